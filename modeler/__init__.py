@@ -1,0 +1,1 @@
+"""Process Modeler: draw a process, simulate it, and see why things wait."""

@@ -1,0 +1,42 @@
+"""The `modeler` command. Each subcommand is a module with a function `command`, imported only when it is needed."""
+
+import sys
+from importlib import import_module
+from typing import Annotated
+
+import typer
+
+from modeler.cli.failures import exit_status_for_failures
+
+COMMANDS = {
+    "check": "check",
+}
+"""The module of each subcommand, in the order of `--help`."""
+
+_OWN_OPTIONS = ("--help", "--version")
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"Process Modeler {version('process-modeler')}")
+        raise typer.Exit
+
+
+def _options(
+    version: Annotated[bool, typer.Option("--version", callback=_print_version, help="Show the version.")] = False,
+) -> None:
+    """Draw a process, simulate it, and see why things wait. `modeler` or `modeler FILE` opens the window."""
+
+
+def main() -> None:
+    arguments = sys.argv[1:]
+    if not arguments or arguments[0] not in (*COMMANDS, *_OWN_OPTIONS):
+        arguments = ["open", *arguments]
+    app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+    app.callback()(_options)
+    for name in [arguments[0]] if arguments[0] in COMMANDS else COMMANDS:
+        app.command(name)(import_module(f"modeler.cli.{COMMANDS[name]}").command)
+    with exit_status_for_failures():
+        app(arguments, prog_name="modeler")

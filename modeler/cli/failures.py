@@ -1,0 +1,30 @@
+"""Turns failures into a message and an exit status."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from modeler.model.problems import ModelError
+
+RUN_FAILED, BAD_INPUT = 1, 2
+
+
+class InputError(Exception):
+    """A bad option or file, other than a model."""
+
+
+@contextmanager
+def exit_status_for_failures() -> Iterator[None]:
+    try:
+        yield
+    except ModelError as error:
+        for problem in error.problems:
+            print(f"{problem.severity}: {problem}", file=sys.stderr)
+        sys.exit(BAD_INPUT)
+    except InputError as error:
+        print(f"error: {error}", file=sys.stderr)
+        sys.exit(BAD_INPUT)
+    except OSError as error:
+        place = f"{error.filename}: " if error.filename else ""
+        print(f"error: {place}{error.strerror or error}", file=sys.stderr)
+        sys.exit(BAD_INPUT)

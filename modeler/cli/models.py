@@ -1,0 +1,29 @@
+"""Opening the model that a command is given."""
+
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from modeler.model.model import Model
+from modeler.model.problems import ModelError
+from modeler.model.reading import read_file
+from modeler.model.snapshot import Snapshot, take_snapshot
+
+ModelFile = Annotated[Path, typer.Argument(help="The model, a .pflow file.", metavar="FILE", show_default=False)]
+
+
+def open_checked(file: Path, adjust: Callable[[Model], Model] = lambda model: model) -> Snapshot:
+    """Raises `ModelError` with the problems of both reading and checking. Warnings go to standard error."""
+    model, problems = read_file(file)
+    try:
+        snapshot = take_snapshot(adjust(model), file.parent)
+    except ModelError as error:
+        raise ModelError([*problems, *error.problems]) from None
+    if problems:
+        raise ModelError([*problems, *snapshot.warnings])
+    for warning in snapshot.warnings:
+        print(f"warning: {warning}", file=sys.stderr)
+    return snapshot

@@ -1,0 +1,1 @@
+"""The model: immutable elements, their file, the checks and the edits."""

@@ -1,0 +1,107 @@
+"""What all elements have in common, and the parts that blocks, flows and resources share."""
+
+from typing import Annotated
+
+import msgspec
+
+from modeler.model.fields import (
+    Condition,
+    Drawn,
+    Expression,
+    Help,
+    Label,
+    Multiline,
+    NotNegative,
+    Part,
+    PerToken,
+    Point,
+    Quick,
+    RefersTo,
+    Tab,
+)
+
+
+class Element(Part, frozen=True, kw_only=True):
+    """Others refer to it by `name`. The canvas and the random streams know it by `id`, which renaming keeps."""
+
+    name: Annotated[str, Quick, Help("Unique in the model.")]
+    id: Annotated[str, Drawn, Help("Stays the same when the element is renamed. By default its name.")] = ""
+    description: Annotated[str, Multiline, Help("Your own notes and assumptions.")] = ""
+
+    def __post_init__(self) -> None:
+        if not self.id:
+            msgspec.structs.force_setattr(self, "id", self.name)
+
+    @property
+    def label(self) -> str:
+        """What messages and results call it."""
+        return self.name
+
+
+class Shape(Element, frozen=True, kw_only=True):
+    """An element that is drawn on the canvas."""
+
+    position: Annotated[Point | None, Drawn, Help("Its centre on the canvas.")] = None
+    page: Annotated[
+        str | None, Drawn, RefersTo("processes"), Help("The process on whose page it is. By default the main page.")
+    ] = None
+
+
+class Request(Part, frozen=True, kw_only=True):
+    """Units of one resource, or of the first of several that is free."""
+
+    resource: Annotated[
+        str | None,
+        RefersTo("resources"),
+        PerToken,
+        Quick,
+        Help("The resource's name, or an expression that gives it."),
+    ] = None
+    units: Annotated[Expression, PerToken, NotNegative, Quick, Help("How many units.")] = 1
+    any_of: Annotated[
+        tuple[str, ...], RefersTo("resources"), Help("Instead of one resource: the first of these that is free.")
+    ] = ()
+    as_: Annotated[
+        str | None,
+        Label,
+        Help("A label that gets the resource's name and remembers which unit it was.", "Remember as"),
+    ] = msgspec.field(default=None, name="as")
+    same_as: Annotated[str | None, Label, Help("Wait for the very unit that was remembered under this name.")] = None
+    different_from: Annotated[str | None, Label, Help("Take any unit but the one remembered under this name.")] = None
+
+
+class Holding(Part, frozen=True, kw_only=True):
+    """Units to give back."""
+
+    resource: Annotated[
+        str, RefersTo("resources"), PerToken, Quick, Help("The resource's name, or an expression that gives it.")
+    ]
+    units: Annotated[Expression | None, PerToken, NotNegative, Quick, Help("By default all that are held.")] = None
+
+
+class Portion(Part, frozen=True, kw_only=True):
+    """A quantity of a material."""
+
+    material: Annotated[str, RefersTo("materials"), Quick, Help("Which material.")]
+    quantity: Annotated[Expression, PerToken, NotNegative, Quick, Help("How much.")] = 1
+
+
+Requests = Annotated[tuple[Request, ...], Tab("Resources"), Quick, Help("Granted all at once or not at all.")]
+Consumes = Annotated[tuple[Portion, ...], Tab("Resources"), Help("Taken from stock together with the resources.")]
+InLane = Annotated[
+    str | None, RefersTo("lanes"), Tab("Resources"), Help("Draws on the units that are allocated to this lane.")
+]
+Priority = Annotated[
+    Expression | None, PerToken, Tab("Resources"), Help("Used here instead of the token's priority. Highest first.")
+]
+Preempt = Annotated[
+    Expression | None,
+    PerToken,
+    Condition,
+    Tab("Resources"),
+    Help("Whether it may take units from work of lower priority. Used here instead of the token's preempt label."),
+]
+Suspendable = Annotated[
+    bool, Tab("Resources"), Help("Whether preemption, the end of a shift or a breakdown may interrupt the work.")
+]
+Cost = Annotated[Expression | None, PerToken, Tab("Task"), Help("Added to the case's cost when work starts.")]

@@ -1,0 +1,242 @@
+"""How fields are declared. Forms, checks, renaming, the schema and the reference all read these declarations."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from enum import Enum, auto
+from functools import cache, cached_property
+from types import NoneType
+from typing import Annotated, Any, Literal, TypeVar, Union, get_args, get_origin, get_type_hints
+
+import msgspec
+
+Expression = bool | int | float | str
+Value = bool | int | float | str | tuple["Value", ...]
+"""A literal: what a variable starts as, or a cell of a row."""
+Point = tuple[float, float]
+Path = tuple[str | int, ...]
+"""Attribute names, tuple indexes and `Pairs` keys that lead from a part to a value inside it."""
+
+
+class Pairs(Mapping[str, Any]):
+    """Names with a value each. Unlike a dict it is immutable, and its order counts when two are compared."""
+
+    __slots__ = ("_values",)
+
+    def __init__(self, pairs: Mapping[str, Value] | Iterable[tuple[str, Value]] = ()) -> None:
+        self._values = dict(pairs)
+
+    def __getitem__(self, name: str) -> Any:
+        return self._values[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._values)
+
+    def __len__(self) -> int:
+        return len(self._values)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Pairs) and list(self._values.items()) == list(other._values.items())
+
+    def __hash__(self) -> int:
+        return hash(tuple(self._values.items()))
+
+    def __repr__(self) -> str:
+        return f"Pairs({self._values!r})"
+
+
+NO_PAIRS = Pairs()
+
+
+class Part(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    """Anything with declared fields. Types check shape only, so that unfinished work can be held and saved."""
+
+
+class Mark(Enum):
+    PER_TOKEN = auto()
+    """An expression (in `Pairs`: each value) that may read the token."""
+    TOKENLESS = auto()
+    """An expression that is evaluated without a token."""
+    WAITED_ON = auto()
+    """Tested again when what it reads changes, so it may not draw."""
+    CLOCKLESS = auto()
+    """May not read the clock, whose passing wakes nobody."""
+    QUEUE_RULE = auto()
+    DURATION = auto()
+    """In the model's time unit, and never negative."""
+    CONDITION = auto()
+    LABEL = auto()
+    """The name of a label (in a tuple: each)."""
+    FILE = auto()
+    """A path, relative to the model's file."""
+    QUICK = auto()
+    """Shown in the dock of quick properties as well as in the dialog."""
+    DRAWN = auto()
+    """Set by the editor or by gestures on the canvas; no form shows it."""
+    MULTILINE = auto()
+
+
+PerToken, Tokenless, WaitedOn, Clockless = Mark.PER_TOKEN, Mark.TOKENLESS, Mark.WAITED_ON, Mark.CLOCKLESS
+QueueRule, Duration, Condition, Label = Mark.QUEUE_RULE, Mark.DURATION, Mark.CONDITION, Mark.LABEL
+File, Quick, Drawn, Multiline = Mark.FILE, Mark.QUICK, Mark.DRAWN, Mark.MULTILINE
+
+
+@dataclass(frozen=True)
+class Help:
+    text: str
+    title: str = ""
+    """By default the field's name, in words."""
+
+
+@dataclass(frozen=True)
+class Tab:
+    """The page of the dialog. Fields without one are on "General"."""
+
+    name: str
+
+
+@dataclass(frozen=True)
+class RefersTo:
+    """The name of an element (in a tuple: each) in this list of the model, such as "zones"."""
+
+    section: str
+
+
+@dataclass(frozen=True)
+class Range:
+    """What the check allows of a plain number."""
+
+    least: float | None = None
+    above: float | None = None
+    whole: bool = False
+
+
+NotNegative, Positive = Range(least=0), Range(above=0)
+Count, PositiveCount = Range(least=0, whole=True), Range(least=1, whole=True)
+
+M = TypeVar("M")
+
+
+@dataclass(frozen=True)
+class Field:
+    name: str
+    key: str
+    """Its name in the file."""
+    annotation: Any
+    """Without its marks and without None."""
+    optional: bool
+    default: Any
+    """`msgspec.NODEFAULT` if the file must give it."""
+    marks: tuple[object, ...]
+
+    def mark(self, kind: type[M]) -> M | None:
+        return next((mark for mark in self.marks if isinstance(mark, kind)), None)
+
+    def has(self, mark: Mark) -> bool:
+        return mark in self.marks
+
+    @property
+    def title(self) -> str:
+        declared = self.mark(Help)
+        return (declared and declared.title) or self.key.replace("_", " ").capitalize()
+
+    @property
+    def help(self) -> str:
+        declared = self.mark(Help)
+        return declared.text if declared else ""
+
+    @cached_property
+    def is_expression(self) -> bool:
+        return self.has(PerToken) or self.has(Tokenless)
+
+    @cached_property
+    def choices(self) -> tuple[str, ...]:
+        return get_args(self.annotation) if get_origin(self.annotation) is Literal else ()
+
+    @cached_property
+    def item_type(self) -> Any:
+        """For `tuple[X, ...]` X, else None."""
+        arguments = get_args(self.annotation)
+        return arguments[0] if get_origin(self.annotation) is tuple and arguments[-1] is ... else None
+
+    @cached_property
+    def parts(self) -> tuple[type[Part], ...]:
+        """The kinds of part that it holds one of."""
+        return _part_types(self.annotation)
+
+    @cached_property
+    def item_parts(self) -> tuple[type[Part], ...]:
+        """The kinds of part that it holds a tuple of."""
+        return _part_types(self.item_type)
+
+
+def _part_types(annotation: Any) -> tuple[type[Part], ...]:
+    options = () if get_origin(annotation) is tuple else get_args(annotation) or (annotation,)
+    return tuple(option for option in options if isinstance(option, type) and issubclass(option, Part))
+
+
+@cache
+def fields_of(kind: type[Part]) -> tuple[Field, ...]:
+    hints = get_type_hints(kind, include_extras=True)
+    declared = []
+    for info in msgspec.structs.fields(kind):
+        hint = hints[info.name]
+        bare, *marks = get_args(hint) if get_origin(hint) is Annotated else (hint,)
+        if optional := NoneType in get_args(bare):
+            bare = Union[tuple(option for option in get_args(bare) if option is not NoneType)]  # noqa: UP007
+        declared.append(Field(info.name, info.encode_name, bare, optional, info.default, tuple(marks)))
+    return tuple(declared)
+
+
+def tag_of(kind: type[Part]) -> str:
+    """A block's `kind` or a collection's `type`; for any other part, its class name in the same spelling."""
+    return str(kind.__struct_config__.tag or re.sub(r"(?<=.)(?=[A-Z])", "_", kind.__name__).lower())
+
+
+def walk(part: Part, path: Path = ()) -> Iterator[tuple[Path, Field, Any]]:
+    """Every value that is set in a part or the parts inside it, with each item of a tuple or `Pairs` on its own.
+
+    Rows and other tuples of plain data come whole.
+    """
+    for field in fields_of(type(part)):
+        value = getattr(part, field.name)
+        if value is None:
+            continue
+        here = (*path, field.name)
+        if isinstance(value, Part):
+            yield from walk(value, here)
+        elif isinstance(value, Pairs):
+            yield from (((*here, name), field, item) for name, item in value.items())
+        elif not isinstance(value, tuple):
+            yield here, field, value
+        elif value and isinstance(value[0], Part):
+            for index, item in enumerate(value):
+                yield from walk(item, (*here, index))
+        elif field.item_type is str:
+            yield from (((*here, index), field, item) for index, item in enumerate(value))
+        elif value:
+            yield here, field, value
+
+
+def value_at(holder: Any, path: Path) -> Any:
+    for step in path:
+        holder = getattr(holder, str(step)) if isinstance(holder, Part) else holder[step]
+    return holder
+
+
+def with_value(holder: M, path: Path, value: Any) -> M:
+    """A copy of a part, tuple or `Pairs` with the value at `path` replaced."""
+    changed: Any = value
+    if path:
+        step, old = path[0], holder
+        inner = with_value(value_at(old, path[:1]), path[1:], value) if path[1:] else value
+        if isinstance(old, Part):
+            changed = msgspec.structs.replace(old, **{str(step): inner})
+        elif isinstance(old, Pairs):
+            changed = Pairs({**old, str(step): inner})
+        elif isinstance(old, tuple) and isinstance(step, int):
+            changed = (*old[:step], inner, *old[step + 1 :])
+    result: M = changed
+    return result

@@ -1,0 +1,138 @@
+"""The whole model."""
+
+from collections.abc import Iterator
+from datetime import datetime
+from functools import cached_property
+from typing import Annotated, Literal
+
+import msgspec
+
+from modeler.model.blocks import AnyBlock
+from modeler.model.elements import Element, Shape
+from modeler.model.fields import (
+    NO_PAIRS,
+    Drawn,
+    File,
+    Help,
+    Label,
+    Multiline,
+    Pairs,
+    Part,
+    Point,
+    Quick,
+    Tab,
+    fields_of,
+)
+from modeler.model.flows import Flow, default_flow_ids
+from modeler.model.resources import Lane, Material, Resource
+from modeler.model.schedules import Schedule
+from modeler.model.studies import Run, ServiceLevel
+from modeler.model.zones import Zone
+
+FORMAT = 1
+
+TimeUnit = Literal["seconds", "minutes", "hours", "days"]
+SECONDS_PER: dict[TimeUnit, int] = {"seconds": 1, "minutes": 60, "hours": 3600, "days": 86400}
+
+Cell = bool | int | float | str | None
+
+
+class Table(Element, frozen=True, kw_only=True):
+    """Data for lookup() and empirical(). The first column names the rows."""
+
+    columns: Annotated[tuple[str, ...], Help("The headings.")] = ()
+    rows: Annotated[tuple[tuple[Cell, ...], ...], Help("One value for each heading.")] = ()
+    file: Annotated[str | None, File, Help("Instead: a CSV or XLSX file.")] = None
+
+
+class Process(Element, frozen=True, kw_only=True):
+    """A reusable piece of process on a page of its own. Its blocks name it as their `page`."""
+
+
+class Note(Shape, frozen=True, kw_only=True):
+    """Text on the canvas."""
+
+    text: Annotated[str, Multiline, Quick, Help("What it says.")] = ""
+    size: Annotated[Point | None, Drawn, Help("Its width and height on the canvas.")] = None
+
+
+class Model(Part, frozen=True, kw_only=True, dict=True):
+    """A process, and how to run it."""
+
+    name: Annotated[str, Quick, Help("The model's title.")] = ""
+    description: Annotated[str, Multiline, Help("What it is about.")] = ""
+    time_unit: Annotated[TimeUnit, Quick, Help("Every time in the model and its results is in this unit.")] = "minutes"
+    start: Annotated[str, Help("The date and time of time 0.")] = "2024-01-01T00:00"
+    run: Annotated[Run, Quick, Tab("Run"), Help("How long and how often it runs.")] = Run()
+    variables: Annotated[Pairs, Tab("Variables"), Help("Shared values, with what each starts as.")] = NO_PAIRS
+    statistics_by: Annotated[
+        tuple[str, ...], Label, Tab("Figures"), Help("Labels by whose values the figures are also broken down.")
+    ] = ()
+    blocks: Annotated[tuple[AnyBlock, ...], Drawn, Help("The steps of the process.")] = ()
+    flows: Annotated[tuple[Flow, ...], Drawn, Help("The ways between blocks.")] = ()
+    zones: Annotated[tuple[Zone, ...], Drawn, Help("Areas that count and limit tokens.")] = ()
+    resources: Annotated[tuple[Resource, ...], Drawn, Help("What work needs.")] = ()
+    materials: Annotated[tuple[Material, ...], Drawn, Help("What work consumes and produces.")] = ()
+    lanes: Annotated[tuple[Lane, ...], Drawn, Help("Departments or roles.")] = ()
+    schedules: Annotated[tuple[Schedule, ...], Drawn, Help("Opening hours and shifts.")] = ()
+    tables: Annotated[tuple[Table, ...], Drawn, Help("Data for expressions.")] = ()
+    processes: Annotated[tuple[Process, ...], Drawn, Help("Reusable pieces of process.")] = ()
+    service_levels: Annotated[tuple[ServiceLevel, ...], Drawn, Help("Targets, and the share that meets each.")] = ()
+    notes: Annotated[tuple[Note, ...], Drawn, Help("Text on the canvas.")] = ()
+
+    def __post_init__(self) -> None:
+        if not all(flow.id for flow in self.flows):
+            taken = {flow.id for flow in self.flows}
+            flows = []
+            for flow, default in zip(self.flows, self.default_flow_ids(), strict=True):
+                while not flow.id and default in taken:
+                    default += "+"
+                flows.append(flow if flow.id else msgspec.structs.replace(flow, id=default))
+            msgspec.structs.force_setattr(self, "flows", tuple(flows))
+
+    def default_flow_ids(self) -> Iterator[str]:
+        return default_flow_ids(self.flows, {block.name: block.id for block in self.blocks})
+
+    def elements(self) -> Iterator[Element]:
+        for section in SECTIONS:
+            yield from getattr(self, section)
+
+    @cached_property
+    def by_id(self) -> dict[str, Element]:
+        return {element.id: element for element in self.elements()}
+
+    @cached_property
+    def by_name(self) -> dict[str, Element]:
+        return {element.name: element for element in self.elements() if element.name}
+
+    @cached_property
+    def flows_from(self) -> dict[str, list[Flow]]:
+        """By block name, in file order. Every block has an entry."""
+        return self._flows_by("from_")
+
+    @cached_property
+    def flows_to(self) -> dict[str, list[Flow]]:
+        return self._flows_by("to")
+
+    def _flows_by(self, end: str) -> dict[str, list[Flow]]:
+        found: dict[str, list[Flow]] = {block.name: [] for block in self.blocks}
+        for flow in self.flows:
+            found.setdefault(getattr(flow, end), []).append(flow)
+        return found
+
+    @property
+    def start_time(self) -> datetime:
+        """Raises `ValueError`. The calendar has no time zones."""
+        return datetime.fromisoformat(self.start).replace(tzinfo=None)
+
+
+SECTIONS: dict[str, tuple[type[Part], ...]] = {
+    field.name: kinds for field in fields_of(Model) if (kinds := field.item_parts) and issubclass(kinds[0], Element)
+}
+"""The model's lists of elements, each with the classes that it holds."""
+
+_SECTION_OF = {kind: section for section, kinds in SECTIONS.items() for kind in kinds}
+
+
+def section_of(element: Element) -> str:
+    return _SECTION_OF[type(element)]

@@ -1,0 +1,65 @@
+"""What can be wrong with a model, and where."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from difflib import get_close_matches
+from typing import Literal
+
+from modeler.model.elements import Element
+from modeler.model.fields import Path, tag_of
+from modeler.model.model import Model
+
+
+@dataclass(frozen=True)
+class Fix:
+    title: str
+    apply: Callable[[Model], Model] = field(compare=False)
+
+
+@dataclass(frozen=True)
+class Problem:
+    message: str
+    element: str = ""
+    """As `describe` gives it; empty for the model itself."""
+    element_id: str | None = None
+    path: Path = ()
+    severity: Literal["error", "warning"] = "error"
+    fix: Fix | None = None
+
+    def __str__(self) -> str:
+        place = ", ".join(filter(None, (self.element, spell_path(self.path))))
+        return f"{place}: {self.message}" if place else self.message
+
+
+class ModelError(Exception):
+    """A model, or a file that it needs, cannot be used."""
+
+    def __init__(self, problems: Iterable[Problem]) -> None:
+        self.problems = tuple(problems)
+        super().__init__(self.problems)
+
+    def __str__(self) -> str:
+        return "\n".join(map(str, self.problems))
+
+
+def describe(element: Element) -> str:
+    return describe_as(tag_of(type(element)), element.label)
+
+
+def describe_as(kind: str, name: str) -> str:
+    return f'{kind.replace("_", " ").capitalize()} "{name}"'
+
+
+def spell_path(path: Path) -> str:
+    """As in the file, but counting from 1: `constraints[1].limit`."""
+    steps = (f"[{step + 1}]" if isinstance(step, int) else f".{step.removesuffix('_')}" for step in path)
+    return "".join(steps).removeprefix(".")
+
+
+def suggest(word: str, known: Iterable[str]) -> str:
+    """A sentence to add to a message, or nothing if no known word is near."""
+    by_lower_case = {name.lower(): name for name in known}
+    nearest = get_close_matches(word.lower(), by_lower_case, n=1)
+    return f' Did you mean "{by_lower_case[nearest[0]]}"?' if nearest else ""
