@@ -1,0 +1,148 @@
+"""Zones and resources: requests that could block each other, and ways to a sink that never give back what they took."""
+
+from collections import deque
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import partial
+from graphlib import CycleError, TopologicalSorter
+from itertools import count
+
+import msgspec
+
+from modeler.expressions.parser import ExpressionError, parse_queue_rule
+from modeler.model.blocks import Acquire, Block, EnterZone, ExitZone, Release, Sink, Source, Split, Subprocess
+from modeler.model.checks.pages import called_from
+from modeler.model.checks.reporting import error, quoted, setting, warning
+from modeler.model.checks.scope import Scope, requested
+from modeler.model.flows import Flow
+from modeler.model.model import Model
+from modeler.model.problems import Fix, Problem
+
+_BLOCK_SPACING = 160
+
+
+def problems(scope: Scope) -> Iterator[Problem]:
+    yield from _clashing_orders(scope.model)
+    yield from _ignored_priorities(scope)
+    yield from _leaks(scope)
+
+
+def _rule(text: str) -> object:
+    try:
+        rule = parse_queue_rule(text)
+    except ExpressionError:
+        return text
+    return rule.last_first, tuple((key.tree, key.descending) for key in rule.keys)
+
+
+def _clashing_orders(model: Model) -> Iterator[Problem]:
+    strict = {r.name: r for r in model.resources if r.enforce_order or any(a.enforce_order for a in r.allocations)}
+    for element in (*model.blocks, *model.flows) if len(strict) > 1 else ():
+        if isinstance(element, Release) or len(requests := getattr(element, "resources", ())) < 2:
+            continue
+        rules = {}
+        for resource in (strict[name] for name in requested(requests) if name in strict):
+            pool = next((a for a in resource.allocations if a.lane == getattr(element, "lane", None)), resource)
+            if pool.enforce_order:
+                rules[resource.name] = _rule(pool.queue)
+        if len(set(rules.values())) > 1:
+            message = (
+                f"{quoted(rules, ' and '.join)} enforce their order (enforce_order) with different queue rules, "
+                "so requests for them together could block each other for ever."
+            )
+            yield error(element, ("resources",), message)
+
+
+def _ignored_priorities(scope: Scope) -> Iterator[Problem]:
+    model = scope.model
+    if "priority" in scope.labels_set or any(isinstance(block, Source) and block.priority for block in model.blocks):
+        for zone in model.zones:
+            has_queue = zone.max_content is not None or zone.constraints or zone.custom_check is not None
+            if has_queue and zone.queue == "fifo":
+                fix = setting("Let high priority in first", {zone.id: {("queue",): "ORDER BY priority DESC"}})
+                message = "The model sets priorities, but this zone has no queue strategy, so it ignores them."
+                yield warning(zone, ("queue",), message, fix)
+
+
+def _taken(scope: Scope, block: Block) -> list[str]:
+    if isinstance(block, EnterZone) and block.for_ is None and block.zone in scope.names["zones"]:
+        return [block.zone]
+    return list(requested(block.resources)) if isinstance(block, Acquire) else []
+
+
+def _given_back(scope: Scope, bits: dict[str, int]) -> dict[str, int]:
+    """By the name of a block, the bits of what it may give back."""
+    of_resources = sum(bit for name, bit in bits.items() if name not in scope.names["zones"])
+    of_expressions = sum(bit for name, bit in bits.items() if name not in scope.model.by_name)
+    masks: dict[str, int] = {}
+    on_page: dict[str | None, int] = {}
+    for block in scope.model.blocks:
+        if isinstance(block, ExitZone):
+            masks[block.name] = bits.get(block.zone, 0)
+        elif isinstance(block, Release):
+            names = {holding.resource for holding in block.resources}
+            are_known = names and names <= scope.names["resources"]
+            masks[block.name] = sum(bits.get(name, 0) for name in names) | of_expressions if are_known else of_resources
+        else:
+            continue
+        on_page[block.page] = on_page.get(block.page, 0) | masks[block.name]
+    calls = called_from(scope.model)
+    with suppress(CycleError):
+        for process in TopologicalSorter(calls).static_order():
+            for called in calls[process]:
+                on_page[process] = on_page.get(process, 0) | on_page.get(called, 0)
+    return masks | {b.name: on_page.get(b.process, 0) for b in scope.model.blocks if isinstance(b, Subprocess)}
+
+
+def _leaks(scope: Scope) -> Iterator[Problem]:
+    """Follows all zones and resources through the flows at once, each as a bit."""
+    takers = {block.name: names for block in scope.model.blocks if (names := _taken(scope, block))}
+    if not takers:
+        return
+    bits = {name: 1 << i for i, name in enumerate(dict.fromkeys(name for names in takers.values() for name in names))}
+    given_back = _given_back(scope, bits)
+    held: dict[str, int] = {}
+    carried: dict[str, int] = {}
+    pending = deque(takers)
+    while pending:
+        block = scope.blocks[pending.popleft()]
+        kept = held.get(block.name, 0) & ~given_back.get(block.name, 0)
+        taken = sum({bits[name] for name in takers.get(block.name, ())})
+        for flow, target in scope.onward(block):
+            carried[flow.id] = mask = kept | taken if flow.outlet == "out" else kept
+            if mask & ~held.get(target.name, 0):
+                held[target.name] = held.get(target.name, 0) | mask
+                pending.append(target.name)
+            if isinstance(block, Split) and flow.when is None:
+                break  # The original, which keeps what it holds, takes the first flow that applies.
+    names = list(bits)
+    for sink in scope.model.blocks:
+        mask = held.get(sink.name, 0) if isinstance(sink, Sink) else 0
+        for _ in range(min(mask.bit_count(), 10)):
+            bit = mask & -mask
+            mask ^= bit
+            flow_ids = {flow.id for flow in scope.model.flows_to[sink.name] if carried.get(flow.id, 0) & bit}
+            yield _leak_warning(scope, sink, names[bit.bit_length() - 1], flow_ids)
+
+
+def _leak_warning(scope: Scope, sink: Block, name: str, flow_ids: set[str]) -> Problem:
+    if name in scope.names["zones"]:
+        block: ExitZone | Release = ExitZone(name=f"Exit {name}", zone=name, non_member="ignore")
+        title, lapse = "Add an Exit Zone block", f'leaving the zone "{name}"'
+    else:
+        block, title, lapse = Release(name="Release"), "Add a Release block", f'releasing "{name}"'
+    fix = Fix(title, partial(_put_before, sink.name, block, flow_ids))
+    return warning(sink, (), f"Tokens can end here without {lapse}.", fix)
+
+
+def _put_before(sink_name: str, block: ExitZone | Release, flow_ids: set[str], model: Model) -> Model:
+    """The new block takes the sink's place, and the sink moves on."""
+    replace = msgspec.structs.replace
+    sink = next(other for other in model.blocks if other.name == sink_name)
+    candidates = (block.name if number == 1 else f"{block.name} {number}" for number in count(1))
+    name = next(name for name in candidates if name not in model.by_name and name not in model.by_id)
+    moved = replace(sink, position=sink.position and (sink.position[0] + _BLOCK_SPACING, sink.position[1]))
+    block = replace(block, name=name, id=name, position=sink.position, page=sink.page)
+    blocks = (*(moved if other is sink else other for other in model.blocks), block)
+    flows = (replace(flow, to=name) if flow.id in flow_ids else flow for flow in model.flows)
+    return replace(model, blocks=blocks, flows=(*flows, Flow(from_=name, to=sink_name)))

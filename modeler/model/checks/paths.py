@@ -1,0 +1,70 @@
+"""Blocks that no token reaches, and loops that no token leaves."""
+
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+
+import msgspec
+
+from modeler.model.blocks import Acquire, Activity, Block, EnterZone, ProcessStart, Source, Subprocess
+from modeler.model.checks.reporting import error, quoted, warning
+from modeler.model.checks.scope import Scope
+from modeler.model.model import Model
+from modeler.model.problems import Fix, Problem
+
+
+# A plain search, as importing networkx would take most of the time that a short run is allowed.
+def _reached(roots: Iterable[str], neighbours: Callable[[str], Iterable[str]]) -> set[str]:
+    found = set(roots)
+    pending = list(found)
+    while pending:
+        for name in neighbours(pending.pop()):
+            if name not in found:
+                found.add(name)
+                pending.append(name)
+    return found
+
+
+def problems(scope: Scope) -> Iterator[Problem]:
+    model = scope.model
+    roots = (block.name for block in model.blocks if isinstance(block, Source | ProcessStart))
+    reached = _reached(roots, lambda name: [flow.to for flow in model.flows_from.get(name, ())])
+    for block in model.blocks:
+        if block.name not in reached:
+            fix = Fix("Delete it", partial(_without, block.name))
+            yield warning(block, (), "No token can reach it: no way leads here from a source.", fix)
+    yield from _closed_loops(scope)
+
+
+def _without(name: str, model: Model) -> Model:
+    blocks = tuple(block for block in model.blocks if block.name != name)
+    flows = tuple(flow for flow in model.flows if name not in (flow.from_, flow.to))
+    return msgspec.structs.replace(model, blocks=blocks, flows=flows)
+
+
+def _is_instant(block: Block) -> bool:
+    if isinstance(block, Activity):
+        return block.duration == 0 and not (block.collect or block.resources or block.consumes or block.setup)
+    return not isinstance(block, Source | Acquire | EnterZone | Subprocess)
+
+
+def _closed_loops(scope: Scope) -> Iterator[Problem]:
+    model = scope.model
+    instant = {
+        block.name
+        for block in model.blocks
+        if _is_instant(block)
+        and (flows := model.flows_from[block.name])
+        and not any(flow.is_timed or flow.to not in scope.blocks for flow in flows)
+    }
+    ways_out = (name for name in instant if any(flow.to not in instant for flow in model.flows_from[name]))
+    free = _reached(ways_out, lambda name: [flow.from_ for flow in model.flows_to[name] if flow.from_ in instant])
+    trapped = instant - free
+    for name in scope.blocks if trapped else ():
+        way = []
+        while name in trapped:
+            trapped.remove(name)
+            way.append(name)
+            name = model.flows_from[name][0].to
+        if name in way:
+            loop = quoted([*way[way.index(name) :][:10], name], " → ".join)
+            yield error(scope.blocks[name], (), f"Tokens would go round {loop} for ever, and no time would pass.")

@@ -1,0 +1,151 @@
+"""Names must be unique, and every name that is used must stand for something that may be used there."""
+
+from collections.abc import Iterator
+
+from modeler.expressions.catalogue import CUSTOM_CHECK_NAMES, FUNCTIONS, PREVIOUS, TOKEN_PROPERTIES
+from modeler.expressions.parser import ExpressionError, parse
+from modeler.expressions.tree import Call, Name, Number, Text
+from modeler.model.blocks import Assign, Source
+from modeler.model.checks.facts import Facts, Use, note_expression
+from modeler.model.checks.reporting import Owner, error
+from modeler.model.checks.scope import Scope, has_token
+from modeler.model.elements import Element
+from modeler.model.fields import Clockless, Field, Path, QueueRule, WaitedOn, tag_of
+from modeler.model.flows import Flow
+from modeler.model.model import SECTIONS
+from modeler.model.problems import Problem, describe
+from modeler.model.schedules import Schedule
+
+
+def problems(scope: Scope) -> Iterator[Problem]:
+    yield from _identities(scope)
+    for facts in scope.facts:
+        owner = facts.owner
+        for path, field, section, name in facts.references:
+            if name not in scope.names[section]:
+                yield from _loose_reference(scope, facts, path, field, section, name)
+        for use in facts.uses:
+            yield from (error(owner, use.path, message) for message in _use_faults(scope, owner, use))
+        for path, name in facts.labels_named:
+            if message := _label_fault(scope, path, name):
+                yield error(owner, path, message)
+        for path, name in facts.sets:
+            if name in scope.model.variables and not isinstance(owner, Assign):
+                yield error(owner, path, f'"{name}" is a variable, so a label cannot have that name.')
+    for source_id, arrivals in scope.data.arrivals.items():
+        if isinstance(source := scope.model.by_id.get(source_id), Source):
+            for name in filter(scope.model.variables.__contains__, arrivals.labels):
+                path = ("rows" if source.file is None else "file",)
+                yield error(source, path, f'"{name}" is a variable, so a column cannot have that name.')
+
+
+def _identities(scope: Scope) -> Iterator[Problem]:
+    by_name: dict[str, Element] = {}
+    by_id: dict[str, Element] = {}
+    for element in scope.model.elements():
+        if not element.name.strip() and not isinstance(element, Flow):
+            yield error(element, ("name",), "It needs a name.")
+        elif element.name and element.name in by_name:
+            yield error(element, ("name",), f"{describe(by_name[element.name])} has this name too.")
+        elif element.id in by_id:
+            yield error(element, ("id",), f'{describe(by_id[element.id])} has the id "{element.id}" too.')
+        by_name.setdefault(element.name, element)
+        by_id.setdefault(element.id, element)
+
+
+def _missing(scope: Scope, sections: tuple[str, ...], name: str) -> str:
+    kind = " or ".join("block" if section == "blocks" else tag_of(SECTIONS[section][0]) for section in sections)
+    if not name:
+        return f"Choose a {kind}."
+    known = (known for section in sections for known in scope.names[section])
+    return f'There is no {kind} "{name}".{scope.suggest(name, known)}'
+
+
+def _loose_reference(scope: Scope, facts: Facts, path: Path, field: Field, section: str, name: str) -> list[Problem]:
+    """Where the field allows it, what is no element's name is an expression that gives one."""
+    try:
+        tree = parse(name) if field.is_expression else None
+    except ExpressionError:
+        tree = None
+    if isinstance(tree, Text):
+        if tree.value in scope.names[section]:
+            return []
+        name, tree = tree.value, None
+    names_nothing = isinstance(tree, Name) and tree.name not in scope.model.variables and _unset(scope, tree.name)
+    is_arithmetic = isinstance(tree, Call) and tree.function in ("+", "-", "*", "/")
+    if tree is None or names_nothing or is_arithmetic or isinstance(tree, Number):
+        return [error(facts.owner, path, _missing(scope, (section,), name))]
+    own = Facts(facts.owner, facts.unit_seconds)
+    note_expression(own, path, field, name)
+    return own.problems + [error(own.owner, path, fault) for fault in _use_faults(scope, own.owner, own.uses[0])]
+
+
+def _unset(scope: Scope, label: str) -> bool:
+    """While a source's rows cannot be read, nobody knows which labels they would set."""
+    return label not in scope.labels and not any(
+        isinstance(scope.model.by_id.get(problem.element_id or ""), Source) for problem in scope.data.problems
+    )
+
+
+def _label_fault(scope: Scope, path: Path, name: str) -> str | None:
+    if path[-1] in ("same_as", "different_from"):
+        if name not in scope.remembered_units:
+            return f'No request remembers its unit as "{name}".{scope.suggest(name, scope.remembered_units)}'
+    elif _unset(scope, name):
+        return f'Nothing sets the label "{name}".{scope.suggest(name, scope.labels)}'
+    return None
+
+
+def _unknown_name(scope: Scope, name: str) -> str:
+    if name in CUSTOM_CHECK_NAMES:
+        return f'"{name}" exists only in the custom check of a zone.'
+    if name == PREVIOUS:
+        return f'"{name}" exists only in the duration of a changeover, and in the queue rules that lead to one.'
+    advice = scope.suggest(name, [*scope.labels, *scope.model.variables])
+    if not advice and name.lower() in FUNCTIONS:
+        advice = f" For the function, write {FUNCTIONS[name.lower()].signature}."
+    elif not advice and name in TOKEN_PROPERTIES:
+        advice = f" Did you mean token.{name}?"
+    return f'"{name}" is no variable, and nothing sets it as a label.{advice or " Text goes in quotes."}'
+
+
+def _use_faults(scope: Scope, owner: Owner, use: Use) -> Iterator[str]:
+    usage, field, variables = use.usage, use.field, scope.model.variables
+    for name in (*usage.names, *usage.item_names):
+        if name in variables or name in scope.special_names(owner, use.path, field):
+            continue
+        if _unset(scope, name):
+            yield _unknown_name(scope, name)
+        elif name in usage.names and not has_token(owner, field):
+            yield f'It cannot read the label "{name}": this field is not worked out for a token. Use a variable.'
+    if usage.names_token and not has_token(owner, field):
+        yield "It cannot read the token: this field is not worked out for one."
+    for name in usage.labels:
+        if _unset(scope, name):
+            yield f'Nothing sets the label "{name}".{scope.suggest(name, [*scope.labels, *TOKEN_PROPERTIES])}'
+    for call in usage.calls:
+        yield from _call_faults(scope, call)
+    if usage.draws and field.has(WaitedOn):
+        yield "It cannot draw a random number, as it is tested again and again. Draw into a label or variable first."
+    if usage.reads_clock and field.has(Clockless):
+        yield "It cannot read the clock, as the passing of time does not test it again. Use a schedule."
+    changes = usage.reads_clock or usage.reads_figures
+    if isinstance(owner, Schedule) and (usage.draws or changes):
+        yield "A period's units can be made only of numbers and variables."
+    if usage.draws and field.has(QueueRule):
+        names = (*usage.names, *usage.item_names)
+        if changes or any(name in variables or name == PREVIOUS for name in names):
+            yield "A key that reads the clock, a variable or a live figure is tested repeatedly, so it cannot draw."
+
+
+def _call_faults(scope: Scope, call: Call) -> Iterator[str]:
+    function = FUNCTIONS.get(call.function)
+    if not (function and function.names and call.arguments and isinstance(first := call.arguments[0], Text)):
+        return
+    if not any(first.value in scope.names[section] for section in function.names):
+        yield _missing(scope, function.names, first.value)
+    elif function.family == "Data" and function.accepts(len(call.arguments)):
+        grid, column = scope.data.tables.get(scope.model.by_name[first.value].id), call.arguments[-1]
+        if grid and isinstance(column, Text) and column.value not in grid.columns:
+            advice = scope.suggest(column.value, grid.columns)
+            yield f'The table "{first.value}" has no column "{column.value}".{advice}'
