@@ -9,6 +9,7 @@ import typer
 from modeler.cli.failures import exit_status_for_failures
 
 COMMANDS = {
+    "open": "open",
     "check": "check",
 }
 """The module of each subcommand, in the order of `--help`."""

@@ -1,0 +1,8 @@
+"""Finds the icons, examples and templates that come with the program."""
+
+from pathlib import Path
+
+_PACKAGE = Path(__file__).parent
+
+RESOURCES = _PACKAGE / "resources" if (_PACKAGE / "resources").is_dir() else _PACKAGE.parent / "resources"
+"""Inside the package once it is installed, and beside it in a checkout."""

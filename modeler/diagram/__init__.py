@@ -1,0 +1,1 @@
+"""How a model looks: shapes, layout, the routes of flows, and SVG. Nothing here needs Qt."""

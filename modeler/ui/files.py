@@ -1,0 +1,205 @@
+"""The File menu: new, open, save and recent files. It also notices when the open file changes on disk."""
+
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QFileSystemWatcher, QObject, QSettings
+from PySide6.QtGui import QKeySequence
+from PySide6.QtWidgets import QApplication, QFileDialog
+
+from modeler.model.model import Model
+from modeler.model.problems import ModelError
+from modeler.model.reading import read_file
+from modeler.model.studies import Run
+from modeler.model.writing import save
+from modeler.ui.messages import ask
+from modeler.ui.timers import delayed
+from modeler.ui.window import Window
+
+SUFFIX = ".pflow"
+NEW_MODEL = Model(run=Run(until=480))
+"""It has an end time, so that it runs as soon as it has a source."""
+
+_MOST_RECENT = 10
+_Key = QKeySequence.StandardKey
+
+
+def recent_files() -> list[Path]:
+    remembered = QSettings().value("recent", [], list)
+    return [Path(name) for name in remembered if Path(name).is_file()] if isinstance(remembered, list) else []
+
+
+def choose_file_to_write(window: Window, title: str, kind: str, suffix: str) -> Path | None:
+    """Asks where to save. The name that is offered is the model's, and a missing suffix is added."""
+    name = "".join(" " if letter in '/\\:*?"<>|' else letter for letter in window.document.title)
+    dialog = QFileDialog(window, title, str(_usual_folder(window)), f"{kind} (*{suffix})")
+    dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+    dialog.setDefaultSuffix(suffix)
+    dialog.selectFile(name + suffix)
+    dialog.deleteLater()
+    return Path(dialog.selectedFiles()[0]) if dialog.exec() else None
+
+
+def _usual_folder(window: Window) -> Path:
+    path = window.document.path or next(iter(recent_files()), None)
+    return path.parent if path else Path.home()
+
+
+def _stamp(path: Path | None) -> tuple[int, int] | None:
+    try:
+        return (path.stat().st_mtime_ns, path.stat().st_size) if path else None
+    except OSError:
+        return None
+
+
+class Files(QObject):
+    def __init__(self, window: Window) -> None:
+        super().__init__(window)
+        self._window, self._document = window, window.document
+        self._known_stamp: tuple[int, int] | None = None
+        """Of the file as it was last read or written."""
+        self._seen_stamp: tuple[int, int] | None = None
+        self._watcher = QFileSystemWatcher(self)
+        # Other programs often write a file in several steps.
+        self._settle = delayed(self, 300, self._notice_change)
+        self._watcher.fileChanged.connect(lambda: self._settle.start())
+        self._document.loaded.connect(self._watch)
+        self._document.file_changed.connect(self._show_title)
+        self._document.changed.connect(self._show_title)
+
+    def new(self) -> None:
+        self._window.replace_model(NEW_MODEL)
+
+    def choose_and_open(self) -> None:
+        kinds = {opener.title: " ".join(f"*{suffix}" for suffix in opener.suffixes) for opener in self._window.openers}
+        kinds = {"All that can be opened": " ".join(kinds.values()), **kinds}
+        filters = ";;".join(f"{title} ({patterns})" for title, patterns in kinds.items())
+        name, _ = QFileDialog.getOpenFileName(self._window, "Open", str(_usual_folder(self._window)), filters)
+        if name:
+            self._window.open_file(Path(name))
+
+    def open(self, path: Path) -> None:
+        if self.may_discard():
+            self._read(path.absolute())
+
+    def save(self) -> bool:
+        path = self._document.path
+        if path is None:
+            return self.save_as()
+        if _stamp(path) not in (self._known_stamp, None):
+            headline = f"{path.name} has been changed by another program."
+            answer = ask(self._window, headline, "Replacing it loses those changes.", "Save as…", "Replace")
+            if answer != "Replace":
+                return answer is not None and self.save_as()
+        return self.save_to(path)
+
+    def save_as(self) -> bool:
+        path = choose_file_to_write(self._window, "Save as", "Process models", SUFFIX)
+        return path is not None and self.save_to(path)
+
+    def save_to(self, path: Path) -> bool:
+        try:
+            save(self._document.model, path)
+        except OSError as error:
+            advice = "Your model is still open and any earlier file is as it was. Try Save as, in another place."
+            self._window.warn(f"Cannot save {path}: {error.strerror or error}.", advice)
+            return False
+        self._document.mark_saved(path)
+        self._watch()
+        self._window.tell(f"Saved {path}")
+        return True
+
+    def may_discard(self) -> bool:
+        if not self._document.is_modified:
+            return True
+        headline = f"Save the changes to {self._document.title}?"
+        answer = ask(self._window, headline, "Otherwise they are lost.", "Save", "Don't save")
+        return answer == "Don't save" or (answer == "Save" and self.save())
+
+    def _read(self, path: Path) -> None:
+        try:
+            model, problems = read_file(path)
+        except ModelError as error:
+            self._window.warn(str(error))
+            return
+        self._document.undo_stack.setClean()
+        # Saving over a file that was read only in part would lose the rest, so that opens as a copy.
+        self._window.replace_model(model, None if problems else path, path.parent, modified=bool(problems))
+        if problems:
+            lines = [str(problem) for problem in problems]
+            headline = f"Parts of {path.name} could not be read. The rest is open as a copy, and the file is unchanged."
+            self._window.warn(headline, "\n".join(lines[:8]), "\n".join(lines) if lines[8:] else "")
+
+    def _watch(self) -> None:
+        path = self._document.path
+        self._known_stamp = self._seen_stamp = _stamp(path)
+        if watched := self._watcher.files():
+            self._watcher.removePaths(watched)
+        if path:
+            self._watcher.addPath(str(path))
+            others = [str(other) for other in recent_files() if other != path]
+            QSettings().setValue("recent", [str(path), *others][:_MOST_RECENT])
+
+    def _notice_change(self) -> None:
+        path = self._document.path
+        if path is None or (stamp := _stamp(path)) == self._seen_stamp:
+            return
+        if QApplication.activeModalWidget():
+            self._settle.start()
+            return
+        self._seen_stamp = stamp
+        if stamp is None:
+            self._document.undo_stack.resetClean()
+            self._window.tell(f"{path.name} has been moved or deleted. Save to write it again.")
+            return
+        self._watcher.addPath(str(path))  # A file that was replaced whole is no longer watched.
+        loss = "Reloading loses your unsaved changes." if self._document.is_modified else ""
+        headline = f"{path.name} has been changed by another program."
+        if ask(self._window, headline, loss, "Reload", cancel="Keep mine"):
+            self._read(path)
+        else:
+            self._document.undo_stack.resetClean()
+
+    def _show_title(self) -> None:
+        self._window.setWindowTitle(f"{self._document.title.replace('[*]', '')}[*] – Process Modeler")
+        self._window.setWindowModified(self._document.is_modified)
+
+
+def _list_recent(window: Window) -> None:
+    menu = window.menus.menu("File/Open recent")
+    menu.clear()
+    for path in recent_files():
+        menu.addAction(f"{path.name}   ({path.parent})".replace("&", "&&"), partial(window.open_file, path))
+    if menu.isEmpty():
+        menu.addAction("No recent files").setEnabled(False)
+
+
+def install(window: Window) -> None:
+    from modeler.ui.app import open_window
+
+    files, add = Files(window), partial(window.add_action, "File")
+    window.may_discard = files.may_discard
+    window.add_opener("Process models", [SUFFIX], files.open)
+    add("&New model", files.new, icon="new", shortcut=_Key.New, group=10)
+    add("New &window", lambda: open_window().part(Files).new(), shortcut="Ctrl+Shift+N", group=10)
+    opening = add("&Open…", files.choose_and_open, icon="open", shortcut=_Key.Open, group=10)
+    window.menus.menu("File/Open recent", group=10).aboutToShow.connect(partial(_list_recent, window))
+    saving = add("&Save", files.save, icon="save", shortcut=_Key.Save, group=20)
+    add("Save &as…", files.save_as, shortcut="Ctrl+Shift+S", group=20)
+    window.menus.menu("File/Import", group=30)
+    window.menus.menu("File/Export", group=30)
+    add("&Close window", window.close, shortcut="Ctrl+W", group=90)
+    add("&Quit", QApplication.closeAllWindows, shortcut="Ctrl+Q", group=90)
+
+    stack = window.document.undo_stack
+    undo = window.add_action("Edit", "&Undo", stack.undo, icon="undo", shortcut=_Key.Undo, group=10)
+    redo = window.add_action("Edit", "&Redo", stack.redo, icon="redo", shortcut=_Key.Redo, group=10)
+    redo.setShortcuts(list(dict.fromkeys([*redo.shortcuts(), QKeySequence("Ctrl+Y"), QKeySequence("Ctrl+Shift+Z")])))
+    stack.canUndoChanged.connect(undo.setEnabled)
+    stack.canRedoChanged.connect(redo.setEnabled)
+    stack.undoTextChanged.connect(lambda title: undo.setText(f"&Undo {title[:1].lower()}{title[1:]}"))
+    stack.redoTextChanged.connect(lambda title: redo.setText(f"&Redo {title[:1].lower()}{title[1:]}"))
+    undo.setEnabled(False)
+    redo.setEnabled(False)
+    window.add_toolbar("File").addActions([opening, saving, undo, redo])
+    window.document.load(NEW_MODEL)

@@ -1,0 +1,37 @@
+import os
+
+import pytest
+
+os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+
+
+@pytest.fixture
+def app(qapp, tmp_path, monkeypatch):
+    """The application, with its settings and recovery copies in a scratch folder."""
+    from PySide6.QtCore import QSettings
+
+    from modeler.ui.app import application
+
+    monkeypatch.setenv("MODELER_STATE", str(tmp_path / "state"))
+    QSettings.setDefaultFormat(QSettings.Format.IniFormat)
+    QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, str(tmp_path / "settings"))
+    return application()
+
+
+@pytest.fixture
+def window(app, qtbot):
+    """A shown window of 1366 by 768 with a new, empty model. It closes without asking about unsaved work."""
+    from PySide6.QtCore import QEvent
+
+    from modeler.ui.window import Window
+
+    window = Window()
+    window.resize(1366, 768)
+    with qtbot.waitActive(window):
+        window.show()
+        window.activateWindow()
+    yield window
+    window.may_discard = lambda: True
+    window.close()
+    window.deleteLater()
+    app.sendPostedEvents(None, QEvent.Type.DeferredDelete)
