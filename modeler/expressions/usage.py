@@ -15,6 +15,7 @@ class Usage:
     """Variables, or labels of each item, in the second argument of `sum` or `filter`."""
     labels: list[str] = field(default_factory=list)
     """Those read after a dot."""
+    properties: list[str] = field(default_factory=list)
     calls: list[Call] = field(default_factory=list)
     """Of functions, known or not."""
     names_token: bool = False
@@ -35,8 +36,7 @@ def _note(tree: Tree, usage: Usage, per_item: bool) -> None:
         (usage.item_names if per_item else usage.names).append(tree.name)
     elif isinstance(tree, Member):
         usage.reads_clock |= tree.name == "age"
-        if tree.name not in TOKEN_PROPERTIES:
-            usage.labels.append(tree.name)
+        (usage.properties if tree.name in TOKEN_PROPERTIES else usage.labels).append(tree.name)
         _note(tree.owner, usage, per_item)
     elif isinstance(tree, Call):
         usage.names_token |= tree == THIS_TOKEN and not per_item

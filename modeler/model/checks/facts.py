@@ -10,7 +10,7 @@ from modeler.expressions.tree import Tree
 from modeler.expressions.usage import Usage, usage_of
 from modeler.model.checks.combinations import combination_faults
 from modeler.model.checks.reporting import Owner, error
-from modeler.model.checks.values import call_fault, negative_duration_warning, number_fault, result_fault
+from modeler.model.checks.values import call_fault, name_fault, negative_duration_warning, number_fault, result_fault
 from modeler.model.fields import Field, Label, Pairs, Path, QueueRule, RefersTo, fields_of, walk
 from modeler.model.model import SECONDS_PER, SECTIONS, Model
 from modeler.model.problems import Problem
@@ -71,9 +71,7 @@ def _gather(owner: Owner, unit_seconds: int) -> Facts:
     for declared in fields_of(type(owner)):
         if declared.annotation is Pairs:
             for name in getattr(owner, declared.name):
-                if not name or name != name.strip() or "[" in name or "]" in name:
-                    message = "A name cannot be empty, hold square brackets, or start or end with a space."
-                    facts.report((declared.name, name), message)
+                facts.report((declared.name, name), name_fault(name))
     for path, message in combination_faults(owner, unit_seconds):
         facts.report(path, message)
     return facts

@@ -26,6 +26,15 @@ def known_value(expression: Expression | None, unit_seconds: int) -> float | Non
         return None
 
 
+def name_fault(name: str) -> str | None:
+    """Of a variable, label or tally, which must be possible to write in an expression."""
+    if not name.strip():
+        return "It needs a name."
+    if name != name.strip() or "[" in name or "]" in name:
+        return "A name cannot hold square brackets, or start or end with a space."
+    return None
+
+
 def number_fault(field: Field, number: float, unit_seconds: int) -> str | None:
     allowed = field.mark(Range)
     if not math.isfinite(number):
