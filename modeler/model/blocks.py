@@ -9,10 +9,12 @@ from modeler.model.elements import (
     Consumes,
     Cost,
     Holding,
+    HowToRead,
     InLane,
     Portion,
     Preempt,
     Priority,
+    ReadAs,
     Request,
     Requests,
     Shape,
@@ -63,6 +65,7 @@ class Rates(Part, frozen=True, kw_only=True):
     period: Annotated[float, Duration, Positive, Help("The length of each period.")]
     counts: Annotated[tuple[float, ...], NotNegative, Help("The expected number of arrivals in each period.")] = ()
     file: Annotated[str | None, File, Help("A CSV or XLSX file that holds the counts.")] = None
+    read_as: HowToRead = ReadAs()
     scale: Annotated[Expression, Tokenless, NotNegative, Help("Multiplies every count. Read at each arrival.")] = 1
 
 
@@ -81,6 +84,7 @@ class Source(Block, frozen=True, kw_only=True, tag="source"):
     file: Annotated[
         str | None, File, Tab("Arrivals"), Help("A CSV or XLSX file with a time column. Other columns become labels.")
     ] = None
+    read_as: HowToRead = ReadAs()
     rates: Annotated[Rates | None, Tab("Arrivals"), Help("Expected arrivals for each period, such as each hour.")] = (
         None
     )

@@ -1,10 +1,11 @@
 """What all elements have in common, and the parts that blocks, flows and resources share."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 import msgspec
 
 from modeler.model.fields import (
+    NO_PAIRS,
     Condition,
     Drawn,
     Expression,
@@ -12,6 +13,7 @@ from modeler.model.fields import (
     Label,
     Multiline,
     NotNegative,
+    Pairs,
     Part,
     PerToken,
     Point,
@@ -86,6 +88,21 @@ class Portion(Part, frozen=True, kw_only=True):
     quantity: Annotated[Expression, PerToken, NotNegative, Quick, Help("How much.")] = 1
 
 
+class ReadAs(Part, frozen=True, kw_only=True):
+    """How to read a CSV or XLSX file, where the file itself does not show it."""
+
+    sheet: Annotated[str | None, Help("The sheet of a workbook. By default the first that holds anything.")] = None
+    dates: Annotated[
+        Literal["day_first", "month_first", "serial"] | None,
+        Help("Whether 01/02/2024 starts with the day or the month, or whether times are a spreadsheet's day numbers."),
+    ] = None
+    decimal: Annotated[Literal["point", "comma"] | None, Help("The decimal mark, for numbers such as 1,234.")] = None
+    columns: Annotated[
+        Pairs, Help("Names for columns, each with its heading in the file: time or a label, or for rates count.")
+    ] = NO_PAIRS
+
+
+HowToRead = Annotated[ReadAs, Drawn, Help("The sheet, columns and spellings of the file, as set in its preview.")]
 Requests = Annotated[tuple[Request, ...], Tab("Resources"), Quick, Help("Granted all at once or not at all.")]
 Consumes = Annotated[tuple[Portion, ...], Tab("Resources"), Help("Taken from stock together with the resources.")]
 InLane = Annotated[

@@ -8,7 +8,7 @@ from typing import Annotated, Literal
 import msgspec
 
 from modeler.model.blocks import AnyBlock
-from modeler.model.elements import Element, Shape
+from modeler.model.elements import Element, HowToRead, ReadAs, Shape
 from modeler.model.fields import (
     NO_PAIRS,
     Drawn,
@@ -43,6 +43,7 @@ class Table(Element, frozen=True, kw_only=True):
     columns: Annotated[tuple[str, ...], Help("The headings.")] = ()
     rows: Annotated[tuple[tuple[Cell, ...], ...], Help("One value for each heading.")] = ()
     file: Annotated[str | None, File, Help("Instead: a CSV or XLSX file.")] = None
+    read_as: HowToRead = ReadAs()
 
 
 class Process(Element, frozen=True, kw_only=True):

@@ -1,0 +1,1 @@
+"""Reads CSV and XLSX files as people save them."""

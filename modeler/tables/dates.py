@@ -1,0 +1,118 @@
+"""Dates and times of day, in the spellings of spreadsheets and databases."""
+
+import re
+from collections.abc import Iterable, Sequence
+from datetime import datetime, timedelta, timezone
+from functools import lru_cache
+from typing import Literal
+
+from modeler.tables.errors import AmbiguityError, CellError
+
+DateOrder = Literal["day_first", "month_first"]
+
+SERIAL_ZERO = datetime(1899, 12, 30)
+"""Spreadsheets count days from here."""
+SERIAL_DAYS = (36526, 54789)
+"""The years 2000 to 2049."""
+
+_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_MONTH = rf"(?:{'|'.join(_MONTHS)})[a-z]{{0,6}}\.?"
+_DAY = (
+    r"\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.] ?\d\d?[-/.] ?(?:\d{4}|\d\d)"
+    rf"|\d\d?\.?[- /]?{_MONTH}[- /,]{{0,2}}(?:\d{{4}}|\d\d)|{_MONTH} \d\d?,? \d{{4}}"
+)
+_CLOCK = re.compile(r"(\d{1,6}):([0-5]\d)(?::([0-5]\d(?:[.,]\d+)?))?\s?(?:([ap])\.?m\.?)?", re.IGNORECASE)
+_STAMP = re.compile(
+    rf"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]{{0,6}},? )?({_DAY})"
+    r"(?:[T, ]{1,3}(\d\d?:[\d:.,]{2,16}(?:\s?[ap]\.?m\.?)?) ?(Z|UTC|GMT|[-+]\d\d(?::?\d\d)?)?)?",
+    re.IGNORECASE,
+)
+_EITHER_ORDER = re.compile(r"(?:[A-Za-z]{3,9},? )?(\d\d?)[-/] ?(\d\d?)[-/] ?\d\d")
+
+
+def is_date(cell: str) -> bool:
+    return _STAMP.fullmatch(cell) is not None
+
+
+def read_clock(cell: str) -> timedelta | None:
+    """A time of day, or a duration in hours and minutes."""
+    if not (found := _CLOCK.fullmatch(cell)):
+        return None
+    hours = int(found[1]) % 12 + 12 * (found[4] in "pP") if found[4] else int(found[1])
+    return timedelta(seconds=hours * 3600 + int(found[2]) * 60 + float((found[3] or "0").replace(",", ".")))
+
+
+def shown_order(cells: Iterable[str]) -> DateOrder | None:
+    """The order of the first date that can be read in only one way."""
+    for cell in cells:
+        if (found := _EITHER_ORDER.match(cell)) and max(int(found[1]), int(found[2])) > 12:
+            return "day_first" if int(found[1]) > 12 else "month_first"
+    return None
+
+
+def read_dates(cells: Sequence[str], order: DateOrder | None) -> list[datetime]:
+    """Times with a zone are all given in the zone of the earliest. Raises `CellError`."""
+    try:
+        moments = list(map(datetime.fromisoformat, cells))
+    except ValueError:
+        moments = _read_spelled(cells, order)
+    zoned = [index for index, moment in enumerate(moments) if moment.tzinfo]
+    if not zoned:
+        return moments
+    offset = min(moments[index] for index in zoned).utcoffset() or timedelta()
+    for index in zoned:
+        try:
+            moments[index] = moments[index].replace(tzinfo=None) + (
+                offset - (moments[index].utcoffset() or timedelta())
+            )
+        except OverflowError:
+            raise CellError(index, "is outside the calendar.") from None
+    return moments
+
+
+def _read_spelled(cells: Sequence[str], order: DateOrder | None) -> list[datetime]:
+    moments = []
+    clocks: dict[str | None, timedelta | None] = {None: timedelta()}
+    for index, cell in enumerate(cells):
+        if not (found := _STAMP.fullmatch(cell)):
+            raise CellError(index, "is not a date, such as 2024-01-31 08:30.")
+        day, clock, zone = found.groups()
+        if clock not in clocks:
+            clocks[clock] = read_clock(clock)
+        try:
+            midnight, time = _read_day(day, order), clocks[clock]
+            if midnight is None:
+                advice = 'Set "dates" to "day_first" or "month_first", or write dates as 2024-01-31.'
+                raise AmbiguityError(index, f"is ambiguous: the day or the month could be first. {advice}")
+            if time is None or time > timedelta(days=1):
+                raise CellError(index, "has no such time of day.")
+            moments.append((midnight + time).replace(tzinfo=_zone(zone)) if zone else midnight + time)
+        except (ValueError, OverflowError):
+            reading = f" when read {order.replace('_', ' ')}" if order and _EITHER_ORDER.match(cell) else ""
+            raise CellError(index, f"is not in the calendar{reading}.") from None
+    return moments
+
+
+@lru_cache(maxsize=4096)
+def _read_day(text: str, order: DateOrder | None) -> datetime | None:
+    """None if it is ambiguous. Raises `ValueError`."""
+    numbers = re.findall(r"\d+", text)
+    if name := re.search("[a-z]{3}", text.lower()):
+        day, month, year = numbers[0], str(_MONTHS.index(name[0]) + 1), numbers[1]
+    elif len(numbers[0]) == 4:
+        year, month, day = numbers
+    elif order == "month_first":
+        month, day, year = numbers
+    elif order == "day_first" or "." in text or int(numbers[0]) == int(numbers[1]):
+        day, month, year = numbers
+    else:
+        return None
+    century = 0 if len(year) == 4 else 2000 if int(year) < 69 else 1900
+    return datetime(century + int(year), int(month), int(day))
+
+
+@lru_cache(maxsize=64)
+def _zone(text: str) -> timezone:
+    digits = "" if text.isalpha() else text[1:].replace(":", "")
+    offset = timedelta(hours=int(digits[:2] or 0), minutes=int(digits[2:] or 0))
+    return timezone(-offset if text.startswith("-") else offset)

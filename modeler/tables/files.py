@@ -1,0 +1,128 @@
+"""From a file to rows of text, blank ones included, so that a row's place is its number in a spreadsheet."""
+
+import csv
+import io
+import re
+import zipfile
+import zlib
+from datetime import timedelta
+from itertools import groupby
+from pathlib import Path
+from typing import NamedTuple
+
+from modeler.tables.errors import TableError
+
+MAX_FILE_BYTES = 200_000_000
+MAX_UNPACKED_BYTES = 1_000_000_000
+MAX_CELLS = 30_000_000
+MAX_ROWS = 5_000_000
+
+_SEPARATORS = "\t;|,"
+_TOO_MANY = f"it has more than {MAX_ROWS:,} rows or {MAX_CELLS:,} cells"
+
+
+class Rows(NamedTuple):
+    cells: list[list[str]]
+    separator: str
+    """Empty for a workbook."""
+    sheets: tuple[str, ...] = ()
+
+
+def read_rows(path: Path, sheet: str | None = None) -> Rows:
+    """Raises `TableError`."""
+    try:
+        if path.exists() and not path.is_file():
+            raise ValueError("it is not a file")
+        if path.stat().st_size > MAX_FILE_BYTES:
+            raise ValueError(f"it is larger than {MAX_FILE_BYTES // 1_000_000} MB")
+        content = path.read_bytes()
+        if content.startswith(b"\xd0\xcf\x11\xe0"):
+            raise ValueError("it is an old or password-protected workbook. Save it as XLSX or CSV")
+        return _workbook_rows(content, sheet) if content.startswith(b"PK\x03\x04") else _text_rows(content)
+    except OSError as error:
+        cause = error.strerror or str(error)
+    except UnicodeDecodeError as error:
+        cause = f'line {error.object.count(10, 0, error.start) + 1} is not UTF-8 text. Save it as "CSV UTF-8" or XLSX'
+    except ValueError as error:
+        cause = str(error)
+    raise TableError(f"Cannot read {path}: {cause}.")
+
+
+def _text_rows(content: bytes) -> Rows:
+    text = content.decode("utf-8-sig").replace("\0", "")
+    separator = _separator(text[:100_000].splitlines()[:60])
+    lines = max(text.count("\n"), text.count("\r"))
+    if lines > MAX_ROWS or lines + text.count(separator) > MAX_CELLS:
+        raise ValueError(_TOO_MANY)
+    reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
+    try:
+        rows = list(reader)
+    except csv.Error:
+        raise ValueError(f"a cell that reaches line {reader.line_num} is too long; is a quote not closed?") from None
+    if rows and rows[-1] and rows[-1][-1].endswith(("\n", "\r")) and not text.rstrip().endswith('"'):
+        raise ValueError(f"a quote in row {len(rows)} is not closed")
+    return Rows(rows, separator)
+
+
+def _separator(lines: list[str]) -> str:
+    """The one that cuts the longest run of lines into equally many cells."""
+
+    def longest_run(separator: str) -> int:
+        widths = [len(row) for row in csv.reader(lines, delimiter=separator, skipinitialspace=True)]
+        return max((len(list(run)) for width, run in groupby(widths) if width > 1), default=0)
+
+    if lines and (declared := re.fullmatch(rf"sep=([{_SEPARATORS}])", lines[0], re.IGNORECASE)):
+        return declared[1]
+    lines = [line for line in lines if line.strip()]
+    numbers = [line for line in lines if re.fullmatch(r"\s*-?\d+(,\d+)?\s*", line)]
+    above = [line for line in lines if line not in numbers]
+    if numbers and any("," not in line for line in (*above[-1:], *numbers)) and lines[: len(above)] == above:
+        return ";"  # A single column with decimal commas.
+    best = max(_SEPARATORS, key=longest_run)
+    return best if longest_run(best) else ","
+
+
+def _workbook_rows(content: bytes, sheet: str | None) -> Rows:
+    from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
+
+    try:
+        _refuse_oversized(zipfile.ZipFile(io.BytesIO(content)))
+        workbook = CalamineWorkbook.from_filelike(io.BytesIO(content))
+        names = tuple(workbook.sheet_names)
+        if sheet is None:
+            wanted = [about.name for about in workbook.sheets_metadata if about.visible == SheetVisibleEnum.Visible]
+        elif not (wanted := [name for name in names if name.casefold() == sheet.casefold()]):
+            raise ValueError(f'it has no sheet "{sheet}". Its sheets are: {", ".join(names)}')
+        filled = (
+            found for name in wanted if (found := workbook.get_sheet_by_name(name, load_merged_cells=False)).height
+        )
+        rows = first.to_python(skip_empty_area=False) if (first := next(filled, None)) else []
+    except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, OverflowError) as error:
+        raise ValueError(f"it is not a sound XLSX workbook ({error})") from None
+    return Rows([[cell if type(cell) is str else _spell(cell) for cell in row] for row in rows], "", names)
+
+
+def _refuse_oversized(archive: zipfile.ZipFile) -> None:
+    """The reader fills the rectangle around a sheet's cells, so one stray cell far away could exhaust memory."""
+    if "xl/workbook.xml" not in archive.namelist():
+        raise ValueError("it is neither CSV nor XLSX")
+    if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_BYTES:
+        raise ValueError(f"it unpacks to more than {MAX_UNPACKED_BYTES // 1_000_000} MB")
+    for member in archive.namelist():
+        xml = archive.read(member) if "sheet" in member else b""
+        if far := re.findall(rb' r="([A-Z]{2,}|[A-Z](?=\d{8}))(\d+)"[^>/]*>', xml):
+            letters = max((column for column, _ in far), key=lambda column: (len(column), column))
+            width = sum((letter - 64) * 26**place for place, letter in enumerate(reversed(letters)))
+            height = max(map(int, re.findall(rb' r="[A-Z]+(\d+)"[^>/]*>', xml)))
+            if height > MAX_ROWS or width * height > MAX_CELLS:
+                raise ValueError(f"{_TOO_MANY}: its cells reach column {letters.decode()} and row {height}")
+
+
+def _spell(cell: object) -> str:
+    """As a CSV file would hold it, so that both kinds of file are read by the same rules."""
+    if isinstance(cell, float):
+        return repr(cell).removesuffix(".0")
+    if isinstance(cell, timedelta):
+        minutes, seconds = divmod(cell.total_seconds(), 60)
+        return f"{minutes // 60:.0f}:{minutes % 60:02.0f}:{seconds:09.6f}"
+    return str(cell)

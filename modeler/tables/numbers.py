@@ -1,0 +1,73 @@
+"""Numbers, written with either decimal mark and any grouping of thousands."""
+
+import math
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
+from typing import Literal
+
+from modeler.tables.errors import AmbiguityError
+
+DecimalMark = Literal["point", "comma"]
+
+_MISSING = frozenset({"", "-", "–", "na", "n/a", "#n/a", "nan", "null", "none"})
+
+
+def _pattern(mark: str, group: str) -> re.Pattern[str]:
+    whole = rf"(?:[1-9]\d{{0,2}}(?:[{group}'’ \u00a0\u202f]\d{{3}})+|\d+)"
+    return re.compile(rf"[-+−]?(?:{whole}(?:[{mark}]\d*)?|[{mark}]\d+)(?:[eE][-+]?\d+)?\s?%?")
+
+
+_PATTERNS: dict[DecimalMark, re.Pattern[str]] = {"point": _pattern(".", ","), "comma": _pattern(",", ".")}
+_DROPPED = dict.fromkeys(map(ord, "'’ \u00a0\u202f%")) | {ord("−"): "-"}
+_TO_PYTHON = {"point": _DROPPED | {ord(","): None}, "comma": _DROPPED | {ord("."): None, ord(","): "."}}
+
+
+def is_missing(cell: str) -> bool:
+    return cell.lower() in _MISSING
+
+
+def is_number(cell: str) -> bool:
+    return any(read_number(cell, mark) is not None for mark in _PATTERNS)
+
+
+def shown_mark(cells: Iterable[str]) -> DecimalMark | None:
+    """The decimal mark of the first cell that can be read in only one way."""
+    for cell in cells:
+        if "." in cell or "," in cell:
+            marks = [mark for mark, pattern in _PATTERNS.items() if pattern.fullmatch(cell)]
+            if len(marks) == 1:
+                return marks[0]
+    return None
+
+
+def usual_mark(cells: Sequence[str], separator: str) -> DecimalMark:
+    """Where no cell shows the mark, a file's separator does: semicolons go with commas. Raises `AmbiguityError`."""
+    usual: DecimalMark = "comma" if separator == ";" else "point"
+    other = "." if usual == "comma" else ","
+    for index, cell in enumerate(cells):
+        if other in cell and is_number(cell):
+            readings = f"{read_number(cell, 'point'):g} or {read_number(cell, 'comma'):g}"
+            raise AmbiguityError(index, f'could be {readings}. Set "decimal" to "point" or "comma".')
+    return usual
+
+
+def read_number(cell: str, mark: DecimalMark) -> float | None:
+    if not _PATTERNS[mark].fullmatch(cell := unicodedata.normalize("NFKC", cell)):
+        return None
+    number = float(cell.translate(_TO_PYTHON[mark]))
+    return None if math.isinf(number) else number / 100 if cell.endswith("%") else number
+
+
+def read_numbers(cells: Sequence[str], mark: DecimalMark) -> list[float | None]:
+    """None for each cell that is no number."""
+    joined = "\n".join(cells)
+    if re.fullmatch(r"[-\d.\n]*" if mark == "point" else r"[-\d,\n]*", joined):
+        try:  # Ten times as fast, for the usual column.
+            plain: list[float | None] = list(map(float, joined.replace(",", ".").split("\n")))
+            if len(plain) == len(cells) and math.inf not in plain and -math.inf not in plain:
+                return plain
+        except ValueError:
+            pass
+    by_cell = {cell: read_number(cell, mark) for cell in set(cells)}
+    return [by_cell[cell] for cell in cells]

@@ -1,0 +1,211 @@
+"""A table's headings and columns, and the numbers, dates and values in them."""
+
+import re
+import unicodedata
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
+from functools import cached_property
+from itertools import chain
+from pathlib import Path
+from typing import Literal
+
+from modeler.tables.dates import SERIAL_DAYS, SERIAL_ZERO, DateOrder, is_date, read_clock, read_dates, shown_order
+from modeler.tables.errors import CellError, TableError
+from modeler.tables.files import MAX_CELLS, read_rows
+from modeler.tables.header import find_header, heading_key, is_total
+from modeler.tables.numbers import DecimalMark, is_missing, is_number, read_numbers, shown_mark, usual_mark
+
+DateStyle = Literal["day_first", "month_first", "serial"]
+Cell = bool | float | str | None
+Kind = Literal["numbers", "dates", "clock", "text"]
+
+_TRUTH = {"true": True, "false": False}
+_SAMPLE = 2000
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """Every method that reads a column raises `TableError`, naming the cell."""
+
+    name: str
+    columns: dict[str, Sequence[str]]
+    row_numbers: Sequence[int]
+    """As a spreadsheet shows them."""
+    separator: str
+    sheets: tuple[str, ...]
+    date_style: DateStyle | None = None
+    decimal: DecimalMark | None = None
+
+    def __len__(self) -> int:
+        return len(self.row_numbers)
+
+    def only(self, indexes: Sequence[int]) -> "Sheet":
+        columns: dict[str, Sequence[str]] = {
+            heading: [cells[index] for index in indexes] for heading, cells in self.columns.items()
+        }
+        return replace(self, columns=columns, row_numbers=[self.row_numbers[index] for index in indexes])
+
+    def find(self, *names: str) -> str | None:
+        """The heading that spells the first of these names, in any letter case."""
+        by_key = {heading_key(heading): heading for heading in reversed(self.columns)}
+        found = (name if name in self.columns else by_key.get(heading_key(name)) for name in names)
+        return next(filter(None, found), None)
+
+    def require(self, name: str) -> str:
+        if (heading := self.find(name)) is None:
+            raise TableError(f'{self.name} has no column "{name}". Its columns are: {self.listed_headings}.')
+        return heading
+
+    @property
+    def listed_headings(self) -> str:
+        return ", ".join(list(self.columns)[:30])[:600]
+
+    def error(self, heading: str, index: int, cause: str) -> TableError:
+        cell = self.columns[heading][index]
+        fault = f'"{cell[:60]}" {cause}' if cell else "the cell is empty."
+        return TableError(f'{self.name}, row {self.row_numbers[index]}, column "{heading}": {fault}')
+
+    def kind(self, heading: str) -> Kind:
+        """What most of the column's first cells are."""
+        cells = [cell for cell in self.columns[heading][:_SAMPLE] if not is_missing(cell)][:50]
+        cells = cells or [cell for cell in self.columns[heading] if cell][:50]
+        counts: dict[Kind, int] = {
+            "numbers": sum(map(is_number, cells)),
+            "dates": sum(map(is_date, cells)),
+            "clock": sum(read_clock(cell) is not None for cell in cells),
+        }
+        best = max(counts, key=lambda kind: counts[kind])
+        if best == "numbers" and cells and (self.date_style == "serial" or re.search(r"(?i)\bdate\b|stamp", heading)):
+            days = read_numbers(cells, shown_mark(cells) or "point")
+            if all(day is not None and SERIAL_DAYS[0] <= day < SERIAL_DAYS[1] for day in days):
+                return "dates"
+        return best if counts[best] and counts[best] * 2 >= len(cells) else "text"
+
+    def numbers(self, heading: str) -> list[float]:
+        numbers = self._numbers(heading)
+        if None in numbers:
+            raise self.error(heading, numbers.index(None), "is not a number.")
+        return [number for number in numbers if number is not None]
+
+    def dates(self, heading: str) -> list[datetime]:
+        cells = self.columns[heading]
+        if cells and is_number(cells[0]) and (self.date_style == "serial" or self.kind(heading) == "dates"):
+            days = self.numbers(heading)
+            if (outside := next((index for index, day in enumerate(days) if not 0 <= day < 1e6), None)) is not None:
+                raise self.error(heading, outside, "is not a spreadsheet's serial date.")
+            return [SERIAL_ZERO + timedelta(seconds=round(day * 86400)) for day in days]
+        with self._placing(heading):
+            return read_dates(cells, self._date_order)
+
+    def clock_times(self, heading: str) -> list[timedelta]:
+        by_cell = {cell: read_clock(cell) for cell in set(self.columns[heading])}
+        times = [by_cell[cell] for cell in self.columns[heading]]
+        if None in times:
+            raise self.error(heading, times.index(None), "is not a time such as 08:30.")
+        return [time for time in times if time is not None]
+
+    def filled(self, heading: str) -> tuple[list[int], "Sheet"]:
+        """The indexes of the rows that have a value in a column, and that column of those rows."""
+        cells = self.columns[heading]
+        indexes = [index for index, cell in enumerate(cells) if not is_missing(cell)]
+        style, decimal = self.date_style or self._date_order, self._shown_mark(heading)
+        return indexes, replace(self, columns={heading: cells}, date_style=style, decimal=decimal).only(indexes)
+
+    def values(self, heading: str) -> list[Cell]:
+        """Numbers, true and false as such, nothing for a missing value, and the rest as text."""
+        cells, numeric = self.columns[heading], self.kind(heading) == "numbers"
+        if numeric and None not in (numbers := self._numbers(heading)) and not _has_codes(cells):
+            return list(numbers)
+        distinct = list(set(cells))
+        as_number = read_numbers(distinct, self._mark(heading))
+        by_cell: dict[str, Cell] = {}
+        for cell, number in zip(distinct, as_number, strict=True):
+            if not cell or (numeric and is_missing(cell)):
+                by_cell[cell] = None
+            elif number is None or _has_codes([cell]):
+                by_cell[cell] = _TRUTH.get(cell.lower(), unicodedata.normalize("NFC", cell))
+            else:
+                by_cell[cell] = number
+        return [by_cell[cell] for cell in cells]
+
+    def _numbers(self, heading: str) -> list[float | None]:
+        return read_numbers(self.columns[heading], self._mark(heading))
+
+    def _shown_mark(self, heading: str) -> DecimalMark | None:
+        if self.separator in ("", ",") and "," not in "".join(self.columns[heading]):
+            return (self.separator and self.decimal) or "point"
+        return self.decimal or shown_mark(self.columns[heading]) or self._mark_of_file
+
+    @cached_property
+    def _mark_of_file(self) -> DecimalMark | None:
+        return shown_mark(chain.from_iterable(cells[:_SAMPLE] for cells in self.columns.values()))
+
+    def _mark(self, heading: str) -> DecimalMark:
+        with self._placing(heading):
+            return self._shown_mark(heading) or usual_mark(self.columns[heading], self.separator)
+
+    @cached_property
+    def _date_order(self) -> DateOrder | None:
+        if self.date_style in ("day_first", "month_first"):
+            return self.date_style
+        either = (cells for cells in self.columns.values() if any(map(_may_be_either_order, cells[:_SAMPLE])))
+        return shown_order(chain.from_iterable(either))
+
+    @contextmanager
+    def _placing(self, heading: str) -> Iterator[None]:
+        try:
+            yield
+        except CellError as error:
+            raise self.error(heading, error.index, str(error)) from None
+
+
+def _may_be_either_order(cell: str) -> bool:
+    return not cell[:4].isdecimal() and ("/" in cell or "-" in cell) and is_date(cell)
+
+
+def _has_codes(cells: Sequence[str]) -> bool:
+    """As numbers, part codes would lose their leading zeros, and long ones their last digits."""
+    return re.search(r"\n(?:0\d+|\d{16,})\n", "\n" + "\n".join(cells) + "\n") is not None
+
+
+def read_sheet(
+    path: Path,
+    sheet: str | None = None,
+    dates: DateStyle | None = None,
+    decimal: DecimalMark | None = None,
+    expected: Collection[str] = (),
+) -> Sheet:
+    """`expected` are headings that help to tell the header from a title. Raises `TableError`."""
+    rows, separator, sheets = read_rows(path, sheet)
+    filled = [index for index, row in enumerate(rows) if "".join(row).strip()]
+    if not filled:
+        raise TableError(f"{path.name} is empty.")
+    start, has_headings = find_header(rows, filled, expected)
+    header = rows[filled[start]] if has_headings else [""] * len(rows[filled[start]])
+    body = filled[start + has_headings :]
+    while body and is_total(rows[body[-1]]):
+        body.pop()
+    if not body:
+        raise TableError(f"{path.name} has no rows below its headings.")
+    width = len(header)
+    if width * len(body) > MAX_CELLS:
+        raise TableError(f"{path.name} has more than {MAX_CELLS:,} cells.")
+    for index in body:
+        if len(row := rows[index]) != width:
+            if "".join(row[width:]).strip():
+                cause = (
+                    f'it has {len(row)} cells for {width} headings. Put quotes around a value that holds "{separator}"'
+                )
+                raise TableError(f"{path.name}, row {index + 1}: {cause}.")
+            rows[index] = row[:width] + [""] * (width - len(row))
+    columns: dict[str, Sequence[str]] = {}
+    for place, written in enumerate(header):
+        cells = [rows[index][place].strip() for index in body]
+        heading = " ".join(unicodedata.normalize("NFC", written).split())
+        if heading in columns:
+            raise TableError(f'{path.name}, row {filled[start] + 1}: two columns are headed "{heading}".')
+        if heading or any(cells):
+            columns[heading or f"Column {place + 1}"] = cells
+    return Sheet(path.name, columns, [index + 1 for index in body], separator, sheets, dates, decimal)

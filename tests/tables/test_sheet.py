@@ -1,0 +1,126 @@
+from datetime import datetime
+
+import pytest
+import xlsxwriter
+
+from modeler.tables import files
+from modeler.tables.errors import TableError
+from modeler.tables.sheet import read_sheet
+from tests.tables.workbooks import write_workbook
+
+
+@pytest.fixture
+def sheet_of(tmp_path):
+    def read(text, **how):
+        (path := tmp_path / "t.csv").write_bytes(text if isinstance(text, bytes) else text.encode())
+        return read_sheet(path, **how)
+
+    return read
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "x\n1234.5\n7",
+        "x\n1234,5\n7",
+        'x,y\n"1,234.5",a\n7,b',
+        "x;y\n1.234,5;a\n7;b",
+        "x;y\n1\u00a0234,5;a\n7;b",
+        "x\ty\n1.2345e3\ta\n700%\tb",
+        "Weights\nx\n1234.5\n7\nTotal",
+        "Weights, in kg\n\nx;y\n1234,5;a\n7;b\nTotal;",
+        "Exported:,today\nBy,office\n\nx,y\n1234.5,a\n7,b",
+        "sep=|\nx|y\n1234.5|a\n7|b",
+        "x,tags\n1234.5,a;b\n7,c;d",
+    ],
+)
+def test_spellings_of_one_column(sheet_of, text):
+    assert sheet_of(text).numbers("x") == [1234.5, 7]
+
+
+def test_numbers_without_a_header_are_all_kept(sheet_of):
+    assert sheet_of("3.5\n4\n5").numbers("Column 1") == [3.5, 4, 5]
+
+
+def test_a_matrix_may_have_numbers_for_headings(sheet_of):
+    assert list(sheet_of("from,1,2\na,5,6\nb,7,8").columns) == ["from", "1", "2"]
+
+
+def test_ambiguous_number_needs_the_decimal_mark(sheet_of):
+    text = "x;y\n1.234;a\n7;b"
+    with pytest.raises(TableError, match=r'row 2, column "x": "1.234" could be 1.234 or 1234'):
+        sheet_of(text).numbers("x")
+    assert sheet_of(text, decimal="comma").numbers("x") == [1234, 7]
+    assert sheet_of("x;y\n1.234;0,5\n7;1").numbers("x") == [1234, 7]
+
+
+def test_a_list_in_another_column_does_not_change_the_decimal_mark(sheet_of):
+    assert sheet_of('x,y\n1.234,"1,5"').numbers("x") == [1.234]
+
+
+def test_values_keep_codes_as_text(sheet_of):
+    sheet = sheet_of("part,ok,size\n007,TRUE,1\n12,false,n/a")
+    assert [sheet.values(heading) for heading in sheet.columns] == [["007", 12], [True, False], [1, None]]
+
+
+@pytest.mark.parametrize(
+    "cell",
+    [
+        "2024-01-31T14:30",
+        "2024/01/31 14:30:00.000",
+        "31.01.2024 14:30",
+        "31/1/24 14:30",
+        "1/31/2024 2:30 PM",
+        "31-Jan-24 14:30",
+        '"Wed, January 31, 2024 14:30"',
+        "2024-01-31 14:30:00 +01:00",
+    ],
+)
+def test_spellings_of_one_date(sheet_of, cell):
+    assert sheet_of(f"at,x\n{cell},1").dates("at") == [datetime(2024, 1, 31, 14, 30)]
+
+
+def test_a_change_of_zone_keeps_elapsed_time(sheet_of):
+    before, after = sheet_of("at\n2024-03-31T01:30+01:00\n2024-03-31T03:30+02:00").dates("at")
+    assert (before.hour, (after - before).seconds) == (1, 3600)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("", "is empty"),
+        ("a,b\n", "no rows"),
+        ("a,a\n1,2", 'two columns are headed "a"'),
+        ("a,b\n1,2\n1,2,5\n3,4\n5,6", "row 3: it has 3 cells for 2 headings"),
+        ('a,b\n1,"x\n2,y\n', "quote in row 2 is not closed"),
+        (b"a\nM\xfcller", "line 2 is not UTF-8"),
+        (b"PK\x03\x04broken", "not a sound XLSX"),
+    ],
+)
+def test_bad_files_say_why(sheet_of, text, message):
+    with pytest.raises(TableError, match=message):
+        sheet_of(text)
+
+
+def test_sheets_are_chosen_by_name(tmp_path):
+    path = write_workbook(tmp_path / "w.xlsx", Blank=[], First=[["x"], [1.234]], Second=[["x"], [2]])
+    assert read_sheet(path).numbers("x") == [1.234]
+    assert read_sheet(path, "second").numbers("x") == [2]
+    with pytest.raises(TableError, match="Its sheets are: Blank, First, Second"):
+        read_sheet(path, "Third")
+
+
+def test_a_stray_cell_far_away_is_refused_before_it_fills_memory(tmp_path):
+    with xlsxwriter.Workbook(path := tmp_path / "w.xlsx") as workbook:
+        sheet = workbook.add_worksheet()
+        sheet.write("A1", "x")
+        sheet.write("XFD1048576", 1)
+    with pytest.raises(TableError, match="column XFD and row 1048576"):
+        read_sheet(path)
+
+
+@pytest.mark.parametrize("limit", ["MAX_FILE_BYTES", "MAX_CELLS", "MAX_ROWS"])
+def test_limits(sheet_of, monkeypatch, limit):
+    monkeypatch.setattr(files, limit, 3)
+    with pytest.raises(TableError, match=r"larger than|more than"):
+        sheet_of("a,b\n1,2\n3,4\n5,6\n")
