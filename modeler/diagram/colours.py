@@ -64,3 +64,12 @@ DARK: Colours = {role: pair[1] for role, pair in _LIGHT_AND_DARK.items()}
 
 def series_role(index: int) -> str:
     return f"series{index % SERIES}"
+
+
+def resolve(colours: Colours, ink: str) -> str:
+    """The colour of a role, or of a tint such as "success/12". Tints are opaque, so that overlaps don't darken."""
+    role, _, percent = ink.partition("/")
+    if not percent:
+        return colours[role]
+    pairs = zip(bytes.fromhex(colours[role][1:]), bytes.fromhex(colours["canvas"][1:]), strict=True)
+    return "#" + bytes(round(under + (over - under) * int(percent) / 100) for over, under in pairs).hex()

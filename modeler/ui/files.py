@@ -83,6 +83,7 @@ class Files(QObject):
             self._read(path.absolute())
 
     def save(self) -> bool:
+        self._window.flushing.emit()
         path = self._document.path
         if path is None:
             return self.save_as()
@@ -94,6 +95,7 @@ class Files(QObject):
         return self.save_to(path)
 
     def save_as(self) -> bool:
+        self._window.flushing.emit()
         path = choose_file_to_write(self._window, "Save as", "Process models", SUFFIX)
         return path is not None and self.save_to(path)
 
@@ -110,6 +112,7 @@ class Files(QObject):
         return True
 
     def may_discard(self) -> bool:
+        self._window.flushing.emit()
         if not self._document.is_modified:
             return True
         headline = f"Save the changes to {self._document.title}?"

@@ -1,5 +1,7 @@
 """Message boxes that show users' text as it is. Qt's own shortcuts would read it as HTML."""
 
+from html import escape
+
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QMessageBox, QWidget
 
@@ -28,3 +30,9 @@ def _box(parent: QWidget | None, icon: QMessageBox.Icon, headline: str, text: st
     box = QMessageBox(icon, "Process Modeler", f"{headline}\n\n{text}".strip(), parent=parent)
     box.setTextFormat(Qt.TextFormat.PlainText)
     return box
+
+
+def plain_tip(text: str) -> str:
+    """A tooltip that shows the text as it is, and wraps it if it is long."""
+    style = "pre" if max(map(len, text.splitlines()), default=0) < 60 else "pre-wrap"
+    return text and f'<p style="white-space: {style}">{escape(text)}</p>'

@@ -26,12 +26,16 @@ from PySide6.QtWidgets import (
 from modeler.model.model import Model
 from modeler.ui import icons, messages
 from modeler.ui.document import Document
+from modeler.ui.grip import Grip
 from modeler.ui.menus import Menus
 from modeler.ui.theme import theme
 
 FEATURES = (
     "modeler.ui.files",
     "modeler.ui.appearance",
+    "modeler.ui.canvas",
+    "modeler.ui.palette",
+    "modeler.ui.outline",
 )
 """Installed in this order."""
 
@@ -53,6 +57,8 @@ class Opener(NamedTuple):
 class Window(QMainWindow):
     closing = Signal()
     """The window is certain to close. Stop threads and processes before returning."""
+    flushing = Signal()
+    """The model is about to be saved or left. Whatever is being typed should go into it now."""
     view_changed = Signal(str)
 
     def __init__(self) -> None:
@@ -70,6 +76,8 @@ class Window(QMainWindow):
         self.workspace.setTabPosition(Qt.DockWidgetArea.AllDockWidgetAreas, QTabWidget.TabPosition.North)
         self.panels = QTabWidget()
         self.panels.setAccessibleName("Panels")
+        self.view = MODEL_VIEW
+        """The title of the view on show."""
         self._views: dict[str, QWidget] = {}
         self._stack = QStackedWidget()
         self._switch = QTabBar()
@@ -156,6 +164,7 @@ class Window(QMainWindow):
         dock = QDockWidget(title, self.workspace)
         dock.setObjectName(title)
         dock.setWidget(widget)
+        dock.setTitleBarWidget(Grip(title))
         neighbours = [other for other in self._docks.values() if self.workspace.dockWidgetArea(other) == area]
         self.workspace.addDockWidget(area, dock)
         if neighbours:
@@ -173,8 +182,9 @@ class Window(QMainWindow):
             self._switch.addTab(title)
 
     def show_view(self, title: str) -> None:
-        if self._stack.currentWidget() is self._views[title]:
+        if title == self.view:
             return
+        self.view = title
         self._stack.setCurrentWidget(self._views[title])
         listed = [self._switch.tabText(index) for index in range(self._switch.count())]
         if title in listed:
@@ -224,7 +234,7 @@ class Window(QMainWindow):
         areas = Qt.DockWidgetArea
         for dock in self._docks.values():
             area = self.workspace.dockWidgetArea(dock)
-            size = {areas.LeftDockWidgetArea: 196, areas.RightDockWidgetArea: 290}.get(area, 200)
+            size = {areas.LeftDockWidgetArea: 212, areas.RightDockWidgetArea: 290}.get(area, 200)
             across = Qt.Orientation.Vertical if area == areas.BottomDockWidgetArea else Qt.Orientation.Horizontal
             self.workspace.resizeDocks([dock], [size], across)
 

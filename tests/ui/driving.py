@@ -3,8 +3,14 @@
 from contextlib import contextmanager
 
 from PySide6.QtCore import QPoint, Qt, QTimer
+from PySide6.QtGui import QKeySequence
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QMessageBox
+from PySide6.QtWidgets import QApplication, QMessageBox, QToolButton
+
+from modeler.diagram.geometry import between
+from modeler.ui.canvas import Canvas
+from modeler.ui.canvas.pad import Pad
+from modeler.ui.palette import Palette
 
 LEFT = Qt.MouseButton.LeftButton
 PLAIN = Qt.KeyboardModifier.NoModifier
@@ -28,6 +34,59 @@ def drag(widget, start, end, button=LEFT, modifiers=PLAIN, release=True):
         QTest.mouseMove(widget, start + QPoint(end - start) * (step / 4))
     if release:
         QTest.mouseRelease(widget, button, modifiers, end)
+
+
+def at(window, place):
+    """The point of the canvas that shows a place: an (x, y) of the diagram, or the name or label of an element."""
+    canvas = window.part(Canvas)
+    if isinstance(place, str):
+        element = next(element for element in window.document.model.elements() if element.label == place)
+        route = canvas.page.routes.get(element.id)
+        place = between(*route[len(route) // 2 - 1 :][:2]).centre if route else canvas.page.boxes[element.id].centre
+    return canvas.to_view(place).toPoint()
+
+
+def click(window, place, modifiers=PLAIN, button=LEFT):
+    window.part(Canvas).setFocus()
+    QTest.mouseClick(window.part(Canvas), button, modifiers, at(window, place))
+
+
+def double_click(window, place):
+    click(window, place)
+    QTest.mouseDClick(window.part(Canvas), LEFT, PLAIN, at(window, place))
+
+
+def move(window, start, end, **options):
+    """Drags on the canvas from one place to another."""
+    window.part(Canvas).setFocus()
+    drag(window.part(Canvas), at(window, start), at(window, end), **options)
+
+
+def drop(window, title, place, name=None):
+    """Drags from the palette. An activity, lane or note then asks for its name, which is left if none is given."""
+    tile, canvas = window.part(Palette).tiles[title], window.part(Canvas)
+    drag(tile, tile.rect().center(), tile.mapFromGlobal(canvas.mapToGlobal(at(window, place))))
+    if name:
+        if canvas.hasFocus():
+            QTest.keyClick(canvas, Qt.Key.Key_F2)
+        type_text(name)
+    canvas.setFocus()
+
+
+def connect(window, source, target):
+    """Drags from the right edge of a block to a place."""
+    box = window.part(Canvas).page.boxes[window.document.model.by_name[source].id]
+    move(window, (box.right + 1, box.centre[1]), target)
+
+
+def press_pad(window, name):
+    buttons = window.part(Pad).findChildren(QToolButton)
+    QTest.mouseClick(next(button for button in buttons if button.accessibleName() == name and button.isVisible()), LEFT)
+
+
+def press(keys):
+    """A key combination such as "Ctrl+Z", for whatever has the focus."""
+    QTest.keySequence(QApplication.focusWidget(), QKeySequence(keys))
 
 
 def type_text(text, enter=True):

@@ -1,6 +1,6 @@
 """Blocks that no token reaches, and loops that no token leaves."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterator
 from functools import partial
 
 import msgspec
@@ -10,26 +10,15 @@ from modeler.model.checks.reporting import error, quoted, warning
 from modeler.model.checks.scope import Scope
 from modeler.model.model import Model
 from modeler.model.problems import Fix, Problem
-
-
-# A plain search, as importing networkx would take most of the time that a short run is allowed.
-def _reached(roots: Iterable[str], neighbours: Callable[[str], Iterable[str]]) -> set[str]:
-    found = set(roots)
-    pending = list(found)
-    while pending:
-        for name in neighbours(pending.pop()):
-            if name not in found:
-                found.add(name)
-                pending.append(name)
-    return found
+from modeler.model.searching import reached
 
 
 def problems(scope: Scope) -> Iterator[Problem]:
     model = scope.model
     roots = (block.name for block in model.blocks if isinstance(block, Source | ProcessStart))
-    reached = _reached(roots, lambda name: [flow.to for flow in model.flows_from.get(name, ())])
+    reachable = reached(roots, lambda name: [flow.to for flow in model.flows_from.get(name, ())])
     for block in model.blocks:
-        if block.name not in reached:
+        if block.name not in reachable:
             fix = Fix("Delete it", partial(_without, block.name))
             yield warning(block, (), "No token can reach it: no way leads here from a source.", fix)
     yield from _closed_loops(scope)
@@ -57,7 +46,7 @@ def _closed_loops(scope: Scope) -> Iterator[Problem]:
         and not any(flow.is_timed or flow.to not in scope.blocks for flow in flows)
     }
     ways_out = (name for name in instant if any(flow.to not in instant for flow in model.flows_from[name]))
-    free = _reached(ways_out, lambda name: [flow.from_ for flow in model.flows_to[name] if flow.from_ in instant])
+    free = reached(ways_out, lambda name: [flow.from_ for flow in model.flows_to[name] if flow.from_ in instant])
     trapped = instant - free
     for name in scope.blocks if trapped else ():
         way = []

@@ -1,0 +1,141 @@
+"""Edits that move shapes."""
+
+from collections.abc import Collection, Iterable, Mapping
+from typing import Literal
+
+from msgspec.structs import replace
+
+from modeler.diagram.geometry import Box, union
+from modeler.diagram.layout.blocks import neighbours
+from modeler.diagram.layout.lanes import with_box
+from modeler.diagram.page import shapes_on
+from modeler.diagram.shapes import box_of, footprint
+from modeler.model.blocks import Acquire, Activity, Block
+from modeler.model.edits.elements import replaced
+from modeler.model.elements import Element, Shape
+from modeler.model.fields import Point
+from modeler.model.flows import Flow
+from modeler.model.model import Model
+from modeler.model.resources import Lane
+from modeler.model.searching import reached
+
+Edge = Literal["left", "centre", "right", "top", "middle", "bottom"]
+
+
+def moved(model: Model, shifts: Mapping[str, Point]) -> Model:
+    """Moves each shape, by id, that far. Corners that were placed by hand follow."""
+    changed: list[Element] = []
+    blocks: dict[str, tuple[Box, Point]] = {}
+    for key, (dx, dy) in shifts.items():
+        if (dx or dy) and isinstance(shape := model.by_id[key], Shape):
+            x, y = (box := box_of(shape)).centre
+            changed.append(replace(shape, position=(round(x + dx, 1), round(y + dy, 1))))
+            blocks[shape.name] = (box, (dx, dy))
+    changed += [
+        _following(flow, blocks) for flow in model.flows if flow.bends and blocks.keys() & {flow.from_, flow.to}
+    ]
+    return replaced(model, changed)
+
+
+def _following(flow: Flow, blocks: Mapping[str, tuple[Box, Point]]) -> Flow:
+    start, end = blocks.get(flow.from_), blocks.get(flow.to)
+    if start and end and start[1] == end[1]:
+        return replace(flow, bends=tuple((x + start[1][0], y + start[1][1]) for x, y in flow.bends))
+    bends = list(flow.bends)
+    for index, block in ((0, start), (-1, end)):
+        if block:
+            (box, (dx, dy)), (x, y) = block, bends[index]
+            bends[index] = (x + dx, y) if box.left <= x <= box.right else (x, y + dy)
+    return replace(flow, bends=tuple(bends))
+
+
+def shapes_among(model: Model, ids: Iterable[str]) -> list[Shape]:
+    return [shape for key in ids if isinstance(shape := model.by_id.get(key), Shape)]
+
+
+def with_contents(model: Model, ids: Iterable[str]) -> list[str]:
+    """The shapes among these, and all that lies in the lanes among them."""
+    shapes = shapes_among(model, ids)
+    for lane in [shape for shape in shapes if isinstance(shape, Lane)]:
+        box, others = box_of(lane), shapes_on(model, lane.page)
+        shapes += [other for other in others if not isinstance(other, Lane) and box.holds(box_of(other).centre)]
+    return list(dict.fromkeys(shape.id for shape in shapes))
+
+
+def adopted(before: Model, model: Model, ids: Iterable[str]) -> Model:
+    """Blocks that have come into another lane, or have left one, now say so. Lanes among `ids` stand for their page."""
+    shapes = shapes_among(model, ids) if model.lanes else []
+    if any(isinstance(shape, Lane) for shape in shapes):
+        shapes = list(model.blocks)
+    changed = []
+    for block in shapes:
+        if isinstance(block, Activity | Acquire):
+            was, lane = before.by_id.get(block.id), _lane_around(model, block)
+            if lane != block.lane and (not isinstance(was, Shape) or _lane_around(before, was) != lane):
+                changed.append(replace(block, lane=lane))
+    return replaced(model, changed)
+
+
+def _lane_around(model: Model, shape: Shape) -> str | None:
+    centre = box_of(shape).centre
+    lanes = (lane for lane in reversed(model.lanes) if lane.page == shape.page and lane.position)
+    return next((lane.name for lane in lanes if box_of(lane).holds(centre)), None)
+
+
+def shifted(model: Model, shifts: Mapping[str, Point]) -> Model:
+    """As `moved`, and the lanes take in their new blocks."""
+    return adopted(model, moved(model, shifts), shifts)
+
+
+def aligned(model: Model, ids: Iterable[str], edge: Edge) -> Model:
+    boxes = {shape.id: box_of(shape) for shape in shapes_among(model, ids)}
+    axis = int(edge in ("top", "middle", "bottom"))
+
+    def place(box: Box) -> float:
+        return box.centre[axis] if edge in ("centre", "middle") else box[axis + 2 * (edge in ("right", "bottom"))]
+
+    line = place(union(boxes.values()))
+    return shifted(model, {key: _along(axis, line - place(box)) for key, box in boxes.items()})
+
+
+def distributed(model: Model, ids: Iterable[str], axis: int) -> Model:
+    """Equal gaps between the outermost two, across for axis 0 and down for 1."""
+    boxes = sorted(((box_of(s), s.id) for s in shapes_among(model, ids)), key=lambda entry: entry[0].centre[axis])
+    edge, lengths = boxes[0][0][axis], [box[axis + 2] - box[axis] for box, _ in boxes]
+    gap = (boxes[-1][0][axis + 2] - edge - sum(lengths)) / max(len(boxes) - 1, 1)
+    shifts = {}
+    for (box, key), length in zip(boxes, lengths, strict=True):
+        shifts[key] = _along(axis, round(edge - box[axis]))
+        edge += length + gap
+    return shifted(model, shifts)
+
+
+def _along(axis: int, distance: float) -> Point:
+    return (0, distance) if axis else (distance, 0)
+
+
+def pushed_right(model: Model, first: Shape, distance: float, staying: Collection[str] = ()) -> Model:
+    """Makes room before a block: it moves, and so does what is joined to it or level with that, further right."""
+    x = box_of(first).centre[0]
+    shapes = [shape for shape in shapes_on(model, first.page) if shape.id not in staying and shape.position]
+    beyond = {s.name: s for s in shapes if not isinstance(s, Lane) and box_of(s).centre[0] >= x - 20}
+    joined = reached(
+        [first.name], lambda name: (n for n in neighbours(model, name) if isinstance(beyond.get(n), Block))
+    )
+    band = union([box_of(first), *(box_of(beyond[name]) for name in joined if name in beyond)]).grown(0, 90)
+    pushed = [shape for shape in beyond.values() if box_of(shape).top < band.bottom and box_of(shape).bottom > band.top]
+    model = moved(model, {shape.id: (distance, 0) for shape in pushed})
+    return widened_lanes(model, first.page, band.moved(distance, 0), box_of(first).centre)
+
+
+def widened_lanes(model: Model, page: str | None, content: Box, inside: Point) -> Model:
+    """The lane around `inside`, and those that end where it does, grow to the right to hold `content`."""
+    lanes = [lane for lane in model.lanes if lane.page == page and lane.position]
+    edge = next((box_of(lane).right for lane in lanes if box_of(lane).holds(inside)), None)
+    if edge is None or (right := round(content.right + 40, -1)) <= edge:
+        return model
+    return replaced(model, [with_box(e, box_of(e)._replace(right=right)) for e in lanes if box_of(e).right == edge])
+
+
+def extent(shapes: Iterable[Shape]) -> Box:
+    return union(map(footprint, shapes))

@@ -1,0 +1,221 @@
+"""One page of a model as geometry. It follows the difference between two models, so an edit costs what it changes."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from typing import TypeVar
+
+from modeler.diagram.captions import flow_label
+from modeler.diagram.geometry import Box, Polyline, between, nearest_on, union
+from modeler.diagram.index import Index
+from modeler.diagram.lettering import width_of
+from modeler.diagram.looks import flow_marks, ink_of, shape_marks
+from modeler.diagram.marks import Mark, Text
+from modeler.diagram.regions import zone_members
+from modeler.diagram.routing import side_towards
+from modeler.diagram.shapes import LANE_HEADER, box_of, footprint
+from modeler.diagram.tints import Tint, enclosure, nesting_depths, tint
+from modeler.diagram.wiring import Wiring
+from modeler.model.blocks import Block
+from modeler.model.elements import Shape
+from modeler.model.fields import Point
+from modeler.model.flows import Flow
+from modeler.model.model import Model
+from modeler.model.resources import Lane
+
+LABEL_REACH = (110, 50)
+"""How far across and down a label may stand from its shape or line."""
+
+E = TypeVar("E", Shape, Flow)
+
+
+def shapes_on(model: Model, page: str | None) -> Iterator[Shape]:
+    """From back to front. A shape whose page does not exist is shown on the main page, where it can be found."""
+    pages = {process.name for process in model.processes}
+    for shapes in (model.lanes, model.notes, model.zones, model.resources, model.materials, model.blocks):
+        yield from [shape for shape in shapes if shape.page == page or (page is None and shape.page not in pages)]
+
+
+def _differing(old: Mapping[str, E], new: Mapping[str, E]) -> list[str]:
+    changed = [key for key, element in new.items() if (was := old.get(key)) is not element and was != element]
+    return changed + list(old.keys() - new.keys())
+
+
+def text_box(text: Text) -> Box:
+    width, (x, y) = width_of(text.text, text.size), text.at
+    left = x - {"start": 0, "middle": width / 2, "end": width}[text.anchor]
+    return between(text.at, text.at) if text.upright else Box(left, y - text.size, left + width, y + 3)
+
+
+class Page:
+    def __init__(self, model: Model, name: str | None = None) -> None:
+        self.name = name
+        self.model = Model()
+        self.shapes: dict[str, Shape] = {}
+        self.flows: dict[str, Flow] = {}
+        self.boxes: dict[str, Box] = {}
+        """Of each shape, by id."""
+        self.blocks: dict[str, Block] = {}
+        """By name."""
+        self.lanes: list[Lane] = []
+        self.obstacles = Index()
+        """The footprints of all shapes but lanes."""
+        self._wiring = Wiring(self.obstacles)
+        self.routes: Mapping[str, Polyline] = self._wiring.routes
+        """Of each flow, by id: from the edge of its source to the edge of its target."""
+        self.members: dict[str, set[str]] = {}
+        """The names of the blocks in each zone, by its name."""
+        self._depths: dict[str, int] = {}
+        self._tints: dict[str, Tint] = {}
+        self._marks: dict[str, list[Mark]] = {}
+        self.update(model)
+
+    def update(self, model: Model) -> list[Box]:
+        """Returns the areas that look different now, give or take `LABEL_REACH`."""
+        old, old_shapes, old_flows = self.model, self.shapes, self.flows
+        self.model = model
+        self.shapes = {shape.id: shape for shape in shapes_on(model, self.name)}
+        self.lanes = [lane for lane in model.lanes if self.shapes.get(lane.id) is lane]
+        blocks = self.blocks = {block.name: block for block in model.blocks if self.shapes.get(block.id) is block}
+        self.flows = {flow.id: flow for flow in model.flows if flow.from_ in blocks and flow.to in blocks}
+        shape_ids, flow_ids = _differing(old_shapes, self.shapes), _differing(old_flows, self.flows)
+        if old.time_unit != model.time_unit or [zone.name for zone in old.zones] != [zone.name for zone in model.zones]:
+            shape_ids = list(old_shapes | self.shapes)
+        areas, moved = self._place(shape_ids)
+        names = {shape.name for shapes in (old_shapes, self.shapes) for key in shape_ids if (shape := shapes.get(key))}
+        for flows in (old_flows, self.flows):
+            names.update(name for key in flow_ids if (flow := flows.get(key)) for name in (flow.from_, flow.to))
+        areas += self._wire(names, moved, old_flows.keys() - self.flows.keys())
+        if (
+            flow_ids
+            or old.zones != model.zones
+            or any(_role(old_shapes.get(key)) != _role(self.shapes.get(key)) for key in shape_ids)
+        ):
+            self.members = zone_members(model)
+            self._depths = nesting_depths(self.members)
+        return areas + self._tint()
+
+    def _place(self, shape_ids: Iterable[str]) -> tuple[list[Box], list[Box]]:
+        """The areas to draw again, and those where an obstacle came or went."""
+        areas: list[Box] = []
+        moved: list[Box] = []
+        for key in shape_ids:
+            self._marks.pop(key, None)
+            shape, was = self.shapes.get(key), self.obstacles.boxes.get(key, [])
+            if key in self.boxes:
+                areas.append(self.boxes.pop(key))
+            if shape:
+                self.boxes[key] = box_of(shape)
+                areas.append(self.boxes[key])
+            now = [footprint(shape)] if shape and not isinstance(shape, Lane) else []
+            if now != was:
+                self.obstacles.put(key, now) if now else self.obstacles.remove(key)
+                moved += [*was, *now]
+        return areas, moved
+
+    def _wire(self, names: set[str], moved: list[Box], gone: Iterable[str]) -> list[Box]:
+        wiring, areas = self._wiring, list[Box]()
+        for key in gone:
+            areas += wiring.index.boxes.get(key, ())
+            wiring.remove(key)
+        # A detour keeps close to what it avoids, so this also finds the flows that need one no longer.
+        disturbed = {key for box in moved if self.routes for key in wiring.index.keys_in(box.grown(40))}
+        attached = self._flows_at(names)
+        beside = self._flows_at({name for flow in attached.values() for name in (flow.from_, flow.to)})
+        lines = wiring.update(
+            self.model, self.blocks, (beside | {k: self.flows[k] for k in disturbed}).values(), disturbed
+        )
+        for key in attached.keys() | lines.keys():
+            areas += wiring.index.boxes.get(key, ())
+            self._marks.pop(key, None)
+            if key in lines:
+                wiring.keep(key, lines[key])
+                areas += wiring.index.boxes[key]
+                names |= {self.flows[key].from_, self.flows[key].to}
+        for block in filter(None, map(self.blocks.get, names)):
+            self._marks.pop(block.id, None)
+            areas.append(self.boxes[block.id])
+        return areas
+
+    def _flows_at(self, names: Iterable[str]) -> dict[str, Flow]:
+        lists = (flows.get(name, ()) for name in names for flows in (self.model.flows_from, self.model.flows_to))
+        return {flow.id: flow for flows in lists for flow in flows if self.flows.get(flow.id) is flow}
+
+    def _tint(self) -> list[Box]:
+        old, self._tints = self._tints, {}
+        for zone in sorted(self.model.zones, key=lambda zone: -self._depths.get(zone.name, 0)):
+            names = sorted(self.members.get(zone.name, set()) & self.blocks.keys())
+            if names:
+                ids = [self.blocks[name].id for name in names]
+                boxes, depth = [self.obstacles.boxes[key][0] for key in ids], self._depths[zone.name]
+                others = self.obstacles.keys_in(enclosure(boxes, depth)).difference(ids)
+                is_alone = not any(isinstance(self.shapes[key], Block) for key in others)
+                inner = () if is_alone else self._flows_at(names).values()
+                lines = [self.routes[f.id] for f in inner if {f.from_, f.to} <= self.members[zone.name]]
+                self._tints[zone.name] = tint(ink_of(zone, self.model), depth, boxes, lines, is_alone)
+        pairs = ((old, self._tints), (self._tints, old))
+        return [one.box for these, those in pairs for name, one in these.items() if those.get(name) != one]
+
+    def marks(self, element_id: str) -> list[Mark]:
+        if element_id not in self._marks:
+            model = self.model
+            if flow := self.flows.get(element_id):
+                label = flow_label(flow, self.blocks[flow.from_], model.flows_from[flow.from_], model.time_unit)
+                self._marks[element_id] = flow_marks(flow, self.routes[element_id], label)
+            else:
+                shape = self.shapes[element_id]
+                routes = [(flow, self.routes[key]) for key, flow in self._flows_at([shape.name]).items()]
+                sides = [side_towards(*route[:2]) for flow, route in routes if flow.from_ == shape.name]
+                sides += [side_towards(route[-1], route[-2]) for flow, route in routes if flow.to == shape.name]
+                self._marks[element_id] = shape_marks(shape, model, sides)
+        return self._marks[element_id]
+
+    def ground_in(self, area: Box) -> list[Mark]:
+        """The lanes and the zones' tints."""
+        lanes = [mark for lane in self.lanes if self.boxes[lane.id].meets(area) for mark in self.marks(lane.id)]
+        return lanes + [mark for one in self._tints.values() if one.box.meets(area) for mark in one.marks]
+
+    def flows_in(self, area: Box) -> list[str]:
+        return sorted(self._wiring.index.keys_in(area))
+
+    def shapes_in(self, area: Box) -> list[str]:
+        """Without lanes, and blocks last."""
+        return sorted(self.obstacles.keys_in(area), key=lambda key: (isinstance(self.shapes[key], Block), key))
+
+    def marks_in(self, area: Box) -> Iterator[Mark]:
+        """All that may show in an area, from back to front."""
+        area = area.grown(*LABEL_REACH)
+        yield from self.ground_in(area)
+        for key in (*self.flows_in(area), *self.shapes_in(area)):
+            yield from self.marks(key)
+
+    def bounds(self) -> Box:
+        lines = (box for boxes in self._wiring.index.boxes.values() for box in boxes)
+        shapes = (boxes[0] for boxes in self.obstacles.boxes.values())
+        lanes, tints = (self.boxes[lane.id] for lane in self.lanes), (one.box for one in self._tints.values())
+        return union([*shapes, *lines, *lanes, *tints] or [Box(0, 0, 400, 200)])
+
+    def shape_at(self, point: Point, margin: float = 0) -> Shape | None:
+        keys = reversed(self.shapes_in(between(point, point).grown(margin)))
+        return next((self.shapes[key] for key in keys if self.boxes[key].grown(margin).holds(point)), None)
+
+    def flow_at(self, point: Point, margin: float) -> Flow | None:
+        near = self.flows_in(between(point, point).grown(margin))
+        return self.flows[min(near, key=lambda key: nearest_on(self.routes[key], point)[0])] if near else None
+
+    def lane_at(self, point: Point) -> Lane | None:
+        return next((lane for lane in reversed(self.lanes) if self.boxes[lane.id].holds(point)), None)
+
+    def element_at(self, point: Point, margin: float = 5) -> Shape | Flow | None:
+        """What a click means: a shape, a line, a label, or a lane by its header."""
+        if found := self.shape_at(point, 1) or self.flow_at(point, margin):
+            return found
+        area = between(point, point).grown(*LABEL_REACH)
+        for key in (*self.shapes_in(area), *self.flows_in(area)):
+            if any(isinstance(mark, Text) and text_box(mark).holds(point) for mark in self.marks(key)):
+                return self.shapes.get(key) or self.flows[key]
+        lane = self.lane_at(point)
+        return lane if lane and point[0] <= self.boxes[lane.id].left + LANE_HEADER else None
+
+
+def _role(shape: Shape | None) -> object:
+    """All that matters of a shape to the zones' members."""
+    return shape and (type(shape), shape.name, getattr(shape, "zone", None))

@@ -1,0 +1,1 @@
+"""Every edit is a function from one `Model` to the next."""

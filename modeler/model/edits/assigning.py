@@ -1,0 +1,25 @@
+"""What dropping a resource, material or zone on a block does."""
+
+from msgspec.structs import replace
+
+from modeler.model.blocks import Acquire, Activity, EnterZone, ExitZone, Release
+from modeler.model.elements import Element, Holding, Portion, Request
+from modeler.model.flows import Flow
+from modeler.model.resources import Material, Resource
+from modeler.model.zones import Zone
+
+
+def assigned(shared: Element, user: Element) -> Element | None:
+    """The user once it uses the shared thing, which it may do already. None if it cannot."""
+    if isinstance(shared, Resource) and isinstance(user, Activity | Acquire | Release | Flow):
+        if any(request.resource == shared.name for request in user.resources):
+            return user
+        kind = Holding if isinstance(user, Release) else Request
+        return replace(user, resources=(*user.resources, kind(resource=shared.name)))
+    if isinstance(shared, Material) and isinstance(user, Activity | Acquire | Flow):
+        if any(portion.material == shared.name for portion in user.consumes):
+            return user
+        return replace(user, consumes=(*user.consumes, Portion(material=shared.name)))
+    if isinstance(shared, Zone) and isinstance(user, EnterZone | ExitZone):
+        return replace(user, zone=shared.name)
+    return None

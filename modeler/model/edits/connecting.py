@@ -1,0 +1,78 @@
+"""Drawing flows, and putting blocks into them."""
+
+from msgspec.structs import replace
+
+from modeler.model.blocks import Activity, Block, Decide, EnterZone, Outlet, ProcessStart, Source, Split
+from modeler.model.edits.elements import added, replaced
+from modeler.model.elements import Element
+from modeler.model.flows import Flow
+from modeler.model.model import Model
+from modeler.model.problems import describe
+
+
+def why_not_connect(model: Model, source: Element, target: Element, outlet: Outlet = "out") -> str | None:
+    if not isinstance(source, Block) or not isinstance(target, Block):
+        return f"Flows join blocks. {describe(target if isinstance(source, Block) else source)} is not one."
+    if not source.outlets:
+        return f'Tokens end at "{source.name}", so no flow can leave it.'
+    if outlet not in source.outlets:
+        return f'"{source.name}" has no {outlet} outlet.'
+    if isinstance(target, Source | ProcessStart):
+        return f"Nothing can flow into a {'source' if isinstance(target, Source) else 'process start'}."
+    if source.page != target.page:
+        return "A flow cannot lead to another page."
+    if source is target and not isinstance(source, Activity):
+        return "Only an activity can lead back to itself, as no time would pass."
+    if any(flow.to == target.name and flow.outlet == outlet for flow in model.flows_from[source.name]):
+        return f'"{source.name}" already leads to "{target.name}".'
+    return None
+
+
+def next_outlet(model: Model, block: Block) -> Outlet:
+    """The outlet that a new flow most likely means: the first that tokens will use and that has no flow yet."""
+    zone = model.by_name.get(block.zone) if isinstance(block, EnterZone) else None
+    in_use: dict[Outlet, bool] = {
+        "out": True,
+        "timeout": getattr(block, "max_wait", None) is not None,
+        "full": getattr(block, "queue_limit", None) is not None,
+        "preempted": getattr(block, "on_preempt", None) == "leave",
+        "expired": getattr(block, "deadline", getattr(zone, "max_stay", None)) is not None,
+    }
+    served = {flow.outlet for flow in model.flows_from[block.name]}
+    return next((outlet for outlet in block.outlets if in_use[outlet] and outlet not in served), "out")
+
+
+def connect(model: Model, source: Block, target: Block, outlet: Outlet = "out") -> Model:
+    """The new flow is the model's last. Where tokens would have no way to choose, the flows get equal chances."""
+    flow = Flow(from_=source.name, to=target.name, outlet=outlet)
+    rivals = [other for other in model.flows_from[source.name] if other.outlet == outlet]
+    chooses_itself = isinstance(source, Split) or getattr(source, "wait_for_output", False)
+    if chooses_itself or getattr(source, "go_to", None) or not rivals or any(f.when is not None for f in rivals):
+        return added(model, flow)
+    weights = [other.chance for other in rivals if isinstance(other.chance, int | float)]
+    chance = round(sum(weights) / len(weights), 4) if weights else 50
+    model = replaced(model, [replace(other, chance=chance) for other in rivals if other.chance is None])
+    return added(model, replace(flow, chance=chance))
+
+
+def reconnect(model: Model, flow: Flow, source: Block, target: Block) -> Model:
+    if source.name != flow.from_:
+        flow = replace(flow, outlet=flow.outlet if flow.outlet in source.outlets else "out")
+    return replaced(model, [replace(flow, from_=source.name, to=target.name, bends=())])
+
+
+def can_pass_through(element: Element) -> bool:
+    return isinstance(element, Block) and bool(element.outlets) and not isinstance(element, Source | ProcessStart)
+
+
+def insert(model: Model, block: Block, flow: Flow) -> Model:
+    """The flow keeps its settings and now ends at the block, from which a plain one goes on."""
+    model = replaced(model, [replace(flow, to=block.name, bends=())])
+    return added(model, Flow(from_=block.name, to=flow.to))
+
+
+def flow_to_extend(model: Model, block: Block) -> Flow | None:
+    """The flow into which a block that is appended belongs, if it should not start a new one."""
+    flows = [flow for flow in model.flows_from[block.name] if flow.outlet == "out"]
+    branches = isinstance(block, Decide | Split) or next_outlet(model, block) != "out"
+    return flows[0] if len(flows) == 1 and not branches else None

@@ -1,0 +1,110 @@
+"""Copying elements with the shared things that they need, and pasting them into any model."""
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from modeler.expressions.words import words
+from modeler.model.blocks import Block
+from modeler.model.edits.elements import Names, added, replaced
+from modeler.model.elements import Element, Shape
+from modeler.model.fields import Pairs, QueueRule, RefersTo, walk
+from modeler.model.flows import Flow
+from modeler.model.model import Model, Process, section_of
+from modeler.model.renaming import rename
+from modeler.model.searching import reached
+
+
+class Clipping(NamedTuple):
+    model: Model
+    chosen: frozenset[str]
+    """The ids of what was selected. The rest is needed by it, and is pasted only into a model that lacks it."""
+
+
+def _words(element: Element) -> Iterator[str]:
+    """Every name that its expressions may mean."""
+    for path, field, value in walk(element):
+        if isinstance(value, str) and (field.is_expression or field.has(QueueRule)):
+            yield from (word.value for word in words(value, field.has(QueueRule)))
+        if path[0] == "set":
+            yield str(path[-1])
+
+
+def _references(element: Element) -> Iterator[str]:
+    return (value for path, field, value in walk(element) if field.mark(RefersTo) and path != ("page",))
+
+
+def clip(model: Model, ids: Iterable[str]) -> Clipping:
+    chosen = frozenset(key for key in ids if not isinstance(model.by_id[key], Flow))
+    read: set[str] = set()
+
+    def needs(key: str) -> Iterator[str]:
+        element = model.by_id[key]
+        if isinstance(element, Process):
+            yield from (e.id for e in model.elements() if isinstance(e, Shape) and e.page == element.name)
+        flows = model.flows_from[element.name] if isinstance(element, Block) else []
+        for holder in (element, *(f for f in flows if key not in chosen or model.by_name.get(f.to, f).id in chosen)):
+            read.update(found := set(_words(holder)))
+            shared = filter(None, map(model.by_name.get, found.union(_references(holder))))
+            yield from (other.id for other in shared if not isinstance(other, Block | Flow))
+
+    kept = reached(chosen, needs)
+    elements = [element for element in model.elements() if element.id in kept]
+    blocks = {element.name for element in elements if isinstance(element, Block)}
+    flows = [flow for flow in model.flows if flow.from_ in blocks and flow.to in blocks]
+    variables = Pairs((name, value) for name, value in model.variables.items() if name in read)
+    return Clipping(added(Model(time_unit=model.time_unit, variables=variables), *elements, *flows), chosen)
+
+
+def paste(model: Model, clipping: Clipping, page: str | None) -> tuple[Model, list[str]]:
+    """Returns the ids of the chosen too. Their positions are as they were; shared things have none."""
+    piece = _lacking(model, clipping)
+    piece = _renamed(piece, model)
+    names, own_pages = Names(model), {process.name for process in piece.processes}
+    elements, chosen = [], []
+    for element in piece.elements():
+        was_chosen = element.id in clipping.chosen
+        element = replace(element, id="" if isinstance(element, Flow) else names.id(element.name))
+        if isinstance(element, Shape) and element.page not in own_pages:
+            element = replace(element, page=page, position=element.position if was_chosen else None)
+        elements.append(element)
+        chosen += [element.id] * was_chosen
+    lacking = [(name, value) for name, value in piece.variables.items() if name not in model.variables]
+    return added(replace(model, variables=Pairs([*model.variables.items(), *lacking])), *elements), chosen
+
+
+def _lacking(model: Model, clipping: Clipping) -> Model:
+    """Without the shared things that the model has already, and without their pages."""
+
+    def is_there(element: Element) -> bool:
+        other = None if isinstance(element, Block | Flow) else model.by_name.get(element.name)
+        return element.id not in clipping.chosen and other is not None and section_of(other) == section_of(element)
+
+    piece = clipping.model
+    pages = {process.name for process in piece.processes if is_there(process)}
+    kept = [
+        element
+        for element in piece.elements()
+        if element.id in clipping.chosen
+        or not (isinstance(element, Flow) or is_there(element) or getattr(element, "page", None) in pages)
+    ]
+    blocks = {element.name for element in kept if isinstance(element, Block)}
+    return added(Model(variables=piece.variables), *kept, *(flow for flow in piece.flows if flow.from_ in blocks))
+
+
+def _renamed(piece: Model, model: Model) -> Model:
+    """Full renaming reads the whole piece each time, so blocks that only flows refer to are done all at once."""
+    names = Names(model, piece)
+    mentioned = {word for element in piece.elements() for word in _words(element)}
+    mentioned.update(level.of for level in piece.service_levels)
+    by_table = any(getattr(block, "go_to", None) for block in piece.blocks)
+    plain: dict[str, str] = {}
+    for element in [element for element in piece.elements() if element.name in model.by_name]:
+        if isinstance(element, Block) and element.name not in mentioned and not by_table:
+            plain[element.name] = names.name(element.name)
+        else:
+            piece = rename(piece, element.id, names.name(element.name))
+    blocks = [replace(block, name=plain[block.name]) for block in piece.blocks if block.name in plain]
+    flows = [replace(f, from_=plain.get(f.from_, f.from_), to=plain.get(f.to, f.to)) for f in piece.flows]
+    return replaced(piece, [*blocks, *flows])

@@ -1,0 +1,76 @@
+"""Adding and replacing elements, and names for new ones."""
+
+import re
+from collections.abc import Iterable
+from typing import TypeVar
+
+from msgspec.structs import replace
+
+from modeler.model.elements import Element
+from modeler.model.model import Model, section_of
+
+E = TypeVar("E", bound=Element)
+
+
+class Names:
+    """Hands out names and ids that a model does not have yet."""
+
+    def __init__(self, *models: Model) -> None:
+        self._names = {name for model in models for name in model.by_name}
+        self._ids = {element_id for model in models for element_id in model.by_id}
+        self._last: dict[str, int] = {}
+
+    def name(self, wanted: str) -> str:
+        stem = re.sub(r" \d+$", "", wanted)
+        while wanted in self._names:
+            self._last[stem] = self._last.get(stem, 1) + 1
+            wanted = f"{stem} {self._last[stem]}"
+        self._names.add(wanted)
+        return wanted
+
+    def id(self, name: str) -> str:
+        """The name itself, unless an element that was since renamed still has that id."""
+        found, number = name, 1
+        while found in self._ids:
+            number += 1
+            found = f"{name}~{number}"
+        self._ids.add(found)
+        return found
+
+    def fresh(self, element: E) -> E:
+        name = self.name(element.name)
+        return replace(element, name=name, id=self.id(name))
+
+
+def _by_section(elements: Iterable[Element]) -> dict[str, list[Element]]:
+    sections: dict[str, list[Element]] = {}
+    for element in elements:
+        sections.setdefault(section_of(element), []).append(element)
+    return sections
+
+
+def added(model: Model, *elements: Element) -> Model:
+    return replace(model, **{name: (*getattr(model, name), *new) for name, new in _by_section(elements).items()})
+
+
+def replaced(model: Model, elements: Iterable[Element]) -> Model:
+    """Each takes the place of the one with its id."""
+    sections = {}
+    for section, changed in _by_section(elements).items():
+        by_id = {element.id: element for element in changed}
+        sections[section] = tuple([by_id.get(element.id, element) for element in getattr(model, section)])
+    return replace(model, **sections) if sections else model
+
+
+def with_unique_ids(model: Model) -> Model:
+    """The canvas knows elements by id, so those that a faulty file gives the same one get their own."""
+    if len(model.by_id) == sum(1 for _ in model.elements()):
+        return model
+    names, seen, sections = Names(model), set[str](), {}
+    for section, elements in _by_section(model.elements()).items():
+        unique = []
+        for element in elements:
+            unique.append(replace(element, id=names.id(element.id)) if element.id in seen else element)
+            seen.add(element.id)
+        sections[section] = tuple(unique)
+    return replace(model, **sections)

@@ -1,0 +1,132 @@
+"""What the palette and the outline offer. Each arrives with a name and values that run."""
+
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from modeler.model import blocks
+from modeler.model.collections import Batch, Gate, Join
+from modeler.model.edits.elements import Names, added
+from modeler.model.elements import Element, Request, Shape
+from modeler.model.fields import Pairs, Point
+from modeler.model.flows import Flow
+from modeler.model.model import Model, Note, Process, Table
+from modeler.model.resources import Lane, Material, Resource
+from modeler.model.schedules import DAYS, Schedule, Shift
+from modeler.model.studies import ServiceLevel
+from modeler.model.zones import Zone
+
+
+class Preset(NamedTuple):
+    template: Shape
+    also_called: str = ""
+    """Other words by which a search finds it."""
+    own_help: str = ""
+
+    @property
+    def title(self) -> str:
+        return self.template.name
+
+    @property
+    def help(self) -> str:
+        return self.own_help or type(getattr(self.template, "collect", None) or self.template).__doc__ or ""
+
+    def fits(self, page: str | None) -> bool:
+        if isinstance(self.template, blocks.ProcessStart | blocks.ProcessEnd):
+            return page is not None
+        return page is None or not isinstance(self.template, blocks.Source)
+
+
+_ACTIVITY = blocks.Activity(name="Activity", duration="triangular(1, 3, 5)")
+
+GROUPS: dict[str, tuple[Preset, ...]] = {
+    "Flow": (
+        Preset(blocks.Source(name="Source", every="exponential(5)"), "arrivals start create generator"),
+        Preset(blocks.ProcessStart(name="Start")),
+        Preset(_ACTIVITY, "task work process server station machine queue"),
+        Preset(blocks.Sink(name="Sink"), "end finish dispose done"),
+        Preset(blocks.ProcessEnd(name="Return"), "end"),
+        Preset(blocks.Decide(name="Decide"), "decision branch gateway choice xor if"),
+        Preset(
+            blocks.Activity(name="Delay", duration=5), "wait timer travel", "Lets time pass, for any number at once."
+        ),
+        Preset(blocks.Subprocess(name="Subprocess"), "call page hierarchy"),
+    ),
+    "Zones": (
+        Preset(Zone(name="Zone", max_content=5), "area limit wip"),
+        Preset(blocks.EnterZone(name="Enter zone")),
+        Preset(blocks.ExitZone(name="Exit zone"), "leave"),
+    ),
+    "Resources": (
+        Preset(Resource(name="Resource"), "staff worker operator machine person"),
+        Preset(blocks.Acquire(name="Acquire"), "seize take"),
+        Preset(blocks.Release(name="Release"), "free"),
+        Preset(Material(name="Material", stock=100), "stock inventory parts"),
+        Preset(Lane(name="Lane"), "swimlane department role pool"),
+        Preset(Note(name="Note"), "text comment annotation"),
+    ),
+    "Split and collect": (
+        Preset(blocks.Split(name="Split"), "parallel fork copy and"),
+        Preset(blocks.Activity(name="Join", collect=Join()), "merge synchronise assemble match"),
+        Preset(blocks.Cancel(name="Cancel"), "terminate race"),
+        Preset(blocks.Activity(name="Batch", collect=Batch(size=4)), "group combine pack"),
+        Preset(blocks.Unbatch(name="Unbatch"), "separate unpack"),
+        Preset(blocks.Activity(name="Gate", collect=Gate(open=True)), "hold wait until condition"),
+    ),
+    "Data and control": (
+        Preset(blocks.Assign(name="Assign", set=Pairs({"priority": 0})), "set label variable attribute"),
+        Preset(blocks.Record(name="Record", tallies=Pairs({"age": "token.age"})), "tally measure statistic"),
+        Preset(blocks.Withdraw(name="Withdraw", for_="list()"), "renege call away"),
+    ),
+}
+PRESETS = {preset.title: preset for group in GROUPS.values() for preset in group}
+
+UNDRAWN: tuple[Element, ...] = (
+    Schedule(name="Schedule", weekly=(Shift(days=DAYS[:5], from_="08:00", to="16:00"),)),
+    Table(name="Table", columns=("Name", "Value"), rows=(("A", 1), ("B", 2))),
+    ServiceLevel(name="Service level", within=10),
+    Process(name="Process"),
+)
+
+
+def matching(words: str, page: str | None) -> list[Preset]:
+    """Those whose title begins so come first."""
+    words = words.strip().lower()
+    found = [p for p in PRESETS.values() if p.fits(page) and words in f"{p.title} {p.also_called}".lower()]
+    return sorted(found, key=lambda p: (not p.title.lower().startswith(words), words not in p.title.lower()))
+
+
+def create(
+    model: Model, template: Element, position: Point | None = None, page: str | None = None
+) -> tuple[Model, str]:
+    """Adds a copy with whatever else it needs in order to run, and returns its id too."""
+    names = Names(model)
+    element = names.fresh(template)
+    extras: list[Element] = []
+    if isinstance(element, Shape):
+        element = replace(element, position=position, page=page)
+    if isinstance(element, blocks.EnterZone | blocks.ExitZone) and not element.zone:
+        if not model.zones:
+            extras = [replace(names.fresh(PRESETS["Zone"].template), page=page)]
+        element = replace(element, zone=(extras or model.zones)[-1].name)
+    elif isinstance(element, blocks.Acquire):
+        if not model.resources:
+            extras = [replace(names.fresh(PRESETS["Resource"].template), page=page)]
+        element = replace(element, resources=(Request(resource=(extras or model.resources)[-1].name),))
+    elif isinstance(element, blocks.Subprocess):
+        process = names.fresh(Process(name="Process"))
+        element, extras = replace(element, process=process.name), [process, *_first_page(names, process)]
+    elif isinstance(element, Process):
+        extras = _first_page(names, element)
+    elif isinstance(element, ServiceLevel):
+        element = replace(element, of=next((b.name for b in model.blocks if isinstance(b, blocks.Sink)), ""))
+    return added(model, element, *extras), element.id
+
+
+def _first_page(names: Names, process: Process) -> list[Element]:
+    templates = (PRESETS["Start"].template, replace(_ACTIVITY, name="Step"), PRESETS["Return"].template)
+    start, step, end = (
+        replace(names.fresh(template), page=process.name, position=(place * 160, 0))
+        for place, template in enumerate(templates)
+    )
+    return [start, step, end, Flow(from_=start.name, to=step.name), Flow(from_=step.name, to=end.name)]

@@ -1,0 +1,51 @@
+"""The canvas, and everything with which a model is drawn on it. `canvas.py` tells other features how to use it."""
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtWidgets import QToolBar
+
+from modeler.ui.canvas.actions import Actions
+from modeler.ui.canvas.adornments import Adornments
+from modeler.ui.canvas.breadcrumbs import Breadcrumbs
+from modeler.ui.canvas.canvas import Badge, Canvas
+from modeler.ui.canvas.keyboard import Keyboard
+from modeler.ui.canvas.minimap import Minimap
+from modeler.ui.canvas.naming import NameEditor
+from modeler.ui.canvas.pad import Pad
+from modeler.ui.canvas.pointer import Pointer
+from modeler.ui.window import Window
+
+__all__ = ["Badge", "Canvas", "install"]
+
+
+def install(window: Window) -> None:
+    canvas = Canvas(window.document)
+    window.workspace.setCentralWidget(canvas)
+    canvas.remarked.connect(window.tell)
+    Adornments(canvas)
+    pointer = Pointer(canvas)
+    Keyboard(canvas, pointer)
+    actions = Actions(window, canvas, pointer)
+    minimap, breadcrumbs = Minimap(canvas), Breadcrumbs(canvas)
+    Pad(canvas, actions)
+    window.flushing.connect(NameEditor(canvas).commit)
+    window.add_action("View", "&Minimap", minimap.toggle, checked=minimap.is_wanted, group=20)
+    window.add_action("View", "&Up one page", breadcrumbs.go_up, icon="up", shortcut="Alt+Up", group=20)
+    _add_zoom_controls(window, canvas, actions)
+    window.document.loaded.connect(canvas.setFocus)
+    canvas.setFocus()
+
+
+def _add_zoom_controls(window: Window, canvas: Canvas, actions: Actions) -> None:
+    bar = QToolBar("Zoom")
+    bar.setIconSize(QSize(15, 15))
+    bar.setStyleSheet("QToolBar { padding: 0; spacing: 0; } QToolButton { padding: 1px 3px; }")
+    bar.addActions([actions.lay_out, actions.fit, actions.zoom_out, actions.actual_size, actions.zoom_in])
+    bar.widgetForAction(actions.actual_size).setFixedWidth(bar.fontMetrics().horizontalAdvance("400%") + 18)
+    bar.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+
+    def show_zoom() -> None:
+        actions.actual_size.setIconText(f"{canvas.zoom:.0%}")
+
+    canvas.view_changed.connect(show_zoom)
+    window.view_changed.connect(lambda view: bar.setVisible(view == "Model"))
+    window.statusBar().addPermanentWidget(bar)

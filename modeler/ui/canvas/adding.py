@@ -1,0 +1,110 @@
+"""Adds a new shape to the document, however the user asked for it."""
+
+from collections.abc import Callable
+from functools import partial
+
+from msgspec.structs import replace
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QIcon
+from PySide6.QtWidgets import QMenu
+
+from modeler.diagram import building
+from modeler.diagram.building import Built
+from modeler.diagram.geometry import between
+from modeler.diagram.looks import ink_of
+from modeler.diagram.shapes import Form, footprint, form_of, icon_of
+from modeler.model.blocks import Block, EnterZone, ExitZone, ProcessStart, Source
+from modeler.model.edits.assigning import assigned
+from modeler.model.edits.connecting import can_pass_through
+from modeler.model.edits.elements import Names, added
+from modeler.model.edits.presets import PRESETS
+from modeler.model.elements import Element, Shape
+from modeler.model.fields import Point
+from modeler.model.flows import Flow
+from modeler.model.model import Model
+from modeler.model.zones import Zone
+from modeler.ui import icons
+from modeler.ui.canvas.canvas import Canvas
+
+Builder = Callable[[Model, Shape], Built]
+
+
+def palette_icon(template: Shape) -> QIcon:
+    return icons.icon(
+        "delay" if template is PRESETS["Delay"].template else icon_of(template), ink_of(template, Model())
+    )
+
+
+def can_follow(template: Shape) -> bool:
+    return isinstance(template, Block) and not isinstance(template, Source | ProcessStart)
+
+
+def drop(canvas: Canvas, template: Shape, at: Point, flow: Flow | None = None, user: Element | None = None) -> None:
+    page = canvas.document.page
+    if user:
+        _add_for(canvas, template, [user])
+    elif flow:
+        build(canvas, template, partial(building.place_in_flow, position=at, flow=flow, page=page))
+    else:
+        build(canvas, template, partial(building.place, position=at, page=page))
+
+
+def add_to_selection(canvas: Canvas, template: Shape, otherwise_at: Point) -> None:
+    """After the selected block, into the selected flow, for the selected activities, or else on its own."""
+    page, selected = canvas.document.page, [e for e in canvas.document.selected if canvas.box_of(e.id)]
+    only = selected[0] if len(selected) == 1 else None
+    users = [element for element in selected if isinstance(element, Shape) and assigned(template, element)]
+    if isinstance(template, Zone) and not users:
+        users = [element for element in selected if isinstance(element, Shape) and can_pass_through(element)]
+    if users:
+        _add_for(canvas, template, list(users))
+    elif isinstance(only, Block) and only.outlets and can_follow(template):
+        build(canvas, template, partial(building.append, source=only))
+    elif isinstance(only, Flow) and can_pass_through(template):
+        route = canvas.page.routes[only.id]
+        drop(canvas, template, between(*route[len(route) // 2 - 1 :][:2]).centre, only)
+    else:
+        build(canvas, template, partial(building.place_clear, wanted=otherwise_at, page=page))
+
+
+def _add_for(canvas: Canvas, template: Shape, users: list[Element]) -> None:
+    ids = [user.id for user in users]
+    if assigned(template, users[0]):
+        build(canvas, template, partial(building.place_for, users=ids, page=canvas.document.page))
+    else:
+        build(canvas, template, lambda model, _: building.enclose(model, ids))
+
+
+def build(canvas: Canvas, template: Shape, builder: Builder) -> None:
+    """An Enter or Exit Zone block takes the only zone, or makes the first. Among several, the user chooses."""
+    if isinstance(template, EnterZone | ExitZone) and not template.zone and len(canvas.document.model.zones) > 1:
+        _choose_zone(canvas, template, builder)
+        return
+    document = canvas.document
+    model, key = builder(document.model, template)
+    had_zones = bool(document.model.zones)
+    document.edit(f"Add {template.name}", lambda _: model, select=[key])
+    if isinstance(template, EnterZone | ExitZone) and not had_zones:
+        canvas.remarked.emit(f'There was no zone yet, so "{model.zones[-1].name}" was made for it.')
+    shape, form = canvas.page.shapes[key], form_of(template)
+    if form is not Form.LANE:
+        canvas.bring_into_view(footprint(shape))
+    canvas.setFocus()
+    if form in (Form.TASK, Form.LANE, Form.NOTE):
+        canvas.rename_requested.emit(key)
+
+
+def _choose_zone(canvas: Canvas, template: Shape, builder: Builder) -> None:
+    def with_new_zone(model: Model, door: Shape) -> Built:
+        zone = replace(Names(model).fresh(PRESETS["Zone"].template), page=canvas.document.page)
+        return builder(added(model, zone), replace(door, zone=zone.name))
+
+    menu = QMenu(canvas)
+    menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    for zone in canvas.document.model.zones:
+        door = replace(template, zone=zone.name)
+        menu.addAction(icons.icon("zone"), zone.name.replace("&", "&&"), partial(build, canvas, door, builder))
+    menu.addSeparator()
+    menu.addAction(icons.icon("add"), "New zone", partial(build, canvas, replace(template, zone="?"), with_new_zone))
+    menu.setActiveAction(menu.actions()[0])
+    menu.popup(canvas.cursor().pos())

@@ -1,0 +1,224 @@
+"""The canvas: shows the document's page, and lets other features draw on it.
+
+Find it with `window.part(Canvas)`. To draw on it while a model runs:
+
+- Append a function to `overlays`. It is called with a painter in the diagram's coordinates after the cached picture is
+  copied, so `canvas.update()` for each frame is cheap. `zoom`, `transform` and `visible_box` describe the view.
+- `page.boxes[id]` and `page.routes[id]` are where things are; `page.shapes_in(box)` and `page.flows_in(box)` find
+  what shows; `diagram.shapes.live_box(shape)` is kept free for counts. `page_updated` says that these have changed.
+- A function in `click_handlers` sees a left click first, and keeps it by returning True. One in `tips` gives a tooltip.
+- `menu_opening` offers the context menu for more entries. `set_badges` puts small labels on shapes.
+"""
+
+from collections.abc import Callable, Iterator, Mapping
+from typing import NamedTuple
+
+from PySide6.QtCore import QPointF, Qt, Signal
+from PySide6.QtGui import QPainter, QPaintEvent
+
+from modeler.diagram.geometry import Box, around, between, union
+from modeler.diagram.lettering import width_of
+from modeler.diagram.marks import Mark, Rect, Text
+from modeler.diagram.page import LABEL_REACH, Page
+from modeler.diagram.shapes import CAPTION_SIZE, Form, form_of
+from modeler.model.fields import Point
+from modeler.model.model import Model
+from modeler.ui.canvas.painting import draw, sketch
+from modeler.ui.canvas.viewport import Viewport
+from modeler.ui.document import Document
+from modeler.ui.theme import theme
+
+SKETCH_BELOW = 0.2
+_READABLE_ZOOM = 0.3
+PROBLEMS = "problems"
+"""The kind of badge that stands at the right. All others stand at the left."""
+
+
+class Badge(NamedTuple):
+    text: str
+    role: str = "muted"
+    """Its colour, such as "warning"."""
+    tip: str = ""
+
+
+class Gesture:
+    """What the pointer is doing. It may show a preview, and changes the document only when it finishes."""
+
+    cursor = Qt.CursorShape.ArrowCursor
+    scrolls = True
+    """Whether the canvas pans when the pointer is at its edge."""
+
+    def move(self, point: Point) -> None:
+        pass
+
+    def finish(self) -> None:
+        pass
+
+    def paint(self, painter: QPainter) -> None:
+        pass
+
+
+class Canvas(Viewport):
+    page_updated = Signal()
+    gesture_changed = Signal()
+    menu_opening = Signal(object, object)
+    """With the `QMenu`, and the element under the pointer or None."""
+    rename_requested = Signal(str)
+    remarked = Signal(str)
+    """Something to tell the user, such as why a flow cannot be drawn."""
+
+    def __init__(self, document: Document) -> None:
+        super().__init__()
+        self.document = document
+        self.page = Page(document.model, document.page)
+        self.overlays: list[Callable[[QPainter], None]] = []
+        self.click_handlers: list[Callable[[Point], bool]] = []
+        self.tips: list[Callable[[Point], str | None]] = []
+        """Each gives plain text, or None."""
+        self.badges: dict[str, Mapping[str, Badge]] = {}
+        self.gesture: Gesture | None = None
+        self._views: dict[str | None, tuple[float, Point]] = {}
+        self.setAccessibleName("Canvas")
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setMouseTracking(True)
+        self.setMinimumSize(320, 180)
+        document.loaded.connect(self._start_afresh)
+        document.changed.connect(self._follow_edit)
+        document.page_changed.connect(self._follow)
+        document.selection_changed.connect(self.update)
+        document.revealed.connect(self._reveal)
+        theme.changed.connect(self._restyle)
+
+    def set_badges(self, kind: str, badges: Mapping[str, Badge]) -> None:
+        """Replaces all badges of one kind, such as "load". They are given by element id."""
+        old, self.badges[kind] = self.badges.get(kind, {}), badges
+        changed = (key for key in old.keys() | badges.keys() if old.get(key) != badges.get(key))
+        self._redraw_areas([box for key in changed if (box := self.box_of(key))])
+
+    def box_of(self, element_id: str) -> Box | None:
+        """Of a shape or flow on this page."""
+        route = self.page.routes.get(element_id)
+        return union(between(point, point) for point in route) if route else self.page.boxes.get(element_id)
+
+    def fit(self) -> None:
+        self.fit_to(self.page.bounds())
+
+    def preview(self, model: Model) -> None:
+        """Shows a model that is not the document's, until the gesture ends."""
+        if model is not self.page.model:
+            self._redraw_areas(self.page.update(model))
+            self.page_updated.emit()
+
+    def begin(self, gesture: Gesture) -> None:
+        self.cancel()
+        self._set_gesture(gesture)
+
+    def move_gesture(self, position: QPointF) -> None:
+        if self.gesture:
+            self.gesture.move(self.to_scene(position))
+            self.setCursor(self.gesture.cursor)
+            self.update()
+
+    def finish(self) -> None:
+        if gesture := self.gesture:
+            self._set_gesture(None)
+            gesture.finish()
+            self.preview(self.document.model)
+
+    def cancel(self) -> None:
+        if self.gesture:
+            self._set_gesture(None)
+            self.preview(self.document.model)
+
+    def _set_gesture(self, gesture: Gesture | None) -> None:
+        self.gesture = gesture
+        self.setCursor(gesture.cursor if gesture else Qt.CursorShape.ArrowCursor)
+        self.update()
+        self.gesture_changed.emit()
+
+    def _start_afresh(self) -> None:
+        self._turn_page()
+        self._views.clear()
+        self._show_first_view()
+
+    def _follow_edit(self) -> None:
+        if self.page.model is not self.document.model:
+            self.keep_view()
+        self._follow()
+
+    def _follow(self) -> None:
+        if self.gesture:
+            self._set_gesture(None)
+        if self.page.name == self.document.page:
+            self.preview(self.document.model)
+            return
+        self._views[self.page.name] = (self.zoom, self.offset)
+        self._turn_page()
+        if view := self._views.get(self.page.name):
+            self.set_view(view[0], (0, 0), QPointF(*view[1]))
+        else:
+            self._show_first_view()
+
+    def _turn_page(self) -> None:
+        self.page = Page(self.document.model, self.document.page)
+        self.redraw()
+        self.page_updated.emit()
+
+    def _show_first_view(self) -> None:
+        """The whole page, unless nothing could then be read."""
+        bounds = self.page.bounds()
+        if not self.page.shapes:
+            self.set_view(1, (0, 0), QPointF())
+        elif min(1000 / max(bounds.width, 1), 600 / max(bounds.height, 1)) >= _READABLE_ZOOM:
+            self.fit_to(bounds)
+        else:
+            first = self.page.boxes[next(iter(self.page.blocks.values() or self.page.shapes.values())).id]
+            self.set_view(0.8, first[:2], QPointF(80, 140))
+
+    def _reveal(self, element_id: str) -> None:
+        if box := self.box_of(element_id):
+            if self.zoom < _READABLE_ZOOM:
+                self.zoom_to(0.8)
+            if not self.visible_box.encloses(box):
+                self.centre_on(box.centre)
+
+    def _restyle(self) -> None:
+        self.redraw()
+
+    def _redraw_areas(self, areas: list[Box]) -> None:
+        seen = self.visible_box.grown(*LABEL_REACH)
+        if shown := [area for area in areas if area.meets(seen)]:
+            self.redraw(union(shown).grown(*LABEL_REACH))
+        self.update()
+
+    def draw_area(self, painter: QPainter, area: Box) -> None:
+        if self.zoom < SKETCH_BELOW:
+            sketch(painter, self.page, area.grown(2 / self.zoom))
+            return
+        draw(painter, self.page.marks_in(area), self.zoom)
+        near = area.grown(*LABEL_REACH)
+        for key in (*self.page.flows_in(near), *self.page.shapes_in(near), *(lane.id for lane in self.page.lanes)):
+            for kind, badges in self.badges.items():
+                if key in badges:
+                    draw(painter, self._badge_marks(key, kind, badges[key]), self.zoom)
+
+    def _badge_marks(self, key: str, kind: str, badge: Badge) -> Iterator[Mark]:
+        width = max(16, width_of(badge.text, CAPTION_SIZE) + 10)
+        if route := self.page.routes.get(key):
+            x, y = between(*route[len(route) // 2 - 1 :][:2]).centre
+        else:
+            box, inset = self.page.boxes[key], 8 if form_of(self.page.shapes[key]) is Form.DIAMOND else 2
+            x, y = box.right - inset if kind == PROBLEMS else box.left + width / 2 + 6, box.top + inset - 2
+        filled = kind == PROBLEMS
+        yield Rect(around((x, y), width, 16), 8, badge.role if filled else f"{badge.role}/14", "canvas", 1.5)
+        yield Text((x, y + 3.6), badge.text, CAPTION_SIZE, "canvas" if filled else badge.role)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            self.paint_picture(painter)
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setTransform(self.transform)
+            for overlay in (*self.overlays, *([self.gesture.paint] if self.gesture else ())):
+                painter.save()
+                overlay(painter)
+                painter.restore()

@@ -1,0 +1,46 @@
+"""Bringing a new shape from the palette."""
+
+from msgspec.structs import replace
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QPainter
+
+from modeler.diagram.building import lane_box
+from modeler.diagram.layout.lanes import with_box
+from modeler.diagram.looks import shape_marks
+from modeler.model.elements import Shape
+from modeler.model.fields import Point
+from modeler.model.resources import Lane
+from modeler.ui.canvas.adding import drop
+from modeler.ui.canvas.canvas import Canvas, Gesture
+from modeler.ui.canvas.gestures.landing import Landing
+from modeler.ui.canvas.painting import draw
+
+
+class Placing(Gesture):
+    cursor = Qt.CursorShape.DragCopyCursor
+
+    def __init__(self, canvas: Canvas, template: Shape) -> None:
+        self._canvas, self._template = canvas, template
+        self._landing = Landing(canvas)
+        self._is_over_canvas = False
+        self.scrolls = False
+
+    def move(self, point: Point) -> None:
+        self._is_over_canvas = self._canvas.visible_box.holds(point)
+        self._landing.snap(point)
+        self._landing.aim(self._template, point, may_insert=True)
+
+    def finish(self) -> None:
+        if self._is_over_canvas:
+            drop(self._canvas, self._template, self._landing.position, self._landing.flow, self._landing.user)
+
+    def paint(self, painter: QPainter) -> None:
+        if self._is_over_canvas:
+            document, position = self._canvas.document, self._landing.position
+            ghost = replace(self._template, position=position)
+            if isinstance(ghost, Lane):
+                ghost = with_box(ghost, lane_box(document.model, position, document.page))
+            painter.setOpacity(0.55 if self._landing.user or isinstance(ghost, Lane) else 0.9)
+            draw(painter, shape_marks(ghost, document.model), self._canvas.zoom)
+            painter.setOpacity(1)
+            self._landing.paint(painter)
