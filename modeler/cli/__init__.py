@@ -6,11 +6,13 @@ from typing import Annotated
 
 import typer
 
+from modeler import __version__
 from modeler.cli.failures import exit_status_for_failures
 
 COMMANDS = {
     "open": "open",
     "check": "check",
+    "run": "run",
 }
 """The module of each subcommand, in the order of `--help`."""
 
@@ -19,9 +21,9 @@ _OWN_OPTIONS = ("--help", "--version")
 
 def _print_version(asked: bool) -> None:
     if asked:
-        from importlib.metadata import version
+        from modeler.engine.simulation import IS_COMPILED
 
-        print(f"Process Modeler {version('process-modeler')}")
+        print(f"Process Modeler {__version__}, engine {'compiled' if IS_COMPILED else 'interpreted'}")
         raise typer.Exit
 
 

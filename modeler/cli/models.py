@@ -7,6 +7,7 @@ from typing import Annotated
 
 import typer
 
+from modeler.cli.failures import InputError
 from modeler.model.model import Model
 from modeler.model.problems import ModelError
 from modeler.model.reading import read_file
@@ -27,3 +28,8 @@ def open_checked(file: Path, adjust: Callable[[Model], Model] = lambda model: mo
     for warning in snapshot.warnings:
         print(f"warning: {warning}", file=sys.stderr)
     return snapshot
+
+
+def refuse_to_overwrite(output: Path, model: Path) -> None:
+    if output.exists() and output.samefile(model):
+        raise InputError(f"{output} is the model itself. Give the output another name.")

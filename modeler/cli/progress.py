@@ -1,0 +1,33 @@
+"""A progress bar, shown only on a terminal and only once there is something to wait for."""
+
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from functools import cache
+
+_QUIET_SECONDS = 0.3
+
+Show = Callable[[float | None], None]
+"""Takes the fraction that is done, or None if there is no telling."""
+
+
+@contextmanager
+def progress_bar(title: str = "Running") -> Iterator[Show]:
+    started = time.monotonic()
+    with ExitStack() as stack:
+
+        @cache
+        def bar() -> Show:
+            from rich.console import Console
+            from rich.progress import Progress
+
+            progress = stack.enter_context(Progress(console=Console(stderr=True), transient=True, auto_refresh=False))
+            task = progress.add_task(title, total=None)
+            return lambda done: progress.update(task, completed=done, total=done and 1.0, refresh=True)
+
+        def show(done: float | None) -> None:
+            if time.monotonic() - started > _QUIET_SECONDS and sys.stderr.isatty():
+                bar()(done)
+
+        yield show

@@ -1,0 +1,153 @@
+"""The active activations, in the order in which they are due."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Final, final
+
+from librt.vecs import append, vec
+from mypy_extensions import i32, i64, mypyc_attr
+
+if TYPE_CHECKING:
+    from modeler.engine.tokens import Token
+
+# Types, in the order in which they go at equal time and priority.
+WARM_UP: Final = 0
+SHIFT: Final = 1
+ORDER: Final = 2
+REGULAR_ORDER: Final = 3
+WORK: Final = 4
+CREATE: Final = 5
+TIMER: Final = 6
+TYPE_NAMES: Final = ("warm-up", "shift change", "order", "regular_order", "activation", "create", "timer")
+TYPE_SHIFT: Final = 56
+
+
+@mypyc_attr(acyclic=True)
+class Activation:
+    """Something that can be due: a token's work, or an `Event`."""
+
+    def __init__(self) -> None:
+        self.time: i64 = 0
+        self.priority: float = 0.0
+        self.order: i64 = 0
+        """Its type in the high bits, and when it became active in the low ones."""
+        self.slot: i32 = -1
+        """Its place in the heap; -1 when it isn't active."""
+
+    def fire(self) -> None:
+        raise NotImplementedError
+
+    def precedes(self, other: Activation) -> bool:
+        if self.time != other.time:
+            return self.time < other.time
+        if self.priority != other.priority:
+            return self.priority > other.priority
+        return self.order < other.order
+
+
+class Actor:
+    """Whatever sets events."""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+
+    def fire(self, event: Event) -> None:
+        raise NotImplementedError
+
+
+@final
+@mypyc_attr(acyclic=True, free_list_len=1)
+class Event(Activation):
+    """Any activation but a token's work. `detail` means what its actor wants it to."""
+
+    def __init__(self, actor: Actor, token: Token | None = None, detail: i64 = 0) -> None:
+        super().__init__()
+        self.actor: Actor | None = actor
+        self.token = token
+        self.detail = detail
+
+    def fire(self) -> None:
+        actor = self.actor
+        if actor is not None:
+            actor.fire(self)
+
+
+_VACANT: Final = Activation()
+
+
+@final
+class Agenda:
+    """A binary heap whose entries know their place, so that one can be cancelled."""
+
+    def __init__(self) -> None:
+        self.heap = vec[Activation]()
+        self.size: i64 = 0
+        self.added: i64 = 0
+
+    def add(self, activation: Activation, time: i64, kind: i64) -> None:
+        self.added += 1
+        activation.time = time
+        activation.order = (kind << TYPE_SHIFT) | self.added
+        index = self.size
+        if index == len(self.heap):
+            self.heap = append(self.heap, _VACANT)
+        self.size = index + 1
+        self._lift(activation, index)
+
+    def cancel(self, activation: Activation) -> None:
+        if activation.slot >= 0:
+            self.remove(activation)
+
+    def remove(self, activation: Activation) -> None:
+        heap = self.heap
+        index = i64(activation.slot)
+        activation.slot = -1
+        size = self.size - 1
+        self.size = size
+        last = heap[size]
+        heap[size] = _VACANT
+        if index == size:
+            return
+        # The last entry nearly always belongs near the bottom, so the hole goes all the way down first.
+        child = 2 * index + 1
+        while child < size:
+            earlier = heap[child]
+            if child + 1 < size:
+                other = heap[child + 1]
+                if other.precedes(earlier):
+                    earlier = other
+                    child += 1
+            heap[index] = earlier
+            earlier.slot = i32(index)
+            index = child
+            child = 2 * index + 1
+        self._lift(last, index)
+
+    def _lift(self, activation: Activation, index: i64) -> None:
+        heap = self.heap
+        while index > 0:
+            above = (index - 1) >> 1
+            parent = heap[above]
+            if not activation.precedes(parent):
+                break
+            heap[index] = parent
+            parent.slot = i32(index)
+            index = above
+        heap[index] = activation
+        activation.slot = i32(index)
+
+    def at(self, index: i64) -> Activation:
+        return self.heap[index]
+
+    def entries(self, most: i64) -> list[Activation]:
+        """In no particular order, but the earliest tend to come first."""
+        return [self.heap[index] for index in range(min(most, self.size))]
+
+    def clear(self) -> None:
+        for activation in self.entries(self.size):
+            activation.slot = -1
+            if isinstance(activation, Event):
+                activation.actor = None
+                activation.token = None
+        self.heap = vec[Activation]()
+        self.size = 0

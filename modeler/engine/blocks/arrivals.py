@@ -1,0 +1,183 @@
+"""When a source fires: after gaps, by rows, at changing rates, or to keep up a population."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, final
+
+from librt.vecs import vec
+from mypy_extensions import i64
+
+from modeler.engine.agenda import Event
+from modeler.engine.evaluation.values import from_literal
+from modeler.engine.measures import ENDLESS, LARGEST, spell_number
+from modeler.engine.tokens import NOBODY, Token
+from modeler.engine.waiters import UPKEEP, Waiter
+
+if TYPE_CHECKING:
+    from modeler.engine.blocks.source import Source
+    from modeler.engine.calendars import Calendar
+    from modeler.engine.evaluation.formula import Formula
+    from modeler.engine.evaluation.names import Label
+    from modeler.engine.evaluation.streams import Stream
+    from modeler.engine.kernel import Kernel
+
+
+class Arrivals(Waiter):
+    def __init__(self, kernel: Kernel, name: str, is_finite: bool = False) -> None:
+        super().__init__(kernel, name, UPKEEP)
+        self.is_finite = is_finite
+
+    def begin(self, source: Source) -> None:
+        self.follow(source, Event(source))
+
+    def follow(self, source: Source, event: Event) -> None:
+        """Plans the next arrival, for which the event that has just fired can be used again."""
+
+    def to_come(self) -> i64:
+        return ENDLESS
+
+    def fill(self, token: Token) -> None:
+        """Gives a new token the labels that come with its arrival."""
+
+
+@final
+class Gaps(Arrivals):
+    def __init__(self, kernel: Kernel, name: str, every: Formula, first: Formula, calendar: Calendar | None) -> None:
+        super().__init__(kernel, name)
+        self.every = every
+        self.first = first
+        self.calendar = calendar
+
+    def begin(self, source: Source) -> None:
+        source.plan(self._after(self.first.ticks(NOBODY)), Event(source))
+
+    def follow(self, source: Source, event: Event) -> None:
+        if source.allowed:
+            source.plan(self._after(self.every.ticks(NOBODY)), event)
+
+    def _after(self, gap: i64) -> i64:
+        now = self.kernel.now
+        return now + gap if self.calendar is None else self.calendar.after(now, gap, True)
+
+
+@final
+class Column:
+    def __init__(self, label: Label, values: Sequence[object]) -> None:
+        self.label = label
+        self.values = values
+
+
+@final
+class Rows(Arrivals):
+    def __init__(self, kernel: Kernel, name: str, times: vec[i64], columns: list[Column]) -> None:
+        super().__init__(kernel, name, True)
+        self.times = times
+        self.columns = columns
+        self.planned: i64 = 0
+
+    def follow(self, source: Source, event: Event) -> None:
+        if self.planned < len(self.times):
+            source.plan(self.times[self.planned], event)
+        self.planned += 1
+
+    def to_come(self) -> i64:
+        return len(self.times) + 1 - self.planned
+
+    def fill(self, token: Token) -> None:
+        for column in self.columns:
+            value = column.values[self.planned - 2]
+            if value is not None:
+                column.label.set(token, from_literal(value))
+
+
+@final
+class Population(Arrivals):
+    def __init__(self, kernel: Kernel, name: str, size: Formula) -> None:
+        super().__init__(kernel, name)
+        self.size = size
+
+    def begin(self, source: Source) -> None:
+        size = self.size.count(NOBODY)
+        if size:
+            source.plan(0, Event(source, None, size))
+
+
+@final
+class Rates(Arrivals):
+    """Poisson arrivals have no memory, so the next one is simply drawn again whenever the scale may have changed."""
+
+    def __init__(
+        self,
+        kernel: Kernel,
+        name: str,
+        period: i64,
+        counts: list[float],
+        scale: Formula,
+        stream: Stream,
+        calendar: Calendar | None,
+    ) -> None:
+        super().__init__(kernel, name)
+        self.period = period
+        self.counts = vec[float](counts)
+        self.per_cycle: float = sum(counts)
+        self.scale = scale
+        self.stream = stream
+        self.calendar = calendar
+        self.source: Source | None = None
+        self.planned: Event | None = None
+
+    def begin(self, source: Source) -> None:
+        self.source = source
+        self.scale.watch(self)
+        if self.calendar is not None:
+            self.calendar.watch(self)
+        self.test()
+
+    def fire(self, event: Event) -> None:
+        self.test()
+
+    def test(self) -> None:
+        source = self.source
+        assert source is not None
+        self.kernel.cancel(self.planned)
+        self.follow(source, Event(source))
+
+    def follow(self, source: Source, event: Event) -> None:
+        self.planned = None
+        if not source.allowed or (self.calendar is not None and not self.calendar.is_open):
+            return
+        scale = self.scale.number(NOBODY)
+        if scale < 0.0:
+            raise self.scale.error(f"It gives {spell_number(scale)}, and a rate cannot be negative.", NOBODY)
+        time = self._draw(scale)
+        review = (self.kernel.now // self.period + 1) * self.period
+        if self.scale.fixed or time < review:
+            self.planned = event
+            source.plan(time, event)
+        elif review <= source.stops_at:
+            self.planned = self.kernel.set_timer(self, review)
+
+    def _draw(self, scale: float) -> i64:
+        if scale == 0.0:
+            return ENDLESS
+        time, period, counts = self.kernel.now, self.period, self.counts
+        rest = self.stream.next() / scale
+        if rest > self.per_cycle:
+            cycles = rest // self.per_cycle
+            if float(time) + (cycles + 2.0) * float(period) * float(len(counts)) > LARGEST:
+                return ENDLESS
+            time += i64(cycles) * period * len(counts)
+            rest %= self.per_cycle
+        while True:
+            index = time // period
+            rate = counts[index % len(counts)] / float(period)
+            end = (index + 1) * period
+            if rest < rate * float(end - time):
+                return time + i64(rest / rate)
+            rest -= rate * float(end - time)
+            time = end
+
+    def close(self) -> None:
+        self.kernel.cancel(self.planned)
+        self.planned = None

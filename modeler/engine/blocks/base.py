@@ -1,0 +1,136 @@
+"""What all blocks have in common, and what those where tokens can rest add to it."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from modeler.engine.agenda import Event
+from modeler.engine.blocks.routes import Flow, Nowhere, Route
+from modeler.engine.tokens import REQUESTING, Token
+from modeler.engine.waiters import UPKEEP, Waiter
+
+if TYPE_CHECKING:
+    from modeler.engine.building.scope import Scope
+    from modeler.engine.cases import Cases
+    from modeler.engine.evaluation.formula import Formula
+    from modeler.engine.evaluation.functions import Roster
+    from modeler.engine.statistics.passages import Counter, Passage
+
+
+class Block(Waiter):
+    """As a `Waiter` it is an actor for its timers, and can spread long work over several steps."""
+
+    def __init__(self, scope: Scope) -> None:
+        super().__init__(scope.plan.kernel, scope.element.label, UPKEEP)
+        self.site = scope.site()
+        self.id: str = scope.element.id
+        self.cases: Cases = scope.plan.cases
+        self.observed = False
+        """Observers are told of the moves that end here."""
+        self.out: Route = Nowhere(self.site, "out")
+
+    def connect(self, outlet: str, route: Route) -> None:
+        if outlet == "out":
+            self.out = route
+
+    def arrive(self, token: Token, flow: Flow) -> None:
+        """Either gives the token a route, or keeps it."""
+        raise NotImplementedError
+
+    def finish(self, token: Token) -> None:
+        """The token's work is due."""
+        raise NotImplementedError
+
+    def grant(self, token: Token) -> None:
+        """The token has got the resources that it waited for."""
+        raise NotImplementedError
+
+    def interrupt(self, token: Token, preempted: bool) -> None:
+        """Suspends work: for one of higher priority, or else for a shift's end or a breakdown."""
+        raise NotImplementedError
+
+    def evict(self, token: Token) -> None:
+        """The token departs before it is done. The caller says where it goes."""
+        raise NotImplementedError
+
+    def spend_for(self, receiver: Token, token: Token) -> None:
+        """Adds the time since the resting token's last lap to the right parts of the receiver's."""
+
+    def spend(self, token: Token) -> None:
+        self.spend_for(token, token)
+        token.lap(self.kernel.now)
+
+
+class Instant(Block):
+    """Takes no time, so its only figure is the number of visits."""
+
+    def __init__(self, scope: Scope) -> None:
+        super().__init__(scope)
+        self.visits: Counter = scope.plan.ledger.counter()
+
+    def arrive(self, token: Token, flow: Flow) -> None:
+        self.visits.total += 1.0
+        token.route = self.out
+        self.act(token)
+
+    def act(self, token: Token) -> None:
+        """The token will leave by `out` unless this changes its route."""
+
+
+class Station(Block):
+    """Tokens can wait here, and give up."""
+
+    def __init__(self, scope: Scope) -> None:
+        super().__init__(scope)
+        self.passage: Passage = scope.passage()
+        self.roster: Roster = scope.roster()
+        self.max_wait: Formula | None = scope.optional("max_wait")
+        self.timeout: Route = Nowhere(self.site, "timeout")
+        self.expired: Route = Nowhere(self.site, "expired")
+
+    def connect(self, outlet: str, route: Route) -> None:
+        super().connect(outlet, route)
+        if outlet == "timeout":
+            self.timeout = route
+        elif outlet == "expired":
+            self.expired = route
+
+    def hold(self, token: Token) -> None:
+        """For a token that may have to wait."""
+        now = self.kernel.now
+        token.arrived = now
+        self.passage.queue(now)
+        self.roster.add(token)
+        if self.max_wait is not None:
+            token.extras().patience = self.kernel.set_timer(self, now + self.max_wait.ticks(token), token)
+
+    def depart(self, token: Token) -> None:
+        now = self.kernel.now
+        self.passage.leave(now, now - token.arrived)
+        self.roster.remove(token)
+        self.end_patience(token)
+
+    def end_patience(self, token: Token) -> None:
+        extra = token.extra
+        if extra is not None:
+            self.kernel.cancel(extra.patience)
+            extra.patience = None
+
+    def fire(self, event: Event) -> None:
+        token = event.token
+        assert token is not None
+        self.give_up(token)
+
+    def give_up(self, token: Token) -> None:
+        self.evict(token)
+        self.kernel.send(token, self.timeout)
+
+    def spend_for(self, receiver: Token, token: Token) -> None:
+        now = self.kernel.now
+        claim = token.claim
+        if token.state == REQUESTING and claim is not None:
+            off_shift = claim.crowd.off_shift_for(token, now)
+            receiver.inactive += off_shift
+            receiver.resource_wait += now - token.since - off_shift
+        else:
+            receiver.blocked += now - token.since

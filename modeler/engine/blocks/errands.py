@@ -1,0 +1,43 @@
+"""Repairs and changeovers. A helper token does each at a hidden activity, so they queue for resources as work does."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, final
+
+from modeler.engine.blocks.base import Block
+from modeler.engine.blocks.routes import Flow
+from modeler.engine.tokens import MOVING, Token
+
+if TYPE_CHECKING:
+    from modeler.engine.kernel import Kernel
+
+
+class Errand:
+    """`client` is the token that waits for it, if any."""
+
+    def __init__(self, kernel: Kernel, client: Token | None) -> None:
+        self.kernel = kernel
+        self.client = client
+        self.helper = Token(0, 0, kernel.now, kernel.label_count)
+
+    def run(self, way: Flow) -> None:
+        self.helper.extras().errand = self
+        self.kernel.send(self.helper, way)
+
+    def done(self) -> None:
+        raise NotImplementedError
+
+    def call_off(self) -> None:
+        helper = self.helper
+        if helper.state != MOVING and helper.block is not None:
+            helper.block.evict(helper)
+        helper.unlink()
+
+
+@final
+class ErrandDone(Block):
+    def arrive(self, token: Token, flow: Flow) -> None:
+        errand = token.extras().errand
+        assert errand is not None
+        errand.done()
+        token.unlink()

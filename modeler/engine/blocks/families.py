@@ -1,0 +1,88 @@
+"""Blocks that make, unpack and cancel the tokens that belong with another."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, final
+
+from mypy_extensions import i64
+
+from modeler.engine.blocks.base import Instant
+from modeler.engine.blocks.subprocess import move_to_call
+from modeler.engine.kin import Family, adopt, kin_of, outermost_carrier, unload
+from modeler.engine.measures import capped_sum
+from modeler.engine.tokens import Token
+
+if TYPE_CHECKING:
+    from modeler.engine.building.scope import Scope
+    from modeler.engine.statistics.passages import Counter
+
+
+class Multiplier(Instant):
+    """More tokens may leave it than arrive."""
+
+    def __init__(self, scope: Scope) -> None:
+        super().__init__(scope)
+        self.departures: Counter = scope.plan.ledger.counter()
+
+
+@final
+class Split(Multiplier):
+    def act(self, token: Token) -> None:
+        flows = self.out.flows()
+        counts: list[int] = []
+        total: i64 = 0
+        for flow in flows:
+            count = 0 if not flow.applies(token) else 1 if flow.count is None else flow.count.count(token)
+            counts.append(count)
+            total = capped_sum(total, count)
+        if not total:
+            raise self.site.error("No flow applies to the token.", token.id)
+        self.cases.allow(total - 1, self.site)
+        self.departures.total += float(total)
+        kin = kin_of(token)
+        family = Family(kin.family, total)
+        family.add(token)
+        kin.outrun = None
+        token.route = None
+        for index, flow in enumerate(flows):
+            for _ in range(counts[index]):
+                if token.route is None:
+                    token.route = flow
+                    continue
+                child = self.cases.copy(token)
+                adopt(token, child)
+                family.add(child)
+                for assignment in flow.labels:
+                    assignment.apply(child)
+                self.kernel.note("create", child, self.name)
+                self.kernel.send(child, flow)
+
+
+@final
+class Unbatch(Multiplier):
+    def act(self, token: Token) -> None:
+        kin = token.kin()
+        if kin is None or not kin.is_batch:
+            self.departures.total += 1.0
+        if kin is None or kin.members is None:
+            return
+        for member in unload(token):
+            self.departures.total += 1.0
+            move_to_call(member, kin.call)
+            self.kernel.send(member, self.out)
+        if kin.is_batch:
+            self.cases.end(token, "")
+
+
+@final
+class Cancel(Instant):
+    def act(self, token: Token) -> None:
+        kin = token.kin()
+        if kin is None:
+            return
+        family = kin.family if kin.outrun is None else kin.outrun
+        kin.outrun = None
+        if family is not None:
+            for other in family.members():
+                if other is not token and outermost_carrier(other) is not token:
+                    self.cases.cancel(other)

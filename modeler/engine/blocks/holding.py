@@ -1,0 +1,87 @@
+"""The Acquire and Release blocks."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, final
+
+from mypy_extensions import i64
+
+from modeler.engine.blocks.base import Instant, Station
+from modeler.engine.blocks.routes import Flow
+from modeler.engine.measures import ENDLESS, spell_amount
+from modeler.engine.supplies.demands import Choice, Demand
+from modeler.engine.tokens import Token
+
+if TYPE_CHECKING:
+    from modeler.engine.building.scope import Scope
+    from modeler.engine.evaluation.formula import Formula
+
+
+@final
+class Acquire(Station):
+    def __init__(self, scope: Scope) -> None:
+        super().__init__(scope)
+        self.demand: Demand = scope.demand()
+        self.priority: Formula = scope.label_or_field("priority")
+
+    def arrive(self, token: Token, flow: Flow) -> None:
+        token.priority = self.priority.number(token)
+        self.hold(token)
+        if self.demand.request(token, self.kernel.awake is None):
+            self.grant(token)
+
+    def grant(self, token: Token) -> None:
+        token.claim = None
+        holding = token.holdings
+        while holding is not None and not holding.kept:
+            holding.kept = True
+            holding = holding.next
+        self.depart(token)
+        self.kernel.send(token, self.out)
+
+    def evict(self, token: Token) -> None:
+        claim = token.claim
+        assert claim is not None
+        claim.crowd.dequeue(token)
+        self.spend(token)
+        token.claim = None
+        self.depart(token)
+
+
+@final
+class Release(Instant):
+    def __init__(self, scope: Scope) -> None:
+        super().__init__(scope)
+        parts = scope.items("resources")
+        self.resources: list[Choice] = [part.choice() for part in parts]
+        self.units: list[Formula | None] = [part.optional("units") for part in parts]
+
+    def act(self, token: Token) -> None:
+        for index, choice in enumerate(self.resources):
+            units = self.units[index]
+            resource = choice.pools_for(token)[0].resource
+            self._give_back(token, resource, ENDLESS if units is None else units.amount(token))
+        if not self.resources:
+            if token.holdings is None:
+                raise self.site.error("The token holds nothing to release.", token.id)
+            while token.holdings is not None:
+                token.holdings.pool.take_back(token, token.holdings)
+
+    def _give_back(self, token: Token, resource: str, wanted: i64) -> None:
+        """The units that it got last go first."""
+        rest = wanted
+        holding = token.holdings
+        found = not wanted
+        while holding is not None and rest:
+            following = holding.next
+            if holding.pool.resource == resource:
+                found = True
+                amount = min(rest, holding.amount)
+                rest -= amount
+                holding.pool.take_back_some(token, holding, amount)
+            holding = following
+        if not found:
+            raise self.site.error(f'The token does not hold "{resource}".', token.id)
+        if rest and wanted != ENDLESS:
+            held = spell_amount(wanted - rest)
+            raise self.site.error(f'It releases {spell_amount(wanted)} of "{resource}" but holds {held}.', token.id)

@@ -1,0 +1,164 @@
+"""Joins: of a split's family, or of one token from each flow."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, final
+
+from mypy_extensions import i64
+
+from modeler.engine.blocks.collectors import Bucket, Collector
+from modeler.engine.blocks.routes import Flow
+from modeler.engine.kin import Family, family_of, kin_of, load, members_of, unload
+from modeler.engine.lines.line import Line
+from modeler.engine.lines.tickets import Rule
+from modeler.engine.measures import ENDLESS
+from modeler.engine.supplies.pools import pass_holdings
+from modeler.engine.tokens import MOVING, Token
+from modeler.engine.zones.zone import pass_memberships
+
+if TYPE_CHECKING:
+    from modeler.engine.blocks.activity import Activity
+    from modeler.engine.building.scope import Scope
+    from modeler.engine.evaluation.formula import Formula
+
+
+class Join(Collector):
+    def merge(self, activity: Activity, bucket: Bucket, tokens: list[Token], related: bool) -> Token:
+        """Returns the survivor."""
+        survivor, last, latest = tokens[0], tokens[0], -1
+        for token in tokens:
+            ticket = token.ticket
+            assert ticket is not None
+            if ticket.arrival() > latest:
+                last, latest = token, ticket.arrival()
+            survivor = token if token.id < survivor.id else survivor
+            activity.spend(token)
+            self.unqueue(token)
+        self.reconsider(bucket)
+        # Members share their carrier's times, so a carrier takes over only a past that continues its own.
+        if last.case == survivor.case and (related or members_of(survivor) is None):
+            survivor.take_times(last)
+        for token in tokens:
+            if token is not survivor:
+                activity.absorb(token)
+                activity.count_waiting(-1.0)
+                self._take_over(survivor, token)
+                activity.cases.end(token, "merge")
+        activity.end_patience(survivor)
+        return survivor
+
+    def _take_over(self, survivor: Token, token: Token) -> None:
+        survivor.inherit_labels(token)
+        pass_holdings(token, survivor)
+        pass_memberships(token, survivor)
+        for member in unload(token):
+            load(survivor, member)
+
+
+@final
+class FamilyJoin(Join):
+    def __init__(self, scope: Scope, rule: Rule, rank: i64) -> None:
+        super().__init__(scope, rule, rank)
+        self.first_few: Formula | None = scope.optional("first")
+
+    def needed(self, key: object, enough: i64) -> i64:
+        return min(key.living, enough) if isinstance(key, Family) else 1
+
+    def is_complete(self, bucket: Bucket) -> bool:
+        return bucket.size >= self.needed(bucket.key, bucket.amount)
+
+    def _enough_for(self, token: Token) -> i64:
+        return ENDLESS if self.first_few is None else self.first_few.count(token)
+
+    def completes(self, token: Token, flow: Flow) -> bool:
+        family = family_of(token)
+        bucket = self.buckets.get(family)
+        if bucket is None:
+            return not self.awake and self.needed(family, self._enough_for(token)) <= 1
+        return not self.awake and bucket.size + 1 >= self.needed(family, bucket.amount)
+
+    def receive(self, activity: Activity, token: Token, flow: Flow, at_once: bool) -> None:
+        family = family_of(token)
+        if family is not None and family.joined:
+            activity.absorb(token)
+            activity.cases.cancel(token, "merge")
+            return
+        bucket = self.bucket_for(token.id if family is None else family)
+        if not bucket.size:
+            bucket.amount = self._enough_for(token)
+            if family is not None:
+                family.buckets.append(bucket)
+        bucket.add(self.issue(activity, token))
+        self.reconsider(bucket)
+
+    def discard(self, bucket: Bucket) -> None:
+        super().discard(bucket)
+        family = bucket.key
+        if isinstance(family, Family):
+            family.buckets = [other for other in family.buckets if other is not bucket]
+
+    def form(self, activity: Activity, bucket: Bucket) -> None:
+        survivor = self.merge(activity, bucket, [ticket.token for ticket in bucket.tickets(bucket.size)], True)
+        family = bucket.key
+        if isinstance(family, Family) and family.joined:
+            # Another join has already let this family's winner through.
+            activity.absorb(survivor)
+            activity.count_waiting(-1.0)
+            survivor.state = MOVING
+            activity.cases.cancel(survivor, "merge")
+            self.wake()
+            return
+        if isinstance(family, Family):
+            self._close(family, survivor)
+        self.let_in(activity, survivor)
+
+    def _close(self, family: Family, survivor: Token) -> None:
+        """The survivor takes the family's place in the outer one, which doesn't wait for any that are left."""
+        kin = kin_of(survivor)
+        kin.family = None
+        kin.outrun = None if self.first_few is None else family
+        family.joined = True
+        outer = family.detach()
+        if outer is not None:
+            outer.add(survivor)
+        family.lose_one()
+
+
+@final
+class FlowJoin(Join):
+    def __init__(self, scope: Scope, rule: Rule, rank: i64, inlets: i64) -> None:
+        super().__init__(scope, rule, rank)
+        self.match: Formula | None = scope.optional("match")
+        self.inlets = inlets
+
+    def _key_of(self, token: Token) -> object:
+        return None if self.match is None else self.match.key(token)
+
+    def missing(self, bucket: Bucket | None) -> list[int]:
+        """The inlets from which no token waits."""
+        lines = None if bucket is None else bucket.inlets
+        return [inlet for inlet in range(self.inlets) if lines is None or not lines[inlet].size]
+
+    def is_complete(self, bucket: Bucket) -> bool:
+        return not self.missing(bucket)
+
+    def completes(self, token: Token, flow: Flow) -> bool:
+        return not self.awake and self.missing(self.buckets.get(self._key_of(token))) == [flow.inlet]
+
+    def receive(self, activity: Activity, token: Token, flow: Flow, at_once: bool) -> None:
+        bucket = self.bucket_for(self._key_of(token))
+        if bucket.inlets is None:
+            bucket.inlets = [Line(self.rule) for _ in range(self.inlets)]
+        ticket = self.issue(activity, token)
+        ticket.sibling = sibling = ticket.twin()
+        bucket.add(ticket)
+        bucket.inlets[flow.inlet].add(sibling)
+        self.reconsider(bucket)
+
+    def form(self, activity: Activity, bucket: Bucket) -> None:
+        tokens: list[Token] = []
+        for line in bucket.inlets or ():
+            line.refresh()
+            assert line.first is not None
+            tokens.append(line.first.token)
+        self.let_in(activity, self.merge(activity, bucket, tokens, False))

@@ -1,0 +1,125 @@
+"""Changeovers: of an activity's places or, if it has no capacity, of the units of its first resource."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, final
+
+from modeler.engine.blocks.errands import Errand
+from modeler.engine.blocks.routes import Flow
+from modeler.engine.supplies.pools import Holding
+from modeler.engine.tokens import HELD_UP, MOVING, NOBODY, SETTING_UP, WORKING, Token
+
+if TYPE_CHECKING:
+    from modeler.engine.blocks.activity import Activity
+    from modeler.engine.evaluation.formula import Formula
+    from modeler.engine.evaluation.names import Label, Variable
+    from modeler.engine.supplies.units import Unit
+
+
+@final
+class Changeover(Errand):
+    def __init__(self, activity: Activity, token: Token) -> None:
+        super().__init__(activity.kernel, token)
+        self.activity = activity
+
+    def done(self) -> None:
+        token = self.client
+        assert token is not None
+        self.activity.spend(token)
+        token.cost += self.helper.cost
+        token.extras().errand = None
+        self.activity.begin_work(token)
+        # A shift may have ended, or a unit worn out, while the work could not be interrupted.
+        holding = token.holdings
+        while holding is not None:
+            holding.pool.staffing.wake()
+            holding = holding.next
+
+
+@final
+class Setup:
+    def __init__(self, by: Formula, way: Flow, previous: Label, latest: list[Variable], per_place: bool) -> None:
+        self.by = by
+        self.way = way
+        self.previous = previous
+        """The helper's label."""
+        self.latest = latest
+        """What queue rules read as `previous`: the key of the work that last ended."""
+        self.per_place = per_place
+        self.idle_places: list[object] = []
+        """The keys of the places that have been used and are not in use, longest idle first."""
+        self.busy_places: dict[int, object] = {}
+
+    def announce(self, token: Token) -> None:
+        """Before its request, so that a unit that is already set up for it is preferred."""
+        token.extras().setup_key = self.by.key(token)
+
+    def begin(self, activity: Activity, token: Token) -> bool:
+        """Returns whether a changeover is needed, and has been started."""
+        key = token.extras().setup_key
+        previous = self._take_place(activity, token, key) if self.per_place else self._take_units(token, key)
+        if previous == key:
+            return False
+        changeover = Changeover(activity, token)
+        changeover.helper.inherit_labels(token)
+        changeover.helper.case = token.case
+        self.previous.set(changeover.helper, "" if previous is None else previous)
+        token.state = SETTING_UP
+        token.extras().errand = changeover
+        changeover.run(self.way)
+        return True
+
+    def _take_place(self, activity: Activity, token: Token, key: object) -> object:
+        idle = self.idle_places
+        self.busy_places[token.id] = key
+        if key in idle:
+            idle.remove(key)
+            return key
+        has_unused = activity.capacity is None or len(idle) + len(self.busy_places) <= activity.capacity.most(NOBODY)
+        return None if has_unused or not idle else idle.pop(0)
+
+    def _take_units(self, token: Token, key: object) -> object:
+        previous = key
+        for unit in _units_of_first_resource(token):
+            if unit.setup_key != key:
+                previous = unit.setup_key
+                unit.setup_key = key
+        return previous
+
+    def spend_for(self, receiver: Token, token: Token) -> None:
+        errand = token.extras().errand
+        assert errand is not None
+        helper = errand.helper
+        receiver.add_times(helper, 1)
+        if helper.state != MOVING and helper.block is not None:
+            helper.block.spend_for(receiver, helper)
+
+    def abandon(self, token: Token) -> None:
+        """A changeover that is broken off leaves the place or unit set up for nothing."""
+        extra = token.extras()
+        assert extra.errand is not None
+        extra.errand.call_off()
+        extra.errand = None
+        if self.per_place:
+            self.busy_places[token.id] = None
+        else:
+            self._take_units(token, None)
+
+    def vacate(self, token: Token) -> None:
+        extra = token.extras()
+        if token.id in self.busy_places:
+            self.idle_places.append(self.busy_places.pop(token.id))
+        if extra.setup_key is not None and token.state in (WORKING, HELD_UP):
+            for variable in self.latest:
+                variable.set(token, extra.setup_key)
+        extra.setup_key = None
+
+
+def _units_of_first_resource(token: Token) -> list[Unit]:
+    """Holdings are chained latest first, so the first resource of the request is the last that isn't kept."""
+    first: Holding | None = None
+    holding = token.holdings
+    while holding is not None and not holding.kept:
+        first = holding
+        holding = holding.next
+    return [] if first is None or first.units is None else first.units

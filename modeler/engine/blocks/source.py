@@ -1,0 +1,98 @@
+"""The Source block."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, final
+
+from mypy_extensions import i64
+
+from modeler.engine.agenda import CREATE, Event
+from modeler.engine.blocks.arrivals import Arrivals, Population
+from modeler.engine.blocks.base import Instant
+from modeler.engine.measures import ENDLESS, MAX_INSTANT_FIRINGS
+from modeler.engine.tokens import NOBODY, Token
+
+if TYPE_CHECKING:
+    from modeler.engine.building.scope import Scope
+    from modeler.engine.evaluation.formula import Assignment, Formula
+    from modeler.engine.evaluation.names import Label
+
+
+@final
+class Source(Instant):
+    def __init__(self, scope: Scope, arrivals: Arrivals, stops_at: i64) -> None:
+        super().__init__(scope)
+        self.arrivals = arrivals
+        self.stops_at = stops_at
+        self.closed = isinstance(arrivals, Population)
+        """A case that finishes is replaced."""
+        self.counted: bool = scope.value("counted")
+        self.priority = float(scope.value("priority"))
+        self.priority_label: Label | None = scope.plan.label("priority") if self.priority else None
+        self.labels: list[Assignment] = scope.assignments("labels")
+        self.quantity: Formula = scope.formula("quantity")
+        self.limit: Formula | None = scope.optional("limit")
+        self.allowed: i64 = ENDLESS
+        """How many more the limit allows."""
+        self.unmade: i64 = 0
+        """Of the present arrival. A crowd is made one step at a time, so that the run can be paused."""
+        self.fired_at: i64 = -1
+        self.firings: i64 = 0
+
+    def begin(self) -> None:
+        if self.limit is not None:
+            self.allowed = self.limit.count(NOBODY)
+        if self.allowed:
+            self.arrivals.begin(self)
+
+    def plan(self, time: i64, event: Event) -> None:
+        if time <= self.stops_at and self.allowed:
+            event.priority = self.priority
+            self.kernel.agenda.add(event, time, CREATE)
+
+    def to_come(self) -> i64:
+        """About how many more tokens it will make."""
+        return min(self.allowed, self.arrivals.to_come())
+
+    def replace_case(self) -> None:
+        self.plan(self.kernel.now, Event(self, None, 1))
+
+    def fire(self, event: Event) -> None:
+        """An event with a detail brings that many tokens."""
+        count = min(event.detail or self.quantity.count(NOBODY), self.allowed)
+        self.cases.allow(count, self.site)
+        self.allowed -= count
+        self._count_firing()
+        self.arrivals.follow(self, event)
+        if count == 1:
+            self.kernel.lead(self._make(), self.out)
+        elif count:
+            self.unmade = count
+            self.wake()
+
+    def test(self) -> None:
+        self.unmade -= 1
+        if self.unmade:
+            self.wake()
+        self.kernel.send(self._make(), self.out)
+
+    def _count_firing(self) -> None:
+        if self.fired_at != self.kernel.now:
+            self.fired_at = self.kernel.now
+            self.firings = 0
+        elif not self.arrivals.is_finite:
+            self.firings += 1
+            if self.firings >= MAX_INSTANT_FIRINGS:
+                raise self.site.error("It fired a million times while the clock stood still.")
+
+    def _make(self) -> Token:
+        self.visits.total += 1.0
+        token = self.cases.open(self)
+        token.block = self
+        if self.priority_label is not None:
+            self.priority_label.set_number(token, self.priority)
+        self.arrivals.fill(token)
+        for assignment in self.labels:
+            assignment.apply(token)
+        self.kernel.note("create", token, self.name)
+        return token

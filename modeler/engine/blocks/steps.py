@@ -1,0 +1,84 @@
+"""Blocks that set or observe values, and the sink."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, final
+
+from modeler.engine.blocks.base import Instant, Station
+from modeler.engine.kin import case_opened, unload
+from modeler.engine.tokens import REQUESTING, Token
+
+if TYPE_CHECKING:
+    from modeler.engine.building.scope import Scope
+    from modeler.engine.evaluation.formula import Assignment, Formula
+    from modeler.engine.statistics.figures import Figure
+
+
+@final
+class Assign(Instant):
+    def __init__(self, scope: Scope) -> None:
+        super().__init__(scope)
+        self.assignments: list[Assignment] = scope.assignments("set")
+
+    def act(self, token: Token) -> None:
+        for assignment in self.assignments:
+            assignment.apply(token)
+
+
+@final
+class Record(Instant):
+    def __init__(self, scope: Scope) -> None:
+        super().__init__(scope)
+        self.values: list[Formula] = [scope.formula("tallies", name) for name in scope.value("tallies")]
+        self.figures: list[Figure] = [scope.plan.tally(name) for name in scope.value("tallies")]
+
+    def act(self, token: Token) -> None:
+        for index, value in enumerate(self.values):
+            self.figures[index].observe(token, value.number(token))
+
+
+@final
+class Withdraw(Instant):
+    def __init__(self, scope: Scope) -> None:
+        super().__init__(scope)
+        self.whom: Formula | None = scope.optional("for_")
+
+    def act(self, token: Token) -> None:
+        if self.whom is not None:
+            for other in self.whom.tokens(token):
+                block = other.block
+                if other.state <= REQUESTING and isinstance(block, Station):
+                    block.give_up(other)
+
+
+@final
+class Sink(Instant):
+    def __init__(self, scope: Scope) -> None:
+        super().__init__(scope)
+        self.cycle_time: Figure = scope.time_figure()
+
+    def act(self, token: Token) -> None:
+        if token.holdings is not None or token.memberships is not None:
+            self._warn(token)
+        kin = token.kin()
+        if kin is None or not kin.is_batch:
+            self.cycle_time.observe_time(token, self.kernel.now - case_opened(token))
+        if kin is None or kin.members is None:
+            self.cases.end(token, "end")
+            return
+        members = unload(token)
+        self.cases.end(token, "" if kin.is_batch else "end")
+        for member in members:
+            self.act(member)
+
+    def _warn(self, token: Token) -> None:
+        kept: list[str] = []
+        holding, membership = token.holdings, token.memberships
+        while holding is not None:
+            kept.append(f'holding "{holding.pool.name}"')
+            holding = holding.next
+        while membership is not None:
+            kept.append(f'inside "{membership.zone.name}"')
+            membership = membership.next
+        what = " and ".join(sorted(set(kept)))
+        self.kernel.warn(f'A token ended at "{self.name}" still {what}, and was let go there.')

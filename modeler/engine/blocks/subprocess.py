@@ -1,0 +1,81 @@
+"""Calls of reusable processes. All callers share the blocks of a process, and so its queues and figures."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, final
+
+from mypy_extensions import i64
+
+from modeler.engine.blocks.base import Block, Instant
+from modeler.engine.blocks.routes import Flow, Nowhere, Route
+from modeler.engine.kin import kin_of
+from modeler.engine.tokens import Token
+
+if TYPE_CHECKING:
+    from modeler.engine.building.scope import Scope
+    from modeler.engine.statistics.passages import Passage
+
+
+@final
+class Call:
+    """Lasts while any token, or a call made from it, is inside."""
+
+    def __init__(self, caller: Subprocess, outer: Call | None) -> None:
+        self.caller = caller
+        self.outer = outer
+        self.inside: i64 = 0
+        self.opened: i64 = 0
+
+    def gain(self) -> None:
+        self.inside += 1
+        if self.inside == 1:
+            self.opened = self.caller.kernel.now
+            self.caller.passage.enter(self.opened)
+            if self.outer is not None:
+                self.outer.gain()
+
+    def lose(self) -> None:
+        self.inside -= 1
+        if not self.inside:
+            now = self.caller.kernel.now
+            self.caller.passage.leave(now, now - self.opened)
+            if self.outer is not None:
+                self.outer.lose()
+
+
+def call_of(token: Token) -> Call | None:
+    kin = token.kin()
+    return None if kin is None else kin.call
+
+
+def move_to_call(token: Token, call: Call | None) -> None:
+    previous = call_of(token)
+    if call is not previous:
+        kin_of(token).call = call
+        if call is not None:
+            call.gain()
+        if previous is not None:
+            previous.lose()
+
+
+@final
+class Subprocess(Block):
+    def __init__(self, scope: Scope) -> None:
+        super().__init__(scope)
+        self.passage: Passage = scope.passage()
+        self.start: Route = Nowhere(self.site, "out")
+
+    def arrive(self, token: Token, flow: Flow) -> None:
+        move_to_call(token, Call(self, call_of(token)))
+        token.route = self.start
+
+
+@final
+class ProcessEnd(Instant):
+    def act(self, token: Token) -> None:
+        call = call_of(token)
+        if call is None:
+            raise self.site.error("The token did not come from a Subprocess block, so it cannot go back.", token.id)
+        move_to_call(token, call.outer)
+        token.block = call.caller
+        token.route = call.caller.out

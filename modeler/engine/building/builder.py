@@ -1,0 +1,91 @@
+"""Builds a run, in the order in which its parts depend on each other, and sets it going."""
+
+from dataclasses import replace
+
+from modeler.engine.blocks.activity import Activity
+from modeler.engine.blocks.source import Source
+from modeler.engine.blocks.steps import Sink
+from modeler.engine.building.blocks import make_block, make_errand_way
+from modeler.engine.building.compiler import Compiler
+from modeler.engine.building.flows import connect_blocks
+from modeler.engine.building.plan import Plan
+from modeler.engine.building.scope import Scope
+from modeler.engine.building.shared import make_calendar, make_pools, make_zone
+from modeler.engine.calendars import Timetable
+from modeler.engine.control import StopCondition, WarmUp
+from modeler.engine.errors import Site
+from modeler.engine.statistics.figures import Figure, Target
+from modeler.engine.supplies.materials import Material
+from modeler.engine.supplies.staffing import Staffing
+from modeler.engine.supplies.units import Failure
+from modeler.expressions.parser import parse
+from modeler.model import blocks
+from modeler.model.resources import Resource
+from modeler.model.studies import ServiceLevel
+
+
+def build(plan: Plan) -> None:
+    model = plan.model
+    plan.calendars.update((schedule.name, make_calendar(plan, schedule)) for schedule in model.schedules)
+    plan.materials.update((material.name, Material(Scope.of(plan, material))) for material in model.materials)
+    staffings = [staffing for resource in model.resources for staffing in make_pools(plan, resource)]
+    plan.zones.update((zone.name, make_zone(Scope.of(plan, zone), at)) for at, zone in enumerate(model.zones))
+    plan.blocks.update((block.name, make_block(Scope.of(plan, block))) for block in model.blocks)
+    connect_blocks(plan)
+    for resource in model.resources:
+        _add_failures(plan, resource)
+    for level in model.service_levels:
+        _add_service_level(plan, level)
+    if model.run.stop_when is not None:
+        condition = Compiler(plan, Site(path=("run", "stop_when"))).formula(parse(model.run.stop_when))
+        plan.stop_condition = StopCondition(plan.kernel, condition)
+    _begin(plan, staffings)
+
+
+def _add_failures(plan: Plan, resource: Resource) -> None:
+    for failure in Scope.of(plan, resource).items("failures"):
+        work = blocks.Activity(
+            name="",
+            duration=failure.value("repair"),
+            resources=failure.value("resources"),
+            priority=failure.value("priority"),
+            preempt=False,
+        )
+        way = make_errand_way(replace(failure, spelled={"duration": "repair"}), work)
+        shared = Failure(failure.formula("every"), failure.value("basis") == "busy", way)
+        for pool in plan.pools[resource.name]:
+            assert pool.units is not None
+            pool.units.failures.append(shared)
+
+
+def _add_service_level(plan: Plan, level: ServiceLevel) -> None:
+    met = plan.service_levels[level.name] = plan.figure(1.0)
+    _figure_named(plan, level.of).judge_by(Target(Scope.of(plan, level).formula("within"), met))
+
+
+def _figure_named(plan: Plan, name: str) -> Figure:
+    block = plan.blocks.get(name)
+    if isinstance(block, Activity):
+        return block.wait
+    return block.cycle_time if isinstance(block, Sink) else plan.tallies[name]
+
+
+def _begin(plan: Plan, staffings: list[Staffing]) -> None:
+    if plan.model.run.warmup:
+        WarmUp(plan.ledger).plan(plan.ticks(plan.model.run.warmup))
+    Timetable(plan.kernel, list(plan.calendars.values())).begin()
+    for material in plan.materials.values():
+        material.begin()
+    for staffing in staffings:
+        staffing.begin()
+        plan.waiters.append(staffing.pool)
+    for zone in plan.zones.values():
+        for constraint in zone.admission.constraints:
+            constraint.evaluate()
+    for block in plan.blocks.values():
+        if isinstance(block, Source):
+            block.begin()
+            plan.waiters.append(block.arrivals)
+    if plan.stop_condition:
+        plan.stop_condition.condition.watch(plan.stop_condition)
+        plan.stop_condition.wake()

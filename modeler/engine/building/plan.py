@@ -1,0 +1,149 @@
+"""All the objects of one run, by name. Figures are made on first mention, since an expression may read any."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from modeler.engine.building.survey import survey_of
+from modeler.engine.cases import Cases
+from modeler.engine.errors import Site
+from modeler.engine.evaluation.functions import Roster, Table
+from modeler.engine.evaluation.names import Label, Variable
+from modeler.engine.evaluation.streams import Stream
+from modeler.engine.evaluation.values import from_literal
+from modeler.engine.kernel import Kernel
+from modeler.engine.measures import ENDLESS, MILLIONTHS, whole
+from modeler.engine.statistics.figures import Breakdown, Figure
+from modeler.engine.statistics.levels import Level
+from modeler.engine.statistics.passages import Ledger, Passage
+from modeler.engine.supplies.demands import Market
+from modeler.engine.supplies.units import Memory, Unit
+from modeler.engine.waiters import Signal, Waiter
+from modeler.expressions.catalogue import DEFAULT_LABELS
+from modeler.model.model import SECONDS_PER
+from modeler.model.resources import Resource
+from modeler.model.snapshot import Snapshot
+
+if TYPE_CHECKING:
+    from modeler.engine.blocks.base import Block
+    from modeler.engine.calendars import Calendar
+    from modeler.engine.control import StopCondition
+    from modeler.engine.supplies.materials import Material
+    from modeler.engine.supplies.pools import Pool
+    from modeler.engine.zones.zone import Zone
+
+T = TypeVar("T")
+
+
+class Plan:
+    def __init__(self, snapshot: Snapshot, replication: int, charted: bool) -> None:
+        self.model = model = snapshot.model
+        self.data = snapshot.data
+        self.survey = survey_of(snapshot)
+        self.replication = replication
+        self.ticks_per_unit = SECONDS_PER[model.time_unit] * 1e6
+        self.kernel = Kernel(self.ticks_per_unit, ENDLESS if model.run.until is None else self.ticks(model.run.until))
+        self.ledger = Ledger(self.kernel, charted)
+        self.market = Market(self.kernel)
+        self._made: dict[tuple[str, str], Any] = {}
+        self.labels: dict[str, Label] = {}
+        self.breakdowns = [Breakdown(self.label(name), Site(path=("statistics_by",))) for name in model.statistics_by]
+        self.cases = Cases(self.kernel, self.ledger, self.breakdowns)
+        self.variables = {
+            name: Variable(name, self.kernel, self.ledger.level(), from_literal(value))
+            for name, value in model.variables.items()
+        }
+        self.units: list[Unit] = []
+        self.tallies: dict[str, Figure] = {}
+        self.service_levels: dict[str, Figure] = {}
+        self.calendars: dict[str, Calendar] = {}
+        self.pools: dict[str, list[Pool]] = defaultdict(list)
+        """By resource: its own pool, then its allocations in order."""
+        self.materials: dict[str, Material] = {}
+        self.zones: dict[str, Zone] = {}
+        self.blocks: dict[str, Block] = {}
+        self.timed_flows: dict[str, Block] = {}
+        """By id."""
+        self.waiters: list[Waiter] = []
+        """All that hold tokens or tickets."""
+        self.stop_condition: StopCondition | None = None
+
+    def ticks(self, time: float) -> int:
+        return whole(time * self.ticks_per_unit)
+
+    def _once(self, kind: str, name: str, make: Callable[[], T]) -> T:
+        if (kind, name) not in self._made:
+            self._made[kind, name] = make()
+        made: T = self._made[kind, name]
+        return made
+
+    def label(self, name: str) -> Label:
+        if name not in self.labels:
+            self.labels[name] = Label(name, len(self.labels), name in DEFAULT_LABELS)
+            self.kernel.label_count = len(self.labels)
+        return self.labels[name]
+
+    def passage(self, name: str) -> Passage:
+        """Of a block or zone; of a resource, in units."""
+        scale = MILLIONTHS if isinstance(self.model.by_name[name], Resource) else 1.0
+        return self._once("passage", name, lambda: Passage(self.ledger, scale))
+
+    def requests(self, name: str) -> Passage:
+        return self._once("requests", name, lambda: Passage(self.ledger))
+
+    def waiting(self, name: str) -> Level:
+        return self._once("waiting", name, self.ledger.level)
+
+    def stock(self, name: str) -> Level:
+        return self._once("stock", name, lambda: self.ledger.level(MILLIONTHS))
+
+    def on_order(self, name: str) -> Level:
+        return self._once("on_order", name, lambda: self.ledger.level(MILLIONTHS))
+
+    def roster(self, name: str) -> Roster:
+        return self._once("roster", name, Roster)
+
+    def staffed(self, resource: str) -> Signal:
+        """Notified when its units on shift, or up, change."""
+        return self._once("staffed", resource, Signal)
+
+    def previous(self, name: str) -> Variable:
+        """The key that an activity, or a resource, was last set up for."""
+        return self._once("previous", name, lambda: Variable("previous", self.kernel, Level(1.0, 0), ""))
+
+    def memory(self, name: str) -> Memory:
+        # No label's name can hold a bracket, so the hidden one clashes with none.
+        return self._once("memory", name, lambda: Memory(self.label(name), self.label(f"[{name}]"), self.units))
+
+    def figure(self, scale: float) -> Figure:
+        return Figure(self.ledger, self.ledger.tally(scale), self.breakdowns)
+
+    def tally(self, name: str) -> Figure:
+        if name not in self.tallies:
+            self.tallies[name] = self.figure(1.0)
+        return self.tallies[name]
+
+    def table(self, name: str) -> Table:
+        def make() -> Table:
+            grid = self.data.tables[self.model.by_name[name].id]
+            width = range(len(grid.columns))
+            rows = [
+                [from_literal(row[i]) if i < len(row) and row[i] is not None else None for i in width]
+                for row in grid.rows
+            ]
+            return Table(name, list(grid.columns), rows)
+
+        return self._once("table", name, make)
+
+    def stream(self, place: tuple[object, ...], method: str) -> Stream:
+        return Stream(self.kernel, repr((self.model.run.seed, self.replication, *place)), method)
+
+    def let_go(self) -> None:
+        """Of the tokens that rosters and variables name."""
+        for made in self._made.values():
+            if isinstance(made, Roster):
+                made.tokens.clear()
+        for variable in self.variables.values():
+            variable.thing = None

@@ -1,0 +1,168 @@
+"""The making and ending of tokens, and the figures of their cases."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, final
+
+from mypy_extensions import i64
+
+from modeler.engine.blocks.subprocess import move_to_call
+from modeler.engine.kin import Case, Kin, disown, kin_of, outermost_carrier, set_down, unload
+from modeler.engine.measures import MAX_TOKENS
+from modeler.engine.statistics.figures import Breakdown, Figure
+from modeler.engine.statistics.passages import Ledger
+from modeler.engine.tokens import CARRIED, ENDED, MOVING, Token
+
+if TYPE_CHECKING:
+    from modeler.engine.blocks.source import Source
+    from modeler.engine.errors import Site
+    from modeler.engine.kernel import Kernel
+
+
+@final
+class Cases:
+    def __init__(self, kernel: Kernel, ledger: Ledger, breakdowns: list[Breakdown]) -> None:
+        self.kernel = kernel
+        self.tokens_made: i64 = 0
+        self.cases_made: i64 = 0
+        self.living: i64 = 0
+        self.created = ledger.counter()
+        self.content = ledger.level()
+        self.cycle_time = Figure(ledger, ledger.time_tally(), breakdowns)
+        self.work = Figure(ledger, ledger.time_tally(), breakdowns)
+        self.resource_wait = Figure(ledger, ledger.time_tally(), breakdowns)
+        self.blocked = Figure(ledger, ledger.time_tally(), breakdowns)
+        self.inactive = Figure(ledger, ledger.time_tally(), breakdowns)
+        self.transaction_time = Figure(ledger, ledger.time_tally(), breakdowns)
+        self.cost = Figure(ledger, ledger.tally(1.0), breakdowns)
+
+    def allow(self, more: i64, site: Site) -> None:
+        if more > MAX_TOKENS - self.living:
+            raise site.error(f"{more:,} more would make over ten million live tokens, which is the limit.")
+
+    def open(self, source: Source) -> Token:
+        kernel = self.kernel
+        self.tokens_made += 1
+        self.cases_made += 1
+        self.living += 1
+        token = Token(self.tokens_made, self.cases_made, kernel.now, kernel.label_count)
+        token.source = source
+        if source.counted:
+            self.created.total += 1.0
+            self.content.add(kernel.now, 1.0)
+        return token
+
+    def copy(self, original: Token) -> Token:
+        """A new token of the same case, with the same labels and past, inside the same call."""
+        kernel = self.kernel
+        self.tokens_made += 1
+        self.living += 1
+        token = Token(self.tokens_made, original.case, kernel.now, kernel.label_count)
+        token.source = original.source
+        token.block = original.block
+        token.moves = original.moves
+        token.inherit_labels(original)
+        token.take_times(original)
+        kin = kin_of(original)
+        case = kin.case
+        if case is None:
+            case = kin.case = Case(original.created)
+        case.living += 1
+        kin_of(token).case = case
+        move_to_call(token, kin.call)
+        return token
+
+    def free(self, token: Token) -> None:
+        """Takes a token out of whatever it is in, and counts its time up to now."""
+        block = token.block
+        if token.state == CARRIED:
+            self._take_from_batch(token)
+        elif token.state != MOVING and block is not None:
+            block.evict(token)
+        token.state = MOVING
+        token.route = None
+
+    def _take_from_batch(self, token: Token) -> None:
+        carrier = kin_of(token).carrier
+        assert carrier is not None
+        chain = [token]
+        top = outermost_carrier(token)
+        while chain[-1] is not top:
+            chain.append(kin_of(chain[-1]).carrier or top)
+        block = top.block
+        assert block is not None
+        # What the batch has spent since its last lap isn't yet in any part, and goes where it is going to.
+        block.spend_for(token, top)
+        for outer in chain[2:]:
+            token.add_times(outer, 1)
+        set_down(carrier, token)
+        token.since = self.kernel.now
+        token.block = block
+        kin = kin_of(carrier)
+        members = kin.members or []
+        members.remove(token)
+        if kin.is_batch and not members:
+            token.cost += carrier.cost
+            carrier.cost = 0.0
+            self.cancel(carrier)
+
+    def cancel(self, token: Token, event: str = "cancel") -> None:
+        """Ends a token, and any that it carries, wherever it is."""
+        if token.state == ENDED:
+            return
+        self.free(token)
+        members = unload(token)
+        self.end(token, event)
+        for member in members:
+            member.state = MOVING
+            self.cancel(member, event)
+
+    def end(self, token: Token, event: str) -> None:
+        """The token is in no queue and carries nobody. `event` is for the trace; none if it is empty."""
+        kernel = self.kernel
+        if kernel.observed and event and token.block is not None:
+            kernel.note(event, token, token.block.name)
+        while token.holdings is not None:
+            token.holdings.pool.take_back(token, token.holdings)
+        while token.memberships is not None:
+            token.memberships.zone.exit(token, token.memberships, False)
+        self.living -= 1
+        kin = token.kin()
+        if kin is None:
+            self._finish(token, token.created, token.cost)
+        else:
+            self._part_from_kin(token, kin)
+        kernel.kinship.notify()
+        token.unlink()
+
+    def _part_from_kin(self, token: Token, kin: Kin) -> None:
+        parent, family, case = kin.parent, kin.family, kin.case
+        if parent is not None:
+            disown(token, parent)
+        kin.family = None
+        if family is not None:
+            family.lose_one()
+        move_to_call(token, None)
+        if case is None:
+            self._finish(token, token.created, token.cost)
+            return
+        case.cost += token.cost
+        case.living -= 1
+        if not case.living:
+            self._finish(token, case.opened, case.cost)
+
+    def _finish(self, token: Token, opened: i64, cost: float) -> None:
+        source = token.source
+        assert source is not None
+        if source.counted:
+            now = self.kernel.now
+            self.content.fall(now, 1.0)
+            self.cycle_time.observe_time(token, now - opened)
+            self.work.observe_time(token, token.work)
+            self.resource_wait.observe_time(token, token.resource_wait)
+            self.blocked.observe_time(token, token.blocked)
+            self.inactive.observe_time(token, token.inactive)
+            self.transaction_time.observe_time(token, now - opened - token.inactive)
+            self.cost.observe(token, cost)
+        if source.closed:
+            source.replace_case()

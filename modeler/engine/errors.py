@@ -1,0 +1,40 @@
+"""What stops a run."""
+
+from dataclasses import dataclass
+
+from modeler.model.fields import Path
+from modeler.model.problems import Problem
+
+
+@dataclass(frozen=True)
+class Site:
+    """An element, or a field of one."""
+
+    element: str = ""
+    element_id: str | None = None
+    path: Path = ()
+
+    def error(self, cause: str, token: int = 0) -> "RunError":
+        return RunError(self, cause, token or None)
+
+
+class RunError(Exception):
+    """`Simulation` fills in the time and the step before it lets one out."""
+
+    def __init__(self, site: Site, cause: str, token: int | None = None) -> None:
+        super().__init__(site, cause, token)
+        self.site, self.cause, self.token = site, cause, token
+        self.time = 0.0
+        self.step = 0
+
+    def __str__(self) -> str:
+        problem = Problem(self.cause, self.site.element, path=self.site.path)
+        return f"At time {self.time:.12g}{f', token {self.token}' if self.token else ''}: {problem}"
+
+
+class Fault(Exception):
+    """Raised inside an expression, which doesn't know where it stands. Its `Formula` makes a `RunError` of it."""
+
+
+class MissingLabel(Fault):
+    pass

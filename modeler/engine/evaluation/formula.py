@@ -1,0 +1,128 @@
+"""One field's expression, ready to give a time, an amount, a count or a truth, and to say where it went wrong."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, final
+
+from mypy_extensions import i64
+
+from modeler.engine.errors import Fault, RunError, Site
+from modeler.engine.evaluation.names import TOO_LARGE, Name
+from modeler.engine.evaluation.nodes import Node, Number
+from modeler.engine.evaluation.values import as_key, as_tokens
+from modeler.engine.measures import LARGEST, MILLIONTHS, spell_number, whole
+from modeler.engine.tokens import ENDED, Token
+
+if TYPE_CHECKING:
+    from modeler.engine.kernel import Kernel
+    from modeler.engine.waiters import Signal, Waiter
+
+
+@final
+class Formula:
+    def __init__(self, kernel: Kernel, site: Site, root: Node, numeric: bool) -> None:
+        self.kernel = kernel
+        self.site = site
+        self.root = root
+        self.numeric = numeric
+        """It always gives a number."""
+        self.fixed = isinstance(root, Number) and abs(root.constant) < TOO_LARGE
+        self.constant = root.constant if isinstance(root, Number) else 0.0
+        self.signals: list[Signal] = []
+        """What it reads that can change."""
+        self.live = False
+        """It reads those, or the clock."""
+        self.reads_token = False
+        self.text = ""
+
+    def watch(self, waiter: Waiter) -> None:
+        for signal in self.signals:
+            signal.watch(waiter)
+
+    def error(self, cause: str, token: Token) -> RunError:
+        return self.site.error(cause, token.id)
+
+    def number(self, token: Token) -> float:
+        if self.fixed:
+            return self.constant
+        try:
+            number = self.root.number(token)
+        except Fault as fault:
+            raise self.error(str(fault), token) from None
+        if not abs(number) < TOO_LARGE:
+            raise self.error(f"It gives {spell_number(number)}, which is not a usable number.", token)
+        return number
+
+    def value(self, token: Token) -> object:
+        if self.numeric:
+            return self.number(token)
+        try:
+            value = self.root.value(token)
+        except Fault as fault:
+            raise self.error(str(fault), token) from None
+        if isinstance(value, float) and not abs(value) < TOO_LARGE:
+            raise self.error(f"It gives {spell_number(value)}, which is not a usable number.", token)
+        return value
+
+    def holds(self, token: Token) -> bool:
+        return self.number(token) != 0.0
+
+    def key(self, token: Token) -> object:
+        return as_key(self.value(token))
+
+    def tokens(self, token: Token) -> list[Token]:
+        """The living ones."""
+        try:
+            return [found for found in as_tokens(self.value(token)) if found.state != ENDED]
+        except Fault as fault:
+            raise self.error(str(fault), token) from None
+
+    def ticks(self, token: Token) -> i64:
+        """A length of time, which is safe to add to the clock."""
+        number = self.number(token)
+        ticks = number * self.kernel.ticks_per_unit
+        if not 0.0 <= ticks <= LARGEST - float(self.kernel.now):
+            cause = "a negative time" if ticks < 0.0 else "a time past the range of the clock"
+            raise self.error(f"It gives {spell_number(number)}, {cause}.", token)
+        return i64(ticks + 0.5)
+
+    def signed_amount(self, token: Token) -> i64:
+        number = self.number(token)
+        if abs(number) * MILLIONTHS > LARGEST:
+            raise self.error(f"It gives {spell_number(number)}, and an amount may be at most 9e12.", token)
+        return whole(number * MILLIONTHS)
+
+    def amount(self, token: Token) -> i64:
+        amount = self.signed_amount(token)
+        if amount < 0:
+            raise self.error(f"It gives {spell_number(float(amount) / MILLIONTHS)}, a negative amount.", token)
+        return amount
+
+    def limit(self, token: Token) -> i64:
+        """An amount that only has to be compared with others, so that any size will do."""
+        return whole(max(-LARGEST, min(LARGEST, self.number(token) * MILLIONTHS)))
+
+    def count(self, token: Token) -> i64:
+        number = self.number(token)
+        count = whole(max(-1.0, min(number, 4e18)))
+        if count < 0 or (number < 4e18 and abs(number - float(count)) > 1e-9):
+            raise self.error(f"It gives {spell_number(number)}, but must be a whole number that is 0 or more.", token)
+        return count
+
+    def most(self, token: Token) -> i64:
+        """How many fit under a limit that need not be whole."""
+        return i64(max(0.0, min(self.number(token) + 1e-9, 4e18)))
+
+
+@final
+class Assignment:
+    def __init__(self, name: Name, formula: Formula) -> None:
+        self.name = name
+        self.formula = formula
+
+    def apply(self, token: Token) -> None:
+        formula = self.formula
+        if formula.numeric:
+            self.name.set_number(token, formula.number(token))
+        else:
+            self.name.set(token, formula.value(token))

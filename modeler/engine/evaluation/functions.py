@@ -1,0 +1,245 @@
+"""Functions of lists and texts, of the clock, of live figures and of tables."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Final, final
+
+from mypy_extensions import i64
+
+from modeler.engine.errors import Fault
+from modeler.engine.evaluation.nodes import Node
+from modeler.engine.evaluation.values import Items, as_items, as_key, as_number, as_token, describe, items_of, spell
+from modeler.engine.measures import DAY, MAX_ITEMS, MILLIONTHS, spell_number
+from modeler.engine.tokens import Token
+
+if TYPE_CHECKING:
+    from modeler.engine.calendars import Calendar
+    from modeler.engine.kernel import Kernel
+    from modeler.engine.statistics.levels import Level
+    from modeler.engine.supplies.pools import Pool
+
+
+def _numbers(value: object) -> list[float]:
+    return [as_number(item) for item in as_items(value).values()]
+
+
+def _total(numbers: list[float]) -> float:
+    """Added one by one, since the builtin's method differs between versions of Python."""
+    total = 0.0
+    for number in numbers:
+        total += number
+    return total
+
+
+def _some_numbers(value: object) -> list[float]:
+    numbers = _numbers(value) if isinstance(value, Items) else [as_number(value)]
+    if not numbers:
+        raise Fault("An empty list has no smallest or largest item.")
+    return numbers
+
+
+def _index(values: list[object]) -> object:
+    items, position = as_items(values[0]), as_number(values[1])
+    if not 1.0 <= position <= float(items.size) or position % 1.0:
+        raise Fault(f"There is no item {spell_number(position)} in a list of {items.size}. The first is item 1.")
+    return items.storage[int(position) - 1]
+
+
+def _text(values: list[object]) -> object:
+    text = "".join([spell(value) for value in values])
+    if len(text) > MAX_ITEMS:
+        raise Fault(f"A text may have {MAX_ITEMS:,} characters.")
+    return text
+
+
+OF_VALUES: Final[dict[str, Callable[[list[object]], object]]] = {
+    "list": items_of,
+    "index": _index,
+    "text": _text,
+    "append": lambda values: as_items(values[0]).appended(values[1]),
+    "count": lambda values: float(as_items(values[0]).size),
+    "all": lambda values: float(all(_numbers(values[0]))),
+    "any": lambda values: float(any(_numbers(values[0]))),
+    "sum": lambda values: _total(_numbers(values[0])),
+    "min": lambda values: min(_some_numbers(values[0])),
+    "max": lambda values: max(_some_numbers(values[0])),
+}
+
+
+@final
+class OfValues(Node):
+    def __init__(self, name: str, arguments: list[Node]) -> None:
+        self.function = OF_VALUES[name]
+        self.arguments = arguments
+
+    def value(self, token: Token) -> object:
+        return self.function([argument.value(token) for argument in self.arguments])
+
+
+@final
+class SumOver(Node):
+    def __init__(self, tokens: Node, each: Node) -> None:
+        self.tokens = tokens
+        self.each = each
+
+    def number(self, token: Token) -> float:
+        return _total([self.each.number(as_token(item)) for item in as_items(self.tokens.value(token)).values()])
+
+
+@final
+class Filter(Node):
+    def __init__(self, tokens: Node, test: Node) -> None:
+        self.tokens = tokens
+        self.test = test
+
+    def value(self, token: Token) -> object:
+        items = as_items(self.tokens.value(token)).values()
+        return items_of([item for item in items if self.test.number(as_token(item)) != 0.0])
+
+
+@final
+class Log(Node):
+    def __init__(self, kernel: Kernel, text: Node) -> None:
+        self.kernel = kernel
+        self.text = text
+
+    def number(self, token: Token) -> float:
+        if not self.kernel.inspecting:
+            self.kernel.console.append((self.kernel.in_units(self.kernel.now), spell(self.text.value(token))[:1000]))
+        return 1.0
+
+
+CLOCK_READINGS: Final = ("now", "hour", "weekday")
+
+
+@final
+class Clock(Node):
+    """`since_monday` is how far into its week time 0 lies."""
+
+    def __init__(self, kernel: Kernel, reading: str, since_monday: i64) -> None:
+        self.kernel = kernel
+        self.reading: i64 = CLOCK_READINGS.index(reading)
+        self.since_monday = since_monday
+
+    def number(self, token: Token) -> float:
+        if self.reading == 0:
+            return self.kernel.in_units(self.kernel.now)
+        time = self.kernel.now + self.since_monday
+        return float(time % DAY // (DAY // 24) if self.reading == 1 else time // DAY % 7 + 1)
+
+
+@final
+class LevelNow(Node):
+    def __init__(self, level: Level) -> None:
+        self.level = level
+
+    def number(self, token: Token) -> float:
+        return self.level.value()
+
+
+@final
+class Available(Node):
+    def __init__(self, pools: list[Pool]) -> None:
+        self.pools = pools
+
+    def number(self, token: Token) -> float:
+        free = 0.0
+        for pool in self.pools:
+            free += float(max(pool.room, 0))
+        return free / MILLIONTHS
+
+
+@final
+class IsOpen(Node):
+    def __init__(self, calendar: Calendar) -> None:
+        self.calendar = calendar
+
+    def number(self, token: Token) -> float:
+        return 1.0 if self.calendar.is_open else 0.0
+
+
+@final
+class Roster(Node):
+    """The tokens at a block or in a zone. It is kept up only if an expression asks for them."""
+
+    def __init__(self) -> None:
+        self.wanted = False
+        self.tokens: dict[int, Token] = {}
+
+    def add(self, token: Token) -> None:
+        if self.wanted:
+            self.tokens[token.id] = token
+
+    def remove(self, token: Token) -> None:
+        if self.wanted:
+            self.tokens.pop(token.id, None)
+
+    def value(self, token: Token) -> object:
+        return items_of(list(self.tokens.values()))
+
+
+@final
+class Found(Node):
+    def __init__(self, find: Callable[[], list[object]]) -> None:
+        self.find = find
+
+    def value(self, token: Token) -> object:
+        return items_of(self.find())
+
+
+@final
+class Table:
+    def __init__(self, name: str, headings: list[str], rows: list[list[object]]) -> None:
+        self.name = name
+        self.headings = headings
+        self.rows = rows
+        self.by_first_cell = {row[0]: row for row in reversed(rows) if row}
+        self.filled: dict[int, list[object]] = {}
+
+    def column(self, column: object) -> int:
+        if isinstance(column, str) and column in self.headings:
+            return self.headings.index(column)
+        if isinstance(column, float):
+            if spell(column) in self.headings:
+                return self.headings.index(spell(column))
+            if 1.0 <= column < len(self.headings) and not column % 1.0:
+                return int(column)
+        raise Fault(f'Table "{self.name}" has no column for {describe(column)}.')
+
+    def values_of(self, column: object) -> list[object]:
+        index = self.column(column)
+        if index not in self.filled:
+            self.filled[index] = [row[index] for row in self.rows if row[index] is not None]
+        if not self.filled[index]:
+            raise Fault(f'Column "{self.headings[index]}" of table "{self.name}" is empty.')
+        return self.filled[index]
+
+
+@final
+class Lookup(Node):
+    def __init__(self, table: Table, row: Node, column: Node) -> None:
+        self.table = table
+        self.row = row
+        self.column = column
+
+    def value(self, token: Token) -> object:
+        table, key = self.table, as_key(self.row.value(token))
+        row = table.by_first_cell.get(key)
+        if row is None:
+            raise Fault(f'Table "{table.name}" has no row that starts with {describe(key)}.')
+        index = table.column(self.column.value(token))
+        if row[index] is None:
+            raise Fault(f'Table "{table.name}" is empty at row "{spell(key)}", column "{table.headings[index]}".')
+        return row[index]
+
+
+@final
+class Slot(Node):
+    """Gives whatever was last put in it."""
+
+    def __init__(self) -> None:
+        self.content: object = ""
+
+    def value(self, token: Token) -> object:
+        return self.content

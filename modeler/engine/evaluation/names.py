@@ -1,0 +1,173 @@
+"""Labels, variables and the properties of tokens."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Final, final
+
+from mypy_extensions import i64
+
+from modeler.engine.errors import Fault, MissingLabel
+from modeler.engine.evaluation.nodes import Node
+from modeler.engine.evaluation.values import as_number, as_token, items_of
+from modeler.engine.kin import children_of, outermost_carrier, parent_of
+from modeler.engine.statistics.levels import Level
+from modeler.engine.tokens import Token
+
+if TYPE_CHECKING:
+    from modeler.engine.kernel import Kernel
+
+# A label's slot holds a float: NaN if it is unset, a number below `TOO_LARGE`, or from there up a code.
+# The first code says that the value is among the token's things; the others number the usual texts.
+TOO_LARGE: Final = 1e300
+_THING: Final = 2e300
+_CODE_STEP: Final = 1e290
+_MAX_CODES: Final = 100_000
+
+
+class Name(Node):
+    """Something that can be assigned."""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+
+    def set_number(self, token: Token, number: float) -> None:
+        raise NotImplementedError
+
+    def set(self, token: Token, value: object) -> None:
+        raise NotImplementedError
+
+
+@final
+class Label(Name):
+    def __init__(self, name: str, slot: i64, zero_until_set: bool) -> None:
+        super().__init__(name)
+        self.slot = slot
+        self.zero_until_set = zero_until_set
+        self.texts: list[str] = []
+        self.codes: dict[str, float] = {}
+
+    def number(self, token: Token) -> float:
+        number = token.labels[self.slot]
+        return number if number < TOO_LARGE else as_number(self.value(token))
+
+    def value(self, token: Token) -> object:
+        value = self.find(token)
+        if value is None:
+            raise MissingLabel(f'Token {token.id} has no label "{self.name}".')
+        return value
+
+    def find(self, token: Token) -> object:
+        """None if the token lacks it."""
+        number = token.labels[self.slot]
+        if number < TOO_LARGE:
+            return number
+        if number > _THING:
+            return self.texts[i64((number - _THING) / _CODE_STEP - 0.5)]
+        extra = token.extra
+        if number == _THING and extra is not None and extra.things is not None:
+            return extra.things.get(self.slot)
+        return 0.0 if self.zero_until_set else None
+
+    def set_number(self, token: Token, number: float) -> None:
+        token.labels[self.slot] = number
+
+    def set(self, token: Token, value: object) -> None:
+        code = value if isinstance(value, float) else self.code_of(value) if isinstance(value, str) else _THING
+        token.labels[self.slot] = code
+        if code == _THING:
+            token.keep_thing(self.slot, value)
+
+    def code_of(self, text: str) -> float:
+        code = self.codes.get(text)
+        if code is None:
+            if len(self.texts) == _MAX_CODES or len(text) > 200:
+                return _THING
+            self.texts.append(text)
+            code = self.codes[text] = _THING + len(self.texts) * _CODE_STEP
+        return code
+
+
+@final
+class Variable(Name):
+    def __init__(self, name: str, kernel: Kernel, level: Level, value: object) -> None:
+        super().__init__(name)
+        self.kernel = kernel
+        self.level = level
+        self.thing = None if isinstance(value, float) else value
+        """Its value while that is not a number."""
+        level.start_at(value if isinstance(value, float) else 0.0)
+
+    def number(self, token: Token) -> float:
+        return self.level.current if self.thing is None else as_number(self.thing)
+
+    def value(self, token: Token) -> object:
+        return self.level.current if self.thing is None else self.thing
+
+    def set_number(self, token: Token, number: float) -> None:
+        self.thing = None
+        self.level.set(self.kernel.now, number)
+
+    def set(self, token: Token, value: object) -> None:
+        if isinstance(value, float):
+            self.set_number(token, value)
+        else:
+            self.thing = value
+            self.level.notify()
+
+
+@final
+class ThisToken(Node):
+    def value(self, token: Token) -> object:
+        return token
+
+
+@final
+class OfOther(Node):
+    """A label or property of the token that `owner` gives."""
+
+    def __init__(self, owner: Node, member: Node) -> None:
+        self.owner = owner
+        self.member = member
+
+    def number(self, token: Token) -> float:
+        return self.member.number(as_token(self.owner.value(token)))
+
+    def value(self, token: Token) -> object:
+        return self.member.value(as_token(self.owner.value(token)))
+
+
+NUMERIC_PROPERTIES: Final = ("id", "case", "created", "age")
+
+
+@final
+class NumericProperty(Node):
+    def __init__(self, kernel: Kernel, name: str) -> None:
+        self.kernel = kernel
+        self.which: i64 = NUMERIC_PROPERTIES.index(name)
+
+    def number(self, token: Token) -> float:
+        if self.which <= 1:
+            return float(token.id if self.which == 0 else token.case)
+        return self.kernel.in_units(token.created if self.which == 2 else self.kernel.now - token.created)
+
+
+@final
+class Whereabouts(Node):
+    def value(self, token: Token) -> object:
+        block = outermost_carrier(token).block
+        return "" if block is None else block.name
+
+
+@final
+class Parent(Node):
+    def value(self, token: Token) -> object:
+        parent = parent_of(token)
+        if parent is None:
+            raise Fault(f"Token {token.id} has no parent.")
+        return parent
+
+
+@final
+class Children(Node):
+    def value(self, token: Token) -> object:
+        return items_of(list(children_of(token)))

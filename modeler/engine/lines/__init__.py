@@ -1,0 +1,1 @@
+"""The one kind of waiting line that serves activities, zones, resources and materials."""

@@ -1,0 +1,136 @@
+"""A waiting line: a linked list, which gets a search tree over it only when walking it takes too long."""
+
+from __future__ import annotations
+
+from typing import Final
+
+from mypy_extensions import i64
+
+from modeler.engine.lines import tree
+from modeler.engine.lines.tickets import Rule, Ticket
+
+_LONG_WALK: Final = 48
+_SHORT_LINE: Final = 16
+
+
+class Line:
+    def __init__(self, rule: Rule) -> None:
+        self.rule = rule
+        self.first: Ticket | None = None
+        self.last: Ticket | None = None
+        self.size: i64 = 0
+        self.root: Ticket | None = None
+
+    def add(self, ticket: Ticket) -> None:
+        before = self.last
+        root = self.root
+        if root is not None:
+            before = tree.predecessor(root, ticket)
+        elif before is not None and ticket.precedes(before):
+            before = self._walk_back(ticket, before)
+        after = self.first if before is None else before.next
+        ticket.line = self
+        self.size += 1
+        if before is None:
+            self.first = ticket
+        else:
+            before.next = ticket
+            ticket.previous = before
+        if after is None:
+            self.last = ticket
+        else:
+            after.previous = ticket
+            ticket.next = after
+        if self.root is not None:
+            tree.attach(self, ticket, before, after)
+
+    def _walk_back(self, ticket: Ticket, last: Ticket) -> Ticket | None:
+        first = self.first
+        if first is None or ticket.precedes(first):
+            return None
+        before = last.previous
+        for _ in range(i64(_LONG_WALK)):
+            if before is None or not ticket.precedes(before):
+                return before
+            before = before.previous
+        return tree.predecessor(self._plant(), ticket)
+
+    def remove(self, ticket: Ticket) -> None:
+        if self.root is not None:
+            tree.detach(self, ticket)
+        before, after = ticket.previous, ticket.next
+        if before is None:
+            self.first = after
+        else:
+            before.next = after
+            ticket.previous = None
+        if after is None:
+            self.last = before
+        else:
+            after.previous = before
+            ticket.next = None
+        ticket.line = None
+        self.size -= 1
+        if self.root is not None and self.size < _SHORT_LINE:
+            self._fell()
+
+    def find(self, after: Ticket | None, room: i64, other_room: i64) -> Ticket | None:
+        """The first ticket after this one, or of all, whose needs fit."""
+        ticket = self.first if after is None else after.next
+        walked: i64 = 0
+        while ticket is not None and (ticket.need > room or ticket.other_need > other_room):
+            walked += 1
+            if walked > _LONG_WALK and self.root is None:
+                self._plant()
+            if self.root is not None:
+                return tree.next_fitting(ticket, room, other_room)
+            ticket = ticket.next
+        return ticket
+
+    def refresh(self) -> None:
+        """Call before each test: it sorts the line again if its keys are live."""
+        if self.rule.live:
+            tickets = self.tickets(self.size)
+            for ticket in tickets:
+                self.rule.evaluate(ticket)
+            if any(tickets[index].precedes(tickets[index - 1]) for index in range(1, len(tickets))):
+                self.clear()
+                for ticket in tickets:
+                    self.add(ticket)
+
+    def tickets(self, most: i64, from_back: bool = False) -> list[Ticket]:
+        found: list[Ticket] = []
+        ticket = self.last if from_back else self.first
+        while ticket is not None and len(found) < most:
+            found.append(ticket)
+            ticket = ticket.previous if from_back else ticket.next
+        return found
+
+    def count_before(self, ticket: Ticket) -> i64:
+        """The ticket may be of another line with the same rule."""
+        count: i64 = 0
+        ahead = self.first
+        while ahead is not None and ahead.precedes(ticket):
+            count += 1
+            ahead = ahead.next
+        return count
+
+    def clear(self) -> None:
+        self._fell()
+        while self.first is not None:
+            self.remove(self.first)
+
+    def _plant(self) -> Ticket:
+        ticket = self.first
+        while ticket is not None:
+            tree.attach(self, ticket, ticket.previous, None)
+            ticket = ticket.next
+        assert self.root is not None
+        return self.root
+
+    def _fell(self) -> None:
+        ticket = None if self.root is None else self.first
+        self.root = None
+        while ticket is not None:
+            ticket.parent = ticket.left = ticket.right = None
+            ticket = ticket.next

@@ -1,0 +1,137 @@
+"""A token's place in a line, and the rule that orders the places."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Final, final
+
+from librt.vecs import vec
+from mypy_extensions import i64, mypyc_attr
+
+from modeler.engine.tokens import Token
+
+if TYPE_CHECKING:
+    from modeler.engine.evaluation.formula import Formula
+    from modeler.engine.lines.line import Line
+    from modeler.engine.waiters import Waiter
+
+_NO_MARKS: Final = vec[i64]()
+
+
+@final
+class Keys:
+    """The sort keys after the first, and the first too if it may be text. Numbers come before texts."""
+
+    def __init__(self, values: list[object], descending: list[bool]) -> None:
+        self.values = values
+        self.descending = descending
+
+    def compare(self, other: Keys) -> i64:
+        for index, mine in enumerate(self.values):
+            theirs = other.values[index]
+            if mine != theirs:
+                if isinstance(mine, float):
+                    lower = not isinstance(theirs, float) or mine < theirs
+                else:
+                    lower = isinstance(mine, str) and isinstance(theirs, str) and mine < theirs
+                return -1 if lower != self.descending[index] else 1
+        return 0
+
+
+@final
+@mypyc_attr(acyclic=True, free_list_len=1)
+class Ticket:
+    def __init__(self, token: Token, rank: float, serial: i64) -> None:
+        self.token = token
+        self.rank = rank
+        """Lowest first: the priority, negated."""
+        self.key: float = 0.0
+        self.keys: Keys | None = None
+        self.serial = serial
+        """The order of arrival; negated where the last goes first."""
+        self.need: i64 = 0
+        self.other_need: i64 = 0
+        """Two amounts that must fit, by which a line can pass over the tickets that don't."""
+        self.marks = _NO_MARKS
+        """What the line's owner worked out on arrival."""
+        self.sibling: Ticket | None = None
+        """The token's ticket in another line."""
+        self.line: Line | None = None
+        self.previous: Ticket | None = None
+        self.next: Ticket | None = None
+        self.parent: Ticket | None = None
+        self.left: Ticket | None = None
+        self.right: Ticket | None = None
+        self.least: i64 = 0
+        self.other_least: i64 = 0
+        """The smallest needs in its subtree."""
+        self.interrupted = False
+        self.overdue = False
+
+    def precedes(self, other: Ticket) -> bool:
+        if self.rank != other.rank:
+            return self.rank < other.rank
+        if self.interrupted != other.interrupted:
+            return self.interrupted
+        if self.key != other.key:
+            return self.key < other.key
+        if self.keys is not None and other.keys is not None:
+            order = self.keys.compare(other.keys)
+            if order:
+                return order < 0
+        return self.serial < other.serial
+
+    def outranks(self, other: Ticket) -> bool:
+        """Between lines with different rules: higher priority, then the earlier arrival."""
+        if self.rank != other.rank:
+            return self.rank < other.rank
+        return self.arrival() < other.arrival()
+
+    def arrival(self) -> i64:
+        return self.serial if self.serial >= 0 else -self.serial
+
+    def twin(self) -> Ticket:
+        """For the same place in another line with the same rule."""
+        twin = Ticket(self.token, self.rank, self.serial)
+        twin.key = self.key
+        twin.keys = self.keys
+        return twin
+
+    def leave_line(self) -> None:
+        line = self.line
+        if line is not None:
+            line.remove(self)
+
+
+@final
+class Rule:
+    def __init__(self, keys: list[Formula], descending: list[bool], last_first: bool) -> None:
+        self.formulas = keys
+        self.keyed = bool(keys)
+        self.live = any(key.live for key in keys)
+        """Its keys are evaluated at each test."""
+        self.direction: i64 = -1 if last_first else 1
+        leads = self.keyed and keys[0].numeric
+        self.leading = keys[0] if leads else None
+        self.leading_sign = -1.0 if leads and descending[0] else 1.0
+        self.others = keys[1:] if leads else keys
+        self.descending = descending[1:] if leads else descending
+
+    def issue(self, token: Token, priority: float, serial: i64) -> Ticket:
+        ticket = Ticket(token, -priority, serial * self.direction)
+        if self.keyed:
+            self.evaluate(ticket)
+        return ticket
+
+    def evaluate(self, ticket: Ticket) -> None:
+        leading = self.leading
+        if leading is not None:
+            ticket.key = self.leading_sign * leading.number(ticket.token)
+        if self.others:
+            ticket.keys = Keys([key.key(ticket.token) for key in self.others], self.descending)
+
+    def watch(self, waiter: Waiter) -> None:
+        for key in self.formulas:
+            key.watch(waiter)
+
+
+FIFO: Final = Rule([], [], False)

@@ -1,0 +1,54 @@
+"""A run's figures as plain data."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import msgspec
+
+from modeler.engine.reporting.figures import Figures
+from modeler.engine.statistics.levels import Level
+from modeler.engine.statistics.passages import Counter
+from modeler.engine.statistics.tallies import Tally
+
+_PERCENTS = [50, 90, 95]
+_OF_TALLY = ("min", "max", "mean", "stdev", *(f"p{percent}" for percent in _PERCENTS))
+
+
+class Results(msgspec.Struct, frozen=True):
+    """Its fields are those of `modeler run --json`."""
+
+    end_time: float
+    activations: float
+    replications: int
+    warnings: list[str]
+    statistics: dict[str, Any]
+    half_widths: dict[str, Any] | None = None
+    """In the shape of `statistics`."""
+
+
+def read(figures: Any, start: int, now: int) -> Any:
+    """The values of a tree of figures, or of one leaf, for the stretch from `start` to `now` in ticks."""
+    if isinstance(figures, dict):
+        return {name: read(figure, start, now) for name, figure in figures.items()}
+    if isinstance(figures, Counter):
+        return _plain(figures.total / figures.scale)
+    if isinstance(figures, Level):
+        low, high = figures.low / figures.scale, figures.high / figures.scale
+        mean = min(max(figures.integral(now) / (now - start), low), high) if now > start else figures.value()
+        return {"current": _plain(figures.value()), "min": _plain(low), "max": _plain(high), "mean": _plain(mean)}
+    if isinstance(figures, Tally):
+        if not figures.count():
+            return {"count": 0, **dict.fromkeys(_OF_TALLY)}
+        values = (*figures.moments(), *figures.percentiles(_PERCENTS))
+        return {"count": figures.count(), **dict(zip(_OF_TALLY, map(_plain, values), strict=True))}
+    return _plain(figures(now))
+
+
+def _plain(number: float | None) -> float | None:
+    return int(number) if number is not None and abs(number) < 1e15 and number == int(number) else number
+
+
+def blank(figures: Figures) -> Figures:
+    """The same shape, with nothing in it."""
+    return {name: blank(value) if isinstance(value, dict) else None for name, value in figures.items()}

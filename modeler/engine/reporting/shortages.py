@@ -1,0 +1,98 @@
+"""Why a request for resources and materials isn't granted."""
+
+from math import inf
+
+from modeler.engine.measures import in_ones, spell_amount
+from modeler.engine.reporting.waits import Moment, Wait, listed
+from modeler.engine.supplies.crowds import Claim, Want
+from modeler.engine.supplies.materials import Material, Storage
+from modeler.engine.supplies.pools import Pool
+from modeler.engine.supplies.staffing import Staffing
+from modeler.engine.supplies.supply import Supply
+from modeler.engine.tokens import Token
+
+
+def shortage(moment: Moment, token: Token, claim: Claim) -> Wait | None:
+    """The first want that cannot be met, given those before it. None if the request can start."""
+    crowd, amounts = claim.crowd, claim.amounts
+    if crowd.can_start(token, claim):
+        return None
+    priority = token.priority if crowd.preempts else -inf
+    index = next(at for at in range(len(amounts)) if not crowd.fits(token, amounts[: at + 1], priority, 0))
+    off_shift = [at for at, want in enumerate(crowd.wants) if amounts[at] and _is_off_shift(want)]
+    index = off_shift[0] if off_shift else index
+    want = crowd.wants[index]
+    waits = []
+    for supply in want.options:
+        earlier = sum(amounts[at] for at in range(index) if crowd.wants[at].options == [supply])
+        waits.append(_at_supply(moment, token, want, supply, amounts[index] + earlier, priority))
+    place = moment.place_of(token, want.options[0].queues)
+    if len(waits) == 1:
+        return waits[0].at(place)
+    return Wait(
+        "shift" if all(wait.kind == "shift" for wait in waits) else "resource",
+        listed([wait.cause for wait in waits], "or"),
+        tuple(name for wait in waits for name in wait.elements),
+        waits[0].figures,
+        [holder for wait in waits for holder in wait.holders],
+        place=place,
+        up_to_holders=all(wait.up_to_holders for wait in waits),
+        up_to_time=any(wait.up_to_time for wait in waits),
+    )
+
+
+def _is_off_shift(want: Want) -> bool:
+    return all(supply.is_off_shift(want) for supply in want.options)
+
+
+def _at_supply(moment: Moment, token: Token, want: Want, supply: Supply, amount: int, priority: float) -> Wait:
+    figures = {"needs": in_ones(amount), "free": in_ones(max(supply.room, 0))}
+    needs = spell_amount(amount)
+    if isinstance(supply, Material):
+        on_order = f", {spell_amount(supply.ordered)} on order" if supply.ordered else ""
+        cause = f"needs {needs} {supply.name}, {spell_amount(supply.room)} in stock{on_order}"
+        figures["on_order"] = in_ones(supply.ordered)
+        return Wait("material", cause, (supply.name,), figures, up_to_time=supply.buyer.will_deliver())
+    if isinstance(supply, Storage):
+        cause = f"needs room for {needs} {supply.name}, and there is room for {spell_amount(max(supply.room, 0))}"
+        return Wait("storage", cause, (supply.name,), figures)
+    assert isinstance(supply, Pool)
+    first = supply.first()
+    if supply.enforces_order and first and first.token is not token and supply.can_give(want, amount, priority):
+        cause = f"{supply.name} has enough free, but enforces the order of its queue"
+        fixed = not supply.rule.live
+        return Wait("order", cause, (supply.resource,), figures, [first.token], "first is", up_to_holders=fixed)
+    return _at_pool(moment, want, supply, amount, figures)
+
+
+def _at_pool(moment: Moment, want: Want, pool: Pool, amount: int, figures: dict[str, float]) -> Wait:
+    staffing, unit = pool.staffing, want.pinned
+    assert isinstance(staffing, Staffing)
+    needs = (
+        f"needs {spell_amount(amount)} {pool.name}" if unit is None else f"needs unit {unit.index + 1} of {pool.name}"
+    )
+    if want.banned and want.banned.pool is pool:
+        needs += f" other than unit {want.banned.index + 1}"
+    calendar, elements = staffing.calendar, (pool.resource,)
+    if calendar and not calendar.is_open:
+        return moment.closed("shift", f"{needs}, which is off shift", calendar, *elements)
+    timed = calendar is not None or moment.changes_with_time(staffing.units)
+    if pool.is_off_shift(want):
+        cause = f"{needs}, {'which is off shift' if pool.capacity else 'which has no units'}"
+        return Wait("shift", cause, elements, figures, up_to_holders=not staffing.varies(), up_to_time=timed)
+    down = pool.down.value() if unit is None else float(unit.is_down)
+    holders = moment.holders_of(pool) if unit is None or unit.is_idle() else [unit.holder] if unit.holder else []
+    state = f"{spell_amount(max(pool.room, 0))} of {spell_amount(pool.capacity)} free"
+    state = state if unit is None or unit.is_idle() else "which is down" if down else "which is busy"
+    too_few = amount > pool.capacity
+    return Wait(
+        "breakdown"
+        if down and not too_few and (unit is not None or in_ones(amount - pool.room) <= down)
+        else "resource",
+        f"{needs}, {state}" + (f", {down:g} down" if down and unit is None else ""),
+        elements,
+        {**figures, "units": in_ones(pool.capacity), "down": down},
+        () if too_few else holders,
+        up_to_holders=not staffing.varies() and (too_few or not down),
+        up_to_time=timed or (bool(down) and not too_few) or any(not holder.id for holder in holders),
+    )

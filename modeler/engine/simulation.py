@@ -1,0 +1,210 @@
+"""One run of a model."""
+
+from __future__ import annotations
+
+import weakref
+from collections.abc import Callable, Iterable
+from enum import Enum
+from typing import Any, Self
+
+from modeler.engine import kernel as kernel_module
+from modeler.engine.blocks.base import Block
+from modeler.engine.blocks.source import Source
+from modeler.engine.building.builder import build
+from modeler.engine.building.compiler import Compiler
+from modeler.engine.building.plan import Plan
+from modeler.engine.census import unlink_all
+from modeler.engine.control import Drain
+from modeler.engine.errors import RunError, Site
+from modeler.engine.kernel import Observer
+from modeler.engine.measures import ENDLESS, LARGEST
+from modeler.engine.reporting.figures import all_figures
+from modeler.engine.reporting.results import Results, blank, read
+from modeler.engine.reporting.stuck import stuck_warnings, time_will_help
+from modeler.engine.reporting.waits import Moment
+from modeler.engine.tokens import CARRIED, NOBODY, Token
+from modeler.expressions.catalogue import DEFAULT_LABELS
+from modeler.expressions.parser import parse
+from modeler.expressions.usage import usage_of
+from modeler.model.snapshot import Snapshot
+
+IS_COMPILED = not kernel_module.__file__.endswith(".py")
+
+_SLICE = 500_000 if IS_COMPILED else 20_000
+
+
+class Status(Enum):
+    BUSY = kernel_module.BUSY
+    """It has used up its steps."""
+    RESTING = kernel_module.RESTING
+    """All tokens are at rest, and the next activation is further than it was asked to go."""
+    HALTED = kernel_module.HALTED
+    """An observer set `kernel.halted`."""
+    FINISHED = kernel_module.FINISHED
+
+
+class Simulation:
+    """The same snapshot and replication always take the same steps, however they are sliced or watched.
+
+    With `charted`, each level and tally keeps a `History`. Raises `RunError` if even time 0 cannot be set up.
+    Tokens are not tracked by the garbage collector: they are freed by `close`, or when the last reference to this goes.
+    """
+
+    def __init__(self, snapshot: Snapshot, replication: int = 1, charted: bool = False) -> None:
+        self.snapshot = snapshot
+        self.plan = plan = Plan(snapshot, replication, charted)
+        self.kernel = plan.kernel
+        self.error: RunError | None = None
+        self._close = weakref.finalize(self, _close, plan)
+        self._close.atexit = False
+        build(plan)
+        if snapshot.model.run.drain:
+            self.kernel.ending = Drain(self.kernel, plan.cases, lambda: time_will_help(Moment(plan, False)))
+
+    def close(self) -> None:
+        self._close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def advance(self, steps: int = ENDLESS // 2, until: float | None = None, activations: int | None = None) -> Status:
+        """Takes at most `steps` steps. It rests at a time, or after so many more activations (timers too).
+
+        A step is one test, one move along a flow, or one activation; `kernel.steps` counts them, and running that
+        many again leads to the same state. Raises `RunError`, after which the run can still be read.
+        """
+        kernel = self.kernel
+        if self.error:
+            raise self.error
+        horizon = ENDLESS if until is None or until * kernel.ticks_per_unit > LARGEST else self.plan.ticks(until)
+        try:
+            return Status(
+                kernel.advance(steps, horizon, ENDLESS if activations is None else kernel.fired + activations)
+            )
+        except RunError as error:
+            error.time, error.step = kernel.in_units(kernel.now), kernel.steps
+            self.error = error
+            raise
+
+    def run(self, progress: Callable[[Simulation], None] | None = None) -> Results:
+        """To the end. `progress` is called many times a second, and may raise to give up."""
+        while self.advance(_SLICE) is not Status.FINISHED:
+            if progress:
+                progress(self)
+        return self.results()
+
+    @property
+    def is_finished(self) -> bool:
+        return self.kernel.finished
+
+    @property
+    def time(self) -> float:
+        """Of the latest activation; once the run is over, its end time."""
+        return self.kernel.in_units(self.now())
+
+    def now(self, time: float | None = None) -> int:
+        """In ticks. A later `time` is taken as far as nothing is due before it."""
+        kernel, stop = self.kernel, self.plan.stop_condition
+        if kernel.finished:
+            return kernel.now if kernel.until == ENDLESS or (stop and stop.met) else max(kernel.now, kernel.until)
+        return kernel.now if time is None else max(kernel.now, min(self.plan.ticks(time), kernel.next_time()))
+
+    def fraction_done(self) -> float | None:
+        """By the clock or, without an end time, by the cases that are to be made. None if there is no telling."""
+        kernel, plan = self.kernel, self.plan
+        if kernel.finished or kernel.until != ENDLESS:
+            return 1.0 if kernel.finished else min(int(kernel.now) / max(int(kernel.until), 1), 1.0)
+        to_come = sum(int(block.to_come()) for block in plan.blocks.values() if isinstance(block, Source))
+        made = int(plan.cases.cases_made)
+        return None if to_come >= ENDLESS // 2 else max(made - int(plan.cases.living), 0) / max(made + to_come, 1)
+
+    def read(self, figures: Any, time: float | None = None) -> Any:
+        """The present values of any branch or leaf of `all_figures(self.plan)`."""
+        return read(figures, self.plan.ledger.restarted, self.now(time))
+
+    def results(self, time: float | None = None) -> Results:
+        """So far, or at the end."""
+        statistics = self.read(all_figures(self.plan), time)
+        end_time = self.kernel.in_units(self.now(time))
+        return Results(end_time, int(self.kernel.activations), 1, self.warnings(), statistics, blank(statistics))
+
+    def warnings(self) -> list[str]:
+        kernel = self.kernel
+        warnings = [
+            text if count == 1 else f"{text} This happened {count:,} times." for text, count in kernel.warnings.items()
+        ]
+        if not kernel.finished:
+            return warnings
+        stop, run = self.plan.stop_condition, self.snapshot.model.run
+        stopped = stop is not None and stop.met
+        if run.warmup and self.now() <= self.plan.ticks(run.warmup):
+            warnings.append(
+                "The run was over before its warm-up, so the figures "
+                + ("include the warm-up." if stopped else "are empty.")
+            )
+        if self.plan.cases.living and not stopped:
+            warnings += stuck_warnings(Moment(self.plan, False), cut_off=kernel.agenda.size > 0 and not run.drain)
+        return warnings
+
+    def moment(self) -> Moment:
+        """For finding tokens and asking why they wait."""
+        return Moment(self.plan)
+
+    def observe(self, observers: Iterable[Observer], moves_to: Iterable[Block] | None = None) -> None:
+        """Replaces the observers. With `moves_to` they hear only of moves to those blocks, which costs far less."""
+        kernel, plan = self.kernel, self.plan
+        kernel.observers = list(observers)
+        kernel.observed = bool(kernel.observers) and moves_to is None
+        chosen = set(moves_to or ())
+        for block in (*plan.blocks.values(), *plan.timed_flows.values()):
+            block.observed = kernel.observed or block in chosen
+
+    def watch(self, expression: str) -> Callable[[Token | None], object]:
+        """Something to evaluate while looking on: it draws nothing and logs nothing.
+
+        The expression must have passed the check. Both this and the function raise `RunError`.
+        """
+        plan, site, tree = self.plan, Site("Watch"), parse(expression)
+        usage = usage_of(tree)
+        for name in (*usage.names, *usage.item_names, *usage.labels):
+            if name not in plan.labels and name not in plan.variables and name not in DEFAULT_LABELS:
+                raise site.error(f'Nothing sets "{name}".')
+        formula = Compiler(plan, site, watching=lambda name: _tokens_named(plan, name)).formula(tree, expression)
+
+        def evaluate(token: Token | None) -> object:
+            if token is None and formula.reads_token:
+                raise site.error("It reads a token, and there is none here.")
+            plan.kernel.inspecting = True
+            try:
+                return formula.value(token or NOBODY)
+            finally:
+                plan.kernel.inspecting = False
+
+        return evaluate
+
+
+def _tokens_named(plan: Plan, name: str) -> list[Token]:
+    moment = Moment(plan)
+    if name in plan.zones:
+        return moment.holders_of(plan.zones[name])
+    return [
+        token for token in moment.tokens if token.id and token.state != CARRIED and token.block is plan.blocks[name]
+    ]
+
+
+def _close(plan: Plan) -> None:
+    kernel = plan.kernel
+    moment = Moment(plan)
+    tokens = moment.tokens
+    kernel.stop()
+    for waiter in plan.waiters:
+        waiter.close()
+    kernel.agenda.clear()
+    for line in moment.lines:
+        line.clear()
+    unlink_all(tokens)
+    kernel.moving, kernel.leaving, kernel.observers = None, [], []
+    plan.let_go()

@@ -1,0 +1,95 @@
+"""The user's own figures: service levels, and breakdowns by label."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, final
+
+from mypy_extensions import i64
+
+from modeler.engine.evaluation.values import spell
+from modeler.engine.measures import MAX_PARTITIONS
+from modeler.engine.statistics.passages import Ledger
+from modeler.engine.statistics.tallies import Tally
+from modeler.engine.tokens import Token
+
+if TYPE_CHECKING:
+    from modeler.engine.errors import Site
+    from modeler.engine.evaluation.formula import Formula
+    from modeler.engine.evaluation.names import Label
+
+
+@final
+class Breakdown:
+    """Numbers the values of one label as they turn up."""
+
+    def __init__(self, label: Label, site: Site) -> None:
+        self.label = label
+        self.site = site
+        self.indexes: dict[object, int] = {}
+        self.names: dict[str, int] = {}
+
+    def index_of(self, token: Token) -> int:
+        """-1 if the token lacks the label."""
+        value = self.label.find(token)
+        if value is None:
+            return -1
+        key = value if isinstance(value, float) else spell(value)
+        index = self.indexes.get(key)
+        if index is None:
+            if len(self.indexes) >= MAX_PARTITIONS:
+                raise self.site.error(f'"{self.label.name}" has more than {MAX_PARTITIONS:,} values.', token.id)
+            index = self.names.setdefault(spell(value), len(self.names))
+            self.indexes[key] = index
+        return index
+
+
+@final
+class Figure:
+    """A tally, the same for each value of each label of the breakdowns, and the service levels that judge it."""
+
+    def __init__(self, ledger: Ledger, tally: Tally, breakdowns: list[Breakdown]) -> None:
+        self.ledger = ledger
+        self.tally = tally
+        self.breakdowns = breakdowns
+        self.by: list[dict[int, Tally]] = [{} for _ in breakdowns]
+        self.targets: list[Target] = []
+        self.detailed = bool(breakdowns)
+
+    def judge_by(self, target: Target) -> None:
+        self.targets.append(target)
+        self.detailed = True
+
+    def observe(self, token: Token, value: float) -> None:
+        self.tally.observe_number(value)
+        if self.detailed:
+            self._observe_details(token, value)
+
+    def observe_time(self, token: Token, ticks: i64) -> None:
+        self.tally.observe(ticks)
+        if self.detailed:
+            self._observe_details(token, float(ticks) / self.tally.scale)
+
+    def _observe_details(self, token: Token, value: float) -> None:
+        for position, breakdown in enumerate(self.breakdowns):
+            index = breakdown.index_of(token)
+            if index >= 0:
+                tally = self.by[position].get(index)
+                if tally is None:
+                    tally = self.by[position][index] = self.ledger.tally(1.0)
+                tally.observe_number(value)
+        for target in self.targets:
+            # Times are exact to a microsecond, but their quotients are not.
+            limit = target.within.number(token)
+            target.met.observe(token, 1.0 if value <= limit + 1e-12 * abs(limit) else 0.0)
+
+    def miss(self, token: Token) -> None:
+        """The token gave up, so there is nothing to observe, but it counts against each target."""
+        for target in self.targets:
+            target.met.observe(token, 0.0)
+
+
+@final
+class Target:
+    def __init__(self, within: Formula, met: Figure) -> None:
+        self.within = within
+        self.met = met

@@ -1,0 +1,86 @@
+"""A figure over time, for charts, in a fixed amount of memory."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Final, final
+
+from librt.vecs import append, vec
+from mypy_extensions import i64
+
+if TYPE_CHECKING:
+    from modeler.engine.kernel import Kernel
+
+MAX_POINTS: Final = 1024
+
+# A point is this many floats.
+TIME: Final = 0
+LOW: Final = 1
+HIGH: Final = 2
+LAST: Final = 3
+SUM: Final = 4
+COUNT: Final = 5
+FIELDS: Final = 6
+
+
+@final
+class History:
+    """Each instant has its own point until there are too many. Then points cover stretches that widen as needed."""
+
+    def __init__(self, kernel: Kernel) -> None:
+        self.kernel = kernel
+        self.points = vec[float]()
+        """All but the latest, which is in the attributes below."""
+        self.width: float = 1.0
+        self.time: float = 0.0
+        self.end: i64 = 0
+        self.low: float = 0.0
+        self.high: float = 0.0
+        self.last: float = 0.0
+        self.sum: float = 0.0
+        self.count: float = 0.0
+
+    def record(self, time: i64, value: float) -> None:
+        if time >= self.end:
+            self._open(time, value)
+        self.low = value if value < self.low else self.low
+        self.high = value if value > self.high else self.high
+        self.last = value
+        self.sum += value
+        self.count += 1.0
+
+    def _open(self, time: i64, value: float) -> None:
+        self.points = self._with_latest(self.points)
+        self.time = float(time)
+        if len(self.points) >= MAX_POINTS * FIELDS:
+            self.width = max(2.0 * self.width, 2.0 * (self.time - self.points[TIME]) / MAX_POINTS)
+            self._merge()
+        self.end = time + max(1, i64(self.width - self.time % self.width))
+        self.low = value
+        self.high = value
+        self.sum = 0.0
+        self.count = 0.0
+
+    def _with_latest(self, points: vec[float]) -> vec[float]:
+        if self.count:
+            for number in (self.time, self.low, self.high, self.last, self.sum, self.count):
+                points = append(points, number)
+        return points
+
+    def _merge(self) -> None:
+        points = self.points
+        kept: i64 = 0
+        for at in range(i64(FIELDS), len(points), FIELDS):
+            if points[at + TIME] // self.width == points[kept + TIME] // self.width:
+                points[kept + LOW] = min(points[kept + LOW], points[at + LOW])
+                points[kept + HIGH] = max(points[kept + HIGH], points[at + HIGH])
+                points[kept + LAST] = points[at + LAST]
+                points[kept + SUM] += points[at + SUM]
+                points[kept + COUNT] += points[at + COUNT]
+            else:
+                kept += FIELDS
+                for field in range(i64(FIELDS)):
+                    points[kept + field] = points[at + field]
+        self.points = points[: kept + FIELDS]
+
+    def copy(self) -> vec[float]:
+        return self._with_latest(self.points[:])

@@ -1,0 +1,104 @@
+"""Levels: figures that hold for a time."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, final
+
+from mypy_extensions import i64
+
+from modeler.engine.statistics.history import History
+from modeler.engine.waiters import SETTLED, Signal, Waiter
+
+if TYPE_CHECKING:
+    from modeler.engine.kernel import Kernel
+
+
+@final
+class Level(Signal):
+    """A value that holds for a time. It is kept multiplied by `scale`, so that amounts stay whole."""
+
+    def __init__(self, scale: float, now: i64) -> None:
+        super().__init__()
+        self.scale = scale
+        self.current: float = 0.0
+        self.low: float = 0.0
+        self.high: float = 0.0
+        self.area: float = 0.0
+        self.changed = now
+        self.history: History | None = None
+
+    def add(self, now: i64, change: float) -> None:
+        self._become(now, self.current + change)
+        if self.current > self.high:
+            self.high = self.current
+
+    def fall(self, now: i64, change: float) -> None:
+        self._become(now, self.current - change)
+        if self.current < self.low:
+            self.low = self.current
+
+    def set(self, now: i64, value: float) -> None:
+        self._become(now, value)
+        if value > self.high:
+            self.high = value
+        elif value < self.low:
+            self.low = value
+
+    def add_waiting(self, peaks: Peaks, now: i64, change: float) -> None:
+        """As `add`, but a rise counts as a maximum only if it outlasts the tests of this moment."""
+        self._become(now, self.current + change)
+        if self.current > self.high:
+            peaks.remember(self)
+
+    def _become(self, now: i64, value: float) -> None:
+        if self.watched:
+            self._tell(now)
+        self.area += self.current * float(now - self.changed)
+        self.changed = now
+        self.current = value
+
+    def _tell(self, now: i64) -> None:
+        history = self.history
+        if history is not None and now != self.changed:
+            history.record(self.changed, self.current)
+        if self.watchers:
+            self.notify()
+
+    def record_in(self, history: History) -> None:
+        self.history = history
+        self.watched = True
+
+    def start_at(self, value: float) -> None:
+        self.current = value
+        self.low = value
+        self.high = value
+
+    def restart(self, now: i64) -> None:
+        self._become(now, self.current)
+        self.area = 0.0
+        self.start_at(self.current)
+
+    def value(self) -> float:
+        return self.current / self.scale
+
+    def integral(self, now: i64) -> float:
+        """In units × ticks, since the start or the warm-up."""
+        return (self.area + self.current * float(now - self.changed)) / self.scale
+
+
+@final
+class Peaks(Waiter):
+    """Notes the maxima of queues once all who can pass have passed, so that only those who do wait are counted."""
+
+    def __init__(self, kernel: Kernel) -> None:
+        super().__init__(kernel, "", SETTLED)
+        self.levels: list[Level] = []
+
+    def remember(self, level: Level) -> None:
+        self.levels.append(level)
+        self.wake()
+
+    def test(self) -> None:
+        for level in self.levels:
+            level.high = max(level.high, level.current)
+        self.levels.clear()

@@ -1,0 +1,119 @@
+"""The figures of anything that tokens go into and come out of."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, final
+
+from mypy_extensions import i64
+
+from modeler.engine.statistics.history import History
+from modeler.engine.statistics.levels import Level, Peaks
+from modeler.engine.statistics.tallies import Tally
+
+if TYPE_CHECKING:
+    from modeler.engine.kernel import Kernel
+
+
+@final
+class Counter:
+    """A cumulative figure."""
+
+    def __init__(self, scale: float) -> None:
+        self.scale = scale
+        self.total: float = 0.0
+
+
+@final
+class Ledger:
+    """Makes all statistics of a run, so that the warm-up can restart them and charts can follow them."""
+
+    def __init__(self, kernel: Kernel, charted: bool) -> None:
+        self.kernel = kernel
+        self.charted = charted
+        self.peaks = Peaks(kernel)
+        self.restarted: i64 = 0
+        self.counters: list[Counter] = []
+        self.levels: list[Level] = []
+        self.tallies: list[Tally] = []
+
+    def counter(self, scale: float = 1.0) -> Counter:
+        counter = Counter(scale)
+        self.counters.append(counter)
+        return counter
+
+    def level(self, scale: float = 1.0) -> Level:
+        level = Level(scale, self.kernel.now)
+        self.levels.append(level)
+        if self.charted:
+            level.record_in(History(self.kernel))
+        return level
+
+    def tally(self, scale: float) -> Tally:
+        tally = Tally(scale)
+        self.tallies.append(tally)
+        if self.charted:
+            tally.history = History(self.kernel)
+        return tally
+
+    def time_tally(self) -> Tally:
+        return self.tally(self.kernel.ticks_per_unit)
+
+    def restart(self) -> None:
+        self.restarted = self.kernel.now
+        for counter in self.counters:
+            counter.total = 0.0
+        for level in self.levels:
+            level.restart(self.restarted)
+        for tally in self.tallies:
+            tally.restart()
+
+
+@final
+class Passage:
+    """Input, output, content and stay time. Whatever is counted here is counted in `whole` too."""
+
+    def __init__(self, ledger: Ledger, scale: float = 1.0, whole: Passage | None = None) -> None:
+        self.peaks = ledger.peaks
+        self.whole = whole
+        self.input = ledger.counter()
+        self.output = ledger.counter()
+        self.content = ledger.level(scale)
+        self.staytime = ledger.time_tally()
+
+    def enter(self, now: i64, amount: float = 1.0) -> None:
+        self.input.total += 1.0
+        self.content.add(now, amount)
+        if self.whole is not None:
+            self.whole.enter(now, amount)
+
+    def queue(self, now: i64) -> None:
+        """As `enter`, for one that may yet pass without waiting."""
+        self.input.total += 1.0
+        self.content.add_waiting(self.peaks, now, 1.0)
+        if self.whole is not None:
+            self.whole.queue(now)
+
+    def leave(self, now: i64, stay: i64, amount: float = 1.0) -> None:
+        self.output.total += 1.0
+        self.content.fall(now, amount)
+        self.staytime.observe(stay)
+        if self.whole is not None:
+            self.whole.leave(now, stay, amount)
+
+    def shrink(self, now: i64, amount: float) -> None:
+        """Part of what one visit brought leaves early."""
+        self.content.fall(now, amount)
+        if self.whole is not None:
+            self.whole.shrink(now, amount)
+
+    def pass_through(self) -> None:
+        self.input.total += 1.0
+        self.output.total += 1.0
+        self.staytime.observe(0)
+        if self.whole is not None:
+            self.whole.pass_through()
+
+    def vanish(self, now: i64, stay: i64) -> None:
+        """As `leave`, for one that goes on as part of another, which is counted as the output."""
+        self.content.fall(now, 1.0)
+        self.staytime.observe(stay)

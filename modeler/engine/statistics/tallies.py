@@ -1,0 +1,166 @@
+"""Tallies: count, moments and percentiles of any number of observations, in a fixed amount of memory."""
+
+from __future__ import annotations
+
+from math import ceil, inf, ldexp, sqrt
+from typing import Final, final
+
+from librt.vecs import extend, vec
+from mypy_extensions import i64
+
+from modeler.engine.statistics.history import History
+
+_BUFFER: Final = 1024
+
+# A float's exponent and first six bits of mantissa, rounded, name its bin: that is within 1/128 of it.
+_BIN_BITS: Final = 6
+_BIN_SHIFT: Final = 52 - _BIN_BITS
+_BINS_PER_SIGN: Final = 1 << (11 + _BIN_BITS)
+
+_EMPTY: Final = vec[float]()
+
+
+@final
+class Bins:
+    """Counts by magnitude, from bin `first` on."""
+
+    def __init__(self) -> None:
+        self.first: i64 = 0
+        self.counts = vec[i64]()
+
+    def add(self, index: i64) -> None:
+        if index < self.first or index - self.first >= len(self.counts):
+            self._reach(index)
+        self.counts[index - self.first] += 1
+
+    def _reach(self, index: i64) -> None:
+        margin: i64 = 1 << _BIN_BITS
+        if not len(self.counts):
+            self.first = index
+        if index < self.first:
+            self.counts = extend(vec[i64]([0] * (self.first - index + margin)), self.counts)
+            self.first = index - margin
+        else:
+            self.counts = extend(self.counts, vec[i64]([0] * (index - self.first - len(self.counts) + margin)))
+
+    def weighted(self, sign: float) -> list[tuple[float, int]]:
+        found: list[tuple[float, int]] = []
+        for offset in range(len(self.counts)):
+            if self.counts[offset]:
+                exponent, mantissa = divmod(int(self.first + offset), 1 << _BIN_BITS)
+                value = ldexp(1.0 + mantissa / (1 << _BIN_BITS), min(exponent - 1023, 1023))
+                found.append((sign * value, self.counts[offset]))
+        return found
+
+
+@final
+class Tally:
+    """Observations wait in a buffer, and are exact while they all fit in it. Reading a tally changes nothing."""
+
+    def __init__(self, scale: float) -> None:
+        self.scale = scale
+        self.zeros: i64 = 0
+        self.buffer = _EMPTY
+        self.buffered: i64 = 0
+        self.history: History | None = None
+        self.binned: i64 = 0
+        self.origin: float = 0.0
+        """The sums are of distances from this, which keeps the variance precise."""
+        self.sum: float = 0.0
+        self.squares: float = 0.0
+        self.low: float = inf
+        self.high: float = -inf
+        self.positive: Bins | None = None
+        self.negative: Bins | None = None
+
+    def observe(self, scaled: i64) -> None:
+        """Ticks or millionths."""
+        if scaled == 0 and self.history is None:
+            self.zeros += 1
+        else:
+            self.observe_number(float(scaled) / self.scale)
+
+    def observe_number(self, value: float) -> None:
+        if self.history is not None:
+            self.history.record(self.history.kernel.now, value)
+        if value == 0.0:
+            self.zeros += 1
+            return
+        if self.buffered == len(self.buffer):
+            self._make_room()
+        self.buffer[self.buffered] = value
+        self.buffered += 1
+
+    def _make_room(self) -> None:
+        buffer = self.buffer
+        if len(buffer) < _BUFFER:
+            self.buffer = extend(buffer[:], vec[float]([0.0] * max(4, 3 * len(buffer))))
+            return
+        positive, negative = self.positive or Bins(), self.negative or Bins()
+        if not self.binned:
+            self.positive, self.negative, self.origin = positive, negative, buffer[0]
+        origin, total, squares, low, high = self.origin, 0.0, 0.0, self.low, self.high
+        for value in buffer:
+            distance = value - origin
+            total += distance
+            squares += distance * distance
+            low = value if value < low else low
+            high = value if value > high else high
+        for bits in vec[i64](memoryview(buffer).cast("B").cast("q")):
+            index = ((bits >> (_BIN_SHIFT - 1)) + 1) >> 1
+            if index >= 0:
+                positive.add(index)
+            else:
+                negative.add(index + _BINS_PER_SIGN)
+        self.sum += total
+        self.squares += squares
+        self.low, self.high = low, high
+        self.binned += self.buffered
+        self.buffered = 0
+
+    def restart(self) -> None:
+        self.zeros = self.buffered = self.binned = 0
+        self.sum = self.squares = 0.0
+        self.low, self.high = inf, -inf
+        self.positive = self.negative = None
+
+    def count(self) -> int:
+        return self.zeros + self.buffered + self.binned
+
+    def weighted(self) -> list[tuple[float, int]]:
+        """The observations, rising, each with how many it stands for."""
+        found: list[tuple[float, int]] = [(value, 1) for value in sorted(self.buffer[: self.buffered])]
+        if self.zeros:
+            found.append((0.0, self.zeros))
+        if self.positive is not None and self.negative is not None:
+            for value, count in self.positive.weighted(1.0) + self.negative.weighted(-1.0):
+                found.append((min(max(value, self.low), self.high), count))
+        found.sort()
+        return found
+
+    def moments(self) -> tuple[float, float, float, float]:
+        """Minimum, maximum, mean and standard deviation, of at least one observation."""
+        count = float(self.count())
+        origin = self.origin if self.binned else self.buffer[0] if self.buffered else 0.0
+        total, squares, low, high = self.sum, self.squares, self.low, self.high
+        for value in self.buffer[: self.buffered]:
+            total += value - origin
+            squares += (value - origin) * (value - origin)
+            low, high = min(low, value), max(high, value)
+        if self.zeros:
+            total -= origin * float(self.zeros)
+            squares += origin * origin * float(self.zeros)
+            low, high = min(low, 0.0), max(high, 0.0)
+        variance = max(squares - total * total / count, 0.0) / (count - 1.0) if count > 1.0 else 0.0
+        return low, high, min(max(origin + total / count, low), high), sqrt(variance)
+
+    def percentiles(self, percents: list[int]) -> list[float]:
+        """Nearest-rank, for rising percents."""
+        ranks = [ceil(percent * self.count() / 100) for percent in percents]
+        found: list[float] = []
+        seen = 0
+        for value, count in self.weighted():
+            seen += count
+            while len(found) < len(ranks) and seen >= ranks[len(found)]:
+                found.append(value)
+        return found

@@ -1,0 +1,1 @@
+"""Resources and materials, and the requests for them."""

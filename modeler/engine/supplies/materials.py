@@ -1,0 +1,219 @@
+"""Materials: their stock, their orders and their room."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Final, final
+
+from mypy_extensions import i64
+
+from modeler.engine.agenda import ORDER, REGULAR_ORDER, Event
+from modeler.engine.lines.tickets import FIFO
+from modeler.engine.measures import ENDLESS, MAX_INSTANT_FIRINGS, MILLIONTHS, capped_sum
+from modeler.engine.supplies.supply import Supply
+from modeler.engine.tokens import NOBODY, Token
+from modeler.engine.waiters import UPKEEP, Waiter
+
+if TYPE_CHECKING:
+    from modeler.engine.building.scope import Scope
+    from modeler.engine.evaluation.formula import Formula
+    from modeler.engine.statistics.levels import Level
+    from modeler.engine.statistics.passages import Counter
+    from modeler.engine.supplies.crowds import Want
+
+_REGULAR: Final = -1
+_REVIEW: Final = -2
+
+
+@final
+class Material(Supply):
+    """Its `room` is its stock."""
+
+    def __init__(self, scope: Scope) -> None:
+        super().__init__(scope.plan.kernel, scope.element.name, FIFO, False)
+        ledger = scope.plan.ledger
+        self.site = scope.site()
+        self.stock: Level = scope.plan.stock(self.name)
+        self.on_order: Level = scope.plan.on_order(self.name)
+        self.orders: Counter = ledger.counter()
+        self.consumed: Counter = ledger.counter(MILLIONTHS)
+        self.unit_cost = float(scope.value("unit_cost"))
+        self.first_stock: Formula = scope.formula("stock")
+        self.capacity: Formula | None = scope.optional("capacity")
+        self.ordered: i64 = 0
+        self.needed: i64 = 0
+        """By the tokens that wait for it."""
+        self.storage = Storage(self)
+        self.buyer = Buyer(scope, self)
+
+    def begin(self) -> None:
+        self.room = self.first_stock.amount(NOBODY)
+        self.stock.start_at(float(self.room))
+        if self.capacity is not None:
+            self.storage.capacity = self.capacity.amount(NOBODY)
+        self.storage.recount()
+        self.buyer.begin()
+
+    def checked_sum(self, a: i64, b: i64) -> i64:
+        total = capped_sum(a, b)
+        if total == ENDLESS:
+            raise self.site.error("Its stock, orders or backlog came to more than 9e12.")
+        return total
+
+    def change(self, stock: i64, ordered: i64) -> None:
+        now = self.kernel.now
+        self.room = self.checked_sum(self.room, stock)
+        self.ordered = self.checked_sum(self.ordered, ordered)
+        self.stock.set(now, float(self.room))
+        self.on_order.set(now, float(self.ordered))
+        self.storage.recount()
+        if stock > 0:
+            self.grew()
+
+    def position(self) -> i64:
+        return self.checked_sum(self.room, self.ordered) - self.needed
+
+    def note_request(self, amount: i64) -> None:
+        self.needed = self.checked_sum(self.needed, amount)
+        self.buyer.notice()
+
+    def note_answer(self, amount: i64, waited: i64) -> None:
+        self.needed -= amount
+
+    def give(self, token: Token, want: Want, amount: i64, requested: i64) -> None:
+        self.change(-amount, 0)
+        self.consumed.total += float(amount)
+        token.cost += self.unit_cost * float(amount) / MILLIONTHS
+        self.buyer.notice()
+
+
+@final
+class Buyer(Waiter):
+    """Places a material's orders and takes its deliveries. An event's detail is the amount that it brings."""
+
+    def __init__(self, scope: Scope, material: Material) -> None:
+        super().__init__(scope.plan.kernel, scope.element.name, UPKEEP)
+        self.material = material
+        self.reorder_at: Formula | None = scope.optional("reorder_at")
+        self.quantity: Formula | None = scope.optional("order_quantity")
+        self.up_to: Formula | None = scope.optional("order_up_to")
+        self.lead_time: Formula = scope.formula("lead_time")
+        self.review_every: Formula | None = scope.optional("review_every")
+        regular = scope.inside("regular")
+        self.regular_every: Formula | None = None if regular is None else regular.formula("every")
+        self.regular_quantity: Formula | None = None if regular is None else regular.formula("quantity")
+
+    def begin(self) -> None:
+        if self.reorder_at is not None:
+            self.wake()
+            if self.review_every is None:
+                self.reorder_at.watch(self)
+        self._plan_review()
+        self._plan_regular_order()
+
+    def notice(self) -> None:
+        if self.reorder_at is not None and self.review_every is None:
+            self.wake()
+
+    def _plan_review(self) -> None:
+        if self.review_every is not None:
+            self.kernel.set_timer(self, self.kernel.now + max(self.review_every.ticks(NOBODY), 1), None, _REVIEW)
+
+    def _plan_regular_order(self) -> None:
+        if self.regular_every is not None:
+            time = self.kernel.now + max(self.regular_every.ticks(NOBODY), 1)
+            self.kernel.agenda.add(Event(self, None, _REGULAR), time, REGULAR_ORDER)
+
+    def test(self) -> None:
+        material = self.material
+        point = -ENDLESS if self.reorder_at is None else self.reorder_at.signed_amount(NOBODY)
+        for _ in range(i64(MAX_INSTANT_FIRINGS)):
+            position = material.position()
+            amount = min(self._order_size(position), material.storage.room) if position <= point else 0
+            if amount <= 0:
+                return
+            material.orders.total += 1.0
+            material.change(0, amount)
+            self.kernel.agenda.add(Event(self, None, amount), self.kernel.now + self.lead_time.ticks(NOBODY), ORDER)
+        raise material.site.error("A million orders at once did not lift its position above the reorder point.")
+
+    def _order_size(self, position: i64) -> i64:
+        if self.up_to is not None:
+            return self.material.checked_sum(self.up_to.signed_amount(NOBODY), -position)
+        return 0 if self.quantity is None else self.quantity.amount(NOBODY)
+
+    def fire(self, event: Event) -> None:
+        material = self.material
+        if event.detail == _REVIEW:
+            self._plan_review()
+            self.wake()
+        elif event.detail == _REGULAR and self.regular_quantity is not None:
+            self._plan_regular_order()
+            material.orders.total += 1.0
+            material.change(max(min(self.regular_quantity.amount(NOBODY), material.storage.room), 0), 0)
+        else:
+            material.change(event.detail, -event.detail)
+
+    def will_deliver(self) -> bool:
+        """Whether more will come even if no token moves."""
+        return self.material.ordered > 0 or self.regular_every is not None or self.review_every is not None
+
+
+@final
+class Reservation:
+    def __init__(self, storage: Storage, amount: i64) -> None:
+        self.storage = storage
+        self.amount = amount
+
+
+@final
+class Storage(Supply):
+    """The room for a material. Work that will produce it reserves its share before it starts."""
+
+    def __init__(self, material: Material) -> None:
+        super().__init__(material.kernel, material.name, FIFO, False)
+        self.material = material
+        self.capacity: i64 = ENDLESS
+        self.reserved: i64 = 0
+        self.room = ENDLESS
+
+    def recount(self) -> None:
+        if self.capacity != ENDLESS:
+            self.room = self.capacity - self.material.room - self.material.ordered - self.reserved
+            self.grew()
+
+    def give(self, token: Token, want: Want, amount: i64, requested: i64) -> None:
+        extra = token.extras()
+        extra.reservations = [*(extra.reservations or ()), Reservation(self, amount)]
+        self.reserved += amount
+        self.recount()
+
+
+@final
+class Product:
+    """Without a quantity, the material has a capacity, and what was reserved is what is made."""
+
+    def __init__(self, material: Material, quantity: Formula | None) -> None:
+        self.material = material
+        self.quantity = quantity
+
+
+def deliver(token: Token, products: list[Product]) -> None:
+    for reservation in give_up_room(token):
+        reservation.storage.material.change(reservation.amount, 0)
+    for product in products:
+        if product.quantity is not None:
+            product.material.change(product.quantity.amount(token), 0)
+
+
+def give_up_room(token: Token) -> list[Reservation]:
+    extra = token.extra
+    reservations = None if extra is None else extra.reservations
+    if extra is None or reservations is None:
+        return []
+    extra.reservations = None
+    for reservation in reservations:
+        storage = reservation.storage
+        storage.reserved -= reservation.amount
+        storage.recount()
+        storage.material.buyer.notice()
+    return reservations

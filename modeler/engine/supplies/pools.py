@@ -1,0 +1,207 @@
+"""A pool: the units of a resource that serve one lane, or no lane."""
+
+from __future__ import annotations
+
+from math import inf
+from typing import TYPE_CHECKING, final
+
+from mypy_extensions import i64, mypyc_attr
+
+from modeler.engine.lines.line import Line
+from modeler.engine.lines.tickets import FIFO, Ticket
+from modeler.engine.measures import MILLIONTHS, ONE, capped_sum
+from modeler.engine.statistics.passages import Counter, Passage
+from modeler.engine.supplies.supply import Supply
+from modeler.engine.tokens import Token
+from modeler.engine.waiters import Signal, Waiter
+
+if TYPE_CHECKING:
+    from modeler.engine.building.scope import Scope
+    from modeler.engine.statistics.levels import Level
+    from modeler.engine.supplies.crowds import Want
+    from modeler.engine.supplies.units import Unit, Units
+
+
+@final
+@mypyc_attr(acyclic=True, free_list_len=1)
+class Holding:
+    def __init__(self, pool: Pool, amount: i64, since: i64, requested: i64, following: Holding | None) -> None:
+        self.pool = pool
+        self.amount = amount
+        self.since = since
+        self.requested = requested
+        """The serial number of its request."""
+        self.next = following
+        self.kept = False
+        """It was acquired, and so lasts until it is released."""
+        self.ticket: Ticket | None = None
+        """In the pool's `interruptible`."""
+        self.units: list[Unit] | None = None
+
+
+@final
+class Pool(Supply):
+    def __init__(self, scope: Scope, resource: str, name: str, usage: Passage, requests: Passage) -> None:
+        super().__init__(scope.plan.kernel, name, scope.rule(), scope.value("enforce_order"))
+        ledger = scope.plan.ledger
+        self.resource = resource
+        self.usage = usage
+        self.requests = requests
+        self.offered: Level = ledger.level(MILLIONTHS)
+        self.overtime: Level = ledger.level(MILLIONTHS)
+        """Units that work on past their shift."""
+        self.down: Level = ledger.level(MILLIONTHS)
+        self.uses: Counter = ledger.counter()
+        self.breakdowns: Counter = ledger.counter()
+        self.cost_per_use: float = 0.0
+        self.cost_per_tick: float = 0.0
+        """For one unit."""
+        self.capacity: i64 = 0
+        self.busy: i64 = 0
+        self.interruptible: Line | None = None
+        """Work in the order in which it is interrupted: lowest priority, then latest started. Kept only if needed."""
+        self.units: Units | None = None
+        """Kept only if it matters which unit is which."""
+        self.staffed: Signal = scope.plan.staffed(resource)
+        self.staffing: Waiter = Waiter(self.kernel, name, 0)
+        """Its `Staffing`, once that is made."""
+
+    def allow_interruptions(self) -> None:
+        self.interruptible = Line(FIFO)
+
+    def reach(self, priority: float, wanted: i64) -> i64:
+        reach = self.room
+        ticket = None if self.interruptible is None else self.interruptible.first
+        while ticket is not None and ticket.rank < priority and reach < wanted:
+            if ticket.token.time != self.kernel.now:
+                reach += ticket.need
+            ticket = ticket.next
+        return reach
+
+    def can_give(self, want: Want, amount: i64, priority: float) -> bool:
+        if self.units is not None and (want.pinned is not None or want.banned is not None):
+            if not self.units.allows(want, priority):
+                return False
+            amount = capped_sum(amount, self.units.unusable(want, priority))
+        return amount <= self.room or (priority != -inf and amount <= self.reach(priority, amount))
+
+    def is_off_shift(self, want: Want) -> bool:
+        return self.capacity <= (0 if want.pinned is None else want.pinned.index * ONE)
+
+    def note_request(self, amount: i64) -> None:
+        self.requests.queue(self.kernel.now)
+
+    def note_answer(self, amount: i64, waited: i64) -> None:
+        self.requests.leave(self.kernel.now, waited)
+
+    def note_instant_request(self) -> None:
+        self.requests.pass_through()
+
+    def give(self, token: Token, want: Want, amount: i64, requested: i64) -> None:
+        kernel = self.kernel
+        token.holdings = holding = Holding(self, amount, kernel.now, requested, token.holdings)
+        self.room -= amount
+        self.busy += amount
+        self.usage.enter(kernel.now, float(amount))
+        if self.cost_per_use and amount and not token.is_interrupted():
+            self.uses.total += 1.0
+            token.cost += self.cost_per_use
+        if self.units is not None:
+            holding.units = self.units.take(token, want, amount)
+        if want.memory is not None:
+            want.memory.remember(token, holding)
+        kernel.note("seize", token, self.name)
+
+    def take_back(self, token: Token, holding: Holding) -> None:
+        now = self.kernel.now
+        _unchain(token, holding)
+        if holding.ticket is not None:
+            holding.ticket.leave_line()
+            holding.ticket = None
+        self.usage.leave(now, now - holding.since, float(holding.amount))
+        self.kernel.note("release", token, self.name)
+        self._free(token, holding, holding.amount)
+
+    def take_back_some(self, token: Token, holding: Holding, amount: i64) -> None:
+        if amount == holding.amount:
+            self.take_back(token, holding)
+        else:
+            holding.amount -= amount
+            self.usage.shrink(self.kernel.now, float(amount))
+            self._free(token, holding, amount)
+
+    def _free(self, token: Token, holding: Holding, amount: i64) -> None:
+        if self.cost_per_tick:
+            token.cost += self.cost_per_tick * float(self.kernel.now - holding.since) * float(amount) / MILLIONTHS
+        was_over = self.room < 0
+        self.room += amount
+        self.busy -= amount
+        if self.units is not None and holding.units is not None:
+            self.units.put_back(holding.units, amount)
+        if was_over:
+            self.count_overtime()
+        self.grew()
+
+    def count_overtime(self) -> None:
+        self.overtime.set(self.kernel.now, float(max(self.busy - self.capacity, 0)))
+
+    def recount(self, capacity: i64) -> None:
+        """After a change of shift, or when a unit breaks or is mended."""
+        now = self.kernel.now
+        self.capacity = capacity
+        down = 0 if self.units is None else self.units.fit(capacity) * ONE
+        self.room = capacity - self.busy - down
+        self.offered.set(now, float(capacity))
+        self.down.set(now, float(down))
+        self.count_overtime()
+        for queue in self.queues:
+            queue.crowd.note_shift()
+        self.staffed.notify()
+        self.grew()
+
+    def close(self) -> None:
+        if self.interruptible is not None:
+            self.interruptible.clear()
+        if self.units is not None:
+            self.units.close()
+
+
+def _unchain(token: Token, holding: Holding) -> None:
+    before = token.holdings
+    if before is holding:
+        token.holdings = holding.next
+    else:
+        while before is not None and before.next is not holding:
+            before = before.next
+        assert before is not None
+        before.next = holding.next
+    holding.next = None
+
+
+def take_back_from_work(token: Token) -> None:
+    holding = token.holdings
+    while holding is not None and not holding.kept:
+        holding.pool.take_back(token, holding)
+        holding = token.holdings
+
+
+def offer_for_interruption(token: Token) -> None:
+    """The token has started or resumed work that can be suspended."""
+    holding = token.holdings
+    while holding is not None and not holding.kept:
+        pool = holding.pool
+        if pool.interruptible is not None and holding.amount:
+            holding.ticket = ticket = Ticket(token, token.priority, -token.order)
+            ticket.need = holding.amount
+            pool.interruptible.add(ticket)
+        holding = holding.next
+
+
+def pass_holdings(token: Token, heir: Token) -> None:
+    while token.holdings is not None:
+        holding = token.holdings
+        token.holdings = holding.next
+        holding.next = heir.holdings
+        heir.holdings = holding
+        for unit in holding.units or ():
+            unit.holder = heir

@@ -1,0 +1,107 @@
+"""Anything that requests wait for: a pool of a resource, a material's stock, or room to store a material."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from mypy_extensions import i64
+
+from modeler.engine.lines.tickets import Rule, Ticket
+from modeler.engine.tokens import REQUESTING, Token
+from modeler.engine.waiters import SUPPLIES, Signal, Waiter
+
+if TYPE_CHECKING:
+    from modeler.engine.kernel import Kernel
+    from modeler.engine.supplies.crowds import Queue, Want
+
+
+class Supply(Waiter):
+    """Its queue is kept as one line for each kind of request, so that a kind that is stuck is passed over whole."""
+
+    def __init__(self, kernel: Kernel, name: str, rule: Rule, enforces_order: bool) -> None:
+        super().__init__(kernel, name, SUPPLIES)
+        self.rule = rule
+        self.enforces_order = enforces_order
+        self.room: i64 = 0
+        """What is free. Negative while more is in use than there is."""
+        self.promised: i64 = 0
+        """To the earlier wants of the request that is being tested."""
+        self.queues: list[Queue] = []
+        self.waiting: i64 = 0
+        self.eager = enforces_order
+        """One that waits may be able to start though nothing is free."""
+        self.eased = Signal()
+
+    def reach(self, priority: float, wanted: i64) -> i64:
+        """What is free, with what this priority could take from others, counted until it is enough."""
+        return self.room
+
+    def can_give(self, want: Want, amount: i64, priority: float) -> bool:
+        return amount <= self.room
+
+    def give(self, token: Token, want: Want, amount: i64, requested: i64) -> None:
+        raise NotImplementedError
+
+    def is_off_shift(self, want: Want) -> bool:
+        return False
+
+    def note_request(self, amount: i64) -> None:
+        """A request starts to wait."""
+
+    def note_answer(self, amount: i64, waited: i64) -> None:
+        """A request stops waiting."""
+
+    def note_instant_request(self) -> None:
+        """A request is granted without waiting."""
+
+    def grew(self) -> None:
+        if self.waiting:
+            self.wake()
+        self.eased.notify()
+
+    def rest(self) -> None:
+        self.eased.notify()
+
+    def first(self) -> Ticket | None:
+        best: Ticket | None = None
+        for queue in self.queues:
+            ticket = queue.first
+            if ticket is not None and (best is None or ticket.precedes(best)):
+                best = ticket
+        return best
+
+    def is_turn_of(self, token: Token) -> bool:
+        """For one that enforces its order. The token may be waiting here, or about to."""
+        self._refresh()
+        first = self.first()
+        if first is None or first.token is token:
+            return True
+        if token.ticket is not None and token.state == REQUESTING:
+            return False
+        return self.rule.issue(token, token.priority, self.kernel.serial + 1).precedes(first)
+
+    def _refresh(self) -> None:
+        if self.rule.live:
+            for queue in self.queues:
+                queue.refresh()
+
+    def offer(self) -> Ticket | None:
+        self._refresh()
+        best: Ticket | None = None
+        for queue in self.queues:
+            if queue.first is not None:
+                ticket = queue.first_startable()
+                if ticket is not None and (best is None or ticket.precedes(best)):
+                    best = ticket
+        return best
+
+    def admit(self, ticket: Ticket) -> None:
+        token = ticket.token
+        claim, block = token.claim, token.block
+        assert claim is not None and block is not None
+        claim.crowd.grant_waiting(token, claim, ticket.arrival())
+        if self.waiting and (self.room > 0 or self.eager):
+            self.wake()
+        else:
+            self.rest()
+        block.grant(token)

@@ -1,0 +1,242 @@
+"""Single units, for pools where it matters which is which: they break down, are set up, or are remembered."""
+
+from __future__ import annotations
+
+from math import inf
+from typing import TYPE_CHECKING, final
+
+from mypy_extensions import i64
+
+from modeler.engine.agenda import Actor, Event
+from modeler.engine.blocks.errands import Errand
+from modeler.engine.measures import MAX_TRACKED_UNITS, ONE, capped_sum, spell_amount
+from modeler.engine.tokens import NOBODY, Token
+
+if TYPE_CHECKING:
+    from modeler.engine.blocks.routes import Flow
+    from modeler.engine.errors import Site
+    from modeler.engine.evaluation.formula import Formula
+    from modeler.engine.evaluation.names import Label
+    from modeler.engine.supplies.crowds import Want
+    from modeler.engine.supplies.pools import Holding, Pool
+
+
+@final
+class Failure:
+    def __init__(self, every: Formula, while_busy: bool, repair: Flow) -> None:
+        self.every = every
+        self.while_busy = while_busy
+        self.repair = repair
+
+
+@final
+class Wear(Actor):
+    """The up time that one unit has left before one kind of failure."""
+
+    def __init__(self, unit: Unit, failure: Failure) -> None:
+        super().__init__(unit.pool.name)
+        self.unit = unit
+        self.failure = failure
+        self.left: i64 = 0
+        self.timer: Event | None = None
+
+    def renew(self) -> None:
+        self.left = max(self.failure.every.ticks(NOBODY), 1)
+
+    def run_or_pause(self) -> None:
+        unit, kernel, timer = self.unit, self.unit.pool.kernel, self.timer
+        runs = not unit.is_down and (unit.holder is not None or not self.failure.while_busy)
+        if timer is not None and (not runs or timer.time <= kernel.now):
+            self.left = timer.time - kernel.now
+            self.stop()
+        elif runs and timer is None and self.left:
+            self.timer = kernel.set_timer(self, capped_sum(kernel.now, self.left))
+
+    def stop(self) -> None:
+        self.unit.pool.kernel.cancel(self.timer)
+        self.timer = None
+
+    def fire(self, event: Event) -> None:
+        self.left = 0
+        self.stop()
+        self.unit.pool.staffing.wake()
+
+
+@final
+class Unit:
+    def __init__(self, pool: Pool, index: i64, number: i64) -> None:
+        self.pool = pool
+        self.index = index
+        """The first so many are on shift."""
+        self.number = number
+        """Among the units of all pools."""
+        self.holder: Token | None = None
+        self.is_down = False
+        self.setup_key: object = None
+        self.wear: list[Wear] = []
+
+    def is_idle(self) -> bool:
+        return self.holder is None and not self.is_down and (self.index + 1) * ONE <= self.pool.capacity
+
+    def can_be_taken(self, priority: float) -> bool:
+        """From its holder, by work of this priority."""
+        holder = self.holder
+        holding = None if holder is None else holder.holdings
+        while holding is not None and (holding.units is None or self not in holding.units):
+            holding = holding.next
+        ticket = None if holding is None else holding.ticket
+        return ticket is not None and ticket.rank < priority and ticket.token.time != self.pool.kernel.now
+
+    def follow_use(self) -> None:
+        for wear in self.wear:
+            wear.run_or_pause()
+
+    def worn(self) -> Wear | None:
+        for wear in self.wear:
+            if not wear.left and not self.is_down:
+                return wear
+        return None
+
+
+@final
+class Repair(Errand):
+    def __init__(self, wear: Wear) -> None:
+        super().__init__(wear.unit.pool.kernel, None)
+        self.wear = wear
+
+    def done(self) -> None:
+        unit = self.wear.unit
+        unit.is_down = False
+        self.wear.renew()
+        unit.follow_use()
+        unit.pool.recount(unit.pool.capacity)
+        unit.pool.staffing.wake()
+
+
+@final
+class Units:
+    def __init__(self, pool: Pool, site: Site, register: list[Unit]) -> None:
+        self.pool = pool
+        self.site = site
+        self.register = register
+        self.failures: list[Failure] = []
+        self.all: list[Unit] = []
+
+    def _count(self, amount: i64) -> i64:
+        if amount % ONE or amount > MAX_TRACKED_UNITS * ONE:
+            raise self.site.error(
+                f"Units that break down, are set up or are remembered come whole, and at most {MAX_TRACKED_UNITS:,};"
+                f" {spell_amount(amount)} will not do."
+            )
+        return amount // ONE
+
+    def fit(self, capacity: i64) -> i64:
+        """Makes any units that this capacity is the first to need. Returns how many on shift are down."""
+        count = self._count(capacity)
+        while len(self.all) < count:
+            unit = Unit(self.pool, len(self.all), len(self.register))
+            self.all.append(unit)
+            self.register.append(unit)
+            for failure in self.failures:
+                unit.wear.append(Wear(unit, failure))
+                unit.wear[-1].renew()
+            unit.follow_use()
+        return sum(1 for unit in self.all[:count] if unit.is_down)
+
+    def allows(self, want: Want, priority: float) -> bool:
+        unit = want.pinned
+        return unit is None or unit.is_idle() or (not self.pool.is_off_shift(want) and unit.can_be_taken(priority))
+
+    def unusable(self, want: Want, priority: float) -> i64:
+        """How much of what the pool could offer this priority is ruled out by `different_from`."""
+        unit = want.banned
+        if unit is None or unit.pool is not self.pool:
+            return 0
+        if unit.is_idle():
+            return ONE
+        return held_of(self.pool, unit.holder) if unit.holder is not None and unit.can_be_taken(priority) else 0
+
+    def take(self, token: Token, want: Want, amount: i64) -> list[Unit]:
+        count = self._count(amount)
+        key = None if token.extra is None else token.extra.setup_key
+        taken: list[Unit] = []
+        while len(taken) < count:
+            unit = want.pinned if want.pinned is not None and not taken else self._pick(want.banned, key)
+            unit.holder = token
+            unit.follow_use()
+            taken.append(unit)
+        return taken
+
+    def _pick(self, banned: Unit | None, key: object) -> Unit:
+        first: Unit | None = None
+        for unit in self.all:
+            if unit.is_idle() and unit is not banned:
+                if key is None or unit.setup_key == key:
+                    return unit
+                if first is None or (unit.setup_key is None and first.setup_key is not None):
+                    first = unit
+        if first is None:
+            raise self.site.error("One request asks for the same remembered unit twice, or both for it and not.")
+        return first
+
+    def put_back(self, held: list[Unit], amount: i64) -> None:
+        for _ in range(self._count(amount)):
+            unit = held.pop()
+            unit.holder = None
+            unit.follow_use()
+            if unit.worn() is not None:
+                self.pool.staffing.wake()
+
+    def break_worn(self) -> None:
+        """A unit whose work cannot be interrupted breaks down when that is over."""
+        for unit in self.all if self.failures else ():
+            wear, holder = unit.worn(), unit.holder
+            if wear is None:
+                continue
+            if holder is not None:
+                if not unit.can_be_taken(inf) or holder.block is None:
+                    continue
+                holder.block.interrupt(holder, False)
+            unit.is_down = True
+            unit.follow_use()
+            self.pool.breakdowns.total += 1.0
+            self.pool.recount(self.pool.capacity)
+            Repair(wear).run(wear.failure.repair)
+
+    def close(self) -> None:
+        for unit in self.all:
+            unit.holder = None
+            for wear in unit.wear:
+                wear.stop()
+
+
+def held_of(pool: Pool, token: Token) -> i64:
+    amount: i64 = 0
+    holding = token.holdings
+    while holding is not None:
+        if holding.pool is pool and not holding.kept:
+            amount += holding.amount
+        holding = holding.next
+    return amount
+
+
+@final
+class Memory:
+    """What a request's `as` names: a label for the resource, and a hidden one for the unit.
+
+    Being labels, they pass to a token's copies and to the survivor of a join.
+    """
+
+    def __init__(self, name: Label, unit: Label, register: list[Unit]) -> None:
+        self.name = name
+        self.unit = unit
+        self.register = register
+
+    def remember(self, token: Token, holding: Holding) -> None:
+        self.name.set(token, holding.pool.resource)
+        if holding.units:
+            self.unit.set_number(token, float(holding.units[0].number))
+
+    def recall(self, token: Token) -> Unit | None:
+        number = self.unit.find(token)
+        return self.register[int(number)] if isinstance(number, float) else None

@@ -1,0 +1,189 @@
+"""Tokens. What only some of them need is kept apart, so that the plain ones stay small and quick to make.
+
+The garbage collector doesn't track these objects, so `unlink` must be called on every token that is done with.
+"""
+
+from __future__ import annotations
+
+from math import nan
+from typing import TYPE_CHECKING, Final, final
+
+from librt.vecs import vec
+from mypy_extensions import i32, i64, mypyc_attr
+
+from modeler.engine.agenda import Activation, Event
+
+if TYPE_CHECKING:
+    from modeler.engine.blocks.base import Block
+    from modeler.engine.blocks.errands import Errand
+    from modeler.engine.blocks.routes import Route
+    from modeler.engine.blocks.source import Source
+    from modeler.engine.kin import Kin
+    from modeler.engine.lines.tickets import Ticket
+    from modeler.engine.supplies.crowds import Claim
+    from modeler.engine.supplies.materials import Reservation
+    from modeler.engine.supplies.pools import Holding
+    from modeler.engine.zones.zone import Membership
+
+# States. The first four are waits.
+QUEUED: Final = 0
+AT_DOOR: Final = 1
+REQUESTING: Final = 2
+HELD_UP: Final = 3
+SETTING_UP: Final = 4
+WORKING: Final = 5
+CARRIED: Final = 6
+MOVING: Final = 7
+ENDED: Final = 8
+STATE_NAMES: Final = (
+    "queued",
+    "waiting to enter",
+    "waiting for resources",
+    "waiting for output",
+    "changeover",
+    "working",
+    "in a batch",
+    "moving",
+    "ended",
+)
+
+_NO_LABELS: Final = vec[float]()
+
+
+@final
+@mypyc_attr(acyclic=True, free_list_len=1)
+class Extra:
+    def __init__(self) -> None:
+        self.things: dict[int, object] | None = None
+        """Labels, by slot, whose values are lists, tokens or unusual texts."""
+        self.kin: Kin | None = None
+        self.patience: Event | None = None
+        self.ripening: Event | None = None
+        self.deadline: Event | None = None
+        self.entrants: list[Token] | None = None
+        """Those for whom it waits at a zone."""
+        self.gathered: list[Token] | None = None
+        """Those whom it stands for in the figures of the activity where it was formed as a batch."""
+        self.reservations: list[Reservation] | None = None
+        self.setup_key: object = None
+        self.errand: Errand | None = None
+        self.off_before: i64 = 0
+        """How long its resources had been off shift when it began to wait for them."""
+        self.work_left: i64 = -1
+        """This and the next two describe interrupted work; -1 if it wasn't."""
+        self.whole_work: i64 = 0
+        self.first_request: i64 = 0
+
+
+@final
+@mypyc_attr(acyclic=True, free_list_len=1)
+class Token(Activation):
+    """A token has at most one piece of work in hand, so it is that work's activation too."""
+
+    def __init__(self, number: i64, case: i64, now: i64, labels: i64) -> None:
+        super().__init__()
+        self.moves: i32 = 0
+        """Since it last spent any time."""
+        self.id = number
+        """0 for the helpers that do repairs and changeovers."""
+        self.case = case
+        self.created = now
+        self.arrived = now
+        self.since = now
+        """The four parts of its time are counted up to here."""
+        self.work: i64 = 0
+        self.resource_wait: i64 = 0
+        self.blocked: i64 = 0
+        self.inactive: i64 = 0
+        self.cost: float = 0.0
+        self.labels = vec[float]([nan] * labels) if labels else _NO_LABELS
+        """By slot. `Label` knows how they are encoded."""
+        self.block: Block | None = None
+        self.route: Route | None = None
+        """The way by which it is about to leave."""
+        self.ticket: Ticket | None = None
+        self.claim: Claim | None = None
+        self.holdings: Holding | None = None
+        """Those of its present activity come first."""
+        self.memberships: Membership | None = None
+        self.source: Source | None = None
+        self.extra: Extra | None = None
+        self.state: i32 = MOVING
+
+    def fire(self) -> None:
+        block = self.block
+        if block is not None:
+            block.finish(self)
+
+    def extras(self) -> Extra:
+        extra = self.extra
+        if extra is None:
+            extra = Extra()
+            self.extra = extra
+        return extra
+
+    def kin(self) -> Kin | None:
+        extra = self.extra
+        return None if extra is None else extra.kin
+
+    def lap(self, now: i64) -> i64:
+        """The time since the last lap, which the caller adds to one of the parts."""
+        elapsed = now - self.since
+        if elapsed:
+            self.since = now
+            self.moves = 0
+        return elapsed
+
+    def is_interrupted(self) -> bool:
+        extra = self.extra
+        return extra is not None and extra.work_left >= 0
+
+    def take_times(self, other: Token) -> None:
+        self.work = other.work
+        self.resource_wait = other.resource_wait
+        self.blocked = other.blocked
+        self.inactive = other.inactive
+
+    def add_times(self, other: Token, sign: i64) -> None:
+        self.work += sign * other.work
+        self.resource_wait += sign * other.resource_wait
+        self.blocked += sign * other.blocked
+        self.inactive += sign * other.inactive
+
+    def inherit_labels(self, other: Token) -> None:
+        """Takes the labels that it lacks."""
+        theirs = other.extra
+        things = None if theirs is None else theirs.things
+        for slot in range(len(self.labels)):
+            if self.labels[slot] != self.labels[slot]:
+                self.labels[slot] = other.labels[slot]
+                if things is not None and slot in things:
+                    self.keep_thing(slot, things[slot])
+
+    def keep_thing(self, slot: i64, thing: object) -> None:
+        extra = self.extras()
+        things = extra.things
+        if things is None:
+            extra.things = {slot: thing}
+        else:
+            things[slot] = thing
+
+    def unlink(self) -> None:
+        """Its numbers and texts stay readable, for those who still name it."""
+        self.state = ENDED
+        self.block = None
+        self.route = None
+        self.claim = None
+        self.source = None
+        extra = self.extra
+        if extra is not None:
+            self.extra = None
+            things = extra.things
+            if things is not None:
+                for slot, thing in things.items():
+                    if isinstance(thing, str):
+                        self.keep_thing(slot, thing)
+
+
+NOBODY: Final = Token(0, 0, 0, 0)
+"""Stands in for the token where an expression has none."""

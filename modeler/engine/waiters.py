@@ -1,0 +1,91 @@
+"""Who is tested again when something changes, and in which order."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Final
+
+from mypy_extensions import i64
+
+from modeler.engine.agenda import Actor
+
+if TYPE_CHECKING:
+    from modeler.engine.kernel import Kernel
+    from modeler.engine.lines.line import Line
+    from modeler.engine.lines.tickets import Ticket
+
+# Ranks, lowest first. Zones and input queues add their place in the file.
+UPKEEP: Final = 0
+ZONES: Final = 1 << 32
+INPUT_QUEUES: Final = 2 << 32
+OUTPUTS: Final = 3 << 32
+SUPPLIES: Final = 4 << 32
+SETTLED: Final = 5 << 32
+
+
+class Waiter(Actor):
+    """Sleeps until it is woken. Each `test` lets at most one token pass, and wakes it again if more might."""
+
+    def __init__(self, kernel: Kernel, name: str, rank: i64) -> None:
+        super().__init__(name)
+        self.kernel = kernel
+        self.rank = rank
+        self.awake = False
+        self.next_awake: Waiter | None = None
+
+    def wake(self) -> None:
+        if not self.awake:
+            self.awake = True
+            self.kernel.alert(self)
+
+    def test(self) -> None:
+        """Competes with the others of its rank that are awake: the best offer of all is admitted."""
+        best = self.offer()
+        if best is None:
+            self.rest()
+            return
+        winner = self
+        rival = self.kernel.awake
+        while rival is not None and rival.rank == self.rank:
+            ticket = rival.offer()
+            if ticket is not None and ticket.outranks(best):
+                best = ticket
+                winner = rival
+            rival = rival.next_awake
+        if winner is not self:
+            self.wake()
+        winner.admit(best)
+
+    def offer(self) -> Ticket | None:
+        """Its first token that can pass."""
+        return None
+
+    def admit(self, ticket: Ticket) -> None:
+        raise NotImplementedError
+
+    def rest(self) -> None:
+        """Nobody here can pass."""
+
+    def lines(self) -> list[Line]:
+        """Where it keeps waiting tokens, unless a zone or a crowd does."""
+        return []
+
+    def close(self) -> None:
+        """Lets go of tokens, tickets and events, which the garbage collector cannot see."""
+
+
+class Signal:
+    """Something that conditions read, and that wakes those who wait on them."""
+
+    def __init__(self) -> None:
+        self.watched = False
+        self.watchers: list[Waiter] = []
+
+    def watch(self, waiter: Waiter) -> None:
+        self.watched = True
+        if waiter not in self.watchers:
+            self.watchers.append(waiter)
+
+    def notify(self) -> None:
+        if self.watched:
+            for waiter in self.watchers:
+                waiter.wake()

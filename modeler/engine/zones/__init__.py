@@ -1,0 +1,1 @@
+"""Zones: who may enter, and what their members add up to."""

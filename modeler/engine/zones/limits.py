@@ -1,0 +1,90 @@
+"""Constraints, and what each comes to for one part of a subset."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, final
+
+from librt.vecs import vec
+from mypy_extensions import i64
+
+from modeler.engine.measures import ENDLESS, ONE, capped_sum
+from modeler.engine.tokens import NOBODY
+
+if TYPE_CHECKING:
+    from modeler.engine.evaluation.formula import Formula
+    from modeler.engine.lines.line import Line
+    from modeler.engine.zones.subsets import Part, Subset, Total
+
+
+@final
+class Constraint:
+    """`calculation` is its number in the subset, or -1 to count tokens. `stride` is the marks of one token."""
+
+    def __init__(self, subset: Subset, calculation: i64, formula: Formula, stride: i64) -> None:
+        self.subset = subset
+        self.calculation = calculation
+        self.formula = formula
+        self.stride = stride
+        self.most: i64 = 0
+        """As last evaluated."""
+        self.limits: list[Limit] = []
+        """By the number of the part."""
+
+    def apply_to(self, part: Part) -> None:
+        self.limits.append(Limit(self, part))
+        part.limits.append(self.limits[-1])
+
+    def evaluate(self) -> bool:
+        """Returns whether it went up."""
+        before = self.most
+        self.most = self.formula.limit(NOBODY)
+        return self.most > before
+
+    def decisive(self, marks: vec[i64]) -> Limit | None:
+        """The first limit that these tokens would break, else the first that they come under."""
+        first: Limit | None = None
+        latest: i64 = -1
+        at = self.subset.offset
+        while at < len(marks):
+            if marks[at] >= 0 and marks[at] != latest:
+                latest = marks[at]
+                limit = self.limits[latest]
+                if not limit.allows(marks):
+                    return limit
+                first = limit if first is None else first
+            at += self.stride
+        return first
+
+
+@final
+class Limit:
+    def __init__(self, constraint: Constraint, part: Part) -> None:
+        self.constraint = constraint
+        self.part = part
+        self.total: Total | None = None if constraint.calculation < 0 else part.totals[constraint.calculation]
+        self.is_gauge = False
+        """The zone's main line knows what each ticket needs of it."""
+        self.parked: Line | None = None
+        """Tickets that it refused, which need no test until it has more room."""
+        self.roused = False
+
+    def current(self) -> i64:
+        return i64(self.part.members.content.current) * ONE if self.total is None else self.total.inside
+
+    def room(self) -> i64:
+        return capped_sum(self.constraint.most, -self.current())
+
+    def required(self, marks: vec[i64]) -> i64:
+        """`-ENDLESS`, which always fits, if none of the tokens is in this part."""
+        constraint = self.constraint
+        required = -ENDLESS
+        at = constraint.subset.offset
+        while at < len(marks):
+            if marks[at] == self.part.index:
+                amount = ONE if constraint.calculation < 0 else marks[at + 1 + constraint.calculation]
+                required = amount if required == -ENDLESS else capped_sum(required, amount)
+            at += constraint.stride
+        return required
+
+    def allows(self, marks: vec[i64]) -> bool:
+        return self.required(marks) <= self.room()

@@ -1,0 +1,136 @@
+"""Subsets, their partitions and their calculations.
+
+A token is weighed once, on arrival, into *marks*: for each subset the number of its part (-1 if it doesn't belong),
+and then the amount of each calculation. The marks of several tokens that enter together follow one another.
+"""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, final
+
+from librt.vecs import vec
+from mypy_extensions import i64
+
+from modeler.engine.evaluation.values import spell
+from modeler.engine.measures import ENDLESS, MAX_PARTITIONS, MILLIONTHS, capped_sum
+from modeler.engine.statistics.passages import Ledger, Passage
+from modeler.engine.tokens import Token
+
+if TYPE_CHECKING:
+    from modeler.engine.building.scope import Scope
+    from modeler.engine.evaluation.formula import Formula
+    from modeler.engine.zones.limits import Constraint, Limit
+
+
+@final
+class Total:
+    """The figures of one calculation in one part."""
+
+    def __init__(self, ledger: Ledger, formula: Formula, whole: Total | None) -> None:
+        self.formula = formula
+        self.whole = whole
+        self.inside: i64 = 0
+        self.waiting: i64 = 0
+        self.input = ledger.counter(MILLIONTHS)
+        self.output = ledger.counter(MILLIONTHS)
+        self.total = ledger.level(MILLIONTHS)
+        self.per_token = ledger.tally(MILLIONTHS)
+        self.request_input = ledger.counter(MILLIONTHS)
+        self.request_output = ledger.counter(MILLIONTHS)
+        self.request_total = ledger.level(MILLIONTHS)
+
+    def _sum(self, a: i64, b: i64) -> i64:
+        total = capped_sum(a, b)
+        if total == ENDLESS or total == -ENDLESS:
+            raise self.formula.site.error("Its total came to more than 9e12.")
+        return total
+
+    def ask(self, now: i64, amount: i64) -> None:
+        self.request_input.total += float(amount)
+        self.waiting = self._sum(self.waiting, amount)
+        self.request_total.set(now, float(self.waiting))
+        if self.whole is not None:
+            self.whole.ask(now, amount)
+
+    def answer(self, now: i64, amount: i64) -> None:
+        self.request_output.total += float(amount)
+        self.waiting = self._sum(self.waiting, -amount)
+        self.request_total.set(now, float(self.waiting))
+        if self.whole is not None:
+            self.whole.answer(now, amount)
+
+    def enter(self, now: i64, amount: i64) -> None:
+        self.input.total += float(amount)
+        self.per_token.observe(amount)
+        self.inside = self._sum(self.inside, amount)
+        self.total.set(now, float(self.inside))
+        if self.whole is not None:
+            self.whole.enter(now, amount)
+
+    def leave(self, now: i64, amount: i64) -> None:
+        self.output.total += float(amount)
+        self.inside = self._sum(self.inside, -amount)
+        self.total.set(now, float(self.inside))
+        if self.whole is not None:
+            self.whole.leave(now, amount)
+
+
+@final
+class Part:
+    """A whole subset, or one of its partitions."""
+
+    def __init__(self, ledger: Ledger, name: str, index: i64, values: list[Formula], whole: Part | None) -> None:
+        self.name = name
+        self.index = index
+        self.whole = whole
+        self.members: Passage = Passage(ledger, 1.0, None if whole is None else whole.members)
+        self.requests: Passage = Passage(ledger, 1.0, None if whole is None else whole.requests)
+        self.totals: list[Total] = [
+            Total(ledger, value, None if whole is None else whole.totals[at]) for at, value in enumerate(values)
+        ]
+        self.limits: list[Limit] = []
+        """One for each constraint on the subset."""
+
+    def title(self) -> str:
+        return self.name if self.whole is None else f"{self.whole.name} ({self.name})"
+
+
+@final
+class Subset:
+    def __init__(self, scope: Scope, offset: i64) -> None:
+        self.name: str = scope.value("name")
+        self.ledger: Ledger = scope.plan.ledger
+        self.offset = offset
+        """Of its marks among a token's."""
+        self.criteria: Formula | None = scope.optional("criteria")
+        self.partition_by: Formula | None = scope.optional("partition_by")
+        self.evaluates_on_exit: bool = scope.value("evaluate_on_exit")
+        self.calculations: list[str] = [part.value("name") for part in scope.items("calculations")]
+        self.values: list[Formula] = [part.formula("value") for part in scope.items("calculations")]
+        self.parts = [Part(self.ledger, self.name, 0, self.values, None)]
+        self.indexes: dict[object, int] = {}
+        self.constraints: list[Constraint] = []
+
+    def weigh(self, token: Token, marks: vec[i64], start: i64) -> None:
+        at = start + self.offset
+        if self.criteria is not None and not self.criteria.holds(token):
+            marks[at] = -1
+            return
+        marks[at] = 0 if self.partition_by is None else self._partition_of(token, self.partition_by)
+        for value in self.values:
+            at += 1
+            marks[at] = value.signed_amount(token)
+
+    def _partition_of(self, token: Token, formula: Formula) -> i64:
+        key = formula.key(token)
+        index = self.indexes.get(key)
+        if index is None:
+            # The number 1 and the text "1" would have the same name in the results, so they are one partition.
+            index = self.indexes[key] = self.indexes.setdefault(spell(key), len(self.parts))
+            if index > MAX_PARTITIONS:
+                raise formula.error(f"It makes more than {MAX_PARTITIONS:,} partitions, which is the limit.", token)
+            if index == len(self.parts):
+                self.parts.append(Part(self.ledger, spell(key), index, self.values, self.parts[0]))
+                for constraint in self.constraints:
+                    constraint.apply_to(self.parts[index])
+        return index

@@ -1,0 +1,264 @@
+"""A zone's members, and the figures that their asking, entering and leaving change."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Final, final
+
+from librt.vecs import vec
+from mypy_extensions import i64, mypyc_attr
+
+from modeler.engine.agenda import Event
+from modeler.engine.blocks.doors import EnterZone, Overstay
+from modeler.engine.tokens import AT_DOOR, ENDED, Token
+from modeler.engine.waiters import Waiter
+from modeler.engine.zones.admission import Admission, count_entrants
+from modeler.engine.zones.subsets import Part, Subset
+
+if TYPE_CHECKING:
+    from modeler.engine.building.scope import Scope
+    from modeler.engine.evaluation.formula import Formula
+    from modeler.engine.evaluation.functions import Roster
+    from modeler.engine.statistics.passages import Passage
+
+_NO_WAIT: Final = -1
+_NO_MARKS: Final = vec[i64]()
+
+
+@final
+@mypyc_attr(acyclic=True, free_list_len=1)
+class Membership:
+    """Its own marks begin at `start`."""
+
+    def __init__(self, zone: Zone, since: i64, marks: vec[i64], start: i64, following: Membership | None) -> None:
+        self.zone = zone
+        self.since = since
+        self.marks = marks
+        self.start = start
+        self.next = following
+        self.timer: Event | None = None
+
+    def parts(self) -> list[Part]:
+        indexes = [(subset, self.marks[self.start + subset.offset]) for subset in self.zone.subsets]
+        return [subset.parts[index] for subset, index in indexes if index >= 0]
+
+
+@final
+class Zone(Waiter):
+    def __init__(self, scope: Scope, rank: i64, subsets: list[Subset], stride: i64, admission: Admission) -> None:
+        super().__init__(scope.plan.kernel, scope.element.name, rank)
+        self.members: Passage = scope.passage()
+        self.requests: Passage = scope.plan.requests(self.name)
+        self.roster: Roster = scope.roster()
+        self.max_stay: Formula | None = scope.optional("max_stay")
+        self.subsets = subsets
+        self.stride = stride
+        self.admission = admission
+        self.waiting: i64 = 0
+
+    def membership_of(self, token: Token) -> Membership | None:
+        membership = token.memberships
+        while membership is not None and membership.zone is not self:
+            membership = membership.next
+        return membership
+
+    def request(self, token: Token, door: EnterZone) -> bool:
+        """Returns whether the token's entrants went straight in. If not, it is in the queue."""
+        admission, count = self.admission, count_entrants(token)
+        marks = vec[i64]([0] * (count * self.stride)) if self.stride else _NO_MARKS
+        for index in range(count):
+            entrant = _entrant(token, index)
+            self._refuse_member(entrant, door)
+            for subset in self.subsets:
+                subset.weigh(entrant, marks, index * self.stride)
+        admission.follow_limits()
+        # Those who wait could not enter when last tested, unless a custom check has since changed its mind.
+        in_turn = not self.waiting or not (
+            self.awake or admission.enforces_order or (admission.custom is not None and admission.custom.formula.live)
+        )
+        enters = in_turn and admission.allows(token, marks)
+        self._count_requests(marks, count, not enters)
+        if enters:
+            self._count_answers(marks, count, _NO_WAIT)
+            self._admit(token, marks, door)
+            return True
+        token.state = AT_DOOR
+        token.ticket = ticket = admission.rule.issue(token, 0.0, self.kernel.next_serial())
+        ticket.marks = marks
+        admission.add(ticket)
+        self.waiting += 1
+        if not in_turn:
+            self.wake()
+        return False
+
+    def test(self) -> None:
+        self.admission.follow_limits()
+        ticket = self.admission.next_to_enter() if self.waiting else None
+        if ticket is not None:
+            token = ticket.token
+            door = token.block
+            assert isinstance(door, EnterZone)
+            self._dequeue(token)
+            self._admit(token, ticket.marks, door)
+            door.let_in(token)
+            if self.waiting:
+                self.wake()
+
+    def turn_away(self, token: Token) -> None:
+        self._dequeue(token)
+        if token.extra is not None:
+            token.extra.entrants = None
+        if self.waiting and self.admission.enforces_order:
+            self.wake()
+
+    def _dequeue(self, token: Token) -> None:
+        ticket = token.ticket
+        assert ticket is not None
+        token.ticket = None
+        ticket.leave_line()
+        self.waiting -= 1
+        self._count_answers(ticket.marks, count_entrants(token), self.kernel.now - token.arrived)
+
+    def _count_requests(self, marks: vec[i64], count: i64, wait: bool) -> None:
+        now = self.kernel.now
+        for index in range(count):
+            if wait:
+                self.requests.queue(now)
+            for subset in self.subsets:
+                at = index * self.stride + subset.offset
+                if marks[at] >= 0:
+                    part = subset.parts[marks[at]]
+                    if wait:
+                        part.requests.queue(now)
+                    for total in part.totals:
+                        at += 1
+                        total.ask(now, marks[at])
+
+    def _count_answers(self, marks: vec[i64], count: i64, waited: i64) -> None:
+        now = self.kernel.now
+        for index in range(count):
+            _answer(self.requests, now, waited)
+            for subset in self.subsets:
+                at = index * self.stride + subset.offset
+                if marks[at] >= 0:
+                    part = subset.parts[marks[at]]
+                    _answer(part.requests, now, waited)
+                    for total in part.totals:
+                        at += 1
+                        total.answer(now, marks[at])
+
+    def _refuse_member(self, token: Token, door: EnterZone) -> None:
+        if self.membership_of(token) is not None:
+            raise door.site.error(f'The token is already a member of zone "{self.name}".', token.id)
+
+    def _admit(self, token: Token, marks: vec[i64], door: EnterZone) -> None:
+        kernel = self.kernel
+        for index in range(count_entrants(token)):
+            entrant = _entrant(token, index)
+            if entrant.state == ENDED:
+                continue
+            self._refuse_member(entrant, door)
+            membership = Membership(self, kernel.now, marks, index * self.stride, entrant.memberships)
+            entrant.memberships = membership
+            self.members.enter(kernel.now)
+            self.roster.add(entrant)
+            for subset in self.subsets:
+                self._add_to(subset, marks, membership.start + subset.offset)
+            if self.max_stay is not None:
+                time = kernel.now + self.max_stay.ticks(entrant)
+                membership.timer = kernel.set_timer(Overstay(door, token), time, entrant)
+            kernel.note("enter", entrant, self.name)
+        if token.extra is not None:
+            token.extra.entrants = None
+        if self.waiting and self.admission.custom is not None:
+            self.wake()
+
+    def _add_to(self, subset: Subset, marks: vec[i64], at: i64) -> None:
+        if marks[at] >= 0:
+            part = subset.parts[marks[at]]
+            part.members.enter(self.kernel.now)
+            for total in part.totals:
+                at += 1
+                total.enter(self.kernel.now, marks[at])
+                if marks[at] < 0:
+                    self._ease(part)
+
+    def exit(self, token: Token, membership: Membership, evaluate: bool) -> None:
+        now, marks = self.kernel.now, membership.marks
+        _unchain(token, membership)
+        self.kernel.cancel(membership.timer)
+        self.members.leave(now, now - membership.since)
+        self.roster.remove(token)
+        for subset in self.subsets:
+            at = membership.start + subset.offset
+            if marks[at] >= 0:
+                part = subset.parts[marks[at]]
+                part.members.leave(now, now - membership.since)
+                for total in part.totals:
+                    at += 1
+                    total.leave(
+                        now, total.formula.signed_amount(token) if evaluate or subset.evaluates_on_exit else marks[at]
+                    )
+                self._ease(part)
+        if self.waiting:
+            self.wake()
+        self.kernel.note("exit", token, self.name)
+
+    def take_out_values(self, token: Token) -> None:
+        """Of a token that is no member."""
+        marks = vec[i64]([0] * self.stride)
+        for subset in self.subsets:
+            subset.weigh(token, marks, 0)
+            at = subset.offset
+            if marks[at] >= 0:
+                part = subset.parts[marks[at]]
+                for total in part.totals:
+                    at += 1
+                    total.leave(self.kernel.now, marks[at])
+                self._ease(part)
+
+    def _ease(self, part: Part) -> None:
+        if self.waiting:
+            self.wake()
+            for limit in part.limits:
+                self.admission.rouse(limit)
+
+
+def _entrant(token: Token, index: i64) -> Token:
+    entrants = None if token.extra is None else token.extra.entrants
+    return token if entrants is None else entrants[index]
+
+
+def _answer(requests: Passage, now: i64, waited: i64) -> None:
+    if waited == _NO_WAIT:
+        requests.pass_through()
+    else:
+        requests.leave(now, waited)
+
+
+def _unchain(token: Token, membership: Membership) -> None:
+    before = token.memberships
+    if before is membership:
+        token.memberships = membership.next
+    else:
+        while before is not None and before.next is not membership:
+            before = before.next
+        assert before is not None
+        before.next = membership.next
+    membership.next = None
+
+
+def pass_memberships(token: Token, heir: Token) -> None:
+    """The heir gets those that it lacks; the others exit."""
+    while token.memberships is not None:
+        membership = token.memberships
+        zone = membership.zone
+        if zone.membership_of(heir) is not None:
+            zone.exit(token, membership, False)
+            continue
+        token.memberships = membership.next
+        membership.next = heir.memberships
+        heir.memberships = membership
+        zone.roster.remove(token)
+        zone.roster.add(heir)
+        if membership.timer is not None:
+            membership.timer.token = heir
