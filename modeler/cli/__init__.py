@@ -12,6 +12,7 @@ from modeler.cli.failures import exit_status_for_failures
 COMMANDS = {
     "open": "open",
     "check": "check",
+    "export": "export",
     "run": "run",
 }
 """The module of each subcommand, in the order of `--help`."""

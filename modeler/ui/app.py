@@ -2,14 +2,18 @@
 
 import signal
 import sys
+from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication
 
 from modeler.assets import RESOURCES
-from modeler.ui.window import Window
+from modeler.ui.autosave import offer_recovery
+from modeler.ui.crashes import CrashReporter
+from modeler.ui.gallery import GALLERY
+from modeler.ui.window import MODEL_VIEW, Window
 
 _windows: list[Window] = []
 
@@ -25,11 +29,12 @@ def application() -> QApplication:
     return app
 
 
-def open_window() -> Window:
+def open_window(view: str = MODEL_VIEW) -> Window:
     window = Window()
     window.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     _windows.append(window)
     window.destroyed.connect(lambda: _windows.remove(window))
+    window.show_view(view)
     window.show()
     return window
 
@@ -38,7 +43,9 @@ def main(file: Path | None = None) -> int:
     """Runs until the last window closes, and returns the exit status."""
     app = application()
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Python's own handler would not run while Qt waits.
-    window = open_window()
+    CrashReporter(app)
+    window = open_window(MODEL_VIEW if file else GALLERY)
     if file:
-        window.open_file(file)
+        QTimer.singleShot(0, partial(window.open_file, file))
+    QTimer.singleShot(0, partial(offer_recovery, window, open_window))
     return app.exec()

@@ -82,6 +82,16 @@ class Document(QObject):
         self.file_changed.emit()
         self._check_timer.start()
 
+    def rewrite_history(self, change: Edit, folder: Path) -> None:
+        """Moves to another folder, with a change that no undo may take back."""
+        self.folder = folder
+        for step in map(self.undo_stack.command, range(self.undo_stack.count())):
+            assert isinstance(step, _Step)
+            step.rewrite(change)
+        if (model := change(self.model)) is not self.model:
+            self.model = model
+            self.changed.emit()
+
     def edit(self, title: str, change: Edit, select: Iterable[str] | None = None, merge: object = None) -> None:
         """Makes one undo step, unless nothing changes. Shapes that come without a position are given one.
 
@@ -164,6 +174,9 @@ class _Step(QUndoCommand):
 
     def undo(self) -> None:
         self._document._show(*self._before, self._page_id)
+
+    def rewrite(self, change: Edit) -> None:
+        self._before, self._after = ((change(model), selection) for model, selection in (self._before, self._after))
 
     def id(self) -> int:
         return -1 if self._merge is None else 1

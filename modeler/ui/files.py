@@ -1,5 +1,6 @@
 """The File menu: new, open, save and recent files. It also notices when the open file changes on disk."""
 
+import shutil
 from functools import partial
 from pathlib import Path
 
@@ -7,11 +8,14 @@ from PySide6.QtCore import QFileSystemWatcher, QObject, QSettings
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QApplication, QFileDialog
 
+from modeler.assets import RESOURCES
+from modeler.model.edits.relocating import data_files, relocated, seen_from
 from modeler.model.model import Model
 from modeler.model.problems import ModelError
 from modeler.model.reading import read_file
 from modeler.model.studies import Run
 from modeler.model.writing import save
+from modeler.ui.document import Edit
 from modeler.ui.messages import ask
 from modeler.ui.timers import delayed
 from modeler.ui.window import Window
@@ -101,15 +105,33 @@ class Files(QObject):
 
     def save_to(self, path: Path) -> bool:
         try:
-            save(self._document.model, path)
+            relocate = self._relocation(path.parent)
+            save(relocate(self._document.model), path)
         except OSError as error:
             advice = "Your model is still open and any earlier file is as it was. Try Save as, in another place."
             self._window.warn(f"Cannot save {path}: {error.strerror or error}.", advice)
             return False
+        if path.parent != self._document.folder:
+            self._document.rewrite_history(relocate, path.parent)
         self._document.mark_saved(path)
         self._watch()
         self._window.tell(f"Saved {path}")
         return True
+
+    def _relocation(self, folder: Path) -> Edit:
+        """Data files stay where they are and are named from the new folder. An example's are copied there."""
+        old = self._document.folder or Path()
+        copied = set()
+        for _, _, name in data_files(self._document.model) if old.is_relative_to(RESOURCES) else ():
+            if name == Path(name).name and (old / name).is_file() and not (folder / name).exists():
+                shutil.copyfile(old / name, folder / name)
+                copied.add(name)
+
+        def new_name(name: str) -> str:
+            is_far_away = Path(name).is_absolute() and not Path(name).is_relative_to(folder)
+            return name if old == folder or name in copied or is_far_away else seen_from(folder, old / name)
+
+        return partial(relocated, new_name=new_name)
 
     def may_discard(self) -> bool:
         self._window.flushing.emit()

@@ -36,6 +36,9 @@ FEATURES = (
     "modeler.ui.canvas",
     "modeler.ui.palette",
     "modeler.ui.outline",
+    "modeler.ui.exporting",
+    "modeler.ui.gallery",
+    "modeler.ui.autosave",
 )
 """Installed in this order."""
 
@@ -82,6 +85,8 @@ class Window(QMainWindow):
         self._stack = QStackedWidget()
         self._switch = QTabBar()
         self._switch.setAccessibleName("View")
+        self._switch.setExpanding(False)
+        self._switch.setUsesScrollButtons(False)
         self._switch.tabBarClicked.connect(lambda index: self.show_view(self._switch.tabText(index)))
         self._toolbars: list[QToolBar] = []
         self._docks: dict[str, QDockWidget] = {}

@@ -1,0 +1,51 @@
+"""`modeler export`."""
+
+import os
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from modeler.cli.failures import InputError
+from modeler.cli.models import ModelFile
+from modeler.model.model import Model
+from modeler.model.problems import suggest
+from modeler.model.reading import load
+from modeler.model.writing import write_atomically
+
+
+def _svg(model: Model, output: Path, page: str | None) -> None:
+    from modeler.diagram.svg import to_svg
+
+    write_atomically(output, to_svg(model, page).encode())
+
+
+def _picture(model: Model, output: Path, page: str | None) -> None:
+    from modeler.ui.app import application
+    from modeler.ui.pictures import export_picture
+
+    if os.name == "posix":  # On Windows the offscreen platform has no fonts, and the usual one needs no screen.
+        os.environ["QT_QPA_PLATFORM"] = "offscreen"
+    application()
+    export_picture(model, output, page)
+
+
+_WRITERS = {".png": _picture, ".svg": _svg, ".pdf": _picture}
+
+
+def command(
+    file: ModelFile,
+    output: Annotated[
+        Path, typer.Option("--output", "-o", help=f"The file to write: {', '.join(_WRITERS)}.", metavar="OUT")
+    ],
+    page: Annotated[str | None, typer.Option(help="Draw this process, not the main page.", metavar="NAME")] = None,
+) -> None:
+    """Write a model's diagram to a file. It needs no screen, and lays out what has no position."""
+    if (write := _WRITERS.get(output.suffix.lower())) is None:
+        raise InputError(
+            f'Cannot tell what to write from the name "{output.name}". End it with one of: {", ".join(_WRITERS)}.'
+        )
+    model = load(file)
+    if page is not None and page not in (names := [process.name for process in model.processes]):
+        raise InputError(f'The model has no process "{page}".{suggest(page, names)}')
+    write(model, output, page)

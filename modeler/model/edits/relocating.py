@@ -1,0 +1,30 @@
+"""Keeps a model's data files within reach when it is saved in another folder."""
+
+import os
+from collections.abc import Callable, Iterator
+from pathlib import Path as FilePath
+
+from modeler.model.blocks import Source
+from modeler.model.edits.elements import replaced
+from modeler.model.elements import Element
+from modeler.model.fields import File, Path, walk, with_value
+from modeler.model.model import Model
+
+
+def data_files(model: Model) -> Iterator[tuple[Element, Path, str]]:
+    for element in (*(block for block in model.blocks if isinstance(block, Source)), *model.tables):
+        yield from ((element, path, name) for path, field, name in walk(element) if field.has(File) and name)
+
+
+def relocated(model: Model, new_name: Callable[[str], str]) -> Model:
+    changed: dict[str, Element] = {}
+    for element, path, name in data_files(model):
+        if (new := new_name(name)) != name:
+            changed[element.id] = with_value(changed.get(element.id, element), path, new)
+    return replaced(model, changed.values())
+
+
+def seen_from(folder: FilePath, file: FilePath) -> str:
+    """The file's name relative to the folder, unless they are on different drives."""
+    folder, file = folder.resolve(), file.resolve()
+    return FilePath(os.path.relpath(file, folder) if file.drive == folder.drive else file).as_posix()

@@ -1,0 +1,43 @@
+"""File > Export to pictures, and Print."""
+
+from functools import partial
+
+from PySide6.QtGui import QKeySequence, QPageLayout
+
+from modeler.ui.files import choose_file_to_write
+from modeler.ui.pictures import export_picture, print_pages
+from modeler.ui.window import Window
+
+_KINDS = {".png": "PNG image", ".svg": "SVG drawing", ".pdf": "PDF document"}
+
+
+def _export(window: Window, suffix: str) -> None:
+    window.flushing.emit()
+    if path := choose_file_to_write(window, "Export the diagram", _KINDS[suffix], suffix):
+        path = path if path.suffix.lower() in _KINDS else path.with_name(path.name + suffix)
+        try:
+            export_picture(window.document.model, path, None if suffix == ".pdf" else window.document.page)
+        except OSError as error:
+            window.warn(f"Cannot write {path}: {error.strerror or error}.")
+        else:
+            window.tell(f"Exported {path}")
+
+
+def _print(window: Window) -> None:
+    from PySide6.QtPrintSupport import QPrintDialog, QPrinter
+
+    printer = QPrinter(QPrinter.PrinterMode.HighResolution)
+    printer.setDocName(window.document.title)
+    printer.setPageOrientation(QPageLayout.Orientation.Landscape)
+    dialog = QPrintDialog(printer, window)
+    dialog.setOption(QPrintDialog.PrintDialogOption.PrintPageRange, False)
+    if dialog.exec() and not print_pages(printer, window.document.model):
+        window.warn("The printer, or the file to print to, cannot be used.")
+    dialog.deleteLater()
+
+
+def install(window: Window) -> None:
+    for suffix, kind in _KINDS.items():
+        window.add_action("File/Export", f"Diagram as {kind}…", partial(_export, window, suffix), group=10)
+    printing = partial(_print, window)
+    window.add_action("File", "&Print…", printing, icon="print", shortcut=QKeySequence.StandardKey.Print, group=30)
