@@ -21,6 +21,8 @@ from modeler.model.searching import reached
 
 Edge = Literal["left", "centre", "right", "top", "middle", "bottom"]
 
+_MOST_PUSHED = 120
+
 
 def moved(model: Model, shifts: Mapping[str, Point]) -> Model:
     """Moves each shape, by id, that far. Corners that were placed by hand follow."""
@@ -124,8 +126,21 @@ def pushed_right(model: Model, first: Shape, distance: float, staying: Collectio
     )
     band = union([box_of(first), *(box_of(beyond[name]) for name in joined if name in beyond)]).grown(0, 90)
     pushed = [shape for shape in beyond.values() if box_of(shape).top < band.bottom and box_of(shape).bottom > band.top]
+    if len(pushed) > _MOST_PUSHED:
+        pushed = _jostled(first, pushed, distance)
     model = moved(model, {shape.id: (distance, 0) for shape in pushed})
     return widened_lanes(model, first.page, band.moved(distance, 0), box_of(first).centre)
+
+
+def _jostled(first: Shape, shapes: list[Shape], distance: float) -> list[Shape]:
+    """Only those that would be run into, up to the first gap that takes up the push."""
+    pushed, fronts = [first], [box_of(first).moved(distance, 0).grown(30, 10)]
+    for box, shape in sorted(((box_of(shape), shape) for shape in shapes if shape is not first), key=lambda e: e[0]):
+        fronts = [front for front in fronts if front.right >= box.left]
+        if any(front.top < box.bottom and box.top < front.bottom for front in fronts):
+            pushed.append(shape)
+            fronts.append(box.moved(distance, 0).grown(30, 10))
+    return pushed
 
 
 def widened_lanes(model: Model, page: str | None, content: Box, inside: Point) -> Model:

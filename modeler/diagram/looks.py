@@ -94,8 +94,8 @@ def _card(shape: Shape, box: Box, ink: str) -> Iterator[Mark]:
     yield Icon(badge.grown(-6), icon_of(shape), ink)
     left, room = box.left + 44, box.width - 49
     size = NAME_SIZE if width_of(shape.name, NAME_SIZE) <= room else CAPTION_SIZE
-    yield Text((left, box.top + 23), shortened(shape.name, size, room), size, "text", "start")
-    yield Text((left, box.top + 37), shortened(card_caption(shape), CAPTION_SIZE, room), CAPTION_SIZE, "muted", "start")
+    yield Text((left, box.top + 24), shortened(shape.name, size, room), size, "text", "start")
+    yield Text((left, box.top + 38), shortened(card_caption(shape), CAPTION_SIZE, room), CAPTION_SIZE, "muted", "start")
 
 
 def _lane(shape: Shape, box: Box) -> Iterator[Mark]:

@@ -1,6 +1,6 @@
 """One page of a model as geometry. It follows the difference between two models, so an edit costs what it changes."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TypeVar
 
 from modeler.diagram.captions import flow_label
@@ -10,9 +10,9 @@ from modeler.diagram.lettering import width_of
 from modeler.diagram.looks import flow_marks, ink_of, shape_marks
 from modeler.diagram.marks import Mark, Text
 from modeler.diagram.regions import zone_members
-from modeler.diagram.routing import side_towards
+from modeler.diagram.routing import STUB, side_towards
 from modeler.diagram.shapes import LANE_HEADER, box_of, footprint
-from modeler.diagram.tints import Tint, enclosure, nesting_depths, tint
+from modeler.diagram.tints import Tint, Way, nesting_depths, tint
 from modeler.diagram.wiring import Wiring
 from modeler.model.blocks import Block
 from modeler.model.elements import Shape
@@ -20,6 +20,7 @@ from modeler.model.fields import Point
 from modeler.model.flows import Flow
 from modeler.model.model import Model
 from modeler.model.resources import Lane
+from modeler.model.zones import Zone
 
 LABEL_REACH = (110, 50)
 """How far across and down a label may stand from its shape or line."""
@@ -66,11 +67,16 @@ class Page:
         self._depths: dict[str, int] = {}
         self._tints: dict[str, Tint] = {}
         self._marks: dict[str, list[Mark]] = {}
+        self._unsettled: dict[str, Sequence[Box]] = {}
+        """Where obstacles were when the flows last made way."""
         self.update(model)
 
-    def update(self, model: Model) -> list[Box]:
-        """Returns the areas that look different now, give or take `LABEL_REACH`."""
-        old, old_shapes, old_flows = self.model, self.shapes, self.flows
+    def update(self, model: Model, in_passing: bool = False) -> list[Box]:
+        """Returns the areas that look different now, give or take `LABEL_REACH`.
+
+        Flows don't make way for a shape that is only `in_passing`, until the next update that is not.
+        """
+        old, old_shapes, old_flows, old_members = self.model, self.shapes, self.flows, self.members
         self.model = model
         self.shapes = {shape.id: shape for shape in shapes_on(model, self.name)}
         self.lanes = [lane for lane in model.lanes if self.shapes.get(lane.id) is lane]
@@ -79,7 +85,8 @@ class Page:
         shape_ids, flow_ids = _differing(old_shapes, self.shapes), _differing(old_flows, self.flows)
         if old.time_unit != model.time_unit or [zone.name for zone in old.zones] != [zone.name for zone in model.zones]:
             shape_ids = list(old_shapes | self.shapes)
-        areas, moved = self._place(shape_ids)
+        areas = self._place(shape_ids)
+        moved = [] if in_passing else self._settle()
         names = {shape.name for shapes in (old_shapes, self.shapes) for key in shape_ids if (shape := shapes.get(key))}
         for flows in (old_flows, self.flows):
             names.update(name for key in flow_ids if (flow := flows.get(key)) for name in (flow.from_, flow.to))
@@ -89,14 +96,13 @@ class Page:
             or old.zones != model.zones
             or any(_role(old_shapes.get(key)) != _role(self.shapes.get(key)) for key in shape_ids)
         ):
-            self.members = zone_members(model)
-            self._depths = nesting_depths(self.members)
-        return areas + self._tint()
+            members = zone_members(model)
+            if list(members.items()) != list(old_members.items()):
+                self.members, self._depths = members, nesting_depths(members)
+        return areas + self._retint(old_members, areas)
 
-    def _place(self, shape_ids: Iterable[str]) -> tuple[list[Box], list[Box]]:
-        """The areas to draw again, and those where an obstacle came or went."""
+    def _place(self, shape_ids: Iterable[str]) -> list[Box]:
         areas: list[Box] = []
-        moved: list[Box] = []
         for key in shape_ids:
             self._marks.pop(key, None)
             shape, was = self.shapes.get(key), self.obstacles.boxes.get(key, [])
@@ -108,8 +114,14 @@ class Page:
             now = [footprint(shape)] if shape and not isinstance(shape, Lane) else []
             if now != was:
                 self.obstacles.put(key, now) if now else self.obstacles.remove(key)
-                moved += [*was, *now]
-        return areas, moved
+                self._unsettled.setdefault(key, was)
+        return areas
+
+    def _settle(self) -> list[Box]:
+        """The places where an obstacle came or went."""
+        changes = [(was, self.obstacles.boxes.get(key, [])) for key, was in self._unsettled.items()]
+        self._unsettled.clear()
+        return [box for was, now in changes if was != now for box in (*was, *now)]
 
     def _wire(self, names: set[str], moved: list[Box], gone: Iterable[str]) -> list[Box]:
         wiring, areas = self._wiring, list[Box]()
@@ -117,19 +129,15 @@ class Page:
             areas += wiring.index.boxes.get(key, ())
             wiring.remove(key)
         # A detour keeps close to what it avoids, so this also finds the flows that need one no longer.
-        disturbed = {key for box in moved if self.routes for key in wiring.index.keys_in(box.grown(40))}
+        disturbed = {key for box in moved if self.routes for key in wiring.index.keys_in(box.grown(STUB + 10))}
         attached = self._flows_at(names)
         beside = self._flows_at({name for flow in attached.values() for name in (flow.from_, flow.to)})
-        lines = wiring.update(
-            self.model, self.blocks, (beside | {k: self.flows[k] for k in disturbed}).values(), disturbed
-        )
-        for key in attached.keys() | lines.keys():
-            areas += wiring.index.boxes.get(key, ())
+        around = beside | {key: self.flows[key] for key in disturbed}
+        rerouted = wiring.update(self.model, self.blocks, around.values(), disturbed)
+        for key in attached.keys() | rerouted.keys():
+            areas += (*rerouted.get(key, ()), *wiring.index.boxes[key])
             self._marks.pop(key, None)
-            if key in lines:
-                wiring.keep(key, lines[key])
-                areas += wiring.index.boxes[key]
-                names |= {self.flows[key].from_, self.flows[key].to}
+            names |= {self.flows[key].from_, self.flows[key].to}
         for block in filter(None, map(self.blocks.get, names)):
             self._marks.pop(block.id, None)
             areas.append(self.boxes[block.id])
@@ -139,20 +147,27 @@ class Page:
         lists = (flows.get(name, ()) for name in names for flows in (self.model.flows_from, self.model.flows_to))
         return {flow.id: flow for flows in lists for flow in flows if self.flows.get(flow.id) is flow}
 
-    def _tint(self) -> list[Box]:
+    def _retint(self, old_members: dict[str, set[str]], changed: list[Box]) -> list[Box]:
         old, self._tints = self._tints, {}
+        touched = union(changed) if changed else None
         for zone in sorted(self.model.zones, key=lambda zone: -self._depths.get(zone.name, 0)):
-            names = sorted(self.members.get(zone.name, set()) & self.blocks.keys())
-            if names:
-                ids = [self.blocks[name].id for name in names]
-                boxes, depth = [self.obstacles.boxes[key][0] for key in ids], self._depths[zone.name]
-                others = self.obstacles.keys_in(enclosure(boxes, depth)).difference(ids)
-                is_alone = not any(isinstance(self.shapes[key], Block) for key in others)
-                inner = () if is_alone else self._flows_at(names).values()
-                lines = [self.routes[f.id] for f in inner if {f.from_, f.to} <= self.members[zone.name]]
-                self._tints[zone.name] = tint(ink_of(zone, self.model), depth, boxes, lines, is_alone)
+            was = old.get(zone.name)
+            if was and self.members is old_members and not (touched and was.box.meets(touched)):
+                self._tints[zone.name] = was
+            elif names := self.members.get(zone.name, set()) & self.blocks.keys():
+                self._tints[zone.name] = self._tint(zone, names)
         pairs = ((old, self._tints), (self._tints, old))
         return [one.box for these, those in pairs for name, one in these.items() if those.get(name) != one]
+
+    def _tint(self, zone: Zone, names: set[str]) -> Tint:
+        def is_clear(area: Box) -> bool:
+            others = (self.shapes[key] for key, _ in self.obstacles.meeting(area))
+            return not any(isinstance(other, Block) and other.name not in names for other in others)
+
+        boxes = {name: self.obstacles.boxes[self.blocks[name].id][0] for name in sorted(names)}
+        flows = (flow for name in boxes for flow in self.model.flows_from[name] if flow.to in names)
+        ways = (Way(union((boxes[flow.from_], boxes[flow.to])), self.routes[flow.id]) for flow in flows)
+        return tint(ink_of(zone, self.model), self._depths[zone.name], list(boxes.values()), ways, is_clear)
 
     def marks(self, element_id: str) -> list[Mark]:
         if element_id not in self._marks:
@@ -171,7 +186,8 @@ class Page:
     def ground_in(self, area: Box) -> list[Mark]:
         """The lanes and the zones' tints."""
         lanes = [mark for lane in self.lanes if self.boxes[lane.id].meets(area) for mark in self.marks(lane.id)]
-        return lanes + [mark for one in self._tints.values() if one.box.meets(area) for mark in one.marks]
+        tints = (one for one in self._tints.values() if one.box.meets(area))
+        return lanes + [mark for one in tints for mark in one.marks if mark.box.meets(area)]
 
     def flows_in(self, area: Box) -> list[str]:
         return sorted(self._wiring.index.keys_in(area))

@@ -4,7 +4,7 @@ A way leaves by one side, follows one level or upright channel and enters by one
 Trying those in order of promise is far quicker than searching a grid, and gives the lines that a person would draw.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
@@ -15,6 +15,9 @@ from modeler.model.fields import Point
 
 Side = tuple[int, int]
 SIDES = RIGHT, BOTTOM, TOP, LEFT = (1, 0), (0, 1), (0, -1), (-1, 0)
+
+Toll = Callable[[Box], float]
+"""What else a segment costs, as extra length."""
 
 STUB = 20
 """How far a flow runs straight from a block, and how far it keeps from others."""
@@ -42,15 +45,16 @@ def side_towards(start: Point, end: Point) -> Side:
     return (RIGHT if dx > 0 else LEFT) if abs(dx) >= abs(dy) else BOTTOM if dy > 0 else TOP
 
 
-def find_route(source: End, target: End, obstacles: Index) -> Polyline:
-    return _Search(source, target, obstacles).best()
+def find_route(source: End, target: End, obstacles: Index, toll: Toll | None = None) -> Polyline:
+    return _Search(source, target, obstacles, toll).best()
 
 
 class _Search:
-    def __init__(self, source: End, target: End, obstacles: Index) -> None:
+    def __init__(self, source: End, target: End, obstacles: Index, toll: Toll | None) -> None:
         self._source, self._target, self._obstacles = source, target, obstacles
         self._bodies = (source.box.grown(-1), target.box.grown(-1))
-        self._blocked: dict[tuple[Point, Point], bool] = {}
+        self._toll = toll
+        self._prices: dict[tuple[Point, Point], float] = {}
         self._cost = float("inf")
         self._route: Polyline = (port(source.box, RIGHT), port(target.box, LEFT, -0.5))
 
@@ -111,18 +115,18 @@ class _Search:
 
     def _offer(self, line: Polyline, cost: float) -> None:
         for segment in pairwise(line):
-            if cost < self._cost and self._is_blocked(segment):
-                cost += _CROSSING_A_SHAPE
+            if cost < self._cost:
+                cost += self._price(segment)
         if cost < self._cost - 0.01:
             self._cost, self._route = cost, line
 
-    def _is_blocked(self, segment: tuple[Point, Point]) -> bool:
-        if segment not in self._blocked:
+    def _price(self, segment: tuple[Point, Point]) -> float:
+        if segment not in self._prices:
             box, own = between(*segment), (self._source.id, self._target.id)
-            self._blocked[segment] = any(map(box.meets, self._bodies)) or any(
-                key not in own for key, _ in self._obstacles.meeting(box.grown(5))
-            )
-        return self._blocked[segment]
+            others = (key not in own for key, _ in self._obstacles.meeting(box.grown(5)))
+            is_blocked = any(map(box.meets, self._bodies)) or any(others)
+            self._prices[segment] = _CROSSING_A_SHAPE if is_blocked else self._toll(box) if self._toll else 0
+        return self._prices[segment]
 
     @cached_property
     def _channels(self) -> tuple[list[float], list[float]]:

@@ -1,18 +1,26 @@
 """The tinted ground under the blocks of each zone."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping
+from itertools import pairwise
 from typing import NamedTuple
 
-from modeler.diagram.geometry import Box, Polyline, union
-from modeler.diagram.marks import Line, Mark, Rect
+from modeler.diagram.geometry import Box, Polyline, between, union
+from modeler.diagram.marks import Rect
 
-MARGIN = 14
-NESTING = 8
+_MARGIN, _NESTING = 14, 8
+_MOST_FILLED = 100
 
 
 class Tint(NamedTuple):
     box: Box
-    marks: tuple[Mark, ...]
+    marks: tuple[Rect, ...]
+
+
+class Way(NamedTuple):
+    """A flow within a zone."""
+
+    ends: Box
+    route: Polyline
 
 
 def nesting_depths(members: Mapping[str, set[str]]) -> dict[str, int]:
@@ -24,17 +32,18 @@ def nesting_depths(members: Mapping[str, set[str]]) -> dict[str, int]:
     return depths
 
 
-def enclosure(boxes: Sequence[Box], depth: int) -> Box:
-    return union(boxes).grown(MARGIN + NESTING * depth)
-
-
-def tint(ink: str, depth: int, boxes: Sequence[Box], lines: Sequence[Polyline], is_alone: bool) -> Tint:
-    """One rounded area if no other block would lie in it; else a halo that follows the blocks and their flows."""
-    whole = enclosure(boxes, depth)
-    if is_alone:
-        return Tint(whole, (Rect(whole, 16 + NESTING * depth, f"{ink}/8", f"{ink}/60", 1.2, dashed=True),))
-    margin = 9 + 5 * depth
-    halos = (Rect(box.grown(margin), 16, f"{ink}/14") for box in boxes)
-    bands = (Line(line, f"{ink}/14", 2 * margin) for line in lines)
-    corners = (Box(*point, *point).grown(margin) for line in lines for point in line)
-    return Tint(union([whole, *corners]), (*halos, *bands))
+def tint(ink: str, depth: int, boxes: list[Box], ways: Iterable[Way], is_clear: Callable[[Box], bool]) -> Tint:
+    """One rounded area if no other block would lie in it. Else an area made of pieces that leave the others out."""
+    margin = _MARGIN + _NESTING * depth
+    whole = union(boxes).grown(margin)
+    if is_clear(whole):
+        return Tint(whole, (Rect(whole, margin + 2, f"{ink}/8", f"{ink}/60", 1.2, dashed=True),))
+    pieces = [box.grown(margin) for box in boxes]
+    for ends, route in ways:
+        if len(boxes) <= _MOST_FILLED and is_clear(ends.grown(margin)):
+            pieces.append(ends.grown(margin))
+        else:
+            pieces += [between(*segment).grown(margin) for segment in pairwise(route)]
+    # Each piece is drawn a little larger and darker first, which leaves an outline around them all.
+    rims = (Rect(piece.grown(1), margin + 1, f"{ink}/40") for piece in pieces)
+    return Tint(union(pieces).grown(1), (*rims, *(Rect(piece, margin, f"{ink}/8") for piece in pieces)))

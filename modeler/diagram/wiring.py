@@ -1,6 +1,8 @@
 """Keeps the lines of a page's flows up to date."""
 
-from collections.abc import Iterable
+import math
+from collections.abc import Iterable, Sequence
+from functools import partial
 from itertools import pairwise
 
 from modeler.diagram.geometry import Box, Polyline, between
@@ -13,9 +15,10 @@ from modeler.model.flows import Flow
 from modeler.model.model import Model
 
 # What it costs to use the right, bottom, top and left side.
-_LEAVING, _BRANCHING, _LEAVING_EARLY = (0, 45, 45, 70), (0, 0, 0, 70), (140, 0, 10, 140)
+_LEAVING, _BRANCHING, _LEAVING_EARLY = (0, 45, 45, 70), (0, 0, 0, 70), (140, 0, 10, 9000)
 _ENTERING, _MERGING = (70, 45, 45, 0), (70, 0, 0, 0)
-_AGAINST_THE_STREAM = 400
+_AGAINST_THE_STREAM, _CROSSING = 400, 110
+_LONGEST_CAREFUL_LOOP, _CAREFUL_BUDGET = 1500, 1_200_000
 
 
 class Wiring:
@@ -34,27 +37,44 @@ class Wiring:
 
     def update(
         self, model: Model, blocks: dict[str, Block], flows: Iterable[Flow], disturbed: set[str]
-    ) -> dict[str, Polyline]:
-        """Routes those of `flows` whose ends have changed or that are `disturbed`. Returns every line that is new."""
+    ) -> dict[str, Sequence[Box]]:
+        """Routes those of `flows` whose ends have changed or that are `disturbed`. Returns where the changed were."""
         ends = _Ends(model, blocks)
-        lines: dict[str, Polyline] = {}
-        routed = set()
-        for flow in flows:
-            source, target = ends.source(flow), ends.target(flow)
+        were: dict[str, Sequence[Box]] = {}
+        jobs = [(flow, ends.source(flow), ends.target(flow)) for flow in flows]
+        # Loops come last, as they look for a way that crosses few of the others.
+        for flow, source, target in sorted(jobs, key=lambda job: (_is_loop(*job[1:]), job[0].id)):
             if self._asked.get(flow.id) != (source, target, flow.bends) or flow.id in disturbed:
                 self._asked[flow.id] = (source, target, flow.bends)
-                if by_hand := through_bends(source, target, flow.bends):
+                if line := through_bends(source, target, flow.bends):
                     self._tracks.remove(flow.id)
-                    lines[flow.id] = by_hand
                 else:
-                    self._tracks.put(flow.id, find_route(source, target, self._obstacles), source.id, target.id)
-                    routed.add(flow.id)
-        lines |= {flow_id: self._tracks.line(flow_id) for flow_id in routed | self._tracks.settle()}
-        return {flow_id: line for flow_id, line in lines.items() if line != self.routes.get(flow_id)}
+                    self._tracks.put(flow.id, self._find(flow, source, target, len(model.flows)), source.id, target.id)
+                self._keep(flow.id, line or self._tracks.line(flow.id), were)
+        for flow_id in self._tracks.settle():
+            self._keep(flow_id, self._tracks.line(flow_id), were)
+        return were
 
-    def keep(self, flow_id: str, line: Polyline) -> None:
-        self.routes[flow_id] = line
-        self.index.put(flow_id, [between(*segment) for segment in pairwise(line)])
+    def _find(self, flow: Flow, source: End, target: End, flow_count: int) -> Polyline:
+        length = math.dist(source.box.centre, target.box.centre)
+        is_affordable = length < _LONGEST_CAREFUL_LOOP or length * flow_count < _CAREFUL_BUDGET
+        toll = partial(self._toll, flow) if _is_loop(source, target) and is_affordable else None
+        return find_route(source, target, self._obstacles, toll)
+
+    def _keep(self, flow_id: str, line: Polyline, were: dict[str, Sequence[Box]]) -> None:
+        if line != self.routes.get(flow_id):
+            were.setdefault(flow_id, self.index.boxes.get(flow_id, ()))
+            self.routes[flow_id] = line
+            self.index.put(flow_id, [between(*segment) for segment in pairwise(line)])
+
+    def _toll(self, flow: Flow, segment: Box) -> float:
+        """Running along another flow is worse than crossing it."""
+        met = {key: (box.width == 0) == (segment.width == 0) for key, box in self.index.meeting(segment)}
+        return sum(_CROSSING * (1 + is_along) for key, is_along in met.items() if key != flow.id)
+
+
+def _is_loop(source: End, target: End) -> bool:
+    return target.box.centre[0] < source.box.left
 
 
 class _Ends:
@@ -68,7 +88,11 @@ class _Ends:
     def source(self, flow: Flow) -> End:
         form = form_of(self._blocks[flow.from_])
         costs = _LEAVING_EARLY if flow.outlet != "out" else _BRANCHING if form is Form.DIAMOND else _LEAVING
-        return self._end(flow.from_, form, costs, leaving=True)
+        end = self._end(flow.from_, form, costs, leaving=True)
+        if flow.outlet != "out" and form is Form.TASK and not flow.bends and flow.from_ != flow.to:
+            # Off the middle, which is left to the flows that come in.
+            return end._replace(box=end.box._replace(left=end.box.centre[0] + 2), is_wide=False)
+        return end
 
     def target(self, flow: Flow) -> End:
         form = form_of(self._blocks[flow.to])

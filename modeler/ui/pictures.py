@@ -19,6 +19,8 @@ from modeler.ui.canvas.painting import draw
 _MOST_PIXELS, _LONGEST_SIDE = 40_000_000, 16_000
 _LONGEST_PDF_SIDE = 14_400
 """In points. Common readers show no larger page."""
+_PDF_REPAIR = (b"/Trapped /False\n2\nendobj", b"/Trapped /False>>\nendobj")
+"""Qt 6.8.0 leaves the document's information unclosed. The repair has the same length, which keeps the offsets."""
 
 
 def export_picture(model: Model, path: Path, page: str | None = None) -> None:
@@ -35,7 +37,7 @@ def export_picture(model: Model, path: Path, page: str | None = None) -> None:
             writer = QImageWriter(buffer, b"png")
             writer.setCompression(30)  # The default takes three times as long, for a file a tenth smaller.
             writer.write(_image(Page(model, page)))
-        content = bytes(buffer.data().data())
+        content = bytes(buffer.data().data()).replace(*_PDF_REPAIR)
     write_atomically(path, content)
 
 

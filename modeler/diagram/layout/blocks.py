@@ -11,8 +11,9 @@ from modeler.diagram.layout.ranking import Node, columns_of
 from modeler.diagram.layout.rows import ROW, stack, uncross
 from modeler.diagram.lettering import width_of
 from modeler.diagram.looks import FLOW_LABEL_WIDTH
+from modeler.diagram.regions import zone_members
 from modeler.diagram.shapes import CAPTION_SIZE, footprint
-from modeler.model.blocks import Block
+from modeler.model.blocks import Block, ExitZone
 from modeler.model.fields import Point
 from modeler.model.flows import Flow
 from modeler.model.model import Model
@@ -35,7 +36,9 @@ def arrange(model: Model, blocks: Sequence[Block], lanes: Mapping[str, int], lan
     """`lanes` gives each block's lane as a number, if `lane_count` is not 0."""
     by_name = {block.name: block for block in blocks}
     if not lane_count:
-        return Arrangement(_packed([_folded(model, _columns(model, part, {})) for part in _parts(model, by_name)]), [])
+        enclosed = set[str]().union(*zone_members(model).values())
+        parts = [_folded(model, _columns(model, part, {}), enclosed) for part in _parts(model, by_name)]
+        return Arrangement(_packed(parts), [])
     columns = _columns(model, by_name, lanes)
     heights = [ROW + 20.0] * lane_count
     for node in (node for column in columns for node in column):
@@ -89,7 +92,12 @@ def _room_for_labels(model: Model, block: Block) -> float:
     return max((min(width_of(label, CAPTION_SIZE), FLOW_LABEL_WIDTH - 20) + 24 for label in labels), default=0)
 
 
-def _folded(model: Model, columns: list[list[Node]]) -> dict[str, Point]:
+def _cost_of_break(node: Node, enclosed: set[str]) -> int:
+    is_within_zone = node.block and node.block.name in enclosed and not isinstance(node.block, ExitZone)
+    return len(node.after) + bool(is_within_zone)
+
+
+def _folded(model: Model, columns: list[list[Node]], enclosed: set[str]) -> dict[str, Point]:
     """A very long process continues on the next row, as text does, at a place that few flows pass."""
     xs = _xs(model, columns)
     mean_height = sum(max(node.y for node in column) for column in columns) / len(columns) + _FOLD_GAP
@@ -102,7 +110,7 @@ def _folded(model: Model, columns: list[list[Node]]) -> dict[str, Point]:
             last += 1
         if last + 1 < len(columns):
             near_end = range(last, (first + 2 * last) // 3 - 1, -1)
-            last = min(near_end, key=lambda rank: sum(len(node.after) for node in columns[rank]))
+            last = min(near_end, key=lambda rank: sum(_cost_of_break(node, enclosed) for node in columns[rank]))
         ys = [node.y for column in columns[first : last + 1] for node in column]
         shift = top - min(ys)
         for rank in range(first, last + 1):

@@ -106,7 +106,7 @@ class Canvas(Viewport):
     def preview(self, model: Model) -> None:
         """Shows a model that is not the document's, until the gesture ends."""
         if model is not self.page.model:
-            self._redraw_areas(self.page.update(model))
+            self._redraw_areas(self.page.update(model, in_passing=self.gesture is not None))
             self.page_updated.emit()
 
     def begin(self, gesture: Gesture) -> None:

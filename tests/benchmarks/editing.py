@@ -1,0 +1,103 @@
+"""The first window, and opening, editing and exporting 2,000 blocks. All figures are processor time."""
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from functools import partial
+from pathlib import Path
+from statistics import quantiles
+
+from PySide6.QtCore import QPoint, QPointF, QSettings
+from PySide6.QtTest import QTest
+
+from modeler.model.writing import save
+from modeler.ui.app import application, open_window
+from modeler.ui.canvas import Canvas
+from tests.diagram import large_models
+from tests.ui import driving
+
+SIZE = 2000
+SHAPES = {
+    "chain": large_models.chain,
+    "nested": large_models.nested,
+    "lanes": partial(large_models.nested, lanes=5),
+    "fan": large_models.fan,
+    "tangle": large_models.tangle,
+}
+FIRST_WINDOW = """
+import os, modeler.cli.open
+from modeler.ui.app import GALLERY, application, open_window
+app = application()
+open_window(GALLERY).repaint()
+app.processEvents()
+os._exit(0)
+"""
+
+
+def seconds_of_child(*arguments):
+    before = sum(os.times()[2:4])
+    subprocess.run([sys.executable, *arguments], check=True)
+    return sum(os.times()[2:4]) - before
+
+
+def milliseconds(action):
+    """Until the result is painted."""
+    began = time.process_time()
+    action()
+    application().sendPostedEvents()
+    return 1000 * (time.process_time() - began)
+
+
+def frames(canvas, start):
+    QTest.mousePress(canvas, driving.LEFT, driving.PLAIN, start)
+    places = [start + QPoint(2 * step, 5 * step) for step in range(1, 31)]
+    times = [milliseconds(partial(QTest.mouseMove, canvas, place)) for place in places]
+    drop = milliseconds(partial(QTest.mouseRelease, canvas, driving.LEFT, driving.PLAIN, places[-1]))
+    return quantiles(times, n=20)[-1], drop
+
+
+def measure(window, path):
+    document, canvas = window.document, window.part(Canvas)
+    figures = {"open": milliseconds(partial(window.open_file, path))}
+    figures["check"] = milliseconds(document.check_now)
+    block = next(block for block in document.model.blocks[SIZE // 2 :] if block.name.startswith("Activity"))
+    canvas.centre_on(block.position)
+    figures["select"] = milliseconds(partial(driving.click, window, block.name))
+    figures["drag p95"], figures["drop"] = frames(canvas, driving.at(window, block.name))
+    figures["undo"] = milliseconds(document.undo_stack.undo)
+    figures["append"] = milliseconds(partial(driving.press_pad, window, "Append Activity"))
+    driving.type_text("Renamed", enter=False)
+    figures["rename"] = milliseconds(partial(driving.type_text, ""))
+    figures["delete"] = milliseconds(partial(driving.press, "Del"))
+    figures["recheck"] = milliseconds(document.check_now)
+    for name in ("pan p95", "pan all p95"):
+        figures[name] = quantiles([milliseconds(partial(canvas.pan_by, QPointF(9, 5))) for _ in range(30)], n=20)[-1]
+        milliseconds(canvas.fit)
+    return figures
+
+
+def main():
+    with tempfile.TemporaryDirectory() as folder:
+        os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+        os.environ["MODELER_STATE"] = folder
+        print(f"first window: {min(seconds_of_child('-c', FIRST_WINDOW) for _ in range(3)):.2f} s")
+        QSettings.setDefaultFormat(QSettings.Format.IniFormat)
+        QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, folder)
+        application()
+        window = open_window()
+        window.resize(1366, 768)
+        QTest.qWaitForWindowActive(window)
+        for name in sys.argv[1:] or SHAPES:
+            save(SHAPES[name](SIZE), path := Path(folder, f"{name}.pflow"))
+            print(f"{name}, ms:", ", ".join(f"{what} {ms:.0f}" for what, ms in measure(window, path).items()))
+            window.document.undo_stack.setClean()
+            export = partial(seconds_of_child, "-m", "modeler", "export", path, "-o")
+            exports = (f"{kind} {export(path.with_suffix(f'.{kind}')):.1f}" for kind in ("svg", "png", "pdf"))
+            print(f"{name}, export in s:", ", ".join(exports))
+        window.close()
+
+
+if __name__ == "__main__":
+    main()
