@@ -11,6 +11,7 @@ from modeler.engine.kin import Case, Kin, disown, kin_of, outermost_carrier, set
 from modeler.engine.measures import MAX_TOKENS
 from modeler.engine.statistics.figures import Breakdown, Figure
 from modeler.engine.statistics.passages import Ledger
+from modeler.engine.supplies.pools import take_back_all
 from modeler.engine.tokens import CARRIED, ENDED, MOVING, Token
 
 if TYPE_CHECKING:
@@ -122,8 +123,7 @@ class Cases:
         kernel = self.kernel
         if kernel.observed and event and token.block is not None:
             kernel.note(event, token, token.block.name)
-        while token.holdings is not None:
-            token.holdings.pool.take_back(token, token.holdings)
+        take_back_all(token)
         while token.memberships is not None:
             token.memberships.zone.exit(token, token.memberships, False)
         self.living -= 1

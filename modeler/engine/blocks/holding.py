@@ -10,6 +10,7 @@ from modeler.engine.blocks.base import Instant, Station
 from modeler.engine.blocks.routes import Flow
 from modeler.engine.measures import ENDLESS, spell_amount
 from modeler.engine.supplies.demands import Choice, Demand
+from modeler.engine.supplies.pools import take_back_all
 from modeler.engine.tokens import Token
 
 if TYPE_CHECKING:
@@ -64,8 +65,7 @@ class Release(Instant):
         if not self.resources:
             if token.holdings is None:
                 raise self.site.error("The token holds nothing to release.", token.id)
-            while token.holdings is not None:
-                token.holdings.pool.take_back(token, token.holdings)
+            take_back_all(token)
 
     def _give_back(self, token: Token, resource: str, wanted: i64) -> None:
         """The units that it got last go first."""

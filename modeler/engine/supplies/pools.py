@@ -178,6 +178,11 @@ def _unchain(token: Token, holding: Holding) -> None:
     holding.next = None
 
 
+def take_back_all(token: Token) -> None:
+    while token.holdings is not None:
+        token.holdings.pool.take_back(token, token.holdings)
+
+
 def take_back_from_work(token: Token) -> None:
     holding = token.holdings
     while holding is not None and not holding.kept:

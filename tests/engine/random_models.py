@@ -1,0 +1,264 @@
+"""Random models that mix all features. Each passes the check, and a seed always gives the same one.
+
+Times are mostly whole, so that many things happen at the same instant.
+"""
+
+import random
+
+from tests.engine.models import block, flow
+
+RULES = ("fifo", "fifo", "lifo", "ORDER BY weight", "ORDER BY colour DESC, weight", "ORDER BY weight * knob")
+RESOURCES = ("R1", "R2", "R3")
+
+
+def random_model(seed):
+    return _Maker(seed).model()
+
+
+class _Maker(random.Random):
+    def __init__(self, seed):
+        super().__init__(seed)
+        self.blocks, self.flows, self.zones, self.processes = [], [], [], []
+        self.page = None
+        self.loose_ends = []
+        """Outlets by which tokens leave the present page early."""
+
+    def some(self, chance, **fields):
+        return fields if self.random() < chance else {}
+
+    def time(self):
+        return self.choice((0, 1, 2, 3, 5, "randint(0, 4)", "exponential(2)", "weight / 2"))
+
+    def add(self, kind, after, **fields):
+        name = f"{kind} {len(self.blocks)}"
+        self.blocks.append(block(kind, name, **fields, **({"page": self.page} if self.page else {})))
+        for start, extra in after:
+            self.flows.append(flow(start, name, **extra))
+        return [(name, {})]
+
+    def escape(self, ends, outlet):
+        self.loose_ends.append((ends[0][0], {"outlet": outlet}))
+
+    def requests(self):
+        def one(name):
+            form = self.choice(
+                [{"resource": name}] * 5
+                + [{"any_of": self.sample(RESOURCES, 2)}, {"resource": f'if(colour = "red", "{name}", "R1")'}]
+            )
+            return form | self.some(0.25, units=self.choice((0, 2, "1 + (weight > 3)")))
+
+        return [one(name) for name in self.sample(RESOURCES, self.choice((0, 1, 1, 1, 2, 3)))]
+
+    def activity(self, after, **fields):
+        resources = fields.pop("resources", None) or self.requests()
+        fields = {
+            "duration": self.time(),
+            "resources": resources,
+            "queue": self.choice(RULES),
+            **self.some(0.5, capacity=self.choice((1, 1, 2, "knob"))),
+            **self.some(0.2, max_wait=self.time()),
+            **self.some(0.15, queue_limit=self.randint(0, 2)),
+            **self.some(0.15, deadline=self.randint(1, 9)),
+            **self.some(0.2, wait_as="inactive"),
+            **self.some(0.2, suspendable=False),
+            **self.some(0.3, on_preempt=self.choice(("restart", "leave"))),
+            **self.some(0.1, priority=2, preempt=True),
+            **self.some(0.2, lane="Lane"),
+            **self.some(0.1, schedule="Hours"),
+            **self.some(0.15, consumes=[{"material": "Parts", "quantity": self.choice((1, 0.5, "weight"))}]),
+            **self.some(0.1, produces=[{"material": "Parts"}]),
+            **self.some(0.2, cost=3),
+            **fields,
+        }
+        if "capacity" in fields or (resources and "resource" in resources[0]):
+            setter = self.some(0.5, resources=[{"resource": "Fitter"}])
+            fields |= self.some(0.15, setup={"by": "colour", "duration": self.time(), **setter})
+        ends = self.add("activity", after, **fields)
+        outlets = {"max_wait": "timeout", "queue_limit": "full", "deadline": "expired"}
+        for outlet in {outlets[name] for name in fields if name in outlets} | {"timeout"}:
+            self.escape(ends, outlet)
+        self.loose_ends.sort(key=str)
+        if fields.get("on_preempt") == "leave":
+            self.escape(ends, "preempted")
+        return ends
+
+    def steps(self, after, depth):
+        for _ in range(self.randint(1, 3 if depth == 0 else 2)):
+            simple = (self.plain, self.plain, self.timed_flow, self.gate, self.group, self.blocking, self.recalled)
+            nested = (self.zone, self.zone, self.holding, self.batch, self.split, self.branch, self.subprocess)
+            after = self.choice(simple + nested * 2 * (depth < 2))(after, depth + 1)
+        return after
+
+    def plain(self, after, _depth):
+        return self.add("record", self.activity(after), tallies={"Weight": "weight"})
+
+    def timed_flow(self, after, _depth):
+        start = self.add("assign", after, set={"count": "count + 1"})[0][0]
+        return self.add("decide", [(start, {"duration": self.time(), "resources": self.requests()})])
+
+    def gate(self, after, _depth):
+        opening = self.choice(({"open": "knob > 1"}, {"open": "knob * 2 >= weight"}, {"schedule": "Hours"}))
+        return self.activity(after, collect={"type": "gate", **opening})
+
+    def gathering(self, kind):
+        size = self.choice(({"size": 2}, {"size": 3}, {"size": 8, "amount": "weight"}))
+        return {
+            "type": kind,
+            **size,
+            **self.some(0.8, max_wait=self.randint(0, 4)),
+            **self.some(0.3, by="colour"),
+            **self.some(0.15, min_size=2),
+            **self.some(0.15, when="knob > 1"),
+            **self.some(0.1, schedule="Hours"),
+        }
+
+    def group(self, after, _depth):
+        return self.activity(after, collect=self.gathering("group"))
+
+    def batch(self, after, depth):
+        ends = self.activity(after, collect=self.gathering("batch"))
+        ends = self.zone(ends, depth, "token.children") if self.random() < 0.4 else self.steps(ends, depth)
+        return self.add("unbatch", ends) if self.random() < 0.8 else ends
+
+    def blocking(self, after, _depth):
+        start = self.activity(after, wait_for_output=True)
+        gate = self.some(0.3, collect={"type": "gate", "open": "knob > 1"})
+        return self.activity(start, queue_limit=self.randint(0, 1)) + self.activity(start, queue_limit=0, **gate)
+
+    def recalled(self, after, _depth):
+        name = f"who{len(self.blocks)}"
+        first = self.activity(after, resources=[{"any_of": ["R1", "R2"], "as": name}])
+        again = self.choice(({"same_as": name}, {"any_of": ["R1", "R2"], "different_from": name}))
+        return self.activity(first, resources=[again])
+
+    def zone(self, after, depth, whom=None):
+        name = f"Zone {len(self.zones)}"
+        load = [{"name": "Load", "value": "weight"}]
+        subsets = [
+            {"name": "All", "calculations": load},
+            {"name": "Red", "criteria": 'colour = "red"', "calculations": load},
+            {"name": "Each", "partition_by": "colour", "calculations": load},
+        ]
+        limits = [
+            {"subset": subset["name"], **limit}
+            for subset in subsets
+            for limit in ({"limit": self.choice((2, 3, "knob + 1"))}, {"calculation": "Load", "limit": 12})
+        ]
+        zone = {
+            "name": name,
+            "subsets": subsets,
+            "constraints": self.sample(limits, self.randint(0, 4)),
+            "queue": self.choice(RULES),
+            **self.some(0.5, max_content=self.choice((3, 4, "knob + 1"))),
+            **self.some(0.25, enforce_order=True),
+            **self.some(0.15, custom_check="priority > 1 OR all(passFailValues)"),
+            **self.some(0.15, max_stay=self.randint(2, 9)),
+        }
+        self.zones.append(zone)
+        proxy = {"for_": whom} if whom else {}
+        ends = self.add("enter_zone", after, zone=name, **proxy, **self.some(0.3, max_wait=self.time()))
+        self.escape(ends, "timeout")
+        if "max_stay" in zone:
+            self.escape(ends, "expired")
+        return self.add("exit_zone", self.steps(ends, depth), zone=name, non_member="ignore", **proxy)
+
+    def holding(self, after, depth):
+        ends = self.add("acquire", after, resources=[{"resource": "Tool"}], **self.some(0.5, max_wait=6))
+        self.escape(ends, "timeout")
+        ends = self.activity(ends) if self.random() < 0.7 else self.gate(ends, depth)
+        return self.add("release", ends, **self.some(0.5, resources=[{"resource": "Tool"}]))
+
+    def split(self, after, depth):
+        start = self.add("split", after)[0][0]
+        second = {"count": self.randint(0, 2), "labels": {"weight": "randint(1, 5)"}}
+        ends = [self.add("decide", self.steps(self.add("decide", [(start, way)]), depth))[0] for way in ({}, second)]
+        join = self.choice(({}, {}, {"first": 1}, {"by": "flows"}, {"by": "flows", "match": "token.case"}, None))
+        if join is None:
+            return self.add("cancel", ends)
+        ends = self.activity(ends, collect={"type": "join", **join})
+        return self.add("cancel", ends) if "first" in join and self.random() < 0.5 else ends
+
+    def branch(self, after, depth):
+        start = self.add("decide", after)[0][0]
+        ways = self.choice((({"chance": 1}, {"chance": 2}), ({"when": "weight > 2"}, {})))
+        return [end for way in ways for end in self.steps(self.add("decide", [(start, way)]), depth)]
+
+    def subprocess(self, after, depth):
+        name = f"Process {len(self.processes)}"
+        self.processes.append({"name": name})
+        outer, self.page, self.loose_ends = (self.page, self.loose_ends), name, []
+        self.add("process_end", self.steps(self.add("process_start", []), depth))
+        self.add("sink", self.loose_ends)
+        self.page, self.loose_ends = outer
+        for _ in range(self.randint(1, 2)):
+            after = self.add("subprocess", after, process=name)
+        return after
+
+    def source(self):
+        timing = self.choice(
+            (
+                {"every": "randint(0, 3)", **self.some(0.3, quantity=2), **self.some(0.2, schedule="Hours")},
+                {"every": "exponential(1.5)"},
+                {"rates": {"period": 5, "counts": [6, 0, 2], **self.some(0.5, scale="knob")}},
+                {"rows": [{"time": self.randint(0, 12)} for _ in range(12)]},
+                {"population": 4},
+            )
+        )
+        labels = {
+            "weight": "randint(1, 5)",
+            "colour": 'discrete("red", 2, "green", 1, "blue", 1)',
+            **self.some(0.6, priority="randint(0, 2)", preempt="chance(0.5)"),
+        }
+        return self.add("source", [], limit=14, labels=labels, **timing)
+
+    def resource(self, name, enforces_order):
+        failure = {"every": self.randint(3, 12), "repair": self.randint(0, 3), "basis": self.choice(("busy", "clock"))}
+        return {
+            "name": name,
+            "units": self.choice((2, 2, 3, "knob + 1")),
+            "queue": self.choice(RULES),
+            "enforce_order": enforces_order,
+            "cost_per_hour": 60,
+            **self.some(0.25, schedule="Hours"),
+            **self.some(0.3, at_shift_end="finish"),
+            **self.some(0.3, allocations=[{"lane": "Lane", "units": 2, "queue": self.choice(RULES)}]),
+            **self.some(0.2, failures=[failure | self.some(0.5, resources=[{"resource": "Fitter"}])]),
+        }
+
+    def model(self):
+        self.add("sink", self.steps(self.source() + self.source(), 0))
+        self.add("sink", self.loose_ends)
+        control = self.add("source", [], every=4, counted=False)
+        control = self.add("assign", control, set={"knob": "series(1, 2, 3, 2)"})
+        if self.random() < 0.2:
+            waits = [each["name"] for each in self.blocks if each["kind"] in ("activity", "acquire", "enter_zone")]
+            control = self.add("withdraw", control, for_=f'tokens_at("{self.choice(waits)}")') if waits else control
+        self.add("sink", control)
+        orders = self.choice(
+            (
+                {"reorder_at": 2, "order_quantity": 6, "lead_time": self.randint(0, 4)},
+                {"reorder_at": 1, "order_up_to": 9, "lead_time": 2, "review_every": 3},
+                {"regular": {"every": 3, "quantity": 4}},
+            )
+        )
+        strict = self.choice((*RESOURCES, None, None, None))
+        return {
+            "format": 1,
+            "run": {"until": 120, "seed": self.randint(1, 1000), "drain": self.random() < 0.7},
+            "variables": {"knob": 2, "count": 0},
+            "statistics_by": ["colour"],
+            "blocks": self.blocks,
+            "flows": self.flows,
+            "zones": self.zones,
+            "processes": self.processes,
+            "lanes": [{"name": "Lane"}],
+            "resources": [
+                *(self.resource(name, name == strict) for name in RESOURCES),
+                {"name": "Tool", "units": 2},
+                {"name": "Fitter"},
+            ],
+            "materials": [{"name": "Parts", "stock": 5, **orders, **self.some(0.4, capacity=14)}],
+            "schedules": [
+                {"name": "Hours", "cycle": 12, "periods": [{"from": 0, "to": 5}, {"from": 7, "to": 10, "units": 1}]}
+            ],
+        }

@@ -1,0 +1,182 @@
+"""What must be true of every run. Set MODELS to try more than the usual number."""
+
+import json
+import os
+import random
+import subprocess
+import sys
+from collections import Counter
+from pathlib import Path
+
+import msgspec
+import pytest
+
+from modeler.engine.blocks.activity import Activity
+from modeler.engine.kin import case_opened
+from modeler.engine.reporting.reasons import why_waiting
+from modeler.engine.reporting.tokens import active_activations, report_token, suspended_activations, times_of
+from modeler.engine.simulation import IS_COMPILED, Status
+from modeler.engine.tokens import HELD_UP, NOBODY, QUEUED, REQUESTING, WORKING
+from tests.engine.models import Events, results, start
+from tests.engine.random_models import random_model
+
+SEEDS = range(int(os.environ.get("MODELS", "120")))
+
+
+def chain(link):
+    while link is not None:
+        yield link
+        link = link.next
+
+
+def check_tokens(simulation, moment):
+    plan = simulation.plan
+    tokens = [token for token in moment.tokens if token.id]
+    assert len({token.id for token in tokens}) == len(tokens) == plan.cases.living, "a token is lost or made twice"
+    for token in tokens:
+        age = simulation.kernel.in_units(simulation.kernel.now - case_opened(token))
+        parts = times_of(plan, token).values()
+        assert sum(parts) == pytest.approx(age, abs=1e-9), "its times don't add up"
+        assert min(parts) >= 0
+        if token.state <= HELD_UP:
+            wait = why_waiting(moment, token)
+            assert wait.kind != "ready", f"token {token.id} waits at {token.block.name} though it could pass"
+            assert all(holder in moment.tokens for holder in wait.holders)
+
+
+def check_pools(plan, moment):
+    for pool in (pool for pools in plan.pools.values() for pool in pools):
+        holdings = [(token, each) for token in moment.tokens for each in chain(token.holdings) if each.pool is pool]
+        assert sum(each.amount for _, each in holdings) == pool.busy
+        if not pool.staffing.varies():
+            assert pool.busy <= pool.capacity - pool.down.current
+        if pool.staffing.suspends and pool.room < 0:
+            now = plan.kernel.now
+            assert not any(each.ticket and token.time > now for token, each in holdings) or any(
+                token.time == now for token, _ in holdings
+            ), "work goes on past its shift"
+
+
+def check_zones(plan, moment):
+    weight, colour = plan.labels["weight"], plan.labels["colour"]
+    for declared in plan.model.zones:
+        zone = plan.zones[declared.name]
+        members = [token for token in moment.tokens if any(each.zone is zone for each in chain(token.memberships))]
+        assert len(members) == zone.members.content.current
+        assert len(members) <= {None: len(members), "knob + 1": 4}.get(declared.max_content, declared.max_content)
+        groups = {
+            "All": [members],
+            "Red": [[token for token in members if colour.find(token) == "red"]],
+            "Each": [[token for token in members if colour.find(token) == each] for each in ("red", "green", "blue")],
+        }
+        # A survivor of a join keeps the place of a token with other labels.
+        merges = any(type(getattr(each, "collect", None)).__name__ == "Join" for each in plan.model.blocks)
+        for constraint in () if declared.custom_check or merges else declared.constraints:
+            for group in groups[constraint.subset]:
+                total = sum(weight.find(token) if constraint.calculation else 1 for token in group)
+                assert total <= {"knob + 1": 4}.get(constraint.limit, constraint.limit)
+
+
+def check_activities(plan, moment):
+    placed = Counter(token.block for token in moment.tokens if REQUESTING <= token.state <= WORKING)
+    for activity in (each for each in plan.blocks.values() if isinstance(each, Activity)):
+        assert activity.occupied == placed[activity]
+        if activity.capacity and activity.capacity.fixed:
+            assert activity.occupied <= activity.capacity.most(NOBODY)
+        here = [token for token in moment.tokens if token.block is activity]
+        unstarted = [t for t in here if t.state in (QUEUED, REQUESTING) and not t.is_interrupted()]
+        assert activity.waiting.current == sum(len((t.extra and t.extra.gathered) or [t]) for t in unstarted)
+        if activity.queue_limit and type(activity.intake).__name__ in ("Intake", "Gate"):
+            assert activity.waiting.current <= activity.queue_limit.most(NOBODY)
+
+
+def check_littles_law(statistics, end_time):
+    subsets = [subset for zone in statistics["zones"].values() for subset in zone["subsets"].values()]
+    pairs = [(statistics["cases"]["content"], statistics["cases"]["cycle_time"])]
+    pairs += [(each["content"], each["staytime"]) for each in (*statistics["blocks"].values(), *subsets)]
+    for each in (*statistics["zones"].values(), *subsets, *statistics["resources"].values()):
+        pairs.append((each["request_content"], each["request_staytime"]))
+    for level, tally in pairs:
+        if not level["current"]:
+            assert level["mean"] * end_time == pytest.approx(tally["count"] * (tally["mean"] or 0), abs=1e-6)
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_every_rest_of_a_run_is_sound(seed):
+    with start(random_model(seed)) as simulation:
+        plan, events, before = simulation.plan, Events(simulation), 0
+        while simulation.advance(activations=1) is not Status.FINISHED:
+            assert simulation.time >= before
+            before, moment = simulation.time, simulation.moment()
+            check_tokens(simulation, moment)
+            check_pools(plan, moment)
+            check_zones(plan, moment)
+            check_activities(plan, moment)
+            assert 0 <= plan.materials["Parts"].room <= plan.materials["Parts"].storage.capacity
+        found = simulation.results()
+        assert len(events.of("create")) == plan.cases.tokens_made
+        if plan.model.run.drain:
+            assert any("never move" in warning for warning in found.warnings) == bool(plan.cases.living)
+    cases = found.statistics["cases"]
+    assert cases["created"] == cases["finished"] + cases["content"]["current"]
+    if cases["finished"]:
+        parts = sum(cases[part]["mean"] for part in ("work", "resource_wait", "blocked", "inactive"))
+        assert parts == pytest.approx(cases["cycle_time"]["mean"])
+    assert all((each["utilization"] or 0) <= 1 + 1e-9 for each in found.statistics["resources"].values())
+    check_littles_law(found.statistics, found.end_time)
+
+
+@pytest.mark.parametrize("seed", SEEDS[::3])
+def test_stepping_and_inspecting_change_nothing(seed):
+    data, chance = random_model(seed), random.Random(seed)
+    with start(data, charted=True) as simulation:
+        watch = simulation.watch('log("seen") + count(members("Zone 0"))' if data["zones"] else "series(1, 2)")
+        while simulation.advance(chance.randint(1, 9)) is not Status.FINISHED:
+            moment = simulation.moment()
+            for token in chance.sample(moment.tokens, min(3, len(moment.tokens))):
+                report_token(simulation.plan, token)
+                why_waiting(moment, token)
+            if chance.random() < 0.1:
+                watch(None)
+                simulation.results(simulation.time + 1)
+                times = [each.time for each in active_activations(simulation.plan, 9)]
+                assert times == sorted(times)
+                assert all(each.time is None for each in suspended_activations(moment, 9))
+        assert simulation.results() == results(data)
+        assert not simulation.kernel.console
+
+
+@pytest.mark.parametrize("seed", SEEDS[::4])
+def test_tokens_said_to_be_stuck_never_move(seed):
+    data = random_model(seed)
+    data["run"] |= {"drain": False, "until": 30}
+    said = [warning for warning in results(data).warnings if "never move" in warning]
+    data["run"]["until"] = 300
+    with start(data) as simulation:
+        simulation.run()
+        places = {f'at "{token.block.name}" can never move. Token {token.id}:' for token in simulation.moment().tokens}
+    assert all(any(place in warning for place in places) for warning in said)
+
+
+INTERPRETED = """
+import importlib.machinery as machinery, sys, msgspec
+sources_only = machinery.FileFinder.path_hook((machinery.SourceFileLoader, [".py"]))
+def hook(path):
+    if "/modeler/engine" not in path.replace("\\\\", "/"):
+        raise ImportError
+    return sources_only(path)
+sys.path_hooks.insert(0, hook)
+from modeler.engine.simulation import IS_COMPILED
+from tests.engine.models import results
+from tests.engine.random_models import random_model
+assert not IS_COMPILED
+print(msgspec.json.encode([results(random_model(seed)) for seed in range(int(sys.argv[1]))]).decode())
+"""
+
+
+@pytest.mark.skipif(not IS_COMPILED, reason="there is no compiled engine to compare with")
+def test_compiled_and_interpreted_engines_agree_to_the_last_bit():
+    call = [sys.executable, "-c", INTERPRETED, str(len(SEEDS))]
+    interpreted = json.loads(subprocess.check_output(call, cwd=Path(__file__).parents[2]))
+    for seed in SEEDS:
+        assert json.loads(msgspec.json.encode(results(random_model(seed)))) == interpreted[seed], seed
