@@ -35,6 +35,10 @@ def _options(
 
 
 def main() -> None:
+    if getattr(sys, "frozen", False):
+        import multiprocessing
+
+        multiprocessing.freeze_support()  # In an application bundle, worker processes start here too.
     arguments = sys.argv[1:]
     if not arguments or arguments[0] not in (*COMMANDS, *_OWN_OPTIONS):
         arguments = ["open", *arguments]

@@ -4,6 +4,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from modeler.analysis.execution.errors import WorkerError
 from modeler.engine.errors import RunError
 from modeler.model.problems import ModelError
 
@@ -22,7 +23,7 @@ def exit_status_for_failures() -> Iterator[None]:
         for problem in error.problems:
             print(f"{problem.severity}: {problem}", file=sys.stderr)
         sys.exit(BAD_INPUT)
-    except RunError as error:
+    except (RunError, WorkerError) as error:
         print(f"error: {error}", file=sys.stderr)
         sys.exit(RUN_FAILED)
     except InputError as error:

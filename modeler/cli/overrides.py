@@ -19,6 +19,13 @@ from modeler.model.problems import suggest
 Until = Annotated[str | None, typer.Option(metavar="TIME", help='End the run here, such as 480 or "8 h".')]
 Warmup = Annotated[str | None, typer.Option(metavar="TIME", help="Start the statistics again here.")]
 Seed = Annotated[int | None, typer.Option(min=0, max=2**63 - 1, metavar="N", help="Use other random numbers.")]
+Replications = Annotated[
+    int | None, typer.Option(min=1, max=10**7, metavar="N", help="Run this often, each time with other random numbers.")
+]
+Jobs = Annotated[
+    int | None,
+    typer.Option(min=1, max=512, metavar="N", help="Use at most this many processes. By default one for each core."),
+]
 Settings = Annotated[
     list[str] | None, typer.Option("--set", metavar="VARIABLE=VALUE", help="Start a variable as this. Can be repeated.")
 ]

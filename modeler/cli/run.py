@@ -1,15 +1,19 @@
 """`modeler run`."""
 
 import sys
-from contextlib import ExitStack
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from functools import partial
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, TextIO
 
 import msgspec
 import typer
 
+from modeler.analysis.execution.workers import Workers
+from modeler.analysis.replications import Replication, Watcher, replicate
 from modeler.cli.models import ModelFile, open_checked, refuse_to_overwrite
-from modeler.cli.overrides import Seed, Settings, Until, Warmup, overridden
+from modeler.cli.overrides import Jobs, Replications, Seed, Settings, Until, Warmup, overridden
 from modeler.cli.progress import progress_bar
 from modeler.engine.simulation import Simulation
 from modeler.engine.trace import HEADER, Trace
@@ -22,26 +26,40 @@ def command(
     until: Until = None,
     warmup: Warmup = None,
     seed: Seed = None,
+    replications: Replications = None,
+    jobs: Jobs = None,
     settings: Settings = None,
 ) -> None:
     """Run a model, without the window, and print its results."""
-    snapshot = open_checked(file, lambda model: overridden(model, settings, until=until, warmup=warmup, seed=seed))
+    adjust = partial(overridden, settings=settings, until=until, warmup=warmup, seed=seed, replications=replications)
+    snapshot = open_checked(file, adjust)
+
+    def finished(replication: Replication) -> None:
+        which = f"Replication {replication.number}, " if snapshot.model.run.replications > 1 else ""
+        for time, text in replication.console:
+            print(f"{which}{time:g}: {text}", file=sys.stderr)
+
     with ExitStack() as stack:
-        simulation = Simulation(snapshot)
+        watchers: list[Watcher] = []
         if trace:
             refuse_to_overwrite(trace, file)
             lines = stack.enter_context(trace.open("w", encoding="utf-8", newline=""))
             lines.write(HEADER)
-            tracer = Trace(simulation.kernel, lines, 1)
-            stack.callback(tracer.flush)
-            simulation.observe([tracer])
-        show = stack.enter_context(progress_bar())
-        results = simulation.run(lambda running: show(running.fraction_done()))
-    for time, text in simulation.kernel.console:
-        print(f"{time:g}: {text}", file=sys.stderr)
+            watchers.append(partial(_tracing, lines))
+        workers = stack.enter_context(Workers(jobs, progress=stack.enter_context(progress_bar())))
+        results = replicate(snapshot, workers, finished, watchers)
     if as_json:
         print(msgspec.json.format(msgspec.json.encode(results), indent=1).decode())
     else:
         from modeler.cli.tables import print_results
 
         print_results(snapshot.model, results)
+
+
+@contextmanager
+def _tracing(lines: TextIO, simulation: Simulation, replication: int) -> Iterator[Trace]:
+    tracer = Trace(simulation.kernel, lines, replication)
+    try:
+        yield tracer
+    finally:
+        tracer.flush()

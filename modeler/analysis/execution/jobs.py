@@ -1,0 +1,80 @@
+"""One replication as a piece of work that can be sent anywhere."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from time import perf_counter
+from typing import Any, Generic, Protocol, TypeVar
+
+from modeler.engine.errors import RunError
+from modeler.engine.simulation import Simulation
+from modeler.model.snapshot import Snapshot
+
+T = TypeVar("T")
+
+Pulse = Callable[[Simulation], None]
+"""Called many times a second while a replication runs. It may raise to give up."""
+
+
+@dataclass(frozen=True)
+class Job(Generic[T]):
+    snapshot: Snapshot
+    replication: int
+    measure: Callable[[Simulation, Pulse], T]
+    """Runs the simulation and reads from it what is wanted."""
+    scenario: str = ""
+
+    def __str__(self) -> str:
+        scenario = f'scenario "{self.scenario}", ' if self.scenario else ""
+        return f"{scenario}replication {self.replication}, seed {self.snapshot.model.run.seed}"
+
+    def perform(self, pulse: Pulse = lambda _: None) -> T | RunError:
+        try:
+            with Simulation(self.snapshot, self.replication) as simulation:
+                return self.measure(simulation, pulse)
+        except RunError as error:
+            return error
+
+
+class ReplicationError(RunError):
+    """A run error, with the job that leads to it again."""
+
+    def __init__(self, error: RunError, job: Job[Any]) -> None:
+        super().__init__(error.site, error.cause, error.token)
+        self.time, self.step, self.job = error.time, error.step, job
+
+    def __str__(self) -> str:
+        is_only_run = not self.job.scenario and self.job.replication == self.job.snapshot.model.run.replications == 1
+        return super().__str__() if is_only_run else f"In {self.job}: {super().__str__()}"
+
+
+@dataclass(frozen=True)
+class Done:
+    """What came of a batch of jobs. It ends early with a `RunError`."""
+
+    outcomes: list[Any]
+    seconds: float
+
+
+def perform_all(jobs: Sequence[Job[Any]]) -> Done:
+    started, outcomes = perf_counter(), []
+    for job in jobs:
+        outcomes.append(job.perform())
+        if isinstance(outcomes[-1], RunError):
+            break
+    return Done(outcomes, perf_counter() - started)
+
+
+class Executor(Protocol):
+    """Performs batches of jobs elsewhere. A batch whose worker dies is given to another."""
+
+    @property
+    def size(self) -> int:
+        """How many batches it can work on at once."""
+
+    def submit(self, key: int, jobs: Sequence[Job[Any]]) -> None: ...
+
+    def collect(self, seconds: float) -> dict[int, Done]:
+        """What has been finished since the last call, by key. Waits at most so long for the first."""
+
+    def close(self) -> None:
+        """Gives up all work."""

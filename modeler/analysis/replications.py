@@ -1,0 +1,55 @@
+"""Runs a model as often as its settings say. The commands, the window and the Python API all come through here."""
+
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager, ExitStack
+from dataclasses import dataclass
+from functools import partial
+
+from modeler.analysis.execution.jobs import Job, Pulse
+from modeler.analysis.execution.workers import Workers
+from modeler.analysis.summary import Summary
+from modeler.engine.kernel import Observer
+from modeler.engine.reporting.results import Results
+from modeler.engine.simulation import Simulation
+from modeler.model.snapshot import Snapshot
+
+Watcher = Callable[[Simulation, int], AbstractContextManager[Observer]]
+"""Gives an observer for a replication, by its number, and finishes its work when that has ended or failed."""
+
+
+@dataclass(frozen=True)
+class Replication:
+    number: int
+    results: Results
+    console: list[tuple[float, str]]
+    """What log() wrote, with the time."""
+
+
+def whole_run(simulation: Simulation, pulse: Pulse, watchers: Sequence[Watcher] = ()) -> Replication:
+    number = simulation.plan.replication
+    with ExitStack() as stack:
+        if watchers:
+            simulation.observe([stack.enter_context(watcher(simulation, number)) for watcher in watchers])
+        return Replication(number, simulation.run(pulse), list(simulation.kernel.console))
+
+
+def replicate(
+    snapshot: Snapshot,
+    workers: Workers | None = None,
+    each: Callable[[Replication], None] = lambda _: None,
+    watchers: Sequence[Watcher] = (),
+) -> Results:
+    """Means and half-widths over `run.replications`. `each` is given every replication, in order.
+
+    With `watchers`, or without `workers`, all run in this process. Raises `ReplicationError` and `WorkerError`.
+    """
+    workers = workers or Workers(jobs=1)
+    if watchers:
+        workers = Workers(jobs=1, progress=workers.progress)
+    total, summary, measure = snapshot.model.run.replications, Summary(), partial(whole_run, watchers=watchers)
+    for _, replication in workers.perform((Job(snapshot, number + 1, measure) for number in range(total)), total):
+        each(replication)
+        if total == 1:
+            return replication.results
+        summary.add(replication.number, replication.results)
+    return summary.results()
