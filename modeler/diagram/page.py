@@ -10,7 +10,7 @@ from modeler.diagram.lettering import width_of
 from modeler.diagram.looks import flow_marks, ink_of, shape_marks
 from modeler.diagram.marks import Mark, Text
 from modeler.diagram.regions import zone_members
-from modeler.diagram.routing import STUB, side_towards
+from modeler.diagram.routing import side_towards
 from modeler.diagram.shapes import LANE_HEADER, box_of, footprint
 from modeler.diagram.tints import Tint, Way, nesting_depths, tint
 from modeler.diagram.wiring import Wiring
@@ -128,8 +128,7 @@ class Page:
         for key in gone:
             areas += wiring.index.boxes.get(key, ())
             wiring.remove(key)
-        # A detour keeps close to what it avoids, so this also finds the flows that need one no longer.
-        disturbed = {key for box in moved if self.routes for key in wiring.index.keys_in(box.grown(STUB + 10))}
+        disturbed = wiring.disturbed_by(moved)
         attached = self._flows_at(names)
         beside = self._flows_at({name for flow in attached.values() for name in (flow.from_, flow.to)})
         around = beside | {key: self.flows[key] for key in disturbed}

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from modeler.diagram.geometry import Box, Polyline, between
 from modeler.diagram.index import Index
-from modeler.diagram.routing import BOTTOM, LEFT, RIGHT, SIDES, TOP, End, Side, find_route, through_bends
+from modeler.diagram.routing import BOTTOM, LEFT, RIGHT, SIDES, STUB, TOP, End, Side, find_route, through_bends
 from modeler.diagram.shapes import Form, box_of, form_of
 from modeler.diagram.tracks import Tracks
 from modeler.model.blocks import Block
@@ -18,7 +18,7 @@ from modeler.model.model import Model
 _LEAVING, _BRANCHING, _LEAVING_EARLY = (0, 45, 45, 70), (0, 0, 0, 70), (140, 0, 10, 9000)
 _ENTERING, _MERGING = (70, 45, 45, 0), (70, 0, 0, 0)
 _AGAINST_THE_STREAM, _CROSSING = 400, 110
-_LONGEST_CAREFUL_LOOP, _CAREFUL_BUDGET = 1500, 1_200_000
+_LONG, _CAREFUL_BUDGET = 1500, 1_200_000
 
 
 class Wiring:
@@ -34,6 +34,15 @@ class Wiring:
         self._asked.pop(flow_id, None)
         self._tracks.remove(flow_id)
         self.index.remove(flow_id)
+
+    def disturbed_by(self, areas: Iterable[Box]) -> set[str]:
+        """A detour keeps close to what it avoids, so flows nearby may need one no longer. Long ones are left be."""
+        return {
+            key
+            for area in (areas if self.routes else ())
+            for key, segment in self.index.meeting(area.grown(STUB + 10))
+            if segment.meets(area.grown(4)) or math.dist(self.routes[key][0], self.routes[key][-1]) < _LONG
+        }
 
     def update(
         self, model: Model, blocks: dict[str, Block], flows: Iterable[Flow], disturbed: set[str]
@@ -57,7 +66,7 @@ class Wiring:
 
     def _find(self, flow: Flow, source: End, target: End, flow_count: int) -> Polyline:
         length = math.dist(source.box.centre, target.box.centre)
-        is_affordable = length < _LONGEST_CAREFUL_LOOP or length * flow_count < _CAREFUL_BUDGET
+        is_affordable = length < _LONG or length * flow_count < _CAREFUL_BUDGET
         toll = partial(self._toll, flow) if _is_loop(source, target) and is_affordable else None
         return find_route(source, target, self._obstacles, toll)
 

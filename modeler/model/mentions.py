@@ -1,5 +1,6 @@
 """Where a name is used. Renaming rewrites exactly what this finds."""
 
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any, Literal
@@ -36,14 +37,14 @@ class Mention:
         return f"{describe(self.owner) if isinstance(self.owner, Element) else 'Model'}, {spell_path(self.path)}"
 
 
-def _values(model: Model, name: str) -> Iterator[tuple[Owner, Path, Field, Any]]:
+def _values(model: Model, name: str, is_quoted: bool = False) -> Iterator[tuple[Owner, Path, Field, Any]]:
     """Of those elements in whose text the name stands, as walking all would take ten times as long."""
     encode = msgspec.json.Encoder(enc_hook=dict).encode
-    spelt = encode(name)[1:-1]
+    spelt = re.compile(re.escape(encode(name)[1:-1]) + (rb"[\"'\\]" if is_quoted else b""))
     own_fields = msgspec.structs.replace(model, **dict.fromkeys(SECTIONS, ()))
     owners: list[Owner] = [own_fields, *model.elements()]
     for owner in owners if name else ():
-        if spelt in encode(owner):
+        if spelt.search(encode(owner)):
             yield from ((model if owner is own_fields else owner, *entry) for entry in walk(owner))
 
 
@@ -86,7 +87,7 @@ def _in_data(owner: Owner, path: Path, data: Any, name: str) -> list[Mention]:
 def mentions_of_element(model: Model, element: Element) -> Iterator[Mention]:
     name, section = element.name, section_of(element)
     by_value = _is_named_by_value(model, section)
-    for owner, path, field, value in _values(model, name):
+    for owner, path, field, value in _values(model, name, is_quoted=True):
         reference = field.mark(RefersTo)
         is_measured = isinstance(owner, ServiceLevel) and field.name == "of" and section == "blocks"
         if value == name and (is_measured or (reference and reference.section == section)):
