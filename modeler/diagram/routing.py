@@ -1,6 +1,6 @@
 """Finds a way at right angles from one block to another, around what lies between.
 
-A way leaves by one side, follows one level or upright channel and enters by one side, so it has at most four bends.
+Nearly every way leaves by one side, follows one level or upright channel, and enters by one side.
 Trying those in order of promise is far quicker than searching a grid, and gives the lines that a person would draw.
 """
 
@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from modeler.diagram.geometry import Box, Polyline, between, simplified, union
 from modeler.diagram.index import Index
+from modeler.diagram.maze import thread
 from modeler.model.fields import Point
 
 Side = tuple[int, int]
@@ -23,7 +24,7 @@ STUB = 20
 """How far a flow runs straight from a block, and how far it keeps from others."""
 _BEND, _CROSSING_A_SHAPE = 30, 5000
 _REACH = 260
-_MOST_CHANNELS = 14
+_MOST_CHANNELS, _LARGEST_MAZE = 14, 120
 
 
 class End(NamedTuple):
@@ -78,7 +79,21 @@ class _Search:
             for cost, leave, enter in pairs:
                 if least + cost + _BEND * (1 + far) < self._cost:
                     self._try_sides(leave, enter, cost, far)
+        if self._cost > least + _CROSSING_A_SHAPE and len(self._nearby) <= _LARGEST_MAZE:
+            self._try_maze(pairs)
         return self._route
+
+    def _try_maze(self, pairs: list[tuple[float, Side, Side]]) -> None:
+        def is_open(a: Point, b: Point) -> bool:
+            return self._price((a, b)) < _CROSSING_A_SHAPE
+
+        source, target = self._source.box, self._target.box
+        for cost, leave, enter in pairs:
+            a, b = (port(source, leave), port(source, leave, STUB)), (port(target, enter, STUB), port(target, enter))
+            if is_open(*a) and is_open(*b):
+                if way := thread(a[1], b[0], [box.grown(STUB) for box in self._nearby], is_open):
+                    self._offer(line := simplified((a[0], *way, b[1])), cost + _length(line))
+                return
 
     def _straight(self) -> Iterator[tuple[Polyline, float]]:
         source, target = self._source, self._target
@@ -129,10 +144,15 @@ class _Search:
         return self._prices[segment]
 
     @cached_property
+    def _nearby(self) -> set[Box]:
+        area = union((self._source.box, self._target.box)).grown(2 * STUB, _REACH)
+        return {box for _, box in self._obstacles.meeting(area)}
+
+    @cached_property
     def _channels(self) -> tuple[list[float], list[float]]:
         """Upright and level lines that pass just clear of what lies around, the nearest to the ends first."""
         ends = (self._source.box, self._target.box)
-        nearby = {box for _, box in self._obstacles.meeting(union(ends).grown(2 * STUB, _REACH))}
+        nearby = self._nearby
 
         def clear_of_shapes(axis: int) -> list[float]:
             a, b = (end.centre[axis] for end in ends)

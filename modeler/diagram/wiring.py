@@ -17,7 +17,7 @@ from modeler.model.model import Model
 # What it costs to use the right, bottom, top and left side.
 _LEAVING, _BRANCHING, _LEAVING_EARLY = (0, 45, 45, 70), (0, 0, 0, 70), (140, 0, 10, 9000)
 _ENTERING, _MERGING = (70, 45, 45, 0), (70, 0, 0, 0)
-_AGAINST_THE_STREAM, _CROSSING = 400, 110
+_AGAINST_THE_STREAM, _CROSSING = 400, 180
 _LONG, _CAREFUL_BUDGET = 1500, 1_200_000
 
 

@@ -1,0 +1,83 @@
+import pytest
+from lxml import etree
+
+from modeler.diagram.arranging import moved
+from modeler.diagram.lettering import width_of, wrapped
+from modeler.diagram.marks import Text
+from modeler.diagram.page import Page
+from modeler.diagram.svg import to_svg
+from modeler.model.edits.presets import PRESETS, create
+from modeler.model.fields import tag_of
+from modeler.model.model import SECTIONS, Model
+from tests.diagram.samples import block, line, model_of, way
+
+
+def words(page, key):
+    return " ".join(mark.text for mark in page.marks(key) if isinstance(mark, Text))
+
+
+def test_flows_are_labelled_with_conditions_shares_outlets_and_times():
+    blocks = [block("decide", "D"), block("decide", "E"), block("activity", "A"), block("sink", "S")]
+    flows = way("D", "A", chance=3) + way("D", "E", chance=1) + way("E", "A", when="x > 1") + way("E", "S")
+    model = model_of(blocks, flows + way("A", "S", outlet="timeout") + way("A", "S", duration=2))
+    labels = [words(Page(model), flow.id) for flow in model.flows]
+    assert labels == ["75%", "25%", "x > 1", "else", "timeout", "2 min"]
+
+
+def test_a_zone_holds_what_lies_between_its_doors_but_not_the_way_of_those_who_give_up():
+    blocks = [block("enter_zone", "In", zone="Z"), block("activity", "A"), block("exit_zone", "Out", zone="Z")]
+    blocks += [block("sink", "Left"), block("activity", "After")]
+    flows = way("In", "A", "Out", "After") + way("In", "After", outlet="timeout") + way("A", "Left", outlet="full")
+    assert Page(model_of(blocks, flows, zones=[{"name": "Z"}])).members == {"Z": {"In", "A", "Out"}}
+
+
+def test_a_flow_makes_way_for_a_shape_and_straightens_when_it_is_gone():
+    model = model_of(
+        [block("source", "A", 0), block("sink", "B", 600), block("activity", "C", 300, 300)], way("A", "B")
+    )
+    page, key = Page(model), model.flows[0].id
+    page.update(moved(model, {"C": (0, -300)}))
+    assert len(page.routes[key]) > 2
+    page.update(model)
+    assert len(page.routes[key]) == 2
+
+
+def test_unrelated_flows_do_not_share_a_line():
+    places = {"A": (0, 0), "B": (0, 130), "X": (300, 260), "Y": (300, 390)}
+    model = model_of([block("activity", name, *at) for name, at in places.items()], way("A", "X") + way("B", "Y"))
+    first, second = Page(model).routes.values()
+    assert first[1][0] != second[1][0]
+
+
+def test_an_edit_redraws_only_what_it_touches():
+    model = line()
+    page = Page(model)
+    assert max(area.right for area in page.update(moved(model, {"In": (0, 40)}))) < 400
+
+
+def test_the_palette_offers_every_kind_of_block_and_each_can_be_drawn():
+    model = Model()
+    for preset in PRESETS.values():
+        model, _ = create(model, preset.template)
+    assert {tag_of(type(one)) for one in model.blocks} == set(map(tag_of, SECTIONS["blocks"]))
+    texts = " ".join(etree.fromstring(to_svg(model)).itertext())
+    assert all(preset.title in texts for preset in PRESETS.values())
+
+
+def test_users_text_stays_text_in_svg():
+    name = '<b>&"\x01é'
+    tree = etree.fromstring(to_svg(model_of([block("activity", name)], name="</title>")))
+    assert [node.text for node in tree.iter("{*}text", "{*}title")] == ["</title>", '<b>&" é']
+
+
+@pytest.mark.parametrize("text", ["Check the credit history of the applicant " * 3, "W" * 200, "受付" * 40, "a\n" * 9])
+def test_long_text_is_cut_to_its_room(text):
+    lines = wrapped(text, 12, 100, 3)
+    assert len(lines) == 3 and lines[-1].endswith("…")
+    assert all(width_of(one, 12) <= 100 for one in lines)
+
+
+def test_absurd_positions_and_sizes_do_no_harm():
+    blocks = [block("source", "A", -1e300, 1e300), block("sink", "B", 1e18)]
+    model = model_of(blocks, way("A", "B", bends=[[1e200, 5]]), notes=[{"name": "N", "size": [1e99, -4]}])
+    assert len(to_svg(model)) < 10_000
