@@ -1,5 +1,6 @@
-"""Which parameters each distribution accepts."""
+"""Which parameters each distribution accepts, and its mean."""
 
+import math
 from collections.abc import Callable, Sequence
 
 _Rule = tuple[Callable[..., bool], str]
@@ -34,3 +35,37 @@ def parameter_fault(function: str, values: Sequence[float | None]) -> str | None
         return None
     holds, complaint = _RULES[function]
     return None if holds(*values) else complaint
+
+
+def _normal_mean(mean: float, sd: float, least: float | None = None) -> float:
+    if least is None or sd == 0:
+        return mean
+    z = (least - mean) / sd
+    return mean + sd * math.sqrt(2 / math.pi) * math.exp(-z * z / 2) / math.erfc(z / math.sqrt(2))
+
+
+_MEANS: dict[str, Callable[..., float]] = {
+    "uniform": lambda least, most: (least + most) / 2,
+    "randint": lambda least, most: (least + most) / 2,
+    "exponential": float,
+    "poisson": float,
+    "chance": float,
+    "normal": _normal_mean,
+    "lognormal": lambda mean, _sd: mean,
+    "triangular": lambda least, mode, most: (least + mode + most) / 3,
+    "pert": lambda least, mode, most: (least + 4 * mode + most) / 6,
+    "erlang": lambda mean, _k: mean,
+    "gamma": lambda shape, scale: shape * scale,
+    "weibull": lambda shape, scale: scale * math.gamma(1 + 1 / shape),
+    "beta": lambda a, b: a / (a + b),
+    "discrete": lambda *pairs: sum(x * w for x, w in zip(pairs[::2], pairs[1::2], strict=True)) / sum(pairs[1::2]),
+    "series": lambda *values: sum(values) / len(values),
+}
+
+
+def mean_of_draw(function: str, values: Sequence[float]) -> float | None:
+    """None if it is no distribution, or these parameters give it no mean."""
+    try:
+        return _MEANS[function](*values) if function in _MEANS and not parameter_fault(function, values) else None
+    except ArithmeticError:
+        return None

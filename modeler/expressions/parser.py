@@ -190,20 +190,32 @@ def _top_level_parts(text: str, start: int) -> Iterator[tuple[int, str]]:
     yield start, text[start:]
 
 
+def split_arguments(call: str) -> list[str]:
+    """The text of each argument of a well-formed call."""
+    return [part.strip() for _, part in _top_level_parts(call[: call.rindex(")")], call.index("(") + 1)]
+
+
+def split_sort_keys(text: str) -> list[tuple[int, str, bool]] | None:
+    """Each key's offset, its text and whether it descends, even if it is broken. None if there is no ORDER BY."""
+    if not (opening := re.match(r"\s*order\s+by\b", text, re.IGNORECASE)):
+        return None
+    keys = []
+    for offset, part in _top_level_parts(text, opening.end()):
+        direction = re.search(r"(?<=[\s)\]])(asc|desc)\s*$", part.lstrip(), re.IGNORECASE)
+        key = part.removesuffix(direction[0]) if direction else part
+        keys.append((offset, key, direction is not None and direction[1].lower() == "desc"))
+    return keys
+
+
 @lru_cache(maxsize=1024)
 def parse_queue_rule(text: str) -> QueueRule:
     """Raises `ExpressionError`."""
     if text.strip().lower() in ("fifo", "lifo"):
         return QueueRule(last_first=text.strip().lower() == "lifo")
-    if not (opening := re.match(r"\s*order\s+by\b", text, re.IGNORECASE)):
+    if (keys := split_sort_keys(text)) is None:
         raise ExpressionError('a queue rule is "fifo", "lifo" or "ORDER BY" and its sort keys')
-    keys = []
-    for offset, part in _top_level_parts(text, opening.end()):
-        direction = re.search(r"(?<=[\s)\]])(asc|desc)\s*$", part.lstrip(), re.IGNORECASE)
-        key = part.removesuffix(direction[0]) if direction else part
-        tree = _parse_text(" " * offset + key)  # Padded, so that an error's position is one in the whole rule.
-        keys.append(SortKey(tree, direction is not None and direction[1].lower() == "desc", key.strip()))
-    return QueueRule(tuple(keys))
+    # Each key is padded, so that an error's position is one in the whole rule.
+    return QueueRule(tuple(SortKey(_parse_text(" " * at + key), descends, key.strip()) for at, key, descends in keys))
 
 
 def spell_name(name: str) -> str:

@@ -37,10 +37,17 @@ class Mention:
         return f"{describe(self.owner) if isinstance(self.owner, Element) else 'Model'}, {spell_path(self.path)}"
 
 
-def _values(model: Model, name: str, is_quoted: bool = False) -> Iterator[tuple[Owner, Path, Field, Any]]:
-    """Of those elements in whose text the name stands, as walking all would take ten times as long."""
-    encode = msgspec.json.Encoder(enc_hook=dict).encode
-    spelt = re.compile(re.escape(encode(name)[1:-1]) + (rb"[\"'\\]" if is_quoted else b""))
+def values_holding(
+    model: Model, name: str, is_quoted: bool = False, any_case: bool = False
+) -> Iterator[tuple[Owner, Path, Field, Any]]:
+    """All values of those elements in whose text the name stands, as walking all would take ten times as long."""
+    encoder = msgspec.json.Encoder(enc_hook=dict)
+
+    def encode(value: object) -> str:
+        return encoder.encode(value).decode()
+
+    ending = r"[\"'\\]" if is_quoted else ""
+    spelt = re.compile(re.escape(encode(name)[1:-1]) + ending, re.IGNORECASE if any_case else 0)
     own_fields = msgspec.structs.replace(model, **dict.fromkeys(SECTIONS, ()))
     owners: list[Owner] = [own_fields, *model.elements()]
     for owner in owners if name else ():
@@ -87,7 +94,7 @@ def _in_data(owner: Owner, path: Path, data: Any, name: str) -> list[Mention]:
 def mentions_of_element(model: Model, element: Element) -> Iterator[Mention]:
     name, section = element.name, section_of(element)
     by_value = _is_named_by_value(model, section)
-    for owner, path, field, value in _values(model, name, is_quoted=True):
+    for owner, path, field, value in values_holding(model, name, is_quoted=True):
         reference = field.mark(RefersTo)
         is_measured = isinstance(owner, ServiceLevel) and field.name == "of" and section == "blocks"
         if value == name and (is_measured or (reference and reference.section == section)):
@@ -117,7 +124,7 @@ def mentions_of_value(model: Model, kind: ValueKind, name: str) -> Iterator[Ment
     """Of a variable, a label or a tally: where it is set as well as where it is read."""
     read_as = {"variable": ("name",), "label": ("member",) if name in model.variables else ("name", "member")}
     set_in = {"variable": ("variables", "set"), "label": ("labels",) if name in model.variables else ("labels", "set")}
-    for owner, path, field, value in _values(model, name):
+    for owner, path, field, value in values_holding(model, name):
         chosen = [w for w in _words_in(model, field, value) if w.value == name and w.kind in read_as.get(kind, ())]
         yield from _in_text(owner, path, value, chosen, spell_name)
         if kind == "tally":

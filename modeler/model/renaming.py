@@ -66,6 +66,14 @@ def why_not_value_name(model: Model, kind: ValueKind, name: str) -> str | None:
     return f'Every token has a property "{name}".' if kind == "label" and name in TOKEN_PROPERTIES else None
 
 
+def readers_follow(model: Model, kind: ValueKind, old: str, new: str) -> bool:
+    """Whether changing a name where it is set means renaming it: it is set only there, and the new name is free."""
+    if kind == "label" and (old in model.variables or old in DEFAULT_LABELS):
+        return False
+    origins = [m for m in mentions_of_value(model, kind, old) if m.rewrite is None or m.path == ("rows",)]
+    return len(origins) == 1 and why_not_value_name(model, kind, new) is None
+
+
 def rename_subset(zone: Zone, index: int, new: str) -> Zone:
     old, new = zone.subsets[index].name, new.strip()
     _refuse_clash(old, new, (subset.name for subset in zone.subsets))

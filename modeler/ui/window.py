@@ -39,6 +39,10 @@ FEATURES = (
     "modeler.ui.exporting",
     "modeler.ui.gallery",
     "modeler.ui.autosave",
+    "modeler.ui.forms.feature",
+    "modeler.ui.problems",
+    "modeler.ui.finding",
+    "modeler.ui.help",
 )
 """Installed in this order."""
 

@@ -1,0 +1,78 @@
+"""What an expression is worth on average, where that follows from the model without running it."""
+
+from collections import defaultdict
+
+from modeler.expressions.catalogue import FUNCTIONS
+from modeler.expressions.constants import constant
+from modeler.expressions.draws import mean_of_draw
+from modeler.expressions.parser import ExpressionError, parse
+from modeler.expressions.tree import Call, Name, Tree
+from modeler.expressions.usage import usage_of
+from modeler.model.blocks import Assign, Source
+from modeler.model.fields import Expression
+from modeler.model.model import SECONDS_PER, Model
+
+_LINEAR_IN_FIRST = ("exponential", "poisson", "erlang", "lognormal")
+
+
+class Means:
+    def __init__(self, model: Model) -> None:
+        self._model, self._unit_seconds = model, SECONDS_PER[model.time_unit]
+        self._given: defaultdict[str, list[Expression | None]] = defaultdict(list)
+        """For each name, all that it is set to."""
+        for element in (*model.blocks, *model.flows):
+            for name, value in (element.set if isinstance(element, Assign) else getattr(element, "labels", {})).items():
+                self._given[name].append(value if isinstance(element, Source | Assign) else None)
+
+    def fixed(self, tree: Tree) -> float | None:
+        """Its value if it is made of numbers and variables, each as it starts."""
+        return constant(tree, self._unit_seconds, self._variable)
+
+    def _variable(self, tree: Tree) -> float | None:
+        value = self._model.variables.get(tree.name) if isinstance(tree, Name) else None
+        return float(value) if isinstance(value, int | float) else None
+
+    def of(self, expression: Expression | None, depth: int = 0) -> float | None:
+        if not isinstance(expression, str):
+            return expression
+        try:
+            return self._mean(parse(expression), depth)
+        except ExpressionError:
+            return None
+
+    def _constant(self, tree: Tree) -> float | None:
+        return None if any(self._given.get(name) for name in usage_of(tree).names) else self.fixed(tree)
+
+    def _mean(self, tree: Tree, depth: int) -> float | None:
+        if (value := self._constant(tree)) is not None:
+            return value
+        if isinstance(tree, Name):
+            given = set(self._given.get(tree.name, ()))
+            is_label = len(given) == 1 and tree.name not in self._model.variables
+            return self.of(given.pop(), depth + 1) if is_label and depth < 2 else None
+        if not isinstance(tree, Call) or not tree.arguments:
+            return None
+        if tree.function in ("+", "-", "*", "/", "negate"):
+            return self._arithmetic(tree, depth)
+        function = FUNCTIONS.get(tree.function)
+        if not (function and function.draws and function.accepts(len(tree.arguments))):
+            return None
+        first = self._mean(tree.arguments[0], depth) if function.name in _LINEAR_IN_FIRST else None
+        values = [self._constant(argument) for argument in tree.arguments]
+        values[0] = values[0] if first is None else first
+        return None if None in values else mean_of_draw(function.name, [value or 0 for value in values])
+
+    def _arithmetic(self, tree: Call, depth: int) -> float | None:
+        """The mean of a product is the product of the means only where the factors are independent."""
+        left, right = self._mean(tree.arguments[0], depth), None
+        if tree.function == "negate" or left is None:
+            return left and -left
+        right = self._constant(tree.arguments[1]) if tree.function == "/" else self._mean(tree.arguments[1], depth)
+        if right is None:
+            return None
+        if tree.function in "+-":
+            return left + right if tree.function == "+" else left - right
+        if tree.function == "/":
+            return left / right if right else None
+        reads_labels = [any(self._given.get(name) for name in usage_of(factor).names) for factor in tree.arguments]
+        return None if all(reads_labels) else left * right

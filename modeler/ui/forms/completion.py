@@ -1,0 +1,80 @@
+"""What could be typed next in an expression."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from modeler.expressions.catalogue import CUSTOM_CHECK_NAMES, FUNCTIONS, TOKEN_PROPERTIES
+from modeler.expressions.parser import spell_name, spell_text
+from modeler.expressions.words import named_by, words
+from modeler.model.checks.scope import has_token
+from modeler.model.fields import Clockless, WaitedOn
+from modeler.ui.forms.draft import Place
+from modeler.ui.forms.spelling import spell_literal
+
+_MOST = 50
+
+
+class Offer(NamedTuple):
+    word: str
+    """What the typed letters are compared with."""
+    inserted: str
+    shown: str
+    help: str
+
+
+def offers(place: Place, typed: str) -> tuple[int, list[Offer]]:
+    """For the text before the cursor: where the word under way starts, and what could replace it."""
+    found = list(words(typed))
+    start, prefix = len(typed), ""
+    if found and found[-1].end == len(typed) and found[-1].kind in ("name", "member", "text", "keyword"):
+        start, prefix = found[-1].start, found.pop().value
+    function = FUNCTIONS.get(named_by(found) or "")
+    if function and function.names:
+        names = sorted(name for section in function.names for name in place.draft.scope.names[section])
+        candidates = [Offer(name, spell_text(name), name, "") for name in names]
+    elif typed[start : start + 1] in ('"', "'"):
+        candidates = []
+    elif found and found[-1][:2] == ("symbol", "."):
+        candidates = [*(Offer(name, name, name, text) for name, text in TOKEN_PROPERTIES.items()), *_labels(place)]
+    else:
+        candidates = list(_values(place))
+    matching = [offer for offer in candidates if offer.word.lower().startswith(prefix.lower())]
+    return start, [] if any(offer.inserted == typed[start:] for offer in matching) else matching[:_MOST]
+
+
+def _labels(place: Place) -> Iterator[Offer]:
+    return (Offer(name, spell_name(name), name, "Label") for name in sorted(place.draft.scope.labels))
+
+
+def _values(place: Place) -> Iterator[Offer]:
+    draft, field = place.draft, place.field
+    for name, value in draft.model.variables.items():
+        yield Offer(name, spell_name(name), name, f"Variable, at first {spell_literal(value)[:40]}")
+    if has_token(draft.owner, field):
+        yield from _labels(place)
+        yield Offer("token", "token", "token", "The token itself, as in token.age.")
+    for name in draft.scope.special_names(draft.owner, place.path, field):
+        yield Offer(name, name, name, CUSTOM_CHECK_NAMES.get(name, "The key of the last changeover."))
+    for function in FUNCTIONS.values():
+        if not (function.draws and field.has(WaitedOn)) and not (function.reads_clock and field.has(Clockless)):
+            inserted = f"{function.name}({'' if function.parameters else ')'}"
+            yield Offer(function.name, inserted, function.signature, function.help)
+
+
+def hint(typed: str) -> str:
+    """The parameters that an unclosed call still needs."""
+    calls: list[tuple[str, int]] = []
+    found = list(words(typed))
+    for place, word in enumerate(found):
+        if word[:2] == ("symbol", "("):
+            calls.append((named_by(found[max(place - 1, 0) : place + 1]) or "", 0))
+        elif calls and word[:2] == ("symbol", ")"):
+            calls.pop()
+        elif calls and word[:2] == ("symbol", ","):
+            calls[-1] = (calls[-1][0], calls[-1][1] + 1)
+    if not calls or not (function := FUNCTIONS.get(calls[-1][0])):
+        return ""
+    left = function.parameters[calls[-1][1] :]
+    if found[-1].kind != "symbol" or found[-1].value not in "(,":
+        left = ("", *left[1:])
+    return ", ".join(left) + ")"

@@ -1,0 +1,127 @@
+"""The full dialog of an element or of the model. It works on a copy, which OK applies as one undo step."""
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QKeyEvent, QKeySequence, QShortcut
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QLineEdit, QToolButton, QWidget
+
+from modeler.model.elements import Element
+from modeler.model.fields import Path, tag_of
+from modeler.model.problems import describe
+from modeler.ui import messages
+from modeler.ui.document import Document
+from modeler.ui.forms import wording
+from modeler.ui.forms.controls import column, label, ok_and_cancel, row
+from modeler.ui.forms.draft import Draft
+from modeler.ui.forms.editor import focus_on
+from modeler.ui.forms.form import Form
+from modeler.ui.help import page_for, show_help
+from modeler.ui.icons import icon
+
+
+def badge(picture: str, side: int) -> QToolButton:
+    """An icon that follows the theme, which a label's pixmap would not."""
+    made = QToolButton()
+    made.setIcon(icon(picture, "accent"))
+    made.setIconSize(QSize(side, side))
+    made.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    made.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+    return made
+
+
+class DraftDialog(QDialog):
+    """Its `document` is a copy of the host's, with an undo history of its own."""
+
+    def __init__(self, parent: QWidget, host: Document, title: str) -> None:
+        super().__init__(parent)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.setWindowTitle(title)
+        self._host, self._opened_on = host, host.model
+        self.document = Document(self)
+        self.document.model, self.document.folder = host.model, host.folder
+        self.document.problems, self.document.data = host.check_now(), host.data
+        self.document.dialog_requested.connect(self._open_inner)
+        host.loaded.connect(self.abandon)
+        QShortcut(QKeySequence.StandardKey.Undo, self, self.document.undo_stack.undo)
+        QShortcut(QKeySequence.StandardKey.Redo, self, self.document.undo_stack.redo)
+
+    def _open_inner(self, element_id: str | None, path: Path) -> None:
+        open_dialog(self, self.document, element_id, path)
+
+    def abandon(self) -> None:
+        super().reject()
+
+    def fit(self, width: int, height: int) -> None:
+        self.resize(QSize(width, height).boundedTo(self.screen().availableSize() - QSize(40, 70)))
+
+    def accept(self) -> None:
+        self._host.edit(f"Edit {self.windowTitle()}", lambda _: self.document.model)
+        super().accept()
+
+    def reject(self) -> None:
+        """Escape or the close box may be a slip, unlike the Cancel button."""
+        answer: str | None = "Discard"
+        if self.document.model != self._opened_on:
+            answer = messages.ask(self, "Keep your changes?", "", "Keep", "Discard", cancel="Go back")
+        if answer == "Keep":
+            self.accept()
+        elif answer:
+            super().reject()
+
+
+class PropertiesDialog(DraftDialog):
+    def __init__(self, parent: QWidget, host: Document, element_id: str | None) -> None:
+        owner = host.model if element_id is None else host.model.by_id[element_id]
+        super().__init__(parent, host, describe(owner) if isinstance(owner, Element) else "Model settings")
+        self.setObjectName("properties_dialog")
+        self.form = Form(Draft(self.document, () if element_id is None else [element_id]), compact=False)
+        kind = type(owner)
+        words = column(None, label(wording.kind_title(kind), "heading"), spacing=0)
+        words.addWidget(label(wording.kind_summary(kind), "muted", wrap=True))
+        heading = row(None, badge(tag_of(kind), 28), spacing=8)
+        heading.addLayout(words, 1)
+        heading.setContentsMargins(14, 12, 18, 4)
+        buttons = ok_and_cancel(self, self.abandon)
+        buttons.addButton(QDialogButtonBox.StandardButton.Help).setAutoDefault(False)
+        buttons.helpRequested.connect(lambda: show_help(self, page_for(kind)))
+        buttons.setContentsMargins(18, 0, 18, 12)
+        QShortcut(QKeySequence(Qt.Key.Key_F1), self, buttons.helpRequested.emit)
+        layout = column(self, spacing=8)
+        layout.addLayout(heading)
+        layout.addWidget(self.form, 1)
+        layout.addWidget(buttons)
+        self.document.changed.connect(self.form.refresh)
+        self.document.problems_changed.connect(self.form.show_problems)
+        self.form.refresh()
+        self.form.show_problems()
+        self.fit(760, min(680, max(420, self.form.tallest_page() + 230)))
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """Enter ends the typing in a field. With Ctrl, or anywhere else, it is OK."""
+        is_enter = event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter)
+        if is_enter and event.modifiers() & Qt.KeyboardModifier.ControlModifier:
+            self.accept()
+        elif not (is_enter and isinstance(self.focusWidget(), QLineEdit)):
+            super().keyPressEvent(event)
+
+    def accept(self) -> None:
+        self.form.flush()
+        if refused := self.form.refused():
+            focus_on(refused, self.form)
+        else:
+            super().accept()
+
+    def reject(self) -> None:
+        self.form.flush()
+        super().reject()
+
+
+def open_dialog(
+    parent: QWidget, document: Document, element_id: str | None, path: Path = ()
+) -> PropertiesDialog | None:
+    if element_id is not None and element_id not in document.model.by_id:
+        return None
+    dialog = PropertiesDialog(parent, document, element_id)
+    dialog.open()
+    dialog.activateWindow()
+    dialog.form.go_to(path)
+    return dialog

@@ -1,0 +1,109 @@
+"""The dock of quick properties: of the selection, or of the model when nothing is selected."""
+
+from collections import Counter
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QWidget
+
+from modeler.model.elements import Element
+from modeler.model.fields import Part, Path, Quick, tag_of
+from modeler.model.flows import Flow
+from modeler.model.model import Model
+from modeler.ui.document import Document
+from modeler.ui.forms import wording
+from modeler.ui.forms.controls import column, label, row, scrolling, text_button
+from modeler.ui.forms.dialog import badge
+from modeler.ui.forms.draft import Draft, field_named
+from modeler.ui.forms.editor import is_offered, nearest_editor
+from modeler.ui.forms.form import Form
+from modeler.ui.icons import icon
+
+
+def main_kind(elements: list[Element]) -> list[Element]:
+    """Those of the commonest kind. Flows count only if nothing else is there, as they get selected along the way."""
+    kinds = Counter(type(element) for element in elements if not isinstance(element, Flow))
+    kind = kinds.most_common(1)[0][0] if kinds else Flow
+    return [element for element in elements if type(element) is kind]
+
+
+class QuickProperties(QWidget):
+    grid_requested = Signal()
+
+    def __init__(self, document: Document) -> None:
+        super().__init__()
+        self.setObjectName("quick_properties")
+        self.setAccessibleName("Properties")
+        self._document = document
+        self._forms: dict[tuple[type[Part], bool], Form] = {}
+        """One for each kind, alone or several, kept since showing one again is ten times as fast as making it."""
+        self.form: Form | None = None
+        self._badge, self._title = badge("model", 20), label("", "heading", wrap=True)
+        self.remark = label("", "muted", wrap=True)
+        self._more = text_button("More properties…", "more_properties", self._open_more, flat=False)
+        self._variables = text_button("Variables…", "edit_variables", self._open_variables, flat=False)
+        content = QWidget()
+        self._column = column(content, spacing=8)
+        self._column.setContentsMargins(10, 4, 10, 10)
+        self._column.addLayout(row(None, self._badge, self._title, spacing=4))
+        self._column.addWidget(self.remark)
+        self._column.addStretch(1)
+        buttons = row(None, self._variables, self._more)
+        buttons.setContentsMargins(10, 0, 10, 10)
+        column(self, scrolling(content)).addLayout(buttons)
+        document.loaded.connect(self._drop_typing)
+        document.changed.connect(self._follow)
+        document.selection_changed.connect(self._follow)
+        document.problems_changed.connect(self._show_problems)
+        self._follow()
+
+    def _drop_typing(self) -> None:
+        if self.form:
+            self.form.draft.typed = None
+
+    def _follow(self) -> None:
+        elements = main_kind(self._document.selected)
+        ids, kind = tuple(element.id for element in elements), type(elements[0]) if elements else Model
+        is_other = self.form is None or self.form.draft.ids != ids
+        if self.form and is_other:
+            self.form.flush()
+        form = self._forms.get((kind, len(ids) > 1))
+        if form is None:
+            form = self._forms[kind, len(ids) > 1] = Form(Draft(self._document, ids), compact=True)
+            self._column.insertWidget(2, form)
+        if self.form and form is not self.form:
+            self.form.hide()
+        self.form, form.draft.ids = form, ids
+        form.refresh()
+        form.show()
+        if is_other:
+            form.show_problems()
+        self._badge.setIcon(icon(tag_of(kind), "accent"))
+        self._title.setText(wording.kind_title(kind) + (f" × {len(ids)}" if len(ids) > 1 else ""))
+        self.remark.setText("What you enter applies to all of them." if len(ids) > 1 else "")
+        self.remark.setVisible(len(ids) > 1)
+        self._more.setText("Edit in a grid…" if len(ids) > 1 else "More properties…" if ids else "More settings…")
+        self._variables.setVisible(not ids)
+
+    def _show_problems(self) -> None:
+        if self.form:
+            self.form.show_problems()
+
+    def _open_more(self) -> None:
+        assert self.form is not None
+        self.form.flush()
+        if len(ids := self.form.draft.ids) > 1:
+            self.grid_requested.emit()
+        else:
+            self._document.dialog_requested.emit(ids[0] if ids else None, ())
+
+    def _open_variables(self) -> None:
+        self._document.dialog_requested.emit(None, ("variables",))
+
+    def go_to(self, path: Path) -> bool:
+        """Whether the very field is here, and now has the focus."""
+        if not (self.form and path and self.isVisible()):
+            return False
+        editor = nearest_editor(self.form, self.form.draft, path)
+        if editor is None or editor.place.path != path or not is_offered(editor, self.form):
+            return False
+        return field_named(type(self.form.draft.owner), str(path[0])).has(Quick) and self.form.go_to(path)

@@ -1,0 +1,126 @@
+"""What a form edits: elements of a document, and the place of each field in them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+from typing import Any
+
+from modeler.model.checks.reporting import Owner
+from modeler.model.checks.scope import Scope
+from modeler.model.edits.elements import replaced
+from modeler.model.fields import Field, Part, Path, fields_of, value_at, with_value
+from modeler.model.model import SECONDS_PER, Model
+from modeler.model.problems import spell_path
+from modeler.ui.document import Document, Edit
+
+
+def field_named(kind: type[Part], name: str) -> Field:
+    return next(field for field in fields_of(kind) if field.name == name)
+
+
+class Draft:
+    """One element, several of a kind, or with no ids the model itself. Forms show the first, and write to all."""
+
+    def __init__(self, document: Document, ids: Iterable[str] = ()) -> None:
+        self.document, self.ids = document, tuple(ids)
+        self.typed: Callable[[], None] | None = None
+        """Stores what has been typed in a field and is not in the model yet."""
+        self._scope: Scope | None = None
+
+    @property
+    def model(self) -> Model:
+        return self.document.model
+
+    @property
+    def exists(self) -> bool:
+        return all(element_id in self.model.by_id for element_id in self.ids)
+
+    @property
+    def owner(self) -> Owner:
+        return self.model.by_id[self.ids[0]] if self.ids else self.model
+
+    @property
+    def scope(self) -> Scope:
+        if self._scope is None or self._scope.model is not self.model or self._scope.data is not self.document.data:
+            self._scope = Scope(self.model, self.document.data)
+        return self._scope
+
+    @property
+    def unit_seconds(self) -> int:
+        return SECONDS_PER[self.model.time_unit]
+
+    def flush(self) -> None:
+        store, self.typed = self.typed, None
+        if store:
+            store()
+
+    def differs(self, name: str) -> bool:
+        """Whether the elements disagree on a field."""
+        value = getattr(self.owner, name)
+        return any(getattr(self.model.by_id[element_id], name) != value for element_id in self.ids[1:])
+
+    def with_value(self, model: Model, path: Path, value: Any) -> Model:
+        """The other elements get the whole field of the first, as they may lack the parts on the way."""
+        if not self.ids:
+            return with_value(model, path, value)
+        first, name = with_value(model.by_id[self.ids[0]], path, value), path[:1]
+        others = (with_value(model.by_id[element_id], name, value_at(first, name)) for element_id in self.ids[1:])
+        return replaced(model, (first, *others))
+
+    def edit(self, title: str, change: Edit, merge: object = None) -> None:
+        self.flush()
+        self.document.edit(title, change, merge=merge)
+
+
+@dataclass
+class Place:
+    draft: Draft
+    path: Path
+    field: Field
+    compact: bool = False
+    """In the dock, where there is little room."""
+    alias: str = ""
+    """The object name, where the path gives no stable one."""
+    read: Callable[[], Any] | None = None
+    write: Callable[[Any, object], None] | None = None
+    """With `read`, for a value that is only a piece of the field, such as one key of a queue rule."""
+
+    @property
+    def name(self) -> str:
+        return self.alias or spell_path(self.path)
+
+    @property
+    def value(self) -> Any:
+        return self.read() if self.read else value_at(self.draft.owner, self.path)
+
+    @property
+    def exists(self) -> bool:
+        """An undo can take away what a field stood for while it is being typed in."""
+        try:
+            _ = self.value
+        except (LookupError, AttributeError, TypeError):
+            return False
+        return self.draft.exists
+
+    @property
+    def part(self) -> Any:
+        """What holds the field."""
+        return value_at(self.draft.owner, self.path[:-1])
+
+    @property
+    def differs(self) -> bool:
+        return len(self.path) == 1 and self.draft.differs(self.field.name)
+
+    def set(self, value: Any, merge: object = None) -> None:
+        if self.write:
+            self.write(value, merge)
+        else:
+            title = f"Change {self.field.title.lower()}"
+            self.draft.edit(title, lambda model: self.draft.with_value(model, self.path, value), merge)
+
+    def beside(self, name: str) -> Place:
+        return Place(self.draft, (*self.path[:-1], name), field_named(type(self.part), name), self.compact)
+
+    def inside(self, step: str | int, field: Field | None = None) -> Place:
+        return replace(self, path=(*self.path, step), field=field or self.field, alias="", read=None, write=None)

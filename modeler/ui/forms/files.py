@@ -1,0 +1,52 @@
+"""A field that names a data file."""
+
+import os
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtWidgets import QFileDialog
+
+from modeler.ui.forms.controls import column, icon_button, row, text_button
+from modeler.ui.forms.draft import Place
+from modeler.ui.forms.editor import Editor
+from modeler.ui.forms.hooks import FILE_TOOLS
+from modeler.ui.forms.lines import Line
+
+_FILTER = "Tables (*.csv *.tsv *.txt *.xlsx *.xls *.ods);;All files (*)"
+
+
+class _PathLine(Line):
+    waits_for_finish = True
+
+    def read(self, text: str) -> str:
+        return text.strip()
+
+
+class FileEditor(Editor):
+    def __init__(self, place: Place) -> None:
+        super().__init__(place)
+        self._line = _PathLine(place)
+        self._tools = [text_button(text, f"{place.name}:{text}", partial(self._use, text)) for text in FILE_TOOLS]
+        layout, tools = column(self, spacing=2), row(None, *self._tools)
+        tools.addStretch()
+        layout.addLayout(row(None, self._line, icon_button("open", "Choose a file", f"{place.name}:browse", self._ask)))
+        layout.addLayout(tools)
+        self.setFocusProxy(self._line)
+
+    def refresh(self) -> None:
+        self._line.refresh()
+        for tool in self._tools:
+            tool.setEnabled(bool(self.place.value))
+
+    def _use(self, text: str) -> None:
+        self.place.draft.flush()
+        FILE_TOOLS[text](self, self.place)
+
+    def _ask(self) -> None:
+        folder = self.place.draft.document.folder
+        chosen, _ = QFileDialog.getOpenFileName(self, "Choose a data file", str(folder or ""), _FILTER)
+        if chosen:
+            is_relative = folder is not None and Path(chosen).drive == folder.absolute().drive
+            self.place.set(Path(os.path.relpath(chosen, folder) if is_relative else chosen).as_posix())
+            if FILE_TOOLS:
+                self._use(next(iter(FILE_TOOLS)))

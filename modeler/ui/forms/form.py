@@ -1,0 +1,143 @@
+"""All rows of an element or of the model: in one column for the dock, or on tabs for a dialog."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QIcon
+from PySide6.QtWidgets import QTabWidget, QWidget
+
+from modeler.model.blocks import Activity, Block
+from modeler.model.elements import Element
+from modeler.model.fields import Field, Part, Path, Tab
+from modeler.model.model import Model
+from modeler.model.resources import Resource
+from modeler.model.schedules import Schedule
+from modeler.ui.forms.controls import column, inside, named, scrolling
+from modeler.ui.forms.draft import Draft
+from modeler.ui.forms.editor import Notice, focus_on, is_offered, nearest_editor, order_tabs, show_problems
+from modeler.ui.forms.lines import Typed
+from modeler.ui.forms.related import Related, ResourceWeek, ServiceLevels, WaysOut, WorkInHand
+from modeler.ui.forms.rows import Rows, form_fields
+from modeler.ui.icons import icon
+
+GENERAL = "General"
+_FIRST_TABS = ("Arrivals", GENERAL, "Inputs", "Resources", "Task", "Outputs")
+_MOST_WITHOUT_TABS = 5
+
+_RELATED: tuple[tuple[type[Part], str, type[Related]], ...] = (
+    (Block, "Outputs", WaysOut),
+    (Resource, "Schedule", ResourceWeek),
+    (Schedule, GENERAL, WorkInHand),
+    (Model, "Figures", ServiceLevels),
+)
+"""Each with its tab. If the element has no such tab, it goes on the general one."""
+
+
+def tabs_of(kind: type[Part]) -> dict[str, list[Field]]:
+    """An element's name is left out, as it stands above the tabs."""
+    fields = [f for f in form_fields(kind) if f.name != "description" and (f.name != "name" or kind is Model)]
+    tabs: dict[str, list[Field]] = {}
+    for field in fields:
+        tab = field.mark(Tab) if len(fields) > _MOST_WITHOUT_TABS or kind is Model else None
+        tabs.setdefault(tab.name if tab else GENERAL, []).append(field)
+    ordered = {name: tabs[name] for name in (*_FIRST_TABS, *tabs) if name in tabs}
+    notes = [field for field in form_fields(kind) if field.name == "description"]
+    ordered.setdefault(GENERAL if GENERAL in tabs or not tabs else "Notes", []).extend(notes)
+    return ordered
+
+
+class _Page(QWidget):
+    def __init__(self, draft: Draft, fields: list[Field], related: list[type[Related]], compact: bool) -> None:
+        super().__init__()
+        kind, notes = type(draft.owner), [field for field in fields if field.name == "description"]
+        self.rows = Rows(draft, (), kind, [field for field in fields if field not in notes], compact)
+        self._pieces: list[Rows | Related] = [self.rows, *(piece(draft, compact) for piece in related)]
+        if notes:
+            self._pieces.append(Rows(draft, (), kind, notes, compact))
+        self._column = column(self, *self._pieces, spacing=8 if compact else 14)
+        self._column.addStretch(1)
+        if not compact:
+            self._column.setContentsMargins(18, 14, 18, 14)
+
+    @property
+    def shows_any(self) -> bool:
+        return any(piece.shows_any for piece in self._pieces)
+
+    def refresh(self) -> None:
+        for piece in self._pieces:
+            piece.refresh()
+        self._column.setStretchFactor(self.rows, 100 * self.rows.is_tall)
+
+
+class Form(QWidget):
+    """Whoever shows it calls `refresh` when the model changes, and `show_problems` when the problems do."""
+
+    def __init__(self, draft: Draft, compact: bool) -> None:
+        super().__init__()
+        self.draft = draft
+        self.tabs: QTabWidget | None = None
+        self._name: Rows | None = None
+        self._widget_count = 0
+        kind, layout = type(draft.owner), column(self, spacing=8)
+        related = [(tab, piece) for owner, tab, piece in _RELATED if issubclass(kind, owner)]
+        notice = Notice(draft, ())
+        if compact:
+            fields = [field for field in form_fields(kind, compact) if field.name != "name" or len(draft.ids) < 2]
+            self._pages = [_Page(draft, fields, [piece for _, piece in related if piece is WaysOut], compact)]
+            layout.addWidget(notice)
+            layout.addWidget(self._pages[0])
+            return
+        name = [field for field in form_fields(kind) if field.name == "name" and issubclass(kind, Element)]
+        self._name = Rows(draft, (), kind, name, compact)
+        top = column(None, self._name, notice)
+        top.setContentsMargins(18, 0, 18, 0)
+        layout.addLayout(top)
+        tabs = tabs_of(kind)
+        self.tabs = QTabWidget()
+        self.tabs.setTabBarAutoHide(True)
+        named(self.tabs, "tabs", "Pages")
+        self._pages = []
+        for title, fields in tabs.items():
+            pieces = [piece for tab, piece in related if title == (tab if tab in tabs else GENERAL)]
+            self._pages.append(_Page(draft, fields, pieces, compact))
+            self.tabs.addTab(scrolling(self._pages[-1]), title)
+        self.tabs.setCurrentIndex(list(tabs).index("Task") if kind is Activity else 0)
+        if len(tabs) == 1:
+            self.tabs.setFocusPolicy(Qt.FocusPolicy.NoFocus)  # Else the Tab key would stop at the hidden bar.
+        layout.addWidget(self.tabs, 1)
+
+    def refresh(self) -> None:
+        if self._name:
+            self._name.refresh()
+        for index, page in enumerate(self._pages):
+            page.refresh()
+            if self.tabs and self.tabs.isTabVisible(index) != page.shows_any:
+                self.tabs.setTabVisible(index, page.shows_any)
+        if (count := len(inside(self, QWidget))) != self._widget_count:
+            self._widget_count = count
+            order_tabs(self)
+
+    def show_problems(self) -> None:
+        show_problems(self, self.draft)
+        for index, page in enumerate(self._pages if self.tabs else ()):
+            severities = [n.severity for n in inside(page, Notice) if n.severity and is_offered(n, self)]
+            assert self.tabs is not None
+            self.tabs.setTabIcon(index, icon(min(severities), min(severities)) if severities else QIcon())
+
+    def tallest_page(self) -> int:
+        """With room for a few more items, where it has tabs."""
+        return max(page.heightForWidth(760) for page in self._pages) + (120 if len(self._pages) > 1 else 0)
+
+    def flush(self) -> None:
+        for field in inside(self, Typed):
+            field.flush()
+
+    def refused(self) -> Typed | None:
+        """A field whose text could not be stored."""
+        return next((field for field in inside(self, Typed) if field.fault and is_offered(field, self)), None)
+
+    def go_to(self, path: Path) -> bool:
+        """Whether the form has the field."""
+        editor = nearest_editor(self, self.draft, path)
+        if editor:
+            editor.unfold()
+            focus_on(nearest_editor(self, self.draft, path) or editor, self)
+        return editor is not None

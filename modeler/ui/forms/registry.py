@@ -1,0 +1,103 @@
+"""Which editor a field gets. Most follow from the declaration; a few are named here."""
+
+from collections.abc import Callable
+
+from modeler.model.blocks import Rates, Source
+from modeler.model.elements import Element, Request
+from modeler.model.fields import File, Label, Multiline, Pairs, Part, QueueRule, RefersTo
+from modeler.model.flows import Flow
+from modeler.model.model import Table
+from modeler.model.renaming import rename
+from modeler.model.schedules import Schedule, Shift
+from modeler.model.studies import ServiceLevel
+from modeler.model.zones import Calculation, Subset, Zone
+from modeler.ui.forms import wording
+from modeler.ui.forms.choices import Choice, Days, MeasuredChoice, OutletChoice, Tick
+from modeler.ui.forms.controls import row, text_button
+from modeler.ui.forms.draft import Place
+from modeler.ui.forms.editor import Editor
+from modeler.ui.forms.expression import ExpressionLine
+from modeler.ui.forms.files import FileEditor
+from modeler.ui.forms.grids import CountsGrid, PartsGrid, RowsGrid, TableGrid
+from modeler.ui.forms.lines import Line, NameLine, Paragraphs, WordsLine
+from modeler.ui.forms.lists import ListEditor
+from modeler.ui.forms.pairs import PairsEditor
+from modeler.ui.forms.parts import OptionalPart, PartRows
+from modeler.ui.forms.queue_rule import QueueRuleEditor
+from modeler.ui.forms.references import Reference
+from modeler.ui.forms.requests import AnyOf, RequestedResource
+from modeler.ui.forms.weekly import WeeklyEditor
+from modeler.ui.forms.zones import Constraints, inner_name
+
+_Editors = dict[tuple[type[Part], str], Callable[[Place], Editor]]
+
+_LARGE: _Editors = {
+    (Source, "rows"): RowsGrid,
+    (Source, "rates"): PartRows,
+    (Rates, "counts"): CountsGrid,
+    (Table, "rows"): TableGrid,
+    (Schedule, "weekly"): WeeklyEditor,
+    (Schedule, "periods"): PartsGrid,
+}
+"""The dock shows a button in their place."""
+
+_SPECIAL: _Editors = {
+    (Request, "resource"): RequestedResource,
+    (Request, "any_of"): AnyOf,
+    (Flow, "outlet"): OutletChoice,
+    (Zone, "constraints"): Constraints,
+    (Subset, "name"): inner_name,
+    (Calculation, "name"): inner_name,
+    (Schedule, "holidays"): WordsLine,
+    (Shift, "days"): Days,
+    (ServiceLevel, "of"): MeasuredChoice,
+}
+
+
+class _DialogButton(Editor):
+    def __init__(self, place: Place) -> None:
+        super().__init__(place)
+        self._button = text_button(wording.field_title(place.field), f"{place.name}:edit", self._open, "table", False)
+        row(self, self._button)
+
+    def _open(self) -> None:
+        self.place.draft.document.dialog_requested.emit(self.place.draft.ids[0], self.place.path)
+
+    def refresh(self) -> None:
+        count, item = (
+            len(getattr(self.place.value, "counts", self.place.value) or ()),
+            wording.item_title(self.place.field),
+        )
+        self._button.setText(f"Edit {count:,} {item}{'s' * (count != 1)}…")
+
+
+def editor_for(place: Place) -> Editor:
+    key = (type(place.part), place.field.name)
+    if key in _LARGE:
+        return _DialogButton(place) if place.compact else _LARGE[key](place)
+    if isinstance(place.part, Element) and place.field.name == "name":
+        draft = place.draft
+        return NameLine(place, lambda new: draft.edit("Rename", lambda model: rename(model, draft.ids[0], new)))
+    return _SPECIAL.get(key, _declared)(place)
+
+
+def _declared(place: Place) -> Editor:
+    field = place.field
+    if field.has(Label) and not field.item_type:
+        is_unit = field.name in ("as_", "same_as", "different_from")
+        return NameLine(
+            place, place.set, lambda: place.draft.scope.remembered_units if is_unit else place.draft.scope.labels
+        )
+    by_declaration: tuple[tuple[object, Callable[[Place], Editor]], ...] = (
+        (field.parts, OptionalPart if field.optional else PartRows),
+        (field.item_type, ListEditor),
+        (field.annotation is Pairs, PairsEditor),
+        (field.annotation is bool, Tick),
+        (field.choices, Choice),
+        (field.mark(RefersTo), Reference),
+        (field.has(QueueRule), QueueRuleEditor),
+        (field.has(File), FileEditor),
+        (field.has(Multiline), Paragraphs),
+        (field.is_expression, ExpressionLine),
+    )
+    return next((editor for fits, editor in by_declaration if fits), Line)(place)

@@ -1,0 +1,198 @@
+"""Parts of a form that edit other elements than its own: a block's flows, a resource's schedule, and so on."""
+
+from collections.abc import Sequence
+from functools import partial
+
+import msgspec
+from PySide6.QtWidgets import QVBoxLayout, QWidget
+
+from modeler.model.blocks import Activity, Block, Decide, Split
+from modeler.model.elements import Element
+from modeler.model.flows import Flow
+from modeler.model.model import Model
+from modeler.model.resources import Resource
+from modeler.model.schedules import Schedule
+from modeler.model.studies import ServiceLevel
+from modeler.ui.forms import wording
+from modeler.ui.forms.alternatives import applies, is_set
+from modeler.ui.forms.controls import column, discard, icon_button, label, row, text_button
+from modeler.ui.forms.draft import Draft, Place, field_named
+from modeler.ui.forms.editor import Editor, Notice
+from modeler.ui.forms.parts import card
+from modeler.ui.forms.rows import editor_for
+from modeler.ui.forms.starters import add_new
+from modeler.ui.forms.weekly import WeeklyEditor
+
+_MOST = 30
+
+
+class Related(QWidget):
+    """A card for each related element, made again only when `key` changes."""
+
+    title = ""
+
+    @property
+    def help(self) -> str:
+        return ""
+
+    def __init__(self, draft: Draft, compact: bool) -> None:
+        super().__init__()
+        self.draft, self.compact = draft, compact
+        self._key: object = None
+        self._cards: list[QWidget] = []
+        self._editors: list[Editor] = []
+        self.column = column(self, label(self.title, "muted" if compact else "heading"), spacing=3)
+        if self.help and not compact:
+            self.column.addWidget(label(self.help, "muted", wrap=True))
+        self._list = column(None)
+        self.column.addLayout(self._list)
+
+    def elements(self) -> Sequence[Element]:
+        raise NotImplementedError
+
+    def key(self, element: Element) -> object:
+        return element.id, element.label
+
+    def fill(self, layout: QVBoxLayout, draft: Draft, number: int) -> None:
+        raise NotImplementedError
+
+    @property
+    def shows_any(self) -> bool:
+        return bool(self._cards)
+
+    def cell(self, draft: Draft, name: str, alias: str, titled: bool = True) -> QWidget:
+        field = field_named(type(draft.owner), name)
+        self._editors.append(editor := editor_for(Place(draft, (name,), field, self.compact, f"{alias}.{field.key}")))
+        if not titled:
+            return editor
+        cell = QWidget()
+        cell.setToolTip(f"<p>{field.help}</p>")
+        column(cell, label(wording.field_title(field), "muted"), editor, spacing=2)
+        return cell
+
+    def refresh(self) -> None:
+        elements = self.elements()[:_MOST] if len(self.draft.ids) < 2 else ()
+        if (key := [self.key(element) for element in elements]) != self._key:
+            self._key, self._editors = key, []
+            while self._cards:
+                discard(self._cards.pop())
+            for number, element in enumerate(elements, 1):
+                (frame, layout), draft = card(), Draft(self.draft.document, [element.id])
+                layout.setSpacing(4)
+                self.fill(layout, draft, number)
+                layout.addWidget(Notice(draft, ()))
+                self._cards.append(frame)
+                self._list.addWidget(frame)
+                frame.show()
+        for editor in self._editors:
+            editor.refresh()
+        self.setVisible(self.shows_any)
+
+
+class WaysOut(Related):
+    title = "Flows that leave"
+
+    @property
+    def help(self) -> str:
+        if isinstance(self.draft.owner, Split):
+            return "Tokens go along every flow whose condition holds."
+        return "A token takes the first flow whose condition holds, else the one without. Or give each a chance."
+
+    def elements(self) -> Sequence[Element]:
+        block = self.draft.owner
+        assert isinstance(block, Block)
+        flows = self.draft.model.flows_from[block.name]
+        has_tab = isinstance(block, Activity) and not self.compact
+        return flows if len(flows) > 1 or has_tab or isinstance(block, Decide | Split) else ()
+
+    def key(self, element: Element) -> object:
+        assert isinstance(element, Flow)
+        return element.id, element.to, type(self.draft.owner), [is_set(element, name) for name in ("count", "outlet")]
+
+    def fill(self, layout: QVBoxLayout, draft: Draft, number: int) -> None:
+        flow, alias = draft.owner, f"flows[{number}]"
+        assert isinstance(flow, Flow)
+        top = row(None, label(f"To {flow.to}", "heading", wrap=True))
+        if number > 1:
+            top.addWidget(icon_button("up", "Test it earlier", f"{alias}:up", partial(self._move_up, flow.id)))
+        layout.addLayout(top)
+        line = row(None)
+        for name, width in (("outlet", 3), ("when", 4), ("chance", 2), ("count", 2)):
+            if is_set(flow, name) or applies(Place(draft, (name,), field_named(Flow, name))):
+                if self.compact and name == "outlet":
+                    layout.addWidget(self.cell(draft, name, alias, titled=False))
+                else:
+                    line.addWidget(self.cell(draft, name, alias), width)
+        layout.addLayout(line)
+
+    def _move_up(self, flow_id: str) -> None:
+        def change(model: Model) -> Model:
+            flows, ids = list(model.flows), [flow.id for flow in self.elements()]
+            places = {flow.id: place for place, flow in enumerate(flows)}
+            here, above = places[flow_id], places[ids[ids.index(flow_id) - 1]]
+            flows[here], flows[above] = flows[above], flows[here]
+            return msgspec.structs.replace(model, flows=tuple(flows))
+
+        self.draft.edit("Reorder flows", change)
+
+
+class WorkInHand(Related):
+    title = "When a shift ends, what happens to the work in hand?"
+
+    def elements(self) -> Sequence[Element]:
+        name, resources = self.draft.owner.name, self.draft.model.resources
+        return [r for r in resources if name in (r.schedule, *(allocation.schedule for allocation in r.allocations))]
+
+    def fill(self, layout: QVBoxLayout, draft: Draft, number: int) -> None:
+        choice = self.cell(draft, "at_shift_end", f"resources[{number}]", titled=False)
+        line = row(None)
+        line.addWidget(label(f"The work of {draft.owner.name}", wrap=True), 1)
+        line.addWidget(choice, 1)
+        layout.addLayout(line)
+
+
+class ResourceWeek(Related):
+    title = "The schedule's week"
+    help = "Changes here apply to all who use this schedule."
+
+    def elements(self) -> Sequence[Element]:
+        assert isinstance(self.draft.owner, Resource)
+        schedule = self.draft.model.by_name.get(self.draft.owner.schedule or "")
+        return [schedule] if isinstance(schedule, Schedule) and not schedule.periods else []
+
+    def fill(self, layout: QVBoxLayout, draft: Draft, number: int) -> None:
+        self._editors.append(WeeklyEditor(Place(draft, ("weekly",), field_named(Schedule, "weekly")), with_list=False))
+        layout.addWidget(self._editors[-1])
+
+
+class ServiceLevels(Related):
+    title = "Service levels"
+    help = wording.kind_summary(ServiceLevel)
+    shows_any = True
+
+    def __init__(self, draft: Draft, compact: bool) -> None:
+        super().__init__(draft, compact)
+        end = row(None, text_button("Add service level", "service_levels:add", self._add, "add"))
+        end.addStretch()
+        self.column.addLayout(end)
+
+    def _add(self) -> None:
+        self.draft.edit("New service level", lambda model: add_new(model, "service_levels", model)[0])
+
+    def _remove(self, level_id: str, model: Model) -> Model:
+        levels = tuple(level for level in model.service_levels if level.id != level_id)
+        return msgspec.structs.replace(model, service_levels=levels)
+
+    def elements(self) -> Sequence[Element]:
+        return self.draft.model.service_levels
+
+    def key(self, element: Element) -> object:
+        return element.id
+
+    def fill(self, layout: QVBoxLayout, draft: Draft, number: int) -> None:
+        alias, remove = f"service_levels[{number}]", partial(self._remove, draft.ids[0])
+        line = row(None)
+        for name in ("name", "of", "within"):
+            line.addWidget(self.cell(draft, name, alias), 1)
+        line.addWidget(icon_button("close", "Remove", f"{alias}:remove", partial(draft.edit, "Delete", remove)))
+        layout.addLayout(line)

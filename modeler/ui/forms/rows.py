@@ -1,0 +1,105 @@
+"""The fields of a part as rows, each with its title, its editor, its help and its problems."""
+
+from collections.abc import Iterable, Iterator
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QWidget
+
+from modeler.model.fields import Drawn, Field, Part, Path, Quick, fields_of
+from modeler.model.model import Table
+from modeler.ui.forms import wording
+from modeler.ui.forms.alternatives import ALTERNATIVES, Chooser, applies, is_set
+from modeler.ui.forms.choices import Tick
+from modeler.ui.forms.controls import column, label, row
+from modeler.ui.forms.draft import Draft, Place
+from modeler.ui.forms.editor import Editor, Notice
+
+_TITLE_WIDTH = 132
+
+
+def editor_for(place: Place) -> Editor:
+    from modeler.ui.forms import registry  # Editors of parts hold rows in their turn.
+
+    return registry.editor_for(place)
+
+
+def form_fields(kind: type[Part], compact: bool = False) -> list[Field]:
+    """In the dock: the quick ones, and the main field of each alternative."""
+    alternatives = ALTERNATIVES.get(kind)
+    main = {option.fields[0] for option in alternatives.options} if alternatives else set()
+    if kind is Table:
+        main.add("rows")
+    offered = (field for field in fields_of(kind) if not field.has(Drawn) and (kind, field.name) != (Table, "columns"))
+    return [field for field in offered if not compact or field.has(Quick) or field.name in main]
+
+
+class Row(QWidget):
+    def __init__(self, editor: Editor, title: str, help: str) -> None:
+        super().__init__()
+        self.editor, place = editor, editor.place
+        heading = label(title, "muted" if place.compact else "heading" if editor.is_wide else "")
+        heading.setBuddy(editor)
+        notice, advice = Notice(place.draft, place.path), label(help, "muted", wrap=True)
+        if isinstance(editor, Chooser):
+            notice.path = (*place.path[:-1], "kind")
+        self.setToolTip(f"<p>{help}</p>" if place.compact and help else "")
+        headings = [heading] if title and not isinstance(editor, Tick) else []
+        advices = [advice] if help and not place.compact else []
+        if place.compact or editor.is_wide:
+            column(self, *headings, *advices, editor, notice, spacing=3).setStretchFactor(editor, 1)
+            return
+        layout = row(self, spacing=10)
+        heading.setText(title if headings else "")
+        heading.setWordWrap(True)
+        heading.setFixedWidth(_TITLE_WIDTH)
+        heading.setContentsMargins(0, 4, 0, 0)
+        layout.addWidget(heading, 0, Qt.AlignmentFlag.AlignTop)
+        layout.addLayout(column(None, editor, notice, *advices, spacing=2), 1)
+
+
+class Rows(QWidget):
+    """Some fields of the part at `path`. A field that has no effect is hidden, unless it holds something."""
+
+    def __init__(self, draft: Draft, path: Path, kind: type[Part], fields: Iterable[Field], compact: bool) -> None:
+        super().__init__()
+        self._alternatives = ALTERNATIVES.get(kind)
+        self._chooser: Chooser | None = None
+        self._rows = [
+            row for field in fields for row in self._rows_of(Place(draft, (*path, field.name), field, compact))
+        ]
+        self.is_tall = False
+        self.shows_any = True
+        self._column = column(self, spacing=8 if compact else 12)
+        for made in self._rows:
+            self._column.addWidget(made, made.editor.is_tall)
+
+    def _rows_of(self, place: Place) -> Iterator[Row]:
+        field = place.field
+        if self._alternatives and self._chooser is None and field.name in self._alternatives.fields:
+            self._chooser = Chooser(place, self._alternatives)
+            yield Row(self._chooser, self._alternatives.title, "")
+        if len(field.parts) == 1 and not field.optional:
+            for inner in form_fields(field.parts[0], place.compact):
+                yield from self._rows_of(place.inside(inner.name, inner))
+            return
+        editor = editor_for(place)
+        help = "" if field.name == "name" else field.help
+        yield Row(editor, *(("", "") if editor.speaks_for_itself else (wording.field_title(field), help)))
+
+    def refresh(self) -> None:
+        self.shows_any = self.is_tall = False
+        for made in self._rows:
+            if is_shown := self._is_shown(made.editor):
+                made.editor.refresh()
+                self.is_tall |= made.editor.is_tall
+            self.shows_any |= is_shown
+            if made.isHidden() == is_shown or not is_shown:
+                made.setVisible(is_shown)
+
+    def _is_shown(self, editor: Editor) -> bool:
+        place, name = editor.place, editor.place.field.name
+        if editor is self._chooser or is_set(place.part, name):
+            return True
+        if self._chooser and self._alternatives and name in self._alternatives.fields:
+            return name in self._chooser.chosen.fields
+        return applies(place)

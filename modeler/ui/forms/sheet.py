@@ -1,0 +1,118 @@
+"""A grid that copies to a spreadsheet and takes a paste from one."""
+
+import csv
+import io
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
+from PySide6.QtGui import QGuiApplication, QKeyEvent, QKeySequence
+from PySide6.QtWidgets import QAbstractItemView, QTableView
+
+Index = QModelIndex | QPersistentModelIndex
+Block = list[list[str]]
+ROOT = QModelIndex()
+
+
+def read_block(text: str) -> Block:
+    """Cells as spreadsheets put them on the clipboard, with every row as long as the longest. Raises `ValueError`."""
+    try:
+        rows = [[cell.strip() for cell in cells] for cells in csv.reader(io.StringIO(text, newline=""), "excel-tab")]
+    except csv.Error as fault:
+        raise ValueError(f"What was pasted is no table: {fault}.") from None
+    while rows and not any(rows[-1]):
+        rows.pop()
+    width = max(map(len, rows), default=0)
+    return [cells + [""] * (width - len(cells)) for cells in rows]
+
+
+class Cells(QAbstractTableModel):
+    """Text in, text out. `put` raises `ValueError` to refuse all of a change."""
+
+    refused = Signal(str)
+    """With the reason, or with nothing once a change has been taken."""
+
+    def text(self, row: int, column: int) -> str:
+        raise NotImplementedError
+
+    def put(self, cells: dict[tuple[int, int], str]) -> None:
+        raise NotImplementedError
+
+    def paste(self, top: int, left: int, block: Block) -> None:
+        self.put({(top + r, left + c): cell for r, cells in enumerate(block) for c, cell in enumerate(cells)})
+
+    def attempt(self, change: Callable[[], None]) -> bool:
+        try:
+            change()
+        except ValueError as fault:
+            self.refused.emit(str(fault))
+            return False
+        self.refused.emit("")
+        return True
+
+    def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
+        is_text = role in (Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.EditRole)
+        return self.text(index.row(), index.column()) if is_text else None
+
+    def setData(self, index: Index, value: Any, role: int = Qt.ItemDataRole.EditRole) -> bool:
+        cell = (index.row(), index.column())
+        return value == self.text(*cell) or self.attempt(lambda: self.put({cell: str(value).strip()}))
+
+    def flags(self, index: Index) -> Qt.ItemFlag:
+        return Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable | Qt.ItemFlag.ItemIsEditable
+
+    def show_all_again(self) -> None:
+        self.dataChanged.emit(self.index(0, 0), self.index(self.rowCount() - 1, self.columnCount() - 1))
+
+
+class SheetView(QTableView):
+    def __init__(self, cells: Cells) -> None:
+        super().__init__()
+        self.cells = cells
+        cells.setParent(self)
+        self.setModel(cells)
+        self.setSelectionMode(QAbstractItemView.SelectionMode.ContiguousSelection)
+        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 10)
+        self.horizontalHeader().setDefaultSectionSize(120)
+        self.setWordWrap(False)
+
+    def chosen(self) -> tuple[Sequence[int], Sequence[int]]:
+        """The selected rows and columns."""
+        areas = self.selectionModel().selection().toList()
+        if not areas:
+            return range(0), range(0)
+        rows = range(min(area.top() for area in areas), max(area.bottom() for area in areas) + 1)
+        return rows, range(min(area.left() for area in areas), max(area.right() for area in areas) + 1)
+
+    def copy(self) -> None:
+        rows, columns = self.chosen()
+        text = io.StringIO()
+        csv.writer(text, "excel-tab", lineterminator="\n").writerows(
+            [self.cells.text(r, c) for c in columns] for r in rows
+        )
+        QGuiApplication.clipboard().setText(text.getvalue())
+
+    def fill(self, text: str) -> None:
+        rows, columns = self.chosen()
+        self.cells.put({(row, column): text for row in rows for column in columns})
+
+    def paste(self) -> None:
+        """A single value fills the whole selection."""
+        block, (rows, columns) = read_block(QGuiApplication.clipboard().text()), self.chosen()
+        if len(block) == 1 and len(block[0]) == 1 and rows:
+            self.fill(block[0][0])
+        elif block:
+            self.cells.paste(rows[0] if rows else 0, columns[0] if columns else 0, block)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.matches(QKeySequence.StandardKey.Copy):
+            self.copy()
+        elif event.matches(QKeySequence.StandardKey.Paste):
+            self.cells.attempt(self.paste)
+        elif event.key() in (Qt.Key.Key_Delete, Qt.Key.Key_Backspace):
+            self.cells.attempt(lambda: self.fill(""))
+        elif event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):  # As in a spreadsheet, and never the dialog's OK.
+            self.setFocus()
+            self.setCurrentIndex(self.moveCursor(QAbstractItemView.CursorAction.MoveDown, event.modifiers()))
+        else:
+            super().keyPressEvent(event)

@@ -1,0 +1,94 @@
+"""Between what is typed and what the model holds. Each reader raises `ValueError` with a sentence for the user."""
+
+import math
+import re
+from typing import Any
+
+import msgspec
+
+from modeler.expressions.catalogue import FUNCTIONS
+from modeler.expressions.constants import constant
+from modeler.expressions.parser import ExpressionError, parse, spell_text
+from modeler.expressions.tree import Call, Text, Tree
+from modeler.model.fields import Expression, Field, Value
+
+_TRUTH = {"true": True, "false": False}
+_PLAIN_NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
+
+
+def tidy(number: float) -> int | float:
+    return int(number) if float(number).is_integer() and abs(number) < 1e15 else number
+
+
+def spell(value: Any) -> str:
+    if value is None:
+        return ""
+    if isinstance(value, bool):
+        return str(value).lower()
+    return str(tidy(value) if isinstance(value, float) else value)
+
+
+def read_expression(text: str) -> Expression:
+    text = text.strip()
+    if _PLAIN_NUMBER.fullmatch(text) and math.isfinite(number := float(text)):
+        return tidy(number)
+    return _TRUTH.get(text.lower(), text)
+
+
+def read_number(text: str, unit_seconds: int, whole: bool = False) -> int | float:
+    """Arithmetic and units of time are worked out: "8 h" is 480 in a model that counts minutes."""
+    if whole and re.fullmatch(r"\s*\d{1,18}\s*", text):
+        return int(text)
+    try:
+        number = constant(parse(text), unit_seconds)
+    except ExpressionError as fault:
+        raise ValueError(f"This needs a number: {fault}.") from None
+    if number is None or not math.isfinite(number):
+        raise ValueError("This needs a plain number.")
+    if whole and not isinstance(tidy(number), int):
+        raise ValueError("This needs a whole number, of at most 18 digits.")
+    return tidy(number)
+
+
+def read_field(field: Field, text: str, unit_seconds: int) -> Any:
+    """For a field that holds an expression, a number or text. No text gives its default, if it has one."""
+    if not text.strip():
+        if field.optional:
+            return None
+        if field.default is not msgspec.NODEFAULT and isinstance(field.default, int | float | str):
+            return field.default
+    if field.annotation in (int, float):
+        return read_number(text, unit_seconds, whole=field.annotation is int)
+    return text.strip() if field.annotation is str else read_expression(text)
+
+
+def spell_literal(value: Value) -> str:
+    if isinstance(value, tuple):
+        return f"list({', '.join(map(spell_literal, value))})"
+    return spell_text(value) if isinstance(value, str) else spell(value)
+
+
+def read_literal(text: str, unit_seconds: int) -> Value:
+    """What a variable starts as. Words that are no expression are text, without the need for quotes."""
+    if not isinstance(plain := read_expression(text or "0"), str):
+        return plain
+    try:
+        tree = parse(plain)
+    except ExpressionError as fault:
+        if re.match(r"[-+\d\"']|\w+\(", plain):
+            raise ValueError(f"This cannot be read: {fault}. Put text in quotes.") from None
+        return plain
+    is_function = isinstance(tree, Call) and tree.function in FUNCTIONS
+    if is_function or isinstance(tree, Text) or constant(tree, unit_seconds) is not None:
+        return _literal(tree, unit_seconds)
+    return plain
+
+
+def _literal(tree: Tree, unit_seconds: int) -> Value:
+    if isinstance(tree, Text):
+        return tree.value
+    if isinstance(tree, Call) and tree.function == "list":
+        return tuple(_literal(item, unit_seconds) for item in tree.arguments)
+    if (number := constant(tree, unit_seconds)) is None or not math.isfinite(number):
+        raise ValueError("A variable starts as a number, text or a list. To draw or work out a value, use Assign.")
+    return tidy(number)

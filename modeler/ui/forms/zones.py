@@ -1,0 +1,83 @@
+"""A zone's constraints, which read as sentences, and the names that they refer to."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import msgspec
+from PySide6.QtWidgets import QHBoxLayout
+
+from modeler.model.edits.elements import replaced
+from modeler.model.model import Model
+from modeler.model.renaming import rename_calculation, rename_subset
+from modeler.model.zones import Constraint, Subset, Zone
+from modeler.ui.forms.choices import Choice
+from modeler.ui.forms.controls import label
+from modeler.ui.forms.draft import Place, field_named
+from modeler.ui.forms.expression import ExpressionLine
+from modeler.ui.forms.lines import NameLine
+from modeler.ui.forms.lists import Item, ListEditor
+
+
+def _zone(place: Place) -> Zone:
+    assert isinstance(place.draft.owner, Zone)
+    return place.draft.owner
+
+
+def inner_name(place: Place) -> NameLine:
+    """Of a subset or a calculation."""
+
+    def rename(new: str) -> None:
+        subset, *calculation = (step for step in place.path if isinstance(step, int))
+        zone = _zone(place)
+        zone = (
+            rename_calculation(zone, subset, calculation[0], new) if calculation else rename_subset(zone, subset, new)
+        )
+        place.draft.edit(f"Rename {place.value}", lambda model: replaced(model, [zone]))
+
+    return NameLine(place, rename)
+
+
+class Constraints(ListEditor):
+    def __init__(self, place: Place) -> None:
+        super().__init__(place, _Sentence)
+
+    def add(self) -> None:
+        self.place.draft.flush()
+        if not _zone(self.place).subsets:
+            self.place.beside("subsets").set((Subset(name="All"),))
+        super().add()
+
+
+class _Sentence(Item):
+    def fill(self, line: QHBoxLayout) -> None:
+        total, subset, limit = (
+            self.place.inside(name, field_named(Constraint, name)) for name in ("calculation", "subset", "limit")
+        )
+        self.editors += [_CalculationChoice(total), _SubsetChoice(subset), ExpressionLine(limit)]
+        for editor, width, words in zip(self.editors, (4, 3, 3), ("of", "must be at most", ""), strict=True):
+            line.addWidget(editor, width)
+            line.addWidget(label(words))
+        self.setFocusProxy(self.editors[-1])
+
+
+def _totals(zone: Zone, subset_name: str) -> list[str]:
+    return [total.name for subset in zone.subsets if subset.name == subset_name for total in subset.calculations]
+
+
+class _CalculationChoice(Choice):
+    def entries(self) -> Sequence[tuple[str, Any]]:
+        return [(name, name) for name in _totals(_zone(self.place), self.place.part.subset)]
+
+
+class _SubsetChoice(Choice):
+    def entries(self) -> Sequence[tuple[str, Any]]:
+        return [(subset.name, subset.name) for subset in _zone(self.place).subsets]
+
+    def choose(self, value: Any) -> None:
+        def change(model: Model) -> Model:
+            old: Constraint = self.place.part
+            total = old.calculation if old.calculation in _totals(_zone(self.place), value) else None
+            new = msgspec.structs.replace(old, subset=value, calculation=total)
+            return self.place.draft.with_value(model, self.place.path[:-1], new)
+
+        self.place.draft.edit("Change subset", change)
