@@ -152,5 +152,17 @@ def widened_lanes(model: Model, page: str | None, content: Box, inside: Point) -
     return replaced(model, [with_box(e, box_of(e)._replace(right=right)) for e in lanes if box_of(e).right == edge])
 
 
+def resized(model: Model, shape: Shape, box: Box) -> Model:
+    """Lanes that are stacked with it keep its width, and move up or down with their blocks to stay beside it."""
+    old, changed, shifts = box_of(shape), [replace(shape, position=box.centre, size=(box.width, box.height))], {}
+    for lane in model.lanes if isinstance(shape, Lane) else ():
+        other = box_of(lane)
+        if lane.id != shape.id and lane.page == shape.page and (other.left, other.right) == (old.left, old.right):
+            dy = box.bottom - old.bottom if other.top > old.top else box.top - old.top
+            shifts |= dict.fromkeys(with_contents(model, [lane.id]), (0, dy))
+            changed.append(with_box(lane, Box(box.left, other.top + dy, box.right, other.bottom + dy)))
+    return adopted(model, replaced(moved(model, shifts), changed), [shape.id])
+
+
 def extent(shapes: Iterable[Shape]) -> Box:
     return union(map(footprint, shapes))

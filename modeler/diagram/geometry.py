@@ -80,6 +80,11 @@ def nearest_on(line: Sequence[Point], point: Point) -> tuple[float, int, Point]:
     return min((math.dist(place, point), index, place) for index, place in enumerate(places))
 
 
+def middle_of(line: Sequence[Point]) -> Point:
+    """Of its longest segment."""
+    return between(*max(pairwise(line), key=lambda segment: math.dist(*segment))).centre
+
+
 def simplified(points: Iterable[Point]) -> Polyline:
     """Without points that are no corners."""
     kept: list[Point] = []

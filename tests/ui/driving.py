@@ -7,7 +7,7 @@ from PySide6.QtGui import QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QMessageBox, QToolButton
 
-from modeler.diagram.geometry import between
+from modeler.diagram.geometry import middle_of
 from modeler.ui.canvas import Canvas
 from modeler.ui.canvas.pad import Pad
 from modeler.ui.palette import Palette
@@ -42,7 +42,7 @@ def at(window, place):
     if isinstance(place, str):
         element = next(element for element in window.document.model.elements() if element.label == place)
         route = canvas.page.routes.get(element.id)
-        place = between(*route[len(route) // 2 - 1 :][:2]).centre if route else canvas.page.boxes[element.id].centre
+        place = middle_of(route) if route else canvas.page.boxes[element.id].centre
     return canvas.to_view(place).toPoint()
 
 

@@ -131,6 +131,17 @@ def test_a_lane_owns_what_is_dropped_in_it_and_carries_it_along(window, canvas):
     assert (named(window, "Wash").position, named(window, "Dry").position) == ((150, 30), (400, 200))
 
 
+def test_stacked_lanes_stay_together_when_one_is_resized(window, canvas):
+    drop(window, "Lane", (280, 0))
+    drop(window, "Lane", (280, 180))
+    box = canvas.page.boxes["Lane"]
+    window.document.select(["Lane"])
+    move(window, box[2:], (box.right + 20, box.bottom + 30))
+    first, second = (box_of(lane) for lane in window.document.model.lanes)
+    assert (first.bottom, first.right) == (second.top, second.right) == (box.bottom + 30, box.right + 20)
+    assert named(window, "Crew").position == (150, 230)
+
+
 def test_a_move_snaps_into_line_and_escape_cancels_it(window, canvas):
     move(window, "Crew", (396, 143))
     assert named(window, "Crew").position == (400, 140)
@@ -169,7 +180,7 @@ def test_saving_takes_in_a_name_that_is_still_being_typed(window, canvas):
 def test_a_note_is_written_and_resized_in_place(window, canvas):
     drop(window, "Note", (420, 160), "Mind the gap")
     box = canvas.page.boxes["Note"]
-    move(window, box.grown(4)[2:], (box.right + 40, box.bottom + 60))
+    move(window, box[2:], (box.right + 40, box.bottom + 60))
     assert (named(window, "Note").text, named(window, "Note").size) == ("Mind the gap", (240, 100))
 
 

@@ -33,11 +33,10 @@ def place_extras(room: Room, loose: Sequence[Shape]) -> None:
             rows[direction].append((fmean(x for x, _ in points) if points else bounds.left + 80, shape))
     _fill_row(room, rows[-1], bounds, bounds.top - 80, -80)
     _fill_row(room, rows[1], bounds, bounds.bottom + 80, 80)
-    top = room.bounds().top
     for note in loose:
         if isinstance(note, Note):
             width, height = size_of(note)
-            room.put_near(note, (bounds.left + width / 2, top - 30 - height / 2), (width / 4, 0))
+            room.put_near(note, (bounds.left + width / 2, bounds.top - 40 - height / 2), (width / 4, 0))
 
 
 def _fill_row(room: Room, wishes: list[tuple[float, Shape]], bounds: Box, y: float, next_row: float) -> None:

@@ -32,7 +32,7 @@ def _words(element: Element) -> Iterator[str]:
 
 
 def _references(element: Element) -> Iterator[str]:
-    return (value for path, field, value in walk(element) if field.mark(RefersTo) and path != ("page",))
+    return (value for path, field, value in walk(element) if field.mark(RefersTo) and path[0] not in ("page", "lane"))
 
 
 def clip(model: Model, ids: Iterable[str]) -> Clipping:
@@ -68,6 +68,8 @@ def paste(model: Model, clipping: Clipping, page: str | None) -> tuple[Model, li
         element = replace(element, id="" if isinstance(element, Flow) else names.id(element.name))
         if isinstance(element, Shape) and element.page not in own_pages:
             element = replace(element, page=page, position=element.position if was_chosen else None)
+        if (lane := getattr(element, "lane", None)) and lane not in model.by_name and lane not in piece.by_name:
+            element = replace(element, lane=None)
         elements.append(element)
         chosen += [element.id] * was_chosen
     lacking = [(name, value) for name, value in piece.variables.items() if name not in model.variables]

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QMenu
 
 from modeler.diagram import building
 from modeler.diagram.building import Built
-from modeler.diagram.geometry import between
+from modeler.diagram.geometry import middle_of
 from modeler.diagram.looks import ink_of
 from modeler.diagram.shapes import Form, footprint, form_of, icon_of
 from modeler.model.blocks import Block, EnterZone, ExitZone, ProcessStart, Source
@@ -61,8 +61,7 @@ def add_to_selection(canvas: Canvas, template: Shape, otherwise_at: Point) -> No
     elif isinstance(only, Block) and only.outlets and can_follow(template):
         build(canvas, template, partial(building.append, source=only))
     elif isinstance(only, Flow) and can_pass_through(template):
-        route = canvas.page.routes[only.id]
-        drop(canvas, template, between(*route[len(route) // 2 - 1 :][:2]).centre, only)
+        drop(canvas, template, middle_of(canvas.page.routes[only.id]), only)
     else:
         build(canvas, template, partial(building.place_clear, wanted=otherwise_at, page=page))
 

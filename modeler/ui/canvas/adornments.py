@@ -11,7 +11,7 @@ from modeler.diagram.routing import BOTTOM, LEFT, RIGHT, TOP, port
 from modeler.diagram.shapes import Form, form_of
 from modeler.model.fields import Point
 from modeler.ui.canvas.canvas import PROBLEMS, SKETCH_BELOW, Badge, Canvas
-from modeler.ui.canvas.handles import corners, draw_grips, draw_segment_grips, outline
+from modeler.ui.canvas.handles import corners, draw_grips, draw_outlines, draw_segment_grips
 from modeler.ui.canvas.painting import draw, rect_of
 from modeler.ui.theme import theme
 
@@ -84,13 +84,14 @@ class Adornments(QObject):
             painter.drawRects([rect_of(page.boxes[key]) for key in shown if key in page.boxes])
             return
         self._paint_links(painter, seen)
-        draw(painter, (outline(page, key, "accent", canvas.zoom) for key in shown))
+        draw_outlines(painter, page, shown, "accent", canvas.zoom)
+        canvas.draw_badges(painter, shown)
         if len(selection) == 1 and shown and not canvas.gesture:
             if route := page.routes.get(shown[0]):
                 draw_segment_grips(painter, route, canvas.zoom)
                 draw_grips(painter, [route[0], route[-1]], canvas.zoom, 4.5)
             elif form_of(page.shapes[shown[0]]) in (Form.LANE, Form.NOTE):
-                draw_grips(painter, corners(page.boxes[shown[0]].grown(4)), canvas.zoom, 4.5)
+                draw_grips(painter, corners(page.boxes[shown[0]]), canvas.zoom, 4.5)
 
     def _paint_links(self, painter: QPainter, seen: Box) -> None:
         page = self._canvas.page

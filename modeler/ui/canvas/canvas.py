@@ -10,13 +10,13 @@ Find it with `window.part(Canvas)`. To draw on it while a model runs:
 - `menu_opening` offers the context menu for more entries. `set_badges` puts small labels on shapes.
 """
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from PySide6.QtCore import QPointF, Qt, Signal
 from PySide6.QtGui import QPainter, QPaintEvent
 
-from modeler.diagram.geometry import Box, around, between, union
+from modeler.diagram.geometry import Box, around, between, middle_of, union
 from modeler.diagram.lettering import width_of
 from modeler.diagram.marks import Mark, Rect, Text
 from modeler.diagram.page import LABEL_REACH, Page
@@ -197,7 +197,11 @@ class Canvas(Viewport):
             return
         draw(painter, self.page.marks_in(area), self.zoom)
         near = area.grown(*LABEL_REACH)
-        for key in (*self.page.flows_in(near), *self.page.shapes_in(near), *(lane.id for lane in self.page.lanes)):
+        lanes = (lane.id for lane in self.page.lanes)
+        self.draw_badges(painter, (*self.page.flows_in(near), *self.page.shapes_in(near), *lanes))
+
+    def draw_badges(self, painter: QPainter, keys: Iterable[str]) -> None:
+        for key in keys:
             for kind, badges in self.badges.items():
                 if key in badges:
                     draw(painter, self._badge_marks(key, kind, badges[key]), self.zoom)
@@ -205,7 +209,7 @@ class Canvas(Viewport):
     def _badge_marks(self, key: str, kind: str, badge: Badge) -> Iterator[Mark]:
         width = max(16, width_of(badge.text, CAPTION_SIZE) + 10)
         if route := self.page.routes.get(key):
-            x, y = between(*route[len(route) // 2 - 1 :][:2]).centre
+            x, y = middle_of(route)
         else:
             box, inset = self.page.boxes[key], 8 if form_of(self.page.shapes[key]) is Form.DIAMOND else 2
             x, y = box.right - inset if kind == PROBLEMS else box.left + width / 2 + 6, box.top + inset - 2

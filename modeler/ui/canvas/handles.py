@@ -1,6 +1,6 @@
 """The outlines and grips that show what is selected and what can be dragged."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from PySide6.QtCore import QPointF, QRectF, Qt
@@ -8,25 +8,35 @@ from PySide6.QtGui import QPainter, QPen
 
 from modeler.diagram.geometry import Box, between
 from modeler.diagram.lettering import width_of
+from modeler.diagram.looks import arrow_head
 from modeler.diagram.marks import Line, Mark, Polygon, Rect, Text
 from modeler.diagram.page import Page
-from modeler.diagram.shapes import Form, form_of
 from modeler.model.fields import Point
 from modeler.ui.canvas.painting import draw
 from modeler.ui.theme import theme
 
+_MOST_GLOWING = 60
 
-def outline(page: Page, key: str, ink: str, zoom: float) -> Mark:
-    """A line around a shape, or along a flow."""
-    width = round(max(2, 1.6 / zoom), 1)
-    if key in page.routes:
-        return Line(page.routes[key], ink, width + 0.4)
-    box, form = page.boxes[key].grown(4), form_of(page.shapes[key])
-    if form is Form.DIAMOND:
-        (x, y), box = box.centre, box.grown(2)
-        return Polygon(((x, box.top), (box.right, y), (x, box.bottom), (box.left, y)), "", ink, width)
-    radius = box.width / 2 if form is Form.CIRCLE else 7 if form in (Form.LANE, Form.NOTE) else 14
-    return Rect(box, radius, "", ink, width)
+
+def draw_outlines(painter: QPainter, page: Page, keys: Sequence[str], ink: str, zoom: float) -> None:
+    """A firm line with a glow, around each shape or along each flow."""
+    width = round(max(2, 1.5 / zoom), 1)
+    if len(keys) <= _MOST_GLOWING:
+        painter.setOpacity(0.2)
+        draw(painter, (_outline(page, key, ink, 2 * width, width) for key in keys))
+        painter.setOpacity(1)
+    draw(painter, (_outline(page, key, ink, width, 0) for key in keys))
+    draw(painter, (arrow_head(page.routes[key], ink) for key in keys if key in page.routes))
+
+
+def _outline(page: Page, key: str, ink: str, width: float, distance: float) -> Mark:
+    line = page.marks(key)[0]
+    if isinstance(line, Line):
+        return Line(line.points, ink, width + distance, line.dashed and not distance)
+    if isinstance(line, Rect):
+        return Rect(line.box.grown(distance + 0.4), line.radius + distance + 0.4, "", ink, width)
+    (x, y), box = page.boxes[key].centre, page.boxes[key].grown(1.4 * distance)
+    return Polygon(((x, box.top), (box.right, y), (x, box.bottom), (box.left, y)), "", ink, width)
 
 
 def corners(box: Box) -> list[Point]:

@@ -128,7 +128,7 @@ class Pointer(QObject):
                 at_source = math.dist(point, route[0]) < math.dist(point, route[-1])
                 return lambda: Reconnecting(canvas, page.flows[key], at_source)
         elif key in page.shapes and form_of(page.shapes[key]) in (Form.LANE, Form.NOTE):
-            is_near = any(math.dist(point, corner) <= reach for corner in corners(page.boxes[key].grown(4)))
+            is_near = any(math.dist(point, corner) <= reach for corner in corners(page.boxes[key]))
             return (lambda: Resizing(canvas, page.shapes[key], point)) if is_near else None
         return None
 

@@ -15,7 +15,7 @@ from modeler.model.fields import Point
 from modeler.model.flows import Flow
 from modeler.ui.canvas.canvas import Canvas, Gesture
 from modeler.ui.canvas.gestures.landing import Landing
-from modeler.ui.canvas.handles import draw_hint, outline
+from modeler.ui.canvas.handles import draw_hint, draw_outlines
 from modeler.ui.canvas.painting import draw
 from modeler.ui.canvas.search import search_after
 
@@ -74,7 +74,7 @@ class Connecting(Gesture):
         if self._line and self._point:
             draw(painter, [Line(self._line, ink, 1.8, dashed=not self._target), arrow_head(self._line, ink)])
             if self._target:
-                draw(painter, [outline(self._canvas.page, self._target.id, ink, self._canvas.zoom)])
+                draw_outlines(painter, self._canvas.page, [self._target.id], ink, self._canvas.zoom)
             if self._refusal or self._outlet != "out":
                 draw_hint(painter, self._point, self._refusal or f"From the {self._outlet} outlet", ink)
 

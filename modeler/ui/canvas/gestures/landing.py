@@ -14,8 +14,7 @@ from modeler.model.flows import Flow
 from modeler.model.resources import Lane
 from modeler.model.zones import Zone
 from modeler.ui.canvas.canvas import Canvas
-from modeler.ui.canvas.handles import draw_hint, outline
-from modeler.ui.canvas.painting import draw
+from modeler.ui.canvas.handles import draw_hint, draw_outlines
 from modeler.ui.theme import theme
 
 _SNAP_PIXELS = 7
@@ -71,5 +70,5 @@ class Landing:
         for start, end in self._guides:
             painter.drawLine(QLineF(*start, *end))
         if target:
-            draw(painter, [outline(canvas.page, target.id, "success", canvas.zoom)])
+            draw_outlines(painter, canvas.page, [target.id], "success", canvas.zoom)
             draw_hint(painter, (self.position[0], self.position[1] + 30), self._hint, "success")

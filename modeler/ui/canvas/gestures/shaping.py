@@ -3,13 +3,14 @@
 from msgspec.structs import replace
 from PySide6.QtCore import Qt
 
-from modeler.diagram.arranging import adopted
+from modeler.diagram.arranging import resized
 from modeler.diagram.geometry import between, nearest_on, on_grid, simplified, towards
 from modeler.diagram.routing import STUB
 from modeler.model.edits.elements import replaced
-from modeler.model.elements import Element, Shape
+from modeler.model.elements import Shape
 from modeler.model.fields import Point
 from modeler.model.flows import Flow
+from modeler.model.model import Model
 from modeler.ui.canvas.canvas import Canvas, Gesture
 
 
@@ -20,13 +21,12 @@ class _Reshaping(Gesture):
         self._canvas = canvas
         self._result = canvas.document.model
 
-    def show(self, element: Element) -> None:
-        self._result = replaced(self._canvas.document.model, [element])
-        self._canvas.preview(self._result)
+    def show(self, model: Model) -> None:
+        self._result = model
+        self._canvas.preview(model)
 
     def finish(self) -> None:
-        document = self._canvas.document
-        document.edit(self.title, lambda model: adopted(model, self._result, document.selection))
+        self._canvas.document.edit(self.title, lambda _: self._result)
 
 
 class Bending(_Reshaping):
@@ -49,7 +49,7 @@ class Bending(_Reshaping):
         last = self._detached(self._flow.to, route[-1], route[-2], level) if len(after) == 1 else (after[0],)
         shifted = [(x, level) if axis else (level, y) for x, y in (first[-1], last[-1])]
         line = simplified((*before[:-1], *first, *shifted, *reversed(last), *after[1:]))
-        self.show(replace(self._flow, bends=line[1:-1]))
+        self.show(replaced(self._canvas.document.model, [replace(self._flow, bends=line[1:-1])]))
 
     def _detached(self, block: str, end: Point, onward: Point, level: float) -> tuple[Point, ...]:
         box = self._canvas.page.boxes[self._canvas.page.blocks[block].id]
@@ -72,5 +72,4 @@ class Resizing(_Reshaping):
             fixed + sign * max(least, sign * (wanted - fixed))
             for fixed, sign, wanted, least in zip(self._fixed, self._signs, on_grid(point), (80, 40), strict=True)
         )
-        box = between(self._fixed, (x, y))
-        self.show(replace(self._shape, position=box.centre, size=(box.width, box.height)))
+        self.show(resized(self._canvas.document.model, self._shape, between(self._fixed, (x, y))))
