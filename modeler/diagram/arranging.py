@@ -154,7 +154,8 @@ def widened_lanes(model: Model, page: str | None, content: Box, inside: Point) -
 
 def resized(model: Model, shape: Shape, box: Box) -> Model:
     """Lanes that are stacked with it keep its width, and move up or down with their blocks to stay beside it."""
-    old, changed, shifts = box_of(shape), [replace(shape, position=box.centre, size=(box.width, box.height))], {}
+    old, changed = box_of(shape), [replace(shape, position=box.centre, size=(box.width, box.height))]
+    shifts: dict[str, Point] = {}
     for lane in model.lanes if isinstance(shape, Lane) else ():
         other = box_of(lane)
         if lane.id != shape.id and lane.page == shape.page and (other.left, other.right) == (old.left, old.right):

@@ -1,6 +1,5 @@
 """A widget that pans and zooms over a drawing, and keeps a picture of it so that a frame costs one copy."""
 
-import math
 from collections.abc import Iterable
 from time import perf_counter
 from typing import cast
@@ -156,8 +155,9 @@ class Viewport(QWidget):
     def _ground(self) -> QBrush:
         if self.zoom < 0.5:
             return QBrush(theme.colour("canvas"))
-        spacing, ratio = _DOT_SPACING * self.zoom, self.devicePixelRatioF()
-        side = math.floor(spacing * ratio)
+        ratio = self.devicePixelRatioF()
+        side = round(_DOT_SPACING * self.zoom * ratio)  # Whole pixels keep the dots even.
+        spacing = side / ratio
         tile = QPixmap(side, side)
         tile.fill(theme.colour("canvas"))
         with QPainter(tile) as painter:
