@@ -42,7 +42,7 @@ class Flow(Element, frozen=True, kw_only=True):
         Expression | None, PerToken, NotNegative, Quick, Help("Its weight, where a flow is drawn at random.")
     ] = None
     count: Annotated[Expression, PerToken, Count, Tab("Split"), Help("From a split: how many tokens take it.")] = 1
-    labels: Annotated[Pairs, PerToken, Tab("Split"), Help("From a split: set on each token that takes it.")] = NO_PAIRS
+    labels: Annotated[Pairs, PerToken, Tab("Split"), Help("From a split: set on each copy that takes it.")] = NO_PAIRS
     duration: Annotated[Expression | None, PerToken, Duration, Quick, Tab("Task"), Help("How long the way takes.")] = (
         None
     )

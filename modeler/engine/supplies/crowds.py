@@ -61,14 +61,26 @@ class Claim:
 
 @final
 class Queue(Line):
-    """A crowd's line at one supply. Its tickets need want `own` there, and want `other` of another supply."""
+    """A crowd's line at one supply. A ticket's other need is its want `other`, which is of another supply."""
 
-    def __init__(self, crowd: Crowd, supply: Supply, own: i64, other: i64) -> None:
+    def __init__(self, crowd: Crowd, supply: Supply, other: i64) -> None:
         super().__init__(supply.rule)
         self.crowd = crowd
         self.supply = supply
-        self.own = own
         self.other = other
+        naming = [index for index, want in enumerate(crowd.wants) if supply in want.options]
+        musts = [index for index in naming if len(crowd.wants[index].options) == 1]
+        self.is_must = bool(musts)
+        self.own: i64 = (musts or naming)[0]
+        self.also = (musts or naming)[1:]
+        """A request may name the supply more than once."""
+
+    def need_of(self, amounts: vec[i64]) -> i64:
+        """The least that a request takes here, if it takes any."""
+        need = amounts[self.own]
+        for index in self.also:
+            need = capped_sum(need, amounts[index]) if self.is_must else min(need, amounts[index])
+        return need
 
     def first_startable(self) -> Ticket | None:
         crowd = self.crowd
@@ -81,7 +93,7 @@ class Queue(Line):
         while ahead is not None:
             # Priorities fall along the line, so nobody further on can take more than this one.
             priority = -ahead.rank if crowd.preempts else -inf
-            room = max(self.supply.reach(priority, crowd.most[self.own]), 0)
+            room = max(self.supply.reach(priority, self.need_of(crowd.most)), 0)
             other_room = ENDLESS
             if self.other >= 0:
                 other_room = max(crowd.wants[self.other].options[0].reach(priority, crowd.most[self.other]), 0)
@@ -130,15 +142,14 @@ class Crowd:
     def open_lines(self) -> None:
         wants = self.wants
         musts = [index for index, want in enumerate(wants) if len(want.options) == 1]
-        for index in musts + [index for index in range(len(wants)) if index not in musts]:
-            for supply in wants[index].options:
-                if all(queue.supply is not supply for queue in self.queues):
-                    others = [other for other in musts if wants[other].options[0] is not supply]
-                    self.queues.append(Queue(self, supply, index, others[0] if others else -1))
-                    supply.queues.append(self.queues[-1])
-                    supply.eager |= self.preempts or len(wants) > 1
-                    if supply.enforces_order and index in musts:
-                        self.leader = supply
+        for supply in dict.fromkeys([supply for want in wants for supply in want.options]):
+            others = [other for other in musts if wants[other].options[0] is not supply]
+            queue = Queue(self, supply, others[0] if others else -1)
+            self.queues.append(queue)
+            supply.queues.append(queue)
+            supply.eager |= self.preempts or len(wants) > 1
+            if supply.enforces_order and queue.is_must:
+                self.leader = supply
         picky = any(want.pinned is not None or want.banned is not None for want in wants)
         self.is_simple = len(wants) == len(self.queues) == 1 and not (picky or self.preempts or self.leader)
         self.note_shift()
@@ -208,7 +219,7 @@ class Crowd:
             supply = queue.supply
             ticket = queue.rule.issue(token, token.priority, serial)
             ticket.interrupted = interrupted
-            ticket.need = amounts[queue.own]
+            ticket.need = queue.need_of(amounts)
             if queue.other >= 0:
                 ticket.other_need = amounts[queue.other]
             ticket.sibling = token.ticket
