@@ -18,6 +18,8 @@ Value = bool | int | float | str | tuple["Value", ...]
 Point = tuple[float, float]
 Path = tuple[str | int, ...]
 """Attribute names, tuple indexes and `Pairs` keys that lead from a part to a value inside it."""
+FigurePath = tuple[str, ...]
+"""The keys that lead to a figure in the statistics of the results."""
 
 
 class Pairs(Mapping[str, Any]):
@@ -71,6 +73,8 @@ class Mark(Enum):
     """The name of a label (in a tuple: each)."""
     FILE = auto()
     """A path, relative to the model's file."""
+    FIGURE = auto()
+    """A `FigurePath`."""
     QUICK = auto()
     """Shown in the dock of quick properties as well as in the dialog."""
     DRAWN = auto()
@@ -80,7 +84,7 @@ class Mark(Enum):
 
 PerToken, Tokenless, WaitedOn, Clockless = Mark.PER_TOKEN, Mark.TOKENLESS, Mark.WAITED_ON, Mark.CLOCKLESS
 QueueRule, Duration, Condition, Label = Mark.QUEUE_RULE, Mark.DURATION, Mark.CONDITION, Mark.LABEL
-File, Quick, Drawn, Multiline = Mark.FILE, Mark.QUICK, Mark.DRAWN, Mark.MULTILINE
+File, Figure, Quick, Drawn, Multiline = Mark.FILE, Mark.FIGURE, Mark.QUICK, Mark.DRAWN, Mark.MULTILINE
 
 
 @dataclass(frozen=True)

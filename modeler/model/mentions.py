@@ -14,7 +14,8 @@ from modeler.model.blocks import Decide, Record, Source
 from modeler.model.checks.facts import facts_of
 from modeler.model.checks.reporting import Owner
 from modeler.model.elements import Element
-from modeler.model.fields import Field, Label, Pairs, Path, QueueRule, RefersTo, walk
+from modeler.model.fields import Field, Figure, Label, Pairs, Path, QueueRule, RefersTo, value_at, walk
+from modeler.model.figures import steps_of
 from modeler.model.model import SECTIONS, Model, Table, section_of
 from modeler.model.problems import describe, spell_path
 from modeler.model.studies import ServiceLevel
@@ -91,13 +92,27 @@ def _in_data(owner: Owner, path: Path, data: Any, name: str) -> list[Mention]:
     return [Mention(owner, path, lambda new: _swapped(data, name, new))] if _swapped(data, name, "") != data else []
 
 
+def _in_figure(model: Model, owner: Owner, path: Path, section: str, name: str) -> Iterator[Mention]:
+    """`path` leads to one step of a figure's path. A flow without a name is called after the blocks at its ends."""
+    figure = value_at(owner, path[:-1])
+    named = next((kind for kind, place in steps_of(figure).names if place == path[-1]), "")
+    if figure[path[-1]] == name and {"allocations": "lanes"}.get(named, named) == section:
+        yield Mention(owner, path, str)
+    elif (named, section) == ("flows", "blocks"):
+        ends = next(((f.from_, f.to) for f in model.flows if not f.name and f.label == figure[path[-1]]), ())
+        if name in ends:
+            yield Mention(owner, path, lambda new: " → ".join(_swapped(ends, name, new)))
+
+
 def mentions_of_element(model: Model, element: Element) -> Iterator[Mention]:
     name, section = element.name, section_of(element)
     by_value = _is_named_by_value(model, section)
     for owner, path, field, value in values_holding(model, name, is_quoted=True):
         reference = field.mark(RefersTo)
         is_measured = isinstance(owner, ServiceLevel) and field.name == "of" and section == "blocks"
-        if value == name and (is_measured or (reference and reference.section == section)):
+        if field.has(Figure):
+            yield from _in_figure(model, owner, path, section, name)
+        elif value == name and (is_measured or (reference and reference.section == section)):
             yield Mention(owner, path, str)
         elif found := _words_in(model, field, value):
             chosen = [
@@ -127,7 +142,11 @@ def mentions_of_value(model: Model, kind: ValueKind, name: str) -> Iterator[Ment
     for owner, path, field, value in values_holding(model, name):
         chosen = [w for w in _words_in(model, field, value) if w.value == name and w.kind in read_as.get(kind, ())]
         yield from _in_text(owner, path, value, chosen, spell_name)
-        if kind == "tally":
+        if field.has(Figure):
+            yield from _in_figure(
+                model, owner, path, {"variable": "variables", "tally": "tallies"}.get(kind, kind), name
+            )
+        elif kind == "tally":
             if isinstance(owner, Record) and path == ("tallies", name):
                 yield Mention(owner, path)
             elif isinstance(owner, ServiceLevel) and path == ("of",) and value == name:

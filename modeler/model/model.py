@@ -8,6 +8,7 @@ from typing import Annotated, Literal
 import msgspec
 
 from modeler.model.blocks import AnyBlock
+from modeler.model.dashboards import Dashboard
 from modeler.model.elements import Element, HowToRead, ReadAs, Shape
 from modeler.model.fields import (
     NO_PAIRS,
@@ -80,6 +81,7 @@ class Model(Part, frozen=True, kw_only=True, dict=True):
     processes: Annotated[tuple[Process, ...], Drawn, Help("Reusable pieces of process.")] = ()
     service_levels: Annotated[tuple[ServiceLevel, ...], Drawn, Help("Targets, and the share that meets each.")] = ()
     notes: Annotated[tuple[Note, ...], Drawn, Help("Text on the canvas.")] = ()
+    dashboards: Annotated[tuple[Dashboard, ...], Drawn, Help("Figures to keep in view during a run.")] = ()
 
     def __post_init__(self) -> None:
         if not all(flow.id for flow in self.flows):
