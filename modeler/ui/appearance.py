@@ -15,7 +15,7 @@ def install(window: Window) -> None:
     for choice, text in zip(CHOICES, ("Follow the &system", "&Light", "&Dark"), strict=True):
         action = window.add_action("View/Theme", text, partial(theme.choose, choice), checked=theme.choice == choice)
         themes.addAction(action)
-    window.add_action("View", "Reset the window layout", window.reset_layout, group=90)
+    window.add_action("View", "Reset the window layout", window.workspace.reset_layout, group=90)
     window.add_action("Help", "&About Process Modeler", partial(_about, window), group=90)
 
 

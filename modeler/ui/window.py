@@ -26,9 +26,9 @@ from PySide6.QtWidgets import (
 from modeler.model.model import Model
 from modeler.ui import icons, messages
 from modeler.ui.document import Document
-from modeler.ui.grip import Grip
 from modeler.ui.menus import Menus
 from modeler.ui.theme import theme
+from modeler.ui.workspace import Workspace
 
 FEATURES = (
     "modeler.ui.files",
@@ -76,11 +76,7 @@ class Window(QMainWindow):
         self.openers: list[Opener] = []
         self.may_discard: Callable[[], bool] = lambda: True
         """Offers to save unsaved work. False if the user would rather stay."""
-        self.workspace = QMainWindow()
-        """The Model view: the canvas, with the docks around it."""
-        self.workspace.setCorner(Qt.Corner.BottomLeftCorner, Qt.DockWidgetArea.LeftDockWidgetArea)
-        self.workspace.setCorner(Qt.Corner.BottomRightCorner, Qt.DockWidgetArea.RightDockWidgetArea)
-        self.workspace.setTabPosition(Qt.DockWidgetArea.AllDockWidgetAreas, QTabWidget.TabPosition.North)
+        self.workspace = Workspace()
         self.panels = QTabWidget()
         self.panels.setAccessibleName("Panels")
         self.view = MODEL_VIEW
@@ -93,7 +89,6 @@ class Window(QMainWindow):
         self._switch.setUsesScrollButtons(False)
         self._switch.tabBarClicked.connect(lambda index: self.show_view(self._switch.tabText(index)))
         self._toolbars: list[QToolBar] = []
-        self._docks: dict[str, QDockWidget] = {}
         self.setCentralWidget(self._stack)
         self.setAcceptDrops(True)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
@@ -103,7 +98,7 @@ class Window(QMainWindow):
         for feature in FEATURES:
             import_module(feature).install(self)
         self._add_view_switch()
-        self._restore_layout()
+        self._restore_geometry()
 
     def part(self, kind: type[T]) -> T:
         """The one object of this class that a feature has put in the window, or has given it as a child."""
@@ -159,7 +154,7 @@ class Window(QMainWindow):
 
     def show_panel(self, panel: QWidget) -> None:
         self.show_view(MODEL_VIEW)
-        self._docks["Panels"].show()
+        self.workspace.docks["Panels"].show()
         self.panels.setCurrentWidget(panel)
 
     def set_panel_title(self, panel: QWidget, title: str) -> None:
@@ -170,16 +165,7 @@ class Window(QMainWindow):
         self, title: str, widget: QWidget, area: Qt.DockWidgetArea = Qt.DockWidgetArea.RightDockWidgetArea
     ) -> QDockWidget:
         """A second dock on the same side becomes a tab beside the first; `dock.raise_()` brings it forward."""
-        dock = QDockWidget(title, self.workspace)
-        dock.setObjectName(title)
-        dock.setWidget(widget)
-        dock.setTitleBarWidget(Grip(title))
-        neighbours = [other for other in self._docks.values() if self.workspace.dockWidgetArea(other) == area]
-        self.workspace.addDockWidget(area, dock)
-        if neighbours:
-            self.workspace.tabifyDockWidget(neighbours[-1], dock)
-            neighbours[0].raise_()
-        self._docks[title] = dock
+        dock = self.workspace.add_dock(title, widget, area)
         self.menus.add("View", dock.toggleViewAction(), group=70)
         return dock
 
@@ -228,10 +214,6 @@ class Window(QMainWindow):
     def warn(self, headline: str, text: str = "", details: str = "") -> None:
         messages.warn(self, headline, text, details)
 
-    def reset_layout(self) -> None:
-        self.workspace.restoreState(self._first_layout)
-        self._size_docks()
-
     def _add_view_switch(self) -> None:
         spacer = QWidget()
         spacer.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
@@ -239,21 +221,10 @@ class Window(QMainWindow):
         toolbar.addWidget(spacer)
         toolbar.addWidget(self._switch)
 
-    def _size_docks(self) -> None:
-        areas = Qt.DockWidgetArea
-        for dock in self._docks.values():
-            area = self.workspace.dockWidgetArea(dock)
-            size = {areas.LeftDockWidgetArea: 212, areas.RightDockWidgetArea: 290}.get(area, 200)
-            across = Qt.Orientation.Vertical if area == areas.BottomDockWidgetArea else Qt.Orientation.Horizontal
-            self.workspace.resizeDocks([dock], [size], across)
-
-    def _restore_layout(self) -> None:
+    def _restore_geometry(self) -> None:
         self.resize(self.screen().availableSize().boundedTo(QSize(1600, 1000)).expandedTo(QSize(1024, 640)))
-        self._size_docks()
-        self._first_layout = self.workspace.saveState()
-        for key, restore in (("geometry", self.restoreGeometry), ("docks", self.workspace.restoreState)):
-            if isinstance(saved := QSettings().value(key), QByteArray):
-                restore(saved)
+        if isinstance(saved := QSettings().value("geometry"), QByteArray):
+            self.restoreGeometry(saved)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if any(url.isLocalFile() for url in event.mimeData().urls()):
@@ -267,5 +238,5 @@ class Window(QMainWindow):
             event.ignore()
             return
         QSettings().setValue("geometry", self.saveGeometry())
-        QSettings().setValue("docks", self.workspace.saveState())
+        self.workspace.remember_layout()
         self.closing.emit()

@@ -79,6 +79,11 @@ def test_the_pad_appends_into_the_flow_and_makes_room(window, canvas):
     assert box_of(named(window, "Out")).left >= box_of(named(window, "Fold")).right + 40
 
 
+def test_a_block_dropped_on_another_follows_it(window, canvas):
+    drop(window, "Record", "Wash")
+    assert {("Wash", "Record"), ("Record", "Dry")} <= set(ways(window.document.model))
+
+
 def test_dropping_on_a_flow_inserts_and_deleting_heals(window, canvas):
     drop(window, "Assign", "Wash → Dry")
     assert {("Wash", "Assign"), ("Assign", "Dry")} <= set(ways(window.document.model))

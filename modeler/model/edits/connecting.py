@@ -61,8 +61,12 @@ def reconnect(model: Model, flow: Flow, source: Block, target: Block) -> Model:
     return replaced(model, [replace(flow, from_=source.name, to=target.name, bends=())])
 
 
+def can_follow(element: Element) -> bool:
+    return isinstance(element, Block) and not isinstance(element, Source | ProcessStart)
+
+
 def can_pass_through(element: Element) -> bool:
-    return isinstance(element, Block) and bool(element.outlets) and not isinstance(element, Source | ProcessStart)
+    return isinstance(element, Block) and bool(element.outlets) and can_follow(element)
 
 
 def insert(model: Model, block: Block, flow: Flow) -> Model:

@@ -13,9 +13,9 @@ from modeler.diagram.building import Built
 from modeler.diagram.geometry import middle_of
 from modeler.diagram.looks import ink_of
 from modeler.diagram.shapes import Form, footprint, form_of, icon_of
-from modeler.model.blocks import Block, EnterZone, ExitZone, ProcessStart, Source
+from modeler.model.blocks import Block, EnterZone, ExitZone
 from modeler.model.edits.assigning import assigned
-from modeler.model.edits.connecting import can_pass_through
+from modeler.model.edits.connecting import can_follow, can_pass_through
 from modeler.model.edits.elements import Names, added
 from modeler.model.edits.presets import PRESETS
 from modeler.model.elements import Element, Shape
@@ -35,13 +35,11 @@ def palette_icon(template: Shape) -> QIcon:
     )
 
 
-def can_follow(template: Shape) -> bool:
-    return isinstance(template, Block) and not isinstance(template, Source | ProcessStart)
-
-
 def drop(canvas: Canvas, template: Shape, at: Point, flow: Flow | None = None, user: Element | None = None) -> None:
     page = canvas.document.page
-    if user:
+    if isinstance(user, Block) and can_follow(template):
+        build(canvas, template, partial(building.append, source=user))
+    elif user:
         _add_for(canvas, template, [user])
     elif flow:
         build(canvas, template, partial(building.place_in_flow, position=at, flow=flow, page=page))

@@ -26,7 +26,7 @@ class Pad(QFrame):
         self._canvas, self._commands = canvas, actions.commands
         self._buttons: dict[QToolButton, Callable[[], object]] = {}
         self._box: Box | None = None
-        styled(self, "card")
+        styled(self, "floating")
         self.setAccessibleName("Next steps")
         self.setAttribute(Qt.WidgetAttribute.WA_NoMousePropagation)
         self.setCursor(Qt.CursorShape.ArrowCursor)

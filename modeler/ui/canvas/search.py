@@ -9,13 +9,16 @@ from PySide6.QtWidgets import QFrame, QLabel, QLineEdit, QListWidget, QListWidge
 
 from modeler.diagram.building import place_after
 from modeler.model.blocks import Block, Outlet
+from modeler.model.edits.connecting import can_follow
 from modeler.model.edits.presets import PRESETS, matching
 from modeler.model.elements import Shape
 from modeler.model.fields import Point
 from modeler.ui import icons
-from modeler.ui.canvas.adding import add_to_selection, build, can_follow, palette_icon
+from modeler.ui.canvas.adding import add_to_selection, build, palette_icon
 from modeler.ui.canvas.canvas import Canvas
 from modeler.ui.theme import styled
+
+_TALLEST = 290
 
 
 def search(canvas: Canvas, point: Point, text: str = "") -> None:
@@ -42,7 +45,7 @@ class BlockSearch(QFrame):
     ) -> None:
         super().__init__(canvas)
         self._canvas, self._add, self._suits = canvas, add, suits
-        styled(self, "card")
+        styled(self, "floating")
         self.setAttribute(Qt.WidgetAttribute.WA_NoMousePropagation)
         self.setCursor(Qt.CursorShape.ArrowCursor)
         self._field, self._list, self._help = QLineEdit(text), QListWidget(), styled(QLabel(), "muted")
@@ -65,11 +68,11 @@ class BlockSearch(QFrame):
         self._list.currentTextChanged.connect(self._explain)
         canvas.document.changed.connect(self._dismiss)
         canvas.document.page_changed.connect(self._dismiss)
-        self._fill()
-        self.resize(250, min(290, canvas.height() - 8))
+        self.resize(250, min(_TALLEST, canvas.height() - 8))
         at, room = canvas.to_view(point), canvas.size() - self.size()
         self.move(QPoint(int(max(4, min(at.x(), room.width() - 4))), int(max(4, min(at.y(), room.height() - 4)))))
         self.show()
+        self._fill()
         self._field.setFocus()
 
     def _fill(self) -> None:
@@ -79,6 +82,9 @@ class BlockSearch(QFrame):
                 icon = palette_icon(preset.template)
                 self._list.addItem(QListWidgetItem(icon, preset.title))
         self._list.setCurrentRow(0)
+        rows = self._list.count() * max(self._list.sizeHintForRow(0), 0)
+        self._list.setFixedHeight(min(rows + 2, _TALLEST - 100, self._canvas.height() - 110))
+        self.resize(self.width(), self.sizeHint().height())
         self._explain(self._list.item(0).text() if self._list.count() else "")
 
     def _explain(self, title: str) -> None:

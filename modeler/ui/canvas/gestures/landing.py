@@ -6,8 +6,9 @@ from PySide6.QtCore import QLineF, Qt
 from PySide6.QtGui import QPainter, QPen
 
 from modeler.diagram.geometry import between, nearest_on, on_grid
+from modeler.model.blocks import Block
 from modeler.model.edits.assigning import assigned
-from modeler.model.edits.connecting import can_pass_through
+from modeler.model.edits.connecting import can_follow, can_pass_through
 from modeler.model.elements import Element, Shape
 from modeler.model.fields import Point
 from modeler.model.flows import Flow
@@ -31,7 +32,7 @@ class Landing:
         self.flow: Flow | None = None
         """To be inserted in."""
         self.user: Element | None = None
-        """To be assigned to, or for a zone, to enclose."""
+        """To be assigned to; for a zone, to enclose; for a block, to follow."""
         self._hint = ""
 
     def snap(self, point: Point) -> Point:
@@ -58,6 +59,8 @@ class Landing:
             self.user, self._hint = target, f"Use in {target.name}"
         elif target and isinstance(shape, Zone) and not self._carried and can_pass_through(target):
             self.user, self._hint = target, f"Enclose {target.name}"
+        elif isinstance(target, Block) and target.outlets and not self._carried and can_follow(shape):
+            self.user, self._hint = target, f"Add after {target.name}"
         elif may_insert and can_pass_through(shape) and (flow := page.flow_at(point, 16)):
             self.flow, self._hint = flow, "Insert here"
             self.position, self._guides = nearest_on(page.routes[flow.id], self.position)[2], []
