@@ -1,13 +1,20 @@
 """The few words that a shape or flow shows of its settings."""
 
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 
+from modeler.diagram.lettering import width_of
+from modeler.diagram.shapes import CAPTION_SIZE
+from modeler.expressions.constants import constant
+from modeler.expressions.draws import mean_of_draw
+from modeler.expressions.parser import ExpressionError, parse
+from modeler.expressions.tree import Call
 from modeler.model import blocks
 from modeler.model.collections import Gate, Gathering
 from modeler.model.elements import Holding, Request, Shape
 from modeler.model.fields import Expression, tag_of
 from modeler.model.flows import Flow
-from modeler.model.model import TimeUnit
+from modeler.model.model import SECONDS_PER, Model, TimeUnit
 from modeler.model.resources import Material, Resource
 from modeler.model.zones import Zone
 
@@ -22,6 +29,27 @@ def _time(value: Expression, unit: TimeUnit) -> str:
     return value if isinstance(value, str) else f"{_spelt(value)} {_UNITS[unit]}"
 
 
+def _first_value(value: Expression, model: Model) -> Expression:
+    """A variable's name says less at a glance than the number that it starts as."""
+    known = model.variables.get(value, value) if isinstance(value, str) else value
+    return known if isinstance(known, int | float) else value
+
+
+def _mean(text: str, unit: TimeUnit) -> float | None:
+    with suppress(ExpressionError, TypeError):  # The check reports both, the second as a wrong number of arguments.
+        if isinstance(tree := parse(text), Call):
+            known = [value for part in tree.arguments if (value := constant(part, SECONDS_PER[unit])) is not None]
+            return mean_of_draw(tree.function, known) if known and len(known) == len(tree.arguments) else None
+    return None
+
+
+def _duration(value: Expression, unit: TimeUnit, room: float) -> str:
+    """A distribution that does not fit is shown by its mean."""
+    if isinstance(value, str) and width_of(value, CAPTION_SIZE) > room and (mean := _mean(value, unit)):
+        return f"mean {_time(float(f'{mean:.3g}'), unit)}"
+    return _time(value, unit)
+
+
 def _needs(requests: Iterable[Request | Holding]) -> str:
     def need(request: Request | Holding) -> str:
         name = request.resource or " or ".join(getattr(request, "any_of", ())) or getattr(request, "same_as", "") or "?"
@@ -30,21 +58,21 @@ def _needs(requests: Iterable[Request | Holding]) -> str:
     return ", ".join(map(need, requests))
 
 
-def task_rows(block: Shape, unit: TimeUnit) -> list[tuple[str, str, str]]:
+def task_rows(block: Shape, model: Model, room: float) -> list[tuple[str, str, str]]:
     """Each with its icon, its ink and its text."""
     if isinstance(block, blocks.Subprocess):
         return [("subprocess", "accent", block.process or "no process")]
     assert isinstance(block, blocks.Activity)
     rows = []
     if isinstance(collect := block.collect, Gathering):
-        size = "all" if collect.size is None else _spelt(collect.size)
+        size = "all" if collect.size is None else _spelt(_first_value(collect.size, model))
         rows.append(("batch", "muted", f"{tag_of(type(collect))} of {size}"))
     elif isinstance(collect, Gate):
         rows.append(("gate", "muted", collect.schedule or _spelt("open" if collect.open is None else collect.open)))
     elif collect:
         rows.append(("join", "muted", f"join by {collect.by}"))
     if block.duration != 0:
-        rows.append(("clock", "muted", _time(block.duration, unit)))
+        rows.append(("clock", "muted", _duration(_first_value(block.duration, model), model.time_unit, room)))
     if block.resources:
         rows.append(("resource", "resource", _needs(block.resources)))
     if block.consumes or block.produces:
@@ -53,18 +81,21 @@ def task_rows(block: Shape, unit: TimeUnit) -> list[tuple[str, str, str]]:
     return rows
 
 
-def card_caption(shape: Shape) -> str:
+def card_caption(shape: Shape, model: Model) -> str:
+    def spelt(value: Expression) -> str:
+        return _spelt(_first_value(value, model))
+
     if isinstance(shape, Zone):
-        limits = [] if shape.max_content is None else [f"max {_spelt(shape.max_content)}"]
-        limits += [f"{rule.calculation or rule.subset} ≤ {_spelt(rule.limit)}" for rule in shape.constraints]
-        return " · ".join(limits) or "no limit"
+        limits = [] if shape.max_content is None else [f"max {spelt(shape.max_content)}"]
+        limits += [f"{rule.calculation or rule.subset} ≤ {spelt(rule.limit)}" for rule in shape.constraints]
+        return ", ".join(limits) or "no limit"
     if isinstance(shape, Resource):
-        pools = [shape.own_units, *(allocation.units for allocation in shape.allocations)]
+        pools = [_first_value(units, model) for units in (shape.own_units, *(a.units for a in shape.allocations))]
         numbers = [units for units in pools if not isinstance(units, str)]
         total = _spelt(sum(numbers)) if numbers == pools else " + ".join(_spelt(units) for units in pools if units)
         return " · ".join(filter(None, (f"{total} unit{'s' * (total != '1')}", shape.schedule)))
     assert isinstance(shape, Material)
-    return f"stock {_spelt(shape.stock)}"
+    return f"stock {spelt(shape.stock)}"
 
 
 def flow_label(flow: Flow, source: Shape, siblings: Sequence[Flow], unit: TimeUnit) -> str:

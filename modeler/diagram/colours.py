@@ -25,6 +25,8 @@ _LIGHT_AND_DARK = {
     "on_accent": ("#ffffff", "#ffffff"),
     # Meaning. Each has a soft variant to put behind text.
     "accent": ("#2563eb", "#4f8df9"),
+    "primary": ("#2563eb", "#2f6be0"),
+    "primary_hover": ("#1d52c9", "#3f7bf0"),
     "accent_soft": ("#e1ebfe", "#24365a"),
     "error": ("#d12f2f", "#f47272"),
     "error_soft": ("#fdeaea", "#47252a"),

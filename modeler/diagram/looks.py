@@ -57,7 +57,7 @@ def shape_marks(shape: Shape, model: Model, sides_in_use: Collection[Side] = ())
     if form is Form.TASK:
         return list(_task(shape, box, model))
     if form is Form.CARD:
-        return list(_card(shape, box, ink))
+        return list(_card(shape, box, ink, card_caption(shape, model)))
     if form is Form.LANE:
         return list(_lane(shape, box))
     if isinstance(shape, Note):
@@ -76,7 +76,7 @@ def _task(shape: Shape, box: Box, model: Model) -> Iterator[Mark]:
         yield Rect(box.grown(-3), 7.5, "", "outline", 0.7)
     room = box.width - 12
     lines = wrapped(shape.name, NAME_SIZE, room, 4)
-    rows = task_rows(shape, model.time_unit)[: (3, 3, 2, 1, 0)[len(lines)]]
+    rows = task_rows(shape, model, room - 10)[: (3, 3, 2, 1, 0)[len(lines)]]
     height = LINE_HEIGHT * len(lines) + 12 * len(rows) + 2 * bool(rows)
     x, top = box.centre[0], box.top + max(5, 35 - height / 2)
     yield from _lines(lines, Text((x, top + 11), "", NAME_SIZE))
@@ -87,7 +87,7 @@ def _task(shape: Shape, box: Box, model: Model) -> Iterator[Mark]:
         yield Text((left + 13, y + 3.5), text, CAPTION_SIZE, ink, "start")
 
 
-def _card(shape: Shape, box: Box, ink: str) -> Iterator[Mark]:
+def _card(shape: Shape, box: Box, ink: str, caption: str) -> Iterator[Mark]:
     yield Rect(box, 12, f"{ink}/7", ink if isinstance(shape, Zone) else f"{ink}/55", 1.2, isinstance(shape, Zone))
     badge = around((box.left + 23, box.centre[1]), 30, 30)
     yield Rect(badge, 15, f"{ink}/20")
@@ -95,7 +95,7 @@ def _card(shape: Shape, box: Box, ink: str) -> Iterator[Mark]:
     left, room = box.left + 44, box.width - 49
     size = NAME_SIZE if width_of(shape.name, NAME_SIZE) <= room else CAPTION_SIZE
     yield Text((left, box.top + 24), shortened(shape.name, size, room), size, "text", "start")
-    yield Text((left, box.top + 38), shortened(card_caption(shape), CAPTION_SIZE, room), CAPTION_SIZE, "muted", "start")
+    yield Text((left, box.top + 38), shortened(caption, CAPTION_SIZE, room), CAPTION_SIZE, "muted", "start")
 
 
 def _lane(shape: Shape, box: Box) -> Iterator[Mark]:

@@ -86,6 +86,9 @@ class Page:
         if old.time_unit != model.time_unit or [zone.name for zone in old.zones] != [zone.name for zone in model.zones]:
             shape_ids = list(old_shapes | self.shapes)
         areas = self._place(shape_ids)
+        if old.variables != model.variables:
+            self._marks.clear()
+            areas += self.boxes.values()
         moved = [] if in_passing else self._settle()
         names = {shape.name for shapes in (old_shapes, self.shapes) for key in shape_ids if (shape := shapes.get(key))}
         for flows in (old_flows, self.flows):

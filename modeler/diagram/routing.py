@@ -116,6 +116,7 @@ class _Search:
         a, b = port(source, leave, STUB), port(target, enter, STUB)
         if leave == RIGHT and enter == LEFT and start[0] + 8 < end[0] < start[0] + 2 * STUB:
             a, b = ((start[0] + end[0]) / 2, a[1]), ((start[0] + end[0]) / 2, b[1])
+            cost += _BEND * (end[0] - start[0] < 1.5 * STUB)
         middle = max((a[0] + b[0]) / 2, b[0] - 2 * STUB), (a[1] + b[1]) / 2
         xs, ys = self._channels if far else ((middle[0], b[0], a[0]), (middle[1], b[1], a[1]))
         cost += sum(abs(p - q) for p, q in zip((*start, *end), (*source.centre, *target.centre), strict=True))

@@ -62,12 +62,14 @@ def icon_of(element: Element) -> str:
 
 
 def size_of(shape: Shape) -> Point:
-    if isinstance(shape, Lane | Note) and shape.size:
-        return min(max(shape.size[0], 60), _FARTHEST), min(max(shape.size[1], 30), _FARTHEST)
+    """A note is never too low for its text."""
+    if not isinstance(shape, Lane | Note):
+        return form_of(shape).value
+    usual = Form.LANE.value if isinstance(shape, Lane) else (200 if len(shape.text) < 120 else 320, 0)
+    width, height = (min(max(length, 40), _FARTHEST) for length in shape.size or usual)
     if isinstance(shape, Note):
-        width = 200 if len(shape.text) < 120 else 320
-        return width, max(40, 22 + (LINE_HEIGHT + 2) * len(wrapped(shape.text, NAME_SIZE, width - 24, 60)))
-    return form_of(shape).value
+        height = max(height, 22 + (LINE_HEIGHT + 2) * len(wrapped(shape.text, NAME_SIZE, width - 24, 60)))
+    return width, height
 
 
 def box_of(shape: Shape) -> Box:

@@ -14,7 +14,7 @@ from modeler.ui.messages import plain_tip
 from modeler.ui.pictures import draw_page
 from modeler.ui.theme import theme
 
-CARD_SIZE = QSize(290, 212)
+CARD_SIZE = QSize(290, 200)
 _THUMBNAIL_HEIGHT = 124
 
 
@@ -78,5 +78,5 @@ class ExampleCard(QAbstractButton):
         )
         painter.setFont(font_of(11))
         painter.setPen(theme.colour("muted"))
-        for row, line in enumerate(wrapped(self._model.description, 11, self.width() - 28, 3)):
+        for row, line in enumerate(wrapped(self._model.description, 11, self.width() - 28, 2)):
             painter.drawText(14, y + 18 + 15 * row, line)

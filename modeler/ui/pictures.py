@@ -53,8 +53,9 @@ def draw_page(painter: QPainter, page: Page, area: Box, into: QRectF, most: floa
     painter.translate(into.center())
     painter.scale(scale, scale)
     painter.translate(-area.centre[0], -area.centre[1])
+    # In a still picture, text that is too small to read still looks better than none.
     is_vector = isinstance(painter.device(), QPagedPaintDevice)
-    draw(painter, page.marks_in(area), 1 if is_vector else scale * painter.device().devicePixelRatioF(), dark)
+    draw(painter, page.marks_in(area), 1 if is_vector else 1.8 * scale * painter.device().devicePixelRatioF(), dark)
     painter.restore()
 
 

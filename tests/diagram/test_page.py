@@ -1,5 +1,6 @@
 import pytest
 from lxml import etree
+from msgspec.structs import replace
 
 from modeler.diagram.arranging import moved
 from modeler.diagram.lettering import width_of, wrapped
@@ -7,7 +8,7 @@ from modeler.diagram.marks import Text
 from modeler.diagram.page import Page
 from modeler.diagram.svg import to_svg
 from modeler.model.edits.presets import PRESETS, create
-from modeler.model.fields import tag_of
+from modeler.model.fields import Pairs, tag_of
 from modeler.model.model import SECTIONS, Model
 from tests.diagram.samples import block, line, model_of, way
 
@@ -22,6 +23,15 @@ def test_flows_are_labelled_with_conditions_shares_outlets_and_times():
     model = model_of(blocks, flows + way("A", "S", outlet="timeout") + way("A", "S", duration=2))
     labels = [words(Page(model), flow.id) for flow in model.flows]
     assert labels == ["75%", "25%", "x > 1", "else", "timeout", "2 min"]
+
+
+def test_captions_show_what_variables_start_as_and_the_mean_of_a_long_distribution():
+    work = block("activity", "A", duration="triangular(10 min, 20 min, 1 h)")
+    model = model_of([work], resources=[{"name": "R", "units": "staff"}], variables={"staff": 3})
+    page = Page(model)
+    assert (words(page, "A"), words(page, "R")) == ("A mean 30 min", "R 3 units")
+    page.update(replace(model, variables=Pairs({"staff": 1})))
+    assert words(page, "R") == "R 1 unit"
 
 
 def test_a_zone_holds_what_lies_between_its_doors_but_not_the_way_of_those_who_give_up():
