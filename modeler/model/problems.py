@@ -32,6 +32,10 @@ class Problem:
         place = ", ".join(filter(None, (self.element, spell_path(self.path))))
         return f"{place}: {self.message}" if place else self.message
 
+    def __getstate__(self) -> dict[str, object]:
+        """A fix is a closure, which cannot be sent to another process."""
+        return vars(self) | {"fix": None}
+
 
 class ModelError(Exception):
     """A model, or a file that it needs, cannot be used."""
