@@ -28,7 +28,7 @@ MAX_DEPTH = 200
 KEYWORDS = frozenset({"or", "and", "not", "in", "true", "false", "token"})
 NAME_PATTERN = r"[^\W\d]\w*"
 TEXT_PATTERN = r""""[^"]*"|'[^']*'"""
-NUMBER_PATTERN = rf"(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?(?:\s*(?i:{'|'.join(SECONDS_IN)})\b)?"
+NUMBER_PATTERN = rf"(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?(?:\s*(?ai:{'|'.join(SECONDS_IN)})\b)?"
 
 # The lexer is contextual: "[" opens a name where a value may start, and an index after a value.
 _GRAMMAR = rf"""

@@ -12,10 +12,14 @@ import msgspec
 
 from modeler.model.elements import Element
 from modeler.model.fields import Field, Pairs, Part, Path, Value, fields_of, tag_of
-from modeler.model.model import FORMAT, Model
+from modeler.model.model import FORMAT, SECTIONS, Model
 from modeler.model.problems import ModelError, Problem, describe_as, suggest
 
 MAX_FILE_BYTES = 100_000_000
+MAX_NESTING = 32
+MAX_BLOCKS = 50_000
+MAX_ELEMENTS = 250_000
+_MOST_FAULTS = 1000
 
 _IN_WORDS = {
     "str": "text",
@@ -86,12 +90,22 @@ def _finite(text: str) -> float:
     return number
 
 
+def size_fault(blocks: int, elements: int) -> str | None:
+    for count, limit, things in ((blocks, MAX_BLOCKS, "blocks"), (elements, MAX_ELEMENTS, "elements, flows included")):
+        if count > limit:
+            return f"The model has {count:,} {things}, and the limit is {limit:,}."
+    return None
+
+
 def read_data(data: object) -> Reading:
     if not isinstance(data, dict) or "format" not in data:
         raise ModelError([Problem('This is not a model: it has no "format" field.')])
     if (version := data["format"]) != FORMAT:
         advice = " It needs a newer Process Modeler." if isinstance(version, int) and version > FORMAT else ""
         raise ModelError([Problem(f"The file has format {version!r}, and this version reads {FORMAT}.{advice}")])
+    counts = {section: len(items) for section in SECTIONS if isinstance(items := data.get(section), list)}
+    if fault := size_fault(counts.get("blocks", 0), sum(counts.values())):
+        raise ModelError([Problem(fault)])
     reader = _Reader()
     if "blocks" not in data:
         reader.report("", ("blocks",), "This field is required.")
@@ -118,15 +132,16 @@ def _fields_by_key(kind: type[Part]) -> dict[str, Field]:
     return {field.key: field for field in fields_of(kind)}
 
 
-def _has_unusable_value(value: object) -> bool:
-    """JSON allows whole numbers that no float holds, and escapes that are no characters."""
-    if isinstance(value, dict):
-        return any(map(_has_unusable_value, (*value, *value.values())))
-    if isinstance(value, list):
-        return any(map(_has_unusable_value, value))
+def _why_unusable(value: object, depth: int = 0) -> str | None:
+    """JSON allows any depth, whole numbers that no float holds, and escapes that are no characters."""
+    if isinstance(value, dict | list):
+        if depth >= MAX_NESTING:
+            return f"It is nested too deeply: the limit is {MAX_NESTING} levels."
+        inner = (*value, *value.values()) if isinstance(value, dict) else value
+        return next((reason for item in inner if (reason := _why_unusable(item, depth + 1))), None)
     if isinstance(value, str):
-        return not value.isascii() and re.search("[\ud800-\udfff]", value) is not None
-    return isinstance(value, int) and abs(value) >= 2**63
+        return "It holds a broken character." if not value.isascii() and re.search("[\ud800-\udfff]", value) else None
+    return "It holds too large a whole number." if isinstance(value, int) and abs(value) >= 2**63 else None
 
 
 class _Reader:
@@ -137,6 +152,8 @@ class _Reader:
 
     def report(self, element: str, path: Path, message: str) -> Any:
         self.problems.append(Problem(message, element, path=path))
+        if len(self.problems) >= _MOST_FAULTS:
+            raise ModelError([*self.problems, Problem(f"Reading stopped after {_MOST_FAULTS:,} faults.")])
         return msgspec.UNSET
 
     def part(self, kinds: tuple[type[Part], ...], data: object, element: str, path: Path) -> Any:
@@ -175,8 +192,8 @@ class _Reader:
         if (kinds := field.item_parts) and isinstance(data, list):
             items = [self.part(kinds, item, element, (*path, index)) for index, item in enumerate(data)]
             return tuple(item for item in items if item is not msgspec.UNSET)
-        if _has_unusable_value(data):
-            return self.report(element, path, "It holds too large a whole number, or a broken character.")
+        if reason := _why_unusable(data):
+            return self.report(element, path, reason)
         try:
             value = msgspec.convert(data, field.annotation, dec_hook=_pairs)
         except msgspec.ValidationError as error:

@@ -41,6 +41,7 @@ FEATURES = (
     "modeler.ui.autosave",
     "modeler.ui.forms.feature",
     "modeler.ui.problems",
+    "modeler.ui.loads",
     "modeler.ui.finding",
     "modeler.ui.help",
 )

@@ -11,7 +11,7 @@ from modeler.expressions.catalogue import FUNCTIONS
 from modeler.expressions.draws import parameter_fault
 from modeler.expressions.parser import ExpressionError, parse, split_arguments
 from modeler.expressions.tree import Call
-from modeler.model.means import Means
+from modeler.model.loads.means import Means
 from modeler.ui.forms import spelling, wording
 from modeler.ui.forms.controls import column, label, named, ok_and_cancel, row, text_button
 from modeler.ui.forms.density import PERCENTILES, DensityPlot, outline_of

@@ -5,12 +5,12 @@ from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from modeler.model.schedules import DAYS
+from modeler.model.week import DAY, Staffed, clock, minutes_of, runs, shifts_of
 from modeler.ui.forms import spelling
 from modeler.ui.forms.controls import column, label, named, row, text_button
 from modeler.ui.forms.draft import Place
 from modeler.ui.forms.editor import Editor
 from modeler.ui.forms.lists import ListEditor
-from modeler.ui.forms.week import DAY, Staffed, clock, minutes_of, runs, shifts_of
 from modeler.ui.icons import icon
 from modeler.ui.theme import theme
 

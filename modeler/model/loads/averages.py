@@ -1,0 +1,68 @@
+"""Averages over the length of the run. Each is not a number where only a run can tell."""
+
+import math
+from bisect import bisect_right
+from collections.abc import Sequence
+
+from modeler.model.blocks import Source
+from modeler.model.data import Data
+from modeler.model.fields import Expression
+from modeler.model.loads.means import Means
+from modeler.model.model import SECONDS_PER, Model
+from modeler.model.schedules import Schedule
+from modeler.model.week import DAY, WEEK, minutes_of, runs
+
+_Stretch = tuple[float, float, float]
+"""A start, an end, and the level between them."""
+
+
+class Averages:
+    def __init__(self, model: Model, data: Data) -> None:
+        self._model, self._data, self._means = model, data, Means(model)
+        self._known: dict[object, float] = {}
+
+    def of(self, expression: Expression | None) -> float:
+        if expression not in self._known:
+            mean = self._means.of(expression)
+            self._known[expression] = math.nan if mean is None else mean
+        return self._known[expression]
+
+    def arrivals(self, source: Source) -> float:
+        """Tokens for each unit of time."""
+        until, rate = self._model.run.until, math.nan
+        if source.every is not None:
+            rate = self.on_shift(source.schedule, 1, staffed=False) / (self.of(source.every) or math.nan)
+        elif source.rates and source.rates.period > 0 and source.schedule is None:
+            period, counts = source.rates.period, self._data.rates.get(source.id, ())
+            stretches = [(place * period, (place + 1) * period, count / period) for place, count in enumerate(counts)]
+            rate = self._level(stretches, len(counts) * period) * self.of(source.rates.scale)
+        elif until and source.id in self._data.arrivals:
+            rate = bisect_right(self._data.arrivals[source.id].times, until) / until
+        rate *= self.of(source.quantity)
+        return min(rate, self.of(source.limit) / until) if until and source.limit is not None else rate
+
+    def on_shift(self, name: str | None, units: Expression, staffed: bool = True) -> float:
+        """Holidays are left out of account."""
+        if not isinstance(schedule := self._model.by_name.get(name or ""), Schedule):
+            return self.of(units)
+        try:
+            minute, start = 60 / SECONDS_PER[self._model.time_unit], self._model.start_time
+        except ValueError:
+            return math.nan
+        if (key := (name, units, staffed)) not in self._known:
+            weekly = ((first * minute, last * minute, own) for first, last, own in runs(minutes_of(schedule.weekly)))
+            periods = (*weekly, *((period.from_, period.to, period.units) for period in schedule.periods))
+            stretches = [(a, b, self.of(own if staffed and own is not None else units)) for a, b, own in periods]
+            offset = (start.weekday() * DAY + start.hour * 60 + start.minute) * minute if schedule.weekly else 0
+            self._known[key] = self._level(stretches, WEEK * minute if schedule.weekly else schedule.cycle, offset)
+        return self._known[key]
+
+    def _level(self, stretches: Sequence[_Stretch], cycle: float | None, offset: float = 0) -> float:
+        def up_to(time: float) -> float:
+            return sum(level * (min(end, time) - start) for start, end, level in stretches if start < time)
+
+        def total(time: float) -> float:
+            return time // cycle * up_to(cycle) + up_to(time % cycle) if cycle else up_to(time)
+
+        length = self._model.run.until or cycle
+        return (total(offset + length) - total(offset)) / length if length else math.nan

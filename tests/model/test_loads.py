@@ -1,0 +1,83 @@
+import pytest
+
+from modeler.model.data import load_data
+from modeler.model.loads import expected_loads
+from modeler.model.reading import from_data
+from modeler.ui.canvas import Canvas
+from tests.engine.models import activity, block, figures, flow, model, sink
+
+POOL = {"resources": [{"name": "R", "units": 2}], "run": {"until": 20160}}
+SOURCE = block("source", "In", every="exponential(4)", labels={"size": "uniform(1, 3)"})
+OFFICE = {"name": "Office", "weekly": [{"days": ["mon", "tue", "wed", "thu", "fri"], "from": "06:00", "to": "22:00"}]}
+
+
+def shares(data):
+    loaded = from_data(data)
+    return {name: load.share for name, load in expected_loads(loaded, load_data(loaded)).items()}
+
+
+KNOWN = {
+    "labels": model([SOURCE, activity("A", "exponential(size) * 2 + 30 s", "R"), sink()], **POOL),
+    "rework": model(
+        [SOURCE, activity("A", "triangular(1, 2, 6)", "R")],
+        [sink()],
+        flows=[flow("A", "A", chance=1), flow("A", "Out", chance=3)],
+        **POOL,
+    ),
+    "branches that meet again": model(
+        [SOURCE, block("decide", "D"), activity("Short", 1), activity("A", 5, "R"), sink()],
+        [activity("Long", 2), "A"],
+        flows=[flow("D", "Long", when="size > 2")],
+        **POOL,
+    ),
+    "batch and unbatch": model(
+        [
+            SOURCE,
+            activity("Oven", 10, "R", collect={"type": "batch", "size": 5}),
+            block("unbatch", "U"),
+            activity("A", 2, "R"),
+            sink(),
+        ],
+        **POOL,
+    ),
+    "split and join": model(
+        [SOURCE, block("split", "S"), activity("J", 2, "R", collect={"type": "join"}), sink()],
+        [activity("Part", 1, "R"), "J"],
+        flows=[flow("S", "Part", count=3)],
+        **POOL,
+    ),
+    "rates and shifts": model(
+        [block("source", "In", rates={"period": 720, "counts": [20, 100]}), activity("A", 5, "R"), sink()],
+        resources=[{"name": "R", "units": 2, "schedule": "Office"}],
+        schedules=[OFFICE],
+        run={"until": 100_800},
+    ),
+}
+
+
+@pytest.mark.parametrize("name", KNOWN)
+def test_the_expected_load_is_what_a_run_measures(name):
+    assert shares(KNOWN[name])["R"] == pytest.approx(figures(KNOWN[name], "resources.R.utilization")[0], rel=0.06)
+
+
+def test_no_load_is_given_where_a_condition_decides():
+    data = model([SOURCE, sink()], [activity("A", 1, "R"), "Out"], flows=[flow("In", "A", when="size > 2")], **POOL)
+    assert shares(data) == {}
+
+
+def test_the_mean_of_a_square_is_not_taken_for_the_square_of_the_mean():
+    assert shares(model([SOURCE, activity("A", "size * size", "R"), sink()], **POOL)) == {}
+
+
+def test_a_loop_without_a_way_out_gives_no_load():
+    assert shares(model([SOURCE, activity("A", 1, "R"), "A"], **POOL)) == {}
+
+
+def test_the_canvas_flags_a_capacity_at_100_percent(window, qtbot):
+    window.document.load(from_data(model([SOURCE, activity("A", 4, "R", capacity=1), sink()], **POOL)))
+    canvas = window.part(Canvas)
+    qtbot.waitUntil(lambda: bool(canvas.badges.get("load")))
+    assert {name: badge[:2] for name, badge in canvas.badges["load"].items()} == {
+        "A": ("! 100%", "error"),
+        "R": ("50%", "muted"),
+    }
