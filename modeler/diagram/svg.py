@@ -13,7 +13,7 @@ from modeler.diagram.page import Page
 from modeler.model.fields import Point
 from modeler.model.model import Model
 
-_FONTS = "Segoe UI, Helvetica Neue, Helvetica, Arial, DejaVu Sans, sans-serif"
+FONTS = "Segoe UI, Helvetica Neue, Helvetica, Arial, DejaVu Sans, sans-serif"
 _NOT_XML = re.compile("[\x00-\x1f\ufffe\uffff]")
 
 
@@ -29,8 +29,8 @@ def to_svg(model: Model, page: str | None = None, colours: Colours = LIGHT) -> s
     size = f'width="{area.width:.0f}" height="{area.height:.0f}"'
     lines = [
         f'<svg xmlns="http://www.w3.org/2000/svg" {size} viewBox="{_xy(area[:2])} {area.width:.0f} {area.height:.0f}"'
-        f' role="img" font-family="{_FONTS}" fill="none" stroke-linecap="round" stroke-linejoin="round">',
-        f"<title>{_text(page or model.name or 'Process diagram')}</title>",
+        f' role="img" font-family="{FONTS}" fill="none" stroke-linecap="round" stroke-linejoin="round">',
+        f"<title>{escaped(page or model.name or 'Process diagram')}</title>",
         f'<rect x="{area.left:.1f}" y="{area.top:.1f}" {size} fill="{colours["panel"]}"/>',
         *map(partial(_element, colours), drawn.marks_in(area)),
         "</svg>\n",
@@ -42,7 +42,7 @@ def _xy(point: Point) -> str:
     return f"{point[0]:.1f} {point[1]:.1f}"
 
 
-def _text(text: str) -> str:
+def escaped(text: str) -> str:
     return escape(_NOT_XML.sub(" ", text))
 
 
@@ -55,7 +55,7 @@ def _element(colours: Colours, mark: Mark) -> str:
     if isinstance(mark, Text):
         turn = f' transform="rotate(-90 {_xy(mark.at)})"' * mark.upright
         style = f'font-size="{mark.size}" text-anchor="{mark.anchor}" fill="{resolve(colours, mark.ink)}"'
-        return f'<text x="{mark.at[0]:.1f}" y="{mark.at[1]:.1f}" {style}{turn}>{_text(mark.text)}</text>'
+        return f'<text x="{mark.at[0]:.1f}" y="{mark.at[1]:.1f}" {style}{turn}>{escaped(mark.text)}</text>'
     if isinstance(mark, Icon):
         colour, place = resolve(colours, mark.ink), f"translate({_xy(mark.box[:2])}) scale({mark.box.width / 24:.3f})"
         body = _icon_body(mark.name).replace("currentColor", colour)

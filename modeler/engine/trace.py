@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 HEADER = "replication,time,token,case,event,element\n"
 
 
-def _cell(name: str) -> str:
+def csv_cell(name: str) -> str:
     """A spreadsheet must not take a name for a formula."""
     name = f"'{name}" if name.startswith(("=", "+", "-", "@", "\t", "\r")) else name
     return '"' + name.replace('"', '""') + '"' if any(mark in name for mark in ',"\r\n') else name
@@ -44,7 +44,7 @@ class Trace(Observer):
             self.opening = f"{self.replication},{spell_number(self.kernel.in_units(self.time))},"
         cell = self.cells.get(element)
         if cell is None:
-            cell = self.cells[element] = _cell(element)
+            cell = self.cells[element] = csv_cell(element)
         self.pending.append(f"{self.opening}{token.id},{token.case},{event},{cell}\n")
         if len(self.pending) >= 4096:
             self.flush()

@@ -50,8 +50,8 @@ def shown_order(cells: Iterable[str]) -> DateOrder | None:
     return None
 
 
-def read_dates(cells: Sequence[str], order: DateOrder | None) -> list[datetime]:
-    """Times with a zone are all given in the zone of the earliest. Raises `CellError`."""
+def read_dates(cells: Sequence[str], order: DateOrder | None, in_utc: bool = False) -> list[datetime]:
+    """Times with a zone are all given in UTC, or else in the zone of the earliest. Raises `CellError`."""
     try:
         moments = list(map(datetime.fromisoformat, cells))
     except ValueError:
@@ -59,7 +59,7 @@ def read_dates(cells: Sequence[str], order: DateOrder | None) -> list[datetime]:
     zoned = [index for index, moment in enumerate(moments) if moment.tzinfo]
     if not zoned:
         return moments
-    offset = min(moments[index] for index in zoned).utcoffset() or timedelta()
+    offset = (not in_utc and min(moments[index] for index in zoned).utcoffset()) or timedelta()
     for index in zoned:
         try:
             moments[index] = moments[index].replace(tzinfo=None) + (

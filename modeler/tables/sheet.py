@@ -89,7 +89,7 @@ class Sheet:
             raise self.error(heading, numbers.index(None), "is not a number.")
         return [number for number in numbers if number is not None]
 
-    def dates(self, heading: str) -> list[datetime]:
+    def dates(self, heading: str, in_utc: bool = False) -> list[datetime]:
         cells = self.columns[heading]
         if cells and is_number(cells[0]) and (self.date_style == "serial" or self.kind(heading) == "dates"):
             days = self.numbers(heading)
@@ -97,7 +97,7 @@ class Sheet:
                 raise self.error(heading, outside, "is not a spreadsheet's serial date.")
             return [SERIAL_ZERO + timedelta(seconds=round(day * 86400)) for day in days]
         with self._placing(heading):
-            return read_dates(cells, self._date_order)
+            return read_dates(cells, self._date_order, in_utc)
 
     def clock_times(self, heading: str) -> list[timedelta]:
         by_cell = {cell: read_clock(cell) for cell in set(self.columns[heading])}

@@ -9,6 +9,7 @@ from PySide6.QtGui import QPainter, QPaintEvent, QPen, QPolygonF
 from PySide6.QtWidgets import QWidget
 from scipy import special  # Each is given by its quantiles, since scipy.stats takes most of a second to import.
 
+from modeler.diagram.ticks import ticks
 from modeler.expressions.draws import mean_of_draw
 from modeler.ui.theme import theme
 
@@ -90,12 +91,6 @@ def outline_of(function: str, values: Sequence[float]) -> Outline | None:
     return Outline(xs.tolist(), heights.tolist(), is_bars, mean, percentiles.tolist())
 
 
-def _ticks(low: float, high: float) -> list[float]:
-    power = 10 ** np.floor(np.log10((high - low) / 7))
-    step = next(power * factor for factor in (1, 2, 5, 10) if (high - low) / (power * factor) <= 7.001)
-    return [float(n * step) for n in range(int(np.ceil(low / step)), int(np.floor(high / step)) + 1)]
-
-
 class DensityPlot(QWidget):
     def __init__(self) -> None:
         super().__init__()
@@ -136,7 +131,7 @@ class DensityPlot(QWidget):
             painter.drawPolygon(QPolygonF([at(outline.xs[0]), *points, at(outline.xs[-1])]))
         painter.setPen(theme.colour("muted"))
         painter.drawLine(at(low), at(high))
-        for tick in _ticks(low, high):
+        for tick in ticks(low, high):
             painter.drawLine(at(tick), at(tick) + QPointF(0, 4))
             caption(at(tick) + QPointF(0, 4), f"{tick:g}")
         painter.setPen(QPen(theme.colour("text"), 1, Qt.PenStyle.DashLine))
