@@ -30,7 +30,14 @@ def _picture(model: Model, output: Path, page: str | None) -> None:
     export_picture(model, output, page)
 
 
-_WRITERS = {".png": _picture, ".svg": _svg, ".pdf": _picture}
+def _bpmn(model: Model, output: Path, _page: str | None) -> None:
+    from modeler.exchange.bpmn.exporting import not_exported, to_bpmn
+
+    write_atomically(output, to_bpmn(model))
+    print(not_exported(model))
+
+
+_WRITERS = {".png": _picture, ".svg": _svg, ".pdf": _picture, ".bpmn": _bpmn}
 
 
 def command(

@@ -1,0 +1,1 @@
+"""Diagrams and event logs in; BPMN, event logs and reports out."""

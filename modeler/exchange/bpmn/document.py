@@ -1,0 +1,101 @@
+"""The XML of a BPMN file. Tools disagree about namespaces and prefixes, so elements are known by their local names."""
+
+import math
+from collections.abc import Iterator
+from pathlib import Path
+
+from lxml import etree
+
+from modeler.exchange.imported import refusal
+
+Xml = etree._Element
+
+MAX_FILE_BYTES = 50_000_000
+
+
+def read_document(path: Path) -> Xml:
+    """Raises `ModelError`."""
+    try:
+        with path.open("rb") as file:
+            return _definitions(file.read(MAX_FILE_BYTES + 1))
+    except OSError as error:
+        cause = error.strerror or str(error)
+    except etree.XMLSyntaxError as error:
+        cause = f"it is not XML: {error.msg}"
+    except ValueError as error:
+        cause = str(error)
+    raise refusal(f"Cannot read {path}: {cause}.")
+
+
+def _definitions(content: bytes) -> Xml:
+    if len(content) > MAX_FILE_BYTES:
+        raise ValueError(f"it is larger than {MAX_FILE_BYTES // 1_000_000} MB")
+    if not content.strip():
+        raise ValueError("it is empty")
+    # Recovery forgives an undeclared prefix. What could lose content is fatal, and refused below.
+    parser = etree.XMLParser(resolve_entities=False, no_network=True, recover=True, remove_comments=True)
+    root = etree.fromstring(content.lstrip(), parser)
+    declarations = None if root is None else root.getroottree().docinfo.internalDTD
+    if declarations is not None and declarations.entities():
+        raise ValueError("it declares XML entities, which BPMN does not use and which are never expanded")
+    for fault in parser.error_log.filter_from_fatals():
+        raise ValueError(f"it is not well-formed XML at line {fault.line}: {fault.message.strip().rstrip('.')}")
+    if root is None:
+        raise ValueError("it is not XML")
+    for element in root.iter(etree.Element):
+        if tag(element).lower() == "definitions":
+            return element
+    raise ValueError(f"it is not BPMN 2.0: it holds <{tag(root)}> where <definitions> should be")
+
+
+def tag(element: Xml) -> str:
+    return element.tag.rpartition("}")[2].rpartition(":")[2] if isinstance(element.tag, str) else ""
+
+
+def children(element: Xml | None, *tags: str) -> list[Xml]:
+    found = () if element is None else element.iterchildren(etree.Element)
+    return [child for child in found if not tags or tag(child) in tags]
+
+
+def child(element: Xml | None, *path: str) -> Xml | None:
+    for name in path:
+        element = next(iter(children(element, name)), None)
+    return element
+
+
+def descendants(element: Xml | None, *tags: str) -> Iterator[Xml]:
+    return iter(()) if element is None else element.iter(*(f"{{*}}{name}" for name in tags))
+
+
+def text_of(element: Xml | None) -> str:
+    return "" if element is None else "".join(map(str, element.itertext())).strip()
+
+
+def name_of(element: Xml) -> str:
+    return " ".join(element.get("name", "").split())
+
+
+def reference(text: str | None) -> str:
+    """An id, or a reference to one, which may carry a prefix."""
+    return (text or "").strip().rpartition(":")[2]
+
+
+def number(text: str | None) -> float | None:
+    try:
+        value = float((text or "").replace(",", "."))
+    except ValueError:
+        return None
+    return value if math.isfinite(value) and abs(value) < 1e15 else None
+
+
+def is_true(element: Xml, attribute: str, default: bool = False) -> bool:
+    return element.get(attribute, str(default)).strip().lower() in ("true", "1")
+
+
+def in_words(name: str) -> str:
+    """ "userTask" is "User task"."""
+    return "".join(f" {letter}" if letter.isupper() else letter for letter in name).strip().capitalize()
+
+
+def describe_xml(element: Xml) -> str:
+    return f'{in_words(tag(element))} "{name_of(element) or element.get("id") or f"on line {element.sourceline}"}"'
