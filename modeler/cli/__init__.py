@@ -14,6 +14,8 @@ COMMANDS = {
     "check": "check",
     "export": "export",
     "run": "run",
+    "import": "importing",
+    "fit": "fit",
 }
 """The module of each subcommand, in the order of `--help`."""
 

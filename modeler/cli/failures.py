@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from modeler.analysis.execution.errors import WorkerError
 from modeler.engine.errors import RunError
 from modeler.model.problems import ModelError
+from modeler.tables.errors import TableError
 
 RUN_FAILED, BAD_INPUT = 1, 2
 
@@ -26,7 +27,7 @@ def exit_status_for_failures() -> Iterator[None]:
     except (RunError, WorkerError) as error:
         print(f"error: {error}", file=sys.stderr)
         sys.exit(RUN_FAILED)
-    except InputError as error:
+    except (InputError, TableError) as error:
         print(f"error: {error}", file=sys.stderr)
         sys.exit(BAD_INPUT)
     except OSError as error:

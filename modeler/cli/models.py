@@ -32,4 +32,4 @@ def open_checked(file: Path, adjust: Callable[[Model], Model] = lambda model: mo
 
 def refuse_to_overwrite(output: Path, model: Path) -> None:
     if output.exists() and output.samefile(model):
-        raise InputError(f"{output} is the model itself. Give the output another name.")
+        raise InputError(f"{output} is the file that is being read. Give the output another name.")

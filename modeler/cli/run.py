@@ -12,9 +12,11 @@ import typer
 
 from modeler.analysis.execution.workers import Workers
 from modeler.analysis.replications import Replication, Watcher, replicate
-from modeler.cli.models import ModelFile, open_checked, refuse_to_overwrite
+from modeler.cli.models import ModelFile, open_checked
+from modeler.cli.outputs import check_outputs
 from modeler.cli.overrides import Jobs, Replications, Seed, Settings, Until, Warmup, overridden
 from modeler.cli.progress import progress_bar
+from modeler.engine.reporting.results import Results
 from modeler.engine.simulation import Simulation
 from modeler.engine.trace import HEADER, Trace
 
@@ -23,6 +25,12 @@ def command(
     file: ModelFile,
     as_json: Annotated[bool, typer.Option("--json", help="Print every figure as JSON.")] = False,
     trace: Annotated[Path | None, typer.Option(metavar="FILE", help="Write each token's events as CSV.")] = None,
+    event_log: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Write the work of each case as CSV, for process mining.")
+    ] = None,
+    reports: Annotated[
+        list[Path] | None, typer.Option("--report", metavar="FILE", help="Write a report: FILE.html or FILE.xlsx.")
+    ] = None,
     until: Until = None,
     warmup: Warmup = None,
     seed: Seed = None,
@@ -33,8 +41,12 @@ def command(
     """Run a model, without the window, and print its results."""
     adjust = partial(overridden, settings=settings, until=until, warmup=warmup, seed=seed, replications=replications)
     snapshot = open_checked(file, adjust)
+    check_outputs(file, snapshot.model, [path for path in (trace, event_log) if path], reports or [])
+    each: list[Results] = []
 
     def finished(replication: Replication) -> None:
+        if reports:
+            each.append(replication.results)
         which = f"Replication {replication.number}, " if snapshot.model.run.replications > 1 else ""
         for time, text in replication.console:
             print(f"{which}{time:g}: {text}", file=sys.stderr)
@@ -42,12 +54,19 @@ def command(
     with ExitStack() as stack:
         watchers: list[Watcher] = []
         if trace:
-            refuse_to_overwrite(trace, file)
             lines = stack.enter_context(trace.open("w", encoding="utf-8", newline=""))
             lines.write(HEADER)
             watchers.append(partial(_tracing, lines))
+        if event_log:
+            from modeler.exchange.logs.writing import event_log_watcher
+
+            watchers.append(event_log_watcher(stack.enter_context(event_log.open("w", encoding="utf-8", newline=""))))
         workers = stack.enter_context(Workers(jobs, progress=stack.enter_context(progress_bar())))
         results = replicate(snapshot, workers, finished, watchers)
+    if reports:
+        from modeler.exchange.reports import write_reports
+
+        write_reports(snapshot, results, each, reports)
     if as_json:
         print(msgspec.json.format(msgspec.json.encode(results), indent=1).decode())
     else:

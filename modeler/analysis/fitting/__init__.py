@@ -1,0 +1,1 @@
+"""Finds the distributions that could have produced some observations."""

@@ -1,0 +1,36 @@
+"""The numbers behind a fit's histogram and Q-Q plot."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from modeler.analysis.fitting.families import Sample
+from modeler.analysis.fitting.ranking import Fit
+
+
+class Histogram(NamedTuple):
+    edges: Sample
+    observed: Sample
+    expected: Sample
+    """Counts, as the fit would have them."""
+
+
+def histogram(values: Sample, fit: Fit, most_bins: int = 40) -> Histogram:
+    """A long tail is cut off, as it would squeeze everything else into the first bar."""
+    bins = int(min(most_bins, max(5, np.sqrt(len(values)))))
+    least, most, usual = values.min(), values.max(), np.quantile(values, 0.98)
+    most = usual if least < usual < least + (most - least) / 3 else most
+    if (values % 1 == 0).all() or least == most:
+        step = np.ceil((most - least + 1) / bins)
+        edges = least - 0.5 + step * np.arange(np.ceil((most - least + 1) / step) + 1)
+    else:
+        edges = np.linspace(least - (most - least) * 1e-9, most, bins + 1)
+    observed = np.histogram(values, edges)[0].astype(float)
+    return Histogram(edges, observed, np.diff(fit.share_up_to(edges)) * len(values))
+
+
+def quantile_pairs(values: Sample, fit: Fit, most_points: int = 200) -> tuple[Sample, Sample]:
+    """The fit's and the sample's. They lie on the diagonal where the two agree."""
+    points = min(most_points, len(values))
+    shares = (np.arange(points) + 0.5) / points
+    return fit.quantiles(shares), np.quantile(values, shares, method="inverted_cdf")

@@ -1,0 +1,71 @@
+"""`modeler import`."""
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from modeler.cli.failures import InputError
+from modeler.cli.models import refuse_to_overwrite
+from modeler.cli.reading import Dates, Decimal, SheetName
+from modeler.exchange.imported import LOG_SUFFIXES, Imported
+from modeler.exchange.logs.columns import USUAL_HEADINGS, LogColumns, guess_columns
+from modeler.model.writing import save
+from modeler.tables.sheet import Sheet, read_sheet
+
+
+def _column(holds: str) -> Any:
+    return typer.Option(metavar="HEADING", help=f"In an event log: the column that holds {holds}.")
+
+
+def command(
+    file: Annotated[Path, typer.Argument(help="A BPMN diagram, or an event log as CSV or XLSX.", metavar="FILE")],
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", metavar="FILE", help="The model to write. By default FILE.pflow.")
+    ] = None,
+    case: Annotated[str | None, _column("the case")] = None,
+    activity: Annotated[str | None, _column("the activity")] = None,
+    start: Annotated[str | None, _column("the start time")] = None,
+    end: Annotated[str | None, _column("the end time, or the only time")] = None,
+    resource: Annotated[str | None, _column("the resource")] = None,
+    transition: Annotated[str | None, _column('"start" or "complete"')] = None,
+    sheet: SheetName = None,
+    dates: Dates = None,
+    decimal: Decimal = None,
+) -> None:
+    """Make a model that runs from a BPMN diagram or an event log, and list what was assumed or left out."""
+    if output is None:
+        output = file.parent / f"{file.stem}.pflow"
+        if output.exists():
+            raise InputError(f"{output} exists. To replace it, name it with -o.")
+    refuse_to_overwrite(output, file)
+    if file.suffix.lower() in LOG_SUFFIXES:
+        columns = LogColumns(case, activity, start, end, resource, transition)
+        _import_log(read_sheet(file, sheet, dates, decimal, USUAL_HEADINGS), columns, output)
+    else:
+        from modeler.exchange.bpmn.importing import import_bpmn
+
+        _write(import_bpmn(file), output)
+
+
+def _write(imported: Imported, output: Path) -> None:
+    save(imported.model, output)
+    for remark in imported.remarks:
+        print(remark)
+    print(f"Wrote {output}: {imported.summary}.")
+
+
+def _import_log(sheet: Sheet, chosen: LogColumns, output: Path) -> None:
+    from modeler.exchange.logs.comparison import compare_cycle_times
+    from modeler.exchange.logs.discovery import LIMITS, discover
+    from modeler.exchange.logs.events import read_log
+
+    columns = guess_columns(sheet, chosen)
+    log = read_log(sheet, columns)
+    print("Columns:", ", ".join(f'{role} is "{heading}"' for role, heading in asdict(columns).items() if heading))
+    _write(imported := discover(log), output)
+    print(f"\n{f'Cycle time ({imported.model.time_unit})':<24}{'Log':>12}{'Simulated':>12}")
+    for row in compare_cycle_times(log, imported.model):
+        print(f"{row.figure:<24}{row.logged:>12,.1f}{row.simulated:>12,.1f}{row.difference:>8}")
+    print("\nLimits of the method:", *LIMITS, sep="\n- ")

@@ -1,0 +1,1 @@
+"""Event logs: read into a first model, and written from a run."""

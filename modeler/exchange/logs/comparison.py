@@ -1,0 +1,40 @@
+"""Runs a model that was made from a log, to set its cycle times beside the log's."""
+
+from statistics import fmean
+from typing import NamedTuple
+
+import numpy as np
+
+from modeler.engine.simulation import Simulation
+from modeler.exchange.logs.discovery import cycle_times
+from modeler.exchange.logs.events import Log
+from modeler.model.model import Model
+from modeler.model.snapshot import take_snapshot
+
+_ENOUGH_EVENTS = 200_000
+_PERCENTILES = {"Median": 50, "90th percentile": 90, "95th percentile": 95}
+
+
+class Compared(NamedTuple):
+    figure: str
+    logged: float
+    simulated: float
+
+    @property
+    def difference(self) -> str:
+        return f"{self.simulated / self.logged - 1:+.0%}" if self.logged else ""
+
+
+def compare_cycle_times(log: Log, model: Model) -> list[Compared]:
+    """In the model's time unit. The simulated figures are means over replications. Raises `RunError`."""
+    snapshot, tallies = take_snapshot(model), []
+    replications = min(model.run.replications, 1 + _ENOUGH_EVENTS // sum(map(len, log.cases)))
+    for replication in range(1, replications + 1):
+        with Simulation(snapshot, replication) as simulation:
+            tallies.append(simulation.run().statistics["cases"]["cycle_time"])
+    logged = cycle_times(log, model.time_unit)
+    rows = [Compared("Mean", fmean(logged), fmean(tally["mean"] for tally in tallies))]
+    for figure, percent in _PERCENTILES.items():
+        observed = float(np.percentile(logged, percent, method="inverted_cdf"))
+        rows.append(Compared(figure, observed, fmean(tally[f"p{percent}"] for tally in tallies)))
+    return rows

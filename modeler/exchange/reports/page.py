@@ -1,0 +1,95 @@
+"""The report as one HTML page that needs no other file."""
+
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from markupsafe import Markup
+
+from modeler.analysis.overview import overviews, spell_estimate
+from modeler.assets import RESOURCES
+from modeler.diagram.colours import LIGHT
+from modeler.diagram.svg import to_svg
+from modeler.exchange.charts.figures import Bar, bar_chart, histogram_chart, time_chart
+from modeler.exchange.reports.report import Report, spell_fact
+from modeler.model.fields import FigurePath
+from modeler.model.figures import figure_at, figure_unit, spell_figure
+
+_MOST_BARS = 12
+_HEADLINES = {
+    "Cases finished": ("cases", "finished"),
+    "Mean cycle time": ("cases", "cycle_time", "mean"),
+    "95% done within": ("cases", "cycle_time", "p95"),
+    "Mean cases under way": ("cases", "content", "mean"),
+    "Mean cost of a case": ("cases", "cost", "mean"),
+}
+_PARTS = {
+    "Work": ("work", "busy"),
+    "Waiting for resources": ("resource_wait", "waiting"),
+    "Blocked": ("blocked", "blocked"),
+    "Inactive": ("inactive", "off_shift"),
+}
+
+
+class Chart(NamedTuple):
+    title: str
+    svg: str
+
+
+def to_html(report: Report, place_picture: Callable[[str, bool], str] | None = None) -> str:
+    """With `place_picture` it is for paper. That turns SVG, given whether it is a diagram, into HTML."""
+    model, results = report.model, report.results
+    environment = Environment(
+        loader=FileSystemLoader(RESOURCES / "reports"), autoescape=True, undefined=StrictUndefined
+    )
+    pages = [None, *(process.name for process in model.processes)]
+    return environment.get_template("report.html").render(
+        report=report,
+        colours=LIGHT,
+        on_paper=place_picture is not None,
+        picture=lambda svg, is_diagram=False: Markup(place_picture(svg, is_diagram) if place_picture else svg),
+        facts=[(name, spell_fact(value)) for name, value in report.facts()],
+        headlines=list(_headlines(report)),
+        diagrams=[Chart(page or "", to_svg(model, page)) for page in pages],
+        charts=list(_charts(report)),
+        overviews=list(overviews(results.statistics)),
+        estimate=lambda path: spell_estimate(results, path).replace(" ", "\u00a0"),
+    )
+
+
+def _headlines(report: Report) -> Iterator[tuple[str, str, str]]:
+    """Each with its value, and its half-width and unit."""
+    for title, path in _HEADLINES.items():
+        value, half_width = figure_at(report.results.statistics, path), figure_at(report.results.half_widths, path)
+        if value or (value is not None and "cost" not in path):
+            spread = f"± {spell_figure(path, half_width)}" if half_width else ""
+            yield title, spell_figure(path, value), f"{spread} {figure_unit(report.model, path)}".strip()
+
+
+def _charts(report: Report) -> Iterator[Chart]:
+    results, unit = report.results, report.model.time_unit
+
+    def bar(name: str, path: FigurePath, role: str = "accent") -> Bar:
+        value, half_width = (figure_at(figures, path) or 0 for figures in (results.statistics, results.half_widths))
+        return Bar(name, value, half_width, spell_estimate(results, path), role)
+
+    def largest(group: str, role: str, *figure: str) -> list[Bar]:
+        bars = [bar(name, (group, name, *figure), role) for name in results.statistics.get(group, ())]
+        return sorted((bar for bar in bars if bar.text), key=lambda bar: -bar.value)[:_MOST_BARS]
+
+    if course := report.course:
+        which = " in replication 1" * (results.replications > 1)
+        if course.cycle_times:
+            yield Chart(title := f"Cycle times{which}", histogram_chart(title, course.cycle_times, unit))
+        if len(course.content) > 1:
+            title = f"Cases under way{which}"
+            yield Chart(title, time_chart(title, course.content, report.model.run.warmup, unit))
+    parts = [bar(name, ("cases", key, "mean"), role) for name, (key, role) in _PARTS.items()]
+    for title, bars, least_reach in (
+        (f"Where a case's time goes ({unit})", parts, 0),
+        (f"Longest mean waits ({unit})", [bar for bar in largest("blocks", "waiting", "wait", "mean") if bar.value], 0),
+        ("Utilization of resources", largest("resources", "resource", "utilization"), 1),
+        ("Service levels", largest("service_levels", "success", "share"), 1),
+    ):
+        if any(bar.value for bar in bars):
+            yield Chart(title, bar_chart(title, bars, least_reach))

@@ -1,0 +1,123 @@
+"""What every kind of report is made from."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from modeler import __version__
+from modeler.engine.reporting.results import Results
+from modeler.engine.simulation import Simulation
+from modeler.engine.statistics import history
+from modeler.engine.statistics.history import History
+from modeler.model.elements import Element
+from modeler.model.fields import Drawn, Part, fields_of, tag_of
+from modeler.model.figures import rounded
+from modeler.model.flows import Flow
+from modeler.model.model import Model, Note
+from modeler.model.snapshot import Snapshot
+from modeler.model.writing import plain
+
+_LONGEST_LIST = 24
+
+
+class Course(NamedTuple):
+    """How one replication went, which its results do not tell."""
+
+    cycle_times: list[tuple[float, int]]
+    """Rising, each with how many cases it stands for."""
+    content: list[tuple[float, float, float, float]]
+    """The number of cases under way: a time, and its lowest, highest and last value from then on."""
+
+
+class Assumption(NamedTuple):
+    kind: str
+    name: str
+    settings: str
+    notes: str
+
+
+@dataclass(frozen=True)
+class Report:
+    model: Model
+    results: Results
+    each: Sequence[Results] = ()
+    """Those of each replication."""
+    course: Course | None = None
+    cautions: tuple[str, ...] = ()
+
+    @property
+    def title(self) -> str:
+        return self.model.name or "Simulation report"
+
+    def facts(self) -> list[tuple[str, str | float]]:
+        """What it takes to repeat the run."""
+        model, run = self.model, self.model.run
+        return [
+            ("Replications", self.results.replications),
+            ("Seed", str(run.seed)),
+            (f"Run length ({model.time_unit})", self.results.end_time),
+            (f"Warm-up ({model.time_unit})", run.warmup),
+            ("Start", model.start.replace("T", " ")),
+            ("Made with", f"Process Modeler {__version__}"),
+        ]
+
+    def warnings(self) -> list[str]:
+        alone = "These figures come from one replication, so they have no confidence intervals."
+        return [*self.cautions, *self.results.warnings, *[alone] * (self.results.replications == 1)]
+
+    def assumptions(self) -> Iterator[Assumption]:
+        """Every input of the model, and its author's notes."""
+        if settings := _settings(self.model.run):
+            yield Assumption("Run", "", settings, "")
+        for name, value in self.model.variables.items():
+            yield Assumption("Variable", name, _spell(value), "")
+        for element in self.model.elements():
+            settings = "" if isinstance(element, Note) else _settings(element)
+            if notes := (element.text if isinstance(element, Note) else element.description) or settings:
+                name = f"{element.from_} → {element.to}" if isinstance(element, Flow) else element.name
+                kind = tag_of(type(element)).replace("_", " ").capitalize()
+                yield Assumption(kind, name, settings, "" if notes == settings else notes)
+
+
+def _settings(part: Part) -> str:
+    own = ("name", "description") if isinstance(part, Element) else ()
+    fields = (field for field in fields_of(type(part)) if field.name not in own and not field.has(Drawn))
+    values = ((field, getattr(part, field.name)) for field in fields)
+    return "; ".join(f"{field.title}: {_spell(value)}" for field, value in values if value != field.default)
+
+
+def _spell(value: Any) -> str:
+    if isinstance(value, Part):
+        kind = f"{tag_of(type(value))} " if value.__struct_config__.tag else ""
+        return f"{kind}({settings})" if (settings := _settings(value)) else kind.strip()
+    if isinstance(value, tuple):
+        rest = f", and {len(value) - _LONGEST_LIST:,} more" if len(value) > _LONGEST_LIST else ""
+        items = (f"({_spell(item)})" if isinstance(item, tuple) else _spell(item) for item in value[:_LONGEST_LIST])
+        return ", ".join(items) + rest
+    if isinstance(data := plain(value), dict):
+        return "(" + ", ".join(f"{name} = {_spell(item)}" for name, item in value.items()) + ")"
+    return "yes" if data is True else "no" if data is False else "" if data is None else str(data)
+
+
+def course_of(simulation: Simulation) -> Course:
+    """So far. The level of cases must have been keeping its history."""
+    cases, kernel = simulation.plan.cases, simulation.kernel
+    numbers = list(cases.content.history.copy()) if cases.content.history else []
+    columns = (numbers[field :: history.FIELDS] for field in (history.TIME, history.LOW, history.HIGH, history.LAST))
+    points = [(time / kernel.ticks_per_unit, *map(float, rest)) for time, *rest in zip(*columns, strict=True)]
+    now = cases.content.value()
+    content = [(time, low, high, last) for time, low, high, last in (*points, (simulation.time, now, now, now))]
+    tally = cases.cycle_time.tally
+    return Course([(value / tally.scale, count) for value, count in tally.weighted()], content)
+
+
+def course_of_first_replication(snapshot: Snapshot) -> Course:
+    """Runs it again, since replications keep no history. Raises `RunError`."""
+    with Simulation(snapshot) as simulation:
+        simulation.plan.cases.content.record_in(History(simulation.kernel))
+        simulation.run()
+        return course_of(simulation)
+
+
+def spell_fact(value: str | float) -> str:
+    return value if isinstance(value, str) else rounded(value)
