@@ -8,13 +8,11 @@ os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 @pytest.fixture
 def app(qapp, tmp_path, monkeypatch):
     """The application, with its settings and recovery copies in a scratch folder."""
-    from PySide6.QtCore import QSettings
-
     from modeler.ui.app import application
+    from tests.ui.scratch import keep_settings_in
 
     monkeypatch.setenv("MODELER_STATE", str(tmp_path / "state"))
-    QSettings.setDefaultFormat(QSettings.Format.IniFormat)
-    QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, str(tmp_path / "settings"))
+    keep_settings_in(tmp_path / "settings")
     return application()
 
 

@@ -9,14 +9,15 @@ from functools import partial
 from pathlib import Path
 from statistics import quantiles
 
-from PySide6.QtCore import QPoint, QPointF, QSettings
+from PySide6.QtCore import QPoint, QPointF
 from PySide6.QtTest import QTest
 
 from modeler.model.writing import save
-from modeler.ui.app import application, open_window
+from modeler.ui.app import application
 from modeler.ui.canvas import Canvas
 from tests.diagram import large_models
 from tests.ui import driving
+from tests.ui.scratch import scratch_window
 
 SIZE = 2000
 SHAPES = {
@@ -79,16 +80,9 @@ def measure(window, path):
 
 
 def main():
-    with tempfile.TemporaryDirectory() as folder:
-        os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
-        os.environ["MODELER_STATE"] = folder
+    os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+    with tempfile.TemporaryDirectory() as folder, scratch_window() as window:
         print(f"first window: {min(seconds_of_child('-c', FIRST_WINDOW) for _ in range(3)):.2f} s")
-        QSettings.setDefaultFormat(QSettings.Format.IniFormat)
-        QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, folder)
-        application()
-        window = open_window()
-        window.resize(1366, 768)
-        QTest.qWaitForWindowActive(window)
         for name in sys.argv[1:] or SHAPES:
             save(SHAPES[name](SIZE), path := Path(folder, f"{name}.pflow"))
             print(f"{name}, ms:", ", ".join(f"{what} {ms:.0f}" for what, ms in measure(window, path).items()))
@@ -96,7 +90,6 @@ def main():
             export = partial(seconds_of_child, "-m", "modeler", "export", path, "-o")
             exports = (f"{kind} {export(path.with_suffix(f'.{kind}')):.1f}" for kind in ("svg", "png", "pdf"))
             print(f"{name}, export in s:", ", ".join(exports))
-        window.close()
 
 
 if __name__ == "__main__":

@@ -12,7 +12,7 @@ from modeler.ui.canvas import Canvas
 from modeler.ui.canvas.pad import Pad
 from modeler.ui.palette import Palette
 
-LEFT = Qt.MouseButton.LeftButton
+LEFT, RIGHT = Qt.MouseButton.LeftButton, Qt.MouseButton.RightButton
 PLAIN = Qt.KeyboardModifier.NoModifier
 
 

@@ -12,6 +12,7 @@ from modeler.ui.canvas.breadcrumbs import Breadcrumbs
 from modeler.ui.canvas.minimap import Minimap
 from modeler.ui.palette import Palette
 from tests.diagram.samples import line, ways
+from tests.ui import filling
 from tests.ui.driving import (
     LEFT,
     PLAIN,
@@ -69,6 +70,13 @@ def test_a_flow_drawn_to_nowhere_asks_for_its_block(window, canvas):
     connect(window, "Dry", (500, 160))
     type_text("sink")
     assert ("Dry", "Sink") in ways(window.document.model) and named(window, "Sink").position == (500, 160)
+
+
+def test_a_typed_condition_takes_the_place_of_the_equal_chances(window, canvas):
+    connect(window, "Wash", "Out")
+    assert [flow.chance for flow in window.document.model.flows_from["Wash"]] == [50, 50]
+    filling.fill(filling.quick(window), "when", "token.id > 3")
+    assert window.document.check_now() == []
 
 
 def test_the_pad_appends_into_the_flow_and_makes_room(window, canvas):

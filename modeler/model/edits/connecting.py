@@ -46,8 +46,7 @@ def connect(model: Model, source: Block, target: Block, outlet: Outlet = "out") 
     """The new flow is the model's last. Where tokens would have no way to choose, the flows get equal chances."""
     flow = Flow(from_=source.name, to=target.name, outlet=outlet)
     rivals = [other for other in model.flows_from[source.name] if other.outlet == outlet]
-    chooses_itself = isinstance(source, Split) or getattr(source, "wait_for_output", False)
-    if chooses_itself or getattr(source, "go_to", None) or not rivals or any(f.when is not None for f in rivals):
+    if _chooses_itself(source) or not rivals or any(other.when is not None for other in rivals):
         return added(model, flow)
     weights = [other.chance for other in rivals if isinstance(other.chance, int | float)]
     chance = round(sum(weights) / len(weights), 4) if weights else 50
@@ -80,3 +79,23 @@ def flow_to_extend(model: Model, block: Block) -> Flow | None:
     flows = [flow for flow in model.flows_from[block.name] if flow.outlet == "out"]
     branches = isinstance(block, Decide | Split) or next_outlet(model, block) != "out"
     return flows[0] if len(flows) == 1 and not branches else None
+
+
+def without_stale_chances(before: Model, after: Model) -> Model:
+    """The equal chances that `connect` gave make way once a block is first told another way to choose."""
+    told: set[tuple[str, str]] = set()
+    for element in (*after.flows, *after.blocks):
+        was = before.by_id.get(element.id)
+        if isinstance(element, Flow) and isinstance(was, Flow) and element.when is not None and was.when is None:
+            told.add((element.from_, element.outlet))
+        elif was is not element and was and _chooses_itself(element) and not _chooses_itself(was):
+            told.add((element.name, "out"))
+    for name, outlet in told:
+        rivals = [flow for flow in after.flows_from[name] if flow.outlet == outlet]
+        if len({flow.chance for flow in rivals}) == 1:
+            after = replaced(after, [replace(flow, chance=None) for flow in rivals if flow.chance is not None])
+    return after
+
+
+def _chooses_itself(block: Element) -> bool:
+    return isinstance(block, Split) or bool(getattr(block, "wait_for_output", False) or getattr(block, "go_to", None))

@@ -8,6 +8,7 @@ from typing import Any
 
 from modeler.model.checks.reporting import Owner
 from modeler.model.checks.scope import Scope
+from modeler.model.edits.connecting import without_stale_chances
 from modeler.model.edits.elements import replaced
 from modeler.model.fields import Field, Part, Path, fields_of, value_at, with_value
 from modeler.model.model import SECONDS_PER, Model
@@ -70,7 +71,7 @@ class Draft:
 
     def edit(self, title: str, change: Edit, merge: object = None) -> None:
         self.flush()
-        self.document.edit(title, change, merge=merge)
+        self.document.edit(title, lambda model: without_stale_chances(model, change(model)), merge=merge)
 
 
 @dataclass

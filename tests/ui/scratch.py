@@ -1,0 +1,32 @@
+"""A window for scripts, which leaves the user's settings and recovery copies alone."""
+
+import os
+import tempfile
+from contextlib import contextmanager
+
+from PySide6.QtCore import QSettings
+from PySide6.QtTest import QTest
+
+from modeler.ui.app import application, open_window
+
+
+def keep_settings_in(folder):
+    QSettings.setDefaultFormat(QSettings.Format.IniFormat)
+    QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, str(folder))
+
+
+@contextmanager
+def scratch_window():
+    with tempfile.TemporaryDirectory() as folder:
+        os.environ["MODELER_STATE"] = folder
+        keep_settings_in(folder)
+        application()
+        window = open_window()
+        window.may_discard = lambda: True
+        window.resize(1366, 768)
+        window.activateWindow()
+        QTest.qWaitForWindowActive(window)
+        try:
+            yield window
+        finally:
+            window.close()
