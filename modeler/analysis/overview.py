@@ -37,9 +37,13 @@ def overviews(statistics: dict[str, Any]) -> Iterator[Overview]:
 
 def spell_estimate(results: Results, path: FigurePath) -> str:
     """With its half-width, if it has one."""
+    return f"{spell_figure(path, figure_at(results.statistics, path))} {spell_spread(results, path)}".strip()
+
+
+def spell_spread(results: Results, path: FigurePath) -> str:
+    """A half-width is itself too uncertain for more than two digits."""
     half_width = figure_at(results.half_widths, path)
-    spread = f" ± {spell_figure(path, half_width)}" if half_width else ""
-    return spell_figure(path, figure_at(results.statistics, path)) + spread
+    return f"± {spell_figure(path, float(f'{half_width:.2g}'))}" if half_width else ""
 
 
 def _under(statistics: dict[str, Any], *pattern: str) -> list[FigurePath]:

@@ -13,7 +13,7 @@ from modeler.model.blocks import Activity, Block, Source
 from modeler.model.elements import Element
 from modeler.model.fields import Expression
 from modeler.model.flows import Flow
-from modeler.model.means import Means
+from modeler.model.loads.means import Means
 from modeler.model.model import SECONDS_PER, Model
 
 _UNITS = {"seconds": "s", "minutes": "min", "hours": "hour", "days": "day"}

@@ -20,7 +20,7 @@ from modeler.exchange.bpmn.wiring import host_of, wire
 from modeler.exchange.imported import Imported, Names, Remark
 from modeler.expressions.spelling import spell_number
 from modeler.model.blocks import Source, Subprocess
-from modeler.model.means import Means
+from modeler.model.loads.means import Means
 from modeler.model.model import Model, Process
 
 _WORKING_DAY, _WEEK = 480, 10080

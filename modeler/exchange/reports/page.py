@@ -6,7 +6,7 @@ from typing import NamedTuple
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
-from modeler.analysis.overview import overviews, spell_estimate
+from modeler.analysis.overview import overviews, spell_estimate, spell_spread
 from modeler.assets import RESOURCES
 from modeler.diagram.colours import LIGHT
 from modeler.diagram.svg import to_svg
@@ -60,9 +60,9 @@ def to_html(report: Report, place_picture: Callable[[str, bool], str] | None = N
 def _headlines(report: Report) -> Iterator[tuple[str, str, str]]:
     """Each with its value, and its half-width and unit."""
     for title, path in _HEADLINES.items():
-        value, half_width = figure_at(report.results.statistics, path), figure_at(report.results.half_widths, path)
+        value = figure_at(report.results.statistics, path)
         if value or (value is not None and "cost" not in path):
-            spread = f"± {spell_figure(path, half_width)}" if half_width else ""
+            spread = spell_spread(report.results, path)
             yield title, spell_figure(path, value), f"{spread} {figure_unit(report.model, path)}".strip()
 
 

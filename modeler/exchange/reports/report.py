@@ -107,8 +107,7 @@ def course_of(simulation: Simulation) -> Course:
     points = [(time / kernel.ticks_per_unit, *map(float, rest)) for time, *rest in zip(*columns, strict=True)]
     now = cases.content.value()
     content = [(time, low, high, last) for time, low, high, last in (*points, (simulation.time, now, now, now))]
-    tally = cases.cycle_time.tally
-    return Course([(value / tally.scale, count) for value, count in tally.weighted()], content)
+    return Course(cases.cycle_time.tally.weighted(), content)
 
 
 def course_of_first_replication(snapshot: Snapshot) -> Course:
