@@ -16,6 +16,7 @@ COMMANDS = {
     "run": "run",
     "import": "importing",
     "fit": "fit",
+    "experiment": "experiment",
 }
 """The module of each subcommand, in the order of `--help`."""
 

@@ -16,8 +16,13 @@ from modeler.model.snapshot import Snapshot, take_snapshot
 ModelFile = Annotated[Path, typer.Argument(help="The model, a .pflow file.", metavar="FILE", show_default=False)]
 
 
-def open_checked(file: Path, adjust: Callable[[Model], Model] = lambda model: model) -> Snapshot:
-    """Raises `ModelError` with the problems of both reading and checking. Warnings go to standard error."""
+def open_checked(
+    file: Path, adjust: Callable[[Model], Model] = lambda model: model, but_not_of: tuple[str, ...] = ()
+) -> Snapshot:
+    """Raises `ModelError` with the problems of both reading and checking. Warnings go to standard error.
+
+    `but_not_of` has fields of the model whose faults the caller reports itself.
+    """
     model, problems = read_file(file)
     try:
         snapshot = take_snapshot(adjust(model), file.parent)
@@ -26,7 +31,8 @@ def open_checked(file: Path, adjust: Callable[[Model], Model] = lambda model: mo
     if problems:
         raise ModelError([*problems, *snapshot.warnings])
     for warning in snapshot.warnings:
-        print(f"warning: {warning}", file=sys.stderr)
+        if warning.element or not warning.path or warning.path[0] not in but_not_of:
+            print(f"warning: {warning}", file=sys.stderr)
     return snapshot
 
 

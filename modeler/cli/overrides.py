@@ -26,6 +26,7 @@ Jobs = Annotated[
     int | None,
     typer.Option(min=1, max=512, metavar="N", help="Use at most this many processes. By default one for each core."),
 ]
+Scheduler = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run on the dask cluster of this scheduler.")]
 Settings = Annotated[
     list[str] | None, typer.Option("--set", metavar="VARIABLE=VALUE", help="Start a variable as this. Can be repeated.")
 ]
@@ -34,7 +35,7 @@ Settings = Annotated[
 def overridden(model: Model, settings: list[str] | None, **run: str | int | None) -> Model:
     """`run` has fields of the run settings; those that are text are times."""
     given = {
-        name: _number(model, f"--{name}", value) if isinstance(value, str) else value for name, value in run.items()
+        name: number_in(model, f"--{name}", value) if isinstance(value, str) else value for name, value in run.items()
     }
     variables = dict(model.variables)
     for setting in settings or ():
@@ -48,7 +49,7 @@ def overridden(model: Model, settings: list[str] | None, **run: str | int | None
     return replace(model, run=run_settings, variables=Pairs(variables))
 
 
-def _number(model: Model, option: str, text: str) -> float:
+def number_in(model: Model, option: str, text: str) -> float:
     with suppress(ExpressionError):
         number = constant(parse(text), SECONDS_PER[model.time_unit])
         if number is not None and math.isfinite(number):
@@ -67,4 +68,4 @@ def _value(model: Model, name: str, text: str) -> Value:
         with suppress(msgspec.DecodeError):
             return tuple(msgspec.json.decode(text, type=list[float | str]))
         raise InputError(f'--set {name} needs a list, such as [1, 2], not "{text}".')
-    return _number(model, f"--set {name}", text)
+    return number_in(model, f"--set {name}", text)

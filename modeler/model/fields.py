@@ -75,6 +75,10 @@ class Mark(Enum):
     """A path, relative to the model's file."""
     FIGURE = auto()
     """A `FigurePath`."""
+    VARIABLE = auto()
+    """The name of a variable."""
+    READS_VARIABLES = auto()
+    """Arithmetic that is worked out after a run. It may name variables, but is no expression of the model."""
     QUICK = auto()
     """Shown in the dock of quick properties as well as in the dialog."""
     DRAWN = auto()
@@ -85,6 +89,7 @@ class Mark(Enum):
 PerToken, Tokenless, WaitedOn, Clockless = Mark.PER_TOKEN, Mark.TOKENLESS, Mark.WAITED_ON, Mark.CLOCKLESS
 QueueRule, Duration, Condition, Label = Mark.QUEUE_RULE, Mark.DURATION, Mark.CONDITION, Mark.LABEL
 File, Figure, Quick, Drawn, Multiline = Mark.FILE, Mark.FIGURE, Mark.QUICK, Mark.DRAWN, Mark.MULTILINE
+Variable, ReadsVariables = Mark.VARIABLE, Mark.READS_VARIABLES
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,19 @@ from modeler.model.blocks import Decide, Record, Source
 from modeler.model.checks.facts import facts_of
 from modeler.model.checks.reporting import Owner
 from modeler.model.elements import Element
-from modeler.model.fields import Field, Figure, Label, Pairs, Path, QueueRule, RefersTo, value_at, walk
+from modeler.model.fields import (
+    Field,
+    Figure,
+    Label,
+    Pairs,
+    Path,
+    QueueRule,
+    ReadsVariables,
+    RefersTo,
+    Variable,
+    value_at,
+    walk,
+)
 from modeler.model.figures import steps_of
 from modeler.model.model import SECTIONS, Model, Table, section_of
 from modeler.model.problems import describe, spell_path
@@ -57,7 +69,7 @@ def values_holding(
 
 
 def _words_in(model: Model, field: Field, value: Any) -> list[Word]:
-    if not isinstance(value, str) or not (field.is_expression or field.has(QueueRule)):
+    if not isinstance(value, str) or not (field.is_expression or field.has(QueueRule) or field.has(ReadsVariables)):
         return []
     if (reference := field.mark(RefersTo)) and (element := model.by_name.get(value)):
         return [] if section_of(element) == reference.section else list(words(value))
@@ -140,6 +152,8 @@ def mentions_of_value(model: Model, kind: ValueKind, name: str) -> Iterator[Ment
     read_as = {"variable": ("name",), "label": ("member",) if name in model.variables else ("name", "member")}
     set_in = {"variable": ("variables", "set"), "label": ("labels",) if name in model.variables else ("labels", "set")}
     for owner, path, field, value in values_holding(model, name):
+        if field.has(ReadsVariables) and kind != "variable":
+            continue
         chosen = [w for w in _words_in(model, field, value) if w.value == name and w.kind in read_as.get(kind, ())]
         yield from _in_text(owner, path, value, chosen, spell_name)
         if field.has(Figure):
@@ -153,7 +167,7 @@ def mentions_of_value(model: Model, kind: ValueKind, name: str) -> Iterator[Ment
                 yield Mention(owner, path, str)
         elif field.annotation is Pairs and path[-1] == name and field.name in set_in[kind]:
             yield Mention(owner, path)
-        elif kind == "label" and field.has(Label) and value == name:
+        elif field.has(Label if kind == "label" else Variable) and value == name:
             yield Mention(owner, path, str)
         elif kind == "label" and isinstance(owner, Source) and path == ("rows",) and any(name in row for row in value):
             yield _column(owner, value, name)

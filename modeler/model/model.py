@@ -10,6 +10,7 @@ import msgspec
 from modeler.model.blocks import AnyBlock
 from modeler.model.dashboards import Dashboard
 from modeler.model.elements import Element, HowToRead, ReadAs, Shape
+from modeler.model.experiments import Optimisation, Precision, Response, Scenario, Sweep
 from modeler.model.fields import (
     NO_PAIRS,
     Drawn,
@@ -82,6 +83,15 @@ class Model(Part, frozen=True, kw_only=True, dict=True):
     service_levels: Annotated[tuple[ServiceLevel, ...], Drawn, Help("Targets, and the share that meets each.")] = ()
     notes: Annotated[tuple[Note, ...], Drawn, Help("Text on the canvas.")] = ()
     dashboards: Annotated[tuple[Dashboard, ...], Drawn, Help("Figures to keep in view during a run.")] = ()
+    scenarios: Annotated[tuple[Scenario, ...], Drawn, Help("Variants to compare with the model as it is.")] = ()
+    sweeps: Annotated[tuple[Sweep, ...], Drawn, Help("Each combination of their values is a scenario too.")] = ()
+    responses: Annotated[
+        tuple[Response, ...], Drawn, Help("What experiments report. By default the main figures.")
+    ] = ()
+    precision: Annotated[Precision | None, Drawn, Help("Run an experiment until a response is known this well.")] = None
+    optimisation: Annotated[Optimisation, Drawn, Help("What the optimiser may change, and to what end.")] = (
+        Optimisation()
+    )
 
     def __post_init__(self) -> None:
         if not all(flow.id for flow in self.flows):

@@ -59,6 +59,8 @@ def why_not_value_name(model: Model, kind: ValueKind, name: str) -> str | None:
         return f'There is a tally "{name}" already.' if any(mentions_of_value(model, kind, name)) else None
     if name in model.variables:
         return f'There is a variable "{name}" already.'
+    if kind == "variable" and any(name == response.name for response in model.responses):
+        return f'There is a response "{name}" already.'
     is_set = any(name == label for facts in facts_of(model) for _, label in facts.sets)
     is_column = any(name in row for block in model.blocks for row in getattr(block, "rows", None) or ())
     if is_set or is_column or (kind == "variable" and name in DEFAULT_LABELS):

@@ -125,6 +125,10 @@ class Workers:
                 yield from zip(sent.pop(first), done.outcomes, strict=False)
 
     def _start(self) -> Executor:
+        if self.scheduler is not None:
+            from modeler.analysis.execution.cluster import Cluster
+
+            return Cluster(self.scheduler)
         from modeler.analysis.execution.processes import Processes
 
         return Processes(self.jobs)

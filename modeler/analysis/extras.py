@@ -1,0 +1,14 @@
+"""Libraries that are installed only on request."""
+
+from importlib import import_module
+from typing import Any
+
+from modeler.model.problems import ModelError, Problem
+
+
+def import_extra(module: str, extra: str, purpose: str) -> Any:
+    try:
+        return import_module(module)
+    except ImportError:
+        advice = f'Install it with: pip install "process-modeler[{extra}]"'
+        raise ModelError([Problem(f"{purpose} needs the {module} library. {advice}")]) from None

@@ -1,0 +1,190 @@
+"""The Python API. `import modeler` offers these names, and docs/python.md describes them."""
+
+import json
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, TypeVar
+
+import msgspec
+
+from modeler.analysis.comparison import Comparison, Row
+from modeler.analysis.execution.errors import WorkerError
+from modeler.analysis.execution.workers import Workers
+from modeler.analysis.helping import Ranking, what_would_help
+from modeler.analysis.optimising import Optimum, optimise
+from modeler.analysis.replications import replicate
+from modeler.analysis.responses import dotted_figure, with_responses
+from modeler.analysis.scenarios import compare_scenarios
+from modeler.analysis.warmup import WarmupAdvice, advise_warmup
+from modeler.engine.errors import RunError
+from modeler.engine.reporting.results import Results
+from modeler.model import reading, writing
+from modeler.model.checks import check
+from modeler.model.checks.experiments import value_fault
+from modeler.model.data import load_data
+from modeler.model.edits.relocating import relocated, seen_from
+from modeler.model.fields import FigurePath
+from modeler.model.figures import figure_at
+from modeler.model.model import Model
+from modeler.model.problems import ModelError, Problem
+from modeler.model.snapshot import take_snapshot
+
+__all__ = ["ModelError", "RunError", "Study", "WorkerError", "build", "load", "plain", "rows"]
+
+T = TypeVar("T")
+Ranges = Mapping[str, Sequence[float]]
+"""For each variable (from, to) or (from, to, step), both ends included."""
+
+
+def load(path: Path | str) -> "Study":
+    """Reads a .pflow file."""
+    return Study(reading.load(path), Path(path).resolve().parent)
+
+
+def build(data: Mapping[str, Any], folder: Path | str = ".") -> "Study":
+    """From the fields of a .pflow file. Data files are looked for in `folder`."""
+    return Study(reading.from_data(_as_json({"format": 1, **data})), Path(folder).resolve())
+
+
+@dataclass(frozen=True)
+class Study:
+    """A model, and what can be asked of it. It never changes: `changed` gives another."""
+
+    model: Model = field(repr=False)
+    folder: Path
+
+    def to_data(self) -> dict[str, Any]:
+        """What `build` takes."""
+        return writing.to_data(self.model)
+
+    def save(self, path: Path | str) -> None:
+        """Data files stay where they are, and are named from the new folder."""
+        writing.save(relocated(self.model, lambda name: seen_from(Path(path).parent, self.folder / name)), path)
+
+    def problems(self) -> list[Problem]:
+        """What `modeler check` lists."""
+        return check(self.model, load_data(self.model, self.folder))
+
+    def changed(
+        self, variables: Mapping[str, Any] | None = None, responses: Mapping[str, str] | None = None, **run: Any
+    ) -> "Study":
+        """With other values of variables, more responses, and other run settings such as `until` or `replications`."""
+        data = self.to_data()
+        study = self._with(run=data.get("run", {}) | run, variables=data.get("variables", {}) | dict(variables or {}))
+        faults = [value_fault(self.model, name, study.model.variables[name]) for name in variables or ()]
+        if any(faults):
+            raise ModelError(Problem(fault, path=("variables",)) for fault in faults if fault)
+        more = with_responses(study.model, (responses or {}).items())
+        return Study(msgspec.structs.replace(study.model, responses=more), self.folder)
+
+    def run(self, *, jobs: int | None = None, scheduler: str | None = None) -> Results:
+        """As `modeler run`."""
+        return self._perform(replicate, jobs, scheduler)
+
+    def experiment(
+        self,
+        scenarios: Mapping[str, Mapping[str, Any]] | None = None,
+        sweeps: Ranges | None = None,
+        *,
+        within: float | None = None,
+        by: str = "",
+        most: int = 1000,
+        jobs: int | None = None,
+        scheduler: str | None = None,
+    ) -> Comparison:
+        """Compares the given scenarios and sweeps, or else the model's own. `within` is a percentage."""
+        study = self
+        if scenarios is not None or sweeps is not None:
+            named = [{"name": name, "variables": values} for name, values in (scenarios or {}).items()]
+            study = study._with(scenarios=named, sweeps=_sweeps(sweeps or {}))
+        if within is not None:
+            study = study._with(precision={"response": by, "percent": within, "most": most})
+        return study._perform(compare_scenarios, jobs, scheduler)
+
+    def what_would_help(self, by: str = "", *, jobs: int | None = None, scheduler: str | None = None) -> Ranking:
+        """Ranks by the response of that name, by default the first."""
+        return self._perform(what_would_help, jobs, scheduler, response=by)
+
+    def advise_warmup(
+        self, by: str = "cases.content", *, jobs: int | None = None, scheduler: str | None = None
+    ) -> WarmupAdvice:
+        """By a level or a tally."""
+        return self._perform(advise_warmup, jobs, scheduler, figure=dotted_figure(self.model, by) or (by,))
+
+    def optimise(
+        self,
+        ranges: Ranges | None = None,
+        *,
+        minimise: str | None = None,
+        maximise: str | None = None,
+        at_least: Mapping[str, float] | None = None,
+        at_most: Mapping[str, float] | None = None,
+        trials: int | None = None,
+        jobs: int | None = None,
+        scheduler: str | None = None,
+    ) -> Optimum:
+        """Whatever is not given is as the model has it."""
+        if minimise and maximise:
+            raise ModelError([Problem("Give either minimise or maximise.")])
+        limits = (("at_least", at_least or {}), ("at_most", at_most or {}))
+        given = {
+            "ranges": _sweeps(ranges or {}),
+            "goal": "maximise" if maximise else minimise and "minimise",
+            "objective": minimise or maximise,
+            "constraints": [{"response": name, side: limit} for side, each in limits for name, limit in each.items()],
+            "trials": trials,
+        }
+        search = self.to_data().get("optimisation", {}) | {key: value for key, value in given.items() if value}
+        return self._with(optimisation=search)._perform(optimise, jobs, scheduler)
+
+    def _with(self, **fields: Any) -> "Study":
+        return build(self.to_data() | fields, self.folder)
+
+    def _perform(self, study: Callable[..., T], jobs: int | None, scheduler: str | None, **options: Any) -> T:
+        snapshot = take_snapshot(self.model, self.folder)
+        with Workers(jobs, scheduler) as workers:
+            return study(snapshot, workers, **options)
+
+
+def plain(found: object) -> Any:
+    """Any result as dicts, lists, numbers and text: what `--json` prints."""
+    return msgspec.json.decode(msgspec.json.encode(found))
+
+
+def rows(found: Results | Comparison | Ranking | Optimum | WarmupAdvice) -> list[Row]:
+    """Any result as rows for a data frame."""
+    if not isinstance(found, Results):
+        return found.rows()
+    return [
+        {"figure": ".".join(path), "mean": value, "half_width": figure_at(found.half_widths, path)}
+        for path, value in _numbers(found.statistics)
+    ]
+
+
+def _numbers(figures: Mapping[str, Any], start: FigurePath = ()) -> Iterator[tuple[FigurePath, float | None]]:
+    for name, value in figures.items():
+        yield from _numbers(value, (*start, name)) if isinstance(value, Mapping) else [((*start, name), value)]
+
+
+def _sweeps(ranges: Ranges) -> list[dict[str, Any]]:
+    for name, ends in ranges.items():
+        if not isinstance(ends, tuple) or len(ends) not in (2, 3):  # A list or a range would be meant as values.
+            raise ModelError([Problem(f'"{name}" needs a tuple (from, to) or (from, to, step), not {ends!r}.')])
+    return [
+        {"variable": name, **dict(zip(("from", "to", "step"), ends, strict=False))} for name, ends in ranges.items()
+    ]
+
+
+def _as_json(data: object) -> Any:
+    """Tuples become lists, and numpy's numbers Python's."""
+
+    def convert(value: Any) -> Any:
+        if not hasattr(value, "tolist"):
+            raise ModelError([Problem(f"A model holds numbers, text, lists and dicts, not {value!r}.")])
+        return value.tolist()
+
+    try:
+        return json.loads(json.dumps(data, default=convert, allow_nan=False))
+    except (TypeError, ValueError) as error:
+        raise ModelError([Problem(f"A model cannot hold this: {error}.")]) from None

@@ -1,0 +1,74 @@
+"""What an experiment found, for a terminal."""
+
+import sys
+from collections.abc import Iterable, Sequence
+
+from rich import box
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from modeler.analysis.comparison import Comparison
+from modeler.analysis.helping import Ranking
+from modeler.analysis.optimising import Optimum
+from modeler.analysis.warmup import WarmupAdvice
+from modeler.analysis.wording import HOW_TO_READ, heading_of, judgement, remarks, spell_estimate, unit_of
+from modeler.model.model import Model
+
+_COLOURS = {"better": "green", "worse": "red", "not significant": "dim", "same": "dim"}
+
+
+def print_findings(model: Model, found: Comparison | Ranking | Optimum | WarmupAdvice) -> None:
+    console = Console(highlight=False, markup=False, emoji=False, width=None if sys.stdout.isatty() else 160)
+    console.print(model.name or "Experiment", style="bold")
+    if isinstance(found, Comparison):
+        _print_comparison(console, model, found)
+    elif isinstance(found, Ranking):
+        for rank, suggestion in enumerate(found.suggestions, 1):
+            console.print(f"{rank:>2}. {suggestion.sentence}", style="green" if suggestion.helps else None)
+        if not any(suggestion.helps for suggestion in found.suggestions):
+            console.print(found.verdict)
+        _print_remarks(console, found.comparison)
+    elif isinstance(found, Optimum):
+        console.print(f"{len(found.trials):,} combinations tried. {found.verdict}")
+        if found.confirmation:
+            console.print()
+            _print_comparison(console, model, found.confirmation)
+    else:
+        console.print(f"By MSER-5 over {found.replications:,} replications: {found.verdict}")
+
+
+def _print_comparison(console: Console, model: Model, found: Comparison) -> None:
+    scenarios = found.scenarios
+    runs = min(scenario.replications for scenario in scenarios)
+    each = " of each scenario" * (len(scenarios) > 1)
+    console.print(f"Means of {runs:,} replications{each} with 95% half-widths, seed {found.seed}.")
+    if len(scenarios) == 1:
+        means = scenarios[0].responses
+        rows = ([heading_of(model, r), spell_estimate(means[r.name], unit_of(model, r))] for r in found.responses)
+        _print_table(console, ["Response", "Mean"], rows)
+    for response in found.responses if len(scenarios) > 1 else ():
+        unit, lines = unit_of(model, response), []
+        for scenario in scenarios:
+            change = scenario.differences.get(response.name)
+            compared = [spell_estimate(change, unit, signed=True), judgement(response, change)] if change else []
+            lines.append([scenario.name, spell_estimate(scenario.responses[response.name], unit), *compared])
+        _print_table(console, [heading_of(model, response), "Mean", f"Difference from {found.baseline}", ""], lines)
+    if len(scenarios) > 1:
+        console.print(f"\n{HOW_TO_READ}", style="dim")
+    _print_remarks(console, found)
+
+
+def _print_table(console: Console, headings: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    for place, heading in enumerate(headings):
+        table.add_column(Text(heading), justify="right" if place in (1, 2) else "left", overflow="fold")
+    for row in rows:
+        table.add_row(*(Text(cell, _COLOURS.get(cell, "") if place == 3 else "") for place, cell in enumerate(row)))
+    console.print()
+    console.print(table)
+
+
+def _print_remarks(console: Console, found: Comparison) -> None:
+    for remark in remarks(found):
+        console.print(f"\n{remark}", style="yellow")

@@ -1,0 +1,109 @@
+"""The responses of a model: those that it gets by default, their formulas, and their names."""
+
+import math
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from msgspec.structs import replace
+
+from modeler.expressions.constants import constant
+from modeler.expressions.parser import parse, spell_name
+from modeler.expressions.tree import Call, Name, Tree
+from modeler.expressions.words import respelt, words
+from modeler.model.experiments import Better, Response
+from modeler.model.fields import FigurePath
+from modeler.model.figures import figure_owner, figure_words, steps_of
+from modeler.model.model import SECONDS_PER, Model
+
+FORMULA_FUNCTIONS: dict[str, Callable[..., float]] = {
+    "min": lambda *numbers: min(numbers),
+    "max": lambda *numbers: max(numbers),
+    "abs": abs,
+    "sqrt": math.sqrt,
+    "floor": math.floor,
+    "ceil": math.ceil,
+}
+_MOST_DEFAULTS_OF_A_KIND = 3
+_BETTER: dict[str, Better] = {
+    **dict.fromkeys(("finished", "output", "share", "within", "availability"), "higher"),
+    **dict.fromkeys(("utilization", "created", "input", "request_input", "stock", "consumed", ""), "neither"),
+}
+
+
+def responses_of(model: Model) -> tuple[Response, ...]:
+    if model.responses:
+        return model.responses
+    figures: list[FigurePath] = [("cases", "cycle_time", "mean"), ("cases", "finished"), ("cases", "content", "mean")]
+    figures += [("service_levels", level.name, "share") for level in model.service_levels[:_MOST_DEFAULTS_OF_A_KIND]]
+    figures += [("resources", resource.name, "utilization") for resource in model.resources[:_MOST_DEFAULTS_OF_A_KIND]]
+    if any(resource.cost_per_hour or resource.cost_per_use for resource in model.resources):
+        figures.append(("cases", "cost", "mean"))
+    responses: tuple[Response, ...] = ()
+    for figure in figures:
+        responses += (response_for(model, figure, responses),)
+    return responses
+
+
+def response_for(model: Model, figure: FigurePath, others: tuple[Response, ...]) -> Response:
+    """With a name that is free, and a guess at which way is better."""
+    steps, owner, what = steps_of(figure), figure_owner(figure), figure_words(figure).removesuffix(", mean")
+    if figure[0] == "cases":
+        what = what.replace("content", "cases under way").replace("cost", "cost per case")
+        name = f"cases {what}" if what in ("finished", "created") else what
+    else:
+        name = owner if what in ("mean", "share") else f"{owner} {what}"
+    name = name[0].upper() + name[1:].replace("[", "(").replace("]", ")")
+    better = "neither" if steps.measure == "count" else _BETTER.get(steps.figure, "lower")
+    return Response(name=free_name(name, {*model.variables, *(o.name for o in others)}), figure=figure, better=better)
+
+
+def free_name(name: str, taken: set[str]) -> str:
+    return next(free for n in range(1, len(taken) + 2) if (free := f"{name} {n}" if n > 1 else name) not in taken)
+
+
+def response_named(model: Model, name: str) -> Response:
+    """No name is the first response."""
+    return next(response for response in responses_of(model) if name in ("", response.name))
+
+
+def formula_value(model: Model, formula: str, known: Mapping[str, Any]) -> float | None:
+    """None where something that it needs has no value, or where the arithmetic is not defined."""
+
+    def value(tree: Tree) -> float | None:
+        return constant(tree, SECONDS_PER[model.time_unit], leaf)
+
+    def leaf(tree: Tree) -> float | None:
+        if isinstance(tree, Name):
+            found = known[tree.name] if tree.name in known else model.variables[tree.name]
+            return found if isinstance(found, int | float) else None
+        assert isinstance(tree, Call)
+        arguments = [value(argument) for argument in tree.arguments]
+        try:
+            return None if None in arguments else FORMULA_FUNCTIONS[tree.function](*arguments)
+        except (ValueError, OverflowError):
+            return None
+
+    result = value(parse(formula))
+    return result if result is not None and math.isfinite(result) else None
+
+
+def rename_response(model: Model, old: str, new: str) -> Model:
+    """Formulas, the precision and the optimisation follow."""
+
+    def follow(name: str) -> str:
+        return new if name == old else name
+
+    def rewritten(formula: str) -> str:
+        return respelt(formula, [word for word in words(formula) if word[:2] == ("name", old)], spell_name(new))
+
+    search, precision = model.optimisation, model.precision
+    constraints = tuple(replace(each, response=follow(each.response)) for each in search.constraints)
+    return replace(
+        model,
+        responses=tuple(
+            replace(each, name=follow(each.name), formula=each.formula and rewritten(each.formula))
+            for each in responses_of(model)
+        ),
+        precision=precision and replace(precision, response=follow(precision.response)),
+        optimisation=replace(search, objective=follow(search.objective), constraints=constraints),
+    )

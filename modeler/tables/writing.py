@@ -1,0 +1,22 @@
+"""Rows as a CSV file for a spreadsheet."""
+
+import csv
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+
+_STARTS_OF_FORMULAS = ("=", "+", "-", "@", "\t", "\r")
+
+
+def write_csv(path: Path, rows: Iterable[Iterable[object]]) -> None:
+    """Text stays text, even where it looks like a formula. The byte order mark tells Excel that it is UTF-8."""
+    with path.open("w", encoding="utf-8-sig", newline="") as file:
+        csv.writer(file).writerows(map(_cell, row) for row in rows)
+
+
+def write_records(path: Path, records: Sequence[Mapping[str, object]]) -> None:
+    """Under the keys of the first as headings."""
+    write_csv(path, [*records[:1], *(record.values() for record in records)])
+
+
+def _cell(value: object) -> object:
+    return f"'{value}" if isinstance(value, str) and value.startswith(_STARTS_OF_FORMULAS) else value
