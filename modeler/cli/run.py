@@ -12,14 +12,9 @@ import typer
 
 from modeler.analysis.execution.workers import Workers
 from modeler.analysis.replications import Replication, Watcher, replicate
-<<<<<<< HEAD
 from modeler.cli.models import ModelFile, open_checked
 from modeler.cli.outputs import check_outputs
-from modeler.cli.overrides import Jobs, Replications, Seed, Settings, Until, Warmup, overridden
-=======
-from modeler.cli.models import ModelFile, open_checked, refuse_to_overwrite
 from modeler.cli.overrides import Jobs, Replications, Scheduler, Seed, Settings, Until, Warmup, overridden
->>>>>>> a172418 (Add experiments, their command and the Python API)
 from modeler.cli.progress import progress_bar
 from modeler.engine.reporting.results import Results
 from modeler.engine.simulation import Simulation
@@ -63,15 +58,11 @@ def command(
             lines = stack.enter_context(trace.open("w", encoding="utf-8", newline=""))
             lines.write(HEADER)
             watchers.append(partial(_tracing, lines))
-<<<<<<< HEAD
         if event_log:
             from modeler.exchange.logs.writing import event_log_watcher
 
             watchers.append(event_log_watcher(stack.enter_context(event_log.open("w", encoding="utf-8", newline=""))))
-        workers = stack.enter_context(Workers(jobs, progress=stack.enter_context(progress_bar())))
-=======
         workers = stack.enter_context(Workers(jobs, scheduler, stack.enter_context(progress_bar())))
->>>>>>> a172418 (Add experiments, their command and the Python API)
         results = replicate(snapshot, workers, finished, watchers)
     if reports:
         from modeler.exchange.reports import write_reports
