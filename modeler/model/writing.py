@@ -48,19 +48,20 @@ def plain(value: Any) -> Any:
 
 
 def to_text(model: Model) -> str:
-    lines = [f'  "{key}": {_spell(value, "  ", key in SECTIONS)}' for key, value in to_data(model).items()]
+    lines = [f'  "{key}": {spell_json(value, "  ", key in SECTIONS)}' for key, value in to_data(model).items()]
     return "{\n" + ",\n".join(lines) + "\n}\n"
 
 
-def _spell(data: Any, indent: str, spread: bool = False) -> str:
+def spell_json(data: Any, indent: str = "", spread: bool = False) -> str:
+    """On one line where that is short, else an item to a line."""
     text = json.dumps(data, ensure_ascii=False)
     if not data or not isinstance(data, dict | list) or (len(text) <= _WIDTH and not spread):
         return text
     inner = indent + "  "
     if isinstance(data, dict):
-        items = [f"{_spell(key, inner)}: {_spell(value, inner)}" for key, value in data.items()]
+        items = [f"{spell_json(key, inner)}: {spell_json(value, inner)}" for key, value in data.items()]
     else:
-        items = [_spell(item, inner) for item in data]
+        items = [spell_json(item, inner) for item in data]
     return f"{text[0]}\n{inner}" + f",\n{inner}".join(items) + f"\n{indent}{text[-1]}"
 
 

@@ -7,13 +7,13 @@ from PySide6.QtCore import Qt, QUrl
 from PySide6.QtGui import QColor, QTextBlockFormat, QTextCursor, QTextDocument, QTextFrameFormat, QTextTable
 from PySide6.QtWidgets import QApplication, QDialog, QLineEdit, QListWidget, QListWidgetItem, QTextBrowser, QWidget
 
-from modeler.assets import RESOURCES
-from modeler.model.fields import Part, tag_of
+from modeler.assets import DOCS
+from modeler.model.fields import Part
 from modeler.ui.forms.controls import column, icon_button, named, row
+from modeler.ui.forms.wording import kind_title
 from modeler.ui.theme import theme
 from modeler.ui.window import Window
 
-DOCS = RESOURCES.parent / "docs"
 _FIRST_PAGES = ("tutorial", "editing", "properties", "expressions", "running", "rules")
 _LAST_PAGES = ("reference", "performance", "architecture")
 
@@ -27,7 +27,7 @@ def install(window: Window) -> None:
 
 
 def page_for(kind: type[Part]) -> str:
-    return f"reference#{tag_of(kind).replace('_', '-')}"
+    return f"reference#{anchor_of(kind_title(kind))}"
 
 
 def _help_here(window: Window) -> None:
