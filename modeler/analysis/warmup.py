@@ -17,8 +17,10 @@ from modeler.engine.simulation import Simulation, Status
 from modeler.engine.statistics.levels import Level
 from modeler.engine.statistics.tallies import Tally
 from modeler.model.fields import FigurePath, with_value
-from modeler.model.figures import figure_at, figure_title, rounded
+from modeler.model.figures import figure_at, rounded
+from modeler.model.model import Model
 from modeler.model.problems import ModelError, Problem
+from modeler.model.responses import response_for
 from modeler.model.snapshot import Snapshot
 
 CASES_UNDER_WAY = ("cases", "content")
@@ -92,7 +94,7 @@ def advise_warmup(
     total, done, sums = replications_of(model), 0, np.zeros((_WINDOWS, 2))
 
     def advice() -> WarmupAdvice:
-        return _advice(measure, sums, done, model.time_unit)
+        return _advice(measure, sums, done, model)
 
     for _, stretches in workers.perform((Job(cold, number + 1, measure) for number in range(total)), total):
         sums, done = sums + stretches, done + 1
@@ -107,9 +109,9 @@ def mser(batches: Numbers) -> int:
     return next(cut for cut, score in enumerate(scores) if score <= min(scores) + noise)
 
 
-def _advice(measure: _Stretches, sums: Numbers, replications: int, unit: str) -> WarmupAdvice:
+def _advice(measure: _Stretches, sums: Numbers, replications: int, model: Model) -> WarmupAdvice:
     batches = sums.reshape(-1, _BATCH, 2).sum(axis=1)
-    filled, title = np.flatnonzero(batches[:, 1]), f'"{figure_title(measure.figure)}"'
+    filled, title = np.flatnonzero(batches[:, 1]), f'"{response_for(model, (*measure.figure, "mean"), ()).name}"'
     warmup, steady = None, None
     if len(filled) < _FEWEST_BATCHES:
         verdict = f"{title} has too few values to judge by. Try another figure, or a longer run."
@@ -121,7 +123,7 @@ def _advice(measure: _Stretches, sums: Numbers, replications: int, unit: str) ->
     else:
         warmup = _rounded_up(measure.ends[filled[cut] * _BATCH - 1]) if cut else 0
         steady = _mean(batches[filled[cut] :])
-        verdict = f"Leave out the first {rounded(warmup)} {unit}." if cut else "No warm-up is needed."
+        verdict = f"Leave out the first {rounded(warmup)} {model.time_unit}." if cut else "No warm-up is needed."
         verdict += f" {title} {'then settles' if cut else 'stays'} at about {rounded(steady or 0)}."
     # As in Welch's method, the average reaches no further ahead than it can reach back.
     reaches = (min(index, _WELCH_REACH) for index in range(_WINDOWS))

@@ -18,7 +18,8 @@ from modeler.analysis.warmup import CASES_UNDER_WAY, advise_warmup
 from modeler.cli import plans
 from modeler.cli.failures import InputError
 from modeler.cli.findings import print_findings
-from modeler.cli.models import ModelFile, open_checked, refuse_to_overwrite
+from modeler.cli.models import ModelFile, open_checked
+from modeler.cli.outputs import check_outputs
 from modeler.cli.overrides import Jobs, Replications, Scheduler, Seed, Settings, Until, Warmup, overridden
 from modeler.cli.progress import progress_bar
 from modeler.engine.errors import RunError
@@ -84,9 +85,7 @@ def command(
     snapshot = open_checked(file, adjust, but_not_of=FIELDS)
     if by and not (helping or advising or (snapshot.model.precision and not optimising)):
         raise InputError("--by needs --within, --what-would-help or --advise-warmup.")
-    if csv:
-        refuse_to_overwrite(csv, file)
-        csv.open("a").close()  # Better to hear of a wrong folder now than after the runs.
+    check_outputs(file, snapshot.model, [csv] if csv else [], [])
     so_far: list[Callable[[], Any]] = []
 
     def remember(findings: Callable[[], Any]) -> None:

@@ -42,6 +42,9 @@ class ReplicationError(RunError):
         super().__init__(error.site, error.cause, error.token)
         self.time, self.step, self.job = error.time, error.step, job
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return ReplicationError, (RunError(self.site, self.cause, self.token), self.job), vars(self)
+
     def __str__(self) -> str:
         is_only_run = not self.job.scenario and self.job.replication == self.job.snapshot.model.run.replications == 1
         return super().__str__() if is_only_run else f"In {self.job}: {super().__str__()}"

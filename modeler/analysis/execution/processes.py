@@ -9,7 +9,7 @@ import signal
 import sys
 import threading
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from multiprocessing.connection import Connection, wait
@@ -29,12 +29,13 @@ class _Batch:
     deaths: int = 0
 
 
-class _Worker:
-    def __init__(self) -> None:
+class Child:
+    """A process that runs `serve` on the far end of a pipe, and never outlives this one."""
+
+    def __init__(self, serve: Callable[[Connection], None]) -> None:
         context = multiprocessing.get_context("spawn")
         self.pipe, far_end = context.Pipe()
-        self.process = context.Process(target=_serve, args=(far_end,), daemon=True)
-        self.batch: _Batch | None = None
+        self.process = context.Process(target=_live, args=(serve, far_end), daemon=True)
         # A spawned process first imports its parent's main script, which would run a user's experiment all over again.
         script, sys.modules["__main__"] = sys.modules["__main__"], ModuleType("__main__")
         try:
@@ -47,6 +48,10 @@ class _Worker:
         self.process.kill()
         self.process.join()
         self.pipe.close()
+
+
+class _Worker(Child):
+    batch: _Batch | None = None
 
 
 class Processes:
@@ -79,7 +84,7 @@ class Processes:
     def _hand_out(self) -> None:
         busy = sum(worker.batch is not None for worker in self._workers)
         while len(self._workers) < min(self.size, busy + len(self._waiting)):
-            self._workers.append(_Worker())
+            self._workers.append(_Worker(_serve))
         for worker in self._workers:
             if self._waiting and worker.batch is None:
                 worker.batch = self._waiting.popleft()
@@ -98,11 +103,16 @@ class Processes:
 
 
 def _serve(pipe: Connection) -> None:
+    while True:
+        pipe.send(perform_all(pipe.recv()))
+
+
+def _live(serve: Callable[[Connection], None], pipe: Connection) -> None:
+    multiprocessing.current_process().daemon = False  # Else it could have no workers of its own.
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C reaches the parent too, which then stops its workers.
     threading.Thread(target=_die_with_parent, daemon=True).start()
-    with suppress(EOFError, OSError):
-        while True:
-            pipe.send(perform_all(pipe.recv()))
+    with suppress(EOFError, ConnectionError):
+        serve(pipe)
 
 
 def _die_with_parent() -> None:

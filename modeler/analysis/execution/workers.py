@@ -36,7 +36,7 @@ class Workers:
     """Use it as a context manager: no process is left afterwards.
 
     At most `jobs` processes are started, by default one for each core, and only once the work proves long enough.
-    With `at_once` nothing runs in this process. With `scheduler` everything runs on that dask cluster.
+    With `at_once` they start at once. With `scheduler` everything runs on that dask cluster.
     """
 
     def __init__(
