@@ -114,7 +114,8 @@ class _Filler:
         for option in ALTERNATIVES[type(wanted)].options if type(wanted) in ALTERNATIVES else ():
             if is_set(wanted, option.fields[0]) and not is_set(self.value(path), option.fields[0]):
                 filling.pick(self.form, spell_path((*path, "kind")), option.title)
-        for field in fields_of(type(wanted)):
+        # A request can do without a resource only once it has a unit to wait for.
+        for field in sorted(fields_of(type(wanted)), key=lambda field: field.name != "same_as"):
             here, value = (*path, field.name), getattr(wanted, field.name)
             if not field.has(Drawn) and field.name != "columns" and self.value(here) != value:
                 self.field(here, field, value, wanted)

@@ -116,7 +116,9 @@ class DataCells(Cells):
         self._put([heading or f"column{place + 1}" for place, heading in enumerate(headings)], rows, cells)
 
     def _is_header(self, block: Block) -> bool:
-        if len(block) < 2 or any(map(is_number, block[0])) or not all(block[0][1:]):
+        if len(block) < 2 or not all(block[0][1:]):
             return False
+        if any(map(is_number, block[0])):  # Numbers head columns of text, as the steps of a table of routes do.
+            return not is_number(block[0][0]) and not any(is_number(cell) for cells in block[1:] for cell in cells)
         is_known = not {cell.lower() for cell in block[0]}.isdisjoint(heading.lower() for heading in self.headings)
         return is_known or not self.rows or any(map(is_number, block[1]))
