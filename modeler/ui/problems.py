@@ -15,6 +15,7 @@ from modeler.ui.messages import plain_tip
 from modeler.ui.window import Window
 
 _MOST_LISTED = 200
+_SLIM = "padding: 0 6px"
 
 
 def install(window: Window) -> None:
@@ -42,18 +43,22 @@ class ProblemsPanel(QWidget):
         header = self.list.header()
         header.setStretchLastSection(False)
         header.setSectionResizeMode(2, QHeaderView.ResizeMode.Stretch)
+        header.sectionResized.connect(self._wrap_again)
         self.list.itemClicked.connect(self._go_to)
         self.list.itemActivated.connect(self._go_to)
         self._note = label("No problems. The model is checked as you edit.", "muted")
         self._note.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.summary = text_button("", "problem_summary", self.check)
         self.summary.setAccessibleName("Show the problems")
-        self.summary.setStyleSheet("padding: 1px 6px")
+        self.summary.setStyleSheet(_SLIM)
         self.summary.hide()
         self.list.hide()
         self.setProperty("help_page", "properties#problems")
         column(self, self.list, self._note)
         self._document.problems_changed.connect(self._follow)
+
+    def _wrap_again(self) -> None:
+        self.list.scheduleDelayedItemsLayout()
 
     def check(self) -> None:
         self._document.check_now()
@@ -99,10 +104,11 @@ class ProblemsPanel(QWidget):
         item.setData(0, Qt.ItemDataRole.AccessibleDescriptionRole, problem.severity)
         if problem.fix is None:
             return 0
-        holder = QWidget()
-        row(holder, text_button(problem.fix.title, "fix", partial(self._mend, problem))).addStretch()
+        holder, button = QWidget(), text_button(problem.fix.title, "fix", partial(self._mend, problem))
+        button.setStyleSheet(_SLIM)
+        row(holder, button).addStretch()
         self.list.setItemWidget(item, 3, holder)
-        return holder.sizeHint().width()
+        return holder.sizeHint().width() + 12
 
     def _go_to(self, item: QTreeWidgetItem) -> None:
         problem = self._listed[self.list.indexOfTopLevelItem(item)]

@@ -3,13 +3,19 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from PySide6.QtCore import QRect, Qt
+from PySide6.QtGui import QPainter
+from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem
+
 from modeler.expressions.catalogue import CUSTOM_CHECK_NAMES, FUNCTIONS, TOKEN_PROPERTIES
 from modeler.expressions.parser import spell_name, spell_text
 from modeler.expressions.words import named_by, words
 from modeler.model.checks.scope import has_token
 from modeler.model.fields import Clockless, WaitedOn
 from modeler.ui.forms.draft import Place
+from modeler.ui.forms.sheet import Index
 from modeler.ui.forms.spelling import spell_literal
+from modeler.ui.theme import theme
 
 _MOST = 50
 
@@ -20,6 +26,24 @@ class Offer(NamedTuple):
     inserted: str
     shown: str
     help: str
+
+
+class OfferDelegate(QStyledItemDelegate):
+    """Paints an offer's help in a paler colour. A tab parts the two in the item's text."""
+
+    def initStyleOption(self, option: QStyleOptionViewItem, index: Index) -> None:
+        super().initStyleOption(option, index)
+        option.text = index.data().partition("\t")[0]  # type: ignore[attr-defined]
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        super().paint(painter, option, index)
+        shown, _, help = index.data().partition("\t")
+        metrics, area = painter.fontMetrics(), QRect(option.rect)  # type: ignore[attr-defined]
+        area.adjust(max(metrics.horizontalAdvance(shown) + 20, 110), 0, -6, 0)
+        painter.setPen(theme.colour("muted"))
+        painter.drawText(
+            area, Qt.AlignmentFlag.AlignVCenter, metrics.elidedText(help, Qt.TextElideMode.ElideRight, area.width())
+        )
 
 
 def offers(place: Place, typed: str) -> tuple[int, list[Offer]]:

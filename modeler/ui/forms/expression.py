@@ -18,6 +18,7 @@ from modeler.ui.forms import completion, spelling
 from modeler.ui.forms.draft import Place
 from modeler.ui.forms.lines import Line
 from modeler.ui.icons import icon
+from modeler.ui.theme import styled
 
 _ACCEPTING = (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Tab)
 
@@ -122,9 +123,11 @@ class ExpressionLine(Line):
             self._completer.setCompletionMode(QCompleter.CompletionMode.UnfilteredPopupCompletion)
             self._completer.popup().clicked.connect(lambda index: self._insert(index.row()))
             self._completer.popup().installEventFilter(self)
-        self._items.setStringList(["   –   ".join(filter(None, (offer.shown, offer.help))) for offer in self._offers])
+            self._completer.popup().setItemDelegate(completion.OfferDelegate(self._completer))
+            styled(self._completer.popup(), "popup")
+        self._items.setStringList([f"{offer.shown}\t{offer.help}" for offer in self._offers])
         popup, area = self._completer.popup(), self.box.rect()
-        area.setWidth(max(area.width(), min(460, popup.sizeHintForColumn(0) + 24)))
+        area.setWidth(max(area.width(), 480 if any(offer.help for offer in self._offers) else 200))
         self._completer.complete(area)
         popup.setCurrentIndex(QModelIndex())
 

@@ -82,8 +82,8 @@ class Form(QWidget):
         if compact:
             fields = [field for field in form_fields(kind, compact) if field.name != "name" or len(draft.ids) < 2]
             self._pages = [_Page(draft, fields, [piece for _, piece in related if piece is WaysOut], compact)]
-            layout.addWidget(notice)
             layout.addWidget(self._pages[0])
+            layout.addWidget(notice)  # Last, so that the fields stay where they are as problems come and go.
             return
         name = [field for field in form_fields(kind) if field.name == "name" and issubclass(kind, Element)]
         self._name = Rows(draft, (), kind, name, compact)

@@ -12,7 +12,7 @@ from modeler.ui.forms import spelling, wording
 from modeler.ui.forms.controls import inside, named, restyle, row
 from modeler.ui.forms.draft import Place
 from modeler.ui.forms.editor import Editor
-from modeler.ui.theme import theme
+from modeler.ui.theme import styled, theme
 from modeler.ui.timers import delayed
 
 LULL_MS = 300
@@ -201,6 +201,7 @@ class NameLine(Line):
         self._names = QStringListModel(self)
         if known:
             self.box.setCompleter(QCompleter(self._names, self))
+            styled(self.box.completer().popup(), "popup")
             self.box.completer().activated.connect(self.edited)
 
     @property
