@@ -8,7 +8,6 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import (
     QHBoxLayout,
     QLineEdit,
-    QMenu,
     QPushButton,
     QTreeWidget,
     QTreeWidgetItem,
@@ -25,6 +24,7 @@ from modeler.model.model import SECTIONS, Process
 from modeler.model.renaming import why_not_value_name
 from modeler.ui import icons
 from modeler.ui.canvas.actions import Actions
+from modeler.ui.menus import context_menu
 from modeler.ui.timers import delayed
 from modeler.ui.window import MODEL_VIEW, Window
 
@@ -43,7 +43,7 @@ class Outline(QWidget):
         self._filter.setPlaceholderText("Filter")
         self._filter.setAccessibleName("Filter the outline")
         self._filter.setClearButtonEnabled(True)
-        add.setMenu(window.menus.menu("Model/Add", group=10))
+        add.setMenu(window.menus.menu("Model/Add"))
         add.setStyleSheet("padding: 4px 20px 4px 9px")
         self.tree.setAccessibleName("Outline")
         self.tree.setHeaderHidden(True)
@@ -155,8 +155,7 @@ class Outline(QWidget):
             self._document.dialog_requested.emit(element.id, ())
 
     def _show_menu(self, position: QPoint) -> None:
-        menu, actions = QMenu(self), self._actions
-        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        menu, actions = context_menu(self), self._actions
         offered = (actions.properties, actions.open_page, actions.rename, actions.duplicate, actions.delete)
         menu.addActions([action for action in offered if action.isEnabled()])
         menu.addSeparator()
@@ -165,6 +164,7 @@ class Outline(QWidget):
 
 
 def install(window: Window) -> None:
+    window.menus.menu("Model/Add", group=10).setIcon(icons.icon("table"))
     outline = Outline(window)
     window.add_action("Model/Add", "Variable", outline.add_variable, icon="variable")
     for template in UNDRAWN:

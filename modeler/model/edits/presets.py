@@ -50,7 +50,7 @@ GROUPS: dict[str, tuple[Preset, ...]] = {
         Preset(
             blocks.Activity(name="Delay", duration=5), "wait timer travel", "Lets time pass, for any number at once."
         ),
-        Preset(blocks.Subprocess(name="Subprocess"), "call page hierarchy"),
+        Preset(blocks.Subprocess(name="Subprocess"), "process call page hierarchy"),
     ),
     "Zones": (
         Preset(Zone(name="Zone", max_content=5), "area limit wip"),
@@ -70,7 +70,7 @@ GROUPS: dict[str, tuple[Preset, ...]] = {
         Preset(blocks.Activity(name="Join", collect=Join()), "merge synchronise assemble match"),
         Preset(blocks.Cancel(name="Cancel"), "terminate race"),
         Preset(blocks.Activity(name="Batch", collect=Batch(size=4)), "group combine pack"),
-        Preset(blocks.Unbatch(name="Unbatch"), "separate unpack"),
+        Preset(blocks.Unbatch(name="Unbatch"), "batch separate unpack"),
         Preset(blocks.Activity(name="Gate", collect=Gate(open=True)), "hold wait until condition"),
     ),
     "Data and control": (
@@ -90,10 +90,10 @@ UNDRAWN: tuple[Element, ...] = (
 
 
 def matching(words: str, page: str | None) -> list[Preset]:
-    """Those whose title begins so come first."""
+    """Those with a word that begins so, and by their title first."""
     words = words.strip().lower()
-    found = [p for p in PRESETS.values() if p.fits(page) and words in f"{p.title} {p.also_called}".lower()]
-    return sorted(found, key=lambda p: (not p.title.lower().startswith(words), words not in p.title.lower()))
+    found = [p for p in PRESETS.values() if p.fits(page) and f" {words}" in f" {p.title} {p.also_called}".lower()]
+    return sorted(found, key=lambda p: (not p.title.lower().startswith(words), f" {words}" not in p.title.lower()))
 
 
 def create(

@@ -12,7 +12,7 @@ from modeler.ui.canvas.minimap import Minimap
 from modeler.ui.canvas.naming import NameEditor
 from modeler.ui.canvas.pad import Pad
 from modeler.ui.canvas.pointer import Pointer
-from modeler.ui.window import Window
+from modeler.ui.window import MODEL_VIEW, Window
 
 __all__ = ["Badge", "Canvas", "install"]
 
@@ -47,5 +47,5 @@ def _add_zoom_controls(window: Window, canvas: Canvas, actions: Actions) -> None
         actions.actual_size.setIconText(f"{canvas.zoom:.0%}")
 
     canvas.view_changed.connect(show_zoom)
-    window.view_changed.connect(lambda view: bar.setVisible(view == "Model"))
+    window.view_changed.connect(lambda view: bar.setVisible(view == MODEL_VIEW))
     window.statusBar().addPermanentWidget(bar)

@@ -21,7 +21,8 @@ from modeler.ui.canvas.canvas import Canvas
 from modeler.ui.canvas.commands import Commands
 from modeler.ui.canvas.pointer import Pointer
 from modeler.ui.canvas.search import search
-from modeler.ui.window import Window
+from modeler.ui.menus import context_menu
+from modeler.ui.window import MODEL_VIEW, Window
 
 _Key = QKeySequence.StandardKey
 _ZOOM_STEP = 1.25
@@ -58,7 +59,7 @@ class Actions(QObject):
 
     def _enable(self) -> None:
         for action, when in self._conditions.items():
-            action.setEnabled(self._window.view == "Model" and bool(when()))
+            action.setEnabled(self._window.view == MODEL_VIEW and bool(when()))
 
     def _add_editing(self) -> None:
         do, add = self.commands, partial(self._add, "Edit", group=20)
@@ -69,7 +70,7 @@ class Actions(QObject):
         self.cut = add("Cu&t", do.cut, copyable, icon="cut", shortcut=_Key.Cut)
         self.copy = add("&Copy", do.copy, copyable, icon="copy", shortcut=_Key.Copy)
         self.paste = add("&Paste", do.paste, _always, icon="paste", shortcut=_Key.Paste)
-        self.duplicate = add("Dup&licate", do.duplicate, copyable, shortcut="Ctrl+D")
+        self.duplicate = add("Dup&licate", do.duplicate, copyable, icon="duplicate", shortcut="Ctrl+D")
         self.delete = add("&Delete", do.delete, lambda: self._document.selection, icon="delete", shortcut=_Key.Delete)
         self.delete.setShortcuts([QKeySequence("Del"), QKeySequence("Backspace")])
         self.select_all = add("Select &all", do.select_all, _always, shortcut=_Key.SelectAll, group=30)
@@ -139,8 +140,7 @@ class Actions(QObject):
             self.commands.show_properties()
 
     def _show_menu(self, point: Point) -> None:
-        canvas, menu = self._canvas, QMenu(self._canvas)
-        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        canvas, menu = self._canvas, context_menu(self._canvas)
         element = canvas.page.element_at(point, 6 / canvas.zoom)
         if not (element and element.id in self._document.selection):
             self._document.select([element.id] if element else [])

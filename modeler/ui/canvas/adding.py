@@ -4,9 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from msgspec.structs import replace
-from PySide6.QtCore import Qt
 from PySide6.QtGui import QIcon
-from PySide6.QtWidgets import QMenu
 
 from modeler.diagram import building
 from modeler.diagram.building import Built
@@ -25,6 +23,7 @@ from modeler.model.model import Model
 from modeler.model.zones import Zone
 from modeler.ui import icons
 from modeler.ui.canvas.canvas import Canvas
+from modeler.ui.menus import context_menu
 
 Builder = Callable[[Model, Shape], Built]
 
@@ -96,8 +95,7 @@ def _choose_zone(canvas: Canvas, template: Shape, builder: Builder) -> None:
         zone = replace(Names(model).fresh(PRESETS["Zone"].template), page=canvas.document.page)
         return builder(added(model, zone), replace(door, zone=zone.name))
 
-    menu = QMenu(canvas)
-    menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    menu = context_menu(canvas)
     for zone in canvas.document.model.zones:
         door = replace(template, zone=zone.name)
         menu.addAction(icons.icon("zone"), zone.name.replace("&", "&&"), partial(build, canvas, door, builder))

@@ -214,7 +214,8 @@ class Canvas(Viewport):
             box, inset = self.page.boxes[key], 8 if form_of(self.page.shapes[key]) is Form.DIAMOND else 2
             x, y = box.right - inset if kind == PROBLEMS else box.left + width / 2 + 6, box.top + inset - 2
         filled = kind == PROBLEMS
-        yield Rect(around((x, y), width, 16), 8, badge.role if filled else f"{badge.role}/14", "canvas", 1.5)
+        inks = (badge.role, "canvas") if filled else (f"{badge.role}/10", f"{badge.role}/55")
+        yield Rect(around((x, y), width, 16), 8, *inks, 1)
         yield Text((x, y + 3.6), badge.text, CAPTION_SIZE, "canvas" if filled else badge.role)
 
     def paintEvent(self, event: QPaintEvent) -> None:

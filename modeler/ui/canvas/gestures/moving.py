@@ -57,7 +57,7 @@ class Moving(Gesture):
             painter.save()
             painter.translate(*self._shift)
             if len(self._outlines) == 1:
-                painter.setOpacity(0.55 if self._landing.user else 0.9)
+                painter.setOpacity(0.15 if self._landing.user else 0.9)
                 draw(painter, self._canvas.page.marks(self._held.id), self._canvas.zoom)
             else:
                 painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)

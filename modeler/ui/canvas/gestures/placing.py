@@ -40,7 +40,7 @@ class Placing(Gesture):
             ghost = replace(self._template, position=position)
             if isinstance(ghost, Lane):
                 ghost = with_box(ghost, lane_box(document.model, position, document.page))
-            painter.setOpacity(0.55 if self._landing.user or isinstance(ghost, Lane) else 0.9)
+            painter.setOpacity(0.15 if self._landing.user else 0.55 if isinstance(ghost, Lane) else 0.9)
             draw(painter, shape_marks(ghost, document.model), self._canvas.zoom)
             painter.setOpacity(1)
             self._landing.paint(painter)
