@@ -147,6 +147,17 @@ def _holds_data(owner: Owner, path: Path) -> bool:
     return path[0] in ("rows", "columns") if isinstance(owner, Source | Table) else path[0] == "variables"
 
 
+def mentions_in_figures(model: Model, names: list[tuple[str, str]]) -> Iterator[Mention]:
+    """Of the last name, where a figure's path leads through them all, as through a zone and its subset."""
+    for owner, path, field, _ in values_holding(model, names[-1][1]):
+        if field.has(Figure):
+            figure = value_at(owner, path[:-1])
+            steps = [step for step in steps_of(figure).names if step[0] not in ("partitions", "label", "value")]
+            found = [(kind, figure[place]) for kind, place in steps[: len(names)]]
+            if found == names and steps[len(names) - 1][1] == path[-1]:
+                yield Mention(owner, path, str)
+
+
 def mentions_of_value(model: Model, kind: ValueKind, name: str) -> Iterator[Mention]:
     """Of a variable, a label or a tally: where it is set as well as where it is read."""
     read_as = {"variable": ("name",), "label": ("member",) if name in model.variables else ("name", "member")}

@@ -9,9 +9,16 @@ from modeler.model.checks.facts import facts_of
 from modeler.model.checks.reporting import Owner
 from modeler.model.checks.values import name_fault
 from modeler.model.elements import Element
-from modeler.model.fields import value_at, with_value
+from modeler.model.fields import Path, value_at, with_value
 from modeler.model.flows import Flow
-from modeler.model.mentions import Mention, ValueKind, mentions_of_element, mentions_of_value, with_key
+from modeler.model.mentions import (
+    Mention,
+    ValueKind,
+    mentions_in_figures,
+    mentions_of_element,
+    mentions_of_value,
+    with_key,
+)
 from modeler.model.model import SECTIONS, Model
 from modeler.model.problems import describe
 from modeler.model.zones import Zone
@@ -76,23 +83,25 @@ def readers_follow(model: Model, kind: ValueKind, old: str, new: str) -> bool:
     return len(origins) == 1 and why_not_value_name(model, kind, new) is None
 
 
-def rename_subset(zone: Zone, index: int, new: str) -> Zone:
+def rename_subset(model: Model, zone: Zone, index: int, new: str) -> Model:
     old, new = zone.subsets[index].name, new.strip()
     _refuse_clash(old, new, (subset.name for subset in zone.subsets))
-    for place, constraint in enumerate(zone.constraints):
-        if constraint.subset == old:
-            zone = with_value(zone, ("constraints", place, "subset"), new)
-    return with_value(zone, ("subsets", index, "name"), new)
+    paths: list[Path] = [("subsets", index, "name")]
+    paths += [("constraints", place, "subset") for place, rule in enumerate(zone.constraints) if rule.subset == old]
+    figures = mentions_in_figures(model, [("zones", zone.name), ("subsets", old)])
+    return _rewritten(model, [*(Mention(zone, path, str) for path in paths), *figures], new)
 
 
-def rename_calculation(zone: Zone, subset_index: int, index: int, new: str) -> Zone:
+def rename_calculation(model: Model, zone: Zone, subset_index: int, index: int, new: str) -> Model:
     subset = zone.subsets[subset_index]
     old, new = subset.calculations[index].name, new.strip()
     _refuse_clash(old, new, (calculation.name for calculation in subset.calculations))
+    paths: list[Path] = [("subsets", subset_index, "calculations", index, "name")]
     for place, constraint in enumerate(zone.constraints):
         if (constraint.subset, constraint.calculation) == (subset.name, old):
-            zone = with_value(zone, ("constraints", place, "calculation"), new)
-    return with_value(zone, ("subsets", subset_index, "calculations", index, "name"), new)
+            paths.append(("constraints", place, "calculation"))
+    figures = mentions_in_figures(model, [("zones", zone.name), ("subsets", subset.name), ("calculations", old)])
+    return _rewritten(model, [*(Mention(zone, path, str) for path in paths), *figures], new)
 
 
 def _refuse_clash(old: str, new: str, taken: Iterable[str]) -> None:

@@ -2,9 +2,18 @@
 
 import re
 from functools import partial
+from itertools import product
 
 from PySide6.QtCore import Qt, QUrl
-from PySide6.QtGui import QColor, QTextBlockFormat, QTextCursor, QTextDocument, QTextFrameFormat, QTextTable
+from PySide6.QtGui import (
+    QColor,
+    QTextBlockFormat,
+    QTextCursor,
+    QTextDocument,
+    QTextFrameFormat,
+    QTextTable,
+    QTextTableCellFormat,
+)
 from PySide6.QtWidgets import QApplication, QDialog, QLineEdit, QListWidget, QListWidgetItem, QTextBrowser, QWidget
 
 from modeler.assets import DOCS
@@ -46,6 +55,7 @@ def show_help(parent: QWidget, page: str) -> "Manual":
     manual.show()
     manual.activateWindow()
     manual.turn_to(page)
+    manual.browser.setFocus()
     return manual
 
 
@@ -152,19 +162,23 @@ class Manual(QDialog):
 
 
 def _typeset(document: QTextDocument, line: QColor, width: int) -> None:
-    """Qt's Markdown comes without spacing, with heavy table borders, and with pictures at their full size."""
+    """Qt's Markdown comes without spacing, with tables unruled, and with pictures at their full size."""
     document.setDocumentMargin(22)
+    ruled = QTextTableCellFormat()
+    ruled.setBottomBorder(1)
+    ruled.setBottomBorderBrush(line)
+    ruled.setBottomBorderStyle(QTextFrameFormat.BorderStyle.BorderStyle_Solid)
     for table in document.rootFrame().childFrames():
         if isinstance(table, QTextTable):
             style = table.format()
-            style.setBorder(1)
+            style.setBorder(0)
             style.setBorderCollapse(True)
-            style.setBorderBrush(line)
-            style.setBorderStyle(QTextFrameFormat.BorderStyle.BorderStyle_Solid)
             style.setCellPadding(5)
             style.setTopMargin(6)
             style.setBottomMargin(10)
             table.setFormat(style)
+            for place in product(range(table.rows()), range(table.columns())):
+                table.cellAt(*place).setFormat(ruled)
     block = document.begin()
     while block.isValid():
         cursor, spacing = QTextCursor(block), QTextBlockFormat()

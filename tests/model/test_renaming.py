@@ -113,12 +113,16 @@ def test_a_clash_is_refused(attempt):
         attempt(workshop())
 
 
-def test_constraints_follow_their_subset_and_calculation():
+def test_constraints_and_figures_follow_their_subset_and_calculation():
     subset = {"name": "All", "calculations": [{"name": "Load", "value": 1}]}
     zone = {"name": "Z", "subsets": [subset], "constraints": [{"subset": "All", "calculation": "Load", "limit": 1}]}
-    zone = from_data({"format": 1, "blocks": [], "zones": [zone]}).zones[0]
-    constraint = rename_calculation(rename_subset(zone, 0, "Heavy"), 0, 0, "Mass").constraints[0]
+    pins = [{"figure": ["zones", name, "subsets", "All", "calculations", "Load", "total"]} for name in "ZY"]
+    model = from_data({"format": 1, "blocks": [], "zones": [zone], "dashboards": [{"pins": pins}]})
+    model = rename_subset(model, model.zones[0], 0, "Heavy")
+    model = rename_calculation(model, model.zones[0], 0, 0, "Mass")
+    constraint = model.zones[0].constraints[0]
     assert (constraint.subset, constraint.calculation) == ("Heavy", "Mass")
+    assert [pin.figure[1::2] for pin in model.dashboards[0].pins] == [("Z", "Heavy", "Mass"), ("Y", "All", "Load")]
 
 
 def test_where_used_names_element_and_field():

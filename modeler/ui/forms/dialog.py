@@ -123,5 +123,6 @@ def open_dialog(
     dialog = PropertiesDialog(parent, document, element_id)
     dialog.open()
     dialog.activateWindow()
-    dialog.form.go_to(path)
+    if not dialog.form.go_to(path):
+        dialog.form.focus_first()
     return dialog

@@ -50,15 +50,16 @@ class QuickProperties(QWidget):
         buttons = row(None, self._variables, self._more)
         buttons.setContentsMargins(10, 0, 10, 10)
         column(self, scrolling(content)).addLayout(buttons)
-        document.loaded.connect(self._drop_typing)
-        document.changed.connect(self._follow)
+        document.changed.connect(self._follow_model)
         document.selection_changed.connect(self._follow)
         document.problems_changed.connect(self._show_problems)
         self._follow()
 
-    def _drop_typing(self) -> None:
+    def _follow_model(self) -> None:
+        """Typing that is still pending was overtaken by an undo, and cannot be stored in the middle of one."""
         if self.form:
-            self.form.draft.typed = None
+            self.form.drop_typing()
+        self._follow()
 
     def _follow(self) -> None:
         elements = main_kind(self._document.selected)

@@ -2,7 +2,8 @@
 
 from functools import partial
 
-from modeler.model.fields import Path
+from modeler.model.fields import Drawn, Path, fields_of
+from modeler.model.model import Model
 from modeler.ui.forms.dialog import open_dialog
 from modeler.ui.forms.dock import QuickProperties
 from modeler.ui.window import Window
@@ -34,7 +35,9 @@ def _flush(window: Window) -> None:
 
 def _open(window: Window, element_id: str | None, path: Path) -> None:
     _flush(window)
-    open_dialog(window, window.document, element_id, tuple(path))
+    has_own_view = element_id is None and any(f.has(Drawn) and (f.name,) == path[:1] for f in fields_of(Model))
+    if not has_own_view:
+        open_dialog(window, window.document, element_id, path)
 
 
 def _open_grid(window: Window) -> None:
@@ -51,4 +54,4 @@ def go_to_field(window: Window, element_id: str | None, path: Path) -> None:
     else:
         window.document.reveal(element_id)
     if path and path[0] not in ("from_", "to", "page", "id") and not window.part(QuickProperties).go_to(path):
-        _open(window, element_id, path)
+        window.document.dialog_requested.emit(element_id, path)

@@ -12,7 +12,7 @@ from modeler.model.resources import Resource
 from modeler.model.schedules import Schedule
 from modeler.ui.forms.controls import column, inside, named, scrolling
 from modeler.ui.forms.draft import Draft
-from modeler.ui.forms.editor import Notice, focus_on, is_offered, nearest_editor, order_tabs, show_problems
+from modeler.ui.forms.editor import Editor, Notice, focus_on, is_offered, nearest_editor, order_tabs, show_problems
 from modeler.ui.forms.lines import Typed
 from modeler.ui.forms.related import Related, ResourceWeek, ServiceLevels, WaysOut, WorkInHand
 from modeler.ui.forms.rows import Rows, form_fields
@@ -129,6 +129,15 @@ class Form(QWidget):
     def flush(self) -> None:
         for field in inside(self, Typed):
             field.flush()
+
+    def drop_typing(self) -> None:
+        for field in inside(self, Typed):
+            field.place.draft.typed = None
+
+    def focus_first(self) -> None:
+        page = self._pages[self.tabs.currentIndex() if self.tabs else 0]
+        if editor := next((editor for editor in inside(page, Editor) if is_offered(editor, self)), None):
+            focus_on(editor, self)
 
     def refused(self) -> Typed | None:
         """A field whose text could not be stored."""

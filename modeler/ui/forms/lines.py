@@ -1,6 +1,8 @@
 """Fields that are typed into. They store as one types, so that Run and Save never miss the last few characters."""
 
+import re
 from collections.abc import Callable, Iterable
+from string import ascii_uppercase
 from typing import Any
 
 from PySide6.QtCore import QEvent, QObject, QRect, QStringListModel, Qt
@@ -8,6 +10,8 @@ from PySide6.QtGui import QFocusEvent, QHideEvent, QKeyEvent, QKeySequence, QPai
 from PySide6.QtWidgets import QCompleter, QLineEdit, QPlainTextEdit, QToolButton
 from shiboken6 import isValid
 
+from modeler.model.week import clock
+from modeler.tables.dates import read_clock
 from modeler.ui.forms import spelling, wording
 from modeler.ui.forms.controls import inside, named, restyle, row
 from modeler.ui.forms.draft import Place
@@ -19,6 +23,8 @@ LULL_MS = 300
 DIFFERENT = "Different values"
 
 _COMMAND = Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.MetaModifier
+_COMMAND_KEYS = {ord(letter) for letter in ascii_uppercase if letter not in "ACVXYZ"}
+"""All but those that edit text."""
 
 
 class Typed(Editor):
@@ -126,7 +132,7 @@ class Typed(Editor):
                 self.finish()
         elif kind == QEvent.Type.ShortcutOverride and isinstance(event, QKeyEvent):
             is_function_key = Qt.Key.Key_F1 <= event.key() <= Qt.Key.Key_F12
-            if is_function_key or (event.modifiers() & _COMMAND and event.key() in (Qt.Key.Key_S, Qt.Key.Key_Q)):
+            if is_function_key or (event.modifiers() & _COMMAND and event.key() in _COMMAND_KEYS):
                 self.flush()
             # With nothing of its own to undo or redo, the field leaves those keys to the window.
             history = self._box if isinstance(self._box, QLineEdit) else self._box.document()
@@ -239,6 +245,15 @@ class WordsLine(Line):
 
     def spell(self, value: Any) -> str:
         return ", ".join(value)
+
+
+class ClockLine(Line):
+    """A time of day, however it is typed: 8, 8.30 or 5 pm."""
+
+    def read(self, text: str) -> str:
+        typed = re.sub(r"^(\d\d?)(?:[.:](\d\d))?(?![\d.:])", lambda at: f"{at[1]}:{at[2] or '00'}", text.strip())
+        since_midnight = read_clock(typed)
+        return text.strip() if since_midnight is None else clock(int(since_midnight.total_seconds()) // 60)
 
 
 class Paragraphs(Typed):

@@ -56,7 +56,12 @@ class PairsEditor(Editor):
             raise ValueError(fault)
         if self.place.field.name == "labels" and new in draft.model.variables:
             raise ValueError(f'"{new}" is a variable, so a label cannot have that name.')
-        if kind and (kind == "variable" or readers_follow(draft.model, kind, old, new)):
+        is_column = any(
+            name in arrivals.labels for arrivals in draft.document.data.arrivals.values() for name in (old, new)
+        )
+        if kind == "variable" and new in draft.scope.labels:
+            raise ValueError(f'There is a label "{new}" already.')
+        if kind and (kind == "variable" or (not is_column and readers_follow(draft.model, kind, old, new))):
             draft.edit(f"Rename {old}", lambda model: rename_value(model, kind, old, new))
         else:
             self.place.set(with_key(self.place.value, old, new))

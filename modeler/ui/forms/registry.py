@@ -19,7 +19,7 @@ from modeler.ui.forms.editor import Editor
 from modeler.ui.forms.expression import ExpressionLine
 from modeler.ui.forms.files import FileEditor
 from modeler.ui.forms.grids import CountsGrid, PartsGrid, RowsGrid, TableGrid
-from modeler.ui.forms.lines import Line, NameLine, Paragraphs, WordsLine
+from modeler.ui.forms.lines import ClockLine, Line, NameLine, Paragraphs, WordsLine
 from modeler.ui.forms.lists import ListEditor
 from modeler.ui.forms.pairs import PairsEditor
 from modeler.ui.forms.parts import OptionalPart, PartRows
@@ -50,6 +50,8 @@ _SPECIAL: _Editors = {
     (Calculation, "name"): inner_name,
     (Schedule, "holidays"): WordsLine,
     (Shift, "days"): Days,
+    (Shift, "from_"): ClockLine,
+    (Shift, "to"): ClockLine,
     (ServiceLevel, "of"): MeasuredChoice,
 }
 

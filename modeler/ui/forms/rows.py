@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
-from modeler.model.fields import Drawn, Field, Part, Path, Quick, fields_of
+from modeler.model.fields import Drawn, Field, Pairs, Part, Path, Quick, fields_of
 from modeler.model.model import Table
 from modeler.ui.forms import wording
 from modeler.ui.forms.alternatives import ALTERNATIVES, Chooser, applies, is_set
@@ -45,6 +45,9 @@ class Row(QWidget):
         self.setToolTip(f"<p>{help}</p>" if place.compact and help else "")
         headings = [heading] if title and not isinstance(editor, Tick) else []
         advices = [advice] if help and not place.compact else []
+        self._caution = label("These differ. A change here gives all of them this list.", "warning", wrap=True)
+        self._may_differ = len(place.draft.ids) > 1 and bool(place.field.item_type or place.field.annotation is Pairs)
+        advices += [self._caution] * self._may_differ
         if place.compact or editor.is_wide:
             column(self, *headings, *advices, editor, notice, spacing=3).setStretchFactor(editor, 1)
             return
@@ -55,6 +58,11 @@ class Row(QWidget):
         heading.setContentsMargins(0, 4, 0, 0)
         layout.addWidget(heading, 0, Qt.AlignmentFlag.AlignTop)
         layout.addLayout(column(None, editor, notice, *advices, spacing=2), 1)
+
+    def refresh(self) -> None:
+        self.editor.refresh()
+        if self._may_differ:
+            self._caution.setVisible(self.editor.place.differs)
 
 
 class Rows(QWidget):
@@ -90,7 +98,7 @@ class Rows(QWidget):
         self.shows_any = self.is_tall = False
         for made in self._rows:
             if is_shown := self._is_shown(made.editor):
-                made.editor.refresh()
+                made.refresh()
                 self.is_tall |= made.editor.is_tall
             self.shows_any |= is_shown
             if made.isHidden() == is_shown or not is_shown:

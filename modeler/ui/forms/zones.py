@@ -6,7 +6,6 @@ from typing import Any
 import msgspec
 from PySide6.QtWidgets import QHBoxLayout
 
-from modeler.model.edits.elements import replaced
 from modeler.model.model import Model
 from modeler.model.renaming import rename_calculation, rename_subset
 from modeler.model.zones import Constraint, Subset, Zone
@@ -28,11 +27,12 @@ def inner_name(place: Place) -> NameLine:
 
     def rename(new: str) -> None:
         subset, *calculation = (step for step in place.path if isinstance(step, int))
-        zone = _zone(place)
-        zone = (
-            rename_calculation(zone, subset, calculation[0], new) if calculation else rename_subset(zone, subset, new)
-        )
-        place.draft.edit(f"Rename {place.value}", lambda model: replaced(model, [zone]))
+        model, zone = place.draft.model, _zone(place)
+        if calculation:
+            model = rename_calculation(model, zone, subset, calculation[0], new)
+        else:
+            model = rename_subset(model, zone, subset, new)
+        place.draft.edit(f"Rename {place.value}", lambda _: model)
 
     return NameLine(place, rename)
 

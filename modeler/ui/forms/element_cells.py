@@ -1,0 +1,139 @@
+"""The fields of many elements as the cells of a grid."""
+
+import re
+from typing import Any
+
+from PySide6.QtCore import Qt
+
+from modeler.model.edits.elements import replaced
+from modeler.model.elements import Element, Request
+from modeler.model.fields import Duration, Field, Multiline, Pairs, Quick, RefersTo, with_value
+from modeler.model.flows import Flow
+from modeler.model.problems import Problem, suggest
+from modeler.model.renaming import rename
+from modeler.ui.document import Document
+from modeler.ui.forms import spelling, wording
+from modeler.ui.forms.draft import Draft
+from modeler.ui.forms.rows import form_fields
+from modeler.ui.forms.sheet import ROOT, Block, Cells, Index
+from modeler.ui.theme import theme
+
+_TICKS = {"yes": True, "true": True, "1": True, "x": True, "no": False, "false": False, "0": False, "": False}
+_ELABORATE = "(see the dialog)"
+
+
+def _fits_a_cell(field: Field) -> bool:
+    is_plain = not (field.parts or field.item_type or field.annotation is Pairs or field.has(Multiline))
+    return is_plain or field.item_parts == (Request,)
+
+
+def _spell_requests(requests: tuple[Request, ...]) -> str:
+    text = "; ".join(f"{r.resource}{'' if r.units == 1 else f' × {spelling.spell(r.units)}'}" for r in requests)
+    return text if _read_requests(text) == requests else _ELABORATE
+
+
+def _read_requests(text: str) -> tuple[Request, ...]:
+    """As in "Nurse × 2; Doctor"."""
+    pieces = (
+        re.split(r"\s*×\s*|\s+[x*]\s*(?=\d)", piece.strip(), maxsplit=1) for piece in text.split(";") if piece.strip()
+    )
+    return tuple(
+        Request(resource=name, units=spelling.read_expression(units[0]) if units else 1) for name, *units in pieces
+    )
+
+
+class ElementCells(Cells):
+    def __init__(self, document: Document) -> None:
+        super().__init__()
+        self.ids: list[str] = []
+        self.fields: list[Field] = []
+        self._document = document
+        self._problems: dict[tuple[str | None, object], Problem] = {}
+        document.changed.connect(self.show_all_again)
+        document.problems_changed.connect(self._note_problems)
+
+    def show(self, elements: list[Element]) -> None:
+        self.beginResetModel()
+        self.ids = [element.id for element in elements]
+        fields = filter(_fits_a_cell, form_fields(type(elements[0]))) if elements else ()
+        self.fields = sorted(fields, key=lambda field: not field.has(Quick))
+        self.endResetModel()
+        self._note_problems()
+
+    def _note_problems(self) -> None:
+        self._problems = {(p.element_id, p.path[0]): p for p in reversed(self._document.problems) if p.path}
+        self.show_all_again()
+
+    def problem_at(self, index: Index) -> Problem | None:
+        return (
+            self._problems.get((self.ids[index.row()], self.fields[index.column()].name)) if index.isValid() else None
+        )
+
+    def rowCount(self, parent: Index = ROOT) -> int:
+        return 0 if parent.isValid() else len(self.ids)
+
+    def columnCount(self, parent: Index = ROOT) -> int:
+        return 0 if parent.isValid() else len(self.fields)
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
+        if orientation == Qt.Orientation.Vertical:
+            element = self._document.model.by_id[self.ids[section]]
+            title = element.label if isinstance(element, Flow) else section + 1
+            return title if role == Qt.ItemDataRole.DisplayRole else None
+        field = self.fields[section]
+        unit = f" ({self._document.model.time_unit})" if field.has(Duration) else ""
+        texts: dict[int, str] = {Qt.ItemDataRole.DisplayRole: wording.field_title(field) + unit}
+        return (texts | {Qt.ItemDataRole.ToolTipRole: field.help}).get(role)
+
+    def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
+        if role == Qt.ItemDataRole.BackgroundRole and (problem := self.problem_at(index)):
+            return theme.colour(f"{problem.severity}_soft")
+        return super().data(index, role)
+
+    def text(self, row: int, column: int) -> str:
+        field = self.fields[column]
+        value = getattr(self._document.model.by_id[self.ids[row]], field.name)
+        if field.annotation is bool:
+            return "yes" if value else "no"
+        return _spell_requests(value) if field.item_parts else spelling.spell(value)
+
+    def options(self, column: int) -> list[str]:
+        field = self.fields[column]
+        if reference := field.mark(RefersTo):
+            return ["", *(element.name for element in getattr(self._document.model, reference.section))]
+        return ["yes", "no"] if field.annotation is bool else list(field.choices)
+
+    def _read(self, field: Field, text: str) -> Any:
+        if field.item_parts:
+            return _read_requests(text)
+        known: dict[str, Any] = _TICKS if field.annotation is bool else {choice: choice for choice in field.choices}
+        if not known:
+            return spelling.read_field(field, text, Draft(self._document).unit_seconds)
+        if text and text.lower() not in known:
+            raise ValueError(f'"{text}" is not known.{suggest(text, known)}')
+        return known[text.lower()] if text else field.default
+
+    def paste(self, top: int, left: int, block: Block) -> None:
+        if len(block) > 1 and block[0][0].lower() == str(self.headerData(left, Qt.Orientation.Horizontal)).lower():
+            block = block[1:]
+        if top + len(block) > len(self.ids) or left + len(block[0]) > len(self.fields):
+            raise ValueError(f"{len(block)} rows of {len(block[0])} values do not fit from this cell on.")
+        super().paste(top, left, block)
+
+    def put(self, cells: dict[tuple[int, int], str]) -> None:
+        model, changed, names = self._document.model, dict[str, Element](), {}
+        for (line, place), text in cells.items():
+            element, field = changed.get(self.ids[line]) or model.by_id[self.ids[line]], self.fields[place]
+            if text in (self.text(line, place), _ELABORATE):
+                continue
+            if field.name == "name":
+                names[element.id] = text
+                continue
+            try:
+                changed[element.id] = with_value(element, (field.name,), self._read(field, text))
+            except ValueError as fault:
+                raise ValueError(f"{element.label}, {wording.field_title(field)}: {fault}") from None
+        model = replaced(model, changed.values())
+        for element_id, name in names.items():
+            model = rename(model, element_id, name)
+        self._document.edit("Change cells", lambda _: model)

@@ -1,0 +1,78 @@
+"""The check, the expected load, renaming and the forms, on 2,000 activities. All figures are processor time."""
+
+import time
+
+from msgspec.structs import replace
+from PySide6.QtGui import QGuiApplication
+
+from modeler.model.checks import check
+from modeler.model.data import load_data
+from modeler.model.fields import with_value
+from modeler.model.loads import expected_loads
+from modeler.model.reading import from_data
+from modeler.model.renaming import rename, rename_label
+from modeler.ui.app import application
+from modeler.ui.forms.block_grid import BlockGrid
+from modeler.ui.forms.dialog import open_dialog
+from tests.engine.models import activity, arrivals, block, flow, model, sink
+from tests.ui import filling
+from tests.ui.scratch import scratch_window
+
+SIZE, ROWS = 2000, 50_000
+
+
+def line_with_rework():
+    source = block("source", "In", every="exponential(50)", labels={"weight": "uniform(1, 2)"})
+    steps = [activity(f"Step {i}", f"exponential({1 + i / SIZE}) * weight", f"R{i % 100}") for i in range(SIZE)]
+    data = model(
+        [source, *steps, sink()],
+        [arrivals(0, name="Listed"), "Out"],
+        resources=[{"name": f"R{i}"} for i in range(100)],
+        run={"until": 1000},
+    )
+    for place in range(10, SIZE, 10):
+        data["flows"][place]["chance"] = 9
+        data["flows"].append(flow(f"Step {place - 1}", f"Step {place - 5}", chance=1))
+    return from_data(data)
+
+
+def report(title, action):
+    began = time.process_time()
+    result = action()
+    application().processEvents()
+    print(f"{title:<46}{1000 * (time.process_time() - began):7.0f} ms")
+    return result
+
+
+def main():
+    large = line_with_rework()
+    data, edited = load_data(large), with_value(large, ("blocks", 5, "duration"), 3)
+    application()
+    report("First check", lambda: check(large, data))
+    report("Check after an edit", lambda: check(replace(edited), data))
+    report("First expected loads", lambda: expected_loads(large, data))
+    report("Expected loads after an edit", lambda: expected_loads(edited, data))
+    report("Rename a block", lambda: rename(large, "Step 777", "Other"))
+    report("Rename a label that every block reads", lambda: rename_label(large, "weight", "mass"))
+    with scratch_window() as window:
+        document = window.document
+        document.load(large)
+        document.check_now()
+        application().processEvents()
+        report("Select the first activity", lambda: document.select(["Step 1"]))
+        report("Select another", lambda: document.select(["Step 2"]))
+        report("Enter a duration", lambda: filling.fill(filling.quick(window), "duration", "4"))
+        report("Open an activity's dialog", lambda: open_dialog(window, document, "Step 2")).abandon()
+        grid = report("Open the grid of all activities", lambda: BlockGrid(window, document))
+        report(f"Paste {SIZE:,} durations", lambda: grid.cells.paste(0, 1, [[str(i)] for i in range(SIZE)]))
+        grid.abandon()
+        dialog = open_dialog(window, document, "Listed")
+        QGuiApplication.clipboard().setText("time\tsize\n" + "".join(f"{i}\t{i % 97}.5\n" for i in range(ROWS)))
+        rows = filling.field(dialog, "rows")
+        report(f"Paste {ROWS:,} arrivals", rows.paste)
+        report("Change one of them", lambda: rows.cells.put({(7, 1): "3"}))
+        dialog.abandon()
+
+
+if __name__ == "__main__":
+    main()
