@@ -46,7 +46,10 @@ def _mean(text: str, unit: TimeUnit) -> float | None:
 def _duration(value: Expression, unit: TimeUnit, room: float) -> str:
     """A distribution that does not fit is shown by its mean."""
     if isinstance(value, str) and width_of(value, CAPTION_SIZE) > room and (mean := _mean(value, unit)):
-        return f"mean {_time(float(f'{mean:.3g}'), unit)}"
+        seconds = mean * SECONDS_PER[unit]
+        fitting = [other for other in SECONDS_PER if SECONDS_PER[other] <= min(seconds, SECONDS_PER[unit])]
+        unit = fitting[-1] if fitting else "seconds"
+        return f"mean {_time(float(f'{seconds / SECONDS_PER[unit]:.3g}'), unit)}"
     return _time(value, unit)
 
 

@@ -93,7 +93,7 @@ def matching(words: str, page: str | None) -> list[Preset]:
     """Those with a word that begins so, and by their title first."""
     words = words.strip().lower()
     found = [p for p in PRESETS.values() if p.fits(page) and f" {words}" in f" {p.title} {p.also_called}".lower()]
-    return sorted(found, key=lambda p: (not p.title.lower().startswith(words), f" {words}" not in p.title.lower()))
+    return sorted(found, key=lambda p: (not p.title.lower().startswith(words), words not in p.title.lower()))
 
 
 def create(
