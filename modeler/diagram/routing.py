@@ -23,7 +23,7 @@ Toll = Callable[[Box], float]
 STUB = 20
 """How far a flow runs straight from a block, and how far it keeps from others."""
 _BEND, _CROSSING_A_SHAPE = 30, 5000
-_REACH = 260
+_REACH, _FAR = 260, 2500
 _MOST_CHANNELS, _LARGEST_MAZE = 14, 120
 
 
@@ -75,11 +75,15 @@ class _Search:
             for enter, enter_cost in zip(SIDES, target.costs, strict=True)
             if source.id != target.id or leave != enter
         )
+        # Across a large page any clear way will do, and there are too many shapes to try them all.
+        is_hasty = least > _FAR and not self._toll
         for far in (False, True):
-            for cost, leave, enter in pairs:
+            for cost, leave, enter in pairs[: 4 if is_hasty else None]:
+                if is_hasty and self._cost < least + _CROSSING_A_SHAPE:
+                    return self._route
                 if least + cost + _BEND * (1 + far) < self._cost:
                     self._try_sides(leave, enter, cost, far)
-        if self._cost > least + _CROSSING_A_SHAPE and len(self._nearby) <= _LARGEST_MAZE:
+        if self._cost > least + _CROSSING_A_SHAPE and not is_hasty and len(self._nearby) <= _LARGEST_MAZE:
             self._try_maze(pairs)
         return self._route
 
