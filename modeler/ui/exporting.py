@@ -14,7 +14,6 @@ _KINDS = {".png": "PNG image", ".svg": "SVG drawing", ".pdf": "PDF document"}
 def _export(window: Window, suffix: str) -> None:
     window.flushing.emit()
     if path := choose_file_to_write(window, "Export the diagram", _KINDS[suffix], suffix):
-        path = path if path.suffix.lower() in _KINDS else path.with_name(path.name + suffix)
         try:
             export_picture(window.document.model, path, None if suffix == ".pdf" else window.document.page)
         except OSError as error:

@@ -40,8 +40,15 @@ def choose_file_to_write(window: Window, title: str, kind: str, suffix: str) -> 
     dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
     dialog.setDefaultSuffix(suffix)
     dialog.selectFile(name + suffix)
+    is_accepted = dialog.exec()
     dialog.deleteLater()
-    return Path(dialog.selectedFiles()[0]) if dialog.exec() else None
+    if not is_accepted:
+        return None
+    path = Path(dialog.selectedFiles()[0])
+    if path.suffix.lower() == suffix:
+        return path
+    path = path.with_name(path.name + suffix)  # Qt takes the end of a name such as "Plan 1.2" for a suffix.
+    return path if not path.exists() or ask(window, f"{path.name} exists already.", "", "Replace") else None
 
 
 def _usual_folder(window: Window) -> Path:

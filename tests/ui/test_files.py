@@ -1,6 +1,8 @@
 import json
 
 from msgspec.structs import replace
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QApplication, QLineEdit
 
 from modeler.model.reading import load
 from modeler.ui.files import Files, recent_files
@@ -73,3 +75,14 @@ def test_saving_does_not_silently_replace_a_change_on_disk(window, tmp_path):
     with answering("Cancel"):
         assert not window.part(Files).save()
     assert load(path).name == "Changed elsewhere"
+
+
+def test_a_name_with_a_dot_still_gets_the_suffix(window, tmp_path):
+    def type_name():
+        dialog = QApplication.activeModalWidget()
+        dialog.findChild(QLineEdit, "fileNameEdit").setText(str(tmp_path / "Plan 1.2"))
+        dialog.accept()
+
+    QTimer.singleShot(0, type_name)
+    choose(window, "File", "Save as")
+    assert window.document.path == tmp_path / "Plan 1.2.pflow" and window.document.path.is_file()
