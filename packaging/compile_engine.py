@@ -60,6 +60,7 @@ def compile_into(folder: Path) -> None:
             group_name="modeler.engine.native",
             target_dir=f"{scratch}/c",
             debug_level="0",
+            strip_asserts=True,
         )
         for module in modules:
             module.extra_compile_args = [*module.extra_compile_args, *_GCC_FLAGS * (sys.platform != "win32")]

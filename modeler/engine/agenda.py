@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Final, final
 
-from librt.vecs import append, vec
+from librt.vecs import extend, vec
 from mypy_extensions import i32, i64, mypyc_attr
 
 if TYPE_CHECKING:
@@ -49,7 +49,7 @@ class Actor:
     """Whatever sets events."""
 
     def __init__(self, name: str) -> None:
-        self.name = name
+        self.name: Final = name
 
     def fire(self, event: Event) -> None:
         raise NotImplementedError
@@ -77,51 +77,81 @@ _VACANT: Final = Activation()
 
 @final
 class Agenda:
-    """A binary heap whose entries know their place, so that one can be cancelled."""
+    """A binary heap whose entries know their place, so that one can be cancelled.
+
+    Processing an activation mostly adds another. So the first leaves a hole at the top, for that one to sink from.
+    """
 
     def __init__(self) -> None:
-        self.heap = vec[Activation]()
+        self.heap = vec[Activation]([_VACANT] * 16)
         self.size: i64 = 0
+        self.has_hole = False
+        """If so, the entries are from 1 to `size`."""
         self.added: i64 = 0
 
     def add(self, activation: Activation, time: i64, kind: i64) -> None:
         self.added += 1
         activation.time = time
         activation.order = (kind << TYPE_SHIFT) | self.added
-        index = self.size
-        if index == len(self.heap):
-            self.heap = append(self.heap, _VACANT)
-        self.size = index + 1
-        self._lift(activation, index)
+        self.size += 1
+        if self.has_hole:
+            self.has_hole = False
+            self._sink(activation, 0)
+            return
+        if self.size > len(self.heap):
+            self.heap = extend(self.heap, vec[Activation]([_VACANT] * self.size))
+        self._lift(activation, self.size - 1)
+
+    def first(self) -> Activation:
+        self._close_hole()
+        return self.heap[0]
+
+    def take_first(self) -> None:
+        """Straight after `first`."""
+        self.heap[0].slot = -1
+        self.has_hole = True
+        self.size -= 1
 
     def cancel(self, activation: Activation) -> None:
         if activation.slot >= 0:
-            self.remove(activation)
+            self._close_hole()
+            index = i64(activation.slot)
+            activation.slot = -1
+            self.size -= 1
+            self._fill(index)
 
-    def remove(self, activation: Activation) -> None:
-        heap = self.heap
-        index = i64(activation.slot)
-        activation.slot = -1
-        size = self.size - 1
-        self.size = size
-        last = heap[size]
-        heap[size] = _VACANT
-        if index == size:
-            return
-        # The last entry nearly always belongs near the bottom, so the hole goes all the way down first.
+    def _close_hole(self) -> None:
+        if self.has_hole:
+            self.has_hole = False
+            self._fill(0)
+
+    def _fill(self, index: i64) -> None:
+        """Moves the entry that lies just past the end into an empty place."""
+        last = self.heap[self.size]
+        self.heap[self.size] = _VACANT
+        if index < self.size:
+            if index and last.precedes(self.heap[(index - 1) >> 1]):
+                self._lift(last, index)
+            else:
+                self._sink(last, index)
+
+    def _sink(self, activation: Activation, index: i64) -> None:
+        heap, size = self.heap, self.size
         child = 2 * index + 1
         while child < size:
-            earlier = heap[child]
             if child + 1 < size:
-                other = heap[child + 1]
-                if other.precedes(earlier):
-                    earlier = other
-                    child += 1
+                left, right = heap[child].time, heap[child + 1].time
+                # Added rather than branched on, since the processor could never guess which way it goes.
+                child += i64(right < left if right != left else heap[child + 1].precedes(heap[child]))
+            earlier = heap[child]
+            if activation.precedes(earlier):
+                break
             heap[index] = earlier
             earlier.slot = i32(index)
             index = child
             child = 2 * index + 1
-        self._lift(last, index)
+        heap[index] = activation
+        activation.slot = i32(index)
 
     def _lift(self, activation: Activation, index: i64) -> None:
         heap = self.heap
@@ -137,11 +167,12 @@ class Agenda:
         activation.slot = i32(index)
 
     def at(self, index: i64) -> Activation:
+        self._close_hole()
         return self.heap[index]
 
     def entries(self, most: i64) -> list[Activation]:
         """In no particular order, but the earliest tend to come first."""
-        return [self.heap[index] for index in range(min(most, self.size))]
+        return [self.at(index) for index in range(min(most, self.size))]
 
     def clear(self) -> None:
         for activation in self.entries(self.size):
@@ -149,5 +180,5 @@ class Agenda:
             if isinstance(activation, Event):
                 activation.actor = None
                 activation.token = None
-        self.heap = vec[Activation]()
+        self.heap = vec[Activation]([_VACANT])
         self.size = 0

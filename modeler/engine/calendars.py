@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from bisect import bisect_right
 from math import inf
-from typing import TYPE_CHECKING, final
+from typing import TYPE_CHECKING, Final, final
 
 from mypy_extensions import i64
 
@@ -22,7 +22,7 @@ class Period:
     def __init__(self, start: i64, end: i64, units: Formula | None) -> None:
         self.start = start
         self.end = end
-        self.units = units
+        self.units: Final = units
 
 
 @final
@@ -33,15 +33,15 @@ class Calendar(Signal):
         self, name: str, periods: list[Period], origin: i64, cycle: i64, midnight: i64, holidays: set[int]
     ) -> None:
         super().__init__()
-        self.name = name
-        self.periods = periods
-        self.ends: list[int] = [period.end for period in periods]
+        self.name: Final = name
+        self.periods: Final = periods
+        self.ends: Final[list[int]] = [period.end for period in periods]
         self.open_per_cycle: i64 = sum(period.end - period.start for period in periods)
         self.origin = origin
         self.cycle = cycle
         self.midnight = midnight
         """The start of day 0, by which `holidays` are numbered."""
-        self.holidays = holidays
+        self.holidays: Final = holidays
         self.regular_from: i64 = midnight + (max(holidays) + 1) * DAY + cycle if holidays else 0
         self.period = Period(ENDLESS, ENDLESS, None)
         """The present one, or else the next."""
@@ -108,8 +108,8 @@ class Timetable(Actor):
 
     def __init__(self, kernel: Kernel, calendars: list[Calendar]) -> None:
         super().__init__("Schedules")
-        self.kernel = kernel
-        self.calendars = calendars
+        self.kernel: Final = kernel
+        self.calendars: Final = calendars
 
     def begin(self) -> None:
         event = Event(self)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, final
+from typing import TYPE_CHECKING, Final, final
 
 from mypy_extensions import i64
 
@@ -22,20 +22,22 @@ if TYPE_CHECKING:
 
 @final
 class Cases:
-    def __init__(self, kernel: Kernel, ledger: Ledger, breakdowns: list[Breakdown]) -> None:
-        self.kernel = kernel
+    def __init__(self, kernel: Kernel, ledger: Ledger, breakdowns: list[Breakdown], can_be_inactive: bool) -> None:
+        self.kernel: Final = kernel
         self.tokens_made: i64 = 0
         self.cases_made: i64 = 0
         self.living: i64 = 0
-        self.created = ledger.counter()
-        self.content = ledger.level()
-        self.cycle_time = Figure(ledger, ledger.time_tally(), breakdowns)
-        self.work = Figure(ledger, ledger.time_tally(), breakdowns)
-        self.resource_wait = Figure(ledger, ledger.time_tally(), breakdowns)
-        self.blocked = Figure(ledger, ledger.time_tally(), breakdowns)
-        self.inactive = Figure(ledger, ledger.time_tally(), breakdowns)
-        self.transaction_time = Figure(ledger, ledger.time_tally(), breakdowns)
-        self.cost = Figure(ledger, ledger.tally(1.0), breakdowns)
+        self.created: Final = ledger.counter()
+        self.content: Final = ledger.level()
+        self.cycle_time: Final = Figure(ledger, ledger.time_tally(), breakdowns)
+        self.work: Final = Figure(ledger, ledger.time_tally(), breakdowns)
+        self.resource_wait: Final = Figure(ledger, ledger.time_tally(), breakdowns)
+        self.blocked: Final = Figure(ledger, ledger.time_tally(), breakdowns)
+        self.inactive: Final = Figure(ledger, ledger.time_tally(), breakdowns)
+        self.transaction_time: Final = (
+            Figure(ledger, ledger.time_tally(), breakdowns) if can_be_inactive else self.cycle_time
+        )
+        self.cost: Final = Figure(ledger, ledger.tally(1.0), breakdowns)
 
     def allow(self, more: i64, site: Site) -> None:
         if more > MAX_TOKENS - self.living:
@@ -46,11 +48,11 @@ class Cases:
         self.tokens_made += 1
         self.cases_made += 1
         self.living += 1
-        token = Token(self.tokens_made, self.cases_made, kernel.now, kernel.label_count)
+        token = Token(self.tokens_made, self.cases_made, kernel.clock, kernel.label_count)
         token.source = source
         if source.counted:
             self.created.total += 1.0
-            self.content.add(kernel.now, 1.0)
+            self.content.add(kernel.clock, 1.0)
         return token
 
     def copy(self, original: Token) -> Token:
@@ -58,7 +60,7 @@ class Cases:
         kernel = self.kernel
         self.tokens_made += 1
         self.living += 1
-        token = Token(self.tokens_made, original.case, kernel.now, kernel.label_count)
+        token = Token(self.tokens_made, original.case, kernel.clock, kernel.label_count)
         token.source = original.source
         token.block = original.block
         token.moves = original.moves
@@ -95,9 +97,9 @@ class Cases:
         # What the batch has spent since its last lap isn't yet in any part, and goes where it is going to.
         block.spend_for(token, top)
         for outer in chain[2:]:
-            token.add_times(outer, 1)
+            token.add_times(outer, 1.0)
         set_down(carrier, token)
-        token.since = self.kernel.now
+        token.since = self.kernel.clock
         token.block = block
         kin = kin_of(carrier)
         members = kin.members or []
@@ -151,18 +153,19 @@ class Cases:
         if not case.living:
             self._finish(token, case.opened, case.cost)
 
-    def _finish(self, token: Token, opened: i64, cost: float) -> None:
+    def _finish(self, token: Token, opened: float, cost: float) -> None:
         source = token.source
         assert source is not None
         if source.counted:
-            now = self.kernel.now
+            now = self.kernel.clock
             self.content.fall(now, 1.0)
-            self.cycle_time.observe_time(token, now - opened)
-            self.work.observe_time(token, token.work)
-            self.resource_wait.observe_time(token, token.resource_wait)
-            self.blocked.observe_time(token, token.blocked)
-            self.inactive.observe_time(token, token.inactive)
-            self.transaction_time.observe_time(token, now - opened - token.inactive)
+            self.cycle_time.observe(token, now - opened)
+            self.work.observe(token, token.work)
+            self.resource_wait.observe(token, token.resource_wait)
+            self.blocked.observe(token, token.blocked)
+            self.inactive.observe(token, token.inactive)
+            if self.transaction_time is not self.cycle_time:
+                self.transaction_time.observe(token, now - opened - token.inactive)
             self.cost.observe(token, cost)
         if source.closed:
             source.replace_case()

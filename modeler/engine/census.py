@@ -29,7 +29,7 @@ def find_tokens(kernel: Kernel, lines: list[Line], per_line: i64, at_work: i64) 
     for activation in kernel.agenda.entries(at_work):
         if isinstance(activation, Token):
             found.append(activation)
-    leaving = kernel.leaving[kernel.next_leaving : kernel.next_leaving + min(per_line, len(kernel.leaving))]
+    leaving = kernel.leaving.first(per_line)
     moving = leaving if kernel.moving is None else [kernel.moving, *leaving]
     found.extend(dict.fromkeys([token for token in moving if token.route is not None]))
     index = 0
@@ -64,7 +64,14 @@ def index_holders(tokens: list[Token]) -> dict[object, list[Token]]:
                 if part.index:
                     _enter(index, part.whole, token)
             membership = membership.next
+    # Where a token lies on the agenda depends on how the run was sliced, and no answer should.
+    for holders in index.values():
+        holders.sort(key=_id_of)
     return index
+
+
+def _id_of(token: Token) -> int:
+    return token.id
 
 
 def _enter(index: dict[object, list[Token]], held: object, token: Token) -> None:

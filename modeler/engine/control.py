@@ -25,7 +25,7 @@ _MOST_IDLE_ACTIVATIONS: Final = 10_000
 class WarmUp(Actor):
     def __init__(self, ledger: Ledger) -> None:
         super().__init__("Warm-up")
-        self.ledger = ledger
+        self.ledger: Final = ledger
 
     def plan(self, time: i64) -> None:
         event = Event(self)
@@ -40,7 +40,7 @@ class WarmUp(Actor):
 class StopCondition(Waiter):
     def __init__(self, kernel: Kernel, condition: Formula) -> None:
         super().__init__(kernel, "", SETTLED + 1)
-        self.condition = condition
+        self.condition: Final = condition
         self.met = False
 
     def test(self) -> None:
@@ -54,9 +54,9 @@ class Drain(Ending):
     """Shifts, breakdowns and deliveries never stop being due, so it goes on only while they can help some token."""
 
     def __init__(self, kernel: Kernel, cases: Cases, time_will_help: Callable[[], bool]) -> None:
-        self.kernel = kernel
-        self.cases = cases
-        self.time_will_help = time_will_help
+        self.kernel: Final = kernel
+        self.cases: Final = cases
+        self.time_will_help: Final = time_will_help
         self.last_busy: i64 = -1
 
     def goes_on(self) -> bool:

@@ -12,13 +12,16 @@ from typing import TYPE_CHECKING, Final, final
 
 from mypy_extensions import i64, mypyc_attr
 
-from modeler.engine.agenda import TIMER, Actor, Agenda, Event
-from modeler.engine.errors import Site
-from modeler.engine.measures import ENDLESS, MAX_INSTANT_STEPS, MAX_TOKEN_MOVES
+from modeler.engine.agenda import TIMER, Activation, Actor, Agenda, Event
+from modeler.engine.errors import RunError, Site
+from modeler.engine.lines.tickets import Tickets
+from modeler.engine.measures import ENDLESS, MAX_INSTANT_MOVES, MAX_TOKEN_MOVES
 from modeler.engine.tokens import MOVING, Token
+from modeler.engine.turns import Turns
 from modeler.engine.waiters import Signal, Waiter
 
 if TYPE_CHECKING:
+    from modeler.engine.blocks.base import Block
     from modeler.engine.blocks.routes import Flow, Route
 
 # Why `advance` returned.
@@ -26,6 +29,8 @@ BUSY: Final = 0
 RESTING: Final = 1
 HALTED: Final = 2
 FINISHED: Final = 3
+
+_MAX_INSTANT_STEPS: Final = 4 * MAX_INSTANT_MOVES
 
 
 @mypyc_attr(allow_interpreted_subclasses=True)
@@ -53,17 +58,19 @@ class Kernel:
         self.until = until
         self.ending = Ending()
         self.now: i64 = 0
-        self.agenda = Agenda()
+        self.clock: float = 0.0
+        """`now` as a float, for statistics: converting it at each use would cost more than they do."""
+        self.agenda: Final = Agenda()
+        self.tickets: Final = Tickets()
         self.awake: Waiter | None = None
         """The first of a chain, by rank."""
         self.moving: Token | None = None
-        self.leaving: list[Token] = []
-        """Those whose leaving is put off, from `next_leaving` on."""
-        self.next_leaving: i64 = 0
+        self.leaving: Final = Turns()
+        """Those whose leaving is put off."""
         self.steps: i64 = 0
         self.moves: i64 = 0
-        self.moves_before_instant: i64 = 0
-        self.steps_before_instant: i64 = 0
+        self.last_move_of_instant: i64 = MAX_INSTANT_MOVES
+        self.last_step_of_instant: i64 = _MAX_INSTANT_STEPS
         self.fired: i64 = 0
         self.activations: i64 = 0
         """Those of `fired` that are not timers or shift changes."""
@@ -74,55 +81,74 @@ class Kernel:
         self.observers: list[Observer] = []
         self.observed = False
         self.inspecting = False
-        self.kinship = Signal()
+        self.kinship: Final = Signal()
         """Notified when a token is made, moved, relabelled or ended, for conditions that read other tokens."""
-        self.console: deque[tuple[float, str]] = deque(maxlen=10_000)
-        self.warnings: dict[str, int] = {}
+        self.console: Final[deque[tuple[float, str]]] = deque(maxlen=10_000)
+        self.warnings: Final[dict[str, int]] = {}
 
     def advance(self, steps: i64, horizon: i64, fired: i64) -> i64:
         """Takes at most `steps` steps, and rests before an activation past `horizon` or after the `fired`-th."""
         last_step = self.steps + steps
-        agenda = self.agenda
         while not self.halted:
-            waiter = self.awake
-            token = self._next_mover() if waiter is None else None
-            if waiter is None and token is None:
-                if not agenda.size:
+            if self.awake is not None:
+                if self.steps >= last_step:
+                    return BUSY
+                self._test(self.awake)
+            elif self.moving is not None:
+                if self.steps >= last_step:
+                    return BUSY
+                self._move_on(self.moving)
+            elif self.leaving.size:
+                self._take_turn()
+            elif not self.agenda.size:
+                return self._finish()
+            else:
+                due = self.agenda.first()
+                if due.time > self.until and not self.ending.goes_on():
                     return self._finish()
-                activation = agenda.heap[0]
-                time = activation.time
-                if time > self.until and not self.ending.goes_on():
-                    return self._finish()
-                if time > horizon or self.fired >= fired:
+                if due.time > horizon or self.fired >= fired:
                     return RESTING
                 if self.steps >= last_step:
                     return BUSY
-                self.steps += 1
-                self.fired += 1
-                if time != self.now:
-                    self.now = time
-                    self.moves_before_instant = self.moves
-                    self.steps_before_instant = self.steps
-                elif self.steps - self.steps_before_instant > 4 * MAX_INSTANT_STEPS:
-                    raise Site().error("The clock stands still: activations keep making others for the same instant.")
-                if abs(activation.priority) != inf:
-                    self.activations += 1
-                agenda.remove(activation)
-                activation.fire()
-            elif self.steps >= last_step:
-                return BUSY
-            elif waiter is not None:
-                self.steps += 1
-                self.awake = waiter.next_awake
-                waiter.awake = False
-                waiter.test()
-            elif token is not None:
-                self.steps += 1
-                route = token.route
-                assert route is not None
-                self.move(token, route.pick(token))
+                self._process(due)
         self.halted = self.finished
         return FINISHED if self.finished else HALTED
+
+    def _test(self, waiter: Waiter) -> None:
+        self.steps += 1
+        self.awake = waiter.next_awake
+        waiter.awake = False
+        waiter.test()
+
+    def _move_on(self, token: Token) -> None:
+        route = token.route
+        if route is None:
+            self.moving = None
+        else:
+            self.steps += 1
+            self.move(token, route.pick(token))
+            if token.route is None and self.awake is None:
+                self.moving = None
+
+    def _take_turn(self) -> None:
+        token = self.leaving.pop()
+        if token.route is not None:
+            self.moving = token
+
+    def _process(self, activation: Activation) -> None:
+        self.steps += 1
+        self.fired += 1
+        if activation.time != self.now:
+            self.now = activation.time
+            self.clock = float(self.now)
+            self.last_step_of_instant = self.steps + _MAX_INSTANT_STEPS
+            self.last_move_of_instant = self.moves + MAX_INSTANT_MOVES
+        elif self.steps > self.last_step_of_instant:
+            raise Site().error("The clock stands still: activations keep making others for the same instant.")
+        if abs(activation.priority) != inf:
+            self.activations += 1
+        self.agenda.take_first()
+        activation.fire()
 
     def _finish(self) -> i64:
         self.stop()
@@ -132,53 +158,29 @@ class Kernel:
         self.finished = True
         self.halted = True
 
-    def _next_mover(self) -> Token | None:
-        token = self.moving
-        if token is not None:
-            if token.route is not None:
-                return token
-            self.moving = None
-        while self.next_leaving < len(self.leaving):
-            token = self.leaving[self.next_leaving]
-            self.next_leaving += 1
-            if self.next_leaving > 1024 or self.next_leaving == len(self.leaving):
-                self._forget_those_gone()
-            if token.route is not None:
-                self.moving = token
-                return token
-        return None
-
-    def _forget_those_gone(self) -> None:
-        if self.next_leaving == len(self.leaving):
-            self.leaving.clear()
-            self.next_leaving = 0
-        elif 2 * self.next_leaving > len(self.leaving):
-            self.leaving = self.leaving[self.next_leaving :]
-            self.next_leaving = 0
-
     def move(self, token: Token, flow: Flow) -> None:
         target = flow.target
         token.route = None
         token.block = target
         token.moves += 1
         self.moves += 1
-        if token.moves > MAX_TOKEN_MOVES or self.moves - self.moves_before_instant > MAX_INSTANT_STEPS:
-            cause = "A million moves of one token" if token.moves > MAX_TOKEN_MOVES else "Fifty million moves"
-            raise target.site.error(
-                f"{cause} were made while the clock stood still. Does a loop take no time?", token.id
-            )
-        if target.observed and token.id:
-            for observer in self.observers:
-                observer.move(token, flow)
+        if token.moves > MAX_TOKEN_MOVES or self.moves > self.last_move_of_instant:
+            raise _endless_loop(token, target)
+        if target.observed:
+            self._tell_of_move(token, flow)
         self.kinship.notify()
         target.arrive(token, flow)
+
+    def _tell_of_move(self, token: Token, flow: Flow) -> None:
+        for observer in self.observers if token.id else ():
+            observer.move(token, flow)
 
     def send(self, token: Token, route: Route) -> None:
         """The token leaves once the moving token, and those sent before it, have come to rest."""
         token.state = MOVING
         token.route = route
         if token is not self.moving:
-            self.leaving.append(token)
+            self.leaving.push(token)
 
     def lead(self, token: Token, route: Route) -> None:
         """As `send`, for the token of the activation being processed."""
@@ -216,15 +218,23 @@ class Kernel:
         return self.serial
 
     def next_time(self) -> i64:
-        return self.agenda.heap[0].time if self.agenda.size else ENDLESS
+        return self.agenda.first().time if self.agenda.size else ENDLESS
 
-    def in_units(self, ticks: i64) -> float:
-        return float(ticks) / self.ticks_per_unit
+    def in_units(self, ticks: float) -> float:
+        return ticks / self.ticks_per_unit
 
     def note(self, event: str, token: Token, element: str) -> None:
-        if self.observed and token.id:
-            for observer in self.observers:
-                observer.note(event, token, element)
+        if self.observed:
+            self._tell(event, token, element)
+
+    def _tell(self, event: str, token: Token, element: str) -> None:
+        for observer in self.observers if token.id else ():
+            observer.note(event, token, element)
 
     def warn(self, text: str) -> None:
         self.warnings[text] = self.warnings.get(text, 0) + 1
+
+
+def _endless_loop(token: Token, block: Block) -> RunError:
+    moves = "A million moves of one token" if token.moves > MAX_TOKEN_MOVES else "Fifty million moves"
+    return block.site.error(f"{moves} were made while the clock stood still. Does a loop take no time?", token.id)

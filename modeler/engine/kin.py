@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 class Case:
     """Made only once a case has a second token."""
 
-    def __init__(self, opened: i64) -> None:
+    def __init__(self, opened: float) -> None:
         self.opened = opened
         self.living: i64 = 1
         self.cost: float = 0.0
@@ -121,7 +121,7 @@ def members_of(token: Token) -> list[Token] | None:
     return None if kin is None else kin.members
 
 
-def case_opened(token: Token) -> i64:
+def case_opened(token: Token) -> float:
     kin = token.kin()
     case = None if kin is None else kin.case
     return token.created if case is None else case.opened
@@ -173,13 +173,13 @@ def load(carrier: Token, member: Token) -> None:
     else:
         members.append(member)
     kin_of(member).carrier = carrier
-    member.add_times(carrier, -1)
+    member.add_times(carrier, -1.0)
 
 
 def set_down(carrier: Token, member: Token) -> None:
     """The caller takes it off the carrier's list, and has counted the carrier's time up to now."""
     kin_of(member).carrier = None
-    member.add_times(carrier, 1)
+    member.add_times(carrier, 1.0)
     member.lap(carrier.since)
     member.block = carrier.block
 

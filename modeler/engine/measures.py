@@ -14,10 +14,12 @@ LARGEST: Final = 9e18
 ENDLESS: Final[i64] = int(9.2e18)
 """Later than any time, and more than any amount."""
 
+_SAFE: Final = 4_000_000_000_000_000_000
+
 MAX_TOKENS: Final = 10_000_000
 MAX_TOKEN_MOVES: Final = 1_000_000
 """By one token, while the clock stands still."""
-MAX_INSTANT_STEPS: Final = 50_000_000
+MAX_INSTANT_MOVES: Final = 50_000_000
 MAX_INSTANT_FIRINGS: Final = 1_000_000
 MAX_REDRAWS: Final = 1000
 MAX_PARTITIONS: Final = 100_000
@@ -46,5 +48,7 @@ def spell_amount(amount: i64) -> str:
 
 def capped_sum(a: i64, b: i64) -> i64:
     """`ENDLESS`, with the right sign, if the sum is out of range."""
+    if -_SAFE < a < _SAFE and -_SAFE < b < _SAFE:
+        return a + b
     rough = float(a) + float(b)
     return a + b if abs(rough) <= LARGEST else ENDLESS if rough > 0.0 else -ENDLESS

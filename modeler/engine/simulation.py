@@ -85,7 +85,7 @@ class Simulation:
                 kernel.advance(steps, horizon, ENDLESS if activations is None else kernel.fired + activations)
             )
         except RunError as error:
-            error.time, error.step = kernel.in_units(kernel.now), kernel.steps
+            error.time, error.step = kernel.in_units(kernel.clock), kernel.steps
             self.error = error
             raise
 
@@ -206,5 +206,7 @@ def _close(plan: Plan) -> None:
     for line in moment.lines:
         line.clear()
     unlink_all(tokens)
-    kernel.moving, kernel.leaving, kernel.observers = None, [], []
+    kernel.leaving.clear()
+    kernel.tickets.clear()
+    kernel.moving, kernel.observers = None, []
     plan.let_go()

@@ -67,7 +67,7 @@ class Extra:
         self.reservations: list[Reservation] | None = None
         self.setup_key: object = None
         self.errand: Errand | None = None
-        self.off_before: i64 = 0
+        self.off_before: float = 0.0
         """How long its resources had been off shift when it began to wait for them."""
         self.work_left: i64 = -1
         """This and the next two describe interrupted work; -1 if it wasn't."""
@@ -80,7 +80,7 @@ class Extra:
 class Token(Activation):
     """A token has at most one piece of work in hand, so it is that work's activation too."""
 
-    def __init__(self, number: i64, case: i64, now: i64, labels: i64) -> None:
+    def __init__(self, number: i64, case: i64, now: float, labels: i64) -> None:
         super().__init__()
         self.moves: i32 = 0
         """Since it last spent any time."""
@@ -91,12 +91,12 @@ class Token(Activation):
         self.arrived = now
         self.since = now
         """The four parts of its time are counted up to here."""
-        self.work: i64 = 0
-        self.resource_wait: i64 = 0
-        self.blocked: i64 = 0
-        self.inactive: i64 = 0
+        self.work: float = 0.0
+        self.resource_wait: float = 0.0
+        self.blocked: float = 0.0
+        self.inactive: float = 0.0
         self.cost: float = 0.0
-        self.labels = vec[float]([nan] * labels) if labels else _NO_LABELS
+        self.labels: Final = vec[float]([nan] * labels) if labels else _NO_LABELS
         """By slot. `Label` knows how they are encoded."""
         self.block: Block | None = None
         self.route: Route | None = None
@@ -126,13 +126,11 @@ class Token(Activation):
         extra = self.extra
         return None if extra is None else extra.kin
 
-    def lap(self, now: i64) -> i64:
-        """The time since the last lap, which the caller adds to one of the parts."""
-        elapsed = now - self.since
-        if elapsed:
+    def lap(self, now: float) -> None:
+        """The caller has added the time since the last lap to the parts."""
+        if now != self.since:
             self.since = now
             self.moves = 0
-        return elapsed
 
     def is_interrupted(self) -> bool:
         extra = self.extra
@@ -144,7 +142,7 @@ class Token(Activation):
         self.blocked = other.blocked
         self.inactive = other.inactive
 
-    def add_times(self, other: Token, sign: i64) -> None:
+    def add_times(self, other: Token, sign: float) -> None:
         self.work += sign * other.work
         self.resource_wait += sign * other.resource_wait
         self.blocked += sign * other.blocked
@@ -185,5 +183,5 @@ class Token(Activation):
                         self.keep_thing(slot, thing)
 
 
-NOBODY: Final = Token(0, 0, 0, 0)
+NOBODY: Final = Token(0, 0, 0.0, 0)
 """Stands in for the token where an expression has none."""

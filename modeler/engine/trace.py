@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, TextIO, final
+from typing import TYPE_CHECKING, Final, TextIO, final
 
 from mypy_extensions import i64
 
@@ -25,11 +25,11 @@ def csv_cell(name: str) -> str:
 @final
 class Trace(Observer):
     def __init__(self, kernel: Kernel, file: TextIO, replication: int) -> None:
-        self.kernel = kernel
-        self.file = file
+        self.kernel: Final = kernel
+        self.file: Final = file
         self.replication = replication
-        self.pending: list[str] = []
-        self.cells: dict[str, str] = {}
+        self.pending: Final[list[str]] = []
+        self.cells: Final[dict[str, str]] = {}
         self.time: i64 = -1
         self.opening = ""
 
@@ -41,7 +41,7 @@ class Trace(Observer):
             return
         if self.time != self.kernel.now:
             self.time = self.kernel.now
-            self.opening = f"{self.replication},{spell_number(self.kernel.in_units(self.time))},"
+            self.opening = f"{self.replication},{spell_number(self.kernel.in_units(self.kernel.clock))},"
         cell = self.cells.get(element)
         if cell is None:
             cell = self.cells[element] = csv_cell(element)

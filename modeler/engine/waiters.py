@@ -27,7 +27,7 @@ class Waiter(Actor):
 
     def __init__(self, kernel: Kernel, name: str, rank: i64) -> None:
         super().__init__(name)
-        self.kernel = kernel
+        self.kernel: Final = kernel
         self.rank = rank
         self.awake = False
         self.next_awake: Waiter | None = None
@@ -78,7 +78,7 @@ class Signal:
 
     def __init__(self) -> None:
         self.watched = False
-        self.watchers: list[Waiter] = []
+        self.watchers: Final[list[Waiter]] = []
 
     def watch(self, waiter: Waiter) -> None:
         self.watched = True

@@ -10,7 +10,7 @@ from modeler.engine.agenda import WORK, Event
 from modeler.engine.blocks.base import Station
 from modeler.engine.blocks.intakes import Intake
 from modeler.engine.blocks.routes import Flow, Nowhere, Route
-from modeler.engine.measures import ENDLESS
+from modeler.engine.measures import ENDLESS, whole
 from modeler.engine.supplies.materials import Product, deliver, give_up_room
 from modeler.engine.supplies.pools import offer_for_interruption, take_back_from_work
 from modeler.engine.tokens import HELD_UP, MOVING, NOBODY, QUEUED, REQUESTING, SETTING_UP, WORKING, Token
@@ -33,20 +33,20 @@ _DEADLINE: Final = 1
 class Activity(Station):
     def __init__(self, scope: Scope, intake: Intake) -> None:
         super().__init__(scope)
-        self.intake = intake
-        self.waiting: Level = scope.waiting()
-        self.wait: Figure = scope.time_figure()
-        self.priority: Formula = scope.label_or_field("priority")
-        self.duration: Formula = scope.formula("duration")
-        self.cost: Formula | None = scope.optional("cost")
-        self.deadline: Formula | None = scope.optional("deadline")
-        self.queue_limit: Formula | None = scope.optional("queue_limit")
-        self.capacity: Formula | None = scope.optional("capacity")
+        self.intake: Final = intake
+        self.waiting: Final[Level] = scope.waiting()
+        self.wait: Final[Figure] = scope.time_figure()
+        self.priority: Final[Formula] = scope.label_or_field("priority")
+        self.duration: Final[Formula] = scope.formula("duration")
+        self.cost: Final[Formula | None] = scope.optional("cost")
+        self.deadline: Final[Formula | None] = scope.optional("deadline")
+        self.queue_limit: Final[Formula | None] = scope.optional("queue_limit")
+        self.capacity: Final[Formula | None] = scope.optional("capacity")
         self.occupied: i64 = 0
         demand: Demand = scope.demand()
-        self.demand = demand if demand.needs else None
-        self.products: list[Product] = scope.products()
-        self.calendar: Calendar | None = scope.calendar()
+        self.demand: Final = demand if demand.needs else None
+        self.products: Final[list[Product]] = scope.products()
+        self.calendar: Final[Calendar | None] = scope.calendar()
         self.suspendable: bool = scope.value("suspendable")
         self.on_preempt: str = scope.value("on_preempt")
         self.waits_inactive: bool = scope.value("wait_as") == "inactive"
@@ -54,7 +54,7 @@ class Activity(Station):
         self.output: Output | None = None
         self.full: Route = Nowhere(self.site, "full")
         self.preempted: Route = Nowhere(self.site, "preempted")
-        self.eased = Signal()
+        self.eased: Final = Signal()
         """It may now take a token that it would have turned away."""
 
     def connect(self, outlet: str, route: Route) -> None:
@@ -78,7 +78,7 @@ class Activity(Station):
 
     def arrive(self, token: Token, flow: Flow) -> None:
         kernel = self.kernel
-        now = kernel.now
+        now = kernel.clock
         token.priority = self.priority.number(token)
         at_once = kernel.awake is None
         if self.is_at_limit():
@@ -93,17 +93,17 @@ class Activity(Station):
         self.passage.enter(now)
         self.roster.add(token)
         if self.deadline is not None:
-            token.extras().deadline = kernel.set_timer(self, now + self.deadline.ticks(token), token, _DEADLINE)
-        patience = -1 if self.max_wait is None else self.max_wait.ticks(token)
+            token.extras().deadline = kernel.set_timer(self, self.deadline.due(token), token, _DEADLINE)
+        gives_up = -1 if self.max_wait is None else self.max_wait.due(token)
         self.intake.receive(self, token, flow, at_once)
-        if patience >= 0 and token.state <= REQUESTING:
-            token.extras().patience = kernel.set_timer(self, now + patience, token)
+        if gives_up >= 0 and token.state <= REQUESTING:
+            token.extras().patience = kernel.set_timer(self, gives_up, token)
 
     def count_waiting(self, change: float) -> None:
         if change > 0.0:
-            self.waiting.add_waiting(self.passage.peaks, self.kernel.now, change)
+            self.waiting.add_waiting(self.passage.peaks, self.kernel.clock, change)
         else:
-            self.waiting.fall(self.kernel.now, -change)
+            self.waiting.fall(self.kernel.clock, -change)
             self.eased.notify()
 
     def take_place(self, token: Token, at_once: bool) -> None:
@@ -126,15 +126,15 @@ class Activity(Station):
             self._start(token, True)
 
     def _start(self, token: Token, has_waited: bool) -> None:
-        now = self.kernel.now
+        now = self.kernel.clock
         extra = token.extra
         gathered = None if extra is None else extra.gathered
         if gathered is None:
-            self.wait.observe_time(token, now - token.arrived)
+            self.wait.observe(token, now - token.arrived)
         else:
             self.intake.seal(token)
             for member in gathered:
-                self.wait.observe_time(member, now - member.arrived)
+                self.wait.observe(member, now - member.arrived)
         if has_waited:
             self.count_waiting(-1.0 if gathered is None else -float(len(gathered)))
             self.end_patience(token)
@@ -190,7 +190,7 @@ class Activity(Station):
         token.state = MOVING
 
     def depart(self, token: Token) -> None:
-        now = self.kernel.now
+        now = self.kernel.clock
         stay = now - token.arrived
         extra = token.extra
         if extra is not None:
@@ -208,9 +208,9 @@ class Activity(Station):
 
     def absorb(self, token: Token) -> None:
         """A queued token merges into another, or comes too late to."""
-        stay = self.kernel.now - token.arrived
-        self.passage.vanish(self.kernel.now, stay)
-        self.wait.observe_time(token, stay)
+        stay = self.kernel.clock - token.arrived
+        self.passage.vanish(self.kernel.clock, stay)
+        self.wait.observe(token, stay)
         self.collect(token)
 
     def collect(self, token: Token) -> None:
@@ -235,12 +235,12 @@ class Activity(Station):
         extra, claim, holding = token.extras(), token.claim, token.holdings
         assert claim is not None and holding is not None
         if extra.work_left < 0:
-            extra.whole_work = self._working_time(token.since, token.time)
+            extra.whole_work = self._working_time(whole(token.since), token.time)
             extra.first_request = holding.requested
         restarts = preempted and self.on_preempt == "restart"
         extra.work_left = extra.whole_work if restarts else self._working_time(kernel.now, token.time)
         self.spend(token)
-        kernel.agenda.remove(token)
+        kernel.agenda.cancel(token)
         take_back_from_work(token)
         token.claim = claim = claim.for_resumption()
         claim.crowd.enqueue(token, claim, True)
@@ -286,9 +286,11 @@ class Activity(Station):
         return end - start if self.calendar is None else self.calendar.open_between(start, end)
 
     def spend_for(self, receiver: Token, token: Token) -> None:
-        state, now = token.state, self.kernel.now
+        state, now = token.state, self.kernel.clock
         if state == WORKING:
-            worked = self._working_time(token.since, now)
+            worked = now - token.since
+            if self.calendar is not None:
+                worked = min(worked, float(self.calendar.open_between(whole(token.since), self.kernel.now)))
             receiver.work += worked
             receiver.inactive += now - token.since - worked
         elif state == SETTING_UP and self.setup is not None:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, final
+from typing import TYPE_CHECKING, Final, final
 
 from librt.vecs import vec
 from mypy_extensions import i64
@@ -45,9 +45,9 @@ class Arrivals(Waiter):
 class Gaps(Arrivals):
     def __init__(self, kernel: Kernel, name: str, every: Formula, first: Formula, calendar: Calendar | None) -> None:
         super().__init__(kernel, name)
-        self.every = every
-        self.first = first
-        self.calendar = calendar
+        self.every: Final = every
+        self.first: Final = first
+        self.calendar: Final = calendar
 
     def begin(self, source: Source) -> None:
         source.plan(self._after(self.first.ticks(NOBODY)), Event(source))
@@ -64,16 +64,16 @@ class Gaps(Arrivals):
 @final
 class Column:
     def __init__(self, label: Label, values: Sequence[object]) -> None:
-        self.label = label
-        self.values = values
+        self.label: Final = label
+        self.values: Final = values
 
 
 @final
 class Rows(Arrivals):
     def __init__(self, kernel: Kernel, name: str, times: vec[i64], columns: list[Column]) -> None:
         super().__init__(kernel, name, True)
-        self.times = times
-        self.columns = columns
+        self.times: Final = times
+        self.columns: Final = columns
         self.planned: i64 = 0
 
     def follow(self, source: Source, event: Event) -> None:
@@ -95,7 +95,7 @@ class Rows(Arrivals):
 class Population(Arrivals):
     def __init__(self, kernel: Kernel, name: str, size: Formula) -> None:
         super().__init__(kernel, name)
-        self.size = size
+        self.size: Final = size
 
     def begin(self, source: Source) -> None:
         size = self.size.count(NOBODY)
@@ -119,11 +119,11 @@ class Rates(Arrivals):
     ) -> None:
         super().__init__(kernel, name)
         self.period = period
-        self.counts = vec[float](counts)
+        self.counts: Final = vec[float](counts)
         self.per_cycle: float = sum(counts)
-        self.scale = scale
-        self.stream = stream
-        self.calendar = calendar
+        self.scale: Final = scale
+        self.stream: Final = stream
+        self.calendar: Final = calendar
         self.source: Source | None = None
         self.planned: Event | None = None
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Final
 
 from modeler.engine.agenda import Event
 from modeler.engine.blocks.routes import Flow, Nowhere, Route
@@ -22,9 +22,9 @@ class Block(Waiter):
 
     def __init__(self, scope: Scope) -> None:
         super().__init__(scope.plan.kernel, scope.element.label, UPKEEP)
-        self.site = scope.site()
+        self.site: Final = scope.site()
         self.id: str = scope.element.id
-        self.cases: Cases = scope.plan.cases
+        self.cases: Final[Cases] = scope.plan.cases
         self.observed = False
         """Observers are told of the moves that end here."""
         self.out: Route = Nowhere(self.site, "out")
@@ -58,7 +58,7 @@ class Block(Waiter):
 
     def spend(self, token: Token) -> None:
         self.spend_for(token, token)
-        token.lap(self.kernel.now)
+        token.lap(self.kernel.clock)
 
 
 class Instant(Block):
@@ -66,7 +66,7 @@ class Instant(Block):
 
     def __init__(self, scope: Scope) -> None:
         super().__init__(scope)
-        self.visits: Counter = scope.plan.ledger.counter()
+        self.visits: Final[Counter] = scope.plan.ledger.counter()
 
     def arrive(self, token: Token, flow: Flow) -> None:
         self.visits.total += 1.0
@@ -82,9 +82,9 @@ class Station(Block):
 
     def __init__(self, scope: Scope) -> None:
         super().__init__(scope)
-        self.passage: Passage = scope.passage()
-        self.roster: Roster = scope.roster()
-        self.max_wait: Formula | None = scope.optional("max_wait")
+        self.passage: Final[Passage] = scope.passage()
+        self.roster: Final[Roster] = scope.roster()
+        self.max_wait: Final[Formula | None] = scope.optional("max_wait")
         self.timeout: Route = Nowhere(self.site, "timeout")
         self.expired: Route = Nowhere(self.site, "expired")
 
@@ -97,15 +97,15 @@ class Station(Block):
 
     def hold(self, token: Token) -> None:
         """For a token that may have to wait."""
-        now = self.kernel.now
+        now = self.kernel.clock
         token.arrived = now
         self.passage.queue(now)
         self.roster.add(token)
         if self.max_wait is not None:
-            token.extras().patience = self.kernel.set_timer(self, now + self.max_wait.ticks(token), token)
+            token.extras().patience = self.kernel.set_timer(self, self.max_wait.due(token), token)
 
     def depart(self, token: Token) -> None:
-        now = self.kernel.now
+        now = self.kernel.clock
         self.passage.leave(now, now - token.arrived)
         self.roster.remove(token)
         self.end_patience(token)
@@ -126,7 +126,7 @@ class Station(Block):
         self.kernel.send(token, self.timeout)
 
     def spend_for(self, receiver: Token, token: Token) -> None:
-        now = self.kernel.now
+        now = self.kernel.clock
         claim = token.claim
         if token.state == REQUESTING and claim is not None:
             off_shift = claim.crowd.off_shift_for(token, now)

@@ -31,13 +31,13 @@ SMALLEST: Final = 2
 class Gatherer(Collector):
     def __init__(self, scope: Scope, rule: Rule, rank: i64) -> None:
         super().__init__(scope, rule, rank)
-        self.by: Formula | None = scope.optional("by")
-        self.amount: Formula | None = scope.optional("amount")
-        self.full_size: Formula | None = scope.optional("size")
-        self.min_size: Formula | None = scope.optional("min_size")
-        self.ripens_after: Formula | None = scope.optional("max_wait")
-        self.when: Formula | None = scope.optional("when")
-        self.calendar: Calendar | None = scope.calendar()
+        self.by: Final[Formula | None] = scope.optional("by")
+        self.amount: Final[Formula | None] = scope.optional("amount")
+        self.full_size: Final[Formula | None] = scope.optional("size")
+        self.min_size: Final[Formula | None] = scope.optional("min_size")
+        self.ripens_after: Final[Formula | None] = scope.optional("max_wait")
+        self.when: Final[Formula | None] = scope.optional("when")
+        self.calendar: Final[Calendar | None] = scope.calendar()
 
     def serve(self, activity: Activity) -> None:
         super().serve(activity)
@@ -93,8 +93,7 @@ class Gatherer(Collector):
         ticket.marks = marks
         bucket.add(ticket)
         if self.ripens_after is not None:
-            time = self.kernel.now + self.ripens_after.ticks(token)
-            token.extras().ripening = self.kernel.set_timer(self, time, token)
+            token.extras().ripening = self.kernel.set_timer(self, self.ripens_after.due(token), token)
         self.reconsider(bucket)
 
     def top_up(self, activity: Activity, bucket: Bucket, token: Token, amount: i64) -> bool:
@@ -153,7 +152,7 @@ class Groups(Gatherer):
 class Batches(Gatherer):
     def __init__(self, scope: Scope, rule: Rule, rank: i64) -> None:
         super().__init__(scope, rule, rank)
-        self.filling: dict[int, Bucket] = {}
+        self.filling: Final[dict[int, Bucket]] = {}
         """By the id of the short batch."""
 
     def may_form(self, activity: Activity) -> bool:
@@ -205,9 +204,9 @@ class Batches(Gatherer):
         gathered.append(token)
         self._pack(activity, batch, token)
         # The batch's present wait is counted later, as a whole, and this member wasn't there for the part so far.
-        so_far = Token(0, 0, 0, 0)
+        so_far = Token(0, 0, 0.0, 0)
         activity.spend_for(so_far, batch)
-        token.add_times(so_far, -1)
+        token.add_times(so_far, -1.0)
         return True
 
     def seal(self, token: Token) -> None:

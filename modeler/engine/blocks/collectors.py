@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, final
+from typing import TYPE_CHECKING, Final, final
 
 from mypy_extensions import i64
 
@@ -21,8 +21,8 @@ if TYPE_CHECKING:
 class Bucket(Line):
     def __init__(self, collector: Collector, key: object) -> None:
         super().__init__(collector.rule)
-        self.collector = collector
-        self.key = key
+        self.collector: Final = collector
+        self.key: Final = key
         self.stand_in: Ticket | None = None
         """While it is complete: a twin of its first ticket, in the collector's `complete`."""
         self.amount: i64 = 0
@@ -41,8 +41,8 @@ def bucket_of(token: Token) -> Bucket | None:
 class Collector(Intake):
     def __init__(self, scope: Scope, rule: Rule, rank: i64) -> None:
         super().__init__(scope, rule, rank)
-        self.buckets: dict[object, Bucket] = {}
-        self.complete = Line(rule)
+        self.buckets: Final[dict[object, Bucket]] = {}
+        self.complete: Final = Line(rule)
 
     def is_complete(self, bucket: Bucket) -> bool:
         """The bucket isn't empty."""

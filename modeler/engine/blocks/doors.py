@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, final
+from typing import TYPE_CHECKING, Final, final
 
 from modeler.engine.agenda import Actor, Event
 from modeler.engine.blocks.base import Instant, Station
@@ -20,8 +20,8 @@ if TYPE_CHECKING:
 class EnterZone(Station):
     def __init__(self, scope: Scope) -> None:
         super().__init__(scope)
-        self.zone: Zone = scope.plan.zones[scope.value("zone")]
-        self.whom: Formula | None = scope.optional("for_")
+        self.zone: Final[Zone] = scope.plan.zones[scope.value("zone")]
+        self.whom: Final[Formula | None] = scope.optional("for_")
 
     def arrive(self, token: Token, flow: Flow) -> None:
         if self.whom is not None:
@@ -49,8 +49,8 @@ class Overstay(Actor):
 
     def __init__(self, door: EnterZone, entering: Token) -> None:
         super().__init__(door.name)
-        self.door = door
-        self.call: Call | None = call_of(entering)
+        self.door: Final = door
+        self.call: Final[Call | None] = call_of(entering)
 
     def fire(self, event: Event) -> None:
         token, door = event.token, self.door
@@ -68,8 +68,8 @@ class Overstay(Actor):
 class ExitZone(Instant):
     def __init__(self, scope: Scope) -> None:
         super().__init__(scope)
-        self.zone: Zone = scope.plan.zones[scope.value("zone")]
-        self.whom: Formula | None = scope.optional("for_")
+        self.zone: Final[Zone] = scope.plan.zones[scope.value("zone")]
+        self.whom: Final[Formula | None] = scope.optional("for_")
         self.updates: bool = scope.value("non_member") == "update"
         self.strict: bool = scope.value("non_member") == "error"
 

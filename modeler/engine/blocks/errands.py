@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, final
+from typing import TYPE_CHECKING, Final, final
 
 from modeler.engine.blocks.base import Block
 from modeler.engine.blocks.routes import Flow
@@ -16,9 +16,9 @@ class Errand:
     """`client` is the token that waits for it, if any."""
 
     def __init__(self, kernel: Kernel, client: Token | None) -> None:
-        self.kernel = kernel
-        self.client = client
-        self.helper = Token(0, 0, kernel.now, kernel.label_count)
+        self.kernel: Final = kernel
+        self.client: Final = client
+        self.helper: Final = Token(0, 0, kernel.clock, kernel.label_count)
 
     def run(self, way: Flow) -> None:
         self.helper.extras().errand = self

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, final
+from typing import TYPE_CHECKING, Final, final
 
 from mypy_extensions import i64
 
@@ -22,7 +22,7 @@ class Multiplier(Instant):
 
     def __init__(self, scope: Scope) -> None:
         super().__init__(scope)
-        self.departures: Counter = scope.plan.ledger.counter()
+        self.departures: Final[Counter] = scope.plan.ledger.counter()
 
 
 @final

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, final
+from typing import TYPE_CHECKING, Final, final
 
 from mypy_extensions import i64
 
@@ -22,8 +22,8 @@ if TYPE_CHECKING:
 class Acquire(Station):
     def __init__(self, scope: Scope) -> None:
         super().__init__(scope)
-        self.demand: Demand = scope.demand()
-        self.priority: Formula = scope.label_or_field("priority")
+        self.demand: Final[Demand] = scope.demand()
+        self.priority: Final[Formula] = scope.label_or_field("priority")
 
     def arrive(self, token: Token, flow: Flow) -> None:
         token.priority = self.priority.number(token)
@@ -54,8 +54,8 @@ class Release(Instant):
     def __init__(self, scope: Scope) -> None:
         super().__init__(scope)
         parts = scope.items("resources")
-        self.resources: list[Choice] = [part.choice() for part in parts]
-        self.units: list[Formula | None] = [part.optional("units") for part in parts]
+        self.resources: Final[list[Choice]] = [part.choice() for part in parts]
+        self.units: Final[list[Formula | None]] = [part.optional("units") for part in parts]
 
     def act(self, token: Token) -> None:
         for index, choice in enumerate(self.resources):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, final
+from typing import TYPE_CHECKING, Final, final
 
 from mypy_extensions import i64
 
@@ -22,8 +22,8 @@ if TYPE_CHECKING:
 class Intake(Waiter):
     def __init__(self, scope: Scope, rule: Rule, rank: i64) -> None:
         super().__init__(scope.plan.kernel, scope.element.label, rank)
-        self.rule = rule
-        self.line = Line(rule)
+        self.rule: Final = rule
+        self.line: Final = Line(rule)
         """Those who need only a place, or the gate."""
         self.size: i64 = 0
         self.activity: Activity | None = None
@@ -78,9 +78,11 @@ class Intake(Waiter):
             self.line.refresh()
             ticket = self.first_allowed()
             if ticket is not None:
-                activity.spend(ticket.token)
-                self.unqueue(ticket.token)
-                self.let_in(activity, ticket.token)
+                token = ticket.token
+                activity.spend(token)
+                self.unqueue(token)
+                self.kernel.tickets.retire(ticket)
+                self.let_in(activity, token)
         activity.eased.notify()
 
     def let_in(self, activity: Activity, token: Token) -> None:
@@ -96,8 +98,8 @@ class Intake(Waiter):
 class Gate(Intake):
     def __init__(self, scope: Scope, rule: Rule, rank: i64) -> None:
         super().__init__(scope, rule, rank)
-        self.condition: Formula | None = scope.optional("open")
-        self.calendar: Calendar | None = scope.calendar()
+        self.condition: Final[Formula | None] = scope.optional("open")
+        self.calendar: Final[Calendar | None] = scope.calendar()
 
     def serve(self, activity: Activity) -> None:
         super().serve(activity)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, final
+from typing import TYPE_CHECKING, Final, final
 
 from mypy_extensions import i64
 
@@ -59,7 +59,7 @@ class Join(Collector):
 class FamilyJoin(Join):
     def __init__(self, scope: Scope, rule: Rule, rank: i64) -> None:
         super().__init__(scope, rule, rank)
-        self.first_few: Formula | None = scope.optional("first")
+        self.first_few: Final[Formula | None] = scope.optional("first")
 
     def needed(self, key: object, enough: i64) -> i64:
         return min(key.living, enough) if isinstance(key, Family) else 1
@@ -128,7 +128,7 @@ class FamilyJoin(Join):
 class FlowJoin(Join):
     def __init__(self, scope: Scope, rule: Rule, rank: i64, inlets: i64) -> None:
         super().__init__(scope, rule, rank)
-        self.match: Formula | None = scope.optional("match")
+        self.match: Final[Formula | None] = scope.optional("match")
         self.inlets = inlets
 
     def _key_of(self, token: Token) -> object:

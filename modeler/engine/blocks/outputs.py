@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, final
+from typing import TYPE_CHECKING, Final, final
 
 from modeler.engine.blocks.activity import Activity
 from modeler.engine.blocks.routes import Flow
@@ -34,11 +34,11 @@ def takes(target: Activity, token: Token, flow: Flow) -> bool:
 class Output(Waiter):
     def __init__(self, kernel: Kernel, activity: Activity, alike: bool) -> None:
         super().__init__(kernel, activity.name, OUTPUTS)
-        self.activity = activity
-        self.line = Line(activity.intake.rule)
+        self.activity: Final = activity
+        self.line: Final = Line(activity.intake.rule)
         self.alike = alike
         """Nothing that decides here reads the token, so if the first cannot cross, none can."""
-        self.flows = activity.out.flows()
+        self.flows: Final = activity.out.flows()
         self.way: Flow | None = None
         """For the ticket last offered."""
 

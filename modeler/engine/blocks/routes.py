@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, final
+from typing import TYPE_CHECKING, Final, final
 
 from mypy_extensions import i64
 
@@ -30,7 +30,7 @@ class Flow(Route):
 
     def __init__(self, flow_id: str, target: Block, destination: str, inlet: i64) -> None:
         self.id = flow_id
-        self.target = target
+        self.target: Final = target
         self.destination = destination
         """The name of the block at the end of the whole flow."""
         self.inlet = inlet
@@ -52,7 +52,7 @@ class Flow(Route):
 @final
 class Nowhere(Route):
     def __init__(self, site: Site, outlet: str) -> None:
-        self.site = site
+        self.site: Final = site
         self.outlet = outlet
 
     def pick(self, token: Token) -> Flow:
@@ -61,8 +61,8 @@ class Nowhere(Route):
 
 class Fork(Route):
     def __init__(self, site: Site, options: list[Flow]) -> None:
-        self.site = site
-        self.options = options
+        self.site: Final = site
+        self.options: Final = options
 
     def flows(self) -> list[Flow]:
         return self.options
@@ -72,7 +72,7 @@ class Fork(Route):
 class ByCondition(Fork):
     def __init__(self, site: Site, options: list[Flow]) -> None:
         super().__init__(site, options)
-        self.plain_last = sorted(options, key=lambda flow: flow.when is None)
+        self.plain_last: Final = sorted(options, key=lambda flow: flow.when is None)
 
     def pick(self, token: Token) -> Flow:
         for flow in self.plain_last:
@@ -85,8 +85,8 @@ class ByCondition(Fork):
 class ByChance(Fork):
     def __init__(self, site: Site, options: list[Flow], weights: list[Formula], lottery: Lottery) -> None:
         super().__init__(site, options)
-        self.weights = weights
-        self.lottery = lottery
+        self.weights: Final = weights
+        self.lottery: Final = lottery
 
     def pick(self, token: Token) -> Flow:
         try:
@@ -101,8 +101,8 @@ class ByChance(Fork):
 class ByName(Fork):
     def __init__(self, site: Site, options: list[Flow], name: Formula) -> None:
         super().__init__(site, options)
-        self.name = name
-        self.by_destination: dict[object, Flow] = {flow.destination: flow for flow in reversed(options)}
+        self.name: Final = name
+        self.by_destination: Final[dict[object, Flow]] = {flow.destination: flow for flow in reversed(options)}
 
     def pick(self, token: Token) -> Flow:
         name = self.name.key(token)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, final
+from typing import TYPE_CHECKING, Final, final
 
 from modeler.engine.blocks.errands import Errand
 from modeler.engine.blocks.routes import Flow
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 class Changeover(Errand):
     def __init__(self, activity: Activity, token: Token) -> None:
         super().__init__(activity.kernel, token)
-        self.activity = activity
+        self.activity: Final = activity
 
     def done(self) -> None:
         token = self.client
@@ -39,16 +39,16 @@ class Changeover(Errand):
 @final
 class Setup:
     def __init__(self, by: Formula, way: Flow, previous: Label, latest: list[Variable], per_place: bool) -> None:
-        self.by = by
-        self.way = way
-        self.previous = previous
+        self.by: Final = by
+        self.way: Final = way
+        self.previous: Final = previous
         """The helper's label."""
-        self.latest = latest
+        self.latest: Final = latest
         """What queue rules read as `previous`: the key of the work that last ended."""
         self.per_place = per_place
-        self.idle_places: list[object] = []
+        self.idle_places: Final[list[object]] = []
         """The keys of the places that have been used and are not in use, longest idle first."""
-        self.busy_places: dict[int, object] = {}
+        self.busy_places: Final[dict[int, object]] = {}
 
     def announce(self, token: Token) -> None:
         """Before its request, so that a unit that is already set up for it is preferred."""
@@ -90,7 +90,7 @@ class Setup:
         errand = token.extras().errand
         assert errand is not None
         helper = errand.helper
-        receiver.add_times(helper, 1)
+        receiver.add_times(helper, 1.0)
         if helper.state != MOVING and helper.block is not None:
             helper.block.spend_for(receiver, helper)
 

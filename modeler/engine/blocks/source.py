@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, final
+from typing import TYPE_CHECKING, Final, final
 
 from mypy_extensions import i64
 
@@ -22,16 +22,16 @@ if TYPE_CHECKING:
 class Source(Instant):
     def __init__(self, scope: Scope, arrivals: Arrivals, stops_at: i64) -> None:
         super().__init__(scope)
-        self.arrivals = arrivals
+        self.arrivals: Final = arrivals
         self.stops_at = stops_at
         self.closed = isinstance(arrivals, Population)
         """A case that finishes is replaced."""
         self.counted: bool = scope.value("counted")
         self.priority = float(scope.value("priority"))
-        self.priority_label: Label | None = scope.plan.label("priority") if self.priority else None
-        self.labels: list[Assignment] = scope.assignments("labels")
-        self.quantity: Formula = scope.formula("quantity")
-        self.limit: Formula | None = scope.optional("limit")
+        self.priority_label: Final[Label | None] = scope.plan.label("priority") if self.priority else None
+        self.labels: Final[list[Assignment]] = scope.assignments("labels")
+        self.quantity: Final[Formula] = scope.formula("quantity")
+        self.limit: Final[Formula | None] = scope.optional("limit")
         self.allowed: i64 = ENDLESS
         """How many more the limit allows."""
         self.unmade: i64 = 0

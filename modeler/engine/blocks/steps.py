@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, final
+from typing import TYPE_CHECKING, Final, final
 
 from modeler.engine.blocks.base import Instant, Station
 from modeler.engine.kin import case_opened, unload
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 class Assign(Instant):
     def __init__(self, scope: Scope) -> None:
         super().__init__(scope)
-        self.assignments: list[Assignment] = scope.assignments("set")
+        self.assignments: Final[list[Assignment]] = scope.assignments("set")
 
     def act(self, token: Token) -> None:
         for assignment in self.assignments:
@@ -29,8 +29,8 @@ class Assign(Instant):
 class Record(Instant):
     def __init__(self, scope: Scope) -> None:
         super().__init__(scope)
-        self.values: list[Formula] = [scope.formula("tallies", name) for name in scope.value("tallies")]
-        self.figures: list[Figure] = [scope.plan.tally(name) for name in scope.value("tallies")]
+        self.values: Final[list[Formula]] = [scope.formula("tallies", name) for name in scope.value("tallies")]
+        self.figures: Final[list[Figure]] = [scope.plan.tally(name) for name in scope.value("tallies")]
 
     def act(self, token: Token) -> None:
         for index, value in enumerate(self.values):
@@ -41,7 +41,7 @@ class Record(Instant):
 class Withdraw(Instant):
     def __init__(self, scope: Scope) -> None:
         super().__init__(scope)
-        self.whom: Formula | None = scope.optional("for_")
+        self.whom: Final[Formula | None] = scope.optional("for_")
 
     def act(self, token: Token) -> None:
         if self.whom is not None:
@@ -55,14 +55,14 @@ class Withdraw(Instant):
 class Sink(Instant):
     def __init__(self, scope: Scope) -> None:
         super().__init__(scope)
-        self.cycle_time: Figure = scope.time_figure()
+        self.cycle_time: Final[Figure] = scope.time_figure()
 
     def act(self, token: Token) -> None:
         if token.holdings is not None or token.memberships is not None:
             self._warn(token)
         kin = token.kin()
         if kin is None or not kin.is_batch:
-            self.cycle_time.observe_time(token, self.kernel.now - case_opened(token))
+            self.cycle_time.observe(token, self.kernel.clock - case_opened(token))
         if kin is None or kin.members is None:
             self.cases.end(token, "end")
             return

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, final
+from typing import TYPE_CHECKING, Final, final
 
 from mypy_extensions import i64
 
@@ -21,15 +21,15 @@ class Call:
     """Lasts while any token, or a call made from it, is inside."""
 
     def __init__(self, caller: Subprocess, outer: Call | None) -> None:
-        self.caller = caller
-        self.outer = outer
+        self.caller: Final = caller
+        self.outer: Final = outer
         self.inside: i64 = 0
-        self.opened: i64 = 0
+        self.opened: float = 0.0
 
     def gain(self) -> None:
         self.inside += 1
         if self.inside == 1:
-            self.opened = self.caller.kernel.now
+            self.opened = self.caller.kernel.clock
             self.caller.passage.enter(self.opened)
             if self.outer is not None:
                 self.outer.gain()
@@ -37,7 +37,7 @@ class Call:
     def lose(self) -> None:
         self.inside -= 1
         if not self.inside:
-            now = self.caller.kernel.now
+            now = self.caller.kernel.clock
             self.caller.passage.leave(now, now - self.opened)
             if self.outer is not None:
                 self.outer.lose()
@@ -62,7 +62,7 @@ def move_to_call(token: Token, call: Call | None) -> None:
 class Subprocess(Block):
     def __init__(self, scope: Scope) -> None:
         super().__init__(scope)
-        self.passage: Passage = scope.passage()
+        self.passage: Final[Passage] = scope.passage()
         self.start: Route = Nowhere(self.site, "out")
 
     def arrive(self, token: Token, flow: Flow) -> None:

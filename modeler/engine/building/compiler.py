@@ -212,7 +212,7 @@ class Compiler:
         if function in ("stock", "on_order"):
             return plan.stock(name) if function == "stock" else plan.on_order(name)
         if not isinstance(element, _WITH_CONTENT) or (function == "waiting" and isinstance(element, blocks.Subprocess)):
-            return Level(1.0, 0)
+            return Level(1.0, 0.0)
         if function == "waiting" and isinstance(element, Zone | Resource):
             return plan.requests(name).content
         if function == "waiting" and isinstance(element, blocks.Activity):

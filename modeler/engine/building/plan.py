@@ -50,7 +50,7 @@ class Plan:
         self._made: dict[tuple[str, str], Any] = {}
         self.labels: dict[str, Label] = {}
         self.breakdowns = [Breakdown(self.label(name), Site(path=("statistics_by",))) for name in model.statistics_by]
-        self.cases = Cases(self.kernel, self.ledger, self.breakdowns)
+        self.cases = Cases(self.kernel, self.ledger, self.breakdowns, self.survey.can_be_inactive)
         self.variables = {
             name: Variable(name, self.kernel, self.ledger.level(), from_literal(value))
             for name, value in model.variables.items()
@@ -111,7 +111,7 @@ class Plan:
 
     def previous(self, name: str) -> Variable:
         """The key that an activity, or a resource, was last set up for."""
-        return self._once("previous", name, lambda: Variable("previous", self.kernel, Level(1.0, 0), ""))
+        return self._once("previous", name, lambda: Variable("previous", self.kernel, Level(1.0, 0.0), ""))
 
     def memory(self, name: str) -> Memory:
         # No label's name can hold a bracket, so the hidden one clashes with none.

@@ -98,7 +98,7 @@ class Scope:
             special[PREVIOUS] = self.plan.previous(self.element.name)
         sites = (self.site("queue", *[index] * (len(rule.keys) > 1)) for index in range(len(rule.keys)))
         keys = [Compiler(self.plan, next(sites), special).formula(key.tree, key.text) for key in rule.keys]
-        return Rule(keys, [key.descending for key in rule.keys], rule.last_first)
+        return Rule(self.plan.kernel.tickets, keys, [key.descending for key in rule.keys], rule.last_first)
 
     def calendar(self) -> Calendar | None:
         name = self.value("schedule")

@@ -80,8 +80,7 @@ def make_zone(scope: Scope, place: int) -> Zone:
         stride += 1 + len(subset.values)
     constraints = [_constraint(part, subsets[part.value("subset")], stride) for part in scope.items("constraints")]
     custom, max_content = _custom_check(scope, constraints), scope.optional("max_content")
-    content = scope.passage().content
-    admission = Admission(scope.rule(), scope.value("enforce_order"), content, max_content, constraints, custom)
+    admission = Admission(scope.rule(), scope.value("enforce_order"), max_content, constraints, custom)
     zone = Zone(scope, ZONES + place, list(subsets.values()), stride, admission)
     admission.rule.watch(zone)
     for formula in (max_content, custom and custom.formula, *(constraint.formula for constraint in constraints)):

@@ -7,7 +7,8 @@ from modeler.expressions.catalogue import CUSTOM_CHECK_NAMES, FUNCTIONS, PREVIOU
 from modeler.expressions.parser import parse
 from modeler.expressions.tree import Call, Member, Name, Number, Tree
 from modeler.model.blocks import Activity, Assign, Cancel, ExitZone, Source, Withdraw
-from modeler.model.elements import Request
+from modeler.model.elements import Element, Request
+from modeler.model.resources import Resource
 from modeler.model.snapshot import Snapshot
 
 _NUMERIC_PROPERTIES = ("id", "case", "created", "age")
@@ -40,8 +41,15 @@ class Survey:
             if isinstance(block, ExitZone) and (block.for_ is not None or block.non_member == "update")
         }
         """Zones in which room can be made though no member moves."""
+        self.can_be_inactive = bool(model.schedules) or any(map(self._may_count_inactive, model.elements()))
         self.told_apart = set(self._told_apart())
         """Resources for which it matters which unit is which."""
+
+    def _may_count_inactive(self, element: Element) -> bool:
+        if isinstance(element, Resource):
+            pools = (element.own_units, *(allocation.units for allocation in element.allocations))
+            return not all(isinstance(units, int | float) and units >= 1 for units in pools)
+        return isinstance(element, Activity) and element.wait_as == "inactive"
 
     def _variables(self) -> Iterator[tuple[str, Iterable[Any]]]:
         return ((name, [value]) for name, value in self.model.variables.items())

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from typing import TYPE_CHECKING, final
+from typing import TYPE_CHECKING, Final, final
 
 from librt.vecs import vec
 from mypy_extensions import i64
@@ -23,12 +23,12 @@ class Draw(Node):
     """Has up to three parameters; those that it lacks repeat the last."""
 
     def __init__(self, name: str, stream: Stream, parameters: list[Node]) -> None:
-        self.name = name
-        self.stream = stream
+        self.name: Final = name
+        self.stream: Final = stream
         self.count = len(parameters)
-        self.first = parameters[0]
-        self.second = parameters[min(1, self.count - 1)]
-        self.third = parameters[-1]
+        self.first: Final = parameters[0]
+        self.second: Final = parameters[min(1, self.count - 1)]
+        self.third: Final = parameters[-1]
 
     def fault(self, rule: str, *parameters: float) -> Fault:
         return Fault(f"{self.name}({', '.join([spell_number(number) for number in parameters])}): {rule}.")
@@ -45,10 +45,17 @@ class Uniform(Draw):
 
 @final
 class WholeUniform(Draw):
+    def __init__(self, name: str, stream: Stream, parameters: list[Node]) -> None:
+        super().__init__(name, stream, parameters)
+        self.low = self.high = 0.0
+        """As last tested."""
+
     def number(self, token: Token) -> float:
         low, high = self.first.number(token), self.second.number(token)
-        if not -1e15 < low <= high < 1e15 or float(i64(low)) != low or float(i64(high)) != high:
-            raise self.fault("both must be whole numbers, the smaller first", low, high)
+        if low != self.low or high != self.high:
+            if not -1e15 < low <= high < 1e15 or low % 1.0 or high % 1.0:
+                raise self.fault("both must be whole numbers, the smaller first", low, high)
+            self.low, self.high = low, high
         return low + float(i64((high - low + 1.0) * self.stream.next()))
 
 
@@ -183,8 +190,8 @@ class Lottery:
     """Draws one of several places by their weights."""
 
     def __init__(self, stream: Stream, count: i64) -> None:
-        self.stream = stream
-        self.bounds = vec[float]([0.0] * count)
+        self.stream: Final = stream
+        self.bounds: Final = vec[float]([0.0] * count)
 
     def weigh(self, place: i64, weight: float) -> None:
         """Each place in turn, before each draw."""
@@ -207,9 +214,9 @@ class Lottery:
 @final
 class Discrete(Choice):
     def __init__(self, stream: Stream, arguments: list[Node]) -> None:
-        self.values = arguments[::2]
-        self.weights = arguments[1::2]
-        self.lottery = Lottery(stream, len(self.weights))
+        self.values: Final = arguments[::2]
+        self.weights: Final = arguments[1::2]
+        self.lottery: Final = Lottery(stream, len(self.weights))
 
     def choose(self, token: Token) -> Node:
         for place, weight in enumerate(self.weights):
@@ -220,8 +227,8 @@ class Discrete(Choice):
 @final
 class Series(Choice):
     def __init__(self, kernel: Kernel, values: list[Node]) -> None:
-        self.kernel = kernel
-        self.values = values
+        self.kernel: Final = kernel
+        self.values: Final = values
         self.turn: i64 = 0
 
     def choose(self, token: Token) -> Node:
@@ -234,9 +241,9 @@ class Series(Choice):
 @final
 class Empirical(Node):
     def __init__(self, stream: Stream, table: Table, column: Node) -> None:
-        self.stream = stream
-        self.table = table
-        self.column = column
+        self.stream: Final = stream
+        self.table: Final = table
+        self.column: Final = column
 
     def value(self, token: Token) -> object:
         values = self.table.values_of(self.column.value(token))

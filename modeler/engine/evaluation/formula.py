@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, final
+from typing import TYPE_CHECKING, Final, final
 
 from mypy_extensions import i64
 
@@ -21,13 +21,15 @@ if TYPE_CHECKING:
 @final
 class Formula:
     def __init__(self, kernel: Kernel, site: Site, root: Node, numeric: bool) -> None:
-        self.kernel = kernel
-        self.site = site
-        self.root = root
+        self.kernel: Final = kernel
+        self.site: Final = site
+        self.root: Final = root
         self.numeric = numeric
         """It always gives a number."""
         self.fixed = isinstance(root, Number) and abs(root.constant) < TOO_LARGE
-        self.constant = root.constant if isinstance(root, Number) else 0.0
+        self.constant: Final = root.constant if isinstance(root, Number) else 0.0
+        is_count = self.fixed and 0.0 <= self.constant < 1e15 and not self.constant % 1.0
+        self.fixed_count: i64 = i64(self.constant) if is_count else -1
         self.signals: list[Signal] = []
         """What it reads that can change."""
         self.live = False
@@ -43,8 +45,9 @@ class Formula:
         return self.site.error(cause, token.id)
 
     def number(self, token: Token) -> float:
-        if self.fixed:
-            return self.constant
+        return self.constant if self.fixed else self._evaluate(token)
+
+    def _evaluate(self, token: Token) -> float:
         try:
             number = self.root.number(token)
         except Fault as fault:
@@ -81,10 +84,14 @@ class Formula:
         """A length of time, which is safe to add to the clock."""
         number = self.number(token)
         ticks = number * self.kernel.ticks_per_unit
-        if not 0.0 <= ticks <= LARGEST - float(self.kernel.now):
+        if not 0.0 <= ticks <= LARGEST - self.kernel.clock:
             cause = "a negative time" if ticks < 0.0 else "a time past the range of the clock"
             raise self.error(f"It gives {spell_number(number)}, {cause}.", token)
         return i64(ticks + 0.5)
+
+    def due(self, token: Token) -> i64:
+        """The time that is this long from now."""
+        return self.kernel.now + self.ticks(token)
 
     def signed_amount(self, token: Token) -> i64:
         number = self.number(token)
@@ -103,6 +110,9 @@ class Formula:
         return whole(max(-LARGEST, min(LARGEST, self.number(token) * MILLIONTHS)))
 
     def count(self, token: Token) -> i64:
+        return self.fixed_count if self.fixed_count >= 0 else self._count(token)
+
+    def _count(self, token: Token) -> i64:
         number = self.number(token)
         count = whole(max(-1.0, min(number, 4e18)))
         if count < 0 or (number < 4e18 and abs(number - float(count)) > 1e-9):
@@ -111,14 +121,14 @@ class Formula:
 
     def most(self, token: Token) -> i64:
         """How many fit under a limit that need not be whole."""
-        return i64(max(0.0, min(self.number(token) + 1e-9, 4e18)))
+        return self.fixed_count if self.fixed_count >= 0 else i64(max(0.0, min(self.number(token) + 1e-9, 4e18)))
 
 
 @final
 class Assignment:
     def __init__(self, name: Name, formula: Formula) -> None:
-        self.name = name
-        self.formula = formula
+        self.name: Final = name
+        self.formula: Final = formula
 
     def apply(self, token: Token) -> None:
         formula = self.formula

@@ -70,8 +70,8 @@ OF_VALUES: Final[dict[str, Callable[[list[object]], object]]] = {
 @final
 class OfValues(Node):
     def __init__(self, name: str, arguments: list[Node]) -> None:
-        self.function = OF_VALUES[name]
-        self.arguments = arguments
+        self.function: Final = OF_VALUES[name]
+        self.arguments: Final = arguments
 
     def value(self, token: Token) -> object:
         return self.function([argument.value(token) for argument in self.arguments])
@@ -80,8 +80,8 @@ class OfValues(Node):
 @final
 class SumOver(Node):
     def __init__(self, tokens: Node, each: Node) -> None:
-        self.tokens = tokens
-        self.each = each
+        self.tokens: Final = tokens
+        self.each: Final = each
 
     def number(self, token: Token) -> float:
         return _total([self.each.number(as_token(item)) for item in as_items(self.tokens.value(token)).values()])
@@ -90,8 +90,8 @@ class SumOver(Node):
 @final
 class Filter(Node):
     def __init__(self, tokens: Node, test: Node) -> None:
-        self.tokens = tokens
-        self.test = test
+        self.tokens: Final = tokens
+        self.test: Final = test
 
     def value(self, token: Token) -> object:
         items = as_items(self.tokens.value(token)).values()
@@ -101,12 +101,12 @@ class Filter(Node):
 @final
 class Log(Node):
     def __init__(self, kernel: Kernel, text: Node) -> None:
-        self.kernel = kernel
-        self.text = text
+        self.kernel: Final = kernel
+        self.text: Final = text
 
     def number(self, token: Token) -> float:
         if not self.kernel.inspecting:
-            self.kernel.console.append((self.kernel.in_units(self.kernel.now), spell(self.text.value(token))[:1000]))
+            self.kernel.console.append((self.kernel.in_units(self.kernel.clock), spell(self.text.value(token))[:1000]))
         return 1.0
 
 
@@ -118,13 +118,13 @@ class Clock(Node):
     """`since_monday` is how far into its week time 0 lies."""
 
     def __init__(self, kernel: Kernel, reading: str, since_monday: i64) -> None:
-        self.kernel = kernel
+        self.kernel: Final = kernel
         self.reading: i64 = CLOCK_READINGS.index(reading)
         self.since_monday = since_monday
 
     def number(self, token: Token) -> float:
         if self.reading == 0:
-            return self.kernel.in_units(self.kernel.now)
+            return self.kernel.in_units(self.kernel.clock)
         time = self.kernel.now + self.since_monday
         return float(time % DAY // (DAY // 24) if self.reading == 1 else time // DAY % 7 + 1)
 
@@ -132,7 +132,7 @@ class Clock(Node):
 @final
 class LevelNow(Node):
     def __init__(self, level: Level) -> None:
-        self.level = level
+        self.level: Final = level
 
     def number(self, token: Token) -> float:
         return self.level.value()
@@ -141,7 +141,7 @@ class LevelNow(Node):
 @final
 class Available(Node):
     def __init__(self, pools: list[Pool]) -> None:
-        self.pools = pools
+        self.pools: Final = pools
 
     def number(self, token: Token) -> float:
         free = 0.0
@@ -153,7 +153,7 @@ class Available(Node):
 @final
 class IsOpen(Node):
     def __init__(self, calendar: Calendar) -> None:
-        self.calendar = calendar
+        self.calendar: Final = calendar
 
     def number(self, token: Token) -> float:
         return 1.0 if self.calendar.is_open else 0.0
@@ -165,7 +165,7 @@ class Roster(Node):
 
     def __init__(self) -> None:
         self.wanted = False
-        self.tokens: dict[int, Token] = {}
+        self.tokens: Final[dict[int, Token]] = {}
 
     def add(self, token: Token) -> None:
         if self.wanted:
@@ -182,7 +182,7 @@ class Roster(Node):
 @final
 class Found(Node):
     def __init__(self, find: Callable[[], list[object]]) -> None:
-        self.find = find
+        self.find: Final = find
 
     def value(self, token: Token) -> object:
         return items_of(self.find())
@@ -191,11 +191,11 @@ class Found(Node):
 @final
 class Table:
     def __init__(self, name: str, headings: list[str], rows: list[list[object]]) -> None:
-        self.name = name
-        self.headings = headings
-        self.rows = rows
-        self.by_first_cell = {row[0]: row for row in reversed(rows) if row}
-        self.filled: dict[int, list[object]] = {}
+        self.name: Final = name
+        self.headings: Final = headings
+        self.rows: Final = rows
+        self.by_first_cell: Final = {row[0]: row for row in reversed(rows) if row}
+        self.filled: Final[dict[int, list[object]]] = {}
 
     def column(self, column: object) -> int:
         if isinstance(column, str) and column in self.headings:
@@ -219,9 +219,9 @@ class Table:
 @final
 class Lookup(Node):
     def __init__(self, table: Table, row: Node, column: Node) -> None:
-        self.table = table
-        self.row = row
-        self.column = column
+        self.table: Final = table
+        self.row: Final = row
+        self.column: Final = column
 
     def value(self, token: Token) -> object:
         table, key = self.table, as_key(self.row.value(token))

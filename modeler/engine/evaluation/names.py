@@ -28,7 +28,7 @@ class Name(Node):
     """Something that can be assigned."""
 
     def __init__(self, name: str) -> None:
-        self.name = name
+        self.name: Final = name
 
     def set_number(self, token: Token, number: float) -> None:
         raise NotImplementedError
@@ -43,8 +43,8 @@ class Label(Name):
         super().__init__(name)
         self.slot = slot
         self.zero_until_set = zero_until_set
-        self.texts: list[str] = []
-        self.codes: dict[str, float] = {}
+        self.texts: Final[list[str]] = []
+        self.codes: Final[dict[str, float]] = {}
 
     def number(self, token: Token) -> float:
         number = token.labels[self.slot]
@@ -91,8 +91,8 @@ class Label(Name):
 class Variable(Name):
     def __init__(self, name: str, kernel: Kernel, level: Level, value: object) -> None:
         super().__init__(name)
-        self.kernel = kernel
-        self.level = level
+        self.kernel: Final = kernel
+        self.level: Final = level
         self.thing = None if isinstance(value, float) else value
         """Its value while that is not a number."""
         level.start_at(value if isinstance(value, float) else 0.0)
@@ -105,7 +105,7 @@ class Variable(Name):
 
     def set_number(self, token: Token, number: float) -> None:
         self.thing = None
-        self.level.set(self.kernel.now, number)
+        self.level.set(self.kernel.clock, number)
 
     def set(self, token: Token, value: object) -> None:
         if isinstance(value, float):
@@ -126,8 +126,8 @@ class OfOther(Node):
     """A label or property of the token that `owner` gives."""
 
     def __init__(self, owner: Node, member: Node) -> None:
-        self.owner = owner
-        self.member = member
+        self.owner: Final = owner
+        self.member: Final = member
 
     def number(self, token: Token) -> float:
         return self.member.number(as_token(self.owner.value(token)))
@@ -142,13 +142,13 @@ NUMERIC_PROPERTIES: Final = ("id", "case", "created", "age")
 @final
 class NumericProperty(Node):
     def __init__(self, kernel: Kernel, name: str) -> None:
-        self.kernel = kernel
+        self.kernel: Final = kernel
         self.which: i64 = NUMERIC_PROPERTIES.index(name)
 
     def number(self, token: Token) -> float:
         if self.which <= 1:
             return float(token.id if self.which == 0 else token.case)
-        return self.kernel.in_units(token.created if self.which == 2 else self.kernel.now - token.created)
+        return self.kernel.in_units(token.created if self.which == 2 else self.kernel.clock - token.created)
 
 
 @final

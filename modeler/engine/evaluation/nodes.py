@@ -37,7 +37,7 @@ class Thing(Node):
     """A constant that is not a number."""
 
     def __init__(self, constant: object) -> None:
-        self.constant = constant
+        self.constant: Final = constant
 
     def value(self, token: Token) -> object:
         return self.constant
@@ -50,8 +50,8 @@ ARITHMETIC: Final = ("+", "-", "*", "/", "%", "^", "min", "max", "round")
 class Arithmetic(Node):
     def __init__(self, operator: str, left: Node, right: Node) -> None:
         self.operator: i64 = ARITHMETIC.index(operator)
-        self.left = left
-        self.right = right
+        self.left: Final = left
+        self.right: Final = right
 
     def number(self, token: Token) -> float:
         left, right, operator = self.left.number(token), self.right.number(token), self.operator
@@ -97,7 +97,7 @@ UNARY: Final = ("negate", "not", "abs", "round", "floor", "ceil", "sqrt", "exp",
 class Unary(Node):
     def __init__(self, operator: str, operand: Node) -> None:
         self.operator: i64 = UNARY.index(operator)
-        self.operand = operand
+        self.operand: Final = operand
 
     def number(self, token: Token) -> float:
         x, operator = self.operand.number(token), self.operator
@@ -128,8 +128,8 @@ class Comparison(Node):
         self.if_less = 1.0 if operator in ("<", "<=", "!=") else 0.0
         self.if_equal = 1.0 if operator in ("<=", "=", ">=") else 0.0
         self.if_greater = 1.0 if operator in (">", ">=", "!=") else 0.0
-        self.left = left
-        self.right = right
+        self.left: Final = left
+        self.right: Final = right
         self.numeric = numeric
 
     def number(self, token: Token) -> float:
@@ -153,8 +153,8 @@ class Among(Node):
     """`x IN (a, b)`. A list among the choices stands for its items."""
 
     def __init__(self, item: Node, choices: list[Node]) -> None:
-        self.item = item
-        self.choices = choices
+        self.item: Final = item
+        self.choices: Final = choices
 
     def number(self, token: Token) -> float:
         item = self.item.value(token)
@@ -171,8 +171,8 @@ class Logic(Node):
 
     def __init__(self, decisive: bool, left: Node, right: Node) -> None:
         self.decisive = decisive
-        self.left = left
-        self.right = right
+        self.left: Final = left
+        self.right: Final = right
 
     def number(self, token: Token) -> float:
         truth = self.left.number(token) != 0.0
@@ -197,9 +197,9 @@ class Choice(Node):
 @final
 class If(Choice):
     def __init__(self, condition: Node, then: Node, otherwise: Node) -> None:
-        self.condition = condition
-        self.then = then
-        self.otherwise = otherwise
+        self.condition: Final = condition
+        self.then: Final = then
+        self.otherwise: Final = otherwise
 
     def choose(self, token: Token) -> Node:
         return self.then if self.condition.number(token) != 0.0 else self.otherwise
@@ -210,7 +210,7 @@ class FalseIfMissing(Node):
     """A test in a subset's criteria, which a token that lacks the label simply fails."""
 
     def __init__(self, test: Node) -> None:
-        self.test = test
+        self.test: Final = test
 
     def number(self, token: Token) -> float:
         try:

@@ -21,7 +21,7 @@ class Stream:
     """Blocks start small and grow, so that a large model with a short run draws little in vain."""
 
     def __init__(self, kernel: Kernel, identity: str, method: str) -> None:
-        self.kernel = kernel
+        self.kernel: Final = kernel
         self.identity = identity
         self.method = method
         """Of `numpy.random.Generator`."""

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import final
+from typing import Final, final
 
 from mypy_extensions import i64
 
@@ -18,7 +18,7 @@ class Items:
     def __init__(self, storage: list[object], size: i64, depth: i64, weight: i64) -> None:
         if weight > MAX_ITEMS or depth > MAX_LIST_DEPTH:
             raise Fault(f"A list may hold {MAX_ITEMS:,} items, and lists may nest {MAX_LIST_DEPTH} deep.")
-        self.storage = storage
+        self.storage: Final = storage
         self.size = size
         self.depth = depth
         self.weight = weight

@@ -15,7 +15,7 @@ _SHORT_LINE: Final = 16
 
 class Line:
     def __init__(self, rule: Rule) -> None:
-        self.rule = rule
+        self.rule: Final = rule
         self.first: Ticket | None = None
         self.last: Ticket | None = None
         self.size: i64 = 0

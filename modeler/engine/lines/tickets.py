@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Final, final
 from librt.vecs import vec
 from mypy_extensions import i64, mypyc_attr
 
-from modeler.engine.tokens import Token
+from modeler.engine.tokens import NOBODY, Token
 
 if TYPE_CHECKING:
     from modeler.engine.evaluation.formula import Formula
@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from modeler.engine.waiters import Waiter
 
 _NO_MARKS: Final = vec[i64]()
+_MOST_SPARE: Final = 256
 
 
 @final
@@ -22,8 +23,8 @@ class Keys:
     """The sort keys after the first, and the first too if it may be text. Numbers come before texts."""
 
     def __init__(self, values: list[object], descending: list[bool]) -> None:
-        self.values = values
-        self.descending = descending
+        self.values: Final = values
+        self.descending: Final = descending
 
     def compare(self, other: Keys) -> i64:
         for index, mine in enumerate(self.values):
@@ -103,21 +104,58 @@ class Ticket:
 
 
 @final
+class Tickets:
+    """Keeps some that are done with, since using one again costs a fraction of making one."""
+
+    def __init__(self) -> None:
+        self.spare: Ticket | None = None
+        self.count: i64 = 0
+
+    def issue(self, token: Token, rank: float, serial: i64) -> Ticket:
+        ticket = self.spare
+        if ticket is None:
+            return Ticket(token, rank, serial)
+        self.spare = ticket.next
+        self.count -= 1
+        ticket.next = None
+        ticket.token = token
+        ticket.rank = rank
+        ticket.serial = serial
+        ticket.key = 0.0
+        ticket.need = ticket.other_need = 0
+        ticket.interrupted = ticket.overdue = False
+        return ticket
+
+    def retire(self, ticket: Ticket) -> None:
+        """It is in no line, has no sibling, and nobody will read it again."""
+        if self.count < _MOST_SPARE and ticket.keys is None:
+            ticket.token = NOBODY
+            ticket.next = self.spare
+            self.spare = ticket
+            self.count += 1
+
+    def clear(self) -> None:
+        while self.spare is not None:
+            self.issue(NOBODY, 0.0, 0)
+
+
+@final
 class Rule:
-    def __init__(self, keys: list[Formula], descending: list[bool], last_first: bool) -> None:
-        self.formulas = keys
+    def __init__(self, tickets: Tickets, keys: list[Formula], descending: list[bool], last_first: bool) -> None:
+        self.tickets: Final = tickets
+        self.formulas: Final = keys
         self.keyed = bool(keys)
         self.live = any(key.live for key in keys)
         """Its keys are evaluated at each test."""
         self.direction: i64 = -1 if last_first else 1
         leads = self.keyed and keys[0].numeric
-        self.leading = keys[0] if leads else None
+        self.leading: Final = keys[0] if leads else None
         self.leading_sign = -1.0 if leads and descending[0] else 1.0
-        self.others = keys[1:] if leads else keys
-        self.descending = descending[1:] if leads else descending
+        self.others: Final = keys[1:] if leads else keys
+        self.descending: Final = descending[1:] if leads else descending
 
     def issue(self, token: Token, priority: float, serial: i64) -> Ticket:
-        ticket = Ticket(token, -priority, serial * self.direction)
+        ticket = self.tickets.issue(token, -priority, serial * self.direction)
         if self.keyed:
             self.evaluate(ticket)
         return ticket
@@ -134,4 +172,5 @@ class Rule:
             key.watch(waiter)
 
 
-FIFO: Final = Rule([], [], False)
+def first_in_first_out(tickets: Tickets) -> Rule:
+    return Rule(tickets, [], [], False)

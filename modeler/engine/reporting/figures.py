@@ -17,7 +17,7 @@ from modeler.engine.supplies.pools import Pool
 from modeler.engine.zones.subsets import Part, Subset
 from modeler.model.resources import Material, Resource
 
-Derived = Callable[[int], float | None]
+Derived = Callable[[float], float | None]
 """A figure that is worked out from others, at a time in ticks."""
 Leaf = Counter | Level | Tally | Derived
 Figures = dict[str, Any]
@@ -75,7 +75,7 @@ def _block(block: Block) -> Figures:
         stays = Tally(1.0)
         stays.zeros = int(block.visits.total)
         output = block.departures if isinstance(block, Multiplier) else block.visits
-        figures = {"input": block.visits, "output": output, "content": Level(1.0, 0), "staytime": stays}
+        figures = {"input": block.visits, "output": output, "content": Level(1.0, 0.0), "staytime": stays}
         return figures | ({"cycle_time": block.cycle_time.tally} if isinstance(block, Sink) else {})
     assert isinstance(block, Station | Subprocess)
     waits = {"waiting": block.waiting, "wait": block.wait.tally} if isinstance(block, Activity) else {}
@@ -121,13 +121,13 @@ def _resource(plan: Plan, resource: Resource) -> Figures:
 
 
 def _use(plan: Plan, resource: Resource, pools: list[Pool]) -> Figures:
-    def unit_ticks(level: str, now: int) -> float:
+    def unit_ticks(level: str, now: float) -> float:
         return sum((pool.usage.content if level == "busy" else getattr(pool, level)).integral(now) for pool in pools)
 
     def share(level: str, *of: str) -> Derived:
         return lambda now: unit_ticks(level, now) / whole if (whole := sum(unit_ticks(x, now) for x in of)) else None
 
-    def cost(now: int) -> float:
+    def cost(now: float) -> float:
         uses = sum(pool.uses.total for pool in pools)
         return unit_ticks("busy", now) * pools[0].cost_per_tick + uses * resource.cost_per_use
 

@@ -62,7 +62,7 @@ def _reason(moment: Moment, token: Token) -> Wait | None:
 def _suspended(moment: Moment, token: Token, wait: Wait) -> Wait:
     if not token.is_interrupted():
         return wait
-    left = moment.plan.kernel.in_units(token.extras().work_left)
+    left = moment.plan.kernel.in_units(float(token.extras().work_left))
     cause = f"suspended with {spell_number(round(left, 4))} {moment.plan.model.time_unit} of work left; {wait.cause}"
     return replace(wait, cause=cause, figures={**wait.figures, "work_left": left}, suspended=True)
 

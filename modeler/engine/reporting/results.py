@@ -27,7 +27,7 @@ class Results(msgspec.Struct, frozen=True):
     """In the shape of `statistics`."""
 
 
-def read(figures: Any, start: int, now: int) -> Any:
+def read(figures: Any, start: float, now: float) -> Any:
     """The values of a tree of figures, or of one leaf, for the stretch from `start` to `now` in ticks."""
     if isinstance(figures, dict):
         return {name: read(figure, start, now) for name, figure in figures.items()}

@@ -55,10 +55,10 @@ def labels_of(plan: Plan, token: Token) -> dict[str, str]:
 
 def times_of(plan: Plan, token: Token) -> dict[str, float]:
     """Up to the latest activation."""
-    total, carrier = Token(0, 0, 0, 0), token
-    total.add_times(token, 1)
+    total, carrier = Token(0, 0, 0.0, 0), token
+    total.add_times(token, 1.0)
     while (kin := carrier.kin()) and kin.carrier:
-        total.add_times(carrier := kin.carrier, 1)
+        total.add_times(carrier := kin.carrier, 1.0)
     if carrier.block and carrier.state < MOVING:
         carrier.block.spend_for(total, carrier)
     return {
@@ -99,7 +99,7 @@ def report_activation(plan: Plan, activation: Activation) -> ActivationReport:
     owner = activation.actor if isinstance(activation, Event) else token and token.block
     is_active = activation.slot >= 0
     return ActivationReport(
-        time=plan.kernel.in_units(activation.time) if is_active else None,
+        time=plan.kernel.in_units(float(activation.time)) if is_active else None,
         type=TYPE_NAMES[activation.order >> TYPE_SHIFT if is_active else WORK],
         element=owner.name if owner else "",
         token=(token and token.id) or None,

@@ -137,6 +137,6 @@ class Moment:
             return Wait(
                 kind, f"{what}, and {calendar.name} never opens again", (*elements, calendar.name), up_to_holders=True
             )
-        time = self.plan.kernel.in_units(opens)
+        time = self.plan.kernel.in_units(float(opens))
         cause = f"{what} until {calendar.name} opens, at {spell_number(round(time, 4))}"
         return Wait(kind, cause, (*elements, calendar.name), {"opens": time}, up_to_time=True)

@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, final
-
-from mypy_extensions import i64
+from typing import TYPE_CHECKING, Final, final
 
 from modeler.engine.evaluation.values import spell
 from modeler.engine.measures import MAX_PARTITIONS
@@ -23,10 +21,10 @@ class Breakdown:
     """Numbers the values of one label as they turn up."""
 
     def __init__(self, label: Label, site: Site) -> None:
-        self.label = label
-        self.site = site
-        self.indexes: dict[object, int] = {}
-        self.names: dict[str, int] = {}
+        self.label: Final = label
+        self.site: Final = site
+        self.indexes: Final[dict[object, int]] = {}
+        self.names: Final[dict[str, int]] = {}
 
     def index_of(self, token: Token) -> int:
         """-1 if the token lacks the label."""
@@ -48,11 +46,11 @@ class Figure:
     """A tally, the same for each value of each label of the breakdowns, and the service levels that judge it."""
 
     def __init__(self, ledger: Ledger, tally: Tally, breakdowns: list[Breakdown]) -> None:
-        self.ledger = ledger
-        self.tally = tally
-        self.breakdowns = breakdowns
-        self.by: list[dict[int, Tally]] = [{} for _ in breakdowns]
-        self.targets: list[Target] = []
+        self.ledger: Final = ledger
+        self.tally: Final = tally
+        self.breakdowns: Final = breakdowns
+        self.by: Final[list[dict[int, Tally]]] = [{} for _ in breakdowns]
+        self.targets: Final[list[Target]] = []
         self.detailed = bool(breakdowns)
 
     def judge_by(self, target: Target) -> None:
@@ -60,14 +58,9 @@ class Figure:
         self.detailed = True
 
     def observe(self, token: Token, value: float) -> None:
-        self.tally.observe_number(value)
+        self.tally.observe(value)
         if self.detailed:
-            self._observe_details(token, value)
-
-    def observe_time(self, token: Token, ticks: i64) -> None:
-        self.tally.observe(ticks)
-        if self.detailed:
-            self._observe_details(token, float(ticks) / self.tally.scale)
+            self._observe_details(token, value / self.tally.scale)
 
     def _observe_details(self, token: Token, value: float) -> None:
         for position, breakdown in enumerate(self.breakdowns):
@@ -76,7 +69,7 @@ class Figure:
                 tally = self.by[position].get(index)
                 if tally is None:
                     tally = self.by[position][index] = self.ledger.tally(1.0)
-                tally.observe_number(value)
+                tally.observe(value)
         for target in self.targets:
             # Times are exact to a microsecond, but their quotients are not.
             limit = target.within.number(token)
@@ -91,5 +84,5 @@ class Figure:
 @final
 class Target:
     def __init__(self, within: Formula, met: Figure) -> None:
-        self.within = within
-        self.met = met
+        self.within: Final = within
+        self.met: Final = met

@@ -27,34 +27,34 @@ class History:
     """Each instant has its own point until there are too many. Then points cover stretches that widen as needed."""
 
     def __init__(self, kernel: Kernel) -> None:
-        self.kernel = kernel
+        self.kernel: Final = kernel
         self.points = vec[float]()
         """All but the latest, which is in the attributes below."""
         self.width: float = 1.0
         self.time: float = 0.0
-        self.end: i64 = 0
+        self.end: float = 0.0
         self.low: float = 0.0
         self.high: float = 0.0
         self.last: float = 0.0
         self.sum: float = 0.0
         self.count: float = 0.0
 
-    def record(self, time: i64, value: float) -> None:
+    def record(self, time: float, value: float) -> None:
         if time >= self.end:
             self._open(time, value)
-        self.low = value if value < self.low else self.low
-        self.high = value if value > self.high else self.high
+        self.low = min(self.low, value)
+        self.high = max(self.high, value)
         self.last = value
         self.sum += value
         self.count += 1.0
 
-    def _open(self, time: i64, value: float) -> None:
+    def _open(self, time: float, value: float) -> None:
         self.points = self._with_latest(self.points)
-        self.time = float(time)
+        self.time = time
         if len(self.points) >= MAX_POINTS * FIELDS:
             self.width = max(2.0 * self.width, 2.0 * (self.time - self.points[TIME]) / MAX_POINTS)
             self._merge()
-        self.end = time + max(1, i64(self.width - self.time % self.width))
+        self.end = time + max(1.0, self.width - time % self.width)
         self.low = value
         self.high = value
         self.sum = 0.0

@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, final
-
-from mypy_extensions import i64
+from typing import TYPE_CHECKING, Final, final
 
 from modeler.engine.statistics.history import History
 from modeler.engine.waiters import SETTLED, Signal, Waiter
@@ -17,7 +15,7 @@ if TYPE_CHECKING:
 class Level(Signal):
     """A value that holds for a time. It is kept multiplied by `scale`, so that amounts stay whole."""
 
-    def __init__(self, scale: float, now: i64) -> None:
+    def __init__(self, scale: float, now: float) -> None:
         super().__init__()
         self.scale = scale
         self.current: float = 0.0
@@ -27,37 +25,37 @@ class Level(Signal):
         self.changed = now
         self.history: History | None = None
 
-    def add(self, now: i64, change: float) -> None:
+    def add(self, now: float, change: float) -> None:
         self._become(now, self.current + change)
         if self.current > self.high:
             self.high = self.current
 
-    def fall(self, now: i64, change: float) -> None:
+    def fall(self, now: float, change: float) -> None:
         self._become(now, self.current - change)
         if self.current < self.low:
             self.low = self.current
 
-    def set(self, now: i64, value: float) -> None:
+    def set(self, now: float, value: float) -> None:
         self._become(now, value)
         if value > self.high:
             self.high = value
         elif value < self.low:
             self.low = value
 
-    def add_waiting(self, peaks: Peaks, now: i64, change: float) -> None:
+    def add_waiting(self, peaks: Peaks, now: float, change: float) -> None:
         """As `add`, but a rise counts as a maximum only if it outlasts the tests of this moment."""
         self._become(now, self.current + change)
         if self.current > self.high:
             peaks.remember(self)
 
-    def _become(self, now: i64, value: float) -> None:
+    def _become(self, now: float, value: float) -> None:
         if self.watched:
             self._tell(now)
-        self.area += self.current * float(now - self.changed)
+        self.area += self.current * (now - self.changed)
         self.changed = now
         self.current = value
 
-    def _tell(self, now: i64) -> None:
+    def _tell(self, now: float) -> None:
         history = self.history
         if history is not None and now != self.changed:
             history.record(self.changed, self.current)
@@ -73,7 +71,7 @@ class Level(Signal):
         self.low = value
         self.high = value
 
-    def restart(self, now: i64) -> None:
+    def restart(self, now: float) -> None:
         self._become(now, self.current)
         self.area = 0.0
         self.start_at(self.current)
@@ -81,9 +79,9 @@ class Level(Signal):
     def value(self) -> float:
         return self.current / self.scale
 
-    def integral(self, now: i64) -> float:
+    def integral(self, now: float) -> float:
         """In units × ticks, since the start or the warm-up."""
-        return (self.area + self.current * float(now - self.changed)) / self.scale
+        return (self.area + self.current * (now - self.changed)) / self.scale
 
 
 @final
@@ -92,7 +90,7 @@ class Peaks(Waiter):
 
     def __init__(self, kernel: Kernel) -> None:
         super().__init__(kernel, "", SETTLED)
-        self.levels: list[Level] = []
+        self.levels: Final[list[Level]] = []
 
     def remember(self, level: Level) -> None:
         self.levels.append(level)

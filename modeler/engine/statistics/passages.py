@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, final
-
-from mypy_extensions import i64
+from typing import TYPE_CHECKING, Final, final
 
 from modeler.engine.statistics.history import History
 from modeler.engine.statistics.levels import Level, Peaks
@@ -28,13 +26,13 @@ class Ledger:
     """Makes all statistics of a run, so that the warm-up can restart them and charts can follow them."""
 
     def __init__(self, kernel: Kernel, charted: bool) -> None:
-        self.kernel = kernel
+        self.kernel: Final = kernel
         self.charted = charted
-        self.peaks = Peaks(kernel)
-        self.restarted: i64 = 0
-        self.counters: list[Counter] = []
-        self.levels: list[Level] = []
-        self.tallies: list[Tally] = []
+        self.peaks: Final = Peaks(kernel)
+        self.restarted: float = 0.0
+        self.counters: Final[list[Counter]] = []
+        self.levels: Final[list[Level]] = []
+        self.tallies: Final[list[Tally]] = []
 
     def counter(self, scale: float = 1.0) -> Counter:
         counter = Counter(scale)
@@ -42,7 +40,7 @@ class Ledger:
         return counter
 
     def level(self, scale: float = 1.0) -> Level:
-        level = Level(scale, self.kernel.now)
+        level = Level(scale, self.kernel.clock)
         self.levels.append(level)
         if self.charted:
             level.record_in(History(self.kernel))
@@ -59,7 +57,7 @@ class Ledger:
         return self.tally(self.kernel.ticks_per_unit)
 
     def restart(self) -> None:
-        self.restarted = self.kernel.now
+        self.restarted = self.kernel.clock
         for counter in self.counters:
             counter.total = 0.0
         for level in self.levels:
@@ -73,34 +71,34 @@ class Passage:
     """Input, output, content and stay time. Whatever is counted here is counted in `whole` too."""
 
     def __init__(self, ledger: Ledger, scale: float = 1.0, whole: Passage | None = None) -> None:
-        self.peaks = ledger.peaks
-        self.whole = whole
-        self.input = ledger.counter()
-        self.output = ledger.counter()
-        self.content = ledger.level(scale)
-        self.staytime = ledger.time_tally()
+        self.peaks: Final = ledger.peaks
+        self.whole: Final = whole
+        self.input: Final = ledger.counter()
+        self.output: Final = ledger.counter()
+        self.content: Final = ledger.level(scale)
+        self.staytime: Final = ledger.time_tally()
 
-    def enter(self, now: i64, amount: float = 1.0) -> None:
+    def enter(self, now: float, amount: float = 1.0) -> None:
         self.input.total += 1.0
         self.content.add(now, amount)
         if self.whole is not None:
             self.whole.enter(now, amount)
 
-    def queue(self, now: i64) -> None:
+    def queue(self, now: float) -> None:
         """As `enter`, for one that may yet pass without waiting."""
         self.input.total += 1.0
         self.content.add_waiting(self.peaks, now, 1.0)
         if self.whole is not None:
             self.whole.queue(now)
 
-    def leave(self, now: i64, stay: i64, amount: float = 1.0) -> None:
+    def leave(self, now: float, stay: float, amount: float = 1.0) -> None:
         self.output.total += 1.0
         self.content.fall(now, amount)
         self.staytime.observe(stay)
         if self.whole is not None:
             self.whole.leave(now, stay, amount)
 
-    def shrink(self, now: i64, amount: float) -> None:
+    def shrink(self, now: float, amount: float) -> None:
         """Part of what one visit brought leaves early."""
         self.content.fall(now, amount)
         if self.whole is not None:
@@ -109,11 +107,11 @@ class Passage:
     def pass_through(self) -> None:
         self.input.total += 1.0
         self.output.total += 1.0
-        self.staytime.observe(0)
+        self.staytime.observe(0.0)
         if self.whole is not None:
             self.whole.pass_through()
 
-    def vanish(self, now: i64, stay: i64) -> None:
+    def vanish(self, now: float, stay: float) -> None:
         """As `leave`, for one that goes on as part of another, which is counted as the output."""
         self.content.fall(now, 1.0)
         self.staytime.observe(stay)

@@ -20,6 +20,14 @@ _BINS_PER_SIGN: Final = 1 << (11 + _BIN_BITS)
 _EMPTY: Final = vec[float]()
 
 
+def _bits_of(numbers: vec[float]) -> vec[i64]:
+    return vec[i64](memoryview(numbers).cast("B").cast("q"))
+
+
+def _bin_of(number: float) -> i64:
+    return ((_bits_of(vec[float]([abs(number)]))[0] >> (_BIN_SHIFT - 1)) + 1) >> 1
+
+
 @final
 class Bins:
     """Counts by magnitude, from bin `first` on."""
@@ -28,20 +36,26 @@ class Bins:
         self.first: i64 = 0
         self.counts = vec[i64]()
 
-    def add(self, index: i64) -> None:
-        if index < self.first or index - self.first >= len(self.counts):
-            self._reach(index)
-        self.counts[index - self.first] += 1
+    def add(self, patterns: vec[i64], smallest: float, largest: float) -> None:
+        """Counts the floats, given as their bits, that are of the sign of these two and so lie between them."""
+        self._reach(_bin_of(smallest))
+        self._reach(_bin_of(largest))
+        counts = self.counts
+        first = self.first if largest > 0.0 else self.first - _BINS_PER_SIGN
+        size = len(counts)
+        for bits in patterns:
+            offset = (((bits >> (_BIN_SHIFT - 1)) + 1) >> 1) - first
+            if 0 <= offset < size:
+                counts[offset] += 1
 
     def _reach(self, index: i64) -> None:
-        margin: i64 = 1 << _BIN_BITS
         if not len(self.counts):
             self.first = index
         if index < self.first:
-            self.counts = extend(vec[i64]([0] * (self.first - index + margin)), self.counts)
-            self.first = index - margin
-        else:
-            self.counts = extend(self.counts, vec[i64]([0] * (index - self.first - len(self.counts) + margin)))
+            self.counts = extend(vec[i64]([0] * (self.first - index)), self.counts)
+            self.first = index
+        elif index - self.first >= len(self.counts):
+            self.counts = extend(self.counts, vec[i64]([0] * (index - self.first - len(self.counts) + 1)))
 
     def weighted(self, sign: float) -> list[tuple[float, int]]:
         found: list[tuple[float, int]] = []
@@ -73,48 +87,49 @@ class Tally:
         self.positive: Bins | None = None
         self.negative: Bins | None = None
 
-    def observe(self, scaled: i64) -> None:
-        """Ticks or millionths."""
-        if scaled == 0 and self.history is None:
-            self.zeros += 1
-        else:
-            self.observe_number(float(scaled) / self.scale)
-
-    def observe_number(self, value: float) -> None:
+    def observe(self, scaled: float) -> None:
+        """A value times `scale`: ticks, say, or millionths."""
         if self.history is not None:
-            self.history.record(self.history.kernel.now, value)
-        if value == 0.0:
+            self._chart(scaled)
+        if scaled == 0.0:
             self.zeros += 1
             return
         if self.buffered == len(self.buffer):
             self._make_room()
-        self.buffer[self.buffered] = value
+        self.buffer[self.buffered] = scaled / self.scale
         self.buffered += 1
+
+    def _chart(self, scaled: float) -> None:
+        history = self.history
+        if history is not None:
+            history.record(history.kernel.clock, scaled / self.scale)
 
     def _make_room(self) -> None:
         buffer = self.buffer
         if len(buffer) < _BUFFER:
             self.buffer = extend(buffer[:], vec[float]([0.0] * max(4, 3 * len(buffer))))
             return
-        positive, negative = self.positive or Bins(), self.negative or Bins()
         if not self.binned:
-            self.positive, self.negative, self.origin = positive, negative, buffer[0]
-        origin, total, squares, low, high = self.origin, 0.0, 0.0, self.low, self.high
+            self.origin = buffer[0]
+        origin, total, squares, low, high = self.origin, 0.0, 0.0, inf, -inf
         for value in buffer:
             distance = value - origin
             total += distance
             squares += distance * distance
-            low = value if value < low else low
-            high = value if value > high else high
-        for bits in vec[i64](memoryview(buffer).cast("B").cast("q")):
-            index = ((bits >> (_BIN_SHIFT - 1)) + 1) >> 1
-            if index >= 0:
-                positive.add(index)
-            else:
-                negative.add(index + _BINS_PER_SIGN)
+            if value < low:
+                low = value
+            if value > high:
+                high = value
+        mixed = low < 0.0 < high
+        if high > 0.0:
+            self.positive = self.positive or Bins()
+            self.positive.add(_bits_of(buffer), min([x for x in buffer if x > 0.0]) if mixed else low, high)
+        if low < 0.0:
+            self.negative = self.negative or Bins()
+            self.negative.add(_bits_of(buffer), max([x for x in buffer if x < 0.0]) if mixed else high, low)
         self.sum += total
         self.squares += squares
-        self.low, self.high = low, high
+        self.low, self.high = min(self.low, low), max(self.high, high)
         self.binned += self.buffered
         self.buffered = 0
 
@@ -132,8 +147,8 @@ class Tally:
         found: list[tuple[float, int]] = [(value, 1) for value in sorted(self.buffer[: self.buffered])]
         if self.zeros:
             found.append((0.0, self.zeros))
-        if self.positive is not None and self.negative is not None:
-            for value, count in self.positive.weighted(1.0) + self.negative.weighted(-1.0):
+        for bins, sign in ((self.positive, 1.0), (self.negative, -1.0)):
+            for value, count in [] if bins is None else bins.weighted(sign):
                 found.append((min(max(value, self.low), self.high), count))
         found.sort()
         return found

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from math import inf
-from typing import TYPE_CHECKING, final
+from typing import TYPE_CHECKING, Final, final
 
 from librt.vecs import vec
 from mypy_extensions import i64
@@ -27,10 +27,10 @@ class Want:
     """One part of a request, without its amount: the first of `options` that can give it."""
 
     def __init__(self, options: list[Supply], pinned: Unit | None, banned: Unit | None, memory: Memory | None) -> None:
-        self.options = options
-        self.pinned = pinned
-        self.banned = banned
-        self.memory = memory
+        self.options: Final = options
+        self.pinned: Final = pinned
+        self.banned: Final = banned
+        self.memory: Final = memory
         self.chosen = options[0]
         """By the last test that succeeded."""
 
@@ -43,8 +43,8 @@ class Claim:
     """A request as worked out for a token. If nothing in it varies, all tokens share one."""
 
     def __init__(self, crowd: Crowd, amounts: vec[i64]) -> None:
-        self.crowd = crowd
-        self.amounts = amounts
+        self.crowd: Final = crowd
+        self.amounts: Final = amounts
         self.resumption: Claim | None = None
 
     def for_resumption(self) -> Claim:
@@ -65,14 +65,14 @@ class Queue(Line):
 
     def __init__(self, crowd: Crowd, supply: Supply, other: i64) -> None:
         super().__init__(supply.rule)
-        self.crowd = crowd
-        self.supply = supply
+        self.crowd: Final = crowd
+        self.supply: Final = supply
         self.other = other
         naming = [index for index, want in enumerate(crowd.wants) if supply in want.options]
         musts = [index for index in naming if len(crowd.wants[index].options) == 1]
         self.is_must = bool(musts)
         self.own: i64 = (musts or naming)[0]
-        self.also = (musts or naming)[1:]
+        self.also: Final = (musts or naming)[1:]
         """A request may name the supply more than once."""
 
     def need_of(self, amounts: vec[i64]) -> i64:
@@ -122,22 +122,24 @@ class Queue(Line):
 @final
 class Crowd:
     def __init__(self, kernel: Kernel, market: Market, wants: list[Want], preempts: bool) -> None:
-        self.kernel = kernel
-        self.market = market
-        self.wants = wants
+        self.kernel: Final = kernel
+        self.market: Final = market
+        self.wants: Final = wants
         self.preempts = preempts
         self.has_materials = any(not isinstance(want.options[0], Pool) for want in wants)
-        self.least = vec[i64]([ENDLESS] * len(wants))
-        self.most = vec[i64]([0] * len(wants))
+        self.least: Final = vec[i64]([ENDLESS] * len(wants))
+        self.most: Final = vec[i64]([0] * len(wants))
         """Of each want, over all that ever waited."""
-        self.queues: list[Queue] = []
+        self.queues: Final[list[Queue]] = []
         self.leader: Supply | None = None
         """A supply that it must have and that enforces its order, so that only the first there can start."""
         self.is_simple = False
         """Whether a ticket's need fits is all there is to test."""
+        self.has_shifts = False
+        """It is, or has been, off shift."""
         self.off_shift = False
-        self.off_shift_total: i64 = 0
-        self.shift_changed: i64 = 0
+        self.off_shift_total: float = 0.0
+        self.shift_changed: float = 0.0
 
     def open_lines(self) -> None:
         wants = self.wants
@@ -209,11 +211,11 @@ class Crowd:
             want.chosen.give(token, want, amounts[index], requested)
 
     def enqueue(self, token: Token, claim: Claim, untested: bool) -> None:
-        now, amounts, extra = self.kernel.now, claim.amounts, token.extra
+        now, amounts, extra = self.kernel.clock, claim.amounts, token.extra
         interrupted = extra is not None and extra.work_left >= 0
         serial = extra.first_request if extra is not None and interrupted else self.kernel.next_serial()
         token.state = REQUESTING
-        if self.off_shift or self.off_shift_total or extra is not None:
+        if self.has_shifts or extra is not None:
             token.extras().off_before = self._off_shift_until(now)
         for queue in self.queues:
             supply = queue.supply
@@ -222,7 +224,8 @@ class Crowd:
             ticket.need = queue.need_of(amounts)
             if queue.other >= 0:
                 ticket.other_need = amounts[queue.other]
-            ticket.sibling = token.ticket
+            if token.ticket is not None:
+                ticket.sibling = token.ticket
             token.ticket = ticket
             queue.add(ticket)
             supply.waiting += 1
@@ -236,7 +239,7 @@ class Crowd:
 
     def dequeue(self, token: Token) -> None:
         """Before the token's wait is added to its times."""
-        waited = self.kernel.now - token.since
+        waited = self.kernel.clock - token.since
         ticket = token.ticket
         token.ticket = None
         while ticket is not None:
@@ -248,18 +251,25 @@ class Crowd:
             supply.note_answer(ticket.need, waited)
             if supply.enforces_order:
                 supply.grew()
-            ticket = ticket.sibling
+            sibling = ticket.sibling
+            if sibling is not None:
+                ticket.sibling = None
+            self.kernel.tickets.retire(ticket)
+            ticket = sibling
 
     def note_shift(self) -> None:
-        now = self.kernel.now
+        now = self.kernel.clock
         self.off_shift_total = self._off_shift_until(now)
         self.shift_changed = now
         self.off_shift = any(all(supply.is_off_shift(want) for supply in want.options) for want in self.wants)
+        self.has_shifts |= self.off_shift
 
-    def _off_shift_until(self, now: i64) -> i64:
-        return self.off_shift_total + (now - self.shift_changed if self.off_shift else 0)
+    def _off_shift_until(self, now: float) -> float:
+        return self.off_shift_total + (now - self.shift_changed if self.off_shift else 0.0)
 
-    def off_shift_for(self, token: Token, now: i64) -> i64:
+    def off_shift_for(self, token: Token, now: float) -> float:
         """How much of the token's present wait."""
+        if not self.has_shifts:
+            return 0.0
         extra = token.extra
-        return self._off_shift_until(now) - (0 if extra is None else extra.off_before)
+        return self._off_shift_until(now) - (0.0 if extra is None else extra.off_before)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, final
+from typing import TYPE_CHECKING, Final, final
 
 from librt.vecs import append, vec
 from mypy_extensions import i64
@@ -25,8 +25,8 @@ class Market:
     """All crowds of a run."""
 
     def __init__(self, kernel: Kernel) -> None:
-        self.kernel = kernel
-        self.crowds: dict[object, Crowd] = {}
+        self.kernel: Final = kernel
+        self.crowds: Final[dict[object, Crowd]] = {}
 
     def crowd(self, wants: list[Want], preempts: bool) -> Crowd:
         identity = (preempts, *[want.identity() for want in wants])
@@ -43,9 +43,9 @@ class Choice:
     """Which pools a request names: fixed ones, or the one of `by_name` that a formula picks."""
 
     def __init__(self, pools: list[Pool], formula: Formula | None, by_name: dict[str, Pool]) -> None:
-        self.pools = pools
-        self.formula = formula
-        self.by_name = by_name
+        self.pools: Final = pools
+        self.formula: Final = formula
+        self.by_name: Final = by_name
 
     def pools_for(self, token: Token) -> list[Pool]:
         if self.formula is None:
@@ -58,7 +58,7 @@ class Choice:
 
 class Need:
     def __init__(self, amount: Formula) -> None:
-        self.amount = amount
+        self.amount: Final = amount
         self.varies = False
         """Its want depends on the token."""
 
@@ -70,7 +70,7 @@ class Need:
 class MaterialNeed(Need):
     def __init__(self, amount: Formula, supply: Material | Storage) -> None:
         super().__init__(amount)
-        self.supply: Supply = supply
+        self.supply: Final[Supply] = supply
 
     def want_for(self, token: Token) -> Want:
         return Want([self.supply], None, None, None)
@@ -82,10 +82,10 @@ class ResourceNeed(Need):
         self, units: Formula, choice: Choice, memory: Memory | None, same: Memory | None, different: Memory | None
     ) -> None:
         super().__init__(units)
-        self.choice = choice
-        self.memory = memory
-        self.same = same
-        self.different = different
+        self.choice: Final = choice
+        self.memory: Final = memory
+        self.same: Final = same
+        self.different: Final = different
         self.varies = choice.formula is not None or same is not None or different is not None
 
     def want_for(self, token: Token) -> Want:
@@ -102,11 +102,11 @@ class ResourceNeed(Need):
 @final
 class Demand:
     def __init__(self, market: Market, needs: list[Need], preempt: Formula) -> None:
-        self.market = market
-        self.needs = needs
-        self.preempt = preempt
+        self.market: Final = market
+        self.needs: Final = needs
+        self.preempt: Final = preempt
         self.same_wants = not any(need.varies for need in needs)
-        self.same_amounts = all(need.amount.fixed for need in needs)
+        self.same_amounts: Final = all(need.amount.fixed for need in needs)
         self.polite: Claim | None = None
         self.preempting: Claim | None = None
         """The latest claims, of which the next can use whatever doesn't vary."""

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Final, final
 from mypy_extensions import i64
 
 from modeler.engine.agenda import ORDER, REGULAR_ORDER, Event
-from modeler.engine.lines.tickets import FIFO
+from modeler.engine.lines.tickets import first_in_first_out
 from modeler.engine.measures import ENDLESS, MAX_INSTANT_FIRINGS, MILLIONTHS, capped_sum
 from modeler.engine.supplies.supply import Supply
 from modeler.engine.tokens import NOBODY, Token
@@ -29,21 +29,21 @@ class Material(Supply):
     """Its `room` is its stock."""
 
     def __init__(self, scope: Scope) -> None:
-        super().__init__(scope.plan.kernel, scope.element.name, FIFO, False)
+        super().__init__(scope.plan.kernel, scope.element.name, first_in_first_out(scope.plan.kernel.tickets), False)
         ledger = scope.plan.ledger
-        self.site = scope.site()
-        self.stock: Level = scope.plan.stock(self.name)
-        self.on_order: Level = scope.plan.on_order(self.name)
-        self.orders: Counter = ledger.counter()
-        self.consumed: Counter = ledger.counter(MILLIONTHS)
+        self.site: Final = scope.site()
+        self.stock: Final[Level] = scope.plan.stock(self.name)
+        self.on_order: Final[Level] = scope.plan.on_order(self.name)
+        self.orders: Final[Counter] = ledger.counter()
+        self.consumed: Final[Counter] = ledger.counter(MILLIONTHS)
         self.unit_cost = float(scope.value("unit_cost"))
-        self.first_stock: Formula = scope.formula("stock")
-        self.capacity: Formula | None = scope.optional("capacity")
+        self.first_stock: Final[Formula] = scope.formula("stock")
+        self.capacity: Final[Formula | None] = scope.optional("capacity")
         self.ordered: i64 = 0
         self.needed: i64 = 0
         """By the tokens that wait for it."""
-        self.storage = Storage(self)
-        self.buyer = Buyer(scope, self)
+        self.storage: Final = Storage(self)
+        self.buyer: Final = Buyer(scope, self)
 
     def begin(self) -> None:
         self.room = self.first_stock.amount(NOBODY)
@@ -60,7 +60,7 @@ class Material(Supply):
         return total
 
     def change(self, stock: i64, ordered: i64) -> None:
-        now = self.kernel.now
+        now = self.kernel.clock
         self.room = self.checked_sum(self.room, stock)
         self.ordered = self.checked_sum(self.ordered, ordered)
         self.stock.set(now, float(self.room))
@@ -76,7 +76,7 @@ class Material(Supply):
         self.needed = self.checked_sum(self.needed, amount)
         self.buyer.notice()
 
-    def note_answer(self, amount: i64, waited: i64) -> None:
+    def note_answer(self, amount: i64, waited: float) -> None:
         self.needed -= amount
 
     def give(self, token: Token, want: Want, amount: i64, requested: i64) -> None:
@@ -92,15 +92,15 @@ class Buyer(Waiter):
 
     def __init__(self, scope: Scope, material: Material) -> None:
         super().__init__(scope.plan.kernel, scope.element.name, UPKEEP)
-        self.material = material
-        self.reorder_at: Formula | None = scope.optional("reorder_at")
-        self.quantity: Formula | None = scope.optional("order_quantity")
-        self.up_to: Formula | None = scope.optional("order_up_to")
-        self.lead_time: Formula = scope.formula("lead_time")
-        self.review_every: Formula | None = scope.optional("review_every")
+        self.material: Final = material
+        self.reorder_at: Final[Formula | None] = scope.optional("reorder_at")
+        self.quantity: Final[Formula | None] = scope.optional("order_quantity")
+        self.up_to: Final[Formula | None] = scope.optional("order_up_to")
+        self.lead_time: Final[Formula] = scope.formula("lead_time")
+        self.review_every: Final[Formula | None] = scope.optional("review_every")
         regular = scope.inside("regular")
-        self.regular_every: Formula | None = None if regular is None else regular.formula("every")
-        self.regular_quantity: Formula | None = None if regular is None else regular.formula("quantity")
+        self.regular_every: Final[Formula | None] = None if regular is None else regular.formula("every")
+        self.regular_quantity: Final[Formula | None] = None if regular is None else regular.formula("quantity")
 
     def begin(self) -> None:
         if self.reorder_at is not None:
@@ -133,7 +133,7 @@ class Buyer(Waiter):
                 return
             material.orders.total += 1.0
             material.change(0, amount)
-            self.kernel.agenda.add(Event(self, None, amount), self.kernel.now + self.lead_time.ticks(NOBODY), ORDER)
+            self.kernel.agenda.add(Event(self, None, amount), self.lead_time.due(NOBODY), ORDER)
         raise material.site.error("A million orders at once did not lift its position above the reorder point.")
 
     def _order_size(self, position: i64) -> i64:
@@ -161,7 +161,7 @@ class Buyer(Waiter):
 @final
 class Reservation:
     def __init__(self, storage: Storage, amount: i64) -> None:
-        self.storage = storage
+        self.storage: Final = storage
         self.amount = amount
 
 
@@ -170,8 +170,8 @@ class Storage(Supply):
     """The room for a material. Work that will produce it reserves its share before it starts."""
 
     def __init__(self, material: Material) -> None:
-        super().__init__(material.kernel, material.name, FIFO, False)
-        self.material = material
+        super().__init__(material.kernel, material.name, material.rule, False)
+        self.material: Final = material
         self.capacity: i64 = ENDLESS
         self.reserved: i64 = 0
         self.room = ENDLESS
@@ -193,8 +193,8 @@ class Product:
     """Without a quantity, the material has a capacity, and what was reserved is what is made."""
 
     def __init__(self, material: Material, quantity: Formula | None) -> None:
-        self.material = material
-        self.quantity = quantity
+        self.material: Final = material
+        self.quantity: Final = quantity
 
 
 def deliver(token: Token, products: list[Product]) -> None:

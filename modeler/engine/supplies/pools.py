@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from math import inf
-from typing import TYPE_CHECKING, final
+from typing import TYPE_CHECKING, Final, final
 
 from mypy_extensions import i64, mypyc_attr
 
 from modeler.engine.lines.line import Line
-from modeler.engine.lines.tickets import FIFO, Ticket
+from modeler.engine.lines.tickets import Ticket, first_in_first_out
 from modeler.engine.measures import MILLIONTHS, ONE, capped_sum
 from modeler.engine.statistics.passages import Counter, Passage
 from modeler.engine.supplies.supply import Supply
@@ -25,8 +25,8 @@ if TYPE_CHECKING:
 @final
 @mypyc_attr(acyclic=True, free_list_len=1)
 class Holding:
-    def __init__(self, pool: Pool, amount: i64, since: i64, requested: i64, following: Holding | None) -> None:
-        self.pool = pool
+    def __init__(self, pool: Pool, amount: i64, since: float, requested: i64, following: Holding | None) -> None:
+        self.pool: Final = pool
         self.amount = amount
         self.since = since
         self.requested = requested
@@ -45,14 +45,14 @@ class Pool(Supply):
         super().__init__(scope.plan.kernel, name, scope.rule(), scope.value("enforce_order"))
         ledger = scope.plan.ledger
         self.resource = resource
-        self.usage = usage
-        self.requests = requests
-        self.offered: Level = ledger.level(MILLIONTHS)
-        self.overtime: Level = ledger.level(MILLIONTHS)
+        self.usage: Final = usage
+        self.requests: Final = requests
+        self.offered: Final[Level] = ledger.level(MILLIONTHS)
+        self.overtime: Final[Level] = ledger.level(MILLIONTHS)
         """Units that work on past their shift."""
-        self.down: Level = ledger.level(MILLIONTHS)
-        self.uses: Counter = ledger.counter()
-        self.breakdowns: Counter = ledger.counter()
+        self.down: Final[Level] = ledger.level(MILLIONTHS)
+        self.uses: Final[Counter] = ledger.counter()
+        self.breakdowns: Final[Counter] = ledger.counter()
         self.cost_per_use: float = 0.0
         self.cost_per_tick: float = 0.0
         """For one unit."""
@@ -62,12 +62,12 @@ class Pool(Supply):
         """Work in the order in which it is interrupted: lowest priority, then latest started. Kept only if needed."""
         self.units: Units | None = None
         """Kept only if it matters which unit is which."""
-        self.staffed: Signal = scope.plan.staffed(resource)
+        self.staffed: Final[Signal] = scope.plan.staffed(resource)
         self.staffing: Waiter = Waiter(self.kernel, name, 0)
         """Its `Staffing`, once that is made."""
 
     def allow_interruptions(self) -> None:
-        self.interruptible = Line(FIFO)
+        self.interruptible = Line(first_in_first_out(self.kernel.tickets))
 
     def reach(self, priority: float, wanted: i64) -> i64:
         reach = self.room
@@ -89,20 +89,20 @@ class Pool(Supply):
         return self.capacity <= (0 if want.pinned is None else want.pinned.index * ONE)
 
     def note_request(self, amount: i64) -> None:
-        self.requests.queue(self.kernel.now)
+        self.requests.queue(self.kernel.clock)
 
-    def note_answer(self, amount: i64, waited: i64) -> None:
-        self.requests.leave(self.kernel.now, waited)
+    def note_answer(self, amount: i64, waited: float) -> None:
+        self.requests.leave(self.kernel.clock, waited)
 
     def note_instant_request(self) -> None:
         self.requests.pass_through()
 
     def give(self, token: Token, want: Want, amount: i64, requested: i64) -> None:
         kernel = self.kernel
-        token.holdings = holding = Holding(self, amount, kernel.now, requested, token.holdings)
+        token.holdings = holding = Holding(self, amount, kernel.clock, requested, token.holdings)
         self.room -= amount
         self.busy += amount
-        self.usage.enter(kernel.now, float(amount))
+        self.usage.enter(kernel.clock, float(amount))
         if self.cost_per_use and amount and not token.is_interrupted():
             self.uses.total += 1.0
             token.cost += self.cost_per_use
@@ -113,10 +113,11 @@ class Pool(Supply):
         kernel.note("seize", token, self.name)
 
     def take_back(self, token: Token, holding: Holding) -> None:
-        now = self.kernel.now
+        now = self.kernel.clock
         _unchain(token, holding)
         if holding.ticket is not None:
             holding.ticket.leave_line()
+            self.kernel.tickets.retire(holding.ticket)
             holding.ticket = None
         self.usage.leave(now, now - holding.since, float(holding.amount))
         self.kernel.note("release", token, self.name)
@@ -127,12 +128,12 @@ class Pool(Supply):
             self.take_back(token, holding)
         else:
             holding.amount -= amount
-            self.usage.shrink(self.kernel.now, float(amount))
+            self.usage.shrink(self.kernel.clock, float(amount))
             self._free(token, holding, amount)
 
     def _free(self, token: Token, holding: Holding, amount: i64) -> None:
         if self.cost_per_tick:
-            token.cost += self.cost_per_tick * float(self.kernel.now - holding.since) * float(amount) / MILLIONTHS
+            token.cost += self.cost_per_tick * (self.kernel.clock - holding.since) * float(amount) / MILLIONTHS
         was_over = self.room < 0
         self.room += amount
         self.busy -= amount
@@ -143,11 +144,11 @@ class Pool(Supply):
         self.grew()
 
     def count_overtime(self) -> None:
-        self.overtime.set(self.kernel.now, float(max(self.busy - self.capacity, 0)))
+        self.overtime.set(self.kernel.clock, float(max(self.busy - self.capacity, 0)))
 
     def recount(self, capacity: i64) -> None:
         """After a change of shift, or when a unit breaks or is mended."""
-        now = self.kernel.now
+        now = self.kernel.clock
         self.capacity = capacity
         down = 0 if self.units is None else self.units.fit(capacity) * ONE
         self.room = capacity - self.busy - down
@@ -196,7 +197,7 @@ def offer_for_interruption(token: Token) -> None:
     while holding is not None and not holding.kept:
         pool = holding.pool
         if pool.interruptible is not None and holding.amount:
-            holding.ticket = ticket = Ticket(token, token.priority, -token.order)
+            holding.ticket = ticket = pool.kernel.tickets.issue(token, token.priority, -token.order)
             ticket.need = holding.amount
             pool.interruptible.add(ticket)
         holding = holding.next

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, final
+from typing import TYPE_CHECKING, Final, final
 
 from mypy_extensions import i64
 
@@ -20,9 +20,9 @@ if TYPE_CHECKING:
 class Staffing(Waiter):
     def __init__(self, pool: Pool, units: Formula, calendar: Calendar | None, suspends: bool) -> None:
         super().__init__(pool.kernel, pool.name, UPKEEP)
-        self.pool = pool
-        self.units = units
-        self.calendar = calendar
+        self.pool: Final = pool
+        self.units: Final = units
+        self.calendar: Final = calendar
         self.suspends = suspends
 
     def varies(self) -> bool:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Final
 
 from mypy_extensions import i64
 
@@ -20,17 +20,17 @@ class Supply(Waiter):
 
     def __init__(self, kernel: Kernel, name: str, rule: Rule, enforces_order: bool) -> None:
         super().__init__(kernel, name, SUPPLIES)
-        self.rule = rule
+        self.rule: Final = rule
         self.enforces_order = enforces_order
         self.room: i64 = 0
         """What is free. Negative while more is in use than there is."""
         self.promised: i64 = 0
         """To the earlier wants of the request that is being tested."""
-        self.queues: list[Queue] = []
+        self.queues: Final[list[Queue]] = []
         self.waiting: i64 = 0
         self.eager = enforces_order
         """One that waits may be able to start though nothing is free."""
-        self.eased = Signal()
+        self.eased: Final = Signal()
 
     def reach(self, priority: float, wanted: i64) -> i64:
         """What is free, with what this priority could take from others, counted until it is enough."""
@@ -48,7 +48,7 @@ class Supply(Waiter):
     def note_request(self, amount: i64) -> None:
         """A request starts to wait."""
 
-    def note_answer(self, amount: i64, waited: i64) -> None:
+    def note_answer(self, amount: i64, waited: float) -> None:
         """A request stops waiting."""
 
     def note_instant_request(self) -> None:

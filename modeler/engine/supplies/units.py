@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from math import inf
-from typing import TYPE_CHECKING, final
+from typing import TYPE_CHECKING, Final, final
 
 from mypy_extensions import i64
 
@@ -24,9 +24,9 @@ if TYPE_CHECKING:
 @final
 class Failure:
     def __init__(self, every: Formula, while_busy: bool, repair: Flow) -> None:
-        self.every = every
+        self.every: Final = every
         self.while_busy = while_busy
-        self.repair = repair
+        self.repair: Final = repair
 
 
 @final
@@ -35,8 +35,8 @@ class Wear(Actor):
 
     def __init__(self, unit: Unit, failure: Failure) -> None:
         super().__init__(unit.pool.name)
-        self.unit = unit
-        self.failure = failure
+        self.unit: Final = unit
+        self.failure: Final = failure
         self.left: i64 = 0
         self.timer: Event | None = None
 
@@ -65,7 +65,7 @@ class Wear(Actor):
 @final
 class Unit:
     def __init__(self, pool: Pool, index: i64, number: i64) -> None:
-        self.pool = pool
+        self.pool: Final = pool
         self.index = index
         """The first so many are on shift."""
         self.number = number
@@ -73,7 +73,7 @@ class Unit:
         self.holder: Token | None = None
         self.is_down = False
         self.setup_key: object = None
-        self.wear: list[Wear] = []
+        self.wear: Final[list[Wear]] = []
 
     def is_idle(self) -> bool:
         return self.holder is None and not self.is_down and (self.index + 1) * ONE <= self.pool.capacity
@@ -102,7 +102,7 @@ class Unit:
 class Repair(Errand):
     def __init__(self, wear: Wear) -> None:
         super().__init__(wear.unit.pool.kernel, None)
-        self.wear = wear
+        self.wear: Final = wear
 
     def done(self) -> None:
         unit = self.wear.unit
@@ -116,11 +116,11 @@ class Repair(Errand):
 @final
 class Units:
     def __init__(self, pool: Pool, site: Site, register: list[Unit]) -> None:
-        self.pool = pool
-        self.site = site
-        self.register = register
-        self.failures: list[Failure] = []
-        self.all: list[Unit] = []
+        self.pool: Final = pool
+        self.site: Final = site
+        self.register: Final = register
+        self.failures: Final[list[Failure]] = []
+        self.all: Final[list[Unit]] = []
 
     def _count(self, amount: i64) -> i64:
         if amount % ONE or amount > MAX_TRACKED_UNITS * ONE:
@@ -228,9 +228,9 @@ class Memory:
     """
 
     def __init__(self, name: Label, unit: Label, register: list[Unit]) -> None:
-        self.name = name
-        self.unit = unit
-        self.register = register
+        self.name: Final = name
+        self.unit: Final = unit
+        self.register: Final = register
 
     def remember(self, token: Token, holding: Holding) -> None:
         self.name.set(token, holding.pool.resource)

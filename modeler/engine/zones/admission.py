@@ -6,7 +6,7 @@ A ticket that any other limit refuses is parked at that limit until it has more 
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, final
+from typing import TYPE_CHECKING, Final, final
 
 from librt.vecs import vec
 from mypy_extensions import i64
@@ -19,7 +19,6 @@ from modeler.engine.zones.limits import Constraint, Limit
 
 if TYPE_CHECKING:
     from modeler.engine.evaluation.formula import Formula
-    from modeler.engine.statistics.levels import Level
     from modeler.engine.zones.custom import CustomCheck
 
 
@@ -39,32 +38,31 @@ class Admission:
         self,
         rule: Rule,
         enforces_order: bool,
-        content: Level,
         max_content: Formula | None,
         constraints: list[Constraint],
         custom: CustomCheck | None,
     ) -> None:
-        self.rule = rule
+        self.rule: Final = rule
         self.enforces_order = enforces_order
-        self.content = content
-        self.max_content = max_content
-        self.constraints = constraints
-        self.live = [constraint for constraint in constraints if constraint.formula.live]
-        self.custom = custom
-        self.line = Line(rule)
+        self.inside: i64 = 0
+        self.max_content: Final = max_content
+        self.constraints: Final = constraints
+        self.live: Final = [constraint for constraint in constraints if constraint.formula.live]
+        self.custom: Final = custom
+        self.line: Final = Line(rule)
         self.roused: list[Limit] = []
         whole = [constraint.limits[0] for constraint in constraints if constraint.subset.partition_by is None]
         gauges = whole[:2] if custom is None else []
         for limit in gauges:
             limit.is_gauge = True
-        self.gauge = gauges[0] if gauges else None
-        self.other_gauge = gauges[1] if len(gauges) > 1 else None
+        self.gauge: Final = gauges[0] if gauges else None
+        self.other_gauge: Final = gauges[1] if len(gauges) > 1 else None
         """If there is none, a ticket's other need is the number of tokens that enter."""
 
     def places(self) -> i64:
         if self.max_content is None:
             return ENDLESS
-        return max(self.max_content.most(NOBODY) - i64(self.content.current), 0)
+        return max(self.max_content.most(NOBODY) - self.inside, 0)
 
     def refusal(self, marks: vec[i64]) -> Limit | None:
         for constraint in self.constraints:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, final
+from typing import TYPE_CHECKING, Final, final
 
 from librt.vecs import vec
 from mypy_extensions import i64
@@ -22,9 +22,9 @@ class CustomCheck:
     """`lists` has only those that the formula reads."""
 
     def __init__(self, formula: Formula, lists: dict[str, Slot], constraints: list[Constraint]) -> None:
-        self.formula = formula
-        self.lists = lists
-        self.constraints = constraints
+        self.formula: Final = formula
+        self.lists: Final = lists
+        self.constraints: Final = constraints
 
     def allows(self, token: Token, entrants: list[Token], marks: vec[i64]) -> bool:
         for name, slot in self.lists.items():

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, final
+from typing import TYPE_CHECKING, Final, final
 
 from librt.vecs import vec
 from mypy_extensions import i64
@@ -21,13 +21,13 @@ class Constraint:
     """`calculation` is its number in the subset, or -1 to count tokens. `stride` is the marks of one token."""
 
     def __init__(self, subset: Subset, calculation: i64, formula: Formula, stride: i64) -> None:
-        self.subset = subset
+        self.subset: Final = subset
         self.calculation = calculation
-        self.formula = formula
+        self.formula: Final = formula
         self.stride = stride
         self.most: i64 = 0
         """As last evaluated."""
-        self.limits: list[Limit] = []
+        self.limits: Final[list[Limit]] = []
         """By the number of the part."""
 
     def apply_to(self, part: Part) -> None:
@@ -59,9 +59,9 @@ class Constraint:
 @final
 class Limit:
     def __init__(self, constraint: Constraint, part: Part) -> None:
-        self.constraint = constraint
-        self.part = part
-        self.total: Total | None = None if constraint.calculation < 0 else part.totals[constraint.calculation]
+        self.constraint: Final = constraint
+        self.part: Final = part
+        self.total: Final[Total | None] = None if constraint.calculation < 0 else part.totals[constraint.calculation]
         self.is_gauge = False
         """The zone's main line knows what each ticket needs of it."""
         self.parked: Line | None = None
@@ -69,7 +69,7 @@ class Limit:
         self.roused = False
 
     def current(self) -> i64:
-        return i64(self.part.members.content.current) * ONE if self.total is None else self.total.inside
+        return self.part.size * ONE if self.total is None else self.total.inside
 
     def room(self) -> i64:
         return capped_sum(self.constraint.most, -self.current())

@@ -6,7 +6,7 @@ and then the amount of each calculation. The marks of several tokens that enter 
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, final
+from typing import TYPE_CHECKING, Final, final
 
 from librt.vecs import vec
 from mypy_extensions import i64
@@ -27,17 +27,17 @@ class Total:
     """The figures of one calculation in one part."""
 
     def __init__(self, ledger: Ledger, formula: Formula, whole: Total | None) -> None:
-        self.formula = formula
-        self.whole = whole
+        self.formula: Final = formula
+        self.whole: Final = whole
         self.inside: i64 = 0
         self.waiting: i64 = 0
-        self.input = ledger.counter(MILLIONTHS)
-        self.output = ledger.counter(MILLIONTHS)
-        self.total = ledger.level(MILLIONTHS)
-        self.per_token = ledger.tally(MILLIONTHS)
-        self.request_input = ledger.counter(MILLIONTHS)
-        self.request_output = ledger.counter(MILLIONTHS)
-        self.request_total = ledger.level(MILLIONTHS)
+        self.input: Final = ledger.counter(MILLIONTHS)
+        self.output: Final = ledger.counter(MILLIONTHS)
+        self.total: Final = ledger.level(MILLIONTHS)
+        self.per_token: Final = ledger.tally(MILLIONTHS)
+        self.request_input: Final = ledger.counter(MILLIONTHS)
+        self.request_output: Final = ledger.counter(MILLIONTHS)
+        self.request_total: Final = ledger.level(MILLIONTHS)
 
     def _sum(self, a: i64, b: i64) -> i64:
         total = capped_sum(a, b)
@@ -45,29 +45,29 @@ class Total:
             raise self.formula.site.error("Its total came to more than 9e12.")
         return total
 
-    def ask(self, now: i64, amount: i64) -> None:
+    def ask(self, now: float, amount: i64) -> None:
         self.request_input.total += float(amount)
         self.waiting = self._sum(self.waiting, amount)
         self.request_total.set(now, float(self.waiting))
         if self.whole is not None:
             self.whole.ask(now, amount)
 
-    def answer(self, now: i64, amount: i64) -> None:
+    def answer(self, now: float, amount: i64) -> None:
         self.request_output.total += float(amount)
         self.waiting = self._sum(self.waiting, -amount)
         self.request_total.set(now, float(self.waiting))
         if self.whole is not None:
             self.whole.answer(now, amount)
 
-    def enter(self, now: i64, amount: i64) -> None:
+    def enter(self, now: float, amount: i64) -> None:
         self.input.total += float(amount)
-        self.per_token.observe(amount)
+        self.per_token.observe(float(amount))
         self.inside = self._sum(self.inside, amount)
         self.total.set(now, float(self.inside))
         if self.whole is not None:
             self.whole.enter(now, amount)
 
-    def leave(self, now: i64, amount: i64) -> None:
+    def leave(self, now: float, amount: i64) -> None:
         self.output.total += float(amount)
         self.inside = self._sum(self.inside, -amount)
         self.total.set(now, float(self.inside))
@@ -80,16 +80,29 @@ class Part:
     """A whole subset, or one of its partitions."""
 
     def __init__(self, ledger: Ledger, name: str, index: i64, values: list[Formula], whole: Part | None) -> None:
-        self.name = name
+        self.name: Final = name
         self.index = index
-        self.whole = whole
-        self.members: Passage = Passage(ledger, 1.0, None if whole is None else whole.members)
-        self.requests: Passage = Passage(ledger, 1.0, None if whole is None else whole.requests)
-        self.totals: list[Total] = [
+        self.whole: Final = whole
+        self.size: i64 = 0
+        self.members: Final[Passage] = Passage(ledger, 1.0, None if whole is None else whole.members)
+        self.requests: Final[Passage] = Passage(ledger, 1.0, None if whole is None else whole.requests)
+        self.totals: Final[list[Total]] = [
             Total(ledger, value, None if whole is None else whole.totals[at]) for at, value in enumerate(values)
         ]
-        self.limits: list[Limit] = []
+        self.limits: Final[list[Limit]] = []
         """One for each constraint on the subset."""
+
+    def enter(self, now: float) -> None:
+        self.size += 1
+        self.members.enter(now)
+        if self.whole is not None:
+            self.whole.size += 1
+
+    def leave(self, now: float, stay: float) -> None:
+        self.size -= 1
+        self.members.leave(now, stay)
+        if self.whole is not None:
+            self.whole.size -= 1
 
     def title(self) -> str:
         return self.name if self.whole is None else f"{self.whole.name} ({self.name})"
@@ -98,18 +111,18 @@ class Part:
 @final
 class Subset:
     def __init__(self, scope: Scope, offset: i64) -> None:
-        self.name: str = scope.value("name")
-        self.ledger: Ledger = scope.plan.ledger
+        self.name: Final[str] = scope.value("name")
+        self.ledger: Final[Ledger] = scope.plan.ledger
         self.offset = offset
         """Of its marks among a token's."""
-        self.criteria: Formula | None = scope.optional("criteria")
-        self.partition_by: Formula | None = scope.optional("partition_by")
+        self.criteria: Final[Formula | None] = scope.optional("criteria")
+        self.partition_by: Final[Formula | None] = scope.optional("partition_by")
         self.evaluates_on_exit: bool = scope.value("evaluate_on_exit")
-        self.calculations: list[str] = [part.value("name") for part in scope.items("calculations")]
-        self.values: list[Formula] = [part.formula("value") for part in scope.items("calculations")]
-        self.parts = [Part(self.ledger, self.name, 0, self.values, None)]
-        self.indexes: dict[object, int] = {}
-        self.constraints: list[Constraint] = []
+        self.calculations: Final[list[str]] = [part.value("name") for part in scope.items("calculations")]
+        self.values: Final[list[Formula]] = [part.formula("value") for part in scope.items("calculations")]
+        self.parts: Final = [Part(self.ledger, self.name, 0, self.values, None)]
+        self.indexes: Final[dict[object, int]] = {}
+        self.constraints: Final[list[Constraint]] = []
 
     def weigh(self, token: Token, marks: vec[i64], start: i64) -> None:
         at = start + self.offset

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from modeler.engine.evaluation.functions import Roster
     from modeler.engine.statistics.passages import Passage
 
-_NO_WAIT: Final = -1
+_NO_WAIT: Final = -1.0
 _NO_MARKS: Final = vec[i64]()
 
 
@@ -29,10 +29,10 @@ _NO_MARKS: Final = vec[i64]()
 class Membership:
     """Its own marks begin at `start`."""
 
-    def __init__(self, zone: Zone, since: i64, marks: vec[i64], start: i64, following: Membership | None) -> None:
-        self.zone = zone
+    def __init__(self, zone: Zone, since: float, marks: vec[i64], start: i64, following: Membership | None) -> None:
+        self.zone: Final = zone
         self.since = since
-        self.marks = marks
+        self.marks: Final = marks
         self.start = start
         self.next = following
         self.timer: Event | None = None
@@ -46,13 +46,13 @@ class Membership:
 class Zone(Waiter):
     def __init__(self, scope: Scope, rank: i64, subsets: list[Subset], stride: i64, admission: Admission) -> None:
         super().__init__(scope.plan.kernel, scope.element.name, rank)
-        self.members: Passage = scope.passage()
-        self.requests: Passage = scope.plan.requests(self.name)
-        self.roster: Roster = scope.roster()
-        self.max_stay: Formula | None = scope.optional("max_stay")
-        self.subsets = subsets
+        self.members: Final[Passage] = scope.passage()
+        self.requests: Final[Passage] = scope.plan.requests(self.name)
+        self.roster: Final[Roster] = scope.roster()
+        self.max_stay: Final[Formula | None] = scope.optional("max_stay")
+        self.subsets: Final = subsets
         self.stride = stride
-        self.admission = admission
+        self.admission: Final = admission
         self.waiting: i64 = 0
 
     def membership_of(self, token: Token) -> Membership | None:
@@ -99,6 +99,7 @@ class Zone(Waiter):
             assert isinstance(door, EnterZone)
             self._dequeue(token)
             self._admit(token, ticket.marks, door)
+            self.kernel.tickets.retire(ticket)
             door.let_in(token)
             if self.waiting:
                 self.wake()
@@ -116,10 +117,10 @@ class Zone(Waiter):
         token.ticket = None
         ticket.leave_line()
         self.waiting -= 1
-        self._count_answers(ticket.marks, count_entrants(token), self.kernel.now - token.arrived)
+        self._count_answers(ticket.marks, count_entrants(token), self.kernel.clock - token.arrived)
 
     def _count_requests(self, marks: vec[i64], count: i64, wait: bool) -> None:
-        now = self.kernel.now
+        now = self.kernel.clock
         for index in range(count):
             if wait:
                 self.requests.queue(now)
@@ -133,8 +134,8 @@ class Zone(Waiter):
                         at += 1
                         total.ask(now, marks[at])
 
-    def _count_answers(self, marks: vec[i64], count: i64, waited: i64) -> None:
-        now = self.kernel.now
+    def _count_answers(self, marks: vec[i64], count: i64, waited: float) -> None:
+        now = self.kernel.clock
         for index in range(count):
             _answer(self.requests, now, waited)
             for subset in self.subsets:
@@ -157,15 +158,15 @@ class Zone(Waiter):
             if entrant.state == ENDED:
                 continue
             self._refuse_member(entrant, door)
-            membership = Membership(self, kernel.now, marks, index * self.stride, entrant.memberships)
+            membership = Membership(self, kernel.clock, marks, index * self.stride, entrant.memberships)
             entrant.memberships = membership
-            self.members.enter(kernel.now)
+            self.members.enter(kernel.clock)
+            self.admission.inside += 1
             self.roster.add(entrant)
             for subset in self.subsets:
                 self._add_to(subset, marks, membership.start + subset.offset)
             if self.max_stay is not None:
-                time = kernel.now + self.max_stay.ticks(entrant)
-                membership.timer = kernel.set_timer(Overstay(door, token), time, entrant)
+                membership.timer = kernel.set_timer(Overstay(door, token), self.max_stay.due(entrant), entrant)
             kernel.note("enter", entrant, self.name)
         if token.extra is not None:
             token.extra.entrants = None
@@ -175,24 +176,25 @@ class Zone(Waiter):
     def _add_to(self, subset: Subset, marks: vec[i64], at: i64) -> None:
         if marks[at] >= 0:
             part = subset.parts[marks[at]]
-            part.members.enter(self.kernel.now)
+            part.enter(self.kernel.clock)
             for total in part.totals:
                 at += 1
-                total.enter(self.kernel.now, marks[at])
+                total.enter(self.kernel.clock, marks[at])
                 if marks[at] < 0:
                     self._ease(part)
 
     def exit(self, token: Token, membership: Membership, evaluate: bool) -> None:
-        now, marks = self.kernel.now, membership.marks
+        now, marks = self.kernel.clock, membership.marks
         _unchain(token, membership)
         self.kernel.cancel(membership.timer)
         self.members.leave(now, now - membership.since)
+        self.admission.inside -= 1
         self.roster.remove(token)
         for subset in self.subsets:
             at = membership.start + subset.offset
             if marks[at] >= 0:
                 part = subset.parts[marks[at]]
-                part.members.leave(now, now - membership.since)
+                part.leave(now, now - membership.since)
                 for total in part.totals:
                     at += 1
                     total.leave(
@@ -213,7 +215,7 @@ class Zone(Waiter):
                 part = subset.parts[marks[at]]
                 for total in part.totals:
                     at += 1
-                    total.leave(self.kernel.now, marks[at])
+                    total.leave(self.kernel.clock, marks[at])
                 self._ease(part)
 
     def _ease(self, part: Part) -> None:
@@ -228,7 +230,7 @@ def _entrant(token: Token, index: i64) -> Token:
     return token if entrants is None else entrants[index]
 
 
-def _answer(requests: Passage, now: i64, waited: i64) -> None:
+def _answer(requests: Passage, now: float, waited: float) -> None:
     if waited == _NO_WAIT:
         requests.pass_through()
     else:
