@@ -2,34 +2,43 @@
 
 from html import escape
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QMessageBox, QWidget
+
+from modeler.ui import icons
 
 _Role = QMessageBox.ButtonRole
 
 
 def warn(parent: QWidget | None, headline: str, text: str = "", details: str = "") -> None:
-    box = _box(parent, QMessageBox.Icon.Warning, headline, text)
+    box = _box(parent, icons.icon("warning", "warning"), headline, text)
     box.setDetailedText(details)
-    box.exec()
-    box.deleteLater()
+    _show(box)
 
 
 def ask(parent: QWidget | None, headline: str, text: str, *answers: str, cancel: str = "Cancel") -> str | None:
     """The answer that was chosen, or None for `cancel`. The first is the default."""
-    box = _box(parent, QMessageBox.Icon.Question, headline, text)
+    box = _box(parent, icons.icon("help", "accent"), headline, text)
     buttons = {box.addButton(answer, _Role.AcceptRole): answer for answer in answers}
     box.setEscapeButton(box.addButton(cancel, _Role.RejectRole))
     box.setDefaultButton(next(iter(buttons)))
-    box.exec()
-    box.deleteLater()
+    _show(box)
     return next((answer for button, answer in buttons.items() if button is box.clickedButton()), None)
 
 
-def _box(parent: QWidget | None, icon: QMessageBox.Icon, headline: str, text: str) -> QMessageBox:
-    box = QMessageBox(icon, "Process Modeler", f"{headline}\n\n{text}".strip(), parent=parent)
+def _box(parent: QWidget | None, icon: QIcon, headline: str, text: str) -> QMessageBox:
+    box = QMessageBox(QMessageBox.Icon.NoIcon, "Process Modeler", f"{headline}\n\n{text}".strip(), parent=parent)
     box.setTextFormat(Qt.TextFormat.PlainText)
+    box.setIconPixmap(icon.pixmap(QSize(36, 36), box.devicePixelRatioF()))
     return box
+
+
+def _show(box: QMessageBox) -> None:
+    box.exec()
+    if parent := box.parentWidget():
+        parent.activateWindow()  # Not every window manager gives the keyboard back.
+    box.deleteLater()
 
 
 def plain_tip(text: str) -> str:

@@ -227,16 +227,16 @@ def test_a_duplicate_lands_clear_of_everything(window, canvas):
 
 
 def test_a_subprocess_opens_on_its_own_page_with_the_way_back(window, canvas):
-    drop(window, "Subprocess", "Wash → Dry")
+    drop(window, "Subprocess", "Wash → Dry", "Iron")
     assert window.document.check_now() == []
-    double_click(window, "Subprocess")
+    double_click(window, "Iron")
     assert set(canvas.page.blocks) == {"Start", "Step", "Return"}
     click(window, "Step")
     type_text("assign")
     QTest.mouseClick(window.part(Breadcrumbs).findChild(QPushButton), LEFT)
     assert (window.document.page, window.document.selection) == (None, ("Subprocess",))
     press("Ctrl+Z")
-    assert window.document.page == "Process" and "Assign" not in canvas.page.blocks
+    assert window.document.page == "Iron steps" and "Assign" not in canvas.page.blocks
 
 
 def test_zooming_keeps_the_point_under_the_pointer_and_the_minimap_pans(window, canvas, qtbot):

@@ -1,5 +1,6 @@
 """What the palette and the outline offer. Each arrives with a name and values that run."""
 
+import re
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -11,6 +12,7 @@ from modeler.model.elements import Element, Request, Shape
 from modeler.model.fields import Pairs, Point
 from modeler.model.flows import Flow
 from modeler.model.model import Model, Note, Process, Table
+from modeler.model.renaming import rename
 from modeler.model.resources import Lane, Material, Resource
 from modeler.model.schedules import DAYS, Schedule, Shift
 from modeler.model.studies import ServiceLevel
@@ -121,6 +123,16 @@ def create(
     elif isinstance(element, ServiceLevel):
         element = replace(element, of=next((b.name for b in model.blocks if isinstance(b, blocks.Sink)), ""))
     return added(model, element, *extras), element.id
+
+
+def with_process_named(model: Model, block_id: str) -> Model:
+    """The process that came with a Subprocess block is named after it, until it is shared or named by the user."""
+    block = model.by_id[block_id]
+    if isinstance(block, blocks.Subprocess) and re.fullmatch(r"Process( \d+)?", block.process):
+        callers = [other for other in model.blocks if getattr(other, "process", None) == block.process]
+        if isinstance(process := model.by_name.get(block.process), Process) and len(callers) == 1:
+            return rename(model, process.id, Names(model).name(f"{block.name} steps"))
+    return model
 
 
 def _first_page(names: Names, process: Process) -> list[Element]:

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QTextEdit, QToolTip
 from modeler.diagram.geometry import Box, around
 from modeler.diagram.shapes import NAME_SIZE, Form, form_of
 from modeler.model.edits.elements import replaced
+from modeler.model.edits.presets import with_process_named
 from modeler.model.elements import Element, Shape
 from modeler.model.model import Note
 from modeler.model.renaming import RenameError, rename
@@ -58,6 +59,7 @@ class NameEditor(QTextEdit):
                 model = replaced(document.model, [replace(element, text=text.strip())])
             else:
                 model = rename(document.model, element.id, " ".join(text.split()))
+                model = model if model is document.model else with_process_named(model, element.id)
         except RenameError as error:
             self._canvas.remarked.emit(str(error))
             if insist:
