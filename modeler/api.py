@@ -1,14 +1,14 @@
 """The Python API. `import modeler` offers these names, and docs/python.md describes them."""
 
 import json
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeVar
 
 import msgspec
 
-from modeler.analysis.comparison import Comparison, Row
+from modeler.analysis.comparison import Comparison, Row, figure_rows
 from modeler.analysis.execution.errors import WorkerError
 from modeler.analysis.execution.workers import Workers
 from modeler.analysis.helping import Ranking, what_would_help
@@ -24,8 +24,6 @@ from modeler.model.checks import check
 from modeler.model.checks.experiments import value_fault
 from modeler.model.data import load_data
 from modeler.model.edits.relocating import relocated, seen_from
-from modeler.model.fields import FigurePath
-from modeler.model.figures import figure_at
 from modeler.model.model import Model
 from modeler.model.problems import ModelError, Problem
 from modeler.model.snapshot import take_snapshot
@@ -154,17 +152,7 @@ def plain(found: object) -> Any:
 
 def rows(found: Results | Comparison | Ranking | Optimum | WarmupAdvice) -> list[Row]:
     """Any result as rows for a data frame."""
-    if not isinstance(found, Results):
-        return found.rows()
-    return [
-        {"figure": ".".join(path), "mean": value, "half_width": figure_at(found.half_widths, path)}
-        for path, value in _numbers(found.statistics)
-    ]
-
-
-def _numbers(figures: Mapping[str, Any], start: FigurePath = ()) -> Iterator[tuple[FigurePath, float | None]]:
-    for name, value in figures.items():
-        yield from _numbers(value, (*start, name)) if isinstance(value, Mapping) else [((*start, name), value)]
+    return list(figure_rows(found.statistics, found.half_widths)) if isinstance(found, Results) else found.rows()
 
 
 def _sweeps(ranges: Ranges) -> list[dict[str, Any]]:

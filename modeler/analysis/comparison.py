@@ -1,6 +1,6 @@
 """What an experiment found, as plain data."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, Self
 
 from msgspec import Struct
@@ -101,6 +101,14 @@ class Comparison(Struct, frozen=True):
                 rows.append(_row({"scenario": scenario.name}, scenario.variables, figures))
         return rows
 
+    def figure_rows(self) -> list[Row]:
+        """One for each scenario and figure of the statistics."""
+        return [
+            {"scenario": scenario.name} | row
+            for scenario in self.scenarios
+            for row in figure_rows(scenario.statistics, scenario.half_widths)
+        ]
+
     def replication_rows(self) -> list[Row]:
         """One for each scenario and replication, with a column for each response."""
         return [
@@ -112,6 +120,15 @@ class Comparison(Struct, frozen=True):
             for scenario in self.scenarios
             for index in range(scenario.replications)
         ]
+
+
+def figure_rows(statistics: dict[str, Any], half_widths: dict[str, Any] | None, start: str = "") -> Iterator[Row]:
+    for name, value in statistics.items():
+        half_width = (half_widths or {}).get(name)
+        if isinstance(value, dict):
+            yield from figure_rows(value, half_width, f"{start}{name}.")
+        else:
+            yield {"figure": start + name, "mean": value, "half_width": half_width}
 
 
 def _row(before: Row, named_by_user: Row, after: Row) -> Row:

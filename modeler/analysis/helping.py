@@ -5,7 +5,7 @@ from math import inf
 from msgspec import Struct
 from msgspec.structs import replace
 
-from modeler.analysis.comparison import Comparison, Difference, Row
+from modeler.analysis.comparison import Comparison, Difference, Outcome, Row
 from modeler.analysis.execution.workers import Workers
 from modeler.analysis.reliefs import Relief, reliefs_for
 from modeler.analysis.responses import require
@@ -65,17 +65,24 @@ def what_would_help(snapshot: Snapshot, workers: Workers, show: Show[Ranking] = 
     return ranking()
 
 
+def _changes_nothing(outcome: Outcome) -> bool:
+    """As with a limit that is never reached."""
+    return not any(change.mean or change.half_width for change in outcome.differences.values())
+
+
 def _rank(model: Model, judge: Response, reliefs: dict[str, Relief], comparison: Comparison) -> Ranking:
     sign = -1 if judge.better == "higher" else 1
     suggestions = []
     for outcome in comparison.scenarios[1:]:
+        if outcome.replications == comparison[BASE].replications and _changes_nothing(outcome):
+            continue
         change = outcome.differences[judge.name]
         helps = change.significant and sign * (change.mean or 0) < 0
         sentence = f"{outcome.name}: {spell_change(model, judge, change)}"
         suggestions.append(Suggestion(outcome.name, sentence, helps, change, reliefs[outcome.name]))
     suggestions.sort(key=lambda s: (not s.helps, inf if s.difference.mean is None else sign * s.difference.mean))
     if not suggestions:
-        verdict = "Nothing waits for a resource, a place or a zone, so more of them would not help."
+        verdict = "No single resource, capacity or zone limit holds these responses back."
     elif suggestions[0].helps:
         verdict = f"{suggestions[0].sentence}."
     else:

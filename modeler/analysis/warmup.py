@@ -30,6 +30,8 @@ _FEWEST_BATCHES = 10
 _WELCH_REACH = 12
 _UNSETTLED = 0.45
 """MSER may cut at most half. A cut so near that means that it would rather have cut more."""
+_DRIFT = 0.7
+"""The correlation with time past which what is left is no steady state. MSER alone misses slow growth."""
 _STEPS = 200_000
 
 Numbers = NDArray[np.float64]
@@ -109,13 +111,20 @@ def mser(batches: Numbers) -> int:
     return next(cut for cut, score in enumerate(scores) if score <= min(scores) + noise)
 
 
+def _drifts(batches: Numbers) -> bool:
+    varies = np.ptp(batches) > 0.02 * abs(batches.mean())
+    return bool(varies and abs(np.corrcoef(batches, np.arange(len(batches)))[0, 1]) > _DRIFT)
+
+
 def _advice(measure: _Stretches, sums: Numbers, replications: int, model: Model) -> WarmupAdvice:
     batches = sums.reshape(-1, _BATCH, 2).sum(axis=1)
     filled, title = np.flatnonzero(batches[:, 1]), f'"{response_for(model, (*measure.figure, "mean"), ()).name}"'
     warmup, steady = None, None
     if len(filled) < _FEWEST_BATCHES:
         verdict = f"{title} has too few values to judge by. Try another figure, or a longer run."
-    elif (cut := mser(batches[filled, 0] / batches[filled, 1])) >= _UNSETTLED * len(filled):
+    elif (cut := mser(values := batches[filled, 0] / batches[filled, 1])) >= _UNSETTLED * len(values) or _drifts(
+        values[cut:]
+    ):
         verdict = (
             f"{title} has not settled by the middle of the run. Either the run is too short, or there is no steady"
             " state, as when a queue grows without end."

@@ -11,7 +11,6 @@ HOW_TO_READ = (
     "Scenarios share their random numbers, and differences are paired. A difference is significant when its 95%"
     " interval leaves out 0, which chance alone brings about once in 20 comparisons."
 )
-_MOST_WARNINGS = 8
 
 
 def unit_of(model: Model, response: Response) -> str:
@@ -65,7 +64,7 @@ def spell_change(model: Model, response: Response, change: Difference) -> str:
     return f"{name} {size}{words} {'less' if (change.mean or 0) < 0 else 'more'}"
 
 
-def remarks(comparison: Comparison) -> list[str]:
+def remarks(comparison: Comparison, most: int = 8) -> list[str]:
     """Its notes, and the warnings of its scenarios."""
     by_text: dict[str, list[str]] = {}
     for scenario in comparison.scenarios:
@@ -75,5 +74,5 @@ def remarks(comparison: Comparison) -> list[str]:
         text if len(names) == len(comparison.scenarios) else f"{'; '.join(names)}: {text}"
         for text, names in by_text.items()
     ]
-    more = len(warnings) - _MOST_WARNINGS
-    return [*comparison.notes, *warnings[:_MOST_WARNINGS], *[f"There are {more:,} more warnings."] * (more > 0)]
+    more = len(warnings) - most
+    return [*comparison.notes, *warnings[:most], *[f"And {more:,} more warning{'s' * (more > 1)}."] * (more > 0)]

@@ -1,0 +1,170 @@
+import multiprocessing
+import pickle
+import subprocess
+import sys
+import time
+from contextlib import suppress
+
+import psutil
+import pytest
+
+import modeler
+from modeler.analysis.execution.background import Background
+from modeler.analysis.execution.jobs import ReplicationError
+from modeler.analysis.execution.workers import Workers
+from modeler.analysis.scenarios import compare_scenarios
+from modeler.engine.simulation import Simulation
+from modeler.model.snapshot import take_snapshot
+from tests.analysis.queues import clinic, clinic_data
+
+
+def snapshot_of(**options):
+    return take_snapshot(
+        modeler.build(clinic_data(**options) | {"sweeps": [{"variable": "nurses", "from": 4, "to": 5}]}).model
+    )
+
+
+def compared(snapshot, **options):
+    with Workers(**options) as workers:
+        return compare_scenarios(snapshot, workers)
+
+
+def wait_for(condition, seconds=30):
+    deadline = time.monotonic() + seconds
+    while not (found := condition()):
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
+    return found
+
+
+def workers_of(pid):
+    found = []
+    for child in psutil.Process(pid).children():
+        with suppress(psutil.Error):
+            found += [child] * ("--multiprocessing-fork" in child.cmdline())
+    return found
+
+
+def has_ended(process):
+    try:
+        return process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
+
+
+def test_results_are_the_same_in_workers_even_if_one_is_killed():
+    snapshot, killed = snapshot_of(replications=40, duration="normal(10, 1)"), []
+    assert snapshot.warnings[0].fix
+
+    def kill_one(done):
+        if done > 0.1 and not killed:
+            killed.append(multiprocessing.active_children()[0])
+            killed[0].kill()
+
+    assert compared(snapshot, jobs=2, at_once=True, progress=kill_one) == compared(snapshot, jobs=1)
+    assert killed
+    assert not multiprocessing.active_children()
+
+
+def test_workers_that_keep_dying_give_an_error():
+    def kill_all(_):
+        for worker in multiprocessing.active_children():
+            worker.kill()
+
+    with pytest.raises(modeler.WorkerError, match="worker processes died on scenario"):
+        compared(snapshot_of(), jobs=1, at_once=True, progress=kill_all)
+
+
+def test_short_work_starts_no_worker_and_long_work_does():
+    seen = []
+    compared(
+        snapshot_of(until=20, replications=2), jobs=2, progress=lambda _: seen.extend(multiprocessing.active_children())
+    )
+    assert not seen
+
+    def give_up(_):
+        if len(multiprocessing.active_children()) == 2:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        compared(snapshot_of(until=1e9), jobs=2, progress=give_up)
+    assert not multiprocessing.active_children()
+
+
+def test_a_run_error_names_its_scenario_replication_and_seed_and_can_be_replayed():
+    snapshot = snapshot_of(duration="if(nurses = 5 AND chance(0.004), -1, 1)", seed=7)
+    errors = []
+    for options in ({"jobs": 1}, {"jobs": 2, "at_once": True}):
+        with pytest.raises(ReplicationError) as raised:
+            compared(snapshot, **options)
+        errors.append(pickle.loads(pickle.dumps(raised.value)))
+    error, job = errors[1], errors[1].job
+    assert str(errors[0]) == str(error)
+    assert f'scenario "nurses = 5", replication {job.replication}, seed 7' in str(error)
+    with Simulation(job.snapshot, job.replication) as simulation, pytest.raises(modeler.RunError) as again:
+        simulation.run()
+    assert (again.value.time, again.value.step) == (error.time, error.step)
+
+
+def test_workers_end_with_a_killed_parent_and_do_not_run_its_script_again(tmp_path):
+    clinic(until=1e9, replications=4).save(tmp_path / "long.pflow")
+    script = tmp_path / "script.py"
+    script.write_text(
+        f"import modeler\nprint('begun', flush=True)\nmodeler.load({str(tmp_path / 'long.pflow')!r}).run(jobs=2)"
+    )
+    with subprocess.Popen(
+        [sys.executable, "-c", f"import runpy; runpy.run_path({str(script)!r}, run_name='__main__')"],
+        stdout=subprocess.PIPE,
+    ) as parent:
+        try:
+            workers = wait_for(lambda: len(found := workers_of(parent.pid)) == 2 and found)
+            wait_for(lambda: all(worker.cpu_times().user > 0.7 for worker in workers))
+        finally:
+            parent.kill()
+        wait_for(lambda: all(map(has_ended, workers)), 10)
+        assert parent.stdout.read().split() == [b"begun"]
+
+
+def test_cancelling_in_the_background_keeps_what_was_finished_and_leaves_no_process():
+    work, news = Background(compare_scenarios, snapshot_of(replications=10**6), jobs=2), []
+
+    def heard(condition):
+        news.extend(work.news())
+        return any(map(condition, news))
+
+    try:
+        (study,) = multiprocessing.active_children()
+        workers = wait_for(lambda: heard(lambda each: each.findings) and workers_of(study.pid))
+        work.cancel()
+        wait_for(lambda: heard(lambda each: each.is_last))
+    finally:
+        work.close()
+    assert news[-1].was_cancelled
+    assert [each.findings for each in news if each.findings][-1]["Base"].replications > 0
+    assert not multiprocessing.active_children()
+    wait_for(lambda: all(map(has_ended, workers)), 5)
+
+
+def test_results_are_the_same_on_a_cluster_even_if_a_worker_is_killed():
+    distributed = pytest.importorskip("distributed")
+    snapshot, killed = snapshot_of(replications=40), []
+    with distributed.LocalCluster(
+        n_workers=2, threads_per_worker=1, host="127.0.0.1", scheduler_port=0, dashboard_address=None, silence_logs=50
+    ) as cluster:
+
+        def kill_one(done):
+            if done > 0.2 and not killed:
+                killed.append(psutil.Process(cluster.workers[0].pid))
+                killed[0].kill()
+
+        assert compared(snapshot, scheduler=cluster.scheduler_address, progress=kill_one) == compared(snapshot, jobs=1)
+    assert killed
+
+
+def test_a_missing_extra_says_how_to_install_it(monkeypatch):
+    monkeypatch.setitem(sys.modules, "optuna", None)
+    monkeypatch.setitem(sys.modules, "distributed", None)
+    with pytest.raises(modeler.ModelError, match=r"optuna.*pip install.*\[optimise\]"):
+        clinic().optimise({"nurses": (1, 100)})
+    with pytest.raises(modeler.ModelError, match=r"distributed.*pip install.*\[cluster\]"):
+        clinic().run(scheduler="unused")
