@@ -10,12 +10,16 @@ _STARTS_OF_FORMULAS = ("=", "+", "-", "@", "\t", "\r")
 def write_csv(path: Path, rows: Iterable[Iterable[object]]) -> None:
     """Text stays text, even where it looks like a formula. The byte order mark tells Excel that it is UTF-8."""
     with path.open("w", encoding="utf-8-sig", newline="") as file:
-        csv.writer(file).writerows(map(_cell, row) for row in rows)
+        csv.writer(file).writerows(map(safe_row, rows))
 
 
 def write_records(path: Path, records: Sequence[Mapping[str, object]]) -> None:
     """Under the keys of the first as headings."""
     write_csv(path, [*records[:1], *(record.values() for record in records)])
+
+
+def safe_row(row: Iterable[object]) -> list[object]:
+    return [_cell(value) for value in row]
 
 
 def _cell(value: object) -> object:

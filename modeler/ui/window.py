@@ -42,12 +42,14 @@ FEATURES = (
     "modeler.ui.forms.feature",
     "modeler.ui.problems",
     "modeler.ui.loads",
+    "modeler.ui.run",
+    "modeler.ui.panels",
     "modeler.ui.finding",
     "modeler.ui.help",
 )
 """Installed in this order."""
 
-PANELS = ("Charts", "Statistics", "Dashboard", "Activations", "Tokens", "Problems", "Console")
+PANELS = ("Charts", "Summary", "Statistics", "Resources", "Dashboard", "Activations", "Tokens", "Problems", "Console")
 """The order of the tabs below the canvas. Others come after these."""
 
 MODEL_VIEW = "Model"

@@ -37,7 +37,7 @@ def all_figures(plan: Plan) -> Figures:
             "content": cases.content,
             **{name: getattr(cases, name).tally for name in CASE_FIGURES},
         },
-        "blocks": {name: _block(block) for name, block in plan.blocks.items()},
+        "blocks": {name: block_figures(block) for name, block in plan.blocks.items()},
         "zones": {
             name: {
                 **_eight(zone.members, zone.requests),
@@ -70,7 +70,7 @@ def _eight(members: Passage, requests: Passage) -> Figures:
     return _four(members) | _four(requests, "request_")
 
 
-def _block(block: Block) -> Figures:
+def block_figures(block: Block) -> Figures:
     if isinstance(block, Instant):
         stays = Tally(1.0)
         stays.zeros = int(block.visits.total)
@@ -90,7 +90,7 @@ def _flows(plan: Plan) -> Figures:
         name, twins = block.name, 1
         while name in figures:
             name = f"{block.name} ({(twins := twins + 1)})"
-        figures[name] = _block(block)
+        figures[name] = block_figures(block)
     return figures
 
 

@@ -1,0 +1,103 @@
+"""What makes a run pause by itself."""
+
+from collections.abc import Callable, Mapping
+
+from modeler.debugger.goals import ANY_TOKEN, ANYWHERE, REACHED, Stop
+from modeler.engine.blocks.base import Block
+from modeler.engine.blocks.routes import Flow
+from modeler.engine.errors import RunError, Site
+from modeler.engine.kernel import Observer
+from modeler.engine.kin import outermost_carrier
+from modeler.engine.simulation import Simulation
+from modeler.engine.tokens import ENDED, Token
+from modeler.model import blocks
+from modeler.model.checks import check
+from modeler.model.data import Data
+from modeler.model.edits.elements import added
+from modeler.model.fields import Pairs
+from modeler.model.model import Model
+
+Breakpoints = Mapping[str, str]
+"""By the id of a block, the condition that an arriving token must meet; empty for every token."""
+
+_PROBE = "\0condition"
+
+
+def condition_fault(model: Model, data: Data, condition: str) -> str | None:
+    """The check judges it as it would any expression of a block."""
+    probe = blocks.Assign(name=_PROBE, set=Pairs({"priority": condition}))
+    problems = check(added(model, probe), data) if condition.strip() else []
+    mine = (each for each in problems if each.element_id == _PROBE and each.path[:1] == ("set",))
+    return next((problem.message for problem in mine if problem.severity == "error"), None)
+
+
+class Tripwire(Observer):
+    """Halts the kernel, and leaves the reason in `stop`."""
+
+    def __init__(
+        self, simulation: Simulation, breakpoints: Breakpoints, mover: int | None, token: Token | None
+    ) -> None:
+        """`token` is the mover itself, which also moves when its batch does."""
+        self._simulation, self._breakpoints, self._mover, self._token = simulation, breakpoints, mover, token
+        self._tests: dict[str, Callable[[Token | None], object]] = {}
+        self._at: dict[tuple[str, Block], list[blocks.Block]] = {}
+        """By a flow's id and the block that it brings the token to."""
+        self.stop: Stop | None = None
+        plan = simulation.plan
+        for block in map(plan.model.by_id.get, breakpoints):
+            if isinstance(block, blocks.Source | blocks.ProcessStart):
+                # No flow leads here, so its tokens are met as they leave.
+                for flow in plan.model.flows_from[block.name]:
+                    target = plan.timed_flows.get(flow.id) or plan.blocks[flow.to]
+                    self._at.setdefault((flow.id, target), []).append(block)
+            elif isinstance(block, blocks.Block):
+                for flow in plan.model.flows_to[block.name]:
+                    self._at.setdefault((flow.id, plan.blocks[block.name]), []).append(block)
+        self.targets = [target for _, target in self._at]
+        self.watches = bool(breakpoints.get(ANYWHERE))
+        self._held = self.watches and self._meets(ANYWHERE, None)
+
+    def serves(self, breakpoints: Breakpoints, mover: int | None) -> bool:
+        """Whether it can stay for another goal. One that watches must, to remember that its condition held."""
+        return (breakpoints, mover) == (self._breakpoints, self._mover)
+
+    def move(self, token: Token, flow: Flow) -> None:
+        for block in self._at.get((flow.id, flow.target), ()):
+            if self._meets(block.id, token):
+                text = f"Breakpoint: token {token.id} is at {block.name}."
+                self._halt(Stop("breakpoint", text, block.id, token.id))
+        if self._mover in (ANY_TOKEN, token.id) or (self._token and outermost_carrier(self._token) is token):
+            self._halt(REACHED)
+
+    def after_steps(self, at_rest: bool) -> Stop | None:
+        if self._token and self._token.state == ENDED:
+            self.stop = self.stop or REACHED
+        if self.watches and at_rest:
+            held, self._held = self._held, self._meets(ANYWHERE, None)
+            if self._held and not held:
+                self.stop = self.stop or Stop("breakpoint", f"Paused, because {self._breakpoints[ANYWHERE]}.")
+        stop, self.stop = self.stop, None
+        return stop
+
+    def _meets(self, key: str, token: Token | None) -> bool:
+        """A condition that cannot be worked out stops the run too, or one would wait for it in vain."""
+        if not (condition := self._breakpoints[key]):
+            return True
+        try:
+            if key not in self._tests:
+                self._tests[key] = self._compile(condition)
+            return bool(self._tests[key](token))
+        except RunError as error:
+            text = f"The condition {condition} cannot be worked out. {error.cause}"
+            self._halt(Stop("breakpoint", text, key or None, token.id if token else None))
+            return False
+
+    def _compile(self, condition: str) -> Callable[[Token | None], object]:
+        snapshot = self._simulation.snapshot
+        if fault := condition_fault(snapshot.model, snapshot.data, condition):
+            raise Site().error(fault)
+        return self._simulation.watch(condition)
+
+    def _halt(self, stop: Stop) -> None:
+        self.stop = self.stop or stop
+        self._simulation.kernel.halted = True

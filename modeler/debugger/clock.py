@@ -1,0 +1,40 @@
+"""Model time, as people write it."""
+
+from contextlib import suppress
+from datetime import datetime, timedelta
+
+from modeler.expressions.constants import constant
+from modeler.expressions.parser import ExpressionError, parse
+from modeler.model.model import SECONDS_PER, Model
+
+
+def spell_time(time: float) -> str:
+    return f"{time:,.2f}" if not 0 < time < 0.1 else f"{time:.3g}"
+
+
+def spell_date(model: Model, time: float) -> str:
+    """Such as "Mon 1 Jan 09:42:10". Empty beyond the calendar."""
+    try:
+        moment = model.start_time + timedelta(seconds=time * SECONDS_PER[model.time_unit])
+    except (OverflowError, ValueError):
+        return ""
+    return f"{moment:%a} {moment.day} {moment:%b %H:%M:%S}"
+
+
+def read_time(model: Model, text: str) -> float:
+    """From "90", "2 h" or "2024-01-02 08:00". Raises `ValueError`."""
+    seconds, time = SECONDS_PER[model.time_unit], None
+    try:
+        time = constant(parse(text), seconds) if text.count("-") < 2 else None
+    except ExpressionError:
+        time = None
+    if time is None:
+        with suppress(ValueError):
+            time = (
+                datetime.fromisoformat(text.strip()).replace(tzinfo=None) - model.start_time
+            ).total_seconds() / seconds
+    if time is None:
+        raise ValueError(f"Give a number of {model.time_unit}, a time such as 2 h, or a date such as {model.start}.")
+    if not 0 <= time < float("inf"):
+        raise ValueError("That is before the run starts." if time < 0 else "That is too late for any run.")
+    return time

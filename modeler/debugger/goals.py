@@ -1,0 +1,33 @@
+"""Where a run is asked to go, and why it stopped."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+ANY_TOKEN = 0
+ANYWHERE = ""
+"""In place of a block's id, for a breakpoint: the run pauses when an activation makes the condition true."""
+
+
+@dataclass(frozen=True)
+class Goal:
+    """With nothing set, the end of the run."""
+
+    time: float | None = None
+    """Everything due up to this time is done. Together with `steps`, it is only what the clock shows there."""
+    steps: int | None = None
+    fired: int | None = None
+    """So many activations are done, and their tokens have come to rest."""
+    mover: int | None = None
+    """The next move of this token, or of `ANY_TOKEN`."""
+    heeds_breakpoints: bool = True
+
+
+@dataclass(frozen=True)
+class Stop:
+    kind: Literal["reached", "finished", "breakpoint", "error", "crowded"]
+    text: str = ""
+    element_id: str | None = None
+    token: int | None = None
+
+
+REACHED, FINISHED = Stop("reached"), Stop("finished")

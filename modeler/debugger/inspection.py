@@ -1,0 +1,37 @@
+"""Questions about one token."""
+
+from modeler.debugger.playback import Playback
+from modeler.engine.kin import outermost_carrier
+from modeler.engine.reporting.reasons import why_waiting
+from modeler.engine.reporting.tokens import labels_of
+from modeler.engine.tokens import REQUESTING, STATE_NAMES, WORKING, Token
+
+_MOST_HOLDERS = 12
+
+
+def holders_of(playback: Playback, number: int) -> list[int]:
+    """Those whom it waits for; for a member of a batch, the batch."""
+    token = playback.token(number)
+    wait = token and why_waiting(playback.moment, token)
+    return [outermost_carrier(holder).id for holder in wait.holders[:_MOST_HOLDERS]] if wait else []
+
+
+def part_in_hand(playback: Playback, token: Token) -> str:
+    """Which part of a case's time is running for it now."""
+    carrier = outermost_carrier(token)
+    wait = why_waiting(playback.moment, carrier)
+    if wait and wait.kind in ("shift", "schedule"):
+        return "inactive"
+    if carrier.state == REQUESTING:
+        return "resource_wait"
+    if carrier.state == WORKING or (wait and wait.kind == "changeover"):
+        return "work"
+    return "inactive" if getattr(carrier.block, "waits_inactive", False) else "blocked"
+
+
+def tip_of(playback: Playback, number: int) -> str | None:
+    if (token := playback.token(number)) is None:
+        return None
+    wait = why_waiting(playback.moment, token)
+    labels = [f"{name} = {value[:60]}" for name, value in labels_of(playback.plan, token).items()]
+    return "\n".join([f"Token {number}: {wait or STATE_NAMES[token.state]}", *labels[:8]])

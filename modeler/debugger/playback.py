@@ -1,0 +1,159 @@
+"""One simulation on its way to a goal. It only ever goes forward."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from math import inf
+
+from modeler.debugger.breakpoints import Breakpoints, Tripwire
+from modeler.debugger.goals import FINISHED, REACHED, Goal, Stop
+from modeler.debugger.journal import Journal
+from modeler.debugger.series import Readings
+from modeler.engine.census import find_token
+from modeler.engine.errors import RunError
+from modeler.engine.kernel import Observer
+from modeler.engine.reporting.tokens import report_activation
+from modeler.engine.reporting.waits import Moment
+from modeler.engine.simulation import Simulation, Status
+from modeler.engine.tokens import ENDED, Token
+from modeler.model.fields import FigurePath
+from modeler.model.snapshot import Snapshot
+
+LEAD_ACTIVATIONS, _LEAD_STEPS = 30, 150
+"""Listening makes a run many times slower, so only this last stretch before a goal is heard."""
+_MOST_HEARD = 3000
+_HEARD_STEPS = 100
+
+
+class Playback:
+    def __init__(self, snapshot: Snapshot, replication: int, sampled: Iterable[FigurePath] = ()) -> None:
+        """Raises `RunError`."""
+        self.simulation = Simulation(snapshot, replication, charted=True)
+        self.plan, self.kernel = self.simulation.plan, self.simulation.kernel
+        self.sampled = frozenset(sampled)
+        self.readings = Readings(self.simulation, self.sampled)
+        self.journal = Journal()
+        self._clock = 0.0
+        self._goal = Goal()
+        self._tripwire: Tripwire | None = None
+        self._listening: tuple[bool, Tripwire | None] = (False, None)
+        self._is_near, self._heard_before = False, 0
+        self._moment: tuple[int, Moment] | None = None
+        self._found: Token | None = None
+
+    @property
+    def time(self) -> float:
+        """It may lie between two activations."""
+        return self.kernel.in_units(self.simulation.now(self._clock))
+
+    @property
+    def place(self) -> Goal:
+        """What leads another playback to this very state."""
+        return Goal(self.time, int(self.kernel.steps), heeds_breakpoints=False)
+
+    @property
+    def moment(self) -> Moment:
+        if self._moment is None or self._moment[0] != self.kernel.steps:
+            self._moment = (self.kernel.steps, self.simulation.moment())
+        return self._moment[1]
+
+    def token(self, number: int) -> Token | None:
+        """None if it has ended, or is yet to be made."""
+        if self._found is None or self._found.id != number:
+            self._found = find_token(self.moment.tokens, number) if number <= self.plan.cases.tokens_made else None
+            if self._found is None and number <= self.plan.cases.tokens_made:
+                self._found = Token(number, 0, 0.0, 0)  # So that it is not looked for again.
+                self._found.unlink()
+        return self._found if self._found and self._found.state != ENDED else None
+
+    def is_past(self, goal: Goal) -> bool:
+        if goal.steps is not None:
+            return self.kernel.steps > goal.steps
+        if goal.fired is not None:
+            return self.kernel.fired > goal.fired
+        return goal.time is not None and self.kernel.now > self.plan.ticks(goal.time)
+
+    def aim(self, goal: Goal, breakpoints: Breakpoints) -> None:
+        if goal.time is not None:
+            goal = replace(goal, time=min(goal.time, self.kernel.in_units(9 * 10**18 - 10**6)))
+        self._goal, self._is_near, self._heard_before = goal, False, self.journal.heard
+        self._clock = self.time if goal.time is None else min(self.time, goal.time)
+        breakpoints = breakpoints if goal.heeds_breakpoints else {}
+        if goal.mover is None and not breakpoints:
+            self._tripwire = None
+        elif not (self._tripwire and self._tripwire.serves(breakpoints, goal.mover)):
+            token = self.token(goal.mover) if goal.mover else None
+            self._tripwire = Tripwire(self.simulation, breakpoints, goal.mover, token)
+
+    def pursue(self, steps: int) -> Stop | None:
+        """Takes at most so many steps. None if it isn't there yet."""
+        try:
+            stop = self._pursue(steps)
+        except RunError as error:
+            self.journal.file(self.kernel.fired, self.simulation.time, None)
+            self._moment = None
+            return Stop("error", str(error), error.site.element_id, error.token)
+        if stop is REACHED and self._goal.time is not None:
+            self._clock = self._goal.time
+        return stop
+
+    def _pursue(self, steps: int) -> Stop | None:
+        simulation, kernel, goal, tripwire = self.simulation, self.kernel, self._goal, self._tripwire
+        short = self._short_of_goal()
+        self._is_near = self._is_near or short is None
+        # The first activations show how close they come, which tells how long the last stretch is.
+        hears = self._is_near or kernel.fired < LEAD_ACTIVATIONS
+        hears = hears and (self.journal.heard - self._heard_before < _MOST_HEARD or goal.mover is not None)
+        self._listen(hears)
+        target = goal if self._is_near or short is None else short
+        until = min(inf if target.time is None or target.steps is not None else target.time, self.readings.due)
+        if target.steps is not None:
+            steps = min(steps, target.steps - kernel.steps)
+        activations = None if target.fired is None else target.fired - kernel.fired
+        fired, due = kernel.fired, None
+        if hears or (tripwire and tripwire.watches):
+            at_rest = simulation.advance(0, activations=0) is Status.RESTING
+            steps, activations = min(steps, _HEARD_STEPS), int(at_rest and activations != 0)
+            due = report_activation(self.plan, kernel.agenda.at(0)) if hears and activations else None
+        status = simulation.advance(steps, None if until == inf else until, activations)
+        if hears:
+            self.journal.file(kernel.fired, simulation.time, due if kernel.fired > fired else None)
+        if status is Status.FINISHED:
+            return FINISHED
+        if tripwire and (stop := tripwire.after_steps(status is Status.RESTING)):
+            return stop
+        if kernel.steps == goal.steps or (status is Status.RESTING and kernel.fired == goal.fired):
+            return REACHED
+        if status is Status.RESTING and until != inf and kernel.next_time() > self.plan.ticks(until):
+            if until == self.readings.due:
+                self.readings.sample()
+            elif target is goal:
+                return REACHED
+        return None
+
+    def _short_of_goal(self) -> Goal | None:
+        """Where listening should begin. None if that is here."""
+        kernel, goal = self.kernel, self._goal
+        if goal.steps is not None:
+            return Goal(steps=goal.steps - _LEAD_STEPS) if goal.steps - kernel.steps > _LEAD_STEPS else None
+        if goal.fired is not None:
+            return Goal(fired=goal.fired - LEAD_ACTIVATIONS) if goal.fired - kernel.fired > LEAD_ACTIVATIONS else None
+        if goal.mover is not None:
+            return None
+        end = self.plan.model.run.until if goal.time is None else goal.time
+        if end is None or (goal.time is None and self.plan.model.run.drain):
+            return Goal()
+        now = self.simulation.time
+        begin = end - LEAD_ACTIVATIONS * now / max(int(kernel.fired), 1)
+        return Goal(time=begin) if self.plan.ticks(max(begin, 0)) >= kernel.next_time() else None
+
+    def _listen(self, hears: bool) -> None:
+        if not hears:
+            self.journal.forget()
+        if (hears, tripwire := self._tripwire) != self._listening:
+            self._listening = (hears, tripwire)
+            observers: list[Observer] = [each for each in (self.journal if hears else None, tripwire) if each]
+            self.simulation.observe(observers, None if hears else tripwire.targets if tripwire else ())
+
+    def close(self) -> None:
+        self._moment = self._found = self._tripwire = None
+        self.simulation.close()

@@ -1,0 +1,156 @@
+"""What the diagram shows of a run: some of the tokens at each block, and how full things are."""
+
+from collections import defaultdict
+from collections.abc import Collection
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from modeler.debugger.playback import Playback
+from modeler.engine.blocks.activity import Activity
+from modeler.engine.blocks.base import Block, Instant, Station
+from modeler.engine.blocks.subprocess import Subprocess
+from modeler.engine.building.plan import Plan
+from modeler.engine.errors import RunError
+from modeler.engine.kin import members_of
+from modeler.engine.measures import in_ones
+from modeler.engine.statistics.levels import Level
+from modeler.engine.tokens import CARRIED, NOBODY, REQUESTING, WORKING, Token
+from modeler.engine.zones.zone import Zone
+from modeler.model.elements import Element
+from modeler.model.figures import rounded
+
+MOST_QUEUED = 8
+_MOST_AT_WORK = 1000
+
+
+class Dot(NamedTuple):
+    token: int
+    state: int
+    progress: float
+    """Of its work, from 0 to 1."""
+    label: object
+    """The value by which tokens are coloured."""
+    is_batch: bool
+    is_marked: bool
+    is_suspended: bool
+
+
+@dataclass
+class Stand:
+    """The tokens at one block. The counts are exact, and the lists may be only the first few."""
+
+    queue: list[Dot] = field(default_factory=list)
+    inside: list[Dot] = field(default_factory=list)
+    waiting: int = 0
+    busy: int = 0
+    done: int = 0
+
+
+class Gauge(NamedTuple):
+    text: str
+    fill: float | None
+    waiting: int
+    tip: str
+
+
+def stands(playback: Playback, ids: Collection[str], label: str | None, marked: Collection[str]) -> dict[str, Stand]:
+    """Of the blocks and timed flows with these ids. `marked` names zones and resources, whose tokens stand out."""
+    plan, now = playback.plan, int(playback.simulation.now(playback.time))
+    found: dict[Block | None, list[Token]] = defaultdict(list)
+    for token in playback.moment.some_tokens(MOST_QUEUED, _MOST_AT_WORK):
+        if token.state != CARRIED and token.id:
+            found[token.block].append(token)
+    colour = plan.labels.get(label or "")
+
+    def dot(token: Token) -> Dot:
+        state, since = token.state, int(token.since)
+        progress = (now - since) / (int(token.time) - since or 1) if state == WORKING else 0.0
+        is_batch = token.extra is not None and bool(members_of(token))
+        is_marked = bool(marked) and _holds_any(token, marked)
+        return Dot(
+            token.id, state, progress, colour and colour.find(token), is_batch, is_marked, token.is_interrupted()
+        )
+
+    result = {}
+    for key in ids:
+        if block := block_of(plan, key):
+            stand = result[key] = _counted(block)
+            for token in found.get(block, ()):
+                is_queued = token.state <= REQUESTING and not token.is_interrupted()
+                (stand.queue if is_queued else stand.inside).append(dot(token))
+                if token.extra and token.extra.gathered and not is_queued:
+                    stand.busy -= len(token.extra.gathered) - 1  # A batch is one dot.
+            stand.inside.sort()
+    return result
+
+
+def block_of(plan: Plan, element_id: str) -> Block | None:
+    element = plan.model.by_id.get(element_id)
+    return plan.timed_flows.get(element_id) or (plan.blocks.get(element.name) if element else None)
+
+
+def _counted(block: Block) -> Stand:
+    if isinstance(block, Instant):
+        return Stand(done=int(block.visits.total))
+    assert isinstance(block, Station | Subprocess)
+    content, queue = int(block.passage.content.current), queue_of(block)
+    waiting = int(queue.current) if queue else 0
+    return Stand(waiting=waiting, busy=content - waiting, done=int(block.passage.output.total))
+
+
+def queue_of(block: Block) -> Level | None:
+    return (
+        block.waiting if isinstance(block, Activity) else block.passage.content if isinstance(block, Station) else None
+    )
+
+
+def _holds_any(token: Token, names: Collection[str]) -> bool:
+    membership, holding = token.memberships, token.holdings
+    while membership and membership.zone.name not in names:
+        membership = membership.next
+    while holding and holding.pool.resource not in names:
+        holding = holding.next
+    return bool(membership or holding) or any(_holds_any(each, names) for each in (members_of(token) or [])[:20])
+
+
+def gauge(plan: Plan, element: Element) -> Gauge | None:
+    """Of a zone, resource or material of the run's own model."""
+    if zone := plan.zones.get(element.name):
+        return _zone_gauge(zone)
+    if material := plan.materials.get(element.name):
+        stock, ordered = material.stock.value(), material.on_order.value()
+        text = f"{rounded(stock)} in stock" if not ordered else f"{rounded(stock)} + {rounded(ordered)} ordered"
+        return Gauge(text, material.stock.current / (material.stock.high or 1), 0, text)
+    if pools := plan.pools.get(element.name):
+        busy, units = (sum(in_ones(getattr(pool, name)) for pool in pools) for name in ("busy", "capacity"))
+        down = sum(pool.down.value() for pool in pools)
+        text = f"{rounded(busy)}/{rounded(units)} busy" if units or busy else "off shift"
+        text += f" · {rounded(down)} down" * bool(down)
+        return Gauge(text, busy / (units or busy or 1), int(plan.requests(element.name).content.current), text)
+    return None
+
+
+def _zone_gauge(zone: Zone) -> Gauge:
+    admission, content = zone.admission, zone.members.content.current
+    limits: list[tuple[str, float, float]] = []
+    if admission.max_content:
+        inspecting, zone.kernel.inspecting = zone.kernel.inspecting, True
+        try:
+            limits.append(("Tokens", content, float(admission.max_content.most(NOBODY))))
+        except RunError:
+            pass  # The run will report it, when it next asks.
+        finally:
+            zone.kernel.inspecting = inspecting
+    for constraint in admission.constraints:
+        subset = constraint.subset
+        if parts := constraint.limits[1 if subset.partition_by else 0 :][:200]:
+            fullest = max(parts, key=lambda limit: limit.current())
+            what = "Tokens" if constraint.calculation < 0 else subset.calculations[constraint.calculation]
+            limits.append((f"{what} of {fullest.part.title()}", in_ones(fullest.current()), in_ones(constraint.most)))
+    texts = [f"{rounded(now)}/{rounded(most)}" for _, now, most in limits]
+    return Gauge(
+        " · ".join([f"{content:,.0f} inside"] * (not admission.max_content) + texts),
+        max((now / most if most > 0 else 1.0 for _, now, most in limits), default=None),
+        int(zone.requests.content.current),
+        "\n".join(f"{name}: {text}" for (name, _, _), text in zip(limits, texts, strict=True)),
+    )

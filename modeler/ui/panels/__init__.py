@@ -1,0 +1,24 @@
+"""The panels that show a run. Each is imported and built when it first has something to show."""
+
+from modeler.ui.panels.live import PanelSlot
+from modeler.ui.panels.token_dock import TokenDock
+from modeler.ui.run import Runner
+from modeler.ui.window import Window
+
+_PANELS = {
+    "Charts": ("charts", "Run the model to see charts of whatever you select."),
+    "Summary": ("summary", "Run the model to see where its cases end, where their time goes, and the bottleneck."),
+    "Statistics": ("statistics", "Run the model to see all its figures."),
+    "Resources": ("resources", "Run the model to see when its resources are busy, idle, off shift or down."),
+    "Dashboard": ("dashboard", "Run the model, and pin any chart or any figure of the Statistics here."),
+    "Activations": ("activations", "Step through the model (F6) to have each step told, and to see what is due."),
+    "Tokens": ("tokens", "Run the model to see its tokens, and why each waits."),
+    "Console": ("console", "What log() writes, and the warnings of a run, appear here."),
+}
+
+
+def install(window: Window) -> None:
+    runner = window.part(Runner)
+    for title, (module, advice) in _PANELS.items():
+        window.add_panel(title, PanelSlot(window, runner, f"{__name__}.{module}", advice))
+    TokenDock(window, runner)

@@ -1,0 +1,72 @@
+"""The Activations panel: the latest steps in words, and both lists of the simulation queue."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from PySide6.QtWidgets import QSplitter, QWidget
+
+from modeler.debugger.clock import spell_time
+from modeler.debugger.journal import Chapter
+from modeler.debugger.session import Session
+from modeler.engine.reporting.tokens import ActivationReport, active_activations, suspended_activations
+from modeler.model.figures import rounded
+from modeler.ui.forms.controls import column, label
+from modeler.ui.panels.live import LivePanel
+from modeler.ui.panels.saving import Cell
+from modeler.ui.panels.tables import Column, Table
+from modeler.ui.run import Runner
+from modeler.ui.window import Window
+
+_MOST, _MOST_WHILE_RUNNING = 1000, 50
+_WHOLE = "{:.0f}".format
+_COLUMNS = (
+    Column("Time", 7, spell_time),
+    Column("Type", 8),
+    Column("Element", 10),
+    Column("Case", 4, _WHOLE),
+    Column("Priority", 6, rounded),
+)
+_STORY = (Column("Time", 7, spell_time), Column("What happened", 30))
+
+
+def _cells(due: ActivationReport) -> Sequence[Cell]:
+    return [due.time, due.type.replace("_", " "), due.element, due.case, due.priority]
+
+
+class Panel(LivePanel):
+    def __init__(self, window: Window, runner: Runner) -> None:
+        super().__init__(window, runner)
+        self.story = Table[Chapter]("Steps", _STORY, lambda chapter: (chapter.time, str(chapter)))
+        self.active = Table[ActivationReport]("Active activations", _COLUMNS, _cells)
+        self.suspended = Table[ActivationReport]("Suspended activations", _COLUMNS, _cells)
+        self.suspended.setColumnHidden(0, True)
+        self._titles = [label("", "caption") for _ in range(3)]
+        splitter = QSplitter()
+        tables: list[Table[Any]] = [self.story, self.active, self.suspended]
+        for title, table in zip(self._titles, tables, strict=True):
+            title.setIndent(5)
+            title.setMinimumWidth(40)
+            column(side := QWidget(), title, table, spacing=0)
+            splitter.addWidget(side)
+            table.rearranged.connect(self.renew)
+        splitter.setStretchFactor(0, 1)
+        splitter.setSizes([300, *(table.horizontalHeader().length() + 12 for table in (self.active, self.suspended))])
+        column(self, splitter)
+        for table in (self.active, self.suspended):
+            table.chosen.connect(self._select)
+        self.story.opened.connect(lambda chapter: runner.seek(chapter.time))
+
+    def refresh(self, session: Session) -> None:
+        playback, most = session.now, _MOST_WHILE_RUNNING if self.runner.is_running else _MOST
+        active, suspended = active_activations(playback.plan, most), suspended_activations(playback.moment, most)
+        self.story.show_latest(list(playback.journal.chapters))
+        self.active.show_items(active)
+        self.suspended.show_items(suspended)
+        due = playback.kernel.agenda.size
+        self._titles[0].setText("Latest steps" if playback.journal.chapters else "Steps are told from here on (F6)")
+        self._titles[1].setText(f"Active: {due:,}" + f", the first {most:,} shown" * (due > most))
+        self._titles[2].setText(f"Suspended: {'the first ' * (len(suspended) == most)}{len(suspended):,}")
+
+    def _select(self, due: ActivationReport) -> None:
+        if due.token:
+            self.runner.select_token(due.token)

@@ -1,0 +1,106 @@
+"""The Dashboard panel: the figures that are pinned in the model."""
+
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QMenu, QTabBar
+
+from modeler.debugger.session import Session
+from modeler.model.dashboards import Dashboard, Pin
+from modeler.model.fields import Path, with_value
+from modeler.ui.forms.controls import column, icon_button, label, row
+from modeler.ui.icons import icon
+from modeler.ui.panels.board import Board
+from modeler.ui.panels.cards import Subject
+from modeler.ui.panels.live import LivePanel
+from modeler.ui.panels.pinning import SHOWS, choose_board, current_board, shows_for
+from modeler.ui.panels.saving import add_exports, show_menu
+from modeler.ui.run import Runner
+from modeler.ui.run.asking import ask_for_text
+from modeler.ui.window import Window
+
+
+class Panel(LivePanel):
+    rest_seconds = 0.08
+
+    def __init__(self, window: Window, runner: Runner) -> None:
+        super().__init__(window, runner)
+        self.board, self._tabs = Board(runner), QTabBar()
+        self._advice = label(
+            "Pin any figure here: right-click a chart, or a row of the Statistics.", "muted", wrap=True
+        )
+        self._advice.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self._tabs.setAccessibleName("Dashboards")
+        self._tabs.setExpanding(False)
+        self._tabs.tabBarClicked.connect(self._turn_to)
+        more = icon_button("more", "Add, rename or export a dashboard", "dashboard_menu", self._open_menu)
+        main, across = column(None, self._tabs, self.board, self._advice, spacing=0), row(self, spacing=0)
+        across.addLayout(main, 1)
+        across.addWidget(more, 0, Qt.AlignmentFlag.AlignTop)
+        self.board.menu_opening.connect(self._offer)
+        self.document.changed.connect(self.renew)
+
+    @property
+    def _boards(self) -> tuple[Dashboard, ...]:
+        return self.document.model.dashboards
+
+    @property
+    def _pins(self) -> tuple[Pin, ...]:
+        return self._boards[current_board(self.main)].pins if self._boards else ()
+
+    def refresh(self, session: Session) -> None:
+        names = [board.name.replace("&", "&&") for board in self._boards]
+        if names != [self._tabs.tabText(place) for place in range(self._tabs.count())]:
+            while self._tabs.count():
+                self._tabs.removeTab(0)
+            for name in names:
+                self._tabs.addTab(name)
+        self._tabs.setCurrentIndex(current_board(self.main))
+        self._tabs.setVisible(len(names) > 1)
+        self.board.setVisible(bool(self._pins))
+        self._advice.setVisible(not self._pins)
+        self.board.show_subjects([Subject((pin.figure,), pin.show) for pin in self._pins], session)
+
+    def _turn_to(self, place: int) -> None:
+        choose_board(self.main, place)
+        self.renew()
+
+    def _set(self, title: str, path: Path, value: object) -> None:
+        self.document.edit(title, lambda model: with_value(model, ("dashboards", *path), value))
+
+    def _offer(self, menu: QMenu, place: int) -> None:
+        pins, board, session = self._pins, current_board(self.main), self.runner.session
+        pin, others = pins[place], pins[:place] + pins[place + 1 :]
+        for show in shows_for(session.now.readings, pin.figure) if session else ():
+            change = partial(self._set, "Change a pin", (board, "pins", place, "show"), show)
+            menu.addAction(f"Show {SHOWS[show]}", change).setEnabled(show != pin.show)
+        menu.addSeparator()
+        for side, to in (("left", place - 1), ("right", place + 1)):
+            move = partial(self._set, "Move a pin", (board, "pins"), (*others[:to], pin, *others[to:]))
+            menu.addAction(icon(side), f"Move {side}", move).setEnabled(0 <= to < len(pins))
+        menu.addAction(icon("remove"), "Unpin", partial(self._set, "Unpin", (board, "pins"), others))
+        menu.addSeparator()
+
+    def _open_menu(self) -> None:
+        def fill(menu: QMenu) -> None:
+            boards, place = self._boards, current_board(self.main)
+            menu.addAction(icon("add"), "New dashboard…", self._add)
+            menu.addAction(icon("edit"), "Rename…", self._rename).setEnabled(bool(boards))
+            delete = partial(self._set, "Delete a dashboard", (), boards[:place] + boards[place + 1 :])
+            menu.addAction(icon("delete"), "Delete", delete).setEnabled(bool(boards))
+            menu.addSeparator()
+            add_exports(
+                menu, self.board.widget(), lambda: (line for card in self.board.cards for line in (*card.lines(), ()))
+            )
+
+        show_menu(self, fill)
+
+    def _add(self) -> None:
+        if name := ask_for_text(self, "New dashboard", "Its name:", f"Dashboard {len(self._boards) + 1}", str.strip):
+            choose_board(self.main, len(self._boards))
+            self._set("Add a dashboard", (), (*self._boards, Dashboard(name=name)))
+
+    def _rename(self) -> None:
+        place = current_board(self.main)
+        if name := ask_for_text(self, "Rename the dashboard", "Its name:", self._boards[place].name, str.strip):
+            self._set("Rename a dashboard", (place, "name"), name)

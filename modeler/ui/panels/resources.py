@@ -1,0 +1,150 @@
+"""The Resources panel: for each pool, the shares of its states as a bar, and their course as a Gantt chart."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF, Qt, Signal
+from PySide6.QtGui import QContextMenuEvent, QImage, QMouseEvent, QPainter, QPaintEvent
+from PySide6.QtWidgets import QWidget
+
+from modeler.debugger.clock import spell_time
+from modeler.debugger.session import Session
+from modeler.debugger.states import STATES, Course, course, pools_of, shares
+from modeler.engine.supplies.pools import Pool
+from modeler.model.figures import rounded
+from modeler.ui.canvas.painting import font_of
+from modeler.ui.forms.controls import column, label, row, scrolling
+from modeler.ui.panels.bars import Piece, paint_bar, swatch
+from modeler.ui.panels.live import LivePanel
+from modeler.ui.panels.prose import Prose
+from modeler.ui.panels.saving import Cell, add_exports, show_menu
+from modeler.ui.panels.scales import tick_spacing, time_reach
+from modeler.ui.run import Runner
+from modeler.ui.theme import theme
+from modeler.ui.window import Window
+
+_INKS = ("busy", "down", "idle", "off_shift")
+_ROW, _HEIGHT, _AXIS = 30, 24, 18
+_NAME_WIDTH, _BAR_WIDTH = 140, 170
+_LEFT = _NAME_WIDTH + _BAR_WIDTH + 16
+
+
+class Gantt(QWidget):
+    """It reads the run as it paints, and only for the rows in sight."""
+
+    pointed = Signal(str)
+
+    def __init__(self, runner: Runner) -> None:
+        super().__init__()
+        self._runner = runner
+        self.setAccessibleName("States of the resources")
+        self.setMouseTracking(True)
+        self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
+
+    def x_of(self, session: Session, time: float) -> float:
+        return _LEFT + time / time_reach(session) * max(self.width() - _LEFT - 16, 1)
+
+    def _time_at(self, session: Session, x: float) -> float:
+        return (x - _LEFT) / (self.x_of(session, 1) - _LEFT)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            painter.fillRect(event.rect(), theme.colour("panel"))
+            if session := self._runner.session:
+                self._paint_axis(painter, session)
+                first = max((event.rect().top() - _AXIS) // _ROW, 0)
+                for place, pool in list(enumerate(pools_of(session.now.plan)))[
+                    first : event.rect().bottom() // _ROW + 1
+                ]:
+                    self._paint_pool(painter, session, pool, _AXIS + place * _ROW)
+
+    def _paint_axis(self, painter: QPainter, session: Session) -> None:
+        reach = time_reach(session)
+        spacing = tick_spacing(reach, (self.width() - _LEFT) / 80)
+        painter.setFont(font_of(10))
+        painter.setPen(theme.colour("muted"))
+        painter.drawText(QPointF(_NAME_WIDTH, 12), "share of its units' time")
+        for time in np.arange(0, reach * 0.97, spacing):
+            text = f"{time:,.10g}" if time else f"0 {session.snapshot.model.time_unit}"
+            painter.fillRect(QRectF(self.x_of(session, time), 3, 1, _AXIS - 3), theme.colour("control_border"))
+            painter.drawText(QPointF(self.x_of(session, time) + 4, 12), text)
+
+    def _paint_pool(self, painter: QPainter, session: Session, pool: Pool, top: int) -> None:
+        painter.setFont(self.font())
+        painter.setPen(theme.colour("text"))
+        name = painter.fontMetrics().elidedText(pool.name, Qt.TextElideMode.ElideRight, _NAME_WIDTH - 16)
+        painter.drawText(QRectF(10, top, _NAME_WIDTH, _HEIGHT), Qt.AlignmentFlag.AlignVCenter, name)
+        parts = zip(shares(session.now, pool), _INKS, strict=True)
+        paint_bar(
+            painter,
+            QRectF(_NAME_WIDTH, top + 2, _BAR_WIDTH, _HEIGHT - 4),
+            [Piece(s, ink, f"{s:.0%}") for s, ink in parts],
+        )
+        if (width := round(self.x_of(session, session.now.time)) - _LEFT) > 0:
+            found = course(session.now, pool, (np.arange(width) + 0.5) / width * session.now.time)
+            painter.drawImage(_LEFT, top, _picture(found))
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        session, place, text = self._runner.session, int(event.position().y() - _AXIS) // _ROW, ""
+        if session and 0 <= place < len(pools := pools_of(session.now.plan)):
+            pool, time = pools[place], self._time_at(session, event.position().x())
+            if time < 0:
+                parts = zip(shares(session.now, pool), STATES, strict=True)
+                text = f"{pool.name}: " + ", ".join(f"{share:.1%} {state}" for share, state in parts if share)
+            elif time <= session.now.time:
+                parts = zip(course(session.now, pool, np.array([time])).counts[:, 0], STATES, strict=True)
+                text = f"{pool.name} at {spell_time(time)}: " + ", ".join(
+                    f"{rounded(n)} {state}" for n, state in parts if n
+                )
+        self.setCursor(
+            Qt.CursorShape.PointingHandCursor if event.position().x() >= _LEFT else Qt.CursorShape.ArrowCursor
+        )
+        self.pointed.emit(text)
+
+    def leaveEvent(self, event: object) -> None:
+        self.pointed.emit("")
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        session = self._runner.session
+        if session and event.button() == Qt.MouseButton.LeftButton and event.position().x() >= _LEFT:
+            self._runner.seek(min(self._time_at(session, event.position().x()), time_reach(session)))
+
+
+def _picture(found: Course) -> QImage:
+    """A stripe for each unit, as far as there is room to tell them apart."""
+    colours = np.array([theme.colour(ink).rgb() for ink in _INKS], dtype=np.uint32)
+    pixels = np.ascontiguousarray(colours[found.by_unit(_HEIGHT)])
+    if found.units in (2, 3, 4, 5, 6):
+        pixels[(np.arange(1, found.units) * _HEIGHT / found.units).round().astype(int)] = theme.colour("panel").rgb()
+    return QImage(pixels.tobytes(), pixels.shape[1], _HEIGHT, QImage.Format.Format_RGB32).copy()
+
+
+class Panel(LivePanel):
+    def __init__(self, window: Window, runner: Runner) -> None:
+        super().__init__(window, runner)
+        self.gantt, self._legend, self.values = Gantt(runner), Prose(runner, "states"), label("", "muted")
+        self._legend.setWordWrap(False)
+        self._legend.setMinimumWidth(_LEFT - 16)
+        self.values.setMinimumWidth(40)
+        self.gantt.pointed.connect(self.values.setText)
+        header = row(None, self._legend, self.values)
+        header.setStretch(1, 1)
+        header.setContentsMargins(10, 6, 10, 2)
+        layout = column(self, spacing=2)
+        layout.addLayout(header)
+        layout.addWidget(scrolling(self.gantt))
+
+    def refresh(self, session: Session) -> None:
+        pools = pools_of(session.now.plan)
+        self._legend.setText(" &nbsp; ".join(map(swatch, _INKS, STATES)) if pools else "The model has no resources.")
+        self.gantt.setMinimumHeight(_AXIS + _ROW * len(pools))
+        self.gantt.update()
+
+    def lines(self) -> Iterator[Sequence[Cell]]:
+        yield ["Resource", *STATES]
+        if session := self.runner.session:
+            for pool in pools_of(session.now.plan):
+                yield (pool.name, *shares(session.now, pool))
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        show_menu(self, lambda menu: add_exports(menu, self, self.lines))

@@ -1,0 +1,64 @@
+"""Copying and exporting what a panel shows."""
+
+import csv
+import io
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QCursor, QGuiApplication
+from PySide6.QtWidgets import QMenu, QWidget
+
+from modeler.tables.writing import safe_row, write_csv
+from modeler.ui.files import choose_file_to_write
+from modeler.ui.icons import icon
+from modeler.ui.window import Window
+
+Cell = str | float | None
+Rows = Callable[[], Iterable[Sequence[Cell]]]
+"""The first row is the headings."""
+
+
+def copy_rows(rows: Iterable[Sequence[Cell]]) -> None:
+    text = io.StringIO()
+    csv.writer(text, "excel-tab", lineterminator="\n").writerows(map(safe_row, rows))
+    QGuiApplication.clipboard().setText(text.getvalue())
+
+
+def add_exports(menu: QMenu, widget: QWidget, rows: Rows) -> None:
+    """Entries for the widget's numbers, and for a picture of it."""
+
+    def save_image(path: Path) -> None:
+        if not widget.grab().save(str(path), "PNG"):
+            raise OSError("the file cannot be made")
+
+    menu.addAction(icon("copy"), "Copy the data", lambda: copy_rows(rows()))
+    menu.addAction("Copy as an image", lambda: QGuiApplication.clipboard().setPixmap(widget.grab()))
+    menu.addSeparator()
+    menu.addAction(
+        icon("export"),
+        "Export as CSV…",
+        lambda: _export(widget, "CSV table", ".csv", lambda path: write_csv(path, rows())),
+    )
+    menu.addAction("Export as an image…", lambda: _export(widget, "PNG image", ".png", save_image))
+
+
+def _export(widget: QWidget, kind: str, suffix: str, write: Callable[[Path], object]) -> None:
+    window = widget.parentWidget()
+    while not isinstance(window, Window):
+        window = window.parentWidget()
+    if path := choose_file_to_write(window, "Export", kind, suffix):
+        try:
+            write(path)
+        except OSError as error:
+            window.warn(f"Cannot write {path}: {error.strerror or error}.")
+        else:
+            window.tell(f"Exported {path}")
+
+
+def show_menu(widget: QWidget, fill: Callable[[QMenu], object]) -> None:
+    """At the pointer. It doesn't block, so the run goes on behind it."""
+    menu = QMenu(widget)
+    menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    fill(menu)
+    menu.popup(QCursor.pos())

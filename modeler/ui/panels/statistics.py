@@ -1,0 +1,98 @@
+"""The Statistics panel: every figure of the results, one to a row."""
+
+from collections.abc import Sequence
+
+from PySide6.QtWidgets import QCheckBox, QMenu
+
+from modeler.debugger.clock import spell_time
+from modeler.debugger.session import Session
+from modeler.model.fields import FigurePath
+from modeler.model.figures import figure_owner, figure_title, figure_unit, figure_words, rounded, steps_of
+from modeler.ui.forms.controls import named, text_button
+from modeler.ui.panels.live import LivePanel
+from modeler.ui.panels.pinning import add_pins
+from modeler.ui.panels.saving import Cell, show_menu
+from modeler.ui.panels.tables import Column, Table
+from modeler.ui.run import Runner
+from modeler.ui.window import Window
+
+MEASURES = {
+    "current": "Value",
+    "mean": "Mean",
+    "min": "Min",
+    "max": "Max",
+    "count": "Count",
+    "stdev": "St. dev.",
+    "p50": "Median",
+    "p90": "90%",
+    "p95": "95%",
+}
+"""A count, or any other single number, stands under "Value" as a level's present value does."""
+_COLUMNS = (
+    Column("Of", 22, key=figure_owner),
+    Column("Figure", 17, key=figure_words),
+    Column("Unit", 8),
+    *(Column(title, 9, rounded) for title in MEASURES.values()),
+)
+
+
+class Panel(LivePanel):
+    def __init__(self, window: Window, runner: Runner) -> None:
+        super().__init__(window, runner)
+        self.table = Table[FigurePath]("Statistics", _COLUMNS, self._cells)
+        self._only_selected = QCheckBox("Selection only")
+        named(self._only_selected, "only_selected", "Only figures of the selection")
+        self._pin = text_button("Pin", "pin", lambda: show_menu(self, self._offer_pins), "pin")
+        self._pin.setToolTip("Put the selected figures on the dashboard")
+        self._listed: tuple[object, list[FigurePath]] = (None, [])
+        self._note = self.table.fill_panel(self, self._only_selected, self._pin)
+        for signal in (self.table.rearranged, self._only_selected.toggled, self.document.selection_changed):
+            signal.connect(self._list_again)
+        self.table.menu_opening.connect(self._offer_pins)
+        self.table.opened.connect(self._reveal)
+
+    def refresh(self, session: Session) -> None:
+        readings, model, time = session.now.readings, session.snapshot.model, session.now.time
+        if self._listed[0] is not readings.tree:
+            names = {each.label for key in self.document.selection if (each := model.by_id.get(key))}
+            paths = list(readings.paths())
+            if self._only_selected.isChecked() and names:
+                paths = [path for path in paths if any(path[place] in names for _, place in steps_of(path).names)]
+            if self.table.words:
+                paths = [path for path in paths if self.table.matches(f"{figure_title(path)} {path[0]}")]
+            self._listed = (readings.tree, paths)
+        self.table.show_items(self._listed[1])
+        start = session.now.kernel.in_units(session.now.plan.ledger.restarted)
+        note = f"From {spell_time(start)} to {spell_time(time)} {model.time_unit}, one replication"
+        self._note.setText(note + ", still warming up" * (time < model.run.warmup))
+
+    def forget(self) -> None:
+        self._listed = (None, [])
+
+    def _list_again(self) -> None:
+        self.forget()
+        self.renew()
+
+    def _cells(self, path: FigurePath) -> Sequence[Cell]:
+        session = self.runner.session
+        value = session.now.readings.value(path, session.now.time) if session else None
+        values = value if isinstance(value, dict) else {"current": value}
+        unit = figure_unit(session.snapshot.model, path) if session else ""
+        if unit == "%" and value is not None:
+            values = {"current": 100 * value}
+        return [figure_owner(path), figure_words(path) or "value", unit, *map(values.get, MEASURES)]
+
+    def _offer_pins(self, menu: QMenu) -> None:
+        if session := self.runner.session:
+            paths = self.table.selected()[:50]
+            if not paths:
+                menu.addAction("Select figures in the table first").setEnabled(False)
+            add_pins(menu, self.main, session.now.readings, paths)
+
+    def _reveal(self, path: FigurePath) -> None:
+        by_name = self.document.model.by_name
+        names = [
+            path[place] for kind, place in steps_of(path).names if kind in ("blocks", "zones", "resources", "materials")
+        ]
+        if names and names[0] in by_name:
+            self.document.reveal(by_name[names[0]].id)

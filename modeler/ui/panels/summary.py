@@ -1,0 +1,77 @@
+"""The Summary panel: what the run says, in sentences, and where a case's time goes."""
+
+from collections.abc import Iterator, Sequence
+
+from PySide6.QtGui import QContextMenuEvent
+from PySide6.QtWidgets import QFrame
+
+from modeler.debugger.session import Session
+from modeler.engine.reporting.findings import Finding, findings
+from modeler.model.figures import rounded
+from modeler.model.model import Model
+from modeler.ui.forms.controls import column, label, row, scrolling
+from modeler.ui.panels.bars import CASE_PARTS, Bar, Piece, swatch
+from modeler.ui.panels.live import LivePanel
+from modeler.ui.panels.prose import Prose, linked
+from modeler.ui.panels.saving import Cell, add_exports, show_menu
+from modeler.ui.run import Runner
+from modeler.ui.theme import styled, theme
+from modeler.ui.window import Window
+
+_MOST_SINKS = 30
+
+
+class Panel(LivePanel):
+    rest_seconds = 0.6
+
+    def __init__(self, window: Window, runner: Runner) -> None:
+        super().__init__(window, runner)
+        self.cases, self.verdict = Prose(runner, "cases"), Prose(runner, "verdict")
+        self.bar, self.legend = Bar("Where a case's time goes"), Prose(runner, "time_parts")
+        self._lines: list[Sequence[Cell]] = []
+        self._content = styled(QFrame(), "panel")
+        across = row(self._content, spacing=22)
+        across.setContentsMargins(12, 8, 12, 6)
+        for title, widgets in (
+            ("Cases", [self.cases]),
+            ("Where a finished case's time goes", [self.bar, self.legend]),
+            ("What to make of it", [self.verdict]),
+        ):
+            side = column(None, label(title, "heading", wrap=True), *widgets)
+            side.addStretch()
+            across.addLayout(side, 4 if self.verdict in widgets else 3)
+        column(self, scrolling(self._content))
+
+    def refresh(self, session: Session) -> None:
+        model, results = session.snapshot.model, session.results()
+        found = findings(model, results)
+        of_cases = [each for each in found if each.kind in ("cases", "sink")]
+        verdict = [each for each in found if each not in of_cases]
+        self.cases.setText(_paragraphs(model, of_cases[: _MOST_SINKS + 1]))
+        self.verdict.setText(_paragraphs(model, verdict))
+        means = {part: results.statistics["cases"][part]["mean"] or 0 for part in CASE_PARTS}
+        whole, pieces, entries = sum(means.values()) or 1, [], []
+        for part, (words, ink) in CASE_PARTS.items():
+            text = f"{words}: {rounded(means[part])} {model.time_unit}"
+            pieces.append(Piece(means[part], ink, f"{means[part] / whole:.0%}", text))
+            entries.append(swatch(ink, text))
+        self.bar.show_pieces(pieces)
+        self.legend.setText("<br>".join(entries))
+        self._lines = [[each.text] for each in of_cases + verdict] + [
+            [words, means[part]] for part, (words, _) in CASE_PARTS.items()
+        ]
+
+    def lines(self) -> Iterator[Sequence[Cell]]:
+        return iter(self._lines)
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        show_menu(self, lambda menu: add_exports(menu, self._content, self.lines))
+
+
+def _paragraphs(model: Model, found: Sequence[Finding]) -> str:
+    def paragraph(finding: Finding) -> str:
+        ink = {"growing": "warning", "warning": "warning", "replication": "muted"}.get(finding.kind, "text")
+        text = linked(model, finding.text, [finding.element.name] if finding.element else [])
+        return f'<p style="margin: 0 0 5px 0; color: {theme.colours[ink]}">{text}</p>'
+
+    return "".join(map(paragraph, found))

@@ -1,0 +1,222 @@
+"""Tables that sort, filter and export, and that work out only the rows in sight."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, Generic, NamedTuple, TypeVar
+
+from PySide6.QtCore import (
+    QAbstractTableModel,
+    QEvent,
+    QItemSelectionModel,
+    QModelIndex,
+    QPersistentModelIndex,
+    Qt,
+    Signal,
+)
+from PySide6.QtGui import QContextMenuEvent, QKeyEvent, QKeySequence
+from PySide6.QtWidgets import QAbstractItemView, QLabel, QLineEdit, QMenu, QTableView, QWidget
+
+from modeler.model.figures import rounded
+from modeler.ui.forms.controls import column, icon_button, label, named, row
+from modeler.ui.icons import icon
+from modeler.ui.messages import plain_tip
+from modeler.ui.panels.saving import Cell, add_exports, copy_rows, show_menu
+
+T = TypeVar("T")
+Index = QModelIndex | QPersistentModelIndex
+
+_ROOT = QModelIndex()
+_DISPLAY, _ALIGN, _TIP = (
+    role.value for role in (Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.TextAlignmentRole, Qt.ItemDataRole.ToolTipRole)
+)
+_LEFT, _RIGHT = (
+    Qt.AlignmentFlag.AlignVCenter | side for side in (Qt.AlignmentFlag.AlignLeft, Qt.AlignmentFlag.AlignRight)
+)
+MOST_SORTED_SLOWLY = 30_000
+
+
+class Column(NamedTuple):
+    title: str
+    width: int
+    spell: Callable[[float], str] | None = None
+    """For a column of numbers."""
+    key: Callable[[Any], Any] | None = None
+    """A quick way to sort items by it. A very long table sorts only by columns that have one."""
+
+
+class Rows(QAbstractTableModel, Generic[T]):
+    def __init__(self, columns: Sequence[Column], cells: Callable[[T], Sequence[Cell]]) -> None:
+        super().__init__()
+        self.columns, self.items = columns, list[T]()
+        self._cells = cells
+        self._known: dict[int, Sequence[Cell]] = {}
+
+    def show(self, items: list[T]) -> None:
+        """Rows come and go at the end, so the view keeps its place."""
+        old, new = len(self.items), len(items)
+        self._known = {}
+        if new > old:
+            self.beginInsertRows(_ROOT, old, new - 1)
+        elif new < old:
+            self.beginRemoveRows(_ROOT, new, old - 1)
+        self.items, self._known = items, {}
+        if new != old:
+            self.endInsertRows() if new > old else self.endRemoveRows()
+
+    def cells(self, row: int) -> Sequence[Cell]:
+        if row not in self._known:
+            self._known[row] = self._cells(self.items[row])
+        return self._known[row]
+
+    def spell(self, row: int, column: int) -> str:
+        cell = self.cells(row)[column]
+        return cell if isinstance(cell, str) else "" if cell is None else (self.columns[column].spell or rounded)(cell)
+
+    def rowCount(self, parent: Index = _ROOT) -> int:
+        return len(self.items)
+
+    def columnCount(self, parent: Index = _ROOT) -> int:
+        return len(self.columns)
+
+    def data(self, index: Index, role: int = _DISPLAY) -> Any:
+        if role == _DISPLAY:
+            return self.spell(index.row(), index.column())
+        if role == _ALIGN:
+            return _RIGHT if self.columns[index.column()].spell else _LEFT
+        if role == _TIP and not self.columns[index.column()].spell:
+            return plain_tip(self.spell(index.row(), index.column()))
+        return None
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = _DISPLAY) -> Any:
+        if role not in (_DISPLAY, _ALIGN) or orientation != Qt.Orientation.Horizontal:
+            return None
+        column = self.columns[section]
+        return column.title if role == _DISPLAY else _RIGHT if column.spell else _LEFT
+
+
+class Table(QTableView, Generic[T]):
+    rearranged = Signal()
+    """Its filter or order has changed, and it wants its items again."""
+    chosen = Signal(object)
+    """With an item that the user has moved to."""
+    opened = Signal(object)
+    menu_opening = Signal(object)
+
+    def __init__(self, name: str, columns: Sequence[Column], cells: Callable[[T], Sequence[Cell]]) -> None:
+        super().__init__()
+        self.rows, self._cells = Rows(columns, cells), cells
+        self.rows.setParent(self)
+        self.setModel(self.rows)
+        named(self, name.lower().replace(" ", "_"), name)
+        self.filter = QLineEdit()
+        self.filter.setPlaceholderText("Filter")
+        self.filter.setClearButtonEnabled(True)
+        self.filter.addAction(icon("search", "muted"), QLineEdit.ActionPosition.LeadingPosition)
+        named(self.filter, f"{self.objectName()}_filter", f"Filter {name.lower()}")
+        self.filter.textChanged.connect(self.rearranged)
+        self.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
+        self.setAlternatingRowColors(True)
+        self.setShowGrid(False)
+        self.setWordWrap(False)
+        self.setTabKeyNavigation(False)
+        self.setHorizontalScrollMode(QAbstractItemView.ScrollMode.ScrollPerPixel)
+        self.verticalHeader().hide()
+        self.verticalHeader().setMinimumSectionSize(10)
+        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 6)
+        header = self.horizontalHeader()
+        header.setStretchLastSection(not columns[-1].spell)
+        header.setHighlightSections(False)
+        header.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
+        header.setSortIndicatorShown(True)
+        header.setSortIndicatorClearable(True)
+        header.sortIndicatorChanged.connect(self.rearranged)
+        header.sectionPressed.disconnect()  # It would select the column, which is slow with a million rows.
+        for index, each in enumerate(columns):
+            self.setColumnWidth(index, each.width * self.fontMetrics().averageCharWidth() + 16)
+        self.activated.connect(lambda index: self.opened.emit(self.rows.items[index.row()]))
+
+    @property
+    def words(self) -> list[str]:
+        return self.filter.text().casefold().split()
+
+    def matches(self, text: str) -> bool:
+        text = text.casefold()
+        return all(word in text for word in self.words)
+
+    def show_items(self, items: list[T]) -> None:
+        """In the order that the user has asked for. Empty cells come last."""
+        header = self.horizontalHeader()
+        index, down = header.sortIndicatorSection(), header.sortIndicatorOrder() == Qt.SortOrder.DescendingOrder
+        if 0 <= index < len(self.rows.columns):
+            if key := self.rows.columns[index].key:
+                items = sorted(items, key=key, reverse=down)
+            elif len(items) <= MOST_SORTED_SLOWLY:
+                keyed = [(self._cells(item)[index], item) for item in items]
+                filled = [pair for pair in keyed if pair[0] not in (None, "")]
+                filled.sort(key=lambda pair: (isinstance(pair[0], str), pair[0]), reverse=down)
+                items = [item for _, item in filled] + [item for cell, item in keyed if cell in (None, "")]
+        self.rows.show(items)
+        self.viewport().update()
+
+    def show_latest(self, items: list[T]) -> None:
+        """Keeps the last row in sight, unless the user has scrolled away from it."""
+        bar = self.verticalScrollBar()
+        follows = bar.value() >= bar.maximum()
+        self.show_items(items)
+        if follows:
+            self.scrollToBottom()
+
+    def fill_panel(self, panel: QWidget, *tools: QWidget) -> QLabel:
+        """Stands in the panel below its filter, a note, which is returned, and the tools."""
+        note = label("", "muted")
+        note.setMinimumWidth(40)
+        self.filter.setFixedWidth(220)
+        export = icon_button("export", "Copy or export", "export", lambda: show_menu(self, self.fill_menu))
+        bar = row(None, self.filter, note, *tools, export, spacing=10)
+        bar.setStretch(1, 1)
+        bar.setContentsMargins(6, 3, 6, 1)
+        layout = column(panel, spacing=0)
+        layout.addLayout(bar)
+        layout.addWidget(self)
+        return note
+
+    def mark(self, row: int | None) -> None:
+        """Selects a row without scrolling to it or announcing it."""
+        flags = QItemSelectionModel.SelectionFlag
+        index = _ROOT if row is None else self.rows.index(row, 0)
+        self.selectionModel().select(index, flags.ClearAndSelect | flags.Rows)
+
+    def selected(self) -> list[T]:
+        spans = sorted((area.top(), area.bottom()) for area in self.selectionModel().selection().toList())
+        return [item for top, bottom in spans for item in self.rows.items[top : bottom + 1]]
+
+    def lines(self, items: list[T] | None = None) -> Iterator[Sequence[Cell]]:
+        yield [column.title for column in self.rows.columns]
+        yield from map(self._cells, self.rows.items if items is None else items)
+
+    def selectionCommand(self, index: Index, event: Any = None) -> QItemSelectionModel.SelectionFlag:
+        command = super().selectionCommand(index, event)
+        if event is not None and index.isValid() and command & QItemSelectionModel.SelectionFlag.Select:
+            self.chosen.emit(self.rows.items[index.row()])
+        return command
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.matches(QKeySequence.StandardKey.Copy):
+            copy_rows(self.lines(self.selected() or None))
+        else:
+            super().keyPressEvent(event)
+
+    def event(self, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.ShortcutOverride and isinstance(event, QKeyEvent):
+            # Or the window's own Copy and Select all would take them for the canvas.
+            keys = (QKeySequence.StandardKey.Copy, QKeySequence.StandardKey.SelectAll)
+            if any(map(event.matches, keys)):
+                event.accept()
+                return True
+        return super().event(event)
+
+    def fill_menu(self, menu: QMenu) -> None:
+        self.menu_opening.emit(menu)
+        add_exports(menu, self, self.lines)
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        show_menu(self, self.fill_menu)

@@ -1,0 +1,28 @@
+"""Running the model in the window. Other features reach the run through `window.part(Runner)`."""
+
+from modeler.ui.canvas import Canvas
+from modeler.ui.run.breakpoints import Breakpoints
+from modeler.ui.run.controls import Controls
+from modeler.ui.run.notices import Notices
+from modeler.ui.run.runner import Runner
+from modeler.ui.run.view import RunView
+from modeler.ui.window import Window
+
+__all__ = ["Runner", "install"]
+
+
+def install(window: Window) -> None:
+    runner, view = Runner(window), RunView(window)
+    Controls(window, runner)
+    Breakpoints(window, runner)
+    Notices(window, runner)
+
+    def add_overlay() -> None:
+        """With the first run, since it needs the engine, which the first window should not wait for."""
+        if runner.snapshot:
+            from modeler.ui.run.overlay import Overlay
+
+            runner.state_changed.disconnect(add_overlay)
+            Overlay(window.part(Canvas), runner, view)
+
+    runner.state_changed.connect(add_overlay)

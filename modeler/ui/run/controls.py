@@ -1,0 +1,97 @@
+"""The Run menu and its toolbar."""
+
+from PySide6.QtCore import QObject, Qt
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QMenu, QSlider, QToolBar, QToolButton
+
+from modeler.debugger.clock import read_time
+from modeler.debugger.goals import ANY_TOKEN
+from modeler.ui.forms.controls import label, named
+from modeler.ui.icons import icon
+from modeler.ui.run.asking import ask_for_text
+from modeler.ui.run.runner import FLAT_OUT, USUAL_SPEED, Runner
+from modeler.ui.run.timeline import Timeline
+from modeler.ui.window import MODEL_VIEW, Window
+
+
+class Controls(QObject):
+    def __init__(self, window: Window, runner: Runner) -> None:
+        super().__init__(window)
+        self._window, self._runner = window, runner
+        add = window.add_action
+        self._run = add("Run", "&Run", self._run_or_pause, icon="run", shortcut="F5", group=10)
+        self._to_end = add("Run", "Run to the &end", runner.rush, icon="to_end", shortcut="Ctrl+F5", group=10)
+        to_time = add("Run", "Run to a &time…", self._run_to_time, icon="clock", shortcut="Ctrl+T", group=10)
+        self._reset = add("Run", "Re&set", runner.reset, icon="reset", shortcut="Shift+F5", group=10)
+        self._step = add("Run", "Ste&p", runner.step, icon="step", shortcut="F6", group=20)
+        self._by_block = add("Run", "Step by &block", lambda: runner.step(ANY_TOKEN), shortcut="F7", group=20)
+        self._by_token = add(
+            "Run", "Step until the selected token &moves", lambda: runner.step(runner.token), shortcut="F8", group=20
+        )
+        self._back = add("Run", "Step bac&k", runner.step_back, icon="step_back", shortcut="Shift+F6", group=20)
+        self.speed = QSlider(Qt.Orientation.Horizontal)
+        add("Run", "&Faster", lambda: self.speed.setValue(runner.speed + 10), shortcut="Ctrl+.", group=30)
+        add("Run", "S&lower", lambda: self.speed.setValue(runner.speed - 10), shortcut="Ctrl+,", group=30)
+        self._to_end.setIconText("To end")
+        self._back.setIconText("Back")
+        self._fill(window.add_toolbar("Run"), [self._by_block, self._by_token, to_time])
+        for signal in (runner.state_changed, runner.token_changed):
+            signal.connect(self._show_state)
+        runner.state_changed.connect(self._come_forward)
+        self._show_state()
+
+    def _fill(self, toolbar: QToolBar, other_steps: list[QAction]) -> None:
+        toolbar.addSeparator()
+        toolbar.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        toolbar.addActions([self._reset, self._back, self._run, self._step, self._to_end])
+        run, step = toolbar.widgetForAction(self._run), toolbar.widgetForAction(self._step)
+        run.setMinimumWidth(run.fontMetrics().horizontalAdvance("Pause") + 40)
+        assert isinstance(step, QToolButton)
+        menu = QMenu(step)
+        menu.addActions(other_steps)
+        step.setMenu(menu)
+        step.setPopupMode(QToolButton.ToolButtonPopupMode.MenuButtonPopup)
+        toolbar.addSeparator()
+        named(self.speed, "speed", "Speed")
+        self.speed.setRange(0, FLAT_OUT)
+        self.speed.setValue(USUAL_SPEED)
+        self.speed.setFixedWidth(84)
+        self.speed.setToolTip("From slow motion to flat out")
+        self.speed.valueChanged.connect(self._set_speed)
+        toolbar.addWidget(label("Speed ", "muted"))
+        toolbar.addWidget(self.speed)
+        toolbar.addSeparator()
+        toolbar.addWidget(Timeline(self._runner))
+
+    def _run_or_pause(self) -> None:
+        self._runner.pause() if self._runner.is_busy else self._runner.run()
+
+    def _run_to_time(self) -> None:
+        model = self._window.document.model
+        question = f"In {model.time_unit}, or with a unit (2 h), or as a date and time:"
+        time = ask_for_text(self._window, "Run to a time", question, "", lambda text: read_time(model, text))
+        if time is not None:
+            session = self._runner.session
+            is_behind = session and not self._runner.is_stale and time <= session.now.time
+            self._runner.seek(time) if is_behind else self._runner.rush(time)
+
+    def _set_speed(self, speed: int) -> None:
+        self._runner.set_speed(speed)
+        self._window.tell("Speed: flat out" if speed == FLAT_OUT else f"Speed: × {self._runner.haste:,.4g}")
+
+    def _come_forward(self) -> None:
+        if self._runner.is_busy:
+            self._window.show_view(MODEL_VIEW)
+
+    def _show_state(self) -> None:
+        runner, session = self._runner, self._runner.session
+        text = "Pause" if runner.is_running else "Run"
+        self._run.setText(f"&{text}")
+        self._run.setIcon(icon(text.lower(), "accent"))
+        self._run.setToolTip(f"{text} (F5)")
+        can_step = not (session and session.is_over and not runner.is_busy)
+        self._step.setEnabled(can_step)
+        self._by_block.setEnabled(can_step)
+        self._by_token.setEnabled(can_step and runner.token is not None)
+        self._reset.setEnabled(session is not None)
+        self._back.setEnabled(session is not None and (runner.is_busy or session.now.kernel.steps > 0))

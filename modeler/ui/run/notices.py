@@ -1,0 +1,160 @@
+"""What the window says about the run: a banner over the canvas, the status bar, and the question about a crowd."""
+
+from collections.abc import Callable
+from functools import partial
+from importlib.machinery import EXTENSION_SUFFIXES
+from importlib.util import find_spec
+
+from PySide6.QtCore import QObject, Qt
+from PySide6.QtWidgets import QFrame, QLabel, QProgressBar, QToolButton
+
+from modeler.debugger.goals import Stop
+from modeler.model.problems import ModelError
+from modeler.ui import messages
+from modeler.ui.canvas import Canvas
+from modeler.ui.forms.controls import icon_button, label, named, row, text_button
+from modeler.ui.icons import icon
+from modeler.ui.run.runner import Runner
+from modeler.ui.theme import styled
+from modeler.ui.window import Window
+
+_LONGEST_TEXT = 420
+
+
+class Banner(QFrame):
+    def __init__(self, canvas: Canvas) -> None:
+        super().__init__(canvas)
+        self._canvas = canvas
+        self._act: Callable[[], object] = self.hide
+        self._sign, self.text = QToolButton(), label(wrap=True)
+        self._sign.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+        self._sign.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.button = text_button("", "banner_action", lambda: self._act())
+        close = icon_button("close", "Dismiss", "banner_close", self.hide)
+        layout = row(self, self._sign, self.text, self.button, close, spacing=4)
+        layout.setStretch(1, 1)
+        layout.setContentsMargins(6, 4, 6, 4)
+        named(self, "banner", "Notice")
+        self.setCursor(Qt.CursorShape.ArrowCursor)
+        self.setAttribute(Qt.WidgetAttribute.WA_NoMousePropagation)
+        styled(self, "card").hide()
+        canvas.view_changed.connect(self._place)
+
+    def say(self, sign: str, text: str, action: str = "", act: Callable[[], object] | None = None) -> None:
+        """`sign` is "info", "warning" or "error"."""
+        self._sign.setIcon(icon(sign, "accent" if sign == "info" else sign))
+        self.text.setText(text if len(text) < _LONGEST_TEXT else f"{text[:_LONGEST_TEXT]}…")
+        self.button.setText(action)
+        self.button.setAccessibleName(action)
+        self.button.setVisible(bool(action))
+        self._act = act or self.hide
+        self.show()
+        self._place()
+
+    def _place(self) -> None:
+        if self.isHidden():
+            return
+        rest = 90 + self.button.sizeHint().width() * (not self.button.isHidden())
+        width = min(self.text.fontMetrics().horizontalAdvance(self.text.text()) + rest, self._canvas.width() - 24, 820)
+        self.setGeometry((self._canvas.width() - width) // 2, 8, width, self.heightForWidth(width))
+
+
+class Notices(QObject):
+    def __init__(self, window: Window, runner: Runner) -> None:
+        super().__init__(window)
+        self._window, self._runner = window, runner
+        self.banner = Banner(window.part(Canvas))
+        self.status, self._progress = label(), QProgressBar()
+        named(self._progress, "run_progress", "Progress of the run")
+        self._progress.setFixedSize(110, 8)
+        self._progress.setTextVisible(False)
+        self._cancel = icon_button("close", "Cancel", "cancel_run", runner.pause)
+        for widget in (self._engine_label(), self._cancel, self._progress, self.status):
+            window.statusBar().insertPermanentWidget(0, widget)
+        self._cancel.setFixedHeight(20)
+        runner.state_changed.connect(self._show_state)
+        runner.moved.connect(self._show_progress)
+        runner.stopped.connect(self._tell_stop)
+        runner.refused.connect(self._tell_problems)
+        self._show_progress()
+
+    def _engine_label(self) -> QLabel:
+        # The engine is not imported until a model runs, so its file tells.
+        spec = find_spec("modeler.engine.kernel")
+        is_compiled = bool(spec and spec.origin and spec.origin.endswith(tuple(EXTENSION_SUFFIXES)))
+        shown = label(f"Engine: {'compiled' if is_compiled else 'interpreted'}")
+        shown.setObjectName("engine")
+        shown.setToolTip(
+            "" if is_compiled else "It gives the same results as the compiled engine, but far more slowly."
+        )
+        return shown
+
+    def _show_state(self) -> None:
+        runner = self._runner
+        if runner.is_stale:
+            text = "The model has changed, so these results are out of date."
+            self.banner.say("warning", text, "Run again", runner.run)
+        elif runner.title:
+            self.banner.say("info", f"This run is {runner.title}.", "Back to the model", runner.reset)
+        else:
+            self.banner.hide()
+
+    def _show_progress(self) -> None:
+        runner, session = self._runner, self._runner.session
+        waits = session is not None and runner.is_busy and (runner.is_flat_out or not runner.is_running)
+        self._progress.setVisible(waits)
+        self._cancel.setVisible(waits)
+        if session is None:
+            self.status.clear()
+            return
+        if waits:
+            done = session.progress
+            self._progress.setRange(0, 0 if done is None else 100)
+            self._progress.setValue(int(100 * (done or 0)))
+        state = "Going back" if session.is_replaying else "Running" if runner.is_busy else "Paused"
+        if session.is_over and not runner.is_busy:
+            state = "Stopped by an error" if session.now.simulation.error else "Finished"
+        self.status.setText(
+            f"{state} · {session.now.kernel.activations:,} activations · {session.now.plan.cases.living:,} tokens"
+        )
+
+    def _tell_stop(self, stop: Stop) -> None:
+        runner, session = self._runner, self._runner.session
+        if stop.element_id:
+            runner.document.reveal(stop.element_id)
+        if stop.token:
+            runner.select_token(stop.token)
+        if stop.kind == "error":
+            self.banner.say("error", stop.text, *(("Step back", runner.step_back) if session else ()))
+        elif stop.kind == "breakpoint":
+            self.banner.say("info", stop.text, "Continue", runner.go_on)
+        elif stop.kind == "crowded":
+            self._ask_about_crowd()
+        elif session and stop.kind == "finished" and (warnings := session.now.simulation.warnings()):
+            more = f"Show all {len(warnings)}" if len(warnings) > 1 else "Console"
+            self.banner.say("warning", warnings[0], more, partial(self._show_panel, "Console"))
+        elif session and session.now.journal.chapters:
+            self._window.tell(str(session.now.journal.chapters[-1]))
+        else:
+            self._window.statusBar().clearMessage()
+
+    def _ask_about_crowd(self) -> None:
+        text = (
+            "Usually more arrives than some step can handle. Going on needs more memory, and the limit is ten million."
+        )
+        headline = "A million tokens are in the model at once."
+        if messages.ask(self._window, headline, text, "Go on", cancel="Stay paused") and (
+            session := self._runner.session
+        ):
+            session.allows_crowd = True
+            self._runner.go_on()
+
+    def _tell_problems(self, error: ModelError) -> None:
+        errors = [problem for problem in error.problems if problem.severity == "error"]
+        self._runner.document.check_now()
+        self.banner.say("error", f"The model cannot run. {errors[0]}")
+        self._show_panel("Problems")
+
+    def _show_panel(self, name: str) -> None:
+        panels = self._window.panels
+        self._window.show_panel(next(p for p in map(panels.widget, range(panels.count())) if p.objectName() == name))

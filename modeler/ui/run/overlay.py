@@ -1,0 +1,201 @@
+"""Draws the run over the diagram: all tokens in one pass, on the canvas's cached picture."""
+
+import math
+from collections import defaultdict
+from time import perf_counter
+
+from PySide6.QtCore import QObject, QPointF
+from PySide6.QtGui import QPainter
+
+from modeler.debugger.colouring import Colouring
+from modeler.debugger.inspection import holders_of, tip_of
+from modeler.debugger.playback import Playback
+from modeler.debugger.scene import Dot, gauge, stands
+from modeler.diagram.geometry import Box, around
+from modeler.diagram.lettering import shortened, width_of
+from modeler.diagram.looks import ink_of
+from modeler.diagram.marks import Line, Mark, Rect, Text
+from modeler.diagram.shapes import Form, form_of
+from modeler.engine.tokens import HELD_UP, REQUESTING, SETTING_UP, WORKING
+from modeler.model.fields import Point
+from modeler.ui.canvas import Canvas
+from modeler.ui.canvas.painting import draw
+from modeler.ui.run.heat import Heat
+from modeler.ui.run.motion import Motion
+from modeler.ui.run.runner import Runner
+from modeler.ui.run.sprites import DIAMETER, PROGRESS_STEPS, Look, sprite
+from modeler.ui.run.staging import Stage
+from modeler.ui.run.view import RunView
+from modeler.ui.theme import theme
+from modeler.ui.timers import delayed
+
+_TEXT_ZOOM = 0.45
+_GLIDE_SECONDS = 0.5
+_MARGIN = 120
+"""So much beyond the view is staged too, so that panning need not read the run again at once."""
+
+
+class Overlay(QObject):
+    def __init__(self, canvas: Canvas, runner: Runner, view: RunView) -> None:
+        super().__init__(canvas)
+        self._canvas, self._runner, self._view = canvas, runner, view
+        self.stage = Stage(False)
+        self._staged: tuple[Box, bool] | None = None
+        self._looks: dict[int, Look] = {}
+        self._holders: list[int] = []
+        self._motion, self._colouring, self._heat = Motion(), Colouring(), Heat()
+        self._gliding = delayed(self, 16, canvas.update)
+        canvas.overlays.append(self._paint)
+        canvas.click_handlers.append(self._click)
+        canvas.tips.insert(0, self._tip)
+        runner.moved.connect(self._follow_run)
+        view.changed.connect(self._recolour)
+        for signal in (runner.token_changed, canvas.page_updated, runner.document.selection_changed):
+            signal.connect(self._outdate)
+
+    def place_of(self, token: int) -> Point | None:
+        return self.stage.places.get(token)
+
+    def _recolour(self) -> None:
+        self._colouring = Colouring()
+        self._outdate()
+
+    def _outdate(self) -> None:
+        self._staged = None
+        self._canvas.update()
+
+    def _follow_run(self) -> None:
+        runner, session = self._runner, self._runner.session
+        if session is None:
+            self._colouring = Colouring()
+        if session is None or runner.is_flat_out or not self._canvas.isVisible():
+            self._outdate()
+        elif not session.is_replaying:
+            self._restage(session.now)
+            seconds = _GLIDE_SECONDS / min(max(runner.haste if runner.is_running else 1, 0.5), 4)
+            self._motion.glide(self.stage.places, self._ways(session.now), self.stage.drifting, perf_counter(), seconds)
+            self._canvas.update()
+
+    def _ways(self, playback: Playback) -> dict[int, list[Point]]:
+        page, ways = self._canvas.page, defaultdict[int, list[Point]](list)
+        while playback.journal.moves:
+            token, flow_id = playback.journal.moves.popleft()
+            # A token travels a timed flow by the run's own clock.
+            if flow_id in page.routes and flow_id not in playback.plan.timed_flows and len(ways[token]) < 100:
+                ways[token] += page.routes[flow_id]
+        return ways
+
+    def _restage(self, playback: Playback) -> None:
+        canvas, page, plan = self._canvas, self._canvas.page, playback.plan
+        area, with_text = canvas.visible_box.grown(_MARGIN), canvas.zoom >= _TEXT_ZOOM
+        self._staged, stage = (area, with_text), Stage(with_text)
+        shapes = page.shapes_in(area)
+        flows = [key for key in page.flows_in(area) if key in plan.timed_flows] if plan.timed_flows else []
+        cards = [each for key in self._runner.document.selection[:20] if (each := plan.model.by_id.get(key))]
+        marked = {
+            each.name: ink_of(each, plan.model) for each in cards if each.name in plan.zones.keys() | plan.pools.keys()
+        }
+        found = stands(playback, [*shapes, *flows], self._view.label, marked)
+        for key in shapes:
+            shape, box = page.shapes[key], page.boxes[key]
+            if key in found:
+                stage.put_block(shape, box, found[key])
+            elif (
+                form_of(shape) is Form.CARD and key in plan.model.by_id and (read := gauge(plan, plan.model.by_id[key]))
+            ):
+                stage.put_card(shape, box, ink_of(shape, page.model), read)
+        for key in flows:
+            stage.put_flow(page.routes[key], found[key])
+        self._heat.read(playback, page, shapes if self._view.shows_heat else [], stage, self._runner.is_running)
+        halo, chosen = next(iter(marked.values()), ""), self._runner.token
+        self._looks = {
+            token: self._look(dot, "text" if token == chosen else halo * dot.is_marked)
+            for token, dot in stage.dots.items()
+        }
+        self._holders = holders_of(playback, chosen) if chosen and not self._runner.is_busy else []
+        self.stage = stage
+
+    def _look(self, dot: Dot, halo: str) -> Look:
+        state, ink = dot.state, self._colouring.ink(dot.label) if self._view.label else ""
+        if state == WORKING:
+            return Look("pie", ink or "busy", round(dot.progress * PROGRESS_STEPS), dot.is_batch, halo)
+        if state == HELD_UP:
+            return Look("square", ink or "blocked", 0, dot.is_batch, halo)
+        if state == SETTING_UP or (state == REQUESTING and dot.is_suspended):
+            return Look("paused", ink or "blocked", 0, dot.is_batch, halo)
+        if state <= REQUESTING:
+            return Look("disc" if ink else "ring", ink or "waiting", 0, dot.is_batch, halo)
+        return Look("disc", ink or "token", 0, dot.is_batch, halo)
+
+    def _paint(self, painter: QPainter) -> None:
+        canvas, staged = self._canvas, self._staged
+        if not (staged and staged[0].encloses(canvas.visible_box) and staged[1] == (canvas.zoom >= _TEXT_ZOOM)):
+            if (session := self._runner.session) is None:
+                self.stage = Stage(False)
+                self._motion.jump({})
+                return
+            self._restage(session.now)
+            session.now.journal.moves.clear()
+            self._motion.stay(self.stage.places) if not self._runner.is_flat_out else self._motion.jump(
+                self.stage.places
+            )
+        places = self._motion.at(perf_counter())
+        if self._motion.is_moving and not self._runner.is_running:
+            self._gliding.start()
+        self._heat.paint(painter)
+        draw(painter, self.stage.marks, canvas.zoom)
+        if start := places.get(self._runner.token or 0):
+            links = (
+                Line((start, places[holder]), "warning", 1.3, True) for holder in self._holders if holder in places
+            )
+            draw(painter, links)
+        painter.resetTransform()
+        self._paint_tokens(painter, places)
+        if self._view.label:
+            draw(painter, self._legend(self._view.label))
+
+    def _paint_tokens(self, painter: QPainter, places: dict[int, Point]) -> None:
+        canvas, looks = self._canvas, self._looks
+        zoom, ratio, dark = canvas.zoom, canvas.devicePixelRatioF(), theme.is_dark
+        diameter = max(round(DIAMETER * zoom), 4)
+        left, top = canvas.offset[0] - diameter, canvas.offset[1] - diameter
+        passing = Look("disc", "token")
+        for token, (x, y) in places.items():
+            look = looks.get(token, passing)
+            if self._motion.is_travelling(token) and not self._view.label:
+                look = look._replace(shape="disc", ink="token", progress=0)
+            painter.drawPixmap(QPointF(x * zoom + left, y * zoom + top), sprite(look, diameter, ratio, dark))
+
+    def _legend(self, label: str) -> list[Mark]:
+        entries = [(shortened(text, 11, 110), ink) for text, ink in [(label, ""), *self._colouring.legend()]]
+        x, y = 20.0, self._canvas.height() - 20
+        marks: list[Mark] = []
+        for text, ink in entries:
+            if ink:
+                marks.append(Rect(around((x + 5, y), 10, 10), 5, ink))
+            marks.append(Text((x + 14 * bool(ink), y + 4), text, 11, "text" if ink else "muted", "start"))
+            x += width_of(text, 11) + 12 + 14 * bool(ink)
+        return [Rect(Box(10, y - 12, x, y + 12), 8, "panel", "border", 1), *marks]
+
+    def _token_at(self, point: Point) -> int | None:
+        reach = DIAMETER / 2 + 1.5 if self._canvas.zoom >= _TEXT_ZOOM else 0
+        distance, token = min(
+            ((math.dist(at, point), token) for token, at in self.stage.places.items()), default=(0, 0)
+        )
+        return token if token and distance <= reach else None
+
+    def _click(self, point: Point) -> bool:
+        token = self._token_at(point)
+        if token or not self._canvas.page.element_at(point, 5 / self._canvas.zoom):
+            self._runner.select_token(token)
+        return token is not None
+
+    def _tip(self, point: Point) -> str | None:
+        if not (session := self._runner.session):
+            return None
+        if token := self._token_at(point):
+            return tip_of(session.now, token)
+        shape = self._canvas.page.shape_at(point)
+        ran = shape and session.snapshot.model.by_id.get(shape.id)
+        read = ran and gauge(session.now.plan, ran)
+        return f"{ran.name}\n{read.tip}".strip() if ran and read else None

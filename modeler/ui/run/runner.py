@@ -1,0 +1,293 @@
+"""The window's run. Everything that shows a run watches this, and reads it through `session`."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import partial
+from time import perf_counter
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QObject, Qt, QTimer, Signal
+
+from modeler.debugger.changes import runs_alike
+from modeler.debugger.goals import REACHED, Stop
+from modeler.model.fields import FigurePath
+from modeler.model.problems import ModelError
+from modeler.model.snapshot import Snapshot, take_snapshot
+from modeler.ui.run.worker import Worker
+from modeler.ui.window import MODEL_VIEW, Window
+
+if TYPE_CHECKING:
+    from modeler.debugger.session import Session
+    from modeler.engine.reporting.results import Results
+
+FLAT_OUT, USUAL_SPEED = 100, 30
+"""The top of the scale of speeds, and the speed at which a typical piece of work takes a second."""
+_TENFOLD = 22
+_SLICE_SECONDS = 0.002
+_FRAME_MS, _SLOWEST_FRAME_MS = 16, 200
+_LONGEST_LULL_SECONDS = 2.5
+
+
+class Runner(QObject):
+    state_changed = Signal()
+    """It was started, paused or reset, or went out of date."""
+    moved = Signal()
+    """The run is at another moment, or is gone. While it runs, this comes once a frame."""
+    stopped = Signal(object)
+    """By itself, with a `Stop`."""
+    refused = Signal(object)
+    """With the `ModelError` that keeps the model from running."""
+    token_changed = Signal()
+    token_chosen = Signal()
+    """Even if it was selected already."""
+    biography_read = Signal()
+    breakpoints_changed = Signal()
+
+    def __init__(self, window: Window) -> None:
+        super().__init__(window)
+        self._window, self.document = window, window.document
+        self.is_running = False
+        self.is_stale = False
+        self.title = ""
+        """Of a variant of the model that an experiment has opened."""
+        self.speed = USUAL_SPEED
+        self.token: int | None = None
+        self.breakpoints: dict[str, str] = {}
+        self._session: Session | None = None
+        self._ran = self.document.model
+        self._rush: tuple[float | None] | None = None
+        """Where it is running to flat out, whatever the speed: a time, or None for the end."""
+        self._typical: float | None = None
+        self._has_goal = self._was_behind = False
+        self._last_frame = (0.0, 0.0)
+        self._worker = Worker(self)
+        self._worker.rested.connect(self._after_slice)
+        self._frames = QTimer(self)
+        self._frames.setTimerType(Qt.TimerType.PreciseTimer)
+        self._frames.timeout.connect(self._frame)
+        self.document.loaded.connect(self._start_afresh)
+        self.document.changed.connect(self._follow_edit)
+        window.closing.connect(self._close)
+
+    @property
+    def session(self) -> Session | None:
+        """At rest. Don't keep it, or anything of it, over a return to the event loop or a dialog."""
+        self._worker.settle()
+        return self._session
+
+    @property
+    def snapshot(self) -> Snapshot | None:
+        return self._session.snapshot if self._session else None
+
+    @property
+    def is_busy(self) -> bool:
+        """Running, or on its way to some moment."""
+        return self.is_running or self._has_goal
+
+    @property
+    def is_flat_out(self) -> bool:
+        return self.is_running and (self._rush is not None or self.speed >= FLAT_OUT)
+
+    @property
+    def haste(self) -> float:
+        """Typical pieces of work a second."""
+        return float(10 ** ((self.speed - USUAL_SPEED) / _TENFOLD))
+
+    def results(self) -> Results | None:
+        return session.results() if (session := self.session) else None
+
+    def open_run(self, snapshot: Snapshot, replication: int, title: str, steps: int | None = None) -> None:
+        """Shows a variant of the document's model, paused after so many of the kernel's steps."""
+        self._window.show_view(MODEL_VIEW)
+        if self._open(snapshot, replication, title):
+            self._go(lambda session: session.seek(steps=steps or 0))
+
+    def run(self) -> None:
+        self._rush = None
+        self._run()
+
+    def rush(self, time: float | None = None) -> None:
+        """Flat out, to a time or to the end."""
+        self._rush = (time,)
+        self._run()
+
+    def go_on(self) -> None:
+        """As it was running before it stopped to ask."""
+        self._run()
+
+    def pause(self) -> None:
+        if session := self.session:
+            session.pause()
+            self._halt()
+
+    def step(self, mover: int | None = None) -> None:
+        if self._ready(afresh=False):
+            self._go(lambda session: session.step(mover))
+
+    def step_back(self) -> None:
+        self._go(lambda session: session.step_back())
+
+    def seek(self, time: float) -> None:
+        if self._ready(afresh=False):
+            self._go(lambda session: session.seek(time))
+
+    def reset(self) -> None:
+        if session := self.session:
+            session.close()
+        self._session, self._typical, self.title, self.is_stale = None, None, "", False
+        self.select_token(None)
+        self._halt()
+
+    def set_speed(self, speed: int) -> None:
+        self.speed = speed
+        if self.is_running and self._rush is None and (session := self.session) and not session.is_replaying:
+            session.pause()
+            self._frame()
+
+    def select_token(self, token: int | None) -> None:
+        if token != self.token:
+            self.token = token
+            if session := self.session:
+                session.follow(token)
+            self.token_changed.emit()
+            self._work()
+        if token:
+            self.token_chosen.emit()
+
+    def set_breakpoint(self, key: str, condition: str | None) -> None:
+        """None removes it."""
+        self.breakpoints.pop(key, None)
+        if condition is not None:
+            self.breakpoints[key] = condition
+        if session := self.session:
+            session.set_breakpoints(self.breakpoints)
+        self.breakpoints_changed.emit()
+
+    def _run(self) -> None:
+        if self._ready(afresh=True) and (session := self.session):
+            session.pause()
+            self.is_running, self._last_frame = True, (perf_counter(), self._worker.busy_seconds)
+            self._frames.start(_FRAME_MS)
+            self._aim(session, 0)
+            self.state_changed.emit()
+
+    def _go(self, command: Callable[[Session], None]) -> None:
+        if session := self.session:
+            self.is_running = False
+            command(session)
+            self._has_goal = session.goal is not None
+            self._frames.start(100)
+            self.state_changed.emit()
+            self._work()
+
+    def _ready(self, afresh: bool) -> bool:
+        """With `afresh`, a run that is over or out of date gives way to a new one."""
+        self._window.flushing.emit()
+        session = self.session
+        if session and not (afresh and (self.is_stale or session.is_over)):
+            return True
+        if session and self.title and not self.is_stale:
+            return self._open(session.snapshot, session.replication, self.title)
+        try:
+            return self._open(take_snapshot(self.document.model, self.document.folder), 1, "")
+        except ModelError as error:
+            self.refused.emit(error)
+            return False
+
+    def _open(self, snapshot: Snapshot, replication: int, title: str) -> bool:
+        from modeler.debugger.session import Session
+        from modeler.engine.errors import RunError
+
+        self.reset()
+        try:
+            self._session = Session(snapshot, replication, self._charted())
+        except RunError as error:
+            self.stopped.emit(Stop("error", str(error), error.site.element_id))
+            return False
+        self._ran, self.title = self.document.model, title
+        self._session.set_breakpoints(self.breakpoints)
+        self._halt()
+        return True
+
+    def _charted(self) -> list[FigurePath]:
+        return [pin.figure for board in self.document.model.dashboards for pin in board.pins if pin.show != "tile"]
+
+    def _aim(self, session: Session, seconds: float) -> None:
+        """At the next goal of a run that goes on, after so many real seconds."""
+        if self.is_flat_out:
+            session.run(self._rush and self._rush[0])
+        else:
+            from modeler.debugger.pace import typical_duration
+
+            self._typical = self._typical or typical_duration(session.snapshot)
+            kernel, rate = session.now.kernel, self._typical * self.haste
+            # Nights and other lulls pass quickly, or one would sit and watch nothing.
+            lull = kernel.in_units(float(kernel.next_time() - kernel.now)) if kernel.agenda.size else 0
+            session.run(session.now.time + seconds * max(rate, lull / _LONGEST_LULL_SECONDS * min(self.haste, 1)))
+        self._has_goal = True
+        self._work()
+
+    def _work(self) -> None:
+        idle = not self.is_running
+        if (session := self.session) and session.has_work(idle):
+            self._was_behind = session.has_work()
+            self._worker.permit(partial(session.work, _SLICE_SECONDS, idle))
+
+    def _after_slice(self) -> None:
+        if not (session := self.session):
+            return
+        if self._has_goal and session.goal is None:
+            self._has_goal, stop = False, session.stop or REACHED
+            if not self.is_running or stop is not REACHED or self._is_there(session):
+                self._halt()
+                self.stopped.emit(stop)
+        elif not self.is_busy and self._was_behind and not session.has_work():
+            self.biography_read.emit()
+        self._work()
+
+    def _is_there(self, session: Session) -> bool:
+        return self._rush is not None and self._rush[0] is not None and session.now.time >= self._rush[0] - 1e-6
+
+    def _frame(self) -> None:
+        if not (session := self.session):
+            return
+        now, busy = perf_counter(), self._worker.busy_seconds
+        elapsed, worked = now - self._last_frame[0], busy - self._last_frame[1]
+        self._last_frame = (now, busy)
+        self.moved.emit()
+        if self.is_running:
+            # Frames come out of the engine's time. Flat out, they get about a seventh of it.
+            wanted = min(max(7000 * (elapsed - worked), 2 * _FRAME_MS), _SLOWEST_FRAME_MS)
+            self._frames.setInterval(int(wanted) if self.is_flat_out else _FRAME_MS)
+            if session.goal is None and (session.stop or REACHED) is REACHED and not self._is_there(session):
+                self._aim(session, min(elapsed, 0.1))
+
+    def _halt(self) -> None:
+        self.is_running = self._has_goal = False
+        self._frames.stop()
+        self.state_changed.emit()
+        self.moved.emit()
+        self._work()
+
+    def _start_afresh(self) -> None:
+        self.reset()
+        self.breakpoints.clear()
+        self.breakpoints_changed.emit()
+
+    def _follow_edit(self) -> None:
+        if not (session := self.session):
+            return
+        if self.is_stale == runs_alike(self._ran, self.document.model):
+            self.is_stale = not self.is_stale
+            self.state_changed.emit()
+        session.chart(self._charted())
+        if session.goal and not self._has_goal:
+            self._has_goal = True
+            self._frames.start()
+        self._work()
+
+    def _close(self) -> None:
+        self._frames.stop()
+        self._worker.stop()
+        self._session, self.is_running, self._has_goal = None, False, False

@@ -1,0 +1,79 @@
+"""The engine's thread: one permit, one slice.
+
+The compiled engine holds the interpreter lock, so a thread that ran freely would starve the window. This one does a
+millisecond or two of work for each permit, and only the window's thread gives permits. Between two, that thread can
+read the engine without any lock.
+"""
+
+import gc
+import threading
+from collections.abc import Callable
+from time import perf_counter
+
+from PySide6.QtCore import QObject, Qt, Signal
+
+
+class Worker(QObject):
+    rested = Signal()
+    """A slice is done, and another may be asked for."""
+    _done = Signal()
+
+    _at_work = 0
+    """In all windows. A collection of garbage on the worker could destroy widgets, so there is none meanwhile."""
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self.busy_seconds = 0.0
+        self._permit, self._finished = threading.Semaphore(0), threading.Semaphore(0)
+        self._slice: Callable[[], object] | None = None
+        self._failure: Exception | None = None
+        self._thread: threading.Thread | None = None
+        self._is_working = self._is_awaited = False
+        self._done.connect(self._hear, Qt.ConnectionType.QueuedConnection)
+
+    def permit(self, work: Callable[[], object]) -> None:
+        """Does nothing while `rested` is still to come."""
+        if self._is_awaited:
+            return
+        if self._thread is None:
+            self._thread = threading.Thread(target=self._run, name="engine", daemon=True)
+            self._thread.start()
+        self._slice, self._is_working, self._is_awaited = work, True, True
+        Worker._at_work += 1
+        gc.disable()
+        self._permit.release()
+
+    def settle(self) -> None:
+        """Waits for the slice in hand. The engine then rests until the window's thread is back in its event loop."""
+        if self._is_working:
+            self._finished.acquire()
+            self._slice, self._is_working = None, False
+            Worker._at_work -= 1
+            if not Worker._at_work:
+                gc.enable()
+
+    def stop(self) -> None:
+        self.settle()
+        if thread := self._thread:
+            self._thread = None
+            self._permit.release()
+            thread.join()
+
+    def _run(self) -> None:
+        while self._permit.acquire() and self._slice:
+            began = perf_counter()
+            try:
+                self._slice()
+            except Exception as failure:
+                self._failure = failure
+            self.busy_seconds += perf_counter() - began
+            self._done.emit()
+            self._finished.release()
+
+    def _hear(self) -> None:
+        self.settle()
+        self._is_awaited = False
+        failure, self._failure = self._failure, None
+        if failure:
+            raise failure
+        self.rested.emit()
