@@ -101,8 +101,9 @@ def read_data(data: object) -> Reading:
     if not isinstance(data, dict) or "format" not in data:
         raise ModelError([Problem('This is not a model: it has no "format" field.')])
     if (version := data["format"]) != FORMAT:
-        advice = " It needs a newer Process Modeler." if isinstance(version, int) and version > FORMAT else ""
-        raise ModelError([Problem(f"The file has format {version!r}, and this version reads {FORMAT}.{advice}")])
+        is_newer = isinstance(version, int) and version > FORMAT
+        advice = "It needs a newer Process Modeler." if is_newer else f'Write "format": {FORMAT}, without quotes.'
+        raise ModelError([Problem(f"The file has format {version!r}, and this version reads {FORMAT}. {advice}")])
     counts = {section: len(items) for section in SECTIONS if isinstance(items := data.get(section), list)}
     if fault := size_fault(counts.get("blocks", 0), sum(counts.values())):
         raise ModelError([Problem(fault)])

@@ -5,15 +5,15 @@ from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
 from graphlib import CycleError, TopologicalSorter
-from itertools import count
 
-import msgspec
+from msgspec.structs import replace
 
 from modeler.expressions.parser import ExpressionError, parse_queue_rule
 from modeler.model.blocks import Acquire, Block, EnterZone, ExitZone, Release, Sink, Source, Split, Subprocess
 from modeler.model.checks.pages import called_from
 from modeler.model.checks.reporting import error, quoted, setting, warning
 from modeler.model.checks.scope import Scope, requested
+from modeler.model.edits.elements import Names, added, replaced
 from modeler.model.flows import Flow
 from modeler.model.model import Model
 from modeler.model.problems import Fix, Problem
@@ -137,12 +137,8 @@ def _leak_warning(scope: Scope, sink: Block, name: str, flow_ids: set[str]) -> P
 
 def _put_before(sink_name: str, block: ExitZone | Release, flow_ids: set[str], model: Model) -> Model:
     """The new block takes the sink's place, and the sink moves on."""
-    replace = msgspec.structs.replace
     sink = next(other for other in model.blocks if other.name == sink_name)
-    candidates = (block.name if number == 1 else f"{block.name} {number}" for number in count(1))
-    name = next(name for name in candidates if name not in model.by_name and name not in model.by_id)
+    block = replace(Names(model).fresh(block), position=sink.position, page=sink.page)
     moved = replace(sink, position=sink.position and (sink.position[0] + _BLOCK_SPACING, sink.position[1]))
-    block = replace(block, name=name, id=name, position=sink.position, page=sink.page)
-    blocks = (*(moved if other is sink else other for other in model.blocks), block)
-    flows = (replace(flow, to=name) if flow.id in flow_ids else flow for flow in model.flows)
-    return replace(model, blocks=blocks, flows=(*flows, Flow(from_=name, to=sink_name)))
+    led_there = (replace(flow, to=block.name) for flow in model.flows if flow.id in flow_ids)
+    return added(replaced(model, [moved, *led_there]), block, Flow(from_=block.name, to=sink_name))

@@ -3,9 +3,10 @@
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
+from modeler.model.edits.elements import replaced
 from modeler.model.elements import Element
 from modeler.model.fields import Path, with_value
-from modeler.model.model import Model, section_of
+from modeler.model.model import Model
 from modeler.model.problems import Fix, Problem, describe
 
 Owner = Element | Model
@@ -28,12 +29,10 @@ def setting(title: str, changes: Mapping[str | None, Mapping[Path, Any]]) -> Fix
 
     def apply(model: Model) -> Model:
         for element_id, values in changes.items():
-            place: Path = ()
-            if element_id is not None:
-                element = model.by_id[element_id]
-                place = (section_of(element), getattr(model, section_of(element)).index(element))
+            owner = model if element_id is None else model.by_id[element_id]
             for path, value in values.items():
-                model = with_value(model, (*place, *path), value)
+                owner = with_value(owner, path, value)
+            model = owner if isinstance(owner, Model) else replaced(model, [owner])
         return model
 
     return Fix(title, apply)

@@ -14,6 +14,7 @@ from modeler.ui.forms.controls import column, label, ok_and_cancel, row
 from modeler.ui.forms.draft import Draft
 from modeler.ui.forms.editor import focus_on
 from modeler.ui.forms.form import Form
+from modeler.ui.forms.tabbing import move_focus
 from modeler.ui.help import page_for, show_help
 from modeler.ui.icons import icon
 
@@ -94,6 +95,9 @@ class PropertiesDialog(DraftDialog):
         self.form.refresh()
         self.form.show_problems()
         self.fit(760, min(680, max(420, self.form.tallest_page() + 230)))
+
+    def focusNextPrevChild(self, forward: bool) -> bool:
+        return move_focus(self, forward, wraps=True) or super().focusNextPrevChild(forward)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         """Enter ends the typing in a field. With Ctrl, or anywhere else, it is OK."""

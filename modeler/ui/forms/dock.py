@@ -16,6 +16,7 @@ from modeler.ui.forms.dialog import badge
 from modeler.ui.forms.draft import Draft, field_named
 from modeler.ui.forms.editor import is_offered, nearest_editor
 from modeler.ui.forms.form import Form
+from modeler.ui.forms.tabbing import move_focus
 from modeler.ui.icons import icon
 
 
@@ -99,6 +100,9 @@ class QuickProperties(QWidget):
 
     def _open_variables(self) -> None:
         self._document.dialog_requested.emit(None, ("variables",))
+
+    def focusNextPrevChild(self, forward: bool) -> bool:
+        return move_focus(self, forward, wraps=False) or super().focusNextPrevChild(forward)
 
     def go_to(self, path: Path) -> bool:
         """Whether the very field is here, and now has the focus."""

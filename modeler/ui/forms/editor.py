@@ -1,7 +1,6 @@
 """What all editors of a field have in common, and how a form shows the problems of its fields."""
 
 from collections.abc import Callable, Iterator, Sequence
-from itertools import pairwise
 from typing import Generic, TypeVar
 
 from PySide6.QtCore import Qt
@@ -150,28 +149,3 @@ def focus_on(editor: Editor, form: QWidget) -> None:
     for area in ancestors:
         if isinstance(area, QScrollArea):
             area.ensureWidgetVisible(target)
-
-
-def order_tabs(form: QWidget) -> None:
-    """The Tab key follows the layout. Qt would go by the order in which the widgets were made."""
-
-    def in_layout_order(item: object) -> Iterator[QWidget]:
-        if isinstance(item, QScrollArea):
-            yield from in_layout_order(item.widget())
-        elif isinstance(item, QTabWidget):
-            yield item.tabBar()
-            for index in range(item.count()):
-                yield from in_layout_order(item.widget(index))
-        elif isinstance(item, QWidget):
-            if item.focusPolicy() & Qt.FocusPolicy.TabFocus and not item.focusProxy():
-                yield item
-            else:
-                yield from in_layout_order(item.layout())
-        elif isinstance(item, QBoxLayout):
-            for index in range(item.count()):
-                entry = item.itemAt(index)
-                yield from in_layout_order(entry.widget() or entry.layout())
-
-    widgets = list(in_layout_order(form))
-    for first, second in pairwise(widgets):
-        QWidget.setTabOrder(first, second)

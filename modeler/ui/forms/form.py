@@ -1,6 +1,5 @@
 """All rows of an element or of the model: in one column for the dock, or on tabs for a dialog."""
 
-from PySide6.QtCore import Qt
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QTabWidget, QWidget
 
@@ -12,7 +11,7 @@ from modeler.model.resources import Resource
 from modeler.model.schedules import Schedule
 from modeler.ui.forms.controls import column, inside, named, scrolling
 from modeler.ui.forms.draft import Draft
-from modeler.ui.forms.editor import Editor, Notice, focus_on, is_offered, nearest_editor, order_tabs, show_problems
+from modeler.ui.forms.editor import Editor, Notice, focus_on, is_offered, nearest_editor, show_problems
 from modeler.ui.forms.lines import Typed
 from modeler.ui.forms.related import Related, ResourceWeek, ServiceLevels, WaysOut, WorkInHand
 from modeler.ui.forms.rows import Rows, form_fields
@@ -75,7 +74,6 @@ class Form(QWidget):
         self.draft = draft
         self.tabs: QTabWidget | None = None
         self._name: Rows | None = None
-        self._widget_count = 0
         kind, layout = type(draft.owner), column(self, spacing=8)
         related = [(tab, piece) for owner, tab, piece in _RELATED if issubclass(kind, owner)]
         notice = Notice(draft, ())
@@ -100,8 +98,6 @@ class Form(QWidget):
             self._pages.append(_Page(draft, fields, pieces, compact))
             self.tabs.addTab(scrolling(self._pages[-1]), title)
         self.tabs.setCurrentIndex(list(tabs).index("Task") if kind is Activity else 0)
-        if len(tabs) == 1:
-            self.tabs.setFocusPolicy(Qt.FocusPolicy.NoFocus)  # Else the Tab key would stop at the hidden bar.
         layout.addWidget(self.tabs, 1)
 
     def refresh(self) -> None:
@@ -111,9 +107,6 @@ class Form(QWidget):
             page.refresh()
             if self.tabs and self.tabs.isTabVisible(index) != page.shows_any:
                 self.tabs.setTabVisible(index, page.shows_any)
-        if (count := len(inside(self, QWidget))) != self._widget_count:
-            self._widget_count = count
-            order_tabs(self)
 
     def show_problems(self) -> None:
         show_problems(self, self.draft)

@@ -90,13 +90,16 @@ def test_a_new_schedule_is_painted_and_asks_about_work_in_hand(window, document)
     drag(grid, at(0, 12), at(4, 12.5))
     drag(grid, at(6, 22), at(6, 23.5))
     drag(grid, at(0, 0), at(0, 5.5))
+    press(inner, "weekly:more")
+    fill(inner, "weekly[1].from", "7.45")
+    fill(inner, "weekly[2].to", "5 pm")
     pick(inner, "resources[1].at_shift_end", "Is finished")
     close(inner)
     close(form)
     weekdays = ("mon", "tue", "wed", "thu", "fri")
     assert document.model.schedules[0].weekly == (
-        Shift(days=weekdays, from_="08:00", to="12:00"),
-        Shift(days=weekdays, from_="13:00", to="16:00"),
+        Shift(days=weekdays, from_="07:45", to="12:00"),
+        Shift(days=weekdays, from_="13:00", to="17:00"),
         Shift(days=("sun",), from_="22:00", to="06:00"),
     )
     assert (document.model.by_id["Forklift"].at_shift_end, document.undo_stack.count()) == ("finish", 1)

@@ -1,7 +1,7 @@
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QLabel
 
 from modeler.model.elements import Request
 from tests.ui.driving import choose, type_text
@@ -147,3 +147,20 @@ def test_the_problems_panel_goes_to_the_field_and_mends(window, document):
     press(problems, "fix")
     assert document.model.by_id["Sign"].duration == "normal(5, 2, 0)"
     assert document.check_now() == []
+
+
+def test_the_tab_key_follows_the_layout_also_through_rows_added_later(window, document):
+    document.select(["Sign"])
+    press(quick(window), "resources:add")
+    start_typing(window, "capacity")
+    visited = []
+    for _ in range(5):
+        QTest.keyClick(QApplication.focusWidget(), Qt.Key.Key_Tab)
+        visited.append(QApplication.focusWidget().objectName())
+    assert visited == ["resources[1].resource", "resources[1].units", "resources[1]:remove", "resources:add", "queue"]
+
+
+def test_a_list_that_differs_between_the_selected_blocks_says_so(window, document):
+    document.select(["Unload", "Sign"])
+    shown = [text.text() for text in quick(window).findChildren(QLabel) if text.isVisible()]
+    assert sum(text.startswith("These differ") for text in shown) == 1
