@@ -42,30 +42,31 @@ def command(
     refuse_to_overwrite(output, file)
     if file.suffix.lower() in LOG_SUFFIXES:
         columns = LogColumns(case, activity, start, end, resource, transition)
-        _import_log(read_sheet(file, sheet, dates, decimal, USUAL_HEADINGS), columns, output)
+        imported = _import_log(read_sheet(file, sheet, dates, decimal, USUAL_HEADINGS), columns)
     else:
         from modeler.exchange.bpmn.importing import import_bpmn
 
-        _write(import_bpmn(file), output)
-
-
-def _write(imported: Imported, output: Path) -> None:
+        imported = import_bpmn(file)
     save(imported.model, output)
-    for remark in imported.remarks:
-        print(remark)
+    _print_account(imported)
     print(f"Wrote {output}: {imported.summary}.")
 
 
-def _import_log(sheet: Sheet, chosen: LogColumns, output: Path) -> None:
-    from modeler.exchange.logs.comparison import compare_cycle_times
-    from modeler.exchange.logs.discovery import LIMITS, discover
+def _import_log(sheet: Sheet, chosen: LogColumns) -> Imported:
+    from modeler.exchange.logs.comparison import compared
     from modeler.exchange.logs.events import read_log
 
     columns = guess_columns(sheet, chosen)
     log = read_log(sheet, columns)
     print("Columns:", ", ".join(f'{role} is "{heading}"' for role, heading in asdict(columns).items() if heading))
-    _write(imported := discover(log), output)
-    print(f"\n{f'Cycle time ({imported.model.time_unit})':<24}{'Log':>12}{'Simulated':>12}")
-    for row in compare_cycle_times(log, imported.model):
-        print(f"{row.figure:<24}{row.logged:>12,.1f}{row.simulated:>12,.1f}{row.difference:>8}")
-    print("\nLimits of the method:", *LIMITS, sep="\n- ")
+    return compared(log)
+
+
+def _print_account(imported: Imported) -> None:
+    for remark in imported.remarks:
+        print(remark)
+    if imported.comparison:
+        print(f"\n{f'Cycle time ({imported.model.time_unit})':<24}{'Log':>12}{'Simulated':>12}")
+        for row in imported.comparison:
+            print(f"{row.figure:<24}{row.logged:>12,.1f}{row.simulated:>12,.1f}{row.difference:>8}")
+        print("\nLimits of the method:", *imported.limits, sep="\n- ", end="\n\n")

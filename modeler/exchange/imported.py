@@ -1,7 +1,7 @@
 """What every importer gives: a model that runs, and an account of how it differs from the file."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from modeler.model.edits.elements import Names as UniqueNames
 from modeler.model.model import Model
@@ -26,10 +26,23 @@ class Remark:
         return f"{self.verdict}: {self.element}: {self.text}"
 
 
+class Compared(NamedTuple):
+    figure: str
+    logged: float
+    simulated: float
+
+    @property
+    def difference(self) -> str:
+        return f"{self.simulated / self.logged - 1:+.0%}" if self.logged else ""
+
+
 @dataclass(frozen=True)
 class Imported:
     model: Model
     remarks: tuple[Remark, ...]
+    comparison: tuple[Compared, ...] = ()
+    """For an event log: its cycle times and the model's."""
+    limits: tuple[str, ...] = ()
 
     @property
     def summary(self) -> str:

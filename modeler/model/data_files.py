@@ -82,7 +82,7 @@ def time_heading(sheet: Sheet, how: ReadAs) -> str:
 
 def arrivals_in(sheet: Sheet, how: ReadAs, calendar: Calendar) -> Arrivals:
     heading = time_heading(sheet, how)
-    times = _times(sheet, heading, calendar)
+    times = times_in(sheet, heading, calendar)
     labels = {
         name: _label_values(sheet, column, calendar)
         for name, column in _renamed(sheet, how).items()
@@ -95,7 +95,7 @@ def arrivals_in(sheet: Sheet, how: ReadAs, calendar: Calendar) -> Arrivals:
     return Arrivals(array("d", times), dict(labels))
 
 
-def _times(sheet: Sheet, heading: str, calendar: Calendar) -> list[float]:
+def times_in(sheet: Sheet, heading: str, calendar: Calendar) -> list[float]:
     kind = sheet.kind(heading)
     if kind == "clock":
         midnight = calendar.start.replace(hour=0, minute=0, second=0, microsecond=0) - calendar.start

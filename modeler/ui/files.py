@@ -6,7 +6,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QFileSystemWatcher, QObject, QSettings
 from PySide6.QtGui import QKeySequence
-from PySide6.QtWidgets import QApplication, QFileDialog
+from PySide6.QtWidgets import QApplication, QFileDialog, QWidget
 
 from modeler.assets import RESOURCES
 from modeler.model.edits.relocating import data_files, relocated, seen_from
@@ -49,6 +49,12 @@ def choose_file_to_write(window: Window, title: str, kind: str, suffix: str) -> 
         return path
     path = path.with_name(path.name + suffix)  # Qt takes the end of a name such as "Plan 1.2" for a suffix.
     return path if not path.exists() or ask(window, f"{path.name} exists already.", "", "Replace") else None
+
+
+def choose_file_to_read(parent: QWidget, title: str, kinds: str, folder: Path | None) -> Path | None:
+    """`kinds` is like "Tables (*.csv *.xlsx)"."""
+    name, _ = QFileDialog.getOpenFileName(parent, title, str(folder or Path.home()), f"{kinds};;All files (*)")
+    return Path(name) if name else None
 
 
 def _usual_folder(window: Window) -> Path:

@@ -37,6 +37,7 @@ FEATURES = (
     "modeler.ui.palette",
     "modeler.ui.outline",
     "modeler.ui.exporting",
+    "modeler.ui.exchange",
     "modeler.ui.gallery",
     "modeler.ui.autosave",
     "modeler.ui.forms.feature",

@@ -8,7 +8,9 @@ from modeler.exchange.bpmn.document import (
     Xml,
     child,
     children,
+    descendants,
     describe_xml,
+    in_words,
     is_true,
     name_of,
     reference,
@@ -107,6 +109,9 @@ class Diagram:
         self.shared = {reference(element.get("id")): element for element in children(definitions)}
         self.collaborations = children(definitions, "collaboration", "choreography")
         self.pools = [pool for holder in self.collaborations for pool in children(holder, "participant")]
+        self._named = {
+            reference(item.get("id")): name_of(item) for item in descendants(definitions, "*") if item.get("id")
+        }
         self._count = 0
         processes = [self._read_scope(element) for element in children(definitions, "process", "choreography")]
         if not self._count:
@@ -181,9 +186,10 @@ class Diagram:
                 self.leave_out(item, _NOT_SIMULATED[tag(item)])
 
     def leave_out(self, element: Xml, why: str) -> None:
-        ends = [self.nodes.get(reference(element.get(end))) for end in ("sourceRef", "targetRef")]
-        between = " → ".join(f'"{name_of(end.xml)}"' if end and name_of(end.xml) else "…" for end in ends)
-        place = describe_xml(element) + (f" ({between})" if '"' in between else "")
+        source, target = (self._named.get(reference(element.get(end)), "") for end in ("sourceRef", "targetRef"))
+        place = describe_xml(element)
+        if source and target and not name_of(element):
+            place = f'{in_words(tag(element))} "{source} → {target}"'
         self.remarks.append(Remark("Left out", place, why))
 
     def title_of(self, process: Scope) -> str:

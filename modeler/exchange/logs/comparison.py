@@ -1,12 +1,13 @@
-"""Runs a model that was made from a log, to set its cycle times beside the log's."""
+"""Makes a model from a log and runs it, to set its cycle times beside the log's."""
 
+from dataclasses import replace
 from statistics import fmean
-from typing import NamedTuple
 
 import numpy as np
 
 from modeler.engine.simulation import Simulation
-from modeler.exchange.logs.discovery import cycle_times
+from modeler.exchange.imported import Compared, Imported
+from modeler.exchange.logs.discovery import LIMITS, cycle_times, discover
 from modeler.exchange.logs.events import Log
 from modeler.model.model import Model
 from modeler.model.snapshot import take_snapshot
@@ -15,18 +16,14 @@ _ENOUGH_EVENTS = 200_000
 _PERCENTILES = {"Median": 50, "90th percentile": 90, "95th percentile": 95}
 
 
-class Compared(NamedTuple):
-    figure: str
-    logged: float
-    simulated: float
-
-    @property
-    def difference(self) -> str:
-        return f"{self.simulated / self.logged - 1:+.0%}" if self.logged else ""
+def compared(log: Log) -> Imported:
+    """Raises `RunError`."""
+    imported = discover(log)
+    return replace(imported, comparison=tuple(_cycle_times(log, imported.model)), limits=LIMITS)
 
 
-def compare_cycle_times(log: Log, model: Model) -> list[Compared]:
-    """In the model's time unit. The simulated figures are means over replications. Raises `RunError`."""
+def _cycle_times(log: Log, model: Model) -> list[Compared]:
+    """In the model's time unit. The simulated figures are means over replications."""
     snapshot, tallies = take_snapshot(model), []
     replications = min(model.run.replications, 1 + _ENOUGH_EVENTS // sum(map(len, log.cases)))
     for replication in range(1, replications + 1):

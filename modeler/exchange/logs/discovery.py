@@ -10,8 +10,8 @@ import networkx as nx
 from modeler.analysis.fitting.ranking import rank_fits
 from modeler.diagram.layout import lay_out
 from modeler.exchange.imported import Imported, Names, Remark
-from modeler.exchange.logs.events import Log, Work
-from modeler.exchange.logs.pools import BusyTimes, find_pools
+from modeler.exchange.logs.events import Log
+from modeler.exchange.logs.pools import busy_since, find_pools
 from modeler.expressions.spelling import spell_call, spell_number
 from modeler.model.blocks import Activity, Sink, Source
 from modeler.model.elements import Request
@@ -24,7 +24,7 @@ from modeler.model.studies import Run
 LIMITS = (
     "The next activity is drawn by chance from the current one alone, whatever came before and whatever the case is.",
     "Activities of one case that overlap in the log run one after another, which lengthens the cycle time.",
-    "Shifts, batches and priorities are not found. Waiting for which no resource was busy becomes a delay on the flow.",
+    "Shifts, batches and priorities are not found. Waiting that no busy resource explains is a delay on the flow.",
     "Each case counts as complete, so cases that the log cuts off shorten the process.",
 )
 
@@ -118,12 +118,13 @@ class _Discovery:
         return tuple(resources), requests
 
     def _flows(self) -> tuple[Flow, ...]:
-        busy = BusyTimes(self.works if self.log.has_durations else [])
+        busy = busy_since(self.works if self.log.has_durations else [])
         delays: dict[Step, list[float]] = {}
         for case in self.cases:
             previous, ready = _START, case[0].start
             for work in case:
-                delays.setdefault((previous, work.activity), []).append(self._delay(work, ready, busy))
+                # While the resource was busy without a break, the wait was queueing, which the model will produce.
+                delays.setdefault((previous, work.activity), []).append(max(0, busy.get(work, work.start) - ready))
                 previous, ready = work.activity, max(ready, work.end)
             delays.setdefault((previous, _END), []).append(0)
         counts = self._common_steps({step: len(seconds) for step, seconds in delays.items()})
@@ -134,12 +135,6 @@ class _Discovery:
             delay = self._fitted(delays[source, target])[0] or None
             flows.append(Flow(from_=self.blocks[source], to=self.blocks[target], chance=share, duration=delay))
         return tuple(flows)
-
-    def _delay(self, work: Work, ready: float, busy: BusyTimes) -> float:
-        """The wait before a piece of work, less the part that the model will produce by queueing."""
-        if work.start <= ready:
-            return 0
-        return max(0, work.start - ready - (self.log.has_durations and busy.between(work.resource, ready, work.start)))
 
     def _common_steps(self, counts: dict[Step, int]) -> dict[Step, int]:
         """Rare steps would bury the picture. Each activity keeps a way from the start and a way to the end."""

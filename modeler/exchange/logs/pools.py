@@ -1,6 +1,5 @@
 """Groups a log's resources into pools, by the work that they do."""
 
-from bisect import bisect_right
 from collections import Counter
 from typing import NamedTuple
 
@@ -12,6 +11,8 @@ from modeler.exchange.logs.events import Work
 
 _ALIKE = 0.7
 """The least cosine between two resources' counts of activities for them to share a pool."""
+_HANDOVER = 0.02
+"""A pause shorter than this share of the next piece of work is no idleness."""
 
 
 class Pool(NamedTuple):
@@ -53,22 +54,11 @@ def _usual_peak(works: list[Work]) -> int:
     return int(np.quantile(at_once, 0.95, method="inverted_cdf"))
 
 
-class BusyTimes:
-    def __init__(self, works: list[Work]) -> None:
-        stretches: dict[str, list[list[float]]] = {}
-        for work in sorted(work for work in works if work.resource):
-            own = stretches.setdefault(work.resource, [])
-            if own and work.start <= own[-1][1]:
-                own[-1][1] = max(own[-1][1], work.end)
-            else:
-                own.append([work.start, work.end])
-        self._stretches = stretches
-        self._before = {name: np.cumsum([0, *(b - a for a, b in own)]).tolist() for name, own in stretches.items()}
-
-    def between(self, resource: str, start: float, end: float) -> float:
-        return self._up_to(resource, end) - self._up_to(resource, start) if resource else 0
-
-    def _up_to(self, resource: str, time: float) -> float:
-        own = self._stretches[resource]
-        begun = bisect_right(own, time, key=lambda stretch: stretch[0])
-        return float(self._before[resource][begun] - max(0, own[begun - 1][1] - time)) if begun else 0
+def busy_since(works: list[Work]) -> dict[Work, float]:
+    """For each piece of work: when its resource was last idle, up to its start."""
+    since, stretches = {}, dict[str, tuple[float, float]]()
+    for work in sorted(work for work in works if work.resource):
+        start, end = stretches.get(work.resource, work[:2])
+        since[work] = start if work.start <= end + _HANDOVER * (work.end - work.start) else work.start
+        stretches[work.resource] = since[work], max(end, work.end)
+    return since

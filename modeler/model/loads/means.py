@@ -54,6 +54,12 @@ class Means:
             return None
         if tree.function in ("+", "-", "*", "/", "negate"):
             return self._arithmetic(tree, depth)
+        if tree.function == "if" and len(tree.arguments) == 3:
+            test = tree.arguments[0]
+            share, then, otherwise = (self._mean(argument, depth) for argument in tree.arguments)
+            is_drawn = isinstance(test, Call) and test.function == "chance"
+            if is_drawn and share is not None and then is not None and otherwise is not None:
+                return share * then + (1 - share) * otherwise
         function = FUNCTIONS.get(tree.function)
         if not (function and function.draws and function.accepts(len(tree.arguments))):
             return None

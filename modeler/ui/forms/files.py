@@ -1,18 +1,22 @@
 """A field that names a data file."""
 
-import os
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtWidgets import QFileDialog
-
+from modeler.model.edits.relocating import seen_from
+from modeler.ui.files import choose_file_to_read
 from modeler.ui.forms.controls import column, icon_button, row, text_button
 from modeler.ui.forms.draft import Place
 from modeler.ui.forms.editor import Editor
 from modeler.ui.forms.hooks import FILE_TOOLS
 from modeler.ui.forms.lines import Line
 
-_FILTER = "Tables (*.csv *.tsv *.txt *.xlsx *.xls *.ods);;All files (*)"
+TABLES = "Tables (*.csv *.tsv *.txt *.xlsx)"
+
+
+def as_stored(path: Path, folder: Path | None) -> str:
+    """Relative to the model's folder, if it has one."""
+    return seen_from(folder, path) if folder else path.as_posix()
 
 
 class _PathLine(Line):
@@ -44,9 +48,7 @@ class FileEditor(Editor):
 
     def _ask(self) -> None:
         folder = self.place.draft.document.folder
-        chosen, _ = QFileDialog.getOpenFileName(self, "Choose a data file", str(folder or ""), _FILTER)
-        if chosen:
-            is_relative = folder is not None and Path(chosen).drive == folder.absolute().drive
-            self.place.set(Path(os.path.relpath(chosen, folder) if is_relative else chosen).as_posix())
+        if chosen := choose_file_to_read(self, "Choose a data file", TABLES, folder):
+            self.place.set(as_stored(chosen, folder))
             if FILE_TOOLS:
                 self._use(next(iter(FILE_TOOLS)))

@@ -52,6 +52,19 @@ def scenario(settings="<s:ScenarioParameters/>", **parameters):
     return f"<relationship><extensionElements>{data}</extensionElements></relationship>"
 
 
+def bimp(distribution):
+    return f"""<q:processSimulationInfo processInstances="25" startDateTime="2020-07-01T08:00:00.000Z">
+    <q:arrivalRateDistribution type="EXPONENTIAL" mean="NaN" arg1="1800"><q:timeUnit>hours</q:timeUnit>
+    </q:arrivalRateDistribution>
+    <q:timetables><q:timetable id="t" default="true" name="Office"><q:rules>
+    <q:rule fromTime="09:00:00.000+00:00" toTime="16:59:59.999+00:00" fromWeekDay="SATURDAY" toWeekDay="MONDAY"/>
+    </q:rules></q:timetable></q:timetables>
+    <q:resources><q:resource id="r" name="Clerk" totalAmount="2" costPerHour="25" timetableId="t"/></q:resources>
+    <q:elements><q:element elementId="A" fixedCost="4"><q:durationDistribution {distribution}/>
+    <q:resourceIds><q:resourceId>r</q:resourceId></q:resourceIds></q:element></q:elements>
+    </q:processSimulationInfo>"""
+
+
 def imported(folder, text):
     (path := folder / "diagram.bpmn").write_bytes(text if isinstance(text, bytes) else text.encode())
     return import_bpmn(path)

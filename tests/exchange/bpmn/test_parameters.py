@@ -1,7 +1,7 @@
 import pytest
 
 from modeler.exchange.bpmn.parameters import minutes_in
-from tests.exchange.bpmn.diagrams import document, imported, outcome, scenario, steps
+from tests.exchange.bpmn.diagrams import bimp, document, imported, outcome, scenario, steps
 
 
 @pytest.mark.parametrize(
@@ -69,19 +69,6 @@ def test_bpsim_properties_steer_a_loop(tmp_path):
     )
     statistics = outcome(imported(tmp_path, document(steps("start>A>xor>end; xor>A"), given)).model).statistics
     assert statistics["blocks"]["A"]["input"] == 3 * statistics["cases"]["finished"] > 0
-
-
-def bimp(distribution):
-    return f"""<q:processSimulationInfo processInstances="25" startDateTime="2020-07-01T08:00:00.000Z">
-    <q:arrivalRateDistribution type="EXPONENTIAL" mean="NaN" arg1="1800"><q:timeUnit>hours</q:timeUnit>
-    </q:arrivalRateDistribution>
-    <q:timetables><q:timetable id="t" default="true" name="Office"><q:rules>
-    <q:rule fromTime="09:00:00.000+00:00" toTime="16:59:59.999+00:00" fromWeekDay="SATURDAY" toWeekDay="MONDAY"/>
-    </q:rules></q:timetable></q:timetables>
-    <q:resources><q:resource id="r" name="Clerk" totalAmount="2" costPerHour="25" timetableId="t"/></q:resources>
-    <q:elements><q:element elementId="A" fixedCost="4"><q:durationDistribution {distribution}/>
-    <q:resourceIds><q:resourceId>r</q:resourceId></q:resourceIds></q:element></q:elements>
-    </q:processSimulationInfo>"""
 
 
 @pytest.mark.parametrize(

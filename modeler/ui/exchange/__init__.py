@@ -1,0 +1,32 @@
+"""File > Import and Export of diagrams, data and results, and the tools for data in forms."""
+
+from collections.abc import Callable
+from functools import partial
+from importlib import import_module
+from typing import Any
+
+from modeler.ui.forms.hooks import DISTRIBUTION_TOOLS, FILE_TOOLS
+from modeler.ui.window import Window
+
+_TABLES = (".csv", ".tsv", ".txt", ".xlsx")
+
+
+def _on_use(module: str, function: str, *first: object) -> Callable[..., Any]:
+    """Nothing of this is needed for the first window."""
+    return lambda *rest: getattr(import_module(f"{__name__}.{module}"), function)(*first, *rest)
+
+
+def install(window: Window) -> None:
+    window.add_opener("BPMN diagrams", (".bpmn", ".bpmn2", ".xml"), _on_use("importing", "import_diagram", window))
+    window.add_opener("Event logs and data", _TABLES, _on_use("importing", "open_table", window))
+    importing, exporting = partial(window.add_action, "File/Import"), partial(window.add_action, "File/Export")
+    importing("BPMN diagram…", _on_use("importing", "choose_diagram", window), group=10)
+    importing("Event log…", _on_use("importing", "choose_table", window, "log"), group=10)
+    for text, use in (("Arrivals…", "arrivals"), ("Arrival rates…", "rates"), ("Table…", "table")):
+        importing(text, _on_use("importing", "choose_table", window, use), group=20)
+    exporting("Diagram as BPMN…", _on_use("exporting", "export_bpmn", window), group=10)
+    for kind, suffix in (("web page", ".html"), ("PDF document", ".pdf"), ("Excel workbook", ".xlsx")):
+        exporting(f"Report as {kind}…", _on_use("exporting", "export_report", window, kind, suffix), group=20)
+    exporting("Event log as CSV…", _on_use("exporting", "export_event_log", window), group=20)
+    FILE_TOOLS["Preview and columns…"] = _on_use("data_dialog", "edit_file_field")
+    DISTRIBUTION_TOOLS["Fit from data…"] = _on_use("fit_dialog", "fit_from_data")

@@ -1,0 +1,109 @@
+"""The preview of a file of arrivals, rates or a table, where its columns are mapped."""
+
+from functools import partial
+from pathlib import Path
+
+import msgspec
+from PySide6.QtWidgets import QLineEdit, QWidget
+
+from modeler.exchange.errands import DataFound, Preview, Use, preview_data
+from modeler.model.blocks import Rates, Source
+from modeler.model.data import calendar_of, starting_on
+from modeler.model.data_files import COUNT, TIME
+from modeler.model.elements import ReadAs
+from modeler.model.fields import Pairs
+from modeler.model.model import Model
+from modeler.model.problems import Fix
+from modeler.tables.header import heading_key
+from modeler.ui.exchange.background import Errand
+from modeler.ui.exchange.table_dialog import TableDialog, plain_table, show_cells, titled
+from modeler.ui.forms.controls import Combo, column, discard, label, named, row, scrolling, text_button
+from modeler.ui.forms.draft import Place
+
+_TITLES = {"arrivals": "Arrivals from a file", "rates": "Arrival rates from a file", "table": "Table from a file"}
+_MAIN = {"arrivals": (TIME, "Arrival time"), "rates": (COUNT, "Expected arrivals")}
+
+
+class DataDialog(TableDialog):
+    def __init__(self, parent: QWidget, path: Path, how: ReadAs, use: Use, model: Model) -> None:
+        super().__init__(parent, _TITLES[use], path, how, "data")
+        self._use, self._model = use, model
+        self._found, self._listed = DataFound(), list[str]()
+        self.new_start: Fix | None = None
+        self._key, title = _MAIN.get(use, ("", ""))
+        self._main = Combo("main", title, partial(self._name, self._key))
+        self._names = QWidget()
+        self._side = column(side := QWidget(), titled(title, self._main), spacing=12)
+        self._side.addStretch()
+        self._side.setContentsMargins(0, 0, 8, 0)
+        area, self.cells = scrolling(side), plain_table("cells", "The file's first rows")
+        area.setFixedWidth(220)
+        area.setHidden(use == "table")
+        self.body.addLayout(row(None, area, self.cells, spacing=8))
+        self._move_start = text_button("", "move_start", self._start_with_the_file, flat=False)
+        self._move_start.hide()
+        self.bottom.insertWidget(1, self._move_start)
+
+    def errand(self) -> Errand:
+        return partial(preview_data, self.path, self.how, self._use, calendar_of(self._model), self._model.time_unit)
+
+    def show_preview(self, preview: Preview) -> None:
+        self._found = found = preview.found or DataFound()
+        self._main.offer([(heading, heading) for heading in preview.columns], found.heading)
+        show_cells(self.cells, preview, [(f"→ {self._model.time_unit}", found.times)] if found.times else [])
+        self._move_start.setVisible(found.first_day is not None)
+        self._move_start.setText(starting_on(found.first_day).title if found.first_day else "")
+        labels = [heading for heading in preview.columns if heading != found.heading] * (self._use == "arrivals")
+        if labels != self._listed:
+            self._list_labels(labels)
+        present = set(map(heading_key, preview.columns))
+        kept = {name: heading for name, heading in self.how.columns.items() if heading_key(str(heading)) in present}
+        if present and preview.fault and len(kept) < len(self.how.columns):
+            self._map(kept)
+
+    def _list_labels(self, headings: list[str]) -> None:
+        self._listed, names = headings, {heading: name for name, heading in self.how.columns.items()}
+        discard(self._names)
+        self._names = QWidget()
+        layout = column(self._names, *[label("Label for each other column", "heading")] * bool(headings), spacing=8)
+        for heading in headings:
+            box = QLineEdit(names.get(heading, heading))
+            named(box, f"label:{heading}", f"Label for {heading}")
+            box.textEdited.connect(partial(self._label_typed, heading))
+            layout.addWidget(titled(heading[:28], box))
+        self._side.insertWidget(1, self._names)
+
+    def _label_typed(self, heading: str, text: str) -> None:
+        """On its way to "timeout" or "size 2", what is typed must not take the name of another column."""
+        name = text.strip()
+        others = (other for other, of in self.how.columns.items() if of != heading)
+        self._name(heading if name in ("", TIME, *self._listed, *others) else name, heading)
+
+    def _name(self, name: str, heading: str) -> None:
+        kept = {other: of for other, of in self.how.columns.items() if of != heading and other != name}
+        self._map(kept if name == heading else {**kept, name: heading})
+
+    def _map(self, columns: dict[str, str]) -> None:
+        self.how = msgspec.structs.replace(self.how, columns=Pairs(columns))
+        self.refresh()
+
+    def _start_with_the_file(self) -> None:
+        if self._found.first_day:
+            self.new_start = starting_on(self._found.first_day)
+            self._model = self.new_start.apply(self._model)
+            self.refresh()
+
+    def applied(self, model: Model) -> Model:
+        """With the start that was chosen here."""
+        return self.new_start.apply(model) if self.new_start else model
+
+
+def edit_file_field(parent: QWidget, place: Place) -> None:
+    part, draft = place.part, place.draft
+    use: Use = "arrivals" if isinstance(part, Source) else "rates" if isinstance(part, Rates) else "table"
+    dialog = DataDialog(parent, (draft.document.folder or Path()) / place.value, part.read_as, use, draft.model)
+    if dialog.ask():
+        path = place.beside("read_as").path
+        draft.edit(
+            "Change how the file is read", lambda model: dialog.applied(draft.with_value(model, path, dialog.how))
+        )

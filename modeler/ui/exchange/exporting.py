@@ -1,0 +1,76 @@
+"""Writes BPMN, reports and event logs."""
+
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+
+from modeler.exchange.reports import errands
+from modeler.model.problems import ModelError
+from modeler.model.snapshot import Snapshot, take_snapshot
+from modeler.model.writing import write_atomically
+from modeler.ui.exchange.background import wait_for
+from modeler.ui.exchange.pdf import to_pdf
+from modeler.ui.files import choose_file_to_write
+from modeler.ui.window import Window
+
+
+@contextmanager
+def _writing(window: Window, path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        window.warn(f"Cannot write {path}: {error.strerror or error}.")
+
+
+def export_bpmn(window: Window) -> None:
+    from modeler.exchange.bpmn.exporting import not_exported, to_bpmn
+
+    window.flushing.emit()
+    if path := choose_file_to_write(window, "Export the diagram", "BPMN diagram", ".bpmn"):
+        with _writing(window, path):
+            write_atomically(path, to_bpmn(window.document.model))
+            window.tell(f"Exported {path.name}. {not_exported(window.document.model)}")
+
+
+def _runnable(window: Window) -> Snapshot | None:
+    window.flushing.emit()
+    try:
+        return take_snapshot(window.document.model, window.document.folder)
+    except ModelError as error:
+        faults = [str(problem) for problem in error.problems if problem.severity == "error"]
+        window.warn("The model has to run for this, and it has errors.", "\n".join(faults[:5]))
+        return None
+
+
+def _running(snapshot: Snapshot) -> str:
+    count = snapshot.model.run.replications
+    return f"Running {count:,} replications…" if count > 1 else "Running the model…"
+
+
+def export_report(window: Window, kind: str, suffix: str) -> None:
+    if not (snapshot := _runnable(window)) or not (
+        path := choose_file_to_write(window, "Export a report", kind, suffix)
+    ):
+        return
+    is_pdf = suffix == ".pdf"
+    errand = partial(errands.report_for_paper, snapshot) if is_pdf else partial(errands.write_report, snapshot, path)
+    for paper in wait_for(window, _running(snapshot), errand):
+        with _writing(window, path):
+            if is_pdf:
+                write_atomically(path, to_pdf(paper))
+            window.tell(f"Exported {path}")
+
+
+def export_event_log(window: Window) -> None:
+    if (snapshot := _runnable(window)) and (path := choose_file_to_write(window, "Export an event log", "CSV", ".csv")):
+        draft = path.with_name(f".{uuid.uuid4().hex}.tmp")
+        with _writing(window, path):
+            draft.touch()
+            try:
+                if wait_for(window, _running(snapshot), partial(errands.write_event_log, snapshot, draft)):
+                    draft.replace(path)
+                    window.tell(f"Exported {path}")
+            finally:
+                draft.unlink(missing_ok=True)

@@ -1,0 +1,92 @@
+"""Fit from data: distributions ranked for a column of observations."""
+
+from datetime import timedelta
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QByteArray, Qt
+from PySide6.QtSvgWidgets import QSvgWidget
+from PySide6.QtWidgets import QCheckBox, QFrame, QWidget
+
+from modeler.exchange.errands import FitChoices, FitShown, Preview, preview_fits
+from modeler.model.elements import ReadAs
+from modeler.model.fields import Duration
+from modeler.model.model import SECONDS_PER, TimeUnit
+from modeler.ui.exchange.background import Errand
+from modeler.ui.exchange.table_dialog import TableDialog, fill_table, plain_table, titled
+from modeler.ui.files import choose_file_to_read
+from modeler.ui.forms.controls import Combo, column, named, row
+from modeler.ui.forms.draft import Place
+from modeler.ui.forms.files import TABLES
+from modeler.ui.theme import styled, theme
+
+_PICTURE = (850, 236)
+
+
+class FitDialog(TableDialog):
+    def __init__(self, parent: QWidget, path: Path, unit: TimeUnit, is_duration: bool) -> None:
+        super().__init__(parent, "Fit from data", path, ReadAs(), "fitting")
+        self.ok.setText("Use this fit")
+        self.expression = ""
+        self._fits: list[FitShown] = []
+        self._choices = FitChoices(None, False, 1, timedelta(seconds=SECONDS_PER[unit]))
+        self._column = Combo("column", "Column", lambda heading: self._choose(self._choices._replace(heading=heading)))
+        self._unit = Combo(
+            "unit", "Unit of the numbers", lambda scale: self._choose(self._choices._replace(scale=scale))
+        )
+        self._unit.offer([(name, seconds / SECONDS_PER[unit]) for name, seconds in SECONDS_PER.items()], 1)
+        self._gaps = QCheckBox("Fit the gaps between the values")
+        named(self._gaps, "gaps", self._gaps.text())
+        self._gaps.clicked.connect(lambda checked: self._choose(self._choices._replace(gaps=checked)))
+        options = titled("Column", self._column), titled("The numbers are", self._unit)
+        for option in options:
+            option.setFixedWidth(200)
+        options[1].setVisible(is_duration)
+        choices = row(None, *options, spacing=10)
+        choices.addWidget(self._gaps, 1, Qt.AlignmentFlag.AlignBottom)
+        self.ranking, self._picture, frame = (
+            plain_table("ranking", "Distributions, the best first"),
+            QSvgWidget(),
+            styled(QFrame(), "card"),
+        )
+        self.ranking.itemSelectionChanged.connect(self._show_fit)
+        self.ranking.doubleClicked.connect(self.ok.click)
+        self._picture.setAccessibleName("Histogram and Q-Q plot")
+        self._picture.setMinimumHeight(_PICTURE[1])
+        column(frame, self._picture).setContentsMargins(6, 6, 6, 6)
+        self.body.addLayout(choices)
+        self.body.addWidget(self.ranking, 1)
+        self.body.addWidget(frame)
+        self.resize(900, 640)
+
+    def errand(self) -> Errand:
+        return partial(preview_fits, self.path, self.how, self._choices, _PICTURE, dict(theme.colours))
+
+    def show_preview(self, preview: Preview) -> None:
+        if found := preview.found:
+            self._column.offer([(heading, heading) for heading in found.headings], found.heading)
+            self._unit.setEnabled(found.is_numbers)
+        self._fits = found.fits if found else []
+        fill_table(
+            self.ranking, ("Distribution", "Fit", "Distance", "Mean", "Expression"), (fit[:5] for fit in self._fits)
+        )
+        self.ranking.selectRow(0)
+        self._picture.setVisible(bool(self._fits))
+
+    def _choose(self, choices: FitChoices) -> None:
+        self._choices = choices
+        self.refresh()
+
+    def _show_fit(self) -> None:
+        if 0 <= self.ranking.currentRow() < len(self._fits):
+            fit = self._fits[self.ranking.currentRow()]
+            self.expression = fit.expression
+            self._picture.load(QByteArray(fit.svg.encode()))
+            self._picture.renderer().setAspectRatioMode(Qt.AspectRatioMode.KeepAspectRatio)
+
+
+def fit_from_data(parent: QWidget, place: Place) -> str | None:
+    if path := choose_file_to_read(parent, "Choose a file of observations", TABLES, place.draft.document.folder):
+        dialog = FitDialog(parent, path, place.draft.model.time_unit, place.field.has(Duration))
+        return dialog.expression if dialog.ask() else None
+    return None

@@ -1,0 +1,89 @@
+"""Brings in a file that was chosen in the File menu, or dropped on the window."""
+
+from functools import partial
+from pathlib import Path
+from typing import Literal
+
+import msgspec
+
+from modeler.exchange import errands
+from modeler.exchange.errands import Use
+from modeler.model.blocks import Rates, Source
+from modeler.model.edits.elements import Names, added, replaced
+from modeler.model.elements import Element, ReadAs
+from modeler.model.model import SECONDS_PER, Model, Table
+from modeler.ui.exchange.account import Account
+from modeler.ui.exchange.background import Errand, wait_for
+from modeler.ui.exchange.data_dialog import DataDialog
+from modeler.ui.exchange.log_dialog import LogDialog
+from modeler.ui.files import choose_file_to_read
+from modeler.ui.forms.files import TABLES, as_stored
+from modeler.ui.messages import ask
+from modeler.ui.window import MODEL_VIEW, Window
+
+_USES: dict[str, Use | Literal["log"]] = {
+    "Event log": "log",
+    "Arrivals": "arrivals",
+    "Rates": "rates",
+    "Table": "table",
+}
+
+
+def choose_diagram(window: Window) -> None:
+    kinds = "BPMN diagrams (*.bpmn *.bpmn2 *.xml)"
+    if path := choose_file_to_read(window, "Import a BPMN diagram", kinds, window.document.folder):
+        import_diagram(window, path)
+
+
+def import_diagram(window: Window, path: Path) -> None:
+    _import(window, path, partial(errands.import_diagram, path))
+
+
+def _import(window: Window, path: Path, errand: Errand) -> None:
+    for imported in wait_for(window, f"Importing {path.name}…", errand):
+        if window.replace_model(imported.model, None, path.absolute().parent, modified=True):
+            Account(window, imported)
+            window.tell(f"Imported {path.name}, with {imported.summary}.")
+
+
+def choose_table(window: Window, use: Use | Literal["log"]) -> None:
+    if path := choose_file_to_read(window, "Import", TABLES, window.document.folder):
+        _import_table(window, path, use)
+
+
+def open_table(window: Window, path: Path) -> None:
+    text = "An event log becomes a new model. Arrivals, rates or a table are added to the one that is open."
+    if answer := ask(window, f"What does {path.name} hold?", text, *_USES):
+        _import_table(window, path, _USES[answer])
+
+
+def _import_table(window: Window, path: Path, use: Use | Literal["log"]) -> None:
+    document = window.document
+    if use == "log":
+        if (log := LogDialog(window, path)).ask() and log.columns:
+            _import(window, path, partial(errands.import_log, path, log.how, log.columns))
+    elif (dialog := DataDialog(window, path, ReadAs(), use, document.model)).ask():
+        element = _reader(
+            document.model, document.selected, as_stored(path.absolute(), document.folder), dialog.how, use
+        )
+        old = document.model
+        new = dialog.applied(replaced(old, [element]) if element.id in old.by_id else added(old, element))
+        window.show_view(MODEL_VIEW)
+        document.edit(f"Import {use}", lambda _: new)
+        document.reveal(element.id)
+        if use == "rates":
+            window.tell("Each row is taken as one hour. Change the period in the source's properties if it is not.")
+
+
+def _reader(model: Model, selected: list[Element], file: str, how: ReadAs, use: Use) -> Element:
+    """A new table or source that reads the file, or else the source that is selected."""
+    name = " ".join(Path(file).stem.split()) or "Data"
+    if use == "table":
+        return Names(model).fresh(Table(name=name, file=file, read_as=how))
+    source = next((one for one in selected if isinstance(one, Source)), None) or Names(model).fresh(Source(name=name))
+    source = msgspec.structs.replace(source, every=None, first=None, rows=None, population=None, file=None, rates=None)
+    if use == "arrivals":
+        return msgspec.structs.replace(source, file=file, read_as=how)
+    return msgspec.structs.replace(
+        source, rates=Rates(period=3600 / SECONDS_PER[model.time_unit], file=file, read_as=how)
+    )

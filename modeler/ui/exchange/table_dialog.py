@@ -1,0 +1,139 @@
+"""What the dialogs that read a CSV or XLSX file have in common."""
+
+from collections.abc import Iterable, Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QTableWidget, QTableWidgetItem, QWidget
+
+from modeler.exchange.errands import Failure, Preview
+from modeler.model.elements import ReadAs
+from modeler.ui.exchange.background import Background, Errand
+from modeler.ui.forms.controls import Combo, column, label, named, ok_and_cancel, restyle, row
+
+_AS_SHOWN = ("As the file shows", None)
+_DATES = (
+    _AS_SHOWN,
+    ("Day first: 31/01", "day_first"),
+    ("Month first: 01/31", "month_first"),
+    ("Day numbers", "serial"),
+)
+_DECIMALS = (_AS_SHOWN, ("Point: 1,234.5", "point"), ("Comma: 1.234,5", "comma"))
+_WIDEST_COLUMN = 220
+
+
+def titled(title: str, control: QWidget) -> QWidget:
+    column(holder := QWidget(), label(title, "muted"), control, spacing=3)
+    return holder
+
+
+def plain_table(name: str, spoken: str) -> QTableWidget:
+    table = QTableWidget()
+    named(table, name, spoken)
+    table.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)
+    table.setSelectionBehavior(QTableWidget.SelectionBehavior.SelectRows)
+    table.setSelectionMode(QTableWidget.SelectionMode.SingleSelection)
+    table.setAlternatingRowColors(True)
+    table.setTabKeyNavigation(False)
+    table.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
+    table.horizontalHeader().setStretchLastSection(True)
+    table.horizontalHeader().setHighlightSections(False)
+    table.verticalHeader().setDefaultSectionSize(26)
+    table.verticalHeader().hide()
+    return table
+
+
+def fill_table(table: QTableWidget, headings: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
+    lines = list(rows)
+    table.clear()
+    table.setColumnCount(len(headings))
+    table.setRowCount(len(lines))
+    table.setHorizontalHeaderLabels(list(headings))
+    for place, cells in enumerate(lines):
+        for index, cell in enumerate(cells):
+            table.setItem(place, index, QTableWidgetItem(cell[:2000]))
+    table.horizontalHeader().setResizeContentsPrecision(30)
+    table.resizeColumnsToContents()
+    for index in range(len(headings) - 1):
+        table.setColumnWidth(index, min(max(table.columnWidth(index) + 12, 90), _WIDEST_COLUMN))
+
+
+class TableDialog(QDialog):
+    """A subclass fills `body`, gives its `errand`, and is shown each `Preview`. It calls `refresh` after a change."""
+
+    def __init__(self, parent: QWidget, title: str, path: Path, how: ReadAs, help_page: str) -> None:
+        super().__init__(parent)
+        self.setWindowTitle(title)
+        self.setProperty("help_page", help_page)
+        self.path, self.how = path, how
+        self.background = Background(self)
+        self.finished.connect(self.background.stop)
+        self.status = label("", wrap=True)
+        named(self.status, "status", "Status")
+        self._sheet, dates, decimal = (
+            Combo(name, name.capitalize(), partial(self._change, name)) for name in ("sheet", "dates", "decimal")
+        )
+        dates.offer(_DATES, how.dates)
+        decimal.offer(_DECIMALS, how.decimal)
+        self._sheet.offer([(how.sheet or "First", how.sheet)], how.sheet)
+        options = [titled("Sheet", self._sheet), titled("Dates", dates), titled("Decimal mark", decimal)]
+        for option in options:
+            option.setFixedWidth(168)
+        options[0].setVisible(path.suffix.lower() == ".xlsx" or how.sheet is not None)
+        top = row(None, label(path.name, "title", wrap=True), *options, spacing=10)
+        top.setStretch(0, 1)
+        buttons = ok_and_cancel(self)
+        self.ok = buttons.button(QDialogButtonBox.StandardButton.Ok)
+        self.body, self.bottom = column(None, spacing=10), row(None, self.status, buttons, spacing=12)
+        self.bottom.setStretch(0, 1)
+        layout = column(self, spacing=12)
+        layout.setContentsMargins(16, 14, 16, 12)
+        layout.addLayout(top)
+        layout.addLayout(self.body, 1)
+        layout.addLayout(self.bottom)
+        self.resize(900, 560)
+
+    def errand(self) -> Errand:
+        raise NotImplementedError
+
+    def show_preview(self, preview: Preview) -> None:
+        raise NotImplementedError
+
+    def ask(self) -> bool:
+        """The dialog can be read until control returns to the event loop."""
+        self.refresh()
+        accepted = bool(self.exec())
+        self.deleteLater()
+        return accepted
+
+    def refresh(self) -> None:
+        self.ok.setEnabled(False)
+        self._tell("Reading…", "muted")
+        self.background.ask(self.errand(), self._answered)
+
+    def _change(self, name: str, value: str | None) -> None:
+        how = ReadAs(dates=self.how.dates, decimal=self.how.decimal) if name == "sheet" else self.how
+        self.how = msgspec.structs.replace(how, **{name: value})
+        self.refresh()
+
+    def _answered(self, answer: Any) -> None:
+        preview = Preview((), {}, [], fault=answer.message) if isinstance(answer, Failure) else answer
+        self._sheet.offer([("First", None), *((name, name) for name in preview.sheets)], self.how.sheet)
+        self._tell(preview.fault or preview.summary, "error" if preview.fault else "")
+        self.ok.setEnabled(not preview.fault)
+        self.show_preview(preview)
+
+    def _tell(self, text: str, variant: str) -> None:
+        self.status.setText(text)
+        restyle(self.status, variant)
+
+
+def show_cells(table: QTableWidget, preview: Preview, first: Sequence[tuple[str, Sequence[str]]] = ()) -> None:
+    """With the numbers that the rows have in the file. `first` are further columns, by heading."""
+    columns = [*first, *preview.columns.items()]
+    fill_table(table, [heading for heading, _ in columns], zip(*(cells for _, cells in columns), strict=True))
+    table.setVerticalHeaderLabels([str(number) for number in preview.row_numbers])
+    table.verticalHeader().show()

@@ -1,0 +1,138 @@
+import csv
+from datetime import datetime, timedelta
+
+import pytest
+
+from modeler.exchange.logs.columns import LogColumns, guess_columns
+from modeler.exchange.logs.comparison import compared
+from modeler.exchange.logs.events import read_log
+from modeler.model.loads.means import Means
+from modeler.model.reading import from_data, load
+from modeler.model.writing import save
+from modeler.tables.errors import TableError
+from modeler.tables.sheet import read_sheet
+from tests.exchange.commands import modeler
+from tests.exchange.samples import SAMPLES
+
+
+def log_in(path):
+    return read_log(sheet := read_sheet(path), guess_columns(sheet, LogColumns()))
+
+
+def event_log(folder, blocks, flows, *options, **fields):
+    """Each flow is its ends, and its other fields."""
+    flows = [{"from": source, "to": target, **dict(*rest)} for source, target, *rest in flows]
+    save(
+        from_data({"format": 1, "blocks": [*blocks, {"kind": "sink", "name": "Out"}], "flows": flows, **fields}),
+        folder / "m.pflow",
+    )
+    assert modeler("run", folder / "m.pflow", "--event-log", folder / "log.csv", *options)[0] == 0
+    return list(csv.reader((folder / "log.csv").read_text().splitlines()))[1:]
+
+
+def activity(name, duration, resource=None, **fields):
+    return {
+        "kind": "activity",
+        "name": name,
+        "duration": duration,
+        "resources": [{"resource": resource}] * bool(resource),
+        **fields,
+    }
+
+
+def test_a_model_is_found_again_from_its_own_log(tmp_path):
+    blocks = [
+        {"kind": "source", "name": "In", "every": "exponential(10)", "limit": 2000},
+        activity("Check", "triangular(2, 5, 8)", "Clerk"),
+        activity("Repair", "exponential(12)", "Fitter"),
+    ]
+    flows = [
+        ("In", "Check"),
+        ("Check", "Out", {"chance": 7}),
+        ("Check", "Repair", {"chance": 3, "duration": 20}),
+        ("Repair", "Out"),
+    ]
+    event_log(tmp_path, blocks, flows, resources=[{"name": "Clerk"}, {"name": "Fitter"}])
+    imported = compared(log_in(tmp_path / "log.csv"))
+    model, means = imported.model, Means(imported.model)
+    (to_repair,) = model.flows_to["Repair"]
+    found = [model.by_name["Arrivals"].every, model.by_name["Check"].duration, model.by_name["Repair"].duration]
+    assert [*map(means.of, found), to_repair.chance] == pytest.approx([10, 5, 12, 0.3], rel=0.1)
+    # Where the fitter was busy all along, the delay cannot be told from queueing.
+    assert 13 < means.of(to_repair.duration) <= 20
+    assert [(resource.name, resource.units) for resource in model.resources] == [("Clerk", 1), ("Fitter", 1)]
+    assert [row.simulated for row in imported.comparison] == pytest.approx(
+        [row.logged for row in imported.comparison], rel=0.15
+    )
+
+
+def test_rows_of_a_run_have_calendar_times_and_keep_names_as_text(tmp_path):
+    blocks = [
+        {"kind": "source", "name": "In", "every": 1, "limit": 2},
+        activity("=1+1", 1.5, "A, B", collect={"type": "batch", "size": 2}),
+        activity("Late", 9, deadline=1),
+    ]
+    flows = [("In", "=1+1"), ("=1+1", "Late"), ("Late", "Out"), ("Late", "Out", {"outlet": "expired"})]
+    rows = event_log(
+        tmp_path,
+        blocks,
+        flows,
+        "--replications",
+        2,
+        resources=[{"name": "A, B"}],
+        time_unit="hours",
+        start="2025-03-01T08:00",
+    )
+    assert [row[0] for row in rows] == ["1-1", "1-2"] * 2 + ["2-1", "2-2"] * 2
+    assert rows[1][1:] == ["'=1+1", "2025-03-01T10:00:00.000", "2025-03-01T11:30:00.000", "A, B", "true"]
+    assert rows[2][1:] == ["Late", "2025-03-01T11:30:00.000", "2025-03-01T12:30:00.000", "", "false"]
+
+
+def test_starts_and_completions_on_rows_of_their_own_are_paired(tmp_path):
+    rows = [
+        ("B", "complete", 9),
+        ("A", "Start", 0),
+        ("a", "complete", 2),
+        ("B", "start", 5),
+        ("B", "assign", 3),
+        ("C", "start", 9),
+    ]
+    lines = (f"{name};7;{what};{datetime(2024, 1, 1) + timedelta(minutes=at)}\n" for name, what, at in rows)
+    (path := tmp_path / "log.csv").write_text("step;order;kind;when\n" + "".join(lines))
+    log = log_in(path)
+    assert [work[:3] for work in log.cases[0]] == [(0, 120, "A"), (300, 540, "B")]
+    assert [remark.text for remark in log.remarks] == [
+        "they neither start nor complete an activity.",
+        "they start work that is never completed.",
+    ]
+
+
+def test_a_log_with_one_time_puts_it_on_the_flows(tmp_path):
+    (path := tmp_path / "log.csv").write_text(
+        "case,activity,time\n" + "".join(f"{n},A,{9 * n}\n{n},B,{9 * n + 7}\n" for n in range(9))
+    )
+    assert {(row.logged, row.simulated) for row in compared(log_in(path)).comparison} == {(7, 7)}
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("case,activity\n1,A", "which column holds the time"),
+        ("case,activity,start,end\n1,A,2024-01-02,2024-01-01", 'row 2, column "end": "2024-01-01" is before the start'),
+        ("case,activity,end\n1,A,01/02/2024", "is ambiguous"),
+    ],
+)
+def test_bad_logs(tmp_path, text, message):
+    (path := tmp_path / "log.csv").write_text(text)
+    with pytest.raises(TableError, match=message):
+        log_in(path)
+
+
+@pytest.mark.skipif(not SAMPLES.exists(), reason="needs the samples")
+@pytest.mark.parametrize(("name", "cases"), [("patients", 500), ("production", 225)])
+def test_sample_logs_become_models_that_run(tmp_path, name, cases):
+    status, printed = modeler("import", SAMPLES / "tables" / f"{name}.csv", "-o", tmp_path / "m.pflow")
+    logged, simulated = next(line for line in printed.splitlines() if line.startswith("Mean")).split()[1:3]
+    assert (status, float(simulated)) == (0, pytest.approx(float(logged), rel=0.25))
+    assert "Limits of the method" in printed
+    assert load(tmp_path / "m.pflow").by_name["Arrivals"].limit == cases

@@ -1,0 +1,83 @@
+import json
+import zipfile
+
+import pytest
+from lxml import html
+from python_calamine import CalamineWorkbook
+
+from tests.exchange.commands import modeler
+
+MODEL = {
+    "format": 1,
+    "name": "<script>alert(1)</script>",
+    "description": "Measured <i>in May</i>.",
+    "run": {"until": 600, "replications": 3, "seed": 42},
+    "resources": [{"name": "=1+1"}],
+    "blocks": [
+        {"kind": "source", "name": "In", "every": "exponential(10)"},
+        {"kind": "activity", "name": "<b>", "duration": "uniform(4, 8)", "resources": [{"resource": "=1+1"}]},
+        {"kind": "sink", "name": "Out"},
+    ],
+    "flows": [{"from": "In", "to": "<b>"}, {"from": "<b>", "to": "Out"}],
+}
+
+
+@pytest.fixture
+def model(tmp_path):
+    (path := tmp_path / "m.pflow").write_text(json.dumps(MODEL))
+    return path
+
+
+def report(model, suffix, *options):
+    status, printed = modeler("run", model, "--json", "--report", path := model.with_suffix(suffix), *options)
+    assert status == 0, printed
+    return path, json.loads(printed)
+
+
+def test_the_page_stands_alone_and_names_stay_text(model):
+    path, results = report(model, ".html")
+    page = html.parse(path).getroot()
+    assert page.xpath("//script | //link | //img | //i | //@src | //@href") == []
+    assert page.findtext(".//h1") == MODEL["name"]
+    assert page.xpath("//div[@class='diagram']//text[. = '<b>']")
+    text = page.text_content().replace("\u00a0", " ")
+    mean, half_width = (results[part]["cases"]["cycle_time"]["mean"] for part in ("statistics", "half_widths"))
+    for expected in ("Seed: 42", "Duration: uniform(4, 8)", MODEL["description"], f"{mean:.4g} ± {half_width:.2g}"):
+        assert expected in text
+    histogram = page.xpath("//*[title = 'Cycle times in replication 1']/polygon/title/text()")
+    first = report(model, ".html", "--replications", 1)[1]["statistics"]["cases"]
+    assert sum(int(tip.split(": ")[1]) for tip in histogram) == first["finished"]
+    assert float(histogram[0].split()[0]) == pytest.approx(first["cycle_time"]["min"], rel=0.01)
+
+
+def test_the_workbook_has_numbers_for_each_replication_and_no_formulas(model):
+    path, results = report(model, ".xlsx")
+    workbook = CalamineWorkbook.from_path(path)
+    header, *rows = workbook.get_sheet_by_name("Replications", load_merged_cells=False).to_python()
+    values = [row[header.index("=1+1: utilization")] for row in rows]
+    assert len(set(values)) == 3
+    assert sum(values) / 3 == pytest.approx(results["statistics"]["resources"]["=1+1"]["utilization"])
+    resource = dict(zip(*workbook.get_sheet_by_name("Resources", load_merged_cells=False).to_python(), strict=True))
+    assert resource["Resources"] == "=1+1"
+    assert resource["Utilization ±"] == pytest.approx(results["half_widths"]["resources"]["=1+1"]["utilization"])
+    archive = zipfile.ZipFile(path)
+    assert not any(b"<f>" in archive.read(name) for name in archive.namelist())
+
+
+@pytest.mark.parametrize("suffix", [".html", ".xlsx"])
+def test_a_run_in_which_nothing_finishes_has_a_report(model, suffix):
+    path, results = report(model, suffix, "--until", 0)
+    assert (results["statistics"]["cases"]["finished"], path.stat().st_size > 1000) == (0, True)
+
+
+def test_outputs_are_checked_before_the_run(model, tmp_path):
+    (data := tmp_path / "in.csv").write_text("time\n1\n")
+    model.write_text(json.dumps({**MODEL, "tables": [{"name": "T", "file": "in.csv"}]}))
+    for options, message in (
+        (("--report", tmp_path / "r.doc"), "must end in .html or .xlsx"),
+        (("--report", tmp_path / "none" / "r.html"), "there is no folder"),
+        (("--event-log", data), "is the file that is being read"),
+    ):
+        status, printed = modeler("run", model, *options)
+        assert (status, message in printed) == (2, True)
+    assert data.read_text() == "time\n1\n"

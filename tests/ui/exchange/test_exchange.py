@@ -1,0 +1,161 @@
+from contextlib import contextmanager
+
+import numpy as np
+import pytest
+from PySide6.QtCore import QMimeData, QPointF, Qt, QTimer, QUrl
+from PySide6.QtGui import QAction, QDropEvent
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QLineEdit
+
+from modeler.model.reading import from_data
+from modeler.ui.exchange.account import Account
+from modeler.ui.exchange.table_dialog import TableDialog
+from tests.exchange.bpmn.diagrams import document, steps
+from tests.exchange.test_fuzzing import LOG
+from tests.exchange.test_reports import MODEL
+from tests.ui import filling
+from tests.ui.driving import LEFT, PLAIN, answering, choose
+
+
+@contextmanager
+def in_dialogs(*turns):
+    """Each turn is a kind of dialog and what to do in it, once it is in front and has its answer."""
+    left, faults = list(turns), []
+
+    def look():
+        front = QApplication.activeModalWidget()
+        if left and isinstance(front, left[0][0]) and not (isinstance(front, TableDialog) and front.background.is_busy):
+            try:
+                left.pop(0)[1](front)
+            except Exception as fault:
+                faults.append(fault)
+                front.reject()
+
+    timer = QTimer(interval=10)
+    timer.timeout.connect(look)
+    timer.start()
+    yield
+    timer.stop()
+    assert (faults, left) == ([], [])
+
+
+def choosing(path):
+    def pick(dialog):
+        dialog.findChild(QLineEdit, "fileNameEdit").setText(str(path))
+        dialog.accept()
+
+    return QFileDialog, pick
+
+
+def ok(dialog):
+    filling.press(dialog, "ok")
+
+
+def drop_file(window, path):
+    data = QMimeData()
+    data.setUrls([QUrl.fromLocalFile(str(path))])
+    window.dropEvent(QDropEvent(QPointF(500, 300), Qt.DropAction.CopyAction, data, LEFT, PLAIN))
+
+
+def test_a_dropped_diagram_opens_with_its_account(window, tmp_path):
+    (path := tmp_path / "d.bpmn").write_text(document(steps("start>A>end")))
+    drop_file(window, path)
+    assert (window.document.is_modified, window.document.check_now()) == (True, [])
+    table = window.part(Account).table
+    (cell,) = table.findItems('Activity "A"', Qt.MatchFlag.MatchExactly)
+    table.scrollToItem(cell)
+    QTest.mouseClick(table.viewport(), LEFT, PLAIN, table.visualItemRect(cell).center())
+    assert window.document.selection == ("A",)
+    window.document.load(from_data(MODEL))
+    assert window.findChild(Account) is None
+
+
+def test_a_bad_diagram_leaves_the_model_as_it_was(window, tmp_path):
+    (path := tmp_path / "d.bpmn").write_text("<b>")
+    before = window.document.model
+    with answering("OK") as texts:
+        drop_file(window, path)
+    assert "d.bpmn: it is not well-formed XML at line 1" in texts[0]
+    assert window.document.model is before
+
+
+def test_arrivals_are_previewed_and_mapped(window, tmp_path):
+    (path := tmp_path / "in.csv").write_text("Came;Mass\n02/03/2017 08:00;1,5\n02/03/2017 09:00;2\n")
+    window.document.load(from_data(MODEL), folder=tmp_path)
+    window.document.select(["In"])
+
+    def after(message, act):
+        def turn(dialog):
+            assert message in dialog.status.text()
+            act(dialog)
+
+        return TableDialog, turn
+
+    with in_dialogs(
+        choosing(path),
+        after('no column "time"', lambda dialog: filling.pick(dialog, "main", "Came")),
+        after("is ambiguous", lambda dialog: filling.pick(dialog, "dates", "Day first")),
+        after("before the model starts", lambda dialog: filling.press(dialog, "move_start")),
+        after("2 arrivals, from time 480 to 540", lambda dialog: filling.fill(dialog, "label:Mass", "timeout")),
+        after("2 arrivals", ok),
+    ):
+        choose(window, "File/Import", "Arrivals")
+    assert window.document.check_now() == []
+    assert (window.document.model.by_name["In"].file, window.document.model.start) == ("in.csv", "2017-03-02T00:00")
+    assert window.document.data.arrivals["In"].labels == {"timeout": [1.5, 2]}
+    with in_dialogs(
+        after("2 arrivals", lambda dialog: filling.fill(dialog, "label:Mass", "kg")), after("2 arrivals", ok)
+    ):
+        filling.press(filling.quick(window), "file:Preview and columns…")
+    assert dict(window.document.model.by_name["In"].read_as.columns) == {"time": "Came", "kg": "Mass"}
+
+
+def test_a_dropped_log_becomes_a_model(window, tmp_path):
+    (path := tmp_path / "log.csv").write_text(LOG)
+    with (
+        answering("Event log"),
+        in_dialogs((TableDialog, lambda d: filling.pick(d, "resource", "None")), (TableDialog, ok)),
+    ):
+        drop_file(window, path)
+    model = window.document.model
+    assert ([block.name for block in model.blocks], model.resources) == (["Arrivals", "A", "B", "C", "Done"], ())
+    assert window.part(Account).isVisible()
+
+
+def test_fit_from_data_fills_the_field(window, tmp_path):
+    seconds = np.random.default_rng(1).exponential(120, 400)
+    (path := tmp_path / "times.csv").write_text("".join(f"{value}\n" for value in seconds))
+    window.document.load(from_data(MODEL))
+    window.document.select(["In"])
+    QApplication.processEvents()
+    filling.quick(window).findChild(QAction, "every:distribution").trigger()
+    picker = filling.dialog()
+    with in_dialogs(choosing(path), (TableDialog, lambda d: filling.pick(d, "unit", "seconds")), (TableDialog, ok)):
+        filling.press(picker, "Fit from data…")
+    filling.close(picker)
+    assert window.document.model.by_name["In"].every == f"exponential({seconds.mean() / 60:.4g})"
+
+
+@pytest.mark.parametrize(
+    ("entry", "name", "opening"),
+    [
+        ("Report as PDF", "r.pdf", b"%PDF"),
+        ("Report as Excel", "r.xlsx", b"PK"),
+        ("Event log", "log.csv", b"case_id,activity"),
+        ("Diagram as BPMN", "d.bpmn", b"<?xml"),
+    ],
+)
+def test_exports(window, tmp_path, entry, name, opening):
+    window.document.load(from_data(MODEL))
+    with in_dialogs(choosing(path := tmp_path / name)):
+        choose(window, "File/Export", entry)
+    assert path.read_bytes().startswith(opening)
+    assert path.stat().st_size > 2000
+
+
+def test_a_cancelled_export_leaves_nothing_behind(window, tmp_path):
+    window.document.load(from_data({**MODEL, "run": {"until": 1e9}}))
+    (folder := tmp_path / "out").mkdir()
+    with in_dialogs(choosing(folder / "log.csv"), (QDialog, lambda dialog: filling.press(dialog, "cancel"))):
+        choose(window, "File/Export", "Event log")
+    assert list(folder.iterdir()) == []
