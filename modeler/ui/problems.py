@@ -22,7 +22,7 @@ def install(window: Window) -> None:
     panel = ProblemsPanel(window)
     window.add_panel("Problems", panel)
     window.statusBar().addPermanentWidget(panel.summary)
-    window.add_action("Model", "&Check", panel.check, icon="check", shortcut="F7", group=90)
+    window.add_action("Model", "&Check", panel.check, icon="check", shortcut="Ctrl+K", group=90)
 
 
 def _counted(problems: list[Problem], severity: str) -> str:
