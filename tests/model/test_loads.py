@@ -18,6 +18,15 @@ def shares(data):
 
 KNOWN = {
     "labels": model([SOURCE, activity("A", "exponential(size) * 2 + 30 s", "R"), sink()], **POOL),
+    "the same unit again": model(
+        [
+            SOURCE,
+            activity("A", "round(uniform(5, 25)) / 10", {"resource": "R", "as": "unit"}),
+            activity("B", "if(chance(0.25), 5, 1)", {"same_as": "unit"}),
+            sink(),
+        ],
+        **POOL,
+    ),
     "rework": model(
         [SOURCE, activity("A", "triangular(1, 2, 6)", "R")],
         [sink()],

@@ -99,7 +99,8 @@ def _choice_problems(block: Block, outlet: str, flows: list[Flow]) -> Iterator[P
             yield warning(flow, path, f'"{block.name}" chooses by a block\'s name, not by this.', fix)
     elif drawn and conditional:
         message = f'The flows from "{block.name}" mix chance and when. Give them all chances, or conditions.'
-        yield error(conditional[0], ("when",), message)
+        fix = setting("Keep the conditions", {flow.id: {("chance",): None} for flow in drawn})
+        yield error(conditional[0], ("when",), message, fix)
     elif drawn:
         for flow in plain:
             yield error(flow, ("chance",), f'The other flows from "{block.name}" have a chance, so this needs one.')

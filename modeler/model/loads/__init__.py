@@ -6,7 +6,7 @@ out twice with different guesses. Only a load that comes out the same both times
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from modeler.model.blocks import Acquire, Activity
@@ -44,10 +44,13 @@ def expected_loads(model: Model, data: Data) -> dict[str, Load]:
         return {}
     first = Traffic(model, averages, guess=0)
     second = Traffic(model, averages, guess=1) if first.has_guessed else first
+    remembered: defaultdict[str | None, list[Request]] = defaultdict(list)
+    for request in (request for work in works for request in work.resources if request.as_):
+        remembered[request.as_].append(request)
     needs: defaultdict[_Pool, float] = defaultdict(float)
     doubts: defaultdict[_Pool, float] = defaultdict(float)
     for work in works:
-        for pool, each in _needs_per_token(model, averages, work):
+        for pool, each in _needs_per_token(model, averages, work, remembered):
             needs[pool] += first.rate_of(work) * each
             doubts[pool] += (first.rate_of(work) - second.rate_of(work)) * each
     repairers = {name for r in model.resources for failure in r.failures for name in requested(failure.resources)}
@@ -63,7 +66,9 @@ def _pool_of(resource: Resource, lane: str | None) -> Resource | Allocation:
     return next((allocation for allocation in resource.allocations if allocation.lane == lane), resource)
 
 
-def _needs_per_token(model: Model, averages: Averages, work: _Work) -> Iterator[tuple[_Pool, float]]:
+def _needs_per_token(
+    model: Model, averages: Averages, work: _Work, remembered: Mapping[str | None, list[Request]]
+) -> Iterator[tuple[_Pool, float]]:
     """Time for which one token keeps places and units busy. Not a number where only a run can tell."""
     is_drawn_out = isinstance(work, Activity) and (work.setup or work.schedule)
     duration = math.nan if isinstance(work, Acquire) or is_drawn_out else averages.of(work.duration or 0)
@@ -71,7 +76,8 @@ def _needs_per_token(model: Model, averages: Averages, work: _Work) -> Iterator[
         yield (work.id, None), duration
     setup: tuple[Request, ...] = work.setup.resources if isinstance(work, Activity) and work.setup else ()
     for request in (*work.resources, *setup):
-        named = [model.by_name.get(name) for name in requested([request])]
+        names = list(requested([request])) or set(requested(remembered.get(request.same_as, ())))
+        named = [model.by_name.get(name) for name in names]
         is_known = bool(named) and all(isinstance(resource, Resource) for resource in named)
         for resource in named if is_known else model.resources:
             assert isinstance(resource, Resource)

@@ -13,6 +13,8 @@ from modeler.model.fields import Expression
 from modeler.model.model import SECONDS_PER, Model
 
 _LINEAR_IN_FIRST = ("exponential", "poisson", "erlang", "lognormal")
+_ROUNDING_EVENS_OUT = 10
+"""From this mean on, rounding to whole numbers moves it by a few percent at most."""
 
 
 class Means:
@@ -61,12 +63,24 @@ class Means:
             if is_drawn and share is not None and then is not None and otherwise is not None:
                 return share * then + (1 - share) * otherwise
         function = FUNCTIONS.get(tree.function)
-        if not (function and function.draws and function.accepts(len(tree.arguments))):
+        if not (function and function.accepts(len(tree.arguments))):
             return None
+        if not function.draws:
+            return self._through_function(tree, depth)
         first = self._mean(tree.arguments[0], depth) if function.name in _LINEAR_IN_FIRST else None
         values = [self._constant(argument) for argument in tree.arguments]
         values[0] = values[0] if first is None else first
         return None if None in values else mean_of_draw(function.name, [value or 0 for value in values])
+
+    def _through_function(self, tree: Call, depth: int) -> float | None:
+        first = tree.arguments[0]
+        if tree.function == "round" and (mean := self._mean(first, depth)) is not None:
+            return mean if abs(mean) >= _ROUNDING_EVENS_OUT else None
+        if tree.function == "if" and isinstance(first, Call) and first.function == "chance":
+            share, then, otherwise = (self._mean(argument, depth) for argument in tree.arguments)
+            if share is not None and then is not None and otherwise is not None:
+                return share * then + (1 - share) * otherwise
+        return None
 
     def _arithmetic(self, tree: Call, depth: int) -> float | None:
         """The mean of a product is the product of the means only where the factors are independent."""

@@ -12,7 +12,7 @@ from modeler.ui.forms import wording
 from modeler.ui.forms.controls import Combo, named, restyle, row
 from modeler.ui.forms.draft import Place
 from modeler.ui.forms.editor import Editor
-from modeler.ui.forms.lines import DIFFERENT
+from modeler.ui.forms.typed import DIFFERENT
 
 
 class Tick(Editor):

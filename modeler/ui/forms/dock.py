@@ -6,16 +6,17 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from modeler.model.elements import Element
-from modeler.model.fields import Part, Path, Quick, tag_of
+from modeler.model.fields import Part, Path, tag_of
 from modeler.model.flows import Flow
 from modeler.model.model import Model
 from modeler.ui.document import Document
 from modeler.ui.forms import wording
 from modeler.ui.forms.controls import column, label, row, scrolling, text_button
 from modeler.ui.forms.dialog import badge
-from modeler.ui.forms.draft import Draft, field_named
+from modeler.ui.forms.draft import Draft
 from modeler.ui.forms.editor import is_offered, nearest_editor
 from modeler.ui.forms.form import Form
+from modeler.ui.forms.registry import DialogButton
 from modeler.ui.forms.tabbing import move_focus
 from modeler.ui.icons import icon
 
@@ -39,16 +40,15 @@ class QuickProperties(QWidget):
         """One for each kind, alone or several, kept since showing one again is ten times as fast as making it."""
         self.form: Form | None = None
         self._badge, self._title = badge("model", 20), label("", "heading", wrap=True)
-        self.remark = label("", "muted", wrap=True)
+        self._remark = label("", "muted", wrap=True)
         self._more = text_button("More properties…", "more_properties", self._open_more, flat=False)
-        self._variables = text_button("Variables…", "edit_variables", self._open_variables, flat=False)
         content = QWidget()
         self._column = column(content, spacing=8)
         self._column.setContentsMargins(10, 4, 10, 10)
         self._column.addLayout(row(None, self._badge, self._title, spacing=4))
-        self._column.addWidget(self.remark)
+        self._column.addWidget(self._remark)
         self._column.addStretch(1)
-        buttons = row(None, self._variables, self._more)
+        buttons = row(None, self._more)
         buttons.setContentsMargins(10, 0, 10, 10)
         column(self, scrolling(content)).addLayout(buttons)
         document.changed.connect(self._follow_model)
@@ -81,10 +81,10 @@ class QuickProperties(QWidget):
             form.show_problems()
         self._badge.setIcon(icon(tag_of(kind), "accent"))
         self._title.setText(wording.kind_title(kind) + (f" × {len(ids)}" if len(ids) > 1 else ""))
-        self.remark.setText("What you enter applies to all of them." if len(ids) > 1 else "")
-        self.remark.setVisible(len(ids) > 1)
+        ends = f"From {flow.from_} to {flow.to}" if isinstance(flow := form.draft.owner, Flow) else ""
+        self._remark.setText("What you enter applies to all of them." if len(ids) > 1 else ends)
+        self._remark.setVisible(bool(self._remark.text()))
         self._more.setText("Edit in a grid…" if len(ids) > 1 else "More properties…" if ids else "More settings…")
-        self._variables.setVisible(not ids)
 
     def _show_problems(self) -> None:
         if self.form:
@@ -98,9 +98,6 @@ class QuickProperties(QWidget):
         else:
             self._document.dialog_requested.emit(ids[0] if ids else None, ())
 
-    def _open_variables(self) -> None:
-        self._document.dialog_requested.emit(None, ("variables",))
-
     def focusNextPrevChild(self, forward: bool) -> bool:
         return move_focus(self, forward, wraps=False) or super().focusNextPrevChild(forward)
 
@@ -111,4 +108,4 @@ class QuickProperties(QWidget):
         editor = nearest_editor(self.form, self.form.draft, path)
         if editor is None or editor.place.path != path or not is_offered(editor, self.form):
             return False
-        return field_named(type(self.form.draft.owner), str(path[0])).has(Quick) and self.form.go_to(path)
+        return not isinstance(editor, DialogButton) and self.form.go_to(path)

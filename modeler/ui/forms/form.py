@@ -12,9 +12,9 @@ from modeler.model.schedules import Schedule
 from modeler.ui.forms.controls import column, inside, named, scrolling
 from modeler.ui.forms.draft import Draft
 from modeler.ui.forms.editor import Editor, Notice, focus_on, is_offered, nearest_editor, show_problems
-from modeler.ui.forms.lines import Typed
 from modeler.ui.forms.related import Related, ResourceWeek, ServiceLevels, WaysOut, WorkInHand
 from modeler.ui.forms.rows import Rows, form_fields
+from modeler.ui.forms.typed import Typed
 from modeler.ui.icons import icon
 
 GENERAL = "General"

@@ -16,6 +16,7 @@ from modeler.ui.forms.expression import ExpressionLine
 from modeler.ui.forms.lines import LiteralLine, NameLine
 
 _KINDS: dict[str, ValueKind] = {"variables": "variable", "tallies": "tally", "labels": "label", "set": "label"}
+_MOST_IN_DOCK = 10
 
 
 class PairsEditor(Editor):
@@ -23,14 +24,20 @@ class PairsEditor(Editor):
         super().__init__(place)
         self.kind = _KINDS.get(place.field.name)
         layout, lines = column(self, spacing=2), column(None, spacing=4)
-        end = row(None, text_button(f"Add {wording.item_title(place.field)}", f"{place.name}:add", self._add, "add"))
+        self._adder = text_button(f"Add {wording.item_title(place.field)}", f"{place.name}:add", self._add, "add")
+        self._rest = label("", "muted")
+        end = row(None, self._adder, self._rest)
         end.addStretch()
         layout.addLayout(lines)
         layout.addLayout(end)
         self._lines = Repeated(lines, partial(_PairLine, self))
 
     def refresh(self) -> None:
-        self._lines.show(len(self.place.value))
+        total = len(self.place.value)
+        shown = min(total, _MOST_IN_DOCK) if self.place.compact else total
+        self._lines.show(shown)
+        self._adder.setVisible(not self.place.compact or total < _MOST_IN_DOCK)
+        self._rest.setText(f"{total - shown:,} more in the dialog" if total > shown else "")
 
     def _add(self) -> None:
         self.place.draft.flush()
@@ -79,7 +86,7 @@ class _PairLine(Editor):
         self.value.box.setAccessibleName("Value")
         self.setFocusProxy(self.value)
         layout = row(self, self.key, label("=", "muted"), self.value, spacing=4)
-        layout.setStretch(0, 2)
+        layout.setStretch(0, 2 if at.field.is_expression or not at.compact else 5)
         layout.setStretch(2, 3 if at.compact else 4)
         self._up = icon_button("up", "Move up", f"{name}:up", self._move_up)
         if not at.compact:

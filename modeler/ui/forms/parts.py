@@ -12,6 +12,7 @@ from modeler.ui.forms.draft import Place
 from modeler.ui.forms.editor import Editor
 from modeler.ui.forms.rows import Rows, form_fields
 from modeler.ui.forms.starters import new_part
+from modeler.ui.forms.typed import DIFFERENT
 from modeler.ui.theme import styled
 
 
@@ -91,7 +92,7 @@ class OptionalPart(PartRows):
         field = self.place.field
         if isinstance(self._switch, Combo):
             entries = [(wording.when_empty(field) or "None", None), *((wording.kind_title(k), k) for k in field.parts)]
-            self._switch.setPlaceholderText("Different values")
+            self._switch.setPlaceholderText(DIFFERENT)
             self._switch.offer(entries, "" if self.place.differs else self._kind)
         else:
             self._switch.setChecked(self._kind is not None)

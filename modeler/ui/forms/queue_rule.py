@@ -8,7 +8,7 @@ from modeler.ui.forms.controls import Combo, column, icon_button, row, text_butt
 from modeler.ui.forms.draft import Place
 from modeler.ui.forms.editor import Editor, Repeated
 from modeler.ui.forms.expression import ExpressionLine
-from modeler.ui.forms.lines import DIFFERENT
+from modeler.ui.forms.typed import DIFFERENT
 
 Key = tuple[str, bool]
 """An expression, and whether its highest value goes first."""

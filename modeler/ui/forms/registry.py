@@ -13,6 +13,7 @@ from modeler.model.studies import ServiceLevel
 from modeler.model.zones import Calculation, Subset, Zone
 from modeler.ui.forms import wording
 from modeler.ui.forms.choices import Choice, Days, MeasuredChoice, OutletChoice, Tick
+from modeler.ui.forms.conditions import ConditionLine
 from modeler.ui.forms.controls import row, text_button
 from modeler.ui.forms.draft import Place
 from modeler.ui.forms.editor import Editor
@@ -35,6 +36,7 @@ _LARGE: _Editors = {
     (Source, "rows"): RowsGrid,
     (Source, "rates"): PartRows,
     (Rates, "counts"): CountsGrid,
+    (Zone, "constraints"): Constraints,
     (Table, "rows"): TableGrid,
     (Schedule, "weekly"): WeeklyEditor,
     (Schedule, "periods"): PartsGrid,
@@ -44,8 +46,8 @@ _LARGE: _Editors = {
 _SPECIAL: _Editors = {
     (Request, "resource"): RequestedResource,
     (Request, "any_of"): AnyOf,
+    (Flow, "when"): ConditionLine,
     (Flow, "outlet"): OutletChoice,
-    (Zone, "constraints"): Constraints,
     (Subset, "name"): inner_name,
     (Calculation, "name"): inner_name,
     (Schedule, "holidays"): WordsLine,
@@ -56,7 +58,7 @@ _SPECIAL: _Editors = {
 }
 
 
-class _DialogButton(Editor):
+class DialogButton(Editor):
     def __init__(self, place: Place) -> None:
         super().__init__(place)
         self._button = text_button(wording.field_title(place.field), f"{place.name}:edit", self._open, "table", False)
@@ -70,13 +72,13 @@ class _DialogButton(Editor):
             len(getattr(self.place.value, "counts", self.place.value) or ()),
             wording.item_title(self.place.field),
         )
-        self._button.setText(f"Edit {count:,} {item}{'s' * (count != 1)}…")
+        self._button.setText(f"Edit {count:,} {item}{'s' * (count != 1)}…" if count else f"Add {item}s…")
 
 
 def editor_for(place: Place) -> Editor:
     key = (type(place.part), place.field.name)
     if key in _LARGE:
-        return _DialogButton(place) if place.compact else _LARGE[key](place)
+        return DialogButton(place) if place.compact else _LARGE[key](place)
     if isinstance(place.part, Element) and place.field.name == "name":
         draft = place.draft
         return NameLine(place, lambda new: draft.edit("Rename", lambda model: rename(model, draft.ids[0], new)))

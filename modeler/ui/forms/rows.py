@@ -6,7 +6,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
 from modeler.model.fields import Drawn, Field, Pairs, Part, Path, Quick, fields_of
-from modeler.model.model import Table
+from modeler.model.model import Model, Table
+from modeler.model.zones import Zone
 from modeler.ui.forms import wording
 from modeler.ui.forms.alternatives import ALTERNATIVES, Chooser, applies, is_set
 from modeler.ui.forms.choices import Tick
@@ -15,6 +16,7 @@ from modeler.ui.forms.draft import Draft, Place
 from modeler.ui.forms.editor import Editor, Notice
 
 _TITLE_WIDTH = 132
+_ALSO_IN_DOCK: dict[type[Part], set[str]] = {Table: {"rows"}, Zone: {"constraints"}, Model: {"variables"}}
 
 
 def editor_for(place: Place) -> Editor:
@@ -27,8 +29,7 @@ def form_fields(kind: type[Part], compact: bool = False) -> list[Field]:
     """In the dock: the quick ones, and the main field of each alternative."""
     alternatives = ALTERNATIVES.get(kind)
     main = {option.fields[0] for option in alternatives.options} if alternatives else set()
-    if kind is Table:
-        main.add("rows")
+    main |= _ALSO_IN_DOCK.get(kind, set())
     offered = (field for field in fields_of(kind) if not field.has(Drawn) and (kind, field.name) != (Table, "columns"))
     return [field for field in offered if not compact or field.has(Quick) or field.name in main]
 

@@ -3,6 +3,7 @@ from PySide6.QtGui import QAction
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QLabel
 
+from modeler.model.edits.connecting import connect
 from modeler.model.elements import Request
 from tests.ui.driving import choose, type_text
 from tests.ui.filling import CONTROL, field, fill, notices, pick, press, quick
@@ -164,3 +165,26 @@ def test_a_list_that_differs_between_the_selected_blocks_says_so(window, documen
     document.select(["Unload", "Sign"])
     shown = [text.text() for text in quick(window).findChildren(QLabel) if text.isVisible()]
     assert sum(text.startswith("These differ") for text in shown) == 1
+
+
+def test_a_condition_replaces_the_equal_chances_that_drawn_flows_get(window, document):
+    document.edit("Connect", lambda model: connect(model, model.by_id["Unload"], model.by_id["Drive out"]))
+    document.select(["Unload"])
+    fill(quick(window), "flows[1].when", "weight > 100")
+    assert [(flow.when, flow.chance) for flow in document.model.flows_from["Unload"]] == [
+        ("weight > 100", None),
+        (None, None),
+    ]
+    assert field(quick(window), "flows[2].when").placeholderText() == "Otherwise"
+
+
+def test_variables_are_edited_in_the_dock_as_literals(window, document):
+    for typed, stored in [
+        ("2 h", 120),
+        ("fast lane", "fast lane"),
+        ("list(1, 'a')", (1, "a")),
+        ("uniform(1, 2)", (1, "a")),
+    ]:
+        fill(quick(window), "variables[1].value", typed)
+        assert document.model.variables["max_load"] == stored
+    assert "use Assign" in notices(quick(window))[0]

@@ -11,10 +11,11 @@ from modeler.model.model import SECTIONS, Model
 from modeler.model.problems import spell_path
 from modeler.model.reading import from_data, load
 from modeler.model.writing import save, to_text
-from modeler.ui.forms import choices, grids, lines, lists, pairs, parts, queue_rule, weekly, wording
+from modeler.ui.forms import choices, grids, lists, pairs, parts, queue_rule, weekly, wording
 from modeler.ui.forms.alternatives import ALTERNATIVES, Chooser
 from modeler.ui.forms.editor import Editor, is_offered
 from modeler.ui.forms.files import FileEditor
+from modeler.ui.forms.typed import Typed
 from tests.ui import filling
 from tests.ui.driving import drag
 
@@ -125,7 +126,7 @@ class Walker:
                 others = ["Subset 1"]
             filling.pick(form, name, others[0])
         else:
-            assert isinstance(editor, lines.Typed | FileEditor)
+            assert isinstance(editor, Typed | FileEditor)
             is_number = field.annotation in (int, float)
             text = "17" if is_number else "a.csv" if field.has(File) else f"x{len(self.edited)}"
             filling.fill(form, name, text)
