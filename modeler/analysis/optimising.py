@@ -71,7 +71,7 @@ def optimise(snapshot: Snapshot, workers: Workers, show: Show[Optimum] = unseen)
     require(snapshot, optimisation_faults(model) if settings.ranges else lack)
     objective, length = response_named(model, settings.objective).name, replications_of(model)
     budget = min(settings.trials, prod(each.size for each in settings.ranges))
-    work = budget + _LONGER * (_FINALISTS + 3)
+    work = budget + _LONGER * (min(budget, _FINALISTS) + 3)
     trials: list[Trial] = []
     scores: dict[Point, Score] = {}
 
@@ -100,7 +100,7 @@ def optimise(snapshot: Snapshot, workers: Workers, show: Show[Optimum] = unseen)
     best, *others = sorted(final, key=final.__getitem__)
     start = (1 + _LONGER) * length
     fresh = [Variant(BASE, snapshot, model), *map(variant, [best, *others[:1]])]
-    list(run(fresh, start, _LONGER * length, budget + _LONGER * _FINALISTS))
+    list(run(fresh, start, _LONGER * length, budget + _LONGER * len(finalists)))
     confirmation = compare(fresh, first_replication=start + 1)
     if final[best].shortfall:
         verdict = f"None of the {len(trials):,} combinations tried meets the constraints. Nearest is {fresh[1].name}."

@@ -45,6 +45,7 @@ FEATURES = (
     "modeler.ui.loads",
     "modeler.ui.run",
     "modeler.ui.panels",
+    "modeler.ui.experiments",
     "modeler.ui.finding",
     "modeler.ui.help",
 )

@@ -109,7 +109,8 @@ def test_a_bad_option_gives_status_2_and_its_cause(command, options, says):
 def test_one_replication_loads_nothing_heavy(command):
     script = (
         "import atexit, sys, modeler; assert 'modeler.model' not in sys.modules;"
-        "atexit.register(lambda: print(*{'scipy', 'multiprocessing', 'PySide6', 'optuna'} & set(sys.modules), file=sys.stderr));"
+        "heavy = {'scipy', 'multiprocessing', 'PySide6', 'optuna'};"
+        "atexit.register(lambda: print(*heavy & set(sys.modules), file=sys.stderr));"
         "from modeler.cli import main; main()"
     )
     call = [sys.executable, "-c", script, "run", Path("clinic.pflow").resolve(), "--json"]

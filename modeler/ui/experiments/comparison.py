@@ -1,0 +1,129 @@
+"""A comparison of scenarios, as a table of all responses beside an interval plot of one."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import QModelIndex, Qt
+from PySide6.QtWidgets import QWidget
+
+from modeler.analysis.comparison import Comparison, Outcome
+from modeler.analysis.wording import (
+    HOW_TO_READ,
+    heading_of,
+    judgement,
+    remarks,
+    scale_of,
+    spell_change,
+    spell_estimate,
+    unit_of,
+)
+from modeler.model.experiments import Response
+from modeler.model.model import Model
+from modeler.ui.experiments.fields import Choice
+from modeler.ui.experiments.plots import Interval, IntervalPlot
+from modeler.ui.experiments.tables import Cell, FindingsTable, framed, side_by_side
+from modeler.ui.forms.controls import column, label, row
+from modeler.ui.messages import plain_tip
+
+_COLOURS = {"better": "success", "worse": "error", "higher": "accent", "lower": "accent"}
+_DIFFERENCES, _MEANS = "Differences", "Means"
+
+
+class ComparisonView(QWidget):
+    """With `rebase` the user may choose the baseline."""
+
+    def __init__(self, rebase: Callable[[str], None] | None = None) -> None:
+        super().__init__()
+        self._model = Model()
+        self._found: Comparison | None = None
+        self.table = FindingsTable("comparison", "Scenarios and responses", lines=2)
+        self.plot = IntervalPlot()
+        self.response = Choice("comparison:response", "The response to plot", self._draw)
+        self._mode = Choice("comparison:mode", "What to plot", self._draw)
+        self._baseline = Choice("comparison:baseline", "The scenario to compare with", rebase or str)
+        self._caption, self.remarks = label("", "muted"), label("", "warning", wrap=True)
+        self._caption.setToolTip(plain_tip(HOW_TO_READ))
+        self._caption.setMinimumWidth(40)
+        self._baseline.setEnabled(rebase is not None)
+        self.table.selectionModel().currentColumnChanged.connect(self._follow)
+        self._baseline_title = label("Compare with", "muted")
+        top = row(None, self._caption)
+        top.addStretch()
+        top.addWidget(self._baseline_title)
+        top.addWidget(self._baseline)
+        self._caption.setMinimumHeight(self._baseline.sizeHint().height())
+        choices = row(None, self.response, self._mode)
+        choices.addStretch()
+        left, right = column(None, framed(self.table)), column(None, framed(self.plot))
+        left.insertLayout(0, top)
+        right.insertLayout(0, choices)
+        self.remarks.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        layout = column(self)
+        layout.addWidget(side_by_side(left, right), 1)
+        layout.addWidget(self.remarks)
+
+    def show_comparison(self, model: Model, found: Comparison, response: str | None = None) -> None:
+        self._model, self._found, scenarios = model, found, found.scenarios
+        fewest, most = (pick(scenario.replications for scenario in scenarios) for pick in (min, max))
+        runs = f"{most:,}" if fewest == most else f"{fewest:,} to {most:,}"
+        self._caption.setText(f"Means of {runs} replication{'s' * (most != 1)}, with 95% intervals")
+        self.response.offer([each.name for each in found.responses], response)
+        self._mode.offer(
+            [_DIFFERENCES, _MEANS] if len(scenarios) > 1 else [_MEANS], None if self._mode.count() > 1 else ""
+        )
+        self._baseline.offer([scenario.name for scenario in scenarios], found.baseline)
+        for widget in (self._baseline_title, self._baseline):
+            widget.setVisible(len(scenarios) > 1 and self._baseline.isEnabled())
+        said = remarks(found, most=2)
+        self.remarks.setText("\n".join(said))
+        self.remarks.setVisible(bool(said))
+        headings = ["Scenario", *(heading_of(model, each) for each in found.responses)]
+
+        def cell(place: int, at: int) -> Cell:
+            return self._cell(scenarios[place], found.responses[at - 1]) if at else _name(scenarios[place], found)
+
+        self.table.show_rows(headings, len(scenarios), cell)
+        self._draw()
+
+    def _cell(self, scenario: Outcome, response: Response) -> Cell:
+        found, change = scenario.responses[response.name], scenario.differences.get(response.name)
+        unit = unit_of(self._model, response)
+        if not change or not (verdict := judgement(response, change)):
+            return Cell(spell_estimate(found, unit), found.mean)
+        remark = f"{spell_estimate(change, unit, signed=True)} {verdict}" if change.significant else verdict
+        tip = f"{scenario.name}: {spell_change(self._model, response, change)}."
+        return Cell(spell_estimate(found, unit), found.mean, remark, _COLOURS.get(verdict, "muted"), tip)
+
+    def _follow(self, index: QModelIndex) -> None:
+        if index.column() > 0:
+            self.response.setCurrentIndex(index.column() - 1)
+            self._draw()
+
+    def _draw(self, _: object = None) -> None:
+        if not (found := self._found):
+            return
+        response, of_differences = (
+            found.responses[self.response.currentIndex()],
+            self._mode.currentText() == _DIFFERENCES,
+        )
+        unit, intervals = unit_of(self._model, response), []
+        for scenario in found.scenarios:
+            change = scenario.differences.get(response.name)
+            shown = change if of_differences else scenario.responses[response.name]
+            if shown and shown.mean is not None:
+                verdict, scale = judgement(response, change) if change else "baseline", scale_of(unit)
+                tip = f"{scenario.name}: {spell_estimate(shown, unit, of_differences)}, {verdict}"
+                colour = _COLOURS.get(verdict, "muted" if change else "text")
+                is_hollow = bool(change and not change.significant)
+                intervals.append(
+                    Interval(scenario.name, shown.mean * scale, (shown.half_width or 0) * scale, colour, is_hollow, tip)
+                )
+        base = found[found.baseline].responses[response.name].mean
+        title = f"Difference from {found.baseline}" if of_differences else response.name
+        mark = 0 if of_differences else base and base * scale_of(unit)
+        self.plot.show_intervals(intervals, f"{title} ({unit})" if unit else title, mark)
+
+
+def _name(scenario: Outcome, found: Comparison) -> Cell:
+    is_baseline = scenario.name == found.baseline and len(found.scenarios) > 1
+    values = "\n".join(f"{name} = {value}" for name, value in scenario.variables.items())
+    return Cell(scenario.name, remark="baseline" * is_baseline, tip=f"{scenario.name}\n{values}".strip())

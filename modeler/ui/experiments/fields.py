@@ -1,0 +1,81 @@
+"""Small fields that edit one value of the model."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from PySide6.QtWidgets import QComboBox, QLineEdit
+
+from modeler.model.checks.values import number_fault
+from modeler.model.fields import Part, Path, fields_of, value_at, with_value
+from modeler.model.model import SECONDS_PER, Model
+from modeler.model.responses import responses_of
+from modeler.ui.document import Document
+from modeler.ui.forms.controls import named, restyle
+from modeler.ui.forms.spelling import read_field, spell
+from modeler.ui.messages import plain_tip
+
+
+class NumberBox(QLineEdit):
+    """For the number at `path`. A number that is refused stays in the box, and `complain` is told why."""
+
+    def __init__(
+        self,
+        document: Document,
+        path: Path,
+        title: str,
+        complain: Callable[[str], None],
+        shown: Callable[[Model], Any] | None = None,
+    ) -> None:
+        super().__init__()
+        self._document, self._path, self._complain = document, path, complain
+        self._shown = shown or (lambda model: value_at(model, path))
+        named(self, ".".join(map(str, path)), title)
+        self.editingFinished.connect(self._commit)
+
+    def refresh(self) -> None:
+        restyle(self, "")
+        self.setText(spell(self._shown(self._document.model)))
+
+    def _commit(self) -> None:
+        if not self.isModified():
+            return
+        model = self._document.model
+        kind: type[Part] = type(value_at(model, self._path[:-1]))
+        field = next(each for each in fields_of(kind) if each.name == self._path[-1])
+        unit_seconds = SECONDS_PER[model.time_unit]
+        try:
+            number = read_field(field, self.text().rstrip("% "), unit_seconds)
+            if fault := number is not None and number_fault(field, number, unit_seconds):
+                raise ValueError(fault)
+        except ValueError as error:
+            restyle(self, "error")
+            self._complain(f"{self.accessibleName()}: {error}")
+            return
+        self._complain("")
+        self._document.edit(f"Change {self.accessibleName().lower()}", lambda m: with_value(m, self._path, number))
+        self.refresh()
+
+
+class Choice(QComboBox):
+    """`chosen` hears only of what the user picks."""
+
+    def __init__(self, name: str, title: str, chosen: Callable[[str], object] = lambda _: None) -> None:
+        super().__init__()
+        named(self, name, title)
+        self.setToolTip(plain_tip(title))
+        self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
+        self.setMaximumWidth(210)
+        self.textActivated.connect(chosen)
+
+    def offer(self, texts: Sequence[str], current: str | None = None) -> None:
+        """Without `current`, what was chosen stays so if it is still there."""
+        current = self.currentText() if current is None else current
+        if list(texts) != [self.itemText(index) for index in range(self.count())]:
+            self.clear()
+            self.addItems(texts)
+        self.setCurrentIndex(max(self.findText(current), 0))
+
+    def offer_responses(self, model: Model, current: str | None = None) -> None:
+        """A `current` that is no response is shown too, since that is what the model says."""
+        names = [response.name for response in responses_of(model)]
+        self.offer(names + [current] * (current not in names) if current else names, current)

@@ -1,0 +1,223 @@
+"""Grids in which each row is one part of the model: a sweep, a range or a constraint."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, Generic, TypeVar
+
+from msgspec.structs import replace
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import (
+    QAbstractItemView,
+    QComboBox,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+    QWidget,
+)
+
+from modeler.analysis.wording import scale_of, unit_of
+from modeler.model.experiments import Requirement, Sweep
+from modeler.model.fields import Part, Path, value_at, with_value
+from modeler.model.model import SECONDS_PER, Model
+from modeler.model.responses import responses_of
+from modeler.ui.document import Document
+from modeler.ui.experiments.tables import framed
+from modeler.ui.forms.controls import column, icon_button, label, named, row, text_button
+from modeler.ui.forms.sheet import ROOT, Cells, Index, SheetView
+from modeler.ui.forms.spelling import read_number, spell
+
+P = TypeVar("P", bound=Part)
+
+
+class PartCells(Cells, Generic[P]):
+    """Of the tuple at `path`. Pasting past the last row adds rows."""
+
+    noun = ""
+
+    def __init__(self, document: Document, path: Path) -> None:
+        super().__init__()
+        self.document, self.path, self.model = document, path, document.model
+        self._shape = (0, list[str]())
+
+    @property
+    def parts(self) -> tuple[P, ...]:
+        parts: tuple[P, ...] = value_at(self.model, self.path)
+        return parts
+
+    def headings(self) -> list[str]:
+        raise NotImplementedError
+
+    def new_part(self, others: Sequence[P]) -> P:
+        """Raises `ValueError` if there can be none."""
+        raise NotImplementedError
+
+    def changed(self, part: P, column: int, text: str) -> P:
+        raise NotImplementedError
+
+    def choices(self, column: int) -> list[str]:
+        return []
+
+    def refresh(self) -> None:
+        self.model = self.document.model
+        if (shape := (len(self.parts), self.headings())) == self._shape:
+            self.show_all_again()
+        else:
+            self.beginResetModel()
+            self._shape = shape
+            self.endResetModel()
+
+    def rowCount(self, parent: Index = ROOT) -> int:
+        return self._shape[0]
+
+    def columnCount(self, parent: Index = ROOT) -> int:
+        return len(self._shape[1])
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
+        is_heading = orientation == Qt.Orientation.Horizontal and role == Qt.ItemDataRole.DisplayRole
+        return self._shape[1][section] if is_heading else None
+
+    def put(self, cells: dict[tuple[int, int], str]) -> None:
+        parts = list(self.parts)
+        for (place, at), text in sorted(cells.items()):
+            if at >= self.columnCount():
+                raise ValueError("What was pasted has more columns than there are here.")
+            if place == len(parts):
+                parts.append(self.new_part(parts))
+            if (choices := self.choices(at)) and text not in choices:
+                raise ValueError(f"Choose one of: {', '.join(choices)}.")
+            parts[place] = self.changed(parts[place], at, text)
+        self.store(f"Change a {self.noun}", parts)
+
+    def store(self, title: str, parts: Sequence[P]) -> None:
+        self.document.edit(title, lambda model: with_value(model, self.path, tuple(parts)))
+
+    def number(self, text: str) -> float:
+        return read_number(text, SECONDS_PER[self.model.time_unit])
+
+
+def numeric_variables(model: Model) -> list[str]:
+    return [name for name, value in model.variables.items() if isinstance(value, int | float)]
+
+
+class SweepCells(PartCells[Sweep]):
+    noun = "range"
+    _FIELDS = ("variable", "from_", "to", "step")
+
+    def headings(self) -> list[str]:
+        return ["Variable", "From", "To", "Step"]
+
+    def text(self, row: int, column: int) -> str:
+        return spell(getattr(self.parts[row], self._FIELDS[column]))
+
+    def choices(self, column: int) -> list[str]:
+        return [] if column else numeric_variables(self.model)
+
+    def new_part(self, others: Sequence[Sweep]) -> Sweep:
+        taken = {other.variable for other in others}
+        if not (free := [name for name in numeric_variables(self.model) if name not in taken]):
+            lack = "Every variable that holds a number is here already." if taken else "There is no variable to vary."
+            raise ValueError(f"{lack} To make one, press the variable button beside any number of the model.")
+        return self._around(free[0])
+
+    def _around(self, variable: str) -> Sweep:
+        value = float(self.model.variables[variable])
+        if value.is_integer() and 0 <= value < 15:
+            return Sweep(variable=variable, from_=max(value - 1, min(value, 1)), to=value + 2)
+        step = float(f"{abs(value) / 10:.1g}")
+        start, end = (float(f"{value + steps * step:.12g}") for steps in (-2, 2))
+        return Sweep(variable=variable, from_=start, to=end, step=step)
+
+    def changed(self, part: Sweep, column: int, text: str) -> Sweep:
+        if column:
+            return replace(part, **{self._FIELDS[column]: self.number(text)})
+        return part if text == part.variable else self._around(text)
+
+
+class ConstraintCells(PartCells[Requirement]):
+    """A share is shown and typed as a percentage."""
+
+    noun = "constraint"
+    _FIELDS = ("response", "at_least", "at_most")
+
+    def headings(self) -> list[str]:
+        return ["Response", "At least", "At most"]
+
+    def _unit(self, part: Requirement) -> str:
+        return next((unit_of(self.model, r) for r in responses_of(self.model) if r.name == part.response), "")
+
+    def text(self, row: int, column: int) -> str:
+        value = getattr(part := self.parts[row], self._FIELDS[column])
+        return f"{value * 100:.10g}%" if column and value is not None and self._unit(part) == "%" else spell(value)
+
+    def choices(self, column: int) -> list[str]:
+        return [] if column else [response.name for response in responses_of(self.model)]
+
+    def new_part(self, others: Sequence[Requirement]) -> Requirement:
+        return Requirement(response=self.choices(0)[0])
+
+    def changed(self, part: Requirement, column: int, text: str) -> Requirement:
+        if not column:
+            return replace(part, response=text)
+        scale = scale_of("%" if text.endswith("%") else self._unit(part))
+        return replace(part, **{self._FIELDS[column]: self.number(text.rstrip("% ")) / scale if text else None})
+
+
+class _Chooser(QStyledItemDelegate):
+    def createEditor(self, parent: QWidget, option: QStyleOptionViewItem, index: Index) -> QWidget:
+        cells = index.model()
+        if not (isinstance(cells, PartCells) and (choices := cells.choices(index.column()))):
+            return super().createEditor(parent, option, index)
+        box = QComboBox(parent)
+        box.addItems(choices)
+        box.activated.connect(lambda: self.commitData.emit(box))
+        box.activated.connect(lambda: self.closeEditor.emit(box))
+        return box
+
+
+class Grid(QWidget):
+    """With its heading and buttons. While it has no rows, it shows `hint`."""
+
+    def __init__(self, title: str, cells: PartCells[Any], hint: str, complain: Callable[[str], None]) -> None:
+        super().__init__()
+        self.cells, self.view, name = cells, SheetView(cells), str(cells.path[-1])
+        named(self.view, name, title)
+        self.view.verticalHeader().hide()
+        self.view.setItemDelegate(_Chooser(self.view))
+        self.view.setEditTriggers(self.view.editTriggers() | QAbstractItemView.EditTrigger.SelectedClicked)
+        self.view.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
+        self.view.horizontalHeader().setHighlightSections(False)
+        self.hint = label(hint, "muted", wrap=True)
+        self.hint.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.hint.setMargin(8)
+        column(self.view.viewport(), self.hint)
+        self.hint.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+        self._remove = icon_button("delete", f"Remove the {cells.noun}", f"{name}:remove", self._remove_rows)
+        top = row(None, label(title, "heading"), spacing=0)
+        top.addStretch()
+        top.addWidget(text_button("Add", f"{name}:add", lambda: cells.attempt(self._add_row), "add"))
+        top.addWidget(self._remove)
+        layout = column(self, spacing=2)
+        layout.addLayout(top)
+        layout.addWidget(framed(self.view))
+        cells.refused.connect(complain)
+        cells.modelReset.connect(self._fit_columns)
+
+    def refresh(self) -> None:
+        self.cells.refresh()
+        self.hint.setVisible(not self.cells.rowCount())
+        self._remove.setEnabled(bool(self.cells.rowCount()))
+
+    def _fit_columns(self) -> None:
+        header = self.view.horizontalHeader()
+        for place in range(header.count()):
+            header.resizeSection(place, max(header.sectionSizeHint(place), 70 if place else 170))
+
+    def _add_row(self) -> None:
+        parts = self.cells.parts
+        self.cells.store(f"Add a {self.cells.noun}", [*parts, self.cells.new_part(parts)])
+        self.view.setFocus()
+        self.view.setCurrentIndex(self.cells.index(len(parts), 0))
+
+    def _remove_rows(self) -> None:
+        """The selected ones, or else the last."""
+        chosen = self.view.chosen()[0] or [self.cells.rowCount() - 1]
+        kept = [part for place, part in enumerate(self.cells.parts) if place not in chosen]
+        self.cells.store(f"Remove a {self.cells.noun}", kept)

@@ -1,0 +1,65 @@
+"""The grid of scenarios: a row for each, and a column for each variable."""
+
+from collections.abc import Sequence
+from itertools import count
+from typing import Any
+
+from msgspec.structs import replace
+from PySide6.QtCore import Qt
+
+from modeler.model.checks.experiments import value_fault
+from modeler.model.experiments import BASE, Scenario
+from modeler.model.fields import Pairs
+from modeler.model.model import SECONDS_PER
+from modeler.ui.experiments.grids import PartCells
+from modeler.ui.forms.sheet import Index
+from modeler.ui.forms.spelling import read_literal, spell_literal
+from modeler.ui.theme import theme
+
+
+class ScenarioCells(PartCells[Scenario]):
+    """A cell that changes nothing shows the model's value, greyed."""
+
+    noun = "scenario"
+
+    def headings(self) -> list[str]:
+        """A variable that the model has lost keeps its column until its cells are emptied."""
+        return ["Name", *dict.fromkeys([*self.model.variables, *(n for each in self.parts for n in each.variables)])]
+
+    def _variable(self, column: int) -> str:
+        return str(self.headerData(column, Qt.Orientation.Horizontal))
+
+    def text(self, row: int, column: int) -> str:
+        if not column:
+            return self.parts[row].name
+        name = self._variable(column)
+        value = self.parts[row].variables.get(name, self.model.variables.get(name))
+        return "" if value is None else spell_literal(value)
+
+    def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
+        if role == Qt.ItemDataRole.ForegroundRole and index.column():
+            is_changed = self._variable(index.column()) in self.parts[index.row()].variables
+            return theme.colour("accent" if is_changed else "disabled")
+        return super().data(index, role)
+
+    def new_part(self, others: Sequence[Scenario]) -> Scenario:
+        taken = {other.name for other in others}
+        return Scenario(name=next(name for n in count(len(others) + 1) if (name := f"Scenario {n}") not in taken))
+
+    def changed(self, part: Scenario, column: int, text: str) -> Scenario:
+        if not column:
+            return replace(part, name=text or part.name)
+        name, values = self._variable(column), dict(part.variables)
+        values.pop(name, None)
+        if text:
+            value = read_literal(text, SECONDS_PER[self.model.time_unit])
+            if fault := value_fault(self.model, name, value):
+                raise ValueError(fault)
+            values |= {} if value == self.model.variables[name] else {name: value}
+        return replace(part, variables=Pairs(values))
+
+    def store(self, title: str, parts: Sequence[Scenario]) -> None:
+        old, new = ([BASE, *(each.name for each in scenarios)] for scenarios in (self.parts, parts))
+        if clash := next((name for name in new if new.count(name) > max(old.count(name), 1)), None):
+            raise ValueError(f'There is a scenario "{clash}" already.')
+        super().store(title, parts)

@@ -1,0 +1,176 @@
+"""Tables of findings, which can be sorted and copied but not edited."""
+
+from collections.abc import Callable, Sequence
+from math import inf
+from typing import Any, NamedTuple
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QPainter
+from PySide6.QtWidgets import QFrame, QLayout, QSplitter, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QWidget
+
+from modeler.ui.forms.controls import column, named
+from modeler.ui.forms.sheet import ROOT, Cells, Index, SheetView
+from modeler.ui.messages import plain_tip
+from modeler.ui.theme import styled, theme
+
+_Role = Qt.ItemDataRole
+_WIDEST_COLUMN = 260
+
+
+class Cell(NamedTuple):
+    text: str
+    number: float | None = None
+    """What it is sorted by, if not by its text."""
+    remark: str = ""
+    """A second line."""
+    colour: str = "muted"
+    """The remark's, as a role of the theme."""
+    tip: str = ""
+
+
+def framed(widget: QWidget) -> QFrame:
+    frame = styled(QFrame(), "card")
+    column(frame, widget).setContentsMargins(3, 3, 3, 3)
+    return frame
+
+
+def side_by_side(table: QLayout, plot: QLayout) -> QSplitter:
+    sides = QSplitter()
+    for layout in (table, plot):
+        side = QWidget()
+        side.setLayout(layout)
+        layout.setContentsMargins(6 * (layout is plot), 0, 6 * (layout is table), 0)
+        sides.addWidget(side)
+    sides.setChildrenCollapsible(False)
+    sides.setSizes([640, 420])
+    return sides
+
+
+class _Findings(Cells):
+    """A cell is worked out only when it is looked at."""
+
+    def __init__(self, text_columns: int) -> None:
+        super().__init__()
+        self.text_columns = text_columns
+        self.headings: Sequence[str] = ()
+        self.order: Sequence[int] = ()
+        self.source: Callable[[int, int], Cell] = lambda _row, _column: Cell("")
+        self._sorted_by = (-1, Qt.SortOrder.AscendingOrder)
+
+    def cell(self, row: int, column: int) -> Cell:
+        return self.source(self.order[row], column)
+
+    def text(self, row: int, column: int) -> str:
+        cell = self.cell(row, column)
+        return f"{cell.text} ({cell.remark})" if cell.remark else cell.text
+
+    def put(self, cells: dict[tuple[int, int], str]) -> None:
+        pass
+
+    def flags(self, index: Index) -> Qt.ItemFlag:
+        return Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
+
+    def rowCount(self, parent: Index = ROOT) -> int:
+        return len(self.order)
+
+    def columnCount(self, parent: Index = ROOT) -> int:
+        return len(self.headings)
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = _Role.DisplayRole) -> Any:
+        if orientation == Qt.Orientation.Vertical:
+            return None
+        return self.headings[section] if role == _Role.DisplayRole else self._alignment(section, role)
+
+    def data(self, index: Index, role: int = _Role.DisplayRole) -> Any:
+        if role in (_Role.DisplayRole, _Role.AccessibleTextRole):
+            return self.text(index.row(), index.column())
+        if role == _Role.ToolTipRole:
+            return plain_tip(self.cell(index.row(), index.column()).tip)
+        return self._alignment(index.column(), role)
+
+    def _alignment(self, column: int, role: int) -> Any:
+        side = Qt.AlignmentFlag.AlignLeft if column < self.text_columns else Qt.AlignmentFlag.AlignRight
+        return (side | Qt.AlignmentFlag.AlignVCenter) if role == _Role.TextAlignmentRole else None
+
+    def sort(self, column: int, order: Qt.SortOrder = Qt.SortOrder.AscendingOrder) -> None:
+        self._sorted_by = (column, order)
+        self.order = self.arranged(len(self.order))
+        self.show_all_again()
+
+    def arranged(self, rows: int) -> Sequence[int]:
+        column, order = self._sorted_by
+        if not 0 <= column < len(self.headings):
+            return range(rows)
+
+        def key(row: int) -> tuple[float, str]:
+            cell = self.source(row, column)
+            return (inf, cell.text.casefold()) if cell.number is None else (cell.number, "")
+
+        return sorted(range(rows), key=key, reverse=order == Qt.SortOrder.DescendingOrder)
+
+
+class _TwoLines(QStyledItemDelegate):
+    def __init__(self, table: "FindingsTable") -> None:
+        super().__init__(table)
+        self._cells = table.findings
+
+    def paint(self, painter: QPainter, option: Any, index: Index) -> None:
+        cell = self._cells.cell(index.row(), index.column())
+        if option.state & QStyle.StateFlag.State_Selected:
+            painter.fillRect(option.rect, theme.colour("accent_soft"))
+        area, alignment = option.rect.adjusted(7, 2, -7, -2), index.data(_Role.TextAlignmentRole)
+        lines = [(cell.text, "text"), (cell.remark, cell.colour)][: 1 + bool(cell.remark)]
+        area.setHeight(area.height() // len(lines))
+        for text, colour in lines:
+            painter.setPen(theme.colour(colour))
+            painter.drawText(
+                area, alignment, option.fontMetrics.elidedText(text, Qt.TextElideMode.ElideRight, area.width())
+            )
+            area.translate(0, area.height())
+
+    def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
+        cell, metrics = self._cells.cell(index.row(), index.column()), option.fontMetrics  # type: ignore[attr-defined]
+        return QSize(max(map(metrics.horizontalAdvance, (cell.text, cell.remark))) + 18, metrics.height())
+
+
+class FindingsTable(SheetView):
+    def __init__(self, name: str, title: str, text_columns: int = 1, lines: int = 1) -> None:
+        self.findings = _Findings(text_columns)
+        super().__init__(self.findings)
+        named(self, name, title)
+        self.setItemDelegate(_TwoLines(self))
+        self.verticalHeader().hide()
+        self.verticalHeader().setDefaultSectionSize(lines * self.fontMetrics().height() + 10)
+        self.setHorizontalScrollMode(SheetView.ScrollMode.ScrollPerPixel)
+        header = self.horizontalHeader()
+        header.setHighlightSections(False)
+        header.setResizeContentsPrecision(20)
+        header.setSortIndicatorClearable(True)
+        header.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
+        self.setSortingEnabled(True)
+
+    def show_rows(self, headings: Sequence[str], rows: int, source: Callable[[int, int], Cell]) -> None:
+        """While results fill in, the selection stays and columns only widen."""
+        cells, is_other = self.findings, headings != self.findings.headings
+        if is_other or rows < cells.rowCount():
+            cells.beginResetModel()
+            cells.headings, cells.source = headings, source
+            cells.order = cells.arranged(rows)
+            cells.endResetModel()
+        elif rows > cells.rowCount():
+            cells.beginInsertRows(ROOT, cells.rowCount(), rows - 1)
+            cells.source = source
+            cells.order = cells.arranged(rows)
+            cells.endInsertRows()
+        else:
+            cells.source = source
+            cells.order = cells.arranged(rows)
+        cells.show_all_again()
+        for place in range(min(len(headings), 40)):
+            needed = max(self.sizeHintForColumn(place), self.fontMetrics().horizontalAdvance(headings[place]) + 30)
+            self.setColumnWidth(place, max(min(needed, _WIDEST_COLUMN), 0 if is_other else self.columnWidth(place)))
+
+    def current_row(self) -> int | None:
+        """As it was given, however the table is sorted."""
+        index = self.currentIndex()
+        return self.findings.order[index.row()] if index.isValid() else None

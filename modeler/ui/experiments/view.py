@@ -1,0 +1,70 @@
+"""The Experiment view: what all studies share on the left, and a page for each study."""
+
+from typing import Any
+
+from PySide6.QtCore import Signal
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QApplication, QSplitter, QTabWidget, QWidget
+
+from modeler.ui.experiments.comparing import ComparePage
+from modeler.ui.experiments.helping import HelpPage
+from modeler.ui.experiments.optimising import OptimisePage
+from modeler.ui.experiments.page import Page
+from modeler.ui.experiments.responses import ResponseList
+from modeler.ui.experiments.settings import RunSettings
+from modeler.ui.experiments.warming import WarmupPage
+from modeler.ui.forms.controls import column, scrolling
+from modeler.ui.window import Window
+
+
+class ExperimentView(QSplitter):
+    state_changed = Signal()
+    """Another page is on show, or a study has started, ended or found something."""
+
+    def __init__(self, window: Window) -> None:
+        super().__init__()
+        compare = ComparePage(window)
+        self.pages: list[Page[Any]] = [compare, HelpPage(window), WarmupPage(window), OptimisePage(window)]
+        self.settings, self.responses = RunSettings(window.document), ResponseList(window, compare.latest_figures)
+        self.tabs = QTabWidget()
+        self.tabs.setAccessibleName("Studies")
+        for page in self.pages:
+            self.tabs.addTab(page, page.title)
+            page.state_changed.connect(self.state_changed)
+        side = QWidget()
+        layout = column(side, self.responses, self.settings, spacing=14)
+        layout.setContentsMargins(12, 10, 10, 10)
+        layout.addStretch()
+        self.addWidget(scrolling(side))
+        self.addWidget(self.tabs)
+        self.widget(0).setMinimumWidth(230)
+        self.setChildrenCollapsible(False)
+        self.setStretchFactor(1, 1)
+        self.setSizes([256, 1000])
+        self.setFocusProxy(self.tabs.tabBar())
+        self.tabs.currentChanged.connect(self._turned)
+        window.document.changed.connect(self._refresh)
+        window.flushing.connect(self._flush)
+
+    @property
+    def page(self) -> Page[Any]:
+        return self.pages[self.tabs.currentIndex()]
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._refresh()
+
+    def _turned(self) -> None:
+        self._refresh()
+        self.state_changed.emit()
+
+    def _refresh(self) -> None:
+        """Only what can be seen, so that editing the model costs nothing here."""
+        if self.isVisible():
+            self.responses.refresh()
+            self.settings.refresh()
+            self.page.refresh()
+
+    def _flush(self) -> None:
+        """Every field here takes what was typed when it loses the focus."""
+        if (typing := QApplication.focusWidget()) and self.isAncestorOf(typing):
+            self.setFocus()
