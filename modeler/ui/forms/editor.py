@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Generic, TypeVar
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QBoxLayout, QLabel, QScrollArea, QStackedWidget, QTabWidget, QWidget
+from PySide6.QtWidgets import QBoxLayout, QLabel, QLineEdit, QScrollArea, QStackedWidget, QTabWidget, QWidget
 
 from modeler.model.fields import Path
 from modeler.model.problems import Problem
@@ -83,7 +83,9 @@ class Notice(QLabel):
             restyle(self, self.severity)
 
     def _sentence(self, problem: Problem) -> str:
-        """At the head of a form, it names the field."""
+        """At the head of a form it names the field, and below a list the row."""
+        if self.path and (rest := problem.path[len(self.path) :]) and isinstance(rest[0], int):
+            return f"Row {rest[0] + 1}: {problem.message}"
         is_elsewhere = problem.path and not self.path
         return f"{path_title(self.draft.owner, problem.path)}: {problem.message}" if is_elsewhere else problem.message
 
@@ -146,6 +148,8 @@ def focus_on(editor: Editor, form: QWidget) -> None:
     takes_focus = (w for w in inside(editor, QWidget) if w.focusPolicy() & Qt.FocusPolicy.TabFocus)
     target = editor.focusProxy() or next((widget for widget in takes_focus if is_offered(widget, form)), editor)
     target.setFocus(Qt.FocusReason.TabFocusReason)
+    if isinstance(target, QLineEdit):
+        target.selectAll()  # Qt does so itself only in a window that is already active.
     for area in ancestors:
         if isinstance(area, QScrollArea):
             area.ensureWidgetVisible(target)

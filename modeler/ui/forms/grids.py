@@ -92,7 +92,7 @@ class Grid(Editor):
     def _add_column(self) -> None:
         headings = self.cells.headings
         self.cells.change([*headings, self.cells.new_heading(headings)], [[*cells, None] for cells in self.cells.rows])
-        self.view.scrollTo(self.cells.index(0, len(headings)))
+        self.view.setCurrentIndex(self.cells.index(0, len(headings)))
         self.edit_heading(len(headings))
 
     def edit_heading(self, place: int) -> None:

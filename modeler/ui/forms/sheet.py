@@ -7,7 +7,7 @@ from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
 from PySide6.QtGui import QGuiApplication, QKeyEvent, QKeySequence
-from PySide6.QtWidgets import QAbstractItemView, QTableView
+from PySide6.QtWidgets import QAbstractItemDelegate, QAbstractItemView, QTableView, QWidget
 
 Index = QModelIndex | QPersistentModelIndex
 Block = list[list[str]]
@@ -69,6 +69,8 @@ class SheetView(QTableView):
     def __init__(self, cells: Cells) -> None:
         super().__init__()
         self.cells = cells
+        self._tabbed: tuple[tuple[int, int] | None, int] = (None, 0)
+        """The cell that the Tab key last led to, and the column where that run began."""
         cells.setParent(self)
         self.setModel(cells)
         self.setSelectionMode(QAbstractItemView.SelectionMode.ContiguousSelection)
@@ -111,8 +113,29 @@ class SheetView(QTableView):
             self.cells.attempt(self.paste)
         elif event.key() in (Qt.Key.Key_Delete, Qt.Key.Key_Backspace):
             self.cells.attempt(lambda: self.fill(""))
-        elif event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):  # As in a spreadsheet, and never the dialog's OK.
-            self.setFocus()
-            self.setCurrentIndex(self.moveCursor(QAbstractItemView.CursorAction.MoveDown, event.modifiers()))
-        else:
+        elif event.key() not in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
             super().keyPressEvent(event)
+        elif event.modifiers() & Qt.KeyboardModifier.ControlModifier:
+            event.ignore()
+        elif self.state() != QAbstractItemView.State.EditingState:
+            self._next_row()
+
+    def closeEditor(self, editor: QWidget, hint: QAbstractItemDelegate.EndEditHint) -> None:
+        super().closeEditor(editor, hint)
+        if hint == QAbstractItemDelegate.EndEditHint.SubmitModelCache:
+            self._next_row()
+
+    def moveCursor(self, action: QAbstractItemView.CursorAction, modifiers: Qt.KeyboardModifier) -> QModelIndex:
+        current, target = self.currentIndex(), super().moveCursor(action, modifiers)
+        first = self._tabbed[1] if self._tabbed[0] == (current.row(), current.column()) else current.column()
+        self._tabbed = (
+            (target.row(), target.column()) if action == QAbstractItemView.CursorAction.MoveNext else None,
+            first,
+        )
+        return target
+
+    def _next_row(self) -> None:
+        """As in a spreadsheet, back to the column from which the Tab key led here."""
+        row, column = self.currentIndex().row(), self.currentIndex().column()
+        column = self._tabbed[1] if self._tabbed[0] == (row, column) else column
+        self.setCurrentIndex(self.cells.index(min(row + 1, self.cells.rowCount() - 1), column))

@@ -133,6 +133,8 @@ def test_an_ambiguous_paste_is_refused_whole(window, document):
     assert len(form.document.model.by_id["Trucks"].rows) == 1
 
 
+@pytest.mark.qt_log_level_fail("WARNING")
+@pytest.mark.qt_log_ignore("This plugin")
 def test_rows_grow_as_one_types(window, document):
     form = dialog_of(window, "Trucks")
     pick(form, "kind", "At times")
@@ -140,10 +142,15 @@ def test_rows_grow_as_one_types(window, document):
     type_text("size")
     view = field(form, "rows")
     view.setCurrentIndex(view.model().index(1, 0))
-    type_text("15\t4")
-    QApplication.processEvents()
+    for line in ("15\t4", "20\t5"):
+        type_text(line)
+        QApplication.processEvents()
     close(form)
-    assert [dict(row) for row in document.model.by_id["Trucks"].rows] == [{"time": 0}, {"time": 15, "size": 4}]
+    assert [dict(row) for row in document.model.by_id["Trucks"].rows] == [
+        {"time": 0},
+        {"time": 15, "size": 4},
+        {"time": 20, "size": 5},
+    ]
 
 
 def test_hourly_counts_take_a_row_as_well_as_a_column(window, document):
