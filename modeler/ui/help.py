@@ -7,6 +7,8 @@ from itertools import product
 from PySide6.QtCore import Qt, QUrl
 from PySide6.QtGui import (
     QColor,
+    QKeySequence,
+    QShortcut,
     QTextBlockFormat,
     QTextCursor,
     QTextDocument,
@@ -46,6 +48,11 @@ def _help_here(window: Window) -> None:
         widget = widget.parentWidget()
     selected = window.document.selected
     show_help(window, widget.property("help_page") if widget else page_for(type(selected[0])) if selected else "")
+
+
+def offer_help(dialog: QDialog, page: str) -> None:
+    """F1 in a dialog, which the window's own shortcut does not reach."""
+    QShortcut(QKeySequence(Qt.Key.Key_F1), dialog, partial(show_help, dialog, page))
 
 
 def show_help(parent: QWidget, page: str) -> "Manual":

@@ -13,6 +13,7 @@ from modeler.exchange.errands import Failure, Preview
 from modeler.model.elements import ReadAs
 from modeler.ui.exchange.background import Background, Errand
 from modeler.ui.forms.controls import Combo, column, label, named, ok_and_cancel, restyle, row
+from modeler.ui.help import offer_help
 
 _AS_SHOWN = ("As the file shows", None)
 _DATES = (
@@ -67,7 +68,7 @@ class TableDialog(QDialog):
     def __init__(self, parent: QWidget, title: str, path: Path, how: ReadAs, help_page: str) -> None:
         super().__init__(parent)
         self.setWindowTitle(title)
-        self.setProperty("help_page", help_page)
+        offer_help(self, help_page)
         self.path, self.how = path, how
         self.background = Background(self)
         self.finished.connect(self.background.stop)

@@ -15,6 +15,7 @@ from modeler.ui.forms.dialog import DraftDialog
 from modeler.ui.forms.dock import main_kind
 from modeler.ui.forms.element_cells import ElementCells
 from modeler.ui.forms.sheet import Index, SheetView
+from modeler.ui.help import offer_help
 
 
 class _Options(QStyledItemDelegate):
@@ -35,6 +36,7 @@ class BlockGrid(DraftDialog):
     def __init__(self, parent: QWidget, host: Document) -> None:
         super().__init__(parent, host, "Grid")
         self.setObjectName("block_grid")
+        offer_help(self, "properties#several-elements-at-once")
         self.cells = ElementCells(self.document)
         self.view = SheetView(self.cells)
         self.view.setItemDelegate(_Options(self.cells))

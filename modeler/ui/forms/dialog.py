@@ -15,7 +15,7 @@ from modeler.ui.forms.draft import Draft
 from modeler.ui.forms.editor import focus_on
 from modeler.ui.forms.form import Form
 from modeler.ui.forms.tabbing import move_focus
-from modeler.ui.help import page_for, show_help
+from modeler.ui.help import offer_help, page_for, show_help
 from modeler.ui.icons import icon
 
 
@@ -85,7 +85,7 @@ class PropertiesDialog(DraftDialog):
         buttons.addButton(QDialogButtonBox.StandardButton.Help).setAutoDefault(False)
         buttons.helpRequested.connect(lambda: show_help(self, page_for(kind)))
         buttons.setContentsMargins(18, 0, 18, 12)
-        QShortcut(QKeySequence(Qt.Key.Key_F1), self, buttons.helpRequested.emit)
+        offer_help(self, page_for(kind))
         layout = column(self, spacing=8)
         layout.addLayout(heading)
         layout.addWidget(self.form, 1)

@@ -18,6 +18,7 @@ from modeler.ui.forms.density import PERCENTILES, DensityPlot, outline_of
 from modeler.ui.forms.draft import Place
 from modeler.ui.forms.hooks import DISTRIBUTION_TOOLS
 from modeler.ui.forms.parts import card
+from modeler.ui.help import offer_help
 
 _FIXED = "fixed"
 
@@ -48,6 +49,7 @@ class DistributionPicker(QDialog):
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setWindowTitle(f"Distribution of {place.field.title.lower()}")
         self.setObjectName("distribution_picker")
+        offer_help(self, "properties#distributions")
         self.expression = ""
         self._place, self._means, self._mean = place, Means(place.draft.model), 5.0
         self._list = QListWidget()

@@ -30,6 +30,7 @@ class ExpressionLine(Line):
         super().__init__(place)
         self._offers: list[completion.Offer] = []
         self._word_start = 0
+        self.setProperty("help_page", "expressions")
         self._buttons = (
             self._button("distribution", "Pick a distribution", "distribution", self.pick_distribution),
             self._button("variable", "Make this number a variable", "variable", self.make_variable),

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QWidget
 
 from modeler.model.fields import Drawn, Field, Pairs, Part, Path, Quick, fields_of
 from modeler.model.model import Model, Table
+from modeler.model.resources import Resource
 from modeler.model.zones import Zone
 from modeler.ui.forms import wording
 from modeler.ui.forms.alternatives import ALTERNATIVES, Chooser, applies, is_set
@@ -16,7 +17,12 @@ from modeler.ui.forms.draft import Draft, Place
 from modeler.ui.forms.editor import Editor, Notice
 
 _TITLE_WIDTH = 132
-_ALSO_IN_DOCK: dict[type[Part], set[str]] = {Table: {"rows"}, Zone: {"constraints"}, Model: {"variables"}}
+_ALSO_IN_DOCK: dict[type[Part], set[str]] = {
+    Table: {"rows"},
+    Zone: {"constraints"},
+    Resource: {"schedule"},
+    Model: {"variables"},
+}
 
 
 def editor_for(place: Place) -> Editor:
