@@ -1,8 +1,7 @@
 """The latest things that happened, for telling each step and for animating it."""
 
-from collections import deque
+from collections import defaultdict, deque
 from dataclasses import dataclass, field
-from itertools import groupby
 from typing import NamedTuple
 
 from modeler.engine.blocks.base import Station
@@ -65,8 +64,10 @@ class Chapter:
         clauses = []
         if (due := self.activation) and due.type in _OPENINGS:
             clauses.append(_OPENINGS[due.type].format(due.element))
-        for token, events in groupby(_worth_telling(self.events), key=lambda event: event.token):
-            clauses.append(f"token {token} {listed([_DOES[each.what].format(each.element) for each in events])}")
+        deeds = defaultdict(list)
+        for token, what, element in _worth_telling(self.events):
+            deeds[token].append(_DOES[what].format(element))
+        clauses += [f"token {token} {listed(done)}" for token, done in deeds.items()]
         if len(clauses) > _MOST_CLAUSES or self.untold:
             clauses = [*clauses[:_MOST_CLAUSES], "and more follows"]
         text = "; ".join(clauses) or f"{due.element if due else 'the model'} acts, and no token moves"

@@ -18,7 +18,7 @@ from modeler.model.model import SECONDS_PER, Model, TimeUnit
 from modeler.model.resources import Material, Resource
 from modeler.model.zones import Zone
 
-_UNITS = {"seconds": "s", "minutes": "min", "hours": "h", "days": "d"}
+UNIT_SIGNS: dict[str, str] = {"seconds": "s", "minutes": "min", "hours": "h", "days": "d"}
 
 
 def _spelt(value: Expression) -> str:
@@ -26,7 +26,7 @@ def _spelt(value: Expression) -> str:
 
 
 def _time(value: Expression, unit: TimeUnit) -> str:
-    return value if isinstance(value, str) else f"{_spelt(value)} {_UNITS[unit]}"
+    return value if isinstance(value, str) else f"{_spelt(value)} {UNIT_SIGNS[unit]}"
 
 
 def _first_value(value: Expression, model: Model) -> Expression:

@@ -1,8 +1,8 @@
 """The Activations panel: the latest steps in words, and both lists of the simulation queue."""
 
 from collections.abc import Sequence
-from typing import Any
 
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSplitter, QWidget
 
 from modeler.debugger.clock import spell_time
@@ -20,52 +20,58 @@ from modeler.ui.window import Window
 _MOST, _MOST_WHILE_RUNNING = 1000, 50
 _WHOLE = "{:.0f}".format
 _COLUMNS = (
-    Column("Time", 7, spell_time),
-    Column("Type", 8),
-    Column("Element", 10),
-    Column("Case", 4, _WHOLE),
+    Column("Time", 9, spell_time),
+    Column("Type", 12),
+    Column("Element", 17),
+    Column("Case", 7, _WHOLE),
     Column("Priority", 6, rounded),
 )
-_STORY = (Column("Time", 7, spell_time), Column("What happened", 30))
+_STORY = (Column("Time", 9, spell_time), Column("What happened", 30))
 
 
 def _cells(due: ActivationReport) -> Sequence[Cell]:
     return [due.time, due.type.replace("_", " "), due.element, due.case, due.priority]
 
 
+def _told(chapter: Chapter | None) -> Sequence[Cell]:
+    return (chapter.time, str(chapter)) if chapter else (None, "Step (F6) or run slowly, and each step is told here.")
+
+
 class Panel(LivePanel):
     def __init__(self, window: Window, runner: Runner) -> None:
         super().__init__(window, runner)
-        self.story = Table[Chapter]("Steps", _STORY, lambda chapter: (chapter.time, str(chapter)))
+        self.story = Table[Chapter | None]("Steps", _STORY, _told)
         self.active = Table[ActivationReport]("Active activations", _COLUMNS, _cells)
         self.suspended = Table[ActivationReport]("Suspended activations", _COLUMNS, _cells)
         self.suspended.setColumnHidden(0, True)
-        self._titles = [label("", "caption") for _ in range(3)]
-        splitter = QSplitter()
-        tables: list[Table[Any]] = [self.story, self.active, self.suspended]
-        for title, table in zip(self._titles, tables, strict=True):
-            title.setIndent(5)
+        self.story.horizontalHeader().hide()
+        self.story.setMinimumHeight(self.story.verticalHeader().defaultSectionSize())
+        self._titles = [label("", "caption"), label("", "caption")]
+        lists, whole = QSplitter(), QSplitter(Qt.Orientation.Vertical)
+        for title, table in zip(self._titles, (self.active, self.suspended), strict=True):
+            title.setIndent(2)
             title.setMinimumWidth(40)
             column(side := QWidget(), title, table, spacing=0)
-            splitter.addWidget(side)
+            lists.addWidget(side)
             table.rearranged.connect(self.renew)
-        splitter.setStretchFactor(0, 1)
-        splitter.setSizes([300, *(table.horizontalHeader().length() + 12 for table in (self.active, self.suspended))])
-        column(self, splitter)
+        for place, part in enumerate((self.story, lists)):
+            whole.addWidget(part)
+            whole.setStretchFactor(place, 1 + place)
+        whole.setSizes([62, 124])
+        column(self, whole)
         for table in (self.active, self.suspended):
             table.chosen.connect(self._select)
-        self.story.opened.connect(lambda chapter: runner.seek(chapter.time))
+        self.story.opened.connect(lambda chapter: chapter and runner.seek(chapter.time))
 
     def refresh(self, session: Session) -> None:
         playback, most = session.now, _MOST_WHILE_RUNNING if self.runner.is_running else _MOST
         active, suspended = active_activations(playback.plan, most), suspended_activations(playback.moment, most)
-        self.story.show_latest(list(playback.journal.chapters))
+        self.story.show_latest(list(playback.journal.chapters) or [None])
         self.active.show_items(active)
         self.suspended.show_items(suspended)
         due = playback.kernel.agenda.size
-        self._titles[0].setText("Latest steps" if playback.journal.chapters else "Steps are told from here on (F6)")
-        self._titles[1].setText(f"Active: {due:,}" + f", the first {most:,} shown" * (due > most))
-        self._titles[2].setText(f"Suspended: {'the first ' * (len(suspended) == most)}{len(suspended):,}")
+        self._titles[0].setText(f"Active: {due:,}" + f", the first {most:,} shown" * (due > most))
+        self._titles[1].setText(f"Suspended: {'the first ' * (len(suspended) == most)}{len(suspended):,}")
 
     def _select(self, due: ActivationReport) -> None:
         if due.token:

@@ -14,8 +14,8 @@ from modeler.ui.theme import theme
 
 CASE_PARTS = {
     "work": ("work", "busy"),
-    "resource_wait": ("waiting for resources", "waiting"),
-    "blocked": ("blocked in a queue", "blocked"),
+    "resource_wait": ("resource wait", "waiting"),
+    "blocked": ("blocked", "blocked"),
     "inactive": ("inactive", "idle"),
 }
 """The words and the ink for each part of a case's time."""

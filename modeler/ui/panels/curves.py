@@ -10,6 +10,7 @@ from PySide6.QtCore import Qt
 from modeler.debugger.clock import spell_time
 from modeler.debugger.series import Series
 from modeler.debugger.session import Session
+from modeler.diagram.captions import UNIT_SIGNS
 from modeler.diagram.colours import series_role
 from modeler.engine.statistics.tallies import Tally
 from modeler.model.figures import figure_title, figure_unit, rounded, spell_figure
@@ -97,7 +98,7 @@ class TimeChart(Card):
         low = min(curve.series.lows.min(initial=0) for curve in self.curves)
         high = max(curve.series.highs.max(initial=0) for curve in self.curves)
         self.plot.up.is_share, self.plot.up.is_whole = self._unit == "%", self._unit in ("tokens", "cases")
-        self.plot.show_ranges(0, time_reach(session), -round_up(-low), round_up(high) or float(low == 0))
+        self.plot.show_ranges(0, time_reach(session), -round_up(-low), round_up(high) or float(low == 0), UNIT_SIGNS[model.time_unit])
         self._warm_up.setVisible(model.run.warmup > 0)
         if model.run.warmup:
             self._warm_up.setRegion((0, model.run.warmup))
@@ -120,8 +121,8 @@ class TimeChart(Card):
             index = None if time is None or time > self._now else curve.index_at(time)
             value = "" if index is None else f" <b>{spell_figure(path, curve.series.values[index])}</b>"
             entries.append(swatch(curve.ink, name) + value)
-        units = f"{self._unit or 'value'} over {self._time_unit}" if time is None else f"at {spell_time(time)}"
-        self.legend.setText(" &nbsp;".join([*entries, f"· {units}"]))
+        units = self._unit.strip("%") and f"in {self._unit}" if time is None else f"at {spell_time(time)}"
+        self.legend.setText(" &nbsp;".join([*entries, units]))
 
     def lines(self) -> Iterator[Sequence[Cell]]:
         yield ["Figure", f"Time ({self._time_unit})", "Value", "Lowest", "Highest"]
@@ -148,12 +149,12 @@ class Histogram(Card):
             "observations" if isinstance(readings.leaf(path), Tally) else "time",
             figure_unit(session.snapshot.model, path),
         )
-        self._caption = f"share of {whole}, by {unit or 'value'}"
+        self._caption = f"share of {whole}" + f", by {unit}" * bool(unit)
         self._bars.setOpts(
             x0=edges[:-1], x1=edges[1:], height=shares, brush=theme.colour("series0", 0.8), pen=pen("panel")
         )
         self.plot.across.is_whole = unit in ("tokens", "cases")
-        self.plot.show_ranges(edges[0], edges[-1], 0, round_up(shares.max()) or 1)
+        self.plot.show_ranges(edges[0], edges[-1], 0, round_up(shares.max()) or 1, UNIT_SIGNS.get(unit, ""))
         self._point(self._pointed)
 
     def _point(self, x: float | None) -> None:

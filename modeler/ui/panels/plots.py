@@ -1,7 +1,7 @@
 """pyqtgraph in the window's colours. Importing this costs half a second, so do it on first use."""
 
 import pyqtgraph as pg
-from PySide6.QtCore import QPointF, Qt, Signal
+from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QMouseEvent, QPen, QWheelEvent
 
 from modeler.ui.canvas.painting import font_of
@@ -21,6 +21,8 @@ class Axis(pg.AxisItem):  # type: ignore[misc]
         self.is_whole = False
         self.setStyle(tickFont=font_of(10), maxTextLevel=0, maxTickLevel=0, hideOverlappingLabels=False)
         self.enableAutoSIPrefix(False)
+        self.unit = ""
+        """Written after the first number."""
 
     def tickSpacing(self, low: float, high: float, pixels: float) -> list[tuple[float, float]]:
         spacing = tick_spacing(high - low, pixels / (22 if self.orientation == "left" else 52))
@@ -30,7 +32,12 @@ class Axis(pg.AxisItem):  # type: ignore[misc]
         if self.is_share:
             return [f"{100 * value:.4g}%" for value in values]
         unit, sign = next((each for each in ((1e9, "G"), (1e6, "M"), (1e3, "k")) if spacing >= each[0] / 2), (1, ""))
-        return [f"{value / unit:.6g}{sign}" if abs(value) > spacing / 1e6 else "0" for value in values]
+        texts = [f"{value / unit:.6g}{sign}" if abs(value) > spacing / 1e6 else "0" for value in values]
+        return [f"{text} {self.unit}".strip() for text in texts[:1]] + texts[1:]
+
+    def boundingRect(self) -> QRectF:
+        """With room for the numbers at both ends, which would otherwise be left out."""
+        return QRectF(super().boundingRect()).adjusted(-8, -8, 8, 8)
 
 
 class Plot(pg.PlotWidget):  # type: ignore[misc]
@@ -49,6 +56,7 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
         self.plotItem.layout.setContentsMargins(0, 6, 12, 0)
         self.plotItem.showGrid(y=True, alpha=1)
         self.up.setWidth(36)
+        self.up.setZValue(-1000)
         self.across.setHeight(18)
         self._ranges: tuple[float, ...] = ()
         self.restyle()
@@ -61,7 +69,10 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
             axis.setTickPen(pen("border"))
             axis.setTextPen(pen("muted"))
 
-    def show_ranges(self, left: float, right: float, bottom: float, top: float) -> None:
+    def show_ranges(self, left: float, right: float, bottom: float, top: float, unit: str) -> None:
+        """`unit` is that of the axis across."""
+        if unit != self.across.unit:
+            self.across.unit, self.across.picture = unit, None
         if self._ranges != (ranges := (left, right, bottom, top)):
             self._ranges = ranges
             self.plotItem.vb.setRange(xRange=(left, right), yRange=(bottom, top + (top - bottom) / 50), padding=0)

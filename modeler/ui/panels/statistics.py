@@ -29,10 +29,10 @@ MEASURES = {
 }
 """A count, or any other single number, stands under "Value" as a level's present value does."""
 _COLUMNS = (
-    Column("Of", 22, key=figure_owner),
-    Column("Figure", 17, key=figure_words),
+    Column("Of", 18, key=figure_owner),
+    Column("Figure", 16, key=figure_words),
     Column("Unit", 8),
-    *(Column(title, 9, rounded) for title in MEASURES.values()),
+    *(Column(title, 8, rounded) for title in MEASURES.values()),
 )
 
 

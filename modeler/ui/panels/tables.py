@@ -125,13 +125,17 @@ class Table(QTableView, Generic[T]):
         header = self.horizontalHeader()
         header.setStretchLastSection(not columns[-1].spell)
         header.setHighlightSections(False)
+        header.setStyleSheet("QHeaderView::section { padding: 3px 3px; }")
         header.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
         header.setSortIndicatorShown(True)
         header.setSortIndicatorClearable(True)
         header.sortIndicatorChanged.connect(self.rearranged)
         header.sectionPressed.disconnect()  # It would select the column, which is slow with a million rows.
         for index, each in enumerate(columns):
-            self.setColumnWidth(index, each.width * self.fontMetrics().averageCharWidth() + 16)
+            least = self.fontMetrics().horizontalAdvance(each.title) + 18
+            self.setColumnWidth(index, max(each.width * self.fontMetrics().horizontalAdvance("0"), least))
+        self._follows = False
+        self.verticalScrollBar().rangeChanged.connect(self._follow)
         self.activated.connect(lambda index: self.opened.emit(self.rows.items[index.row()]))
 
     @property
@@ -160,10 +164,12 @@ class Table(QTableView, Generic[T]):
     def show_latest(self, items: list[T]) -> None:
         """Keeps the last row in sight, unless the user has scrolled away from it."""
         bar = self.verticalScrollBar()
-        follows = bar.value() >= bar.maximum()
+        self._follows = bar.value() >= bar.maximum()
         self.show_items(items)
-        if follows:
-            self.scrollToBottom()
+
+    def _follow(self, _top: int, bottom: int) -> None:
+        if self._follows:
+            self.verticalScrollBar().setValue(bottom)
 
     def fill_panel(self, panel: QWidget, *tools: QWidget) -> QLabel:
         """Stands in the panel below its filter, a note, which is returned, and the tools."""

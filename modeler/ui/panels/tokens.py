@@ -28,12 +28,12 @@ def _place(token: Token) -> str:
 
 
 _COLUMNS = (
-    Column("Token", 8, "{:.0f}".format, _ID),
-    Column("Case", 8, "{:.0f}".format, attrgetter("case")),
-    Column("Block", 15, key=_place),
-    Column("State", 18, key=attrgetter("state")),
+    Column("Token", 7, "{:.0f}".format, _ID),
+    Column("Case", 7, "{:.0f}".format, attrgetter("case")),
+    Column("Block", 13, key=_place),
+    Column("State", 15, key=attrgetter("state")),
     Column("Since", 9, spell_time, attrgetter("arrived")),
-    Column("Labels", 20),
+    Column("Labels", 14),
     Column("Why it waits", 40),
 )
 

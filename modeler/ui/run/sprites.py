@@ -36,9 +36,9 @@ def sprite(look: Look, diameter: int, ratio: float, dark: bool) -> QPixmap:
         painter.translate(diameter, diameter)
         painter.scale(diameter / DIAMETER, diameter / DIAMETER)
         if look.halo:
-            painter.setPen(QPen(colour(look.halo), 1.6))
+            painter.setPen(QPen(colour(look.halo), 1.3))
             painter.setBrush(colour("canvas"))
-            painter.drawEllipse(centre, 7.8, 7.8)
+            painter.drawEllipse(centre, 7.1, 7.1)
         painter.setPen(QPen(ink, 1.8 if look.shape == "ring" else 1.4))
         painter.setBrush(ink if look.shape in ("disc", "square") else colour(f"{look.ink}/22"))
         if look.is_batch:

@@ -12,7 +12,7 @@ from modeler.model.elements import Shape
 from modeler.model.fields import Point
 from modeler.ui.run.motion import along
 
-_PITCH = 13
+_PITCH = 14
 _MOST_INSIDE, _MOST_AT_SMALL, _MOST_IN_CROWD, _MOST_ON_FLOW = 5, 5, 3, 12
 
 

@@ -1,0 +1,49 @@
+"""Drives a session without a window."""
+
+from modeler.debugger.session import Session
+from modeler.model.reading import from_data
+from modeler.model.snapshot import take_snapshot
+from tests.engine.models import activity, arrivals, block, model, sink
+
+
+def open_session(data, **options):
+    return Session(take_snapshot(from_data(data)), **options)
+
+
+def settle(session, idle=False):
+    while session.has_work(idle):
+        session.work(0.01, idle)
+    return session.stop
+
+
+def do(session, command, *arguments, **options):
+    getattr(session, command)(*arguments, **options)
+    return settle(session)
+
+
+def dock(**fields):
+    """Token 2 has to wait for the yard until 10, and token 3 for the forklift."""
+    return model(
+        [
+            arrivals(0, 1, 2, name="Trucks", weight=[200, 150, 50]),
+            block("enter_zone", "Drive in", zone="Yard"),
+            activity("Unload", 10, "Forklift"),
+            block("exit_zone", "Drive out", zone="Yard"),
+            block("assign", "Note", set={"noted": "log(weight)"}),
+            sink("Done"),
+        ],
+        resources=[{"name": "Forklift"}],
+        zones=[
+            {
+                "name": "Yard",
+                "subsets": [{"name": "All", "calculations": [{"name": "Load", "value": "weight"}]}],
+                "constraints": [{"subset": "All", "calculation": "Load", "limit": 300}],
+            }
+        ],
+        **fields,
+    )
+
+
+def queue(every, duration, until, **fields):
+    chain = [block("source", "In", every=every), activity("Serve", duration, "Clerk"), sink()]
+    return model(chain, resources=[{"name": "Clerk"}], run={"until": until}, **fields)

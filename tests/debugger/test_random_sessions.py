@@ -1,0 +1,105 @@
+"""Watching never changes a run. Set SESSIONS to try more than the usual number."""
+
+import os
+import random
+
+import pytest
+
+from modeler.debugger import session as session_module
+from modeler.debugger.goals import ANY_TOKEN, ANYWHERE
+from modeler.debugger.inspection import holders_of, part_in_hand, tip_of
+from modeler.debugger.scene import gauge, stands
+from modeler.debugger.states import pools_of, shares
+from modeler.engine.reporting.findings import findings
+from modeler.engine.reporting.tokens import active_activations, suspended_activations
+from tests.debugger.sessions import do, open_session, settle
+from tests.engine.models import start
+from tests.engine.random_models import random_model
+
+CONDITIONS = ("", "weight > 3", "chance(0.5)", 'log("watched")', "1 / (weight - 2) > 0", "nonsense(")
+WATCHES = ('content("R1") > 0', 'waiting("R2") > 1', "uniform(0, 1) > 0.7", "weight > 1")
+
+
+def look_at_everything(session, rng):
+    now, model = session.now, session.snapshot.model
+    stands(now, list(model.by_id), "colour", ["R1", *(zone.name for zone in model.zones)])
+    for element in model.elements():
+        gauge(now.plan, element)
+    for token in [token for token in now.moment.tokens if token.id][:8]:
+        assert tip_of(now, token.id)
+        holders_of(now, token.id)
+        part_in_hand(now, token)
+    active_activations(now.plan, 5)
+    suspended_activations(now.moment, 5)
+    for path in rng.sample(list(now.readings.paths()), 5):
+        assert (now.readings.series(path, now.time).times <= now.time + 1e-9).all()
+        now.readings.histogram(path, now.time)
+    for pool in pools_of(now.plan):
+        assert sum(shares(now, pool)) in (0, pytest.approx(1))
+    findings(model, session.results())
+    assert all(map(str, now.journal.chapters))
+
+
+def act(session, rng):
+    model, tokens = session.snapshot.model, [token.id for token in session.now.moment.tokens if token.id] or [1]
+    time = rng.choice((rng.uniform(0, 1.2), rng.random() / 4)) * (session.length or 50)
+    breakpoints = {block.id: rng.choice(CONDITIONS) for block in rng.sample(model.blocks, rng.randint(0, 2))}
+    command, *arguments = rng.choice(
+        [
+            ("step",),
+            ("step", ANY_TOKEN),
+            ("step", rng.choice(tokens)),
+            ("step_back",),
+            ("step_back",),
+            ("seek", time),
+            ("seek", round(time)),
+            ("run", time),
+            ("run",),
+            ("follow", rng.choice(tokens)),
+            ("chart", rng.sample(list(session.now.readings.paths()), 3)),
+            ("set_breakpoints", breakpoints | rng.choice(({}, {ANYWHERE: rng.choice(WATCHES)}))),
+        ]
+    )
+    getattr(session, command)(*arguments)
+    if rng.random() < 0.3:
+        session.work(0)
+        session.pause() if rng.random() < 0.5 else None
+    else:
+        settle(session, idle=rng.random() < 0.2)
+
+
+def assert_same(session, plain):
+    assert session.results() == plain.results(session.now.time)
+    assert list(session.now.kernel.console) == list(plain.kernel.console)
+
+
+@pytest.mark.parametrize("seed", range(int(os.environ.get("SESSIONS", "30"))))
+def test_any_session_sees_what_an_unwatched_run_does(seed, monkeypatch):
+    monkeypatch.setattr(session_module, "_SLOW_REPLAY_SECONDS", 0)
+    data, rng = random_model(seed), random.Random(seed)
+    session = open_session(data)
+    for turn in range(25):
+        act(session, rng)
+        look_at_everything(session, rng)
+        if turn % 8 == 0 and not session.is_over:
+            with start(data) as plain:
+                if plain.advance(session.now.kernel.steps).name != "FINISHED":
+                    assert_same(session, plain)
+    session.set_breakpoints({})
+    assert do(session, "run").kind == "finished"
+    with start(data) as plain:
+        plain.run()
+        assert_same(session, plain)
+    session.close()
+
+
+@pytest.mark.parametrize("seed", range(int(os.environ.get("SESSIONS", "15"))))
+def test_a_biography_covers_a_token_s_whole_life(seed):
+    session = open_session(random_model(seed))
+    do(session, "seek", 25)
+    for token in [token for token in session.now.moment.tokens if token.id][:4]:
+        do(session, "follow", token.id)
+        stretches = session.biography.stretches(session.now.time, part_in_hand(session.now, token))
+        age = session.now.time - session.now.kernel.in_units(token.created)
+        assert sum(each.end - each.start for each in stretches) == pytest.approx(age, abs=1e-6)
+    session.close()
