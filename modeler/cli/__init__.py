@@ -17,6 +17,7 @@ COMMANDS = {
     "import": "importing",
     "fit": "fit",
     "experiment": "experiment",
+    "self-test": "self_test",
 }
 """The module of each subcommand, in the order of `--help`."""
 

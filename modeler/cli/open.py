@@ -19,8 +19,12 @@ def command(
         from modeler.cli import COMMANDS
 
         raise InputError(f'There is no file or command "{file}".{suggest(str(file), COMMANDS)}')
-    if sys.platform == "linux" and not any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"))):
-        raise InputError("There is no screen to open the window on. `modeler --help` lists commands that need none.")
+    require_screen()
     from modeler.ui.app import main
 
     raise typer.Exit(main(file))
+
+
+def require_screen() -> None:
+    if sys.platform == "linux" and not any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"))):
+        raise InputError("There is no screen to open the window on. `modeler --help` lists commands that need none.")

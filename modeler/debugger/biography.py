@@ -74,6 +74,8 @@ class Biography(Observer):
         self.note("arrive", token, flow.target.name)
 
     def note(self, event: str, token: Token, element: str) -> None:
+        if event in ("seize", "release", "enter", "exit"):
+            return  # These come while the token is between two states, and its accounts cannot be read.
         if self._token is None and token.id == self.number:
             self._token, self._since = token, self._kernel.in_units(token.created)
             self._times = times_of(self._plan, token)

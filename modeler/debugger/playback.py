@@ -121,14 +121,13 @@ class Playback:
             return FINISHED
         if tripwire and (stop := tripwire.after_steps(status is Status.RESTING)):
             return stop
-        if kernel.steps == goal.steps or (status is Status.RESTING and kernel.fired == goal.fired):
-            return REACHED
+        is_there = kernel.steps == goal.steps or (status is Status.RESTING and kernel.fired == goal.fired)
         if status is Status.RESTING and until != inf and kernel.next_time() > self.plan.ticks(until):
-            if until == self.readings.due:
+            if until != self.readings.due:
+                is_there = is_there or target is goal
+            elif not is_there or until <= (goal.time or simulation.time):
                 self.readings.sample()
-            elif target is goal:
-                return REACHED
-        return None
+        return REACHED if is_there else None
 
     def _short_of_goal(self) -> Goal | None:
         """Where listening should begin. None if that is here."""

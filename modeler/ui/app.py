@@ -5,7 +5,7 @@ import sys
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import QSettings, Qt, QTimer
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication
 
@@ -27,6 +27,12 @@ def application() -> QApplication:
     app.setDesktopFileName("process-modeler")
     app.setWindowIcon(QIcon(str(RESOURCES / "icons" / "app.svg")))
     return app
+
+
+def keep_settings_in(folder: Path | str) -> None:
+    """For a window that should leave the user's own settings alone."""
+    QSettings.setDefaultFormat(QSettings.Format.IniFormat)
+    QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, str(folder))
 
 
 def open_window(view: str = MODEL_VIEW) -> Window:

@@ -4,15 +4,9 @@ import os
 import tempfile
 from contextlib import contextmanager
 
-from PySide6.QtCore import QSettings
 from PySide6.QtTest import QTest
 
-from modeler.ui.app import application, open_window
-
-
-def keep_settings_in(folder):
-    QSettings.setDefaultFormat(QSettings.Format.IniFormat)
-    QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, str(folder))
+from modeler.ui.app import application, keep_settings_in, open_window
 
 
 @contextmanager

@@ -53,9 +53,6 @@ class Overlay(QObject):
         for signal in (runner.token_changed, canvas.page_updated, runner.document.selection_changed):
             signal.connect(self._outdate)
 
-    def place_of(self, token: int) -> Point | None:
-        return self.stage.places.get(token)
-
     def _recolour(self) -> None:
         self._colouring = Colouring()
         self._outdate()

@@ -1,0 +1,84 @@
+"""Shows that this installation works from end to end: the window, the engine on its thread, and the charts."""
+
+import os
+import sys
+import tempfile
+from collections.abc import Callable, Iterator
+from time import monotonic
+
+from PySide6.QtCore import QEventLoop, QTimer
+from PySide6.QtWidgets import QWidget
+
+from modeler.assets import RESOURCES
+from modeler.engine.simulation import IS_COMPILED, Simulation
+from modeler.model.reading import load
+from modeler.model.snapshot import take_snapshot
+from modeler.ui.app import application, keep_settings_in, open_window
+from modeler.ui.canvas import Canvas
+from modeler.ui.forms.controls import inside
+from modeler.ui.run import Runner
+from modeler.ui.window import Window
+
+_PATIENCE_SECONDS = 60
+
+
+class SelfTestFailure(Exception):
+    pass
+
+
+def self_test(report: Callable[[str], object]) -> None:
+    """Reports each check that passes, and raises `SelfTestFailure` at the first that doesn't."""
+    errors: list[BaseException] = []
+    usual_hook, sys.excepthook = sys.excepthook, lambda _kind, error, _trace: errors.append(error)
+    with tempfile.TemporaryDirectory() as folder:
+        os.environ["MODELER_STATE"] = folder
+        keep_settings_in(folder)
+        application()
+        window = open_window()
+        try:
+            for claim, holds in _checks(window):
+                if errors or not holds:
+                    raise SelfTestFailure(repr(errors[0]) if errors else f"it is not so that {claim}.")
+                report(claim)
+        finally:
+            window.close()
+            sys.excepthook = usual_hook
+
+
+def _checks(window: Window) -> Iterator[tuple[str, bool]]:
+    from modeler.ui.panels.curves import TimeChart
+
+    runner, model = window.part(Runner), load(RESOURCES / "examples" / "dock.pflow")
+    window.replace_model(model)
+    yield f"the window opens ({application().platformName()})", _wait_until(lambda: window.windowHandle().isExposed())
+    at_rest = window.part(Canvas).grab().toImage()
+    runner.rush()
+    with Simulation(take_snapshot(model)) as simulation:
+        expected = simulation.run()
+    engine = "compiled" if IS_COMPILED else "interpreted"
+    is_done = _wait_until(lambda: not runner.is_busy)
+    yield f"the {engine} engine gives the same results in it as alone", is_done and runner.results() == expected
+    yield "the diagram shows the run", window.part(Canvas).grab().toImage() != at_rest
+    charts = [chart for chart in inside(window, TimeChart) if chart.isVisible()]
+    has_points = all(len(curve.series.times) > 10 for chart in charts for curve in chart.curves)
+    yield "the charts are drawn", bool(charts) and has_points and all(_has_colour(chart.plot) for chart in charts)
+    runner.step_back()
+    results = runner.results() if _wait_until(lambda: not runner.is_busy) else None
+    yield "a step back undoes one activation", results is not None and results.activations == expected.activations - 1
+
+
+def _wait_until(condition: Callable[[], bool]) -> bool:
+    deadline = monotonic() + _PATIENCE_SECONDS
+    while True:
+        loop = QEventLoop()
+        QTimer.singleShot(20, loop.quit)
+        loop.exec()
+        if (holds := condition()) or monotonic() > deadline:
+            return holds
+
+
+def _has_colour(widget: QWidget) -> bool:
+    """Axes and grid lines are grey."""
+    image = widget.grab().toImage()
+    pixels = (image.pixelColor(x, y) for x in range(image.width()) for y in range(0, image.height(), 2))
+    return any(pixel.saturationF() > 0.5 for pixel in pixels)

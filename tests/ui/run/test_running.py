@@ -1,0 +1,228 @@
+import gc
+import re
+import subprocess
+import sys
+import threading
+import time
+
+import pytest
+from PySide6.QtCore import QPoint, QTimer
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QLabel
+
+from modeler.debugger import session as session_module
+from modeler.engine.simulation import IS_COMPILED
+from modeler.model.fields import with_value
+from modeler.model.reading import from_data
+from modeler.model.snapshot import take_snapshot
+from modeler.ui.canvas import Canvas
+from modeler.ui.panels.token_dock import TokenDock
+from modeler.ui.run.overlay import Overlay
+from modeler.ui.run.timeline import Timeline
+from modeler.ui.run.view import RunView
+from tests.debugger.sessions import dock, queue
+from tests.engine.models import activity, arrivals, flow, model, results, sink
+from tests.ui import filling
+from tests.ui.driving import LEFT, PLAIN, answering, choose, click, drag, press, type_text
+from tests.ui.running import banner, click_token, go_to, key, load, panel, settle, spin, wait_until
+
+ENDLESS = queue("exponential(1)", "exponential(0.9)", 1e10)
+
+
+def staged(window):
+    window.part(Canvas).repaint()
+    return window.part(Overlay).stage
+
+
+def texts(window):
+    return [mark.text for mark in staged(window).marks if hasattr(mark, "text")]
+
+
+def answer(window, keys, text):
+    QTimer.singleShot(0, lambda: (filling.dialog(), type_text(text)))
+    return key(window, keys)
+
+
+def test_pause_answers_within_a_tenth_of_a_second(window):
+    runner = load(window, ENDLESS)
+    press("Ctrl+F5")
+    wait_until(lambda: runner.session.now.kernel.fired > 5000)
+    began = time.process_time()
+    QTimer.singleShot(0, lambda: press("F5"))
+    wait_until(lambda: not runner.is_busy)
+    assert time.process_time() - began < 0.1
+    steps = runner.session.now.kernel.steps
+    spin(0.05)
+    assert runner.session.now.kernel.steps == steps
+
+
+def test_closing_during_a_run_leaves_no_thread(window):
+    runner = load(window, ENDLESS)
+    press("Ctrl+F5")
+    wait_until(lambda: runner.session.now.kernel.fired > 1000)
+    spin(0.01)
+    assert window.close()
+    spin(0.02)
+    assert gc.isenabled()
+    assert "engine" not in [thread.name for thread in threading.enumerate()]
+
+
+def test_quitting_during_a_run_exits_cleanly():
+    script = """
+from PySide6.QtCore import QTimer
+from tests.ui.running import load
+from tests.ui.run.test_running import ENDLESS, press
+from tests.ui.scratch import application, scratch_window
+with scratch_window() as window:
+    load(window, ENDLESS).rush()
+    QTimer.singleShot(200, lambda: press("Ctrl+Q"))
+    raise SystemExit(application().exec())
+"""
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, timeout=60)
+    assert (done.returncode, [line for line in done.stderr.splitlines() if "plugin does not" not in line]) == (0, [])
+
+
+def test_the_self_test_passes():
+    done = subprocess.run([sys.executable, "-m", "modeler", "self-test"], capture_output=True, text=True, timeout=120)
+    assert (done.returncode, done.stdout.count("ok: ")) == (0, 5), done.stderr
+
+
+def test_the_status_bar_names_the_engine(window):
+    assert window.findChild(QLabel, "engine").text() == f"Engine: {'compiled' if IS_COMPILED else 'interpreted'}"
+
+
+def test_an_animated_run_ends_as_the_command_s_does(window):
+    runner = load(window, data := queue("exponential(1)", "exponential(0.9)", 60))
+    runner.set_speed(85)
+    assert key(window, "F5").results() == results(data)
+
+
+def test_the_diagram_shows_tokens_and_how_full_things_are(window):
+    load(window, dock())
+    go_to(window, 5)
+    assert {"2 inside · 250/300", "1/1 busy", "1 waiting"} <= set(texts(window))
+    assert {token: dot.progress for token, dot in staged(window).dots.items()} == {1: 0.5, 2: 0, 3: 0}
+    click(window, "Yard")
+    assert [token for token, dot in sorted(staged(window).dots.items()) if dot.is_marked] == [1, 3]
+    window.part(RunView).colour_by("weight")
+    assert staged(window).dots[2].label == 150
+    key(window, "Shift+F5")
+    assert not staged(window).dots
+
+
+def test_a_crowd_collapses_to_its_number_and_shows_on_the_heat_map(window):
+    load(window, queue(0.5, 1, 100))
+    key(window, "Ctrl+F5")
+    key(window, "Ctrl+Shift+H")
+    assert {"100 waiting", "Bottleneck", "49.50 wait on average"} <= set(texts(window))
+    assert len(staged(window).dots) == 4
+
+
+def test_a_token_travels_a_timed_flow(window):
+    load(window, model([arrivals(0)], [sink()], flows=[flow("In", "Out", duration=8)]))
+    go_to(window, 2)
+    (start, *_, end) = next(iter(window.part(Canvas).page.routes.values()))
+    assert staged(window).places[1][0] == pytest.approx(start[0] + (end[0] - start[0]) / 4)
+
+
+def test_an_edit_puts_the_results_out_of_date_until_it_is_undone(window):
+    runner = load(window, dock())
+    go_to(window, 5)
+    window.document.edit("Move", lambda model: with_value(model, ("blocks", 2, "position"), (300, 300)))
+    assert banner(window) is None
+    window.document.edit("Change", lambda model: with_value(model, ("blocks", 2, "duration"), 1))
+    assert "out of date" in banner(window)
+    assert key(window, "F6").session.now.time == 10
+    choose(window, "Edit", "Undo")
+    assert banner(window) is None
+    choose(window, "Edit", "Redo")
+    key(window, "Ctrl+F5")
+    assert (runner.results().end_time, banner(window)) == (3, None)
+
+
+def test_an_error_selects_its_block_and_token(window):
+    runner = load(window, model([arrivals(1, 2, size=[1, 0]), activity("Work", "1 / size"), sink()]))
+    key(window, "Ctrl+F5")
+    assert (window.document.selection, runner.token) == (("Work",), 2)
+    assert "token 2" in banner(window)
+    assert "zero" in banner(window)
+    assert window.part(TokenDock).slot.isVisible()
+
+
+def test_a_model_with_errors_opens_the_problems(window):
+    runner = load(window, model([arrivals(1), activity("Work", "nonsense"), sink()]))
+    key(window, "F5")
+    assert (runner.session, window.panels.currentWidget().objectName()) == (None, "Problems")
+    assert "nonsense" in banner(window)
+
+
+def test_it_asks_before_going_on_with_a_crowd(window, monkeypatch):
+    monkeypatch.setattr(session_module, "CROWD", 500)
+    runner = load(window, queue(0.01, 1, 400))
+    with answering("Stay paused"):
+        key(window, "Ctrl+F5")
+    assert not runner.session.is_over
+    with answering("Go on"):
+        key(window, "Ctrl+F5")
+    assert runner.session.is_over
+
+
+def test_breakpoints_by_key_and_with_a_condition(window):
+    runner = load(window, dock())
+    click(window, "Unload")
+    key(window, "F9")
+    assert key(window, "Ctrl+F5").token == 1
+    answer(window, "Shift+F9", "weight = 150")
+    key(window, "Ctrl+F5")
+    assert (runner.session.now.time, banner(window)) == (10, "Breakpoint: token 2 is at Unload.")
+    key(window, "F8")
+    assert runner.session.now.time == 30
+
+
+def test_running_to_a_time_works_both_ways(window):
+    load(window, dock())
+    assert answer(window, "Ctrl+T", "0.25 h").session.now.time == 15
+    assert answer(window, "Ctrl+T", "4").session.now.time == 4
+
+
+def test_dragging_the_timeline_and_clicking_a_chart(window):
+    runner, slider = load(window, queue(1, 0.5, 100)), window.part(Timeline).slider
+    key(window, "Ctrl+F5")
+    drag(slider, QPoint(slider.width() - 7, 8), slider.rect().center())
+    assert settle(window).session.now.time == pytest.approx(50, abs=1.5)
+    chart = panel(window, "Charts").board.cards[0]
+    assert chart.curves[0].series.times[-1] == runner.session.now.time
+    QTest.mouseClick(chart.plot.viewport(), LEFT, PLAIN, chart.plot.point_of(80, 0.5).toPoint())
+    assert settle(window).session.now.time == pytest.approx(80, abs=1.5)
+
+
+def test_the_inspector_explains_a_wait_with_links(window):
+    runner = load(window, dock())
+    go_to(window, 5)
+    click_token(window, 2)
+    inspector = window.part(TokenDock).slot.panel
+    assert "would be 400, limit 300; held by tokens" in inspector.why.text()
+    assert [(piece.size, piece.ink) for piece in inspector.bar.pieces] == [(4, "blocked")]
+    zone, first, _ = re.findall('href="(.*?)"', inspector.why.text())
+    for link in (zone, first):
+        inspector.why.linkActivated.emit(link)
+        spin(0)
+    assert (window.document.selection, runner.token) == (("Yard",), 1)
+    assert "Forklift" in inspector.facts.text()
+
+
+def test_names_stay_text_in_the_inspector(window):
+    name = "<img src=x> & <b>"
+    load(window, model([arrivals(0, 0, note=[name, name]), activity(name, 5, capacity=1), sink()]))
+    go_to(window, 1)
+    click_token(window, 2)
+    inspector = window.part(TokenDock).slot.panel
+    for text in (inspector.why, inspector.state, inspector.facts, inspector.history):
+        assert "&lt;img src=x&gt; &amp; &lt;b&gt;" in text.text()
+
+
+def test_a_variant_opens_at_its_step(window):
+    runner = load(window, data := queue("exponential(1)", 1, 50))
+    runner.open_run(take_snapshot(from_data(data)), 3, "replication 3", steps=40)
+    assert (settle(window).session.now.kernel.steps, banner(window)) == (40, "This run is replication 3.")
+    assert key(window, "Ctrl+F5").results() == results(data, 3)

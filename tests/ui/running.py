@@ -1,0 +1,93 @@
+"""Runs a model in the window as a person would."""
+
+import time
+
+from PySide6.QtCore import QEventLoop, QTimer
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication, QMenu
+
+from modeler.model.reading import from_data
+from modeler.ui.canvas import Canvas
+from modeler.ui.run import Runner
+from modeler.ui.run.notices import Banner
+from modeler.ui.run.overlay import Overlay
+from tests.ui.driving import LEFT, PLAIN, click, press
+
+
+def spin(seconds):
+    """Unlike `QTest.qWait`, it lets the engine's thread have the interpreter while there are no events."""
+    loop = QEventLoop()
+    QTimer.singleShot(round(1000 * seconds), loop.quit)
+    loop.exec()
+
+
+def wait_until(condition, seconds=30):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline, "It never came about"
+        spin(0.002)
+    QApplication.processEvents()
+
+
+def settle(window):
+    runner = window.part(Runner)
+    wait_until(lambda: not runner.is_busy and not (runner.session and runner.session.has_work()))
+    return runner
+
+
+def load(window, data):
+    window.may_discard = lambda: True
+    window.replace_model(from_data(data))
+    return window.part(Runner)
+
+
+def key(window, keys):
+    """Presses a shortcut, and waits for the run to get where that sends it."""
+    window.activateWindow()
+    QTest.qWaitForWindowActive(window)
+    window.part(Canvas).setFocus()
+    press(keys)
+    return settle(window)
+
+
+def go_to(window, moment):
+    window.part(Runner).seek(moment)
+    return settle(window)
+
+
+def panel(window, title):
+    """Clicks its tab."""
+    tabs = window.panels
+    index = next(index for index in range(tabs.count()) if tabs.widget(index).objectName() == title)
+    QTest.mouseClick(tabs.tabBar(), LEFT, PLAIN, tabs.tabBar().tabRect(index).center())
+    QApplication.processEvents()
+    return tabs.widget(index).panel
+
+
+def click_token(window, number):
+    window.part(Canvas).repaint()
+    click(window, window.part(Overlay).stage.places[number])
+    settle(window)
+
+
+def click_row(table, row):
+    table.scrollTo(index := table.model().index(row, 0))
+    QTest.mouseClick(table.viewport(), LEFT, PLAIN, table.visualRect(index).center())
+
+
+def shown(table):
+    model = table.model()
+    return [[model.index(row, at).data() for at in range(model.columnCount())] for row in range(model.rowCount())]
+
+
+def from_menu(owner, text):
+    """Takes an entry of the context menu of a card or a table."""
+    owner.fill_menu(menu := QMenu())
+    entry = next(entry for entry in menu.actions() if entry.text().startswith(text))
+    assert entry.isEnabled(), text
+    entry.trigger()
+
+
+def banner(window):
+    notice = window.part(Banner)
+    return notice.text.text() if notice.isVisible() else None
