@@ -178,7 +178,9 @@ def test_only_edits_that_matter_put_a_run_out_of_date():
     assert not runs_alike(before, with_value(before, ("run", "seed"), 2))
 
 
-@pytest.mark.parametrize(("text", "time"), [("90", 90), (" 2 h", 120), ("2024-01-02 01:30", 1530), ("2024-01-02", 1440)])
+@pytest.mark.parametrize(
+    ("text", "time"), [("90", 90), (" 2 h", 120), ("2024-01-02 01:30", 1530), ("2024-01-02", 1440)]
+)
 def test_times_as_people_type_them(text, time):
     assert read_time(Model(), text) == time
 

@@ -11,7 +11,8 @@ from modeler.ui.canvas import Canvas
 from modeler.ui.run import Runner
 from modeler.ui.run.notices import Banner
 from modeler.ui.run.overlay import Overlay
-from tests.ui.driving import LEFT, PLAIN, click, press
+from tests.ui.driving import LEFT, PLAIN, click, press, type_text
+from tests.ui.filling import dialog
 
 
 def spin(seconds):
@@ -41,11 +42,13 @@ def load(window, data):
     return window.part(Runner)
 
 
-def key(window, keys):
-    """Presses a shortcut, and waits for the run to get where that sends it."""
+def key(window, keys, answer=None):
+    """Presses a shortcut, types the answer into the dialog that it opens, and waits for the run."""
     window.activateWindow()
     QTest.qWaitForWindowActive(window)
     window.part(Canvas).setFocus()
+    if answer is not None:
+        QTimer.singleShot(0, lambda: (dialog(), type_text(answer)))
     press(keys)
     return settle(window)
 
@@ -71,7 +74,7 @@ def click_token(window, number):
 
 
 def click_row(table, row):
-    table.scrollTo(index := table.model().index(row, 0))
+    table.scrollTo(index := table.model().index(row, 1))
     QTest.mouseClick(table.viewport(), LEFT, PLAIN, table.visualRect(index).center())
 
 

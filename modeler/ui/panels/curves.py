@@ -98,7 +98,9 @@ class TimeChart(Card):
         low = min(curve.series.lows.min(initial=0) for curve in self.curves)
         high = max(curve.series.highs.max(initial=0) for curve in self.curves)
         self.plot.up.is_share, self.plot.up.is_whole = self._unit == "%", self._unit in ("tokens", "cases")
-        self.plot.show_ranges(0, time_reach(session), -round_up(-low), round_up(high) or float(low == 0), UNIT_SIGNS[model.time_unit])
+        self.plot.show_ranges(
+            0, time_reach(session), -round_up(-low), round_up(high) or float(low == 0), UNIT_SIGNS[model.time_unit]
+        )
         self._warm_up.setVisible(model.run.warmup > 0)
         if model.run.warmup:
             self._warm_up.setRegion((0, model.run.warmup))

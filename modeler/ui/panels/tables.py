@@ -136,6 +136,7 @@ class Table(QTableView, Generic[T]):
             self.setColumnWidth(index, max(each.width * self.fontMetrics().horizontalAdvance("0"), least))
         self._follows = False
         self.verticalScrollBar().rangeChanged.connect(self._follow)
+        self.pressed.connect(lambda index: self.chosen.emit(self.rows.items[index.row()]))
         self.activated.connect(lambda index: self.opened.emit(self.rows.items[index.row()]))
 
     @property
@@ -199,17 +200,14 @@ class Table(QTableView, Generic[T]):
         yield [column.title for column in self.rows.columns]
         yield from map(self._cells, self.rows.items if items is None else items)
 
-    def selectionCommand(self, index: Index, event: Any = None) -> QItemSelectionModel.SelectionFlag:
-        command = super().selectionCommand(index, event)
-        if event is not None and index.isValid() and command & QItemSelectionModel.SelectionFlag.Select:
-            self.chosen.emit(self.rows.items[index.row()])
-        return command
-
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.matches(QKeySequence.StandardKey.Copy):
             copy_rows(self.lines(self.selected() or None))
-        else:
-            super().keyPressEvent(event)
+            return
+        before = self.currentIndex().row()
+        super().keyPressEvent(event)
+        if (now := self.currentIndex().row()) not in (before, -1):
+            self.chosen.emit(self.rows.items[now])
 
     def event(self, event: QEvent) -> bool:
         if event.type() == QEvent.Type.ShortcutOverride and isinstance(event, QKeyEvent):

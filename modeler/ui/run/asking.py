@@ -32,5 +32,6 @@ def ask_for_text(parent: QWidget, title: str, question: str, text: str, read: Ca
 
     field.textChanged.connect(judge)
     judge()
+    answer = read(field.text()) if dialog.exec() else None
     dialog.deleteLater()
-    return read(field.text()) if dialog.exec() else None
+    return answer

@@ -20,7 +20,7 @@ class Controls(QObject):
         self._window, self._runner = window, runner
         add = window.add_action
         self._run = add("Run", "&Run", self._run_or_pause, icon="run", shortcut="F5", group=10)
-        self._to_end = add("Run", "Run to the &end", runner.rush, icon="to_end", shortcut="Ctrl+F5", group=10)
+        self._to_end = add("Run", "Run to the &end", runner.rush, icon="to_end", shortcut="F4", group=10)
         to_time = add("Run", "Run to a &time…", self._run_to_time, icon="clock", shortcut="Ctrl+R", group=10)
         self._reset = add("Run", "Re&set", runner.reset, icon="reset", shortcut="Shift+F5", group=10)
         self._step = add("Run", "Ste&p", runner.step, icon="step", shortcut="F6", group=20)

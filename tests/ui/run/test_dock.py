@@ -5,13 +5,10 @@ import subprocess
 import sys
 from itertools import pairwise
 
-
-from PySide6.QtCore import QTimer
-
 from modeler.model.figures import figure_at, figure_paths, rounded
 from modeler.ui.panels.statistics import MEASURES
 from tests.ui import filling
-from tests.ui.driving import click, connect, double_click, drop, move, type_text
+from tests.ui.driving import click, connect, double_click, drop, move
 from tests.ui.running import key, panel, shown
 
 
@@ -19,7 +16,13 @@ def draw_the_dock(window):
     drop(window, "Zone", (420, 70), "Yard")
     drop(window, "Resource", (200, 70), "Forklift")
     filling.fill(filling.quick(window), "units", 2)
-    names = {"Source": "Trucks", "Enter zone": "Drive in", "Activity": "Unload", "Exit zone": "Drive out", "Sink": "Done"}
+    names = {
+        "Source": "Trucks",
+        "Enter zone": "Drive in",
+        "Activity": "Unload",
+        "Exit zone": "Drive out",
+        "Sink": "Done",
+    }
     for place, (title, name) in enumerate(names.items()):
         drop(window, title, (70 + 160 * place, 260), name)
     for start, end in pairwise(names.values()):
@@ -48,16 +51,11 @@ def limit_the_load(window):
     filling.close(form)
 
 
-def save_as(window, path):
-    QTimer.singleShot(0, lambda: (filling.dialog(), type_text(str(path))))
-    key(window, "Ctrl+S")
-
-
 def test_the_statistics_panel_agrees_with_the_command(window, tmp_path):
     draw_the_dock(window)
     limit_the_load(window)
-    save_as(window, path := tmp_path / "dock.pflow")
-    key(window, "Ctrl+F5")
+    key(window, "Ctrl+S", str(path := tmp_path / "dock.pflow"))
+    key(window, "F4")
     table = panel(window, "Statistics").table
     printed = subprocess.run([sys.executable, "-m", "modeler", "run", path, "--json"], capture_output=True, check=True)
     statistics = json.loads(printed.stdout)["statistics"]

@@ -35,7 +35,7 @@ def sort_by(table, column):
 
 def test_charts_follow_the_selection_and_the_time(window):
     load(window, dock())
-    key(window, "Ctrl+F5")
+    key(window, "F4")
     click(window, "Yard")
     content, stays, total = panel(window, "Charts").board.cards
     assert (content.title.text(), total.title.text()) == ("Yard: content and waiting", "Yard › All › Load: total")
@@ -48,7 +48,7 @@ def test_charts_follow_the_selection_and_the_time(window):
 
 def test_statistics_filter_sort_copy_and_export(window, tmp_path, monkeypatch):
     load(window, dock())
-    key(window, "Ctrl+F5")
+    key(window, "F4")
     table = panel(window, "Statistics").table
     filter_by(table, "stay blocks")
     sort_by(table, 4)
@@ -111,7 +111,10 @@ def test_the_tokens_table_says_why_each_waits(window):
 
 
 def test_a_long_tokens_table_works_out_only_the_rows_in_sight(window):
-    load(window, model([block("source", "In", population=6000), activity("Work", 1, capacity=1), sink()], run={"until": 9}))
+    load(
+        window,
+        model([block("source", "In", population=6000), activity("Work", 1, capacity=1), sink()], run={"until": 9}),
+    )
     go_to(window, 0.5)
     table = panel(window, "Tokens").table
     sort_by(table, 0)
@@ -124,7 +127,7 @@ def test_the_console_has_logs_and_warnings_and_goes_back(window):
     data = dock()
     data["zones"][0]["constraints"][0]["limit"] = 160
     load(window, data)
-    key(window, "Ctrl+F5")
+    key(window, "F4")
     table = panel(window, "Console").table
     assert [row[1:] for row in shown(table)] == [["log", "150"], ["log", "50"], ["warning", banner(window)]]
     assert "can never move" in banner(window)
@@ -134,7 +137,7 @@ def test_the_console_has_logs_and_warnings_and_goes_back(window):
 
 def test_the_summary_and_the_gantt_chart(window):
     runner = load(window, queue(1, 2, 100))
-    key(window, "Ctrl+F5")
+    key(window, "F4")
     summary = panel(window, "Summary")
     assert all(words in summary.verdict.text() for words in ("bottleneck", "still growing", "one replication"))
     assert [piece.size for piece in summary.bar.pieces] == [2, 24, 0, 0]

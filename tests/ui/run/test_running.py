@@ -1,4 +1,5 @@
 import gc
+import json
 import re
 import subprocess
 import sys
@@ -22,11 +23,29 @@ from modeler.ui.run.timeline import Timeline
 from modeler.ui.run.view import RunView
 from tests.debugger.sessions import dock, queue
 from tests.engine.models import activity, arrivals, flow, model, results, sink
-from tests.ui import filling
-from tests.ui.driving import LEFT, PLAIN, answering, choose, click, drag, press, type_text
+from tests.ui.driving import LEFT, PLAIN, answering, choose, click, drag, press
 from tests.ui.running import banner, click_token, go_to, key, load, panel, settle, spin, wait_until
 
 ENDLESS = queue("exponential(1)", "exponential(0.9)", 1e10)
+QUITTING = """
+import os, sys
+from pathlib import Path
+from PySide6.QtCore import QTimer
+from modeler.ui import app
+from modeler.ui.run import Runner
+from tests.ui.driving import choose
+
+def run_and_quit():
+    window = app.application().activeWindow()
+    choose(window, "Run", "Run to the end")
+    QTimer.singleShot(300, lambda: (print(window.part(Runner).is_running), choose(window, "File", "Quit")))
+
+os.environ["MODELER_STATE"] = sys.argv[1]
+app.keep_settings_in(sys.argv[1])
+app.application()
+QTimer.singleShot(0, lambda: QTimer.singleShot(50, run_and_quit))
+sys.exit(app.main(Path(sys.argv[1], "endless.pflow")))
+"""
 
 
 def staged(window):
@@ -38,14 +57,9 @@ def texts(window):
     return [mark.text for mark in staged(window).marks if hasattr(mark, "text")]
 
 
-def answer(window, keys, text):
-    QTimer.singleShot(0, lambda: (filling.dialog(), type_text(text)))
-    return key(window, keys)
-
-
 def test_pause_answers_within_a_tenth_of_a_second(window):
     runner = load(window, ENDLESS)
-    press("Ctrl+F5")
+    press("F4")
     wait_until(lambda: runner.session.now.kernel.fired > 5000)
     began = time.process_time()
     QTimer.singleShot(0, lambda: press("F5"))
@@ -58,7 +72,7 @@ def test_pause_answers_within_a_tenth_of_a_second(window):
 
 def test_closing_during_a_run_leaves_no_thread(window):
     runner = load(window, ENDLESS)
-    press("Ctrl+F5")
+    press("F4")
     wait_until(lambda: runner.session.now.kernel.fired > 1000)
     spin(0.01)
     assert window.close()
@@ -67,19 +81,10 @@ def test_closing_during_a_run_leaves_no_thread(window):
     assert "engine" not in [thread.name for thread in threading.enumerate()]
 
 
-def test_quitting_during_a_run_exits_cleanly():
-    script = """
-from PySide6.QtCore import QTimer
-from tests.ui.running import load
-from tests.ui.run.test_running import ENDLESS, press
-from tests.ui.scratch import application, scratch_window
-with scratch_window() as window:
-    load(window, ENDLESS).rush()
-    QTimer.singleShot(200, lambda: press("Ctrl+Q"))
-    raise SystemExit(application().exec())
-"""
-    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, timeout=60)
-    assert (done.returncode, [line for line in done.stderr.splitlines() if "plugin does not" not in line]) == (0, [])
+def test_quitting_during_a_run_exits_cleanly(tmp_path):
+    (tmp_path / "endless.pflow").write_text(json.dumps(ENDLESS))
+    done = subprocess.run([sys.executable, "-c", QUITTING, tmp_path], capture_output=True, text=True, timeout=60)
+    assert (done.returncode, done.stdout, re.sub("This plugin does not.*\n", "", done.stderr)) == (0, "True\n", "")
 
 
 def test_the_self_test_passes():
@@ -112,7 +117,7 @@ def test_the_diagram_shows_tokens_and_how_full_things_are(window):
 
 def test_a_crowd_collapses_to_its_number_and_shows_on_the_heat_map(window):
     load(window, queue(0.5, 1, 100))
-    key(window, "Ctrl+F5")
+    key(window, "F4")
     key(window, "Ctrl+Shift+H")
     assert {"100 waiting", "Bottleneck", "49.50 wait on average"} <= set(texts(window))
     assert len(staged(window).dots) == 4
@@ -136,13 +141,13 @@ def test_an_edit_puts_the_results_out_of_date_until_it_is_undone(window):
     choose(window, "Edit", "Undo")
     assert banner(window) is None
     choose(window, "Edit", "Redo")
-    key(window, "Ctrl+F5")
+    key(window, "F4")
     assert (runner.results().end_time, banner(window)) == (3, None)
 
 
 def test_an_error_selects_its_block_and_token(window):
     runner = load(window, model([arrivals(1, 2, size=[1, 0]), activity("Work", "1 / size"), sink()]))
-    key(window, "Ctrl+F5")
+    key(window, "F4")
     assert (window.document.selection, runner.token) == (("Work",), 2)
     assert "token 2" in banner(window)
     assert "zero" in banner(window)
@@ -160,10 +165,10 @@ def test_it_asks_before_going_on_with_a_crowd(window, monkeypatch):
     monkeypatch.setattr(session_module, "CROWD", 500)
     runner = load(window, queue(0.01, 1, 400))
     with answering("Stay paused"):
-        key(window, "Ctrl+F5")
+        key(window, "F4")
     assert not runner.session.is_over
     with answering("Go on"):
-        key(window, "Ctrl+F5")
+        key(window, "F4")
     assert runner.session.is_over
 
 
@@ -171,9 +176,9 @@ def test_breakpoints_by_key_and_with_a_condition(window):
     runner = load(window, dock())
     click(window, "Unload")
     key(window, "F9")
-    assert key(window, "Ctrl+F5").token == 1
-    answer(window, "Shift+F9", "weight = 150")
-    key(window, "Ctrl+F5")
+    assert key(window, "F4").token == 1
+    key(window, "Shift+F9", "weight = 150")
+    key(window, "F4")
     assert (runner.session.now.time, banner(window)) == (10, "Breakpoint: token 2 is at Unload.")
     key(window, "F8")
     assert runner.session.now.time == 30
@@ -181,13 +186,13 @@ def test_breakpoints_by_key_and_with_a_condition(window):
 
 def test_running_to_a_time_works_both_ways(window):
     load(window, dock())
-    assert answer(window, "Ctrl+T", "0.25 h").session.now.time == 15
-    assert answer(window, "Ctrl+T", "4").session.now.time == 4
+    assert key(window, "Ctrl+R", "0.25 h").session.now.time == 15
+    assert key(window, "Ctrl+R", "4").session.now.time == 4
 
 
 def test_dragging_the_timeline_and_clicking_a_chart(window):
     runner, slider = load(window, queue(1, 0.5, 100)), window.part(Timeline).slider
-    key(window, "Ctrl+F5")
+    key(window, "F4")
     drag(slider, QPoint(slider.width() - 7, 8), slider.rect().center())
     assert settle(window).session.now.time == pytest.approx(50, abs=1.5)
     chart = panel(window, "Charts").board.cards[0]
@@ -225,4 +230,4 @@ def test_a_variant_opens_at_its_step(window):
     runner = load(window, data := queue("exponential(1)", 1, 50))
     runner.open_run(take_snapshot(from_data(data)), 3, "replication 3", steps=40)
     assert (settle(window).session.now.kernel.steps, banner(window)) == (40, "This run is replication 3.")
-    assert key(window, "Ctrl+F5").results() == results(data, 3)
+    assert key(window, "F4").results() == results(data, 3)
