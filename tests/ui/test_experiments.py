@@ -60,6 +60,8 @@ def test_scenarios_made_in_the_window_are_saved_compared_and_go_stale(window, qt
     assert [row[0] for row in rows] == ["Base (baseline)", "<b>Four</b>", "Quiet", "nurses = 5"]
     assert rows[1][1].endswith(" better)")
     assert [each.name for each in page.comparison.plot.intervals] == ["<b>Four</b>", "Quiet", "nurses = 5"]
+    pick(page, "comparison:mode", "Along the sweep")
+    assert page.comparison.sweep_plot.curves[""][5].mean == page.findings["nurses = 5"].responses["Cycle time"].mean
     pick(page, "comparison:baseline", "nurses = 5")
     assert texts(page.comparison.table)[0][1].endswith(" worse)")
     fill(page, "figures:search", "treat wait")
@@ -109,6 +111,7 @@ def test_a_failed_replication_opens_in_the_debugger_at_that_moment(window, qtbot
     qtbot.waitUntil(lambda: not runner.is_busy)
     assert (window.view, runner.title) == ("Model", f"Five, replication {expected.value.job.replication}")
     assert runner.results().end_time == expected.value.time
+    assert (runner.session.stop.kind, runner.session.stop.token) == ("error", expected.value.token)
 
 
 def test_a_suggestion_and_a_warm_up_are_applied_with_one_click(window, qtbot):

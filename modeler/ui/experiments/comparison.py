@@ -3,9 +3,10 @@
 from collections.abc import Callable
 
 from PySide6.QtCore import QModelIndex, Qt
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from modeler.analysis.comparison import Comparison, Outcome
+from modeler.analysis.variants import spell_values
 from modeler.analysis.wording import (
     HOW_TO_READ,
     heading_of,
@@ -19,24 +20,27 @@ from modeler.analysis.wording import (
 from modeler.model.experiments import Response
 from modeler.model.model import Model
 from modeler.ui.experiments.fields import Choice
-from modeler.ui.experiments.plots import Interval, IntervalPlot
+from modeler.ui.experiments.interval_plots import Interval, IntervalPlot, SweepPlot
 from modeler.ui.experiments.tables import Cell, FindingsTable, framed, side_by_side
 from modeler.ui.forms.controls import column, label, row
 from modeler.ui.messages import plain_tip
 
 _COLOURS = {"better": "success", "worse": "error", "higher": "accent", "lower": "accent"}
-_DIFFERENCES, _MEANS = "Differences", "Means"
+_DIFFERENCES, _MEANS, _SWEEP = "Differences", "Means", "Along the sweep"
+_MOST_TO_READ_SINGLY = 12
 
 
 class ComparisonView(QWidget):
-    """With `rebase` the user may choose the baseline."""
+    """`rebase` is for the model's own scenarios: then the user may choose the baseline, and see its sweeps."""
 
     def __init__(self, rebase: Callable[[str], None] | None = None) -> None:
         super().__init__()
         self._model = Model()
         self._found: Comparison | None = None
         self.table = FindingsTable("comparison", "Scenarios and responses", lines=2)
-        self.plot = IntervalPlot()
+        self.plot, self.sweep_plot, self._plots = IntervalPlot(), SweepPlot(), QStackedWidget()
+        self._plots.addWidget(self.plot)
+        self._plots.addWidget(self.sweep_plot)
         self.response = Choice("comparison:response", "The response to plot", self._draw)
         self._mode = Choice("comparison:mode", "What to plot", self._draw)
         self._baseline = Choice("comparison:baseline", "The scenario to compare with", rebase or str)
@@ -53,7 +57,7 @@ class ComparisonView(QWidget):
         self._caption.setMinimumHeight(self._baseline.sizeHint().height())
         choices = row(None, self.response, self._mode)
         choices.addStretch()
-        left, right = column(None, framed(self.table)), column(None, framed(self.plot))
+        left, right = column(None, framed(self.table)), column(None, framed(self._plots))
         left.insertLayout(0, top)
         right.insertLayout(0, choices)
         self.remarks.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
@@ -67,9 +71,9 @@ class ComparisonView(QWidget):
         runs = f"{most:,}" if fewest == most else f"{fewest:,} to {most:,}"
         self._caption.setText(f"Means of {runs} replication{'s' * (most != 1)}, with 95% intervals")
         self.response.offer([each.name for each in found.responses], response)
-        self._mode.offer(
-            [_DIFFERENCES, _MEANS] if len(scenarios) > 1 else [_MEANS], None if self._mode.count() > 1 else ""
-        )
+        has_sweep = model.sweeps and self._baseline.isEnabled()
+        modes = [_SWEEP] * bool(has_sweep) + [_DIFFERENCES] * (len(scenarios) > 1) + [_MEANS]
+        self._mode.offer(modes, None if len(modes) == self._mode.count() else _first_mode(modes, len(scenarios)))
         self._baseline.offer([scenario.name for scenario in scenarios], found.baseline)
         for widget in (self._baseline_title, self._baseline):
             widget.setVisible(len(scenarios) > 1 and self._baseline.isEnabled())
@@ -101,29 +105,51 @@ class ComparisonView(QWidget):
     def _draw(self, _: object = None) -> None:
         if not (found := self._found):
             return
-        response, of_differences = (
-            found.responses[self.response.currentIndex()],
-            self._mode.currentText() == _DIFFERENCES,
+        response, mode = found.responses[self.response.currentIndex()], self._mode.currentText()
+        unit = unit_of(self._model, response)
+        title = "Difference from the baseline" if mode == _DIFFERENCES else response.name
+        title += f" ({unit})" if unit else ""
+        self._plots.setCurrentWidget(self.sweep_plot if mode == _SWEEP else self.plot)
+        if mode == _SWEEP:
+            self._draw_sweep(found, response, title)
+        else:
+            intervals = (self._interval(scenario, response, mode == _DIFFERENCES) for scenario in found.scenarios)
+            base = found[found.baseline].responses[response.name].mean
+            mark = 0 if mode == _DIFFERENCES else base and base * scale_of(unit)
+            self.plot.show_intervals([each for each in intervals if each], title, mark)
+
+    def _draw_sweep(self, found: Comparison, response: Response, title: str) -> None:
+        """The longest sweep runs across, and each combination of the others is a curve."""
+        across, *others = sorted(self._model.sweeps, key=lambda sweep: -sweep.size)
+        curves: dict[str, dict[float, Interval]] = {}
+        for scenario in found.scenarios[1 + len(self._model.scenarios) :]:
+            if interval := self._interval(scenario, response, False):
+                values = {**self._model.variables, **scenario.variables}
+                name = spell_values({sweep.variable: values[sweep.variable] for sweep in others})
+                curves.setdefault(name, {})[values[across.variable]] = interval
+        self.sweep_plot.show_curves(curves, across.variable, title)
+
+    def _interval(self, scenario: Outcome, response: Response, of_difference: bool) -> Interval | None:
+        change, unit = scenario.differences.get(response.name), unit_of(self._model, response)
+        shown = change if of_difference else scenario.responses[response.name]
+        if not shown or shown.mean is None:
+            return None
+        verdict, scale = judgement(response, change) if change else "baseline", scale_of(unit)
+        return Interval(
+            scenario.name,
+            shown.mean * scale,
+            (shown.half_width or 0) * scale,
+            colour=_COLOURS.get(verdict, "muted" if change else "text"),
+            is_hollow=bool(change and not change.significant),
+            tip=f"{scenario.name}: {spell_estimate(shown, unit, of_difference)}, {verdict}".rstrip(", "),
         )
-        unit, intervals = unit_of(self._model, response), []
-        for scenario in found.scenarios:
-            change = scenario.differences.get(response.name)
-            shown = change if of_differences else scenario.responses[response.name]
-            if shown and shown.mean is not None:
-                verdict, scale = judgement(response, change) if change else "baseline", scale_of(unit)
-                tip = f"{scenario.name}: {spell_estimate(shown, unit, of_differences)}, {verdict}"
-                colour = _COLOURS.get(verdict, "muted" if change else "text")
-                is_hollow = bool(change and not change.significant)
-                intervals.append(
-                    Interval(scenario.name, shown.mean * scale, (shown.half_width or 0) * scale, colour, is_hollow, tip)
-                )
-        base = found[found.baseline].responses[response.name].mean
-        title = f"Difference from {found.baseline}" if of_differences else response.name
-        mark = 0 if of_differences else base and base * scale_of(unit)
-        self.plot.show_intervals(intervals, f"{title} ({unit})" if unit else title, mark)
 
 
 def _name(scenario: Outcome, found: Comparison) -> Cell:
     is_baseline = scenario.name == found.baseline and len(found.scenarios) > 1
     values = "\n".join(f"{name} = {value}" for name, value in scenario.variables.items())
     return Cell(scenario.name, remark="baseline" * is_baseline, tip=f"{scenario.name}\n{values}".strip())
+
+
+def _first_mode(modes: list[str], scenarios: int) -> str:
+    return _DIFFERENCES if _DIFFERENCES in modes and scenarios <= _MOST_TO_READ_SINGLY else modes[0]

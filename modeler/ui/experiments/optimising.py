@@ -78,7 +78,7 @@ class OptimisePage(Page[Optimum]):
 
     def make_results(self) -> QWidget:
         from modeler.ui.experiments.comparison import ComparisonView
-        from modeler.ui.experiments.plots import SearchPlot
+        from modeler.ui.experiments.progress_plots import SearchPlot
 
         self.table, self.plot = FindingsTable("trials", "Trials", text_columns=0), SearchPlot()
         self.confirmation, self.tabs = ComparisonView(), QTabWidget()

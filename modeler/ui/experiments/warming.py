@@ -61,7 +61,7 @@ class WarmupPage(Page[WarmupAdvice]):
         self.document.edit("Set the warm-up", lambda model: with_value(model, ("run", "warmup"), warmup))
 
     def make_results(self) -> QWidget:
-        from modeler.ui.experiments.plots import WelchPlot
+        from modeler.ui.experiments.progress_plots import WelchPlot
 
         self.plot = WelchPlot()
         return framed(self.plot)
