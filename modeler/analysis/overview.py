@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from modeler.analysis import wording
+from modeler.analysis.comparison import Estimate
 from modeler.engine.reporting.results import Results
 from modeler.model.fields import FigurePath
 from modeler.model.figures import figure_at, spell_figure
@@ -37,13 +39,13 @@ def overviews(statistics: dict[str, Any]) -> Iterator[Overview]:
 
 def spell_estimate(results: Results, path: FigurePath) -> str:
     """With its half-width, if it has one."""
-    return f"{spell_figure(path, figure_at(results.statistics, path))} {spell_spread(results, path)}".strip()
-
-
-def spell_spread(results: Results, path: FigurePath) -> str:
-    """A half-width is itself too uncertain for more than two digits."""
-    half_width = figure_at(results.half_widths, path)
-    return f"± {spell_figure(path, float(f'{half_width:.2g}'))}" if half_width else ""
+    mean, half_width = figure_at(results.statistics, path), figure_at(results.half_widths, path)
+    if not half_width:
+        return spell_figure(path, mean)
+    unit = "%" * spell_figure(path, mean).endswith("%")
+    return (
+        wording.spell_estimate(Estimate(mean, half_width, results.replications), unit).replace(" ±", f"{unit} ±") + unit
+    )
 
 
 def _under(statistics: dict[str, Any], *pattern: str) -> list[FigurePath]:

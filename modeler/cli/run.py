@@ -64,10 +64,10 @@ def command(
             watchers.append(event_log_watcher(stack.enter_context(event_log.open("w", encoding="utf-8", newline=""))))
         workers = stack.enter_context(Workers(jobs, scheduler, stack.enter_context(progress_bar())))
         results = replicate(snapshot, workers, finished, watchers)
-    if reports:
-        from modeler.exchange.reports import write_reports
+    for path in reports or ():
+        from modeler.exchange.reports import Report, write_report
 
-        write_reports(snapshot, results, each, reports)
+        write_report(snapshot, Report(snapshot.model, results, each), path)
     if as_json:
         print(msgspec.json.format(msgspec.json.encode(results), indent=1).decode())
     else:

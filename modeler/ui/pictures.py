@@ -37,8 +37,12 @@ def export_picture(model: Model, path: Path, page: str | None = None) -> None:
             writer = QImageWriter(buffer, b"png")
             writer.setCompression(30)  # The default takes three times as long, for a file a tenth smaller.
             writer.write(_image(Page(model, page)))
-        content = bytes(buffer.data().data()).replace(*_PDF_REPAIR)
+        content = written_to(buffer)
     write_atomically(path, content)
+
+
+def written_to(buffer: QBuffer) -> bytes:
+    return bytes(buffer.data().data()).replace(*_PDF_REPAIR)
 
 
 def all_pages(model: Model) -> Iterator[Page]:

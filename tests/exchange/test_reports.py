@@ -42,7 +42,7 @@ def test_the_page_stands_alone_and_names_stay_text(model):
     assert page.xpath("//div[@class='diagram']//text[. = '<b>']")
     text = page.text_content().replace("\u00a0", " ")
     mean, half_width = (results[part]["cases"]["cycle_time"]["mean"] for part in ("statistics", "half_widths"))
-    for expected in ("Seed: 42", "Duration: uniform(4, 8)", MODEL["description"], f"{mean:.4g} ± {half_width:.2g}"):
+    for expected in ("Seed: 42", "Duration: uniform(4, 8)", MODEL["description"], f"{mean:.1f} ± {half_width:.1f}"):
         assert expected in text
     histogram = page.xpath("//*[title = 'Cycle times in replication 1']/polygon/title/text()")
     first = report(model, ".html", "--replications", 1)[1]["statistics"]["cases"]

@@ -1,14 +1,16 @@
 """Runs a model for the window's reports and event logs, in another process."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
+from modeler.analysis.comparison import Comparison
 from modeler.analysis.execution.workers import Workers
 from modeler.analysis.replications import replicate
 from modeler.engine.reporting.results import Results
 from modeler.exchange.logs.writing import event_log_watcher
-from modeler.exchange.reports import write_reports
-from modeler.exchange.reports.report import Report, course_of_first_replication
+from modeler.exchange.reports import write_report
+from modeler.exchange.reports.report import Report, with_course
 from modeler.model.snapshot import Snapshot
 
 
@@ -20,17 +22,27 @@ class Paper(NamedTuple):
     """As SVG, each with whether it is a diagram."""
 
 
-def _run(snapshot: Snapshot) -> tuple[Results, list[Results]]:
+class Held(NamedTuple):
+    """What the window has of the model as it is now, and so need not be worked out again."""
+
+    run: Report | None = None
+    comparison: Comparison | None = None
+
+
+def _report(snapshot: Snapshot, held: Held) -> Report:
+    if held.run:
+        return replace(held.run, comparison=held.comparison)
     each: list[Results] = []
     with Workers() as workers:
-        return replicate(snapshot, workers, lambda replication: each.append(replication.results)), each
+        results = replicate(snapshot, workers, lambda replication: each.append(replication.results))
+    return Report(snapshot.model, results, each, comparison=held.comparison)
 
 
-def write_report(snapshot: Snapshot, path: Path) -> None:
-    write_reports(snapshot, *_run(snapshot), [path])
+def report_to_file(snapshot: Snapshot, held: Held, path: Path) -> None:
+    write_report(snapshot, _report(snapshot, held), path)
 
 
-def report_for_paper(snapshot: Snapshot) -> Paper:
+def report_for_paper(snapshot: Snapshot, held: Held) -> Paper:
     from modeler.exchange.reports.page import to_html
 
     pictures: list[tuple[str, bool]] = []
@@ -39,7 +51,7 @@ def report_for_paper(snapshot: Snapshot) -> Paper:
         pictures.append((svg, is_diagram))
         return f"<picture-{len(pictures) - 1}>"
 
-    report = Report(snapshot.model, *_run(snapshot), course_of_first_replication(snapshot))
+    report = with_course(_report(snapshot, held), snapshot)
     return Paper(report.title, to_html(report, place), pictures)
 
 

@@ -6,14 +6,15 @@ from typing import NamedTuple
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
-from modeler.analysis.overview import overviews, spell_estimate, spell_spread
+from modeler.analysis import wording
+from modeler.analysis.overview import overviews, spell_estimate
 from modeler.assets import RESOURCES
 from modeler.diagram.colours import LIGHT
 from modeler.diagram.svg import to_svg
 from modeler.exchange.charts.figures import Bar, bar_chart, histogram_chart, time_chart
 from modeler.exchange.reports.report import Report, spell_fact
 from modeler.model.fields import FigurePath
-from modeler.model.figures import figure_at, figure_unit, spell_figure
+from modeler.model.figures import figure_at, figure_unit
 
 _MOST_BARS = 12
 _HEADLINES = {
@@ -52,6 +53,8 @@ def to_html(report: Report, place_picture: Callable[[str, bool], str] | None = N
         headlines=list(_headlines(report)),
         diagrams=[Chart(page or "", to_svg(model, page)) for page in pages],
         charts=list(_charts(report)),
+        scenarios=list(_scenario_rows(report)),
+        how_to_read=wording.HOW_TO_READ,
         overviews=list(overviews(results.statistics)),
         estimate=lambda path: spell_estimate(results, path).replace(" ", "\u00a0"),
     )
@@ -62,8 +65,26 @@ def _headlines(report: Report) -> Iterator[tuple[str, str, str]]:
     for title, path in _HEADLINES.items():
         value = figure_at(report.results.statistics, path)
         if value or (value is not None and "cost" not in path):
-            spread = spell_spread(report.results, path)
-            yield title, spell_figure(path, value), f"{spread} {figure_unit(report.model, path)}".strip()
+            mean, _, spread = spell_estimate(report.results, path).partition(" ")
+            yield title, mean, f"{spread} {figure_unit(report.model, path)}".strip()
+
+
+def _scenario_rows(report: Report) -> Iterator[list[tuple[str, str]]]:
+    """The headings first. Each cell has a second line: a scenario's variables, or a difference from the baseline."""
+    if not (comparison := report.comparison):
+        return
+    model, responses = report.model, comparison.responses
+    yield [("Scenario", ""), ("Replications", ""), *((wording.heading_of(model, each), "") for each in responses)]
+    for scenario in comparison.scenarios:
+        variables = ", ".join(f"{name} = {value}" for name, value in scenario.variables.items())
+        cells = [(scenario.name, variables), (str(scenario.replications), "")]
+        for response in responses:
+            unit, change = wording.unit_of(model, response), scenario.differences.get(response.name)
+            verdict = (
+                f"{wording.spell_estimate(change, unit, True)} {wording.judgement(response, change)}" if change else ""
+            )
+            cells.append((wording.spell_estimate(scenario.responses[response.name], unit), verdict))
+        yield cells
 
 
 def _charts(report: Report) -> Iterator[Chart]:

@@ -1,10 +1,12 @@
 """What every kind of report is made from."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 from modeler import __version__
+from modeler.analysis.comparison import Comparison
+from modeler.engine.reporting.findings import findings
 from modeler.engine.reporting.results import Results
 from modeler.engine.simulation import Simulation
 from modeler.engine.statistics import history
@@ -43,7 +45,8 @@ class Report:
     each: Sequence[Results] = ()
     """Those of each replication."""
     course: Course | None = None
-    cautions: tuple[str, ...] = ()
+    comparison: Comparison | None = None
+    """Of the model's scenarios."""
 
     @property
     def title(self) -> str:
@@ -61,9 +64,10 @@ class Report:
             ("Made with", f"Process Modeler {__version__}"),
         ]
 
-    def warnings(self) -> list[str]:
-        alone = "These figures come from one replication, so they have no confidence intervals."
-        return [*self.cautions, *self.results.warnings, *[alone] * (self.results.replications == 1)]
+    def findings(self) -> list[tuple[str, bool]]:
+        """Sentences, each with whether it warns."""
+        found = findings(self.model, self.results)
+        return [(text, kind in ("growing", "warning", "replication")) for kind, text, _ in found]
 
     def assumptions(self) -> Iterator[Assumption]:
         """Every input of the model, and its author's notes."""
@@ -75,6 +79,7 @@ class Report:
             settings = "" if isinstance(element, Note) else _settings(element)
             if notes := (element.text if isinstance(element, Note) else element.description) or settings:
                 name = f"{element.from_} → {element.to}" if isinstance(element, Flow) else element.name
+                name = "" if isinstance(element, Note) else name
                 kind = tag_of(type(element)).replace("_", " ").capitalize()
                 yield Assumption(kind, name, settings, "" if notes == settings else notes)
 
@@ -110,12 +115,14 @@ def course_of(simulation: Simulation) -> Course:
     return Course(cases.cycle_time.tally.weighted(), content)
 
 
-def course_of_first_replication(snapshot: Snapshot) -> Course:
-    """Runs it again, since replications keep no history. Raises `RunError`."""
+def with_course(report: Report, snapshot: Snapshot) -> Report:
+    """If it has none, the first replication is run again, since replications keep no history."""
+    if report.course:
+        return report
     with Simulation(snapshot) as simulation:
         simulation.plan.cases.content.record_in(History(simulation.kernel))
         simulation.run()
-        return course_of(simulation)
+        return replace(report, course=course_of(simulation))
 
 
 def spell_fact(value: str | float) -> str:

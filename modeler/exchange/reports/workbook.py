@@ -29,7 +29,10 @@ def to_xlsx(report: Report) -> bytes:
         sheets = _Sheets(workbook)
         notes = [("Description", report.model.description), ("Time unit", report.model.time_unit), *report.facts()]
         sheets.add(
-            "Summary", ["Model", report.title], [*notes, *(("Note", text) for text in report.warnings())], (26, 90)
+            "Summary",
+            ["Model", report.title],
+            [*notes, *(("Warning" if warns else "Finding", text) for text, warns in report.findings())],
+            (26, 90),
         )
         both = [("", results.statistics), (" ±", results.half_widths)][: 1 + (results.replications > 1)]
         main: list[FigurePath] = []
@@ -46,8 +49,20 @@ def to_xlsx(report: Report) -> bytes:
         paths = list(dict.fromkeys([*main, *every]))[: min(_MOST_COLUMNS, _MOST_CELLS // max(len(each), 1))]
         values = ([number, *(figure(one.statistics, path) for path in paths)] for number, one in enumerate(each, 1))
         sheets.add("Replications", ["Replication", *map(figure_title, paths)], values, (13,))
+        if report.comparison:
+            _add_records(sheets, "Scenarios", report.comparison.rows())
+            _add_records(sheets, "Scenario replications", report.comparison.replication_rows())
         sheets.add("Assumptions", ["Kind", "Name", "Settings", "Notes"], report.assumptions(), (14, 34, 70, 60))
     return content.getvalue()
+
+
+def _add_records(sheets: "_Sheets", name: str, records: list[dict[str, Any]]) -> None:
+    def cell(value: Any) -> Cell:
+        is_number = isinstance(value, int | float) and not isinstance(value, bool)
+        return (value, "") if is_number or value is None else str(value)
+
+    if records:
+        sheets.add(name, list(records[0]), ([cell(value) for value in record.values()] for record in records))
 
 
 def _numbers(statistics: dict[str, Any]) -> Iterator[FigurePath]:

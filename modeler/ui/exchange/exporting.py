@@ -6,13 +6,16 @@ from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 
+from modeler.analysis.comparison import Comparison
 from modeler.exchange.reports import errands
+from modeler.exchange.reports.report import Report, course_of
 from modeler.model.problems import ModelError
 from modeler.model.snapshot import Snapshot, take_snapshot
 from modeler.model.writing import write_atomically
 from modeler.ui.exchange.background import wait_for
 from modeler.ui.exchange.pdf import to_pdf
 from modeler.ui.files import choose_file_to_write
+from modeler.ui.run import Runner
 from modeler.ui.window import Window
 
 
@@ -49,14 +52,36 @@ def _running(snapshot: Snapshot) -> str:
     return f"Running {count:,} replications…" if count > 1 else "Running the model…"
 
 
+def _finished_run(window: Window, snapshot: Snapshot) -> Report | None:
+    """The run on the canvas, if that is the whole of what the model asks for."""
+    session = window.part(Runner).session
+    if not session or session.snapshot != snapshot or snapshot.model.run.replications > 1:
+        return None
+    simulation = session.now.simulation
+    is_whole = simulation.is_finished and simulation.plan.replication == 1
+    return Report(snapshot.model, simulation.results(), course=course_of(simulation)) if is_whole else None
+
+
+def _comparison(window: Window) -> Comparison | None:
+    from modeler.ui.experiments.comparing import ComparePage
+
+    page = window.findChild(ComparePage)
+    return page.findings if isinstance(page, ComparePage) and not page.is_stale and not page.is_running else None
+
+
 def export_report(window: Window, kind: str, suffix: str) -> None:
     if not (snapshot := _runnable(window)) or not (
         path := choose_file_to_write(window, "Export a report", kind, suffix)
     ):
         return
     is_pdf = suffix == ".pdf"
-    errand = partial(errands.report_for_paper, snapshot) if is_pdf else partial(errands.write_report, snapshot, path)
-    for paper in wait_for(window, _running(snapshot), errand):
+    held = errands.Held(_finished_run(window, snapshot), _comparison(window))
+    errand = (
+        partial(errands.report_for_paper, snapshot, held)
+        if is_pdf
+        else partial(errands.report_to_file, snapshot, held, path)
+    )
+    for paper in wait_for(window, "Writing the report…" if held.run else _running(snapshot), errand):
         with _writing(window, path):
             if is_pdf:
                 write_atomically(path, to_pdf(paper))

@@ -2,14 +2,17 @@ from contextlib import contextmanager
 
 import numpy as np
 import pytest
+from lxml import html
 from PySide6.QtCore import QMimeData, QPointF, Qt, QTimer, QUrl
 from PySide6.QtGui import QAction, QDropEvent
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QLineEdit
+from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QLabel, QLineEdit
 
 from modeler.model.reading import from_data
 from modeler.ui.exchange.account import Account
 from modeler.ui.exchange.table_dialog import TableDialog
+from modeler.ui.experiments import Experiments
+from modeler.ui.run import Runner
 from tests.exchange.bpmn.diagrams import document, steps
 from tests.exchange.test_fuzzing import LOG
 from tests.exchange.test_reports import MODEL
@@ -159,3 +162,24 @@ def test_a_cancelled_export_leaves_nothing_behind(window, tmp_path):
     with in_dialogs(choosing(folder / "log.csv"), (QDialog, lambda dialog: filling.press(dialog, "cancel"))):
         choose(window, "File/Export", "Event log")
     assert list(folder.iterdir()) == []
+
+
+def test_the_report_takes_the_finished_run_and_the_comparison_from_the_window(window, qtbot, tmp_path):
+    scenarios = [{"name": "<i>More</i>", "variables": {"staff": 2}}]
+    fields = {"run": {"until": 600}, "variables": {"staff": 1}, "resources": [{"name": "=1+1", "units": "staff"}]}
+    window.document.load(from_data({**MODEL, **fields, "scenarios": scenarios}))
+    (runner := window.part(Runner)).rush()
+    qtbot.waitUntil(lambda: not runner.is_busy)
+    choose(window, "Experiment", "Compare")
+    filling.press(page := window.part(Experiments).view.page, "start")
+    qtbot.waitUntil(lambda: not page.is_running, timeout=60_000)
+    doing = []
+    with in_dialogs(
+        choosing(path := tmp_path / "r.html"), (QDialog, lambda d: doing.append(d.findChild(QLabel).text()))
+    ):
+        choose(window, "File/Export", "Report as web page")
+    text = html.parse(path).getroot().text_content()
+    assert doing == ["Writing the report…"]
+    assert f"{runner.results().statistics['cases']['finished']} cases have finished" in text
+    assert "<i>More</i>staff = 2" in text
+    assert "Cases under way" in text
