@@ -198,6 +198,10 @@ WARNINGS = [
     (zone(max_content=1) | {"blocks": [IN | {"priority": 1}, *zone()["blocks"][1:]]}, "no queue strategy"),
     (line(block("enter_zone", "Enter", zone="Z"), zones=[{"name": "Z"}]), 'without leaving the zone "Z"'),
     (line(block("acquire", "Take", resources=[{"resource": "R"}]), resources=R), 'without releasing "R"'),
+    (
+        source({"schedules": [{"name": "S", "periods": [{"from": 1, "to": 2}]}]}, rows=IN["rows"], schedule="S"),
+        "no effect",
+    ),
     (model([IN, sink()], [activity("Lost"), "Out"]), "No token can reach it"),
 ]
 

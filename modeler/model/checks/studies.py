@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from modeler.model.blocks import Source
-from modeler.model.checks.reporting import error, setting
+from modeler.model.checks.reporting import error, setting, warning
 from modeler.model.checks.scope import Scope
 from modeler.model.checks.values import MAX_MICROSECONDS
 from modeler.model.elements import Element
@@ -22,6 +22,9 @@ def problems(scope: Scope) -> Iterator[Problem]:
         if isinstance(source, Source):
             if source.rates and source.id in scope.data.rates and not any(scope.data.rates[source.id]):
                 yield error(source, ("rates", "counts"), "Nothing would arrive: give a count above 0.")
+            if source.schedule is not None and source.every is None and source.rates is None:
+                message = "A schedule holds back only arrivals at intervals or at a rate, so it has no effect here."
+                yield warning(source, ("schedule",), message, setting("Remove it", {source.id: {("schedule",): None}}))
             arrivals = scope.data.arrivals.get(source.id)
             if arrivals and len(arrivals.times) and arrivals.times[-1] * unit_seconds * 1e6 > MAX_MICROSECONDS:
                 path = ("rows" if source.file is None else "file",)

@@ -70,6 +70,8 @@ def is_set(part: Part, name: str) -> bool:
 def applies(place: Place) -> bool:
     """Whether a field has any effect, given the others."""
     part, name = place.part, place.field.name
+    if isinstance(part, Source) and name == "schedule":
+        return part.every is not None or part.rates is not None
     if isinstance(part, Join):
         return {"match": "flows", "first": "family"}.get(name, part.by) == part.by
     if isinstance(part, Flow):

@@ -46,6 +46,8 @@ class Related(QWidget):
             self.column.addWidget(label(self.help, "muted", wrap=True))
         self._list = column(None)
         self.column.addLayout(self._list)
+        self._rest = label("", "muted", wrap=True)
+        self.column.addWidget(self._rest)
 
     def elements(self) -> Sequence[Element]:
         raise NotImplementedError
@@ -71,7 +73,10 @@ class Related(QWidget):
         return cell
 
     def refresh(self) -> None:
-        elements = self.elements()[:_MOST] if len(self.draft.ids) < 2 else ()
+        every = self.elements() if len(self.draft.ids) < 2 else ()
+        elements = every[:_MOST]
+        self._rest.setText(f"{len(every) - _MOST:,} more are in Model > Edit in a grid.")
+        self._rest.setVisible(len(every) > _MOST)
         if (key := [self.key(element) for element in elements]) != self._key:
             self._key, self._editors = key, []
             while self._cards:

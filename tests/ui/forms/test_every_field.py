@@ -5,6 +5,7 @@ import json
 import msgspec
 from PySide6.QtCore import QPoint
 
+from modeler.model.blocks import Source
 from modeler.model.fields import Drawn, File, Pairs, fields_of, tag_of, value_at
 from modeler.model.flows import Flow
 from modeler.model.model import SECTIONS, Model
@@ -58,6 +59,8 @@ class Walker:
                 self.field(kind, (*path, field.name), field)
 
     def choose_alternative(self, kind, path, field):
+        if (kind, field.name) == (Source, "schedule"):
+            filling.pick(self.dialog, "kind", "At intervals")
         for option in ALTERNATIVES[kind].options if kind in ALTERNATIVES else ():
             if field.name in option.fields:
                 filling.pick(self.dialog, spell_path((*path, "kind")), option.title)
