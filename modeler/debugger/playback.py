@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import replace
 from math import inf
+from time import perf_counter
 
 from modeler.debugger.breakpoints import Breakpoints, Tripwire
 from modeler.debugger.goals import FINISHED, REACHED, Goal, Stop
@@ -32,6 +33,8 @@ class Playback:
         self.sampled = frozenset(sampled)
         self.readings = Readings(self.simulation, self.sampled)
         self.journal = Journal()
+        self.seconds = 0.0
+        """What it took to get here without listening, and so about what a replay takes."""
         self._clock = 0.0
         self._goal = Goal()
         self._tripwire: Tripwire | None = None
@@ -114,7 +117,9 @@ class Playback:
             at_rest = simulation.advance(0, activations=0) is Status.RESTING
             steps, activations = min(steps, _HEARD_STEPS), int(at_rest and activations != 0)
             due = report_activation(self.plan, kernel.agenda.at(0)) if hears and activations else None
+        began = perf_counter()
         status = simulation.advance(steps, None if until == inf else until, activations)
+        self.seconds += 0 if hears else perf_counter() - began
         if hears:
             self.journal.file(kernel.fired, simulation.time, due if kernel.fired > fired else None)
         if status is Status.FINISHED:

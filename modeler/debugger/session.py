@@ -18,7 +18,7 @@ CROWD = 1_000_000
 """Live tokens at which the run asks whether to go on."""
 
 _SPARES, _SPARE_TOKENS = 3, 50_000
-_SLOW_REPLAY_SECONDS = 0.08
+_SLOW_REPLAY_SECONDS, _CHEAP_SPARE_SECONDS = 0.08, 5
 _LEAST_STEPS, _MOST_STEPS = 50, 20_000
 
 
@@ -38,8 +38,8 @@ class Session:
         self._breakpoints: Breakpoints = {}
         self._replay: Playback | None = None
         self._spares: list[Playback] = []
-        """Kept a little behind, where replays are slow, so that the next steps back are instant."""
-        self._replay_seconds, self._wants_spares = 0.0, False
+        """Where a replay would be slow, these are brought up to a little behind during a pause."""
+        self._has_gone_back = False
         self._trail: list[Goal] = []
         """The places that the latest steps began at."""
         self._quiet: tuple[int, int] | None = None
@@ -146,8 +146,7 @@ class Session:
         while self.goal is not None if had_goal else self.has_work(idle):
             self._work_once()
             took, now = perf_counter() - now, perf_counter()
-            self._replay_seconds += took * (self._replay is not None)
-            wanted = int(self._chunk * min(seconds / 2 / max(took, 1e-7), 2))
+            wanted = int(self._chunk * min(max(seconds / 3 / max(took, 1e-7), 0.5), 2))
             self._chunk = min(max(wanted, _LEAST_STEPS), _MOST_STEPS)
             if now - began >= seconds:
                 break
@@ -181,14 +180,14 @@ class Session:
                 self._replay = max(spares, key=lambda spare: spare.kernel.steps)
                 self._spares.remove(self._replay)
             else:
-                self._replay, self._replay_seconds = Playback(self.snapshot, self.replication, self._sampled), 0.0
+                self._replay = Playback(self.snapshot, self.replication, self._sampled)
             self._replay.aim(goal, {})
         if stop := self._replay.pursue(self._chunk):
             self.furthest = max(self.furthest, self.now.time)
             self.now.close()
             self.now, self._replay = self._replay, None
             self.now.journal.moves.clear()
-            self._wants_spares = self._replay_seconds > _SLOW_REPLAY_SECONDS
+            self._has_gone_back = True
             self._drop_spares(keep_before=self.now.place)
             self._drop_outdated_biography()
             self._arrive(stop)
@@ -211,9 +210,13 @@ class Session:
         return max(self.now.kernel.fired - 4 * LEAD_ACTIVATIONS, 0)
 
     def _lacks_spare(self) -> bool:
-        if not self._wants_spares or self.now.plan.cases.living > _SPARE_TOKENS:
+        """One is made in case the user steps back, if that is cheap. More are made once they have."""
+        seconds = self.now.seconds
+        if seconds <= _SLOW_REPLAY_SECONDS or self.now.plan.cases.living > _SPARE_TOKENS:
             return False
-        return len(self._spares) < _SPARES or any(each.kernel.fired < self._spare_place() for each in self._spares)
+        wanted = _SPARES if self._has_gone_back else int(seconds < _CHEAP_SPARE_SECONDS)
+        behind = any(each.kernel.fired < self._spare_place() for each in self._spares)
+        return wanted > 0 and (behind or len(self._spares) < wanted)
 
     def _prepare_spare(self) -> None:
         spare = next((each for each in self._spares if each.kernel.fired < self._spare_place()), None)

@@ -22,7 +22,7 @@ from modeler.ui.panels.pinning import pin
 from tests.debugger.sessions import queue
 from tests.engine.models import activity, block, model, sink
 from tests.ui.driving import answering, press
-from tests.ui.running import load, panel, settle, spin, wait_until
+from tests.ui.running import load, panel, spin, wait_until
 from tests.ui.scratch import scratch_window
 
 SECONDS = 5
@@ -124,11 +124,11 @@ def back(window):
         with Simulation(take_snapshot(window.document.model)) as simulation:
             simulation.advance(activations=250_000)
             runner.seek(simulation.time)
-        settle(window)
-        first = milliseconds(window, runner, runner.step_back)
+        wait_until(lambda runner=runner: not runner.is_busy)
+        at_once = milliseconds(window, runner, runner.step_back)
         wait_until(lambda runner=runner: not runner.session.has_work(idle=True), 120)
-        further = milliseconds(window, runner, runner.step_back)
-        print(f"step back at 250,000 activations, {title:21} {first:4.0f} ms, a further one {further:4.0f} ms")
+        later = milliseconds(window, runner, runner.step_back)
+        print(f"step back at 250,000 activations, {title:21} {at_once:4.0f} ms at once, {later:3.0f} ms after a pause")
 
 
 def megabytes():

@@ -61,7 +61,7 @@ class Panel(LivePanel):
         column(self, whole)
         for table in (self.active, self.suspended):
             table.chosen.connect(self._select)
-        self.story.opened.connect(lambda chapter: chapter and runner.seek(chapter.time))
+        self.story.opened.connect(lambda chapter: runner.seek(chapter.time) if chapter else None)
 
     def refresh(self, session: Session) -> None:
         playback, most = session.now, _MOST_WHILE_RUNNING if self.runner.is_running else _MOST

@@ -15,7 +15,7 @@ from modeler.diagram.geometry import Box, around
 from modeler.diagram.lettering import shortened, width_of
 from modeler.diagram.looks import ink_of
 from modeler.diagram.marks import Line, Mark, Rect, Text
-from modeler.diagram.shapes import Form, form_of
+from modeler.diagram.shapes import Form, form_of, live_box
 from modeler.engine.tokens import HELD_UP, REQUESTING, SETTING_UP, WORKING
 from modeler.model.fields import Point
 from modeler.ui.canvas import Canvas
@@ -43,12 +43,14 @@ class Overlay(QObject):
         self._staged: tuple[Box, bool] | None = None
         self._looks: dict[int, Look] = {}
         self._holders: list[int] = []
+        self._strips: dict[str, Box] = {}
         self._motion, self._colouring, self._heat = Motion(), Colouring(), Heat()
         self._gliding = delayed(self, 16, canvas.update)
         canvas.overlays.append(self._paint)
         canvas.click_handlers.append(self._click)
         canvas.tips.insert(0, self._tip)
         runner.moved.connect(self._follow_run)
+        canvas.page_updated.connect(lambda: self._strips.clear())
         view.changed.connect(self._recolour)
         for signal in (runner.token_changed, canvas.page_updated, runner.document.selection_changed):
             signal.connect(self._outdate)
@@ -96,7 +98,8 @@ class Overlay(QObject):
         for key in shapes:
             shape, box = page.shapes[key], page.boxes[key]
             if key in found:
-                stage.put_block(shape, box, found[key])
+                strip = self._strips.get(key) or self._strips.setdefault(key, live_box(shape))
+                stage.put_block(shape, box, strip, found[key])
             elif (
                 form_of(shape) is Form.CARD and key in plan.model.by_id and (read := gauge(plan, plan.model.by_id[key]))
             ):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import partial
-from time import perf_counter
+from time import perf_counter, thread_time
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 FLAT_OUT, USUAL_SPEED = 100, 30
 """The top of the scale of speeds, and the speed at which a typical piece of work takes a second."""
 _TENFOLD = 22
-_SLICE_SECONDS = 0.002
+_SLICE_SECONDS = 0.003
 _FRAME_MS, _SLOWEST_FRAME_MS = 16, 200
 _LONGEST_LULL_SECONDS = 2.5
 
@@ -167,7 +167,7 @@ class Runner(QObject):
     def _run(self) -> None:
         if self._ready(afresh=True) and (session := self.session):
             session.pause()
-            self.is_running, self._last_frame = True, (perf_counter(), self._worker.busy_seconds)
+            self.is_running, self._last_frame = True, (perf_counter(), thread_time())
             self._frames.start(_FRAME_MS)
             self._aim(session, 0)
             self.state_changed.emit()
@@ -252,13 +252,12 @@ class Runner(QObject):
     def _frame(self) -> None:
         if not (session := self.session):
             return
-        now, busy = perf_counter(), self._worker.busy_seconds
-        elapsed, worked = now - self._last_frame[0], busy - self._last_frame[1]
-        self._last_frame = (now, busy)
+        before, self._last_frame = self._last_frame, (perf_counter(), thread_time())
+        elapsed, cost = self._last_frame[0] - before[0], self._last_frame[1] - before[1]
         self.moved.emit()
         if self.is_running:
             # Frames come out of the engine's time. Flat out, they get about a seventh of it.
-            wanted = min(max(7000 * (elapsed - worked), 2 * _FRAME_MS), _SLOWEST_FRAME_MS)
+            wanted = min(max(7000 * cost, 2 * _FRAME_MS), _SLOWEST_FRAME_MS)
             self._frames.setInterval(int(wanted) if self.is_flat_out else _FRAME_MS)
             if session.goal is None and (session.stop or REACHED) is REACHED and not self._is_there(session):
                 self._aim(session, min(elapsed, 0.1))

@@ -6,7 +6,7 @@ from modeler.debugger.scene import MOST_QUEUED, Dot, Gauge, Stand
 from modeler.diagram.geometry import Box, Polyline, around
 from modeler.diagram.lettering import shortened, width_of
 from modeler.diagram.marks import Mark, Rect, Text
-from modeler.diagram.shapes import CAPTION_SIZE, Form, form_of, live_box
+from modeler.diagram.shapes import CAPTION_SIZE, live_box
 from modeler.model import blocks
 from modeler.model.elements import Shape
 from modeler.model.fields import Point
@@ -24,10 +24,10 @@ class Stage:
         self.drifting: list[int] = []
         self._with_text = with_text
 
-    def put_block(self, shape: Shape, box: Box, stand: Stand) -> None:
-        strip = live_box(shape) if stand.inside or stand.waiting or self._with_text else box
+    def put_block(self, shape: Shape, box: Box, strip: Box, stand: Stand) -> None:
+        """`strip` is its `live_box`, which lies inside a task and above any other block."""
         y = (strip.top + strip.bottom) / 2
-        if form_of(shape) is Form.TASK:
+        if y > box.top:
             self._row(stand.inside, stand.busy, _MOST_INSIDE, (strip.left + 6, y), "busy", "")
             self._row(stand.queue, stand.waiting, MOST_QUEUED, (box.left + 10, box.bottom + 11), "warning", " waiting")
             if stand.done and self._with_text:
@@ -70,6 +70,8 @@ class Stage:
 
     def _row(self, dots: list[Dot], count: int, most: int, start: Point, ink: str, word: str) -> None:
         """A crowd collapses to a few dots and its number."""
+        if not (count or dots):
+            return
         shown = dots[: most if count <= most else _MOST_IN_CROWD]
         for place, dot in enumerate(shown):
             self._put(dot, (start[0] + _PITCH * place, start[1]))

@@ -1,14 +1,13 @@
 """The engine's thread: one permit, one slice.
 
 The compiled engine holds the interpreter lock, so a thread that ran freely would starve the window. This one does a
-millisecond or two of work for each permit, and only the window's thread gives permits. Between two, that thread can
+few milliseconds of work for each permit, and only the window's thread gives permits. Between two, that thread can
 read the engine without any lock.
 """
 
 import gc
 import threading
 from collections.abc import Callable
-from time import perf_counter
 
 from PySide6.QtCore import QObject, Qt, Signal
 
@@ -23,7 +22,6 @@ class Worker(QObject):
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
-        self.busy_seconds = 0.0
         self._permit, self._finished = threading.Semaphore(0), threading.Semaphore(0)
         self._slice: Callable[[], object] | None = None
         self._failure: Exception | None = None
@@ -61,12 +59,10 @@ class Worker(QObject):
 
     def _run(self) -> None:
         while self._permit.acquire() and self._slice:
-            began = perf_counter()
             try:
                 self._slice()
             except Exception as failure:
                 self._failure = failure
-            self.busy_seconds += perf_counter() - began
             self._done.emit()
             self._finished.release()
 
