@@ -22,6 +22,7 @@ from PySide6.QtWidgets import (
     QAbstractSlider,
     QApplication,
     QComboBox,
+    QDialog,
     QFileDialog,
     QLineEdit,
     QMenu,
@@ -32,6 +33,7 @@ from shiboken6 import isValid
 from modeler.ui.canvas import Canvas
 from modeler.ui.gallery import EXAMPLES, examples
 from modeler.ui.palette import Palette
+from modeler.ui.run.runner import Runner
 from modeler.ui.window import MODEL_VIEW
 from tests.ui import driving
 from tests.ui.scratch import scratch_window
@@ -72,14 +74,17 @@ class Monkey:
             self._note(f"Qt: {text}")
 
     def _step(self):
-        faulthandler.dump_traceback_later(HANG_SECONDS, exit=True, file=sys.__stderr__)
         front = QApplication.activePopupWidget() or QApplication.activeModalWidget()
         is_over = time.monotonic() > self._deadline or self.done.total() >= self._steps
+        if not is_over:
+            watch_for_hang()
         if is_over and not front:
             self._loop.quit()
             return
         QTimer.singleShot(self.random.choice((0, 0, 5, 20)), self._step)
-        if front and (is_over or isinstance(front, QFileDialog) or self.random.random() < 0.12):
+        if is_over and isinstance(front, QDialog):
+            QDialog.done(front, 0)  # Closing may only ask whether to discard the changes.
+        elif front and (is_over or isinstance(front, QFileDialog) or self.random.random() < 0.12):
             front.close()
         elif front:
             self._record("dialog")
@@ -89,7 +94,7 @@ class Monkey:
                 self.window.show_view(MODEL_VIEW)
             self.window.activateWindow()
             weights = {"drop": 6, "drag": 12, "click": 14, "key": 18, "text": 4, "wheel": 3, "menu": 8, "control": 20}
-            [name] = self.random.choices([*weights, "open_example"], [*weights.values(), 1.5])
+            [name] = self.random.choices([*weights, "open_example"], [*weights.values(), 2])
             self._record(name)
             getattr(self, name)()
 
@@ -113,6 +118,8 @@ class Monkey:
 
     def open_example(self):
         self.window.document.load(self.random.choice(self._examples), folder=EXAMPLES)
+        self.window.part(Runner).speed = self.random.randint(0, 100)
+        driving.choose(self.window, "Run", self.random.choice(("Run", "Run", "Run to the end", "Step")))
 
     def drop(self):
         if titles := [title for title, tile in self.window.part(Palette).tiles.items() if tile.isVisible()]:
@@ -189,6 +196,10 @@ class Monkey:
                 QTest.keyClick(widget, Qt.Key.Key_Tab)
 
 
+def watch_for_hang():
+    faulthandler.dump_traceback_later(HANG_SECONDS, exit=True, file=sys.__stderr__)
+
+
 def _is_allowed(text):
     return not any(word in text.replace("&", "") for word in SHUNNED)
 
@@ -202,6 +213,7 @@ def main():
     with scratch_window() as window:
         monkey = Monkey(window, options.seed)
         faults = monkey.run(options.seconds)
+        watch_for_hang()
     print(*faults, f"{monkey.done.total()} steps, {len(faults)} faults: {dict(monkey.done)}", sep="\n\n")
     sys.exit(bool(faults))
 

@@ -31,6 +31,7 @@ class NameEditor(QTextEdit):
         self.hide()
         canvas.rename_requested.connect(self.start)
         canvas.view_changed.connect(self._place)
+        canvas.document.loaded.connect(self._stop)
         canvas.document.changed.connect(self._stop)
         canvas.document.page_changed.connect(self._stop)
         self.textChanged.connect(self._place)
