@@ -58,7 +58,9 @@ def _text_rows(content: bytes) -> Rows:
     try:
         rows = list(reader)
     except csv.Error:
-        raise ValueError(f"a cell that reaches line {reader.line_num} is too long; is a quote not closed?") from None
+        raise ValueError(
+            f"a cell that reaches line {reader.line_num} is too long, or its quote is not closed"
+        ) from None
     if rows and rows[-1] and rows[-1][-1].endswith(("\n", "\r")) and not text.rstrip().endswith('"'):
         raise ValueError(f"a quote in row {len(rows)} is not closed")
     return Rows(rows, separator)

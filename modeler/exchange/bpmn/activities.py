@@ -8,7 +8,6 @@ from modeler.exchange.bpmn.draft import Link, Page, Step, connect
 from modeler.exchange.bpmn.gateways import single_way_out
 from modeler.exchange.bpmn.parameters import Parameters
 from modeler.exchange.bpmn.steps import delay_of
-from modeler.exchange.bpmn.wiring import host_of
 from modeler.expressions.parser import spell_text
 from modeler.expressions.spelling import spell_number
 from modeler.model.blocks import Activity, Assign, Decide, ProcessStart, Sink, Source, Split, Subprocess
@@ -43,7 +42,7 @@ def attach(page: Page, diagram: Diagram, parameters: Parameters) -> None:
     own = {step.node: step for step in page.steps if not step.helps}
     events: dict[Node | None, list[Step]] = {}
     for node, step in own.items():
-        events.setdefault(host_of(node, diagram), []).append(step)
+        events.setdefault(diagram.host_of(node), []).append(step)
     for node, step in own.items():
         if step.kind not in (Source, Sink) and (sets := parameters.of(node.id).sets):
             beside = page.after if step.kind is ProcessStart else page.before

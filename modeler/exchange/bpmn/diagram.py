@@ -117,6 +117,11 @@ class Diagram:
         if not self._count:
             raise refusal(f"{file_name} holds no process with tasks, events or gateways, so there is nothing to run.")
         self._read_sequences()
+        for node in self.nodes.values():
+            if (host := self.host_of(node)) and host.scope is not node.scope and len(node.scope.nodes) > 1:
+                node.scope.nodes.remove(node)  # Some tools write a boundary event inside its subprocess.
+                node.scope = host.scope
+                host.scope.nodes.append(node)
         self.roots = self._resolve_calls([process for process in processes if process.nodes])
         self._list_the_rest()
 
@@ -191,6 +196,11 @@ class Diagram:
         if source and target and not name_of(element):
             place = f'{in_words(tag(element))} "{source} → {target}"'
         self.remarks.append(Remark("Left out", place, why))
+
+    def host_of(self, event: Node) -> Node | None:
+        host = self.nodes.get(reference(event.xml.get("attachedToRef")))
+        is_activity = host is not None and not host.kind.endswith(("Event", "Gateway"))
+        return host if is_activity and event.kind == "boundaryEvent" else None
 
     def title_of(self, process: Scope) -> str:
         own = reference(process.xml.get("id"))

@@ -1,6 +1,7 @@
 """The XML of a BPMN file. Tools disagree about namespaces and prefixes, so elements are known by their local names."""
 
 import math
+import re
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -34,7 +35,9 @@ def _definitions(content: bytes) -> Xml:
         raise ValueError("it is empty")
     # Recovery forgives an undeclared prefix. What could lose content is fatal, and refused below.
     parser = etree.XMLParser(resolve_entities=False, no_network=True, recover=True, remove_comments=True)
-    root = etree.fromstring(content.lstrip(), parser)
+    # Tools built on .NET declare UTF-16 whatever they write, and this pattern matches no real UTF-16.
+    content = re.sub(rb"(?i)\A((?:\xef\xbb\xbf)?<\?xml[^>]{0,40}utf-)16", rb"\g<1>8", content.lstrip())
+    root = etree.fromstring(content, parser)
     declarations = None if root is None else root.getroottree().docinfo.internalDTD
     if declarations is not None and declarations.entities():
         raise ValueError("it declares XML entities, which BPMN does not use and which are never expanded")

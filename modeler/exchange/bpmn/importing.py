@@ -16,7 +16,7 @@ from modeler.exchange.bpmn.gateways import add_branching
 from modeler.exchange.bpmn.parameters import Parameters
 from modeler.exchange.bpmn.qbp import read_qbp
 from modeler.exchange.bpmn.rehearsal import rehearse
-from modeler.exchange.bpmn.wiring import host_of, wire
+from modeler.exchange.bpmn.wiring import wire
 from modeler.exchange.imported import Imported, Names, Remark
 from modeler.expressions.spelling import spell_number
 from modeler.model.blocks import Source, Subprocess
@@ -90,7 +90,7 @@ def _drafted(diagram: Diagram, parameters: Parameters) -> list[Page]:
     sequences: dict[Scope, list[Sequence]] = {}
     for sequence in diagram.sequences:
         sequences.setdefault(sequence.source.scope, []).append(sequence)
-    hosts = ((node, host_of(node, diagram)) for node in everything)
+    hosts = ((node, diagram.host_of(node)) for node in everything)
     caught = {host.inner for node, host in hosts if host and activities.throwers(node, host)}
     for scope, page in pages.items():
         wire(page, sequences.get(scope, []), diagram, parameters)

@@ -90,8 +90,10 @@ class _Play:
             self._leave(step, token)
             return
         self.waiting.setdefault(step, []).append(token)
+        if not step.needs_all or len(self.waiting[step]) < len(step.ins):
+            return
         firsts = {other.link: other for other in reversed(self.waiting[step])}
-        if step.needs_all and len(firsts) == len(step.ins):
+        if len(firsts) == len(step.ins):
             if step.joins == "family" and not _is_family(list(firsts.values())):
                 step.joins, self.loosened = "flows", True
             self._merge(step, list(firsts.values()))
@@ -121,7 +123,8 @@ class _Play:
     def _merge(self, step: Step, tokens: list[_Token]) -> None:
         survivor, *others = sorted(tokens, key=lambda token: token.number)
         self.found.merged.setdefault(step, []).append(len(tokens))
-        self.waiting[step] = [token for token in self.waiting[step] if token not in tokens]
+        gone = set(tokens)
+        self.waiting[step] = [token for token in self.waiting[step] if token not in gone]
         if not self.waiting[step]:
             del self.waiting[step]
         for token in others:

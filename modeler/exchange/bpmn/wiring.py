@@ -32,12 +32,6 @@ def wire(page: Page, sequences: list[Sequence], diagram: Diagram, parameters: Pa
     _add_starts(page, parameters)
 
 
-def host_of(event: Node, diagram: Diagram) -> Node | None:
-    host = diagram.nodes.get(reference(event.xml.get("attachedToRef")))
-    is_activity = host is not None and not host.kind.endswith(("Event", "Gateway"))
-    return host if is_activity and event.kind == "boundaryEvent" else None
-
-
 def _simulated(page: Page, sequences: list[Sequence], diagram: Diagram) -> list[Node]:
     """Sets aside the nodes that no flow touches, unless they are all that the process starts with."""
     touched = {node for sequence in sequences for node in (sequence.source, sequence.target)}
@@ -47,7 +41,7 @@ def _simulated(page: Page, sequences: list[Sequence], diagram: Diagram) -> list[
         if node in touched or node.kind == "startEvent":
             return False
         if node.kind == "boundaryEvent":
-            host = host_of(node, diagram)
+            host = diagram.host_of(node)
             return node.trigger == "compensate" or host is None or is_idle(host)
         return node.is_handler or has_start or node.kind.endswith(("Event", "Gateway"))
 

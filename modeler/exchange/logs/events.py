@@ -68,12 +68,12 @@ def read_log(sheet: Sheet, columns: LogColumns) -> Log:
 
 
 def _names(sheet: Sheet, heading: str) -> list[str]:
-    """Spellings that differ only in spaces or letter case are one name, the commonest."""
+    """Spellings that differ only in spaces, letter case or a full stop are one name, the commonest."""
     usual: dict[str, str] = {}
     spelled = {}
     for cell, _ in Counter(sheet.columns[heading]).most_common():
         name = " ".join(unicodedata.normalize("NFC", cell).split())
-        spelled[cell] = usual.setdefault(name.casefold(), name)
+        spelled[cell] = usual.setdefault(unicodedata.normalize("NFKC", name).casefold().rstrip("."), name)
     return [spelled[cell] for cell in sheet.columns[heading]]
 
 

@@ -117,6 +117,12 @@ def test_an_error_in_a_subprocess_is_caught_on_its_boundary(run):
     assert visits["D"] == visits["B"] > 0
 
 
+def test_a_boundary_event_written_inside_its_subprocess(run):
+    inner = subprocess("start2>A>end2", boundary("message", "S"))
+    _, visits = run(steps("start>S>end; edge>B>end", inner), edge=chance(0.5))
+    assert 0 < visits["B"] < 1
+
+
 def test_a_terminate_event_ends_the_other_branches(run):
     stop = '<endEvent id="stop"><terminateEventDefinition/></endEvent>'
     assert run(steps("start>and1>A>end; and1>and2>B>end; and2>C>stop", stop), A=9, B=9, C=1)[0] == {1}
@@ -184,6 +190,11 @@ def test_encodings_and_undeclared_prefixes(tmp_path, encoding):
         steps("Prüfen>end") + "<x:y/>"
     )
     assert "Prüfen" in imported(tmp_path, text.encode(encoding)).model.by_name
+
+
+def test_utf_8_that_calls_itself_utf_16(tmp_path):
+    text = '<?xml version="1.0" encoding="utf-16"?>' + document(steps("Prüfen>end"))
+    assert "Prüfen" in imported(tmp_path, text).model.by_name
 
 
 @pytest.mark.parametrize(
