@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from modeler.analysis.summary import value_if_absent
+from modeler.engine.reporting.figures import CASE_FIGURES
 from modeler.engine.simulation import Simulation
 from modeler.model.checks.experiments import response_faults
 from modeler.model.checks.reporting import Fault, error
@@ -60,7 +61,9 @@ def _missing_figures(snapshot: Snapshot) -> Iterator[Fault]:
 def figure_fault(offered: Mapping[str, Any], figure: FigurePath) -> str | None:
     """A partition has the figures of its subset, and a label's value some of those of the whole model."""
     if figure[0] == "by" and len(figure) > 3 and figure[1] in offered.get("by", ()):
-        return figure_fault(offered, figure[3:])
+        if figure[3] in ("tallies", "service_levels") or figure[-2] in (*CASE_FIGURES, "wait"):
+            return figure_fault(offered, figure[3:])
+        return "Only the times and cost of cases, waits, tallies and service levels are broken down by a label."
     partition = next((place for kind, place in steps_of(figure).names if kind == "partitions"), None)
     if partition and figure_at(offered, figure[:partition]) is not None:
         figure = figure[: partition - 1] + figure[partition + 1 :]

@@ -15,6 +15,7 @@ from modeler.analysis.summary import Summary
 from modeler.engine.reporting.results import Results
 from modeler.model.experiments import BASE
 from modeler.model.fields import Pairs
+from modeler.model.figures import figure_at, figure_owner
 from modeler.model.model import Model
 from modeler.model.responses import responses_of
 from modeler.model.snapshot import Snapshot
@@ -56,10 +57,13 @@ class Variant:
         self.responses = responses_of(snapshot.model)
         self.values: dict[str, list[float | None]] = {response.name: [] for response in self.responses}
         self.summary = Summary()
+        self.absent = {response for response in self.responses if response.figure}
+        """Those of a partition or label value that has not turned up, which may well be misspelt."""
 
     def add(self, replication: int, results: Results) -> None:
         for name, value in read_responses(self.snapshot.model, self.responses, results.statistics).items():
             self.values[name].append(value)
+        self.absent = {each for each in self.absent if figure_at(results.statistics, each.figure[:-1]) is None}
         self.summary.add(
             replication, results if self.keeps_figures else msgspec.structs.replace(results, statistics={})
         )
@@ -100,13 +104,16 @@ def compare(
         if any(variant.snapshot.model.variables[name] != value for variant in variants)
     ]
     outcomes = [variant.outcome(varied) for variant in variants]
-    notes = [*notes, *_gaps(outcomes)]
+    notes = [*notes, *_gaps(variants, outcomes)]
     found = Comparison(base.run.seed, variants[0].responses, baseline, outcomes, notes, first_replication)
     return found.against(baseline)
 
 
-def _gaps(outcomes: Sequence[Outcome]) -> Iterator[str]:
+def _gaps(variants: Sequence[Variant], outcomes: Sequence[Outcome]) -> Iterator[str]:
     total = sum(outcome.replications for outcome in outcomes)
-    for name in outcomes[0].responses:
-        if lacking := total - sum(outcome.responses[name].count for outcome in outcomes):
+    for response in variants[0].responses:
+        name = response.name
+        if total and all(response in variant.absent for variant in variants):
+            yield f'"{name}" is of {figure_owner(response.figure)}, which never turned up. Is it spelt as in the model?'
+        elif lacking := total - sum(outcome.responses[name].count for outcome in outcomes):
             yield f'"{name}" had no value in {lacking:,} of {total:,} replications, which are left out of its mean.'

@@ -64,6 +64,11 @@ def spell_change(model: Model, response: Response, change: Difference) -> str:
     return f"{name} {size}{words} {'less' if (change.mean or 0) < 0 else 'more'}"
 
 
+def spell_replications(comparison: Comparison) -> str:
+    fewest, most = (pick(scenario.replications for scenario in comparison.scenarios) for pick in (min, max))
+    return f"{fewest:,} to " * (fewest < most) + f"{most:,} replication{'s' * (most != 1)}"
+
+
 def remarks(comparison: Comparison, most: int = 8) -> list[str]:
     """Its notes, and the warnings of its scenarios."""
     by_text: dict[str, list[str]] = {}

@@ -12,7 +12,15 @@ from modeler.analysis.comparison import Comparison
 from modeler.analysis.helping import Ranking
 from modeler.analysis.optimising import Optimum
 from modeler.analysis.warmup import WarmupAdvice
-from modeler.analysis.wording import HOW_TO_READ, heading_of, judgement, remarks, spell_estimate, unit_of
+from modeler.analysis.wording import (
+    HOW_TO_READ,
+    heading_of,
+    judgement,
+    remarks,
+    spell_estimate,
+    spell_replications,
+    unit_of,
+)
 from modeler.model.model import Model
 
 _COLOURS = {"better": "green", "worse": "red", "not significant": "dim", "same": "dim"}
@@ -40,9 +48,8 @@ def print_findings(model: Model, found: Comparison | Ranking | Optimum | WarmupA
 
 def _print_comparison(console: Console, model: Model, found: Comparison) -> None:
     scenarios = found.scenarios
-    runs = min(scenario.replications for scenario in scenarios)
     each = " of each scenario" * (len(scenarios) > 1)
-    console.print(f"Means of {runs:,} replications{each} with 95% half-widths, seed {found.seed}.")
+    console.print(f"Means of {spell_replications(found)}{each} with 95% half-widths, seed {found.seed}.")
     if len(scenarios) == 1:
         means = scenarios[0].responses
         rows = ([heading_of(model, r), spell_estimate(means[r.name], unit_of(model, r))] for r in found.responses)

@@ -44,6 +44,10 @@ def test_a_label_value_that_does_not_turn_up_counts_as_none_and_has_no_mean():
     assert found["Base"].responses["Count"].mean == pytest.approx(seen / 20)
     assert (found["Base"].responses["Time"].mean, found["Base"].responses["Time"].count) == (5, seen)
     assert f"no value in {20 - seen} of 20" in found.notes[0]
+    misspelt = study.changed(responses={"Typo": "by.kind.A.cases.cycle_time.count"})
+    assert "never turned up" in misspelt.experiment(jobs=1).notes[-1]
+    with pytest.raises(modeler.ModelError, match="broken down"):
+        study.changed(responses={"In": "by.kind.a.blocks.Work.input"}).experiment(jobs=1)
 
 
 def test_warnings_that_differ_only_in_numbers_are_merged():

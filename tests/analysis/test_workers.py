@@ -126,6 +126,7 @@ def test_workers_end_with_a_killed_parent_and_do_not_run_its_script_again(tmp_pa
 
 
 def test_cancelling_in_the_background_keeps_what_was_finished_and_leaves_no_process():
+    before = psutil.Process().children()
     work, news = Background(compare_scenarios, snapshot_of(replications=10**6), jobs=2), []
 
     def heard(condition):
@@ -141,7 +142,7 @@ def test_cancelling_in_the_background_keeps_what_was_finished_and_leaves_no_proc
         work.close()
     assert news[-1].was_cancelled
     assert [each.findings for each in news if each.findings][-1]["Base"].replications > 0
-    assert not multiprocessing.active_children()
+    assert psutil.Process().children() == before
     wait_for(lambda: all(map(has_ended, workers)), 5)
 
 
@@ -149,7 +150,7 @@ def test_results_are_the_same_on_a_cluster_even_if_a_worker_is_killed():
     distributed = pytest.importorskip("distributed")
     snapshot, killed = snapshot_of(replications=40), []
     with distributed.LocalCluster(
-        n_workers=2, threads_per_worker=1, host="127.0.0.1", scheduler_port=0, dashboard_address=None, silence_logs=50
+        n_workers=2, threads_per_worker=2, host="127.0.0.1", scheduler_port=0, dashboard_address=None, silence_logs=50
     ) as cluster:
 
         def kill_one(done):

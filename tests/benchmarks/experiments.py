@@ -1,4 +1,4 @@
-"""How much faster two jobs are than one, and how memory grows with replications. It needs an idle machine."""
+"""Two jobs against one (which needs an idle machine), memory, the coverage of intervals, and the optimiser's aim."""
 
 import json
 import os
@@ -8,7 +8,9 @@ import tempfile
 from pathlib import Path
 from time import perf_counter
 
-from tests.analysis.queues import clinic_data
+from tests.analysis.queues import clinic, clinic_data, mean_queue
+
+_QUEUE = "blocks.Treat.waiting.mean"
 
 
 def measure(model, *options):
@@ -21,6 +23,23 @@ def measure(model, *options):
         _, status, usage = os.wait4(process.pid, 0)
     assert status == 0
     return perf_counter() - started, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3), output
+
+
+def coverage(trials=400):
+    study = clinic(nurses=4, until=10_000, warmup=500, replications=10).changed(responses={"Queue": _QUEUE})
+    found = (study.changed(seed=seed).experiment(jobs=1)["Base"].responses["Queue"] for seed in range(trials))
+    covered = sum(abs(each.mean - mean_queue(4, 4)) <= each.half_width for each in found)
+    print(f"Intervals that cover the M/M/4 queue's known length: {covered} of {trials}")
+
+
+def aim(seeds=20):
+    best = min(range(1, 61), key=lambda nurses: 10 * nurses + 50 * mean_queue(nurses, 4))
+    study = clinic(until=3000, warmup=200).changed(responses={"Queue": _QUEUE, "Cost": "10 * nurses + 50 * Queue"})
+    found = (
+        study.changed(seed=seed).optimise({"nurses": (1, 60)}, minimise="Cost", trials=20) for seed in range(seeds)
+    )
+    hits = sum(each.best == {"nurses": best} for each in found)
+    print(f"Searches of 20 trials that find the best of 60 staffings: {hits} of {seeds}")
 
 
 def main():
@@ -36,6 +55,8 @@ def main():
         for replications in (100, 1000, 10_000):
             megabytes = measure(model, "--replications", str(replications), "--jobs", "1")[1]
             print(f"{replications:,} replications: {megabytes:.1f} MB")
+    coverage()
+    aim()
 
 
 if __name__ == "__main__":

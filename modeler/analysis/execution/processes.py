@@ -12,6 +12,7 @@ from collections import deque
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from multiprocessing import resource_tracker
 from multiprocessing.connection import Connection, wait
 from types import ModuleType
 from typing import Any
@@ -20,6 +21,10 @@ from modeler.analysis.execution.errors import WorkerError
 from modeler.analysis.execution.jobs import Done, Job, perform_all
 
 _MOST_DEATHS = 3
+
+_TRACKER: Any = vars(resource_tracker)["_resource_tracker"]
+"""Spawning starts this helper process, which has no public way to be stopped, and would stay for good."""
+_children: set["Child"] = set()
 
 
 @dataclass
@@ -32,8 +37,12 @@ class _Batch:
 class Child:
     """A process that runs `serve` on the far end of a pipe, and never outlives this one."""
 
+    _owns_tracker = False
+
     def __init__(self, serve: Callable[[Connection], None]) -> None:
         context = multiprocessing.get_context("spawn")
+        if not _children:
+            Child._owns_tracker = _TRACKER._fd is None
         self.pipe, far_end = context.Pipe()
         self.process = context.Process(target=_live, args=(serve, far_end), daemon=True)
         # A spawned process first imports its parent's main script, which would run a user's experiment all over again.
@@ -43,11 +52,15 @@ class Child:
         finally:
             sys.modules["__main__"] = script
             far_end.close()
+        _children.add(self)
 
     def stop(self) -> None:
         self.process.kill()
         self.process.join()
         self.pipe.close()
+        _children.discard(self)
+        if Child._owns_tracker and not _children:
+            _TRACKER._stop()
 
 
 class _Worker(Child):

@@ -46,7 +46,7 @@ class Workers:
         progress: Progress = lambda _: None,
         at_once: bool = False,
     ) -> None:
-        self.jobs, self.scheduler, self.progress = jobs or all_cores(), scheduler, progress
+        self.jobs, self.scheduler, self.progress = jobs if jobs and jobs > 0 else all_cores(), scheduler, progress
         self._is_sharing = at_once or scheduler is not None
         self._executor: Executor | None = None
         self._keys = count()

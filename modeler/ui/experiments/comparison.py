@@ -15,6 +15,7 @@ from modeler.analysis.wording import (
     scale_of,
     spell_change,
     spell_estimate,
+    spell_replications,
     unit_of,
 )
 from modeler.model.experiments import Response
@@ -67,9 +68,7 @@ class ComparisonView(QWidget):
 
     def show_comparison(self, model: Model, found: Comparison, response: str | None = None) -> None:
         self._model, self._found, scenarios = model, found, found.scenarios
-        fewest, most = (pick(scenario.replications for scenario in scenarios) for pick in (min, max))
-        runs = f"{most:,}" if fewest == most else f"{fewest:,} to {most:,}"
-        self._caption.setText(f"Means of {runs} replication{'s' * (most != 1)}, with 95% intervals")
+        self._caption.setText(f"Means of {spell_replications(found)}, with 95% intervals")
         self.response.offer([each.name for each in found.responses], response)
         has_sweep = model.sweeps and self._baseline.isEnabled()
         modes = [_SWEEP] * bool(has_sweep) + [_DIFFERENCES] * (len(scenarios) > 1) + [_MEANS]

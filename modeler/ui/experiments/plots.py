@@ -33,6 +33,7 @@ class FindingsPlot(Plot):
         self.setAccessibleName(title)
         self.plotItem.layout.setContentsMargins(6, 10, 16, 6)
         self.across.setHeight(38)
+        self.plotItem.vb.setZValue(1)  # In front of the grid, which would cut through the intervals.
         self.key = self.addLegend(offset=(-8, 4), verSpacing=-4)
         self._drawing: Callable[[], None] = lambda: None
         self._rows: Rows = list
