@@ -1,26 +1,43 @@
 """Compiles the engine with mypyc: `python packaging/compile_engine.py [FOLDER]`.
 
-The extension modules go beside their sources, or into the same places under FOLDER.
+The extension modules go beside their sources, or into the same places under FOLDER. With GCC the C code is compiled
+twice, the second time guided by a run of the examples, which makes the engine about half as fast again.
 """
 
 import hashlib
 import os
+import shlex
 import shutil
+import subprocess
 import sys
 import sysconfig
 import tempfile
+from copy import copy
 from pathlib import Path
+from typing import Any
 
 ROOT = Path(__file__).resolve().parent.parent
 ENGINE = ROOT / "modeler" / "engine"
 
-_INTERPRETED = ("__init__.py", "errors.py", "simulation.py", "building", "reporting")
-# Fused multiply-add would make results differ from the interpreter's. Without interposition, calls can be inlined.
-_GCC_FLAGS = ["-ffp-contract=off", "-fno-semantic-interposition", "-w"]
+_INTERPRETED = {"__init__.py", "errors.py", "simulation.py", "building", "reporting"}
+_EXACT = ["-ffp-contract=off", "-w"]
+"""Fused multiply-add would make results differ from the interpreter's."""
+_PARALLEL = ["-flto=auto"]
+_GUIDED = [
+    "-fprofile-use",
+    "-fprofile-correction",
+    "-fno-math-errno",
+    # mypyc's error paths make every function look too large to inline.
+    "--param=max-inline-insns-auto=400",
+    "--param=max-inline-insns-single=400",
+    "--param=inline-unit-growth=100",
+    "--param=large-function-growth=1000",
+    "--param=large-function-insns=20000",
+]
 
 
 def sources() -> list[Path]:
-    return [path for path in sorted(ENGINE.rglob("*.py")) if not set(path.relative_to(ENGINE).parts) & {*_INTERPRETED}]
+    return [path for path in sorted(ENGINE.rglob("*.py")) if _INTERPRETED.isdisjoint(path.relative_to(ENGINE).parts)]
 
 
 def fingerprint() -> str:
@@ -42,43 +59,68 @@ def remove_extensions() -> None:
 
 
 def compile_into(folder: Path) -> None:
-    from mypyc.build import mypycify
-    from setuptools import setup
-
-    os.chdir(ROOT)
-    with tempfile.TemporaryDirectory() as scratch:
-        print(f"Translating {len(sources())} modules to C", flush=True)
-        # The libraries are not there when a wheel is built, and the compiled modules need none of their types.
-        options = [
-            "--config-file=",
-            "--ignore-missing-imports",
-            "--follow-imports=silent",
-            f"--cache-dir={scratch}/mypy",
-        ]
-        modules = mypycify(
-            [*options, *(str(path.relative_to(ROOT)) for path in sources())],
-            group_name="modeler.engine.native",
-            target_dir=f"{scratch}/c",
-            debug_level="0",
-            strip_asserts=True,
-        )
-        for module in modules:
-            module.extra_compile_args = [*module.extra_compile_args, *_GCC_FLAGS * (sys.platform != "win32")]
-        print("Compiling the C code", flush=True)
-        built = Path(scratch, "built")
-        os.chdir(scratch)
-        arguments = [
-            "-q",
-            "build_ext",
-            f"--build-lib={built}",
-            f"--build-temp={scratch}/objects",
-            f"-j{os.cpu_count() or 1}",
-        ]
+    """Exits with a message if there is no compiler that works."""
+    with tempfile.TemporaryDirectory() as name:
+        scratch = Path(name)
+        # Working on a copy keeps the half-built engine away from any window or run that is using this one.
+        tree = scratch / "tree"
+        shutil.copytree(ROOT / "modeler", tree / "modeler", ignore=shutil.ignore_patterns("*.so", "*.pyd"))
+        os.chdir(tree)
         try:
-            setup(name="engine", ext_modules=modules, packages=[], script_args=arguments)
+            _compile(tree, scratch)
         finally:
             os.chdir(ROOT)
-        shutil.copytree(built, folder, dirs_exist_ok=True, copy_function=shutil.move)
+        for path in extensions(tree):
+            target = folder / path.relative_to(tree)
+            target.parent.mkdir(parents=True, exist_ok=True)
+            target.unlink(missing_ok=True)
+            shutil.move(path, target)
+
+
+def _compile(tree: Path, scratch: Path) -> None:
+    from mypyc.build import mypycify
+
+    print("Translating the engine to C", flush=True)
+    # Most libraries are not there when a wheel is built, and the compiled modules need none of their types.
+    options = ["--config-file=", "--ignore-missing-imports", "--follow-imports=silent", f"--cache-dir={scratch}/mypy"]
+    modules = mypycify(
+        [*options, *(str(path.relative_to(ROOT)) for path in sources())],
+        group_name="modeler.engine.native",
+        target_dir=str(scratch / "c"),
+        debug_level="0",
+        strip_asserts=True,
+    )
+    native, *shims = modules
+    print("Compiling the C code", flush=True)
+    _build(shims, tree, scratch, [])
+    if not _is_gcc():
+        _build([native], tree, scratch, [] if sys.platform == "win32" else _EXACT)
+        return
+    _build([native], tree, scratch, [*_EXACT, *_PARALLEL, "-fprofile-generate"])
+    print("Running the examples, to find the hot paths", flush=True)
+    environment = {**os.environ, "PYTHONPATH": os.pathsep.join([str(tree), *filter(None, sys.path)])}
+    subprocess.run([sys.executable, str(ROOT / "packaging" / "train_engine.py")], check=True, env=environment)
+    print("Compiling the C code for speed", flush=True)
+    _build([native], tree, scratch, [*_EXACT, *_PARALLEL, *_GUIDED])
+
+
+def _is_gcc() -> bool:
+    compiler = shlex.split(os.environ.get("CC") or sysconfig.get_config_var("CC") or "")
+    if not compiler or not shutil.which(compiler[0]):
+        return False
+    return "Free Software" in subprocess.run([*compiler, "--version"], capture_output=True, text=True).stdout
+
+
+def _build(modules: list[Any], tree: Path, scratch: Path, flags: list[str]) -> None:
+    from setuptools import setup
+
+    modules = list(map(copy, modules))
+    for module in modules:
+        module.extra_compile_args = [*module.extra_compile_args, *flags]
+        module.extra_link_args = [*module.extra_link_args, *flags]
+    folders = [f"--build-lib={tree}", f"--build-temp={scratch / 'objects'}"]
+    arguments = ["-q", "build_ext", "--force", *folders, f"-j{os.cpu_count() or 1}"]
+    setup(name="engine", ext_modules=modules, packages=[], script_args=arguments)
 
 
 if __name__ == "__main__":

@@ -13,6 +13,7 @@ from modeler.engine.statistics.figures import Breakdown, Figure
 from modeler.engine.statistics.passages import Ledger
 from modeler.engine.supplies.pools import take_back_all
 from modeler.engine.tokens import CARRIED, ENDED, MOVING, Token
+from modeler.engine.turns import Turns
 
 if TYPE_CHECKING:
     from modeler.engine.blocks.source import Source
@@ -27,6 +28,9 @@ class Cases:
         self.tokens_made: i64 = 0
         self.cases_made: i64 = 0
         self.living: i64 = 0
+        self.spare: Final = Turns()
+        self.most_spare: i64 = 256
+        """0 if an expression or an onlooker may still name a token after it has ended."""
         self.created: Final = ledger.counter()
         self.content: Final = ledger.level()
         self.cycle_time: Final = Figure(ledger, ledger.time_tally(), breakdowns)
@@ -48,7 +52,11 @@ class Cases:
         self.tokens_made += 1
         self.cases_made += 1
         self.living += 1
-        token = Token(self.tokens_made, self.cases_made, kernel.clock, kernel.label_count)
+        if self.spare.size:
+            token = self.spare.pop()
+            token.renew(self.tokens_made, self.cases_made, kernel.clock)
+        else:
+            token = Token(self.tokens_made, self.cases_made, kernel.clock, kernel.label_count)
         token.source = source
         if source.counted:
             self.created.total += 1.0
@@ -125,13 +133,16 @@ class Cases:
         kernel = self.kernel
         if kernel.observed and event and token.block is not None:
             kernel.note(event, token, token.block.name)
-        take_back_all(token)
+        if token.holdings is not None:
+            take_back_all(token)
         while token.memberships is not None:
             token.memberships.zone.exit(token, token.memberships, False)
         self.living -= 1
         kin = token.kin()
         if kin is None:
             self._finish(token, token.created, token.cost)
+            if self.spare.size < self.most_spare and token is kernel.moving:
+                self.spare.push(token)
         else:
             self._part_from_kin(token, kin)
         kernel.kinship.notify()

@@ -21,7 +21,7 @@ def find_tokens(kernel: Kernel, lines: list[Line], per_line: i64, at_work: i64) 
     found: list[Token] = []
     for line in lines:
         ticket = line.first
-        for _ in range(min(per_line, line.size)):
+        for _turn in range(min(per_line, line.size)):
             assert ticket is not None
             if ticket.token.ticket is ticket:
                 found.append(ticket.token)

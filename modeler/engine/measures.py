@@ -4,7 +4,7 @@ from typing import Final
 
 from mypy_extensions import i64
 
-ONE: Final = 1_000_000
+ONE: Final[i64] = 1_000_000
 """The amount 1."""
 MILLIONTHS: Final = 1e6
 DAY: Final = 86_400_000_000

@@ -151,12 +151,14 @@ class Simulation:
 
     def moment(self) -> Moment:
         """For finding tokens and asking why they wait."""
+        self.plan.keep_ended_tokens()
         return Moment(self.plan)
 
     def observe(self, observers: Iterable[Observer], moves_to: Iterable[Block] | None = None) -> None:
         """Replaces the observers. With `moves_to` they hear only of moves to those blocks, which costs far less."""
         kernel, plan = self.kernel, self.plan
         kernel.observers = list(observers)
+        plan.keep_ended_tokens()
         kernel.observed = bool(kernel.observers) and moves_to is None
         chosen = set(moves_to or ())
         for block in (*plan.blocks.values(), *plan.timed_flows.values()):

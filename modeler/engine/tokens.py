@@ -109,6 +109,19 @@ class Token(Activation):
         self.source: Source | None = None
         self.extra: Extra | None = None
         self.state: i32 = MOVING
+        self.is_victim = False
+        """Only while victims are being chosen."""
+
+    def renew(self, number: i64, case: i64, now: float) -> None:
+        """Makes a token that has ended, and that nothing names, as good as new."""
+        self.state = MOVING
+        self.moves = 0
+        self.id = number
+        self.case = case
+        self.created = self.arrived = self.since = now
+        self.priority = self.work = self.resource_wait = self.blocked = self.inactive = self.cost = 0.0
+        for slot in range(len(self.labels)):
+            self.labels[slot] = nan
 
     def fire(self) -> None:
         block = self.block

@@ -1,4 +1,4 @@
-"""The tokens whose leaving is put off, in the order of their turns."""
+"""A plain first-in, first-out queue of tokens."""
 
 from __future__ import annotations
 

@@ -48,6 +48,7 @@ class Activity(Station):
         self.products: Final[list[Product]] = scope.products()
         self.calendar: Final[Calendar | None] = scope.calendar()
         self.suspendable: bool = scope.value("suspendable")
+        self.interruptible: bool = self.suspendable and demand.may_be_interrupted()
         self.on_preempt: str = scope.value("on_preempt")
         self.waits_inactive: bool = scope.value("wait_as") == "inactive"
         self.setup: Setup | None = None
@@ -156,7 +157,7 @@ class Activity(Station):
             raise self.site.error("The work would never end: its schedule or the clock runs out first.", token.id)
         token.state = WORKING
         kernel.agenda.add(token, end, WORK)
-        if self.suspendable:
+        if self.interruptible:
             offer_for_interruption(token)
 
     def finish(self, token: Token) -> None:

@@ -164,8 +164,8 @@ class Rates(Arrivals):
         time, period, counts = self.kernel.now, self.period, self.counts
         rest = self.stream.next() / scale
         if rest > self.per_cycle:
-            cycles = rest // self.per_cycle
-            if float(time) + (cycles + 2.0) * float(period) * float(len(counts)) > LARGEST:
+            cycles = min(rest, 1e300) // self.per_cycle
+            if not float(time) + (cycles + 2.0) * float(period) * float(len(counts)) <= LARGEST:
                 return ENDLESS
             time += i64(cycles) * period * len(counts)
             rest %= self.per_cycle

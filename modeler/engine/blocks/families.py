@@ -45,7 +45,7 @@ class Split(Multiplier):
         kin.outrun = None
         token.route = None
         for index, flow in enumerate(flows):
-            for _ in range(counts[index]):
+            for _turn in range(counts[index]):
                 if token.route is None:
                     token.route = flow
                     continue

@@ -148,7 +148,7 @@ class FlowJoin(Join):
     def receive(self, activity: Activity, token: Token, flow: Flow, at_once: bool) -> None:
         bucket = self.bucket_for(self._key_of(token))
         if bucket.inlets is None:
-            bucket.inlets = [Line(self.rule) for _ in range(self.inlets)]
+            bucket.inlets = [Line(self.rule) for _turn in range(self.inlets)]
         ticket = self.issue(activity, token)
         ticket.sibling = sibling = ticket.twin()
         bucket.add(ticket)

@@ -131,6 +131,7 @@ class Compiler:
         name, declared = call.function, FUNCTIONS.get(call.function)
         if call == THIS_TOKEN:
             self.reads_token |= not self.per_item
+            self.plan.keep_ended_tokens()
             return names.ThisToken()
         if declared and declared.names:
             assert isinstance(call.arguments[0], Text)
@@ -204,6 +205,7 @@ class Compiler:
             if (find := self.watching) is not None:
                 return functions.Found(lambda: list(find(name)))
             plan.roster(name).wanted = True
+            plan.keep_ended_tokens()
             return plan.roster(name)
         return functions.LevelNow(level)
 

@@ -140,8 +140,14 @@ class Plan:
     def stream(self, place: tuple[object, ...], method: str) -> Stream:
         return Stream(self.kernel, repr((self.model.run.seed, self.replication, *place)), method)
 
+    def keep_ended_tokens(self) -> None:
+        """Rather than use them again, since something may name them."""
+        self.cases.most_spare = 0
+        self.cases.spare.clear()
+
     def let_go(self) -> None:
         """Of the tokens that rosters and variables name."""
+        self.keep_ended_tokens()
         for made in self._made.values():
             if isinstance(made, Roster):
                 made.tokens.clear()

@@ -103,5 +103,6 @@ def _custom_check(scope: Scope, constraints: list[Constraint]) -> CustomCheck | 
     if scope.value("custom_check") is None:
         return None
     usage = usage_of(parse(scope.value("custom_check")))
+    scope.plan.keep_ended_tokens()
     lists = {name: Slot() for name in CUSTOM_CHECK_NAMES if name in usage.names or name in usage.item_names}
     return CustomCheck(replace(scope, special=lists).formula("custom_check"), lists, constraints)

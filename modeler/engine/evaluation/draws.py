@@ -75,7 +75,7 @@ class Normal(Draw):
         least = self.third.number(token) if self.count == 3 else -math.inf
         if spread < 0.0:
             raise self.fault("sd is negative", mean, spread)
-        for _ in range(i64(MAX_REDRAWS)):
+        for _turn in range(i64(MAX_REDRAWS)):
             number = mean + spread * self.stream.next()
             if number >= least:
                 return number

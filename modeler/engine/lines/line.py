@@ -22,15 +22,21 @@ class Line:
         self.root: Ticket | None = None
 
     def add(self, ticket: Ticket) -> None:
-        before = self.last
-        root = self.root
-        if root is not None:
-            before = tree.predecessor(root, ticket)
-        elif before is not None and ticket.precedes(before):
-            before = self._walk_back(ticket, before)
-        after = self.first if before is None else before.next
+        last = self.last
         ticket.line = self
         self.size += 1
+        if last is None:
+            self.first = self.last = ticket
+        elif self.root is not None:
+            self._insert(ticket, tree.predecessor(self.root, ticket))
+        elif ticket.precedes(last):
+            self._insert(ticket, self._walk_back(ticket, last))
+        else:
+            last.next = self.last = ticket
+            ticket.previous = last
+
+    def _insert(self, ticket: Ticket, before: Ticket | None) -> None:
+        after = self.first if before is None else before.next
         if before is None:
             self.first = ticket
         else:
@@ -49,7 +55,7 @@ class Line:
         if first is None or ticket.precedes(first):
             return None
         before = last.previous
-        for _ in range(i64(_LONG_WALK)):
+        for _turn in range(i64(_LONG_WALK)):
             if before is None or not ticket.precedes(before):
                 return before
             before = before.previous

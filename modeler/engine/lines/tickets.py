@@ -127,9 +127,8 @@ class Tickets:
         return ticket
 
     def retire(self, ticket: Ticket) -> None:
-        """It is in no line, has no sibling, and nobody will read it again."""
+        """It is in no line, has no sibling, and nobody will read it again. It still names its token."""
         if self.count < _MOST_SPARE and ticket.keys is None:
-            ticket.token = NOBODY
             ticket.next = self.spare
             self.spare = ticket
             self.count += 1

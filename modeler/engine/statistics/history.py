@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Final, final
 
-from librt.vecs import append, vec
+from librt.vecs import extend, vec
 from mypy_extensions import i64
 
 if TYPE_CHECKING:
@@ -62,8 +62,7 @@ class History:
 
     def _with_latest(self, points: vec[float]) -> vec[float]:
         if self.count:
-            for number in (self.time, self.low, self.high, self.last, self.sum, self.count):
-                points = append(points, number)
+            points = extend(points, vec[float]([self.time, self.low, self.high, self.last, self.sum, self.count]))
         return points
 
     def _merge(self) -> None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from math import ceil, inf, ldexp, sqrt
+from struct import pack
 from typing import Final, final
 
 from librt.vecs import extend, vec
@@ -25,7 +26,7 @@ def _bits_of(numbers: vec[float]) -> vec[i64]:
 
 
 def _bin_of(number: float) -> i64:
-    return ((_bits_of(vec[float]([abs(number)]))[0] >> (_BIN_SHIFT - 1)) + 1) >> 1
+    return (int.from_bytes(pack(">d", abs(number))) + (1 << (_BIN_SHIFT - 1))) >> _BIN_SHIFT
 
 
 @final

@@ -5,7 +5,7 @@ from __future__ import annotations
 from math import inf
 from typing import TYPE_CHECKING, Final, final
 
-from librt.vecs import vec
+from librt.vecs import append, vec
 from mypy_extensions import i64
 
 from modeler.engine.lines.line import Line
@@ -20,6 +20,8 @@ if TYPE_CHECKING:
     from modeler.engine.kernel import Kernel
     from modeler.engine.supplies.demands import Market
     from modeler.engine.supplies.units import Memory, Unit
+
+_NONE: Final[i64] = 0
 
 
 @final
@@ -72,7 +74,7 @@ class Queue(Line):
         musts = [index for index in naming if len(crowd.wants[index].options) == 1]
         self.is_must = bool(musts)
         self.own: i64 = (musts or naming)[0]
-        self.also: Final = (musts or naming)[1:]
+        self.also: Final = vec[i64]((musts or naming)[1:])
         """A request may name the supply more than once."""
 
     def need_of(self, amounts: vec[i64]) -> i64:
@@ -85,7 +87,7 @@ class Queue(Line):
     def first_startable(self) -> Ticket | None:
         crowd = self.crowd
         if crowd.is_simple:
-            return self.find(None, max(self.supply.room, 0), ENDLESS)
+            return self.find(None, max(self.supply.room, _NONE), ENDLESS)
         if crowd.leader is not None:
             return self._if_startable(crowd.leader.first())
         ticket: Ticket | None = None
@@ -93,10 +95,10 @@ class Queue(Line):
         while ahead is not None:
             # Priorities fall along the line, so nobody further on can take more than this one.
             priority = -ahead.rank if crowd.preempts else -inf
-            room = max(self.supply.reach(priority, self.need_of(crowd.most)), 0)
+            room = max(self.supply.reach(priority, self.need_of(crowd.most)), _NONE)
             other_room = ENDLESS
             if self.other >= 0:
-                other_room = max(crowd.wants[self.other].options[0].reach(priority, crowd.most[self.other]), 0)
+                other_room = max(crowd.wants[self.other].options[0].reach(priority, crowd.most[self.other]), _NONE)
             ticket = self.find(ticket, room, other_room)
             if ticket is None or self._if_startable(ticket) is not None:
                 return ticket
@@ -124,17 +126,19 @@ class Crowd:
     def __init__(self, kernel: Kernel, market: Market, wants: list[Want], preempts: bool) -> None:
         self.kernel: Final = kernel
         self.market: Final = market
-        self.wants: Final = wants
+        self.wants: Final = vec[Want](wants)
         self.preempts = preempts
         self.has_materials = any(not isinstance(want.options[0], Pool) for want in wants)
         self.least: Final = vec[i64]([ENDLESS] * len(wants))
         self.most: Final = vec[i64]([0] * len(wants))
         """Of each want, over all that ever waited."""
-        self.queues: Final[list[Queue]] = []
+        self.queues: vec[Queue] = vec[Queue]()
         self.leader: Supply | None = None
         """A supply that it must have and that enforces its order, so that only the first there can start."""
         self.is_simple = False
         """Whether a ticket's need fits is all there is to test."""
+        self.needs_victims = False
+        """For the request that was tested last."""
         self.has_shifts = False
         """It is, or has been, off shift."""
         self.off_shift = False
@@ -147,7 +151,7 @@ class Crowd:
         for supply in dict.fromkeys([supply for want in wants for supply in want.options]):
             others = [other for other in musts if wants[other].options[0] is not supply]
             queue = Queue(self, supply, others[0] if others else -1)
-            self.queues.append(queue)
+            self.queues = append(self.queues, queue)
             supply.queues.append(queue)
             supply.eager |= self.preempts or len(wants) > 1
             if supply.enforces_order and queue.is_must:
@@ -179,10 +183,9 @@ class Crowd:
     def can_start(self, token: Token, claim: Claim) -> bool:
         """A way that preempts nobody is preferred."""
         if self.is_simple:
-            return claim.amounts[0] <= max(self.wants[0].chosen.room, 0)
-        return self.fits(token, claim.amounts, -inf, 0) or (
-            self.preempts and self.fits(token, claim.amounts, token.priority, 0)
-        )
+            return claim.amounts[0] <= max(self.wants[0].chosen.room, _NONE)
+        self.needs_victims = not self.fits(token, claim.amounts, -inf, 0)
+        return not self.needs_victims or (self.preempts and self.fits(token, claim.amounts, token.priority, 0))
 
     def is_contested(self) -> bool:
         """Whether others wait for its supplies and have yet to be tested."""
@@ -204,11 +207,11 @@ class Crowd:
         self._grant(token, claim, requested)
 
     def _grant(self, token: Token, claim: Claim, requested: i64) -> None:
-        if self.preempts:
+        if self.needs_victims:
             preempt_for(token, self.wants, claim.amounts)
-        amounts = claim.amounts
-        for index, want in enumerate(self.wants):
-            want.chosen.give(token, want, amounts[index], requested)
+        for index in range(len(self.wants)):
+            want = self.wants[index]
+            want.chosen.give(token, want, claim.amounts[index], requested)
 
     def enqueue(self, token: Token, claim: Claim, untested: bool) -> None:
         now, amounts, extra = self.kernel.clock, claim.amounts, token.extra

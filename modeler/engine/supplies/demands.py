@@ -65,6 +65,9 @@ class Need:
     def want_for(self, token: Token) -> Want:
         raise NotImplementedError
 
+    def may_be_interrupted(self) -> bool:
+        return False
+
 
 @final
 class MaterialNeed(Need):
@@ -98,6 +101,9 @@ class ResourceNeed(Need):
             raise self.amount.error(f'The token has used no unit as "{self.same.name.name}".', token)
         return Want(options, None, banned, self.memory)
 
+    def may_be_interrupted(self) -> bool:
+        return self.varies or any(pool.interruptible is not None for pool in self.choice.pools)
+
 
 @final
 class Demand:
@@ -110,6 +116,9 @@ class Demand:
         self.polite: Claim | None = None
         self.preempting: Claim | None = None
         """The latest claims, of which the next can use whatever doesn't vary."""
+
+    def may_be_interrupted(self) -> bool:
+        return any(need.may_be_interrupted() for need in self.needs)
 
     def reads_token(self) -> bool:
         return not (self.same_wants and self.same_amounts and self.preempt.fixed)
@@ -144,7 +153,7 @@ class Demand:
         if claim is None:
             token.claim = claim = self.claim_for(token)
         crowd = claim.crowd
-        if (at_once or not crowd.queues) and crowd.can_start(token, claim):
+        if (at_once or not len(crowd.queues)) and crowd.can_start(token, claim):
             crowd.grant_at_once(token, claim)
             return True
         crowd.enqueue(token, claim, not at_once)

@@ -126,7 +126,7 @@ class Buyer(Waiter):
     def test(self) -> None:
         material = self.material
         point = -ENDLESS if self.reorder_at is None else self.reorder_at.signed_amount(NOBODY)
-        for _ in range(i64(MAX_INSTANT_FIRINGS)):
+        for _turn in range(i64(MAX_INSTANT_FIRINGS)):
             position = material.position()
             amount = min(self._order_size(position), material.storage.room) if position <= point else 0
             if amount <= 0:

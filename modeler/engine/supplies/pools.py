@@ -23,15 +23,15 @@ if TYPE_CHECKING:
 
 
 @final
-@mypyc_attr(acyclic=True, free_list_len=1)
+@mypyc_attr(acyclic=True)
 class Holding:
-    def __init__(self, pool: Pool, amount: i64, since: float, requested: i64, following: Holding | None) -> None:
+    def __init__(self, pool: Pool) -> None:
         self.pool: Final = pool
-        self.amount = amount
-        self.since = since
-        self.requested = requested
+        self.amount: i64 = 0
+        self.since: float = 0.0
+        self.requested: i64 = 0
         """The serial number of its request."""
-        self.next = following
+        self.next: Holding | None = None
         self.kept = False
         """It was acquired, and so lasts until it is released."""
         self.ticket: Ticket | None = None
@@ -58,8 +58,12 @@ class Pool(Supply):
         """For one unit."""
         self.capacity: i64 = 0
         self.busy: i64 = 0
+        self.spare: Holding | None = None
+        """A chain of holdings to use again."""
         self.interruptible: Line | None = None
         """Work in the order in which it is interrupted: lowest priority, then latest started. Kept only if needed."""
+        self.candidate: Ticket | None = None
+        """How far along those the choosing of victims has come."""
         self.units: Units | None = None
         """Kept only if it matters which unit is which."""
         self.staffed: Final[Signal] = scope.plan.staffed(resource)
@@ -99,7 +103,14 @@ class Pool(Supply):
 
     def give(self, token: Token, want: Want, amount: i64, requested: i64) -> None:
         kernel = self.kernel
-        token.holdings = holding = Holding(self, amount, kernel.clock, requested, token.holdings)
+        holding = self.spare
+        if holding is None:
+            holding = Holding(self)
+        else:
+            self.spare = holding.next
+        holding.amount, holding.since, holding.requested, holding.kept = amount, kernel.clock, requested, False
+        holding.next = token.holdings
+        token.holdings = holding
         self.room -= amount
         self.busy += amount
         self.usage.enter(kernel.clock, float(amount))
@@ -122,6 +133,8 @@ class Pool(Supply):
         self.usage.leave(now, now - holding.since, float(holding.amount))
         self.kernel.note("release", token, self.name)
         self._free(token, holding, holding.amount)
+        holding.next = self.spare
+        self.spare = holding
 
     def take_back_some(self, token: Token, holding: Holding, amount: i64) -> None:
         if amount == holding.amount:
@@ -161,6 +174,8 @@ class Pool(Supply):
         self.grew()
 
     def close(self) -> None:
+        while self.spare is not None:
+            self.spare = self.spare.next
         if self.interruptible is not None:
             self.interruptible.clear()
         if self.units is not None:
@@ -176,7 +191,6 @@ def _unchain(token: Token, holding: Holding) -> None:
             before = before.next
         assert before is not None
         before.next = holding.next
-    holding.next = None
 
 
 def take_back_all(token: Token) -> None:
@@ -185,10 +199,8 @@ def take_back_all(token: Token) -> None:
 
 
 def take_back_from_work(token: Token) -> None:
-    holding = token.holdings
-    while holding is not None and not holding.kept:
-        holding.pool.take_back(token, holding)
-        holding = token.holdings
+    while token.holdings is not None and not token.holdings.kept:
+        token.holdings.pool.take_back(token, token.holdings)
 
 
 def offer_for_interruption(token: Token) -> None:

@@ -180,7 +180,7 @@ class Units:
         return first
 
     def put_back(self, held: list[Unit], amount: i64) -> None:
-        for _ in range(self._count(amount)):
+        for _turn in range(self._count(amount)):
             unit = held.pop()
             unit.holder = None
             unit.follow_use()

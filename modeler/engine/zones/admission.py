@@ -29,7 +29,7 @@ def entrants_of(token: Token) -> list[Token]:
 
 def count_entrants(token: Token) -> i64:
     entrants = None if token.extra is None else token.extra.entrants
-    return 1 if entrants is None else len(entrants)
+    return i64(1) if entrants is None else i64(len(entrants))
 
 
 @final
@@ -46,8 +46,8 @@ class Admission:
         self.enforces_order = enforces_order
         self.inside: i64 = 0
         self.max_content: Final = max_content
-        self.constraints: Final = constraints
-        self.live: Final = [constraint for constraint in constraints if constraint.formula.live]
+        self.constraints: Final = vec[Constraint](constraints)
+        self.live: Final = vec[Constraint]([each for each in constraints if each.formula.live])
         self.custom: Final = custom
         self.line: Final = Line(rule)
         self.roused: list[Limit] = []
@@ -58,16 +58,17 @@ class Admission:
         self.gauge: Final = gauges[0] if gauges else None
         self.other_gauge: Final = gauges[1] if len(gauges) > 1 else None
         """If there is none, a ticket's other need is the number of tokens that enter."""
+        self.gauges_tell_all = custom is None and len(constraints) == len(gauges) <= 1
 
     def places(self) -> i64:
         if self.max_content is None:
             return ENDLESS
-        return max(self.max_content.most(NOBODY) - self.inside, 0)
+        return max(self.max_content.most(NOBODY) - self.inside, i64(0))
 
     def refusal(self, marks: vec[i64]) -> Limit | None:
         for constraint in self.constraints:
-            limit = constraint.decisive(marks)
-            if limit is not None and not limit.allows(marks):
+            limit = constraint.refusal(marks)
+            if limit is not None:
                 return limit
         return None
 
@@ -92,7 +93,7 @@ class Admission:
 
     def add(self, ticket: Ticket) -> None:
         marks = ticket.marks
-        ticket.need = 0 if self.gauge is None else self.gauge.required(marks)
+        ticket.need = i64(0) if self.gauge is None else self.gauge.required(marks)
         gauge = self.other_gauge
         ticket.other_need = count_entrants(ticket.token) if gauge is None else gauge.required(marks)
         self.line.add(ticket)
@@ -107,7 +108,9 @@ class Admission:
         if not places:
             return None
         line.refresh()
-        room = 0 if self.gauge is None else self.gauge.room()
+        room = i64(0) if self.gauge is None else self.gauge.room()
+        if self.gauges_tell_all:
+            return line.find(None, room, places)
         best = self._first_in(line, room, places if self.other_gauge is None else self.other_gauge.room())
         return self._best_of_parked(best, room) if self.roused else best
 
@@ -143,7 +146,7 @@ class Admission:
         if limit.parked is None:
             limit.parked = Line(self.rule)
         ticket.need = limit.required(ticket.marks)
-        ticket.other_need = 0 if self.gauge is None else self.gauge.required(ticket.marks)
+        ticket.other_need = i64(0) if self.gauge is None else self.gauge.required(ticket.marks)
         limit.parked.add(ticket)
 
     def lines(self) -> list[Line]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Final, final
 
-from librt.vecs import vec
+from librt.vecs import append, vec
 from mypy_extensions import i64
 
 from modeler.engine.measures import ENDLESS, ONE, capped_sum
@@ -27,11 +27,11 @@ class Constraint:
         self.stride = stride
         self.most: i64 = 0
         """As last evaluated."""
-        self.limits: Final[list[Limit]] = []
+        self.limits: vec[Limit] = vec[Limit]()
         """By the number of the part."""
 
     def apply_to(self, part: Part) -> None:
-        self.limits.append(Limit(self, part))
+        self.limits = append(self.limits, Limit(self, part))
         part.limits.append(self.limits[-1])
 
     def evaluate(self) -> bool:
@@ -40,20 +40,22 @@ class Constraint:
         self.most = self.formula.limit(NOBODY)
         return self.most > before
 
-    def decisive(self, marks: vec[i64]) -> Limit | None:
-        """The first limit that these tokens would break, else the first that they come under."""
-        first: Limit | None = None
+    def refusal(self, marks: vec[i64]) -> Limit | None:
+        """The first limit that these tokens would break."""
         latest: i64 = -1
         at = self.subset.offset
         while at < len(marks):
             if marks[at] >= 0 and marks[at] != latest:
                 latest = marks[at]
-                limit = self.limits[latest]
-                if not limit.allows(marks):
-                    return limit
-                first = limit if first is None else first
+                if not self.limits[latest].allows(marks):
+                    return self.limits[latest]
             at += self.stride
-        return first
+        return None
+
+    def decisive(self, marks: vec[i64]) -> Limit | None:
+        """The refusal, else the first limit that they come under."""
+        indexes = [marks[at] for at in range(self.subset.offset, len(marks), self.stride) if marks[at] >= 0]
+        return self.refusal(marks) or (self.limits[indexes[0]] if indexes else None)
 
 
 @final

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Final, final
 
-from librt.vecs import vec
+from librt.vecs import append, vec
 from mypy_extensions import i64
 
 from modeler.engine.evaluation.values import spell
@@ -86,9 +86,9 @@ class Part:
         self.size: i64 = 0
         self.members: Final[Passage] = Passage(ledger, 1.0, None if whole is None else whole.members)
         self.requests: Final[Passage] = Passage(ledger, 1.0, None if whole is None else whole.requests)
-        self.totals: Final[list[Total]] = [
-            Total(ledger, value, None if whole is None else whole.totals[at]) for at, value in enumerate(values)
-        ]
+        self.totals: Final[vec[Total]] = vec[Total](
+            [Total(ledger, value, None if whole is None else whole.totals[at]) for at, value in enumerate(values)]
+        )
         self.limits: Final[list[Limit]] = []
         """One for each constraint on the subset."""
 
@@ -120,7 +120,7 @@ class Subset:
         self.evaluates_on_exit: bool = scope.value("evaluate_on_exit")
         self.calculations: Final[list[str]] = [part.value("name") for part in scope.items("calculations")]
         self.values: Final[list[Formula]] = [part.formula("value") for part in scope.items("calculations")]
-        self.parts: Final = [Part(self.ledger, self.name, 0, self.values, None)]
+        self.parts: vec[Part] = vec[Part]([Part(self.ledger, self.name, 0, self.values, None)])
         self.indexes: Final[dict[object, int]] = {}
         self.constraints: Final[list[Constraint]] = []
 
@@ -129,7 +129,7 @@ class Subset:
         if self.criteria is not None and not self.criteria.holds(token):
             marks[at] = -1
             return
-        marks[at] = 0 if self.partition_by is None else self._partition_of(token, self.partition_by)
+        marks[at] = i64(0) if self.partition_by is None else self._partition_of(token, self.partition_by)
         for value in self.values:
             at += 1
             marks[at] = value.signed_amount(token)
@@ -143,7 +143,7 @@ class Subset:
             if index > MAX_PARTITIONS:
                 raise formula.error(f"It makes more than {MAX_PARTITIONS:,} partitions, which is the limit.", token)
             if index == len(self.parts):
-                self.parts.append(Part(self.ledger, spell(key), index, self.values, self.parts[0]))
+                self.parts = append(self.parts, Part(self.ledger, spell(key), index, self.values, self.parts[0]))
                 for constraint in self.constraints:
                     constraint.apply_to(self.parts[index])
         return index

@@ -50,7 +50,7 @@ class Zone(Waiter):
         self.requests: Final[Passage] = scope.plan.requests(self.name)
         self.roster: Final[Roster] = scope.roster()
         self.max_stay: Final[Formula | None] = scope.optional("max_stay")
-        self.subsets: Final = subsets
+        self.subsets: Final = vec[Subset](subsets)
         self.stride = stride
         self.admission: Final = admission
         self.waiting: i64 = 0
@@ -148,7 +148,7 @@ class Zone(Waiter):
                         total.answer(now, marks[at])
 
     def _refuse_member(self, token: Token, door: EnterZone) -> None:
-        if self.membership_of(token) is not None:
+        if token.memberships is not None and self.membership_of(token) is not None:
             raise door.site.error(f'The token is already a member of zone "{self.name}".', token.id)
 
     def _admit(self, token: Token, marks: vec[i64], door: EnterZone) -> None:
@@ -221,8 +221,9 @@ class Zone(Waiter):
     def _ease(self, part: Part) -> None:
         if self.waiting:
             self.wake()
-            for limit in part.limits:
-                self.admission.rouse(limit)
+            if not self.admission.gauges_tell_all:
+                for limit in part.limits:
+                    self.admission.rouse(limit)
 
 
 def _entrant(token: Token, index: i64) -> Token:
