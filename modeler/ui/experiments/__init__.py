@@ -32,7 +32,7 @@ class Experiments(QWidget):
         for index, (text, icon, shortcut) in enumerate(_STUDIES):
             window.add_action("Experiment", text, partial(self._open, index), icon=icon, shortcut=shortcut, group=10)
         self.start_action = window.add_action(
-            "Experiment", "&Run this experiment", self._start, icon="run", shortcut="Ctrl+F5", group=20
+            "Experiment", "&Run this experiment", self._start, icon="run", shortcut="Ctrl+Return", group=20
         )
         self.stop_action = window.add_action("Experiment", "&Stop", self._stop, icon="stop", group=20)
         self.export_action = window.add_action("Experiment", "&Export findings…", self._export, icon="export", group=30)
