@@ -7,7 +7,7 @@ from typing import Any
 
 import msgspec
 
-from modeler.diagram.geometry import Box
+from modeler.diagram.geometry import Box, union
 from modeler.diagram.shapes import Form, form_of, size_of
 from modeler.exchange.bpmn.canvas import Canvas
 from modeler.exchange.bpmn.document import Xml, child, describe_xml, reference, text_of
@@ -38,6 +38,16 @@ class Picture:
 
     def box_of(self, element: Xml) -> Box | None:
         return self.plane.boxes.get(reference(element.get("id")) or "?")
+
+    def frame_of(self, item: Band | Sticker) -> Box | None:
+        """A lane that misses its own steps has its sides swapped, as some tools write them, or is drawn anew."""
+        box, boxes = self.box_of(item.xml), self.plane.boxes
+        members = [boxes[member] for member in item.members if member in boxes] if isinstance(item, Band) else []
+        if not box or not members:
+            return box
+        turned = Box(box.left, box.top, box.left + box.height, box.top + box.width)
+        fitting = (frame for frame in (box, turned) if sum(frame.holds(m.centre) for m in members) > 0.7 * len(members))
+        return next(fitting, union(members).grown(50, 20))
 
 
 class Assembly:
@@ -70,7 +80,7 @@ class Assembly:
             self.blocks.append(msgspec.structs.replace(block, **changes))
             self.flows += (self._flow(link, blocks, canvas) for link in step.outs)
         for sticker in picture.stickers:
-            place = _placed(canvas, sticker) if len(sticker.text) < 40 else {"position": _centre(canvas, sticker)}
+            place = _note_place(canvas, sticker)
             self.notes.append(Note(name=self._names.take("Note"), text=sticker.text, page=picture.process, **place))
 
     def _block(self, step: Step, process: str | None) -> Any:
@@ -104,20 +114,19 @@ class Assembly:
     def _lane(self, band: Band, picture: Picture, canvas: Canvas) -> str:
         name = self._names.take(band.name)
         description = f'In the pool "{band.pool}".' if band.pool and band.pool != band.name else ""
-        self.lanes.append(Lane(name=name, description=description, page=picture.process, **_placed(canvas, band)))
+        frame = canvas.frame(band) if (band, 0) in canvas else None
+        position, size = (frame.centre, (frame.width, frame.height)) if frame else (None, None)
+        self.lanes.append(Lane(name=name, description=description, page=picture.process, position=position, size=size))
         return name
 
 
-def _centre(canvas: Canvas, key: Band | Sticker) -> Any:
-    return canvas.frame(key).centre if (key, 0) in canvas else None
-
-
-def _placed(canvas: Canvas, key: Band | Sticker) -> dict[str, Any]:
-    if (key, 0) not in canvas:
+def _note_place(canvas: Canvas, sticker: Sticker) -> dict[str, Any]:
+    """A note is not see-through, so one that frames steps moves to its top corner. A long one sizes itself."""
+    if (sticker, 0) not in canvas:
         return {}
-    frame = canvas.frame(key)
-    least = (120, 54) if isinstance(key, Sticker) else (0, 0)
-    return {"position": frame.centre, "size": (max(frame.width, least[0]), max(frame.height, least[1]))}
+    frame, size = canvas.frame(sticker), (150, 54) if len(sticker.text) < 40 else None
+    is_frame = size and frame.width > 2 * size[0] and frame.height > 2 * size[1]
+    return {"position": (frame.left + 75, frame.top - 10) if is_frame else frame.centre, "size": size}
 
 
 def _drawn(picture: Picture, blocks: dict[Step, Any]) -> Canvas | None:
@@ -143,7 +152,7 @@ def _drawn(picture: Picture, blocks: dict[Step, Any]) -> Canvas | None:
             canvas.add(step.helps, edge.centre)
     framed: list[Band | Sticker] = [*picture.bands, *picture.stickers]
     for item in framed:
-        if frame := picture.box_of(item.xml):
+        if frame := picture.frame_of(item):
             canvas.add_frame(item, frame)
     if not canvas.scale():
         return None
