@@ -8,7 +8,7 @@ from modeler.engine.errors import RunError
 from modeler.engine.kernel import Observer
 from modeler.engine.kin import outermost_carrier
 from modeler.engine.measures import ENDLESS
-from modeler.engine.reporting.tokens import times_of
+from modeler.engine.reporting.tokens import labels_of, times_of
 from modeler.engine.simulation import Simulation, Status
 from modeler.engine.tokens import Token
 from modeler.model.snapshot import Snapshot
@@ -103,7 +103,7 @@ class Biography(Observer):
     def stretches(self, time: float, doing: str | None = None) -> list[Stretch]:
         """Up to `time`, at which it is `doing` one of the parts."""
         found = list(self._stretches)
-        if self._token and not self.ending:
+        if self._token and not self.ending and not self._simulation.error:
             found += self._latest()
             if doing and time > (now := self._simulation.time):
                 found.append(Stretch(now, time, doing, self._block))
@@ -113,6 +113,10 @@ class Biography(Observer):
                 stretch = stretch._replace(start=joined.pop().start)
             joined.append(stretch)
         return joined
+
+    def labels(self) -> dict[str, str]:
+        """As they last were. They outlive the token, and an error that leaves it in no queue."""
+        return labels_of(self._plan, self._token) if self._token else {}
 
     def close(self) -> None:
         self._token = None

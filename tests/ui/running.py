@@ -1,5 +1,6 @@
 """Runs a model in the window as a person would."""
 
+import re
 import time
 
 from PySide6.QtCore import QEventLoop, QTimer
@@ -9,7 +10,7 @@ from PySide6.QtWidgets import QApplication, QMenu
 from modeler.model.reading import from_data
 from modeler.ui.canvas import Canvas
 from modeler.ui.run import Runner
-from modeler.ui.run.notices import Banner
+from modeler.ui.run.banner import Banner
 from modeler.ui.run.overlay import Overlay
 from tests.ui.driving import LEFT, PLAIN, click, press, type_text
 from tests.ui.filling import dialog
@@ -71,6 +72,13 @@ def click_token(window, number):
     window.part(Canvas).repaint()
     click(window, window.part(Overlay).stage.places[number])
     settle(window)
+
+
+def follow_link(window, prose, kind, place=0):
+    """Of those that lead to a "token", an "element" or a "time"."""
+    prose.linkActivated.emit(re.findall(f'href="({kind}:.*?)"', prose.text())[place])
+    spin(0)
+    return settle(window)
 
 
 def click_row(table, row):

@@ -18,6 +18,8 @@ from modeler.ui.messages import plain_tip
 from modeler.ui.panels.saving import Cell, add_exports, show_menu
 from modeler.ui.theme import styled
 
+MISSING = "not in this run so far"
+
 
 class Subject(NamedTuple):
     paths: tuple[FigurePath, ...]
@@ -109,5 +111,5 @@ class Tile(Card):
 
 def _caption(model: Model, path: FigurePath, value: object) -> str:
     if value is None:
-        return "not in this run so far"
+        return MISSING
     return ", ".join(filter(None, ("mean" * isinstance(value, dict), figure_unit(model, path).strip("%"))))

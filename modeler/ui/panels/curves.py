@@ -15,7 +15,7 @@ from modeler.diagram.colours import series_role
 from modeler.engine.statistics.tallies import Tally
 from modeler.model.figures import figure_title, figure_unit, rounded, spell_figure
 from modeler.ui.panels.bars import swatch
-from modeler.ui.panels.cards import Card, Subject, names_of
+from modeler.ui.panels.cards import MISSING, Card, Subject, names_of
 from modeler.ui.panels.plots import Plot, pen
 from modeler.ui.panels.saving import Cell
 from modeler.ui.panels.scales import round_up, time_reach
@@ -50,7 +50,8 @@ class _Curve:
         self._dots.setVisible(has_dots)
         if is_stepped:
             times, values = times.repeat(2)[1:], values.repeat(2)[:-1]
-        fill = {"fillLevel": 0, "brush": theme.colour(self.ink, 0.1)} if is_few and is_stepped else {"fillLevel": None}
+        is_filled = is_few and is_stepped and self.ink == series_role(0)
+        fill = {"fillLevel": 0, "brush": theme.colour(self.ink, 0.1)} if is_filled else {"fillLevel": None}
         line = pen(self.ink, 0.3 if has_dots else 1)
         self._line.setData(times, values, pen=line, antialias=is_few and not is_stepped, **fill)
 
@@ -106,6 +107,8 @@ class TimeChart(Card):
             self._warm_up.setRegion((0, model.run.warmup))
             self._warm_up.setBrush(theme.colour("muted", 0.1))
         self._point(self._pointed)
+        if readings.leaf(paths[0]) is None and readings.leaf(paths[0][:-1]) is None:
+            self.legend.setText(MISSING)
 
     def _snapped(self, time: float) -> float:
         """To the moment of the nearest observation, if the chart shows those."""
@@ -123,7 +126,7 @@ class TimeChart(Card):
             index = None if time is None or time > self._now else curve.index_at(time)
             value = "" if index is None else f" <b>{spell_figure(path, curve.series.values[index])}</b>"
             entries.append(swatch(curve.ink, name) + value)
-        units = self._unit.strip("%") and f"in {self._unit}" if time is None else f"at {spell_time(time)}"
+        units = self._unit.strip("%") and f"({self._unit})" if time is None else f"at {spell_time(time)}"
         self.legend.setText(" &nbsp;".join([*entries, units]))
 
     def lines(self) -> Iterator[Sequence[Cell]]:

@@ -1,5 +1,6 @@
 """The token inspector: why it waits, what it has, and where its time has gone."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from html import escape
 
@@ -12,20 +13,22 @@ from modeler.debugger.inspection import part_in_hand
 from modeler.debugger.session import Session
 from modeler.engine.reporting.reasons import why_waiting
 from modeler.engine.reporting.tokens import TokenReport, report_token
-from modeler.engine.reporting.waits import Wait, listed, ordinal
+from modeler.engine.reporting.waits import Wait, listed
 from modeler.engine.tokens import WORKING, Token
 from modeler.model.figures import rounded
 from modeler.model.model import Model
 from modeler.ui.forms.controls import column, label, scrolling
 from modeler.ui.panels.bars import CASE_PARTS, Bar, Piece
 from modeler.ui.panels.live import LivePanel
-from modeler.ui.panels.prose import Prose, linked, token_link
+from modeler.ui.panels.prose import Prose, linked, time_link, token_link
 from modeler.ui.panels.token_dock import ADVICE
 from modeler.ui.run import Runner
 from modeler.ui.theme import styled, theme
 from modeler.ui.window import Window
 
 _MOST_LINKS, _MOST_STRETCHES, _MANY_TOKENS = 8, 30, 20_000
+_OPENINGS = ("it ", "its ", "the ", "needs ", "nothing ", "suspended ")
+"""Any other first word is a name of the user's, and stays as it is."""
 
 
 class Panel(LivePanel):
@@ -56,30 +59,31 @@ class Panel(LivePanel):
         self.title.setText(f"Token {number}" if number else "No token is selected")
         self.why.setText(f"<b>Why is it waiting?</b><br>{explain(model, wait)}" if wait else "")
         self.why.setVisible(wait is not None)
-        self.facts.setVisible(token is not None)
         biography = session.biography
+        is_read = biography is not None and not biography.is_behind(playback.kernel.steps)
         if token:
             report = report_token(playback.plan, token)
             self.title.setText(f"Token {number} of case {report.case}")
             self.state.setText(_state(session, token, report))
             self.facts.setText(_table(_facts(model, report)))
-        elif number and number > playback.plan.cases.tokens_made:
-            self.state.setText("It has not been made yet.")
         else:
-            self.state.setText(escape(f"It {(biography and biography.ending) or 'has ended'}." if number else ADVICE))
-        is_read = biography is not None and not biography.is_behind(playback.kernel.steps)
+            self.state.setText(escape(_absence(session, number) if number else ADVICE))
+            self.facts.setText(_table(_labels(biography.labels() if biography and is_read else {})))
         doing = part_in_hand(playback, token) if token and is_read and is_affordable else None
         self._show_history(model, biography.stretches(playback.time, doing) if biography else [])
+        is_awaited = token is not None and not is_read and (self.runner.is_flat_out or not self.runner.is_running)
+        self._past.setText("History, still being read…" if is_awaited else "History")
+        self._past.setVisible(is_awaited or bool(self.bar.pieces))
 
     def _show_history(self, model: Model, stretches: Sequence[Stretch]) -> None:
-        for widget in (self._past, self.bar, self.history):
+        for widget in (self.bar, self.history):
             widget.setVisible(bool(stretches))
         pieces, rows = [], []
         for start, end, part, block in stretches:
             words, ink = CASE_PARTS[part]
             pieces.append(Piece(end - start, ink, block, f"{block}: {words}, {spell_time(start)} to {spell_time(end)}"))
             dot = f'<span style="color: {theme.colours[ink]}">●</span>'
-            rows.append((spell_time(start), f"{dot} {linked(model, block, [block])}: {rounded(end - start)} {words}"))
+            rows.append((time_link(start), f"{dot} {linked(model, block, [block])}: {rounded(end - start)} {words}"))
         self._span = (stretches[0].start, stretches[-1].end) if stretches else (0, 0)
         self.bar.show_pieces(pieces)
         self.history.setText(_table(rows[-_MOST_STRETCHES:]))
@@ -87,39 +91,44 @@ class Panel(LivePanel):
 
 def explain(model: Model, wait: Wait) -> str:
     """As the wait puts it, with links."""
-    cause = (
-        wait.cause
-        if wait.cause.split()[0] not in ("it", "its", "the", "needs", "nothing", "suspended")
-        else wait.cause[0].upper() + wait.cause[1:]
+    is_named = wait.cause.startswith(wait.elements) or not wait.cause.startswith(_OPENINGS)
+    cause = wait.cause if is_named else wait.cause[0].upper() + wait.cause[1:]
+    holders = re.sub(
+        r"(?<![\d,])\d+(?=, | and |;|$)", lambda number: token_link(int(number[0])), str(wait)[len(cause) :]
     )
-    parts = [linked(model, cause, wait.elements)]
-    if wait.holders:
-        numbers = sorted(holder.id for holder in wait.holders[:_MOST_LINKS] if holder.id)
-        named = f"token{'s' * (len(numbers) > 1)} {_links(numbers, len(wait.holders))}"
-        parts.append(f"{wait.holders_are} {named if numbers else 'a repair or changeover'}")
-    if wait.place > 1:
-        parts.append(f"{ordinal(wait.place)} in the queue")
-    return "; ".join(parts) + "."
+    return f"{linked(model, cause, wait.elements)}{holders}."
 
 
-def _links(numbers: Sequence[int], count: int | None = None) -> str:
-    shown = [token_link(number) for number in numbers[:_MOST_LINKS]]
-    more = (count or len(numbers)) - len(shown)
-    return listed(shown + [f"{more:,} more"] * (more > 0))
+def _links(numbers: Sequence[int]) -> str:
+    more = len(numbers) - _MOST_LINKS
+    return listed([*map(token_link, numbers[:_MOST_LINKS]), *[f"{more:,} more"] * (more > 0)])
 
 
 def _state(session: Session, token: Token, report: TokenReport) -> str:
     place = linked(session.snapshot.model, report.block, [report.block])
     text = f"{report.state.capitalize()} at {place}"
     if token.state == WORKING:
-        return f"{text}, until {spell_time(session.now.kernel.in_units(float(token.time)))}."
-    return f"{text}, since {spell_time(report.arrived)}." if token.state < WORKING else f"{text}."
+        return f"{text}, until {time_link(session.now.kernel.in_units(float(token.time)))}."
+    return f"{text}, since {time_link(report.arrived)}." if token.state < WORKING else f"{text}."
+
+
+def _absence(session: Session, number: int) -> str:
+    """Why the run has no such token now."""
+    error, biography = session.now.simulation.error, session.biography
+    if error and error.token == number:
+        return f"It has met an error: {error.cause}"
+    if number > session.now.plan.cases.tokens_made:
+        return "It has not been made yet."
+    return f"It {(biography and biography.ending) or 'has ended'}."
+
+
+def _labels(labels: dict[str, str]) -> list[tuple[str, str]]:
+    return [(escape(name), escape(value[:300])) for name, value in labels.items()]
 
 
 def _facts(model: Model, report: TokenReport) -> Iterator[tuple[str, str]]:
     yield "Created", f"at {spell_time(report.created)} {model.time_unit}"
-    for name, value in report.labels.items():
-        yield escape(name), escape(value[:300])
+    yield from _labels(report.labels)
     for pool, units in report.holdings:
         yield "Holds", f"{rounded(units)} × {linked(model, pool, (each.name for each in model.resources))}"
     for zone, subsets in report.zones.items():

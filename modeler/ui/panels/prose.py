@@ -1,4 +1,4 @@
-"""Text in which the names of elements and tokens are links."""
+"""Text in which elements, tokens and times are links."""
 
 import re
 from collections.abc import Iterable
@@ -7,12 +7,21 @@ from html import escape
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLabel
 
+from modeler.debugger.clock import spell_time
 from modeler.model.model import Model
 from modeler.ui.run import Runner
 
 
-def token_link(number: int, text: str = "") -> str:
-    return f'<a href="token:{number}" style="text-decoration: none">{escape(text or str(number))}</a>'
+def _link(target: str, text: str) -> str:
+    return f'<a href="{target}" style="text-decoration: none">{escape(text)}</a>'
+
+
+def token_link(number: int) -> str:
+    return _link(f"token:{number}", str(number))
+
+
+def time_link(time: float) -> str:
+    return _link(f"time:{time!r}", spell_time(time))
 
 
 def linked(model: Model, text: str, names: Iterable[str]) -> str:
@@ -20,9 +29,7 @@ def linked(model: Model, text: str, names: Iterable[str]) -> str:
     known = sorted({name for name in names if name in model.by_name}, key=len, reverse=True)
     pieces = re.split(rf"(?<!\w)({'|'.join(map(re.escape, known))})(?!\w)", text) if known else [text]
     return "".join(
-        f'<a href="element:{model.by_name[piece].id.encode().hex()}" style="text-decoration: none">{escape(piece)}</a>'
-        if place % 2
-        else escape(piece)
+        _link(f"element:{model.by_name[piece].id.encode().hex()}", piece) if place % 2 else escape(piece)
         for place, piece in enumerate(pieces)
     )
 
@@ -45,5 +52,7 @@ class Prose(QLabel):
         kind, _, target = link.partition(":")
         if kind == "token":
             self._runner.select_token(int(target))
+        elif kind == "time":
+            self._runner.seek(float(target))
         else:
             self._runner.document.reveal(bytes.fromhex(target).decode())

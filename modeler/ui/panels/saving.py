@@ -5,13 +5,13 @@ import io
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
-from PySide6.QtCore import Qt
 from PySide6.QtGui import QCursor, QGuiApplication
 from PySide6.QtWidgets import QMenu, QWidget
 
 from modeler.tables.writing import safe_row, write_csv
 from modeler.ui.files import choose_file_to_write
 from modeler.ui.icons import icon
+from modeler.ui.menus import context_menu
 from modeler.ui.window import Window
 
 Cell = str | float | None
@@ -58,7 +58,5 @@ def _export(widget: QWidget, kind: str, suffix: str, write: Callable[[Path], obj
 
 def show_menu(widget: QWidget, fill: Callable[[QMenu], object]) -> None:
     """At the pointer. It doesn't block, so the run goes on behind it."""
-    menu = QMenu(widget)
-    menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-    fill(menu)
+    fill(menu := context_menu(widget))
     menu.popup(QCursor.pos())

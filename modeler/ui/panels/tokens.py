@@ -30,7 +30,7 @@ def _place(token: Token) -> str:
 _COLUMNS = (
     Column("Token", 7, "{:.0f}".format, _ID),
     Column("Case", 7, "{:.0f}".format, attrgetter("case")),
-    Column("Block", 13, key=_place),
+    Column("Block", 15, key=_place),
     Column("State", 15, key=attrgetter("state")),
     Column("Since", 9, spell_time, attrgetter("arrived")),
     Column("Labels", 14),

@@ -37,12 +37,12 @@ class Heat:
         self._find_bottleneck(playback, is_running)
         for key in shapes:
             box, mean = page.boxes[key], means.get(block) if (block := block_of(plan, key)) else None
+            words = ["Bottleneck"] * (key == self._bottleneck)
             if mean and mean >= _FAINTEST * most:
                 self.spots.append((box, mean / most))
-                above = box.top - (12 if box.width > 60 else 30)
-                stage.put_pill((box.centre[0] + 50, above), f"{mean:,.2f} wait on average", "error")
-            if key == self._bottleneck:
-                stage.put_pill((box.right - 8, box.top - (28 if mean else 0)), "Bottleneck", "error")
+                words.append(f"mean queue {mean:,.2f}")
+            for row, text in enumerate(reversed(words)):
+                stage.put_pill((box.centre[0], box.top - (18 if box.width > 60 else 30) - 16 * row), text, "error")
 
     def _find_bottleneck(self, playback: Playback, is_running: bool) -> None:
         began = perf_counter()

@@ -1,62 +1,20 @@
 """What the window says about the run: a banner over the canvas, the status bar, and the question about a crowd."""
 
-from collections.abc import Callable
 from functools import partial
 from importlib.machinery import EXTENSION_SUFFIXES
 from importlib.util import find_spec
 
-from PySide6.QtCore import QObject, Qt
-from PySide6.QtWidgets import QFrame, QLabel, QProgressBar, QToolButton
+from PySide6.QtCore import QObject
+from PySide6.QtWidgets import QLabel, QProgressBar, QWidget
 
 from modeler.debugger.goals import Stop
 from modeler.model.problems import ModelError
 from modeler.ui import messages
 from modeler.ui.canvas import Canvas
-from modeler.ui.forms.controls import icon_button, label, named, row, text_button
-from modeler.ui.icons import icon
+from modeler.ui.forms.controls import icon_button, label, named
+from modeler.ui.run.banner import Banner
 from modeler.ui.run.runner import Runner
-from modeler.ui.theme import styled
 from modeler.ui.window import Window
-
-_LONGEST_TEXT = 420
-
-
-class Banner(QFrame):
-    def __init__(self, canvas: Canvas) -> None:
-        super().__init__(canvas)
-        self._canvas = canvas
-        self._act: Callable[[], object] = self.hide
-        self._sign, self.text = QToolButton(), label(wrap=True)
-        self._sign.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
-        self._sign.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.button = text_button("", "banner_action", lambda: self._act())
-        close = icon_button("close", "Dismiss", "banner_close", self.hide)
-        layout = row(self, self._sign, self.text, self.button, close, spacing=4)
-        layout.setStretch(1, 1)
-        layout.setContentsMargins(6, 4, 6, 4)
-        named(self, "banner", "Notice")
-        self.setCursor(Qt.CursorShape.ArrowCursor)
-        self.setAttribute(Qt.WidgetAttribute.WA_NoMousePropagation)
-        styled(self, "card").hide()
-        canvas.view_changed.connect(self._place)
-
-    def say(self, sign: str, text: str, action: str = "", act: Callable[[], object] | None = None) -> None:
-        """`sign` is "info", "warning" or "error"."""
-        self._sign.setIcon(icon(sign, "accent" if sign == "info" else sign))
-        self.text.setText(text if len(text) < _LONGEST_TEXT else f"{text[:_LONGEST_TEXT]}…")
-        self.button.setText(action)
-        self.button.setAccessibleName(action)
-        self.button.setVisible(bool(action))
-        self._act = act or self.hide
-        self.show()
-        self._place()
-
-    def _place(self) -> None:
-        if self.isHidden():
-            return
-        rest = 90 + self.button.sizeHint().width() * (not self.button.isHidden())
-        width = min(self.text.fontMetrics().horizontalAdvance(self.text.text()) + rest, self._canvas.width() - 24, 820)
-        self.setGeometry((self._canvas.width() - width) // 2, 8, width, self.heightForWidth(width))
 
 
 class Notices(QObject):
@@ -74,6 +32,7 @@ class Notices(QObject):
         self._cancel.setFixedHeight(20)
         runner.state_changed.connect(self._show_state)
         runner.moved.connect(self._show_progress)
+        runner.state_changed.connect(self._count_lines)
         runner.stopped.connect(self._tell_stop)
         runner.refused.connect(self._tell_problems)
         self._show_progress()
@@ -125,7 +84,8 @@ class Notices(QObject):
         if stop.token:
             runner.select_token(stop.token)
         if stop.kind == "error":
-            self.banner.say("error", stop.text, *(("Step back", runner.step_back) if session else ()))
+            text = f"{stop.text} This run is {runner.title}." if runner.title else stop.text
+            self.banner.say("error", text, *(("Step back", runner.step_back) if session else ()))
         elif stop.kind == "breakpoint":
             self.banner.say("info", stop.text, "Continue", runner.go_on)
         elif stop.kind == "crowded":
@@ -155,6 +115,15 @@ class Notices(QObject):
         self.banner.say("error", f"The model cannot run. {errors[0]}")
         self._show_panel("Problems")
 
+    def _count_lines(self) -> None:
+        session = self._runner.session
+        count = len(session.now.kernel.console) + len(session.now.simulation.warnings()) if session else 0
+        is_counted = count and not self._runner.is_running
+        self._window.set_panel_title(self._panel("Console"), f"Console ({count:,})" if is_counted else "Console")
+
     def _show_panel(self, name: str) -> None:
+        self._window.show_panel(self._panel(name))
+
+    def _panel(self, name: str) -> QWidget:
         panels = self._window.panels
-        self._window.show_panel(next(p for p in map(panels.widget, range(panels.count())) if p.objectName() == name))
+        return next(panel for panel in map(panels.widget, range(panels.count())) if panel.objectName() == name)

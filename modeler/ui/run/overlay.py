@@ -4,8 +4,8 @@ import math
 from collections import defaultdict
 from time import perf_counter
 
-from PySide6.QtCore import QObject, QPointF
-from PySide6.QtGui import QPainter
+from PySide6.QtCore import QObject, QPointF, Qt
+from PySide6.QtGui import QPainter, QPainterPath, QPen
 
 from modeler.debugger.colouring import Colouring
 from modeler.debugger.inspection import holders_of, tip_of
@@ -14,7 +14,7 @@ from modeler.debugger.scene import Dot, gauge, stands
 from modeler.diagram.geometry import Box, around
 from modeler.diagram.lettering import shortened, width_of
 from modeler.diagram.looks import ink_of
-from modeler.diagram.marks import Line, Mark, Rect, Text
+from modeler.diagram.marks import Mark, Rect, Text
 from modeler.diagram.shapes import Form, form_of, live_box
 from modeler.engine.tokens import HELD_UP, REQUESTING, SETTING_UP, WORKING
 from modeler.model.fields import Point
@@ -97,12 +97,11 @@ class Overlay(QObject):
         found = stands(playback, [*shapes, *flows], self._view.label, marked)
         for key in shapes:
             shape, box = page.shapes[key], page.boxes[key]
+            ran = plan.model.by_id.get(key)
             if key in found:
                 strip = self._strips.get(key) or self._strips.setdefault(key, live_box(shape))
                 stage.put_block(shape, box, strip, found[key])
-            elif (
-                form_of(shape) is Form.CARD and key in plan.model.by_id and (read := gauge(plan, plan.model.by_id[key]))
-            ):
+            elif ran and form_of(shape) is Form.CARD and (read := gauge(plan, ran)):
                 stage.put_card(shape, box, ink_of(shape, page.model), read)
         for key in flows:
             stage.put_flow(page.routes[key], found[key])
@@ -136,19 +135,16 @@ class Overlay(QObject):
                 return
             self._restage(session.now)
             session.now.journal.moves.clear()
-            self._motion.stay(self.stage.places) if not self._runner.is_flat_out else self._motion.jump(
-                self.stage.places
-            )
+            (self._motion.jump if self._runner.is_flat_out else self._motion.stay)(self.stage.places)
         places = self._motion.at(perf_counter())
         if self._motion.is_moving and not self._runner.is_running:
             self._gliding.start()
         self._heat.paint(painter)
         draw(painter, self.stage.marks, canvas.zoom)
         if start := places.get(self._runner.token or 0):
-            links = (
-                Line((start, places[holder]), "warning", 1.3, True) for holder in self._holders if holder in places
-            )
-            draw(painter, links)
+            pen = QPen(theme.colour("warning"), 1.2, Qt.PenStyle.DashLine)
+            for holder in places.keys() & self._holders:
+                painter.strokePath(_arc(start, places[holder]), pen)
         painter.resetTransform()
         self._paint_tokens(painter, places)
         if self._view.label:
@@ -199,3 +195,12 @@ class Overlay(QObject):
         ran = shape and session.snapshot.model.by_id.get(shape.id)
         read = ran and gauge(session.now.plan, ran)
         return f"{ran.name}\n{read.tip}".strip() if ran and read else None
+
+
+def _arc(start: Point, end: Point) -> QPainterPath:
+    """It sags, so that it is not taken for a flow."""
+    path, sag = QPainterPath(QPointF(*start)), min(math.dist(start, end) / 2, 90)
+    is_level = abs(start[0] - end[0]) > abs(start[1] - end[1])
+    x, y = (start[0] + end[0]) / 2, (start[1] + end[1]) / 2
+    path.quadTo(*((x, max(start[1], end[1]) + sag) if is_level else (x - 1.4 * sag, y)), *end)
+    return path

@@ -40,7 +40,7 @@ class Stage:
             start = (box.centre[0] - _PITCH * (count - 1) / 2, y)
             self._row(stand.queue, stand.waiting, _MOST_AT_SMALL, start, "warning", "")
         elif stand.done and isinstance(shape, blocks.Source | blocks.Sink):
-            self._say((box.centre[0], y + 2), f"{stand.done:,}", "muted", "middle")
+            self._say((box.right - 5, y + 6), f"{stand.done:,}", "muted", "start")
 
     def put_flow(self, route: Polyline, stand: Stand) -> None:
         for dot in stand.inside[:_MOST_ON_FLOW]:
@@ -59,12 +59,13 @@ class Stage:
             self.marks.append(Rect(track, 1.5, f"{ink}/22"))
             if gauge.fill > 0:
                 self.marks.append(Rect(track._replace(right=track.left + track.width * min(gauge.fill, 1)), 1.5, ink))
-        if gauge.waiting and self._with_text:
-            self.put_pill((box.right - 10, box.bottom + 5), f"{gauge.waiting:,} waiting", "warning")
+        if gauge.waiting:
+            self.put_pill((box.right - 38, box.bottom + 7), f"{gauge.waiting:,} waiting", "warning")
 
-    def put_pill(self, right: Point, text: str, ink: str) -> None:
+    def put_pill(self, centre: Point, text: str, ink: str) -> None:
+        if not self._with_text:
+            return
         width = width_of(text, CAPTION_SIZE) + 12
-        centre = (right[0] - width / 2, right[1])
         self.marks.append(Rect(around(centre, width, 15), 7.5, f"{ink}/14", "canvas", 1.5))
         self._say(centre, text, ink, "middle")
 

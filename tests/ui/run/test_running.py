@@ -24,7 +24,7 @@ from modeler.ui.run.view import RunView
 from tests.debugger.sessions import dock, queue
 from tests.engine.models import activity, arrivals, flow, model, results, sink
 from tests.ui.driving import LEFT, PLAIN, answering, choose, click, drag, press
-from tests.ui.running import banner, click_token, go_to, key, load, panel, settle, spin, wait_until
+from tests.ui.running import banner, click_token, follow_link, go_to, key, load, panel, settle, spin, wait_until
 
 ENDLESS = queue("exponential(1)", "exponential(0.9)", 1e10)
 QUITTING = """
@@ -119,7 +119,7 @@ def test_a_crowd_collapses_to_its_number_and_shows_on_the_heat_map(window):
     load(window, queue(0.5, 1, 100))
     key(window, "F4")
     key(window, "Ctrl+Shift+H")
-    assert {"100 waiting", "Bottleneck", "49.50 wait on average"} <= set(texts(window))
+    assert {"100 waiting", "Bottleneck", "mean queue 49.50"} <= set(texts(window))
     assert len(staged(window).dots) == 4
 
 
@@ -151,7 +151,8 @@ def test_an_error_selects_its_block_and_token(window):
     assert (window.document.selection, runner.token) == (("Work",), 2)
     assert "token 2" in banner(window)
     assert "zero" in banner(window)
-    assert window.part(TokenDock).slot.isVisible()
+    inspector = window.part(TokenDock).slot.panel
+    assert (inspector.isVisible(), "error" in inspector.state.text(), "size" in inspector.facts.text()) == (True,) * 3
 
 
 def test_a_model_with_errors_opens_the_problems(window):
@@ -208,12 +209,11 @@ def test_the_inspector_explains_a_wait_with_links(window):
     inspector = window.part(TokenDock).slot.panel
     assert "would be 400, limit 300; held by tokens" in inspector.why.text()
     assert [(piece.size, piece.ink) for piece in inspector.bar.pieces] == [(4, "blocked")]
-    zone, first, _ = re.findall('href="(.*?)"', inspector.why.text())
-    for link in (zone, first):
-        inspector.why.linkActivated.emit(link)
-        spin(0)
+    follow_link(window, inspector.why, "element")
+    follow_link(window, inspector.why, "token")
     assert (window.document.selection, runner.token) == (("Yard",), 1)
     assert "Forklift" in inspector.facts.text()
+    assert follow_link(window, inspector.state, "time").session.now.time == 10
 
 
 def test_names_stay_text_in_the_inspector(window):

@@ -1,0 +1,100 @@
+"""Makes the pictures in docs/images by doing what the manual says: `python -m tests.manual.screenshots`."""
+
+import os
+import re
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtGui import QImage
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
+
+from modeler.assets import RESOURCES
+from modeler.ui.canvas import Canvas
+from modeler.ui.panels.token_dock import TokenDock
+from modeler.ui.run.overlay import Overlay
+from tests.ui import filling
+from tests.ui.driving import click, drop
+from tests.ui.running import banner, click_token, follow_link, go_to, key, panel, settle, spin
+from tests.ui.scratch import scratch_window
+
+DOCS = Path(__file__).parents[2] / "docs"
+
+
+def first_waiting_at(window, name):
+    window.part(Canvas).repaint()
+    token, dots = settle(window).session.now.token, window.part(Overlay).stage.dots
+    return min(number for number in dots if token(number).block.name == name)
+
+
+def dock(window, shoot):
+    window.open_file(RESOURCES / "examples" / "dock.pflow")
+    go_to(window, 213)
+    click(window, "Yard")
+    click_token(window, first_waiting_at(window, "Drive in"))
+    shoot("window")
+
+
+def deadlock(window, shoot):
+    """Returns what the page quotes from the window."""
+    window.open_file(DOCS / "quarry-road.pflow")
+    key(window, "F4")
+    said = [banner(window)]
+    shoot("deadlock-warning")
+
+    filling.press(window, "banner_close")
+    click_token(window, first_waiting_at(window, "Up: enter tunnel"))
+    inspector = window.part(TokenDock).slot.panel
+    said.append(re.sub("<.*?>", "", inspector.why.text().partition("<br>")[2]))
+    panel(window, "Tokens")
+    shoot("deadlock-why")
+
+    lists = panel(window, "Activations")
+    follow_link(window, inspector.history, "time")
+    for keys in ("Shift+F6", "F6"):
+        key(window, keys)
+    said.append(str(lists.story.rows.items[-1]))
+    shoot("deadlock-moment")
+
+    key(window, "Shift+F5")
+    click(window, "Down: leave tunnel")
+    key(window, "Delete")
+    drop(window, "Exit zone", "Down: tunnel → Down: enter bridge")
+    for step in (Qt.Key.Key_Down, Qt.Key.Key_Return):
+        QTest.keyClick(QApplication.activePopupWidget(), step)
+    filling.fill(filling.quick(window), "name", "Down: leave tunnel")
+    click(window, (450, 30))
+    panel(window, "Charts")
+    key(window, "F4")
+    shoot("deadlock-fixed")
+    return said
+
+
+def with_few_colours(image):
+    """A third of the size, and it looks the same."""
+    image = image.convertToFormat(QImage.Format.Format_RGB32)
+    colours, counts = np.unique(np.frombuffer(image.constBits(), np.uint32), return_counts=True)
+    palette = colours[np.argsort(-counts)[:256]].tolist()
+    return image.convertToFormat(QImage.Format.Format_Indexed8, palette, Qt.ImageConversionFlag.ThresholdDither)
+
+
+def shoot(window, name):
+    """The pictures of the deadlock leave out the menus and the palette."""
+    spin(1.2)
+    area = window.rect()
+    if name != "window":
+        area.setTopLeft(window.part(Canvas).mapTo(window, QPoint()))
+    with_few_colours(window.grab(area).toImage()).save(str(DOCS / "images" / f"{name}.png"), "PNG", 0)
+
+
+def main():
+    os.environ["MODELER_THEME"] = "light"
+    with scratch_window() as window:
+        dock(window, partial(shoot, window))
+        print(*deadlock(window, partial(shoot, window)), sep="\n")
+
+
+if __name__ == "__main__":
+    main()
