@@ -66,6 +66,7 @@ def deadlock(window, shoot):
         QTest.keyClick(QApplication.activePopupWidget(), step)
     filling.fill(filling.quick(window), "name", "Down: leave tunnel")
     click(window, (450, 30))
+    key(window, "Ctrl+0")
     panel(window, "Charts")
     key(window, "F4")
     shoot("deadlock-fixed")
@@ -81,11 +82,12 @@ def with_few_colours(image):
 
 
 def shoot(window, name):
-    """The pictures of the deadlock leave out the menus and the palette."""
+    """The pictures of the deadlock leave out the menus, the palette and the status bar."""
     spin(1.2)
     area = window.rect()
     if name != "window":
         area.setTopLeft(window.part(Canvas).mapTo(window, QPoint()))
+        area.setBottom(window.statusBar().y() - 1)
     with_few_colours(window.grab(area).toImage()).save(str(DOCS / "images" / f"{name}.png"), "PNG", 0)
 
 

@@ -22,6 +22,7 @@ class Notices(QObject):
         super().__init__(window)
         self._window, self._runner = window, runner
         self.banner = Banner(window.part(Canvas))
+        self._told = ""
         self.status, self._progress = label(), QProgressBar()
         named(self._progress, "run_progress", "Progress of the run")
         self._progress.setFixedSize(110, 8)
@@ -50,6 +51,8 @@ class Notices(QObject):
 
     def _show_state(self) -> None:
         runner = self._runner
+        if self._window.statusBar().currentMessage() == self._told:
+            self._window.statusBar().clearMessage()
         if runner.is_stale:
             text = "The model has changed, so these results are out of date."
             self.banner.say("warning", text, "Run again", runner.run)
@@ -73,9 +76,8 @@ class Notices(QObject):
         state = "Going back" if session.is_replaying else "Running" if runner.is_busy else "Paused"
         if session.is_over and not runner.is_busy:
             state = "Stopped by an error" if session.now.simulation.error else "Finished"
-        self.status.setText(
-            f"{state} · {session.now.kernel.activations:,} activations · {session.now.plan.cases.living:,} tokens"
-        )
+        counts = {"activation": session.now.kernel.activations, "token": session.now.plan.cases.living}
+        self.status.setText(" · ".join([state, *(f"{n:,} {word}{'s' * (n != 1)}" for word, n in counts.items())]))
 
     def _tell_stop(self, stop: Stop) -> None:
         runner, session = self._runner, self._runner.session
@@ -94,9 +96,8 @@ class Notices(QObject):
             more = f"Show all {len(warnings)}" if len(warnings) > 1 else "Console"
             self.banner.say("warning", warnings[0], more, partial(self._show_panel, "Console"))
         elif session and session.now.journal.chapters:
-            self._window.tell(str(session.now.journal.chapters[-1]))
-        else:
-            self._window.statusBar().clearMessage()
+            self._told = str(session.now.journal.chapters[-1])
+            self._window.statusBar().showMessage(self._told)
 
     def _ask_about_crowd(self) -> None:
         text = (
