@@ -15,6 +15,7 @@ from modeler.analysis.variants import (
     replications_of,
     run_variants,
     spell_values,
+    stage,
     unseen,
     with_variables,
 )
@@ -55,8 +56,10 @@ def compare_scenarios(
     if precision:
         # Stopping on a handful of replications that happen to agree would make the interval too narrow.
         wanted = min(max(wanted, DEFAULT_REPLICATIONS), precision.most)
+    expected = wanted
     while True:
-        for _ in run_variants(variants, range(done + 1, wanted + 1), workers):
+        progress = stage(workers.progress, done / expected, wanted / expected)
+        for _ in run_variants(variants, range(done + 1, wanted + 1), workers, progress):
             show(found)
         done = wanted
         if not precision:
@@ -65,7 +68,9 @@ def compare_scenarios(
         widest, scenario = max((_percent(variant.values[name]), variant.name) for variant in variants)
         if widest <= precision.percent or done >= precision.most:
             return found([_verdict(precision, name, done, widest, scenario)])
-        wanted = min(ceil(done * min(widest / precision.percent, _MOST_GROWTH**0.5) ** 2), precision.most)
+        shortfall = widest / precision.percent
+        expected = max(ceil(min(done * shortfall * shortfall, precision.most)), done + 1)
+        wanted = min(expected, _MOST_GROWTH * done)
 
 
 def _percent(values: Values) -> float:

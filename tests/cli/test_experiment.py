@@ -38,7 +38,7 @@ def fenced(page, language):
 @pytest.mark.parametrize("line", fenced("experiments.md", "sh"))
 def test_the_manuals_commands_run(command, line):
     shutil.copytree(ROOT / "resources" / "examples", "resources/examples")
-    status, output, errors = command(line.removeprefix("modeler "))
+    status, output, errors = command(line.removeprefix("modeler ").replace("\\\n", ""))
     assert (status, errors) == (0, "")
     assert "±" in output or "MSER-5" in output
 
