@@ -1,23 +1,28 @@
 """How fast model time should pass on the screen."""
 
 from contextlib import suppress
+from statistics import median
 
 from modeler.engine.errors import RunError
 from modeler.engine.simulation import Simulation, Status
+from modeler.engine.tokens import Token
 from modeler.model.snapshot import Snapshot
 
-_PROBES = 40
+_PROBES, _LOOKED_AT = 100, 30
 
 
 def typical_duration(snapshot: Snapshot) -> float:
-    """How long an activation is typically due ahead, by a short trial. One pace then suits any model."""
-    sizes, time, fired = [], 0.0, 0
+    """Of a piece of work, by a short trial, so that one scale of speeds suits any model."""
+    lengths: dict[tuple[int, float], float] = {}
+    gap = 0.0
     with suppress(RunError), Simulation(snapshot) as simulation:
         kernel = simulation.kernel
         for _ in range(_PROBES):
-            status = simulation.advance(500, activations=25)
-            sizes.append(max(int(kernel.agenda.size), 1))
-            time, fired = kernel.in_units(kernel.clock), int(kernel.fired)
+            status = simulation.advance(200, activations=3)
+            for due in kernel.agenda.entries(_LOOKED_AT):
+                if isinstance(due, Token) and float(due.time) > due.since:
+                    lengths[due.id, due.since] = kernel.in_units(float(due.time) - due.since)
+            gap = kernel.in_units(kernel.clock) / max(int(kernel.fired), 1)
             if status is Status.FINISHED:
                 break
-    return time / fired * sum(sizes) / len(sizes) if time and fired else 1.0
+    return median(lengths.values()) if lengths else gap or 1.0

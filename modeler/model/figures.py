@@ -101,7 +101,7 @@ def figure_unit(model: Model, path: FigurePath) -> str:
         return model.time_unit
     if figure in _SHARES:
         return "%"
-    if figure == "content" and kind in ("resources", "allocations"):
+    if figure in ("content", "on_shift") and kind in ("resources", "allocations"):
         return "units"
     if figure in ("content", "waiting", "request_content"):
         return "cases" if kind == "cases" else "tokens"

@@ -132,6 +132,8 @@ def _use(plan: Plan, resource: Resource, pools: list[Pool]) -> Figures:
         return unit_ticks("busy", now) * pools[0].cost_per_tick + uses * resource.cost_per_use
 
     figures: Figures = {"utilization": share("busy", "offered", "overtime"), "cost": cost}
+    if len(pools) == 1:
+        figures["on_shift"] = pools[0].offered
     if resource.failures:
         down = share("down", "offered")
         figures["breakdowns"] = lambda _now: sum(pool.breakdowns.total for pool in pools)

@@ -51,9 +51,15 @@ class Card(QFrame):
     def show_subject(self, subject: Subject) -> None:
         self.subject = subject
         title = figure_title(subject.paths[0]) if len(subject.paths) == 1 else _shared_title(subject.paths)
-        self.title.setText(title)
         self.title.setToolTip(plain_tip(title))
         self.setAccessibleName(title)
+        self.resizeEvent(None)
+
+    def resizeEvent(self, event: object) -> None:
+        room = self.width() - 44
+        self.title.setText(
+            self.title.fontMetrics().elidedText(self.accessibleName(), Qt.TextElideMode.ElideMiddle, room)
+        )
 
     def refresh(self, session: Session) -> None:
         raise NotImplementedError
@@ -74,7 +80,8 @@ class Card(QFrame):
 
 def _shared_title(paths: Sequence[FigurePath]) -> str:
     owners, words = (list(dict.fromkeys(map(part, paths))) for part in (figure_owner, figure_words))
-    return f"{owners[0]}: {' and '.join(words)}" if len(owners) == 1 else " and ".join(words).capitalize() or "Figures"
+    said = " and ".join(words) if len(words) < 3 else ", ".join(words)
+    return f"{owners[0]}: {said}" if len(owners) == 1 else said.capitalize()
 
 
 def names_of(paths: Sequence[FigurePath]) -> list[str]:
@@ -101,12 +108,13 @@ class Tile(Card):
         self.number.setText(spell_figure(path, number) or "–")
         self.legend.setText(escape(_caption(model, path, value)))
         others = [key for key in ("current", "p95", "max", "count") if self._values.get(key) is not None]
-        words = {"current": "now", "p95": "95%"}
-        self.details.setText(" · ".join(f"{words.get(key, key)} {rounded(value[key])}" for key in others))
+        words = {"current": "now", "p95": "95% ≤"}
+        facts = (f"{words.get(key, key)} {rounded(value[key])}" for key in others)
+        self.details.setText(" · ".join(fact.replace(" ", "\N{NO-BREAK SPACE}") for fact in facts))
 
     def lines(self) -> Iterator[Sequence[Cell]]:
         yield ["Figure", *self._values]
-        yield [self.title.text(), *self._values.values()]
+        yield [self.accessibleName(), *self._values.values()]
 
 
 def _caption(model: Model, path: FigurePath, value: object) -> str:

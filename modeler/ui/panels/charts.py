@@ -58,10 +58,12 @@ def _subjects_of(model: Model, element: Element) -> list[Subject]:
             _over_time(own, "staytime", "wait"),
             _one("histogram", *own, "staytime"),
         ]
-    if isinstance(element, Zone | Resource):
+    if isinstance(element, Resource):
+        pools = [(*own, "allocations", each.lane) for each in element.allocations[:3]] or [own]
+        use = [_over_time(pool, "content", "on_shift", "request_content") for pool in pools]
+        return [*use, _over_time(own, "staytime", "request_staytime"), _one("tile", *own, "utilization")]
+    if isinstance(element, Zone):
         common = [_over_time(own, "content", "request_content"), _over_time(own, "staytime", "request_staytime")]
-        if isinstance(element, Resource):
-            return [*common, _one("tile", *own, "utilization")]
         totals = [
             _one("time", *own, "subsets", subset.name, "calculations", calculation.name, "total")
             for subset in element.subsets

@@ -3,9 +3,10 @@
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QMouseEvent, QPen, QWheelEvent
+from PySide6.QtWidgets import QSizePolicy
 
+from modeler.diagram.ticks import ticks
 from modeler.ui.canvas.painting import font_of
-from modeler.ui.panels.scales import tick_spacing
 from modeler.ui.theme import theme
 
 
@@ -24,9 +25,12 @@ class Axis(pg.AxisItem):  # type: ignore[misc]
         self.unit = ""
         """Written after the first number."""
 
-    def tickSpacing(self, low: float, high: float, pixels: float) -> list[tuple[float, float]]:
-        spacing = tick_spacing(high - low, pixels / (22 if self.orientation == "left" else 52))
-        return [(max(spacing, 1) if self.is_whole else spacing, 0)]
+    def tickValues(self, low: float, high: float, pixels: float) -> list[tuple[float, list[float]]]:
+        if not 0 < high - low < 1e300:
+            return []
+        values = ticks(low, high, max(round(pixels / (22 if self.orientation == "left" else 54)), 2))
+        values = [value for value in values if value == round(value)] if self.is_whole else values
+        return [(values[1] - values[0] if len(values) > 1 else high - low, values)]
 
     def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
         if self.is_share:
@@ -50,6 +54,7 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
     def __init__(self) -> None:
         self.across, self.up = Axis("bottom"), Axis("left")
         super().__init__(axisItems={"bottom": self.across, "left": self.up}, enableMenu=False)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self.hideButtons()
         self.disableAutoRange()
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QWidget
 from modeler.debugger.clock import spell_time
 from modeler.debugger.session import Session
 from modeler.debugger.states import STATES, Course, course, pools_of, shares
+from modeler.diagram.ticks import ticks
 from modeler.engine.supplies.pools import Pool
 from modeler.model.figures import rounded
 from modeler.ui.canvas.painting import font_of
@@ -18,7 +19,7 @@ from modeler.ui.panels.bars import Piece, paint_bar, swatch
 from modeler.ui.panels.live import LivePanel
 from modeler.ui.panels.prose import Prose
 from modeler.ui.panels.saving import Cell, add_exports, show_menu
-from modeler.ui.panels.scales import tick_spacing, time_reach
+from modeler.ui.panels.scales import time_reach
 from modeler.ui.run import Runner
 from modeler.ui.theme import theme
 from modeler.ui.window import Window
@@ -60,11 +61,10 @@ class Gantt(QWidget):
 
     def _paint_axis(self, painter: QPainter, session: Session) -> None:
         reach = time_reach(session)
-        spacing = tick_spacing(reach, (self.width() - _LEFT) / 80)
         painter.setFont(font_of(10))
         painter.setPen(theme.colour("muted"))
         painter.drawText(QPointF(_NAME_WIDTH, 12), "share of its units' time")
-        for time in np.arange(0, reach * 0.97, spacing):
+        for time in ticks(0, reach * 0.95, max((self.width() - _LEFT) // 80, 2)):
             text = f"{time:,.10g}" if time else f"0 {session.snapshot.model.time_unit}"
             painter.fillRect(QRectF(self.x_of(session, time), 3, 1, _AXIS - 3), theme.colour("control_border"))
             painter.drawText(QPointF(self.x_of(session, time) + 4, 12), text)

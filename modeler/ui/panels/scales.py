@@ -5,18 +5,12 @@ import math
 from modeler.debugger.session import Session
 
 
-def _next_of(steps: tuple[float, ...], number: float) -> float:
-    scale = 10.0 ** math.floor(math.log10(number))
-    return next((step * scale for step in steps if step * scale >= number), 10 * scale)
-
-
 def round_up(number: float) -> float:
     """So that an axis changes seldom while its figure grows."""
-    return _next_of((1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 6, 8), number) if 1e-300 < number < 1e300 else max(number, 0.0)
-
-
-def tick_spacing(span: float, most_ticks: float) -> float:
-    return _next_of((1, 2, 5), span / max(most_ticks, 1.5) or 1)
+    if not 1e-300 < number < 1e300:
+        return max(number, 0.0)
+    scale = 10.0 ** math.floor(math.log10(number))
+    return next(step * scale for step in (1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 6, 8, 10, 12) if step * scale >= number)
 
 
 def time_reach(session: Session) -> float:

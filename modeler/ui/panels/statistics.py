@@ -29,9 +29,9 @@ MEASURES = {
 }
 """A count, or any other single number, stands under "Value" as a level's present value does."""
 _COLUMNS = (
-    Column("Of", 18, key=figure_owner),
-    Column("Figure", 16, key=figure_words),
-    Column("Unit", 8),
+    Column("Of", 17, key=figure_owner),
+    Column("Figure", 14, key=figure_words),
+    Column("Unit", 7),
     *(Column(title, 8, rounded) for title in MEASURES.values()),
 )
 

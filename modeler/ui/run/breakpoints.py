@@ -25,7 +25,7 @@ class Breakpoints(QObject):
         self._window, self._runner, self._document = window, runner, window.document
         self._canvas = canvas = window.part(Canvas)
         add = partial(window.add_action, "Run", group=40)
-        self._toggle = add("Break&point", self._toggle_selected, shortcut="F9", checked=False)
+        self._toggle = add("Breakp&oint", self._toggle_selected, shortcut="F9", checked=False)
         self._condition = add("Breakpoint with a &condition…", self._ask_for_condition, shortcut="Shift+F9")
         self._watch = add("Pause &when…", self._ask_for_watch, checked=False)
         self._clear = add("Remove &all breakpoints", self._remove_all, shortcut="Ctrl+Shift+F9")

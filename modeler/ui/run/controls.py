@@ -86,7 +86,7 @@ class Controls(QObject):
     def _show_state(self) -> None:
         runner, session = self._runner, self._runner.session
         text = "Pause" if runner.is_running else "Run"
-        self._run.setText(f"&{text}")
+        self._run.setText("Pa&use" if runner.is_running else "&Run")
         self._run.setIcon(icon(text.lower(), "accent"))
         self._run.setToolTip(f"{text} (F5)")
         can_step = not (session and session.is_over and not runner.is_busy)

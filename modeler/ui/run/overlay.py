@@ -30,7 +30,7 @@ from modeler.ui.theme import theme
 from modeler.ui.timers import delayed
 
 _TEXT_ZOOM = 0.45
-_GLIDE_SECONDS = 0.5
+_GLIDE_SECONDS = 0.4
 _MARGIN = 120
 """So much beyond the view is staged too, so that panning need not read the run again at once."""
 

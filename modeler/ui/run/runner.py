@@ -22,7 +22,8 @@ if TYPE_CHECKING:
     from modeler.engine.reporting.results import Results
 
 FLAT_OUT, USUAL_SPEED = 100, 30
-"""The top of the scale of speeds, and the speed at which a typical piece of work takes a second."""
+"""The top of the scale of speeds, and the speed at which a typical piece of work takes `_WORK_SECONDS`."""
+_WORK_SECONDS = 1.6
 _TENFOLD = 22
 _SLICE_SECONDS = 0.003
 _FRAME_MS, _SLOWEST_FRAME_MS = 16, 200
@@ -91,7 +92,7 @@ class Runner(QObject):
 
     @property
     def haste(self) -> float:
-        """Typical pieces of work a second."""
+        """How many times the usual speed."""
         return float(10 ** ((self.speed - USUAL_SPEED) / _TENFOLD))
 
     def results(self) -> Results | None:
@@ -221,7 +222,7 @@ class Runner(QObject):
             from modeler.debugger.pace import typical_duration
 
             self._typical = self._typical or typical_duration(session.snapshot)
-            kernel, rate = session.now.kernel, self._typical * self.haste
+            kernel, rate = session.now.kernel, self._typical * self.haste / _WORK_SECONDS
             # Nights and other lulls pass quickly, or one would sit and watch nothing.
             lull = kernel.in_units(float(kernel.next_time() - kernel.now)) if kernel.agenda.size else 0
             session.run(session.now.time + seconds * max(rate, lull / _LONGEST_LULL_SECONDS * min(self.haste, 1)))
