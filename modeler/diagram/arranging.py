@@ -1,27 +1,23 @@
 """Edits that move shapes."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from typing import Literal
 
 from msgspec.structs import replace
 
 from modeler.diagram.geometry import Box, union
-from modeler.diagram.layout.blocks import neighbours
 from modeler.diagram.layout.lanes import with_box
 from modeler.diagram.page import shapes_on
 from modeler.diagram.shapes import box_of, footprint
-from modeler.model.blocks import Acquire, Activity, Block
+from modeler.model.blocks import Acquire, Activity
 from modeler.model.edits.elements import replaced
 from modeler.model.elements import Element, Shape
 from modeler.model.fields import Point
 from modeler.model.flows import Flow
 from modeler.model.model import Model
 from modeler.model.resources import Lane
-from modeler.model.searching import reached
 
 Edge = Literal["left", "centre", "right", "top", "middle", "bottom"]
-
-_MOST_PUSHED = 120
 
 
 def moved(model: Model, shifts: Mapping[str, Point]) -> Model:
@@ -114,42 +110,6 @@ def distributed(model: Model, ids: Iterable[str], axis: int) -> Model:
 
 def _along(axis: int, distance: float) -> Point:
     return (0, distance) if axis else (distance, 0)
-
-
-def pushed_right(model: Model, first: Shape, distance: float, staying: Collection[str] = ()) -> Model:
-    """Makes room before a block: it moves, and so does what is joined to it or level with that, further right."""
-    x = box_of(first).centre[0]
-    shapes = [shape for shape in shapes_on(model, first.page) if shape.id not in staying and shape.position]
-    beyond = {s.name: s for s in shapes if not isinstance(s, Lane) and box_of(s).centre[0] >= x - 20}
-    joined = reached(
-        [first.name], lambda name: (n for n in neighbours(model, name) if isinstance(beyond.get(n), Block))
-    )
-    band = union([box_of(first), *(box_of(beyond[name]) for name in joined if name in beyond)]).grown(0, 90)
-    pushed = [shape for shape in beyond.values() if box_of(shape).top < band.bottom and box_of(shape).bottom > band.top]
-    if len(pushed) > _MOST_PUSHED:
-        pushed = _jostled(first, pushed, distance)
-    model = moved(model, {shape.id: (distance, 0) for shape in pushed})
-    return widened_lanes(model, first.page, band.moved(distance, 0), box_of(first).centre)
-
-
-def _jostled(first: Shape, shapes: list[Shape], distance: float) -> list[Shape]:
-    """Only those that would be run into, up to the first gap that takes up the push."""
-    pushed, fronts = [first], [box_of(first).moved(distance, 0).grown(30, 10)]
-    for box, shape in sorted(((box_of(shape), shape) for shape in shapes if shape is not first), key=lambda e: e[0]):
-        fronts = [front for front in fronts if front.right >= box.left]
-        if any(front.top < box.bottom and box.top < front.bottom for front in fronts):
-            pushed.append(shape)
-            fronts.append(box.moved(distance, 0).grown(30, 10))
-    return pushed
-
-
-def widened_lanes(model: Model, page: str | None, content: Box, inside: Point) -> Model:
-    """The lane around `inside`, and those that end where it does, grow to the right to hold `content`."""
-    lanes = [lane for lane in model.lanes if lane.page == page and lane.position]
-    edge = next((box_of(lane).right for lane in lanes if box_of(lane).holds(inside)), None)
-    if edge is None or (right := round(content.right + 40, -1)) <= edge:
-        return model
-    return replaced(model, [with_box(e, box_of(e)._replace(right=right)) for e in lanes if box_of(e).right == edge])
 
 
 def resized(model: Model, shape: Shape, box: Box) -> Model:

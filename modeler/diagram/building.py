@@ -1,15 +1,15 @@
 """Edits that add shapes in the right place. Each returns the model and the id of what is new."""
 
-import math
 from collections.abc import Iterable
 
 from msgspec.structs import replace
 
-from modeler.diagram.arranging import adopted, moved, pushed_right, shapes_among, widened_lanes
-from modeler.diagram.geometry import GRID, Box, on_grid, union
+from modeler.diagram.arranging import adopted, moved, shapes_among
+from modeler.diagram.geometry import Box, on_grid, union
 from modeler.diagram.layout.lanes import across, with_box
 from modeler.diagram.layout.room import Room
 from modeler.diagram.page import shapes_on
+from modeler.diagram.pushing import pushed_clear, pushed_right, whole_steps, widened_lanes
 from modeler.diagram.shapes import box_of, footprint, size_of
 from modeler.model.blocks import Block, EnterZone, ExitZone, Outlet
 from modeler.model.edits.assigning import assigned
@@ -31,10 +31,6 @@ def _block(model: Model, key: str) -> Block:
     block = model.by_id[key]
     assert isinstance(block, Block)
     return block
-
-
-def _whole_steps(distance: float) -> float:
-    return math.ceil(distance / GRID) * GRID
 
 
 def _free_near(model: Model, page: str | None, template: Shape, wanted: Point, step: Point = (0, 130)) -> Point:
@@ -74,13 +70,13 @@ def into_flow(model: Model, key: str, flow: Flow) -> Model:
     model, own = insert(model, block, flow), footprint(block)
     before, after = footprint(source), footprint(target)
     if before.centre[0] >= after.centre[0]:
-        return model
+        return pushed_clear(model, key)
     if own.meets(before.grown(_GAP, 0)) and own.centre[0] > before.centre[0]:
-        distance = _whole_steps(before.right + _GAP - own.left)
+        distance = whole_steps(before.right + _GAP - own.left)
         model, own = moved(model, {key: (distance, 0)}), own.moved(distance, 0)
     if own.top < after.bottom and after.top < own.bottom and own.right + _GAP > after.left + 4:
-        model = pushed_right(model, target, _whole_steps(own.right + _GAP - after.left), {key, source.id})
-    return model
+        model = pushed_right(model, target, whole_steps(own.right + _GAP - after.left), {key, source.id})
+    return pushed_clear(model, key)
 
 
 def place_in_flow(model: Model, template: Shape, position: Point, flow: Flow, page: str | None) -> Built:
@@ -96,7 +92,7 @@ def place_after(model: Model, template: Shape, source: Block, position: Point, o
 def _beside(block: Shape, template: Shape, direction: int) -> Point:
     own, new = footprint(block), footprint(replace(template, position=(0, 0)))
     x, y = box_of(block).centre
-    return x + direction * _whole_steps(own.width / 2 + _GAP + new.width / 2), y
+    return x + direction * whole_steps(own.width / 2 + _GAP + new.width / 2), y
 
 
 def append(model: Model, template: Shape, source: Block) -> Built:
@@ -163,7 +159,7 @@ def _door_before(model: Model, door: Block, key: str, flows: list[Flow]) -> Mode
     block = _block(model, key)
     x, y = _beside(block, door, -1)
     if _free_near(model, block.page, door, (x - _GAP / 2, y)) != (x - _GAP / 2, y):
-        distance = _whole_steps(footprint(door).width + _GAP)
+        distance = whole_steps(footprint(door).width + _GAP)
         model, x = pushed_right(model, block, distance), x + distance
     model, door_id = place(model, door, _free_near(model, block.page, door, (x, y)), block.page)
     return added(_redirected(model, flows, door_id), Flow(from_=model.by_id[door_id].name, to=block.name))

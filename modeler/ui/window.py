@@ -92,7 +92,7 @@ class Window(QMainWindow):
         self._switch.setAccessibleName("View")
         self._switch.setExpanding(False)
         self._switch.setUsesScrollButtons(False)
-        self._switch.tabBarClicked.connect(lambda index: self.show_view(self._switch.tabText(index)))
+        self._switch.currentChanged.connect(lambda index: self.show_view(self._switch.tabText(index)))
         self._toolbars: list[QToolBar] = []
         self.setCentralWidget(self._stack)
         self.setAcceptDrops(True)

@@ -1,7 +1,13 @@
+from itertools import combinations
+
 import pytest
 from msgspec.structs import replace
 
+from modeler.assets import RESOURCES
 from modeler.diagram import building
+from modeler.diagram.geometry import middle_of
+from modeler.diagram.page import Page, shapes_on
+from modeler.diagram.shapes import box_of
 from modeler.model.checks import check
 from modeler.model.data import load_data
 from modeler.model.edits.connecting import can_pass_through, connect, next_outlet
@@ -9,6 +15,7 @@ from modeler.model.edits.copying import clip, paste
 from modeler.model.edits.presets import PRESETS, UNDRAWN, create
 from modeler.model.edits.removing import removed
 from modeler.model.model import Model
+from modeler.model.reading import load
 from modeler.model.renaming import rename
 from tests.diagram.samples import block, line, model_of, way, ways
 
@@ -77,6 +84,19 @@ def test_enclosing_puts_a_door_on_every_way_in_and_out():
         ("out", "Exit zone"),
         ("timeout", "Exit zone 2"),
     ]
+
+
+@pytest.mark.parametrize("name", ["job-shop", "loan-process", "emergency-department"])
+def test_a_block_that_is_inserted_or_appended_never_covers_another(name):
+    model, template = load(RESOURCES / "examples" / f"{name}.pflow"), PRESETS["Activity"].template
+    page = Page(model)
+    results = [
+        building.place_in_flow(model, template, middle_of(page.routes[key]), page.flows[key], None)
+        for key in page.flows
+    ]
+    results += [building.append(model, template, one) for one in page.blocks.values() if one.outlets]
+    for result, _ in results:
+        assert not any(a.meets(b) for a, b in combinations(map(box_of, shapes_on(result, None)), 2))
 
 
 def needy():
