@@ -28,13 +28,14 @@ _HEARD_STEPS = 100
 class Playback:
     def __init__(self, snapshot: Snapshot, replication: int, sampled: Iterable[FigurePath] = ()) -> None:
         """Raises `RunError`."""
+        began = perf_counter()
         self.simulation = Simulation(snapshot, replication, charted=True)
         self.plan, self.kernel = self.simulation.plan, self.simulation.kernel
         self.sampled = frozenset(sampled)
         self.readings = Readings(self.simulation, self.sampled)
         self.journal = Journal()
-        self.seconds = 0.0
-        """What it took to get here without listening, and so about what a replay takes."""
+        self.set_up_seconds, self.seconds = perf_counter() - began, 0.0
+        """What it took to make it, and to get here without listening: together about what a replay takes."""
         self._clock = 0.0
         self._goal = Goal()
         self._tripwire: Tripwire | None = None
@@ -161,3 +162,8 @@ class Playback:
     def close(self) -> None:
         self._moment = self._found = self._tripwire = None
         self.simulation.close()
+        # The histories are most of its memory, and the garbage collector may not come for a long time.
+        for level in self.plan.ledger.levels:
+            level.history = None
+        for tally in self.plan.ledger.tallies:
+            tally.history = None

@@ -1,13 +1,14 @@
 """A run's figures by path, and as points for charts."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from math import inf
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
 from modeler.engine.reporting.figures import Figures, all_figures, block_figures
+from modeler.engine.reporting.results import Results
 from modeler.engine.simulation import Simulation
 from modeler.engine.statistics import history
 from modeler.engine.statistics.levels import Level
@@ -27,6 +28,25 @@ class Series(NamedTuple):
     values: Numbers
     lows: Numbers
     highs: Numbers
+
+
+class Unread(Mapping[str, Any]):
+    """Statistics that are worked out only where one looks. Working out all of a large model takes seconds."""
+
+    def __init__(self, simulation: Simulation, figures: Figures, time: float) -> None:
+        self._simulation, self._figures, self._time = simulation, figures, time
+
+    def __getitem__(self, key: str) -> Any:
+        found = self._figures[key]
+        if isinstance(found, dict):
+            return Unread(self._simulation, found, self._time)
+        return self._simulation.read(found, self._time)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._figures)
+
+    def __len__(self) -> int:
+        return len(self._figures)
 
 
 class Readings:
@@ -55,7 +75,7 @@ class Readings:
         if len(path) > 2 and path[0] == "blocks" and (block := self._simulation.plan.blocks.get(path[1])):
             # The tree's figures of a block that takes no time are not live.
             found = figure_at(block_figures(block), path[2:])
-        else:
+        elif (found := figure_at(self._tree, path)) is None:
             found = figure_at(self.tree, path)
         return None if isinstance(found, dict) else found
 
@@ -68,6 +88,12 @@ class Readings:
             if (whole := self.leaf(path[:-1])) is None
             else figure_at(self._simulation.read(whole, time), path[-1:])
         )
+
+    def glance(self, time: float) -> Results:
+        """Results that are good until the run goes on. They may lack the latest partitions and values of labels."""
+        simulation = self._simulation
+        statistics = cast(Figures, Unread(simulation, self._tree or self.tree, time))
+        return Results(time, int(simulation.kernel.activations), 1, simulation.warnings(), statistics)
 
     def keeps_history(self, path: FigurePath) -> bool:
         return isinstance(self.leaf(path), Level | Tally)

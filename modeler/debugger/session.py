@@ -212,7 +212,9 @@ class Session:
     def _lacks_spare(self) -> bool:
         """One is made in case the user steps back, if that is cheap. More are made once they have."""
         seconds = self.now.seconds
-        if seconds <= _SLOW_REPLAY_SECONDS or self.now.plan.cases.living > _SPARE_TOKENS:
+        # Setting one up cannot be sliced, so it has to be worth the stutter.
+        is_slow = seconds > _SLOW_REPLAY_SECONDS * (1 + 25 * self.now.set_up_seconds)
+        if not is_slow or self.now.plan.cases.living > _SPARE_TOKENS:
             return False
         wanted = _SPARES if self._has_gone_back else int(seconds < _CHEAP_SPARE_SECONDS)
         behind = any(each.kernel.fired < self._spare_place() for each in self._spares)

@@ -36,7 +36,7 @@ def look_at_everything(session, rng):
         now.readings.histogram(path, now.time)
     for pool in pools_of(now.plan):
         assert sum(shares(now, pool)) in (0, pytest.approx(1))
-    findings(model, session.results())
+    assert findings(model, now.readings.glance(now.time)) == findings(model, session.results())
     assert all(map(str, now.journal.chapters))
 
 

@@ -43,7 +43,7 @@ class Panel(LivePanel):
         column(self, scrolling(self._content))
 
     def refresh(self, session: Session) -> None:
-        model, results = session.snapshot.model, session.results()
+        model, results = session.snapshot.model, session.now.readings.glance(session.now.time)
         found = findings(model, results)
         of_cases = [each for each in found if each.kind in ("cases", "sink")]
         verdict = [each for each in found if each not in of_cases]

@@ -47,7 +47,7 @@ class Heat:
     def _find_bottleneck(self, playback: Playback, is_running: bool) -> None:
         began = perf_counter()
         if playback.time != self._judged[0] and (began > self._judged[1] or not is_running):
-            found = findings(playback.plan.model, playback.simulation.results(playback.time))
+            found = findings(playback.plan.model, playback.readings.glance(playback.time))
             self._bottleneck = next((f.element.id for f in found if f.kind == "bottleneck" and f.element), None)
             self._judged = (playback.time, began + 1 + 50 * (perf_counter() - began))
 
