@@ -1,5 +1,6 @@
 """Starts the application and keeps its windows."""
 
+import gc
 import signal
 import sys
 from functools import partial
@@ -37,6 +38,8 @@ def keep_settings_in(folder: Path | str) -> None:
 
 def open_window(view: str = MODEL_VIEW) -> Window:
     window = Window()
+    if not gc.get_freeze_count():
+        gc.freeze()  # Looking through all that has been imported would make a drag skip a frame now and then.
     window.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     _windows.append(window)
     window.destroyed.connect(lambda: _windows.remove(window))
