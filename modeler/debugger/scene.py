@@ -53,13 +53,17 @@ class Gauge(NamedTuple):
     tip: str
 
 
-def stands(playback: Playback, ids: Collection[str], label: str | None, marked: Collection[str]) -> dict[str, Stand]:
+def stands(
+    playback: Playback, ids: Collection[str], label: str | None, marked: Collection[str], chosen: int | None = None
+) -> dict[str, Stand]:
     """Of the blocks and timed flows with these ids. `marked` names zones and resources, whose tokens stand out."""
     plan, now = playback.plan, int(playback.simulation.now(playback.time))
     found: dict[Block | None, list[Token]] = defaultdict(list)
     for token in playback.moment.some_tokens(MOST_QUEUED, _MOST_AT_WORK):
         if token.state != CARRIED and token.id:
             found[token.block].append(token)
+    if chosen and (own := playback.token(chosen)) and own.state != CARRIED and own not in found[own.block]:
+        found[own.block].append(own)
     colour = plan.labels.get(label or "")
 
     def dot(token: Token) -> Dot:

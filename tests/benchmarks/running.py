@@ -158,6 +158,7 @@ def crowd(window):
     table = panel(window, "Tokens").table
     for title, action in {
         "scroll": table.scrollToBottom,
+        "select all": table.selectAll,
         "sort": lambda: table.horizontalHeader().setSortIndicator(0, Qt.SortOrder.DescendingOrder),
         "filter": lambda: table.filter.setText("working"),
         "inspect": lambda: runner.select_token(900_000),

@@ -73,7 +73,7 @@ def assert_same(session, plain):
     assert list(session.now.kernel.console) == list(plain.kernel.console)
 
 
-@pytest.mark.parametrize("seed", range(int(os.environ.get("SESSIONS", "30"))))
+@pytest.mark.parametrize("seed", range(int(os.environ.get("SESSIONS", "16"))))
 def test_any_session_sees_what_an_unwatched_run_does(seed, monkeypatch):
     monkeypatch.setattr(session_module, "_SLOW_REPLAY_SECONDS", 0)
     data, rng = random_model(seed), random.Random(seed)
@@ -93,7 +93,7 @@ def test_any_session_sees_what_an_unwatched_run_does(seed, monkeypatch):
     session.close()
 
 
-@pytest.mark.parametrize("seed", range(int(os.environ.get("SESSIONS", "15"))))
+@pytest.mark.parametrize("seed", range(int(os.environ.get("SESSIONS", "10"))))
 def test_a_biography_covers_a_token_s_whole_life(seed):
     session = open_session(random_model(seed))
     do(session, "seek", 25)

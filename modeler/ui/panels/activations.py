@@ -10,7 +10,7 @@ from modeler.debugger.journal import Chapter
 from modeler.debugger.session import Session
 from modeler.engine.reporting.tokens import ActivationReport, active_activations, suspended_activations
 from modeler.model.figures import rounded
-from modeler.ui.forms.controls import column, label
+from modeler.ui.forms.controls import column, label, row
 from modeler.ui.panels.live import LivePanel
 from modeler.ui.panels.saving import Cell
 from modeler.ui.panels.tables import Column, Table
@@ -46,12 +46,15 @@ class Panel(LivePanel):
         self.suspended.setColumnHidden(0, True)
         self.story.horizontalHeader().hide()
         self.story.setMinimumHeight(self.story.verticalHeader().defaultSectionSize())
-        self._titles = [label("", "caption"), label("", "caption")]
+        self._titles = [label("", "muted"), label("", "muted")]
         lists, whole = QSplitter(), QSplitter(Qt.Orientation.Vertical)
         for title, table in zip(self._titles, (self.active, self.suspended), strict=True):
-            title.setIndent(2)
+            title.setIndent(4)
             title.setMinimumWidth(40)
-            column(side := QWidget(), title, table, spacing=0)
+            table.filter.setFixedSize(150, 22)
+            heading = row(None, title, table.filter)
+            heading.setContentsMargins(0, 2, 4, 0)
+            column(side := QWidget(), table, spacing=0).insertLayout(0, heading)
             lists.addWidget(side)
             table.rearranged.connect(self.renew)
         for place, part in enumerate((self.story, lists)):
@@ -67,8 +70,8 @@ class Panel(LivePanel):
         playback, most = session.now, _MOST_WHILE_RUNNING if self.runner.is_running else _MOST
         active, suspended = active_activations(playback.plan, most), suspended_activations(playback.moment, most)
         self.story.show_latest(list(playback.journal.chapters) or [None])
-        self.active.show_items(active)
-        self.suspended.show_items(suspended)
+        for table, found in ((self.active, active), (self.suspended, suspended)):
+            table.show_items([due for due in found if table.matches(f"{due.type} {due.element} {due.case}")])
         due = playback.kernel.agenda.size
         self._titles[0].setText(f"Active: {due:,}" + f", the first {most:,} shown" * (due > most))
         self._titles[1].setText(f"Suspended: {'the first ' * (len(suspended) == most)}{len(suspended):,}")

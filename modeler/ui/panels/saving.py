@@ -2,11 +2,14 @@
 
 import csv
 import io
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
+from typing import TypeVar
 
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QCursor, QGuiApplication
-from PySide6.QtWidgets import QMenu, QWidget
+from PySide6.QtWidgets import QMenu, QProgressDialog, QWidget
 
 from modeler.tables.writing import safe_row, write_csv
 from modeler.ui.files import choose_file_to_write
@@ -14,15 +17,42 @@ from modeler.ui.icons import icon
 from modeler.ui.menus import context_menu
 from modeler.ui.window import Window
 
+T = TypeVar("T")
 Cell = str | float | None
 Rows = Callable[[], Iterable[Sequence[Cell]]]
 """The first row is the headings."""
 
+_ROWS_AT_ONCE = 2000
+
+
+class _Cancelled(Exception):
+    pass
+
+
+def with_progress(parent: QWidget, items: Sequence[T]) -> Iterator[T]:
+    """A great many rows take seconds to work out, so the user can give up."""
+    if len(items) <= _ROWS_AT_ONCE:
+        yield from items
+        return
+    dialog = QProgressDialog(f"Working out {len(items):,} rows…", "Cancel", 0, len(items), parent)
+    dialog.setWindowModality(Qt.WindowModality.WindowModal)
+    dialog.setMinimumDuration(300)
+    try:
+        for start in range(0, len(items), _ROWS_AT_ONCE):
+            dialog.setValue(start)
+            if dialog.wasCanceled():
+                raise _Cancelled
+            yield from items[start : start + _ROWS_AT_ONCE]
+    finally:
+        dialog.reset()
+        dialog.deleteLater()
+
 
 def copy_rows(rows: Iterable[Sequence[Cell]]) -> None:
     text = io.StringIO()
-    csv.writer(text, "excel-tab", lineterminator="\n").writerows(map(safe_row, rows))
-    QGuiApplication.clipboard().setText(text.getvalue())
+    with suppress(_Cancelled):
+        csv.writer(text, "excel-tab", lineterminator="\n").writerows(map(safe_row, rows))
+        QGuiApplication.clipboard().setText(text.getvalue())
 
 
 def add_exports(menu: QMenu, widget: QWidget, rows: Rows) -> None:
@@ -50,6 +80,8 @@ def _export(widget: QWidget, kind: str, suffix: str, write: Callable[[Path], obj
     if path := choose_file_to_write(window, "Export", kind, suffix):
         try:
             write(path)
+        except _Cancelled:
+            path.unlink()
         except OSError as error:
             window.warn(f"Cannot write {path}: {error.strerror or error}.")
         else:

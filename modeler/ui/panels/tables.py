@@ -19,7 +19,7 @@ from modeler.model.figures import rounded
 from modeler.ui.forms.controls import column, icon_button, label, named, row
 from modeler.ui.icons import icon
 from modeler.ui.messages import plain_tip
-from modeler.ui.panels.saving import Cell, add_exports, copy_rows, show_menu
+from modeler.ui.panels.saving import Cell, add_exports, copy_rows, show_menu, with_progress
 
 T = TypeVar("T")
 Index = QModelIndex | QPersistentModelIndex
@@ -198,7 +198,7 @@ class Table(QTableView, Generic[T]):
 
     def lines(self, items: list[T] | None = None) -> Iterator[Sequence[Cell]]:
         yield [column.title for column in self.rows.columns]
-        yield from map(self._cells, self.rows.items if items is None else items)
+        yield from map(self._cells, with_progress(self, self.rows.items if items is None else items))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.matches(QKeySequence.StandardKey.Copy):

@@ -87,14 +87,14 @@ class Overlay(QObject):
     def _restage(self, playback: Playback) -> None:
         canvas, page, plan = self._canvas, self._canvas.page, playback.plan
         area, with_text = canvas.visible_box.grown(_MARGIN), canvas.zoom >= _TEXT_ZOOM
-        self._staged, stage = (area, with_text), Stage(with_text)
+        self._staged, stage = (area, with_text), Stage(with_text, self._runner.token)
         shapes = page.shapes_in(area)
         flows = [key for key in page.flows_in(area) if key in plan.timed_flows] if plan.timed_flows else []
         cards = [each for key in self._runner.document.selection[:20] if (each := plan.model.by_id.get(key))]
         marked = {
             each.name: ink_of(each, plan.model) for each in cards if each.name in plan.zones.keys() | plan.pools.keys()
         }
-        found = stands(playback, [*shapes, *flows], self._view.label, marked)
+        found = stands(playback, [*shapes, *flows], self._view.label, marked, self._runner.token)
         for key in shapes:
             shape, box = page.shapes[key], page.boxes[key]
             ran = plan.model.by_id.get(key)

@@ -17,12 +17,12 @@ _MOST_INSIDE, _MOST_AT_SMALL, _MOST_IN_CROWD, _MOST_ON_FLOW = 5, 5, 3, 12
 
 
 class Stage:
-    def __init__(self, with_text: bool) -> None:
+    def __init__(self, with_text: bool, chosen: int | None = None) -> None:
         self.dots: dict[int, Dot] = {}
         self.places: dict[int, Point] = {}
         self.marks: list[Mark] = []
         self.drifting: list[int] = []
-        self._with_text = with_text
+        self._with_text, self._chosen = with_text, chosen
 
     def put_block(self, shape: Shape, box: Box, strip: Box, stand: Stand) -> None:
         """`strip` is its `live_box`, which lies inside a task and above any other block."""
@@ -70,10 +70,12 @@ class Stage:
         self._say(centre, text, ink, "middle")
 
     def _row(self, dots: list[Dot], count: int, most: int, start: Point, ink: str, word: str) -> None:
-        """A crowd collapses to a few dots and its number."""
+        """A crowd collapses to a few dots and its number. The chosen token is always among them."""
         if not (count or dots):
             return
         shown = dots[: most if count <= most else _MOST_IN_CROWD]
+        if self._chosen and (hidden := [dot for dot in dots[len(shown) :] if dot.token == self._chosen]):
+            shown[-1:] = hidden
         for place, dot in enumerate(shown):
             self._put(dot, (start[0] + _PITCH * place, start[1]))
         if count > len(shown):

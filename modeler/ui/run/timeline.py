@@ -62,7 +62,7 @@ class Timeline(QWidget):
         session, length = self._runner.session, self._length()
         model, time = (session.snapshot.model, session.now.time) if session else (self._runner.document.model, 0.0)
         self.clock.setText(spell_date(model, time))
-        self.time.setText(f"{spell_time(time)} {model.time_unit}")
+        self.time.setText(f"{spell_time(time) if time < 1e6 else f'{time:.4g}'} {model.time_unit}")
         self.slider.setEnabled(length > 0)
         if not self.slider.isSliderDown() and not (session and session.is_replaying):
             self.slider.blockSignals(True)

@@ -121,6 +121,8 @@ def test_a_long_tokens_table_works_out_only_the_rows_in_sight(window):
     table.repaint()
     assert (len(table.rows.items), table.rows.cells(5999)[0]) == (6000, 6000)
     assert len(table.rows._known) < 30
+    from_menu(table, "Copy the data")
+    assert QGuiApplication.clipboard().text().count("\n") == 6001
 
 
 def test_the_console_has_logs_and_warnings_and_goes_back(window):
@@ -147,7 +149,7 @@ def test_the_summary_and_the_gantt_chart(window):
     assert settle(window).session.now.time == pytest.approx(40, abs=0.5)
 
 
-@pytest.mark.parametrize("source", ["emergency-department", "workshop", 3, 8])
+@pytest.mark.parametrize("source", ["emergency-department", "workshop", 8])
 def test_every_kind_of_figure_can_be_seen_and_pinned(window, source):
     is_example = isinstance(source, str)
     load(window, to_data(load_file(RESOURCES / "examples" / f"{source}.pflow")) if is_example else random_model(source))

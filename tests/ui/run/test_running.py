@@ -18,6 +18,7 @@ from modeler.model.reading import from_data
 from modeler.model.snapshot import take_snapshot
 from modeler.ui.canvas import Canvas
 from modeler.ui.panels.token_dock import TokenDock
+from modeler.ui.run import Runner
 from modeler.ui.run.overlay import Overlay
 from modeler.ui.run.timeline import Timeline
 from modeler.ui.run.view import RunView
@@ -61,6 +62,7 @@ def test_pause_answers_within_a_tenth_of_a_second(window):
     runner = load(window, ENDLESS)
     press("F4")
     wait_until(lambda: runner.session.now.kernel.fired > 5000)
+    gc.collect()  # Or what earlier tests have left could fall due just now.
     began = time.process_time()
     QTimer.singleShot(0, lambda: press("F5"))
     wait_until(lambda: not runner.is_busy)
@@ -121,6 +123,8 @@ def test_a_crowd_collapses_to_its_number_and_shows_on_the_heat_map(window):
     key(window, "Ctrl+Shift+H")
     assert {"100 waiting", "Bottleneck", "mean queue 49.50"} <= set(texts(window))
     assert len(staged(window).dots) == 4
+    window.part(Runner).select_token(180)
+    assert 180 in staged(window).dots
 
 
 def test_a_token_travels_a_timed_flow(window):
