@@ -18,6 +18,7 @@ from typing import Any
 
 ROOT = Path(__file__).resolve().parent.parent
 ENGINE = ROOT / "modeler" / "engine"
+STAMP = ENGINE / "native.stamp"
 
 _INTERPRETED = {"__init__.py", "errors.py", "simulation.py", "building", "reporting"}
 _EXACT = ["-ffp-contract=off", "-w"]
@@ -48,6 +49,10 @@ def fingerprint() -> str:
     return digest.hexdigest()[:16]
 
 
+def is_current() -> bool:
+    return bool(extensions()) and STAMP.is_file() and STAMP.read_text() == fingerprint()
+
+
 def extensions(folder: Path = ROOT) -> list[Path]:
     return [path for pattern in ("*.so", "*.pyd") for path in (folder / "modeler" / "engine").rglob(pattern)]
 
@@ -61,7 +66,7 @@ def remove_extensions() -> None:
 def compile_into(folder: Path) -> None:
     """Exits with a message if there is no compiler that works."""
     with tempfile.TemporaryDirectory() as name:
-        scratch = Path(name)
+        scratch, compiled = Path(name), fingerprint()
         # Working on a copy keeps the half-built engine away from any window or run that is using this one.
         tree = scratch / "tree"
         shutil.copytree(ROOT / "modeler", tree / "modeler", ignore=shutil.ignore_patterns("*.so", "*.pyd"))
@@ -75,6 +80,7 @@ def compile_into(folder: Path) -> None:
             target.parent.mkdir(parents=True, exist_ok=True)
             target.unlink(missing_ok=True)
             shutil.move(path, target)
+        (folder / STAMP.relative_to(ROOT)).write_text(compiled)
 
 
 def _compile(tree: Path, scratch: Path) -> None:
@@ -93,9 +99,16 @@ def _compile(tree: Path, scratch: Path) -> None:
     native, *shims = modules
     print("Compiling the C code", flush=True)
     _build(shims, tree, scratch, [])
-    if not _is_gcc():
-        _build([native], tree, scratch, [] if sys.platform == "win32" else _EXACT)
-        return
+    if _is_gcc():
+        try:
+            _build_guided(native, tree, scratch)
+            return
+        except (SystemExit, subprocess.CalledProcessError) as failure:
+            print(f"Compiling without a profile instead, since that failed: {failure}", flush=True)
+    _build([native], tree, scratch, [] if sys.platform == "win32" else _EXACT)
+
+
+def _build_guided(native: Any, tree: Path, scratch: Path) -> None:
     _build([native], tree, scratch, [*_EXACT, *_PARALLEL, "-fprofile-generate"])
     print("Running the examples, to find the hot paths", flush=True)
     environment = {**os.environ, "PYTHONPATH": os.pathsep.join([str(tree), *filter(None, sys.path)])}
@@ -104,11 +117,15 @@ def _compile(tree: Path, scratch: Path) -> None:
     _build([native], tree, scratch, [*_EXACT, *_PARALLEL, *_GUIDED])
 
 
+def compiler() -> str | None:
+    """Where the C compiler is, on systems where Python names one."""
+    command = shlex.split(os.environ.get("CC") or sysconfig.get_config_var("CC") or "")
+    return shutil.which(command[0]) if command else None
+
+
 def _is_gcc() -> bool:
-    compiler = shlex.split(os.environ.get("CC") or sysconfig.get_config_var("CC") or "")
-    if not compiler or not shutil.which(compiler[0]):
-        return False
-    return "Free Software" in subprocess.run([*compiler, "--version"], capture_output=True, text=True).stdout
+    path = compiler()
+    return path is not None and b"Free Software" in subprocess.run([path, "--version"], capture_output=True).stdout
 
 
 def _build(modules: list[Any], tree: Path, scratch: Path, flags: list[str]) -> None:

@@ -1,5 +1,7 @@
 """The `modeler` command. Each subcommand is a module with a function `command`, imported only when it is needed."""
 
+import gc
+import os
 import sys
 from importlib import import_module
 from typing import Annotated
@@ -43,6 +45,9 @@ def main() -> None:
         import multiprocessing
 
         multiprocessing.freeze_support()  # In an application bundle, worker processes start here too.
+    # Nothing here multiplies large matrices, and starting numpy's threads would take a tenth of a short run.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    gc.set_threshold(20_000)  # Most of what is made at the start lives on, so collecting often finds nothing.
     arguments = sys.argv[1:]
     if not arguments or arguments[0] not in (*COMMANDS, *_OWN_OPTIONS):
         arguments = ["open", *arguments]

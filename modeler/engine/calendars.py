@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from bisect import bisect_right
 from math import inf
 from typing import TYPE_CHECKING, Final, final
 
-from mypy_extensions import i64
+from librt.vecs import vec
+from mypy_extensions import i64, mypyc_attr
 
 from modeler.engine.agenda import SHIFT, Actor, Event
 from modeler.engine.measures import DAY, ENDLESS, LARGEST
@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 
 @final
+@mypyc_attr(free_list_len=1)
 class Period:
     def __init__(self, start: i64, end: i64, units: Formula | None) -> None:
         self.start = start
@@ -34,8 +35,7 @@ class Calendar(Signal):
     ) -> None:
         super().__init__()
         self.name: Final = name
-        self.periods: Final = periods
-        self.ends: Final[list[int]] = [period.end for period in periods]
+        self.periods: Final = vec[Period](periods)
         self.open_per_cycle: i64 = sum(period.end - period.start for period in periods)
         self.origin = origin
         self.cycle = cycle
@@ -46,21 +46,36 @@ class Calendar(Signal):
         self.period = Period(ENDLESS, ENDLESS, None)
         """The present one, or else the next."""
         self.is_open = False
+        self.turned: i64 = ENDLESS
 
     def period_at(self, time: i64) -> Period:
         """The first that ends after this time. If there is none, it starts at `ENDLESS`."""
-        base = self.origin
+        if self.turned <= time < self.period.end:
+            return self.period
+        base, count = self.origin, len(self.periods)
         if self.cycle:
             base += ((time - base) // self.cycle - 1) * self.cycle
-        while self.periods and float(base) + float(self.periods[-1].end) < LARGEST:
-            for index in range(bisect_right(self.ends, time - base), len(self.periods)):
+        while count and float(base) + float(self.periods[count - 1].end) < LARGEST:
+            for index in range(self._first_ending_after(time - base), count):
                 period = self.periods[index]
-                if (base + period.start - self.midnight) // DAY not in self.holidays:
+                if not self.holidays or (base + period.start - self.midnight) // DAY not in self.holidays:
                     return Period(base + period.start, base + period.end, period.units)
             if not self.cycle:
                 break
             base += self.cycle
         return Period(ENDLESS, ENDLESS, None)
+
+    def _first_ending_after(self, time: i64) -> i64:
+        """By bisection. The library's would box each number."""
+        low: i64 = 0
+        high = len(self.periods)
+        while low < high:
+            middle = (low + high) >> 1
+            if self.periods[middle].end > time:
+                high = middle
+            else:
+                low = middle + 1
+        return low
 
     def after(self, time: i64, length: i64, must_be_open: bool) -> i64:
         """When it will have been open for `length` more; `ENDLESS` if never."""
@@ -98,6 +113,7 @@ class Calendar(Signal):
 
     def turn(self, now: i64) -> None:
         self.period = self.period_at(now)
+        self.turned = now
         self.is_open = self.period.start <= now
         self.notify()
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Final, final
 
+from librt.vecs import vec
 from mypy_extensions import i64
 
 from modeler.engine.blocks.base import Instant
@@ -29,12 +30,13 @@ class Multiplier(Instant):
 class Split(Multiplier):
     def act(self, token: Token) -> None:
         flows = self.out.flows()
-        counts: list[int] = []
+        counts = vec[i64]([0] * len(flows))
         total: i64 = 0
-        for flow in flows:
-            count = 0 if not flow.applies(token) else 1 if flow.count is None else flow.count.count(token)
-            counts.append(count)
-            total = capped_sum(total, count)
+        for index in range(len(counts)):
+            flow = flows[index]
+            if flow.applies(token):
+                counts[index] = i64(1) if flow.count is None else flow.count.count(token)
+                total = capped_sum(total, counts[index])
         if not total:
             raise self.site.error("No flow applies to the token.", token.id)
         self.cases.allow(total - 1, self.site)
@@ -44,7 +46,8 @@ class Split(Multiplier):
         family.add(token)
         kin.outrun = None
         token.route = None
-        for index, flow in enumerate(flows):
+        for index in range(len(counts)):
+            flow = flows[index]
             for _turn in range(counts[index]):
                 if token.route is None:
                     token.route = flow

@@ -90,8 +90,8 @@ class ByChance(Fork):
 
     def pick(self, token: Token) -> Flow:
         try:
-            for place, weight in enumerate(self.weights):
-                self.lottery.weigh(place, weight.number(token))
+            for place in range(i64(len(self.weights))):
+                self.lottery.weigh(place, self.weights[place].number(token))
             return self.options[self.lottery.draw()]
         except Fault as fault:
             raise self.site.error(f"No flow can be drawn. {fault}", token.id) from None

@@ -4,17 +4,18 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Final, final
 
+from librt.vecs import vec
 from mypy_extensions import i64
 
 from modeler.engine.agenda import CREATE, Event
 from modeler.engine.blocks.arrivals import Arrivals, Population
 from modeler.engine.blocks.base import Instant
+from modeler.engine.evaluation.formula import Assignment, Formula
 from modeler.engine.measures import ENDLESS, MAX_INSTANT_FIRINGS
 from modeler.engine.tokens import NOBODY, Token
 
 if TYPE_CHECKING:
     from modeler.engine.building.scope import Scope
-    from modeler.engine.evaluation.formula import Assignment, Formula
     from modeler.engine.evaluation.names import Label
 
 
@@ -29,7 +30,7 @@ class Source(Instant):
         self.counted: bool = scope.value("counted")
         self.priority = float(scope.value("priority"))
         self.priority_label: Final[Label | None] = scope.plan.label("priority") if self.priority else None
-        self.labels: Final[list[Assignment]] = scope.assignments("labels")
+        self.labels: Final = vec[Assignment](scope.assignments("labels"))
         self.quantity: Final[Formula] = scope.formula("quantity")
         self.limit: Final[Formula | None] = scope.optional("limit")
         self.allowed: i64 = ENDLESS

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-import numpy as np
 from librt.vecs import vec
 from mypy_extensions import i64
 
@@ -48,6 +47,8 @@ def _arrivals(scope: Scope) -> arrivals.Arrivals:
         period, counts = max(plan.ticks(rates.value("period")), 1), list(map(float, plan.data.rates[element.id]))
         stream = plan.stream((element.id, "rates"), "standard_exponential")
         return arrivals.Rates(kernel, name, period, counts, rates.formula("scale"), stream, scope.calendar())
+    import numpy as np
+
     rows = plan.data.arrivals[element.id]
     ticks = np.asarray(rows.times, float) * plan.ticks_per_unit + 0.5
     if len(ticks) and ticks[-1] > LARGEST:

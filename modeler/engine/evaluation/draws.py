@@ -84,12 +84,20 @@ class Normal(Draw):
 
 @final
 class Lognormal(Draw):
+    def __init__(self, name: str, stream: Stream, parameters: list[Node]) -> None:
+        super().__init__(name, stream, parameters)
+        self.ratio = 0.0
+        self.sigma = 0.0
+        """Of the value's logarithm, for that ratio of sd to mean."""
+
     def number(self, token: Token) -> float:
         mean, spread = self.first.number(token), self.second.number(token)
         if mean <= 0.0 or not 0.0 <= spread < 1e100 * mean:
             raise self.fault("the mean must be positive, and sd not negative", mean, spread)
-        variance = math.log(1.0 + (spread / mean) * (spread / mean))
-        return mean * math.exp(math.sqrt(variance) * self.stream.next() - variance / 2.0)
+        if spread / mean != self.ratio:
+            self.ratio = spread / mean
+            self.sigma = math.sqrt(math.log(1.0 + self.ratio * self.ratio))
+        return mean * math.exp(self.sigma * (self.stream.next() - self.sigma / 2.0))
 
 
 @final
@@ -214,13 +222,13 @@ class Lottery:
 @final
 class Discrete(Choice):
     def __init__(self, stream: Stream, arguments: list[Node]) -> None:
-        self.values: Final = arguments[::2]
-        self.weights: Final = arguments[1::2]
+        self.values: Final = vec[Node](arguments[::2])
+        self.weights: Final = vec[Node](arguments[1::2])
         self.lottery: Final = Lottery(stream, len(self.weights))
 
     def choose(self, token: Token) -> Node:
-        for place, weight in enumerate(self.weights):
-            self.lottery.weigh(place, weight.number(token))
+        for place in range(len(self.weights)):
+            self.lottery.weigh(place, self.weights[place].number(token))
         return self.values[self.lottery.draw()]
 
 
@@ -228,7 +236,7 @@ class Discrete(Choice):
 class Series(Choice):
     def __init__(self, kernel: Kernel, values: list[Node]) -> None:
         self.kernel: Final = kernel
-        self.values: Final = values
+        self.values: Final = vec[Node](values)
         self.turn: i64 = 0
 
     def choose(self, token: Token) -> Node:

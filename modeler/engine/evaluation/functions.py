@@ -9,7 +9,7 @@ from mypy_extensions import i64
 
 from modeler.engine.errors import Fault
 from modeler.engine.evaluation.nodes import Node
-from modeler.engine.evaluation.values import Items, as_items, as_key, as_number, as_token, describe, items_of, spell
+from modeler.engine.evaluation.values import Items, as_items, as_number, as_token, describe, items_of, spell
 from modeler.engine.measures import DAY, MAX_ITEMS, MILLIONTHS, spell_number
 from modeler.engine.tokens import Token
 
@@ -195,17 +195,19 @@ class Table:
         self.headings: Final = headings
         self.rows: Final = rows
         self.by_first_cell: Final = {row[0]: row for row in reversed(rows) if row}
+        self.columns: Final[dict[object, int]] = {float(index): index for index in range(1, len(headings))}
+        for index in range(len(headings) - 1, -1, -1):
+            heading = headings[index]
+            self.columns[heading] = index
+            if heading.isascii() and heading.isdecimal():
+                self.columns[float(heading)] = index
         self.filled: Final[dict[int, list[object]]] = {}
 
     def column(self, column: object) -> int:
-        if isinstance(column, str) and column in self.headings:
-            return self.headings.index(column)
-        if isinstance(column, float):
-            if spell(column) in self.headings:
-                return self.headings.index(spell(column))
-            if 1.0 <= column < len(self.headings) and not column % 1.0:
-                return int(column)
-        raise Fault(f'Table "{self.name}" has no column for {describe(column)}.')
+        index = self.columns.get(column)
+        if index is None:
+            raise Fault(f'Table "{self.name}" has no column for {describe(column)}.')
+        return index
 
     def values_of(self, column: object) -> list[object]:
         index = self.column(column)
@@ -224,7 +226,7 @@ class Lookup(Node):
         self.column: Final = column
 
     def value(self, token: Token) -> object:
-        table, key = self.table, as_key(self.row.value(token))
+        table, key = self.table, self.row.value(token)
         row = table.by_first_cell.get(key)
         if row is None:
             raise Fault(f'Table "{table.name}" has no row that starts with {describe(key)}.')

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 # A label's slot holds a float: NaN if it is unset, a number below `TOO_LARGE`, or from there up a code.
 # The first code says that the value is among the token's things; the others number the usual texts.
 TOO_LARGE: Final = 1e300
-_THING: Final = 2e300
+THING: Final = 2e300
 _CODE_STEP: Final = 1e290
 _MAX_CODES: Final = 100_000
 
@@ -61,10 +61,10 @@ class Label(Name):
         number = token.labels[self.slot]
         if number < TOO_LARGE:
             return number
-        if number > _THING:
-            return self.texts[i64((number - _THING) / _CODE_STEP - 0.5)]
+        if number > THING:
+            return self.texts[i64((number - THING) / _CODE_STEP - 0.5)]
         extra = token.extra
-        if number == _THING and extra is not None and extra.things is not None:
+        if number == THING and extra is not None and extra.things is not None:
             return extra.things.get(self.slot)
         return 0.0 if self.zero_until_set else None
 
@@ -72,18 +72,18 @@ class Label(Name):
         token.labels[self.slot] = number
 
     def set(self, token: Token, value: object) -> None:
-        code = value if isinstance(value, float) else self.code_of(value) if isinstance(value, str) else _THING
+        code = value if isinstance(value, float) else self.code_of(value) if isinstance(value, str) else THING
         token.labels[self.slot] = code
-        if code == _THING:
+        if code == THING:
             token.keep_thing(self.slot, value)
 
     def code_of(self, text: str) -> float:
         code = self.codes.get(text)
         if code is None:
             if len(self.texts) == _MAX_CODES or len(text) > 200:
-                return _THING
+                return THING
             self.texts.append(text)
-            code = self.codes[text] = _THING + len(self.texts) * _CODE_STEP
+            code = self.codes[text] = THING + len(self.texts) * _CODE_STEP
         return code
 
 

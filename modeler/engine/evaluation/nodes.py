@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from typing import Final, final
 
+from librt.vecs import vec
 from mypy_extensions import i64
 
 from modeler.engine.errors import Fault, MissingLabel
@@ -154,7 +155,7 @@ class Among(Node):
 
     def __init__(self, item: Node, choices: list[Node]) -> None:
         self.item: Final = item
-        self.choices: Final = choices
+        self.choices: Final = vec[Node](choices)
 
     def number(self, token: Token) -> float:
         item = self.item.value(token)

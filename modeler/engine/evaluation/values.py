@@ -100,4 +100,6 @@ def as_key(value: object) -> object:
 def equal(left: object, right: object) -> bool:
     if isinstance(left, Items) and isinstance(right, Items):
         return left.size == right.size and all(equal(a, b) for a, b in zip(left.values(), right.values()))  # noqa: B905
+    if isinstance(left, str) and isinstance(right, str):
+        return left == right
     return bool(left == right)

@@ -177,7 +177,9 @@ def _by_value(plan: Plan, position: int) -> Figures:
     names = list(plan.breakdowns[position].names)
     by_value: Figures = {name: {} for name in sorted(names)}
     for path, figure in _broken_down(plan):
-        for index, tally in figure.by[position].items():
+        for index, tally in enumerate(figure.by[position].tallies):
+            if tally is None:
+                continue
             branch = by_value[names[index]]
             for step in path[:-1]:
                 branch = branch.setdefault(step, {})

@@ -2,9 +2,14 @@
 
 from __future__ import annotations
 
+from math import nan
 from typing import TYPE_CHECKING, Final, final
 
-from modeler.engine.evaluation.values import spell
+from librt.vecs import append, vec
+from mypy_extensions import i64
+
+from modeler.engine.evaluation.names import THING, Label
+from modeler.engine.evaluation.values import as_key, spell
 from modeler.engine.measures import MAX_PARTITIONS
 from modeler.engine.statistics.passages import Ledger
 from modeler.engine.statistics.tallies import Tally
@@ -13,7 +18,6 @@ from modeler.engine.tokens import Token
 if TYPE_CHECKING:
     from modeler.engine.errors import Site
     from modeler.engine.evaluation.formula import Formula
-    from modeler.engine.evaluation.names import Label
 
 
 @final
@@ -25,13 +29,23 @@ class Breakdown:
         self.site: Final = site
         self.indexes: Final[dict[object, int]] = {}
         self.names: Final[dict[str, int]] = {}
+        self.latest_code: float = nan
+        self.latest_index: i64 = -1
+        """A token is looked up for several figures in a row."""
 
-    def index_of(self, token: Token) -> int:
+    def index_of(self, token: Token) -> i64:
         """-1 if the token lacks the label."""
+        code = token.labels[self.label.slot]
+        if code != self.latest_code or code == THING:
+            self.latest_index = self._look_up(token)
+            self.latest_code = code
+        return self.latest_index
+
+    def _look_up(self, token: Token) -> i64:
         value = self.label.find(token)
         if value is None:
             return -1
-        key = value if isinstance(value, float) else spell(value)
+        key = as_key(value)
         index = self.indexes.get(key)
         if index is None:
             if len(self.indexes) >= MAX_PARTITIONS:
@@ -42,14 +56,34 @@ class Breakdown:
 
 
 @final
+class ByValue:
+    """One figure's tallies, by the numbers that a breakdown gives."""
+
+    def __init__(self, ledger: Ledger, breakdown: Breakdown) -> None:
+        self.ledger: Final = ledger
+        self.breakdown: Final = breakdown
+        self.tallies = vec[Tally | None]()
+
+    def observe(self, token: Token, value: float) -> None:
+        index = self.breakdown.index_of(token)
+        if index >= 0:
+            tally = self.tallies[index] if index < len(self.tallies) else None
+            (self._add(index) if tally is None else tally).observe(value)
+
+    def _add(self, index: i64) -> Tally:
+        while len(self.tallies) <= index:
+            self.tallies = append(self.tallies, None)
+        self.tallies[index] = tally = self.ledger.tally(1.0)
+        return tally
+
+
+@final
 class Figure:
     """A tally, the same for each value of each label of the breakdowns, and the service levels that judge it."""
 
     def __init__(self, ledger: Ledger, tally: Tally, breakdowns: list[Breakdown]) -> None:
-        self.ledger: Final = ledger
         self.tally: Final = tally
-        self.breakdowns: Final = breakdowns
-        self.by: Final[list[dict[int, Tally]]] = [{} for _ in breakdowns]
+        self.by: Final = vec[ByValue]([ByValue(ledger, breakdown) for breakdown in breakdowns])
         self.targets: Final[list[Target]] = []
         self.detailed = bool(breakdowns)
 
@@ -63,13 +97,8 @@ class Figure:
             self._observe_details(token, value / self.tally.scale)
 
     def _observe_details(self, token: Token, value: float) -> None:
-        for position, breakdown in enumerate(self.breakdowns):
-            index = breakdown.index_of(token)
-            if index >= 0:
-                tally = self.by[position].get(index)
-                if tally is None:
-                    tally = self.by[position][index] = self.ledger.tally(1.0)
-                tally.observe(value)
+        for by_value in self.by:
+            by_value.observe(token, value)
         for target in self.targets:
             # Times are exact to a microsecond, but their quotients are not.
             limit = target.within.number(token)

@@ -141,7 +141,10 @@ class Units:
                 unit.wear.append(Wear(unit, failure))
                 unit.wear[-1].renew()
             unit.follow_use()
-        return sum(1 for unit in self.all[:count] if unit.is_down)
+        down: i64 = 0
+        for index in range(count):
+            down += i64(self.all[index].is_down)
+        return down
 
     def allows(self, want: Want, priority: float) -> bool:
         unit = want.pinned

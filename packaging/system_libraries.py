@@ -1,0 +1,63 @@
+"""Finds the system libraries that Qt lacks on Linux, and installs them or says how."""
+
+import os
+import re
+import shlex
+import shutil
+import subprocess
+from collections.abc import Callable
+from pathlib import Path
+
+_QT_FILES = ("plugins/platforms/libqxcb.so", "lib/libQt6Widgets.so.6", "lib/libQt6PrintSupport.so.6")
+_DEBIAN_NAMES = {"libglib-2.0.so.0": "libglib2.0-0", "libgthread-2.0.so.0": "libglib2.0-0", "libz.so.1": "zlib1g"}
+_FONTS = {"apt-get": "fonts-dejavu-core", "dnf": "dejavu-sans-fonts", "zypper": "dejavu-fonts"}
+
+
+def missing_libraries(environment: Path) -> list[str]:
+    """Qt itself blames libxcb-cursor for any that is missing, but `ldd` tells the truth."""
+    files = [path for name in _QT_FILES for path in environment.glob(f"lib/python*/site-packages/PySide6/Qt/{name}")]
+    listing = subprocess.run(["ldd", *files], capture_output=True, text=True).stdout if shutil.which("ldd") else ""
+    return sorted(set(re.findall(r"(\S+) => not found", listing)))
+
+
+def package_of(library: str, manager: str) -> str:
+    if manager != "apt-get":
+        return f"{library}()(64bit)"
+    name, _, version = library.lower().partition(".so.")
+    return _DEBIAN_NAMES.get(library) or f"{name}{'-' * name[-1].isdigit()}{version}"
+
+
+def _manager() -> str | None:
+    return next(filter(shutil.which, _FONTS), None)
+
+
+def install(packages: list[str], say: Callable[[str], None]) -> bool:
+    """Only as root, or where sudo asks for no password. Otherwise it prints the command."""
+    manager = _manager()
+    if manager is None:
+        return False
+    commands = [[manager, "update"]] * (manager == "apt-get") + [[manager, "install", "-y", *packages]]
+    sudo = [] if os.geteuid() == 0 else ["sudo", "-n"]
+    quiet = {"stdin": subprocess.DEVNULL, "stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+    if not sudo or (shutil.which("sudo") and subprocess.call([*sudo, "true"], **quiet) == 0):
+        say(f"Installing system packages: {' '.join(packages)} ...")
+        statuses = [
+            subprocess.call([*sudo, "env", "DEBIAN_FRONTEND=noninteractive", *each], **quiet) for each in commands
+        ]
+        if statuses[-1] == 0:
+            return True
+    say("Some system packages are missing. Install them with:")
+    say("  " + " && ".join(shlex.join([*sudo[:1], *command]) for command in commands))
+    return False
+
+
+def provide(environment: Path, say: Callable[[str], None]) -> bool:
+    """Returns whether the window now has all that it needs."""
+    libraries, manager = missing_libraries(environment), _manager()
+    if manager is None:
+        if libraries:
+            say(f"The window needs these system libraries: {' '.join(libraries)}")
+        return not libraries
+    has_fonts = any(Path("/usr/share/fonts").rglob("*.[ot]tf"))
+    packages = sorted({package_of(library, manager) for library in libraries}) + [_FONTS[manager]] * (not has_fonts)
+    return not packages or install(packages, say)
