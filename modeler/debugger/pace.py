@@ -3,15 +3,30 @@
 from contextlib import suppress
 from statistics import median
 
+from modeler.debugger.playback import Playback
 from modeler.engine.errors import RunError
 from modeler.engine.simulation import Simulation, Status
 from modeler.engine.tokens import Token
 from modeler.model.snapshot import Snapshot
 
 _PROBES, _LOOKED_AT = 100, 30
+_WORK_SECONDS, _LONGEST_LULL_SECONDS = 1.6, 2.5
 
 
-def typical_duration(snapshot: Snapshot) -> float:
+class Pace:
+    def __init__(self) -> None:
+        self._typical = 0.0
+
+    def rate(self, now: Playback, haste: float) -> float:
+        """Model time for each real second, at so many times the usual speed."""
+        self._typical = self._typical or _typical_duration(now.simulation.snapshot)
+        kernel = now.kernel
+        # Nights and other lulls pass quickly, or one would sit and watch nothing.
+        lull = kernel.in_units(float(kernel.next_time() - kernel.now)) if kernel.agenda.size else 0
+        return max(self._typical * haste / _WORK_SECONDS, lull / _LONGEST_LULL_SECONDS * min(haste, 1))
+
+
+def _typical_duration(snapshot: Snapshot) -> float:
     """Of a piece of work, by a short trial, so that one scale of speeds suits any model."""
     lengths: dict[tuple[int, float], float] = {}
     gap = 0.0

@@ -1,15 +1,17 @@
 """A run that can go back. The same seed always takes the same steps, so going back is running again from the start.
 
-The methods set a goal and return at once. Calls of `work` then get there, a millisecond or two at a time.
+The methods set a goal and return at once. Calls of `work` then get there, a few milliseconds at a time.
 """
 
 from collections.abc import Iterable
 from time import perf_counter
 
-from modeler.debugger.biography import Biography
 from modeler.debugger.breakpoints import Breakpoints
 from modeler.debugger.goals import REACHED, Goal, Stop
-from modeler.debugger.playback import LEAD_ACTIVATIONS, Playback
+from modeler.debugger.hindsight import Hindsight
+from modeler.debugger.pace import Pace
+from modeler.debugger.playback import Playback
+from modeler.debugger.spares import Spares
 from modeler.engine.reporting.results import Results
 from modeler.model.fields import FigurePath
 from modeler.model.snapshot import Snapshot
@@ -17,8 +19,6 @@ from modeler.model.snapshot import Snapshot
 CROWD = 1_000_000
 """Live tokens at which the run asks whether to go on."""
 
-_SPARES, _SPARE_TOKENS = 3, 50_000
-_SLOW_REPLAY_SECONDS, _CHEAP_SPARE_SECONDS = 0.08, 5
 _LEAST_STEPS, _MOST_STEPS = 50, 20_000
 
 
@@ -34,16 +34,13 @@ class Session:
         """Why it last came to a halt."""
         self.furthest = 0.0
         self.allows_crowd = False
-        self.biography: Biography | None = None
+        self.hindsight, self.pace = Hindsight(), Pace()
         self._breakpoints: Breakpoints = {}
         self._replay: Playback | None = None
-        self._spares: list[Playback] = []
-        """Where a replay would be slow, these are brought up to a little behind during a pause."""
-        self._has_gone_back = False
+        self._spares = Spares(lambda: Playback(snapshot, replication, self._sampled))
         self._trail: list[Goal] = []
         """The places that the latest steps began at."""
         self._quiet: tuple[int, int] | None = None
-        self._token: int | None = None
         self._chunk = _LEAST_STEPS
 
     @property
@@ -102,6 +99,7 @@ class Session:
             self._replay.close()
             self._trail.clear()
         self.goal = self._replay = None
+        self.hindsight.drop_outdated(self.now)
 
     def set_breakpoints(self, breakpoints: Breakpoints) -> None:
         self._breakpoints = dict(breakpoints)
@@ -114,13 +112,11 @@ class Session:
         if not wanted <= self._sampled:
             self._sampled = wanted
             self.pause()
-            self._drop_spares()
+            self._spares.drop()
             self._aim(self.now.place)
 
     def follow(self, token: int | None) -> None:
-        """Whose `biography` to keep."""
-        self._token = token
-        self._drop_outdated_biography()
+        self.hindsight.follow(token, self.now)
 
     def _aim(self, goal: Goal) -> None:
         if self._replay and (self._replay.is_past(goal) or not self._needs_replay(goal)):
@@ -137,7 +133,9 @@ class Session:
 
     def has_work(self, idle: bool = False) -> bool:
         """With `idle`, also what can be done ahead of need."""
-        return self.goal is not None or self._is_biography_behind() or (idle and self._lacks_spare())
+        return (
+            self.goal is not None or self.hindsight.is_behind(self.now) or (idle and self._spares.are_lacking(self.now))
+        )
 
     def work(self, seconds: float, idle: bool = False) -> None:
         """For about that long, or until the goal is reached."""
@@ -156,12 +154,10 @@ class Session:
             self._replay_to(self.goal)
         elif self.goal:
             self._go_on()
-        elif self._is_biography_behind():
-            assert self._token is not None
-            self.biography = self.biography or Biography(self.snapshot, self.replication, self._token)
-            self.biography.catch_up(self.now.kernel.steps, self._chunk)
+        elif self.hindsight.is_behind(self.now):
+            self.hindsight.catch_up(self.now, self._chunk)
         else:
-            self._prepare_spare()
+            self._spares.prepare(self.now, self._chunk)
 
     def _go_on(self) -> None:
         now = self.now
@@ -175,65 +171,22 @@ class Session:
 
     def _replay_to(self, goal: Goal) -> None:
         if self._replay is None:
-            spares = [spare for spare in self._spares if not spare.is_past(goal)]
-            if spares:
-                self._replay = max(spares, key=lambda spare: spare.kernel.steps)
-                self._spares.remove(self._replay)
-            else:
-                self._replay = Playback(self.snapshot, self.replication, self._sampled)
+            self._replay = self._spares.take(goal)
             self._replay.aim(goal, {})
         if stop := self._replay.pursue(self._chunk):
             self.furthest = max(self.furthest, self.now.time)
             self.now.close()
             self.now, self._replay = self._replay, None
             self.now.journal.moves.clear()
-            self._has_gone_back = True
-            self._drop_spares(keep_before=self.now.place)
-            self._drop_outdated_biography()
             self._arrive(stop)
 
     def _arrive(self, stop: Stop) -> None:
         self.goal, self.stop = None, stop
         self.furthest = max(self.furthest, self.now.time)
-
-    def _is_biography_behind(self) -> bool:
-        if self._token is None or self._token > self.now.plan.cases.tokens_made:
-            return False
-        return self.biography is None or self.biography.is_behind(self.now.kernel.steps)
-
-    def _drop_outdated_biography(self) -> None:
-        if (old := self.biography) and (old.number != self._token or old.steps > self.now.kernel.steps):
-            old.close()
-            self.biography = None
-
-    def _spare_place(self) -> int:
-        return max(self.now.kernel.fired - 4 * LEAD_ACTIVATIONS, 0)
-
-    def _lacks_spare(self) -> bool:
-        """One is made in case the user steps back, if that is cheap. More are made once they have."""
-        seconds = self.now.seconds
-        # Setting one up cannot be sliced, so it has to be worth the stutter.
-        is_slow = seconds > _SLOW_REPLAY_SECONDS * (1 + 25 * self.now.set_up_seconds)
-        if not is_slow or self.now.plan.cases.living > _SPARE_TOKENS:
-            return False
-        wanted = _SPARES if self._has_gone_back else int(seconds < _CHEAP_SPARE_SECONDS)
-        behind = any(each.kernel.fired < self._spare_place() for each in self._spares)
-        return wanted > 0 and (behind or len(self._spares) < wanted)
-
-    def _prepare_spare(self) -> None:
-        spare = next((each for each in self._spares if each.kernel.fired < self._spare_place()), None)
-        if spare is None:
-            self._spares.append(spare := Playback(self.snapshot, self.replication, self._sampled))
-        spare.aim(Goal(fired=self._spare_place()), {})
-        spare.pursue(self._chunk)
-
-    def _drop_spares(self, keep_before: Goal | None = None) -> None:
-        for spare in [each for each in self._spares if keep_before is None or each.is_past(keep_before)]:
-            self._spares.remove(spare)
-            spare.close()
+        self.hindsight.drop_outdated(self.now)
 
     def close(self) -> None:
         self.pause()
-        self.follow(None)
-        self._drop_spares()
+        self.hindsight.close(self.now)
+        self._spares.drop()
         self.now.close()

@@ -20,6 +20,7 @@ from PySide6.QtWidgets import QApplication, QDialog, QLineEdit, QListWidget, QLi
 
 from modeler.assets import DOCS
 from modeler.model.fields import Part
+from modeler.model.reading import load
 from modeler.ui.forms.controls import column, icon_button, named, row
 from modeler.ui.forms.wording import kind_title
 from modeler.ui.theme import theme
@@ -145,6 +146,8 @@ class Manual(QDialog):
         name = link.path().removesuffix(".md") or self.page
         if link.isRelative() and name in self._texts:
             self.turn_to(f"{name}#{link.fragment()}")
+        elif link.isRelative() and name.endswith(".pflow") and isinstance(window := self.parent(), Window):
+            window.replace_model(load(DOCS / name), folder=DOCS)
 
     def _filter(self, wanted: str) -> None:
         for index, text in enumerate(self._texts.values()):

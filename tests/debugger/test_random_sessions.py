@@ -5,7 +5,7 @@ import random
 
 import pytest
 
-from modeler.debugger import session as session_module
+from modeler.debugger import spares
 from modeler.debugger.goals import ANY_TOKEN, ANYWHERE
 from modeler.debugger.inspection import holders_of, part_in_hand, tip_of
 from modeler.debugger.scene import gauge, stands
@@ -60,6 +60,7 @@ def act(session, rng):
             ("set_breakpoints", breakpoints | rng.choice(({}, {ANYWHERE: rng.choice(WATCHES)}))),
         ]
     )
+    session.hindsight.ask_for_story(session.now)
     getattr(session, command)(*arguments)
     if rng.random() < 0.3:
         session.work(0)
@@ -75,7 +76,7 @@ def assert_same(session, plain):
 
 @pytest.mark.parametrize("seed", range(int(os.environ.get("SESSIONS", "16"))))
 def test_any_session_sees_what_an_unwatched_run_does(seed, monkeypatch):
-    monkeypatch.setattr(session_module, "_SLOW_REPLAY_SECONDS", 0)
+    monkeypatch.setattr(spares, "SLOW_SECONDS", 0)
     data, rng = random_model(seed), random.Random(seed)
     session = open_session(data)
     for turn in range(25):
@@ -99,7 +100,7 @@ def test_a_biography_covers_a_token_s_whole_life(seed):
     do(session, "seek", 25)
     for token in [token for token in session.now.moment.tokens if token.id][:4]:
         do(session, "follow", token.id)
-        stretches = session.biography.stretches(session.now.time, part_in_hand(session.now, token))
+        stretches = session.hindsight.biography.stretches(session.now.time, part_in_hand(session.now, token))
         age = session.now.time - session.now.kernel.in_units(token.created)
         assert sum(each.end - each.start for each in stretches) == pytest.approx(age, abs=1e-6)
     session.close()

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from modeler.debugger import session as session_module
+from modeler.debugger import spares
 from modeler.debugger.changes import runs_alike
 from modeler.debugger.clock import read_time
 from modeler.debugger.goals import ANY_TOKEN, ANYWHERE
@@ -76,6 +76,16 @@ def test_breakpoints_stop_a_run_but_not_the_timeline(breakpoints, stops):
     assert (do(session, "seek", 25).kind, session.now.time) == ("reached", 25)
 
 
+def test_the_steps_before_a_breakpoint_are_told_afterwards():
+    session = open_session(queue(1, 0.5, 2000))
+    session.set_breakpoints({"Out": "token.id = 700"})
+    do(session, "run")
+    assert not session.now.journal.chapters
+    session.hindsight.ask_for_story(session.now)
+    assert settle(session).kind == "breakpoint"
+    assert told(session) == "Token 700 finishes Serve, frees Clerk and ends at Out."
+
+
 def test_a_condition_that_fails_says_so():
     session = open_session(dock())
     session.set_breakpoints({"Unload": "noted > 1"})
@@ -102,7 +112,7 @@ def test_a_cancelled_replay_leaves_the_run_where_it_was():
 
 
 def test_spares_make_further_steps_back_short(monkeypatch):
-    monkeypatch.setattr(session_module, "_SLOW_REPLAY_SECONDS", 0)
+    monkeypatch.setattr(spares, "SLOW_SECONDS", 0)
     session = open_session(queue(1, 0.5, 2000))
     do(session, "seek", 1500)
     do(session, "step_back")
@@ -116,12 +126,12 @@ def test_a_biography_divides_time_as_the_figures_do():
     session = open_session(dock())
     do(session, "run")
     do(session, "follow", 2)
-    assert session.biography.stretches(30) == [
+    assert session.hindsight.biography.stretches(30) == [
         (1, 10, "blocked", "Drive in"),
         (10, 20, "resource_wait", "Unload"),
         (20, 30, "work", "Unload"),
     ]
-    assert session.biography.ending == "ended at Done"
+    assert session.hindsight.biography.ending == "ended at Done"
 
 
 def test_a_biography_finds_a_child_of_a_large_split():
@@ -129,7 +139,7 @@ def test_a_biography_finds_a_child_of_a_large_split():
     session = open_session(model(*chains, flows=[flow("Cut", "Work", count=200)]))
     do(session, "run")
     do(session, "follow", 150)
-    assert session.biography.stretches(99) == [(0, 3, "work", "Work")]
+    assert session.hindsight.biography.stretches(99) == [(0, 3, "work", "Work")]
 
 
 def test_a_figure_that_is_pinned_late_still_gets_its_past():
@@ -169,6 +179,14 @@ def test_states_of_a_resource():
     (pool,) = pools_of(session.now.plan)
     assert shares(session.now, pool) == pytest.approx([0.1, 0, 0.4, 0.5])
     assert course(session.now, pool, np.array([1.0, 3.0, 7.0])).by_unit(2).tolist() == [[0, 2, 3], [2, 2, 3]]
+
+
+def test_the_pace_suits_the_work_and_hurries_through_a_lull():
+    session = open_session(model([arrivals(0, 1000), activity("Work", 4), sink()]))
+    do(session, "seek", 1)
+    assert session.pace.rate(session.now, 1) == pytest.approx(2.5)
+    do(session, "seek", 5)
+    assert session.pace.rate(session.now, 1) > 300
 
 
 def test_only_edits_that_matter_put_a_run_out_of_date():

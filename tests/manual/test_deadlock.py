@@ -1,3 +1,6 @@
+from PySide6.QtCore import QUrl
+
+from modeler.ui.help import show_help
 from modeler.ui.run import Runner
 from tests.manual.screenshots import DOCS, deadlock
 
@@ -11,3 +14,8 @@ def test_the_page_quotes_the_window_and_its_fix_works(window):
     results = window.part(Runner).results()
     assert results.warnings == []
     assert f"{results.statistics['cases']['finished']} trucks get through" in page
+
+
+def test_the_manual_opens_the_page_s_model(window):
+    show_help(window, "deadlock").browser.anchorClicked.emit(QUrl("quarry-road.pflow"))
+    assert (window.document.model.name, window.document.path) == ("Quarry road", None)

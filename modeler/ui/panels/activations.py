@@ -64,6 +64,7 @@ class Panel(LivePanel):
         column(self, whole)
         for table in (self.active, self.suspended):
             table.chosen.connect(self._select)
+        runner.looked_back.connect(self.renew)
         self.story.opened.connect(lambda chapter: runner.seek(chapter.time) if chapter else None)
 
     def refresh(self, session: Session) -> None:
@@ -75,6 +76,8 @@ class Panel(LivePanel):
         due = playback.kernel.agenda.size
         self._titles[0].setText(f"Active: {due:,}" + f", the first {most:,} shown" * (due > most))
         self._titles[1].setText(f"Suspended: {'the first ' * (len(suspended) == most)}{len(suspended):,}")
+        if not playback.journal.chapters:
+            self.runner.ask_for_story()
 
     def _select(self, due: ActivationReport) -> None:
         if due.token:

@@ -49,7 +49,7 @@ class Panel(LivePanel):
         layout.addStretch()
         column(self, scrolling(content))
         runner.token_changed.connect(self.renew)
-        runner.biography_read.connect(self.renew)
+        runner.looked_back.connect(self.renew)
 
     def refresh(self, session: Session) -> None:
         number, playback, model = self.runner.token, session.now, session.snapshot.model
@@ -59,7 +59,7 @@ class Panel(LivePanel):
         self.title.setText(f"Token {number}" if number else "No token is selected")
         self.why.setText(f"<b>Why is it waiting?</b><br>{explain(model, wait)}" if wait else "")
         self.why.setVisible(wait is not None)
-        biography = session.biography
+        biography = session.hindsight.biography
         is_read = biography is not None and not biography.is_behind(playback.kernel.steps)
         if token:
             report = report_token(playback.plan, token)
@@ -114,7 +114,7 @@ def _state(session: Session, token: Token, report: TokenReport) -> str:
 
 def _absence(session: Session, number: int) -> str:
     """Why the run has no such token now."""
-    error, biography = session.now.simulation.error, session.biography
+    error, biography = session.now.simulation.error, session.hindsight.biography
     if error and error.token == number:
         return f"It has met an error: {error.cause}"
     if number > session.now.plan.cases.tokens_made:

@@ -130,7 +130,11 @@ class Table(QTableView, Generic[T]):
         header.setSortIndicatorShown(True)
         header.setSortIndicatorClearable(True)
         header.sortIndicatorChanged.connect(self.rearranged)
-        header.sectionPressed.disconnect()  # It would select the column, which is slow with a million rows.
+        # The header takes no part in the selection: it would ask about each of a million rows.
+        header.sectionPressed.disconnect()
+        header.sectionEntered.disconnect()
+        header.setSelectionModel(QItemSelectionModel(self.rows, self))
+        self.verticalHeader().setSelectionModel(header.selectionModel())
         for index, each in enumerate(columns):
             least = self.fontMetrics().horizontalAdvance(each.title) + 18
             self.setColumnWidth(index, max(each.width * self.fontMetrics().horizontalAdvance("0"), least))

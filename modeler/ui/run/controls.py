@@ -1,7 +1,7 @@
 """The Run menu and its toolbar."""
 
-from PySide6.QtCore import QObject, Qt
-from PySide6.QtGui import QAction
+from PySide6.QtCore import QEvent, QObject, Qt
+from PySide6.QtGui import QAction, QResizeEvent
 from PySide6.QtWidgets import QMenu, QSlider, QToolBar, QToolButton
 
 from modeler.debugger.clock import read_time
@@ -12,6 +12,8 @@ from modeler.ui.run.asking import ask_for_text
 from modeler.ui.run.runner import FLAT_OUT, USUAL_SPEED, Runner
 from modeler.ui.run.timeline import Timeline
 from modeler.ui.window import MODEL_VIEW, Window
+
+_WIDE_LETTERS = 164
 
 
 class Controls(QObject):
@@ -34,7 +36,9 @@ class Controls(QObject):
         add("Run", "S&lower", lambda: self.speed.setValue(runner.speed - 10), shortcut="Ctrl+,", group=30)
         self._to_end.setIconText("To end")
         self._back.setIconText("Back")
-        self._fill(window.add_toolbar("Run"), [self._by_block, self._by_token, to_time])
+        self._toolbar, self._speed_label = window.add_toolbar("Run"), label("Speed ", "muted")
+        self._timeline = Timeline(runner)
+        self._fill(self._toolbar, [self._by_block, self._by_token, to_time])
         for signal in (runner.state_changed, runner.token_changed):
             signal.connect(self._show_state)
         runner.state_changed.connect(self._come_forward)
@@ -42,10 +46,8 @@ class Controls(QObject):
 
     def _fill(self, toolbar: QToolBar, other_steps: list[QAction]) -> None:
         toolbar.addSeparator()
-        toolbar.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         toolbar.addActions([self._reset, self._back, self._run, self._step, self._to_end])
-        run, step = toolbar.widgetForAction(self._run), toolbar.widgetForAction(self._step)
-        run.setMinimumWidth(run.fontMetrics().horizontalAdvance("Pause") + 40)
+        step = toolbar.widgetForAction(self._step)
         assert isinstance(step, QToolButton)
         menu = QMenu(step)
         menu.addActions(other_steps)
@@ -58,10 +60,22 @@ class Controls(QObject):
         self.speed.setFixedWidth(84)
         self.speed.setToolTip("From slow motion to flat out")
         self.speed.valueChanged.connect(self._set_speed)
-        toolbar.addWidget(label("Speed ", "muted"))
+        toolbar.addWidget(self._speed_label)
         toolbar.addWidget(self.speed)
         toolbar.addSeparator()
-        toolbar.addWidget(Timeline(self._runner))
+        toolbar.addWidget(self._timeline)
+        self._window.installEventFilter(self)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        """In a narrow window the buttons give up their words, so that the timeline keeps its place."""
+        if isinstance(event, QResizeEvent):
+            is_wide = event.size().width() >= _WIDE_LETTERS * self._window.fontMetrics().horizontalAdvance("0")
+            styles = Qt.ToolButtonStyle
+            self._toolbar.setToolButtonStyle(styles.ToolButtonTextBesideIcon if is_wide else styles.ToolButtonIconOnly)
+            run = self._toolbar.widgetForAction(self._run)
+            run.setMinimumWidth(run.fontMetrics().horizontalAdvance("Pause") + 40 if is_wide else 0)
+            self._timeline.time.setVisible(is_wide)
+        return False
 
     def _run_or_pause(self) -> None:
         self._runner.pause() if self._runner.is_busy else self._runner.run()

@@ -15,6 +15,7 @@ from modeler.model.fields import FigurePath
 from modeler.model.problems import ModelError
 from modeler.model.snapshot import Snapshot, take_snapshot
 from modeler.ui.run.worker import Worker
+from modeler.ui.timers import delayed
 from modeler.ui.window import MODEL_VIEW, Window
 
 if TYPE_CHECKING:
@@ -22,12 +23,10 @@ if TYPE_CHECKING:
     from modeler.engine.reporting.results import Results
 
 FLAT_OUT, USUAL_SPEED = 100, 30
-"""The top of the scale of speeds, and the speed at which a typical piece of work takes `_WORK_SECONDS`."""
-_WORK_SECONDS = 1.6
+"""The top of the scale of speeds, and where it starts."""
 _TENFOLD = 22
 _SLICE_SECONDS = 0.003
 _FRAME_MS, _SLOWEST_FRAME_MS = 16, 200
-_LONGEST_LULL_SECONDS = 2.5
 
 
 class Runner(QObject):
@@ -42,7 +41,8 @@ class Runner(QObject):
     token_changed = Signal()
     token_chosen = Signal()
     """Even if it was selected already."""
-    biography_read = Signal()
+    looked_back = Signal()
+    """The session's hindsight has caught up."""
     breakpoints_changed = Signal()
 
     def __init__(self, window: Window) -> None:
@@ -59,11 +59,12 @@ class Runner(QObject):
         self._ran = self.document.model
         self._rush: tuple[float | None] | None = None
         """Where it is running to flat out, whatever the speed: a time, or None for the end."""
-        self._typical: float | None = None
         self._has_goal = self._was_behind = False
         self._last_frame = (0.0, 0.0)
         self._worker = Worker(self)
         self._worker.rested.connect(self._after_slice)
+        self._soon = delayed(self, 0, self._work)
+        """For calls that come while their caller is still reading the engine."""
         self._frames = QTimer(self)
         self._frames.setTimerType(Qt.TimerType.PreciseTimer)
         self._frames.timeout.connect(self._frame)
@@ -136,7 +137,7 @@ class Runner(QObject):
     def reset(self) -> None:
         if session := self.session:
             session.close()
-        self._session, self._typical, self.title, self.is_stale = None, None, "", False
+        self._session, self.title, self.is_stale = None, "", False
         self.select_token(None)
         self._halt()
 
@@ -152,9 +153,14 @@ class Runner(QObject):
             if session := self.session:
                 session.follow(token)
             self.token_changed.emit()
-            self._work()
+            self._soon.start()
         if token:
             self.token_chosen.emit()
+
+    def ask_for_story(self) -> None:
+        if not self.is_busy and (session := self.session):
+            session.hindsight.ask_for_story(session.now)
+            self._soon.start()
 
     def set_breakpoint(self, key: str, condition: str | None) -> None:
         """None removes it."""
@@ -219,20 +225,14 @@ class Runner(QObject):
         if self.is_flat_out:
             session.run(self._rush and self._rush[0])
         else:
-            from modeler.debugger.pace import typical_duration
-
-            self._typical = self._typical or typical_duration(session.snapshot)
-            kernel, rate = session.now.kernel, self._typical * self.haste / _WORK_SECONDS
-            # Nights and other lulls pass quickly, or one would sit and watch nothing.
-            lull = kernel.in_units(float(kernel.next_time() - kernel.now)) if kernel.agenda.size else 0
-            session.run(session.now.time + seconds * max(rate, lull / _LONGEST_LULL_SECONDS * min(self.haste, 1)))
+            session.run(session.now.time + seconds * session.pace.rate(session.now, self.haste))
         self._has_goal = True
         self._work()
 
     def _work(self) -> None:
         idle = not self.is_running
         if (session := self.session) and session.has_work(idle):
-            self._was_behind = session.has_work()
+            self._was_behind = self._was_behind or (session.goal is None and session.has_work())
             self._worker.permit(partial(session.work, _SLICE_SECONDS, idle))
 
     def _after_slice(self) -> None:
@@ -244,7 +244,8 @@ class Runner(QObject):
                 self._halt()
                 self.stopped.emit(stop)
         elif not self.is_busy and self._was_behind and not session.has_work():
-            self.biography_read.emit()
+            self._was_behind = False
+            self.looked_back.emit()
         self._work()
 
     def _is_there(self, session: Session) -> bool:

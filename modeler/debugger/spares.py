@@ -1,0 +1,49 @@
+"""Playbacks that are brought up to a little behind a paused run, so that a step back has only a short way to go."""
+
+from collections.abc import Callable
+
+from modeler.debugger.goals import Goal
+from modeler.debugger.playback import LEAD_ACTIVATIONS, Playback
+
+SLOW_SECONDS, CHEAP_SECONDS = 0.08, 5
+"""A replay that is quicker than the first needs no spare. One within the second is worth making on the off chance."""
+_MOST_SPARES, _MOST_TOKENS = 3, 50_000
+
+
+class Spares:
+    def __init__(self, make: Callable[[], Playback]) -> None:
+        self._make = make
+        self._spares: list[Playback] = []
+        self._were_wanted = False
+
+    def take(self, goal: Goal) -> Playback:
+        """The nearest to the goal, or else a new one."""
+        self._were_wanted = True
+        self.drop(past=goal)
+        self._spares.sort(key=lambda spare: spare.kernel.steps)
+        return self._spares.pop() if self._spares else self._make()
+
+    def are_lacking(self, now: Playback) -> bool:
+        # Setting one up cannot be sliced, so it has to be worth the stutter.
+        if now.seconds <= SLOW_SECONDS * (1 + 25 * now.set_up_seconds) or now.plan.cases.living > _MOST_TOKENS:
+            return False
+        wanted = _MOST_SPARES if self._were_wanted else int(now.seconds < CHEAP_SECONDS)
+        return wanted > 0 and (len(self._spares) < wanted or self._straggler(now) is not None)
+
+    def prepare(self, now: Playback, steps: int) -> None:
+        if (spare := self._straggler(now)) is None:
+            self._spares.append(spare := self._make())
+        spare.aim(Goal(fired=_place_behind(now)), {})
+        spare.pursue(steps)
+
+    def _straggler(self, now: Playback) -> Playback | None:
+        return next((spare for spare in self._spares if spare.kernel.fired < _place_behind(now)), None)
+
+    def drop(self, past: Goal | None = None) -> None:
+        for spare in [each for each in self._spares if past is None or each.is_past(past)]:
+            self._spares.remove(spare)
+            spare.close()
+
+
+def _place_behind(now: Playback) -> int:
+    return max(now.kernel.fired - 4 * LEAD_ACTIVATIONS, 0)
