@@ -96,6 +96,7 @@ class Playback:
             self.journal.file(self.kernel.fired, self.simulation.time, None)
             self._moment = None
             return Stop("error", str(error), error.site.element_id, error.token)
+        self.readings.coarsen()
         if stop is REACHED and self._goal.time is not None:
             self._clock = self._goal.time
         return stop

@@ -19,6 +19,7 @@ from modeler.model.figures import figure_at
 Numbers = NDArray[np.float64]
 
 _MOST_SAMPLES, _MOST_BARS = 600, 30
+_DETAILED_ACTIVATIONS, _POINTS_IN_ALL, _FEWEST_POINTS = 10_000, 12_000, 50
 
 
 class Series(NamedTuple):
@@ -59,7 +60,7 @@ class Readings:
         self._samples: dict[FigurePath, list[tuple[float, float]]] = {
             path: [] for path in sampled if not self.keeps_history(path)
         }
-        self._spacing, self._taken = 0.0, 0
+        self._spacing, self._taken, self._coarsened = 0.0, 0, 0.0
         self.due = 0.0 if self._samples else inf
         """When the next sample is to be taken."""
 
@@ -97,6 +98,16 @@ class Readings:
 
     def keeps_history(self, path: FigurePath) -> bool:
         return isinstance(self.leaf(path), Level | Tally)
+
+    def coarsen(self) -> None:
+        """Adding a point to a history costs as much as an activation, so many histories must share a budget of them."""
+        kernel, ledger = self._simulation.kernel, self._simulation.plan.ledger
+        if kernel.fired > _DETAILED_ACTIVATIONS and kernel.clock > 1.3 * self._coarsened:
+            self._coarsened, figures = kernel.clock, (*ledger.levels, *ledger.tallies)
+            width = kernel.clock / max(_POINTS_IN_ALL / len(figures), _FEWEST_POINTS)
+            for kept in [figure.history for figure in figures]:
+                if kept and kept.width < width:
+                    kept.width = width
 
     def sample(self) -> None:
         """The run must be at rest at `due`."""
