@@ -3,8 +3,9 @@
 
     python3 packaging/launch.py [ARGUMENTS]         as `modeler [ARGUMENTS]`
     python3 packaging/launch.py test [ARGUMENTS]    as `pytest [ARGUMENTS]`
+    python3 packaging/launch.py bundle              builds the standalone application in `dist`
 
-It needs only Python 3.11 or later. All that it makes is in `.venv` and beside the engine's sources.
+It needs only Python 3.11 or later. All that it sets up is in `.venv` and beside the engine's sources.
 """
 
 import hashlib
@@ -14,6 +15,7 @@ import sys
 import threading
 import time
 from pathlib import Path
+from textwrap import shorten
 
 if sys.version_info < (3, 11):  # noqa: UP036
     sys.exit(f"Process Modeler needs Python 3.11 or later, and this is {sys.version.split()[0]}.")
@@ -24,6 +26,8 @@ import system_libraries
 ROOT = compile_engine.ROOT
 ENVIRONMENT = ROOT / ".venv"
 PYTHON = ENVIRONMENT / ("Scripts/python.exe" if sys.platform == "win32" else "bin/python")
+TASKS = {"test": ["-P", "-m", "pytest"], "bundle": [str(ROOT / "packaging" / "bundle.py")]}
+"""Python's arguments for each task, which is also the name of the extra that it needs."""
 
 
 def say(text: str) -> None:
@@ -46,7 +50,7 @@ def work(title: str, command: list[str | Path], shown: tuple[str, ...] = (), **v
         for line in process.stdout or ():
             lines.append(line)
             if line.startswith(shown):
-                say(f"  {line.strip()[:100]}")
+                say(f"  {shorten(line, 76)}")
     done.set()
     return "".join(lines[-25:]) or "It gave no reason." if process.returncode else None
 
@@ -56,8 +60,9 @@ def is_done(stamp: Path, value: str) -> bool:
 
 
 def make_environment() -> None:
-    stamp = ENVIRONMENT / "made"
-    if is_done(stamp, str(ROOT)) and PYTHON.exists():
+    # An environment cannot be moved, and the engine is compiled for one version of Python.
+    stamp, wanted = ENVIRONMENT / "made", f"{ROOT} {sys.implementation.cache_tag}"
+    if is_done(stamp, wanted) and PYTHON.exists():
         return
     command = [sys.executable, "-m", "venv", *["--clear"] * stamp.exists(), ENVIRONMENT]
     failure = work("Making a Python environment in .venv", command)
@@ -65,7 +70,7 @@ def make_environment() -> None:
         failure = work("Making it again", command)
     if failure:
         sys.exit(failure)
-    stamp.write_text(str(ROOT))
+    stamp.write_text(wanted)
 
 
 def install_libraries(extras: str) -> None:
@@ -90,28 +95,32 @@ def compile_if_changed() -> None:
     if compile_engine.is_current():
         return
     compile_engine.remove_extensions()
-    stamp, attempt = ENVIRONMENT / "not-compiled", f"{compile_engine.fingerprint()} {compile_engine.compiler()}"
+    compiler = compile_engine.compiler()
+    stamp, attempt = ENVIRONMENT / "not-compiled", f"{compile_engine.fingerprint()} {compiler}"
     if is_done(stamp, attempt) or os.environ.get("MODELER_COMPILE") == "0":
         return
-    title = "Compiling the engine, which takes a few minutes, once"
-    if failure := work(
-        title, [PYTHON, ROOT / "packaging" / "compile_engine.py"], ("Translating", "Compiling", "Running")
-    ):
-        say(f"{failure}\nThe engine could not be compiled, so it will run interpreted: the same results, far slower.")
-        say(f"Install a C compiler and Python's headers, then delete {stamp} to try again.")
+    if compiler is None and sys.platform != "win32":  # There only the build itself can find it.
+        failure, advice = "There is no C compiler.", "Once you install one, the next start will use it."
+    else:
+        command = [PYTHON, ROOT / "packaging" / "compile_engine.py"]
+        stages = ("Translating", "Compiling", "Running")
+        failure = work("Compiling the engine, which takes a few minutes, once", command, stages)
+        advice = f"Install a C compiler and Python's headers, then delete {stamp} to try again."
+    if failure:
+        say(f"{failure}\nThe engine will run interpreted: the same results, far slower.\n{advice}")
         stamp.write_text(attempt)
 
 
 def main(arguments: list[str]) -> None:
-    testing = arguments[:1] == ["test"]
+    task = arguments[0] if arguments and arguments[0] in TASKS else None
     make_environment()
-    install_libraries("compile,optimise,test" if testing else "compile,optimise")
+    install_libraries(f"compile,optimise,{task}" if task else "compile,optimise")
     install_system_libraries()
     compile_if_changed()
-    if testing:
+    if task:
         os.chdir(ROOT)
     # Without -P, a file in the current folder could stand in for a library.
-    command = [str(PYTHON), "-P", "-m", *(["pytest", *arguments[1:]] if testing else ["modeler", *arguments])]
+    command = [str(PYTHON), *([*TASKS[task], *arguments[1:]] if task else ["-P", "-m", "modeler", *arguments])]
     if sys.platform == "win32":
         sys.exit(subprocess.call(command))
     os.execv(PYTHON, command)

@@ -1,5 +1,6 @@
 """Libraries that are installed only on request."""
 
+import sys
 from importlib import import_module
 from typing import Any
 
@@ -11,4 +12,6 @@ def import_extra(module: str, extra: str, purpose: str) -> Any:
         return import_module(module)
     except ImportError:
         advice = f'Install it with: pip install "process-modeler[{extra}]"'
+        if getattr(sys, "frozen", False):
+            advice = "The standalone application comes without it. See Installing, in the manual."
         raise ModelError([Problem(f"{purpose} needs the {module} library. {advice}")]) from None

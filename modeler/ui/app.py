@@ -6,8 +6,8 @@ import sys
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QSettings, Qt, QTimer
-from PySide6.QtGui import QIcon
+from PySide6.QtCore import QEvent, QSettings, Qt, QTimer
+from PySide6.QtGui import QFileOpenEvent, QIcon
 from PySide6.QtWidgets import QApplication
 
 from modeler.assets import RESOURCES
@@ -19,9 +19,17 @@ from modeler.ui.window import MODEL_VIEW, Window
 _windows: list[Window] = []
 
 
+class _Application(QApplication):
+    def event(self, event: QEvent) -> bool:
+        """macOS passes a file that was double-clicked as an event, and not as an argument."""
+        if isinstance(event, QFileOpenEvent) and _windows:
+            _windows[-1].open_file(Path(event.file()))
+        return super().event(event)
+
+
 def application() -> QApplication:
     """The one `QApplication`, made on first use."""
-    app = QApplication.instance() or QApplication(sys.argv[:1])
+    app = QApplication.instance() or _Application(sys.argv[:1])
     assert isinstance(app, QApplication)
     app.setOrganizationName("process-modeler")
     app.setApplicationName("process-modeler")

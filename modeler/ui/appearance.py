@@ -5,6 +5,7 @@ from functools import partial
 from PySide6.QtGui import QActionGroup
 from PySide6.QtWidgets import QMessageBox
 
+from modeler import __version__
 from modeler.ui.theme import CHOICES, theme
 from modeler.ui.window import Window
 
@@ -20,11 +21,9 @@ def install(window: Window) -> None:
 
 
 def _about(window: Window) -> None:
-    from importlib.metadata import version
-
     QMessageBox.about(
         window,
         "About Process Modeler",
-        f"<h3>Process Modeler {version('process-modeler')}</h3>"
+        f"<h3>Process Modeler {__version__}</h3>"
         "<p>Draw a process, simulate it, and see why things wait.</p><p>Free software under the MIT licence.</p>",
     )

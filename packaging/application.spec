@@ -1,0 +1,50 @@
+# PyInstaller's recipe, which bundle.py runs. The parts for Windows and macOS are untested.
+import sys
+from pathlib import Path
+
+sys.path.insert(0, SPECPATH)
+from bundle import ICON, NAME, ROOT, hidden_imports
+
+from modeler import __version__
+
+# What the libraries can use but the application doesn't. A cluster needs the same Python at both ends.
+UNUSED = ["dask", "distributed", "hypothesis", "mypy", "mypyc", "pytest", "setuptools", "tkinter"]
+# On a newer Linux, an old copy of these would clash with the desktop's own drivers and themes.
+LEFT_OUT = ("libstdc++.so", "libgcc_s.so", "libqgtk3", "libgtk-3", "libgdk")
+
+found = Analysis(
+    [str(ROOT / "modeler" / "__main__.py")],
+    pathex=[str(ROOT)],
+    datas=[(str(ROOT / name), f"modeler/{name}") for name in ("resources", "docs")] + [(str(ROOT / "LICENSE"), ".")],
+    hiddenimports=hidden_imports(),
+    excludes=UNUSED,
+)
+code = PYZ(found.pure)
+
+
+def program(name, console):
+    icon = None if sys.platform == "linux" else str(ICON)
+    return EXE(code, found.scripts, exclude_binaries=True, name=name, console=console, icon=icon)
+
+
+programs = [program("modeler", console=sys.platform != "darwin")]
+if sys.platform == "win32":  # There a program either always has a console or never prints.
+    programs.append(program("Process Modeler", console=False))
+libraries = [entry for entry in found.binaries if not Path(entry[0]).name.startswith(LEFT_OUT)]
+folder = COLLECT(*programs, libraries, found.datas, name=NAME)
+
+if sys.platform == "darwin":
+    file_type = {
+        "CFBundleTypeName": "Process model",
+        "CFBundleTypeExtensions": ["pflow"],
+        "CFBundleTypeIconFile": ICON.name,
+        "CFBundleTypeRole": "Editor",
+    }
+    BUNDLE(
+        folder,
+        name="Process Modeler.app",
+        icon=str(ICON),
+        bundle_identifier=NAME,
+        version=__version__,
+        info_plist={"CFBundleDocumentTypes": [file_type]},
+    )
