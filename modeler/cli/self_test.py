@@ -9,7 +9,7 @@ from modeler.cli.open import require_screen
 
 
 def command() -> None:
-    """Open the window, run an example in it, and check what it shows."""
+    """Open the window, run an example in it and in worker processes, and check what it shows."""
     require_screen()
     from modeler.ui.self_test import SelfTestFailure, self_test
 

@@ -1,4 +1,4 @@
-"""Shows that this installation works from end to end: the window, the engine on its thread, and the charts."""
+"""Shows that this installation works from end to end: the window, the engine, worker processes and the manual."""
 
 import os
 import sys
@@ -7,15 +7,20 @@ from collections.abc import Callable, Iterator
 from time import monotonic
 
 from PySide6.QtCore import QEventLoop, QTimer
-from PySide6.QtWidgets import QWidget
+from PySide6.QtGui import QPixmap
 
+from modeler.analysis.execution.jobs import Job, Pulse
+from modeler.analysis.execution.workers import Workers
 from modeler.assets import RESOURCES
+from modeler.engine.reporting.results import Results
 from modeler.engine.simulation import IS_COMPILED, Simulation
+from modeler.model.model import Model
 from modeler.model.reading import load
 from modeler.model.snapshot import take_snapshot
 from modeler.ui.app import application, keep_settings_in, open_window
 from modeler.ui.canvas import Canvas
 from modeler.ui.forms.controls import inside
+from modeler.ui.help import show_help
 from modeler.ui.run import Runner
 from modeler.ui.window import Window
 
@@ -51,6 +56,7 @@ def _checks(window: Window) -> Iterator[tuple[str, bool]]:
     runner, model = window.part(Runner), load(RESOURCES / "examples" / "dock.pflow")
     window.replace_model(model)
     yield f"the window opens ({application().platformName()})", _wait_until(lambda: window.windowHandle().isExposed())
+    yield "its icon is drawn", _has_colour(window.windowIcon().pixmap(32))
     at_rest = window.part(Canvas).grab().toImage()
     runner.rush()
     with Simulation(take_snapshot(model)) as simulation:
@@ -61,10 +67,27 @@ def _checks(window: Window) -> Iterator[tuple[str, bool]]:
     yield "the diagram shows the run", window.part(Canvas).grab().toImage() != at_rest
     charts = [chart for chart in inside(window, TimeChart) if chart.isVisible()]
     has_points = all(len(curve.series.times) > 10 for chart in charts for curve in chart.curves)
-    yield "the charts are drawn", bool(charts) and has_points and all(_has_colour(chart.plot) for chart in charts)
+    yield "the charts are drawn", bool(charts) and has_points and all(_has_colour(each.plot.grab()) for each in charts)
     runner.step_back()
     results = runner.results() if _wait_until(lambda: not runner.is_busy) else None
     yield "a step back undoes one activation", results is not None and results.activations == expected.activations - 1
+    yield "worker processes give the same replications as this one", _workers_agree(model)
+    manual = show_help(window, "reference")
+    is_shown = _wait_until(lambda: manual.windowHandle().isExposed())
+    yield "the manual opens", is_shown and manual.page == "reference" and "Zone" in manual.browser.toPlainText()
+
+
+def _workers_agree(model: Model) -> bool:
+    jobs = [Job(take_snapshot(model), number, _run_and_sign) for number in range(1, 5)]
+    with Workers(jobs=2, at_once=True) as workers:
+        return all(
+            process != os.getpid() and job.perform() == (results, os.getpid(), is_compiled)
+            for job, (results, process, is_compiled) in workers.perform(jobs, len(jobs))
+        )
+
+
+def _run_and_sign(simulation: Simulation, pulse: Pulse) -> tuple[Results, int, bool]:
+    return simulation.run(pulse), os.getpid(), IS_COMPILED
 
 
 def _wait_until(condition: Callable[[], bool]) -> bool:
@@ -77,8 +100,8 @@ def _wait_until(condition: Callable[[], bool]) -> bool:
             return holds
 
 
-def _has_colour(widget: QWidget) -> bool:
+def _has_colour(picture: QPixmap) -> bool:
     """Axes and grid lines are grey."""
-    image = widget.grab().toImage()
+    image = picture.toImage()
     pixels = (image.pixelColor(x, y) for x in range(image.width()) for y in range(0, image.height(), 2))
     return any(pixel.saturationF() > 0.5 for pixel in pixels)
