@@ -19,6 +19,7 @@ COMMANDS = {
     "import": "importing",
     "fit": "fit",
     "experiment": "experiment",
+    "register": "register",
     "self-test": "self_test",
 }
 """The module of each subcommand, in the order of `--help`."""
