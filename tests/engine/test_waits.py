@@ -192,3 +192,17 @@ def test_a_run_that_is_cut_off_does_not_warn_of_a_gate_that_may_still_open():
     (warning,) = results(model(steps, opener, variables={"go": 0})).warnings
     assert "Door" in warning
     assert "deadlock" not in warning.lower()
+
+
+def test_a_request_that_no_shift_can_meet_does_not_keep_a_drain_going():
+    steps = [arrivals(0), activity("Work", 1, need("R", 3)), sink()]
+    shared = {"resources": [pool(schedule="S")], "schedules": [hours((0, 2), (2, 4, 2), cycle=10)]}
+    found = results(model(steps, run={"until": 5, "drain": True}, **shared))
+    assert found.end_time == 5
+    assert found.warnings == ['1 token at "Work" can never move. Token 1: needs 3 R, and no shift has more than 2.']
+
+
+def test_a_request_whose_parts_add_up_past_the_largest_amount_is_explained():
+    work = activity("Work", 1, need("R", 5e12), need("R", 5e12))
+    (warning,) = results(model([arrivals(0), work, sink()], resources=[pool(units=9e12)])).warnings
+    assert "can never move" in warning

@@ -2,14 +2,15 @@
 
 from math import inf
 
-from modeler.engine.measures import in_ones, spell_amount
+from modeler.engine.calendars import Calendar
+from modeler.engine.measures import ENDLESS, in_ones, spell_amount
 from modeler.engine.reporting.waits import Moment, Wait, listed
 from modeler.engine.supplies.crowds import Claim, Want
 from modeler.engine.supplies.materials import Material, Storage
 from modeler.engine.supplies.pools import Pool
 from modeler.engine.supplies.staffing import Staffing
 from modeler.engine.supplies.supply import Supply
-from modeler.engine.tokens import Token
+from modeler.engine.tokens import NOBODY, Token
 
 
 def shortage(moment: Moment, token: Token, claim: Claim) -> Wait | None:
@@ -25,7 +26,7 @@ def shortage(moment: Moment, token: Token, claim: Claim) -> Wait | None:
     waits = []
     for supply in want.options:
         earlier = sum(amounts[at] for at in range(index) if crowd.wants[at].options == [supply])
-        waits.append(_at_supply(moment, token, want, supply, amounts[index] + earlier, priority))
+        waits.append(_at_supply(moment, token, want, supply, min(amounts[index] + earlier, ENDLESS), priority))
     place = moment.place_of(token, want.options[0].queues)
     if len(waits) == 1:
         return waits[0].at(place)
@@ -65,6 +66,11 @@ def _at_supply(moment: Moment, token: Token, want: Want, supply: Supply, amount:
     return _at_pool(moment, want, supply, amount, figures)
 
 
+def _most_on_any_shift(staffing: Staffing, calendar: Calendar) -> int:
+    formulas = {period.units or staffing.units for period in calendar.periods}
+    return max((units.amount(NOBODY) if units.fixed else ENDLESS for units in formulas), default=0)
+
+
 def _at_pool(moment: Moment, want: Want, pool: Pool, amount: int, figures: dict[str, float]) -> Wait:
     staffing, unit = pool.staffing, want.pinned
     assert isinstance(staffing, Staffing)
@@ -74,6 +80,9 @@ def _at_pool(moment: Moment, want: Want, pool: Pool, amount: int, figures: dict[
     if want.banned and want.banned.pool is pool:
         needs += f" other than unit {want.banned.index + 1}"
     calendar, elements = staffing.calendar, (pool.resource,)
+    if calendar and amount > (most := _most_on_any_shift(staffing, calendar)):
+        cause = f"{needs}, and no shift has more than {spell_amount(most)}"
+        return Wait("resource", cause, elements, {**figures, "units": in_ones(most)}, up_to_holders=True)
     if calendar and not calendar.is_open:
         return moment.closed("shift", f"{needs}, which is off shift", calendar, *elements)
     timed = calendar is not None or moment.changes_with_time(staffing.units)
