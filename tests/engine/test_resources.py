@@ -150,8 +150,12 @@ def test_all_shift_changes_of_an_instant_come_before_any_test():
 
 @pytest.mark.parametrize(
     ("start", "holidays", "wanted"),
-    [("2024-01-01T00:00", [], 28), ("2024-01-01T00:00", ["2024-01-02"], 28), ("2024-01-01T00:00", ["2024-01-01"], 52)]
-    + [("2024-01-02T03:00", [], 22)],
+    [
+        ("2024-01-01T00:00", [], 28),
+        ("2024-01-01T00:00", ["2024-01-02"], 28),
+        ("2024-01-01T00:00", ["2024-01-01"], 52),
+        ("2024-01-02T03:00", [], 22),
+    ],
 )
 def test_a_night_shift_belongs_to_the_day_on_which_it_begins(start, holidays, wanted):
     nights = {"name": "S", "weekly": [{"days": ["mon", "tue"], "from": "22:00", "to": "06:00"}], "holidays": holidays}

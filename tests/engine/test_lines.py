@@ -1,0 +1,39 @@
+"""A waiting line behaves as a sorted list, with and without its search tree."""
+
+from bisect import insort
+from random import Random
+
+import pytest
+
+from modeler.engine.lines.line import Line
+from modeler.engine.lines.tickets import Ticket, Tickets, first_in_first_out
+from modeler.engine.tokens import NOBODY
+
+
+def order(ticket):
+    return ticket.rank, ticket.key, ticket.serial
+
+
+@pytest.mark.parametrize("spread", [1, 5, 10_000])
+def test_a_line_agrees_with_a_sorted_list(spread):
+    random, line, listed, has_tree = Random(spread), Line(first_in_first_out(Tickets())), [], []
+    for serial in range(4000):
+        grows = serial % 2000 < 900
+        if not listed or random.random() < (0.8 if grows else 0.2):
+            ticket = Ticket(NOBODY, float(random.randrange(min(spread, 3))), serial)
+            ticket.key = float(random.randrange(spread))
+            ticket.need, ticket.other_need = random.randrange(-2, 100), random.randrange(100)
+            line.add(ticket)
+            insort(listed, ticket, key=order)
+        else:
+            line.remove(listed.pop(random.choice([0, -1, random.randrange(len(listed))])))
+        skipped, room, other_room = random.randint(0, len(listed)), random.randrange(-3, 20), random.randrange(100)
+        fitting = (each for each in listed[skipped:] if each.need <= room and each.other_need <= other_room)
+        assert line.find(listed[skipped - 1] if skipped else None, room, other_room) is next(fitting, None)
+        if serial % 50 == 0:
+            assert line.tickets(line.size + 1) == listed == line.tickets(line.size + 1, True)[::-1]
+            assert not skipped or line.count_before(listed[skipped - 1]) == skipped - 1
+            has_tree.append(line.root is not None)
+    assert any(has_tree)
+    assert not has_tree[-1]
+    line.clear()
