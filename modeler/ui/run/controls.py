@@ -103,7 +103,7 @@ class Controls(QObject):
         self._run.setText("Pa&use" if runner.is_running else "&Run")
         self._run.setIcon(icon(text.lower(), "accent"))
         self._run.setToolTip(f"{text} (F5)")
-        can_step = not (session and session.is_over and not runner.is_busy)
+        can_step = not (session and session.is_over) or runner.is_busy or runner.is_stale
         self._step.setEnabled(can_step)
         self._by_block.setEnabled(can_step)
         self._by_token.setEnabled(can_step and runner.token is not None)

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 FLAT_OUT, USUAL_SPEED = 100, 30
 """The top of the scale of speeds, and where it starts."""
 _TENFOLD = 22
-_SLICE_SECONDS = 0.003
+_SLICE_SECONDS = 0.004
 _FRAME_MS, _SLOWEST_FRAME_MS = 16, 200
 
 
@@ -63,6 +63,7 @@ class Runner(QObject):
         self._last_frame = (0.0, 0.0)
         self._worker = Worker(self)
         self._worker.rested.connect(self._after_slice)
+        self._worker.failed.connect(self.reset)
         self._soon = delayed(self, 0, self._work)
         """For calls that come while their caller is still reading the engine."""
         self._frames = QTimer(self)
@@ -124,7 +125,8 @@ class Runner(QObject):
             self._halt()
 
     def step(self, mover: int | None = None) -> None:
-        if self._ready(afresh=False):
+        is_spent = self.is_stale and (session := self.session) is not None and session.is_over
+        if self._ready(afresh=is_spent):
             self._go(lambda session: session.step(mover))
 
     def step_back(self) -> None:
@@ -258,8 +260,8 @@ class Runner(QObject):
         elapsed, cost = self._last_frame[0] - before[0], self._last_frame[1] - before[1]
         self.moved.emit()
         if self.is_running:
-            # Frames come out of the engine's time. Flat out, they get about a seventh of it.
-            wanted = min(max(7000 * cost, 2 * _FRAME_MS), _SLOWEST_FRAME_MS)
+            # Frames come out of the engine's time. Flat out, they get about a ninth of it.
+            wanted = min(max(9000 * cost, 2 * _FRAME_MS), _SLOWEST_FRAME_MS)
             self._frames.setInterval(int(wanted) if self.is_flat_out else _FRAME_MS)
             if session.goal is None and (session.stop or REACHED) is REACHED and not self._is_there(session):
                 self._aim(session, min(elapsed, 0.1))

@@ -15,6 +15,8 @@ from PySide6.QtCore import QObject, Qt, Signal
 class Worker(QObject):
     rested = Signal()
     """A slice is done, and another may be asked for."""
+    failed = Signal()
+    """A slice has raised an exception, which is raised again on the window's thread right after this."""
     _done = Signal()
 
     _at_work = 0
@@ -71,5 +73,6 @@ class Worker(QObject):
         self._is_awaited = False
         failure, self._failure = self._failure, None
         if failure:
+            self.failed.emit()
             raise failure
         self.rested.emit()

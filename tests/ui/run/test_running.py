@@ -147,6 +147,16 @@ def test_an_edit_puts_the_results_out_of_date_until_it_is_undone(window):
     choose(window, "Edit", "Redo")
     key(window, "F4")
     assert (runner.results().end_time, banner(window)) == (3, None)
+    choose(window, "Edit", "Undo")
+    assert (key(window, "F6").results().activations, banner(window)) == (1, None)
+
+
+def test_a_fault_on_the_engine_s_thread_ends_the_run_and_is_reported(window, qtbot, monkeypatch):
+    monkeypatch.setattr(session_module.Session, "work", lambda *_: 1 / 0)
+    load(window, dock())
+    with qtbot.captureExceptions() as raised:
+        assert key(window, "F4").session is None
+    assert [kind for kind, _, _ in raised] == [ZeroDivisionError]
 
 
 def test_an_error_selects_its_block_and_token(window):
