@@ -103,7 +103,8 @@ class Readings:
         """Adding a point to a history costs as much as an activation, so many histories must share a budget of them."""
         kernel, ledger = self._simulation.kernel, self._simulation.plan.ledger
         if kernel.fired > _DETAILED_ACTIVATIONS and kernel.clock > 1.3 * self._coarsened:
-            self._coarsened, figures = kernel.clock, (*ledger.levels, *ledger.tallies)
+            figures: list[Level | Tally] = [*ledger.levels, *ledger.tallies]
+            self._coarsened = kernel.clock
             width = kernel.clock / max(_POINTS_IN_ALL / len(figures), _FEWEST_POINTS)
             for kept in [figure.history for figure in figures]:
                 if kept and kept.width < width:
