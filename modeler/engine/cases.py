@@ -122,11 +122,12 @@ class Cases:
         if token.state == ENDED:
             return
         self.free(token)
-        members = unload(token)
-        self.end(token, event)
-        for member in members:
-            member.state = MOVING
-            self.cancel(member, event)
+        pending = [token]
+        while pending:
+            token = pending.pop()
+            token.state = MOVING
+            pending.extend(unload(token)[::-1])
+            self.end(token, event)
 
     def end(self, token: Token, event: str) -> None:
         """The token is in no queue and carries nobody. `event` is for the trace; none if it is empty."""

@@ -130,8 +130,10 @@ def case_opened(token: Token) -> float:
 def outermost_carrier(token: Token) -> Token:
     """The token itself if it isn't in a batch."""
     kin = token.kin()
-    carrier = None if kin is None else kin.carrier
-    return token if carrier is None else outermost_carrier(carrier)
+    while kin is not None and kin.carrier is not None:
+        token = kin.carrier
+        kin = token.kin()
+    return token
 
 
 def parent_of(token: Token) -> Token | None:

@@ -1,5 +1,6 @@
 """Splits, joins, batches and groups."""
 
+
 from tests.engine.models import activity, arrivals, block, end_times, ends, figures, flow, model, results, sink
 from tests.engine.pieces import acquire, assign, collect, copies, enter, events, leave, pool, split
 
@@ -139,3 +140,13 @@ def test_a_population_is_renewed_when_the_last_copy_ends():
         ["Split", activity("Slow", 4), "Out"],
     )
     assert ends(data) == [[1, "Out", 0], [1, "Out", 4], [2, "Out", 4], [2, "Out", 8]]
+
+
+def test_batches_nest_deeper_than_calls_can():
+    wrap = [assign(n="n + 1"), collect("batch", None, 1, size=1), block("decide", "Again")]
+    data = model(
+        [arrivals(0, n=[0]), *wrap],
+        [activity("Park", 9), sink()],
+        flows=[flow("Again", "Set", when="n < 1500"), flow("Again", "Park")],
+    )
+    assert figures(data, "cases.finished", "cases.work.max") == [1, 1509]

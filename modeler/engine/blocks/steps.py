@@ -58,6 +58,14 @@ class Sink(Instant):
         self.cycle_time: Final[Figure] = scope.time_figure()
 
     def act(self, token: Token) -> None:
+        pending = self._end(token)
+        while pending is not None and pending:
+            members = self._end(pending.pop())
+            if members is not None:
+                pending.extend(members)
+
+    def _end(self, token: Token) -> list[Token] | None:
+        """Returns those whom it carried, last first. Batches can nest deeper than calls can."""
         if token.holdings is not None or token.memberships is not None:
             self._warn(token)
         kin = token.kin()
@@ -65,11 +73,11 @@ class Sink(Instant):
             self.cycle_time.observe(token, self.kernel.clock - case_opened(token))
         if kin is None or kin.members is None:
             self.cases.end(token, "end")
-            return
+            return None
         members = unload(token)
         self.cases.end(token, "" if kin.is_batch else "end")
-        for member in members:
-            self.act(member)
+        members.reverse()
+        return members
 
     def _warn(self, token: Token) -> None:
         kept: list[str] = []
