@@ -200,3 +200,13 @@ def unload(carrier: Token) -> list[Token]:
     if kin.is_batch and members:
         carrier.cost = 0.0
     return members
+
+
+def carried_by(token: Token) -> list[Token]:
+    """Its members, and theirs."""
+    found = list(members_of(token) or ())
+    index = 0
+    while index < len(found):
+        found.extend(members_of(found[index]) or ())
+        index += 1
+    return found

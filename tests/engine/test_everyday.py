@@ -388,3 +388,36 @@ def test_copies_and_batches_return_from_a_process(inside, wanted):
     )
     assert end_times(data) == wanted
     assert figures(data, "blocks.Call.output", "blocks.Call.content.current") == [2, 0]
+
+
+def two_callers(*pages, after=()):
+    return model(
+        [arrivals(0), block("subprocess", "First", process="P"), *after, sink()],
+        [arrivals(1, name="Other"), block("subprocess", "Second", process="P"), sink("End")],
+        *pages,
+        processes=[{"name": page[0]["page"]} for page in pages],
+    )
+
+
+OVEN, UNBATCH = collect("batch", "Oven", 2, size=2), block("unbatch", "Unbatch")
+INNER = block("subprocess", "Inner", process="Q")
+
+
+@pytest.mark.parametrize(
+    "pages",
+    [
+        [on_page("P", OVEN, UNBATCH)],
+        [on_page("P", OVEN, INNER), on_page("Q", UNBATCH)],
+        [on_page("P", INNER, UNBATCH), on_page("Q", OVEN)],
+    ],
+)
+def test_members_of_a_batch_go_back_to_their_own_callers(pages):
+    data = two_callers(*pages)
+    assert ends(data) == [[1, "Out", 3], [2, "End", 3]]
+    assert figures(data, "blocks.Second.staytime.max", "blocks.First.input", "blocks.Second.output") == [2, 1, 1]
+
+
+def test_a_batch_that_leaves_a_process_goes_back_to_its_first_members_caller():
+    data = two_callers(on_page("P", OVEN), after=[activity("Cool", 5), UNBATCH])
+    assert ends(data) == [[1, "Out", 8], [2, "Out", 8]]
+    assert figures(data, "blocks.First.staytime.max", "blocks.Second.staytime.max") == [3, 2]

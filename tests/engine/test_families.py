@@ -1,6 +1,5 @@
 """Splits, joins, batches and groups."""
 
-
 from tests.engine.models import activity, arrivals, block, end_times, ends, figures, flow, model, results, sink
 from tests.engine.pieces import acquire, assign, collect, copies, enter, events, leave, pool, split
 

@@ -10,7 +10,6 @@ from mypy_extensions import i64
 from modeler.engine.agenda import Event
 from modeler.engine.blocks.collectors import Bucket, Collector, bucket_of
 from modeler.engine.blocks.routes import Flow
-from modeler.engine.blocks.subprocess import move_to_call
 from modeler.engine.kin import kin_of, load
 from modeler.engine.lines.tickets import Rule, Ticket
 from modeler.engine.measures import ENDLESS, ONE, capped_sum, spell_amount
@@ -188,7 +187,6 @@ class Batches(Gatherer):
 
     def _pack(self, activity: Activity, batch: Token, member: Token) -> None:
         activity.collect(member)
-        move_to_call(member, None)
         member.state = CARRIED
         load(batch, member)
 

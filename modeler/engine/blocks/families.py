@@ -8,7 +8,7 @@ from librt.vecs import vec
 from mypy_extensions import i64
 
 from modeler.engine.blocks.base import Instant
-from modeler.engine.blocks.subprocess import move_to_call
+from modeler.engine.blocks.subprocess import call_after_batch, call_of, move_to_call
 from modeler.engine.kin import Family, adopt, kin_of, outermost_carrier, unload
 from modeler.engine.measures import capped_sum
 from modeler.engine.tokens import Token
@@ -71,7 +71,7 @@ class Unbatch(Multiplier):
             return
         for member in unload(token):
             self.departures.total += 1.0
-            move_to_call(member, kin.call)
+            move_to_call(member, call_after_batch(kin.call, call_of(member)))
             self.kernel.send(member, self.out)
         if kin.is_batch:
             self.cases.end(token, "")

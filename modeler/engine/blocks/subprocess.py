@@ -8,7 +8,7 @@ from mypy_extensions import i64
 
 from modeler.engine.blocks.base import Block, Instant
 from modeler.engine.blocks.routes import Flow, Nowhere, Route
-from modeler.engine.kin import kin_of
+from modeler.engine.kin import carried_by, kin_of, members_of
 from modeler.engine.tokens import Token
 
 if TYPE_CHECKING:
@@ -58,11 +58,30 @@ def move_to_call(token: Token, call: Call | None) -> None:
             previous.lose()
 
 
+def call_after_batch(call: Call | None, own: Call | None) -> Call | None:
+    """A member is where its batch is, but goes back to its own caller from the process in which it was packed."""
+    if call is None or own is None:
+        return call
+    if call.caller.process == own.caller.process:
+        return own
+    outer = call_after_batch(call.outer, own)
+    return call if outer is call.outer else Call(call.caller, outer)
+
+
+def _take_members_out(token: Token, call: Call) -> None:
+    """They go their carrier's way, and so keep only an outer call of the process that it goes back to."""
+    for member in carried_by(token):
+        own = call_of(member)
+        if own is not None and own.caller.process == call.caller.process:
+            move_to_call(member, call_after_batch(call.outer, own.outer))
+
+
 @final
 class Subprocess(Block):
     def __init__(self, scope: Scope) -> None:
         super().__init__(scope)
         self.passage: Final[Passage] = scope.passage()
+        self.process: Final[str] = scope.value("process")
         self.start: Route = Nowhere(self.site, "out")
 
     def arrive(self, token: Token, flow: Flow) -> None:
@@ -76,6 +95,8 @@ class ProcessEnd(Instant):
         call = call_of(token)
         if call is None:
             raise self.site.error("The token did not come from a Subprocess block, so it cannot go back.", token.id)
+        if members_of(token) is not None:
+            _take_members_out(token, call)
         move_to_call(token, call.outer)
         token.block = call.caller
         token.route = call.caller.out
