@@ -10,10 +10,12 @@ from mypy_extensions import i64
 
 from modeler.engine.agenda import WARM_UP, Actor, Event
 from modeler.engine.kernel import Ending, Kernel
+from modeler.engine.measures import ENDLESS
 from modeler.engine.tokens import NOBODY, Token
 from modeler.engine.waiters import SETTLED, Waiter
 
 if TYPE_CHECKING:
+    from modeler.engine.calendars import Calendar
     from modeler.engine.cases import Cases
     from modeler.engine.evaluation.formula import Formula
     from modeler.engine.statistics.passages import Ledger
@@ -51,30 +53,51 @@ class StopCondition(Waiter):
 
 @final
 class Drain(Ending):
-    """Shifts, breakdowns and deliveries never stop being due, so it goes on only while they can help some token."""
+    """Shifts, breakdowns, deliveries and control tokens never stop, so it goes on only while they can help a case."""
 
-    def __init__(self, kernel: Kernel, cases: Cases, time_will_help: Callable[[], bool]) -> None:
+    def __init__(
+        self, kernel: Kernel, cases: Cases, calendars: list[Calendar], time_will_help: Callable[[], bool]
+    ) -> None:
+        self.calendars: Final = calendars
         self.kernel: Final = kernel
         self.cases: Final = cases
         self.time_will_help: Final = time_will_help
-        self.last_busy: i64 = -1
+        self.idle_from: i64 = -1
+        """How many activations had fired when the last case came to wait."""
+        self.patient_until: i64 = 0
 
     def goes_on(self) -> bool:
         kernel = self.kernel
-        if not self.cases.living:
+        if not self.cases.content.current:
             return False
-        if self._is_any_token_due():
-            self.last_busy = kernel.fired
+        if self._is_any_token_due(True):
+            self.idle_from = -1
             return True
-        if self.last_busy < 0:
-            self.last_busy = kernel.fired
-        return kernel.fired - self.last_busy < _MOST_IDLE_ACTIVATIONS and self.time_will_help()
+        if self.idle_from < 0:
+            self.idle_from = kernel.fired
+            self.patient_until = self._latest_plan()
+        if kernel.fired - self.idle_from >= _MOST_IDLE_ACTIVATIONS and kernel.next_time() > self.patient_until:
+            return False
+        return self._is_any_token_due(False) or self.time_will_help()
 
-    def _is_any_token_due(self) -> bool:
+    def _is_any_token_due(self, counted: bool) -> bool:
         agenda = self.kernel.agenda
         for index in range(agenda.size):
             due = agenda.at(index)
             token = due if isinstance(due, Token) else due.token if isinstance(due, Event) else None
-            if token is not None and token.case:
+            if token is not None and token.case and (token.source is None or token.source.counted) == counted:
                 return True
         return False
+
+    def _latest_plan(self) -> i64:
+        """When what is under way now will be over, and each schedule will have begun another period."""
+        agenda, latest = self.kernel.agenda, self.kernel.now
+        for index in range(agenda.size):
+            due = agenda.at(index)
+            if due.priority != -inf:
+                latest = max(latest, due.time)
+        for calendar in self.calendars:
+            period = calendar.period_at(calendar.period.end) if calendar.is_open else calendar.period
+            if period.start != ENDLESS:
+                latest = max(latest, period.start)
+        return latest

@@ -59,7 +59,8 @@ class Simulation:
         self._close.atexit = False
         build(plan)
         if snapshot.model.run.drain:
-            self.kernel.ending = Drain(self.kernel, plan.cases, lambda: time_will_help(Moment(plan, False)))
+            calendars = list(plan.calendars.values())
+            self.kernel.ending = Drain(self.kernel, plan.cases, calendars, lambda: time_will_help(Moment(plan, False)))
 
     def close(self) -> None:
         self._close()
@@ -146,7 +147,8 @@ class Simulation:
                 + ("include the warm-up." if stopped else "are empty.")
             )
         if self.plan.cases.living and not stopped:
-            warnings += stuck_warnings(Moment(self.plan, False), cut_off=kernel.agenda.size > 0 and not run.drain)
+            given_up = run.drain and self.plan.cases.content.current > 0
+            warnings += stuck_warnings(Moment(self.plan, False), cut_off=kernel.agenda.size > 0 and not given_up)
         return warnings
 
     def moment(self) -> Moment:

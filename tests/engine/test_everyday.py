@@ -3,7 +3,8 @@
 import pytest
 
 from modeler.engine.errors import RunError
-from tests.engine.models import activity, arrivals, block, end_times, ends, figures, flow, model, results, sink
+from modeler.engine.simulation import Status
+from tests.engine.models import activity, arrivals, block, end_times, ends, figures, flow, model, results, sink, start
 from tests.engine.pieces import acquire, assign, collect, copies, enter, hours, leave, need, pool, portions, split
 
 
@@ -421,3 +422,28 @@ def test_a_batch_that_leaves_a_process_goes_back_to_its_first_members_caller():
     data = two_callers(on_page("P", OVEN), after=[activity("Cool", 5), UNBATCH])
     assert ends(data) == [[1, "Out", 8], [2, "Out", 8]]
     assert figures(data, "blocks.First.staytime.max", "blocks.Second.staytime.max") == [3, 2]
+
+
+def test_a_drain_uses_control_tokens_but_does_not_wait_for_them():
+    clock = [arrivals(0, 0, name="Control") | {"counted": False}, activity("Tick", 1, capacity=1), assign(n="n + 1")]
+    data = model(
+        [arrivals(0), collect("gate", None, 2.5, open="n >= 9"), sink()],
+        [*clock, "Tick"],
+        variables={"n": 0},
+        run={"until": 5, "drain": True},
+    )
+    with start(data) as simulation:
+        assert simulation.advance(10_000) is Status.FINISHED
+        found = simulation.results()
+    assert (found.end_time, found.statistics["cases"]["finished"], found.warnings) == (11.5, 1, [])
+
+
+def test_a_drain_waits_for_the_next_shift_however_much_else_happens():
+    data = model(
+        [arrivals(0), activity("Work", 20, "R"), sink()],
+        resources=[pool(schedule="S")],
+        materials=[{"name": "M", "regular": {"every": 1, "quantity": 1}}],
+        schedules=[hours((10_100, 20_000))],
+        run={"until": 5, "drain": True},
+    )
+    assert end_times(data) == [10_120]
