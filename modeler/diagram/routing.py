@@ -130,14 +130,14 @@ class _Search:
             if cost + length + _BEND < self._cost:
                 line = simplified(points)
                 # A way that doubles back on itself comes out shorter.
-                if len(line) > 1 and _length(line) > length - 0.01:
+                if _length(line) > length - 0.01:
                     self._offer(line, cost + length + _BEND * (len(line) - 2))
 
     def _offer(self, line: Polyline, cost: float) -> None:
         for segment in pairwise(line):
             if cost < self._cost:
                 cost += self._price(segment)
-        if cost < self._cost - 0.01:
+        if cost < self._cost - 0.01 and len(line) > 1:  # Between blocks that touch, a way may shrink to a point.
             self._cost, self._route = cost, line
 
     def _price(self, segment: tuple[Point, Point]) -> float:

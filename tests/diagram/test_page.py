@@ -91,3 +91,13 @@ def test_absurd_positions_and_sizes_do_no_harm():
     blocks = [block("source", "A", -1e300, 1e300), block("sink", "B", 1e18)]
     model = model_of(blocks, way("A", "B", bends=[[1e200, 5]]), notes=[{"name": "N", "size": [1e99, -4]}])
     assert len(to_svg(model)) < 10_000
+
+
+def test_blocks_that_touch_still_have_a_line_between_them():
+    blocks = [block("sink", "A", 22, 20), block("assign", "B", 46, 20), block("assign", "C", 46, 20)]
+    assert all(
+        len(route) > 1
+        for route in Page(
+            model_of(blocks, way("C", "C", outlet="timeout") + way("B", "B") + way("C", "B"))
+        ).routes.values()
+    )
