@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QMenu
 
 from modeler.debugger.goals import ANYWHERE
 from modeler.diagram.geometry import around
-from modeler.diagram.marks import Rect, Text
+from modeler.diagram.marks import Rect
 from modeler.model.blocks import Block
 from modeler.model.elements import Element
 from modeler.model.fields import Point
@@ -89,7 +89,7 @@ class Breakpoints(QObject):
             if box := self._canvas.page.boxes.get(key):
                 x, y = box.left - 1, box.top + 3
                 draw(painter, [Rect(around((x, y), 14, 14), 7, "error", "canvas", 1.5)])
-                draw(painter, [Text((x, y + 3.6), "?", 10, "canvas")] * bool(condition))
+                draw(painter, [Rect(around((x, y), 5, 5), 2.5, "canvas")] * bool(condition))
 
     def _tip(self, point: Point) -> str | None:
         for key, condition in self._runner.breakpoints.items():
