@@ -206,3 +206,9 @@ def test_a_request_whose_parts_add_up_past_the_largest_amount_is_explained():
     work = activity("Work", 1, need("R", 5e12), need("R", 5e12))
     (warning,) = results(model([arrivals(0), work, sink()], resources=[pool(units=9e12)])).warnings
     assert "can never move" in warning
+
+
+def test_a_drain_goes_on_for_one_token_in_the_middle_of_hopeless_ones():
+    steps = [arrivals(*[0] * 9, n=[9, 9, 9, 9, 1, 9, 9, 9, 9]), activity("Work", 1, need("R", "n")), sink()]
+    data = model(steps, resources=[pool(schedule="S")], schedules=[hours((50, 60))], run={"until": 5, "drain": True})
+    assert results(data).end_time == 51

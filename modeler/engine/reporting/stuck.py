@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from modeler.engine.blocks.base import Block
 from modeler.engine.census import count_waiting
 from modeler.engine.kin import outermost_carrier
+from modeler.engine.measures import ENDLESS
 from modeler.engine.reporting.reasons import why_waiting
 from modeler.engine.reporting.waits import Moment, Wait
 from modeler.engine.tokens import HELD_UP, SETTING_UP, Token
@@ -23,7 +24,8 @@ def _sample(moment: Moment, size: int) -> list[Token]:
 
 def time_will_help(moment: Moment) -> bool:
     """Whether a shift, a repair or a delivery may let some token go on."""
-    waits = (why_waiting(moment, token) for token in _sample(moment, 3) if token.case)
+    # The ends of the lines nearly always tell, but only all tokens can show that there is no hope.
+    waits = (why_waiting(moment, token) for size in (3, ENDLESS) for token in _sample(moment, size) if token.case)
     return any(wait and wait.up_to_time for wait in waits)
 
 
