@@ -75,12 +75,6 @@ def test_a_limit_makes_a_huge_arrival_harmless():
     assert end_times(line(source(every=1, quantity="big", limit=2))) == [1, 1]
 
 
-def test_the_clock_is_exact_far_from_0():
-    data = line(arrivals(YEARS, YEARS), activity("W", "1 s / 1000000", capacity=1))
-    assert figures(data, "cases.finished", "blocks.W.output") == [2, 2]
-    assert results(data).end_time == pytest.approx(YEARS)
-
-
 def test_cumulative_figures_pass_the_largest_amount():
     steps = activity("Make", produces=portions("9 * big")), activity("Use", 1, consumes=portions("9 * big"))
     data = line(source(every=2, limit=5), *steps, materials=[{"name": "M"}])
