@@ -1,8 +1,5 @@
 import csv
 import json
-import re
-import shlex
-import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -10,49 +7,14 @@ from pathlib import Path
 import pytest
 
 import modeler
-from modeler.cli import main
 from tests.analysis.queues import clinic_data
 
 ROOT = Path(__file__).parents[2]
 
 
-@pytest.fixture
-def command(tmp_path, monkeypatch, capsys):
-    """Runs `modeler` in this process, beside clinic.pflow, and gives the status, the output and the errors."""
-    monkeypatch.chdir(tmp_path)
+@pytest.fixture(autouse=True)
+def clinic(command):
     Path("clinic.pflow").write_text(json.dumps(clinic_data(until=100)))
-
-    def run(line):
-        monkeypatch.setattr(sys, "argv", ["modeler", *shlex.split(line)])
-        with pytest.raises(SystemExit) as ended:
-            main()
-        return ended.value.code, *capsys.readouterr()
-
-    return run
-
-
-def fenced(page, language):
-    return re.findall(rf"```{language}\n(.*?)```", (ROOT / "docs" / page).read_text("utf-8"), re.DOTALL)
-
-
-@pytest.mark.parametrize("line", fenced("experiments.md", "sh"))
-def test_the_manuals_commands_run(command, line):
-    shutil.copytree(ROOT / "resources" / "examples", "resources/examples")
-    status, output, errors = command(line.removeprefix("modeler ").replace("\\\n", ""))
-    assert (status, errors) == (0, "")
-    assert "±" in output or "MSER-5" in output
-
-
-def test_the_manuals_file_runs():
-    (fields,) = fenced("experiments.md", "json")
-    bank = modeler.build(modeler.load(ROOT / "resources/examples/bank.pflow").to_data() | json.loads(fields))
-    assert len(bank.changed(until=100).experiment(jobs=1).scenarios) == 4
-    assert not bank.problems()
-
-
-def test_the_manuals_python_runs(command, capsys):
-    exec("\n".join(fenced("python.md", "python")), {})
-    assert "{'nurses': 5}" in capsys.readouterr().out
 
 
 def test_the_command_and_the_api_agree_and_names_stay_text_in_a_spreadsheet(command):

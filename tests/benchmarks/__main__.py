@@ -1,0 +1,8 @@
+"""Runs every benchmark, each in a process of its own: `python -m tests.benchmarks`."""
+
+import subprocess
+import sys
+
+for name in ("engine", "running", "editing", "forms", "experiments", "exchange"):
+    print(f"\n{name}", flush=True)
+    subprocess.run([sys.executable, "-m", f"tests.benchmarks.{name}"], check=True)
