@@ -20,7 +20,10 @@ def fenced(page, language):
 
 def commands_of(page):
     lines = "".join(fenced(page, "sh")).replace("\\\n", "").splitlines()
-    return [line.removeprefix("modeler ") for line in lines if line.startswith("modeler ")]
+    # Those of installing.md change the machine.
+    return [
+        line.removeprefix("modeler ") for line in lines if line.startswith("modeler ") and page.stem != "installing"
+    ]
 
 
 @pytest.mark.parametrize("page", [page for page in PAGES if commands_of(page)], ids=lambda page: page.name)
