@@ -110,7 +110,7 @@ def frames(window):
 def milliseconds(window, runner, action):
     began = time.process_time()
     action()
-    wait_until(lambda: not runner.is_busy)
+    wait_until(lambda: not runner.is_busy, 600)
     window.repaint()
     return 1000 * (time.process_time() - began)
 
@@ -124,9 +124,9 @@ def back(window):
         with Simulation(take_snapshot(window.document.model)) as simulation:
             simulation.advance(activations=250_000)
             runner.seek(simulation.time)
-        wait_until(lambda runner=runner: not runner.is_busy)
+        wait_until(lambda runner=runner: not runner.is_busy, 600)
         at_once = milliseconds(window, runner, runner.step_back)
-        wait_until(lambda runner=runner: not runner.session.has_work(idle=True), 120)
+        wait_until(lambda runner=runner: not runner.session.has_work(idle=True), 600)
         later = milliseconds(window, runner, runner.step_back)
         print(f"step back at 250,000 activations, {title:21} {at_once:4.0f} ms at once, {later:3.0f} ms after a pause")
 

@@ -66,6 +66,8 @@ class Runner(QObject):
         self._worker.failed.connect(self.reset)
         self._soon = delayed(self, 0, self._work)
         """For calls that come while their caller is still reading the engine."""
+        self._lull = delayed(self, 400, self._work)
+        """What can be done ahead of need waits for this, so that it never slows a pause or a row of steps."""
         self._frames = QTimer(self)
         self._frames.setTimerType(Qt.TimerType.PreciseTimer)
         self._frames.timeout.connect(self._frame)
@@ -232,7 +234,7 @@ class Runner(QObject):
         self._work()
 
     def _work(self) -> None:
-        idle = not self.is_running
+        idle = not (self.is_running or self._lull.isActive())
         if (session := self.session) and session.has_work(idle):
             self._was_behind = self._was_behind or (session.goal is None and session.has_work())
             self._worker.permit(partial(session.work, _SLICE_SECONDS, idle))
@@ -269,6 +271,7 @@ class Runner(QObject):
     def _halt(self) -> None:
         self.is_running = self._has_goal = False
         self._frames.stop()
+        self._lull.start()
         self.state_changed.emit()
         self.moved.emit()
         self._work()
