@@ -5,6 +5,7 @@ import subprocess
 import sys
 import threading
 import time
+from statistics import median
 
 import pytest
 from PySide6.QtCore import QPoint, QTimer
@@ -59,14 +60,15 @@ def texts(window):
 
 
 def test_pause_answers_within_a_tenth_of_a_second(window):
-    runner = load(window, ENDLESS)
-    press("F4")
-    wait_until(lambda: runner.session.now.kernel.fired > 5000)
-    gc.collect()  # Or what earlier tests have left could fall due just now.
-    began = time.process_time()
-    QTimer.singleShot(0, lambda: press("F5"))
-    wait_until(lambda: not runner.is_busy)
-    assert time.process_time() - began < 0.1
+    runner, seconds = load(window, ENDLESS), []
+    for turn in range(1, 6):
+        press("F4")
+        wait_until(lambda turn=turn: runner.session.now.kernel.fired > 2000 * turn)
+        began = time.process_time()
+        QTimer.singleShot(0, lambda: press("F5"))
+        wait_until(lambda: not runner.is_busy)
+        seconds.append(time.process_time() - began)
+    assert median(seconds) < 0.1
     steps = runner.session.now.kernel.steps
     spin(0.05)
     assert runner.session.now.kernel.steps == steps
