@@ -176,7 +176,7 @@ class Activity(Block, frozen=True, kw_only=True, tag="activity"):
     setup: Annotated[Setup | None, Tab("Task"), Help("A changeover between kinds of work.", "Changeover")] = None
     produces: Annotated[tuple[Portion, ...], Tab("Outputs"), Help("Added to stock when work finishes.")] = ()
     wait_for_output: Annotated[
-        bool, Tab("Outputs"), Help("A finished token keeps its place until a following activity can take it.")
+        bool, Tab("Outputs"), Help("When done, a token stays in its place for as long as no next activity accepts it.")
     ] = False
 
     @property
@@ -241,7 +241,7 @@ class Release(Block, frozen=True, kw_only=True, tag="release"):
 
 
 class EnterZone(Block, frozen=True, kw_only=True, tag="enter_zone"):
-    """Admits a token to a zone once the zone has room for it."""
+    """Holds a token until the zone's limits let it in."""
 
     zone: Annotated[str, RefersTo("zones"), Quick, Help("The zone to enter.")] = ""
     for_: Annotated[

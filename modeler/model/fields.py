@@ -53,7 +53,7 @@ NO_PAIRS = Pairs()
 
 
 class Part(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
-    """Anything with declared fields. Types check shape only, so that unfinished work can be held and saved."""
+    """Anything with declared fields. Types check shape only, so a model with faults can still be saved."""
 
 
 class Mark(Enum):

@@ -1,4 +1,4 @@
-"""What the palette and the outline offer. Each arrives with a name and values that run."""
+"""What the palette and the outline offer. All of it is named and ready to run."""
 
 import re
 from typing import NamedTuple

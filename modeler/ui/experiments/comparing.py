@@ -39,7 +39,7 @@ class ComparePage(Page[Comparison]):
     title = "Compare"
     start_text = "Run experiment"
     about = (
-        "One run is an anecdote. An experiment runs the model and each of its scenarios many times, on the same"
+        "A single run depends on luck. An experiment runs the model and each of its scenarios many times, on the same"
         " random numbers, and tells which differences are more than chance."
     )
 
