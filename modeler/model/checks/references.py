@@ -135,7 +135,7 @@ def _use_faults(scope: Scope, owner: Owner, use: Use) -> Iterator[str]:
     if usage.draws and field.has(QueueRule):
         names = (*usage.names, *usage.item_names)
         if changes or any(name in variables or name == PREVIOUS for name in names):
-            yield "A key that depends on the time, on variables or on live figures is tested repeatedly, so it cannot draw."
+            yield "A key with the time, a variable or a live figure in it is tested repeatedly, so it cannot draw."
 
 
 def _call_faults(scope: Scope, call: Call) -> Iterator[str]:
