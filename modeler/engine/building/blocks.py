@@ -22,7 +22,7 @@ from modeler.engine.measures import ENDLESS, LARGEST
 from modeler.engine.waiters import INPUT_QUEUES
 from modeler.expressions.catalogue import PREVIOUS
 from modeler.model import blocks, collections
-from modeler.model.fields import Part
+from modeler.model.fields import Expression, Part
 
 
 def make_block(scope: Scope) -> Block:
@@ -78,22 +78,17 @@ def _intake(scope: Scope, rank: int) -> Intake:
 def _setup(scope: Scope, setup: Scope) -> Setup:
     plan = scope.plan
     previous: Label = plan.label(f"[{PREVIOUS}]")
-    work = blocks.Activity(
-        name="",
-        duration=setup.value("duration"),
-        resources=setup.value("resources"),
-        priority=scope.value("priority"),
-        preempt=False,
-    )
-    way = make_errand_way(replace(setup, special={PREVIOUS: previous}), work)
+    way = make_errand_way(replace(setup, special={PREVIOUS: previous}), "duration", scope.value("priority"))
     used = [name for request in scope.value("resources") for name in plan.survey.resources_of(request)]
     latest = [plan.previous(name) for name in (scope.element.name, *used)]
     return Setup(setup.formula("by"), way, previous, latest, scope.value("capacity") is not None)
 
 
-def make_errand_way(scope: Scope, work: blocks.Activity) -> Flow:
+def make_errand_way(scope: Scope, duration_field: str, priority: Expression | None) -> Flow:
     """The flow by which a helper goes to a hidden activity, and from there reports back."""
-    hidden = replace(scope, part=work, hidden=True)
+    duration, resources = scope.value(duration_field), scope.value("resources")
+    work = blocks.Activity(name="", duration=duration, resources=resources, priority=priority, preempt=False)
+    hidden = replace(scope, part=work, hidden=True, spelled={"duration": duration_field})
     activity = make_activity(hidden)
     activity.connect("out", Flow("", ErrandDone(hidden), "", 0))
     return Flow("", activity, "", 0)

@@ -1,7 +1,5 @@
 """Builds a run, in the order in which its parts depend on each other, and sets it going."""
 
-from dataclasses import replace
-
 from modeler.engine.blocks.activity import Activity
 from modeler.engine.blocks.source import Source
 from modeler.engine.blocks.steps import Sink
@@ -19,7 +17,6 @@ from modeler.engine.supplies.materials import Material
 from modeler.engine.supplies.staffing import Staffing
 from modeler.engine.supplies.units import Failure
 from modeler.expressions.parser import parse
-from modeler.model import blocks
 from modeler.model.resources import Resource
 from modeler.model.studies import ServiceLevel
 
@@ -44,14 +41,7 @@ def build(plan: Plan) -> None:
 
 def _add_failures(plan: Plan, resource: Resource) -> None:
     for failure in Scope.of(plan, resource).items("failures"):
-        work = blocks.Activity(
-            name="",
-            duration=failure.value("repair"),
-            resources=failure.value("resources"),
-            priority=failure.value("priority"),
-            preempt=False,
-        )
-        way = make_errand_way(replace(failure, spelled={"duration": "repair"}), work)
+        way = make_errand_way(failure, "repair", failure.value("priority"))
         shared = Failure(failure.formula("every"), failure.value("basis") == "busy", way)
         for pool in plan.pools[resource.name]:
             assert pool.units is not None
