@@ -153,7 +153,7 @@ class Activity(Station):
         end = kernel.now + length
         if self.calendar is not None and length:
             end = self.calendar.after(kernel.now, length, False)
-        if end == ENDLESS or end < 0:
+        if end >= ENDLESS or end < 0:
             raise self.site.error("The work would never end: its schedule or the clock runs out first.", token.id)
         token.state = WORKING
         kernel.agenda.add(token, end, WORK)
