@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Final, final
 from mypy_extensions import i64
 
 from modeler.engine.blocks.subprocess import move_to_call
-from modeler.engine.kin import Case, Kin, disown, kin_of, outermost_carrier, set_down, unload
+from modeler.engine.kin import Case, Kin, disown, kin_of, members_of, outermost_carrier, set_down, unload
 from modeler.engine.measures import MAX_TOKENS
 from modeler.engine.statistics.figures import Breakdown, Figure
 from modeler.engine.statistics.passages import Ledger
@@ -94,6 +94,20 @@ class Cases:
         token.route = None
 
     def _take_from_batch(self, token: Token) -> None:
+        """Batches that hold nothing else end."""
+        wrapper, carrier = token, kin_of(token).carrier
+        while carrier is not None and kin_of(carrier).is_batch and len(members_of(carrier) or []) == 1:
+            wrapper, carrier = carrier, kin_of(carrier).carrier
+        if wrapper is token:
+            self._take_from_others(token)
+            return
+        self.free(wrapper)
+        while wrapper is not token:
+            member = unload(wrapper)[0]
+            self.end(wrapper, "cancel")
+            wrapper = member
+
+    def _take_from_others(self, token: Token) -> None:
         carrier = kin_of(token).carrier
         assert carrier is not None
         chain = [token]
@@ -109,13 +123,7 @@ class Cases:
         set_down(carrier, token)
         token.since = self.kernel.clock
         token.block = block
-        kin = kin_of(carrier)
-        members = kin.members or []
-        members.remove(token)
-        if kin.is_batch and not members:
-            token.cost += carrier.cost
-            carrier.cost = 0.0
-            self.cancel(carrier)
+        (members_of(carrier) or []).remove(token)
 
     def cancel(self, token: Token, event: str = "cancel") -> None:
         """Ends a token, and any that it carries, wherever it is."""

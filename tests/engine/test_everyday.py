@@ -447,3 +447,15 @@ def test_a_drain_waits_for_the_next_shift_however_much_else_happens():
         run={"until": 5, "drain": True},
     )
     assert end_times(data) == [10_120]
+
+
+def test_members_that_overstay_leave_their_batch_with_their_times_and_the_last_ends_it():
+    data = model(
+        [arrivals(0, 1), enter(), collect("batch", None, 9, "R", size=2) | {"cost": 6}, UNBATCH, leave(), sink()],
+        flows=[flow("Enter", "Out", "expired")],
+        zones=[{"name": "Z", "max_stay": 3}],
+        resources=[pool()],
+    )
+    assert end_times(data) == [3, 4]
+    paths = "cases.work.max", "cases.blocked.max", "cases.cost.mean", "resources.R.staytime.max"
+    assert figures(data, *paths, "blocks.Batch.content.current") == [3, 1, 3, 3, 0]

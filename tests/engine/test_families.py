@@ -149,3 +149,11 @@ def test_batches_nest_deeper_than_calls_can():
         flows=[flow("Again", "Set", when="n < 1500"), flow("Again", "Park")],
     )
     assert figures(data, "cases.finished", "cases.work.max") == [1, 1509]
+
+
+def test_a_deeply_nested_batch_can_be_cancelled():
+    data = model(
+        [arrivals(0), split(), activity("Timer", 1500), block("cancel", "Cancel"), sink()],
+        ["Split", collect("batch", None, 1, size=1), "Batch"],
+    )
+    assert (results(data).end_time, end_times(data)) == (1500, [1500])
