@@ -182,6 +182,13 @@ def test_renaming_in_place_follows_through_and_refuses_a_taken_name(window, canv
     assert ("In", "Dry clean") in ways(window.document.model)
 
 
+@pytest.mark.parametrize("name", ["Heavy trucks", "vans", "Arrivals"])
+def test_typing_what_is_no_kind_of_block_names_the_selection(window, name):
+    drop(window, "Source", (100, 200))
+    type_text(name)
+    assert list(window.document.model.by_name) == [name]
+
+
 def test_saving_takes_in_a_name_that_is_still_being_typed(window, canvas):
     click(window, "Wash")
     press("F2")

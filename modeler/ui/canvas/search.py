@@ -10,9 +10,10 @@ from PySide6.QtWidgets import QFrame, QLabel, QLineEdit, QListWidget, QListWidge
 from modeler.diagram.building import place_after
 from modeler.model.blocks import Block, Outlet
 from modeler.model.edits.connecting import can_follow
-from modeler.model.edits.presets import PRESETS, matching
+from modeler.model.edits.presets import PRESETS, matching, with_process_named
 from modeler.model.elements import Shape
 from modeler.model.fields import Point
+from modeler.model.renaming import RenameError, rename
 from modeler.ui import icons
 from modeler.ui.canvas.adding import add_to_selection, build, palette_icon
 from modeler.ui.canvas.canvas import Canvas
@@ -22,11 +23,11 @@ _TALLEST = 290
 
 
 def search(canvas: Canvas, point: Point, text: str = "") -> None:
-    """What is chosen joins the selection if it can, and else is put at the point."""
+    """What is chosen joins the selection if it can, and else is put at the point. The text may also name it."""
     selection = canvas.document.selection
     box = canvas.box_of(selection[0]) if len(selection) == 1 else None
     beside = (box.right + 16, box.top) if box else point
-    BlockSearch(canvas, beside, lambda template: add_to_selection(canvas, template, point), text)
+    BlockSearch(canvas, beside, lambda template: add_to_selection(canvas, template, point), text, may_rename=bool(box))
 
 
 def search_after(canvas: Canvas, source: Block, point: Point, outlet: Outlet) -> None:
@@ -42,9 +43,11 @@ class BlockSearch(QFrame):
         add: Callable[[Shape], None],
         text: str,
         suits: Callable[[Shape], bool] = lambda template: True,
+        may_rename: bool = False,
     ) -> None:
         super().__init__(canvas)
         self._canvas, self._add, self._suits = canvas, add, suits
+        self._named = canvas.document.selected[0] if may_rename else None
         styled(self, "floating")
         self.setAttribute(Qt.WidgetAttribute.WA_NoMousePropagation)
         self.setCursor(Qt.CursorShape.ArrowCursor)
@@ -54,8 +57,10 @@ class BlockSearch(QFrame):
         self._field.addAction(icons.icon("search", "muted"), QLineEdit.ActionPosition.LeadingPosition)
         self._list.setAccessibleName("Matching blocks")
         self._list.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self._list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self._list.setIconSize(QSize(18, 18))
         self._help.setWordWrap(True)
+        self._help.setTextFormat(Qt.TextFormat.PlainText)
         self._help.setFixedHeight(3 * self.fontMetrics().height())
         self._help.setAlignment(Qt.AlignmentFlag.AlignTop)
         layout = QVBoxLayout(self)
@@ -81,20 +86,40 @@ class BlockSearch(QFrame):
             if self._suits(preset.template):
                 icon = palette_icon(preset.template)
                 self._list.addItem(QListWidgetItem(icon, preset.title))
+        self._offer_name(self._field.text().strip())
         self._list.setCurrentRow(0)
         rows = self._list.count() * max(self._list.sizeHintForRow(0), 0)
         self._list.setFixedHeight(min(rows + 2, _TALLEST - 100, self._canvas.height() - 110))
         self.resize(self.width(), self.sizeHint().height())
         self._explain(self._list.item(0).text() if self._list.count() else "")
 
+    def _offer_name(self, name: str) -> None:
+        """First if no kind matches, or if it is written as a name and matches only by another word for a kind."""
+        if self._named and name:
+            titles = [self._list.item(row).text().lower() for row in range(self._list.count())]
+            is_first = name[0].isupper() and not any(name.lower() in title for title in titles)
+            item = QListWidgetItem(icons.icon("edit"), f"Rename {self._named.name or 'the flow'} to “{name}”")
+            self._list.insertItem(0 if is_first else len(titles), item)
+
     def _explain(self, title: str) -> None:
-        self._help.setText(PRESETS[title].help if title else "No kind of block has this name.")
+        other = "Everything that refers to it follows." if title else "No kind of block has this name."
+        self._help.setText(PRESETS[title].help if title in PRESETS else other)
 
     def _choose(self) -> None:
         if self._list.count() and self.isVisible():
-            template = PRESETS[self._list.currentItem().text()].template
+            if preset := PRESETS.get(self._list.currentItem().text()):
+                self._dismiss()
+                self._add(preset.template)
+            elif self._named:
+                self._rename(self._named.id, self._field.text())
+
+    def _rename(self, key: str, name: str) -> None:
+        try:
+            self._canvas.document.edit("Rename", lambda model: with_process_named(rename(model, key, name), key))
+        except RenameError as error:
+            self._help.setText(str(error))
+        else:
             self._dismiss()
-            self._add(template)
 
     def _dismiss(self) -> None:
         if self._field.hasFocus():

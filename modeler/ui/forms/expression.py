@@ -61,7 +61,8 @@ class ExpressionLine(Line):
             is_drawable = not (field.has(WaitedOn) or field.has(Condition) or field.has(QueueRule))
             is_drawable &= field.mark(RefersTo) is None and not isinstance(self.place.draft.owner, Schedule)
             self._buttons[0].setVisible(is_drawable and (in_use or field.has(Duration)))
-            self._buttons[1].setVisible((in_use or self.box.hasFocus()) and self._number() is not None)
+            has_room = self.width() > 160 or not self._buttons[0].isVisible()
+            self._buttons[1].setVisible(has_room and (in_use or self.box.hasFocus()) and self._number() is not None)
 
     def _number(self) -> Word | None:
         """The one at the cursor, or else the first."""

@@ -87,7 +87,7 @@ class _PairLine(Editor):
         self.setFocusProxy(self.value)
         layout = row(self, self.key, label("=", "muted"), self.value, spacing=4)
         layout.setStretch(0, 2 if at.field.is_expression or not at.compact else 5)
-        layout.setStretch(2, 3 if at.compact else 4)
+        layout.setStretch(2, 4 if at.field.is_expression or not at.compact else 3)
         self._up = icon_button("up", "Move up", f"{name}:up", self._move_up)
         if not at.compact:
             layout.addWidget(self._up)

@@ -8,6 +8,7 @@ from PySide6.QtGui import QFocusEvent, QHideEvent, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QLineEdit, QPlainTextEdit
 from shiboken6 import isValid
 
+from modeler.model.resources import Resource
 from modeler.ui.forms import spelling, wording
 from modeler.ui.forms.controls import named, restyle, row
 from modeler.ui.forms.draft import Place
@@ -108,6 +109,8 @@ class Typed(Editor):
         self.show_text("" if self.place.differs else self.spell(self.place.value))
 
     def placeholder(self) -> str:
+        if self.place.field.name == "units" and isinstance(resource := self.place.part, Resource):
+            return "0" if resource.allocations else "1"
         return wording.when_empty(self.place.field)
 
     def mark(self, severity: str) -> None:
