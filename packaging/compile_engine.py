@@ -111,7 +111,7 @@ def _compile(tree: Path, scratch: Path) -> None:
 def _build_guided(native: Any, tree: Path, scratch: Path) -> None:
     _build([native], tree, scratch, [*_EXACT, *_PARALLEL, "-fprofile-generate"])
     print("Running the examples, to find the hot paths", flush=True)
-    environment = {**os.environ, "PYTHONPATH": os.pathsep.join([str(tree), *filter(None, sys.path)])}
+    environment = {**os.environ, "PYTHONPATH": os.pathsep.join(filter(None, [str(tree), os.environ.get("PYTHONPATH")]))}
     subprocess.run([sys.executable, str(ROOT / "packaging" / "train_engine.py")], check=True, env=environment)
     print("Compiling the C code for speed", flush=True)
     _build([native], tree, scratch, [*_EXACT, *_PARALLEL, *_GUIDED])

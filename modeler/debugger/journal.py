@@ -70,7 +70,7 @@ class Chapter:
         clauses += [f"token {token} {listed(done)}" for token, done in deeds.items()]
         if len(clauses) > _MOST_CLAUSES or self.untold:
             clauses = [*clauses[:_MOST_CLAUSES], "and more follows"]
-        text = "; ".join(clauses) or f"{due.element if due else 'the model'} acts, and no token moves"
+        text = "; ".join(clauses) or f"something was due at {due.element if due else 'this time'}, but no token moves"
         return f"{text[0].upper()}{text[1:]}."
 
 

@@ -136,7 +136,8 @@ class Agenda:
                 self._sink(last, index)
 
     def _sink(self, activation: Activation, index: i64) -> None:
-        heap, size = self.heap, self.size
+        heap = self.heap
+        size = self.size
         child = 2 * index + 1
         while child < size:
             if child + 1 < size:

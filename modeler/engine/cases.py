@@ -48,19 +48,18 @@ class Cases:
             raise site.error(f"{more:,} more would make over ten million live tokens, which is the limit.")
 
     def open(self, source: Source) -> Token:
-        kernel = self.kernel
         self.tokens_made += 1
         self.cases_made += 1
         self.living += 1
         if self.spare.size:
             token = self.spare.pop()
-            token.renew(self.tokens_made, self.cases_made, kernel.clock)
+            token.renew(self.tokens_made, self.cases_made, self.kernel.clock)
         else:
-            token = Token(self.tokens_made, self.cases_made, kernel.clock, kernel.label_count)
+            token = Token(self.tokens_made, self.cases_made, self.kernel.clock, self.kernel.label_count)
         token.source = source
         if source.counted:
             self.created.total += 1.0
-            self.content.add(kernel.clock, 1.0)
+            self.content.add(self.kernel.clock, 1.0)
         return token
 
     def copy(self, original: Token) -> Token:
@@ -139,9 +138,8 @@ class Cases:
 
     def end(self, token: Token, event: str) -> None:
         """The token is in no queue and carries nobody. `event` is for the trace; none if it is empty."""
-        kernel = self.kernel
-        if kernel.observed and event and token.block is not None:
-            kernel.note(event, token, token.block.name)
+        if self.kernel.observed and event and token.block is not None:
+            self.kernel.note(event, token, token.block.name)
         if token.holdings is not None:
             take_back_all(token)
         while token.memberships is not None:
@@ -150,11 +148,11 @@ class Cases:
         kin = token.kin()
         if kin is None:
             self._finish(token, token.created, token.cost)
-            if self.spare.size < self.most_spare and token is kernel.moving:
+            if self.spare.size < self.most_spare and token is self.kernel.moving:
                 self.spare.push(token)
         else:
             self._part_from_kin(token, kin)
-        kernel.kinship.notify()
+        self.kernel.kinship.notify()
         token.unlink()
 
     def _part_from_kin(self, token: Token, kin: Kin) -> None:

@@ -159,17 +159,16 @@ class Kernel:
         self.halted = True
 
     def move(self, token: Token, flow: Flow) -> None:
-        target = flow.target
         token.route = None
-        token.block = target
+        token.block = flow.target
         token.moves += 1
         self.moves += 1
         if token.moves > MAX_TOKEN_MOVES or self.moves > self.last_move_of_instant:
-            raise _endless_loop(token, target)
-        if target.observed:
+            raise _endless_loop(token, flow.target)
+        if flow.target.observed:
             self._tell_of_move(token, flow)
         self.kinship.notify()
-        target.arrive(token, flow)
+        flow.target.arrive(token, flow)
 
     def _tell_of_move(self, token: Token, flow: Flow) -> None:
         for observer in self.observers if token.id else ():

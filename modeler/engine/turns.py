@@ -23,13 +23,15 @@ class Turns:
         if self.size == len(self.ring):
             self.ring = extend(vec[Token](self.first(self.size)), vec[Token]([NOBODY] * self.size))
             self.head = 0
-        self.ring[(self.head + self.size) & (len(self.ring) - 1)] = token
+        ring = self.ring
+        ring[(self.head + self.size) & (len(ring) - 1)] = token
         self.size += 1
 
     def pop(self) -> Token:
-        token = self.ring[self.head]
-        self.ring[self.head] = NOBODY
-        self.head = (self.head + 1) & (len(self.ring) - 1)
+        ring = self.ring
+        token = ring[self.head]
+        ring[self.head] = NOBODY
+        self.head = (self.head + 1) & (len(ring) - 1)
         self.size -= 1
         return token
 

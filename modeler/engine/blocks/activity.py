@@ -78,27 +78,26 @@ class Activity(Station):
         return self.demand is None or self.demand.can_grant(token)
 
     def arrive(self, token: Token, flow: Flow) -> None:
-        kernel = self.kernel
-        now = kernel.clock
+        now = self.kernel.clock
         token.priority = self.priority.number(token)
-        at_once = kernel.awake is None
+        at_once = self.kernel.awake is None
         if self.is_at_limit():
             at_once = self.can_start(token, flow)
             if not at_once:
                 token.claim = None
                 self.passage.pass_through()
                 self.wait.miss(token)
-                kernel.send(token, self.full)
+                self.kernel.send(token, self.full)
                 return
         token.arrived = now
         self.passage.enter(now)
         self.roster.add(token)
         if self.deadline is not None:
-            token.extras().deadline = kernel.set_timer(self, self.deadline.due(token), token, _DEADLINE)
+            token.extras().deadline = self.kernel.set_timer(self, self.deadline.due(token), token, _DEADLINE)
         gives_up = -1 if self.max_wait is None else self.max_wait.due(token)
         self.intake.receive(self, token, flow, at_once)
         if gives_up >= 0 and token.state <= REQUESTING:
-            token.extras().patience = kernel.set_timer(self, gives_up, token)
+            token.extras().patience = self.kernel.set_timer(self, gives_up, token)
 
     def count_waiting(self, change: float) -> None:
         if change > 0.0:
@@ -149,14 +148,13 @@ class Activity(Station):
         self._work(token, self.duration.ticks(token))
 
     def _work(self, token: Token, length: i64) -> None:
-        kernel = self.kernel
-        end = kernel.now + length
+        end = self.kernel.now + length
         if self.calendar is not None and length:
-            end = self.calendar.after(kernel.now, length, False)
+            end = self.calendar.after(self.kernel.now, length, False)
         if end >= ENDLESS or end < 0:
             raise self.site.error("The work would never end: its schedule or the clock runs out first.", token.id)
         token.state = WORKING
-        kernel.agenda.add(token, end, WORK)
+        self.kernel.agenda.add(token, end, WORK)
         if self.interruptible:
             offer_for_interruption(token)
 

@@ -64,7 +64,8 @@ class Line:
     def remove(self, ticket: Ticket) -> None:
         if self.root is not None:
             tree.detach(self, ticket)
-        before, after = ticket.previous, ticket.next
+        before = ticket.previous
+        after = ticket.next
         if before is None:
             self.first = after
         else:

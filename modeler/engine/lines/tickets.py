@@ -42,10 +42,15 @@ class Keys:
 @mypyc_attr(acyclic=True, free_list_len=1)
 class Ticket:
     def __init__(self, token: Token, rank: float, serial: i64) -> None:
-        self.token = token
+        # What a search of the tree reads comes first, so that it lies in one line of the processor's cache.
+        self.left: Ticket | None = None
+        self.right: Ticket | None = None
         self.rank = rank
         """Lowest first: the priority, negated."""
         self.key: float = 0.0
+        self.interrupted = False
+        self.overdue = False
+        self.token = token
         self.keys: Keys | None = None
         self.serial = serial
         """The order of arrival; negated where the last goes first."""
@@ -60,13 +65,9 @@ class Ticket:
         self.previous: Ticket | None = None
         self.next: Ticket | None = None
         self.parent: Ticket | None = None
-        self.left: Ticket | None = None
-        self.right: Ticket | None = None
         self.least: i64 = 0
         self.other_least: i64 = 0
         """The smallest needs in its subtree."""
-        self.interrupted = False
-        self.overdue = False
 
     def precedes(self, other: Ticket) -> bool:
         if self.rank != other.rank:

@@ -47,6 +47,7 @@ class Claim:
     def __init__(self, crowd: Crowd, amounts: vec[i64]) -> None:
         self.crowd: Final = crowd
         self.amounts: Final = amounts
+        self.first_amount: Final = amounts[0] if len(amounts) else _NONE
         self.resumption: Claim | None = None
 
     def for_resumption(self) -> Claim:
@@ -85,9 +86,9 @@ class Queue(Line):
         return need
 
     def first_startable(self) -> Ticket | None:
-        crowd = self.crowd
-        if crowd.is_simple:
+        if self.crowd.is_simple:
             return self.find(None, max(self.supply.room, _NONE), ENDLESS)
+        crowd = self.crowd
         if crowd.leader is not None:
             return self._if_startable(crowd.leader.first())
         ticket: Ticket | None = None
@@ -183,7 +184,7 @@ class Crowd:
     def can_start(self, token: Token, claim: Claim) -> bool:
         """A way that preempts nobody is preferred."""
         if self.is_simple:
-            return claim.amounts[0] <= max(self.wants[0].chosen.room, _NONE)
+            return claim.first_amount <= max(self.wants[0].chosen.room, _NONE)
         self.needs_victims = not self.fits(token, claim.amounts, -inf, 0)
         return not self.needs_victims or (self.preempts and self.fits(token, claim.amounts, token.priority, 0))
 
@@ -193,9 +194,7 @@ class Crowd:
 
     def grant_at_once(self, token: Token, claim: Claim) -> None:
         """Straight after `can_start`."""
-        for want in self.wants:
-            want.chosen.note_instant_request()
-        self._grant(token, claim, self.kernel.next_serial())
+        self._grant(token, claim, self.kernel.next_serial(), True)
 
     def grant_waiting(self, token: Token, claim: Claim, requested: i64) -> None:
         if not self.is_simple:
@@ -204,24 +203,24 @@ class Crowd:
         block = token.block
         assert block is not None
         block.spend(token)
-        self._grant(token, claim, requested)
+        self._grant(token, claim, requested, False)
 
-    def _grant(self, token: Token, claim: Claim, requested: i64) -> None:
+    def _grant(self, token: Token, claim: Claim, requested: i64, at_once: bool) -> None:
         if self.needs_victims:
             preempt_for(token, self.wants, claim.amounts)
         for index in range(len(self.wants)):
             want = self.wants[index]
-            want.chosen.give(token, want, claim.amounts[index], requested)
+            want.chosen.give(token, want, claim.amounts[index], requested, at_once)
 
     def enqueue(self, token: Token, claim: Claim, untested: bool) -> None:
-        now, amounts, extra = self.kernel.clock, claim.amounts, token.extra
+        amounts = claim.amounts
+        extra = token.extra
         interrupted = extra is not None and extra.work_left >= 0
         serial = extra.first_request if extra is not None and interrupted else self.kernel.next_serial()
         token.state = REQUESTING
         if self.has_shifts or extra is not None:
-            token.extras().off_before = self._off_shift_until(now)
+            token.extras().off_before = self._off_shift_until(self.kernel.clock)
         for queue in self.queues:
-            supply = queue.supply
             ticket = queue.rule.issue(token, token.priority, serial)
             ticket.interrupted = interrupted
             ticket.need = queue.need_of(amounts)
@@ -231,10 +230,10 @@ class Crowd:
                 ticket.sibling = token.ticket
             token.ticket = ticket
             queue.add(ticket)
-            supply.waiting += 1
-            supply.note_request(ticket.need)
+            queue.supply.waiting += 1
+            queue.supply.note_request(ticket.need)
             if untested:
-                supply.wake()
+                queue.supply.wake()
         if not self.is_simple:
             for index in range(len(amounts)):
                 self.least[index] = min(self.least[index], amounts[index])
@@ -248,12 +247,11 @@ class Crowd:
         while ticket is not None:
             queue = ticket.line
             assert isinstance(queue, Queue)
-            supply = queue.supply
             queue.remove(ticket)
-            supply.waiting -= 1
-            supply.note_answer(ticket.need, waited)
-            if supply.enforces_order:
-                supply.grew()
+            queue.supply.waiting -= 1
+            queue.supply.note_answer(ticket.need, waited)
+            if queue.supply.enforces_order:
+                queue.supply.grew()
             sibling = ticket.sibling
             if sibling is not None:
                 ticket.sibling = None

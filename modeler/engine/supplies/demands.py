@@ -112,7 +112,7 @@ class Demand:
         self.needs: Final = needs
         self.preempt: Final = preempt
         self.same_wants = not any(need.varies for need in needs)
-        self.same_amounts: Final = all(need.amount.fixed for need in needs)
+        self.is_fixed: Final = self.same_wants and all(need.amount.fixed for need in needs)
         self.polite: Claim | None = None
         self.preempting: Claim | None = None
         """The latest claims, of which the next can use whatever doesn't vary."""
@@ -121,12 +121,12 @@ class Demand:
         return any(need.may_be_interrupted() for need in self.needs)
 
     def reads_token(self) -> bool:
-        return not (self.same_wants and self.same_amounts and self.preempt.fixed)
+        return not (self.is_fixed and self.preempt.fixed)
 
     def claim_for(self, token: Token) -> Claim:
         preempts = self.preempt.holds(token)
         latest = self.preempting if preempts else self.polite
-        if latest is not None and self.same_wants and self.same_amounts:
+        if latest is not None and self.is_fixed:
             return latest
         if latest is not None and self.same_wants:
             crowd = latest.crowd
@@ -152,9 +152,8 @@ class Demand:
         claim = token.claim
         if claim is None:
             token.claim = claim = self.claim_for(token)
-        crowd = claim.crowd
-        if (at_once or not len(crowd.queues)) and crowd.can_start(token, claim):
-            crowd.grant_at_once(token, claim)
+        if (at_once or not self.needs) and claim.crowd.can_start(token, claim):
+            claim.crowd.grant_at_once(token, claim)
             return True
-        crowd.enqueue(token, claim, not at_once)
+        claim.crowd.enqueue(token, claim, not at_once)
         return False

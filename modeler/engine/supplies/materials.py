@@ -79,7 +79,7 @@ class Material(Supply):
     def note_answer(self, amount: i64, waited: float) -> None:
         self.needed -= amount
 
-    def give(self, token: Token, want: Want, amount: i64, requested: i64) -> None:
+    def give(self, token: Token, want: Want, amount: i64, requested: i64, at_once: bool) -> None:
         self.change(-amount, 0)
         self.consumed.total += float(amount)
         token.cost += self.unit_cost * float(amount) / MILLIONTHS
@@ -181,7 +181,7 @@ class Storage(Supply):
             self.room = self.capacity - self.material.room - self.material.ordered - self.reserved
             self.grew()
 
-    def give(self, token: Token, want: Want, amount: i64, requested: i64) -> None:
+    def give(self, token: Token, want: Want, amount: i64, requested: i64, at_once: bool) -> None:
         extra = token.extras()
         extra.reservations = [*(extra.reservations or ()), Reservation(self, amount)]
         self.reserved += amount

@@ -44,7 +44,7 @@ class Pool(Supply):
     def __init__(self, scope: Scope, resource: str, name: str, usage: Passage, requests: Passage) -> None:
         super().__init__(scope.plan.kernel, name, scope.rule(), scope.value("enforce_order"))
         ledger = scope.plan.ledger
-        self.resource = resource
+        self.resource: Final = resource
         self.usage: Final = usage
         self.requests: Final = requests
         self.offered: Final[Level] = ledger.level(MILLIONTHS)
@@ -98,22 +98,23 @@ class Pool(Supply):
     def note_answer(self, amount: i64, waited: float) -> None:
         self.requests.leave(self.kernel.clock, waited)
 
-    def note_instant_request(self) -> None:
-        self.requests.pass_through()
-
-    def give(self, token: Token, want: Want, amount: i64, requested: i64) -> None:
-        kernel = self.kernel
+    def give(self, token: Token, want: Want, amount: i64, requested: i64, at_once: bool) -> None:
+        if at_once:
+            self.requests.pass_through()
         holding = self.spare
         if holding is None:
             holding = Holding(self)
         else:
             self.spare = holding.next
-        holding.amount, holding.since, holding.requested, holding.kept = amount, kernel.clock, requested, False
+        holding.amount = amount
+        holding.since = self.kernel.clock
+        holding.requested = requested
+        holding.kept = False
         holding.next = token.holdings
         token.holdings = holding
         self.room -= amount
         self.busy += amount
-        self.usage.enter(kernel.clock, float(amount))
+        self.usage.enter(self.kernel.clock, float(amount))
         if self.cost_per_use and amount and not token.is_interrupted():
             self.uses.total += 1.0
             token.cost += self.cost_per_use
@@ -121,7 +122,7 @@ class Pool(Supply):
             holding.units = self.units.take(token, want, amount)
         if want.memory is not None:
             want.memory.remember(token, holding)
-        kernel.note("seize", token, self.name)
+        self.kernel.note("seize", token, self.name)
 
     def take_back(self, token: Token, holding: Holding) -> None:
         now = self.kernel.clock

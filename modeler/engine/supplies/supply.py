@@ -39,7 +39,7 @@ class Supply(Waiter):
     def can_give(self, want: Want, amount: i64, priority: float) -> bool:
         return amount <= self.room
 
-    def give(self, token: Token, want: Want, amount: i64, requested: i64) -> None:
+    def give(self, token: Token, want: Want, amount: i64, requested: i64, at_once: bool) -> None:
         raise NotImplementedError
 
     def is_off_shift(self, want: Want) -> bool:
@@ -50,9 +50,6 @@ class Supply(Waiter):
 
     def note_answer(self, amount: i64, waited: float) -> None:
         """A request stops waiting."""
-
-    def note_instant_request(self) -> None:
-        """A request is granted without waiting."""
 
     def grew(self) -> None:
         if self.waiting:
@@ -97,7 +94,8 @@ class Supply(Waiter):
 
     def admit(self, ticket: Ticket) -> None:
         token = ticket.token
-        claim, block = token.claim, token.block
+        claim = token.claim
+        block = token.block
         assert claim is not None and block is not None
         claim.crowd.grant_waiting(token, claim, ticket.arrival())
         if self.waiting and (self.room > 0 or self.eager):
