@@ -100,7 +100,7 @@ class Source(Block, frozen=True, kw_only=True, tag="source"):
     schedule: Annotated[
         str | None, RefersTo("schedules"), Tab("Arrivals"), Help("Gaps run only while this schedule is open.")
     ] = None
-    priority: Annotated[float, Help("The first priority of its tokens. Highest goes first.")] = 0
+    priority: Annotated[Expression, Tokenless, Help("The first priority of its tokens. Highest goes first.")] = 0
     labels: Annotated[Pairs, PerToken, Quick, Help("Set on each new token, in this order.")] = NO_PAIRS
     counted: Annotated[bool, Help("Switch off for control tokens that should stay out of the case figures.")] = True
 

@@ -51,7 +51,7 @@ class Failure(Part, frozen=True, kw_only=True):
     repair: Annotated[Expression, Tokenless, Duration, Quick, Help("How long the repair takes.", "Repair time")]
     basis: Annotated[Literal["busy", "clock"], Quick, Help("Up time counts only while busy, or always.")] = "busy"
     resources: Annotated[tuple[Request, ...], Help("Needed for the repair.")] = ()
-    priority: Annotated[float, Help("The repair's priority in the queues of those resources.")] = 0
+    priority: Annotated[Expression, Tokenless, Help("The repair's priority in the queues of those resources.")] = 0
 
 
 class Resource(Shape, frozen=True, kw_only=True):
@@ -73,8 +73,8 @@ class Resource(Shape, frozen=True, kw_only=True):
     at_shift_end: Annotated[
         Literal["suspend", "finish"], Tab("Schedule"), Help("Work in hand is suspended until later, or finished.")
     ] = "suspend"
-    cost_per_hour: Annotated[float, Tab("Costs"), Help("For each busy unit.")] = 0
-    cost_per_use: Annotated[float, Tab("Costs"), Help("For each request that is granted.")] = 0
+    cost_per_hour: Annotated[Expression, Tokenless, Tab("Costs"), Help("For each busy unit.")] = 0
+    cost_per_use: Annotated[Expression, Tokenless, Tab("Costs"), Help("For each request that is granted.")] = 0
     failures: Annotated[tuple[Failure, ...], Tab("Breakdowns"), Help("How its units break down.", "Breakdowns")] = ()
 
     @property
@@ -120,5 +120,7 @@ class Material(Shape, frozen=True, kw_only=True):
     regular: Annotated[
         RegularOrder | None, Tab("Orders"), Help("Deliveries that come whatever the stock.", "Regular order")
     ] = None
-    unit_cost: Annotated[float, Tab("Costs"), Help("Charged to the case for each unit that it consumes.")] = 0
-    order_cost: Annotated[float, Tab("Costs"), Help("For each order.")] = 0
+    unit_cost: Annotated[
+        Expression, Tokenless, Tab("Costs"), Help("Charged to the case for each unit that it consumes.")
+    ] = 0
+    order_cost: Annotated[Expression, Tokenless, Tab("Costs"), Help("For each order.")] = 0

@@ -28,7 +28,7 @@ class Source(Instant):
         self.closed = isinstance(arrivals, Population)
         """A case that finishes is replaced."""
         self.counted: bool = scope.value("counted")
-        self.priority = float(scope.value("priority"))
+        self.priority: float = scope.number("priority")
         self.priority_label: Final[Label | None] = scope.plan.label("priority") if self.priority else None
         self.labels: Final = vec[Assignment](scope.assignments("labels"))
         self.quantity: Final[Formula] = scope.formula("quantity")

@@ -18,6 +18,7 @@ from modeler.engine.statistics.levels import Level
 from modeler.engine.statistics.passages import Passage
 from modeler.engine.supplies.demands import Choice, Demand, MaterialNeed, Need, ResourceNeed
 from modeler.engine.supplies.materials import Product
+from modeler.engine.tokens import NOBODY
 from modeler.expressions.catalogue import PREVIOUS
 from modeler.expressions.parser import parse, parse_queue_rule
 from modeler.expressions.tree import THIS_TOKEN, Member
@@ -74,6 +75,10 @@ class Scope:
         expression = value_at(self.part, path)
         compiler = Compiler(self.plan, self.site(*path), self.special, lenient=path == ("criteria",))
         return compiler.formula(parse(expression), str(expression))
+
+    def number(self, name: str) -> float:
+        """Of a field that is worked out once, at the start."""
+        return self.formula(name).number(NOBODY)
 
     def optional(self, name: str) -> Formula | None:
         return None if self.value(name) is None else self.formula(name)

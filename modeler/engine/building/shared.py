@@ -51,6 +51,7 @@ def make_pools(plan: Plan, resource: Resource) -> list[Staffing]:
     """Adds them to the plan."""
     scope, name, ledger = Scope.of(plan, resource), resource.name, plan.ledger
     usage, requests = plan.passage(name), plan.requests(name)
+    cost_per_use, cost_per_hour = scope.number("cost_per_use"), scope.number("cost_per_hour")
     staffings = []
     for part in [scope, *scope.items("allocations")]:
         if resource.allocations:
@@ -58,8 +59,8 @@ def make_pools(plan: Plan, resource: Resource) -> list[Staffing]:
             pool = Pool(part, name, label, Passage(ledger, MILLIONTHS, usage), Passage(ledger, 1.0, requests))
         else:
             pool = Pool(part, name, name, usage, requests)
-        pool.cost_per_use = resource.cost_per_use
-        pool.cost_per_tick = resource.cost_per_hour / _HOUR
+        pool.cost_per_use = cost_per_use
+        pool.cost_per_tick = cost_per_hour / _HOUR
         if name in plan.survey.told_apart:
             pool.units = Units(pool, scope.site(), plan.units)
         units = part.optional("units") or part.constant("units", resource.own_units)

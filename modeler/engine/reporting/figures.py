@@ -129,7 +129,7 @@ def _use(plan: Plan, resource: Resource, pools: list[Pool]) -> Figures:
 
     def cost(now: float) -> float:
         uses = sum(pool.uses.total for pool in pools)
-        return unit_ticks("busy", now) * pools[0].cost_per_tick + uses * resource.cost_per_use
+        return unit_ticks("busy", now) * pools[0].cost_per_tick + uses * pools[0].cost_per_use
 
     figures: Figures = {"utilization": share("busy", "offered", "overtime"), "cost": cost}
     if len(pools) == 1:
@@ -150,7 +150,7 @@ def _material(plan: Plan, declared: Material) -> Figures:
         "on_order": material.on_order,
         "orders": orders,
         "consumed": consumed,
-        "cost": lambda _now: consumed.total / consumed.scale * declared.unit_cost + orders.total * declared.order_cost,
+        "cost": lambda _now: consumed.total / consumed.scale * material.unit_cost + orders.total * material.order_cost,
     }
 
 

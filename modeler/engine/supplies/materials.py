@@ -36,7 +36,8 @@ class Material(Supply):
         self.on_order: Final[Level] = scope.plan.on_order(self.name)
         self.orders: Final[Counter] = ledger.counter()
         self.consumed: Final[Counter] = ledger.counter(MILLIONTHS)
-        self.unit_cost = float(scope.value("unit_cost"))
+        self.unit_cost: float = scope.number("unit_cost")
+        self.order_cost: float = scope.number("order_cost")
         self.first_stock: Final[Formula] = scope.formula("stock")
         self.capacity: Final[Formula | None] = scope.optional("capacity")
         self.ordered: i64 = 0

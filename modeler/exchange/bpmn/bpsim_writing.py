@@ -61,7 +61,10 @@ class ScenarioWriter:
     def write(self, definitions: Xml) -> None:
         for resource in self._model.resources:
             units = [self._number(each) or 0 for each in (resource.own_units, *(a.units for a in resource.allocations))]
-            per_unit, per_use = resource.cost_per_hour * self._seconds / 3600, resource.cost_per_use
+            per_unit, per_use = (
+                (self._number(resource.cost_per_hour) or 0) * self._seconds / 3600,
+                resource.cost_per_use,
+            )
             self._set(self._id_of(resource), Quantity=sum(units), UnitCost=per_unit or None, FixedCost=per_use or None)
         relationship, run = add(definitions, "relationship", type="BPSimData"), self._model.run
         scenario = add(add(add(relationship, "extensionElements"), "bpsim:BPSimData"), "bpsim:Scenario", id="Scenario")

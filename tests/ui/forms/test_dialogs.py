@@ -59,10 +59,11 @@ def test_cancel_changes_nothing_and_escape_asks(window, document):
 
 
 def test_ok_does_not_drop_text_that_was_refused(window, document):
-    form = dialog_of(window, "Forklift")
-    fill(form, "cost_per_hour", "a lot")
+    window.document.select([])
+    form = open_dialog(window)
+    fill(form, "run.until", "a lot")
     press(form, "ok")
-    assert form.isVisible() and QApplication.focusWidget().objectName() == "cost_per_hour"
+    assert form.isVisible() and QApplication.focusWidget().objectName() == "run.until"
 
 
 def test_a_problem_in_a_field_that_the_dock_lacks_opens_the_dialog_there(window, document):
