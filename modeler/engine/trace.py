@@ -9,6 +9,7 @@ from mypy_extensions import i64
 from modeler.engine.kernel import Kernel, Observer
 from modeler.engine.measures import spell_number
 from modeler.engine.tokens import Token
+from modeler.tables.writing import safe_cell
 
 if TYPE_CHECKING:
     from modeler.engine.blocks.routes import Flow
@@ -17,8 +18,7 @@ HEADER = "replication,time,token,case,event,element\n"
 
 
 def csv_cell(name: str) -> str:
-    """A spreadsheet must not take a name for a formula."""
-    name = f"'{name}" if name.startswith(("=", "+", "-", "@", "\t", "\r")) else name
+    name = str(safe_cell(name))
     return '"' + name.replace('"', '""') + '"' if any(mark in name for mark in ',"\r\n') else name
 
 

@@ -19,8 +19,9 @@ def write_records(path: Path, records: Sequence[Mapping[str, object]]) -> None:
 
 
 def safe_row(row: Iterable[object]) -> list[object]:
-    return [_cell(value) for value in row]
+    return [safe_cell(value) for value in row]
 
 
-def _cell(value: object) -> object:
+def safe_cell(value: object) -> object:
+    """A spreadsheet must not take text for a formula."""
     return f"'{value}" if isinstance(value, str) and value.startswith(_STARTS_OF_FORMULAS) else value
