@@ -1,32 +1,33 @@
 """The rows, rates and tables of a model, whether they stand in it or in files beside it."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 from functools import cached_property, lru_cache
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import msgspec
 
 from modeler.expressions.catalogue import DEFAULT_LABELS
-from modeler.expressions.parser import ExpressionError, parse, parse_queue_rule
+from modeler.expressions.parser import ExpressionError
 from modeler.expressions.tree import Member, Name, Text, nodes
 from modeler.model import data_files
 from modeler.model.blocks import Source
-from modeler.model.data_files import TIME, Arrivals, Calendar, EarlyArrivalError, Grid
-from modeler.model.elements import Element, ReadAs
-from modeler.model.fields import Label, Pairs, QueueRule, Value, walk
-from modeler.model.model import SECONDS_PER, Model, Table
+from modeler.model.data_files import TIME, Arrivals, Calendar, Grid
+from modeler.model.elements import Element
+from modeler.model.fields import Label, Pairs, Value, walk
+from modeler.model.model import Model, Table
 from modeler.model.problems import Fix, Problem, describe
+from modeler.model.reads import Read, Refusal, forget_oldest
 from modeler.tables.dates import SERIAL_DAYS
-from modeler.tables.errors import TableError
 from modeler.tables.header import heading_key
 
-__all__ = ["Arrivals", "Data", "Grid", "calendar_of", "load_data", "starting_on"]
+__all__ = ["Arrivals", "Data", "Grid", "calendar_of", "load_data", "reads_of", "starting_on"]
 
-T = TypeVar("T")
+_Reads = dict[tuple[str, tuple[str, ...]], Read]
+"""By the id of the element, and the path of the field that names the file."""
 
 
 @dataclass(frozen=True)
@@ -37,21 +38,39 @@ class Data:
     rates: dict[str, Sequence[float]] = field(default_factory=dict)
     tables: dict[str, Grid] = field(default_factory=dict)
     problems: list[Problem] = field(default_factory=list)
+    unread: list[Read] = field(default_factory=list)
+    """What was left out for the sake of speed."""
 
 
-def load_data(model: Model, folder: Path | None = None) -> Data:
-    """`folder` is where the model's file is. A file is read again only when it, or how to read it, has changed."""
-    loader = _Loader(model, folder or Path())
+def load_data(model: Model, folder: Path | None = None, quickly: bool = False) -> Data:
+    """`folder` is where the model's file is. `quickly` leaves out large files that have not been read before."""
+    loader = _Loader(model, reads := reads_of(model, folder), quickly)
     for source in model.blocks:
         if isinstance(source, Source):
             loader.add_source(source)
     for table in model.tables:
         loader.add_table(table)
+    forget_oldest(but={*reads.values()})
     return loader.data
 
 
+def reads_of(model: Model, folder: Path | None) -> _Reads:
+    """Reads nothing. It differs from what it gave before once a file, or how to read it, has changed."""
+    folder, reads = folder or Path(), _Reads()
+    for source in (block for block in model.blocks if isinstance(block, Source)):
+        if source.file and source.file.strip():
+            read = Read.of(folder / source.file, source.read_as, data_files.arrivals_in, calendar_of(model))
+            reads[source.id, ("file",)] = read
+        if (rates := source.rates) and rates.file and rates.file.strip():
+            reads[source.id, ("rates", "file")] = Read.of(folder / rates.file, rates.read_as, data_files.counts_in)
+    for table in model.tables:
+        if table.file and table.file.strip():
+            reads[table.id, ("file",)] = Read.of(folder / table.file, table.read_as, data_files.grid_in)
+    return reads
+
+
 def calendar_of(model: Model) -> Calendar:
-    unit = timedelta(seconds=SECONDS_PER[model.time_unit])
+    unit = timedelta(seconds=model.unit_seconds)
     try:
         return Calendar(model.start_time, unit)
     except ValueError:  # The check reports it.
@@ -64,31 +83,27 @@ def starting_on(day: datetime) -> Fix:
 
 
 class _Loader:
-    def __init__(self, model: Model, folder: Path) -> None:
-        self.model, self.folder, self.data = model, folder, Data()
+    def __init__(self, model: Model, reads: _Reads, quickly: bool) -> None:
+        self.model, self.reads, self.quickly, self.data = model, reads, quickly, Data()
 
     def add_source(self, source: Source) -> None:
         if source.rows is not None:
             self._add_rows(source, source.rows)
-        elif source.file is not None:
-            with self._reporting(source, "file"):
-                arrivals = self._read(data_files.arrivals_in, source.file, source.read_as, calendar_of(self.model))
-                self.data.arrivals[source.id] = data_files.respell_arrivals(arrivals, self._labels)
-                self._warn_of_late_arrivals(source, arrivals.times)
-        if (rates := source.rates) and rates.file is None:
-            self.data.rates[source.id] = rates.counts
-        elif rates and rates.file is not None:
-            with self._reporting(source, "rates", "file"):
-                self.data.rates[source.id] = self._read(data_files.counts_in, rates.file, rates.read_as)
+        elif source.file is not None and (arrivals := self._read(source, "file")):
+            names = data_files.respelt(arrivals.labels, self._labels)
+            labels = dict(zip(names, arrivals.labels.values(), strict=True))
+            self.data.arrivals[source.id] = replace(arrivals, labels=labels)
+            self._warn_of_late_arrivals(source, arrivals.times)
+        if source.rates and source.rates.file is None:
+            self.data.rates[source.id] = source.rates.counts
+        elif source.rates and (counts := self._read(source, "rates", "file")):
+            self.data.rates[source.id] = counts
 
     def add_table(self, table: Table) -> None:
         if table.file is None:
             self.data.tables[table.id] = Grid(table.columns, table.rows)
-            return
-        with self._reporting(table, "file"):
-            grid = self._read(data_files.grid_in, table.file, table.read_as)
-            columns = tuple(data_files.respell(heading, self._texts) for heading in grid.columns)
-            self.data.tables[table.id] = replace(grid, columns=columns) if len({*columns}) == len(columns) else grid
+        elif grid := self._read(table, "file"):
+            self.data.tables[table.id] = replace(grid, columns=data_files.respelt(grid.columns, self._texts))
 
     def _add_rows(self, source: Source, rows: tuple[Pairs, ...]) -> None:
         for index, row in enumerate(rows):
@@ -115,25 +130,18 @@ class _Loader:
             return
         self.data.problems.append(Problem(message, describe(source), source.id, ("file",), "warning", fix))
 
-    def _read(self, meaning: Callable[..., T], file: str, how: ReadAs, *details: object) -> T:
-        if not file.strip():
-            raise TableError("Choose a CSV or XLSX file.")
-        path, identity = self.folder / file, None
-        with suppress(OSError, ValueError):
-            status = path.stat()
-            identity = (status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
-        outcome: T | TableError = _outcome(meaning, path.absolute(), identity, how, details)
-        if isinstance(outcome, TableError):
-            raise outcome.with_traceback(None)
+    def _read(self, element: Element, *path: str) -> Any:
+        """None if there is nothing to use."""
+        read = self.reads.get((element.id, path))
+        if read and self.quickly and read.is_slow:
+            self.data.unread.append(read)
+            return None
+        outcome = read.outcome() if read else Refusal("Choose a CSV or XLSX file.")
+        if isinstance(outcome, Refusal):
+            fix = starting_on(outcome.first) if outcome.first else None
+            self.data.problems.append(Problem(outcome.message, describe(element), element.id, path, fix=fix))
+            return None
         return outcome
-
-    @contextmanager
-    def _reporting(self, element: Element, *path: str) -> Iterator[None]:
-        try:
-            yield
-        except TableError as error:
-            fix = starting_on(error.first) if isinstance(error, EarlyArrivalError) else None
-            self.data.problems.append(Problem(str(error), describe(element), element.id, path, fix=fix))
 
     @cached_property
     def _labels(self) -> dict[str, list[str]]:
@@ -154,19 +162,6 @@ def _spellings(words: Iterable[str]) -> dict[str, list[str]]:
     return spellings
 
 
-@lru_cache(maxsize=64)
-def _outcome(
-    meaning: Callable[..., object], path: Path, _identity: object, how: ReadAs, details: tuple[object, ...]
-) -> Any:
-    """Errors are kept too: a large file with one bad cell is as slow to read as a good one."""
-    expected = (TIME,) if meaning is data_files.arrivals_in else ()
-    try:
-        return meaning(data_files.open_sheet(path, how, *expected), how, *details)
-    except TableError as error:
-        error.__context__ = None  # Its frames hold the whole file.
-        return error.with_traceback(None)
-
-
 @lru_cache(maxsize=16384)
 def _words_of(element: Element) -> tuple[list[str], list[str]]:
     """The names in its expressions, and the texts, which may be the headings of tables."""
@@ -174,10 +169,9 @@ def _words_of(element: Element) -> tuple[list[str], list[str]]:
     for _, declared, value in walk(element):
         if declared.has(Label):
             names.append(value)
-        elif isinstance(value, str) and (declared.is_expression or declared.has(QueueRule)):
+        elif isinstance(value, str) and declared.holds_expressions:
             with suppress(ExpressionError):
-                trees = [parse(value)] if declared.is_expression else [key.tree for key in parse_queue_rule(value).keys]
-                found = [node for tree in trees for node in nodes(tree)]
+                found = [node for tree in declared.trees(value) for node in nodes(tree)]
                 names += [node.name for node in found if isinstance(node, Name | Member)]
                 texts += [node.value for node in found if isinstance(node, Text)]
     return names, texts

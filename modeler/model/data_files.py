@@ -1,8 +1,8 @@
 """What a file's table means as arrivals, as rates or as a model's table. Everything here raises `TableError`."""
 
 from array import array
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
 from datetime import datetime, timedelta
 from itertools import pairwise
 from pathlib import Path
@@ -153,12 +153,11 @@ def grid_in(sheet: Sheet, how: ReadAs) -> Grid:
     return Grid(tuple(names.get(heading, heading) for heading in sheet.columns), rows)
 
 
-def respell(heading: str, words: dict[str, list[str]]) -> str:
-    """As the model writes it. `words` are the model's names and texts, by their `heading_key`."""
-    spellings = words.get(heading_key(heading), [heading])
-    return heading if heading in spellings else spellings[0]
-
-
-def respell_arrivals(arrivals: Arrivals, words: dict[str, list[str]]) -> Arrivals:
-    names = {old: old if (new := respell(old, words)) in arrivals.labels else new for old in arrivals.labels}
-    return replace(arrivals, labels={names[old]: values for old, values in arrivals.labels.items()})
+def respelt(headings: Collection[str], words: dict[str, list[str]]) -> tuple[str, ...]:
+    """As the model writes them, unless two would become one. `words` are its names or texts, by their `heading_key`."""
+    taken, found = set(headings), []
+    for heading in headings:
+        spellings = words.get(heading_key(heading), [heading])
+        found.append(heading if heading in spellings or spellings[0] in taken else spellings[0])
+        taken.add(found[-1])
+    return tuple(found)

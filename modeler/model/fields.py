@@ -12,6 +12,9 @@ from typing import Annotated, Any, Literal, TypeVar, Union, get_args, get_origin
 
 import msgspec
 
+from modeler.expressions.parser import parse, parse_queue_rule
+from modeler.expressions.tree import Tree
+
 Expression = bool | int | float | str
 Value = bool | int | float | str | tuple["Value", ...]
 """A literal: what a variable starts as, or a cell of a row."""
@@ -161,6 +164,14 @@ class Field:
         return self.has(PerToken) or self.has(Tokenless)
 
     @cached_property
+    def holds_expressions(self) -> bool:
+        return self.is_expression or self.has(QueueRule)
+
+    def trees(self, value: Any) -> list[Tree]:
+        """Of its expression, or of each key of its queue rule. Raises `ExpressionError`."""
+        return [key.tree for key in parse_queue_rule(value).keys] if self.has(QueueRule) else [parse(value)]
+
+    @cached_property
     def choices(self) -> tuple[str, ...]:
         return get_args(self.annotation) if get_origin(self.annotation) is Literal else ()
 
@@ -197,6 +208,10 @@ def fields_of(kind: type[Part]) -> tuple[Field, ...]:
             bare = Union[tuple(option for option in get_args(bare) if option is not NoneType)]  # noqa: UP007
         declared.append(Field(info.name, info.encode_name, bare, optional, info.default, tuple(marks)))
     return tuple(declared)
+
+
+def field_named(kind: type[Part], name: str) -> Field:
+    return next(field for field in fields_of(kind) if field.name == name)
 
 
 def tag_of(kind: type[Part]) -> str:

@@ -28,7 +28,7 @@ from modeler.model.fields import (
     walk,
 )
 from modeler.model.figures import steps_of
-from modeler.model.model import SECTIONS, Model, Table, section_of
+from modeler.model.model import Model, Table, section_of
 from modeler.model.problems import describe, spell_path
 from modeler.model.studies import ServiceLevel
 
@@ -61,7 +61,7 @@ def values_holding(
 
     ending = r"[\"'\\]" if is_quoted else ""
     spelt = re.compile(re.escape(encode(name)[1:-1]) + ending, re.IGNORECASE if any_case else 0)
-    own_fields = msgspec.structs.replace(model, **dict.fromkeys(SECTIONS, ()))
+    own_fields = model.without_elements()
     owners: list[Owner] = [own_fields, *model.elements()]
     for owner in owners if name else ():
         if spelt.search(encode(owner)):
@@ -69,7 +69,7 @@ def values_holding(
 
 
 def _words_in(model: Model, field: Field, value: Any) -> list[Word]:
-    if not isinstance(value, str) or not (field.is_expression or field.has(QueueRule) or field.has(ReadsVariables)):
+    if not isinstance(value, str) or not (field.holds_expressions or field.has(ReadsVariables)):
         return []
     if (reference := field.mark(RefersTo)) and (element := model.by_name.get(value)):
         return [] if section_of(element) == reference.section else list(words(value))

@@ -134,6 +134,13 @@ class Model(Part, frozen=True, kw_only=True, dict=True):
         return found
 
     @property
+    def unit_seconds(self) -> int:
+        return SECONDS_PER[self.time_unit]
+
+    def without_elements(self) -> "Model":
+        return msgspec.structs.replace(self, **dict.fromkeys(SECTIONS, ()))
+
+    @property
     def start_time(self) -> datetime:
         """Raises `ValueError`. The calendar has no time zones."""
         return datetime.fromisoformat(self.start).replace(tzinfo=None)

@@ -14,6 +14,7 @@ from modeler.model.elements import Element, Shape
 from modeler.model.flows import Flow
 from modeler.model.model import Model
 from modeler.model.problems import Problem
+from modeler.ui.reader import reader
 from modeler.ui.timers import delayed
 
 Edit = Callable[[Model], Model]
@@ -52,6 +53,7 @@ class Document(QObject):
         self.undo_stack = QUndoStack(self)
         self.undo_stack.cleanChanged.connect(self.file_changed)
         self._check_timer = delayed(self, _LEAST_CHECK_DELAY_MS, self._check_when_idle)
+        reader.finished.connect(self._take_data)
 
     @property
     def is_modified(self) -> bool:
@@ -128,12 +130,18 @@ class Document(QObject):
         """Brings `problems` up to date at once, for whoever cannot wait or knows that a data file has changed."""
         self._check_timer.stop()
         began = perf_counter()
-        self.data = load_data(self.model, self.folder)
+        self.data = load_data(self.model, self.folder, quickly=True)
+        if self.data.unread:
+            reader.start(self.data.unread[0])
         self.problems = check(self.model, self.data)
         # A large model is checked only in a longer lull, so that the check never holds up a run of edits.
         self._check_timer.setInterval(min(1500, _LEAST_CHECK_DELAY_MS + int(4000 * (perf_counter() - began))))
         self.problems_changed.emit()
         return self.problems
+
+    def _take_data(self) -> None:
+        if self.data.unread:
+            self.check_now()
 
     def _check_when_idle(self) -> None:
         is_slow = self._check_timer.interval() > 3 * _LEAST_CHECK_DELAY_MS

@@ -3,16 +3,14 @@
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-import msgspec
-
-from modeler.expressions.parser import ExpressionError, parse, parse_queue_rule
+from modeler.expressions.parser import ExpressionError
 from modeler.expressions.tree import Tree
 from modeler.expressions.usage import Usage, usage_of
 from modeler.model.checks.combinations import combination_faults
 from modeler.model.checks.reporting import Owner, error
 from modeler.model.checks.values import call_fault, name_fault, negative_duration_warning, number_fault, result_fault
-from modeler.model.fields import Field, Label, Pairs, Path, QueueRule, RefersTo, fields_of, walk
-from modeler.model.model import SECONDS_PER, SECTIONS, Model
+from modeler.model.fields import Field, Label, Pairs, Path, RefersTo, fields_of, walk
+from modeler.model.model import SECONDS_PER, Model
 from modeler.model.problems import Problem
 
 _SETTERS = ("labels", "set")
@@ -51,7 +49,7 @@ _remembered: dict[int, Facts] = {}
 def facts_of(model: Model) -> list[Facts]:
     """Of the model's own fields, then of each element."""
     unit_seconds = SECONDS_PER[model.time_unit]
-    found = [_gather(msgspec.structs.replace(model, **dict.fromkeys(SECTIONS, ())), unit_seconds)]
+    found = [_gather(model.without_elements(), unit_seconds)]
     for element in model.elements():
         facts = _remembered.get(id(element))
         if facts is None or facts.unit_seconds != unit_seconds:
@@ -82,7 +80,7 @@ def _note(facts: Facts, path: Path, declared: Field, value: Any) -> None:
         facts.references.append((path, declared, reference.section, value))
     elif declared.has(Label):
         (facts.sets if declared.key == "as" else facts.labels_named).append((path, value))
-    elif declared.is_expression or declared.has(QueueRule):
+    elif declared.holds_expressions:
         if declared.name in _SETTERS:
             facts.sets.append((path, str(path[-1])))
         note_expression(facts, path, declared, value)
@@ -95,7 +93,7 @@ def _note(facts: Facts, path: Path, declared: Field, value: Any) -> None:
 
 def note_expression(facts: Facts, path: Path, declared: Field, value: Any) -> None:
     try:
-        trees = [key.tree for key in parse_queue_rule(value).keys] if declared.has(QueueRule) else [parse(value)]
+        trees = declared.trees(value)
     except ExpressionError as fault:
         facts.report(path, f"This cannot be read: {fault}.")
         return

@@ -81,10 +81,7 @@ def _loose_reference(scope: Scope, facts: Facts, path: Path, field: Field, secti
 
 
 def _unset(scope: Scope, label: str) -> bool:
-    """While a source's rows cannot be read, nobody knows which labels they would set."""
-    return label not in scope.labels and not any(
-        isinstance(scope.model.by_id.get(problem.element_id or ""), Source) for problem in scope.data.problems
-    )
+    return label not in scope.labels and scope.knows_all_labels
 
 
 def _label_fault(scope: Scope, path: Path, name: str) -> str | None:

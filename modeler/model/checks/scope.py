@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 
 from modeler.expressions.catalogue import CUSTOM_CHECK_NAMES, DEFAULT_LABELS, PREVIOUS
-from modeler.model.blocks import Activity, Block, Record, Sink
+from modeler.model.blocks import Activity, Block, Record, Sink, Source
 from modeler.model.checks.facts import facts_of
 from modeler.model.checks.reporting import Owner
 from modeler.model.data import Data
@@ -34,6 +34,12 @@ class Scope:
     @cached_property
     def labels(self) -> set[str]:
         return self.labels_set | set(DEFAULT_LABELS)
+
+    @cached_property
+    def knows_all_labels(self) -> bool:
+        """Until a source's rows have been read, nobody knows which labels they set."""
+        listed = (b for b in self.model.blocks if isinstance(b, Source) and (b.rows, b.file) != (None, None))
+        return all(source.id in self.data.arrivals for source in listed)
 
     @cached_property
     def remembered_units(self) -> set[str]:

@@ -25,7 +25,7 @@ class Clipping(NamedTuple):
 def _words(element: Element) -> Iterator[str]:
     """Every name that its expressions may mean."""
     for path, field, value in walk(element):
-        if isinstance(value, str) and (field.is_expression or field.has(QueueRule)):
+        if isinstance(value, str) and field.holds_expressions:
             yield from (word.value for word in words(value, field.has(QueueRule)))
         if path[0] == "set":
             yield str(path[-1])

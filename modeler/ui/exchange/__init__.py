@@ -9,6 +9,7 @@ from modeler.ui.forms.hooks import DISTRIBUTION_TOOLS, FILE_TOOLS
 from modeler.ui.window import Window
 
 _TABLES = (".csv", ".tsv", ".txt", ".xlsx")
+_READING = "Reading"
 
 
 def _on_use(module: str, function: str, *first: object) -> Callable[..., Any]:
@@ -16,7 +17,15 @@ def _on_use(module: str, function: str, *first: object) -> Callable[..., Any]:
     return lambda *rest: getattr(import_module(f"{__name__}.{module}"), function)(*first, *rest)
 
 
+def _tell_of_reading(window: Window) -> None:
+    if unread := window.document.data.unread:
+        window.statusBar().showMessage(f"{_READING} {unread[0].path.name}…")
+    elif window.statusBar().currentMessage().startswith(_READING):
+        window.statusBar().clearMessage()
+
+
 def install(window: Window) -> None:
+    window.document.problems_changed.connect(partial(_tell_of_reading, window))
     window.add_opener("BPMN diagrams", (".bpmn", ".bpmn2", ".xml"), _on_use("importing", "import_diagram", window))
     window.add_opener("Event logs and data", _TABLES, _on_use("importing", "open_table", window))
     importing, exporting = partial(window.add_action, "File/Import"), partial(window.add_action, "File/Export")

@@ -1,15 +1,16 @@
 """Has errands done in another process."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
-from PySide6.QtCore import QObject, Qt, QTimer
-from PySide6.QtWidgets import QDialog, QProgressBar, QWidget
+from PySide6.QtCore import QObject, QTimer
+from PySide6.QtWidgets import QWidget
 
 from modeler.analysis.execution.processes import Child
 from modeler.exchange.errands import Failure, serve
-from modeler.ui.forms.controls import column, label, text_button
 from modeler.ui.messages import warn
+from modeler.ui.waiting import Waiting
 
 Errand = Callable[[], Any]
 """It must be possible to pickle it."""
@@ -44,9 +45,12 @@ class Background(QObject):
         self._worker = self._next = None
 
     def _send(self) -> None:
-        self._worker = self._worker or Child(serve)
-        errand, self._next = self._next, None
-        self._worker.pipe.send(errand)
+        if self._worker:
+            errand, self._next = self._next, None
+        else:  # Sending a large errand would wait for the new process to start up, so an empty one goes first.
+            errand, self._worker = bool, Child(serve)
+        with suppress(OSError):  # That it has died shows when its answer is awaited.
+            self._worker.pipe.send(errand)
         self._timer.start()
 
     def _look(self) -> None:
@@ -66,14 +70,7 @@ class Background(QObject):
 
 def wait_for(parent: QWidget, doing: str, errand: Errand) -> list[Any]:
     """Shows that work is going on, which can be cancelled. Returns a list of the answer, or after a failure nothing."""
-    dialog, bar, answers = QDialog(parent), QProgressBar(), list[Any]()
-    dialog.setWindowTitle("Process Modeler")
-    dialog.setMinimumWidth(380)
-    bar.setRange(0, 0)
-    bar.setAccessibleName(doing)
-    layout = column(dialog, label(doing, wrap=True), bar, spacing=12)
-    layout.setContentsMargins(18, 18, 18, 14)
-    layout.addWidget(text_button("Cancel", "cancel", dialog.reject, flat=False), 0, Qt.AlignmentFlag.AlignRight)
+    dialog, answers = Waiting(parent, doing), list[Any]()
 
     def answered(answer: Any) -> None:
         answers.append(answer)
@@ -81,9 +78,8 @@ def wait_for(parent: QWidget, doing: str, errand: Errand) -> list[Any]:
 
     background = Background(dialog)
     background.ask(errand, answered)
-    dialog.exec()
+    dialog.wait()
     background.stop()
-    dialog.deleteLater()
     if answers and isinstance(answers[0], Failure):
         warn(parent, answers.pop().message)
     return answers

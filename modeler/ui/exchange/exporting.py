@@ -10,12 +10,13 @@ from modeler.analysis.comparison import Comparison
 from modeler.exchange.reports import errands
 from modeler.exchange.reports.report import Report, course_of
 from modeler.model.problems import ModelError
-from modeler.model.snapshot import Snapshot, take_snapshot
+from modeler.model.snapshot import Snapshot
 from modeler.model.writing import write_atomically
 from modeler.ui.exchange.background import wait_for
 from modeler.ui.exchange.pdf import to_pdf
 from modeler.ui.files import choose_file_to_write
 from modeler.ui.run import Runner
+from modeler.ui.waiting import snapshot_of
 from modeler.ui.window import Window
 
 
@@ -40,7 +41,7 @@ def export_bpmn(window: Window) -> None:
 def _runnable(window: Window) -> Snapshot | None:
     window.flushing.emit()
     try:
-        return take_snapshot(window.document.model, window.document.folder)
+        return snapshot_of(window)
     except ModelError as error:
         faults = [str(problem) for problem in error.problems if problem.severity == "error"]
         window.warn("The model has to run for this, and it has errors.", "\n".join(faults[:5]))

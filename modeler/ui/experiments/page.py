@@ -11,7 +11,7 @@ from modeler.debugger.changes import runs_alike
 from modeler.model.experiments import FIELDS
 from modeler.model.model import Model
 from modeler.model.problems import ModelError
-from modeler.model.snapshot import Snapshot, take_snapshot
+from modeler.model.snapshot import Snapshot
 from modeler.tables.writing import write_records
 from modeler.ui.experiments.banner import Banner
 from modeler.ui.experiments.debugging import open_in_debugger
@@ -21,6 +21,7 @@ from modeler.ui.files import choose_file_to_write
 from modeler.ui.forms.controls import column, label, named, row, text_button
 from modeler.ui.icons import icon
 from modeler.ui.theme import styled
+from modeler.ui.waiting import snapshot_of
 from modeler.ui.window import Window
 
 F = TypeVar("F")
@@ -130,9 +131,11 @@ class Page(QWidget, Generic[F]):
             self.notice.say("Give the address of the cluster's scheduler, or run on this computer.")
             return
         try:
-            snapshot = take_snapshot(self.document.model, self.document.folder)
+            snapshot = snapshot_of(self.main)
         except ModelError as error:
             self._explain(error)
+            return
+        if not snapshot:
             return
         self._forget()
         self.snapshot, self._work = snapshot, Background(self.study(), snapshot, jobs, scheduler)

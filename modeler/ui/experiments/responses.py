@@ -16,7 +16,6 @@ from modeler.model.figures import figure_title
 from modeler.model.model import Model
 from modeler.model.problems import ModelError
 from modeler.model.responses import free_name, rename_response, response_for, responses_of
-from modeler.model.snapshot import take_snapshot
 from modeler.ui.experiments.fields import Choice
 from modeler.ui.experiments.figures import FigureDialog
 from modeler.ui.experiments.grids import numeric_variables
@@ -24,6 +23,7 @@ from modeler.ui.experiments.tables import framed
 from modeler.ui.forms.controls import column, icon_button, label, named, ok_and_cancel, row, text_button
 from modeler.ui.icons import icon
 from modeler.ui.messages import plain_tip
+from modeler.ui.waiting import snapshot_of
 from modeler.ui.window import Window
 
 _BETTER = ("Lower is better", "Higher is better", "Neither")
@@ -73,7 +73,9 @@ class ResponseList(QWidget):
     def _add_figure(self) -> None:
         model = self._document.model
         try:
-            offered = [figures_offered(take_snapshot(replace(model, responses=()), self._document.folder))]
+            if not (snapshot := snapshot_of(self._window)):
+                return
+            offered = [figures_offered(snapshot)]
         except (ModelError, RunError) as error:
             self._window.warn("The model's figures are known once it can run.", str(error).partition("\n")[0])
             return

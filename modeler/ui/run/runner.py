@@ -13,9 +13,10 @@ from modeler.debugger.changes import runs_alike
 from modeler.debugger.goals import REACHED, Stop
 from modeler.model.fields import FigurePath
 from modeler.model.problems import ModelError
-from modeler.model.snapshot import Snapshot, take_snapshot
+from modeler.model.snapshot import Snapshot
 from modeler.ui.run.worker import Worker
 from modeler.ui.timers import delayed
+from modeler.ui.waiting import snapshot_of
 from modeler.ui.window import MODEL_VIEW, Window
 
 if TYPE_CHECKING:
@@ -201,7 +202,7 @@ class Runner(QObject):
         if session and self.title and not self.is_stale:
             return self._open(session.snapshot, session.replication, self.title)
         try:
-            return self._open(take_snapshot(self.document.model, self.document.folder), 1, "")
+            return (snapshot := snapshot_of(self._window)) is not None and self._open(snapshot, 1, "")
         except ModelError as error:
             self.refused.emit(error)
             return False

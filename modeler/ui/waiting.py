@@ -1,0 +1,45 @@
+"""Waiting for what another process does, while the window stays alive."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QDialog, QProgressBar, QWidget
+
+from modeler.model.data import reads_of
+from modeler.model.snapshot import Snapshot, take_snapshot
+from modeler.ui.forms.controls import column, label, text_button
+from modeler.ui.reader import reader
+from modeler.ui.window import Window
+
+
+class Waiting(QDialog):
+    """Accept it when the work is done."""
+
+    def __init__(self, parent: QWidget, doing: str) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("Process Modeler")
+        self.setMinimumWidth(380)
+        bar = QProgressBar()
+        bar.setRange(0, 0)
+        bar.setAccessibleName(doing)
+        layout = column(self, label(doing, wrap=True), bar, spacing=12)
+        layout.setContentsMargins(18, 18, 18, 14)
+        layout.addWidget(text_button("Cancel", "cancel", self.reject, flat=False), 0, Qt.AlignmentFlag.AlignRight)
+
+    def wait(self) -> bool:
+        """False if it was cancelled."""
+        is_done = bool(self.exec())
+        self.deleteLater()
+        return is_done
+
+
+def snapshot_of(window: Window) -> Snapshot | None:
+    """Of its model. None if the user would not wait for a large data file. Raises `ModelError`."""
+    document = window.document
+    while slow := [read for read in reads_of(document.model, document.folder).values() if read.is_slow]:
+        dialog = Waiting(window, f"Reading {slow[0].path.name}…")
+        reader.finished.connect(dialog.accept)
+        reader.start(slow[0])
+        is_done = dialog.wait()
+        reader.finished.disconnect(dialog.accept)
+        if not is_done:
+            return None
+    return take_snapshot(document.model, document.folder)

@@ -1,0 +1,67 @@
+import multiprocessing
+
+import pytest
+from PySide6.QtTest import QTest
+
+from modeler.model import data_files
+from modeler.model.reading import from_data
+from modeler.ui.forms.dialog import open_dialog
+from modeler.ui.run import Runner
+from modeler.ui.waiting import Waiting
+from tests.engine.models import activity, block, model, sink
+from tests.ui import filling
+from tests.ui.exchange.test_exchange import in_dialogs
+
+ROWS = 30_000
+
+
+@pytest.fixture
+def load(window, tmp_path, monkeypatch):
+    """Opens a model with a large file of arrivals, which this process is unable to read."""
+    monkeypatch.delattr(data_files, "open_sheet")
+
+    def load(duration="weight", last="9"):
+        rows = "".join(f"{time},1.5\n" for time in range(ROWS - 1))
+        (tmp_path / "in.csv").write_text(f"time,Weight\n{rows}{last},1.5\n")
+        data = model([block("source", "In", file="in.csv"), activity("Work", duration), sink()])
+        window.document.load(from_data(data), folder=tmp_path)
+        return window.document
+
+    return load
+
+
+def until_read(qtbot, document):
+    qtbot.waitUntil(lambda: not document.data.unread, timeout=60_000)
+
+
+def test_labels_are_checked_once_another_process_has_read_the_file(window, qtbot, load):
+    document = load(duration="weight + wieght")
+    assert document.check_now() == []
+    assert window.statusBar().currentMessage() == "Reading in.csv…"
+    dialog = open_dialog(window, document, "Work")
+    until_read(qtbot, dialog.document)
+    assert len(document.data.arrivals["In"].labels["weight"]) == ROWS
+    assert [problem.message[:8] for problem in document.problems] == ['"wieght"']
+    assert 'Did you mean "weight"' in filling.notices(dialog)[0]
+    assert (window.statusBar().currentMessage(), multiprocessing.active_children()) == ("", [])
+
+
+def test_a_bad_cell_is_reported_and_a_mended_file_is_read_again(qtbot, load):
+    document = load(last="soon")
+    document.check_now()
+    until_read(qtbot, document)
+    assert f"row {ROWS + 1}" in document.problems[0].message.replace(",", "")
+    load().check_now()
+    until_read(qtbot, document)
+    assert document.problems == []
+
+
+def test_a_run_waits_for_the_file_unless_that_is_cancelled(window, qtbot, load):
+    load()
+    runner = window.part(Runner)
+    with in_dialogs((Waiting, lambda dialog: QTest.mouseClick(filling.field(dialog, "cancel"), filling.LEFT))):
+        runner.rush()
+    assert runner.snapshot is None
+    runner.rush()
+    qtbot.waitUntil(lambda: not runner.is_busy, timeout=60_000)
+    assert runner.results().statistics["cases"]["finished"] == ROWS
