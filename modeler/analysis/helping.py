@@ -12,9 +12,10 @@ from modeler.analysis.responses import require
 from modeler.analysis.variants import Show, Variant, compare, replications_of, run_variants, stage, unseen
 from modeler.analysis.wording import spell_change
 from modeler.model.checks.experiments import response_name_faults
+from modeler.model.edits.naming import free_name
 from modeler.model.experiments import BASE, Response
 from modeler.model.model import Model
-from modeler.model.responses import free_name, response_named
+from modeler.model.responses import response_named
 from modeler.model.snapshot import Snapshot
 
 MOST_TRIED = 20

@@ -10,13 +10,13 @@ from msgspec.structs import replace
 from modeler.expressions.parser import parse
 from modeler.expressions.tree import Name, literal_number
 from modeler.model.blocks import Activity
+from modeler.model.edits.naming import free_name
 from modeler.model.elements import Element
 from modeler.model.fields import Expression, Path, value_at, with_value
 from modeler.model.figures import rounded
 from modeler.model.mentions import mentions_of_element, mentions_of_value
 from modeler.model.model import Model, section_of
 from modeler.model.resources import Allocation, Resource
-from modeler.model.responses import free_name
 from modeler.model.schedules import Schedule
 from modeler.model.zones import Zone
 

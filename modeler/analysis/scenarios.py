@@ -20,11 +20,12 @@ from modeler.analysis.variants import (
     with_variables,
 )
 from modeler.model.checks.experiments import scenario_faults
+from modeler.model.edits.naming import free_name
 from modeler.model.experiments import BASE, Precision, Scenario
 from modeler.model.fields import Pairs
 from modeler.model.model import Model
 from modeler.model.problems import ModelError, Problem, suggest
-from modeler.model.responses import free_name, response_named
+from modeler.model.responses import response_named
 from modeler.model.snapshot import Snapshot
 
 _MOST_GROWTH = 4

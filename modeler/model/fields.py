@@ -68,6 +68,8 @@ class Mark(Enum):
     """Tested again when what it reads changes, so it may not draw."""
     CLOCKLESS = auto()
     """May not read the clock, whose passing wakes nobody."""
+    FIXED = auto()
+    """Worked out before the run, from numbers and from variables as they start."""
     QUEUE_RULE = auto()
     DURATION = auto()
     """In the model's time unit, and never negative."""
@@ -92,7 +94,7 @@ class Mark(Enum):
 PerToken, Tokenless, WaitedOn, Clockless = Mark.PER_TOKEN, Mark.TOKENLESS, Mark.WAITED_ON, Mark.CLOCKLESS
 QueueRule, Duration, Condition, Label = Mark.QUEUE_RULE, Mark.DURATION, Mark.CONDITION, Mark.LABEL
 File, Figure, Quick, Drawn, Multiline = Mark.FILE, Mark.FIGURE, Mark.QUICK, Mark.DRAWN, Mark.MULTILINE
-Variable, ReadsVariables = Mark.VARIABLE, Mark.READS_VARIABLES
+Variable, ReadsVariables, Fixed = Mark.VARIABLE, Mark.READS_VARIABLES, Mark.FIXED
 
 
 @dataclass(frozen=True)
@@ -161,7 +163,7 @@ class Field:
 
     @cached_property
     def is_expression(self) -> bool:
-        return self.has(PerToken) or self.has(Tokenless)
+        return self.has(PerToken) or self.has(Tokenless) or self.has(Fixed)
 
     @cached_property
     def holds_expressions(self) -> bool:

@@ -18,6 +18,7 @@ from modeler.model.fields import (
     Duration,
     Field,
     File,
+    Fixed,
     Label,
     Pairs,
     Part,
@@ -45,6 +46,7 @@ program's declarations by `python -m modeler.model.reference`. Fields have the n
 | time | A value in the model's time unit, never negative. |
 | condition | An expression that is true or false. |
 | *no draws*, *no clock* | An expression that is waited on, and so cannot draw a number, or read the clock. |
+| *fixed* | Arithmetic on numbers, and on variables as they start. It is worked out before the run. |
 | queue rule | `fifo`, `lifo`, or `ORDER BY` with [sort keys](expressions.md#queue-rules). |
 """
 _PLAIN = {bool: "true or false", int: "whole number", float: "number", str: "text"}
@@ -94,7 +96,7 @@ def _holds(field: Field) -> str:
     if allowed := field.mark(Range):
         words += ["whole"] * (allowed.whole and field.annotation is not int)
         words.append(f"above {allowed.above:g}" if allowed.least is None else f"{allowed.least:g} or more")
-    limits = {Tokenless: "*no token*", WaitedOn: "*no draws*", Clockless: "*no clock*"}
+    limits = {Tokenless: "*no token*", WaitedOn: "*no draws*", Clockless: "*no clock*", Fixed: "*fixed*"}
     return ", ".join([*words, *(word for mark, word in limits.items() if field.has(mark))])
 
 

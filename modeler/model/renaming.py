@@ -42,14 +42,6 @@ def rename(model: Model, element_id: str, new_name: str) -> Model:
     return _rewritten(model, [*mentions, Mention(element, ("name",), str)], new_name)
 
 
-def rename_variable(model: Model, old: str, new: str) -> Model:
-    return rename_value(model, "variable", old, new)
-
-
-def rename_label(model: Model, old: str, new: str) -> Model:
-    return rename_value(model, "label", old, new)
-
-
 def rename_value(model: Model, kind: ValueKind, old: str, new: str) -> Model:
     if (new := new.strip()) == old:
         return model

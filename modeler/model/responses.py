@@ -10,10 +10,11 @@ from modeler.expressions.constants import constant
 from modeler.expressions.parser import parse, spell_name
 from modeler.expressions.tree import Call, Name, Tree
 from modeler.expressions.words import respelt, words
+from modeler.model.edits.naming import free_name
 from modeler.model.experiments import Better, Response
 from modeler.model.fields import FigurePath
 from modeler.model.figures import figure_owner, figure_words, steps_of
-from modeler.model.model import SECONDS_PER, Model
+from modeler.model.model import Model
 
 FORMULA_FUNCTIONS: dict[str, Callable[..., float]] = {
     "min": lambda *numbers: min(numbers),
@@ -57,10 +58,6 @@ def response_for(model: Model, figure: FigurePath, others: tuple[Response, ...])
     return Response(name=free_name(name, {*model.variables, *(o.name for o in others)}), figure=figure, better=better)
 
 
-def free_name(name: str, taken: set[str]) -> str:
-    return next(free for n in range(1, len(taken) + 2) if (free := f"{name} {n}" if n > 1 else name) not in taken)
-
-
 def response_named(model: Model, name: str) -> Response:
     """No name is the first response."""
     return next(response for response in responses_of(model) if name in ("", response.name))
@@ -70,7 +67,7 @@ def formula_value(model: Model, formula: str, known: Mapping[str, Any]) -> float
     """None where something that it needs has no value, or where the arithmetic is not defined."""
 
     def value(tree: Tree) -> float | None:
-        return constant(tree, SECONDS_PER[model.time_unit], leaf)
+        return constant(tree, model.unit_seconds, leaf)
 
     def leaf(tree: Tree) -> float | None:
         if isinstance(tree, Name):

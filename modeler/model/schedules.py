@@ -5,7 +5,7 @@ from typing import Annotated, Literal, get_args
 import msgspec
 
 from modeler.model.elements import Element
-from modeler.model.fields import Duration, Expression, Help, NotNegative, Part, Positive, Quick, Tokenless
+from modeler.model.fields import Duration, Expression, Fixed, Help, NotNegative, Part, Positive, Quick, Tokenless
 
 Day = Literal["mon", "tue", "wed", "thu", "fri", "sat", "sun"]
 DAYS: tuple[Day, ...] = get_args(Day)
@@ -16,8 +16,8 @@ Staffing = Annotated[Expression | None, Tokenless, NotNegative, Quick, Help("Rep
 class Period(Part, frozen=True, kw_only=True):
     """A stretch of the simulation clock."""
 
-    from_: Annotated[float, Duration, Quick, Help("Its start, included.")] = msgspec.field(name="from")
-    to: Annotated[float, Duration, Quick, Help("Its end, excluded.")]
+    from_: Annotated[Expression, Fixed, Duration, Quick, Help("Its start, included.")] = msgspec.field(name="from")
+    to: Annotated[Expression, Fixed, Duration, Quick, Help("Its end, excluded.")]
     units: Staffing = None
 
 
@@ -36,7 +36,7 @@ class Schedule(Element, frozen=True, kw_only=True):
     weekly: Annotated[tuple[Shift, ...], Help("Hours that repeat each week.")] = ()
     holidays: Annotated[tuple[str, ...], Help("Dates, such as 2024-12-25, on which no period begins.")] = ()
     periods: Annotated[tuple[Period, ...], Help("Instead of weekly hours: stretches of the clock.")] = ()
-    cycle: Annotated[float | None, Duration, Positive, Help("The periods repeat after this long.")] = None
+    cycle: Annotated[Expression | None, Fixed, Duration, Positive, Help("The periods repeat after this long.")] = None
 
 
 def minute_of_day(text: str) -> int:

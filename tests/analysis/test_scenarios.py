@@ -4,7 +4,7 @@ import modeler
 from modeler.analysis.comparison import Difference, Estimate, paired_difference
 from modeler.analysis.wording import judgement, spell_change, spell_estimate
 from modeler.model.experiments import Response, Sweep
-from modeler.model.renaming import rename, rename_variable
+from modeler.model.renaming import rename, rename_value
 from modeler.model.responses import rename_response
 from tests.analysis.queues import clinic, clinic_data
 
@@ -77,7 +77,7 @@ def test_running_until_a_response_is_known_well_enough():
 def test_renaming_reaches_scenarios_sweeps_formulas_and_the_optimisation():
     model = modeler.build(PLANNED).model
     model = rename_response(
-        rename(rename_variable(model, "nurses", "Nurses on duty"), "Treat", "Care"), "Wait", "Mean wait"
+        rename(rename_value(model, "variable", "nurses", "Nurses on duty"), "Treat", "Care"), "Wait", "Mean wait"
     )
     assert model.responses[1].formula == "20 * [Nurses on duty] + max([Mean wait], 1)"
     assert not modeler.Study(model, modeler.build(PLANNED).folder).problems()

@@ -10,7 +10,7 @@ from modeler.model.data import load_data
 from modeler.model.fields import with_value
 from modeler.model.loads import expected_loads
 from modeler.model.reading import from_data
-from modeler.model.renaming import rename, rename_label
+from modeler.model.renaming import rename, rename_value
 from modeler.ui.app import application
 from modeler.ui.forms.block_grid import BlockGrid
 from modeler.ui.forms.dialog import open_dialog
@@ -53,7 +53,7 @@ def main():
     report("First expected loads", lambda: expected_loads(large, data))
     report("Expected loads after an edit", lambda: expected_loads(edited, data))
     report("Rename a block", lambda: rename(large, "Step 777", "Other"))
-    report("Rename a label that every block reads", lambda: rename_label(large, "weight", "mass"))
+    report("Rename a label that every block reads", lambda: rename_value(large, "label", "weight", "mass"))
     with scratch_window() as window:
         document = window.document
         document.load(large)

@@ -6,10 +6,8 @@ from modeler.model.renaming import (
     RenameError,
     rename,
     rename_calculation,
-    rename_label,
     rename_subset,
     rename_value,
-    rename_variable,
 )
 from modeler.model.writing import to_text
 
@@ -80,14 +78,14 @@ def test_renaming_a_resource_reaches_requests_and_broken_expressions():
     ],
 )
 def test_renaming_a_variable_rewrites_only_its_own_words(before, after):
-    renamed = rename_variable(workshop(duration=before), "pace", "top pace")
+    renamed = rename_value(workshop(duration=before), "variable", "pace", "top pace")
     assert renamed.by_id["Weld"].duration == after
     assert dict(renamed.variables) == {"top pace": 2}
     assert next(iter(renamed.by_id["Learn"].set.items())) == ("top pace", "[top pace] + 1")
 
 
 def test_renaming_a_label_reaches_every_place():
-    renamed = rename_label(workshop(queue="ORDER BY weight DESC", duration="NOT[weight]"), "weight", "mass")
+    renamed = rename_value(workshop(queue="ORDER BY weight DESC", duration="NOT[weight]"), "label", "weight", "mass")
     assert "weight" not in to_text(renamed)
     assert renamed.by_id["Weld"].queue == "ORDER BY mass DESC"
     assert renamed.by_id["Weld"].duration == "NOT mass"
@@ -103,9 +101,9 @@ def test_renaming_a_tally_moves_its_service_level():
     [
         lambda model: rename(model, "Weld", "Robot"),
         lambda model: rename(model, "Weld", " "),
-        lambda model: rename_variable(model, "pace", "weight"),
-        lambda model: rename_label(model, "weight", "pace"),
-        lambda model: rename_label(model, "weight", "a[1]"),
+        lambda model: rename_value(model, "variable", "pace", "weight"),
+        lambda model: rename_value(model, "label", "weight", "pace"),
+        lambda model: rename_value(model, "label", "weight", "a[1]"),
     ],
 )
 def test_a_clash_is_refused(attempt):

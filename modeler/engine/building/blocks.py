@@ -44,7 +44,7 @@ def _arrivals(scope: Scope) -> arrivals.Arrivals:
     if size := scope.optional("population"):
         return arrivals.Population(kernel, name, size)
     if rates := scope.inside("rates"):
-        period, counts = max(plan.ticks(rates.value("period")), 1), list(map(float, plan.data.rates[element.id]))
+        period, counts = max(plan.ticks(rates.number("period")), 1), list(map(float, plan.data.rates[element.id]))
         stream = plan.stream((element.id, "rates"), "standard_exponential")
         return arrivals.Rates(kernel, name, period, counts, rates.formula("scale"), stream, scope.calendar())
     import numpy as np

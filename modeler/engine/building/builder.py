@@ -17,12 +17,15 @@ from modeler.engine.supplies.materials import Material
 from modeler.engine.supplies.staffing import Staffing
 from modeler.engine.supplies.units import Failure
 from modeler.expressions.parser import parse
+from modeler.model.checks.periods import period_problems
 from modeler.model.resources import Resource
 from modeler.model.studies import ServiceLevel
 
 
 def build(plan: Plan) -> None:
     model = plan.model
+    for problem in period_problems(model):  # A scenario may have given them other values than were checked.
+        raise Site(problem.element, problem.element_id, problem.path).error(problem.message)
     plan.calendars.update((schedule.name, make_calendar(plan, schedule)) for schedule in model.schedules)
     plan.materials.update((material.name, Material(Scope.of(plan, material))) for material in model.materials)
     staffings = [staffing for resource in model.resources for staffing in make_pools(plan, resource)]

@@ -37,8 +37,9 @@ def make_calendar(plan: Plan, schedule: Schedule) -> Calendar:
         for day in {DAYS.index(name) * DAY for name in shift.value("days")}:
             periods.append(Period(day + start, day + end, shift.optional("units")))
     for each in scope.items("periods"):
-        periods.append(Period(plan.ticks(each.value("from_")), plan.ticks(each.value("to")), each.optional("units")))
-    origin, cycle = (-since_monday, 7 * DAY) if schedule.weekly else (0, plan.ticks(schedule.cycle or 0))
+        periods.append(Period(plan.ticks(each.number("from_")), plan.ticks(each.number("to")), each.optional("units")))
+    own_cycle = 0 if schedule.cycle is None else plan.ticks(scope.number("cycle"))
+    origin, cycle = (-since_monday, 7 * DAY) if schedule.weekly else (0, own_cycle)
     first_day = plan.model.start_time.date()
     holidays = {(date.fromisoformat(holiday.strip()) - first_day).days for holiday in schedule.holidays}
     periods = sorted((period for period in periods if period.end > period.start), key=lambda period: period.start)

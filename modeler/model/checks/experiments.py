@@ -13,7 +13,7 @@ from modeler.model.checks.values import call_fault, name_fault
 from modeler.model.experiments import BASE, MOST_SCENARIOS, Response, Sweep
 from modeler.model.fields import Path, Value
 from modeler.model.figures import steps_of
-from modeler.model.model import SECONDS_PER, Model
+from modeler.model.model import Model
 from modeler.model.problems import Problem, suggest
 from modeler.model.responses import FORMULA_FUNCTIONS, responses_of
 
@@ -63,7 +63,7 @@ def formula_fault(model: Model, formula: str, earlier: set[str]) -> str | None:
                 advice = suggest(node.name, [*earlier, *model.variables]) * (node.name not in model.variables)
                 return f'"{node.name}" is no response above this one, and no variable that holds a number.{advice}'
         elif isinstance(node, Call) and node.function in FORMULA_FUNCTIONS:
-            if message := call_fault(node, SECONDS_PER[model.time_unit]):
+            if message := call_fault(node, model.unit_seconds):
                 return message
         elif not isinstance(node, Number) and not (isinstance(node, Call) and node.function in _ARITHMETIC):
             return f"A formula is made of numbers, names, + - * / ^ and {', '.join(FORMULA_FUNCTIONS)}."

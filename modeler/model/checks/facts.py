@@ -10,7 +10,7 @@ from modeler.model.checks.combinations import combination_faults
 from modeler.model.checks.reporting import Owner, error
 from modeler.model.checks.values import call_fault, name_fault, negative_duration_warning, number_fault, result_fault
 from modeler.model.fields import Field, Label, Pairs, Path, RefersTo, fields_of, walk
-from modeler.model.model import SECONDS_PER, Model
+from modeler.model.model import Model
 from modeler.model.problems import Problem
 
 _SETTERS = ("labels", "set")
@@ -48,7 +48,7 @@ _remembered: dict[int, Facts] = {}
 
 def facts_of(model: Model) -> list[Facts]:
     """Of the model's own fields, then of each element."""
-    unit_seconds = SECONDS_PER[model.time_unit]
+    unit_seconds = model.unit_seconds
     found = [_gather(model.without_elements(), unit_seconds)]
     for element in model.elements():
         facts = _remembered.get(id(element))

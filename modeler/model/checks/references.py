@@ -127,7 +127,7 @@ def _use_faults(scope: Scope, owner: Owner, use: Use) -> Iterator[str]:
     if usage.reads_clock and field.has(Clockless):
         yield "It cannot read the clock, as the passing of time does not test it again. Use a schedule."
     changes = usage.reads_clock or usage.reads_figures
-    if isinstance(owner, Schedule) and (usage.draws or changes):
+    if isinstance(owner, Schedule) and field.name == "units" and (usage.draws or changes):
         yield "A period's units can be made only of numbers and variables."
     if usage.draws and field.has(QueueRule):
         names = (*usage.names, *usage.item_names)

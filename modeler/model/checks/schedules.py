@@ -1,4 +1,4 @@
-"""A schedule's periods must be well formed, and lie apart."""
+"""A schedule's weekly hours and holidays must be well formed, and its hours lie apart."""
 
 from collections.abc import Iterator
 from datetime import date
@@ -6,9 +6,7 @@ from itertools import pairwise
 
 from modeler.model.checks.reporting import Fault
 from modeler.model.schedules import DAYS, Schedule, minute_of_day
-
-_DAY = 24 * 60
-_WEEK = 7 * _DAY
+from modeler.model.week import DAY, WEEK
 
 _Stretch = tuple[float, float, int]
 """Its start, its end, and the index of the entry that it comes from."""
@@ -20,7 +18,6 @@ def schedule_faults(schedule: Schedule, _unit_seconds: int) -> Iterator[Fault]:
     elif not schedule.weekly and not schedule.periods:
         yield ("weekly",), "It is never open: give weekly hours or periods."
     yield from _weekly_faults(schedule)
-    yield from _period_faults(schedule)
     for index, holiday in enumerate(schedule.holidays):
         try:
             date.fromisoformat(holiday)
@@ -39,26 +36,17 @@ def _weekly_faults(schedule: Schedule) -> Iterator[Fault]:
                 ends.append(minute_of_day(getattr(shift, name)))
             except ValueError as fault:
                 yield ("weekly", index, name), f"{fault}."
-        if len(ends) == 2 and ends[0] == _DAY:
+        if len(ends) == 2 and ends[0] == DAY:
             yield ("weekly", index, "from_"), "Write a start at midnight as 00:00, on the day that it begins."
         elif len(ends) == 2:
-            length = (ends[1] - ends[0]) % _DAY or _DAY
-            starts = [DAYS.index(day) * _DAY + ends[0] for day in shift.days]
+            length = (ends[1] - ends[0]) % DAY or DAY
+            starts = [DAYS.index(day) * DAY + ends[0] for day in shift.days]
             stretches += [(start, start + length, index) for start in starts]
-    from_last_week = [(start - _WEEK, end - _WEEK, index) for start, end, index in stretches if end > _WEEK]
-    yield from _overlaps("weekly", stretches + from_last_week)
+    from_last_week = [(start - WEEK, end - WEEK, index) for start, end, index in stretches if end > WEEK]
+    yield from overlaps("weekly", stretches + from_last_week)
 
 
-def _period_faults(schedule: Schedule) -> Iterator[Fault]:
-    for index, period in enumerate(schedule.periods):
-        if period.to <= period.from_:
-            yield ("periods", index, "to"), f"It must end after it starts, at {period.from_:g}."
-        elif schedule.cycle is not None and period.to > schedule.cycle:
-            yield ("periods", index, "to"), f"It ends at {period.to:g}, after the cycle of {schedule.cycle:g}."
-    yield from _overlaps("periods", [(period.from_, period.to, i) for i, period in enumerate(schedule.periods)])
-
-
-def _overlaps(section: str, stretches: list[_Stretch]) -> Iterator[Fault]:
+def overlaps(section: str, stretches: list[_Stretch]) -> Iterator[Fault]:
     for (_, end, earlier), (start, _, later) in pairwise(sorted(stretches)):
         if start < end:
             other = "itself: a day is given twice" if earlier == later else f"entry {earlier + 1}"

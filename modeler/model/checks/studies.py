@@ -7,12 +7,12 @@ from modeler.model.checks.reporting import error, setting, warning
 from modeler.model.checks.scope import Scope
 from modeler.model.checks.values import MAX_MICROSECONDS
 from modeler.model.elements import Element
-from modeler.model.model import SECONDS_PER, Model
+from modeler.model.model import Model
 from modeler.model.problems import Problem, describe
 
 
 def problems(scope: Scope) -> Iterator[Problem]:
-    model, unit_seconds = scope.model, SECONDS_PER[scope.model.time_unit]
+    model, unit_seconds = scope.model, scope.model.unit_seconds
     if model.run.until is None and model.run.stop_when is None and (endless := next(_endless(model), None)):
         length = model.run.warmup + (30 if model.time_unit == "days" else 8 * 3600 // unit_seconds)
         fix = setting(f"Run until {length:g} {model.time_unit}", {None: {("run", "until"): length}})

@@ -83,8 +83,10 @@ GROUPS: dict[str, tuple[Preset, ...]] = {
 }
 PRESETS = {preset.title: preset for group in GROUPS.values() for preset in group}
 
+OFFICE_HOURS = Shift(days=DAYS[:5], from_="08:00", to="16:00")
+
 UNDRAWN: tuple[Element, ...] = (
-    Schedule(name="Schedule", weekly=(Shift(days=DAYS[:5], from_="08:00", to="16:00"),)),
+    Schedule(name="Schedule", weekly=(OFFICE_HOURS,)),
     Table(name="Table", columns=("Name", "Value"), rows=(("A", 1), ("B", 2))),
     ServiceLevel(name="Service level", within=10),
     Process(name="Process"),

@@ -3,12 +3,14 @@
 import math
 from bisect import bisect_right
 from collections.abc import Sequence
+from functools import partial
 
 from modeler.model.blocks import Source
 from modeler.model.data import Data
 from modeler.model.fields import Expression
+from modeler.model.fixed import fixed
 from modeler.model.loads.means import Means
-from modeler.model.model import SECONDS_PER, Model
+from modeler.model.model import Model
 from modeler.model.schedules import Schedule
 from modeler.model.week import DAY, WEEK, minutes_of, runs
 
@@ -32,8 +34,8 @@ class Averages:
         until, rate = self._model.run.until, math.nan
         if source.every is not None:
             rate = self.on_shift(source.schedule, 1, staffed=False) / (self.of(source.every) or math.nan)
-        elif source.rates and source.rates.period > 0 and source.schedule is None:
-            period, counts = source.rates.period, self._data.rates.get(source.id, ())
+        elif source.rates and (period := fixed(self._model, source.rates.period)) > 0 and source.schedule is None:
+            counts = self._data.rates.get(source.id, ())
             stretches = [(place * period, (place + 1) * period, count / period) for place, count in enumerate(counts)]
             rate = self._level(stretches, len(counts) * period) * self.of(source.rates.scale)
         elif until and source.id in self._data.arrivals:
@@ -46,18 +48,20 @@ class Averages:
         if not isinstance(schedule := self._model.by_name.get(name or ""), Schedule):
             return self.of(units)
         try:
-            minute, start = 60 / SECONDS_PER[self._model.time_unit], self._model.start_time
+            minute, start = 60 / self._model.unit_seconds, self._model.start_time
         except ValueError:
             return math.nan
         if (key := (name, units, staffed)) not in self._known:
             weekly = ((first * minute, last * minute, own) for first, last, own in runs(minutes_of(schedule.weekly)))
-            periods = (*weekly, *((period.from_, period.to, period.units) for period in schedule.periods))
+            at = partial(fixed, self._model)
+            periods = (*weekly, *((at(period.from_), at(period.to), period.units) for period in schedule.periods))
             stretches = [(a, b, self.of(own if staffed and own is not None else units)) for a, b, own in periods]
             offset = (start.weekday() * DAY + start.hour * 60 + start.minute) * minute if schedule.weekly else 0
-            self._known[key] = self._level(stretches, WEEK * minute if schedule.weekly else schedule.cycle, offset)
+            cycle = WEEK * minute if schedule.weekly else at(schedule.cycle or 0)
+            self._known[key] = self._level(stretches, cycle, offset)
         return self._known[key]
 
-    def _level(self, stretches: Sequence[_Stretch], cycle: float | None, offset: float = 0) -> float:
+    def _level(self, stretches: Sequence[_Stretch], cycle: float, offset: float = 0) -> float:
         def up_to(time: float) -> float:
             return sum(level * (min(end, time) - start) for start, end, level in stretches if start < time)
 

@@ -3,14 +3,14 @@
 from collections import defaultdict
 
 from modeler.expressions.catalogue import FUNCTIONS
-from modeler.expressions.constants import constant
 from modeler.expressions.draws import mean_of_draw
 from modeler.expressions.parser import ExpressionError, parse
 from modeler.expressions.tree import Call, Name, Tree
 from modeler.expressions.usage import usage_of
 from modeler.model.blocks import Assign, Source
 from modeler.model.fields import Expression
-from modeler.model.model import SECONDS_PER, Model
+from modeler.model.fixed import value_at_start
+from modeler.model.model import Model
 
 _LINEAR_IN_FIRST = ("exponential", "poisson", "erlang", "lognormal")
 _ROUNDING_EVENS_OUT = 10
@@ -19,7 +19,7 @@ _ROUNDING_EVENS_OUT = 10
 
 class Means:
     def __init__(self, model: Model) -> None:
-        self._model, self._unit_seconds = model, SECONDS_PER[model.time_unit]
+        self._model = model
         self._given: defaultdict[str, list[Expression | None]] = defaultdict(list)
         """For each name, all that it is set to."""
         for element in (*model.blocks, *model.flows):
@@ -27,12 +27,7 @@ class Means:
                 self._given[name].append(value if isinstance(element, Source | Assign) else None)
 
     def fixed(self, tree: Tree) -> float | None:
-        """Its value if it is made of numbers and variables, each as it starts."""
-        return constant(tree, self._unit_seconds, self._variable)
-
-    def _variable(self, tree: Tree) -> float | None:
-        value = self._model.variables.get(tree.name) if isinstance(tree, Name) else None
-        return float(value) if isinstance(value, int | float) else None
+        return value_at_start(self._model, tree)
 
     def of(self, expression: Expression | None, depth: int = 0) -> float | None:
         if not isinstance(expression, str):
@@ -42,8 +37,11 @@ class Means:
         except ExpressionError:
             return None
 
+    def _varies(self, tree: Tree) -> bool:
+        return any(self._given.get(name) for name in usage_of(tree).names)
+
     def _constant(self, tree: Tree) -> float | None:
-        return None if any(self._given.get(name) for name in usage_of(tree).names) else self.fixed(tree)
+        return None if self._varies(tree) else self.fixed(tree)
 
     def _mean(self, tree: Tree, depth: int) -> float | None:
         if (value := self._constant(tree)) is not None:
@@ -56,12 +54,6 @@ class Means:
             return None
         if tree.function in ("+", "-", "*", "/", "negate"):
             return self._arithmetic(tree, depth)
-        if tree.function == "if" and len(tree.arguments) == 3:
-            test = tree.arguments[0]
-            share, then, otherwise = (self._mean(argument, depth) for argument in tree.arguments)
-            is_drawn = isinstance(test, Call) and test.function == "chance"
-            if is_drawn and share is not None and then is not None and otherwise is not None:
-                return share * then + (1 - share) * otherwise
         function = FUNCTIONS.get(tree.function)
         if not (function and function.accepts(len(tree.arguments))):
             return None
@@ -94,5 +86,4 @@ class Means:
             return left + right if tree.function == "+" else left - right
         if tree.function == "/":
             return left / right if right else None
-        reads_labels = [any(self._given.get(name) for name in usage_of(factor).names) for factor in tree.arguments]
-        return None if all(reads_labels) else left * right
+        return None if all(map(self._varies, tree.arguments)) else left * right

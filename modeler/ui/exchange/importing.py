@@ -11,7 +11,7 @@ from modeler.exchange.errands import Use
 from modeler.model.blocks import Rates, Source
 from modeler.model.edits.elements import Names, added, replaced
 from modeler.model.elements import Element, ReadAs
-from modeler.model.model import SECONDS_PER, Model, Table
+from modeler.model.model import Model, Table
 from modeler.ui.exchange.account import Account
 from modeler.ui.exchange.background import Errand, wait_for
 from modeler.ui.exchange.data_dialog import DataDialog
@@ -84,6 +84,4 @@ def _reader(model: Model, selected: list[Element], file: str, how: ReadAs, use: 
     source = msgspec.structs.replace(source, every=None, first=None, rows=None, population=None, file=None, rates=None)
     if use == "arrivals":
         return msgspec.structs.replace(source, file=file, read_as=how)
-    return msgspec.structs.replace(
-        source, rates=Rates(period=3600 / SECONDS_PER[model.time_unit], file=file, read_as=how)
-    )
+    return msgspec.structs.replace(source, rates=Rates(period=3600 / model.unit_seconds, file=file, read_as=how))

@@ -6,8 +6,8 @@ from typing import Any
 from PySide6.QtWidgets import QComboBox, QLineEdit
 
 from modeler.model.checks.values import number_fault
-from modeler.model.fields import Part, Path, fields_of, value_at, with_value
-from modeler.model.model import SECONDS_PER, Model
+from modeler.model.fields import Path, field_named, value_at, with_value
+from modeler.model.model import Model
 from modeler.model.responses import responses_of
 from modeler.ui.document import Document
 from modeler.ui.forms.controls import named, restyle
@@ -40,12 +40,10 @@ class NumberBox(QLineEdit):
         if not self.isModified():
             return
         model = self._document.model
-        kind: type[Part] = type(value_at(model, self._path[:-1]))
-        field = next(each for each in fields_of(kind) if each.name == self._path[-1])
-        unit_seconds = SECONDS_PER[model.time_unit]
+        field = field_named(type(value_at(model, self._path[:-1])), str(self._path[-1]))
         try:
-            number = read_field(field, self.text().rstrip("% "), unit_seconds)
-            if fault := number is not None and number_fault(field, number, unit_seconds):
+            number = read_field(field, self.text().rstrip("% "), model.unit_seconds)
+            if fault := number is not None and number_fault(field, number, model.unit_seconds):
                 raise ValueError(fault)
         except ValueError as error:
             restyle(self, "error")

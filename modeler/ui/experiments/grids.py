@@ -16,7 +16,7 @@ from PySide6.QtWidgets import (
 from modeler.analysis.wording import scale_of, unit_of
 from modeler.model.experiments import Requirement, Sweep
 from modeler.model.fields import Part, Path, value_at, with_value
-from modeler.model.model import SECONDS_PER, Model
+from modeler.model.model import Model
 from modeler.model.responses import responses_of
 from modeler.ui.document import Document
 from modeler.ui.experiments.tables import framed
@@ -90,7 +90,7 @@ class PartCells(Cells, Generic[P]):
         self.document.edit(title, lambda model: with_value(model, self.path, tuple(parts)))
 
     def number(self, text: str) -> float:
-        return read_number(text, SECONDS_PER[self.model.time_unit])
+        return read_number(text, self.model.unit_seconds)
 
 
 def numeric_variables(model: Model) -> list[str]:

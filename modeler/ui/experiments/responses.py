@@ -11,11 +11,12 @@ from modeler.analysis.responses import figures_offered
 from modeler.engine.errors import RunError
 from modeler.expressions.parser import spell_name
 from modeler.model.checks.experiments import response_faults
+from modeler.model.edits.naming import free_name
 from modeler.model.experiments import Better, Response
 from modeler.model.figures import figure_title
 from modeler.model.model import Model
 from modeler.model.problems import ModelError
-from modeler.model.responses import free_name, rename_response, response_for, responses_of
+from modeler.model.responses import rename_response, response_for, responses_of
 from modeler.ui.experiments.fields import Choice
 from modeler.ui.experiments.figures import FigureDialog
 from modeler.ui.experiments.grids import numeric_variables
@@ -138,7 +139,7 @@ class ResponseDialog(QDialog):
             insert.setPlaceholderText("Insert a name")
             insert.setCurrentIndex(-1)
             self._formula.setPlaceholderText(
-                " + ".join(f"10 * {spell_name(name)}" for name in {*names[:1], *names[-1:]})
+                " + ".join(f"10 * {spell_name(name)}" for name in dict.fromkeys(names[:1] + names[-1:]))
             )
             form.addRow("Formula", self._formula)
             form.addRow("", insert)

@@ -1,16 +1,15 @@
 """The grid of scenarios: a row for each, and a column for each variable."""
 
 from collections.abc import Sequence
-from itertools import count
 from typing import Any
 
 from msgspec.structs import replace
 from PySide6.QtCore import Qt
 
 from modeler.model.checks.experiments import value_fault
+from modeler.model.edits.naming import numbered
 from modeler.model.experiments import BASE, Scenario
 from modeler.model.fields import Pairs
-from modeler.model.model import SECONDS_PER
 from modeler.ui.experiments.grids import PartCells
 from modeler.ui.forms.sheet import Index
 from modeler.ui.forms.spelling import read_literal, spell_literal
@@ -43,8 +42,7 @@ class ScenarioCells(PartCells[Scenario]):
         return super().data(index, role)
 
     def new_part(self, others: Sequence[Scenario]) -> Scenario:
-        taken = {other.name for other in others}
-        return Scenario(name=next(name for n in count(len(others) + 1) if (name := f"Scenario {n}") not in taken))
+        return Scenario(name=numbered("Scenario ", {other.name for other in others}, len(others) + 1))
 
     def changed(self, part: Scenario, column: int, text: str) -> Scenario:
         if not column:
@@ -52,7 +50,7 @@ class ScenarioCells(PartCells[Scenario]):
         name, values = self._variable(column), dict(part.variables)
         values.pop(name, None)
         if text:
-            value = read_literal(text, SECONDS_PER[self.model.time_unit])
+            value = read_literal(text, self.model.unit_seconds)
             if fault := value_fault(self.model, name, value):
                 raise ValueError(fault)
             values |= {} if value == self.model.variables[name] else {name: value}

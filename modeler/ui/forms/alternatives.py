@@ -7,15 +7,16 @@ import msgspec
 
 from modeler.model.blocks import Rates, Source, Split
 from modeler.model.collections import Join
-from modeler.model.fields import Pairs, Part, value_at
+from modeler.model.edits.presets import OFFICE_HOURS
+from modeler.model.fields import Pairs, Part, field_named, value_at
 from modeler.model.flows import Flow
 from modeler.model.model import Model, Table
 from modeler.model.problems import spell_path
 from modeler.model.schedules import Schedule
 from modeler.ui.forms.controls import Combo, row
-from modeler.ui.forms.draft import Place, field_named
+from modeler.ui.forms.draft import Place
 from modeler.ui.forms.editor import Editor
-from modeler.ui.forms.starters import OFFICE_HOURS, hourly_rates, working_day
+from modeler.ui.forms.starters import hourly_rates, working_day
 
 
 class Option(NamedTuple):

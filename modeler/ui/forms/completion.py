@@ -11,7 +11,7 @@ from modeler.expressions.catalogue import CUSTOM_CHECK_NAMES, FUNCTIONS, TOKEN_P
 from modeler.expressions.parser import spell_name, spell_text
 from modeler.expressions.words import named_by, words
 from modeler.model.checks.scope import has_token
-from modeler.model.fields import Clockless, WaitedOn
+from modeler.model.fields import Clockless, Fixed, WaitedOn
 from modeler.ui.forms.draft import Place
 from modeler.ui.forms.sheet import Index
 from modeler.ui.forms.spelling import spell_literal
@@ -79,7 +79,7 @@ def _values(place: Place) -> Iterator[Offer]:
         yield Offer("token", "token", "token", "The token itself, as in token.age.")
     for name in draft.scope.special_names(draft.owner, place.path, field):
         yield Offer(name, name, name, CUSTOM_CHECK_NAMES.get(name, "The key of the last changeover."))
-    for function in FUNCTIONS.values():
+    for function in () if field.has(Fixed) else FUNCTIONS.values():
         if not (function.draws and field.has(WaitedOn)) and not (function.reads_clock and field.has(Clockless)):
             inserted = f"{function.name}({'' if function.parameters else ')'}"
             yield Offer(function.name, inserted, function.signature, function.help)

@@ -1,11 +1,12 @@
 """The cells of a grid of data, which grows as one types or pastes."""
 
 from collections.abc import Callable, Sequence
-from itertools import chain, count
+from itertools import chain
 from typing import Any
 
 from PySide6.QtCore import Qt
 
+from modeler.model.edits.naming import numbered
 from modeler.model.model import Cell
 from modeler.tables.errors import CellError
 from modeler.tables.numbers import DecimalMark, is_number, read_number, shown_mark, usual_mark
@@ -84,7 +85,7 @@ class DataCells(Cells):
         self._store((headings, rows))
 
     def new_heading(self, headings: Sequence[str]) -> str:
-        return next(name for number in count(len(headings) + 1) if (name := f"column{number}") not in headings)
+        return numbered("column", headings, len(headings) + 1)
 
     def put(self, cells: dict[tuple[int, int], str]) -> None:
         self._put(list(self.headings), self.rows, cells)

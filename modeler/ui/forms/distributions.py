@@ -11,7 +11,7 @@ from modeler.expressions.catalogue import FUNCTIONS
 from modeler.expressions.draws import parameter_fault
 from modeler.expressions.parser import ExpressionError, parse, split_arguments
 from modeler.expressions.tree import Call
-from modeler.model.loads.means import Means
+from modeler.model.fixed import value_at_start
 from modeler.ui.forms import spelling, wording
 from modeler.ui.forms.controls import column, label, named, ok_and_cancel, row, text_button
 from modeler.ui.forms.density import PERCENTILES, DensityPlot, outline_of
@@ -51,7 +51,7 @@ class DistributionPicker(QDialog):
         self.setObjectName("distribution_picker")
         offer_help(self, "properties#distributions")
         self.expression = ""
-        self._place, self._means, self._mean = place, Means(place.draft.model), 5.0
+        self._place, self._mean = place, 5.0
         self._list = QListWidget()
         self._list.addItems([title for title, _ in _OFFERED.values()])
         self._list.setFixedWidth(160)
@@ -153,15 +153,15 @@ class DistributionPicker(QDialog):
 
     def _work_out(self) -> str:
         """Sets the outline where the parameters are known before the run, and returns any fault."""
-        tree = parse(self.expression)
+        model, tree = self._place.draft.model, parse(self.expression)
         if self._function == _FIXED or not isinstance(tree, Call):
-            if (value := self._means.fixed(tree)) is not None:
+            if (value := value_at_start(model, tree)) is not None:
                 self._plot.outline = outline_of("discrete", (value, 1))
             return ""
         function = FUNCTIONS[self._function]
         if tree.function != function.name or not function.accepts(len(tree.arguments)):
             return f"Fill in {function.signature}."
-        values = [self._means.fixed(argument) for argument in tree.arguments]
+        values = [value_at_start(model, argument) for argument in tree.arguments]
         if fault := parameter_fault(function.name, values):
             return f"In {function.signature}, {fault}."
         if None not in values:

@@ -10,14 +10,10 @@ from modeler.model.checks.reporting import Owner
 from modeler.model.checks.scope import Scope
 from modeler.model.edits.connecting import without_stale_chances
 from modeler.model.edits.elements import replaced
-from modeler.model.fields import Field, Part, Path, fields_of, value_at, with_value
-from modeler.model.model import SECONDS_PER, Model
+from modeler.model.fields import Field, Path, field_named, value_at, with_value
+from modeler.model.model import Model
 from modeler.model.problems import spell_path
 from modeler.ui.document import Document, Edit
-
-
-def field_named(kind: type[Part], name: str) -> Field:
-    return next(field for field in fields_of(kind) if field.name == name)
 
 
 class Draft:
@@ -46,10 +42,6 @@ class Draft:
         if self._scope is None or self._scope.model is not self.model or self._scope.data is not self.document.data:
             self._scope = Scope(self.model, self.document.data)
         return self._scope
-
-    @property
-    def unit_seconds(self) -> int:
-        return SECONDS_PER[self.model.time_unit]
 
     def flush(self) -> None:
         store, self.typed = self.typed, None

@@ -13,7 +13,6 @@ from modeler.model.problems import Problem, suggest
 from modeler.model.renaming import rename
 from modeler.ui.document import Document
 from modeler.ui.forms import spelling, wording
-from modeler.ui.forms.draft import Draft
 from modeler.ui.forms.rows import form_fields
 from modeler.ui.forms.sheet import ROOT, Block, Cells, Index
 from modeler.ui.theme import theme
@@ -108,7 +107,7 @@ class ElementCells(Cells):
             return _read_requests(text)
         known: dict[str, Any] = _TICKS if field.annotation is bool else {choice: choice for choice in field.choices}
         if not known:
-            return spelling.read_field(field, text, Draft(self._document).unit_seconds)
+            return spelling.read_field(field, text, self._document.model.unit_seconds)
         if text and text.lower() not in known:
             raise ValueError(f'"{text}" is not known.{suggest(text, known)}')
         return known[text.lower()] if text else field.default

@@ -1,22 +1,17 @@
 """The field for an expression: it completes names, opens the distribution picker, and turns numbers into variables."""
 
 import re
-from itertools import count
 
-import msgspec
 from PySide6.QtCore import QEvent, QModelIndex, QObject, QStringListModel, Qt
 from PySide6.QtGui import QAction, QKeyEvent
 from PySide6.QtWidgets import QCompleter, QLineEdit
 
-from modeler.expressions.parser import spell_name
-from modeler.expressions.words import Word, respelt, words
-from modeler.model.elements import Element
-from modeler.model.fields import Condition, Duration, Pairs, QueueRule, RefersTo, WaitedOn
-from modeler.model.model import Model
+from modeler.model.fields import Condition, Duration, Fixed, QueueRule, RefersTo, WaitedOn
 from modeler.model.schedules import Schedule
 from modeler.ui.forms import completion, spelling
 from modeler.ui.forms.draft import Place
 from modeler.ui.forms.lines import Line
+from modeler.ui.forms.variables import make_variable, number_in
 from modeler.ui.icons import icon
 from modeler.ui.theme import styled
 
@@ -58,41 +53,15 @@ class ExpressionLine(Line):
         """Only while the field is in use, as they would crowd the form. A time always offers its distribution."""
         if self._buttons and self.place.draft.exists:
             field, in_use = self.place.field, (self.box.hasFocus() or self.box.underMouse()) and self.width() > 96
-            is_drawable = not (field.has(WaitedOn) or field.has(Condition) or field.has(QueueRule))
+            is_drawable = not any(map(field.has, (WaitedOn, Condition, QueueRule, Fixed)))
             is_drawable &= field.mark(RefersTo) is None and not isinstance(self.place.draft.owner, Schedule)
             self._buttons[0].setVisible(is_drawable and (in_use or field.has(Duration)))
             has_room = self.width() > 160 or not self._buttons[0].isVisible()
-            self._buttons[1].setVisible(has_room and (in_use or self.box.hasFocus()) and self._number() is not None)
-
-    def _number(self) -> Word | None:
-        """The one at the cursor, or else the first."""
-        numbers = [word for word in words(self.text) if word.kind == "number"]
-        at_cursor = (word for word in numbers if word.start <= self.box.cursorPosition() <= word.end)
-        return next(at_cursor, numbers[0] if numbers else None)
+            self._buttons[1].setVisible(has_room and (in_use or self.box.hasFocus()) and bool(number_in(self.text)))
 
     def make_variable(self) -> None:
         self.flush()
-        if (number := self._number()) is None:
-            return
-        draft, name = self.place.draft, self._variable_name()
-        try:
-            value = spelling.read_number(number.value, draft.unit_seconds)
-        except ValueError:
-            return
-        text, step = respelt(self.text, [number], spell_name(name)), object()
-
-        def declare(model: Model) -> Model:
-            return msgspec.structs.replace(model, variables=Pairs({**model.variables, name: value}))
-
-        draft.edit(f"Make the variable {name}", declare, step)
-        self.place.set(text, step)
-
-    def _variable_name(self) -> str:
-        draft = self.place.draft
-        owner = draft.owner.label if isinstance(draft.owner, Element) and len(draft.ids) == 1 else ""
-        stem = "_".join(re.findall(r"\w+", f"{owner} {self.place.path[-1]}".lower())).strip("_")
-        candidates = (stem if number == 1 else f"{stem}_{number}" for number in count(1))
-        return next(name for name in candidates if name not in draft.model.variables and name not in draft.scope.labels)
+        make_variable(self.place, self.text, self.box.cursorPosition())
 
     def pick_distribution(self) -> None:
         from modeler.ui.forms.distributions import DistributionPicker

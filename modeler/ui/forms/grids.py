@@ -5,11 +5,12 @@ from datetime import timedelta
 from typing import Any
 
 from PySide6.QtCore import QPoint, Qt
-from PySide6.QtWidgets import QLineEdit, QMenu
+from PySide6.QtWidgets import QLineEdit, QMenu, QPushButton
 
 from modeler.model.fields import Pairs, fields_of
+from modeler.model.fixed import fixed
 from modeler.model.model import Model
-from modeler.model.renaming import readers_follow, rename_label
+from modeler.model.renaming import readers_follow, rename_value
 from modeler.tables.dates import is_date, read_clock, read_dates, shown_order
 from modeler.tables.errors import CellError
 from modeler.ui.forms import spelling, wording
@@ -18,6 +19,7 @@ from modeler.ui.forms.data_cells import DataCells, Table
 from modeler.ui.forms.draft import Place
 from modeler.ui.forms.editor import Editor
 from modeler.ui.forms.sheet import SheetView
+from modeler.ui.forms.variables import make_variable, number_in
 
 
 class Grid(Editor):
@@ -35,16 +37,20 @@ class Grid(Editor):
         named(self.view, place.name, wording.field_title(place.field))
         self.setFocusProxy(self.view)
         self._shown: object = None
-        self._commands: dict[str, Callable[[], None]] = {"Paste": self.view.paste, "Remove rows": self._remove_rows}
+        self._commands = self.commands()
         if self.has_own_headings:
-            self._commands |= {"Add column": self._add_column, "Remove columns": self._remove_columns}
             self.view.horizontalHeader().sectionDoubleClicked.connect(self.edit_heading)
             self.view.horizontalHeader().setToolTip("Double-click a heading to rename it")
         buttons = row(None, *(self._button(text) for text in self._commands), spacing=0)
         buttons.addStretch()
         column(self, self.view, spacing=2).addLayout(buttons)
 
-    def _button(self, text: str) -> Any:
+    def commands(self) -> dict[str, Callable[[], None]]:
+        of_columns = {"Add column": self._add_column, "Remove columns": self._remove_columns}
+        of_rows = {"Paste": self.view.paste, "Remove rows": self._remove_rows}
+        return of_rows | of_columns if self.has_own_headings else of_rows
+
+    def _button(self, text: str) -> QPushButton:
         return text_button(text, f"{self.place.name}:{text}", lambda: self.cells.attempt(self._commands[text]))
 
     def _show_menu(self, point: QPoint) -> None:
@@ -119,7 +125,7 @@ class Grid(Editor):
 
     def number(self, cell: Any, heading: str) -> float:
         try:
-            return spelling.read_number(spelling.spell(cell or 0), self.place.draft.unit_seconds)
+            return spelling.read_number(spelling.spell(cell or 0), self.place.draft.model.unit_seconds)
         except ValueError:
             raise ValueError(f'"{cell}" under {heading} is not a number.') from None
 
@@ -160,14 +166,14 @@ class RowsGrid(Grid):
         for cells in written:
             start, clock = draft.model.start_time, read_clock(cells[place])
             moment = moments.get(cells[place]) if clock is None else start.replace(hour=0, minute=0, second=0) + clock
-            since = None if moment is None else (moment - start).total_seconds() / draft.unit_seconds
+            since = None if moment is None else (moment - start).total_seconds() / draft.model.unit_seconds
             cells[place] = self.number(cells[place], "time") if since is None else spelling.tidy(since)
 
     def rename_column(self, place: int, new: str) -> None:
         draft, old = self.place.draft, self.cells.headings[place]
         if old != "time" and new not in self.cells.headings and readers_follow(draft.model, "label", old, new):
             self.cells.headings[place] = new
-            draft.edit(f"Rename {old}", lambda model: rename_label(model, old, new))
+            draft.edit(f"Rename {old}", lambda model: rename_value(model, "label", old, new))
         else:
             super().rename_column(place, new)
 
@@ -190,8 +196,9 @@ class CountsGrid(Grid):
 
     def _period_title(self, index: int) -> str:
         try:
-            start = self.place.draft.model.start_time
-            moment = start + timedelta(seconds=index * self.place.part.period * self.place.draft.unit_seconds)
+            model = self.place.draft.model
+            period = fixed(model, self.place.part.period) * model.unit_seconds
+            moment = model.start_time + timedelta(seconds=index * period)
         except (ValueError, OverflowError, AttributeError):
             return str(index + 1)
         return f"from {moment:%a %H:%M}"
@@ -202,7 +209,17 @@ class CountsGrid(Grid):
 
 
 class PartsGrid(Grid):
-    """A list of parts whose fields are all numbers or expressions."""
+    """A list of parts whose fields are all expressions."""
+
+    def commands(self) -> dict[str, Callable[[], None]]:
+        return super().commands() | {"Make a variable": self._make_variable}
+
+    def _make_variable(self) -> None:
+        at = self.view.currentIndex()
+        if not (at.isValid() and number_in(text := self.cells.text(at.row(), at.column()))):
+            raise ValueError("Click a cell with a number first.")
+        field = fields_of(self.place.field.item_parts[0])[at.column()]
+        make_variable(self.place.inside(at.row()).inside(field.name, field), text)
 
     def table(self) -> Table:
         fields = fields_of(self.place.field.item_parts[0])
@@ -213,7 +230,7 @@ class PartsGrid(Grid):
         kind = self.place.field.item_parts[0]
         parts = (
             {
-                field.name: cell if field.is_expression else self.number(cell, field.title)
+                field.name: 0 if cell is None and not field.optional else cell
                 for field, cell in zip(fields_of(kind), cells, strict=True)
             }
             for cells in table[1]

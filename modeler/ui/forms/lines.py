@@ -101,7 +101,7 @@ class LiteralLine(Line):
     """What a variable starts as."""
 
     def read(self, text: str) -> Any:
-        return spelling.read_literal(text, self.place.draft.unit_seconds)
+        return spelling.read_literal(text, self.place.draft.model.unit_seconds)
 
     def spell(self, value: Any) -> str:
         return spelling.spell_literal(value)

@@ -1,10 +1,10 @@
 """Names with a value each: labels, assignments, tallies and variables."""
 
 from functools import partial
-from itertools import count
 from typing import Any
 
 from modeler.model.checks.values import name_fault
+from modeler.model.edits.naming import numbered
 from modeler.model.fields import Pairs
 from modeler.model.mentions import ValueKind, with_key
 from modeler.model.renaming import readers_follow, rename_value
@@ -42,9 +42,8 @@ class PairsEditor(Editor):
     def _add(self) -> None:
         self.place.draft.flush()
         draft, stem = self.place.draft, self.kind or "name"
-        names = (f"{stem}{number}" for number in count(1))
         taken = {*self.place.value, *draft.scope.labels, *draft.model.variables, *draft.scope.measurable}
-        self.place.set(Pairs({**self.place.value, next(name for name in names if name not in taken): 0}))
+        self.place.set(Pairs({**self.place.value, numbered(stem, taken): 0}))
         self._lines.editors[-1].key.setFocus()
         self._lines.editors[-1].key.box.selectAll()
 

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from modeler.model.blocks import Activity, Block, Decide, Split
 from modeler.model.elements import Element
+from modeler.model.fields import field_named
 from modeler.model.flows import Flow
 from modeler.model.model import Model
 from modeler.model.resources import Resource
@@ -16,7 +17,7 @@ from modeler.model.studies import ServiceLevel
 from modeler.ui.forms import wording
 from modeler.ui.forms.alternatives import applies, is_set
 from modeler.ui.forms.controls import column, discard, icon_button, label, row, text_button
-from modeler.ui.forms.draft import Draft, Place, field_named
+from modeler.ui.forms.draft import Draft, Place
 from modeler.ui.forms.editor import Editor, Notice
 from modeler.ui.forms.parts import card
 from modeler.ui.forms.rows import editor_for

@@ -1,7 +1,6 @@
 """What a part holds when a form adds it: values that run, wherever there are such."""
 
 from collections.abc import Iterable
-from itertools import count
 from typing import Any
 
 import msgspec
@@ -10,18 +9,17 @@ from modeler.expressions.parser import spell_name
 from modeler.model.blocks import Rates, Setup
 from modeler.model.checks.reporting import Owner
 from modeler.model.collections import Batch, Gate, Group
+from modeler.model.edits.naming import numbered
 from modeler.model.edits.presets import PRESETS, UNDRAWN, create
 from modeler.model.elements import Element, Request
 from modeler.model.fields import Field, Part, RefersTo, fields_of
-from modeler.model.model import SECONDS_PER, SECTIONS, Model
+from modeler.model.model import SECTIONS, Model
 from modeler.model.resources import Failure, RegularOrder
 from modeler.model.schedules import DAYS, Period, Shift
 from modeler.model.zones import Calculation, Constraint, Zone
 from modeler.ui.forms.draft import Place
 from modeler.ui.forms.spelling import tidy
 from modeler.ui.forms.wording import kind_title
-
-OFFICE_HOURS = Shift(days=DAYS[:5], from_="08:00", to="16:00")
 
 _VALUES: dict[type[Part], dict[str, Any]] = {
     Batch: {"size": 2},
@@ -33,17 +31,12 @@ _VALUES: dict[type[Part], dict[str, Any]] = {
 }
 
 
-def _free_name(stem: str, taken: Iterable[str]) -> str:
-    taken = set(taken)
-    return next(name for number in count(1) if (name := f"{stem} {number}") not in taken)
-
-
 def hourly_rates(model: Model) -> Rates:
-    return Rates(period=1 if model.time_unit == "days" else 3600 // SECONDS_PER[model.time_unit], counts=(10, 20, 10))
+    return Rates(period=1 if model.time_unit == "days" else 3600 // model.unit_seconds, counts=(10, 20, 10))
 
 
 def working_day(model: Model) -> dict[str, Any]:
-    hour = 3600 / SECONDS_PER[model.time_unit]
+    hour = 3600 / model.unit_seconds
     return {"periods": (Period(from_=0, to=tidy(8 * hour)),), "cycle": tidy(24 * hour)}
 
 
@@ -96,7 +89,7 @@ def new_part(model: Model, place: Place, kind: type[Part], siblings: tuple[Part,
             if field.mark(RefersTo):
                 model, values[field.name] = _reference(model, place, field, others)
             elif field.name == "name":
-                values["name"] = _free_name(kind_title(kind), map(str, others))
+                values["name"] = numbered(f"{kind_title(kind)} ", set(map(str, others)))
             else:
                 values[field.name] = _blank(field)
     return model, kind(**values)

@@ -48,7 +48,7 @@ class Typed(Editor):
         return self._box.text() if isinstance(self._box, QLineEdit) else self._box.toPlainText()
 
     def read(self, text: str) -> Any:
-        return spelling.read_field(self.place.field, text, self.place.draft.unit_seconds)
+        return spelling.read_field(self.place.field, text, self.place.draft.model.unit_seconds)
 
     def spell(self, value: Any) -> str:
         return spelling.spell(value)

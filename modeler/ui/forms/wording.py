@@ -2,7 +2,7 @@
 
 from modeler.expressions.tree import SECONDS_IN
 from modeler.model.fields import Duration, Field, Part, Path, fields_of, tag_of
-from modeler.model.model import SECONDS_PER, Model
+from modeler.model.model import Model
 from modeler.model.problems import spell_path
 
 _CHOICES = {
@@ -96,7 +96,7 @@ def when_empty(field: Field) -> str:
 
 def unit_of(field: Field, model: Model) -> str:
     """As it is written in expressions."""
-    symbols = (symbol for symbol, seconds in SECONDS_IN.items() if seconds == SECONDS_PER[model.time_unit])
+    symbols = (symbol for symbol, seconds in SECONDS_IN.items() if seconds == model.unit_seconds)
     return next(symbols) if field.has(Duration) else ""
 
 

@@ -6,12 +6,13 @@ from typing import Any
 import msgspec
 from PySide6.QtWidgets import QHBoxLayout
 
+from modeler.model.fields import field_named
 from modeler.model.model import Model
 from modeler.model.renaming import rename_calculation, rename_subset
 from modeler.model.zones import Constraint, Subset, Zone
 from modeler.ui.forms.choices import Choice
 from modeler.ui.forms.controls import label
-from modeler.ui.forms.draft import Place, field_named
+from modeler.ui.forms.draft import Place
 from modeler.ui.forms.expression import ExpressionLine
 from modeler.ui.forms.lines import NameLine
 from modeler.ui.forms.lists import Item, ListEditor

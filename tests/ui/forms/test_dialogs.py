@@ -4,8 +4,9 @@ from PySide6.QtGui import QAction, QGuiApplication
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
+from modeler.model.edits.presets import create
 from modeler.model.elements import Request
-from modeler.model.schedules import Shift
+from modeler.model.schedules import Period, Schedule, Shift
 from modeler.model.zones import Calculation, Constraint, Subset
 from modeler.ui.finding import Finder
 from modeler.ui.forms.feature import go_to_field
@@ -204,3 +205,13 @@ def test_where_used_and_find(window, document):
     choose(window, "Edit", "Find")
     fill(finder, "find", "WEIGHT")
     assert (found(), document.selection) == (["Trucks", "Unload"], ("Trucks",))
+
+
+def test_the_end_of_a_period_becomes_a_variable(window, document):
+    document.edit("Add", lambda model: create(model, Schedule(name="Day", periods=(Period(from_=0, to=480),)))[0])
+    form = dialog_of(window, "Day")
+    paste(form, "periods", "9 h", column=1)
+    press(form, "periods:Make a variable")
+    close(form)
+    assert (document.model.by_id["Day"].periods[0].to, document.model.variables["day_to"]) == ("day_to", 540)
+    assert document.check_now() == []

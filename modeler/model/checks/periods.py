@@ -1,0 +1,50 @@
+"""The periods of schedules and rates. Variables may set them, so each run tests them again with its own values."""
+
+import math
+from collections.abc import Iterator
+
+from modeler.model.blocks import Source
+from modeler.model.checks.reporting import Fault, error
+from modeler.model.checks.schedules import overlaps
+from modeler.model.checks.scope import Scope
+from modeler.model.checks.values import number_fault
+from modeler.model.elements import Element
+from modeler.model.fields import Fixed, walk
+from modeler.model.fixed import fixed
+from modeler.model.model import Model
+from modeler.model.problems import Problem
+from modeler.model.schedules import Schedule
+
+
+def problems(scope: Scope) -> Iterator[Problem]:
+    return period_problems(scope.model)
+
+
+def period_problems(model: Model) -> Iterator[Problem]:
+    for source in model.blocks:
+        if isinstance(source, Source) and source.rates:
+            yield from (error(source, *fault) for fault in _range_faults(model, source))
+    for schedule in model.schedules:
+        faults = list(_range_faults(model, schedule)) or _order_faults(model, schedule)
+        yield from (error(schedule, *fault) for fault in faults)
+
+
+def _range_faults(model: Model, element: Element) -> Iterator[Fault]:
+    """Plain numbers are checked with all others."""
+    for path, field, value in walk(element):
+        if isinstance(value, str) and field.has(Fixed):
+            if math.isnan(number := fixed(model, value)):
+                yield path, "It can be made only of numbers, variables that hold a number, and + - * / ^."
+            elif fault := number_fault(field, number, model.unit_seconds):
+                yield path, fault
+
+
+def _order_faults(model: Model, schedule: Schedule) -> Iterator[Fault]:
+    cycle = math.inf if schedule.cycle is None else fixed(model, schedule.cycle)
+    stretches = [(fixed(model, each.from_), fixed(model, each.to), i) for i, each in enumerate(schedule.periods)]
+    for start, end, index in stretches:
+        if end <= start:
+            yield ("periods", index, "to"), f"It must end after it starts, at {start:g}."
+        elif end > cycle:
+            yield ("periods", index, "to"), f"It ends at {end:g}, after the cycle of {cycle:g}."
+    yield from overlaps("periods", stretches)

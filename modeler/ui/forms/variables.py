@@ -1,0 +1,43 @@
+"""Turning a number into a variable, which scenarios can then change."""
+
+import re
+from contextlib import suppress
+
+from msgspec.structs import replace
+
+from modeler.expressions.parser import spell_name
+from modeler.expressions.words import Word, respelt, words
+from modeler.model.edits.naming import free_name
+from modeler.model.elements import Element
+from modeler.model.fields import Pairs
+from modeler.model.model import Model
+from modeler.ui.forms.draft import Place
+from modeler.ui.forms.spelling import read_number
+
+
+def number_in(text: str, cursor: int = 0) -> Word | None:
+    """The one at the cursor, or else the first."""
+    numbers = [word for word in words(text) if word.kind == "number"]
+    return next((word for word in numbers if word.start <= cursor <= word.end), numbers[0] if numbers else None)
+
+
+def make_variable(place: Place, text: str, cursor: int = 0) -> None:
+    """`text` is what the field shows."""
+    if (number := number_in(text, cursor)) is None:
+        return
+    draft, name, step = place.draft, _name_for(place), object()
+
+    def declare(model: Model) -> Model:
+        value = read_number(number.value, model.unit_seconds)
+        return replace(model, variables=Pairs({**model.variables, name: value}))
+
+    with suppress(ValueError):  # Too large a number, which the field says already.
+        draft.edit(f"Make the variable {name}", declare, step)
+        place.set(respelt(text, [number], spell_name(name)), step)
+
+
+def _name_for(place: Place) -> str:
+    draft, model = place.draft, place.draft.model
+    owner = draft.owner.label if isinstance(draft.owner, Element) and len(draft.ids) == 1 else ""
+    stem = "_".join(re.findall(r"\w+", f"{owner} {place.path[-1]}".lower())).strip("_")
+    return free_name(stem, {*model.variables, *draft.scope.labels, *(each.name for each in model.responses)}, "_")
