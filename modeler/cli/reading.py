@@ -1,14 +1,14 @@
 """The options that say how to read a CSV or XLSX file."""
 
-from typing import Annotated, Literal
+from typing import Annotated
 
 import typer
 
+from modeler.tables.numbers import DecimalMark
+from modeler.tables.sheet import DateStyle
+
 SheetName = Annotated[str | None, typer.Option("--sheet", metavar="NAME", help="The sheet of a workbook.")]
 Dates = Annotated[
-    Literal["day_first", "month_first", "serial"] | None,
-    typer.Option("--dates", help="How to read 01/02/2024, or a spreadsheet's day numbers."),
+    DateStyle | None, typer.Option("--dates", help="How to read 01/02/2024, or a spreadsheet's day numbers.")
 ]
-Decimal = Annotated[
-    Literal["point", "comma"] | None, typer.Option("--decimal", help="The decimal mark, for numbers such as 1,234.")
-]
+Decimal = Annotated[DecimalMark | None, typer.Option("--decimal", help="The decimal mark, for numbers such as 1,234.")]

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from modeler.tables.errors import TableError
+from modeler.tables.text import text_in
 
 MAX_FILE_BYTES = 200_000_000
 MAX_UNPACKED_BYTES = 1_000_000_000
@@ -41,15 +42,13 @@ def read_rows(path: Path, sheet: str | None = None) -> Rows:
         return _workbook_rows(content, sheet) if content.startswith(b"PK\x03\x04") else _text_rows(content)
     except OSError as error:
         cause = error.strerror or str(error)
-    except UnicodeDecodeError as error:
-        cause = f'line {error.object.count(10, 0, error.start) + 1} is not UTF-8 text. Save it as "CSV UTF-8" or XLSX'
     except ValueError as error:
         cause = str(error)
     raise TableError(f"Cannot read {path}: {cause}.")
 
 
 def _text_rows(content: bytes) -> Rows:
-    text = content.decode("utf-8-sig").replace("\0", "")
+    text = text_in(content, "windows-1252").replace("\0", "")
     separator = _separator(text[:100_000].splitlines()[:60])
     lines = max(text.count("\n"), text.count("\r"))
     if lines > MAX_ROWS or lines + text.count(separator) > MAX_CELLS:

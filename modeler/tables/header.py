@@ -9,6 +9,7 @@ from modeler.tables.numbers import is_number
 
 _LOOK_AHEAD = 60
 _TOTAL = re.compile(r"(grand )?(totals?|sum|summe|gesamt|totale|totaal):?|```", re.IGNORECASE)
+_UNIT = re.compile(r"[(\[]\D*[)\]]|[-–$€£¥%#]?|s|secs?|seconds|mins?|minutes|h|hrs?|hours|d|days|[mk]?g|t|[mck]?m|pcs")
 
 
 def heading_key(heading: str) -> str:
@@ -19,6 +20,13 @@ def heading_key(heading: str) -> str:
 def is_total(row: list[str]) -> bool:
     first, *others = [cell.strip() for cell in row if cell.strip()]
     return _TOTAL.fullmatch(first) is not None and all(map(is_number, others))
+
+
+def is_units(row: list[str], below: list[str]) -> bool:
+    """Whether a row under the headings only says what the numbers `below` it are measured in."""
+    return all(_UNIT.fullmatch(cell.strip()) for cell in row) and any(
+        unit.strip() and is_number(cell.strip()) for unit, cell in zip(row, below, strict=False)
+    )
 
 
 def find_header(rows: list[list[str]], filled: list[int], expected: Collection[str]) -> tuple[int, bool]:

@@ -11,15 +11,20 @@ from modeler.tables.errors import AmbiguityError
 DecimalMark = Literal["point", "comma"]
 
 _MISSING = frozenset({"", "-", "–", "na", "n/a", "#n/a", "nan", "null", "none"})
+_MONEY = "[$€£¥₹]"
 
 
 def _pattern(mark: str, group: str) -> re.Pattern[str]:
+    """An amount of money may have its sign on either side, and accountants write -5 as (5) or 5-."""
     whole = rf"(?:[1-9]\d{{0,2}}(?:[{group}'’ \u00a0\u202f]\d{{3}})+|\d+)"
-    return re.compile(rf"[-+−]?(?:{whole}(?:[{mark}]\d*)?|[{mark}]\d+)(?:[eE][-+]?\d+)?\s?%?")
+    digits = rf"(?P<digits>(?:{whole}(?:[{mark}]\d*)?|[{mark}]\d+)(?:[eE][-+]?\d+)?)"
+    before = rf"(?:{_MONEY}\s?)?(?:(?P<bracket>\()|(?P<minus>[-−])|\+)?(?:{_MONEY}\s?)?"
+    after = rf"(?(bracket)|(?(minus)|(?P<late_minus>-)?))\s?(?:(?P<percent>%)|{_MONEY})?(?(bracket)\))"
+    return re.compile(before + digits + after)
 
 
 _PATTERNS: dict[DecimalMark, re.Pattern[str]] = {"point": _pattern(".", ","), "comma": _pattern(",", ".")}
-_DROPPED = dict.fromkeys(map(ord, "'’ \u00a0\u202f%")) | {ord("−"): "-"}
+_DROPPED = dict.fromkeys(map(ord, "'’ \u00a0\u202f"))
 _TO_PYTHON = {"point": _DROPPED | {ord(","): None}, "comma": _DROPPED | {ord("."): None, ord(","): "."}}
 
 
@@ -53,10 +58,10 @@ def usual_mark(cells: Sequence[str], separator: str) -> DecimalMark:
 
 
 def read_number(cell: str, mark: DecimalMark) -> float | None:
-    if not _PATTERNS[mark].fullmatch(cell := unicodedata.normalize("NFKC", cell)):
+    if not (found := _PATTERNS[mark].fullmatch(unicodedata.normalize("NFKC", cell))):
         return None
-    number = float(cell.translate(_TO_PYTHON[mark]))
-    return None if math.isinf(number) else number / 100 if cell.endswith("%") else number
+    number = float(found["digits"].translate(_TO_PYTHON[mark])) / (100 if found["percent"] else 1)
+    return None if math.isinf(number) else -number if any(found.group("bracket", "minus", "late_minus")) else number
 
 
 def read_numbers(cells: Sequence[str], mark: DecimalMark) -> list[float | None]:

@@ -14,7 +14,7 @@ from typing import Literal
 from modeler.tables.dates import SERIAL_DAYS, SERIAL_ZERO, DateOrder, is_date, read_clock, read_dates, shown_order
 from modeler.tables.errors import CellError, TableError
 from modeler.tables.files import MAX_CELLS, read_rows
-from modeler.tables.header import find_header, heading_key, is_total
+from modeler.tables.header import find_header, heading_key, is_total, is_units
 from modeler.tables.numbers import DecimalMark, is_missing, is_number, read_numbers, shown_mark, usual_mark
 
 DateStyle = Literal["day_first", "month_first", "serial"]
@@ -60,7 +60,11 @@ class Sheet:
 
     @property
     def listed_headings(self) -> str:
-        return ", ".join(list(self.columns)[:30])[:600]
+        """For a message that a column is missing, which is often because the table is on another sheet."""
+        listed = ", ".join(list(self.columns)[:30])[:600]
+        return listed + f'. To read another of its sheets ({", ".join(self.sheets)[:300]}), set "sheet"' * (
+            len(self.sheets) > 1
+        )
 
     def error(self, heading: str, index: int, cause: str) -> TableError:
         cell = self.columns[heading][index]
@@ -185,6 +189,8 @@ def read_sheet(
     start, has_headings = find_header(rows, filled, expected)
     header = rows[filled[start]] if has_headings else [""] * len(rows[filled[start]])
     body = filled[start + has_headings :]
+    if has_headings and len(body) > 1 and is_units(rows[body[0]], rows[body[1]]):
+        del body[0]
     while body and is_total(rows[body[-1]]):
         body.pop()
     if not body:

@@ -31,11 +31,34 @@ def sheet_of(tmp_path):
         "Weights, in kg\n\nx;y\n1234,5;a\n7;b\nTotal;",
         "Exported:,today\nBy,office\n\nx,y\n1234.5,a\n7,b",
         "sep=|\nx|y\n1234.5|a\n7|b",
+        'x,y\n"$1,234.50",a\n$7,b',
+        "x;y\n1.234,50 €;a\n7 €;b",
+        "x,y\n(kg),\n1234.5,a\n7,b",
+        "y,x\n-,min\na,1234.5\nb,7",
         "x,tags\n1234.5,a;b\n7,c;d",
     ],
 )
 def test_spellings_of_one_column(sheet_of, text):
     assert sheet_of(text).numbers("x") == [1234.5, 7]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "windows-1252", "utf-16"])
+@pytest.mark.parametrize("rows_before", [0, 30_000])
+def test_text_as_excel_saves_it(sheet_of, encoding, rows_before):
+    text = "Größe\twho\r\n" + "1\tAnn\r\n" * rows_before + "€5\tO’Neill – Müller\r\n"
+    sheet = sheet_of(text.encode(encoding))
+    assert (sheet.numbers("Größe")[-1], sheet.values("who")[-1]) == (5, "O’Neill – Müller")
+
+
+def test_negative_amounts_as_accountants_write_them(sheet_of):
+    cells = ["-3.5", "−3.5", "(3.5)", "3.5-", "-$3.50", "$-3.5", "($3.50)", "$(3.50)", "(350%)"]
+    assert sheet_of("\n".join(["x", *cells])).numbers("x") == [-3.5] * len(cells)
+    assert sheet_of("x\n(3\n-3-\n3-4\n3)").values("x") == ["(3", "-3-", "3-4", "3)"]
+
+
+def test_a_first_row_that_only_resembles_units_is_kept(sheet_of):
+    assert sheet_of("size,stock\nm,\nl,4").values("size") == ["m", "l"]
+    assert sheet_of("part,time\nGear,-\nShaft,4").values("time") == [None, 4]
 
 
 def test_numbers_without_a_header_are_all_kept(sheet_of):
@@ -93,7 +116,7 @@ def test_a_change_of_zone_keeps_elapsed_time(sheet_of):
         ("a,a\n1,2", 'two columns are headed "a"'),
         ("a,b\n1,2\n1,2,5\n3,4\n5,6", "row 3: it has 3 cells for 2 headings"),
         ('a,b\n1,"x\n2,y\n', "quote in row 2 is not closed"),
-        (b"a\nM\xfcller", "line 2 is not UTF-8"),
+        (b"\x89PNG\r\n\x81\x8d", "not text in a known encoding"),
         (b"PK\x03\x04broken", "not a sound XLSX"),
     ],
 )
@@ -108,6 +131,8 @@ def test_sheets_are_chosen_by_name(tmp_path):
     assert read_sheet(path, "second").numbers("x") == [2]
     with pytest.raises(TableError, match="Its sheets are: Blank, First, Second"):
         read_sheet(path, "Third")
+    with pytest.raises(TableError, match=r"no column .* another of its sheets \(Blank, First, Second\)"):
+        read_sheet(path).require("y")
 
 
 def test_a_stray_cell_far_away_is_refused_before_it_fills_memory(tmp_path):

@@ -1,13 +1,13 @@
 """The XML of a BPMN file. Tools disagree about namespaces and prefixes, so elements are known by their local names."""
 
 import math
-import re
 from collections.abc import Iterator
 from pathlib import Path
 
 from lxml import etree
 
 from modeler.exchange.imported import refusal
+from modeler.tables.text import text_in
 
 Xml = etree._Element
 
@@ -31,13 +31,14 @@ def read_document(path: Path) -> Xml:
 def _definitions(content: bytes) -> Xml:
     if len(content) > MAX_FILE_BYTES:
         raise ValueError(f"it is larger than {MAX_FILE_BYTES // 1_000_000} MB")
-    if not content.strip():
+    # The parser would believe the declaration, but tools built on .NET declare UTF-16 whatever they write.
+    if not (text := text_in(content).lstrip()):
         raise ValueError("it is empty")
     # Recovery forgives an undeclared prefix. What could lose content is fatal, and refused below.
-    parser = etree.XMLParser(resolve_entities=False, no_network=True, recover=True, remove_comments=True)
-    # Tools built on .NET declare UTF-16 whatever they write, and this pattern matches no real UTF-16.
-    content = re.sub(rb"(?i)\A((?:\xef\xbb\xbf)?<\?xml[^>]{0,40}utf-)16", rb"\g<1>8", content.lstrip())
-    root = etree.fromstring(content, parser)
+    parser = etree.XMLParser(
+        encoding="utf-8", resolve_entities=False, no_network=True, recover=True, remove_comments=True
+    )
+    root = etree.fromstring(text.encode(), parser)
     declarations = None if root is None else root.getroottree().docinfo.internalDTD
     if declarations is not None and declarations.entities():
         raise ValueError("it declares XML entities, which BPMN does not use and which are never expanded")
