@@ -14,6 +14,7 @@ from modeler.model.elements import Element, Shape
 from modeler.model.flows import Flow
 from modeler.model.model import Model
 from modeler.model.problems import Problem
+from modeler.ui.messages import as_written
 from modeler.ui.reader import reader
 from modeler.ui.timers import delayed
 
@@ -72,8 +73,8 @@ class Document(QObject):
         self.model, self.path, self.folder = lay_out(model), path, path.parent if path else folder
         self.selection, self.page, self.problems, self.data = (), None, [], Data()
         self.undo_stack.clear()
-        if modified:
-            self.undo_stack.resetClean()
+        # Clearing does nothing to a stack that is empty, not even if it is marked as unsaved.
+        self.undo_stack.resetClean() if modified else self.undo_stack.setClean()
         for signal in (self.loaded, self.changed, self.page_changed, self.selection_changed, self.file_changed):
             signal.emit()
         self._check_timer.start(_LEAST_CHECK_DELAY_MS)
@@ -170,7 +171,7 @@ class _Step(QUndoCommand):
     """Any edit. Models share what they have in common, so keeping both costs little."""
 
     def __init__(self, document: Document, title: str, model: Model, selection: tuple[str, ...], merge: object) -> None:
-        super().__init__(title.replace("&", "&&"))
+        super().__init__(as_written(title))
         self._document, self._merge = document, merge
         self._before, self._after = (document.model, document.selection), (model, selection)
         self._page_id = next(
@@ -192,5 +193,6 @@ class _Step(QUndoCommand):
     def mergeWith(self, other: QUndoCommand) -> bool:
         if isinstance(other, _Step) and other._merge == self._merge:
             self._after = other._after
+            self.setObsolete(self._after[0] == self._before[0])
             return True
         return False

@@ -4,7 +4,7 @@ from functools import partial
 
 from PySide6.QtGui import QKeySequence, QPageLayout
 
-from modeler.ui.files import choose_file_to_write
+from modeler.ui.choosing import export
 from modeler.ui.pictures import export_picture, print_pages
 from modeler.ui.window import Window
 
@@ -13,13 +13,8 @@ _KINDS = {".png": "PNG image", ".svg": "SVG drawing", ".pdf": "PDF document"}
 
 def _export(window: Window, suffix: str) -> None:
     window.flushing.emit()
-    if path := choose_file_to_write(window, "Export the diagram", _KINDS[suffix], suffix):
-        try:
-            export_picture(window.document.model, path, None if suffix == ".pdf" else window.document.page)
-        except OSError as error:
-            window.warn(f"Cannot write {path}: {error.strerror or error}.")
-        else:
-            window.tell(f"Exported {path}")
+    write = partial(export_picture, window.document.model, page=None if suffix == ".pdf" else window.document.page)
+    export(window, "Export the diagram", _KINDS[suffix], suffix, write)
 
 
 def _print(window: Window) -> None:

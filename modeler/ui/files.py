@@ -4,9 +4,9 @@ import shutil
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QFileSystemWatcher, QObject, QSettings
+from PySide6.QtCore import QObject
 from PySide6.QtGui import QKeySequence
-from PySide6.QtWidgets import QApplication, QFileDialog, QWidget
+from PySide6.QtWidgets import QApplication, QFileDialog
 
 from modeler.assets import RESOURCES
 from modeler.model.edits.relocating import data_files, relocated, seen_from
@@ -15,71 +15,28 @@ from modeler.model.problems import ModelError
 from modeler.model.reading import read_file
 from modeler.model.studies import Run
 from modeler.model.writing import save
+from modeler.ui.choosing import choose_file_to_write, recent_files, remember_file, usual_folder
 from modeler.ui.document import Edit
-from modeler.ui.messages import ask
-from modeler.ui.timers import delayed
+from modeler.ui.messages import as_written, ask
+from modeler.ui.undoing import add_undo_and_redo
+from modeler.ui.watching import Stamp, Watcher, stamp_of
 from modeler.ui.window import Window
 
 SUFFIX = ".pflow"
 NEW_MODEL = Model(run=Run(until=480))
 """It has an end time, so that it runs as soon as it has a source."""
 
-_MOST_RECENT = 10
 _Key = QKeySequence.StandardKey
-
-
-def recent_files() -> list[Path]:
-    remembered = QSettings().value("recent", [], list)
-    return [Path(name) for name in remembered if Path(name).is_file()] if isinstance(remembered, list) else []
-
-
-def choose_file_to_write(window: Window, title: str, kind: str, suffix: str) -> Path | None:
-    """Asks where to save. The name that is offered is the model's, and a missing suffix is added."""
-    name = "".join(" " if letter in '/\\:*?"<>|' else letter for letter in window.document.title)
-    dialog = QFileDialog(window, title, str(_usual_folder(window)), f"{kind} (*{suffix})")
-    dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-    dialog.setDefaultSuffix(suffix)
-    dialog.selectFile(name + suffix)
-    is_accepted = dialog.exec()
-    dialog.deleteLater()
-    if not is_accepted:
-        return None
-    path = Path(dialog.selectedFiles()[0])
-    if path.suffix.lower() == suffix:
-        return path
-    path = path.with_name(path.name + suffix)  # Qt takes the end of a name such as "Plan 1.2" for a suffix.
-    return path if not path.exists() or ask(window, f"{path.name} exists already.", "", "Replace") else None
-
-
-def choose_file_to_read(parent: QWidget, title: str, kinds: str, folder: Path | None) -> Path | None:
-    """`kinds` is like "Tables (*.csv *.xlsx)"."""
-    name, _ = QFileDialog.getOpenFileName(parent, title, str(folder or Path.home()), f"{kinds};;All files (*)")
-    return Path(name) if name else None
-
-
-def _usual_folder(window: Window) -> Path:
-    path = window.document.path or next(iter(recent_files()), None)
-    return path.parent if path else Path.home()
-
-
-def _stamp(path: Path | None) -> tuple[int, int] | None:
-    try:
-        return (path.stat().st_mtime_ns, path.stat().st_size) if path else None
-    except OSError:
-        return None
 
 
 class Files(QObject):
     def __init__(self, window: Window) -> None:
         super().__init__(window)
         self._window, self._document = window, window.document
-        self._known_stamp: tuple[int, int] | None = None
+        self._known_stamp: Stamp = None
         """Of the file as it was last read or written."""
-        self._seen_stamp: tuple[int, int] | None = None
-        self._watcher = QFileSystemWatcher(self)
-        # Other programs often write a file in several steps.
-        self._settle = delayed(self, 300, self._notice_change)
-        self._watcher.fileChanged.connect(lambda: self._settle.start())
+        self._watcher = Watcher(self)
+        self._watcher.changed.connect(self._notice_change)
         self._document.loaded.connect(self._watch)
         self._document.file_changed.connect(self._show_title)
         self._document.changed.connect(self._show_title)
@@ -91,7 +48,7 @@ class Files(QObject):
         kinds = {opener.title: " ".join(f"*{suffix}" for suffix in opener.suffixes) for opener in self._window.openers}
         kinds = {"All that can be opened": " ".join(kinds.values()), **kinds}
         filters = ";;".join(f"{title} ({patterns})" for title, patterns in kinds.items())
-        name, _ = QFileDialog.getOpenFileName(self._window, "Open", str(_usual_folder(self._window)), filters)
+        name, _ = QFileDialog.getOpenFileName(self._window, "Open", str(usual_folder(self._window)), filters)
         if name:
             self._window.open_file(Path(name))
 
@@ -104,7 +61,7 @@ class Files(QObject):
         path = self._document.path
         if path is None:
             return self.save_as()
-        if _stamp(path) not in (self._known_stamp, None):
+        if stamp_of(path) not in (self._known_stamp, None):
             headline = f"{path.name} has been changed by another program."
             answer = ask(self._window, headline, "Replacing it loses those changes.", "Save as…", "Replace")
             if answer != "Replace":
@@ -170,27 +127,19 @@ class Files(QObject):
 
     def _watch(self) -> None:
         path = self._document.path
-        self._known_stamp = self._seen_stamp = _stamp(path)
-        if watched := self._watcher.files():
-            self._watcher.removePaths(watched)
+        self._known_stamp = stamp_of(path)
+        self._watcher.watch([path] if path else [])
         if path:
-            self._watcher.addPath(str(path))
-            others = [str(other) for other in recent_files() if other != path]
-            QSettings().setValue("recent", [str(path), *others][:_MOST_RECENT])
+            remember_file(path)
 
     def _notice_change(self) -> None:
         path = self._document.path
-        if path is None or (stamp := _stamp(path)) == self._seen_stamp:
+        if path is None or (stamp := stamp_of(path)) == self._known_stamp:
             return
-        if QApplication.activeModalWidget():
-            self._settle.start()
-            return
-        self._seen_stamp = stamp
         if stamp is None:
             self._document.undo_stack.resetClean()
             self._window.tell(f"{path.name} has been moved or deleted. Save to write it again.")
             return
-        self._watcher.addPath(str(path))  # A file that was replaced whole is no longer watched.
         loss = "Reloading loses your unsaved changes." if self._document.is_modified else ""
         headline = f"{path.name} has been changed by another program."
         if ask(self._window, headline, loss, "Reload", cancel="Keep mine"):
@@ -207,7 +156,7 @@ def _list_recent(window: Window) -> None:
     menu = window.menus.menu("File/Open recent")
     menu.clear()
     for path in recent_files():
-        menu.addAction(f"{path.name}   ({path.parent})".replace("&", "&&"), partial(window.open_file, path))
+        menu.addAction(as_written(f"{path.name}   ({path.parent})"), partial(window.open_file, path))
     if menu.isEmpty():
         menu.addAction("No recent files").setEnabled(False)
 
@@ -229,15 +178,5 @@ def install(window: Window) -> None:
     add("&Close window", window.close, shortcut="Ctrl+W", group=90)
     add("&Quit", QApplication.closeAllWindows, shortcut="Ctrl+Q", group=90)
 
-    stack = window.document.undo_stack
-    undo = window.add_action("Edit", "&Undo", stack.undo, icon="undo", shortcut=_Key.Undo, group=10)
-    redo = window.add_action("Edit", "&Redo", stack.redo, icon="redo", shortcut=_Key.Redo, group=10)
-    redo.setShortcuts(list(dict.fromkeys([*redo.shortcuts(), QKeySequence("Ctrl+Y"), QKeySequence("Ctrl+Shift+Z")])))
-    stack.canUndoChanged.connect(undo.setEnabled)
-    stack.canRedoChanged.connect(redo.setEnabled)
-    stack.undoTextChanged.connect(lambda title: undo.setText(f"&Undo {title[:1].lower()}{title[1:]}"))
-    stack.redoTextChanged.connect(lambda title: redo.setText(f"&Redo {title[:1].lower()}{title[1:]}"))
-    undo.setEnabled(False)
-    redo.setEnabled(False)
-    window.add_toolbar("File").addActions([opening, saving, undo, redo])
+    window.add_toolbar("File").addActions([opening, saving, *add_undo_and_redo(window)])
     window.document.load(NEW_MODEL)

@@ -21,9 +21,10 @@ from modeler.assets import RESOURCES
 from modeler.model.model import Model
 from modeler.model.reading import load
 from modeler.ui import icons
+from modeler.ui.choosing import recent_files
 from modeler.ui.example_card import CARD_SIZE, ExampleCard
-from modeler.ui.files import Files, recent_files
-from modeler.ui.messages import plain_tip
+from modeler.ui.files import Files
+from modeler.ui.messages import as_written, plain_tip
 from modeler.ui.theme import styled
 from modeler.ui.timers import delayed
 from modeler.ui.window import MODEL_VIEW, Window
@@ -136,7 +137,7 @@ class Gallery(QWidget):
             item.widget().deleteLater()
         for path in paths:
             name = self.fontMetrics().elidedText(path.stem, Qt.TextElideMode.ElideMiddle, _SIDE_WIDTH - 90)
-            button = self._button(name.replace("&", "&&"), "file", partial(self._window.open_file, path), "row")
+            button = self._button(as_written(name), "file", partial(self._window.open_file, path), "row")
             button.setToolTip(plain_tip(str(path)))
             self._recent.addWidget(button)
         if not paths:

@@ -2,19 +2,13 @@
 
 import re
 from functools import partial
-from itertools import product
 
 from PySide6.QtCore import Qt, QUrl
 from PySide6.QtGui import (
-    QColor,
     QKeySequence,
     QShortcut,
-    QTextBlockFormat,
     QTextCursor,
     QTextDocument,
-    QTextFrameFormat,
-    QTextTable,
-    QTextTableCellFormat,
 )
 from PySide6.QtWidgets import QApplication, QDialog, QLineEdit, QListWidget, QListWidgetItem, QTextBrowser, QWidget
 
@@ -24,6 +18,7 @@ from modeler.model.reading import load
 from modeler.ui.forms.controls import column, icon_button, named, row
 from modeler.ui.forms.wording import kind_title
 from modeler.ui.theme import theme
+from modeler.ui.typesetting import typeset
 from modeler.ui.window import Window
 
 _FIRST_PAGES = ("tutorial", "editing", "properties", "expressions", "running", "rules")
@@ -84,6 +79,7 @@ class Manual(QDialog):
         self._texts = {name: (DOCS / f"{name}.md").read_text(encoding="utf-8") for name in names}
         self.page = ""
         self._trail: list[str] = []
+        self._shown: QTextDocument | None = None
         self.search, self.pages, self.browser = QLineEdit(), QListWidget(), QTextBrowser()
         self.search.setPlaceholderText("Search the manual")
         self.search.setClearButtonEnabled(True)
@@ -167,38 +163,8 @@ class Manual(QDialog):
         document = QTextDocument(self.browser)
         document.setDefaultFont(self.browser.font())
         document.setMarkdown(self._texts.get(self.page, "The manual is not installed."))
-        _typeset(document, theme.colour("border"), self.browser.viewport().width() - 60)
+        typeset(document, theme.colour("border"), self.browser.viewport().width() - 60)
         self.browser.setDocument(document)
-
-
-def _typeset(document: QTextDocument, line: QColor, width: int) -> None:
-    """Qt's Markdown comes without spacing, with tables unruled, and with pictures at their full size."""
-    document.setDocumentMargin(22)
-    ruled = QTextTableCellFormat()
-    ruled.setBottomBorder(1)
-    ruled.setBottomBorderBrush(line)
-    ruled.setBottomBorderStyle(QTextFrameFormat.BorderStyle.BorderStyle_Solid)
-    for table in document.rootFrame().childFrames():
-        if isinstance(table, QTextTable):
-            style = table.format()
-            style.setBorder(0)
-            style.setBorderCollapse(True)
-            style.setCellPadding(5)
-            style.setTopMargin(6)
-            style.setBottomMargin(10)
-            table.setFormat(style)
-            for place in product(range(table.rows()), range(table.columns())):
-                table.cellAt(*place).setFormat(ruled)
-    block = document.begin()
-    while block.isValid():
-        cursor, spacing = QTextCursor(block), QTextBlockFormat()
-        if block.blockFormat().headingLevel():
-            spacing.setTopMargin(20)
-            spacing.setBottomMargin(6)
-            cursor.mergeBlockFormat(spacing)
-        elif block.text() == "\ufffc":
-            cursor.movePosition(QTextCursor.MoveOperation.NextCharacter, QTextCursor.MoveMode.KeepAnchor)
-            picture = cursor.charFormat().toImageFormat()
-            picture.setWidth(width)
-            cursor.setCharFormat(picture)
-        block = block.next()
+        if self._shown:
+            self._shown.deleteLater()  # The browser keeps every document that is its child.
+        self._shown = document

@@ -1,4 +1,4 @@
-"""Message boxes that show users' text as it is. Qt's own shortcuts would read it as HTML."""
+"""Message boxes, tooltips and titles that show users' text as it is. Qt would read it as HTML."""
 
 from html import escape
 
@@ -39,6 +39,11 @@ def _show(box: QMessageBox) -> None:
     if parent := box.parentWidget():
         parent.activateWindow()  # Not every window manager gives the keyboard back.
     box.deleteLater()
+
+
+def as_written(text: str) -> str:
+    """For a menu, a button or a tab, where Qt takes "&" to mark a key."""
+    return text.replace("&", "&&")
 
 
 def plain_tip(text: str) -> str:

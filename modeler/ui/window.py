@@ -6,11 +6,12 @@ its actions, toolbars, panels, docks and views with the methods here. It finds w
 """
 
 from collections.abc import Callable, Iterable
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
-from PySide6.QtCore import QByteArray, QObject, QSettings, QSize, Qt, Signal
+from PySide6.QtCore import QByteArray, QObject, QSettings, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent, QKeySequence
 from PySide6.QtWidgets import (
     QDockWidget,
@@ -32,6 +33,7 @@ from modeler.ui.workspace import Workspace
 
 FEATURES = (
     "modeler.ui.files",
+    "modeler.ui.watching",
     "modeler.ui.appearance",
     "modeler.ui.canvas",
     "modeler.ui.palette",
@@ -236,7 +238,10 @@ class Window(QMainWindow):
             event.acceptProposedAction()
 
     def dropEvent(self, event: QDropEvent) -> None:
-        self.open_file(Path(next(url for url in event.mimeData().urls() if url.isLocalFile()).toLocalFile()))
+        """Opening may ask a question, and the program that the file came from hangs until this returns."""
+        path = Path(next(url for url in event.mimeData().urls() if url.isLocalFile()).toLocalFile())
+        event.acceptProposedAction()
+        QTimer.singleShot(0, self, partial(self.open_file, path))
 
     def closeEvent(self, event: QCloseEvent) -> None:
         if not self.may_discard():

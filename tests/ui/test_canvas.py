@@ -276,3 +276,11 @@ def test_faulty_blocks_carry_a_badge(window, canvas, qtbot):
     press("Del")
     qtbot.waitUntil(lambda: "Dry" in canvas.badges["problems"])
     assert "No flow leaves" in canvas.badges["problems"]["Dry"].tip
+
+
+def test_nudging_there_and_back_is_no_edit(window, canvas):
+    click(window, "Wash")
+    steps = window.document.undo_stack.count()
+    for keys in ("Right", "Left"):
+        press(keys)
+    assert window.document.undo_stack.count() == steps

@@ -1,12 +1,14 @@
 import json
 
 from msgspec.structs import replace
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import QMimeData, QPointF, Qt, QTimer, QUrl
+from PySide6.QtGui import QDropEvent
 from PySide6.QtWidgets import QApplication, QLineEdit
 
-from modeler.model.reading import load
-from modeler.ui.files import Files, recent_files
-from tests.ui.driving import answering, choose
+from modeler.model.reading import from_data, load
+from modeler.ui.choosing import recent_files
+from modeler.ui.files import Files
+from tests.ui.driving import LEFT, PLAIN, answering, choose
 
 MODEL = {"format": 1, "name": "Dock", "blocks": [{"kind": "sink", "name": "Done", "position": [0, 0]}]}
 
@@ -86,3 +88,27 @@ def test_a_name_with_a_dot_still_gets_the_suffix(window, tmp_path):
     QTimer.singleShot(0, type_name)
     choose(window, "File", "Save as")
     assert window.document.path == tmp_path / "Plan 1.2.pflow" and window.document.path.is_file()
+
+
+def test_a_new_model_after_an_unsaved_import_has_nothing_to_save(window):
+    window.replace_model(from_data(MODEL), modified=True)
+    with answering("Don't save"):
+        choose(window, "File", "New model")
+    assert not window.isWindowModified()
+
+
+def test_a_file_that_is_removed_and_put_back_changed_is_noticed(window, tmp_path, qtbot):
+    path = opened(window, tmp_path)
+    path.unlink()
+    qtbot.waitUntil(window.isWindowModified)
+    with answering("Reload"):
+        path.write_text(json.dumps(MODEL | {"name": "Quay"}))
+        qtbot.waitUntil(lambda: window.document.model.name == "Quay")
+
+
+def test_a_dropped_file_is_opened_after_the_drop_has_ended(window, tmp_path, qtbot):
+    (path := tmp_path / "dock.pflow").write_text(json.dumps(MODEL))
+    (content := QMimeData()).setUrls([QUrl.fromLocalFile(path)])
+    window.dropEvent(drop := QDropEvent(QPointF(), Qt.DropAction.CopyAction, content, LEFT, PLAIN))
+    assert drop.isAccepted() and window.document.path is None
+    qtbot.waitUntil(lambda: window.document.path == path)

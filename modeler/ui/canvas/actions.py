@@ -22,6 +22,7 @@ from modeler.ui.canvas.commands import Commands
 from modeler.ui.canvas.pointer import Pointer
 from modeler.ui.canvas.search import search
 from modeler.ui.menus import context_menu
+from modeler.ui.messages import as_written
 from modeler.ui.window import MODEL_VIEW, Window
 
 _Key = QKeySequence.StandardKey
@@ -175,7 +176,7 @@ class Actions(QObject):
             submenu = menu.addMenu(icons.icon("resource"), "Use")
             for one in shared:
                 slot = partial(self.commands.assign, one.id)
-                submenu.addAction(icons.icon(icon_of(one)), one.name.replace("&", "&&"), slot)
+                submenu.addAction(icons.icon(icon_of(one)), as_written(one.name), slot)
 
 
 def _always() -> bool:

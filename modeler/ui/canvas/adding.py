@@ -24,6 +24,7 @@ from modeler.model.zones import Zone
 from modeler.ui import icons
 from modeler.ui.canvas.canvas import Canvas
 from modeler.ui.menus import context_menu
+from modeler.ui.messages import as_written
 
 Builder = Callable[[Model, Shape], Built]
 
@@ -98,7 +99,7 @@ def _choose_zone(canvas: Canvas, template: Shape, builder: Builder) -> None:
     menu = context_menu(canvas)
     for zone in canvas.document.model.zones:
         door = replace(template, zone=zone.name)
-        menu.addAction(icons.icon("zone"), zone.name.replace("&", "&&"), partial(build, canvas, door, builder))
+        menu.addAction(icons.icon("zone"), as_written(zone.name), partial(build, canvas, door, builder))
     menu.addSeparator()
     menu.addAction(icons.icon("add"), "New zone", partial(build, canvas, replace(template, zone="?"), with_new_zone))
     menu.setActiveAction(menu.actions()[0])

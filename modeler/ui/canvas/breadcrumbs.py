@@ -10,6 +10,7 @@ from modeler.model.blocks import Subprocess
 from modeler.model.model import Model
 from modeler.ui import icons
 from modeler.ui.canvas.canvas import Canvas
+from modeler.ui.messages import as_written
 from modeler.ui.theme import styled
 
 
@@ -55,7 +56,7 @@ class Breadcrumbs(QFrame):
             widget.hide()
             widget.deleteLater()
         for place, page in enumerate(self.trail[:-1]):
-            button = styled(QPushButton(shortened(page or "Main page", 12, 180).replace("&", "&&")), "link")
+            button = styled(QPushButton(as_written(shortened(page or "Main page", 12, 180))), "link")
             button.setFocusPolicy(Qt.FocusPolicy.NoFocus)
             if page is None:
                 button.setIcon(icons.icon("home", "accent"))

@@ -1,10 +1,7 @@
 """Writes BPMN, reports and event logs."""
 
 import uuid
-from collections.abc import Iterator
-from contextlib import contextmanager
 from functools import partial
-from pathlib import Path
 
 from modeler.analysis.comparison import Comparison
 from modeler.exchange.reports import errands
@@ -12,20 +9,12 @@ from modeler.exchange.reports.report import Report, course_of
 from modeler.model.problems import ModelError
 from modeler.model.snapshot import Snapshot
 from modeler.model.writing import write_atomically
+from modeler.ui.choosing import choose_file_to_write, writing
 from modeler.ui.exchange.background import wait_for
 from modeler.ui.exchange.pdf import to_pdf
-from modeler.ui.files import choose_file_to_write
 from modeler.ui.run import Runner
 from modeler.ui.waiting import snapshot_of
 from modeler.ui.window import Window
-
-
-@contextmanager
-def _writing(window: Window, path: Path) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        window.warn(f"Cannot write {path}: {error.strerror or error}.")
 
 
 def export_bpmn(window: Window) -> None:
@@ -33,7 +22,7 @@ def export_bpmn(window: Window) -> None:
 
     window.flushing.emit()
     if path := choose_file_to_write(window, "Export the diagram", "BPMN diagram", ".bpmn"):
-        with _writing(window, path):
+        with writing(window, path):
             write_atomically(path, to_bpmn(window.document.model))
             window.tell(f"Exported {path.name}. {not_exported(window.document.model)}")
 
@@ -83,7 +72,7 @@ def export_report(window: Window, kind: str, suffix: str) -> None:
         else partial(errands.report_to_file, snapshot, held, path)
     )
     for paper in wait_for(window, "Writing the report…" if held.run else _running(snapshot), errand):
-        with _writing(window, path):
+        with writing(window, path):
             if is_pdf:
                 write_atomically(path, to_pdf(paper))
             window.tell(f"Exported {path}")
@@ -92,7 +81,7 @@ def export_report(window: Window, kind: str, suffix: str) -> None:
 def export_event_log(window: Window) -> None:
     if (snapshot := _runnable(window)) and (path := choose_file_to_write(window, "Export an event log", "CSV", ".csv")):
         draft = path.with_name(f".{uuid.uuid4().hex}.tmp")
-        with _writing(window, path):
+        with writing(window, path):
             draft.touch()
             try:
                 if wait_for(window, _running(snapshot), partial(errands.write_event_log, snapshot, draft)):

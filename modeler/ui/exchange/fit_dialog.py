@@ -12,9 +12,9 @@ from modeler.exchange.errands import FitChoices, FitShown, Preview, preview_fits
 from modeler.model.elements import ReadAs
 from modeler.model.fields import Duration
 from modeler.model.model import SECONDS_PER, TimeUnit
+from modeler.ui.choosing import choose_file_to_read
 from modeler.ui.exchange.background import Errand
 from modeler.ui.exchange.table_dialog import TableDialog, fill_table, plain_table, titled
-from modeler.ui.files import choose_file_to_read
 from modeler.ui.forms.controls import Combo, column, named, row
 from modeler.ui.forms.draft import Place
 from modeler.ui.forms.files import TABLES

@@ -12,11 +12,11 @@ from modeler.model.blocks import Rates, Source
 from modeler.model.edits.elements import Names, added, replaced
 from modeler.model.elements import Element, ReadAs
 from modeler.model.model import Model, Table
+from modeler.ui.choosing import choose_file_to_read
 from modeler.ui.exchange.account import Account
 from modeler.ui.exchange.background import Errand, wait_for
 from modeler.ui.exchange.data_dialog import DataDialog
 from modeler.ui.exchange.log_dialog import LogDialog
-from modeler.ui.files import choose_file_to_read
 from modeler.ui.forms.files import TABLES, as_stored
 from modeler.ui.messages import ask
 from modeler.ui.window import MODEL_VIEW, Window

@@ -13,11 +13,11 @@ from modeler.model.model import Model
 from modeler.model.problems import ModelError
 from modeler.model.snapshot import Snapshot
 from modeler.tables.writing import write_records
+from modeler.ui.choosing import export
 from modeler.ui.experiments.banner import Banner
 from modeler.ui.experiments.debugging import open_in_debugger
 from modeler.ui.experiments.grids import Grid
 from modeler.ui.experiments.settings import where_to_run
-from modeler.ui.files import choose_file_to_write
 from modeler.ui.forms.controls import column, label, named, row, text_button
 from modeler.ui.icons import icon
 from modeler.ui.theme import styled
@@ -148,13 +148,8 @@ class Page(QWidget, Generic[F]):
             self._work.cancel()
 
     def export(self) -> None:
-        if self.findings is not None and (path := choose_file_to_write(self.main, "Export findings", "CSV", ".csv")):
-            try:
-                write_records(path, self.rows(self.findings))
-            except OSError as error:
-                self.main.warn(f"Cannot write {path}: {error.strerror or error}.")
-            else:
-                self.main.tell(f"Exported {path}")
+        if (found := self.findings) is not None:
+            export(self.main, "Export findings", "CSV", ".csv", lambda path: write_records(path, self.rows(found)))
 
     def rows(self, found: Any) -> list[dict[str, Any]]:
         return list(found.rows())

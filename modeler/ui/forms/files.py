@@ -4,7 +4,7 @@ from functools import partial
 from pathlib import Path
 
 from modeler.model.edits.relocating import seen_from
-from modeler.ui.files import choose_file_to_read
+from modeler.ui.choosing import choose_file_to_read
 from modeler.ui.forms.controls import column, icon_button, row, text_button
 from modeler.ui.forms.draft import Place
 from modeler.ui.forms.editor import Editor

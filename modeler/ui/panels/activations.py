@@ -12,8 +12,9 @@ from modeler.engine.reporting.tokens import ActivationReport, active_activations
 from modeler.model.figures import rounded
 from modeler.ui.forms.controls import column, label, row
 from modeler.ui.panels.live import LivePanel
+from modeler.ui.panels.rows import Column
 from modeler.ui.panels.saving import Cell
-from modeler.ui.panels.tables import Column, Table
+from modeler.ui.panels.tables import Table
 from modeler.ui.run import Runner
 from modeler.ui.window import Window
 

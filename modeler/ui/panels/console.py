@@ -6,8 +6,9 @@ from typing import NamedTuple
 from modeler.debugger.clock import spell_time
 from modeler.debugger.session import Session
 from modeler.ui.panels.live import LivePanel
+from modeler.ui.panels.rows import Column
 from modeler.ui.panels.saving import Cell
-from modeler.ui.panels.tables import Column, Table
+from modeler.ui.panels.tables import Table
 from modeler.ui.run import Runner
 from modeler.ui.window import Window
 

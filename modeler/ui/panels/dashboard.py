@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QMenu, QTabBar
 
 from modeler.debugger.session import Session
@@ -10,6 +10,7 @@ from modeler.model.dashboards import Dashboard, Pin
 from modeler.model.fields import Path, with_value
 from modeler.ui.forms.controls import column, icon_button, label, row
 from modeler.ui.icons import icon
+from modeler.ui.messages import as_written
 from modeler.ui.panels.board import Board
 from modeler.ui.panels.cards import Subject
 from modeler.ui.panels.live import LivePanel
@@ -32,7 +33,7 @@ class Panel(LivePanel):
         self._advice.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self._tabs.setAccessibleName("Dashboards")
         self._tabs.setExpanding(False)
-        self._tabs.tabBarClicked.connect(self._turn_to)
+        self._tabs.currentChanged.connect(self._turn_to)
         more = icon_button("more", "Add, rename or export a dashboard", "dashboard_menu", self._open_menu)
         main, across = column(None, self._tabs, self.board, self._advice, spacing=0), row(self, spacing=0)
         across.addLayout(main, 1)
@@ -49,13 +50,14 @@ class Panel(LivePanel):
         return self._boards[current_board(self.main)].pins if self._boards else ()
 
     def refresh(self, session: Session) -> None:
-        names = [board.name.replace("&", "&&") for board in self._boards]
-        if names != [self._tabs.tabText(place) for place in range(self._tabs.count())]:
-            while self._tabs.count():
-                self._tabs.removeTab(0)
-            for name in names:
-                self._tabs.addTab(name)
-        self._tabs.setCurrentIndex(current_board(self.main))
+        names = [as_written(board.name) for board in self._boards]
+        with QSignalBlocker(self._tabs):
+            if names != [self._tabs.tabText(place) for place in range(self._tabs.count())]:
+                while self._tabs.count():
+                    self._tabs.removeTab(0)
+                for name in names:
+                    self._tabs.addTab(name)
+            self._tabs.setCurrentIndex(current_board(self.main))
         self._tabs.setVisible(len(names) > 1)
         self.board.setVisible(bool(self._pins))
         self._advice.setVisible(not self._pins)

@@ -12,9 +12,10 @@ from PySide6.QtGui import QCursor, QGuiApplication
 from PySide6.QtWidgets import QMenu, QProgressDialog, QWidget
 
 from modeler.tables.writing import safe_row, write_csv
-from modeler.ui.files import choose_file_to_write
+from modeler.ui.choosing import export
 from modeler.ui.icons import icon
 from modeler.ui.menus import context_menu
+from modeler.ui.run import Runner
 from modeler.ui.window import Window
 
 T = TypeVar("T")
@@ -34,6 +35,7 @@ def with_progress(parent: QWidget, items: Sequence[T]) -> Iterator[T]:
     if len(items) <= _ROWS_AT_ONCE:
         yield from items
         return
+    _window_of(parent).part(Runner).pause()  # The dialog lets it go on, and the rows would be of different moments.
     dialog = QProgressDialog(f"Working out {len(items):,} rows…", "Cancel", 0, len(items), parent)
     dialog.setWindowModality(Qt.WindowModality.WindowModal)
     dialog.setMinimumDuration(300)
@@ -62,30 +64,26 @@ def add_exports(menu: QMenu, widget: QWidget, rows: Rows) -> None:
         if not widget.grab().save(str(path), "PNG"):
             raise OSError("the file cannot be made")
 
+    def save_table(path: Path) -> None:
+        write_csv(path, list(rows()))  # All are worked out first, so that giving up leaves any old file as it was.
+
     menu.addAction(icon("copy"), "Copy the data", lambda: copy_rows(rows()))
     menu.addAction("Copy as an image", lambda: QGuiApplication.clipboard().setPixmap(widget.grab()))
     menu.addSeparator()
-    menu.addAction(
-        icon("export"),
-        "Export as CSV…",
-        lambda: _export(widget, "CSV table", ".csv", lambda path: write_csv(path, rows())),
-    )
+    menu.addAction(icon("export"), "Export as CSV…", lambda: _export(widget, "CSV table", ".csv", save_table))
     menu.addAction("Export as an image…", lambda: _export(widget, "PNG image", ".png", save_image))
 
 
 def _export(widget: QWidget, kind: str, suffix: str, write: Callable[[Path], object]) -> None:
-    window = widget.parentWidget()
-    while not isinstance(window, Window):
-        window = window.parentWidget()
-    if path := choose_file_to_write(window, "Export", kind, suffix):
-        try:
-            write(path)
-        except _Cancelled:
-            path.unlink()
-        except OSError as error:
-            window.warn(f"Cannot write {path}: {error.strerror or error}.")
-        else:
-            window.tell(f"Exported {path}")
+    with suppress(_Cancelled):
+        export(_window_of(widget), "Export", kind, suffix, write)
+
+
+def _window_of(widget: QWidget) -> Window:
+    """Qt's `window()` would stop at a dock that floats."""
+    while not isinstance(widget, Window):
+        widget = widget.parentWidget()
+    return widget
 
 
 def show_menu(widget: QWidget, fill: Callable[[QMenu], object]) -> None:

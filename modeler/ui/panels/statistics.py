@@ -11,8 +11,9 @@ from modeler.model.figures import figure_owner, figure_title, figure_unit, figur
 from modeler.ui.forms.controls import named, text_button
 from modeler.ui.panels.live import LivePanel
 from modeler.ui.panels.pinning import add_pins
+from modeler.ui.panels.rows import Column
 from modeler.ui.panels.saving import Cell, show_menu
-from modeler.ui.panels.tables import Column, Table
+from modeler.ui.panels.tables import Table
 from modeler.ui.run import Runner
 from modeler.ui.window import Window
 

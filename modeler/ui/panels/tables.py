@@ -1,96 +1,25 @@
 """Tables that sort, filter and export, and that work out only the rows in sight."""
 
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import Generic, TypeVar
 
 from PySide6.QtCore import (
-    QAbstractTableModel,
     QEvent,
     QItemSelectionModel,
     QModelIndex,
-    QPersistentModelIndex,
     Qt,
     Signal,
 )
 from PySide6.QtGui import QContextMenuEvent, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QAbstractItemView, QLabel, QLineEdit, QMenu, QTableView, QWidget
 
-from modeler.model.figures import rounded
 from modeler.ui.forms.controls import column, icon_button, label, named, row
 from modeler.ui.icons import icon
-from modeler.ui.messages import plain_tip
+from modeler.ui.panels.rows import Column, Rows
 from modeler.ui.panels.saving import Cell, add_exports, copy_rows, show_menu, with_progress
 
 T = TypeVar("T")
-Index = QModelIndex | QPersistentModelIndex
-
-_ROOT = QModelIndex()
-_DISPLAY, _ALIGN, _TIP = (
-    role.value for role in (Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.TextAlignmentRole, Qt.ItemDataRole.ToolTipRole)
-)
-_LEFT, _RIGHT = (
-    Qt.AlignmentFlag.AlignVCenter | side for side in (Qt.AlignmentFlag.AlignLeft, Qt.AlignmentFlag.AlignRight)
-)
-MOST_SORTED_SLOWLY = 30_000
-
-
-class Column(NamedTuple):
-    title: str
-    width: int
-    spell: Callable[[float], str] | None = None
-    """For a column of numbers."""
-    key: Callable[[Any], Any] | None = None
-    """A quick way to sort items by it. A very long table sorts only by columns that have one."""
-
-
-class Rows(QAbstractTableModel, Generic[T]):
-    def __init__(self, columns: Sequence[Column], cells: Callable[[T], Sequence[Cell]]) -> None:
-        super().__init__()
-        self.columns, self.items = columns, list[T]()
-        self._cells = cells
-        self._known: dict[int, Sequence[Cell]] = {}
-
-    def show(self, items: list[T]) -> None:
-        """Rows come and go at the end, so the view keeps its place."""
-        old, new = len(self.items), len(items)
-        self._known = {}
-        if new > old:
-            self.beginInsertRows(_ROOT, old, new - 1)
-        elif new < old:
-            self.beginRemoveRows(_ROOT, new, old - 1)
-        self.items, self._known = items, {}
-        if new != old:
-            self.endInsertRows() if new > old else self.endRemoveRows()
-
-    def cells(self, row: int) -> Sequence[Cell]:
-        if row not in self._known:
-            self._known[row] = self._cells(self.items[row])
-        return self._known[row]
-
-    def spell(self, row: int, column: int) -> str:
-        cell = self.cells(row)[column]
-        return cell if isinstance(cell, str) else "" if cell is None else (self.columns[column].spell or rounded)(cell)
-
-    def rowCount(self, parent: Index = _ROOT) -> int:
-        return len(self.items)
-
-    def columnCount(self, parent: Index = _ROOT) -> int:
-        return len(self.columns)
-
-    def data(self, index: Index, role: int = _DISPLAY) -> Any:
-        if role == _DISPLAY:
-            return self.spell(index.row(), index.column())
-        if role == _ALIGN:
-            return _RIGHT if self.columns[index.column()].spell else _LEFT
-        if role == _TIP and not self.columns[index.column()].spell:
-            return plain_tip(self.spell(index.row(), index.column()))
-        return None
-
-    def headerData(self, section: int, orientation: Qt.Orientation, role: int = _DISPLAY) -> Any:
-        if role not in (_DISPLAY, _ALIGN) or orientation != Qt.Orientation.Horizontal:
-            return None
-        column = self.columns[section]
-        return column.title if role == _DISPLAY else _RIGHT if column.spell else _LEFT
+_MOST_SORTED_SLOWLY = 30_000
 
 
 class Table(QTableView, Generic[T]):
@@ -158,13 +87,12 @@ class Table(QTableView, Generic[T]):
         if 0 <= index < len(self.rows.columns):
             if key := self.rows.columns[index].key:
                 items = sorted(items, key=key, reverse=down)
-            elif len(items) <= MOST_SORTED_SLOWLY:
+            elif len(items) <= _MOST_SORTED_SLOWLY:
                 keyed = [(self._cells(item)[index], item) for item in items]
                 filled = [pair for pair in keyed if pair[0] not in (None, "")]
                 filled.sort(key=lambda pair: (isinstance(pair[0], str), pair[0]), reverse=down)
                 items = [item for _, item in filled] + [item for cell, item in keyed if cell in (None, "")]
         self.rows.show(items)
-        self.viewport().update()
 
     def show_latest(self, items: list[T]) -> None:
         """Keeps the last row in sight, unless the user has scrolled away from it."""
@@ -193,7 +121,7 @@ class Table(QTableView, Generic[T]):
     def mark(self, row: int | None) -> None:
         """Selects a row without scrolling to it or announcing it."""
         flags = QItemSelectionModel.SelectionFlag
-        index = _ROOT if row is None else self.rows.index(row, 0)
+        index = QModelIndex() if row is None else self.rows.index(row, 0)
         self.selectionModel().select(index, flags.ClearAndSelect | flags.Rows)
 
     def selected(self) -> list[T]:

@@ -12,8 +12,9 @@ from modeler.engine.reporting.tokens import labels_of
 from modeler.engine.reporting.waits import Moment
 from modeler.engine.tokens import CARRIED, ENDED, STATE_NAMES, Token
 from modeler.ui.panels.live import LivePanel
+from modeler.ui.panels.rows import Column
 from modeler.ui.panels.saving import Cell
-from modeler.ui.panels.tables import Column, Table
+from modeler.ui.panels.tables import Table
 from modeler.ui.run import Runner
 from modeler.ui.window import Window
 

@@ -54,7 +54,7 @@ class Notices(QObject):
         if self._window.statusBar().currentMessage() == self._told:
             self._window.statusBar().clearMessage()
         if runner.is_stale:
-            text = "The model has changed, so these results are out of date."
+            text = "The model or its data has changed, so these results are out of date."
             self.banner.say("warning", text, "Run again", runner.run)
         elif runner.title:
             self.banner.say("info", f"This run is {runner.title}.", "Back to the model", runner.reset)

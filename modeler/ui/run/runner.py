@@ -11,6 +11,7 @@ from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
 from modeler.debugger.changes import runs_alike
 from modeler.debugger.goals import REACHED, Stop
+from modeler.model.data import load_data
 from modeler.model.fields import FigurePath
 from modeler.model.problems import ModelError
 from modeler.model.snapshot import Snapshot
@@ -57,7 +58,8 @@ class Runner(QObject):
         self.token: int | None = None
         self.breakpoints: dict[str, str] = {}
         self._session: Session | None = None
-        self._ran = self.document.model
+        self._ran, self._ran_data = self.document.model, self.document.data
+        self._has_other_data = False
         self._rush: tuple[float | None] | None = None
         """Where it is running to flat out, whatever the speed: a time, or None for the end."""
         self._has_goal = self._was_behind = False
@@ -74,6 +76,7 @@ class Runner(QObject):
         self._frames.timeout.connect(self._frame)
         self.document.loaded.connect(self._start_afresh)
         self.document.changed.connect(self._follow_edit)
+        self.document.problems_changed.connect(self._follow_data)
         window.closing.connect(self._close)
 
     @property
@@ -218,6 +221,7 @@ class Runner(QObject):
             self.stopped.emit(Stop("error", str(error), error.site.element_id))
             return False
         self._ran, self.title = self.document.model, title
+        self._ran_data, self._has_other_data = load_data(self._ran, self.document.folder), False
         self._session.set_breakpoints(self.breakpoints)
         self._halt()
         return True
@@ -285,16 +289,26 @@ class Runner(QObject):
     def _follow_edit(self) -> None:
         if not (session := self.session):
             return
-        if self.is_stale == runs_alike(self._ran, self.document.model):
-            self.is_stale = not self.is_stale
-            self.state_changed.emit()
+        self._judge_staleness()
         session.chart(self._charted())
         if session.goal and not self._has_goal:
             self._has_goal = True
             self._frames.start()
         self._work()
 
+    def _follow_data(self) -> None:
+        if self._session and runs_alike(self._ran, self.document.model):
+            self._has_other_data = self.document.data != self._ran_data
+            self._judge_staleness()
+
+    def _judge_staleness(self) -> None:
+        if self.is_stale != (self._has_other_data or not runs_alike(self._ran, self.document.model)):
+            self.is_stale = not self.is_stale
+            self.state_changed.emit()
+
     def _close(self) -> None:
         self._frames.stop()
         self._worker.stop()
+        if self._session:
+            self._session.close()
         self._session, self.is_running, self._has_goal = None, False, False

@@ -5,6 +5,7 @@ from functools import partial
 from PySide6.QtCore import QObject, Signal
 
 from modeler.model.checks.scope import Scope
+from modeler.ui.messages import as_written
 from modeler.ui.window import Window
 
 
@@ -34,7 +35,7 @@ class RunView(QObject):
     def _offer_labels(self) -> None:
         self._menu.clear()
         for label in (None, *sorted(Scope(self._document.model, self._document.data).labels_set)):
-            entry = self._menu.addAction("What they are doing" if label is None else label.replace("&", "&&"))
+            entry = self._menu.addAction("What they are doing" if label is None else as_written(label))
             entry.setCheckable(True)
             entry.setChecked(label == self.label)
             entry.triggered.connect(lambda _checked=False, label=label: self.colour_by(label))

@@ -247,3 +247,17 @@ def test_a_variant_opens_at_its_step(window):
     runner.open_run(take_snapshot(from_data(data)), 3, "replication 3", steps=40)
     assert (settle(window).session.now.kernel.steps, banner(window)) == (40, "This run is replication 3.")
     assert key(window, "F4").results() == results(data, 3)
+
+
+def test_a_data_file_that_changes_on_disk_puts_the_run_out_of_date(window, tmp_path):
+    (file := tmp_path / "arrivals.csv").write_text("time\n1\n2\n")
+    data = model([{"kind": "source", "name": "In", "file": file.name}, activity("Work", 1), sink()], run={"until": 9})
+    window.replace_model(from_data(data), folder=tmp_path)
+    runner = key(window, "F4")
+    for text, is_stale in (("time\n1\n2\n3\n", True), ("time\n1.0\n2.0\n", False), (None, True), ("time\n4\n", True)):
+        window.document.check_now()
+        data = window.document.data
+        file.write_text(text) if text else file.unlink()
+        wait_until(lambda data=data: window.document.data is not data, 5)
+        assert runner.is_stale == is_stale == ("out of date" in (banner(window) or ""))
+    assert key(window, "F4").results().statistics["blocks"]["Out"]["input"] == 1 and not runner.is_stale

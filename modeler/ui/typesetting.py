@@ -1,0 +1,46 @@
+"""Makes a page of the manual pleasant to read."""
+
+from itertools import product
+
+from PySide6.QtGui import (
+    QColor,
+    QTextBlockFormat,
+    QTextCursor,
+    QTextDocument,
+    QTextFrameFormat,
+    QTextTable,
+    QTextTableCellFormat,
+)
+
+
+def typeset(document: QTextDocument, line: QColor, width: int) -> None:
+    """Qt's Markdown comes without spacing, with tables unruled, and with pictures at their full size."""
+    document.setDocumentMargin(22)
+    ruled = QTextTableCellFormat()
+    ruled.setBottomBorder(1)
+    ruled.setBottomBorderBrush(line)
+    ruled.setBottomBorderStyle(QTextFrameFormat.BorderStyle.BorderStyle_Solid)
+    for table in document.rootFrame().childFrames():
+        if isinstance(table, QTextTable):
+            style = table.format()
+            style.setBorder(0)
+            style.setBorderCollapse(True)
+            style.setCellPadding(5)
+            style.setTopMargin(6)
+            style.setBottomMargin(10)
+            table.setFormat(style)
+            for place in product(range(table.rows()), range(table.columns())):
+                table.cellAt(*place).setFormat(ruled)
+    block = document.begin()
+    while block.isValid():
+        cursor, spacing = QTextCursor(block), QTextBlockFormat()
+        if block.blockFormat().headingLevel():
+            spacing.setTopMargin(20)
+            spacing.setBottomMargin(6)
+            cursor.mergeBlockFormat(spacing)
+        elif block.text() == "\ufffc":
+            cursor.movePosition(QTextCursor.MoveOperation.NextCharacter, QTextCursor.MoveMode.KeepAnchor)
+            picture = cursor.charFormat().toImageFormat()
+            picture.setWidth(width)
+            cursor.setCharFormat(picture)
+        block = block.next()
