@@ -6,7 +6,7 @@ from pathlib import Path
 from PySide6.QtCore import QFileSystemWatcher, QObject, Signal
 from PySide6.QtWidgets import QApplication
 
-from modeler.model.edits.relocating import data_files
+from modeler.model.data import reads_of
 from modeler.ui.timers import delayed
 from modeler.ui.window import Window
 
@@ -62,7 +62,7 @@ def install(window: Window) -> None:
     document, watcher = window.document, Watcher(window)
 
     def watch_data() -> None:
-        watcher.watch((document.folder or Path()) / name for _, _, name in data_files(document.model))
+        watcher.watch(read.path for read in reads_of(document.model, document.folder).values())
 
     document.problems_changed.connect(watch_data)
     watcher.changed.connect(document.check_now)

@@ -48,6 +48,7 @@ def test_a_closed_window_leaves_nothing(window):
     def kernels():
         return sum(isinstance(each, Kernel) for each in gc.get_objects())
 
+    open_window().close()  # The first is frozen with all that has been imported.
     tidy()
     before = len(QApplication.allWidgets()), kernels()
     other = open_window()
@@ -70,5 +71,5 @@ def test_tables_keep_the_contract_of_a_model(window, qtlog):
     table.model().dataChanged.connect(lambda: changes.append(shown(table)))
     for moment in (25, 12):
         go_to(window, moment)
-    assert changes[-1] == shown(table) != []
+    assert changes[-1][0] == shown(table)[0] != changes[0][0]
     assert [record.message for record in qtlog.records if "FAIL" in record.message] == []

@@ -108,8 +108,9 @@ class PartItem(Item):
         self.column.addWidget(self._rest)
         self._rest.hide()
         self.more = text_button("More", f"{self.place.name}:more", self._toggle, "right")
-        if self._others and not self.place.compact and not self._is_unfolded:
-            line.addWidget(self.more, 0, _BOTTOM)
+        line.addWidget(self.more, 0, _BOTTOM)  # Without a parent it would outlive the form, which its slot holds.
+        if not self._others or self.place.compact or self._is_unfolded:
+            self.more.hide()
 
     def _cell(self, field: Field) -> QWidget:
         editor = editor_for(self.place.inside(field.name, field))

@@ -11,7 +11,7 @@ from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
 from modeler.debugger.changes import runs_alike
 from modeler.debugger.goals import REACHED, Stop
-from modeler.model.data import load_data
+from modeler.model.data import reads_of
 from modeler.model.fields import FigurePath
 from modeler.model.problems import ModelError
 from modeler.model.snapshot import Snapshot
@@ -58,8 +58,8 @@ class Runner(QObject):
         self.token: int | None = None
         self.breakpoints: dict[str, str] = {}
         self._session: Session | None = None
-        self._ran, self._ran_data = self.document.model, self.document.data
-        self._has_other_data = False
+        self._origin = self.document.model, reads_of(self.document.model, None)
+        """The document's model and the state of its data files when the run began."""
         self._rush: tuple[float | None] | None = None
         """Where it is running to flat out, whatever the speed: a time, or None for the end."""
         self._has_goal = self._was_behind = False
@@ -76,7 +76,7 @@ class Runner(QObject):
         self._frames.timeout.connect(self._frame)
         self.document.loaded.connect(self._start_afresh)
         self.document.changed.connect(self._follow_edit)
-        self.document.problems_changed.connect(self._follow_data)
+        self.document.problems_changed.connect(self._judge_staleness)
         window.closing.connect(self._close)
 
     @property
@@ -199,6 +199,7 @@ class Runner(QObject):
     def _ready(self, afresh: bool) -> bool:
         """With `afresh`, a run that is over or out of date gives way to a new one."""
         self._window.flushing.emit()
+        self._judge_staleness()  # Some network drives never tell of a change.
         session = self.session
         if session and not (afresh and (self.is_stale or session.is_over)):
             return True
@@ -220,8 +221,7 @@ class Runner(QObject):
         except RunError as error:
             self.stopped.emit(Stop("error", str(error), error.site.element_id))
             return False
-        self._ran, self.title = self.document.model, title
-        self._ran_data, self._has_other_data = load_data(self._ran, self.document.folder), False
+        self._origin, self.title = (self.document.model, reads_of(self.document.model, self.document.folder)), title
         self._session.set_breakpoints(self.breakpoints)
         self._halt()
         return True
@@ -296,14 +296,13 @@ class Runner(QObject):
             self._frames.start()
         self._work()
 
-    def _follow_data(self) -> None:
-        if self._session and runs_alike(self._ran, self.document.model):
-            self._has_other_data = self.document.data != self._ran_data
-            self._judge_staleness()
-
     def _judge_staleness(self) -> None:
-        if self.is_stale != (self._has_other_data or not runs_alike(self._ran, self.document.model)):
-            self.is_stale = not self.is_stale
+        model, (ran, reads) = self.document.model, self._origin
+        is_stale = bool(self._session) and not (
+            runs_alike(ran, model) and reads == reads_of(model, self.document.folder)
+        )
+        if is_stale != self.is_stale:
+            self.is_stale = is_stale
             self.state_changed.emit()
 
     def _close(self) -> None:

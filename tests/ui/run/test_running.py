@@ -5,6 +5,7 @@ import subprocess
 import sys
 import threading
 import time
+from functools import partial
 from statistics import median
 
 import pytest
@@ -253,11 +254,11 @@ def test_a_data_file_that_changes_on_disk_puts_the_run_out_of_date(window, tmp_p
     (file := tmp_path / "arrivals.csv").write_text("time\n1\n2\n")
     data = model([{"kind": "source", "name": "In", "file": file.name}, activity("Work", 1), sink()], run={"until": 9})
     window.replace_model(from_data(data), folder=tmp_path)
-    runner = key(window, "F4")
-    for text, is_stale in (("time\n1\n2\n3\n", True), ("time\n1.0\n2.0\n", False), (None, True), ("time\n4\n", True)):
-        window.document.check_now()
-        data = window.document.data
-        file.write_text(text) if text else file.unlink()
-        wait_until(lambda data=data: window.document.data is not data, 5)
-        assert runner.is_stale == is_stale == ("out of date" in (banner(window) or ""))
-    assert key(window, "F4").results().statistics["blocks"]["Out"]["input"] == 1 and not runner.is_stale
+    for change in (partial(file.write_text, "time\n1\n2\n3\n"), file.unlink):
+        assert not key(window, "F4").is_stale and window.document.check_now() == []
+        change()
+        wait_until(lambda: "out of date" in (banner(window) or ""), 5)
+    assert "arrivals.csv" in window.document.problems[0].message
+    file.write_text("time\n4\n")
+    wait_until(lambda: not window.document.problems, 5)
+    assert key(window, "F4").results().statistics["blocks"]["Out"]["input"] == 1 and banner(window) is None
