@@ -5,6 +5,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QPushButton
 
 from modeler.diagram.shapes import box_of
+from modeler.model.reading import from_data
 from modeler.ui.app import open_window
 from modeler.ui.canvas import Canvas
 from modeler.ui.canvas.adornments import Adornments
@@ -284,3 +285,26 @@ def test_nudging_there_and_back_is_no_edit(window, canvas):
     for keys in ("Right", "Left"):
         press(keys)
     assert window.document.undo_stack.count() == steps
+
+
+def test_a_pasted_source_still_reads_its_own_file(window, canvas, tmp_path):
+    for name, times in (("here", "1"), ("there", "7")):
+        (tmp_path / name).mkdir()
+        (tmp_path / name / "arrivals.csv").write_text(f"time\n{times}\n")
+    source = {"kind": "source", "name": "In", "file": "arrivals.csv"}
+    window.document.load(from_data({"format": 1, "blocks": [source]}), folder=tmp_path / "here")
+    click(window, "In")
+    press("Ctrl+C")
+    window.document.load(from_data({"format": 1, "time_unit": "hours", "blocks": []}), folder=tmp_path / "there")
+    press("Ctrl+V")
+    assert window.document.model.blocks[0].file == "../here/arrivals.csv"
+    assert "Numbers in arrivals.csv are read as hours" in window.statusBar().currentMessage()
+
+
+def test_cutting_a_lane_takes_what_lies_in_it(window, canvas):
+    drop(window, "Lane", "Wash", "Laundry")
+    count = len(window.document.model.blocks)
+    window.document.select([window.document.model.lanes[0].id])
+    for keys in ("Ctrl+X", "Ctrl+V"):
+        press(keys)
+    assert len(window.document.model.blocks) == count

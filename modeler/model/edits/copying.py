@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from modeler.expressions.words import words
 from modeler.model.blocks import Block
 from modeler.model.edits.elements import Names, added, replaced
+from modeler.model.edits.time_units import in_unit
 from modeler.model.elements import Element, Shape
 from modeler.model.fields import Pairs, QueueRule, RefersTo, walk
 from modeler.model.flows import Flow
@@ -59,7 +60,8 @@ def clip(model: Model, ids: Iterable[str]) -> Clipping:
 
 def paste(model: Model, clipping: Clipping, page: str | None) -> tuple[Model, list[str]]:
     """Returns the ids of the chosen too. Their positions are as they were; shared things have none."""
-    piece = _lacking(model, clipping)
+    converted = in_unit(clipping.model, model.time_unit, _given_otherwise(model, clipping.model))
+    piece = _lacking(model, clipping._replace(model=converted))
     piece = _renamed(piece, model)
     names, own_pages = Names(model), {process.name for process in piece.processes}
     elements, chosen = [], []
@@ -74,6 +76,13 @@ def paste(model: Model, clipping: Clipping, page: str | None) -> tuple[Model, li
         chosen += [element.id] * was_chosen
     lacking = [(name, value) for name, value in piece.variables.items() if name not in model.variables]
     return added(replace(model, variables=Pairs([*model.variables.items(), *lacking])), *elements), chosen
+
+
+def _given_otherwise(model: Model, piece: Model) -> set[str]:
+    """The variables and tables for which the piece will read other values than its own."""
+    variables = {name for name, value in piece.variables.items() if model.variables.get(name, value) != value}
+    tables = {(table.name, table.rows) for table in piece.tables}
+    return variables | {table.name for table in model.tables if (table.name, table.rows) not in tables}
 
 
 def _lacking(model: Model, clipping: Clipping) -> Model:

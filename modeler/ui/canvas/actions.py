@@ -18,6 +18,7 @@ from modeler.model.model import Note
 from modeler.model.resources import Lane
 from modeler.ui import icons
 from modeler.ui.canvas.canvas import Canvas
+from modeler.ui.canvas.clipboard import Clipboard
 from modeler.ui.canvas.commands import Commands
 from modeler.ui.canvas.pointer import Pointer
 from modeler.ui.canvas.search import search
@@ -35,7 +36,7 @@ class Actions(QObject):
     def __init__(self, window: Window, canvas: Canvas, pointer: Pointer) -> None:
         super().__init__(canvas)
         self._window, self._canvas, self._pointer, self._document = window, canvas, pointer, window.document
-        self.commands = Commands(canvas, pointer)
+        self.commands = Commands(canvas)
         self._conditions: dict[QAction, Callable[[], object]] = {}
         self._add_editing()
         self._add_building()
@@ -64,14 +65,15 @@ class Actions(QObject):
 
     def _add_editing(self) -> None:
         do, add = self.commands, partial(self._add, "Edit", group=20)
+        clipboard = Clipboard(self._canvas, self._pointer)
 
         def copyable() -> bool:
             return any(not isinstance(element, Flow) for element in self._document.selected)
 
-        self.cut = add("Cu&t", do.cut, copyable, icon="cut", shortcut=_Key.Cut)
-        self.copy = add("&Copy", do.copy, copyable, icon="copy", shortcut=_Key.Copy)
-        self.paste = add("&Paste", do.paste, _always, icon="paste", shortcut=_Key.Paste)
-        self.duplicate = add("Dup&licate", do.duplicate, copyable, icon="duplicate", shortcut="Ctrl+D")
+        self.cut = add("Cu&t", clipboard.cut, copyable, icon="cut", shortcut=_Key.Cut)
+        self.copy = add("&Copy", clipboard.copy, copyable, icon="copy", shortcut=_Key.Copy)
+        self.paste = add("&Paste", clipboard.paste, _always, icon="paste", shortcut=_Key.Paste)
+        self.duplicate = add("Dup&licate", clipboard.duplicate, copyable, icon="duplicate", shortcut="Ctrl+D")
         self.delete = add("&Delete", do.delete, lambda: self._document.selection, icon="delete", shortcut=_Key.Delete)
         self.delete.setShortcuts([QKeySequence("Del"), QKeySequence("Backspace")])
         self.select_all = add("Select &all", do.select_all, _always, shortcut=_Key.SelectAll, group=30)

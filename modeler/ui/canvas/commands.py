@@ -1,39 +1,25 @@
 """What the Edit and Model menus do to the selection."""
 
-import json
 from functools import partial
 
 from msgspec.structs import replace
-from PySide6.QtCore import QMimeData
-from PySide6.QtGui import QGuiApplication
 
 from modeler.diagram import arranging, building
-from modeler.diagram.geometry import on_grid
 from modeler.diagram.layout import tidy
-from modeler.diagram.shapes import footprint
 from modeler.model.blocks import Block, Outlet, Subprocess
 from modeler.model.edits.connecting import can_pass_through
-from modeler.model.edits.copying import Clipping, clip, paste
 from modeler.model.edits.elements import replaced
 from modeler.model.edits.removing import removed
-from modeler.model.elements import Element, Shape
-from modeler.model.fields import Point
+from modeler.model.elements import Element
 from modeler.model.flows import Flow
 from modeler.model.model import Process
-from modeler.model.problems import ModelError
-from modeler.model.reading import from_data
-from modeler.model.resources import Lane
-from modeler.model.writing import to_data
 from modeler.ui.canvas.canvas import Canvas
 from modeler.ui.canvas.gestures.connecting import Connecting
-from modeler.ui.canvas.pointer import Pointer
-
-_CLIPPING = "application/x-process-modeler-clipping"
 
 
 class Commands:
-    def __init__(self, canvas: Canvas, pointer: Pointer) -> None:
-        self._canvas, self._pointer, self._document = canvas, pointer, canvas.document
+    def __init__(self, canvas: Canvas) -> None:
+        self._canvas, self._document = canvas, canvas.document
 
     @property
     def only(self) -> Element | None:
@@ -79,54 +65,6 @@ class Commands:
             self._canvas.begin(Connecting(self._canvas, self.only, outlet))
             self._canvas.setFocus()
             self._canvas.remarked.emit("Click the block that the flow leads to. Escape cancels.")
-
-    def copy(self) -> None:
-        clipping, content = self._clipping(), QMimeData()
-        content.setData(_CLIPPING, json.dumps([to_data(clipping.model), sorted(clipping.chosen)]).encode())
-        QGuiApplication.clipboard().setMimeData(content)
-
-    def cut(self) -> None:
-        self.copy()
-        self.delete()
-
-    def paste(self) -> None:
-        content = QGuiApplication.clipboard().mimeData()
-        try:
-            data, chosen = json.loads(bytes(content.data(_CLIPPING).data()) if content else b"")
-            clipping = Clipping(from_data(data), frozenset(chosen))
-        except (ValueError, TypeError, ModelError):
-            self._canvas.remarked.emit("The clipboard holds no blocks. Copy some first.")
-            return
-        self._insert("Paste", clipping, self._pointer.point)
-        if (unit := clipping.model.time_unit) != self._document.model.time_unit:
-            self._canvas.remarked.emit(
-                f"These came from a model in {unit}. Check their times, which were not converted."
-            )
-
-    def duplicate(self) -> None:
-        self._insert("Duplicate", self._clipping(), None)
-
-    def _clipping(self) -> Clipping:
-        model, selection = self._document.model, self._document.selection
-        return clip(model, [*selection, *arranging.with_contents(model, selection)])
-
-    def _insert(self, title: str, clipping: Clipping, centre: Point | None) -> None:
-        """At that point or else below the originals, and further down while anything is in the way."""
-        before, page = self._document.model, self._canvas.page
-        model, ids = paste(before, clipping, self._document.page)
-        shapes: list[Shape] = [shape for shape in arranging.shapes_among(model, ids) if shape.position]
-        if shapes:
-            box = arranging.extent(shapes)
-            dx, dy = on_grid((centre[0] - box.centre[0], centre[1] - box.centre[1]) if centre else (0, box.height + 30))
-            solid = [footprint(shape).grown(12) for shape in shapes[:200] if not isinstance(shape, Lane)]
-            for _ in range(30):
-                if not any(any(page.obstacles.meeting(own.moved(dx, dy))) for own in solid):
-                    break
-                dy += max(40, round(box.height / 4, -1))
-            model = arranging.adopted(before, arranging.moved(model, {shape.id: (dx, dy) for shape in shapes}), ids)
-        self._document.edit(title, lambda _: model, select=ids)
-        if shapes:
-            self._canvas.bring_into_view(box.moved(dx, dy))
 
     def enclose(self) -> None:
         model, zone_id = building.enclose(self._document.model, self.encloseable)
