@@ -140,6 +140,9 @@ class Document(QObject):
         self.problems_changed.emit()
         return self.problems
 
+    def check_if_due(self) -> list[Problem]:
+        return self.check_now() if self._check_timer.isActive() else self.problems
+
     def _take_data(self) -> None:
         if self.data.unread:
             self.check_now()

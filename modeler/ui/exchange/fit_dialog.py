@@ -6,7 +6,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QByteArray, Qt
 from PySide6.QtSvgWidgets import QSvgWidget
-from PySide6.QtWidgets import QCheckBox, QFrame, QWidget
+from PySide6.QtWidgets import QCheckBox, QWidget
 
 from modeler.exchange.errands import FitChoices, FitShown, Preview, preview_fits
 from modeler.model.elements import ReadAs
@@ -15,10 +15,10 @@ from modeler.model.model import SECONDS_PER, TimeUnit
 from modeler.ui.choosing import choose_file_to_read
 from modeler.ui.exchange.background import Errand
 from modeler.ui.exchange.table_dialog import TableDialog, fill_table, plain_table, titled
-from modeler.ui.forms.controls import Combo, column, named, row
+from modeler.ui.forms.controls import Combo, framed, named, row
 from modeler.ui.forms.draft import Place
 from modeler.ui.forms.files import TABLES
-from modeler.ui.theme import styled, theme
+from modeler.ui.theme import theme
 
 _PICTURE = (850, 236)
 
@@ -41,22 +41,18 @@ class FitDialog(TableDialog):
         options = titled("Column", self._column), titled("The numbers are", self._unit)
         for option in options:
             option.setFixedWidth(200)
-        options[1].setVisible(is_duration)
+        if not is_duration:
+            options[1].hide()
         choices = row(None, *options, spacing=10)
         choices.addWidget(self._gaps, 1, Qt.AlignmentFlag.AlignBottom)
-        self.ranking, self._picture, frame = (
-            plain_table("ranking", "Distributions, the best first"),
-            QSvgWidget(),
-            styled(QFrame(), "card"),
-        )
+        self.ranking, self._picture = plain_table("ranking", "Distributions, the best first"), QSvgWidget()
         self.ranking.itemSelectionChanged.connect(self._show_fit)
         self.ranking.doubleClicked.connect(self.ok.click)
         self._picture.setAccessibleName("Histogram and Q-Q plot")
         self._picture.setMinimumHeight(_PICTURE[1])
-        column(frame, self._picture).setContentsMargins(6, 6, 6, 6)
         self.body.addLayout(choices)
         self.body.addWidget(self.ranking, 1)
-        self.body.addWidget(frame)
+        self.body.addWidget(framed(self._picture, 6))
         self.resize(900, 640)
 
     def errand(self) -> Errand:

@@ -83,7 +83,8 @@ class TableDialog(QDialog):
         options = [titled("Sheet", self._sheet), titled("Dates", dates), titled("Decimal mark", decimal)]
         for option in options:
             option.setFixedWidth(168)
-        options[0].setVisible(path.suffix.lower() == ".xlsx" or how.sheet is not None)
+        if path.suffix.lower() != ".xlsx" and how.sheet is None:
+            options[0].hide()
         top = row(None, label(path.name, "title", wrap=True), *options, spacing=10)
         top.setStretch(0, 1)
         buttons = ok_and_cancel(self)

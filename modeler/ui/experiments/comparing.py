@@ -23,8 +23,8 @@ from modeler.ui.experiments.figures import Column, Figures
 from modeler.ui.experiments.grids import Grid, SweepCells
 from modeler.ui.experiments.page import Page
 from modeler.ui.experiments.scenarios import ScenarioCells
-from modeler.ui.experiments.tables import Cell, FindingsTable, framed
-from modeler.ui.forms.controls import column, label, named
+from modeler.ui.experiments.tables import Cell, FindingsTable
+from modeler.ui.forms.controls import column, framed, label, named
 from modeler.ui.window import Window
 
 _HINT = (

@@ -22,8 +22,8 @@ from modeler.model.experiments import Response
 from modeler.model.model import Model
 from modeler.ui.experiments.fields import Choice
 from modeler.ui.experiments.interval_plots import Interval, IntervalPlot, SweepPlot
-from modeler.ui.experiments.tables import Cell, FindingsTable, framed, side_by_side
-from modeler.ui.forms.controls import column, label, row
+from modeler.ui.experiments.tables import Cell, FindingsTable, side_by_side
+from modeler.ui.forms.controls import column, framed, label, row
 from modeler.ui.messages import plain_tip
 
 _COLOURS = {"better": "success", "worse": "error", "higher": "accent", "lower": "accent"}

@@ -11,8 +11,8 @@ from modeler.model.fields import FigurePath
 from modeler.model.figures import figure_at, figure_owner, figure_paths, figure_unit, figure_words
 from modeler.model.model import Model
 from modeler.ui.experiments.fields import Choice
-from modeler.ui.experiments.tables import Cell, FindingsTable, framed
-from modeler.ui.forms.controls import column, named, ok_and_cancel, row
+from modeler.ui.experiments.tables import Cell, FindingsTable
+from modeler.ui.forms.controls import column, framed, named, ok_and_cancel, row
 
 _MEASURES = {
     "Mean": "mean",

@@ -7,9 +7,6 @@ from msgspec.structs import replace
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
     QAbstractItemView,
-    QComboBox,
-    QStyledItemDelegate,
-    QStyleOptionViewItem,
     QWidget,
 )
 
@@ -19,9 +16,8 @@ from modeler.model.fields import Part, Path, value_at, with_value
 from modeler.model.model import Model
 from modeler.model.responses import responses_of
 from modeler.ui.document import Document
-from modeler.ui.experiments.tables import framed
-from modeler.ui.forms.controls import column, icon_button, label, named, row, text_button
-from modeler.ui.forms.sheet import ROOT, Cells, Index, SheetView
+from modeler.ui.forms.controls import column, framed, icon_button, label, named, row, text_button
+from modeler.ui.forms.sheet import Cells, SheetView
 from modeler.ui.forms.spelling import read_number, spell
 
 P = TypeVar("P", bound=Part)
@@ -35,14 +31,14 @@ class PartCells(Cells, Generic[P]):
     def __init__(self, document: Document, path: Path) -> None:
         super().__init__()
         self.document, self.path, self.model = document, path, document.model
-        self._shape = (0, list[str]())
+        self._headings: list[str] = []
 
     @property
     def parts(self) -> tuple[P, ...]:
         parts: tuple[P, ...] = value_at(self.model, self.path)
         return parts
 
-    def headings(self) -> list[str]:
+    def headings(self, model: Model) -> list[str]:
         raise NotImplementedError
 
     def new_part(self, others: Sequence[P]) -> P:
@@ -52,27 +48,22 @@ class PartCells(Cells, Generic[P]):
     def changed(self, part: P, column: int, text: str) -> P:
         raise NotImplementedError
 
-    def choices(self, column: int) -> list[str]:
-        return []
-
     def refresh(self) -> None:
-        self.model = self.document.model
-        if (shape := (len(self.parts), self.headings())) == self._shape:
+        model = self.document.model
+        if (len(value_at(model, self.path)), self.headings(model)) == (len(self.parts), self._headings):
+            self.model = model
             self.show_all_again()
         else:
             self.beginResetModel()
-            self._shape = shape
+            self.model, self._headings = model, self.headings(model)
             self.endResetModel()
 
-    def rowCount(self, parent: Index = ROOT) -> int:
-        return self._shape[0]
-
-    def columnCount(self, parent: Index = ROOT) -> int:
-        return len(self._shape[1])
+    def shape(self) -> tuple[int, int]:
+        return len(self.parts), len(self._headings)
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
         is_heading = orientation == Qt.Orientation.Horizontal and role == Qt.ItemDataRole.DisplayRole
-        return self._shape[1][section] if is_heading else None
+        return self._headings[section] if is_heading and section < len(self._headings) else None
 
     def put(self, cells: dict[tuple[int, int], str]) -> None:
         parts = list(self.parts)
@@ -101,7 +92,7 @@ class SweepCells(PartCells[Sweep]):
     noun = "range"
     _FIELDS = ("variable", "from_", "to", "step")
 
-    def headings(self) -> list[str]:
+    def headings(self, model: Model) -> list[str]:
         return ["Variable", "From", "To", "Step"]
 
     def text(self, row: int, column: int) -> str:
@@ -137,7 +128,7 @@ class ConstraintCells(PartCells[Requirement]):
     noun = "constraint"
     _FIELDS = ("response", "at_least", "at_most")
 
-    def headings(self) -> list[str]:
+    def headings(self, model: Model) -> list[str]:
         return ["Response", "At least", "At most"]
 
     def _unit(self, part: Requirement) -> str:
@@ -160,18 +151,6 @@ class ConstraintCells(PartCells[Requirement]):
         return replace(part, **{self._FIELDS[column]: self.number(text.rstrip("% ")) / scale if text else None})
 
 
-class _Chooser(QStyledItemDelegate):
-    def createEditor(self, parent: QWidget, option: QStyleOptionViewItem, index: Index) -> QWidget:
-        cells = index.model()
-        if not (isinstance(cells, PartCells) and (choices := cells.choices(index.column()))):
-            return super().createEditor(parent, option, index)
-        box = QComboBox(parent)
-        box.addItems(choices)
-        box.activated.connect(lambda: self.commitData.emit(box))
-        box.activated.connect(lambda: self.closeEditor.emit(box))
-        return box
-
-
 class Grid(QWidget):
     """With its heading and buttons. While it has no rows, it shows `hint`."""
 
@@ -180,7 +159,6 @@ class Grid(QWidget):
         self.cells, self.view, name = cells, SheetView(cells), str(cells.path[-1])
         named(self.view, name, title)
         self.view.verticalHeader().hide()
-        self.view.setItemDelegate(_Chooser(self.view))
         self.view.setEditTriggers(self.view.editTriggers() | QAbstractItemView.EditTrigger.SelectedClicked)
         self.view.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
         self.view.horizontalHeader().setHighlightSections(False)

@@ -11,8 +11,7 @@ from modeler.model.experiments import Optimisation
 from modeler.model.model import Model
 from modeler.ui.experiments.fields import Choice
 from modeler.ui.experiments.page import Page
-from modeler.ui.experiments.tables import framed
-from modeler.ui.forms.controls import column, discard, label, row, scrolling, text_button
+from modeler.ui.forms.controls import column, discard, framed, label, row, scrolling, text_button
 from modeler.ui.theme import styled
 from modeler.ui.window import Window
 

@@ -16,8 +16,8 @@ from modeler.model.responses import response_named, responses_of
 from modeler.ui.experiments.fields import Choice, NumberBox
 from modeler.ui.experiments.grids import ConstraintCells, Grid, SweepCells
 from modeler.ui.experiments.page import Page
-from modeler.ui.experiments.tables import Cell, FindingsTable, framed, side_by_side
-from modeler.ui.forms.controls import column, label
+from modeler.ui.experiments.tables import Cell, FindingsTable, side_by_side
+from modeler.ui.forms.controls import column, framed, label
 from modeler.ui.forms.spelling import spell
 from modeler.ui.window import Window
 

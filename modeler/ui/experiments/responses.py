@@ -20,8 +20,7 @@ from modeler.model.responses import rename_response, response_for, responses_of
 from modeler.ui.experiments.fields import Choice
 from modeler.ui.experiments.figures import FigureDialog
 from modeler.ui.experiments.grids import numeric_variables
-from modeler.ui.experiments.tables import framed
-from modeler.ui.forms.controls import column, icon_button, label, named, ok_and_cancel, row, text_button
+from modeler.ui.forms.controls import column, framed, icon_button, label, named, ok_and_cancel, row, text_button
 from modeler.ui.icons import icon
 from modeler.ui.messages import plain_tip
 from modeler.ui.waiting import snapshot_of

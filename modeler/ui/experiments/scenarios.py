@@ -10,6 +10,7 @@ from modeler.model.checks.experiments import value_fault
 from modeler.model.edits.naming import numbered
 from modeler.model.experiments import BASE, Scenario
 from modeler.model.fields import Pairs
+from modeler.model.model import Model
 from modeler.ui.experiments.grids import PartCells
 from modeler.ui.forms.sheet import Index
 from modeler.ui.forms.spelling import read_literal, spell_literal
@@ -21,9 +22,9 @@ class ScenarioCells(PartCells[Scenario]):
 
     noun = "scenario"
 
-    def headings(self) -> list[str]:
+    def headings(self, model: Model) -> list[str]:
         """A variable that the model has lost keeps its column until its cells are emptied."""
-        return ["Name", *dict.fromkeys([*self.model.variables, *(n for each in self.parts for n in each.variables)])]
+        return ["Name", *dict.fromkeys([*model.variables, *(n for each in model.scenarios for n in each.variables)])]
 
     def _variable(self, column: int) -> str:
         return str(self.headerData(column, Qt.Orientation.Horizontal))
@@ -36,7 +37,7 @@ class ScenarioCells(PartCells[Scenario]):
         return "" if value is None else spell_literal(value)
 
     def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
-        if role == Qt.ItemDataRole.ForegroundRole and index.column():
+        if role == Qt.ItemDataRole.ForegroundRole and index.column() > 0:
             is_changed = self._variable(index.column()) in self.parts[index.row()].variables
             return theme.colour("accent" if is_changed else "disabled")
         return super().data(index, role)

@@ -6,12 +6,12 @@ from typing import Any, NamedTuple
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QPainter
-from PySide6.QtWidgets import QFrame, QLayout, QSplitter, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QWidget
+from PySide6.QtWidgets import QLayout, QSplitter, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QWidget
 
-from modeler.ui.forms.controls import column, named
+from modeler.ui.forms.controls import named
 from modeler.ui.forms.sheet import ROOT, Cells, Index, SheetView
 from modeler.ui.messages import plain_tip
-from modeler.ui.theme import styled, theme
+from modeler.ui.theme import theme
 
 _Role = Qt.ItemDataRole
 _WIDEST_COLUMN = 260
@@ -26,12 +26,6 @@ class Cell(NamedTuple):
     colour: str = "muted"
     """The remark's, as a role of the theme."""
     tip: str = ""
-
-
-def framed(widget: QWidget) -> QFrame:
-    frame = styled(QFrame(), "card")
-    column(frame, widget).setContentsMargins(3, 3, 3, 3)
-    return frame
 
 
 def side_by_side(table: QLayout, plot: QLayout) -> QSplitter:
@@ -53,7 +47,7 @@ class _Findings(Cells):
         super().__init__()
         self.text_columns = text_columns
         self.headings: Sequence[str] = ()
-        self.order: Sequence[int] = ()
+        self.order: list[int] = []
         self.source: Callable[[int, int], Cell] = lambda _row, _column: Cell("")
         self._sorted_by = (-1, Qt.SortOrder.AscendingOrder)
 
@@ -68,20 +62,19 @@ class _Findings(Cells):
         pass
 
     def flags(self, index: Index) -> Qt.ItemFlag:
-        return Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
+        return super().flags(index) & ~Qt.ItemFlag.ItemIsEditable
 
-    def rowCount(self, parent: Index = ROOT) -> int:
-        return len(self.order)
-
-    def columnCount(self, parent: Index = ROOT) -> int:
-        return len(self.headings)
+    def shape(self) -> tuple[int, int]:
+        return len(self.order), len(self.headings)
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = _Role.DisplayRole) -> Any:
-        if orientation == Qt.Orientation.Vertical:
+        if orientation == Qt.Orientation.Vertical or section >= len(self.headings):
             return None
         return self.headings[section] if role == _Role.DisplayRole else self._alignment(section, role)
 
     def data(self, index: Index, role: int = _Role.DisplayRole) -> Any:
+        if not index.isValid():
+            return None
         if role in (_Role.DisplayRole, _Role.AccessibleTextRole):
             return self.text(index.row(), index.column())
         if role == _Role.ToolTipRole:
@@ -94,13 +87,38 @@ class _Findings(Cells):
 
     def sort(self, column: int, order: Qt.SortOrder = Qt.SortOrder.AscendingOrder) -> None:
         self._sorted_by = (column, order)
-        self.order = self.arranged(len(self.order))
-        self.show_all_again()
+        self._rearrange()
 
-    def arranged(self, rows: int) -> Sequence[int]:
+    def show(self, headings: Sequence[str], rows: int, source: Callable[[int, int], Cell]) -> None:
+        if headings != self.headings or rows < len(self.order):
+            self.beginResetModel()
+            self.headings, self.source = headings, source
+            self.order = self._arranged(rows)
+            self.endResetModel()
+            return
+        self.source = source
+        if rows > len(self.order):
+            self.beginInsertRows(ROOT, len(self.order), rows - 1)
+            self.order = [*self.order, *range(len(self.order), rows)]
+            self.endInsertRows()
+        self.show_all_again()
+        self._rearrange()
+
+    def _rearrange(self) -> None:
+        """The selection follows its rows."""
+        order = self._arranged(len(self.order))
+        if order != self.order:
+            self.layoutAboutToBeChanged.emit()
+            places, kept = {row: place for place, row in enumerate(order)}, self.persistentIndexList()
+            moved = [self.index(places[self.order[index.row()]], index.column()) for index in kept]
+            self.order = order
+            self.changePersistentIndexList(kept, moved)
+            self.layoutChanged.emit()
+
+    def _arranged(self, rows: int) -> list[int]:
         column, order = self._sorted_by
         if not 0 <= column < len(self.headings):
-            return range(rows)
+            return list(range(rows))
 
         def key(row: int) -> tuple[float, str]:
             cell = self.source(row, column)
@@ -151,21 +169,8 @@ class FindingsTable(SheetView):
 
     def show_rows(self, headings: Sequence[str], rows: int, source: Callable[[int, int], Cell]) -> None:
         """While results fill in, the selection stays and columns only widen."""
-        cells, is_other = self.findings, headings != self.findings.headings
-        if is_other or rows < cells.rowCount():
-            cells.beginResetModel()
-            cells.headings, cells.source = headings, source
-            cells.order = cells.arranged(rows)
-            cells.endResetModel()
-        elif rows > cells.rowCount():
-            cells.beginInsertRows(ROOT, cells.rowCount(), rows - 1)
-            cells.source = source
-            cells.order = cells.arranged(rows)
-            cells.endInsertRows()
-        else:
-            cells.source = source
-            cells.order = cells.arranged(rows)
-        cells.show_all_again()
+        is_other = headings != self.findings.headings
+        self.findings.show(headings, rows, source)
         for place in range(min(len(headings), 40)):
             needed = max(self.sizeHintForColumn(place), self.fontMetrics().horizontalAdvance(headings[place]) + 30)
             self.setColumnWidth(place, max(min(needed, _WIDEST_COLUMN), 0 if is_other else self.columnWidth(place)))

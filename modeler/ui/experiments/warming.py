@@ -14,8 +14,7 @@ from modeler.model.model import Model
 from modeler.model.responses import response_for, responses_of
 from modeler.ui.experiments.fields import Choice
 from modeler.ui.experiments.page import Page
-from modeler.ui.experiments.tables import framed
-from modeler.ui.forms.controls import label
+from modeler.ui.forms.controls import framed, label
 from modeler.ui.window import Window
 
 

@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from PySide6.QtWidgets import QComboBox, QStyledItemDelegate, QStyleOptionViewItem, QWidget
+from PySide6.QtWidgets import QWidget
 
 from modeler.model.blocks import Activity
 from modeler.model.elements import Element
@@ -18,20 +18,6 @@ from modeler.ui.forms.sheet import Index, SheetView
 from modeler.ui.help import offer_help
 
 
-class _Options(QStyledItemDelegate):
-    def __init__(self, cells: ElementCells) -> None:
-        super().__init__(cells)
-        self._cells = cells
-
-    def createEditor(self, parent: QWidget, option: QStyleOptionViewItem, index: Index) -> QWidget:
-        if not (options := self._cells.options(index.column())):
-            return super().createEditor(parent, option, index)
-        box = QComboBox(parent)
-        box.addItems(list(dict.fromkeys([*options, index.data()])))
-        box.activated.connect(lambda: self.commitData.emit(box))
-        return box
-
-
 class BlockGrid(DraftDialog):
     def __init__(self, parent: QWidget, host: Document) -> None:
         super().__init__(parent, host, "Grid")
@@ -39,7 +25,6 @@ class BlockGrid(DraftDialog):
         offer_help(self, "properties#several-elements-at-once")
         self.cells = ElementCells(self.document)
         self.view = SheetView(self.cells)
-        self.view.setItemDelegate(_Options(self.cells))
         self.view.horizontalHeader().setDefaultSectionSize(150)
         named(self.view, "cells", "Properties")
         self._message = label("", "error", wrap=True)
@@ -60,6 +45,10 @@ class BlockGrid(DraftDialog):
         self._show(next(iter(self._groups), ""))
         self.view.setFocus()
         self.fit(1000, 560)
+
+    def accept(self) -> None:
+        self.view.flush()
+        super().accept()
 
     def _tell_problem(self, index: Index) -> None:
         problem = self.cells.problem_at(index)

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import (
     QComboBox,
     QDialog,
     QDialogButtonBox,
+    QFrame,
     QHBoxLayout,
     QLabel,
     QPushButton,
@@ -56,6 +57,29 @@ def label(text: str = "", variant: str = "", wrap: bool = False) -> QLabel:
     return made
 
 
+def card() -> tuple[QFrame, QVBoxLayout]:
+    frame = styled(QFrame(), "card")
+    layout = column(frame, spacing=8)
+    layout.setContentsMargins(10, 8, 10, 10)
+    return frame, layout
+
+
+def framed(widget: QWidget, margin: int = 3) -> QFrame:
+    frame = styled(QFrame(), "card")
+    column(frame, widget).setContentsMargins(margin, margin, margin, margin)
+    return frame
+
+
+def badge(picture: str, side: int) -> QToolButton:
+    """An icon that follows the theme, which a label's pixmap would not."""
+    made = QToolButton()
+    made.setIcon(icon(picture, "accent"))
+    made.setIconSize(QSize(side, side))
+    made.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    made.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+    return made
+
+
 def restyle(widget: QWidget, variant: str) -> None:
     """Only if it differs, as polishing is slow."""
     if (widget.property("variant") or "") != variant:
@@ -98,11 +122,12 @@ def ok_and_cancel(dialog: QDialog, cancel: Callable[[], None] | None = None) -> 
     return buttons
 
 
-def scrolling(content: QWidget) -> QScrollArea:
+def scrolling(content: QWidget | None = None) -> QScrollArea:
     area = QScrollArea()
     area.setWidgetResizable(True)
     area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-    area.setWidget(content)
+    if content:
+        area.setWidget(content)
     return area
 
 

@@ -10,7 +10,7 @@ from modeler.model.edits.naming import numbered
 from modeler.model.model import Cell
 from modeler.tables.errors import CellError
 from modeler.tables.numbers import DecimalMark, is_number, read_number, shown_mark, usual_mark
-from modeler.ui.forms.sheet import ROOT, Block, Cells, Index
+from modeler.ui.forms.sheet import ROOT, Block, Cells
 from modeler.ui.forms.spelling import spell, spell_literal, tidy
 
 Table = tuple[list[str], list[list[Any]]]
@@ -40,14 +40,12 @@ class DataCells(Cells):
         super().__init__()
         self.headings: list[str] = []
         self.rows: list[list[Any]] = []
+        self._row_count = 1
         self.row_title: Callable[[int], str] = lambda row: str(row + 1)
         self._store, self._has_own_headings = store, has_own_headings
 
-    def rowCount(self, parent: Index = ROOT) -> int:
-        return 0 if parent.isValid() else len(self.rows) + 1
-
-    def columnCount(self, parent: Index = ROOT) -> int:
-        return 0 if parent.isValid() else len(self.headings)
+    def shape(self) -> tuple[int, int]:
+        return self._row_count, len(self.headings)
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
         if role != Qt.ItemDataRole.DisplayRole:
@@ -62,21 +60,22 @@ class DataCells(Cells):
 
     def show(self, headings: list[str], rows: list[list[Any]]) -> None:
         """Rows come and go at the end rather than by a reset, which would lose the current cell."""
-        before, after = len(self.rows), len(rows)
+        before, after = self._row_count, len(rows) + 1
         if len(headings) != len(self.headings):
             self.beginResetModel()
-            self.headings, self.rows = headings, rows
+            self.headings, self.rows, self._row_count = headings, rows, after
             self.endResetModel()
             return
         if after != before:
             begin = self.beginInsertRows if after > before else self.beginRemoveRows
-            begin(ROOT, min(before, after) + 1, max(before, after))
-        self.headings, self.rows = headings, rows
-        if after != before:
+            begin(ROOT, min(before, after), max(before, after) - 1)
+            self._row_count = after
             (self.endInsertRows if after > before else self.endRemoveRows)()
+        self.headings, self.rows = headings, rows
         self.show_all_again()
-        self.headerDataChanged.emit(Qt.Orientation.Horizontal, 0, max(len(headings) - 1, 0))
-        self.headerDataChanged.emit(Qt.Orientation.Vertical, 0, after)
+        if headings:
+            self.headerDataChanged.emit(Qt.Orientation.Horizontal, 0, len(headings) - 1)
+        self.headerDataChanged.emit(Qt.Orientation.Vertical, 0, after - 1)
 
     def change(self, headings: list[str], rows: list[list[Any]]) -> None:
         if not all(headings) or len(set(headings)) < len(headings):

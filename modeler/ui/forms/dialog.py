@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QKeyEvent, QKeySequence, QShortcut
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QLineEdit, QToolButton, QWidget
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QLineEdit, QWidget
 
 from modeler.model.elements import Element
 from modeler.model.fields import Path, tag_of
@@ -10,23 +10,12 @@ from modeler.model.problems import describe
 from modeler.ui import messages
 from modeler.ui.document import Document
 from modeler.ui.forms import wording
-from modeler.ui.forms.controls import column, label, ok_and_cancel, row
+from modeler.ui.forms.controls import badge, column, label, ok_and_cancel, row
 from modeler.ui.forms.draft import Draft
 from modeler.ui.forms.editor import focus_on
 from modeler.ui.forms.form import Form
 from modeler.ui.forms.tabbing import move_focus
 from modeler.ui.help import offer_help, page_for, show_help
-from modeler.ui.icons import icon
-
-
-def badge(picture: str, side: int) -> QToolButton:
-    """An icon that follows the theme, which a label's pixmap would not."""
-    made = QToolButton()
-    made.setIcon(icon(picture, "accent"))
-    made.setIconSize(QSize(side, side))
-    made.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-    made.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
-    return made
 
 
 class DraftDialog(QDialog):
@@ -39,7 +28,7 @@ class DraftDialog(QDialog):
         self._host, self._opened_on = host, host.model
         self.document = Document(self)
         self.document.model, self.document.folder = host.model, host.folder
-        self.document.problems, self.document.data = host.check_now(), host.data
+        self.document.problems, self.document.data = host.check_if_due(), host.data
         self.document.dialog_requested.connect(self._open_inner)
         host.loaded.connect(self.abandon)
         QShortcut(QKeySequence.StandardKey.Undo, self, self.document.undo_stack.undo)
@@ -74,7 +63,7 @@ class PropertiesDialog(DraftDialog):
         owner = host.model if element_id is None else host.model.by_id[element_id]
         super().__init__(parent, host, describe(owner) if isinstance(owner, Element) else "Model settings")
         self.setObjectName("properties_dialog")
-        self.form = Form(Draft(self.document, () if element_id is None else [element_id]), compact=False)
+        self.form = Form(self, Draft(self.document, () if element_id is None else [element_id]), compact=False)
         kind = type(owner)
         words = column(None, label(wording.kind_title(kind), "heading"), spacing=0)
         words.addWidget(label(wording.kind_summary(kind), "muted", wrap=True))

@@ -13,11 +13,10 @@ from modeler.expressions.parser import ExpressionError, parse, split_arguments
 from modeler.expressions.tree import Call
 from modeler.model.fixed import value_at_start
 from modeler.ui.forms import spelling, wording
-from modeler.ui.forms.controls import column, label, named, ok_and_cancel, row, text_button
+from modeler.ui.forms.controls import card, column, label, named, ok_and_cancel, row, text_button
 from modeler.ui.forms.density import PERCENTILES, DensityPlot, outline_of
 from modeler.ui.forms.draft import Place
 from modeler.ui.forms.hooks import DISTRIBUTION_TOOLS
-from modeler.ui.forms.parts import card
 from modeler.ui.help import offer_help
 
 _FIXED = "fixed"

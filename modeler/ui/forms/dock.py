@@ -11,8 +11,7 @@ from modeler.model.flows import Flow
 from modeler.model.model import Model
 from modeler.ui.document import Document
 from modeler.ui.forms import wording
-from modeler.ui.forms.controls import column, label, row, scrolling, text_button
-from modeler.ui.forms.dialog import badge
+from modeler.ui.forms.controls import badge, column, label, row, scrolling, text_button
 from modeler.ui.forms.draft import Draft
 from modeler.ui.forms.editor import is_offered, nearest_editor
 from modeler.ui.forms.form import Form
@@ -70,7 +69,9 @@ class QuickProperties(QWidget):
             self.form.flush()
         form = self._forms.get((kind, len(ids) > 1))
         if form is None:
-            form = self._forms[kind, len(ids) > 1] = Form(Draft(self._document, ids), compact=True)
+            form = self._forms[kind, len(ids) > 1] = Form(
+                self._column.parentWidget(), Draft(self._document, ids), compact=True
+            )
             self._column.insertWidget(2, form)
         if self.form and form is not self.form:
             self.form.hide()

@@ -14,7 +14,7 @@ from modeler.model.renaming import rename
 from modeler.ui.document import Document
 from modeler.ui.forms import spelling, wording
 from modeler.ui.forms.rows import form_fields
-from modeler.ui.forms.sheet import ROOT, Block, Cells, Index
+from modeler.ui.forms.sheet import Block, Cells, Index
 from modeler.ui.theme import theme
 
 _TICKS = {"yes": True, "true": True, "1": True, "x": True, "no": False, "false": False, "0": False, "": False}
@@ -68,11 +68,8 @@ class ElementCells(Cells):
             self._problems.get((self.ids[index.row()], self.fields[index.column()].name)) if index.isValid() else None
         )
 
-    def rowCount(self, parent: Index = ROOT) -> int:
-        return 0 if parent.isValid() else len(self.ids)
-
-    def columnCount(self, parent: Index = ROOT) -> int:
-        return 0 if parent.isValid() else len(self.fields)
+    def shape(self) -> tuple[int, int]:
+        return len(self.ids), len(self.fields)
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
         if orientation == Qt.Orientation.Vertical:
@@ -96,7 +93,7 @@ class ElementCells(Cells):
             return "yes" if value else "no"
         return _spell_requests(value) if field.item_parts else spelling.spell(value)
 
-    def options(self, column: int) -> list[str]:
+    def choices(self, column: int) -> list[str]:
         field = self.fields[column]
         if reference := field.mark(RefersTo):
             return ["", *(element.name for element in getattr(self._document.model, reference.section))]

@@ -1,7 +1,7 @@
 """All rows of an element or of the model: in one column for the dock, or on tabs for a dialog."""
 
 from PySide6.QtGui import QIcon
-from PySide6.QtWidgets import QTabWidget, QWidget
+from PySide6.QtWidgets import QScrollArea, QTabWidget, QWidget
 
 from modeler.model.blocks import Activity, Block
 from modeler.model.elements import Element
@@ -14,6 +14,7 @@ from modeler.ui.forms.draft import Draft
 from modeler.ui.forms.editor import Editor, Notice, focus_on, is_offered, nearest_editor, show_problems
 from modeler.ui.forms.related import Related, ResourceWeek, ServiceLevels, WaysOut, WorkInHand
 from modeler.ui.forms.rows import Rows, form_fields
+from modeler.ui.forms.sheet import SheetView
 from modeler.ui.forms.typed import Typed
 from modeler.ui.icons import icon
 
@@ -44,13 +45,17 @@ def tabs_of(kind: type[Part]) -> dict[str, list[Field]]:
 
 
 class _Page(QWidget):
-    def __init__(self, draft: Draft, fields: list[Field], related: list[type[Related]], compact: bool) -> None:
-        super().__init__()
+    def __init__(
+        self, area: QWidget, draft: Draft, fields: list[Field], related: list[type[Related]], compact: bool
+    ) -> None:
+        super().__init__(area)
+        if isinstance(area, QScrollArea):
+            area.setWidget(self)
         kind, notes = type(draft.owner), [field for field in fields if field.name == "description"]
-        self.rows = Rows(draft, (), kind, [field for field in fields if field not in notes], compact)
+        self.rows = Rows(self, draft, (), kind, [field for field in fields if field not in notes], compact)
         self._pieces: list[Rows | Related] = [self.rows, *(piece(draft, compact) for piece in related)]
         if notes:
-            self._pieces.append(Rows(draft, (), kind, notes, compact))
+            self._pieces.append(Rows(self, draft, (), kind, notes, compact))
         self._column = column(self, *self._pieces, spacing=8 if compact else 14)
         self._column.addStretch(1)
         if not compact:
@@ -67,10 +72,13 @@ class _Page(QWidget):
 
 
 class Form(QWidget):
-    """Whoever shows it calls `refresh` when the model changes, and `show_problems` when the problems do."""
+    """Whoever shows it calls `refresh` when the model changes, and `show_problems` when the problems do.
 
-    def __init__(self, draft: Draft, compact: bool) -> None:
-        super().__init__()
+    It is built from the outside in, since Qt styles all that a widget holds again whenever that gets another parent.
+    """
+
+    def __init__(self, parent: QWidget, draft: Draft, compact: bool) -> None:
+        super().__init__(parent)
         self.draft = draft
         self.tabs: QTabWidget | None = None
         self._name: Rows | None = None
@@ -79,24 +87,24 @@ class Form(QWidget):
         notice = Notice(draft, ())
         if compact:
             fields = [field for field in form_fields(kind, compact) if field.name != "name" or len(draft.ids) < 2]
-            self._pages = [_Page(draft, fields, [piece for _, piece in related if piece is WaysOut], compact)]
+            self._pages = [_Page(self, draft, fields, [piece for _, piece in related if piece is WaysOut], compact)]
             layout.addWidget(self._pages[0])
             layout.addWidget(notice)  # Last, so that the fields stay where they are as problems come and go.
             return
         name = [field for field in form_fields(kind) if field.name == "name" and issubclass(kind, Element)]
-        self._name = Rows(draft, (), kind, name, compact)
+        self._name = Rows(self, draft, (), kind, name, compact)
         top = column(None, self._name, notice)
         top.setContentsMargins(18, 0, 18, 0)
         layout.addLayout(top)
         tabs = tabs_of(kind)
-        self.tabs = QTabWidget()
+        self.tabs = QTabWidget(self)
         self.tabs.setTabBarAutoHide(True)
         named(self.tabs, "tabs", "Pages")
         self._pages = []
         for title, fields in tabs.items():
             pieces = [piece for tab, piece in related if title == (tab if tab in tabs else GENERAL)]
-            self._pages.append(_Page(draft, fields, pieces, compact))
-            self.tabs.addTab(scrolling(self._pages[-1]), title)
+            self.tabs.addTab(area := scrolling(), title)
+            self._pages.append(_Page(area, draft, fields, pieces, compact))
         self.tabs.setCurrentIndex(list(tabs).index("Task") if kind is Activity else 0)
         layout.addWidget(self.tabs, 1)
 
@@ -122,6 +130,8 @@ class Form(QWidget):
     def flush(self) -> None:
         for field in inside(self, Typed):
             field.flush()
+        for view in inside(self, SheetView):
+            view.flush()
 
     def drop_typing(self) -> None:
         for field in inside(self, Typed):

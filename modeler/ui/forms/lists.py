@@ -11,10 +11,9 @@ from modeler.model.model import Model
 from modeler.model.zones import Subset
 from modeler.ui.forms import wording
 from modeler.ui.forms.alternatives import is_set
-from modeler.ui.forms.controls import column, icon_button, label, row, text_button
+from modeler.ui.forms.controls import card, column, icon_button, label, row, text_button
 from modeler.ui.forms.draft import Place
 from modeler.ui.forms.editor import Editor, Notice, Repeated, focus_on
-from modeler.ui.forms.parts import card
 from modeler.ui.forms.rows import Rows, editor_for, form_fields
 from modeler.ui.forms.starters import new_item
 from modeler.ui.icons import icon
@@ -140,7 +139,7 @@ class PartItem(Item):
             return
         self._is_unfolded |= bool(in_use) and self._rows is None
         if self._is_unfolded and self._rows is None:
-            self._rows = Rows(place.draft, place.path, self._kind, self._others, compact=False)
+            self._rows = Rows(self, place.draft, place.path, self._kind, self._others, compact=False)
             self.column.addWidget(self._rows)
         if self._rows:
             self._rows.setVisible(self._is_unfolded)

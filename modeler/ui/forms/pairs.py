@@ -88,8 +88,8 @@ class _PairLine(Editor):
         layout.setStretch(0, 2 if at.field.is_expression or not at.compact else 5)
         layout.setStretch(2, 4 if at.field.is_expression or not at.compact else 3)
         self._up = icon_button("up", "Move up", f"{name}:up", self._move_up)
-        if not at.compact:
-            layout.addWidget(self._up)
+        layout.addWidget(self._up)
+        self._up.setHidden(at.compact)
         layout.addWidget(icon_button("close", "Remove", f"{name}:remove", self._remove))
 
     @property

@@ -1,26 +1,18 @@
 """A field that may hold a part: a changeover, a regular order, or one of the ways to collect tokens."""
 
 import msgspec
-from PySide6.QtWidgets import QCheckBox, QFrame, QVBoxLayout
+from PySide6.QtWidgets import QCheckBox
 
 from modeler.model.fields import Part, fields_of
 from modeler.model.model import Model
 from modeler.ui.forms import wording
 from modeler.ui.forms.alternatives import is_set
-from modeler.ui.forms.controls import Combo, column, discard, label, named
+from modeler.ui.forms.controls import Combo, card, column, discard, label, named
 from modeler.ui.forms.draft import Place
 from modeler.ui.forms.editor import Editor
 from modeler.ui.forms.rows import Rows, form_fields
 from modeler.ui.forms.starters import new_part
 from modeler.ui.forms.typed import DIFFERENT
-from modeler.ui.theme import styled
-
-
-def card() -> tuple[QFrame, QVBoxLayout]:
-    frame = styled(QFrame(), "card")
-    layout = column(frame, spacing=8)
-    layout.setContentsMargins(10, 8, 10, 10)
-    return frame, layout
 
 
 class PartRows(Editor):
@@ -42,7 +34,7 @@ class PartRows(Editor):
                 discard(self._rows)
             self._kind, self._rows = kind, None
             if kind:
-                self._rows = Rows(place.draft, place.path, kind, form_fields(kind, place.compact), place.compact)
+                self._rows = Rows(self, place.draft, place.path, kind, form_fields(kind, place.compact), place.compact)
                 self.inner.addWidget(self._rows)
                 self._rows.show()
         if self._rows:

@@ -16,10 +16,9 @@ from modeler.model.schedules import Schedule
 from modeler.model.studies import ServiceLevel
 from modeler.ui.forms import wording
 from modeler.ui.forms.alternatives import applies, is_set
-from modeler.ui.forms.controls import column, discard, icon_button, label, row, text_button
+from modeler.ui.forms.controls import card, column, discard, icon_button, label, row, text_button
 from modeler.ui.forms.draft import Draft, Place
 from modeler.ui.forms.editor import Editor, Notice
-from modeler.ui.forms.parts import card
 from modeler.ui.forms.rows import editor_for
 from modeler.ui.forms.starters import add_new
 from modeler.ui.forms.weekly import WeeklyEditor

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QLabel, QWidget
 
 from modeler.model.fields import Drawn, Field, Pairs, Part, Path, Quick, fields_of
 from modeler.model.model import Model, Table
@@ -41,42 +41,46 @@ def form_fields(kind: type[Part], compact: bool = False) -> list[Field]:
 
 
 class Row(QWidget):
-    def __init__(self, editor: Editor, title: str, help: str) -> None:
-        super().__init__()
+    def __init__(self, parent: QWidget, editor: Editor, title: str, help: str) -> None:
+        super().__init__(parent)
         self.editor, place = editor, editor.place
-        heading = label(title, "muted" if place.compact else "heading" if editor.is_wide else "")
-        heading.setBuddy(editor)
-        notice, advice = Notice(place.draft, place.path), label(help, "muted", wrap=True)
-        if isinstance(editor, Chooser):
-            notice.path = (*place.path[:-1], "kind")
+        title = "" if isinstance(editor, Tick) else title
+        notice = Notice(place.draft, (*place.path[:-1], "kind") if isinstance(editor, Chooser) else place.path)
         self.setToolTip(f"<p>{help}</p>" if place.compact and help else "")
-        headings = [heading] if title and not isinstance(editor, Tick) else []
-        advices = [advice] if help and not place.compact else []
-        self._caution = label("These differ. A change here gives all of them this list.", "warning", wrap=True)
-        self._may_differ = len(place.draft.ids) > 1 and bool(place.field.item_type or place.field.annotation is Pairs)
-        advices += [self._caution] * self._may_differ
+        advices = [label(help, "muted", wrap=True)] if help and not place.compact else []
+        self._caution: QWidget | None = None
+        if len(place.draft.ids) > 1 and (place.field.item_type or place.field.annotation is Pairs):
+            advices.append(label("These differ. A change here gives all of them this list.", "warning", wrap=True))
+            self._caution = advices[-1]
         if place.compact or editor.is_wide:
+            headings = [self._heading(title, "muted" if place.compact else "heading")] if title else []
             column(self, *headings, *advices, editor, notice, spacing=3).setStretchFactor(editor, 1)
             return
-        layout = row(self, spacing=10)
-        heading.setText(title if headings else "")
+        layout, heading = row(self, spacing=10), self._heading(title, "")
         heading.setWordWrap(True)
         heading.setFixedWidth(_TITLE_WIDTH)
         heading.setContentsMargins(0, 4, 0, 0)
         layout.addWidget(heading, 0, Qt.AlignmentFlag.AlignTop)
         layout.addLayout(column(None, editor, notice, *advices, spacing=2), 1)
 
+    def _heading(self, title: str, variant: str) -> QLabel:
+        heading = label(title, variant)
+        heading.setBuddy(self.editor)
+        return heading
+
     def refresh(self) -> None:
         self.editor.refresh()
-        if self._may_differ:
+        if self._caution:
             self._caution.setVisible(self.editor.place.differs)
 
 
 class Rows(QWidget):
     """Some fields of the part at `path`. A field that has no effect is hidden, unless it holds something."""
 
-    def __init__(self, draft: Draft, path: Path, kind: type[Part], fields: Iterable[Field], compact: bool) -> None:
-        super().__init__()
+    def __init__(
+        self, parent: QWidget, draft: Draft, path: Path, kind: type[Part], fields: Iterable[Field], compact: bool
+    ) -> None:
+        super().__init__(parent)
         self._alternatives = ALTERNATIVES.get(kind)
         self._chooser: Chooser | None = None
         self._rows = [
@@ -92,14 +96,14 @@ class Rows(QWidget):
         field = place.field
         if self._alternatives and self._chooser is None and field.name in self._alternatives.fields:
             self._chooser = Chooser(place, self._alternatives)
-            yield Row(self._chooser, self._alternatives.title, "")
+            yield Row(self, self._chooser, self._alternatives.title, "")
         if len(field.parts) == 1 and not field.optional:
             for inner in form_fields(field.parts[0], place.compact):
                 yield from self._rows_of(place.inside(inner.name, inner))
             return
         editor = editor_for(place)
         help = "" if field.name == "name" else field.help
-        yield Row(editor, *(("", "") if editor.speaks_for_itself else (wording.field_title(field), help)))
+        yield Row(self, editor, *(("", "") if editor.speaks_for_itself else (wording.field_title(field), help)))
 
     def refresh(self) -> None:
         self.shows_any = self.is_tall = False

@@ -7,7 +7,15 @@ from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
 from PySide6.QtGui import QGuiApplication, QKeyEvent, QKeySequence
-from PySide6.QtWidgets import QAbstractItemDelegate, QAbstractItemView, QTableView, QWidget
+from PySide6.QtWidgets import (
+    QAbstractItemDelegate,
+    QAbstractItemView,
+    QComboBox,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+    QTableView,
+    QWidget,
+)
 
 Index = QModelIndex | QPersistentModelIndex
 Block = list[list[str]]
@@ -32,8 +40,16 @@ class Cells(QAbstractTableModel):
     refused = Signal(str)
     """With the reason, or with nothing once a change has been taken."""
 
+    def shape(self) -> tuple[int, int]:
+        """The numbers of rows and columns."""
+        raise NotImplementedError
+
     def text(self, row: int, column: int) -> str:
         raise NotImplementedError
+
+    def choices(self, column: int) -> list[str]:
+        """If there are any, a cell is picked from a list and not typed."""
+        return []
 
     def put(self, cells: dict[tuple[int, int], str]) -> None:
         raise NotImplementedError
@@ -50,19 +66,39 @@ class Cells(QAbstractTableModel):
         self.refused.emit("")
         return True
 
+    def rowCount(self, parent: Index = ROOT) -> int:
+        return 0 if parent.isValid() else self.shape()[0]
+
+    def columnCount(self, parent: Index = ROOT) -> int:
+        return 0 if parent.isValid() else self.shape()[1]
+
     def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
         is_text = role in (Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.EditRole)
-        return self.text(index.row(), index.column()) if is_text else None
+        return self.text(index.row(), index.column()) if is_text and index.isValid() else None
 
     def setData(self, index: Index, value: Any, role: int = Qt.ItemDataRole.EditRole) -> bool:
         cell = (index.row(), index.column())
         return value == self.text(*cell) or self.attempt(lambda: self.put({cell: str(value).strip()}))
 
     def flags(self, index: Index) -> Qt.ItemFlag:
-        return Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable | Qt.ItemFlag.ItemIsEditable
+        return super().flags(index) | Qt.ItemFlag.ItemIsEditable if index.isValid() else Qt.ItemFlag.NoItemFlags
 
     def show_all_again(self) -> None:
-        self.dataChanged.emit(self.index(0, 0), self.index(self.rowCount() - 1, self.columnCount() - 1))
+        rows, columns = self.shape()
+        if rows and columns:
+            self.dataChanged.emit(self.index(0, 0), self.index(rows - 1, columns - 1))
+
+
+class _Editors(QStyledItemDelegate):
+    def createEditor(self, parent: QWidget, option: QStyleOptionViewItem, index: Index) -> QWidget:
+        cells = index.model()
+        if not (isinstance(cells, Cells) and (choices := cells.choices(index.column()))):
+            return super().createEditor(parent, option, index)
+        box = QComboBox(parent)
+        box.addItems(list(dict.fromkeys([*choices, index.data()])))
+        box.activated.connect(lambda: self.commitData.emit(box))
+        box.activated.connect(lambda: self.closeEditor.emit(box))
+        return box
 
 
 class SheetView(QTableView):
@@ -73,10 +109,16 @@ class SheetView(QTableView):
         """The cell that the Tab key last led to, and the column where that run began."""
         cells.setParent(self)
         self.setModel(cells)
+        self.setItemDelegate(_Editors(self))
         self.setSelectionMode(QAbstractItemView.SelectionMode.ContiguousSelection)
         self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 10)
         self.horizontalHeader().setDefaultSectionSize(120)
         self.setWordWrap(False)
+
+    def flush(self) -> None:
+        """Takes what is being typed in a cell. After Enter, Qt would do so only on its return to the event loop."""
+        if editor := self.indexWidget(self.currentIndex()):
+            self.commitData(editor)
 
     def chosen(self) -> tuple[Sequence[int], Sequence[int]]:
         """The selected rows and columns."""
