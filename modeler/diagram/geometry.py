@@ -96,6 +96,15 @@ def simplified(points: Iterable[Point]) -> Polyline:
     return tuple(kept)
 
 
+def clamped(line: Sequence[Point], box: Box) -> Polyline:
+    """Inside the box it is the same line of level and upright segments. Outside, it runs along the box's edge."""
+    left, top, right, bottom = box
+    return simplified(
+        (left if x < left else right if x > right else x, top if y < top else bottom if y > bottom else y)
+        for x, y in line
+    )
+
+
 def rounded_corners(line: Sequence[Point], radius: float = 8) -> Iterator[tuple[Point, Point, Point]]:
     """For each corner: where its curve begins, the corner itself, and where the curve ends."""
     for before, corner, after in zip(line, line[1:], line[2:], strict=False):

@@ -1,14 +1,15 @@
 """One page of a model as geometry. It follows the difference between two models, so an edit costs what it changes."""
 
+import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from time import thread_time
 from typing import TypeVar
 
 from modeler.diagram.captions import flow_label
 from modeler.diagram.geometry import Box, Polyline, between, nearest_on, union
 from modeler.diagram.index import Index
-from modeler.diagram.lettering import width_of
 from modeler.diagram.looks import flow_marks, ink_of, shape_marks
-from modeler.diagram.marks import Mark, Text
+from modeler.diagram.marks import Mark, Text, parts_in, text_box
 from modeler.diagram.regions import zone_members
 from modeler.diagram.routing import side_towards
 from modeler.diagram.shapes import LANE_HEADER, box_of, footprint
@@ -40,12 +41,6 @@ def _differing(old: Mapping[str, E], new: Mapping[str, E]) -> list[str]:
     return changed + list(old.keys() - new.keys())
 
 
-def text_box(text: Text) -> Box:
-    width, (x, y) = width_of(text.text, text.size), text.at
-    left = x - {"start": 0, "middle": width / 2, "end": width}[text.anchor]
-    return between(text.at, text.at) if text.upright else Box(left, y - text.size, left + width, y + 3)
-
-
 class Page:
     def __init__(self, model: Model, name: str | None = None) -> None:
         self.name = name
@@ -71,11 +66,13 @@ class Page:
         """Where obstacles were when the flows last made way."""
         self.update(model)
 
-    def update(self, model: Model, in_passing: bool = False) -> list[Box]:
+    def update(self, model: Model, in_passing: bool = False, seconds: float = math.inf) -> list[Box]:
         """Returns the areas that look different now, give or take `LABEL_REACH`.
 
-        Flows don't make way for a shape that is only `in_passing`, until the next update that is not.
+        Flows don't make way for a shape that is only `in_passing`, until the next update that is not. Those that are
+        not routed within so many `seconds` are left for later updates, while the page `is_rough`.
         """
+        deadline = thread_time() + seconds
         old, old_shapes, old_flows, old_members = self.model, self.shapes, self.flows, self.members
         self.model = model
         self.shapes = {shape.id: shape for shape in shapes_on(model, self.name)}
@@ -93,7 +90,7 @@ class Page:
         names = {shape.name for shapes in (old_shapes, self.shapes) for key in shape_ids if (shape := shapes.get(key))}
         for flows in (old_flows, self.flows):
             names.update(name for key in flow_ids if (flow := flows.get(key)) for name in (flow.from_, flow.to))
-        areas += self._wire(names, moved, old_flows.keys() - self.flows.keys())
+        areas += self._wire(names, moved, old_flows.keys() - self.flows.keys(), deadline)
         if (
             flow_ids
             or old.zones != model.zones
@@ -103,6 +100,10 @@ class Page:
             if list(members.items()) != list(old_members.items()):
                 self.members, self._depths = members, nesting_depths(members)
         return areas + self._retint(old_members, areas)
+
+    @property
+    def is_rough(self) -> bool:
+        return bool(self._wiring.due)
 
     def _place(self, shape_ids: Iterable[str]) -> list[Box]:
         areas: list[Box] = []
@@ -126,16 +127,16 @@ class Page:
         self._unsettled.clear()
         return [box for was, now in changes if was != now for box in (*was, *now)]
 
-    def _wire(self, names: set[str], moved: list[Box], gone: Iterable[str]) -> list[Box]:
+    def _wire(self, names: set[str], moved: list[Box], gone: Iterable[str], deadline: float) -> list[Box]:
         wiring, areas = self._wiring, list[Box]()
         for key in gone:
             areas += wiring.index.boxes.get(key, ())
             wiring.remove(key)
-        disturbed = wiring.disturbed_by(moved)
+        wiring.disturb(moved)
         attached = self._flows_at(names)
         beside = self._flows_at({name for flow in attached.values() for name in (flow.from_, flow.to)})
-        around = beside | {key: self.flows[key] for key in disturbed}
-        rerouted = wiring.update(self.model, self.blocks, around.values(), disturbed)
+        around = beside | {key: self.flows[key] for key in wiring.due}
+        rerouted = wiring.update(self.model, self.blocks, around.values(), deadline)
         for key in attached.keys() | rerouted.keys():
             areas += (*rerouted.get(key, ()), *wiring.index.boxes[key])
             self._marks.pop(key, None)
@@ -200,10 +201,12 @@ class Page:
 
     def marks_in(self, area: Box) -> Iterator[Mark]:
         """All that may show in an area, from back to front."""
-        area = area.grown(*LABEL_REACH)
-        yield from self.ground_in(area)
-        for key in (*self.flows_in(area), *self.shapes_in(area)):
-            yield from self.marks(key)
+        near = area.grown(*LABEL_REACH)
+        yield from self.ground_in(near)
+        # Hundreds of flows may share the stretch that shows, and one line does for them all.
+        yield from dict.fromkeys(part for key in self.flows_in(near) for part in parts_in(self.marks(key), area))
+        for key in self.shapes_in(near):
+            yield from parts_in(self.marks(key), area)
 
     def bounds(self) -> Box:
         lines = (box for boxes in self._wiring.index.boxes.values() for box in boxes)

@@ -50,6 +50,17 @@ def find_route(source: End, target: End, obstacles: Index, toll: Toll | None = N
     return _Search(source, target, obstacles, toll).best()
 
 
+def rough_route(source: Box, target: Box) -> Polyline:
+    """It minds nothing that lies between."""
+    start, end = port(source, RIGHT), port(target, LEFT)
+    turn = end[0] - STUB
+    return (
+        simplified((start, (turn, start[1]), (turn, end[1]), end))
+        if start != end
+        else (start, port(target, LEFT, -0.5))
+    )
+
+
 class _Search:
     def __init__(self, source: End, target: End, obstacles: Index, toll: Toll | None) -> None:
         self._source, self._target, self._obstacles = source, target, obstacles

@@ -73,8 +73,10 @@ def size_of(shape: Shape) -> Point:
 
 
 def box_of(shape: Shape) -> Box:
-    x, y = shape.position or (0, 0)
-    return around((min(max(x, -_FARTHEST), _FARTHEST), min(max(y, -_FARTHEST), _FARTHEST)), *size_of(shape))
+    (x, y), (width, height) = shape.position or (0, 0), size_of(shape)
+    if abs(x) > _FARTHEST or abs(y) > _FARTHEST:
+        x, y = min(max(x, -_FARTHEST), _FARTHEST), min(max(y, -_FARTHEST), _FARTHEST)
+    return Box(x - width / 2, y - height / 2, x + width / 2, y + height / 2)
 
 
 def name_lines(shape: Shape) -> tuple[str, ...]:

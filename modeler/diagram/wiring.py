@@ -4,10 +4,23 @@ import math
 from collections.abc import Iterable, Sequence
 from functools import partial
 from itertools import pairwise
+from time import thread_time
 
 from modeler.diagram.geometry import Box, Polyline, between
 from modeler.diagram.index import Index
-from modeler.diagram.routing import BOTTOM, LEFT, RIGHT, SIDES, STUB, TOP, End, Side, find_route, through_bends
+from modeler.diagram.routing import (
+    BOTTOM,
+    LEFT,
+    RIGHT,
+    SIDES,
+    STUB,
+    TOP,
+    End,
+    Side,
+    find_route,
+    rough_route,
+    through_bends,
+)
 from modeler.diagram.shapes import Form, box_of, form_of
 from modeler.diagram.tracks import Tracks
 from modeler.model.blocks import Block
@@ -25,6 +38,8 @@ class Wiring:
     def __init__(self, obstacles: Index) -> None:
         self.routes: dict[str, Polyline] = {}
         self.index = Index()
+        self.due: set[str] = set()
+        """Flows that have a line, but should look for a better one."""
         self._obstacles = obstacles
         self._tracks = Tracks()
         self._asked: dict[str, object] = {}
@@ -32,12 +47,13 @@ class Wiring:
     def remove(self, flow_id: str) -> None:
         self.routes.pop(flow_id, None)
         self._asked.pop(flow_id, None)
+        self.due.discard(flow_id)
         self._tracks.remove(flow_id)
         self.index.remove(flow_id)
 
-    def disturbed_by(self, areas: Iterable[Box]) -> set[str]:
+    def disturb(self, areas: Iterable[Box]) -> None:
         """A detour keeps close to what it avoids, so flows nearby may need one no longer. Long ones are left be."""
-        return {
+        self.due |= {
             key
             for area in (areas if self.routes else ())
             for key, segment in self.index.meeting(area.grown(STUB + 10))
@@ -45,18 +61,29 @@ class Wiring:
         }
 
     def update(
-        self, model: Model, blocks: dict[str, Block], flows: Iterable[Flow], disturbed: set[str]
+        self, model: Model, blocks: dict[str, Block], flows: Iterable[Flow], deadline: float
     ) -> dict[str, Sequence[Box]]:
-        """Routes those of `flows` whose ends have changed or that are `disturbed`. Returns where the changed were."""
+        """Routes those of `flows` whose ends have changed or that are `due`. Returns where the changed were.
+
+        After the deadline, a time of `thread_time`, they stay `due`, and only get a rough line if they need one.
+        """
         ends = _Ends(model, blocks)
         were: dict[str, Sequence[Box]] = {}
+        has_begun = False
         jobs = [(flow, ends.source(flow), ends.target(flow)) for flow in flows]
         # Loops come last, as they look for a way that crosses few of the others.
         for flow, source, target in sorted(jobs, key=lambda job: (_is_loop(*job[1:]), job[0].id)):
-            if self._asked.get(flow.id) != (source, target, flow.bends) or flow.id in disturbed:
+            is_late = has_begun and thread_time() > deadline
+            if self._asked.get(flow.id) != (source, target, flow.bends) or (flow.id in self.due and not is_late):
                 self._asked[flow.id] = (source, target, flow.bends)
+                self.due.discard(flow.id)
+                has_begun = True
                 if line := through_bends(source, target, flow.bends):
                     self._tracks.remove(flow.id)
+                elif is_late:
+                    self._tracks.remove(flow.id)
+                    self.due.add(flow.id)
+                    line = rough_route(source.box, target.box)
                 else:
                     self._tracks.put(flow.id, self._find(flow, source, target, len(model.flows)), source.id, target.id)
                 self._keep(flow.id, line or self._tracks.line(flow.id), were)

@@ -9,7 +9,7 @@ from modeler.diagram.layout import lay_out
 from modeler.diagram.lettering import wrapped
 from modeler.diagram.page import Page
 from modeler.model.model import Model
-from modeler.ui.canvas.painting import font_of
+from modeler.ui.canvas.painting import clear_pixmap, font_of
 from modeler.ui.messages import plain_tip
 from modeler.ui.pictures import draw_page
 from modeler.ui.theme import theme
@@ -44,9 +44,7 @@ class ExampleCard(QAbstractButton):
         self.click() if event.key() == Qt.Key.Key_Return else super().keyPressEvent(event)
 
     def _draw_thumbnail(self, size: QSize) -> None:
-        self._thumbnail = QPixmap(size * self.devicePixelRatioF())
-        self._thumbnail.setDevicePixelRatio(self.devicePixelRatioF())
-        self._thumbnail.fill(Qt.GlobalColor.transparent)
+        self._thumbnail = clear_pixmap(size, self.devicePixelRatioF())
         with QPainter(self._thumbnail) as painter:
             assert self.page
             into = QRectF(QRect(8, 8, size.width() - 16, size.height() - 16))

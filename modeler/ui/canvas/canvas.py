@@ -27,9 +27,12 @@ from modeler.ui.canvas.painting import draw, sketch
 from modeler.ui.canvas.viewport import Viewport
 from modeler.ui.document import Document
 from modeler.ui.theme import theme
+from modeler.ui.timers import delayed
 
 SKETCH_BELOW = 0.2
 _READABLE_ZOOM = 0.3
+_ROUTING_SECONDS = 0.02
+"""An edit that disturbs hundreds of flows shows at once, and they find their new ways over the next frames."""
 PROBLEMS = "problems"
 """The kind of badge that stands at the right. All others stand at the left."""
 
@@ -78,6 +81,7 @@ class Canvas(Viewport):
         self.badges: dict[str, Mapping[str, Badge]] = {}
         self.gesture: Gesture | None = None
         self._views: dict[str | None, tuple[float, Point]] = {}
+        self._routing = delayed(self, 1, self._route_more)
         self.setAccessibleName("Canvas")
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setMouseTracking(True)
@@ -87,7 +91,7 @@ class Canvas(Viewport):
         document.page_changed.connect(self._follow)
         document.selection_changed.connect(self.update)
         document.revealed.connect(self._reveal)
-        theme.changed.connect(self._restyle)
+        theme.changed.connect(self.redraw)
 
     def set_badges(self, kind: str, badges: Mapping[str, Badge]) -> None:
         """Replaces all badges of one kind, such as "load". They are given by element id."""
@@ -105,9 +109,15 @@ class Canvas(Viewport):
 
     def preview(self, model: Model) -> None:
         """Shows a model that is not the document's, until the gesture ends."""
-        if model is not self.page.model:
-            self._redraw_areas(self.page.update(model, in_passing=self.gesture is not None))
+        if model is not self.page.model or (self.page.is_rough and not self.gesture):
+            self._redraw_areas(self.page.update(model, self.gesture is not None, _ROUTING_SECONDS))
             self.page_updated.emit()
+            if self.page.is_rough:
+                self._routing.start()
+
+    def _route_more(self) -> None:
+        if not self.gesture:
+            self.preview(self.document.model)
 
     def begin(self, gesture: Gesture) -> None:
         self.cancel()
@@ -182,14 +192,8 @@ class Canvas(Viewport):
             if not self.visible_box.encloses(box):
                 self.centre_on(box.centre)
 
-    def _restyle(self) -> None:
-        self.redraw()
-
     def _redraw_areas(self, areas: list[Box]) -> None:
-        seen = self.visible_box.grown(*LABEL_REACH)
-        if shown := [area for area in areas if area.meets(seen)]:
-            self.redraw(union(shown).grown(*LABEL_REACH))
-        self.update()
+        self.redraw([area.grown(*LABEL_REACH) for area in areas])
 
     def draw_area(self, painter: QPainter, area: Box) -> None:
         if self.zoom < SKETCH_BELOW:

@@ -5,7 +5,7 @@ from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QPixmap, QTransfor
 from PySide6.QtWidgets import QWidget
 
 from modeler.ui.canvas.canvas import Canvas
-from modeler.ui.canvas.painting import rect_of, sketch
+from modeler.ui.canvas.painting import clear_pixmap, rect_of, sketch
 from modeler.ui.theme import theme
 from modeler.ui.timers import delayed
 
@@ -38,12 +38,13 @@ class Minimap(QWidget):
         else:
             self._bounds, self._picture = self._canvas.page.bounds(), None
             self._place()
+            self.update()
 
     def _place(self) -> None:
+        """The canvas paints it with the new view. An update of its own would have all under it painted twice."""
         canvas = self._canvas
         self.move(canvas.width() - self.width() - 10, canvas.height() - self.height() - 10)
         self.setVisible(self.is_wanted and bool(canvas.page.shapes) and not canvas.visible_box.encloses(self._bounds))
-        self.update()
 
     def _transform(self) -> QTransform:
         box = self._bounds
@@ -52,9 +53,7 @@ class Minimap(QWidget):
         return QTransform(scale, 0, 0, scale, x, y)
 
     def _draw_picture(self) -> QPixmap:
-        picture = QPixmap(self.size() * self.devicePixelRatioF())
-        picture.setDevicePixelRatio(self.devicePixelRatioF())
-        picture.fill(Qt.GlobalColor.transparent)
+        picture = clear_pixmap(self.size(), self.devicePixelRatioF())
         with QPainter(picture) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.setPen(theme.colour("border"))

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from itertools import pairwise
 
-from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QBrush, QColor, QFont, QFontMetricsF, QGuiApplication, QPainter, QPainterPath, QPen
+from PySide6.QtCore import QLineF, QPointF, QRectF, QSize, Qt
+from PySide6.QtGui import QBrush, QColor, QFont, QFontMetricsF, QGuiApplication, QPainter, QPainterPath, QPen, QPixmap
 
 from modeler.diagram.colours import DARK, LIGHT, resolve
 from modeler.diagram.geometry import Box, rounded_corners
@@ -21,6 +21,14 @@ _SMALLEST_TEXT, _SMALLEST_ICON = 3.8, 5
 
 def rect_of(box: Box) -> QRectF:
     return QRectF(box[0], box[1], box[2] - box[0], box[3] - box[1])
+
+
+def clear_pixmap(size: QSize, ratio: float) -> QPixmap:
+    """Transparent, and sharp on a screen with this device pixel ratio."""
+    pixmap = QPixmap(size * ratio)
+    pixmap.setDevicePixelRatio(ratio)
+    pixmap.fill(Qt.GlobalColor.transparent)
+    return pixmap
 
 
 def path_of(line: Sequence[Point]) -> QPainterPath:

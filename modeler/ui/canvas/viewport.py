@@ -1,21 +1,19 @@
-"""A widget that pans and zooms over a drawing, and keeps a picture of it so that a frame costs one copy."""
+"""A widget that pans and zooms over a drawing."""
 
 from collections.abc import Iterable
-from time import perf_counter
-from typing import cast
 
 from PySide6.QtCore import QPoint, QPointF, QRect, QRectF, Qt, Signal
-from PySide6.QtGui import QBrush, QPainter, QPixmap, QRegion, QResizeEvent, QTransform
+from PySide6.QtGui import QPainter, QResizeEvent, QTransform
 from PySide6.QtWidgets import QWidget
 
 from modeler.diagram.geometry import Box, between
 from modeler.model.fields import Point
+from modeler.ui.canvas.backdrop import Backdrop
 from modeler.ui.canvas.painting import rect_of
 from modeler.ui.theme import theme
 from modeler.ui.timers import delayed
 
 LEAST_ZOOM, MOST_ZOOM = 0.01, 4.0
-_DOT_SPACING = 20
 _QUICK_SECONDS = 0.025
 _FARTHEST_PIXEL = 2e8
 
@@ -32,10 +30,7 @@ class Viewport(QWidget):
         """Where the drawing's origin is in the widget."""
         self._fitted: Box | None = None
         """What is kept in view when the widget's size changes, until the user takes over."""
-        self._picture = QPixmap()
-        self._pictured = QTransform()
-        self._stale = QRegion()
-        self._seconds_for_all = 0.0
+        self._backdrop = Backdrop(self.draw_area)
         self._zooming = delayed(self, 120, self.update)
 
     @property
@@ -63,7 +58,7 @@ class Viewport(QWidget):
     def set_view(self, zoom: float, point: Point, at: QPointF) -> None:
         """Shows that point of the drawing at this place of the widget."""
         zoom, ratio = min(max(zoom, LEAST_ZOOM), MOST_ZOOM), self.devicePixelRatioF()
-        if zoom != self.zoom and self._seconds_for_all > _QUICK_SECONDS and self.isVisible():
+        if zoom != self.zoom and self._backdrop.seconds_for_all > _QUICK_SECONDS and self.isVisible():
             self._zooming.start()
         # Whole pixels, so that panning can shift the picture and not draw it again.
         x, y = (
@@ -102,13 +97,9 @@ class Viewport(QWidget):
         if (dx or dy) and not self.visible_box.encloses(box):
             self.pan_by(QPointF(dx, dy) * self.zoom)
 
-    def redraw(self, area: Box | None = None) -> None:
+    def redraw(self, areas: Iterable[Box] | None = None) -> None:
         """The drawing has changed, there or everywhere."""
-        whole = self.rect()
-        if area is None:
-            self._stale = QRegion(whole)
-        elif (rect := self._pictured.mapRect(rect_of(area)).intersected(QRectF(whole))).isValid():
-            self._stale += rect.toAlignedRect().adjusted(-2, -2, 2, 2)
+        self._backdrop.outdate(areas)
         self.update()
 
     def draw_area(self, painter: QPainter, area: Box) -> None:
@@ -118,54 +109,9 @@ class Viewport(QWidget):
         if self._zooming.isActive():
             # Stretching the old picture keeps the wheel smooth over a large drawing.
             painter.fillRect(self.rect(), theme.colour("canvas"))
-            painter.setTransform(self._pictured.inverted()[0] * self.transform)
         else:
-            self._refresh()
-        painter.drawPixmap(0, 0, self._picture)
-
-    def _refresh(self) -> None:
-        ratio, whole, old = self.devicePixelRatioF(), QRegion(self.rect()), self._pictured
-        dx, dy = self.offset[0] - old.dx(), self.offset[1] - old.dy()
-        if self._picture.size() != self.size() * ratio or self._picture.devicePixelRatio() != ratio:
-            self._picture = QPixmap(self.size() * ratio)
-            self._picture.setDevicePixelRatio(ratio)
-            self._stale = whole
-        elif old.m11() != self.zoom or abs(dx) >= self.width() or abs(dy) >= self.height():
-            self._stale = whole
-        elif dx or dy:
-            self._picture.scroll(round(dx * ratio), round(dy * ratio), self._picture.rect())
-            kept = QRectF(self.rect()).translated(dx, dy).toRect().adjusted(*(1, 1, -1, -1) if ratio % 1 else (0,) * 4)
-            self._stale = self._stale.translated(round(dx), round(dy)) + (whole - QRegion(kept))
-        stale, self._stale, self._pictured = self._stale & whole, QRegion(), self.transform
-        began = perf_counter()
-        rects = cast(Iterable[QRect], stale)
-        for rect in rects if stale.rectCount() <= 6 else [stale.boundingRect()]:
-            self._draw_rect(rect)
-        if stale == whole:
-            self._seconds_for_all = perf_counter() - began
-
-    def _draw_rect(self, rect: QRect) -> None:
-        with QPainter(self._picture) as painter:
-            painter.setClipRect(rect)
-            painter.fillRect(rect, self._ground())
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            painter.setTransform(self.transform)
-            self.draw_area(painter, self.scene_box(rect))
-
-    def _ground(self) -> QBrush:
-        if self.zoom < 0.5:
-            return QBrush(theme.colour("canvas"))
-        ratio = self.devicePixelRatioF()
-        side = round(_DOT_SPACING * self.zoom * ratio)  # Whole pixels keep the dots even.
-        spacing = side / ratio
-        tile = QPixmap(side, side)
-        tile.fill(theme.colour("canvas"))
-        with QPainter(tile) as painter:
-            painter.fillRect(0, 0, round(ratio), round(ratio), theme.colour("grid"))
-        brush = QBrush(tile)
-        scale = spacing / side
-        brush.setTransform(QTransform(scale, 0, 0, scale, self.offset[0] % spacing, self.offset[1] % spacing))
-        return brush
+            self._backdrop.refresh(self.size(), self.devicePixelRatioF(), self.zoom, self.offset)
+        self._backdrop.paint(painter, self.zoom, self.offset)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         if self._fitted:

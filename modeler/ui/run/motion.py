@@ -1,7 +1,7 @@
 """Tokens move in no time. To be followed by eye, each glides along the flows that it took."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -65,20 +65,19 @@ class Motion:
         if not (journey := self._journeys.get(token)):
             return end
         way, share = journey.way + end, min((now - journey.began) / journey.seconds, 1)
-        lengths = [math.dist(*pair) for pair in pairwise(way)]
-        gone = sum(lengths) * share * share * (3 - 2 * share)
-        for index, length in enumerate(lengths):
-            if gone < length:
-                return [towards(way[index], way[index + 1], gone), *way[index + 1 :]]
-            gone -= length
-        return way[-1:]
+        return _rest_of(way, share * share * (3 - 2 * share))
 
 
-def along(route: Iterable[Point], share: float) -> Point:
-    segments = list(pairwise(route))
-    left = share * sum(math.dist(*segment) for segment in segments)
-    for start, end in segments:
-        if left <= (length := math.dist(start, end)):
-            return towards(start, end, left)
-        left -= length
-    return segments[-1][1]
+def along(route: Sequence[Point], share: float) -> Point:
+    return _rest_of(route, share)[0]
+
+
+def _rest_of(way: Sequence[Point], share: float) -> list[Point]:
+    """What is left once this share of its length is gone."""
+    lengths = [math.dist(*pair) for pair in pairwise(way)]
+    gone = share * sum(lengths)
+    for index, length in enumerate(lengths):
+        if gone < length:
+            return [towards(way[index], way[index + 1], gone), *way[index + 1 :]]
+        gone -= length
+    return [way[-1]]

@@ -4,7 +4,7 @@ from functools import partial
 from importlib.machinery import EXTENSION_SUFFIXES
 from importlib.util import find_spec
 
-from PySide6.QtCore import QObject
+from PySide6.QtCore import QObject, Qt
 from PySide6.QtWidgets import QLabel, QProgressBar, QWidget
 
 from modeler.debugger.goals import Stop
@@ -13,6 +13,7 @@ from modeler.ui import messages
 from modeler.ui.canvas import Canvas
 from modeler.ui.forms.controls import icon_button, label, named
 from modeler.ui.run.banner import Banner
+from modeler.ui.run.readout import Readout
 from modeler.ui.run.runner import Runner
 from modeler.ui.window import Window
 
@@ -23,7 +24,8 @@ class Notices(QObject):
         self._window, self._runner = window, runner
         self.banner = Banner(window.part(Canvas))
         self._told = ""
-        self.status, self._progress = label(), QProgressBar()
+        self.status, self._progress = Readout(), QProgressBar()
+        self.status.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         named(self._progress, "run_progress", "Progress of the run")
         self._progress.setFixedSize(110, 8)
         self._progress.setTextVisible(False)
@@ -77,7 +79,7 @@ class Notices(QObject):
         if session.is_over and not runner.is_busy:
             state = "Stopped by an error" if session.now.simulation.error else "Finished"
         counts = {"activation": session.now.kernel.activations, "token": session.now.plan.cases.living}
-        self.status.setText(" · ".join([state, *(f"{n:,} {word}{'s' * (n != 1)}" for word, n in counts.items())]))
+        self.status.say(" · ".join([state, *(f"{n:,} {word}{'s' * (n != 1)}" for word, n in counts.items())]))
 
     def _tell_stop(self, stop: Stop) -> None:
         runner, session = self._runner, self._runner.session

@@ -2,7 +2,9 @@
 
 import math
 from collections import defaultdict
+from functools import partial
 from time import perf_counter
+from typing import NamedTuple
 
 from PySide6.QtCore import QObject, QPointF, Qt
 from PySide6.QtGui import QPainter, QPainterPath, QPen
@@ -10,29 +12,32 @@ from PySide6.QtGui import QPainter, QPainterPath, QPen
 from modeler.debugger.colouring import Colouring
 from modeler.debugger.inspection import holders_of, tip_of
 from modeler.debugger.playback import Playback
-from modeler.debugger.scene import Dot, gauge, stands
-from modeler.diagram.geometry import Box, around
-from modeler.diagram.lettering import shortened, width_of
+from modeler.debugger.scene import gauge, stands
+from modeler.diagram.geometry import Box
 from modeler.diagram.looks import ink_of
-from modeler.diagram.marks import Mark, Rect, Text
 from modeler.diagram.shapes import Form, form_of, live_box
-from modeler.engine.tokens import HELD_UP, REQUESTING, SETTING_UP, WORKING
 from modeler.model.fields import Point
 from modeler.ui.canvas import Canvas
 from modeler.ui.canvas.painting import draw
 from modeler.ui.run.heat import Heat
 from modeler.ui.run.motion import Motion
 from modeler.ui.run.runner import Runner
-from modeler.ui.run.sprites import DIAMETER, PROGRESS_STEPS, Look, sprite
+from modeler.ui.run.sprites import DIAMETER, Look, draw_tokens, legend, look_of, on_its_way
 from modeler.ui.run.staging import Stage
+from modeler.ui.run.still import Still
 from modeler.ui.run.view import RunView
 from modeler.ui.theme import theme
 from modeler.ui.timers import delayed
 
 _TEXT_ZOOM = 0.45
 _GLIDE_SECONDS = 0.4
-_MARGIN = 120
+_MARGIN_PIXELS = 80
 """So much beyond the view is staged too, so that panning need not read the run again at once."""
+
+
+class _Staged(NamedTuple):
+    area: Box
+    zoom: float
 
 
 class Overlay(QObject):
@@ -40,11 +45,12 @@ class Overlay(QObject):
         super().__init__(canvas)
         self._canvas, self._runner, self._view = canvas, runner, view
         self.stage = Stage(False)
-        self._staged: tuple[Box, bool] | None = None
+        self._staged: _Staged | None = None
         self._looks: dict[int, Look] = {}
         self._holders: list[int] = []
         self._strips: dict[str, Box] = {}
         self._motion, self._colouring, self._heat = Motion(), Colouring(), Heat()
+        self._still = Still(canvas)
         self._gliding = delayed(self, 16, canvas.update)
         canvas.overlays.append(self._paint)
         canvas.click_handlers.append(self._click)
@@ -52,7 +58,7 @@ class Overlay(QObject):
         runner.moved.connect(self._follow_run)
         canvas.page_updated.connect(lambda: self._strips.clear())
         view.changed.connect(self._recolour)
-        for signal in (runner.token_changed, canvas.page_updated, runner.document.selection_changed):
+        for signal in (runner.token_changed, canvas.page_updated, runner.document.selection_changed, theme.changed):
             signal.connect(self._outdate)
 
     def _recolour(self) -> None:
@@ -84,10 +90,10 @@ class Overlay(QObject):
                 ways[token] += page.routes[flow_id]
         return ways
 
-    def _restage(self, playback: Playback) -> None:
+    def _restage(self, playback: Playback) -> _Staged:
         canvas, page, plan = self._canvas, self._canvas.page, playback.plan
-        area, with_text = canvas.visible_box.grown(_MARGIN), canvas.zoom >= _TEXT_ZOOM
-        self._staged, stage = (area, with_text), Stage(with_text, self._runner.token)
+        area = canvas.visible_box.grown(_MARGIN_PIXELS / canvas.zoom)
+        stage = Stage(canvas.zoom >= _TEXT_ZOOM, self._runner.token)
         shapes = page.shapes_in(area)
         flows = [key for key in page.flows_in(area) if key in plan.timed_flows] if plan.timed_flows else []
         cards = [each for key in self._runner.document.selection[:20] if (each := plan.model.by_id.get(key))]
@@ -108,70 +114,50 @@ class Overlay(QObject):
         self._heat.read(playback, page, shapes if self._view.shows_heat else [], stage, self._runner.is_running)
         halo, chosen = next(iter(marked.values()), ""), self._runner.token
         self._looks = {
-            token: self._look(dot, "text" if token == chosen else halo * dot.is_marked)
+            token: look_of(
+                dot,
+                self._colouring.ink(dot.label) if self._view.label else "",
+                "text" if token == chosen else halo * dot.is_marked,
+            )
             for token, dot in stage.dots.items()
         }
         self._holders = holders_of(playback, chosen) if chosen and not self._runner.is_busy else []
-        self.stage = stage
-
-    def _look(self, dot: Dot, halo: str) -> Look:
-        state, ink = dot.state, self._colouring.ink(dot.label) if self._view.label else ""
-        if state == WORKING:
-            return Look("pie", ink or "busy", round(dot.progress * PROGRESS_STEPS), dot.is_batch, halo)
-        if state == HELD_UP:
-            return Look("square", ink or "blocked", 0, dot.is_batch, halo)
-        if state == SETTING_UP or (state == REQUESTING and dot.is_suspended):
-            return Look("paused", ink or "blocked", 0, dot.is_batch, halo)
-        if state <= REQUESTING:
-            return Look("disc" if ink else "ring", ink or "waiting", 0, dot.is_batch, halo)
-        return Look("disc", ink or "token", 0, dot.is_batch, halo)
+        self.stage, self._staged = stage, _Staged(area, canvas.zoom)
+        self._still.forget()
+        return self._staged
 
     def _paint(self, painter: QPainter) -> None:
         canvas, staged = self._canvas, self._staged
-        if not (staged and staged[0].encloses(canvas.visible_box) and staged[1] == (canvas.zoom >= _TEXT_ZOOM)):
+        if not (staged and staged.area.encloses(canvas.visible_box) and staged.zoom == canvas.zoom):
             if (session := self._runner.session) is None:
                 self.stage = Stage(False)
                 self._motion.jump({})
                 return
-            self._restage(session.now)
+            staged = self._restage(session.now)
             session.now.journal.moves.clear()
             (self._motion.jump if self._runner.is_flat_out else self._motion.stay)(self.stage.places)
-        places = self._motion.at(perf_counter())
-        if self._motion.is_moving and not self._runner.is_running:
-            self._gliding.start()
+        draw_run = partial(self._draw, self._motion.at(perf_counter()))
+        if self._motion.is_moving:
+            draw_run(painter)
+            if not self._runner.is_running:
+                self._gliding.start()
+        else:
+            self._still.paint(painter, staged.area, draw_run)
+        if self._view.label:
+            painter.resetTransform()
+            draw(painter, legend(self._view.label, self._colouring, (20, canvas.height() - 20)))
+
+    def _draw(self, places: dict[int, Point], painter: QPainter) -> None:
         self._heat.paint(painter)
-        draw(painter, self.stage.marks, canvas.zoom)
+        draw(painter, self.stage.marks, self._canvas.zoom)
         if start := places.get(self._runner.token or 0):
             pen = QPen(theme.colour("warning"), 1.2, Qt.PenStyle.DashLine)
             for holder in places.keys() & self._holders:
                 painter.strokePath(_arc(start, places[holder]), pen)
-        painter.resetTransform()
-        self._paint_tokens(painter, places)
-        if self._view.label:
-            draw(painter, self._legend(self._view.label))
-
-    def _paint_tokens(self, painter: QPainter, places: dict[int, Point]) -> None:
-        canvas, looks = self._canvas, self._looks
-        zoom, ratio, dark = canvas.zoom, canvas.devicePixelRatioF(), theme.is_dark
-        diameter = max(round(DIAMETER * zoom), 4)
-        left, top = canvas.offset[0] - diameter, canvas.offset[1] - diameter
-        passing = Look("disc", "token")
-        for token, (x, y) in places.items():
-            look = looks.get(token, passing)
-            if self._motion.is_travelling(token) and not self._view.label:
-                look = look._replace(shape="disc", ink="token", progress=0)
-            painter.drawPixmap(QPointF(x * zoom + left, y * zoom + top), sprite(look, diameter, ratio, dark))
-
-    def _legend(self, label: str) -> list[Mark]:
-        entries = [(shortened(text, 11, 110), ink) for text, ink in [(label, ""), *self._colouring.legend()]]
-        x, y = 20.0, self._canvas.height() - 20
-        marks: list[Mark] = []
-        for text, ink in entries:
-            if ink:
-                marks.append(Rect(around((x + 5, y), 10, 10), 5, ink))
-            marks.append(Text((x + 14 * bool(ink), y + 4), text, 11, "text" if ink else "muted", "start"))
-            x += width_of(text, 11) + 12 + 14 * bool(ink)
-        return [Rect(Box(10, y - 12, x, y + 12), 8, "panel", "border", 1), *marks]
+        looks = self._looks
+        if self._motion.is_moving and not self._view.label:
+            looks = looks | {token: on_its_way(looks[token]) for token in looks if self._motion.is_travelling(token)}
+        draw_tokens(painter, places, looks)
 
     def _token_at(self, point: Point) -> int | None:
         reach = DIAMETER / 2 + 1.5 if self._canvas.zoom >= _TEXT_ZOOM else 0

@@ -5,8 +5,10 @@ from PySide6.QtGui import QMouseEvent, QWheelEvent
 from PySide6.QtWidgets import QSizePolicy, QSlider, QStyle, QWidget
 
 from modeler.debugger.clock import spell_date, spell_time
-from modeler.ui.forms.controls import label, named, row
+from modeler.ui.forms.controls import named, row
+from modeler.ui.run.readout import Readout
 from modeler.ui.run.runner import Runner
+from modeler.ui.theme import styled
 
 _NOTCHES = 10_000
 
@@ -34,10 +36,8 @@ class Timeline(QWidget):
     def __init__(self, runner: Runner) -> None:
         super().__init__()
         self._runner = runner
-        self.clock, self.time = label(), label("", "muted")
+        self.clock, self.time = Readout("Wed 28 May 00:00:00"), styled(Readout("000,000.00 minutes"), "muted")
         named(self.clock, "clock", "Clock")
-        for shown, widest in ((self.clock, "Wed 28 May 00:00:00"), (self.time, "000,000.00 minutes")):
-            shown.setFixedWidth(shown.fontMetrics().horizontalAdvance(widest) + 2)
         self.slider = _Scrubber(Qt.Orientation.Horizontal)
         named(self.slider, "timeline", "Timeline")
         self.slider.setToolTip("Drag to go back or forward in time")
@@ -61,8 +61,8 @@ class Timeline(QWidget):
     def _show(self) -> None:
         session, length = self._runner.session, self._length()
         model, time = (session.snapshot.model, session.now.time) if session else (self._runner.document.model, 0.0)
-        self.clock.setText(spell_date(model, time))
-        self.time.setText(f"{spell_time(time) if time < 1e6 else f'{time:.4g}'} {model.time_unit}")
+        self.clock.say(spell_date(model, time))
+        self.time.say(f"{spell_time(time) if time < 1e6 else f'{time:.4g}'} {model.time_unit}")
         self.slider.setEnabled(length > 0)
         if not self.slider.isSliderDown() and not (session and session.is_replaying):
             self.slider.blockSignals(True)

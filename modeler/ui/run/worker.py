@@ -8,6 +8,7 @@ read the engine without any lock.
 import gc
 import threading
 from collections.abc import Callable
+from queue import SimpleQueue
 
 from PySide6.QtCore import QObject, Qt, Signal
 
@@ -24,8 +25,9 @@ class Worker(QObject):
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
-        self._permit, self._finished = threading.Semaphore(0), threading.Semaphore(0)
-        self._slice: Callable[[], object] | None = None
+        self._permits = SimpleQueue[Callable[[], object] | None]()
+        """Each is the work to do. None ends the thread."""
+        self._finished = SimpleQueue[None]()
         self._failure: Exception | None = None
         self._thread: threading.Thread | None = None
         self._is_working = self._is_awaited = False
@@ -38,16 +40,16 @@ class Worker(QObject):
         if self._thread is None:
             self._thread = threading.Thread(target=self._run, name="engine", daemon=True)
             self._thread.start()
-        self._slice, self._is_working, self._is_awaited = work, True, True
+        self._is_working = self._is_awaited = True
         Worker._at_work += 1
         gc.disable()
-        self._permit.release()
+        self._permits.put(work)
 
     def settle(self) -> None:
         """Waits for the slice in hand. The engine then rests until the window's thread is back in its event loop."""
         if self._is_working:
-            self._finished.acquire()
-            self._slice, self._is_working = None, False
+            self._finished.get()
+            self._is_working = False
             Worker._at_work -= 1
             if not Worker._at_work:
                 gc.enable()
@@ -56,17 +58,18 @@ class Worker(QObject):
         self.settle()
         if thread := self._thread:
             self._thread = None
-            self._permit.release()
+            self._permits.put(None)
             thread.join()
 
     def _run(self) -> None:
-        while self._permit.acquire() and self._slice:
+        while work := self._permits.get():
             try:
-                self._slice()
+                work()
             except Exception as failure:
                 self._failure = failure
+            del work  # It holds the whole run.
+            self._finished.put(None)
             self._done.emit()
-            self._finished.release()
 
     def _hear(self) -> None:
         self.settle()

@@ -12,8 +12,8 @@ from modeler.ui.canvas.gestures.landing import Landing
 from modeler.ui.canvas.painting import draw, rect_of
 from modeler.ui.theme import theme
 
-_MOST_LIVE = 12
-"""More shapes than this move as outlines, and their flows are routed once they land."""
+_MOST_LIVE, _MOST_LIVE_FLOWS = 12, 40
+"""More shapes than this, or shapes with more flows, move as outlines, and their flows are routed once they land."""
 
 
 class Moving(Gesture):
@@ -27,8 +27,11 @@ class Moving(Gesture):
         self._landing = Landing(canvas, self._ids)
         self._shift: Point = (0, 0)
         self._is_loose = not (model.flows_from.get(held.name) or model.flows_to.get(held.name))
+        names = (model.by_id[key].name for key in self._ids)
+        flows = sum(len(model.flows_from.get(name, ())) + len(model.flows_to.get(name, ())) for name in names)
+        is_light = len(self._ids) <= _MOST_LIVE and flows <= _MOST_LIVE_FLOWS
         # A block without flows moves as an outline too, or flows would dodge it and it could not be dropped on them.
-        self._is_live = len(self._ids) <= _MOST_LIVE and not (self._is_loose and len(self._ids) == 1)
+        self._is_live = is_light and not (self._is_loose and len(self._ids) == 1)
         self._outlines = [] if self._is_live else [rect_of(canvas.page.boxes[key]) for key in self._ids]
 
     def move(self, point: Point) -> None:
