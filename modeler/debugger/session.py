@@ -19,7 +19,7 @@ from modeler.model.snapshot import Snapshot
 CROWD = 1_000_000
 """Live tokens at which the run asks whether to go on."""
 
-_LEAST_STEPS, _MOST_STEPS = 50, 20_000
+_LEAST_STEPS, _MOST_STEPS = 50, 40_000
 
 
 class Session:
@@ -144,7 +144,7 @@ class Session:
         while self.goal is not None if had_goal else self.has_work(idle):
             self._work_once()
             took, now = perf_counter() - now, perf_counter()
-            wanted = int(self._chunk * min(max(seconds / 3 / max(took, 1e-7), 0.5), 2))
+            wanted = int(self._chunk * min(max(0.55 * seconds / max(took, 1e-7), 0.5), 2))
             self._chunk = min(max(wanted, _LEAST_STEPS), _MOST_STEPS)
             if now - began >= seconds:
                 break

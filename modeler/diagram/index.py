@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import product
+from math import inf
 
 from modeler.diagram.geometry import Box
 
@@ -9,7 +10,7 @@ _SIDE, _LONG_SIDE = 320, 5120
 _Cell = tuple[int, int]
 _Grid = tuple[float, float]
 """The width and height of its cells. A long line goes in a grid of long cells, and so in few of them."""
-_GRIDS = ((_SIDE, _SIDE), (_LONG_SIDE, _SIDE), (_SIDE, _LONG_SIDE), (_LONG_SIDE, _LONG_SIDE), (1e9, 1e9))
+_GRIDS = ((_SIDE, _SIDE), (_LONG_SIDE, _SIDE), (_SIDE, _LONG_SIDE), (_LONG_SIDE, _LONG_SIDE), (inf, inf))
 
 
 def _spans(box: Box, grid: _Grid) -> tuple[range, range]:
@@ -49,7 +50,7 @@ class Index:
         left, top, right, bottom = area
         for grid, cells in self._grids.items():
             columns, rows = _spans(area, grid)
-            is_wide = len(columns) * len(rows) > len(cells)
+            is_wide = (columns.stop - columns.start) * (rows.stop - rows.start) > len(cells)
             for entries in cells.values() if is_wide else filter(None, map(cells.get, product(columns, rows))):
                 for entry in entries:
                     box = entry[1]

@@ -1,10 +1,11 @@
 """Frames, steps back and memory while a model runs in the window. Give it a screen: QT_QPA_PLATFORM=xcb.
 
-Times are processor time unless they say otherwise. Arguments choose among: frames, back, memory, crowd.
+Times are processor time unless they say otherwise. Arguments choose among: frames, examples, back, memory, crowd.
 """
 
 import sys
 import time
+from functools import partial
 from itertools import pairwise
 from pathlib import Path
 from statistics import median, quantiles
@@ -19,6 +20,7 @@ from modeler.model.writing import to_data
 from modeler.ui.app import application
 from modeler.ui.canvas import Canvas
 from modeler.ui.panels.pinning import pin
+from modeler.ui.window import PANELS
 from tests.debugger.sessions import queue
 from tests.engine.models import activity, block, model, sink
 from tests.ui.driving import answering, press
@@ -107,6 +109,33 @@ def frames(window):
     runner.reset()
 
 
+def longest_stall(action, seconds):
+    """The longest that an event had to wait, for the window's thread or the engine's."""
+    marks, ticks = [time.process_time()], QTimer(interval=2)
+    ticks.timeout.connect(lambda: marks.append(time.process_time()))
+    ticks.start()
+    action()
+    spin(seconds)
+    ticks.stop()
+    return 1000 * max(after - before for before, after in pairwise(marks))
+
+
+def examples(window):
+    """The first also pays for importing and building each panel."""
+    titles = [title for title in PANELS if title != "Problems"]
+    print(f"longest stall flat out, ms: {'start':>5}", *(f"{title[:6]:>6}" for title in titles))
+    for file in sorted((RESOURCES / "examples").glob("*.pflow")):
+        runner = load(window, example(file.stem))
+        panel(window, "Charts")
+        spin(0.5)
+        start = longest_stall(runner.rush, 0.5)
+        stalls = [longest_stall(partial(panel, window, title), 0.8) for title in titles]
+        print(
+            f"  {file.stem:25} {start:5.0f}", *(f"{ms:6.0f}" for ms in stalls), "" if runner.is_running else "(ended)"
+        )
+        runner.reset()
+
+
 def milliseconds(window, runner, action):
     began = time.process_time()
     action()
@@ -170,7 +199,7 @@ def crowd(window):
 def main():
     with scratch_window() as window:
         print(f"engine {'compiled' if IS_COMPILED else 'interpreted'}, screen {application().platformName()}")
-        for part in (frames, back, memory, crowd):
+        for part in (frames, examples, back, memory, crowd):
             if part.__name__ in sys.argv[1:] or not sys.argv[1:]:
                 part(window)
 

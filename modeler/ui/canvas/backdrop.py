@@ -75,7 +75,7 @@ class Backdrop:
         return Box(area.left(), area.top(), area.right(), area.bottom())
 
     def _start_afresh(self, view: QRect, ratio: float) -> None:
-        if self._pixmap.size() != (size := view.size() + 2 * QSize(view.left(), view.top())):
+        if self._pixmap.size() != (size := QSize(view.width() + 2 * view.left(), view.height() + 2 * view.top())):
             self._pixmap = QPixmap(size)
         self._pixmap.setDevicePixelRatio(ratio)
         self._view, self._stale = view, QRegion(self._pixmap.rect())

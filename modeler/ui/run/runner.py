@@ -4,10 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import partial
-from time import perf_counter, thread_time
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QObject, Qt, QTimer, Signal
+from PySide6.QtCore import QObject, Signal
 
 from modeler.debugger.changes import runs_alike
 from modeler.debugger.goals import REACHED, Stop
@@ -15,6 +14,7 @@ from modeler.model.data import reads_of
 from modeler.model.fields import FigurePath
 from modeler.model.problems import ModelError
 from modeler.model.snapshot import Snapshot
+from modeler.ui.run.frames import Frames
 from modeler.ui.run.worker import Worker
 from modeler.ui.timers import delayed
 from modeler.ui.waiting import snapshot_of
@@ -27,8 +27,7 @@ if TYPE_CHECKING:
 FLAT_OUT, USUAL_SPEED = 100, 30
 """The top of the scale of speeds, and where it starts."""
 _TENFOLD = 22
-_SLICE_SECONDS = 0.004
-_FRAME_MS, _SLOWEST_FRAME_MS = 16, 200
+_SLICE_SECONDS = 0.006
 
 
 class Runner(QObject):
@@ -63,7 +62,6 @@ class Runner(QObject):
         self._rush: tuple[float | None] | None = None
         """Where it is running to flat out, whatever the speed: a time, or None for the end."""
         self._has_goal = self._was_behind = False
-        self._last_frame = (0.0, 0.0)
         self._worker = Worker(self)
         self._worker.rested.connect(self._after_slice)
         self._worker.failed.connect(self.reset)
@@ -71,8 +69,7 @@ class Runner(QObject):
         """For calls that come while their caller is still reading the engine."""
         self._lull = delayed(self, 400, self._work)
         """What can be done ahead of need waits for this, so that it never slows a pause or a row of steps."""
-        self._frames = QTimer(self)
-        self._frames.setTimerType(Qt.TimerType.PreciseTimer)
+        self._frames = Frames(self)
         self._frames.timeout.connect(self._frame)
         self.document.loaded.connect(self._start_afresh)
         self.document.changed.connect(self._follow_edit)
@@ -182,8 +179,8 @@ class Runner(QObject):
     def _run(self) -> None:
         if self._ready(afresh=True) and (session := self.session):
             session.pause()
-            self.is_running, self._last_frame = True, (perf_counter(), thread_time())
-            self._frames.start(_FRAME_MS)
+            self.is_running = True
+            self._frames.start_running()
             self._aim(session, 0)
             self.state_changed.emit()
 
@@ -192,7 +189,7 @@ class Runner(QObject):
             self.is_running = False
             command(session)
             self._has_goal = session.goal is not None
-            self._frames.start(100)
+            self._frames.start_waiting()
             self.state_changed.emit()
             self._work()
 
@@ -263,13 +260,9 @@ class Runner(QObject):
     def _frame(self) -> None:
         if not (session := self.session):
             return
-        before, self._last_frame = self._last_frame, (perf_counter(), thread_time())
-        elapsed, cost = self._last_frame[0] - before[0], self._last_frame[1] - before[1]
         self.moved.emit()
         if self.is_running:
-            # Frames come out of the engine's time. Flat out, they get about a ninth of it.
-            wanted = min(max(9000 * cost, 2 * _FRAME_MS), _SLOWEST_FRAME_MS)
-            self._frames.setInterval(int(wanted) if self.is_flat_out else _FRAME_MS)
+            elapsed = self._frames.pace(self.is_flat_out)
             if session.goal is None and (session.stop or REACHED) is REACHED and not self._is_there(session):
                 self._aim(session, min(elapsed, 0.1))
 
@@ -293,7 +286,8 @@ class Runner(QObject):
         session.chart(self._charted())
         if session.goal and not self._has_goal:
             self._has_goal = True
-            self._frames.start()
+            if not self.is_running:
+                self._frames.start_waiting()
         self._work()
 
     def _judge_staleness(self) -> None:

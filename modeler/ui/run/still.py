@@ -30,7 +30,7 @@ class Still:
             return
         if self._picture is None:
             self._picture = clear_pixmap(canvas.view_rect(area).size(), ratio)
-            self._corner = QPointF((QPointF(area.left, area.top) * canvas.zoom * ratio).toPoint()) / ratio
+            self._corner = QPointF(*(round(edge * canvas.zoom * ratio) / ratio for edge in area[:2]))
             with QPainter(self._picture) as own:
                 own.setRenderHint(QPainter.RenderHint.Antialiasing)
                 own.setTransform(QTransform(canvas.zoom, 0, 0, canvas.zoom, -self._corner.x(), -self._corner.y()))

@@ -1,0 +1,30 @@
+"""When a run is shown. Frames come out of the engine's time."""
+
+from time import perf_counter, thread_time
+
+from PySide6.QtCore import QObject, Qt, QTimer
+
+_QUICKEST_MS, _SLOWEST_MS, _WAITING_MS = 16, 250, 100
+_SHARE_FLAT_OUT = 1 / 12
+
+
+class Frames(QTimer):
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self.setTimerType(Qt.TimerType.PreciseTimer)
+        self._last = (0.0, 0.0)
+
+    def start_running(self) -> None:
+        self._last = (perf_counter(), thread_time())
+        self.start(_QUICKEST_MS)
+
+    def start_waiting(self) -> None:
+        """Only to show the progress towards some moment."""
+        self.start(_WAITING_MS)
+
+    def pace(self, is_flat_out: bool) -> float:
+        """Sets the time of the next by what the last has cost, and returns the seconds since then."""
+        before, self._last = self._last, (perf_counter(), thread_time())
+        affordable = 1000 * (self._last[1] - before[1]) / _SHARE_FLAT_OUT
+        self.setInterval(int(min(max(affordable, 2 * _QUICKEST_MS), _SLOWEST_MS)) if is_flat_out else _QUICKEST_MS)
+        return self._last[0] - before[0]
