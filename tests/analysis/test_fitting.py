@@ -83,3 +83,17 @@ def test_the_command_fits_the_gaps_between_dates(tmp_path):
     assert (status, best["name"], best["mean"]) == (0, "Exponential", pytest.approx(2, rel=0.1))
     assert len(etree.parse(tmp_path / "fit.svg").findall("{*}circle")) == 200
     assert "Use: exponential(" in modeler("fit", path, "--column", "at")[1]
+
+
+def test_gaps_that_differ_only_by_rounding_are_one_value():
+    best = rank_fits(np.diff([0.1, 0.2, 0.3, 0.3, 0.4, 0.5]))[0]
+    assert best.expression == "discrete(0, 0.2, 0.1, 0.8)"
+    assert rank_fits([0, 0, 2500, 2500, 2500.000001])[0].mean == pytest.approx(1500)
+
+
+def test_listed_values_need_not_be_whole():
+    """scipy documents its listed distributions for integers only."""
+    best = rank_fits([0.25, 1.5, 1.5, 1.5] * 5)[0]
+    assert best.mean == 1.1875
+    assert list(best.share_up_to(np.array([0.2, 0.25, 1.4, 1.5]))) == [0, 0.25, 0.25, 1]
+    assert list(best.quantiles(np.array([0.2, 0.3]))) == [0.25, 1.5]

@@ -39,13 +39,9 @@ class Fit:
     def verdict(self) -> str:
         """Good is about what chance alone would leave, or else too little to matter."""
         by_chance = 1 / math.sqrt(self.sample_size)
-        return (
-            "good"
-            if self.distance <= max(by_chance, 0.02)
-            else "fair"
-            if self.distance <= max(1.6 * by_chance, 0.06)
-            else "poor"
-        )
+        if self.distance <= max(by_chance, 0.02):
+            return "good"
+        return "fair" if self.distance <= max(1.6 * by_chance, 0.06) else "poor"
 
     @property
     def mean(self) -> float:
@@ -66,6 +62,7 @@ def rank_fits(values: Sequence[float] | Sample) -> list[Fit]:
         raise FitError(f"A fit needs at least {FEWEST_VALUES} values, and there are {len(sample)}.")
     if not np.abs(sample).max() < 1e15:
         raise FitError("A fit needs values between -1e15 and 1e15.")
+    sample = sample.round(9)  # Gaps and changes of unit leave errors, which would make equal values differ.
     if len(sample) > _MOST_FITTED:
         sample = sample[((np.arange(_MOST_FITTED) + 0.5) * len(sample) / _MOST_FITTED).astype(int)]
     if _is_constant(sample):
@@ -73,7 +70,8 @@ def rank_fits(values: Sequence[float] | Sample) -> list[Fit]:
         return [Fit("Constant", spell_number(sample[0], 9), 0, 0, len(sample), law)]
     is_whole = bool((sample % 1 == 0).all())
     with np.errstate(all="ignore"):
-        fits = [*_fits(sample, is_whole), *_listed(sample)]
+        fits = _fits(sample, is_whole)
+        fits += [_listed(sample)] if not fits or _has_few_values(sample) else []
     return sorted((fit for fit in fits if math.isfinite(fit.score + fit.mean)), key=lambda fit: fit.score)
 
 
@@ -112,14 +110,17 @@ def _judged(candidate: Candidate, sample: Sample, is_whole: bool, zeros: float =
     return Fit(name, expression, float(distance), float(score), len(sample), law, zeros)
 
 
-def _listed(sample: Sample) -> list[Fit]:
-    """A few values that keep coming back are best given as they are."""
+def _has_few_values(sample: Sample) -> bool:
+    """A few that keep coming back are best given as they are."""
+    distinct = len(np.unique(sample))
+    return distinct <= 2 or distinct <= min(_MOST_LISTED, len(sample) / 5)
+
+
+def _listed(sample: Sample) -> Fit:
     values, counts = np.unique(sample, return_counts=True)
-    if len(values) > 2 and (len(values) > _MOST_LISTED or len(sample) < 5 * len(values)):
-        return []
     shares = counts / len(sample)
     pairs = (f"{spell_number(value, 9)}, {spell_number(share, 3)}" for value, share in zip(values, shares, strict=True))
     score = (len(values) - 1) * math.log(len(sample)) - 2 * float(np.log(shares) @ counts)
     law = stats.rv_discrete(values=(values, shares))
     is_whole = bool((values % 1 == 0).all())
-    return [Fit("Listed values", f"discrete({', '.join(pairs)})", 0, score if is_whole else -1e18, len(sample), law)]
+    return Fit("Listed values", f"discrete({', '.join(pairs)})", 0, score if is_whole else -1e18, len(sample), law)
