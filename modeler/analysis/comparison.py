@@ -98,7 +98,7 @@ class Comparison(Struct, frozen=True):
                     "difference_half_width": change and change.half_width,
                     "significant": change and change.significant,
                 }
-                rows.append(_row({"scenario": scenario.name}, scenario.variables, figures))
+                rows.append(row_of({"scenario": scenario.name}, scenario.variables, figures))
         return rows
 
     def figure_rows(self) -> list[Row]:
@@ -112,7 +112,7 @@ class Comparison(Struct, frozen=True):
     def replication_rows(self) -> list[Row]:
         """One for each scenario and replication, with a column for each response."""
         return [
-            _row(
+            row_of(
                 {"scenario": scenario.name, "replication": self.first_replication + index},
                 scenario.variables | {name: values[index] for name, values in scenario.values.items()},
                 {},
@@ -131,7 +131,7 @@ def figure_rows(statistics: dict[str, Any], half_widths: dict[str, Any] | None, 
             yield {"figure": start + name, "mean": value, "half_width": half_width}
 
 
-def _row(before: Row, named_by_user: Row, after: Row) -> Row:
+def row_of(before: Row, named_by_user: Row, after: Row) -> Row:
     """A variable called "mean" must not take the place of the mean."""
     middle = {f"{name}_" if name in before or name in after else name: value for name, value in named_by_user.items()}
     return before | middle | after

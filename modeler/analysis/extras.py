@@ -1,6 +1,9 @@
 """Libraries that are installed only on request."""
 
+import logging
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib import import_module
 from typing import Any
 
@@ -15,3 +18,15 @@ def import_extra(module: str, extra: str, purpose: str) -> Any:
         if getattr(sys, "frozen", False):
             advice = "The standalone application comes without it. See Installing, in the manual."
         raise ModelError([Problem(f"{purpose} needs the {module} library. {advice}")]) from None
+
+
+@contextmanager
+def silenced(library: str) -> Iterator[None]:
+    """Only for a while, since a script may use the library for its own ends too."""
+    logger = logging.getLogger(library)
+    level = logger.level
+    logger.setLevel(logging.CRITICAL)
+    try:
+        yield
+    finally:
+        logger.setLevel(level)

@@ -5,9 +5,22 @@ from copy import copy
 from functools import lru_cache
 from math import sqrt
 
+# fmt: off
+_T_QUANTILES = (
+    12.706204736175, 4.302652729749, 3.182446305284, 2.776445105198, 2.570581835636, 2.446911851145, 2.364624251593,
+    2.306004135204, 2.262157162798, 2.228138851986, 2.200985160092, 2.178812829667, 2.160368656463, 2.144786687918,
+    2.131449545560, 2.119905299221, 2.109815577833, 2.100922040241, 2.093024054408, 2.085963447266, 2.079613844728,
+    2.073873067904, 2.068657610419, 2.063898561628, 2.059538552753, 2.055529438643, 2.051830516480, 2.048407141795,
+    2.045229642133, 2.042272456301,
+)
+# fmt: on
+"""For 1 to 30 degrees of freedom. Loading scipy would take longer than so few short replications."""
+
 
 @lru_cache(maxsize=256)
 def t_quantile(degrees: int) -> float:
+    if degrees <= len(_T_QUANTILES):
+        return _T_QUANTILES[degrees - 1]
     from scipy.special import stdtrit
 
     return float(stdtrit(degrees, 0.975))

@@ -10,7 +10,7 @@ from typing import Any
 
 from msgspec import Struct
 
-from modeler.analysis.comparison import Comparison, Estimate, Outcome, Row, estimate, paired_difference
+from modeler.analysis.comparison import Comparison, Estimate, Outcome, Row, estimate, paired_difference, row_of
 from modeler.analysis.execution.workers import Workers
 from modeler.analysis.responses import require
 from modeler.analysis.searching import Point, Score, search
@@ -57,12 +57,11 @@ class Optimum(Struct, frozen=True):
     """The base, the winner and the runner-up, on those fresh random numbers."""
 
     def rows(self) -> list[Row]:
-        return [
-            {"trial": number, "feasible": trial.feasible}
-            | trial.variables
-            | {name: found.mean for name, found in trial.responses.items()}
-            for number, trial in enumerate(self.trials, 1)
-        ]
+        rows = []
+        for number, trial in enumerate(self.trials, 1):
+            means = {name: found.mean for name, found in trial.responses.items()}
+            rows.append(row_of({"trial": number, "feasible": trial.feasible}, trial.variables | means, {}))
+        return rows
 
 
 def optimise(snapshot: Snapshot, workers: Workers, show: Show[Optimum] = unseen) -> Optimum:

@@ -4,13 +4,16 @@ from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, ExitStack
 from dataclasses import dataclass
 from functools import partial
+from typing import Any
 
 from modeler.analysis.execution.jobs import Job, Pulse
 from modeler.analysis.execution.workers import Workers
 from modeler.analysis.summary import Summary
 from modeler.engine.kernel import Observer
+from modeler.engine.reporting.figures import all_figures
 from modeler.engine.reporting.results import Results
 from modeler.engine.simulation import Simulation
+from modeler.model.fields import FigurePath
 from modeler.model.snapshot import Snapshot
 
 Watcher = Callable[[Simulation, int], AbstractContextManager[Observer]]
@@ -31,6 +34,19 @@ def whole_run(simulation: Simulation, pulse: Pulse, watchers: Sequence[Watcher] 
         if watchers:
             simulation.observe([stack.enter_context(watcher(simulation, number)) for watcher in watchers])
         return Replication(number, simulation.run(pulse), list(simulation.kernel.console))
+
+
+def run_for(figures: Sequence[FigurePath], simulation: Simulation, pulse: Pulse) -> Results:
+    """With these figures alone, as reading all of them can take longer than a short run."""
+    simulation.finish(pulse)
+    return simulation.results(figures=_pruned(all_figures(simulation.plan), figures))
+
+
+def _pruned(tree: Any, paths: Sequence[FigurePath]) -> Any:
+    if not isinstance(tree, dict):
+        return tree
+    names = {path[0] for path in paths if path[0] in tree}
+    return {name: _pruned(tree[name], [path[1:] for path in paths if path[0] == name]) for name in names}
 
 
 def replicate(

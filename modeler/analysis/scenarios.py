@@ -44,12 +44,21 @@ def scenarios_of(model: Model) -> list[Scenario]:
 
 
 def compare_scenarios(
-    snapshot: Snapshot, workers: Workers, show: Show[Comparison] = unseen, baseline: str = ""
+    snapshot: Snapshot,
+    workers: Workers,
+    show: Show[Comparison] = unseen,
+    baseline: str = "",
+    keeps_figures: bool = True,
 ) -> Comparison:
-    """Raises `ModelError`, `ReplicationError` and `WorkerError`, as all studies do."""
+    """Raises `ModelError`, `ReplicationError` and `WorkerError`, as all studies do.
+
+    Without `keeps_figures` it reads only the responses, which is quicker.
+    """
     model, precision = snapshot.model, snapshot.model.precision
     require(snapshot, scenario_faults(model))
-    variants = [Variant(s.name, snapshot, with_variables(model, s.variables), True) for s in scenarios_of(model)]
+    variants = [
+        Variant(s.name, snapshot, with_variables(model, s.variables), keeps_figures) for s in scenarios_of(model)
+    ]
     if (baseline := baseline or BASE) not in (names := [variant.name for variant in variants]):
         raise ModelError([Problem(f'There is no scenario "{baseline}" to compare with.{suggest(baseline, names)}')])
     found = partial(compare, variants, baseline=baseline)

@@ -5,7 +5,7 @@ from itertools import product
 from math import inf, prod
 from typing import Any, NamedTuple
 
-from modeler.analysis.extras import import_extra
+from modeler.analysis.extras import import_extra, silenced
 from modeler.model.experiments import Sweep
 
 Point = tuple[int, ...]
@@ -59,9 +59,9 @@ class _Sampler:
 
     def __init__(self, sizes: Sequence[int], trials: int, seed: int) -> None:
         optuna = import_extra("optuna", "optimise", "Searching more combinations than there are trials")
-        optuna.logging.set_verbosity(optuna.logging.ERROR)
         sampler = optuna.samplers.TPESampler(seed=seed % 2**32, n_startup_trials=max(min(10, trials // 3), 1))
-        self._study = optuna.create_study(sampler=sampler)
+        with silenced("optuna"):
+            self._study = optuna.create_study(sampler=sampler)
         self._sizes = {str(axis): size for axis, size in enumerate(sizes)}
         self._trial: Any = None
 

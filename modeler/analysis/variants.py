@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any, TypeVar
 
 import msgspec
@@ -9,10 +10,11 @@ import msgspec
 from modeler.analysis.comparison import Comparison, Outcome, estimate
 from modeler.analysis.execution.jobs import Job
 from modeler.analysis.execution.workers import Progress, Workers
-from modeler.analysis.replications import whole_run
+from modeler.analysis.replications import run_for
 from modeler.analysis.responses import read_responses
 from modeler.analysis.summary import Summary
 from modeler.engine.reporting.results import Results
+from modeler.engine.simulation import Simulation
 from modeler.model.experiments import BASE
 from modeler.model.fields import Pairs
 from modeler.model.figures import figure_at, figure_owner
@@ -60,6 +62,11 @@ class Variant:
         self.absent = {response for response in self.responses if response.figure}
         """Those of a partition or label value that has not turned up, which may well be misspelt."""
 
+    def job(self, replication: int) -> Job[Results]:
+        figures = [response.figure for response in self.responses if response.figure]
+        measure = Simulation.run if self.keeps_figures else partial(run_for, figures)
+        return Job(self.snapshot, replication, measure, self.name)
+
     def add(self, replication: int, results: Results) -> None:
         for name, value in read_responses(self.snapshot.model, self.responses, results.statistics).items():
             self.values[name].append(value)
@@ -87,10 +94,10 @@ def run_variants(
     variants: Sequence[Variant], numbers: range, workers: Workers, progress: Progress | None = None
 ) -> Iterator[Variant]:
     """Gives each variant whenever it has a new replication. They take turns, so that all fill in together."""
-    jobs = (Job(variant.snapshot, number, whole_run, variant.name) for number in numbers for variant in variants)
-    for index, (_, done) in enumerate(workers.perform(jobs, len(numbers) * len(variants), progress)):
+    jobs = (variant.job(number) for number in numbers for variant in variants)
+    for index, (job, results) in enumerate(workers.perform(jobs, len(numbers) * len(variants), progress)):
         variant = variants[index % len(variants)]
-        variant.add(done.number, done.results)
+        variant.add(job.replication, results)
         yield variant
 
 

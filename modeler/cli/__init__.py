@@ -1,5 +1,6 @@
 """The `modeler` command. Each subcommand is a module with a function `command`, imported only when it is needed."""
 
+import atexit
 import gc
 import os
 import sys
@@ -10,6 +11,7 @@ import typer
 
 from modeler import __version__
 from modeler.cli.failures import exit_status_for_failures
+from modeler.cli.printing import print_in_utf_8
 
 COMMANDS = {
     "open": "open",
@@ -25,6 +27,7 @@ COMMANDS = {
 """The module of each subcommand, in the order of `--help`."""
 
 _OWN_OPTIONS = ("--help", "--version")
+_WITHOUT_QT = ("check", "run", "experiment")
 
 
 def _print_version(asked: bool) -> None:
@@ -49,9 +52,12 @@ def main() -> None:
     # Nothing here multiplies large matrices, and starting numpy's threads would take a tenth of a short run.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     gc.set_threshold(20_000)  # Most of what is made at the start lives on, so collecting often finds nothing.
+    print_in_utf_8()
     arguments = sys.argv[1:]
     if not arguments or arguments[0] not in (*COMMANDS, *_OWN_OPTIONS):
         arguments = ["open", *arguments]
+    if arguments[0] in _WITHOUT_QT:
+        atexit.register(gc.freeze)  # Collecting everything on the way out would take a tenth of a short run.
     app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
     app.callback()(_options)
     for name in [arguments[0]] if arguments[0] in COMMANDS else COMMANDS:

@@ -5,7 +5,6 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any
 
-import msgspec
 import typer
 
 from modeler.analysis.execution.errors import WorkerError
@@ -21,6 +20,7 @@ from modeler.cli.findings import print_findings
 from modeler.cli.models import ModelFile, open_checked
 from modeler.cli.outputs import check_outputs
 from modeler.cli.overrides import Jobs, Replications, Scheduler, Seed, Settings, Until, Warmup, overridden
+from modeler.cli.printing import print_json
 from modeler.cli.progress import progress_bar
 from modeler.engine.errors import RunError
 from modeler.model.experiments import FIELDS
@@ -95,7 +95,7 @@ def command(
         if csv:
             write_records(csv, found.rows())
         if as_json:
-            print(msgspec.json.format(msgspec.json.encode(found), indent=1).decode())
+            print_json(found)
         else:
             print_findings(snapshot.model, found)
 
@@ -110,7 +110,7 @@ def command(
             elif optimising:
                 found = optimise(snapshot, workers, remember)
             else:
-                found = compare_scenarios(snapshot, workers, remember, baseline or "")
+                found = compare_scenarios(snapshot, workers, remember, baseline or "", keeps_figures=as_json)
     except (KeyboardInterrupt, RunError, WorkerError):
         if so_far:
             print("The experiment did not finish. These findings rest on the replications that did.", file=sys.stderr)

@@ -1,11 +1,6 @@
 """What an experiment found, for a terminal."""
 
-import sys
-from collections.abc import Iterable, Sequence
-
-from rich import box
 from rich.console import Console
-from rich.table import Table
 from rich.text import Text
 
 from modeler.analysis.comparison import Comparison
@@ -21,13 +16,14 @@ from modeler.analysis.wording import (
     spell_replications,
     unit_of,
 )
+from modeler.cli.printing import plain_console, print_table
 from modeler.model.model import Model
 
 _COLOURS = {"better": "green", "worse": "red", "not significant": "dim", "same": "dim"}
 
 
 def print_findings(model: Model, found: Comparison | Ranking | Optimum | WarmupAdvice) -> None:
-    console = Console(highlight=False, markup=False, emoji=False, width=None if sys.stdout.isatty() else 160)
+    console = plain_console()
     console.print(model.name or "Experiment", style="bold")
     if isinstance(found, Comparison):
         _print_comparison(console, model, found)
@@ -53,27 +49,19 @@ def _print_comparison(console: Console, model: Model, found: Comparison) -> None
     if len(scenarios) == 1:
         means = scenarios[0].responses
         rows = ([heading_of(model, r), spell_estimate(means[r.name], unit_of(model, r))] for r in found.responses)
-        _print_table(console, ["Response", "Mean"], rows)
+        print_table(console, ["Response", "Mean"], rows)
     for response in found.responses if len(scenarios) > 1 else ():
         unit, lines = unit_of(model, response), []
         for scenario in scenarios:
-            change = scenario.differences.get(response.name)
-            compared = [spell_estimate(change, unit, signed=True), judgement(response, change)] if change else []
-            lines.append([scenario.name, spell_estimate(scenario.responses[response.name], unit), *compared])
-        _print_table(console, [heading_of(model, response), "Mean", f"Difference from {found.baseline}", ""], lines)
+            line: list[str | Text] = [scenario.name, spell_estimate(scenario.responses[response.name], unit)]
+            if change := scenario.differences.get(response.name):
+                verdict = judgement(response, change)
+                line += [spell_estimate(change, unit, signed=True), Text(verdict, _COLOURS.get(verdict, ""))]
+            lines.append(line)
+        print_table(console, [heading_of(model, response), "Mean", f"Difference from {found.baseline}", ""], lines)
     if len(scenarios) > 1:
         console.print(f"\n{HOW_TO_READ}", style="dim")
     _print_remarks(console, found)
-
-
-def _print_table(console: Console, headings: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
-    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
-    for place, heading in enumerate(headings):
-        table.add_column(Text(heading), justify="right" if place in (1, 2) else "left", overflow="fold")
-    for row in rows:
-        table.add_row(*(Text(cell, _COLOURS.get(cell, "") if place == 3 else "") for place, cell in enumerate(row)))
-    console.print()
-    console.print(table)
 
 
 def _print_remarks(console: Console, found: Comparison) -> None:

@@ -1,6 +1,5 @@
 """`modeler fit`."""
 
-import json
 from datetime import timedelta
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -9,6 +8,7 @@ import typer
 
 from modeler.cli.failures import InputError
 from modeler.cli.models import refuse_to_overwrite
+from modeler.cli.printing import print_json
 from modeler.cli.reading import Dates, Decimal, SheetName
 from modeler.model.model import SECONDS_PER, TimeUnit
 from modeler.model.writing import write_atomically
@@ -58,7 +58,7 @@ def command(
         write_atomically(plot, fit_picture(values, fits[0]).encode())
     if as_json:
         keys = ("name", "expression", "verdict", "distance", "score", "mean")
-        print(json.dumps([{key: getattr(fit, key) for key in keys} for fit in fits], indent=1))
+        print_json([{key: getattr(fit, key) for key in keys} for fit in fits])
         return
     print(observed.summary + (f" Times are in {unit}." if table.kind(heading) != "numbers" else ""))
     print(f"\n{'Distribution':<26}{'Fit':<6}{'Distance':>8}{'Mean':>10}  Expression")

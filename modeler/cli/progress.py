@@ -24,7 +24,7 @@ def progress_bar(title: str = "Running") -> Iterator[Show]:
 
             progress = stack.enter_context(Progress(console=Console(stderr=True), transient=True, auto_refresh=False))
             task = progress.add_task(title, total=None)
-            return lambda done: progress.update(task, completed=done, total=done and 1.0, refresh=True)
+            return lambda done: progress.update(task, completed=done, total=None if done is None else 1, refresh=True)
 
         def show(done: float | None) -> None:
             if time.monotonic() - started > _QUIET_SECONDS and sys.stderr.isatty():

@@ -7,7 +7,6 @@ from functools import partial
 from pathlib import Path
 from typing import Annotated, TextIO
 
-import msgspec
 import typer
 
 from modeler.analysis.execution.workers import Workers
@@ -15,6 +14,7 @@ from modeler.analysis.replications import Replication, Watcher, replicate
 from modeler.cli.models import ModelFile, open_checked
 from modeler.cli.outputs import check_outputs
 from modeler.cli.overrides import Jobs, Replications, Scheduler, Seed, Settings, Until, Warmup, overridden
+from modeler.cli.printing import print_json
 from modeler.cli.progress import progress_bar
 from modeler.engine.reporting.results import Results
 from modeler.engine.simulation import Simulation
@@ -69,9 +69,9 @@ def command(
 
         write_report(snapshot, Report(snapshot.model, results, each), path)
     if as_json:
-        print(msgspec.json.format(msgspec.json.encode(results), indent=1).decode())
+        print_json(results)
     else:
-        from modeler.cli.tables import print_results
+        from modeler.cli.results import print_results
 
         print_results(snapshot.model, results)
 

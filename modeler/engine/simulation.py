@@ -91,11 +91,14 @@ class Simulation:
             raise
 
     def run(self, progress: Callable[[Simulation], None] | None = None) -> Results:
-        """To the end. `progress` is called many times a second, and may raise to give up."""
+        self.finish(progress)
+        return self.results()
+
+    def finish(self, progress: Callable[[Simulation], None] | None = None) -> None:
+        """Runs to the end. `progress` is called many times a second, and may raise to give up."""
         while self.advance(_SLICE) is not Status.FINISHED:
             if progress:
                 progress(self)
-        return self.results()
 
     @property
     def is_finished(self) -> bool:
@@ -126,9 +129,9 @@ class Simulation:
         """The present values of any branch or leaf of `all_figures(self.plan)`."""
         return read(figures, self.plan.ledger.restarted, self.now(time))
 
-    def results(self, time: float | None = None) -> Results:
-        """So far, or at the end."""
-        statistics = self.read(all_figures(self.plan), time)
+    def results(self, time: float | None = None, figures: Any = None) -> Results:
+        """So far, or at the end. `figures` is a part of `all_figures(self.plan)` to read instead of the whole."""
+        statistics = self.read(all_figures(self.plan) if figures is None else figures, time)
         end_time = self.kernel.in_units(self.now(time))
         return Results(end_time, int(self.kernel.activations), 1, self.warnings(), statistics, blank(statistics))
 

@@ -1,3 +1,5 @@
+import logging
+
 import numpy as np
 import pytest
 
@@ -111,3 +113,12 @@ def test_the_winner_meets_the_constraints_or_there_is_none():
     hopeless = study.optimise({"nurses": (1, 2)}, maximise="Staff", at_most={"Queue": 0.27}, jobs=1)
     assert (hopeless.best, hopeless.confirmed) == (None, False)
     assert "Nearest is nurses = 2" in hopeless.verdict
+
+
+def test_a_search_is_quiet_and_repeatable_and_leaves_optunas_logging_as_it_was(capfd):
+    study = clinic(until=50, replications=2).changed(responses={"trial": "100 + nurses"})
+    level = pytest.importorskip("optuna").logging.get_verbosity()
+    first, again = (study.optimise({"nurses": (1, 99)}, minimise="trial", trials=6, jobs=1) for _ in range(2))
+    assert first == again
+    assert [(row["trial"], row["trial_"] - row["nurses"]) for row in first.rows()[:2]] == [(1, 100), (2, 100)]
+    assert (logging.getLogger("optuna").level, capfd.readouterr().err) == (level, "")

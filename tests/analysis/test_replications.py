@@ -5,6 +5,7 @@ import pytest
 from scipy import stats
 
 import modeler
+from modeler.analysis.intervals import t_quantile
 from modeler.analysis.replications import replicate
 from modeler.analysis.summary import Summary
 from modeler.engine.reporting.results import Results
@@ -84,3 +85,8 @@ def test_memory_grows_only_by_the_responses():
     peak(2)
     # One replication's statistics take 15 kB. The margin is for garbage, whose collection differs between Pythons.
     assert peak(500) - peak(100) < 400 * 4000
+
+
+def test_the_listed_quantiles_of_t_are_scipys():
+    degrees = range(1, 40)
+    assert list(map(t_quantile, degrees)) == pytest.approx(stats.t.ppf(0.975, degrees), abs=1e-9)

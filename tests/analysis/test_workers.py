@@ -1,9 +1,10 @@
 import multiprocessing
+import os
 import pickle
 import subprocess
 import sys
-import time
 from contextlib import suppress
+from multiprocessing.connection import Connection
 
 import psutil
 import pytest
@@ -16,25 +17,7 @@ from modeler.analysis.scenarios import compare_scenarios
 from modeler.engine.simulation import Simulation
 from modeler.model.snapshot import take_snapshot
 from tests.analysis.queues import clinic, clinic_data
-
-
-def snapshot_of(**options):
-    return take_snapshot(
-        modeler.build(clinic_data(**options) | {"sweeps": [{"variable": "nurses", "from": 4, "to": 5}]}).model
-    )
-
-
-def compared(snapshot, **options):
-    with Workers(**options) as workers:
-        return compare_scenarios(snapshot, workers)
-
-
-def wait_for(condition, seconds=30):
-    deadline = time.monotonic() + seconds
-    while not (found := condition()):
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
-    return found
+from tests.analysis.sharing import compared, snapshot_of, wait_for, with_rows
 
 
 def workers_of(pid):
@@ -146,20 +129,32 @@ def test_cancelling_in_the_background_keeps_what_was_finished_and_leaves_no_proc
     wait_for(lambda: all(map(has_ended, workers)), 5)
 
 
-def test_results_are_the_same_on_a_cluster_even_if_a_worker_is_killed():
-    distributed = pytest.importorskip("distributed")
-    snapshot, killed = snapshot_of(replications=40), []
-    with distributed.LocalCluster(
-        n_workers=2, threads_per_worker=2, host="127.0.0.1", scheduler_port=0, dashboard_address=None, silence_logs=50
-    ) as cluster:
+def test_a_file_in_the_current_folder_does_not_stand_in_for_a_library_in_a_worker(tmp_path, monkeypatch):
+    (tmp_path / "signal.py").write_text("open('was run', 'w').close()")
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.delenv("PYTHONSAFEPATH", raising=False)
+    before = dict(os.environ)
+    assert compared(snapshot_of(), jobs=1, at_once=True) == compared(snapshot_of(), jobs=1)
+    assert not (tmp_path / "was run").exists()
+    assert os.environ == before
 
-        def kill_one(done):
-            if done > 0.2 and not killed:
-                killed.append(psutil.Process(cluster.workers[0].pid))
-                killed[0].kill()
 
-        assert compared(snapshot, scheduler=cluster.scheduler_address, progress=kill_one) == compared(snapshot, jobs=1)
-    assert killed
+def test_a_worker_is_sent_the_data_once(monkeypatch):
+    snapshot, sizes, send = with_rows(50_000, replications=6), [], Connection.send_bytes
+    monkeypatch.setattr(Connection, "send", lambda pipe, x: (sizes.append(len(b := pickle.dumps(x))), send(pipe, b)))
+    assert compared(snapshot, jobs=1, at_once=True) == compared(snapshot, jobs=1)
+    assert [size > 100_000 for size in sizes[:3]] == [True, False, False]
+
+
+def test_responses_are_the_same_when_only_they_are_read():
+    data = clinic_data() | {"statistics_by": ["kind"]}
+    data["blocks"][0]["labels"] = {"kind": "'a'"}
+    figures = ("blocks.Treat.wait.p90", "cases.finished", "by.kind.a.cases.work.mean", "by.kind.b.cases.work.mean")
+    study = modeler.build(data).changed(responses=dict(zip("ABCD", figures, strict=True)))
+    with Workers(jobs=1) as workers:
+        whole, part = (compare_scenarios(take_snapshot(study.model), workers, keeps_figures=x) for x in (True, False))
+    assert (part.rows(), part.notes, part["Base"].statistics) == (whole.rows(), whole.notes, {})
+    assert "never turned up" in part.notes[0]
 
 
 def test_a_missing_extra_says_how_to_install_it(monkeypatch):

@@ -1,5 +1,6 @@
 import csv
 import json
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -78,6 +79,15 @@ def test_the_check_lists_faults_of_shape_and_of_meaning_together(command):
 
 def test_a_run_imports_nothing_heavy():
     call = [sys.executable, "-X", "importtime", "-m", "modeler", "run", RESOURCES / "examples" / "dock.pflow"]
+    call += ["--replications", "10"]
     imported = subprocess.run(call, capture_output=True, text=True, check=True, cwd=RESOURCES.parent).stderr
     assert "modeler.engine" in imported
     assert [name for name in ("PySide6", "scipy", "networkx", "pydantic") if name in imported] == []
+
+
+def test_any_name_can_be_printed_whatever_the_locale():
+    Path("abroad.pflow").write_text(json.dumps(model([arrivals(0), activity("Пила → 鋸", 1), sink()])))
+    call = [sys.executable, "-m", "modeler", "run", Path("abroad.pflow").resolve(), "--json"]
+    windows_pipe = os.environ | {"PYTHONIOENCODING": "cp1252"}
+    printed = subprocess.run(call, capture_output=True, check=True, cwd=RESOURCES.parent, env=windows_pipe).stdout
+    assert "Пила → 鋸" in json.loads(printed)["statistics"]["blocks"]

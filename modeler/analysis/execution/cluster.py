@@ -1,34 +1,67 @@
 """Workers on other machines, by dask.distributed."""
 
-import logging
+import pickle
+import warnings
 from collections.abc import Sequence
 from concurrent.futures import CancelledError
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from queue import Empty, SimpleQueue
 from time import monotonic
-from typing import Any
+from typing import Any, Self
+
+import numpy
 
 from modeler import __version__
 from modeler.analysis.execution.errors import WorkerError
-from modeler.analysis.execution.jobs import Done, Job, perform_all
-from modeler.analysis.extras import import_extra
+from modeler.analysis.execution.jobs import Done, Job, perform_all, with_data
+from modeler.analysis.extras import import_extra, silenced
+from modeler.model.data import Data
 
 CONNECT_SECONDS = 10.0
 IDLE_SECONDS = 60.0
 """How long to wait while the cluster has no workers."""
 _SECONDS_BETWEEN_COUNTS = 1.0
+_LITTLE_DATA_BYTES = 1_000_000
+
+
+class _Abandoned(Exception):
+    pass
+
+
+def _versions() -> str:
+    """Others may draw other numbers, which would go unnoticed. numpy keeps its streams only from patch to patch."""
+    return f"Process Modeler {__version__} with numpy {'.'.join(numpy.__version__.split('.')[:2])}"
+
+
+class _Rows:
+    """Keeps dask from searching the data for tasks of its own. As a task, it gives itself."""
+
+    def __init__(self, data: Data) -> None:
+        self.data = data
+
+    def __call__(self) -> Self:
+        return self
 
 
 class _Parcel:
-    """Keeps dask from searching the jobs for tasks of its own."""
+    """The same for a batch of jobs."""
 
     def __init__(self, jobs: Sequence[Job[Any]]) -> None:
-        self.jobs, self.version = jobs, __version__
+        self.jobs, self.versions = with_data(jobs, Data()), _versions()
 
-    def __call__(self) -> Done:
-        if self.version != __version__:  # Another version may draw other numbers, which would go unnoticed.
-            raise WorkerError(f"A worker has Process Modeler {__version__}, and the experiment needs {self.version}.")
-        return perform_all(self.jobs)
+    def __call__(self, rows: _Rows) -> Done:
+        from distributed import get_worker
+
+        if self.versions != _versions():
+            raise WorkerError(f"A worker has {_versions()}, and the experiment needs {self.versions}.")
+        worker = get_worker()
+        task = worker.state.tasks[worker.get_current_task()]
+
+        def pulse(_: object) -> None:
+            if task.state == "cancelled":  # dask cannot stop a task that has begun, and this may be a long one.
+                raise _Abandoned
+
+        return perform_all(with_data(self.jobs, rows.data), pulse)
 
 
 class Cluster:
@@ -36,18 +69,24 @@ class Cluster:
 
     def __init__(self, address: str) -> None:
         self._dask, self._address = import_extra("distributed", "cluster", "Running on a cluster"), address
-        logging.getLogger("distributed").setLevel(logging.CRITICAL)  # It logs tracebacks of what it then raises.
-        try:
-            self._client = self._dask.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
-        except (OSError, ValueError) as error:
-            raise WorkerError(f'No dask scheduler answers at "{address}": {error}.') from None
+        with ExitStack() as stack:
+            stack.enter_context(silenced("distributed"))  # It logs tracebacks of what it then raises.
+            try:
+                self._client = self._dask.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+            except (OSError, ValueError, TypeError) as error:  # The last is for TLS without certificates.
+                raise WorkerError(f'No dask scheduler answers at "{address}": {error}.') from None
+            self._silence = stack.pop_all()
+        self._data: Data | None = None
         self._futures: dict[int, Any] = {}
         self._ready: SimpleQueue[int] = SimpleQueue()
         self.size, self._counted, self._staffed = 1, 0.0, monotonic()
 
     def submit(self, key: int, jobs: Sequence[Job[Any]]) -> None:
         self._check_connection()
-        future = self._futures[key] = self._client.submit(_Parcel(jobs), key=f"modeler-{self._client.id}-{key}")
+        name, data = f"{self._client.id}-{key}", jobs[0].snapshot.data
+        if data is not self._data:
+            self._data, self._rows = data, self._sent_ahead(_Rows(data), f"data-{name}")
+        future = self._futures[key] = self._client.submit(_Parcel(jobs), self._rows, key=f"replications-{name}")
         future.add_done_callback(lambda _: self._ready.put(key))
 
     def collect(self, seconds: float) -> dict[int, Done]:
@@ -63,13 +102,23 @@ class Cluster:
             raise WorkerError("Several workers died on the same replication. They may be short of memory.") from None
         except (OSError, CancelledError):
             raise self._lost() from None
-        except (ImportError, RuntimeError) as error:
-            advice = f"The scheduler and every worker need Process Modeler {__version__}"
+        except (ImportError, RuntimeError, AttributeError, TypeError) as error:  # From unpickling.
+            advice = f"The scheduler and every worker need {_versions()}"
             raise WorkerError(f"The cluster cannot run the model. {advice}. It says: {error}") from None
 
     def close(self) -> None:
-        with suppress(OSError):
+        with self._silence, suppress(OSError):
             self._client.close(timeout=CONNECT_SECONDS)
+
+    def _sent_ahead(self, rows: _Rows, key: str) -> Any:
+        """As a task, since what is scattered is lost with the worker that holds it.
+
+        Little data goes with each batch instead: dask is slow to spread work that needs the result of one task.
+        """
+        if len(pickle.dumps(rows)) < _LITTLE_DATA_BYTES:
+            return rows
+        with warnings.catch_warnings(action="ignore", category=UserWarning):  # It advises scattering.
+            return self._client.submit(rows, key=key)
 
     def _check_connection(self) -> None:
         if self._client.status != "running":

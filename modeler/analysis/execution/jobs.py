@@ -1,12 +1,13 @@
 """One replication as a piece of work that can be sent anywhere."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from time import perf_counter
 from typing import Any, Generic, Protocol, TypeVar
 
 from modeler.engine.errors import RunError
 from modeler.engine.simulation import Simulation
+from modeler.model.data import Data
 from modeler.model.snapshot import Snapshot
 
 T = TypeVar("T")
@@ -58,17 +59,22 @@ class Done:
     seconds: float
 
 
-def perform_all(jobs: Sequence[Job[Any]]) -> Done:
+def with_data(jobs: Sequence[Job[Any]], data: Data) -> list[Job[Any]]:
+    """The rows of files are the same in all jobs of a study and may be millions, so they are sent apart, and once."""
+    return [replace(job, snapshot=replace(job.snapshot, data=data)) for job in jobs]
+
+
+def perform_all(jobs: Sequence[Job[Any]], pulse: Pulse = lambda _: None) -> Done:
     started, outcomes = perf_counter(), []
     for job in jobs:
-        outcomes.append(job.perform())
+        outcomes.append(job.perform(pulse))
         if isinstance(outcomes[-1], RunError):
             break
     return Done(outcomes, perf_counter() - started)
 
 
 class Executor(Protocol):
-    """Performs batches of jobs elsewhere. A batch whose worker dies is given to another."""
+    """Performs batches of jobs, which have the same data, elsewhere. A batch whose worker dies is given to another."""
 
     @property
     def size(self) -> int:

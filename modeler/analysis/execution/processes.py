@@ -3,28 +3,19 @@
 `ProcessPoolExecutor` can neither stop work in hand nor survive the death of a worker, hence a pipe for each.
 """
 
-import multiprocessing
-import os
-import signal
-import sys
-import threading
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from multiprocessing import resource_tracker
 from multiprocessing.connection import Connection, wait
-from types import ModuleType
 from typing import Any
 
+from modeler.analysis.execution.children import Child
 from modeler.analysis.execution.errors import WorkerError
-from modeler.analysis.execution.jobs import Done, Job, perform_all
+from modeler.analysis.execution.jobs import Done, Job, perform_all, with_data
+from modeler.model.data import Data
 
 _MOST_DEATHS = 3
-
-_TRACKER: Any = vars(resource_tracker)["_resource_tracker"]
-"""Spawning starts this helper process, which has no public way to be stopped, and would stay for good."""
-_children: set["Child"] = set()
 
 
 @dataclass
@@ -34,37 +25,15 @@ class _Batch:
     deaths: int = 0
 
 
-class Child:
-    """A process that runs `serve` on the far end of a pipe, and never outlives this one."""
-
-    _owns_tracker = False
-
-    def __init__(self, serve: Callable[[Connection], None]) -> None:
-        context = multiprocessing.get_context("spawn")
-        if not _children:
-            Child._owns_tracker = _TRACKER._fd is None
-        self.pipe, far_end = context.Pipe()
-        self.process = context.Process(target=_live, args=(serve, far_end), daemon=True)
-        # A spawned process first imports its parent's main script, which would run a user's experiment all over again.
-        script, sys.modules["__main__"] = sys.modules["__main__"], ModuleType("__main__")
-        try:
-            self.process.start()
-        finally:
-            sys.modules["__main__"] = script
-            far_end.close()
-        _children.add(self)
-
-    def stop(self) -> None:
-        self.process.kill()
-        self.process.join()
-        self.pipe.close()
-        _children.discard(self)
-        if Child._owns_tracker and not _children:
-            _TRACKER._stop()
-
-
 class _Worker(Child):
     batch: _Batch | None = None
+    _data: Data | None = None
+
+    def take(self, batch: _Batch) -> None:
+        data = batch.jobs[0].snapshot.data
+        news, self.batch, self._data = None if data is self._data else data, batch, data
+        with suppress(OSError):  # That it has died shows when its answer is awaited.
+            self.pipe.send((with_data(batch.jobs, Data()), news))
 
 
 class Processes:
@@ -100,9 +69,7 @@ class Processes:
             self._workers.append(_Worker(_serve))
         for worker in self._workers:
             if self._waiting and worker.batch is None:
-                worker.batch = self._waiting.popleft()
-                with suppress(OSError):  # That it has died shows when its answer is awaited.
-                    worker.pipe.send(worker.batch.jobs)
+                worker.take(self._waiting.popleft())
 
     def _bury(self, worker: _Worker, batch: _Batch) -> None:
         worker.stop()
@@ -116,19 +83,8 @@ class Processes:
 
 
 def _serve(pipe: Connection) -> None:
+    data = Data()
     while True:
-        pipe.send(perform_all(pipe.recv()))
-
-
-def _live(serve: Callable[[Connection], None], pipe: Connection) -> None:
-    multiprocessing.current_process().daemon = False  # Else it could have no workers of its own.
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C reaches the parent too, which then stops its workers.
-    threading.Thread(target=_die_with_parent, daemon=True).start()
-    with suppress(EOFError, ConnectionError):
-        serve(pipe)
-
-
-def _die_with_parent() -> None:
-    if parent := multiprocessing.parent_process():
-        parent.join()
-        os._exit(1)
+        jobs, news = pipe.recv()
+        data = news or data
+        pipe.send(perform_all(with_data(jobs, data)))

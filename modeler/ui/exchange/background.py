@@ -7,7 +7,7 @@ from typing import Any
 from PySide6.QtCore import QObject, QTimer
 from PySide6.QtWidgets import QWidget
 
-from modeler.analysis.execution.processes import Child
+from modeler.analysis.execution.children import Child
 from modeler.exchange.errands import Failure, serve
 from modeler.ui.messages import warn
 from modeler.ui.waiting import Waiting
