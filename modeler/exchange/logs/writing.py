@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import timedelta
 from functools import cache
-from typing import NamedTuple, TextIO
+from typing import TextIO
 
 from modeler.analysis.replications import Watcher
 from modeler.engine.blocks.routes import Flow
@@ -18,6 +18,8 @@ from modeler.model.blocks import Activity
 
 HEADER = "case_id,activity,start_timestamp,end_timestamp,resource,completed\n"
 
+_ENDINGS = frozenset({"finish", "end", "cancel", "merge"})
+
 
 def event_log_watcher(file: TextIO) -> Watcher:
     file.write(HEADER)
@@ -29,12 +31,6 @@ def event_log_watcher(file: TextIO) -> Watcher:
     return watcher
 
 
-class _Started(NamedTuple):
-    activity: str
-    time: str
-    resources: str
-
-
 class EventLog(Observer):
     def __init__(self, simulation: Simulation, replication: int, file: TextIO) -> None:
         model = simulation.snapshot.model
@@ -44,30 +40,36 @@ class EventLog(Observer):
         self._works = {activity.name for activity in activities if activity.duration or activity.resources}
         self._works |= {flow.label for flow in model.flows if flow.resources}
         self._cell = cache(csv_cell)
-        self._under_way: dict[int, _Started] = {}
+        self._under_way: dict[int, tuple[str, str, str]] = {}
+        """For each token's id: the activity, the time at which it started, and the resources."""
+        self._stamp = (-1, "")
 
     def note(self, event: str, token: Token, element: str) -> None:
-        if event == "start" and element in self._works:
-            self._under_way[token.id] = _Started(element, self._now(), _held_by(token))
-        elif event in ("finish", "end", "cancel", "merge"):
+        if event == "start":
+            if element in self._works:
+                self._under_way[token.id] = self._cell(element), self._now(), self._cell(_held_by(token))
+        elif event in _ENDINGS and token.id in self._under_way:
             self._write(token, completed=event == "finish")
 
     def move(self, token: Token, flow: Flow) -> None:
         """Work that is still under way was cut short, by a deadline or by preemption."""
-        if flow.id:
+        if token.id in self._under_way and flow.id:
             self._write(token, completed=False)
 
     def _write(self, token: Token, completed: bool) -> None:
-        if started := self._under_way.pop(token.id, None):
-            activity, resources = self._cell(started.activity), self._cell(started.resources)
-            rest = f",{activity},{started.time},{self._now()},{resources},{'true' if completed else 'false'}\n"
-            self._file.writelines(f"{self._prefix}{case}{rest}" for case in dict.fromkeys(_cases_of(token)) if case)
+        activity, start, resources = self._under_way.pop(token.id)
+        rest = f",{activity},{start},{self._now()},{resources},{'true' if completed else 'false'}\n"
+        for case in _cases_of(token):
+            if case:
+                self._file.write(f"{self._prefix}{case}{rest}")
 
     def _now(self) -> str:
-        try:
-            return (self._start + timedelta(microseconds=int(self._kernel.now))).isoformat(timespec="milliseconds")
-        except OverflowError:
-            raise Site("Event log").error("The run goes on past the year 9999, where calendars end.") from None
+        if (now := self._kernel.now) != self._stamp[0]:
+            try:
+                self._stamp = now, (self._start + timedelta(0, 0, int(now))).isoformat("T", "milliseconds")
+            except OverflowError:
+                raise Site("Event log").error("The run goes on past the year 9999, where calendars end.") from None
+        return self._stamp[1]
 
 
 def _held_by(token: Token) -> str:
@@ -81,4 +83,4 @@ def _held_by(token: Token) -> str:
 def _cases_of(token: Token) -> list[int]:
     """Work on a batch is work on each case in it."""
     members = members_of(token)
-    return [case for member in members for case in _cases_of(member)] if members else [token.case]
+    return list(dict.fromkeys(case for member in members for case in _cases_of(member))) if members else [token.case]
