@@ -1,11 +1,9 @@
 """The simulation parameters of BPSim 1.0 and 2.0, from a file's first scenario."""
 
 import re
-from contextlib import suppress
-from datetime import datetime
 
 from modeler.exchange.bpmn.bpsim_calendars import weekly_hours
-from modeler.exchange.bpmn.bpsim_values import MINUTES_IN, says_something, value_of, values_in
+from modeler.exchange.bpmn.bpsim_values import MINUTES_IN, lost_in, says_something, value_of, values_in
 from modeler.exchange.bpmn.document import (
     Xml,
     child,
@@ -27,8 +25,10 @@ from modeler.model.resources import Resource
 from modeler.model.schedules import Schedule
 from modeler.model.studies import Run
 
-_WORK_TIMES = ("SetUpTime", "ProcessingTime", "ValidationTime", "ReworkTime", "Duration")
-_WAIT_TIMES = ("TransferTime", "QueueTime", "WaitTime", "LagTime")
+_PARTS_OF = {
+    "LagTime": ("TransferTime", "QueueTime", "WaitTime"),
+    "Duration": ("SetUpTime", "ProcessingTime", "ValidationTime", "ReworkTime"),
+}
 _GET_RESOURCE = re.compile(r"getResource\(\s*['\"]([^'\"]+)['\"]\s*(?:,\s*(\d{1,6}))?\s*\)")
 
 
@@ -82,6 +82,8 @@ class _Scenario:
             del self.unread[element_id][name]
             if len(values) > 1:
                 self._remark("Changed", element_id, f"of the values of its {name}, the first always applies.")
+            if loss := lost_in(values[0], value):
+                self._remark("Changed", element_id, f"its {name} {loss}.")
         return value
 
     def _number(self, element_id: str, name: str) -> float | None:
@@ -103,9 +105,7 @@ class _Scenario:
             seed=abs(int(number(settings.get("seed")) or 1)),
         )
         for value in values_in(child(settings, "Start")):
-            with suppress(ValueError):
-                start = datetime.fromisoformat(value.get("value", "")).replace(tzinfo=None)
-                self.parameters.start = start.isoformat(timespec="minutes")
+            self.parameters.start_at(value.get("value", ""))
         for item in descendants(settings, "Property"):
             self.parameters.remarks.append(Remark("Left out", describe_xml(item), "it belongs to the whole scenario."))
 
@@ -148,11 +148,11 @@ class _Scenario:
             given.when = str(condition).lower() if isinstance(condition, bool) else str(condition)
         if tag(self.elements[element_id]) == "startEvent" and (count := self._number(element_id, "TriggerCount")):
             given.arrivals["limit"] = abs(int(count))
-        times = {name: self._take(element_id, name, is_time=True) for name in (*_WAIT_TIMES, *_WORK_TIMES)}
-        if parts := [time for time in times.values() if time is not None]:
+        waits = self._times(element_id, "LagTime")
+        if parts := [*waits.values(), *self._times(element_id, "Duration").values()]:
             given.duration = parts[0] if len(parts) == 1 else " + ".join(f"({part})" for part in parts)
-        if (waits := [name for name in _WAIT_TIMES if times[name]]) and _is_task(self.elements[element_id]):
-            self._remark("Changed", element_id, f"its {' and '.join(waits)} is part of its duration.")
+        if (named := [name for name, time in waits.items() if time]) and _is_task(self.elements[element_id]):
+            self._remark("Changed", element_id, f"its {' and '.join(named)} is part of its duration.")
         work = {"cost": self._take(element_id, "FixedCost"), "priority": self._take(element_id, "Priority")}
         work["capacity"] = abs(round(self._number(element_id, "Quantity") or 0))
         given.work = {name: value for name, value in work.items() if value}
@@ -161,6 +161,14 @@ class _Scenario:
             if name in self.properties and (value := self._take(element_id, key)) is not None:
                 given.sets[name] = self._whole_if_counted(element_id, name, value)
         return given
+
+    def _times(self, element_id: str, total: str) -> dict[str, Expression]:
+        """The parts of a total, or else the total itself. Both would count the time twice."""
+        for names in (_PARTS_OF[total], (total,)):
+            times = {name: time for name in names if (time := self._take(element_id, name, is_time=True)) is not None}
+            if any(times.values()) or (times and total not in self.unread[element_id]):
+                break
+        return times
 
     def _whole_if_counted(self, element_id: str, name: str, value: Expression) -> Expression:
         """A loop that counts a drawn number down to 0 would otherwise never end."""

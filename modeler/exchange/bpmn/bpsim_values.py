@@ -66,6 +66,15 @@ def value_of(value: Xml, unit: float | None, properties: Collection[str] = ()) -
     return _distribution(value, scale, is_time=unit is not None) if kind in DISTRIBUTIONS else None
 
 
+def lost_in(value: Xml, translation: Expression) -> str | None:
+    """How what `value_of` made of a value differs from it."""
+    if tag(value) == "UserDistribution" and not is_true(value, "discrete"):
+        return "is always one of the listed values, never between them"
+    if tag(value) == "TruncatedNormalDistribution" and str(translation).startswith("min("):
+        return "is its maximum where a draw is above that, instead of being drawn again"
+    return None
+
+
 def _scaled(expression: Expression | None, scale: float) -> Expression | None:
     return expression if expression is None or scale == 1 else f"({expression}) * {spell_number(scale, 12)}"
 

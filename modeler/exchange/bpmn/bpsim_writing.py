@@ -61,10 +61,8 @@ class ScenarioWriter:
     def write(self, definitions: Xml) -> None:
         for resource in self._model.resources:
             units = [self._number(each) or 0 for each in (resource.own_units, *(a.units for a in resource.allocations))]
-            per_unit, per_use = (
-                (self._number(resource.cost_per_hour) or 0) * self._seconds / 3600,
-                resource.cost_per_use,
-            )
+            per_unit = (self._number(resource.cost_per_hour) or 0) * self._seconds / 3600
+            per_use = resource.cost_per_use
             self._set(self._id_of(resource), Quantity=sum(units), UnitCost=per_unit or None, FixedCost=per_use or None)
         relationship, run = add(definitions, "relationship", type="BPSimData"), self._model.run
         scenario = add(add(add(relationship, "extensionElements"), "bpsim:BPSimData"), "bpsim:Scenario", id="Scenario")
@@ -77,10 +75,9 @@ class ScenarioWriter:
             groups: dict[str, Xml] = {}
             for name, group in _GROUPS.items():
                 if holder is not None and (value := values.get(name)):
-                    parent = (
-                        groups[group] if group in groups else groups.setdefault(group, add(holder, f"bpsim:{group}"))
-                    )
-                    add(add(parent, f"bpsim:{name}"), f"bpsim:{value[0]}", **value[1])
+                    if group not in groups:
+                        groups[group] = add(holder, f"bpsim:{group}")
+                    add(add(groups[group], f"bpsim:{name}"), f"bpsim:{value[0]}", **value[1])
         for end in ("source", "target"):
             add(relationship, end, definitions.get("id", ""))
 

@@ -97,7 +97,7 @@ def is_true(element: Xml, attribute: str, default: bool = False) -> bool:
 
 
 def in_words(name: str) -> str:
-    """ "userTask" is "User task"."""
+    """Turns "userTask" into "User task"."""
     return "".join(f" {letter}" if letter.isupper() else letter for letter in name).strip().capitalize()
 
 

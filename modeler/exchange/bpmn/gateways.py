@@ -79,7 +79,8 @@ def _given_condition(link: Link, parameters: Parameters) -> str | None:
 def _take_one(step: Step, parameters: Parameters) -> None:
     conditions = [_given_condition(link, parameters) for link in step.outs]
     if conditions.count(None) <= 1:
-        fallback = conditions.index(None) if None in conditions else len(conditions) - 1
+        default = next((index for index, link in enumerate(step.outs) if _is_default(link)), len(conditions) - 1)
+        fallback = conditions.index(None) if None in conditions else default
         for index, (link, condition) in enumerate(zip(step.outs, conditions, strict=True)):
             link.fields |= {} if index == fallback else {"when": condition}
         return

@@ -84,7 +84,9 @@ def _drafted(diagram: Diagram, parameters: Parameters) -> list[Page]:
     pages = {scope: Page(scope, diagram.title_of(scope) or "the process", None) for scope in diagram.roots}
     everything = [node for scope in diagram.scopes for node in scope.nodes]
     for node in everything:
-        if node.inner and node.inner not in pages:
+        if parameters.of(node.id).is_task:
+            node.inner = None
+        elif node.inner and node.inner not in pages:
             title = name_of(node.inner.xml) or name_of(node.xml) or "Subprocess"
             pages[node.inner] = Page(node.inner, title, parameters.names.take(f"{title} (process)"))
     sequences: dict[Scope, list[Sequence]] = {}

@@ -1,7 +1,9 @@
 """Simulation parameters, whichever tool's extension they came from. Times are in minutes."""
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass, field
+from datetime import datetime
 from typing import Any
 
 from modeler.exchange.bpmn.document import number
@@ -37,6 +39,8 @@ class Given:
     """Between the triggers of a start event, or until that of any other event."""
     chance: float | None = None
     when: str | None = None
+    is_task: bool = False
+    """Whether a subprocess is to be simulated as a whole, without its steps."""
     requests: tuple[Request, ...] = ()
     sets: dict[str, Expression] = field(default_factory=dict)
     work: dict[str, Any] = field(default_factory=dict)
@@ -58,6 +62,11 @@ class Parameters:
 
     def of(self, element_id: str) -> Given:
         return self.given.get(element_id or "?") or Given()
+
+    def start_at(self, stamp: str) -> None:
+        """By its own clock, as the hours of calendars are. One that cannot be read changes nothing."""
+        with suppress(ValueError):
+            self.start = datetime.fromisoformat(stamp).replace(tzinfo=None).isoformat(timespec="minutes")
 
 
 def time_draw(function: str, *arguments: float) -> Expression | None:

@@ -3,7 +3,7 @@
 import math
 import re
 from contextlib import suppress
-from datetime import datetime
+from datetime import date
 from typing import Any
 
 from modeler.exchange.bpmn.document import (
@@ -28,13 +28,14 @@ from modeler.model.resources import Resource
 from modeler.model.schedules import DAYS, Schedule, Shift, minute_of_day
 from modeler.model.studies import Run
 
-_READ = ("arrivalRateDistribution", "timetables", "resources", "elements", "sequenceFlows")
+_READ = ("arrivalRateDistribution", "timetables", "holidays", "resources", "elements", "sequenceFlows")
 _DAY, _WEEK = 24 * 60, 7 * 24 * 60
 
 
 def read_qbp(info: Xml, parameters: Parameters) -> None:
+    holidays = {item.get("id", "?"): _holidays(item) for item in descendants(info, "holidays")}
     for timetable in descendants(info, "timetable"):
-        _add_schedule(timetable, parameters)
+        _add_schedule(timetable, holidays.get(timetable.get("holidaysId", ""), ()), parameters)
     for resource in descendants(child(info, "resources"), "resource"):
         schedule = parameters.schedules.get(reference(resource.get("timetableId")))
         parameters.resources[reference(resource.get("id"))] = Resource(
@@ -50,6 +51,7 @@ def read_qbp(info: Xml, parameters: Parameters) -> None:
             duration=_distribution(child(element, "durationDistribution"), parameters)[0],
             requests=tuple(Request(resource=resource.name) for resource in dict.fromkeys(wanted) if resource),
             work={"cost": cost} if cost else {},
+            is_task=is_true(element, "simulateAsTask"),
         )
     for flow in descendants(child(info, "sequenceFlows"), "sequenceFlow"):
         parameters.given[reference(flow.get("elementId")) or "?"] = Given(
@@ -79,9 +81,7 @@ def _add_arrivals(info: Xml, parameters: Parameters) -> None:
         days = math.ceil((cases + 3 * math.sqrt(cases)) * (mean or 10) / open_share / _DAY) + 7 * bool(schedule)
         parameters.run = Run(until=min(days, 36500) * _DAY, drain=True)
     parameters.given[ANY_START] = Given(gap=gap, arrivals=fields)
-    with suppress(ValueError):
-        start = datetime.fromisoformat(info.get("startDateTime", "")).replace(tzinfo=None)
-        parameters.start = start.isoformat(timespec="minutes")
+    parameters.start_at(info.get("startDateTime", ""))
 
 
 def _distribution(element: Xml | None, parameters: Parameters) -> tuple[Expression | None, float]:
@@ -125,11 +125,20 @@ def _histogram(element: Xml, parameters: Parameters) -> tuple[Expression | None,
     return f"discrete({', '.join(f'{value}, {spell_number(weight)}' for value, _, weight in bins)})", mean
 
 
-def _add_schedule(timetable: Xml, parameters: Parameters) -> None:
+def _holidays(holder: Xml) -> tuple[str, ...]:
+    days = []
+    for holiday in children(holder, "holiday"):
+        with suppress(ValueError):
+            days.append(date.fromisoformat(holiday.get("date", "")[:10]).isoformat())
+    return tuple(days)
+
+
+def _add_schedule(timetable: Xml, holidays: tuple[str, ...], parameters: Parameters) -> None:
     is_open = bytearray(_WEEK + _DAY)
     for rule in descendants(timetable, "rule"):
         try:
-            first, last = (DAYS.index(rule.get(key, "")[:3].lower()) for key in ("fromWeekDay", "toWeekDay"))
+            first_day = rule.get("fromWeekDay", "")
+            first, last = (DAYS.index(day[:3].lower()) for day in (first_day, rule.get("toWeekDay") or first_day))
             opens, closes = (
                 minute_of_day(re.sub(r"(:\d\d).*", r"\1", rule.get(k, ""))) for k in ("fromTime", "toTime")
             )
@@ -145,10 +154,12 @@ def _add_schedule(timetable: Xml, parameters: Parameters) -> None:
     for index, weekday in enumerate(DAYS):
         for stretch in re.finditer(b"\1+", is_open[index * _DAY : (index + 1) * _DAY]):
             days_by_hours.setdefault(stretch.span(), []).append(weekday)
-    if days_by_hours and 0 in is_open[:_WEEK]:
+    if days_by_hours and (holidays or 0 in is_open[:_WEEK]):
         shifts = (Shift(days=tuple(days), from_=_clock(a), to=_clock(b)) for (a, b), days in days_by_hours.items())
         name = parameters.names.take(name_of(timetable) or "Timetable")
-        parameters.schedules[reference(timetable.get("id"))] = Schedule(name=name, weekly=tuple(shifts))
+        parameters.schedules[reference(timetable.get("id"))] = Schedule(
+            name=name, weekly=tuple(shifts), holidays=holidays
+        )
 
 
 def _clock(minute: int) -> str:

@@ -1,7 +1,9 @@
 """What each BPMN node becomes, before anything is done about the flows between them."""
 
+from collections.abc import Iterator
+
 from modeler.exchange.bpmn.diagram import SUBPROCESSES, Node
-from modeler.exchange.bpmn.document import children, in_words, name_of, text_of
+from modeler.exchange.bpmn.document import child, children, in_words, name_of, text_of
 from modeler.exchange.bpmn.draft import Step
 from modeler.exchange.bpmn.parameters import ANY_START, Given, Parameters, minutes_in
 from modeler.model.blocks import Activity, Decide, Sink, Source, Subprocess
@@ -10,6 +12,8 @@ from modeler.model.fields import Expression, Pairs
 DEFAULT_WORK = "triangular(5, 10, 20)"
 DEFAULT_WAIT = "exponential(15)"
 DEFAULT_GAP = "exponential(10)"
+
+_USUAL_SETTINGS = {"startQuantity": "1", "completionQuantity": "1", "loopMaximum": "", "eventGatewayType": "exclusive"}
 
 
 def step_for(node: Node, parameters: Parameters, is_called: bool) -> Step:
@@ -34,8 +38,22 @@ def step_for(node: Node, parameters: Parameters, is_called: bool) -> Step:
     elif not node.kind.endswith(("Gateway", "Event")):
         _make_activity(step, given, given.duration, DEFAULT_WORK, "it takes")
         if node.kind in (*SUBPROCESSES, "callActivity"):
-            step.remarks.append(("Changed", "it is one activity, as its steps are not in the file or call it again."))
+            why = "the file asks" if given.is_task else "its steps are not in the file or call it again"
+            step.remarks.append(("Changed", f"it is one activity, as {why}."))
+    step.remarks += (("Left out", f"its {setting}.") for setting in _unread_settings(node))
     return step
+
+
+def _unread_settings(node: Node) -> Iterator[str]:
+    """Those that would change where tokens go."""
+    for holder in (node.xml, *children(node.xml, "standardLoopCharacteristics", "multiInstanceLoopCharacteristics")):
+        for name, usual in _USUAL_SETTINGS.items():
+            if holder.get(name, usual).strip().lower() != usual:
+                yield f"{name} of {holder.get(name, '')[:40]}"
+        if text_of(child(holder, "completionCondition")):
+            yield "completion condition"
+    if len(node.triggers) > 1:
+        yield f"triggers other than the {node.trigger}"
 
 
 def make_source(step: Step, parameters: Parameters) -> None:

@@ -8,6 +8,7 @@ from markupsafe import Markup
 
 from modeler.analysis import wording
 from modeler.analysis.overview import overviews, spell_estimate
+from modeler.analysis.variants import spell_values
 from modeler.assets import RESOURCES
 from modeler.diagram.colours import LIGHT
 from modeler.diagram.svg import to_svg
@@ -76,7 +77,7 @@ def _scenario_rows(report: Report) -> Iterator[list[tuple[str, str]]]:
     model, responses = report.model, comparison.responses
     yield [("Scenario", ""), ("Replications", ""), *((wording.heading_of(model, each), "") for each in responses)]
     for scenario in comparison.scenarios:
-        variables = ", ".join(f"{name} = {value}" for name, value in scenario.variables.items())
+        variables = spell_values(scenario.variables)
         cells = [(scenario.name, variables), (str(scenario.replications), "")]
         for response in responses:
             unit, change = wording.unit_of(model, response), scenario.differences.get(response.name)

@@ -94,3 +94,64 @@ def test_bimp_runs_its_number_of_cases_in_its_hours(tmp_path):
     assert (model.start, model.by_name["start"].every) == ("2020-07-01T08:00", "exponential(30)")
     cases = outcome(model).statistics["cases"]
     assert (cases["finished"], cases["cost"]["mean"]) == (25, pytest.approx(29))
+
+
+def test_a_bimp_rule_may_name_one_day_and_a_timetable_its_holidays(tmp_path):
+    holidays = '<q:holidays><q:holidays id="h"><q:holiday date="2020-07-04"/></q:holidays></q:holidays><q:resources>'
+    given = bimp('type="FIXED" mean="60"').replace(' toWeekDay="MONDAY"', "").replace("<q:resources>", holidays)
+    result = imported(tmp_path, document(steps("start>A>end"), given.replace('id="t"', 'id="t" holidaysId="h"')))
+    (office,) = result.model.schedules
+    assert ([shift.days for shift in office.weekly], office.holidays) == ([("sat",)], ("2020-07-04",))
+    assert not [remark for remark in result.remarks if remark.verdict == "Left out"]
+
+
+def test_bimp_may_simulate_a_subprocess_as_a_task(tmp_path):
+    given = bimp('type="FIXED" mean="120"').replace('elementId="A"', 'elementId="A" simulateAsTask="true"')
+    inner = f'<subProcess id="A" name="A">{steps("start2>B>end2")}</subProcess>'
+    model = imported(tmp_path, document(steps("start>A>end", inner), given)).model
+    assert (outcome(model).statistics["cases"]["work"]["mean"], model.processes) == (2, ())
+
+
+def times(**minutes):
+    return "".join(f'<s:{name}><s:FloatingParameter value="{time}"/></s:{name}>' for name, time in minutes.items())
+
+
+@pytest.mark.parametrize(
+    ("given", "minutes"),
+    [
+        (times(SetUpTime=1, ProcessingTime=2, Duration=3, WaitTime=4, LagTime=4), 7),
+        (times(ProcessingTime=0, Duration=3), 3),
+        (times(ProcessingTime=0), 0),
+    ],
+)
+def test_a_bpsim_total_is_not_added_to_its_parts(tmp_path, given, minutes):
+    model = imported(tmp_path, document(steps("start>A>end"), scenario(A=given))).model
+    assert outcome(model).statistics["cases"]["work"]["mean"] == minutes
+
+
+def test_the_condition_of_a_default_flow_is_ignored(tmp_path):
+    never = '<s:Condition><s:BooleanParameter value="false"/></s:Condition>'
+    gateway = '<exclusiveGateway id="xor" name="xor" default="xor_A"/>'
+    text = document(steps("start>xor>A>end; xor>B>end", gateway), scenario(xor_A=never, xor_B=never))
+    blocks = outcome(imported(tmp_path, text).model).statistics["blocks"]
+    assert blocks["A"]["input"] > blocks["B"]["input"] == 0
+
+
+def test_what_is_only_approximated_or_not_read_is_listed(tmp_path):
+    point = (
+        '<s:UserDistributionDataPoint probability="1"><s:FloatingParameter value="2"/></s:UserDistributionDataPoint>'
+    )
+    cut_off = '<s:TruncatedNormalDistribution mean="2" standardDeviation="1" min="1" max="3"/>'
+    given = scenario(
+        A=f"<s:ProcessingTime><s:UserDistribution>{point}</s:UserDistribution></s:ProcessingTime>",
+        B=f"<s:ProcessingTime>{cut_off}</s:ProcessingTime>",
+    )
+    task = '<task id="A" name="A" startQuantity="2"><standardLoopCharacteristics loopMaximum="3"/></task>'
+    said = "\n".join(map(str, imported(tmp_path, document(steps("start>A>B>end", task), given)).remarks))
+    for words in (
+        "its startQuantity of 2",
+        "its loopMaximum of 3",
+        "never between them",
+        "instead of being drawn again",
+    ):
+        assert words in said
