@@ -58,6 +58,7 @@ def drop_file(window, path):
     data = QMimeData()
     data.setUrls([QUrl.fromLocalFile(str(path))])
     window.dropEvent(QDropEvent(QPointF(500, 300), Qt.DropAction.CopyAction, data, LEFT, PLAIN))
+    QApplication.processEvents()
 
 
 def test_a_dropped_diagram_opens_with_its_account(window, tmp_path):
