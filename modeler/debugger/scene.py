@@ -97,14 +97,14 @@ def _counted(block: Block) -> Stand:
     if isinstance(block, Instant):
         return Stand(done=int(block.visits.total))
     assert isinstance(block, Station | Subprocess)
-    content, queue = int(block.passage.content.current), queue_of(block)
+    content, queue = int(block.passage.current), queue_of(block)
     waiting = int(queue.current) if queue else 0
-    return Stand(waiting=waiting, busy=content - waiting, done=int(block.passage.output.total))
+    return Stand(waiting=waiting, busy=content - waiting, done=int(block.passage.output))
 
 
 def queue_of(block: Block) -> Level | None:
     return (
-        block.waiting if isinstance(block, Activity) else block.passage.content if isinstance(block, Station) else None
+        block.waiting if isinstance(block, Activity) else block.passage if isinstance(block, Station) else None
     )
 
 
@@ -130,12 +130,12 @@ def gauge(plan: Plan, element: Element) -> Gauge | None:
         down = sum(pool.down.value() for pool in pools)
         text = f"{rounded(busy)}/{rounded(units)} busy" if units or busy else "off shift"
         text += f" · {rounded(down)} down" * bool(down)
-        return Gauge(text, busy / (units or busy or 1), int(plan.requests(element.name).content.current), text)
+        return Gauge(text, busy / (units or busy or 1), int(plan.requests(element.name).current), text)
     return None
 
 
 def _zone_gauge(zone: Zone) -> Gauge:
-    admission, content = zone.admission, zone.members.content.current
+    admission, content = zone.admission, zone.members.current
     limits: list[tuple[str, float, float]] = []
     if admission.max_content:
         inspecting, zone.kernel.inspecting = zone.kernel.inspecting, True
@@ -155,6 +155,6 @@ def _zone_gauge(zone: Zone) -> Gauge:
     return Gauge(
         " · ".join([f"{content:,.0f} inside"] * (not admission.max_content) + texts),
         max((now / most if most > 0 else 1.0 for _, now, most in limits), default=None),
-        int(zone.requests.content.current),
+        int(zone.requests.current),
         "\n".join(f"{name}: {text}" for (name, _, _), text in zip(limits, texts, strict=True)),
     )

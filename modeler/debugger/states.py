@@ -38,14 +38,14 @@ def pools_of(plan: Plan) -> list[Pool]:
 
 
 def _most_units(pool: Pool) -> float:
-    return max(pool.offered.high, pool.usage.content.high) / pool.offered.scale
+    return max(pool.offered.high, pool.usage.high) / pool.offered.scale
 
 
 def shares(playback: Playback, pool: Pool) -> list[float]:
     """Of all its units' time since the warm-up, for each of `STATES`."""
     now = playback.simulation.now(playback.time)
     busy, down, offered, overtime = (
-        level.integral(now) for level in (pool.usage.content, pool.down, pool.offered, pool.overtime)
+        level.integral(now) for level in (pool.usage, pool.down, pool.offered, pool.overtime)
     )
     whole = _most_units(pool) * int(now - playback.plan.ledger.restarted)
     times = (busy, down, offered + overtime - busy - down, whole - offered - overtime)
@@ -57,7 +57,7 @@ def course(playback: Playback, pool: Pool, times: Numbers) -> Course:
         series = playback.readings.series_of(level, playback.time)
         return series.values[np.maximum(series.times.searchsorted(times, "right") - 1, 0)]
 
-    busy, down, offered = at(pool.usage.content), at(pool.down), at(pool.offered)
+    busy, down, offered = at(pool.usage), at(pool.down), at(pool.offered)
     units = max(_most_units(pool), busy.max(initial=0), offered.max(initial=0))
     idle = np.maximum(offered - busy - down, 0)
     return Course(units, np.array([busy, down, idle, np.maximum(units - busy - down - idle, 0)]))

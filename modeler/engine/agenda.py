@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+from math import inf
 from typing import TYPE_CHECKING, Final, final
 
 from librt.vecs import extend, vec
 from mypy_extensions import i32, i64, mypyc_attr
+
+from modeler.engine.measures import ENDLESS
 
 if TYPE_CHECKING:
     from modeler.engine.tokens import Token
@@ -67,12 +70,12 @@ class Event(Activation):
         self.detail = detail
 
     def fire(self) -> None:
-        actor = self.actor
-        if actor is not None:
-            actor.fire(self)
+        if self.actor is not None:
+            self.actor.fire(self)
 
 
 _VACANT: Final = Activation()
+_VACANT.time, _VACANT.priority, _VACANT.order = ENDLESS, -inf, ENDLESS
 
 
 @final
@@ -84,6 +87,8 @@ class Agenda:
 
     def __init__(self) -> None:
         self.heap = vec[Activation]([_VACANT] * 16)
+        self.times = vec[i64]([ENDLESS] * 16)
+        """Those of the entries, which a large heap can so compare without fetching them. At least one is left over."""
         self.size: i64 = 0
         self.has_hole = False
         """If so, the entries are from 1 to `size`."""
@@ -98,17 +103,18 @@ class Agenda:
             self.has_hole = False
             self._sink(activation, 0)
             return
-        if self.size > len(self.heap):
+        if self.size >= len(self.heap):
             self.heap = extend(self.heap, vec[Activation]([_VACANT] * self.size))
+            self.times = extend(self.times, vec[i64]([ENDLESS] * self.size))
         self._lift(activation, self.size - 1)
 
     def first(self) -> Activation:
         self._close_hole()
         return self.heap[0]
 
-    def take_first(self) -> None:
+    def take(self, first: Activation) -> None:
         """Straight after `first`."""
-        self.heap[0].slot = -1
+        first.slot = -1
         self.has_hole = True
         self.size -= 1
 
@@ -127,43 +133,46 @@ class Agenda:
 
     def _fill(self, index: i64) -> None:
         """Moves the entry that lies just past the end into an empty place."""
-        last = self.heap[self.size]
-        self.heap[self.size] = _VACANT
-        if index < self.size:
+        size = self.size
+        last = self.heap[size]
+        self.heap[size] = _VACANT
+        self.times[size] = ENDLESS
+        if index < size:
             if index and last.precedes(self.heap[(index - 1) >> 1]):
                 self._lift(last, index)
             else:
                 self._sink(last, index)
 
     def _sink(self, activation: Activation, index: i64) -> None:
-        heap = self.heap
-        size = self.size
+        heap, times, time = self.heap, self.times, activation.time
         child = 2 * index + 1
-        while child < size:
-            if child + 1 < size:
-                left, right = heap[child].time, heap[child + 1].time
-                # Added rather than branched on, since the processor could never guess which way it goes.
-                child += i64(right < left if right != left else heap[child + 1].precedes(heap[child]))
-            earlier = heap[child]
-            if activation.precedes(earlier):
+        while 0 < child < self.size:
+            left, right = times[child], times[child + 1]
+            # Added rather than branched on, since the processor could never guess which way it goes.
+            child += i64(right < left if right != left else heap[child + 1].precedes(heap[child]))
+            earliest = min(left, right)
+            if time <= earliest and (time < earliest or activation.precedes(heap[child])):
                 break
-            heap[index] = earlier
-            earlier.slot = i32(index)
+            times[index] = earliest
+            heap[child].slot = i32(index)
+            heap[index] = heap[child]
             index = child
             child = 2 * index + 1
+        times[index] = time
         heap[index] = activation
         activation.slot = i32(index)
 
     def _lift(self, activation: Activation, index: i64) -> None:
-        heap = self.heap
+        heap, times, time = self.heap, self.times, activation.time
         while index > 0:
             above = (index - 1) >> 1
-            parent = heap[above]
-            if not activation.precedes(parent):
+            if time >= times[above] and (time > times[above] or not activation.precedes(heap[above])):
                 break
-            heap[index] = parent
-            parent.slot = i32(index)
+            times[index] = times[above]
+            heap[above].slot = i32(index)
+            heap[index] = heap[above]
             index = above
+        times[index] = time
         heap[index] = activation
         activation.slot = i32(index)
 
@@ -182,4 +191,5 @@ class Agenda:
                 activation.actor = None
                 activation.token = None
         self.heap = vec[Activation]([_VACANT])
+        self.times = vec[i64]([ENDLESS])
         self.size = 0

@@ -6,10 +6,10 @@ from math import inf
 from typing import TYPE_CHECKING, Final, final
 
 from librt.vecs import vec
-from mypy_extensions import i64, mypyc_attr
+from mypy_extensions import i64
 
 from modeler.engine.agenda import SHIFT, Actor, Event
-from modeler.engine.measures import DAY, ENDLESS, LARGEST
+from modeler.engine.measures import DAY, ENDLESS, LARGEST, capped_sum
 from modeler.engine.waiters import Signal
 
 if TYPE_CHECKING:
@@ -18,12 +18,26 @@ if TYPE_CHECKING:
 
 
 @final
-@mypyc_attr(free_list_len=1)
 class Period:
     def __init__(self, start: i64, end: i64, units: Formula | None) -> None:
         self.start = start
         self.end = end
         self.units: Final = units
+
+
+@final
+class Cursor:
+    """Goes through a calendar's periods on the clock. Past the last, it starts and ends at `ENDLESS`."""
+
+    def __init__(self) -> None:
+        self.start: i64 = ENDLESS
+        self.end: i64 = ENDLESS
+        self.index: i64 = 0
+        self.base: i64 = 0
+        """When its cycle begins."""
+
+    def copy(self, other: Cursor) -> None:
+        self.start, self.end, self.index, self.base = other.start, other.end, other.index, other.base
 
 
 @final
@@ -43,32 +57,57 @@ class Calendar(Signal):
         """The start of day 0, by which `holidays` are numbered."""
         self.holidays: Final = holidays
         self.regular_from: i64 = midnight + (max(holidays) + 1) * DAY + cycle if holidays else 0
-        self.period = Period(ENDLESS, ENDLESS, None)
+        self.period: Final = Cursor()
         """The present one, or else the next."""
         self.is_open = False
         self.turned: i64 = ENDLESS
+        self.cursor: Final = Cursor()
 
-    def period_at(self, time: i64) -> Period:
-        """The first that ends after this time. If there is none, it starts at `ENDLESS`."""
+    def units(self) -> Formula | None:
+        """Of the present period."""
+        return self.periods[self.period.index].units
+
+    def next_start(self) -> i64:
+        """Of the first period that hasn't begun."""
+        self.cursor.copy(self.period)
+        if self.is_open:
+            self._step()
+        return self.cursor.start
+
+    def _seek(self, time: i64) -> None:
+        """Puts the cursor on the first period that ends after this time."""
         if self.turned <= time < self.period.end:
-            return self.period
-        base, count = self.origin, len(self.periods)
-        if self.cycle:
-            base += ((time - base) // self.cycle - 1) * self.cycle
-        while count and float(base) + float(self.periods[count - 1].end) < LARGEST:
-            for index in range(self._first_ending_after(time - base), count):
-                period = self.periods[index]
-                if not self.holidays or (base + period.start - self.midnight) // DAY not in self.holidays:
-                    return Period(base + period.start, base + period.end, period.units)
-            if not self.cycle:
-                break
+            self.cursor.copy(self.period)
+            return
+        base = self.origin + ((time - self.origin) // self.cycle - 1) * self.cycle if self.cycle else self.origin
+        index = self._first_ending_after(time - base)
+        if index == len(self.periods) and self.cycle:
             base += self.cycle
-        return Period(ENDLESS, ENDLESS, None)
+            index = self._first_ending_after(time - base)
+        self.cursor.base, self.cursor.index = base, index - 1
+        self._step()
+
+    def _step(self) -> None:
+        base, index = self.cursor.base, self.cursor.index + 1
+        while True:
+            if index == len(self.periods) and self.cycle:
+                base, index = capped_sum(base, self.cycle), 0
+            if index >= len(self.periods) or capped_sum(base, self.periods[index].end) == ENDLESS:
+                self.cursor.start = self.cursor.end = ENDLESS
+                return
+            start = base + self.periods[index].start
+            if not self.holidays or (start - self.midnight) // DAY not in self.holidays:
+                break
+            index += 1
+        self.cursor.start, self.cursor.end = start, base + self.periods[index].end
+        self.cursor.base, self.cursor.index = base, index
 
     def _first_ending_after(self, time: i64) -> i64:
         """By bisection. The library's would box each number."""
         low: i64 = 0
         high = len(self.periods)
+        if not high or self.periods[high - 1].end <= time:
+            return high
         while low < high:
             middle = (low + high) >> 1
             if self.periods[middle].end > time:
@@ -79,40 +118,46 @@ class Calendar(Signal):
 
     def after(self, time: i64, length: i64, must_be_open: bool) -> i64:
         """When it will have been open for `length` more; `ENDLESS` if never."""
-        while True:
-            if self.cycle and self.open_per_cycle and length > 2 * self.open_per_cycle and time >= self.regular_from:
+        self._seek(time)
+        while self.cursor.start != ENDLESS:
+            if self.cycle and length >> 1 > self.open_per_cycle and time >= self.regular_from:
                 cycles = length // self.open_per_cycle - 1
                 if float(time) + float(cycles) * float(self.cycle) > LARGEST:
-                    return ENDLESS
+                    break
                 time += cycles * self.cycle
                 length -= cycles * self.open_per_cycle
-            period = self.period_at(time)
-            if period.start == ENDLESS:
-                return ENDLESS
-            time = max(time, period.start)
-            if length < period.end - time or (length == period.end - time and not must_be_open):
+                self._seek(time)
+                continue
+            time = max(time, self.cursor.start)
+            if length < self.cursor.end - time or (length == self.cursor.end - time and not must_be_open):
                 return time + length
-            length -= period.end - time
-            time = period.end
+            length -= self.cursor.end - time
+            time = self.cursor.end
+            self._step()
+        return ENDLESS
 
     def open_between(self, start: i64, end: i64) -> i64:
         length: i64 = 0
-        while start < end:
-            if self.cycle and end - start > 2 * self.cycle and start >= self.regular_from:
+        self._seek(start)
+        while start < end and self.cursor.start < end:
+            if self.cycle and (end - start) >> 1 > self.cycle and start >= self.regular_from:
                 cycles = (end - start) // self.cycle - 1
                 start += cycles * self.cycle
                 length += cycles * self.open_per_cycle
-            period = self.period_at(start)
-            if period.start < end:
-                length += min(end, period.end) - max(start, period.start)
-            start = period.end
+                self._seek(start)
+                continue
+            length += min(end, self.cursor.end) - max(start, self.cursor.start)
+            start = self.cursor.end
+            if start < end:
+                self._step()
         return length
 
     def next_change(self) -> i64:
         return self.period.end if self.is_open else self.period.start
 
     def turn(self, now: i64) -> None:
-        self.period = self.period_at(now)
+        self._seek(now)
+        self.period.copy(self.cursor)
         self.turned = now
         self.is_open = self.period.start <= now
         self.notify()

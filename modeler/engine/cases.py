@@ -7,13 +7,22 @@ from typing import TYPE_CHECKING, Final, final
 from mypy_extensions import i64
 
 from modeler.engine.blocks.subprocess import move_to_call
-from modeler.engine.kin import Case, Kin, disown, kin_of, members_of, outermost_carrier, set_down, unload
+from modeler.engine.kin import (
+    Case,
+    Kin,
+    kin_of,
+    leave_family,
+    leave_parent,
+    members_of,
+    outermost_carrier,
+    set_down,
+    unload,
+)
 from modeler.engine.measures import MAX_TOKENS
 from modeler.engine.statistics.figures import Breakdown, Figure
 from modeler.engine.statistics.passages import Ledger
 from modeler.engine.supplies.pools import take_back_all
 from modeler.engine.tokens import CARRIED, ENDED, MOVING, Token
-from modeler.engine.turns import Turns
 
 if TYPE_CHECKING:
     from modeler.engine.blocks.source import Source
@@ -28,9 +37,6 @@ class Cases:
         self.tokens_made: i64 = 0
         self.cases_made: i64 = 0
         self.living: i64 = 0
-        self.spare: Final = Turns()
-        self.most_spare: i64 = 256
-        """0 if an expression or an onlooker may still name a token after it has ended."""
         self.created: Final = ledger.counter()
         self.content: Final = ledger.level()
         self.cycle_time: Final = Figure(ledger, ledger.time_tally(), breakdowns)
@@ -51,12 +57,9 @@ class Cases:
         self.tokens_made += 1
         self.cases_made += 1
         self.living += 1
-        if self.spare.size:
-            token = self.spare.pop()
-            token.renew(self.tokens_made, self.cases_made, self.kernel.clock)
-        else:
-            token = Token(self.tokens_made, self.cases_made, self.kernel.clock, self.kernel.label_count)
-        token.source = source
+        token = self.kernel.tokens.make(self.tokens_made, self.cases_made, self.kernel.clock)
+        if token.source is not source:
+            token.source = source
         if source.counted:
             self.created.total += 1.0
             self.content.add(self.kernel.clock, 1.0)
@@ -64,10 +67,9 @@ class Cases:
 
     def copy(self, original: Token) -> Token:
         """A new token of the same case, with the same labels and past, inside the same call."""
-        kernel = self.kernel
         self.tokens_made += 1
         self.living += 1
-        token = Token(self.tokens_made, original.case, kernel.clock, kernel.label_count)
+        token = self.kernel.tokens.make(self.tokens_made, original.case, self.kernel.clock)
         token.source = original.source
         token.block = original.block
         token.moves = original.moves
@@ -79,7 +81,8 @@ class Cases:
             case = kin.case = Case(original.created)
         case.living += 1
         kin_of(token).case = case
-        move_to_call(token, kin.call)
+        if kin.call is not None:
+            move_to_call(token, kin.call)
         return token
 
     def free(self, token: Token) -> None:
@@ -122,6 +125,7 @@ class Cases:
         set_down(carrier, token)
         token.since = self.kernel.clock
         token.block = block
+        token.is_named = True  # By the figures of the activity where the batch may still be.
         (members_of(carrier) or []).remove(token)
 
     def cancel(self, token: Token, event: str = "cancel") -> None:
@@ -129,12 +133,16 @@ class Cases:
         if token.state == ENDED:
             return
         self.free(token)
-        pending = [token]
-        while pending:
-            token = pending.pop()
+        pending: list[Token] | None = None
+        while True:
             token.state = MOVING
-            pending.extend(unload(token)[::-1])
+            if members_of(token) is not None:
+                pending = [] if pending is None else pending
+                pending.extend(reversed(unload(token)))
             self.end(token, event)
+            if not pending:
+                return
+            token = pending.pop()
 
     def end(self, token: Token, event: str) -> None:
         """The token is in no queue and carries nobody. `event` is for the trace; none if it is empty."""
@@ -145,24 +153,24 @@ class Cases:
         while token.memberships is not None:
             token.memberships.zone.exit(token, token.memberships, False)
         self.living -= 1
-        kin = token.kin()
-        if kin is None:
+        if token.extra is None or token.extra.kin is None:
             self._finish(token, token.created, token.cost)
-            if self.spare.size < self.most_spare and token is self.kernel.moving:
-                self.spare.push(token)
         else:
-            self._part_from_kin(token, kin)
+            self._part_from_kin(token, token.extra.kin)
         self.kernel.kinship.notify()
-        token.unlink()
+        self.kernel.forget(token)
 
     def _part_from_kin(self, token: Token, kin: Kin) -> None:
-        parent, family, case = kin.parent, kin.family, kin.case
-        if parent is not None:
-            disown(token, parent)
-        kin.family = None
-        if family is not None:
-            family.lose_one()
-        move_to_call(token, None)
+        """This leaves `kin` as good as new, unless children live on."""
+        if kin.parent is not None:
+            leave_parent(kin)
+        leave_family(kin)
+        if kin.call is not None:
+            move_to_call(token, None)
+        token.is_named |= kin.children is not None and len(kin.children) > 0
+        case = kin.case
+        kin.case = kin.outrun = None
+        kin.is_batch = False
         if case is None:
             self._finish(token, token.created, token.cost)
             return

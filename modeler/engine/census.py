@@ -8,7 +8,7 @@ from mypy_extensions import i64
 
 from modeler.engine.blocks.activity import Activity
 from modeler.engine.blocks.base import Block
-from modeler.engine.kin import members_of
+from modeler.engine.kin import id_of, members_of
 from modeler.engine.tokens import ENDED, HELD_UP, REQUESTING, WORKING, Token
 
 if TYPE_CHECKING:
@@ -66,12 +66,8 @@ def index_holders(tokens: list[Token]) -> dict[object, list[Token]]:
             membership = membership.next
     # Where a token lies on the agenda depends on how the run was sliced, and no answer should.
     for holders in index.values():
-        holders.sort(key=_id_of)
+        holders.sort(key=id_of)
     return index
-
-
-def _id_of(token: Token) -> int:
-    return token.id
 
 
 def _enter(index: dict[object, list[Token]], held: object, token: Token) -> None:
@@ -113,6 +109,7 @@ def unlink_all(tokens: list[Token]) -> None:
             token.memberships = token.memberships.next
         family = None if kin is None else kin.family
         while family is not None:
-            family = family.dissolve()
+            family.parts.clear()
+            family = family.detach()
         if token.state != ENDED:
             token.unlink()

@@ -97,7 +97,6 @@ class Drain(Ending):
             if due.priority != -inf:
                 latest = max(latest, due.time)
         for calendar in self.calendars:
-            period = calendar.period_at(calendar.period.end) if calendar.is_open else calendar.period
-            if period.start != ENDLESS:
-                latest = max(latest, period.start)
+            if calendar.next_start() != ENDLESS:
+                latest = max(latest, calendar.next_start())
         return latest

@@ -13,16 +13,16 @@ from typing import TYPE_CHECKING, Final, final
 from mypy_extensions import i64, mypyc_attr
 
 from modeler.engine.agenda import TIMER, Activation, Actor, Agenda, Event
+from modeler.engine.blocks.routes import Flow, Route
 from modeler.engine.errors import RunError, Site
 from modeler.engine.lines.tickets import Tickets
 from modeler.engine.measures import ENDLESS, MAX_INSTANT_MOVES, MAX_TOKEN_MOVES
-from modeler.engine.tokens import MOVING, Token
+from modeler.engine.tokens import MOVING, Token, Tokens
 from modeler.engine.turns import Turns
 from modeler.engine.waiters import Signal, Waiter
 
 if TYPE_CHECKING:
     from modeler.engine.blocks.base import Block
-    from modeler.engine.blocks.routes import Flow, Route
 
 # Why `advance` returned.
 BUSY: Final = 0
@@ -61,6 +61,7 @@ class Kernel:
         self.clock: float = 0.0
         """`now` as a float, for statistics: converting it at each use would cost more than they do."""
         self.agenda: Final = Agenda()
+        self.tokens: Final = Tokens()
         self.tickets: Final = Tickets()
         self.awake: Waiter | None = None
         """The first of a chain, by rank."""
@@ -68,14 +69,12 @@ class Kernel:
         self.leaving: Final = Turns()
         """Those whose leaving is put off."""
         self.steps: i64 = 0
-        self.moves: i64 = 0
-        self.last_move_of_instant: i64 = MAX_INSTANT_MOVES
-        self.last_step_of_instant: i64 = _MAX_INSTANT_STEPS
+        self.steps_before_instant: i64 = 0
+        self.moves_in_instant: i64 = 0
         self.fired: i64 = 0
         self.activations: i64 = 0
         """Those of `fired` that are not timers or shift changes."""
         self.serial: i64 = 0
-        self.label_count: i64 = 0
         self.halted = False
         self.finished = False
         self.observers: list[Observer] = []
@@ -121,17 +120,22 @@ class Kernel:
         waiter.test()
 
     def _move_on(self, token: Token) -> None:
-        route = token.route
-        if route is None:
-            self.moving = None
-        else:
+        if token.is_routed():
             self.steps += 1
-            self.move(token, route.pick(token))
-            if token.route is None and self.awake is None:
-                self.moving = None
+            self._take_route(token)
+            if token.is_routed() or self.awake is not None:
+                return
+        if self.moving is not None:
+            self.moving = None
+
+    def _take_route(self, token: Token) -> None:
+        route = token.route
+        assert route is not None
+        self.move(token, route if isinstance(route, Flow) else route.pick(token))
 
     def _take_turn(self) -> None:
         token = self.leaving.pop()
+        token.is_sent = False
         if token.route is not None:
             self.moving = token
 
@@ -141,13 +145,13 @@ class Kernel:
         if activation.time != self.now:
             self.now = activation.time
             self.clock = float(self.now)
-            self.last_step_of_instant = self.steps + _MAX_INSTANT_STEPS
-            self.last_move_of_instant = self.moves + MAX_INSTANT_MOVES
-        elif self.steps > self.last_step_of_instant:
+            self.steps_before_instant = self.steps
+            self.moves_in_instant = 0
+        elif self.steps - self.steps_before_instant > _MAX_INSTANT_STEPS:
             raise Site().error("The clock stands still: activations keep making others for the same instant.")
         if abs(activation.priority) != inf:
             self.activations += 1
-        self.agenda.take_first()
+        self.agenda.take(activation)
         activation.fire()
 
     def _finish(self) -> i64:
@@ -162,8 +166,8 @@ class Kernel:
         token.route = None
         token.block = flow.target
         token.moves += 1
-        self.moves += 1
-        if token.moves > MAX_TOKEN_MOVES or self.moves > self.last_move_of_instant:
+        self.moves_in_instant += 1
+        if token.moves > MAX_TOKEN_MOVES or self.moves_in_instant > MAX_INSTANT_MOVES:
             raise _endless_loop(token, flow.target)
         if flow.target.observed:
             self._tell_of_move(token, flow)
@@ -179,6 +183,7 @@ class Kernel:
         token.state = MOVING
         token.route = route
         if token is not self.moving:
+            token.is_sent = True
             self.leaving.push(token)
 
     def lead(self, token: Token, route: Route) -> None:
@@ -187,12 +192,21 @@ class Kernel:
         token.route = route
         self.moving = token
 
+    def forget(self, token: Token) -> None:
+        """It has ended."""
+        if token is self.moving:
+            self.moving = None
+        self.tokens.end(token)
+
     def alert(self, waiter: Waiter) -> None:
-        before = self.awake
-        if before is None or waiter.rank <= before.rank:
-            waiter.next_awake = before
+        if self.awake is None or waiter.rank <= self.awake.rank:
+            if waiter.next_awake is not self.awake:
+                waiter.next_awake = self.awake
             self.awake = waiter
-            return
+        else:
+            self._alert_after(self.awake, waiter)
+
+    def _alert_after(self, before: Waiter, waiter: Waiter) -> None:
         after = before.next_awake
         while after is not None and after.rank < waiter.rank:
             before = after

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, final
+from typing import TYPE_CHECKING, Final, TypeVar, final
 
-from mypy_extensions import i64
+from librt.vecs import append, pop, vec
+from mypy_extensions import i64, mypyc_attr
 
 from modeler.engine.tokens import ENDED, Token
 
@@ -13,7 +14,31 @@ if TYPE_CHECKING:
     from modeler.engine.blocks.subprocess import Call
 
 
+T = TypeVar("T")
+
+
+def _take_out(items: list[T], place: i64) -> T | None:
+    """The last item fills the gap, and is returned if it has so moved."""
+    last = items.pop()
+    if place == len(items):
+        return None
+    items[place] = last
+    return last
+
+
+def _by_id(tokens: list[Token]) -> list[Token]:
+    for index in range(1, len(tokens)):
+        if tokens[index].id < tokens[index - 1].id:
+            return sorted(tokens, key=id_of)
+    return tokens
+
+
+def id_of(token: Token) -> int:
+    return token.id
+
+
 @final
+@mypyc_attr(acyclic=True, free_list_len=1)
 class Case:
     """Made only once a case has a second token."""
 
@@ -25,74 +50,78 @@ class Case:
 
 @final
 class Family:
-    """The tokens of one split. A family inside it counts as one of its members."""
+    """The living tokens of one split. A family inside it counts as one of its parts."""
 
-    def __init__(self, outer: Family | None, living: i64) -> None:
-        """It takes the place in the outer family of the token that is split."""
-        self.outer = outer
-        self.living = living
-        self.tokens: list[Token] = []
-        """Also those that have since left it."""
-        self.inner: dict[Family, None] | None = None
+    def __init__(self) -> None:
+        self.parts: Final[list[Token | Family]] = []
+        self.outer: Family | None = None
+        self.place: i64 = 0
+        """Among the parts of the outer one."""
         self.joined = False
         """Its first few have gone on without the rest."""
-        self.buckets: list[Bucket] = []
+        self.buckets: list[Bucket] | None = None
         """Where members wait for the others."""
-        if outer is not None:
-            if outer.inner is None:
-                outer.inner = {}
-            outer.inner[self] = None
 
-    def add(self, token: Token) -> None:
-        """Makes this the token's innermost family. The caller sees to `living`."""
-        kin_of(token).family = self
-        self.tokens.append(token)
-        if len(self.tokens) > 2 * self.living + 8:
-            self.tokens = self._own_members()
+    def add(self, part: Token | Family) -> None:
+        self.parts.append(part)
+        self._seat(part, len(self.parts) - 1)
 
-    def lose_one(self) -> None:
+    def _seat(self, part: Token | Family, place: i64) -> None:
+        if isinstance(part, Token):
+            kin = kin_of(part)
+            kin.family, kin.place_in_family = self, place
+        else:
+            part.outer, part.place = self, place
+
+    def replace(self, place: i64, part: Token | Family) -> None:
+        self.parts[place] = part
+        self._seat(part, place)
+
+    def lose(self, place: i64) -> None:
+        """A family that has no parts left is lost to its outer one in turn."""
         family: Family | None = self
         while family is not None:
-            family.living -= 1
-            for bucket in family.buckets:
-                bucket.collector.reconsider(bucket)
-            if family.living:
+            moved = _take_out(family.parts, place)
+            if moved is not None:
+                family._seat(moved, place)
+            if family.buckets:
+                for bucket in family.buckets.copy():
+                    bucket.collector.reconsider(bucket)
+            if family.parts:
                 return
-            family = family.dissolve()
-
-    def dissolve(self) -> Family | None:
-        """Returns the family that it was in."""
-        self.tokens.clear()
-        return self.detach()
+            place = family.place
+            family = family.detach()
 
     def detach(self) -> Family | None:
+        """Returns the family that it was in."""
         outer = self.outer
         self.outer = None
-        if outer is not None and outer.inner is not None:
-            del outer.inner[self]
         return outer
 
     def members(self) -> list[Token]:
-        """The living ones, those of inner families too."""
+        """Those of inner families too."""
         found: list[Token] = []
-        pending = [self]
-        while pending:
-            family = pending.pop()
-            pending.extend(family.inner or ())
-            found.extend(family._own_members())
-        return sorted(found, key=lambda token: token.id)
-
-    def _own_members(self) -> list[Token]:
-        return [token for token in dict.fromkeys(self.tokens) if family_of(token) is self]
+        pending = vec[Family]([self])
+        while len(pending):
+            pending, family = pop(pending)
+            for part in family.parts:
+                if isinstance(part, Token):
+                    found.append(part)
+                else:
+                    pending = append(pending, part)
+        return _by_id(found)
 
 
 @final
+@mypyc_attr(acyclic=True, free_list_len=1)
 class Kin:
     def __init__(self) -> None:
         self.case: Case | None = None
         self.parent: Token | None = None
-        self.children: dict[int, Token] | None = None
+        self.place_among_children: i64 = 0
+        self.children: list[Token] | None = None
         self.family: Family | None = None
+        self.place_in_family: i64 = 0
         self.outrun: Family | None = None
         """The family whose slower members it left behind at a join."""
         self.carrier: Token | None = None
@@ -103,28 +132,35 @@ class Kin:
 
 
 def kin_of(token: Token) -> Kin:
-    extra = token.extras()
-    kin = extra.kin
-    if kin is None:
-        kin = Kin()
-        extra.kin = kin
+    if token.extra is not None and token.extra.kin is not None:
+        return token.extra.kin
+    kin = token.extras().kin = Kin()
     return kin
 
 
 def family_of(token: Token) -> Family | None:
-    kin = token.kin()
-    return None if kin is None else kin.family
+    return None if token.extra is None or token.extra.kin is None else token.extra.kin.family
+
+
+def leave_family(kin: Kin) -> None:
+    family = kin.family
+    if family is not None:
+        kin.family = None
+        family.lose(kin.place_in_family)
 
 
 def members_of(token: Token) -> list[Token] | None:
-    kin = token.kin()
-    return None if kin is None else kin.members
+    return None if token.extra is None or token.extra.kin is None else token.extra.kin.members
+
+
+def is_batch(token: Token) -> bool:
+    return token.extra is not None and token.extra.kin is not None and token.extra.kin.is_batch
 
 
 def case_opened(token: Token) -> float:
-    kin = token.kin()
-    case = None if kin is None else kin.case
-    return token.created if case is None else case.opened
+    if token.extra is None or token.extra.kin is None or token.extra.kin.case is None:
+        return token.created
+    return token.extra.kin.case.opened
 
 
 def outermost_carrier(token: Token) -> Token:
@@ -147,24 +183,27 @@ def children_of(token: Token) -> list[Token]:
     kin = token.kin()
     if kin is None:
         return []
-    children = kin.children
-    return [*(kin.members or ()), *(children.values() if children is not None else ())]
+    found = [] if kin.members is None else kin.members.copy()
+    if kin.children is not None:
+        found.extend(_by_id(kin.children))
+    return found
 
 
 def adopt(parent: Token, child: Token) -> None:
-    kin = kin_of(parent)
-    children = kin.children
-    if children is None:
-        kin.children = {child.id: child}
-    else:
-        children[child.id] = child
-    kin_of(child).parent = parent
+    kin, theirs = kin_of(parent), kin_of(child)
+    if kin.children is None:
+        kin.children = []
+    theirs.parent, theirs.place_among_children = parent, len(kin.children)
+    kin.children.append(child)
 
 
-def disown(child: Token, parent: Token) -> None:
-    kin = parent.kin()
-    if parent.state != ENDED and kin is not None and kin.children is not None:
-        del kin.children[child.id]
+def leave_parent(kin: Kin) -> None:
+    theirs = None if kin.parent is None or kin.parent.state == ENDED else kin.parent.kin()
+    if theirs is not None and theirs.children is not None:
+        moved = _take_out(theirs.children, kin.place_among_children)
+        if moved is not None:
+            kin_of(moved).place_among_children = kin.place_among_children
+    kin.parent = None
 
 
 def load(carrier: Token, member: Token) -> None:
@@ -193,10 +232,11 @@ def unload(carrier: Token) -> list[Token]:
     if kin is None or members is None:
         return []
     kin.members = None
+    share = carrier.cost / float(max(len(members), 1))
     for member in members:
         set_down(carrier, member)
         if kin.is_batch:
-            member.cost += carrier.cost / len(members)
+            member.cost += share
     if kin.is_batch and members:
         carrier.cost = 0.0
     return members

@@ -156,14 +156,14 @@ class Simulation:
 
     def moment(self) -> Moment:
         """For finding tokens and asking why they wait."""
-        self.plan.keep_ended_tokens()
+        self.kernel.tokens.keep_apart()
         return Moment(self.plan)
 
     def observe(self, observers: Iterable[Observer], moves_to: Iterable[Block] | None = None) -> None:
         """Replaces the observers. With `moves_to` they hear only of moves to those blocks, which costs far less."""
         kernel, plan = self.kernel, self.plan
         kernel.observers = list(observers)
-        plan.keep_ended_tokens()
+        kernel.tokens.keep_apart()
         kernel.observed = bool(kernel.observers) and moves_to is None
         chosen = set(moves_to or ())
         for block in (*plan.blocks.values(), *plan.timed_flows.values()):
@@ -214,6 +214,7 @@ def _close(plan: Plan) -> None:
         line.clear()
     unlink_all(tokens)
     kernel.leaving.clear()
-    kernel.tickets.clear()
+    kernel.tokens.keep_apart()
+    kernel.tickets.spare.close()
     kernel.moving, kernel.observers = None, []
     plan.let_go()

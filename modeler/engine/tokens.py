@@ -12,9 +12,11 @@ from librt.vecs import vec
 from mypy_extensions import i32, i64, mypyc_attr
 
 from modeler.engine.agenda import Activation, Event
+from modeler.engine.shelves import Shelf
 
 if TYPE_CHECKING:
     from modeler.engine.blocks.base import Block
+    from modeler.engine.blocks.collectors import Bucket
     from modeler.engine.blocks.errands import Errand
     from modeler.engine.blocks.routes import Route
     from modeler.engine.blocks.source import Source
@@ -64,6 +66,8 @@ class Extra:
         """Those for whom it waits at a zone."""
         self.gathered: list[Token] | None = None
         """Those whom it stands for in the figures of the activity where it was formed as a batch."""
+        self.fills_from: Bucket | None = None
+        """While it is a short batch that hasn't started."""
         self.reservations: list[Reservation] | None = None
         self.setup_key: object = None
         self.errand: Errand | None = None
@@ -111,6 +115,10 @@ class Token(Activation):
         self.state: i32 = MOVING
         self.is_victim = False
         """Only while victims are being chosen."""
+        self.is_sent = False
+        """It is among the kernel's `leaving`."""
+        self.is_named = False
+        """Something may still read it after it has ended, such as the value of an expression."""
 
     def renew(self, number: i64, case: i64, now: float) -> None:
         """Makes a token that has ended, and that nothing names, as good as new."""
@@ -122,22 +130,20 @@ class Token(Activation):
         self.priority = self.work = self.resource_wait = self.blocked = self.inactive = self.cost = 0.0
         for slot in range(len(self.labels)):
             self.labels[slot] = nan
+        if self.extra is not None and self.extra.things is not None:
+            self.extra.things = None
 
     def fire(self) -> None:
-        block = self.block
-        if block is not None:
-            block.finish(self)
+        if self.block is not None:
+            self.block.finish(self)
 
     def extras(self) -> Extra:
-        extra = self.extra
-        if extra is None:
-            extra = Extra()
-            self.extra = extra
-        return extra
+        if self.extra is None:
+            self.extra = Extra()
+        return self.extra
 
     def kin(self) -> Kin | None:
-        extra = self.extra
-        return None if extra is None else extra.kin
+        return None if self.extra is None else self.extra.kin
 
     def lap(self, now: float) -> None:
         """The caller has added the time since the last lap to the parts."""
@@ -145,9 +151,11 @@ class Token(Activation):
             self.since = now
             self.moves = 0
 
+    def is_routed(self) -> bool:
+        return self.route is not None
+
     def is_interrupted(self) -> bool:
-        extra = self.extra
-        return extra is not None and extra.work_left >= 0
+        return self.extra is not None and self.extra.work_left >= 0
 
     def take_times(self, other: Token) -> None:
         self.work = other.work
@@ -163,13 +171,12 @@ class Token(Activation):
 
     def inherit_labels(self, other: Token) -> None:
         """Takes the labels that it lacks."""
-        theirs = other.extra
-        things = None if theirs is None else theirs.things
-        for slot in range(len(self.labels)):
-            if self.labels[slot] != self.labels[slot]:
-                self.labels[slot] = other.labels[slot]
-                if things is not None and slot in things:
-                    self.keep_thing(slot, things[slot])
+        labels = self.labels
+        for slot in range(len(labels)):
+            if labels[slot] != labels[slot]:
+                labels[slot] = other.labels[slot]
+                if other.extra is not None and other.extra.things is not None and slot in other.extra.things:
+                    self.keep_thing(slot, other.extra.things[slot])
 
     def keep_thing(self, slot: i64, thing: object) -> None:
         extra = self.extras()
@@ -198,3 +205,33 @@ class Token(Activation):
 
 NOBODY: Final = Token(0, 0, 0.0, 0)
 """Stands in for the token where an expression has none."""
+
+
+@final
+class Tokens:
+    """Makes tokens, from ended ones if it can. These keep their `extra`, in which nothing is left that is set."""
+
+    def __init__(self) -> None:
+        self.label_count: i64 = 0
+        self.spare: Final = Shelf(NOBODY)
+
+    def make(self, number: i64, case: i64, now: float) -> Token:
+        if not self.spare.size:
+            return Token(number, case, now, self.label_count)
+        token = self.spare.take()
+        token.renew(number, case, now)
+        return token
+
+    def end(self, token: Token) -> None:
+        if token.is_named or token.is_sent or not self.spare.has_room():
+            token.unlink()
+        else:
+            token.state = ENDED
+            if token.route is not None:
+                token.route = None
+            self.spare.put(token)
+
+    def keep_apart(self) -> None:
+        """From now on none is used again, since an onlooker may name it after it has ended."""
+        for token in self.spare.close():
+            token.unlink()

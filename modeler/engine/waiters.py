@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Final
 
+from librt.vecs import append, vec
 from mypy_extensions import i64
 
 from modeler.engine.agenda import Actor
@@ -31,18 +32,33 @@ class Waiter(Actor):
         self.rank = rank
         self.awake = False
         self.next_awake: Waiter | None = None
+        self.eased: Signal | None = None
 
     def wake(self) -> None:
         if not self.awake:
             self.awake = True
             self.kernel.alert(self)
 
+    def ease(self) -> None:
+        """It may now take a token that it would have turned away."""
+        if self.eased is not None:
+            self.eased.notify()
+
+    def tell_when_eased(self, waiter: Waiter) -> None:
+        self.eased = self.eased or Signal()
+        self.eased.watch(waiter)
+
     def test(self) -> None:
         """Competes with the others of its rank that are awake: the best offer of all is admitted."""
         best = self.offer()
         if best is None:
             self.rest()
-            return
+        elif self.kernel.awake is None:
+            self.admit(best)
+        else:
+            self._compete(best)
+
+    def _compete(self, best: Ticket) -> None:
         winner = self
         rival = self.kernel.awake
         while rival is not None and rival.rank == self.rank:
@@ -77,13 +93,13 @@ class Signal:
     """Something that conditions read, and that wakes those who wait on them."""
 
     def __init__(self) -> None:
+        self.watchers = vec[Waiter]()
         self.watched = False
-        self.watchers: Final[list[Waiter]] = []
 
     def watch(self, waiter: Waiter) -> None:
         self.watched = True
         if waiter not in self.watchers:
-            self.watchers.append(waiter)
+            self.watchers = append(self.watchers, waiter)
 
     def notify(self) -> None:
         if self.watched:

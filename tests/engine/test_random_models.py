@@ -62,7 +62,7 @@ def check_zones(plan, moment):
     for declared in plan.model.zones:
         zone = plan.zones[declared.name]
         members = [token for token in moment.tokens if any(each.zone is zone for each in chain(token.memberships))]
-        assert len(members) == zone.members.content.current
+        assert len(members) == zone.members.current
         assert len(members) <= {None: len(members), "knob + 1": 4}.get(declared.max_content, declared.max_content)
         groups = {
             "All": [members],

@@ -13,8 +13,7 @@ from modeler.engine.blocks.routes import Flow, Nowhere, Route
 from modeler.engine.measures import ENDLESS, whole
 from modeler.engine.supplies.materials import Product, deliver, give_up_room
 from modeler.engine.supplies.pools import offer_for_interruption, take_back_from_work
-from modeler.engine.tokens import HELD_UP, MOVING, NOBODY, QUEUED, REQUESTING, SETTING_UP, WORKING, Token
-from modeler.engine.waiters import Signal
+from modeler.engine.tokens import HELD_UP, MOVING, NOBODY, QUEUED, REQUESTING, SETTING_UP, WORKING, Extra, Token
 
 if TYPE_CHECKING:
     from modeler.engine.blocks.outputs import Output
@@ -33,30 +32,33 @@ _DEADLINE: Final = 1
 class Activity(Station):
     def __init__(self, scope: Scope, intake: Intake) -> None:
         super().__init__(scope)
-        self.intake: Final = intake
+        # What every visit reads comes first, so that it takes up few lines of the processor's cache.
+        demand: Demand = scope.demand()
+        self.priority: Final[Formula] = scope.label_or_field("priority")
+        self.demand: Final = demand
         self.waiting: Final[Level] = scope.waiting()
         self.wait: Final[Figure] = scope.time_figure()
-        self.priority: Final[Formula] = scope.label_or_field("priority")
         self.duration: Final[Formula] = scope.formula("duration")
+        self.occupied: i64 = 0
+        self.has_demand = demand.has_needs
+        self.has_input_queue: bool = type(intake) is not Intake or scope.value("capacity") is not None
+        self.turns_out: bool = any(scope.value(name) is not None for name in ("queue_limit", "deadline", "max_wait"))
+        self.produces = bool(scope.value("produces"))
+        self.suspendable: bool = scope.value("suspendable")
+        self.interruptible: bool = self.suspendable and demand.may_be_interrupted()
+        self.waits_inactive: bool = scope.value("wait_as") == "inactive"
         self.cost: Final[Formula | None] = scope.optional("cost")
+        self.calendar: Final[Calendar | None] = scope.calendar()
+        self.setup: Setup | None = None
+        self.output: Output | None = None
+        self.intake: Final = intake
         self.deadline: Final[Formula | None] = scope.optional("deadline")
         self.queue_limit: Final[Formula | None] = scope.optional("queue_limit")
         self.capacity: Final[Formula | None] = scope.optional("capacity")
-        self.occupied: i64 = 0
-        demand: Demand = scope.demand()
-        self.demand: Final = demand if demand.needs else None
         self.products: Final[list[Product]] = scope.products()
-        self.calendar: Final[Calendar | None] = scope.calendar()
-        self.suspendable: bool = scope.value("suspendable")
-        self.interruptible: bool = self.suspendable and demand.may_be_interrupted()
         self.on_preempt: str = scope.value("on_preempt")
-        self.waits_inactive: bool = scope.value("wait_as") == "inactive"
-        self.setup: Setup | None = None
-        self.output: Output | None = None
         self.full: Route = Nowhere(self.site, "full")
         self.preempted: Route = Nowhere(self.site, "preempted")
-        self.eased: Final = Signal()
-        """It may now take a token that it would have turned away."""
 
     def connect(self, outlet: str, route: Route) -> None:
         super().connect(outlet, route)
@@ -75,11 +77,18 @@ class Activity(Station):
         """At once, if it arrived now. Its request, if that had to be worked out, is left in `token.claim`."""
         if not (self.has_place() and self.intake.completes(token, flow)):
             return False
-        return self.demand is None or self.demand.can_grant(token)
+        return not self.has_demand or self.demand.can_grant(token)
 
     def arrive(self, token: Token, flow: Flow) -> None:
-        now = self.kernel.clock
         token.priority = self.priority.number(token)
+        if self.turns_out:
+            self._arrive_on_terms(token, flow)
+        else:
+            at_once = self.kernel.awake is None
+            self._count_in(token)
+            self._take_in(token, flow, at_once)
+
+    def _arrive_on_terms(self, token: Token, flow: Flow) -> None:
         at_once = self.kernel.awake is None
         if self.is_at_limit():
             at_once = self.can_start(token, flow)
@@ -89,22 +98,31 @@ class Activity(Station):
                 self.wait.miss(token)
                 self.kernel.send(token, self.full)
                 return
-        token.arrived = now
-        self.passage.enter(now)
-        self.roster.add(token)
+        self._count_in(token)
         if self.deadline is not None:
             token.extras().deadline = self.kernel.set_timer(self, self.deadline.due(token), token, _DEADLINE)
-        gives_up = -1 if self.max_wait is None else self.max_wait.due(token)
-        self.intake.receive(self, token, flow, at_once)
+        gives_up = i64(-1) if self.max_wait is None else self.max_wait.due(token)
+        self._take_in(token, flow, at_once)
         if gives_up >= 0 and token.state <= REQUESTING:
             token.extras().patience = self.kernel.set_timer(self, gives_up, token)
 
+    def _count_in(self, token: Token) -> None:
+        token.arrived = self.kernel.clock
+        self.passage.enter(token.arrived)
+        self.enrol(token)
+
+    def _take_in(self, token: Token, flow: Flow, at_once: bool) -> None:
+        if self.has_input_queue:
+            self.intake.receive(self, token, flow, at_once)
+        else:
+            self.take_place(token, at_once)
+
     def count_waiting(self, change: float) -> None:
         if change > 0.0:
-            self.waiting.add_waiting(self.passage.peaks, self.kernel.clock, change)
+            self.waiting.add_waiting(self.kernel.clock, change)
         else:
             self.waiting.fall(self.kernel.clock, -change)
-            self.eased.notify()
+            self.ease()
 
     def take_place(self, token: Token, at_once: bool) -> None:
         """The token is `MOVING` if it comes straight in, and otherwise `QUEUED` with its time counted."""
@@ -112,37 +130,36 @@ class Activity(Station):
         straight_in = token.state == MOVING
         if self.setup is not None:
             self.setup.announce(token)
-        if self.demand is None or self.demand.request(token, at_once):
+        if not self.has_demand or self.demand.request(token, at_once):
             self._start(token, not straight_in)
         elif straight_in:
             self.count_waiting(1.0)
 
     def grant(self, token: Token) -> None:
-        extra = token.extra
-        if extra is not None and extra.work_left >= 0:
+        if token.extra is not None and token.extra.work_left >= 0:
             self.kernel.note("resume", token, self.name)
-            self._work(token, extra.work_left)
+            self._work(token, token.extra.work_left)
         else:
             self._start(token, True)
 
     def _start(self, token: Token, has_waited: bool) -> None:
-        now = self.kernel.clock
-        extra = token.extra
-        gathered = None if extra is None else extra.gathered
-        if gathered is None:
-            self.wait.observe(token, now - token.arrived)
+        if token.extra is None or token.extra.gathered is None:
+            self.wait.observe(token, self.kernel.clock - token.arrived)
         else:
-            self.intake.seal(token)
-            for member in gathered:
-                self.wait.observe(member, now - member.arrived)
+            self._start_batch(token, token.extra.gathered)
         if has_waited:
-            self.count_waiting(-1.0 if gathered is None else -float(len(gathered)))
+            self.count_waiting(-_head_count(token))
             self.end_patience(token)
         if self.cost is not None:
             token.cost += self.cost.number(token)
         self.kernel.note("start", token, self.name)
         if self.setup is None or not self.setup.begin(self, token):
             self.begin_work(token)
+
+    def _start_batch(self, token: Token, members: list[Token]) -> None:
+        self.intake.seal(token)
+        for member in members:
+            self.wait.observe(member, self.kernel.clock - member.arrived)
 
     def begin_work(self, token: Token) -> None:
         self._work(token, self.duration.ticks(token))
@@ -159,11 +176,13 @@ class Activity(Station):
             offer_for_interruption(token)
 
     def finish(self, token: Token) -> None:
-        self.spend(token)
+        self._spend_on_work(token, token)
+        token.lap(self.kernel.clock)
         self.kernel.note("finish", token, self.name)
-        take_back_from_work(token)
-        token.claim = None
-        if self.products:
+        if self.has_demand:
+            take_back_from_work(token)
+            token.claim = None
+        if self.produces:
             deliver(token, self.products)
         if self.output is None:
             self._vacate(token)
@@ -177,9 +196,9 @@ class Activity(Station):
         self.occupied -= 1
         if self.setup is not None:
             self.setup.vacate(token)
-        if self.intake.size:
+        if self.has_input_queue and self.intake.size:
             self.intake.wake()
-        self.eased.notify()
+        self.ease()
 
     def hand_over(self, token: Token) -> None:
         """A token that waited for output crosses."""
@@ -189,21 +208,22 @@ class Activity(Station):
         token.state = MOVING
 
     def depart(self, token: Token) -> None:
-        now = self.kernel.clock
-        stay = now - token.arrived
-        extra = token.extra
-        if extra is not None:
-            self.end_patience(token)
-            self._drop_deadline(token)
-            extra.work_left = -1
-            gathered = extra.gathered
-            if gathered is not None:
-                extra.gathered = None
-                for member in gathered[1:]:
-                    self.passage.vanish(now, now - member.arrived)
-                stay = now - gathered[0].arrived
-        self.passage.leave(now, stay)
-        self.roster.remove(token)
+        arrived = token.arrived if token.extra is None else self._clear_visit(token, token.extra)
+        self.passage.leave(self.kernel.clock, self.kernel.clock - arrived)
+        self.strike_off(token)
+
+    def _clear_visit(self, token: Token, extra: Extra) -> float:
+        """Returns when the visit began: for a batch, that of its first member. The others are counted out here."""
+        self.end_patience(token)
+        self._drop_deadline(token)
+        extra.work_left = -1
+        if extra.gathered is None:
+            return token.arrived
+        gathered = extra.gathered
+        extra.gathered = None
+        for index in range(1, len(gathered)):
+            self.passage.vanish(self.kernel.clock, self.kernel.clock - gathered[index].arrived)
+        return gathered[0].arrived
 
     def absorb(self, token: Token) -> None:
         """A queued token merges into another, or comes too late to."""
@@ -214,15 +234,14 @@ class Activity(Station):
 
     def collect(self, token: Token) -> None:
         """The token no longer waits on its own account."""
-        self.roster.remove(token)
+        self.strike_off(token)
         self.end_patience(token)
         self._drop_deadline(token)
 
     def _drop_deadline(self, token: Token) -> None:
-        extra = token.extra
-        if extra is not None:
-            self.kernel.cancel(extra.deadline)
-            extra.deadline = None
+        if token.extra is not None and token.extra.deadline is not None:
+            self.kernel.cancel(token.extra.deadline)
+            token.extra.deadline = None
 
     def interrupt(self, token: Token, preempted: bool) -> None:
         kernel = self.kernel
@@ -245,12 +264,12 @@ class Activity(Station):
         claim.crowd.enqueue(token, claim, True)
 
     def evict(self, token: Token) -> None:
-        state, claim, extra = token.state, token.claim, token.extra
+        state, claim = token.state, token.claim
         if state == REQUESTING and claim is not None:
             claim.crowd.dequeue(token)
         self.spend(token)
         if state <= REQUESTING and not token.is_interrupted():
-            self.count_waiting(-1.0 if extra is None or extra.gathered is None else -float(len(extra.gathered)))
+            self.count_waiting(-_head_count(token))
         if state == QUEUED:
             self.intake.withdraw(token)
         else:
@@ -262,7 +281,8 @@ class Activity(Station):
                 self.output.withdraw(token)
             self.kernel.agenda.cancel(token)
             take_back_from_work(token)
-            give_up_room(token)
+            if self.produces:
+                give_up_room(token)
             self._vacate(token)
         token.claim = None
         self.depart(token)
@@ -284,17 +304,26 @@ class Activity(Station):
     def _working_time(self, start: i64, end: i64) -> i64:
         return end - start if self.calendar is None else self.calendar.open_between(start, end)
 
-    def spend_for(self, receiver: Token, token: Token) -> None:
-        state, now = token.state, self.kernel.clock
-        if state == WORKING:
-            worked = now - token.since
-            if self.calendar is not None:
-                worked = min(worked, float(self.calendar.open_between(whole(token.since), self.kernel.now)))
+    def _spend_on_work(self, receiver: Token, token: Token) -> None:
+        spent = self.kernel.clock - token.since
+        if self.calendar is None:
+            receiver.work += spent
+        else:
+            worked = min(spent, float(self.calendar.open_between(whole(token.since), self.kernel.now)))
             receiver.work += worked
-            receiver.inactive += now - token.since - worked
-        elif state == SETTING_UP and self.setup is not None:
+            receiver.inactive += spent - worked
+
+    def spend_for(self, receiver: Token, token: Token) -> None:
+        if token.state == WORKING:
+            self._spend_on_work(receiver, token)
+        elif token.state == SETTING_UP and self.setup is not None:
             self.setup.spend_for(receiver, token)
-        elif state != REQUESTING and self.waits_inactive:
-            receiver.inactive += now - token.since
+        elif token.state != REQUESTING and self.waits_inactive:
+            receiver.inactive += self.kernel.clock - token.since
         else:
             super().spend_for(receiver, token)
+
+
+def _head_count(token: Token) -> float:
+    """How many it stands for among those who wait."""
+    return 1.0 if token.extra is None or token.extra.gathered is None else float(len(token.extra.gathered))

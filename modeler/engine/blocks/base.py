@@ -83,7 +83,7 @@ class Station(Block):
     def __init__(self, scope: Scope) -> None:
         super().__init__(scope)
         self.passage: Final[Passage] = scope.passage()
-        self.roster: Final[Roster] = scope.roster()
+        self.roster: Roster | None = None
         self.max_wait: Final[Formula | None] = scope.optional("max_wait")
         self.timeout: Route = Nowhere(self.site, "timeout")
         self.expired: Route = Nowhere(self.site, "expired")
@@ -100,21 +100,28 @@ class Station(Block):
         now = self.kernel.clock
         token.arrived = now
         self.passage.queue(now)
-        self.roster.add(token)
+        self.enrol(token)
         if self.max_wait is not None:
             token.extras().patience = self.kernel.set_timer(self, self.max_wait.due(token), token)
 
     def depart(self, token: Token) -> None:
         now = self.kernel.clock
         self.passage.leave(now, now - token.arrived)
-        self.roster.remove(token)
+        self.strike_off(token)
         self.end_patience(token)
 
+    def enrol(self, token: Token) -> None:
+        if self.roster is not None:
+            self.roster.add(token)
+
+    def strike_off(self, token: Token) -> None:
+        if self.roster is not None:
+            self.roster.remove(token)
+
     def end_patience(self, token: Token) -> None:
-        extra = token.extra
-        if extra is not None:
-            self.kernel.cancel(extra.patience)
-            extra.patience = None
+        if token.extra is not None and token.extra.patience is not None:
+            self.kernel.cancel(token.extra.patience)
+            token.extra.patience = None
 
     def fire(self, event: Event) -> None:
         token = event.token
@@ -126,11 +133,7 @@ class Station(Block):
         self.kernel.send(token, self.timeout)
 
     def spend_for(self, receiver: Token, token: Token) -> None:
-        now = self.kernel.clock
-        claim = token.claim
-        if token.state == REQUESTING and claim is not None:
-            off_shift = claim.crowd.off_shift_for(token, now)
-            receiver.inactive += off_shift
-            receiver.resource_wait += now - token.since - off_shift
+        if token.state == REQUESTING and token.claim is not None:
+            token.claim.crowd.spend_for(receiver, token)
         else:
-            receiver.blocked += now - token.since
+            receiver.blocked += self.kernel.clock - token.since

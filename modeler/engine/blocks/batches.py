@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Final, final
 
-from librt.vecs import vec
+from librt.vecs import append, vec
 from mypy_extensions import i64
 
 from modeler.engine.agenda import Event
@@ -37,6 +37,8 @@ class Gatherer(Collector):
         self.ripens_after: Final[Formula | None] = scope.optional("max_wait")
         self.when: Final[Formula | None] = scope.optional("when")
         self.calendar: Final[Calendar | None] = scope.calendar()
+        self.marks = vec[i64]([0, 0, 0])
+        """The latest, which the next token shares if it has the same."""
 
     def serve(self, activity: Activity) -> None:
         super().serve(activity)
@@ -62,7 +64,10 @@ class Gatherer(Collector):
             if amount > size:
                 cause = f"It gives {spell_amount(size)}, and this token alone counts for {spell_amount(amount)}."
                 raise formula.error(cause, token)
-        return vec[i64]([amount, size, 0 if self.min_size is None else self.min_size.amount(token)])
+        smallest = i64(0) if self.min_size is None else self.min_size.amount(token)
+        if self.marks[AMOUNT] != amount or self.marks[SIZE] != size or self.marks[SMALLEST] != smallest:
+            self.marks = vec[i64]([amount, size, smallest])
+        return self.marks
 
     def is_enough(self, marks: vec[i64], amount: i64, overdue: bool) -> bool:
         return amount >= marks[SIZE] or (self.fewer_will_do(marks, overdue) and amount >= marks[SMALLEST])
@@ -112,20 +117,20 @@ class Gatherer(Collector):
         ticket, extra = token.ticket, token.extra
         assert ticket is not None
         bucket.amount -= ticket.marks[AMOUNT]
-        bucket.overdue -= 1 if ticket.overdue else 0
-        if extra is not None:
+        bucket.overdue -= i64(ticket.overdue)
+        if extra is not None and extra.ripening is not None:
             self.kernel.cancel(extra.ripening)
             extra.ripening = None
         self.unqueue(token)
 
-    def take_load(self, bucket: Bucket) -> list[Ticket]:
+    def take_load(self, bucket: Bucket) -> vec[Ticket]:
         """The first tokens, as far as they fit. What they leave free is in `bucket.room`."""
-        taken: list[Ticket] = []
+        taken = vec[Ticket](capacity=min(bucket.size, 16))
         ticket = bucket.first
-        room = 0 if ticket is None else ticket.marks[SIZE]
+        room = i64(0) if ticket is None else ticket.marks[SIZE]
         while ticket is not None and ticket.marks[AMOUNT] <= room:
             room -= ticket.marks[AMOUNT]
-            taken.append(ticket)
+            taken = append(taken, ticket)
             self.take_from(bucket, ticket.token)
             ticket = bucket.first
         bucket.room = room
@@ -149,18 +154,15 @@ class Groups(Gatherer):
 
 @final
 class Batches(Gatherer):
-    def __init__(self, scope: Scope, rule: Rule, rank: i64) -> None:
-        super().__init__(scope, rule, rank)
-        self.filling: Final[dict[int, Bucket]] = {}
-        """By the id of the short batch."""
-
     def may_form(self, activity: Activity) -> bool:
         return activity.has_place() and self.may_go()
 
     def form(self, activity: Activity, bucket: Bucket) -> None:
-        members = [ticket.token for ticket in self.take_load(bucket)]
-        for member in members:
-            activity.spend(member)
+        tickets = self.take_load(bucket)
+        members = [ticket.token for ticket in tickets]
+        for ticket in tickets:
+            activity.spend(ticket.token)
+            self.kernel.tickets.retire(ticket)
         first = members[0]
         activity.cases.allow(1, activity.site)
         batch = activity.cases.copy(first)
@@ -175,12 +177,12 @@ class Batches(Gatherer):
             first.extra.deadline = None
         for member in members:
             self._pack(activity, batch, member)
-        activity.roster.add(batch)
+        activity.enrol(batch)
         if bucket.filling is not None:
-            del self.filling[bucket.filling.id]
+            bucket.filling.extras().fills_from = None
         bucket.filling = batch if bucket.room > 0 else None
         if bucket.room > 0:
-            self.filling[batch.id] = bucket
+            batch.extras().fills_from = bucket
         self.reconsider(bucket)
         self.kernel.note("create", batch, self.name)
         self.let_in(activity, batch)
@@ -208,7 +210,7 @@ class Batches(Gatherer):
         return True
 
     def seal(self, token: Token) -> None:
-        bucket = self.filling.pop(token.id, None) if self.filling else None
+        bucket = token.extras().fills_from
         if bucket is not None:
-            bucket.filling = None
+            token.extras().fills_from = bucket.filling = None
             self.reconsider(bucket)

@@ -43,6 +43,8 @@ class Collector(Intake):
         super().__init__(scope, rule, rank)
         self.buckets: Final[dict[object, Bucket]] = {}
         self.complete: Final = Line(rule)
+        self.latest: Bucket | None = None
+        """The one last asked for, unless it has been discarded."""
 
     def is_complete(self, bucket: Bucket) -> bool:
         """The bucket isn't empty."""
@@ -55,26 +57,30 @@ class Collector(Intake):
         return activity.has_place()
 
     def bucket_for(self, key: object) -> Bucket:
-        bucket = self.buckets.get(key)
-        if bucket is None:
-            bucket = self.buckets[key] = Bucket(self, key)
-        return bucket
+        if self.latest is None or self.latest.key is not key:
+            bucket = self.buckets.get(key)
+            if bucket is None:
+                bucket = self.buckets[key] = Bucket(self, key)
+            self.latest = bucket
+        return self.latest
 
     def reconsider(self, bucket: Bucket) -> None:
         first, stand_in = bucket.first, bucket.stand_in
         is_complete = first is not None and self.is_complete(bucket)
         if stand_in is not None and (not is_complete or first is None or first.token is not stand_in.token):
             self.complete.remove(stand_in)
+            self.kernel.tickets.retire(stand_in)
             bucket.stand_in = stand_in = None
         if is_complete and stand_in is None and first is not None:
-            bucket.stand_in = stand_in = first.twin()
+            bucket.stand_in = stand_in = self.kernel.tickets.twin(first)
             self.complete.add(stand_in)
             self.wake()
-        if first is None and bucket.filling is None:
+        if first is None and bucket.filling is None and bucket.key is not None:
             self.discard(bucket)
 
     def discard(self, bucket: Bucket) -> None:
         self.buckets.pop(bucket.key, None)
+        self.latest = None
 
     def take_from(self, bucket: Bucket, token: Token) -> None:
         self.unqueue(token)
@@ -99,7 +105,7 @@ class Collector(Intake):
         bucket = None if stand_in is None else bucket_of(stand_in.token)
         if bucket is not None and self.may_form(activity):
             self.form(activity, bucket)
-            activity.eased.notify()
+            activity.ease()
         else:
             super().test()
 

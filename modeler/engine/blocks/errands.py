@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Final, final
 
+from mypy_extensions import mypyc_attr
+
 from modeler.engine.blocks.base import Block
 from modeler.engine.blocks.routes import Flow
 from modeler.engine.tokens import MOVING, Token
@@ -12,13 +14,15 @@ if TYPE_CHECKING:
     from modeler.engine.kernel import Kernel
 
 
+@mypyc_attr(acyclic=True)
 class Errand:
     """`client` is the token that waits for it, if any."""
 
     def __init__(self, kernel: Kernel, client: Token | None) -> None:
         self.kernel: Final = kernel
         self.client: Final = client
-        self.helper: Final = Token(0, 0, kernel.clock, kernel.label_count)
+        self.helper: Final = kernel.tokens.make(0, 0, kernel.clock)
+        self.helper.block = self.helper.source = None
 
     def run(self, way: Flow) -> None:
         self.helper.extras().errand = self
@@ -31,7 +35,11 @@ class Errand:
         helper = self.helper
         if helper.state != MOVING and helper.block is not None:
             helper.block.evict(helper)
-        helper.unlink()
+        self.dismiss()
+
+    def dismiss(self) -> None:
+        self.helper.extras().errand = None
+        self.kernel.forget(self.helper)
 
 
 @final
@@ -40,4 +48,4 @@ class ErrandDone(Block):
         errand = token.extras().errand
         assert errand is not None
         errand.done()
-        token.unlink()
+        errand.dismiss()

@@ -8,6 +8,7 @@ from librt.vecs import vec
 from mypy_extensions import i64
 
 from modeler.engine.blocks.base import Instant
+from modeler.engine.blocks.routes import Flow, Route
 from modeler.engine.blocks.subprocess import call_after_batch, call_of, move_to_call
 from modeler.engine.kin import Family, adopt, kin_of, outermost_carrier, unload
 from modeler.engine.measures import capped_sum
@@ -28,12 +29,23 @@ class Multiplier(Instant):
 
 @final
 class Split(Multiplier):
+    def __init__(self, scope: Scope) -> None:
+        super().__init__(scope)
+        self.flows = vec[Flow]()
+        self.counts = vec[i64]()
+        """For each flow, while a token is being split."""
+
+    def connect(self, outlet: str, route: Route) -> None:
+        super().connect(outlet, route)
+        self.flows = vec[Flow](self.out.flows())
+        self.counts = vec[i64]([0] * len(self.flows))
+
     def act(self, token: Token) -> None:
-        flows = self.out.flows()
-        counts = vec[i64]([0] * len(flows))
+        flows, counts = self.flows, self.counts
         total: i64 = 0
         for index in range(len(counts)):
             flow = flows[index]
+            counts[index] = 0
             if flow.applies(token):
                 counts[index] = i64(1) if flow.count is None else flow.count.count(token)
                 total = capped_sum(total, counts[index])
@@ -42,7 +54,9 @@ class Split(Multiplier):
         self.cases.allow(total - 1, self.site)
         self.departures.total += float(total)
         kin = kin_of(token)
-        family = Family(kin.family, total)
+        family = Family()
+        if kin.family is not None:
+            kin.family.replace(kin.place_in_family, family)
         family.add(token)
         kin.outrun = None
         token.route = None
@@ -85,7 +99,7 @@ class Cancel(Instant):
             return
         family = kin.family if kin.outrun is None else kin.outrun
         kin.outrun = None
-        if family is not None:
+        if family is not None and not (len(family.parts) == 1 and family.parts[0] is token):
             for other in family.members():
                 if other is not token and outermost_carrier(other) is not token:
                     self.cases.cancel(other)

@@ -28,7 +28,7 @@ class Acquire(Station):
     def arrive(self, token: Token, flow: Flow) -> None:
         token.priority = self.priority.number(token)
         self.hold(token)
-        if self.demand.request(token, self.kernel.awake is None):
+        if not self.demand.has_needs or self.demand.request(token, self.kernel.awake is None):
             self.grant(token)
 
     def grant(self, token: Token) -> None:
@@ -60,7 +60,7 @@ class Release(Instant):
     def act(self, token: Token) -> None:
         for index, choice in enumerate(self.resources):
             units = self.units[index]
-            resource = choice.pools_for(token)[0].resource
+            resource = choice.pools_of(choice.pick(token))[0].resource
             self._give_back(token, resource, ENDLESS if units is None else units.amount(token))
         if not self.resources:
             if token.holdings is None:

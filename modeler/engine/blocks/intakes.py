@@ -50,7 +50,8 @@ class Intake(Waiter):
         self.size += 1
         activity.count_waiting(1.0)
         token.state = QUEUED
-        token.claim = None
+        if token.claim is not None:
+            token.claim = None
         token.ticket = ticket = self.rule.issue(token, token.priority, self.kernel.next_serial())
         return ticket
 
@@ -83,7 +84,7 @@ class Intake(Waiter):
                 self.unqueue(token)
                 self.kernel.tickets.retire(ticket)
                 self.let_in(activity, token)
-        activity.eased.notify()
+        activity.ease()
 
     def let_in(self, activity: Activity, token: Token) -> None:
         activity.take_place(token, self.kernel.awake is None and not self.size)

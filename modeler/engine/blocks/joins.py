@@ -8,7 +8,7 @@ from mypy_extensions import i64
 
 from modeler.engine.blocks.collectors import Bucket, Collector
 from modeler.engine.blocks.routes import Flow
-from modeler.engine.kin import Family, family_of, kin_of, load, members_of, unload
+from modeler.engine.kin import Family, family_of, kin_of, leave_family, load, members_of, unload
 from modeler.engine.lines.line import Line
 from modeler.engine.lines.tickets import Rule
 from modeler.engine.measures import ENDLESS
@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 class Join(Collector):
     def merge(self, activity: Activity, bucket: Bucket, tokens: list[Token], related: bool) -> Token:
         """Returns the survivor."""
-        survivor, last, latest = tokens[0], tokens[0], -1
+        survivor, last, latest = tokens[0], tokens[0], i64(-1)
         for token in tokens:
             ticket = token.ticket
             assert ticket is not None
@@ -34,6 +34,8 @@ class Join(Collector):
             survivor = token if token.id < survivor.id else survivor
             activity.spend(token)
             self.unqueue(token)
+            if ticket.sibling is None:
+                self.kernel.tickets.retire(ticket)
         self.reconsider(bucket)
         # Members share their carrier's times, so a carrier takes over only a past that continues its own.
         if last.case == survivor.case and (related or members_of(survivor) is None):
@@ -51,8 +53,9 @@ class Join(Collector):
         survivor.inherit_labels(token)
         pass_holdings(token, survivor)
         pass_memberships(token, survivor)
-        for member in unload(token):
-            load(survivor, member)
+        if members_of(token) is not None:
+            for member in unload(token):
+                load(survivor, member)
 
 
 @final
@@ -62,7 +65,7 @@ class FamilyJoin(Join):
         self.first_few: Final[Formula | None] = scope.optional("first")
 
     def needed(self, key: object, enough: i64) -> i64:
-        return min(key.living, enough) if isinstance(key, Family) else 1
+        return min(i64(len(key.parts)), enough) if isinstance(key, Family) else 1
 
     def is_complete(self, bucket: Bucket) -> bool:
         return bucket.size >= self.needed(bucket.key, bucket.amount)
@@ -87,18 +90,18 @@ class FamilyJoin(Join):
         if not bucket.size:
             bucket.amount = self._enough_for(token)
             if family is not None:
-                family.buckets.append(bucket)
+                family.buckets = [bucket] if family.buckets is None else [*family.buckets, bucket]
         bucket.add(self.issue(activity, token))
         self.reconsider(bucket)
 
     def discard(self, bucket: Bucket) -> None:
-        super().discard(bucket)
         family = bucket.key
-        if isinstance(family, Family):
-            family.buckets = [other for other in family.buckets if other is not bucket]
+        if isinstance(family, Family) and family.buckets is not None and bucket in family.buckets:
+            family.buckets.remove(bucket)
+        super().discard(bucket)
 
     def form(self, activity: Activity, bucket: Bucket) -> None:
-        survivor = self.merge(activity, bucket, [ticket.token for ticket in bucket.tickets(bucket.size)], True)
+        survivor = self.merge(activity, bucket, bucket.tokens(), True)
         family = bucket.key
         if isinstance(family, Family) and family.joined:
             # Another join has already let this family's winner through.
@@ -115,13 +118,12 @@ class FamilyJoin(Join):
     def _close(self, family: Family, survivor: Token) -> None:
         """The survivor takes the family's place in the outer one, which doesn't wait for any that are left."""
         kin = kin_of(survivor)
-        kin.family = None
         kin.outrun = None if self.first_few is None else family
         family.joined = True
         outer = family.detach()
+        leave_family(kin)
         if outer is not None:
-            outer.add(survivor)
-        family.lose_one()
+            outer.replace(family.place, survivor)
 
 
 @final
@@ -140,7 +142,7 @@ class FlowJoin(Join):
         return [inlet for inlet in range(self.inlets) if lines is None or not lines[inlet].size]
 
     def is_complete(self, bucket: Bucket) -> bool:
-        return not self.missing(bucket)
+        return bucket.inlets is not None and all(line.size for line in bucket.inlets)
 
     def completes(self, token: Token, flow: Flow) -> bool:
         return not self.awake and self.missing(self.buckets.get(self._key_of(token))) == [flow.inlet]
@@ -150,7 +152,7 @@ class FlowJoin(Join):
         if bucket.inlets is None:
             bucket.inlets = [Line(self.rule) for _turn in range(self.inlets)]
         ticket = self.issue(activity, token)
-        ticket.sibling = sibling = ticket.twin()
+        ticket.sibling = sibling = self.kernel.tickets.twin(ticket)
         bucket.add(ticket)
         bucket.inlets[flow.inlet].add(sibling)
         self.reconsider(bucket)

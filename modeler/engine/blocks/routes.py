@@ -7,12 +7,13 @@ from typing import TYPE_CHECKING, Final, final
 from mypy_extensions import i64
 
 from modeler.engine.errors import Fault, Site
-from modeler.engine.evaluation.draws import Lottery
+from modeler.engine.evaluation.numbering import Numbering
 from modeler.engine.evaluation.values import describe
 from modeler.engine.tokens import Token
 
 if TYPE_CHECKING:
     from modeler.engine.blocks.base import Block
+    from modeler.engine.evaluation.draws import Lottery
     from modeler.engine.evaluation.formula import Assignment, Formula
 
 
@@ -90,8 +91,9 @@ class ByChance(Fork):
 
     def pick(self, token: Token) -> Flow:
         try:
-            for place in range(i64(len(self.weights))):
-                self.lottery.weigh(place, self.weights[place].number(token))
+            if not self.lottery.is_settled:
+                for place in range(i64(len(self.weights))):
+                    self.lottery.weigh(place, self.weights[place].number(token))
             return self.options[self.lottery.draw()]
         except Fault as fault:
             raise self.site.error(f"No flow can be drawn. {fault}", token.id) from None
@@ -102,11 +104,11 @@ class ByName(Fork):
     def __init__(self, site: Site, options: list[Flow], name: Formula) -> None:
         super().__init__(site, options)
         self.name: Final = name
-        self.by_destination: Final[dict[object, Flow]] = {flow.destination: flow for flow in reversed(options)}
+        self.destinations: Final = Numbering([flow.destination for flow in options])
 
     def pick(self, token: Token) -> Flow:
         name = self.name.key(token)
-        flow = self.by_destination.get(name)
-        if flow is None:
+        place = self.destinations.find(name)
+        if place < 0:
             raise self.name.error(f"It gives {describe(name)}, and no flow leads to a block of that name.", token)
-        return flow
+        return self.options[place]

@@ -4,19 +4,24 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Final, final
 
+from librt.vecs import vec
+from mypy_extensions import mypyc_attr
+
 from modeler.engine.blocks.errands import Errand
 from modeler.engine.blocks.routes import Flow
+from modeler.engine.evaluation.values import equal
 from modeler.engine.supplies.pools import Holding
+from modeler.engine.supplies.units import Unit
 from modeler.engine.tokens import HELD_UP, MOVING, NOBODY, SETTING_UP, WORKING, Token
 
 if TYPE_CHECKING:
     from modeler.engine.blocks.activity import Activity
     from modeler.engine.evaluation.formula import Formula
     from modeler.engine.evaluation.names import Label, Variable
-    from modeler.engine.supplies.units import Unit
 
 
 @final
+@mypyc_attr(acyclic=True, free_list_len=1)
 class Changeover(Errand):
     def __init__(self, activity: Activity, token: Token) -> None:
         super().__init__(activity.kernel, token)
@@ -58,7 +63,7 @@ class Setup:
         """Returns whether a changeover is needed, and has been started."""
         key = token.extras().setup_key
         previous = self._take_place(activity, token, key) if self.per_place else self._take_units(token, key)
-        if previous == key:
+        if equal(previous, key):
             return False
         changeover = Changeover(activity, token)
         changeover.helper.inherit_labels(token)
@@ -80,8 +85,9 @@ class Setup:
 
     def _take_units(self, token: Token, key: object) -> object:
         previous = key
-        for unit in _units_of_first_resource(token):
-            if unit.setup_key != key:
+        holding = _first_holding(token)
+        for unit in vec[Unit]() if holding is None else holding.units:
+            if not equal(unit.setup_key, key):
                 previous = unit.setup_key
                 unit.setup_key = key
         return previous
@@ -107,7 +113,7 @@ class Setup:
 
     def vacate(self, token: Token) -> None:
         extra = token.extras()
-        if token.id in self.busy_places:
+        if self.per_place and token.id in self.busy_places:
             self.idle_places.append(self.busy_places.pop(token.id))
         if extra.setup_key is not None and token.state in (WORKING, HELD_UP):
             for variable in self.latest:
@@ -115,11 +121,11 @@ class Setup:
         extra.setup_key = None
 
 
-def _units_of_first_resource(token: Token) -> list[Unit]:
+def _first_holding(token: Token) -> Holding | None:
     """Holdings are chained latest first, so the first resource of the request is the last that isn't kept."""
     first: Holding | None = None
     holding = token.holdings
     while holding is not None and not holding.kept:
         first = holding
         holding = holding.next
-    return [] if first is None or first.units is None else first.units
+    return first

@@ -4,13 +4,17 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Final, final
 
+from librt.vecs import vec
+
 from modeler.engine.blocks.base import Instant, Station
-from modeler.engine.kin import case_opened, unload
+from modeler.engine.blocks.routes import Flow
+from modeler.engine.evaluation.formula import Assignment
+from modeler.engine.kin import case_opened, is_batch, members_of, unload
 from modeler.engine.tokens import REQUESTING, Token
 
 if TYPE_CHECKING:
     from modeler.engine.building.scope import Scope
-    from modeler.engine.evaluation.formula import Assignment, Formula
+    from modeler.engine.evaluation.formula import Formula
     from modeler.engine.statistics.figures import Figure
 
 
@@ -18,7 +22,7 @@ if TYPE_CHECKING:
 class Assign(Instant):
     def __init__(self, scope: Scope) -> None:
         super().__init__(scope)
-        self.assignments: Final[list[Assignment]] = scope.assignments("set")
+        self.assignments: Final = vec[Assignment](scope.assignments("set"))
 
     def act(self, token: Token) -> None:
         for assignment in self.assignments:
@@ -57,27 +61,26 @@ class Sink(Instant):
         super().__init__(scope)
         self.cycle_time: Final[Figure] = scope.time_figure()
 
-    def act(self, token: Token) -> None:
-        pending = self._end(token)
-        while pending is not None and pending:
-            members = self._end(pending.pop())
-            if members is not None:
-                pending.extend(members)
+    def arrive(self, token: Token, flow: Flow) -> None:
+        self.visits.total += 1.0
+        if token.extra is None or members_of(token) is None:
+            self._end(token)
+            return
+        pending = [token]
+        while pending:  # Batches can nest deeper than calls can.
+            token = pending.pop()
+            members = unload(token)
+            self._end(token)
+            pending.extend(reversed(members))
 
-    def _end(self, token: Token) -> list[Token] | None:
-        """Returns those whom it carried, last first. Batches can nest deeper than calls can."""
+    def _end(self, token: Token) -> None:
         if token.holdings is not None or token.memberships is not None:
             self._warn(token)
-        kin = token.kin()
-        if kin is None or not kin.is_batch:
+        if is_batch(token):
+            self.cases.end(token, "")
+        else:
             self.cycle_time.observe(token, self.kernel.clock - case_opened(token))
-        if kin is None or kin.members is None:
             self.cases.end(token, "end")
-            return None
-        members = unload(token)
-        self.cases.end(token, "" if kin.is_batch else "end")
-        members.reverse()
-        return members
 
     def _warn(self, token: Token) -> None:
         kept: list[str] = []

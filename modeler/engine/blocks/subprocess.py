@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Final, final
 
-from mypy_extensions import i64
+from mypy_extensions import i64, mypyc_attr
 
 from modeler.engine.blocks.base import Block, Instant
 from modeler.engine.blocks.routes import Flow, Nowhere, Route
@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 
 @final
+@mypyc_attr(acyclic=True, free_list_len=1)
 class Call:
     """Lasts while any token, or a call made from it, is inside."""
 
@@ -44,8 +45,7 @@ class Call:
 
 
 def call_of(token: Token) -> Call | None:
-    kin = token.kin()
-    return None if kin is None else kin.call
+    return None if token.extra is None or token.extra.kin is None else token.extra.kin.call
 
 
 def move_to_call(token: Token, call: Call | None) -> None:

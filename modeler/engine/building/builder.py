@@ -1,6 +1,7 @@
 """Builds a run, in the order in which its parts depend on each other, and sets it going."""
 
 from modeler.engine.blocks.activity import Activity
+from modeler.engine.blocks.base import Station
 from modeler.engine.blocks.source import Source
 from modeler.engine.blocks.steps import Sink
 from modeler.engine.building.blocks import make_block, make_errand_way
@@ -16,6 +17,7 @@ from modeler.engine.statistics.figures import Figure, Target
 from modeler.engine.supplies.materials import Material
 from modeler.engine.supplies.staffing import Staffing
 from modeler.engine.supplies.units import Failure
+from modeler.engine.zones.zone import Zone
 from modeler.expressions.parser import parse
 from modeler.model.checks.periods import period_problems
 from modeler.model.resources import Resource
@@ -39,6 +41,9 @@ def build(plan: Plan) -> None:
     if model.run.stop_when is not None:
         condition = Compiler(plan, Site(path=("run", "stop_when"))).formula(parse(model.run.stop_when))
         plan.stop_condition = StopCondition(plan.kernel, condition)
+    for name, roster in plan.rosters.items():
+        if isinstance(place := plan.zones.get(name) or plan.blocks.get(name), Zone | Station):
+            place.roster = roster
     _begin(plan, staffings)
 
 

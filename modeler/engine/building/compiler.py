@@ -7,9 +7,9 @@ from datetime import timedelta
 from typing import TYPE_CHECKING
 
 from modeler.engine.errors import Fault, Site
-from modeler.engine.evaluation import draws, functions, names, nodes
+from modeler.engine.evaluation import draws, functions, names, nodes, tables
 from modeler.engine.evaluation.formula import Formula
-from modeler.engine.evaluation.nodes import Node
+from modeler.engine.evaluation.nodes import Node, is_constant
 from modeler.engine.evaluation.streams import Stream
 from modeler.engine.statistics.levels import Level
 from modeler.engine.tokens import NOBODY, Token
@@ -93,7 +93,7 @@ class Compiler:
 
     def _test(self, tree: Tree) -> Node:
         node = self._node(tree)
-        return nodes.FalseIfMissing(node) if self.lenient and not _is_constant(node) else node
+        return nodes.FalseIfMissing(node) if self.lenient and not is_constant(node) else node
 
     def _name(self, name: str) -> Node:
         node = self.special.get(name) or self.plan.variables.get(name)
@@ -131,7 +131,6 @@ class Compiler:
         name, declared = call.function, FUNCTIONS.get(call.function)
         if call == THIS_TOKEN:
             self.reads_token |= not self.per_item
-            self.plan.keep_ended_tokens()
             return names.ThisToken()
         if declared and declared.names:
             assert isinstance(call.arguments[0], Text)
@@ -147,7 +146,7 @@ class Compiler:
         if name == "log":
             return functions.Log(self.plan.kernel, functions.OfValues("text", arguments))
         node = self._pure(call, arguments)
-        if all(map(_is_constant, arguments)):
+        if all(map(is_constant, arguments)):
             return _folded(node)
         return nodes.FalseIfMissing(node) if self.lenient and name in COMPARISONS else node
 
@@ -190,7 +189,7 @@ class Compiler:
     def _of_element(self, function: str, name: str, arguments: list[Node]) -> Node:
         plan = self.plan
         if function == "lookup":
-            return functions.Lookup(plan.table(name), *arguments)
+            return tables.Lookup(plan.table(name), *arguments)
         if function == "empirical":
             return draws.Empirical(self._stream("random"), plan.table(name), *arguments)
         if function == "is_open":
@@ -204,9 +203,7 @@ class Compiler:
         if function in ("members", "tokens_at"):
             if (find := self.watching) is not None:
                 return functions.Found(lambda: list(find(name)))
-            plan.roster(name).wanted = True
-            plan.keep_ended_tokens()
-            return plan.roster(name)
+            return plan.rosters[name]
         return functions.LevelNow(level)
 
     def _level(self, function: str, name: str) -> Level:
@@ -216,10 +213,10 @@ class Compiler:
         if not isinstance(element, _WITH_CONTENT) or (function == "waiting" and isinstance(element, blocks.Subprocess)):
             return Level(1.0, 0.0)
         if function == "waiting" and isinstance(element, Zone | Resource):
-            return plan.requests(name).content
+            return plan.requests(name)
         if function == "waiting" and isinstance(element, blocks.Activity):
             return plan.waiting(name)
-        return plan.passage(name).content
+        return plan.passage(name)
 
 
 def ticks_since_monday(plan: Plan) -> int:
@@ -234,10 +231,6 @@ def _balanced(operator: str, operands: list[Node]) -> Node:
         return operands[0]
     half = len(operands) // 2
     return nodes.Arithmetic(operator, _balanced(operator, operands[:half]), _balanced(operator, operands[half:]))
-
-
-def _is_constant(node: Node) -> bool:
-    return isinstance(node, nodes.Number | nodes.Thing)
 
 
 def _folded(node: Node) -> Node:

@@ -15,7 +15,6 @@ from modeler.engine.building.scope import Scope
 from modeler.engine.evaluation.draws import Lottery
 from modeler.engine.supplies.demands import Demand
 from modeler.engine.supplies.supply import Supply
-from modeler.engine.tokens import NOBODY
 from modeler.model import blocks, flows
 
 _WORK_FIELDS = ("resources", "consumes", "priority", "preempt", "suspendable", "cost")
@@ -59,8 +58,10 @@ def _route(block: Scope, outlet: str, scopes: list[Scope], options: list[Flow]) 
     if go_to := block.optional("go_to"):
         return ByName(block.site(), options, go_to)
     if scopes[0].value("chance") is not None:
-        lottery = Lottery(block.plan.stream((block.element.id, outlet), "random"), len(options))
-        return ByChance(block.site(), options, [scope.formula("chance") for scope in scopes], lottery)
+        weights = [scope.formula("chance") for scope in scopes]
+        stream = block.plan.stream((block.element.id, outlet), "random")
+        lottery = Lottery(stream, len(options), all(weight.fixed for weight in weights))
+        return ByChance(block.site(), options, weights, lottery)
     return options[0] if len(options) == 1 and options[0].when is None else ByCondition(block.site(), options)
 
 
@@ -78,10 +79,10 @@ def _output(plan: Plan, activity: Activity) -> Output:
     for formula in formulas:
         formula.watch(output)
     for target in targets:
-        target.eased.watch(output)
-        if target.demand and target.queue_limit:
+        target.tell_when_eased(output)
+        if target.has_demand and target.queue_limit:
             for supply in _supplies(plan, target.demand):
-                supply.eased.watch(output)
+                supply.tell_when_eased(output)
     plan.waiters.append(output)
     return output
 
@@ -90,12 +91,10 @@ def _start_depends_on_token(plan: Plan, activity: Activity) -> bool:
     demand = activity.demand
     if isinstance(activity.intake, Collector):
         return True
-    return demand is not None and (demand.reads_token() or any(each.enforces_order for each in _supplies(plan, demand)))
+    return demand.has_needs and (demand.reads_token() or any(each.enforces_order for each in _supplies(plan, demand)))
 
 
 def _supplies(plan: Plan, demand: Demand) -> list[Supply]:
     """All that it may wait for."""
     every_pool: list[Supply] = [pool for pools in plan.pools.values() for pool in pools]
-    return [
-        supply for need in demand.needs for supply in (every_pool if need.varies else need.want_for(NOBODY).options)
-    ]
+    return [supply for need in demand.needs for supply in (every_pool if need.varies else need.want().options)]

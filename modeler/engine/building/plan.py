@@ -9,11 +9,15 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from modeler.engine.building.survey import survey_of
 from modeler.engine.cases import Cases
 from modeler.engine.errors import Site
-from modeler.engine.evaluation.functions import Roster, Table
+from modeler.engine.evaluation.formula import Formula
+from modeler.engine.evaluation.functions import Roster
 from modeler.engine.evaluation.names import Label, Variable
+from modeler.engine.evaluation.nodes import Number
 from modeler.engine.evaluation.streams import Stream
+from modeler.engine.evaluation.tables import Table
 from modeler.engine.evaluation.values import from_literal
 from modeler.engine.kernel import Kernel
+from modeler.engine.lines.tickets import first_in_first_out
 from modeler.engine.measures import ENDLESS, MILLIONTHS, whole
 from modeler.engine.statistics.figures import Breakdown, Figure
 from modeler.engine.statistics.levels import Level
@@ -58,6 +62,11 @@ class Plan:
         self.units: list[Unit] = []
         self.tallies: dict[str, Figure] = {}
         self.service_levels: dict[str, Figure] = {}
+        self.rosters: dict[str, Roster] = defaultdict(Roster)
+        """Of the blocks and zones whose tokens an expression reads."""
+        self.zero = Formula(self.kernel, Site(), Number(0.0), True)
+        self.plain_rule = first_in_first_out(self.kernel.tickets)
+        """Parts that never differ are shared, which leaves more of a large model in the processor's cache."""
         self.calendars: dict[str, Calendar] = {}
         self.pools: dict[str, list[Pool]] = defaultdict(list)
         """By resource: its own pool, then its allocations in order."""
@@ -82,7 +91,7 @@ class Plan:
     def label(self, name: str) -> Label:
         if name not in self.labels:
             self.labels[name] = Label(name, len(self.labels), name in DEFAULT_LABELS)
-            self.kernel.label_count = len(self.labels)
+            self.kernel.tokens.label_count = len(self.labels)
         return self.labels[name]
 
     def passage(self, name: str) -> Passage:
@@ -101,9 +110,6 @@ class Plan:
 
     def on_order(self, name: str) -> Level:
         return self._once("on_order", name, lambda: self.ledger.level(MILLIONTHS))
-
-    def roster(self, name: str) -> Roster:
-        return self._once("roster", name, Roster)
 
     def staffed(self, resource: str) -> Signal:
         """Notified when its units on shift, or up, change."""
@@ -126,30 +132,17 @@ class Plan:
         return self.tallies[name]
 
     def table(self, name: str) -> Table:
-        def make() -> Table:
+        if name not in self.survey.tables:
             grid = self.data.tables[self.model.by_name[name].id]
-            width = range(len(grid.columns))
-            rows = [
-                [from_literal(row[i]) if i < len(row) and row[i] is not None else None for i in width]
-                for row in grid.rows
-            ]
-            return Table(name, list(grid.columns), rows)
-
-        return self._once("table", name, make)
+            self.survey.tables[name] = Table(name, list(grid.columns), grid.rows)
+        return self.survey.tables[name]
 
     def stream(self, place: tuple[object, ...], method: str) -> Stream:
         return Stream(self.kernel, repr((self.model.run.seed, self.replication, *place)), method)
 
-    def keep_ended_tokens(self) -> None:
-        """Rather than use them again, since something may name them."""
-        self.cases.most_spare = 0
-        self.cases.spare.clear()
-
     def let_go(self) -> None:
         """Of the tokens that rosters and variables name."""
-        self.keep_ended_tokens()
-        for made in self._made.values():
-            if isinstance(made, Roster):
-                made.tokens.clear()
+        for roster in self.rosters.values():
+            roster.tokens.clear()
         for variable in self.variables.values():
             variable.thing = None

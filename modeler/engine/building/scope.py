@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING, Any
 from modeler.engine.building.compiler import Compiler
 from modeler.engine.errors import Site
 from modeler.engine.evaluation.formula import Assignment, Formula
-from modeler.engine.evaluation.functions import Roster
 from modeler.engine.evaluation.nodes import Node
 from modeler.engine.lines.tickets import Rule
 from modeler.engine.statistics.figures import Figure
@@ -88,6 +87,8 @@ class Scope:
         return Compiler(self.plan, self.site(name)).formula(parse(expression))
 
     def label_or_field(self, name: str) -> Formula:
+        if self.value(name) is None and name not in self.plan.survey.labels:
+            return self.plan.zero
         return self.optional(name) or Compiler(self.plan, self.site(name)).formula(Member(THIS_TOKEN, name))
 
     def assignments(self, name: str) -> list[Assignment]:
@@ -98,6 +99,8 @@ class Scope:
 
     def rule(self) -> Rule:
         rule = parse_queue_rule(self.value("queue"))
+        if not rule.keys and not rule.last_first:
+            return self.plan.plain_rule
         special = {}
         if rule.keys and PREVIOUS not in self.plan.survey.labels and PREVIOUS not in self.plan.variables:
             special[PREVIOUS] = self.plan.previous(self.element.name)
@@ -114,9 +117,6 @@ class Scope:
 
     def waiting(self) -> Level:
         return self.plan.ledger.level() if self.hidden else self.plan.waiting(self.element.name)
-
-    def roster(self) -> Roster:
-        return Roster() if self.hidden else self.plan.roster(self.element.name)
 
     def time_figure(self) -> Figure:
         return self.plan.figure(self.plan.ticks_per_unit)

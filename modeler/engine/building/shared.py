@@ -64,10 +64,11 @@ def make_pools(plan: Plan, resource: Resource) -> list[Staffing]:
         pool.cost_per_tick = cost_per_hour / _HOUR
         if name in plan.survey.told_apart:
             pool.units = Units(pool, scope.site(), plan.units)
+        pool.is_plain = not (cost_per_use or cost_per_hour or pool.units or name in plan.survey.remembered)
         units = part.optional("units") or part.constant("units", resource.own_units)
         staffing = Staffing(pool, units, part.calendar(), resource.at_shift_end == "suspend")
         if plan.survey.preempts or resource.failures or (staffing.suspends and staffing.varies()):
-            pool.allow_interruptions()
+            pool.allow_interruptions(plan.plain_rule)
         pool.rule.watch(pool)
         plan.pools[name].append(pool)
         staffings.append(staffing)
@@ -105,6 +106,5 @@ def _custom_check(scope: Scope, constraints: list[Constraint]) -> CustomCheck | 
     if scope.value("custom_check") is None:
         return None
     usage = usage_of(parse(scope.value("custom_check")))
-    scope.plan.keep_ended_tokens()
     lists = {name: Slot() for name in CUSTOM_CHECK_NAMES if name in usage.names or name in usage.item_names}
     return CustomCheck(replace(scope, special=lists).formula("custom_check"), lists, constraints)

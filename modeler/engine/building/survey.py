@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+from modeler.engine.evaluation.tables import Table
 from modeler.expressions.catalogue import CUSTOM_CHECK_NAMES, FUNCTIONS, PREVIOUS
 from modeler.expressions.parser import parse
 from modeler.expressions.tree import Call, Member, Name, Number, Tree
@@ -42,6 +43,10 @@ class Survey:
         }
         """Zones in which room can be made though no member moves."""
         self.can_be_inactive = bool(model.schedules) or any(map(self._may_count_inactive, model.elements()))
+        self.tables: dict[str, Table] = {}
+        """Those that a run has read. No run changes one, and making a large one takes seconds."""
+        self.remembered = {name for request in self.requests if request.as_ for name in self.resources_of(request)}
+        """Resources that a request with `as` may get."""
         self.told_apart = set(self._told_apart())
         """Resources for which it matters which unit is which."""
 
@@ -66,10 +71,11 @@ class Survey:
 
     def resources_of(self, request: Request) -> list[str]:
         """All that it may name."""
-        names = [resource.name for resource in self.model.resources]
         if request.resource is None:
             return list(request.any_of)
-        return [request.resource] if request.resource in names else names
+        if isinstance(self.model.by_name.get(request.resource), Resource):
+            return [request.resource]
+        return [resource.name for resource in self.model.resources]
 
     def _told_apart(self) -> Iterator[str]:
         yield from (resource.name for resource in self.model.resources if resource.failures)

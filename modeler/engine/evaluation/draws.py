@@ -9,9 +9,9 @@ from librt.vecs import vec
 from mypy_extensions import i64
 
 from modeler.engine.errors import Fault
-from modeler.engine.evaluation.functions import Table
-from modeler.engine.evaluation.nodes import Choice, Node
+from modeler.engine.evaluation.nodes import Choice, Node, is_constant
 from modeler.engine.evaluation.streams import Stream
+from modeler.engine.evaluation.tables import Table
 from modeler.engine.measures import MAX_REDRAWS, spell_number
 from modeler.engine.tokens import Token
 
@@ -20,189 +20,203 @@ if TYPE_CHECKING:
 
 
 class Draw(Node):
-    """Has up to three parameters; those that it lacks repeat the last."""
+    """Has up to three parameters, `a`, `b` and `c`; those that it lacks repeat the last."""
 
     def __init__(self, name: str, stream: Stream, parameters: list[Node]) -> None:
-        self.name: Final = name
+        self.is_settled = False
+        """The parameters are constants, and have been accepted."""
         self.stream: Final = stream
-        self.count = len(parameters)
-        self.first: Final = parameters[0]
-        self.second: Final = parameters[min(1, self.count - 1)]
-        self.third: Final = parameters[-1]
+        self.a = self.b = self.c = math.nan
+        self.name: Final = name
+        self.parameters: Final = vec[Node](parameters)
+        self.is_fixed = all(is_constant(parameter) for parameter in parameters)
 
-    def fault(self, rule: str, *parameters: float) -> Fault:
-        return Fault(f"{self.name}({', '.join([spell_number(number) for number in parameters])}): {rule}.")
+    def number(self, token: Token) -> float:
+        if not self.is_settled:
+            self._take_parameters(token)
+        return self.draw()
+
+    def _take_parameters(self, token: Token) -> None:
+        count = len(self.parameters)
+        a = self.parameters[0].number(token)
+        b = self.parameters[1].number(token) if count > 1 else a
+        c = self.parameters[2].number(token) if count > 2 else b
+        if a != self.a or b != self.b or c != self.c:
+            self.a, self.b, self.c = a, b, c
+            if rule := self.broken_rule():
+                fault = self.fault(rule)
+                self.a = math.nan
+                raise fault
+            self.prepare()
+        self.is_settled = self.is_fixed
+
+    def fault(self, rule: str) -> Fault:
+        parameters = [spell_number(number) for number in [self.a, self.b, self.c][: len(self.parameters)]]
+        return Fault(f"{self.name}({', '.join(parameters)}): {rule}.")
+
+    def broken_rule(self) -> str:
+        """Empty if the parameters will do."""
+        raise NotImplementedError
+
+    def prepare(self) -> None:
+        """The parameters have changed."""
+
+    def draw(self) -> float:
+        raise NotImplementedError
 
 
 @final
 class Uniform(Draw):
-    def number(self, token: Token) -> float:
-        low, high = self.first.number(token), self.second.number(token)
-        if low > high:
-            raise self.fault("min is above max", low, high)
-        return low + (high - low) * self.stream.next()
+    def broken_rule(self) -> str:
+        return "min is above max" if self.a > self.b else ""
+
+    def draw(self) -> float:
+        return self.a + (self.b - self.a) * self.stream.next()
 
 
 @final
 class WholeUniform(Draw):
-    def __init__(self, name: str, stream: Stream, parameters: list[Node]) -> None:
-        super().__init__(name, stream, parameters)
-        self.low = self.high = 0.0
-        """As last tested."""
+    def broken_rule(self) -> str:
+        will_do = -1e15 < self.a <= self.b < 1e15 and not self.a % 1.0 and not self.b % 1.0
+        return "" if will_do else "both must be whole numbers, the smaller first"
 
-    def number(self, token: Token) -> float:
-        low, high = self.first.number(token), self.second.number(token)
-        if low != self.low or high != self.high:
-            if not -1e15 < low <= high < 1e15 or low % 1.0 or high % 1.0:
-                raise self.fault("both must be whole numbers, the smaller first", low, high)
-            self.low, self.high = low, high
-        return low + float(i64((high - low + 1.0) * self.stream.next()))
+    def draw(self) -> float:
+        return self.a + float(i64((self.b - self.a + 1.0) * self.stream.next()))
 
 
 @final
 class Exponential(Draw):
-    def number(self, token: Token) -> float:
-        mean = self.first.number(token)
-        if mean < 0.0:
-            raise self.fault("the mean is negative", mean)
-        return mean * self.stream.next()
+    def broken_rule(self) -> str:
+        return "the mean is negative" if self.a < 0.0 else ""
+
+    def draw(self) -> float:
+        return self.a * self.stream.next()
 
 
 @final
 class Normal(Draw):
-    def number(self, token: Token) -> float:
-        mean, spread = self.first.number(token), self.second.number(token)
-        least = self.third.number(token) if self.count == 3 else -math.inf
-        if spread < 0.0:
-            raise self.fault("sd is negative", mean, spread)
+    def broken_rule(self) -> str:
+        return "sd is negative" if self.b < 0.0 else ""
+
+    def draw(self) -> float:
+        least = self.c if len(self.parameters) == 3 else -math.inf
         for _turn in range(i64(MAX_REDRAWS)):
-            number = mean + spread * self.stream.next()
+            number = self.a + self.b * self.stream.next()
             if number >= least:
                 return number
-        raise self.fault("a thousand draws in a row were below min", mean, spread, least)
+        raise self.fault("a thousand draws in a row were below min")
 
 
 @final
 class Lognormal(Draw):
     def __init__(self, name: str, stream: Stream, parameters: list[Node]) -> None:
         super().__init__(name, stream, parameters)
-        self.ratio = 0.0
         self.sigma = 0.0
-        """Of the value's logarithm, for that ratio of sd to mean."""
+        """Of the value's logarithm."""
 
-    def number(self, token: Token) -> float:
-        mean, spread = self.first.number(token), self.second.number(token)
-        if mean <= 0.0 or not 0.0 <= spread < 1e100 * mean:
-            raise self.fault("the mean must be positive, and sd not negative", mean, spread)
-        if spread / mean != self.ratio:
-            self.ratio = spread / mean
-            self.sigma = math.sqrt(math.log(1.0 + self.ratio * self.ratio))
-        return mean * math.exp(self.sigma * (self.stream.next() - self.sigma / 2.0))
+    def broken_rule(self) -> str:
+        will_do = self.a > 0.0 and 0.0 <= self.b < 1e100 * self.a
+        return "" if will_do else "the mean must be positive, and sd not negative"
+
+    def prepare(self) -> None:
+        ratio = self.b / self.a
+        self.sigma = math.sqrt(math.log(1.0 + ratio * ratio))
+
+    def draw(self) -> float:
+        return self.a * math.exp(self.sigma * (self.stream.next() - self.sigma / 2.0))
 
 
 @final
 class Weibull(Draw):
-    def number(self, token: Token) -> float:
-        shape, scale = self.first.number(token), self.second.number(token)
-        if shape < 0.01 or scale < 0.0:
-            raise self.fault("the shape must be at least 0.01, and the scale not negative", shape, scale)
-        return scale * math.pow(self.stream.next(), 1.0 / shape)
+    def broken_rule(self) -> str:
+        return "the shape must be at least 0.01, and the scale not negative" if self.a < 0.01 or self.b < 0.0 else ""
+
+    def draw(self) -> float:
+        return self.b * math.pow(self.stream.next(), 1.0 / self.a)
 
 
 @final
 class Chance(Draw):
-    def number(self, token: Token) -> float:
-        probability = self.first.number(token)
-        if not 0.0 <= probability <= 1.0:
-            raise self.fault("a probability is between 0 and 1", probability)
-        return 1.0 if self.stream.next() < probability else 0.0
+    def broken_rule(self) -> str:
+        return "" if 0.0 <= self.a <= 1.0 else "a probability is between 0 and 1"
+
+    def draw(self) -> float:
+        return 1.0 if self.stream.next() < self.a else 0.0
 
 
-class Shaped(Draw):
-    """Needs numpy to know its shape."""
+class ThreePoint(Draw):
+    def broken_rule(self) -> str:
+        will_do = self.a <= self.b <= self.c and self.c - self.a < math.inf
+        return "" if will_do else "min, mode and max must be in this order"
 
-    def __init__(self, name: str, stream: Stream, parameters: list[Node]) -> None:
-        super().__init__(name, stream, parameters)
-        self.a = math.nan
-        self.b = math.nan
-
-    def shaped(self, a: float, b: float = 0.0) -> float:
-        if a != self.a or b != self.b:
-            self.stream.shape((a, b) if b else (a,))
-            self.a, self.b = a, b
-        return self.stream.next()
-
-
-class ThreePoint(Shaped):
-    def number(self, token: Token) -> float:
-        low, mode, high = self.first.number(token), self.second.number(token), self.third.number(token)
-        if not low <= mode <= high or not math.isfinite(high - low):
-            raise self.fault("min, mode and max must be in this order", low, mode, high)
-        return low + (high - low) * self.share((mode - low) / (high - low) if high > low else 0.5)
-
-    def share(self, peak: float) -> float:
-        raise NotImplementedError
+    def peak(self) -> float:
+        return (self.b - self.a) / (self.c - self.a) if self.c > self.a else 0.5
 
 
 @final
 class Triangular(ThreePoint):
-    def share(self, peak: float) -> float:
-        draw = self.stream.next()
-        return math.sqrt(draw * peak) if draw < peak else 1.0 - math.sqrt((1.0 - draw) * (1.0 - peak))
+    def draw(self) -> float:
+        draw, peak = self.stream.next(), self.peak()
+        share = math.sqrt(draw * peak) if draw < peak else 1.0 - math.sqrt((1.0 - draw) * (1.0 - peak))
+        return self.a + (self.c - self.a) * share
 
 
 @final
 class Pert(ThreePoint):
-    def share(self, peak: float) -> float:
-        return self.shaped(1.0 + 4.0 * peak, 5.0 - 4.0 * peak)
+    def draw(self) -> float:
+        return self.a + (self.c - self.a) * self.stream.shaped(1.0 + 4.0 * self.peak(), 5.0 - 4.0 * self.peak())
 
 
 @final
-class Gamma(Shaped):
-    def number(self, token: Token) -> float:
-        shape, scale = self.first.number(token), self.second.number(token)
-        if not shape > 0.0 or scale < 0.0:
-            raise self.fault("the shape must be positive, and the scale not negative", shape, scale)
-        return scale * self.shaped(shape)
+class Gamma(Draw):
+    def broken_rule(self) -> str:
+        return "the shape must be positive, and the scale not negative" if not self.a > 0.0 or self.b < 0.0 else ""
+
+    def draw(self) -> float:
+        return self.b * self.stream.shaped(self.a, 0.0)
 
 
 @final
-class Erlang(Shaped):
-    def number(self, token: Token) -> float:
-        mean, phases = self.first.number(token), self.second.number(token)
-        if mean < 0.0 or not phases >= 1.0 or phases % 1.0:
-            raise self.fault("the mean must not be negative, and k must be 1, 2, 3 …", mean, phases)
-        return mean / phases * self.shaped(phases)
+class Erlang(Draw):
+    def broken_rule(self) -> str:
+        will_do = not self.a < 0.0 and self.b >= 1.0 and not self.b % 1.0
+        return "" if will_do else "the mean must not be negative, and k must be 1, 2, 3 …"
+
+    def draw(self) -> float:
+        return self.a / self.b * self.stream.shaped(self.b, 0.0)
 
 
 @final
-class Beta(Shaped):
-    def number(self, token: Token) -> float:
-        a, b = self.first.number(token), self.second.number(token)
-        if not (a > 0.0 and b > 0.0):
-            raise self.fault("both must be positive", a, b)
-        return self.shaped(a, b)
+class Beta(Draw):
+    def broken_rule(self) -> str:
+        return "" if self.a > 0.0 and self.b > 0.0 else "both must be positive"
+
+    def draw(self) -> float:
+        return self.stream.shaped(self.a, self.b)
 
 
 @final
-class Poisson(Shaped):
-    def number(self, token: Token) -> float:
-        mean = self.first.number(token)
-        if not 0.0 <= mean <= 1e15:
-            raise self.fault("the mean must be between 0 and 1e15", mean)
-        return self.shaped(mean)
+class Poisson(Draw):
+    def broken_rule(self) -> str:
+        return "" if 0.0 <= self.a <= 1e15 else "the mean must be between 0 and 1e15"
+
+    def draw(self) -> float:
+        return self.stream.shaped(self.a, 0.0)
 
 
 @final
 class Lottery:
     """Draws one of several places by their weights."""
 
-    def __init__(self, stream: Stream, count: i64) -> None:
+    def __init__(self, stream: Stream, count: i64, is_fixed: bool) -> None:
+        self.is_fixed = is_fixed
+        self.is_settled = False
+        """The weights are fixed, and have been given."""
         self.stream: Final = stream
         self.bounds: Final = vec[float]([0.0] * count)
 
     def weigh(self, place: i64, weight: float) -> None:
-        """Each place in turn, before each draw."""
+        """Each place in turn, before each draw until it is settled."""
         if weight < 0.0:
             raise Fault(f"The weight {spell_number(weight)} is negative.")
         self.bounds[place] = weight + (self.bounds[place - 1] if place else 0.0)
@@ -212,6 +226,7 @@ class Lottery:
         last = len(bounds) - 1
         if not bounds[last] > 0.0:
             raise Fault("All the weights are 0.")
+        self.is_settled = self.is_fixed
         point = self.stream.next() * bounds[last]
         place: i64 = 0
         while place < last and point >= bounds[place]:
@@ -224,11 +239,12 @@ class Discrete(Choice):
     def __init__(self, stream: Stream, arguments: list[Node]) -> None:
         self.values: Final = vec[Node](arguments[::2])
         self.weights: Final = vec[Node](arguments[1::2])
-        self.lottery: Final = Lottery(stream, len(self.weights))
+        self.lottery: Final = Lottery(stream, len(self.weights), all(is_constant(node) for node in self.weights))
 
     def choose(self, token: Token) -> Node:
-        for place in range(len(self.weights)):
-            self.lottery.weigh(place, self.weights[place].number(token))
+        if not self.lottery.is_settled:
+            for place in range(len(self.weights)):
+                self.lottery.weigh(place, self.weights[place].number(token))
         return self.values[self.lottery.draw()]
 
 

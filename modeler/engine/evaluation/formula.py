@@ -21,13 +21,13 @@ if TYPE_CHECKING:
 @final
 class Formula:
     def __init__(self, kernel: Kernel, site: Site, root: Node, numeric: bool) -> None:
-        self.kernel: Final = kernel
-        self.site: Final = site
-        self.root: Final = root
+        self.fixed = isinstance(root, Number) and abs(root.constant) < TOO_LARGE
         self.numeric = numeric
         """It always gives a number."""
-        self.fixed = isinstance(root, Number) and abs(root.constant) < TOO_LARGE
+        self.root: Final = root
+        self.kernel: Final = kernel
         self.constant: Final = root.constant if isinstance(root, Number) else 0.0
+        self.site: Final = site
         is_count = self.fixed and 0.0 <= self.constant < 1e15 and not self.constant % 1.0
         self.fixed_count: i64 = i64(self.constant) if is_count else -1
         self.signals: list[Signal] = []
@@ -63,7 +63,7 @@ class Formula:
             value = self.root.value(token)
         except Fault as fault:
             raise self.error(str(fault), token) from None
-        if isinstance(value, float) and not abs(value) < TOO_LARGE:
+        if type(value) is float and not abs(value) < TOO_LARGE:
             raise self.error(f"It gives {spell_number(value)}, which is not a usable number.", token)
         return value
 
@@ -131,8 +131,7 @@ class Assignment:
         self.formula: Final = formula
 
     def apply(self, token: Token) -> None:
-        formula = self.formula
-        if formula.numeric:
-            self.name.set_number(token, formula.number(token))
+        if self.formula.numeric:
+            self.name.set_number(token, self.formula.number(token))
         else:
-            self.name.set(token, formula.value(token))
+            self.name.set(token, self.formula.value(token))

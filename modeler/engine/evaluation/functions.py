@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Final, final
 
+from librt.vecs import vec
 from mypy_extensions import i64
 
 from modeler.engine.errors import Fault
 from modeler.engine.evaluation.nodes import Node
-from modeler.engine.evaluation.values import Items, as_items, as_number, as_token, describe, items_of, spell
+from modeler.engine.evaluation.values import Items, as_items, as_number, as_token, items_of, spell
 from modeler.engine.measures import DAY, MAX_ITEMS, MILLIONTHS, spell_number
 from modeler.engine.tokens import Token
 
@@ -71,7 +72,7 @@ OF_VALUES: Final[dict[str, Callable[[list[object]], object]]] = {
 class OfValues(Node):
     def __init__(self, name: str, arguments: list[Node]) -> None:
         self.function: Final = OF_VALUES[name]
-        self.arguments: Final = arguments
+        self.arguments: Final = vec[Node](arguments)
 
     def value(self, token: Token) -> object:
         return self.function([argument.value(token) for argument in self.arguments])
@@ -164,16 +165,13 @@ class Roster(Node):
     """The tokens at a block or in a zone. It is kept up only if an expression asks for them."""
 
     def __init__(self) -> None:
-        self.wanted = False
         self.tokens: Final[dict[int, Token]] = {}
 
     def add(self, token: Token) -> None:
-        if self.wanted:
-            self.tokens[token.id] = token
+        self.tokens[token.id] = token
 
     def remove(self, token: Token) -> None:
-        if self.wanted:
-            self.tokens.pop(token.id, None)
+        self.tokens.pop(token.id, None)
 
     def value(self, token: Token) -> object:
         return items_of(list(self.tokens.values()))
@@ -186,54 +184,6 @@ class Found(Node):
 
     def value(self, token: Token) -> object:
         return items_of(self.find())
-
-
-@final
-class Table:
-    def __init__(self, name: str, headings: list[str], rows: list[list[object]]) -> None:
-        self.name: Final = name
-        self.headings: Final = headings
-        self.rows: Final = rows
-        self.by_first_cell: Final = {row[0]: row for row in reversed(rows) if row}
-        self.columns: Final[dict[object, int]] = {float(index): index for index in range(1, len(headings))}
-        for index in range(len(headings) - 1, -1, -1):
-            heading = headings[index]
-            self.columns[heading] = index
-            if heading.isascii() and heading.isdecimal():
-                self.columns[float(heading)] = index
-        self.filled: Final[dict[int, list[object]]] = {}
-
-    def column(self, column: object) -> int:
-        index = self.columns.get(column)
-        if index is None:
-            raise Fault(f'Table "{self.name}" has no column for {describe(column)}.')
-        return index
-
-    def values_of(self, column: object) -> list[object]:
-        index = self.column(column)
-        if index not in self.filled:
-            self.filled[index] = [row[index] for row in self.rows if row[index] is not None]
-        if not self.filled[index]:
-            raise Fault(f'Column "{self.headings[index]}" of table "{self.name}" is empty.')
-        return self.filled[index]
-
-
-@final
-class Lookup(Node):
-    def __init__(self, table: Table, row: Node, column: Node) -> None:
-        self.table: Final = table
-        self.row: Final = row
-        self.column: Final = column
-
-    def value(self, token: Token) -> object:
-        table, key = self.table, self.row.value(token)
-        row = table.by_first_cell.get(key)
-        if row is None:
-            raise Fault(f'Table "{table.name}" has no row that starts with {describe(key)}.')
-        index = table.column(self.column.value(token))
-        if row[index] is None:
-            raise Fault(f'Table "{table.name}" is empty at row "{spell(key)}", column "{table.headings[index]}".')
-        return row[index]
 
 
 @final

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Final, final
 
+from librt.vecs import append, vec
 from mypy_extensions import i64
 
 from modeler.engine.errors import Fault, MissingLabel
 from modeler.engine.evaluation.nodes import Node
+from modeler.engine.evaluation.numbering import Numbering
 from modeler.engine.evaluation.values import as_number, as_token, items_of
 from modeler.engine.kin import children_of, outermost_carrier, parent_of
 from modeler.engine.statistics.levels import Level
@@ -21,6 +23,7 @@ if TYPE_CHECKING:
 TOO_LARGE: Final = 1e300
 THING: Final = 2e300
 _CODE_STEP: Final = 1e290
+_PER_CODE: Final = 1e-290
 _MAX_CODES: Final = 100_000
 
 
@@ -43,8 +46,9 @@ class Label(Name):
         super().__init__(name)
         self.slot = slot
         self.zero_until_set = zero_until_set
-        self.texts: Final[list[str]] = []
-        self.codes: Final[dict[str, float]] = {}
+        self.texts = vec[str]()
+        self.places: Final = Numbering([])
+        """Of those texts."""
 
     def number(self, token: Token) -> float:
         number = token.labels[self.slot]
@@ -62,7 +66,7 @@ class Label(Name):
         if number < TOO_LARGE:
             return number
         if number > THING:
-            return self.texts[i64((number - THING) / _CODE_STEP - 0.5)]
+            return self.texts[i64((number - THING) * _PER_CODE - 0.5)]
         extra = token.extra
         if number == THING and extra is not None and extra.things is not None:
             return extra.things.get(self.slot)
@@ -72,19 +76,20 @@ class Label(Name):
         token.labels[self.slot] = number
 
     def set(self, token: Token, value: object) -> None:
-        code = value if isinstance(value, float) else self.code_of(value) if isinstance(value, str) else THING
+        code = self.code_of(value) if isinstance(value, str) else value if isinstance(value, float) else THING
         token.labels[self.slot] = code
         if code == THING:
             token.keep_thing(self.slot, value)
 
     def code_of(self, text: str) -> float:
-        code = self.codes.get(text)
-        if code is None:
-            if len(self.texts) == _MAX_CODES or len(text) > 200:
+        place = self.places.find(text)
+        if place < 0:
+            place = len(self.texts)
+            if place == _MAX_CODES or len(text) > 200:
                 return THING
-            self.texts.append(text)
-            code = self.codes[text] = THING + len(self.texts) * _CODE_STEP
-        return code
+            self.texts = append(self.texts, text)
+            self.places.add(text, place)
+        return THING + float(place + 1) * _CODE_STEP
 
 
 @final
@@ -108,7 +113,7 @@ class Variable(Name):
         self.level.set(self.kernel.clock, number)
 
     def set(self, token: Token, value: object) -> None:
-        if isinstance(value, float):
+        if type(value) is float:
             self.set_number(token, value)
         else:
             self.thing = value
@@ -118,6 +123,7 @@ class Variable(Name):
 @final
 class ThisToken(Node):
     def value(self, token: Token) -> object:
+        token.is_named = True
         return token
 
 
@@ -164,6 +170,7 @@ class Parent(Node):
         parent = parent_of(token)
         if parent is None:
             raise Fault(f"Token {token.id} has no parent.")
+        parent.is_named = True
         return parent
 
 

@@ -44,6 +44,10 @@ class Thing(Node):
         return self.constant
 
 
+def is_constant(node: Node) -> bool:
+    return isinstance(node, (Number, Thing))
+
+
 ARITHMETIC: Final = ("+", "-", "*", "/", "%", "^", "min", "max", "round")
 
 

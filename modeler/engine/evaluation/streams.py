@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from hashlib import blake2b
+from math import nan
 from typing import TYPE_CHECKING, Any, Final, final
 
 from librt.vecs import vec
@@ -22,30 +23,36 @@ class Stream:
 
     def __init__(self, kernel: Kernel, identity: str, method: str) -> None:
         self.kernel: Final = kernel
+        self.used: i64 = 0
+        self.block = vec[float]()
         self.identity = identity
         self.method = method
         """Of `numpy.random.Generator`."""
         self.parameters: tuple[float, ...] = ()
+        self.a = self.b = nan
         self.generator: Any = None
-        self.block = vec[float]()
-        self.used: i64 = 0
         self.block_size: i64 = 64
 
     def next(self) -> float:
-        if self.kernel.inspecting:
-            raise Fault("That depends on a random draw.")
+        self._refuse_onlookers()
         if self.used == len(self.block):
             self._fill()
+        number = self.block[self.used]
         self.used += 1
-        return self.block[self.used - 1]
+        return number
 
-    def shape(self, parameters: tuple[float, ...]) -> None:
-        """For methods whose shape cannot be applied afterwards. The rest of the block is lost."""
+    def shaped(self, a: float, b: float) -> float:
+        """For methods whose shape cannot be applied afterwards; `b` is 0 if there is none. A change loses the block."""
+        self._refuse_onlookers()
+        if a != self.a or b != self.b:
+            self.block_size = 1 if self.parameters else self.block_size
+            self.a, self.b, self.parameters = a, b, (a, b) if b else (a,)
+            self.used = len(self.block)
+        return self.next()
+
+    def _refuse_onlookers(self) -> None:
         if self.kernel.inspecting:
             raise Fault("That depends on a random draw.")
-        self.block_size = 1 if self.parameters else self.block_size
-        self.parameters = parameters
-        self.used = len(self.block)
 
     def _fill(self) -> None:
         if self.generator is None:

@@ -42,6 +42,8 @@ def items_of(values: list[object]) -> Items:
         if isinstance(value, Items):
             depth = max(depth, value.depth + 1)
             weight += value.weight
+        elif isinstance(value, Token):
+            value.is_named = True
     return Items(values, len(values), depth, weight)
 
 
@@ -98,8 +100,8 @@ def as_key(value: object) -> object:
 
 
 def equal(left: object, right: object) -> bool:
-    if isinstance(left, Items) and isinstance(right, Items):
-        return left.size == right.size and all(equal(a, b) for a, b in zip(left.values(), right.values()))  # noqa: B905
     if isinstance(left, str) and isinstance(right, str):
         return left == right
+    if isinstance(left, Items) and isinstance(right, Items):
+        return left.size == right.size and all(equal(a, b) for a, b in zip(left.values(), right.values()))  # noqa: B905
     return bool(left == right)

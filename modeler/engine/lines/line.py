@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from typing import Final
 
+from librt.vecs import append, vec
 from mypy_extensions import i64
 
 from modeler.engine.lines import tree
 from modeler.engine.lines.tickets import Rule, Ticket
+from modeler.engine.tokens import Token
 
 _LONG_WALK: Final = 48
 _SHORT_LINE: Final = 16
@@ -22,18 +24,23 @@ class Line:
         self.root: Ticket | None = None
 
     def add(self, ticket: Ticket) -> None:
-        last = self.last
         ticket.line = self
         self.size += 1
-        if last is None:
+        if self.last is None:
             self.first = self.last = ticket
-        elif self.root is not None:
-            self._insert(ticket, tree.predecessor(self.root, ticket))
-        elif ticket.precedes(last):
-            self._insert(ticket, self._walk_back(ticket, last))
         else:
+            self._add_to_others(ticket, self.last)
+
+    def _add_to_others(self, ticket: Ticket, last: Ticket) -> None:
+        if not ticket.precedes(last):
             last.next = self.last = ticket
             ticket.previous = last
+            if self.root is not None:
+                tree.attach(self, ticket, last, None)
+        elif self.root is None:
+            self._insert(ticket, self._walk_back(ticket, last))
+        else:
+            self._insert(ticket, tree.predecessor(self.root, ticket))
 
     def _insert(self, ticket: Ticket, before: Ticket | None) -> None:
         after = self.first if before is None else before.next
@@ -64,18 +71,17 @@ class Line:
     def remove(self, ticket: Ticket) -> None:
         if self.root is not None:
             tree.detach(self, ticket)
-        before = ticket.previous
-        after = ticket.next
-        if before is None:
-            self.first = after
+        if ticket.previous is None:
+            self.first = ticket.next
         else:
-            before.next = after
-            ticket.previous = None
-        if after is None:
-            self.last = before
+            ticket.previous.next = ticket.next
+        if ticket.next is None:
+            self.last = ticket.previous
         else:
-            after.previous = before
+            ticket.next.previous = ticket.previous
             ticket.next = None
+        if ticket.previous is not None:
+            ticket.previous = None
         ticket.line = None
         self.size -= 1
         if self.root is not None and self.size < _SHORT_LINE:
@@ -96,14 +102,24 @@ class Line:
 
     def refresh(self) -> None:
         """Call before each test: it sorts the line again if its keys are live."""
-        if self.rule.live:
-            tickets = self.tickets(self.size)
+        if self.rule.live and not self._is_in_order_now():
+            tickets = vec[Ticket](capacity=self.size)
+            self._fell()
+            while (first := self.first) is not None:
+                tickets = append(tickets, first)
+                self.remove(first)
             for ticket in tickets:
-                self.rule.evaluate(ticket)
-            if any(tickets[index].precedes(tickets[index - 1]) for index in range(1, len(tickets))):
-                self.clear()
-                for ticket in tickets:
-                    self.add(ticket)
+                self.add(ticket)
+
+    def _is_in_order_now(self) -> bool:
+        in_order = True
+        ticket = self.first
+        while ticket is not None:
+            self.rule.evaluate(ticket)
+            if in_order and ticket.previous is not None:
+                in_order = not ticket.precedes(ticket.previous)
+            ticket = ticket.next
+        return in_order
 
     def tickets(self, most: i64, from_back: bool = False) -> list[Ticket]:
         found: list[Ticket] = []
@@ -111,6 +127,14 @@ class Line:
         while ticket is not None and len(found) < most:
             found.append(ticket)
             ticket = ticket.previous if from_back else ticket.next
+        return found
+
+    def tokens(self) -> list[Token]:
+        found: list[Token] = []
+        ticket = self.first
+        while ticket is not None:
+            found.append(ticket.token)
+            ticket = ticket.next
         return found
 
     def count_before(self, ticket: Ticket) -> i64:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Final, final
 from librt.vecs import vec
 from mypy_extensions import i64, mypyc_attr
 
+from modeler.engine.shelves import Shelf
 from modeler.engine.tokens import NOBODY, Token
 
 if TYPE_CHECKING:
@@ -15,7 +16,6 @@ if TYPE_CHECKING:
     from modeler.engine.waiters import Waiter
 
 _NO_MARKS: Final = vec[i64]()
-_MOST_SPARE: Final = 256
 
 
 @final
@@ -91,34 +91,20 @@ class Ticket:
     def arrival(self) -> i64:
         return self.serial if self.serial >= 0 else -self.serial
 
-    def twin(self) -> Ticket:
-        """For the same place in another line with the same rule."""
-        twin = Ticket(self.token, self.rank, self.serial)
-        twin.key = self.key
-        twin.keys = self.keys
-        return twin
-
     def leave_line(self) -> None:
-        line = self.line
-        if line is not None:
-            line.remove(self)
+        if self.line is not None:
+            self.line.remove(self)
 
 
 @final
 class Tickets:
-    """Keeps some that are done with, since using one again costs a fraction of making one."""
-
     def __init__(self) -> None:
-        self.spare: Ticket | None = None
-        self.count: i64 = 0
+        self.spare: Final = Shelf(Ticket(NOBODY, 0.0, 0))
 
     def issue(self, token: Token, rank: float, serial: i64) -> Ticket:
-        ticket = self.spare
-        if ticket is None:
+        if not self.spare.size:
             return Ticket(token, rank, serial)
-        self.spare = ticket.next
-        self.count -= 1
-        ticket.next = None
+        ticket = self.spare.take()
         ticket.token = token
         ticket.rank = rank
         ticket.serial = serial
@@ -127,27 +113,28 @@ class Tickets:
         ticket.interrupted = ticket.overdue = False
         return ticket
 
+    def twin(self, ticket: Ticket) -> Ticket:
+        """For the same place in another line with the same rule."""
+        twin = self.issue(ticket.token, ticket.rank, ticket.serial)
+        twin.key = ticket.key
+        twin.keys = ticket.keys
+        return twin
+
     def retire(self, ticket: Ticket) -> None:
         """It is in no line, has no sibling, and nobody will read it again. It still names its token."""
-        if self.count < _MOST_SPARE and ticket.keys is None:
-            ticket.next = self.spare
-            self.spare = ticket
-            self.count += 1
-
-    def clear(self) -> None:
-        while self.spare is not None:
-            self.issue(NOBODY, 0.0, 0)
+        if self.spare.has_room() and ticket.keys is None:
+            self.spare.put(ticket)
 
 
 @final
 class Rule:
     def __init__(self, tickets: Tickets, keys: list[Formula], descending: list[bool], last_first: bool) -> None:
         self.tickets: Final = tickets
-        self.formulas: Final = keys
+        self.direction: i64 = -1 if last_first else 1
         self.keyed = bool(keys)
         self.live = any(key.live for key in keys)
         """Its keys are evaluated at each test."""
-        self.direction: i64 = -1 if last_first else 1
+        self.formulas: Final = keys
         leads = self.keyed and keys[0].numeric
         self.leading: Final = keys[0] if leads else None
         self.leading_sign = -1.0 if leads and descending[0] else 1.0
@@ -161,9 +148,8 @@ class Rule:
         return ticket
 
     def evaluate(self, ticket: Ticket) -> None:
-        leading = self.leading
-        if leading is not None:
-            ticket.key = self.leading_sign * leading.number(ticket.token)
+        if self.leading is not None:
+            ticket.key = self.leading_sign * self.leading.number(ticket.token)
         if self.others:
             ticket.keys = Keys([key.key(ticket.token) for key in self.others], self.descending)
 

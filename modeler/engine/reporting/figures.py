@@ -63,7 +63,12 @@ def _count(tally: Tally) -> Derived:
 
 
 def _four(passage: Passage, prefix: str = "") -> Figures:
-    return {prefix + name: getattr(passage, name) for name in ("input", "output", "content", "staytime")}
+    return {
+        f"{prefix}input": lambda _now: passage.input,
+        f"{prefix}output": lambda _now: passage.output,
+        f"{prefix}content": passage,
+        f"{prefix}staytime": passage.staytime,
+    }
 
 
 def _eight(members: Passage, requests: Passage) -> Figures:
@@ -122,16 +127,16 @@ def _resource(plan: Plan, resource: Resource) -> Figures:
 
 def _use(plan: Plan, resource: Resource, pools: list[Pool]) -> Figures:
     def unit_ticks(level: str, now: float) -> float:
-        return sum((pool.usage.content if level == "busy" else getattr(pool, level)).integral(now) for pool in pools)
+        return sum(getattr(pool, level).integral(now) for pool in pools)
 
     def share(level: str, *of: str) -> Derived:
         return lambda now: unit_ticks(level, now) / whole if (whole := sum(unit_ticks(x, now) for x in of)) else None
 
     def cost(now: float) -> float:
         uses = sum(pool.uses.total for pool in pools)
-        return unit_ticks("busy", now) * pools[0].cost_per_tick + uses * pools[0].cost_per_use
+        return unit_ticks("usage", now) * pools[0].cost_per_tick + uses * pools[0].cost_per_use
 
-    figures: Figures = {"utilization": share("busy", "offered", "overtime"), "cost": cost}
+    figures: Figures = {"utilization": share("usage", "offered", "overtime"), "cost": cost}
     if len(pools) == 1:
         figures["on_shift"] = pools[0].offered
     if resource.failures:
@@ -177,9 +182,7 @@ def _by_value(plan: Plan, position: int) -> Figures:
     names = list(plan.breakdowns[position].names)
     by_value: Figures = {name: {} for name in sorted(names)}
     for path, figure in _broken_down(plan):
-        for index, tally in enumerate(figure.by[position].tallies):
-            if tally is None:
-                continue
+        for index, tally in figure.by[position].used():
             branch = by_value[names[index]]
             for step in path[:-1]:
                 branch = branch.setdefault(step, {})

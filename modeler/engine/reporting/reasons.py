@@ -79,7 +79,7 @@ def _at_zone(moment: Moment, token: Token, zone: Zone) -> Wait:
         fixed = not admission.rule.live
         return Wait("order", cause, (name,), holders=[first.token], holders_are="first is", up_to_holders=fixed)
     if (count := count_entrants(token)) > admission.places() and admission.max_content:
-        most, content = admission.max_content.most(NOBODY), int(zone.members.content.current)
+        most, content = admission.max_content.most(NOBODY), int(zone.members.current)
         return Wait(
             "max_content",
             f"{name} would hold {content + count:,}, max content {most:,}",

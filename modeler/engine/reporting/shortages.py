@@ -5,27 +5,27 @@ from math import inf
 from modeler.engine.calendars import Calendar
 from modeler.engine.measures import ENDLESS, in_ones, spell_amount
 from modeler.engine.reporting.waits import Moment, Wait, listed
-from modeler.engine.supplies.crowds import Claim, Want
+from modeler.engine.supplies.crowds import Claim
 from modeler.engine.supplies.materials import Material, Storage
 from modeler.engine.supplies.pools import Pool
 from modeler.engine.supplies.staffing import Staffing
-from modeler.engine.supplies.supply import Supply
+from modeler.engine.supplies.supply import Supply, Want
 from modeler.engine.tokens import NOBODY, Token
 
 
 def shortage(moment: Moment, token: Token, claim: Claim) -> Wait | None:
     """The first want that cannot be met, given those before it. None if the request can start."""
     crowd, amounts = claim.crowd, claim.amounts
-    if crowd.can_start(token, claim):
+    if claim.can_start(token):
         return None
     priority = token.priority if crowd.preempts else -inf
     index = next(at for at in range(len(amounts)) if not crowd.fits(token, amounts[: at + 1], priority, 0))
-    off_shift = [at for at, want in enumerate(crowd.wants) if amounts[at] and _is_off_shift(want)]
+    off_shift = [at for at, want in enumerate(crowd.wants) if amounts[at] and want.is_off_shift()]
     index = off_shift[0] if off_shift else index
     want = crowd.wants[index]
     waits = []
     for supply in want.options:
-        earlier = sum(amounts[at] for at in range(index) if crowd.wants[at].options == [supply])
+        earlier = sum(amounts[at] for at in range(index) if list(crowd.wants[at].options) == [supply])
         waits.append(_at_supply(moment, token, want, supply, min(amounts[index] + earlier, ENDLESS), priority))
     place = moment.place_of(token, want.options[0].queues)
     if len(waits) == 1:
@@ -40,10 +40,6 @@ def shortage(moment: Moment, token: Token, claim: Claim) -> Wait | None:
         up_to_holders=all(wait.up_to_holders for wait in waits),
         up_to_time=any(wait.up_to_time for wait in waits),
     )
-
-
-def _is_off_shift(want: Want) -> bool:
-    return all(supply.is_off_shift(want) for supply in want.options)
 
 
 def _at_supply(moment: Moment, token: Token, want: Want, supply: Supply, amount: int, priority: float) -> Wait:

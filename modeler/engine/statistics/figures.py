@@ -9,6 +9,7 @@ from librt.vecs import append, vec
 from mypy_extensions import i64
 
 from modeler.engine.evaluation.names import THING, Label
+from modeler.engine.evaluation.numbering import Numbering
 from modeler.engine.evaluation.values import as_key, spell
 from modeler.engine.measures import MAX_PARTITIONS
 from modeler.engine.statistics.passages import Ledger
@@ -19,6 +20,8 @@ if TYPE_CHECKING:
     from modeler.engine.errors import Site
     from modeler.engine.evaluation.formula import Formula
 
+_UNUSED: Final = Tally(1.0)
+
 
 @final
 class Breakdown:
@@ -27,7 +30,7 @@ class Breakdown:
     def __init__(self, label: Label, site: Site) -> None:
         self.label: Final = label
         self.site: Final = site
-        self.indexes: Final[dict[object, int]] = {}
+        self.by_value: Final = Numbering([])
         self.names: Final[dict[str, int]] = {}
         self.latest_code: float = nan
         self.latest_index: i64 = -1
@@ -45,13 +48,12 @@ class Breakdown:
         value = self.label.find(token)
         if value is None:
             return -1
-        key = as_key(value)
-        index = self.indexes.get(key)
-        if index is None:
-            if len(self.indexes) >= MAX_PARTITIONS:
+        index = self.by_value.find(as_key(value))
+        if index < 0:
+            if len(self.by_value.all) >= MAX_PARTITIONS:
                 raise self.site.error(f'"{self.label.name}" has more than {MAX_PARTITIONS:,} values.', token.id)
             index = self.names.setdefault(spell(value), len(self.names))
-            self.indexes[key] = index
+            self.by_value.add(as_key(value), index)
         return index
 
 
@@ -59,22 +61,26 @@ class Breakdown:
 class ByValue:
     """One figure's tallies, by the numbers that a breakdown gives."""
 
-    def __init__(self, ledger: Ledger, breakdown: Breakdown) -> None:
+    def __init__(self, ledger: Ledger, breakdown: Breakdown, scale: float) -> None:
         self.ledger: Final = ledger
         self.breakdown: Final = breakdown
-        self.tallies = vec[Tally | None]()
+        self.tallies = vec[Tally]()
+        self.scale = scale
 
     def observe(self, token: Token, value: float) -> None:
         index = self.breakdown.index_of(token)
         if index >= 0:
-            tally = self.tallies[index] if index < len(self.tallies) else None
-            (self._add(index) if tally is None else tally).observe(value)
+            if index >= len(self.tallies) or self.tallies[index] is _UNUSED:
+                self._add(index)
+            self.tallies[index].observe(value)
 
-    def _add(self, index: i64) -> Tally:
+    def _add(self, index: i64) -> None:
         while len(self.tallies) <= index:
-            self.tallies = append(self.tallies, None)
-        self.tallies[index] = tally = self.ledger.tally(1.0)
-        return tally
+            self.tallies = append(self.tallies, _UNUSED)
+        self.tallies[index] = self.ledger.tally(self.scale)
+
+    def used(self) -> list[tuple[int, Tally]]:
+        return [(index, tally) for index, tally in enumerate(self.tallies) if tally is not _UNUSED]
 
 
 @final
@@ -83,22 +89,23 @@ class Figure:
 
     def __init__(self, ledger: Ledger, tally: Tally, breakdowns: list[Breakdown]) -> None:
         self.tally: Final = tally
-        self.by: Final = vec[ByValue]([ByValue(ledger, breakdown) for breakdown in breakdowns])
-        self.targets: Final[list[Target]] = []
         self.detailed = bool(breakdowns)
+        self.by: Final = vec[ByValue]([ByValue(ledger, breakdown, tally.scale) for breakdown in breakdowns])
+        self.targets = vec[Target]()
 
     def judge_by(self, target: Target) -> None:
-        self.targets.append(target)
+        self.targets = append(self.targets, target)
         self.detailed = True
 
-    def observe(self, token: Token, value: float) -> None:
-        self.tally.observe(value)
+    def observe(self, token: Token, scaled: float) -> None:
+        self.tally.observe(scaled)
         if self.detailed:
-            self._observe_details(token, value / self.tally.scale)
+            for place in range(len(self.by)):
+                self.by[place].observe(token, scaled)
+            if len(self.targets):
+                self._judge(token, scaled / self.tally.scale)
 
-    def _observe_details(self, token: Token, value: float) -> None:
-        for by_value in self.by:
-            by_value.observe(token, value)
+    def _judge(self, token: Token, value: float) -> None:
         for target in self.targets:
             # Times are exact to a microsecond, but their quotients are not.
             limit = target.within.number(token)

@@ -39,6 +39,9 @@ class History:
         self.sum: float = 0.0
         self.count: float = 0.0
 
+    def record_now(self, value: float) -> None:
+        self.record(self.kernel.clock, value)
+
     def record(self, time: float, value: float) -> None:
         if time >= self.end:
             self._open(time, value)

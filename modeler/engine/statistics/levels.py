@@ -11,19 +11,20 @@ if TYPE_CHECKING:
     from modeler.engine.kernel import Kernel
 
 
-@final
 class Level(Signal):
     """A value that holds for a time. It is kept multiplied by `scale`, so that amounts stay whole."""
 
     def __init__(self, scale: float, now: float) -> None:
         super().__init__()
-        self.scale = scale
         self.current: float = 0.0
-        self.low: float = 0.0
-        self.high: float = 0.0
         self.area: float = 0.0
         self.changed = now
+        self.low: float = 0.0
+        self.high: float = 0.0
+        self.scale = scale
         self.history: History | None = None
+        self.peaks: Peaks | None = None
+        """Where the maxima of a queue are noted."""
 
     def add(self, now: float, change: float) -> None:
         self._become(now, self.current + change)
@@ -42,11 +43,11 @@ class Level(Signal):
         elif value < self.low:
             self.low = value
 
-    def add_waiting(self, peaks: Peaks, now: float, change: float) -> None:
+    def add_waiting(self, now: float, change: float) -> None:
         """As `add`, but a rise counts as a maximum only if it outlasts the tests of this moment."""
         self._become(now, self.current + change)
-        if self.current > self.high:
-            peaks.remember(self)
+        if self.current > self.high and self.peaks is not None:
+            self.peaks.remember(self)
 
     def _become(self, now: float, value: float) -> None:
         if self.watched:
@@ -56,10 +57,9 @@ class Level(Signal):
         self.current = value
 
     def _tell(self, now: float) -> None:
-        history = self.history
-        if history is not None and now != self.changed:
-            history.record(self.changed, self.current)
-        if self.watchers:
+        if now != self.changed and self.history is not None:
+            self.history.record(self.changed, self.current)
+        if len(self.watchers):
             self.notify()
 
     def record_in(self, history: History) -> None:

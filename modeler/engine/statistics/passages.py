@@ -41,10 +41,14 @@ class Ledger:
 
     def level(self, scale: float = 1.0) -> Level:
         level = Level(scale, self.kernel.clock)
+        self.keep(level)
+        return level
+
+    def keep(self, level: Level) -> None:
         self.levels.append(level)
+        level.peaks = self.peaks
         if self.charted:
             level.record_in(History(self.kernel))
-        return level
 
     def tally(self, scale: float) -> Tally:
         tally = Tally(scale)
@@ -67,51 +71,55 @@ class Ledger:
 
 
 @final
-class Passage:
-    """Input, output, content and stay time. Whatever is counted here is counted in `whole` too."""
+class Passage(Level):
+    """Input, output and stay time; as a level, the content. Whatever is counted here is counted in `whole` too."""
 
     def __init__(self, ledger: Ledger, scale: float = 1.0, whole: Passage | None = None) -> None:
-        self.peaks: Final = ledger.peaks
+        super().__init__(scale, ledger.kernel.clock)
+        self.input: float = 0.0
+        self.output: float = 0.0
         self.whole: Final = whole
-        self.input: Final = ledger.counter()
-        self.output: Final = ledger.counter()
-        self.content: Final = ledger.level(scale)
         self.staytime: Final = ledger.time_tally()
+        ledger.keep(self)
+
+    def restart(self, now: float) -> None:
+        super().restart(now)
+        self.input = self.output = 0.0
 
     def enter(self, now: float, amount: float = 1.0) -> None:
-        self.input.total += 1.0
-        self.content.add(now, amount)
+        self.input += 1.0
+        self.add(now, amount)
         if self.whole is not None:
             self.whole.enter(now, amount)
 
     def queue(self, now: float) -> None:
         """As `enter`, for one that may yet pass without waiting."""
-        self.input.total += 1.0
-        self.content.add_waiting(self.peaks, now, 1.0)
+        self.input += 1.0
+        self.add_waiting(now, 1.0)
         if self.whole is not None:
             self.whole.queue(now)
 
     def leave(self, now: float, stay: float, amount: float = 1.0) -> None:
-        self.output.total += 1.0
-        self.content.fall(now, amount)
+        self.output += 1.0
+        self.fall(now, amount)
         self.staytime.observe(stay)
         if self.whole is not None:
             self.whole.leave(now, stay, amount)
 
     def shrink(self, now: float, amount: float) -> None:
         """Part of what one visit brought leaves early."""
-        self.content.fall(now, amount)
+        self.fall(now, amount)
         if self.whole is not None:
             self.whole.shrink(now, amount)
 
     def pass_through(self) -> None:
-        self.input.total += 1.0
-        self.output.total += 1.0
+        self.input += 1.0
+        self.output += 1.0
         self.staytime.observe(0.0)
         if self.whole is not None:
             self.whole.pass_through()
 
     def vanish(self, now: float, stay: float) -> None:
         """As `leave`, for one that goes on as part of another, which is counted as the output."""
-        self.content.fall(now, 1.0)
+        self.fall(now, 1.0)
         self.staytime.observe(stay)

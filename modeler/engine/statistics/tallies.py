@@ -16,7 +16,8 @@ _BUFFER: Final = 1024
 # A float's exponent and first six bits of mantissa, rounded, name its bin: that is within 1/128 of it.
 _BIN_BITS: Final = 6
 _BIN_SHIFT: Final = 52 - _BIN_BITS
-_BINS_PER_SIGN: Final = 1 << (11 + _BIN_BITS)
+_HALF_BIN: Final = 1 << (_BIN_SHIFT - 1)
+_MAGNITUDE: Final = (1 << 63) - 1
 
 _EMPTY: Final = vec[float]()
 
@@ -26,28 +27,30 @@ def _bits_of(numbers: vec[float]) -> vec[i64]:
 
 
 def _bin_of(number: float) -> i64:
-    return (int.from_bytes(pack(">d", abs(number))) + (1 << (_BIN_SHIFT - 1))) >> _BIN_SHIFT
+    return (int.from_bytes(pack(">d", abs(number))) + _HALF_BIN) >> _BIN_SHIFT
 
 
 @final
 class Bins:
-    """Counts by magnitude, from bin `first` on."""
+    """Counts of floats of one sign by magnitude, from bin `first` on."""
 
     def __init__(self) -> None:
         self.first: i64 = 0
         self.counts = vec[i64]()
+        self.smallest: float = inf
+        self.largest: float = 0.0
 
-    def add(self, patterns: vec[i64], smallest: float, largest: float) -> None:
-        """Counts the floats, given as their bits, that are of the sign of these two and so lie between them."""
-        self._reach(_bin_of(smallest))
-        self._reach(_bin_of(largest))
-        counts = self.counts
-        first = self.first if largest > 0.0 else self.first - _BINS_PER_SIGN
-        size = len(counts)
-        for bits in patterns:
-            offset = (((bits >> (_BIN_SHIFT - 1)) + 1) >> 1) - first
-            if 0 <= offset < size:
-                counts[offset] += 1
+    def add(self, numbers: vec[float], smallest: float, largest: float) -> None:
+        """The two are magnitudes."""
+        if smallest < self.smallest:
+            self.smallest = smallest
+            self._reach(_bin_of(smallest))
+        if largest > self.largest:
+            self.largest = largest
+            self._reach(_bin_of(largest))
+        counts, lowest = self.counts, (self.first << _BIN_SHIFT) - _HALF_BIN
+        for bits in _bits_of(numbers):
+            counts[((bits & _MAGNITUDE) - lowest) >> _BIN_SHIFT] += 1
 
     def _reach(self, index: i64) -> None:
         if not len(self.counts):
@@ -73,11 +76,11 @@ class Tally:
     """Observations wait in a buffer, and are exact while they all fit in it. Reading a tally changes nothing."""
 
     def __init__(self, scale: float) -> None:
-        self.scale = scale
-        self.zeros: i64 = 0
-        self.buffer = _EMPTY
-        self.buffered: i64 = 0
         self.history: History | None = None
+        self.zeros: i64 = 0
+        self.buffered: i64 = 0
+        self.buffer = _EMPTY
+        self.scale = scale
         self.binned: i64 = 0
         self.origin: float = 0.0
         """The sums are of distances from this, which keeps the variance precise."""
@@ -91,19 +94,18 @@ class Tally:
     def observe(self, scaled: float) -> None:
         """A value times `scale`: ticks, say, or millionths."""
         if self.history is not None:
-            self._chart(scaled)
+            self.history.record_now(scaled / self.scale)
         if scaled == 0.0:
             self.zeros += 1
             return
-        if self.buffered == len(self.buffer):
+        value, at = scaled / self.scale, self.buffered
+        if 0 <= at < len(self.buffer):
+            self.buffered = at + 1
+            self.buffer[at] = value
+        else:
             self._make_room()
-        self.buffer[self.buffered] = scaled / self.scale
-        self.buffered += 1
-
-    def _chart(self, scaled: float) -> None:
-        history = self.history
-        if history is not None:
-            history.record(history.kernel.clock, scaled / self.scale)
+            self.buffer[self.buffered] = value
+            self.buffered += 1
 
     def _make_room(self) -> None:
         buffer = self.buffer
@@ -121,13 +123,14 @@ class Tally:
                 low = value
             if value > high:
                 high = value
-        mixed = low < 0.0 < high
         if high > 0.0:
             self.positive = self.positive or Bins()
-            self.positive.add(_bits_of(buffer), min([x for x in buffer if x > 0.0]) if mixed else low, high)
+            above = buffer if low > 0.0 else vec[float]([value for value in buffer if value > 0.0])
+            self.positive.add(above, low if low > 0.0 else min(above), high)
         if low < 0.0:
             self.negative = self.negative or Bins()
-            self.negative.add(_bits_of(buffer), max([x for x in buffer if x < 0.0]) if mixed else high, low)
+            below = buffer if high < 0.0 else vec[float]([value for value in buffer if value < 0.0])
+            self.negative.add(below, -high if high < 0.0 else -max(below), -low)
         self.sum += total
         self.squares += squares
         self.low, self.high = min(self.low, low), max(self.high, high)

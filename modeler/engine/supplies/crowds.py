@@ -8,36 +8,16 @@ from typing import TYPE_CHECKING, Final, final
 from librt.vecs import append, vec
 from mypy_extensions import i64
 
-from modeler.engine.lines.line import Line
-from modeler.engine.lines.tickets import Ticket
 from modeler.engine.measures import ENDLESS, capped_sum
 from modeler.engine.supplies.pools import Pool
 from modeler.engine.supplies.preemption import preempt_for
-from modeler.engine.supplies.supply import Supply
+from modeler.engine.supplies.queues import Queue
+from modeler.engine.supplies.supply import Supply, Want
 from modeler.engine.tokens import REQUESTING, Token
 
 if TYPE_CHECKING:
     from modeler.engine.kernel import Kernel
     from modeler.engine.supplies.demands import Market
-    from modeler.engine.supplies.units import Memory, Unit
-
-_NONE: Final[i64] = 0
-
-
-@final
-class Want:
-    """One part of a request, without its amount: the first of `options` that can give it."""
-
-    def __init__(self, options: list[Supply], pinned: Unit | None, banned: Unit | None, memory: Memory | None) -> None:
-        self.options: Final = options
-        self.pinned: Final = pinned
-        self.banned: Final = banned
-        self.memory: Final = memory
-        self.chosen = options[0]
-        """By the last test that succeeded."""
-
-    def identity(self) -> object:
-        return (tuple(self.options), self.pinned, self.banned, self.memory)
 
 
 @final
@@ -46,9 +26,42 @@ class Claim:
 
     def __init__(self, crowd: Crowd, amounts: vec[i64]) -> None:
         self.crowd: Final = crowd
+        self.first_amount: Final = amounts[0]
         self.amounts: Final = amounts
-        self.first_amount: Final = amounts[0] if len(amounts) else _NONE
         self.resumption: Claim | None = None
+
+    def can_start(self, token: Token) -> bool:
+        """A way that preempts nobody is preferred."""
+        if self.crowd.is_simple:
+            return self.first_amount <= self.crowd.supply.room or not self.first_amount
+        return self.crowd.find_a_way(token, self.amounts)
+
+    def submit(self, token: Token, at_once: bool) -> bool:
+        """Returns whether it was granted. Unless `at_once`, others are yet to be tested, so it takes its turn."""
+        if at_once and self.can_start(token):
+            self._grant(token, self.crowd.kernel.next_serial(), True)
+            return True
+        self.crowd.enqueue(token, self, not at_once)
+        return False
+
+    def grant_waiting(self, token: Token, requested: i64) -> None:
+        if not self.crowd.is_simple:
+            self.can_start(token)
+        self.crowd.dequeue(token)
+        self.crowd.spend_for(token, token)
+        token.lap(self.crowd.kernel.clock)
+        self._grant(token, requested, False)
+
+    def _grant(self, token: Token, requested: i64, at_once: bool) -> None:
+        """Straight after `can_start`."""
+        if self.crowd.is_simple:
+            self.crowd.supply.give(token, self.crowd.want, self.first_amount, requested, at_once)
+            return
+        if self.crowd.needs_victims:
+            preempt_for(token, self.crowd.wants, self.amounts)
+        for index in range(len(self.amounts)):
+            want = self.crowd.wants[index]
+            want.chosen.give(token, want, self.amounts[index], requested, at_once)
 
     def for_resumption(self) -> Claim:
         """Interrupted work keeps its materials."""
@@ -63,103 +76,48 @@ class Claim:
 
 
 @final
-class Queue(Line):
-    """A crowd's line at one supply. A ticket's other need is its want `other`, which is of another supply."""
-
-    def __init__(self, crowd: Crowd, supply: Supply, other: i64) -> None:
-        super().__init__(supply.rule)
-        self.crowd: Final = crowd
-        self.supply: Final = supply
-        self.other = other
-        naming = [index for index, want in enumerate(crowd.wants) if supply in want.options]
-        musts = [index for index in naming if len(crowd.wants[index].options) == 1]
-        self.is_must = bool(musts)
-        self.own: i64 = (musts or naming)[0]
-        self.also: Final = vec[i64]((musts or naming)[1:])
-        """A request may name the supply more than once."""
-
-    def need_of(self, amounts: vec[i64]) -> i64:
-        """The least that a request takes here, if it takes any."""
-        need = amounts[self.own]
-        for index in self.also:
-            need = capped_sum(need, amounts[index]) if self.is_must else min(need, amounts[index])
-        return need
-
-    def first_startable(self) -> Ticket | None:
-        if self.crowd.is_simple:
-            return self.find(None, max(self.supply.room, _NONE), ENDLESS)
-        crowd = self.crowd
-        if crowd.leader is not None:
-            return self._if_startable(crowd.leader.first())
-        ticket: Ticket | None = None
-        ahead = self.first
-        while ahead is not None:
-            # Priorities fall along the line, so nobody further on can take more than this one.
-            priority = -ahead.rank if crowd.preempts else -inf
-            room = max(self.supply.reach(priority, self.need_of(crowd.most)), _NONE)
-            other_room = ENDLESS
-            if self.other >= 0:
-                other_room = max(crowd.wants[self.other].options[0].reach(priority, crowd.most[self.other]), _NONE)
-            ticket = self.find(ticket, room, other_room)
-            if ticket is None or self._if_startable(ticket) is not None:
-                return ticket
-            if not crowd.fits(None, crowd.least, priority, 0):
-                return None
-            ahead = ticket.next
-        return None
-
-    def _if_startable(self, ticket: Ticket | None) -> Ticket | None:
-        """The ticket that its token has in this line."""
-        if ticket is None:
-            return None
-        token = ticket.token
-        claim = token.claim
-        if claim is None or claim.crowd is not self.crowd or not self.crowd.can_start(token, claim):
-            return None
-        own = token.ticket
-        while own is not None and own.line is not self:
-            own = own.sibling
-        return own
-
-
-@final
 class Crowd:
     def __init__(self, kernel: Kernel, market: Market, wants: list[Want], preempts: bool) -> None:
-        self.kernel: Final = kernel
-        self.market: Final = market
-        self.wants: Final = vec[Want](wants)
-        self.preempts = preempts
-        self.has_materials = any(not isinstance(want.options[0], Pool) for want in wants)
-        self.least: Final = vec[i64]([ENDLESS] * len(wants))
-        self.most: Final = vec[i64]([0] * len(wants))
-        """Of each want, over all that ever waited."""
-        self.queues: vec[Queue] = vec[Queue]()
-        self.leader: Supply | None = None
-        """A supply that it must have and that enforces its order, so that only the first there can start."""
         self.is_simple = False
-        """Whether a ticket's need fits is all there is to test."""
-        self.needs_victims = False
-        """For the request that was tested last."""
+        """It has one want, of one supply, and whether the amount fits is all there is to test."""
         self.has_shifts = False
         """It is, or has been, off shift."""
         self.off_shift = False
+        self.preempts = preempts
+        self.needs_victims = False
+        """For the request that was tested last."""
+        self.has_materials = any(not isinstance(want.options[0], Pool) for want in wants)
+        self.kernel: Final = kernel
+        self.want: Final = wants[0]
+        self.supply: Final = wants[0].chosen
+        self.market: Final = market
+        self.wants: Final = vec[Want](wants)
+        self.least: Final = vec[i64]([ENDLESS] * len(wants))
+        self.most: Final = vec[i64]([0] * len(wants))
+        """Of each want, over all that ever waited."""
         self.off_shift_total: float = 0.0
         self.shift_changed: float = 0.0
+        self.queues: Final = self._open_queues()
+        self.queue: Final = self.queues[0]
+        """This, `want` and `supply` are the first of each."""
+        leaders = [queue.supply for queue in self.queues if queue.supply.enforces_order and queue.is_must]
+        self.leader: Final = leaders[-1] if leaders else None
+        """A supply that it must have and that enforces its order, so that only the first there can start."""
+        picky = any(want.pinned is not None or want.banned is not None for want in wants)
+        self.is_simple = len(wants) == len(self.queues) == 1 and not (picky or preempts or leaders)
+        self.queue.is_simple = self.is_simple
+        self.note_shift()
 
-    def open_lines(self) -> None:
-        wants = self.wants
+    def _open_queues(self) -> vec[Queue]:
+        wants, queues = self.wants, vec[Queue]()
         musts = [index for index, want in enumerate(wants) if len(want.options) == 1]
         for supply in dict.fromkeys([supply for want in wants for supply in want.options]):
             others = [other for other in musts if wants[other].options[0] is not supply]
             queue = Queue(self, supply, others[0] if others else -1)
-            self.queues = append(self.queues, queue)
-            supply.queues.append(queue)
+            queues = append(queues, queue)
+            supply.open(queue)
             supply.eager |= self.preempts or len(wants) > 1
-            if supply.enforces_order and queue.is_must:
-                self.leader = supply
-        picky = any(want.pinned is not None or want.banned is not None for want in wants)
-        self.is_simple = len(wants) == len(self.queues) == 1 and not (picky or self.preempts or self.leader)
-        self.note_shift()
+        return queues
 
     def fits(self, token: Token | None, amounts: vec[i64], priority: float, index: i64) -> bool:
         """Whether the wants from `index` on can all be met. Without a token, the order of queues is ignored."""
@@ -181,96 +139,61 @@ class Crowd:
                 return True
         return False
 
-    def can_start(self, token: Token, claim: Claim) -> bool:
-        """A way that preempts nobody is preferred."""
-        if self.is_simple:
-            return claim.first_amount <= max(self.wants[0].chosen.room, _NONE)
-        self.needs_victims = not self.fits(token, claim.amounts, -inf, 0)
-        return not self.needs_victims or (self.preempts and self.fits(token, claim.amounts, token.priority, 0))
+    def find_a_way(self, token: Token, amounts: vec[i64]) -> bool:
+        self.needs_victims = not self.fits(token, amounts, -inf, 0)
+        return not self.needs_victims or (self.preempts and self.fits(token, amounts, token.priority, 0))
 
     def is_contested(self) -> bool:
         """Whether others wait for its supplies and have yet to be tested."""
         return any(queue.supply.awake for queue in self.queues)
 
-    def grant_at_once(self, token: Token, claim: Claim) -> None:
-        """Straight after `can_start`."""
-        self._grant(token, claim, self.kernel.next_serial(), True)
-
-    def grant_waiting(self, token: Token, claim: Claim, requested: i64) -> None:
-        if not self.is_simple:
-            self.can_start(token, claim)
-        self.dequeue(token)
-        block = token.block
-        assert block is not None
-        block.spend(token)
-        self._grant(token, claim, requested, False)
-
-    def _grant(self, token: Token, claim: Claim, requested: i64, at_once: bool) -> None:
-        if self.needs_victims:
-            preempt_for(token, self.wants, claim.amounts)
-        for index in range(len(self.wants)):
-            want = self.wants[index]
-            want.chosen.give(token, want, claim.amounts[index], requested, at_once)
-
     def enqueue(self, token: Token, claim: Claim, untested: bool) -> None:
-        amounts = claim.amounts
-        extra = token.extra
-        interrupted = extra is not None and extra.work_left >= 0
-        serial = extra.first_request if extra is not None and interrupted else self.kernel.next_serial()
+        serial = token.extras().first_request if token.is_interrupted() else self.kernel.next_serial()
         token.state = REQUESTING
-        if self.has_shifts or extra is not None:
+        if self.has_shifts or token.extra is not None:
             token.extras().off_before = self._off_shift_until(self.kernel.clock)
+        if self.is_simple:
+            self.queue.join(token, claim, serial, untested)
+            return
         for queue in self.queues:
-            ticket = queue.rule.issue(token, token.priority, serial)
-            ticket.interrupted = interrupted
-            ticket.need = queue.need_of(amounts)
-            if queue.other >= 0:
-                ticket.other_need = amounts[queue.other]
-            if token.ticket is not None:
-                ticket.sibling = token.ticket
-            token.ticket = ticket
-            queue.add(ticket)
-            queue.supply.waiting += 1
-            queue.supply.note_request(ticket.need)
-            if untested:
-                queue.supply.wake()
-        if not self.is_simple:
-            for index in range(len(amounts)):
-                self.least[index] = min(self.least[index], amounts[index])
-                self.most[index] = max(self.most[index], amounts[index])
+            queue.join(token, claim, serial, untested)
+        for index in range(len(claim.amounts)):
+            amount = claim.amounts[index]
+            if amount < self.least[index]:
+                self.least[index] = amount
+            if amount > self.most[index]:
+                self.most[index] = amount
 
     def dequeue(self, token: Token) -> None:
         """Before the token's wait is added to its times."""
         waited = self.kernel.clock - token.since
         ticket = token.ticket
+        assert ticket is not None
         token.ticket = None
-        while ticket is not None:
-            queue = ticket.line
+        while ticket.sibling is not None:
+            sibling, queue = ticket.sibling, ticket.line
             assert isinstance(queue, Queue)
-            queue.remove(ticket)
-            queue.supply.waiting -= 1
-            queue.supply.note_answer(ticket.need, waited)
-            if queue.supply.enforces_order:
-                queue.supply.grew()
-            sibling = ticket.sibling
-            if sibling is not None:
-                ticket.sibling = None
-            self.kernel.tickets.retire(ticket)
+            ticket.sibling = None
+            queue.leave(ticket, waited)
             ticket = sibling
+        self.queue.leave(ticket, waited)
 
     def note_shift(self) -> None:
         now = self.kernel.clock
         self.off_shift_total = self._off_shift_until(now)
         self.shift_changed = now
-        self.off_shift = any(all(supply.is_off_shift(want) for supply in want.options) for want in self.wants)
+        self.off_shift = any(want.is_off_shift() for want in self.wants)
         self.has_shifts |= self.off_shift
 
     def _off_shift_until(self, now: float) -> float:
         return self.off_shift_total + (now - self.shift_changed if self.off_shift else 0.0)
 
-    def off_shift_for(self, token: Token, now: float) -> float:
-        """How much of the token's present wait."""
-        if not self.has_shifts:
-            return 0.0
-        extra = token.extra
-        return self._off_shift_until(now) - (0.0 if extra is None else extra.off_before)
+    def spend_for(self, receiver: Token, token: Token) -> None:
+        """As `Block.spend_for`, for a token that waits here."""
+        waited = self.kernel.clock - token.since
+        if self.has_shifts:
+            before = 0.0 if token.extra is None else token.extra.off_before
+            off_shift = self._off_shift_until(self.kernel.clock) - before
+            receiver.inactive += off_shift
+            waited -= off_shift
+        receiver.resource_wait += waited

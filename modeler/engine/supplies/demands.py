@@ -7,17 +7,20 @@ from typing import TYPE_CHECKING, Final, final
 from librt.vecs import append, vec
 from mypy_extensions import i64
 
+from modeler.engine.evaluation.numbering import Numbering
 from modeler.engine.evaluation.values import describe
-from modeler.engine.supplies.crowds import Claim, Crowd, Want
+from modeler.engine.supplies.crowds import Claim, Crowd
 from modeler.engine.supplies.materials import Material, Storage
 from modeler.engine.supplies.pools import Pool
-from modeler.engine.supplies.supply import Supply
+from modeler.engine.supplies.supply import Supply, Want
 from modeler.engine.tokens import Token
 
 if TYPE_CHECKING:
     from modeler.engine.evaluation.formula import Formula
     from modeler.engine.kernel import Kernel
-    from modeler.engine.supplies.units import Memory
+    from modeler.engine.supplies.units import Memory, Unit
+
+_VARIANTS: Final = 1 << 52
 
 
 @final
@@ -32,9 +35,8 @@ class Market:
         identity = (preempts, *[want.identity() for want in wants])
         crowd = self.crowds.get(identity)
         if crowd is None:
-            own_wants = [Want(want.options, want.pinned, want.banned, want.memory) for want in wants]
+            own_wants = [Want(list(want.options), want.pinned, want.banned, want.memory) for want in wants]
             crowd = self.crowds[identity] = Crowd(self.kernel, self, own_wants, preempts)
-            crowd.open_lines()
         return crowd
 
 
@@ -45,15 +47,21 @@ class Choice:
     def __init__(self, pools: list[Pool], formula: Formula | None, by_name: dict[str, Pool]) -> None:
         self.pools: Final = pools
         self.formula: Final = formula
-        self.by_name: Final = by_name
+        self.names: Final = Numbering(list(by_name))
+        self.named: Final = [[pool] for pool in by_name.values()]
 
-    def pools_for(self, token: Token) -> list[Pool]:
+    def pick(self, token: Token) -> i64:
+        """-1 for the fixed pools."""
         if self.formula is None:
-            return self.pools
+            return -1
         name = self.formula.value(token)
-        if not isinstance(name, str) or name not in self.by_name:
+        number = self.names.find(name)
+        if number < 0:
             raise self.formula.error(f"It gives {describe(name)}, which is not the name of a resource.", token)
-        return [self.by_name[name]]
+        return number
+
+    def pools_of(self, picked: i64) -> list[Pool]:
+        return self.pools if picked < 0 else self.named[picked]
 
 
 class Need:
@@ -62,7 +70,11 @@ class Need:
         self.varies = False
         """Its want depends on the token."""
 
-    def want_for(self, token: Token) -> Want:
+    def choose(self, token: Token) -> i64:
+        """Settles `want` for this token. Returns a number, below `_VARIANTS`, that tells the possible wants apart."""
+        return 0
+
+    def want(self) -> Want:
         raise NotImplementedError
 
     def may_be_interrupted(self) -> bool:
@@ -75,7 +87,7 @@ class MaterialNeed(Need):
         super().__init__(amount)
         self.supply: Final[Supply] = supply
 
-    def want_for(self, token: Token) -> Want:
+    def want(self) -> Want:
         return Want([self.supply], None, None, None)
 
 
@@ -90,16 +102,25 @@ class ResourceNeed(Need):
         self.same: Final = same
         self.different: Final = different
         self.varies = choice.formula is not None or same is not None or different is not None
+        self.picked: i64 = -1
+        self.pinned: Unit | None = None
+        self.banned: Unit | None = None
 
-    def want_for(self, token: Token) -> Want:
-        banned = None if self.different is None else self.different.recall(token)
-        pinned = None if self.same is None else self.same.recall(token)
-        if pinned is not None:
-            return Want([pinned.pool], pinned, None, self.memory)
-        options: list[Supply] = list(self.choice.pools_for(token))
-        if not options and self.same is not None:
+    def choose(self, token: Token) -> i64:
+        self.pinned = None if self.same is None else self.same.recall(token)
+        if self.pinned is not None:
+            return 2 * self.pinned.number + 1
+        self.banned = None if self.different is None else self.different.recall(token)
+        self.picked = self.choice.pick(token)
+        if self.same is not None and not self.choice.pools_of(self.picked):
             raise self.amount.error(f'The token has used no unit as "{self.same.name.name}".', token)
-        return Want(options, None, banned, self.memory)
+        banned = i64(0) if self.banned is None else self.banned.number + 1
+        return 2 * (banned * (len(self.choice.named) + 1) + self.picked + 1)
+
+    def want(self) -> Want:
+        if self.pinned is not None:
+            return Want([self.pinned.pool], self.pinned, None, self.memory)
+        return Want(list(self.choice.pools_of(self.picked)), None, self.banned, self.memory)
 
     def may_be_interrupted(self) -> bool:
         return self.varies or any(pool.interruptible is not None for pool in self.choice.pools)
@@ -108,52 +129,60 @@ class ResourceNeed(Need):
 @final
 class Demand:
     def __init__(self, market: Market, needs: list[Need], preempt: Formula) -> None:
+        self.usual: Claim | None = None
+        """That of all tokens, if nothing varies."""
         self.market: Final = market
-        self.needs: Final = needs
+        self.needs: Final = vec[Need](needs)
+        self.has_needs = bool(needs)
         self.preempt: Final = preempt
         self.same_wants = not any(need.varies for need in needs)
-        self.is_fixed: Final = self.same_wants and all(need.amount.fixed for need in needs)
-        self.polite: Claim | None = None
-        self.preempting: Claim | None = None
-        """The latest claims, of which the next can use whatever doesn't vary."""
+        self.same_amounts = all(need.amount.fixed for need in needs)
+        self.claims = vec[Claim | None]([None, None])
+        """The first of each variant, of which the others can use the crowd, if not all."""
+        self.variants: Final[dict[int, int]] = {}
+        """Numbers the sets of wants as they turn up."""
 
     def may_be_interrupted(self) -> bool:
         return any(need.may_be_interrupted() for need in self.needs)
 
     def reads_token(self) -> bool:
-        return not (self.is_fixed and self.preempt.fixed)
+        return not (self.same_wants and self.same_amounts and self.preempt.fixed)
 
-    def claim_for(self, token: Token) -> Claim:
+    def _work_out(self, token: Token) -> Claim:
         preempts = self.preempt.holds(token)
-        latest = self.preempting if preempts else self.polite
-        if latest is not None and self.is_fixed:
-            return latest
-        if latest is not None and self.same_wants:
-            crowd = latest.crowd
-        else:
-            crowd = self.market.crowd([need.want_for(token) for need in self.needs], preempts)
+        place = i64(preempts) if self.same_wants else 2 * self._variant_for(token) + i64(preempts)
+        first = self.claims[place]
+        if first is not None:
+            return first if self.same_amounts else Claim(first.crowd, self._amounts(token))
+        crowd = self.market.crowd([need.want() for need in self.needs], preempts)
+        self.claims[place] = claim = Claim(crowd, self._amounts(token))
+        self.usual = None if self.reads_token() else claim
+        return claim
+
+    def _variant_for(self, token: Token) -> i64:
+        key = 0
+        for need in self.needs:
+            if need.varies:
+                key = key * _VARIANTS + int(need.choose(token))
+        variant = self.variants.get(key)
+        if variant is None:
+            variant = self.variants[key] = len(self.variants)
+            self.claims = append(append(self.claims, None), None)
+        return variant
+
+    def _amounts(self, token: Token) -> vec[i64]:
         amounts = vec[i64](capacity=len(self.needs))
         for need in self.needs:
             amounts = append(amounts, need.amount.amount(token))
-        claim = Claim(crowd, amounts)
-        if preempts:
-            self.preempting = claim
-        else:
-            self.polite = claim
-        return claim
+        return amounts
 
     def can_grant(self, token: Token) -> bool:
         """Leaves the claim with the token, so that `request` doesn't work it out again."""
-        token.claim = claim = self.claim_for(token)
-        return not claim.crowd.is_contested() and claim.crowd.can_start(token, claim)
+        token.claim = claim = self._work_out(token) if self.usual is None else self.usual
+        return not claim.crowd.is_contested() and claim.can_start(token)
 
     def request(self, token: Token, at_once: bool) -> bool:
-        """Returns whether it was granted. Unless `at_once`, others are yet to be tested, so it takes its turn."""
-        claim = token.claim
-        if claim is None:
-            token.claim = claim = self.claim_for(token)
-        if (at_once or not self.needs) and claim.crowd.can_start(token, claim):
-            claim.crowd.grant_at_once(token, claim)
-            return True
-        claim.crowd.enqueue(token, claim, not at_once)
-        return False
+        """As `Claim.submit`. There must be needs."""
+        if token.claim is None:
+            token.claim = self._work_out(token) if self.usual is None else self.usual
+        return token.claim.submit(token, at_once)

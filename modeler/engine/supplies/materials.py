@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Final, final
 from mypy_extensions import i64
 
 from modeler.engine.agenda import ORDER, REGULAR_ORDER, Event
-from modeler.engine.lines.tickets import first_in_first_out
 from modeler.engine.measures import ENDLESS, MAX_INSTANT_FIRINGS, MILLIONTHS, capped_sum
 from modeler.engine.supplies.supply import Supply
 from modeler.engine.tokens import NOBODY, Token
@@ -18,7 +17,7 @@ if TYPE_CHECKING:
     from modeler.engine.evaluation.formula import Formula
     from modeler.engine.statistics.levels import Level
     from modeler.engine.statistics.passages import Counter
-    from modeler.engine.supplies.crowds import Want
+    from modeler.engine.supplies.supply import Want
 
 _REGULAR: Final = -1
 _REVIEW: Final = -2
@@ -29,7 +28,7 @@ class Material(Supply):
     """Its `room` is its stock."""
 
     def __init__(self, scope: Scope) -> None:
-        super().__init__(scope.plan.kernel, scope.element.name, first_in_first_out(scope.plan.kernel.tickets), False)
+        super().__init__(scope.plan.kernel, scope.element.name, scope.plan.plain_rule, False)
         ledger = scope.plan.ledger
         self.site: Final = scope.site()
         self.stock: Final[Level] = scope.plan.stock(self.name)
@@ -129,7 +128,7 @@ class Buyer(Waiter):
         point = -ENDLESS if self.reorder_at is None else self.reorder_at.signed_amount(NOBODY)
         for _turn in range(i64(MAX_INSTANT_FIRINGS)):
             position = material.position()
-            amount = min(self._order_size(position), material.storage.room) if position <= point else 0
+            amount = min(self._order_size(position), material.storage.room) if position <= point else i64(0)
             if amount <= 0:
                 return
             material.orders.total += 1.0
@@ -140,7 +139,7 @@ class Buyer(Waiter):
     def _order_size(self, position: i64) -> i64:
         if self.up_to is not None:
             return self.material.checked_sum(self.up_to.signed_amount(NOBODY), -position)
-        return 0 if self.quantity is None else self.quantity.amount(NOBODY)
+        return i64(0) if self.quantity is None else self.quantity.amount(NOBODY)
 
     def fire(self, event: Event) -> None:
         material = self.material

@@ -5,21 +5,22 @@ from __future__ import annotations
 from math import inf
 from typing import TYPE_CHECKING, Final, final
 
+from librt.vecs import vec
 from mypy_extensions import i64, mypyc_attr
 
 from modeler.engine.lines.line import Line
-from modeler.engine.lines.tickets import Ticket, first_in_first_out
+from modeler.engine.lines.tickets import Rule, Ticket
 from modeler.engine.measures import MILLIONTHS, ONE, capped_sum
 from modeler.engine.statistics.passages import Counter, Passage
 from modeler.engine.supplies.supply import Supply
+from modeler.engine.supplies.units import Unit, Units
 from modeler.engine.tokens import Token
 from modeler.engine.waiters import Signal, Waiter
 
 if TYPE_CHECKING:
     from modeler.engine.building.scope import Scope
     from modeler.engine.statistics.levels import Level
-    from modeler.engine.supplies.crowds import Want
-    from modeler.engine.supplies.units import Unit, Units
+    from modeler.engine.supplies.supply import Want
 
 
 @final
@@ -36,7 +37,10 @@ class Holding:
         """It was acquired, and so lasts until it is released."""
         self.ticket: Ticket | None = None
         """In the pool's `interruptible`."""
-        self.units: list[Unit] | None = None
+        self.units = vec[Unit]()
+
+    def give_back(self, token: Token) -> None:
+        self.pool.take_back(token, self)
 
 
 @final
@@ -44,9 +48,14 @@ class Pool(Supply):
     def __init__(self, scope: Scope, resource: str, name: str, usage: Passage, requests: Passage) -> None:
         super().__init__(scope.plan.kernel, name, scope.rule(), scope.value("enforce_order"))
         ledger = scope.plan.ledger
-        self.resource: Final = resource
         self.usage: Final = usage
         self.requests: Final = requests
+        self.spare: Holding | None = None
+        """A chain of holdings to use again."""
+        self.busy: i64 = 0
+        self.is_plain = True
+        """It has no costs and no `units`, and no request remembers it."""
+        self.resource: Final = resource
         self.offered: Final[Level] = ledger.level(MILLIONTHS)
         self.overtime: Final[Level] = ledger.level(MILLIONTHS)
         """Units that work on past their shift."""
@@ -57,9 +66,6 @@ class Pool(Supply):
         self.cost_per_tick: float = 0.0
         """For one unit."""
         self.capacity: i64 = 0
-        self.busy: i64 = 0
-        self.spare: Holding | None = None
-        """A chain of holdings to use again."""
         self.interruptible: Line | None = None
         """Work in the order in which it is interrupted: lowest priority, then latest started. Kept only if needed."""
         self.candidate: Ticket | None = None
@@ -70,8 +76,8 @@ class Pool(Supply):
         self.staffing: Waiter = Waiter(self.kernel, name, 0)
         """Its `Staffing`, once that is made."""
 
-    def allow_interruptions(self) -> None:
-        self.interruptible = Line(first_in_first_out(self.kernel.tickets))
+    def allow_interruptions(self, rule: Rule) -> None:
+        self.interruptible = Line(rule)
 
     def reach(self, priority: float, wanted: i64) -> i64:
         reach = self.room
@@ -90,7 +96,7 @@ class Pool(Supply):
         return amount <= self.room or (priority != -inf and amount <= self.reach(priority, amount))
 
     def is_off_shift(self, want: Want) -> bool:
-        return self.capacity <= (0 if want.pinned is None else want.pinned.index * ONE)
+        return self.capacity <= (i64(0) if want.pinned is None else want.pinned.index * ONE)
 
     def note_request(self, amount: i64) -> None:
         self.requests.queue(self.kernel.clock)
@@ -101,40 +107,42 @@ class Pool(Supply):
     def give(self, token: Token, want: Want, amount: i64, requested: i64, at_once: bool) -> None:
         if at_once:
             self.requests.pass_through()
-        holding = self.spare
-        if holding is None:
-            holding = Holding(self)
-        else:
-            self.spare = holding.next
+        holding = Holding(self) if self.spare is None else self.spare
+        self.spare = holding.next
+        if holding.next is not token.holdings:
+            holding.next = token.holdings
+        token.holdings = holding
         holding.amount = amount
         holding.since = self.kernel.clock
         holding.requested = requested
         holding.kept = False
-        holding.next = token.holdings
-        token.holdings = holding
         self.room -= amount
         self.busy += amount
         self.usage.enter(self.kernel.clock, float(amount))
-        if self.cost_per_use and amount and not token.is_interrupted():
+        if not self.is_plain:
+            self._give_details(token, want, holding)
+        self.kernel.note("seize", token, self.name)
+
+    def _give_details(self, token: Token, want: Want, holding: Holding) -> None:
+        if self.cost_per_use and holding.amount and not token.is_interrupted():
             self.uses.total += 1.0
             token.cost += self.cost_per_use
         if self.units is not None:
-            holding.units = self.units.take(token, want, amount)
+            self.units.take(token, want, holding)
         if want.memory is not None:
             want.memory.remember(token, holding)
-        self.kernel.note("seize", token, self.name)
 
     def take_back(self, token: Token, holding: Holding) -> None:
-        now = self.kernel.clock
         _unchain(token, holding)
         if holding.ticket is not None:
             holding.ticket.leave_line()
             self.kernel.tickets.retire(holding.ticket)
             holding.ticket = None
-        self.usage.leave(now, now - holding.since, float(holding.amount))
+        self.usage.leave(self.kernel.clock, self.kernel.clock - holding.since, float(holding.amount))
         self.kernel.note("release", token, self.name)
         self._free(token, holding, holding.amount)
-        holding.next = self.spare
+        if holding.next is not self.spare:
+            holding.next = self.spare
         self.spare = holding
 
     def take_back_some(self, token: Token, holding: Holding, amount: i64) -> None:
@@ -146,25 +154,26 @@ class Pool(Supply):
             self._free(token, holding, amount)
 
     def _free(self, token: Token, holding: Holding, amount: i64) -> None:
-        if self.cost_per_tick:
-            token.cost += self.cost_per_tick * (self.kernel.clock - holding.since) * float(amount) / MILLIONTHS
         was_over = self.room < 0
         self.room += amount
         self.busy -= amount
-        if self.units is not None and holding.units is not None:
-            self.units.put_back(holding.units, amount)
+        if not self.is_plain:
+            if self.cost_per_tick:
+                token.cost += self.cost_per_tick * (self.kernel.clock - holding.since) * float(amount) / MILLIONTHS
+            if self.units is not None:
+                self.units.put_back(holding, amount)
         if was_over:
             self.count_overtime()
         self.grew()
 
     def count_overtime(self) -> None:
-        self.overtime.set(self.kernel.clock, float(max(self.busy - self.capacity, 0)))
+        self.overtime.set(self.kernel.clock, float(max(self.busy - self.capacity, i64(0))))
 
     def recount(self, capacity: i64) -> None:
         """After a change of shift, or when a unit breaks or is mended."""
         now = self.kernel.clock
         self.capacity = capacity
-        down = 0 if self.units is None else self.units.fit(capacity) * ONE
+        down = i64(0) if self.units is None else self.units.fit(capacity) * ONE
         self.room = capacity - self.busy - down
         self.offered.set(now, float(capacity))
         self.down.set(now, float(down))
@@ -184,10 +193,10 @@ class Pool(Supply):
 
 
 def _unchain(token: Token, holding: Holding) -> None:
-    before = token.holdings
-    if before is holding:
+    if token.holdings is holding:
         token.holdings = holding.next
     else:
+        before = token.holdings
         while before is not None and before.next is not holding:
             before = before.next
         assert before is not None
@@ -196,12 +205,12 @@ def _unchain(token: Token, holding: Holding) -> None:
 
 def take_back_all(token: Token) -> None:
     while token.holdings is not None:
-        token.holdings.pool.take_back(token, token.holdings)
+        token.holdings.give_back(token)
 
 
 def take_back_from_work(token: Token) -> None:
     while token.holdings is not None and not token.holdings.kept:
-        token.holdings.pool.take_back(token, token.holdings)
+        token.holdings.give_back(token)
 
 
 def offer_for_interruption(token: Token) -> None:
@@ -222,5 +231,5 @@ def pass_holdings(token: Token, heir: Token) -> None:
         token.holdings = holding.next
         holding.next = heir.holdings
         heir.holdings = holding
-        for unit in holding.units or ():
+        for unit in holding.units:
             unit.holder = heir

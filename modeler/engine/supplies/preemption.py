@@ -13,7 +13,7 @@ from modeler.engine.supplies.pools import Pool
 from modeler.engine.tokens import Token
 
 if TYPE_CHECKING:
-    from modeler.engine.supplies.crowds import Want
+    from modeler.engine.supplies.supply import Want
 
 
 def preempt_for(token: Token, wants: vec[Want], amounts: vec[i64]) -> None:

@@ -43,7 +43,9 @@ class Staffing(Waiter):
         calendar = self.calendar
         if calendar is None:
             return self.units.amount(NOBODY)
-        return (calendar.period.units or self.units).amount(NOBODY) if calendar.is_open else 0
+        if not calendar.is_open:
+            return 0
+        return (calendar.units() or self.units).amount(NOBODY)
 
     def test(self) -> None:
         pool = self.pool

@@ -2,17 +2,38 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Final
+from typing import TYPE_CHECKING, Final, final
 
+from librt.vecs import append, vec
 from mypy_extensions import i64
 
 from modeler.engine.lines.tickets import Rule, Ticket
+from modeler.engine.supplies.queues import Queue
 from modeler.engine.tokens import REQUESTING, Token
-from modeler.engine.waiters import SUPPLIES, Signal, Waiter
+from modeler.engine.waiters import SUPPLIES, Waiter
 
 if TYPE_CHECKING:
     from modeler.engine.kernel import Kernel
-    from modeler.engine.supplies.crowds import Queue, Want
+    from modeler.engine.supplies.units import Memory, Unit
+
+
+@final
+class Want:
+    """One part of a request, without its amount: the first of `options` that can give it."""
+
+    def __init__(self, options: list[Supply], pinned: Unit | None, banned: Unit | None, memory: Memory | None) -> None:
+        self.options: Final = vec[Supply](options)
+        self.pinned: Final = pinned
+        self.banned: Final = banned
+        self.memory: Final = memory
+        self.chosen = options[0]
+        """By the last test that succeeded."""
+
+    def is_off_shift(self) -> bool:
+        return all(supply.is_off_shift(self) for supply in self.options)
+
+    def identity(self) -> object:
+        return (tuple(self.options), self.pinned, self.banned, self.memory)
 
 
 class Supply(Waiter):
@@ -21,16 +42,20 @@ class Supply(Waiter):
     def __init__(self, kernel: Kernel, name: str, rule: Rule, enforces_order: bool) -> None:
         super().__init__(kernel, name, SUPPLIES)
         self.rule: Final = rule
-        self.enforces_order = enforces_order
-        self.room: i64 = 0
-        """What is free. Negative while more is in use than there is."""
         self.promised: i64 = 0
         """To the earlier wants of the request that is being tested."""
-        self.queues: Final[list[Queue]] = []
+        self.queues = vec[Queue]()
+        self.only_queue: Queue | None = None
+        self.room: i64 = 0
+        """What is free. Negative while more is in use than there is."""
         self.waiting: i64 = 0
+        self.enforces_order = enforces_order
         self.eager = enforces_order
         """One that waits may be able to start though nothing is free."""
-        self.eased: Final = Signal()
+
+    def open(self, queue: Queue) -> None:
+        self.queues = append(self.queues, queue)
+        self.only_queue = queue if len(self.queues) == 1 else None
 
     def reach(self, priority: float, wanted: i64) -> i64:
         """What is free, with what this priority could take from others, counted until it is enough."""
@@ -54,10 +79,10 @@ class Supply(Waiter):
     def grew(self) -> None:
         if self.waiting:
             self.wake()
-        self.eased.notify()
+        self.ease()
 
     def rest(self) -> None:
-        self.eased.notify()
+        self.ease()
 
     def first(self) -> Ticket | None:
         best: Ticket | None = None
@@ -84,6 +109,8 @@ class Supply(Waiter):
 
     def offer(self) -> Ticket | None:
         self._refresh()
+        if self.only_queue is not None:
+            return self.only_queue.first_startable()
         best: Ticket | None = None
         for queue in self.queues:
             if queue.first is not None:
@@ -94,12 +121,10 @@ class Supply(Waiter):
 
     def admit(self, ticket: Ticket) -> None:
         token = ticket.token
-        claim = token.claim
-        block = token.block
-        assert claim is not None and block is not None
-        claim.crowd.grant_waiting(token, claim, ticket.arrival())
+        assert token.claim is not None and token.block is not None
+        token.claim.grant_waiting(token, ticket.arrival())
         if self.waiting and (self.room > 0 or self.eager):
             self.wake()
         else:
             self.rest()
-        block.grant(token)
+        token.block.grant(token)

@@ -5,10 +5,12 @@ from __future__ import annotations
 from math import inf
 from typing import TYPE_CHECKING, Final, final
 
-from mypy_extensions import i64
+from librt.vecs import append, pop, vec
+from mypy_extensions import i64, mypyc_attr
 
 from modeler.engine.agenda import Actor, Event
 from modeler.engine.blocks.errands import Errand
+from modeler.engine.evaluation.values import equal
 from modeler.engine.measures import MAX_TRACKED_UNITS, ONE, capped_sum, spell_amount
 from modeler.engine.tokens import NOBODY, Token
 
@@ -17,8 +19,8 @@ if TYPE_CHECKING:
     from modeler.engine.errors import Site
     from modeler.engine.evaluation.formula import Formula
     from modeler.engine.evaluation.names import Label
-    from modeler.engine.supplies.crowds import Want
     from modeler.engine.supplies.pools import Holding, Pool
+    from modeler.engine.supplies.supply import Want
 
 
 @final
@@ -73,7 +75,7 @@ class Unit:
         self.holder: Token | None = None
         self.is_down = False
         self.setup_key: object = None
-        self.wear: Final[list[Wear]] = []
+        self.wear = vec[Wear]()
 
     def is_idle(self) -> bool:
         return self.holder is None and not self.is_down and (self.index + 1) * ONE <= self.pool.capacity
@@ -82,7 +84,7 @@ class Unit:
         """From its holder, by work of this priority."""
         holder = self.holder
         holding = None if holder is None else holder.holdings
-        while holding is not None and (holding.units is None or self not in holding.units):
+        while holding is not None and not any(unit is self for unit in holding.units):
             holding = holding.next
         ticket = None if holding is None else holding.ticket
         return ticket is not None and ticket.rank < priority and ticket.token.time != self.pool.kernel.now
@@ -99,6 +101,7 @@ class Unit:
 
 
 @final
+@mypyc_attr(acyclic=True)
 class Repair(Errand):
     def __init__(self, wear: Wear) -> None:
         super().__init__(wear.unit.pool.kernel, None)
@@ -120,9 +123,11 @@ class Units:
         self.site: Final = site
         self.register: Final = register
         self.failures: Final[list[Failure]] = []
-        self.all: Final[list[Unit]] = []
+        self.all = vec[Unit]()
 
     def _count(self, amount: i64) -> i64:
+        if amount == ONE:
+            return 1
         if amount % ONE or amount > MAX_TRACKED_UNITS * ONE:
             raise self.site.error(
                 f"Units that break down, are set up or are remembered come whole, and at most {MAX_TRACKED_UNITS:,};"
@@ -135,10 +140,10 @@ class Units:
         count = self._count(capacity)
         while len(self.all) < count:
             unit = Unit(self.pool, len(self.all), len(self.register))
-            self.all.append(unit)
+            self.all = append(self.all, unit)
             self.register.append(unit)
             for failure in self.failures:
-                unit.wear.append(Wear(unit, failure))
+                unit.wear = append(unit.wear, Wear(unit, failure))
                 unit.wear[-1].renew()
             unit.follow_use()
         down: i64 = 0
@@ -157,24 +162,21 @@ class Units:
             return 0
         if unit.is_idle():
             return ONE
-        return held_of(self.pool, unit.holder) if unit.holder is not None and unit.can_be_taken(priority) else 0
+        return held_of(self.pool, unit.holder) if unit.holder is not None and unit.can_be_taken(priority) else i64(0)
 
-    def take(self, token: Token, want: Want, amount: i64) -> list[Unit]:
-        count = self._count(amount)
+    def take(self, token: Token, want: Want, holding: Holding) -> None:
         key = None if token.extra is None else token.extra.setup_key
-        taken: list[Unit] = []
-        while len(taken) < count:
-            unit = want.pinned if want.pinned is not None and not taken else self._pick(want.banned, key)
+        for turn in range(self._count(holding.amount)):
+            unit = want.pinned if want.pinned is not None and not turn else self._pick(want.banned, key)
             unit.holder = token
             unit.follow_use()
-            taken.append(unit)
-        return taken
+            holding.units = append(holding.units, unit)
 
     def _pick(self, banned: Unit | None, key: object) -> Unit:
         first: Unit | None = None
         for unit in self.all:
             if unit.is_idle() and unit is not banned:
-                if key is None or unit.setup_key == key:
+                if key is None or equal(unit.setup_key, key):
                     return unit
                 if first is None or (unit.setup_key is None and first.setup_key is not None):
                     first = unit
@@ -182,9 +184,9 @@ class Units:
             raise self.site.error("One request asks for the same remembered unit twice, or both for it and not.")
         return first
 
-    def put_back(self, held: list[Unit], amount: i64) -> None:
+    def put_back(self, holding: Holding, amount: i64) -> None:
         for _turn in range(self._count(amount)):
-            unit = held.pop()
+            holding.units, unit = pop(holding.units)
             unit.holder = None
             unit.follow_use()
             if unit.worn() is not None:
@@ -192,7 +194,9 @@ class Units:
 
     def break_worn(self) -> None:
         """A unit whose work cannot be interrupted breaks down when that is over."""
-        for unit in self.all if self.failures else ():
+        if not self.failures:
+            return
+        for unit in self.all:
             wear, holder = unit.worn(), unit.holder
             if wear is None:
                 continue
@@ -237,9 +241,9 @@ class Memory:
 
     def remember(self, token: Token, holding: Holding) -> None:
         self.name.set(token, holding.pool.resource)
-        if holding.units:
+        if len(holding.units):
             self.unit.set_number(token, float(holding.units[0].number))
 
     def recall(self, token: Token) -> Unit | None:
-        number = self.unit.find(token)
-        return self.register[int(number)] if isinstance(number, float) else None
+        number = token.labels[self.unit.slot]
+        return self.register[i64(number)] if number >= 0.0 else None

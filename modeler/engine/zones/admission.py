@@ -28,8 +28,7 @@ def entrants_of(token: Token) -> list[Token]:
 
 
 def count_entrants(token: Token) -> i64:
-    entrants = None if token.extra is None else token.extra.entrants
-    return i64(1) if entrants is None else i64(len(entrants))
+    return i64(1) if token.extra is None or token.extra.entrants is None else i64(len(token.extra.entrants))
 
 
 @final

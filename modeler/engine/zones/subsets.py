@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Final, final
 from librt.vecs import append, vec
 from mypy_extensions import i64
 
+from modeler.engine.evaluation.numbering import Numbering
 from modeler.engine.evaluation.values import spell
 from modeler.engine.measures import ENDLESS, MAX_PARTITIONS, MILLIONTHS, capped_sum
 from modeler.engine.statistics.passages import Ledger, Passage
@@ -121,7 +122,7 @@ class Subset:
         self.calculations: Final[list[str]] = [part.value("name") for part in scope.items("calculations")]
         self.values: Final[list[Formula]] = [part.formula("value") for part in scope.items("calculations")]
         self.parts: vec[Part] = vec[Part]([Part(self.ledger, self.name, 0, self.values, None)])
-        self.indexes: Final[dict[object, int]] = {}
+        self.indexes: Final = Numbering([])
         self.constraints: Final[list[Constraint]] = []
 
     def weigh(self, token: Token, marks: vec[i64], start: i64) -> None:
@@ -136,10 +137,12 @@ class Subset:
 
     def _partition_of(self, token: Token, formula: Formula) -> i64:
         key = formula.key(token)
-        index = self.indexes.get(key)
-        if index is None:
+        index = self.indexes.find(key)
+        if index < 0:
             # The number 1 and the text "1" would have the same name in the results, so they are one partition.
-            index = self.indexes[key] = self.indexes.setdefault(spell(key), len(self.parts))
+            self.indexes.add(spell(key), len(self.parts))
+            index = self.indexes.find(spell(key))
+            self.indexes.add(key, index)
             if index > MAX_PARTITIONS:
                 raise formula.error(f"It makes more than {MAX_PARTITIONS:,} partitions, which is the limit.", token)
             if index == len(self.parts):

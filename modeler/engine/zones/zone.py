@@ -48,7 +48,7 @@ class Zone(Waiter):
         super().__init__(scope.plan.kernel, scope.element.name, rank)
         self.members: Final[Passage] = scope.passage()
         self.requests: Final[Passage] = scope.plan.requests(self.name)
-        self.roster: Final[Roster] = scope.roster()
+        self.roster: Roster | None = None
         self.max_stay: Final[Formula | None] = scope.optional("max_stay")
         self.subsets: Final = vec[Subset](subsets)
         self.stride = stride
@@ -162,7 +162,8 @@ class Zone(Waiter):
             entrant.memberships = membership
             self.members.enter(kernel.clock)
             self.admission.inside += 1
-            self.roster.add(entrant)
+            if self.roster is not None:
+                self.roster.add(entrant)
             for subset in self.subsets:
                 self._add_to(subset, marks, membership.start + subset.offset)
             if self.max_stay is not None:
@@ -186,10 +187,12 @@ class Zone(Waiter):
     def exit(self, token: Token, membership: Membership, evaluate: bool) -> None:
         now, marks = self.kernel.clock, membership.marks
         _unchain(token, membership)
-        self.kernel.cancel(membership.timer)
+        if membership.timer is not None:
+            self.kernel.cancel(membership.timer)
         self.members.leave(now, now - membership.since)
         self.admission.inside -= 1
-        self.roster.remove(token)
+        if self.roster is not None:
+            self.roster.remove(token)
         for subset in self.subsets:
             at = membership.start + subset.offset
             if marks[at] >= 0:
@@ -227,8 +230,7 @@ class Zone(Waiter):
 
 
 def _entrant(token: Token, index: i64) -> Token:
-    entrants = None if token.extra is None else token.extra.entrants
-    return token if entrants is None else entrants[index]
+    return token if token.extra is None or token.extra.entrants is None else token.extra.entrants[index]
 
 
 def _answer(requests: Passage, now: float, waited: float) -> None:
@@ -261,7 +263,8 @@ def pass_memberships(token: Token, heir: Token) -> None:
         token.memberships = membership.next
         membership.next = heir.memberships
         heir.memberships = membership
-        zone.roster.remove(token)
-        zone.roster.add(heir)
+        if zone.roster is not None:
+            zone.roster.remove(token)
+            zone.roster.add(heir)
         if membership.timer is not None:
             membership.timer.token = heir

@@ -1,0 +1,71 @@
+"""A model's tables, and looking up their cells."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Final, final
+
+from mypy_extensions import i64
+
+from modeler.engine.errors import Fault
+from modeler.engine.evaluation.nodes import Node, is_constant
+from modeler.engine.evaluation.numbering import Numbering
+from modeler.engine.evaluation.values import describe, from_literal, spell
+from modeler.engine.tokens import NOBODY, Token
+
+
+@final
+class Table:
+    def __init__(self, name: str, headings: list[str], rows: Sequence[Sequence[object]]) -> None:
+        self.name: Final = name
+        self.headings: Final = headings
+        self.width: i64 = len(headings)
+        self.cells: Final[list[object]] = [
+            None if index >= len(row) or row[index] is None else from_literal(row[index])
+            for row in rows
+            for index in range(len(headings))
+        ]
+        """Row after row."""
+        self.first_cells: Final = Numbering(self.cells[:: max(len(headings), 1)])
+        self.columns: Final = Numbering(list(headings))
+        for index, heading in enumerate(headings):
+            if heading.isascii() and heading.isdecimal():
+                self.columns.add(float(heading), index)
+        for index in range(1, len(headings)):
+            self.columns.add(float(index), index)
+        self.filled: Final[dict[int, list[object]]] = {}
+
+    def column(self, column: object) -> i64:
+        index = self.columns.find(column)
+        if index < 0:
+            raise Fault(f'Table "{self.name}" has no column for {describe(column)}.')
+        return index
+
+    def values_of(self, column: object) -> list[object]:
+        index = self.column(column)
+        if index not in self.filled:
+            self.filled[index] = [cell for cell in self.cells[index :: self.width] if cell is not None]
+        if not self.filled[index]:
+            raise Fault(f'Column "{self.headings[index]}" of table "{self.name}" is empty.')
+        return self.filled[index]
+
+
+@final
+class Lookup(Node):
+    def __init__(self, table: Table, row: Node, column: Node) -> None:
+        self.table: Final = table
+        self.row: Final = row
+        self.column: Final = column
+        self.fixed_column: i64 = table.columns.find(column.value(NOBODY)) if is_constant(column) else -1
+
+    def value(self, token: Token) -> object:
+        key = self.row.value(token)
+        row = self.table.first_cells.find(key)
+        if row < 0:
+            raise Fault(f'Table "{self.table.name}" has no row that starts with {describe(key)}.')
+        column = self.fixed_column if self.fixed_column >= 0 else self.table.column(self.column.value(token))
+        cell = self.table.cells[row * self.table.width + column]
+        if cell is None:
+            heading = self.table.headings[column]
+            raise Fault(f'Table "{self.table.name}" is empty at row "{spell(key)}", column "{heading}".')
+        return cell

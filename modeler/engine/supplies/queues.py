@@ -1,0 +1,110 @@
+"""The line in which one kind of request waits at one supply."""
+
+from __future__ import annotations
+
+from math import inf
+from typing import TYPE_CHECKING, Final, final
+
+from librt.vecs import vec
+from mypy_extensions import i64
+
+from modeler.engine.lines.line import Line
+from modeler.engine.lines.tickets import Ticket
+from modeler.engine.measures import ENDLESS, capped_sum
+from modeler.engine.tokens import Token
+
+if TYPE_CHECKING:
+    from modeler.engine.supplies.crowds import Claim, Crowd
+    from modeler.engine.supplies.supply import Supply
+
+_NONE: Final[i64] = 0
+
+
+@final
+class Queue(Line):
+    """A crowd's line at one supply. A ticket's other need is its want `other`, which is of another supply."""
+
+    def __init__(self, crowd: Crowd, supply: Supply, other: i64) -> None:
+        super().__init__(supply.rule)
+        self.supply: Final = supply
+        self.is_simple = False
+        """As its crowd."""
+        self.crowd: Final = crowd
+        self.other = other
+        naming = [index for index, want in enumerate(crowd.wants) if supply in want.options]
+        musts = [index for index in naming if len(crowd.wants[index].options) == 1]
+        self.is_must = bool(musts)
+        self.own: i64 = (musts or naming)[0]
+        self.also: Final = vec[i64]((musts or naming)[1:])
+        """A request may name the supply more than once."""
+
+    def need_of(self, amounts: vec[i64]) -> i64:
+        """The least that a request takes here, if it takes any."""
+        need = amounts[self.own]
+        for index in self.also:
+            need = capped_sum(need, amounts[index]) if self.is_must else min(need, amounts[index])
+        return need
+
+    def join(self, token: Token, claim: Claim, serial: i64, untested: bool) -> None:
+        ticket = self.rule.issue(token, token.priority, serial)
+        ticket.interrupted = token.is_interrupted()
+        if self.is_simple:
+            ticket.need = claim.first_amount
+        else:
+            ticket.need = self.need_of(claim.amounts)
+            ticket.other_need = _NONE if self.other < 0 else claim.amounts[self.other]
+            ticket.sibling = token.ticket
+        token.ticket = ticket
+        self.add(ticket)
+        self.supply.waiting += 1
+        self.supply.note_request(ticket.need)
+        if untested:
+            self.supply.wake()
+
+    def leave(self, ticket: Ticket, waited: float) -> None:
+        self.remove(ticket)
+        self.supply.waiting -= 1
+        self.supply.note_answer(ticket.need, waited)
+        if self.supply.enforces_order:
+            self.supply.grew()
+        self.rule.tickets.retire(ticket)
+
+    def first_startable(self) -> Ticket | None:
+        if not self.is_simple:
+            return self._search()
+        if self.first is None or self.first.need <= self.supply.room:
+            return self.first
+        return self.find(None, max(self.supply.room, _NONE), ENDLESS)
+
+    def _search(self) -> Ticket | None:
+        crowd = self.crowd
+        if crowd.leader is not None:
+            return self._if_startable(crowd.leader.first())
+        ticket: Ticket | None = None
+        ahead = self.first
+        while ahead is not None:
+            # Priorities fall along the line, so nobody further on can take more than this one.
+            priority = -ahead.rank if crowd.preempts else -inf
+            room = max(self.supply.reach(priority, self.need_of(crowd.most)), _NONE)
+            other_room = ENDLESS
+            if self.other >= 0:
+                other_room = max(crowd.wants[self.other].options[0].reach(priority, crowd.most[self.other]), _NONE)
+            ticket = self.find(ticket, room, other_room)
+            if ticket is None or self._if_startable(ticket) is not None:
+                return ticket
+            if not crowd.fits(None, crowd.least, priority, 0):
+                return None
+            ahead = ticket.next
+        return None
+
+    def _if_startable(self, ticket: Ticket | None) -> Ticket | None:
+        """The ticket that its token has in this line."""
+        if ticket is None:
+            return None
+        token = ticket.token
+        if token.claim is None or token.claim.crowd is not self.crowd or not token.claim.can_start(token):
+            return None
+        own = token.ticket
+        while own is not None and own.line is not self:
+            own = own.sibling
+        return own
