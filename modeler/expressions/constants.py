@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from modeler.expressions.tree import SECONDS_IN, Call, Number, Tree
 
-_ARITHMETIC: dict[str, Callable[..., float]] = {
+ARITHMETIC: dict[str, Callable[..., float]] = {
     "+": operator.add,
     "-": operator.sub,
     "*": operator.mul,
@@ -20,11 +20,11 @@ def constant(tree: Tree, unit_seconds: int, otherwise: Callable[[Tree], float | 
     """None if it is not known, or not defined. `otherwise` is asked about whatever is no number and no arithmetic."""
     if isinstance(tree, Number):
         return tree.value * SECONDS_IN[tree.unit] / unit_seconds if tree.unit else tree.value
-    if not isinstance(tree, Call) or tree.function not in _ARITHMETIC:
+    if not isinstance(tree, Call) or tree.function not in ARITHMETIC:
         return otherwise(tree)
     operands = [constant(argument, unit_seconds, otherwise) for argument in tree.arguments]
     try:
-        value = None if None in operands else _ARITHMETIC[tree.function](*operands)
+        value = None if None in operands else ARITHMETIC[tree.function](*operands)
     except (ArithmeticError, ValueError):
         return None
     return None if value is None or math.isnan(value) else value

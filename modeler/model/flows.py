@@ -67,6 +67,13 @@ class Flow(Element, frozen=True, kw_only=True):
         return self.duration is not None or self.cost is not None or bool(self.resources or self.consumes)
 
 
+def by_outlet(flows: Iterable[Flow]) -> dict[str, list[Flow]]:
+    found: dict[str, list[Flow]] = {}
+    for flow in flows:
+        found.setdefault(flow.outlet, []).append(flow)
+    return found
+
+
 def default_flow_ids(flows: Iterable[Flow], block_ids: Mapping[str, str]) -> Iterator[str]:
     """Made of the ends' ids, so that renaming a block leaves them as they are."""
     seen: Counter[str] = Counter()

@@ -11,6 +11,8 @@ from modeler.model.elements import Element
 from modeler.model.fields import Path, tag_of
 from modeler.model.model import Model
 
+_MOST_IN_SUMMARY = 4
+
 
 @dataclass(frozen=True)
 class Fix:
@@ -46,6 +48,13 @@ class ModelError(Exception):
 
     def __str__(self) -> str:
         return "\n".join(map(str, self.problems))
+
+    @property
+    def summary(self) -> str:
+        """Its first few errors, for a message in the window."""
+        lines = [str(each) if each.element else each.message for each in self.problems if each.severity == "error"]
+        rest = len(lines) - _MOST_IN_SUMMARY
+        return "\n".join(lines[:_MOST_IN_SUMMARY] + [f"And {rest:,} more."] * (rest > 0))
 
 
 def describe(element: Element) -> str:

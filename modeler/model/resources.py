@@ -77,6 +77,9 @@ class Resource(Shape, frozen=True, kw_only=True):
     cost_per_use: Annotated[Expression, Tokenless, Tab("Costs"), Help("For each request that is granted.")] = 0
     failures: Annotated[tuple[Failure, ...], Tab("Breakdowns"), Help("How its units break down.", "Breakdowns")] = ()
 
+    def pool_for(self, lane: str | None) -> "Resource | Allocation":
+        return next((allocation for allocation in self.allocations if allocation.lane == lane), self)
+
     @property
     def own_units(self) -> Expression:
         return self.units if self.units is not None else 0 if self.allocations else 1

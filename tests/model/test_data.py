@@ -4,6 +4,7 @@ import pytest
 
 from modeler.model.data import load_data
 from modeler.model.reading import from_data
+from tests.engine.models import activity, block, model, sink
 from tests.tables.workbooks import write_workbook
 
 
@@ -98,3 +99,9 @@ def test_a_missing_file_is_a_problem_of_its_field(tmp_path):
     (problem,) = load_data(model_with({"file": "none.csv"}), tmp_path).problems
     assert (problem.element_id, problem.path) == ("In", ("file",))
     assert "none.csv" in problem.message
+
+
+def test_headings_that_differ_only_in_case_stay_two_labels(tmp_path):
+    (tmp_path / "in.csv").write_text("time,Size,SIZE\n0,1,2\n")
+    data = model([block("source", "In", file="in.csv"), activity("A", "size"), sink()])
+    assert load_data(from_data(data), tmp_path).arrivals["In"].labels == {"size": [1], "SIZE": [2]}

@@ -164,6 +164,9 @@ class _Filler:
         elif isinstance(editor, queue_rule.QueueRuleEditor):
             filling.pick(self.form, name, "Maximum" if value.endswith(" DESC") else "Minimum")
             filling.fill(self.form, f"{name}[1]", value.removeprefix("ORDER BY ").removesuffix(" DESC"))
+        elif isinstance(editor, choices.TimeUnitChoice):
+            with driving.answering("Keep the numbers"):
+                filling.pick(self.form, name, value.capitalize())
         elif isinstance(editor, choices.Choice):
             filling.pick(self.form, name, next(text for text, entry in editor.box.entries if entry == value))
         else:

@@ -150,3 +150,13 @@ def test_a_cost_is_made_from_a_figure_and_a_formula_and_optimised(window, qtbot)
     assert [row[1:3] for row in texts(page.table)][::5] == [["5", "met"], ["2", "missed"]]
     press(page, "verdict:act")
     assert window.document.model.variables["nurses"] == 5
+
+
+def test_findings_go_stale_when_a_data_file_changes(window, qtbot, tmp_path):
+    (path := tmp_path / "t.csv").write_text("key,value\na,1\n")
+    page = open_study(window, "Compare", {"tables": [{"name": "T", "file": str(path)}]}, replications=2).page
+    finish(qtbot, page)
+    window.document.check_now()
+    assert not page.stale.isVisible()
+    path.write_text("key,value\na,22\n")
+    qtbot.waitUntil(page.stale.isVisible)

@@ -11,21 +11,20 @@ from modeler.model.checks.reporting import error, setting, warning
 from modeler.model.checks.scope import Scope
 from modeler.model.checks.values import known_value
 from modeler.model.fields import Path
-from modeler.model.flows import Flow
+from modeler.model.flows import Flow, by_outlet
 from modeler.model.problems import Fix, Problem, describe
 from modeler.model.zones import Zone
 
 
 def problems(scope: Scope) -> Iterator[Problem]:
     for block in scope.model.blocks:
-        by_outlet: dict[str, list[Flow]] = {}
+        served = by_outlet(scope.model.flows_from[block.name])
         for flow in scope.model.flows_from[block.name]:
-            by_outlet.setdefault(flow.outlet, []).append(flow)
             yield from _flow_problems(block, flow, scope.blocks.get(flow.to))
         for outlet, path, message in _needed_outlets(scope, block):
-            if outlet not in by_outlet:
+            if outlet not in served:
                 yield error(block, path, message)
-        for outlet, flows in by_outlet.items():
+        for outlet, flows in served.items():
             if len(flows) > 1 or flows[0].chance is not None or flows[0].when is not None:
                 yield from _choice_problems(block, outlet, flows)
 

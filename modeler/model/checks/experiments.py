@@ -5,6 +5,7 @@ from dataclasses import replace
 from itertools import chain
 from math import prod
 
+from modeler.expressions.constants import ARITHMETIC
 from modeler.expressions.parser import ExpressionError, parse
 from modeler.expressions.tree import Call, Name, Number, nodes
 from modeler.model.checks.reporting import Fault, error
@@ -18,7 +19,6 @@ from modeler.model.problems import Problem, suggest
 from modeler.model.responses import FORMULA_FUNCTIONS, responses_of
 
 MOST_TRIALS = 10_000
-_ARITHMETIC = ("+", "-", "*", "/", "^", "negate")
 _SECTIONS = {"blocks": "block", "zones": "zone", "resources": "resource", "materials": "material"}
 
 
@@ -65,7 +65,7 @@ def formula_fault(model: Model, formula: str, earlier: set[str]) -> str | None:
         elif isinstance(node, Call) and node.function in FORMULA_FUNCTIONS:
             if message := call_fault(node, model.unit_seconds):
                 return message
-        elif not isinstance(node, Number) and not (isinstance(node, Call) and node.function in _ARITHMETIC):
+        elif not isinstance(node, Number) and not (isinstance(node, Call) and node.function in ARITHMETIC):
             return f"A formula is made of numbers, names, + - * / ^ and {', '.join(FORMULA_FUNCTIONS)}."
     return None
 

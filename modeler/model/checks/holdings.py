@@ -42,7 +42,7 @@ def _clashing_orders(model: Model) -> Iterator[Problem]:
             continue
         rules = {}
         for resource in (strict[name] for name in requested(requests) if name in strict):
-            pool = next((a for a in resource.allocations if a.lane == getattr(element, "lane", None)), resource)
+            pool = resource.pool_for(getattr(element, "lane", None))
             if pool.enforce_order:
                 rules[resource.name] = _rule(pool.queue)
         if len(set(rules.values())) > 1:

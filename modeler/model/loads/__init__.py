@@ -62,10 +62,6 @@ def expected_loads(model: Model, data: Data) -> dict[str, Load]:
     return {element_id: max(pools, key=lambda load: load.share) for element_id, pools in loads.items()}
 
 
-def _pool_of(resource: Resource, lane: str | None) -> Resource | Allocation:
-    return next((allocation for allocation in resource.allocations if allocation.lane == lane), resource)
-
-
 def _needs_per_token(
     model: Model, averages: Averages, work: _Work, remembered: Mapping[str | None, list[Request]]
 ) -> Iterator[tuple[_Pool, float]]:
@@ -81,7 +77,7 @@ def _needs_per_token(
         is_known = bool(named) and all(isinstance(resource, Resource) for resource in named)
         for resource in named if is_known else model.resources:
             assert isinstance(resource, Resource)
-            pool = _pool_of(resource, getattr(work, "lane", None))
+            pool = resource.pool_for(getattr(work, "lane", None))
             each = duration * averages.of(request.units) if is_known and len(named) == 1 else math.nan
             yield (resource.id, pool.lane if isinstance(pool, Allocation) else None), each
 
@@ -90,7 +86,7 @@ def _offered(model: Model, averages: Averages, element_id: str, lane: str | None
     element = model.by_id[element_id]
     if not isinstance(element, Resource):
         return averages.of(getattr(element, "capacity", None))
-    pool = _pool_of(element, lane)
+    pool = element.pool_for(lane)
     units = averages.on_shift(pool.schedule, element.own_units if isinstance(pool, Resource) else pool.units)
     down_per_up = (
         averages.of(failure.repair) / (averages.of(failure.every) or math.nan) for failure in element.failures

@@ -10,7 +10,7 @@ from random import Random
 from modeler.model.blocks import Activity, Block, Cancel, Decide, ProcessStart, Sink, Source, Split, Subprocess, Unbatch
 from modeler.model.collections import Batch, Join
 from modeler.model.elements import Element
-from modeler.model.flows import Flow
+from modeler.model.flows import Flow, by_outlet
 from modeler.model.loads.averages import Averages
 from modeler.model.model import Model
 
@@ -121,14 +121,10 @@ class Traffic:
         return self._ways[name]
 
     def _shares(self, block: Block) -> Iterator[tuple[Flow, float]]:
-        by_outlet: dict[str, list[Flow]] = {}
-        for flow in self._model.flows_from[block.name]:
-            by_outlet.setdefault(flow.outlet, []).append(flow)
-        outlets = {
-            name: self._or_guess(math.nan, f"{block.id}:{name}") if by_outlet.keys() - {"out"} else 1
-            for name in by_outlet
-        }
-        for outlet, flows in by_outlet.items():
+        served = by_outlet(self._model.flows_from[block.name])
+        has_others = served.keys() - {"out"}
+        outlets = {name: self._or_guess(math.nan, f"{block.id}:{name}") if has_others else 1 for name in served}
+        for outlet, flows in served.items():
             weights = [self._weight(block, flow) for flow in flows]
             if isinstance(block, Split):
                 weights = [

@@ -5,10 +5,10 @@ from functools import partial
 from importlib import import_module
 from typing import Any
 
+from modeler.ui.forms.files import TABLE_SUFFIXES
 from modeler.ui.forms.hooks import DISTRIBUTION_TOOLS, FILE_TOOLS
 from modeler.ui.window import Window
 
-_TABLES = (".csv", ".tsv", ".txt", ".xlsx")
 _READING = "Reading"
 
 
@@ -27,7 +27,7 @@ def _tell_of_reading(window: Window) -> None:
 def install(window: Window) -> None:
     window.document.problems_changed.connect(partial(_tell_of_reading, window))
     window.add_opener("BPMN diagrams", (".bpmn", ".bpmn2", ".xml"), _on_use("importing", "import_diagram", window))
-    window.add_opener("Event logs and data", _TABLES, _on_use("importing", "open_table", window))
+    window.add_opener("Event logs and data", TABLE_SUFFIXES, _on_use("importing", "open_table", window))
     importing, exporting = partial(window.add_action, "File/Import"), partial(window.add_action, "File/Export")
     importing("BPMN diagram…", _on_use("importing", "choose_diagram", window), group=10)
     importing("Event log…", _on_use("importing", "choose_table", window, "log"), group=10)

@@ -32,8 +32,7 @@ def _runnable(window: Window) -> Snapshot | None:
     try:
         return snapshot_of(window)
     except ModelError as error:
-        faults = [str(problem) for problem in error.problems if problem.severity == "error"]
-        window.warn("The model has to run for this, and it has errors.", "\n".join(faults[:5]))
+        window.warn("The model has to run for this, and it has errors.", error.summary)
         return None
 
 

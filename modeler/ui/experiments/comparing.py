@@ -18,7 +18,7 @@ from modeler.model.experiments import BASE, Optimisation, Precision
 from modeler.model.fields import with_value
 from modeler.model.model import Model
 from modeler.ui.experiments.debugging import open_in_debugger
-from modeler.ui.experiments.fields import Choice, NumberBox
+from modeler.ui.experiments.fields import NumberBox, TextCombo
 from modeler.ui.experiments.figures import Column, Figures
 from modeler.ui.experiments.grids import Grid, SweepCells
 from modeler.ui.experiments.page import Page
@@ -53,7 +53,7 @@ class ComparePage(Page[Comparison]):
         self._until = QCheckBox("until")
         named(self._until, "precision", "Run until a response is known well enough")
         self._until.clicked.connect(lambda on: self._set_precision((), Precision() if on else None))
-        self._response = Choice(
+        self._response = TextCombo(
             "precision.response", "Which response", lambda name: self._set_precision(("response",), name)
         )
         self._boxes = [

@@ -20,7 +20,7 @@ from modeler.analysis.wording import (
 )
 from modeler.model.experiments import Response
 from modeler.model.model import Model
-from modeler.ui.experiments.fields import Choice
+from modeler.ui.experiments.fields import TextCombo
 from modeler.ui.experiments.interval_plots import Interval, IntervalPlot, SweepPlot
 from modeler.ui.experiments.tables import Cell, FindingsTable, side_by_side
 from modeler.ui.forms.controls import column, framed, label, row
@@ -42,9 +42,9 @@ class ComparisonView(QWidget):
         self.plot, self.sweep_plot, self._plots = IntervalPlot(), SweepPlot(), QStackedWidget()
         self._plots.addWidget(self.plot)
         self._plots.addWidget(self.sweep_plot)
-        self.response = Choice("comparison:response", "The response to plot", self._draw)
-        self._mode = Choice("comparison:mode", "What to plot", self._draw)
-        self._baseline = Choice("comparison:baseline", "The scenario to compare with", rebase or str)
+        self.response = TextCombo("comparison:response", "The response to plot", self._draw)
+        self._mode = TextCombo("comparison:mode", "What to plot", self._draw)
+        self._baseline = TextCombo("comparison:baseline", "The scenario to compare with", rebase or str)
         self._caption, self.remarks = label("", "muted"), label("", "warning", wrap=True)
         self._caption.setToolTip(plain_tip(HOW_TO_READ))
         self._caption.setMinimumWidth(40)
@@ -69,11 +69,11 @@ class ComparisonView(QWidget):
     def show_comparison(self, model: Model, found: Comparison, response: str | None = None) -> None:
         self._model, self._found, scenarios = model, found, found.scenarios
         self._caption.setText(f"Means of {spell_replications(found)}, with 95% intervals")
-        self.response.offer([each.name for each in found.responses], response)
+        self.response.offer_texts([each.name for each in found.responses], response)
         has_sweep = model.sweeps and self._baseline.isEnabled()
         modes = [_SWEEP] * bool(has_sweep) + [_DIFFERENCES] * (len(scenarios) > 1) + [_MEANS]
-        self._mode.offer(modes, None if len(modes) == self._mode.count() else _first_mode(modes, len(scenarios)))
-        self._baseline.offer([scenario.name for scenario in scenarios], found.baseline)
+        self._mode.offer_texts(modes, None if len(modes) == self._mode.count() else _first_mode(modes, len(scenarios)))
+        self._baseline.offer_texts([scenario.name for scenario in scenarios], found.baseline)
         for widget in (self._baseline_title, self._baseline):
             widget.setVisible(len(scenarios) > 1 and self._baseline.isEnabled())
         said = remarks(found, most=2)

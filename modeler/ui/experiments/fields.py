@@ -10,7 +10,7 @@ from modeler.model.fields import Path, field_named, value_at, with_value
 from modeler.model.model import Model
 from modeler.model.responses import responses_of
 from modeler.ui.document import Document
-from modeler.ui.forms.controls import named, restyle
+from modeler.ui.forms.controls import Combo, named, restyle
 from modeler.ui.forms.spelling import read_field, spell
 from modeler.ui.messages import plain_tip
 
@@ -54,26 +54,21 @@ class NumberBox(QLineEdit):
         self.refresh()
 
 
-class Choice(QComboBox):
-    """`chosen` hears only of what the user picks."""
+class TextCombo(Combo):
+    """Its entries are their own values, and it is as wide as they are."""
 
     def __init__(self, name: str, title: str, chosen: Callable[[str], object] = lambda _: None) -> None:
-        super().__init__()
-        named(self, name, title)
+        super().__init__(name, title, chosen)
         self.setToolTip(plain_tip(title))
         self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
         self.setMaximumWidth(210)
-        self.textActivated.connect(chosen)
 
-    def offer(self, texts: Sequence[str], current: str | None = None) -> None:
+    def offer_texts(self, texts: Sequence[str], current: str | None = None) -> None:
         """Without `current`, what was chosen stays so if it is still there."""
         current = self.currentText() if current is None else current
-        if list(texts) != [self.itemText(index) for index in range(self.count())]:
-            self.clear()
-            self.addItems(texts)
-        self.setCurrentIndex(max(self.findText(current), 0))
+        self.offer([(text, text) for text in texts], current if current in texts else next(iter(texts), None))
 
     def offer_responses(self, model: Model, current: str | None = None) -> None:
         """A `current` that is no response is shown too, since that is what the model says."""
         names = [response.name for response in responses_of(model)]
-        self.offer(names + [current] * (current not in names) if current else names, current)
+        self.offer_texts(names + [current] * (current not in names) if current else names, current)

@@ -10,7 +10,7 @@ from modeler.analysis.wording import spell_estimate
 from modeler.model.fields import FigurePath
 from modeler.model.figures import figure_at, figure_owner, figure_paths, figure_unit, figure_words
 from modeler.model.model import Model
-from modeler.ui.experiments.fields import Choice
+from modeler.ui.experiments.fields import TextCombo
 from modeler.ui.experiments.tables import Cell, FindingsTable
 from modeler.ui.forms.controls import column, framed, named, ok_and_cancel, row
 
@@ -40,8 +40,8 @@ class Figures(QWidget):
         self.search.setPlaceholderText("Search the figures")
         self.search.setClearButtonEnabled(True)
         named(self.search, "figures:search", "Search the figures")
-        self._measure = Choice("figures:measure", "Which number of each figure", self._filter)
-        self._measure.offer(list(_MEASURES))
+        self._measure = TextCombo("figures:measure", "Which number of each figure", self._filter)
+        self._measure.offer_texts(list(_MEASURES))
         self.table = FindingsTable("figures", "Figures", text_columns=3)
         self._model, self._columns = Model(), list[Column]()
         self._texts: dict[FigurePath, str] = {}

@@ -9,7 +9,7 @@ from modeler.analysis.execution.background import Study
 from modeler.analysis.helping import Ranking, Suggestion, what_would_help
 from modeler.model.experiments import Optimisation
 from modeler.model.model import Model
-from modeler.ui.experiments.fields import Choice
+from modeler.ui.experiments.fields import TextCombo
 from modeler.ui.experiments.page import Page
 from modeler.ui.forms.controls import column, discard, framed, label, row, scrolling, text_button
 from modeler.ui.theme import styled
@@ -28,7 +28,7 @@ class HelpPage(Page[Ranking]):
 
     def __init__(self, window: Window) -> None:
         super().__init__(window)
-        self._response = Choice("response", "The response to rank by")
+        self._response = TextCombo("response", "The response to rank by")
         self.controls.addWidget(label("what would improve"))
         self.controls.addWidget(self._response)
         self._lines: list[_Line] = []

@@ -13,7 +13,7 @@ from modeler.analysis.wording import heading_of, scale_of, spell_estimate, unit_
 from modeler.model.fields import with_value
 from modeler.model.model import Model
 from modeler.model.responses import response_named, responses_of
-from modeler.ui.experiments.fields import Choice, NumberBox
+from modeler.ui.experiments.fields import NumberBox, TextCombo
 from modeler.ui.experiments.grids import ConstraintCells, Grid, SweepCells
 from modeler.ui.experiments.page import Page
 from modeler.ui.experiments.tables import Cell, FindingsTable, side_by_side
@@ -44,8 +44,8 @@ class OptimisePage(Page[Optimum]):
         ]
         for grid in grids:
             self.add_setup(grid, 1)
-        self._goal = Choice("optimisation.goal", "Goal", partial(self._set, "goal"))
-        self._objective = Choice("optimisation.objective", "Objective", partial(self._set, "objective"))
+        self._goal = TextCombo("optimisation.goal", "Goal", partial(self._set, "goal"))
+        self._objective = TextCombo("optimisation.objective", "Objective", partial(self._set, "objective"))
         self._trials = NumberBox(document, ("optimisation", "trials"), "Trials", complain)
         self._trials.setFixedWidth(58)
         for widget in (label("to"), self._goal, self._objective, label("in at most"), self._trials, label("trials")):
@@ -65,7 +65,7 @@ class OptimisePage(Page[Optimum]):
     def refresh(self) -> None:
         super().refresh()
         model = self.document.model
-        self._goal.offer(("minimise", "maximise"), model.optimisation.goal)
+        self._goal.offer_texts(("minimise", "maximise"), model.optimisation.goal)
         self._objective.offer_responses(model, model.optimisation.objective)
         self._trials.refresh()
         if found := self.findings:

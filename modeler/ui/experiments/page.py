@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QProgressBar, QStackedWidget, QWidget
 from modeler.analysis.execution.background import Background, News, Study
 from modeler.analysis.execution.jobs import ReplicationError
 from modeler.debugger.changes import runs_alike
+from modeler.model.data import reads_of
 from modeler.model.experiments import FIELDS
 from modeler.model.model import Model
 from modeler.model.problems import ModelError
@@ -28,7 +29,6 @@ F = TypeVar("F")
 
 _POLL_MS = 40
 _SETUP_HEIGHT = 160
-_MOST_PROBLEMS = 4
 
 
 class Page(QWidget, Generic[F]):
@@ -47,6 +47,8 @@ class Page(QWidget, Generic[F]):
         self.findings: F | None = None
         self.snapshot: Snapshot | None = None
         """What the findings are of."""
+        self._files: object = None
+        """The state of the data files that the findings are of."""
         self._grids: list[Grid] = []
         self._work: Background | None = None
         self._timer = QTimer(self)
@@ -84,6 +86,7 @@ class Page(QWidget, Generic[F]):
         layout.addWidget(self._results, 1)
         window.closing.connect(self._abandon)
         self.document.loaded.connect(self._forget)
+        self.document.problems_changed.connect(self.tell_if_stale)  # As after a change to a data file.
         self._show_state()
 
     def study(self) -> Study:
@@ -104,6 +107,9 @@ class Page(QWidget, Generic[F]):
         """The model has changed."""
         for grid in self._grids:
             grid.refresh()
+        self.tell_if_stale()
+
+    def tell_if_stale(self) -> None:
         self.stale.say("The model has changed since. Run again to bring these findings up to date." * self.is_stale)
 
     def add_setup(self, grid: Grid, share: int) -> None:
@@ -115,6 +121,8 @@ class Page(QWidget, Generic[F]):
     def is_stale(self) -> bool:
         if self.findings is None or self.snapshot is None:
             return False
+        if self._files != reads_of(self.document.model, self.document.folder):
+            return True
         then, now = self.gist(self.snapshot.model), self.gist(self.document.model)
         return any(getattr(then, name) != getattr(now, name) for name in FIELDS) or not runs_alike(then, now)
 
@@ -139,6 +147,7 @@ class Page(QWidget, Generic[F]):
             return
         self._forget()
         self.snapshot, self._work = snapshot, Background(self.study(), snapshot, jobs, scheduler)
+        self._files = reads_of(snapshot.model, self.document.folder)
         self._bar.setRange(0, 0)
         self._timer.start()
         self._show_state()
@@ -189,9 +198,7 @@ class Page(QWidget, Generic[F]):
             job = error.job
             self.notice.say(str(error), "Open in the debugger", lambda: open_in_debugger(self.main, job, error.step))
         elif isinstance(error, ModelError):
-            errors = [problem for problem in error.problems if problem.severity == "error"]
-            lines = [str(each) if each.element else each.message for each in errors[:_MOST_PROBLEMS]]
-            self.notice.say("\n".join(lines + [f"And {len(errors) - len(lines):,} more."] * (len(errors) > len(lines))))
+            self.notice.say(error.summary)
         elif isinstance(error, RuntimeError):
             raise error  # A fault of this program, for the crash reporter.
         else:

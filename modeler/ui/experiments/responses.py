@@ -17,7 +17,7 @@ from modeler.model.figures import figure_title
 from modeler.model.model import Model
 from modeler.model.problems import ModelError
 from modeler.model.responses import rename_response, response_for, responses_of
-from modeler.ui.experiments.fields import Choice
+from modeler.ui.experiments.fields import TextCombo
 from modeler.ui.experiments.figures import FigureDialog
 from modeler.ui.experiments.grids import numeric_variables
 from modeler.ui.forms.controls import column, framed, icon_button, label, named, ok_and_cancel, row, text_button
@@ -123,8 +123,8 @@ class ResponseDialog(QDialog):
         self._name, self._formula = QLineEdit(response.name), QLineEdit(response.formula or "")
         named(self._name, "name", "Name")
         named(self._formula, "formula", "Formula")
-        self._better = Choice("better", "Which way is an improvement")
-        self._better.offer(_BETTER, _BETTER[get_args(Better).index(response.better)])
+        self._better = TextCombo("better", "Which way is an improvement")
+        self._better.offer_texts(_BETTER, _BETTER[get_args(Better).index(response.better)])
         self._fault = label("", "error", wrap=True)
         self._fault.setObjectName("fault")
         form = QFormLayout()
@@ -133,8 +133,8 @@ class ResponseDialog(QDialog):
             form.addRow("Figure", label(figure_title(response.figure)))
         else:
             names = [*(other.name for other in model.responses[:index]), *numeric_variables(model)]
-            insert = Choice("insert", "Insert a response or a variable", lambda name: self._insert(insert, name))
-            insert.addItems(names)
+            insert = TextCombo("insert", "Insert a response or a variable", lambda name: self._insert(insert, name))
+            insert.offer_texts(names)
             insert.setPlaceholderText("Insert a name")
             insert.setCurrentIndex(-1)
             self._formula.setPlaceholderText(
@@ -151,7 +151,7 @@ class ResponseDialog(QDialog):
         self.setMinimumWidth(500)
         (self._name if response.figure else self._formula).setFocus()
 
-    def _insert(self, choice: Choice, name: str) -> None:
+    def _insert(self, choice: TextCombo, name: str) -> None:
         choice.setCurrentIndex(-1)
         self._formula.insert(spell_name(name))
         self._formula.setFocus()

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QFormLayout, QLineEdit, QSpinBox, QWidget
 from modeler.analysis.execution.workers import all_cores
 from modeler.analysis.variants import replications_of
 from modeler.ui.document import Document
-from modeler.ui.experiments.fields import Choice, NumberBox
+from modeler.ui.experiments.fields import NumberBox, TextCombo
 from modeler.ui.forms.controls import column, label, named
 
 _PLACES = ("This computer", "A dask cluster")
@@ -32,12 +32,12 @@ class RunSettings(QWidget):
         ]
         self._boxes[1].setPlaceholderText("nothing is due")
         self._unit = label("", "muted")
-        self._place = Choice("place", "Run on", self._remember)
+        self._place = TextCombo("place", "Run on", self._remember)
         self._jobs, self._address = QSpinBox(), QLineEdit()
         named(self._jobs, "jobs", "Cores")
         named(self._address, "scheduler", "Scheduler")
         jobs, address = where_to_run()
-        self._place.offer(_PLACES, _PLACES[address is not None])
+        self._place.offer_texts(_PLACES, _PLACES[address is not None])
         self._jobs.setRange(1, all_cores())
         self._jobs.setValue(jobs)
         self._address.setText(str(QSettings().value("experiments/scheduler", "")))

@@ -12,7 +12,7 @@ from modeler.model.fields import FigurePath, with_value
 from modeler.model.figures import figure_unit, rounded
 from modeler.model.model import Model
 from modeler.model.responses import response_for, responses_of
-from modeler.ui.experiments.fields import Choice
+from modeler.ui.experiments.fields import TextCombo
 from modeler.ui.experiments.page import Page
 from modeler.ui.forms.controls import framed, label
 from modeler.ui.window import Window
@@ -29,7 +29,7 @@ class WarmupPage(Page[WarmupAdvice]):
     def __init__(self, window: Window) -> None:
         super().__init__(window)
         self._figures: dict[str, FigurePath] = {}
-        self._figure = Choice("figure", "The figure to judge by")
+        self._figure = TextCombo("figure", "The figure to judge by")
         self.controls.addWidget(label("by watching"))
         self.controls.addWidget(self._figure)
 
@@ -45,7 +45,7 @@ class WarmupPage(Page[WarmupAdvice]):
         model = self.document.model
         responses = [response_for(model, (*CASES_UNDER_WAY, "mean"), ()), *responses_of(model)]
         self._figures = {each.name: each.figure for each in responses if each.figure[-1:] == ("mean",)}
-        self._figure.offer(list(self._figures))
+        self._figure.offer_texts(list(self._figures))
         if not (found := self.findings):
             return
         if found.warmup is None or self.is_running:

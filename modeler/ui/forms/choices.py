@@ -6,6 +6,7 @@ from typing import Any
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QToolButton
 
+from modeler.model.edits.time_units import in_unit
 from modeler.model.flows import Flow
 from modeler.model.schedules import DAYS
 from modeler.ui.forms import wording
@@ -13,6 +14,9 @@ from modeler.ui.forms.controls import Combo, named, restyle, row
 from modeler.ui.forms.draft import Place
 from modeler.ui.forms.editor import Editor
 from modeler.ui.forms.typed import DIFFERENT
+from modeler.ui.messages import ask
+
+_KEEP_NUMBERS = "Keep the numbers"
 
 
 class Tick(Editor):
@@ -65,6 +69,23 @@ class OutletChoice(Choice):
         flow: Flow = self.place.part
         outlets = getattr(self.place.draft.model.by_name.get(flow.from_), "outlets", self.place.field.choices)
         return [entry for entry in super().entries() if entry[1] in outlets]
+
+
+class TimeUnitChoice(Choice):
+    def choose(self, value: Any) -> None:
+        draft, old = self.place.draft, self.place.value
+        answer: str | None = _KEEP_NUMBERS
+        if value != old and draft.model.blocks:
+            text = (
+                f"Converted, 5 {old} stay 5 {old}. If the numbers are kept, they become 5 {value}.\n\n"
+                "Data files, and the formulas and constraints of experiments, keep their numbers either way."
+            )
+            answer = ask(self, f"Convert the model's times to {value}?", text, "Convert", _KEEP_NUMBERS)
+        if answer == _KEEP_NUMBERS:
+            self.place.set(value)
+        elif answer:
+            draft.edit(f"Convert to {value}", lambda model: in_unit(model, value))
+        self.refresh()
 
 
 class MeasuredChoice(Choice):

@@ -11,7 +11,8 @@ from modeler.ui.forms.editor import Editor
 from modeler.ui.forms.hooks import FILE_TOOLS
 from modeler.ui.forms.lines import Line
 
-TABLES = "Tables (*.csv *.tsv *.txt *.xlsx)"
+TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx")
+TABLES = f"Tables (*{' *'.join(TABLE_SUFFIXES)})"
 
 
 def as_stored(path: Path, folder: Path | None) -> str:

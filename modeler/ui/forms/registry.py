@@ -6,13 +6,13 @@ from modeler.model.blocks import Rates, Source
 from modeler.model.elements import Element, Request
 from modeler.model.fields import File, Label, Multiline, Pairs, Part, QueueRule, RefersTo
 from modeler.model.flows import Flow
-from modeler.model.model import Table
+from modeler.model.model import Model, Table
 from modeler.model.renaming import rename
 from modeler.model.schedules import Schedule, Shift
 from modeler.model.studies import ServiceLevel
 from modeler.model.zones import Calculation, Subset, Zone
 from modeler.ui.forms import wording
-from modeler.ui.forms.choices import Choice, Days, MeasuredChoice, OutletChoice, Tick
+from modeler.ui.forms.choices import Choice, Days, MeasuredChoice, OutletChoice, Tick, TimeUnitChoice
 from modeler.ui.forms.conditions import ConditionLine
 from modeler.ui.forms.controls import row, text_button
 from modeler.ui.forms.draft import Place
@@ -44,6 +44,7 @@ _LARGE: _Editors = {
 """The dock shows a button in their place."""
 
 _SPECIAL: _Editors = {
+    (Model, "time_unit"): TimeUnitChoice,
     (Request, "resource"): RequestedResource,
     (Request, "any_of"): AnyOf,
     (Flow, "when"): ConditionLine,

@@ -7,6 +7,7 @@ import msgspec
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from modeler.model.blocks import Activity, Block, Decide, Split
+from modeler.model.edits.removing import removed
 from modeler.model.elements import Element
 from modeler.model.fields import field_named
 from modeler.model.flows import Flow
@@ -184,10 +185,6 @@ class ServiceLevels(Related):
     def _add(self) -> None:
         self.draft.edit("New service level", lambda model: add_new(model, "service_levels", model)[0])
 
-    def _remove(self, level_id: str, model: Model) -> Model:
-        levels = tuple(level for level in model.service_levels if level.id != level_id)
-        return msgspec.structs.replace(model, service_levels=levels)
-
     def elements(self) -> Sequence[Element]:
         return self.draft.model.service_levels
 
@@ -195,7 +192,7 @@ class ServiceLevels(Related):
         return element.id
 
     def fill(self, layout: QVBoxLayout, draft: Draft, number: int) -> None:
-        alias, remove = f"service_levels[{number}]", partial(self._remove, draft.ids[0])
+        alias, remove = f"service_levels[{number}]", partial(removed, ids=draft.ids)
         line = row(None)
         for name in ("name", "of", "within"):
             line.addWidget(self.cell(draft, name, alias), 1)

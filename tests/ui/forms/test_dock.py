@@ -1,3 +1,4 @@
+import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
 from PySide6.QtTest import QTest
@@ -5,7 +6,7 @@ from PySide6.QtWidgets import QApplication, QLabel
 
 from modeler.model.edits.connecting import connect
 from modeler.model.elements import Request
-from tests.ui.driving import choose, type_text
+from tests.ui.driving import answering, choose, type_text
 from tests.ui.filling import CONTROL, field, fill, notices, pick, press, quick
 
 
@@ -188,3 +189,19 @@ def test_variables_are_edited_in_the_dock_as_literals(window, document):
         fill(quick(window), "variables[1].value", typed)
         assert document.model.variables["max_load"] == stored
     assert "use Assign" in notices(quick(window))[0]
+
+
+@pytest.mark.parametrize(
+    ("answer", "unit", "until", "every"),
+    [
+        ("Convert", "hours", 8, "exponential(5 min)"),
+        ("Keep the numbers", "hours", 480, "exponential(5)"),
+        ("Cancel", "minutes", 480, "exponential(5)"),
+    ],
+)
+def test_another_time_unit_offers_to_convert_the_times(window, document, answer, unit, until, every):
+    with answering(answer):
+        pick(quick(window), "time_unit", "Hours")
+    model = document.model
+    assert (model.time_unit, model.run.until, model.by_id["Trucks"].every) == (unit, until, every)
+    assert field(quick(window), "time_unit").currentText().lower() == unit

@@ -18,7 +18,7 @@ from modeler.ui.forms.editor import Editor, is_offered
 from modeler.ui.forms.files import FileEditor
 from modeler.ui.forms.typed import Typed
 from tests.ui import filling
-from tests.ui.driving import drag
+from tests.ui.driving import answering, drag
 
 
 def declared(kind):
@@ -121,6 +121,9 @@ class Walker:
             filling.pick(form, name, "Maximum")
             filling.fill(form, f"{name}[1]", "weight")
             assert self.value(path) == "ORDER BY weight DESC"
+        elif isinstance(editor, choices.TimeUnitChoice):
+            with answering("Keep the numbers"):
+                filling.pick(form, name, "Seconds")
         elif isinstance(editor, choices.Choice):
             others = [text for text, value in editor.box.entries if value not in (None, self.value(path))]
             if not others:  # A constraint's subset, of which there is one.
