@@ -32,4 +32,5 @@ def window(app, qtbot):
     window.may_discard = lambda: True
     window.close()
     window.deleteLater()
+    app.clipboard().clear()  # Offscreen, Qt would free what was copied after Python has gone, and crash.
     app.sendPostedEvents(None, QEvent.Type.DeferredDelete)
