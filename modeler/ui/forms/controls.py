@@ -70,6 +70,11 @@ def framed(widget: QWidget, margin: int = 3) -> QFrame:
     return frame
 
 
+def divider() -> QFrame:
+    """Between what scrolls and the buttons below it."""
+    return styled(QFrame(), "divider")
+
+
 def badge(picture: str, side: int) -> QToolButton:
     """An icon that follows the theme, which a label's pixmap would not."""
     made = QToolButton()
@@ -113,7 +118,8 @@ def text_button(text: str, name: str, slot: Callable[[], object], picture: str =
 
 
 def ok_and_cancel(dialog: QDialog, cancel: Callable[[], None] | None = None) -> QDialogButtonBox:
-    buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel)
+    # Only a button that is in the dialog already stays its default when the focus has passed through.
+    buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel, dialog)
     buttons.button(QDialogButtonBox.StandardButton.Ok).setObjectName("ok")
     buttons.button(QDialogButtonBox.StandardButton.Ok).setDefault(True)
     buttons.button(QDialogButtonBox.StandardButton.Cancel).setObjectName("cancel")

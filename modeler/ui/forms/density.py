@@ -15,6 +15,7 @@ from modeler.ui.theme import theme
 
 PERCENTILES = (5, 50, 90, 95)
 _POINTS, _MOST_BARS = 600, 60
+_NO_PICTURE = "There is a picture when all values are numbers or variables."
 
 
 def _normal(p: Any, mean: float, sd: float, least: float = -np.inf) -> Any:
@@ -103,6 +104,9 @@ class DensityPlot(QWidget):
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             if self.outline:
                 self._paint(painter, self.outline)
+            else:
+                painter.setPen(theme.colour("muted"))
+                painter.drawText(self.rect(), Qt.AlignmentFlag.AlignCenter, _NO_PICTURE)
 
     def _paint(self, painter: QPainter, outline: Outline) -> None:
         area, top = QRectF(self.rect()).adjusted(14, 22, -14, -24), max(outline.heights)

@@ -10,7 +10,7 @@ from modeler.model.problems import describe
 from modeler.ui import messages
 from modeler.ui.document import Document
 from modeler.ui.forms import wording
-from modeler.ui.forms.controls import badge, column, label, ok_and_cancel, row
+from modeler.ui.forms.controls import badge, column, divider, label, ok_and_cancel, row
 from modeler.ui.forms.draft import Draft
 from modeler.ui.forms.editor import focus_on
 from modeler.ui.forms.form import Form
@@ -69,15 +69,17 @@ class PropertiesDialog(DraftDialog):
         words.addWidget(label(wording.kind_summary(kind), "muted", wrap=True))
         heading = row(None, badge(tag_of(kind), 28), spacing=8)
         heading.addLayout(words, 1)
-        heading.setContentsMargins(14, 12, 18, 4)
+        heading.setContentsMargins(14, 12, 18, 12)
         buttons = ok_and_cancel(self, self.abandon)
         buttons.addButton(QDialogButtonBox.StandardButton.Help).setAutoDefault(False)
         buttons.helpRequested.connect(lambda: show_help(self, page_for(kind)))
-        buttons.setContentsMargins(18, 0, 18, 12)
+        buttons.setContentsMargins(18, 10, 18, 10)
         offer_help(self, page_for(kind))
-        layout = column(self, spacing=8)
+        layout = column(self, spacing=0)
+        layout.setContentsMargins(1, 1, 1, 1)  # The pages would paint over the border.
         layout.addLayout(heading)
         layout.addWidget(self.form, 1)
+        layout.addWidget(divider())
         layout.addWidget(buttons)
         self.document.changed.connect(self.form.refresh)
         self.document.problems_changed.connect(self.form.show_problems)

@@ -11,7 +11,7 @@ from modeler.model.flows import Flow
 from modeler.model.model import Model
 from modeler.ui.document import Document
 from modeler.ui.forms import wording
-from modeler.ui.forms.controls import badge, column, label, row, scrolling, text_button
+from modeler.ui.forms.controls import badge, column, divider, label, row, scrolling, text_button
 from modeler.ui.forms.draft import Draft
 from modeler.ui.forms.editor import is_offered, nearest_editor
 from modeler.ui.forms.form import Form
@@ -48,8 +48,8 @@ class QuickProperties(QWidget):
         self._column.addWidget(self._remark)
         self._column.addStretch(1)
         buttons = row(None, self._more)
-        buttons.setContentsMargins(10, 0, 10, 10)
-        column(self, scrolling(content)).addLayout(buttons)
+        buttons.setContentsMargins(10, 8, 10, 8)
+        column(self, scrolling(content), divider(), spacing=0).addLayout(buttons)
         document.changed.connect(self._follow_model)
         document.selection_changed.connect(self._follow)
         document.problems_changed.connect(self._show_problems)

@@ -4,7 +4,16 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Generic, TypeVar
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QBoxLayout, QLabel, QLineEdit, QScrollArea, QStackedWidget, QTabWidget, QWidget
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QBoxLayout,
+    QLabel,
+    QLineEdit,
+    QScrollArea,
+    QStackedWidget,
+    QTabWidget,
+    QWidget,
+)
 
 from modeler.model.fields import Path
 from modeler.model.problems import Problem
@@ -146,7 +155,8 @@ def focus_on(editor: Editor, form: QWidget) -> None:
         elif isinstance(tabs := ancestor, QTabWidget):
             tabs.setCurrentIndex(next(i for i in range(tabs.count()) if tabs.widget(i).isAncestorOf(editor)))
     takes_focus = (w for w in inside(editor, QWidget) if w.focusPolicy() & Qt.FocusPolicy.TabFocus)
-    target = editor.focusProxy() or next((widget for widget in takes_focus if is_offered(widget, form)), editor)
+    offered = (widget for widget in takes_focus if is_offered(widget, form))
+    target = editor.focusProxy() or min(offered, key=lambda w: isinstance(w, QAbstractButton), default=editor)
     target.setFocus(Qt.FocusReason.TabFocusReason)
     if isinstance(target, QLineEdit):
         target.selectAll()  # Qt does so itself only in a window that is already active.

@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt
 
 from modeler.model.edits.elements import replaced
 from modeler.model.elements import Element, Request
-from modeler.model.fields import Duration, Field, Multiline, Pairs, Quick, RefersTo, with_value
+from modeler.model.fields import Field, Multiline, Pairs, Quick, RefersTo, with_value
 from modeler.model.flows import Flow
 from modeler.model.problems import Problem, suggest
 from modeler.model.renaming import rename
@@ -77,8 +77,7 @@ class ElementCells(Cells):
             title = element.label if isinstance(element, Flow) else section + 1
             return title if role == Qt.ItemDataRole.DisplayRole else None
         field = self.fields[section]
-        unit = f" ({self._document.model.time_unit})" if field.has(Duration) else ""
-        texts: dict[int, str] = {Qt.ItemDataRole.DisplayRole: wording.field_title(field) + unit}
+        texts: dict[int, str] = {Qt.ItemDataRole.DisplayRole: wording.column_title(field, self._document.model)}
         return (texts | {Qt.ItemDataRole.ToolTipRole: field.help}).get(role)
 
     def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:

@@ -54,7 +54,8 @@ class ExpressionLine(Line):
         if self._buttons and self.place.draft.exists:
             field, in_use = self.place.field, (self.box.hasFocus() or self.box.underMouse()) and self.width() > 96
             is_drawable = not any(map(field.has, (WaitedOn, Condition, QueueRule, Fixed)))
-            is_drawable &= field.mark(RefersTo) is None and not isinstance(self.place.draft.owner, Schedule)
+            is_drawable &= field.mark(RefersTo) is None and field.name != "for_"
+            is_drawable &= not isinstance(self.place.draft.owner, Schedule)
             self._buttons[0].setVisible(is_drawable and (in_use or field.has(Duration)))
             has_room = self.width() > 160 or not self._buttons[0].isVisible()
             self._buttons[1].setVisible(has_room and (in_use or self.box.hasFocus()) and bool(number_in(self.text)))

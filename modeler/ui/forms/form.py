@@ -1,7 +1,7 @@
 """All rows of an element or of the model: in one column for the dock, or on tabs for a dialog."""
 
 from PySide6.QtGui import QIcon
-from PySide6.QtWidgets import QScrollArea, QTabWidget, QWidget
+from PySide6.QtWidgets import QPushButton, QScrollArea, QTabWidget, QWidget
 
 from modeler.model.blocks import Activity, Block
 from modeler.model.elements import Element
@@ -106,6 +106,7 @@ class Form(QWidget):
             self.tabs.addTab(area := scrolling(), title)
             self._pages.append(_Page(area, draft, fields, pieces, compact))
         self.tabs.setCurrentIndex(list(tabs).index("Task") if kind is Activity else 0)
+        self.tabs.currentChanged.connect(self._turned)
         layout.addWidget(self.tabs, 1)
 
     def refresh(self) -> None:
@@ -139,8 +140,14 @@ class Form(QWidget):
 
     def focus_first(self) -> None:
         page = self._pages[self.tabs.currentIndex() if self.tabs else 0]
-        if editor := next((editor for editor in inside(page, Editor) if is_offered(editor, self)), None):
+        editors = (editor for rows in (page, self._name or page) for editor in inside(rows, Editor))
+        if editor := next((e for e in editors if e.place.path != ("description",) and is_offered(e, self)), None):
             focus_on(editor, self)
+
+    def _turned(self) -> None:
+        """Qt gives the focus to the page's oldest widget, which in a list is its Add button."""
+        if isinstance(self.focusWidget(), QPushButton):
+            self.focus_first()
 
     def refused(self) -> Typed | None:
         """A field whose text could not be stored."""

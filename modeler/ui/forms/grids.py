@@ -224,7 +224,7 @@ class PartsGrid(Grid):
     def table(self) -> Table:
         fields = fields_of(self.place.field.item_parts[0])
         rows = [[getattr(part, field.name) for field in fields] for part in self.place.value]
-        return [wording.field_title(field) for field in fields], rows
+        return [wording.column_title(field, self.place.draft.model) for field in fields], rows
 
     def changed(self, model: Model, table: Table) -> Model:
         kind = self.place.field.item_parts[0]

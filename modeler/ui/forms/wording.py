@@ -86,6 +86,10 @@ def field_title(field: Field) -> str:
     return _TITLES.get(field.name, field.title) if field.title == in_words(field.key) else field.title
 
 
+def column_title(field: Field, model: Model) -> str:
+    return field_title(field) + f" ({model.time_unit})" * field.has(Duration)
+
+
 def choice_title(field: Field, choice: str) -> str:
     return _CHOICES.get(field.name, {}).get(choice) or in_words(choice)
 

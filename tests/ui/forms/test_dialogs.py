@@ -215,3 +215,11 @@ def test_the_end_of_a_period_becomes_a_variable(window, document):
     close(form)
     assert (document.model.by_id["Day"].periods[0].to, document.model.variables["day_to"]) == ("day_to", 540)
     assert document.check_now() == []
+
+
+def test_on_another_tab_the_first_field_has_the_focus_and_enter_is_still_ok(window, document):
+    form = dialog_of(window, "Unload")
+    fill(form, "duration", "9")
+    assert field(form, "resources[1].resource").hasFocus()
+    QTest.keyClick(QApplication.focusWidget(), Qt.Key.Key_Return)
+    assert document.model.by_id["Unload"].duration == 9
