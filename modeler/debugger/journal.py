@@ -101,7 +101,9 @@ class Journal(Observer):
         """What was heard since the last call belongs to this activation, which is given only if it has just begun."""
         events, self._events = self._events, []
         if activation or (events and not (self.chapters and self.chapters[-1].number == number)):
-            self.chapters.append(Chapter(number, time, activation))
+            # After the last activation of a run, the clock has gone on to the end.
+            due = activation.time if activation else None
+            self.chapters.append(Chapter(number, time if due is None else due, activation))
         if events:
             chapter = self.chapters[-1]
             room = _MOST_EVENTS - len(chapter.events)

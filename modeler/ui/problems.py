@@ -21,7 +21,7 @@ _SLIM = "padding: 0 6px"
 def install(window: Window) -> None:
     panel = ProblemsPanel(window)
     window.add_panel("Problems", panel)
-    window.statusBar().addPermanentWidget(panel.summary)
+    window.statusBar().insertPermanentWidget(0, panel.summary)
     window.add_action("Model", "&Check", panel.check, icon="check", shortcut="Ctrl+K", group=90)
 
 

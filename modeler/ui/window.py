@@ -100,6 +100,7 @@ class Window(QMainWindow):
         self.setAcceptDrops(True)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
         self.statusBar().setSizeGripEnabled(False)
+        self.statusBar().setContentsMargins(0, 0, 6, 0)
         self.add_view(MODEL_VIEW, self.workspace)
         self.add_dock("Panels", self.panels, Qt.DockWidgetArea.BottomDockWidgetArea)
         for feature in FEATURES:

@@ -207,3 +207,9 @@ def test_times_as_people_type_them(text, time):
 def test_times_that_are_none(text):
     with pytest.raises(ValueError, match=r"Give a number|before the run|too late"):
         read_time(Model(), text)
+
+
+def test_the_last_step_of_a_run_is_told_at_its_own_time():
+    session = open_session(dock(run={"until": 15}))
+    do(session, "run")
+    assert (session.now.time, session.now.journal.chapters[-1].time) == (15, 10)

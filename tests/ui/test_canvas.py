@@ -11,6 +11,7 @@ from modeler.ui.canvas import Canvas
 from modeler.ui.canvas.adornments import Adornments
 from modeler.ui.canvas.breadcrumbs import Breadcrumbs
 from modeler.ui.canvas.minimap import Minimap
+from modeler.ui.canvas.pad import Pad
 from modeler.ui.palette import Palette
 from tests.diagram.samples import line, ways
 from tests.ui import filling
@@ -308,3 +309,9 @@ def test_cutting_a_lane_takes_what_lies_in_it(window, canvas):
     for keys in ("Ctrl+X", "Ctrl+V"):
         press(keys)
     assert len(window.document.model.blocks) == count
+
+
+def test_the_pad_keeps_off_the_shape_above(window, canvas):
+    drop(window, "Resource", "Wash")
+    wash = canvas.view_rect(canvas.page.boxes["Wash"])
+    assert window.part(Pad).isVisible() and not window.part(Pad).geometry().intersects(wash)

@@ -1,9 +1,9 @@
 import pytest
-from PySide6.QtCore import QSize, Qt
+from PySide6.QtCore import QSize, Qt, QTimer
 from PySide6.QtGui import QAction, QColor, QImage
 from PySide6.QtPrintSupport import QPrinter
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QDockWidget
+from PySide6.QtWidgets import QApplication, QDockWidget
 
 from modeler.assets import RESOURCES
 from modeler.diagram.colours import DARK, LIGHT
@@ -13,6 +13,7 @@ from modeler.ui import gallery, icons
 from modeler.ui.app import open_window
 from modeler.ui.canvas import Canvas
 from modeler.ui.files import Files
+from modeler.ui.messages import ask
 from modeler.ui.outline import Outline
 from modeler.ui.pictures import print_pages
 from modeler.ui.theme import theme
@@ -115,3 +116,15 @@ def test_printing_gives_a_sheet_for_each_page(app, tmp_path):
     printer.setOutputFileName(str(tmp_path / "sheets.pdf"))
     assert print_pages(printer, create(line(), PRESETS["Subprocess"].template, (0, 300))[0])
     assert (tmp_path / "sheets.pdf").read_bytes().count(b"/Type /Page\n") == 2
+
+
+def test_the_buttons_of_a_question_have_room_for_their_words(window):
+    def measure():
+        box = QApplication.activeModalWidget()
+        lacking.extend(button.sizeHint().width() - button.width() for button in box.buttons())
+        box.reject()
+
+    lacking = []
+    QTimer.singleShot(0, measure)
+    ask(window, "Save?", "", "Save", "Don't save any of it")
+    assert len(lacking) == 3 and max(lacking) <= 0

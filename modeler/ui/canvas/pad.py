@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import QPoint, QSize, Qt
+from PySide6.QtCore import QPoint, QRect, QSize, Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QToolButton
 
@@ -98,7 +98,12 @@ class Pad(QFrame):
         if rect is None or not rect.intersects(canvas.rect()):
             self.hide()
             return
-        above = rect.top() - self.height() - 8 - round(14 * canvas.zoom)
         x = min(max(4, rect.center().x() - self.width() // 2), canvas.width() - self.width() - 4)
-        self.move(QPoint(x, above if above >= 2 else min(rect.bottom() + 14, canvas.height() - self.height() - 4)))
+        above = QRect(QPoint(x, rect.top() - self.height() - 8 - round(14 * canvas.zoom)), self.size())
+        below = QRect(QPoint(x, min(rect.bottom() + 14, canvas.height() - self.height() - 4)), self.size())
+        is_better_below = above.top() < 2 or (self._covers_a_shape(above) and not self._covers_a_shape(below))
+        self.move((below if is_better_below else above).topLeft())
         self.show()
+
+    def _covers_a_shape(self, place: QRect) -> bool:
+        return any(self._canvas.page.obstacles.meeting(self._canvas.scene_box(place)))

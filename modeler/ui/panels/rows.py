@@ -23,7 +23,8 @@ _LEFT, _RIGHT = (
 
 class Column(NamedTuple):
     title: str
-    width: int
+    width: float
+    """In digits."""
     spell: Callable[[float], str] | None = None
     """For a column of numbers."""
     key: Callable[[Any], Any] | None = None

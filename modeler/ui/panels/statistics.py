@@ -30,10 +30,10 @@ MEASURES = {
 }
 """A count, or any other single number, stands under "Value" as a level's present value does."""
 _COLUMNS = (
-    Column("Of", 17, key=figure_owner),
-    Column("Figure", 14, key=figure_words),
+    Column("Of", 15, key=figure_owner),
+    Column("Figure", 16, key=figure_words),
     Column("Unit", 7),
-    *(Column(title, 8, rounded) for title in MEASURES.values()),
+    *(Column(title, 7.5, rounded) for title in MEASURES.values()),
 )
 
 

@@ -66,7 +66,7 @@ class Table(QTableView, Generic[T]):
         self.verticalHeader().setSelectionModel(header.selectionModel())
         for index, each in enumerate(columns):
             least = self.fontMetrics().horizontalAdvance(each.title) + 18
-            self.setColumnWidth(index, max(each.width * self.fontMetrics().horizontalAdvance("0"), least))
+            self.setColumnWidth(index, max(round(each.width * self.fontMetrics().horizontalAdvance("0")), least))
         self._follows = False
         self.verticalScrollBar().rangeChanged.connect(self._follow)
         self.pressed.connect(lambda index: self.chosen.emit(self.rows.items[index.row()]))

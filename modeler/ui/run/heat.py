@@ -3,8 +3,7 @@
 from collections.abc import Iterable
 from time import perf_counter
 
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QPainter
+from PySide6.QtGui import QPainter, QPen
 
 from modeler.debugger.playback import Playback
 from modeler.debugger.scene import block_of, queue_of
@@ -52,7 +51,9 @@ class Heat:
             self._judged = (playback.time, began + 1 + 50 * (perf_counter() - began))
 
     def paint(self, painter: QPainter) -> None:
-        painter.setPen(Qt.PenStyle.NoPen)
+        """A rim that grows with the heat, and a wash that leaves the block's words readable."""
         for box, heat in self.spots:
-            painter.setBrush(theme.colour("error", 0.08 + 0.3 * heat))
-            painter.drawRoundedRect(rect_of(box.grown(4)), 13, 13)
+            width = 2 + 6 * heat
+            painter.setPen(QPen(theme.colour("error", 0.25 + 0.4 * heat), width))
+            painter.setBrush(theme.colour("error", 0.04 + 0.1 * heat))
+            painter.drawRoundedRect(rect_of(box.grown(1 + width / 2)), 11 + width / 2, 11 + width / 2)

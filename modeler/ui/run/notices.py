@@ -17,6 +17,8 @@ from modeler.ui.run.readout import Readout
 from modeler.ui.run.runner import Runner
 from modeler.ui.window import Window
 
+_REFUSAL = "The model cannot run."
+
 
 class Notices(QObject):
     def __init__(self, window: Window, runner: Runner) -> None:
@@ -38,6 +40,7 @@ class Notices(QObject):
         runner.state_changed.connect(self._count_lines)
         runner.stopped.connect(self._tell_stop)
         runner.refused.connect(self._tell_problems)
+        runner.document.problems_changed.connect(self._follow_problems)
         self._show_progress()
 
     def _engine_label(self) -> QLabel:
@@ -115,8 +118,13 @@ class Notices(QObject):
     def _tell_problems(self, error: ModelError) -> None:
         errors = [problem for problem in error.problems if problem.severity == "error"]
         self._runner.document.check_now()
-        self.banner.say("error", f"The model cannot run. {errors[0]}")
+        self.banner.say("error", f"{_REFUSAL} {errors[0]}")
         self._show_panel("Problems")
+
+    def _follow_problems(self) -> None:
+        if not self.banner.isHidden() and self.banner.text.text().startswith(_REFUSAL):
+            errors = [problem for problem in self._runner.document.problems if problem.severity == "error"]
+            self.banner.say("error", f"{_REFUSAL} {errors[0]}") if errors else self._show_state()
 
     def _count_lines(self) -> None:
         session = self._runner.session

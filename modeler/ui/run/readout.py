@@ -1,6 +1,6 @@
 """A label for text that changes with every frame."""
 
-from PySide6.QtCore import QSize, Qt
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLabel
 
 
@@ -10,11 +10,8 @@ class Readout(QLabel):
     def __init__(self, widest: str = "") -> None:
         super().__init__()
         self.setTextFormat(Qt.TextFormat.PlainText)
-        self.setFixedSize(self._size_of(widest))
+        self.setFixedSize(self.fontMetrics().horizontalAdvance(widest) + 2, self.fontMetrics().height())
 
     def say(self, text: str) -> None:
         self.setText(text)
-        self.setFixedSize(self._size_of(text).expandedTo(self.size()))
-
-    def _size_of(self, text: str) -> QSize:
-        return QSize(self.fontMetrics().horizontalAdvance(text) + 12, self.fontMetrics().height() + 2)
+        self.setFixedSize(self.sizeHint().expandedTo(self.size()))

@@ -21,6 +21,7 @@ from modeler.model.snapshot import take_snapshot
 from modeler.ui.canvas import Canvas
 from modeler.ui.panels.token_dock import TokenDock
 from modeler.ui.run import Runner
+from modeler.ui.run.notices import Notices
 from modeler.ui.run.overlay import Overlay
 from modeler.ui.run.timeline import Timeline
 from modeler.ui.run.view import RunView
@@ -262,3 +263,19 @@ def test_a_data_file_that_changes_on_disk_puts_the_run_out_of_date(window, tmp_p
     file.write_text("time\n4\n")
     wait_until(lambda: not window.document.problems, 5)
     assert key(window, "F4").results().statistics["blocks"]["Out"]["input"] == 1 and banner(window) is None
+
+
+def test_the_refusal_to_run_goes_once_the_model_is_mended(window):
+    load(window, queue("exponential(1)", "nonsense(", 10))
+    key(window, "F5")
+    assert banner(window).startswith("The model cannot run")
+    window.document.edit("Mend", lambda old: with_value(old, ("blocks", 1, "duration"), 1))
+    window.document.check_now()
+    assert banner(window) is None
+
+
+def test_the_status_of_a_run_is_shown_whole(window):
+    load(window, dock())
+    key(window, "F4")
+    status = window.part(Notices).status
+    assert status.text().startswith("Finished") and status.width() >= status.sizeHint().width()
