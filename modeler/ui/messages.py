@@ -37,7 +37,7 @@ def _box(parent: QWidget | None, icon: QIcon, headline: str, text: str) -> QMess
 def _show(box: QMessageBox) -> None:
     for button in box.buttons():
         # The style sheet's least width replaces the one that a button's words need.
-        button.setStyleSheet(f"min-width: {max(button.fontMetrics().horizontalAdvance(button.text()), 56)}px")
+        button.setStyleSheet(f"min-width: {max(button.fontMetrics().horizontalAdvance(button.text()) + 2, 56)}px")
     box.exec()
     if parent := box.parentWidget():
         parent.activateWindow()  # Not every window manager gives the keyboard back.

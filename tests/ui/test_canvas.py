@@ -1,4 +1,5 @@
 import pytest
+from msgspec.structs import replace
 from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtGui import QWheelEvent
 from PySide6.QtTest import QTest
@@ -312,6 +313,8 @@ def test_cutting_a_lane_takes_what_lies_in_it(window, canvas):
 
 
 def test_the_pad_keeps_off_the_shape_above(window, canvas):
+    canvas.pan_by(QPointF(0, 60))
+    window.document.edit("Clear", lambda model: replace(model, resources=()))
     drop(window, "Resource", "Wash")
     wash = canvas.view_rect(canvas.page.boxes["Wash"])
     assert window.part(Pad).isVisible() and not window.part(Pad).geometry().intersects(wash)
