@@ -69,6 +69,10 @@ def measure(window, path):
     figures["drag p95"], figures["drop"] = frames(canvas, driving.at(window, block.name))
     figures["undo"] = milliseconds(document.undo_stack.undo)
     figures["append"] = milliseconds(partial(driving.press_pad, window, "Append Activity"))
+    later = []
+    while canvas.page.is_rough:
+        later.append(milliseconds(partial(canvas.preview, document.model)))
+    figures["its later frames, longest"], figures["in all"] = max(later, default=0), sum(later)
     driving.type_text("Renamed", enter=False)
     figures["rename"] = milliseconds(partial(driving.type_text, ""))
     figures["delete"] = milliseconds(partial(driving.press, "Del"))

@@ -1,6 +1,8 @@
 """What Qt asks of whoever makes its objects: that they go again, and that table models keep their contract."""
 
 import gc
+import subprocess
+import sys
 import weakref
 
 from PySide6.QtCore import QEvent, QObject
@@ -73,3 +75,15 @@ def test_tables_keep_the_contract_of_a_model(window, qtlog):
         go_to(window, moment)
     assert changes[-1][0] == shown(table)[0] != changes[0][0]
     assert [record.message for record in qtlog.records if "FAIL" in record.message] == []
+
+
+def test_the_program_ends_quietly_after_a_chart_has_gone():
+    script = """
+from modeler.ui.app import application
+from modeler.ui.panels.plots import Plot
+from shiboken6 import delete
+application()
+delete(plot := Plot())
+"""
+    ended = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, timeout=60)
+    assert ended.returncode == 0 and "Warning" not in ended.stderr

@@ -78,14 +78,19 @@ def _advance(text: str, size: int) -> float:
 def draw(painter: QPainter, marks: Iterable[Mark], zoom: float = 1, dark: bool | None = None) -> None:
     """In the painter's own coordinates, and by default in the theme's colours."""
     dark = theme.is_dark if dark is None else dark
+    lettering = None
     for mark in marks:
         if isinstance(mark, Text):
             if mark.size * zoom >= _SMALLEST_TEXT:
-                _draw_text(painter, mark, dark)
+                if lettering != (lettering := (mark.size, mark.ink)):
+                    painter.setFont(font_of(mark.size))
+                    painter.setPen(_pen(mark.ink, dark))
+                _draw_text(painter, mark)
         elif isinstance(mark, Icon):
             if mark.box.width * zoom >= _SMALLEST_ICON:
                 icons.renderer(mark.name, _colour(mark.ink, dark)).render(painter, rect_of(mark.box))
         else:
+            lettering = None
             painter.setPen(_pen(mark.stroke, dark, mark.width, getattr(mark, "dashed", False)))
             painter.setBrush(_brush(getattr(mark, "fill", ""), dark))
             _draw_outline(painter, mark)
@@ -100,9 +105,7 @@ def _draw_outline(painter: QPainter, mark: Rect | Polygon | Line) -> None:
         painter.drawPath(path_of(mark.points))
 
 
-def _draw_text(painter: QPainter, mark: Text, dark: bool) -> None:
-    painter.setFont(font_of(mark.size))
-    painter.setPen(_pen(mark.ink, dark))
+def _draw_text(painter: QPainter, mark: Text) -> None:
     shift = 0 if mark.anchor == "start" else _advance(mark.text, mark.size) / (2 if mark.anchor == "middle" else 1)
     if mark.upright:
         painter.save()

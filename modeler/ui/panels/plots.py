@@ -9,6 +9,9 @@ from modeler.diagram.ticks import ticks
 from modeler.ui.canvas.painting import font_of
 from modeler.ui.theme import theme
 
+# It is only for views with a name, and it warns of any chart that Qt has deleted and Python not yet collected.
+pg.setConfigOption("exitCleanup", False)
+
 
 def pen(role: str, alpha: float = 1.0) -> QPen:
     """One pixel wide: any wider, a long curve takes a thousand times as long to draw."""
@@ -82,6 +85,7 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
         if self._ranges != (ranges := (left, right, bottom, top)):
             self._ranges = ranges
             self.plotItem.vb.setRange(xRange=(left, right), yRange=(bottom, top + (top - bottom) / 50), padding=0)
+            self.plotItem.vb.prepareForPaint()  # Left to the painting, it would ask for a second one.
 
     def point_of(self, x: float, y: float) -> QPointF:
         return QPointF(self.mapFromScene(self.plotItem.vb.mapViewToScene(QPointF(x, y))))
