@@ -17,7 +17,7 @@ from modeler.tables.sheet import read_sheet
 if TYPE_CHECKING:
     from modeler.analysis.fitting.plots import Histogram
 
-_SHOWN, _BAR_WIDTH = 8, 48
+_BAR_WIDTH = 48
 
 
 def command(
@@ -37,7 +37,7 @@ def command(
     import numpy as np
 
     from modeler.analysis.fitting.plots import histogram
-    from modeler.analysis.fitting.ranking import POOR_ADVICE, FitError, rank_fits
+    from modeler.analysis.fitting.ranking import MOST_SHOWN, POOR_ADVICE, FitError, rank_fits
     from modeler.analysis.fitting.samples import measurable, observations_in
     from modeler.exchange.charts.fits import fit_picture
 
@@ -50,7 +50,7 @@ def command(
     observed = observations_in(table, heading, timedelta(seconds=SECONDS_PER[unit]), gaps)
     values = np.array(observed.values)
     try:
-        fits = rank_fits(values)[:_SHOWN]
+        fits = rank_fits(values)[:MOST_SHOWN]
     except FitError as error:
         raise InputError(f'{file.name}, column "{heading}": {error}') from None
     if plot:

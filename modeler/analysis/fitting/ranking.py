@@ -11,7 +11,7 @@ from scipy import stats
 from modeler.analysis.fitting.families import Candidate, Sample, candidates
 from modeler.expressions.spelling import spell_number
 
-FEWEST_VALUES = 5
+FEWEST_VALUES, MOST_SHOWN = 5, 8
 POOR_ADVICE = "None fits well. The data may mix several kinds of case: fit each, or draw from a table with empirical()."
 
 _MOST_FITTED = 20_000

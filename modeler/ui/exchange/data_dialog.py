@@ -6,7 +6,7 @@ from pathlib import Path
 import msgspec
 from PySide6.QtWidgets import QLineEdit, QWidget
 
-from modeler.exchange.errands import DataFound, Preview, Use, preview_data
+from modeler.exchange.errands.previews import DataFound, Preview, Use, preview_data
 from modeler.model.blocks import Rates, Source
 from modeler.model.data import calendar_of, starting_on
 from modeler.model.data_files import COUNT, TIME

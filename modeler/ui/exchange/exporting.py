@@ -4,7 +4,7 @@ import uuid
 from functools import partial
 
 from modeler.analysis.comparison import Comparison
-from modeler.exchange.reports import errands
+from modeler.exchange.errands import reports as errands
 from modeler.exchange.reports.report import Report, course_of
 from modeler.model.problems import ModelError
 from modeler.model.snapshot import Snapshot

@@ -8,7 +8,8 @@ from PySide6.QtCore import QByteArray, Qt
 from PySide6.QtSvgWidgets import QSvgWidget
 from PySide6.QtWidgets import QCheckBox, QWidget
 
-from modeler.exchange.errands import FitChoices, FitShown, Preview, preview_fits
+from modeler.exchange.errands.fits import FitChoices, FitShown, preview_fits
+from modeler.exchange.errands.previews import Preview
 from modeler.model.elements import ReadAs
 from modeler.model.fields import Duration
 from modeler.model.model import SECONDS_PER, TimeUnit

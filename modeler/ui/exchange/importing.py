@@ -6,8 +6,8 @@ from typing import Literal
 
 import msgspec
 
-from modeler.exchange import errands
-from modeler.exchange.errands import Use
+from modeler.exchange.errands import importing as errands
+from modeler.exchange.errands.previews import Use
 from modeler.model.blocks import Rates, Source
 from modeler.model.edits.elements import Names, added, replaced
 from modeler.model.elements import Element, ReadAs

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
 
-from modeler.exchange.errands import Preview, preview_log
+from modeler.exchange.errands.previews import Preview, preview_log
 from modeler.exchange.logs.columns import LogColumns
 from modeler.model.elements import ReadAs
 from modeler.ui.exchange.background import Errand

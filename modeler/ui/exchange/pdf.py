@@ -20,7 +20,7 @@ from PySide6.QtGui import (
 from PySide6.QtSvg import QSvgRenderer
 
 from modeler.diagram.colours import LIGHT
-from modeler.exchange.reports.errands import Paper
+from modeler.exchange.errands.reports import Paper
 from modeler.ui.pictures import written_to
 
 _FOOT, _HEADING = 26, 40

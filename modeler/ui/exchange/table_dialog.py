@@ -9,7 +9,8 @@ import msgspec
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QTableWidget, QTableWidgetItem, QWidget
 
-from modeler.exchange.errands import Failure, Preview
+from modeler.exchange.errands import Failure
+from modeler.exchange.errands.previews import Preview
 from modeler.model.elements import ReadAs
 from modeler.ui.exchange.background import Background, Errand
 from modeler.ui.forms.controls import Combo, column, label, named, ok_and_cancel, restyle, row

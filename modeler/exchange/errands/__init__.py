@@ -1,0 +1,28 @@
+"""What the window has another process do, so that it neither stutters nor has to wait. Answers are plain data."""
+
+from collections.abc import Callable
+from multiprocessing.connection import Connection
+from typing import Any, NamedTuple
+
+from modeler.analysis.execution.errors import WorkerError
+from modeler.engine.errors import RunError
+from modeler.model.problems import ModelError
+from modeler.tables.errors import TableError
+
+
+class Failure(NamedTuple):
+    message: str
+
+
+def serve(pipe: Connection) -> None:
+    while True:
+        pipe.send(_perform(pipe.recv()))
+
+
+def _perform(errand: Callable[[], Any]) -> Any:
+    try:
+        return errand()
+    except (ModelError, TableError, RunError, WorkerError) as error:
+        return Failure(str(error))
+    except OSError as error:
+        return Failure(f"{error.filename or 'The file'} cannot be used: {error.strerror or error}.")
