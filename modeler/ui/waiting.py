@@ -19,6 +19,7 @@ class Waiting(QDialog):
         self.setMinimumWidth(380)
         bar = QProgressBar()
         bar.setRange(0, 0)
+        bar.setFixedHeight(8)
         bar.setAccessibleName(doing)
         layout = column(self, label(doing, wrap=True), bar, spacing=12)
         layout.setContentsMargins(18, 18, 18, 14)

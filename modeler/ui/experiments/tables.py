@@ -36,7 +36,7 @@ def side_by_side(table: QLayout, plot: QLayout) -> QSplitter:
         layout.setContentsMargins(6 * (layout is plot), 0, 6 * (layout is table), 0)
         sides.addWidget(side)
     sides.setChildrenCollapsible(False)
-    sides.setSizes([640, 420])
+    sides.setSizes([705, 355])
     return sides
 
 

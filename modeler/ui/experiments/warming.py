@@ -68,4 +68,4 @@ class WarmupPage(Page[WarmupAdvice]):
     def show_findings(self, model: Model, found: WarmupAdvice) -> None:
         figure = (*found.figure, "mean")
         name, unit = response_for(model, figure, ()).name, figure_unit(model, figure)
-        self.plot.show_advice(found, f"Time ({model.time_unit})", f"{name} ({unit})" if unit else name)
+        self.plot.show_advice(found, f"Time ({model.time_unit})", name if unit in name.lower() else f"{name} ({unit})")

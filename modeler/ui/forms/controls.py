@@ -118,10 +118,9 @@ def text_button(text: str, name: str, slot: Callable[[], object], picture: str =
 
 
 def ok_and_cancel(dialog: QDialog, cancel: Callable[[], None] | None = None) -> QDialogButtonBox:
-    # Only a button that is in the dialog already stays its default when the focus has passed through.
-    buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel, dialog)
+    """OK becomes the default when it is shown. If it were made so here, the dialog would not know, and lose it."""
+    buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel)
     buttons.button(QDialogButtonBox.StandardButton.Ok).setObjectName("ok")
-    buttons.button(QDialogButtonBox.StandardButton.Ok).setDefault(True)
     buttons.button(QDialogButtonBox.StandardButton.Cancel).setObjectName("cancel")
     buttons.accepted.connect(dialog.accept)
     buttons.rejected.connect(cancel or dialog.reject)

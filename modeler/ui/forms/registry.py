@@ -69,10 +69,11 @@ class DialogButton(Editor):
         self.place.draft.document.dialog_requested.emit(self.place.draft.ids[0], self.place.path)
 
     def refresh(self) -> None:
-        count, item = (
-            len(getattr(self.place.value, "counts", self.place.value) or ()),
-            wording.item_title(self.place.field),
-        )
+        value, item = self.place.value, wording.item_title(self.place.field)
+        if isinstance(value, Rates) and value.file is not None:
+            self._button.setText("Rates from a file…")
+            return
+        count = len((value.counts if isinstance(value, Rates) else value) or ())
         self._button.setText(f"Edit {count:,} {item}{'s' * (count != 1)}…" if count else f"Add {item}s…")
 
 

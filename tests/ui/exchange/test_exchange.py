@@ -184,3 +184,14 @@ def test_the_report_takes_the_finished_run_and_the_comparison_from_the_window(wi
     assert f"{runner.results().statistics['cases']['finished']} cases have finished" in text
     assert "<i>More</i>staff = 2" in text
     assert "Cases under way" in text
+
+
+def test_enter_accepts_a_preview(window, tmp_path):
+    (path := tmp_path / "sizes.csv").write_text("key,value\na,1\n")
+
+    def enter(dialog):
+        QTest.keyClick(filling.dialog().focusWidget(), Qt.Key.Key_Return)
+
+    with in_dialogs(choosing(path), (TableDialog, enter)):
+        choose(window, "File/Import", "Table")
+    assert [table.name for table in window.document.model.tables] == ["sizes"]
