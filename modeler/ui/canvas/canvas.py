@@ -16,6 +16,7 @@ from typing import NamedTuple
 from PySide6.QtCore import QPointF, Qt, Signal
 from PySide6.QtGui import QPainter, QPaintEvent
 
+from modeler.diagram.arranging import with_contents
 from modeler.diagram.geometry import Box, around, between, middle_of, union
 from modeler.diagram.lettering import width_of
 from modeler.diagram.marks import Mark, Rect, Text
@@ -103,6 +104,10 @@ class Canvas(Viewport):
         """Of a shape or flow on this page."""
         route = self.page.routes.get(element_id)
         return union(between(point, point) for point in route) if route else self.page.boxes.get(element_id)
+
+    def carried(self) -> list[str]:
+        """What moves with the selection: its shapes on this page, and all that lies in its lanes."""
+        return [key for key in with_contents(self.document.model, self.document.selection) if key in self.page.boxes]
 
     def fit(self) -> None:
         self.fit_to(self.page.bounds())

@@ -3,7 +3,7 @@
 from PySide6.QtCore import QEvent, QObject, QPointF, Qt
 from PySide6.QtGui import QKeyEvent
 
-from modeler.diagram.arranging import shifted, with_contents
+from modeler.diagram.arranging import shifted
 from modeler.diagram.geometry import GRID
 from modeler.diagram.routing import BOTTOM, LEFT, RIGHT, TOP, Side
 from modeler.ui.canvas.canvas import Canvas
@@ -51,7 +51,7 @@ class Keyboard(QObject):
 
     def _nudge(self, side: Side, step: float) -> None:
         document = self._document
-        if ids := [key for key in with_contents(document.model, document.selection) if key in self._canvas.page.boxes]:
+        if ids := self._canvas.carried():
             shifts = dict.fromkeys(ids, (side[0] * step, side[1] * step))
             document.edit("Move", lambda model: shifted(model, shifts), merge=("nudge", document.selection))
         else:

@@ -10,11 +10,17 @@ from modeler.diagram.shapes import NAME_SIZE, Form, form_of
 from modeler.model.edits.elements import replaced
 from modeler.model.edits.presets import with_process_named
 from modeler.model.elements import Element, Shape
-from modeler.model.model import Note
+from modeler.model.model import Model, Note
 from modeler.model.renaming import RenameError, rename
 from modeler.ui.canvas.canvas import Canvas
 from modeler.ui.canvas.painting import font_of
 from modeler.ui.messages import plain_tip
+
+
+def renamed(model: Model, element_id: str, text: str) -> Model:
+    """A subprocess passes the name on to its process. Raises `RenameError`."""
+    changed = rename(model, element_id, " ".join(text.split()))
+    return model if changed is model else with_process_named(changed, element_id)
 
 
 class NameEditor(QTextEdit):
@@ -59,8 +65,7 @@ class NameEditor(QTextEdit):
             if isinstance(element, Note):
                 model = replaced(document.model, [replace(element, text=text.strip())])
             else:
-                model = rename(document.model, element.id, " ".join(text.split()))
-                model = model if model is document.model else with_process_named(model, element.id)
+                model = renamed(document.model, element.id, text)
         except RenameError as error:
             self._canvas.remarked.emit(str(error))
             if insist:

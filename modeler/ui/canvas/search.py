@@ -10,13 +10,14 @@ from PySide6.QtWidgets import QFrame, QLabel, QLineEdit, QListWidget, QListWidge
 from modeler.diagram.building import place_after
 from modeler.model.blocks import Block, Outlet
 from modeler.model.edits.connecting import can_follow
-from modeler.model.edits.presets import PRESETS, matching, with_process_named
+from modeler.model.edits.presets import PRESETS, matching
 from modeler.model.elements import Shape
 from modeler.model.fields import Point
-from modeler.model.renaming import RenameError, rename
+from modeler.model.renaming import RenameError
 from modeler.ui import icons
 from modeler.ui.canvas.adding import add_to_selection, build, palette_icon
 from modeler.ui.canvas.canvas import Canvas
+from modeler.ui.canvas.naming import renamed
 from modeler.ui.theme import styled
 
 _TALLEST = 290
@@ -115,7 +116,7 @@ class BlockSearch(QFrame):
 
     def _rename(self, key: str, name: str) -> None:
         try:
-            self._canvas.document.edit("Rename", lambda model: with_process_named(rename(model, key, name), key))
+            self._canvas.document.edit("Rename", lambda model: renamed(model, key, name))
         except RenameError as error:
             self._help.setText(str(error))
         else:

@@ -3,7 +3,7 @@
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QPainter, QPen
 
-from modeler.diagram.arranging import moved, shifted, with_contents
+from modeler.diagram.arranging import moved, shifted
 from modeler.diagram.building import assign, into_flow
 from modeler.model.elements import Shape
 from modeler.model.fields import Point
@@ -22,7 +22,7 @@ class Moving(Gesture):
     def __init__(self, canvas: Canvas, held: Shape, start: Point) -> None:
         self._canvas, self._held, self._start = canvas, held, start
         self._model = model = canvas.document.model
-        self._ids = [key for key in with_contents(model, canvas.document.selection) if key in canvas.page.boxes]
+        self._ids = canvas.carried()
         self._centre = canvas.page.boxes[held.id].centre
         self._landing = Landing(canvas, self._ids)
         self._shift: Point = (0, 0)
