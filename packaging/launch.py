@@ -66,7 +66,7 @@ def make_environment() -> None:
         return
     command = [sys.executable, "-m", "venv", *["--clear"] * stamp.exists(), ENVIRONMENT]
     failure = work("Making a Python environment in .venv", command)
-    if failure and "ensurepip" in failure and system_libraries.install(["python3-venv"], say):
+    if failure and "ensurepip" in failure and system_libraries.provide_venv(say):
         failure = work("Making it again", command)
     if failure:
         sys.exit(failure)
@@ -83,12 +83,15 @@ def install_libraries(extras: str) -> None:
     if failure := work("Installing the libraries", command, ("Installing collected",), MODELER_COMPILE="0"):
         sys.exit(failure)
     stamp.write_text(wanted)
+    (ENVIRONMENT / "system-libraries").unlink(missing_ok=True)  # Another version of Qt may need others.
 
 
 def install_system_libraries() -> None:
+    """It looks until nothing is missing, but tries to install only once, since a failure can take minutes."""
     stamp = ENVIRONMENT / "system-libraries"
-    if sys.platform == "linux" and not stamp.exists() and system_libraries.provide(ENVIRONMENT, say):
-        stamp.touch()
+    if sys.platform == "linux" and not is_done(stamp, "complete"):
+        is_complete = system_libraries.provide(ENVIRONMENT, say, may_try=not stamp.exists())
+        stamp.write_text("complete" if is_complete else "tried")
 
 
 def compile_if_changed() -> None:

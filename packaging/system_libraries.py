@@ -5,12 +5,16 @@ import re
 import shlex
 import shutil
 import subprocess
+import sysconfig
 from collections.abc import Callable
 from pathlib import Path
 
 _QT_FILES = ("plugins/platforms/libqxcb.so", "lib/libQt6Widgets.so.6", "lib/libQt6PrintSupport.so.6")
 _DEBIAN_NAMES = {"libglib-2.0.so.0": "libglib2.0-0", "libgthread-2.0.so.0": "libglib2.0-0", "libz.so.1": "zlib1g"}
 _FONTS = {"apt-get": "fonts-dejavu-core", "dnf": "dejavu-sans-fonts", "zypper": "dejavu-fonts"}
+_FONT_FOLDER = Path("/usr/share/fonts")
+
+Say = Callable[[str], None]
 
 
 def missing_libraries(environment: Path) -> list[str]:
@@ -31,33 +35,44 @@ def _manager() -> str | None:
     return next(filter(shutil.which, _FONTS), None)
 
 
-def install(packages: list[str], say: Callable[[str], None]) -> bool:
+def install(packages: list[str], say: Say, may_try: bool = True) -> bool:
     """Only as root, or where sudo asks for no password. Otherwise it prints the command."""
     manager = _manager()
     if manager is None:
         return False
     commands = [[manager, "update"]] * (manager == "apt-get") + [[manager, "install", "-y", *packages]]
     sudo = [] if os.geteuid() == 0 else ["sudo", "-n"]
-    quiet = {"stdin": subprocess.DEVNULL, "stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-    if not sudo or (shutil.which("sudo") and subprocess.call([*sudo, "true"], **quiet) == 0):
+    if may_try and (not sudo or (shutil.which("sudo") and _quietly([*sudo, "true"]).returncode == 0)):
         say(f"Installing system packages: {' '.join(packages)} ...")
-        statuses = [
-            subprocess.call([*sudo, "env", "DEBIAN_FRONTEND=noninteractive", *each], **quiet) for each in commands
-        ]
-        if statuses[-1] == 0:
+        # The update may fail for one source of many, so only the installation counts.
+        *_, last = (_quietly([*sudo, "env", "DEBIAN_FRONTEND=noninteractive", *each]) for each in commands)
+        if last.returncode == 0:
             return True
+        say("\n".join(last.stdout.splitlines()[-5:]))
     say("Some system packages are missing. Install them with:")
     say("  " + " && ".join(shlex.join([*sudo[:1], *command]) for command in commands))
     return False
 
 
-def provide(environment: Path, say: Callable[[str], None]) -> bool:
+def _quietly(command: list[str]) -> subprocess.CompletedProcess[str]:
+    pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
+    return subprocess.run(command, errors="replace", check=False, **pipes)
+
+
+def provide_venv(say: Say) -> bool:
+    """Debian and Ubuntu leave it out of Python, and have a package of it for each version."""
+    return _manager() == "apt-get" and install([f"python{sysconfig.get_python_version()}-venv"], say)
+
+
+def provide(environment: Path, say: Say, may_try: bool = True) -> bool:
     """Returns whether the window now has all that it needs."""
     libraries, manager = missing_libraries(environment), _manager()
-    if manager is None:
-        if libraries:
-            say(f"The window needs these system libraries: {' '.join(libraries)}")
-        return not libraries
-    has_fonts = any(Path("/usr/share/fonts").rglob("*.[ot]tf"))
-    packages = sorted({package_of(library, manager) for library in libraries}) + [_FONTS[manager]] * (not has_fonts)
-    return not packages or install(packages, say)
+    if manager:
+        has_fonts = any(_FONT_FOLDER.rglob("*.[ot]t[fc]"))
+        packages = sorted({package_of(library, manager) for library in libraries}) + [_FONTS[manager]] * (not has_fonts)
+        if not packages or not install(packages, say, may_try):
+            return not packages
+        libraries = missing_libraries(environment)
+    if libraries:
+        say(f"The window needs these system libraries: {' '.join(libraries)}")
+    return not libraries
