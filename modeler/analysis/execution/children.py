@@ -1,6 +1,5 @@
 """A process of our own, with a pipe to it."""
 
-import gc
 import multiprocessing
 import os
 import signal
@@ -64,7 +63,6 @@ def _ready_to_spawn() -> Iterator[None]:
 def _live(serve: Callable[[Connection], None], pipe: Connection) -> None:
     multiprocessing.current_process().daemon = False  # Else it could have no workers of its own.
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C reaches the parent too, which then stops its workers.
-    gc.set_threshold(20_000)  # A simulation's parts live until it ends, so collecting often finds nothing.
     threading.Thread(target=_die_with_parent, daemon=True).start()
     with suppress(EOFError, ConnectionError):
         serve(pipe)

@@ -68,7 +68,7 @@ class Cluster:
     """An `Executor`. The scheduler itself gives the batches of a dead worker to another."""
 
     def __init__(self, address: str) -> None:
-        self._dask, self._address = import_extra("distributed", "cluster", "Running on a cluster"), address
+        self._dask, self._address = import_extra("distributed", "Running on a cluster"), address
         with ExitStack() as stack:
             stack.enter_context(silenced("distributed"))  # It logs tracebacks of what it then raises.
             try:

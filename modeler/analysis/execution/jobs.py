@@ -12,6 +12,9 @@ from modeler.model.snapshot import Snapshot
 
 T = TypeVar("T")
 
+SELDOM = 20_000
+"""A threshold for the garbage collector. A simulation's parts live until it ends, so collecting often finds nothing."""
+
 Pulse = Callable[[Simulation], None]
 """Called many times a second while a replication runs. It may raise to give up."""
 

@@ -3,6 +3,7 @@
 `ProcessPoolExecutor` can neither stop work in hand nor survive the death of a worker, hence a pipe for each.
 """
 
+import gc
 from collections import deque
 from collections.abc import Sequence
 from contextlib import suppress
@@ -12,7 +13,7 @@ from typing import Any
 
 from modeler.analysis.execution.children import Child
 from modeler.analysis.execution.errors import WorkerError
-from modeler.analysis.execution.jobs import Done, Job, perform_all, with_data
+from modeler.analysis.execution.jobs import SELDOM, Done, Job, perform_all, with_data
 from modeler.model.data import Data
 
 _MOST_DEATHS = 3
@@ -83,6 +84,7 @@ class Processes:
 
 
 def _serve(pipe: Connection) -> None:
+    gc.set_threshold(SELDOM)
     data = Data()
     while True:
         jobs, news = pipe.recv()

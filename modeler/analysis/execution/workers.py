@@ -1,12 +1,13 @@
 """Decides where jobs run, and gives their outcomes in order, so that results are the same wherever that was."""
 
+import gc
 import os
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, count, islice
 from time import perf_counter
 from typing import Any, Self, TypeVar
 
-from modeler.analysis.execution.jobs import Done, Executor, Job, ReplicationError
+from modeler.analysis.execution.jobs import SELDOM, Done, Executor, Job, ReplicationError
 from modeler.engine.errors import RunError
 from modeler.engine.simulation import Simulation
 
@@ -53,9 +54,12 @@ class Workers:
         self._seconds_here = 0.0
 
     def __enter__(self) -> Self:
+        self._threshold = gc.get_threshold()[0]
+        gc.set_threshold(self._threshold and max(self._threshold, SELDOM))
         return self
 
     def __exit__(self, *_: object) -> None:
+        gc.set_threshold(self._threshold)
         if self._executor:
             self._executor.close()
             self._executor = None
