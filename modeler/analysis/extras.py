@@ -10,11 +10,11 @@ from typing import Any
 from modeler.model.problems import ModelError, Problem
 
 
-def import_extra(module: str, extra: str, purpose: str) -> Any:
+def import_extra(module: str, purpose: str) -> Any:
     try:
         return import_module(module)
     except ImportError:
-        advice = f'Install it with: pip install "process-modeler[{extra}]"'
+        advice = f'Install it with: "{sys.executable}" -m pip install {module}'
         if getattr(sys, "frozen", False):
             advice = "The standalone application comes without it. See Installing, in the manual."
         raise ModelError([Problem(f"{purpose} needs the {module} library. {advice}")]) from None

@@ -58,7 +58,7 @@ class _Sampler:
     """Optuna's tree-structured Parzen estimator."""
 
     def __init__(self, sizes: Sequence[int], trials: int, seed: int) -> None:
-        optuna = import_extra("optuna", "optimise", "Searching more combinations than there are trials")
+        optuna = import_extra("optuna", "Searching more combinations than there are trials")
         sampler = optuna.samplers.TPESampler(seed=seed % 2**32, n_startup_trials=max(min(10, trials // 3), 1))
         with silenced("optuna"):
             self._study = optuna.create_study(sampler=sampler)

@@ -160,7 +160,7 @@ def test_responses_are_the_same_when_only_they_are_read():
 def test_a_missing_extra_says_how_to_install_it(monkeypatch):
     monkeypatch.setitem(sys.modules, "optuna", None)
     monkeypatch.setitem(sys.modules, "distributed", None)
-    with pytest.raises(modeler.ModelError, match=r"optuna.*pip install.*\[optimise\]"):
+    with pytest.raises(modeler.ModelError, match=r"python.* -m pip install optuna"):
         clinic().optimise({"nurses": (1, 100)})
-    with pytest.raises(modeler.ModelError, match=r"distributed.*pip install.*\[cluster\]"):
+    with pytest.raises(modeler.ModelError, match=r"python.* -m pip install distributed"):
         clinic().run(scheduler="unused")
