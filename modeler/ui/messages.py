@@ -4,7 +4,7 @@ from html import escape
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QIcon
-from PySide6.QtWidgets import QMessageBox, QWidget
+from PySide6.QtWidgets import QDialog, QMessageBox, QWidget
 
 from modeler.ui import icons
 
@@ -38,10 +38,16 @@ def _show(box: QMessageBox) -> None:
     for button in box.buttons():
         # The style sheet's least width replaces the one that a button's words need.
         button.setStyleSheet(f"min-width: {max(button.fontMetrics().horizontalAdvance(button.text()) + 2, 56)}px")
-    box.exec()
-    if parent := box.parentWidget():
+    show_modal(box)
+
+
+def show_modal(dialog: QDialog) -> bool:
+    """Whether it was accepted. It can be read until control returns to the event loop."""
+    is_accepted = bool(dialog.exec())
+    if parent := dialog.parentWidget():
         parent.activateWindow()  # Not every window manager gives the keyboard back.
-    box.deleteLater()
+    dialog.deleteLater()
+    return is_accepted
 
 
 def as_written(text: str) -> str:

@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QDialog, QProgressBar, QWidget
 from modeler.model.data import reads_of
 from modeler.model.snapshot import Snapshot, take_snapshot
 from modeler.ui.forms.controls import column, label, text_button
+from modeler.ui.messages import show_modal
 from modeler.ui.reader import reader
 from modeler.ui.window import Window
 
@@ -25,12 +26,6 @@ class Waiting(QDialog):
         layout.setContentsMargins(18, 18, 18, 14)
         layout.addWidget(text_button("Cancel", "cancel", self.reject, flat=False), 0, Qt.AlignmentFlag.AlignRight)
 
-    def wait(self) -> bool:
-        """False if it was cancelled."""
-        is_done = bool(self.exec())
-        self.deleteLater()
-        return is_done
-
 
 def snapshot_of(window: Window) -> Snapshot | None:
     """Of its model. None if the user would not wait for a large data file. Raises `ModelError`."""
@@ -39,7 +34,7 @@ def snapshot_of(window: Window) -> Snapshot | None:
         dialog = Waiting(window, f"Reading {slow[0].path.name}…")
         reader.finished.connect(dialog.accept)
         reader.start(slow[0])
-        is_done = dialog.wait()
+        is_done = show_modal(dialog)
         reader.finished.disconnect(dialog.accept)
         if not is_done:
             return None

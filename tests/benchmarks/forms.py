@@ -1,6 +1,8 @@
 """The check, the expected load, renaming and the forms, on 2,000 activities. All figures are processor time."""
 
 import time
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from msgspec.structs import replace
 from PySide6.QtGui import QGuiApplication
@@ -14,6 +16,7 @@ from modeler.model.renaming import rename, rename_value
 from modeler.ui.app import application
 from modeler.ui.forms.block_grid import BlockGrid
 from modeler.ui.forms.dialog import open_dialog
+from modeler.ui.run import Runner
 from tests.engine.models import activity, arrivals, block, flow, model, sink
 from tests.ui import filling
 from tests.ui.scratch import scratch_window
@@ -44,6 +47,25 @@ def report(title, action):
     return result
 
 
+def longest_pause(title, action, is_done):
+    pauses, began = [], time.thread_time()
+    action()
+    while not pauses or not is_done():
+        application().processEvents()
+        pauses.append(time.thread_time() - began)
+        time.sleep(0.005)
+        began = time.thread_time()
+    print(f"{title:<46}{1000 * max(pauses):7.0f} ms at most between events")
+
+
+def large_file(window, folder):
+    (folder / "in.csv").write_text("time,size,kind\n" + "".join(f"{i},{i % 97}.5,k{i % 5}\n" for i in range(10**6)))
+    document, runner = window.document, window.part(Runner)
+    document.load(from_data(model([block("source", "In", file="in.csv"), activity("A", "size"), sink()])), None, folder)
+    longest_pause("First check of a million arrivals", document.check_now, lambda: not document.data.unread)
+    longest_pause("Start their run", runner.step, lambda: not runner.is_busy)
+
+
 def main():
     large = line_with_rework()
     data, edited = load_data(large), with_value(large, ("blocks", 5, "duration"), 3)
@@ -72,6 +94,8 @@ def main():
         report(f"Paste {ROWS:,} arrivals", rows.paste)
         report("Change one of them", lambda: rows.cells.put({(7, 1): "3"}))
         dialog.abandon()
+        with TemporaryDirectory() as folder:
+            large_file(window, Path(folder))
 
 
 if __name__ == "__main__":

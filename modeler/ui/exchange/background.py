@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QWidget
 
 from modeler.analysis.execution.children import Child
 from modeler.exchange.errands import Failure, serve
-from modeler.ui.messages import warn
+from modeler.ui.messages import show_modal, warn
 from modeler.ui.waiting import Waiting
 
 Errand = Callable[[], Any]
@@ -78,7 +78,7 @@ def wait_for(parent: QWidget, doing: str, errand: Errand) -> list[Any]:
 
     background = Background(dialog)
     background.ask(errand, answered)
-    dialog.wait()
+    show_modal(dialog)
     background.stop()
     if answers and isinstance(answers[0], Failure):
         warn(parent, answers.pop().message)

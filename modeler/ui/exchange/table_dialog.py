@@ -15,6 +15,7 @@ from modeler.model.elements import ReadAs
 from modeler.ui.exchange.background import Background, Errand
 from modeler.ui.forms.controls import Combo, column, label, named, ok_and_cancel, restyle, row
 from modeler.ui.help import offer_help
+from modeler.ui.messages import show_modal
 
 _AS_SHOWN = ("As the file shows", None)
 _DATES = (
@@ -106,11 +107,8 @@ class TableDialog(QDialog):
         raise NotImplementedError
 
     def ask(self) -> bool:
-        """The dialog can be read until control returns to the event loop."""
         self.refresh()
-        accepted = bool(self.exec())
-        self.deleteLater()
-        return accepted
+        return show_modal(self)
 
     def refresh(self) -> None:
         self.ok.setEnabled(False)

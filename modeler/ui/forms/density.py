@@ -59,6 +59,8 @@ _QUANTILES: dict[str, Callable[..., Any]] = {
     "discrete": _discrete,
 }
 _IN_STEPS = ("randint", "poisson", "discrete")
+_BOUNDED = ("triangular", "pert")
+"""Drawn to their very ends, where an endless tail is cut off."""
 
 
 class Outline(NamedTuple):
@@ -74,7 +76,8 @@ def outline_of(function: str, values: Sequence[float]) -> Outline | None:
     if (mean := mean_of_draw(function, values)) is None:
         return None
     numbers, is_bars = np.array(values, dtype=float), function in _IN_STEPS
-    shares = (np.arange(4000) + 0.5) / 4000 if is_bars else special.expit(np.linspace(-7, 6, _POINTS))
+    reach = (-14, 14) if function in _BOUNDED else (-7, 6)
+    shares = (np.arange(4000) + 0.5) / 4000 if is_bars else special.expit(np.linspace(*reach, _POINTS))
     with np.errstate(all="ignore"):
         xs = _QUANTILES[function](shares, *numbers)
         percentiles = _QUANTILES[function](np.array(PERCENTILES) / 100, *numbers)
@@ -83,7 +86,8 @@ def outline_of(function: str, values: Sequence[float]) -> Outline | None:
         if not is_bars:
             rising = np.diff(xs) > 0
             heights, xs = (np.diff(shares) / np.diff(xs))[rising], ((xs[1:] + xs[:-1]) / 2)[rising]
-            heights = np.minimum(heights, 3 * np.quantile(heights, 0.6))  # A density may have no top, as at gamma's 0.
+            if function not in _BOUNDED:  # A density may have no top, as at gamma's 0.
+                heights = np.minimum(heights, 3 * np.quantile(heights, 0.6))
         elif len(np.unique(xs)) <= _MOST_BARS:
             xs, heights = np.unique(xs, return_counts=True)
         else:

@@ -5,6 +5,7 @@ from datetime import timedelta
 from typing import Any
 
 from PySide6.QtCore import QPoint, Qt
+from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QLineEdit, QMenu, QPushButton
 
 from modeler.model.fields import Pairs, fields_of
@@ -115,7 +116,12 @@ class Grid(Editor):
             discard(box)
             self.cells.attempt(lambda: self.rename_column(place, box.text().strip()))
 
+        def give_up() -> None:
+            box.setText(self.cells.headings[place])
+            finish()
+
         box.editingFinished.connect(finish)
+        QShortcut(QKeySequence(Qt.Key.Key_Escape), box, give_up)
         box.show()
         box.selectAll()
         box.setFocus()

@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QApplication
 
 from modeler.model.edits.presets import create
 from modeler.model.elements import Request
+from modeler.model.model import Table
 from modeler.model.schedules import Period, Schedule, Shift
 from modeler.model.zones import Calculation, Constraint, Subset
 from modeler.ui.finding import Finder
@@ -223,3 +224,12 @@ def test_on_another_tab_the_first_field_has_the_focus_and_enter_is_still_ok(wind
     assert field(form, "resources[1].resource").hasFocus()
     QTest.keyClick(QApplication.focusWidget(), Qt.Key.Key_Return)
     assert document.model.by_id["Unload"].duration == 9
+
+
+def test_escape_in_a_heading_gives_up_only_its_new_name(window, document):
+    document.edit("Add", lambda model: create(model, Table(name="T", columns=("a",)))[0])
+    press(form := dialog_of(window, "T"), "rows:Add column")
+    type_text("b", enter=False)
+    QTest.keyClick(QApplication.focusWidget(), Qt.Key.Key_Escape)
+    close(form)
+    assert document.model.by_id["T"].columns == ("a", "column2")
