@@ -71,7 +71,10 @@ class Rates(Part, frozen=True, kw_only=True):
 
 
 class Source(Block, frozen=True, kw_only=True, tag="source"):
-    """Makes tokens, each of which opens a case."""
+    """Makes tokens, each of which opens a case.
+
+    It needs exactly one of `every`, `rows`, `file`, `rates` and `population`.
+    """
 
     every: Annotated[
         Expression | None, Tokenless, Duration, Quick, Tab("Arrivals"), Help("The gap between arrivals.")
