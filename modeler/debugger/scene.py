@@ -103,9 +103,7 @@ def _counted(block: Block) -> Stand:
 
 
 def queue_of(block: Block) -> Level | None:
-    return (
-        block.waiting if isinstance(block, Activity) else block.passage if isinstance(block, Station) else None
-    )
+    return block.waiting if isinstance(block, Activity) else block.passage if isinstance(block, Station) else None
 
 
 def _holds_any(token: Token, names: Collection[str]) -> bool:
