@@ -56,6 +56,7 @@ class Calendar(Signal):
         self.midnight = midnight
         """The start of day 0, by which `holidays` are numbered."""
         self.holidays: Final = holidays
+        self.has_holidays = bool(holidays)
         self.regular_from: i64 = midnight + (max(holidays) + 1) * DAY + cycle if holidays else 0
         self.period: Final = Cursor()
         """The present one, or else the next."""
@@ -96,7 +97,7 @@ class Calendar(Signal):
                 self.cursor.start = self.cursor.end = ENDLESS
                 return
             start = base + self.periods[index].start
-            if not self.holidays or (start - self.midnight) // DAY not in self.holidays:
+            if not self.has_holidays or (start - self.midnight) // DAY not in self.holidays:
                 break
             index += 1
         self.cursor.start, self.cursor.end = start, base + self.periods[index].end

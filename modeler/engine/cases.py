@@ -93,7 +93,7 @@ class Cases:
         elif token.state != MOVING and block is not None:
             block.evict(token)
         token.state = MOVING
-        token.route = None
+        token.is_routed = False
 
     def _take_from_batch(self, token: Token) -> None:
         """Batches that hold nothing else end."""
@@ -167,7 +167,7 @@ class Cases:
         leave_family(kin)
         if kin.call is not None:
             move_to_call(token, None)
-        token.is_named |= kin.children is not None and len(kin.children) > 0
+        token.is_named |= kin.children is not None and kin.children.size > 0
         case = kin.case
         kin.case = kin.outrun = None
         kin.is_batch = False

@@ -31,7 +31,7 @@ def find_tokens(kernel: Kernel, lines: list[Line], per_line: i64, at_work: i64) 
             found.append(activation)
     leaving = kernel.leaving.first(per_line)
     moving = leaving if kernel.moving is None else [kernel.moving, *leaving]
-    found.extend(dict.fromkeys([token for token in moving if token.route is not None]))
+    found.extend(dict.fromkeys([token for token in moving if token.is_routed]))
     index = 0
     while index < len(found):
         token = found[index]
@@ -109,7 +109,7 @@ def unlink_all(tokens: list[Token]) -> None:
             token.memberships = token.memberships.next
         family = None if kin is None else kin.family
         while family is not None:
-            family.parts.clear()
+            family.parts.items.clear()
             family = family.detach()
         if token.state != ENDED:
             token.unlink()

@@ -17,6 +17,7 @@ from modeler.engine.blocks.routes import Flow, Route
 from modeler.engine.errors import RunError, Site
 from modeler.engine.lines.tickets import Tickets
 from modeler.engine.measures import ENDLESS, MAX_INSTANT_MOVES, MAX_TOKEN_MOVES
+from modeler.engine.shelves import Shelf
 from modeler.engine.tokens import MOVING, Token, Tokens
 from modeler.engine.turns import Turns
 from modeler.engine.waiters import Signal, Waiter
@@ -63,6 +64,7 @@ class Kernel:
         self.agenda: Final = Agenda()
         self.tokens: Final = Tokens()
         self.tickets: Final = Tickets()
+        self.timers: Final = Shelf[Event]()
         self.awake: Waiter | None = None
         """The first of a chain, by rank."""
         self.moving: Token | None = None
@@ -120,23 +122,25 @@ class Kernel:
         waiter.test()
 
     def _move_on(self, token: Token) -> None:
-        if token.is_routed():
+        if token.is_routed:
             self.steps += 1
             self._take_route(token)
-            if token.is_routed() or self.awake is not None:
+            if self.awake is not None:
                 return
-        if self.moving is not None:
+        if not token.is_routed and self.moving is not None:
             self.moving = None
 
     def _take_route(self, token: Token) -> None:
-        route = token.route
-        assert route is not None
-        self.move(token, route if isinstance(route, Flow) else route.pick(token))
+        assert token.route is not None
+        if isinstance(token.route, Flow):
+            self.move(token, token.route)
+        else:
+            self.move(token, token.route.pick(token))
 
     def _take_turn(self) -> None:
         token = self.leaving.pop()
         token.is_sent = False
-        if token.route is not None:
+        if token.is_routed:
             self.moving = token
 
     def _process(self, activation: Activation) -> None:
@@ -163,7 +167,7 @@ class Kernel:
         self.halted = True
 
     def move(self, token: Token, flow: Flow) -> None:
-        token.route = None
+        token.is_routed = False
         token.block = flow.target
         token.moves += 1
         self.moves_in_instant += 1
@@ -181,7 +185,7 @@ class Kernel:
     def send(self, token: Token, route: Route) -> None:
         """The token leaves once the moving token, and those sent before it, have come to rest."""
         token.state = MOVING
-        token.route = route
+        token.go(route)
         if token is not self.moving:
             token.is_sent = True
             self.leaving.push(token)
@@ -189,7 +193,7 @@ class Kernel:
     def lead(self, token: Token, route: Route) -> None:
         """As `send`, for the token of the activation being processed."""
         token.state = MOVING
-        token.route = route
+        token.go(route)
         self.moving = token
 
     def forget(self, token: Token) -> None:
@@ -215,16 +219,18 @@ class Kernel:
         before.next_awake = waiter
 
     def set_timer(self, actor: Actor, time: i64, token: Token | None = None, detail: i64 = 0) -> Event:
-        timer = Event(actor, token, detail)
+        timer = self.timers.take().renew(actor, token, detail) if self.timers.size else Event(actor, token, detail)
         timer.priority = -inf
         self.agenda.add(timer, time, TIMER)
         return timer
 
     def cancel(self, event: Event | None) -> None:
+        """Also for one that has fired. The caller lets go of it."""
         if event is not None:
             self.agenda.cancel(event)
             event.actor = None
             event.token = None
+            self.timers.put(event)
 
     def next_serial(self) -> i64:
         self.serial += 1

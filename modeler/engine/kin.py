@@ -2,28 +2,17 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Final, TypeVar, final
+from typing import TYPE_CHECKING, Final, final
 
 from librt.vecs import append, pop, vec
 from mypy_extensions import i64, mypyc_attr
 
-from modeler.engine.tokens import ENDED, Token
+from modeler.engine.shelves import Roll
+from modeler.engine.tokens import ENDED, NOBODY, Token
 
 if TYPE_CHECKING:
     from modeler.engine.blocks.collectors import Bucket
     from modeler.engine.blocks.subprocess import Call
-
-
-T = TypeVar("T")
-
-
-def _take_out(items: list[T], place: i64) -> T | None:
-    """The last item fills the gap, and is returned if it has so moved."""
-    last = items.pop()
-    if place == len(items):
-        return None
-    items[place] = last
-    return last
 
 
 def _by_id(tokens: list[Token]) -> list[Token]:
@@ -52,19 +41,18 @@ class Case:
 class Family:
     """The living tokens of one split. A family inside it counts as one of its parts."""
 
-    def __init__(self) -> None:
-        self.parts: Final[list[Token | Family]] = []
+    def __init__(self, size: i64) -> None:
+        self.parts: Final = Roll[Token | Family](NOBODY, size)
         self.outer: Family | None = None
         self.place: i64 = 0
         """Among the parts of the outer one."""
         self.joined = False
         """Its first few have gone on without the rest."""
-        self.buckets: list[Bucket] | None = None
-        """Where members wait for the others."""
+        self.buckets: Bucket | None = None
+        """A chain of those where members wait for the others."""
 
     def add(self, part: Token | Family) -> None:
-        self.parts.append(part)
-        self._seat(part, len(self.parts) - 1)
+        self._seat(part, self.parts.add(part))
 
     def _seat(self, part: Token | Family, place: i64) -> None:
         if isinstance(part, Token):
@@ -74,23 +62,35 @@ class Family:
             part.outer, part.place = self, place
 
     def replace(self, place: i64, part: Token | Family) -> None:
-        self.parts[place] = part
+        self.parts.items[place] = part
         self._seat(part, place)
 
     def lose(self, place: i64) -> None:
         """A family that has no parts left is lost to its outer one in turn."""
         family: Family | None = self
         while family is not None:
-            moved = _take_out(family.parts, place)
-            if moved is not None:
-                family._seat(moved, place)
-            if family.buckets:
-                for bucket in family.buckets.copy():
-                    bucket.collector.reconsider(bucket)
-            if family.parts:
+            if family.parts.take_out(place):
+                family._seat(family.parts.items[place], place)
+            bucket = family.buckets
+            while bucket is not None:
+                bucket.collector.reconsider(bucket)
+                bucket = bucket.next_of_family
+            if family.parts.size:
                 return
             place = family.place
             family = family.detach()
+
+    def add_bucket(self, bucket: Bucket) -> None:
+        bucket.next_of_family, self.buckets = self.buckets, bucket
+
+    def drop_bucket(self, bucket: Bucket) -> None:
+        if self.buckets is bucket:
+            self.buckets = bucket.next_of_family
+        before = self.buckets
+        while before is not None:
+            if before.next_of_family is bucket:
+                before.next_of_family = bucket.next_of_family
+            before = before.next_of_family
 
     def detach(self) -> Family | None:
         """Returns the family that it was in."""
@@ -104,7 +104,8 @@ class Family:
         pending = vec[Family]([self])
         while len(pending):
             pending, family = pop(pending)
-            for part in family.parts:
+            for place in range(family.parts.size):
+                part = family.parts.items[place]
                 if isinstance(part, Token):
                     found.append(part)
                 else:
@@ -119,7 +120,7 @@ class Kin:
         self.case: Case | None = None
         self.parent: Token | None = None
         self.place_among_children: i64 = 0
-        self.children: list[Token] | None = None
+        self.children: Roll[Token] | None = None
         self.family: Family | None = None
         self.place_in_family: i64 = 0
         self.outrun: Family | None = None
@@ -185,24 +186,22 @@ def children_of(token: Token) -> list[Token]:
         return []
     found = [] if kin.members is None else kin.members.copy()
     if kin.children is not None:
-        found.extend(_by_id(kin.children))
+        found.extend(_by_id(kin.children.items[: kin.children.size]))
     return found
 
 
 def adopt(parent: Token, child: Token) -> None:
     kin, theirs = kin_of(parent), kin_of(child)
     if kin.children is None:
-        kin.children = []
-    theirs.parent, theirs.place_among_children = parent, len(kin.children)
-    kin.children.append(child)
+        kin.children = Roll(NOBODY, 0)
+    theirs.parent, theirs.place_among_children = parent, kin.children.add(child)
 
 
 def leave_parent(kin: Kin) -> None:
     theirs = None if kin.parent is None or kin.parent.state == ENDED else kin.parent.kin()
-    if theirs is not None and theirs.children is not None:
-        moved = _take_out(theirs.children, kin.place_among_children)
-        if moved is not None:
-            kin_of(moved).place_among_children = kin.place_among_children
+    place = kin.place_among_children
+    if theirs is not None and theirs.children is not None and theirs.children.take_out(place):
+        kin_of(theirs.children.items[place]).place_among_children = place
     kin.parent = None
 
 

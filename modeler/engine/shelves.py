@@ -1,4 +1,4 @@
-"""Objects that are done with, kept because using one again costs a fraction of making one."""
+"""Two lists that never shrink, since giving memory back and asking for it again takes long."""
 
 from __future__ import annotations
 
@@ -13,19 +13,26 @@ _PLACES: Final = 256
 
 @final
 class Shelf(Generic[T]):
-    """What lies above `size` has been taken, and is left there only because clearing it would take time."""
+    """Objects that are done with, kept because using one again costs a fraction of making one.
 
-    def __init__(self, filler: T) -> None:
+    What lies above `size` has been taken, and is left there only because clearing it would take time.
+    """
+
+    def __init__(self) -> None:
         self.size: i64 = 0
-        self.places: i64 = _PLACES
-        self.items: Final[list[T]] = [filler] * _PLACES
+        self.items: Final[list[T]] = []
+        self.is_closed = False
 
-    def has_room(self) -> bool:
-        return self.size < self.places
-
-    def put(self, item: T) -> None:
-        self.items[self.size] = item
+    def put(self, item: T) -> bool:
+        """Returns whether it had room."""
+        if self.size < len(self.items):
+            self.items[self.size] = item
+        elif self.size < _PLACES and not self.is_closed:
+            self.items.append(item)
+        else:
+            return False
         self.size += 1
+        return True
 
     def take(self) -> T:
         self.size -= 1
@@ -34,6 +41,32 @@ class Shelf(Generic[T]):
     def close(self) -> list[T]:
         """It takes no more. Returns what it held."""
         held = self.items[: self.size]
-        self.size = self.places = 0
+        self.size, self.is_closed = 0, True
         self.items.clear()
         return held
+
+
+@final
+class Roll(Generic[T]):
+    """A list in no order, from which any item can be taken at once."""
+
+    def __init__(self, filler: T, room: i64) -> None:
+        self.size: i64 = 0
+        self.filler: Final = filler
+        self.items: Final[list[T]] = [filler] * room
+
+    def add(self, item: T) -> i64:
+        """Returns its place."""
+        if self.size < len(self.items):
+            self.items[self.size] = item
+        else:
+            self.items.append(item)
+        self.size += 1
+        return self.size - 1
+
+    def take_out(self, place: i64) -> bool:
+        """Returns whether the last item has moved into that place."""
+        self.size -= 1
+        self.items[place] = self.items[self.size]
+        self.items[self.size] = self.filler
+        return place < self.size

@@ -207,7 +207,7 @@ def _close(plan: Plan) -> None:
     moment = Moment(plan)
     tokens = moment.tokens
     kernel.stop()
-    for waiter in plan.waiters:
+    for waiter in (*plan.waiters, *plan.zones.values()):
         waiter.close()
     kernel.agenda.clear()
     for line in moment.lines:
@@ -216,5 +216,6 @@ def _close(plan: Plan) -> None:
     kernel.leaving.clear()
     kernel.tokens.keep_apart()
     kernel.tickets.spare.close()
+    kernel.timers.close()
     kernel.moving, kernel.observers = None, []
     plan.let_go()

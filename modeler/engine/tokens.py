@@ -104,7 +104,7 @@ class Token(Activation):
         """By slot. `Label` knows how they are encoded."""
         self.block: Block | None = None
         self.route: Route | None = None
-        """The way by which it is about to leave."""
+        """The way by which it is about to leave, while `is_routed`."""
         self.ticket: Ticket | None = None
         self.claim: Claim | None = None
         self.holdings: Holding | None = None
@@ -113,6 +113,7 @@ class Token(Activation):
         self.source: Source | None = None
         self.extra: Extra | None = None
         self.state: i32 = MOVING
+        self.is_routed = False
         self.is_victim = False
         """Only while victims are being chosen."""
         self.is_sent = False
@@ -151,8 +152,9 @@ class Token(Activation):
             self.since = now
             self.moves = 0
 
-    def is_routed(self) -> bool:
-        return self.route is not None
+    def go(self, route: Route) -> None:
+        self.route = route
+        self.is_routed = True
 
     def is_interrupted(self) -> bool:
         return self.extra is not None and self.extra.work_left >= 0
@@ -191,6 +193,7 @@ class Token(Activation):
         self.state = ENDED
         self.block = None
         self.route = None
+        self.is_routed = False
         self.claim = None
         self.source = None
         extra = self.extra
@@ -213,7 +216,7 @@ class Tokens:
 
     def __init__(self) -> None:
         self.label_count: i64 = 0
-        self.spare: Final = Shelf(NOBODY)
+        self.spare: Final = Shelf[Token]()
 
     def make(self, number: i64, case: i64, now: float) -> Token:
         if not self.spare.size:
@@ -223,13 +226,10 @@ class Tokens:
         return token
 
     def end(self, token: Token) -> None:
-        if token.is_named or token.is_sent or not self.spare.has_room():
+        token.state = ENDED
+        token.is_routed = False
+        if token.is_named or token.is_sent or not self.spare.put(token):
             token.unlink()
-        else:
-            token.state = ENDED
-            if token.route is not None:
-                token.route = None
-            self.spare.put(token)
 
     def keep_apart(self) -> None:
         """From now on none is used again, since an onlooker may name it after it has ended."""

@@ -93,6 +93,8 @@ class Signal:
     """Something that conditions read, and that wakes those who wait on them."""
 
     def __init__(self) -> None:
+        self.changes: i64 = 0
+        """Counted while it is watched."""
         self.watchers = vec[Waiter]()
         self.watched = False
 
@@ -103,5 +105,6 @@ class Signal:
 
     def notify(self) -> None:
         if self.watched:
+            self.changes += 1
             for waiter in self.watchers:
                 waiter.wake()

@@ -70,7 +70,7 @@ class Instant(Block):
 
     def arrive(self, token: Token, flow: Flow) -> None:
         self.visits.total += 1.0
-        token.route = self.out
+        token.go(self.out)
         self.act(token)
 
     def act(self, token: Token) -> None:

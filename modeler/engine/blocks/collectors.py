@@ -30,6 +30,7 @@ class Bucket(Line):
         self.filling: Token | None = None
         """A short batch that hasn't started, and has `room` for more."""
         self.room: i64 = 0
+        self.next_of_family: Bucket | None = None
         self.inlets: list[Line] | None = None
 
 

@@ -28,7 +28,7 @@ class EnterZone(Station):
             token.extras().entrants = self.whom.tokens(token)
         if self.zone.request(token, self):
             self.passage.pass_through()
-            token.route = self.out
+            token.go(self.out)
         else:
             self.hold(token)
 

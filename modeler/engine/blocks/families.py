@@ -54,17 +54,17 @@ class Split(Multiplier):
         self.cases.allow(total - 1, self.site)
         self.departures.total += float(total)
         kin = kin_of(token)
-        family = Family()
+        family = Family(total)
         if kin.family is not None:
             kin.family.replace(kin.place_in_family, family)
         family.add(token)
         kin.outrun = None
-        token.route = None
+        token.is_routed = False
         for index in range(len(counts)):
             flow = flows[index]
             for _turn in range(counts[index]):
-                if token.route is None:
-                    token.route = flow
+                if not token.is_routed:
+                    token.go(flow)
                     continue
                 child = self.cases.copy(token)
                 adopt(token, child)
@@ -99,7 +99,7 @@ class Cancel(Instant):
             return
         family = kin.family if kin.outrun is None else kin.outrun
         kin.outrun = None
-        if family is not None and not (len(family.parts) == 1 and family.parts[0] is token):
+        if family is not None and not (family.parts.size == 1 and family.parts.items[0] is token):
             for other in family.members():
                 if other is not token and outermost_carrier(other) is not token:
                     self.cases.cancel(other)

@@ -65,7 +65,7 @@ class FamilyJoin(Join):
         self.first_few: Final[Formula | None] = scope.optional("first")
 
     def needed(self, key: object, enough: i64) -> i64:
-        return min(i64(len(key.parts)), enough) if isinstance(key, Family) else 1
+        return min(key.parts.size, enough) if isinstance(key, Family) else i64(1)
 
     def is_complete(self, bucket: Bucket) -> bool:
         return bucket.size >= self.needed(bucket.key, bucket.amount)
@@ -90,14 +90,14 @@ class FamilyJoin(Join):
         if not bucket.size:
             bucket.amount = self._enough_for(token)
             if family is not None:
-                family.buckets = [bucket] if family.buckets is None else [*family.buckets, bucket]
+                family.add_bucket(bucket)
         bucket.add(self.issue(activity, token))
         self.reconsider(bucket)
 
     def discard(self, bucket: Bucket) -> None:
         family = bucket.key
-        if isinstance(family, Family) and family.buckets is not None and bucket in family.buckets:
-            family.buckets.remove(bucket)
+        if isinstance(family, Family):
+            family.drop_bucket(bucket)
         super().discard(bucket)
 
     def form(self, activity: Activity, bucket: Bucket) -> None:

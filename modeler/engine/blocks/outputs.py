@@ -53,6 +53,7 @@ class Output(Waiter):
     def withdraw(self, token: Token) -> None:
         assert token.ticket is not None
         self.line.remove(token.ticket)
+        self.kernel.tickets.retire(token.ticket)
         token.ticket = None
 
     def way_for(self, token: Token) -> Flow | None:

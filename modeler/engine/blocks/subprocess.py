@@ -86,7 +86,7 @@ class Subprocess(Block):
 
     def arrive(self, token: Token, flow: Flow) -> None:
         move_to_call(token, Call(self, call_of(token)))
-        token.route = self.start
+        token.go(self.start)
 
 
 @final
@@ -99,4 +99,4 @@ class ProcessEnd(Instant):
             _take_members_out(token, call)
         move_to_call(token, call.outer)
         token.block = call.caller
-        token.route = call.caller.out
+        token.go(call.caller.out)

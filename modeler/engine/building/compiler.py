@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from datetime import timedelta
 from typing import TYPE_CHECKING
 
@@ -69,6 +69,7 @@ class Compiler:
         root = self._test(tree) if self.lenient else self._node(tree)
         formula = Formula(self.plan.kernel, self.site, root, self.plan.survey.is_numeric(tree))
         formula.signals = list(self.signals)
+        formula.reads_clock = self.reads_clock
         formula.live = bool(self.signals) or self.reads_clock
         formula.reads_token = self.reads_token
         formula.text = text
@@ -134,7 +135,7 @@ class Compiler:
             return names.ThisToken()
         if declared and declared.names:
             assert isinstance(call.arguments[0], Text)
-            return self._of_element(name, call.arguments[0].value, [self._node(tree) for tree in call.arguments[1:]])
+            return self._of_element(name, call.arguments[0].value, call.arguments[1:])
         if declared and declared.per_item and len(call.arguments) == 2:
             return self._over_tokens(name, *call.arguments)
         if declared and declared.reads_clock:
@@ -186,10 +187,13 @@ class Compiler:
         self.reads_clock = True
         return functions.Clock(self.plan.kernel, name, ticks_since_monday(self.plan))
 
-    def _of_element(self, function: str, name: str, arguments: list[Node]) -> Node:
-        plan = self.plan
+    def _of_element(self, function: str, name: str, trees: Sequence[Tree]) -> Node:
+        plan, arguments = self.plan, [self._node(tree) for tree in trees]
         if function == "lookup":
-            return tables.Lookup(plan.table(name), *arguments)
+            row, column = (
+                tables.Key(node, plan.survey.is_numeric(tree)) for node, tree in zip(arguments, trees, strict=True)
+            )
+            return tables.Lookup(plan.table(name), row, column)
         if function == "empirical":
             return draws.Empirical(self._stream("random"), plan.table(name), *arguments)
         if function == "is_open":

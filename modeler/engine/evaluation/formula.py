@@ -32,8 +32,9 @@ class Formula:
         self.fixed_count: i64 = i64(self.constant) if is_count else -1
         self.signals: list[Signal] = []
         """What it reads that can change."""
+        self.reads_clock = False
         self.live = False
-        """It reads those, or the clock."""
+        """It reads either."""
         self.reads_token = False
         self.text = ""
 

@@ -10,7 +10,7 @@ from mypy_extensions import i64
 from modeler.engine.errors import Fault, MissingLabel
 from modeler.engine.evaluation.nodes import Node
 from modeler.engine.evaluation.numbering import Numbering
-from modeler.engine.evaluation.values import as_number, as_token, items_of
+from modeler.engine.evaluation.values import as_number, as_token, equal, items_of
 from modeler.engine.kin import children_of, outermost_carrier, parent_of
 from modeler.engine.statistics.levels import Level
 from modeler.engine.tokens import Token
@@ -115,7 +115,7 @@ class Variable(Name):
     def set(self, token: Token, value: object) -> None:
         if type(value) is float:
             self.set_number(token, value)
-        else:
+        elif self.thing is None or not (isinstance(value, str) and equal(self.thing, value)):
             self.thing = value
             self.level.notify()
 

@@ -35,14 +35,13 @@ class Table:
             self.columns.add(float(index), index)
         self.filled: Final[dict[int, list[object]]] = {}
 
-    def column(self, column: object) -> i64:
-        index = self.columns.find(column)
-        if index < 0:
-            raise Fault(f'Table "{self.name}" has no column for {describe(column)}.')
-        return index
+    def lacks_column(self, described: str) -> Fault:
+        return Fault(f'Table "{self.name}" has no column for {described}.')
 
     def values_of(self, column: object) -> list[object]:
-        index = self.column(column)
+        index = self.columns.find(column)
+        if index < 0:
+            raise self.lacks_column(describe(column))
         if index not in self.filled:
             self.filled[index] = [cell for cell in self.cells[index :: self.width] if cell is not None]
         if not self.filled[index]:
@@ -51,21 +50,47 @@ class Table:
 
 
 @final
+class Key:
+    """What names a row or a column."""
+
+    def __init__(self, node: Node, numeric: bool) -> None:
+        self.node: Final = node
+        self.numeric = numeric
+        self.missed = ""
+
+    def place_in(self, numbering: Numbering, token: Token) -> i64:
+        """If that is -1, what it gave is in `missed`."""
+        if self.numeric:
+            number = self.node.number(token)
+            place = numbering.find_float(number)
+            if place < 0:
+                self.missed = describe(number)
+        else:
+            value = self.node.value(token)
+            place = numbering.find(value)
+            if place < 0:
+                self.missed = describe(value)
+        return place
+
+
+@final
 class Lookup(Node):
-    def __init__(self, table: Table, row: Node, column: Node) -> None:
+    def __init__(self, table: Table, row: Key, column: Key) -> None:
         self.table: Final = table
         self.row: Final = row
         self.column: Final = column
-        self.fixed_column: i64 = table.columns.find(column.value(NOBODY)) if is_constant(column) else -1
+        is_fixed = is_constant(column.node)
+        self.fixed_column: i64 = column.place_in(table.columns, NOBODY) if is_fixed else -1
 
     def value(self, token: Token) -> object:
-        key = self.row.value(token)
-        row = self.table.first_cells.find(key)
+        row = self.row.place_in(self.table.first_cells, token)
         if row < 0:
-            raise Fault(f'Table "{self.table.name}" has no row that starts with {describe(key)}.')
-        column = self.fixed_column if self.fixed_column >= 0 else self.table.column(self.column.value(token))
+            raise Fault(f'Table "{self.table.name}" has no row that starts with {self.row.missed}.')
+        column = self.fixed_column if self.fixed_column >= 0 else self.column.place_in(self.table.columns, token)
+        if column < 0:
+            raise self.table.lacks_column(self.column.missed)
         cell = self.table.cells[row * self.table.width + column]
         if cell is None:
-            heading = self.table.headings[column]
-            raise Fault(f'Table "{self.table.name}" is empty at row "{spell(key)}", column "{heading}".')
+            first, heading = spell(self.table.cells[row * self.table.width]), self.table.headings[column]
+            raise Fault(f'Table "{self.table.name}" is empty at row "{first}", column "{heading}".')
         return cell

@@ -22,6 +22,8 @@ class Line:
         self.last: Ticket | None = None
         self.size: i64 = 0
         self.root: Ticket | None = None
+        self.sorted_at: i64 = 0
+        """By `Rule.changes`."""
 
     def add(self, ticket: Ticket) -> None:
         ticket.line = self
@@ -102,7 +104,12 @@ class Line:
 
     def refresh(self) -> None:
         """Call before each test: it sorts the line again if its keys are live."""
-        if self.rule.live and not self._is_in_order_now():
+        if self.rule.live and (self.rule.reads_clock or self.rule.changes() != self.sorted_at):
+            self._sort()
+
+    def _sort(self) -> None:
+        self.sorted_at = self.rule.changes()
+        if not self._is_in_order_now():
             tickets = vec[Ticket](capacity=self.size)
             self._fell()
             while (first := self.first) is not None:

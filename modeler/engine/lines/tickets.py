@@ -5,15 +5,15 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Final, final
 
 from librt.vecs import vec
-from mypy_extensions import i64, mypyc_attr
+from mypy_extensions import i32, i64, mypyc_attr
 
 from modeler.engine.shelves import Shelf
-from modeler.engine.tokens import NOBODY, Token
+from modeler.engine.tokens import Token
+from modeler.engine.waiters import Signal, Waiter
 
 if TYPE_CHECKING:
     from modeler.engine.evaluation.formula import Formula
     from modeler.engine.lines.line import Line
-    from modeler.engine.waiters import Waiter
 
 _NO_MARKS: Final = vec[i64]()
 
@@ -50,6 +50,7 @@ class Ticket:
         self.key: float = 0.0
         self.interrupted = False
         self.overdue = False
+        self.height: i32 = 0
         self.token = token
         self.keys: Keys | None = None
         self.serial = serial
@@ -99,7 +100,7 @@ class Ticket:
 @final
 class Tickets:
     def __init__(self) -> None:
-        self.spare: Final = Shelf(Ticket(NOBODY, 0.0, 0))
+        self.spare: Final = Shelf[Ticket]()
 
     def issue(self, token: Token, rank: float, serial: i64) -> Ticket:
         if not self.spare.size:
@@ -122,7 +123,7 @@ class Tickets:
 
     def retire(self, ticket: Ticket) -> None:
         """It is in no line, has no sibling, and nobody will read it again. It still names its token."""
-        if self.spare.has_room() and ticket.keys is None:
+        if ticket.keys is None:
             self.spare.put(ticket)
 
 
@@ -135,6 +136,10 @@ class Rule:
         self.live = any(key.live for key in keys)
         """Its keys are evaluated at each test."""
         self.formulas: Final = keys
+        self.signals: Final = vec[Signal]([signal for key in keys for signal in key.signals])
+        self.reads_clock = any(key.reads_clock for key in keys)
+        for signal in self.signals:
+            signal.watched = True
         leads = self.keyed and keys[0].numeric
         self.leading: Final = keys[0] if leads else None
         self.leading_sign = -1.0 if leads and descending[0] else 1.0
@@ -152,6 +157,13 @@ class Rule:
             ticket.key = self.leading_sign * self.leading.number(ticket.token)
         if self.others:
             ticket.keys = Keys([key.key(ticket.token) for key in self.others], self.descending)
+
+    def changes(self) -> i64:
+        """Grows when anything but the clock changes that the keys read."""
+        changes: i64 = 0
+        for signal in self.signals:
+            changes += signal.changes
+        return changes
 
     def watch(self, waiter: Waiter) -> None:
         for key in self.formulas:

@@ -1,10 +1,10 @@
-"""The search tree over a long line: a treap whose nodes know the smallest needs under them."""
+"""The search tree over a long line: an AVL tree whose nodes know the smallest needs under them."""
 
 from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from mypy_extensions import i64
+from mypy_extensions import i32, i64
 
 from modeler.engine.lines.tickets import Ticket
 
@@ -27,8 +27,7 @@ def predecessor(root: Ticket, ticket: Ticket) -> Ticket | None:
 
 def attach(line: Line, ticket: Ticket, before: Ticket | None, after: Ticket | None) -> None:
     """Of two neighbours in order, one always has a free branch on the side of the other."""
-    ticket.least = ticket.need
-    ticket.other_least = ticket.other_need
+    _summarise(ticket)
     if before is not None and before.right is None:
         before.right = ticket
         ticket.parent = before
@@ -37,19 +36,28 @@ def attach(line: Line, ticket: Ticket, before: Ticket | None, after: Ticket | No
         ticket.parent = after
     else:
         line.root = ticket
-    weight = _weight(ticket)
-    while ticket.parent is not None and weight > _weight(ticket.parent):
-        _rotate_up(line, ticket, ticket.parent)
-    _summarise_upwards(ticket.parent)
+    _mend_upwards(line, ticket.parent)
 
 
 def detach(line: Line, ticket: Ticket) -> None:
-    while ticket.left is not None and ticket.right is not None:
-        _rotate_up(line, ticket.left if _weight(ticket.left) > _weight(ticket.right) else ticket.right, ticket)
-    parent = ticket.parent
-    _replace(line, ticket, ticket.right if ticket.left is None else ticket.left)
+    """Before it leaves the list."""
+    left, right, following, parent = ticket.left, ticket.right, ticket.next, ticket.parent
+    if left is None or right is None or following is None:
+        _replace(line, ticket, right if left is None else left)
+        _mend_upwards(line, parent)
+    else:
+        # The next in order has no left branch, so it is easy to take out, and can stand in this one's place.
+        detach(line, following)
+        _put_in_place_of(line, following, ticket)
     ticket.parent = ticket.left = ticket.right = None
-    _summarise_upwards(parent)
+
+
+def _put_in_place_of(line: Line, heir: Ticket, ticket: Ticket) -> None:
+    _replace(line, ticket, heir)
+    _set_left(heir, ticket.left)
+    _set_right(heir, ticket.right)
+    heir.height, heir.least, heir.other_least = ticket.height, ticket.least, ticket.other_least
+    _mend_upwards(line, heir)
 
 
 def next_fitting(ticket: Ticket, room: i64, other_room: i64) -> Ticket | None:
@@ -77,13 +85,6 @@ def _first_fitting(node: Ticket | None, room: i64, other_room: i64) -> Ticket | 
     return None
 
 
-def _weight(ticket: Ticket) -> i64:
-    """A hash of the serial number. The products stay below 2^63, since only compiled integers would wrap."""
-    mixed = ((ticket.serial & 0x7FFFFFFF) * 0x5BD1E995) & 0x7FFFFFFF
-    mixed = ((mixed ^ (mixed >> 15)) * 0x2C1B3C6D) & 0x7FFFFFFF
-    return ((mixed ^ (mixed >> 13)) * 0x297A2D39) & 0x7FFFFFFF
-
-
 def _replace(line: Line, old: Ticket, new: Ticket | None) -> None:
     parent = old.parent
     if new is not None:
@@ -96,34 +97,62 @@ def _replace(line: Line, old: Ticket, new: Ticket | None) -> None:
         parent.right = new
 
 
+def _set_left(node: Ticket, child: Ticket | None) -> None:
+    node.left = child
+    if child is not None:
+        child.parent = node
+
+
+def _set_right(node: Ticket, child: Ticket | None) -> None:
+    node.right = child
+    if child is not None:
+        child.parent = node
+
+
 def _rotate_up(line: Line, child: Ticket, parent: Ticket) -> None:
     _replace(line, parent, child)
     if parent.left is child:
-        moved = parent.left = child.right
-        child.right = parent
+        _set_left(parent, child.right)
+        _set_right(child, parent)
     else:
-        moved = parent.right = child.left
-        child.left = parent
-    if moved is not None:
-        moved.parent = parent
-    parent.parent = child
+        _set_right(parent, child.left)
+        _set_left(child, parent)
     _summarise(parent)
     _summarise(child)
 
 
+def _lean(node: Ticket) -> i32:
+    """How much higher its right side is than its left."""
+    return (i32(0) if node.right is None else node.right.height) - (i32(0) if node.left is None else node.left.height)
+
+
 def _summarise(node: Ticket) -> bool:
     """Returns whether anything changed."""
-    least, other_least = node.need, node.other_need
-    left, right = node.left, node.right
-    if left is not None:
-        least, other_least = min(least, left.least), min(other_least, left.other_least)
-    if right is not None:
-        least, other_least = min(least, right.least), min(other_least, right.other_least)
-    changed = least != node.least or other_least != node.other_least
-    node.least, node.other_least = least, other_least
+    least, other_least, below = node.need, node.other_need, i32(0)
+    if node.left is not None:
+        least, other_least = min(least, node.left.least), min(other_least, node.left.other_least)
+        below = node.left.height
+    if node.right is not None:
+        least, other_least = min(least, node.right.least), min(other_least, node.right.other_least)
+        below = max(below, node.right.height)
+    changed = least != node.least or other_least != node.other_least or below + 1 != node.height
+    node.least, node.other_least, node.height = least, other_least, below + 1
     return changed
 
 
-def _summarise_upwards(node: Ticket | None) -> None:
-    while node is not None and _summarise(node):
-        node = node.parent
+def _mend_upwards(line: Line, node: Ticket | None) -> None:
+    while node is not None:
+        parent, lean = node.parent, _lean(node)
+        if -1 <= lean <= 1:
+            if not _summarise(node):
+                return
+        else:
+            child = node.right if lean > 0 else node.left
+            assert child is not None
+            if _lean(child) * lean < 0:
+                inner = child.left if lean > 0 else child.right
+                assert inner is not None
+                _rotate_up(line, inner, child)
+                child = inner
+            _rotate_up(line, child, node)
+        node = parent

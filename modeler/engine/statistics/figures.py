@@ -39,6 +39,8 @@ class Breakdown:
     def index_of(self, token: Token) -> i64:
         """-1 if the token lacks the label."""
         code = token.labels[self.label.slot]
+        if code != code and not self.label.zero_until_set:
+            return -1
         if code != self.latest_code or code == THING:
             self.latest_index = self._look_up(token)
             self.latest_code = code

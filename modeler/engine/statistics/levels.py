@@ -59,8 +59,7 @@ class Level(Signal):
     def _tell(self, now: float) -> None:
         if now != self.changed and self.history is not None:
             self.history.record(self.changed, self.current)
-        if len(self.watchers):
-            self.notify()
+        self.notify()
 
     def record_in(self, history: History) -> None:
         self.history = history

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Final, final
 
+from mypy_extensions import i64
+
 from modeler.engine.statistics.history import History
 from modeler.engine.statistics.levels import Level, Peaks
-from modeler.engine.statistics.tallies import Tally
+from modeler.engine.statistics.tallies import BUFFER, Tally
 
 if TYPE_CHECKING:
     from modeler.engine.kernel import Kernel
@@ -51,7 +53,8 @@ class Ledger:
             level.record_in(History(self.kernel))
 
     def tally(self, scale: float) -> Tally:
-        tally = Tally(scale)
+        # Thousands of whole buffers would lie on as many pages of memory, and finding those takes long.
+        tally = Tally(scale, BUFFER if len(self.tallies) < 200 else i64(16))
         self.tallies.append(tally)
         if self.charted:
             tally.history = History(self.kernel)

@@ -11,7 +11,7 @@ from mypy_extensions import i64
 
 from modeler.engine.statistics.history import History
 
-_BUFFER: Final = 1024
+BUFFER: Final[i64] = 1024
 
 # A float's exponent and first six bits of mantissa, rounded, name its bin: that is within 1/128 of it.
 _BIN_BITS: Final = 6
@@ -75,12 +75,16 @@ class Bins:
 class Tally:
     """Observations wait in a buffer, and are exact while they all fit in it. Reading a tally changes nothing."""
 
-    def __init__(self, scale: float) -> None:
+    def __init__(self, scale: float, batch: i64 = BUFFER) -> None:
         self.history: History | None = None
         self.zeros: i64 = 0
-        self.buffered: i64 = 0
-        self.buffer = _EMPTY
+        self.fresh: i64 = 0
+        self.latest = _EMPTY
+        """The first `fresh` of these are observations that go to the buffer together."""
         self.scale = scale
+        self.batch = batch
+        """How many of them. It divides the buffer's size, so that results don't depend on it."""
+        self.buffer = _EMPTY
         self.binned: i64 = 0
         self.origin: float = 0.0
         """The sums are of distances from this, which keeps the variance precise."""
@@ -98,20 +102,30 @@ class Tally:
         if scaled == 0.0:
             self.zeros += 1
             return
-        value, at = scaled / self.scale, self.buffered
-        if 0 <= at < len(self.buffer):
-            self.buffered = at + 1
-            self.buffer[at] = value
-        else:
+        at = self.fresh
+        if at >= len(self.latest):
             self._make_room()
-            self.buffer[self.buffered] = value
-            self.buffered += 1
+            at = self.fresh
+        self.fresh = at + 1
+        self.latest[at] = scaled / self.scale
 
     def _make_room(self) -> None:
-        buffer = self.buffer
-        if len(buffer) < _BUFFER:
-            self.buffer = extend(buffer[:], vec[float]([0.0] * max(4, 3 * len(buffer))))
+        if len(self.latest) < self.batch:
+            self.latest = extend(self.latest[:], vec[float]([0.0] * max(4, 3 * len(self.latest))))
             return
+        self.fresh = 0
+        if self.batch == BUFFER:
+            self._bin(self.latest)
+            return
+        self.buffer = extend(self.buffer if len(self.buffer) else vec[float](), self.latest)
+        if len(self.buffer) == BUFFER:
+            self._bin(self.buffer)
+            self.buffer = _EMPTY
+
+    def _unbinned(self) -> vec[float]:
+        return extend(self.buffer[:], self.latest[: self.fresh])
+
+    def _bin(self, buffer: vec[float]) -> None:
         if not self.binned:
             self.origin = buffer[0]
         origin, total, squares, low, high = self.origin, 0.0, 0.0, inf, -inf
@@ -134,21 +148,21 @@ class Tally:
         self.sum += total
         self.squares += squares
         self.low, self.high = min(self.low, low), max(self.high, high)
-        self.binned += self.buffered
-        self.buffered = 0
+        self.binned += len(buffer)
 
     def restart(self) -> None:
-        self.zeros = self.buffered = self.binned = 0
+        self.zeros = self.fresh = self.binned = 0
+        self.buffer = _EMPTY
         self.sum = self.squares = 0.0
         self.low, self.high = inf, -inf
         self.positive = self.negative = None
 
     def count(self) -> int:
-        return self.zeros + self.buffered + self.binned
+        return self.zeros + self.fresh + len(self.buffer) + self.binned
 
     def weighted(self) -> list[tuple[float, int]]:
         """The observations, rising, each with how many it stands for."""
-        found: list[tuple[float, int]] = [(value, 1) for value in sorted(self.buffer[: self.buffered])]
+        found: list[tuple[float, int]] = [(value, 1) for value in sorted(self._unbinned())]
         if self.zeros:
             found.append((0.0, self.zeros))
         for bins, sign in ((self.positive, 1.0), (self.negative, -1.0)):
@@ -160,9 +174,10 @@ class Tally:
     def moments(self) -> tuple[float, float, float, float]:
         """Minimum, maximum, mean and standard deviation, of at least one observation."""
         count = float(self.count())
-        origin = self.origin if self.binned else self.buffer[0] if self.buffered else 0.0
+        unbinned = self._unbinned()
+        origin = self.origin if self.binned else unbinned[0] if len(unbinned) else 0.0
         total, squares, low, high = self.sum, self.squares, self.low, self.high
-        for value in self.buffer[: self.buffered]:
+        for value in unbinned:
             total += value - origin
             squares += (value - origin) * (value - origin)
             low, high = min(low, value), max(high, value)

@@ -12,7 +12,7 @@ from modeler.engine.measures import ENDLESS, capped_sum
 from modeler.engine.supplies.pools import Pool
 from modeler.engine.supplies.preemption import preempt_for
 from modeler.engine.supplies.queues import Queue
-from modeler.engine.supplies.supply import Supply, Want
+from modeler.engine.supplies.supply import Want
 from modeler.engine.tokens import REQUESTING, Token
 
 if TYPE_CHECKING:
@@ -45,7 +45,7 @@ class Claim:
         return False
 
     def grant_waiting(self, token: Token, requested: i64) -> None:
-        if not self.crowd.is_simple:
+        if not self.crowd.is_rigid:
             self.can_start(token)
         self.crowd.dequeue(token)
         self.crowd.spend_for(token, token)
@@ -78,8 +78,10 @@ class Claim:
 @final
 class Crowd:
     def __init__(self, kernel: Kernel, market: Market, wants: list[Want], preempts: bool) -> None:
+        self.is_rigid = False
+        """Each want has a supply of its own, and whether the amounts fit is all there is to test."""
         self.is_simple = False
-        """It has one want, of one supply, and whether the amount fits is all there is to test."""
+        """It is rigid, and has one want."""
         self.has_shifts = False
         """It is, or has been, off shift."""
         self.off_shift = False
@@ -104,7 +106,9 @@ class Crowd:
         self.leader: Final = leaders[-1] if leaders else None
         """A supply that it must have and that enforces its order, so that only the first there can start."""
         picky = any(want.pinned is not None or want.banned is not None for want in wants)
-        self.is_simple = len(wants) == len(self.queues) == 1 and not (picky or preempts or leaders)
+        apart = len(wants) == len(self.queues) and all(len(want.options) == 1 for want in wants)
+        self.is_rigid = apart and not (picky or preempts or leaders)
+        self.is_simple = self.is_rigid and len(wants) == 1
         self.queue.is_simple = self.is_simple
         self.note_shift()
 
@@ -140,6 +144,11 @@ class Crowd:
         return False
 
     def find_a_way(self, token: Token, amounts: vec[i64]) -> bool:
+        if self.is_rigid:
+            for index in range(len(amounts)):
+                if amounts[index] > self.wants[index].chosen.room and amounts[index]:
+                    return False
+            return True
         self.needs_victims = not self.fits(token, amounts, -inf, 0)
         return not self.needs_victims or (self.preempts and self.fits(token, amounts, token.priority, 0))
 

@@ -78,6 +78,8 @@ class Queue(Line):
 
     def _search(self) -> Ticket | None:
         crowd = self.crowd
+        if crowd.is_rigid and len(crowd.wants) == 2:
+            return self.find(None, max(self.supply.room, _NONE), max(crowd.wants[self.other].chosen.room, _NONE))
         if crowd.leader is not None:
             return self._if_startable(crowd.leader.first())
         ticket: Ticket | None = None

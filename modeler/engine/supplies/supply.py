@@ -109,6 +109,8 @@ class Supply(Waiter):
 
     def offer(self) -> Ticket | None:
         self._refresh()
+        if not self.waiting:
+            return None
         if self.only_queue is not None:
             return self.only_queue.first_startable()
         best: Ticket | None = None

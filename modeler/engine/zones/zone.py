@@ -9,6 +9,7 @@ from mypy_extensions import i64, mypyc_attr
 
 from modeler.engine.agenda import Event
 from modeler.engine.blocks.doors import EnterZone, Overstay
+from modeler.engine.shelves import Shelf
 from modeler.engine.tokens import AT_DOOR, ENDED, Token
 from modeler.engine.waiters import Waiter
 from modeler.engine.zones.admission import Admission, count_entrants
@@ -25,16 +26,16 @@ _NO_MARKS: Final = vec[i64]()
 
 
 @final
-@mypyc_attr(acyclic=True, free_list_len=1)
+@mypyc_attr(acyclic=True)
 class Membership:
     """Its own marks begin at `start`."""
 
-    def __init__(self, zone: Zone, since: float, marks: vec[i64], start: i64, following: Membership | None) -> None:
+    def __init__(self, zone: Zone) -> None:
         self.zone: Final = zone
-        self.since = since
-        self.marks: Final = marks
-        self.start = start
-        self.next = following
+        self.since: float = 0.0
+        self.marks = _NO_MARKS
+        self.start: i64 = 0
+        self.next: Membership | None = None
         self.timer: Event | None = None
 
     def parts(self) -> list[Part]:
@@ -54,6 +55,7 @@ class Zone(Waiter):
         self.stride = stride
         self.admission: Final = admission
         self.waiting: i64 = 0
+        self.spare: Final = Shelf[Membership]()
 
     def membership_of(self, token: Token) -> Membership | None:
         membership = token.memberships
@@ -158,7 +160,9 @@ class Zone(Waiter):
             if entrant.state == ENDED:
                 continue
             self._refuse_member(entrant, door)
-            membership = Membership(self, kernel.clock, marks, index * self.stride, entrant.memberships)
+            membership = self.spare.take() if self.spare.size else Membership(self)
+            membership.since, membership.marks, membership.start = kernel.clock, marks, index * self.stride
+            membership.next = entrant.memberships
             entrant.memberships = membership
             self.members.enter(kernel.clock)
             self.admission.inside += 1
@@ -189,6 +193,7 @@ class Zone(Waiter):
         _unchain(token, membership)
         if membership.timer is not None:
             self.kernel.cancel(membership.timer)
+            membership.timer = None
         self.members.leave(now, now - membership.since)
         self.admission.inside -= 1
         if self.roster is not None:
@@ -207,6 +212,10 @@ class Zone(Waiter):
         if self.waiting:
             self.wake()
         self.kernel.note("exit", token, self.name)
+        self.spare.put(membership)
+
+    def close(self) -> None:
+        self.spare.close()
 
     def take_out_values(self, token: Token) -> None:
         """Of a token that is no member."""
