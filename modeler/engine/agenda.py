@@ -113,6 +113,7 @@ class Agenda:
         self._lift(activation, self.size - 1)
 
     def first(self) -> Activation:
+        """If there is none, one that is due at `ENDLESS`."""
         self._close_hole()
         return self.heap[0]
 

@@ -89,7 +89,7 @@ class Kernel:
 
     def advance(self, steps: i64, horizon: i64, fired: i64) -> i64:
         """Takes at most `steps` steps, and rests before an activation past `horizon` or after the `fired`-th."""
-        last_step = self.steps + steps
+        last_step, near = self.steps + steps, min(min(horizon, self.until), ENDLESS - 1)
         while not self.halted:
             if self.awake is not None:
                 if self.steps >= last_step:
@@ -101,13 +101,14 @@ class Kernel:
                 self._move_on(self.moving)
             elif self.leaving.size:
                 self._take_turn()
-            elif not self.agenda.size:
-                return self._finish()
             else:
                 due = self.agenda.first()
-                if due.time > self.until and not self.ending.goes_on():
-                    return self._finish()
-                if due.time > horizon or self.fired >= fired:
+                if due.time > near:
+                    if not self.agenda.size or (due.time > self.until and not self.ending.goes_on()):
+                        return self._finish()
+                    if due.time > horizon:
+                        return RESTING
+                if self.fired >= fired:
                     return RESTING
                 if self.steps >= last_step:
                     return BUSY
@@ -237,7 +238,7 @@ class Kernel:
         return self.serial
 
     def next_time(self) -> i64:
-        return self.agenda.first().time if self.agenda.size else ENDLESS
+        return self.agenda.first().time
 
     def in_units(self, ticks: float) -> float:
         return ticks / self.ticks_per_unit

@@ -35,7 +35,7 @@ def whole(number: float) -> i64:
 
 
 def spell_number(number: float) -> str:
-    return f"{number + 0.0:.15g}"
+    return format(number + 0.0, ".15g")
 
 
 def in_ones(amount: i64) -> float:

@@ -27,11 +27,15 @@ class Trace(Observer):
     def __init__(self, kernel: Kernel, file: TextIO, replication: int) -> None:
         self.kernel: Final = kernel
         self.file: Final = file
-        self.replication = replication
+        self.replication = f"{replication},"
         self.pending: Final[list[str]] = []
+        """Pieces of rows."""
         self.cells: Final[dict[str, str]] = {}
+        """With the end of the row."""
         self.time: i64 = -1
-        self.opening = ""
+        self.when = ""
+        self.token: i64 = 0
+        self.who = ""
 
     def move(self, token: Token, flow: Flow) -> None:
         self.note("arrive", token, flow.target.name)
@@ -41,12 +45,19 @@ class Trace(Observer):
             return
         if self.time != self.kernel.now:
             self.time = self.kernel.now
-            self.opening = f"{self.replication},{spell_number(self.kernel.in_units(self.kernel.clock))},"
+            self.when = self.replication + spell_number(self.kernel.in_units(self.kernel.clock))
+        if self.token != token.id:
+            self.token = token.id
+            self.who = f",{token.id},{token.case},"
         cell = self.cells.get(element)
         if cell is None:
-            cell = self.cells[element] = csv_cell(element)
-        self.pending.append(f"{self.opening}{token.id},{token.case},{event},{cell}\n")
-        if len(self.pending) >= 4096:
+            cell = self.cells[element] = f",{csv_cell(element)}\n"
+        pending = self.pending
+        pending.append(self.when)
+        pending.append(self.who)
+        pending.append(event)
+        pending.append(cell)
+        if len(pending) >= 4096:
             self.flush()
 
     def flush(self) -> None:

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import locale
 import re
 import zipfile
 import zlib
@@ -48,7 +49,7 @@ def read_rows(path: Path, sheet: str | None = None) -> Rows:
 
 
 def _text_rows(content: bytes) -> Rows:
-    text = text_in(content, "windows-1252").replace("\0", "")
+    text = text_in(content, locale.getencoding(), "windows-1252").replace("\0", "")
     separator = _separator(text[:100_000].splitlines()[:60])
     lines = max(text.count("\n"), text.count("\r"))
     if lines > MAX_ROWS or lines + text.count(separator) > MAX_CELLS:

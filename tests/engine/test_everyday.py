@@ -356,6 +356,23 @@ def test_work_waits_for_room_for_what_it_produces():
     assert end_times(data) == [1, 6, 5]
 
 
+@pytest.mark.parametrize(
+    ("stock", "used", "made", "wanted"), [(2, 1, 1, [1, 1, 2]), (2, 2, 1, [1]), (1, 1, 2, [1]), (2, 1, 2, [])]
+)
+def test_work_counts_on_the_room_that_it_frees(stock, used, made, wanted):
+    work = activity("Carry", 1, consumes=portions(used), produces=portions(made))
+    data = model([arrivals(0, 0, 0), work, sink()], materials=[{"name": "M", "stock": stock, "capacity": 2}])
+    assert end_times(data) == wanted
+    assert figures(data, "materials.M.stock.max")[0] <= 2
+
+
+def test_an_order_does_not_take_the_room_that_work_has_freed():
+    work = activity("Carry", 5, consumes=portions(2), produces=portions(2))
+    trays = {"name": "M", "stock": 3, "capacity": 3, "reorder_at": 2, "order_quantity": 2}
+    data = model([arrivals(0), work, sink()], materials=[trays])
+    assert figures(data, "materials.M.orders", "materials.M.stock.current") == [0, 3]
+
+
 def on_page(page, *blocks):
     inside = [block("process_start", f"{page} start"), *blocks, block("process_end", f"{page} end")]
     return [each | {"page": page} for each in inside]

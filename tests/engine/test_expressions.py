@@ -132,3 +132,16 @@ def test_equal_draws_in_different_places_differ():
     notes.append(block("record", "C", tallies={"C": f"{same} - {same}"}))
     tallies = results(model([arrivals(0), *notes, sink()])).statistics["tallies"]
     assert len({0, *(each["max"] for each in tallies.values())}) == 6
+
+
+@pytest.mark.parametrize(
+    "draw", ["beta(X, X)", "beta(X, 1)", "gamma(X, 1)", "erlang(1, X)", "poisson(X)", "weibull(X, 1)"]
+)
+@pytest.mark.parametrize("parameter", ["0", "1e-320", "1e-9", "1e15", "1e299", "1e299 * 1e299"])
+def test_numpy_is_never_given_a_parameter_that_it_refuses(draw, parameter):
+    try:
+        value = value_of(draw.replace("X", f"({parameter} + zero)"))
+    except RunError as error:
+        assert error.site.element == 'Record "Note"'
+    else:
+        assert 0 <= value < 1e300

@@ -14,6 +14,23 @@ def order(ticket):
     return ticket.rank, ticket.key, ticket.serial
 
 
+def check_tree(line):
+    def under(node):
+        """The tickets of a subtree in order, and its height."""
+        if node is None:
+            return [], 0
+        (left, left_height), (right, right_height) = under(node.left), under(node.right)
+        tickets = [*left, node, *right]
+        assert all(child.parent is node for child in (node.left, node.right) if child)
+        assert abs(left_height - right_height) <= 1
+        assert node.height == 1 + max(left_height, right_height)
+        assert node.least == min(each.need for each in tickets)
+        assert node.other_least == min(each.other_need for each in tickets)
+        return tickets, node.height
+
+    assert line.root is None or under(line.root)[0] == line.tickets(line.size)
+
+
 @pytest.mark.parametrize("spread", [1, 5, 10_000])
 def test_a_line_agrees_with_a_sorted_list(spread):
     random, line, listed, has_tree = Random(spread), Line(first_in_first_out(Tickets())), [], []
@@ -33,6 +50,7 @@ def test_a_line_agrees_with_a_sorted_list(spread):
         if serial % 50 == 0:
             assert line.tickets(line.size + 1) == listed == line.tickets(line.size + 1, True)[::-1]
             assert not skipped or line.count_before(listed[skipped - 1]) == skipped - 1
+            check_tree(line)
             has_tree.append(line.root is not None)
     assert any(has_tree)
     assert not has_tree[-1]

@@ -12,11 +12,11 @@ import msgspec
 import pytest
 
 from modeler.engine.blocks.activity import Activity
-from modeler.engine.kin import case_opened
+from modeler.engine.kin import Kin, case_opened
 from modeler.engine.reporting.reasons import why_waiting
 from modeler.engine.reporting.tokens import active_activations, report_token, suspended_activations, times_of
 from modeler.engine.simulation import IS_COMPILED, Status
-from modeler.engine.tokens import HELD_UP, NOBODY, QUEUED, REQUESTING, WORKING
+from modeler.engine.tokens import HELD_UP, NOBODY, QUEUED, REQUESTING, WORKING, Extra
 from tests.engine.models import Events, results, start
 from tests.engine.random_models import random_model
 
@@ -144,6 +144,26 @@ def test_stepping_and_inspecting_change_nothing(seed):
                 assert all(each.time is None for each in suspended_activations(moment, 9))
         assert simulation.results() == results(data)
         assert not simulation.kernel.console
+
+
+def is_blank(part, like, unless=()):
+    names = [name for name in dir(like) if not name.startswith("_") and name not in unless]
+    return all(getattr(part, name) == getattr(like, name) for name in names if not callable(getattr(like, name)))
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_a_token_that_will_be_used_again_keeps_nothing_of_its_past(seed):
+    with start(random_model(seed)) as simulation:
+        spare = simulation.kernel.tokens.spare
+        while simulation.advance(activations=5) is not Status.FINISHED:
+            for token in spare.items[: spare.size]:
+                assert (token.ticket, token.claim, token.holdings, token.memberships) == (None,) * 4
+                assert token.slot < 0
+                set_before_use = ("things", "kin", "off_before", "whole_work", "first_request")
+                assert token.extra is None or is_blank(token.extra, Extra(), set_before_use)
+                if kin := token.kin():
+                    assert is_blank(kin, Kin(), ("children", "place_among_children", "place_in_family"))
+                    assert kin.children is None or not kin.children.size
 
 
 @pytest.mark.parametrize("seed", SEEDS[::4])

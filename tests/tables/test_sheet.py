@@ -50,6 +50,11 @@ def test_text_as_excel_saves_it(sheet_of, encoding, rows_before):
     assert (sheet.numbers("Größe")[-1], sheet.values("who")[-1]) == (5, "O’Neill – Müller")
 
 
+def test_plain_csv_is_in_the_code_page_of_the_computer(sheet_of, monkeypatch):
+    monkeypatch.setattr("locale.getencoding", lambda: "cp1251")
+    assert sheet_of("x;кто\r\n1;Склад\r\n".encode("cp1251")).values("кто") == ["Склад"]
+
+
 def test_negative_amounts_as_accountants_write_them(sheet_of):
     cells = ["-3.5", "−3.5", "(3.5)", "3.5-", "-$3.50", "$-3.5", "($3.50)", "$(3.50)", "(350%)"]
     assert sheet_of("\n".join(["x", *cells])).numbers("x") == [-3.5] * len(cells)

@@ -9,7 +9,8 @@ from mypy_extensions import i64
 from modeler.engine.blocks.base import Instant, Station
 from modeler.engine.blocks.routes import Flow
 from modeler.engine.measures import ENDLESS, spell_amount
-from modeler.engine.supplies.demands import Choice, Demand
+from modeler.engine.supplies.demands import Demand
+from modeler.engine.supplies.needs import Choice
 from modeler.engine.supplies.pools import take_back_all
 from modeler.engine.tokens import Token
 

@@ -15,8 +15,9 @@ from modeler.engine.lines.tickets import Rule
 from modeler.engine.statistics.figures import Figure
 from modeler.engine.statistics.levels import Level
 from modeler.engine.statistics.passages import Passage
-from modeler.engine.supplies.demands import Choice, Demand, MaterialNeed, Need, ResourceNeed
-from modeler.engine.supplies.materials import Product
+from modeler.engine.supplies.demands import Demand
+from modeler.engine.supplies.materials import Material, Product
+from modeler.engine.supplies.needs import Choice, MaterialNeed, Need, ResourceNeed, TurnoverNeed
 from modeler.engine.tokens import NOBODY
 from modeler.expressions.catalogue import PREVIOUS
 from modeler.expressions.parser import parse, parse_queue_rule
@@ -147,6 +148,10 @@ class Scope:
         for portion in self.items("produces"):
             if (material := self.plan.materials[portion.value("material")]).capacity is not None:
                 needs.append(MaterialNeed(portion.formula("quantity"), material.storage))
+        supplies = [need.supply if isinstance(need, MaterialNeed) else None for need in needs]
+        for supply in dict.fromkeys(supplies):
+            if isinstance(supply, Material) and supply.storage in supplies:
+                needs.append(TurnoverNeed(self.plan.zero, supply, supplies))
         return needs
 
     def demand(self) -> Demand:

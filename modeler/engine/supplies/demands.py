@@ -7,20 +7,14 @@ from typing import TYPE_CHECKING, Final, final
 from librt.vecs import append, vec
 from mypy_extensions import i64
 
-from modeler.engine.evaluation.numbering import Numbering
-from modeler.engine.evaluation.values import describe
 from modeler.engine.supplies.crowds import Claim, Crowd
-from modeler.engine.supplies.materials import Material, Storage
-from modeler.engine.supplies.pools import Pool
-from modeler.engine.supplies.supply import Supply, Want
+from modeler.engine.supplies.needs import VARIANTS, Need
+from modeler.engine.supplies.supply import Want
 from modeler.engine.tokens import Token
 
 if TYPE_CHECKING:
     from modeler.engine.evaluation.formula import Formula
     from modeler.engine.kernel import Kernel
-    from modeler.engine.supplies.units import Memory, Unit
-
-_VARIANTS: Final = 1 << 52
 
 
 @final
@@ -38,92 +32,6 @@ class Market:
             own_wants = [Want(list(want.options), want.pinned, want.banned, want.memory) for want in wants]
             crowd = self.crowds[identity] = Crowd(self.kernel, self, own_wants, preempts)
         return crowd
-
-
-@final
-class Choice:
-    """Which pools a request names: fixed ones, or the one of `by_name` that a formula picks."""
-
-    def __init__(self, pools: list[Pool], formula: Formula | None, by_name: dict[str, Pool]) -> None:
-        self.pools: Final = pools
-        self.formula: Final = formula
-        self.names: Final = Numbering(list(by_name))
-        self.named: Final = [[pool] for pool in by_name.values()]
-
-    def pick(self, token: Token) -> i64:
-        """-1 for the fixed pools."""
-        if self.formula is None:
-            return -1
-        name = self.formula.value(token)
-        number = self.names.find(name)
-        if number < 0:
-            raise self.formula.error(f"It gives {describe(name)}, which is not the name of a resource.", token)
-        return number
-
-    def pools_of(self, picked: i64) -> list[Pool]:
-        return self.pools if picked < 0 else self.named[picked]
-
-
-class Need:
-    def __init__(self, amount: Formula) -> None:
-        self.amount: Final = amount
-        self.varies = False
-        """Its want depends on the token."""
-
-    def choose(self, token: Token) -> i64:
-        """Settles `want` for this token. Returns a number, below `_VARIANTS`, that tells the possible wants apart."""
-        return 0
-
-    def want(self) -> Want:
-        raise NotImplementedError
-
-    def may_be_interrupted(self) -> bool:
-        return False
-
-
-@final
-class MaterialNeed(Need):
-    def __init__(self, amount: Formula, supply: Material | Storage) -> None:
-        super().__init__(amount)
-        self.supply: Final[Supply] = supply
-
-    def want(self) -> Want:
-        return Want([self.supply], None, None, None)
-
-
-@final
-class ResourceNeed(Need):
-    def __init__(
-        self, units: Formula, choice: Choice, memory: Memory | None, same: Memory | None, different: Memory | None
-    ) -> None:
-        super().__init__(units)
-        self.choice: Final = choice
-        self.memory: Final = memory
-        self.same: Final = same
-        self.different: Final = different
-        self.varies = choice.formula is not None or same is not None or different is not None
-        self.picked: i64 = -1
-        self.pinned: Unit | None = None
-        self.banned: Unit | None = None
-
-    def choose(self, token: Token) -> i64:
-        self.pinned = None if self.same is None else self.same.recall(token)
-        if self.pinned is not None:
-            return 2 * self.pinned.number + 1
-        self.banned = None if self.different is None else self.different.recall(token)
-        self.picked = self.choice.pick(token)
-        if self.same is not None and not self.choice.pools_of(self.picked):
-            raise self.amount.error(f'The token has used no unit as "{self.same.name.name}".', token)
-        banned = i64(0) if self.banned is None else self.banned.number + 1
-        return 2 * (banned * (len(self.choice.named) + 1) + self.picked + 1)
-
-    def want(self) -> Want:
-        if self.pinned is not None:
-            return Want([self.pinned.pool], self.pinned, None, self.memory)
-        return Want(list(self.choice.pools_of(self.picked)), None, self.banned, self.memory)
-
-    def may_be_interrupted(self) -> bool:
-        return self.varies or any(pool.interruptible is not None for pool in self.choice.pools)
 
 
 @final
@@ -163,7 +71,7 @@ class Demand:
         key = 0
         for need in self.needs:
             if need.varies:
-                key = key * _VARIANTS + int(need.choose(token))
+                key = key * VARIANTS + int(need.choose(token))
         variant = self.variants.get(key)
         if variant is None:
             variant = self.variants[key] = len(self.variants)
@@ -173,7 +81,7 @@ class Demand:
     def _amounts(self, token: Token) -> vec[i64]:
         amounts = vec[i64](capacity=len(self.needs))
         for need in self.needs:
-            amounts = append(amounts, need.amount.amount(token))
+            amounts = need.add_amount(amounts, token)
         return amounts
 
     def can_grant(self, token: Token) -> bool:

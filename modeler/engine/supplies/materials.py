@@ -43,6 +43,7 @@ class Material(Supply):
         self.needed: i64 = 0
         """By the tokens that wait for it."""
         self.storage: Final = Storage(self)
+        self.turnover: Final = Turnover(self.storage)
         self.buyer: Final = Buyer(scope, self)
 
     def begin(self) -> None:
@@ -186,6 +187,19 @@ class Storage(Supply):
         extra.reservations = [*(extra.reservations or ()), Reservation(self, amount)]
         self.reserved += amount
         self.recount()
+
+
+@final
+class Turnover(Supply):
+    """The room that work frees by consuming a material, and keeps for what it produces of the same. It never lacks."""
+
+    def __init__(self, storage: Storage) -> None:
+        super().__init__(storage.kernel, storage.name, storage.rule, False)
+        self.storage: Final = storage
+        self.room = ENDLESS
+
+    def give(self, token: Token, want: Want, amount: i64, requested: i64, at_once: bool) -> None:
+        self.storage.give(token, want, amount, requested, at_once)
 
 
 @final
