@@ -28,6 +28,14 @@ _GUIDED = [
     "-fprofile-use",
     "-fprofile-correction",
     "-fno-math-errno",
+    "-fno-trapping-math",
+    "-fno-plt",
+    "-fomit-frame-pointer",
+    # Nearly all loops turn once or twice.
+    "-fno-unroll-loops",
+    "-fno-peel-loops",
+    "-fno-tracer",
+    "--param=hot-bb-count-ws-permille=999",
     # mypyc's error paths make every function look too large to inline.
     "--param=max-inline-insns-auto=400",
     "--param=max-inline-insns-single=400",

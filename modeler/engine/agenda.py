@@ -69,10 +69,6 @@ class Event(Activation):
         self.token = token
         self.detail = detail
 
-    def renew(self, actor: Actor, token: Token | None, detail: i64) -> Event:
-        self.actor, self.token, self.detail = actor, token, detail
-        return self
-
     def fire(self) -> None:
         if self.actor is not None:
             self.actor.fire(self)

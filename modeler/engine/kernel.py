@@ -64,7 +64,7 @@ class Kernel:
         self.agenda: Final = Agenda()
         self.tokens: Final = Tokens()
         self.tickets: Final = Tickets()
-        self.timers: Final = Shelf[Event]()
+        self.timers: Final = Shelf()
         self.awake: Waiter | None = None
         """The first of a chain, by rank."""
         self.moving: Token | None = None
@@ -98,7 +98,7 @@ class Kernel:
             elif self.moving is not None:
                 if self.steps >= last_step:
                     return BUSY
-                self._move_on(self.moving)
+                self._move_on(self.moving, last_step)
             elif self.leaving.size:
                 self._take_turn()
             else:
@@ -122,13 +122,13 @@ class Kernel:
         waiter.awake = False
         waiter.test()
 
-    def _move_on(self, token: Token) -> None:
-        if token.is_routed:
+    def _move_on(self, token: Token, last_step: i64) -> None:
+        while token.is_routed:
             self.steps += 1
             self._take_route(token)
-            if self.awake is not None:
+            if self.awake is not None or (token.is_routed and (self.halted or self.steps >= last_step)):
                 return
-        if not token.is_routed and self.moving is not None:
+        if self.moving is not None:
             self.moving = None
 
     def _take_route(self, token: Token) -> None:
@@ -220,7 +220,8 @@ class Kernel:
         before.next_awake = waiter
 
     def set_timer(self, actor: Actor, time: i64, token: Token | None = None, detail: i64 = 0) -> Event:
-        timer = self.timers.take().renew(actor, token, detail) if self.timers.size else Event(actor, token, detail)
+        timer: Event = self.timers.take() if self.timers.size else Event(actor)
+        timer.actor, timer.token, timer.detail = actor, token, detail
         timer.priority = -inf
         self.agenda.add(timer, time, TIMER)
         return timer

@@ -42,7 +42,8 @@ class Family:
     """The living tokens of one split. A family inside it counts as one of its parts."""
 
     def __init__(self, size: i64) -> None:
-        self.parts: Final = Roll[Token | Family](NOBODY, size)
+        self.parts: Final = Roll(NOBODY, size)
+        """Tokens and families."""
         self.outer: Family | None = None
         self.place: i64 = 0
         """Among the parts of the outer one."""
@@ -105,7 +106,7 @@ class Family:
         while len(pending):
             pending, family = pop(pending)
             for place in range(family.parts.size):
-                part = family.parts.items[place]
+                part: Token | Family = family.parts.items[place]
                 if isinstance(part, Token):
                     found.append(part)
                 else:
@@ -120,7 +121,7 @@ class Kin:
         self.case: Case | None = None
         self.parent: Token | None = None
         self.place_among_children: i64 = 0
-        self.children: Roll[Token] | None = None
+        self.children: Roll | None = None
         self.family: Family | None = None
         self.place_in_family: i64 = 0
         self.outrun: Family | None = None

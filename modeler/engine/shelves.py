@@ -1,18 +1,19 @@
-"""Two lists that never shrink, since giving memory back and asking for it again takes long."""
+"""Two lists that never shrink, since giving memory back and asking for it again takes long.
+
+They are not generic, since mypyc would then test each of their attributes for being set.
+"""
 
 from __future__ import annotations
 
-from typing import Final, Generic, TypeVar, final
+from typing import Any, Final, final
 
 from mypy_extensions import i64
-
-T = TypeVar("T")
 
 _PLACES: Final = 256
 
 
 @final
-class Shelf(Generic[T]):
+class Shelf:
     """Objects that are done with, kept because using one again costs a fraction of making one.
 
     What lies above `size` has been taken, and is left there only because clearing it would take time.
@@ -20,10 +21,10 @@ class Shelf(Generic[T]):
 
     def __init__(self) -> None:
         self.size: i64 = 0
-        self.items: Final[list[T]] = []
+        self.items: Final[list[Any]] = []
         self.is_closed = False
 
-    def put(self, item: T) -> bool:
+    def put(self, item: object) -> bool:
         """Returns whether it had room."""
         if self.size < len(self.items):
             self.items[self.size] = item
@@ -34,11 +35,11 @@ class Shelf(Generic[T]):
         self.size += 1
         return True
 
-    def take(self) -> T:
+    def take(self) -> Any:
         self.size -= 1
         return self.items[self.size]
 
-    def close(self) -> list[T]:
+    def close(self) -> list[Any]:
         """It takes no more. Returns what it held."""
         held = self.items[: self.size]
         self.size, self.is_closed = 0, True
@@ -47,15 +48,15 @@ class Shelf(Generic[T]):
 
 
 @final
-class Roll(Generic[T]):
+class Roll:
     """A list in no order, from which any item can be taken at once."""
 
-    def __init__(self, filler: T, room: i64) -> None:
+    def __init__(self, filler: object, room: i64) -> None:
         self.size: i64 = 0
         self.filler: Final = filler
-        self.items: Final[list[T]] = [filler] * room
+        self.items: Final[list[Any]] = [filler] * room
 
-    def add(self, item: T) -> i64:
+    def add(self, item: object) -> i64:
         """Returns its place."""
         if self.size < len(self.items):
             self.items[self.size] = item

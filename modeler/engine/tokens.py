@@ -129,8 +129,10 @@ class Token(Activation):
         self.case = case
         self.created = self.arrived = self.since = now
         self.priority = self.work = self.resource_wait = self.blocked = self.inactive = self.cost = 0.0
-        for slot in range(len(self.labels)):
-            self.labels[slot] = nan
+        if len(self.labels):
+            labels = self.labels
+            for slot in range(len(labels)):
+                labels[slot] = nan
         if self.extra is not None and self.extra.things is not None:
             self.extra.things = None
 
@@ -216,12 +218,12 @@ class Tokens:
 
     def __init__(self) -> None:
         self.label_count: i64 = 0
-        self.spare: Final = Shelf[Token]()
+        self.spare: Final = Shelf()
 
     def make(self, number: i64, case: i64, now: float) -> Token:
         if not self.spare.size:
             return Token(number, case, now, self.label_count)
-        token = self.spare.take()
+        token: Token = self.spare.take()
         token.renew(number, case, now)
         return token
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Final, final
 
+from librt.vecs import vec
 from mypy_extensions import i64
 
 from modeler.engine.errors import Fault, Site
@@ -63,10 +64,10 @@ class Nowhere(Route):
 class Fork(Route):
     def __init__(self, site: Site, options: list[Flow]) -> None:
         self.site: Final = site
-        self.options: Final = options
+        self.options: Final = vec[Flow](options)
 
     def flows(self) -> list[Flow]:
-        return self.options
+        return list(self.options)
 
 
 @final
@@ -107,7 +108,7 @@ class ByName(Fork):
         self.destinations: Final = Numbering([flow.destination for flow in options])
 
     def pick(self, token: Token) -> Flow:
-        name = self.name.key(token)
+        name = self.name.value(token)
         place = self.destinations.find(name)
         if place < 0:
             raise self.name.error(f"It gives {describe(name)}, and no flow leads to a block of that name.", token)

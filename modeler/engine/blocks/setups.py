@@ -9,15 +9,15 @@ from mypy_extensions import mypyc_attr
 
 from modeler.engine.blocks.errands import Errand
 from modeler.engine.blocks.routes import Flow
+from modeler.engine.evaluation.names import Variable
 from modeler.engine.evaluation.values import equal
 from modeler.engine.supplies.pools import Holding
-from modeler.engine.supplies.units import Unit
 from modeler.engine.tokens import HELD_UP, MOVING, NOBODY, SETTING_UP, WORKING, Token
 
 if TYPE_CHECKING:
     from modeler.engine.blocks.activity import Activity
     from modeler.engine.evaluation.formula import Formula
-    from modeler.engine.evaluation.names import Label, Variable
+    from modeler.engine.evaluation.names import Label
 
 
 @final
@@ -37,7 +37,7 @@ class Changeover(Errand):
         # A shift may have ended, or a unit worn out, while the work could not be interrupted.
         holding = token.holdings
         while holding is not None:
-            holding.pool.staffing.wake()
+            holding.pool.review()
             holding = holding.next
 
 
@@ -48,7 +48,7 @@ class Setup:
         self.way: Final = way
         self.previous: Final = previous
         """The helper's label."""
-        self.latest: Final = latest
+        self.latest: Final = vec[Variable](latest)
         """What queue rules read as `previous`: the key of the work that last ended."""
         self.per_place = per_place
         self.idle_places: Final[list[object]] = []
@@ -84,12 +84,14 @@ class Setup:
         return None if has_unused or not idle else idle.pop(0)
 
     def _take_units(self, token: Token, key: object) -> object:
-        previous = key
-        holding = _first_holding(token)
-        for unit in vec[Unit]() if holding is None else holding.units:
+        """Returns the key of the last unit taken that was set up for another, or else the same key."""
+        previous, holding = key, _first_holding(token)
+        unit = None if holding is None else holding.units
+        while unit is not None:
             if not equal(unit.setup_key, key):
-                previous = unit.setup_key
+                previous = unit.setup_key if previous is key else previous
                 unit.setup_key = key
+            unit = unit.next
         return previous
 
     def spend_for(self, receiver: Token, token: Token) -> None:
@@ -112,12 +114,12 @@ class Setup:
             self._take_units(token, None)
 
     def vacate(self, token: Token) -> None:
-        extra = token.extras()
         if self.per_place and token.id in self.busy_places:
             self.idle_places.append(self.busy_places.pop(token.id))
-        if extra.setup_key is not None and token.state in (WORKING, HELD_UP):
-            for variable in self.latest:
-                variable.set(token, extra.setup_key)
+        extra = token.extras()
+        if extra.setup_key is not None and (token.state == WORKING or token.state == HELD_UP):
+            for place in range(len(self.latest)):
+                self.latest[place].set(token, extra.setup_key)
         extra.setup_key = None
 
 

@@ -25,8 +25,8 @@ class Assign(Instant):
         self.assignments: Final = vec[Assignment](scope.assignments("set"))
 
     def act(self, token: Token) -> None:
-        for assignment in self.assignments:
-            assignment.apply(token)
+        for place in range(len(self.assignments)):
+            self.assignments[place].apply(token)
 
 
 @final

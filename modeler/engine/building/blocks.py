@@ -80,7 +80,7 @@ def _setup(scope: Scope, setup: Scope) -> Setup:
     previous: Label = plan.label(f"[{PREVIOUS}]")
     way = make_errand_way(replace(setup, special={PREVIOUS: previous}), "duration", scope.value("priority"))
     used = [name for request in scope.value("resources") for name in plan.survey.resources_of(request)]
-    latest = [plan.previous(name) for name in (scope.element.name, *used)]
+    latest = [plan.previous(name) for name in (scope.element.name, *used) if name in plan.survey.sorted_by_previous]
     return Setup(setup.formula("by"), way, previous, latest, scope.value("capacity") is not None)
 
 

@@ -190,10 +190,9 @@ class Compiler:
     def _of_element(self, function: str, name: str, trees: Sequence[Tree]) -> Node:
         plan, arguments = self.plan, [self._node(tree) for tree in trees]
         if function == "lookup":
-            row, column = (
-                tables.Key(node, plan.survey.is_numeric(tree)) for node, tree in zip(arguments, trees, strict=True)
-            )
-            return tables.Lookup(plan.table(name), row, column)
+            table, (row, column) = plan.table(name), map(plan.survey.is_numeric, trees)
+            keys = tables.Key(arguments[0], row, table.first_cells), tables.Key(arguments[1], column, table.columns)
+            return tables.Lookup(table, *keys)
         if function == "empirical":
             return draws.Empirical(self._stream("random"), plan.table(name), *arguments)
         if function == "is_open":

@@ -45,6 +45,13 @@ class Survey:
         self.can_be_inactive = bool(model.schedules) or any(map(self._may_count_inactive, model.elements()))
         self.tables: dict[str, Table] = {}
         """Those that a run has read. No run changes one, and making a large one takes seconds."""
+        self.sorted_by_previous = {
+            each.name
+            for each in (*model.blocks, *model.resources)
+            for part in (each, *getattr(each, "allocations", ()))
+            if PREVIOUS in getattr(part, "queue", "")
+        }
+        """Activities and resources whose queue rules may read the key of the latest changeover."""
         self.remembered = {name for request in self.requests if request.as_ for name in self.resources_of(request)}
         """Resources that a request with `as` may get."""
         self.told_apart = set(self._told_apart())

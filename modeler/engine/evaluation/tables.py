@@ -8,6 +8,7 @@ from typing import Final, final
 from mypy_extensions import i64
 
 from modeler.engine.errors import Fault
+from modeler.engine.evaluation.names import THING, Label
 from modeler.engine.evaluation.nodes import Node, is_constant
 from modeler.engine.evaluation.numbering import Numbering
 from modeler.engine.evaluation.values import describe, from_literal, spell
@@ -53,23 +54,35 @@ class Table:
 class Key:
     """What names a row or a column."""
 
-    def __init__(self, node: Node, numeric: bool) -> None:
+    def __init__(self, node: Node, numeric: bool, places: Numbering) -> None:
         self.node: Final = node
         self.numeric = numeric
+        self.places: Final = places
+        self.slot: i64 = node.slot if isinstance(node, Label) and not numeric else -1
+        self.by_code: Final = Numbering([])
+        """For a label: the places by what its slot holds, which spares making the text."""
         self.missed = ""
 
-    def place_in(self, numbering: Numbering, token: Token) -> i64:
+    def place(self, token: Token) -> i64:
         """If that is -1, what it gave is in `missed`."""
         if self.numeric:
             number = self.node.number(token)
-            place = numbering.find_float(number)
-            if place < 0:
-                self.missed = describe(number)
-        else:
-            value = self.node.value(token)
-            place = numbering.find(value)
-            if place < 0:
-                self.missed = describe(value)
+            place = self.places.find_float(number)
+            return place if place >= 0 else self._of_value(number)
+        code = token.labels[self.slot] if self.slot >= 0 else THING
+        if not code > THING:
+            return self._of_value(self.node.value(token))
+        place = self.by_code.find_float(code)
+        if place < 0:
+            place = self._of_value(self.node.value(token))
+            if place >= 0:
+                self.by_code.add(code, place)
+        return place
+
+    def _of_value(self, value: object) -> i64:
+        place = self.places.find(value)
+        if place < 0:
+            self.missed = describe(value)
         return place
 
 
@@ -79,14 +92,13 @@ class Lookup(Node):
         self.table: Final = table
         self.row: Final = row
         self.column: Final = column
-        is_fixed = is_constant(column.node)
-        self.fixed_column: i64 = column.place_in(table.columns, NOBODY) if is_fixed else -1
+        self.fixed_column: i64 = column.place(NOBODY) if is_constant(column.node) else -1
 
     def value(self, token: Token) -> object:
-        row = self.row.place_in(self.table.first_cells, token)
+        row = self.row.place(token)
         if row < 0:
             raise Fault(f'Table "{self.table.name}" has no row that starts with {self.row.missed}.')
-        column = self.fixed_column if self.fixed_column >= 0 else self.column.place_in(self.table.columns, token)
+        column = self.fixed_column if self.fixed_column >= 0 else self.column.place(token)
         if column < 0:
             raise self.table.lacks_column(self.column.missed)
         cell = self.table.cells[row * self.table.width + column]

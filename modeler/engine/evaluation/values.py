@@ -100,6 +100,8 @@ def as_key(value: object) -> object:
 
 
 def equal(left: object, right: object) -> bool:
+    if left is right and type(left) is not float:
+        return True
     if isinstance(left, str) and isinstance(right, str):
         return left == right
     if isinstance(left, Items) and isinstance(right, Items):

@@ -100,12 +100,12 @@ class Ticket:
 @final
 class Tickets:
     def __init__(self) -> None:
-        self.spare: Final = Shelf[Ticket]()
+        self.spare: Final = Shelf()
 
     def issue(self, token: Token, rank: float, serial: i64) -> Ticket:
         if not self.spare.size:
             return Ticket(token, rank, serial)
-        ticket = self.spare.take()
+        ticket: Ticket = self.spare.take()
         ticket.token = token
         ticket.rank = rank
         ticket.serial = serial

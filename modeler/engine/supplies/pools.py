@@ -5,7 +5,6 @@ from __future__ import annotations
 from math import inf
 from typing import TYPE_CHECKING, Final, final
 
-from librt.vecs import vec
 from mypy_extensions import i64, mypyc_attr
 
 from modeler.engine.lines.line import Line
@@ -37,7 +36,8 @@ class Holding:
         """It was acquired, and so lasts until it is released."""
         self.ticket: Ticket | None = None
         """In the pool's `interruptible`."""
-        self.units = vec[Unit]()
+        self.units: Unit | None = None
+        """A chain, last taken first."""
 
     def give_back(self, token: Token) -> None:
         self.pool.take_back(token, self)
@@ -107,7 +107,11 @@ class Pool(Supply):
     def give(self, token: Token, want: Want, amount: i64, requested: i64, at_once: bool) -> None:
         if at_once:
             self.requests.pass_through()
-        holding = Holding(self) if self.spare is None else self.spare
+        if self.spare is None:
+            self.spare = Holding(self)
+        self._hand_out(token, want, self.spare, amount, requested)
+
+    def _hand_out(self, token: Token, want: Want, holding: Holding, amount: i64, requested: i64) -> None:
         self.spare = holding.next
         if holding.next is not token.holdings:
             holding.next = token.holdings
@@ -165,6 +169,11 @@ class Pool(Supply):
         if was_over:
             self.count_overtime()
         self.grew()
+
+    def review(self) -> None:
+        """Has work interrupted that is in the way of a shift's end or a breakdown."""
+        if self.room < 0 or self.eager or (self.units is not None and self.units.is_any_worn()):
+            self.staffing.wake()
 
     def count_overtime(self) -> None:
         self.overtime.set(self.kernel.clock, float(max(self.busy - self.capacity, i64(0))))
@@ -231,5 +240,7 @@ def pass_holdings(token: Token, heir: Token) -> None:
         token.holdings = holding.next
         holding.next = heir.holdings
         heir.holdings = holding
-        for unit in holding.units:
+        unit = holding.units
+        while unit is not None:
             unit.holder = heir
+            unit = unit.next

@@ -5,7 +5,7 @@ from __future__ import annotations
 from math import inf
 from typing import TYPE_CHECKING, Final, final
 
-from librt.vecs import append, pop, vec
+from librt.vecs import append, vec
 from mypy_extensions import i64, mypyc_attr
 
 from modeler.engine.agenda import Actor, Event
@@ -37,6 +37,7 @@ class Wear(Actor):
 
     def __init__(self, unit: Unit, failure: Failure) -> None:
         super().__init__(unit.pool.name)
+        self.kernel: Final = unit.pool.kernel
         self.unit: Final = unit
         self.failure: Final = failure
         self.left: i64 = 0
@@ -46,16 +47,16 @@ class Wear(Actor):
         self.left = max(self.failure.every.ticks(NOBODY), 1)
 
     def run_or_pause(self) -> None:
-        unit, kernel, timer = self.unit, self.unit.pool.kernel, self.timer
-        runs = not unit.is_down and (unit.holder is not None or not self.failure.while_busy)
-        if timer is not None and (not runs or timer.time <= kernel.now):
-            self.left = timer.time - kernel.now
+        now = self.kernel.now
+        runs = not self.unit.is_down and (self.unit.holder is not None or not self.failure.while_busy)
+        if self.timer is not None and (not runs or self.timer.time <= now):
+            self.left = self.timer.time - now
             self.stop()
-        elif runs and timer is None and self.left:
-            self.timer = kernel.set_timer(self, capped_sum(kernel.now, self.left))
+        elif runs and self.timer is None and self.left:
+            self.timer = self.kernel.set_timer(self, capped_sum(now, self.left))
 
     def stop(self) -> None:
-        self.unit.pool.kernel.cancel(self.timer)
+        self.kernel.cancel(self.timer)
         self.timer = None
 
     def fire(self, event: Event) -> None:
@@ -73,6 +74,8 @@ class Unit:
         self.number = number
         """Among the units of all pools."""
         self.holder: Token | None = None
+        self.next: Unit | None = None
+        """Of the same holding."""
         self.is_down = False
         self.setup_key: object = None
         self.wear = vec[Wear]()
@@ -84,19 +87,25 @@ class Unit:
         """From its holder, by work of this priority."""
         holder = self.holder
         holding = None if holder is None else holder.holdings
-        while holding is not None and not any(unit is self for unit in holding.units):
+        while holding is not None and not self._is_in(holding):
             holding = holding.next
         ticket = None if holding is None else holding.ticket
         return ticket is not None and ticket.rank < priority and ticket.token.time != self.pool.kernel.now
 
+    def _is_in(self, holding: Holding) -> bool:
+        unit = holding.units
+        while unit is not None and unit is not self:
+            unit = unit.next
+        return unit is not None
+
     def follow_use(self) -> None:
-        for wear in self.wear:
-            wear.run_or_pause()
+        for place in range(len(self.wear)):
+            self.wear[place].run_or_pause()
 
     def worn(self) -> Wear | None:
-        for wear in self.wear:
-            if not wear.left and not self.is_down:
-                return wear
+        for place in range(len(self.wear)):
+            if not self.wear[place].left and not self.is_down:
+                return self.wear[place]
         return None
 
 
@@ -170,7 +179,8 @@ class Units:
             unit = want.pinned if want.pinned is not None and not turn else self._pick(want.banned, key)
             unit.holder = token
             unit.follow_use()
-            holding.units = append(holding.units, unit)
+            unit.next = holding.units
+            holding.units = unit
 
     def _pick(self, banned: Unit | None, key: object) -> Unit:
         first: Unit | None = None
@@ -186,15 +196,20 @@ class Units:
 
     def put_back(self, holding: Holding, amount: i64) -> None:
         for _turn in range(self._count(amount)):
-            holding.units, unit = pop(holding.units)
+            unit = holding.units
+            assert unit is not None
+            holding.units = unit.next
             unit.holder = None
             unit.follow_use()
             if unit.worn() is not None:
                 self.pool.staffing.wake()
 
+    def is_any_worn(self) -> bool:
+        return bool(self.failures) and any(unit.worn() is not None for unit in self.all)
+
     def break_worn(self) -> None:
         """A unit whose work cannot be interrupted breaks down when that is over."""
-        if not self.failures:
+        if not self.is_any_worn():
             return
         for unit in self.all:
             wear, holder = unit.worn(), unit.holder
@@ -212,7 +227,7 @@ class Units:
 
     def close(self) -> None:
         for unit in self.all:
-            unit.holder = None
+            unit.holder = unit.next = None
             for wear in unit.wear:
                 wear.stop()
 
@@ -241,8 +256,11 @@ class Memory:
 
     def remember(self, token: Token, holding: Holding) -> None:
         self.name.set(token, holding.pool.resource)
-        if len(holding.units):
-            self.unit.set_number(token, float(holding.units[0].number))
+        first = holding.units
+        while first is not None and first.next is not None:
+            first = first.next
+        if first is not None:
+            self.unit.set_number(token, float(first.number))
 
     def recall(self, token: Token) -> Unit | None:
         number = token.labels[self.unit.slot]

@@ -55,7 +55,7 @@ class Zone(Waiter):
         self.stride = stride
         self.admission: Final = admission
         self.waiting: i64 = 0
-        self.spare: Final = Shelf[Membership]()
+        self.spare: Final = Shelf()
 
     def membership_of(self, token: Token) -> Membership | None:
         membership = token.memberships
@@ -160,7 +160,7 @@ class Zone(Waiter):
             if entrant.state == ENDED:
                 continue
             self._refuse_member(entrant, door)
-            membership = self.spare.take() if self.spare.size else Membership(self)
+            membership: Membership = self.spare.take() if self.spare.size else Membership(self)
             membership.since, membership.marks, membership.start = kernel.clock, marks, index * self.stride
             membership.next = entrant.memberships
             entrant.memberships = membership
