@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from math import inf
 from typing import TYPE_CHECKING, Final, final
 
 from librt.vecs import extend, vec
@@ -75,7 +74,7 @@ class Event(Activation):
 
 
 _VACANT: Final = Activation()
-_VACANT.time, _VACANT.priority, _VACANT.order = ENDLESS, -inf, ENDLESS
+_VACANT.time = ENDLESS
 
 
 @final
@@ -87,8 +86,6 @@ class Agenda:
 
     def __init__(self) -> None:
         self.heap = vec[Activation]([_VACANT] * 16)
-        self.times = vec[i64]([ENDLESS] * 16)
-        """Those of the entries, which a large heap can so compare without fetching them. At least one is left over."""
         self.size: i64 = 0
         self.has_hole = False
         """If so, the entries are from 1 to `size`."""
@@ -103,9 +100,8 @@ class Agenda:
             self.has_hole = False
             self._sink(activation, 0)
             return
-        if self.size >= len(self.heap):
+        if self.size > len(self.heap):
             self.heap = extend(self.heap, vec[Activation]([_VACANT] * self.size))
-            self.times = extend(self.times, vec[i64]([ENDLESS] * self.size))
         self._lift(activation, self.size - 1)
 
     def first(self) -> Activation:
@@ -134,46 +130,43 @@ class Agenda:
 
     def _fill(self, index: i64) -> None:
         """Moves the entry that lies just past the end into an empty place."""
-        size = self.size
-        last = self.heap[size]
-        self.heap[size] = _VACANT
-        self.times[size] = ENDLESS
-        if index < size:
+        last = self.heap[self.size]
+        self.heap[self.size] = _VACANT
+        if index < self.size:
             if index and last.precedes(self.heap[(index - 1) >> 1]):
                 self._lift(last, index)
             else:
                 self._sink(last, index)
 
     def _sink(self, activation: Activation, index: i64) -> None:
-        heap, times, time = self.heap, self.times, activation.time
+        heap = self.heap
+        size = self.size
         child = 2 * index + 1
-        while 0 < child < self.size:
-            left, right = times[child], times[child + 1]
-            # Added rather than branched on, since the processor could never guess which way it goes.
-            child += i64(right < left if right != left else heap[child + 1].precedes(heap[child]))
-            earliest = min(left, right)
-            if time <= earliest and (time < earliest or activation.precedes(heap[child])):
+        while child < size:
+            if child + 1 < size:
+                left, right = heap[child].time, heap[child + 1].time
+                # Added rather than branched on, since the processor could never guess which way it goes.
+                child += i64(right < left if right != left else heap[child + 1].precedes(heap[child]))
+            earlier = heap[child]
+            if activation.precedes(earlier):
                 break
-            times[index] = earliest
-            heap[child].slot = i32(index)
-            heap[index] = heap[child]
+            heap[index] = earlier
+            earlier.slot = i32(index)
             index = child
             child = 2 * index + 1
-        times[index] = time
         heap[index] = activation
         activation.slot = i32(index)
 
     def _lift(self, activation: Activation, index: i64) -> None:
-        heap, times, time = self.heap, self.times, activation.time
+        heap = self.heap
         while index > 0:
             above = (index - 1) >> 1
-            if time >= times[above] and (time > times[above] or not activation.precedes(heap[above])):
+            parent = heap[above]
+            if not activation.precedes(parent):
                 break
-            times[index] = times[above]
-            heap[above].slot = i32(index)
-            heap[index] = heap[above]
+            heap[index] = parent
+            parent.slot = i32(index)
             index = above
-        times[index] = time
         heap[index] = activation
         activation.slot = i32(index)
 
@@ -192,5 +185,4 @@ class Agenda:
                 activation.actor = None
                 activation.token = None
         self.heap = vec[Activation]([_VACANT])
-        self.times = vec[i64]([ENDLESS])
         self.size = 0

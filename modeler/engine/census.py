@@ -97,7 +97,6 @@ def unlink_all(tokens: list[Token]) -> None:
     """Breaks every link, one at a time: a long chain that was freed at once would overflow the stack."""
     for token in tokens:
         ticket, kin = token.ticket, token.kin()
-        token.ticket = None
         while ticket is not None:
             ticket.leave_line()
             ticket = ticket.sibling

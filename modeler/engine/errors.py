@@ -1,13 +1,12 @@
 """What stops a run."""
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 from modeler.model.fields import Path
 from modeler.model.problems import Problem
 
 
-@dataclass(frozen=True)
-class Site:
+class Site(Struct, frozen=True, gc=False):
     """An element, or a field of one."""
 
     element: str = ""

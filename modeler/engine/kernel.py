@@ -62,8 +62,8 @@ class Kernel:
         self.clock: float = 0.0
         """`now` as a float, for statistics: converting it at each use would cost more than they do."""
         self.agenda: Final = Agenda()
-        self.tokens: Final = Tokens()
         self.tickets: Final = Tickets()
+        self.tokens: Final = Tokens(self.tickets)
         self.timers: Final = Shelf()
         self.awake: Waiter | None = None
         """The first of a chain, by rank."""

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from modeler.engine.blocks.routes import Route
     from modeler.engine.blocks.source import Source
     from modeler.engine.kin import Kin
-    from modeler.engine.lines.tickets import Ticket
+    from modeler.engine.lines.tickets import Ticket, Tickets
     from modeler.engine.supplies.crowds import Claim
     from modeler.engine.supplies.materials import Reservation
     from modeler.engine.supplies.pools import Holding
@@ -106,6 +106,7 @@ class Token(Activation):
         self.route: Route | None = None
         """The way by which it is about to leave, while `is_routed`."""
         self.ticket: Ticket | None = None
+        """It is in a line while the token waits, and is kept for the next wait."""
         self.claim: Claim | None = None
         self.holdings: Holding | None = None
         """Those of its present activity come first."""
@@ -196,6 +197,7 @@ class Token(Activation):
         self.block = None
         self.route = None
         self.is_routed = False
+        self.ticket = None
         self.claim = None
         self.source = None
         extra = self.extra
@@ -214,9 +216,10 @@ NOBODY: Final = Token(0, 0, 0.0, 0)
 
 @final
 class Tokens:
-    """Makes tokens, from ended ones if it can. These keep their `extra`, in which nothing is left that is set."""
+    """Makes tokens, from ended ones if it can. These keep their ticket, and their `extra` with nothing left in it."""
 
-    def __init__(self) -> None:
+    def __init__(self, tickets: Tickets) -> None:
+        self.tickets: Final = tickets
         self.label_count: i64 = 0
         self.spare: Final = Shelf()
 
@@ -231,6 +234,8 @@ class Tokens:
         token.state = ENDED
         token.is_routed = False
         if token.is_named or token.is_sent or not self.spare.put(token):
+            if token.ticket is not None:
+                self.tickets.retire(token.ticket)
             token.unlink()
 
     def keep_apart(self) -> None:

@@ -6,6 +6,7 @@ from sys import getallocatedblocks
 
 import pytest
 
+from modeler.engine.errors import RunError
 from modeler.engine.simulation import IS_COMPILED, Simulation
 from modeler.model.reading import from_data
 from modeler.model.snapshot import take_snapshot
@@ -64,6 +65,23 @@ def test_memory_is_flat_over_runs_that_are_given_up(closes):
 
     before = give_up(5)
     assert give_up(200) - before < 200
+
+
+def test_memory_is_flat_over_runs_that_fail():
+    """The token at fault has waited, and is in no line and not on the agenda."""
+    data = model(
+        [source(), activity("Work", "if(token.id < 9, 5, -1)", "R"), sink()], resources=[pool()], run={"until": 99}
+    )
+    snapshot = take_snapshot(from_data(data))
+
+    def fail(runs):
+        for _ in range(runs):
+            with Simulation(snapshot) as simulation, pytest.raises(RunError, match="negative time"):
+                simulation.run()
+        return allocated()
+
+    before = fail(5)
+    assert fail(100) - before < 200
 
 
 @pytest.mark.parametrize(

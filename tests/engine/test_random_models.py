@@ -157,7 +157,8 @@ def test_a_token_that_will_be_used_again_keeps_nothing_of_its_past(seed):
         spare = simulation.kernel.tokens.spare
         while simulation.advance(activations=5) is not Status.FINISHED:
             for token in spare.items[: spare.size]:
-                assert (token.ticket, token.claim, token.holdings, token.memberships) == (None,) * 4
+                assert token.ticket is None or token.ticket.line is token.ticket.sibling is None
+                assert token.claim is token.holdings is token.memberships is None
                 assert token.slot < 0
                 set_before_use = ("things", "kin", "off_before", "whole_work", "first_request")
                 assert token.extra is None or is_blank(token.extra, Extra(), set_before_use)

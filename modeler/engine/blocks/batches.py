@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Final, final
 
-from librt.vecs import append, vec
+from librt.vecs import vec
 from mypy_extensions import i64
 
 from modeler.engine.agenda import Event
 from modeler.engine.blocks.collectors import Bucket, Collector, bucket_of
 from modeler.engine.blocks.routes import Flow
 from modeler.engine.kin import kin_of, load
-from modeler.engine.lines.tickets import Rule, Ticket
+from modeler.engine.lines.tickets import Rule
 from modeler.engine.measures import ENDLESS, ONE, capped_sum, spell_amount
 from modeler.engine.tokens import CARRIED, NOBODY, QUEUED, Token
 
@@ -123,14 +123,14 @@ class Gatherer(Collector):
             extra.ripening = None
         self.unqueue(token)
 
-    def take_load(self, bucket: Bucket) -> vec[Ticket]:
+    def take_load(self, bucket: Bucket) -> list[Token]:
         """The first tokens, as far as they fit. What they leave free is in `bucket.room`."""
-        taken = vec[Ticket](capacity=min(bucket.size, 16))
+        taken: list[Token] = []
         ticket = bucket.first
         room = i64(0) if ticket is None else ticket.marks[SIZE]
         while ticket is not None and ticket.marks[AMOUNT] <= room:
             room -= ticket.marks[AMOUNT]
-            taken = append(taken, ticket)
+            taken.append(ticket.token)
             self.take_from(bucket, ticket.token)
             ticket = bucket.first
         bucket.room = room
@@ -143,11 +143,12 @@ class Groups(Gatherer):
         return self.may_go()
 
     def form(self, activity: Activity, bucket: Bucket) -> None:
-        for ticket in self.take_load(bucket):
-            activity.end_patience(ticket.token)
-            ticket.token.ticket = ticket
+        for token in self.take_load(bucket):
+            assert token.ticket is not None
+            activity.end_patience(token)
             self.size += 1
-            self.line.add(ticket)
+            token.ticket.token = token
+            self.line.add(token.ticket)
         self.reconsider(bucket)
         self.wake()
 
@@ -158,11 +159,9 @@ class Batches(Gatherer):
         return activity.has_place() and self.may_go()
 
     def form(self, activity: Activity, bucket: Bucket) -> None:
-        tickets = self.take_load(bucket)
-        members = [ticket.token for ticket in tickets]
-        for ticket in tickets:
-            activity.spend(ticket.token)
-            self.kernel.tickets.retire(ticket)
+        members = self.take_load(bucket)
+        for member in members:
+            activity.spend(member)
         first = members[0]
         activity.cases.allow(1, activity.site)
         batch = activity.cases.copy(first)

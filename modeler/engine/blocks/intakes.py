@@ -52,8 +52,7 @@ class Intake(Waiter):
         token.state = QUEUED
         if token.claim is not None:
             token.claim = None
-        token.ticket = ticket = self.rule.issue(token, token.priority, self.kernel.next_serial())
-        return ticket
+        return self.rule.stamp(token, token.priority, self.kernel.next_serial())
 
     def withdraw(self, token: Token) -> None:
         self.unqueue(token)
@@ -61,10 +60,13 @@ class Intake(Waiter):
     def unqueue(self, token: Token) -> None:
         self.size -= 1
         ticket = token.ticket
-        token.ticket = None
-        while ticket is not None:
-            ticket.leave_line()
-            ticket = ticket.sibling
+        assert ticket is not None
+        ticket.leave_line()
+        ticket.expire()
+        if ticket.sibling is not None:
+            twin = ticket.drop_sibling()
+            twin.leave_line()
+            self.kernel.tickets.retire(twin)
 
     def seal(self, token: Token) -> None:
         """If the token is a batch, it takes no more members."""
@@ -82,7 +84,6 @@ class Intake(Waiter):
                 token = ticket.token
                 activity.spend(token)
                 self.unqueue(token)
-                self.kernel.tickets.retire(ticket)
                 self.let_in(activity, token)
         activity.ease()
 

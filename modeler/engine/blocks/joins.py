@@ -34,8 +34,6 @@ class Join(Collector):
             survivor = token if token.id < survivor.id else survivor
             activity.spend(token)
             self.unqueue(token)
-            if ticket.sibling is None:
-                self.kernel.tickets.retire(ticket)
         self.reconsider(bucket)
         # Members share their carrier's times, so a carrier takes over only a past that continues its own.
         if last.case == survivor.case and (related or members_of(survivor) is None):

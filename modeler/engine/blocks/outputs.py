@@ -46,15 +46,13 @@ class Output(Waiter):
         if not any(flow.applies(token) or (flow.when is not None and flow.when.live) for flow in self.flows):
             raise self.activity.site.error("No flow applies to the token. Add one without a condition.", token.id)
         token.state = HELD_UP
-        token.ticket = ticket = self.line.rule.issue(token, token.priority, self.kernel.next_serial())
-        self.line.add(ticket)
+        self.line.add(self.line.rule.stamp(token, token.priority, self.kernel.next_serial()))
         self.wake()
 
     def withdraw(self, token: Token) -> None:
         assert token.ticket is not None
         self.line.remove(token.ticket)
-        self.kernel.tickets.retire(token.ticket)
-        token.ticket = None
+        token.ticket.expire()
 
     def way_for(self, token: Token) -> Flow | None:
         for flow in self.flows:

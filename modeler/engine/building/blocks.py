@@ -1,9 +1,9 @@
 """Makes the blocks. A new kind of block gets a line in `_MAKERS`."""
 
 from collections.abc import Callable
-from dataclasses import replace
 
 from librt.vecs import vec
+from msgspec.structs import replace
 from mypy_extensions import i64
 
 from modeler.engine.blocks import arrivals, doors, families, holding, steps, subprocess

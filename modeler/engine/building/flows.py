@@ -1,7 +1,8 @@
 """Connects the blocks."""
 
 from collections import defaultdict
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from modeler.engine.blocks.activity import Activity
 from modeler.engine.blocks.collectors import Collector

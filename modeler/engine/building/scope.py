@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
-from functools import cached_property
 from typing import TYPE_CHECKING, Any
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from modeler.engine.building.compiler import Compiler
 from modeler.engine.errors import Site
@@ -33,31 +34,28 @@ if TYPE_CHECKING:
     from modeler.engine.supplies.pools import Pool
 
 
-@dataclass(frozen=True)
-class Scope:
+class Scope(Struct, frozen=True):
     plan: Plan
     element: Element
+    description: str
     part: Part
     path: Path = ()
     """From the element to the part."""
     lane: str | None = None
     hidden: bool = False
     """The part is an activity that stands for a flow, a changeover or a repair, and has no name of its own."""
-    spelled: Mapping[str, str] = field(default_factory=dict)
+    spelled: Mapping[str, str] = {}
     """Fields of the part that the element calls something else."""
-    special: Mapping[str, Node] = field(default_factory=dict)
+    special: Mapping[str, Node] = {}
 
     @classmethod
     def of(cls, plan: Plan, element: Element) -> Scope:
-        return cls(plan, element, element, lane=getattr(element, "lane", None))
-
-    @cached_property
-    def _description(self) -> str:
-        return describe(self.element)
+        return cls(plan, element, describe(element), element, lane=getattr(element, "lane", None))
 
     def site(self, *path: str | int) -> Site:
-        steps = (self.spelled.get(step, step) if isinstance(step, str) else step for step in path)
-        return Site(self._description, self.element.id, (*self.path, *steps))
+        if self.spelled:
+            path = tuple(self.spelled.get(step, step) if isinstance(step, str) else step for step in path)
+        return Site(self.description, self.element.id, self.path + path)
 
     def value(self, name: str) -> Any:
         """None if the part has no such field."""
@@ -78,6 +76,8 @@ class Scope:
 
     def number(self, name: str) -> float:
         """Of a field that is worked out once, at the start."""
+        if self.value(name) == 0:
+            return 0.0
         return self.formula(name).number(NOBODY)
 
     def optional(self, name: str) -> Formula | None:

@@ -1,7 +1,8 @@
 """Makes what the blocks share: calendars, pools and zones."""
 
-from dataclasses import replace
 from datetime import date
+
+from msgspec.structs import replace
 
 from modeler.engine.building.compiler import ticks_since_monday
 from modeler.engine.building.plan import Plan

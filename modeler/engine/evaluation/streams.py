@@ -14,7 +14,7 @@ from modeler.engine.errors import Fault
 if TYPE_CHECKING:
     from modeler.engine.kernel import Kernel
 
-_LARGEST_BLOCK: Final = 1024
+_LARGEST_BLOCK: Final = 4096
 
 
 @final

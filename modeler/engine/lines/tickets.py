@@ -8,7 +8,7 @@ from librt.vecs import vec
 from mypy_extensions import i32, i64, mypyc_attr
 
 from modeler.engine.shelves import Shelf
-from modeler.engine.tokens import Token
+from modeler.engine.tokens import NOBODY, Token
 from modeler.engine.waiters import Signal, Waiter
 
 if TYPE_CHECKING:
@@ -61,7 +61,7 @@ class Ticket:
         self.marks = _NO_MARKS
         """What the line's owner worked out on arrival."""
         self.sibling: Ticket | None = None
-        """The token's ticket in another line."""
+        """A chain of the token's tickets in other lines."""
         self.line: Line | None = None
         self.previous: Ticket | None = None
         self.next: Ticket | None = None
@@ -69,6 +69,16 @@ class Ticket:
         self.least: i64 = 0
         self.other_least: i64 = 0
         """The smallest needs in its subtree."""
+
+    def renew(self, token: Token, rank: float, serial: i64) -> None:
+        self.token = token
+        self.rank = rank
+        self.serial = serial
+        self.key = 0.0
+        self.need = self.other_need = 0
+        self.interrupted = self.overdue = False
+        if self.keys is not None:
+            self.keys = None
 
     def precedes(self, other: Ticket) -> bool:
         if self.rank != other.rank:
@@ -96,6 +106,16 @@ class Ticket:
         if self.line is not None:
             self.line.remove(self)
 
+    def expire(self) -> None:
+        """For a token's own, when the wait is over: the two would otherwise keep each other alive."""
+        self.token = NOBODY
+
+    def drop_sibling(self) -> Ticket:
+        sibling = self.sibling
+        assert sibling is not None
+        self.sibling, sibling.sibling = sibling.sibling, None
+        return sibling
+
 
 @final
 class Tickets:
@@ -106,12 +126,7 @@ class Tickets:
         if not self.spare.size:
             return Ticket(token, rank, serial)
         ticket: Ticket = self.spare.take()
-        ticket.token = token
-        ticket.rank = rank
-        ticket.serial = serial
-        ticket.key = 0.0
-        ticket.need = ticket.other_need = 0
-        ticket.interrupted = ticket.overdue = False
+        ticket.renew(token, rank, serial)
         return ticket
 
     def twin(self, ticket: Ticket) -> Ticket:
@@ -123,8 +138,7 @@ class Tickets:
 
     def retire(self, ticket: Ticket) -> None:
         """It is in no line, has no sibling, and nobody will read it again. It still names its token."""
-        if ticket.keys is None:
-            self.spare.put(ticket)
+        self.spare.put(ticket)
 
 
 @final
@@ -146,7 +160,18 @@ class Rule:
         self.others: Final = keys[1:] if leads else keys
         self.descending: Final = descending[1:] if leads else descending
 
+    def stamp(self, token: Token, priority: float, serial: i64) -> Ticket:
+        """Makes the token's own ticket ready for a line with this rule."""
+        if token.ticket is None:
+            token.ticket = self.issue(token, priority, serial)
+        else:
+            token.ticket.renew(token, -priority, serial * self.direction)
+            if self.keyed:
+                self.evaluate(token.ticket)
+        return token.ticket
+
     def issue(self, token: Token, priority: float, serial: i64) -> Ticket:
+        """One besides the token's own."""
         ticket = self.tickets.issue(token, -priority, serial * self.direction)
         if self.keyed:
             self.evaluate(ticket)

@@ -157,15 +157,19 @@ class Crowd:
         return any(queue.supply.awake for queue in self.queues)
 
     def enqueue(self, token: Token, claim: Claim, untested: bool) -> None:
-        serial = token.extras().first_request if token.is_interrupted() else self.kernel.next_serial()
+        interrupted = token.is_interrupted()
+        serial = token.extras().first_request if interrupted else self.kernel.next_serial()
         token.state = REQUESTING
         if self.has_shifts or token.extra is not None:
             token.extras().off_before = self._off_shift_until(self.kernel.clock)
+        own = self.queue.rule.stamp(token, token.priority, serial)
+        self.queue.join(own, claim, interrupted, untested)
         if self.is_simple:
-            self.queue.join(token, claim, serial, untested)
             return
-        for queue in self.queues:
-            queue.join(token, claim, serial, untested)
+        for index in range(1, len(self.queues)):
+            ticket = self.queues[index].rule.issue(token, token.priority, serial)
+            ticket.sibling, own.sibling = own.sibling, ticket
+            self.queues[index].join(ticket, claim, interrupted, untested)
         for index in range(len(claim.amounts)):
             amount = claim.amounts[index]
             if amount < self.least[index]:
@@ -176,16 +180,14 @@ class Crowd:
     def dequeue(self, token: Token) -> None:
         """Before the token's wait is added to its times."""
         waited = self.kernel.clock - token.since
-        ticket = token.ticket
-        assert ticket is not None
-        token.ticket = None
-        while ticket.sibling is not None:
-            sibling, queue = ticket.sibling, ticket.line
-            assert isinstance(queue, Queue)
-            ticket.sibling = None
-            queue.leave(ticket, waited)
-            ticket = sibling
-        self.queue.leave(ticket, waited)
+        assert token.ticket is not None
+        while token.ticket.sibling is not None:
+            ticket = token.ticket.drop_sibling()
+            assert isinstance(ticket.line, Queue)
+            ticket.line.leave(ticket, waited)
+            self.kernel.tickets.retire(ticket)
+        self.queue.leave(token.ticket, waited)
+        token.ticket.expire()
 
     def note_shift(self) -> None:
         now = self.kernel.clock

@@ -11,7 +11,6 @@ from mypy_extensions import i64
 from modeler.engine.lines.line import Line
 from modeler.engine.lines.tickets import Ticket
 from modeler.engine.measures import ENDLESS, capped_sum
-from modeler.engine.tokens import Token
 
 if TYPE_CHECKING:
     from modeler.engine.supplies.crowds import Claim, Crowd
@@ -45,16 +44,13 @@ class Queue(Line):
             need = capped_sum(need, amounts[index]) if self.is_must else min(need, amounts[index])
         return need
 
-    def join(self, token: Token, claim: Claim, serial: i64, untested: bool) -> None:
-        ticket = self.rule.issue(token, token.priority, serial)
-        ticket.interrupted = token.is_interrupted()
+    def join(self, ticket: Ticket, claim: Claim, interrupted: bool, untested: bool) -> None:
+        ticket.interrupted = interrupted
         if self.is_simple:
             ticket.need = claim.first_amount
         else:
             ticket.need = self.need_of(claim.amounts)
             ticket.other_need = _NONE if self.other < 0 else claim.amounts[self.other]
-            ticket.sibling = token.ticket
-        token.ticket = ticket
         self.add(ticket)
         self.supply.waiting += 1
         self.supply.note_request(ticket.need)
@@ -67,7 +63,6 @@ class Queue(Line):
         self.supply.note_answer(ticket.need, waited)
         if self.supply.enforces_order:
             self.supply.grew()
-        self.rule.tickets.retire(ticket)
 
     def first_startable(self) -> Ticket | None:
         if not self.is_simple:

@@ -98,7 +98,7 @@ class Supply(Waiter):
         first = self.first()
         if first is None or first.token is token:
             return True
-        if token.ticket is not None and token.state == REQUESTING:
+        if token.state == REQUESTING:
             return False
         return self.rule.issue(token, token.priority, self.kernel.serial + 1).precedes(first)
 

@@ -84,7 +84,7 @@ class Zone(Waiter):
             self._admit(token, marks, door)
             return True
         token.state = AT_DOOR
-        token.ticket = ticket = admission.rule.issue(token, 0.0, self.kernel.next_serial())
+        ticket = admission.rule.stamp(token, 0.0, self.kernel.next_serial())
         ticket.marks = marks
         admission.add(ticket)
         self.waiting += 1
@@ -101,7 +101,6 @@ class Zone(Waiter):
             assert isinstance(door, EnterZone)
             self._dequeue(token)
             self._admit(token, ticket.marks, door)
-            self.kernel.tickets.retire(ticket)
             door.let_in(token)
             if self.waiting:
                 self.wake()
@@ -116,8 +115,8 @@ class Zone(Waiter):
     def _dequeue(self, token: Token) -> None:
         ticket = token.ticket
         assert ticket is not None
-        token.ticket = None
         ticket.leave_line()
+        ticket.expire()
         self.waiting -= 1
         self._count_answers(ticket.marks, count_entrants(token), self.kernel.clock - token.arrived)
 
