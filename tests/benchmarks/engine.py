@@ -120,6 +120,8 @@ def examples_and_sizes():
         print(f"  {path.stem}: {max(activation_rate(Simulation(snapshot)) for _ in range(REPEATS)) / line:.2f}")
     for size in (200, 2000):
         print(f"  {size} busy stations: {activation_rate(start(stations(10**8, size)), 12 * size**2) / line:.2f}")
+    delays = [activity(f"Step {i}", "exponential(1.6)") for i in range(2000)]
+    print(f"  2000 delays: {activation_rate(start(model([source(10**8), *delays, sink()])), 10**7) / line:.2f}")
     with open(os.devnull, "w") as nowhere:  # noqa: PTH123
         traced = start(stations(10**8))
         traced.observe([Trace(traced.kernel, nowhere, 1)])

@@ -55,3 +55,28 @@ def test_a_line_agrees_with_a_sorted_list(spread):
     assert any(has_tree)
     assert not has_tree[-1]
     line.clear()
+
+
+@pytest.mark.parametrize("spread", [3, 10**9])
+def test_a_very_long_line_stays_in_order_while_its_tickets_are_used_again(spread):
+    random, tickets = Random(spread), Tickets()
+    lines = [Line(first_in_first_out(tickets)) for _ in range(2)]
+    listed, landmarks = [[], []], []
+    for serial in range(30_000):
+        which = random.random() < 0.3
+        if listed[which] and random.random() < 0.3:
+            ticket = listed[which].pop(random.randrange(len(listed[which])))
+            lines[which].remove(ticket)
+            tickets.retire(ticket)
+        else:
+            ticket = tickets.issue(NOBODY, float(random.randrange(2)), serial)
+            ticket.key = float(random.randrange(spread))
+            lines[which].add(ticket)
+            insort(listed[which], ticket, key=order)
+        if lines[0].landmarks and lines[0].landmarks not in landmarks:
+            landmarks.append(lines[0].landmarks)
+    assert len(landmarks) > 1 or spread == 3
+    for line, wanted in zip(lines, listed, strict=True):
+        assert line.tickets(line.size) == wanted
+        check_tree(line)
+        line.clear()

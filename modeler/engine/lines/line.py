@@ -8,11 +8,13 @@ from librt.vecs import append, vec
 from mypy_extensions import i64
 
 from modeler.engine.lines import tree
+from modeler.engine.lines.landmarks import Landmarks
 from modeler.engine.lines.tickets import Rule, Ticket
 from modeler.engine.tokens import Token
 
 _LONG_WALK: Final = 48
 _SHORT_LINE: Final = 16
+_VERY_LONG_LINE: Final = 4096
 
 
 class Line:
@@ -22,6 +24,7 @@ class Line:
         self.last: Ticket | None = None
         self.size: i64 = 0
         self.root: Ticket | None = None
+        self.landmarks: Landmarks | None = None
         self.sorted_at: i64 = 0
         """By `Rule.changes`."""
 
@@ -42,7 +45,14 @@ class Line:
         elif self.root is None:
             self._insert(ticket, self._walk_back(ticket, last))
         else:
-            self._insert(ticket, tree.predecessor(self.root, ticket))
+            self._insert(ticket, self._predecessor(self.root, ticket))
+
+    def _predecessor(self, root: Ticket, ticket: Ticket) -> Ticket | None:
+        if self.size < _VERY_LONG_LINE:
+            return tree.predecessor(root, ticket)
+        if self.landmarks is None or self.landmarks.are_worn_out():
+            self.landmarks = Landmarks(root)
+        return self.landmarks.predecessor(root, ticket)
 
     def _insert(self, ticket: Ticket, before: Ticket | None) -> None:
         after = self.first if before is None else before.next
@@ -168,7 +178,7 @@ class Line:
 
     def _fell(self) -> None:
         ticket = None if self.root is None else self.first
-        self.root = None
+        self.root = self.landmarks = None
         while ticket is not None:
             ticket.parent = ticket.left = ticket.right = None
             ticket = ticket.next

@@ -12,17 +12,17 @@ if TYPE_CHECKING:
     from modeler.engine.lines.line import Line
 
 
-def predecessor(root: Ticket, ticket: Ticket) -> Ticket | None:
-    """The node after which a new ticket belongs."""
-    before: Ticket | None = None
-    node: Ticket | None = root
-    while node is not None:
+def predecessor(node: Ticket, ticket: Ticket) -> Ticket | None:
+    """The node after which a new ticket belongs, if it belongs under this one."""
+    while True:
         if ticket.precedes(node):
+            if node.left is None:
+                return node.previous
             node = node.left
+        elif node.right is None:
+            return node
         else:
-            before = node
             node = node.right
-    return before
 
 
 def attach(line: Line, ticket: Ticket, before: Ticket | None, after: Ticket | None) -> None:

@@ -117,7 +117,9 @@ class Tally:
         if self.batch == BUFFER:
             self._bin(self.latest)
             return
-        self.buffer = extend(self.buffer if len(self.buffer) else vec[float](), self.latest)
+        if not len(self.buffer):
+            self.buffer = vec[float](capacity=BUFFER if self.binned else self.batch)
+        self.buffer = extend(self.buffer, self.latest)
         if len(self.buffer) == BUFFER:
             self._bin(self.buffer)
             self.buffer = _EMPTY
