@@ -75,19 +75,15 @@ def subprocesses(size):
 
 
 def same_unit(size):
-    first = activity("See", work(size, 0.4), resources=[need("R", **{"as": "doctor"})])
-    return served(
-        size, first, activity("Tests", size), activity("Review", work(size, 0.4), resources=[{"same_as": "doctor"}])
-    )
+    first = activity("See", work(size, 0.4), need("R", **{"as": "doctor"}))
+    return served(size, first, activity("Tests", size), activity("Review", work(size, 0.4), {"same_as": "doctor"}))
 
 
 def live_order(size):
     """About `size` tokens wait, and what their order reads seldom changes."""
     crowd = [block("source", "In", population=size, labels={"due": "uniform(0, 1)"}), activity("Work", 1, "R"), sink()]
     control = [block("source", "Clock", every=100), assign(sign="-sign"), "Out"]
-    return model(
-        crowd, control, resources=[pool(queue="ORDER BY due * sign")], variables={"sign": 1}, run={"until": ENDLESS}
-    )
+    return model(crowd, control, resources=[pool(queue="ORDER BY due * sign")], variables={"sign": 1})
 
 
 FEATURES = {
@@ -116,7 +112,7 @@ FEATURES = {
 
 
 def time_per_activation(data, seconds=0.5):
-    with start(data) as simulation:
+    with start(data | {"run": {"until": ENDLESS}}) as simulation:
         simulation.advance(200_000)
         before, began = simulation.kernel.activations, time.process_time()
         while time.process_time() - began < seconds:

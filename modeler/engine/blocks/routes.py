@@ -14,8 +14,8 @@ from modeler.engine.tokens import Token
 
 if TYPE_CHECKING:
     from modeler.engine.blocks.base import Block
-    from modeler.engine.evaluation.draws import Lottery
     from modeler.engine.evaluation.formula import Assignment, Formula
+    from modeler.engine.evaluation.picks import Lottery
 
 
 class Route:

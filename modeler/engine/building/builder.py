@@ -16,7 +16,7 @@ from modeler.engine.errors import Site
 from modeler.engine.statistics.figures import Figure, Target
 from modeler.engine.supplies.materials import Material
 from modeler.engine.supplies.staffing import Staffing
-from modeler.engine.supplies.units import Failure
+from modeler.engine.supplies.wear import Failure
 from modeler.engine.zones.zone import Zone
 from modeler.expressions.parser import parse
 from modeler.model.checks.periods import period_problems

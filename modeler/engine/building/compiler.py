@@ -7,7 +7,7 @@ from datetime import timedelta
 from typing import TYPE_CHECKING
 
 from modeler.engine.errors import Fault, Site
-from modeler.engine.evaluation import draws, functions, names, nodes, tables
+from modeler.engine.evaluation import draws, functions, names, nodes, picks, tables
 from modeler.engine.evaluation.formula import Formula
 from modeler.engine.evaluation.nodes import Node, is_constant
 from modeler.engine.evaluation.streams import Stream
@@ -169,9 +169,9 @@ class Compiler:
 
     def _draw(self, name: str, arguments: list[Node]) -> Node:
         if name == "series":
-            return draws.Series(self.plan.kernel, arguments)
+            return picks.Series(self.plan.kernel, arguments)
         if name == "discrete":
-            return draws.Discrete(self._stream("random"), arguments)
+            return picks.Discrete(self._stream("random"), arguments)
         kind, method = _DRAWS[name]
         return kind(name, self._stream(method), arguments)
 
@@ -194,7 +194,7 @@ class Compiler:
             keys = tables.Key(arguments[0], row, table.first_cells), tables.Key(arguments[1], column, table.columns)
             return tables.Lookup(table, *keys)
         if function == "empirical":
-            return draws.Empirical(self._stream("random"), plan.table(name), *arguments)
+            return picks.Empirical(self._stream("random"), plan.table(name), *arguments)
         if function == "is_open":
             self.signals[plan.calendars[name]] = None
             return functions.IsOpen(plan.calendars[name])

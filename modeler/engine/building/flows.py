@@ -13,7 +13,7 @@ from modeler.engine.blocks.subprocess import Subprocess
 from modeler.engine.building.blocks import make_activity
 from modeler.engine.building.plan import Plan
 from modeler.engine.building.scope import Scope
-from modeler.engine.evaluation.draws import Lottery
+from modeler.engine.evaluation.picks import Lottery
 from modeler.engine.supplies.demands import Demand
 from modeler.engine.supplies.supply import Supply
 from modeler.model import blocks, flows

@@ -11,7 +11,7 @@ from modeler.engine.blocks.subprocess import Subprocess
 from modeler.engine.building.plan import Plan
 from modeler.engine.statistics.figures import Figure
 from modeler.engine.statistics.levels import Level
-from modeler.engine.statistics.passages import Counter, Passage
+from modeler.engine.statistics.passages import Passage
 from modeler.engine.statistics.tallies import Tally
 from modeler.engine.supplies.pools import Pool
 from modeler.engine.zones.subsets import Part, Subset
@@ -19,9 +19,8 @@ from modeler.model.resources import Material, Resource
 
 Derived = Callable[[float], float | None]
 """A figure that is worked out from others, at a time in ticks."""
-Leaf = Counter | Level | Tally | Derived
 Figures = dict[str, Any]
-"""Of `Leaf`s and further `Figures`."""
+"""Of counters, levels, tallies, derived figures and further `Figures`."""
 
 CASE_FIGURES = ("cycle_time", "work", "resource_wait", "blocked", "inactive", "transaction_time", "cost")
 _CALCULATION_FIGURES = ("input", "output", "total", "per_token", "request_input", "request_total", "request_output")

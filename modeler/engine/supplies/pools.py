@@ -189,6 +189,7 @@ class Pool(Supply):
         self.count_overtime()
         for queue in self.queues:
             queue.crowd.note_shift()
+            queue.give_hope()
         self.staffed.notify()
         self.grew()
 

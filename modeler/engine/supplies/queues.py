@@ -5,7 +5,7 @@ from __future__ import annotations
 from math import inf
 from typing import TYPE_CHECKING, Final, final
 
-from librt.vecs import vec
+from librt.vecs import append, vec
 from mypy_extensions import i64
 
 from modeler.engine.lines.line import Line
@@ -28,6 +28,8 @@ class Queue(Line):
         self.supply: Final = supply
         self.is_simple = False
         """As its crowd."""
+        self.is_listed = False
+        """Among the supply's `hopeful`."""
         self.crowd: Final = crowd
         self.other = other
         naming = [index for index, want in enumerate(crowd.wants) if supply in want.options]
@@ -36,6 +38,20 @@ class Queue(Line):
         self.own: i64 = (musts or naming)[0]
         self.also: Final = vec[i64]((musts or naming)[1:])
         """A request may name the supply more than once."""
+        self.pinned: Final = None if crowd.preempts else crowd.wants[self.own].pinned
+        if self.pinned is not None:
+            self.pinned.queues = append(self.pinned.queues, self)
+
+    def is_hopeless(self) -> bool:
+        """Until someone joins it, or the unit that all in it wait for is idle. `give_hope` is called then."""
+        if self.first is None:
+            return True
+        return self.pinned is not None and self.crowd.least[self.own] > 0 and not self.pinned.is_idle()
+
+    def give_hope(self) -> None:
+        if not self.is_listed:
+            self.is_listed = True
+            self.supply.hopeful.add(self)
 
     def need_of(self, amounts: vec[i64]) -> i64:
         """The least that a request takes here, if it takes any."""
@@ -52,6 +68,7 @@ class Queue(Line):
             ticket.need = self.need_of(claim.amounts)
             ticket.other_need = _NONE if self.other < 0 else claim.amounts[self.other]
         self.add(ticket)
+        self.give_hope()
         self.supply.waiting += 1
         self.supply.note_request(ticket.need)
         if untested:

@@ -8,6 +8,7 @@ from librt.vecs import append, vec
 from mypy_extensions import i64
 
 from modeler.engine.lines.tickets import Rule, Ticket
+from modeler.engine.shelves import Roll
 from modeler.engine.supplies.queues import Queue
 from modeler.engine.tokens import REQUESTING, Token
 from modeler.engine.waiters import SUPPLIES, Waiter
@@ -45,6 +46,8 @@ class Supply(Waiter):
         self.promised: i64 = 0
         """To the earlier wants of the request that is being tested."""
         self.queues = vec[Queue]()
+        self.hopeful: Final = Roll(None, 0)
+        """Those of them that are worth testing. There may be one queue for each of a thousand remembered units."""
         self.only_queue: Queue | None = None
         self.room: i64 = 0
         """What is free. Negative while more is in use than there is."""
@@ -114,11 +117,17 @@ class Supply(Waiter):
         if self.only_queue is not None:
             return self.only_queue.first_startable()
         best: Ticket | None = None
-        for queue in self.queues:
-            if queue.first is not None:
-                ticket = queue.first_startable()
-                if ticket is not None and (best is None or ticket.precedes(best)):
-                    best = ticket
+        place: i64 = 0
+        while place < self.hopeful.size:
+            queue: Queue = self.hopeful.items[place]
+            if queue.is_hopeless():
+                queue.is_listed = False
+                self.hopeful.take_out(place)
+                continue
+            ticket = queue.first_startable()
+            if ticket is not None and (best is None or ticket.precedes(best)):
+                best = ticket
+            place += 1
         return best
 
     def admit(self, ticket: Ticket) -> None:
