@@ -21,12 +21,16 @@ class Table:
         self.name: Final = name
         self.headings: Final = headings
         self.width: i64 = len(headings)
-        self.cells: Final[list[object]] = [
-            None if index >= len(row) or row[index] is None else from_literal(row[index])
-            for row in rows
-            for index in range(len(headings))
-        ]
-        """Row after row."""
+        self.cells: Final[list[object]] = []
+        """Row after row. Equal texts are one object, which a `Numbering` finds the sooner."""
+        texts: dict[str, str] = {}
+        for row in rows:
+            for index in range(len(headings)):
+                cell = row[index] if index < len(row) else None
+                if isinstance(cell, str):
+                    self.cells.append(texts.setdefault(cell, cell))
+                else:
+                    self.cells.append(None if cell is None else from_literal(cell))
         self.first_cells: Final = Numbering(self.cells[:: max(len(headings), 1)])
         self.columns: Final = Numbering(list(headings))
         for index, heading in enumerate(headings):

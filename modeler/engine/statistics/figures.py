@@ -39,23 +39,25 @@ class Breakdown:
     def index_of(self, token: Token) -> i64:
         """-1 if the token lacks the label."""
         code = token.labels[self.label.slot]
+        if code == self.latest_code:
+            return self.latest_index
         if code != code and not self.label.zero_until_set:
             return -1
-        if code != self.latest_code or code == THING:
-            self.latest_index = self._look_up(token)
-            self.latest_code = code
+        self.latest_index = self._look_up(token)
+        self.latest_code = nan if code == THING else code
         return self.latest_index
 
     def _look_up(self, token: Token) -> i64:
         value = self.label.find(token)
         if value is None:
             return -1
-        index = self.by_value.find(as_key(value))
+        key = as_key(value)
+        index = self.by_value.find(key)
         if index < 0:
             if len(self.by_value.all) >= MAX_PARTITIONS:
                 raise self.site.error(f'"{self.label.name}" has more than {MAX_PARTITIONS:,} values.', token.id)
             index = self.names.setdefault(spell(value), len(self.names))
-            self.by_value.add(as_key(value), index)
+            self.by_value.add(key, index)
         return index
 
 
