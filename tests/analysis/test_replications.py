@@ -1,3 +1,4 @@
+import gc
 import statistics
 import tracemalloc
 
@@ -74,10 +75,17 @@ def test_intervals_cover_a_known_mean_about_95_times_in_100():
     assert 0.92 <= covered / trials <= 0.98
 
 
-def test_memory_grows_only_by_the_responses(monkeypatch):
-    # Garbage levels off at a few megabytes, but only after more replications than a test has time for.
+@pytest.fixture
+def frequent_collections(monkeypatch):
+    """Garbage levels off at a few megabytes, but only after more replications than a test has time for."""
     monkeypatch.setattr("modeler.analysis.execution.workers.SELDOM", 700)
+    thresholds = gc.get_threshold()  # A command that another test ran in this process has raised the first.
+    gc.set_threshold(700)
+    yield
+    gc.set_threshold(*thresholds)
 
+
+def test_memory_grows_only_by_the_responses(frequent_collections):
     def peak(replications):
         tracemalloc.start()
         clinic(until=10, replications=replications).experiment(jobs=1)
