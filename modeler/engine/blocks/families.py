@@ -10,7 +10,7 @@ from mypy_extensions import i64
 from modeler.engine.blocks.base import Instant
 from modeler.engine.blocks.routes import Flow, Route
 from modeler.engine.blocks.subprocess import call_after_batch, call_of, move_to_call
-from modeler.engine.kin import Family, adopt, kin_of, outermost_carrier, unload
+from modeler.engine.kin import Family, adopt, is_batch, kin_of, outermost_carrier, unload
 from modeler.engine.measures import capped_sum
 from modeler.engine.tokens import Token
 
@@ -78,9 +78,9 @@ class Split(Multiplier):
 @final
 class Unbatch(Multiplier):
     def act(self, token: Token) -> None:
-        kin = token.kin()
-        if kin is None or not kin.is_batch:
+        if not is_batch(token):
             self.departures.total += 1.0
+        kin = token.kin()
         if kin is None or kin.members is None:
             return
         for member in unload(token):

@@ -67,7 +67,6 @@ class Need:
         return False
 
 
-@final
 class MaterialNeed(Need):
     def __init__(self, amount: Formula, supply: Supply) -> None:
         super().__init__(amount)
@@ -78,12 +77,11 @@ class MaterialNeed(Need):
 
 
 @final
-class TurnoverNeed(Need):
+class TurnoverNeed(MaterialNeed):
     """Takes over as much of the needs for a material's room as the request frees by consuming it."""
 
     def __init__(self, nothing: Formula, material: Material, earlier: list[Supply | None]) -> None:
-        super().__init__(nothing)
-        self.supply: Final[Supply] = material.turnover
+        super().__init__(nothing, material.turnover)
         self.consumed: Final = [place for place, supply in enumerate(earlier) if supply is material]
         self.produced: Final = [place for place, supply in enumerate(earlier) if supply is material.storage]
 
@@ -97,9 +95,6 @@ class TurnoverNeed(Need):
             amounts[place] -= share
             kept += share
         return append(amounts, kept)
-
-    def want(self) -> Want:
-        return Want([self.supply], None, None, None)
 
 
 @final
