@@ -5,16 +5,31 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from modeler.engine.simulation import IS_COMPILED, Simulation
+from modeler.model.edits.copying import clip, paste
+from modeler.model.model import Model
 from modeler.model.reading import load
 from modeler.model.snapshot import take_snapshot
 
+EXAMPLES = Path(__file__).parent.parent / "resources" / "examples"
 STEPS = 400_000
+
+
+def side_by_side(model: Model, copies: int) -> Model:
+    clipping = clip(model, model.by_id)
+    for _ in range(copies - 1):
+        model, _ids = paste(model, clipping, None)
+    return model
+
+
+def train(model: Model) -> None:
+    snapshot = take_snapshot(replace(model, run=replace(model.run, until=1e8)), EXAMPLES)
+    for charted, steps in ((False, STEPS), (True, STEPS // 4)):
+        with Simulation(snapshot, charted=charted) as simulation:
+            simulation.advance(steps)
+
 
 if __name__ == "__main__":
     assert IS_COMPILED
-    for path in sorted((Path(__file__).parent.parent / "resources" / "examples").glob("*.pflow")):
-        model = load(path)
-        snapshot = take_snapshot(replace(model, run=replace(model.run, until=1e8)), path.parent)
-        for charted, steps in ((False, STEPS), (True, STEPS // 4)):
-            with Simulation(snapshot, charted=charted) as simulation:
-                simulation.advance(steps)
+    for path in sorted(EXAMPLES.glob("*.pflow")):
+        train(load(path))
+    train(side_by_side(load(EXAMPLES / "bank.pflow"), 100))  # Large models take paths of their own.

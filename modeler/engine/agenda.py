@@ -2,177 +2,146 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Final, final
+from typing import Final, final
 
-from librt.vecs import extend, vec
-from mypy_extensions import i32, i64, mypyc_attr
+from librt.vecs import vec
+from mypy_extensions import i32, i64
 
-from modeler.engine.measures import ENDLESS
+from modeler.engine.activations import TYPE_SHIFT, Activation, Event
+from modeler.engine.heap import VACANT, Heap
 
-if TYPE_CHECKING:
-    from modeler.engine.tokens import Token
-
-# Types, in the order in which they go at equal time and priority.
-WARM_UP: Final = 0
-SHIFT: Final = 1
-ORDER: Final = 2
-REGULAR_ORDER: Final = 3
-WORK: Final = 4
-CREATE: Final = 5
-TIMER: Final = 6
-TYPE_NAMES: Final = ("warm-up", "shift change", "order", "regular_order", "activation", "create", "timer")
-TYPE_SHIFT: Final = 56
-
-
-@mypyc_attr(acyclic=True)
-class Activation:
-    """Something that can be due: a token's work, or an `Event`."""
-
-    def __init__(self) -> None:
-        self.time: i64 = 0
-        self.priority: float = 0.0
-        self.order: i64 = 0
-        """Its type in the high bits, and when it became active in the low ones."""
-        self.slot: i32 = -1
-        """Its place in the heap; -1 when it isn't active."""
-
-    def fire(self) -> None:
-        raise NotImplementedError
-
-    def precedes(self, other: Activation) -> bool:
-        if self.time != other.time:
-            return self.time < other.time
-        if self.priority != other.priority:
-            return self.priority > other.priority
-        return self.order < other.order
-
-
-class Actor:
-    """Whatever sets events."""
-
-    def __init__(self, name: str) -> None:
-        self.name: Final = name
-
-    def fire(self, event: Event) -> None:
-        raise NotImplementedError
-
-
-@final
-@mypyc_attr(acyclic=True, free_list_len=1)
-class Event(Activation):
-    """Any activation but a token's work. `detail` means what its actor wants it to."""
-
-    def __init__(self, actor: Actor, token: Token | None = None, detail: i64 = 0) -> None:
-        super().__init__()
-        self.actor: Actor | None = actor
-        self.token = token
-        self.detail = detail
-
-    def fire(self) -> None:
-        if self.actor is not None:
-            self.actor.fire(self)
-
-
-_VACANT: Final = Activation()
-_VACANT.time = ENDLESS
+_PAGES: Final = 2048
+_PLACES: Final = 32
+"""On a page."""
+_FILED: Final = 1 << 30
+"""Added to a place in the diary, to make a slot."""
+_CROWD: Final = 64
+"""Fewer than this are quicker without the diary."""
+_REVIEW_AFTER: Final = 4096
+_CLOSED: Final[i64] = (1 << 63) - 1
 
 
 @final
 class Agenda:
-    """A binary heap whose entries know their place, so that one can be cancelled.
+    """A heap, with a diary beside it while many are active, since each step through a large heap waits for memory.
 
-    Processing an activation mostly adds another. So the first leaves a hole at the top, for that one to sink from.
+    The diary is a ring of pages, each for an equal stretch of time. A page goes into the heap when its time comes, and
+    so does whatever finds no place in the diary. So the diary never changes the order, and can be closed at any time.
     """
 
     def __init__(self) -> None:
-        self.heap = vec[Activation]([_VACANT] * 16)
-        self.size: i64 = 0
-        self.has_hole = False
-        """If so, the entries are from 1 to `size`."""
+        self.heap: Final = Heap()
         self.added: i64 = 0
+        self.next_review: i64 = _REVIEW_AFTER
+        self.page_end: i64 = _CLOSED
+        """The last tick of the present page. All in the diary are later."""
+        self.page_bits: i64 = 0
+        """A page lasts two to this many ticks."""
+        self.filed: i64 = 0
+        self.places = vec[Activation]()
+        self.counts = vec[i32]()
+        """Of each page."""
+        self.reviewed_at: i64 = 0
+        self.added_by_then: i64 = 0
+
+    @property
+    def size(self) -> i64:
+        return self.heap.size + self.filed
 
     def add(self, activation: Activation, time: i64, kind: i64) -> None:
         self.added += 1
         activation.time = time
         activation.order = (kind << TYPE_SHIFT) | self.added
-        self.size += 1
-        if self.has_hole:
-            self.has_hole = False
-            self._sink(activation, 0)
-            return
-        if self.size > len(self.heap):
-            self.heap = extend(self.heap, vec[Activation]([_VACANT] * self.size))
-        self._lift(activation, self.size - 1)
+        if time <= self.page_end or not self._file(activation):
+            self.heap.add(activation)
 
     def first(self) -> Activation:
         """If there is none, one that is due at `ENDLESS`."""
-        self._close_hole()
-        return self.heap[0]
+        first = self.heap.first()
+        return first if first.time <= self.page_end else self._turn_pages()
 
     def take(self, first: Activation) -> None:
         """Straight after `first`."""
+        if self.added >= self.next_review:
+            self._review(first.time)
         first.slot = -1
-        self.has_hole = True
-        self.size -= 1
+        self.heap.drop_first()
 
     def cancel(self, activation: Activation) -> None:
-        if activation.slot >= 0:
-            self._close_hole()
-            index = i64(activation.slot)
-            activation.slot = -1
-            self.size -= 1
-            self._fill(index)
+        if activation.slot >= _FILED:
+            self._unfile(i64(activation.slot) - _FILED)
+        elif activation.slot >= 0:
+            self.heap.remove(activation)
+        activation.slot = -1
 
-    def _close_hole(self) -> None:
-        if self.has_hole:
-            self.has_hole = False
-            self._fill(0)
+    def _file(self, activation: Activation) -> bool:
+        number = activation.time >> self.page_bits
+        page = number & (_PAGES - 1)
+        count = self.counts[page]
+        if count == _PLACES or number - (self.page_end >> self.page_bits) >= _PAGES:
+            return False
+        self.counts[page] = count + 1
+        self.filed += 1
+        self._put(activation, page * _PLACES + i64(count))
+        return True
 
-    def _fill(self, index: i64) -> None:
-        """Moves the entry that lies just past the end into an empty place."""
-        last = self.heap[self.size]
-        self.heap[self.size] = _VACANT
-        if index < self.size:
-            if index and last.precedes(self.heap[(index - 1) >> 1]):
-                self._lift(last, index)
-            else:
-                self._sink(last, index)
+    def _put(self, activation: Activation, place: i64) -> None:
+        self.places[place] = activation
+        activation.slot = i32(_FILED + place)
 
-    def _sink(self, activation: Activation, index: i64) -> None:
-        heap = self.heap
-        size = self.size
-        child = 2 * index + 1
-        while child < size:
-            if child + 1 < size:
-                left, right = heap[child].time, heap[child + 1].time
-                # Added rather than branched on, since the processor could never guess which way it goes.
-                child += i64(right < left if right != left else heap[child + 1].precedes(heap[child]))
-            earlier = heap[child]
-            if activation.precedes(earlier):
-                break
-            heap[index] = earlier
-            earlier.slot = i32(index)
-            index = child
-            child = 2 * index + 1
-        heap[index] = activation
-        activation.slot = i32(index)
+    def _unfile(self, place: i64) -> None:
+        page = place // _PLACES
+        self.filed -= 1
+        self.counts[page] -= 1
+        last = page * _PLACES + i64(self.counts[page])
+        self._put(self.places[last], place)
+        self.places[last] = VACANT
 
-    def _lift(self, activation: Activation, index: i64) -> None:
-        heap = self.heap
-        while index > 0:
-            above = (index - 1) >> 1
-            parent = heap[above]
-            if not activation.precedes(parent):
-                break
-            heap[index] = parent
-            parent.slot = i32(index)
-            index = above
-        heap[index] = activation
-        activation.slot = i32(index)
+    def _turn_page(self) -> None:
+        self.page_end += 1 << self.page_bits
+        page = (self.page_end >> self.page_bits) & (_PAGES - 1)
+        count, places = i64(self.counts[page]), self.places
+        self.counts[page] = 0
+        self.filed -= count
+        for place in range(page * _PLACES, page * _PLACES + count):
+            self.heap.add(places[place])
+            places[place] = VACANT
+
+    def _turn_pages(self) -> Activation:
+        while self.filed and self.heap.first().time > self.page_end:
+            self._turn_page()
+        first = self.heap.first()
+        if not self.filed:
+            self._open_at(first.time)
+        return first
+
+    def _open_at(self, time: i64) -> None:
+        self.page_end = time | ((1 << self.page_bits) - 1)
+
+    def _close(self) -> None:
+        while self.filed:
+            self._turn_page()
+        self.page_end = _CLOSED
+
+    def _review(self, now: i64) -> None:
+        """Keeps the pages between a sixth and two thirds full, at the pace since the last review."""
+        gap = max((now - self.reviewed_at) // (self.added - self.added_by_then), i64(1))
+        self.reviewed_at, self.added_by_then = now, self.added
+        self.next_review = self.added + _REVIEW_AFTER + self.filed
+        if self.size < _CROWD:
+            self._close()
+        elif self.page_end == _CLOSED or not _PLACES // 6 <= (1 << self.page_bits) // gap <= 2 * _PLACES // 3:
+            self._close()
+            self.page_bits = int(gap * _PLACES // 4).bit_length()
+            self._open_at(now)
+            if not len(self.counts):
+                self.counts = vec[i32]([0] * _PAGES)
+                self.places = vec[Activation]([VACANT] * (_PAGES * _PLACES))
 
     def at(self, index: i64) -> Activation:
-        self._close_hole()
-        return self.heap[index]
+        """As if all were in one binary heap."""
+        self._close()
+        return self.heap.at(index)
 
     def entries(self, most: i64) -> list[Activation]:
         """In no particular order, but the earliest tend to come first."""
@@ -184,5 +153,4 @@ class Agenda:
             if isinstance(activation, Event):
                 activation.actor = None
                 activation.token = None
-        self.heap = vec[Activation]([_VACANT])
-        self.size = 0
+        self.heap.clear()

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Final, final
 from librt.vecs import vec
 from mypy_extensions import i64
 
-from modeler.engine.agenda import SHIFT, Actor, Event
+from modeler.engine.activations import SHIFT, Actor, Event
 from modeler.engine.measures import DAY, ENDLESS, LARGEST, capped_sum
 from modeler.engine.waiters import Signal
 

@@ -39,15 +39,15 @@ class Cases:
         self.living: i64 = 0
         self.created: Final = ledger.counter()
         self.content: Final = ledger.level()
-        self.cycle_time: Final = Figure(ledger, ledger.time_tally(), breakdowns)
-        self.work: Final = Figure(ledger, ledger.time_tally(), breakdowns)
-        self.resource_wait: Final = Figure(ledger, ledger.time_tally(), breakdowns)
-        self.blocked: Final = Figure(ledger, ledger.time_tally(), breakdowns)
-        self.inactive: Final = Figure(ledger, ledger.time_tally(), breakdowns)
+        self.cycle_time: Final = Figure(ledger, kernel.ticks_per_unit, breakdowns)
+        self.work: Final = Figure(ledger, kernel.ticks_per_unit, breakdowns)
+        self.resource_wait: Final = Figure(ledger, kernel.ticks_per_unit, breakdowns)
+        self.blocked: Final = Figure(ledger, kernel.ticks_per_unit, breakdowns)
+        self.inactive: Final = Figure(ledger, kernel.ticks_per_unit, breakdowns)
         self.transaction_time: Final = (
-            Figure(ledger, ledger.time_tally(), breakdowns) if can_be_inactive else self.cycle_time
+            Figure(ledger, kernel.ticks_per_unit, breakdowns) if can_be_inactive else self.cycle_time
         )
-        self.cost: Final = Figure(ledger, ledger.tally(1.0), breakdowns)
+        self.cost: Final = Figure(ledger, 1.0, breakdowns)
 
     def allow(self, more: i64, site: Site) -> None:
         if more > MAX_TOKENS - self.living:
@@ -185,13 +185,13 @@ class Cases:
         if source.counted:
             now = self.kernel.clock
             self.content.fall(now, 1.0)
-            self.cycle_time.observe(token, now - opened)
-            self.work.observe(token, token.work)
-            self.resource_wait.observe(token, token.resource_wait)
-            self.blocked.observe(token, token.blocked)
-            self.inactive.observe(token, token.inactive)
+            self.cycle_time.observe_for(token, now - opened)
+            self.work.observe_for(token, token.work)
+            self.resource_wait.observe_for(token, token.resource_wait)
+            self.blocked.observe_for(token, token.blocked)
+            self.inactive.observe_for(token, token.inactive)
             if self.transaction_time is not self.cycle_time:
-                self.transaction_time.observe(token, now - opened - token.inactive)
-            self.cost.observe(token, cost)
+                self.transaction_time.observe_for(token, now - opened - token.inactive)
+            self.cost.observe_for(token, cost)
         if source.closed:
             source.replace_case()

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Final, final
 
 from mypy_extensions import i64
 
-from modeler.engine.agenda import WARM_UP, Actor, Event
+from modeler.engine.activations import WARM_UP, Actor, Event
 from modeler.engine.kernel import Ending, Kernel
 from modeler.engine.measures import ENDLESS
 from modeler.engine.tokens import NOBODY, Token

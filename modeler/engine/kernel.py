@@ -12,7 +12,8 @@ from typing import TYPE_CHECKING, Final, final
 
 from mypy_extensions import i64, mypyc_attr
 
-from modeler.engine.agenda import TIMER, Activation, Actor, Agenda, Event
+from modeler.engine.activations import TIMER, Activation, Actor, Event
+from modeler.engine.agenda import Agenda
 from modeler.engine.blocks.routes import Flow, Route
 from modeler.engine.errors import RunError, Site
 from modeler.engine.lines.tickets import Tickets

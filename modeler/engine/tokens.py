@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Final, final
 from librt.vecs import vec
 from mypy_extensions import i32, i64, mypyc_attr
 
-from modeler.engine.agenda import Activation, Event
+from modeler.engine.activations import Activation, Event
 from modeler.engine.shelves import Shelf
 
 if TYPE_CHECKING:
@@ -88,31 +88,10 @@ class Token(Activation):
         super().__init__()
         self.moves: i32 = 0
         """Since it last spent any time."""
-        self.id = number
-        """0 for the helpers that do repairs and changeovers."""
-        self.case = case
-        self.created = now
-        self.arrived = now
-        self.since = now
-        """The four parts of its time are counted up to here."""
-        self.work: float = 0.0
-        self.resource_wait: float = 0.0
-        self.blocked: float = 0.0
-        self.inactive: float = 0.0
-        self.cost: float = 0.0
-        self.labels: Final = vec[float]([nan] * labels) if labels else _NO_LABELS
-        """By slot. `Label` knows how they are encoded."""
+        # What each activity reads comes first, then what resources do.
         self.block: Block | None = None
         self.route: Route | None = None
         """The way by which it is about to leave, while `is_routed`."""
-        self.ticket: Ticket | None = None
-        """It is in a line while the token waits, and is kept for the next wait."""
-        self.claim: Claim | None = None
-        self.holdings: Holding | None = None
-        """Those of its present activity come first."""
-        self.memberships: Membership | None = None
-        self.source: Source | None = None
-        self.extra: Extra | None = None
         self.state: i32 = MOVING
         self.is_routed = False
         self.is_victim = False
@@ -121,6 +100,28 @@ class Token(Activation):
         """It is among the kernel's `leaving`."""
         self.is_named = False
         """Something may still read it after it has ended, such as the value of an expression."""
+        self.extra: Extra | None = None
+        self.arrived = now
+        self.since = now
+        """The four parts of its time are counted up to here."""
+        self.work: float = 0.0
+        self.claim: Claim | None = None
+        self.holdings: Holding | None = None
+        """Those of its present activity come first."""
+        self.ticket: Ticket | None = None
+        """It is in a line while the token waits, and is kept for the next wait."""
+        self.resource_wait: float = 0.0
+        self.blocked: float = 0.0
+        self.inactive: float = 0.0
+        self.labels: Final = vec[float]([nan] * labels) if labels else _NO_LABELS
+        """By slot. `Label` knows how they are encoded."""
+        self.memberships: Membership | None = None
+        self.cost: float = 0.0
+        self.id = number
+        """0 for the helpers that do repairs and changeovers."""
+        self.case = case
+        self.created = now
+        self.source: Source | None = None
 
     def renew(self, number: i64, case: i64, now: float) -> None:
         """Makes a token that has ended, and that nothing names, as good as new."""

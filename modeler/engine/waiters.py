@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Final
 from librt.vecs import append, vec
 from mypy_extensions import i64
 
-from modeler.engine.agenda import Actor
+from modeler.engine.activations import Actor
 
 if TYPE_CHECKING:
     from modeler.engine.kernel import Kernel

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Final, final
 
 from mypy_extensions import i64
 
-from modeler.engine.agenda import WORK, Event
+from modeler.engine.activations import WORK, Event
 from modeler.engine.blocks.base import Station
 from modeler.engine.blocks.intakes import Intake
 from modeler.engine.blocks.routes import Flow, Nowhere, Route
@@ -144,7 +144,7 @@ class Activity(Station):
 
     def _start(self, token: Token, has_waited: bool) -> None:
         if token.extra is None or token.extra.gathered is None:
-            self.wait.observe(token, self.kernel.clock - token.arrived)
+            self.wait.observe_for(token, self.kernel.clock - token.arrived)
         else:
             self._start_batch(token, token.extra.gathered)
         if has_waited:
@@ -159,7 +159,7 @@ class Activity(Station):
     def _start_batch(self, token: Token, members: list[Token]) -> None:
         self.intake.seal(token)
         for member in members:
-            self.wait.observe(member, self.kernel.clock - member.arrived)
+            self.wait.observe_for(member, self.kernel.clock - member.arrived)
 
     def begin_work(self, token: Token) -> None:
         self._work(token, self.duration.ticks(token))
@@ -229,7 +229,7 @@ class Activity(Station):
         """A queued token merges into another, or comes too late to."""
         stay = self.kernel.clock - token.arrived
         self.passage.vanish(self.kernel.clock, stay)
-        self.wait.observe(token, stay)
+        self.wait.observe_for(token, stay)
         self.collect(token)
 
     def collect(self, token: Token) -> None:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Final, final
 from librt.vecs import vec
 from mypy_extensions import i64
 
-from modeler.engine.agenda import Event
+from modeler.engine.activations import Event
 from modeler.engine.evaluation.values import from_literal
 from modeler.engine.measures import ENDLESS, LARGEST, spell_number
 from modeler.engine.tokens import NOBODY, Token

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Final
 
-from modeler.engine.agenda import Event
+from modeler.engine.activations import Event
 from modeler.engine.blocks.routes import Flow, Nowhere, Route
 from modeler.engine.tokens import REQUESTING, Token
 from modeler.engine.waiters import UPKEEP, Waiter

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Final, final
 from librt.vecs import vec
 from mypy_extensions import i64
 
-from modeler.engine.agenda import Event
+from modeler.engine.activations import Event
 from modeler.engine.blocks.collectors import Bucket, Collector, bucket_of
 from modeler.engine.blocks.routes import Flow
 from modeler.engine.kin import kin_of, load

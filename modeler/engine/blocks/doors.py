@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Final, final
 
-from modeler.engine.agenda import Actor, Event
+from modeler.engine.activations import Actor, Event
 from modeler.engine.blocks.base import Instant, Station
 from modeler.engine.blocks.routes import Flow
 from modeler.engine.blocks.subprocess import Call, call_of, move_to_call

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Final, final
 from librt.vecs import vec
 from mypy_extensions import i64
 
-from modeler.engine.agenda import CREATE, Event
+from modeler.engine.activations import CREATE, Event
 from modeler.engine.blocks.arrivals import Arrivals, Population
 from modeler.engine.blocks.base import Instant
 from modeler.engine.evaluation.formula import Assignment, Formula

@@ -38,7 +38,7 @@ class Record(Instant):
 
     def act(self, token: Token) -> None:
         for index, value in enumerate(self.values):
-            self.figures[index].observe(token, value.number(token))
+            self.figures[index].observe_for(token, value.number(token))
 
 
 @final
@@ -79,7 +79,7 @@ class Sink(Instant):
         if is_batch(token):
             self.cases.end(token, "")
         else:
-            self.cycle_time.observe(token, self.kernel.clock - case_opened(token))
+            self.cycle_time.observe_for(token, self.kernel.clock - case_opened(token))
             self.cases.end(token, "end")
 
     def _warn(self, token: Token) -> None:

@@ -10,7 +10,7 @@ from modeler.engine.errors import Fault, Site
 from modeler.engine.evaluation import draws, functions, names, nodes, picks, tables
 from modeler.engine.evaluation.formula import Formula
 from modeler.engine.evaluation.nodes import Node, is_constant
-from modeler.engine.evaluation.streams import Stream
+from modeler.engine.evaluation.streams import Spring, Stream
 from modeler.engine.statistics.levels import Level
 from modeler.engine.tokens import NOBODY, Token
 from modeler.engine.waiters import Signal
@@ -124,9 +124,9 @@ class Compiler:
             return _PROPERTIES[name]()
         return self._label(name)
 
-    def _stream(self, method: str) -> Stream:
+    def _spring(self, method: str) -> Spring:
         self.streams += 1
-        return self.plan.stream((self.site.element_id, *self.site.path, self.streams), method)
+        return self.plan.spring((self.site.element_id, *self.site.path, self.streams), method)
 
     def _call(self, call: Call) -> Node:
         name, declared = call.function, FUNCTIONS.get(call.function)
@@ -171,9 +171,9 @@ class Compiler:
         if name == "series":
             return picks.Series(self.plan.kernel, arguments)
         if name == "discrete":
-            return picks.Discrete(self._stream("random"), arguments)
+            return picks.Discrete(Stream(self._spring("random")), arguments)
         kind, method = _DRAWS[name]
-        return kind(name, self._stream(method), arguments)
+        return kind(name, self._spring(method), arguments)
 
     def _over_tokens(self, name: str, tokens: Tree, each: Tree) -> Node:
         self.signals[self.plan.kernel.kinship] = None
@@ -194,7 +194,7 @@ class Compiler:
             keys = tables.Key(arguments[0], row, table.first_cells), tables.Key(arguments[1], column, table.columns)
             return tables.Lookup(table, *keys)
         if function == "empirical":
-            return picks.Empirical(self._stream("random"), plan.table(name), *arguments)
+            return picks.Empirical(Stream(self._spring("random")), plan.table(name), *arguments)
         if function == "is_open":
             self.signals[plan.calendars[name]] = None
             return functions.IsOpen(plan.calendars[name])

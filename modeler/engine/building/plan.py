@@ -13,7 +13,7 @@ from modeler.engine.evaluation.formula import Formula
 from modeler.engine.evaluation.functions import Roster
 from modeler.engine.evaluation.names import Label, Variable
 from modeler.engine.evaluation.nodes import Number
-from modeler.engine.evaluation.streams import Stream
+from modeler.engine.evaluation.streams import Spring
 from modeler.engine.evaluation.tables import Table
 from modeler.engine.evaluation.values import from_literal
 from modeler.engine.kernel import Kernel
@@ -39,6 +39,7 @@ if TYPE_CHECKING:
     from modeler.engine.zones.zone import Zone
 
 T = TypeVar("T")
+PORTION = 32
 
 
 class Plan:
@@ -124,7 +125,7 @@ class Plan:
         return self._once("memory", name, lambda: Memory(self.label(name), self.label(f"[{name}]"), self.units))
 
     def figure(self, scale: float) -> Figure:
-        return Figure(self.ledger, self.ledger.tally(scale), self.breakdowns)
+        return Figure(self.ledger, scale, self.breakdowns)
 
     def tally(self, name: str) -> Figure:
         if name not in self.tallies:
@@ -137,8 +138,9 @@ class Plan:
             self.survey.tables[name] = Table(name, list(grid.columns), grid.rows)
         return self.survey.tables[name]
 
-    def stream(self, place: tuple[object, ...], method: str) -> Stream:
-        return Stream(self.kernel, repr((self.model.run.seed, self.replication, *place)), method)
+    def spring(self, place: tuple[object, ...], method: str) -> Spring:
+        portion = PORTION if len(self.model.blocks) > 200 else 4096
+        return Spring(self.kernel, repr((self.model.run.seed, self.replication, *place)), method, portion)
 
     def let_go(self) -> None:
         """Of the tokens that rosters and variables name."""

@@ -3,32 +3,30 @@
 from __future__ import annotations
 
 import math
-from typing import TYPE_CHECKING, Final, final
+from typing import Final, final
 
 from librt.vecs import vec
 from mypy_extensions import i64
 
 from modeler.engine.errors import Fault
 from modeler.engine.evaluation.nodes import Node, is_constant
-from modeler.engine.evaluation.streams import Stream
+from modeler.engine.evaluation.streams import Spring, Stream
 from modeler.engine.measures import MAX_REDRAWS, spell_number
 from modeler.engine.tokens import Token
 
-if TYPE_CHECKING:
-    pass
 
-
-class Draw(Node):
+class Draw(Stream):
     """Has up to three parameters, `a`, `b` and `c`; those that it lacks repeat the last."""
 
-    def __init__(self, name: str, stream: Stream, parameters: list[Node]) -> None:
+    def __init__(self, name: str, spring: Spring, parameters: list[Node]) -> None:
+        super().__init__(spring)
         self.is_settled = False
         """The parameters are constants, and have been accepted."""
-        self.stream: Final = stream
         self.a = self.b = self.c = math.nan
         self.name: Final = name
         self.parameters: Final = vec[Node](parameters)
         self.is_fixed = all(is_constant(parameter) for parameter in parameters)
+        self.shape_a = self.shape_b = math.nan
 
     def number(self, token: Token) -> float:
         if not self.is_settled:
@@ -63,6 +61,15 @@ class Draw(Node):
     def draw(self) -> float:
         raise NotImplementedError
 
+    def shaped(self, a: float, b: float) -> float:
+        """For methods whose shape cannot be applied afterwards; `b` is 0 if there is none. A change loses the block."""
+        self._refuse_onlookers()
+        if a != self.shape_a or b != self.shape_b:
+            self.shape_a, self.shape_b = a, b
+            self.spring.shape((a, b) if b else (a,))
+            self.used = len(self.numbers)
+        return self.next()
+
 
 @final
 class Uniform(Draw):
@@ -70,7 +77,7 @@ class Uniform(Draw):
         return "min is above max" if self.a > self.b else ""
 
     def draw(self) -> float:
-        return self.a + (self.b - self.a) * self.stream.next()
+        return self.a + (self.b - self.a) * self.next()
 
 
 @final
@@ -80,7 +87,7 @@ class WholeUniform(Draw):
         return "" if will_do else "both must be whole numbers, the smaller first"
 
     def draw(self) -> float:
-        return self.a + float(i64((self.b - self.a + 1.0) * self.stream.next()))
+        return self.a + float(i64((self.b - self.a + 1.0) * self.next()))
 
 
 @final
@@ -89,7 +96,7 @@ class Exponential(Draw):
         return "the mean is negative" if self.a < 0.0 else ""
 
     def draw(self) -> float:
-        return self.a * self.stream.next()
+        return self.a * self.next()
 
 
 @final
@@ -100,7 +107,7 @@ class Normal(Draw):
     def draw(self) -> float:
         least = self.c if len(self.parameters) == 3 else -math.inf
         for _turn in range(i64(MAX_REDRAWS)):
-            number = self.a + self.b * self.stream.next()
+            number = self.a + self.b * self.next()
             if number >= least:
                 return number
         raise self.fault("a thousand draws in a row were below min")
@@ -108,8 +115,8 @@ class Normal(Draw):
 
 @final
 class Lognormal(Draw):
-    def __init__(self, name: str, stream: Stream, parameters: list[Node]) -> None:
-        super().__init__(name, stream, parameters)
+    def __init__(self, name: str, spring: Spring, parameters: list[Node]) -> None:
+        super().__init__(name, spring, parameters)
         self.sigma = 0.0
         """Of the value's logarithm."""
 
@@ -122,7 +129,7 @@ class Lognormal(Draw):
         self.sigma = math.sqrt(math.log(1.0 + ratio * ratio))
 
     def draw(self) -> float:
-        return self.a * math.exp(self.sigma * (self.stream.next() - self.sigma / 2.0))
+        return self.a * math.exp(self.sigma * (self.next() - self.sigma / 2.0))
 
 
 @final
@@ -131,7 +138,7 @@ class Weibull(Draw):
         return "the shape must be at least 0.01, and the scale not negative" if self.a < 0.01 or self.b < 0.0 else ""
 
     def draw(self) -> float:
-        return self.b * math.pow(self.stream.next(), 1.0 / self.a)
+        return self.b * math.pow(self.next(), 1.0 / self.a)
 
 
 @final
@@ -140,7 +147,7 @@ class Chance(Draw):
         return "" if 0.0 <= self.a <= 1.0 else "a probability is between 0 and 1"
 
     def draw(self) -> float:
-        return 1.0 if self.stream.next() < self.a else 0.0
+        return 1.0 if self.next() < self.a else 0.0
 
 
 class ThreePoint(Draw):
@@ -155,7 +162,7 @@ class ThreePoint(Draw):
 @final
 class Triangular(ThreePoint):
     def draw(self) -> float:
-        draw, peak = self.stream.next(), self.peak()
+        draw, peak = self.next(), self.peak()
         share = math.sqrt(draw * peak) if draw < peak else 1.0 - math.sqrt((1.0 - draw) * (1.0 - peak))
         return self.a + (self.c - self.a) * share
 
@@ -163,7 +170,7 @@ class Triangular(ThreePoint):
 @final
 class Pert(ThreePoint):
     def draw(self) -> float:
-        return self.a + (self.c - self.a) * self.stream.shaped(1.0 + 4.0 * self.peak(), 5.0 - 4.0 * self.peak())
+        return self.a + (self.c - self.a) * self.shaped(1.0 + 4.0 * self.peak(), 5.0 - 4.0 * self.peak())
 
 
 @final
@@ -172,7 +179,7 @@ class Gamma(Draw):
         return "the shape must be positive, and the scale not negative" if not self.a > 0.0 or self.b < 0.0 else ""
 
     def draw(self) -> float:
-        return self.b * self.stream.shaped(self.a, 0.0)
+        return self.b * self.shaped(self.a, 0.0)
 
 
 @final
@@ -182,7 +189,7 @@ class Erlang(Draw):
         return "" if will_do else "the mean must not be negative, and k must be 1, 2, 3 …"
 
     def draw(self) -> float:
-        return self.a / self.b * self.stream.shaped(self.b, 0.0)
+        return self.a / self.b * self.shaped(self.b, 0.0)
 
 
 @final
@@ -191,7 +198,7 @@ class Beta(Draw):
         return "" if self.a > 0.0 and self.b > 0.0 else "both must be positive"
 
     def draw(self) -> float:
-        return self.stream.shaped(self.a, self.b)
+        return self.shaped(self.a, self.b)
 
 
 @final
@@ -200,4 +207,4 @@ class Poisson(Draw):
         return "" if 0.0 <= self.a <= 1e15 else "the mean must be between 0 and 1e15"
 
     def draw(self) -> float:
-        return self.stream.shaped(self.a, 0.0)
+        return self.shaped(self.a, 0.0)

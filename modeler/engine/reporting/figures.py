@@ -32,9 +32,9 @@ def all_figures(plan: Plan) -> Figures:
     figures: Figures = {
         "cases": {
             "created": cases.created,
-            "finished": _count(cases.cycle_time.tally),
+            "finished": _count(cases.cycle_time),
             "content": cases.content,
-            **{name: getattr(cases, name).tally for name in CASE_FIGURES},
+            **{name: getattr(cases, name) for name in CASE_FIGURES},
         },
         "blocks": {name: block_figures(block) for name, block in plan.blocks.items()},
         "zones": {
@@ -50,8 +50,8 @@ def all_figures(plan: Plan) -> Figures:
     }
     extras = {
         "flows": _flows(plan),
-        "tallies": {name: figure.tally for name, figure in plan.tallies.items()},
-        "service_levels": {name: _service_level(figure.tally) for name, figure in plan.service_levels.items()},
+        "tallies": dict(plan.tallies),
+        "service_levels": {name: _service_level(figure) for name, figure in plan.service_levels.items()},
         "by": {breakdown.label.name: _by_value(plan, at) for at, breakdown in enumerate(plan.breakdowns)},
     }
     return figures | {name: section for name, section in extras.items() if section}
@@ -80,9 +80,9 @@ def block_figures(block: Block) -> Figures:
         stays.zeros = int(block.visits.total)
         output = block.departures if isinstance(block, Multiplier) else block.visits
         figures = {"input": block.visits, "output": output, "content": Level(1.0, 0.0), "staytime": stays}
-        return figures | ({"cycle_time": block.cycle_time.tally} if isinstance(block, Sink) else {})
+        return figures | ({"cycle_time": block.cycle_time} if isinstance(block, Sink) else {})
     assert isinstance(block, Station | Subprocess)
-    waits = {"waiting": block.waiting, "wait": block.wait.tally} if isinstance(block, Activity) else {}
+    waits = {"waiting": block.waiting, "wait": block.wait} if isinstance(block, Activity) else {}
     if isinstance(block, Activity) and block.setup and isinstance(changeovers := block.setup.way.target, Activity):
         waits["changeover"] = changeovers.passage.staytime
     return _four(block.passage) | waits

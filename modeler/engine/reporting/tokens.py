@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from heapq import heappop, heappush, nsmallest
 from math import isinf
 
-from modeler.engine.agenda import TYPE_NAMES, TYPE_SHIFT, WORK, Activation, Event
+from modeler.engine.activations import TYPE_NAMES, TYPE_SHIFT, WORK, Activation, Event
 from modeler.engine.building.plan import Plan
 from modeler.engine.evaluation.values import spell
 from modeler.engine.kin import children_of, family_of, outermost_carrier, parent_of

@@ -88,37 +88,38 @@ class ByValue:
 
 
 @final
-class Figure:
+class Figure(Tally):
     """A tally, the same for each value of each label of the breakdowns, and the service levels that judge it."""
 
-    def __init__(self, ledger: Ledger, tally: Tally, breakdowns: list[Breakdown]) -> None:
-        self.tally: Final = tally
+    def __init__(self, ledger: Ledger, scale: float, breakdowns: list[Breakdown]) -> None:
+        super().__init__(scale)
         self.detailed = bool(breakdowns)
-        self.by: Final = vec[ByValue]([ByValue(ledger, breakdown, tally.scale) for breakdown in breakdowns])
+        self.by: Final = vec[ByValue]([ByValue(ledger, breakdown, scale) for breakdown in breakdowns])
         self.targets = vec[Target]()
+        ledger.keep_tally(self)
 
     def judge_by(self, target: Target) -> None:
         self.targets = append(self.targets, target)
         self.detailed = True
 
-    def observe(self, token: Token, scaled: float) -> None:
-        self.tally.observe(scaled)
+    def observe_for(self, token: Token, scaled: float) -> None:
+        self.observe(scaled)
         if self.detailed:
             for place in range(len(self.by)):
                 self.by[place].observe(token, scaled)
             if len(self.targets):
-                self._judge(token, scaled / self.tally.scale)
+                self._judge(token, scaled / self.scale)
 
     def _judge(self, token: Token, value: float) -> None:
         for target in self.targets:
             # Times are exact to a microsecond, but their quotients are not.
             limit = target.within.number(token)
-            target.met.observe(token, 1.0 if value <= limit + 1e-12 * abs(limit) else 0.0)
+            target.met.observe_for(token, 1.0 if value <= limit + 1e-12 * abs(limit) else 0.0)
 
     def miss(self, token: Token) -> None:
         """The token gave up, so there is nothing to observe, but it counts against each target."""
         for target in self.targets:
-            target.met.observe(token, 0.0)
+            target.met.observe_for(token, 0.0)
 
 
 @final

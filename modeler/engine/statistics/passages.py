@@ -4,11 +4,9 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Final, final
 
-from mypy_extensions import i64
-
 from modeler.engine.statistics.history import History
 from modeler.engine.statistics.levels import Level, Peaks
-from modeler.engine.statistics.tallies import BUFFER, Tally
+from modeler.engine.statistics.tallies import ACCOUNTS, Daybook, Tally
 
 if TYPE_CHECKING:
     from modeler.engine.kernel import Kernel
@@ -35,6 +33,7 @@ class Ledger:
         self.counters: Final[list[Counter]] = []
         self.levels: Final[list[Level]] = []
         self.tallies: Final[list[Tally]] = []
+        self.daybook: Daybook | None = None
 
     def counter(self, scale: float = 1.0) -> Counter:
         counter = Counter(scale)
@@ -53,15 +52,19 @@ class Ledger:
             level.record_in(History(self.kernel))
 
     def tally(self, scale: float) -> Tally:
-        # Thousands of whole buffers would lie on as many pages of memory, and finding those takes long.
-        tally = Tally(scale, BUFFER if len(self.tallies) < 200 else i64(16))
+        tally = Tally(scale)
+        self.keep_tally(tally)
+        return tally
+
+    def keep_tally(self, tally: Tally) -> None:
+        """The first few do without a daybook, which would only slow a small model down."""
+        if len(self.tallies) >= 2 * ACCOUNTS and not len(self.tallies) % ACCOUNTS:
+            self.daybook = Daybook()
+        if self.daybook is not None:
+            self.daybook.open_account(tally)
         self.tallies.append(tally)
         if self.charted:
             tally.history = History(self.kernel)
-        return tally
-
-    def time_tally(self) -> Tally:
-        return self.tally(self.kernel.ticks_per_unit)
 
     def restart(self) -> None:
         self.restarted = self.kernel.clock
@@ -82,7 +85,7 @@ class Passage(Level):
         self.input: float = 0.0
         self.output: float = 0.0
         self.whole: Final = whole
-        self.staytime: Final = ledger.time_tally()
+        self.staytime: Final = ledger.tally(ledger.kernel.ticks_per_unit)
         ledger.keep(self)
 
     def restart(self, now: float) -> None:

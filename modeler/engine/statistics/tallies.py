@@ -6,12 +6,14 @@ from math import ceil, inf, ldexp, sqrt
 from struct import pack
 from typing import Final, final
 
-from librt.vecs import extend, vec
-from mypy_extensions import i64
+from librt.vecs import append, extend, vec
+from mypy_extensions import i64, u8
 
 from modeler.engine.statistics.history import History
 
-BUFFER: Final[i64] = 1024
+_BUFFER: Final = 1024
+_ENTRIES: Final = 8192
+ACCOUNTS: Final = 128
 
 # A float's exponent and first six bits of mantissa, rounded, name its bin: that is within 1/128 of it.
 _BIN_BITS: Final = 6
@@ -71,20 +73,10 @@ class Bins:
         return found
 
 
-@final
 class Tally:
-    """Observations wait in a buffer, and are exact while they all fit in it. Reading a tally changes nothing."""
+    """Observations wait in a buffer, and are exact while they all fit in it. Reading a tally changes no result."""
 
-    def __init__(self, scale: float, batch: i64 = BUFFER) -> None:
-        self.history: History | None = None
-        self.zeros: i64 = 0
-        self.fresh: i64 = 0
-        self.latest = _EMPTY
-        """The first `fresh` of these are observations that go to the buffer together."""
-        self.scale = scale
-        self.batch = batch
-        """How many of them. It divides the buffer's size, so that results don't depend on it."""
-        self.buffer = _EMPTY
+    def __init__(self, scale: float) -> None:
         self.binned: i64 = 0
         self.origin: float = 0.0
         """The sums are of distances from this, which keeps the variance precise."""
@@ -94,6 +86,14 @@ class Tally:
         self.high: float = -inf
         self.positive: Bins | None = None
         self.negative: Bins | None = None
+        self.scale = scale
+        self.fresh: i64 = 0
+        self.buffer = _EMPTY
+        """The first `fresh` of these are observations."""
+        self.history: History | None = None
+        self.zeros: i64 = 0
+        self.daybook: Daybook | None = None
+        self.account: u8 = 0
 
     def observe(self, scaled: float) -> None:
         """A value times `scale`: ticks, say, or millionths."""
@@ -101,31 +101,33 @@ class Tally:
             self.history.record_now(scaled / self.scale)
         if scaled == 0.0:
             self.zeros += 1
-            return
+        elif self.daybook is None:
+            self.keep(scaled)
+        else:
+            self.daybook.enter(self.account, scaled)
+
+    def keep(self, scaled: float) -> None:
         at = self.fresh
-        if at >= len(self.latest):
+        if at >= len(self.buffer):
             self._make_room()
             at = self.fresh
         self.fresh = at + 1
-        self.latest[at] = scaled / self.scale
+        self.buffer[at] = scaled / self.scale
 
     def _make_room(self) -> None:
-        if len(self.latest) < self.batch:
-            self.latest = extend(self.latest[:], vec[float]([0.0] * max(4, 3 * len(self.latest))))
-            return
-        self.fresh = 0
-        if self.batch == BUFFER:
-            self._bin(self.latest)
-            return
-        if not len(self.buffer):
-            self.buffer = vec[float](capacity=BUFFER if self.binned else self.batch)
-        self.buffer = extend(self.buffer, self.latest)
-        if len(self.buffer) == BUFFER:
+        if len(self.buffer) < _BUFFER:
+            self.buffer = extend(self.buffer[:], vec[float]([0.0] * max(4, 3 * len(self.buffer))))
+        else:
+            self.fresh = 0
             self._bin(self.buffer)
-            self.buffer = _EMPTY
+
+    def _catch_up(self) -> None:
+        if self.daybook is not None:
+            self.daybook.post()
 
     def _unbinned(self) -> vec[float]:
-        return extend(self.buffer[:], self.latest[: self.fresh])
+        self._catch_up()
+        return self.buffer[: self.fresh]
 
     def _bin(self, buffer: vec[float]) -> None:
         if not self.binned:
@@ -153,14 +155,15 @@ class Tally:
         self.binned += len(buffer)
 
     def restart(self) -> None:
+        self._catch_up()
         self.zeros = self.fresh = self.binned = 0
-        self.buffer = _EMPTY
         self.sum = self.squares = 0.0
         self.low, self.high = inf, -inf
         self.positive = self.negative = None
 
     def count(self) -> int:
-        return self.zeros + self.fresh + len(self.buffer) + self.binned
+        self._catch_up()
+        return self.zeros + self.fresh + self.binned
 
     def weighted(self) -> list[tuple[float, int]]:
         """The observations, rising, each with how many it stands for."""
@@ -200,3 +203,41 @@ class Tally:
             while len(found) < len(ranks) and seen >= ranks[len(found)]:
                 found.append(value)
         return found
+
+
+@final
+class Daybook:
+    """Collects the observations of many tallies, and posts them together.
+
+    Thousands of buffers don't fit in the processor's cache, and this way each is fetched once for many observations.
+    """
+
+    def __init__(self) -> None:
+        self.size: i64 = 0
+        self.accounts = vec[u8]()
+        self.values = vec[float]()
+        self.tallies = vec[Tally]()
+
+    def open_account(self, tally: Tally) -> None:
+        tally.daybook, tally.account = self, u8(len(self.tallies))
+        self.tallies = append(self.tallies, tally)
+
+    def enter(self, account: u8, scaled: float) -> None:
+        if self.size == len(self.values):
+            self._make_room()
+        at = self.size
+        self.size = at + 1
+        self.accounts[at] = account
+        self.values[at] = scaled
+
+    def _make_room(self) -> None:
+        self.post()
+        if len(self.values) < _ENTRIES:
+            room = max(128, 4 * len(self.values))
+            self.accounts, self.values = vec[u8]([0] * room), vec[float]([0.0] * room)
+
+    def post(self) -> None:
+        tallies, accounts, values = self.tallies, self.accounts, self.values
+        for at in range(self.size):
+            tallies[i64(accounts[at])].keep(values[at])
+        self.size = 0

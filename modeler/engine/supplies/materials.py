@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Final, final
 
 from mypy_extensions import i64
 
-from modeler.engine.agenda import ORDER, REGULAR_ORDER, Event
+from modeler.engine.activations import ORDER, REGULAR_ORDER, Event
 from modeler.engine.measures import ENDLESS, MAX_INSTANT_FIRINGS, MILLIONTHS, capped_sum
 from modeler.engine.supplies.supply import Supply
 from modeler.engine.tokens import NOBODY, Token

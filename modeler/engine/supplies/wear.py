@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Final, final
 
 from mypy_extensions import i64, mypyc_attr
 
-from modeler.engine.agenda import Actor, Event
+from modeler.engine.activations import Actor, Event
 from modeler.engine.blocks.errands import Errand
 from modeler.engine.measures import capped_sum
 from modeler.engine.tokens import NOBODY

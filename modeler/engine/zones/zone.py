@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Final, final
 from librt.vecs import vec
 from mypy_extensions import i64, mypyc_attr
 
-from modeler.engine.agenda import Event
+from modeler.engine.activations import Event
 from modeler.engine.blocks.doors import EnterZone, Overstay
 from modeler.engine.shelves import Shelf
 from modeler.engine.tokens import AT_DOOR, ENDED, Token

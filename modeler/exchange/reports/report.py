@@ -112,7 +112,7 @@ def course_of(simulation: Simulation) -> Course:
     points = [(time / kernel.ticks_per_unit, *map(float, rest)) for time, *rest in zip(*columns, strict=True)]
     now = cases.content.value()
     content = [(time, low, high, last) for time, low, high, last in (*points, (simulation.time, now, now, now))]
-    return Course(cases.cycle_time.tally.weighted(), content)
+    return Course(cases.cycle_time.weighted(), content)
 
 
 def with_course(report: Report, snapshot: Snapshot) -> Report:
