@@ -10,7 +10,7 @@ from mypy_extensions import i32, i64
 from modeler.engine.activations import TYPE_SHIFT, Activation, Event
 from modeler.engine.heap import VACANT, Heap
 
-_PAGES: Final = 2048
+_PAGES: Final = 4096
 _PLACES: Final = 32
 """On a page."""
 _FILED: Final = 1 << 30

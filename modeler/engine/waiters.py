@@ -28,11 +28,11 @@ class Waiter(Actor):
 
     def __init__(self, kernel: Kernel, name: str, rank: i64) -> None:
         super().__init__(name)
-        self.kernel: Final = kernel
         self.rank = rank
-        self.awake = False
         self.next_awake: Waiter | None = None
+        self.kernel: Final = kernel
         self.eased: Signal | None = None
+        self.awake = False
 
     def wake(self) -> None:
         if not self.awake:
@@ -98,8 +98,11 @@ class Signal:
         self.watchers = vec[Waiter]()
         self.watched = False
 
-    def watch(self, waiter: Waiter) -> None:
+    def count_changes(self) -> None:
         self.watched = True
+
+    def watch(self, waiter: Waiter) -> None:
+        self.count_changes()
         if waiter not in self.watchers:
             self.watchers = append(self.watchers, waiter)
 

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Final, final
 
-from mypy_extensions import i64
+from librt.vecs import vec
+from mypy_extensions import i32, i64, u8
 
 from modeler.engine.activations import WORK, Event
 from modeler.engine.blocks.base import Station
 from modeler.engine.blocks.intakes import Intake
-from modeler.engine.blocks.routes import Flow, Nowhere, Route
-from modeler.engine.measures import ENDLESS, whole
+from modeler.engine.blocks.routes import Flow
+from modeler.engine.measures import ENDLESS, capped_sum, whole
 from modeler.engine.supplies.materials import Product, deliver, give_up_room
 from modeler.engine.supplies.pools import offer_for_interruption, take_back_from_work
 from modeler.engine.tokens import HELD_UP, MOVING, NOBODY, QUEUED, REQUESTING, SETTING_UP, WORKING, Extra, Token
@@ -36,39 +37,36 @@ class Activity(Station):
         demand: Demand = scope.demand()
         self.priority: Final[Formula] = scope.label_or_field("priority")
         self.demand: Final = demand
-        self.waiting: Final[Level] = scope.waiting()
-        self.wait: Final[Figure] = scope.time_figure()
-        self.duration: Final[Formula] = scope.formula("duration")
-        self.occupied: i64 = 0
+        self.lengths = vec[i64]()
+        """Of the next pieces of work, from `lengths_used` on, if they can be foreseen."""
+        self.occupied: i32 = 0
+        self.wait_account: i32 = -1
+        """In the daybook, if it has one."""
+        self.lengths_used: u8 = 0
         self.has_demand = demand.has_needs
         self.has_input_queue: bool = type(intake) is not Intake or scope.value("capacity") is not None
         self.turns_out: bool = any(scope.value(name) is not None for name in ("queue_limit", "deadline", "max_wait"))
         self.produces = bool(scope.value("produces"))
+        self.has_cost: bool = scope.value("cost") is not None
         self.suspendable: bool = scope.value("suspendable")
         self.interruptible: bool = self.suspendable and demand.may_be_interrupted()
-        self.waits_inactive: bool = scope.value("wait_as") == "inactive"
-        self.cost: Final[Formula | None] = scope.optional("cost")
         self.calendar: Final[Calendar | None] = scope.calendar()
         self.setup: Setup | None = None
         self.output: Output | None = None
+        self.waiting: Final[Level] = scope.waiting()
+        self.wait: Final[Figure] = scope.time_figure()
+        self.duration: Final[Formula] = scope.formula("duration")
+        self.waits_inactive: bool = scope.value("wait_as") == "inactive"
+        self.cost: Final[Formula | None] = scope.optional("cost")
         self.intake: Final = intake
         self.deadline: Final[Formula | None] = scope.optional("deadline")
         self.queue_limit: Final[Formula | None] = scope.optional("queue_limit")
         self.capacity: Final[Formula | None] = scope.optional("capacity")
         self.products: Final[list[Product]] = scope.products()
         self.on_preempt: str = scope.value("on_preempt")
-        self.full: Route = Nowhere(self.site, "full")
-        self.preempted: Route = Nowhere(self.site, "preempted")
-
-    def connect(self, outlet: str, route: Route) -> None:
-        super().connect(outlet, route)
-        if outlet == "full":
-            self.full = route
-        elif outlet == "preempted":
-            self.preempted = route
 
     def has_place(self) -> bool:
-        return self.capacity is None or self.occupied < self.capacity.most(NOBODY)
+        return self.capacity is None or i64(self.occupied) < self.capacity.most(NOBODY)
 
     def is_at_limit(self) -> bool:
         return self.queue_limit is not None and self.waiting.current >= float(self.queue_limit.most(NOBODY))
@@ -96,7 +94,7 @@ class Activity(Station):
                 token.claim = None
                 self.passage.pass_through()
                 self.wait.miss(token)
-                self.kernel.send(token, self.full)
+                self.kernel.send(token, self.outlet("full"))
                 return
         self._count_in(token)
         if self.deadline is not None:
@@ -144,13 +142,13 @@ class Activity(Station):
 
     def _start(self, token: Token, has_waited: bool) -> None:
         if token.extra is None or token.extra.gathered is None:
-            self.wait.observe_for(token, self.kernel.clock - token.arrived)
+            self._observe_wait(token, self.kernel.clock - token.arrived)
         else:
             self._start_batch(token, token.extra.gathered)
         if has_waited:
             self.count_waiting(-_head_count(token))
             self.end_patience(token)
-        if self.cost is not None:
+        if self.has_cost and self.cost is not None:
             token.cost += self.cost.number(token)
         self.kernel.note("start", token, self.name)
         if self.setup is None or not self.setup.begin(self, token):
@@ -159,14 +157,28 @@ class Activity(Station):
     def _start_batch(self, token: Token, members: list[Token]) -> None:
         self.intake.seal(token)
         for member in members:
-            self.wait.observe_for(member, self.kernel.clock - member.arrived)
+            self._observe_wait(member, self.kernel.clock - member.arrived)
+
+    def _observe_wait(self, token: Token, wait: float) -> None:
+        if self.wait_account < 0:
+            self.wait.observe_for(token, wait)
+        else:
+            self.passage.daybook.enter(self.wait_account, wait)
 
     def begin_work(self, token: Token) -> None:
-        self._work(token, self.duration.ticks(token))
+        self._work(token, self._next_length(token))
+
+    def _next_length(self, token: Token) -> i64:
+        if i64(self.lengths_used) == len(self.lengths):
+            if not self.duration.is_foreseeable:
+                return self.duration.ticks(token)
+            self.lengths, self.lengths_used = self.duration.ticks_ahead(token), 0
+        self.lengths_used += 1
+        return self.lengths[i64(self.lengths_used) - 1]
 
     def _work(self, token: Token, length: i64) -> None:
-        end = self.kernel.now + length
-        if self.calendar is not None and length:
+        end = capped_sum(self.kernel.now, length)
+        if self.calendar is not None and length and end < ENDLESS:
             end = self.calendar.after(self.kernel.now, length, False)
         if end >= ENDLESS or end < 0:
             raise self.site.error("The work would never end: its schedule or the clock runs out first.", token.id)
@@ -229,7 +241,7 @@ class Activity(Station):
         """A queued token merges into another, or comes too late to."""
         stay = self.kernel.clock - token.arrived
         self.passage.vanish(self.kernel.clock, stay)
-        self.wait.observe_for(token, stay)
+        self._observe_wait(token, stay)
         self.collect(token)
 
     def collect(self, token: Token) -> None:
@@ -248,7 +260,7 @@ class Activity(Station):
         kernel.note("suspend", token, self.name)
         if preempted and self.on_preempt == "leave":
             self.evict(token)
-            kernel.send(token, self.preempted)
+            kernel.send(token, self.outlet("preempted"))
             return
         extra, claim, holding = token.extras(), token.claim, token.holdings
         assert claim is not None and holding is not None
@@ -288,18 +300,18 @@ class Activity(Station):
         self.depart(token)
 
     def give_up(self, token: Token) -> None:
-        self._turn_out(token, self.timeout)
+        self._turn_out(token, "timeout")
 
     def fire(self, event: Event) -> None:
         token = event.token
         assert token is not None
-        self._turn_out(token, self.expired if event.detail == _DEADLINE else self.timeout)
+        self._turn_out(token, "expired" if event.detail == _DEADLINE else "timeout")
 
-    def _turn_out(self, token: Token, route: Route) -> None:
+    def _turn_out(self, token: Token, outlet: str) -> None:
         if token.state <= REQUESTING and not token.is_interrupted():
             self.wait.miss(token)
         self.evict(token)
-        self.kernel.send(token, route)
+        self.kernel.send(token, self.outlet(outlet))
 
     def _working_time(self, start: i64, end: i64) -> i64:
         return end - start if self.calendar is None else self.calendar.open_between(start, end)

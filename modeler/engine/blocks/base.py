@@ -22,12 +22,14 @@ class Block(Waiter):
 
     def __init__(self, scope: Scope) -> None:
         super().__init__(scope.plan.kernel, scope.element.label, UPKEEP)
-        self.site: Final = scope.site()
-        self.id: str = scope.element.id
-        self.cases: Final[Cases] = scope.plan.cases
         self.observed = False
         """Observers are told of the moves that end here."""
+        self.site: Final = scope.site()
         self.out: Route = Nowhere(self.site, "out")
+
+    @property
+    def id(self) -> str:
+        return self.site.element_id or ""
 
     def connect(self, outlet: str, route: Route) -> None:
         if outlet == "out":
@@ -67,6 +69,7 @@ class Instant(Block):
     def __init__(self, scope: Scope) -> None:
         super().__init__(scope)
         self.visits: Final[Counter] = scope.plan.ledger.counter()
+        self.cases: Final[Cases] = scope.plan.cases
 
     def arrive(self, token: Token, flow: Flow) -> None:
         self.visits.total += 1.0
@@ -85,15 +88,14 @@ class Station(Block):
         self.passage: Final[Passage] = scope.passage()
         self.roster: Roster | None = None
         self.max_wait: Final[Formula | None] = scope.optional("max_wait")
-        self.timeout: Route = Nowhere(self.site, "timeout")
-        self.expired: Route = Nowhere(self.site, "expired")
+        self.outlets: Final[dict[str, Route]] = {}
 
     def connect(self, outlet: str, route: Route) -> None:
         super().connect(outlet, route)
-        if outlet == "timeout":
-            self.timeout = route
-        elif outlet == "expired":
-            self.expired = route
+        self.outlets[outlet] = route
+
+    def outlet(self, name: str) -> Route:
+        return self.outlets.get(name) or Nowhere(self.site, name)
 
     def hold(self, token: Token) -> None:
         """For a token that may have to wait."""
@@ -130,7 +132,7 @@ class Station(Block):
 
     def give_up(self, token: Token) -> None:
         self.evict(token)
-        self.kernel.send(token, self.timeout)
+        self.kernel.send(token, self.outlet("timeout"))
 
     def spend_for(self, receiver: Token, token: Token) -> None:
         if token.state == REQUESTING and token.claim is not None:

@@ -163,8 +163,8 @@ class Batches(Gatherer):
         for member in members:
             activity.spend(member)
         first = members[0]
-        activity.cases.allow(1, activity.site)
-        batch = activity.cases.copy(first)
+        self.cases.allow(1, activity.site)
+        batch = self.cases.copy(first)
         batch.priority = first.priority
         batch.arrived = first.arrived
         batch.state = QUEUED

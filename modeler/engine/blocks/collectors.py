@@ -15,6 +15,7 @@ from modeler.engine.tokens import Token
 if TYPE_CHECKING:
     from modeler.engine.blocks.activity import Activity
     from modeler.engine.building.scope import Scope
+    from modeler.engine.cases import Cases
 
 
 @final
@@ -43,6 +44,7 @@ class Collector(Intake):
     def __init__(self, scope: Scope, rule: Rule, rank: i64) -> None:
         super().__init__(scope, rule, rank)
         self.buckets: Final[dict[object, Bucket]] = {}
+        self.cases: Final[Cases] = scope.plan.cases
         self.complete: Final = Line(rule)
         self.latest: Bucket | None = None
         """The one last asked for, unless it has been discarded."""

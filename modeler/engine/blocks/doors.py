@@ -12,6 +12,7 @@ from modeler.engine.tokens import Token
 
 if TYPE_CHECKING:
     from modeler.engine.building.scope import Scope
+    from modeler.engine.cases import Cases
     from modeler.engine.evaluation.formula import Formula
     from modeler.engine.zones.zone import Zone
 
@@ -21,6 +22,7 @@ class EnterZone(Station):
     def __init__(self, scope: Scope) -> None:
         super().__init__(scope)
         self.zone: Final[Zone] = scope.plan.zones[scope.value("zone")]
+        self.cases: Final[Cases] = scope.plan.cases
         self.whom: Final[Formula | None] = scope.optional("for_")
 
     def arrive(self, token: Token, flow: Flow) -> None:
@@ -61,7 +63,7 @@ class Overstay(Actor):
         door.zone.exit(token, membership, False)
         move_to_call(token, self.call)
         token.block = door
-        door.kernel.lead(token, door.expired)
+        door.kernel.lead(token, door.outlet("expired"))
 
 
 @final

@@ -43,7 +43,7 @@ class Join(Collector):
                 activity.absorb(token)
                 activity.count_waiting(-1.0)
                 self._take_over(survivor, token)
-                activity.cases.end(token, "merge")
+                self.cases.end(token, "merge")
         activity.end_patience(survivor)
         return survivor
 
@@ -82,7 +82,7 @@ class FamilyJoin(Join):
         family = family_of(token)
         if family is not None and family.joined:
             activity.absorb(token)
-            activity.cases.cancel(token, "merge")
+            self.cases.cancel(token, "merge")
             return
         bucket = self.bucket_for(token.id if family is None else family)
         if not bucket.size:
@@ -106,7 +106,7 @@ class FamilyJoin(Join):
             activity.absorb(survivor)
             activity.count_waiting(-1.0)
             survivor.state = MOVING
-            activity.cases.cancel(survivor, "merge")
+            self.cases.cancel(survivor, "merge")
             self.wake()
             return
         if isinstance(family, Family):

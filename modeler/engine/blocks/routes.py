@@ -31,8 +31,8 @@ class Flow(Route):
     """A timed flow is two of these, with the same id and an activity between them."""
 
     def __init__(self, flow_id: str, target: Block, destination: str, inlet: i64) -> None:
-        self.id = flow_id
         self.target: Final = target
+        self.id = flow_id
         self.destination = destination
         """The name of the block at the end of the whole flow."""
         self.inlet = inlet

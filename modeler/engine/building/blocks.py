@@ -18,7 +18,6 @@ from modeler.engine.blocks.setups import Setup
 from modeler.engine.blocks.source import Source
 from modeler.engine.building.scope import Scope
 from modeler.engine.evaluation.names import Label
-from modeler.engine.evaluation.streams import Stream
 from modeler.engine.measures import ENDLESS, LARGEST
 from modeler.engine.waiters import INPUT_QUEUES
 from modeler.expressions.catalogue import PREVIOUS
@@ -46,7 +45,7 @@ def _arrivals(scope: Scope) -> arrivals.Arrivals:
         return arrivals.Population(kernel, name, size)
     if rates := scope.inside("rates"):
         period, counts = max(plan.ticks(rates.number("period")), 1), list(map(float, plan.data.rates[element.id]))
-        stream = Stream(plan.spring((element.id, "rates"), "standard_exponential"))
+        stream = plan.stream((element.id, "rates"), "standard_exponential")
         return arrivals.Rates(kernel, name, period, counts, rates.formula("scale"), stream, scope.calendar())
     import numpy as np
 

@@ -38,6 +38,9 @@ def build(plan: Plan) -> None:
         _add_failures(plan, resource)
     for level in model.service_levels:
         _add_service_level(plan, level)
+    for block in (*plan.blocks.values(), *plan.timed_flows.values()):
+        if isinstance(block, Activity) and not block.wait.detailed:
+            block.wait_account = plan.ledger.account_for(block.wait)
     if model.run.stop_when is not None:
         condition = Compiler(plan, Site(path=("run", "stop_when"))).formula(parse(model.run.stop_when))
         plan.stop_condition = StopCondition(plan.kernel, condition)

@@ -10,7 +10,7 @@ from modeler.engine.errors import Fault, Site
 from modeler.engine.evaluation import draws, functions, names, nodes, picks, tables
 from modeler.engine.evaluation.formula import Formula
 from modeler.engine.evaluation.nodes import Node, is_constant
-from modeler.engine.evaluation.streams import Spring, Stream
+from modeler.engine.evaluation.streams import Stream
 from modeler.engine.statistics.levels import Level
 from modeler.engine.tokens import NOBODY, Token
 from modeler.engine.waiters import Signal
@@ -61,7 +61,7 @@ class Compiler:
         """Finds the tokens at a block or in a zone, for an expression that comes too late to have a roster kept."""
         self.plan, self.site, self.special, self.lenient = plan, site, special or {}, lenient
         self.signals: dict[Signal, None] = {}
-        self.reads_clock = self.reads_token = False
+        self.reads_clock = self.reads_token = self.logs = False
         self.per_item = 0
         self.streams = 0
 
@@ -72,6 +72,7 @@ class Compiler:
         formula.reads_clock = self.reads_clock
         formula.live = bool(self.signals) or self.reads_clock
         formula.reads_token = self.reads_token
+        formula.is_foreseeable = not (formula.live or self.reads_token or self.logs)
         formula.text = text
         return formula
 
@@ -124,9 +125,9 @@ class Compiler:
             return _PROPERTIES[name]()
         return self._label(name)
 
-    def _spring(self, method: str) -> Spring:
+    def _stream(self, method: str) -> Stream:
         self.streams += 1
-        return self.plan.spring((self.site.element_id, *self.site.path, self.streams), method)
+        return self.plan.stream((self.site.element_id, *self.site.path, self.streams), method)
 
     def _call(self, call: Call) -> Node:
         name, declared = call.function, FUNCTIONS.get(call.function)
@@ -145,6 +146,7 @@ class Compiler:
         if declared and declared.draws:
             return self._draw(name, arguments)
         if name == "log":
+            self.logs = True
             return functions.Log(self.plan.kernel, functions.OfValues("text", arguments))
         node = self._pure(call, arguments)
         if all(map(is_constant, arguments)):
@@ -171,9 +173,9 @@ class Compiler:
         if name == "series":
             return picks.Series(self.plan.kernel, arguments)
         if name == "discrete":
-            return picks.Discrete(Stream(self._spring("random")), arguments)
+            return picks.Discrete(self._stream("random"), arguments)
         kind, method = _DRAWS[name]
-        return kind(name, self._spring(method), arguments)
+        return kind(name, self._stream(method), arguments)
 
     def _over_tokens(self, name: str, tokens: Tree, each: Tree) -> Node:
         self.signals[self.plan.kernel.kinship] = None
@@ -194,7 +196,7 @@ class Compiler:
             keys = tables.Key(arguments[0], row, table.first_cells), tables.Key(arguments[1], column, table.columns)
             return tables.Lookup(table, *keys)
         if function == "empirical":
-            return picks.Empirical(Stream(self._spring("random")), plan.table(name), *arguments)
+            return picks.Empirical(self._stream("random"), plan.table(name), *arguments)
         if function == "is_open":
             self.signals[plan.calendars[name]] = None
             return functions.IsOpen(plan.calendars[name])

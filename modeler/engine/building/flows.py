@@ -14,7 +14,6 @@ from modeler.engine.building.blocks import make_activity
 from modeler.engine.building.plan import Plan
 from modeler.engine.building.scope import Scope
 from modeler.engine.evaluation.picks import Lottery
-from modeler.engine.evaluation.streams import Stream
 from modeler.engine.supplies.demands import Demand
 from modeler.engine.supplies.supply import Supply
 from modeler.model import blocks, flows
@@ -61,7 +60,7 @@ def _route(block: Scope, outlet: str, scopes: list[Scope], options: list[Flow]) 
         return ByName(block.site(), options, go_to)
     if scopes[0].value("chance") is not None:
         weights = [scope.formula("chance") for scope in scopes]
-        stream = Stream(block.plan.spring((block.element.id, outlet), "random"))
+        stream = block.plan.stream((block.element.id, outlet), "random")
         lottery = Lottery(stream, len(options), all(weight.fixed for weight in weights))
         return ByChance(block.site(), options, weights, lottery)
     return options[0] if len(options) == 1 and options[0].when is None else ByCondition(block.site(), options)

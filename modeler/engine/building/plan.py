@@ -13,7 +13,7 @@ from modeler.engine.evaluation.formula import Formula
 from modeler.engine.evaluation.functions import Roster
 from modeler.engine.evaluation.names import Label, Variable
 from modeler.engine.evaluation.nodes import Number
-from modeler.engine.evaluation.streams import Spring
+from modeler.engine.evaluation.streams import Stream
 from modeler.engine.evaluation.tables import Table
 from modeler.engine.evaluation.values import from_literal
 from modeler.engine.kernel import Kernel
@@ -22,7 +22,7 @@ from modeler.engine.measures import ENDLESS, MILLIONTHS, whole
 from modeler.engine.statistics.figures import Breakdown, Figure
 from modeler.engine.statistics.levels import Level
 from modeler.engine.statistics.passages import Ledger, Passage
-from modeler.engine.supplies.demands import Market
+from modeler.engine.supplies.demands import Demand, Market
 from modeler.engine.supplies.units import Memory, Unit
 from modeler.engine.waiters import Signal, Waiter
 from modeler.expressions.catalogue import DEFAULT_LABELS
@@ -39,7 +39,6 @@ if TYPE_CHECKING:
     from modeler.engine.zones.zone import Zone
 
 T = TypeVar("T")
-PORTION = 32
 
 
 class Plan:
@@ -67,6 +66,7 @@ class Plan:
         """Of the blocks and zones whose tokens an expression reads."""
         self.zero = Formula(self.kernel, Site(), Number(0.0), True)
         self.plain_rule = first_in_first_out(self.kernel.tickets)
+        self.demands: dict[object, Demand] = {}
         """Parts that never differ are shared, which leaves more of a large model in the processor's cache."""
         self.calendars: dict[str, Calendar] = {}
         self.pools: dict[str, list[Pool]] = defaultdict(list)
@@ -138,9 +138,8 @@ class Plan:
             self.survey.tables[name] = Table(name, list(grid.columns), grid.rows)
         return self.survey.tables[name]
 
-    def spring(self, place: tuple[object, ...], method: str) -> Spring:
-        portion = PORTION if len(self.model.blocks) > 200 else 4096
-        return Spring(self.kernel, repr((self.model.run.seed, self.replication, *place)), method, portion)
+    def stream(self, place: tuple[object, ...], method: str) -> Stream:
+        return Stream(self.kernel, repr((self.model.run.seed, self.replication, *place)), method)
 
     def let_go(self) -> None:
         """Of the tokens that rosters and variables name."""

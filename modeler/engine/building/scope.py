@@ -155,7 +155,11 @@ class Scope(Struct, frozen=True):
         return needs
 
     def demand(self) -> Demand:
-        return Demand(self.plan.market, self._needs(), self.label_or_field("preempt"))
+        asked = (self.lane, *map(self.value, ("resources", "consumes", "produces", "preempt")))
+        demand = self.plan.demands.get(asked) or Demand(self.plan.market, self._needs(), self.label_or_field("preempt"))
+        if not demand.reads_token():
+            self.plan.demands[asked] = demand
+        return demand
 
     def products(self) -> list[Product]:
         portions = [(self.plan.materials[each.value("material")], each) for each in self.items("produces")]

@@ -10,23 +10,22 @@ from mypy_extensions import i64
 
 from modeler.engine.errors import Fault
 from modeler.engine.evaluation.nodes import Node, is_constant
-from modeler.engine.evaluation.streams import Spring, Stream
+from modeler.engine.evaluation.streams import Stream
 from modeler.engine.measures import MAX_REDRAWS, spell_number
 from modeler.engine.tokens import Token
 
 
-class Draw(Stream):
+class Draw(Node):
     """Has up to three parameters, `a`, `b` and `c`; those that it lacks repeat the last."""
 
-    def __init__(self, name: str, spring: Spring, parameters: list[Node]) -> None:
-        super().__init__(spring)
+    def __init__(self, name: str, stream: Stream, parameters: list[Node]) -> None:
         self.is_settled = False
         """The parameters are constants, and have been accepted."""
+        self.stream: Final = stream
         self.a = self.b = self.c = math.nan
         self.name: Final = name
         self.parameters: Final = vec[Node](parameters)
         self.is_fixed = all(is_constant(parameter) for parameter in parameters)
-        self.shape_a = self.shape_b = math.nan
 
     def number(self, token: Token) -> float:
         if not self.is_settled:
@@ -61,15 +60,6 @@ class Draw(Stream):
     def draw(self) -> float:
         raise NotImplementedError
 
-    def shaped(self, a: float, b: float) -> float:
-        """For methods whose shape cannot be applied afterwards; `b` is 0 if there is none. A change loses the block."""
-        self._refuse_onlookers()
-        if a != self.shape_a or b != self.shape_b:
-            self.shape_a, self.shape_b = a, b
-            self.spring.shape((a, b) if b else (a,))
-            self.used = len(self.numbers)
-        return self.next()
-
 
 @final
 class Uniform(Draw):
@@ -77,7 +67,7 @@ class Uniform(Draw):
         return "min is above max" if self.a > self.b else ""
 
     def draw(self) -> float:
-        return self.a + (self.b - self.a) * self.next()
+        return self.a + (self.b - self.a) * self.stream.next()
 
 
 @final
@@ -87,7 +77,7 @@ class WholeUniform(Draw):
         return "" if will_do else "both must be whole numbers, the smaller first"
 
     def draw(self) -> float:
-        return self.a + float(i64((self.b - self.a + 1.0) * self.next()))
+        return self.a + float(i64((self.b - self.a + 1.0) * self.stream.next()))
 
 
 @final
@@ -96,7 +86,7 @@ class Exponential(Draw):
         return "the mean is negative" if self.a < 0.0 else ""
 
     def draw(self) -> float:
-        return self.a * self.next()
+        return self.a * self.stream.next()
 
 
 @final
@@ -107,7 +97,7 @@ class Normal(Draw):
     def draw(self) -> float:
         least = self.c if len(self.parameters) == 3 else -math.inf
         for _turn in range(i64(MAX_REDRAWS)):
-            number = self.a + self.b * self.next()
+            number = self.a + self.b * self.stream.next()
             if number >= least:
                 return number
         raise self.fault("a thousand draws in a row were below min")
@@ -115,8 +105,8 @@ class Normal(Draw):
 
 @final
 class Lognormal(Draw):
-    def __init__(self, name: str, spring: Spring, parameters: list[Node]) -> None:
-        super().__init__(name, spring, parameters)
+    def __init__(self, name: str, stream: Stream, parameters: list[Node]) -> None:
+        super().__init__(name, stream, parameters)
         self.sigma = 0.0
         """Of the value's logarithm."""
 
@@ -129,7 +119,7 @@ class Lognormal(Draw):
         self.sigma = math.sqrt(math.log(1.0 + ratio * ratio))
 
     def draw(self) -> float:
-        return self.a * math.exp(self.sigma * (self.next() - self.sigma / 2.0))
+        return self.a * math.exp(self.sigma * (self.stream.next() - self.sigma / 2.0))
 
 
 @final
@@ -138,7 +128,7 @@ class Weibull(Draw):
         return "the shape must be at least 0.01, and the scale not negative" if self.a < 0.01 or self.b < 0.0 else ""
 
     def draw(self) -> float:
-        return self.b * math.pow(self.next(), 1.0 / self.a)
+        return self.b * math.pow(self.stream.next(), 1.0 / self.a)
 
 
 @final
@@ -147,7 +137,7 @@ class Chance(Draw):
         return "" if 0.0 <= self.a <= 1.0 else "a probability is between 0 and 1"
 
     def draw(self) -> float:
-        return 1.0 if self.next() < self.a else 0.0
+        return 1.0 if self.stream.next() < self.a else 0.0
 
 
 class ThreePoint(Draw):
@@ -162,7 +152,7 @@ class ThreePoint(Draw):
 @final
 class Triangular(ThreePoint):
     def draw(self) -> float:
-        draw, peak = self.next(), self.peak()
+        draw, peak = self.stream.next(), self.peak()
         share = math.sqrt(draw * peak) if draw < peak else 1.0 - math.sqrt((1.0 - draw) * (1.0 - peak))
         return self.a + (self.c - self.a) * share
 
@@ -170,7 +160,7 @@ class Triangular(ThreePoint):
 @final
 class Pert(ThreePoint):
     def draw(self) -> float:
-        return self.a + (self.c - self.a) * self.shaped(1.0 + 4.0 * self.peak(), 5.0 - 4.0 * self.peak())
+        return self.a + (self.c - self.a) * self.stream.shaped(1.0 + 4.0 * self.peak(), 5.0 - 4.0 * self.peak())
 
 
 @final
@@ -179,7 +169,7 @@ class Gamma(Draw):
         return "the shape must be positive, and the scale not negative" if not self.a > 0.0 or self.b < 0.0 else ""
 
     def draw(self) -> float:
-        return self.b * self.shaped(self.a, 0.0)
+        return self.b * self.stream.shaped(self.a, 0.0)
 
 
 @final
@@ -189,7 +179,7 @@ class Erlang(Draw):
         return "" if will_do else "the mean must not be negative, and k must be 1, 2, 3 …"
 
     def draw(self) -> float:
-        return self.a / self.b * self.shaped(self.b, 0.0)
+        return self.a / self.b * self.stream.shaped(self.b, 0.0)
 
 
 @final
@@ -198,7 +188,7 @@ class Beta(Draw):
         return "" if self.a > 0.0 and self.b > 0.0 else "both must be positive"
 
     def draw(self) -> float:
-        return self.shaped(self.a, self.b)
+        return self.stream.shaped(self.a, self.b)
 
 
 @final
@@ -207,4 +197,4 @@ class Poisson(Draw):
         return "" if 0.0 <= self.a <= 1e15 else "the mean must be between 0 and 1e15"
 
     def draw(self) -> float:
-        return self.shaped(self.a, 0.0)
+        return self.stream.shaped(self.a, 0.0)

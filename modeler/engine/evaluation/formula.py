@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Final, final
 
+from librt.vecs import append, vec
 from mypy_extensions import i64
 
 from modeler.engine.errors import Fault, RunError, Site
@@ -16,6 +17,9 @@ from modeler.engine.tokens import ENDED, Token
 if TYPE_CHECKING:
     from modeler.engine.kernel import Kernel
     from modeler.engine.waiters import Signal, Waiter
+
+_AHEAD: Final = 56
+"""The most that Python's allocator for small objects takes, which packs them closely."""
 
 
 @final
@@ -36,6 +40,10 @@ class Formula:
         self.live = False
         """It reads either."""
         self.reads_token = False
+        self.is_foreseeable = False
+        """It reads nothing but its own random numbers and changes nothing, so it may be evaluated early."""
+        self.failure = ""
+        """Why it will fail, after the times that it has given ahead."""
         self.text = ""
 
     def watch(self, waiter: Waiter) -> None:
@@ -89,6 +97,18 @@ class Formula:
             cause = "a negative time" if ticks < 0.0 else "a time past the range of the clock"
             raise self.error(f"It gives {spell_number(number)}, {cause}.", token)
         return i64(ticks + 0.5)
+
+    def ticks_ahead(self, token: Token) -> vec[i64]:
+        """The next few `ticks` of one that is foreseeable. The first is for this token."""
+        ahead = vec[i64](capacity=_AHEAD)
+        try:
+            while len(ahead) < _AHEAD and not self.failure:
+                ahead = append(ahead, self.ticks(token))
+        except RunError as error:
+            self.failure = error.cause
+        if not len(ahead):
+            raise self.error(self.failure, token)
+        return ahead
 
     def due(self, token: Token) -> i64:
         """The time that is this long from now."""

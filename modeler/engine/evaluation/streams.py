@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from hashlib import blake2b
+from math import nan
 from typing import TYPE_CHECKING, Any, Final, final
 
 from librt.vecs import vec
 from mypy_extensions import i64
 
 from modeler.engine.errors import Fault
-from modeler.engine.evaluation.nodes import Node
 
 if TYPE_CHECKING:
     from modeler.engine.kernel import Kernel
@@ -18,31 +18,41 @@ _LARGEST_BLOCK: Final = 4096
 
 
 @final
-class Spring:
+class Stream:
     """Blocks start small and grow, so that a large model with a short run draws little in vain."""
 
-    def __init__(self, kernel: Kernel, identity: str, method: str, portion: i64) -> None:
+    def __init__(self, kernel: Kernel, identity: str, method: str) -> None:
+        self.kernel: Final = kernel
         self.used: i64 = 0
         self.block = vec[float]()
-        self.portion = portion
-        self.kernel: Final = kernel
         self.identity = identity
         self.method = method
         """Of `numpy.random.Generator`."""
         self.parameters: tuple[float, ...] = ()
+        self.a = self.b = nan
         self.generator: Any = None
         self.block_size: i64 = 64
 
-    def shape(self, parameters: tuple[float, ...]) -> None:
-        self.block_size = 1 if self.parameters else self.block_size
-        self.parameters = parameters
-        self.used = len(self.block)
-
-    def take(self) -> vec[float]:
-        if self.used >= len(self.block):
+    def next(self) -> float:
+        self._refuse_onlookers()
+        if self.used == len(self.block):
             self._fill()
-        self.used += self.portion
-        return self.block if self.portion >= len(self.block) else self.block[self.used - self.portion : self.used]
+        number = self.block[self.used]
+        self.used += 1
+        return number
+
+    def shaped(self, a: float, b: float) -> float:
+        """For methods whose shape cannot be applied afterwards; `b` is 0 if there is none. A change loses the block."""
+        self._refuse_onlookers()
+        if a != self.a or b != self.b:
+            self.block_size = 1 if self.parameters else self.block_size
+            self.a, self.b, self.parameters = a, b, (a, b) if b else (a,)
+            self.used = len(self.block)
+        return self.next()
+
+    def _refuse_onlookers(self) -> None:
+        if self.kernel.inspecting:
+            raise Fault("That depends on a random draw.")
 
     def _fill(self) -> None:
         if self.generator is None:
@@ -54,24 +64,3 @@ class Spring:
         self.block = vec[float](numbers.astype(float, copy=False))
         self.used = 0
         self.block_size = min(4 * self.block_size, _LARGEST_BLOCK)
-
-
-class Stream(Node):
-    def __init__(self, spring: Spring) -> None:
-        self.spring: Final = spring
-        self.kernel: Final = spring.kernel
-        self.used: i64 = 0
-        self.numbers = vec[float]()
-
-    def next(self) -> float:
-        self._refuse_onlookers()
-        if self.used == len(self.numbers):
-            self.numbers = self.spring.take()
-            self.used = 0
-        number = self.numbers[self.used]
-        self.used += 1
-        return number
-
-    def _refuse_onlookers(self) -> None:
-        if self.kernel.inspecting:
-            raise Fault("That depends on a random draw.")

@@ -153,7 +153,7 @@ class Rule:
         self.signals: Final = vec[Signal]([signal for key in keys for signal in key.signals])
         self.reads_clock = any(key.reads_clock for key in keys)
         for signal in self.signals:
-            signal.watched = True
+            signal.count_changes()
         leads = self.keyed and keys[0].numeric
         self.leading: Final = keys[0] if leads else None
         self.leading_sign = -1.0 if leads and descending[0] else 1.0

@@ -16,15 +16,17 @@ class Level(Signal):
 
     def __init__(self, scale: float, now: float) -> None:
         super().__init__()
+        self.scale = scale
+        self.history: History | None = None
+        self.peaks: Peaks | None = None
+        """Where the maxima of a queue are noted."""
         self.current: float = 0.0
         self.area: float = 0.0
         self.changed = now
         self.low: float = 0.0
         self.high: float = 0.0
-        self.scale = scale
-        self.history: History | None = None
-        self.peaks: Peaks | None = None
-        """Where the maxima of a queue are noted."""
+        self.is_followed = False
+        """It is watched, or has a history."""
 
     def add(self, now: float, change: float) -> None:
         self._become(now, self.current + change)
@@ -50,7 +52,7 @@ class Level(Signal):
             self.peaks.remember(self)
 
     def _become(self, now: float, value: float) -> None:
-        if self.watched:
+        if self.is_followed:
             self._tell(now)
         self.area += self.current * (now - self.changed)
         self.changed = now
@@ -63,7 +65,11 @@ class Level(Signal):
 
     def record_in(self, history: History) -> None:
         self.history = history
-        self.watched = True
+        self.is_followed = True
+
+    def count_changes(self) -> None:
+        super().count_changes()
+        self.is_followed = True
 
     def start_at(self, value: float) -> None:
         self.current = value

@@ -4,12 +4,16 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Final, final
 
+from mypy_extensions import i32
+
 from modeler.engine.statistics.history import History
 from modeler.engine.statistics.levels import Level, Peaks
-from modeler.engine.statistics.tallies import ACCOUNTS, Daybook, Tally
+from modeler.engine.statistics.tallies import Daybook, Tally
 
 if TYPE_CHECKING:
     from modeler.engine.kernel import Kernel
+
+_FEW_TALLIES: Final = 200
 
 
 @final
@@ -33,7 +37,7 @@ class Ledger:
         self.counters: Final[list[Counter]] = []
         self.levels: Final[list[Level]] = []
         self.tallies: Final[list[Tally]] = []
-        self.daybook: Daybook | None = None
+        self.daybook: Final = Daybook()
 
     def counter(self, scale: float = 1.0) -> Counter:
         counter = Counter(scale)
@@ -57,14 +61,13 @@ class Ledger:
         return tally
 
     def keep_tally(self, tally: Tally) -> None:
-        """The first few do without a daybook, which would only slow a small model down."""
-        if len(self.tallies) >= 2 * ACCOUNTS and not len(self.tallies) % ACCOUNTS:
-            self.daybook = Daybook()
-        if self.daybook is not None:
-            self.daybook.open_account(tally)
         self.tallies.append(tally)
         if self.charted:
             tally.history = History(self.kernel)
+
+    def account_for(self, tally: Tally) -> i32:
+        """-1 if it is to be told at once: that is quicker while there are few, and a chart needs the time."""
+        return i32(-1) if self.charted or len(self.tallies) <= _FEW_TALLIES else self.daybook.open_account(tally)
 
     def restart(self) -> None:
         self.restarted = self.kernel.clock
@@ -82,10 +85,13 @@ class Passage(Level):
 
     def __init__(self, ledger: Ledger, scale: float = 1.0, whole: Passage | None = None) -> None:
         super().__init__(scale, ledger.kernel.clock)
+        staytime = ledger.tally(ledger.kernel.ticks_per_unit)
+        self.account: Final = ledger.account_for(staytime)
         self.input: float = 0.0
         self.output: float = 0.0
         self.whole: Final = whole
-        self.staytime: Final = ledger.tally(ledger.kernel.ticks_per_unit)
+        self.daybook: Final = ledger.daybook
+        self.staytime: Final = staytime
         ledger.keep(self)
 
     def restart(self, now: float) -> None:
@@ -108,7 +114,7 @@ class Passage(Level):
     def leave(self, now: float, stay: float, amount: float = 1.0) -> None:
         self.output += 1.0
         self.fall(now, amount)
-        self.staytime.observe(stay)
+        self._observe(stay)
         if self.whole is not None:
             self.whole.leave(now, stay, amount)
 
@@ -121,11 +127,17 @@ class Passage(Level):
     def pass_through(self) -> None:
         self.input += 1.0
         self.output += 1.0
-        self.staytime.observe(0.0)
+        self._observe(0.0)
         if self.whole is not None:
             self.whole.pass_through()
 
     def vanish(self, now: float, stay: float) -> None:
         """As `leave`, for one that goes on as part of another, which is counted as the output."""
         self.fall(now, 1.0)
-        self.staytime.observe(stay)
+        self._observe(stay)
+
+    def _observe(self, stay: float) -> None:
+        if self.account < 0:
+            self.staytime.observe(stay)
+        else:
+            self.daybook.enter(self.account, stay)

@@ -7,13 +7,12 @@ from struct import pack
 from typing import Final, final
 
 from librt.vecs import append, extend, vec
-from mypy_extensions import i64, u8
+from mypy_extensions import i32, i64
 
 from modeler.engine.statistics.history import History
 
 _BUFFER: Final = 1024
-_ENTRIES: Final = 8192
-ACCOUNTS: Final = 128
+_ENTRIES_EACH: Final = 64
 
 # A float's exponent and first six bits of mantissa, rounded, name its bin: that is within 1/128 of it.
 _BIN_BITS: Final = 6
@@ -93,7 +92,7 @@ class Tally:
         self.history: History | None = None
         self.zeros: i64 = 0
         self.daybook: Daybook | None = None
-        self.account: u8 = 0
+        """Where observations for it may be waiting."""
 
     def observe(self, scaled: float) -> None:
         """A value times `scale`: ticks, say, or millionths."""
@@ -101,12 +100,7 @@ class Tally:
             self.history.record_now(scaled / self.scale)
         if scaled == 0.0:
             self.zeros += 1
-        elif self.daybook is None:
-            self.keep(scaled)
-        else:
-            self.daybook.enter(self.account, scaled)
-
-    def keep(self, scaled: float) -> None:
+            return
         at = self.fresh
         if at >= len(self.buffer):
             self._make_room()
@@ -207,37 +201,68 @@ class Tally:
 
 @final
 class Daybook:
-    """Collects the observations of many tallies, and posts them together.
+    """Collects observations by the number of their tally, its account, and posts them much later, tally by tally.
 
-    Thousands of buffers don't fit in the processor's cache, and this way each is fetched once for many observations.
+    Thousands of tallies don't fit in the processor's cache, and this way each is fetched once for many observations.
     """
 
     def __init__(self) -> None:
+        self.is_posted = True
         self.size: i64 = 0
-        self.accounts = vec[u8]()
+        self.accounts = vec[i32]()
         self.values = vec[float]()
+        self.zeros = vec[i64]()
+        """By account."""
         self.tallies = vec[Tally]()
 
-    def open_account(self, tally: Tally) -> None:
-        tally.daybook, tally.account = self, u8(len(self.tallies))
-        self.tallies = append(self.tallies, tally)
+    def open_account(self, tally: Tally) -> i32:
+        """All of its observations must then come this way, so that they keep their order."""
+        tally.daybook = self
+        self.tallies, self.zeros = append(self.tallies, tally), append(self.zeros, 0)
+        return i32(len(self.tallies) - 1)
 
-    def enter(self, account: u8, scaled: float) -> None:
-        if self.size == len(self.values):
-            self._make_room()
-        at = self.size
-        self.size = at + 1
-        self.accounts[at] = account
-        self.values[at] = scaled
+    def enter(self, account: i32, scaled: float) -> None:
+        if scaled == 0.0:
+            self.zeros[i64(account)] += 1
+        else:
+            if self.size == len(self.values):
+                self._make_room()
+            at = self.size
+            self.size = at + 1
+            self.accounts[at] = account
+            self.values[at] = scaled
+        self.is_posted = False
 
     def _make_room(self) -> None:
         self.post()
-        if len(self.values) < _ENTRIES:
-            room = max(128, 4 * len(self.values))
-            self.accounts, self.values = vec[u8]([0] * room), vec[float]([0.0] * room)
+        if len(self.values) < _ENTRIES_EACH * len(self.tallies):
+            room = len(self.values) + max(len(self.values), len(self.tallies))
+            self.accounts, self.values = vec[i32]([0] * room), vec[float]([0.0] * room)
 
     def post(self) -> None:
-        tallies, accounts, values = self.tallies, self.accounts, self.values
+        if self.is_posted:
+            return
+        places = self._first_places()
+        accounts, values, in_order = self.accounts, self.values, vec[float]([0.0] * self.size)
         for at in range(self.size):
-            tallies[i64(accounts[at])].keep(values[at])
-        self.size = 0
+            account = i64(accounts[at])
+            in_order[places[account]] = values[at]
+            places[account] += 1
+        start: i64 = 0
+        for account in range(len(self.tallies)):
+            tally = self.tallies[account]
+            for at in range(start, places[account]):
+                tally.observe(in_order[at])
+            start = places[account]
+            tally.zeros += self.zeros[account]
+            self.zeros[account] = 0
+        self.size, self.is_posted = 0, True
+
+    def _first_places(self) -> vec[i64]:
+        """Of each account, were the entries sorted."""
+        accounts, places = self.accounts, vec[i64]([0] * (len(self.tallies) + 1))
+        for at in range(self.size):
+            places[i64(accounts[at]) + 1] += 1
+        for account in range(len(self.tallies)):
+            places[account + 1] += places[account]
+        return places
