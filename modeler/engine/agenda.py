@@ -13,6 +13,8 @@ from modeler.engine.heap import VACANT, Heap
 _PAGES: Final = 4096
 _PLACES: Final = 32
 """On a page."""
+_ROW: Final = _PAGES + 8
+"""Between two places of a page. Neighbouring pages fill at about the same time, so they share lines of the cache."""
 _FILED: Final = 1 << 30
 """Added to a place in the diary, to make a slot."""
 _CROWD: Final = 64
@@ -82,7 +84,7 @@ class Agenda:
             return False
         self.counts[page] = count + 1
         self.filed += 1
-        self._put(activation, page * _PLACES + i64(count))
+        self._put(activation, page + i64(count) * _ROW)
         return True
 
     def _put(self, activation: Activation, place: i64) -> None:
@@ -90,10 +92,10 @@ class Agenda:
         activation.slot = i32(_FILED + place)
 
     def _unfile(self, place: i64) -> None:
-        page = place // _PLACES
+        page = place % _ROW
         self.filed -= 1
         self.counts[page] -= 1
-        last = page * _PLACES + i64(self.counts[page])
+        last = page + i64(self.counts[page]) * _ROW
         self._put(self.places[last], place)
         self.places[last] = VACANT
 
@@ -103,7 +105,7 @@ class Agenda:
         count, places = i64(self.counts[page]), self.places
         self.counts[page] = 0
         self.filed -= count
-        for place in range(page * _PLACES, page * _PLACES + count):
+        for place in range(page, page + count * _ROW, _ROW):
             self.heap.add(places[place])
             places[place] = VACANT
 
@@ -136,7 +138,7 @@ class Agenda:
             self._open_at(now)
             if not len(self.counts):
                 self.counts = vec[i32]([0] * _PAGES)
-                self.places = vec[Activation]([VACANT] * (_PAGES * _PLACES))
+                self.places = vec[Activation]([VACANT] * (_ROW * _PLACES))
 
     def at(self, index: i64) -> Activation:
         """As if all were in one binary heap."""

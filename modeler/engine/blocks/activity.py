@@ -10,7 +10,7 @@ from mypy_extensions import i32, i64, u8
 from modeler.engine.activations import WORK, Event
 from modeler.engine.blocks.base import Station
 from modeler.engine.blocks.intakes import Intake
-from modeler.engine.blocks.routes import Flow
+from modeler.engine.blocks.routes import Flow, Nowhere, Route
 from modeler.engine.measures import ENDLESS, capped_sum, whole
 from modeler.engine.supplies.materials import Product, deliver, give_up_room
 from modeler.engine.supplies.pools import offer_for_interruption, take_back_from_work
@@ -41,7 +41,7 @@ class Activity(Station):
         """Of the next pieces of work, from `lengths_used` on, if they can be foreseen."""
         self.occupied: i32 = 0
         self.wait_account: i32 = -1
-        """In the daybook, if it has one."""
+        """That of `wait`, unless there is more to do for an observation than to enter it."""
         self.lengths_used: u8 = 0
         self.has_demand = demand.has_needs
         self.has_input_queue: bool = type(intake) is not Intake or scope.value("capacity") is not None
@@ -64,6 +64,18 @@ class Activity(Station):
         self.capacity: Final[Formula | None] = scope.optional("capacity")
         self.products: Final[list[Product]] = scope.products()
         self.on_preempt: str = scope.value("on_preempt")
+        self.full: Route = Nowhere(self.site, "full")
+        self.preempted: Route = Nowhere(self.site, "preempted")
+        self.expired: Route = Nowhere(self.site, "expired")
+
+    def connect(self, outlet: str, route: Route) -> None:
+        super().connect(outlet, route)
+        if outlet == "full":
+            self.full = route
+        elif outlet == "preempted":
+            self.preempted = route
+        elif outlet == "expired":
+            self.expired = route
 
     def has_place(self) -> bool:
         return self.capacity is None or i64(self.occupied) < self.capacity.most(NOBODY)
@@ -94,7 +106,7 @@ class Activity(Station):
                 token.claim = None
                 self.passage.pass_through()
                 self.wait.miss(token)
-                self.kernel.send(token, self.outlet("full"))
+                self.kernel.send(token, self.full)
                 return
         self._count_in(token)
         if self.deadline is not None:
@@ -173,8 +185,9 @@ class Activity(Station):
             if not self.duration.is_foreseeable:
                 return self.duration.ticks(token)
             self.lengths, self.lengths_used = self.duration.ticks_ahead(token), 0
+        place = i64(self.lengths_used)
         self.lengths_used += 1
-        return self.lengths[i64(self.lengths_used) - 1]
+        return self.lengths[place]
 
     def _work(self, token: Token, length: i64) -> None:
         end = capped_sum(self.kernel.now, length)
@@ -260,7 +273,7 @@ class Activity(Station):
         kernel.note("suspend", token, self.name)
         if preempted and self.on_preempt == "leave":
             self.evict(token)
-            kernel.send(token, self.outlet("preempted"))
+            kernel.send(token, self.preempted)
             return
         extra, claim, holding = token.extras(), token.claim, token.holdings
         assert claim is not None and holding is not None
@@ -300,18 +313,18 @@ class Activity(Station):
         self.depart(token)
 
     def give_up(self, token: Token) -> None:
-        self._turn_out(token, "timeout")
+        self._turn_out(token, self.timeout)
 
     def fire(self, event: Event) -> None:
         token = event.token
         assert token is not None
-        self._turn_out(token, "expired" if event.detail == _DEADLINE else "timeout")
+        self._turn_out(token, self.expired if event.detail == _DEADLINE else self.timeout)
 
-    def _turn_out(self, token: Token, outlet: str) -> None:
+    def _turn_out(self, token: Token, route: Route) -> None:
         if token.state <= REQUESTING and not token.is_interrupted():
             self.wait.miss(token)
         self.evict(token)
-        self.kernel.send(token, self.outlet(outlet))
+        self.kernel.send(token, route)
 
     def _working_time(self, start: i64, end: i64) -> i64:
         return end - start if self.calendar is None else self.calendar.open_between(start, end)

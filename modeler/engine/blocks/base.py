@@ -88,14 +88,12 @@ class Station(Block):
         self.passage: Final[Passage] = scope.passage()
         self.roster: Roster | None = None
         self.max_wait: Final[Formula | None] = scope.optional("max_wait")
-        self.outlets: Final[dict[str, Route]] = {}
+        self.timeout: Route = Nowhere(self.site, "timeout")
 
     def connect(self, outlet: str, route: Route) -> None:
         super().connect(outlet, route)
-        self.outlets[outlet] = route
-
-    def outlet(self, name: str) -> Route:
-        return self.outlets.get(name) or Nowhere(self.site, name)
+        if outlet == "timeout":
+            self.timeout = route
 
     def hold(self, token: Token) -> None:
         """For a token that may have to wait."""
@@ -132,7 +130,7 @@ class Station(Block):
 
     def give_up(self, token: Token) -> None:
         self.evict(token)
-        self.kernel.send(token, self.outlet("timeout"))
+        self.kernel.send(token, self.timeout)
 
     def spend_for(self, receiver: Token, token: Token) -> None:
         if token.state == REQUESTING and token.claim is not None:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Final, final
 
 from modeler.engine.activations import Actor, Event
 from modeler.engine.blocks.base import Instant, Station
-from modeler.engine.blocks.routes import Flow
+from modeler.engine.blocks.routes import Flow, Nowhere, Route
 from modeler.engine.blocks.subprocess import Call, call_of, move_to_call
 from modeler.engine.tokens import Token
 
@@ -24,6 +24,12 @@ class EnterZone(Station):
         self.zone: Final[Zone] = scope.plan.zones[scope.value("zone")]
         self.cases: Final[Cases] = scope.plan.cases
         self.whom: Final[Formula | None] = scope.optional("for_")
+        self.expired: Route = Nowhere(self.site, "expired")
+
+    def connect(self, outlet: str, route: Route) -> None:
+        super().connect(outlet, route)
+        if outlet == "expired":
+            self.expired = route
 
     def arrive(self, token: Token, flow: Flow) -> None:
         if self.whom is not None:
@@ -63,7 +69,7 @@ class Overstay(Actor):
         door.zone.exit(token, membership, False)
         move_to_call(token, self.call)
         token.block = door
-        door.kernel.lead(token, door.outlet("expired"))
+        door.kernel.lead(token, door.expired)
 
 
 @final

@@ -40,7 +40,7 @@ def build(plan: Plan) -> None:
         _add_service_level(plan, level)
     for block in (*plan.blocks.values(), *plan.timed_flows.values()):
         if isinstance(block, Activity) and not block.wait.detailed:
-            block.wait_account = plan.ledger.account_for(block.wait)
+            block.wait_account = block.wait.account
     if model.run.stop_when is not None:
         condition = Compiler(plan, Site(path=("run", "stop_when"))).formula(parse(model.run.stop_when))
         plan.stop_condition = StopCondition(plan.kernel, condition)

@@ -4,8 +4,6 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Final, final
 
-from mypy_extensions import i32
-
 from modeler.engine.statistics.history import History
 from modeler.engine.statistics.levels import Level, Peaks
 from modeler.engine.statistics.tallies import Daybook, Tally
@@ -61,13 +59,12 @@ class Ledger:
         return tally
 
     def keep_tally(self, tally: Tally) -> None:
+        """The daybook would slow a small model down, and doesn't know the times that a chart needs."""
         self.tallies.append(tally)
         if self.charted:
             tally.history = History(self.kernel)
-
-    def account_for(self, tally: Tally) -> i32:
-        """-1 if it is to be told at once: that is quicker while there are few, and a chart needs the time."""
-        return i32(-1) if self.charted or len(self.tallies) <= _FEW_TALLIES else self.daybook.open_account(tally)
+        elif len(self.tallies) > _FEW_TALLIES:
+            self.daybook.open_account(tally)
 
     def restart(self) -> None:
         self.restarted = self.kernel.clock
@@ -86,7 +83,7 @@ class Passage(Level):
     def __init__(self, ledger: Ledger, scale: float = 1.0, whole: Passage | None = None) -> None:
         super().__init__(scale, ledger.kernel.clock)
         staytime = ledger.tally(ledger.kernel.ticks_per_unit)
-        self.account: Final = ledger.account_for(staytime)
+        self.account: Final = staytime.account
         self.input: float = 0.0
         self.output: float = 0.0
         self.whole: Final = whole
@@ -137,7 +134,8 @@ class Passage(Level):
         self._observe(stay)
 
     def _observe(self, stay: float) -> None:
+        """As `Tally.observe`, without fetching a tally that has an account."""
         if self.account < 0:
-            self.staytime.observe(stay)
+            self.staytime.take(stay)
         else:
             self.daybook.enter(self.account, stay)

@@ -92,10 +92,18 @@ class Tally:
         self.history: History | None = None
         self.zeros: i64 = 0
         self.daybook: Daybook | None = None
-        """Where observations for it may be waiting."""
+        self.account: i32 = -1
+        """Its number in the daybook, if it has one."""
 
     def observe(self, scaled: float) -> None:
         """A value times `scale`: ticks, say, or millionths."""
+        if self.daybook is None:
+            self.take(scaled)
+        else:
+            self.daybook.enter(self.account, scaled)
+
+    def take(self, scaled: float) -> None:
+        """As `observe`, for one without a daybook, and from the daybook."""
         if self.history is not None:
             self.history.record_now(scaled / self.scale)
         if scaled == 0.0:
@@ -215,11 +223,9 @@ class Daybook:
         """By account."""
         self.tallies = vec[Tally]()
 
-    def open_account(self, tally: Tally) -> i32:
-        """All of its observations must then come this way, so that they keep their order."""
-        tally.daybook = self
+    def open_account(self, tally: Tally) -> None:
+        tally.daybook, tally.account = self, i32(len(self.tallies))
         self.tallies, self.zeros = append(self.tallies, tally), append(self.zeros, 0)
-        return i32(len(self.tallies) - 1)
 
     def enter(self, account: i32, scaled: float) -> None:
         if scaled == 0.0:
@@ -252,7 +258,7 @@ class Daybook:
         for account in range(len(self.tallies)):
             tally = self.tallies[account]
             for at in range(start, places[account]):
-                tally.observe(in_order[at])
+                tally.take(in_order[at])
             start = places[account]
             tally.zeros += self.zeros[account]
             self.zeros[account] = 0

@@ -25,21 +25,25 @@ class Claim:
     """A request as worked out for a token. If nothing in it varies, all tokens share one."""
 
     def __init__(self, crowd: Crowd, amounts: vec[i64]) -> None:
-        self.crowd: Final = crowd
+        self.is_simple: Final = crowd.is_simple
+        self.supply: Final = crowd.wants[0].options[0]
+        self.want: Final = crowd.wants[0]
         self.first_amount: Final = amounts[0]
+        """This, `want` and `supply` are the first of each."""
+        self.crowd: Final = crowd
         self.amounts: Final = amounts
         self.resumption: Claim | None = None
 
     def can_start(self, token: Token) -> bool:
         """A way that preempts nobody is preferred."""
-        if self.crowd.is_simple:
-            return self.first_amount <= self.crowd.supply.room or not self.first_amount
+        if self.is_simple:
+            return self.first_amount <= self.supply.room or not self.first_amount
         return self.crowd.find_a_way(token, self.amounts)
 
     def submit(self, token: Token, at_once: bool) -> bool:
         """Returns whether it was granted. Unless `at_once`, others are yet to be tested, so it takes its turn."""
         if at_once and self.can_start(token):
-            self._grant(token, self.crowd.kernel.next_serial(), True)
+            self._grant(token, self.supply.kernel.next_serial(), True)
             return True
         self.crowd.enqueue(token, self, not at_once)
         return False
@@ -49,13 +53,13 @@ class Claim:
             self.can_start(token)
         self.crowd.dequeue(token)
         self.crowd.spend_for(token, token)
-        token.lap(self.crowd.kernel.clock)
+        token.lap(self.supply.kernel.clock)
         self._grant(token, requested, False)
 
     def _grant(self, token: Token, requested: i64, at_once: bool) -> None:
         """Straight after `can_start`."""
-        if self.crowd.is_simple:
-            self.crowd.supply.give(token, self.crowd.want, self.first_amount, requested, at_once)
+        if self.is_simple:
+            self.supply.give(token, self.want, self.first_amount, requested, at_once)
             return
         if self.crowd.needs_victims:
             preempt_for(token, self.crowd.wants, self.amounts)
@@ -77,6 +81,9 @@ class Claim:
 
 @final
 class Crowd:
+    queue: Final[Queue]
+    """The first of `queues`."""
+
     def __init__(self, kernel: Kernel, market: Market, wants: list[Want], preempts: bool) -> None:
         self.is_rigid = False
         """Each want has a supply of its own, and whether the amounts fit is all there is to test."""
@@ -90,8 +97,6 @@ class Crowd:
         """For the request that was tested last."""
         self.has_materials = any(not isinstance(want.options[0], Pool) for want in wants)
         self.kernel: Final = kernel
-        self.want: Final = wants[0]
-        self.supply: Final = wants[0].chosen
         self.market: Final = market
         self.wants: Final = vec[Want](wants)
         self.least: Final = vec[i64]([ENDLESS] * len(wants))
@@ -100,8 +105,7 @@ class Crowd:
         self.off_shift_total: float = 0.0
         self.shift_changed: float = 0.0
         self.queues: Final = self._open_queues()
-        self.queue: Final = self.queues[0]
-        """This, `want` and `supply` are the first of each."""
+        self.queue = self.queues[0]
         leaders = [queue.supply for queue in self.queues if queue.supply.enforces_order and queue.is_must]
         self.leader: Final = leaders[-1] if leaders else None
         """A supply that it must have and that enforces its order, so that only the first there can start."""

@@ -30,6 +30,8 @@ class Queue(Line):
         """As its crowd."""
         self.is_listed = False
         """Among the supply's `hopeful`."""
+        self.least_need: i64 = ENDLESS
+        """Of all that ever waited."""
         self.crowd: Final = crowd
         self.other = other
         naming = [index for index, want in enumerate(crowd.wants) if supply in want.options]
@@ -67,6 +69,8 @@ class Queue(Line):
         else:
             ticket.need = self.need_of(claim.amounts)
             ticket.other_need = _NONE if self.other < 0 else claim.amounts[self.other]
+        if ticket.need < self.least_need:
+            self.least_need = ticket.need
         self.add(ticket)
         self.give_hope()
         self.supply.waiting += 1
@@ -86,7 +90,8 @@ class Queue(Line):
             return self._search()
         if self.first is None or self.first.need <= self.supply.room:
             return self.first
-        return self.find(None, max(self.supply.room, _NONE), ENDLESS)
+        room = max(self.supply.room, _NONE)
+        return None if room < self.least_need else self.find(None, room, ENDLESS)
 
     def _search(self) -> Ticket | None:
         crowd = self.crowd
