@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from modeler.engine.evaluation.formula import Formula
     from modeler.engine.statistics.figures import Figure
     from modeler.engine.statistics.levels import Level
+    from modeler.engine.supplies.crowds import Claim
     from modeler.engine.supplies.demands import Demand
 
 _DEADLINE: Final = 1
@@ -36,7 +37,8 @@ class Activity(Station):
         # What every visit reads comes first, so that it takes up few lines of the processor's cache.
         demand: Demand = scope.demand()
         self.priority: Final[Formula] = scope.label_or_field("priority")
-        self.demand: Final = demand
+        self.usual: Claim | None = None
+        """That of its demand."""
         self.lengths = vec[i64]()
         """Of the next pieces of work, from `lengths_used` on, if they can be foreseen."""
         self.occupied: i32 = 0
@@ -53,17 +55,19 @@ class Activity(Station):
         self.calendar: Final[Calendar | None] = scope.calendar()
         self.setup: Setup | None = None
         self.output: Output | None = None
+        self.demand: Final = demand
         self.waiting: Final[Level] = scope.waiting()
         self.wait: Final[Figure] = scope.time_figure()
         self.duration: Final[Formula] = scope.formula("duration")
         self.waits_inactive: bool = scope.value("wait_as") == "inactive"
+        self.preempted_leave: bool = scope.value("on_preempt") == "leave"
+        self.preempted_restart: bool = scope.value("on_preempt") == "restart"
         self.cost: Final[Formula | None] = scope.optional("cost")
         self.intake: Final = intake
         self.deadline: Final[Formula | None] = scope.optional("deadline")
         self.queue_limit: Final[Formula | None] = scope.optional("queue_limit")
         self.capacity: Final[Formula | None] = scope.optional("capacity")
         self.products: Final[list[Product]] = scope.products()
-        self.on_preempt: str = scope.value("on_preempt")
         self.full: Route = Nowhere(self.site, "full")
         self.preempted: Route = Nowhere(self.site, "preempted")
         self.expired: Route = Nowhere(self.site, "expired")
@@ -140,10 +144,18 @@ class Activity(Station):
         straight_in = token.state == MOVING
         if self.setup is not None:
             self.setup.announce(token)
-        if not self.has_demand or self.demand.request(token, at_once):
+        if not self.has_demand or self._request(token, at_once):
             self._start(token, not straight_in)
         elif straight_in:
             self.count_waiting(1.0)
+
+    def _request(self, token: Token, at_once: bool) -> bool:
+        if self.usual is None:
+            if self.demand.usual is not None:
+                self.usual = self.demand.usual
+            return self.demand.request(token, at_once)
+        token.claim = self.usual
+        return self.usual.submit(token, at_once)
 
     def grant(self, token: Token) -> None:
         if token.extra is not None and token.extra.work_left >= 0:
@@ -271,7 +283,7 @@ class Activity(Station):
     def interrupt(self, token: Token, preempted: bool) -> None:
         kernel = self.kernel
         kernel.note("suspend", token, self.name)
-        if preempted and self.on_preempt == "leave":
+        if preempted and self.preempted_leave:
             self.evict(token)
             kernel.send(token, self.preempted)
             return
@@ -280,7 +292,7 @@ class Activity(Station):
         if extra.work_left < 0:
             extra.whole_work = self._working_time(whole(token.since), token.time)
             extra.first_request = holding.requested
-        restarts = preempted and self.on_preempt == "restart"
+        restarts = preempted and self.preempted_restart
         extra.work_left = extra.whole_work if restarts else self._working_time(kernel.now, token.time)
         self.spend(token)
         kernel.agenda.cancel(token)
