@@ -15,6 +15,7 @@ from mypy_extensions import i64, mypyc_attr
 from modeler.engine.activations import TIMER, Activation, Actor, Event
 from modeler.engine.agenda import Agenda
 from modeler.engine.blocks.routes import Flow, Route
+from modeler.engine.contests import Contest
 from modeler.engine.errors import RunError, Site
 from modeler.engine.lines.tickets import Tickets
 from modeler.engine.measures import ENDLESS, MAX_INSTANT_MOVES, MAX_TOKEN_MOVES
@@ -87,6 +88,7 @@ class Kernel:
         """Notified when a token is made, moved, relabelled or ended, for conditions that read other tokens."""
         self.console: Final[deque[tuple[float, str]]] = deque(maxlen=10_000)
         self.warnings: Final[dict[str, int]] = {}
+        self.contest: Final = Contest(self)
 
     def advance(self, steps: i64, horizon: i64, fired: i64) -> i64:
         """Takes at most `steps` steps, and rests before an activation past `horizon` or after the `fired`-th."""

@@ -22,6 +22,8 @@ OUTPUTS: Final = 3 << 32
 SUPPLIES: Final = 4 << 32
 SETTLED: Final = 5 << 32
 
+_MANY_RIVALS: Final = 16
+
 
 class Waiter(Actor):
     """Sleeps until it is woken. Each `test` lets at most one token pass, and wakes it again if more might."""
@@ -60,6 +62,7 @@ class Waiter(Actor):
 
     def _compete(self, best: Ticket) -> None:
         winner = self
+        rivals: i64 = 0
         rival = self.kernel.awake
         while rival is not None and rival.rank == self.rank:
             ticket = rival.offer()
@@ -67,13 +70,20 @@ class Waiter(Actor):
                 best = ticket
                 winner = rival
             rival = rival.next_awake
+            rivals += 1
         if winner is not self:
             self.wake()
         winner.admit(best)
+        if rivals > _MANY_RIVALS and self.rank == SUPPLIES:
+            self.kernel.contest.stand_in()
 
     def offer(self) -> Ticket | None:
         """Its first token that can pass."""
         return None
+
+    def offers_on_its_own(self) -> bool:
+        """Whether its offer stays the same whatever others admit, and nobody minds when it rests."""
+        return False
 
     def admit(self, ticket: Ticket) -> None:
         raise NotImplementedError

@@ -11,7 +11,7 @@ from modeler.engine.activations import WORK, Event
 from modeler.engine.blocks.base import Station
 from modeler.engine.blocks.intakes import Intake
 from modeler.engine.blocks.routes import Flow, Nowhere, Route
-from modeler.engine.measures import ENDLESS, capped_sum, whole
+from modeler.engine.measures import ENDLESS, whole
 from modeler.engine.supplies.materials import Product, deliver, give_up_room
 from modeler.engine.supplies.pools import offer_for_interruption, take_back_from_work
 from modeler.engine.tokens import HELD_UP, MOVING, NOBODY, QUEUED, REQUESTING, SETTING_UP, WORKING, Extra, Token
@@ -202,7 +202,7 @@ class Activity(Station):
         return self.lengths[place]
 
     def _work(self, token: Token, length: i64) -> None:
-        end = capped_sum(self.kernel.now, length)
+        end = self.kernel.now + length if length < ENDLESS - self.kernel.now else ENDLESS
         if self.calendar is not None and length and end < ENDLESS:
             end = self.calendar.after(self.kernel.now, length, False)
         if end >= ENDLESS or end < 0:
@@ -303,7 +303,7 @@ class Activity(Station):
     def evict(self, token: Token) -> None:
         state, claim = token.state, token.claim
         if state == REQUESTING and claim is not None:
-            claim.crowd.dequeue(token)
+            claim.crowd.withdraw(token)
         self.spend(token)
         if state <= REQUESTING and not token.is_interrupted():
             self.count_waiting(-_head_count(token))

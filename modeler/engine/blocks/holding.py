@@ -44,7 +44,7 @@ class Acquire(Station):
     def evict(self, token: Token) -> None:
         claim = token.claim
         assert claim is not None
-        claim.crowd.dequeue(token)
+        claim.crowd.withdraw(token)
         self.spend(token)
         token.claim = None
         self.depart(token)

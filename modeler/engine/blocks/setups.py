@@ -61,7 +61,8 @@ class Setup:
 
     def begin(self, activity: Activity, token: Token) -> bool:
         """Returns whether a changeover is needed, and has been started."""
-        key = token.extras().setup_key
+        extra = token.extras()
+        key = extra.setup_key
         previous = self._take_place(activity, token, key) if self.per_place else self._take_units(token, key)
         if equal(previous, key):
             return False
@@ -70,7 +71,7 @@ class Setup:
         changeover.helper.case = token.case
         self.previous.set(changeover.helper, "" if previous is None else previous)
         token.state = SETTING_UP
-        token.extras().errand = changeover
+        extra.errand = changeover
         changeover.run(self.way)
         return True
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Final, final
 
-from librt.vecs import append, vec
+from librt.vecs import vec
 from mypy_extensions import i64
 
 from modeler.engine.errors import Fault, RunError, Site
@@ -100,14 +100,17 @@ class Formula:
 
     def ticks_ahead(self, token: Token) -> vec[i64]:
         """The next few `ticks` of one that is foreseeable. The first is for this token."""
-        ahead = vec[i64](capacity=_AHEAD)
+        if self.failure:
+            raise self.error(self.failure, token)
+        ahead = vec[i64]([self.ticks(token)] * _AHEAD)
+        place: i64 = 1
         try:
-            while len(ahead) < _AHEAD and not self.failure:
-                ahead = append(ahead, self.ticks(token))
+            while place < _AHEAD:
+                ahead[place] = self.ticks(token)
+                place += 1
         except RunError as error:
             self.failure = error.cause
-        if not len(ahead):
-            raise self.error(self.failure, token)
+            return ahead[:place]
         return ahead
 
     def due(self, token: Token) -> i64:

@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from math import nan
 from typing import Final, final
 
+from librt.vecs import vec
 from mypy_extensions import i64
 
 from modeler.engine.errors import Fault
 from modeler.engine.evaluation.names import THING, Label
 from modeler.engine.evaluation.nodes import Node, is_constant
 from modeler.engine.evaluation.numbering import Numbering
-from modeler.engine.evaluation.values import describe, from_literal, spell
+from modeler.engine.evaluation.values import as_number, describe, from_literal, spell
 from modeler.engine.tokens import NOBODY, Token
 
 
@@ -31,6 +33,7 @@ class Table:
                     self.cells.append(texts.setdefault(cell, cell))
                 else:
                     self.cells.append(None if cell is None else from_literal(cell))
+        self.numbers: Final = vec[float]([cell if isinstance(cell, float) else nan for cell in self.cells])
         self.first_cells: Final = Numbering(self.cells[:: max(len(headings), 1)])
         self.columns: Final = Numbering(list(headings))
         for index, heading in enumerate(headings):
@@ -98,15 +101,27 @@ class Lookup(Node):
         self.column: Final = column
         self.fixed_column: i64 = column.place(NOBODY) if is_constant(column.node) else -1
 
+    def number(self, token: Token) -> float:
+        place = self._place(token)
+        number = self.table.numbers[place]
+        return number if number == number else as_number(self._cell(place))
+
     def value(self, token: Token) -> object:
+        return self._cell(self._place(token))
+
+    def _place(self, token: Token) -> i64:
         row = self.row.place(token)
         if row < 0:
             raise Fault(f'Table "{self.table.name}" has no row that starts with {self.row.missed}.')
         column = self.fixed_column if self.fixed_column >= 0 else self.column.place(token)
         if column < 0:
             raise self.table.lacks_column(self.column.missed)
-        cell = self.table.cells[row * self.table.width + column]
+        return row * self.table.width + column
+
+    def _cell(self, place: i64) -> object:
+        cell = self.table.cells[place]
         if cell is None:
-            first, heading = spell(self.table.cells[row * self.table.width]), self.table.headings[column]
+            column = place % self.table.width
+            first, heading = spell(self.table.cells[place - column]), self.table.headings[column]
             raise Fault(f'Table "{self.table.name}" is empty at row "{first}", column "{heading}".')
         return cell

@@ -31,6 +31,8 @@ class Breakdown:
         self.label: Final = label
         self.site: Final = site
         self.by_value: Final = Numbering([])
+        self.by_code: Final = Numbering([])
+        """By what the label's slot holds, which spares making a text."""
         self.names: Final[dict[str, int]] = {}
         self.latest_code: float = nan
         self.latest_index: i64 = -1
@@ -43,9 +45,13 @@ class Breakdown:
             return self.latest_index
         if code != code and not self.label.zero_until_set:
             return -1
-        self.latest_index = self._look_up(token)
-        self.latest_code = nan if code == THING else code
-        return self.latest_index
+        if not code > THING:
+            index = self._look_up(token)
+        elif (index := self.by_code.find_float(code)) < 0:
+            index = self._look_up(token)
+            self.by_code.add(code, index)
+        self.latest_code, self.latest_index = nan if code == THING else code, index
+        return index
 
     def _look_up(self, token: Token) -> i64:
         value = self.label.find(token)
@@ -74,14 +80,16 @@ class ByValue:
     def observe(self, token: Token, value: float) -> None:
         index = self.breakdown.index_of(token)
         if index >= 0:
-            if index >= len(self.tallies) or self.tallies[index] is _UNUSED:
-                self._add(index)
-            self.tallies[index].observe(value)
+            tally = self.tallies[index] if index < len(self.tallies) else _UNUSED
+            if tally is _UNUSED:
+                tally = self._add(index)
+            tally.observe(value)
 
-    def _add(self, index: i64) -> None:
+    def _add(self, index: i64) -> Tally:
         while len(self.tallies) <= index:
             self.tallies = append(self.tallies, _UNUSED)
         self.tallies[index] = self.ledger.tally(self.scale)
+        return self.tallies[index]
 
     def used(self) -> list[tuple[int, Tally]]:
         return [(index, tally) for index, tally in enumerate(self.tallies) if tally is not _UNUSED]
@@ -95,6 +103,7 @@ class Figure(Tally):
         super().__init__(scale)
         self.detailed = bool(breakdowns)
         self.by: Final = vec[ByValue]([ByValue(ledger, breakdown, scale) for breakdown in breakdowns])
+        self.only_by: Final = self.by[0] if len(breakdowns) == 1 else None
         self.targets = vec[Target]()
         ledger.keep_tally(self)
 
@@ -105,8 +114,11 @@ class Figure(Tally):
     def observe_for(self, token: Token, scaled: float) -> None:
         self.observe(scaled)
         if self.detailed:
-            for place in range(len(self.by)):
-                self.by[place].observe(token, scaled)
+            if self.only_by is not None:
+                self.only_by.observe(token, scaled)
+            else:
+                for place in range(len(self.by)):
+                    self.by[place].observe(token, scaled)
             if len(self.targets):
                 self._judge(token, scaled / self.scale)
 

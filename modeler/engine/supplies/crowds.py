@@ -193,6 +193,12 @@ class Crowd:
         self.queue.leave(token.ticket, waited)
         token.ticket.expire()
 
+    def withdraw(self, token: Token) -> None:
+        """As `dequeue`, for one that goes without. The next in line may outrank it."""
+        self.dequeue(token)
+        if self.kernel.contest.awake and self.is_simple:
+            self.queue.supply.wake()
+
     def note_shift(self) -> None:
         now = self.kernel.clock
         self.off_shift_total = self._off_shift_until(now)

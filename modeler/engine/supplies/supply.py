@@ -130,6 +130,9 @@ class Supply(Waiter):
             place += 1
         return best
 
+    def offers_on_its_own(self) -> bool:
+        return self.eased is None and not self.rule.live and all(queue.is_simple for queue in self.queues)
+
     def admit(self, ticket: Ticket) -> None:
         token = ticket.token
         assert token.claim is not None and token.block is not None

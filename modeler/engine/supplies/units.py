@@ -126,7 +126,8 @@ class Units:
 
     def _pick(self, banned: Unit | None, key: object) -> Unit:
         first: Unit | None = None
-        for unit in self.all:
+        for place in range(len(self.all)):
+            unit = self.all[place]
             if unit.is_idle() and unit is not banned:
                 if key is None or equal(unit.setup_key, key):
                     return unit
@@ -143,8 +144,8 @@ class Units:
             holding.units = unit.next
             unit.holder = None
             unit.follow_use()
-            for queue in unit.queues:
-                queue.give_hope()
+            for place in range(len(unit.queues)):
+                unit.queues[place].give_hope()
             if unit.worn() is not None:
                 self.pool.staffing.wake()
 
