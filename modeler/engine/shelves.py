@@ -26,18 +26,19 @@ class Shelf:
 
     def put(self, item: object) -> bool:
         """Returns whether it had room."""
-        if self.size < len(self.items):
-            self.items[self.size] = item
-        elif self.size < _PLACES and not self.is_closed:
+        size = self.size
+        if size >= len(self.items):
+            if size >= _PLACES or self.is_closed:
+                return False
             self.items.append(item)
-        else:
-            return False
-        self.size += 1
+        elif self.items[size] is not item:
+            self.items[size] = item
+        self.size = size + 1
         return True
 
     def take(self) -> Any:
-        self.size -= 1
-        return self.items[self.size]
+        self.size = size = self.size - 1
+        return self.items[size]
 
     def close(self) -> list[Any]:
         """It takes no more. Returns what it held."""

@@ -22,7 +22,7 @@ OUTPUTS: Final = 3 << 32
 SUPPLIES: Final = 4 << 32
 SETTLED: Final = 5 << 32
 
-_MANY_RIVALS: Final = 16
+_MANY_RIVALS: Final = 64
 
 
 class Waiter(Actor):

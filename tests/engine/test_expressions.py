@@ -42,6 +42,7 @@ VALUES = {
     "(x && 5) + (zero || 7)": 2,
     "(x <> 3) + (x != 4) * 2 + (x == 3) * 4 + (x <= 3) * 8 + (x > 3) * 16": 14,
     "x + 1 in (2, 4)": 1,
+    "(colour = 'red') + (colour = 'blue') * 2 + (colour != 'red') * 4 + (colour != sum_text) * 8 + (x = 'red') * 16": 9,
     "colour IN ('blue', \"red\", 3) AND colour != 'Red' AND colour < 'yellow' AND colour != 3": 1,
     "if(zero, 1 / zero, 2) + (zero AND 1 / zero) + (x OR 1 / zero)": 3,
     "[Due date] + priority + preempt + 90 s + 1 d": 1449.5,

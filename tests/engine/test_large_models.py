@@ -77,8 +77,8 @@ def test_equal_requests_in_different_lanes_go_to_their_own_pools():
 
 @pytest.mark.parametrize("rule", ["FIFO", "LIFO"])
 def test_when_many_pools_come_on_shift_the_most_urgent_and_then_the_earliest_of_their_firsts_starts(rule):
-    draw, desks = random.Random(2), range(40)
-    cases = [(case, draw.choice(desks), draw.randrange(3)) for case in range(1, 201)]
+    draw, desks = random.Random(2), range(100)
+    cases = [(case, draw.choice(desks), draw.randrange(3)) for case in range(1, 501)]
     source = arrivals(
         *(case / 100 for case, _, _ in cases),
         desk=[f"Desk {desk}" for _, desk, _ in cases],

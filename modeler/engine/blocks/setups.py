@@ -117,11 +117,11 @@ class Setup:
     def vacate(self, token: Token) -> None:
         if self.per_place and token.id in self.busy_places:
             self.idle_places.append(self.busy_places.pop(token.id))
-        extra = token.extras()
-        if extra.setup_key is not None and (token.state == WORKING or token.state == HELD_UP):
-            for place in range(len(self.latest)):
-                self.latest[place].set(token, extra.setup_key)
-        extra.setup_key = None
+        if token.extra is not None:
+            key, token.extra.setup_key = token.extra.setup_key, None
+            if key is not None and (token.state == WORKING or token.state == HELD_UP):
+                for place in range(len(self.latest)):
+                    self.latest[place].set(token, key)
 
 
 def _first_holding(token: Token) -> Holding | None:

@@ -158,9 +158,7 @@ class Compiler:
         if name == "in":
             return nodes.Among(arguments[0], arguments[1:])
         if name in COMPARISONS:
-            return nodes.Comparison(
-                name, arguments[0], arguments[1], all(map(self.plan.survey.is_numeric, call.arguments))
-            )
+            return _comparison(name, arguments[0], arguments[1], all(map(self.plan.survey.is_numeric, call.arguments)))
         if name in ("and", "or"):
             return nodes.Logic(name == "or", *arguments)
         if name == "if":
@@ -228,6 +226,13 @@ def ticks_since_monday(plan: Plan) -> int:
     start = plan.model.start_time
     since_midnight = start - start.replace(hour=0, minute=0, second=0, microsecond=0)
     return (since_midnight + timedelta(days=start.weekday())) // timedelta(microseconds=1)
+
+
+def _comparison(operator: str, left: Node, right: Node, numeric: bool) -> Node:
+    may_be_text = operator in ("=", "!=") and not numeric and isinstance(right, nodes.Thing | names.Variable)
+    if may_be_text and isinstance(left, names.Label):
+        return names.LabelIs(left, right, operator == "=")
+    return nodes.Comparison(operator, left, right, numeric)
 
 
 def _balanced(operator: str, operands: list[Node]) -> Node:

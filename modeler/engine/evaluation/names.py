@@ -89,7 +89,29 @@ class Label(Name):
                 return THING
             self.texts = append(self.texts, text)
             self.places.add(text, place)
-        return THING + float(place + 1) * _CODE_STEP
+        return _code_at(place)
+
+
+def _code_at(place: i64) -> float:
+    return THING + float(place + 1) * _CODE_STEP
+
+
+@final
+class LabelIs(Node):
+    """`label = other` or `label != other`, which needn't make the label's text. `other` is a constant or a variable."""
+
+    def __init__(self, label: Label, other: Node, wanted: bool) -> None:
+        self.label: Final = label
+        self.other: Final = other
+        self.wanted = wanted
+
+    def number(self, token: Token) -> float:
+        code, other = token.labels[self.label.slot], self.other.value(token)
+        if code > THING and isinstance(other, str):
+            is_equal = code == _code_at(self.label.places.find(other))
+        else:
+            is_equal = equal(self.label.value(token), other)
+        return 1.0 if is_equal == self.wanted else 0.0
 
 
 @final
