@@ -18,6 +18,7 @@ from tests.benchmarks import peers
 from tests.engine.models import activity, block, model, sink, start
 
 REPEATS = 3
+EXAMPLES = sorted((RESOURCES / "examples").glob("*.pflow"))
 
 
 def source(tokens, every="exponential(1)", **labels):
@@ -111,17 +112,20 @@ def backlogs():
         print(f"{name}: ten times the backlog costs {large / small:.1f} × per token")
 
 
-def examples_and_sizes():
-    line = max(activation_rate(start(stations(10**8))) for _ in range(REPEATS))
+def line_rate():
+    return max(activation_rate(start(stations(10**8))) for _ in range(REPEATS))
+
+
+def endless(example):
+    return take_snapshot(replace(example, run=replace(example.run, until=1e9)))
+
+
+def examples():
+    line = line_rate()
     print(f"line: {line:,.0f} activations/s. As shares of that:")
-    for path in sorted((RESOURCES / "examples").glob("*.pflow")):
-        example = load(path)
-        snapshot = take_snapshot(replace(example, run=replace(example.run, until=1e9)))
+    for path in EXAMPLES:
+        snapshot = endless(load(path))
         print(f"  {path.stem}: {max(activation_rate(Simulation(snapshot)) for _ in range(REPEATS)) / line:.2f}")
-    for size in (200, 2000):
-        print(f"  {size} busy stations: {activation_rate(start(stations(10**8, size)), 12 * size**2) / line:.2f}")
-    delays = [activity(f"Step {i}", "exponential(1.6)") for i in range(2000)]
-    print(f"  2000 delays: {activation_rate(start(model([source(10**8), *delays, sink()])), 10**7) / line:.2f}")
     with open(os.devnull, "w") as nowhere:  # noqa: PTH123
         traced = start(stations(10**8))
         traced.observe([Trace(traced.kernel, nowhere, 1)])
@@ -153,7 +157,7 @@ def command():
 
 def main():
     print(f"The engine is {'compiled' if IS_COMPILED else 'interpreted'}.")
-    for part in (beside_simpy, backlogs, examples_and_sizes, memory, command):
+    for part in (beside_simpy, backlogs, examples, memory, command):
         part()
 
 
