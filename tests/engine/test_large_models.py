@@ -43,7 +43,7 @@ def test_durations_drawn_ahead_are_those_drawn_one_by_one():
 
 
 @pytest.mark.parametrize("last", ["-1", "1 / 0"])
-@pytest.mark.parametrize("before", [1, 55, 56, 60])
+@pytest.mark.parametrize("before", [1, 2, 3, 4, 73, 74])
 def test_a_duration_that_fails_stops_the_run_only_when_its_token_comes(before, last):
     work = activity("Work", f"series({'1, ' * before}{last})")
     assert len(end_times(model([arrivals(*range(before)), work, sink()]))) == before

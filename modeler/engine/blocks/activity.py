@@ -150,6 +150,7 @@ class Activity(Station):
             self.count_waiting(1.0)
 
     def _request(self, token: Token, at_once: bool) -> bool:
+        """As `Demand.request`, without fetching a demand that has a usual claim."""
         if self.usual is None:
             if self.demand.usual is not None:
                 self.usual = self.demand.usual
@@ -196,7 +197,7 @@ class Activity(Station):
         if i64(self.lengths_used) == len(self.lengths):
             if not self.duration.is_foreseeable:
                 return self.duration.ticks(token)
-            self.lengths, self.lengths_used = self.duration.ticks_ahead(token), 0
+            self.lengths, self.lengths_used = self.duration.ticks_ahead(token, len(self.lengths)), 0
         place = i64(self.lengths_used)
         self.lengths_used += 1
         return self.lengths[place]

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from modeler.engine.kernel import Kernel
     from modeler.engine.waiters import Signal, Waiter
 
-_AHEAD: Final = 56
+_MOST_AHEAD: Final = 56
 """The most that Python's allocator for small objects takes, which packs them closely."""
 
 
@@ -98,14 +98,14 @@ class Formula:
             raise self.error(f"It gives {spell_number(number)}, {cause}.", token)
         return i64(ticks + 0.5)
 
-    def ticks_ahead(self, token: Token) -> vec[i64]:
-        """The next few `ticks` of one that is foreseeable. The first is for this token."""
+    def ticks_ahead(self, token: Token, last_time: i64) -> vec[i64]:
+        """The next `ticks` of one that is foreseeable, from this token's on: more than last time, up to a limit."""
         if self.failure:
             raise self.error(self.failure, token)
-        ahead = vec[i64]([self.ticks(token)] * _AHEAD)
+        ahead = vec[i64]([self.ticks(token)] * min(4 * last_time + 3, i64(_MOST_AHEAD)))
         place: i64 = 1
         try:
-            while place < _AHEAD:
+            while place < len(ahead):
                 ahead[place] = self.ticks(token)
                 place += 1
         except RunError as error:

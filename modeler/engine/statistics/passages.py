@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Final, final
 
+from modeler.engine.statistics.daybook import Daybook
 from modeler.engine.statistics.history import History
 from modeler.engine.statistics.levels import Level, Peaks
-from modeler.engine.statistics.tallies import Daybook, Tally
+from modeler.engine.statistics.tallies import Tally
 
 if TYPE_CHECKING:
     from modeler.engine.kernel import Kernel

@@ -2,74 +2,20 @@
 
 from __future__ import annotations
 
-from math import ceil, inf, ldexp, sqrt
-from struct import pack
-from typing import Final, final
+from math import ceil, inf, sqrt
+from typing import TYPE_CHECKING, Final
 
-from librt.vecs import append, extend, vec
+from librt.vecs import extend, vec
 from mypy_extensions import i32, i64
 
+from modeler.engine.statistics.bins import Bins
 from modeler.engine.statistics.history import History
 
+if TYPE_CHECKING:
+    from modeler.engine.statistics.daybook import Daybook
+
 _BUFFER: Final = 1024
-_ENTRIES_EACH: Final = 64
-
-# A float's exponent and first six bits of mantissa, rounded, name its bin: that is within 1/128 of it.
-_BIN_BITS: Final = 6
-_BIN_SHIFT: Final = 52 - _BIN_BITS
-_HALF_BIN: Final = 1 << (_BIN_SHIFT - 1)
-_MAGNITUDE: Final = (1 << 63) - 1
-
 _EMPTY: Final = vec[float]()
-
-
-def _bits_of(numbers: vec[float]) -> vec[i64]:
-    return vec[i64](memoryview(numbers).cast("B").cast("q"))
-
-
-def _bin_of(number: float) -> i64:
-    return (int.from_bytes(pack(">d", abs(number))) + _HALF_BIN) >> _BIN_SHIFT
-
-
-@final
-class Bins:
-    """Counts of floats of one sign by magnitude, from bin `first` on."""
-
-    def __init__(self) -> None:
-        self.first: i64 = 0
-        self.counts = vec[i64]()
-        self.smallest: float = inf
-        self.largest: float = 0.0
-
-    def add(self, numbers: vec[float], smallest: float, largest: float) -> None:
-        """The two are magnitudes."""
-        if smallest < self.smallest:
-            self.smallest = smallest
-            self._reach(_bin_of(smallest))
-        if largest > self.largest:
-            self.largest = largest
-            self._reach(_bin_of(largest))
-        counts, lowest = self.counts, (self.first << _BIN_SHIFT) - _HALF_BIN
-        for bits in _bits_of(numbers):
-            counts[((bits & _MAGNITUDE) - lowest) >> _BIN_SHIFT] += 1
-
-    def _reach(self, index: i64) -> None:
-        if not len(self.counts):
-            self.first = index
-        if index < self.first:
-            self.counts = extend(vec[i64]([0] * (self.first - index)), self.counts)
-            self.first = index
-        elif index - self.first >= len(self.counts):
-            self.counts = extend(self.counts, vec[i64]([0] * (index - self.first - len(self.counts) + 1)))
-
-    def weighted(self, sign: float) -> list[tuple[float, int]]:
-        found: list[tuple[float, int]] = []
-        for offset in range(len(self.counts)):
-            if self.counts[offset]:
-                exponent, mantissa = divmod(int(self.first + offset), 1 << _BIN_BITS)
-                value = ldexp(1.0 + mantissa / (1 << _BIN_BITS), min(exponent - 1023, 1023))
-                found.append((sign * value, self.counts[offset]))
-        return found
 
 
 class Tally:
@@ -205,70 +151,3 @@ class Tally:
             while len(found) < len(ranks) and seen >= ranks[len(found)]:
                 found.append(value)
         return found
-
-
-@final
-class Daybook:
-    """Collects observations by the number of their tally, its account, and posts them much later, tally by tally.
-
-    Thousands of tallies don't fit in the processor's cache, and this way each is fetched once for many observations.
-    """
-
-    def __init__(self) -> None:
-        self.is_posted = True
-        self.size: i64 = 0
-        self.accounts = vec[i32]()
-        self.values = vec[float]()
-        self.zeros = vec[i64]()
-        """By account."""
-        self.tallies = vec[Tally]()
-
-    def open_account(self, tally: Tally) -> None:
-        tally.daybook, tally.account = self, i32(len(self.tallies))
-        self.tallies, self.zeros = append(self.tallies, tally), append(self.zeros, 0)
-
-    def enter(self, account: i32, scaled: float) -> None:
-        if scaled == 0.0:
-            self.zeros[i64(account)] += 1
-        else:
-            if self.size == len(self.values):
-                self._make_room()
-            at = self.size
-            self.size = at + 1
-            self.accounts[at] = account
-            self.values[at] = scaled
-        self.is_posted = False
-
-    def _make_room(self) -> None:
-        self.post()
-        if len(self.values) < _ENTRIES_EACH * len(self.tallies):
-            room = len(self.values) + max(len(self.values), len(self.tallies))
-            self.accounts, self.values = vec[i32]([0] * room), vec[float]([0.0] * room)
-
-    def post(self) -> None:
-        if self.is_posted:
-            return
-        places = self._first_places()
-        accounts, values, in_order = self.accounts, self.values, vec[float]([0.0] * self.size)
-        for at in range(self.size):
-            account = i64(accounts[at])
-            in_order[places[account]] = values[at]
-            places[account] += 1
-        start: i64 = 0
-        for account in range(len(self.tallies)):
-            tally = self.tallies[account]
-            for at in range(start, places[account]):
-                tally.take(in_order[at])
-            start = places[account]
-            tally.zeros += self.zeros[account]
-            self.zeros[account] = 0
-        self.size, self.is_posted = 0, True
-
-    def _first_places(self) -> vec[i64]:
-        """Of each account, were the entries sorted."""
-        accounts, places = self.accounts, vec[i64]([0] * (len(self.tallies) + 1))
-        for at in range(self.size):
-            places[i64(accounts[at]) + 1] += 1
-        for account in range(len(self.tallies)):
-            places[account + 1] += places[account]
-        return places
