@@ -21,15 +21,15 @@ def side_by_side(model: Model, copies: int) -> Model:
     return model
 
 
-def train(model: Model) -> None:
+def train(model: Model, steps: int) -> None:
     snapshot = take_snapshot(replace(model, run=replace(model.run, until=1e8)), EXAMPLES)
-    for charted, steps in ((False, STEPS), (True, STEPS // 4)):
+    for charted in (False, True):
         with Simulation(snapshot, charted=charted) as simulation:
-            simulation.advance(steps)
+            simulation.advance(steps // 4 if charted else steps)
 
 
 if __name__ == "__main__":
     assert IS_COMPILED
     for path in sorted(EXAMPLES.glob("*.pflow")):
-        train(load(path))
-    train(side_by_side(load(EXAMPLES / "bank.pflow"), 100))  # Large models take paths of their own.
+        train(load(path), STEPS)
+    train(side_by_side(load(EXAMPLES / "bank.pflow"), 100), STEPS // 2)  # Large models take paths of their own.

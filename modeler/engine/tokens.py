@@ -178,11 +178,13 @@ class Token(Activation):
     def inherit_labels(self, other: Token) -> None:
         """Takes the labels that it lacks."""
         labels = self.labels
+        if other.extra is not None and other.extra.things is not None:
+            for kept, thing in other.extra.things.items():
+                if labels[kept] != labels[kept]:
+                    self.keep_thing(kept, thing)
         for slot in range(len(labels)):
             if labels[slot] != labels[slot]:
                 labels[slot] = other.labels[slot]
-                if other.extra is not None and other.extra.things is not None and slot in other.extra.things:
-                    self.keep_thing(slot, other.extra.things[slot])
 
     def keep_thing(self, slot: i64, thing: object) -> None:
         extra = self.extras()

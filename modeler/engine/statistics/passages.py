@@ -66,6 +66,7 @@ class Ledger:
             tally.history = History(self.kernel)
         elif len(self.tallies) > _FEW_TALLIES:
             self.daybook.open_account(tally)
+        tally.is_plain = tally.history is None and tally.daybook is None
 
     def restart(self) -> None:
         self.restarted = self.kernel.clock
@@ -137,6 +138,6 @@ class Passage(Level):
     def _observe(self, stay: float) -> None:
         """As `Tally.observe`, without fetching a tally that has an account."""
         if self.account < 0:
-            self.staytime.take(stay)
+            self.staytime.observe(stay)
         else:
             self.daybook.enter(self.account, stay)

@@ -40,18 +40,21 @@ class Tally:
         self.daybook: Daybook | None = None
         self.account: i32 = -1
         """Its number in the daybook, if it has one."""
+        self.is_plain = True
+        """It has neither a daybook nor a history."""
 
     def observe(self, scaled: float) -> None:
         """A value times `scale`: ticks, say, or millionths."""
-        if self.daybook is None:
-            self.take(scaled)
-        else:
-            self.daybook.enter(self.account, scaled)
+        if not self.is_plain:
+            if self.daybook is not None:
+                self.daybook.enter(self.account, scaled)
+                return
+            if self.history is not None:
+                self.history.record_now(scaled / self.scale)
+        self.take(scaled)
 
     def take(self, scaled: float) -> None:
-        """As `observe`, for one without a daybook, and from the daybook."""
-        if self.history is not None:
-            self.history.record_now(scaled / self.scale)
+        """The last part of `observe`, which the daybook puts off."""
         if scaled == 0.0:
             self.zeros += 1
             return
