@@ -8,25 +8,25 @@ from typing import Any, TypeVar
 
 import msgspec
 
-from modeler.analysis.comparison import Comparison, Row, figure_rows
 from modeler.analysis.execution.errors import WorkerError
 from modeler.analysis.execution.workers import Workers
-from modeler.analysis.helping import Ranking, what_would_help
-from modeler.analysis.optimising import Optimum, optimise
+from modeler.analysis.experiments.comparison import Comparison, Row, figure_rows
+from modeler.analysis.experiments.optimiser import Optimum, optimise
+from modeler.analysis.experiments.scenarios import compare_scenarios
+from modeler.analysis.experiments.warmup_advice import WarmupAdvice, advise_warmup
+from modeler.analysis.experiments.what_would_help import Ranking, what_would_help
 from modeler.analysis.replications import replicate
-from modeler.analysis.responses import dotted_figure, with_responses
-from modeler.analysis.scenarios import compare_scenarios
-from modeler.analysis.warmup import WarmupAdvice, advise_warmup
+from modeler.analysis.results.responses import dotted_figure, with_responses
 from modeler.engine.errors import RunError
 from modeler.engine.reporting.results import Results
-from modeler.model import reading, writing
 from modeler.model.checks import check
 from modeler.model.checks.experiments import value_fault
-from modeler.model.data import load_data
+from modeler.model.data.loader import load_data
 from modeler.model.edits.relocating import relocated, seen_from
 from modeler.model.model import Model
 from modeler.model.problems import ModelError, Problem
 from modeler.model.snapshot import take_snapshot
+from modeler.model.storage import reading, writing
 
 __all__ = ["ModelError", "RunError", "Study", "WorkerError", "build", "load", "plain", "rows"]
 

@@ -7,8 +7,8 @@ from msgspec.structs import replace
 from modeler.engine.simulation import IS_COMPILED, Simulation
 from modeler.model.edits.copying import clip, paste
 from modeler.model.model import Model
-from modeler.model.reading import load
 from modeler.model.snapshot import take_snapshot
+from modeler.model.storage.reading import load
 
 EXAMPLES = Path(__file__).parent.parent / "resources" / "examples"
 STEPS = 400_000

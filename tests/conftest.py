@@ -8,7 +8,7 @@ os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 @pytest.fixture
 def app(qapp, tmp_path, monkeypatch):
     """The application, with its settings and recovery copies in a scratch folder."""
-    from modeler.ui.app import application
+    from modeler.ui.shell.app import application
     from tests.ui.scratch import keep_settings_in
 
     monkeypatch.setenv("MODELER_STATE", str(tmp_path / "state"))
@@ -21,7 +21,7 @@ def window(app, qtbot):
     """A shown window of 1366 by 768 with a new, empty model. It closes without asking about unsaved work."""
     from PySide6.QtCore import QEvent
 
-    from modeler.ui.window import Window
+    from modeler.ui.shell.window import Window
 
     window = Window()
     window.resize(1366, 768)

@@ -3,9 +3,9 @@ from pathlib import Path
 import pytest
 
 from modeler.engine.simulation import Simulation
-from modeler.model.reading import load
 from modeler.model.snapshot import take_snapshot
-from modeler.model.writing import to_text
+from modeler.model.storage.reading import load
+from modeler.model.storage.writing import to_text
 
 EXAMPLES = sorted((Path(__file__).parents[1] / "resources" / "examples").glob("*.pflow"))
 

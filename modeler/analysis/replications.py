@@ -8,9 +8,9 @@ from typing import Any
 
 from modeler.analysis.execution.jobs import Job, Pulse
 from modeler.analysis.execution.workers import Workers
-from modeler.analysis.summary import Summary
-from modeler.engine.kernel import Observer
-from modeler.engine.reporting.figures import all_figures
+from modeler.analysis.results.summary import Summary
+from modeler.engine.core.kernel import Observer
+from modeler.engine.reporting.figure_tree import all_figures
 from modeler.engine.reporting.results import Results
 from modeler.engine.simulation import Simulation
 from modeler.model.fields import FigurePath

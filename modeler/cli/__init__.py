@@ -10,8 +10,8 @@ from typing import Annotated
 import typer
 
 from modeler import __version__
-from modeler.cli.failures import exit_status_for_failures
-from modeler.cli.printing import print_in_utf_8
+from modeler.cli.terminal.failures import exit_status_for_failures
+from modeler.cli.terminal.printing import print_in_utf_8
 
 COMMANDS = {
     "open": "open",
@@ -61,6 +61,6 @@ def main() -> None:
     app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
     app.callback()(_options)
     for name in [arguments[0]] if arguments[0] in COMMANDS else COMMANDS:
-        app.command(name)(import_module(f"modeler.cli.{COMMANDS[name]}").command)
+        app.command(name)(import_module(f"modeler.cli.commands.{COMMANDS[name]}").command)
     with exit_status_for_failures():
         app(arguments, prog_name="modeler")

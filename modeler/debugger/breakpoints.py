@@ -4,16 +4,16 @@ from collections.abc import Callable, Mapping
 
 from modeler.debugger.goals import ANY_TOKEN, ANYWHERE, REACHED, Stop
 from modeler.engine.blocks.base import Block
-from modeler.engine.blocks.routes import Flow
+from modeler.engine.blocks.flow_choice import Flow
+from modeler.engine.core.kernel import Observer
 from modeler.engine.errors import RunError, Site
-from modeler.engine.kernel import Observer
-from modeler.engine.kin import outermost_carrier
 from modeler.engine.simulation import Simulation
-from modeler.engine.tokens import ENDED, Token
-from modeler.model import blocks
+from modeler.engine.tokens.relations import outermost_carrier
+from modeler.engine.tokens.token import ENDED, Token
 from modeler.model.checks import check
-from modeler.model.data import Data
+from modeler.model.data.loader import Data
 from modeler.model.edits.elements import added
+from modeler.model.elements import blocks
 from modeler.model.fields import Pairs
 from modeler.model.model import Model
 

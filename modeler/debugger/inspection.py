@@ -1,10 +1,10 @@
 """Questions about one token."""
 
 from modeler.debugger.playback import Playback
-from modeler.engine.kin import outermost_carrier
-from modeler.engine.reporting.reasons import why_waiting
-from modeler.engine.reporting.tokens import labels_of
-from modeler.engine.tokens import REQUESTING, STATE_NAMES, WORKING, Token
+from modeler.engine.reporting.token_reports import labels_of
+from modeler.engine.reporting.wait_reasons import why_waiting
+from modeler.engine.tokens.relations import outermost_carrier
+from modeler.engine.tokens.token import REQUESTING, STATE_NAMES, WORKING, Token
 
 _MOST_HOLDERS = 12
 

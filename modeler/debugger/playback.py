@@ -6,16 +6,16 @@ from math import inf
 from time import perf_counter
 
 from modeler.debugger.breakpoints import Breakpoints, Tripwire
+from modeler.debugger.chart_series import Readings
 from modeler.debugger.goals import FINISHED, REACHED, Goal, Stop
-from modeler.debugger.journal import Journal
-from modeler.debugger.series import Readings
-from modeler.engine.census import find_token
+from modeler.debugger.recent_steps import Journal
+from modeler.engine.core.kernel import Observer
 from modeler.engine.errors import RunError
-from modeler.engine.kernel import Observer
-from modeler.engine.reporting.tokens import report_activation
+from modeler.engine.reporting.token_reports import report_activation
 from modeler.engine.reporting.waits import Moment
 from modeler.engine.simulation import Simulation, Status
-from modeler.engine.tokens import ENDED, Token
+from modeler.engine.tokens.live_tokens import find_token
+from modeler.engine.tokens.token import ENDED, Token
 from modeler.model.fields import FigurePath
 from modeler.model.snapshot import Snapshot
 

@@ -6,17 +6,17 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from modeler.debugger.playback import Playback
-from modeler.engine.blocks.activity import Activity
+from modeler.engine.blocks.activity.activity import Activity
 from modeler.engine.blocks.base import Block, Instant, Station
 from modeler.engine.blocks.subprocess import Subprocess
-from modeler.engine.building.plan import Plan
+from modeler.engine.building.run_context import Plan
+from modeler.engine.core.fixed_point import in_ones
 from modeler.engine.errors import RunError
-from modeler.engine.kin import members_of
-from modeler.engine.measures import in_ones
 from modeler.engine.statistics.levels import Level
-from modeler.engine.tokens import CARRIED, NOBODY, REQUESTING, WORKING, Token
+from modeler.engine.tokens.relations import members_of
+from modeler.engine.tokens.token import CARRIED, NOBODY, REQUESTING, WORKING, Token
 from modeler.engine.zones.zone import Zone
-from modeler.model.elements import Element
+from modeler.model.elements.base import Element
 from modeler.model.figures import rounded
 
 MOST_QUEUED = 8

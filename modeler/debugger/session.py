@@ -8,10 +8,10 @@ from time import perf_counter
 
 from modeler.debugger.breakpoints import Breakpoints
 from modeler.debugger.goals import REACHED, Goal, Stop
-from modeler.debugger.hindsight import Hindsight
-from modeler.debugger.pace import Pace
+from modeler.debugger.history_replay import Hindsight
 from modeler.debugger.playback import Playback
-from modeler.debugger.spares import Spares
+from modeler.debugger.playback_speed import Pace
+from modeler.debugger.prepared_replays import Spares
 from modeler.engine.reporting.results import Results
 from modeler.model.fields import FigurePath
 from modeler.model.snapshot import Snapshot

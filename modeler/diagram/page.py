@@ -5,23 +5,23 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from time import thread_time
 from typing import TypeVar
 
-from modeler.diagram.captions import flow_label
 from modeler.diagram.geometry import Box, Polyline, between, nearest_on, union
-from modeler.diagram.index import Index
-from modeler.diagram.looks import flow_marks, ink_of, shape_marks
-from modeler.diagram.marks import Mark, Text, parts_in, text_box
-from modeler.diagram.regions import zone_members
-from modeler.diagram.routing import side_towards
-from modeler.diagram.shapes import LANE_HEADER, box_of, footprint
-from modeler.diagram.tints import Tint, Way, nesting_depths, tint
-from modeler.diagram.wiring import Wiring
-from modeler.model.blocks import Block
-from modeler.model.elements import Shape
+from modeler.diagram.rendering.captions import flow_label
+from modeler.diagram.rendering.primitives import Mark, Text, parts_in, text_box
+from modeler.diagram.rendering.renderer import flow_marks, ink_of, shape_marks
+from modeler.diagram.rendering.shapes import LANE_HEADER, box_of, footprint
+from modeler.diagram.rendering.zone_backgrounds import Tint, Way, nesting_depths, tint
+from modeler.diagram.routing.orthogonal import side_towards
+from modeler.diagram.routing.route_cache import Wiring
+from modeler.diagram.spatial_index import Index
+from modeler.diagram.zone_regions import zone_members
+from modeler.model.elements.base import Shape
+from modeler.model.elements.blocks import Block
+from modeler.model.elements.flows import Flow
+from modeler.model.elements.resources import Lane
+from modeler.model.elements.zones import Zone
 from modeler.model.fields import Point
-from modeler.model.flows import Flow
 from modeler.model.model import Model
-from modeler.model.resources import Lane
-from modeler.model.zones import Zone
 
 LABEL_REACH = (110, 50)
 """How far across and down a label may stand from its shape or line."""

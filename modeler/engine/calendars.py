@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING, Final, final
 from librt.vecs import vec
 from mypy_extensions import i64
 
-from modeler.engine.activations import SHIFT, Actor, Event
-from modeler.engine.measures import DAY, ENDLESS, LARGEST, capped_sum
-from modeler.engine.waiters import Signal
+from modeler.engine.core.activations import SHIFT, Actor, Event
+from modeler.engine.core.fixed_point import DAY, ENDLESS, LARGEST, capped_sum
+from modeler.engine.core.waiters import Signal
 
 if TYPE_CHECKING:
+    from modeler.engine.core.kernel import Kernel
     from modeler.engine.evaluation.formula import Formula
-    from modeler.engine.kernel import Kernel
 
 
 @final

@@ -7,22 +7,22 @@ from collections.abc import Callable, Iterable
 from enum import Enum
 from typing import Any, Self
 
-from modeler.engine import kernel as kernel_module
 from modeler.engine.blocks.base import Block
 from modeler.engine.blocks.source import Source
 from modeler.engine.building.builder import build
-from modeler.engine.building.compiler import Compiler
-from modeler.engine.building.plan import Plan
-from modeler.engine.census import unlink_all
-from modeler.engine.control import Drain
+from modeler.engine.building.expression_compiler import Compiler
+from modeler.engine.building.run_context import Plan
+from modeler.engine.core import kernel as kernel_module
+from modeler.engine.core.fixed_point import ENDLESS, LARGEST
+from modeler.engine.core.kernel import Observer
 from modeler.engine.errors import RunError, Site
-from modeler.engine.kernel import Observer
-from modeler.engine.measures import ENDLESS, LARGEST
-from modeler.engine.reporting.figures import all_figures
+from modeler.engine.reporting.figure_tree import all_figures
 from modeler.engine.reporting.results import Results, blank, read
-from modeler.engine.reporting.stuck import stuck_warnings, time_will_help
+from modeler.engine.reporting.stuck_tokens import stuck_warnings, time_will_help
 from modeler.engine.reporting.waits import Moment
-from modeler.engine.tokens import CARRIED, NOBODY, Token
+from modeler.engine.run_control import Drain
+from modeler.engine.tokens.live_tokens import unlink_all
+from modeler.engine.tokens.token import CARRIED, NOBODY, Token
 from modeler.expressions.catalogue import DEFAULT_LABELS
 from modeler.expressions.parser import parse
 from modeler.expressions.usage import usage_of

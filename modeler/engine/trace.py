@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING, Final, TextIO, final
 
 from mypy_extensions import i64
 
-from modeler.engine.kernel import Kernel, Observer
-from modeler.engine.measures import spell_number
-from modeler.engine.tokens import Token
+from modeler.engine.core.fixed_point import spell_number
+from modeler.engine.core.kernel import Kernel, Observer
+from modeler.engine.tokens.token import Token
 from modeler.tables.writing import safe_cell
 
 if TYPE_CHECKING:
-    from modeler.engine.blocks.routes import Flow
+    from modeler.engine.blocks.flow_choice import Flow
 
 HEADER = "replication,time,token,case,event,element\n"
 

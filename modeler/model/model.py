@@ -7,10 +7,15 @@ from typing import Annotated, Literal
 
 import msgspec
 
-from modeler.model.blocks import AnyBlock
-from modeler.model.dashboards import Dashboard
-from modeler.model.elements import Element, HowToRead, ReadAs, Shape
-from modeler.model.experiments import Optimisation, Precision, Response, Scenario, Sweep
+from modeler.model.elements.base import Element, HowToRead, ReadAs, Shape
+from modeler.model.elements.blocks import AnyBlock
+from modeler.model.elements.dashboards import Dashboard
+from modeler.model.elements.experiments import Optimisation, Precision, Response, Scenario, Sweep
+from modeler.model.elements.flows import Flow, default_flow_ids
+from modeler.model.elements.resources import Lane, Material, Resource
+from modeler.model.elements.run_settings import Run, ServiceLevel
+from modeler.model.elements.schedules import Schedule
+from modeler.model.elements.zones import Zone
 from modeler.model.fields import (
     NO_PAIRS,
     Drawn,
@@ -25,11 +30,6 @@ from modeler.model.fields import (
     Tab,
     fields_of,
 )
-from modeler.model.flows import Flow, default_flow_ids
-from modeler.model.resources import Lane, Material, Resource
-from modeler.model.schedules import Schedule
-from modeler.model.studies import Run, ServiceLevel
-from modeler.model.zones import Zone
 
 FORMAT = 1
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from difflib import get_close_matches
 from typing import Literal
 
-from modeler.model.elements import Element
+from modeler.model.elements.base import Element
 from modeler.model.fields import Path, tag_of
 from modeler.model.model import Model
 

@@ -8,10 +8,9 @@ import msgspec
 
 from modeler.assets import DOCS
 from modeler.expressions import catalogue, parser
-from modeler.model import reading
-from modeler.model.blocks import Block
 from modeler.model.checks.values import MAX_AMOUNT, MAX_MICROSECONDS
-from modeler.model.elements import Element, Shape
+from modeler.model.elements.base import Element, Shape
+from modeler.model.elements.blocks import Block
 from modeler.model.fields import (
     Clockless,
     Condition,
@@ -31,8 +30,9 @@ from modeler.model.fields import (
     tag_of,
 )
 from modeler.model.model import Model
-from modeler.model.schema import json_schema, kinds_in, summary_of
-from modeler.model.writing import plain, spell_json
+from modeler.model.storage import reading
+from modeler.model.storage.schema import json_schema, kinds_in, summary_of
+from modeler.model.storage.writing import plain, spell_json
 
 _INTRODUCTION = """\
 # Reference

@@ -11,7 +11,7 @@ from modeler.expressions.parser import parse, spell_name
 from modeler.expressions.tree import Call, Name, Tree
 from modeler.expressions.words import respelt, words
 from modeler.model.edits.naming import free_name
-from modeler.model.experiments import Better, Response
+from modeler.model.elements.experiments import Better, Response
 from modeler.model.fields import FigurePath
 from modeler.model.figures import figure_owner, figure_words, steps_of
 from modeler.model.model import Model

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from modeler.model.checks import check
-from modeler.model.data import Data, load_data
+from modeler.model.data.loader import Data, load_data
 from modeler.model.model import Model
 from modeler.model.problems import ModelError, Problem
 

@@ -15,14 +15,14 @@ from modeler.assets import RESOURCES
 from modeler.engine.reporting.results import Results
 from modeler.engine.simulation import IS_COMPILED, Simulation
 from modeler.model.model import Model
-from modeler.model.reading import load
 from modeler.model.snapshot import take_snapshot
-from modeler.ui.app import application, keep_settings_in, open_window
+from modeler.model.storage.reading import load
 from modeler.ui.canvas import Canvas
-from modeler.ui.forms.controls import inside
-from modeler.ui.help import show_help
+from modeler.ui.help.manual import show_help
 from modeler.ui.run import Runner
-from modeler.ui.window import Window
+from modeler.ui.shell.app import application, keep_settings_in, open_window
+from modeler.ui.shell.window import Window
+from modeler.ui.widgets.controls import inside
 
 _PATIENCE_SECONDS = 60
 
@@ -51,7 +51,7 @@ def self_test(report: Callable[[str], object]) -> None:
 
 
 def _checks(window: Window) -> Iterator[tuple[str, bool]]:
-    from modeler.ui.panels.curves import TimeChart
+    from modeler.ui.panels.plotting.chart_cards import TimeChart
 
     runner, model = window.part(Runner), load(RESOURCES / "examples" / "dock.pflow")
     window.replace_model(model)

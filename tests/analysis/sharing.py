@@ -6,8 +6,8 @@ from dataclasses import replace
 
 import modeler
 from modeler.analysis.execution.workers import Workers
-from modeler.analysis.scenarios import compare_scenarios
-from modeler.model.data import Arrivals, Data
+from modeler.analysis.experiments.scenarios import compare_scenarios
+from modeler.model.data.loader import Arrivals, Data
 from modeler.model.snapshot import take_snapshot
 from tests.analysis.queues import clinic_data
 

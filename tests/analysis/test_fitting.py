@@ -7,8 +7,8 @@ from lxml import etree
 from modeler.analysis.fitting.plots import histogram, quantile_pairs
 from modeler.analysis.fitting.ranking import FitError, rank_fits
 from modeler.engine.simulation import Simulation
-from modeler.model.reading import from_data
 from modeler.model.snapshot import take_snapshot
+from modeler.model.storage.reading import from_data
 from tests.exchange.commands import modeler
 
 DRAWS = {

@@ -6,9 +6,9 @@ import pytest
 from scipy import stats
 
 import modeler
-from modeler.analysis.intervals import t_quantile
 from modeler.analysis.replications import replicate
-from modeler.analysis.summary import Summary
+from modeler.analysis.results.intervals import t_quantile
+from modeler.analysis.results.summary import Summary
 from modeler.engine.reporting.results import Results
 from modeler.model.snapshot import take_snapshot
 from tests.analysis.queues import clinic

@@ -12,9 +12,9 @@ from statistics import quantiles
 from PySide6.QtCore import QPoint, QPointF
 from PySide6.QtTest import QTest
 
-from modeler.model.writing import save
-from modeler.ui.app import application
+from modeler.model.storage.writing import save
 from modeler.ui.canvas import Canvas
+from modeler.ui.shell.app import application
 from tests.diagram import large_models
 from tests.ui import driving
 from tests.ui.scratch import scratch_window

@@ -12,8 +12,8 @@ from msgspec.structs import replace
 from modeler.assets import RESOURCES
 from modeler.engine.simulation import IS_COMPILED, Simulation
 from modeler.engine.trace import Trace
-from modeler.model.reading import load
 from modeler.model.snapshot import take_snapshot
+from modeler.model.storage.reading import load
 from tests.benchmarks import peers
 from tests.engine.models import activity, block, model, sink, start
 

@@ -8,15 +8,15 @@ from msgspec.structs import replace
 from PySide6.QtGui import QGuiApplication
 
 from modeler.model.checks import check
-from modeler.model.data import load_data
+from modeler.model.data.loader import load_data
+from modeler.model.edits.renaming import rename, rename_value
 from modeler.model.fields import with_value
 from modeler.model.loads import expected_loads
-from modeler.model.reading import from_data
-from modeler.model.renaming import rename, rename_value
-from modeler.ui.app import application
+from modeler.model.storage.reading import from_data
 from modeler.ui.forms.block_grid import BlockGrid
 from modeler.ui.forms.dialog import open_dialog
 from modeler.ui.run import Runner
+from modeler.ui.shell.app import application
 from tests.engine.models import activity, arrivals, block, flow, model, sink
 from tests.ui import filling
 from tests.ui.scratch import scratch_window

@@ -14,13 +14,13 @@ from PySide6.QtCore import QPointF, Qt, QTimer
 
 from modeler.assets import RESOURCES
 from modeler.engine.simulation import IS_COMPILED, Simulation
-from modeler.model.reading import load as load_file
 from modeler.model.snapshot import take_snapshot
-from modeler.model.writing import to_data
-from modeler.ui.app import application
+from modeler.model.storage.reading import load as load_file
+from modeler.model.storage.writing import to_data
 from modeler.ui.canvas import Canvas
-from modeler.ui.panels.pinning import pin
-from modeler.ui.window import PANELS
+from modeler.ui.panels.plotting.pinning import pin
+from modeler.ui.shell.app import application
+from modeler.ui.shell.window import PANELS
 from tests.debugger.sessions import queue
 from tests.engine.models import activity, block, model, sink
 from tests.ui.driving import answering, press

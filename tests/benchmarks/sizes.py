@@ -4,7 +4,7 @@ import runpy
 from pathlib import Path
 
 from modeler.engine.simulation import Simulation
-from modeler.model.reading import load
+from modeler.model.storage.reading import load
 from tests.benchmarks.engine import EXAMPLES, activation_rate, endless, line_rate, source
 from tests.engine.models import activity, model, sink, start
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 import modeler
-from modeler.ui.help import anchor_of
+from modeler.ui.help.manual import anchor_of
 
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

@@ -5,7 +5,7 @@ from time import monotonic, sleep
 
 import pytest
 
-from modeler.cli import register
+from modeler.cli.commands import register
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="It is for Linux desktops.")
 

@@ -1,8 +1,8 @@
 """Drives a session without a window."""
 
 from modeler.debugger.session import Session
-from modeler.model.reading import from_data
 from modeler.model.snapshot import take_snapshot
+from modeler.model.storage.reading import from_data
 from tests.engine.models import activity, arrivals, block, model, sink
 
 

@@ -5,13 +5,12 @@ import random
 
 import pytest
 
-from modeler.debugger import spares
+from modeler.analysis.results.findings import findings
 from modeler.debugger.goals import ANY_TOKEN, ANYWHERE
 from modeler.debugger.inspection import holders_of, part_in_hand, tip_of
 from modeler.debugger.scene import gauge, stands
-from modeler.debugger.states import pools_of, shares
-from modeler.engine.reporting.findings import findings
-from modeler.engine.reporting.tokens import active_activations, suspended_activations
+from modeler.debugger.unit_states import pools_of, shares
+from modeler.engine.reporting.token_reports import active_activations, suspended_activations
 from tests.debugger.sessions import do, open_session, settle
 from tests.engine.models import start
 from tests.engine.random_models import random_model
@@ -76,7 +75,7 @@ def assert_same(session, plain):
 
 @pytest.mark.parametrize("seed", range(int(os.environ.get("SESSIONS", "16"))))
 def test_any_session_sees_what_an_unwatched_run_does(seed, monkeypatch):
-    monkeypatch.setattr(spares, "SLOW_SECONDS", 0)
+    monkeypatch.setattr(prepared_replays, "SLOW_SECONDS", 0)
     data, rng = random_model(seed), random.Random(seed)
     session = open_session(data)
     for turn in range(25):

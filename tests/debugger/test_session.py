@@ -1,14 +1,13 @@
 import numpy as np
 import pytest
 
-from modeler.debugger import spares
-from modeler.debugger.changes import runs_alike
-from modeler.debugger.clock import read_time
 from modeler.debugger.goals import ANY_TOKEN, ANYWHERE
-from modeler.debugger.states import course, pools_of, shares
+from modeler.debugger.model_changes import runs_alike
+from modeler.debugger.time_format import read_time
+from modeler.debugger.unit_states import course, pools_of, shares
 from modeler.model.fields import with_value
 from modeler.model.model import Model
-from modeler.model.reading import from_data
+from modeler.model.storage.reading import from_data
 from tests.debugger.sessions import do, dock, open_session, queue, settle
 from tests.engine.models import activity, arrivals, block, flow, model, sink
 
@@ -112,7 +111,7 @@ def test_a_cancelled_replay_leaves_the_run_where_it_was():
 
 
 def test_spares_make_further_steps_back_short(monkeypatch):
-    monkeypatch.setattr(spares, "SLOW_SECONDS", 0)
+    monkeypatch.setattr(prepared_replays, "SLOW_SECONDS", 0)
     session = open_session(queue(1, 0.5, 2000))
     do(session, "seek", 1500)
     do(session, "step_back")

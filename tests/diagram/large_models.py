@@ -3,7 +3,7 @@
 import random
 from itertools import pairwise
 
-from modeler.model.reading import from_data
+from modeler.model.storage.reading import from_data
 
 
 class _Builder:

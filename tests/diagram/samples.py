@@ -3,7 +3,7 @@
 from itertools import pairwise
 
 from modeler.diagram.layout import lay_out
-from modeler.model.reading import from_data
+from modeler.model.storage.reading import from_data
 
 
 def block(kind, name, x=None, y=0, **fields):

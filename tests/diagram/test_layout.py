@@ -5,9 +5,9 @@ import pytest
 from modeler.diagram.geometry import between
 from modeler.diagram.layout import lay_out, tidy
 from modeler.diagram.page import Page
-from modeler.diagram.shapes import box_of, footprint
+from modeler.diagram.rendering.shapes import box_of, footprint
 from modeler.model.edits.elements import added
-from modeler.model.resources import Resource
+from modeler.model.elements.resources import Resource
 from tests.diagram import large_models
 from tests.diagram.samples import block, line, model_of, way
 

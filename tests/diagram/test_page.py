@@ -2,11 +2,11 @@ import pytest
 from lxml import etree
 from msgspec.structs import replace
 
-from modeler.diagram.arranging import moved
-from modeler.diagram.lettering import width_of, wrapped
-from modeler.diagram.marks import Text
+from modeler.diagram.edits.arranging import moved
 from modeler.diagram.page import Page
-from modeler.diagram.svg import to_svg
+from modeler.diagram.rendering.primitives import Text
+from modeler.diagram.rendering.svg import to_svg
+from modeler.diagram.rendering.text_metrics import width_of, wrapped
 from modeler.model.edits.presets import PRESETS, create
 from modeler.model.fields import Pairs, tag_of
 from modeler.model.model import SECTIONS, Model

@@ -2,10 +2,10 @@
 
 from itertools import pairwise
 
-from modeler.engine.kernel import Observer
+from modeler.engine.core.kernel import Observer
 from modeler.engine.simulation import Simulation
-from modeler.model.reading import from_data
 from modeler.model.snapshot import take_snapshot
+from modeler.model.storage.reading import from_data
 
 
 def block(kind, name, **fields):

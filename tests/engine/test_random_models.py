@@ -11,12 +11,12 @@ from pathlib import Path
 import msgspec
 import pytest
 
-from modeler.engine.blocks.activity import Activity
-from modeler.engine.kin import Kin, case_opened
-from modeler.engine.reporting.reasons import why_waiting
-from modeler.engine.reporting.tokens import active_activations, report_token, suspended_activations, times_of
+from modeler.engine.blocks.activity.activity import Activity
+from modeler.engine.reporting.token_reports import active_activations, report_token, suspended_activations, times_of
+from modeler.engine.reporting.wait_reasons import why_waiting
 from modeler.engine.simulation import IS_COMPILED, Status
-from modeler.engine.tokens import HELD_UP, NOBODY, QUEUED, REQUESTING, WORKING, Extra
+from modeler.engine.tokens.relations import Kin, case_opened
+from modeler.engine.tokens.token import HELD_UP, NOBODY, QUEUED, REQUESTING, WORKING, Extra
 from tests.engine.models import Events, results, start
 from tests.engine.random_models import random_model
 

@@ -13,22 +13,22 @@ import pytest
 from modeler.analysis.fitting.ranking import FitError, rank_fits
 from modeler.engine.errors import RunError
 from modeler.engine.simulation import Simulation
-from modeler.exchange.bpmn.exporting import to_bpmn
+from modeler.exchange.bpmn.exporter.exporting import to_bpmn
 from modeler.exchange.logs.columns import LogColumns, guess_columns
 from modeler.exchange.logs.discovery import discover
 from modeler.exchange.logs.events import read_log
 from modeler.expressions.parser import parse
 from modeler.model.checks import check
-from modeler.model.data import load_data
+from modeler.model.data.loader import load_data
 from modeler.model.problems import ModelError
-from modeler.model.reading import from_data
 from modeler.model.snapshot import take_snapshot
-from modeler.model.writing import to_data
+from modeler.model.storage.reading import from_data
+from modeler.model.storage.writing import to_data
 from modeler.tables.errors import TableError
 from modeler.tables.sheet import read_sheet
 from tests.exchange.bpmn.diagrams import bimp, document, imported, steps
+from tests.exchange.bpmn.exporter.test_exporting import LOAN
 from tests.exchange.bpmn.tangles import tangle
-from tests.exchange.bpmn.test_exporting import LOAN
 from tests.tables.workbooks import write_workbook
 
 ODD = (

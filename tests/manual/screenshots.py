@@ -14,7 +14,7 @@ from PySide6.QtWidgets import QApplication
 from modeler.assets import RESOURCES
 from modeler.ui.canvas import Canvas
 from modeler.ui.panels.token_dock import TokenDock
-from modeler.ui.run.overlay import Overlay
+from modeler.ui.run.animation.overlay import Overlay
 from tests.ui import filling
 from tests.ui.driving import click, drop
 from tests.ui.running import banner, click_token, follow_link, go_to, key, panel, settle, spin

@@ -1,6 +1,6 @@
 from PySide6.QtCore import QUrl
 
-from modeler.ui.help import show_help
+from modeler.ui.help.manual import show_help
 from modeler.ui.run import Runner
 from tests.manual.screenshots import DOCS, deadlock
 

@@ -6,12 +6,12 @@ from pathlib import Path
 import msgspec
 import pytest
 
-from modeler.model.blocks import Sink
 from modeler.model.checks import check
-from modeler.model.data import load_data
+from modeler.model.data.loader import load_data
+from modeler.model.elements.blocks import Sink
 from modeler.model.model import Model
-from modeler.model.reading import MAX_BLOCKS, from_data
-from modeler.model.writing import to_text
+from modeler.model.storage.reading import MAX_BLOCKS, from_data
+from modeler.model.storage.writing import to_text
 from tests.engine.models import activity, arrivals, block, flow, model, results, sink
 from tests.engine.random_models import random_model
 

@@ -1,10 +1,10 @@
 import pytest
 
+from modeler.model.edits.renaming import rename, rename_value
 from modeler.model.figures import figure_paths, figure_title, figure_unit
 from modeler.model.model import Model
-from modeler.model.reading import from_data
-from modeler.model.renaming import rename, rename_value
-from modeler.model.writing import to_data
+from modeler.model.storage.reading import from_data
+from modeler.model.storage.writing import to_data
 from tests.engine.models import activity, arrivals, block, flow, model, results, sink
 
 

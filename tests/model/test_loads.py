@@ -1,8 +1,8 @@
 import pytest
 
-from modeler.model.data import load_data
+from modeler.model.data.loader import load_data
 from modeler.model.loads import expected_loads
-from modeler.model.reading import from_data
+from modeler.model.storage.reading import from_data
 from modeler.ui.canvas import Canvas
 from tests.engine.models import activity, block, figures, flow, model, sink
 

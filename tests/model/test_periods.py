@@ -1,10 +1,10 @@
 import pytest
 
 import modeler
-from modeler.model.data import load_data
+from modeler.model.data.loader import load_data
+from modeler.model.edits.renaming import rename_value
 from modeler.model.loads import expected_loads
-from modeler.model.reading import from_data
-from modeler.model.renaming import rename_value
+from modeler.model.storage.reading import from_data
 from tests.engine.models import activity, block, model, results, sink
 from tests.model.test_checks import problems
 

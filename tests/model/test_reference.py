@@ -9,7 +9,7 @@ from modeler.expressions.parser import parse
 from modeler.expressions.usage import usage_of
 from modeler.model.checks.values import call_fault
 from modeler.model.reference import generated_files
-from modeler.model.schema import json_schema
+from modeler.model.storage.schema import json_schema
 from tests.engine.models import activity, arrivals, model, sink, start
 from tests.engine.random_models import random_model
 

@@ -4,13 +4,13 @@ import pytest
 from PySide6.QtGui import QImage
 
 from modeler.cli import COMMANDS
-from modeler.ui.window import FEATURES
+from modeler.ui.shell.window import FEATURES
 
 
 def test_what_is_imported_by_name_or_by_compiled_code_is_included(monkeypatch):
     shared = compile_engine.ENGINE / "native__mypyc.cpython-311-x86_64-linux-gnu.so"
     monkeypatch.setattr(compile_engine, "extensions", lambda: [shared])
-    commands = [f"modeler.cli.{name}" for name in COMMANDS.values()]
+    commands = [f"modeler.cli.commands.{name}" for name in COMMANDS.values()]
     assert {*commands, *FEATURES, "modeler.engine.native__mypyc", "librt.vecs"} <= set(bundle.hidden_imports())
 
 

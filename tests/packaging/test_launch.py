@@ -12,7 +12,7 @@ def checkout(tmp_path, monkeypatch):
     engine = tmp_path / "modeler" / "engine"
     for folder in (engine, tmp_path / "packaging", tmp_path / ".venv"):
         folder.mkdir(parents=True)
-    for name in ("modeler/engine/kernel.py", "pyproject.toml", "packaging/constraints.txt", ".venv/python"):
+    for name in ("modeler/engine/core/kernel.py", "pyproject.toml", "packaging/constraints.txt", ".venv/python"):
         (tmp_path / name).touch()
     places = {"ENGINE": engine, "STAMP": engine / "native.stamp"}
     for name, value in (places | {"extensions": lambda: list(engine.glob("*.so")), "compiler": lambda: "cc"}).items():

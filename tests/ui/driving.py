@@ -9,8 +9,8 @@ from PySide6.QtWidgets import QApplication, QMessageBox, QToolButton
 
 from modeler.diagram.geometry import middle_of
 from modeler.ui.canvas import Canvas
-from modeler.ui.canvas.pad import Pad
-from modeler.ui.palette import Palette
+from modeler.ui.canvas.context_pad import Pad
+from modeler.ui.docks.palette import Palette
 
 LEFT, RIGHT = Qt.MouseButton.LeftButton, Qt.MouseButton.RightButton
 PLAIN = Qt.KeyboardModifier.NoModifier

@@ -31,10 +31,10 @@ from PySide6.QtWidgets import (
 from shiboken6 import isValid
 
 from modeler.ui.canvas import Canvas
-from modeler.ui.gallery import EXAMPLES, examples
-from modeler.ui.palette import Palette
+from modeler.ui.docks.palette import Palette
+from modeler.ui.files.gallery import EXAMPLES, examples
 from modeler.ui.run.runner import Runner
-from modeler.ui.window import MODEL_VIEW
+from modeler.ui.shell.window import MODEL_VIEW
 from tests.ui import driving
 from tests.ui.scratch import scratch_window
 

@@ -14,20 +14,21 @@ from PySide6.QtWidgets import QApplication
 from modeler.diagram.geometry import union
 from modeler.diagram.layout import lay_out
 from modeler.diagram.page import shapes_on
-from modeler.diagram.shapes import box_of
-from modeler.model.blocks import Block
+from modeler.diagram.rendering.shapes import box_of
 from modeler.model.edits.presets import PRESETS, UNDRAWN
+from modeler.model.elements.blocks import Block
+from modeler.model.elements.flows import Flow
+from modeler.model.elements.resources import Lane
 from modeler.model.fields import Drawn, Pairs, fields_of, value_at
-from modeler.model.flows import Flow
 from modeler.model.model import Note, Process
 from modeler.model.problems import spell_path
-from modeler.model.resources import Lane
-from modeler.model.writing import plain
+from modeler.model.storage.writing import plain
 from modeler.ui.canvas import Canvas
-from modeler.ui.forms import choices, grids, lists, parts, queue_rule, weekly, wording
-from modeler.ui.forms.alternatives import ALTERNATIVES, Chooser, is_set
+from modeler.ui.files.gallery import examples
+from modeler.ui.forms import wording
 from modeler.ui.forms.editor import Editor, is_offered
-from modeler.ui.gallery import examples
+from modeler.ui.forms.editors import choices, grids, lists, parts, queue_rule, weekly
+from modeler.ui.forms.editors.alternatives import ALTERNATIVES, Chooser, is_set
 from tests.ui import driving, filling
 from tests.ui.scratch import scratch_window
 

@@ -7,11 +7,11 @@ from PySide6.QtCore import QEventLoop, QTimer
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QMenu
 
-from modeler.model.reading import from_data
+from modeler.model.storage.reading import from_data
 from modeler.ui.canvas import Canvas
 from modeler.ui.run import Runner
+from modeler.ui.run.animation.overlay import Overlay
 from modeler.ui.run.banner import Banner
-from modeler.ui.run.overlay import Overlay
 from tests.ui.driving import LEFT, PLAIN, click, press, type_text
 from tests.ui.filling import dialog
 

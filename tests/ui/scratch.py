@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 from PySide6.QtTest import QTest
 
-from modeler.ui.app import application, keep_settings_in, open_window
+from modeler.ui.shell.app import application, keep_settings_in, open_window
 
 
 @contextmanager

@@ -7,12 +7,12 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule, run_state_machine_as_test
 from msgspec.structs import replace
 
-from modeler.diagram.marks import Text
 from modeler.diagram.page import Page
+from modeler.diagram.rendering.primitives import Text
 from modeler.model.edits.elements import replaced
 from modeler.model.edits.presets import PRESETS
-from modeler.model.reading import from_data
-from modeler.model.writing import to_text
+from modeler.model.storage.reading import from_data
+from modeler.model.storage.writing import to_text
 from modeler.ui.canvas import Canvas
 from tests.diagram.samples import line
 from tests.ui import driving

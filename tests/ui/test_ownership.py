@@ -9,10 +9,10 @@ from PySide6.QtCore import QEvent, QObject
 from PySide6.QtTest import QAbstractItemModelTester
 from PySide6.QtWidgets import QApplication
 
-from modeler.engine.kernel import Kernel
-from modeler.ui.app import open_window
-from modeler.ui.help import show_help
-from modeler.ui.window import PANELS
+from modeler.engine.core.kernel import Kernel
+from modeler.ui.help.manual import show_help
+from modeler.ui.shell.app import open_window
+from modeler.ui.shell.window import PANELS
 from tests.debugger.sessions import dock
 from tests.ui.driving import RIGHT, click
 from tests.ui.running import go_to, load, panel, shown, spin

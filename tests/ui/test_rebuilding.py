@@ -2,8 +2,8 @@
 
 import pytest
 
-from modeler.model.reading import load
-from modeler.ui.gallery import EXAMPLES
+from modeler.model.storage.reading import load
+from modeler.ui.files.gallery import EXAMPLES
 from tests.ui.rebuilding import meaning, rebuild
 
 

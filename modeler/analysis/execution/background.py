@@ -8,10 +8,10 @@ from multiprocessing.connection import Connection
 from time import monotonic
 from typing import Any
 
-from modeler.analysis.execution.children import Child
+from modeler.analysis.execution.child_process import Child
 from modeler.analysis.execution.errors import WorkerError
 from modeler.analysis.execution.workers import Workers
-from modeler.analysis.variants import Show
+from modeler.analysis.experiments.variants import Show
 from modeler.engine.errors import RunError
 from modeler.model.problems import ModelError
 from modeler.model.snapshot import Snapshot

@@ -14,8 +14,8 @@ import numpy
 from modeler import __version__
 from modeler.analysis.execution.errors import WorkerError
 from modeler.analysis.execution.jobs import Done, Job, perform_all, with_data
-from modeler.analysis.extras import import_extra, silenced
-from modeler.model.data import Data
+from modeler.analysis.optional_libraries import import_extra, silenced
+from modeler.model.data.loader import Data
 
 CONNECT_SECONDS = 10.0
 IDLE_SECONDS = 60.0

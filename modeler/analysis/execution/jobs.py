@@ -7,7 +7,7 @@ from typing import Any, Generic, Protocol, TypeVar
 
 from modeler.engine.errors import RunError
 from modeler.engine.simulation import Simulation
-from modeler.model.data import Data
+from modeler.model.data.loader import Data
 from modeler.model.snapshot import Snapshot
 
 T = TypeVar("T")

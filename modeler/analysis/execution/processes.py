@@ -11,10 +11,10 @@ from dataclasses import dataclass
 from multiprocessing.connection import Connection, wait
 from typing import Any
 
-from modeler.analysis.execution.children import Child
+from modeler.analysis.execution.child_process import Child
 from modeler.analysis.execution.errors import WorkerError
 from modeler.analysis.execution.jobs import SELDOM, Done, Job, perform_all, with_data
-from modeler.model.data import Data
+from modeler.model.data.loader import Data
 
 _MOST_DEATHS = 3
 

@@ -4,17 +4,17 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
+from modeler.diagram.layout.assets_and_notes import place_extras
 from modeler.diagram.layout.blocks import arrange, neighbours
-from modeler.diagram.layout.extras import place_extras
+from modeler.diagram.layout.free_space import Room
 from modeler.diagram.layout.lanes import across, lane_numbers, place_lanes, with_box
-from modeler.diagram.layout.room import Room
 from modeler.diagram.page import shapes_on
-from modeler.diagram.shapes import box_of, size_of
-from modeler.model.blocks import Block
+from modeler.diagram.rendering.shapes import box_of, size_of
 from modeler.model.edits.elements import replaced, with_unique_ids
-from modeler.model.elements import Shape
+from modeler.model.elements.base import Shape
+from modeler.model.elements.blocks import Block
+from modeler.model.elements.resources import Lane
 from modeler.model.model import Model, Process
-from modeler.model.resources import Lane
 
 _FEW = 4
 

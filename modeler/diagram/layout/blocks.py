@@ -5,19 +5,19 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
-from modeler.diagram.captions import flow_label
 from modeler.diagram.geometry import Box, between, on_grid, union
 from modeler.diagram.layout.ranking import Node, columns_of
 from modeler.diagram.layout.rows import ROW, stack, uncross
-from modeler.diagram.lettering import width_of
-from modeler.diagram.looks import FLOW_LABEL_WIDTH
-from modeler.diagram.regions import zone_members
-from modeler.diagram.shapes import CAPTION_SIZE, footprint
-from modeler.model.blocks import Block, ExitZone
+from modeler.diagram.rendering.captions import flow_label
+from modeler.diagram.rendering.renderer import FLOW_LABEL_WIDTH
+from modeler.diagram.rendering.shapes import CAPTION_SIZE, footprint
+from modeler.diagram.rendering.text_metrics import width_of
+from modeler.diagram.zone_regions import zone_members
+from modeler.model.elements.blocks import Block, ExitZone
+from modeler.model.elements.flows import Flow
 from modeler.model.fields import Point
-from modeler.model.flows import Flow
 from modeler.model.model import Model
-from modeler.model.searching import reached
+from modeler.model.reachability import reached
 
 _GAP, _FORK_GAP = 40, 64
 _LONGEST_ROW = 4200

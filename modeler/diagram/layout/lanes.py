@@ -7,11 +7,11 @@ from msgspec.structs import replace
 
 from modeler.diagram.geometry import Box, union
 from modeler.diagram.layout.blocks import neighbours
-from modeler.diagram.layout.room import Room
-from modeler.diagram.shapes import LANE_HEADER, box_of, footprint
-from modeler.model.blocks import Block
+from modeler.diagram.layout.free_space import Room
+from modeler.diagram.rendering.shapes import LANE_HEADER, box_of, footprint
+from modeler.model.elements.blocks import Block
+from modeler.model.elements.resources import Lane
 from modeler.model.model import Model
-from modeler.model.resources import Lane
 
 
 def lane_numbers(model: Model, blocks: Sequence[Block], lanes: Sequence[Lane]) -> dict[str, int]:

@@ -3,8 +3,8 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from modeler.model.blocks import Block
-from modeler.model.flows import Flow
+from modeler.model.elements.blocks import Block
+from modeler.model.elements.flows import Flow
 
 _LONGEST_RESERVED = 12
 """A flow that passes more columns gets no row of its own, and is led around the outside."""

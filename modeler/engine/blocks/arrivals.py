@@ -8,19 +8,19 @@ from typing import TYPE_CHECKING, Final, final
 from librt.vecs import vec
 from mypy_extensions import i64
 
-from modeler.engine.activations import Event
+from modeler.engine.core.activations import Event
+from modeler.engine.core.fixed_point import ENDLESS, LARGEST, spell_number
+from modeler.engine.core.waiters import UPKEEP, Waiter
 from modeler.engine.evaluation.values import from_literal
-from modeler.engine.measures import ENDLESS, LARGEST, spell_number
-from modeler.engine.tokens import NOBODY, Token
-from modeler.engine.waiters import UPKEEP, Waiter
+from modeler.engine.tokens.token import NOBODY, Token
 
 if TYPE_CHECKING:
     from modeler.engine.blocks.source import Source
     from modeler.engine.calendars import Calendar
+    from modeler.engine.core.kernel import Kernel
     from modeler.engine.evaluation.formula import Formula
     from modeler.engine.evaluation.names import Label
-    from modeler.engine.evaluation.streams import Stream
-    from modeler.engine.kernel import Kernel
+    from modeler.engine.evaluation.random_streams import Stream
 
 
 class Arrivals(Waiter):

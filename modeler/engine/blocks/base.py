@@ -4,17 +4,17 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Final
 
-from modeler.engine.activations import Event
-from modeler.engine.blocks.routes import Flow, Nowhere, Route
-from modeler.engine.tokens import REQUESTING, Token
-from modeler.engine.waiters import UPKEEP, Waiter
+from modeler.engine.blocks.flow_choice import Flow, Nowhere, Route
+from modeler.engine.core.activations import Event
+from modeler.engine.core.waiters import UPKEEP, Waiter
+from modeler.engine.tokens.token import REQUESTING, Token
 
 if TYPE_CHECKING:
-    from modeler.engine.building.scope import Scope
-    from modeler.engine.cases import Cases
+    from modeler.engine.building.build_context import Scope
     from modeler.engine.evaluation.formula import Formula
     from modeler.engine.evaluation.functions import Roster
-    from modeler.engine.statistics.passages import Counter, Passage
+    from modeler.engine.statistics.visits import Counter, Passage
+    from modeler.engine.tokens.cases import Cases
 
 
 class Block(Waiter):

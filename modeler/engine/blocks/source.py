@@ -7,15 +7,15 @@ from typing import TYPE_CHECKING, Final, final
 from librt.vecs import vec
 from mypy_extensions import i64
 
-from modeler.engine.activations import CREATE, Event
 from modeler.engine.blocks.arrivals import Arrivals, Population
 from modeler.engine.blocks.base import Instant
+from modeler.engine.core.activations import CREATE, Event
+from modeler.engine.core.fixed_point import ENDLESS, MAX_INSTANT_FIRINGS
 from modeler.engine.evaluation.formula import Assignment, Formula
-from modeler.engine.measures import ENDLESS, MAX_INSTANT_FIRINGS
-from modeler.engine.tokens import NOBODY, Token
+from modeler.engine.tokens.token import NOBODY, Token
 
 if TYPE_CHECKING:
-    from modeler.engine.building.scope import Scope
+    from modeler.engine.building.build_context import Scope
     from modeler.engine.evaluation.names import Label
 
 

@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING, Final, final
 from mypy_extensions import i64, mypyc_attr
 
 from modeler.engine.blocks.base import Block, Instant
-from modeler.engine.blocks.routes import Flow, Nowhere, Route
-from modeler.engine.kin import carried_by, kin_of, members_of
-from modeler.engine.tokens import Token
+from modeler.engine.blocks.flow_choice import Flow, Nowhere, Route
+from modeler.engine.tokens.relations import carried_by, kin_of, members_of
+from modeler.engine.tokens.token import Token
 
 if TYPE_CHECKING:
-    from modeler.engine.building.scope import Scope
-    from modeler.engine.statistics.passages import Passage
+    from modeler.engine.building.build_context import Scope
+    from modeler.engine.statistics.visits import Passage
 
 
 @final

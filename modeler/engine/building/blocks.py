@@ -6,22 +6,22 @@ from librt.vecs import vec
 from msgspec.structs import replace
 from mypy_extensions import i64
 
-from modeler.engine.blocks import arrivals, doors, families, holding, steps, subprocess
-from modeler.engine.blocks.activity import Activity
+from modeler.engine.blocks import acquire_release, arrivals, enter_exit_zone, instant, split_unbatch_cancel, subprocess
+from modeler.engine.blocks.activity.activity import Activity
+from modeler.engine.blocks.activity.batches import Batches, Groups
+from modeler.engine.blocks.activity.changeovers import Setup
+from modeler.engine.blocks.activity.input_queues import Gate, Intake
+from modeler.engine.blocks.activity.joins import FamilyJoin, FlowJoin
 from modeler.engine.blocks.base import Block, Instant
-from modeler.engine.blocks.batches import Batches, Groups
-from modeler.engine.blocks.errands import ErrandDone
-from modeler.engine.blocks.intakes import Gate, Intake
-from modeler.engine.blocks.joins import FamilyJoin, FlowJoin
-from modeler.engine.blocks.routes import Flow
-from modeler.engine.blocks.setups import Setup
+from modeler.engine.blocks.flow_choice import Flow
+from modeler.engine.blocks.side_tasks import ErrandDone
 from modeler.engine.blocks.source import Source
-from modeler.engine.building.scope import Scope
+from modeler.engine.building.build_context import Scope
+from modeler.engine.core.fixed_point import ENDLESS, LARGEST
+from modeler.engine.core.waiters import INPUT_QUEUES
 from modeler.engine.evaluation.names import Label
-from modeler.engine.measures import ENDLESS, LARGEST
-from modeler.engine.waiters import INPUT_QUEUES
 from modeler.expressions.catalogue import PREVIOUS
-from modeler.model import blocks, collections
+from modeler.model.elements import blocks, collections
 from modeler.model.fields import Expression, Part
 
 
@@ -104,18 +104,18 @@ _MAKERS: dict[type[Part], Callable[[Scope], Block]] = {
     blocks.Source: _source,
     blocks.Activity: make_activity,
     blocks.Decide: Instant,
-    blocks.Assign: steps.Assign,
-    blocks.Record: steps.Record,
-    blocks.Split: families.Split,
-    blocks.Unbatch: families.Unbatch,
-    blocks.Cancel: families.Cancel,
-    blocks.Acquire: holding.Acquire,
-    blocks.Release: holding.Release,
-    blocks.EnterZone: doors.EnterZone,
-    blocks.ExitZone: doors.ExitZone,
-    blocks.Withdraw: steps.Withdraw,
+    blocks.Assign: instant.Assign,
+    blocks.Record: instant.Record,
+    blocks.Split: split_unbatch_cancel.Split,
+    blocks.Unbatch: split_unbatch_cancel.Unbatch,
+    blocks.Cancel: split_unbatch_cancel.Cancel,
+    blocks.Acquire: acquire_release.Acquire,
+    blocks.Release: acquire_release.Release,
+    blocks.EnterZone: enter_exit_zone.EnterZone,
+    blocks.ExitZone: enter_exit_zone.ExitZone,
+    blocks.Withdraw: instant.Withdraw,
     blocks.Subprocess: subprocess.Subprocess,
     blocks.ProcessStart: Instant,
     blocks.ProcessEnd: subprocess.ProcessEnd,
-    blocks.Sink: steps.Sink,
+    blocks.Sink: instant.Sink,
 }

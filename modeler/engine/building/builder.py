@@ -1,27 +1,27 @@
 """Builds a run, in the order in which its parts depend on each other, and sets it going."""
 
-from modeler.engine.blocks.activity import Activity
+from modeler.engine.blocks.activity.activity import Activity
 from modeler.engine.blocks.base import Station
+from modeler.engine.blocks.instant import Sink
 from modeler.engine.blocks.source import Source
-from modeler.engine.blocks.steps import Sink
+from modeler.engine.building.assets import make_calendar, make_pools, make_zone
 from modeler.engine.building.blocks import make_block, make_errand_way
-from modeler.engine.building.compiler import Compiler
+from modeler.engine.building.build_context import Scope
+from modeler.engine.building.expression_compiler import Compiler
 from modeler.engine.building.flows import connect_blocks
-from modeler.engine.building.plan import Plan
-from modeler.engine.building.scope import Scope
-from modeler.engine.building.shared import make_calendar, make_pools, make_zone
+from modeler.engine.building.run_context import Plan
 from modeler.engine.calendars import Timetable
-from modeler.engine.control import StopCondition, WarmUp
 from modeler.engine.errors import Site
-from modeler.engine.statistics.figures import Figure, Target
-from modeler.engine.supplies.materials import Material
-from modeler.engine.supplies.staffing import Staffing
-from modeler.engine.supplies.wear import Failure
+from modeler.engine.resources.failures import Failure
+from modeler.engine.resources.materials import Material
+from modeler.engine.resources.staffing import Staffing
+from modeler.engine.run_control import StopCondition, WarmUp
+from modeler.engine.statistics.grouped_tallies import Figure, Target
 from modeler.engine.zones.zone import Zone
 from modeler.expressions.parser import parse
 from modeler.model.checks.periods import period_problems
-from modeler.model.resources import Resource
-from modeler.model.studies import ServiceLevel
+from modeler.model.elements.resources import Resource
+from modeler.model.elements.run_settings import ServiceLevel
 
 
 def build(plan: Plan) -> None:

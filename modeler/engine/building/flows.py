@@ -4,19 +4,19 @@ from collections import defaultdict
 
 from msgspec.structs import replace
 
-from modeler.engine.blocks.activity import Activity
-from modeler.engine.blocks.collectors import Collector
-from modeler.engine.blocks.intakes import Gate
-from modeler.engine.blocks.outputs import Output
-from modeler.engine.blocks.routes import ByChance, ByCondition, ByName, Flow, Route
+from modeler.engine.blocks.activity.activity import Activity
+from modeler.engine.blocks.activity.blocked_output import Output
+from modeler.engine.blocks.activity.collectors import Collector
+from modeler.engine.blocks.activity.input_queues import Gate
+from modeler.engine.blocks.flow_choice import ByChance, ByCondition, ByName, Flow, Route
 from modeler.engine.blocks.subprocess import Subprocess
 from modeler.engine.building.blocks import make_activity
-from modeler.engine.building.plan import Plan
-from modeler.engine.building.scope import Scope
-from modeler.engine.evaluation.picks import Lottery
-from modeler.engine.supplies.demands import Demand
-from modeler.engine.supplies.supply import Supply
-from modeler.model import blocks, flows
+from modeler.engine.building.build_context import Scope
+from modeler.engine.building.run_context import Plan
+from modeler.engine.evaluation.choices import Lottery
+from modeler.engine.resources.request_templates import Demand
+from modeler.engine.resources.supply import Supply
+from modeler.model.elements import blocks, flows
 
 _WORK_FIELDS = ("resources", "consumes", "priority", "preempt", "suspendable", "cost")
 

@@ -7,16 +7,16 @@ from typing import TYPE_CHECKING, Final, final
 from librt.vecs import vec
 from mypy_extensions import i64
 
+from modeler.engine.core.fixed_point import LARGEST, MILLIONTHS, spell_number, whole
 from modeler.engine.errors import Fault, RunError, Site
 from modeler.engine.evaluation.names import TOO_LARGE, Name
 from modeler.engine.evaluation.nodes import Node, Number
 from modeler.engine.evaluation.values import as_key, as_tokens
-from modeler.engine.measures import LARGEST, MILLIONTHS, spell_number, whole
-from modeler.engine.tokens import ENDED, Token
+from modeler.engine.tokens.token import ENDED, Token
 
 if TYPE_CHECKING:
-    from modeler.engine.kernel import Kernel
-    from modeler.engine.waiters import Signal, Waiter
+    from modeler.engine.core.kernel import Kernel
+    from modeler.engine.core.waiters import Signal, Waiter
 
 _MOST_AHEAD: Final = 56
 """The most that Python's allocator for small objects takes, which packs them closely."""

@@ -8,17 +8,17 @@ from typing import TYPE_CHECKING, Final, final
 from librt.vecs import vec
 from mypy_extensions import i64
 
+from modeler.engine.core.fixed_point import DAY, MAX_ITEMS, MILLIONTHS, spell_number
 from modeler.engine.errors import Fault
 from modeler.engine.evaluation.nodes import Node
 from modeler.engine.evaluation.values import Items, as_items, as_number, as_token, items_of, spell
-from modeler.engine.measures import DAY, MAX_ITEMS, MILLIONTHS, spell_number
-from modeler.engine.tokens import Token
+from modeler.engine.tokens.token import Token
 
 if TYPE_CHECKING:
     from modeler.engine.calendars import Calendar
-    from modeler.engine.kernel import Kernel
+    from modeler.engine.core.kernel import Kernel
+    from modeler.engine.resources.pools import Pool
     from modeler.engine.statistics.levels import Level
-    from modeler.engine.supplies.pools import Pool
 
 
 def _numbers(value: object) -> list[float]:

@@ -9,14 +9,14 @@ from mypy_extensions import i64
 
 from modeler.engine.errors import Fault, MissingLabel
 from modeler.engine.evaluation.nodes import Node
-from modeler.engine.evaluation.numbering import Numbering
+from modeler.engine.evaluation.value_index import Numbering
 from modeler.engine.evaluation.values import as_number, as_token, equal, items_of
-from modeler.engine.kin import children_of, outermost_carrier, parent_of
 from modeler.engine.statistics.levels import Level
-from modeler.engine.tokens import Token
+from modeler.engine.tokens.relations import children_of, outermost_carrier, parent_of
+from modeler.engine.tokens.token import Token
 
 if TYPE_CHECKING:
-    from modeler.engine.kernel import Kernel
+    from modeler.engine.core.kernel import Kernel
 
 # A label's slot holds a float: NaN if it is unset, a number below `TOO_LARGE`, or from there up a code.
 # The first code says that the value is among the token's things; the others number the usual texts.

@@ -8,10 +8,10 @@ from typing import Final, final
 from librt.vecs import vec
 from mypy_extensions import i64
 
+from modeler.engine.core.fixed_point import spell_number
 from modeler.engine.errors import Fault, MissingLabel
 from modeler.engine.evaluation.values import Items, as_number, describe, equal
-from modeler.engine.measures import spell_number
-from modeler.engine.tokens import Token
+from modeler.engine.tokens.token import Token
 
 
 class Node:

@@ -12,9 +12,9 @@ from mypy_extensions import i64
 from modeler.engine.errors import Fault
 from modeler.engine.evaluation.names import THING, Label
 from modeler.engine.evaluation.nodes import Node, is_constant
-from modeler.engine.evaluation.numbering import Numbering
+from modeler.engine.evaluation.value_index import Numbering
 from modeler.engine.evaluation.values import as_number, describe, from_literal, spell
-from modeler.engine.tokens import NOBODY, Token
+from modeler.engine.tokens.token import NOBODY, Token
 
 
 @final

@@ -6,9 +6,9 @@ from typing import Final, final
 
 from mypy_extensions import i64
 
+from modeler.engine.core.fixed_point import MAX_ITEMS, MAX_LIST_DEPTH, spell_number
 from modeler.engine.errors import Fault
-from modeler.engine.measures import MAX_ITEMS, MAX_LIST_DEPTH, spell_number
-from modeler.engine.tokens import Token
+from modeler.engine.tokens.token import Token
 
 
 @final

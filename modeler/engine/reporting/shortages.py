@@ -3,14 +3,14 @@
 from math import inf
 
 from modeler.engine.calendars import Calendar
-from modeler.engine.measures import ENDLESS, in_ones, spell_amount
+from modeler.engine.core.fixed_point import ENDLESS, in_ones, spell_amount
 from modeler.engine.reporting.waits import Moment, Wait, listed
-from modeler.engine.supplies.crowds import Claim
-from modeler.engine.supplies.materials import Material, Storage
-from modeler.engine.supplies.pools import Pool
-from modeler.engine.supplies.staffing import Staffing
-from modeler.engine.supplies.supply import Supply, Want
-from modeler.engine.tokens import NOBODY, Token
+from modeler.engine.resources.materials import Material, Storage
+from modeler.engine.resources.pools import Pool
+from modeler.engine.resources.request_classes import Claim
+from modeler.engine.resources.staffing import Staffing
+from modeler.engine.resources.supply import Supply, Want
+from modeler.engine.tokens.token import NOBODY, Token
 
 
 def shortage(moment: Moment, token: Token, claim: Claim) -> Wait | None:

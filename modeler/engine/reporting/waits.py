@@ -7,13 +7,13 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal
 
-from modeler.engine.building.plan import Plan
+from modeler.engine.building.run_context import Plan
 from modeler.engine.calendars import Calendar
-from modeler.engine.census import find_tokens, index_holders
+from modeler.engine.core.fixed_point import ENDLESS, spell_number
 from modeler.engine.evaluation.formula import Formula
-from modeler.engine.lines.line import Line
-from modeler.engine.measures import ENDLESS, spell_number
-from modeler.engine.tokens import Token
+from modeler.engine.queues.wait_queue import Line
+from modeler.engine.tokens.live_tokens import find_tokens, index_holders
+from modeler.engine.tokens.token import Token
 
 Kind = Literal[
     "max_content",

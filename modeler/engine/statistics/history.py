@@ -8,7 +8,7 @@ from librt.vecs import extend, vec
 from mypy_extensions import i64
 
 if TYPE_CHECKING:
-    from modeler.engine.kernel import Kernel
+    from modeler.engine.core.kernel import Kernel
 
 MAX_POINTS: Final = 1024
 

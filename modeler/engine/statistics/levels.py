@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Final, final
 
+from modeler.engine.core.waiters import SETTLED, Signal, Waiter
 from modeler.engine.statistics.history import History
-from modeler.engine.waiters import SETTLED, Signal, Waiter
 
 if TYPE_CHECKING:
-    from modeler.engine.kernel import Kernel
+    from modeler.engine.core.kernel import Kernel
 
 
 class Level(Signal):

@@ -12,7 +12,7 @@ from modeler.engine.statistics.bins import Bins
 from modeler.engine.statistics.history import History
 
 if TYPE_CHECKING:
-    from modeler.engine.statistics.daybook import Daybook
+    from modeler.engine.statistics.observation_buffer import Daybook
 
 _BUFFER: Final = 1024
 _EMPTY: Final = vec[float]()

@@ -11,15 +11,15 @@ from typing import TYPE_CHECKING, Final, final
 from librt.vecs import vec
 from mypy_extensions import i64
 
-from modeler.engine.lines.line import Line
-from modeler.engine.lines.tickets import Rule, Ticket
-from modeler.engine.measures import ENDLESS
-from modeler.engine.tokens import NOBODY, Token
+from modeler.engine.core.fixed_point import ENDLESS
+from modeler.engine.queues.entries import Rule, Ticket
+from modeler.engine.queues.wait_queue import Line
+from modeler.engine.tokens.token import NOBODY, Token
 from modeler.engine.zones.limits import Constraint, Limit
 
 if TYPE_CHECKING:
     from modeler.engine.evaluation.formula import Formula
-    from modeler.engine.zones.custom import CustomCheck
+    from modeler.engine.zones.custom_check import CustomCheck
 
 
 def entrants_of(token: Token) -> list[Token]:

@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING, Final, final
 from librt.vecs import append, vec
 from mypy_extensions import i64
 
-from modeler.engine.measures import ENDLESS, ONE, capped_sum
-from modeler.engine.tokens import NOBODY
+from modeler.engine.core.fixed_point import ENDLESS, ONE, capped_sum
+from modeler.engine.tokens.token import NOBODY
 
 if TYPE_CHECKING:
     from modeler.engine.evaluation.formula import Formula
-    from modeler.engine.lines.line import Line
+    from modeler.engine.queues.wait_queue import Line
     from modeler.engine.zones.subsets import Part, Subset, Total
 
 

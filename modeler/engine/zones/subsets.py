@@ -11,14 +11,14 @@ from typing import TYPE_CHECKING, Final, final
 from librt.vecs import append, vec
 from mypy_extensions import i64
 
-from modeler.engine.evaluation.numbering import Numbering
+from modeler.engine.core.fixed_point import ENDLESS, MAX_PARTITIONS, MILLIONTHS, capped_sum
+from modeler.engine.evaluation.value_index import Numbering
 from modeler.engine.evaluation.values import spell
-from modeler.engine.measures import ENDLESS, MAX_PARTITIONS, MILLIONTHS, capped_sum
-from modeler.engine.statistics.passages import Ledger, Passage
-from modeler.engine.tokens import Token
+from modeler.engine.statistics.visits import Ledger, Passage
+from modeler.engine.tokens.token import Token
 
 if TYPE_CHECKING:
-    from modeler.engine.building.scope import Scope
+    from modeler.engine.building.build_context import Scope
     from modeler.engine.evaluation.formula import Formula
     from modeler.engine.zones.limits import Constraint, Limit
 

@@ -7,19 +7,19 @@ from typing import TYPE_CHECKING, Final, final
 from librt.vecs import vec
 from mypy_extensions import i64, mypyc_attr
 
-from modeler.engine.activations import Event
-from modeler.engine.blocks.doors import EnterZone, Overstay
-from modeler.engine.shelves import Shelf
-from modeler.engine.tokens import AT_DOOR, ENDED, Token
-from modeler.engine.waiters import Waiter
+from modeler.engine.blocks.enter_exit_zone import EnterZone, Overstay
+from modeler.engine.core.activations import Event
+from modeler.engine.core.free_list import Shelf
+from modeler.engine.core.waiters import Waiter
+from modeler.engine.tokens.token import AT_DOOR, ENDED, Token
 from modeler.engine.zones.admission import Admission, count_entrants
 from modeler.engine.zones.subsets import Part, Subset
 
 if TYPE_CHECKING:
-    from modeler.engine.building.scope import Scope
+    from modeler.engine.building.build_context import Scope
     from modeler.engine.evaluation.formula import Formula
     from modeler.engine.evaluation.functions import Roster
-    from modeler.engine.statistics.passages import Passage
+    from modeler.engine.statistics.visits import Passage
 
 _NO_WAIT: Final = -1.0
 _NO_MARKS: Final = vec[i64]()

@@ -1,1 +1,1 @@
-"""BPMN 2.0. An import goes: `document` → `diagram` and `parameters` → `draft` → `importing`."""
+"""BPMN 2.0: importing, exporting and simulation parameters."""

@@ -2,9 +2,9 @@
 
 from collections.abc import Callable, Iterable
 
-from modeler.diagram.colours import Colours
-from modeler.diagram.svg import FONTS, escaped
-from modeler.diagram.ticks import ticks
+from modeler.diagram.rendering.axis_ticks import ticks
+from modeler.diagram.rendering.colours import Colours
+from modeler.diagram.rendering.svg import FONTS, escaped
 from modeler.model.fields import Point
 from modeler.model.figures import rounded
 

@@ -3,9 +3,9 @@
 from modeler.analysis.fitting.families import Sample
 from modeler.analysis.fitting.plots import histogram, quantile_pairs
 from modeler.analysis.fitting.ranking import Fit
-from modeler.diagram.colours import LIGHT, Colours
+from modeler.diagram.rendering.colours import LIGHT, Colours
 from modeler.exchange.charts.drawing import Picture, axes
-from modeler.exchange.charts.figures import draw_bins
+from modeler.exchange.charts.report_charts import draw_bins
 from modeler.model.fields import Point
 
 

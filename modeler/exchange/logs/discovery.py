@@ -13,13 +13,13 @@ from modeler.exchange.imported import Imported, Names, Remark
 from modeler.exchange.logs.events import Log
 from modeler.exchange.logs.pools import busy_since, find_pools
 from modeler.expressions.spelling import spell_call, spell_number
-from modeler.model.blocks import Activity, Sink, Source
-from modeler.model.elements import Request
+from modeler.model.elements.base import Request
+from modeler.model.elements.blocks import Activity, Sink, Source
+from modeler.model.elements.flows import Flow
+from modeler.model.elements.resources import Resource
+from modeler.model.elements.run_settings import Run
 from modeler.model.fields import Expression
-from modeler.model.flows import Flow
 from modeler.model.model import SECONDS_PER, Model, TimeUnit
-from modeler.model.resources import Resource
-from modeler.model.studies import Run
 
 LIMITS = (
     "The next activity is drawn by chance from the current one alone, whatever came before and whatever the case is.",

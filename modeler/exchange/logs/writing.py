@@ -7,14 +7,14 @@ from functools import cache
 from typing import TextIO
 
 from modeler.analysis.replications import Watcher
-from modeler.engine.blocks.routes import Flow
+from modeler.engine.blocks.flow_choice import Flow
+from modeler.engine.core.kernel import Observer
 from modeler.engine.errors import Site
-from modeler.engine.kernel import Observer
-from modeler.engine.kin import members_of
 from modeler.engine.simulation import Simulation
-from modeler.engine.tokens import Token
+from modeler.engine.tokens.relations import members_of
+from modeler.engine.tokens.token import Token
 from modeler.engine.trace import csv_cell
-from modeler.model.blocks import Activity
+from modeler.model.elements.blocks import Activity
 
 HEADER = "case_id,activity,start_timestamp,end_timestamp,resource,completed\n"
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from modeler.exchange.reports.report import Report, with_course
 from modeler.model.snapshot import Snapshot
-from modeler.model.writing import write_atomically
+from modeler.model.storage.writing import write_atomically
 
 __all__ = ["Report", "write_report"]
 

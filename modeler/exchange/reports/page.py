@@ -6,13 +6,13 @@ from typing import NamedTuple
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
-from modeler.analysis import wording
-from modeler.analysis.overview import overviews, spell_estimate
-from modeler.analysis.variants import spell_values
+from modeler.analysis.experiments.variants import spell_values
+from modeler.analysis.results import wording
+from modeler.analysis.results.overview import overviews, spell_estimate
 from modeler.assets import RESOURCES
-from modeler.diagram.colours import LIGHT
-from modeler.diagram.svg import to_svg
-from modeler.exchange.charts.figures import Bar, bar_chart, histogram_chart, time_chart
+from modeler.diagram.rendering.colours import LIGHT
+from modeler.diagram.rendering.svg import to_svg
+from modeler.exchange.charts.report_charts import Bar, bar_chart, histogram_chart, time_chart
 from modeler.exchange.reports.report import Report, spell_fact
 from modeler.model.fields import FigurePath
 from modeler.model.figures import figure_at, figure_unit

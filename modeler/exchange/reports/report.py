@@ -5,19 +5,19 @@ from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 from modeler import __version__
-from modeler.analysis.comparison import Comparison
-from modeler.engine.reporting.findings import findings
+from modeler.analysis.experiments.comparison import Comparison
+from modeler.analysis.results.findings import findings
 from modeler.engine.reporting.results import Results
 from modeler.engine.simulation import Simulation
 from modeler.engine.statistics import history
 from modeler.engine.statistics.history import History
-from modeler.model.elements import Element
+from modeler.model.elements.base import Element
+from modeler.model.elements.flows import Flow
 from modeler.model.fields import Drawn, Part, fields_of, tag_of
 from modeler.model.figures import rounded
-from modeler.model.flows import Flow
 from modeler.model.model import Model, Note
 from modeler.model.snapshot import Snapshot
-from modeler.model.writing import plain
+from modeler.model.storage.writing import plain
 
 _LONGEST_LIST = 24
 

@@ -6,8 +6,8 @@ from typing import Any
 
 from xlsxwriter import Workbook
 
-from modeler.analysis.overview import overviews
-from modeler.diagram.colours import LIGHT
+from modeler.analysis.results.overview import overviews
+from modeler.diagram.rendering.colours import LIGHT
 from modeler.exchange.reports.report import Report
 from modeler.model.fields import FigurePath
 from modeler.model.figures import figure_at, figure_owner, figure_paths, figure_title, figure_unit, figure_words

@@ -1,13 +1,13 @@
 """Finds everything that would keep a model from running, and what is probably a mistake."""
 
-from modeler.model.checks import branching, experiments, holdings, pages, paths, periods, references, studies
-from modeler.model.checks.scope import Scope
-from modeler.model.data import Data
+from modeler.model.checks import branching, experiments, holdings, pages, paths, periods, references, run_settings
+from modeler.model.checks.known_names import Scope
+from modeler.model.data.loader import Data
 from modeler.model.model import SECTIONS, Model
 from modeler.model.problems import Problem
-from modeler.model.reading import size_fault
+from modeler.model.storage.reading import size_fault
 
-_CHECKS = (references, branching, pages, paths, holdings, periods, studies, experiments)
+_CHECKS = (references, branching, pages, paths, holdings, periods, run_settings, experiments)
 
 
 def check(model: Model, data: Data) -> list[Problem]:

@@ -6,14 +6,14 @@ from collections.abc import Iterator
 from modeler.expressions.parser import ExpressionError, parse
 from modeler.expressions.tree import Call
 from modeler.expressions.usage import Usage, usage_of
-from modeler.model.blocks import Activity, Block, Decide, EnterZone, ProcessStart, Source, Split
-from modeler.model.checks.reporting import error, setting, warning
-from modeler.model.checks.scope import Scope
+from modeler.model.checks.faults import error, setting, warning
+from modeler.model.checks.known_names import Scope
 from modeler.model.checks.values import known_value
+from modeler.model.elements.blocks import Activity, Block, Decide, EnterZone, ProcessStart, Source, Split
+from modeler.model.elements.flows import Flow, by_outlet
+from modeler.model.elements.zones import Zone
 from modeler.model.fields import Path
-from modeler.model.flows import Flow, by_outlet
 from modeler.model.problems import Fix, Problem, describe
-from modeler.model.zones import Zone
 
 
 def problems(scope: Scope) -> Iterator[Problem]:

@@ -4,19 +4,19 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
-from modeler.model.blocks import Activity, Rates, Source, Withdraw
-from modeler.model.checks.reporting import Fault
+from modeler.model.checks.faults import Fault
 from modeler.model.checks.schedules import schedule_faults
 from modeler.model.checks.values import known_value
-from modeler.model.collections import Batch, Gate, Gathering, Group, Join
-from modeler.model.elements import Request
+from modeler.model.elements.base import Request
+from modeler.model.elements.blocks import Activity, Rates, Source, Withdraw
+from modeler.model.elements.collections import Batch, Gate, Gathering, Group, Join
+from modeler.model.elements.resources import Failure, Material, Resource
+from modeler.model.elements.run_settings import Run
+from modeler.model.elements.schedules import Schedule
+from modeler.model.elements.zones import Subset, Zone
 from modeler.model.fields import Part, fields_of
 from modeler.model.model import Model, Table
 from modeler.model.problems import suggest
-from modeler.model.resources import Failure, Material, Resource
-from modeler.model.schedules import Schedule
-from modeler.model.studies import Run
-from modeler.model.zones import Subset, Zone
 
 ARRIVAL_KINDS = ("every", "rates", "rows", "file", "population")
 

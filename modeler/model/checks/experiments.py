@@ -8,10 +8,10 @@ from math import prod
 from modeler.expressions.constants import ARITHMETIC
 from modeler.expressions.parser import ExpressionError, parse
 from modeler.expressions.tree import Call, Name, Number, nodes
-from modeler.model.checks.reporting import Fault, error
-from modeler.model.checks.scope import Scope
+from modeler.model.checks.faults import Fault, error
+from modeler.model.checks.known_names import Scope
 from modeler.model.checks.values import call_fault, name_fault
-from modeler.model.experiments import BASE, MOST_SCENARIOS, Response, Sweep
+from modeler.model.elements.experiments import BASE, MOST_SCENARIOS, Response, Sweep
 from modeler.model.fields import Path, Value
 from modeler.model.figures import steps_of
 from modeler.model.model import Model

@@ -9,12 +9,12 @@ from graphlib import CycleError, TopologicalSorter
 from msgspec.structs import replace
 
 from modeler.expressions.parser import ExpressionError, parse_queue_rule
-from modeler.model.blocks import Acquire, Block, EnterZone, ExitZone, Release, Sink, Source, Split, Subprocess
+from modeler.model.checks.faults import error, quoted, setting, warning
+from modeler.model.checks.known_names import Scope, requested
 from modeler.model.checks.pages import called_from
-from modeler.model.checks.reporting import error, quoted, setting, warning
-from modeler.model.checks.scope import Scope, requested
 from modeler.model.edits.elements import Names, added, replaced
-from modeler.model.flows import Flow
+from modeler.model.elements.blocks import Acquire, Block, EnterZone, ExitZone, Release, Sink, Source, Split, Subprocess
+from modeler.model.elements.flows import Flow
 from modeler.model.model import Model
 from modeler.model.problems import Fix, Problem
 

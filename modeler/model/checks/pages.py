@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from graphlib import CycleError, TopologicalSorter
 
-from modeler.model.blocks import ProcessEnd, ProcessStart, Source, Subprocess
-from modeler.model.checks.reporting import error, quoted
-from modeler.model.checks.scope import Scope
+from modeler.model.checks.faults import error, quoted
+from modeler.model.checks.known_names import Scope
+from modeler.model.elements.blocks import ProcessEnd, ProcessStart, Source, Subprocess
 from modeler.model.model import Model
 from modeler.model.problems import Problem
 

@@ -5,12 +5,12 @@ from functools import partial
 
 import msgspec
 
-from modeler.model.blocks import Acquire, Activity, Block, EnterZone, ProcessStart, Source, Subprocess
-from modeler.model.checks.reporting import error, quoted, warning
-from modeler.model.checks.scope import Scope
+from modeler.model.checks.faults import error, quoted, warning
+from modeler.model.checks.known_names import Scope
+from modeler.model.elements.blocks import Acquire, Activity, Block, EnterZone, ProcessStart, Source, Subprocess
 from modeler.model.model import Model
 from modeler.model.problems import Fix, Problem
-from modeler.model.searching import reached
+from modeler.model.reachability import reached
 
 
 def problems(scope: Scope) -> Iterator[Problem]:

@@ -3,17 +3,17 @@
 import math
 from collections.abc import Iterator
 
-from modeler.model.blocks import Source
-from modeler.model.checks.reporting import Fault, error
+from modeler.model.checks.faults import Fault, error
+from modeler.model.checks.known_names import Scope
 from modeler.model.checks.schedules import overlaps
-from modeler.model.checks.scope import Scope
 from modeler.model.checks.values import number_fault
-from modeler.model.elements import Element
+from modeler.model.elements.base import Element
+from modeler.model.elements.blocks import Source
+from modeler.model.elements.schedules import Schedule
 from modeler.model.fields import Fixed, walk
-from modeler.model.fixed import fixed
+from modeler.model.fixed_values import fixed
 from modeler.model.model import Model
 from modeler.model.problems import Problem
-from modeler.model.schedules import Schedule
 
 
 def problems(scope: Scope) -> Iterator[Problem]:

@@ -5,16 +5,16 @@ from collections.abc import Iterator
 from modeler.expressions.catalogue import CUSTOM_CHECK_NAMES, FUNCTIONS, PREVIOUS, TOKEN_PROPERTIES
 from modeler.expressions.parser import ExpressionError, parse
 from modeler.expressions.tree import Call, Name, Number, Text
-from modeler.model.blocks import Assign, Source
-from modeler.model.checks.facts import Facts, Use, note_expression
-from modeler.model.checks.reporting import Owner, error
-from modeler.model.checks.scope import Scope, has_token
-from modeler.model.elements import Element
+from modeler.model.checks.element_facts import Facts, Use, note_expression
+from modeler.model.checks.faults import Owner, error
+from modeler.model.checks.known_names import Scope, has_token
+from modeler.model.elements.base import Element
+from modeler.model.elements.blocks import Assign, Source
+from modeler.model.elements.flows import Flow
+from modeler.model.elements.schedules import Schedule
 from modeler.model.fields import Clockless, Field, Path, QueueRule, WaitedOn, tag_of
-from modeler.model.flows import Flow
 from modeler.model.model import SECTIONS
 from modeler.model.problems import Problem, describe
-from modeler.model.schedules import Schedule
 
 
 def problems(scope: Scope) -> Iterator[Problem]:

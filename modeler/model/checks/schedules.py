@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from datetime import date
 from itertools import pairwise
 
-from modeler.model.checks.reporting import Fault
-from modeler.model.schedules import DAYS, Schedule, minute_of_day
-from modeler.model.week import DAY, WEEK
+from modeler.model.checks.faults import Fault
+from modeler.model.elements.schedules import DAYS, Schedule, minute_of_day
+from modeler.model.weekly_hours import DAY, WEEK
 
 _Stretch = tuple[float, float, int]
 """Its start, its end, and the index of the entry that it comes from."""

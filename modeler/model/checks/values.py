@@ -9,8 +9,8 @@ from modeler.expressions.constants import constant
 from modeler.expressions.draws import parameter_fault
 from modeler.expressions.parser import ExpressionError, parse
 from modeler.expressions.tree import Call, Text, Tree, literal_number
-from modeler.model.checks.reporting import Owner, setting, warning
-from modeler.model.elements import Element
+from modeler.model.checks.faults import Owner, setting, warning
+from modeler.model.elements.base import Element
 from modeler.model.fields import Condition, Duration, Expression, Field, Path, Range
 from modeler.model.problems import Problem, suggest
 

@@ -2,11 +2,11 @@
 
 from msgspec.structs import replace
 
-from modeler.model.blocks import Acquire, Activity, EnterZone, ExitZone, Release
-from modeler.model.elements import Element, Holding, Portion, Request
-from modeler.model.flows import Flow
-from modeler.model.resources import Material, Resource
-from modeler.model.zones import Zone
+from modeler.model.elements.base import Element, Holding, Portion, Request
+from modeler.model.elements.blocks import Acquire, Activity, EnterZone, ExitZone, Release
+from modeler.model.elements.flows import Flow
+from modeler.model.elements.resources import Material, Resource
+from modeler.model.elements.zones import Zone
 
 
 def assigned(shared: Element, user: Element) -> Element | None:

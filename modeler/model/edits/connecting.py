@@ -2,10 +2,10 @@
 
 from msgspec.structs import replace
 
-from modeler.model.blocks import Activity, Block, Decide, EnterZone, Outlet, ProcessStart, Source, Split
 from modeler.model.edits.elements import added, replaced
-from modeler.model.elements import Element
-from modeler.model.flows import Flow
+from modeler.model.elements.base import Element
+from modeler.model.elements.blocks import Activity, Block, Decide, EnterZone, Outlet, ProcessStart, Source, Split
+from modeler.model.elements.flows import Flow
 from modeler.model.model import Model
 from modeler.model.problems import describe
 

@@ -6,15 +6,15 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from modeler.expressions.words import words
-from modeler.model.blocks import Block
 from modeler.model.edits.elements import Names, added, replaced
+from modeler.model.edits.renaming import rename
 from modeler.model.edits.time_units import in_unit
-from modeler.model.elements import Element, Shape
+from modeler.model.elements.base import Element, Shape
+from modeler.model.elements.blocks import Block
+from modeler.model.elements.flows import Flow
 from modeler.model.fields import Pairs, QueueRule, RefersTo, walk
-from modeler.model.flows import Flow
 from modeler.model.model import Model, Process, section_of
-from modeler.model.renaming import rename
-from modeler.model.searching import reached
+from modeler.model.reachability import reached
 
 
 class Clipping(NamedTuple):

@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from msgspec.structs import replace
 
-from modeler.model.elements import Element
+from modeler.model.elements.base import Element
 from modeler.model.model import Model, section_of
 
 E = TypeVar("E", bound=Element)

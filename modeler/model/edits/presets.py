@@ -5,18 +5,18 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from modeler.model import blocks
-from modeler.model.collections import Batch, Gate, Join
 from modeler.model.edits.elements import Names, added
-from modeler.model.elements import Element, Request, Shape
+from modeler.model.edits.renaming import rename
+from modeler.model.elements import blocks
+from modeler.model.elements.base import Element, Request, Shape
+from modeler.model.elements.collections import Batch, Gate, Join
+from modeler.model.elements.flows import Flow
+from modeler.model.elements.resources import Lane, Material, Resource
+from modeler.model.elements.run_settings import ServiceLevel
+from modeler.model.elements.schedules import DAYS, Schedule, Shift
+from modeler.model.elements.zones import Zone
 from modeler.model.fields import Pairs, Point
-from modeler.model.flows import Flow
 from modeler.model.model import Model, Note, Process, Table
-from modeler.model.renaming import rename
-from modeler.model.resources import Lane, Material, Resource
-from modeler.model.schedules import DAYS, Schedule, Shift
-from modeler.model.studies import ServiceLevel
-from modeler.model.zones import Zone
 
 
 class Preset(NamedTuple):

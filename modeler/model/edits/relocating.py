@@ -4,9 +4,9 @@ import os
 from collections.abc import Callable, Iterator
 from pathlib import Path as FilePath
 
-from modeler.model.blocks import Source
 from modeler.model.edits.elements import replaced
-from modeler.model.elements import Element
+from modeler.model.elements.base import Element
+from modeler.model.elements.blocks import Source
 from modeler.model.fields import File, Path, walk, with_value
 from modeler.model.model import Model
 

@@ -4,10 +4,10 @@ from collections.abc import Iterable, Iterator
 
 from msgspec.structs import replace
 
-from modeler.model.blocks import Release
 from modeler.model.edits.elements import replaced
-from modeler.model.elements import Element, Shape
-from modeler.model.flows import Flow
+from modeler.model.elements.base import Element, Shape
+from modeler.model.elements.blocks import Release
+from modeler.model.elements.flows import Flow
 from modeler.model.model import SECTIONS, Model, Process, section_of
 
 

@@ -13,7 +13,7 @@ from msgspec.structs import replace
 from modeler.expressions.parser import ExpressionError, parse, parse_queue_rule
 from modeler.expressions.printing import spell_tree
 from modeler.expressions.tree import COMPARISONS, SECONDS_IN, Call, Member, Name, Number, Text, Tree
-from modeler.model.data_files import TIME
+from modeler.model.data.data_files import TIME
 from modeler.model.edits.elements import replaced
 from modeler.model.fields import Duration, Field, Pairs, Part, Path, QueueRule, walk, with_value
 from modeler.model.model import SECONDS_PER, Model, TimeUnit

@@ -9,15 +9,15 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from modeler.model.blocks import Acquire, Activity
-from modeler.model.checks.scope import requested
-from modeler.model.data import Data
-from modeler.model.elements import Request
-from modeler.model.flows import Flow
+from modeler.model.checks.known_names import requested
+from modeler.model.data.loader import Data
+from modeler.model.elements.base import Request
+from modeler.model.elements.blocks import Acquire, Activity
+from modeler.model.elements.flows import Flow
+from modeler.model.elements.resources import Allocation, Resource
 from modeler.model.loads.averages import Averages
 from modeler.model.loads.traffic import Traffic
 from modeler.model.model import Model
-from modeler.model.resources import Allocation, Resource
 
 _Work = Activity | Acquire | Flow
 _Pool = tuple[str, str | None]

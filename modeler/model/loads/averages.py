@@ -5,14 +5,14 @@ from bisect import bisect_right
 from collections.abc import Sequence
 from functools import partial
 
-from modeler.model.blocks import Source
-from modeler.model.data import Data
+from modeler.model.data.loader import Data
+from modeler.model.elements.blocks import Source
+from modeler.model.elements.schedules import Schedule
 from modeler.model.fields import Expression
-from modeler.model.fixed import fixed
+from modeler.model.fixed_values import fixed
 from modeler.model.loads.means import Means
 from modeler.model.model import Model
-from modeler.model.schedules import Schedule
-from modeler.model.week import DAY, WEEK, minutes_of, runs
+from modeler.model.weekly_hours import DAY, WEEK, minutes_of, runs
 
 _Stretch = tuple[float, float, float]
 """A start, an end, and the level between them."""

@@ -7,9 +7,9 @@ from modeler.expressions.draws import mean_of_draw
 from modeler.expressions.parser import ExpressionError, parse
 from modeler.expressions.tree import Call, Name, Tree
 from modeler.expressions.usage import usage_of
-from modeler.model.blocks import Assign, Source
+from modeler.model.elements.blocks import Assign, Source
 from modeler.model.fields import Expression
-from modeler.model.fixed import value_at_start
+from modeler.model.fixed_values import value_at_start
 from modeler.model.model import Model
 
 _LINEAR_IN_FIRST = ("exponential", "poisson", "erlang", "lognormal")

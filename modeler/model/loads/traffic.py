@@ -7,10 +7,21 @@ from collections import defaultdict
 from collections.abc import Iterator
 from random import Random
 
-from modeler.model.blocks import Activity, Block, Cancel, Decide, ProcessStart, Sink, Source, Split, Subprocess, Unbatch
-from modeler.model.collections import Batch, Join
-from modeler.model.elements import Element
-from modeler.model.flows import Flow, by_outlet
+from modeler.model.elements.base import Element
+from modeler.model.elements.blocks import (
+    Activity,
+    Block,
+    Cancel,
+    Decide,
+    ProcessStart,
+    Sink,
+    Source,
+    Split,
+    Subprocess,
+    Unbatch,
+)
+from modeler.model.elements.collections import Batch, Join
+from modeler.model.elements.flows import Flow, by_outlet
 from modeler.model.loads.averages import Averages
 from modeler.model.model import Model
 

@@ -4,15 +4,15 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QToolBar
 
 from modeler.ui.canvas.actions import Actions
-from modeler.ui.canvas.adornments import Adornments
 from modeler.ui.canvas.breadcrumbs import Breadcrumbs
 from modeler.ui.canvas.canvas import Badge, Canvas
+from modeler.ui.canvas.context_pad import Pad
+from modeler.ui.canvas.decorations import Adornments
 from modeler.ui.canvas.keyboard import Keyboard
 from modeler.ui.canvas.minimap import Minimap
-from modeler.ui.canvas.naming import NameEditor
-from modeler.ui.canvas.pad import Pad
+from modeler.ui.canvas.name_editor import NameEditor
 from modeler.ui.canvas.pointer import Pointer
-from modeler.ui.window import MODEL_VIEW, Window
+from modeler.ui.shell.window import MODEL_VIEW, Window
 
 __all__ = ["Badge", "Canvas", "install"]
 

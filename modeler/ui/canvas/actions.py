@@ -8,23 +8,23 @@ from PySide6.QtCore import QObject, Qt
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMenu
 
-from modeler.diagram.arranging import Edge
-from modeler.diagram.shapes import icon_of
-from modeler.model.blocks import Block, Subprocess
+from modeler.diagram.edits.arranging import Edge
+from modeler.diagram.rendering.shapes import icon_of
 from modeler.model.edits.assigning import assigned
+from modeler.model.elements.blocks import Block, Subprocess
+from modeler.model.elements.flows import Flow
+from modeler.model.elements.resources import Lane
 from modeler.model.fields import Point
-from modeler.model.flows import Flow
 from modeler.model.model import Note
-from modeler.model.resources import Lane
-from modeler.ui import icons
+from modeler.ui.canvas.block_search import search
 from modeler.ui.canvas.canvas import Canvas
 from modeler.ui.canvas.clipboard import Clipboard
 from modeler.ui.canvas.commands import Commands
 from modeler.ui.canvas.pointer import Pointer
-from modeler.ui.canvas.search import search
-from modeler.ui.menus import context_menu
-from modeler.ui.messages import as_written
-from modeler.ui.window import MODEL_VIEW, Window
+from modeler.ui.shell.menus import context_menu
+from modeler.ui.shell.window import MODEL_VIEW, Window
+from modeler.ui.widgets import icons
+from modeler.ui.widgets.messages import as_written
 
 _Key = QKeySequence.StandardKey
 _ZOOM_STEP = 1.25

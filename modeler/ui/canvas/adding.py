@@ -6,25 +6,25 @@ from functools import partial
 from msgspec.structs import replace
 from PySide6.QtGui import QIcon
 
-from modeler.diagram import building
-from modeler.diagram.building import Built
+from modeler.diagram.edits import adding
+from modeler.diagram.edits.adding import Built
 from modeler.diagram.geometry import middle_of
-from modeler.diagram.looks import ink_of
-from modeler.diagram.shapes import Form, footprint, form_of, icon_of
-from modeler.model.blocks import Block, EnterZone, ExitZone
+from modeler.diagram.rendering.renderer import ink_of
+from modeler.diagram.rendering.shapes import Form, footprint, form_of, icon_of
 from modeler.model.edits.assigning import assigned
 from modeler.model.edits.connecting import can_follow, can_pass_through
 from modeler.model.edits.elements import Names, added
 from modeler.model.edits.presets import PRESETS
-from modeler.model.elements import Element, Shape
+from modeler.model.elements.base import Element, Shape
+from modeler.model.elements.blocks import Block, EnterZone, ExitZone
+from modeler.model.elements.flows import Flow
+from modeler.model.elements.zones import Zone
 from modeler.model.fields import Point
-from modeler.model.flows import Flow
 from modeler.model.model import Model
-from modeler.model.zones import Zone
-from modeler.ui import icons
 from modeler.ui.canvas.canvas import Canvas
-from modeler.ui.menus import context_menu
-from modeler.ui.messages import as_written
+from modeler.ui.shell.menus import context_menu
+from modeler.ui.widgets import icons
+from modeler.ui.widgets.messages import as_written
 
 Builder = Callable[[Model, Shape], Built]
 
@@ -38,13 +38,13 @@ def palette_icon(template: Shape) -> QIcon:
 def drop(canvas: Canvas, template: Shape, at: Point, flow: Flow | None = None, user: Element | None = None) -> None:
     page = canvas.document.page
     if isinstance(user, Block) and can_follow(template):
-        build(canvas, template, partial(building.append, source=user))
+        build(canvas, template, partial(adding.append, source=user))
     elif user:
         _add_for(canvas, template, [user])
     elif flow:
-        build(canvas, template, partial(building.place_in_flow, position=at, flow=flow, page=page))
+        build(canvas, template, partial(adding.place_in_flow, position=at, flow=flow, page=page))
     else:
-        build(canvas, template, partial(building.place, position=at, page=page))
+        build(canvas, template, partial(adding.place, position=at, page=page))
 
 
 def add_to_selection(canvas: Canvas, template: Shape, otherwise_at: Point) -> None:
@@ -57,19 +57,19 @@ def add_to_selection(canvas: Canvas, template: Shape, otherwise_at: Point) -> No
     if users:
         _add_for(canvas, template, list(users))
     elif isinstance(only, Block) and only.outlets and can_follow(template):
-        build(canvas, template, partial(building.append, source=only))
+        build(canvas, template, partial(adding.append, source=only))
     elif isinstance(only, Flow) and can_pass_through(template):
         drop(canvas, template, middle_of(canvas.page.routes[only.id]), only)
     else:
-        build(canvas, template, partial(building.place_clear, wanted=otherwise_at, page=page))
+        build(canvas, template, partial(adding.place_clear, wanted=otherwise_at, page=page))
 
 
 def _add_for(canvas: Canvas, template: Shape, users: list[Element]) -> None:
     ids = [user.id for user in users]
     if assigned(template, users[0]):
-        build(canvas, template, partial(building.place_for, users=ids, page=canvas.document.page))
+        build(canvas, template, partial(adding.place_for, users=ids, page=canvas.document.page))
     else:
-        build(canvas, template, lambda model, _: building.enclose(model, ids))
+        build(canvas, template, lambda model, _: adding.enclose(model, ids))
 
 
 def build(canvas: Canvas, template: Shape, builder: Builder) -> None:

@@ -5,13 +5,13 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QLabel, QPushButton, QWidget
 
-from modeler.diagram.lettering import shortened
-from modeler.model.blocks import Subprocess
+from modeler.diagram.rendering.text_metrics import shortened
+from modeler.model.elements.blocks import Subprocess
 from modeler.model.model import Model
-from modeler.ui import icons
 from modeler.ui.canvas.canvas import Canvas
-from modeler.ui.messages import as_written
-from modeler.ui.theme import styled
+from modeler.ui.widgets import icons
+from modeler.ui.widgets.messages import as_written
+from modeler.ui.widgets.theme import styled
 
 
 def trail_to(model: Model, page: str | None, visited: list[str | None]) -> list[str | None]:

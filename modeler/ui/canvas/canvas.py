@@ -16,19 +16,19 @@ from typing import NamedTuple
 from PySide6.QtCore import QPointF, Qt, Signal
 from PySide6.QtGui import QPainter, QPaintEvent
 
-from modeler.diagram.arranging import with_contents
+from modeler.diagram.edits.arranging import with_contents
 from modeler.diagram.geometry import Box, around, between, middle_of, union
-from modeler.diagram.lettering import width_of
-from modeler.diagram.marks import Mark, Rect, Text
 from modeler.diagram.page import LABEL_REACH, Page
-from modeler.diagram.shapes import CAPTION_SIZE, Form, form_of
+from modeler.diagram.rendering.primitives import Mark, Rect, Text
+from modeler.diagram.rendering.shapes import CAPTION_SIZE, Form, form_of
+from modeler.diagram.rendering.text_metrics import width_of
 from modeler.model.fields import Point
 from modeler.model.model import Model
 from modeler.ui.canvas.painting import draw, sketch
 from modeler.ui.canvas.viewport import Viewport
-from modeler.ui.document import Document
-from modeler.ui.theme import theme
-from modeler.ui.timers import delayed
+from modeler.ui.shell.document import Document
+from modeler.ui.widgets.theme import theme
+from modeler.ui.widgets.timers import delayed
 
 SKETCH_BELOW = 0.2
 _READABLE_ZOOM = 0.3

@@ -6,20 +6,20 @@ from pathlib import Path
 from PySide6.QtCore import QMimeData
 from PySide6.QtGui import QGuiApplication
 
-from modeler.diagram import arranging
+from modeler.diagram.edits import arranging
 from modeler.diagram.geometry import on_grid
-from modeler.diagram.shapes import footprint
-from modeler.model.blocks import Source
+from modeler.diagram.rendering.shapes import footprint
 from modeler.model.edits.copying import Clipping, clip, paste
 from modeler.model.edits.relocating import relocated, seen_from
 from modeler.model.edits.removing import removed
-from modeler.model.elements import Shape
+from modeler.model.elements.base import Shape
+from modeler.model.elements.blocks import Source
+from modeler.model.elements.resources import Lane
 from modeler.model.fields import Point
 from modeler.model.model import Model
 from modeler.model.problems import ModelError
-from modeler.model.reading import from_data
-from modeler.model.resources import Lane
-from modeler.model.writing import to_data
+from modeler.model.storage.reading import from_data
+from modeler.model.storage.writing import to_data
 from modeler.ui.canvas.canvas import Canvas
 from modeler.ui.canvas.pointer import Pointer
 

@@ -4,14 +4,14 @@ from functools import partial
 
 from msgspec.structs import replace
 
-from modeler.diagram import arranging, building
+from modeler.diagram.edits import adding, arranging
 from modeler.diagram.layout import tidy
-from modeler.model.blocks import Block, Outlet, Subprocess
 from modeler.model.edits.connecting import can_pass_through
 from modeler.model.edits.elements import replaced
 from modeler.model.edits.removing import removed
-from modeler.model.elements import Element
-from modeler.model.flows import Flow
+from modeler.model.elements.base import Element
+from modeler.model.elements.blocks import Block, Outlet, Subprocess
+from modeler.model.elements.flows import Flow
 from modeler.model.model import Process
 from modeler.ui.canvas.canvas import Canvas
 from modeler.ui.canvas.gestures.connecting import Connecting
@@ -67,11 +67,11 @@ class Commands:
             self._canvas.remarked.emit("Click the block that the flow leads to. Escape cancels.")
 
     def enclose(self) -> None:
-        model, zone_id = building.enclose(self._document.model, self.encloseable)
+        model, zone_id = adding.enclose(self._document.model, self.encloseable)
         self._document.edit("Enclose in zone", lambda _: model, select=[zone_id])
 
     def assign(self, shared_id: str) -> None:
-        self._document.edit("Assign", partial(building.assign, shared_id=shared_id, users=self._document.selection))
+        self._document.edit("Assign", partial(adding.assign, shared_id=shared_id, users=self._document.selection))
 
     def align(self, edge: arranging.Edge) -> None:
         self._document.edit("Align", partial(arranging.aligned, ids=self.shapes, edge=edge))

@@ -7,13 +7,13 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter, QPen
 
 from modeler.diagram.geometry import Box, between
-from modeler.diagram.lettering import width_of
-from modeler.diagram.looks import arrow_head
-from modeler.diagram.marks import Line, Mark, Polygon, Rect, Text
 from modeler.diagram.page import Page
+from modeler.diagram.rendering.primitives import Line, Mark, Polygon, Rect, Text
+from modeler.diagram.rendering.renderer import arrow_head
+from modeler.diagram.rendering.text_metrics import width_of
 from modeler.model.fields import Point
 from modeler.ui.canvas.painting import draw
-from modeler.ui.theme import theme
+from modeler.ui.widgets.theme import theme
 
 _MOST_GLOWING = 60
 

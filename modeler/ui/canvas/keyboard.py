@@ -3,12 +3,12 @@
 from PySide6.QtCore import QEvent, QObject, QPointF, Qt
 from PySide6.QtGui import QKeyEvent
 
-from modeler.diagram.arranging import shifted
+from modeler.diagram.edits.arranging import shifted
 from modeler.diagram.geometry import GRID
-from modeler.diagram.routing import BOTTOM, LEFT, RIGHT, TOP, Side
+from modeler.diagram.routing.orthogonal import BOTTOM, LEFT, RIGHT, TOP, Side
+from modeler.ui.canvas.block_search import search
 from modeler.ui.canvas.canvas import Canvas
 from modeler.ui.canvas.pointer import Pointer
-from modeler.ui.canvas.search import search
 
 _Key, _Modifier = Qt.Key, Qt.KeyboardModifier
 _ARROWS: dict[int, Side] = {_Key.Key_Left: LEFT, _Key.Key_Right: RIGHT, _Key.Key_Up: TOP, _Key.Key_Down: BOTTOM}

@@ -6,8 +6,8 @@ from PySide6.QtWidgets import QWidget
 
 from modeler.ui.canvas.canvas import Canvas
 from modeler.ui.canvas.painting import clear_pixmap, rect_of, sketch
-from modeler.ui.theme import theme
-from modeler.ui.timers import delayed
+from modeler.ui.widgets.theme import theme
+from modeler.ui.widgets.timers import delayed
 
 
 class Minimap(QWidget):

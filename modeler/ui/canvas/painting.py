@@ -7,13 +7,13 @@ from itertools import pairwise
 from PySide6.QtCore import QLineF, QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QBrush, QColor, QFont, QFontMetricsF, QGuiApplication, QPainter, QPainterPath, QPen, QPixmap
 
-from modeler.diagram.colours import DARK, LIGHT, resolve
 from modeler.diagram.geometry import Box, rounded_corners
-from modeler.diagram.marks import Icon, Line, Mark, Polygon, Rect, Text
 from modeler.diagram.page import Page
+from modeler.diagram.rendering.colours import DARK, LIGHT, resolve
+from modeler.diagram.rendering.primitives import Icon, Line, Mark, Polygon, Rect, Text
 from modeler.model.fields import Point
-from modeler.ui import icons
-from modeler.ui.theme import theme
+from modeler.ui.widgets import icons
+from modeler.ui.widgets.theme import theme
 
 _SMALLEST_TEXT, _SMALLEST_ICON = 3.8, 5
 """In pixels. Anything smaller could not be read, and is left out."""

@@ -7,19 +7,19 @@ from PySide6.QtCore import QEvent, QObject, QPointF, Qt, QTimer, Signal
 from PySide6.QtGui import QHelpEvent, QMouseEvent, QNativeGestureEvent, QPainter, QWheelEvent
 from PySide6.QtWidgets import QApplication, QToolTip
 
-from modeler.diagram.routing import SIDES, port
-from modeler.diagram.shapes import Form, form_of
-from modeler.model.blocks import Block
-from modeler.model.elements import Shape
+from modeler.diagram.rendering.shapes import Form, form_of
+from modeler.diagram.routing.orthogonal import SIDES, port
+from modeler.model.elements.base import Shape
+from modeler.model.elements.blocks import Block
+from modeler.model.elements.flows import Flow
 from modeler.model.fields import Point
-from modeler.model.flows import Flow
 from modeler.ui.canvas.canvas import Canvas, Gesture
 from modeler.ui.canvas.gestures.connecting import Connecting, Reconnecting
-from modeler.ui.canvas.gestures.looking import Framing, Panning
 from modeler.ui.canvas.gestures.moving import Moving
-from modeler.ui.canvas.gestures.shaping import Bending, Resizing
+from modeler.ui.canvas.gestures.pan_and_select import Framing, Panning
+from modeler.ui.canvas.gestures.reshaping import Bending, Resizing
 from modeler.ui.canvas.handles import corners, draw_grips
-from modeler.ui.messages import plain_tip
+from modeler.ui.widgets.messages import plain_tip
 
 _Button, _Modifier, _Cursor = Qt.MouseButton, Qt.KeyboardModifier, Qt.CursorShape
 _GRIP_PIXELS = 8

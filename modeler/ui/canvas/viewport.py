@@ -8,10 +8,10 @@ from PySide6.QtWidgets import QWidget
 
 from modeler.diagram.geometry import Box, between
 from modeler.model.fields import Point
-from modeler.ui.canvas.backdrop import Backdrop
+from modeler.ui.canvas.drawing_cache import Backdrop
 from modeler.ui.canvas.painting import rect_of
-from modeler.ui.theme import theme
-from modeler.ui.timers import delayed
+from modeler.ui.widgets.theme import theme
+from modeler.ui.widgets.timers import delayed
 
 LEAST_ZOOM, MOST_ZOOM = 0.01, 4.0
 _QUICK_SECONDS = 0.025

@@ -5,9 +5,9 @@ from functools import partial
 from importlib import import_module
 from typing import Any
 
-from modeler.ui.forms.files import TABLE_SUFFIXES
+from modeler.ui.forms.editors.files import TABLE_SUFFIXES
 from modeler.ui.forms.hooks import DISTRIBUTION_TOOLS, FILE_TOOLS
-from modeler.ui.window import Window
+from modeler.ui.shell.window import Window
 
 _READING = "Reading"
 

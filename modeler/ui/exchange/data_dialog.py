@@ -6,19 +6,19 @@ from pathlib import Path
 import msgspec
 from PySide6.QtWidgets import QLineEdit, QWidget
 
-from modeler.exchange.errands.previews import DataFound, Preview, Use, preview_data
-from modeler.model.blocks import Rates, Source
-from modeler.model.data import calendar_of, starting_on
-from modeler.model.data_files import COUNT, TIME
-from modeler.model.elements import ReadAs
+from modeler.exchange.tasks.previews import DataFound, Preview, Use, preview_data
+from modeler.model.data.data_files import COUNT, TIME
+from modeler.model.data.loader import calendar_of, starting_on
+from modeler.model.elements.base import ReadAs
+from modeler.model.elements.blocks import Rates, Source
 from modeler.model.fields import Pairs
 from modeler.model.model import Model
 from modeler.model.problems import Fix
 from modeler.tables.header import heading_key
-from modeler.ui.exchange.background import Errand
 from modeler.ui.exchange.table_dialog import TableDialog, plain_table, show_cells, titled
-from modeler.ui.forms.controls import Combo, column, discard, label, named, row, scrolling, text_button
 from modeler.ui.forms.draft import Place
+from modeler.ui.tasks.background import Errand
+from modeler.ui.widgets.controls import Combo, column, discard, label, named, row, scrolling, text_button
 
 _TITLES = {"arrivals": "Arrivals from a file", "rates": "Arrival rates from a file", "table": "Table from a file"}
 _MAIN = {"arrivals": (TIME, "Arrival time"), "rates": (COUNT, "Expected arrivals")}

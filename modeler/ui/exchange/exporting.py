@@ -3,22 +3,22 @@
 import uuid
 from functools import partial
 
-from modeler.analysis.comparison import Comparison
-from modeler.exchange.errands import reports as errands
+from modeler.analysis.experiments.comparison import Comparison
 from modeler.exchange.reports.report import Report, course_of
+from modeler.exchange.tasks import reports as errands
 from modeler.model.problems import ModelError
 from modeler.model.snapshot import Snapshot
-from modeler.model.writing import write_atomically
-from modeler.ui.choosing import choose_file_to_write, writing
-from modeler.ui.exchange.background import wait_for
+from modeler.model.storage.writing import write_atomically
 from modeler.ui.exchange.pdf import to_pdf
+from modeler.ui.files.file_dialogs import choose_file_to_write, writing
 from modeler.ui.run import Runner
-from modeler.ui.waiting import snapshot_of
-from modeler.ui.window import Window
+from modeler.ui.shell.window import Window
+from modeler.ui.tasks.background import wait_for
+from modeler.ui.tasks.progress_dialog import snapshot_of
 
 
 def export_bpmn(window: Window) -> None:
-    from modeler.exchange.bpmn.exporting import not_exported, to_bpmn
+    from modeler.exchange.bpmn.exporter.exporting import not_exported, to_bpmn
 
     window.flushing.emit()
     if path := choose_file_to_write(window, "Export the diagram", "BPMN diagram", ".bpmn"):
@@ -52,7 +52,7 @@ def _finished_run(window: Window, snapshot: Snapshot) -> Report | None:
 
 
 def _comparison(window: Window) -> Comparison | None:
-    from modeler.ui.experiments.comparing import ComparePage
+    from modeler.ui.experiments.compare_page import ComparePage
 
     page = window.findChild(ComparePage)
     return page.findings if isinstance(page, ComparePage) and not page.is_stale and not page.is_running else None

@@ -8,18 +8,18 @@ from PySide6.QtCore import QByteArray, Qt
 from PySide6.QtSvgWidgets import QSvgWidget
 from PySide6.QtWidgets import QCheckBox, QWidget
 
-from modeler.exchange.errands.fits import FitChoices, FitShown, preview_fits
-from modeler.exchange.errands.previews import Preview
-from modeler.model.elements import ReadAs
+from modeler.exchange.tasks.fits import FitChoices, FitShown, preview_fits
+from modeler.exchange.tasks.previews import Preview
+from modeler.model.elements.base import ReadAs
 from modeler.model.fields import Duration
 from modeler.model.model import SECONDS_PER, TimeUnit
-from modeler.ui.choosing import choose_file_to_read
-from modeler.ui.exchange.background import Errand
 from modeler.ui.exchange.table_dialog import TableDialog, fill_table, plain_table, titled
-from modeler.ui.forms.controls import Combo, framed, named, row
+from modeler.ui.files.file_dialogs import choose_file_to_read
 from modeler.ui.forms.draft import Place
-from modeler.ui.forms.files import TABLES
-from modeler.ui.theme import theme
+from modeler.ui.forms.editors.files import TABLES
+from modeler.ui.tasks.background import Errand
+from modeler.ui.widgets.controls import Combo, framed, named, row
+from modeler.ui.widgets.theme import theme
 
 _PICTURE = (850, 236)
 

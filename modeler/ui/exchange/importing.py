@@ -6,20 +6,20 @@ from typing import Literal
 
 import msgspec
 
-from modeler.exchange.errands import importing as errands
-from modeler.exchange.errands.previews import Use
-from modeler.model.blocks import Rates, Source
+from modeler.exchange.tasks import importing as errands
+from modeler.exchange.tasks.previews import Use
 from modeler.model.edits.elements import Names, added, replaced
-from modeler.model.elements import Element, ReadAs
+from modeler.model.elements.base import Element, ReadAs
+from modeler.model.elements.blocks import Rates, Source
 from modeler.model.model import Model, Table
-from modeler.ui.choosing import choose_file_to_read
-from modeler.ui.exchange.account import Account
-from modeler.ui.exchange.background import Errand, wait_for
 from modeler.ui.exchange.data_dialog import DataDialog
+from modeler.ui.exchange.import_log import Account
 from modeler.ui.exchange.log_dialog import LogDialog
-from modeler.ui.forms.files import TABLES, as_stored
-from modeler.ui.messages import ask
-from modeler.ui.window import MODEL_VIEW, Window
+from modeler.ui.files.file_dialogs import choose_file_to_read
+from modeler.ui.forms.editors.files import TABLES, as_stored
+from modeler.ui.shell.window import MODEL_VIEW, Window
+from modeler.ui.tasks.background import Errand, wait_for
+from modeler.ui.widgets.messages import ask
 
 _USES: dict[str, Use | Literal["log"]] = {
     "Event log": "log",

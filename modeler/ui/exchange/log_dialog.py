@@ -6,12 +6,12 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
 
-from modeler.exchange.errands.previews import Preview, preview_log
 from modeler.exchange.logs.columns import LogColumns
-from modeler.model.elements import ReadAs
-from modeler.ui.exchange.background import Errand
+from modeler.exchange.tasks.previews import Preview, preview_log
+from modeler.model.elements.base import ReadAs
 from modeler.ui.exchange.table_dialog import TableDialog, plain_table, show_cells, titled
-from modeler.ui.forms.controls import Combo, row
+from modeler.ui.tasks.background import Errand
+from modeler.ui.widgets.controls import Combo, row
 
 _ROLES = {
     "case": "Case",

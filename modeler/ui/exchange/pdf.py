@@ -19,9 +19,9 @@ from PySide6.QtGui import (
 )
 from PySide6.QtSvg import QSvgRenderer
 
-from modeler.diagram.colours import LIGHT
-from modeler.exchange.errands.reports import Paper
-from modeler.ui.pictures import written_to
+from modeler.diagram.rendering.colours import LIGHT
+from modeler.exchange.tasks.reports import Paper
+from modeler.ui.exchange.pictures import written_to
 
 _FOOT, _HEADING = 26, 40
 

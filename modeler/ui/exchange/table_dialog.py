@@ -9,13 +9,13 @@ import msgspec
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QTableWidget, QTableWidgetItem, QWidget
 
-from modeler.exchange.errands import Failure
-from modeler.exchange.errands.previews import Preview
-from modeler.model.elements import ReadAs
-from modeler.ui.exchange.background import Background, Errand
-from modeler.ui.forms.controls import Combo, column, label, named, ok_and_cancel, restyle, row
-from modeler.ui.help import offer_help
-from modeler.ui.messages import show_modal
+from modeler.exchange.tasks import Failure
+from modeler.exchange.tasks.previews import Preview
+from modeler.model.elements.base import ReadAs
+from modeler.ui.help.manual import offer_help
+from modeler.ui.tasks.background import Background, Errand
+from modeler.ui.widgets.controls import Combo, column, label, named, ok_and_cancel, restyle, row
+from modeler.ui.widgets.messages import show_modal
 
 _AS_SHOWN = ("As the file shows", None)
 _DATES = (

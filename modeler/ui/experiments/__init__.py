@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QToolBar, QWidget
 
-from modeler.model.experiments import FIELDS
+from modeler.model.elements.experiments import FIELDS
 from modeler.model.fields import Path
-from modeler.ui.forms.controls import column
-from modeler.ui.window import Window
+from modeler.ui.shell.window import Window
+from modeler.ui.widgets.controls import column
 
 if TYPE_CHECKING:
     from modeler.ui.experiments.view import ExperimentView

@@ -5,9 +5,9 @@ from collections.abc import Callable
 from PySide6.QtCore import QModelIndex, Qt
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
-from modeler.analysis.comparison import Comparison, Outcome
-from modeler.analysis.variants import spell_values
-from modeler.analysis.wording import (
+from modeler.analysis.experiments.comparison import Comparison, Outcome
+from modeler.analysis.experiments.variants import spell_values
+from modeler.analysis.results.wording import (
     HOW_TO_READ,
     heading_of,
     judgement,
@@ -18,13 +18,13 @@ from modeler.analysis.wording import (
     spell_replications,
     unit_of,
 )
-from modeler.model.experiments import Response
+from modeler.model.elements.experiments import Response
 from modeler.model.model import Model
 from modeler.ui.experiments.fields import TextCombo
-from modeler.ui.experiments.interval_plots import Interval, IntervalPlot, SweepPlot
+from modeler.ui.experiments.plots.intervals import Interval, IntervalPlot, SweepPlot
 from modeler.ui.experiments.tables import Cell, FindingsTable, side_by_side
-from modeler.ui.forms.controls import column, framed, label, row
-from modeler.ui.messages import plain_tip
+from modeler.ui.widgets.controls import column, framed, label, row
+from modeler.ui.widgets.messages import plain_tip
 
 _COLOURS = {"better": "success", "worse": "error", "higher": "accent", "lower": "accent"}
 _DIFFERENCES, _MEANS, _SWEEP = "Differences", "Means", "Along the sweep"

@@ -4,7 +4,7 @@ from typing import Any
 
 from modeler.analysis.execution.jobs import Job
 from modeler.ui.run import Runner
-from modeler.ui.window import Window
+from modeler.ui.shell.window import Window
 
 
 def open_in_debugger(window: Window, job: Job[Any], steps: int | None = None) -> None:

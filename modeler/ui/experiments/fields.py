@@ -9,10 +9,10 @@ from modeler.model.checks.values import number_fault
 from modeler.model.fields import Path, field_named, value_at, with_value
 from modeler.model.model import Model
 from modeler.model.responses import responses_of
-from modeler.ui.document import Document
-from modeler.ui.forms.controls import Combo, named, restyle
-from modeler.ui.forms.spelling import read_field, spell
-from modeler.ui.messages import plain_tip
+from modeler.ui.forms.text_conversion import read_field, spell
+from modeler.ui.shell.document import Document
+from modeler.ui.widgets.controls import Combo, named, restyle
+from modeler.ui.widgets.messages import plain_tip
 
 
 class NumberBox(QLineEdit):

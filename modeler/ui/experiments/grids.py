@@ -10,15 +10,15 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from modeler.analysis.wording import scale_of, unit_of
-from modeler.model.experiments import Requirement, Sweep
+from modeler.analysis.results.wording import scale_of, unit_of
+from modeler.model.elements.experiments import Requirement, Sweep
 from modeler.model.fields import Part, Path, value_at, with_value
 from modeler.model.model import Model
 from modeler.model.responses import responses_of
-from modeler.ui.document import Document
-from modeler.ui.forms.controls import column, framed, icon_button, label, named, row, text_button
-from modeler.ui.forms.sheet import Cells, SheetView
-from modeler.ui.forms.spelling import read_number, spell
+from modeler.ui.forms.text_conversion import read_number, spell
+from modeler.ui.shell.document import Document
+from modeler.ui.widgets.controls import column, framed, icon_button, label, named, row, text_button
+from modeler.ui.widgets.sheet_view import Cells, SheetView
 
 P = TypeVar("P", bound=Part)
 

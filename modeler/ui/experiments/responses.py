@@ -7,24 +7,24 @@ from msgspec.structs import replace
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QDialog, QFormLayout, QLineEdit, QListWidget, QListWidgetItem, QWidget
 
-from modeler.analysis.responses import figures_offered
+from modeler.analysis.results.responses import figures_offered
 from modeler.engine.errors import RunError
 from modeler.expressions.parser import spell_name
 from modeler.model.checks.experiments import response_faults
 from modeler.model.edits.naming import free_name
-from modeler.model.experiments import Better, Response
+from modeler.model.elements.experiments import Better, Response
 from modeler.model.figures import figure_title
 from modeler.model.model import Model
 from modeler.model.problems import ModelError
 from modeler.model.responses import rename_response, response_for, responses_of
 from modeler.ui.experiments.fields import TextCombo
-from modeler.ui.experiments.figures import FigureDialog
+from modeler.ui.experiments.figure_table import FigureDialog
 from modeler.ui.experiments.grids import numeric_variables
-from modeler.ui.forms.controls import column, framed, icon_button, label, named, ok_and_cancel, row, text_button
-from modeler.ui.icons import icon
-from modeler.ui.messages import plain_tip
-from modeler.ui.waiting import snapshot_of
-from modeler.ui.window import Window
+from modeler.ui.shell.window import Window
+from modeler.ui.tasks.progress_dialog import snapshot_of
+from modeler.ui.widgets.controls import column, framed, icon_button, label, named, ok_and_cancel, row, text_button
+from modeler.ui.widgets.icons import icon
+from modeler.ui.widgets.messages import plain_tip
 
 _BETTER = ("Lower is better", "Higher is better", "Neither")
 

@@ -8,13 +8,13 @@ from PySide6.QtCore import Qt
 
 from modeler.model.checks.experiments import value_fault
 from modeler.model.edits.naming import numbered
-from modeler.model.experiments import BASE, Scenario
+from modeler.model.elements.experiments import BASE, Scenario
 from modeler.model.fields import Pairs
 from modeler.model.model import Model
 from modeler.ui.experiments.grids import PartCells
-from modeler.ui.forms.sheet import Index
-from modeler.ui.forms.spelling import read_literal, spell_literal
-from modeler.ui.theme import theme
+from modeler.ui.forms.text_conversion import read_literal, spell_literal
+from modeler.ui.widgets.sheet_view import Index
+from modeler.ui.widgets.theme import theme
 
 
 class ScenarioCells(PartCells[Scenario]):

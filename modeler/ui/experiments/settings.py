@@ -4,10 +4,10 @@ from PySide6.QtCore import QSettings
 from PySide6.QtWidgets import QFormLayout, QLineEdit, QSpinBox, QWidget
 
 from modeler.analysis.execution.workers import all_cores
-from modeler.analysis.variants import replications_of
-from modeler.ui.document import Document
+from modeler.analysis.experiments.variants import replications_of
 from modeler.ui.experiments.fields import NumberBox, TextCombo
-from modeler.ui.forms.controls import column, label, named
+from modeler.ui.shell.document import Document
+from modeler.ui.widgets.controls import column, label, named
 
 _PLACES = ("This computer", "A dask cluster")
 

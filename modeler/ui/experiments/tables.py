@@ -8,10 +8,10 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QLayout, QSplitter, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QWidget
 
-from modeler.ui.forms.controls import named
-from modeler.ui.forms.sheet import ROOT, Cells, Index, SheetView
-from modeler.ui.messages import plain_tip
-from modeler.ui.theme import theme
+from modeler.ui.widgets.controls import named
+from modeler.ui.widgets.messages import plain_tip
+from modeler.ui.widgets.sheet_view import ROOT, Cells, Index, SheetView
+from modeler.ui.widgets.theme import theme
 
 _Role = Qt.ItemDataRole
 _WIDEST_COLUMN = 260

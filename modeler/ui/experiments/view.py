@@ -6,15 +6,15 @@ from PySide6.QtCore import Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QApplication, QSplitter, QTabWidget, QWidget
 
-from modeler.ui.experiments.comparing import ComparePage
-from modeler.ui.experiments.helping import HelpPage
-from modeler.ui.experiments.optimising import OptimisePage
-from modeler.ui.experiments.page import Page
+from modeler.ui.experiments.compare_page import ComparePage
+from modeler.ui.experiments.optimise_page import OptimisePage
 from modeler.ui.experiments.responses import ResponseList
 from modeler.ui.experiments.settings import RunSettings
-from modeler.ui.experiments.warming import WarmupPage
-from modeler.ui.forms.controls import column, scrolling
-from modeler.ui.window import Window
+from modeler.ui.experiments.study_page import Page
+from modeler.ui.experiments.warmup_page import WarmupPage
+from modeler.ui.experiments.what_would_help_page import HelpPage
+from modeler.ui.shell.window import Window
+from modeler.ui.widgets.controls import column, scrolling
 
 
 class ExperimentView(QSplitter):

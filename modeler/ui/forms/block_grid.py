@@ -4,18 +4,18 @@ from collections import Counter
 
 from PySide6.QtWidgets import QWidget
 
-from modeler.model.blocks import Activity
-from modeler.model.elements import Element
+from modeler.model.elements.base import Element
+from modeler.model.elements.blocks import Activity
 from modeler.model.fields import Part
 from modeler.model.model import Model
-from modeler.ui.document import Document
 from modeler.ui.forms import wording
-from modeler.ui.forms.controls import Combo, column, label, named, ok_and_cancel, row
 from modeler.ui.forms.dialog import DraftDialog
 from modeler.ui.forms.dock import main_kind
 from modeler.ui.forms.element_cells import ElementCells
-from modeler.ui.forms.sheet import Index, SheetView
-from modeler.ui.help import offer_help
+from modeler.ui.help.manual import offer_help
+from modeler.ui.shell.document import Document
+from modeler.ui.widgets.controls import Combo, column, label, named, ok_and_cancel, row
+from modeler.ui.widgets.sheet_view import Index, SheetView
 
 
 class BlockGrid(DraftDialog):

@@ -10,12 +10,12 @@ from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem
 from modeler.expressions.catalogue import CUSTOM_CHECK_NAMES, FUNCTIONS, TOKEN_PROPERTIES
 from modeler.expressions.parser import spell_name, spell_text
 from modeler.expressions.words import named_by, words
-from modeler.model.checks.scope import has_token
+from modeler.model.checks.known_names import has_token
 from modeler.model.fields import Clockless, Fixed, WaitedOn
 from modeler.ui.forms.draft import Place
-from modeler.ui.forms.sheet import Index
-from modeler.ui.forms.spelling import spell_literal
-from modeler.ui.theme import theme
+from modeler.ui.forms.text_conversion import spell_literal
+from modeler.ui.widgets.sheet_view import Index
+from modeler.ui.widgets.theme import theme
 
 _MOST = 50
 

@@ -10,8 +10,8 @@ from modeler.model.edits.naming import numbered
 from modeler.model.model import Cell
 from modeler.tables.errors import CellError
 from modeler.tables.numbers import DecimalMark, is_number, read_number, shown_mark, usual_mark
-from modeler.ui.forms.sheet import ROOT, Block, Cells
-from modeler.ui.forms.spelling import spell, spell_literal, tidy
+from modeler.ui.forms.text_conversion import spell, spell_literal, tidy
+from modeler.ui.widgets.sheet_view import ROOT, Block, Cells
 
 Table = tuple[list[str], list[list[Any]]]
 """Headings and rows."""

@@ -4,18 +4,18 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QKeyEvent, QKeySequence, QShortcut
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QLineEdit, QWidget
 
-from modeler.model.elements import Element
+from modeler.model.elements.base import Element
 from modeler.model.fields import Path, tag_of
 from modeler.model.problems import describe
-from modeler.ui import messages
-from modeler.ui.document import Document
 from modeler.ui.forms import wording
-from modeler.ui.forms.controls import badge, column, divider, label, ok_and_cancel, row
 from modeler.ui.forms.draft import Draft
 from modeler.ui.forms.editor import focus_on
 from modeler.ui.forms.form import Form
-from modeler.ui.forms.tabbing import move_focus
-from modeler.ui.help import offer_help, page_for, show_help
+from modeler.ui.forms.tab_order import move_focus
+from modeler.ui.help.manual import offer_help, page_for, show_help
+from modeler.ui.shell.document import Document
+from modeler.ui.widgets import messages
+from modeler.ui.widgets.controls import badge, column, divider, label, ok_and_cancel, row
 
 
 class DraftDialog(QDialog):

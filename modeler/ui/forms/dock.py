@@ -5,19 +5,19 @@ from collections import Counter
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
-from modeler.model.elements import Element
+from modeler.model.elements.base import Element
+from modeler.model.elements.flows import Flow
 from modeler.model.fields import Part, Path, tag_of
-from modeler.model.flows import Flow
 from modeler.model.model import Model
-from modeler.ui.document import Document
 from modeler.ui.forms import wording
-from modeler.ui.forms.controls import badge, column, divider, label, row, scrolling, text_button
 from modeler.ui.forms.draft import Draft
 from modeler.ui.forms.editor import is_offered, nearest_editor
 from modeler.ui.forms.form import Form
 from modeler.ui.forms.registry import DialogButton
-from modeler.ui.forms.tabbing import move_focus
-from modeler.ui.icons import icon
+from modeler.ui.forms.tab_order import move_focus
+from modeler.ui.shell.document import Document
+from modeler.ui.widgets.controls import badge, column, divider, label, row, scrolling, text_button
+from modeler.ui.widgets.icons import icon
 
 
 def main_kind(elements: list[Element]) -> list[Element]:

@@ -6,14 +6,14 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from typing import Any
 
-from modeler.model.checks.reporting import Owner
-from modeler.model.checks.scope import Scope
+from modeler.model.checks.faults import Owner
+from modeler.model.checks.known_names import Scope
 from modeler.model.edits.connecting import without_stale_chances
 from modeler.model.edits.elements import replaced
 from modeler.model.fields import Field, Path, field_named, value_at, with_value
 from modeler.model.model import Model
 from modeler.model.problems import spell_path
-from modeler.ui.document import Document, Edit
+from modeler.ui.shell.document import Document, Edit
 
 
 class Draft:

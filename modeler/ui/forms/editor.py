@@ -17,9 +17,9 @@ from PySide6.QtWidgets import (
 
 from modeler.model.fields import Path
 from modeler.model.problems import Problem
-from modeler.ui.forms.controls import discard, inside, restyle
 from modeler.ui.forms.draft import Draft, Place
 from modeler.ui.forms.wording import path_title
+from modeler.ui.widgets.controls import discard, inside, restyle
 
 _MOST_MESSAGES = 4
 

@@ -6,16 +6,16 @@ from typing import Any
 from PySide6.QtCore import Qt
 
 from modeler.model.edits.elements import replaced
-from modeler.model.elements import Element, Request
+from modeler.model.edits.renaming import rename
+from modeler.model.elements.base import Element, Request
+from modeler.model.elements.flows import Flow
 from modeler.model.fields import Field, Multiline, Pairs, Quick, RefersTo, with_value
-from modeler.model.flows import Flow
 from modeler.model.problems import Problem, suggest
-from modeler.model.renaming import rename
-from modeler.ui.document import Document
-from modeler.ui.forms import spelling, wording
+from modeler.ui.forms import text_conversion, wording
 from modeler.ui.forms.rows import form_fields
-from modeler.ui.forms.sheet import Block, Cells, Index
-from modeler.ui.theme import theme
+from modeler.ui.shell.document import Document
+from modeler.ui.widgets.sheet_view import Block, Cells, Index
+from modeler.ui.widgets.theme import theme
 
 _TICKS = {"yes": True, "true": True, "1": True, "x": True, "no": False, "false": False, "0": False, "": False}
 _ELABORATE = "(see the dialog)"
@@ -27,7 +27,7 @@ def _fits_a_cell(field: Field) -> bool:
 
 
 def _spell_requests(requests: tuple[Request, ...]) -> str:
-    text = "; ".join(f"{r.resource}{'' if r.units == 1 else f' × {spelling.spell(r.units)}'}" for r in requests)
+    text = "; ".join(f"{r.resource}{'' if r.units == 1 else f' × {text_conversion.spell(r.units)}'}" for r in requests)
     return text if _read_requests(text) == requests else _ELABORATE
 
 
@@ -37,7 +37,8 @@ def _read_requests(text: str) -> tuple[Request, ...]:
         re.split(r"\s*×\s*|\s+[x*]\s*(?=\d)", piece.strip(), maxsplit=1) for piece in text.split(";") if piece.strip()
     )
     return tuple(
-        Request(resource=name, units=spelling.read_expression(units[0]) if units else 1) for name, *units in pieces
+        Request(resource=name, units=text_conversion.read_expression(units[0]) if units else 1)
+        for name, *units in pieces
     )
 
 
@@ -90,7 +91,7 @@ class ElementCells(Cells):
         value = getattr(self._document.model.by_id[self.ids[row]], field.name)
         if field.annotation is bool:
             return "yes" if value else "no"
-        return _spell_requests(value) if field.item_parts else spelling.spell(value)
+        return _spell_requests(value) if field.item_parts else text_conversion.spell(value)
 
     def choices(self, column: int) -> list[str]:
         field = self.fields[column]
@@ -103,7 +104,7 @@ class ElementCells(Cells):
             return _read_requests(text)
         known: dict[str, Any] = _TICKS if field.annotation is bool else {choice: choice for choice in field.choices}
         if not known:
-            return spelling.read_field(field, text, self._document.model.unit_seconds)
+            return text_conversion.read_field(field, text, self._document.model.unit_seconds)
         if text and text.lower() not in known:
             raise ValueError(f'"{text}" is not known.{suggest(text, known)}')
         return known[text.lower()] if text else field.default

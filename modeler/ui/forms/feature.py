@@ -6,7 +6,7 @@ from modeler.model.fields import Drawn, Path, fields_of
 from modeler.model.model import Model
 from modeler.ui.forms.dialog import open_dialog
 from modeler.ui.forms.dock import QuickProperties
-from modeler.ui.window import Window
+from modeler.ui.shell.window import Window
 
 
 def install(window: Window) -> None:

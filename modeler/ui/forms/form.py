@@ -3,20 +3,20 @@
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QPushButton, QScrollArea, QTabWidget, QWidget
 
-from modeler.model.blocks import Activity, Block
-from modeler.model.elements import Element
+from modeler.model.elements.base import Element
+from modeler.model.elements.blocks import Activity, Block
+from modeler.model.elements.resources import Resource
+from modeler.model.elements.schedules import Schedule
 from modeler.model.fields import Field, Part, Path, Tab
 from modeler.model.model import Model
-from modeler.model.resources import Resource
-from modeler.model.schedules import Schedule
-from modeler.ui.forms.controls import column, inside, named, scrolling
 from modeler.ui.forms.draft import Draft
 from modeler.ui.forms.editor import Editor, Notice, focus_on, is_offered, nearest_editor, show_problems
+from modeler.ui.forms.editors.typed import Typed
 from modeler.ui.forms.related import Related, ResourceWeek, ServiceLevels, WaysOut, WorkInHand
 from modeler.ui.forms.rows import Rows, form_fields
-from modeler.ui.forms.sheet import SheetView
-from modeler.ui.forms.typed import Typed
-from modeler.ui.icons import icon
+from modeler.ui.widgets.controls import column, inside, named, scrolling
+from modeler.ui.widgets.icons import icon
+from modeler.ui.widgets.sheet_view import SheetView
 
 GENERAL = "General"
 _FIRST_TABS = ("Arrivals", GENERAL, "Inputs", "Resources", "Task", "Outputs")

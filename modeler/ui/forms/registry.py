@@ -2,33 +2,33 @@
 
 from collections.abc import Callable
 
-from modeler.model.blocks import Rates, Source
-from modeler.model.elements import Element, Request
+from modeler.model.edits.renaming import rename
+from modeler.model.elements.base import Element, Request
+from modeler.model.elements.blocks import Rates, Source
+from modeler.model.elements.flows import Flow
+from modeler.model.elements.run_settings import ServiceLevel
+from modeler.model.elements.schedules import Schedule, Shift
+from modeler.model.elements.zones import Calculation, Subset, Zone
 from modeler.model.fields import File, Label, Multiline, Pairs, Part, QueueRule, RefersTo
-from modeler.model.flows import Flow
 from modeler.model.model import Model, Table
-from modeler.model.renaming import rename
-from modeler.model.schedules import Schedule, Shift
-from modeler.model.studies import ServiceLevel
-from modeler.model.zones import Calculation, Subset, Zone
 from modeler.ui.forms import wording
-from modeler.ui.forms.choices import Choice, Days, MeasuredChoice, OutletChoice, Tick, TimeUnitChoice
-from modeler.ui.forms.conditions import ConditionLine
-from modeler.ui.forms.controls import row, text_button
 from modeler.ui.forms.draft import Place
 from modeler.ui.forms.editor import Editor
-from modeler.ui.forms.expression import ExpressionLine
-from modeler.ui.forms.files import FileEditor
-from modeler.ui.forms.grids import CountsGrid, PartsGrid, RowsGrid, TableGrid
-from modeler.ui.forms.lines import ClockLine, Line, NameLine, Paragraphs, WordsLine
-from modeler.ui.forms.lists import ListEditor
-from modeler.ui.forms.pairs import PairsEditor
-from modeler.ui.forms.parts import OptionalPart, PartRows
-from modeler.ui.forms.queue_rule import QueueRuleEditor
-from modeler.ui.forms.references import Reference
-from modeler.ui.forms.requests import AnyOf, RequestedResource
-from modeler.ui.forms.weekly import WeeklyEditor
-from modeler.ui.forms.zones import Constraints, inner_name
+from modeler.ui.forms.editors.choices import Choice, Days, MeasuredChoice, OutletChoice, Tick, TimeUnitChoice
+from modeler.ui.forms.editors.conditions import ConditionLine
+from modeler.ui.forms.editors.expression import ExpressionLine
+from modeler.ui.forms.editors.files import FileEditor
+from modeler.ui.forms.editors.grids import CountsGrid, PartsGrid, RowsGrid, TableGrid
+from modeler.ui.forms.editors.lists import ListEditor
+from modeler.ui.forms.editors.pairs import PairsEditor
+from modeler.ui.forms.editors.parts import OptionalPart, PartRows
+from modeler.ui.forms.editors.queue_rule import QueueRuleEditor
+from modeler.ui.forms.editors.references import Reference
+from modeler.ui.forms.editors.requests import AnyOf, RequestedResource
+from modeler.ui.forms.editors.text_fields import ClockLine, Line, NameLine, Paragraphs, WordsLine
+from modeler.ui.forms.editors.weekly import WeeklyEditor
+from modeler.ui.forms.editors.zones import Constraints, inner_name
+from modeler.ui.widgets.controls import row, text_button
 
 _Editors = dict[tuple[type[Part], str], Callable[[Place], Editor]]
 

@@ -6,23 +6,23 @@ from functools import partial
 import msgspec
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
-from modeler.model.blocks import Activity, Block, Decide, Split
 from modeler.model.edits.removing import removed
-from modeler.model.elements import Element
+from modeler.model.elements.base import Element
+from modeler.model.elements.blocks import Activity, Block, Decide, Split
+from modeler.model.elements.flows import Flow
+from modeler.model.elements.resources import Resource
+from modeler.model.elements.run_settings import ServiceLevel
+from modeler.model.elements.schedules import Schedule
 from modeler.model.fields import field_named
-from modeler.model.flows import Flow
 from modeler.model.model import Model
-from modeler.model.resources import Resource
-from modeler.model.schedules import Schedule
-from modeler.model.studies import ServiceLevel
 from modeler.ui.forms import wording
-from modeler.ui.forms.alternatives import applies, is_set
-from modeler.ui.forms.controls import card, column, discard, icon_button, label, row, text_button
+from modeler.ui.forms.defaults import add_new
 from modeler.ui.forms.draft import Draft, Place
 from modeler.ui.forms.editor import Editor, Notice
+from modeler.ui.forms.editors.alternatives import applies, is_set
+from modeler.ui.forms.editors.weekly import WeeklyEditor
 from modeler.ui.forms.rows import editor_for
-from modeler.ui.forms.starters import add_new
-from modeler.ui.forms.weekly import WeeklyEditor
+from modeler.ui.widgets.controls import card, column, discard, icon_button, label, row, text_button
 
 _MOST = 30
 

@@ -5,16 +5,16 @@ from collections.abc import Iterable, Iterator
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLabel, QWidget
 
+from modeler.model.elements.resources import Resource
+from modeler.model.elements.zones import Zone
 from modeler.model.fields import Drawn, Field, Pairs, Part, Path, Quick, fields_of
 from modeler.model.model import Model, Table
-from modeler.model.resources import Resource
-from modeler.model.zones import Zone
 from modeler.ui.forms import wording
-from modeler.ui.forms.alternatives import ALTERNATIVES, Chooser, applies, is_set
-from modeler.ui.forms.choices import Tick
-from modeler.ui.forms.controls import column, label, row
 from modeler.ui.forms.draft import Draft, Place
 from modeler.ui.forms.editor import Editor, Notice
+from modeler.ui.forms.editors.alternatives import ALTERNATIVES, Chooser, applies, is_set
+from modeler.ui.forms.editors.choices import Tick
+from modeler.ui.widgets.controls import column, label, row
 
 _TITLE_WIDTH = 132
 _ALSO_IN_DOCK: dict[type[Part], set[str]] = {

@@ -8,11 +8,11 @@ from msgspec.structs import replace
 from modeler.expressions.parser import spell_name
 from modeler.expressions.words import Word, respelt, words
 from modeler.model.edits.naming import free_name
-from modeler.model.elements import Element
+from modeler.model.elements.base import Element
 from modeler.model.fields import Pairs
 from modeler.model.model import Model
 from modeler.ui.forms.draft import Place
-from modeler.ui.forms.spelling import read_number
+from modeler.ui.forms.text_conversion import read_number
 
 
 def number_in(text: str, cursor: int = 0) -> Word | None:

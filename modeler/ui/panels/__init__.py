@@ -1,9 +1,9 @@
 """The panels that show a run. Each is imported and built when it first has something to show."""
 
-from modeler.ui.panels.live import PanelSlot
+from modeler.ui.panels.base import PanelSlot
 from modeler.ui.panels.token_dock import TokenDock
 from modeler.ui.run import Runner
-from modeler.ui.window import Window
+from modeler.ui.shell.window import Window
 
 _PANELS = {
     "Charts": ("charts", "Run the model to see charts of whatever you select."),

@@ -5,18 +5,18 @@ from collections.abc import Sequence
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSplitter, QWidget
 
-from modeler.debugger.clock import spell_time
-from modeler.debugger.journal import Chapter
+from modeler.debugger.recent_steps import Chapter
 from modeler.debugger.session import Session
-from modeler.engine.reporting.tokens import ActivationReport, active_activations, suspended_activations
+from modeler.debugger.time_format import spell_time
+from modeler.engine.reporting.token_reports import ActivationReport, active_activations, suspended_activations
 from modeler.model.figures import rounded
-from modeler.ui.forms.controls import column, label, row
-from modeler.ui.panels.live import LivePanel
-from modeler.ui.panels.rows import Column
-from modeler.ui.panels.saving import Cell
+from modeler.ui.panels.base import LivePanel
+from modeler.ui.panels.export import Cell
+from modeler.ui.panels.table_rows import Column
 from modeler.ui.panels.tables import Table
 from modeler.ui.run import Runner
-from modeler.ui.window import Window
+from modeler.ui.shell.window import Window
+from modeler.ui.widgets.controls import column, label, row
 
 _MOST, _MOST_WHILE_RUNNING = 1000, 50
 _WHOLE = "{:.0f}".format

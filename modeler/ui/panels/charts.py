@@ -5,22 +5,22 @@ from collections.abc import Sequence
 from PySide6.QtWidgets import QMenu
 
 from modeler.debugger.session import Session
-from modeler.model import blocks
-from modeler.model.dashboards import Show
-from modeler.model.elements import Element
+from modeler.model.elements import blocks
+from modeler.model.elements.base import Element
+from modeler.model.elements.dashboards import Show
+from modeler.model.elements.flows import Flow
+from modeler.model.elements.resources import Material, Resource
+from modeler.model.elements.run_settings import ServiceLevel
+from modeler.model.elements.zones import Zone
 from modeler.model.fields import FigurePath
-from modeler.model.flows import Flow
 from modeler.model.model import Model, section_of
-from modeler.model.resources import Material, Resource
-from modeler.model.studies import ServiceLevel
-from modeler.model.zones import Zone
-from modeler.ui.forms.controls import column
-from modeler.ui.panels.board import Board
-from modeler.ui.panels.cards import Subject
-from modeler.ui.panels.live import LivePanel
-from modeler.ui.panels.pinning import add_pins
+from modeler.ui.panels.base import LivePanel
+from modeler.ui.panels.plotting.card_grid import Board
+from modeler.ui.panels.plotting.cards import Subject
+from modeler.ui.panels.plotting.pinning import add_pins
 from modeler.ui.run import Runner
-from modeler.ui.window import Window
+from modeler.ui.shell.window import Window
+from modeler.ui.widgets.controls import column
 
 _MOST_COMPARED = 6
 _STATIONS = (blocks.Activity, blocks.EnterZone, blocks.Acquire, blocks.Subprocess, Zone, Resource)

@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from modeler.debugger.clock import spell_time
 from modeler.debugger.session import Session
-from modeler.ui.panels.live import LivePanel
-from modeler.ui.panels.rows import Column
-from modeler.ui.panels.saving import Cell
+from modeler.debugger.time_format import spell_time
+from modeler.ui.panels.base import LivePanel
+from modeler.ui.panels.export import Cell
+from modeler.ui.panels.table_rows import Column
 from modeler.ui.panels.tables import Table
 from modeler.ui.run import Runner
-from modeler.ui.window import Window
+from modeler.ui.shell.window import Window
 
 _COLUMNS = (Column("Time", 11, spell_time), Column("Kind", 8), Column("Text", 60))
 

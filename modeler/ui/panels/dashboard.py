@@ -6,19 +6,19 @@ from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QMenu, QTabBar
 
 from modeler.debugger.session import Session
-from modeler.model.dashboards import Dashboard, Pin
+from modeler.model.elements.dashboards import Dashboard, Pin
 from modeler.model.fields import Path, with_value
-from modeler.ui.forms.controls import column, icon_button, label, row
-from modeler.ui.icons import icon
-from modeler.ui.messages import as_written
-from modeler.ui.panels.board import Board
-from modeler.ui.panels.cards import Subject
-from modeler.ui.panels.live import LivePanel
-from modeler.ui.panels.pinning import SHOWS, choose_board, current_board, shows_for
-from modeler.ui.panels.saving import add_exports, show_menu
+from modeler.ui.panels.base import LivePanel
+from modeler.ui.panels.export import add_exports, show_menu
+from modeler.ui.panels.plotting.card_grid import Board
+from modeler.ui.panels.plotting.cards import Subject
+from modeler.ui.panels.plotting.pinning import SHOWS, choose_board, current_board, shows_for
 from modeler.ui.run import Runner
-from modeler.ui.run.asking import ask_for_text
-from modeler.ui.window import Window
+from modeler.ui.shell.window import Window
+from modeler.ui.widgets.controls import column, icon_button, label, row
+from modeler.ui.widgets.icons import icon
+from modeler.ui.widgets.input_dialog import ask_for_text
+from modeler.ui.widgets.messages import as_written
 
 
 class Panel(LivePanel):

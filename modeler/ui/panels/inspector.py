@@ -7,24 +7,24 @@ from html import escape
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame
 
-from modeler.debugger.biography import Stretch
-from modeler.debugger.clock import spell_time
 from modeler.debugger.inspection import part_in_hand
 from modeler.debugger.session import Session
-from modeler.engine.reporting.reasons import why_waiting
-from modeler.engine.reporting.tokens import TokenReport, report_token
+from modeler.debugger.time_format import spell_time
+from modeler.debugger.token_history import Stretch
+from modeler.engine.reporting.token_reports import TokenReport, report_token
+from modeler.engine.reporting.wait_reasons import why_waiting
 from modeler.engine.reporting.waits import Wait, listed
-from modeler.engine.tokens import WORKING, Token
+from modeler.engine.tokens.token import WORKING, Token
 from modeler.model.figures import rounded
 from modeler.model.model import Model
-from modeler.ui.forms.controls import column, label, scrolling
-from modeler.ui.panels.bars import CASE_PARTS, Bar, Piece
-from modeler.ui.panels.live import LivePanel
-from modeler.ui.panels.prose import Prose, linked, time_link, token_link
+from modeler.ui.panels.base import LivePanel
+from modeler.ui.panels.linked_text import Prose, linked, time_link, token_link
+from modeler.ui.panels.plotting.bars import CASE_PARTS, Bar, Piece
 from modeler.ui.panels.token_dock import ADVICE
 from modeler.ui.run import Runner
-from modeler.ui.theme import styled, theme
-from modeler.ui.window import Window
+from modeler.ui.shell.window import Window
+from modeler.ui.widgets.controls import column, label, scrolling
+from modeler.ui.widgets.theme import styled, theme
 
 _MOST_LINKS, _MOST_STRETCHES, _MANY_TOKENS = 8, 30, 20_000
 _OPENINGS = ("it ", "its ", "the ", "needs ", "nothing ", "suspended ")

@@ -7,22 +7,22 @@ from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QContextMenuEvent, QImage, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
-from modeler.debugger.clock import spell_time
 from modeler.debugger.session import Session
-from modeler.debugger.states import STATES, Course, course, pools_of, shares
-from modeler.diagram.ticks import ticks
-from modeler.engine.supplies.pools import Pool
+from modeler.debugger.time_format import spell_time
+from modeler.debugger.unit_states import STATES, Course, course, pools_of, shares
+from modeler.diagram.rendering.axis_ticks import ticks
+from modeler.engine.resources.pools import Pool
 from modeler.model.figures import rounded
 from modeler.ui.canvas.painting import font_of
-from modeler.ui.forms.controls import column, label, row, scrolling
-from modeler.ui.panels.bars import Piece, paint_bar, swatch
-from modeler.ui.panels.live import LivePanel
-from modeler.ui.panels.prose import Prose
-from modeler.ui.panels.saving import Cell, add_exports, show_menu
-from modeler.ui.panels.scales import time_reach
+from modeler.ui.panels.base import LivePanel
+from modeler.ui.panels.export import Cell, add_exports, show_menu
+from modeler.ui.panels.linked_text import Prose
+from modeler.ui.panels.plotting.axis_scales import time_reach
+from modeler.ui.panels.plotting.bars import Piece, paint_bar, swatch
 from modeler.ui.run import Runner
-from modeler.ui.theme import theme
-from modeler.ui.window import Window
+from modeler.ui.shell.window import Window
+from modeler.ui.widgets.controls import column, label, row, scrolling
+from modeler.ui.widgets.theme import theme
 
 _INKS = ("busy", "down", "idle", "off_shift")
 _ROW, _HEIGHT, _AXIS = 30, 24, 18

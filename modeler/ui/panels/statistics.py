@@ -4,18 +4,18 @@ from collections.abc import Sequence
 
 from PySide6.QtWidgets import QCheckBox, QMenu
 
-from modeler.debugger.clock import spell_time
 from modeler.debugger.session import Session
+from modeler.debugger.time_format import spell_time
 from modeler.model.fields import FigurePath
 from modeler.model.figures import figure_owner, figure_title, figure_unit, figure_words, rounded, steps_of
-from modeler.ui.forms.controls import named, text_button
-from modeler.ui.panels.live import LivePanel
-from modeler.ui.panels.pinning import add_pins
-from modeler.ui.panels.rows import Column
-from modeler.ui.panels.saving import Cell, show_menu
+from modeler.ui.panels.base import LivePanel
+from modeler.ui.panels.export import Cell, show_menu
+from modeler.ui.panels.plotting.pinning import add_pins
+from modeler.ui.panels.table_rows import Column
 from modeler.ui.panels.tables import Table
 from modeler.ui.run import Runner
-from modeler.ui.window import Window
+from modeler.ui.shell.window import Window
+from modeler.ui.widgets.controls import named, text_button
 
 MEASURES = {
     "current": "Value",

@@ -5,18 +5,18 @@ from collections.abc import Iterator, Sequence
 from PySide6.QtGui import QContextMenuEvent
 from PySide6.QtWidgets import QFrame
 
+from modeler.analysis.results.findings import Finding, findings
 from modeler.debugger.session import Session
-from modeler.engine.reporting.findings import Finding, findings
 from modeler.model.figures import rounded
 from modeler.model.model import Model
-from modeler.ui.forms.controls import column, label, row, scrolling
-from modeler.ui.panels.bars import CASE_PARTS, Bar, Piece, swatch
-from modeler.ui.panels.live import LivePanel
-from modeler.ui.panels.prose import Prose, linked
-from modeler.ui.panels.saving import Cell, add_exports, show_menu
+from modeler.ui.panels.base import LivePanel
+from modeler.ui.panels.export import Cell, add_exports, show_menu
+from modeler.ui.panels.linked_text import Prose, linked
+from modeler.ui.panels.plotting.bars import CASE_PARTS, Bar, Piece, swatch
 from modeler.ui.run import Runner
-from modeler.ui.theme import styled, theme
-from modeler.ui.window import Window
+from modeler.ui.shell.window import Window
+from modeler.ui.widgets.controls import column, label, row, scrolling
+from modeler.ui.widgets.theme import styled, theme
 
 _MOST_SINKS = 30
 

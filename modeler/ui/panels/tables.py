@@ -13,10 +13,10 @@ from PySide6.QtCore import (
 from PySide6.QtGui import QContextMenuEvent, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QAbstractItemView, QLabel, QLineEdit, QMenu, QTableView, QWidget
 
-from modeler.ui.forms.controls import column, icon_button, label, named, row
-from modeler.ui.icons import icon
-from modeler.ui.panels.rows import Column, Rows
-from modeler.ui.panels.saving import Cell, add_exports, copy_rows, show_menu, with_progress
+from modeler.ui.panels.export import Cell, add_exports, copy_rows, show_menu, with_progress
+from modeler.ui.panels.table_rows import Column, Rows
+from modeler.ui.widgets.controls import column, icon_button, label, named, row
+from modeler.ui.widgets.icons import icon
 
 T = TypeVar("T")
 _MOST_SORTED_SLOWLY = 30_000

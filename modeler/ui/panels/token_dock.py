@@ -3,9 +3,9 @@
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QDockWidget
 
-from modeler.ui.panels.live import PanelSlot
+from modeler.ui.panels.base import PanelSlot
 from modeler.ui.run import Runner
-from modeler.ui.window import Window
+from modeler.ui.shell.window import Window
 
 ADVICE = "While the model runs or is paused, click a token to see what it holds, why it waits and where it has been."
 

@@ -3,20 +3,20 @@
 from collections.abc import Sequence
 from operator import attrgetter
 
-from modeler.debugger.clock import spell_time
 from modeler.debugger.session import Session
-from modeler.engine.building.plan import Plan
-from modeler.engine.kin import outermost_carrier
-from modeler.engine.reporting.reasons import why_waiting
-from modeler.engine.reporting.tokens import labels_of
+from modeler.debugger.time_format import spell_time
+from modeler.engine.building.run_context import Plan
+from modeler.engine.reporting.token_reports import labels_of
+from modeler.engine.reporting.wait_reasons import why_waiting
 from modeler.engine.reporting.waits import Moment
-from modeler.engine.tokens import CARRIED, ENDED, STATE_NAMES, Token
-from modeler.ui.panels.live import LivePanel
-from modeler.ui.panels.rows import Column
-from modeler.ui.panels.saving import Cell
+from modeler.engine.tokens.relations import outermost_carrier
+from modeler.engine.tokens.token import CARRIED, ENDED, STATE_NAMES, Token
+from modeler.ui.panels.base import LivePanel
+from modeler.ui.panels.export import Cell
+from modeler.ui.panels.table_rows import Column
 from modeler.ui.panels.tables import Table
 from modeler.ui.run import Runner
-from modeler.ui.window import Window
+from modeler.ui.shell.window import Window
 
 _MANY = 3000
 """Of more tokens than this, only the first of each queue are listed while the model runs."""

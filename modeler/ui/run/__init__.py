@@ -1,12 +1,12 @@
 """Running the model in the window. Other features reach the run through `window.part(Runner)`."""
 
 from modeler.ui.canvas import Canvas
+from modeler.ui.run.animation.view_options import RunView
 from modeler.ui.run.breakpoints import Breakpoints
 from modeler.ui.run.controls import Controls
 from modeler.ui.run.notices import Notices
 from modeler.ui.run.runner import Runner
-from modeler.ui.run.view import RunView
-from modeler.ui.window import Window
+from modeler.ui.shell.window import Window
 
 __all__ = ["Runner", "install"]
 
@@ -20,7 +20,7 @@ def install(window: Window) -> None:
     def add_overlay() -> None:
         """With the first run, since it needs the engine, which the first window should not wait for."""
         if runner.snapshot:
-            from modeler.ui.run.overlay import Overlay
+            from modeler.ui.run.animation.overlay import Overlay
 
             runner.state_changed.disconnect(add_overlay)
             Overlay(window.part(Canvas), runner, view)

@@ -6,9 +6,9 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QToolButton
 
 from modeler.ui.canvas import Canvas
-from modeler.ui.forms.controls import icon_button, label, named, row, text_button
-from modeler.ui.icons import icon
-from modeler.ui.theme import styled
+from modeler.ui.widgets.controls import icon_button, label, named, row, text_button
+from modeler.ui.widgets.icons import icon
+from modeler.ui.widgets.theme import styled
 
 _LONGEST_TEXT = 420
 

@@ -8,15 +8,15 @@ from PySide6.QtWidgets import QMenu
 
 from modeler.debugger.goals import ANYWHERE
 from modeler.diagram.geometry import around
-from modeler.diagram.marks import Rect
-from modeler.model.blocks import Block
-from modeler.model.elements import Element
+from modeler.diagram.rendering.primitives import Rect
+from modeler.model.elements.base import Element
+from modeler.model.elements.blocks import Block
 from modeler.model.fields import Point
 from modeler.ui.canvas import Canvas
 from modeler.ui.canvas.painting import draw
-from modeler.ui.run.asking import ask_for_text
 from modeler.ui.run.runner import Runner
-from modeler.ui.window import Window
+from modeler.ui.shell.window import Window
+from modeler.ui.widgets.input_dialog import ask_for_text
 
 
 class Breakpoints(QObject):

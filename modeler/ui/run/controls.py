@@ -4,14 +4,14 @@ from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QAction, QResizeEvent
 from PySide6.QtWidgets import QMenu, QSlider, QToolBar, QToolButton
 
-from modeler.debugger.clock import read_time
 from modeler.debugger.goals import ANY_TOKEN
-from modeler.ui.forms.controls import label, named
-from modeler.ui.icons import icon
-from modeler.ui.run.asking import ask_for_text
+from modeler.debugger.time_format import read_time
 from modeler.ui.run.runner import FLAT_OUT, USUAL_SPEED, Runner
 from modeler.ui.run.timeline import Timeline
-from modeler.ui.window import MODEL_VIEW, Window
+from modeler.ui.shell.window import MODEL_VIEW, Window
+from modeler.ui.widgets.controls import label, named
+from modeler.ui.widgets.icons import icon
+from modeler.ui.widgets.input_dialog import ask_for_text
 
 _WIDE_LETTERS = 164
 

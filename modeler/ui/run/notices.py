@@ -9,13 +9,13 @@ from PySide6.QtWidgets import QLabel, QProgressBar, QWidget
 
 from modeler.debugger.goals import Stop
 from modeler.model.problems import ModelError
-from modeler.ui import messages
 from modeler.ui.canvas import Canvas
-from modeler.ui.forms.controls import icon_button, label, named
 from modeler.ui.run.banner import Banner
 from modeler.ui.run.readout import Readout
 from modeler.ui.run.runner import Runner
-from modeler.ui.window import Window
+from modeler.ui.shell.window import Window
+from modeler.ui.widgets import messages
+from modeler.ui.widgets.controls import icon_button, label, named
 
 _REFUSAL = "The model cannot run."
 
@@ -45,7 +45,7 @@ class Notices(QObject):
 
     def _engine_label(self) -> QLabel:
         # The engine is not imported until a model runs, so its file tells.
-        spec = find_spec("modeler.engine.kernel")
+        spec = find_spec("modeler.engine.core.kernel")
         is_compiled = bool(spec and spec.origin and spec.origin.endswith(tuple(EXTENSION_SUFFIXES)))
         shown = label(f"Engine: {'compiled' if is_compiled else 'interpreted'}")
         shown.setObjectName("engine")

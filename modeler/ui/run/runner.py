@@ -8,17 +8,17 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Signal
 
-from modeler.debugger.changes import runs_alike
 from modeler.debugger.goals import REACHED, Stop
-from modeler.model.data import reads_of
+from modeler.debugger.model_changes import runs_alike
+from modeler.model.data.loader import reads_of
 from modeler.model.fields import FigurePath
 from modeler.model.problems import ModelError
 from modeler.model.snapshot import Snapshot
-from modeler.ui.run.frames import Frames
+from modeler.ui.run.frame_timer import Frames
 from modeler.ui.run.worker import Worker
-from modeler.ui.timers import delayed
-from modeler.ui.waiting import snapshot_of
-from modeler.ui.window import MODEL_VIEW, Window
+from modeler.ui.shell.window import MODEL_VIEW, Window
+from modeler.ui.tasks.progress_dialog import snapshot_of
+from modeler.ui.widgets.timers import delayed
 
 if TYPE_CHECKING:
     from modeler.debugger.session import Session

@@ -4,11 +4,11 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QMouseEvent, QWheelEvent
 from PySide6.QtWidgets import QSizePolicy, QSlider, QStyle, QWidget
 
-from modeler.debugger.clock import spell_date, spell_time
-from modeler.ui.forms.controls import named, row
+from modeler.debugger.time_format import spell_date, spell_time
 from modeler.ui.run.readout import Readout
 from modeler.ui.run.runner import Runner
-from modeler.ui.theme import styled
+from modeler.ui.widgets.controls import named, row
+from modeler.ui.widgets.theme import styled
 
 _NOTCHES = 10_000
 

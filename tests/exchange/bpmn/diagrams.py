@@ -4,10 +4,10 @@ import re
 from itertools import pairwise
 
 from modeler.engine.simulation import Simulation, Status
-from modeler.exchange.bpmn.importing import import_bpmn
-from modeler.model.reading import from_data
+from modeler.exchange.bpmn.importer.importing import import_bpmn
 from modeler.model.snapshot import take_snapshot
-from modeler.model.writing import to_data
+from modeler.model.storage.reading import from_data
+from modeler.model.storage.writing import to_data
 
 TAGS = {
     "start": "startEvent",

@@ -7,8 +7,8 @@ from modeler.exchange.logs.columns import LogColumns, guess_columns
 from modeler.exchange.logs.comparison import compared
 from modeler.exchange.logs.events import read_log
 from modeler.model.loads.means import Means
-from modeler.model.reading import from_data, load
-from modeler.model.writing import save
+from modeler.model.storage.reading import from_data, load
+from modeler.model.storage.writing import save
 from modeler.tables.errors import TableError
 from modeler.tables.sheet import read_sheet
 from tests.exchange.commands import modeler

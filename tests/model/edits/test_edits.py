@@ -4,19 +4,19 @@ import pytest
 from msgspec.structs import replace
 
 from modeler.assets import RESOURCES
-from modeler.diagram import building
+from modeler.diagram.edits import adding
 from modeler.diagram.geometry import middle_of
 from modeler.diagram.page import Page, shapes_on
-from modeler.diagram.shapes import box_of
+from modeler.diagram.rendering.shapes import box_of
 from modeler.model.checks import check
-from modeler.model.data import load_data
+from modeler.model.data.loader import load_data
 from modeler.model.edits.connecting import can_pass_through, connect, next_outlet
 from modeler.model.edits.copying import clip, paste
 from modeler.model.edits.presets import PRESETS, UNDRAWN, create
 from modeler.model.edits.removing import removed
+from modeler.model.edits.renaming import rename
 from modeler.model.model import Model
-from modeler.model.reading import load
-from modeler.model.renaming import rename
+from modeler.model.storage.reading import load
 from tests.diagram.samples import block, line, model_of, way, ways
 
 
@@ -28,8 +28,8 @@ def errors(model):
 def test_each_block_arrives_with_values_that_pass_the_check(title):
     model = line()
     if title == "Exit zone":
-        model, _ = building.append(model, PRESETS["Enter zone"].template, model.by_name["In"])
-    model, _ = building.append(model, PRESETS[title].template, model.by_name["Wash"])
+        model, _ = adding.append(model, PRESETS["Enter zone"].template, model.by_name["In"])
+    model, _ = adding.append(model, PRESETS[title].template, model.by_name["Wash"])
     assert errors(model) == []
     assert (title, "Dry") in ways(model)
 
@@ -59,7 +59,7 @@ def test_a_new_flow_starts_at_the_outlet_that_lacks_one():
 
 
 def test_deleting_heals_the_flow_and_takes_requests_along():
-    model = building.assign(line(), "Crew", ["Wash"])
+    model = adding.assign(line(), "Crew", ["Wash"])
     assert ways(removed(model, ["Wash", "Dry"])) == [("In", "Out")]
     assert removed(model, ["Crew"]).by_name["Wash"].resources == ()
 
@@ -78,7 +78,7 @@ def test_enclosing_puts_a_door_on_every_way_in_and_out():
         block("sink", "Left"),
     ]
     model = model_of(blocks, way("In", "A", "Done") + way("A", "Left", outlet="timeout"))
-    model, _ = building.enclose(model, ["A", "In"])
+    model, _ = adding.enclose(model, ["A", "In"])
     assert check(model, load_data(model)) == []
     assert [(flow.outlet, flow.to) for flow in model.flows_from["A"]] == [
         ("out", "Exit zone"),
@@ -91,10 +91,9 @@ def test_a_block_that_is_inserted_or_appended_never_covers_another(name):
     model, template = load(RESOURCES / "examples" / f"{name}.pflow"), PRESETS["Activity"].template
     page = Page(model)
     results = [
-        building.place_in_flow(model, template, middle_of(page.routes[key]), page.flows[key], None)
-        for key in page.flows
+        adding.place_in_flow(model, template, middle_of(page.routes[key]), page.flows[key], None) for key in page.flows
     ]
-    results += [building.append(model, template, one) for one in page.blocks.values() if one.outlets]
+    results += [adding.append(model, template, one) for one in page.blocks.values() if one.outlets]
     for result, _ in results:
         assert not any(a.meets(b) for a, b in combinations(map(box_of, shapes_on(result, None)), 2))
 

@@ -7,8 +7,8 @@ from modeler.expressions.printing import spell_tree
 from modeler.model.edits.copying import clip, paste
 from modeler.model.edits.time_units import in_unit
 from modeler.model.model import SECONDS_PER
-from modeler.model.reading import from_data, load
 from modeler.model.snapshot import take_snapshot
+from modeler.model.storage.reading import from_data, load
 from tests.engine.models import activity, block, model
 
 EXAMPLES = RESOURCES / "examples"

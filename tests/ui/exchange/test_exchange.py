@@ -8,8 +8,8 @@ from PySide6.QtGui import QAction, QDropEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QLabel, QLineEdit
 
-from modeler.model.reading import from_data
-from modeler.ui.exchange.account import Account
+from modeler.model.storage.reading import from_data
+from modeler.ui.exchange.import_log import Account
 from modeler.ui.exchange.table_dialog import TableDialog
 from modeler.ui.experiments import Experiments
 from modeler.ui.run import Runner

@@ -3,11 +3,11 @@ import multiprocessing
 import pytest
 from PySide6.QtTest import QTest
 
-from modeler.model import data_files
-from modeler.model.reading import from_data
+from modeler.model.data import data_files
+from modeler.model.storage.reading import from_data
 from modeler.ui.forms.dialog import open_dialog
 from modeler.ui.run import Runner
-from modeler.ui.waiting import Waiting
+from modeler.ui.tasks.progress_dialog import Waiting
 from tests.engine.models import activity, block, model, sink
 from tests.ui import filling
 from tests.ui.exchange.test_exchange import in_dialogs

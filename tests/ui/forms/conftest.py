@@ -1,6 +1,6 @@
 import pytest
 
-from modeler.model.reading import from_data
+from modeler.model.storage.reading import from_data
 
 DOCK = {
     "format": 1,

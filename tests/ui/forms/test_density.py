@@ -2,7 +2,7 @@ import pytest
 
 from modeler.expressions.catalogue import FUNCTIONS
 from modeler.expressions.parser import parse
-from modeler.ui.forms.density import outline_of
+from modeler.ui.forms.density_plot import outline_of
 from tests.engine.models import block, figures, model, sink
 
 DRAWS = """uniform(2, 9); randint(1, 7); exponential(5); normal(5, 4, 2); lognormal(6, 3); triangular(1, 2, 9);

@@ -5,11 +5,11 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from modeler.model.edits.presets import create
-from modeler.model.elements import Request
+from modeler.model.elements.base import Request
+from modeler.model.elements.schedules import Period, Schedule, Shift
+from modeler.model.elements.zones import Calculation, Constraint, Subset
 from modeler.model.model import Table
-from modeler.model.schedules import Period, Schedule, Shift
-from modeler.model.zones import Calculation, Constraint, Subset
-from modeler.ui.finding import Finder
+from modeler.ui.docks.find import Finder
 from modeler.ui.forms.feature import go_to_field
 from tests.ui.driving import answering, choose, drag, type_text
 from tests.ui.filling import CONTROL, close, dialog, field, fill, notices, open_dialog, paste, pick, press, quick

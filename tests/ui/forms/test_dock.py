@@ -5,7 +5,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QLabel
 
 from modeler.model.edits.connecting import connect
-from modeler.model.elements import Request
+from modeler.model.elements.base import Request
 from tests.ui.driving import answering, choose, type_text
 from tests.ui.filling import CONTROL, field, fill, notices, pick, press, quick
 

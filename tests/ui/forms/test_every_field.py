@@ -5,18 +5,19 @@ import json
 import msgspec
 from PySide6.QtCore import QPoint
 
-from modeler.model.blocks import Source
+from modeler.model.elements.blocks import Source
+from modeler.model.elements.flows import Flow
 from modeler.model.fields import Drawn, File, Pairs, fields_of, tag_of, value_at
-from modeler.model.flows import Flow
 from modeler.model.model import SECTIONS, Model
 from modeler.model.problems import spell_path
-from modeler.model.reading import from_data, load
-from modeler.model.writing import save, to_text
-from modeler.ui.forms import choices, grids, lists, pairs, parts, queue_rule, weekly, wording
-from modeler.ui.forms.alternatives import ALTERNATIVES, Chooser
+from modeler.model.storage.reading import from_data, load
+from modeler.model.storage.writing import save, to_text
+from modeler.ui.forms import wording
 from modeler.ui.forms.editor import Editor, is_offered
-from modeler.ui.forms.files import FileEditor
-from modeler.ui.forms.typed import Typed
+from modeler.ui.forms.editors import choices, grids, lists, pairs, parts, queue_rule, weekly
+from modeler.ui.forms.editors.alternatives import ALTERNATIVES, Chooser
+from modeler.ui.forms.editors.files import FileEditor
+from modeler.ui.forms.editors.typed import Typed
 from tests.ui import filling
 from tests.ui.driving import answering, drag
 

@@ -7,21 +7,21 @@ from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtTest import QAbstractItemModelTester, QTest
 from PySide6.QtWidgets import QApplication, QDialog
 
-from modeler.model.elements import ReadAs
-from modeler.model.reading import load
+from modeler.model.elements.base import ReadAs
+from modeler.model.storage.reading import load
 from modeler.ui.exchange.data_dialog import DataDialog
 from modeler.ui.exchange.fit_dialog import FitDialog
 from modeler.ui.exchange.log_dialog import LogDialog
-from modeler.ui.experiments.figures import FigureDialog
+from modeler.ui.experiments.figure_table import FigureDialog
 from modeler.ui.experiments.responses import ResponseDialog
 from modeler.ui.forms.block_grid import BlockGrid
 from modeler.ui.forms.dialog import open_dialog
-from modeler.ui.forms.distributions import DistributionPicker
-from modeler.ui.forms.expression import ExpressionLine
-from tests.model.test_formats import FOLDER
+from modeler.ui.forms.distribution_picker import DistributionPicker
+from modeler.ui.forms.editors.expression import ExpressionLine
+from tests.model.storage.test_formats import FOLDER
 from tests.ui.driving import type_text
+from tests.ui.experiments.test_experiments import open_study
 from tests.ui.filling import CONTROL, close, field, paste, press, quick
-from tests.ui.test_experiments import open_study
 
 STATISTICS = {"blocks": {name: {"input": 1} for name in "BCA"}}
 

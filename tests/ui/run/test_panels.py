@@ -6,12 +6,12 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtTest import QTest
 
 from modeler.assets import RESOURCES
-from modeler.model.dashboards import Pin
+from modeler.model.edits.renaming import rename
+from modeler.model.elements.dashboards import Pin
 from modeler.model.figures import figure_paths
-from modeler.model.reading import load as load_file
-from modeler.model.renaming import rename
-from modeler.model.writing import to_data
-from modeler.ui.panels.pinning import pin
+from modeler.model.storage.reading import load as load_file
+from modeler.model.storage.writing import to_data
+from modeler.ui.panels.plotting.pinning import pin
 from tests.debugger.sessions import dock, queue
 from tests.engine.models import activity, block, model, sink
 from tests.engine.random_models import random_model
@@ -56,7 +56,9 @@ def test_statistics_filter_sort_copy_and_export(window, tmp_path, monkeypatch):
     click_row(table, 0)
     QTest.keyClick(table, Qt.Key.Key_C, Qt.KeyboardModifier.ControlModifier)
     assert QGuiApplication.clipboard().text().splitlines()[1].startswith("Unload\tstay time\tminutes\t\t16\t10\t20")
-    monkeypatch.setattr("modeler.ui.choosing.choose_file_to_write", lambda *asked: tmp_path / f"out{asked[-1]}")
+    monkeypatch.setattr(
+        "modeler.ui.files.file_dialogs.choose_file_to_write", lambda *asked: tmp_path / f"out{asked[-1]}"
+    )
     from_menu(table, "Export as CSV")
     from_menu(table, "Export as an image")
     assert len(list(csv.reader((tmp_path / "out.csv").read_text().splitlines()))) == 7

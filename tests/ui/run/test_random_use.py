@@ -7,11 +7,11 @@ import pytest
 
 from modeler.debugger.goals import ANY_TOKEN
 from modeler.model.edits.removing import removed
-from modeler.model.renaming import rename
-from modeler.model.writing import to_data
+from modeler.model.edits.renaming import rename
+from modeler.model.storage.writing import to_data
 from modeler.ui.canvas import Canvas
-from modeler.ui.panels.pinning import SHOWS, pin
-from modeler.ui.run.view import RunView
+from modeler.ui.panels.plotting.pinning import SHOWS, pin
+from modeler.ui.run.animation.view_options import RunView
 from tests.engine.models import results
 from tests.engine.random_models import random_model
 from tests.ui.driving import choose

@@ -16,15 +16,15 @@ from PySide6.QtWidgets import QLabel
 from modeler.debugger import session as session_module
 from modeler.engine.simulation import IS_COMPILED
 from modeler.model.fields import with_value
-from modeler.model.reading import from_data
 from modeler.model.snapshot import take_snapshot
+from modeler.model.storage.reading import from_data
 from modeler.ui.canvas import Canvas
 from modeler.ui.panels.token_dock import TokenDock
 from modeler.ui.run import Runner
+from modeler.ui.run.animation.overlay import Overlay
+from modeler.ui.run.animation.view_options import RunView
 from modeler.ui.run.notices import Notices
-from modeler.ui.run.overlay import Overlay
 from modeler.ui.run.timeline import Timeline
-from modeler.ui.run.view import RunView
 from tests.debugger.sessions import dock, queue
 from tests.engine.models import activity, arrivals, flow, model, results, sink
 from tests.ui.driving import LEFT, PLAIN, answering, choose, click, drag, press

@@ -5,19 +5,19 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QPainter
 
 from modeler.diagram.geometry import Polyline, around
-from modeler.diagram.looks import arrow_head
-from modeler.diagram.marks import Line
-from modeler.diagram.routing import End, find_route
-from modeler.model.blocks import Block, Outlet
+from modeler.diagram.rendering.primitives import Line
+from modeler.diagram.rendering.renderer import arrow_head
+from modeler.diagram.routing.orthogonal import End, find_route
 from modeler.model.edits.connecting import connect, next_outlet, reconnect, why_not_connect
-from modeler.model.elements import Shape
+from modeler.model.elements.base import Shape
+from modeler.model.elements.blocks import Block, Outlet
+from modeler.model.elements.flows import Flow
 from modeler.model.fields import Point
-from modeler.model.flows import Flow
+from modeler.ui.canvas.block_search import search_after
 from modeler.ui.canvas.canvas import Canvas, Gesture
-from modeler.ui.canvas.gestures.landing import Landing
+from modeler.ui.canvas.gestures.drop_target import Landing
 from modeler.ui.canvas.handles import draw_hint, draw_outlines
 from modeler.ui.canvas.painting import draw
-from modeler.ui.canvas.search import search_after
 
 
 class Connecting(Gesture):

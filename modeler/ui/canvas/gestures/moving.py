@@ -3,14 +3,14 @@
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QPainter, QPen
 
-from modeler.diagram.arranging import moved, shifted
-from modeler.diagram.building import assign, into_flow
-from modeler.model.elements import Shape
+from modeler.diagram.edits.adding import assign, into_flow
+from modeler.diagram.edits.arranging import moved, shifted
+from modeler.model.elements.base import Shape
 from modeler.model.fields import Point
 from modeler.ui.canvas.canvas import Canvas, Gesture
-from modeler.ui.canvas.gestures.landing import Landing
+from modeler.ui.canvas.gestures.drop_target import Landing
 from modeler.ui.canvas.painting import draw, rect_of
-from modeler.ui.theme import theme
+from modeler.ui.widgets.theme import theme
 
 _MOST_LIVE, _MOST_LIVE_FLOWS = 12, 40
 """More shapes than this, or shapes with more flows, move as outlines, and their flows are routed once they land."""

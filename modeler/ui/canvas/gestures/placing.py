@@ -4,15 +4,15 @@ from msgspec.structs import replace
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QPainter
 
-from modeler.diagram.building import lane_box
+from modeler.diagram.edits.adding import lane_box
 from modeler.diagram.layout.lanes import with_box
-from modeler.diagram.looks import shape_marks
-from modeler.model.elements import Shape
+from modeler.diagram.rendering.renderer import shape_marks
+from modeler.model.elements.base import Shape
+from modeler.model.elements.resources import Lane
 from modeler.model.fields import Point
-from modeler.model.resources import Lane
 from modeler.ui.canvas.adding import drop
 from modeler.ui.canvas.canvas import Canvas, Gesture
-from modeler.ui.canvas.gestures.landing import Landing
+from modeler.ui.canvas.gestures.drop_target import Landing
 from modeler.ui.canvas.painting import draw
 
 

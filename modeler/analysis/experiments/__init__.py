@@ -1,0 +1,1 @@
+"""The four studies: comparing scenarios, what would help, optimising, and advice on the warm-up."""

@@ -1,0 +1,138 @@
+"""Small additions to whatever holds a model back: a unit, a place, or room in a zone."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from msgspec.structs import replace
+
+from modeler.expressions.parser import parse
+from modeler.expressions.tree import Name, literal_number
+from modeler.model.edits.mentions import mentions_of_element, mentions_of_value
+from modeler.model.edits.naming import free_name
+from modeler.model.elements.base import Element
+from modeler.model.elements.blocks import Activity
+from modeler.model.elements.resources import Allocation, Resource
+from modeler.model.elements.schedules import Schedule
+from modeler.model.elements.zones import Zone
+from modeler.model.fields import Expression, Path, value_at, with_value
+from modeler.model.figures import rounded
+from modeler.model.model import Model, section_of
+
+_BUSY = 0.5
+"""A resource this busy is tried even if nothing waits for it, as tokens may be turned away instead."""
+
+
+@dataclass(frozen=True)
+class Relief:
+    title: str
+    element_id: str
+    path: Path
+    """To the amount, in that element."""
+    more: float = 1
+
+    def apply(self, model: Model) -> Model:
+        """The model with the addition, written as its user would write it."""
+        element = model.by_id[self.element_id]
+        holder = value_at(element, self.path[:-1])
+        amount = value_at(element, self.path)
+        if isinstance(holder, Resource | Allocation):
+            model, needs_units = _with_larger_shifts(model, element, self.path[:-1])
+            if not needs_units:
+                return model
+            amount = holder.own_units if isinstance(holder, Resource) else amount
+        return _raised(model, (*_place(model, element), *self.path), amount, self.more)
+
+
+def _place(model: Model, element: Element) -> Path:
+    section = section_of(element)
+    return section, next(index for index, other in enumerate(getattr(model, section)) if other.id == element.id)
+
+
+def _raised(model: Model, path: Path, amount: Expression, more: float) -> Model:
+    tree = parse(amount)
+    if (number := literal_number(tree)) is not None:
+        return with_value(model, path, _sum(number, more))
+    if isinstance(tree, Name) and isinstance(value := model.variables.get(tree.name), int | float):
+        users = [mention for mention in mentions_of_value(model, "variable", tree.name) if mention.element_id]
+        if len(users) == 1:  # Changing the variable lets a response such as 20 * nurses follow.
+            return with_value(model, ("variables", tree.name), _sum(value, more))
+    is_simple = re.fullmatch(r"\w+( [-+*] [\d.]+)*", str(amount))
+    return with_value(model, path, f"{amount} + {more:g}" if is_simple else f"({amount}) + {more:g}")
+
+
+def _sum(number: float, more: float) -> float:
+    total = round(number + more, 6)
+    return int(total) if float(total).is_integer() else total
+
+
+def _with_larger_shifts(model: Model, resource: Element, pool: Path) -> tuple[Model, bool]:
+    """Adds a unit to each period that says how many work. Also tells whether any time goes by the pool's own units."""
+    schedule = model.by_name.get(value_at(resource, pool).schedule or "")
+    if not isinstance(schedule, Schedule):
+        return model, True
+    field = "weekly" if schedule.weekly else "periods"
+    amounts = [period.units for period in getattr(schedule, field)]
+    if any(amount is not None for amount in amounts) and len(list(mentions_of_element(model, schedule))) > 1:
+        name = free_name(f"{schedule.name} of {resource.name}", {*model.by_name, *model.by_id})
+        schedule = replace(schedule, name=name, id=name)
+        model = with_value(model, (*_place(model, resource), *pool, "schedule"), name)
+        model = replace(model, schedules=(*model.schedules, schedule))
+    for index, amount in enumerate(amounts):
+        if amount is not None and literal_number(parse(amount)) != 0:
+            model = _raised(model, (*_place(model, schedule), field, index, "units"), amount, 1)
+    return model, None in amounts
+
+
+def reliefs_for(model: Model, statistics: dict[str, Any]) -> list[Relief]:
+    """By these results of the model, with the longest queues first."""
+    found: list[tuple[float, Relief]] = []
+    for resource in model.resources:
+        found += _of_resource(resource, statistics["resources"][resource.name])
+    for block in model.blocks:
+        if isinstance(block, Activity) and block.capacity is not None:
+            waiting = statistics["blocks"].get(block.name, {}).get("waiting", {}).get("mean", 0)
+            if waiting or block.queue_limit is not None or block.max_wait is not None or _is_fed_blocking(model, block):
+                found.append((waiting, Relief(f"One more place at {block.name}", block.id, ("capacity",))))
+    for zone in model.zones:
+        found += _of_zone(zone, statistics["zones"][zone.name])
+    return [relief for _, relief in sorted(found, key=lambda entry: -entry[0])]
+
+
+def _is_fed_blocking(model: Model, activity: Activity) -> bool:
+    """Then its queue may stand in the activity before it."""
+    return any(getattr(model.by_name[flow.from_], "wait_for_output", False) for flow in model.flows_to[activity.name])
+
+
+def _of_resource(resource: Resource, figures: dict[str, Any]) -> Iterator[tuple[float, Relief]]:
+    pools: list[tuple[str, Path, dict[str, Any]]] = [
+        (f" for {allocation.lane}", ("allocations", index, "units"), figures["allocations"][allocation.lane])
+        for index, allocation in enumerate(resource.allocations)
+    ]
+    if not pools or figures["request_input"] - sum(pool["request_input"] for _, _, pool in pools) > 1e-6:
+        pools.append(("", ("units",), figures))
+    for lane, path, pool in pools:
+        if (waiting := pool["request_content"]["mean"]) or (pool["utilization"] or 0) >= _BUSY:
+            yield waiting, Relief(f"One more {resource.name}{lane}", resource.id, path)
+
+
+def _holds_back(figures: dict[str, Any]) -> bool:
+    """Tokens wait, or give up at once."""
+    return bool(figures["request_content"]["mean"]) or figures["request_input"] > figures["input"]
+
+
+def _of_zone(zone: Zone, figures: dict[str, Any]) -> Iterator[tuple[float, Relief]]:
+    if zone.max_content is not None and _holds_back(figures):
+        relief = Relief(f"Room for one more in {zone.name}", zone.id, ("max_content",))
+        yield figures["request_content"]["mean"], relief
+    for index, constraint in enumerate(zone.constraints):
+        subset = figures["subsets"][constraint.subset]
+        if not _holds_back(subset):
+            continue
+        more, title = 1.0, f"Room for one more of {constraint.subset} in {zone.name}"
+        if constraint.calculation:
+            # Less than a typical token's worth might let nothing more in.
+            more = float(f"{abs(subset['calculations'][constraint.calculation]['per_token']['mean'] or 1):.2g}")
+            title = f"{rounded(more)} more {constraint.calculation} for {constraint.subset} in {zone.name}"
+        yield subset["request_content"]["mean"], Relief(title, zone.id, ("constraints", index, "limit"), more)

@@ -1,0 +1,137 @@
+"""What an experiment found, as plain data."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any, Self
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from modeler.analysis.results.intervals import Sample
+from modeler.model.elements.experiments import Response
+
+Row = dict[str, Any]
+Values = Sequence[float | None]
+
+_ROUNDING_ERROR = 1e-9
+
+
+class Estimate(Struct, frozen=True):
+    """A mean and the half-width of its 95% interval, from the `count` replications that gave a value."""
+
+    mean: float | None
+    half_width: float | None
+    count: int
+
+
+class Difference(Estimate, frozen=True):
+    significant: bool
+    """Whether the interval leaves out 0."""
+
+
+def estimate(values: Values) -> Estimate:
+    sample = Sample(values)
+    return Estimate(sample.mean, sample.half_width, sample.count)
+
+
+def paired_difference(values: Values, baseline: Values) -> Difference:
+    """Replications with the same number have the same random numbers, so much of their noise cancels out."""
+    pairs = ((a, b) for a, b in zip(values, baseline, strict=False) if a is not None and b is not None)
+    sample = Sample(0.0 if abs(a - b) <= _ROUNDING_ERROR * abs(b) else a - b for a, b in pairs)
+    mean, half_width = sample.mean, sample.half_width
+    return Difference(mean, half_width, sample.count, half_width is not None and abs(mean or 0) > half_width)
+
+
+class Outcome(Struct, frozen=True):
+    """Of one scenario. `responses`, `differences` and `values` are by the name of the response."""
+
+    name: str
+    variables: dict[str, Any]
+    """The values that it gives to the variables that some scenario changes."""
+    replications: int
+    responses: dict[str, Estimate]
+    differences: dict[str, Difference]
+    """This less the baseline. Empty for the baseline itself."""
+    values: dict[str, list[float | None]]
+    """One for each replication."""
+    warnings: list[str]
+    statistics: dict[str, Any]
+    half_widths: dict[str, Any]
+
+
+class Comparison(Struct, frozen=True):
+    """Its fields are those of `modeler experiment --json`."""
+
+    seed: int
+    responses: tuple[Response, ...]
+    baseline: str
+    scenarios: list[Outcome]
+    notes: list[str] = []
+    first_replication: int = 1
+
+    def __getitem__(self, name: str) -> Outcome:
+        return {scenario.name: scenario for scenario in self.scenarios}[name]
+
+    def against(self, baseline: str) -> Self:
+        """With the differences from that scenario."""
+        base = self[baseline]
+
+        def differences(scenario: Outcome) -> dict[str, Difference]:
+            compared = {} if scenario is base else scenario.values
+            return {name: paired_difference(values, base.values[name]) for name, values in compared.items()}
+
+        return replace(
+            self, baseline=baseline, scenarios=[replace(s, differences=differences(s)) for s in self.scenarios]
+        )
+
+    def rows(self) -> list[Row]:
+        """One for each scenario and response."""
+        rows = []
+        for scenario in self.scenarios:
+            for name, found in scenario.responses.items():
+                change = scenario.differences.get(name)
+                figures = {
+                    "response": name,
+                    "replications": found.count,
+                    "mean": found.mean,
+                    "half_width": found.half_width,
+                    "difference": change and change.mean,
+                    "difference_half_width": change and change.half_width,
+                    "significant": change and change.significant,
+                }
+                rows.append(row_of({"scenario": scenario.name}, scenario.variables, figures))
+        return rows
+
+    def figure_rows(self) -> list[Row]:
+        """One for each scenario and figure of the statistics."""
+        return [
+            {"scenario": scenario.name} | row
+            for scenario in self.scenarios
+            for row in figure_rows(scenario.statistics, scenario.half_widths)
+        ]
+
+    def replication_rows(self) -> list[Row]:
+        """One for each scenario and replication, with a column for each response."""
+        return [
+            row_of(
+                {"scenario": scenario.name, "replication": self.first_replication + index},
+                scenario.variables | {name: values[index] for name, values in scenario.values.items()},
+                {},
+            )
+            for scenario in self.scenarios
+            for index in range(scenario.replications)
+        ]
+
+
+def figure_rows(statistics: dict[str, Any], half_widths: dict[str, Any] | None, start: str = "") -> Iterator[Row]:
+    for name, value in statistics.items():
+        half_width = (half_widths or {}).get(name)
+        if isinstance(value, dict):
+            yield from figure_rows(value, half_width, f"{start}{name}.")
+        else:
+            yield {"figure": start + name, "mean": value, "half_width": half_width}
+
+
+def row_of(before: Row, named_by_user: Row, after: Row) -> Row:
+    """A variable called "mean" must not take the place of the mean."""
+    middle = {f"{name}_" if name in before or name in after else name: value for name, value in named_by_user.items()}
+    return before | middle | after

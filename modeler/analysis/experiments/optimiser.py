@@ -1,0 +1,172 @@
+"""Finds the best values of some variables in three stages, each on random numbers of its own.
+
+The best of many noisy trials owes something to luck. So a search is followed by a final among the best few, and the
+winner of that is measured once more, on replications that had no part in choosing it.
+"""
+
+from collections.abc import Iterator
+from math import inf, prod
+from typing import Any
+
+from msgspec import Struct
+
+from modeler.analysis.execution.workers import Workers
+from modeler.analysis.experiments.comparison import (
+    Comparison,
+    Estimate,
+    Outcome,
+    Row,
+    estimate,
+    paired_difference,
+    row_of,
+)
+from modeler.analysis.experiments.search_sampler import Point, Score, search
+from modeler.analysis.experiments.variants import (
+    Show,
+    Variant,
+    compare,
+    replications_of,
+    run_variants,
+    spell_values,
+    stage,
+    unseen,
+    with_variables,
+)
+from modeler.analysis.results.responses import require
+from modeler.analysis.results.wording import scale_of, spell_change, spell_estimate, unit_of
+from modeler.model.checks.experiments import optimisation_faults
+from modeler.model.elements.experiments import BASE, Requirement
+from modeler.model.figures import rounded
+from modeler.model.model import Model
+from modeler.model.responses import response_named
+from modeler.model.snapshot import Snapshot
+
+_FINALISTS = 5
+_LONGER = 2
+"""The final and the confirmation have this many times the replications of a trial."""
+
+
+class Trial(Struct, frozen=True):
+    variables: dict[str, Any]
+    responses: dict[str, Estimate]
+    feasible: bool
+
+
+class Optimum(Struct, frozen=True):
+    objective: str
+    trials: list[Trial]
+    """In the order in which they were tried."""
+    best: dict[str, Any] | None = None
+    """The winner's values. None while the search goes on, and if nothing met the constraints."""
+    confirmed: bool = False
+    """On fresh random numbers it met the constraints, and the runner-up did not beat it significantly."""
+    verdict: str = ""
+    confirmation: Comparison | None = None
+    """The base, the winner and the runner-up, on those fresh random numbers."""
+
+    def rows(self) -> list[Row]:
+        rows = []
+        for number, trial in enumerate(self.trials, 1):
+            means = {name: found.mean for name, found in trial.responses.items()}
+            rows.append(row_of({"trial": number, "feasible": trial.feasible}, trial.variables | means, {}))
+        return rows
+
+
+def optimise(snapshot: Snapshot, workers: Workers, show: Show[Optimum] = unseen) -> Optimum:
+    model, settings = snapshot.model, snapshot.model.optimisation
+    lack = [(("optimisation", "ranges"), "Say which variables may change, and from what to what.")]
+    require(snapshot, optimisation_faults(model) if settings.ranges else lack)
+    objective, length = response_named(model, settings.objective).name, replications_of(model)
+    budget = min(settings.trials, prod(each.size for each in settings.ranges))
+    work = budget + _LONGER * (min(budget, _FINALISTS) + 3)
+    trials: list[Trial] = []
+    scores: dict[Point, Score] = {}
+
+    def values(point: Point) -> dict[str, Any]:
+        return {each.variable: each.value(index) for each, index in zip(settings.ranges, point, strict=True)}
+
+    def variant(point: Point) -> Variant:
+        return Variant(spell_values(values(point)), snapshot, with_variables(model, values(point)))
+
+    def run(variants: list[Variant], start: int, count: int, work_done: int) -> Iterator[Variant]:
+        progress = stage(workers.progress, work_done / work, (work_done + len(variants) * count / length) / work)
+        ran = run_variants(variants, range(start + 1, start + count + 1), workers, progress)
+        return (each for each in ran if each.summary.count == count)
+
+    for points in search(settings.ranges, settings.trials, model.run.seed, scores):
+        # A few at a time, so that trials fill in as they finish and the workers still have enough to do.
+        for group in (points[at : at + 4] for at in range(0, len(points), 4)):
+            for point, done in zip(group, run(list(map(variant, group)), 0, length, len(scores)), strict=True):
+                found = _estimates(done)
+                scores[point] = _score(model, found)
+                trials.append(Trial(values(point), found, not scores[point].shortfall))
+                show(lambda: Optimum(objective, list(trials)))
+    finalists = {point: variant(point) for point in sorted(scores, key=scores.__getitem__)[:_FINALISTS]}
+    list(run(list(finalists.values()), length, _LONGER * length, budget))
+    final = {point: _score(model, _estimates(each)) for point, each in finalists.items()}
+    best, *others = sorted(final, key=final.__getitem__)
+    start = (1 + _LONGER) * length
+    fresh = [Variant(BASE, snapshot, model), *map(variant, [best, *others[:1]])]
+    list(run(fresh, start, _LONGER * length, budget + _LONGER * len(finalists)))
+    confirmation = compare(fresh, first_replication=start + 1)
+    if final[best].shortfall:
+        verdict = f"None of the {len(trials):,} combinations tried meets the constraints. Nearest is {fresh[1].name}."
+        return Optimum(objective, trials, None, False, verdict, confirmation)
+    return Optimum(objective, trials, values(best), *_verdict(model, *confirmation.scenarios[1:]), confirmation)
+
+
+def _estimates(variant: Variant) -> dict[str, Estimate]:
+    return {name: estimate(values) for name, values in variant.values.items()}
+
+
+def _score(model: Model, found: dict[str, Estimate]) -> Score:
+    settings = model.optimisation
+    mean = found[response_named(model, settings.objective).name].mean
+    if mean is None:
+        return Score(inf, inf)
+    shortfall = sum(
+        _shortfall(each, found[response_named(model, each.response).name].mean) for each in settings.constraints
+    )
+    return Score(shortfall, mean if settings.goal == "minimise" else -mean)
+
+
+def _shortfall(constraint: Requirement, value: float | None) -> float:
+    """As a share of the limit that is broken, so that constraints in different units add up."""
+    if value is None:
+        return inf
+    limits = ((constraint.at_most, 1), (constraint.at_least, -1))
+    return sum(max(sign * (value - limit), 0) / (abs(limit) or 1) for limit, sign in limits if limit is not None)
+
+
+def _verdict(model: Model, winner: Outcome, rival: Outcome | None = None) -> tuple[bool, str]:
+    settings, objective = model.optimisation, response_named(model, model.optimisation.objective)
+    unit = unit_of(model, objective)
+    measured = spell_estimate(winner.responses[objective.name], unit) + ("%" if unit == "%" else f" {unit}".rstrip())
+    sentences = [f"Best: {winner.name}.", f"On fresh random numbers, {objective.name} is {measured}."]
+    holds = not _score(model, winner.responses).shortfall
+    sentences += filter(None, (_doubt(model, constraint, winner) for constraint in settings.constraints))
+    if rival and not (score := _score(model, rival.responses)).shortfall:
+        change = paired_difference(rival.values[objective.name], winner.values[objective.name])
+        if not change.significant:
+            sentences.append(f"The runner-up, {rival.name}, is not significantly different.")
+        elif score.cost < _score(model, winner.responses).cost:
+            holds = False
+            sentences.append(f"Not confirmed: {rival.name} did better, with {spell_change(model, objective, change)}.")
+        else:
+            sentences.append(f"The runner-up, {rival.name}, has {spell_change(model, objective, change)}.")
+    return holds, " ".join(sentences)
+
+
+def _doubt(model: Model, constraint: Requirement, winner: Outcome) -> str | None:
+    response = response_named(model, constraint.response)
+    found, unit = winner.responses[response.name], unit_of(model, response)
+    if found.mean is None:
+        return f"Not confirmed: {response.name} had no value."
+    mean, reach = found.mean, found.half_width or 0
+    limits = [limit for limit in (constraint.at_least, constraint.at_most) if limit is not None]
+    limit = rounded(min(limits, key=lambda limit: abs(limit - mean)) * scale_of(unit))
+    if _shortfall(constraint, mean):
+        return f"Not confirmed: {response.name} is {spell_estimate(found, unit)}, beyond its limit of {limit}."
+    if _shortfall(constraint, mean - reach) or _shortfall(constraint, mean + reach):
+        return f"{response.name} is {spell_estimate(found, unit)}, too near its limit of {limit} to be sure."
+    return None

@@ -1,0 +1,98 @@
+"""Compares a model's scenarios and sweeps."""
+
+from functools import partial
+from itertools import product
+from math import ceil, inf
+
+from modeler.analysis.execution.workers import Workers
+from modeler.analysis.experiments.comparison import Comparison, Values, estimate
+from modeler.analysis.experiments.variants import (
+    DEFAULT_REPLICATIONS,
+    Show,
+    Variant,
+    compare,
+    replications_of,
+    run_variants,
+    spell_values,
+    stage,
+    unseen,
+    with_variables,
+)
+from modeler.analysis.results.responses import require
+from modeler.model.checks.experiments import scenario_faults
+from modeler.model.edits.naming import free_name
+from modeler.model.elements.experiments import BASE, Precision, Scenario
+from modeler.model.fields import Pairs
+from modeler.model.model import Model
+from modeler.model.problems import ModelError, Problem, suggest
+from modeler.model.responses import response_named
+from modeler.model.snapshot import Snapshot
+
+_MOST_GROWTH = 4
+"""An early estimate of the variance is rough, so each stage at most multiplies the replications by this."""
+
+
+def scenarios_of(model: Model) -> list[Scenario]:
+    """The base, the model's scenarios, and each combination of the values of its sweeps."""
+    scenarios = [Scenario(name=BASE), *model.scenarios]
+    taken = {scenario.name for scenario in scenarios}
+    axes = ([(sweep.variable, sweep.value(index)) for index in range(sweep.size)] for sweep in model.sweeps)
+    for values in map(Pairs, product(*axes) if model.sweeps else ()):
+        scenarios.append(Scenario(name=free_name(spell_values(values), taken), variables=values))
+        taken.add(scenarios[-1].name)
+    return scenarios
+
+
+def compare_scenarios(
+    snapshot: Snapshot,
+    workers: Workers,
+    show: Show[Comparison] = unseen,
+    baseline: str = "",
+    keeps_figures: bool = True,
+) -> Comparison:
+    """Raises `ModelError`, `ReplicationError` and `WorkerError`, as all studies do.
+
+    Without `keeps_figures` it reads only the responses, which is quicker.
+    """
+    model, precision = snapshot.model, snapshot.model.precision
+    require(snapshot, scenario_faults(model))
+    variants = [
+        Variant(s.name, snapshot, with_variables(model, s.variables), keeps_figures) for s in scenarios_of(model)
+    ]
+    if (baseline := baseline or BASE) not in (names := [variant.name for variant in variants]):
+        raise ModelError([Problem(f'There is no scenario "{baseline}" to compare with.{suggest(baseline, names)}')])
+    found = partial(compare, variants, baseline=baseline)
+    done, wanted = 0, replications_of(model)
+    if precision:
+        # Stopping on a handful of replications that happen to agree would make the interval too narrow.
+        wanted = min(max(wanted, DEFAULT_REPLICATIONS), precision.most)
+    expected = wanted
+    while True:
+        progress = stage(workers.progress, done / expected, wanted / expected)
+        for _ in run_variants(variants, range(done + 1, wanted + 1), workers, progress):
+            show(found)
+        done = wanted
+        if not precision:
+            return found()
+        name = response_named(model, precision.response).name
+        widest, scenario = max((_percent(variant.values[name]), variant.name) for variant in variants)
+        if widest <= precision.percent or done >= precision.most:
+            return found([_verdict(precision, name, done, widest, scenario)])
+        shortfall = widest / precision.percent
+        expected = max(ceil(min(done * shortfall * shortfall, precision.most)), done + 1)
+        wanted = min(expected, _MOST_GROWTH * done)
+
+
+def _percent(values: Values) -> float:
+    found = estimate(values)
+    if found.half_width == 0:
+        return 0
+    return 100 * found.half_width / abs(found.mean) if found.half_width and found.mean else inf
+
+
+def _verdict(precision: Precision, name: str, done: int, widest: float, scenario: str) -> str:
+    if widest <= precision.percent:
+        return f'"{name}" is within {precision.percent:g}% in every scenario after {done:,} replications.'
+    lack = f"it is within {widest:.2g}%" if widest < inf else "it has no mean, or a mean of 0"
+    missed = f'"{name}" is not within {precision.percent:g}% after {done:,} replications, the most allowed'
+    return f'{missed}: in "{scenario}" {lack}.'

@@ -1,0 +1,93 @@
+"""Answers "What would help?": tries a little more of each thing that holds the model back, and ranks them."""
+
+from math import inf
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from modeler.analysis.execution.workers import Workers
+from modeler.analysis.experiments.added_capacity import Relief, reliefs_for
+from modeler.analysis.experiments.comparison import Comparison, Difference, Outcome, Row
+from modeler.analysis.experiments.variants import Show, Variant, compare, replications_of, run_variants, stage, unseen
+from modeler.analysis.results.responses import require
+from modeler.analysis.results.wording import spell_change
+from modeler.model.checks.experiments import response_name_faults
+from modeler.model.edits.naming import free_name
+from modeler.model.elements.experiments import BASE, Response
+from modeler.model.model import Model
+from modeler.model.responses import response_named
+from modeler.model.snapshot import Snapshot
+
+MOST_TRIED = 20
+
+
+class Suggestion(Struct, frozen=True):
+    name: str
+    """That of its scenario in the comparison."""
+    sentence: str
+    helps: bool
+    """Whether it makes the response significantly better."""
+    difference: Difference
+    relief: Relief
+
+
+class Ranking(Struct, frozen=True):
+    response: str
+    verdict: str
+    suggestions: list[Suggestion]
+    """The most helpful first."""
+    comparison: Comparison
+
+    def rows(self) -> list[Row]:
+        return self.comparison.rows()
+
+
+def what_would_help(snapshot: Snapshot, workers: Workers, show: Show[Ranking] = unseen, response: str = "") -> Ranking:
+    """Ranks by the response of that name, by default the first."""
+    model, numbers = snapshot.model, range(1, replications_of(snapshot.model) + 1)
+    require(snapshot, response_name_faults(model, (), response))
+    judge, base = response_named(model, response), Variant(BASE, snapshot, model, keeps_figures=True)
+    for _ in run_variants([base], numbers, workers, stage(workers.progress, 0, 0.2)):
+        pass
+    found = reliefs_for(model, base.summary.results().statistics)
+    reliefs: dict[str, Relief] = {}
+    for relief in found[:MOST_TRIED]:
+        reliefs[free_name(relief.title, set(reliefs))] = relief
+    variants = [Variant(name, snapshot, relief.apply(model)) for name, relief in reliefs.items()]
+    notes = [f"Of {len(found)} candidates, the {MOST_TRIED} with the longest queues were tried."] * (
+        len(found) > MOST_TRIED
+    )
+
+    def ranking() -> Ranking:
+        return _rank(model, judge, reliefs, compare([base, *variants], notes))
+
+    for _ in run_variants(variants, numbers, workers, stage(workers.progress, 0.2, 1)):
+        show(ranking)
+    return ranking()
+
+
+def _changes_nothing(outcome: Outcome) -> bool:
+    """As with a limit that is never reached."""
+    return not any(change.mean or change.half_width for change in outcome.differences.values())
+
+
+def _rank(model: Model, judge: Response, reliefs: dict[str, Relief], comparison: Comparison) -> Ranking:
+    sign = -1 if judge.better == "higher" else 1
+    suggestions = []
+    for outcome in comparison.scenarios[1:]:
+        if outcome.replications == comparison[BASE].replications and _changes_nothing(outcome):
+            continue
+        change = outcome.differences[judge.name]
+        helps = change.significant and sign * (change.mean or 0) < 0
+        sentence = f"{outcome.name}: {spell_change(model, judge, change)}"
+        suggestions.append(Suggestion(outcome.name, sentence, helps, change, reliefs[outcome.name]))
+    suggestions.sort(key=lambda s: (not s.helps, inf if s.difference.mean is None else sign * s.difference.mean))
+    if not suggestions:
+        verdict = "No single resource, capacity or zone limit holds these responses back."
+    elif suggestions[0].helps:
+        verdict = f"{suggestions[0].sentence}."
+    else:
+        verdict = f'No single addition makes "{judge.name}" significantly better.'
+    outcomes = {outcome.name: outcome for outcome in comparison.scenarios}
+    ranked = [replace(outcomes[BASE], statistics={}, half_widths={}), *(outcomes[s.name] for s in suggestions)]
+    return Ranking(judge.name, verdict, suggestions, replace(comparison, scenarios=ranked))

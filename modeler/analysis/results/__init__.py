@@ -1,0 +1,1 @@
+"""Summarises, arranges and words the results of runs."""

@@ -1,0 +1,97 @@
+"""The results of many replications as one, in memory that does not grow with their number."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from modeler.analysis.results.intervals import Sample
+from modeler.engine.reporting.results import Results
+
+_MOST_WARNINGS = 50
+_NAME_OR_NUMBERS = re.compile(r'("[^"]*")| This happened [\d,]+ times\.|\d[\d,. ]*(?:and \d+)?')
+
+
+def value_if_absent(name: str, is_of_tally: bool) -> float | None:
+    """For a figure of a partition or label value that never turned up: its counts are 0, and its means unknown."""
+    return None if name == "share" or (is_of_tally and name != "count") else 0
+
+
+class _Branch:
+    def __init__(self) -> None:
+        self.visits = 0
+        self.children: dict[str, Any] = {}
+
+    def add(self, figures: dict[str, Any]) -> None:
+        self.visits += 1
+        children = self.children
+        for name, value in figures.items():
+            if name not in children:
+                children[name] = _Branch() if isinstance(value, dict) else Sample()
+            children[name].add(value)
+
+    def read(self, figure: Callable[[Sample], float | None], replications: int) -> dict[str, Any]:
+        found: dict[str, Any] = {}
+        for name, child in self.children.items():
+            if isinstance(child, _Branch):
+                found[name] = child.read(figure, replications)
+            else:
+                absent = value_if_absent(name, "p50" in self.children)
+                found[name] = _plain(figure(child.with_more(absent, replications - self.visits)))
+        return found
+
+
+def _plain(number: float | None) -> float | None:
+    return int(number) if number is not None and abs(number) < 1e15 and number.is_integer() else number
+
+
+@dataclass
+class _Warning:
+    text: str
+    first: int
+    replications: int = 0
+    varies: bool = False
+
+    def spell(self, total: int) -> str:
+        if self.replications == 1:
+            return self.text if total == 1 else f"In replication {self.first}: {self.text}"
+        share = f"all {total:,}" if self.replications == total else f"{self.replications:,} of {total:,}"
+        example = f", as in replication {self.first}" if self.varies or self.replications < total else ""
+        return f"In {share} replications{example}: {self.text}"
+
+
+class Summary:
+    def __init__(self) -> None:
+        self.count = 0
+        self._end_time, self._activations, self._statistics = Sample(), Sample(), _Branch()
+        self._warnings: dict[str, _Warning] = {}
+
+    def add(self, replication: int, results: Results) -> None:
+        self.count += 1
+        self._end_time.add(results.end_time)
+        self._activations.add(results.activations)
+        self._statistics.add(results.statistics)
+        seen: dict[str, int] = {}
+        for text in results.warnings:
+            # Warnings that differ only in their counts, times and tokens are one.
+            kind = _NAME_OR_NUMBERS.sub(r"\1", text)
+            seen[kind] = seen.get(kind, 0) + 1
+            kind += str(seen[kind])
+            if kind in self._warnings or self.count == 1 or len(self._warnings) < _MOST_WARNINGS:
+                warning = self._warnings.setdefault(kind, _Warning(text, replication))
+                warning.replications += 1
+                warning.varies |= text != warning.text
+
+    def warnings(self) -> list[str]:
+        return [warning.spell(self.count) for warning in self._warnings.values()]
+
+    def results(self) -> Results:
+        """Each figure is the mean over the replications in which it has a value."""
+        return Results(
+            _plain(self._end_time.mean) or 0,
+            _plain(self._activations.mean) or 0,
+            self.count,
+            self.warnings(),
+            self._statistics.read(lambda sample: sample.mean, self.count),
+            self._statistics.read(lambda sample: sample.half_width, self.count),
+        )

@@ -1,0 +1,83 @@
+"""Estimates and differences in words, the same for the window and the commands."""
+
+from math import floor, log10
+
+from modeler.analysis.experiments.comparison import Comparison, Difference, Estimate
+from modeler.model.elements.experiments import Response
+from modeler.model.figures import figure_unit, rounded
+from modeler.model.model import Model
+
+HOW_TO_READ = (
+    "Scenarios share their random numbers, and differences are paired. A difference is significant when its 95%"
+    " interval leaves out 0, which chance alone brings about once in 20 comparisons."
+)
+
+
+def unit_of(model: Model, response: Response) -> str:
+    return figure_unit(model, response.figure) if response.figure else ""
+
+
+def scale_of(unit: str) -> int:
+    """Results hold shares as fractions, and people read them as percentages."""
+    return 100 if unit == "%" else 1
+
+
+def heading_of(model: Model, response: Response) -> str:
+    unit = unit_of(model, response)
+    return f"{response.name} ({unit})" if unit == model.time_unit or unit == "%" else response.name
+
+
+def spell_estimate(found: Estimate, unit: str = "", signed: bool = False) -> str:
+    """To the second digit of the half-width, as any further digit is noise."""
+    if found.mean is None:
+        return ""
+    mean, half_width = found.mean * scale_of(unit), (found.half_width or 0) * scale_of(unit)
+    if 1e-9 * abs(mean) < half_width < 1e15 and half_width > 1e-6:
+        digits = max(0, 1 - floor(log10(float(f"{half_width:.2g}"))))
+        text = f"{abs(mean):,.{digits}f} ± {half_width:,.{digits}f}"
+    else:
+        text = rounded(abs(mean)) + f" ± {half_width:.2g}" * (half_width > 1e-9 * abs(mean))
+    return ("−" if mean < 0 else "+" if signed and mean else "") + text
+
+
+def judgement(response: Response, change: Difference) -> str:
+    """One of "better", "worse", "higher", "lower", "same" and "not significant". Empty without an interval."""
+    if change.half_width is None:
+        return ""
+    if not change.significant:
+        return "not significant" if change.half_width else "same"
+    way = "lower" if (change.mean or 0) < 0 else "higher"
+    return way if response.better == "neither" else "better" if way == response.better else "worse"
+
+
+def spell_change(model: Model, response: Response, change: Difference) -> str:
+    """Such as "cycle time 14.0 ± 2.1 minutes less"."""
+    name, unit, verdict = response.name, unit_of(model, response), judgement(response, change)
+    if name[1:2].islower() and not any(name.startswith(other) for other in model.by_name):
+        name = name[0].lower() + name[1:]
+    if verdict in ("", "same"):
+        return f"{name} stays the same" if verdict else f"too few values of {name} to tell"
+    words = {"%": " percentage points", model.time_unit: f" {unit}"}.get(unit, "")
+    if not change.significant:
+        return f"no significant change in {name} ({spell_estimate(change, unit, signed=True)}{words})"
+    size = spell_estimate(change, unit).removeprefix("−")
+    return f"{name} {size}{words} {'less' if (change.mean or 0) < 0 else 'more'}"
+
+
+def spell_replications(comparison: Comparison) -> str:
+    fewest, most = (pick(scenario.replications for scenario in comparison.scenarios) for pick in (min, max))
+    return f"{fewest:,} to " * (fewest < most) + f"{most:,} replication{'s' * (most != 1)}"
+
+
+def remarks(comparison: Comparison, most: int = 8) -> list[str]:
+    """Its notes, and the warnings of its scenarios."""
+    by_text: dict[str, list[str]] = {}
+    for scenario in comparison.scenarios:
+        for text in scenario.warnings:
+            by_text.setdefault(text, []).append(scenario.name)
+    warnings = [
+        text if len(names) == len(comparison.scenarios) else f"{'; '.join(names)}: {text}"
+        for text, names in by_text.items()
+    ]
+    more = len(warnings) - most
+    return [*comparison.notes, *warnings[:most], *[f"And {more:,} more warning{'s' * (more > 1)}."] * (more > 0)]

@@ -1,0 +1,58 @@
+"""`modeler export`."""
+
+import os
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from modeler.cli.options.model_file import ModelFile
+from modeler.cli.terminal.failures import InputError
+from modeler.model.model import Model
+from modeler.model.problems import suggest
+from modeler.model.storage.reading import load
+from modeler.model.storage.writing import write_atomically
+
+
+def _svg(model: Model, output: Path, page: str | None) -> None:
+    from modeler.diagram.rendering.svg import to_svg
+
+    write_atomically(output, to_svg(model, page).encode())
+
+
+def _picture(model: Model, output: Path, page: str | None) -> None:
+    from modeler.ui.exchange.pictures import export_picture
+    from modeler.ui.shell.app import application
+
+    if os.name == "posix":  # On Windows the offscreen platform has no fonts, and the usual one needs no screen.
+        os.environ["QT_QPA_PLATFORM"] = "offscreen"
+    application()
+    export_picture(model, output, page)
+
+
+def _bpmn(model: Model, output: Path, _page: str | None) -> None:
+    from modeler.exchange.bpmn.exporter.exporting import not_exported, to_bpmn
+
+    write_atomically(output, to_bpmn(model))
+    print(not_exported(model))
+
+
+_WRITERS = {".png": _picture, ".svg": _svg, ".pdf": _picture, ".bpmn": _bpmn}
+
+
+def command(
+    file: ModelFile,
+    output: Annotated[
+        Path, typer.Option("--output", "-o", help=f"The file to write: {', '.join(_WRITERS)}.", metavar="OUT")
+    ],
+    page: Annotated[str | None, typer.Option(help="Draw this process, not the main page.", metavar="NAME")] = None,
+) -> None:
+    """Write a model's diagram to a file. It needs no screen, and lays out what has no position."""
+    if (write := _WRITERS.get(output.suffix.lower())) is None:
+        raise InputError(
+            f'Cannot tell what to write from the name "{output.name}". End it with one of: {", ".join(_WRITERS)}.'
+        )
+    model = load(file)
+    if page is not None and page not in (names := [process.name for process in model.processes]):
+        raise InputError(f'The model has no process "{page}".{suggest(page, names)}')
+    write(model, output, page)

@@ -1,0 +1,76 @@
+"""`modeler fit`."""
+
+from datetime import timedelta
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from modeler.cli.options.model_file import refuse_to_overwrite
+from modeler.cli.options.table_reading import Dates, Decimal, SheetName
+from modeler.cli.terminal.failures import InputError
+from modeler.cli.terminal.printing import print_json
+from modeler.model.model import SECONDS_PER, TimeUnit
+from modeler.model.storage.writing import write_atomically
+from modeler.tables.sheet import read_sheet
+
+if TYPE_CHECKING:
+    from modeler.analysis.fitting.plots import Histogram
+
+_BAR_WIDTH = 48
+
+
+def command(
+    file: Annotated[Path, typer.Argument(help="Observations, as CSV or XLSX.", metavar="FILE")],
+    column: Annotated[str | None, typer.Option(metavar="HEADING", help="Needed if several hold numbers.")] = None,
+    gaps: Annotated[bool, typer.Option("--gaps", help="Fit the gaps between the values, as for dates.")] = False,
+    unit: Annotated[TimeUnit, typer.Option(help="What dates and times such as 0:12:30 are measured in.")] = "minutes",
+    plot: Annotated[
+        Path | None, typer.Option(metavar="FILE.svg", help="Draw the best fit's histogram and Q-Q plot.")
+    ] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print the ranking as JSON.")] = False,
+    sheet: SheetName = None,
+    dates: Dates = None,
+    decimal: Decimal = None,
+) -> None:
+    """Rank distributions by how well they fit observed values, each with an expression ready to use."""
+    import numpy as np
+
+    from modeler.analysis.fitting.plots import histogram
+    from modeler.analysis.fitting.ranking import MOST_SHOWN, POOR_ADVICE, FitError, rank_fits
+    from modeler.analysis.fitting.samples import measurable, observations_in
+    from modeler.exchange.charts.fits import fit_picture
+
+    if plot and plot.suffix.lower() != ".svg":
+        raise InputError(f"--plot {plot}: the name must end in .svg.")
+    table = read_sheet(file, sheet, dates, decimal, [column] if column else [])
+    heading, *others = [table.require(column)] if column else measurable(table)
+    if others:
+        raise InputError(f"{file.name}: choose a column with --column: {', '.join([heading, *others])}.")
+    observed = observations_in(table, heading, timedelta(seconds=SECONDS_PER[unit]), gaps)
+    values = np.array(observed.values)
+    try:
+        fits = rank_fits(values)[:MOST_SHOWN]
+    except FitError as error:
+        raise InputError(f'{file.name}, column "{heading}": {error}') from None
+    if plot:
+        refuse_to_overwrite(plot, file)
+        write_atomically(plot, fit_picture(values, fits[0]).encode())
+    if as_json:
+        keys = ("name", "expression", "verdict", "distance", "score", "mean")
+        print_json([{key: getattr(fit, key) for key in keys} for fit in fits])
+        return
+    print(observed.summary + (f" Times are in {unit}." if table.kind(heading) != "numbers" else ""))
+    print(f"\n{'Distribution':<26}{'Fit':<6}{'Distance':>8}{'Mean':>10}  Expression")
+    for fit in fits:
+        print(f"{fit.name:<26}{fit.verdict:<6}{fit.distance:>8.3f}{fit.mean:>10.4g}  {fit.expression}")
+    _print_histogram(histogram(values, fits[0], 12))
+    print(f"\n{POOR_ADVICE}" if fits[0].verdict == "poor" else f"\nUse: {fits[0].expression}")
+
+
+def _print_histogram(counts: "Histogram") -> None:
+    print(f"\n{'From':>10}  Observed (#) and expected of the best fit (|)")
+    scale = _BAR_WIDTH / max(*counts.observed, *counts.expected)
+    for edge, observed, expected in zip(*counts, strict=False):
+        bar, mark = ("#" * round(observed * scale)).ljust(_BAR_WIDTH + 1), round(expected * scale)
+        print(f"{edge:>10.4g}  {bar[:mark]}|{bar[mark + 1 :]}".rstrip())

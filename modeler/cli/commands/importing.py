@@ -1,0 +1,72 @@
+"""`modeler import`."""
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from modeler.cli.options.model_file import refuse_to_overwrite
+from modeler.cli.options.table_reading import Dates, Decimal, SheetName
+from modeler.cli.terminal.failures import InputError
+from modeler.exchange.imported import LOG_SUFFIXES, Imported
+from modeler.exchange.logs.columns import USUAL_HEADINGS, LogColumns, guess_columns
+from modeler.model.storage.writing import save
+from modeler.tables.sheet import Sheet, read_sheet
+
+
+def _column(holds: str) -> Any:
+    return typer.Option(metavar="HEADING", help=f"In an event log: the column that holds {holds}.")
+
+
+def command(
+    file: Annotated[Path, typer.Argument(help="A BPMN diagram, or an event log as CSV or XLSX.", metavar="FILE")],
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", metavar="FILE", help="The model to write. By default FILE.pflow.")
+    ] = None,
+    case: Annotated[str | None, _column("the case")] = None,
+    activity: Annotated[str | None, _column("the activity")] = None,
+    start: Annotated[str | None, _column("the start time")] = None,
+    end: Annotated[str | None, _column("the end time, or the only time")] = None,
+    resource: Annotated[str | None, _column("the resource")] = None,
+    transition: Annotated[str | None, _column('"start" or "complete"')] = None,
+    sheet: SheetName = None,
+    dates: Dates = None,
+    decimal: Decimal = None,
+) -> None:
+    """Make a model that runs from a BPMN diagram or an event log, and list what was assumed or left out."""
+    if output is None:
+        output = file.parent / f"{file.stem}.pflow"
+        if output.exists():
+            raise InputError(f"{output} exists. To replace it, name it with -o.")
+    refuse_to_overwrite(output, file)
+    if file.suffix.lower() in LOG_SUFFIXES:
+        columns = LogColumns(case, activity, start, end, resource, transition)
+        imported = _import_log(read_sheet(file, sheet, dates, decimal, USUAL_HEADINGS), columns)
+    else:
+        from modeler.exchange.bpmn.importer.importing import import_bpmn
+
+        imported = import_bpmn(file)
+    save(imported.model, output)
+    _print_account(imported)
+    print(f"Wrote {output}: {imported.summary}.")
+
+
+def _import_log(sheet: Sheet, chosen: LogColumns) -> Imported:
+    from modeler.exchange.logs.comparison import compared
+    from modeler.exchange.logs.events import read_log
+
+    columns = guess_columns(sheet, chosen)
+    log = read_log(sheet, columns)
+    print("Columns:", ", ".join(f'{role} is "{heading}"' for role, heading in asdict(columns).items() if heading))
+    return compared(log)
+
+
+def _print_account(imported: Imported) -> None:
+    for remark in imported.remarks:
+        print(remark)
+    if imported.comparison:
+        print(f"\n{f'Cycle time ({imported.model.time_unit})':<24}{'Log':>12}{'Simulated':>12}")
+        for row in imported.comparison:
+            print(f"{row.figure:<24}{row.logged:>12,.1f}{row.simulated:>12,.1f}{row.difference:>8}")
+        print("\nLimits of the method:", *imported.limits, sep="\n- ", end="\n\n")

@@ -1,0 +1,85 @@
+"""`modeler run`."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from functools import partial
+from pathlib import Path
+from typing import Annotated, TextIO
+
+import typer
+
+from modeler.analysis.execution.workers import Workers
+from modeler.analysis.replications import Replication, Watcher, replicate
+from modeler.cli.options.model_file import ModelFile, open_checked
+from modeler.cli.options.output_files import check_outputs
+from modeler.cli.options.overrides import Jobs, Replications, Scheduler, Seed, Settings, Until, Warmup, overridden
+from modeler.cli.terminal.printing import print_json
+from modeler.cli.terminal.progress import progress_bar
+from modeler.engine.reporting.results import Results
+from modeler.engine.simulation import Simulation
+from modeler.engine.trace import HEADER, Trace
+
+
+def command(
+    file: ModelFile,
+    as_json: Annotated[bool, typer.Option("--json", help="Print every figure as JSON.")] = False,
+    trace: Annotated[Path | None, typer.Option(metavar="FILE", help="Write each token's events as CSV.")] = None,
+    event_log: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Write the work of each case as CSV, for process mining.")
+    ] = None,
+    reports: Annotated[
+        list[Path] | None, typer.Option("--report", metavar="FILE", help="Write a report: FILE.html or FILE.xlsx.")
+    ] = None,
+    until: Until = None,
+    warmup: Warmup = None,
+    seed: Seed = None,
+    replications: Replications = None,
+    jobs: Jobs = None,
+    scheduler: Scheduler = None,
+    settings: Settings = None,
+) -> None:
+    """Run a model, without the window, and print its results."""
+    adjust = partial(overridden, settings=settings, until=until, warmup=warmup, seed=seed, replications=replications)
+    snapshot = open_checked(file, adjust)
+    check_outputs(file, snapshot.model, [path for path in (trace, event_log) if path], reports or [])
+    each: list[Results] = []
+
+    def finished(replication: Replication) -> None:
+        if reports:
+            each.append(replication.results)
+        which = f"Replication {replication.number}, " if snapshot.model.run.replications > 1 else ""
+        for time, text in replication.console:
+            print(f"{which}{time:g}: {text}", file=sys.stderr)
+
+    with ExitStack() as stack:
+        watchers: list[Watcher] = []
+        if trace:
+            lines = stack.enter_context(trace.open("w", encoding="utf-8", newline=""))
+            lines.write(HEADER)
+            watchers.append(partial(_tracing, lines))
+        if event_log:
+            from modeler.exchange.logs.writing import event_log_watcher
+
+            watchers.append(event_log_watcher(stack.enter_context(event_log.open("w", encoding="utf-8", newline=""))))
+        workers = stack.enter_context(Workers(jobs, scheduler, stack.enter_context(progress_bar())))
+        results = replicate(snapshot, workers, finished, watchers)
+    for path in reports or ():
+        from modeler.exchange.reports import Report, write_report
+
+        write_report(snapshot, Report(snapshot.model, results, each), path)
+    if as_json:
+        print_json(results)
+    else:
+        from modeler.cli.terminal.run_tables import print_results
+
+        print_results(snapshot.model, results)
+
+
+@contextmanager
+def _tracing(lines: TextIO, simulation: Simulation, replication: int) -> Iterator[Trace]:
+    tracer = Trace(simulation.kernel, lines, replication)
+    try:
+        yield tracer
+    finally:
+        tracer.flush()

@@ -1,0 +1,41 @@
+"""Opening the model that a command is given."""
+
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from modeler.cli.terminal.failures import InputError
+from modeler.model.model import Model
+from modeler.model.problems import ModelError
+from modeler.model.snapshot import Snapshot, take_snapshot
+from modeler.model.storage.reading import read_file
+
+ModelFile = Annotated[Path, typer.Argument(help="The model, a .pflow file.", metavar="FILE", show_default=False)]
+
+
+def open_checked(
+    file: Path, adjust: Callable[[Model], Model] = lambda model: model, but_not_of: tuple[str, ...] = ()
+) -> Snapshot:
+    """Raises `ModelError` with the problems of both reading and checking. Warnings go to standard error.
+
+    `but_not_of` has fields of the model whose faults the caller reports itself.
+    """
+    model, problems = read_file(file)
+    try:
+        snapshot = take_snapshot(adjust(model), file.parent)
+    except ModelError as error:
+        raise ModelError([*problems, *error.problems]) from None
+    if problems:
+        raise ModelError([*problems, *snapshot.warnings])
+    for warning in snapshot.warnings:
+        if warning.element or not warning.path or warning.path[0] not in but_not_of:
+            print(f"warning: {warning}", file=sys.stderr)
+    return snapshot
+
+
+def refuse_to_overwrite(output: Path, model: Path) -> None:
+    if output.exists() and output.samefile(model):
+        raise InputError(f"{output} is the file that is being read. Give the output another name.")

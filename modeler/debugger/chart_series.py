@@ -1,0 +1,174 @@
+"""A run's figures by path, and as points for charts."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from math import inf
+from typing import Any, NamedTuple, cast
+
+import numpy as np
+from numpy.typing import NDArray
+
+from modeler.engine.reporting.figure_tree import Figures, all_figures, block_figures
+from modeler.engine.reporting.results import Results
+from modeler.engine.simulation import Simulation
+from modeler.engine.statistics import history
+from modeler.engine.statistics.levels import Level
+from modeler.engine.statistics.tallies import Tally
+from modeler.model.fields import FigurePath
+from modeler.model.figures import figure_at
+
+Numbers = NDArray[np.float64]
+
+_MOST_SAMPLES, _MOST_BARS = 600, 30
+_DETAILED_ACTIVATIONS, _POINTS_IN_ALL, _FEWEST_POINTS = 10_000, 12_000, 50
+
+
+class Series(NamedTuple):
+    """Where a point stands for many, `values` is their last (a level) or their mean (a tally)."""
+
+    times: Numbers
+    values: Numbers
+    lows: Numbers
+    highs: Numbers
+
+
+class Unread(Mapping[str, Any]):
+    """Statistics that are worked out only where one looks. Working out all of a large model takes seconds."""
+
+    def __init__(self, simulation: Simulation, figures: Figures, time: float) -> None:
+        self._simulation, self._figures, self._time = simulation, figures, time
+
+    def __getitem__(self, key: str) -> Any:
+        found = self._figures[key]
+        if isinstance(found, dict):
+            return Unread(self._simulation, found, self._time)
+        return self._simulation.read(found, self._time)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._figures)
+
+    def __len__(self) -> int:
+        return len(self._figures)
+
+
+class Readings:
+    """Levels and tallies keep their own history. Other figures have one only if they are `sampled`."""
+
+    def __init__(self, simulation: Simulation, sampled: Iterable[FigurePath] = ()) -> None:
+        self._simulation = simulation
+        self._tree: Figures = {}
+        self._size = -1
+        self._samples: dict[FigurePath, list[tuple[float, float]]] = {
+            path: [] for path in sampled if not self.keeps_history(path)
+        }
+        self._spacing, self._taken, self._coarsened = 0.0, 0, 0.0
+        self.due = 0.0 if self._samples else inf
+        """When the next sample is to be taken."""
+
+    @property
+    def tree(self) -> Figures:
+        """The same object until a partition or a label's value turns up."""
+        if self._size != (size := len(self._simulation.plan.ledger.tallies)):
+            self._size, self._tree = size, all_figures(self._simulation.plan)
+        return self._tree
+
+    def leaf(self, path: FigurePath) -> Any:
+        """None if the run has no such figure, or not yet."""
+        if len(path) > 2 and path[0] == "blocks" and (block := self._simulation.plan.blocks.get(path[1])):
+            # The tree's figures of a block that takes no time are not live.
+            found = figure_at(block_figures(block), path[2:])
+        elif (found := figure_at(self._tree, path)) is None:
+            found = figure_at(self.tree, path)
+        return None if isinstance(found, dict) else found
+
+    def value(self, path: FigurePath, time: float) -> Any:
+        """As in the results. The path may go on into a level or a tally."""
+        if (leaf := self.leaf(path)) is not None:
+            return self._simulation.read(leaf, time)
+        return (
+            None
+            if (whole := self.leaf(path[:-1])) is None
+            else figure_at(self._simulation.read(whole, time), path[-1:])
+        )
+
+    def glance(self, time: float) -> Results:
+        """Results that are good until the run goes on. They may lack the latest partitions and values of labels."""
+        simulation = self._simulation
+        statistics = cast(Figures, Unread(simulation, self._tree or self.tree, time))
+        return Results(time, int(simulation.kernel.activations), 1, simulation.warnings(), statistics)
+
+    def keeps_history(self, path: FigurePath) -> bool:
+        return isinstance(self.leaf(path), Level | Tally)
+
+    def coarsen(self) -> None:
+        """Adding a point to a history costs as much as an activation, so many histories must share a budget of them."""
+        kernel, ledger = self._simulation.kernel, self._simulation.plan.ledger
+        if kernel.fired > _DETAILED_ACTIVATIONS and kernel.clock > 1.3 * self._coarsened:
+            figures: list[Level | Tally] = [*ledger.levels, *ledger.tallies]
+            self._coarsened = kernel.clock
+            width = kernel.clock / max(_POINTS_IN_ALL / len(figures), _FEWEST_POINTS)
+            for kept in [figure.history for figure in figures]:
+                if kept and kept.width < width:
+                    kept.width = width
+
+    def sample(self) -> None:
+        """The run must be at rest at `due`."""
+        for path, samples in self._samples.items():
+            if isinstance(value := self.value(path, self.due), int | float):
+                samples.append((self.due, value))
+        self._taken += 1
+        if self._taken >= _MOST_SAMPLES:
+            self._taken, self._spacing = _MOST_SAMPLES // 2, 2 * self.due / _MOST_SAMPLES
+            for samples in self._samples.values():
+                del samples[1::2]
+        kernel = self._simulation.kernel
+        self.due = max(self.due + self._spacing, kernel.in_units(float(kernel.next_time())))
+
+    def series(self, path: FigurePath, time: float) -> Series:
+        if isinstance(leaf := self.leaf(path), Level | Tally):
+            return self.series_of(leaf, time)
+        now = [(time, value)] if isinstance(value := self.value(path, time), int | float) else []
+        times, values = np.array([*self._samples.get(path, ()), *now], dtype=float).reshape(-1, 2).T
+        return Series(times, values, values, values)
+
+    def series_of(self, leaf: Level | Tally, time: float) -> Series:
+        """A level's goes on to `time`."""
+        points = np.array(memoryview(leaf.history.copy()) if leaf.history else ()).reshape(-1, history.FIELDS)
+        ticks = self._simulation.plan.ticks_per_unit
+        times, lows, highs = points[:, history.TIME] / ticks, points[:, history.LOW], points[:, history.HIGH]
+        if isinstance(leaf, Tally):
+            return Series(times, points[:, history.SUM] / points[:, history.COUNT], lows, highs)
+        columns = (np.append(each, [leaf.current] * 2) / leaf.scale for each in (points[:, history.LAST], lows, highs))
+        changed = self._simulation.kernel.in_units(leaf.changed)
+        return Series(np.append(times, [changed, max(time, changed)]), *columns)
+
+    def histogram(self, path: FigurePath, time: float) -> tuple[Numbers, Numbers]:
+        """Edges and shares, since the warm-up: of a tally's observations, or of a level's time."""
+        if isinstance(leaf := self.leaf(path), Tally):
+            values, weights = np.array(leaf.weighted(), dtype=float).reshape(-1, 2).T
+        else:
+            times, values, *_ = self.series(path, time)
+            start = self._simulation.kernel.in_units(self._simulation.plan.ledger.restarted)
+            values, weights = values[:-1], np.diff(np.maximum(times, start))
+        values, weights = values[weights > 0], weights[weights > 0]
+        if not len(values):
+            return np.array([0.0, 1.0]), np.zeros(1)
+        low, high = values.min(), values.max()
+        if high - low <= 1e-9 * abs(high):
+            edges = low + np.array([-0.5, 0.5]) * max(1, 1e-6 * abs(low))
+        elif (values == values.round()).all() and high < 1e12:
+            width = np.ceil((high - low + 1) / _MOST_BARS)
+            edges = np.arange(low - 0.5, high + width, width)
+        else:
+            edges = np.linspace(low, high, int(min(_MOST_BARS, 5 + np.sqrt(len(values)))) + 1)
+        return edges, np.histogram(values, edges, weights=weights)[0] / weights.sum()
+
+    def paths(self) -> Iterator[FigurePath]:
+        return _paths(self.tree, ())
+
+
+def _paths(branch: Figures, start: FigurePath) -> Iterator[FigurePath]:
+    for key, value in branch.items():
+        if isinstance(value, dict):
+            yield from _paths(value, (*start, key))
+        else:
+            yield (*start, key)

@@ -1,0 +1,43 @@
+"""How fast model time should pass on the screen."""
+
+from contextlib import suppress
+from statistics import median
+
+from modeler.debugger.playback import Playback
+from modeler.engine.errors import RunError
+from modeler.engine.simulation import Simulation, Status
+from modeler.engine.tokens.token import Token
+from modeler.model.snapshot import Snapshot
+
+_PROBES, _LOOKED_AT = 100, 30
+_WORK_SECONDS, _LONGEST_LULL_SECONDS = 1.6, 2.5
+
+
+class Pace:
+    def __init__(self) -> None:
+        self._typical = 0.0
+
+    def rate(self, now: Playback, haste: float) -> float:
+        """Model time for each real second, at so many times the usual speed."""
+        self._typical = self._typical or _typical_duration(now.simulation.snapshot)
+        kernel = now.kernel
+        # Nights and other lulls pass quickly, or one would sit and watch nothing.
+        lull = kernel.in_units(float(kernel.next_time() - kernel.now)) if kernel.agenda.size else 0
+        return max(self._typical * haste / _WORK_SECONDS, lull / _LONGEST_LULL_SECONDS * min(haste, 1))
+
+
+def _typical_duration(snapshot: Snapshot) -> float:
+    """Of a piece of work, by a short trial, so that one scale of speeds suits any model."""
+    lengths: dict[tuple[int, float], float] = {}
+    gap = 0.0
+    with suppress(RunError), Simulation(snapshot) as simulation:
+        kernel = simulation.kernel
+        for _ in range(_PROBES):
+            status = simulation.advance(200, activations=3)
+            for due in kernel.agenda.entries(_LOOKED_AT):
+                if isinstance(due, Token) and float(due.time) > due.since:
+                    lengths[due.id, due.since] = kernel.in_units(float(due.time) - due.since)
+            gap = kernel.in_units(kernel.clock) / max(int(kernel.fired), 1)
+            if status is Status.FINISHED:
+                break
+    return median(lengths.values()) if lengths else gap or 1.0

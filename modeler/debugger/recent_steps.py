@@ -1,0 +1,117 @@
+"""The latest things that happened, for telling each step and for animating it."""
+
+from collections import defaultdict, deque
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from modeler.engine.blocks.base import Station
+from modeler.engine.blocks.flow_choice import Flow
+from modeler.engine.core.kernel import Observer
+from modeler.engine.reporting.token_reports import ActivationReport
+from modeler.engine.reporting.waits import listed
+from modeler.engine.tokens.token import Token
+
+_MOST_CHAPTERS, _MOST_EVENTS, _MOST_MOVES, _MOST_CLAUSES = 200, 60, 2000, 4
+
+_DOES = {
+    "create": "is created at {}",
+    "pass": "passes {}",
+    "wait": "waits at {}",
+    "start": "starts {}",
+    "finish": "finishes {}",
+    "suspend": "is suspended at {}",
+    "resume": "resumes {}",
+    "seize": "takes {}",
+    "release": "frees {}",
+    "enter": "enters {}",
+    "exit": "leaves {}",
+    "merge": "merges at {}",
+    "cancel": "is cancelled at {}",
+    "end": "ends at {}",
+}
+_OPENINGS = {
+    "warm-up": "the warm-up ends, and the statistics start again",
+    "shift change": "{} opens, closes or changes its shift",
+    "order": "an order of {} is due",
+    "regular_order": "a regular order of {} is due",
+    "timer": "a timer of {} runs out",
+}
+
+
+class Event(NamedTuple):
+    token: int
+    what: str
+    """A key of `_DOES`."""
+    element: str
+
+
+class Move(NamedTuple):
+    token: int
+    flow_id: str
+
+
+@dataclass
+class Chapter:
+    """One activation, with all that it set off."""
+
+    number: int
+    time: float
+    activation: ActivationReport | None
+    events: list[Event] = field(default_factory=list)
+    untold: int = 0
+
+    def __str__(self) -> str:
+        clauses = []
+        if (due := self.activation) and due.type in _OPENINGS:
+            clauses.append(_OPENINGS[due.type].format(due.element))
+        deeds = defaultdict(list)
+        for token, what, element in _worth_telling(self.events):
+            deeds[token].append(_DOES[what].format(element))
+        clauses += [f"token {token} {listed(done)}" for token, done in deeds.items()]
+        if len(clauses) > _MOST_CLAUSES or self.untold:
+            clauses = [*clauses[:_MOST_CLAUSES], "and more follows"]
+        text = "; ".join(clauses) or f"something was due at {due.element if due else 'this time'}, but no token moves"
+        return f"{text[0].upper()}{text[1:]}."
+
+
+def _worth_telling(events: list[Event]) -> list[Event]:
+    """An arrival is told only if the token does nothing more there."""
+    last = {event.token: index for index, event in enumerate(events)}
+    return [each for index, each in enumerate(events) if each.what not in ("pass", "wait") or last[each.token] == index]
+
+
+class Journal(Observer):
+    def __init__(self) -> None:
+        self.chapters: deque[Chapter] = deque(maxlen=_MOST_CHAPTERS)
+        self.moves: deque[Move] = deque(maxlen=_MOST_MOVES)
+        """Whoever animates them takes them out."""
+        self.heard = 0
+        self._events: list[Event] = []
+
+    def move(self, token: Token, flow: Flow) -> None:
+        target = flow.target
+        self.moves.append(Move(token.id, flow.id))
+        self.note("wait" if isinstance(target, Station) else "pass", token, target.name)
+
+    def note(self, event: str, token: Token, element: str) -> None:
+        self.heard += 1
+        self._events.append(Event(token.id, event, element))
+
+    def file(self, number: int, time: float, activation: ActivationReport | None) -> None:
+        """What was heard since the last call belongs to this activation, which is given only if it has just begun."""
+        events, self._events = self._events, []
+        if activation or (events and not (self.chapters and self.chapters[-1].number == number)):
+            # After the last activation of a run, the clock has gone on to the end.
+            due = activation.time if activation else None
+            self.chapters.append(Chapter(number, time if due is None else due, activation))
+        if events:
+            chapter = self.chapters[-1]
+            room = _MOST_EVENTS - len(chapter.events)
+            chapter.events += events[:room]
+            chapter.untold += len(events[room:])
+
+    def forget(self) -> None:
+        """The run goes on unheard, so what is here would no longer be the latest."""
+        self.chapters.clear()
+        self.moves.clear()
+        self._events.clear()

@@ -1,0 +1,63 @@
+"""What the units of a pool have been doing: busy, down, idle or off shift."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from modeler.debugger.chart_series import Numbers
+from modeler.debugger.playback import Playback
+from modeler.engine.building.run_context import Plan
+from modeler.engine.resources.pools import Pool
+from modeler.engine.statistics.levels import Level
+
+STATES = ("busy", "down", "idle", "off shift")
+
+
+class Course(NamedTuple):
+    units: float
+    """The most that it has had at once."""
+    counts: Numbers
+    """For each of `STATES` a row, with the units in it at each of the times asked for."""
+
+    def by_unit(self, rows: int) -> NDArray[np.intp]:
+        """The index of a state, for so many slices of the units. Units are alike, so the busy ones come first."""
+        levels = (np.arange(rows) + 0.5) / rows * self.units
+        tops = self.counts.cumsum(axis=0)[:-1]
+        return np.asarray((levels[:, None, None] >= tops[None]).sum(axis=1))
+
+
+def pools_of(plan: Plan) -> list[Pool]:
+    """A resource with allocations often has no units of its own."""
+    return [
+        pool
+        for pools in plan.pools.values()
+        for pool in pools
+        if len(pools) == 1 or pool.offered.high or pool is not pools[0]
+    ]
+
+
+def _most_units(pool: Pool) -> float:
+    return max(pool.offered.high, pool.usage.high) / pool.offered.scale
+
+
+def shares(playback: Playback, pool: Pool) -> list[float]:
+    """Of all its units' time since the warm-up, for each of `STATES`."""
+    now = playback.simulation.now(playback.time)
+    busy, down, offered, overtime = (
+        level.integral(now) for level in (pool.usage, pool.down, pool.offered, pool.overtime)
+    )
+    whole = _most_units(pool) * int(now - playback.plan.ledger.restarted)
+    times = (busy, down, offered + overtime - busy - down, whole - offered - overtime)
+    return [max(time / whole, 0) if whole else 0.0 for time in times]
+
+
+def course(playback: Playback, pool: Pool, times: Numbers) -> Course:
+    def at(level: Level) -> Numbers:
+        series = playback.readings.series_of(level, playback.time)
+        return series.values[np.maximum(series.times.searchsorted(times, "right") - 1, 0)]
+
+    busy, down, offered = at(pool.usage), at(pool.down), at(pool.offered)
+    units = max(_most_units(pool), busy.max(initial=0), offered.max(initial=0))
+    idle = np.maximum(offered - busy - down, 0)
+    return Course(units, np.array([busy, down, idle, np.maximum(units - busy - down - idle, 0)]))

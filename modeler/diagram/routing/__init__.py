@@ -1,0 +1,1 @@
+"""Finds the lines along which flows are drawn."""

@@ -1,0 +1,32 @@
+"""Which blocks lie in each zone: those on a way from its Enter Zone blocks to its Exit Zone blocks."""
+
+from functools import partial
+
+from modeler.model.elements.blocks import EnterZone, ExitZone, Sink
+from modeler.model.model import Model
+from modeler.model.reachability import reached
+
+
+def zone_members(model: Model) -> dict[str, set[str]]:
+    """Block names by zone name, with the Enter and Exit blocks themselves."""
+    doors: dict[str, tuple[set[str], set[str]]] = {zone.name: (set(), set()) for zone in model.zones}
+    for block in model.blocks if doors else ():
+        if isinstance(block, EnterZone | ExitZone) and block.zone in doors:
+            doors[block.zone][isinstance(block, ExitZone)].add(block.name)
+    return {zone: _between(model, entries, exits) for zone, (entries, exits) in doors.items()}
+
+
+def _between(model: Model, entries: set[str], exits: set[str]) -> set[str]:
+    inside = reached(entries, partial(_onward, model, entries, exits))
+    if not exits & inside:
+        return {name for name in inside if not isinstance(model.by_name.get(name), Sink)}
+
+    def back(name: str) -> list[str]:
+        return [] if name in entries else [flow.from_ for flow in model.flows_to[name] if flow.from_ in inside]
+
+    return reached(exits & inside, back) | entries
+
+
+def _onward(model: Model, entries: set[str], exits: set[str], name: str) -> list[str]:
+    flows = () if name in exits else model.flows_from.get(name, ())
+    return [flow.to for flow in flows if flow.outlet == "out" or name not in entries]

@@ -1,0 +1,1 @@
+"""The Activity block, with its input queues, changeovers and blocked output."""

@@ -1,0 +1,367 @@
+"""The Activity block: a token queues, takes a place, gets its resources, is worked on, and leaves."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Final, final
+
+from librt.vecs import vec
+from mypy_extensions import i32, i64, u8
+
+from modeler.engine.blocks.activity.input_queues import Intake
+from modeler.engine.blocks.base import Station
+from modeler.engine.blocks.flow_choice import Flow, Nowhere, Route
+from modeler.engine.core.activations import WORK, Event
+from modeler.engine.core.fixed_point import ENDLESS, whole
+from modeler.engine.resources.materials import Product, deliver, give_up_room
+from modeler.engine.resources.pools import offer_for_interruption, take_back_from_work
+from modeler.engine.tokens.token import HELD_UP, MOVING, NOBODY, QUEUED, REQUESTING, SETTING_UP, WORKING, Extra, Token
+
+if TYPE_CHECKING:
+    from modeler.engine.blocks.activity.blocked_output import Output
+    from modeler.engine.blocks.activity.changeovers import Setup
+    from modeler.engine.building.build_context import Scope
+    from modeler.engine.calendars import Calendar
+    from modeler.engine.evaluation.formula import Formula
+    from modeler.engine.resources.request_classes import Claim
+    from modeler.engine.resources.request_templates import Demand
+    from modeler.engine.statistics.grouped_tallies import Figure
+    from modeler.engine.statistics.levels import Level
+
+_DEADLINE: Final = 1
+
+
+@final
+class Activity(Station):
+    def __init__(self, scope: Scope, intake: Intake) -> None:
+        super().__init__(scope)
+        # What every visit reads comes first, so that it takes up few lines of the processor's cache.
+        demand: Demand = scope.demand()
+        self.priority: Final[Formula] = scope.label_or_field("priority")
+        self.usual: Claim | None = None
+        """That of its demand."""
+        self.lengths = vec[i64]()
+        """Of the next pieces of work, from `lengths_used` on, if they can be foreseen."""
+        self.occupied: i32 = 0
+        self.wait_account: i32 = -1
+        """That of `wait`, unless there is more to do for an observation than to enter it."""
+        self.lengths_used: u8 = 0
+        self.has_demand = demand.has_needs
+        self.has_input_queue: bool = type(intake) is not Intake or scope.value("capacity") is not None
+        self.turns_out: bool = any(scope.value(name) is not None for name in ("queue_limit", "deadline", "max_wait"))
+        self.produces = bool(scope.value("produces"))
+        self.has_cost: bool = scope.value("cost") is not None
+        self.suspendable: bool = scope.value("suspendable")
+        self.interruptible: bool = self.suspendable and demand.may_be_interrupted()
+        self.calendar: Final[Calendar | None] = scope.calendar()
+        self.setup: Setup | None = None
+        self.output: Output | None = None
+        self.demand: Final = demand
+        self.waiting: Final[Level] = scope.waiting()
+        self.wait: Final[Figure] = scope.time_figure()
+        self.duration: Final[Formula] = scope.formula("duration")
+        self.waits_inactive: bool = scope.value("wait_as") == "inactive"
+        self.preempted_leave: bool = scope.value("on_preempt") == "leave"
+        self.preempted_restart: bool = scope.value("on_preempt") == "restart"
+        self.cost: Final[Formula | None] = scope.optional("cost")
+        self.intake: Final = intake
+        self.deadline: Final[Formula | None] = scope.optional("deadline")
+        self.queue_limit: Final[Formula | None] = scope.optional("queue_limit")
+        self.capacity: Final[Formula | None] = scope.optional("capacity")
+        self.products: Final[list[Product]] = scope.products()
+        self.full: Route = Nowhere(self.site, "full")
+        self.preempted: Route = Nowhere(self.site, "preempted")
+        self.expired: Route = Nowhere(self.site, "expired")
+
+    def connect(self, outlet: str, route: Route) -> None:
+        super().connect(outlet, route)
+        if outlet == "full":
+            self.full = route
+        elif outlet == "preempted":
+            self.preempted = route
+        elif outlet == "expired":
+            self.expired = route
+
+    def has_place(self) -> bool:
+        return self.capacity is None or i64(self.occupied) < self.capacity.most(NOBODY)
+
+    def is_at_limit(self) -> bool:
+        return self.queue_limit is not None and self.waiting.current >= float(self.queue_limit.most(NOBODY))
+
+    def can_start(self, token: Token, flow: Flow) -> bool:
+        """At once, if it arrived now. Its request, if that had to be worked out, is left in `token.claim`."""
+        if not (self.has_place() and self.intake.completes(token, flow)):
+            return False
+        return not self.has_demand or self.demand.can_grant(token)
+
+    def arrive(self, token: Token, flow: Flow) -> None:
+        token.priority = self.priority.number(token)
+        if self.turns_out:
+            self._arrive_on_terms(token, flow)
+        else:
+            at_once = self.kernel.awake is None
+            self._count_in(token)
+            self._take_in(token, flow, at_once)
+
+    def _arrive_on_terms(self, token: Token, flow: Flow) -> None:
+        at_once = self.kernel.awake is None
+        if self.is_at_limit():
+            at_once = self.can_start(token, flow)
+            if not at_once:
+                token.claim = None
+                self.passage.pass_through()
+                self.wait.miss(token)
+                self.kernel.send(token, self.full)
+                return
+        self._count_in(token)
+        if self.deadline is not None:
+            token.extras().deadline = self.kernel.set_timer(self, self.deadline.due(token), token, _DEADLINE)
+        gives_up = i64(-1) if self.max_wait is None else self.max_wait.due(token)
+        self._take_in(token, flow, at_once)
+        if gives_up >= 0 and token.state <= REQUESTING:
+            token.extras().patience = self.kernel.set_timer(self, gives_up, token)
+
+    def _count_in(self, token: Token) -> None:
+        token.arrived = self.kernel.clock
+        self.passage.enter(token.arrived)
+        self.enrol(token)
+
+    def _take_in(self, token: Token, flow: Flow, at_once: bool) -> None:
+        if self.has_input_queue:
+            self.intake.receive(self, token, flow, at_once)
+        else:
+            self.take_place(token, at_once)
+
+    def count_waiting(self, change: float) -> None:
+        if change > 0.0:
+            self.waiting.add_waiting(self.kernel.clock, change)
+        else:
+            self.waiting.fall(self.kernel.clock, -change)
+            self.ease()
+
+    def take_place(self, token: Token, at_once: bool) -> None:
+        """The token is `MOVING` if it comes straight in, and otherwise `QUEUED` with its time counted."""
+        self.occupied += 1
+        straight_in = token.state == MOVING
+        if self.setup is not None:
+            self.setup.announce(token)
+        if not self.has_demand or self._request(token, at_once):
+            self._start(token, not straight_in)
+        elif straight_in:
+            self.count_waiting(1.0)
+
+    def _request(self, token: Token, at_once: bool) -> bool:
+        """As `Demand.request`, without fetching a demand that has a usual claim."""
+        if self.usual is None:
+            if self.demand.usual is not None:
+                self.usual = self.demand.usual
+            return self.demand.request(token, at_once)
+        token.claim = self.usual
+        return self.usual.submit(token, at_once)
+
+    def grant(self, token: Token) -> None:
+        if token.extra is not None and token.extra.work_left >= 0:
+            self.kernel.note("resume", token, self.name)
+            self._work(token, token.extra.work_left)
+        else:
+            self._start(token, True)
+
+    def _start(self, token: Token, has_waited: bool) -> None:
+        if token.extra is None or token.extra.gathered is None:
+            self._observe_wait(token, self.kernel.clock - token.arrived)
+        else:
+            self._start_batch(token, token.extra.gathered)
+        if has_waited:
+            self.count_waiting(-_head_count(token))
+            self.end_patience(token)
+        if self.has_cost and self.cost is not None:
+            token.cost += self.cost.number(token)
+        self.kernel.note("start", token, self.name)
+        if self.setup is None or not self.setup.begin(self, token):
+            self.begin_work(token)
+
+    def _start_batch(self, token: Token, members: list[Token]) -> None:
+        self.intake.seal(token)
+        for member in members:
+            self._observe_wait(member, self.kernel.clock - member.arrived)
+
+    def _observe_wait(self, token: Token, wait: float) -> None:
+        if self.wait_account < 0:
+            self.wait.observe_for(token, wait)
+        else:
+            self.passage.daybook.enter(self.wait_account, wait)
+
+    def begin_work(self, token: Token) -> None:
+        self._work(token, self._next_length(token))
+
+    def _next_length(self, token: Token) -> i64:
+        if i64(self.lengths_used) == len(self.lengths):
+            if not self.duration.is_foreseeable:
+                return self.duration.ticks(token)
+            self.lengths, self.lengths_used = self.duration.ticks_ahead(token, len(self.lengths)), 0
+        place = i64(self.lengths_used)
+        self.lengths_used += 1
+        return self.lengths[place]
+
+    def _work(self, token: Token, length: i64) -> None:
+        end = self.kernel.now + length if length < ENDLESS - self.kernel.now else ENDLESS
+        if self.calendar is not None and length and end < ENDLESS:
+            end = self.calendar.after(self.kernel.now, length, False)
+        if end >= ENDLESS or end < 0:
+            raise self.site.error("The work would never end: its schedule or the clock runs out first.", token.id)
+        token.state = WORKING
+        self.kernel.agenda.add(token, end, WORK)
+        if self.interruptible:
+            offer_for_interruption(token)
+
+    def finish(self, token: Token) -> None:
+        self._spend_on_work(token, token)
+        token.lap(self.kernel.clock)
+        self.kernel.note("finish", token, self.name)
+        if self.has_demand:
+            take_back_from_work(token)
+            token.claim = None
+        if self.produces:
+            deliver(token, self.products)
+        if self.output is None:
+            self._vacate(token)
+            self.depart(token)
+            self.kernel.lead(token, self.out)
+        else:
+            self._drop_deadline(token)
+            self.output.hold(token)
+
+    def _vacate(self, token: Token) -> None:
+        self.occupied -= 1
+        if self.setup is not None:
+            self.setup.vacate(token)
+        if self.has_input_queue and self.intake.size:
+            self.intake.wake()
+        self.ease()
+
+    def hand_over(self, token: Token) -> None:
+        """A token that waited for output crosses."""
+        self.spend(token)
+        self._vacate(token)
+        self.depart(token)
+        token.state = MOVING
+
+    def depart(self, token: Token) -> None:
+        arrived = token.arrived if token.extra is None else self._clear_visit(token, token.extra)
+        self.passage.leave(self.kernel.clock, self.kernel.clock - arrived)
+        self.strike_off(token)
+
+    def _clear_visit(self, token: Token, extra: Extra) -> float:
+        """Returns when the visit began: for a batch, that of its first member. The others are counted out here."""
+        self.end_patience(token)
+        self._drop_deadline(token)
+        extra.work_left = -1
+        if extra.gathered is None:
+            return token.arrived
+        gathered = extra.gathered
+        extra.gathered = None
+        for index in range(1, len(gathered)):
+            self.passage.vanish(self.kernel.clock, self.kernel.clock - gathered[index].arrived)
+        return gathered[0].arrived
+
+    def absorb(self, token: Token) -> None:
+        """A queued token merges into another, or comes too late to."""
+        stay = self.kernel.clock - token.arrived
+        self.passage.vanish(self.kernel.clock, stay)
+        self._observe_wait(token, stay)
+        self.collect(token)
+
+    def collect(self, token: Token) -> None:
+        """The token no longer waits on its own account."""
+        self.strike_off(token)
+        self.end_patience(token)
+        self._drop_deadline(token)
+
+    def _drop_deadline(self, token: Token) -> None:
+        if token.extra is not None and token.extra.deadline is not None:
+            self.kernel.cancel(token.extra.deadline)
+            token.extra.deadline = None
+
+    def interrupt(self, token: Token, preempted: bool) -> None:
+        kernel = self.kernel
+        kernel.note("suspend", token, self.name)
+        if preempted and self.preempted_leave:
+            self.evict(token)
+            kernel.send(token, self.preempted)
+            return
+        extra, claim, holding = token.extras(), token.claim, token.holdings
+        assert claim is not None and holding is not None
+        if extra.work_left < 0:
+            extra.whole_work = self._working_time(whole(token.since), token.time)
+            extra.first_request = holding.requested
+        restarts = preempted and self.preempted_restart
+        extra.work_left = extra.whole_work if restarts else self._working_time(kernel.now, token.time)
+        self.spend(token)
+        kernel.agenda.cancel(token)
+        take_back_from_work(token)
+        token.claim = claim = claim.for_resumption()
+        claim.crowd.enqueue(token, claim, True)
+
+    def evict(self, token: Token) -> None:
+        state, claim = token.state, token.claim
+        if state == REQUESTING and claim is not None:
+            claim.crowd.withdraw(token)
+        self.spend(token)
+        if state <= REQUESTING and not token.is_interrupted():
+            self.count_waiting(-_head_count(token))
+        if state == QUEUED:
+            self.intake.withdraw(token)
+        else:
+            if state == REQUESTING:
+                self.intake.seal(token)
+            elif state == SETTING_UP and self.setup is not None:
+                self.setup.abandon(token)
+            elif state == HELD_UP and self.output is not None:
+                self.output.withdraw(token)
+            self.kernel.agenda.cancel(token)
+            take_back_from_work(token)
+            if self.produces:
+                give_up_room(token)
+            self._vacate(token)
+        token.claim = None
+        self.depart(token)
+
+    def give_up(self, token: Token) -> None:
+        self._turn_out(token, self.timeout)
+
+    def fire(self, event: Event) -> None:
+        token = event.token
+        assert token is not None
+        self._turn_out(token, self.expired if event.detail == _DEADLINE else self.timeout)
+
+    def _turn_out(self, token: Token, route: Route) -> None:
+        if token.state <= REQUESTING and not token.is_interrupted():
+            self.wait.miss(token)
+        self.evict(token)
+        self.kernel.send(token, route)
+
+    def _working_time(self, start: i64, end: i64) -> i64:
+        return end - start if self.calendar is None else self.calendar.open_between(start, end)
+
+    def _spend_on_work(self, receiver: Token, token: Token) -> None:
+        spent = self.kernel.clock - token.since
+        if self.calendar is None:
+            receiver.work += spent
+        else:
+            worked = min(spent, float(self.calendar.open_between(whole(token.since), self.kernel.now)))
+            receiver.work += worked
+            receiver.inactive += spent - worked
+
+    def spend_for(self, receiver: Token, token: Token) -> None:
+        if token.state == WORKING:
+            self._spend_on_work(receiver, token)
+        elif token.state == SETTING_UP and self.setup is not None:
+            self.setup.spend_for(receiver, token)
+        elif token.state != REQUESTING and self.waits_inactive:
+            receiver.inactive += self.kernel.clock - token.since
+        else:
+            super().spend_for(receiver, token)
+
+
+def _head_count(token: Token) -> float:
+    """How many it stands for among those who wait."""
+    return 1.0 if token.extra is None or token.extra.gathered is None else float(len(token.extra.gathered))

@@ -1,0 +1,91 @@
+"""Finished tokens that keep their place until a following activity can take them."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Final, final
+
+from modeler.engine.blocks.activity.activity import Activity
+from modeler.engine.blocks.flow_choice import Flow
+from modeler.engine.core.waiters import OUTPUTS, Waiter
+from modeler.engine.queues.entries import Ticket
+from modeler.engine.queues.wait_queue import Line
+from modeler.engine.tokens.token import HELD_UP, Token
+
+if TYPE_CHECKING:
+    from modeler.engine.core.kernel import Kernel
+
+
+def takes(target: Activity, token: Token, flow: Flow) -> bool:
+    """Its gate is open for the token, and it would not turn the token away as full."""
+    if not target.intake.is_open_for(token):
+        return False
+    if not target.is_at_limit():
+        return True
+    priority = token.priority
+    try:
+        token.priority = target.priority.number(token)
+        return target.can_start(token, flow)
+    finally:
+        token.priority = priority
+        token.claim = None
+
+
+@final
+class Output(Waiter):
+    def __init__(self, kernel: Kernel, activity: Activity, alike: bool) -> None:
+        super().__init__(kernel, activity.name, OUTPUTS)
+        self.activity: Final = activity
+        self.line: Final = Line(activity.intake.rule)
+        self.alike = alike
+        """Nothing that decides here reads the token, so if the first cannot cross, none can."""
+        self.flows: Final = activity.out.flows()
+        self.way: Flow | None = None
+        """For the ticket last offered."""
+
+    def hold(self, token: Token) -> None:
+        if not any(flow.applies(token) or (flow.when is not None and flow.when.live) for flow in self.flows):
+            raise self.activity.site.error("No flow applies to the token. Add one without a condition.", token.id)
+        token.state = HELD_UP
+        self.line.add(self.line.rule.stamp(token, token.priority, self.kernel.next_serial()))
+        self.wake()
+
+    def withdraw(self, token: Token) -> None:
+        assert token.ticket is not None
+        self.line.remove(token.ticket)
+        token.ticket.expire()
+
+    def way_for(self, token: Token) -> Flow | None:
+        for flow in self.flows:
+            target = flow.target
+            if isinstance(target, Activity) and flow.applies(token) and takes(target, token, flow):
+                return flow
+        return None
+
+    def offer(self) -> Ticket | None:
+        self.line.refresh()
+        ticket = self.line.first
+        while ticket is not None:
+            self.way = self.way_for(ticket.token)
+            if self.way is not None:
+                return ticket
+            ticket = None if self.alike or self._all_are_full() else ticket.next
+        return None
+
+    def _all_are_full(self) -> bool:
+        for flow in self.flows:
+            target = flow.target
+            if isinstance(target, Activity) and (target.has_place() or not target.is_at_limit()):
+                return False
+        return True
+
+    def admit(self, ticket: Ticket) -> None:
+        token, way = ticket.token, self.way
+        assert way is not None
+        self.withdraw(token)
+        if self.line.size:
+            self.wake()
+        self.activity.hand_over(token)
+        self.kernel.move(token, way)
+
+    def lines(self) -> list[Line]:
+        return [self.line]

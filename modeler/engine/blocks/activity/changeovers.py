@@ -1,0 +1,134 @@
+"""Changeovers: of an activity's places or, if it has no capacity, of the units of its first resource."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Final, final
+
+from librt.vecs import vec
+from mypy_extensions import mypyc_attr
+
+from modeler.engine.blocks.flow_choice import Flow
+from modeler.engine.blocks.side_tasks import Errand
+from modeler.engine.evaluation.names import Variable
+from modeler.engine.evaluation.values import equal
+from modeler.engine.resources.pools import Holding
+from modeler.engine.tokens.token import HELD_UP, MOVING, NOBODY, SETTING_UP, WORKING, Token
+
+if TYPE_CHECKING:
+    from modeler.engine.blocks.activity.activity import Activity
+    from modeler.engine.evaluation.formula import Formula
+    from modeler.engine.evaluation.names import Label
+
+
+@final
+@mypyc_attr(acyclic=True, free_list_len=1)
+class Changeover(Errand):
+    def __init__(self, activity: Activity, token: Token) -> None:
+        super().__init__(activity.kernel, token)
+        self.activity: Final = activity
+
+    def done(self) -> None:
+        token = self.client
+        assert token is not None
+        self.activity.spend(token)
+        token.cost += self.helper.cost
+        token.extras().errand = None
+        self.activity.begin_work(token)
+        # A shift may have ended, or a unit worn out, while the work could not be interrupted.
+        holding = token.holdings
+        while holding is not None:
+            holding.pool.review()
+            holding = holding.next
+
+
+@final
+class Setup:
+    def __init__(self, by: Formula, way: Flow, previous: Label, latest: list[Variable], per_place: bool) -> None:
+        self.by: Final = by
+        self.way: Final = way
+        self.previous: Final = previous
+        """The helper's label."""
+        self.latest: Final = vec[Variable](latest)
+        """What queue rules read as `previous`: the key of the work that last ended."""
+        self.per_place = per_place
+        self.idle_places: Final[list[object]] = []
+        """The keys of the places that have been used and are not in use, longest idle first."""
+        self.busy_places: Final[dict[int, object]] = {}
+
+    def announce(self, token: Token) -> None:
+        """Before its request, so that a unit that is already set up for it is preferred."""
+        token.extras().setup_key = self.by.key(token)
+
+    def begin(self, activity: Activity, token: Token) -> bool:
+        """Returns whether a changeover is needed, and has been started."""
+        extra = token.extras()
+        key = extra.setup_key
+        previous = self._take_place(activity, token, key) if self.per_place else self._take_units(token, key)
+        if equal(previous, key):
+            return False
+        changeover = Changeover(activity, token)
+        changeover.helper.inherit_labels(token)
+        changeover.helper.case = token.case
+        self.previous.set(changeover.helper, "" if previous is None else previous)
+        token.state = SETTING_UP
+        extra.errand = changeover
+        changeover.run(self.way)
+        return True
+
+    def _take_place(self, activity: Activity, token: Token, key: object) -> object:
+        idle = self.idle_places
+        self.busy_places[token.id] = key
+        if key in idle:
+            idle.remove(key)
+            return key
+        has_unused = activity.capacity is None or len(idle) + len(self.busy_places) <= activity.capacity.most(NOBODY)
+        return None if has_unused or not idle else idle.pop(0)
+
+    def _take_units(self, token: Token, key: object) -> object:
+        """Returns the key of the last unit taken that was set up for another, or else the same key."""
+        previous, holding = key, _first_holding(token)
+        unit = None if holding is None else holding.units
+        while unit is not None:
+            if not equal(unit.setup_key, key):
+                previous = unit.setup_key if previous is key else previous
+                unit.setup_key = key
+            unit = unit.next
+        return previous
+
+    def spend_for(self, receiver: Token, token: Token) -> None:
+        errand = token.extras().errand
+        assert errand is not None
+        helper = errand.helper
+        receiver.add_times(helper, 1.0)
+        if helper.state != MOVING and helper.block is not None:
+            helper.block.spend_for(receiver, helper)
+
+    def abandon(self, token: Token) -> None:
+        """A changeover that is broken off leaves the place or unit set up for nothing."""
+        extra = token.extras()
+        assert extra.errand is not None
+        extra.errand.call_off()
+        extra.errand = None
+        if self.per_place:
+            self.busy_places[token.id] = None
+        else:
+            self._take_units(token, None)
+
+    def vacate(self, token: Token) -> None:
+        if self.per_place and token.id in self.busy_places:
+            self.idle_places.append(self.busy_places.pop(token.id))
+        if token.extra is not None:
+            key, token.extra.setup_key = token.extra.setup_key, None
+            if key is not None and (token.state == WORKING or token.state == HELD_UP):
+                for place in range(len(self.latest)):
+                    self.latest[place].set(token, key)
+
+
+def _first_holding(token: Token) -> Holding | None:
+    """Holdings are chained latest first, so the first resource of the request is the last that isn't kept."""
+    first: Holding | None = None
+    holding = token.holdings
+    while holding is not None and not holding.kept:
+        first = holding
+        holding = holding.next
+    return first

@@ -1,0 +1,164 @@
+"""Joins: of a split's family, or of one token from each flow."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Final, final
+
+from mypy_extensions import i64
+
+from modeler.engine.blocks.activity.collectors import Bucket, Collector
+from modeler.engine.blocks.flow_choice import Flow
+from modeler.engine.core.fixed_point import ENDLESS
+from modeler.engine.queues.entries import Rule
+from modeler.engine.queues.wait_queue import Line
+from modeler.engine.resources.pools import pass_holdings
+from modeler.engine.tokens.relations import Family, family_of, kin_of, leave_family, load, members_of, unload
+from modeler.engine.tokens.token import MOVING, Token
+from modeler.engine.zones.zone import pass_memberships
+
+if TYPE_CHECKING:
+    from modeler.engine.blocks.activity.activity import Activity
+    from modeler.engine.building.build_context import Scope
+    from modeler.engine.evaluation.formula import Formula
+
+
+class Join(Collector):
+    def merge(self, activity: Activity, bucket: Bucket, tokens: list[Token], related: bool) -> Token:
+        """Returns the survivor."""
+        survivor, last, latest = tokens[0], tokens[0], i64(-1)
+        for token in tokens:
+            ticket = token.ticket
+            assert ticket is not None
+            if ticket.arrival() > latest:
+                last, latest = token, ticket.arrival()
+            survivor = token if token.id < survivor.id else survivor
+            activity.spend(token)
+            self.unqueue(token)
+        self.reconsider(bucket)
+        # Members share their carrier's times, so a carrier takes over only a past that continues its own.
+        if last.case == survivor.case and (related or members_of(survivor) is None):
+            survivor.take_times(last)
+        for token in tokens:
+            if token is not survivor:
+                activity.absorb(token)
+                activity.count_waiting(-1.0)
+                self._take_over(survivor, token)
+                self.cases.end(token, "merge")
+        activity.end_patience(survivor)
+        return survivor
+
+    def _take_over(self, survivor: Token, token: Token) -> None:
+        survivor.inherit_labels(token)
+        pass_holdings(token, survivor)
+        pass_memberships(token, survivor)
+        if members_of(token) is not None:
+            for member in unload(token):
+                load(survivor, member)
+
+
+@final
+class FamilyJoin(Join):
+    def __init__(self, scope: Scope, rule: Rule, rank: i64) -> None:
+        super().__init__(scope, rule, rank)
+        self.first_few: Final[Formula | None] = scope.optional("first")
+
+    def needed(self, key: object, enough: i64) -> i64:
+        return min(key.parts.size, enough) if isinstance(key, Family) else i64(1)
+
+    def is_complete(self, bucket: Bucket) -> bool:
+        return bucket.size >= self.needed(bucket.key, bucket.amount)
+
+    def _enough_for(self, token: Token) -> i64:
+        return ENDLESS if self.first_few is None else self.first_few.count(token)
+
+    def completes(self, token: Token, flow: Flow) -> bool:
+        family = family_of(token)
+        bucket = self.buckets.get(family)
+        if bucket is None:
+            return not self.awake and self.needed(family, self._enough_for(token)) <= 1
+        return not self.awake and bucket.size + 1 >= self.needed(family, bucket.amount)
+
+    def receive(self, activity: Activity, token: Token, flow: Flow, at_once: bool) -> None:
+        family = family_of(token)
+        if family is not None and family.joined:
+            activity.absorb(token)
+            self.cases.cancel(token, "merge")
+            return
+        bucket = self.bucket_for(token.id if family is None else family)
+        if not bucket.size:
+            bucket.amount = self._enough_for(token)
+            if family is not None:
+                family.add_bucket(bucket)
+        bucket.add(self.issue(activity, token))
+        self.reconsider(bucket)
+
+    def discard(self, bucket: Bucket) -> None:
+        family = bucket.key
+        if isinstance(family, Family):
+            family.drop_bucket(bucket)
+        super().discard(bucket)
+
+    def form(self, activity: Activity, bucket: Bucket) -> None:
+        survivor = self.merge(activity, bucket, bucket.tokens(), True)
+        family = bucket.key
+        if isinstance(family, Family) and family.joined:
+            # Another join has already let this family's winner through.
+            activity.absorb(survivor)
+            activity.count_waiting(-1.0)
+            survivor.state = MOVING
+            self.cases.cancel(survivor, "merge")
+            self.wake()
+            return
+        if isinstance(family, Family):
+            self._close(family, survivor)
+        self.let_in(activity, survivor)
+
+    def _close(self, family: Family, survivor: Token) -> None:
+        """The survivor takes the family's place in the outer one, which doesn't wait for any that are left."""
+        kin = kin_of(survivor)
+        kin.outrun = None if self.first_few is None else family
+        family.joined = True
+        outer = family.detach()
+        leave_family(kin)
+        if outer is not None:
+            outer.replace(family.place, survivor)
+
+
+@final
+class FlowJoin(Join):
+    def __init__(self, scope: Scope, rule: Rule, rank: i64, inlets: i64) -> None:
+        super().__init__(scope, rule, rank)
+        self.match: Final[Formula | None] = scope.optional("match")
+        self.inlets = inlets
+
+    def _key_of(self, token: Token) -> object:
+        return None if self.match is None else self.match.key(token)
+
+    def missing(self, bucket: Bucket | None) -> list[int]:
+        """The inlets from which no token waits."""
+        lines = None if bucket is None else bucket.inlets
+        return [inlet for inlet in range(self.inlets) if lines is None or not lines[inlet].size]
+
+    def is_complete(self, bucket: Bucket) -> bool:
+        return bucket.inlets is not None and all(line.size for line in bucket.inlets)
+
+    def completes(self, token: Token, flow: Flow) -> bool:
+        return not self.awake and self.missing(self.buckets.get(self._key_of(token))) == [flow.inlet]
+
+    def receive(self, activity: Activity, token: Token, flow: Flow, at_once: bool) -> None:
+        bucket = self.bucket_for(self._key_of(token))
+        if bucket.inlets is None:
+            bucket.inlets = [Line(self.rule) for _turn in range(self.inlets)]
+        ticket = self.issue(activity, token)
+        ticket.sibling = sibling = self.kernel.tickets.twin(ticket)
+        bucket.add(ticket)
+        bucket.inlets[flow.inlet].add(sibling)
+        self.reconsider(bucket)
+
+    def form(self, activity: Activity, bucket: Bucket) -> None:
+        tokens: list[Token] = []
+        for line in bucket.inlets or ():
+            line.refresh()
+            assert line.first is not None
+            tokens.append(line.first.token)
+        self.let_in(activity, self.merge(activity, bucket, tokens, False))

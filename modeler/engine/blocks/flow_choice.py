@@ -1,0 +1,115 @@
+"""Flows, and the ways in which an outlet chooses among them."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Final, final
+
+from librt.vecs import vec
+from mypy_extensions import i64
+
+from modeler.engine.errors import Fault, Site
+from modeler.engine.evaluation.value_index import Numbering
+from modeler.engine.evaluation.values import describe
+from modeler.engine.tokens.token import Token
+
+if TYPE_CHECKING:
+    from modeler.engine.blocks.base import Block
+    from modeler.engine.evaluation.choices import Lottery
+    from modeler.engine.evaluation.formula import Assignment, Formula
+
+
+class Route:
+    def pick(self, token: Token) -> Flow:
+        raise NotImplementedError
+
+    def flows(self) -> list[Flow]:
+        return []
+
+
+@final
+class Flow(Route):
+    """A timed flow is two of these, with the same id and an activity between them."""
+
+    def __init__(self, flow_id: str, target: Block, destination: str, inlet: i64) -> None:
+        self.target: Final = target
+        self.id = flow_id
+        self.destination = destination
+        """The name of the block at the end of the whole flow."""
+        self.inlet = inlet
+        """Its number among the flows into the target."""
+        self.when: Formula | None = None
+        self.count: Formula | None = None
+        self.labels: list[Assignment] = []
+
+    def pick(self, token: Token) -> Flow:
+        return self
+
+    def flows(self) -> list[Flow]:
+        return [self]
+
+    def applies(self, token: Token) -> bool:
+        return self.when is None or self.when.holds(token)
+
+
+@final
+class Nowhere(Route):
+    def __init__(self, site: Site, outlet: str) -> None:
+        self.site: Final = site
+        self.outlet = outlet
+
+    def pick(self, token: Token) -> Flow:
+        raise self.site.error(f'The token must leave by the "{self.outlet}" outlet, which has no flow.', token.id)
+
+
+class Fork(Route):
+    def __init__(self, site: Site, options: list[Flow]) -> None:
+        self.site: Final = site
+        self.options: Final = vec[Flow](options)
+
+    def flows(self) -> list[Flow]:
+        return list(self.options)
+
+
+@final
+class ByCondition(Fork):
+    def __init__(self, site: Site, options: list[Flow]) -> None:
+        super().__init__(site, options)
+        self.plain_last: Final = sorted(options, key=lambda flow: flow.when is None)
+
+    def pick(self, token: Token) -> Flow:
+        for flow in self.plain_last:
+            if flow.applies(token):
+                return flow
+        raise self.site.error("No flow applies to the token. Add one without a condition.", token.id)
+
+
+@final
+class ByChance(Fork):
+    def __init__(self, site: Site, options: list[Flow], weights: list[Formula], lottery: Lottery) -> None:
+        super().__init__(site, options)
+        self.weights: Final = weights
+        self.lottery: Final = lottery
+
+    def pick(self, token: Token) -> Flow:
+        try:
+            if not self.lottery.is_settled:
+                for place in range(i64(len(self.weights))):
+                    self.lottery.weigh(place, self.weights[place].number(token))
+            return self.options[self.lottery.draw()]
+        except Fault as fault:
+            raise self.site.error(f"No flow can be drawn. {fault}", token.id) from None
+
+
+@final
+class ByName(Fork):
+    def __init__(self, site: Site, options: list[Flow], name: Formula) -> None:
+        super().__init__(site, options)
+        self.name: Final = name
+        self.destinations: Final = Numbering([flow.destination for flow in options])
+
+    def pick(self, token: Token) -> Flow:
+        name = self.name.value(token)
+        place = self.destinations.find(name)
+        if place < 0:
+            raise self.name.error(f"It gives {describe(name)}, and no flow leads to a block of that name.", token)
+        return self.options[place]

@@ -1,0 +1,51 @@
+"""Repairs and changeovers. A helper token does each at a hidden activity, so they queue for resources as work does."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Final, final
+
+from mypy_extensions import mypyc_attr
+
+from modeler.engine.blocks.base import Block
+from modeler.engine.blocks.flow_choice import Flow
+from modeler.engine.tokens.token import MOVING, Token
+
+if TYPE_CHECKING:
+    from modeler.engine.core.kernel import Kernel
+
+
+@mypyc_attr(acyclic=True)
+class Errand:
+    """`client` is the token that waits for it, if any."""
+
+    def __init__(self, kernel: Kernel, client: Token | None) -> None:
+        self.kernel: Final = kernel
+        self.client: Final = client
+        self.helper: Final = kernel.tokens.make(0, 0, kernel.clock)
+        self.helper.block = self.helper.source = None
+
+    def run(self, way: Flow) -> None:
+        self.helper.extras().errand = self
+        self.kernel.send(self.helper, way)
+
+    def done(self) -> None:
+        raise NotImplementedError
+
+    def call_off(self) -> None:
+        helper = self.helper
+        if helper.state != MOVING and helper.block is not None:
+            helper.block.evict(helper)
+        self.dismiss()
+
+    def dismiss(self) -> None:
+        self.helper.extras().errand = None
+        self.kernel.forget(self.helper)
+
+
+@final
+class ErrandDone(Block):
+    def arrive(self, token: Token, flow: Flow) -> None:
+        errand = token.extras().errand
+        assert errand is not None
+        errand.done()
+        errand.dismiss()

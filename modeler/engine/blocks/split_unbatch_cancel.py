@@ -1,0 +1,105 @@
+"""Blocks that make, unpack and cancel the tokens that belong with another."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Final, final
+
+from librt.vecs import vec
+from mypy_extensions import i64
+
+from modeler.engine.blocks.base import Instant
+from modeler.engine.blocks.flow_choice import Flow, Route
+from modeler.engine.blocks.subprocess import call_after_batch, call_of, move_to_call
+from modeler.engine.core.fixed_point import capped_sum
+from modeler.engine.tokens.relations import Family, adopt, is_batch, kin_of, outermost_carrier, unload
+from modeler.engine.tokens.token import Token
+
+if TYPE_CHECKING:
+    from modeler.engine.building.build_context import Scope
+    from modeler.engine.statistics.visits import Counter
+
+
+class Multiplier(Instant):
+    """More tokens may leave it than arrive."""
+
+    def __init__(self, scope: Scope) -> None:
+        super().__init__(scope)
+        self.departures: Final[Counter] = scope.plan.ledger.counter()
+
+
+@final
+class Split(Multiplier):
+    def __init__(self, scope: Scope) -> None:
+        super().__init__(scope)
+        self.flows = vec[Flow]()
+        self.counts = vec[i64]()
+        """For each flow, while a token is being split."""
+
+    def connect(self, outlet: str, route: Route) -> None:
+        super().connect(outlet, route)
+        self.flows = vec[Flow](self.out.flows())
+        self.counts = vec[i64]([0] * len(self.flows))
+
+    def act(self, token: Token) -> None:
+        flows, counts = self.flows, self.counts
+        total: i64 = 0
+        for index in range(len(counts)):
+            flow = flows[index]
+            counts[index] = 0
+            if flow.applies(token):
+                counts[index] = i64(1) if flow.count is None else flow.count.count(token)
+                total = capped_sum(total, counts[index])
+        if not total:
+            raise self.site.error("No flow applies to the token.", token.id)
+        self.cases.allow(total - 1, self.site)
+        self.departures.total += float(total)
+        kin = kin_of(token)
+        family = Family(total)
+        if kin.family is not None:
+            kin.family.replace(kin.place_in_family, family)
+        family.add(token)
+        kin.outrun = None
+        token.is_routed = False
+        for index in range(len(counts)):
+            flow = flows[index]
+            for _turn in range(counts[index]):
+                if not token.is_routed:
+                    token.go(flow)
+                    continue
+                child = self.cases.copy(token)
+                adopt(token, child)
+                family.add(child)
+                for assignment in flow.labels:
+                    assignment.apply(child)
+                self.kernel.note("create", child, self.name)
+                self.kernel.send(child, flow)
+
+
+@final
+class Unbatch(Multiplier):
+    def act(self, token: Token) -> None:
+        if not is_batch(token):
+            self.departures.total += 1.0
+        kin = token.kin()
+        if kin is None or kin.members is None:
+            return
+        for member in unload(token):
+            self.departures.total += 1.0
+            move_to_call(member, call_after_batch(kin.call, call_of(member)))
+            self.kernel.send(member, self.out)
+        if kin.is_batch:
+            self.cases.end(token, "")
+
+
+@final
+class Cancel(Instant):
+    def act(self, token: Token) -> None:
+        kin = token.kin()
+        if kin is None:
+            return
+        family = kin.family if kin.outrun is None else kin.outrun
+        kin.outrun = None
+        if family is not None and not (family.parts.size == 1 and family.parts.items[0] is token):
+            for other in family.members():
+                if other is not token and outermost_carrier(other) is not token:
+                    self.cases.cancel(other)

@@ -1,0 +1,252 @@
+"""Syntax trees to nodes: names become slots and objects, and constants are folded."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from datetime import timedelta
+from typing import TYPE_CHECKING
+
+from modeler.engine.core.waiters import Signal
+from modeler.engine.errors import Fault, Site
+from modeler.engine.evaluation import choices, distributions, functions, names, nodes, tables
+from modeler.engine.evaluation.formula import Formula
+from modeler.engine.evaluation.nodes import Node, is_constant
+from modeler.engine.evaluation.random_streams import Stream
+from modeler.engine.statistics.levels import Level
+from modeler.engine.tokens.token import NOBODY, Token
+from modeler.expressions.catalogue import DEFAULT_LABELS, FUNCTIONS
+from modeler.expressions.tree import COMPARISONS, SECONDS_IN, THIS_TOKEN, Call, Member, Name, Number, Text, Tree
+from modeler.model.elements import blocks
+from modeler.model.elements.resources import Resource
+from modeler.model.elements.zones import Zone
+
+if TYPE_CHECKING:
+    from modeler.engine.building.run_context import Plan
+
+_DRAWS: dict[str, tuple[type[distributions.Draw], str]] = {
+    "uniform": (distributions.Uniform, "random"),
+    "randint": (distributions.WholeUniform, "random"),
+    "exponential": (distributions.Exponential, "standard_exponential"),
+    "normal": (distributions.Normal, "standard_normal"),
+    "lognormal": (distributions.Lognormal, "standard_normal"),
+    "triangular": (distributions.Triangular, "random"),
+    "pert": (distributions.Pert, "beta"),
+    "erlang": (distributions.Erlang, "standard_gamma"),
+    "gamma": (distributions.Gamma, "standard_gamma"),
+    "weibull": (distributions.Weibull, "standard_exponential"),
+    "beta": (distributions.Beta, "beta"),
+    "poisson": (distributions.Poisson, "poisson"),
+    "chance": (distributions.Chance, "random"),
+}
+_PROPERTIES: dict[str, Callable[[], Node]] = {
+    "block": names.Whereabouts,
+    "parent": names.Parent,
+    "children": names.Children,
+}
+_WITH_CONTENT = (Zone, Resource, blocks.Activity, blocks.Acquire, blocks.EnterZone, blocks.Subprocess)
+
+
+class Compiler:
+    """For one expression. `special` has the names that mean something else there; `lenient` is for criteria."""
+
+    def __init__(
+        self,
+        plan: Plan,
+        site: Site,
+        special: Mapping[str, Node] | None = None,
+        lenient: bool = False,
+        watching: Callable[[str], list[Token]] | None = None,
+    ) -> None:
+        self.watching = watching
+        """Finds the tokens at a block or in a zone, for an expression that comes too late to have a roster kept."""
+        self.plan, self.site, self.special, self.lenient = plan, site, special or {}, lenient
+        self.signals: dict[Signal, None] = {}
+        self.reads_clock = self.reads_token = self.logs = False
+        self.per_item = 0
+        self.streams = 0
+
+    def formula(self, tree: Tree, text: str = "") -> Formula:
+        root = self._test(tree) if self.lenient else self._node(tree)
+        formula = Formula(self.plan.kernel, self.site, root, self.plan.survey.is_numeric(tree))
+        formula.signals = list(self.signals)
+        formula.reads_clock = self.reads_clock
+        formula.live = bool(self.signals) or self.reads_clock
+        formula.reads_token = self.reads_token
+        formula.is_foreseeable = not (formula.live or self.reads_token or self.logs)
+        formula.text = text
+        return formula
+
+    def _node(self, tree: Tree) -> Node:
+        match tree:
+            case Number(value, unit):
+                return nodes.Number(value * SECONDS_IN[unit] * 1e6 / self.plan.ticks_per_unit if unit else value)
+            case Text(text):
+                return nodes.Thing(text)
+            case Name(name):
+                return self._name(name)
+            case Member(owner, name) if owner == THIS_TOKEN:
+                return self._member(name)
+            case Member(owner, name):
+                self.signals[self.plan.kernel.kinship] = None
+                return names.OfOther(self._node(owner), self._member(name))
+            case _:
+                assert isinstance(tree, Call)
+                return self._call(tree)
+
+    def _test(self, tree: Tree) -> Node:
+        node = self._node(tree)
+        return nodes.FalseIfMissing(node) if self.lenient and not is_constant(node) else node
+
+    def _name(self, name: str) -> Node:
+        node = self.special.get(name) or self.plan.variables.get(name)
+        if node is None:
+            return self._label(name)
+        if not isinstance(node, names.Variable):
+            self.reads_token = True
+        elif name in self.special or name in self.plan.survey.assigned:
+            self.signals[node.level] = None
+        else:
+            return _folded(node)
+        return node
+
+    def _label(self, name: str) -> Node:
+        if name in DEFAULT_LABELS and name not in self.plan.survey.labels:
+            return nodes.Number(0.0)
+        self.reads_token |= not self.per_item
+        return self.plan.label(name)
+
+    def _member(self, name: str) -> Node:
+        self.reads_token |= not self.per_item
+        self.reads_clock |= name == "age"
+        if name in names.NUMERIC_PROPERTIES:
+            return names.NumericProperty(self.plan.kernel, name)
+        if name in _PROPERTIES:
+            self.signals[self.plan.kernel.kinship] = None
+            return _PROPERTIES[name]()
+        return self._label(name)
+
+    def _stream(self, method: str) -> Stream:
+        self.streams += 1
+        return self.plan.stream((self.site.element_id, *self.site.path, self.streams), method)
+
+    def _call(self, call: Call) -> Node:
+        name, declared = call.function, FUNCTIONS.get(call.function)
+        if call == THIS_TOKEN:
+            self.reads_token |= not self.per_item
+            return names.ThisToken()
+        if declared and declared.names:
+            assert isinstance(call.arguments[0], Text)
+            return self._of_element(name, call.arguments[0].value, call.arguments[1:])
+        if declared and declared.per_item and len(call.arguments) == 2:
+            return self._over_tokens(name, *call.arguments)
+        if declared and declared.reads_clock:
+            return self._clock(name)
+        tested = {"and": 2, "or": 2, "not": 1, "if": 1}.get(name, 0)
+        arguments = [self._test(tree) if at < tested else self._node(tree) for at, tree in enumerate(call.arguments)]
+        if declared and declared.draws:
+            return self._draw(name, arguments)
+        if name == "log":
+            self.logs = True
+            return functions.Log(self.plan.kernel, functions.OfValues("text", arguments))
+        node = self._pure(call, arguments)
+        if all(map(is_constant, arguments)):
+            return _folded(node)
+        return nodes.FalseIfMissing(node) if self.lenient and name in COMPARISONS else node
+
+    def _pure(self, call: Call, arguments: list[Node]) -> Node:
+        name = call.function
+        if name == "in":
+            return nodes.Among(arguments[0], arguments[1:])
+        if name in COMPARISONS:
+            return _comparison(name, arguments[0], arguments[1], all(map(self.plan.survey.is_numeric, call.arguments)))
+        if name in ("and", "or"):
+            return nodes.Logic(name == "or", *arguments)
+        if name == "if":
+            return nodes.If(*arguments)
+        if name in nodes.ARITHMETIC and len(arguments) > 1:
+            return _balanced(name, arguments)
+        return nodes.Unary(name, *arguments) if name in nodes.UNARY else functions.OfValues(name, arguments)
+
+    def _draw(self, name: str, arguments: list[Node]) -> Node:
+        if name == "series":
+            return choices.Series(self.plan.kernel, arguments)
+        if name == "discrete":
+            return choices.Discrete(self._stream("random"), arguments)
+        kind, method = _DRAWS[name]
+        return kind(name, self._stream(method), arguments)
+
+    def _over_tokens(self, name: str, tokens: Tree, each: Tree) -> Node:
+        self.signals[self.plan.kernel.kinship] = None
+        items = self._node(tokens)
+        self.per_item += 1
+        node = self._node(each)
+        self.per_item -= 1
+        return functions.SumOver(items, node) if name == "sum" else functions.Filter(items, node)
+
+    def _clock(self, name: str) -> Node:
+        self.reads_clock = True
+        return functions.Clock(self.plan.kernel, name, ticks_since_monday(self.plan))
+
+    def _of_element(self, function: str, name: str, trees: Sequence[Tree]) -> Node:
+        plan, arguments = self.plan, [self._node(tree) for tree in trees]
+        if function == "lookup":
+            table, (row, column) = plan.table(name), map(plan.survey.is_numeric, trees)
+            keys = tables.Key(arguments[0], row, table.first_cells), tables.Key(arguments[1], column, table.columns)
+            return tables.Lookup(table, *keys)
+        if function == "empirical":
+            return choices.Empirical(self._stream("random"), plan.table(name), *arguments)
+        if function == "is_open":
+            self.signals[plan.calendars[name]] = None
+            return functions.IsOpen(plan.calendars[name])
+        level = self._level(function, name)
+        self.signals[level] = None
+        if function == "available":
+            self.signals[plan.staffed(name)] = None
+            return functions.Available(plan.pools[name])
+        if function in ("members", "tokens_at"):
+            if (find := self.watching) is not None:
+                return functions.Found(lambda: list(find(name)))
+            return plan.rosters[name]
+        return functions.LevelNow(level)
+
+    def _level(self, function: str, name: str) -> Level:
+        plan, element = self.plan, self.plan.model.by_name[name]
+        if function in ("stock", "on_order"):
+            return plan.stock(name) if function == "stock" else plan.on_order(name)
+        if not isinstance(element, _WITH_CONTENT) or (function == "waiting" and isinstance(element, blocks.Subprocess)):
+            return Level(1.0, 0.0)
+        if function == "waiting" and isinstance(element, Zone | Resource):
+            return plan.requests(name)
+        if function == "waiting" and isinstance(element, blocks.Activity):
+            return plan.waiting(name)
+        return plan.passage(name)
+
+
+def ticks_since_monday(plan: Plan) -> int:
+    start = plan.model.start_time
+    since_midnight = start - start.replace(hour=0, minute=0, second=0, microsecond=0)
+    return (since_midnight + timedelta(days=start.weekday())) // timedelta(microseconds=1)
+
+
+def _comparison(operator: str, left: Node, right: Node, numeric: bool) -> Node:
+    may_be_text = operator in ("=", "!=") and not numeric and isinstance(right, nodes.Thing | names.Variable)
+    if may_be_text and isinstance(left, names.Label):
+        return names.LabelIs(left, right, operator == "=")
+    return nodes.Comparison(operator, left, right, numeric)
+
+
+def _balanced(operator: str, operands: list[Node]) -> Node:
+    """`min` and `max` take any number of values, and a chain of them all would be too deep."""
+    if len(operands) == 1:
+        return operands[0]
+    half = len(operands) // 2
+    return nodes.Arithmetic(operator, _balanced(operator, operands[:half]), _balanced(operator, operands[half:]))
+
+
+def _folded(node: Node) -> Node:
+    """One that fails is left to fail if it is ever evaluated."""
+    try:
+        value = node.value(NOBODY)
+    except Fault:
+        return node
+    return nodes.Number(value) if isinstance(value, float) else nodes.Thing(value)

@@ -1,0 +1,130 @@
+"""What the model as a whole can do, so that a run keeps up only what it needs."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from modeler.engine.evaluation.tables import Table
+from modeler.expressions.catalogue import CUSTOM_CHECK_NAMES, FUNCTIONS, PREVIOUS
+from modeler.expressions.parser import parse
+from modeler.expressions.tree import Call, Member, Name, Number, Tree
+from modeler.model.elements.base import Element, Request
+from modeler.model.elements.blocks import Activity, Assign, Cancel, ExitZone, Source, Withdraw
+from modeler.model.elements.resources import Resource
+from modeler.model.snapshot import Snapshot
+
+_NUMERIC_PROPERTIES = ("id", "case", "created", "age")
+_OTHER_PROPERTIES = ("block", "parent", "children")
+
+
+class Survey:
+    def __init__(self, snapshot: Snapshot) -> None:
+        model = snapshot.model
+        self.model = model
+        self.settings = [(name, parse(value)) for name, value in self._settings()]
+        self.assigned = {name for block in model.blocks if isinstance(block, Assign) for name in block.set}
+        """Names that an Assign block sets. Any other variable is a constant."""
+        columns = [column for arrivals in snapshot.data.arrivals.values() for column in arrivals.labels.items()]
+        self.requests = list(self._requests())
+        remembered = {request.as_ for request in self.requests if request.as_}
+        self.labels = {name for name, _ in [*self.settings, *columns]} | remembered
+        if any(isinstance(block, Source) and block.priority for block in model.blocks):
+            self.labels.add("priority")
+        self.non_numeric = {*CUSTOM_CHECK_NAMES, PREVIOUS, *remembered}
+        self.non_numeric |= {name for name, values in [*columns, *self._variables()] if not _are_numbers(values)}
+        self._spread_non_numeric()
+        steps = (*model.blocks, *model.flows)
+        self.preempts = "preempt" in self.labels or any(getattr(step, "preempt", None) is not None for step in steps)
+        self.calls_away = any(isinstance(block, Withdraw | Cancel) for block in model.blocks)
+        """A waiting token may be taken out of its wait by another."""
+        self.loosely_exited = {
+            block.zone
+            for block in model.blocks
+            if isinstance(block, ExitZone) and (block.for_ is not None or block.non_member == "update")
+        }
+        """Zones in which room can be made though no member moves."""
+        self.can_be_inactive = bool(model.schedules) or any(map(self._may_count_inactive, model.elements()))
+        self.tables: dict[str, Table] = {}
+        """Those that a run has read. No run changes one, and making a large one takes seconds."""
+        self.sorted_by_previous = {
+            each.name
+            for each in (*model.blocks, *model.resources)
+            for part in (each, *getattr(each, "allocations", ()))
+            if PREVIOUS in getattr(part, "queue", "")
+        }
+        """Activities and resources whose queue rules may read the key of the latest changeover."""
+        self.remembered = {name for request in self.requests if request.as_ for name in self.resources_of(request)}
+        """Resources that a request with `as` may get."""
+        self.told_apart = set(self._told_apart())
+        """Resources for which it matters which unit is which."""
+
+    def _may_count_inactive(self, element: Element) -> bool:
+        if isinstance(element, Resource):
+            pools = (element.own_units, *(allocation.units for allocation in element.allocations))
+            return not all(isinstance(units, int | float) and units >= 1 for units in pools)
+        return isinstance(element, Activity) and element.wait_as == "inactive"
+
+    def _variables(self) -> Iterator[tuple[str, Iterable[Any]]]:
+        return ((name, [value]) for name, value in self.model.variables.items())
+
+    def _settings(self) -> Iterator[tuple[str, Any]]:
+        for step in (*self.model.blocks, *self.model.flows):
+            yield from getattr(step, "set" if isinstance(step, Assign) else "labels", {}).items()
+
+    def _requests(self) -> Iterator[Request]:
+        setups = [block.setup for block in self.model.blocks if isinstance(block, Activity) and block.setup]
+        failures = [failure for resource in self.model.resources for failure in resource.failures]
+        for asker in (*self.model.blocks, *self.model.flows, *setups, *failures):
+            yield from (request for request in getattr(asker, "resources", ()) if isinstance(request, Request))
+
+    def resources_of(self, request: Request) -> list[str]:
+        """All that it may name."""
+        if request.resource is None:
+            return list(request.any_of)
+        if isinstance(self.model.by_name.get(request.resource), Resource):
+            return [request.resource]
+        return [resource.name for resource in self.model.resources]
+
+    def _told_apart(self) -> Iterator[str]:
+        yield from (resource.name for resource in self.model.resources if resource.failures)
+        recalled = {name for request in self.requests for name in (request.same_as, request.different_from) if name}
+        for request in self.requests:
+            if request.as_ in recalled:
+                yield from self.resources_of(request)
+        for block in self.model.blocks:
+            if isinstance(block, Activity) and block.setup and block.capacity is None:
+                yield from self.resources_of(block.resources[0])
+
+    def _spread_non_numeric(self) -> None:
+        while more := {name for name, tree in self.settings if not self.is_numeric(tree)} - self.non_numeric:
+            self.non_numeric |= more
+
+    def is_numeric(self, tree: Tree) -> bool:
+        """Whether its value is a number whenever it has one."""
+        match tree:
+            case Name(name):
+                return name not in self.non_numeric
+            case Member(name=name):
+                return name in _NUMERIC_PROPERTIES or (name not in _OTHER_PROPERTIES and name not in self.non_numeric)
+            case Call("if", (_, *values)) | Call("series", [*values]):
+                return all(map(self.is_numeric, values))
+            case Call("discrete", arguments):
+                return all(map(self.is_numeric, arguments[::2]))
+            case Call(function):
+                return FUNCTIONS[function].numeric if function in FUNCTIONS else function not in ("index", "token")
+        return isinstance(tree, Number)
+
+
+def _are_numbers(values: Iterable[Any]) -> bool:
+    return not any(issubclass(kind, str | tuple) for kind in set(map(type, values)))
+
+
+_latest: list[tuple[Snapshot, Survey]] = []
+
+
+def survey_of(snapshot: Snapshot) -> Survey:
+    """Replications and replays of one snapshot share it."""
+    for known, survey in _latest:
+        if known is snapshot:
+            return survey
+    _latest[:] = [(snapshot, survey := Survey(snapshot))]
+    return survey

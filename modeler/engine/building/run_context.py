@@ -1,0 +1,149 @@
+"""All the objects of one run, by name. Figures are made on first mention, since an expression may read any."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from modeler.engine.building.model_features import survey_of
+from modeler.engine.core.fixed_point import ENDLESS, MILLIONTHS, whole
+from modeler.engine.core.kernel import Kernel
+from modeler.engine.core.waiters import Signal, Waiter
+from modeler.engine.errors import Site
+from modeler.engine.evaluation.formula import Formula
+from modeler.engine.evaluation.functions import Roster
+from modeler.engine.evaluation.names import Label, Variable
+from modeler.engine.evaluation.nodes import Number
+from modeler.engine.evaluation.random_streams import Stream
+from modeler.engine.evaluation.tables import Table
+from modeler.engine.evaluation.values import from_literal
+from modeler.engine.queues.entries import first_in_first_out
+from modeler.engine.resources.request_templates import Demand, Market
+from modeler.engine.resources.units import Memory, Unit
+from modeler.engine.statistics.grouped_tallies import Breakdown, Figure
+from modeler.engine.statistics.levels import Level
+from modeler.engine.statistics.visits import Ledger, Passage
+from modeler.engine.tokens.cases import Cases
+from modeler.expressions.catalogue import DEFAULT_LABELS
+from modeler.model.elements.resources import Resource
+from modeler.model.model import SECONDS_PER
+from modeler.model.snapshot import Snapshot
+
+if TYPE_CHECKING:
+    from modeler.engine.blocks.base import Block
+    from modeler.engine.calendars import Calendar
+    from modeler.engine.resources.materials import Material
+    from modeler.engine.resources.pools import Pool
+    from modeler.engine.run_control import StopCondition
+    from modeler.engine.zones.zone import Zone
+
+T = TypeVar("T")
+
+
+class Plan:
+    def __init__(self, snapshot: Snapshot, replication: int, charted: bool) -> None:
+        self.model = model = snapshot.model
+        self.data = snapshot.data
+        self.survey = survey_of(snapshot)
+        self.replication = replication
+        self.ticks_per_unit = SECONDS_PER[model.time_unit] * 1e6
+        self.kernel = Kernel(self.ticks_per_unit, ENDLESS if model.run.until is None else self.ticks(model.run.until))
+        self.ledger = Ledger(self.kernel, charted)
+        self.market = Market(self.kernel)
+        self._made: dict[tuple[str, str], Any] = {}
+        self.labels: dict[str, Label] = {}
+        self.breakdowns = [Breakdown(self.label(name), Site(path=("statistics_by",))) for name in model.statistics_by]
+        self.cases = Cases(self.kernel, self.ledger, self.breakdowns, self.survey.can_be_inactive)
+        self.variables = {
+            name: Variable(name, self.kernel, self.ledger.level(), from_literal(value))
+            for name, value in model.variables.items()
+        }
+        self.units: list[Unit] = []
+        self.tallies: dict[str, Figure] = {}
+        self.service_levels: dict[str, Figure] = {}
+        self.rosters: dict[str, Roster] = defaultdict(Roster)
+        """Of the blocks and zones whose tokens an expression reads."""
+        self.zero = Formula(self.kernel, Site(), Number(0.0), True)
+        self.plain_rule = first_in_first_out(self.kernel.tickets)
+        self.demands: dict[object, Demand] = {}
+        """Parts that never differ are shared, which leaves more of a large model in the processor's cache."""
+        self.calendars: dict[str, Calendar] = {}
+        self.pools: dict[str, list[Pool]] = defaultdict(list)
+        """By resource: its own pool, then its allocations in order."""
+        self.materials: dict[str, Material] = {}
+        self.zones: dict[str, Zone] = {}
+        self.blocks: dict[str, Block] = {}
+        self.timed_flows: dict[str, Block] = {}
+        """By id."""
+        self.waiters: list[Waiter] = []
+        """All that hold tokens or tickets."""
+        self.stop_condition: StopCondition | None = None
+
+    def ticks(self, time: float) -> int:
+        return whole(time * self.ticks_per_unit)
+
+    def _once(self, kind: str, name: str, make: Callable[[], T]) -> T:
+        if (kind, name) not in self._made:
+            self._made[kind, name] = make()
+        made: T = self._made[kind, name]
+        return made
+
+    def label(self, name: str) -> Label:
+        if name not in self.labels:
+            self.labels[name] = Label(name, len(self.labels), name in DEFAULT_LABELS)
+            self.kernel.tokens.label_count = len(self.labels)
+        return self.labels[name]
+
+    def passage(self, name: str) -> Passage:
+        """Of a block or zone; of a resource, in units."""
+        scale = MILLIONTHS if isinstance(self.model.by_name[name], Resource) else 1.0
+        return self._once("passage", name, lambda: Passage(self.ledger, scale))
+
+    def requests(self, name: str) -> Passage:
+        return self._once("requests", name, lambda: Passage(self.ledger))
+
+    def waiting(self, name: str) -> Level:
+        return self._once("waiting", name, self.ledger.level)
+
+    def stock(self, name: str) -> Level:
+        return self._once("stock", name, lambda: self.ledger.level(MILLIONTHS))
+
+    def on_order(self, name: str) -> Level:
+        return self._once("on_order", name, lambda: self.ledger.level(MILLIONTHS))
+
+    def staffed(self, resource: str) -> Signal:
+        """Notified when its units on shift, or up, change."""
+        return self._once("staffed", resource, Signal)
+
+    def previous(self, name: str) -> Variable:
+        """The key that an activity, or a resource, was last set up for."""
+        return self._once("previous", name, lambda: Variable("previous", self.kernel, Level(1.0, 0.0), ""))
+
+    def memory(self, name: str) -> Memory:
+        # No label's name can hold a bracket, so the hidden one clashes with none.
+        return self._once("memory", name, lambda: Memory(self.label(name), self.label(f"[{name}]"), self.units))
+
+    def figure(self, scale: float) -> Figure:
+        return Figure(self.ledger, scale, self.breakdowns)
+
+    def tally(self, name: str) -> Figure:
+        if name not in self.tallies:
+            self.tallies[name] = self.figure(1.0)
+        return self.tallies[name]
+
+    def table(self, name: str) -> Table:
+        if name not in self.survey.tables:
+            grid = self.data.tables[self.model.by_name[name].id]
+            self.survey.tables[name] = Table(name, list(grid.columns), grid.rows)
+        return self.survey.tables[name]
+
+    def stream(self, place: tuple[object, ...], method: str) -> Stream:
+        return Stream(self.kernel, repr((self.model.run.seed, self.replication, *place)), method)
+
+    def let_go(self) -> None:
+        """Of the tokens that rosters and variables name."""
+        for roster in self.rosters.values():
+            roster.tokens.clear()
+        for variable in self.variables.values():
+            variable.thing = None

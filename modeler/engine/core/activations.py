@@ -1,0 +1,70 @@
+"""What can be due."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Final, final
+
+from mypy_extensions import i32, i64, mypyc_attr
+
+if TYPE_CHECKING:
+    from modeler.engine.tokens.token import Token
+
+# Types, in the order in which they go at equal time and priority.
+WARM_UP: Final = 0
+SHIFT: Final = 1
+ORDER: Final = 2
+REGULAR_ORDER: Final = 3
+WORK: Final = 4
+CREATE: Final = 5
+TIMER: Final = 6
+TYPE_NAMES: Final = ("warm-up", "shift change", "order", "regular_order", "activation", "create", "timer")
+TYPE_SHIFT: Final = 56
+
+
+@mypyc_attr(acyclic=True)
+class Activation:
+    """Something that can be due: a token's work, or an `Event`."""
+
+    def __init__(self) -> None:
+        self.time: i64 = 0
+        self.priority: float = 0.0
+        self.order: i64 = 0
+        """Its type in the high bits, and when it became active in the low ones."""
+        self.slot: i32 = -1
+        """Its place on the agenda; -1 when it isn't active."""
+
+    def fire(self) -> None:
+        raise NotImplementedError
+
+    def precedes(self, other: Activation) -> bool:
+        if self.time != other.time:
+            return self.time < other.time
+        if self.priority != other.priority:
+            return self.priority > other.priority
+        return self.order < other.order
+
+
+class Actor:
+    """Whatever sets events."""
+
+    def __init__(self, name: str) -> None:
+        self.name: Final = name
+
+    def fire(self, event: Event) -> None:
+        raise NotImplementedError
+
+
+@final
+@mypyc_attr(acyclic=True, free_list_len=1)
+class Event(Activation):
+    """Any activation but a token's work. `detail` means what its actor wants it to."""
+
+    def __init__(self, actor: Actor, token: Token | None = None, detail: i64 = 0) -> None:
+        super().__init__()
+        self.actor: Actor | None = actor
+        self.token = token
+        self.detail = detail
+
+    def fire(self) -> None:
+        if self.actor is not None:
+            self.actor.fire(self)

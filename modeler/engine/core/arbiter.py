@@ -1,0 +1,59 @@
+"""Who goes first when hundreds of supplies wake at once, as at the start of a shift."""
+
+from __future__ import annotations
+
+from heapq import heappop, heappush
+from typing import TYPE_CHECKING, Final, final
+
+from modeler.engine.core.waiters import SUPPLIES, Waiter
+
+if TYPE_CHECKING:
+    from modeler.engine.core.kernel import Kernel
+    from modeler.engine.queues.entries import Ticket
+
+
+@final
+class Contest(Waiter):
+    """Makes the best offer of the supplies that it stands in for, so that they needn't all be asked for each token."""
+
+    def __init__(self, kernel: Kernel) -> None:
+        super().__init__(kernel, "", SUPPLIES)
+        self.bids: Final[list[tuple[float, int, int, Waiter]]] = []
+        """A heap in the order of `Ticket.outranks`. No offer is better than its bid, unless its supply is awake."""
+        self.bids_made = 0
+
+    def stand_in(self) -> None:
+        """For all who are awake and can be stood in for."""
+        before: Waiter | None = None
+        waiter = self.kernel.awake
+        while waiter is not None:
+            if not waiter.offers_on_its_own():
+                before = waiter
+            else:
+                if before is None:
+                    self.kernel.awake = waiter.next_awake
+                else:
+                    before.next_awake = waiter.next_awake
+                waiter.awake = False
+                self._bid(waiter, waiter.offer())
+            waiter = waiter.next_awake
+        self.wake()
+
+    def _bid(self, waiter: Waiter, ticket: Ticket | None) -> None:
+        if ticket is not None:
+            self.bids_made += 1
+            heappush(self.bids, (ticket.rank, ticket.arrival(), self.bids_made, waiter))
+
+    def offer(self) -> Ticket | None:
+        while self.bids:
+            rank, arrival, _number, waiter = self.bids[0]
+            ticket = waiter.offer()
+            if ticket is not None and ticket.rank == rank and ticket.arrival() == arrival:
+                return ticket
+            heappop(self.bids)
+            self._bid(waiter, ticket)
+        return None
+
+    def admit(self, ticket: Ticket) -> None:
+        self.wake()
+        self.bids[0][3].admit(ticket)

@@ -1,0 +1,264 @@
+"""The clock and the loop that drives a run.
+
+Each step does one small thing, so a run can be stopped between any two: it tests one waiter that is awake, or else
+moves one token along one flow, or else processes the next activation.
+"""
+
+from __future__ import annotations
+
+from collections import deque
+from math import inf
+from typing import TYPE_CHECKING, Final, final
+
+from mypy_extensions import i64, mypyc_attr
+
+from modeler.engine.blocks.flow_choice import Flow, Route
+from modeler.engine.core.activations import TIMER, Activation, Actor, Event
+from modeler.engine.core.arbiter import Contest
+from modeler.engine.core.event_list import Agenda
+from modeler.engine.core.fixed_point import ENDLESS, MAX_INSTANT_MOVES, MAX_TOKEN_MOVES
+from modeler.engine.core.free_list import Shelf
+from modeler.engine.core.token_fifo import Turns
+from modeler.engine.core.waiters import Signal, Waiter
+from modeler.engine.errors import RunError, Site
+from modeler.engine.queues.entries import Tickets
+from modeler.engine.tokens.token import MOVING, Token, Tokens
+
+if TYPE_CHECKING:
+    from modeler.engine.blocks.base import Block
+
+# Why `advance` returned.
+BUSY: Final = 0
+RESTING: Final = 1
+HALTED: Final = 2
+FINISHED: Final = 3
+
+_MAX_INSTANT_STEPS: Final = 4 * MAX_INSTANT_MOVES
+
+
+@mypyc_attr(allow_interpreted_subclasses=True)
+class Observer:
+    """Is told what happens, and must change nothing."""
+
+    def move(self, token: Token, flow: Flow) -> None:
+        """The token is about to arrive at `flow.target`."""
+
+    def note(self, event: str, token: Token, element: str) -> None:
+        """Any event of the trace but `arrive`; also `seize` and `release`, of a resource."""
+
+
+class Ending:
+    """Decides whether a run goes on past its end time. Asking must not change the answer."""
+
+    def goes_on(self) -> bool:
+        return False
+
+
+@final
+class Kernel:
+    def __init__(self, ticks_per_unit: float, until: i64) -> None:
+        self.ticks_per_unit = ticks_per_unit
+        self.until = until
+        self.ending = Ending()
+        self.now: i64 = 0
+        self.clock: float = 0.0
+        """`now` as a float, for statistics: converting it at each use would cost more than they do."""
+        self.agenda: Final = Agenda()
+        self.tickets: Final = Tickets()
+        self.tokens: Final = Tokens(self.tickets)
+        self.timers: Final = Shelf()
+        self.awake: Waiter | None = None
+        """The first of a chain, by rank."""
+        self.moving: Token | None = None
+        self.leaving: Final = Turns()
+        """Those whose leaving is put off."""
+        self.steps: i64 = 0
+        self.steps_before_instant: i64 = 0
+        self.moves_in_instant: i64 = 0
+        self.fired: i64 = 0
+        self.activations: i64 = 0
+        """Those of `fired` that are not timers or shift changes."""
+        self.serial: i64 = 0
+        self.halted = False
+        self.finished = False
+        self.observers: list[Observer] = []
+        self.observed = False
+        self.inspecting = False
+        self.kinship: Final = Signal()
+        """Notified when a token is made, moved, relabelled or ended, for conditions that read other tokens."""
+        self.console: Final[deque[tuple[float, str]]] = deque(maxlen=10_000)
+        self.warnings: Final[dict[str, int]] = {}
+        self.contest: Final = Contest(self)
+
+    def advance(self, steps: i64, horizon: i64, fired: i64) -> i64:
+        """Takes at most `steps` steps, and rests before an activation past `horizon` or after the `fired`-th."""
+        last_step, near = self.steps + steps, min(min(horizon, self.until), ENDLESS - 1)
+        while not self.halted:
+            if self.awake is not None:
+                if self.steps >= last_step:
+                    return BUSY
+                self._test(self.awake)
+            elif self.moving is not None:
+                if self.steps >= last_step:
+                    return BUSY
+                self._move_on(self.moving, last_step)
+            elif self.leaving.size:
+                self._take_turn()
+            else:
+                due = self.agenda.first()
+                if due.time > near:
+                    if not self.agenda.size or (due.time > self.until and not self.ending.goes_on()):
+                        return self._finish()
+                    if due.time > horizon:
+                        return RESTING
+                if self.fired >= fired:
+                    return RESTING
+                if self.steps >= last_step:
+                    return BUSY
+                self._process(due)
+        self.halted = self.finished
+        return FINISHED if self.finished else HALTED
+
+    def _test(self, waiter: Waiter) -> None:
+        self.steps += 1
+        self.awake = waiter.next_awake
+        waiter.awake = False
+        waiter.test()
+
+    def _move_on(self, token: Token, last_step: i64) -> None:
+        while token.is_routed:
+            self.steps += 1
+            self._take_route(token)
+            if self.awake is not None or (token.is_routed and (self.halted or self.steps >= last_step)):
+                return
+        if self.moving is not None:
+            self.moving = None
+
+    def _take_route(self, token: Token) -> None:
+        assert token.route is not None
+        if isinstance(token.route, Flow):
+            self.move(token, token.route)
+        else:
+            self.move(token, token.route.pick(token))
+
+    def _take_turn(self) -> None:
+        token = self.leaving.pop()
+        token.is_sent = False
+        if token.is_routed:
+            self.moving = token
+
+    def _process(self, activation: Activation) -> None:
+        self.steps += 1
+        self.fired += 1
+        if activation.time != self.now:
+            self.now = activation.time
+            self.clock = float(self.now)
+            self.steps_before_instant = self.steps
+            self.moves_in_instant = 0
+        elif self.steps - self.steps_before_instant > _MAX_INSTANT_STEPS:
+            raise Site().error("The clock stands still: activations keep making others for the same instant.")
+        if abs(activation.priority) != inf:
+            self.activations += 1
+        self.agenda.take(activation)
+        activation.fire()
+
+    def _finish(self) -> i64:
+        self.stop()
+        return FINISHED
+
+    def stop(self) -> None:
+        self.finished = True
+        self.halted = True
+
+    def move(self, token: Token, flow: Flow) -> None:
+        token.is_routed = False
+        token.block = flow.target
+        token.moves += 1
+        self.moves_in_instant += 1
+        if token.moves > MAX_TOKEN_MOVES or self.moves_in_instant > MAX_INSTANT_MOVES:
+            raise _endless_loop(token, flow.target)
+        if flow.target.observed:
+            self._tell_of_move(token, flow)
+        self.kinship.notify()
+        flow.target.arrive(token, flow)
+
+    def _tell_of_move(self, token: Token, flow: Flow) -> None:
+        for observer in self.observers if token.id else ():
+            observer.move(token, flow)
+
+    def send(self, token: Token, route: Route) -> None:
+        """The token leaves once the moving token, and those sent before it, have come to rest."""
+        token.state = MOVING
+        token.go(route)
+        if token is not self.moving:
+            token.is_sent = True
+            self.leaving.push(token)
+
+    def lead(self, token: Token, route: Route) -> None:
+        """As `send`, for the token of the activation being processed."""
+        token.state = MOVING
+        token.go(route)
+        self.moving = token
+
+    def forget(self, token: Token) -> None:
+        """It has ended."""
+        if token is self.moving:
+            self.moving = None
+        self.tokens.end(token)
+
+    def alert(self, waiter: Waiter) -> None:
+        if self.awake is None or waiter.rank <= self.awake.rank:
+            if waiter.next_awake is not self.awake:
+                waiter.next_awake = self.awake
+            self.awake = waiter
+        else:
+            self._alert_after(self.awake, waiter)
+
+    def _alert_after(self, before: Waiter, waiter: Waiter) -> None:
+        after = before.next_awake
+        while after is not None and after.rank < waiter.rank:
+            before = after
+            after = before.next_awake
+        waiter.next_awake = after
+        before.next_awake = waiter
+
+    def set_timer(self, actor: Actor, time: i64, token: Token | None = None, detail: i64 = 0) -> Event:
+        timer: Event = self.timers.take() if self.timers.size else Event(actor)
+        timer.actor, timer.token, timer.detail = actor, token, detail
+        timer.priority = -inf
+        self.agenda.add(timer, time, TIMER)
+        return timer
+
+    def cancel(self, event: Event | None) -> None:
+        """Also for one that has fired. The caller lets go of it."""
+        if event is not None:
+            self.agenda.cancel(event)
+            event.actor = None
+            event.token = None
+            self.timers.put(event)
+
+    def next_serial(self) -> i64:
+        self.serial += 1
+        return self.serial
+
+    def next_time(self) -> i64:
+        return self.agenda.first().time
+
+    def in_units(self, ticks: float) -> float:
+        return ticks / self.ticks_per_unit
+
+    def note(self, event: str, token: Token, element: str) -> None:
+        if self.observed:
+            self._tell(event, token, element)
+
+    def _tell(self, event: str, token: Token, element: str) -> None:
+        for observer in self.observers if token.id else ():
+            observer.note(event, token, element)
+
+    def warn(self, text: str) -> None:
+        self.warnings[text] = self.warnings.get(text, 0) + 1
+
+
+def _endless_loop(token: Token, block: Block) -> RunError:
+    moves = "A million moves of one token" if token.moves > MAX_TOKEN_MOVES else "Fifty million moves"
+    return block.site.error(f"{moves} were made while the clock stood still. Does a loop take no time?", token.id)

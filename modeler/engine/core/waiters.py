@@ -1,0 +1,123 @@
+"""Who is tested again when something changes, and in which order."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Final
+
+from librt.vecs import append, vec
+from mypy_extensions import i64
+
+from modeler.engine.core.activations import Actor
+
+if TYPE_CHECKING:
+    from modeler.engine.core.kernel import Kernel
+    from modeler.engine.queues.entries import Ticket
+    from modeler.engine.queues.wait_queue import Line
+
+# Ranks, lowest first. Zones and input queues add their place in the file.
+UPKEEP: Final = 0
+ZONES: Final = 1 << 32
+INPUT_QUEUES: Final = 2 << 32
+OUTPUTS: Final = 3 << 32
+SUPPLIES: Final = 4 << 32
+SETTLED: Final = 5 << 32
+
+_MANY_RIVALS: Final = 64
+
+
+class Waiter(Actor):
+    """Sleeps until it is woken. Each `test` lets at most one token pass, and wakes it again if more might."""
+
+    def __init__(self, kernel: Kernel, name: str, rank: i64) -> None:
+        super().__init__(name)
+        self.rank = rank
+        self.next_awake: Waiter | None = None
+        self.kernel: Final = kernel
+        self.eased: Signal | None = None
+        self.awake = False
+
+    def wake(self) -> None:
+        if not self.awake:
+            self.awake = True
+            self.kernel.alert(self)
+
+    def ease(self) -> None:
+        """It may now take a token that it would have turned away."""
+        if self.eased is not None:
+            self.eased.notify()
+
+    def tell_when_eased(self, waiter: Waiter) -> None:
+        self.eased = self.eased or Signal()
+        self.eased.watch(waiter)
+
+    def test(self) -> None:
+        """Competes with the others of its rank that are awake: the best offer of all is admitted."""
+        best = self.offer()
+        if best is None:
+            self.rest()
+        elif self.kernel.awake is None:
+            self.admit(best)
+        else:
+            self._compete(best)
+
+    def _compete(self, best: Ticket) -> None:
+        winner = self
+        rivals: i64 = 0
+        rival = self.kernel.awake
+        while rival is not None and rival.rank == self.rank:
+            ticket = rival.offer()
+            if ticket is not None and ticket.outranks(best):
+                best = ticket
+                winner = rival
+            rival = rival.next_awake
+            rivals += 1
+        if winner is not self:
+            self.wake()
+        winner.admit(best)
+        if rivals > _MANY_RIVALS and self.rank == SUPPLIES:
+            self.kernel.contest.stand_in()
+
+    def offer(self) -> Ticket | None:
+        """Its first token that can pass."""
+        return None
+
+    def offers_on_its_own(self) -> bool:
+        """Whether its offer stays the same whatever others admit, and nobody minds when it rests."""
+        return False
+
+    def admit(self, ticket: Ticket) -> None:
+        raise NotImplementedError
+
+    def rest(self) -> None:
+        """Nobody here can pass."""
+
+    def lines(self) -> list[Line]:
+        """Where it keeps waiting tokens, unless a zone or a crowd does."""
+        return []
+
+    def close(self) -> None:
+        """Lets go of tokens, tickets and events, which the garbage collector cannot see."""
+
+
+class Signal:
+    """Something that conditions read, and that wakes those who wait on them."""
+
+    def __init__(self) -> None:
+        self.changes: i64 = 0
+        """Counted while it is watched."""
+        self.watchers = vec[Waiter]()
+        self.watched = False
+
+    def count_changes(self) -> None:
+        self.watched = True
+
+    def watch(self, waiter: Waiter) -> None:
+        self.count_changes()
+        if waiter not in self.watchers:
+            self.watchers = append(self.watchers, waiter)
+
+    def notify(self) -> None:
+        if self.watched:
+            self.changes += 1
+            for waiter in self.watchers:
+                waiter.wake()

@@ -1,0 +1,88 @@
+"""Picking one of several values or ways: by weight, in turn, or from a table."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Final, final
+
+from librt.vecs import vec
+from mypy_extensions import i64
+
+from modeler.engine.core.fixed_point import spell_number
+from modeler.engine.errors import Fault
+from modeler.engine.evaluation.nodes import Choice, Node, is_constant
+from modeler.engine.evaluation.random_streams import Stream
+from modeler.engine.evaluation.tables import Table
+from modeler.engine.tokens.token import Token
+
+if TYPE_CHECKING:
+    from modeler.engine.core.kernel import Kernel
+
+
+@final
+class Lottery:
+    """Draws one of several places by their weights."""
+
+    def __init__(self, stream: Stream, count: i64, is_fixed: bool) -> None:
+        self.is_fixed = is_fixed
+        self.is_settled = False
+        """The weights are fixed, and have been given."""
+        self.stream: Final = stream
+        self.bounds: Final = vec[float]([0.0] * count)
+
+    def weigh(self, place: i64, weight: float) -> None:
+        """Each place in turn, before each draw until it is settled."""
+        if weight < 0.0:
+            raise Fault(f"The weight {spell_number(weight)} is negative.")
+        self.bounds[place] = weight + (self.bounds[place - 1] if place else 0.0)
+
+    def draw(self) -> i64:
+        bounds = self.bounds
+        last = len(bounds) - 1
+        if not bounds[last] > 0.0:
+            raise Fault("All the weights are 0.")
+        self.is_settled = self.is_fixed
+        point = self.stream.next() * bounds[last]
+        place: i64 = 0
+        while place < last and point >= bounds[place]:
+            place += 1
+        return place
+
+
+@final
+class Discrete(Choice):
+    def __init__(self, stream: Stream, arguments: list[Node]) -> None:
+        self.values: Final = vec[Node](arguments[::2])
+        self.weights: Final = vec[Node](arguments[1::2])
+        self.lottery: Final = Lottery(stream, len(self.weights), all(is_constant(node) for node in self.weights))
+
+    def choose(self, token: Token) -> Node:
+        if not self.lottery.is_settled:
+            for place in range(len(self.weights)):
+                self.lottery.weigh(place, self.weights[place].number(token))
+        return self.values[self.lottery.draw()]
+
+
+@final
+class Series(Choice):
+    def __init__(self, kernel: Kernel, values: list[Node]) -> None:
+        self.kernel: Final = kernel
+        self.values: Final = vec[Node](values)
+        self.turn: i64 = 0
+
+    def choose(self, token: Token) -> Node:
+        node = self.values[self.turn]
+        if not self.kernel.inspecting:
+            self.turn = (self.turn + 1) % len(self.values)
+        return node
+
+
+@final
+class Empirical(Node):
+    def __init__(self, stream: Stream, table: Table, column: Node) -> None:
+        self.stream: Final = stream
+        self.table: Final = table
+        self.column: Final = column
+
+    def value(self, token: Token) -> object:
+        values = self.table.values_of(self.column.value(token))
+        return values[i64(self.stream.next() * len(values))]

@@ -1,0 +1,1 @@
+"""The one kind of queue that serves activities, zones, resources and materials."""

@@ -1,0 +1,189 @@
+"""Every statistic of a run, as a tree whose leaves are still the live counters, levels and tallies."""
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from modeler.engine.blocks.activity.activity import Activity
+from modeler.engine.blocks.base import Block, Instant, Station
+from modeler.engine.blocks.instant import Sink
+from modeler.engine.blocks.split_unbatch_cancel import Multiplier
+from modeler.engine.blocks.subprocess import Subprocess
+from modeler.engine.building.run_context import Plan
+from modeler.engine.resources.pools import Pool
+from modeler.engine.statistics.grouped_tallies import Figure
+from modeler.engine.statistics.levels import Level
+from modeler.engine.statistics.tallies import Tally
+from modeler.engine.statistics.visits import Passage
+from modeler.engine.zones.subsets import Part, Subset
+from modeler.model.elements.resources import Material, Resource
+
+Derived = Callable[[float], float | None]
+"""A figure that is worked out from others, at a time in ticks."""
+Figures = dict[str, Any]
+"""Of counters, levels, tallies, derived figures and further `Figures`."""
+
+CASE_FIGURES = ("cycle_time", "work", "resource_wait", "blocked", "inactive", "transaction_time", "cost")
+_CALCULATION_FIGURES = ("input", "output", "total", "per_token", "request_input", "request_total", "request_output")
+
+
+def all_figures(plan: Plan) -> Figures:
+    """Partitions and label values are added as they turn up, so ask again for the latest."""
+    cases, model = plan.cases, plan.model
+    figures: Figures = {
+        "cases": {
+            "created": cases.created,
+            "finished": _count(cases.cycle_time),
+            "content": cases.content,
+            **{name: getattr(cases, name) for name in CASE_FIGURES},
+        },
+        "blocks": {name: block_figures(block) for name, block in plan.blocks.items()},
+        "zones": {
+            name: {
+                **_eight(zone.members, zone.requests),
+                "subsets": {each.name: _subset(each) for each in zone.subsets},
+            }
+            for name, zone in plan.zones.items()
+        },
+        "resources": {resource.name: _resource(plan, resource) for resource in model.resources},
+        "materials": {material.name: _material(plan, material) for material in model.materials},
+        "variables": {name: each.level for name, each in plan.variables.items() if name not in plan.survey.non_numeric},
+    }
+    extras = {
+        "flows": _flows(plan),
+        "tallies": dict(plan.tallies),
+        "service_levels": {name: _service_level(figure) for name, figure in plan.service_levels.items()},
+        "by": {breakdown.label.name: _by_value(plan, at) for at, breakdown in enumerate(plan.breakdowns)},
+    }
+    return figures | {name: section for name, section in extras.items() if section}
+
+
+def _count(tally: Tally) -> Derived:
+    return lambda _now: tally.count()
+
+
+def _four(passage: Passage, prefix: str = "") -> Figures:
+    return {
+        f"{prefix}input": lambda _now: passage.input,
+        f"{prefix}output": lambda _now: passage.output,
+        f"{prefix}content": passage,
+        f"{prefix}staytime": passage.staytime,
+    }
+
+
+def _eight(members: Passage, requests: Passage) -> Figures:
+    return _four(members) | _four(requests, "request_")
+
+
+def block_figures(block: Block) -> Figures:
+    if isinstance(block, Instant):
+        stays = Tally(1.0)
+        stays.zeros = int(block.visits.total)
+        output = block.departures if isinstance(block, Multiplier) else block.visits
+        figures = {"input": block.visits, "output": output, "content": Level(1.0, 0.0), "staytime": stays}
+        return figures | ({"cycle_time": block.cycle_time} if isinstance(block, Sink) else {})
+    assert isinstance(block, Station | Subprocess)
+    waits = {"waiting": block.waiting, "wait": block.wait} if isinstance(block, Activity) else {}
+    if isinstance(block, Activity) and block.setup and isinstance(changeovers := block.setup.way.target, Activity):
+        waits["changeover"] = changeovers.passage.staytime
+    return _four(block.passage) | waits
+
+
+def _flows(plan: Plan) -> Figures:
+    figures: Figures = {}
+    for block in plan.timed_flows.values():
+        name, twins = block.name, 1
+        while name in figures:
+            name = f"{block.name} ({(twins := twins + 1)})"
+        figures[name] = block_figures(block)
+    return figures
+
+
+def _subset(subset: Subset) -> Figures:
+    figures = _part(subset, subset.parts[0])
+    if subset.partition_by:
+        figures["partitions"] = {part.name: _part(subset, part) for part in subset.parts[1:]}
+    return figures
+
+
+def _part(subset: Subset, part: Part) -> Figures:
+    calculations = {
+        name: {figure: getattr(total, figure) for figure in _CALCULATION_FIGURES}
+        for name, total in zip(subset.calculations, part.totals, strict=True)
+    }
+    return {**_eight(part.members, part.requests), "calculations": calculations}
+
+
+def _resource(plan: Plan, resource: Resource) -> Figures:
+    pools = plan.pools[resource.name]
+    figures = _eight(plan.passage(resource.name), plan.requests(resource.name)) | _use(plan, resource, pools)
+    if resource.allocations:
+        figures["allocations"] = {
+            allocation.lane: _eight(pool.usage, pool.requests) | _use(plan, resource, [pool])
+            for allocation, pool in zip(resource.allocations, pools[1:], strict=True)
+        }
+    return figures
+
+
+def _use(plan: Plan, resource: Resource, pools: list[Pool]) -> Figures:
+    def unit_ticks(level: str, now: float) -> float:
+        return sum(getattr(pool, level).integral(now) for pool in pools)
+
+    def share(level: str, *of: str) -> Derived:
+        return lambda now: unit_ticks(level, now) / whole if (whole := sum(unit_ticks(x, now) for x in of)) else None
+
+    def cost(now: float) -> float:
+        uses = sum(pool.uses.total for pool in pools)
+        return unit_ticks("usage", now) * pools[0].cost_per_tick + uses * pools[0].cost_per_use
+
+    figures: Figures = {"utilization": share("usage", "offered", "overtime"), "cost": cost}
+    if len(pools) == 1:
+        figures["on_shift"] = pools[0].offered
+    if resource.failures:
+        down = share("down", "offered")
+        figures["breakdowns"] = lambda _now: sum(pool.breakdowns.total for pool in pools)
+        figures["down_time"] = lambda now: unit_ticks("down", now) / plan.ticks_per_unit
+        figures["availability"] = lambda now: None if (lost := down(now)) is None else 1 - lost
+    return figures
+
+
+def _material(plan: Plan, declared: Material) -> Figures:
+    material = plan.materials[declared.name]
+    consumed, orders = material.consumed, material.orders
+    return {
+        "stock": material.stock,
+        "on_order": material.on_order,
+        "orders": orders,
+        "consumed": consumed,
+        "cost": lambda _now: consumed.total / consumed.scale * material.unit_cost + orders.total * material.order_cost,
+    }
+
+
+def _service_level(met: Tally) -> Figures:
+    return {
+        "count": _count(met),
+        "within": lambda _now: met.count() - int(met.zeros),
+        "share": lambda _now: 1 - int(met.zeros) / met.count() if met.count() else None,
+    }
+
+
+def _broken_down(plan: Plan) -> Iterator[tuple[tuple[str, ...], Figure]]:
+    yield from ((("cases", name), getattr(plan.cases, name)) for name in CASE_FIGURES)
+    for name, block in plan.blocks.items():
+        if isinstance(block, Activity):
+            yield ("blocks", name, "wait"), block.wait
+        elif isinstance(block, Sink):
+            yield ("blocks", name, "cycle_time"), block.cycle_time
+    yield from ((("tallies", name), figure) for name, figure in plan.tallies.items())
+    yield from ((("service_levels", name), figure) for name, figure in plan.service_levels.items())
+
+
+def _by_value(plan: Plan, position: int) -> Figures:
+    names = list(plan.breakdowns[position].names)
+    by_value: Figures = {name: {} for name in sorted(names)}
+    for path, figure in _broken_down(plan):
+        for index, tally in figure.by[position].used():
+            branch = by_value[names[index]]
+            for step in path[:-1]:
+                branch = branch.setdefault(step, {})
+            branch[path[-1]] = _service_level(tally) if path[0] == "service_levels" else tally
+    return by_value

@@ -1,0 +1,115 @@
+"""Finds the tokens that can never move, and the deadlocks among them."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from modeler.engine.blocks.base import Block
+from modeler.engine.core.fixed_point import ENDLESS
+from modeler.engine.reporting.wait_reasons import why_waiting
+from modeler.engine.reporting.waits import Moment, Wait
+from modeler.engine.tokens.live_tokens import count_waiting
+from modeler.engine.tokens.relations import outermost_carrier
+from modeler.engine.tokens.token import HELD_UP, SETTING_UP, Token
+
+_SAMPLE = 20
+"""From each end of a line. Those between wait for the same as these."""
+_MOST_EXAMINED = 2000
+_MOST_WARNINGS = 20
+
+
+def _sample(moment: Moment, size: int) -> list[Token]:
+    tickets = (ticket for line in moment.lines for end in (False, True) for ticket in line.tickets(size, end))
+    return list(dict.fromkeys(ticket.token for ticket in tickets))
+
+
+def time_will_help(moment: Moment) -> bool:
+    """Whether a shift, a repair or a delivery may let some token go on."""
+    # The ends of the lines nearly always tell, but only all tokens can show that there is no hope.
+    waits = (why_waiting(moment, token) for size in (3, ENDLESS) for token in _sample(moment, size) if token.case)
+    return any(wait and wait.up_to_time for wait in waits)
+
+
+def stuck_warnings(moment: Moment, cut_off: bool) -> list[str]:
+    """If the run wasn't cut off, nothing is due, so all that wait are stuck."""
+    if cut_off and moment.plan.survey.calls_away:
+        return []
+    waits = _examine(moment, cut_off)
+    if cut_off:
+        _drop_those_with_hope(waits)
+    stuck = {token: wait for token, wait in waits.items() if wait}
+    if not stuck:
+        return []
+    by_block: dict[Block, list[Token]] = defaultdict(list)
+    for token in stuck:
+        if token.block and token.id and token.state <= HELD_UP:
+            by_block[token.block].append(token)
+    waiting = count_waiting(moment.tokens)
+    warnings = [*_deadlocks(stuck)]
+    for block, tokens in by_block.items():
+        count = len(tokens) if cut_off else waiting[block]
+        at_least = "At least " if cut_off and count >= _SAMPLE else ""
+        first = min(tokens, key=lambda token: token.id)
+        what = f"{at_least}{count:,} tokens" if count > 1 else "1 token"
+        warnings.append(f'{what} at "{block.name}" can never move. Token {first.id}: {stuck[first]}.')
+    more = len(warnings) - _MOST_WARNINGS
+    return warnings[:_MOST_WARNINGS] + [f"Tokens are stuck at {more:,} more places."] * (more > 0)
+
+
+def _blockers(wait: Wait) -> Iterator[Token]:
+    return map(outermost_carrier, wait.holders)
+
+
+def _examine(moment: Moment, cut_off: bool) -> dict[Token, Wait | None]:
+    """A sample of the waiting tokens, and those that they wait for. None for one that can surely move."""
+    waits: dict[Token, Wait | None] = {}
+    pending = _sample(moment, _SAMPLE)[_MOST_EXAMINED::-1]
+    while pending and len(waits) < 2 * _MOST_EXAMINED:
+        if (token := pending.pop()) in waits:
+            continue
+        wait = None if token.state > SETTING_UP or _has_timer(token) else why_waiting(moment, token)
+        if wait and cut_off and (not wait.up_to_holders or any(each.state > SETTING_UP for each in _blockers(wait))):
+            wait = None
+        waits[token] = wait
+        if wait:
+            pending.extend(map(outermost_carrier, wait.holders[:_MOST_EXAMINED]))
+    return waits
+
+
+def _has_timer(token: Token) -> bool:
+    extra, membership = token.extra, token.memberships
+    while membership and not membership.timer:
+        membership = membership.next
+    return bool(membership or (extra and (extra.patience or extra.deadline)))
+
+
+def _drop_those_with_hope(waits: dict[Token, Wait | None]) -> None:
+    """Anyone who waits for a token that can move may yet move too."""
+    while hopeful := [
+        token for token, wait in waits.items() if wait and not all(waits.get(each) for each in _blockers(wait))
+    ]:
+        waits.update(dict.fromkeys(hopeful))
+
+
+def _deadlocks(stuck: dict[Token, Wait]) -> Iterator[str]:
+    edges = [
+        (token, blocker)
+        for token, wait in stuck.items()
+        for blocker in map(outermost_carrier, wait.holders[:_SAMPLE])
+        if blocker in stuck
+    ]
+    if not edges:
+        return
+    import networkx as nx
+
+    graph: nx.DiGraph[Token] = nx.DiGraph(edges)
+    for knot in sorted(nx.strongly_connected_components(graph), key=lambda knot: min(token.id for token in knot)):
+        start = min(knot, key=lambda token: token.id)
+        ways = nx.shortest_path(graph, start)
+        if closers := [token for token in graph.predecessors(start) if token in knot]:
+            cycle = min((ways[token] for token in closers), key=len)
+            steps = [
+                f'token {token.id} at "{token.block.name if token.block else ""}" waits for token {following.id}'
+                f" ({stuck[token].cause})"
+                for token, following in zip(cycle, [*cycle[1:], start], strict=True)
+            ]
+            yield f"Deadlock: {'; '.join(steps)}."

@@ -1,0 +1,75 @@
+"""Breakdowns: how a unit wears out, and is repaired."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Final, final
+
+from mypy_extensions import i64, mypyc_attr
+
+from modeler.engine.blocks.side_tasks import Errand
+from modeler.engine.core.activations import Actor, Event
+from modeler.engine.core.fixed_point import capped_sum
+from modeler.engine.tokens.token import NOBODY
+
+if TYPE_CHECKING:
+    from modeler.engine.blocks.flow_choice import Flow
+    from modeler.engine.evaluation.formula import Formula
+    from modeler.engine.resources.units import Unit
+
+
+@final
+class Failure:
+    def __init__(self, every: Formula, while_busy: bool, repair: Flow) -> None:
+        self.every: Final = every
+        self.while_busy = while_busy
+        self.repair: Final = repair
+
+
+@final
+class Wear(Actor):
+    """The up time that one unit has left before one kind of failure."""
+
+    def __init__(self, unit: Unit, failure: Failure) -> None:
+        super().__init__(unit.pool.name)
+        self.kernel: Final = unit.pool.kernel
+        self.unit: Final = unit
+        self.failure: Final = failure
+        self.left: i64 = 0
+        self.timer: Event | None = None
+
+    def renew(self) -> None:
+        self.left = max(self.failure.every.ticks(NOBODY), 1)
+
+    def run_or_pause(self) -> None:
+        now = self.kernel.now
+        runs = not self.unit.is_down and (self.unit.holder is not None or not self.failure.while_busy)
+        if self.timer is not None and (not runs or self.timer.time <= now):
+            self.left = self.timer.time - now
+            self.stop()
+        elif runs and self.timer is None and self.left:
+            self.timer = self.kernel.set_timer(self, capped_sum(now, self.left))
+
+    def stop(self) -> None:
+        self.kernel.cancel(self.timer)
+        self.timer = None
+
+    def fire(self, event: Event) -> None:
+        self.left = 0
+        self.stop()
+        self.unit.pool.staffing.wake()
+
+
+@final
+@mypyc_attr(acyclic=True)
+class Repair(Errand):
+    def __init__(self, wear: Wear) -> None:
+        super().__init__(wear.unit.pool.kernel, None)
+        self.wear: Final = wear
+
+    def done(self) -> None:
+        unit = self.wear.unit
+        unit.is_down = False
+        self.wear.renew()
+        unit.follow_use()
+        unit.pool.recount(unit.pool.capacity)
+        unit.pool.staffing.wake()

@@ -1,0 +1,132 @@
+"""The parts of what a block asks for: resources, materials, and room for what it produces."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Final, final
+
+from librt.vecs import append, vec
+from mypy_extensions import i64
+
+from modeler.engine.core.fixed_point import capped_sum
+from modeler.engine.evaluation.value_index import Numbering
+from modeler.engine.evaluation.values import describe
+from modeler.engine.resources.materials import Material
+from modeler.engine.resources.pools import Pool
+from modeler.engine.resources.supply import Supply, Want
+from modeler.engine.tokens.token import Token
+
+if TYPE_CHECKING:
+    from modeler.engine.evaluation.formula import Formula
+    from modeler.engine.resources.units import Memory, Unit
+
+VARIANTS: Final = 1 << 52
+
+
+@final
+class Choice:
+    """Which pools a request names: fixed ones, or the one of `by_name` that a formula picks."""
+
+    def __init__(self, pools: list[Pool], formula: Formula | None, by_name: dict[str, Pool]) -> None:
+        self.pools: Final = pools
+        self.formula: Final = formula
+        self.names: Final = Numbering(list(by_name))
+        self.named: Final = [[pool] for pool in by_name.values()]
+
+    def pick(self, token: Token) -> i64:
+        """-1 for the fixed pools."""
+        if self.formula is None:
+            return -1
+        name = self.formula.value(token)
+        number = self.names.find(name)
+        if number < 0:
+            raise self.formula.error(f"It gives {describe(name)}, which is not the name of a resource.", token)
+        return number
+
+    def pools_of(self, picked: i64) -> list[Pool]:
+        return self.pools if picked < 0 else self.named[picked]
+
+
+class Need:
+    def __init__(self, amount: Formula) -> None:
+        self.amount: Final = amount
+        self.varies = False
+        """Its want depends on the token."""
+
+    def add_amount(self, amounts: vec[i64], token: Token) -> vec[i64]:
+        """To those of the needs before it."""
+        return append(amounts, self.amount.amount(token))
+
+    def choose(self, token: Token) -> i64:
+        """Settles `want` for this token. Returns a number, below `VARIANTS`, that tells the possible wants apart."""
+        return 0
+
+    def want(self) -> Want:
+        raise NotImplementedError
+
+    def may_be_interrupted(self) -> bool:
+        return False
+
+
+class MaterialNeed(Need):
+    def __init__(self, amount: Formula, supply: Supply) -> None:
+        super().__init__(amount)
+        self.supply: Final[Supply] = supply
+
+    def want(self) -> Want:
+        return Want([self.supply], None, None, None)
+
+
+@final
+class TurnoverNeed(MaterialNeed):
+    """Takes over as much of the needs for a material's room as the request frees by consuming it."""
+
+    def __init__(self, nothing: Formula, material: Material, earlier: list[Supply | None]) -> None:
+        super().__init__(nothing, material.turnover)
+        self.consumed: Final = [place for place, supply in enumerate(earlier) if supply is material]
+        self.produced: Final = [place for place, supply in enumerate(earlier) if supply is material.storage]
+
+    def add_amount(self, amounts: vec[i64], token: Token) -> vec[i64]:
+        freed: i64 = 0
+        kept: i64 = 0
+        for place in self.consumed:
+            freed = capped_sum(freed, amounts[place])
+        for place in self.produced:
+            share = min(amounts[place], freed - kept)
+            amounts[place] -= share
+            kept += share
+        return append(amounts, kept)
+
+
+@final
+class ResourceNeed(Need):
+    def __init__(
+        self, units: Formula, choice: Choice, memory: Memory | None, same: Memory | None, different: Memory | None
+    ) -> None:
+        super().__init__(units)
+        self.choice: Final = choice
+        self.memory: Final = memory
+        self.same: Final = same
+        self.different: Final = different
+        self.varies = choice.formula is not None or same is not None or different is not None
+        self.picked: i64 = -1
+        self.pinned: Unit | None = None
+        self.banned: Unit | None = None
+
+    def choose(self, token: Token) -> i64:
+        self.pinned = None if self.same is None else self.same.recall(token)
+        if self.pinned is not None:
+            return 2 * self.pinned.number + 1
+        self.banned = None if self.different is None else self.different.recall(token)
+        self.picked = self.choice.pick(token)
+        if self.same is not None and not self.choice.pools_of(self.picked):
+            raise self.amount.error(f'The token has used no unit as "{self.same.name.name}".', token)
+        banned = i64(0) if self.banned is None else self.banned.number + 1
+        return 2 * (banned * (len(self.choice.named) + 1) + self.picked + 1)
+
+    def want(self) -> Want:
+        if self.pinned is not None:
+            return Want([self.pinned.pool], self.pinned, None, self.memory)
+        return Want(list(self.choice.pools_of(self.picked)), None, self.banned, self.memory)
+
+    def may_be_interrupted(self) -> bool:
+        return self.varies or any(pool.interruptible is not None for pool in self.choice.pools)

@@ -1,0 +1,247 @@
+"""A pool: the units of a resource that serve one lane, or no lane."""
+
+from __future__ import annotations
+
+from math import inf
+from typing import TYPE_CHECKING, Final, final
+
+from mypy_extensions import i64, mypyc_attr
+
+from modeler.engine.core.fixed_point import MILLIONTHS, ONE, capped_sum
+from modeler.engine.core.waiters import Signal, Waiter
+from modeler.engine.queues.entries import Rule, Ticket
+from modeler.engine.queues.wait_queue import Line
+from modeler.engine.resources.supply import Supply
+from modeler.engine.resources.units import Unit, Units
+from modeler.engine.statistics.visits import Counter, Passage
+from modeler.engine.tokens.token import Token
+
+if TYPE_CHECKING:
+    from modeler.engine.building.build_context import Scope
+    from modeler.engine.resources.supply import Want
+    from modeler.engine.statistics.levels import Level
+
+
+@final
+@mypyc_attr(acyclic=True)
+class Holding:
+    def __init__(self, pool: Pool) -> None:
+        self.pool: Final = pool
+        self.amount: i64 = 0
+        self.since: float = 0.0
+        self.requested: i64 = 0
+        """The serial number of its request."""
+        self.next: Holding | None = None
+        self.kept = False
+        """It was acquired, and so lasts until it is released."""
+        self.ticket: Ticket | None = None
+        """In the pool's `interruptible`."""
+        self.units: Unit | None = None
+        """A chain, last taken first."""
+
+    def give_back(self, token: Token) -> None:
+        self.pool.take_back(token, self)
+
+
+@final
+class Pool(Supply):
+    def __init__(self, scope: Scope, resource: str, name: str, usage: Passage, requests: Passage) -> None:
+        super().__init__(scope.plan.kernel, name, scope.rule(), scope.value("enforce_order"))
+        ledger = scope.plan.ledger
+        self.usage: Final = usage
+        self.requests: Final = requests
+        self.spare: Holding | None = None
+        """A chain of holdings to use again."""
+        self.busy: i64 = 0
+        self.is_plain = True
+        """It has no costs and no `units`, and no request remembers it."""
+        self.resource: Final = resource
+        self.offered: Final[Level] = ledger.level(MILLIONTHS)
+        self.overtime: Final[Level] = ledger.level(MILLIONTHS)
+        """Units that work on past their shift."""
+        self.down: Final[Level] = ledger.level(MILLIONTHS)
+        self.uses: Final[Counter] = ledger.counter()
+        self.breakdowns: Final[Counter] = ledger.counter()
+        self.cost_per_use: float = 0.0
+        self.cost_per_tick: float = 0.0
+        """For one unit."""
+        self.capacity: i64 = 0
+        self.interruptible: Line | None = None
+        """Work in the order in which it is interrupted: lowest priority, then latest started. Kept only if needed."""
+        self.candidate: Ticket | None = None
+        """How far along those the choosing of victims has come."""
+        self.units: Units | None = None
+        """Kept only if it matters which unit is which."""
+        self.staffed: Final[Signal] = scope.plan.staffed(resource)
+        self.staffing: Waiter = Waiter(self.kernel, name, 0)
+        """Its `Staffing`, once that is made."""
+
+    def allow_interruptions(self, rule: Rule) -> None:
+        self.interruptible = Line(rule)
+
+    def reach(self, priority: float, wanted: i64) -> i64:
+        reach = self.room
+        ticket = None if self.interruptible is None else self.interruptible.first
+        while ticket is not None and ticket.rank < priority and reach < wanted:
+            if ticket.token.time != self.kernel.now:
+                reach += ticket.need
+            ticket = ticket.next
+        return reach
+
+    def can_give(self, want: Want, amount: i64, priority: float) -> bool:
+        if self.units is not None and (want.pinned is not None or want.banned is not None):
+            if not self.units.allows(want, priority):
+                return False
+            amount = capped_sum(amount, self.units.unusable(want, priority))
+        return amount <= self.room or (priority != -inf and amount <= self.reach(priority, amount))
+
+    def is_off_shift(self, want: Want) -> bool:
+        return self.capacity <= (i64(0) if want.pinned is None else want.pinned.index * ONE)
+
+    def note_request(self, amount: i64) -> None:
+        self.requests.queue(self.kernel.clock)
+
+    def note_answer(self, amount: i64, waited: float) -> None:
+        self.requests.leave(self.kernel.clock, waited)
+
+    def give(self, token: Token, want: Want, amount: i64, requested: i64, at_once: bool) -> None:
+        if at_once:
+            self.requests.pass_through()
+        if self.spare is None:
+            self.spare = Holding(self)
+        self._hand_out(token, want, self.spare, amount, requested)
+
+    def _hand_out(self, token: Token, want: Want, holding: Holding, amount: i64, requested: i64) -> None:
+        self.spare = holding.next
+        if holding.next is not token.holdings:
+            holding.next = token.holdings
+        token.holdings = holding
+        holding.amount = amount
+        holding.since = self.kernel.clock
+        holding.requested = requested
+        holding.kept = False
+        self.room -= amount
+        self.busy += amount
+        self.usage.enter(self.kernel.clock, float(amount))
+        if not self.is_plain:
+            self._give_details(token, want, holding)
+        self.kernel.note("seize", token, self.name)
+
+    def _give_details(self, token: Token, want: Want, holding: Holding) -> None:
+        if self.cost_per_use and holding.amount and not token.is_interrupted():
+            self.uses.total += 1.0
+            token.cost += self.cost_per_use
+        if self.units is not None:
+            self.units.take(token, want, holding)
+        if want.memory is not None:
+            want.memory.remember(token, holding)
+
+    def take_back(self, token: Token, holding: Holding) -> None:
+        _unchain(token, holding)
+        if holding.ticket is not None:
+            holding.ticket.leave_line()
+            self.kernel.tickets.retire(holding.ticket)
+            holding.ticket = None
+        self.usage.leave(self.kernel.clock, self.kernel.clock - holding.since, float(holding.amount))
+        self.kernel.note("release", token, self.name)
+        self._free(token, holding, holding.amount)
+        if holding.next is not self.spare:
+            holding.next = self.spare
+        self.spare = holding
+
+    def take_back_some(self, token: Token, holding: Holding, amount: i64) -> None:
+        if amount == holding.amount:
+            self.take_back(token, holding)
+        else:
+            holding.amount -= amount
+            self.usage.shrink(self.kernel.clock, float(amount))
+            self._free(token, holding, amount)
+
+    def _free(self, token: Token, holding: Holding, amount: i64) -> None:
+        was_over = self.room < 0
+        self.room += amount
+        self.busy -= amount
+        if not self.is_plain:
+            if self.cost_per_tick:
+                token.cost += self.cost_per_tick * (self.kernel.clock - holding.since) * float(amount) / MILLIONTHS
+            if self.units is not None:
+                self.units.put_back(holding, amount)
+        if was_over:
+            self.count_overtime()
+        self.grew()
+
+    def review(self) -> None:
+        """Has work interrupted that is in the way of a shift's end or a breakdown."""
+        if self.room < 0 or self.eager or (self.units is not None and self.units.is_any_worn()):
+            self.staffing.wake()
+
+    def count_overtime(self) -> None:
+        self.overtime.set(self.kernel.clock, float(max(self.busy - self.capacity, i64(0))))
+
+    def recount(self, capacity: i64) -> None:
+        """After a change of shift, or when a unit breaks or is mended."""
+        now = self.kernel.clock
+        self.capacity = capacity
+        down = i64(0) if self.units is None else self.units.fit(capacity) * ONE
+        self.room = capacity - self.busy - down
+        self.offered.set(now, float(capacity))
+        self.down.set(now, float(down))
+        self.count_overtime()
+        for queue in self.queues:
+            queue.crowd.note_shift()
+            queue.give_hope()
+        self.staffed.notify()
+        self.grew()
+
+    def close(self) -> None:
+        while self.spare is not None:
+            self.spare = self.spare.next
+        if self.interruptible is not None:
+            self.interruptible.clear()
+        if self.units is not None:
+            self.units.close()
+
+
+def _unchain(token: Token, holding: Holding) -> None:
+    if token.holdings is holding:
+        token.holdings = holding.next
+    else:
+        before = token.holdings
+        while before is not None and before.next is not holding:
+            before = before.next
+        assert before is not None
+        before.next = holding.next
+
+
+def take_back_all(token: Token) -> None:
+    while token.holdings is not None:
+        token.holdings.give_back(token)
+
+
+def take_back_from_work(token: Token) -> None:
+    while token.holdings is not None and not token.holdings.kept:
+        token.holdings.give_back(token)
+
+
+def offer_for_interruption(token: Token) -> None:
+    """The token has started or resumed work that can be suspended."""
+    holding = token.holdings
+    while holding is not None and not holding.kept:
+        pool = holding.pool
+        if pool.interruptible is not None and holding.amount:
+            holding.ticket = ticket = pool.kernel.tickets.issue(token, token.priority, -token.order)
+            ticket.need = holding.amount
+            pool.interruptible.add(ticket)
+        holding = holding.next
+
+
+def pass_holdings(token: Token, heir: Token) -> None:
+    while token.holdings is not None:
+        holding = token.holdings
+        token.holdings = holding.next
+        holding.next = heir.holdings
+        heir.holdings = holding
+        unit = holding.units
+        while unit is not None:
+            unit.holder = heir
+            unit = unit.next

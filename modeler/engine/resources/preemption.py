@@ -1,0 +1,101 @@
+"""Choosing the work to interrupt when pools are short of units."""
+
+from __future__ import annotations
+
+from math import inf
+from typing import TYPE_CHECKING
+
+from librt.vecs import append, vec
+from mypy_extensions import i64
+
+from modeler.engine.queues.entries import Ticket
+from modeler.engine.resources.pools import Pool
+from modeler.engine.tokens.token import Token
+
+if TYPE_CHECKING:
+    from modeler.engine.resources.supply import Want
+
+
+def preempt_for(token: Token, wants: vec[Want], amounts: vec[i64]) -> None:
+    """Frees enough for a request that `Crowd.can_start` has accepted."""
+    pools = vec[Pool]()
+    required = vec[Token]()
+    exempt = vec[Token]()
+    for index in range(len(wants)):
+        want = wants[index]
+        pool = want.chosen
+        if isinstance(pool, Pool) and amounts[index]:
+            if not pool.promised:
+                pools = append(pools, pool)
+            pool.promised += amounts[index]
+            if pool.units is not None:
+                pool.promised += pool.units.unusable(want, -inf)
+                if want.pinned is not None and want.pinned.holder is not None:
+                    required = append(required, want.pinned.holder)
+                if want.banned is not None and want.banned.pool is pool and want.banned.holder is not None:
+                    exempt = append(exempt, want.banned.holder)
+    _interrupt(_choose(pools, token.priority, required, exempt), True)
+
+
+def shed(pool: Pool) -> None:
+    """Suspends work until no more units are in use than there are. Work that ends now will free its own."""
+    ticket = None if pool.interruptible is None else pool.interruptible.first
+    while ticket is not None:
+        if ticket.token.time == pool.kernel.now:
+            pool.promised -= ticket.need
+        ticket = ticket.next
+    _interrupt(_choose(vec[Pool]([pool]), inf, vec[Token](), vec[Token]()), False)
+
+
+def _choose(pools: vec[Pool], priority: float, victims: vec[Token], exempt: vec[Token]) -> vec[Token]:
+    """A pool is short while its `promised` is above its room. This sets each back to 0."""
+    required = len(victims)
+    for victim in victims:
+        _count(victim, pools, True)
+    for pool in pools:
+        pool.candidate = None if pool.interruptible is None else pool.interruptible.first
+    while (ticket := _next_candidate(pools, priority, exempt)) is not None:
+        victims = append(victims, ticket.token)
+        _count(ticket.token, pools, True)
+    for position in range(len(victims) - 2, required - 1, -1):
+        _count(victims[position], pools, False)
+        if _is_any_short(pools):
+            _count(victims[position], pools, True)
+    for pool in pools:
+        pool.promised = 0
+        pool.candidate = None
+    return victims
+
+
+def _next_candidate(pools: vec[Pool], priority: float, exempt: vec[Token]) -> Ticket | None:
+    best: Ticket | None = None
+    for pool in pools:
+        ticket = pool.candidate if pool.promised > pool.room else None
+        while ticket is not None and ticket.rank < priority:
+            token = ticket.token
+            if token.time != pool.kernel.now and not token.is_victim and not (len(exempt) and token in exempt):
+                best = ticket if best is None or ticket.precedes(best) else best
+                break
+            pool.candidate = ticket = ticket.next
+    return best
+
+
+def _is_any_short(pools: vec[Pool]) -> bool:
+    return any(pool.promised > pool.room for pool in pools)
+
+
+def _count(token: Token, pools: vec[Pool], is_victim: bool) -> None:
+    holding = None if token.is_victim == is_victim else token.holdings
+    token.is_victim = is_victim
+    while holding is not None and not holding.kept:
+        for pool in pools:
+            if pool is holding.pool:
+                pool.promised += -holding.amount if is_victim else holding.amount
+        holding = holding.next
+
+
+def _interrupt(tokens: vec[Token], preempted: bool) -> None:
+    for token in tokens:
+        if token.is_victim and token.block is not None:
+            token.is_victim = False
+            token.block.interrupt(token, preempted)

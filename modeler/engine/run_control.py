@@ -1,0 +1,102 @@
+"""The warm-up, and the ways to end a run other than at its end time."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from math import inf
+from typing import TYPE_CHECKING, Final, final
+
+from mypy_extensions import i64
+
+from modeler.engine.core.activations import WARM_UP, Actor, Event
+from modeler.engine.core.fixed_point import ENDLESS
+from modeler.engine.core.kernel import Ending, Kernel
+from modeler.engine.core.waiters import SETTLED, Waiter
+from modeler.engine.tokens.token import NOBODY, Token
+
+if TYPE_CHECKING:
+    from modeler.engine.calendars import Calendar
+    from modeler.engine.evaluation.formula import Formula
+    from modeler.engine.statistics.visits import Ledger
+    from modeler.engine.tokens.cases import Cases
+
+_MOST_IDLE_ACTIVATIONS: Final = 10_000
+
+
+@final
+class WarmUp(Actor):
+    def __init__(self, ledger: Ledger) -> None:
+        super().__init__("Warm-up")
+        self.ledger: Final = ledger
+
+    def plan(self, time: i64) -> None:
+        event = Event(self)
+        event.priority = inf
+        self.ledger.kernel.agenda.add(event, time, WARM_UP)
+
+    def fire(self, event: Event) -> None:
+        self.ledger.restart()
+
+
+@final
+class StopCondition(Waiter):
+    def __init__(self, kernel: Kernel, condition: Formula) -> None:
+        super().__init__(kernel, "", SETTLED + 1)
+        self.condition: Final = condition
+        self.met = False
+
+    def test(self) -> None:
+        if self.condition.holds(NOBODY):
+            self.met = True
+            self.kernel.stop()
+
+
+@final
+class Drain(Ending):
+    """Shifts, breakdowns, deliveries and control tokens never stop, so it goes on only while they can help a case."""
+
+    def __init__(
+        self, kernel: Kernel, cases: Cases, calendars: list[Calendar], time_will_help: Callable[[], bool]
+    ) -> None:
+        self.calendars: Final = calendars
+        self.kernel: Final = kernel
+        self.cases: Final = cases
+        self.time_will_help: Final = time_will_help
+        self.idle_from: i64 = -1
+        """How many activations had fired when the last case came to wait."""
+        self.patient_until: i64 = 0
+
+    def goes_on(self) -> bool:
+        kernel = self.kernel
+        if not self.cases.content.current:
+            return False
+        if self._is_any_token_due(True):
+            self.idle_from = -1
+            return True
+        if self.idle_from < 0:
+            self.idle_from = kernel.fired
+            self.patient_until = self._latest_plan()
+        if kernel.fired - self.idle_from >= _MOST_IDLE_ACTIVATIONS and kernel.next_time() > self.patient_until:
+            return False
+        return self._is_any_token_due(False) or self.time_will_help()
+
+    def _is_any_token_due(self, counted: bool) -> bool:
+        agenda = self.kernel.agenda
+        for index in range(agenda.size):
+            due = agenda.at(index)
+            token = due if isinstance(due, Token) else due.token if isinstance(due, Event) else None
+            if token is not None and token.case and (token.source is None or token.source.counted) == counted:
+                return True
+        return False
+
+    def _latest_plan(self) -> i64:
+        """When what is under way now will be over, and each schedule will have begun another period."""
+        agenda, latest = self.kernel.agenda, self.kernel.now
+        for index in range(agenda.size):
+            due = agenda.at(index)
+            if due.priority != -inf:
+                latest = max(latest, due.time)
+        for calendar in self.calendars:
+            if calendar.next_start() != ENDLESS:
+                latest = max(latest, calendar.next_start())
+        return latest

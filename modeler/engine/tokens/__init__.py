@@ -1,0 +1,1 @@
+"""A token's life: what it holds, how it relates to others, and the case that it belongs to."""

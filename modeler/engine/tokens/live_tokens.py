@@ -1,0 +1,114 @@
+"""Finds the live tokens. No list of them is kept, since each is in some line, on the agenda, moving or carried."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from mypy_extensions import i64
+
+from modeler.engine.blocks.activity.activity import Activity
+from modeler.engine.blocks.base import Block
+from modeler.engine.tokens.relations import id_of, members_of
+from modeler.engine.tokens.token import ENDED, HELD_UP, REQUESTING, WORKING, Token
+
+if TYPE_CHECKING:
+    from modeler.engine.core.kernel import Kernel
+    from modeler.engine.queues.wait_queue import Line
+
+
+def find_tokens(kernel: Kernel, lines: list[Line], per_line: i64, at_work: i64) -> list[Token]:
+    """The first `per_line` of each line and of those about to move, and `at_work` of the agenda; helpers too."""
+    found: list[Token] = []
+    for line in lines:
+        ticket = line.first
+        for _turn in range(min(per_line, line.size)):
+            assert ticket is not None
+            if ticket.token.ticket is ticket:
+                found.append(ticket.token)
+            ticket = ticket.next
+    for activation in kernel.agenda.entries(at_work):
+        if isinstance(activation, Token):
+            found.append(activation)
+    leaving = kernel.leaving.first(per_line)
+    moving = leaving if kernel.moving is None else [kernel.moving, *leaving]
+    found.extend(dict.fromkeys([token for token in moving if token.is_routed]))
+    index = 0
+    while index < len(found):
+        token = found[index]
+        index += 1
+        if token.extra is not None:
+            errand = token.extra.errand
+            if errand is not None and errand.client is not None and errand.helper is token:
+                found.append(errand.client)
+            members = members_of(token)
+            if members is not None:
+                found.extend(members[: min(per_line, len(members))])
+    return found
+
+
+def index_holders(tokens: list[Token]) -> dict[object, list[Token]]:
+    """Who holds each pool, zone and part of a subset, and the places of each activity that has a capacity."""
+    index: dict[object, list[Token]] = {}
+    for token in tokens:
+        block, holding, membership = token.block, token.holdings, token.memberships
+        if REQUESTING <= token.state <= WORKING and isinstance(block, Activity) and block.capacity is not None:
+            _enter(index, block, token)
+        while holding is not None:
+            if holding.amount:
+                _enter(index, holding.pool, token)
+            holding = holding.next
+        while membership is not None:
+            _enter(index, membership.zone, token)
+            for part in membership.parts():
+                _enter(index, part, token)
+                if part.index:
+                    _enter(index, part.whole, token)
+            membership = membership.next
+    # Where a token lies on the agenda depends on how the run was sliced, and no answer should.
+    for holders in index.values():
+        holders.sort(key=id_of)
+    return index
+
+
+def _enter(index: dict[object, list[Token]], held: object, token: Token) -> None:
+    holders = index.get(held)
+    if holders is None:
+        index[held] = [token]
+    elif holders[-1] is not token:
+        holders.append(token)
+
+
+def find_token(tokens: list[Token], number: i64) -> Token | None:
+    for token in tokens:
+        if token.id == number:
+            return token
+    return None
+
+
+def count_waiting(tokens: list[Token]) -> dict[Block, int]:
+    counts: dict[Block, int] = {}
+    for token in tokens:
+        if token.state <= HELD_UP and token.block is not None:
+            counts[token.block] = counts.get(token.block, 0) + 1
+    return counts
+
+
+def unlink_all(tokens: list[Token]) -> None:
+    """Breaks every link, one at a time: a long chain that was freed at once would overflow the stack."""
+    for token in tokens:
+        ticket, kin = token.ticket, token.kin()
+        while ticket is not None:
+            ticket.leave_line()
+            ticket = ticket.sibling
+        while token.holdings is not None:
+            token.holdings.ticket = None
+            token.holdings = token.holdings.next
+        while token.memberships is not None:
+            token.memberships.timer = None
+            token.memberships = token.memberships.next
+        family = None if kin is None else kin.family
+        while family is not None:
+            family.parts.items.clear()
+            family = family.detach()
+        if token.state != ENDED:
+            token.unlink()

@@ -1,0 +1,252 @@
+"""How tokens belong together: cases of several tokens, families, batches and calls of subprocesses."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Final, final
+
+from librt.vecs import append, pop, vec
+from mypy_extensions import i64, mypyc_attr
+
+from modeler.engine.core.free_list import Roll
+from modeler.engine.tokens.token import ENDED, NOBODY, Token
+
+if TYPE_CHECKING:
+    from modeler.engine.blocks.activity.collectors import Bucket
+    from modeler.engine.blocks.subprocess import Call
+
+
+def _by_id(tokens: list[Token]) -> list[Token]:
+    for index in range(1, len(tokens)):
+        if tokens[index].id < tokens[index - 1].id:
+            return sorted(tokens, key=id_of)
+    return tokens
+
+
+def id_of(token: Token) -> int:
+    return token.id
+
+
+@final
+@mypyc_attr(acyclic=True, free_list_len=1)
+class Case:
+    """Made only once a case has a second token."""
+
+    def __init__(self, opened: float) -> None:
+        self.opened = opened
+        self.living: i64 = 1
+        self.cost: float = 0.0
+
+
+@final
+class Family:
+    """The living tokens of one split. A family inside it counts as one of its parts."""
+
+    def __init__(self, size: i64) -> None:
+        self.parts: Final = Roll(NOBODY, size)
+        """Tokens and families."""
+        self.outer: Family | None = None
+        self.place: i64 = 0
+        """Among the parts of the outer one."""
+        self.joined = False
+        """Its first few have gone on without the rest."""
+        self.buckets: Bucket | None = None
+        """A chain of those where members wait for the others."""
+
+    def add(self, part: Token | Family) -> None:
+        self._seat(part, self.parts.add(part))
+
+    def _seat(self, part: Token | Family, place: i64) -> None:
+        if isinstance(part, Token):
+            kin = kin_of(part)
+            kin.family, kin.place_in_family = self, place
+        else:
+            part.outer, part.place = self, place
+
+    def replace(self, place: i64, part: Token | Family) -> None:
+        self.parts.items[place] = part
+        self._seat(part, place)
+
+    def lose(self, place: i64) -> None:
+        """A family that has no parts left is lost to its outer one in turn."""
+        family: Family | None = self
+        while family is not None:
+            if family.parts.take_out(place):
+                family._seat(family.parts.items[place], place)
+            bucket = family.buckets
+            while bucket is not None:
+                bucket.collector.reconsider(bucket)
+                bucket = bucket.next_of_family
+            if family.parts.size:
+                return
+            place = family.place
+            family = family.detach()
+
+    def add_bucket(self, bucket: Bucket) -> None:
+        bucket.next_of_family, self.buckets = self.buckets, bucket
+
+    def drop_bucket(self, bucket: Bucket) -> None:
+        if self.buckets is bucket:
+            self.buckets = bucket.next_of_family
+        before = self.buckets
+        while before is not None:
+            if before.next_of_family is bucket:
+                before.next_of_family = bucket.next_of_family
+            before = before.next_of_family
+
+    def detach(self) -> Family | None:
+        """Returns the family that it was in."""
+        outer = self.outer
+        self.outer = None
+        return outer
+
+    def members(self) -> list[Token]:
+        """Those of inner families too."""
+        found: list[Token] = []
+        pending = vec[Family]([self])
+        while len(pending):
+            pending, family = pop(pending)
+            for place in range(family.parts.size):
+                part: Token | Family = family.parts.items[place]
+                if isinstance(part, Token):
+                    found.append(part)
+                else:
+                    pending = append(pending, part)
+        return _by_id(found)
+
+
+@final
+@mypyc_attr(acyclic=True, free_list_len=1)
+class Kin:
+    def __init__(self) -> None:
+        self.case: Case | None = None
+        self.parent: Token | None = None
+        self.place_among_children: i64 = 0
+        self.children: Roll | None = None
+        self.family: Family | None = None
+        self.place_in_family: i64 = 0
+        self.outrun: Family | None = None
+        """The family whose slower members it left behind at a join."""
+        self.carrier: Token | None = None
+        self.members: list[Token] | None = None
+        """While carried, their times are kept less the carrier's, so that they share whatever it spends."""
+        self.is_batch = False
+        self.call: Call | None = None
+
+
+def kin_of(token: Token) -> Kin:
+    if token.extra is not None and token.extra.kin is not None:
+        return token.extra.kin
+    kin = token.extras().kin = Kin()
+    return kin
+
+
+def family_of(token: Token) -> Family | None:
+    return None if token.extra is None or token.extra.kin is None else token.extra.kin.family
+
+
+def leave_family(kin: Kin) -> None:
+    family = kin.family
+    if family is not None:
+        kin.family = None
+        family.lose(kin.place_in_family)
+
+
+def members_of(token: Token) -> list[Token] | None:
+    return None if token.extra is None or token.extra.kin is None else token.extra.kin.members
+
+
+def is_batch(token: Token) -> bool:
+    return token.extra is not None and token.extra.kin is not None and token.extra.kin.is_batch
+
+
+def case_opened(token: Token) -> float:
+    if token.extra is None or token.extra.kin is None or token.extra.kin.case is None:
+        return token.created
+    return token.extra.kin.case.opened
+
+
+def outermost_carrier(token: Token) -> Token:
+    """The token itself if it isn't in a batch."""
+    kin = token.kin()
+    while kin is not None and kin.carrier is not None:
+        token = kin.carrier
+        kin = token.kin()
+    return token
+
+
+def parent_of(token: Token) -> Token | None:
+    kin = token.kin()
+    if kin is None:
+        return None
+    return kin.parent if kin.carrier is None else kin.carrier
+
+
+def children_of(token: Token) -> list[Token]:
+    kin = token.kin()
+    if kin is None:
+        return []
+    found = [] if kin.members is None else kin.members.copy()
+    if kin.children is not None:
+        found.extend(_by_id(kin.children.items[: kin.children.size]))
+    return found
+
+
+def adopt(parent: Token, child: Token) -> None:
+    kin, theirs = kin_of(parent), kin_of(child)
+    if kin.children is None:
+        kin.children = Roll(NOBODY, 0)
+    theirs.parent, theirs.place_among_children = parent, kin.children.add(child)
+
+
+def leave_parent(kin: Kin) -> None:
+    theirs = None if kin.parent is None or kin.parent.state == ENDED else kin.parent.kin()
+    place = kin.place_among_children
+    if theirs is not None and theirs.children is not None and theirs.children.take_out(place):
+        kin_of(theirs.children.items[place]).place_among_children = place
+    kin.parent = None
+
+
+def load(carrier: Token, member: Token) -> None:
+    kin = kin_of(carrier)
+    members = kin.members
+    if members is None:
+        kin.members = [member]
+    else:
+        members.append(member)
+    kin_of(member).carrier = carrier
+    member.add_times(carrier, -1.0)
+
+
+def set_down(carrier: Token, member: Token) -> None:
+    """The caller takes it off the carrier's list, and has counted the carrier's time up to now."""
+    kin_of(member).carrier = None
+    member.add_times(carrier, 1.0)
+    member.lap(carrier.since)
+    member.block = carrier.block
+
+
+def unload(carrier: Token) -> list[Token]:
+    """Sets all members down, each with an equal share of the cost."""
+    kin = carrier.kin()
+    members = None if kin is None else kin.members
+    if kin is None or members is None:
+        return []
+    kin.members = None
+    share = carrier.cost / float(max(len(members), 1))
+    for member in members:
+        set_down(carrier, member)
+        if kin.is_batch:
+            member.cost += share
+    if kin.is_batch and members:
+        carrier.cost = 0.0
+    return members
+
+
+def carried_by(token: Token) -> list[Token]:
+    """Its members, and theirs."""
+    found = list(members_of(token) or ())
+    index = 0
+    while index < len(found):
+        found.extend(members_of(found[index]) or ())
+        index += 1
+    return found

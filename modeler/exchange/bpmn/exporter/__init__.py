@@ -1,0 +1,1 @@
+"""A model to BPMN, with its simulation parameters as BPSim."""

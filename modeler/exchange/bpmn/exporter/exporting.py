@@ -1,0 +1,181 @@
+"""A model as BPMN 2.0, with its layout, and with its times, chances and resources as BPSim."""
+
+from collections import defaultdict
+from itertools import count
+
+from lxml import etree
+
+from modeler.diagram.geometry import Box, around, union
+from modeler.diagram.layout import lay_out
+from modeler.diagram.page import Page
+from modeler.diagram.rendering.shapes import LANE_HEADER, Form, form_of
+from modeler.exchange.bpmn.document import Xml
+from modeler.exchange.bpmn.exporter.bpsim import ScenarioWriter
+from modeler.exchange.bpmn.exporter.xml_elements import NAMESPACES, add, as_xml
+from modeler.model.elements import blocks
+from modeler.model.elements.base import Element
+from modeler.model.elements.blocks import Block
+from modeler.model.elements.collections import Join
+from modeler.model.elements.flows import Flow
+from modeler.model.fields import tag_of
+from modeler.model.model import Model, Note
+
+_TAGS: dict[type[Block], str] = {
+    **dict.fromkeys((blocks.Source, blocks.ProcessStart), "startEvent"),
+    **dict.fromkeys((blocks.Sink, blocks.ProcessEnd), "endEvent"),
+    blocks.Activity: "task",
+    blocks.Subprocess: "callActivity",
+    blocks.Decide: "exclusiveGateway",
+    blocks.Split: "parallelGateway",
+}
+_EVENT_SIZE = 26
+
+
+def to_bpmn(model: Model) -> bytes:
+    return _Exporter(lay_out(model)).document()
+
+
+def not_exported(model: Model) -> str:
+    """A sentence on what BPMN has no place for."""
+    sections = [name for name in ("zones", "materials", "schedules", "tables", "variables") if getattr(model, name)]
+    return f"BPMN has no place for {', '.join([*sections, 'queue rules'])} or the finer settings of blocks."
+
+
+class _Exporter:
+    def __init__(self, model: Model) -> None:
+        self.model = model
+        self.root = etree.Element(f"{{{NAMESPACES[None]}}}definitions", nsmap=NAMESPACES)
+        self.root.attrib.update(
+            {"id": "Definitions", "targetNamespace": "urn:process-modeler", "exporter": "Process Modeler"}
+        )
+        self._numbers, self._ids = count(1), dict[Element, str]()
+        self._diagrams: list[Xml] = []
+        self.scenario = ScenarioWriter(model, self.id_of)
+
+    def id_of(self, element: Element) -> str:
+        return self._ids.get(element) or self._ids.setdefault(element, self._new_id(tag_of(type(element))))
+
+    def _new_id(self, kind: str) -> str:
+        return f"{kind}_{next(self._numbers)}"
+
+    def document(self) -> bytes:
+        if self.model.name:
+            self.root.set("name", as_xml(self.model.name))
+        for resource in self.model.resources:
+            self._named(self.root, "resource", resource)
+        self._page(Page(self.model), add(self.root, "process", id="Main", name=self.model.name), self.model.description)
+        for process in self.model.processes:
+            self._page(Page(self.model, process.name), self._named(self.root, "process", process), "")
+        self.root.extend(self._diagrams)
+        self.scenario.write(self.root)
+        return etree.tostring(self.root, encoding="UTF-8", xml_declaration=True, pretty_print=True)
+
+    def _named(self, parent: Xml, tag: str, element: Element) -> Xml:
+        made = add(parent, tag, id=self.id_of(element), name=element.name)
+        if element.description:
+            add(made, "documentation", element.description)
+        return made
+
+    def _page(self, page: Page, process: Xml, description: str) -> None:
+        if description:
+            add(process, "documentation", description)
+        self._diagrams.append(diagram := add(self.root, "bpmndi:BPMNDiagram", id=self._new_id("diagram")))
+        self.plane = add(diagram, "bpmndi:BPMNPlane", bpmnElement=process.get("id", ""))
+        if page.lanes:
+            self._lanes(page, process)
+        flows = [flow for flow in self.model.flows if flow.id in page.routes]
+        nodes = {name: self._node(page, process, block) for name, block in page.blocks.items()}
+        weights: dict[tuple[str, str], float] = defaultdict(float)
+        for flow in flows:
+            weights[flow.from_, flow.outlet] += flow.chance if isinstance(flow.chance, int | float) else 0
+        for flow in flows:
+            self._flow(page, process, flow, nodes, weights[flow.from_, flow.outlet])
+        for note in page.shapes.values():
+            if isinstance(note, Note):
+                add(add(process, "textAnnotation", id=self.id_of(note)), "text", note.text)
+                self._shape(self.id_of(note), page.boxes[note.id])
+
+    def _lanes(self, page: Page, process: Xml) -> None:
+        collaboration = add(self.root, "collaboration", id=self._new_id("collaboration"))
+        pool, name = self._new_id("pool"), page.name or self.model.name
+        add(collaboration, "participant", id=pool, name=name, processRef=process.get("id", ""))
+        self.plane.set("bpmnElement", collaboration.get("id", ""))
+        frame = union(page.boxes[element.id] for element in (*page.lanes, *page.blocks.values()))
+        self._shape(pool, frame._replace(left=frame.left - LANE_HEADER), isHorizontal="true")
+        lanes = add(process, "laneSet", id=self._new_id("lanes"))
+        for lane in page.lanes:
+            made, box = self._named(lanes, "lane", lane), page.boxes[lane.id]
+            self._shape(self.id_of(lane), box, isHorizontal="true")
+            for block in page.blocks.values():
+                own = getattr(block, "lane", None)
+                if own == lane.name or (own is None and box.holds(page.boxes[block.id].centre)):
+                    add(made, "flowNodeRef", self.id_of(block))
+
+    def _tag(self, block: Block) -> str:
+        """A block that BPMN lacks is a plain event, or a task if a boundary event has to be attached to it."""
+        leaving = self.model.flows_from[block.name]
+        if any(flow.outlet != "out" for flow in leaving) and not isinstance(block, blocks.Subprocess):
+            return "task"
+        if isinstance(block, blocks.Split) and any(flow.when is not None for flow in leaving):
+            return "inclusiveGateway"
+        if isinstance(block, blocks.Activity) and isinstance(block.collect, Join) and form_of(block) is Form.DIAMOND:
+            splits = (
+                other for other in self.model.blocks if isinstance(other, blocks.Split) and other.page == block.page
+            )
+            is_partial = block.collect.by == "family" and "inclusiveGateway" in map(self._tag, splits)
+            return "complexGateway" if block.collect.first else "inclusiveGateway" if is_partial else "parallelGateway"
+        return _TAGS.get(type(block), "intermediateThrowEvent")
+
+    def _node(self, page: Page, process: Xml, block: Block) -> Xml:
+        """Returns where flows lead in, which for a join that also works is a gateway before its task."""
+        tag, box = self._tag(block), page.boxes[block.id]
+        node = self._named(process, tag, block)
+        self._shape(self.id_of(block), box, **({"isMarkerVisible": "true"} if tag == "exclusiveGateway" else {}))
+        if isinstance(block, blocks.Subprocess) and (called := self.model.by_name.get(block.process)):
+            node.set("calledElement", self.id_of(called))
+        self.scenario.add_block(block, is_task=tag == "task")
+        if tag == "task" and isinstance(getattr(block, "collect", None), Join):
+            gateway, link = add(process, "parallelGateway", id=self._new_id("join")), self._new_id("flow")
+            add(process, "sequenceFlow", id=link, sourceRef=gateway.get("id", ""), targetRef=self.id_of(block))
+            self._shape(gateway.get("id", ""), around((box.left - 24, box.centre[1]), _EVENT_SIZE, _EVENT_SIZE))
+            self._edge(link, ((box.left - 11, box.centre[1]), (box.left, box.centre[1])))
+            return gateway
+        return node
+
+    def _flow(self, page: Page, process: Xml, flow: Flow, nodes: dict[str, Xml], all_chances: float) -> None:
+        block, route = page.blocks[flow.from_], page.routes[flow.id]
+        source = self.id_of(block)
+        if flow.outlet != "out":
+            source = self._boundary_event(process, block, flow, around(route[0], _EVENT_SIZE, _EVENT_SIZE))
+        made = self._named(process, "sequenceFlow", flow)
+        made.attrib.update({"sourceRef": source, "targetRef": nodes[flow.to].get("id", "")})
+        self._edge(self.id_of(flow), route)
+        share = flow.chance / all_chances if isinstance(flow.chance, int | float) and all_chances else None
+        condition = flow.when if flow.chance is None else flow.chance if share is None else f"{100 * share:.4g}%"
+        if condition is not None:
+            add(made, "conditionExpression", str(condition)).set(f"{{{NAMESPACES['xsi']}}}type", "tFormalExpression")
+        elif not isinstance(block, blocks.Split) and nodes[flow.from_].get("id") == source:
+            is_fallback = any(other.when is not None for other in self.model.flows_from[flow.from_])
+            if is_fallback and self._tag(block) in ("task", "callActivity", "exclusiveGateway"):
+                nodes[flow.from_].set("default", self.id_of(flow))
+        self.scenario.add_flow(flow, share)
+
+    def _boundary_event(self, process: Xml, block: Block, flow: Flow, box: Box) -> str:
+        event_id = f"{self.id_of(block)}_{flow.outlet}"
+        if flow is next(other for other in self.model.flows_from[block.name] if other.outlet == flow.outlet):
+            event = add(process, "boundaryEvent", id=event_id, name=flow.outlet, attachedToRef=self.id_of(block))
+            add(event, "timerEventDefinition" if flow.outlet in ("timeout", "expired") else "escalationEventDefinition")
+            self._shape(event_id, box)
+            if flow.outlet == "expired":
+                self.scenario.add_timer(event_id, getattr(block, "deadline", None))
+        return event_id
+
+    def _shape(self, element_id: str, box: Box, **attributes: str) -> None:
+        shape = add(self.plane, "bpmndi:BPMNShape", id=f"{element_id}_di", bpmnElement=element_id, **attributes)
+        sides = {"x": box.left, "y": box.top, "width": box.width, "height": box.height}
+        add(shape, "dc:Bounds", **{name: f"{value:.0f}" for name, value in sides.items()})
+
+    def _edge(self, element_id: str, points: tuple[tuple[float, float], ...]) -> None:
+        edge = add(self.plane, "bpmndi:BPMNEdge", id=f"{element_id}_di", bpmnElement=element_id)
+        for x, y in points:
+            add(edge, "di:waypoint", x=f"{x:.0f}", y=f"{y:.0f}")

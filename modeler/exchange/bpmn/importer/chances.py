@@ -1,0 +1,79 @@
+"""Chances for the choices that the file leaves open, such that every case comes to an end."""
+
+import networkx as nx
+
+from modeler.exchange.bpmn.importer.draft import Link, Page, Step, connect
+from modeler.exchange.bpmn.importer.gateways import single_way_out
+from modeler.expressions.spelling import spell_number
+from modeler.model.elements.blocks import Decide, Sink, Split
+
+_REWORK_WEIGHT = 0.25
+"""Of a flow that leads back, where one that leads on has 1."""
+
+
+def open_endless_loops(page: Page) -> None:
+    while trapped := _unable_to_end(page):
+        graph = nx.DiGraph((step, link.target) for step in trapped for link in step.outs if link.target in trapped)
+        loops = nx.attracting_components(graph)
+        order = {step: index for index, step in enumerate(page.steps)}
+        for loop in sorted((sorted(loop, key=order.__getitem__) for loop in loops), key=lambda loop: order[loop[0]]):
+            last = next((step for step in reversed(loop) if step.kind is not Split), loop[-1])
+            if last.kind is Split:
+                last = page.before(last, Decide, f"Again at {last.name}?")
+            single_way_out(page, last)
+            end = page.helper(last, 0, Sink, f"End after {last.name}")
+            end.remarks.append(
+                ("Assumed", f'the loop through "{last.name}" has no way out, so 80% of tokens end here.')
+            )
+            connect(last, end, chance=0.8)
+
+
+def _unable_to_end(page: Page) -> dict[Step, None]:
+    """A choice can end if one of its ways can, and a split only if all of them can."""
+    missing = {step: len(step.outs) if step.kind is Split else min(1, len(step.outs)) for step in page.steps}
+    pending = [step for step, count in missing.items() if not count]
+    while pending:
+        for link in pending.pop().ins:
+            if link.outlet == "out" and link.fields.get("chance") != 0:
+                missing[link.source] -= 1
+                if not missing[link.source]:
+                    pending.append(link.source)
+    return dict.fromkeys(step for step, count in missing.items() if count > 0)
+
+
+def drop_impossible_chances(page: Page) -> None:
+    for step in page.steps:
+        if step.onward and all(link.fields.get("chance") == 0 for link in step.onward):
+            for link in step.onward:
+                del link.fields["chance"]
+
+
+def fill_in_chances(page: Page) -> None:
+    graph: nx.DiGraph[Step | Page] = nx.DiGraph((link.target, step) for step in page.steps for link in step.outs)
+    graph.add_edges_from((page, step) for step in page.steps if not step.outs)
+    loop_of = {step: index for index, loop in enumerate(nx.strongly_connected_components(graph)) for step in loop}
+    must_pass = nx.immediate_dominators(graph, page)
+
+    def leads_back(link: Link) -> bool:
+        here, ahead = loop_of[link.source], must_pass.get(link.target, page)
+        if loop_of[link.target] != here or any(loop_of[other.target] != here for other in link.source.onward):
+            return loop_of[link.target] == here
+        while ahead is not link.source and loop_of[ahead] == here:
+            ahead = must_pass.get(ahead, page)
+        return ahead is link.source
+
+    for step in page.steps:
+        links = step.onward
+        if step.kind is not Split and len(links) > 1 and not any("when" in link.fields for link in links):
+            _share_out(step, {link: _REWORK_WEIGHT if leads_back(link) else 1 for link in links})
+
+
+def _share_out(step: Step, weights: dict[Link, float]) -> None:
+    open_links = [link for link in weights if "chance" not in link.fields]
+    rest = 1 - sum(link.fields.get("chance", 0) for link in weights)
+    total = sum(weights[link] for link in open_links)
+    for link in open_links:
+        link.fields["chance"] = float(spell_number(max(rest, 0.01) * weights[link] / total, 3))
+    if len(open_links) > 1 or (open_links and rest < 0.01):
+        shares = (f'{link.fields["chance"]:.0%} go to "{link.target.name}"' for link in open_links)
+        step.remarks.append(("Assumed", f"{', '.join(shares)}."))

@@ -1,0 +1,100 @@
+"""A model in the making: a graph that can be rewired, unlike the model itself."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from modeler.exchange.bpmn.importer.diagram import Node, Scope, Sequence
+from modeler.exchange.imported import Verdict
+from modeler.model.elements.blocks import Block, Outlet
+
+Waiting = Literal["family", "flows"]
+
+
+@dataclass(eq=False)
+class Step:
+    """Becomes a block."""
+
+    kind: type[Block]
+    name: str
+    """Not yet unique."""
+    node: Node
+    """What it stands for, or what it helps."""
+    helps: Step | None = None
+    side: int = 0
+    """Of the step that it helps: -1 is before it, 1 after it, and 0 below it."""
+    fields: dict[str, Any] = field(default_factory=dict)
+    ins: list[Link] = field(default_factory=list)
+    outs: list[Link] = field(default_factory=list)
+    is_guess: bool = False
+    """Whether its duration is a default."""
+    joins: Waiting | None = None
+    needs_all: bool = False
+    """Whether a join waits for each of its flows, or only for the tokens that are under way."""
+    remarks: list[tuple[Verdict, str]] = field(default_factory=list)
+
+    @property
+    def onward(self) -> list[Link]:
+        return [link for link in self.outs if link.outlet == "out"]
+
+
+@dataclass(eq=False)
+class Link:
+    """Becomes a flow."""
+
+    source: Step
+    target: Step
+    sequence: Sequence | None = None
+    outlet: Outlet = "out"
+    name: str = ""
+    fields: dict[str, Any] = field(default_factory=dict)
+
+    def start_at(self, source: Step) -> None:
+        self.source.outs.remove(self)
+        self.source = source
+        source.outs.append(self)
+
+    def end_at(self, target: Step) -> None:
+        self.target.ins.remove(self)
+        self.target = target
+        target.ins.append(self)
+
+
+def connect(source: Step, target: Step, outlet: Outlet = "out", **fields: Any) -> Link:
+    link = Link(source, target, outlet=outlet, fields=fields)
+    source.outs.append(link)
+    target.ins.append(link)
+    return link
+
+
+@dataclass(eq=False)
+class Page:
+    """The steps of one process. Those of all pools share the model's main page."""
+
+    scope: Scope
+    title: str
+    process: str | None
+    """Its name in the model; None on the main page."""
+    steps: list[Step] = field(default_factory=list)
+    set_aside: list[Node] = field(default_factory=list)
+    """Drawn as notes, since no token can come to them."""
+
+    def helper(self, step: Step, side: int, kind: type[Block], name: str, **fields: Any) -> Step:
+        """A step that BPMN leaves implicit, not yet connected."""
+        self.steps.append(made := Step(kind, name, step.node, step, side, fields))
+        return made
+
+    def before(self, step: Step, kind: type[Block], name: str, **fields: Any) -> Step:
+        made = self.helper(step, -1, kind, name, **fields)
+        for link in list(step.ins):
+            link.end_at(made)
+        connect(made, step)
+        return made
+
+    def after(self, step: Step, kind: type[Block], name: str, **fields: Any) -> Step:
+        made = self.helper(step, 1, kind, name, **fields)
+        for link in step.onward:
+            link.start_at(made)
+        connect(step, made)
+        return made

@@ -1,0 +1,124 @@
+"""Gateways, and the branching that BPMN allows without one."""
+
+import re
+
+from modeler.exchange.bpmn.document import number
+from modeler.exchange.bpmn.importer.draft import Link, Page, Step
+from modeler.exchange.bpmn.parameters.base import Parameters
+from modeler.exchange.imported import Names
+from modeler.expressions.parser import spell_name
+from modeler.expressions.spelling import spell_number
+from modeler.model.elements.blocks import Activity, Assign, Decide, Split
+from modeler.model.fields import Pairs
+
+_JOINING = ("parallelGateway", "inclusiveGateway", "complexGateway")
+_OPTIONAL_CHANCE = 0.5
+
+
+def add_branching(page: Page, parameters: Parameters) -> None:
+    labels = Names()
+    for step in [step for step in page.steps if not step.helps]:
+        kind = step.node.kind
+        if kind in _JOINING and len(step.ins) > 1:
+            join = page.before(step, Activity, f"Join before {step.name}") if len(step.outs) > 1 else step
+            join.kind, join.joins, join.needs_all = Activity, "family", kind == "parallelGateway"
+        if kind == "complexGateway":
+            step.remarks.append(("Changed", "it works as an inclusive gateway."))
+        if len(step.outs) > 1:
+            _branch(page, step, parameters, labels)
+        if step.name == "Gateway" and kind.endswith("Gateway"):
+            step.name = (
+                "Join" if step.joins else "Split" if step.kind is Split else "Choice" if step.outs[1:] else "Merge"
+            )
+
+
+def _branch(page: Page, step: Step, parameters: Parameters, labels: Names) -> None:
+    kind = step.node.kind
+    conditional = [link for link in step.outs if link.sequence and link.sequence.condition is not None]
+    conditional = [link for link in conditional if not _is_default(link)]
+    defaults = list(filter(_is_default, step.outs))
+    weighed = [_given_chance(link, parameters) for link in step.outs]
+    is_choice = len(step.outs) == 2 and bool(defaults) and (bool(conditional) or kind == "inclusiveGateway")
+    if kind == "parallelGateway":
+        step.kind = Split
+    elif kind in _JOINING and not is_choice:
+        step.kind = Split
+        _take_some(page, step, [link for link in step.outs if link not in defaults], parameters, labels)
+    elif kind.endswith("Gateway") or is_choice or abs(sum(chance or 9 for chance in weighed) - 1) < 0.02:
+        _take_one(step, parameters)
+    else:
+        split = page.after(step, Split, f"Split after {step.name}")
+        split.remarks.append(("Changed", f'several flows leave "{step.name}", which BPMN takes side by side.'))
+        _take_some(page, split, conditional, parameters, labels)
+
+
+def _is_default(link: Link) -> bool:
+    return link.sequence is not None and link.sequence.is_default
+
+
+def _given_chance(link: Link, parameters: Parameters) -> float | None:
+    """From the simulation parameters, else from a condition such as 0.2 or a name such as "Yes (80%)"."""
+    if not (sequence := link.sequence):
+        return None
+    chance = parameters.of(sequence.id).chance
+    if chance is None and sequence.source.kind == "eventBasedGateway":
+        chance = parameters.of(sequence.target.id).chance
+    if chance is not None:
+        others = [parameters.of(other.sequence.id).chance or 0 for other in link.source.outs if other.sequence]
+        return max(chance / 100 if max(chance, *others) > 1 else chance, 0)
+    if share := re.search(r"(?:^|\()\s*(\d{1,3}(?:[.,]\d+)?) ?%\s*(?:$|\))", sequence.condition or link.name):
+        return (number(share[1]) or 0) / 100
+    chance = number(sequence.condition)
+    return chance if chance is not None and 0 < chance < 1 else None
+
+
+def _given_condition(link: Link, parameters: Parameters) -> str | None:
+    return parameters.of(link.sequence.id).when if link.sequence else None
+
+
+def _take_one(step: Step, parameters: Parameters) -> None:
+    conditions = [_given_condition(link, parameters) for link in step.outs]
+    if conditions.count(None) <= 1:
+        default = next((index for index, link in enumerate(step.outs) if _is_default(link)), len(conditions) - 1)
+        fallback = conditions.index(None) if None in conditions else default
+        for index, (link, condition) in enumerate(zip(step.outs, conditions, strict=True)):
+            link.fields |= {} if index == fallback else {"when": condition}
+        return
+    for link in step.outs:
+        if (chance := _given_chance(link, parameters)) is not None:
+            link.fields["chance"] = chance
+    if any(conditions):
+        step.remarks.append(("Left out", "the BPSim conditions of its flows, since several flows have none."))
+    if step.node.kind == "eventBasedGateway":
+        step.remarks.append(("Changed", "chance decides which event comes first, and the token then waits for it."))
+
+
+def _take_some(page: Page, split: Step, optional: list[Link], parameters: Parameters, labels: Names) -> None:
+    """Each optional flow is drawn on its own, and the default, else the last, is taken when no other is."""
+    draws = []
+    for link in optional:
+        chance, condition = _given_chance(link, parameters), _given_condition(link, parameters)
+        draws.append(condition or f"chance({spell_number(_OPTIONAL_CHANCE if chance is None else min(chance, 1))})")
+        if chance is None and condition is None:
+            split.remarks.append(
+                ("Assumed", f'the flow to "{link.target.name}" is taken {_OPTIONAL_CHANCE:.0%} of the time.')
+            )
+    default = next(filter(_is_default, split.outs), None)
+    if not optional or (default is None and len(optional) < len(split.outs)):
+        for link, condition in zip(optional, draws, strict=True):
+            link.fields["when"] = condition
+        return
+    # The fallback has to know how the other draws came out, so they are kept in labels.
+    names = [labels.take(re.sub(r"[][]", "", f"to {link.target.name}")[:30]) for link in optional]
+    page.before(split, Assign, f"Draw for {split.name}", set=Pairs(zip(names, draws, strict=True)))
+    spelled = list(map(spell_name, names))
+    for link, name in zip(optional, spelled, strict=True):
+        link.fields["when"] = name
+    none_other = f"NOT any(list({', '.join(spelled if default else spelled[:-1])}))"
+    (default or optional[-1]).fields["when"] = none_other if default else f"{spelled[-1]} OR {none_other}"
+
+
+def single_way_out(page: Page, step: Step) -> None:
+    """Moves a step's own choice to a Decide block, so that its out outlet is free for another."""
+    if len(step.onward) > 1:
+        page.after(step, Decide, f"Choice after {step.name}")

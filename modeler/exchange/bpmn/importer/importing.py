@@ -1,0 +1,137 @@
+"""A BPMN file as a model that runs."""
+
+from pathlib import Path
+
+import msgspec
+
+from modeler.diagram.layout import lay_out
+from modeler.exchange.bpmn.document import descendants, describe_xml, name_of, read_document, reference
+from modeler.exchange.bpmn.importer import activities, chances, endings, lanes_and_notes
+from modeler.exchange.bpmn.importer.assembly import Assembly, Picture
+from modeler.exchange.bpmn.importer.diagram import Diagram, Scope, Sequence
+from modeler.exchange.bpmn.importer.diagram_interchange import Drawing, Plane
+from modeler.exchange.bpmn.importer.draft import Page
+from modeler.exchange.bpmn.importer.gateways import add_branching
+from modeler.exchange.bpmn.importer.join_inference import rehearse
+from modeler.exchange.bpmn.importer.links import wire
+from modeler.exchange.bpmn.parameters.base import Parameters
+from modeler.exchange.bpmn.parameters.bpsim import read_bpsim
+from modeler.exchange.bpmn.parameters.qbp import read_qbp
+from modeler.exchange.imported import Imported, Names, Remark
+from modeler.expressions.spelling import spell_number
+from modeler.model.elements.blocks import Source, Subprocess
+from modeler.model.loads.means import Means
+from modeler.model.model import Model, Process
+
+_WORKING_DAY, _WEEK = 480, 10080
+
+
+def import_bpmn(path: Path) -> Imported:
+    """Raises `ModelError`."""
+    diagram, names = Diagram(read_document(path), path.name), Names()
+    parameters = _parameters(diagram, names)
+    pages = _drafted(diagram, parameters)
+    assembly = Assembly(names)
+    for picture in _pictures(diagram, pages):
+        assembly.add(picture)
+    remarks = [*assembly.remarks, *parameters.remarks, *diagram.remarks]
+    run = parameters.run
+    if run.until is None:
+        run = msgspec.structs.replace(run, until=(until := _arrival_time(assembly, parameters)), drain=True)
+        text = f"cases arrive for {spell_number(until / 60, 3)} hours, and those under way then finish."
+        remarks.insert(0, Remark("Assumed", "Run", text))
+    if not parameters.resources:
+        remarks.insert(0, Remark("Assumed", "Resources", "there are none, so no work has to queue."))
+    unplaced = "".join(f"\n{remark}" for remark in remarks if remark.element_id is None)
+    model = Model(
+        name=name_of(diagram.definitions) or path.stem,
+        description=f"Imported from {path.name}.{unplaced}",
+        start=parameters.start or Model().start,
+        run=run,
+        blocks=tuple(assembly.blocks),
+        flows=tuple(assembly.flows),
+        lanes=tuple(assembly.lanes),
+        notes=tuple(assembly.notes),
+        resources=tuple(parameters.resources.values()),
+        schedules=tuple(parameters.schedules.values()),
+        processes=tuple(Process(name=page.process) for page in pages if page.process),
+    )
+    return Imported(lay_out(model), tuple(remarks))
+
+
+def _arrival_time(assembly: Assembly, parameters: Parameters) -> float:
+    """A working day, unless that would bring too few cases, or very many."""
+    sources = [block for block in assembly.blocks if isinstance(block, Source)]
+    gaps = [Means(Model()).of(source.every) or 1 for source in sources]
+    asked = [1.2 * gap * float(source.limit or 0) for gap, source in zip(gaps, sources, strict=True)]
+    least = _WEEK if parameters.schedules else 0
+    return float(spell_number(min(max(least, *asked, 20 * min(gaps), min(_WORKING_DAY, 5000 * min(gaps))), 1e8)))
+
+
+def _parameters(diagram: Diagram, names: Names) -> Parameters:
+    parameters = Parameters(names)
+    scenarios = list(descendants(diagram.definitions, "Scenario"))
+    if (info := next(descendants(diagram.definitions, "processSimulationInfo"), None)) is not None:
+        read_qbp(info, parameters)
+        for scenario in scenarios:
+            diagram.leave_out(scenario, "the BIMP parameters are used instead.")
+    elif scenarios:
+        read_bpsim(scenarios, diagram.definitions, parameters)
+    return parameters
+
+
+def _drafted(diagram: Diagram, parameters: Parameters) -> list[Page]:
+    pages = {scope: Page(scope, diagram.title_of(scope) or "the process", None) for scope in diagram.roots}
+    everything = [node for scope in diagram.scopes for node in scope.nodes]
+    for node in everything:
+        if parameters.of(node.id).is_task:
+            node.inner = None
+        elif node.inner and node.inner not in pages:
+            title = name_of(node.inner.xml) or name_of(node.xml) or "Subprocess"
+            pages[node.inner] = Page(node.inner, title, parameters.names.take(f"{title} (process)"))
+    sequences: dict[Scope, list[Sequence]] = {}
+    for sequence in diagram.sequences:
+        sequences.setdefault(sequence.source.scope, []).append(sequence)
+    hosts = ((node, diagram.host_of(node)) for node in everything)
+    caught = {host.inner for node, host in hosts if host and activities.throwers(node, host)}
+    for scope, page in pages.items():
+        wire(page, sequences.get(scope, []), diagram, parameters)
+        add_branching(page, parameters)
+        activities.attach(page, diagram, parameters)
+        chances.drop_impossible_chances(page)
+        chances.open_endless_loops(page)
+        chances.fill_in_chances(page)
+        endings.close_ends(page, rehearse(page), tells_outcome=scope in caught)
+        endings.race_deadlines(page)
+        for step in page.steps:
+            if step.kind is Subprocess and step.node.inner:
+                step.fields["process"] = pages[step.node.inner].process
+    return list(pages.values())
+
+
+def _pictures(diagram: Diagram, pages: list[Page]) -> list[Picture]:
+    drawing, blank = Drawing(diagram.definitions), Plane()
+    pictures: dict[tuple[Plane, str | None], Picture] = {}
+    for page in pages:
+        plane = drawing.plane_of(_ids(page)) or blank
+        shared = pictures.get((plane, page.process))
+        if shared and any(plane.is_overlap(_ids(page), _ids(other)) for other in shared.pages[-20:]):
+            plane = Plane(plane.boxes, plane.lines)
+        picture = pictures.setdefault((plane, page.process), Picture(plane, page.process))
+        picture.pages.append(page)
+        picture.bands += lanes_and_notes.bands_of(page, diagram)
+        picture.stickers += lanes_and_notes.annotations_in(page.scope.xml)
+        picture.stickers += (sticker for node in page.set_aside for sticker in lanes_and_notes.set_aside(node, diagram))
+    main = [picture for picture in pictures.values() if picture.process is None]
+    for holder in diagram.collaborations:
+        for sticker in lanes_and_notes.annotations_in(holder):
+            next((picture for picture in main if picture.box_of(sticker.xml)), main[0]).stickers.append(sticker)
+    for pool in lanes_and_notes.empty_pools(diagram):
+        if shown := next((picture for picture in main if reference(pool.xml.get("id")) in picture.plane.boxes), None):
+            shown.bands.append(pool)
+        diagram.remarks.append(Remark("Left out", describe_xml(pool.xml), "it has no steps to simulate."))
+    return list(pictures.values())
+
+
+def _ids(page: Page) -> list[str]:
+    return [node.id for node in page.scope.nodes]

@@ -1,0 +1,67 @@
+"""Lanes, pools and notes: what a diagram shows besides its steps."""
+
+from dataclasses import dataclass, field
+
+from modeler.exchange.bpmn.document import Xml, child, children, descendants, describe_xml, name_of, reference, text_of
+from modeler.exchange.bpmn.importer.diagram import Diagram, Node
+from modeler.exchange.bpmn.importer.draft import Page
+from modeler.exchange.imported import Remark
+
+
+@dataclass(eq=False)
+class Band:
+    """Becomes a lane."""
+
+    xml: Xml
+    name: str
+    pool: str = ""
+    members: set[str] = field(default_factory=set)
+
+
+@dataclass(eq=False)
+class Sticker:
+    """Becomes a note."""
+
+    xml: Xml
+    text: str
+
+
+def bands_of(page: Page, diagram: Diagram) -> list[Band]:
+    """The innermost lanes, or the pool if it has none."""
+    own = reference(page.scope.xml.get("id"))
+    pool = next((pool for pool in diagram.pools if own and reference(pool.get("processRef")) == own), None)
+    title = "" if pool is None else name_of(pool)
+    bands = []
+    for lane in (lane for lanes in children(page.scope.xml, "laneSet") for lane in descendants(lanes, "lane")):
+        if child(lane, "childLaneSet", "lane") is None:
+            members = {reference(text_of(member)) for member in children(lane, "flowNodeRef")}
+            bands.append(Band(lane, name_of(lane) or title or "Lane", title, members))
+        else:
+            diagram.remarks.append(Remark("Changed", describe_xml(lane), "only the lanes inside it are drawn."))
+    if pool is not None and title and not bands and page.process is None:
+        return [Band(pool, title, members={node.id for node in page.scope.nodes})]
+    return bands
+
+
+def empty_pools(diagram: Diagram) -> list[Band]:
+    """Those that stand for an outside party. One without a name is only a tool's frame around nothing."""
+    filled = {reference(scope.xml.get("id")) for scope in diagram.scopes if scope.nodes} - {""}
+    pools = (pool for pool in diagram.pools if reference(pool.get("processRef")) not in filled)
+    return [Band(pool, name_of(pool)) for pool in pools if name_of(pool)]
+
+
+def annotations_in(holder: Xml) -> list[Sticker]:
+    return [
+        Sticker(item, text) for item in children(holder, "textAnnotation") if (text := text_of(child(item, "text")))
+    ]
+
+
+def set_aside(node: Node, diagram: Diagram) -> list[Sticker]:
+    if node.kind == "boundaryEvent":
+        why = "compensation is not simulated." if node.trigger == "compensate" else "it is attached to no running step."
+        diagram.leave_out(node.xml, why)
+        return []
+    why = "an event starts it, not a flow" if node.is_handler else "no flow touches it"
+    kept = " Its steps are on a page of their own." if node.inner else ""
+    diagram.leave_out(node.xml, f"{why}. A note marks its place.{kept}")
+    return [Sticker(node.xml, f"Not simulated: {name_of(node.xml) or describe_xml(node.xml)}")]

@@ -1,0 +1,103 @@
+"""What each BPMN node becomes, before anything is done about the flows between them."""
+
+from collections.abc import Iterator
+
+from modeler.exchange.bpmn.document import child, children, in_words, name_of, text_of
+from modeler.exchange.bpmn.importer.diagram import SUBPROCESSES, Node
+from modeler.exchange.bpmn.importer.draft import Step
+from modeler.exchange.bpmn.parameters.base import ANY_START, Given, Parameters, minutes_in
+from modeler.model.elements.blocks import Activity, Decide, Sink, Source, Subprocess
+from modeler.model.fields import Expression, Pairs
+
+DEFAULT_WORK = "triangular(5, 10, 20)"
+DEFAULT_WAIT = "exponential(15)"
+DEFAULT_GAP = "exponential(10)"
+
+_USUAL_SETTINGS = {"startQuantity": "1", "completionQuantity": "1", "loopMaximum": "", "eventGatewayType": "exclusive"}
+
+
+def step_for(node: Node, parameters: Parameters, is_called: bool) -> Step:
+    """A gateway starts as a Decide block, and so does a start event that makes no cases."""
+    step = Step(Decide, name_of(node.xml) or _usual_name(node), node)
+    given = parameters.of(node.id)
+    if node.kind == "startEvent" and not is_called:
+        make_source(step, parameters)
+    elif node.kind == "endEvent":
+        step.kind = Sink
+    elif node.inner:
+        step.kind = Subprocess
+        if given.duration or given.requests or given.work:
+            step.remarks.append(("Left out", "its own duration, resources and cost: those of its steps apply."))
+    elif node.kind == "intermediateCatchEvent" and node.trigger not in ("link", ""):
+        _make_activity(step, given, delay_of(step, given), DEFAULT_WAIT, "the wait is")
+    elif node.kind in ("intermediateCatchEvent", "intermediateThrowEvent", "implicitThrowEvent"):
+        if given.duration or given.gap:
+            _make_activity(step, given, given.duration or given.gap, 0, "")
+        if node.trigger not in ("link", ""):
+            step.remarks.append(("Changed", f"tokens pass at once, and its {node.trigger} starts nothing."))
+    elif not node.kind.endswith(("Gateway", "Event")):
+        _make_activity(step, given, given.duration, DEFAULT_WORK, "it takes")
+        if node.kind in (*SUBPROCESSES, "callActivity"):
+            why = "the file asks" if given.is_task else "its steps are not in the file or call it again"
+            step.remarks.append(("Changed", f"it is one activity, as {why}."))
+    step.remarks += (("Left out", f"its {setting}.") for setting in _unread_settings(node))
+    return step
+
+
+def _unread_settings(node: Node) -> Iterator[str]:
+    """Those that would change where tokens go."""
+    for holder in (node.xml, *children(node.xml, "standardLoopCharacteristics", "multiInstanceLoopCharacteristics")):
+        for name, usual in _USUAL_SETTINGS.items():
+            if holder.get(name, usual).strip().lower() != usual:
+                yield f"{name} of {holder.get(name, '')[:40]}"
+        if text_of(child(holder, "completionCondition")):
+            yield "completion condition"
+    if len(node.triggers) > 1:
+        yield f"triggers other than the {node.trigger}"
+
+
+def make_source(step: Step, parameters: Parameters) -> None:
+    own = parameters.of(step.node.id) if step.helps is None else Given()
+    given = own if own.gap is not None else parameters.given.get(ANY_START, own)
+    gap = given.gap or _timer(step.node)
+    step.kind, step.fields = Source, {"every": gap or DEFAULT_GAP, **given.arrivals}
+    if given.gap == 0 and "limit" in given.arrivals:
+        step.fields |= {"every": 1, "first": 0, "quantity": given.arrivals["limit"]}
+    elif not gap:
+        step.remarks.append(("Assumed", f"cases arrive every {DEFAULT_GAP} minutes."))
+    elif not given.gap:
+        step.fields["first"] = 0
+    if own.sets:
+        step.fields["labels"] = Pairs(own.sets)
+
+
+def delay_of(event: Step, given: Given) -> Expression | None:
+    """The time until an event happens, if the file tells."""
+    delay = given.duration if given.gap is None else given.gap
+    if delay is None and event.node.trigger == "timer":
+        delay = _timer(event.node)
+        if delay is None and (delay := minutes_in(event.name)):
+            event.remarks.append(("Assumed", f'"{event.name}" means {delay:g} min.'))
+    return delay
+
+
+def _timer(node: Node) -> float | None:
+    texts = (text_of(item) for trigger in node.triggers for item in children(trigger, "timeDuration", "timeCycle"))
+    return next((minutes for text in texts if (minutes := minutes_in(text)) is not None), None)
+
+
+def _make_activity(step: Step, given: Given, duration: Expression | None, default: Expression, verb: str) -> None:
+    step.kind = Activity
+    step.fields = {"duration": default if duration is None else duration, "resources": given.requests, **given.work}
+    if duration is None:
+        step.is_guess = True
+        step.remarks.append(("Assumed", f"{verb} {default} minutes."))
+    if not given.requests and children(step.node.xml, "performer", "humanPerformer", "potentialOwner"):
+        step.remarks.append(("Left out", "its performer, since the file does not say how many there are."))
+
+
+def _usual_name(node: Node) -> str:
+    if node.kind.endswith("Gateway"):
+        return "Gateway"
+    plain = {"startEvent": "Start", "endEvent": "End", "subProcess": "Subprocess"}
+    return plain.get(node.kind) or in_words(node.trigger or ("event" if node.kind.endswith("Event") else node.kind))

@@ -1,0 +1,1 @@
+"""Reads the simulation parameters of a BPMN file: BPSim's and BIMP's."""

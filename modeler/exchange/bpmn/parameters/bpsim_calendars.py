@@ -1,0 +1,28 @@
+"""The iCalendar events of a BPSim calendar, where they are weekly hours."""
+
+import re
+from datetime import datetime, timedelta
+
+from modeler.model.elements.schedules import DAYS, Shift
+
+
+def weekly_hours(calendar: str) -> tuple[Shift, ...]:
+    """Empty unless every event repeats each day or each week, and lasts a day at most."""
+    shifts = [_shift(event) for event in calendar.upper().split("BEGIN:VEVENT")[1:]]
+    return () if None in shifts else tuple(shift for shift in shifts if shift)
+
+
+def _shift(event: str) -> Shift | None:
+    stamps = dict(re.findall(r"DT(START|END)[^:\n]{0,80}:(\d{8}T\d{6})", event))
+    repeats = re.search(r"FREQ=(DAILY|WEEKLY)", event)
+    try:
+        start, end = datetime.fromisoformat(stamps["START"]), datetime.fromisoformat(stamps["END"])
+    except (KeyError, ValueError):
+        return None
+    if not repeats or re.search(r"INTERVAL=(?!1\b)", event) or not timedelta() < end - start <= timedelta(days=1):
+        return None
+    if listed := re.search(r"BYDAY=([A-Z,]+)", event):
+        days = tuple(day for day in DAYS if day[:2].upper() in listed[1].split(","))
+    else:
+        days = DAYS if repeats[1] == "DAILY" else (DAYS[start.weekday()],)
+    return Shift(days=days, from_=f"{start:%H:%M}", to=f"{end:%H:%M}") if days else None

@@ -1,0 +1,61 @@
+"""Fits distributions to a column, for the fitting dialog."""
+
+from datetime import timedelta
+from pathlib import Path
+from typing import NamedTuple
+
+from modeler.diagram.rendering.colours import Colours
+from modeler.exchange.tasks.previews import Preview, open_preview
+from modeler.model.elements.base import ReadAs
+from modeler.model.fields import Point
+from modeler.model.figures import rounded
+from modeler.tables.errors import TableError
+
+
+class FitShown(NamedTuple):
+    name: str
+    verdict: str
+    distance: str
+    mean: str
+    expression: str
+    svg: str
+
+
+class FitsFound(NamedTuple):
+    headings: list[str]
+    heading: str
+    is_numbers: bool
+    fits: list[FitShown]
+
+
+class FitChoices(NamedTuple):
+    heading: str | None
+    gaps: bool
+    scale: float
+    """From the unit of plain numbers to the model's."""
+    unit: timedelta
+
+
+def preview_fits(path: Path, how: ReadAs, choices: FitChoices, size: Point, colours: Colours) -> Preview:
+    import numpy as np
+
+    from modeler.analysis.fitting.ranking import MOST_SHOWN, POOR_ADVICE, FitError, rank_fits
+    from modeler.analysis.fitting.samples import measurable, observations_in
+    from modeler.exchange.charts.fits import fit_picture
+
+    sheet, preview = open_preview(path, how)
+    try:
+        headings = measurable(sheet)
+        heading = choices.heading if choices.heading in headings else headings[-1]
+        preview = preview._replace(found=FitsFound(headings, heading, sheet.kind(heading) == "numbers", []))
+        observed = observations_in(sheet, heading, choices.unit, choices.gaps)
+        values = np.array(observed.values) * (choices.scale if preview.found.is_numbers else 1)
+        fits = rank_fits(values)[:MOST_SHOWN]
+    except (TableError, FitError) as error:
+        return preview._replace(fault=str(error))
+    for fit in fits:
+        figures = f"{fit.distance:.3f}", rounded(fit.mean)
+        picture = fit_picture(values, fit, size, colours)
+        preview.found.fits.append(FitShown(fit.name, fit.verdict, *figures, fit.expression, picture))
+    advice = f" {POOR_ADVICE}" if fits[0].verdict == "poor" else ""
+    return preview._replace(summary=observed._replace(values=values.tolist()).summary + advice)

@@ -1,0 +1,42 @@
+"""Making problems, and the fixes that go with warnings."""
+
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any
+
+from modeler.model.edits.elements import replaced
+from modeler.model.elements.base import Element
+from modeler.model.fields import Path, with_value
+from modeler.model.model import Model
+from modeler.model.problems import Fix, Problem, describe
+
+Owner = Element | Model
+Fault = tuple[Path, str]
+"""Where in a part something is wrong, and what."""
+
+
+def error(owner: Owner, path: Path, message: str, fix: Fix | None = None) -> Problem:
+    if isinstance(owner, Model):
+        return Problem(message, path=path, fix=fix)
+    return Problem(message, describe(owner), owner.id, path, fix=fix)
+
+
+def warning(element: Element, path: Path, message: str, fix: Fix | None) -> Problem:
+    return Problem(message, describe(element), element.id, path, "warning", fix)
+
+
+def setting(title: str, changes: Mapping[str | None, Mapping[Path, Any]]) -> Fix:
+    """Sets fields of the elements with these ids. None stands for the model itself."""
+
+    def apply(model: Model) -> Model:
+        for element_id, values in changes.items():
+            owner = model if element_id is None else model.by_id[element_id]
+            for path, value in values.items():
+                owner = with_value(owner, path, value)
+            model = owner if isinstance(owner, Model) else replaced(model, [owner])
+        return model
+
+    return Fix(title, apply)
+
+
+def quoted(names: Iterable[str], join: Callable[[Iterable[str]], str] = ", ".join) -> str:
+    return join(f'"{name}"' for name in names)

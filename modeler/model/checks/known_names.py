@@ -1,0 +1,91 @@
+"""The names that a model offers, gathered once for all checks and for completion."""
+
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+
+from modeler.expressions.catalogue import CUSTOM_CHECK_NAMES, DEFAULT_LABELS, PREVIOUS
+from modeler.model.checks.element_facts import facts_of
+from modeler.model.checks.faults import Owner
+from modeler.model.data.loader import Data
+from modeler.model.elements.base import Request
+from modeler.model.elements.blocks import Activity, Block, Record, Sink, Source
+from modeler.model.elements.flows import Flow
+from modeler.model.elements.resources import Resource
+from modeler.model.fields import Field, Path, PerToken, QueueRule
+from modeler.model.model import SECTIONS, Model
+from modeler.model.problems import suggest
+
+_MOST_COMPARISONS = 5000
+
+
+class Scope:
+    def __init__(self, model: Model, data: Data) -> None:
+        self.model, self.data = model, data
+        self.facts = facts_of(model)
+        self.names = {section: {element.name for element in getattr(model, section)} for section in SECTIONS}
+        self.blocks: dict[str, Block] = {block.name: block for block in model.blocks}
+        self._comparisons = 0
+
+    @cached_property
+    def labels_set(self) -> set[str]:
+        named = {name for facts in self.facts for _, name in facts.sets}
+        return named.union(*(arrivals.labels for arrivals in self.data.arrivals.values())) - set(self.model.variables)
+
+    @cached_property
+    def labels(self) -> set[str]:
+        return self.labels_set | set(DEFAULT_LABELS)
+
+    @cached_property
+    def knows_all_labels(self) -> bool:
+        """Until a source's rows have been read, nobody knows which labels they set."""
+        listed = (b for b in self.model.blocks if isinstance(b, Source) and (b.rows, b.file) != (None, None))
+        return all(source.id in self.data.arrivals for source in listed)
+
+    @cached_property
+    def remembered_units(self) -> set[str]:
+        return {name for facts in self.facts for path, name in facts.sets if path[-1] == "as_"}
+
+    @cached_property
+    def measurable(self) -> list[str]:
+        """What a service level can be of."""
+        tallies = (name for block in self.model.blocks if isinstance(block, Record) for name in block.tallies)
+        return [*(block.name for block in self.model.blocks if isinstance(block, Activity | Sink)), *tallies]
+
+    @cached_property
+    def _set_up_resources(self) -> set[str]:
+        with_setup = (block for block in self.model.blocks if isinstance(block, Activity) and block.setup)
+        named = {name for block in with_setup for name in requested(block.resources)}
+        return named if named <= self.names["resources"] else self.names["resources"]
+
+    def special_names(self, owner: Owner, path: Path, field: Field) -> Iterable[str]:
+        """Those that exist in this field alone."""
+        if field.name == "custom_check":
+            return CUSTOM_CHECK_NAMES
+        if isinstance(owner, Activity) and owner.setup and path in (("queue",), ("setup", "duration")):
+            return (PREVIOUS,)
+        if isinstance(owner, Resource) and field.has(QueueRule) and owner.name in self._set_up_resources:
+            return (PREVIOUS,)
+        return ()
+
+    def onward(self, block: Block) -> Iterator[tuple[Flow, Block]]:
+        """The flows that leave a block, each with its target. Those that lead nowhere are left out."""
+        return ((flow, self.blocks[flow.to]) for flow in self.model.flows_from[block.name] if flow.to in self.blocks)
+
+    def suggest(self, word: str, known: Iterable[str]) -> str:
+        """Only until many words have been compared, so that a large model full of faults is still checked quickly."""
+        if self._comparisons > _MOST_COMPARISONS:
+            return ""
+        candidates = sorted(known)
+        self._comparisons += len(candidates)
+        return suggest(word, candidates)
+
+
+def has_token(owner: Owner, field: Field) -> bool:
+    """A repair's request is declared as any other, but is made for no token."""
+    return field.has(QueueRule) or (field.has(PerToken) and not isinstance(owner, Resource))
+
+
+def requested(requests: Iterable[Request]) -> Iterator[str]:
+    """The names of the resources, or the expressions that give them."""
+    for request in requests:
+        yield from request.any_of if request.resource is None else (request.resource,)

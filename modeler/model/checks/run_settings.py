@@ -1,0 +1,49 @@
+"""A run must be able to end, and what it is asked to measure must exist."""
+
+from collections.abc import Iterator
+
+from modeler.model.checks.faults import error, setting, warning
+from modeler.model.checks.known_names import Scope
+from modeler.model.checks.values import MAX_MICROSECONDS
+from modeler.model.elements.base import Element
+from modeler.model.elements.blocks import Source
+from modeler.model.model import Model
+from modeler.model.problems import Problem, describe
+
+
+def problems(scope: Scope) -> Iterator[Problem]:
+    model, unit_seconds = scope.model, scope.model.unit_seconds
+    if model.run.until is None and model.run.stop_when is None and (endless := next(_endless(model), None)):
+        length = model.run.warmup + (30 if model.time_unit == "days" else 8 * 3600 // unit_seconds)
+        fix = setting(f"Run until {length:g} {model.time_unit}", {None: {("run", "until"): length}})
+        message = f'{describe(endless)} goes on for ever, so the run needs an end: set "until".'
+        yield error(model, ("run", "until"), message, fix)
+    for source in model.blocks:
+        if isinstance(source, Source):
+            if source.rates and source.id in scope.data.rates and not any(scope.data.rates[source.id]):
+                yield error(source, ("rates", "counts"), "Nothing would arrive: give a count above 0.")
+            if source.schedule is not None and source.every is None and source.rates is None:
+                message = "A schedule holds back only arrivals at intervals or at a rate, so it has no effect here."
+                yield warning(source, ("schedule",), message, setting("Remove it", {source.id: {("schedule",): None}}))
+            arrivals = scope.data.arrivals.get(source.id)
+            if arrivals and len(arrivals.times) and arrivals.times[-1] * unit_seconds * 1e6 > MAX_MICROSECONDS:
+                path = ("rows" if source.file is None else "file",)
+                yield error(source, path, f"The time {arrivals.times[-1]:g} is beyond the clock's range.")
+    for level in model.service_levels:
+        if level.of not in scope.measurable:
+            lack = f'"{level.of}" is no' if level.of else "Choose an"
+            advice = scope.suggest(level.of, scope.measurable)
+            yield error(level, ("of",), f"{lack} activity, sink or tally of a Record block.{advice}")
+
+
+def _endless(model: Model) -> Iterator[Element]:
+    for block in model.blocks:
+        if (
+            isinstance(block, Source)
+            and block.limit is None
+            and (block.every, block.rates, block.population) != (None,) * 3
+        ):
+            yield block
+    yield from model.schedules
+    yield from (material for material in model.materials if material.regular or material.review_every is not None)
+    yield from (resource for resource in model.resources if any(f.basis == "clock" for f in resource.failures))

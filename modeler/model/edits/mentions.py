@@ -1,0 +1,192 @@
+"""Where a name is used. Renaming rewrites exactly what this finds."""
+
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import msgspec
+
+from modeler.expressions.catalogue import FUNCTIONS
+from modeler.expressions.parser import spell_name, spell_text
+from modeler.expressions.words import Word, named_by, respelt, words
+from modeler.model.checks.element_facts import facts_of
+from modeler.model.checks.faults import Owner
+from modeler.model.elements.base import Element
+from modeler.model.elements.blocks import Decide, Record, Source
+from modeler.model.elements.run_settings import ServiceLevel
+from modeler.model.fields import (
+    Field,
+    Figure,
+    Label,
+    Pairs,
+    Path,
+    QueueRule,
+    ReadsVariables,
+    RefersTo,
+    Variable,
+    value_at,
+    walk,
+)
+from modeler.model.figures import steps_of
+from modeler.model.model import Model, Table, section_of
+from modeler.model.problems import describe, spell_path
+
+ValueKind = Literal["variable", "label", "tally"]
+
+
+@dataclass(frozen=True)
+class Mention:
+    owner: Owner
+    path: Path
+    rewrite: Callable[[str], Any] | None = None
+    """From the new name to the new value at `path`. None where the name is the last step of `path`, a key."""
+
+    @property
+    def element_id(self) -> str | None:
+        return self.owner.id if isinstance(self.owner, Element) else None
+
+    def __str__(self) -> str:
+        return f"{describe(self.owner) if isinstance(self.owner, Element) else 'Model'}, {spell_path(self.path)}"
+
+
+def values_holding(
+    model: Model, name: str, is_quoted: bool = False, any_case: bool = False
+) -> Iterator[tuple[Owner, Path, Field, Any]]:
+    """All values of those elements in whose text the name stands, as walking all would take ten times as long."""
+    encoder = msgspec.json.Encoder(enc_hook=dict)
+
+    def encode(value: object) -> str:
+        return encoder.encode(value).decode()
+
+    ending = r"[\"'\\]" if is_quoted else ""
+    spelt = re.compile(re.escape(encode(name)[1:-1]) + ending, re.IGNORECASE if any_case else 0)
+    own_fields = model.without_elements()
+    owners: list[Owner] = [own_fields, *model.elements()]
+    for owner in owners if name else ():
+        if spelt.search(encode(owner)):
+            yield from ((model if owner is own_fields else owner, *entry) for entry in walk(owner))
+
+
+def _words_in(model: Model, field: Field, value: Any) -> list[Word]:
+    if not isinstance(value, str) or not (field.holds_expressions or field.has(ReadsVariables)):
+        return []
+    if (reference := field.mark(RefersTo)) and (element := model.by_name.get(value)):
+        return [] if section_of(element) == reference.section else list(words(value))
+    return list(words(value, field.has(QueueRule)))
+
+
+def _in_text(owner: Owner, path: Path, text: str, chosen: list[Word], spell: Callable[[str], str]) -> list[Mention]:
+    return [Mention(owner, path, lambda new: respelt(text, chosen, spell(new)))] if chosen else []
+
+
+def _is_named_by_value(model: Model, section: str) -> bool:
+    """Whether the model works out names of this kind while it runs, so that any equal text may be one."""
+    if section == "blocks":
+        reads_block = (word for facts in facts_of(model) for use in facts.uses for word in use.usage.properties)
+        return any(isinstance(b, Decide) and b.go_to is not None for b in model.blocks) or "block" in reads_block
+    return section == "resources" and any(
+        any(path[-1] == "as_" for path, _ in facts.sets)
+        or any(field.is_expression and name not in model.by_name for _, field, _, name in facts.references)
+        for facts in facts_of(model)
+    )
+
+
+def _swapped(value: Any, old: str, new: str) -> Any:
+    if isinstance(value, Pairs):
+        return Pairs((key, _swapped(item, old, new)) for key, item in value.items())
+    if isinstance(value, tuple):
+        return tuple(_swapped(item, old, new) for item in value)
+    return new if value == old else value
+
+
+def _in_data(owner: Owner, path: Path, data: Any, name: str) -> list[Mention]:
+    return [Mention(owner, path, lambda new: _swapped(data, name, new))] if _swapped(data, name, "") != data else []
+
+
+def _in_figure(model: Model, owner: Owner, path: Path, section: str, name: str) -> Iterator[Mention]:
+    """`path` leads to one step of a figure's path. A flow without a name is called after the blocks at its ends."""
+    figure = value_at(owner, path[:-1])
+    named = next((kind for kind, place in steps_of(figure).names if place == path[-1]), "")
+    if figure[path[-1]] == name and {"allocations": "lanes"}.get(named, named) == section:
+        yield Mention(owner, path, str)
+    elif (named, section) == ("flows", "blocks"):
+        ends = next(((f.from_, f.to) for f in model.flows if not f.name and f.label == figure[path[-1]]), ())
+        if name in ends:
+            yield Mention(owner, path, lambda new: " → ".join(_swapped(ends, name, new)))
+
+
+def mentions_of_element(model: Model, element: Element) -> Iterator[Mention]:
+    name, section = element.name, section_of(element)
+    by_value = _is_named_by_value(model, section)
+    for owner, path, field, value in values_holding(model, name, is_quoted=True):
+        reference = field.mark(RefersTo)
+        is_measured = isinstance(owner, ServiceLevel) and field.name == "of" and section == "blocks"
+        if field.has(Figure):
+            yield from _in_figure(model, owner, path, section, name)
+        elif value == name and (is_measured or (reference and reference.section == section)):
+            yield Mention(owner, path, str)
+        elif found := _words_in(model, field, value):
+            chosen = [
+                word
+                for place, word in enumerate(found)
+                if word[:2] == ("text", name)
+                and (by_value or section in _sections_named(found[max(place - 2, 0) : place]))
+            ]
+            yield from _in_text(owner, path, value, chosen, spell_text)
+        elif by_value and _holds_data(owner, path):
+            yield from _in_data(owner, path, value, name)
+
+
+def _sections_named(before: list[Word]) -> tuple[str, ...]:
+    function = FUNCTIONS.get(named_by(before) or "")
+    return function.names if function else ()
+
+
+def _holds_data(owner: Owner, path: Path) -> bool:
+    return path[0] in ("rows", "columns") if isinstance(owner, Source | Table) else path[0] == "variables"
+
+
+def mentions_in_figures(model: Model, names: list[tuple[str, str]]) -> Iterator[Mention]:
+    """Of the last name, where a figure's path leads through them all, as through a zone and its subset."""
+    for owner, path, field, _ in values_holding(model, names[-1][1]):
+        if field.has(Figure):
+            figure = value_at(owner, path[:-1])
+            steps = [step for step in steps_of(figure).names if step[0] not in ("partitions", "label", "value")]
+            found = [(kind, figure[place]) for kind, place in steps[: len(names)]]
+            if found == names and steps[len(names) - 1][1] == path[-1]:
+                yield Mention(owner, path, str)
+
+
+def mentions_of_value(model: Model, kind: ValueKind, name: str) -> Iterator[Mention]:
+    """Of a variable, a label or a tally: where it is set as well as where it is read."""
+    read_as = {"variable": ("name",), "label": ("member",) if name in model.variables else ("name", "member")}
+    set_in = {"variable": ("variables", "set"), "label": ("labels",) if name in model.variables else ("labels", "set")}
+    for owner, path, field, value in values_holding(model, name):
+        if field.has(ReadsVariables) and kind != "variable":
+            continue
+        chosen = [w for w in _words_in(model, field, value) if w.value == name and w.kind in read_as.get(kind, ())]
+        yield from _in_text(owner, path, value, chosen, spell_name)
+        if field.has(Figure):
+            yield from _in_figure(
+                model, owner, path, {"variable": "variables", "tally": "tallies"}.get(kind, kind), name
+            )
+        elif kind == "tally":
+            if isinstance(owner, Record) and path == ("tallies", name):
+                yield Mention(owner, path)
+            elif isinstance(owner, ServiceLevel) and path == ("of",) and value == name:
+                yield Mention(owner, path, str)
+        elif field.annotation is Pairs and path[-1] == name and field.name in set_in[kind]:
+            yield Mention(owner, path)
+        elif field.has(Label if kind == "label" else Variable) and value == name:
+            yield Mention(owner, path, str)
+        elif kind == "label" and isinstance(owner, Source) and path == ("rows",) and any(name in row for row in value):
+            yield _column(owner, value, name)
+
+
+def _column(source: Source, rows: tuple[Pairs, ...], name: str) -> Mention:
+    return Mention(source, ("rows",), lambda new: tuple(with_key(row, name, new) for row in rows))
+
+
+def with_key(pairs: Pairs, old: str, new: str) -> Pairs:
+    return Pairs((new if key == old else key, value) for key, value in pairs.items())

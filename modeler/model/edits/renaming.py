@@ -1,0 +1,124 @@
+"""Renaming, with every reference following. Each function raises `RenameError` rather than make two names alike."""
+
+from collections.abc import Iterable
+
+import msgspec
+
+from modeler.expressions.catalogue import DEFAULT_LABELS, TOKEN_PROPERTIES
+from modeler.model.checks.element_facts import facts_of
+from modeler.model.checks.faults import Owner
+from modeler.model.checks.values import name_fault
+from modeler.model.edits.mentions import (
+    Mention,
+    ValueKind,
+    mentions_in_figures,
+    mentions_of_element,
+    mentions_of_value,
+    with_key,
+)
+from modeler.model.elements.base import Element
+from modeler.model.elements.flows import Flow
+from modeler.model.elements.zones import Zone
+from modeler.model.fields import Path, value_at, with_value
+from modeler.model.model import SECTIONS, Model
+from modeler.model.problems import describe
+
+
+class RenameError(ValueError):
+    """Its text says why, in a sentence for the user."""
+
+
+def rename(model: Model, element_id: str, new_name: str) -> Model:
+    element, new_name = model.by_id[element_id], new_name.strip()
+    if new_name == element.name:
+        return model
+    if not new_name and not isinstance(element, Flow):
+        raise RenameError("It needs a name.")
+    if new_name in model.by_name:
+        raise RenameError(f"{describe(model.by_name[new_name])} has this name already.")
+    # Where two elements have one name, renaming one of them leaves the references to the other.
+    is_shared = sum(other.name == element.name for other in model.elements()) > 1
+    mentions = () if is_shared else mentions_of_element(model, element)
+    return _rewritten(model, [*mentions, Mention(element, ("name",), str)], new_name)
+
+
+def rename_value(model: Model, kind: ValueKind, old: str, new: str) -> Model:
+    if (new := new.strip()) == old:
+        return model
+    if reason := why_not_value_name(model, kind, new):
+        raise RenameError(reason)
+    return _rewritten(model, mentions_of_value(model, kind, old), new)
+
+
+def why_not_value_name(model: Model, kind: ValueKind, name: str) -> str | None:
+    """Why a variable, label or tally cannot get this name, which it does not have yet."""
+    if fault := name_fault(name):
+        return fault
+    if kind == "tally":
+        return f'There is a tally "{name}" already.' if any(mentions_of_value(model, kind, name)) else None
+    if name in model.variables:
+        return f'There is a variable "{name}" already.'
+    if kind == "variable" and any(name == response.name for response in model.responses):
+        return f'There is a response "{name}" already.'
+    is_set = any(name == label for facts in facts_of(model) for _, label in facts.sets)
+    is_column = any(name in row for block in model.blocks for row in getattr(block, "rows", None) or ())
+    if is_set or is_column or (kind == "variable" and name in DEFAULT_LABELS):
+        return f'There is a label "{name}" already.'
+    return f'Every token has a property "{name}".' if kind == "label" and name in TOKEN_PROPERTIES else None
+
+
+def readers_follow(model: Model, kind: ValueKind, old: str, new: str) -> bool:
+    """Whether changing a name where it is set means renaming it: it is set only there, and the new name is free."""
+    if kind == "label" and (old in model.variables or old in DEFAULT_LABELS):
+        return False
+    origins = [m for m in mentions_of_value(model, kind, old) if m.rewrite is None or m.path == ("rows",)]
+    return len(origins) == 1 and why_not_value_name(model, kind, new) is None
+
+
+def rename_subset(model: Model, zone: Zone, index: int, new: str) -> Model:
+    old, new = zone.subsets[index].name, new.strip()
+    _refuse_clash(old, new, (subset.name for subset in zone.subsets))
+    paths: list[Path] = [("subsets", index, "name")]
+    paths += [("constraints", place, "subset") for place, rule in enumerate(zone.constraints) if rule.subset == old]
+    figures = mentions_in_figures(model, [("zones", zone.name), ("subsets", old)])
+    return _rewritten(model, [*(Mention(zone, path, str) for path in paths), *figures], new)
+
+
+def rename_calculation(model: Model, zone: Zone, subset_index: int, index: int, new: str) -> Model:
+    subset = zone.subsets[subset_index]
+    old, new = subset.calculations[index].name, new.strip()
+    _refuse_clash(old, new, (calculation.name for calculation in subset.calculations))
+    paths: list[Path] = [("subsets", subset_index, "calculations", index, "name")]
+    for place, constraint in enumerate(zone.constraints):
+        if (constraint.subset, constraint.calculation) == (subset.name, old):
+            paths.append(("constraints", place, "calculation"))
+    figures = mentions_in_figures(model, [("zones", zone.name), ("subsets", subset.name), ("calculations", old)])
+    return _rewritten(model, [*(Mention(zone, path, str) for path in paths), *figures], new)
+
+
+def _refuse_clash(old: str, new: str, taken: Iterable[str]) -> None:
+    if not new:
+        raise RenameError("It needs a name.")
+    if new != old and new in taken:
+        raise RenameError(f'"{new}" is there already.')
+
+
+def _rewritten(model: Model, mentions: Iterable[Mention], new: str) -> Model:
+    """Elements without a mention stay the same objects, so the canvas and the check pass over them."""
+    changed: dict[int, Owner] = {}
+    for mention in mentions:
+        owner, path = changed.get(id(mention.owner), mention.owner), mention.path
+        if mention.rewrite is None:
+            owner = with_value(owner, path[:-1], with_key(value_at(owner, path[:-1]), str(path[-1]), new))
+        else:
+            owner = with_value(owner, path, mention.rewrite(new))
+        changed[id(mention.owner)] = owner
+    sections: dict[str, tuple[Element, ...]] = {section: getattr(model, section) for section in SECTIONS}
+    lists = {
+        section: tuple(changed.get(id(element), element) for element in elements)
+        for section, elements in sections.items()
+        if any(id(element) in changed for element in elements)
+    }
+    own_fields = changed.get(id(model), model)
+    assert isinstance(own_fields, Model)
+    return msgspec.structs.replace(own_fields, **lists)

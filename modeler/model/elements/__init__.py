@@ -1,0 +1,1 @@
+"""Everything that a model's file can declare."""

@@ -1,0 +1,330 @@
+"""The kinds of block."""
+
+from typing import Annotated, Literal
+
+import msgspec
+
+from modeler.model.elements.base import (
+    Consumes,
+    Cost,
+    Holding,
+    HowToRead,
+    InLane,
+    Portion,
+    Preempt,
+    Priority,
+    ReadAs,
+    Request,
+    Requests,
+    Shape,
+    Suspendable,
+)
+from modeler.model.elements.collections import AnyCollection
+from modeler.model.fields import (
+    NO_PAIRS,
+    Clockless,
+    Count,
+    Duration,
+    Expression,
+    File,
+    Fixed,
+    Help,
+    NotNegative,
+    Pairs,
+    Part,
+    PerToken,
+    Positive,
+    QueueRule,
+    Quick,
+    RefersTo,
+    Tab,
+    Tokenless,
+    WaitedOn,
+)
+
+Outlet = Literal["out", "timeout", "full", "preempted", "expired"]
+
+MaxWait = Annotated[
+    Expression | None,
+    PerToken,
+    Duration,
+    Tab("Inputs"),
+    Help("A token that still waits after this long leaves by the timeout outlet."),
+]
+
+
+class Block(Shape, frozen=True, kw_only=True, tag_field="kind"):
+    @property
+    def outlets(self) -> tuple[Outlet, ...]:
+        """The outlets from which a flow may start."""
+        return ("out",)
+
+
+class Rates(Part, frozen=True, kw_only=True):
+    """Random (Poisson) arrivals at a rate that changes from period to period, and repeats."""
+
+    period: Annotated[Expression, Fixed, Duration, Positive, Help("The length of each period.")]
+    counts: Annotated[tuple[float, ...], NotNegative, Help("The expected number of arrivals in each period.")] = ()
+    file: Annotated[str | None, File, Help("A CSV or XLSX file that holds the counts.")] = None
+    read_as: HowToRead = ReadAs()
+    scale: Annotated[Expression, Tokenless, NotNegative, Help("Multiplies every count. Read at each arrival.")] = 1
+
+
+class Source(Block, frozen=True, kw_only=True, tag="source"):
+    """Makes tokens, each of which opens a case.
+
+    It needs exactly one of `every`, `rows`, `file`, `rates` and `population`.
+    """
+
+    every: Annotated[
+        Expression | None, Tokenless, Duration, Quick, Tab("Arrivals"), Help("The gap between arrivals.")
+    ] = None
+    first: Annotated[
+        Expression | None, Tokenless, Duration, Tab("Arrivals"), Help("The first arrival. By default after one gap.")
+    ] = None
+    rows: Annotated[
+        tuple[Pairs, ...] | None, Tab("Arrivals"), Help("One arrival a row: its time, and the values of labels.")
+    ] = None
+    file: Annotated[
+        str | None, File, Tab("Arrivals"), Help("A CSV or XLSX file with a time column. Other columns become labels.")
+    ] = None
+    read_as: HowToRead = ReadAs()
+    rates: Annotated[Rates | None, Tab("Arrivals"), Help("Expected arrivals for each period, such as each hour.")] = (
+        None
+    )
+    population: Annotated[
+        Expression | None,
+        Tokenless,
+        Count,
+        Tab("Arrivals"),
+        Help("This many cases start at time 0, and a new one as each finishes."),
+    ] = None
+    quantity: Annotated[Expression, Tokenless, Count, Tab("Arrivals"), Help("Tokens in each arrival.")] = 1
+    limit: Annotated[Expression | None, Tokenless, Count, Tab("Arrivals"), Help("The most tokens to make.")] = None
+    schedule: Annotated[
+        str | None, RefersTo("schedules"), Tab("Arrivals"), Help("Gaps run only while this schedule is open.")
+    ] = None
+    priority: Annotated[Expression, Tokenless, Help("The first priority of its tokens. Highest goes first.")] = 0
+    labels: Annotated[Pairs, PerToken, Quick, Help("Set on each new token, in this order.")] = NO_PAIRS
+    counted: Annotated[bool, Help("Switch off for control tokens that should stay out of the case figures.")] = True
+
+
+class Setup(Part, frozen=True, kw_only=True):
+    """A changeover, before the first use of each place (without a capacity: each unit) and when the key changes."""
+
+    by: Annotated[Expression, PerToken, Help("What the work is set up for, such as a colour.", "Key")]
+    duration: Annotated[Expression, PerToken, Duration, Help("How long it takes. It can read previous.")] = 0
+    resources: Annotated[tuple[Request, ...], Help("Needed for the changeover alone, besides the activity's.")] = ()
+
+
+class Activity(Block, frozen=True, kw_only=True, tag="activity"):
+    """Queues and collects tokens, gets resources for them, and works on them."""
+
+    duration: Annotated[Expression, PerToken, Duration, Quick, Tab("Task"), Help("How long the work takes.")] = 0
+    capacity: Annotated[
+        Expression | None,
+        Tokenless,
+        WaitedOn,
+        Clockless,
+        Count,
+        Quick,
+        Tab("Task"),
+        Help("How many tokens have a place here at once. If empty, there is no limit."),
+    ] = None
+    resources: Requests = ()
+    consumes: Consumes = ()
+    lane: InLane = None
+    priority: Priority = None
+    preempt: Preempt = None
+    suspendable: Suspendable = True
+    on_preempt: Annotated[
+        Literal["resume", "restart", "leave"],
+        Tab("Resources"),
+        Help("Preempted work resumes, starts again, or leaves by the preempted outlet.", "When preempted"),
+    ] = "resume"
+    queue: Annotated[
+        str, QueueRule, Quick, Tab("Inputs"), Help("The order of the input queue, after priority.", "Queue rule")
+    ] = "fifo"
+    collect: Annotated[
+        AnyCollection | None, Quick, Tab("Inputs"), Help("Batch, group, join or gate the tokens first.")
+    ] = None
+    queue_limit: Annotated[
+        Expression | None,
+        Tokenless,
+        WaitedOn,
+        Clockless,
+        Count,
+        Tab("Inputs"),
+        Help("The most tokens that have not started work. Any more leave by the full outlet."),
+    ] = None
+    max_wait: MaxWait = None
+    wait_as: Annotated[
+        Literal["blocked", "inactive"],
+        Tab("Inputs"),
+        Help("How waiting in the input queue or for output is counted.", "Count waiting as"),
+    ] = "blocked"
+    schedule: Annotated[
+        str | None,
+        RefersTo("schedules"),
+        Tab("Task"),
+        Help("The duration runs only while this is open, as for three business days."),
+    ] = None
+    deadline: Annotated[
+        Expression | None,
+        PerToken,
+        Duration,
+        Tab("Task"),
+        Help("A token that has not finished this long after arriving leaves by the expired outlet, even mid-work."),
+    ] = None
+    cost: Cost = None
+    setup: Annotated[Setup | None, Tab("Task"), Help("A changeover between kinds of work.", "Changeover")] = None
+    produces: Annotated[tuple[Portion, ...], Tab("Outputs"), Help("Added to stock when work finishes.")] = ()
+    wait_for_output: Annotated[
+        bool, Tab("Outputs"), Help("When done, a token stays in its place for as long as no next activity accepts it.")
+    ] = False
+
+    @property
+    def outlets(self) -> tuple[Outlet, ...]:
+        return ("out", "timeout", "full", "preempted", "expired")
+
+
+class Decide(Block, frozen=True, kw_only=True, tag="decide"):
+    """Branches, by the conditions or chances on its flows."""
+
+    go_to: Annotated[
+        Expression | None,
+        PerToken,
+        Quick,
+        Help("Instead: take the flow to the block with this name, which may come from a table."),
+    ] = None
+
+
+class Assign(Block, frozen=True, kw_only=True, tag="assign"):
+    """Sets variables and labels."""
+
+    set: Annotated[Pairs, PerToken, Quick, Help("Each name is a variable if the model has it, else a label.")] = (
+        NO_PAIRS
+    )
+
+
+class Record(Block, frozen=True, kw_only=True, tag="record"):
+    """Observes figures of your own."""
+
+    tallies: Annotated[Pairs, PerToken, Quick, Help("Each value is added to the tally of that name.")] = NO_PAIRS
+
+
+class Split(Block, frozen=True, kw_only=True, tag="split"):
+    """Sends tokens along every flow that applies. Together they are a family."""
+
+
+class Unbatch(Block, frozen=True, kw_only=True, tag="unbatch"):
+    """Lets the members of a batch go on singly."""
+
+
+class Cancel(Block, frozen=True, kw_only=True, tag="cancel"):
+    """Ends the rest of the token's family, wherever they are."""
+
+
+class Acquire(Block, frozen=True, kw_only=True, tag="acquire"):
+    """Waits for resources, which the token then holds until a Release block."""
+
+    resources: Requests = ()
+    consumes: Consumes = ()
+    lane: InLane = None
+    max_wait: MaxWait = None
+
+    @property
+    def outlets(self) -> tuple[Outlet, ...]:
+        return ("out", "timeout")
+
+
+class Release(Block, frozen=True, kw_only=True, tag="release"):
+    """Gives back resources that the token acquired."""
+
+    resources: Annotated[tuple[Holding, ...], Quick, Help("If empty, all that it holds.")] = ()
+
+
+class EnterZone(Block, frozen=True, kw_only=True, tag="enter_zone"):
+    """Holds a token until the zone's limits let it in."""
+
+    zone: Annotated[str, RefersTo("zones"), Quick, Help("The zone to enter.")] = ""
+    for_: Annotated[
+        Expression | None,
+        PerToken,
+        Quick,
+        Help("The tokens that enter, all or none, such as token.children. By default the token itself.", "Enter for"),
+    ] = msgspec.field(default=None, name="for")
+    max_wait: MaxWait = None
+
+    @property
+    def outlets(self) -> tuple[Outlet, ...]:
+        return ("out", "timeout", "expired")
+
+
+class ExitZone(Block, frozen=True, kw_only=True, tag="exit_zone"):
+    """Takes a token out of a zone."""
+
+    zone: Annotated[str, RefersTo("zones"), Quick, Help("The zone to leave.")] = ""
+    for_: Annotated[
+        Expression | None, PerToken, Quick, Help("The tokens that leave. By default the token itself.", "Exit for")
+    ] = msgspec.field(default=None, name="for")
+    non_member: Annotated[
+        Literal["error", "ignore", "update"],
+        Quick,
+        Help("For a token that never entered: stop the run, ignore it, or take its values from the totals."),
+    ] = "error"
+
+
+class Withdraw(Block, frozen=True, kw_only=True, tag="withdraw"):
+    """Calls waiting tokens away, by the timeout outlet of the block where they wait."""
+
+    for_: Annotated[
+        Expression | None, PerToken, Quick, Help('The tokens to call away, such as tokens_at("Queue").', "Tokens")
+    ] = msgspec.field(default=None, name="for")
+
+
+class Subprocess(Block, frozen=True, kw_only=True, tag="subprocess"):
+    """Sends the token through a process that is drawn on its own page."""
+
+    process: Annotated[str, RefersTo("processes"), Quick, Help("The process to call.")] = ""
+
+
+class ProcessStart(Block, frozen=True, kw_only=True, tag="process_start"):
+    """Where tokens come in on a process's page."""
+
+
+class ProcessEnd(Block, frozen=True, kw_only=True, tag="process_end"):
+    """Sends a token back to the Subprocess block that it came from."""
+
+    @property
+    def outlets(self) -> tuple[Outlet, ...]:
+        return ()
+
+
+class Sink(Block, frozen=True, kw_only=True, tag="sink"):
+    """Ends the token, and the members of a batch."""
+
+    @property
+    def outlets(self) -> tuple[Outlet, ...]:
+        return ()
+
+
+AnyBlock = (
+    Source
+    | Activity
+    | Decide
+    | Assign
+    | Record
+    | Split
+    | Unbatch
+    | Cancel
+    | Acquire
+    | Release
+    | EnterZone
+    | ExitZone
+    | Withdraw
+    | Subprocess
+    | ProcessStart
+    | ProcessEnd
+    | Sink
+)

@@ -1,0 +1,83 @@
+"""Flows between blocks."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Annotated
+
+import msgspec
+
+from modeler.model.elements.base import Consumes, Cost, Element, Preempt, Priority, Requests, Suspendable
+from modeler.model.elements.blocks import Outlet
+from modeler.model.fields import (
+    NO_PAIRS,
+    Condition,
+    Count,
+    Drawn,
+    Duration,
+    Expression,
+    Help,
+    NotNegative,
+    Pairs,
+    PerToken,
+    Point,
+    Quick,
+    RefersTo,
+    Tab,
+)
+
+
+class Flow(Element, frozen=True, kw_only=True):
+    """Leads tokens from an outlet of one block to another block."""
+
+    name: Annotated[str, Quick, Help("Optional. Unique in the model.")] = ""
+    from_: Annotated[str, Drawn, RefersTo("blocks"), Help("The block that it leaves.")] = msgspec.field(name="from")
+    to: Annotated[str, Drawn, RefersTo("blocks"), Help("The block that it leads to.")]
+    outlet: Annotated[Outlet, Quick, Help("Which tokens take it: those that are done, or those that leave early.")] = (
+        "out"
+    )
+    when: Annotated[
+        Expression | None, PerToken, Condition, Quick, Help("A token takes the first flow whose condition holds.")
+    ] = None
+    chance: Annotated[
+        Expression | None, PerToken, NotNegative, Quick, Help("Its weight, where a flow is drawn at random.")
+    ] = None
+    count: Annotated[Expression, PerToken, Count, Tab("Split"), Help("From a split: how many tokens take it.")] = 1
+    labels: Annotated[Pairs, PerToken, Tab("Split"), Help("From a split: set on each copy that takes it.")] = NO_PAIRS
+    duration: Annotated[Expression | None, PerToken, Duration, Quick, Tab("Task"), Help("How long the way takes.")] = (
+        None
+    )
+    cost: Cost = None
+    resources: Requests = ()
+    consumes: Consumes = ()
+    priority: Priority = None
+    preempt: Preempt = None
+    suspendable: Suspendable = True
+    bends: Annotated[tuple[Point, ...], Drawn, Help("The corners of its line. If empty, it is routed.")] = ()
+
+    def __post_init__(self) -> None:
+        """A flow's default id depends on the other flows, so the model gives it."""
+
+    @property
+    def label(self) -> str:
+        return self.name or f"{self.from_} → {self.to}"
+
+    @property
+    def is_timed(self) -> bool:
+        """Whether it works as an activity."""
+        return self.duration is not None or self.cost is not None or bool(self.resources or self.consumes)
+
+
+def by_outlet(flows: Iterable[Flow]) -> dict[str, list[Flow]]:
+    found: dict[str, list[Flow]] = {}
+    for flow in flows:
+        found.setdefault(flow.outlet, []).append(flow)
+    return found
+
+
+def default_flow_ids(flows: Iterable[Flow], block_ids: Mapping[str, str]) -> Iterator[str]:
+    """Made of the ends' ids, so that renaming a block leaves them as they are."""
+    seen: Counter[str] = Counter()
+    for flow in flows:
+        way = f"{block_ids.get(flow.from_, flow.from_)}>{block_ids.get(flow.to, flow.to)}:{flow.outlet}"
+        seen[way] += 1
+        yield f"{way}:{seen[way]}"

@@ -1,0 +1,129 @@
+"""Resources, the lanes that they are allocated to, and materials."""
+
+from typing import Annotated, Literal
+
+from modeler.model.elements.base import Request, Shape
+from modeler.model.fields import (
+    Clockless,
+    Drawn,
+    Duration,
+    Expression,
+    Help,
+    NotNegative,
+    Part,
+    Point,
+    Positive,
+    QueueRule,
+    Quick,
+    RefersTo,
+    Tab,
+    Tokenless,
+    WaitedOn,
+)
+
+PoolQueue = Annotated[str, QueueRule, Quick, Help("The order of its queue, after priority.", "Queue rule")]
+EnforceOrder = Annotated[bool, Help("A small request may not pass a larger one that is ahead of it.")]
+Shifts = Annotated[
+    str | None, RefersTo("schedules"), Tab("Schedule"), Help("It has units only during this schedule's periods.")
+]
+
+
+class Lane(Shape, frozen=True, kw_only=True):
+    """A department or role. Its activities draw on the units that are allocated to it."""
+
+    size: Annotated[Point | None, Drawn, Help("Its width and height on the canvas.")] = None
+
+
+class Allocation(Part, frozen=True, kw_only=True):
+    """Units of a resource that serve one lane, with a queue of their own."""
+
+    lane: Annotated[str, RefersTo("lanes"), Quick, Help("The lane that they serve.")]
+    units: Annotated[Expression, Tokenless, WaitedOn, Clockless, NotNegative, Quick, Help("How many.")] = 1
+    queue: PoolQueue = "fifo"
+    enforce_order: EnforceOrder = False
+    schedule: Shifts = None
+
+
+class Failure(Part, frozen=True, kw_only=True):
+    """A way in which each unit breaks down. Interrupted work resumes."""
+
+    every: Annotated[Expression, Tokenless, Duration, Positive, Quick, Help("Up time between failures.", "Up time")]
+    repair: Annotated[Expression, Tokenless, Duration, Quick, Help("How long the repair takes.", "Repair time")]
+    basis: Annotated[Literal["busy", "clock"], Quick, Help("Up time counts only while busy, or always.")] = "busy"
+    resources: Annotated[tuple[Request, ...], Help("Needed for the repair.")] = ()
+    priority: Annotated[Expression, Tokenless, Help("The repair's priority in the queues of those resources.")] = 0
+
+
+class Resource(Shape, frozen=True, kw_only=True):
+    """People, machines or space that work needs."""
+
+    units: Annotated[
+        Expression | None,
+        Tokenless,
+        WaitedOn,
+        Clockless,
+        NotNegative,
+        Quick,
+        Help("How many, besides those allocated to lanes. By default 1, or 0 if it has allocations."),
+    ] = None
+    queue: PoolQueue = "fifo"
+    enforce_order: EnforceOrder = False
+    allocations: Annotated[tuple[Allocation, ...], Tab("Allocations"), Help("Units set aside for lanes.")] = ()
+    schedule: Shifts = None
+    at_shift_end: Annotated[
+        Literal["suspend", "finish"], Tab("Schedule"), Help("Work in hand is suspended until later, or finished.")
+    ] = "suspend"
+    cost_per_hour: Annotated[Expression, Tokenless, Tab("Costs"), Help("For each busy unit.")] = 0
+    cost_per_use: Annotated[Expression, Tokenless, Tab("Costs"), Help("For each request that is granted.")] = 0
+    failures: Annotated[tuple[Failure, ...], Tab("Breakdowns"), Help("How its units break down.", "Breakdowns")] = ()
+
+    def pool_for(self, lane: str | None) -> "Resource | Allocation":
+        return next((allocation for allocation in self.allocations if allocation.lane == lane), self)
+
+    @property
+    def own_units(self) -> Expression:
+        return self.units if self.units is not None else 0 if self.allocations else 1
+
+
+class RegularOrder(Part, frozen=True, kw_only=True):
+    """A delivery after each interval."""
+
+    every: Annotated[Expression, Tokenless, Duration, Positive, Help("The time between deliveries.")]
+    quantity: Annotated[Expression, Tokenless, NotNegative, Help("How much each brings.")]
+
+
+class Material(Shape, frozen=True, kw_only=True):
+    """Stock that work consumes or produces. Its position is stock plus on order, less what waiting tokens need."""
+
+    stock: Annotated[Expression, Tokenless, NotNegative, Quick, Help("The stock at time 0.")] = 0
+    capacity: Annotated[
+        Expression | None,
+        Tokenless,
+        NotNegative,
+        Help("The most that can be stored. Orders are cut to fit, and work that produces it waits for room."),
+    ] = None
+    reorder_at: Annotated[
+        Expression | None, Tokenless, Quick, Tab("Orders"), Help("Order while the position is at or below this.")
+    ] = None
+    order_quantity: Annotated[
+        Expression | None, Tokenless, Positive, Quick, Tab("Orders"), Help("How much each order brings.")
+    ] = None
+    order_up_to: Annotated[
+        Expression | None, Tokenless, Tab("Orders"), Help("Instead: order enough to bring the position to this.")
+    ] = None
+    lead_time: Annotated[Expression, Tokenless, Duration, Quick, Tab("Orders"), Help("From order to delivery.")] = 0
+    review_every: Annotated[
+        Expression | None,
+        Tokenless,
+        Duration,
+        Positive,
+        Tab("Orders"),
+        Help("Look at the position only at time 0 and at this interval, not after each change."),
+    ] = None
+    regular: Annotated[
+        RegularOrder | None, Tab("Orders"), Help("Deliveries that come whatever the stock.", "Regular order")
+    ] = None
+    unit_cost: Annotated[
+        Expression, Tokenless, Tab("Costs"), Help("Charged to the case for each unit that it consumes.")
+    ] = 0
+    order_cost: Annotated[Expression, Tokenless, Tab("Costs"), Help("For each order.")] = 0

@@ -1,0 +1,1 @@
+"""The model's file format: reading, writing and the JSON Schema."""

@@ -1,0 +1,1 @@
+"""The docks beside the canvas: the palette, the outline, problems and find."""

@@ -1,0 +1,72 @@
+"""The Import panel: what the import of the open model assumed or left out. Each row leads to its element."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFrame, QGridLayout, QHeaderView, QTableWidgetItem, QWidget
+
+from modeler.exchange.imported import Imported
+from modeler.model.figures import rounded
+from modeler.ui.exchange.table_dialog import fill_table, plain_table
+from modeler.ui.shell.window import Window
+from modeler.ui.widgets.controls import discard, label, row
+from modeler.ui.widgets.icons import icon
+from modeler.ui.widgets.messages import plain_tip
+from modeler.ui.widgets.theme import styled
+
+_ICONS = {
+    "Limit": ("info", "muted"),
+    "Left out": ("warning", "warning"),
+    "Changed": ("edit", "muted"),
+    "Assumed": ("info", "accent"),
+}
+
+
+class Account(QWidget):
+    def __init__(self, window: Window, imported: Imported) -> None:
+        super().__init__()
+        self.setProperty("help_page", "event-logs" if imported.comparison else "bpmn")
+        self._document = window.document
+        self._document.loaded.connect(self._leave)
+        lines: list[tuple[str, str, str, str | None]] = [
+            ("Limit", "The method", text, None) for text in imported.limits
+        ]
+        lines += (
+            (one.verdict, one.element, one.text[0].upper() + one.text[1:], one.element_id) for one in imported.remarks
+        )
+        self._lines = sorted(lines, key=lambda line: list(_ICONS).index(line[0]))
+        self.table = plain_table("remarks", "What the import assumed or left out")
+        fill_table(self.table, ("", "Element", "How"), (line[:3] for line in self._lines))
+        self.table.setShowGrid(False)
+        self.table.horizontalHeader().hide()
+        self.table.setColumnWidth(0, 104)
+        self.table.setColumnWidth(1, 130 if imported.comparison else 320)
+        # The limits of the method are long, and have to be read.
+        self.table.setWordWrap(bool(imported.limits))
+        if imported.limits:
+            self.table.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
+        for place, (verdict, element, text, _) in enumerate(self._lines):
+            self.table.setItem(place, 0, QTableWidgetItem(icon(*_ICONS[verdict]), verdict))
+            for index in (1, 2):
+                self.table.item(place, index).setToolTip(plain_tip(f"{element}\n{text}"))
+        self.table.itemSelectionChanged.connect(self._reveal)
+        row(self, *[_comparison(imported)] if imported.comparison else (), self.table).setContentsMargins(6, 6, 6, 6)
+        window.add_panel("Import", self)
+        window.show_panel(self)
+
+    def _reveal(self) -> None:
+        if self.table.currentRow() >= 0 and (element_id := self._lines[self.table.currentRow()][3]):
+            self._document.reveal(element_id)
+
+    def _leave(self) -> None:
+        discard(self)
+
+
+def _comparison(imported: Imported) -> QWidget:
+    grid = QGridLayout(frame := styled(QFrame(), "card"))
+    grid.setHorizontalSpacing(12)
+    lines = [(f"Cycle time ({imported.model.time_unit})", "Log", "Simulated", "")]
+    lines += ((r.figure, rounded(r.logged), rounded(r.simulated), r.difference) for r in imported.comparison)
+    for place, texts in enumerate(lines):
+        for index, text in enumerate(texts):
+            side = Qt.AlignmentFlag.AlignRight if index else Qt.AlignmentFlag.AlignLeft
+            grid.addWidget(label(text, "" if place else "heading"), place, index, side | Qt.AlignmentFlag.AlignVCenter)
+    return frame

@@ -1,0 +1,177 @@
+"""The page on which scenarios and sweeps are compared."""
+
+from bisect import bisect_right
+from itertools import accumulate
+from typing import Any
+
+from msgspec.structs import replace
+from PySide6.QtWidgets import QCheckBox, QTabWidget, QWidget
+
+from modeler.analysis.execution.background import Study
+from modeler.analysis.execution.jobs import Job
+from modeler.analysis.experiments.comparison import Comparison, Estimate
+from modeler.analysis.experiments.scenarios import compare_scenarios
+from modeler.analysis.experiments.variants import Variant, with_variables
+from modeler.analysis.replications import whole_run
+from modeler.analysis.results.wording import heading_of, spell_estimate, unit_of
+from modeler.model.elements.experiments import BASE, Optimisation, Precision
+from modeler.model.fields import with_value
+from modeler.model.model import Model
+from modeler.ui.experiments.debugging import open_in_debugger
+from modeler.ui.experiments.fields import NumberBox, TextCombo
+from modeler.ui.experiments.figure_table import Column, Figures
+from modeler.ui.experiments.grids import Grid, SweepCells
+from modeler.ui.experiments.scenarios import ScenarioCells
+from modeler.ui.experiments.study_page import Page
+from modeler.ui.experiments.tables import Cell, FindingsTable
+from modeler.ui.shell.window import Window
+from modeler.ui.widgets.controls import column, framed, label, named
+
+_HINT = (
+    "A scenario gives some variables other values.\n"
+    "To make a number a variable, press the variable button in its field."
+)
+_MOST_SOURCES_OF_FIGURES = 10
+"""Scenarios differ in their figures only by their partitions, so a few are enough to list the figures."""
+
+
+class ComparePage(Page[Comparison]):
+    title = "Compare"
+    start_text = "Run experiment"
+    about = (
+        "A single run depends on luck. An experiment runs the model and each of its scenarios many times, on the same"
+        " random numbers, and tells which differences are more than chance."
+    )
+
+    def __init__(self, window: Window) -> None:
+        super().__init__(window)
+        document, complain = self.document, self.notice.say
+        self.add_setup(Grid("Scenarios", ScenarioCells(document, ("scenarios",)), _HINT, complain), 5)
+        self.add_setup(
+            Grid("Sweeps", SweepCells(document, ("sweeps",)), "A sweep tries each value of a range.", complain), 3
+        )
+        self._until = QCheckBox("until")
+        named(self._until, "precision", "Run until a response is known well enough")
+        self._until.clicked.connect(lambda on: self._set_precision((), Precision() if on else None))
+        self._response = TextCombo(
+            "precision.response", "Which response", lambda name: self._set_precision(("response",), name)
+        )
+        self._boxes = [
+            NumberBox(
+                document,
+                ("precision", "percent"),
+                "Precision",
+                complain,
+                lambda m: (m.precision or Precision()).percent,
+            ),
+            NumberBox(
+                document,
+                ("precision", "most"),
+                "Most replications",
+                complain,
+                lambda m: (m.precision or Precision()).most,
+            ),
+        ]
+        self._boxes[0].setFixedWidth(42)
+        self._boxes[1].setFixedWidth(58)
+        self._precision = [
+            self._response,
+            label("is within"),
+            self._boxes[0],
+            label("%, or for"),
+            self._boxes[1],
+            label("replications"),
+        ]
+        self.controls.addSpacing(8)
+        for widget in (self._until, *self._precision):
+            self.controls.addWidget(widget)
+        self._baseline = BASE
+
+    def study(self) -> Study:
+        return compare_scenarios
+
+    def gist(self, model: Model) -> Model:
+        return replace(model, optimisation=Optimisation())
+
+    def refresh(self) -> None:
+        super().refresh()
+        precision = self.document.model.precision
+        self._until.setChecked(precision is not None)
+        self._response.offer_responses(self.document.model, precision.response if precision else "")
+        for box in self._boxes:
+            box.refresh()
+        for widget in self._precision:
+            widget.setEnabled(precision is not None)
+
+    def latest_figures(self) -> list[dict[str, Any]]:
+        is_fresh = self.findings and not self.is_stale
+        return [each.statistics for each in self.findings.scenarios[:1]] if self.findings and is_fresh else []
+
+    def _set_precision(self, path: tuple[str, ...], value: object) -> None:
+        self.document.edit("Change the precision", lambda model: with_value(model, ("precision", *path), value))
+
+    def make_results(self) -> QWidget:
+        from modeler.ui.experiments.comparison import ComparisonView
+
+        self.comparison, self.figures = ComparisonView(self._rebase), Figures()
+        self.replications = FindingsTable("replications", "Replications")
+        self.replications.doubleClicked.connect(self._watch)
+        listed = QWidget()
+        column(
+            listed, label("Double-click a replication to watch it in the debugger.", "muted"), framed(self.replications)
+        )
+        self.tabs = QTabWidget()
+        self.tabs.setAccessibleName("Findings")
+        for tab, title in ((self.comparison, "Responses"), (self.figures, "All figures"), (listed, "Replications")):
+            tab.setContentsMargins(0, 8, 0, 0)
+            self.tabs.addTab(tab, title)
+        self.tabs.currentChanged.connect(lambda: self._rebase(self._baseline))
+        return self.tabs
+
+    def _rebase(self, baseline: str) -> None:
+        self._baseline = baseline
+        if self.findings and self.snapshot:
+            self.show_findings(self.snapshot.model, self.findings)
+
+    def show_findings(self, model: Model, found: Comparison) -> None:
+        if self._baseline != found.baseline and any(self._baseline == each.name for each in found.scenarios):
+            found = self.findings = found.against(self._baseline)
+        if self.tabs.currentWidget() is self.comparison:
+            self.comparison.show_comparison(model, found)
+        elif self.tabs.currentWidget() is self.figures:
+            columns = [Column(each.name, each.statistics, each.half_widths) for each in found.scenarios]
+            self.figures.show_figures(model, [each.statistics for each in columns[:_MOST_SOURCES_OF_FIGURES]], columns)
+        else:
+            self._list_replications(model, found)
+
+    def rows(self, found: Comparison) -> list[dict[str, Any]]:
+        """Those of the tab on show."""
+        if self.tabs.currentWidget() is self.comparison:
+            return found.rows()
+        return found.figure_rows() if self.tabs.currentWidget() is self.figures else found.replication_rows()
+
+    def _list_replications(self, model: Model, found: Comparison) -> None:
+        starts = self._starts = [0, *accumulate(scenario.replications for scenario in found.scenarios)]
+
+        def cell(place: int, at: int) -> Cell:
+            which, index = self._replication_at(place)
+            scenario = found.scenarios[which]
+            if at < 2:
+                return Cell(str(index + 1), index) if at else Cell(scenario.name)
+            response = found.responses[at - 2]
+            value = scenario.values[response.name][index]
+            return Cell(spell_estimate(Estimate(value, None, 1), unit_of(model, response)), value)
+
+        headings = ["Scenario", "Replication", *(heading_of(model, each) for each in found.responses)]
+        self.replications.show_rows(headings, starts[-1], cell)
+
+    def _replication_at(self, place: int) -> tuple[int, int]:
+        which = bisect_right(self._starts, place) - 1
+        return which, place - self._starts[which]
+
+    def _watch(self) -> None:
+        if self.findings and self.snapshot and (place := self.replications.current_row()) is not None:
+            which, index = self._replication_at(place)
+            scenario = self.findings.scenarios[which]
+            variant = Variant(scenario.name, self.snapshot, with_variables(self.snapshot.model, scenario.variables))
+            open_in_debugger(self.main, Job(variant.snapshot, index + 1, whole_run, scenario.name))

@@ -1,0 +1,104 @@
+"""Every figure of the results, as a table to search: for reading, and for choosing a response from."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from PySide6.QtWidgets import QDialog, QLineEdit, QWidget
+
+from modeler.analysis.experiments.comparison import Estimate
+from modeler.analysis.results.wording import spell_estimate
+from modeler.model.fields import FigurePath
+from modeler.model.figures import figure_at, figure_owner, figure_paths, figure_unit, figure_words
+from modeler.model.model import Model
+from modeler.ui.experiments.fields import TextCombo
+from modeler.ui.experiments.tables import Cell, FindingsTable
+from modeler.ui.widgets.controls import column, framed, named, ok_and_cancel, row
+
+_MEASURES = {
+    "Mean": "mean",
+    "Minimum": "min",
+    "Median": "p50",
+    "90th percentile": "p90",
+    "95th percentile": "p95",
+    "Maximum": "max",
+    "Standard deviation": "stdev",
+    "Count": "count",
+    "At the end": "current",
+}
+
+
+class Column(NamedTuple):
+    heading: str
+    statistics: dict[str, Any]
+    half_widths: dict[str, Any]
+
+
+class Figures(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.search = QLineEdit()
+        self.search.setPlaceholderText("Search the figures")
+        self.search.setClearButtonEnabled(True)
+        named(self.search, "figures:search", "Search the figures")
+        self._measure = TextCombo("figures:measure", "Which number of each figure", self._filter)
+        self._measure.offer_texts(list(_MEASURES))
+        self.table = FindingsTable("figures", "Figures", text_columns=3)
+        self._model, self._columns = Model(), list[Column]()
+        self._texts: dict[FigurePath, str] = {}
+        self._offered: dict[FigurePath, Any] = {}
+        self._shown: list[FigurePath] = []
+        self.search.textChanged.connect(self._filter)
+        layout = column(self)
+        layout.addLayout(row(None, self.search, self._measure))
+        layout.addWidget(framed(self.table))
+
+    def show_figures(self, model: Model, offered: Sequence[dict[str, Any]], columns: Sequence[Column] = ()) -> None:
+        """`offered` has statistics from which to take the rows."""
+        self._model, self._columns = model, list(columns)
+        self._offered = {path: figure_at(each, path) for each in offered for path in figure_paths(each)}
+        self._filter()
+
+    def chosen(self) -> FigurePath | None:
+        return None if (place := self.table.current_row()) is None else self._shown[place]
+
+    def _filter(self, _: object = None) -> None:
+        measure, words = _MEASURES[self._measure.currentText()], self.search.text().casefold().split()
+        self._shown = [
+            (*path, measure) if isinstance(figure, dict) else path
+            for path, figure in self._offered.items()
+            if (measure in figure if isinstance(figure, dict) else measure in ("mean", "count", "current"))
+            and all(word in self._text(path) for word in words)
+        ]
+        headings = ["Of", "Figure", "Unit", *(each.heading for each in self._columns)]
+        self.table.show_rows(headings, len(self._shown), self._cell)
+
+    def _text(self, path: FigurePath) -> str:
+        if path not in self._texts:
+            self._texts[path] = f"{figure_owner(path)} {figure_words(path)}".casefold()
+        return self._texts[path]
+
+    def _cell(self, place: int, at: int) -> Cell:
+        path = self._shown[place]
+        unit = figure_unit(self._model, path)
+        if at < 3:
+            return Cell((figure_owner(path), figure_words(path), unit)[at])
+        _, statistics, half_widths = self._columns[at - 3]
+        mean = figure_at(statistics, path)
+        return Cell(spell_estimate(Estimate(mean, figure_at(half_widths, path), 0), unit), mean)
+
+
+class FigureDialog(QDialog):
+    def __init__(self, parent: QWidget, model: Model, offered: Sequence[dict[str, Any]]) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("Choose a figure")
+        self.figures = Figures()
+        self.figures.show_figures(model, offered)
+        table = self.figures.table
+        table.setSelectionBehavior(table.SelectionBehavior.SelectRows)
+        table.setSelectionMode(table.SelectionMode.SingleSelection)
+        table.horizontalHeader().setStretchLastSection(True)
+        table.selectRow(0)
+        table.doubleClicked.connect(self.accept)
+        self.figures.search.textChanged.connect(lambda: table.selectRow(0))
+        column(self, self.figures, ok_and_cancel(self), spacing=10).setContentsMargins(12, 12, 12, 12)
+        self.resize(580, 520)

@@ -1,0 +1,182 @@
+"""The File menu: new, open, save and recent files. It also notices when the open file changes on disk."""
+
+import shutil
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QObject
+from PySide6.QtGui import QKeySequence
+from PySide6.QtWidgets import QApplication, QFileDialog
+
+from modeler.assets import RESOURCES
+from modeler.model.edits.relocating import data_files, relocated, seen_from
+from modeler.model.elements.run_settings import Run
+from modeler.model.model import Model
+from modeler.model.problems import ModelError
+from modeler.model.storage.reading import read_file
+from modeler.model.storage.writing import save
+from modeler.ui.files.file_dialogs import choose_file_to_write, recent_files, remember_file, usual_folder
+from modeler.ui.files.file_watcher import Stamp, Watcher, stamp_of
+from modeler.ui.shell.document import Edit
+from modeler.ui.shell.undo_actions import add_undo_and_redo
+from modeler.ui.shell.window import Window
+from modeler.ui.widgets.messages import as_written, ask
+
+SUFFIX = ".pflow"
+NEW_MODEL = Model(run=Run(until=480))
+"""It has an end time, so that it runs as soon as it has a source."""
+
+_Key = QKeySequence.StandardKey
+
+
+class Files(QObject):
+    def __init__(self, window: Window) -> None:
+        super().__init__(window)
+        self._window, self._document = window, window.document
+        self._known_stamp: Stamp = None
+        """Of the file as it was last read or written."""
+        self._watcher = Watcher(self)
+        self._watcher.changed.connect(self._notice_change)
+        self._document.loaded.connect(self._watch)
+        self._document.file_changed.connect(self._show_title)
+        self._document.changed.connect(self._show_title)
+
+    def new(self) -> None:
+        self._window.replace_model(NEW_MODEL)
+
+    def choose_and_open(self) -> None:
+        kinds = {opener.title: " ".join(f"*{suffix}" for suffix in opener.suffixes) for opener in self._window.openers}
+        kinds = {"All that can be opened": " ".join(kinds.values()), **kinds}
+        filters = ";;".join(f"{title} ({patterns})" for title, patterns in kinds.items())
+        name, _ = QFileDialog.getOpenFileName(self._window, "Open", str(usual_folder(self._window)), filters)
+        if name:
+            self._window.open_file(Path(name))
+
+    def open(self, path: Path) -> None:
+        if self.may_discard():
+            self._read(path.absolute())
+
+    def save(self) -> bool:
+        self._window.flushing.emit()
+        path = self._document.path
+        if path is None:
+            return self.save_as()
+        if stamp_of(path) not in (self._known_stamp, None):
+            headline = f"{path.name} has been changed by another program."
+            answer = ask(self._window, headline, "Replacing it loses those changes.", "Save as…", "Replace")
+            if answer != "Replace":
+                return answer is not None and self.save_as()
+        return self.save_to(path)
+
+    def save_as(self) -> bool:
+        self._window.flushing.emit()
+        path = choose_file_to_write(self._window, "Save as", "Process models", SUFFIX)
+        return path is not None and self.save_to(path)
+
+    def save_to(self, path: Path) -> bool:
+        try:
+            relocate = self._relocation(path.parent)
+            save(relocate(self._document.model), path)
+        except OSError as error:
+            advice = "Your model is still open and any earlier file is as it was. Try Save as, in another place."
+            self._window.warn(f"Cannot save {path}: {error.strerror or error}.", advice)
+            return False
+        if path.parent != self._document.folder:
+            self._document.rewrite_history(relocate, path.parent)
+        self._document.mark_saved(path)
+        self._watch()
+        self._window.tell(f"Saved {path}")
+        return True
+
+    def _relocation(self, folder: Path) -> Edit:
+        """Data files stay where they are and are named from the new folder. An example's are copied there."""
+        old = self._document.folder or Path()
+        copied = set()
+        for _, _, name in data_files(self._document.model) if old.is_relative_to(RESOURCES) else ():
+            if name == Path(name).name and (old / name).is_file() and not (folder / name).exists():
+                shutil.copyfile(old / name, folder / name)
+                copied.add(name)
+
+        def new_name(name: str) -> str:
+            is_far_away = Path(name).is_absolute() and not Path(name).is_relative_to(folder)
+            return name if old == folder or name in copied or is_far_away else seen_from(folder, old / name)
+
+        return partial(relocated, new_name=new_name)
+
+    def may_discard(self) -> bool:
+        self._window.flushing.emit()
+        if not self._document.is_modified:
+            return True
+        headline = f"Save the changes to {self._document.title}?"
+        answer = ask(self._window, headline, "Otherwise they are lost.", "Save", "Don't save")
+        return answer == "Don't save" or (answer == "Save" and self.save())
+
+    def _read(self, path: Path) -> None:
+        try:
+            model, problems = read_file(path)
+        except ModelError as error:
+            self._window.warn(str(error))
+            return
+        self._document.undo_stack.setClean()
+        # Saving over a file that was read only in part would lose the rest, so that opens as a copy.
+        self._window.replace_model(model, None if problems else path, path.parent, modified=bool(problems))
+        if problems:
+            lines = [str(problem) for problem in problems]
+            headline = f"Parts of {path.name} could not be read. The rest is open as a copy, and the file is unchanged."
+            self._window.warn(headline, "\n".join(lines[:8]), "\n".join(lines) if lines[8:] else "")
+
+    def _watch(self) -> None:
+        path = self._document.path
+        self._known_stamp = stamp_of(path)
+        self._watcher.watch([path] if path else [])
+        if path:
+            remember_file(path)
+
+    def _notice_change(self) -> None:
+        path = self._document.path
+        if path is None or (stamp := stamp_of(path)) == self._known_stamp:
+            return
+        if stamp is None:
+            self._document.undo_stack.resetClean()
+            self._window.tell(f"{path.name} has been moved or deleted. Save to write it again.")
+            return
+        loss = "Reloading loses your unsaved changes." if self._document.is_modified else ""
+        headline = f"{path.name} has been changed by another program."
+        if ask(self._window, headline, loss, "Reload", cancel="Keep mine"):
+            self._read(path)
+        else:
+            self._document.undo_stack.resetClean()
+
+    def _show_title(self) -> None:
+        self._window.setWindowTitle(f"{self._document.title.replace('[*]', '')}[*] – Process Modeler")
+        self._window.setWindowModified(self._document.is_modified)
+
+
+def _list_recent(window: Window) -> None:
+    menu = window.menus.menu("File/Open recent")
+    menu.clear()
+    for path in recent_files():
+        menu.addAction(as_written(f"{path.name}   ({path.parent})"), partial(window.open_file, path))
+    if menu.isEmpty():
+        menu.addAction("No recent files").setEnabled(False)
+
+
+def install(window: Window) -> None:
+    from modeler.ui.shell.app import open_window
+
+    files, add = Files(window), partial(window.add_action, "File")
+    window.may_discard = files.may_discard
+    window.add_opener("Process models", [SUFFIX], files.open)
+    add("&New model", files.new, icon="new", shortcut=_Key.New, group=10)
+    add("New &window", lambda: open_window().part(Files).new(), shortcut="Ctrl+Shift+N", group=10)
+    opening = add("&Open…", files.choose_and_open, icon="open", shortcut=_Key.Open, group=10)
+    window.menus.menu("File/Open recent", group=10).aboutToShow.connect(partial(_list_recent, window))
+    saving = add("&Save", files.save, icon="save", shortcut=_Key.Save, group=20)
+    add("Save &as…", files.save_as, shortcut="Ctrl+Shift+S", group=20)
+    window.menus.menu("File/Import", group=30)
+    window.menus.menu("File/Export", group=30)
+    add("&Close window", window.close, shortcut="Ctrl+W", group=90)
+    add("&Quit", QApplication.closeAllWindows, shortcut="Ctrl+Q", group=90)
+
+    window.add_toolbar("File").addActions([opening, saving, *add_undo_and_redo(window)])
+    window.document.load(NEW_MODEL)

@@ -1,0 +1,109 @@
+"""Fields that are ticked or picked from a list."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QCheckBox, QToolButton
+
+from modeler.model.edits.time_units import in_unit
+from modeler.model.elements.flows import Flow
+from modeler.model.elements.schedules import DAYS
+from modeler.ui.forms import wording
+from modeler.ui.forms.draft import Place
+from modeler.ui.forms.editor import Editor
+from modeler.ui.forms.editors.typed import DIFFERENT
+from modeler.ui.widgets.controls import Combo, named, restyle, row
+from modeler.ui.widgets.messages import ask
+
+_KEEP_NUMBERS = "Keep the numbers"
+
+
+class Tick(Editor):
+    def __init__(self, place: Place) -> None:
+        super().__init__(place)
+        title = wording.field_title(place.field)
+        self.box = QCheckBox(title)
+        named(self.box, place.name, title)
+        self.box.clicked.connect(lambda: place.set(self.box.checkState() != Qt.CheckState.Unchecked))
+        self.setFocusProxy(self.box)
+        row(self, self.box)
+
+    def refresh(self) -> None:
+        self.box.setTristate(self.place.differs)
+        state = Qt.CheckState.Checked if self.place.value else Qt.CheckState.Unchecked
+        self.box.setCheckState(Qt.CheckState.PartiallyChecked if self.place.differs else state)
+
+
+class Choice(Editor):
+    """One of `entries`. A value that is not among them, as in a faulty file, is offered too."""
+
+    def __init__(self, place: Place) -> None:
+        super().__init__(place)
+        self.box = Combo(place.name, wording.field_title(place.field), self.choose)
+        self.setFocusProxy(self.box)
+        self.line = row(self, spacing=2)
+        self.line.addWidget(self.box, 1)
+
+    def entries(self) -> Sequence[tuple[str, Any]]:
+        return [(wording.choice_title(self.place.field, choice), choice) for choice in self.place.field.choices]
+
+    def choose(self, value: Any) -> None:
+        self.place.set(value)
+
+    def refresh(self) -> None:
+        field, value, entries = self.place.field, self.place.value, list(self.entries())
+        if value and all(value != known for _, known in entries):
+            entries.insert(0, (str(value), value))
+        if field.optional:
+            entries.insert(0, (wording.when_empty(field) or "None", None))
+        self.box.setPlaceholderText(DIFFERENT if self.place.differs else "Choose…")
+        self.box.offer(entries, DIFFERENT if self.place.differs else value)
+
+    def mark(self, severity: str) -> None:
+        restyle(self.box, severity)
+
+
+class OutletChoice(Choice):
+    def entries(self) -> Sequence[tuple[str, Any]]:
+        flow: Flow = self.place.part
+        outlets = getattr(self.place.draft.model.by_name.get(flow.from_), "outlets", self.place.field.choices)
+        return [entry for entry in super().entries() if entry[1] in outlets]
+
+
+class TimeUnitChoice(Choice):
+    def choose(self, value: Any) -> None:
+        draft, old = self.place.draft, self.place.value
+        answer: str | None = _KEEP_NUMBERS
+        if value != old and draft.model.blocks:
+            text = (
+                f"Converted, 5 {old} stay 5 {old}. If the numbers are kept, they become 5 {value}.\n\n"
+                "Data files, and the formulas and constraints of experiments, keep their numbers either way."
+            )
+            answer = ask(self, f"Convert the model's times to {value}?", text, "Convert", _KEEP_NUMBERS)
+        if answer == _KEEP_NUMBERS:
+            self.place.set(value)
+        elif answer:
+            draft.edit(f"Convert to {value}", lambda model: in_unit(model, value))
+        self.refresh()
+
+
+class MeasuredChoice(Choice):
+    def entries(self) -> Sequence[tuple[str, Any]]:
+        return [(name, name) for name in dict.fromkeys(self.place.draft.scope.measurable)]
+
+
+class Days(Editor):
+    def __init__(self, place: Place) -> None:
+        super().__init__(place)
+        self.buttons = {day: QToolButton() for day in DAYS}
+        for day, button in self.buttons.items():
+            button.setText(day[:2].capitalize())
+            button.setCheckable(True)
+            named(button, f"{place.name}:{day}", day.capitalize())
+            button.clicked.connect(lambda: place.set(tuple(day for day in DAYS if self.buttons[day].isChecked())))
+        row(self, *self.buttons.values(), spacing=1)
+
+    def refresh(self) -> None:
+        for day, button in self.buttons.items():
+            button.setChecked(day in self.place.value)

@@ -1,0 +1,83 @@
+"""What the panels of a run have in common: they follow it only while they are seen, and never crowd out the engine."""
+
+from __future__ import annotations
+
+from importlib import import_module
+from time import perf_counter
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QHideEvent, QShowEvent
+from PySide6.QtWidgets import QStackedWidget, QWidget
+
+from modeler.ui.run import Runner
+from modeler.ui.shell.window import Window
+from modeler.ui.widgets.controls import label
+from modeler.ui.widgets.theme import styled, theme
+
+if TYPE_CHECKING:
+    from modeler.debugger.session import Session
+
+
+class LivePanel(QWidget):
+    rest_seconds = 0.3
+    """The least time between two refreshes while the model runs."""
+
+    def __init__(self, window: Window, runner: Runner) -> None:
+        super().__init__()
+        self.main, self.runner, self.document = window, runner, window.document
+        self.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
+        styled(self, "panel")
+        self._due = 0.0
+        runner.moved.connect(self._follow)
+        theme.changed.connect(self.renew)
+
+    def refresh(self, session: Session) -> None:
+        raise NotImplementedError
+
+    def forget(self) -> None:
+        """Lets go of whatever is large, and of anything of the engine."""
+
+    def renew(self) -> None:
+        """Refreshes now, if it is seen."""
+        if self.isVisible() and (session := self.runner.session):
+            began = perf_counter()
+            self.refresh(session)
+            self._due = began + max(self.rest_seconds, 20 * (perf_counter() - began))
+
+    def _follow(self) -> None:
+        if not self.runner.is_busy or (self.runner.is_running and perf_counter() >= self._due):
+            self.renew()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self.renew()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self.forget()
+
+
+class PanelSlot(QStackedWidget):
+    """Shows advice until there is a run, and then the `Panel` of a module."""
+
+    def __init__(self, window: Window, runner: Runner, module: str, advice: str) -> None:
+        super().__init__()
+        self._window, self._runner, self._module = window, runner, module
+        self.panel: LivePanel | None = None
+        shown = label(advice, "muted", wrap=True)
+        shown.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        shown.setMargin(12)
+        self.addWidget(shown)
+        self.setProperty("help_page", "running")
+        styled(self, "panel")
+        runner.state_changed.connect(self._follow)
+
+    def _follow(self) -> None:
+        has_run = self._runner.snapshot is not None
+        if has_run and self.panel is None and self.isVisible():
+            panel: LivePanel = import_module(self._module).Panel(self._window, self._runner)
+            self.panel = panel
+            self.addWidget(panel)
+        self.setCurrentIndex(int(has_run and self.panel is not None))
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._follow()

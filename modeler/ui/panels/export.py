@@ -1,0 +1,92 @@
+"""Copying and exporting what a panel shows."""
+
+import csv
+import io
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import TypeVar
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QCursor, QGuiApplication
+from PySide6.QtWidgets import QMenu, QProgressDialog, QWidget
+
+from modeler.tables.writing import safe_row, write_csv
+from modeler.ui.files.file_dialogs import export
+from modeler.ui.run import Runner
+from modeler.ui.shell.menus import context_menu
+from modeler.ui.shell.window import Window
+from modeler.ui.widgets.icons import icon
+
+T = TypeVar("T")
+Cell = str | float | None
+Rows = Callable[[], Iterable[Sequence[Cell]]]
+"""The first row is the headings."""
+
+_ROWS_AT_ONCE = 2000
+
+
+class _Cancelled(Exception):
+    pass
+
+
+def with_progress(parent: QWidget, items: Sequence[T]) -> Iterator[T]:
+    """A great many rows take seconds to work out, so the user can give up."""
+    if len(items) <= _ROWS_AT_ONCE:
+        yield from items
+        return
+    _window_of(parent).part(Runner).pause()  # The dialog lets it go on, and the rows would be of different moments.
+    dialog = QProgressDialog(f"Working out {len(items):,} rows…", "Cancel", 0, len(items), parent)
+    dialog.setWindowModality(Qt.WindowModality.WindowModal)
+    dialog.setMinimumDuration(300)
+    try:
+        for start in range(0, len(items), _ROWS_AT_ONCE):
+            dialog.setValue(start)
+            if dialog.wasCanceled():
+                raise _Cancelled
+            yield from items[start : start + _ROWS_AT_ONCE]
+    finally:
+        dialog.reset()
+        dialog.deleteLater()
+
+
+def copy_rows(rows: Iterable[Sequence[Cell]]) -> None:
+    text = io.StringIO()
+    with suppress(_Cancelled):
+        csv.writer(text, "excel-tab", lineterminator="\n").writerows(map(safe_row, rows))
+        QGuiApplication.clipboard().setText(text.getvalue())
+
+
+def add_exports(menu: QMenu, widget: QWidget, rows: Rows) -> None:
+    """Entries for the widget's numbers, and for a picture of it."""
+
+    def save_image(path: Path) -> None:
+        if not widget.grab().save(str(path), "PNG"):
+            raise OSError("the file cannot be made")
+
+    def save_table(path: Path) -> None:
+        write_csv(path, list(rows()))  # All are worked out first, so that giving up leaves any old file as it was.
+
+    menu.addAction(icon("copy"), "Copy the data", lambda: copy_rows(rows()))
+    menu.addAction("Copy as an image", lambda: QGuiApplication.clipboard().setPixmap(widget.grab()))
+    menu.addSeparator()
+    menu.addAction(icon("export"), "Export as CSV…", lambda: _export(widget, "CSV table", ".csv", save_table))
+    menu.addAction("Export as an image…", lambda: _export(widget, "PNG image", ".png", save_image))
+
+
+def _export(widget: QWidget, kind: str, suffix: str, write: Callable[[Path], object]) -> None:
+    with suppress(_Cancelled):
+        export(_window_of(widget), "Export", kind, suffix, write)
+
+
+def _window_of(widget: QWidget) -> Window:
+    """Qt's `window()` would stop at a dock that floats."""
+    while not isinstance(widget, Window):
+        widget = widget.parentWidget()
+    return widget
+
+
+def show_menu(widget: QWidget, fill: Callable[[QMenu], object]) -> None:
+    """At the pointer. It doesn't block, so the run goes on behind it."""
+    fill(menu := context_menu(widget))
+    menu.popup(QCursor.pos())

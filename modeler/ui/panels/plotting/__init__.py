@@ -1,0 +1,1 @@
+"""The charts and tiles that the Charts, Dashboard and Summary panels are made of."""

@@ -1,0 +1,92 @@
+"""A bar that is divided into coloured parts, with their legend."""
+
+from collections.abc import Sequence
+from html import escape
+from typing import NamedTuple
+
+from PySide6.QtCore import QEvent, QRectF, Qt, Signal
+from PySide6.QtGui import QHelpEvent, QMouseEvent, QPainter, QPainterPath, QPaintEvent, qGray
+from PySide6.QtWidgets import QToolTip, QWidget
+
+from modeler.ui.canvas.painting import font_of
+from modeler.ui.widgets.messages import plain_tip
+from modeler.ui.widgets.theme import theme
+
+CASE_PARTS = {
+    "work": ("work", "busy"),
+    "resource_wait": ("resource wait", "waiting"),
+    "blocked": ("blocked", "blocked"),
+    "inactive": ("inactive", "idle"),
+}
+"""The words and the ink for each part of a case's time."""
+
+
+class Piece(NamedTuple):
+    size: float
+    ink: str
+    text: str = ""
+    """Written on it, if there is room."""
+    tip: str = ""
+
+
+def swatch(ink: str, text: str) -> str:
+    """An entry of a legend, as rich text."""
+    return f'<span style="color: {theme.colours[ink]}">●</span>&nbsp;{escape(text)}'
+
+
+def paint_bar(painter: QPainter, rect: QRectF, pieces: Sequence[Piece]) -> None:
+    outline = QPainterPath()
+    outline.addRoundedRect(rect, 4, 4)
+    painter.save()
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    painter.fillPath(outline, theme.colour("hover"))
+    painter.setClipPath(outline, Qt.ClipOperation.IntersectClip)
+    painter.setFont(font_of(11))
+    for piece, part in zip(pieces, _parts(rect, pieces), strict=True):
+        colour = theme.colour(piece.ink)
+        painter.fillRect(
+            part.adjusted(0, 0, -1 if part.width() > 4 and part.right() < rect.right() - 1 else 0, 0), colour
+        )
+        if piece.text and painter.fontMetrics().horizontalAdvance(piece.text) + 6 < part.width():
+            painter.setPen(Qt.GlobalColor.black if qGray(colour.rgb()) > 140 else Qt.GlobalColor.white)
+            painter.drawText(part, Qt.AlignmentFlag.AlignCenter, piece.text)
+    painter.restore()
+
+
+def _parts(rect: QRectF, pieces: Sequence[Piece]) -> list[QRectF]:
+    scale, left, parts = rect.width() / (sum(piece.size for piece in pieces) or 1), rect.left(), []
+    for piece in pieces:
+        parts.append(QRectF(left, rect.top(), piece.size * scale, rect.height()))
+        left += piece.size * scale
+    return parts
+
+
+class Bar(QWidget):
+    clicked = Signal(float)
+    """With how far along it, from 0 to 1."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__()
+        self.pieces: Sequence[Piece] = ()
+        self.setAccessibleName(name)
+        self.setFixedHeight(22)
+
+    def show_pieces(self, pieces: Sequence[Piece]) -> None:
+        self.pieces = pieces
+        self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            paint_bar(painter, QRectF(self.rect()), self.pieces)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if event.button() == Qt.MouseButton.LeftButton:
+            self.clicked.emit(event.position().x() / self.width())
+
+    def event(self, event: QEvent) -> bool:
+        if isinstance(event, QHelpEvent) and event.type() == QEvent.Type.ToolTip:
+            parts = zip(self.pieces, _parts(QRectF(self.rect()), self.pieces), strict=True)
+            tip = next((piece.tip for piece, part in parts if part.contains(event.pos())), "")
+            QToolTip.showText(event.globalPos(), plain_tip(tip), self)
+            return True
+        return super().event(event)

@@ -1,0 +1,90 @@
+"""Cards side by side, in as many rows as they need."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QFrame, QGridLayout, QScrollArea, QWidget
+
+from modeler.debugger.session import Session
+from modeler.model.elements.dashboards import Show
+from modeler.ui.panels.plotting.cards import Card, Subject, Tile
+from modeler.ui.panels.plotting.chart_cards import Histogram, TimeChart
+from modeler.ui.run import Runner
+from modeler.ui.widgets.theme import styled
+
+_KINDS: dict[Show, type[Card]] = {"time": TimeChart, "histogram": Histogram, "tile": Tile}
+_CARD_WIDTH, _CARD_HEIGHT = 205, 150
+
+
+class Board(QScrollArea):
+    menu_opening = Signal(object, int)
+    """With the menu of a card, and the card's place."""
+
+    def __init__(self, runner: Runner) -> None:
+        super().__init__()
+        self._runner = runner
+        self.cards: list[Card] = []
+        self._spare: list[Card] = []
+        """Making a chart takes longer than a frame, so those that are done with are kept."""
+        self._turn = self._columns = 0
+        content = styled(QFrame(), "panel")
+        self._grid = QGridLayout(content)
+        self._grid.setContentsMargins(6, 6, 6, 6)
+        self._grid.setSpacing(6)
+        self.setWidget(content)
+        self.setWidgetResizable(True)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+
+    def show_subjects(self, subjects: Sequence[Subject], session: Session) -> None:
+        """While the model runs, each call refreshes one of the cards in sight, in turn."""
+        due = self.cards
+        if list(subjects) != [card.subject for card in self.cards]:
+            self._spare = self.cards + self._spare
+            due = self.cards = [self._card_for(subject) for subject in subjects]
+            self._arrange()
+        elif self._runner.is_running:
+            seen = [card for card in self.cards if not card.visibleRegion().isEmpty()]
+            self._turn += 1
+            due = [seen[self._turn % len(seen)]] if seen else []
+        for card in due:
+            card.refresh(session)
+
+    def _card_for(self, subject: Subject) -> Card:
+        kind = _KINDS[subject.show]
+        if card := next((each for each in self._spare if type(each) is kind), None):
+            self._spare.remove(card)
+        else:
+            card = kind()
+            card.moment_chosen.connect(self._runner.seek)
+            card.menu_opening.connect(partial(self._offer, card))
+        card.show_subject(subject)
+        return card
+
+    def _offer(self, card: Card, menu: QWidget) -> None:
+        self.menu_opening.emit(menu, self.cards.index(card))
+
+    def _wanted_columns(self) -> int:
+        most = max(self.width() // _CARD_WIDTH, 1)
+        rows = max(-(-len(self.cards) // most), min(self.height() // (2 * _CARD_HEIGHT - 60), len(self.cards) // 2), 1)
+        return max(-(-len(self.cards) // rows), 1)
+
+    def _arrange(self) -> None:
+        self._columns = columns = self._wanted_columns()
+        for card in self._spare:
+            self._grid.removeWidget(card)
+            card.hide()
+        for place in range(max(self._grid.columnCount(), columns)):
+            is_narrow = all(isinstance(card, Tile) for card in self.cards[place::columns])
+            self._grid.setColumnStretch(place, 0 if place >= columns else 1 if is_narrow else 2)
+        for place, card in enumerate(self.cards):
+            self._grid.removeWidget(card)
+            self._grid.addWidget(card, *divmod(place, columns))
+            card.setMinimumHeight(_CARD_HEIGHT if len(self.cards) > columns else 100)
+            card.show()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        if self._wanted_columns() != self._columns:
+            self._arrange()

@@ -1,0 +1,49 @@
+"""Putting figures on the dashboard."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from PySide6.QtWidgets import QMenu
+
+from modeler.debugger.chart_series import Readings
+from modeler.model.elements.dashboards import Dashboard, Pin, Show
+from modeler.model.fields import FigurePath, with_value
+from modeler.model.model import Model
+from modeler.ui.shell.window import Window
+from modeler.ui.widgets.icons import icon
+
+SHOWS: dict[Show, str] = {"time": "over time", "histogram": "as a histogram", "tile": "as a tile"}
+_CURRENT = "current_dashboard"
+
+
+def current_board(window: Window) -> int:
+    """The place of the dashboard on show, which gets new pins."""
+    return max(min(window.property(_CURRENT) or 0, len(window.document.model.dashboards) - 1), 0)
+
+
+def choose_board(window: Window, place: int) -> None:
+    window.setProperty(_CURRENT, place)
+
+
+def shows_for(readings: Readings, path: FigurePath) -> list[Show]:
+    """A single number, such as a count, has no histogram."""
+    return [show for show in SHOWS if show != "histogram" or readings.keeps_history(path)]
+
+
+def pin(window: Window, paths: Sequence[FigurePath], show: Show) -> None:
+    place = current_board(window)
+
+    def change(model: Model) -> Model:
+        model = model if model.dashboards else with_value(model, ("dashboards",), (Dashboard(),))
+        pins = dict.fromkeys([*model.dashboards[place].pins, *(Pin(figure=path, show=show) for path in paths)])
+        return with_value(model, ("dashboards", place, "pins"), tuple(pins))
+
+    window.document.edit("Pin to the dashboard", change)
+    window.tell("Pinned to the Dashboard, which is saved with the model.")
+
+
+def add_pins(menu: QMenu, window: Window, readings: Readings, paths: Sequence[FigurePath]) -> None:
+    for show, words in SHOWS.items():
+        able = [path for path in paths if show in shows_for(readings, path)]
+        menu.addAction(icon("pin"), f"Pin {words}", partial(pin, window, able, show)).setEnabled(bool(able))
+    menu.addSeparator()

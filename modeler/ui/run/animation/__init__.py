@@ -1,0 +1,1 @@
+"""Draws a run over the diagram: tokens, counts, gauges and the heat map."""

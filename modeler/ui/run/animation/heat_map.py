@@ -1,0 +1,59 @@
+"""The heat map: the more tokens wait at a block on average, the redder it is."""
+
+from collections.abc import Iterable
+from time import perf_counter
+
+from PySide6.QtGui import QPainter, QPen
+
+from modeler.analysis.results.findings import findings
+from modeler.debugger.playback import Playback
+from modeler.debugger.scene import block_of, queue_of
+from modeler.diagram.geometry import Box
+from modeler.diagram.page import Page
+from modeler.ui.canvas.painting import rect_of
+from modeler.ui.run.animation.token_layout import Stage
+from modeler.ui.widgets.theme import theme
+
+_FAINTEST = 0.02
+
+
+class Heat:
+    def __init__(self) -> None:
+        self.spots: list[tuple[Box, float]] = []
+        """Each with its heat, from 0 to 1."""
+        self._bottleneck: str | None = None
+        self._judged: tuple[float, float] = (-1, 0)
+        """The run's time when the bottleneck was found, and the real time before which that is not done again."""
+
+    def read(self, playback: Playback, page: Page, shapes: Iterable[str], stage: Stage, is_running: bool) -> None:
+        self.spots = []
+        if not shapes:
+            return
+        plan, simulation = playback.plan, playback.simulation
+        queues = {block: queue for block in plan.blocks.values() if (queue := queue_of(block)) and queue.high}
+        means = {block: simulation.read(queue, playback.time)["mean"] for block, queue in queues.items()}
+        most = max(means.values(), default=0)
+        self._find_bottleneck(playback, is_running)
+        for key in shapes:
+            box, mean = page.boxes[key], means.get(block) if (block := block_of(plan, key)) else None
+            words = ["Bottleneck"] * (key == self._bottleneck)
+            if mean and mean >= _FAINTEST * most:
+                self.spots.append((box, mean / most))
+                words.append(f"mean queue {mean:,.2f}")
+            for row, text in enumerate(reversed(words)):
+                stage.put_pill((box.centre[0], box.top - (18 if box.width > 60 else 30) - 16 * row), text, "error")
+
+    def _find_bottleneck(self, playback: Playback, is_running: bool) -> None:
+        began = perf_counter()
+        if playback.time != self._judged[0] and (began > self._judged[1] or not is_running):
+            found = findings(playback.plan.model, playback.readings.glance(playback.time))
+            self._bottleneck = next((f.element.id for f in found if f.kind == "bottleneck" and f.element), None)
+            self._judged = (playback.time, began + 1 + 50 * (perf_counter() - began))
+
+    def paint(self, painter: QPainter) -> None:
+        """A rim that grows with the heat, and a wash that leaves the block's words readable."""
+        for box, heat in self.spots:
+            width = 2 + 6 * heat
+            painter.setPen(QPen(theme.colour("error", 0.25 + 0.4 * heat), width))
+            painter.setBrush(theme.colour("error", 0.04 + 0.1 * heat))
+            painter.drawRoundedRect(rect_of(box.grown(1 + width / 2)), 11 + width / 2, 11 + width / 2)

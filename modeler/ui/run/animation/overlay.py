@@ -1,0 +1,192 @@
+"""Draws the run over the diagram: all tokens in one pass, on the canvas's cached picture."""
+
+import math
+from collections import defaultdict
+from functools import partial
+from time import perf_counter
+from typing import NamedTuple
+
+from PySide6.QtCore import QObject, QPointF, Qt
+from PySide6.QtGui import QPainter, QPainterPath, QPen
+
+from modeler.debugger.inspection import holders_of, tip_of
+from modeler.debugger.label_colours import Colouring
+from modeler.debugger.playback import Playback
+from modeler.debugger.scene import gauge, stands
+from modeler.diagram.geometry import Box
+from modeler.diagram.rendering.renderer import ink_of
+from modeler.diagram.rendering.shapes import Form, form_of, live_box
+from modeler.model.fields import Point
+from modeler.ui.canvas import Canvas
+from modeler.ui.canvas.painting import draw
+from modeler.ui.run.animation.frame_cache import Still
+from modeler.ui.run.animation.heat_map import Heat
+from modeler.ui.run.animation.motion import Motion
+from modeler.ui.run.animation.sprites import DIAMETER, Look, draw_tokens, legend, look_of, on_its_way
+from modeler.ui.run.animation.token_layout import Stage
+from modeler.ui.run.animation.view_options import RunView
+from modeler.ui.run.runner import Runner
+from modeler.ui.widgets.theme import theme
+from modeler.ui.widgets.timers import delayed
+
+_TEXT_ZOOM = 0.45
+_GLIDE_SECONDS = 0.4
+_MARGIN_PIXELS = 80
+"""So much beyond the view is staged too, so that panning need not read the run again at once."""
+
+
+class _Staged(NamedTuple):
+    area: Box
+    zoom: float
+
+
+class Overlay(QObject):
+    def __init__(self, canvas: Canvas, runner: Runner, view: RunView) -> None:
+        super().__init__(canvas)
+        self._canvas, self._runner, self._view = canvas, runner, view
+        self.stage = Stage(False)
+        self._staged: _Staged | None = None
+        self._looks: dict[int, Look] = {}
+        self._holders: list[int] = []
+        self._strips: dict[str, Box] = {}
+        self._motion, self._colouring, self._heat = Motion(), Colouring(), Heat()
+        self._still = Still(canvas)
+        self._gliding = delayed(self, 16, canvas.update)
+        canvas.overlays.append(self._paint)
+        canvas.click_handlers.append(self._click)
+        canvas.tips.insert(0, self._tip)
+        runner.moved.connect(self._follow_run)
+        canvas.page_updated.connect(lambda: self._strips.clear())
+        view.changed.connect(self._recolour)
+        for signal in (runner.token_changed, canvas.page_updated, runner.document.selection_changed, theme.changed):
+            signal.connect(self._outdate)
+
+    def _recolour(self) -> None:
+        self._colouring = Colouring()
+        self._outdate()
+
+    def _outdate(self) -> None:
+        self._staged = None
+        self._canvas.update()
+
+    def _follow_run(self) -> None:
+        runner, session = self._runner, self._runner.session
+        if session is None:
+            self._colouring = Colouring()
+        if session is None or runner.is_flat_out or not self._canvas.isVisible():
+            self._outdate()
+        elif not session.is_replaying:
+            self._restage(session.now)
+            seconds = _GLIDE_SECONDS / min(max(runner.haste if runner.is_running else 1, 0.5), 4)
+            self._motion.glide(self.stage.places, self._ways(session.now), self.stage.drifting, perf_counter(), seconds)
+            self._canvas.update()
+
+    def _ways(self, playback: Playback) -> dict[int, list[Point]]:
+        page, ways = self._canvas.page, defaultdict[int, list[Point]](list)
+        while playback.journal.moves:
+            token, flow_id = playback.journal.moves.popleft()
+            # A token travels a timed flow by the run's own clock.
+            if flow_id in page.routes and flow_id not in playback.plan.timed_flows and len(ways[token]) < 100:
+                ways[token] += page.routes[flow_id]
+        return ways
+
+    def _restage(self, playback: Playback) -> _Staged:
+        canvas, page, plan = self._canvas, self._canvas.page, playback.plan
+        area = canvas.visible_box.grown(_MARGIN_PIXELS / canvas.zoom)
+        stage = Stage(canvas.zoom >= _TEXT_ZOOM, self._runner.token)
+        shapes = page.shapes_in(area)
+        flows = [key for key in page.flows_in(area) if key in plan.timed_flows] if plan.timed_flows else []
+        cards = [each for key in self._runner.document.selection[:20] if (each := plan.model.by_id.get(key))]
+        marked = {
+            each.name: ink_of(each, plan.model) for each in cards if each.name in plan.zones.keys() | plan.pools.keys()
+        }
+        found = stands(playback, [*shapes, *flows], self._view.label, marked, self._runner.token)
+        for key in shapes:
+            shape, box = page.shapes[key], page.boxes[key]
+            ran = plan.model.by_id.get(key)
+            if key in found:
+                strip = self._strips.get(key) or self._strips.setdefault(key, live_box(shape))
+                stage.put_block(shape, box, strip, found[key])
+            elif ran and form_of(shape) is Form.CARD and (read := gauge(plan, ran)):
+                stage.put_card(shape, box, ink_of(shape, page.model), read)
+        for key in flows:
+            stage.put_flow(page.routes[key], found[key])
+        self._heat.read(playback, page, shapes if self._view.shows_heat else [], stage, self._runner.is_running)
+        halo, chosen = next(iter(marked.values()), ""), self._runner.token
+        self._looks = {
+            token: look_of(
+                dot,
+                self._colouring.ink(dot.label) if self._view.label else "",
+                "text" if token == chosen else halo * dot.is_marked,
+            )
+            for token, dot in stage.dots.items()
+        }
+        self._holders = holders_of(playback, chosen) if chosen and not self._runner.is_busy else []
+        self.stage, self._staged = stage, _Staged(area, canvas.zoom)
+        self._still.forget()
+        return self._staged
+
+    def _paint(self, painter: QPainter) -> None:
+        canvas, staged = self._canvas, self._staged
+        if not (staged and staged.area.encloses(canvas.visible_box) and staged.zoom == canvas.zoom):
+            if (session := self._runner.session) is None:
+                self.stage = Stage(False)
+                self._motion.jump({})
+                return
+            staged = self._restage(session.now)
+            session.now.journal.moves.clear()
+            (self._motion.jump if self._runner.is_flat_out else self._motion.stay)(self.stage.places)
+        draw_run = partial(self._draw, self._motion.at(perf_counter()))
+        if self._motion.is_moving:
+            draw_run(painter)
+            if not self._runner.is_running:
+                self._gliding.start()
+        else:
+            self._still.paint(painter, staged.area, draw_run)
+        if self._view.label:
+            painter.resetTransform()
+            draw(painter, legend(self._view.label, self._colouring, (20, canvas.height() - 20)))
+
+    def _draw(self, places: dict[int, Point], painter: QPainter) -> None:
+        self._heat.paint(painter)
+        draw(painter, self.stage.marks, self._canvas.zoom)
+        if start := places.get(self._runner.token or 0):
+            pen = QPen(theme.colour("warning"), 1.2, Qt.PenStyle.DashLine)
+            for holder in places.keys() & self._holders:
+                painter.strokePath(_arc(start, places[holder]), pen)
+        looks = self._looks
+        if self._motion.is_moving and not self._view.label:
+            looks = looks | {token: on_its_way(looks[token]) for token in looks if self._motion.is_travelling(token)}
+        draw_tokens(painter, places, looks)
+
+    def _token_at(self, point: Point) -> int | None:
+        reach = DIAMETER / 2 + 1.5 if self._canvas.zoom >= _TEXT_ZOOM else 0
+        distance, token = min(
+            ((math.dist(at, point), token) for token, at in self.stage.places.items()), default=(0, 0)
+        )
+        return token if token and distance <= reach else None
+
+    def _click(self, point: Point) -> bool:
+        token = self._token_at(point)
+        if token or not self._canvas.page.element_at(point, 5 / self._canvas.zoom):
+            self._runner.select_token(token)
+        return token is not None
+
+    def _tip(self, point: Point) -> str | None:
+        if not (session := self._runner.session):
+            return None
+        if token := self._token_at(point):
+            return tip_of(session.now, token)
+        shape = self._canvas.page.shape_at(point)
+        ran = shape and session.snapshot.model.by_id.get(shape.id)
+        read = ran and gauge(session.now.plan, ran)
+        return f"{ran.name}\n{read.tip}".strip() if ran and read else None
+
+
+def _arc(start: Point, end: Point) -> QPainterPath:
+    """It sags, so that it is not taken for a flow."""
+    path, sag = QPainterPath(QPointF(*start)), min(math.dist(start, end) / 2, 90)
+    is_level = abs(start[0] - end[0]) > abs(start[1] - end[1])
+    x, y = (start[0] + end[0]) / 2, (start[1] + end[1]) / 2
+    path.quadTo(*((x, max(start[1], end[1]) + sag) if is_level else (x - 1.4 * sag, y)), *end)
+    return path

@@ -1,0 +1,93 @@
+"""Where on the page each token, count and gauge goes."""
+
+from typing import Literal
+
+from modeler.debugger.scene import MOST_QUEUED, Dot, Gauge, Stand
+from modeler.diagram.geometry import Box, Polyline, around
+from modeler.diagram.rendering.primitives import Mark, Rect, Text
+from modeler.diagram.rendering.shapes import CAPTION_SIZE, live_box
+from modeler.diagram.rendering.text_metrics import shortened, width_of
+from modeler.model.elements import blocks
+from modeler.model.elements.base import Shape
+from modeler.model.fields import Point
+from modeler.ui.run.animation.motion import along
+
+_PITCH = 14
+_MOST_INSIDE, _MOST_AT_SMALL, _MOST_IN_CROWD, _MOST_ON_FLOW = 5, 5, 3, 12
+
+
+class Stage:
+    def __init__(self, with_text: bool, chosen: int | None = None) -> None:
+        self.dots: dict[int, Dot] = {}
+        self.places: dict[int, Point] = {}
+        self.marks: list[Mark] = []
+        self.drifting: list[int] = []
+        self._with_text, self._chosen = with_text, chosen
+
+    def put_block(self, shape: Shape, box: Box, strip: Box, stand: Stand) -> None:
+        """`strip` is its `live_box`, which lies inside a task and above any other block."""
+        y = (strip.top + strip.bottom) / 2
+        if y > box.top:
+            self._row(stand.inside, stand.busy, _MOST_INSIDE, (strip.left + 6, y), "busy", "")
+            self._row(stand.queue, stand.waiting, MOST_QUEUED, (box.left + 10, box.bottom + 11), "warning", " waiting")
+            if stand.done and self._with_text:
+                self._say((strip.right, y), f"✓ {_short(stand.done)}", "muted", "end")
+            return
+        for dot in stand.inside[:1]:
+            self._put(dot, box.centre)
+        if stand.waiting:
+            count = stand.waiting if stand.waiting <= _MOST_AT_SMALL else _MOST_IN_CROWD + 1.5
+            start = (box.centre[0] - _PITCH * (count - 1) / 2, y)
+            self._row(stand.queue, stand.waiting, _MOST_AT_SMALL, start, "warning", "")
+        elif stand.done and isinstance(shape, blocks.Source | blocks.Sink):
+            self._say((box.right - 5, y + 6), f"{stand.done:,}", "muted", "start")
+
+    def put_flow(self, route: Polyline, stand: Stand) -> None:
+        for dot in stand.inside[:_MOST_ON_FLOW]:
+            self._put(dot, along(route, dot.progress))
+            self.drifting.append(dot.token)
+        if stand.busy > min(len(stand.inside), _MOST_ON_FLOW):
+            x, y = along(route, 0.5)
+            self._say((x, y + 13), f"{stand.busy:,}", "busy", "middle")
+        self._row(stand.queue, stand.waiting, _MOST_IN_CROWD, (route[0][0] + 10, route[0][1] + 13), "warning", "")
+
+    def put_card(self, shape: Shape, box: Box, ink: str, gauge: Gauge) -> None:
+        strip = live_box(shape)
+        self._say((strip.left, strip.top + 5), shortened(gauge.text, CAPTION_SIZE, strip.width + 4), "text", "start")
+        if gauge.fill is not None:
+            track = Box(strip.left, strip.bottom - 3, strip.right, strip.bottom)
+            self.marks.append(Rect(track, 1.5, f"{ink}/22"))
+            if gauge.fill > 0:
+                self.marks.append(Rect(track._replace(right=track.left + track.width * min(gauge.fill, 1)), 1.5, ink))
+        if gauge.waiting:
+            self.put_pill((box.right - 38, box.bottom + 7), f"{gauge.waiting:,} waiting", "warning")
+
+    def put_pill(self, centre: Point, text: str, ink: str) -> None:
+        if not self._with_text:
+            return
+        width = width_of(text, CAPTION_SIZE) + 12
+        self.marks.append(Rect(around(centre, width, 15), 7.5, f"{ink}/14", "canvas", 1.5))
+        self._say(centre, text, ink, "middle")
+
+    def _row(self, dots: list[Dot], count: int, most: int, start: Point, ink: str, word: str) -> None:
+        """A crowd collapses to a few dots and its number. The chosen token is always among them."""
+        if not (count or dots):
+            return
+        shown = dots[: most if count <= most else _MOST_IN_CROWD]
+        if self._chosen and (hidden := [dot for dot in dots[len(shown) :] if dot.token == self._chosen]):
+            shown[-1:] = hidden
+        for place, dot in enumerate(shown):
+            self._put(dot, (start[0] + _PITCH * place, start[1]))
+        if count > len(shown):
+            self._say((start[0] + _PITCH * len(shown) - 4, start[1]), f"{count:,}{word}", ink, "start")
+
+    def _put(self, dot: Dot, place: Point) -> None:
+        self.dots[dot.token], self.places[dot.token] = dot, place
+
+    def _say(self, middle: Point, text: str, ink: str, anchor: Literal["start", "middle", "end"]) -> None:
+        if self._with_text:
+            self.marks.append(Text((middle[0], middle[1] + 3.5), text, CAPTION_SIZE, ink, anchor))
+
+
+def _short(count: int) -> str:
+    return str(count) if count < 10_000 else f"{count // 1000}k" if count < 10**6 else f"{count / 1e6:.3g}M"

@@ -1,0 +1,1 @@
+"""Work that the window has other processes do."""

@@ -1,0 +1,41 @@
+"""Waiting for what another process does, while the window stays alive."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QDialog, QProgressBar, QWidget
+
+from modeler.model.data.loader import reads_of
+from modeler.model.snapshot import Snapshot, take_snapshot
+from modeler.ui.shell.window import Window
+from modeler.ui.tasks.data_reader import reader
+from modeler.ui.widgets.controls import column, label, text_button
+from modeler.ui.widgets.messages import show_modal
+
+
+class Waiting(QDialog):
+    """Accept it when the work is done."""
+
+    def __init__(self, parent: QWidget, doing: str) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("Process Modeler")
+        self.setMinimumWidth(380)
+        bar = QProgressBar()
+        bar.setRange(0, 0)
+        bar.setFixedHeight(8)
+        bar.setAccessibleName(doing)
+        layout = column(self, label(doing, wrap=True), bar, spacing=12)
+        layout.setContentsMargins(18, 18, 18, 14)
+        layout.addWidget(text_button("Cancel", "cancel", self.reject, flat=False), 0, Qt.AlignmentFlag.AlignRight)
+
+
+def snapshot_of(window: Window) -> Snapshot | None:
+    """Of its model. None if the user would not wait for a large data file. Raises `ModelError`."""
+    document = window.document
+    while slow := [read for read in reads_of(document.model, document.folder).values() if read.is_slow]:
+        dialog = Waiting(window, f"Reading {slow[0].path.name}…")
+        reader.finished.connect(dialog.accept)
+        reader.start(slow[0])
+        is_done = show_modal(dialog)
+        reader.finished.disconnect(dialog.accept)
+        if not is_done:
+            return None
+    return take_snapshot(document.model, document.folder)

@@ -1,0 +1,61 @@
+"""Message boxes, tooltips and titles that show users' text as it is. Qt would read it as HTML."""
+
+from html import escape
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QIcon
+from PySide6.QtWidgets import QDialog, QMessageBox, QWidget
+
+from modeler.ui.widgets import icons
+
+_Role = QMessageBox.ButtonRole
+
+
+def warn(parent: QWidget | None, headline: str, text: str = "", details: str = "") -> None:
+    box = _box(parent, icons.icon("warning", "warning"), headline, text)
+    box.setDetailedText(details)
+    _show(box)
+
+
+def ask(parent: QWidget | None, headline: str, text: str, *answers: str, cancel: str = "Cancel") -> str | None:
+    """The answer that was chosen, or None for `cancel`. The first is the default."""
+    box = _box(parent, icons.icon("help", "accent"), headline, text)
+    buttons = {box.addButton(answer, _Role.AcceptRole): answer for answer in answers}
+    box.setEscapeButton(box.addButton(cancel, _Role.RejectRole))
+    box.setDefaultButton(next(iter(buttons)))
+    _show(box)
+    return next((answer for button, answer in buttons.items() if button is box.clickedButton()), None)
+
+
+def _box(parent: QWidget | None, icon: QIcon, headline: str, text: str) -> QMessageBox:
+    box = QMessageBox(QMessageBox.Icon.NoIcon, "Process Modeler", f"{headline}\n\n{text}".strip(), parent=parent)
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    box.setIconPixmap(icon.pixmap(QSize(36, 36), box.devicePixelRatioF()))
+    return box
+
+
+def _show(box: QMessageBox) -> None:
+    for button in box.buttons():
+        # The style sheet's least width replaces the one that a button's words need.
+        button.setStyleSheet(f"min-width: {max(button.fontMetrics().horizontalAdvance(button.text()) + 2, 56)}px")
+    show_modal(box)
+
+
+def show_modal(dialog: QDialog) -> bool:
+    """Whether it was accepted. It can be read until control returns to the event loop."""
+    is_accepted = bool(dialog.exec())
+    if parent := dialog.parentWidget():
+        parent.activateWindow()  # Not every window manager gives the keyboard back.
+    dialog.deleteLater()
+    return is_accepted
+
+
+def as_written(text: str) -> str:
+    """For a menu, a button or a tab, where Qt takes "&" to mark a key."""
+    return text.replace("&", "&&")
+
+
+def plain_tip(text: str) -> str:
+    """A tooltip that shows the text as it is, and wraps it if it is long."""
+    style = "pre" if max(map(len, text.splitlines()), default=0) < 60 else "pre-wrap"
+    return text and f'<p style="white-space: {style}">{escape(text)}</p>'
