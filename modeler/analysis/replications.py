@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from modeler.analysis.execution.jobs import Job, Pulse
+from modeler.analysis.execution.jobs import Job, OnProgress
 from modeler.analysis.execution.workers import Workers
 from modeler.analysis.results.summary import Summary
 from modeler.engine.core.kernel import Observer
@@ -28,18 +28,18 @@ class Replication:
     """What log() wrote, with the time."""
 
 
-def whole_run(simulation: Simulation, pulse: Pulse, watchers: Sequence[Watcher] = ()) -> Replication:
-    number = simulation.plan.replication
+def whole_run(simulation: Simulation, on_progress: OnProgress, watchers: Sequence[Watcher] = ()) -> Replication:
+    number = simulation.context.replication
     with ExitStack() as stack:
         if watchers:
             simulation.observe([stack.enter_context(watcher(simulation, number)) for watcher in watchers])
-        return Replication(number, simulation.run(pulse), list(simulation.kernel.console))
+        return Replication(number, simulation.run(on_progress), list(simulation.kernel.console))
 
 
-def run_for(figures: Sequence[FigurePath], simulation: Simulation, pulse: Pulse) -> Results:
+def run_for(figures: Sequence[FigurePath], simulation: Simulation, on_progress: OnProgress) -> Results:
     """With these figures alone, as reading all of them can take longer than a short run."""
-    simulation.finish(pulse)
-    return simulation.results(figures=_pruned(all_figures(simulation.plan), figures))
+    simulation.finish(on_progress)
+    return simulation.results(figures=_pruned(all_figures(simulation.context), figures))
 
 
 def _pruned(tree: Any, paths: Sequence[FigurePath]) -> Any:

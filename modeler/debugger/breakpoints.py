@@ -31,7 +31,7 @@ def condition_fault(model: Model, data: Data, condition: str) -> str | None:
     return next((problem.message for problem in mine if problem.severity == "error"), None)
 
 
-class Tripwire(Observer):
+class BreakpointObserver(Observer):
     """Halts the kernel, and leaves the reason in `stop`."""
 
     def __init__(
@@ -43,16 +43,16 @@ class Tripwire(Observer):
         self._at: dict[tuple[str, Block], list[blocks.Block]] = {}
         """By a flow's id and the block that it brings the token to."""
         self.stop: Stop | None = None
-        plan = simulation.plan
-        for block in map(plan.model.by_id.get, breakpoints):
+        context = simulation.context
+        for block in map(context.model.by_id.get, breakpoints):
             if isinstance(block, blocks.Source | blocks.ProcessStart):
                 # No flow leads here, so its tokens are met as they leave.
-                for flow in plan.model.flows_from[block.name]:
-                    target = plan.timed_flows.get(flow.id) or plan.blocks[flow.to]
+                for flow in context.model.flows_from[block.name]:
+                    target = context.timed_flows.get(flow.id) or context.blocks[flow.to]
                     self._at.setdefault((flow.id, target), []).append(block)
             elif isinstance(block, blocks.Block):
-                for flow in plan.model.flows_to[block.name]:
-                    self._at.setdefault((flow.id, plan.blocks[block.name]), []).append(block)
+                for flow in context.model.flows_to[block.name]:
+                    self._at.setdefault((flow.id, context.blocks[block.name]), []).append(block)
         self.targets = [target for _, target in self._at]
         self.watches = bool(breakpoints.get(ANYWHERE))
         self._held = self.watches and self._meets(ANYWHERE, None)

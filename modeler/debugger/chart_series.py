@@ -67,13 +67,13 @@ class Readings:
     @property
     def tree(self) -> Figures:
         """The same object until a partition or a label's value turns up."""
-        if self._size != (size := len(self._simulation.plan.ledger.tallies)):
-            self._size, self._tree = size, all_figures(self._simulation.plan)
+        if self._size != (size := len(self._simulation.context.registry.tallies)):
+            self._size, self._tree = size, all_figures(self._simulation.context)
         return self._tree
 
     def leaf(self, path: FigurePath) -> Any:
         """None if the run has no such figure, or not yet."""
-        if len(path) > 2 and path[0] == "blocks" and (block := self._simulation.plan.blocks.get(path[1])):
+        if len(path) > 2 and path[0] == "blocks" and (block := self._simulation.context.blocks.get(path[1])):
             # The tree's figures of a block that takes no time are not live.
             found = figure_at(block_figures(block), path[2:])
         elif (found := figure_at(self._tree, path)) is None:
@@ -101,9 +101,9 @@ class Readings:
 
     def coarsen(self) -> None:
         """Adding a point to a history costs as much as an activation, so many histories must share a budget of them."""
-        kernel, ledger = self._simulation.kernel, self._simulation.plan.ledger
+        kernel, registry = self._simulation.kernel, self._simulation.context.registry
         if kernel.fired > _DETAILED_ACTIVATIONS and kernel.clock > 1.3 * self._coarsened:
-            figures: list[Level | Tally] = [*ledger.levels, *ledger.tallies]
+            figures: list[Level | Tally] = [*registry.levels, *registry.tallies]
             self._coarsened = kernel.clock
             width = kernel.clock / max(_POINTS_IN_ALL / len(figures), _FEWEST_POINTS)
             for kept in [figure.history for figure in figures]:
@@ -133,7 +133,7 @@ class Readings:
     def series_of(self, leaf: Level | Tally, time: float) -> Series:
         """A level's goes on to `time`."""
         points = np.array(memoryview(leaf.history.copy()) if leaf.history else ()).reshape(-1, history.FIELDS)
-        ticks = self._simulation.plan.ticks_per_unit
+        ticks = self._simulation.context.ticks_per_unit
         times, lows, highs = points[:, history.TIME] / ticks, points[:, history.LOW], points[:, history.HIGH]
         if isinstance(leaf, Tally):
             return Series(times, points[:, history.SUM] / points[:, history.COUNT], lows, highs)
@@ -147,7 +147,7 @@ class Readings:
             values, weights = np.array(leaf.weighted(), dtype=float).reshape(-1, 2).T
         else:
             times, values, *_ = self.series(path, time)
-            start = self._simulation.kernel.in_units(self._simulation.plan.ledger.restarted)
+            start = self._simulation.kernel.in_units(self._simulation.context.registry.restarted)
             values, weights = values[:-1], np.diff(np.maximum(times, start))
         values, weights = values[weights > 0], weights[weights > 0]
         if not len(values):

@@ -12,14 +12,14 @@ _MOST_HOLDERS = 12
 def holders_of(playback: Playback, number: int) -> list[int]:
     """Those whom it waits for; for a member of a batch, the batch."""
     token = playback.token(number)
-    wait = token and why_waiting(playback.moment, token)
+    wait = token and why_waiting(playback.paused, token)
     return [outermost_carrier(holder).id for holder in wait.holders[:_MOST_HOLDERS]] if wait else []
 
 
 def part_in_hand(playback: Playback, token: Token) -> str:
     """Which part of a case's time is running for it now."""
     carrier = outermost_carrier(token)
-    wait = why_waiting(playback.moment, carrier)
+    wait = why_waiting(playback.paused, carrier)
     if wait and wait.kind in ("shift", "schedule"):
         return "inactive"
     if carrier.state == REQUESTING:
@@ -32,6 +32,6 @@ def part_in_hand(playback: Playback, token: Token) -> str:
 def tip_of(playback: Playback, number: int) -> str | None:
     if (token := playback.token(number)) is None:
         return None
-    wait = why_waiting(playback.moment, token)
-    labels = [f"{name} = {value[:60]}" for name, value in labels_of(playback.plan, token).items()]
+    wait = why_waiting(playback.paused, token)
+    labels = [f"{name} = {value[:60]}" for name, value in labels_of(playback.context, token).items()]
     return "\n".join([f"Token {number}: {wait or STATE_NAMES[token.state]}", *labels[:8]])

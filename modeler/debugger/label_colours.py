@@ -1,7 +1,7 @@
 """Colours for the values of a label."""
 
 from modeler.diagram.rendering.colours import SERIES, series_role
-from modeler.engine.evaluation.values import spell
+from modeler.engine.evaluation.values import format_value
 from modeler.model.figures import rounded
 
 _RAMP = ("series0", "series6", "series4", "series2", "series3")
@@ -20,12 +20,12 @@ class Colouring:
             return "idle"
         if isinstance(value, float) and abs(value) < float("inf"):
             self._low, self._high = min(self._low, value), max(self._high, value)
-            is_one_too_many = len(self._inks) == SERIES and spell(value) not in self._inks
+            is_one_too_many = len(self._inks) == SERIES and format_value(value) not in self._inks
             self._is_ranged = self._is_ranged or is_one_too_many or value != round(value, 2)
             if self._is_ranged:
                 share = (value - self._low) / (self._high - self._low or 1)
                 return _RAMP[min(int(share * len(_RAMP)), len(_RAMP) - 1)]
-        if (name := spell(value)) not in self._inks and len(self._inks) < SERIES:
+        if (name := format_value(value)) not in self._inks and len(self._inks) < SERIES:
             self._inks[name] = series_role(len(self._inks))
         return self._inks.get(name, "idle")
 

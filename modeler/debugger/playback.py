@@ -5,14 +5,14 @@ from dataclasses import replace
 from math import inf
 from time import perf_counter
 
-from modeler.debugger.breakpoints import Breakpoints, Tripwire
+from modeler.debugger.breakpoints import BreakpointObserver, Breakpoints
 from modeler.debugger.chart_series import Readings
 from modeler.debugger.goals import FINISHED, REACHED, Goal, Stop
-from modeler.debugger.recent_steps import Journal
+from modeler.debugger.recent_steps import RecentSteps
 from modeler.engine.core.kernel import Observer
 from modeler.engine.errors import RunError
+from modeler.engine.reporting.paused_run import PausedRun
 from modeler.engine.reporting.token_reports import report_activation
-from modeler.engine.reporting.waits import Moment
 from modeler.engine.simulation import Simulation, Status
 from modeler.engine.tokens.live_tokens import find_token
 from modeler.engine.tokens.token import ENDED, Token
@@ -30,18 +30,18 @@ class Playback:
         """Raises `RunError`."""
         began = perf_counter()
         self.simulation = Simulation(snapshot, replication, charted=True)
-        self.plan, self.kernel = self.simulation.plan, self.simulation.kernel
+        self.context, self.kernel = self.simulation.context, self.simulation.kernel
         self.sampled = frozenset(sampled)
         self.readings = Readings(self.simulation, self.sampled)
-        self.journal = Journal()
+        self.recent_steps = RecentSteps()
         self.set_up_seconds, self.seconds = perf_counter() - began, 0.0
         """What it took to make it, and to get here without listening: together about what a replay takes."""
         self._clock = 0.0
         self._goal = Goal()
-        self._tripwire: Tripwire | None = None
-        self._listening: tuple[bool, Tripwire | None] = (False, None)
+        self._breakpoint_observer: BreakpointObserver | None = None
+        self._listening: tuple[bool, BreakpointObserver | None] = (False, None)
         self._is_near, self._heard_before = False, 0
-        self._moment: tuple[int, Moment] | None = None
+        self._paused: tuple[int, PausedRun] | None = None
         self._found: Token | None = None
 
     @property
@@ -55,16 +55,16 @@ class Playback:
         return Goal(self.time, int(self.kernel.steps), heeds_breakpoints=False)
 
     @property
-    def moment(self) -> Moment:
-        if self._moment is None or self._moment[0] != self.kernel.steps:
-            self._moment = (self.kernel.steps, self.simulation.moment())
-        return self._moment[1]
+    def paused(self) -> PausedRun:
+        if self._paused is None or self._paused[0] != self.kernel.steps:
+            self._paused = (self.kernel.steps, self.simulation.paused())
+        return self._paused[1]
 
     def token(self, number: int) -> Token | None:
         """None if it has ended, or is yet to be made."""
         if self._found is None or self._found.id != number:
-            self._found = find_token(self.moment.tokens, number) if number <= self.plan.cases.tokens_made else None
-            if self._found is None and number <= self.plan.cases.tokens_made:
+            self._found = find_token(self.paused.tokens, number) if number <= self.context.cases.tokens_made else None
+            if self._found is None and number <= self.context.cases.tokens_made:
                 self._found = Token(number, 0, 0.0, 0)  # So that it is not looked for again.
                 self._found.unlink()
         return self._found if self._found and self._found.state != ENDED else None
@@ -74,27 +74,27 @@ class Playback:
             return self.kernel.steps > goal.steps
         if goal.fired is not None:
             return self.kernel.fired > goal.fired
-        return goal.time is not None and self.kernel.now > self.plan.ticks(goal.time)
+        return goal.time is not None and self.kernel.now > self.context.ticks(goal.time)
 
     def aim(self, goal: Goal, breakpoints: Breakpoints) -> None:
         if goal.time is not None:
             goal = replace(goal, time=min(goal.time, self.kernel.in_units(9 * 10**18 - 10**6)))
-        self._goal, self._is_near, self._heard_before = goal, False, self.journal.heard
+        self._goal, self._is_near, self._heard_before = goal, False, self.recent_steps.heard
         self._clock = self.time if goal.time is None else min(self.time, goal.time)
         breakpoints = breakpoints if goal.heeds_breakpoints else {}
         if goal.mover is None and not breakpoints:
-            self._tripwire = None
-        elif not (self._tripwire and self._tripwire.serves(breakpoints, goal.mover)):
+            self._breakpoint_observer = None
+        elif not (self._breakpoint_observer and self._breakpoint_observer.serves(breakpoints, goal.mover)):
             token = self.token(goal.mover) if goal.mover else None
-            self._tripwire = Tripwire(self.simulation, breakpoints, goal.mover, token)
+            self._breakpoint_observer = BreakpointObserver(self.simulation, breakpoints, goal.mover, token)
 
     def pursue(self, steps: int) -> Stop | None:
         """Takes at most so many steps. None if it isn't there yet."""
         try:
             stop = self._pursue(steps)
         except RunError as error:
-            self.journal.file(self.kernel.fired, self.simulation.time, None)
-            self._moment = None
+            self.recent_steps.file(self.kernel.fired, self.simulation.time, None)
+            self._paused = None
             return Stop("error", str(error), error.site.element_id, error.token)
         self.readings.coarsen()
         if stop is REACHED and self._goal.time is not None:
@@ -102,12 +102,17 @@ class Playback:
         return stop
 
     def _pursue(self, steps: int) -> Stop | None:
-        simulation, kernel, goal, tripwire = self.simulation, self.kernel, self._goal, self._tripwire
+        simulation, kernel, goal, breakpoint_observer = (
+            self.simulation,
+            self.kernel,
+            self._goal,
+            self._breakpoint_observer,
+        )
         short = self._short_of_goal()
         self._is_near = self._is_near or short is None
         # The first activations show how close they come, which tells how long the last stretch is.
         hears = self._is_near or kernel.fired < LEAD_ACTIVATIONS
-        hears = hears and (self.journal.heard - self._heard_before < _MOST_HEARD or goal.mover is not None)
+        hears = hears and (self.recent_steps.heard - self._heard_before < _MOST_HEARD or goal.mover is not None)
         self._listen(hears)
         target = goal if self._is_near or short is None else short
         until = min(inf if target.time is None or target.steps is not None else target.time, self.readings.due)
@@ -115,21 +120,21 @@ class Playback:
             steps = min(steps, target.steps - kernel.steps)
         activations = None if target.fired is None else target.fired - kernel.fired
         fired, due = kernel.fired, None
-        if hears or (tripwire and tripwire.watches):
+        if hears or (breakpoint_observer and breakpoint_observer.watches):
             at_rest = simulation.advance(0, activations=0) is Status.RESTING
             steps, activations = min(steps, _HEARD_STEPS), int(at_rest and activations != 0)
-            due = report_activation(self.plan, kernel.agenda.at(0)) if hears and activations else None
+            due = report_activation(self.context, kernel.event_list.at(0)) if hears and activations else None
         began = perf_counter()
         status = simulation.advance(steps, None if until == inf else until, activations)
         self.seconds += 0 if hears else perf_counter() - began
         if hears:
-            self.journal.file(kernel.fired, simulation.time, due if kernel.fired > fired else None)
+            self.recent_steps.file(kernel.fired, simulation.time, due if kernel.fired > fired else None)
         if status is Status.FINISHED:
             return FINISHED
-        if tripwire and (stop := tripwire.after_steps(status is Status.RESTING)):
+        if breakpoint_observer and (stop := breakpoint_observer.after_steps(status is Status.RESTING)):
             return stop
         is_there = kernel.steps == goal.steps or (status is Status.RESTING and kernel.fired == goal.fired)
-        if status is Status.RESTING and until != inf and kernel.next_time() > self.plan.ticks(until):
+        if status is Status.RESTING and until != inf and kernel.next_time() > self.context.ticks(until):
             if until != self.readings.due:
                 is_there = is_there or target is goal
             elif not is_there or until <= (goal.time or simulation.time):
@@ -145,26 +150,30 @@ class Playback:
             return Goal(fired=goal.fired - LEAD_ACTIVATIONS) if goal.fired - kernel.fired > LEAD_ACTIVATIONS else None
         if goal.mover is not None:
             return None
-        end = self.plan.model.run.until if goal.time is None else goal.time
-        if end is None or (goal.time is None and self.plan.model.run.drain):
+        end = self.context.model.run.until if goal.time is None else goal.time
+        if end is None or (goal.time is None and self.context.model.run.drain):
             return Goal()
         now = self.simulation.time
         begin = end - LEAD_ACTIVATIONS * now / max(int(kernel.fired), 1)
-        return Goal(time=begin) if self.plan.ticks(max(begin, 0)) >= kernel.next_time() else None
+        return Goal(time=begin) if self.context.ticks(max(begin, 0)) >= kernel.next_time() else None
 
     def _listen(self, hears: bool) -> None:
         if not hears:
-            self.journal.forget()
-        if (hears, tripwire := self._tripwire) != self._listening:
-            self._listening = (hears, tripwire)
-            observers: list[Observer] = [each for each in (self.journal if hears else None, tripwire) if each]
-            self.simulation.observe(observers, None if hears else tripwire.targets if tripwire else ())
+            self.recent_steps.forget()
+        if (hears, breakpoint_observer := self._breakpoint_observer) != self._listening:
+            self._listening = (hears, breakpoint_observer)
+            observers: list[Observer] = [
+                each for each in (self.recent_steps if hears else None, breakpoint_observer) if each
+            ]
+            self.simulation.observe(
+                observers, None if hears else breakpoint_observer.targets if breakpoint_observer else ()
+            )
 
     def close(self) -> None:
-        self._moment = self._found = self._tripwire = None
+        self._paused = self._found = self._breakpoint_observer = None
         self.simulation.close()
         # The histories are most of its memory, and the garbage collector may not come for a long time.
-        for level in self.plan.ledger.levels:
+        for level in self.context.registry.levels:
             level.history = None
-        for tally in self.plan.ledger.tallies:
+        for tally in self.context.registry.tallies:
             tally.history = None

@@ -13,7 +13,7 @@ _PROBES, _LOOKED_AT = 100, 30
 _WORK_SECONDS, _LONGEST_LULL_SECONDS = 1.6, 2.5
 
 
-class Pace:
+class PlaybackSpeed:
     def __init__(self) -> None:
         self._typical = 0.0
 
@@ -22,7 +22,7 @@ class Pace:
         self._typical = self._typical or _typical_duration(now.simulation.snapshot)
         kernel = now.kernel
         # Nights and other lulls pass quickly, or one would sit and watch nothing.
-        lull = kernel.in_units(float(kernel.next_time() - kernel.now)) if kernel.agenda.size else 0
+        lull = kernel.in_units(float(kernel.next_time() - kernel.now)) if kernel.event_list.size else 0
         return max(self._typical * haste / _WORK_SECONDS, lull / _LONGEST_LULL_SECONDS * min(haste, 1))
 
 
@@ -34,7 +34,7 @@ def _typical_duration(snapshot: Snapshot) -> float:
         kernel = simulation.kernel
         for _ in range(_PROBES):
             status = simulation.advance(200, activations=3)
-            for due in kernel.agenda.entries(_LOOKED_AT):
+            for due in kernel.event_list.entries(_LOOKED_AT):
                 if isinstance(due, Token) and float(due.time) > due.since:
                     lengths[due.id, due.since] = kernel.in_units(float(due.time) - due.since)
             gap = kernel.in_units(kernel.clock) / max(int(kernel.fired), 1)

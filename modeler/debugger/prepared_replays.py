@@ -10,38 +10,38 @@ SLOW_SECONDS, CHEAP_SECONDS = 0.08, 5
 _MOST_SPARES, _MOST_TOKENS = 3, 50_000
 
 
-class Spares:
+class PreparedReplays:
     def __init__(self, make: Callable[[], Playback]) -> None:
         self._make = make
-        self._spares: list[Playback] = []
+        self._replays: list[Playback] = []
         self._were_wanted = False
 
     def take(self, goal: Goal) -> Playback:
         """The nearest to the goal, or else a new one."""
         self._were_wanted = True
         self.drop(past=goal)
-        self._spares.sort(key=lambda spare: spare.kernel.steps)
-        return self._spares.pop() if self._spares else self._make()
+        self._replays.sort(key=lambda spare: spare.kernel.steps)
+        return self._replays.pop() if self._replays else self._make()
 
     def are_lacking(self, now: Playback) -> bool:
         # Setting one up cannot be sliced, so it has to be worth the stutter.
-        if now.seconds <= SLOW_SECONDS * (1 + 25 * now.set_up_seconds) or now.plan.cases.living > _MOST_TOKENS:
+        if now.seconds <= SLOW_SECONDS * (1 + 25 * now.set_up_seconds) or now.context.cases.living > _MOST_TOKENS:
             return False
         wanted = _MOST_SPARES if self._were_wanted else int(now.seconds < CHEAP_SECONDS)
-        return wanted > 0 and (len(self._spares) < wanted or self._straggler(now) is not None)
+        return wanted > 0 and (len(self._replays) < wanted or self._straggler(now) is not None)
 
     def prepare(self, now: Playback, steps: int) -> None:
         if (spare := self._straggler(now)) is None:
-            self._spares.append(spare := self._make())
+            self._replays.append(spare := self._make())
         spare.aim(Goal(fired=_place_behind(now)), {})
         spare.pursue(steps)
 
     def _straggler(self, now: Playback) -> Playback | None:
-        return next((spare for spare in self._spares if spare.kernel.fired < _place_behind(now)), None)
+        return next((spare for spare in self._replays if spare.kernel.fired < _place_behind(now)), None)
 
     def drop(self, past: Goal | None = None) -> None:
-        for spare in [each for each in self._spares if past is None or each.is_past(past)]:
-            self._spares.remove(spare)
+        for spare in [each for each in self._replays if past is None or each.is_past(past)]:
+            self._replays.remove(spare)
             spare.close()
 
 

@@ -51,7 +51,7 @@ class Move(NamedTuple):
 
 
 @dataclass
-class Chapter:
+class StepRecord:
     """One activation, with all that it set off."""
 
     number: int
@@ -80,9 +80,9 @@ def _worth_telling(events: list[Event]) -> list[Event]:
     return [each for index, each in enumerate(events) if each.what not in ("pass", "wait") or last[each.token] == index]
 
 
-class Journal(Observer):
+class RecentSteps(Observer):
     def __init__(self) -> None:
-        self.chapters: deque[Chapter] = deque(maxlen=_MOST_CHAPTERS)
+        self.records: deque[StepRecord] = deque(maxlen=_MOST_CHAPTERS)
         self.moves: deque[Move] = deque(maxlen=_MOST_MOVES)
         """Whoever animates them takes them out."""
         self.heard = 0
@@ -100,18 +100,18 @@ class Journal(Observer):
     def file(self, number: int, time: float, activation: ActivationReport | None) -> None:
         """What was heard since the last call belongs to this activation, which is given only if it has just begun."""
         events, self._events = self._events, []
-        if activation or (events and not (self.chapters and self.chapters[-1].number == number)):
+        if activation or (events and not (self.records and self.records[-1].number == number)):
             # After the last activation of a run, the clock has gone on to the end.
             due = activation.time if activation else None
-            self.chapters.append(Chapter(number, time if due is None else due, activation))
+            self.records.append(StepRecord(number, time if due is None else due, activation))
         if events:
-            chapter = self.chapters[-1]
-            room = _MOST_EVENTS - len(chapter.events)
-            chapter.events += events[:room]
-            chapter.untold += len(events[room:])
+            record = self.records[-1]
+            room = _MOST_EVENTS - len(record.events)
+            record.events += events[:room]
+            record.untold += len(events[room:])
 
     def forget(self) -> None:
         """The run goes on unheard, so what is here would no longer be the latest."""
-        self.chapters.clear()
+        self.records.clear()
         self.moves.clear()
         self._events.clear()

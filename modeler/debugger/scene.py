@@ -9,12 +9,12 @@ from modeler.debugger.playback import Playback
 from modeler.engine.blocks.activity.activity import Activity
 from modeler.engine.blocks.base import Block, Instant, Station
 from modeler.engine.blocks.subprocess import Subprocess
-from modeler.engine.building.run_context import Plan
+from modeler.engine.building.run_context import RunContext
 from modeler.engine.core.fixed_point import in_ones
 from modeler.engine.errors import RunError
 from modeler.engine.statistics.levels import Level
 from modeler.engine.tokens.relations import members_of
-from modeler.engine.tokens.token import CARRIED, NOBODY, REQUESTING, WORKING, Token
+from modeler.engine.tokens.token import CARRIED, NO_TOKEN, REQUESTING, WORKING, Token
 from modeler.engine.zones.zone import Zone
 from modeler.model.elements.base import Element
 from modeler.model.figures import rounded
@@ -23,7 +23,7 @@ MOST_QUEUED = 8
 _MOST_AT_WORK = 1000
 
 
-class Dot(NamedTuple):
+class TokenMarker(NamedTuple):
     token: int
     state: int
     progress: float
@@ -36,11 +36,11 @@ class Dot(NamedTuple):
 
 
 @dataclass
-class Stand:
+class BlockOccupancy:
     """The tokens at one block. The counts are exact, and the lists may be only the first few."""
 
-    queue: list[Dot] = field(default_factory=list)
-    inside: list[Dot] = field(default_factory=list)
+    queue: list[TokenMarker] = field(default_factory=list)
+    inside: list[TokenMarker] = field(default_factory=list)
     waiting: int = 0
     busy: int = 0
     done: int = 0
@@ -53,57 +53,57 @@ class Gauge(NamedTuple):
     tip: str
 
 
-def stands(
+def occupancies(
     playback: Playback, ids: Collection[str], label: str | None, marked: Collection[str], chosen: int | None = None
-) -> dict[str, Stand]:
+) -> dict[str, BlockOccupancy]:
     """Of the blocks and timed flows with these ids. `marked` names zones and resources, whose tokens stand out."""
-    plan, now = playback.plan, int(playback.simulation.now(playback.time))
+    context, now = playback.context, int(playback.simulation.now(playback.time))
     found: dict[Block | None, list[Token]] = defaultdict(list)
-    for token in playback.moment.some_tokens(MOST_QUEUED, _MOST_AT_WORK):
+    for token in playback.paused.some_tokens(MOST_QUEUED, _MOST_AT_WORK):
         if token.state != CARRIED and token.id:
             found[token.block].append(token)
     if chosen and (own := playback.token(chosen)) and own.state != CARRIED and own not in found[own.block]:
         found[own.block].append(own)
-    colour = plan.labels.get(label or "")
+    colour = context.labels.get(label or "")
 
-    def dot(token: Token) -> Dot:
+    def dot(token: Token) -> TokenMarker:
         state, since = token.state, int(token.since)
         progress = (now - since) / (int(token.time) - since or 1) if state == WORKING else 0.0
         is_batch = token.extra is not None and bool(members_of(token))
         is_marked = bool(marked) and _holds_any(token, marked)
-        return Dot(
+        return TokenMarker(
             token.id, state, progress, colour and colour.find(token), is_batch, is_marked, token.is_interrupted()
         )
 
     result = {}
     for key in ids:
-        if block := block_of(plan, key):
-            stand = result[key] = _counted(block)
+        if block := block_of(context, key):
+            occupancy = result[key] = _counted(block)
             for token in found.get(block, ()):
                 is_queued = token.state <= REQUESTING and not token.is_interrupted()
-                (stand.queue if is_queued else stand.inside).append(dot(token))
+                (occupancy.queue if is_queued else occupancy.inside).append(dot(token))
                 if token.extra and token.extra.gathered and not is_queued:
-                    stand.busy -= len(token.extra.gathered) - 1  # A batch is one dot.
-            stand.inside.sort()
+                    occupancy.busy -= len(token.extra.gathered) - 1  # A batch is one dot.
+            occupancy.inside.sort()
     return result
 
 
-def block_of(plan: Plan, element_id: str) -> Block | None:
-    element = plan.model.by_id.get(element_id)
-    return plan.timed_flows.get(element_id) or (plan.blocks.get(element.name) if element else None)
+def block_of(context: RunContext, element_id: str) -> Block | None:
+    element = context.model.by_id.get(element_id)
+    return context.timed_flows.get(element_id) or (context.blocks.get(element.name) if element else None)
 
 
-def _counted(block: Block) -> Stand:
+def _counted(block: Block) -> BlockOccupancy:
     if isinstance(block, Instant):
-        return Stand(done=int(block.visits.total))
+        return BlockOccupancy(done=int(block.visits.total))
     assert isinstance(block, Station | Subprocess)
-    content, queue = int(block.passage.current), queue_of(block)
+    content, queue = int(block.visits.current), queue_of(block)
     waiting = int(queue.current) if queue else 0
-    return Stand(waiting=waiting, busy=content - waiting, done=int(block.passage.output))
+    return BlockOccupancy(waiting=waiting, busy=content - waiting, done=int(block.visits.output))
 
 
 def queue_of(block: Block) -> Level | None:
-    return block.waiting if isinstance(block, Activity) else block.passage if isinstance(block, Station) else None
+    return block.waiting if isinstance(block, Activity) else block.visits if isinstance(block, Station) else None
 
 
 def _holds_any(token: Token, names: Collection[str]) -> bool:
@@ -115,20 +115,20 @@ def _holds_any(token: Token, names: Collection[str]) -> bool:
     return bool(membership or holding) or any(_holds_any(each, names) for each in (members_of(token) or [])[:20])
 
 
-def gauge(plan: Plan, element: Element) -> Gauge | None:
+def gauge(context: RunContext, element: Element) -> Gauge | None:
     """Of a zone, resource or material of the run's own model."""
-    if zone := plan.zones.get(element.name):
+    if zone := context.zones.get(element.name):
         return _zone_gauge(zone)
-    if material := plan.materials.get(element.name):
+    if material := context.materials.get(element.name):
         stock, ordered = material.stock.value(), material.on_order.value()
         text = f"{rounded(stock)} in stock" if not ordered else f"{rounded(stock)} + {rounded(ordered)} ordered"
         return Gauge(text, material.stock.current / (material.stock.high or 1), 0, text)
-    if pools := plan.pools.get(element.name):
+    if pools := context.pools.get(element.name):
         busy, units = (sum(in_ones(getattr(pool, name)) for pool in pools) for name in ("busy", "capacity"))
         down = sum(pool.down.value() for pool in pools)
         text = f"{rounded(busy)}/{rounded(units)} busy" if units or busy else "off shift"
         text += f" · {rounded(down)} down" * bool(down)
-        return Gauge(text, busy / (units or busy or 1), int(plan.requests(element.name).current), text)
+        return Gauge(text, busy / (units or busy or 1), int(context.requests(element.name).current), text)
     return None
 
 
@@ -138,7 +138,7 @@ def _zone_gauge(zone: Zone) -> Gauge:
     if admission.max_content:
         inspecting, zone.kernel.inspecting = zone.kernel.inspecting, True
         try:
-            limits.append(("Tokens", content, float(admission.max_content.most(NOBODY))))
+            limits.append(("Tokens", content, float(admission.max_content.most(NO_TOKEN))))
         except RunError:
             pass  # The run will report it, when it next asks.
         finally:

@@ -8,10 +8,10 @@ from time import perf_counter
 
 from modeler.debugger.breakpoints import Breakpoints
 from modeler.debugger.goals import REACHED, Goal, Stop
-from modeler.debugger.history_replay import Hindsight
+from modeler.debugger.history_replay import HistoryReplay
 from modeler.debugger.playback import Playback
-from modeler.debugger.playback_speed import Pace
-from modeler.debugger.prepared_replays import Spares
+from modeler.debugger.playback_speed import PlaybackSpeed
+from modeler.debugger.prepared_replays import PreparedReplays
 from modeler.engine.reporting.results import Results
 from modeler.model.fields import FigurePath
 from modeler.model.snapshot import Snapshot
@@ -34,10 +34,10 @@ class Session:
         """Why it last came to a halt."""
         self.furthest = 0.0
         self.allows_crowd = False
-        self.hindsight, self.pace = Hindsight(), Pace()
+        self.history_replay, self.pace = HistoryReplay(), PlaybackSpeed()
         self._breakpoints: Breakpoints = {}
         self._replay: Playback | None = None
-        self._spares = Spares(lambda: Playback(snapshot, replication, self._sampled))
+        self._replays = PreparedReplays(lambda: Playback(snapshot, replication, self._sampled))
         self._trail: list[Goal] = []
         """The places that the latest steps began at."""
         self._quiet: tuple[int, int] | None = None
@@ -79,7 +79,7 @@ class Session:
             kernel = self.now.kernel
             self._trail = [*self._trail[-1000:], self.now.place]
             self._aim(Goal(fired=kernel.fired) if mover is None else Goal(mover=mover))
-            self._quiet = (kernel.fired, self.now.journal.heard) if mover is None else None
+            self._quiet = (kernel.fired, self.now.recent_steps.heard) if mover is None else None
 
     def step_back(self) -> None:
         """Undoes the latest step, of whatever kind, or else one activation. Steps back that are under way add up."""
@@ -99,7 +99,7 @@ class Session:
             self._replay.close()
             self._trail.clear()
         self.goal = self._replay = None
-        self.hindsight.drop_outdated(self.now)
+        self.history_replay.drop_outdated(self.now)
 
     def set_breakpoints(self, breakpoints: Breakpoints) -> None:
         self._breakpoints = dict(breakpoints)
@@ -112,11 +112,11 @@ class Session:
         if not wanted <= self._sampled:
             self._sampled = wanted
             self.pause()
-            self._spares.drop()
+            self._replays.drop()
             self._aim(self.now.place)
 
     def follow(self, token: int | None) -> None:
-        self.hindsight.follow(token, self.now)
+        self.history_replay.follow(token, self.now)
 
     def _aim(self, goal: Goal) -> None:
         if self._replay and (self._replay.is_past(goal) or not self._needs_replay(goal)):
@@ -134,7 +134,9 @@ class Session:
     def has_work(self, idle: bool = False) -> bool:
         """With `idle`, also what can be done ahead of need."""
         return (
-            self.goal is not None or self.hindsight.is_behind(self.now) or (idle and self._spares.are_lacking(self.now))
+            self.goal is not None
+            or self.history_replay.is_behind(self.now)
+            or (idle and self._replays.are_lacking(self.now))
         )
 
     def work(self, seconds: float, idle: bool = False) -> None:
@@ -154,39 +156,39 @@ class Session:
             self._replay_to(self.goal)
         elif self.goal:
             self._go_on()
-        elif self.hindsight.is_behind(self.now):
-            self.hindsight.catch_up(self.now, self._chunk)
+        elif self.history_replay.is_behind(self.now):
+            self.history_replay.catch_up(self.now, self._chunk)
         else:
-            self._spares.prepare(self.now, self._chunk)
+            self._replays.prepare(self.now, self._chunk)
 
     def _go_on(self) -> None:
         now = self.now
         stop = now.pursue(self._chunk)
-        if stop is REACHED and self._quiet == (now.kernel.fired, now.journal.heard):
+        if stop is REACHED and self._quiet == (now.kernel.fired, now.recent_steps.heard):
             self._aim(Goal(fired=now.kernel.fired + 1))
         elif stop:
             self._arrive(stop)
-        elif now.plan.cases.living >= CROWD and not self.allows_crowd:
+        elif now.context.cases.living >= CROWD and not self.allows_crowd:
             self._arrive(Stop("crowded"))
 
     def _replay_to(self, goal: Goal) -> None:
         if self._replay is None:
-            self._replay = self._spares.take(goal)
+            self._replay = self._replays.take(goal)
             self._replay.aim(goal, {})
         if stop := self._replay.pursue(self._chunk):
             self.furthest = max(self.furthest, self.now.time)
             self.now.close()
             self.now, self._replay = self._replay, None
-            self.now.journal.moves.clear()
+            self.now.recent_steps.moves.clear()
             self._arrive(stop)
 
     def _arrive(self, stop: Stop) -> None:
         self.goal, self.stop = None, stop
         self.furthest = max(self.furthest, self.now.time)
-        self.hindsight.drop_outdated(self.now)
+        self.history_replay.drop_outdated(self.now)
 
     def close(self) -> None:
         self.pause()
-        self.hindsight.close(self.now)
-        self._spares.drop()
+        self.history_replay.close(self.now)
+        self._replays.drop()
         self.now.close()

@@ -8,17 +8,17 @@ from modeler.expressions.parser import ExpressionError, parse
 from modeler.model.model import SECONDS_PER, Model
 
 
-def spell_time(time: float) -> str:
+def format_time(time: float) -> str:
     return f"{time:,.2f}" if not 0 < time < 0.1 else f"{time:.3g}"
 
 
-def spell_date(model: Model, time: float) -> str:
+def format_date(model: Model, time: float) -> str:
     """Such as "Mon 1 Jan 09:42:10". Empty beyond the calendar."""
     try:
-        moment = model.start_time + timedelta(seconds=time * SECONDS_PER[model.time_unit])
+        paused = model.start_time + timedelta(seconds=time * SECONDS_PER[model.time_unit])
     except (OverflowError, ValueError):
         return ""
-    return f"{moment:%a} {moment.day} {moment:%b %H:%M:%S}"
+    return f"{paused:%a} {paused.day} {paused:%b %H:%M:%S}"
 
 
 def read_time(model: Model, text: str) -> float:

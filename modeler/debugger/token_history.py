@@ -27,7 +27,7 @@ class Stretch(NamedTuple):
     block: str
 
 
-class Biography(Observer):
+class TokenHistory(Observer):
     def __init__(self, snapshot: Snapshot, replication: int, number: int) -> None:
         self.number = number
         self.ending = ""
@@ -48,7 +48,7 @@ class Biography(Observer):
 
     def catch_up(self, steps: int, most: int) -> None:
         """Listening is slow, so it begins only when the token is about to be made."""
-        cases, before = self._plan.cases, self.steps
+        cases, before = self._context.cases, self.steps
         if cases.tokens_made + 1 >= self.number or before >= self._listen_from:
             self._simulation.observe([self])
             self._advance(min(most, 1000, steps - before))
@@ -57,11 +57,11 @@ class Biography(Observer):
         if cases.tokens_made >= self.number:  # A split has made many in one step.
             self._listen_from = before
             self._simulation.close()
-            self._start(self._simulation.snapshot, self._plan.replication)
+            self._start(self._simulation.snapshot, self._context.replication)
 
     def _start(self, snapshot: Snapshot, replication: int) -> None:
         self._simulation = Simulation(snapshot, replication)
-        self._plan, self._kernel = self._simulation.plan, self._simulation.kernel
+        self._context, self._kernel = self._simulation.context, self._simulation.kernel
         self._is_over = False
 
     def _advance(self, steps: int) -> None:
@@ -78,10 +78,10 @@ class Biography(Observer):
             return  # These come while the token is between two states, and its accounts cannot be read.
         if self._token is None and token.id == self.number:
             self._token, self._since = token, self._kernel.in_units(token.created)
-            self._times = times_of(self._plan, token)
+            self._times = times_of(self._context, token)
         if self._token and not self.ending and (token is self._token or token is outermost_carrier(self._token)):
             self._stretches += self._latest()
-            self._since, self._times = self._simulation.time, times_of(self._plan, self._token)
+            self._since, self._times = self._simulation.time, times_of(self._context, self._token)
             if event in ("arrive", "create"):
                 self._block = element
             elif event in _ENDINGS and token is self._token:
@@ -90,7 +90,7 @@ class Biography(Observer):
     def _latest(self) -> list[Stretch]:
         """Since the token was last heard of, as the engine's own accounts divide that time."""
         assert self._token is not None
-        start, now, times = self._since, self._simulation.time, times_of(self._plan, self._token)
+        start, now, times = self._since, self._simulation.time, times_of(self._context, self._token)
         spent = {part: times[part] - self._times[part] for part in _PARTS}
         if min(spent.values()) < -1e-9 or abs(sum(spent.values()) - (now - start)) > 1e-6:
             spent = {"blocked": now - start}  # At a join it has taken over the accounts of the last to come.
@@ -116,7 +116,7 @@ class Biography(Observer):
 
     def labels(self) -> dict[str, str]:
         """As they last were. They outlive the token, and an error that leaves it in no queue."""
-        return labels_of(self._plan, self._token) if self._token else {}
+        return labels_of(self._context, self._token) if self._token else {}
 
     def close(self) -> None:
         self._token = None

@@ -7,14 +7,14 @@ from numpy.typing import NDArray
 
 from modeler.debugger.chart_series import Numbers
 from modeler.debugger.playback import Playback
-from modeler.engine.building.run_context import Plan
+from modeler.engine.building.run_context import RunContext
 from modeler.engine.resources.pools import Pool
 from modeler.engine.statistics.levels import Level
 
 STATES = ("busy", "down", "idle", "off shift")
 
 
-class Course(NamedTuple):
+class StateTimeline(NamedTuple):
     units: float
     """The most that it has had at once."""
     counts: Numbers
@@ -27,11 +27,11 @@ class Course(NamedTuple):
         return np.asarray((levels[:, None, None] >= tops[None]).sum(axis=1))
 
 
-def pools_of(plan: Plan) -> list[Pool]:
+def pools_of(context: RunContext) -> list[Pool]:
     """A resource with allocations often has no units of its own."""
     return [
         pool
-        for pools in plan.pools.values()
+        for pools in context.pools.values()
         for pool in pools
         if len(pools) == 1 or pool.offered.high or pool is not pools[0]
     ]
@@ -47,12 +47,12 @@ def shares(playback: Playback, pool: Pool) -> list[float]:
     busy, down, offered, overtime = (
         level.integral(now) for level in (pool.usage, pool.down, pool.offered, pool.overtime)
     )
-    whole = _most_units(pool) * int(now - playback.plan.ledger.restarted)
+    whole = _most_units(pool) * int(now - playback.context.registry.restarted)
     times = (busy, down, offered + overtime - busy - down, whole - offered - overtime)
     return [max(time / whole, 0) if whole else 0.0 for time in times]
 
 
-def course(playback: Playback, pool: Pool, times: Numbers) -> Course:
+def course(playback: Playback, pool: Pool, times: Numbers) -> StateTimeline:
     def at(level: Level) -> Numbers:
         series = playback.readings.series_of(level, playback.time)
         return series.values[np.maximum(series.times.searchsorted(times, "right") - 1, 0)]
@@ -60,4 +60,4 @@ def course(playback: Playback, pool: Pool, times: Numbers) -> Course:
     busy, down, offered = at(pool.usage), at(pool.down), at(pool.offered)
     units = max(_most_units(pool), busy.max(initial=0), offered.max(initial=0))
     idle = np.maximum(offered - busy - down, 0)
-    return Course(units, np.array([busy, down, idle, np.maximum(units - busy - down - idle, 0)]))
+    return StateTimeline(units, np.array([busy, down, idle, np.maximum(units - busy - down - idle, 0)]))

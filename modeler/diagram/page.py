@@ -10,10 +10,10 @@ from modeler.diagram.rendering.captions import flow_label
 from modeler.diagram.rendering.primitives import Mark, Text, parts_in, text_box
 from modeler.diagram.rendering.renderer import flow_marks, ink_of, shape_marks
 from modeler.diagram.rendering.shapes import LANE_HEADER, box_of, footprint
-from modeler.diagram.rendering.zone_backgrounds import Tint, Way, nesting_depths, tint
+from modeler.diagram.rendering.zone_backgrounds import Way, ZoneBackground, nesting_depths, tint
 from modeler.diagram.routing.orthogonal import side_towards
-from modeler.diagram.routing.route_cache import Wiring
-from modeler.diagram.spatial_index import Index
+from modeler.diagram.routing.route_cache import RouteCache
+from modeler.diagram.spatial_index import SpatialIndex
 from modeler.diagram.zone_regions import zone_members
 from modeler.model.elements.base import Shape
 from modeler.model.elements.blocks import Block
@@ -52,15 +52,15 @@ class Page:
         self.blocks: dict[str, Block] = {}
         """By name."""
         self.lanes: list[Lane] = []
-        self.obstacles = Index()
+        self.obstacles = SpatialIndex()
         """The footprints of all shapes but lanes."""
-        self._wiring = Wiring(self.obstacles)
+        self._wiring = RouteCache(self.obstacles)
         self.routes: Mapping[str, Polyline] = self._wiring.routes
         """Of each flow, by id: from the edge of its source to the edge of its target."""
         self.members: dict[str, set[str]] = {}
         """The names of the blocks in each zone, by its name."""
         self._depths: dict[str, int] = {}
-        self._tints: dict[str, Tint] = {}
+        self._tints: dict[str, ZoneBackground] = {}
         self._marks: dict[str, list[Mark]] = {}
         self._unsettled: dict[str, Sequence[Box]] = {}
         """Where obstacles were when the flows last made way."""
@@ -162,7 +162,7 @@ class Page:
         pairs = ((old, self._tints), (self._tints, old))
         return [one.box for these, those in pairs for name, one in these.items() if those.get(name) != one]
 
-    def _tint(self, zone: Zone, names: set[str]) -> Tint:
+    def _tint(self, zone: Zone, names: set[str]) -> ZoneBackground:
         def is_clear(area: Box) -> bool:
             others = (self.shapes[key] for key, _ in self.obstacles.meeting(area))
             return not any(isinstance(other, Block) and other.name not in names for other in others)

@@ -26,7 +26,7 @@ def _place_of(box: Box) -> tuple[_Grid, Iterable[_Cell]]:
     return grid, product(*_spans(box, grid))
 
 
-class Index:
+class SpatialIndex:
     def __init__(self) -> None:
         self.boxes: dict[str, Sequence[Box]] = {}
         self._grids: dict[_Grid, dict[_Cell, dict[tuple[str, Box], None]]] = {}

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Final, final
 from librt.vecs import vec
 from mypy_extensions import i64
 
-from modeler.engine.core.activations import SHIFT, Actor, Event
+from modeler.engine.core.activations import SHIFT, Event, EventHandler
 from modeler.engine.core.fixed_point import DAY, ENDLESS, LARGEST, capped_sum
 from modeler.engine.core.waiters import Signal
 
@@ -165,7 +165,7 @@ class Calendar(Signal):
 
 
 @final
-class Timetable(Actor):
+class ShiftChanges(EventHandler):
     """Applies all shift changes of an instant together, before anyone is tested."""
 
     def __init__(self, kernel: Kernel, calendars: list[Calendar]) -> None:
@@ -176,17 +176,17 @@ class Timetable(Actor):
     def begin(self) -> None:
         event = Event(self)
         event.priority = inf
-        self._plan(event)
+        self._schedule(event)
 
     def fire(self, event: Event) -> None:
         for calendar in self.calendars:
             if calendar.next_change() == event.time:
                 calendar.turn(event.time)
-        self._plan(event)
+        self._schedule(event)
 
-    def _plan(self, event: Event) -> None:
+    def _schedule(self, event: Event) -> None:
         time = ENDLESS
         for calendar in self.calendars:
             time = min(time, calendar.next_change())
         if time < ENDLESS:
-            self.kernel.agenda.add(event, time, SHIFT)
+            self.kernel.event_list.add(event, time, SHIFT)

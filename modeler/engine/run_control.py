@@ -8,34 +8,34 @@ from typing import TYPE_CHECKING, Final, final
 
 from mypy_extensions import i64
 
-from modeler.engine.core.activations import WARM_UP, Actor, Event
+from modeler.engine.core.activations import WARM_UP, Event, EventHandler
 from modeler.engine.core.fixed_point import ENDLESS
-from modeler.engine.core.kernel import Ending, Kernel
+from modeler.engine.core.kernel import EndRule, Kernel
 from modeler.engine.core.waiters import SETTLED, Waiter
-from modeler.engine.tokens.token import NOBODY, Token
+from modeler.engine.tokens.token import NO_TOKEN, Token
 
 if TYPE_CHECKING:
     from modeler.engine.calendars import Calendar
     from modeler.engine.evaluation.formula import Formula
-    from modeler.engine.statistics.visits import Ledger
+    from modeler.engine.statistics.registry import StatisticsRegistry
     from modeler.engine.tokens.cases import Cases
 
 _MOST_IDLE_ACTIVATIONS: Final = 10_000
 
 
 @final
-class WarmUp(Actor):
-    def __init__(self, ledger: Ledger) -> None:
+class WarmUp(EventHandler):
+    def __init__(self, registry: StatisticsRegistry) -> None:
         super().__init__("Warm-up")
-        self.ledger: Final = ledger
+        self.registry: Final = registry
 
-    def plan(self, time: i64) -> None:
+    def schedule(self, time: i64) -> None:
         event = Event(self)
         event.priority = inf
-        self.ledger.kernel.agenda.add(event, time, WARM_UP)
+        self.registry.kernel.event_list.add(event, time, WARM_UP)
 
     def fire(self, event: Event) -> None:
-        self.ledger.restart()
+        self.registry.restart()
 
 
 @final
@@ -46,13 +46,13 @@ class StopCondition(Waiter):
         self.met = False
 
     def test(self) -> None:
-        if self.condition.holds(NOBODY):
+        if self.condition.holds(NO_TOKEN):
             self.met = True
             self.kernel.stop()
 
 
 @final
-class Drain(Ending):
+class Drain(EndRule):
     """Shifts, breakdowns, deliveries and control tokens never stop, so it goes on only while they can help a case."""
 
     def __init__(
@@ -81,9 +81,9 @@ class Drain(Ending):
         return self._is_any_token_due(False) or self.time_will_help()
 
     def _is_any_token_due(self, counted: bool) -> bool:
-        agenda = self.kernel.agenda
-        for index in range(agenda.size):
-            due = agenda.at(index)
+        event_list = self.kernel.event_list
+        for index in range(event_list.size):
+            due = event_list.at(index)
             token = due if isinstance(due, Token) else due.token if isinstance(due, Event) else None
             if token is not None and token.case and (token.source is None or token.source.counted) == counted:
                 return True
@@ -91,9 +91,9 @@ class Drain(Ending):
 
     def _latest_plan(self) -> i64:
         """When what is under way now will be over, and each schedule will have begun another period."""
-        agenda, latest = self.kernel.agenda, self.kernel.now
-        for index in range(agenda.size):
-            due = agenda.at(index)
+        event_list, latest = self.kernel.event_list, self.kernel.now
+        for index in range(event_list.size):
+            due = event_list.at(index)
             if due.priority != -inf:
                 latest = max(latest, due.time)
         for calendar in self.calendars:

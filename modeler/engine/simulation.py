@@ -11,18 +11,18 @@ from modeler.engine.blocks.base import Block
 from modeler.engine.blocks.source import Source
 from modeler.engine.building.builder import build
 from modeler.engine.building.expression_compiler import Compiler
-from modeler.engine.building.run_context import Plan
+from modeler.engine.building.run_context import RunContext
 from modeler.engine.core import kernel as kernel_module
 from modeler.engine.core.fixed_point import ENDLESS, LARGEST
 from modeler.engine.core.kernel import Observer
 from modeler.engine.errors import RunError, Site
 from modeler.engine.reporting.figure_tree import all_figures
+from modeler.engine.reporting.paused_run import PausedRun
 from modeler.engine.reporting.results import Results, blank, read
 from modeler.engine.reporting.stuck_tokens import stuck_warnings, time_will_help
-from modeler.engine.reporting.waits import Moment
 from modeler.engine.run_control import Drain
 from modeler.engine.tokens.live_tokens import unlink_all
-from modeler.engine.tokens.token import CARRIED, NOBODY, Token
+from modeler.engine.tokens.token import CARRIED, NO_TOKEN, Token
 from modeler.expressions.catalogue import DEFAULT_LABELS
 from modeler.expressions.parser import parse
 from modeler.expressions.usage import usage_of
@@ -52,15 +52,15 @@ class Simulation:
 
     def __init__(self, snapshot: Snapshot, replication: int = 1, charted: bool = False) -> None:
         self.snapshot = snapshot
-        self.plan = plan = Plan(snapshot, replication, charted)
-        self.kernel = plan.kernel
+        self.context = run = RunContext(snapshot, replication, charted)
+        self.kernel = run.kernel
         self.error: RunError | None = None
-        self._close = weakref.finalize(self, _close, plan)
+        self._close = weakref.finalize(self, _close, run)
         self._close.atexit = False
-        build(plan)
+        build(run)
         if snapshot.model.run.drain:
-            calendars = list(plan.calendars.values())
-            self.kernel.ending = Drain(self.kernel, plan.cases, calendars, lambda: time_will_help(Moment(plan, False)))
+            calendars = list(run.calendars.values())
+            self.kernel.ending = Drain(self.kernel, run.cases, calendars, lambda: time_will_help(PausedRun(run, False)))
 
     def close(self) -> None:
         self._close()
@@ -80,7 +80,7 @@ class Simulation:
         kernel = self.kernel
         if self.error:
             raise self.error
-        horizon = ENDLESS if until is None or until * kernel.ticks_per_unit > LARGEST else self.plan.ticks(until)
+        horizon = ENDLESS if until is None or until * kernel.ticks_per_unit > LARGEST else self.context.ticks(until)
         try:
             return Status(
                 kernel.advance(steps, horizon, ENDLESS if activations is None else kernel.fired + activations)
@@ -111,27 +111,27 @@ class Simulation:
 
     def now(self, time: float | None = None) -> int:
         """In ticks. A later `time` is taken as far as nothing is due before it."""
-        kernel, stop = self.kernel, self.plan.stop_condition
+        kernel, stop = self.kernel, self.context.stop_condition
         if kernel.finished:
             return kernel.now if kernel.until == ENDLESS or (stop and stop.met) else max(kernel.now, kernel.until)
-        return kernel.now if time is None else max(kernel.now, min(self.plan.ticks(time), kernel.next_time()))
+        return kernel.now if time is None else max(kernel.now, min(self.context.ticks(time), kernel.next_time()))
 
     def fraction_done(self) -> float | None:
         """By the clock or, without an end time, by the cases that are to be made. None if there is no telling."""
-        kernel, plan = self.kernel, self.plan
+        kernel, run = self.kernel, self.context
         if kernel.finished or kernel.until != ENDLESS:
             return 1.0 if kernel.finished else min(int(kernel.now) / max(int(kernel.until), 1), 1.0)
-        to_come = sum(int(block.to_come()) for block in plan.blocks.values() if isinstance(block, Source))
-        made = int(plan.cases.cases_made)
-        return None if to_come >= ENDLESS // 2 else max(made - int(plan.cases.living), 0) / max(made + to_come, 1)
+        to_come = sum(int(block.to_come()) for block in run.blocks.values() if isinstance(block, Source))
+        made = int(run.cases.cases_made)
+        return None if to_come >= ENDLESS // 2 else max(made - int(run.cases.living), 0) / max(made + to_come, 1)
 
     def read(self, figures: Any, time: float | None = None) -> Any:
-        """The present values of any branch or leaf of `all_figures(self.plan)`."""
-        return read(figures, self.plan.ledger.restarted, self.now(time))
+        """The present values of any branch or leaf of `all_figures(self.context)`."""
+        return read(figures, self.context.registry.restarted, self.now(time))
 
     def results(self, time: float | None = None, figures: Any = None) -> Results:
-        """So far, or at the end. `figures` is a part of `all_figures(self.plan)` to read instead of the whole."""
-        statistics = self.read(all_figures(self.plan) if figures is None else figures, time)
+        """So far, or at the end. `figures` is a part of `all_figures(self.context)` to read instead of the whole."""
+        statistics = self.read(all_figures(self.context) if figures is None else figures, time)
         end_time = self.kernel.in_units(self.now(time))
         return Results(end_time, int(self.kernel.activations), 1, self.warnings(), statistics, blank(statistics))
 
@@ -142,31 +142,33 @@ class Simulation:
         ]
         if not kernel.finished:
             return warnings
-        stop, run = self.plan.stop_condition, self.snapshot.model.run
+        stop, settings = self.context.stop_condition, self.snapshot.model.run
         stopped = stop is not None and stop.met
-        if run.warmup and self.now() <= self.plan.ticks(run.warmup):
+        if settings.warmup and self.now() <= self.context.ticks(settings.warmup):
             warnings.append(
                 "The run was over before its warm-up, so the figures "
                 + ("include the warm-up." if stopped else "are empty.")
             )
-        if self.plan.cases.living and not stopped:
-            given_up = run.drain and self.plan.cases.content.current > 0
-            warnings += stuck_warnings(Moment(self.plan, False), cut_off=kernel.agenda.size > 0 and not given_up)
+        if self.context.cases.living and not stopped:
+            given_up = settings.drain and self.context.cases.content.current > 0
+            warnings += stuck_warnings(
+                PausedRun(self.context, False), cut_off=kernel.event_list.size > 0 and not given_up
+            )
         return warnings
 
-    def moment(self) -> Moment:
+    def paused(self) -> PausedRun:
         """For finding tokens and asking why they wait."""
-        self.kernel.tokens.keep_apart()
-        return Moment(self.plan)
+        self.kernel.tokens.stop_reuse()
+        return PausedRun(self.context)
 
     def observe(self, observers: Iterable[Observer], moves_to: Iterable[Block] | None = None) -> None:
         """Replaces the observers. With `moves_to` they hear only of moves to those blocks, which costs far less."""
-        kernel, plan = self.kernel, self.plan
+        kernel, run = self.kernel, self.context
         kernel.observers = list(observers)
-        kernel.tokens.keep_apart()
+        kernel.tokens.stop_reuse()
         kernel.observed = bool(kernel.observers) and moves_to is None
         chosen = set(moves_to or ())
-        for block in (*plan.blocks.values(), *plan.timed_flows.values()):
+        for block in (*run.blocks.values(), *run.timed_flows.values()):
             block.observed = kernel.observed or block in chosen
 
     def watch(self, expression: str) -> Callable[[Token | None], object]:
@@ -174,48 +176,46 @@ class Simulation:
 
         The expression must have passed the check. Both this and the function raise `RunError`.
         """
-        plan, site, tree = self.plan, Site("Watch"), parse(expression)
+        run, site, tree = self.context, Site("Watch"), parse(expression)
         usage = usage_of(tree)
         for name in (*usage.names, *usage.item_names, *usage.labels):
-            if name not in plan.labels and name not in plan.variables and name not in DEFAULT_LABELS:
+            if name not in run.labels and name not in run.variables and name not in DEFAULT_LABELS:
                 raise site.error(f'Nothing sets "{name}".')
-        formula = Compiler(plan, site, watching=lambda name: _tokens_named(plan, name)).formula(tree, expression)
+        formula = Compiler(run, site, watching=lambda name: _tokens_named(run, name)).formula(tree, expression)
 
         def evaluate(token: Token | None) -> object:
             if token is None and formula.reads_token:
                 raise site.error("It reads a token, and there is none here.")
-            plan.kernel.inspecting = True
+            run.kernel.inspecting = True
             try:
-                return formula.value(token or NOBODY)
+                return formula.value(token or NO_TOKEN)
             finally:
-                plan.kernel.inspecting = False
+                run.kernel.inspecting = False
 
         return evaluate
 
 
-def _tokens_named(plan: Plan, name: str) -> list[Token]:
-    moment = Moment(plan)
-    if name in plan.zones:
-        return moment.holders_of(plan.zones[name])
-    return [
-        token for token in moment.tokens if token.id and token.state != CARRIED and token.block is plan.blocks[name]
-    ]
+def _tokens_named(run: RunContext, name: str) -> list[Token]:
+    paused = PausedRun(run)
+    if name in run.zones:
+        return paused.holders_of(run.zones[name])
+    return [token for token in paused.tokens if token.id and token.state != CARRIED and token.block is run.blocks[name]]
 
 
-def _close(plan: Plan) -> None:
-    kernel = plan.kernel
-    moment = Moment(plan)
-    tokens = moment.tokens
+def _close(run: RunContext) -> None:
+    kernel = run.kernel
+    paused = PausedRun(run)
+    tokens = paused.tokens
     kernel.stop()
-    for waiter in (*plan.waiters, *plan.zones.values()):
+    for waiter in (*run.waiters, *run.zones.values()):
         waiter.close()
-    kernel.agenda.clear()
-    for line in moment.lines:
-        line.clear()
+    kernel.event_list.clear()
+    for queue in paused.wait_queues:
+        queue.clear()
     unlink_all(tokens)
     kernel.leaving.clear()
-    kernel.tokens.keep_apart()
-    kernel.tickets.spare.close()
+    kernel.tokens.stop_reuse()
+    kernel.entries.spare.close()
     kernel.timers.close()
     kernel.moving, kernel.observers = None, []
-    plan.let_go()
+    run.let_go()

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Final, TextIO, final
 
 from mypy_extensions import i64
 
-from modeler.engine.core.fixed_point import spell_number
+from modeler.engine.core.fixed_point import format_number
 from modeler.engine.core.kernel import Kernel, Observer
 from modeler.engine.tokens.token import Token
 from modeler.tables.writing import safe_cell
@@ -45,7 +45,7 @@ class Trace(Observer):
             return
         if self.time != self.kernel.now:
             self.time = self.kernel.now
-            self.when = self.replication + spell_number(self.kernel.in_units(self.kernel.clock))
+            self.when = self.replication + format_number(self.kernel.in_units(self.kernel.clock))
         if self.token != token.id:
             self.token = token.id
             self.who = f",{token.id},{token.case},"

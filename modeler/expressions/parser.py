@@ -218,12 +218,12 @@ def parse_queue_rule(text: str) -> QueueRule:
     return QueueRule(tuple(SortKey(_parse_text(" " * at + key), descends, key.strip()) for at, key, descends in keys))
 
 
-def spell_name(name: str) -> str:
+def format_name(name: str) -> str:
     """How a variable or label is written in an expression."""
     return name if re.fullmatch(NAME_PATTERN, name) and name.lower() not in KEYWORDS else f"[{name}]"
 
 
-def spell_text(text: str) -> str:
+def format_text(text: str) -> str:
     """An expression whose value is this text."""
     if '"' not in text:
         return f'"{text}"'

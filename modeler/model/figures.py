@@ -108,7 +108,7 @@ def figure_unit(model: Model, path: FigurePath) -> str:
     return ""
 
 
-def spell_figure(path: FigurePath, value: float | None) -> str:
+def format_figure(path: FigurePath, value: float | None) -> str:
     if value is None:
         return ""
     return f"{value:.1%}" if steps_of(path).figure in _SHARES else rounded(value)

@@ -31,7 +31,7 @@ class Problem:
     fix: Fix | None = None
 
     def __str__(self) -> str:
-        place = ", ".join(filter(None, (self.element, spell_path(self.path))))
+        place = ", ".join(filter(None, (self.element, format_path(self.path))))
         return f"{place}: {self.message}" if place else self.message
 
     def __getstate__(self) -> dict[str, object]:
@@ -65,7 +65,7 @@ def describe_as(kind: str, name: str) -> str:
     return f'{kind.replace("_", " ").capitalize()} "{name}"'
 
 
-def spell_path(path: Path) -> str:
+def format_path(path: Path) -> str:
     """As in the file, but counting from 1: `constraints[1].limit`."""
     steps = (f"[{step + 1}]" if isinstance(step, int) else f".{step.removesuffix('_')}" for step in path)
     return "".join(steps).removeprefix(".")

@@ -32,7 +32,7 @@ from modeler.model.fields import (
 from modeler.model.model import Model
 from modeler.model.storage import reading
 from modeler.model.storage.schema import json_schema, kinds_in, summary_of
-from modeler.model.storage.writing import plain, spell_json
+from modeler.model.storage.writing import format_json, plain
 
 _INTRODUCTION = """\
 # Reference
@@ -171,7 +171,7 @@ def reference() -> str:
 def generated_files() -> dict[str, str]:
     return {
         "reference.md": reference(),
-        "model.schema.json": spell_json(json_schema()) + "\n",
+        "model.schema.json": format_json(json_schema()) + "\n",
     }
 
 

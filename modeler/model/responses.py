@@ -7,7 +7,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from modeler.expressions.constants import constant
-from modeler.expressions.parser import parse, spell_name
+from modeler.expressions.parser import format_name, parse
 from modeler.expressions.tree import Call, Name, Tree
 from modeler.expressions.words import respelt, words
 from modeler.model.edits.naming import free_name
@@ -91,7 +91,7 @@ def rename_response(model: Model, old: str, new: str) -> Model:
         return new if name == old else name
 
     def rewritten(formula: str) -> str:
-        return respelt(formula, [word for word in words(formula) if word[:2] == ("name", old)], spell_name(new))
+        return respelt(formula, [word for word in words(formula) if word[:2] == ("name", old)], format_name(new))
 
     search, precision = model.optimisation, model.precision
     constraints = tuple(replace(each, response=follow(each.response)) for each in search.constraints)

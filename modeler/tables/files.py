@@ -101,7 +101,7 @@ def _workbook_rows(content: bytes, sheet: str | None) -> Rows:
         rows = first.to_python(skip_empty_area=False) if (first := next(filled, None)) else []
     except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, OverflowError) as error:
         raise ValueError(f"it is not a sound XLSX workbook ({error})") from None
-    return Rows([[cell if type(cell) is str else _spell(cell) for cell in row] for row in rows], "", names)
+    return Rows([[cell if type(cell) is str else _format_cell(cell) for cell in row] for row in rows], "", names)
 
 
 def _refuse_oversized(archive: zipfile.ZipFile) -> None:
@@ -120,7 +120,7 @@ def _refuse_oversized(archive: zipfile.ZipFile) -> None:
                 raise ValueError(f"{_TOO_MANY}: its cells reach column {letters.decode()} and row {height}")
 
 
-def _spell(cell: object) -> str:
+def _format_cell(cell: object) -> str:
     """As a CSV file would hold it, so that both kinds of file are read by the same rules."""
     if isinstance(cell, float):
         return repr(cell).removesuffix(".0")

@@ -9,7 +9,7 @@ from time import monotonic
 from PySide6.QtCore import QEventLoop, QTimer
 from PySide6.QtGui import QPixmap
 
-from modeler.analysis.execution.jobs import Job, Pulse
+from modeler.analysis.execution.jobs import Job, OnProgress
 from modeler.analysis.execution.workers import Workers
 from modeler.assets import RESOURCES
 from modeler.engine.reporting.results import Results
@@ -86,7 +86,7 @@ def _workers_agree(model: Model) -> bool:
         )
 
 
-def _run_and_sign(simulation: Simulation, pulse: Pulse) -> tuple[Results, int, bool]:
+def _run_and_sign(simulation: Simulation, pulse: OnProgress) -> tuple[Results, int, bool]:
     return simulation.run(pulse), os.getpid(), IS_COMPILED
 
 

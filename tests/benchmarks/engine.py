@@ -138,9 +138,9 @@ def memory():
             simulation.advance(until=50)
             gc.collect()
             tracemalloc.start()
-            before = simulation.plan.cases.living
+            before = simulation.context.cases.living
             simulation.advance(until=250)
-            size = tracemalloc.get_traced_memory()[0] / (simulation.plan.cases.living - before)
+            size = tracemalloc.get_traced_memory()[0] / (simulation.context.cases.living - before)
             tracemalloc.stop()
         print(f"{name}: {size:.0f} bytes for a waiting token with two labels")
 

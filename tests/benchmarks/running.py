@@ -180,7 +180,7 @@ def crowd(window):
     with answering("Stay paused"):
         runner.rush()
         wait_until(lambda: not runner.is_busy, 600)
-    print(f"with {runner.session.now.plan.cases.living:,} live tokens:")
+    print(f"with {runner.session.now.context.cases.living:,} live tokens:")
     for title in ("Statistics", "Activations", "Summary", "Charts", "Tokens"):
         shown = milliseconds(window, runner, lambda title=title: panel(window, title))
         print(f"  {title:12} shown in {shown:4.0f} ms, a step {milliseconds(window, runner, runner.step):4.0f} ms")

@@ -6,9 +6,10 @@ import random
 import pytest
 
 from modeler.analysis.results.findings import findings
+from modeler.debugger import prepared_replays
 from modeler.debugger.goals import ANY_TOKEN, ANYWHERE
 from modeler.debugger.inspection import holders_of, part_in_hand, tip_of
-from modeler.debugger.scene import gauge, stands
+from modeler.debugger.scene import gauge, occupancies
 from modeler.debugger.unit_states import pools_of, shares
 from modeler.engine.reporting.token_reports import active_activations, suspended_activations
 from tests.debugger.sessions import do, open_session, settle
@@ -21,26 +22,26 @@ WATCHES = ('content("R1") > 0', 'waiting("R2") > 1', "uniform(0, 1) > 0.7", "wei
 
 def look_at_everything(session, rng):
     now, model = session.now, session.snapshot.model
-    stands(now, list(model.by_id), "colour", ["R1", *(zone.name for zone in model.zones)])
+    occupancies(now, list(model.by_id), "colour", ["R1", *(zone.name for zone in model.zones)])
     for element in model.elements():
-        gauge(now.plan, element)
-    for token in [token for token in now.moment.tokens if token.id][:8]:
+        gauge(now.context, element)
+    for token in [token for token in now.paused.tokens if token.id][:8]:
         assert tip_of(now, token.id)
         holders_of(now, token.id)
         part_in_hand(now, token)
-    active_activations(now.plan, 5)
-    suspended_activations(now.moment, 5)
+    active_activations(now.context, 5)
+    suspended_activations(now.paused, 5)
     for path in rng.sample(list(now.readings.paths()), 5):
         assert (now.readings.series(path, now.time).times <= now.time + 1e-9).all()
         now.readings.histogram(path, now.time)
-    for pool in pools_of(now.plan):
+    for pool in pools_of(now.context):
         assert sum(shares(now, pool)) in (0, pytest.approx(1))
     assert findings(model, now.readings.glance(now.time)) == findings(model, session.results())
-    assert all(map(str, now.journal.chapters))
+    assert all(map(str, now.recent_steps.records))
 
 
 def act(session, rng):
-    model, tokens = session.snapshot.model, [token.id for token in session.now.moment.tokens if token.id] or [1]
+    model, tokens = session.snapshot.model, [token.id for token in session.now.paused.tokens if token.id] or [1]
     time = rng.choice((rng.uniform(0, 1.2), rng.random() / 4)) * (session.length or 50)
     breakpoints = {block.id: rng.choice(CONDITIONS) for block in rng.sample(model.blocks, rng.randint(0, 2))}
     command, *arguments = rng.choice(
@@ -59,7 +60,7 @@ def act(session, rng):
             ("set_breakpoints", breakpoints | rng.choice(({}, {ANYWHERE: rng.choice(WATCHES)}))),
         ]
     )
-    session.hindsight.ask_for_story(session.now)
+    session.history_replay.ask_for_story(session.now)
     getattr(session, command)(*arguments)
     if rng.random() < 0.3:
         session.work(0)
@@ -97,9 +98,9 @@ def test_any_session_sees_what_an_unwatched_run_does(seed, monkeypatch):
 def test_a_biography_covers_a_token_s_whole_life(seed):
     session = open_session(random_model(seed))
     do(session, "seek", 25)
-    for token in [token for token in session.now.moment.tokens if token.id][:4]:
+    for token in [token for token in session.now.paused.tokens if token.id][:4]:
         do(session, "follow", token.id)
-        stretches = session.hindsight.biography.stretches(session.now.time, part_in_hand(session.now, token))
+        stretches = session.history_replay.token_history.stretches(session.now.time, part_in_hand(session.now, token))
         age = session.now.time - session.now.kernel.in_units(token.created)
         assert sum(each.end - each.start for each in stretches) == pytest.approx(age, abs=1e-6)
     session.close()

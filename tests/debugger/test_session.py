@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from modeler.debugger import prepared_replays
 from modeler.debugger.goals import ANY_TOKEN, ANYWHERE
 from modeler.debugger.model_changes import runs_alike
 from modeler.debugger.time_format import read_time
@@ -13,7 +14,7 @@ from tests.engine.models import activity, arrivals, block, flow, model, sink
 
 
 def told(session):
-    return str(session.now.journal.chapters[-1])
+    return str(session.now.recent_steps.records[-1])
 
 
 def test_each_step_is_told_in_a_sentence():
@@ -79,8 +80,8 @@ def test_the_steps_before_a_breakpoint_are_told_afterwards():
     session = open_session(queue(1, 0.5, 2000))
     session.set_breakpoints({"Out": "token.id = 700"})
     do(session, "run")
-    assert not session.now.journal.chapters
-    session.hindsight.ask_for_story(session.now)
+    assert not session.now.recent_steps.records
+    session.history_replay.ask_for_story(session.now)
     assert settle(session).kind == "breakpoint"
     assert told(session) == "Token 700 finishes Serve, frees Clerk and ends at Out."
 
@@ -125,12 +126,12 @@ def test_a_biography_divides_time_as_the_figures_do():
     session = open_session(dock())
     do(session, "run")
     do(session, "follow", 2)
-    assert session.hindsight.biography.stretches(30) == [
+    assert session.history_replay.token_history.stretches(30) == [
         (1, 10, "blocked", "Drive in"),
         (10, 20, "resource_wait", "Unload"),
         (20, 30, "work", "Unload"),
     ]
-    assert session.hindsight.biography.ending == "ended at Done"
+    assert session.history_replay.token_history.ending == "ended at Done"
 
 
 def test_a_biography_finds_a_child_of_a_large_split():
@@ -138,7 +139,7 @@ def test_a_biography_finds_a_child_of_a_large_split():
     session = open_session(model(*chains, flows=[flow("Cut", "Work", count=200)]))
     do(session, "run")
     do(session, "follow", 150)
-    assert session.hindsight.biography.stretches(99) == [(0, 3, "work", "Work")]
+    assert session.history_replay.token_history.stretches(99) == [(0, 3, "work", "Work")]
 
 
 def test_a_figure_that_is_pinned_late_still_gets_its_past():
@@ -175,7 +176,7 @@ def test_states_of_a_resource():
     )
     session = open_session(data)
     do(session, "run")
-    (pool,) = pools_of(session.now.plan)
+    (pool,) = pools_of(session.now.context)
     assert shares(session.now, pool) == pytest.approx([0.1, 0, 0.4, 0.5])
     assert course(session.now, pool, np.array([1.0, 3.0, 7.0])).by_unit(2).tolist() == [[0, 2, 3], [2, 2, 3]]
 
@@ -211,4 +212,4 @@ def test_times_that_are_none(text):
 def test_the_last_step_of_a_run_is_told_at_its_own_time():
     session = open_session(dock(run={"until": 15}))
     do(session, "run")
-    assert (session.now.time, session.now.journal.chapters[-1].time) == (15, 10)
+    assert (session.now.time, session.now.recent_steps.records[-1].time) == (15, 10)

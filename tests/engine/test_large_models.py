@@ -23,8 +23,8 @@ def long_line(**fields):
 )
 def test_figures_kept_in_the_daybook_are_those_that_a_charted_run_keeps_at_once(fields):
     with start(long_line(**fields)) as booked, start(long_line(**fields), charted=True) as charted:
-        assert len(booked.plan.ledger.daybook.tallies) > 100
-        assert not len(charted.plan.ledger.daybook.tallies)
+        assert len(booked.context.registry.observations.tallies) > 100
+        assert not len(charted.context.registry.observations.tallies)
         for until in (20, 250, None):
             booked.advance(until=until)
             charted.advance(until=until)

@@ -14,7 +14,7 @@ def source(**fields):
     return block("source", "In", **fields)
 
 
-def line(*steps, **fields):
+def queue(*steps, **fields):
     return model([*steps, sink()], **{"variables": {"big": 1e12, "zero": 0}} | fields)
 
 
@@ -29,37 +29,37 @@ YEARS = 1e11
 """In minutes. The clock holds this once, but not twice."""
 
 REFUSALS = [
-    (line(source(every=1, quantity="big"), **MANY), "In.*ten million"),
-    (line(source(population="big"), **MANY), "In.*ten million"),
-    (line(source(every=1, quantity="big * big"), **MANY), "In"),
-    (line(arrivals(0), split(), flows=[copies("big", "Out")]), "Split.*ten million"),
-    (line(arrivals(0), split(), flows=[copies("9 * big", "Out")] * 2), "Split.*ten million"),
+    (queue(source(every=1, quantity="big"), **MANY), "In.*ten million"),
+    (queue(source(population="big"), **MANY), "In.*ten million"),
+    (queue(source(every=1, quantity="big * big"), **MANY), "In"),
+    (queue(arrivals(0), split(), flows=[copies("big", "Out")]), "Split.*ten million"),
+    (queue(arrivals(0), split(), flows=[copies("9 * big", "Out")] * 2), "Split.*ten million"),
     (loop(assign(x="list(x)"), x="list()"), "Set.*10"),
     (loop(assign(x="text(x, x)"), x="'x'"), "Set.*1,000,000"),
-    (line(arrivals(0), activity("W", "big")), "W.*duration"),
-    (line(arrivals(YEARS), activity("W", YEARS)), "W.*duration"),
-    (line(source(every=YEARS, limit=3)), "In.*every"),
-    (line(arrivals(YEARS), activity("W", deadline=YEARS), flows=[flow("W", "Out", "expired")]), "W.*deadline"),
-    (line(arrivals(0, 1, priority=[0, 1]), activity("W", YEARS, "R", preempt=True), resources=[pool()]), "W.*clock"),
+    (queue(arrivals(0), activity("W", "big")), "W.*duration"),
+    (queue(arrivals(YEARS), activity("W", YEARS)), "W.*duration"),
+    (queue(source(every=YEARS, limit=3)), "In.*every"),
+    (queue(arrivals(YEARS), activity("W", deadline=YEARS), flows=[flow("W", "Out", "expired")]), "W.*deadline"),
+    (queue(arrivals(0, 1, priority=[0, 1]), activity("W", YEARS, "R", preempt=True), resources=[pool()]), "W.*clock"),
     (
-        line(arrivals(0), activity("W", YEARS, schedule="S"), schedules=[hours((0, 1), cycle=2)], **MANY),
+        queue(arrivals(0), activity("W", YEARS, schedule="S"), schedules=[hours((0, 1), cycle=2)], **MANY),
         "W.*never end",
     ),
-    (line(arrivals(0), activity("W", 1, need("R", "10 * big")), resources=[pool()]), "W.*units"),
-    (line(arrivals(0, 0), activity("W", produces=portions("5 * big")), materials=[{"name": "M"}]), "M.*9e12"),
-    (line(arrivals(0, 0), activity("W", consumes=portions("5 * big")), materials=[{"name": "M"}]), "M.*9e12"),
-    (line(arrivals(0, 0, w=[-5e12] * 2), enter(), activity("W", 1), leave(), zones=[weighed(1)]), "Z.*9e12"),
-    (line(arrivals(0, 0, w=[5e12] * 2), enter(), leave(), zones=[weighed(1)]), "Z.*9e12"),
-    (line(arrivals(0, 0), collect("batch", amount="5 * big", when="zero")), "Batch.*9e12"),
+    (queue(arrivals(0), activity("W", 1, need("R", "10 * big")), resources=[pool()]), "W.*units"),
+    (queue(arrivals(0, 0), activity("W", produces=portions("5 * big")), materials=[{"name": "M"}]), "M.*9e12"),
+    (queue(arrivals(0, 0), activity("W", consumes=portions("5 * big")), materials=[{"name": "M"}]), "M.*9e12"),
+    (queue(arrivals(0, 0, w=[-5e12] * 2), enter(), activity("W", 1), leave(), zones=[weighed(1)]), "Z.*9e12"),
+    (queue(arrivals(0, 0, w=[5e12] * 2), enter(), leave(), zones=[weighed(1)]), "Z.*9e12"),
+    (queue(arrivals(0, 0), collect("batch", amount="5 * big", when="zero")), "Batch.*9e12"),
     (
-        line(arrivals(0), resources=[pool(units="big", failures=[{"every": 1, "repair": 1}])], **MANY),
+        queue(arrivals(0), resources=[pool(units="big", failures=[{"every": 1, "repair": 1}])], **MANY),
         "R.*10,000",
     ),
 ]
 SLOW_REFUSALS = [
     (loop(assign(x=1)), "million moves of one token"),
-    (line(source(population=1), **MANY), "In.*a million times"),
-    (line(arrivals(0), materials=[{"name": "M", "reorder_at": "big", "order_quantity": 1}]), "M.*million orders"),
+    (queue(source(population=1), **MANY), "In.*a million times"),
+    (queue(arrivals(0), materials=[{"name": "M", "reorder_at": "big", "order_quantity": 1}]), "M.*million orders"),
 ]
 
 
@@ -72,10 +72,10 @@ def test_refusal(data, says):
 
 
 def test_a_limit_makes_a_huge_arrival_harmless():
-    assert end_times(line(source(every=1, quantity="big", limit=2))) == [1, 1]
+    assert end_times(queue(source(every=1, quantity="big", limit=2))) == [1, 1]
 
 
 def test_cumulative_figures_pass_the_largest_amount():
     steps = activity("Make", produces=portions("9 * big")), activity("Use", 1, consumes=portions("9 * big"))
-    data = line(source(every=2, limit=5), *steps, materials=[{"name": "M"}])
+    data = queue(source(every=2, limit=5), *steps, materials=[{"name": "M"}])
     assert figures(data, "materials.M.consumed") == pytest.approx([45e12])

@@ -15,8 +15,8 @@ from modeler.engine.blocks.activity.activity import Activity
 from modeler.engine.reporting.token_reports import active_activations, report_token, suspended_activations, times_of
 from modeler.engine.reporting.wait_reasons import why_waiting
 from modeler.engine.simulation import IS_COMPILED, Status
-from modeler.engine.tokens.relations import Kin, case_opened
-from modeler.engine.tokens.token import HELD_UP, NOBODY, QUEUED, REQUESTING, WORKING, Extra
+from modeler.engine.tokens.relations import Relations, case_opened
+from modeler.engine.tokens.token import AWAITING_OUTPUT, NO_TOKEN, QUEUED, REQUESTING, WORKING, TokenExtras
 from tests.engine.models import Events, results, start
 from tests.engine.random_models import random_model
 
@@ -29,39 +29,39 @@ def chain(link):
         link = link.next
 
 
-def check_tokens(simulation, moment):
-    plan = simulation.plan
-    tokens = [token for token in moment.tokens if token.id]
-    assert len({token.id for token in tokens}) == len(tokens) == plan.cases.living, "a token is lost or made twice"
+def check_tokens(simulation, paused):
+    context = simulation.context
+    tokens = [token for token in paused.tokens if token.id]
+    assert len({token.id for token in tokens}) == len(tokens) == context.cases.living, "a token is lost or made twice"
     for token in tokens:
         age = simulation.kernel.in_units(simulation.kernel.now - case_opened(token))
-        parts = times_of(plan, token).values()
+        parts = times_of(context, token).values()
         assert sum(parts) == pytest.approx(age, abs=1e-9), "its times don't add up"
         assert min(parts) >= 0
-        if token.state <= HELD_UP:
-            wait = why_waiting(moment, token)
+        if token.state <= AWAITING_OUTPUT:
+            wait = why_waiting(paused, token)
             assert wait.kind != "ready", f"token {token.id} waits at {token.block.name} though it could pass"
-            assert all(holder in moment.tokens for holder in wait.holders)
+            assert all(holder in paused.tokens for holder in wait.holders)
 
 
-def check_pools(plan, moment):
-    for pool in (pool for pools in plan.pools.values() for pool in pools):
-        holdings = [(token, each) for token in moment.tokens for each in chain(token.holdings) if each.pool is pool]
+def check_pools(context, paused):
+    for pool in (pool for pools in context.pools.values() for pool in pools):
+        holdings = [(token, each) for token in paused.tokens for each in chain(token.holdings) if each.pool is pool]
         assert sum(each.amount for _, each in holdings) == pool.busy
         if not pool.staffing.varies():
             assert pool.busy <= pool.capacity - pool.down.current
         if pool.staffing.suspends and pool.room < 0:
-            now = plan.kernel.now
-            assert not any(each.ticket and token.time > now for token, each in holdings) or any(
+            now = context.kernel.now
+            assert not any(each.entry and token.time > now for token, each in holdings) or any(
                 token.time == now for token, _ in holdings
             ), "work goes on past its shift"
 
 
-def check_zones(plan, moment):
-    weight, colour = plan.labels["weight"], plan.labels["colour"]
-    for declared in plan.model.zones:
-        zone = plan.zones[declared.name]
-        members = [token for token in moment.tokens if any(each.zone is zone for each in chain(token.memberships))]
+def check_zones(context, paused):
+    weight, colour = context.labels["weight"], context.labels["colour"]
+    for declared in context.model.zones:
+        zone = context.zones[declared.name]
+        members = [token for token in paused.tokens if any(each.zone is zone for each in chain(token.memberships))]
         assert len(members) == zone.members.current
         assert len(members) <= {None: len(members), "knob + 1": 4}.get(declared.max_content, declared.max_content)
         groups = {
@@ -70,24 +70,24 @@ def check_zones(plan, moment):
             "Each": [[token for token in members if colour.find(token) == each] for each in ("red", "green", "blue")],
         }
         # A survivor of a join keeps the place of a token with other labels.
-        merges = any(type(getattr(each, "collect", None)).__name__ == "Join" for each in plan.model.blocks)
+        merges = any(type(getattr(each, "collect", None)).__name__ == "Join" for each in context.model.blocks)
         for constraint in () if declared.custom_check or merges else declared.constraints:
             for group in groups[constraint.subset]:
                 total = sum(weight.find(token) if constraint.calculation else 1 for token in group)
                 assert total <= {"knob + 1": 4}.get(constraint.limit, constraint.limit)
 
 
-def check_activities(plan, moment):
-    placed = Counter(token.block for token in moment.tokens if REQUESTING <= token.state <= WORKING)
-    for activity in (each for each in plan.blocks.values() if isinstance(each, Activity)):
+def check_activities(context, paused):
+    placed = Counter(token.block for token in paused.tokens if REQUESTING <= token.state <= WORKING)
+    for activity in (each for each in context.blocks.values() if isinstance(each, Activity)):
         assert activity.occupied == placed[activity]
         if activity.capacity and activity.capacity.fixed:
-            assert activity.occupied <= activity.capacity.most(NOBODY)
-        here = [token for token in moment.tokens if token.block is activity]
+            assert activity.occupied <= activity.capacity.most(NO_TOKEN)
+        here = [token for token in paused.tokens if token.block is activity]
         unstarted = [t for t in here if t.state in (QUEUED, REQUESTING) and not t.is_interrupted()]
         assert activity.waiting.current == sum(len((t.extra and t.extra.gathered) or [t]) for t in unstarted)
-        if activity.queue_limit and type(activity.intake).__name__ in ("Intake", "Gate"):
-            assert activity.waiting.current <= activity.queue_limit.most(NOBODY)
+        if activity.queue_limit and type(activity.input_queue).__name__ in ("InputQueue", "Gate"):
+            assert activity.waiting.current <= activity.queue_limit.most(NO_TOKEN)
 
 
 def check_littles_law(statistics, end_time):
@@ -104,19 +104,19 @@ def check_littles_law(statistics, end_time):
 @pytest.mark.parametrize("seed", SEEDS)
 def test_every_rest_of_a_run_is_sound(seed):
     with start(random_model(seed)) as simulation:
-        plan, events, before = simulation.plan, Events(simulation), 0
+        context, events, before = simulation.context, Events(simulation), 0
         while simulation.advance(activations=1) is not Status.FINISHED:
             assert simulation.time >= before
-            before, moment = simulation.time, simulation.moment()
-            check_tokens(simulation, moment)
-            check_pools(plan, moment)
-            check_zones(plan, moment)
-            check_activities(plan, moment)
-            assert 0 <= plan.materials["Parts"].room <= plan.materials["Parts"].storage.capacity
+            before, paused = simulation.time, simulation.paused()
+            check_tokens(simulation, paused)
+            check_pools(context, paused)
+            check_zones(context, paused)
+            check_activities(context, paused)
+            assert 0 <= context.materials["Parts"].room <= context.materials["Parts"].storage.capacity
         found = simulation.results()
-        assert len(events.of("create")) == plan.cases.tokens_made
-        if plan.model.run.drain:
-            assert any("never move" in warning for warning in found.warnings) == bool(plan.cases.living)
+        assert len(events.of("create")) == context.cases.tokens_made
+        if context.model.run.drain:
+            assert any("never move" in warning for warning in found.warnings) == bool(context.cases.living)
     cases = found.statistics["cases"]
     assert cases["created"] == cases["finished"] + cases["content"]["current"]
     if cases["finished"]:
@@ -132,16 +132,16 @@ def test_stepping_and_inspecting_change_nothing(seed):
     with start(data, charted=True) as simulation:
         watch = simulation.watch('log("seen") + count(members("Zone 0"))' if data["zones"] else "series(1, 2)")
         while simulation.advance(chance.randint(1, 9)) is not Status.FINISHED:
-            moment = simulation.moment()
-            for token in chance.sample(moment.tokens, min(3, len(moment.tokens))):
-                report_token(simulation.plan, token)
-                why_waiting(moment, token)
+            paused = simulation.paused()
+            for token in chance.sample(paused.tokens, min(3, len(paused.tokens))):
+                report_token(simulation.context, token)
+                why_waiting(paused, token)
             if chance.random() < 0.1:
                 watch(None)
                 simulation.results(simulation.time + 1)
-                times = [each.time for each in active_activations(simulation.plan, 9)]
+                times = [each.time for each in active_activations(simulation.context, 9)]
                 assert times == sorted(times)
-                assert all(each.time is None for each in suspended_activations(moment, 9))
+                assert all(each.time is None for each in suspended_activations(paused, 9))
         assert simulation.results() == results(data)
         assert not simulation.kernel.console
 
@@ -157,14 +157,14 @@ def test_a_token_that_will_be_used_again_keeps_nothing_of_its_past(seed):
         spare = simulation.kernel.tokens.spare
         while simulation.advance(activations=5) is not Status.FINISHED:
             for token in spare.items[: spare.size]:
-                assert token.ticket is None or token.ticket.line is token.ticket.sibling is None
-                assert token.claim is token.holdings is token.memberships is None
+                assert token.entry is None or token.entry.queue is token.entry.sibling is None
+                assert token.request is token.holdings is token.memberships is None
                 assert token.slot < 0
                 set_before_use = ("things", "kin", "off_before", "whole_work", "first_request")
-                assert token.extra is None or is_blank(token.extra, Extra(), set_before_use)
-                if kin := token.kin():
-                    assert is_blank(kin, Kin(), ("children", "place_among_children", "place_in_family"))
-                    assert kin.children is None or not kin.children.size
+                assert token.extra is None or is_blank(token.extra, TokenExtras(), set_before_use)
+                if relations := token.relations():
+                    assert is_blank(relations, Relations(), ("children", "place_among_children", "place_in_family"))
+                    assert relations.children is None or not relations.children.size
 
 
 @pytest.mark.parametrize("seed", SEEDS[::4])
@@ -175,7 +175,7 @@ def test_tokens_said_to_be_stuck_never_move(seed):
     data["run"]["until"] = 300
     with start(data) as simulation:
         simulation.run()
-        places = {f'at "{token.block.name}" can never move. Token {token.id}:' for token in simulation.moment().tokens}
+        places = {f'at "{token.block.name}" can never move. Token {token.id}:' for token in simulation.paused().tokens}
     assert all(any(place in warning for place in places) for warning in said)
 
 

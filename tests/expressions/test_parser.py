@@ -7,10 +7,10 @@ from modeler.expressions.parser import (
     MAX_DEPTH,
     MAX_LENGTH,
     ExpressionError,
+    format_name,
+    format_text,
     parse,
     parse_queue_rule,
-    spell_name,
-    spell_text,
     split_arguments,
 )
 from modeler.expressions.tree import THIS_TOKEN, Call, Member, Name, Number, Text, nodes
@@ -117,4 +117,4 @@ def test_renaming_sees_the_names_that_the_parser_sees(text):
 
 @pytest.mark.parametrize("name", ["a", "Due Date", "in", "Token", "2nd", "größe", "a-b"])
 def test_spelt_names_and_texts_read_back(name):
-    assert (parse(spell_name(name)), parse(spell_text(f'{name}"'))) == (Name(name), Text(f'{name}"'))
+    assert (parse(format_name(name)), parse(format_text(f'{name}"'))) == (Name(name), Text(f'{name}"'))

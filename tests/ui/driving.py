@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QApplication, QMessageBox, QToolButton
 
 from modeler.diagram.geometry import middle_of
 from modeler.ui.canvas import Canvas
-from modeler.ui.canvas.context_pad import Pad
+from modeler.ui.canvas.context_pad import ContextPad
 from modeler.ui.docks.palette import Palette
 
 LEFT, RIGHT = Qt.MouseButton.LeftButton, Qt.MouseButton.RightButton
@@ -80,7 +80,7 @@ def connect(window, source, target):
 
 
 def press_pad(window, name):
-    buttons = window.part(Pad).findChildren(QToolButton)
+    buttons = window.part(ContextPad).findChildren(QToolButton)
     QTest.mouseClick(next(button for button in buttons if button.accessibleName() == name and button.isVisible()), LEFT)
 
 

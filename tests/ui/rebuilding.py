@@ -21,7 +21,7 @@ from modeler.model.elements.flows import Flow
 from modeler.model.elements.resources import Lane
 from modeler.model.fields import Drawn, Pairs, fields_of, value_at
 from modeler.model.model import Note, Process
-from modeler.model.problems import spell_path
+from modeler.model.problems import format_path
 from modeler.model.storage.writing import plain
 from modeler.ui.canvas import Canvas
 from modeler.ui.files.gallery import examples
@@ -114,7 +114,7 @@ class _Filler:
     def part(self, path, wanted):
         for option in ALTERNATIVES[type(wanted)].options if type(wanted) in ALTERNATIVES else ():
             if is_set(wanted, option.fields[0]) and not is_set(self.value(path), option.fields[0]):
-                filling.pick(self.form, spell_path((*path, "kind")), option.title)
+                filling.pick(self.form, format_path((*path, "kind")), option.title)
         # A request can do without a resource only once it has a unit to wait for.
         for field in sorted(fields_of(type(wanted)), key=lambda field: field.name != "same_as"):
             here, value = (*path, field.name), getattr(wanted, field.name)
@@ -125,7 +125,7 @@ class _Filler:
         if field.parts and type(self.value(path)) is type(value):
             self.part(path, value)
             return
-        form, editor, name = self.form, self.editor(path), spell_path(path)
+        form, editor, name = self.form, self.editor(path), format_path(path)
         if isinstance(editor, parts.PartRows):
             filling.pick(form, name, wording.kind_title(type(value))) if field.parts[1:] else filling.press(form, name)
             self.part(path, value)
@@ -147,10 +147,10 @@ class _Filler:
     def items(self, path, field, value):
         for index, item in enumerate(value):
             if index >= len(self.value(path)):
-                filling.press(self.form, f"{spell_path(path)}:add")
+                filling.press(self.form, f"{format_path(path)}:add")
             editor = self.editor((*path, index))
             if not field.item_parts:
-                self.single(editor.editors[0], spell_path((*path, index)), item)
+                self.single(editor.editors[0], format_path((*path, index)), item)
                 continue
             if isinstance(editor, lists.PartItem) and editor.more.isVisible():
                 filling.press(self.form, f"{editor.place.name}:more")

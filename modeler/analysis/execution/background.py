@@ -8,15 +8,15 @@ from multiprocessing.connection import Connection
 from time import monotonic
 from typing import Any
 
-from modeler.analysis.execution.child_process import Child
+from modeler.analysis.execution.child_process import ChildProcess
 from modeler.analysis.execution.errors import WorkerError
 from modeler.analysis.execution.workers import Workers
-from modeler.analysis.experiments.variants import Show
+from modeler.analysis.experiments.variants import OnResult
 from modeler.engine.errors import RunError
 from modeler.model.problems import ModelError
 from modeler.model.snapshot import Snapshot
 
-Study = Callable[[Snapshot, Workers, Show[Any]], Any]
+Study = Callable[[Snapshot, Workers, OnResult[Any]], Any]
 
 _SECONDS_BETWEEN_NEWS = 0.1
 _LEAST_SECONDS_BETWEEN_FINDINGS = 0.25
@@ -25,7 +25,7 @@ _SECONDS_TO_STOP = 2.0
 
 
 @dataclass(frozen=True)
-class News:
+class ProgressMessage:
     done: float | None = None
     findings: Any = None
     """None if there are no new ones."""
@@ -39,12 +39,12 @@ class Background:
 
     def __init__(self, study: Study, snapshot: Snapshot, jobs: int | None = None, scheduler: str | None = None) -> None:
         self._order: object = (study, snapshot, jobs, scheduler)
-        self._child = Child(_serve)
+        self._child = ChildProcess(_serve)
         self._deadline: float | None = None
 
-    def news(self) -> list[News]:
+    def news(self) -> list[ProgressMessage]:
         """Does not wait."""
-        pipe, found = self._child.pipe, list[News]()
+        pipe, found = self._child.pipe, list[ProgressMessage]()
         try:
             while not (found and found[-1].is_last) and pipe.poll():
                 if message := pipe.recv():
@@ -53,9 +53,11 @@ class Background:
                     pipe.send(self._order)
                     self._order = None
         except (EOFError, OSError):
-            found.append(News(is_last=True, error=WorkerError("The experiment's process was ended from outside.")))
+            found.append(
+                ProgressMessage(is_last=True, error=WorkerError("The experiment's process was ended from outside."))
+            )
         if self._deadline is not None and monotonic() >= self._deadline and not (found and found[-1].is_last):
-            found.append(News(is_last=True, was_cancelled=True))
+            found.append(ProgressMessage(is_last=True, was_cancelled=True))
         if found and found[-1].is_last:
             self.close()
         return found
@@ -83,7 +85,7 @@ class _Reporter:
         self._findings: Callable[[], Any] | None = None
         self._news_due = self._findings_due = 0.0
 
-    def show(self, findings: Callable[[], Any]) -> None:
+    def on_result(self, findings: Callable[[], Any]) -> None:
         self._findings = findings
 
     def unsent_findings(self) -> Any:
@@ -96,7 +98,7 @@ class _Reporter:
         if self._pipe.poll():
             raise _Cancelled
         findings = self.unsent_findings() if now >= self._findings_due else None
-        self._pipe.send(News(done, findings))
+        self._pipe.send(ProgressMessage(done, findings))
         self._news_due = monotonic() + _SECONDS_BETWEEN_NEWS
         if findings is not None:
             pause = min((monotonic() - now) / _SHARE_FOR_FINDINGS, max(2.0, 4 * (monotonic() - now)))
@@ -109,11 +111,11 @@ def _serve(pipe: Connection) -> None:
     reporter = _Reporter(pipe)
     try:
         with Workers(jobs, scheduler, reporter.progress) as workers:
-            last = News(1.0, study(snapshot, workers, reporter.show), is_last=True)
+            last = ProgressMessage(1.0, study(snapshot, workers, reporter.on_result), is_last=True)
     except _Cancelled:
-        last = News(None, reporter.unsent_findings(), is_last=True, was_cancelled=True)
+        last = ProgressMessage(None, reporter.unsent_findings(), is_last=True, was_cancelled=True)
     except (ModelError, RunError, WorkerError) as error:
-        last = News(None, reporter.unsent_findings(), is_last=True, error=error)
+        last = ProgressMessage(None, reporter.unsent_findings(), is_last=True, error=error)
     except Exception:
-        last = News(is_last=True, error=RuntimeError(traceback.format_exc()))
+        last = ProgressMessage(is_last=True, error=RuntimeError(traceback.format_exc()))
     pipe.send(last)

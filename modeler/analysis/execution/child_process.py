@@ -14,7 +14,7 @@ from typing import Any
 
 _TRACKER: Any = vars(resource_tracker)["_resource_tracker"]
 """Spawning starts this helper process, which has no public way to be stopped, and would stay for good."""
-_children: set["Child"] = set()
+_children: set["ChildProcess"] = set()
 
 _ENVIRONMENT = {
     "PYTHONSAFEPATH": "1",  # Else a file such as random.py in the current folder would be run as the library.
@@ -22,7 +22,7 @@ _ENVIRONMENT = {
 }
 
 
-class Child:
+class ChildProcess:
     """A process that runs `serve` on the far end of a pipe, and never outlives this one."""
 
     _owns_tracker = False
@@ -30,7 +30,7 @@ class Child:
     def __init__(self, serve: Callable[[Connection], None]) -> None:
         context = multiprocessing.get_context("spawn")
         if not _children:
-            Child._owns_tracker = _TRACKER._fd is None
+            ChildProcess._owns_tracker = _TRACKER._fd is None
         self.pipe, far_end = context.Pipe()
         self.process = context.Process(target=_live, args=(serve, far_end), daemon=True)
         with far_end, _ready_to_spawn():
@@ -42,7 +42,7 @@ class Child:
         self.process.join()
         self.pipe.close()
         _children.discard(self)
-        if Child._owns_tracker and not _children:
+        if ChildProcess._owns_tracker and not _children:
             _TRACKER._stop()
 
 

@@ -57,11 +57,11 @@ class _Parcel:
         worker = get_worker()
         task = worker.state.tasks[worker.get_current_task()]
 
-        def pulse(_: object) -> None:
+        def on_progress(_: object) -> None:
             if task.state == "cancelled":  # dask cannot stop a task that has begun, and this may be a long one.
                 raise _Abandoned
 
-        return perform_all(with_data(self.jobs, rows.data), pulse)
+        return perform_all(with_data(self.jobs, rows.data), on_progress)
 
 
 class Cluster:

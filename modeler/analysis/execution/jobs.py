@@ -15,7 +15,7 @@ T = TypeVar("T")
 SELDOM = 20_000
 """A threshold for the garbage collector. A simulation's parts live until it ends, so collecting often finds nothing."""
 
-Pulse = Callable[[Simulation], None]
+OnProgress = Callable[[Simulation], None]
 """Called many times a second while a replication runs. It may raise to give up."""
 
 
@@ -23,7 +23,7 @@ Pulse = Callable[[Simulation], None]
 class Job(Generic[T]):
     snapshot: Snapshot
     replication: int
-    measure: Callable[[Simulation, Pulse], T]
+    measure: Callable[[Simulation, OnProgress], T]
     """Runs the simulation and reads from it what is wanted."""
     scenario: str = ""
 
@@ -31,10 +31,10 @@ class Job(Generic[T]):
         scenario = f'scenario "{self.scenario}", ' if self.scenario else ""
         return f"{scenario}replication {self.replication}, seed {self.snapshot.model.run.seed}"
 
-    def perform(self, pulse: Pulse = lambda _: None) -> T | RunError:
+    def perform(self, on_progress: OnProgress = lambda _: None) -> T | RunError:
         try:
             with Simulation(self.snapshot, self.replication) as simulation:
-                return self.measure(simulation, pulse)
+                return self.measure(simulation, on_progress)
         except RunError as error:
             return error
 
@@ -67,10 +67,10 @@ def with_data(jobs: Sequence[Job[Any]], data: Data) -> list[Job[Any]]:
     return [replace(job, snapshot=replace(job.snapshot, data=data)) for job in jobs]
 
 
-def perform_all(jobs: Sequence[Job[Any]], pulse: Pulse = lambda _: None) -> Done:
+def perform_all(jobs: Sequence[Job[Any]], on_progress: OnProgress = lambda _: None) -> Done:
     started, outcomes = perf_counter(), []
     for job in jobs:
-        outcomes.append(job.perform(pulse))
+        outcomes.append(job.perform(on_progress))
         if isinstance(outcomes[-1], RunError):
             break
     return Done(outcomes, perf_counter() - started)

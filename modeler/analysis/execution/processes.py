@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from multiprocessing.connection import Connection, wait
 from typing import Any
 
-from modeler.analysis.execution.child_process import Child
+from modeler.analysis.execution.child_process import ChildProcess
 from modeler.analysis.execution.errors import WorkerError
 from modeler.analysis.execution.jobs import SELDOM, Done, Job, perform_all, with_data
 from modeler.model.data.loader import Data
@@ -26,7 +26,7 @@ class _Batch:
     deaths: int = 0
 
 
-class _Worker(Child):
+class _Worker(ChildProcess):
     batch: _Batch | None = None
     _data: Data | None = None
 

@@ -71,7 +71,7 @@ class Workers:
         remaining, progress = iter(jobs), progress or self.progress
         done, started = 0, perf_counter()
 
-        def pulse(simulation: Simulation | None = None) -> None:
+        def on_progress(simulation: Simulation | None = None) -> None:
             part = simulation.fraction_done() if simulation else 0.0
             progress(None if part is None and total == 1 else (done + (part or 0.0)) / total)
             if self.jobs > 1 and total - done > 1 and self._is_long(perf_counter() - started, done, part, total):
@@ -88,8 +88,8 @@ class Workers:
         begun: list[Job[T]] = []
         try:
             while not self._is_sharing and (begun := list(islice(remaining, 1))):
-                pulse()
-                yield checked(begun[0], begun[0].perform(pulse))
+                on_progress()
+                yield checked(begun[0], begun[0].perform(on_progress))
                 done += 1
         except _WorthSharing:
             self._is_sharing = True

@@ -22,18 +22,18 @@ from modeler.analysis.experiments.comparison import (
 )
 from modeler.analysis.experiments.search_sampler import Point, Score, search
 from modeler.analysis.experiments.variants import (
-    Show,
+    OnResult,
     Variant,
     compare,
+    format_values,
+    ignore_result,
     replications_of,
     run_variants,
-    spell_values,
     stage,
-    unseen,
     with_variables,
 )
 from modeler.analysis.results.responses import require
-from modeler.analysis.results.wording import scale_of, spell_change, spell_estimate, unit_of
+from modeler.analysis.results.wording import format_change, format_estimate, scale_of, unit_of
 from modeler.model.checks.experiments import optimisation_faults
 from modeler.model.elements.experiments import BASE, Requirement
 from modeler.model.figures import rounded
@@ -72,7 +72,7 @@ class Optimum(Struct, frozen=True):
         return rows
 
 
-def optimise(snapshot: Snapshot, workers: Workers, show: Show[Optimum] = unseen) -> Optimum:
+def optimise(snapshot: Snapshot, workers: Workers, on_result: OnResult[Optimum] = ignore_result) -> Optimum:
     model, settings = snapshot.model, snapshot.model.optimisation
     lack = [(("optimisation", "ranges"), "Say which variables may change, and from what to what.")]
     require(snapshot, optimisation_faults(model) if settings.ranges else lack)
@@ -86,7 +86,7 @@ def optimise(snapshot: Snapshot, workers: Workers, show: Show[Optimum] = unseen)
         return {each.variable: each.value(index) for each, index in zip(settings.ranges, point, strict=True)}
 
     def variant(point: Point) -> Variant:
-        return Variant(spell_values(values(point)), snapshot, with_variables(model, values(point)))
+        return Variant(format_values(values(point)), snapshot, with_variables(model, values(point)))
 
     def run(variants: list[Variant], start: int, count: int, work_done: int) -> Iterator[Variant]:
         progress = stage(workers.progress, work_done / work, (work_done + len(variants) * count / length) / work)
@@ -100,7 +100,7 @@ def optimise(snapshot: Snapshot, workers: Workers, show: Show[Optimum] = unseen)
                 found = _estimates(done)
                 scores[point] = _score(model, found)
                 trials.append(Trial(values(point), found, not scores[point].shortfall))
-                show(lambda: Optimum(objective, list(trials)))
+                on_result(lambda: Optimum(objective, list(trials)))
     finalists = {point: variant(point) for point in sorted(scores, key=scores.__getitem__)[:_FINALISTS]}
     list(run(list(finalists.values()), length, _LONGER * length, budget))
     final = {point: _score(model, _estimates(each)) for point, each in finalists.items()}
@@ -141,7 +141,7 @@ def _shortfall(constraint: Requirement, value: float | None) -> float:
 def _verdict(model: Model, winner: Outcome, rival: Outcome | None = None) -> tuple[bool, str]:
     settings, objective = model.optimisation, response_named(model, model.optimisation.objective)
     unit = unit_of(model, objective)
-    measured = spell_estimate(winner.responses[objective.name], unit) + ("%" if unit == "%" else f" {unit}".rstrip())
+    measured = format_estimate(winner.responses[objective.name], unit) + ("%" if unit == "%" else f" {unit}".rstrip())
     sentences = [f"Best: {winner.name}.", f"On fresh random numbers, {objective.name} is {measured}."]
     holds = not _score(model, winner.responses).shortfall
     sentences += filter(None, (_doubt(model, constraint, winner) for constraint in settings.constraints))
@@ -151,9 +151,9 @@ def _verdict(model: Model, winner: Outcome, rival: Outcome | None = None) -> tup
             sentences.append(f"The runner-up, {rival.name}, is not significantly different.")
         elif score.cost < _score(model, winner.responses).cost:
             holds = False
-            sentences.append(f"Not confirmed: {rival.name} did better, with {spell_change(model, objective, change)}.")
+            sentences.append(f"Not confirmed: {rival.name} did better, with {format_change(model, objective, change)}.")
         else:
-            sentences.append(f"The runner-up, {rival.name}, has {spell_change(model, objective, change)}.")
+            sentences.append(f"The runner-up, {rival.name}, has {format_change(model, objective, change)}.")
     return holds, " ".join(sentences)
 
 
@@ -166,7 +166,7 @@ def _doubt(model: Model, constraint: Requirement, winner: Outcome) -> str | None
     limits = [limit for limit in (constraint.at_least, constraint.at_most) if limit is not None]
     limit = rounded(min(limits, key=lambda limit: abs(limit - mean)) * scale_of(unit))
     if _shortfall(constraint, mean):
-        return f"Not confirmed: {response.name} is {spell_estimate(found, unit)}, beyond its limit of {limit}."
+        return f"Not confirmed: {response.name} is {format_estimate(found, unit)}, beyond its limit of {limit}."
     if _shortfall(constraint, mean - reach) or _shortfall(constraint, mean + reach):
-        return f"{response.name} is {spell_estimate(found, unit)}, too near its limit of {limit} to be sure."
+        return f"{response.name} is {format_estimate(found, unit)}, too near its limit of {limit} to be sure."
     return None

@@ -8,14 +8,14 @@ from modeler.analysis.execution.workers import Workers
 from modeler.analysis.experiments.comparison import Comparison, Values, estimate
 from modeler.analysis.experiments.variants import (
     DEFAULT_REPLICATIONS,
-    Show,
+    OnResult,
     Variant,
     compare,
+    format_values,
+    ignore_result,
     replications_of,
     run_variants,
-    spell_values,
     stage,
-    unseen,
     with_variables,
 )
 from modeler.analysis.results.responses import require
@@ -38,7 +38,7 @@ def scenarios_of(model: Model) -> list[Scenario]:
     taken = {scenario.name for scenario in scenarios}
     axes = ([(sweep.variable, sweep.value(index)) for index in range(sweep.size)] for sweep in model.sweeps)
     for values in map(Pairs, product(*axes) if model.sweeps else ()):
-        scenarios.append(Scenario(name=free_name(spell_values(values), taken), variables=values))
+        scenarios.append(Scenario(name=free_name(format_values(values), taken), variables=values))
         taken.add(scenarios[-1].name)
     return scenarios
 
@@ -46,7 +46,7 @@ def scenarios_of(model: Model) -> list[Scenario]:
 def compare_scenarios(
     snapshot: Snapshot,
     workers: Workers,
-    show: Show[Comparison] = unseen,
+    on_result: OnResult[Comparison] = ignore_result,
     baseline: str = "",
     keeps_figures: bool = True,
 ) -> Comparison:
@@ -70,7 +70,7 @@ def compare_scenarios(
     while True:
         progress = stage(workers.progress, done / expected, wanted / expected)
         for _ in run_variants(variants, range(done + 1, wanted + 1), workers, progress):
-            show(found)
+            on_result(found)
         done = wanted
         if not precision:
             return found()

@@ -25,12 +25,12 @@ from modeler.model.snapshot import Snapshot
 DEFAULT_REPLICATIONS = 10
 
 R = TypeVar("R")
-Show = Callable[[Callable[[], R]], None]
+OnResult = Callable[[Callable[[], R]], None]
 """Hears of each new result. It is given a way to get the findings so far, since working those out takes time."""
 
 
-def unseen(_: object) -> None:
-    """A `Show` for whoever wants only the end result."""
+def ignore_result(_: object) -> None:
+    """A `OnResult` for whoever wants only the end result."""
 
 
 def replications_of(model: Model) -> int:
@@ -47,7 +47,7 @@ def with_variables(model: Model, values: Mapping[str, Any]) -> Model:
     return msgspec.structs.replace(model, variables=Pairs({**model.variables, **values}))
 
 
-def spell_values(values: Mapping[str, Any]) -> str:
+def format_values(values: Mapping[str, Any]) -> str:
     return ", ".join(f"{name} = {value}" for name, value in values.items())
 
 

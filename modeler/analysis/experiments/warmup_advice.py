@@ -7,10 +7,10 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-from modeler.analysis.execution.jobs import Job, Pulse
+from modeler.analysis.execution.jobs import Job, OnProgress
 from modeler.analysis.execution.workers import Workers
 from modeler.analysis.experiments.comparison import Row
-from modeler.analysis.experiments.variants import Show, replications_of, unseen
+from modeler.analysis.experiments.variants import OnResult, ignore_result, replications_of
 from modeler.analysis.results.responses import figure_fault, figures_offered
 from modeler.engine.reporting.figure_tree import all_figures
 from modeler.engine.simulation import Simulation, Status
@@ -63,25 +63,28 @@ class _Stretches:
     figure: FigurePath
     ends: list[float]
 
-    def __call__(self, simulation: Simulation, pulse: Pulse) -> Numbers:
-        leaf, totals = figure_at(all_figures(simulation.plan), self.figure), [(0.0, 0.0)]
+    def __call__(self, simulation: Simulation, on_progress: OnProgress) -> Numbers:
+        leaf, totals = figure_at(all_figures(simulation.context), self.figure), [(0.0, 0.0)]
         for index, end in enumerate(self.ends):
             while simulation.advance(_STEPS, until=end) is Status.BUSY:
-                pulse(simulation)
+                on_progress(simulation)
             if index % 10 == 0:
-                pulse(simulation)
+                on_progress(simulation)
             if isinstance(leaf, Level):
-                now = min(simulation.now(end), simulation.plan.ticks(end))
+                now = min(simulation.now(end), simulation.context.ticks(end))
                 totals.append((leaf.integral(now), now))
             else:
-                leaf = leaf or figure_at(all_figures(simulation.plan), self.figure)  # A partition may turn up late.
+                leaf = leaf or figure_at(all_figures(simulation.context), self.figure)  # A partition may turn up late.
                 count = leaf.count() if isinstance(leaf, Tally) else 0
                 totals.append((leaf.moments()[2] * count if count else 0.0, count))
         return np.diff(np.array(totals, dtype=np.float64), axis=0)
 
 
 def advise_warmup(
-    snapshot: Snapshot, workers: Workers, show: Show[WarmupAdvice] = unseen, figure: FigurePath = CASES_UNDER_WAY
+    snapshot: Snapshot,
+    workers: Workers,
+    on_result: OnResult[WarmupAdvice] = ignore_result,
+    figure: FigurePath = CASES_UNDER_WAY,
 ) -> WarmupAdvice:
     """`figure` is a level or a tally, with or without "mean"."""
     model, figure = snapshot.model, figure[:-1] if figure[-1] == "mean" else figure
@@ -100,7 +103,7 @@ def advise_warmup(
 
     for _, stretches in workers.perform((Job(cold, number + 1, measure) for number in range(total)), total):
         sums, done = sums + stretches, done + 1
-        show(advice)
+        on_result(advice)
     return advice()
 
 

@@ -8,9 +8,17 @@ from msgspec.structs import replace
 from modeler.analysis.execution.workers import Workers
 from modeler.analysis.experiments.added_capacity import Relief, reliefs_for
 from modeler.analysis.experiments.comparison import Comparison, Difference, Outcome, Row
-from modeler.analysis.experiments.variants import Show, Variant, compare, replications_of, run_variants, stage, unseen
+from modeler.analysis.experiments.variants import (
+    OnResult,
+    Variant,
+    compare,
+    ignore_result,
+    replications_of,
+    run_variants,
+    stage,
+)
 from modeler.analysis.results.responses import require
-from modeler.analysis.results.wording import spell_change
+from modeler.analysis.results.wording import format_change
 from modeler.model.checks.experiments import response_name_faults
 from modeler.model.edits.naming import free_name
 from modeler.model.elements.experiments import BASE, Response
@@ -42,7 +50,9 @@ class Ranking(Struct, frozen=True):
         return self.comparison.rows()
 
 
-def what_would_help(snapshot: Snapshot, workers: Workers, show: Show[Ranking] = unseen, response: str = "") -> Ranking:
+def what_would_help(
+    snapshot: Snapshot, workers: Workers, on_result: OnResult[Ranking] = ignore_result, response: str = ""
+) -> Ranking:
     """Ranks by the response of that name, by default the first."""
     model, numbers = snapshot.model, range(1, replications_of(snapshot.model) + 1)
     require(snapshot, response_name_faults(model, (), response))
@@ -62,7 +72,7 @@ def what_would_help(snapshot: Snapshot, workers: Workers, show: Show[Ranking] = 
         return _rank(model, judge, reliefs, compare([base, *variants], notes))
 
     for _ in run_variants(variants, numbers, workers, stage(workers.progress, 0.2, 1)):
-        show(ranking)
+        on_result(ranking)
     return ranking()
 
 
@@ -79,7 +89,7 @@ def _rank(model: Model, judge: Response, reliefs: dict[str, Relief], comparison:
             continue
         change = outcome.differences[judge.name]
         helps = change.significant and sign * (change.mean or 0) < 0
-        sentence = f"{outcome.name}: {spell_change(model, judge, change)}"
+        sentence = f"{outcome.name}: {format_change(model, judge, change)}"
         suggestions.append(Suggestion(outcome.name, sentence, helps, change, reliefs[outcome.name]))
     suggestions.sort(key=lambda s: (not s.helps, inf if s.difference.mean is None else sign * s.difference.mean))
     if not suggestions:

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import optimize, special, stats
 
-from modeler.expressions.spelling import spell_call, spell_number
+from modeler.expressions.spelling import format_call, format_number
 
 Sample = NDArray[np.float64]
 """Sorted, and not all the same."""
@@ -28,37 +28,41 @@ def candidates(sample: Sample, is_whole: bool) -> Iterator[Candidate]:
     yield _normal(sample, digits)
     if sample[0] > 0:
         yield from _skewed(sample)
-        shift = float(spell_number(sample[0] - (sample[-1] - sample[0]) / len(sample) / 4, digits))
+        shift = float(format_number(sample[0] - (sample[-1] - sample[0]) / len(sample) / 4, digits))
         if len(sample) >= 20 and sample.std() / 4 < shift < sample[0]:
             for name, expression, law, parameters in _skewed(sample - shift):
                 shifted = law.dist(*law.args, loc=shift, **law.kwds)
-                yield Candidate(f"Shifted {name}", f"{spell_number(shift, 12)} + {expression}", shifted, parameters + 1)
+                yield Candidate(
+                    f"Shifted {name}", f"{format_number(shift, 12)} + {expression}", shifted, parameters + 1
+                )
     if is_whole:
         least, most = int(sample[0]), int(sample[-1])
         yield Candidate("Whole numbers", f"randint({least}, {most})", stats.randint(least, most + 1), 2)
     if is_whole and sample[0] >= 0:
-        yield Candidate("Poisson", spell_call("poisson", sample.mean(), digits=digits), stats.poisson(sample.mean()), 1)
+        yield Candidate(
+            "Poisson", format_call("poisson", sample.mean(), digits=digits), stats.poisson(sample.mean()), 1
+        )
 
 
 def _skewed(sample: Sample) -> Iterator[Candidate]:
     mean, logs = float(sample.mean()), np.log(sample)
-    yield Candidate("Exponential", spell_call("exponential", mean, digits=4), stats.expon(scale=mean), 1)
+    yield Candidate("Exponential", format_call("exponential", mean, digits=4), stats.expon(scale=mean), 1)
     if logs.std() < 1e-4:
         return
     if logs.std() < 5:
         law = stats.lognorm(logs.std(), scale=np.exp(logs.mean()))
-        yield Candidate("Lognormal", spell_call("lognormal", law.mean(), law.std(), digits=5), law, 2)
+        yield Candidate("Lognormal", format_call("lognormal", law.mean(), law.std(), digits=5), law, 2)
     skew = math.log(mean) - logs.mean()
     shape = _root(lambda shape: math.log(shape) - special.digamma(shape) - skew)
     yield Candidate(
-        "Gamma", spell_call("gamma", shape, mean / shape, digits=5), stats.gamma(shape, scale=mean / shape), 2
+        "Gamma", format_call("gamma", shape, mean / shape, digits=5), stats.gamma(shape, scale=mean / shape), 2
     )
     if 2 <= (phases := round(shape)) <= 20:
         law = stats.gamma(phases, scale=mean / phases)
-        yield Candidate("Erlang", spell_call("erlang", mean, phases, digits=4), law, 2)
+        yield Candidate("Erlang", format_call("erlang", mean, phases, digits=4), law, 2)
     shape = _root(lambda shape: special.softmax(shape * logs) @ logs - logs.mean() - 1 / shape)
     scale = math.exp((special.logsumexp(shape * logs) - math.log(len(logs))) / shape)
-    yield Candidate("Weibull", spell_call("weibull", shape, scale, digits=5), stats.weibull_min(shape, scale=scale), 2)
+    yield Candidate("Weibull", format_call("weibull", shape, scale, digits=5), stats.weibull_min(shape, scale=scale), 2)
 
 
 def _root(equation: Callable[[float], float]) -> float:
@@ -69,7 +73,7 @@ def _normal(sample: Sample, digits: int) -> Candidate:
     """Values that are never negative get a normal that is cut at 0, so that it can serve as a duration."""
     mean, sd = float(sample.mean()), float(sample.std())
     if sample[0] < 0:
-        return Candidate("Normal", spell_call("normal", mean, sd, digits=digits), stats.norm(mean, sd), 2)
+        return Candidate("Normal", format_call("normal", mean, sd, digits=digits), stats.norm(mean, sd), 2)
 
     def misfit(guess: Sample) -> float:
         centre, spread = guess * sd
@@ -79,7 +83,7 @@ def _normal(sample: Sample, digits: int) -> Candidate:
     if mean < 4 * sd:
         mean, sd = optimize.minimize(misfit, (mean / sd, 1), bounds=((0, None), (0.5, 5))).x * sd
     law = stats.truncnorm(-mean / sd, np.inf, mean, sd)
-    return Candidate("Normal", spell_call("normal", mean, sd, 0, digits=digits), law, 2)
+    return Candidate("Normal", format_call("normal", mean, sd, 0, digits=digits), law, 2)
 
 
 def _bounded(sample: Sample, digits: int) -> Iterator[Candidate]:
@@ -87,7 +91,9 @@ def _bounded(sample: Sample, digits: int) -> Iterator[Candidate]:
     floor = -first / span if first >= 0 else -math.inf
     margin = 1 / (len(sample) - 1)
     least, most = first + span * max(-margin, floor), first + span * (1 + margin)
-    yield Candidate("Uniform", spell_call("uniform", least, most, digits=digits), stats.uniform(least, most - least), 2)
+    yield Candidate(
+        "Uniform", format_call("uniform", least, most, digits=digits), stats.uniform(least, most - least), 2
+    )
     shares = (sample[:: 1 + len(sample) // 1000] - first) / span
 
     def misfit(guess: Sample, log_density: Callable[[Sample, float], Any]) -> float:
@@ -106,7 +112,7 @@ def _bounded(sample: Sample, digits: int) -> Iterator[Candidate]:
             if function == "pert"
             else stats.triang(peak, least, width)
         )
-        expression = spell_call(function, least, least + peak * width, least + width, digits=digits)
+        expression = format_call(function, least, least + peak * width, least + width, digits=digits)
         yield Candidate("PERT" if function == "pert" else "Triangular", expression, law, 3)
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from scipy import stats
 
 from modeler.analysis.fitting.families import Candidate, Sample, candidates
-from modeler.expressions.spelling import spell_number
+from modeler.expressions.spelling import format_number
 
 FEWEST_VALUES, MOST_SHOWN = 5, 8
 POOR_ADVICE = "None fits well. The data may mix several kinds of case: fit each, or draw from a table with empirical()."
@@ -67,7 +67,7 @@ def rank_fits(values: Sequence[float] | Sample) -> list[Fit]:
         sample = sample[((np.arange(_MOST_FITTED) + 0.5) * len(sample) / _MOST_FITTED).astype(int)]
     if _is_constant(sample):
         law = stats.rv_discrete(values=([sample[0]], [1]))
-        return [Fit("Constant", spell_number(sample[0], 9), 0, 0, len(sample), law)]
+        return [Fit("Constant", format_number(sample[0], 9), 0, 0, len(sample), law)]
     is_whole = bool((sample % 1 == 0).all())
     with np.errstate(all="ignore"):
         fits = _fits(sample, is_whole)
@@ -105,7 +105,7 @@ def _judged(candidate: Candidate, sample: Sample, is_whole: bool, zeros: float =
     distance = max(np.abs(shares - up_to).max(), np.abs(shares - counts / counts.sum() - below).max()) * (1 - zeros)
     if zeros:
         likelihood += len(sample) * (zeros * math.log(zeros) + (1 - zeros) * math.log(1 - zeros))
-        name, expression = f"{name} or 0", f"if(chance({spell_number(zeros, 4)}), 0, {expression})"
+        name, expression = f"{name} or 0", f"if(chance({format_number(zeros, 4)}), 0, {expression})"
     score = (parameters + bool(zeros)) * math.log(len(sample)) - 2 * likelihood
     return Fit(name, expression, float(distance), float(score), len(sample), law, zeros)
 
@@ -119,7 +119,9 @@ def _has_few_values(sample: Sample) -> bool:
 def _listed(sample: Sample) -> Fit:
     values, counts = np.unique(sample, return_counts=True)
     shares = counts / len(sample)
-    pairs = (f"{spell_number(value, 9)}, {spell_number(share, 3)}" for value, share in zip(values, shares, strict=True))
+    pairs = (
+        f"{format_number(value, 9)}, {format_number(share, 3)}" for value, share in zip(values, shares, strict=True)
+    )
     score = (len(values) - 1) * math.log(len(sample)) - 2 * float(np.log(shares) @ counts)
     law = stats.rv_discrete(values=(values, shares))
     is_whole = bool((values % 1 == 0).all())

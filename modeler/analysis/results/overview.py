@@ -7,7 +7,7 @@ from modeler.analysis.experiments.comparison import Estimate
 from modeler.analysis.results import wording
 from modeler.engine.reporting.results import Results
 from modeler.model.fields import FigurePath
-from modeler.model.figures import figure_at, spell_figure
+from modeler.model.figures import figure_at, format_figure
 
 _TALLY = {"Count": "count", "Mean": "mean", "Min": "min", "Median": "p50", "95%": "p95", "Max": "max"}
 _LEVEL = {"Mean": "mean", "Min": "min", "Max": "max", "At end": "current"}
@@ -37,14 +37,15 @@ def overviews(statistics: dict[str, Any]) -> Iterator[Overview]:
             yield Overview(title, filled, [(name, [(*path, *steps[h]) for h in filled]) for name, path in rows])
 
 
-def spell_estimate(results: Results, path: FigurePath) -> str:
+def format_estimate(results: Results, path: FigurePath) -> str:
     """With its half-width, if it has one."""
     mean, half_width = figure_at(results.statistics, path), figure_at(results.half_widths, path)
     if not half_width:
-        return spell_figure(path, mean)
-    unit = "%" * spell_figure(path, mean).endswith("%")
+        return format_figure(path, mean)
+    unit = "%" * format_figure(path, mean).endswith("%")
     return (
-        wording.spell_estimate(Estimate(mean, half_width, results.replications), unit).replace(" ±", f"{unit} ±") + unit
+        wording.format_estimate(Estimate(mean, half_width, results.replications), unit).replace(" ±", f"{unit} ±")
+        + unit
     )
 
 

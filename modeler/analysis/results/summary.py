@@ -52,7 +52,7 @@ class _Warning:
     replications: int = 0
     varies: bool = False
 
-    def spell(self, total: int) -> str:
+    def to_text(self, total: int) -> str:
         if self.replications == 1:
             return self.text if total == 1 else f"In replication {self.first}: {self.text}"
         share = f"all {total:,}" if self.replications == total else f"{self.replications:,} of {total:,}"
@@ -83,7 +83,7 @@ class Summary:
                 warning.varies |= text != warning.text
 
     def warnings(self) -> list[str]:
-        return [warning.spell(self.count) for warning in self._warnings.values()]
+        return [warning.to_text(self.count) for warning in self._warnings.values()]
 
     def results(self) -> Results:
         """Each figure is the mean over the replications in which it has a value."""

@@ -27,7 +27,7 @@ def heading_of(model: Model, response: Response) -> str:
     return f"{response.name} ({unit})" if unit == model.time_unit or unit == "%" else response.name
 
 
-def spell_estimate(found: Estimate, unit: str = "", signed: bool = False) -> str:
+def format_estimate(found: Estimate, unit: str = "", signed: bool = False) -> str:
     """To the second digit of the half-width, as any further digit is noise."""
     if found.mean is None:
         return ""
@@ -50,7 +50,7 @@ def judgement(response: Response, change: Difference) -> str:
     return way if response.better == "neither" else "better" if way == response.better else "worse"
 
 
-def spell_change(model: Model, response: Response, change: Difference) -> str:
+def format_change(model: Model, response: Response, change: Difference) -> str:
     """Such as "cycle time 14.0 ± 2.1 minutes less"."""
     name, unit, verdict = response.name, unit_of(model, response), judgement(response, change)
     if name[1:2].islower() and not any(name.startswith(other) for other in model.by_name):
@@ -59,12 +59,12 @@ def spell_change(model: Model, response: Response, change: Difference) -> str:
         return f"{name} stays the same" if verdict else f"too few values of {name} to tell"
     words = {"%": " percentage points", model.time_unit: f" {unit}"}.get(unit, "")
     if not change.significant:
-        return f"no significant change in {name} ({spell_estimate(change, unit, signed=True)}{words})"
-    size = spell_estimate(change, unit).removeprefix("−")
+        return f"no significant change in {name} ({format_estimate(change, unit, signed=True)}{words})"
+    size = format_estimate(change, unit).removeprefix("−")
     return f"{name} {size}{words} {'less' if (change.mean or 0) < 0 else 'more'}"
 
 
-def spell_replications(comparison: Comparison) -> str:
+def format_replications(comparison: Comparison) -> str:
     fewest, most = (pick(scenario.replications for scenario in comparison.scenarios) for pick in (min, max))
     return f"{fewest:,} to " * (fewest < most) + f"{most:,} replication{'s' * (most != 1)}"
 

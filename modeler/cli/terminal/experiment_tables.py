@@ -9,11 +9,11 @@ from modeler.analysis.experiments.warmup_advice import WarmupAdvice
 from modeler.analysis.experiments.what_would_help import Ranking
 from modeler.analysis.results.wording import (
     HOW_TO_READ,
+    format_estimate,
+    format_replications,
     heading_of,
     judgement,
     remarks,
-    spell_estimate,
-    spell_replications,
     unit_of,
 )
 from modeler.cli.terminal.printing import plain_console, print_table
@@ -45,18 +45,18 @@ def print_findings(model: Model, found: Comparison | Ranking | Optimum | WarmupA
 def _print_comparison(console: Console, model: Model, found: Comparison) -> None:
     scenarios = found.scenarios
     each = " of each scenario" * (len(scenarios) > 1)
-    console.print(f"Means of {spell_replications(found)}{each} with 95% half-widths, seed {found.seed}.")
+    console.print(f"Means of {format_replications(found)}{each} with 95% half-widths, seed {found.seed}.")
     if len(scenarios) == 1:
         means = scenarios[0].responses
-        rows = ([heading_of(model, r), spell_estimate(means[r.name], unit_of(model, r))] for r in found.responses)
+        rows = ([heading_of(model, r), format_estimate(means[r.name], unit_of(model, r))] for r in found.responses)
         print_table(console, ["Response", "Mean"], rows)
     for response in found.responses if len(scenarios) > 1 else ():
         unit, lines = unit_of(model, response), []
         for scenario in scenarios:
-            line: list[str | Text] = [scenario.name, spell_estimate(scenario.responses[response.name], unit)]
+            line: list[str | Text] = [scenario.name, format_estimate(scenario.responses[response.name], unit)]
             if change := scenario.differences.get(response.name):
                 verdict = judgement(response, change)
-                line += [spell_estimate(change, unit, signed=True), Text(verdict, _COLOURS.get(verdict, ""))]
+                line += [format_estimate(change, unit, signed=True), Text(verdict, _COLOURS.get(verdict, ""))]
             lines.append(line)
         print_table(console, [heading_of(model, response), "Mean", f"Difference from {found.baseline}", ""], lines)
     if len(scenarios) > 1:

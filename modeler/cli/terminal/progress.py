@@ -8,17 +8,17 @@ from functools import cache
 
 _QUIET_SECONDS = 0.3
 
-Show = Callable[[float | None], None]
+ShowProgress = Callable[[float | None], None]
 """Takes the fraction that is done, or None if there is no telling."""
 
 
 @contextmanager
-def progress_bar(title: str = "Running") -> Iterator[Show]:
+def progress_bar(title: str = "Running") -> Iterator[ShowProgress]:
     started = time.monotonic()
     with ExitStack() as stack:
 
         @cache
-        def bar() -> Show:
+        def bar() -> ShowProgress:
             from rich.console import Console
             from rich.progress import Progress
 

@@ -2,7 +2,7 @@
 
 from rich.text import Text
 
-from modeler.analysis.results.overview import overviews, spell_estimate
+from modeler.analysis.results.overview import format_estimate, overviews
 from modeler.cli.terminal.printing import plain_console, print_table
 from modeler.engine.reporting.results import Results
 from modeler.model.figures import rounded
@@ -22,7 +22,7 @@ def print_results(model: Model, results: Results) -> None:
         f" {rounded(cases['content']['current'])} unfinished."
     )
     for title, headings, rows in overviews(results.statistics):
-        cells = ([name, *(spell_estimate(results, path) for path in paths)] for name, paths in rows[:_MOST_ROWS])
+        cells = ([name, *(format_estimate(results, path) for path in paths)] for name, paths in rows[:_MOST_ROWS])
         more = f"and {len(rows) - _MOST_ROWS:,} more, which --json gives" if len(rows) > _MOST_ROWS else None
         print_table(console, [title, *headings], cells, more)
     for warning in results.warnings:

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from modeler.diagram.edits.arranging import adopted, moved, shapes_among
 from modeler.diagram.edits.making_room import pushed_clear, pushed_right, whole_steps, widened_lanes
 from modeler.diagram.geometry import Box, on_grid, union
-from modeler.diagram.layout.free_space import Room
+from modeler.diagram.layout.free_space import FreeSpace
 from modeler.diagram.layout.lanes import across, with_box
 from modeler.diagram.page import shapes_on
 from modeler.diagram.rendering.shapes import box_of, footprint, size_of
@@ -35,7 +35,7 @@ def _block(model: Model, key: str) -> Block:
 
 def _free_near(model: Model, page: str | None, template: Shape, wanted: Point, step: Point = (0, 130)) -> Point:
     nearby = (s for s in shapes_on(model, page) if s.position and abs(s.position[0] - wanted[0]) < 1200)
-    return box_of(Room(nearby).put_near(template, wanted, step, snap=False)).centre
+    return box_of(FreeSpace(nearby).put_near(template, wanted, step, snap=False)).centre
 
 
 def place(model: Model, template: Shape, position: Point, page: str | None) -> Built:

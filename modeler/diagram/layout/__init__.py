@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from modeler.diagram.layout.assets_and_notes import place_extras
 from modeler.diagram.layout.blocks import arrange, neighbours
-from modeler.diagram.layout.free_space import Room
+from modeler.diagram.layout.free_space import FreeSpace
 from modeler.diagram.layout.lanes import across, lane_numbers, place_lanes, with_box
 from modeler.diagram.page import shapes_on
 from modeler.diagram.rendering.shapes import box_of, size_of
@@ -39,13 +39,13 @@ def _lay_out_page(model: Model, page: str | None, afresh: bool) -> Model:
     lanes = [shape for shape in shapes if isinstance(shape, Lane)]
     loose = [block for block in blocks if afresh or block.position is None]
     if loose and len(loose) == len(blocks):
-        room = Room(())
+        room = FreeSpace(())
         _place_all(model, room, blocks, sorted(lanes, key=lambda lane: box_of(lane).top if lane.position else 1e9))
         for shape in () if afresh else shapes:
             if shape.position and not isinstance(shape, Block | Lane):
                 room.put_near(shape, shape.position)
     else:
-        room = Room(shapes)
+        room = FreeSpace(shapes)
         _place_some(model, room, loose)
         place_lanes(room, [lane for lane in lanes if lane.position is None])
     place_extras(room, [shape for shape in shapes if shape.name not in room.shapes])
@@ -57,7 +57,7 @@ def _lay_out_page(model: Model, page: str | None, afresh: bool) -> Model:
     return replaced(model, [*placed.values(), *others, *straight])
 
 
-def _place_all(model: Model, room: Room, blocks: Sequence[Block], lanes: Sequence[Lane]) -> None:
+def _place_all(model: Model, room: FreeSpace, blocks: Sequence[Block], lanes: Sequence[Lane]) -> None:
     centres, bands = arrange(model, blocks, lane_numbers(model, blocks, lanes), len(lanes))
     for block in blocks:
         room.put(replace(block, position=centres[block.name]))
@@ -66,7 +66,7 @@ def _place_all(model: Model, room: Room, blocks: Sequence[Block], lanes: Sequenc
         room.put(with_box(lane, across(content, *band)))
 
 
-def _place_some(model: Model, room: Room, loose: Sequence[Block]) -> None:
+def _place_some(model: Model, room: FreeSpace, loose: Sequence[Block]) -> None:
     """A few go beside their neighbours. Many go below what is there."""
     if not loose:
         return

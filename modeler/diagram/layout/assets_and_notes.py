@@ -5,7 +5,7 @@ from statistics import fmean
 
 from modeler.diagram.asset_users import names_used
 from modeler.diagram.geometry import Box
-from modeler.diagram.layout.free_space import Room
+from modeler.diagram.layout.free_space import FreeSpace
 from modeler.diagram.rendering.shapes import box_of, size_of
 from modeler.model.elements.base import Shape
 from modeler.model.elements.resources import Lane
@@ -16,7 +16,7 @@ from modeler.model.model import Note
 _TALL = 1000
 
 
-def place_extras(room: Room, loose: Sequence[Shape]) -> None:
+def place_extras(room: FreeSpace, loose: Sequence[Shape]) -> None:
     """Zones go in a row above, the rest below, and notes on top. On a tall page each goes beside its first user."""
     users: dict[str, list[Point]] = {}
     for shape in room.shapes.values():
@@ -39,7 +39,7 @@ def place_extras(room: Room, loose: Sequence[Shape]) -> None:
             room.put_near(note, (bounds.left + width / 2, bounds.top - 40 - height / 2), (width / 4, 0))
 
 
-def _fill_row(room: Room, wishes: list[tuple[float, Shape]], bounds: Box, y: float, next_row: float) -> None:
+def _fill_row(room: FreeSpace, wishes: list[tuple[float, Shape]], bounds: Box, y: float, next_row: float) -> None:
     least = bounds.left
     for wanted, shape in sorted(wishes, key=lambda wish: wish[0]):
         if least > max(bounds.right + 200, bounds.left + 1200):

@@ -6,13 +6,13 @@ from msgspec.structs import replace
 
 from modeler.diagram.geometry import Box, on_grid, union
 from modeler.diagram.rendering.shapes import footprint
-from modeler.diagram.spatial_index import Index
+from modeler.diagram.spatial_index import SpatialIndex
 from modeler.model.elements.base import Shape
 from modeler.model.elements.resources import Lane
 from modeler.model.fields import Point
 
 
-def free_spot(taken: Index, shape: Shape, wanted: Point, step: Point = (0, 130), margin: float = 16) -> Point:
+def free_spot(taken: SpatialIndex, shape: Shape, wanted: Point, step: Point = (0, 130), margin: float = 16) -> Point:
     """The first place from `wanted` on, going by `step`, where the shape covers nothing."""
     outline = footprint(replace(shape, position=(0, 0))).grown(margin)
     x, y = wanted
@@ -24,13 +24,13 @@ def free_spot(taken: Index, shape: Shape, wanted: Point, step: Point = (0, 130),
     return x, y
 
 
-class Room:
+class FreeSpace:
     """The shapes of a page that have a position."""
 
     def __init__(self, shapes: Iterable[Shape]) -> None:
         self.shapes: dict[str, Shape] = {}
         """By name."""
-        self._taken = Index()
+        self._taken = SpatialIndex()
         for shape in shapes:
             if shape.position is not None:
                 self.put(shape)

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from modeler.diagram.geometry import Box, union
 from modeler.diagram.layout.blocks import neighbours
-from modeler.diagram.layout.free_space import Room
+from modeler.diagram.layout.free_space import FreeSpace
 from modeler.diagram.rendering.shapes import LANE_HEADER, box_of, footprint
 from modeler.model.elements.blocks import Block
 from modeler.model.elements.resources import Lane
@@ -44,7 +44,7 @@ def across(content: Box, top: float, bottom: float) -> Box:
     return Box(left, top, max(round(content.right + 40, -1), left + 400), bottom)
 
 
-def place_lanes(room: Room, loose: Sequence[Lane]) -> None:
+def place_lanes(room: FreeSpace, loose: Sequence[Lane]) -> None:
     """Around their blocks, which have positions already. An empty lane goes below everything."""
     content = union([footprint(shape) for shape in room.shapes.values() if isinstance(shape, Block)] or [room.bounds()])
     for lane in loose:

@@ -11,7 +11,7 @@ _MARGIN, _NESTING = 14, 8
 _MOST_FILLED = 100
 
 
-class Tint(NamedTuple):
+class ZoneBackground(NamedTuple):
     box: Box
     marks: tuple[Rect, ...]
 
@@ -32,12 +32,14 @@ def nesting_depths(members: Mapping[str, set[str]]) -> dict[str, int]:
     return depths
 
 
-def tint(ink: str, depth: int, boxes: list[Box], ways: Iterable[Way], is_clear: Callable[[Box], bool]) -> Tint:
+def tint(
+    ink: str, depth: int, boxes: list[Box], ways: Iterable[Way], is_clear: Callable[[Box], bool]
+) -> ZoneBackground:
     """One rounded area if no other block would lie in it. Else an area made of pieces that leave the others out."""
     margin = _MARGIN + _NESTING * depth
     whole = union(boxes).grown(margin)
     if is_clear(whole):
-        return Tint(whole, (Rect(whole, margin + 2, f"{ink}/8", f"{ink}/60", 1.2, dashed=True),))
+        return ZoneBackground(whole, (Rect(whole, margin + 2, f"{ink}/8", f"{ink}/60", 1.2, dashed=True),))
     pieces = [box.grown(margin) for box in boxes]
     for ends, route in ways:
         if len(boxes) <= _MOST_FILLED and is_clear(ends.grown(margin)):
@@ -46,4 +48,4 @@ def tint(ink: str, depth: int, boxes: list[Box], ways: Iterable[Way], is_clear: 
             pieces += [between(*segment).grown(margin) for segment in pairwise(route)]
     # Each piece is drawn a little larger and darker first, which leaves an outline around them all.
     rims = (Rect(piece.grown(1), margin + 1, f"{ink}/40") for piece in pieces)
-    return Tint(union(pieces).grown(1), (*rims, *(Rect(piece, margin, f"{ink}/8") for piece in pieces)))
+    return ZoneBackground(union(pieces).grown(1), (*rims, *(Rect(piece, margin, f"{ink}/8") for piece in pieces)))

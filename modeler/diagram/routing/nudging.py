@@ -17,7 +17,7 @@ def _inner_segments(line: Polyline) -> Iterator[tuple[int, _Channel, float, floa
         yield index, (axis, a[axis]), min(a[1 - axis], b[1 - axis]), max(a[1 - axis], b[1 - axis])
 
 
-class Tracks:
+class Nudger:
     def __init__(self) -> None:
         self._lines: dict[str, Polyline] = {}
         self._channels: dict[_Channel, dict[tuple[str, int], tuple[float, float, str, str]]] = {}

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from modeler.diagram.geometry import Box, Polyline, between, simplified, union
 from modeler.diagram.routing.a_star import thread
-from modeler.diagram.spatial_index import Index
+from modeler.diagram.spatial_index import SpatialIndex
 from modeler.model.fields import Point
 
 Side = tuple[int, int]
@@ -46,7 +46,7 @@ def side_towards(start: Point, end: Point) -> Side:
     return (RIGHT if dx > 0 else LEFT) if abs(dx) >= abs(dy) else BOTTOM if dy > 0 else TOP
 
 
-def find_route(source: End, target: End, obstacles: Index, toll: Toll | None = None) -> Polyline:
+def find_route(source: End, target: End, obstacles: SpatialIndex, toll: Toll | None = None) -> Polyline:
     return _Search(source, target, obstacles, toll).best()
 
 
@@ -62,7 +62,7 @@ def rough_route(source: Box, target: Box) -> Polyline:
 
 
 class _Search:
-    def __init__(self, source: End, target: End, obstacles: Index, toll: Toll | None) -> None:
+    def __init__(self, source: End, target: End, obstacles: SpatialIndex, toll: Toll | None) -> None:
         self._source, self._target, self._obstacles = source, target, obstacles
         self._bodies = (source.box.grown(-1), target.box.grown(-1))
         self._toll = toll

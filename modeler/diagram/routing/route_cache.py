@@ -8,7 +8,7 @@ from time import thread_time
 
 from modeler.diagram.geometry import Box, Polyline, between
 from modeler.diagram.rendering.shapes import Form, box_of, form_of
-from modeler.diagram.routing.nudging import Tracks
+from modeler.diagram.routing.nudging import Nudger
 from modeler.diagram.routing.orthogonal import (
     BOTTOM,
     LEFT,
@@ -22,7 +22,7 @@ from modeler.diagram.routing.orthogonal import (
     rough_route,
     through_bends,
 )
-from modeler.diagram.spatial_index import Index
+from modeler.diagram.spatial_index import SpatialIndex
 from modeler.model.elements.blocks import Block
 from modeler.model.elements.flows import Flow
 from modeler.model.model import Model
@@ -34,14 +34,14 @@ _AGAINST_THE_STREAM, _CROSSING = 400, 180
 _LONG, _CAREFUL_BUDGET = 1500, 1_200_000
 
 
-class Wiring:
-    def __init__(self, obstacles: Index) -> None:
+class RouteCache:
+    def __init__(self, obstacles: SpatialIndex) -> None:
         self.routes: dict[str, Polyline] = {}
-        self.index = Index()
+        self.index = SpatialIndex()
         self.due: set[str] = set()
         """Flows that have a line, but should look for a better one."""
         self._obstacles = obstacles
-        self._tracks = Tracks()
+        self._tracks = Nudger()
         self._asked: dict[str, object] = {}
 
     def remove(self, flow_id: str) -> None:

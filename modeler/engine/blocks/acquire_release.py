@@ -8,32 +8,32 @@ from mypy_extensions import i64
 
 from modeler.engine.blocks.base import Instant, Station
 from modeler.engine.blocks.flow_choice import Flow
-from modeler.engine.core.fixed_point import ENDLESS, spell_amount
-from modeler.engine.resources.item_templates import Choice
+from modeler.engine.core.fixed_point import ENDLESS, format_amount
+from modeler.engine.resources.item_templates import PoolChoice
 from modeler.engine.resources.pools import take_back_all
-from modeler.engine.resources.request_templates import Demand
+from modeler.engine.resources.request_templates import RequestTemplate
 from modeler.engine.tokens.token import Token
 
 if TYPE_CHECKING:
-    from modeler.engine.building.build_context import Scope
+    from modeler.engine.building.build_context import BuildContext
     from modeler.engine.evaluation.formula import Formula
 
 
 @final
 class Acquire(Station):
-    def __init__(self, scope: Scope) -> None:
-        super().__init__(scope)
-        self.demand: Final[Demand] = scope.demand()
-        self.priority: Final[Formula] = scope.label_or_field("priority")
+    def __init__(self, context: BuildContext) -> None:
+        super().__init__(context)
+        self.request_template: Final[RequestTemplate] = context.request_template()
+        self.priority: Final[Formula] = context.label_or_field("priority")
 
     def arrive(self, token: Token, flow: Flow) -> None:
         token.priority = self.priority.number(token)
         self.hold(token)
-        if not self.demand.has_needs or self.demand.request(token, self.kernel.awake is None):
+        if not self.request_template.has_items or self.request_template.submit(token, self.kernel.awake is None):
             self.grant(token)
 
     def grant(self, token: Token) -> None:
-        token.claim = None
+        token.request = None
         holding = token.holdings
         while holding is not None and not holding.kept:
             holding.kept = True
@@ -42,20 +42,20 @@ class Acquire(Station):
         self.kernel.send(token, self.out)
 
     def evict(self, token: Token) -> None:
-        claim = token.claim
-        assert claim is not None
-        claim.crowd.withdraw(token)
-        self.spend(token)
-        token.claim = None
+        request = token.request
+        assert request is not None
+        request.request_class.withdraw(token)
+        self.accrue_time(token)
+        token.request = None
         self.depart(token)
 
 
 @final
 class Release(Instant):
-    def __init__(self, scope: Scope) -> None:
-        super().__init__(scope)
-        parts = scope.items("resources")
-        self.resources: Final[list[Choice]] = [part.choice() for part in parts]
+    def __init__(self, context: BuildContext) -> None:
+        super().__init__(context)
+        parts = context.items("resources")
+        self.resources: Final[list[PoolChoice]] = [part.choice() for part in parts]
         self.units: Final[list[Formula | None]] = [part.optional("units") for part in parts]
 
     def act(self, token: Token) -> None:
@@ -84,5 +84,5 @@ class Release(Instant):
         if not found:
             raise self.site.error(f'The token does not hold "{resource}".', token.id)
         if rest and wanted != ENDLESS:
-            held = spell_amount(wanted - rest)
-            raise self.site.error(f'It releases {spell_amount(wanted)} of "{resource}" but holds {held}.', token.id)
+            held = format_amount(wanted - rest)
+            raise self.site.error(f'It releases {format_amount(wanted)} of "{resource}" but holds {held}.', token.id)

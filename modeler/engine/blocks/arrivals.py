@@ -9,10 +9,10 @@ from librt.vecs import vec
 from mypy_extensions import i64
 
 from modeler.engine.core.activations import Event
-from modeler.engine.core.fixed_point import ENDLESS, LARGEST, spell_number
+from modeler.engine.core.fixed_point import ENDLESS, LARGEST, format_number
 from modeler.engine.core.waiters import UPKEEP, Waiter
 from modeler.engine.evaluation.values import from_literal
-from modeler.engine.tokens.token import NOBODY, Token
+from modeler.engine.tokens.token import NO_TOKEN, Token
 
 if TYPE_CHECKING:
     from modeler.engine.blocks.source import Source
@@ -50,11 +50,11 @@ class Gaps(Arrivals):
         self.calendar: Final = calendar
 
     def begin(self, source: Source) -> None:
-        source.plan(self._after(self.first.ticks(NOBODY)), Event(source))
+        source.schedule(self._after(self.first.ticks(NO_TOKEN)), Event(source))
 
     def follow(self, source: Source, event: Event) -> None:
         if source.allowed:
-            source.plan(self._after(self.every.ticks(NOBODY)), event)
+            source.schedule(self._after(self.every.ticks(NO_TOKEN)), event)
 
     def _after(self, gap: i64) -> i64:
         now = self.kernel.now
@@ -78,7 +78,7 @@ class Rows(Arrivals):
 
     def follow(self, source: Source, event: Event) -> None:
         if self.planned < len(self.times):
-            source.plan(self.times[self.planned], event)
+            source.schedule(self.times[self.planned], event)
         self.planned += 1
 
     def to_come(self) -> i64:
@@ -98,9 +98,9 @@ class Population(Arrivals):
         self.size: Final = size
 
     def begin(self, source: Source) -> None:
-        size = self.size.count(NOBODY)
+        size = self.size.count(NO_TOKEN)
         if size:
-            source.plan(0, Event(source, None, size))
+            source.schedule(0, Event(source, None, size))
 
 
 @final
@@ -147,14 +147,14 @@ class Rates(Arrivals):
         self.planned = None
         if not source.allowed or (self.calendar is not None and not self.calendar.is_open):
             return
-        scale = self.scale.number(NOBODY)
+        scale = self.scale.number(NO_TOKEN)
         if scale < 0.0:
-            raise self.scale.error(f"It gives {spell_number(scale)}, and a rate cannot be negative.", NOBODY)
+            raise self.scale.error(f"It gives {format_number(scale)}, and a rate cannot be negative.", NO_TOKEN)
         time = self._draw(scale)
         review = (self.kernel.now // self.period + 1) * self.period
         if self.scale.fixed or time < review:
             self.planned = event
-            source.plan(time, event)
+            source.schedule(time, event)
         elif review <= source.stops_at:
             self.planned = self.kernel.set_timer(self, review)
 

@@ -4,28 +4,29 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Final
 
-from modeler.engine.blocks.flow_choice import Flow, Nowhere, Route
+from modeler.engine.blocks.flow_choice import Flow, MissingFlow, Route
 from modeler.engine.core.activations import Event
 from modeler.engine.core.waiters import UPKEEP, Waiter
 from modeler.engine.tokens.token import REQUESTING, Token
 
 if TYPE_CHECKING:
-    from modeler.engine.building.build_context import Scope
+    from modeler.engine.building.build_context import BuildContext
     from modeler.engine.evaluation.formula import Formula
     from modeler.engine.evaluation.functions import Roster
-    from modeler.engine.statistics.visits import Counter, Passage
+    from modeler.engine.statistics.registry import Counter
+    from modeler.engine.statistics.visits import VisitStatistics
     from modeler.engine.tokens.cases import Cases
 
 
 class Block(Waiter):
     """As a `Waiter` it is an actor for its timers, and can spread long work over several steps."""
 
-    def __init__(self, scope: Scope) -> None:
-        super().__init__(scope.plan.kernel, scope.element.label, UPKEEP)
+    def __init__(self, context: BuildContext) -> None:
+        super().__init__(context.run.kernel, context.element.label, UPKEEP)
         self.observed = False
         """Observers are told of the moves that end here."""
-        self.site: Final = scope.site()
-        self.out: Route = Nowhere(self.site, "out")
+        self.site: Final = context.site()
+        self.out: Route = MissingFlow(self.site, "out")
 
     @property
     def id(self) -> str:
@@ -55,21 +56,21 @@ class Block(Waiter):
         """The token departs before it is done. The caller says where it goes."""
         raise NotImplementedError
 
-    def spend_for(self, receiver: Token, token: Token) -> None:
+    def accrue_time_to(self, receiver: Token, token: Token) -> None:
         """Adds the time since the resting token's last lap to the right parts of the receiver's."""
 
-    def spend(self, token: Token) -> None:
-        self.spend_for(token, token)
+    def accrue_time(self, token: Token) -> None:
+        self.accrue_time_to(token, token)
         token.lap(self.kernel.clock)
 
 
 class Instant(Block):
     """Takes no time, so its only figure is the number of visits."""
 
-    def __init__(self, scope: Scope) -> None:
-        super().__init__(scope)
-        self.visits: Final[Counter] = scope.plan.ledger.counter()
-        self.cases: Final[Cases] = scope.plan.cases
+    def __init__(self, context: BuildContext) -> None:
+        super().__init__(context)
+        self.visits: Final[Counter] = context.run.registry.counter()
+        self.cases: Final[Cases] = context.run.cases
 
     def arrive(self, token: Token, flow: Flow) -> None:
         self.visits.total += 1.0
@@ -83,12 +84,12 @@ class Instant(Block):
 class Station(Block):
     """Tokens can wait here, and give up."""
 
-    def __init__(self, scope: Scope) -> None:
-        super().__init__(scope)
-        self.passage: Final[Passage] = scope.passage()
+    def __init__(self, context: BuildContext) -> None:
+        super().__init__(context)
+        self.visits: Final[VisitStatistics] = context.visits()
         self.roster: Roster | None = None
-        self.max_wait: Final[Formula | None] = scope.optional("max_wait")
-        self.timeout: Route = Nowhere(self.site, "timeout")
+        self.max_wait: Final[Formula | None] = context.optional("max_wait")
+        self.timeout: Route = MissingFlow(self.site, "timeout")
 
     def connect(self, outlet: str, route: Route) -> None:
         super().connect(outlet, route)
@@ -99,29 +100,29 @@ class Station(Block):
         """For a token that may have to wait."""
         now = self.kernel.clock
         token.arrived = now
-        self.passage.queue(now)
-        self.enrol(token)
+        self.visits.queue(now)
+        self.add_occupant(token)
         if self.max_wait is not None:
-            token.extras().patience = self.kernel.set_timer(self, self.max_wait.due(token), token)
+            token.extras().max_wait_timer = self.kernel.set_timer(self, self.max_wait.due(token), token)
 
     def depart(self, token: Token) -> None:
         now = self.kernel.clock
-        self.passage.leave(now, now - token.arrived)
-        self.strike_off(token)
-        self.end_patience(token)
+        self.visits.leave(now, now - token.arrived)
+        self.remove_occupant(token)
+        self.cancel_max_wait(token)
 
-    def enrol(self, token: Token) -> None:
+    def add_occupant(self, token: Token) -> None:
         if self.roster is not None:
             self.roster.add(token)
 
-    def strike_off(self, token: Token) -> None:
+    def remove_occupant(self, token: Token) -> None:
         if self.roster is not None:
             self.roster.remove(token)
 
-    def end_patience(self, token: Token) -> None:
-        if token.extra is not None and token.extra.patience is not None:
-            self.kernel.cancel(token.extra.patience)
-            token.extra.patience = None
+    def cancel_max_wait(self, token: Token) -> None:
+        if token.extra is not None and token.extra.max_wait_timer is not None:
+            self.kernel.cancel(token.extra.max_wait_timer)
+            token.extra.max_wait_timer = None
 
     def fire(self, event: Event) -> None:
         token = event.token
@@ -132,8 +133,8 @@ class Station(Block):
         self.evict(token)
         self.kernel.send(token, self.timeout)
 
-    def spend_for(self, receiver: Token, token: Token) -> None:
-        if token.state == REQUESTING and token.claim is not None:
-            token.claim.crowd.spend_for(receiver, token)
+    def accrue_time_to(self, receiver: Token, token: Token) -> None:
+        if token.state == REQUESTING and token.request is not None:
+            token.request.request_class.accrue_time_to(receiver, token)
         else:
             receiver.blocked += self.kernel.clock - token.since

@@ -5,13 +5,13 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Final, final
 
 from modeler.engine.blocks.base import Instant, Station
-from modeler.engine.blocks.flow_choice import Flow, Nowhere, Route
+from modeler.engine.blocks.flow_choice import Flow, MissingFlow, Route
 from modeler.engine.blocks.subprocess import Call, call_of, move_to_call
-from modeler.engine.core.activations import Actor, Event
+from modeler.engine.core.activations import Event, EventHandler
 from modeler.engine.tokens.token import Token
 
 if TYPE_CHECKING:
-    from modeler.engine.building.build_context import Scope
+    from modeler.engine.building.build_context import BuildContext
     from modeler.engine.evaluation.formula import Formula
     from modeler.engine.tokens.cases import Cases
     from modeler.engine.zones.zone import Zone
@@ -19,12 +19,12 @@ if TYPE_CHECKING:
 
 @final
 class EnterZone(Station):
-    def __init__(self, scope: Scope) -> None:
-        super().__init__(scope)
-        self.zone: Final[Zone] = scope.plan.zones[scope.value("zone")]
-        self.cases: Final[Cases] = scope.plan.cases
-        self.whom: Final[Formula | None] = scope.optional("for_")
-        self.expired: Route = Nowhere(self.site, "expired")
+    def __init__(self, context: BuildContext) -> None:
+        super().__init__(context)
+        self.zone: Final[Zone] = context.run.zones[context.value("zone")]
+        self.cases: Final[Cases] = context.run.cases
+        self.whom: Final[Formula | None] = context.optional("for_")
+        self.expired: Route = MissingFlow(self.site, "expired")
 
     def connect(self, outlet: str, route: Route) -> None:
         super().connect(outlet, route)
@@ -35,51 +35,51 @@ class EnterZone(Station):
         if self.whom is not None:
             token.extras().entrants = self.whom.tokens(token)
         if self.zone.request(token, self):
-            self.passage.pass_through()
+            self.visits.pass_through()
             token.go(self.out)
         else:
             self.hold(token)
 
     def let_in(self, token: Token) -> None:
-        self.spend(token)
+        self.accrue_time(token)
         self.depart(token)
         self.kernel.send(token, self.out)
 
     def evict(self, token: Token) -> None:
         self.zone.turn_away(token)
-        self.spend(token)
+        self.accrue_time(token)
         self.depart(token)
 
 
 @final
-class Overstay(Actor):
+class MaxStayHandler(EventHandler):
     """Pulls a member out of the zone, from wherever it is, when its time is up."""
 
-    def __init__(self, door: EnterZone, entering: Token) -> None:
-        super().__init__(door.name)
-        self.door: Final = door
+    def __init__(self, entrance: EnterZone, entering: Token) -> None:
+        super().__init__(entrance.name)
+        self.entrance: Final = entrance
         self.call: Final[Call | None] = call_of(entering)
 
     def fire(self, event: Event) -> None:
-        token, door = event.token, self.door
+        token, entrance = event.token, self.entrance
         assert token is not None
-        membership = door.zone.membership_of(token)
+        membership = entrance.zone.membership_of(token)
         assert membership is not None
-        door.cases.free(token)
-        door.zone.exit(token, membership, False)
+        entrance.cases.free(token)
+        entrance.zone.exit(token, membership, False)
         move_to_call(token, self.call)
-        token.block = door
-        door.kernel.lead(token, door.expired)
+        token.block = entrance
+        entrance.kernel.lead(token, entrance.expired)
 
 
 @final
 class ExitZone(Instant):
-    def __init__(self, scope: Scope) -> None:
-        super().__init__(scope)
-        self.zone: Final[Zone] = scope.plan.zones[scope.value("zone")]
-        self.whom: Final[Formula | None] = scope.optional("for_")
-        self.updates: bool = scope.value("non_member") == "update"
-        self.strict: bool = scope.value("non_member") == "error"
+    def __init__(self, context: BuildContext) -> None:
+        super().__init__(context)
+        self.zone: Final[Zone] = context.run.zones[context.value("zone")]
+        self.whom: Final[Formula | None] = context.optional("for_")
+        self.updates: bool = context.value("non_member") == "update"
+        self.strict: bool = context.value("non_member") == "error"
 
     def act(self, token: Token) -> None:
         if self.whom is None:

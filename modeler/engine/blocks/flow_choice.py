@@ -8,13 +8,13 @@ from librt.vecs import vec
 from mypy_extensions import i64
 
 from modeler.engine.errors import Fault, Site
-from modeler.engine.evaluation.value_index import Numbering
+from modeler.engine.evaluation.value_index import ValueIndex
 from modeler.engine.evaluation.values import describe
 from modeler.engine.tokens.token import Token
 
 if TYPE_CHECKING:
     from modeler.engine.blocks.base import Block
-    from modeler.engine.evaluation.choices import Lottery
+    from modeler.engine.evaluation.choices import WeightedChoice
     from modeler.engine.evaluation.formula import Assignment, Formula
 
 
@@ -52,7 +52,7 @@ class Flow(Route):
 
 
 @final
-class Nowhere(Route):
+class MissingFlow(Route):
     def __init__(self, site: Site, outlet: str) -> None:
         self.site: Final = site
         self.outlet = outlet
@@ -85,17 +85,17 @@ class ByCondition(Fork):
 
 @final
 class ByChance(Fork):
-    def __init__(self, site: Site, options: list[Flow], weights: list[Formula], lottery: Lottery) -> None:
+    def __init__(self, site: Site, options: list[Flow], weights: list[Formula], choice: WeightedChoice) -> None:
         super().__init__(site, options)
         self.weights: Final = weights
-        self.lottery: Final = lottery
+        self.choice: Final = choice
 
     def pick(self, token: Token) -> Flow:
         try:
-            if not self.lottery.is_settled:
+            if not self.choice.is_settled:
                 for place in range(i64(len(self.weights))):
-                    self.lottery.weigh(place, self.weights[place].number(token))
-            return self.options[self.lottery.draw()]
+                    self.choice.weigh(place, self.weights[place].number(token))
+            return self.options[self.choice.draw()]
         except Fault as fault:
             raise self.site.error(f"No flow can be drawn. {fault}", token.id) from None
 
@@ -105,7 +105,7 @@ class ByName(Fork):
     def __init__(self, site: Site, options: list[Flow], name: Formula) -> None:
         super().__init__(site, options)
         self.name: Final = name
-        self.destinations: Final = Numbering([flow.destination for flow in options])
+        self.destinations: Final = ValueIndex([flow.destination for flow in options])
 
     def pick(self, token: Token) -> Flow:
         name = self.name.value(token)

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 
 @mypyc_attr(acyclic=True)
-class Errand:
+class SideTask:
     """`client` is the token that waits for it, if any."""
 
     def __init__(self, kernel: Kernel, client: Token | None) -> None:
@@ -25,7 +25,7 @@ class Errand:
         self.helper.block = self.helper.source = None
 
     def run(self, way: Flow) -> None:
-        self.helper.extras().errand = self
+        self.helper.extras().side_task = self
         self.kernel.send(self.helper, way)
 
     def done(self) -> None:
@@ -38,14 +38,14 @@ class Errand:
         self.dismiss()
 
     def dismiss(self) -> None:
-        self.helper.extras().errand = None
+        self.helper.extras().side_task = None
         self.kernel.forget(self.helper)
 
 
 @final
-class ErrandDone(Block):
+class SideTaskDone(Block):
     def arrive(self, token: Token, flow: Flow) -> None:
-        errand = token.extras().errand
-        assert errand is not None
-        errand.done()
-        errand.dismiss()
+        side_task = token.extras().side_task
+        assert side_task is not None
+        side_task.done()
+        side_task.dismiss()

@@ -12,27 +12,27 @@ from modeler.engine.blocks.base import Instant
 from modeler.engine.core.activations import CREATE, Event
 from modeler.engine.core.fixed_point import ENDLESS, MAX_INSTANT_FIRINGS
 from modeler.engine.evaluation.formula import Assignment, Formula
-from modeler.engine.tokens.token import NOBODY, Token
+from modeler.engine.tokens.token import NO_TOKEN, Token
 
 if TYPE_CHECKING:
-    from modeler.engine.building.build_context import Scope
+    from modeler.engine.building.build_context import BuildContext
     from modeler.engine.evaluation.names import Label
 
 
 @final
 class Source(Instant):
-    def __init__(self, scope: Scope, arrivals: Arrivals, stops_at: i64) -> None:
-        super().__init__(scope)
+    def __init__(self, context: BuildContext, arrivals: Arrivals, stops_at: i64) -> None:
+        super().__init__(context)
         self.arrivals: Final = arrivals
         self.stops_at = stops_at
         self.closed = isinstance(arrivals, Population)
         """A case that finishes is replaced."""
-        self.counted: bool = scope.value("counted")
-        self.priority: float = scope.number("priority")
-        self.priority_label: Final[Label | None] = scope.plan.label("priority") if self.priority else None
-        self.labels: Final = vec[Assignment](scope.assignments("labels"))
-        self.quantity: Final[Formula] = scope.formula("quantity")
-        self.limit: Final[Formula | None] = scope.optional("limit")
+        self.counted: bool = context.value("counted")
+        self.priority: float = context.number("priority")
+        self.priority_label: Final[Label | None] = context.run.label("priority") if self.priority else None
+        self.labels: Final = vec[Assignment](context.assignments("labels"))
+        self.quantity: Final[Formula] = context.formula("quantity")
+        self.limit: Final[Formula | None] = context.optional("limit")
         self.allowed: i64 = ENDLESS
         """How many more the limit allows."""
         self.unmade: i64 = 0
@@ -42,25 +42,25 @@ class Source(Instant):
 
     def begin(self) -> None:
         if self.limit is not None:
-            self.allowed = self.limit.count(NOBODY)
+            self.allowed = self.limit.count(NO_TOKEN)
         if self.allowed:
             self.arrivals.begin(self)
 
-    def plan(self, time: i64, event: Event) -> None:
+    def schedule(self, time: i64, event: Event) -> None:
         if time <= self.stops_at and self.allowed:
             event.priority = self.priority
-            self.kernel.agenda.add(event, time, CREATE)
+            self.kernel.event_list.add(event, time, CREATE)
 
     def to_come(self) -> i64:
         """About how many more tokens it will make."""
         return min(self.allowed, self.arrivals.to_come())
 
     def replace_case(self) -> None:
-        self.plan(self.kernel.now, Event(self, None, 1))
+        self.schedule(self.kernel.now, Event(self, None, 1))
 
     def fire(self, event: Event) -> None:
         """An event with a detail brings that many tokens."""
-        count = min(event.detail or self.quantity.count(NOBODY), self.allowed)
+        count = min(event.detail or self.quantity.count(NO_TOKEN), self.allowed)
         self.cases.allow(count, self.site)
         self.allowed -= count
         self._count_firing()

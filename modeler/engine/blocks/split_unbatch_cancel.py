@@ -11,26 +11,26 @@ from modeler.engine.blocks.base import Instant
 from modeler.engine.blocks.flow_choice import Flow, Route
 from modeler.engine.blocks.subprocess import call_after_batch, call_of, move_to_call
 from modeler.engine.core.fixed_point import capped_sum
-from modeler.engine.tokens.relations import Family, adopt, is_batch, kin_of, outermost_carrier, unload
+from modeler.engine.tokens.relations import Family, adopt, is_batch, outermost_carrier, relations_of, unload
 from modeler.engine.tokens.token import Token
 
 if TYPE_CHECKING:
-    from modeler.engine.building.build_context import Scope
-    from modeler.engine.statistics.visits import Counter
+    from modeler.engine.building.build_context import BuildContext
+    from modeler.engine.statistics.registry import Counter
 
 
 class Multiplier(Instant):
     """More tokens may leave it than arrive."""
 
-    def __init__(self, scope: Scope) -> None:
-        super().__init__(scope)
-        self.departures: Final[Counter] = scope.plan.ledger.counter()
+    def __init__(self, context: BuildContext) -> None:
+        super().__init__(context)
+        self.departures: Final[Counter] = context.run.registry.counter()
 
 
 @final
 class Split(Multiplier):
-    def __init__(self, scope: Scope) -> None:
-        super().__init__(scope)
+    def __init__(self, context: BuildContext) -> None:
+        super().__init__(context)
         self.flows = vec[Flow]()
         self.counts = vec[i64]()
         """For each flow, while a token is being split."""
@@ -53,12 +53,12 @@ class Split(Multiplier):
             raise self.site.error("No flow applies to the token.", token.id)
         self.cases.allow(total - 1, self.site)
         self.departures.total += float(total)
-        kin = kin_of(token)
+        relations = relations_of(token)
         family = Family(total)
-        if kin.family is not None:
-            kin.family.replace(kin.place_in_family, family)
+        if relations.family is not None:
+            relations.family.replace(relations.place_in_family, family)
         family.add(token)
-        kin.outrun = None
+        relations.outrun = None
         token.is_routed = False
         for index in range(len(counts)):
             flow = flows[index]
@@ -80,25 +80,25 @@ class Unbatch(Multiplier):
     def act(self, token: Token) -> None:
         if not is_batch(token):
             self.departures.total += 1.0
-        kin = token.kin()
-        if kin is None or kin.members is None:
+        relations = token.relations()
+        if relations is None or relations.members is None:
             return
         for member in unload(token):
             self.departures.total += 1.0
-            move_to_call(member, call_after_batch(kin.call, call_of(member)))
+            move_to_call(member, call_after_batch(relations.call, call_of(member)))
             self.kernel.send(member, self.out)
-        if kin.is_batch:
+        if relations.is_batch:
             self.cases.end(token, "")
 
 
 @final
 class Cancel(Instant):
     def act(self, token: Token) -> None:
-        kin = token.kin()
-        if kin is None:
+        relations = token.relations()
+        if relations is None:
             return
-        family = kin.family if kin.outrun is None else kin.outrun
-        kin.outrun = None
+        family = relations.family if relations.outrun is None else relations.outrun
+        relations.outrun = None
         if family is not None and not (family.parts.size == 1 and family.parts.items[0] is token):
             for other in family.members():
                 if other is not token and outermost_carrier(other) is not token:

@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING, Final, final
 from mypy_extensions import i64, mypyc_attr
 
 from modeler.engine.blocks.base import Block, Instant
-from modeler.engine.blocks.flow_choice import Flow, Nowhere, Route
-from modeler.engine.tokens.relations import carried_by, kin_of, members_of
+from modeler.engine.blocks.flow_choice import Flow, MissingFlow, Route
+from modeler.engine.tokens.relations import carried_by, members_of, relations_of
 from modeler.engine.tokens.token import Token
 
 if TYPE_CHECKING:
-    from modeler.engine.building.build_context import Scope
-    from modeler.engine.statistics.visits import Passage
+    from modeler.engine.building.build_context import BuildContext
+    from modeler.engine.statistics.visits import VisitStatistics
 
 
 @final
@@ -31,7 +31,7 @@ class Call:
         self.inside += 1
         if self.inside == 1:
             self.opened = self.caller.kernel.clock
-            self.caller.passage.enter(self.opened)
+            self.caller.visits.enter(self.opened)
             if self.outer is not None:
                 self.outer.gain()
 
@@ -39,19 +39,19 @@ class Call:
         self.inside -= 1
         if not self.inside:
             now = self.caller.kernel.clock
-            self.caller.passage.leave(now, now - self.opened)
+            self.caller.visits.leave(now, now - self.opened)
             if self.outer is not None:
                 self.outer.lose()
 
 
 def call_of(token: Token) -> Call | None:
-    return None if token.extra is None or token.extra.kin is None else token.extra.kin.call
+    return None if token.extra is None or token.extra.relations is None else token.extra.relations.call
 
 
 def move_to_call(token: Token, call: Call | None) -> None:
     previous = call_of(token)
     if call is not previous:
-        kin_of(token).call = call
+        relations_of(token).call = call
         if call is not None:
             call.gain()
         if previous is not None:
@@ -78,11 +78,11 @@ def _take_members_out(token: Token, call: Call) -> None:
 
 @final
 class Subprocess(Block):
-    def __init__(self, scope: Scope) -> None:
-        super().__init__(scope)
-        self.passage: Final[Passage] = scope.passage()
-        self.process: Final[str] = scope.value("process")
-        self.start: Route = Nowhere(self.site, "out")
+    def __init__(self, context: BuildContext) -> None:
+        super().__init__(context)
+        self.visits: Final[VisitStatistics] = context.visits()
+        self.process: Final[str] = context.value("process")
+        self.start: Route = MissingFlow(self.site, "out")
 
     def arrive(self, token: Token, flow: Flow) -> None:
         move_to_call(token, Call(self, call_of(token)))

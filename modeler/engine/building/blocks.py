@@ -6,17 +6,25 @@ from librt.vecs import vec
 from msgspec.structs import replace
 from mypy_extensions import i64
 
-from modeler.engine.blocks import acquire_release, arrivals, enter_exit_zone, instant, split_unbatch_cancel, subprocess
+from modeler.engine.blocks import (
+    acquire_release,
+    arrivals,
+    assign_record_withdraw,
+    enter_exit_zone,
+    split_unbatch_cancel,
+    subprocess,
+)
 from modeler.engine.blocks.activity.activity import Activity
 from modeler.engine.blocks.activity.batches import Batches, Groups
 from modeler.engine.blocks.activity.changeovers import Setup
-from modeler.engine.blocks.activity.input_queues import Gate, Intake
+from modeler.engine.blocks.activity.input_queues import Gate, InputQueue
 from modeler.engine.blocks.activity.joins import FamilyJoin, FlowJoin
 from modeler.engine.blocks.base import Block, Instant
 from modeler.engine.blocks.flow_choice import Flow
-from modeler.engine.blocks.side_tasks import ErrandDone
+from modeler.engine.blocks.side_tasks import SideTaskDone
+from modeler.engine.blocks.sink import Sink
 from modeler.engine.blocks.source import Source
-from modeler.engine.building.build_context import Scope
+from modeler.engine.building.build_context import BuildContext
 from modeler.engine.core.fixed_point import ENDLESS, LARGEST
 from modeler.engine.core.waiters import INPUT_QUEUES
 from modeler.engine.evaluation.names import Label
@@ -25,87 +33,89 @@ from modeler.model.elements import blocks, collections
 from modeler.model.fields import Expression, Part
 
 
-def make_block(scope: Scope) -> Block:
-    return _MAKERS[type(scope.part)](scope)
+def make_block(context: BuildContext) -> Block:
+    return _MAKERS[type(context.part)](context)
 
 
-def _source(scope: Scope) -> Source:
-    kernel = scope.plan.kernel
+def _source(context: BuildContext) -> Source:
+    kernel = context.run.kernel
     return Source(
-        scope, _arrivals(scope), kernel.until if scope.plan.model.run.drain and kernel.until < ENDLESS else ENDLESS - 1
+        context,
+        _arrivals(context),
+        kernel.until if context.run.model.run.drain and kernel.until < ENDLESS else ENDLESS - 1,
     )
 
 
-def _arrivals(scope: Scope) -> arrivals.Arrivals:
-    plan, element = scope.plan, scope.element
-    kernel, name = plan.kernel, element.name
-    if every := scope.optional("every"):
-        return arrivals.Gaps(kernel, name, every, scope.optional("first") or every, scope.calendar())
-    if size := scope.optional("population"):
+def _arrivals(context: BuildContext) -> arrivals.Arrivals:
+    run, element = context.run, context.element
+    kernel, name = run.kernel, element.name
+    if every := context.optional("every"):
+        return arrivals.Gaps(kernel, name, every, context.optional("first") or every, context.calendar())
+    if size := context.optional("population"):
         return arrivals.Population(kernel, name, size)
-    if rates := scope.inside("rates"):
-        period, counts = max(plan.ticks(rates.number("period")), 1), list(map(float, plan.data.rates[element.id]))
-        stream = plan.stream((element.id, "rates"), "standard_exponential")
-        return arrivals.Rates(kernel, name, period, counts, rates.formula("scale"), stream, scope.calendar())
+    if rates := context.inside("rates"):
+        period, counts = max(run.ticks(rates.number("period")), 1), list(map(float, run.data.rates[element.id]))
+        stream = run.stream((element.id, "rates"), "standard_exponential")
+        return arrivals.Rates(kernel, name, period, counts, rates.formula("scale"), stream, context.calendar())
     import numpy as np
 
-    rows = plan.data.arrivals[element.id]
-    ticks = np.asarray(rows.times, float) * plan.ticks_per_unit + 0.5
+    rows = run.data.arrivals[element.id]
+    ticks = np.asarray(rows.times, float) * run.ticks_per_unit + 0.5
     if len(ticks) and ticks[-1] > LARGEST:
-        raise scope.site().error(f"An arrival at {rows.times[-1]:g} is past the range of the clock.")
-    columns = [arrivals.Column(plan.label(label), values) for label, values in rows.labels.items()]
+        raise context.site().error(f"An arrival at {rows.times[-1]:g} is past the range of the clock.")
+    columns = [arrivals.Column(run.label(label), values) for label, values in rows.labels.items()]
     return arrivals.Rows(kernel, name, vec[i64](ticks.astype(np.int64)), columns)
 
 
-def make_activity(scope: Scope) -> Activity:
-    activity = Activity(scope, _intake(scope, INPUT_QUEUES + len(scope.plan.waiters)))
-    activity.intake.serve(activity)
-    scope.plan.waiters.append(activity.intake)
-    if setup := scope.inside("setup"):
-        activity.setup = _setup(scope, setup)
+def make_activity(context: BuildContext) -> Activity:
+    activity = Activity(context, _input_queue(context, INPUT_QUEUES + len(context.run.waiters)))
+    activity.input_queue.serve(activity)
+    context.run.waiters.append(activity.input_queue)
+    if setup := context.inside("setup"):
+        activity.setup = _setup(context, setup)
     return activity
 
 
-def _intake(scope: Scope, rank: int) -> Intake:
-    rule, collect = scope.rule(), scope.inside("collect")
+def _input_queue(context: BuildContext, rank: int) -> InputQueue:
+    discipline, collect = context.discipline(), context.inside("collect")
     if collect is None:
-        return Intake(scope, rule, rank)
+        return InputQueue(context, discipline, rank)
     if isinstance(collect.part, collections.Join) and collect.part.by == "flows":
-        return FlowJoin(collect, rule, rank, len(scope.plan.model.flows_to[scope.element.name]))
-    return _INTAKES[type(collect.part)](collect, rule, rank)
+        return FlowJoin(collect, discipline, rank, len(context.run.model.flows_to[context.element.name]))
+    return _INPUT_QUEUES[type(collect.part)](collect, discipline, rank)
 
 
-def _setup(scope: Scope, setup: Scope) -> Setup:
-    plan = scope.plan
-    previous: Label = plan.label(f"[{PREVIOUS}]")
-    way = make_errand_way(replace(setup, special={PREVIOUS: previous}), "duration", scope.value("priority"))
-    used = [name for request in scope.value("resources") for name in plan.survey.resources_of(request)]
-    latest = [plan.previous(name) for name in (scope.element.name, *used) if name in plan.survey.sorted_by_previous]
-    return Setup(setup.formula("by"), way, previous, latest, scope.value("capacity") is not None)
+def _setup(context: BuildContext, setup: BuildContext) -> Setup:
+    run = context.run
+    previous: Label = run.label(f"[{PREVIOUS}]")
+    way = make_side_task_flow(replace(setup, special={PREVIOUS: previous}), "duration", context.value("priority"))
+    used = [name for request in context.value("resources") for name in run.features.resources_of(request)]
+    latest = [run.previous(name) for name in (context.element.name, *used) if name in run.features.sorted_by_previous]
+    return Setup(setup.formula("by"), way, previous, latest, context.value("capacity") is not None)
 
 
-def make_errand_way(scope: Scope, duration_field: str, priority: Expression | None) -> Flow:
+def make_side_task_flow(context: BuildContext, duration_field: str, priority: Expression | None) -> Flow:
     """The flow by which a helper goes to a hidden activity, and from there reports back."""
-    duration, resources = scope.value(duration_field), scope.value("resources")
+    duration, resources = context.value(duration_field), context.value("resources")
     work = blocks.Activity(name="", duration=duration, resources=resources, priority=priority, preempt=False)
-    hidden = replace(scope, part=work, hidden=True, spelled={"duration": duration_field})
+    hidden = replace(context, part=work, hidden=True, spelled={"duration": duration_field})
     activity = make_activity(hidden)
-    activity.connect("out", Flow("", ErrandDone(hidden), "", 0))
+    activity.connect("out", Flow("", SideTaskDone(hidden), "", 0))
     return Flow("", activity, "", 0)
 
 
-_INTAKES: dict[type[Part], Callable[..., Intake]] = {
+_INPUT_QUEUES: dict[type[Part], Callable[..., InputQueue]] = {
     collections.Batch: Batches,
     collections.Group: Groups,
     collections.Join: FamilyJoin,
     collections.Gate: Gate,
 }
-_MAKERS: dict[type[Part], Callable[[Scope], Block]] = {
+_MAKERS: dict[type[Part], Callable[[BuildContext], Block]] = {
     blocks.Source: _source,
     blocks.Activity: make_activity,
     blocks.Decide: Instant,
-    blocks.Assign: instant.Assign,
-    blocks.Record: instant.Record,
+    blocks.Assign: assign_record_withdraw.Assign,
+    blocks.Record: assign_record_withdraw.Record,
     blocks.Split: split_unbatch_cancel.Split,
     blocks.Unbatch: split_unbatch_cancel.Unbatch,
     blocks.Cancel: split_unbatch_cancel.Cancel,
@@ -113,9 +123,9 @@ _MAKERS: dict[type[Part], Callable[[Scope], Block]] = {
     blocks.Release: acquire_release.Release,
     blocks.EnterZone: enter_exit_zone.EnterZone,
     blocks.ExitZone: enter_exit_zone.ExitZone,
-    blocks.Withdraw: instant.Withdraw,
+    blocks.Withdraw: assign_record_withdraw.Withdraw,
     blocks.Subprocess: subprocess.Subprocess,
     blocks.ProcessStart: Instant,
     blocks.ProcessEnd: subprocess.ProcessEnd,
-    blocks.Sink: instant.Sink,
+    blocks.Sink: Sink,
 }

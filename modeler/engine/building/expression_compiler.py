@@ -13,7 +13,7 @@ from modeler.engine.evaluation.formula import Formula
 from modeler.engine.evaluation.nodes import Node, is_constant
 from modeler.engine.evaluation.random_streams import Stream
 from modeler.engine.statistics.levels import Level
-from modeler.engine.tokens.token import NOBODY, Token
+from modeler.engine.tokens.token import NO_TOKEN, Token
 from modeler.expressions.catalogue import DEFAULT_LABELS, FUNCTIONS
 from modeler.expressions.tree import COMPARISONS, SECONDS_IN, THIS_TOKEN, Call, Member, Name, Number, Text, Tree
 from modeler.model.elements import blocks
@@ -21,7 +21,7 @@ from modeler.model.elements.resources import Resource
 from modeler.model.elements.zones import Zone
 
 if TYPE_CHECKING:
-    from modeler.engine.building.run_context import Plan
+    from modeler.engine.building.run_context import RunContext
 
 _DRAWS: dict[str, tuple[type[distributions.Draw], str]] = {
     "uniform": (distributions.Uniform, "random"),
@@ -39,7 +39,7 @@ _DRAWS: dict[str, tuple[type[distributions.Draw], str]] = {
     "chance": (distributions.Chance, "random"),
 }
 _PROPERTIES: dict[str, Callable[[], Node]] = {
-    "block": names.Whereabouts,
+    "block": names.CurrentBlock,
     "parent": names.Parent,
     "children": names.Children,
 }
@@ -51,7 +51,7 @@ class Compiler:
 
     def __init__(
         self,
-        plan: Plan,
+        run: RunContext,
         site: Site,
         special: Mapping[str, Node] | None = None,
         lenient: bool = False,
@@ -59,7 +59,7 @@ class Compiler:
     ) -> None:
         self.watching = watching
         """Finds the tokens at a block or in a zone, for an expression that comes too late to have a roster kept."""
-        self.plan, self.site, self.special, self.lenient = plan, site, special or {}, lenient
+        self.run, self.site, self.special, self.lenient = run, site, special or {}, lenient
         self.signals: dict[Signal, None] = {}
         self.reads_clock = self.reads_token = self.logs = False
         self.per_item = 0
@@ -67,7 +67,7 @@ class Compiler:
 
     def formula(self, tree: Tree, text: str = "") -> Formula:
         root = self._test(tree) if self.lenient else self._node(tree)
-        formula = Formula(self.plan.kernel, self.site, root, self.plan.survey.is_numeric(tree))
+        formula = Formula(self.run.kernel, self.site, root, self.run.features.is_numeric(tree))
         formula.signals = list(self.signals)
         formula.reads_clock = self.reads_clock
         formula.live = bool(self.signals) or self.reads_clock
@@ -79,15 +79,15 @@ class Compiler:
     def _node(self, tree: Tree) -> Node:
         match tree:
             case Number(value, unit):
-                return nodes.Number(value * SECONDS_IN[unit] * 1e6 / self.plan.ticks_per_unit if unit else value)
+                return nodes.Number(value * SECONDS_IN[unit] * 1e6 / self.run.ticks_per_unit if unit else value)
             case Text(text):
-                return nodes.Thing(text)
+                return nodes.Constant(text)
             case Name(name):
                 return self._name(name)
             case Member(owner, name) if owner == THIS_TOKEN:
                 return self._member(name)
             case Member(owner, name):
-                self.signals[self.plan.kernel.kinship] = None
+                self.signals[self.run.kernel.tokens_changed] = None
                 return names.OfOther(self._node(owner), self._member(name))
             case _:
                 assert isinstance(tree, Call)
@@ -98,36 +98,36 @@ class Compiler:
         return nodes.FalseIfMissing(node) if self.lenient and not is_constant(node) else node
 
     def _name(self, name: str) -> Node:
-        node = self.special.get(name) or self.plan.variables.get(name)
+        node = self.special.get(name) or self.run.variables.get(name)
         if node is None:
             return self._label(name)
         if not isinstance(node, names.Variable):
             self.reads_token = True
-        elif name in self.special or name in self.plan.survey.assigned:
+        elif name in self.special or name in self.run.features.assigned:
             self.signals[node.level] = None
         else:
             return _folded(node)
         return node
 
     def _label(self, name: str) -> Node:
-        if name in DEFAULT_LABELS and name not in self.plan.survey.labels:
+        if name in DEFAULT_LABELS and name not in self.run.features.labels:
             return nodes.Number(0.0)
         self.reads_token |= not self.per_item
-        return self.plan.label(name)
+        return self.run.label(name)
 
     def _member(self, name: str) -> Node:
         self.reads_token |= not self.per_item
         self.reads_clock |= name == "age"
         if name in names.NUMERIC_PROPERTIES:
-            return names.NumericProperty(self.plan.kernel, name)
+            return names.NumericProperty(self.run.kernel, name)
         if name in _PROPERTIES:
-            self.signals[self.plan.kernel.kinship] = None
+            self.signals[self.run.kernel.tokens_changed] = None
             return _PROPERTIES[name]()
         return self._label(name)
 
     def _stream(self, method: str) -> Stream:
         self.streams += 1
-        return self.plan.stream((self.site.element_id, *self.site.path, self.streams), method)
+        return self.run.stream((self.site.element_id, *self.site.path, self.streams), method)
 
     def _call(self, call: Call) -> Node:
         name, declared = call.function, FUNCTIONS.get(call.function)
@@ -147,7 +147,7 @@ class Compiler:
             return self._draw(name, arguments)
         if name == "log":
             self.logs = True
-            return functions.Log(self.plan.kernel, functions.OfValues("text", arguments))
+            return functions.Log(self.run.kernel, functions.OfValues("text", arguments))
         node = self._pure(call, arguments)
         if all(map(is_constant, arguments)):
             return _folded(node)
@@ -158,7 +158,7 @@ class Compiler:
         if name == "in":
             return nodes.Among(arguments[0], arguments[1:])
         if name in COMPARISONS:
-            return _comparison(name, arguments[0], arguments[1], all(map(self.plan.survey.is_numeric, call.arguments)))
+            return _comparison(name, arguments[0], arguments[1], all(map(self.run.features.is_numeric, call.arguments)))
         if name in ("and", "or"):
             return nodes.Logic(name == "or", *arguments)
         if name == "if":
@@ -169,14 +169,14 @@ class Compiler:
 
     def _draw(self, name: str, arguments: list[Node]) -> Node:
         if name == "series":
-            return choices.Series(self.plan.kernel, arguments)
+            return choices.Series(self.run.kernel, arguments)
         if name == "discrete":
             return choices.Discrete(self._stream("random"), arguments)
         kind, method = _DRAWS[name]
         return kind(name, self._stream(method), arguments)
 
     def _over_tokens(self, name: str, tokens: Tree, each: Tree) -> Node:
-        self.signals[self.plan.kernel.kinship] = None
+        self.signals[self.run.kernel.tokens_changed] = None
         items = self._node(tokens)
         self.per_item += 1
         node = self._node(each)
@@ -185,51 +185,51 @@ class Compiler:
 
     def _clock(self, name: str) -> Node:
         self.reads_clock = True
-        return functions.Clock(self.plan.kernel, name, ticks_since_monday(self.plan))
+        return functions.Clock(self.run.kernel, name, ticks_since_monday(self.run))
 
     def _of_element(self, function: str, name: str, trees: Sequence[Tree]) -> Node:
-        plan, arguments = self.plan, [self._node(tree) for tree in trees]
+        run, arguments = self.run, [self._node(tree) for tree in trees]
         if function == "lookup":
-            table, (row, column) = plan.table(name), map(plan.survey.is_numeric, trees)
+            table, (row, column) = run.table(name), map(run.features.is_numeric, trees)
             keys = tables.Key(arguments[0], row, table.first_cells), tables.Key(arguments[1], column, table.columns)
             return tables.Lookup(table, *keys)
         if function == "empirical":
-            return choices.Empirical(self._stream("random"), plan.table(name), *arguments)
+            return choices.Empirical(self._stream("random"), run.table(name), *arguments)
         if function == "is_open":
-            self.signals[plan.calendars[name]] = None
-            return functions.IsOpen(plan.calendars[name])
+            self.signals[run.calendars[name]] = None
+            return functions.IsOpen(run.calendars[name])
         level = self._level(function, name)
         self.signals[level] = None
         if function == "available":
-            self.signals[plan.staffed(name)] = None
-            return functions.Available(plan.pools[name])
+            self.signals[run.staffed(name)] = None
+            return functions.Available(run.pools[name])
         if function in ("members", "tokens_at"):
             if (find := self.watching) is not None:
                 return functions.Found(lambda: list(find(name)))
-            return plan.rosters[name]
+            return run.rosters[name]
         return functions.LevelNow(level)
 
     def _level(self, function: str, name: str) -> Level:
-        plan, element = self.plan, self.plan.model.by_name[name]
+        run, element = self.run, self.run.model.by_name[name]
         if function in ("stock", "on_order"):
-            return plan.stock(name) if function == "stock" else plan.on_order(name)
+            return run.stock(name) if function == "stock" else run.on_order(name)
         if not isinstance(element, _WITH_CONTENT) or (function == "waiting" and isinstance(element, blocks.Subprocess)):
             return Level(1.0, 0.0)
         if function == "waiting" and isinstance(element, Zone | Resource):
-            return plan.requests(name)
+            return run.requests(name)
         if function == "waiting" and isinstance(element, blocks.Activity):
-            return plan.waiting(name)
-        return plan.passage(name)
+            return run.waiting(name)
+        return run.visits(name)
 
 
-def ticks_since_monday(plan: Plan) -> int:
-    start = plan.model.start_time
+def ticks_since_monday(run: RunContext) -> int:
+    start = run.model.start_time
     since_midnight = start - start.replace(hour=0, minute=0, second=0, microsecond=0)
     return (since_midnight + timedelta(days=start.weekday())) // timedelta(microseconds=1)
 
 
 def _comparison(operator: str, left: Node, right: Node, numeric: bool) -> Node:
-    may_be_text = operator in ("=", "!=") and not numeric and isinstance(right, nodes.Thing | names.Variable)
+    may_be_text = operator in ("=", "!=") and not numeric and isinstance(right, nodes.Constant | names.Variable)
     if may_be_text and isinstance(left, names.Label):
         return names.LabelIs(left, right, operator == "=")
     return nodes.Comparison(operator, left, right, numeric)
@@ -246,7 +246,7 @@ def _balanced(operator: str, operands: list[Node]) -> Node:
 def _folded(node: Node) -> Node:
     """One that fails is left to fail if it is ever evaluated."""
     try:
-        value = node.value(NOBODY)
+        value = node.value(NO_TOKEN)
     except Fault:
         return node
-    return nodes.Number(value) if isinstance(value, float) else nodes.Thing(value)
+    return nodes.Number(value) if isinstance(value, float) else nodes.Constant(value)

@@ -16,7 +16,7 @@ _NUMERIC_PROPERTIES = ("id", "case", "created", "age")
 _OTHER_PROPERTIES = ("block", "parent", "children")
 
 
-class Survey:
+class ModelFeatures:
     def __init__(self, snapshot: Snapshot) -> None:
         model = snapshot.model
         self.model = model
@@ -118,13 +118,13 @@ def _are_numbers(values: Iterable[Any]) -> bool:
     return not any(issubclass(kind, str | tuple) for kind in set(map(type, values)))
 
 
-_latest: list[tuple[Snapshot, Survey]] = []
+_latest: list[tuple[Snapshot, ModelFeatures]] = []
 
 
-def survey_of(snapshot: Snapshot) -> Survey:
+def features_of(snapshot: Snapshot) -> ModelFeatures:
     """Replications and replays of one snapshot share it."""
-    for known, survey in _latest:
+    for known, features in _latest:
         if known is snapshot:
-            return survey
-    _latest[:] = [(snapshot, survey := Survey(snapshot))]
-    return survey
+            return features
+    _latest[:] = [(snapshot, features := ModelFeatures(snapshot))]
+    return features

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from modeler.engine.building.model_features import survey_of
+from modeler.engine.building.model_features import features_of
 from modeler.engine.core.fixed_point import ENDLESS, MILLIONTHS, whole
 from modeler.engine.core.kernel import Kernel
 from modeler.engine.core.waiters import Signal, Waiter
@@ -18,12 +18,14 @@ from modeler.engine.evaluation.nodes import Number
 from modeler.engine.evaluation.random_streams import Stream
 from modeler.engine.evaluation.tables import Table
 from modeler.engine.evaluation.values import from_literal
-from modeler.engine.queues.entries import first_in_first_out
-from modeler.engine.resources.request_templates import Demand, Market
-from modeler.engine.resources.units import Memory, Unit
-from modeler.engine.statistics.grouped_tallies import Breakdown, Figure
+from modeler.engine.queues.disciplines import first_in_first_out
+from modeler.engine.resources.request_classes import RequestClasses
+from modeler.engine.resources.request_templates import RequestTemplate
+from modeler.engine.resources.units import Unit, UnitMemory
+from modeler.engine.statistics.grouped_tallies import GroupedTally, LabelGrouping
 from modeler.engine.statistics.levels import Level
-from modeler.engine.statistics.visits import Ledger, Passage
+from modeler.engine.statistics.registry import StatisticsRegistry
+from modeler.engine.statistics.visits import VisitStatistics
 from modeler.engine.tokens.cases import Cases
 from modeler.expressions.catalogue import DEFAULT_LABELS
 from modeler.model.elements.resources import Resource
@@ -41,32 +43,34 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 
-class Plan:
+class RunContext:
     def __init__(self, snapshot: Snapshot, replication: int, charted: bool) -> None:
         self.model = model = snapshot.model
         self.data = snapshot.data
-        self.survey = survey_of(snapshot)
+        self.features = features_of(snapshot)
         self.replication = replication
         self.ticks_per_unit = SECONDS_PER[model.time_unit] * 1e6
         self.kernel = Kernel(self.ticks_per_unit, ENDLESS if model.run.until is None else self.ticks(model.run.until))
-        self.ledger = Ledger(self.kernel, charted)
-        self.market = Market(self.kernel)
+        self.registry = StatisticsRegistry(self.kernel, charted)
+        self.request_classes = RequestClasses(self.kernel)
         self._made: dict[tuple[str, str], Any] = {}
         self.labels: dict[str, Label] = {}
-        self.breakdowns = [Breakdown(self.label(name), Site(path=("statistics_by",))) for name in model.statistics_by]
-        self.cases = Cases(self.kernel, self.ledger, self.breakdowns, self.survey.can_be_inactive)
+        self.groupings = [
+            LabelGrouping(self.label(name), Site(path=("statistics_by",))) for name in model.statistics_by
+        ]
+        self.cases = Cases(self.kernel, self.registry, self.groupings, self.features.can_be_inactive)
         self.variables = {
-            name: Variable(name, self.kernel, self.ledger.level(), from_literal(value))
+            name: Variable(name, self.kernel, self.registry.level(), from_literal(value))
             for name, value in model.variables.items()
         }
         self.units: list[Unit] = []
-        self.tallies: dict[str, Figure] = {}
-        self.service_levels: dict[str, Figure] = {}
+        self.tallies: dict[str, GroupedTally] = {}
+        self.service_levels: dict[str, GroupedTally] = {}
         self.rosters: dict[str, Roster] = defaultdict(Roster)
         """Of the blocks and zones whose tokens an expression reads."""
         self.zero = Formula(self.kernel, Site(), Number(0.0), True)
-        self.plain_rule = first_in_first_out(self.kernel.tickets)
-        self.demands: dict[object, Demand] = {}
+        self.fifo = first_in_first_out(self.kernel.entries)
+        self.request_templates: dict[object, RequestTemplate] = {}
         """Parts that never differ are shared, which leaves more of a large model in the processor's cache."""
         self.calendars: dict[str, Calendar] = {}
         self.pools: dict[str, list[Pool]] = defaultdict(list)
@@ -95,22 +99,22 @@ class Plan:
             self.kernel.tokens.label_count = len(self.labels)
         return self.labels[name]
 
-    def passage(self, name: str) -> Passage:
+    def visits(self, name: str) -> VisitStatistics:
         """Of a block or zone; of a resource, in units."""
         scale = MILLIONTHS if isinstance(self.model.by_name[name], Resource) else 1.0
-        return self._once("passage", name, lambda: Passage(self.ledger, scale))
+        return self._once("passage", name, lambda: VisitStatistics(self.registry, scale))
 
-    def requests(self, name: str) -> Passage:
-        return self._once("requests", name, lambda: Passage(self.ledger))
+    def requests(self, name: str) -> VisitStatistics:
+        return self._once("requests", name, lambda: VisitStatistics(self.registry))
 
     def waiting(self, name: str) -> Level:
-        return self._once("waiting", name, self.ledger.level)
+        return self._once("waiting", name, self.registry.level)
 
     def stock(self, name: str) -> Level:
-        return self._once("stock", name, lambda: self.ledger.level(MILLIONTHS))
+        return self._once("stock", name, lambda: self.registry.level(MILLIONTHS))
 
     def on_order(self, name: str) -> Level:
-        return self._once("on_order", name, lambda: self.ledger.level(MILLIONTHS))
+        return self._once("on_order", name, lambda: self.registry.level(MILLIONTHS))
 
     def staffed(self, resource: str) -> Signal:
         """Notified when its units on shift, or up, change."""
@@ -120,23 +124,23 @@ class Plan:
         """The key that an activity, or a resource, was last set up for."""
         return self._once("previous", name, lambda: Variable("previous", self.kernel, Level(1.0, 0.0), ""))
 
-    def memory(self, name: str) -> Memory:
+    def memory(self, name: str) -> UnitMemory:
         # No label's name can hold a bracket, so the hidden one clashes with none.
-        return self._once("memory", name, lambda: Memory(self.label(name), self.label(f"[{name}]"), self.units))
+        return self._once("memory", name, lambda: UnitMemory(self.label(name), self.label(f"[{name}]"), self.units))
 
-    def figure(self, scale: float) -> Figure:
-        return Figure(self.ledger, scale, self.breakdowns)
+    def figure(self, scale: float) -> GroupedTally:
+        return GroupedTally(self.registry, scale, self.groupings)
 
-    def tally(self, name: str) -> Figure:
+    def tally(self, name: str) -> GroupedTally:
         if name not in self.tallies:
             self.tallies[name] = self.figure(1.0)
         return self.tallies[name]
 
     def table(self, name: str) -> Table:
-        if name not in self.survey.tables:
+        if name not in self.features.tables:
             grid = self.data.tables[self.model.by_name[name].id]
-            self.survey.tables[name] = Table(name, list(grid.columns), grid.rows)
-        return self.survey.tables[name]
+            self.features.tables[name] = Table(name, list(grid.columns), grid.rows)
+        return self.features.tables[name]
 
     def stream(self, place: tuple[object, ...], method: str) -> Stream:
         return Stream(self.kernel, repr((self.model.run.seed, self.replication, *place)), method)
@@ -146,4 +150,4 @@ class Plan:
         for roster in self.rosters.values():
             roster.tokens.clear()
         for variable in self.variables.values():
-            variable.thing = None
+            variable.other_value = None

@@ -44,7 +44,7 @@ class Activation:
         return self.order < other.order
 
 
-class Actor:
+class EventHandler:
     """Whatever sets events."""
 
     def __init__(self, name: str) -> None:
@@ -59,12 +59,12 @@ class Actor:
 class Event(Activation):
     """Any activation but a token's work. `detail` means what its actor wants it to."""
 
-    def __init__(self, actor: Actor, token: Token | None = None, detail: i64 = 0) -> None:
+    def __init__(self, handler: EventHandler, token: Token | None = None, detail: i64 = 0) -> None:
         super().__init__()
-        self.actor: Actor | None = actor
+        self.handler: EventHandler | None = handler
         self.token = token
         self.detail = detail
 
     def fire(self) -> None:
-        if self.actor is not None:
-            self.actor.fire(self)
+        if self.handler is not None:
+            self.handler.fire(self)

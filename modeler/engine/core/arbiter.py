@@ -9,20 +9,20 @@ from modeler.engine.core.waiters import SUPPLIES, Waiter
 
 if TYPE_CHECKING:
     from modeler.engine.core.kernel import Kernel
-    from modeler.engine.queues.entries import Ticket
+    from modeler.engine.queues.entries import QueueEntry
 
 
 @final
-class Contest(Waiter):
+class Arbiter(Waiter):
     """Makes the best offer of the supplies that it stands in for, so that they needn't all be asked for each token."""
 
     def __init__(self, kernel: Kernel) -> None:
         super().__init__(kernel, "", SUPPLIES)
         self.bids: Final[list[tuple[float, int, int, Waiter]]] = []
-        """A heap in the order of `Ticket.outranks`. No offer is better than its bid, unless its supply is awake."""
+        """A heap in the order of `QueueEntry.outranks`. No offer is better than its bid, unless its supply is awake."""
         self.bids_made = 0
 
-    def stand_in(self) -> None:
+    def take_over(self) -> None:
         """For all who are awake and can be stood in for."""
         before: Waiter | None = None
         waiter = self.kernel.awake
@@ -39,21 +39,21 @@ class Contest(Waiter):
             waiter = waiter.next_awake
         self.wake()
 
-    def _bid(self, waiter: Waiter, ticket: Ticket | None) -> None:
-        if ticket is not None:
+    def _bid(self, waiter: Waiter, entry: QueueEntry | None) -> None:
+        if entry is not None:
             self.bids_made += 1
-            heappush(self.bids, (ticket.rank, ticket.arrival(), self.bids_made, waiter))
+            heappush(self.bids, (entry.rank, entry.arrival(), self.bids_made, waiter))
 
-    def offer(self) -> Ticket | None:
+    def offer(self) -> QueueEntry | None:
         while self.bids:
             rank, arrival, _number, waiter = self.bids[0]
-            ticket = waiter.offer()
-            if ticket is not None and ticket.rank == rank and ticket.arrival() == arrival:
-                return ticket
+            entry = waiter.offer()
+            if entry is not None and entry.rank == rank and entry.arrival() == arrival:
+                return entry
             heappop(self.bids)
-            self._bid(waiter, ticket)
+            self._bid(waiter, entry)
         return None
 
-    def admit(self, ticket: Ticket) -> None:
+    def admit(self, entry: QueueEntry) -> None:
         self.wake()
-        self.bids[0][3].admit(ticket)
+        self.bids[0][3].admit(entry)

@@ -34,7 +34,7 @@ def whole(number: float) -> i64:
     return i64(number + 0.5) if number >= 0.0 else -i64(0.5 - number)
 
 
-def spell_number(number: float) -> str:
+def format_number(number: float) -> str:
     return format(number + 0.0, ".15g")
 
 
@@ -42,8 +42,8 @@ def in_ones(amount: i64) -> float:
     return float(amount) / MILLIONTHS
 
 
-def spell_amount(amount: i64) -> str:
-    return spell_number(in_ones(amount))
+def format_amount(amount: i64) -> str:
+    return format_number(in_ones(amount))
 
 
 def capped_sum(a: i64, b: i64) -> i64:

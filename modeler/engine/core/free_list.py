@@ -13,7 +13,7 @@ _PLACES: Final = 256
 
 
 @final
-class Shelf:
+class FreeList:
     """Objects that are done with, kept because using one again costs a fraction of making one.
 
     What lies above `size` has been taken, and is left there only because clearing it would take time.
@@ -49,7 +49,7 @@ class Shelf:
 
 
 @final
-class Roll:
+class SwapList:
     """A list in no order, from which any item can be taken at once."""
 
     def __init__(self, filler: object, room: i64) -> None:

@@ -13,16 +13,16 @@ from typing import TYPE_CHECKING, Final, final
 from mypy_extensions import i64, mypyc_attr
 
 from modeler.engine.blocks.flow_choice import Flow, Route
-from modeler.engine.core.activations import TIMER, Activation, Actor, Event
-from modeler.engine.core.arbiter import Contest
-from modeler.engine.core.event_list import Agenda
+from modeler.engine.core.activations import TIMER, Activation, Event, EventHandler
+from modeler.engine.core.arbiter import Arbiter
+from modeler.engine.core.event_list import EventList
 from modeler.engine.core.fixed_point import ENDLESS, MAX_INSTANT_MOVES, MAX_TOKEN_MOVES
-from modeler.engine.core.free_list import Shelf
-from modeler.engine.core.token_fifo import Turns
+from modeler.engine.core.free_list import FreeList
+from modeler.engine.core.token_fifo import TokenFifo
 from modeler.engine.core.waiters import Signal, Waiter
 from modeler.engine.errors import RunError, Site
-from modeler.engine.queues.entries import Tickets
-from modeler.engine.tokens.token import MOVING, Token, Tokens
+from modeler.engine.queues.entries import EntryFactory
+from modeler.engine.tokens.token import MOVING, Token, TokenFactory
 
 if TYPE_CHECKING:
     from modeler.engine.blocks.base import Block
@@ -47,7 +47,7 @@ class Observer:
         """Any event of the trace but `arrive`; also `seize` and `release`, of a resource."""
 
 
-class Ending:
+class EndRule:
     """Decides whether a run goes on past its end time. Asking must not change the answer."""
 
     def goes_on(self) -> bool:
@@ -59,18 +59,18 @@ class Kernel:
     def __init__(self, ticks_per_unit: float, until: i64) -> None:
         self.ticks_per_unit = ticks_per_unit
         self.until = until
-        self.ending = Ending()
+        self.ending = EndRule()
         self.now: i64 = 0
         self.clock: float = 0.0
         """`now` as a float, for statistics: converting it at each use would cost more than they do."""
-        self.agenda: Final = Agenda()
-        self.tickets: Final = Tickets()
-        self.tokens: Final = Tokens(self.tickets)
-        self.timers: Final = Shelf()
+        self.event_list: Final = EventList()
+        self.entries: Final = EntryFactory()
+        self.tokens: Final = TokenFactory(self.entries)
+        self.timers: Final = FreeList()
         self.awake: Waiter | None = None
         """The first of a chain, by rank."""
         self.moving: Token | None = None
-        self.leaving: Final = Turns()
+        self.leaving: Final = TokenFifo()
         """Those whose leaving is put off."""
         self.steps: i64 = 0
         self.steps_before_instant: i64 = 0
@@ -84,11 +84,11 @@ class Kernel:
         self.observers: list[Observer] = []
         self.observed = False
         self.inspecting = False
-        self.kinship: Final = Signal()
+        self.tokens_changed: Final = Signal()
         """Notified when a token is made, moved, relabelled or ended, for conditions that read other tokens."""
         self.console: Final[deque[tuple[float, str]]] = deque(maxlen=10_000)
         self.warnings: Final[dict[str, int]] = {}
-        self.contest: Final = Contest(self)
+        self.arbiter: Final = Arbiter(self)
 
     def advance(self, steps: i64, horizon: i64, fired: i64) -> i64:
         """Takes at most `steps` steps, and rests before an activation past `horizon` or after the `fired`-th."""
@@ -105,9 +105,9 @@ class Kernel:
             elif self.leaving.size:
                 self._take_turn()
             else:
-                due = self.agenda.first()
+                due = self.event_list.first()
                 if due.time > near:
-                    if not self.agenda.size or (due.time > self.until and not self.ending.goes_on()):
+                    if not self.event_list.size or (due.time > self.until and not self.ending.goes_on()):
                         return self._finish()
                     if due.time > horizon:
                         return RESTING
@@ -159,7 +159,7 @@ class Kernel:
             raise Site().error("The clock stands still: activations keep making others for the same instant.")
         if abs(activation.priority) != inf:
             self.activations += 1
-        self.agenda.take(activation)
+        self.event_list.take(activation)
         activation.fire()
 
     def _finish(self) -> i64:
@@ -179,7 +179,7 @@ class Kernel:
             raise _endless_loop(token, flow.target)
         if flow.target.observed:
             self._tell_of_move(token, flow)
-        self.kinship.notify()
+        self.tokens_changed.notify()
         flow.target.arrive(token, flow)
 
     def _tell_of_move(self, token: Token, flow: Flow) -> None:
@@ -222,18 +222,18 @@ class Kernel:
         waiter.next_awake = after
         before.next_awake = waiter
 
-    def set_timer(self, actor: Actor, time: i64, token: Token | None = None, detail: i64 = 0) -> Event:
-        timer: Event = self.timers.take() if self.timers.size else Event(actor)
-        timer.actor, timer.token, timer.detail = actor, token, detail
+    def set_timer(self, handler: EventHandler, time: i64, token: Token | None = None, detail: i64 = 0) -> Event:
+        timer: Event = self.timers.take() if self.timers.size else Event(handler)
+        timer.handler, timer.token, timer.detail = handler, token, detail
         timer.priority = -inf
-        self.agenda.add(timer, time, TIMER)
+        self.event_list.add(timer, time, TIMER)
         return timer
 
     def cancel(self, event: Event | None) -> None:
         """Also for one that has fired. The caller lets go of it."""
         if event is not None:
-            self.agenda.cancel(event)
-            event.actor = None
+            self.event_list.cancel(event)
+            event.handler = None
             event.token = None
             self.timers.put(event)
 
@@ -242,7 +242,7 @@ class Kernel:
         return self.serial
 
     def next_time(self) -> i64:
-        return self.agenda.first().time
+        return self.event_list.first().time
 
     def in_units(self, ticks: float) -> float:
         return ticks / self.ticks_per_unit

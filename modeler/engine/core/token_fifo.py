@@ -7,21 +7,21 @@ from typing import final
 from librt.vecs import extend, vec
 from mypy_extensions import i64
 
-from modeler.engine.tokens.token import NOBODY, Token
+from modeler.engine.tokens.token import NO_TOKEN, Token
 
 
 @final
-class Turns:
+class TokenFifo:
     """A ring whose length is a power of two. A deque would be called through Python, at several times the cost."""
 
     def __init__(self) -> None:
-        self.ring = vec[Token]([NOBODY] * 8)
+        self.ring = vec[Token]([NO_TOKEN] * 8)
         self.head: i64 = 0
         self.size: i64 = 0
 
     def push(self, token: Token) -> None:
         if self.size == len(self.ring):
-            self.ring = extend(vec[Token](self.first(self.size)), vec[Token]([NOBODY] * self.size))
+            self.ring = extend(vec[Token](self.first(self.size)), vec[Token]([NO_TOKEN] * self.size))
             self.head = 0
         ring = self.ring
         ring[(self.head + self.size) & (len(ring) - 1)] = token
@@ -30,7 +30,7 @@ class Turns:
     def pop(self) -> Token:
         ring = self.ring
         token = ring[self.head]
-        ring[self.head] = NOBODY
+        ring[self.head] = NO_TOKEN
         self.head = (self.head + 1) & (len(ring) - 1)
         self.size -= 1
         return token

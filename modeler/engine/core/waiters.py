@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING, Final
 from librt.vecs import append, vec
 from mypy_extensions import i64
 
-from modeler.engine.core.activations import Actor
+from modeler.engine.core.activations import EventHandler
 
 if TYPE_CHECKING:
     from modeler.engine.core.kernel import Kernel
-    from modeler.engine.queues.entries import Ticket
-    from modeler.engine.queues.wait_queue import Line
+    from modeler.engine.queues.entries import QueueEntry
+    from modeler.engine.queues.wait_queue import WaitQueue
 
 # Ranks, lowest first. Zones and input queues add their place in the file.
 UPKEEP: Final = 0
@@ -25,7 +25,7 @@ SETTLED: Final = 5 << 32
 _MANY_RIVALS: Final = 64
 
 
-class Waiter(Actor):
+class Waiter(EventHandler):
     """Sleeps until it is woken. Each `test` lets at most one token pass, and wakes it again if more might."""
 
     def __init__(self, kernel: Kernel, name: str, rank: i64) -> None:
@@ -33,7 +33,7 @@ class Waiter(Actor):
         self.rank = rank
         self.next_awake: Waiter | None = None
         self.kernel: Final = kernel
-        self.eased: Signal | None = None
+        self.space_freed: Signal | None = None
         self.awake = False
 
     def wake(self) -> None:
@@ -41,14 +41,14 @@ class Waiter(Actor):
             self.awake = True
             self.kernel.alert(self)
 
-    def ease(self) -> None:
+    def notify_space_freed(self) -> None:
         """It may now take a token that it would have turned away."""
-        if self.eased is not None:
-            self.eased.notify()
+        if self.space_freed is not None:
+            self.space_freed.notify()
 
-    def tell_when_eased(self, waiter: Waiter) -> None:
-        self.eased = self.eased or Signal()
-        self.eased.watch(waiter)
+    def watch_space_freed(self, waiter: Waiter) -> None:
+        self.space_freed = self.space_freed or Signal()
+        self.space_freed.watch(waiter)
 
     def test(self) -> None:
         """Competes with the others of its rank that are awake: the best offer of all is admitted."""
@@ -60,14 +60,14 @@ class Waiter(Actor):
         else:
             self._compete(best)
 
-    def _compete(self, best: Ticket) -> None:
+    def _compete(self, best: QueueEntry) -> None:
         winner = self
         rivals: i64 = 0
         rival = self.kernel.awake
         while rival is not None and rival.rank == self.rank:
-            ticket = rival.offer()
-            if ticket is not None and ticket.outranks(best):
-                best = ticket
+            entry = rival.offer()
+            if entry is not None and entry.outranks(best):
+                best = entry
                 winner = rival
             rival = rival.next_awake
             rivals += 1
@@ -75,9 +75,9 @@ class Waiter(Actor):
             self.wake()
         winner.admit(best)
         if rivals > _MANY_RIVALS and self.rank == SUPPLIES:
-            self.kernel.contest.stand_in()
+            self.kernel.arbiter.take_over()
 
-    def offer(self) -> Ticket | None:
+    def offer(self) -> QueueEntry | None:
         """Its first token that can pass."""
         return None
 
@@ -85,13 +85,13 @@ class Waiter(Actor):
         """Whether its offer stays the same whatever others admit, and nobody minds when it rests."""
         return False
 
-    def admit(self, ticket: Ticket) -> None:
+    def admit(self, entry: QueueEntry) -> None:
         raise NotImplementedError
 
     def rest(self) -> None:
         """Nobody here can pass."""
 
-    def lines(self) -> list[Line]:
+    def wait_queues(self) -> list[WaitQueue]:
         """Where it keeps waiting tokens, unless a zone or a crowd does."""
         return []
 

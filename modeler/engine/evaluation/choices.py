@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Final, final
 from librt.vecs import vec
 from mypy_extensions import i64
 
-from modeler.engine.core.fixed_point import spell_number
+from modeler.engine.core.fixed_point import format_number
 from modeler.engine.errors import Fault
 from modeler.engine.evaluation.nodes import Choice, Node, is_constant
 from modeler.engine.evaluation.random_streams import Stream
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 
 @final
-class Lottery:
+class WeightedChoice:
     """Draws one of several places by their weights."""
 
     def __init__(self, stream: Stream, count: i64, is_fixed: bool) -> None:
@@ -32,7 +32,7 @@ class Lottery:
     def weigh(self, place: i64, weight: float) -> None:
         """Each place in turn, before each draw until it is settled."""
         if weight < 0.0:
-            raise Fault(f"The weight {spell_number(weight)} is negative.")
+            raise Fault(f"The weight {format_number(weight)} is negative.")
         self.bounds[place] = weight + (self.bounds[place - 1] if place else 0.0)
 
     def draw(self) -> i64:
@@ -53,13 +53,13 @@ class Discrete(Choice):
     def __init__(self, stream: Stream, arguments: list[Node]) -> None:
         self.values: Final = vec[Node](arguments[::2])
         self.weights: Final = vec[Node](arguments[1::2])
-        self.lottery: Final = Lottery(stream, len(self.weights), all(is_constant(node) for node in self.weights))
+        self.choice: Final = WeightedChoice(stream, len(self.weights), all(is_constant(node) for node in self.weights))
 
     def choose(self, token: Token) -> Node:
-        if not self.lottery.is_settled:
+        if not self.choice.is_settled:
             for place in range(len(self.weights)):
-                self.lottery.weigh(place, self.weights[place].number(token))
-        return self.values[self.lottery.draw()]
+                self.choice.weigh(place, self.weights[place].number(token))
+        return self.values[self.choice.draw()]
 
 
 @final

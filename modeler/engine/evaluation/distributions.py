@@ -8,7 +8,7 @@ from typing import Final, final
 from librt.vecs import vec
 from mypy_extensions import i64
 
-from modeler.engine.core.fixed_point import MAX_REDRAWS, spell_number
+from modeler.engine.core.fixed_point import MAX_REDRAWS, format_number
 from modeler.engine.errors import Fault
 from modeler.engine.evaluation.nodes import Node, is_constant
 from modeler.engine.evaluation.random_streams import Stream
@@ -47,7 +47,7 @@ class Draw(Node):
         self.is_settled = self.is_fixed
 
     def fault(self, rule: str) -> Fault:
-        parameters = [spell_number(number) for number in [self.a, self.b, self.c][: len(self.parameters)]]
+        parameters = [format_number(number) for number in [self.a, self.b, self.c][: len(self.parameters)]]
         return Fault(f"{self.name}({', '.join(parameters)}): {rule}.")
 
     def broken_rule(self) -> str:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Final, final
 from librt.vecs import vec
 from mypy_extensions import i64
 
-from modeler.engine.core.fixed_point import LARGEST, MILLIONTHS, spell_number, whole
+from modeler.engine.core.fixed_point import LARGEST, MILLIONTHS, format_number, whole
 from modeler.engine.errors import Fault, RunError, Site
 from modeler.engine.evaluation.names import TOO_LARGE, Name
 from modeler.engine.evaluation.nodes import Node, Number
@@ -62,7 +62,7 @@ class Formula:
         except Fault as fault:
             raise self.error(str(fault), token) from None
         if not abs(number) < TOO_LARGE:
-            raise self.error(f"It gives {spell_number(number)}, which is not a usable number.", token)
+            raise self.error(f"It gives {format_number(number)}, which is not a usable number.", token)
         return number
 
     def value(self, token: Token) -> object:
@@ -73,7 +73,7 @@ class Formula:
         except Fault as fault:
             raise self.error(str(fault), token) from None
         if type(value) is float and not abs(value) < TOO_LARGE:
-            raise self.error(f"It gives {spell_number(value)}, which is not a usable number.", token)
+            raise self.error(f"It gives {format_number(value)}, which is not a usable number.", token)
         return value
 
     def holds(self, token: Token) -> bool:
@@ -95,7 +95,7 @@ class Formula:
         ticks = number * self.kernel.ticks_per_unit
         if not 0.0 <= ticks <= LARGEST - self.kernel.clock:
             cause = "a negative time" if ticks < 0.0 else "a time past the range of the clock"
-            raise self.error(f"It gives {spell_number(number)}, {cause}.", token)
+            raise self.error(f"It gives {format_number(number)}, {cause}.", token)
         return i64(ticks + 0.5)
 
     def ticks_ahead(self, token: Token, last_time: i64) -> vec[i64]:
@@ -120,13 +120,13 @@ class Formula:
     def signed_amount(self, token: Token) -> i64:
         number = self.number(token)
         if abs(number) * MILLIONTHS > LARGEST:
-            raise self.error(f"It gives {spell_number(number)}, and an amount may be at most 9e12.", token)
+            raise self.error(f"It gives {format_number(number)}, and an amount may be at most 9e12.", token)
         return whole(number * MILLIONTHS)
 
     def amount(self, token: Token) -> i64:
         amount = self.signed_amount(token)
         if amount < 0:
-            raise self.error(f"It gives {spell_number(float(amount) / MILLIONTHS)}, a negative amount.", token)
+            raise self.error(f"It gives {format_number(float(amount) / MILLIONTHS)}, a negative amount.", token)
         return amount
 
     def limit(self, token: Token) -> i64:
@@ -140,7 +140,7 @@ class Formula:
         number = self.number(token)
         count = whole(max(-1.0, min(number, 4e18)))
         if count < 0 or (number < 4e18 and abs(number - float(count)) > 1e-9):
-            raise self.error(f"It gives {spell_number(number)}, but must be a whole number that is 0 or more.", token)
+            raise self.error(f"It gives {format_number(number)}, but must be a whole number that is 0 or more.", token)
         return count
 
     def most(self, token: Token) -> i64:

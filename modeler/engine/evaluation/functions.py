@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, Final, final
 from librt.vecs import vec
 from mypy_extensions import i64
 
-from modeler.engine.core.fixed_point import DAY, MAX_ITEMS, MILLIONTHS, spell_number
+from modeler.engine.core.fixed_point import DAY, MAX_ITEMS, MILLIONTHS, format_number
 from modeler.engine.errors import Fault
 from modeler.engine.evaluation.nodes import Node
-from modeler.engine.evaluation.values import Items, as_items, as_number, as_token, items_of, spell
+from modeler.engine.evaluation.values import Items, as_items, as_number, as_token, format_value, items_of
 from modeler.engine.tokens.token import Token
 
 if TYPE_CHECKING:
@@ -43,12 +43,12 @@ def _some_numbers(value: object) -> list[float]:
 def _index(values: list[object]) -> object:
     items, position = as_items(values[0]), as_number(values[1])
     if not 1.0 <= position <= float(items.size) or position % 1.0:
-        raise Fault(f"There is no item {spell_number(position)} in a list of {items.size}. The first is item 1.")
+        raise Fault(f"There is no item {format_number(position)} in a list of {items.size}. The first is item 1.")
     return items.storage[int(position) - 1]
 
 
 def _text(values: list[object]) -> object:
-    text = "".join([spell(value) for value in values])
+    text = "".join([format_value(value) for value in values])
     if len(text) > MAX_ITEMS:
         raise Fault(f"A text may have {MAX_ITEMS:,} characters.")
     return text
@@ -107,7 +107,9 @@ class Log(Node):
 
     def number(self, token: Token) -> float:
         if not self.kernel.inspecting:
-            self.kernel.console.append((self.kernel.in_units(self.kernel.clock), spell(self.text.value(token))[:1000]))
+            self.kernel.console.append(
+                (self.kernel.in_units(self.kernel.clock), format_value(self.text.value(token))[:1000])
+            )
         return 1.0
 
 

@@ -9,7 +9,7 @@ from mypy_extensions import i64
 
 from modeler.engine.errors import Fault, MissingLabel
 from modeler.engine.evaluation.nodes import Node
-from modeler.engine.evaluation.value_index import Numbering
+from modeler.engine.evaluation.value_index import ValueIndex
 from modeler.engine.evaluation.values import as_number, as_token, equal, items_of
 from modeler.engine.statistics.levels import Level
 from modeler.engine.tokens.relations import children_of, outermost_carrier, parent_of
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 # A label's slot holds a float: NaN if it is unset, a number below `TOO_LARGE`, or from there up a code.
 # The first code says that the value is among the token's things; the others number the usual texts.
 TOO_LARGE: Final = 1e300
-THING: Final = 2e300
+OBJECT: Final = 2e300
 _CODE_STEP: Final = 1e290
 _PER_CODE: Final = 1e-290
 _MAX_CODES: Final = 100_000
@@ -47,7 +47,7 @@ class Label(Name):
         self.slot = slot
         self.zero_until_set = zero_until_set
         self.texts = vec[str]()
-        self.places: Final = Numbering([])
+        self.places: Final = ValueIndex([])
         """Of those texts."""
 
     def number(self, token: Token) -> float:
@@ -65,35 +65,35 @@ class Label(Name):
         number = token.labels[self.slot]
         if number < TOO_LARGE:
             return number
-        if number > THING:
-            return self.texts[i64((number - THING) * _PER_CODE - 0.5)]
+        if number > OBJECT:
+            return self.texts[i64((number - OBJECT) * _PER_CODE - 0.5)]
         extra = token.extra
-        if number == THING and extra is not None and extra.things is not None:
-            return extra.things.get(self.slot)
+        if number == OBJECT and extra is not None and extra.objects is not None:
+            return extra.objects.get(self.slot)
         return 0.0 if self.zero_until_set else None
 
     def set_number(self, token: Token, number: float) -> None:
         token.labels[self.slot] = number
 
     def set(self, token: Token, value: object) -> None:
-        code = self.code_of(value) if isinstance(value, str) else value if isinstance(value, float) else THING
+        code = self.code_of(value) if isinstance(value, str) else value if isinstance(value, float) else OBJECT
         token.labels[self.slot] = code
-        if code == THING:
-            token.keep_thing(self.slot, value)
+        if code == OBJECT:
+            token.keep_object(self.slot, value)
 
     def code_of(self, text: str) -> float:
         place = self.places.find(text)
         if place < 0:
             place = len(self.texts)
             if place == _MAX_CODES or len(text) > 200:
-                return THING
+                return OBJECT
             self.texts = append(self.texts, text)
             self.places.add(text, place)
         return _code_at(place)
 
 
 def _code_at(place: i64) -> float:
-    return THING + float(place + 1) * _CODE_STEP
+    return OBJECT + float(place + 1) * _CODE_STEP
 
 
 @final
@@ -107,7 +107,7 @@ class LabelIs(Node):
 
     def number(self, token: Token) -> float:
         code, other = token.labels[self.label.slot], self.other.value(token)
-        if code > THING and isinstance(other, str):
+        if code > OBJECT and isinstance(other, str):
             is_equal = code == _code_at(self.label.places.find(other))
         else:
             is_equal = equal(self.label.value(token), other)
@@ -120,32 +120,32 @@ class Variable(Name):
         super().__init__(name)
         self.kernel: Final = kernel
         self.level: Final = level
-        self.thing = None if isinstance(value, float) else value
+        self.other_value = None if isinstance(value, float) else value
         """Its value while that is not a number."""
         level.start_at(value if isinstance(value, float) else 0.0)
 
     def number(self, token: Token) -> float:
-        return self.level.current if self.thing is None else as_number(self.thing)
+        return self.level.current if self.other_value is None else as_number(self.other_value)
 
     def value(self, token: Token) -> object:
-        return self.level.current if self.thing is None else self.thing
+        return self.level.current if self.other_value is None else self.other_value
 
     def set_number(self, token: Token, number: float) -> None:
-        self.thing = None
+        self.other_value = None
         self.level.set(self.kernel.clock, number)
 
     def set(self, token: Token, value: object) -> None:
         if type(value) is float:
             self.set_number(token, value)
-        elif self.thing is None or not (isinstance(value, str) and equal(self.thing, value)):
-            self.thing = value
+        elif self.other_value is None or not (isinstance(value, str) and equal(self.other_value, value)):
+            self.other_value = value
             self.level.notify()
 
 
 @final
 class ThisToken(Node):
     def value(self, token: Token) -> object:
-        token.is_named = True
+        token.is_referenced = True
         return token
 
 
@@ -180,7 +180,7 @@ class NumericProperty(Node):
 
 
 @final
-class Whereabouts(Node):
+class CurrentBlock(Node):
     def value(self, token: Token) -> object:
         block = outermost_carrier(token).block
         return "" if block is None else block.name
@@ -192,7 +192,7 @@ class Parent(Node):
         parent = parent_of(token)
         if parent is None:
             raise Fault(f"Token {token.id} has no parent.")
-        parent.is_named = True
+        parent.is_referenced = True
         return parent
 
 

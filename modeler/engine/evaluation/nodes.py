@@ -8,7 +8,7 @@ from typing import Final, final
 from librt.vecs import vec
 from mypy_extensions import i64
 
-from modeler.engine.core.fixed_point import spell_number
+from modeler.engine.core.fixed_point import format_number
 from modeler.engine.errors import Fault, MissingLabel
 from modeler.engine.evaluation.values import Items, as_number, describe, equal
 from modeler.engine.tokens.token import Token
@@ -34,7 +34,7 @@ class Number(Node):
 
 
 @final
-class Thing(Node):
+class Constant(Node):
     """A constant that is not a number."""
 
     def __init__(self, constant: object) -> None:
@@ -45,7 +45,7 @@ class Thing(Node):
 
 
 def is_constant(node: Node) -> bool:
-    return isinstance(node, (Number, Thing))
+    return isinstance(node, (Number, Constant))
 
 
 ARITHMETIC: Final = ("+", "-", "*", "/", "%", "^", "min", "max", "round")
@@ -68,7 +68,7 @@ class Arithmetic(Node):
             return left * right
         if operator <= 4:
             if right == 0.0:
-                raise Fault(f"Division by zero: {spell_number(left)} {ARITHMETIC[operator]} 0.")
+                raise Fault(f"Division by zero: {format_number(left)} {ARITHMETIC[operator]} 0.")
             return left / right if operator == 3 else left % right
         if operator == 5:
             return _power(left, right)
@@ -83,7 +83,7 @@ def _power(base: float, exponent: float) -> float:
     try:
         return math.pow(base, exponent)
     except (ValueError, OverflowError):
-        raise Fault(f"{spell_number(base)} ^ {spell_number(exponent)} has no usable value.") from None
+        raise Fault(f"{format_number(base)} ^ {format_number(exponent)} has no usable value.") from None
 
 
 def _floor(number: float) -> float:
@@ -122,7 +122,7 @@ class Unary(Node):
             return math.exp(x)
         if operator == 8 and x > 0.0:
             return math.log(x)
-        raise Fault(f"{UNARY[operator]}({spell_number(x)}) has no usable value.")
+        raise Fault(f"{UNARY[operator]}({format_number(x)}) has no usable value.")
 
 
 @final

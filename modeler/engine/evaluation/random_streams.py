@@ -34,7 +34,7 @@ class Stream:
         self.block_size: i64 = 64
 
     def next(self) -> float:
-        self._refuse_onlookers()
+        self._refuse_inspection()
         if self.used == len(self.block):
             self._fill()
         number = self.block[self.used]
@@ -43,14 +43,14 @@ class Stream:
 
     def shaped(self, a: float, b: float) -> float:
         """For methods whose shape cannot be applied afterwards; `b` is 0 if there is none. A change loses the block."""
-        self._refuse_onlookers()
+        self._refuse_inspection()
         if a != self.a or b != self.b:
             self.block_size = 1 if self.parameters else self.block_size
             self.a, self.b, self.parameters = a, b, (a, b) if b else (a,)
             self.used = len(self.block)
         return self.next()
 
-    def _refuse_onlookers(self) -> None:
+    def _refuse_inspection(self) -> None:
         if self.kernel.inspecting:
             raise Fault("That depends on a random draw.")
 

@@ -10,11 +10,11 @@ from librt.vecs import vec
 from mypy_extensions import i64
 
 from modeler.engine.errors import Fault
-from modeler.engine.evaluation.names import THING, Label
+from modeler.engine.evaluation.names import OBJECT, Label
 from modeler.engine.evaluation.nodes import Node, is_constant
-from modeler.engine.evaluation.value_index import Numbering
-from modeler.engine.evaluation.values import as_number, describe, from_literal, spell
-from modeler.engine.tokens.token import NOBODY, Token
+from modeler.engine.evaluation.value_index import ValueIndex
+from modeler.engine.evaluation.values import as_number, describe, format_value, from_literal
+from modeler.engine.tokens.token import NO_TOKEN, Token
 
 
 @final
@@ -24,7 +24,7 @@ class Table:
         self.headings: Final = headings
         self.width: i64 = len(headings)
         self.cells: Final[list[object]] = []
-        """Row after row. Equal texts are one object, which a `Numbering` finds the sooner."""
+        """Row after row. Equal texts are one object, which a `ValueIndex` finds the sooner."""
         texts: dict[str, str] = {}
         for row in rows:
             for index in range(len(headings)):
@@ -34,8 +34,8 @@ class Table:
                 else:
                     self.cells.append(None if cell is None else from_literal(cell))
         self.numbers: Final = vec[float]([cell if isinstance(cell, float) else nan for cell in self.cells])
-        self.first_cells: Final = Numbering(self.cells[:: max(len(headings), 1)])
-        self.columns: Final = Numbering(list(headings))
+        self.first_cells: Final = ValueIndex(self.cells[:: max(len(headings), 1)])
+        self.columns: Final = ValueIndex(list(headings))
         for index, heading in enumerate(headings):
             if heading.isascii() and heading.isdecimal():
                 self.columns.add(float(heading), index)
@@ -61,12 +61,12 @@ class Table:
 class Key:
     """What names a row or a column."""
 
-    def __init__(self, node: Node, numeric: bool, places: Numbering) -> None:
+    def __init__(self, node: Node, numeric: bool, places: ValueIndex) -> None:
         self.node: Final = node
         self.numeric = numeric
         self.places: Final = places
         self.slot: i64 = node.slot if isinstance(node, Label) and not numeric else -1
-        self.by_code: Final = Numbering([])
+        self.by_code: Final = ValueIndex([])
         """For a label: the places by what its slot holds, which spares making the text."""
         self.missed = ""
 
@@ -76,8 +76,8 @@ class Key:
             number = self.node.number(token)
             place = self.places.find_float(number)
             return place if place >= 0 else self._of_value(number)
-        code = token.labels[self.slot] if self.slot >= 0 else THING
-        if not code > THING:
+        code = token.labels[self.slot] if self.slot >= 0 else OBJECT
+        if not code > OBJECT:
             return self._of_value(self.node.value(token))
         place = self.by_code.find_float(code)
         if place < 0:
@@ -99,7 +99,7 @@ class Lookup(Node):
         self.table: Final = table
         self.row: Final = row
         self.column: Final = column
-        self.fixed_column: i64 = column.place(NOBODY) if is_constant(column.node) else -1
+        self.fixed_column: i64 = column.place(NO_TOKEN) if is_constant(column.node) else -1
 
     def number(self, token: Token) -> float:
         place = self._place(token)
@@ -122,6 +122,6 @@ class Lookup(Node):
         cell = self.table.cells[place]
         if cell is None:
             column = place % self.table.width
-            first, heading = spell(self.table.cells[place - column]), self.table.headings[column]
+            first, heading = format_value(self.table.cells[place - column]), self.table.headings[column]
             raise Fault(f'Table "{self.table.name}" is empty at row "{first}", column "{heading}".')
         return cell

@@ -11,7 +11,7 @@ _FEW: Final = 12
 
 
 @final
-class Numbering:
+class ValueIndex:
     """A dict from values to numbers. The first few that are looked for are found again without hashing."""
 
     def __init__(self, values: list[object]) -> None:

@@ -6,7 +6,7 @@ from typing import Final, final
 
 from mypy_extensions import i64
 
-from modeler.engine.core.fixed_point import MAX_ITEMS, MAX_LIST_DEPTH, spell_number
+from modeler.engine.core.fixed_point import MAX_ITEMS, MAX_LIST_DEPTH, format_number
 from modeler.engine.errors import Fault
 from modeler.engine.tokens.token import Token
 
@@ -43,7 +43,7 @@ def items_of(values: list[object]) -> Items:
             depth = max(depth, value.depth + 1)
             weight += value.weight
         elif isinstance(value, Token):
-            value.is_named = True
+            value.is_referenced = True
     return Items(values, len(values), depth, weight)
 
 
@@ -53,18 +53,18 @@ def from_literal(literal: object) -> object:
     return float(literal) if isinstance(literal, int | float) else str(literal)
 
 
-def spell(value: object) -> str:
+def format_value(value: object) -> str:
     if isinstance(value, float):
-        return spell_number(value)
+        return format_number(value)
     if isinstance(value, Token):
         return f"token {value.id}"
     if isinstance(value, Items):
-        return f"[{', '.join([spell(item) for item in value.values()])}]"
+        return f"[{', '.join([format_value(item) for item in value.values()])}]"
     return str(value)
 
 
 def describe(value: object) -> str:
-    text = spell(value)
+    text = format_value(value)
     text = text if len(text) <= 60 else text[:60] + "…"
     return f'the text "{text}"' if isinstance(value, str) else f"the list {text}" if isinstance(value, Items) else text
 
@@ -96,7 +96,7 @@ def as_key(value: object) -> object:
     """A float or a text, which can be sorted, hashed and kept without keeping a token alive."""
     if isinstance(value, Token):
         return float(value.id)
-    return spell(value) if isinstance(value, Items) else value
+    return format_value(value) if isinstance(value, Items) else value
 
 
 def equal(left: object, right: object) -> bool:

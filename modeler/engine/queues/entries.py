@@ -7,26 +7,24 @@ from typing import TYPE_CHECKING, Final, final
 from librt.vecs import vec
 from mypy_extensions import i32, i64, mypyc_attr
 
-from modeler.engine.core.free_list import Shelf
-from modeler.engine.core.waiters import Signal, Waiter
-from modeler.engine.tokens.token import NOBODY, Token
+from modeler.engine.core.free_list import FreeList
+from modeler.engine.tokens.token import NO_TOKEN, Token
 
 if TYPE_CHECKING:
-    from modeler.engine.evaluation.formula import Formula
-    from modeler.engine.queues.wait_queue import Line
+    from modeler.engine.queues.wait_queue import WaitQueue
 
 _NO_MARKS: Final = vec[i64]()
 
 
 @final
-class Keys:
+class SortKeys:
     """The sort keys after the first, and the first too if it may be text. Numbers come before texts."""
 
     def __init__(self, values: list[object], descending: list[bool]) -> None:
         self.values: Final = values
         self.descending: Final = descending
 
-    def compare(self, other: Keys) -> i64:
+    def compare(self, other: SortKeys) -> i64:
         for index, mine in enumerate(self.values):
             theirs = other.values[index]
             if mine != theirs:
@@ -40,11 +38,11 @@ class Keys:
 
 @final
 @mypyc_attr(acyclic=True, free_list_len=1)
-class Ticket:
+class QueueEntry:
     def __init__(self, token: Token, rank: float, serial: i64) -> None:
         # What a search of the tree reads comes first, so that it lies in one line of the processor's cache.
-        self.left: Ticket | None = None
-        self.right: Ticket | None = None
+        self.left: QueueEntry | None = None
+        self.right: QueueEntry | None = None
         self.rank = rank
         """Lowest first: the priority, negated."""
         self.key: float = 0.0
@@ -52,7 +50,7 @@ class Ticket:
         self.overdue = False
         self.height: i32 = 0
         self.token = token
-        self.keys: Keys | None = None
+        self.keys: SortKeys | None = None
         self.serial = serial
         """The order of arrival; negated where the last goes first."""
         self.need: i64 = 0
@@ -60,12 +58,12 @@ class Ticket:
         """Two amounts that must fit, by which a line can pass over the tickets that don't."""
         self.marks = _NO_MARKS
         """What the line's owner worked out on arrival."""
-        self.sibling: Ticket | None = None
+        self.sibling: QueueEntry | None = None
         """A chain of the token's tickets in other lines."""
-        self.line: Line | None = None
-        self.previous: Ticket | None = None
-        self.next: Ticket | None = None
-        self.parent: Ticket | None = None
+        self.queue: WaitQueue | None = None
+        self.previous: QueueEntry | None = None
+        self.next: QueueEntry | None = None
+        self.parent: QueueEntry | None = None
         self.least: i64 = 0
         self.other_least: i64 = 0
         """The smallest needs in its subtree."""
@@ -80,7 +78,7 @@ class Ticket:
         if self.keys is not None:
             self.keys = None
 
-    def precedes(self, other: Ticket) -> bool:
+    def precedes(self, other: QueueEntry) -> bool:
         if self.rank != other.rank:
             return self.rank < other.rank
         if self.interrupted != other.interrupted:
@@ -93,7 +91,7 @@ class Ticket:
                 return order < 0
         return self.serial < other.serial
 
-    def outranks(self, other: Ticket) -> bool:
+    def outranks(self, other: QueueEntry) -> bool:
         """Between lines with different rules: higher priority, then the earlier arrival."""
         if self.rank != other.rank:
             return self.rank < other.rank
@@ -102,15 +100,15 @@ class Ticket:
     def arrival(self) -> i64:
         return self.serial if self.serial >= 0 else -self.serial
 
-    def leave_line(self) -> None:
-        if self.line is not None:
-            self.line.remove(self)
+    def leave_queue(self) -> None:
+        if self.queue is not None:
+            self.queue.remove(self)
 
     def expire(self) -> None:
         """For a token's own, when the wait is over: the two would otherwise keep each other alive."""
-        self.token = NOBODY
+        self.token = NO_TOKEN
 
-    def drop_sibling(self) -> Ticket:
+    def drop_sibling(self) -> QueueEntry:
         sibling = self.sibling
         assert sibling is not None
         self.sibling, sibling.sibling = sibling.sibling, None
@@ -118,82 +116,24 @@ class Ticket:
 
 
 @final
-class Tickets:
+class EntryFactory:
     def __init__(self) -> None:
-        self.spare: Final = Shelf()
+        self.spare: Final = FreeList()
 
-    def issue(self, token: Token, rank: float, serial: i64) -> Ticket:
+    def issue(self, token: Token, rank: float, serial: i64) -> QueueEntry:
         if not self.spare.size:
-            return Ticket(token, rank, serial)
-        ticket: Ticket = self.spare.take()
-        ticket.renew(token, rank, serial)
-        return ticket
+            return QueueEntry(token, rank, serial)
+        entry: QueueEntry = self.spare.take()
+        entry.renew(token, rank, serial)
+        return entry
 
-    def twin(self, ticket: Ticket) -> Ticket:
+    def twin(self, entry: QueueEntry) -> QueueEntry:
         """For the same place in another line with the same rule."""
-        twin = self.issue(ticket.token, ticket.rank, ticket.serial)
-        twin.key = ticket.key
-        twin.keys = ticket.keys
+        twin = self.issue(entry.token, entry.rank, entry.serial)
+        twin.key = entry.key
+        twin.keys = entry.keys
         return twin
 
-    def retire(self, ticket: Ticket) -> None:
+    def retire(self, entry: QueueEntry) -> None:
         """It is in no line, has no sibling, and nobody will read it again. It still names its token."""
-        self.spare.put(ticket)
-
-
-@final
-class Rule:
-    def __init__(self, tickets: Tickets, keys: list[Formula], descending: list[bool], last_first: bool) -> None:
-        self.tickets: Final = tickets
-        self.direction: i64 = -1 if last_first else 1
-        self.keyed = bool(keys)
-        self.live = any(key.live for key in keys)
-        """Its keys are evaluated at each test."""
-        self.formulas: Final = keys
-        self.signals: Final = vec[Signal]([signal for key in keys for signal in key.signals])
-        self.reads_clock = any(key.reads_clock for key in keys)
-        for signal in self.signals:
-            signal.count_changes()
-        leads = self.keyed and keys[0].numeric
-        self.leading: Final = keys[0] if leads else None
-        self.leading_sign = -1.0 if leads and descending[0] else 1.0
-        self.others: Final = keys[1:] if leads else keys
-        self.descending: Final = descending[1:] if leads else descending
-
-    def stamp(self, token: Token, priority: float, serial: i64) -> Ticket:
-        """Makes the token's own ticket ready for a line with this rule."""
-        if token.ticket is None:
-            token.ticket = self.issue(token, priority, serial)
-        else:
-            token.ticket.renew(token, -priority, serial * self.direction)
-            if self.keyed:
-                self.evaluate(token.ticket)
-        return token.ticket
-
-    def issue(self, token: Token, priority: float, serial: i64) -> Ticket:
-        """One besides the token's own."""
-        ticket = self.tickets.issue(token, -priority, serial * self.direction)
-        if self.keyed:
-            self.evaluate(ticket)
-        return ticket
-
-    def evaluate(self, ticket: Ticket) -> None:
-        if self.leading is not None:
-            ticket.key = self.leading_sign * self.leading.number(ticket.token)
-        if self.others:
-            ticket.keys = Keys([key.key(ticket.token) for key in self.others], self.descending)
-
-    def changes(self) -> i64:
-        """Grows when anything but the clock changes that the keys read."""
-        changes: i64 = 0
-        for signal in self.signals:
-            changes += signal.changes
-        return changes
-
-    def watch(self, waiter: Waiter) -> None:
-        for key in self.formulas:
-            key.watch(waiter)
-
-
-def first_in_first_out(tickets: Tickets) -> Rule:
-    return Rule(tickets, [], [], False)
+        self.spare.put(entry)

@@ -6,16 +6,16 @@ from typing import TYPE_CHECKING
 
 from mypy_extensions import i32, i64
 
-from modeler.engine.queues.entries import Ticket
+from modeler.engine.queues.entries import QueueEntry
 
 if TYPE_CHECKING:
-    from modeler.engine.queues.wait_queue import Line
+    from modeler.engine.queues.wait_queue import WaitQueue
 
 
-def predecessor(node: Ticket, ticket: Ticket) -> Ticket | None:
+def predecessor(node: QueueEntry, entry: QueueEntry) -> QueueEntry | None:
     """The node after which a new ticket belongs, if it belongs under this one."""
     while True:
-        if ticket.precedes(node):
+        if entry.precedes(node):
             if node.left is None:
                 return node.previous
             node = node.left
@@ -25,56 +25,56 @@ def predecessor(node: Ticket, ticket: Ticket) -> Ticket | None:
             node = node.right
 
 
-def attach(line: Line, ticket: Ticket, before: Ticket | None, after: Ticket | None) -> None:
+def attach(queue: WaitQueue, entry: QueueEntry, before: QueueEntry | None, after: QueueEntry | None) -> None:
     """Of two neighbours in order, one always has a free branch on the side of the other."""
-    _summarise(ticket)
+    _summarise(entry)
     if before is not None and before.right is None:
-        before.right = ticket
-        ticket.parent = before
+        before.right = entry
+        entry.parent = before
     elif after is not None:
-        after.left = ticket
-        ticket.parent = after
+        after.left = entry
+        entry.parent = after
     else:
-        line.root = ticket
-    _mend_upwards(line, ticket.parent)
+        queue.root = entry
+    _mend_upwards(queue, entry.parent)
 
 
-def detach(line: Line, ticket: Ticket) -> None:
+def detach(queue: WaitQueue, entry: QueueEntry) -> None:
     """Before it leaves the list."""
-    left, right, following, parent = ticket.left, ticket.right, ticket.next, ticket.parent
+    left, right, following, parent = entry.left, entry.right, entry.next, entry.parent
     if left is None or right is None or following is None:
-        _replace(line, ticket, right if left is None else left)
-        _mend_upwards(line, parent)
+        _replace(queue, entry, right if left is None else left)
+        _mend_upwards(queue, parent)
     else:
         # The next in order has no left branch, so it is easy to take out, and can stand in this one's place.
-        detach(line, following)
-        _put_in_place_of(line, following, ticket)
-    ticket.parent = ticket.left = ticket.right = None
+        detach(queue, following)
+        _put_in_place_of(queue, following, entry)
+    entry.parent = entry.left = entry.right = None
 
 
-def _put_in_place_of(line: Line, heir: Ticket, ticket: Ticket) -> None:
-    _replace(line, ticket, heir)
-    _set_left(heir, ticket.left)
-    _set_right(heir, ticket.right)
-    heir.height, heir.least, heir.other_least = ticket.height, ticket.least, ticket.other_least
-    _mend_upwards(line, heir)
+def _put_in_place_of(queue: WaitQueue, heir: QueueEntry, entry: QueueEntry) -> None:
+    _replace(queue, entry, heir)
+    _set_left(heir, entry.left)
+    _set_right(heir, entry.right)
+    heir.height, heir.least, heir.other_least = entry.height, entry.least, entry.other_least
+    _mend_upwards(queue, heir)
 
 
-def next_fitting(ticket: Ticket, room: i64, other_room: i64) -> Ticket | None:
-    found = _first_fitting(ticket.right, room, other_room)
+def next_fitting(entry: QueueEntry, room: i64, other_room: i64) -> QueueEntry | None:
+    found = _first_fitting(entry.right, room, other_room)
     while found is None:
-        parent = ticket.parent
+        parent = entry.parent
         if parent is None:
             return None
-        if parent.left is ticket:
+        if parent.left is entry:
             if parent.need <= room and parent.other_need <= other_room:
                 return parent
             found = _first_fitting(parent.right, room, other_room)
-        ticket = parent
+        entry = parent
     return found
 
 
-def _first_fitting(node: Ticket | None, room: i64, other_room: i64) -> Ticket | None:
+def _first_fitting(node: QueueEntry | None, room: i64, other_room: i64) -> QueueEntry | None:
     while node is not None and node.least <= room and node.other_least <= other_room:
         found = _first_fitting(node.left, room, other_room)
         if found is not None:
@@ -85,32 +85,32 @@ def _first_fitting(node: Ticket | None, room: i64, other_room: i64) -> Ticket | 
     return None
 
 
-def _replace(line: Line, old: Ticket, new: Ticket | None) -> None:
+def _replace(queue: WaitQueue, old: QueueEntry, new: QueueEntry | None) -> None:
     parent = old.parent
     if new is not None:
         new.parent = parent
     if parent is None:
-        line.root = new
+        queue.root = new
     elif parent.left is old:
         parent.left = new
     else:
         parent.right = new
 
 
-def _set_left(node: Ticket, child: Ticket | None) -> None:
+def _set_left(node: QueueEntry, child: QueueEntry | None) -> None:
     node.left = child
     if child is not None:
         child.parent = node
 
 
-def _set_right(node: Ticket, child: Ticket | None) -> None:
+def _set_right(node: QueueEntry, child: QueueEntry | None) -> None:
     node.right = child
     if child is not None:
         child.parent = node
 
 
-def _rotate_up(line: Line, child: Ticket, parent: Ticket) -> None:
-    _replace(line, parent, child)
+def _rotate_up(queue: WaitQueue, child: QueueEntry, parent: QueueEntry) -> None:
+    _replace(queue, parent, child)
     if parent.left is child:
         _set_left(parent, child.right)
         _set_right(child, parent)
@@ -121,12 +121,12 @@ def _rotate_up(line: Line, child: Ticket, parent: Ticket) -> None:
     _summarise(child)
 
 
-def _lean(node: Ticket) -> i32:
+def _lean(node: QueueEntry) -> i32:
     """How much higher its right side is than its left."""
     return (i32(0) if node.right is None else node.right.height) - (i32(0) if node.left is None else node.left.height)
 
 
-def _summarise(node: Ticket) -> bool:
+def _summarise(node: QueueEntry) -> bool:
     """Returns whether anything changed."""
     least, other_least, below = node.need, node.other_need, i32(0)
     if node.left is not None:
@@ -140,7 +140,7 @@ def _summarise(node: Ticket) -> bool:
     return changed
 
 
-def _mend_upwards(line: Line, node: Ticket | None) -> None:
+def _mend_upwards(queue: WaitQueue, node: QueueEntry | None) -> None:
     while node is not None:
         parent, lean = node.parent, _lean(node)
         if -1 <= lean <= 1:
@@ -152,7 +152,7 @@ def _mend_upwards(line: Line, node: Ticket | None) -> None:
             if _lean(child) * lean < 0:
                 inner = child.left if lean > 0 else child.right
                 assert inner is not None
-                _rotate_up(line, inner, child)
+                _rotate_up(queue, inner, child)
                 child = inner
-            _rotate_up(line, child, node)
+            _rotate_up(queue, child, node)
         node = parent

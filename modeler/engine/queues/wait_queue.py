@@ -8,177 +8,178 @@ from librt.vecs import append, vec
 from mypy_extensions import i64
 
 from modeler.engine.queues import tree
-from modeler.engine.queues.entries import Rule, Ticket
-from modeler.engine.queues.tree_index import Landmarks
+from modeler.engine.queues.disciplines import Discipline
+from modeler.engine.queues.entries import QueueEntry
+from modeler.engine.queues.tree_index import TreeIndex
 from modeler.engine.tokens.token import Token
 
 _LONG_WALK: Final = 48
-_SHORT_LINE: Final = 16
-_VERY_LONG_LINE: Final = 4096
+_SHORT_QUEUE: Final = 16
+_VERY_LONG_QUEUE: Final = 4096
 
 
-class Line:
-    def __init__(self, rule: Rule) -> None:
-        self.rule: Final = rule
-        self.first: Ticket | None = None
-        self.last: Ticket | None = None
+class WaitQueue:
+    def __init__(self, discipline: Discipline) -> None:
+        self.discipline: Final = discipline
+        self.first: QueueEntry | None = None
+        self.last: QueueEntry | None = None
         self.size: i64 = 0
-        self.root: Ticket | None = None
-        self.landmarks: Landmarks | None = None
+        self.root: QueueEntry | None = None
+        self.tree_index: TreeIndex | None = None
         self.sorted_at: i64 = 0
-        """By `Rule.changes`."""
+        """By `Discipline.changes`."""
 
-    def add(self, ticket: Ticket) -> None:
-        ticket.line = self
+    def add(self, entry: QueueEntry) -> None:
+        entry.queue = self
         self.size += 1
         if self.last is None:
-            self.first = self.last = ticket
+            self.first = self.last = entry
         else:
-            self._add_to_others(ticket, self.last)
+            self._add_to_others(entry, self.last)
 
-    def _add_to_others(self, ticket: Ticket, last: Ticket) -> None:
-        if not ticket.precedes(last):
-            last.next = self.last = ticket
-            ticket.previous = last
+    def _add_to_others(self, entry: QueueEntry, last: QueueEntry) -> None:
+        if not entry.precedes(last):
+            last.next = self.last = entry
+            entry.previous = last
             if self.root is not None:
-                tree.attach(self, ticket, last, None)
+                tree.attach(self, entry, last, None)
         elif self.root is None:
-            self._insert(ticket, self._walk_back(ticket, last))
+            self._insert(entry, self._walk_back(entry, last))
         else:
-            self._insert(ticket, self._predecessor(self.root, ticket))
+            self._insert(entry, self._predecessor(self.root, entry))
 
-    def _predecessor(self, root: Ticket, ticket: Ticket) -> Ticket | None:
-        if self.size < _VERY_LONG_LINE:
-            return tree.predecessor(root, ticket)
-        if self.landmarks is None or self.landmarks.are_worn_out():
-            self.landmarks = Landmarks(root)
-        return self.landmarks.predecessor(root, ticket)
+    def _predecessor(self, root: QueueEntry, entry: QueueEntry) -> QueueEntry | None:
+        if self.size < _VERY_LONG_QUEUE:
+            return tree.predecessor(root, entry)
+        if self.tree_index is None or self.tree_index.are_worn_out():
+            self.tree_index = TreeIndex(root)
+        return self.tree_index.predecessor(root, entry)
 
-    def _insert(self, ticket: Ticket, before: Ticket | None) -> None:
+    def _insert(self, entry: QueueEntry, before: QueueEntry | None) -> None:
         after = self.first if before is None else before.next
         if before is None:
-            self.first = ticket
+            self.first = entry
         else:
-            before.next = ticket
-            ticket.previous = before
+            before.next = entry
+            entry.previous = before
         if after is None:
-            self.last = ticket
+            self.last = entry
         else:
-            after.previous = ticket
-            ticket.next = after
+            after.previous = entry
+            entry.next = after
         if self.root is not None:
-            tree.attach(self, ticket, before, after)
+            tree.attach(self, entry, before, after)
 
-    def _walk_back(self, ticket: Ticket, last: Ticket) -> Ticket | None:
+    def _walk_back(self, entry: QueueEntry, last: QueueEntry) -> QueueEntry | None:
         first = self.first
-        if first is None or ticket.precedes(first):
+        if first is None or entry.precedes(first):
             return None
         before = last.previous
         for _turn in range(i64(_LONG_WALK)):
-            if before is None or not ticket.precedes(before):
+            if before is None or not entry.precedes(before):
                 return before
             before = before.previous
-        return tree.predecessor(self._plant(), ticket)
+        return tree.predecessor(self._build_tree(), entry)
 
-    def remove(self, ticket: Ticket) -> None:
+    def remove(self, entry: QueueEntry) -> None:
         if self.root is not None:
-            tree.detach(self, ticket)
-        if ticket.previous is None:
-            self.first = ticket.next
+            tree.detach(self, entry)
+        if entry.previous is None:
+            self.first = entry.next
         else:
-            ticket.previous.next = ticket.next
-        if ticket.next is None:
-            self.last = ticket.previous
+            entry.previous.next = entry.next
+        if entry.next is None:
+            self.last = entry.previous
         else:
-            ticket.next.previous = ticket.previous
-            ticket.next = None
-        if ticket.previous is not None:
-            ticket.previous = None
-        ticket.line = None
+            entry.next.previous = entry.previous
+            entry.next = None
+        if entry.previous is not None:
+            entry.previous = None
+        entry.queue = None
         self.size -= 1
-        if self.root is not None and self.size < _SHORT_LINE:
-            self._fell()
+        if self.root is not None and self.size < _SHORT_QUEUE:
+            self._drop_tree()
 
-    def find(self, after: Ticket | None, room: i64, other_room: i64) -> Ticket | None:
+    def find(self, after: QueueEntry | None, room: i64, other_room: i64) -> QueueEntry | None:
         """The first ticket after this one, or of all, whose needs fit."""
-        ticket = self.first if after is None else after.next
+        entry = self.first if after is None else after.next
         walked: i64 = 0
-        while ticket is not None and (ticket.need > room or ticket.other_need > other_room):
+        while entry is not None and (entry.need > room or entry.other_need > other_room):
             walked += 1
             if walked > _LONG_WALK and self.root is None:
-                self._plant()
+                self._build_tree()
             if self.root is not None:
-                return tree.next_fitting(ticket, room, other_room)
-            ticket = ticket.next
-        return ticket
+                return tree.next_fitting(entry, room, other_room)
+            entry = entry.next
+        return entry
 
     def refresh(self) -> None:
         """Call before each test: it sorts the line again if its keys are live."""
-        if self.rule.live and (self.rule.reads_clock or self.rule.changes() != self.sorted_at):
+        if self.discipline.live and (self.discipline.reads_clock or self.discipline.changes() != self.sorted_at):
             self._sort()
 
     def _sort(self) -> None:
-        self.sorted_at = self.rule.changes()
+        self.sorted_at = self.discipline.changes()
         if not self._is_in_order_now():
-            tickets = vec[Ticket](capacity=self.size)
-            self._fell()
+            entries = vec[QueueEntry](capacity=self.size)
+            self._drop_tree()
             while (first := self.first) is not None:
-                tickets = append(tickets, first)
+                entries = append(entries, first)
                 self.remove(first)
-            for ticket in tickets:
-                self.add(ticket)
+            for entry in entries:
+                self.add(entry)
 
     def _is_in_order_now(self) -> bool:
         in_order = True
-        ticket = self.first
-        while ticket is not None:
-            self.rule.evaluate(ticket)
-            if in_order and ticket.previous is not None:
-                in_order = not ticket.precedes(ticket.previous)
-            ticket = ticket.next
+        entry = self.first
+        while entry is not None:
+            self.discipline.evaluate(entry)
+            if in_order and entry.previous is not None:
+                in_order = not entry.precedes(entry.previous)
+            entry = entry.next
         return in_order
 
-    def tickets(self, most: i64, from_back: bool = False) -> list[Ticket]:
-        found: list[Ticket] = []
-        ticket = self.last if from_back else self.first
-        while ticket is not None and len(found) < most:
-            found.append(ticket)
-            ticket = ticket.previous if from_back else ticket.next
+    def entries(self, most: i64, from_back: bool = False) -> list[QueueEntry]:
+        found: list[QueueEntry] = []
+        entry = self.last if from_back else self.first
+        while entry is not None and len(found) < most:
+            found.append(entry)
+            entry = entry.previous if from_back else entry.next
         return found
 
     def tokens(self) -> list[Token]:
         found: list[Token] = []
-        ticket = self.first
-        while ticket is not None:
-            found.append(ticket.token)
-            ticket = ticket.next
+        entry = self.first
+        while entry is not None:
+            found.append(entry.token)
+            entry = entry.next
         return found
 
-    def count_before(self, ticket: Ticket) -> i64:
+    def count_before(self, entry: QueueEntry) -> i64:
         """The ticket may be of another line with the same rule."""
         count: i64 = 0
         ahead = self.first
-        while ahead is not None and ahead.precedes(ticket):
+        while ahead is not None and ahead.precedes(entry):
             count += 1
             ahead = ahead.next
         return count
 
     def clear(self) -> None:
-        self._fell()
+        self._drop_tree()
         while self.first is not None:
             self.remove(self.first)
 
-    def _plant(self) -> Ticket:
-        ticket = self.first
-        while ticket is not None:
-            tree.attach(self, ticket, ticket.previous, None)
-            ticket = ticket.next
+    def _build_tree(self) -> QueueEntry:
+        entry = self.first
+        while entry is not None:
+            tree.attach(self, entry, entry.previous, None)
+            entry = entry.next
         assert self.root is not None
         return self.root
 
-    def _fell(self) -> None:
-        ticket = None if self.root is None else self.first
-        self.root = self.landmarks = None
-        while ticket is not None:
-            ticket.parent = ticket.left = ticket.right = None
-            ticket = ticket.next
+    def _drop_tree(self) -> None:
+        entry = None if self.root is None else self.first
+        self.root = self.tree_index = None
+        while entry is not None:
+            entry.parent = entry.left = entry.right = None
+            entry = entry.next

@@ -5,15 +5,15 @@ from typing import Any
 
 from modeler.engine.blocks.activity.activity import Activity
 from modeler.engine.blocks.base import Block, Instant, Station
-from modeler.engine.blocks.instant import Sink
+from modeler.engine.blocks.sink import Sink
 from modeler.engine.blocks.split_unbatch_cancel import Multiplier
 from modeler.engine.blocks.subprocess import Subprocess
-from modeler.engine.building.run_context import Plan
+from modeler.engine.building.run_context import RunContext
 from modeler.engine.resources.pools import Pool
-from modeler.engine.statistics.grouped_tallies import Figure
+from modeler.engine.statistics.grouped_tallies import GroupedTally
 from modeler.engine.statistics.levels import Level
 from modeler.engine.statistics.tallies import Tally
-from modeler.engine.statistics.visits import Passage
+from modeler.engine.statistics.visits import VisitStatistics
 from modeler.engine.zones.subsets import Part, Subset
 from modeler.model.elements.resources import Material, Resource
 
@@ -26,9 +26,9 @@ CASE_FIGURES = ("cycle_time", "work", "resource_wait", "blocked", "inactive", "t
 _CALCULATION_FIGURES = ("input", "output", "total", "per_token", "request_input", "request_total", "request_output")
 
 
-def all_figures(plan: Plan) -> Figures:
+def all_figures(run: RunContext) -> Figures:
     """Partitions and label values are added as they turn up, so ask again for the latest."""
-    cases, model = plan.cases, plan.model
+    cases, model = run.cases, run.model
     figures: Figures = {
         "cases": {
             "created": cases.created,
@@ -36,23 +36,23 @@ def all_figures(plan: Plan) -> Figures:
             "content": cases.content,
             **{name: getattr(cases, name) for name in CASE_FIGURES},
         },
-        "blocks": {name: block_figures(block) for name, block in plan.blocks.items()},
+        "blocks": {name: block_figures(block) for name, block in run.blocks.items()},
         "zones": {
             name: {
                 **_eight(zone.members, zone.requests),
                 "subsets": {each.name: _subset(each) for each in zone.subsets},
             }
-            for name, zone in plan.zones.items()
+            for name, zone in run.zones.items()
         },
-        "resources": {resource.name: _resource(plan, resource) for resource in model.resources},
-        "materials": {material.name: _material(plan, material) for material in model.materials},
-        "variables": {name: each.level for name, each in plan.variables.items() if name not in plan.survey.non_numeric},
+        "resources": {resource.name: _resource(run, resource) for resource in model.resources},
+        "materials": {material.name: _material(run, material) for material in model.materials},
+        "variables": {name: each.level for name, each in run.variables.items() if name not in run.features.non_numeric},
     }
     extras = {
-        "flows": _flows(plan),
-        "tallies": dict(plan.tallies),
-        "service_levels": {name: _service_level(figure) for name, figure in plan.service_levels.items()},
-        "by": {breakdown.label.name: _by_value(plan, at) for at, breakdown in enumerate(plan.breakdowns)},
+        "flows": _flows(run),
+        "tallies": dict(run.tallies),
+        "service_levels": {name: _service_level(figure) for name, figure in run.service_levels.items()},
+        "by": {grouping.label.name: _by_value(run, at) for at, grouping in enumerate(run.groupings)},
     }
     return figures | {name: section for name, section in extras.items() if section}
 
@@ -61,16 +61,16 @@ def _count(tally: Tally) -> Derived:
     return lambda _now: tally.count()
 
 
-def _four(passage: Passage, prefix: str = "") -> Figures:
+def _four(visits: VisitStatistics, prefix: str = "") -> Figures:
     return {
-        f"{prefix}input": lambda _now: passage.input,
-        f"{prefix}output": lambda _now: passage.output,
-        f"{prefix}content": passage,
-        f"{prefix}staytime": passage.staytime,
+        f"{prefix}input": lambda _now: visits.input,
+        f"{prefix}output": lambda _now: visits.output,
+        f"{prefix}content": visits,
+        f"{prefix}staytime": visits.staytime,
     }
 
 
-def _eight(members: Passage, requests: Passage) -> Figures:
+def _eight(members: VisitStatistics, requests: VisitStatistics) -> Figures:
     return _four(members) | _four(requests, "request_")
 
 
@@ -84,13 +84,13 @@ def block_figures(block: Block) -> Figures:
     assert isinstance(block, Station | Subprocess)
     waits = {"waiting": block.waiting, "wait": block.wait} if isinstance(block, Activity) else {}
     if isinstance(block, Activity) and block.setup and isinstance(changeovers := block.setup.way.target, Activity):
-        waits["changeover"] = changeovers.passage.staytime
-    return _four(block.passage) | waits
+        waits["changeover"] = changeovers.visits.staytime
+    return _four(block.visits) | waits
 
 
-def _flows(plan: Plan) -> Figures:
+def _flows(run: RunContext) -> Figures:
     figures: Figures = {}
-    for block in plan.timed_flows.values():
+    for block in run.timed_flows.values():
         name, twins = block.name, 1
         while name in figures:
             name = f"{block.name} ({(twins := twins + 1)})"
@@ -113,18 +113,18 @@ def _part(subset: Subset, part: Part) -> Figures:
     return {**_eight(part.members, part.requests), "calculations": calculations}
 
 
-def _resource(plan: Plan, resource: Resource) -> Figures:
-    pools = plan.pools[resource.name]
-    figures = _eight(plan.passage(resource.name), plan.requests(resource.name)) | _use(plan, resource, pools)
+def _resource(run: RunContext, resource: Resource) -> Figures:
+    pools = run.pools[resource.name]
+    figures = _eight(run.visits(resource.name), run.requests(resource.name)) | _use(run, resource, pools)
     if resource.allocations:
         figures["allocations"] = {
-            allocation.lane: _eight(pool.usage, pool.requests) | _use(plan, resource, [pool])
+            allocation.lane: _eight(pool.usage, pool.requests) | _use(run, resource, [pool])
             for allocation, pool in zip(resource.allocations, pools[1:], strict=True)
         }
     return figures
 
 
-def _use(plan: Plan, resource: Resource, pools: list[Pool]) -> Figures:
+def _use(run: RunContext, resource: Resource, pools: list[Pool]) -> Figures:
     def unit_ticks(level: str, now: float) -> float:
         return sum(getattr(pool, level).integral(now) for pool in pools)
 
@@ -141,13 +141,13 @@ def _use(plan: Plan, resource: Resource, pools: list[Pool]) -> Figures:
     if resource.failures:
         down = share("down", "offered")
         figures["breakdowns"] = lambda _now: sum(pool.breakdowns.total for pool in pools)
-        figures["down_time"] = lambda now: unit_ticks("down", now) / plan.ticks_per_unit
+        figures["down_time"] = lambda now: unit_ticks("down", now) / run.ticks_per_unit
         figures["availability"] = lambda now: None if (lost := down(now)) is None else 1 - lost
     return figures
 
 
-def _material(plan: Plan, declared: Material) -> Figures:
-    material = plan.materials[declared.name]
+def _material(run: RunContext, declared: Material) -> Figures:
+    material = run.materials[declared.name]
     consumed, orders = material.consumed, material.orders
     return {
         "stock": material.stock,
@@ -166,21 +166,21 @@ def _service_level(met: Tally) -> Figures:
     }
 
 
-def _broken_down(plan: Plan) -> Iterator[tuple[tuple[str, ...], Figure]]:
-    yield from ((("cases", name), getattr(plan.cases, name)) for name in CASE_FIGURES)
-    for name, block in plan.blocks.items():
+def _grouped(run: RunContext) -> Iterator[tuple[tuple[str, ...], GroupedTally]]:
+    yield from ((("cases", name), getattr(run.cases, name)) for name in CASE_FIGURES)
+    for name, block in run.blocks.items():
         if isinstance(block, Activity):
             yield ("blocks", name, "wait"), block.wait
         elif isinstance(block, Sink):
             yield ("blocks", name, "cycle_time"), block.cycle_time
-    yield from ((("tallies", name), figure) for name, figure in plan.tallies.items())
-    yield from ((("service_levels", name), figure) for name, figure in plan.service_levels.items())
+    yield from ((("tallies", name), figure) for name, figure in run.tallies.items())
+    yield from ((("service_levels", name), figure) for name, figure in run.service_levels.items())
 
 
-def _by_value(plan: Plan, position: int) -> Figures:
-    names = list(plan.breakdowns[position].names)
+def _by_value(run: RunContext, position: int) -> Figures:
+    names = list(run.groupings[position].names)
     by_value: Figures = {name: {} for name in sorted(names)}
-    for path, figure in _broken_down(plan):
+    for path, figure in _grouped(run):
         for index, tally in figure.by[position].used():
             branch = by_value[names[index]]
             for step in path[:-1]:

@@ -8,8 +8,8 @@ import msgspec
 
 from modeler.engine.reporting.figure_tree import Figures
 from modeler.engine.statistics.levels import Level
+from modeler.engine.statistics.registry import Counter
 from modeler.engine.statistics.tallies import Tally
-from modeler.engine.statistics.visits import Counter
 
 _PERCENTS = [50, 90, 95]
 _OF_TALLY = ("min", "max", "mean", "stdev", *(f"p{percent}" for percent in _PERCENTS))

@@ -3,31 +3,32 @@
 from math import inf
 
 from modeler.engine.calendars import Calendar
-from modeler.engine.core.fixed_point import ENDLESS, in_ones, spell_amount
-from modeler.engine.reporting.waits import Moment, Wait, listed
+from modeler.engine.core.fixed_point import ENDLESS, format_amount, in_ones
+from modeler.engine.reporting.paused_run import PausedRun
+from modeler.engine.reporting.waits import Wait, listed
 from modeler.engine.resources.materials import Material, Storage
 from modeler.engine.resources.pools import Pool
-from modeler.engine.resources.request_classes import Claim
+from modeler.engine.resources.requests import ResourceRequest
 from modeler.engine.resources.staffing import Staffing
-from modeler.engine.resources.supply import Supply, Want
-from modeler.engine.tokens.token import NOBODY, Token
+from modeler.engine.resources.supply import RequestItem, Supply
+from modeler.engine.tokens.token import NO_TOKEN, Token
 
 
-def shortage(moment: Moment, token: Token, claim: Claim) -> Wait | None:
+def shortage(paused: PausedRun, token: Token, request: ResourceRequest) -> Wait | None:
     """The first want that cannot be met, given those before it. None if the request can start."""
-    crowd, amounts = claim.crowd, claim.amounts
-    if claim.can_start(token):
+    request_class, amounts = request.request_class, request.amounts
+    if request.can_start(token):
         return None
-    priority = token.priority if crowd.preempts else -inf
-    index = next(at for at in range(len(amounts)) if not crowd.fits(token, amounts[: at + 1], priority, 0))
-    off_shift = [at for at, want in enumerate(crowd.wants) if amounts[at] and want.is_off_shift()]
+    priority = token.priority if request_class.preempts else -inf
+    index = next(at for at in range(len(amounts)) if not request_class.fits(token, amounts[: at + 1], priority, 0))
+    off_shift = [at for at, item in enumerate(request_class.items) if amounts[at] and item.is_off_shift()]
     index = off_shift[0] if off_shift else index
-    want = crowd.wants[index]
+    item = request_class.items[index]
     waits = []
-    for supply in want.options:
-        earlier = sum(amounts[at] for at in range(index) if list(crowd.wants[at].options) == [supply])
-        waits.append(_at_supply(moment, token, want, supply, min(amounts[index] + earlier, ENDLESS), priority))
-    place = moment.place_of(token, want.options[0].queues)
+    for supply in item.options:
+        earlier = sum(amounts[at] for at in range(index) if list(request_class.items[at].options) == [supply])
+        waits.append(_at_supply(paused, token, item, supply, min(amounts[index] + earlier, ENDLESS), priority))
+    place = paused.place_of(token, item.options[0].queues)
     if len(waits) == 1:
         return waits[0].at(place)
     return Wait(
@@ -42,52 +43,54 @@ def shortage(moment: Moment, token: Token, claim: Claim) -> Wait | None:
     )
 
 
-def _at_supply(moment: Moment, token: Token, want: Want, supply: Supply, amount: int, priority: float) -> Wait:
+def _at_supply(
+    paused: PausedRun, token: Token, item: RequestItem, supply: Supply, amount: int, priority: float
+) -> Wait:
     figures = {"needs": in_ones(amount), "free": in_ones(max(supply.room, 0))}
-    needs = spell_amount(amount)
+    needs = format_amount(amount)
     if isinstance(supply, Material):
-        on_order = f", {spell_amount(supply.ordered)} on order" if supply.ordered else ""
-        cause = f"needs {needs} {supply.name}, {spell_amount(supply.room)} in stock{on_order}"
+        on_order = f", {format_amount(supply.ordered)} on order" if supply.ordered else ""
+        cause = f"needs {needs} {supply.name}, {format_amount(supply.room)} in stock{on_order}"
         figures["on_order"] = in_ones(supply.ordered)
-        return Wait("material", cause, (supply.name,), figures, up_to_time=supply.buyer.will_deliver())
+        return Wait("material", cause, (supply.name,), figures, up_to_time=supply.reorder_policy.will_deliver())
     if isinstance(supply, Storage):
-        cause = f"needs room for {needs} {supply.name}, and there is room for {spell_amount(max(supply.room, 0))}"
+        cause = f"needs room for {needs} {supply.name}, and there is room for {format_amount(max(supply.room, 0))}"
         return Wait("storage", cause, (supply.name,), figures)
     assert isinstance(supply, Pool)
     first = supply.first()
-    if supply.enforces_order and first and first.token is not token and supply.can_give(want, amount, priority):
+    if supply.enforces_order and first and first.token is not token and supply.can_give(item, amount, priority):
         cause = f"{supply.name} has enough free, but enforces the order of its queue"
-        fixed = not supply.rule.live
+        fixed = not supply.discipline.live
         return Wait("order", cause, (supply.resource,), figures, [first.token], "first is", up_to_holders=fixed)
-    return _at_pool(moment, want, supply, amount, figures)
+    return _at_pool(paused, item, supply, amount, figures)
 
 
 def _most_on_any_shift(staffing: Staffing, calendar: Calendar) -> int:
     formulas = {period.units or staffing.units for period in calendar.periods}
-    return max((units.amount(NOBODY) if units.fixed else ENDLESS for units in formulas), default=0)
+    return max((units.amount(NO_TOKEN) if units.fixed else ENDLESS for units in formulas), default=0)
 
 
-def _at_pool(moment: Moment, want: Want, pool: Pool, amount: int, figures: dict[str, float]) -> Wait:
-    staffing, unit = pool.staffing, want.pinned
+def _at_pool(paused: PausedRun, item: RequestItem, pool: Pool, amount: int, figures: dict[str, float]) -> Wait:
+    staffing, unit = pool.staffing, item.pinned
     assert isinstance(staffing, Staffing)
     needs = (
-        f"needs {spell_amount(amount)} {pool.name}" if unit is None else f"needs unit {unit.index + 1} of {pool.name}"
+        f"needs {format_amount(amount)} {pool.name}" if unit is None else f"needs unit {unit.index + 1} of {pool.name}"
     )
-    if want.banned and want.banned.pool is pool:
-        needs += f" other than unit {want.banned.index + 1}"
+    if item.banned and item.banned.pool is pool:
+        needs += f" other than unit {item.banned.index + 1}"
     calendar, elements = staffing.calendar, (pool.resource,)
     if calendar and amount > (most := _most_on_any_shift(staffing, calendar)):
-        cause = f"{needs}, and no shift has more than {spell_amount(most)}"
+        cause = f"{needs}, and no shift has more than {format_amount(most)}"
         return Wait("resource", cause, elements, {**figures, "units": in_ones(most)}, up_to_holders=True)
     if calendar and not calendar.is_open:
-        return moment.closed("shift", f"{needs}, which is off shift", calendar, *elements)
-    timed = calendar is not None or moment.changes_with_time(staffing.units)
-    if pool.is_off_shift(want):
+        return paused.closed("shift", f"{needs}, which is off shift", calendar, *elements)
+    timed = calendar is not None or paused.changes_with_time(staffing.units)
+    if pool.is_off_shift(item):
         cause = f"{needs}, {'which is off shift' if pool.capacity else 'which has no units'}"
         return Wait("shift", cause, elements, figures, up_to_holders=not staffing.varies(), up_to_time=timed)
     down = pool.down.value() if unit is None else float(unit.is_down)
-    holders = moment.holders_of(pool) if unit is None or unit.is_idle() else [unit.holder] if unit.holder else []
-    state = f"{spell_amount(max(pool.room, 0))} of {spell_amount(pool.capacity)} free"
+    holders = paused.holders_of(pool) if unit is None or unit.is_idle() else [unit.holder] if unit.holder else []
+    state = f"{format_amount(max(pool.room, 0))} of {format_amount(pool.capacity)} free"
     state = state if unit is None or unit.is_idle() else "which is down" if down else "which is busy"
     too_few = amount > pool.capacity
     return Wait(

@@ -5,11 +5,12 @@ from collections.abc import Iterator
 
 from modeler.engine.blocks.base import Block
 from modeler.engine.core.fixed_point import ENDLESS
+from modeler.engine.reporting.paused_run import PausedRun
 from modeler.engine.reporting.wait_reasons import why_waiting
-from modeler.engine.reporting.waits import Moment, Wait
+from modeler.engine.reporting.waits import Wait
 from modeler.engine.tokens.live_tokens import count_waiting
 from modeler.engine.tokens.relations import outermost_carrier
-from modeler.engine.tokens.token import HELD_UP, SETTING_UP, Token
+from modeler.engine.tokens.token import AWAITING_OUTPUT, SETTING_UP, Token
 
 _SAMPLE = 20
 """From each end of a line. Those between wait for the same as these."""
@@ -17,33 +18,33 @@ _MOST_EXAMINED = 2000
 _MOST_WARNINGS = 20
 
 
-def _sample(moment: Moment, size: int) -> list[Token]:
-    tickets = (ticket for line in moment.lines for end in (False, True) for ticket in line.tickets(size, end))
-    return list(dict.fromkeys(ticket.token for ticket in tickets))
+def _sample(paused: PausedRun, size: int) -> list[Token]:
+    entries = (entry for queue in paused.wait_queues for end in (False, True) for entry in queue.entries(size, end))
+    return list(dict.fromkeys(entry.token for entry in entries))
 
 
-def time_will_help(moment: Moment) -> bool:
+def time_will_help(paused: PausedRun) -> bool:
     """Whether a shift, a repair or a delivery may let some token go on."""
     # The ends of the lines nearly always tell, but only all tokens can show that there is no hope.
-    waits = (why_waiting(moment, token) for size in (3, ENDLESS) for token in _sample(moment, size) if token.case)
+    waits = (why_waiting(paused, token) for size in (3, ENDLESS) for token in _sample(paused, size) if token.case)
     return any(wait and wait.up_to_time for wait in waits)
 
 
-def stuck_warnings(moment: Moment, cut_off: bool) -> list[str]:
+def stuck_warnings(paused: PausedRun, cut_off: bool) -> list[str]:
     """If the run wasn't cut off, nothing is due, so all that wait are stuck."""
-    if cut_off and moment.plan.survey.calls_away:
+    if cut_off and paused.run.features.calls_away:
         return []
-    waits = _examine(moment, cut_off)
+    waits = _examine(paused, cut_off)
     if cut_off:
-        _drop_those_with_hope(waits)
+        _drop_those_that_may_move(waits)
     stuck = {token: wait for token, wait in waits.items() if wait}
     if not stuck:
         return []
     by_block: dict[Block, list[Token]] = defaultdict(list)
     for token in stuck:
-        if token.block and token.id and token.state <= HELD_UP:
+        if token.block and token.id and token.state <= AWAITING_OUTPUT:
             by_block[token.block].append(token)
-    waiting = count_waiting(moment.tokens)
+    waiting = count_waiting(paused.tokens)
     warnings = [*_deadlocks(stuck)]
     for block, tokens in by_block.items():
         count = len(tokens) if cut_off else waiting[block]
@@ -59,14 +60,14 @@ def _blockers(wait: Wait) -> Iterator[Token]:
     return map(outermost_carrier, wait.holders)
 
 
-def _examine(moment: Moment, cut_off: bool) -> dict[Token, Wait | None]:
+def _examine(paused: PausedRun, cut_off: bool) -> dict[Token, Wait | None]:
     """A sample of the waiting tokens, and those that they wait for. None for one that can surely move."""
     waits: dict[Token, Wait | None] = {}
-    pending = _sample(moment, _SAMPLE)[_MOST_EXAMINED::-1]
+    pending = _sample(paused, _SAMPLE)[_MOST_EXAMINED::-1]
     while pending and len(waits) < 2 * _MOST_EXAMINED:
         if (token := pending.pop()) in waits:
             continue
-        wait = None if token.state > SETTING_UP or _has_timer(token) else why_waiting(moment, token)
+        wait = None if token.state > SETTING_UP or _has_timer(token) else why_waiting(paused, token)
         if wait and cut_off and (not wait.up_to_holders or any(each.state > SETTING_UP for each in _blockers(wait))):
             wait = None
         waits[token] = wait
@@ -79,15 +80,15 @@ def _has_timer(token: Token) -> bool:
     extra, membership = token.extra, token.memberships
     while membership and not membership.timer:
         membership = membership.next
-    return bool(membership or (extra and (extra.patience or extra.deadline)))
+    return bool(membership or (extra and (extra.max_wait_timer or extra.deadline)))
 
 
-def _drop_those_with_hope(waits: dict[Token, Wait | None]) -> None:
+def _drop_those_that_may_move(waits: dict[Token, Wait | None]) -> None:
     """Anyone who waits for a token that can move may yet move too."""
-    while hopeful := [
+    while candidates := [
         token for token, wait in waits.items() if wait and not all(waits.get(each) for each in _blockers(wait))
     ]:
-        waits.update(dict.fromkeys(hopeful))
+        waits.update(dict.fromkeys(candidates))
 
 
 def _deadlocks(stuck: dict[Token, Wait]) -> Iterator[str]:

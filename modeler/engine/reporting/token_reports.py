@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from heapq import heappop, heappush, nsmallest
 from math import isinf
 
-from modeler.engine.building.run_context import Plan
+from modeler.engine.building.run_context import RunContext
 from modeler.engine.core.activations import TYPE_NAMES, TYPE_SHIFT, WORK, Activation, Event
 from modeler.engine.core.fixed_point import in_ones
-from modeler.engine.evaluation.values import spell
-from modeler.engine.reporting.waits import Moment
+from modeler.engine.evaluation.values import format_value
+from modeler.engine.reporting.paused_run import PausedRun
 from modeler.engine.tokens.relations import children_of, family_of, outermost_carrier, parent_of
 from modeler.engine.tokens.token import MOVING, REQUESTING, STATE_NAMES, Token
 
@@ -48,25 +48,25 @@ class ActivationReport:
     suspendable: bool
 
 
-def labels_of(plan: Plan, token: Token) -> dict[str, str]:
-    values = {name: label.find(token) for name, label in plan.labels.items() if not name.startswith("[")}
-    return {name: spell(value) for name, value in values.items() if value is not None}
+def labels_of(run: RunContext, token: Token) -> dict[str, str]:
+    values = {name: label.find(token) for name, label in run.labels.items() if not name.startswith("[")}
+    return {name: format_value(value) for name, value in values.items() if value is not None}
 
 
-def times_of(plan: Plan, token: Token) -> dict[str, float]:
+def times_of(run: RunContext, token: Token) -> dict[str, float]:
     """Up to the latest activation."""
     total, carrier = Token(0, 0, 0.0, 0), token
     total.add_times(token, 1.0)
-    while (kin := carrier.kin()) and kin.carrier:
-        total.add_times(carrier := kin.carrier, 1.0)
+    while (relations := carrier.relations()) and relations.carrier:
+        total.add_times(carrier := relations.carrier, 1.0)
     if carrier.block and carrier.state < MOVING:
-        carrier.block.spend_for(total, carrier)
+        carrier.block.accrue_time_to(total, carrier)
     return {
-        part: plan.kernel.in_units(getattr(total, part)) for part in ("work", "resource_wait", "blocked", "inactive")
+        part: run.kernel.in_units(getattr(total, part)) for part in ("work", "resource_wait", "blocked", "inactive")
     }
 
 
-def report_token(plan: Plan, token: Token) -> TokenReport:
+def report_token(run: RunContext, token: Token) -> TokenReport:
     holdings, holding = [], token.holdings
     while holding:
         holdings.append((holding.pool.name, in_ones(holding.amount)))
@@ -81,25 +81,25 @@ def report_token(plan: Plan, token: Token) -> TokenReport:
         case=token.case,
         block=block.name if block else "",
         state=STATE_NAMES[token.state],
-        created=plan.kernel.in_units(token.created),
-        arrived=plan.kernel.in_units(outermost_carrier(token).arrived),
-        labels=labels_of(plan, token),
+        created=run.kernel.in_units(token.created),
+        arrived=run.kernel.in_units(outermost_carrier(token).arrived),
+        labels=labels_of(run, token),
         holdings=holdings[::-1],
         zones=zones,
         parent=parent.id if parent else None,
         children=[child.id for child in children_of(token)],
         family=[member.id for member in family.members()] if family else [],
-        times=times_of(plan, token),
+        times=times_of(run, token),
         cost=token.cost,
     )
 
 
-def report_activation(plan: Plan, activation: Activation) -> ActivationReport:
+def report_activation(run: RunContext, activation: Activation) -> ActivationReport:
     token = activation if isinstance(activation, Token) else activation.token if isinstance(activation, Event) else None
-    owner = activation.actor if isinstance(activation, Event) else token and token.block
+    owner = activation.handler if isinstance(activation, Event) else token and token.block
     is_active = activation.slot >= 0
     return ActivationReport(
-        time=plan.kernel.in_units(float(activation.time)) if is_active else None,
+        time=run.kernel.in_units(float(activation.time)) if is_active else None,
         type=TYPE_NAMES[activation.order >> TYPE_SHIFT if is_active else WORK],
         element=owner.name if owner else "",
         token=(token and token.id) or None,
@@ -109,27 +109,29 @@ def report_activation(plan: Plan, activation: Activation) -> ActivationReport:
     )
 
 
-def active_activations(plan: Plan, most: int) -> list[ActivationReport]:
+def active_activations(run: RunContext, most: int) -> list[ActivationReport]:
     """The first to be due. It walks down the heap, so the rest cost nothing."""
-    agenda, found = plan.kernel.agenda, list[ActivationReport]()
+    event_list, found = run.kernel.event_list, list[ActivationReport]()
     frontier: list[tuple[int, float, int, int]] = []
     children = [0]
     while len(found) < most:
         for index in children:
-            if index < agenda.size:
-                due = agenda.at(index)
+            if index < event_list.size:
+                due = event_list.at(index)
                 heappush(frontier, (due.time, -due.priority, due.order, index))
         if not frontier:
             break
         index = heappop(frontier)[-1]
-        found.append(report_activation(plan, agenda.at(index)))
+        found.append(report_activation(run, event_list.at(index)))
         children = [2 * index + 1, 2 * index + 2]
     return found
 
 
-def suspended_activations(moment: Moment, most: int) -> list[ActivationReport]:
+def suspended_activations(paused: PausedRun, most: int) -> list[ActivationReport]:
     """By priority, then in the order of their requests."""
-    queues = [queue for crowd in moment.plan.market.crowds.values() for queue in crowd.queues[:1]]
-    tickets = [ticket for queue in queues for ticket in queue.tickets(most) if ticket.token.state == REQUESTING]
-    first = nsmallest(most, tickets, key=lambda ticket: (ticket.rank, ticket.arrival()))
-    return [report_activation(moment.plan, ticket.token) for ticket in first]
+    queues = [
+        queue for request_class in paused.run.request_classes.classes.values() for queue in request_class.queues[:1]
+    ]
+    entries = [entry for queue in queues for entry in queue.entries(most) if entry.token.state == REQUESTING]
+    first = nsmallest(most, entries, key=lambda entry: (entry.rank, entry.arrival()))
+    return [report_activation(paused.run, entry.token) for entry in first]

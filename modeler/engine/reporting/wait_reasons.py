@@ -4,18 +4,28 @@ from dataclasses import replace
 
 from modeler.engine.blocks.activity.activity import Activity
 from modeler.engine.blocks.activity.batches import SIZE, SMALLEST, Batches, Gatherer
-from modeler.engine.blocks.activity.blocked_output import Output, takes
+from modeler.engine.blocks.activity.blocked_output import BlockedOutput, takes
 from modeler.engine.blocks.activity.collectors import Bucket, bucket_of
 from modeler.engine.blocks.activity.input_queues import Gate
 from modeler.engine.blocks.activity.joins import FamilyJoin, FlowJoin
 from modeler.engine.blocks.enter_exit_zone import EnterZone
-from modeler.engine.core.fixed_point import ENDLESS, in_ones, spell_amount, spell_number
+from modeler.engine.core.fixed_point import ENDLESS, format_amount, format_number, in_ones
 from modeler.engine.errors import RunError
-from modeler.engine.evaluation.values import spell
+from modeler.engine.evaluation.values import format_value
+from modeler.engine.reporting.paused_run import PausedRun
 from modeler.engine.reporting.shortages import shortage
-from modeler.engine.reporting.waits import Moment, Wait, listed
+from modeler.engine.reporting.waits import Wait, listed
 from modeler.engine.tokens.relations import Family, outermost_carrier
-from modeler.engine.tokens.token import AT_DOOR, HELD_UP, NOBODY, QUEUED, REQUESTING, SETTING_UP, WORKING, Token
+from modeler.engine.tokens.token import (
+    AWAITING_OUTPUT,
+    AWAITING_ZONE,
+    NO_TOKEN,
+    QUEUED,
+    REQUESTING,
+    SETTING_UP,
+    WORKING,
+    Token,
+)
 from modeler.engine.zones.admission import count_entrants
 from modeler.engine.zones.limits import Limit
 from modeler.engine.zones.zone import Zone
@@ -23,139 +33,141 @@ from modeler.engine.zones.zone import Zone
 READY = Wait("ready", "nothing holds it back; it is about to be tested")
 
 
-def why_waiting(moment: Moment, token: Token) -> Wait | None:
+def why_waiting(paused: PausedRun, token: Token) -> Wait | None:
     """None if it isn't waiting. A member of a batch gets its batch's answer."""
-    kernel = moment.plan.kernel
+    kernel = paused.run.kernel
     inspecting, kernel.inspecting = kernel.inspecting, True
     try:
-        return _reason(moment, outermost_carrier(token))
+        return _reason(paused, outermost_carrier(token))
     except RunError as error:
-        return Wait("output" if token.state == HELD_UP else "gate", f"its test cannot be made now: {error.cause}")
+        return Wait(
+            "output" if token.state == AWAITING_OUTPUT else "gate", f"its test cannot be made now: {error.cause}"
+        )
     finally:
         kernel.inspecting = inspecting
 
 
-def _reason(moment: Moment, token: Token) -> Wait | None:
+def _reason(paused: PausedRun, token: Token) -> Wait | None:
     block, state = token.block, token.state
-    if state == AT_DOOR and isinstance(block, EnterZone):
-        return _at_zone(moment, token, block.zone).at(moment.place_of(token, block.zone.admission.lines()))
-    if state == REQUESTING and token.claim:
-        return _suspended(moment, token, shortage(moment, token, token.claim) or READY)
+    if state == AWAITING_ZONE and isinstance(block, EnterZone):
+        return _at_zone(paused, token, block.zone).at(paused.place_of(token, block.zone.admission.wait_queues()))
+    if state == REQUESTING and token.request:
+        return _suspended(paused, token, shortage(paused, token, token.request) or READY)
     if not isinstance(block, Activity):
         return None
     if state == QUEUED:
-        line = token.ticket and token.ticket.line
-        return _in_input_queue(moment, token, block).at(moment.place_of(token, [line] if line else []))
-    if state == HELD_UP and block.output:
-        return _for_output(moment, token, block.output).at(moment.place_of(token, [block.output.line]))
-    if state == SETTING_UP and (errand := token.extras().errand):
-        wait = _reason(moment, errand.helper)
-        key = spell(token.extras().setup_key)
+        queue = token.entry and token.entry.queue
+        return _in_input_queue(paused, token, block).at(paused.place_of(token, [queue] if queue else []))
+    if state == AWAITING_OUTPUT and block.output:
+        return _for_output(paused, token, block.output).at(paused.place_of(token, [block.output.queue]))
+    if state == SETTING_UP and (side_task := token.extras().side_task):
+        wait = _reason(paused, side_task.helper)
+        key = format_value(token.extras().setup_key)
         if wait is None:
             return Wait("changeover", f"{block.name} is being set up for {key}", (block.name,))
         return replace(wait, cause=f"the changeover for {key} {wait.cause}")
     if state == WORKING and block.calendar and not block.calendar.is_open and token.time > block.kernel.now:
-        return moment.closed("schedule", "its time doesn't run", block.calendar)
+        return paused.closed("schedule", "its time doesn't run", block.calendar)
     return None
 
 
-def _suspended(moment: Moment, token: Token, wait: Wait) -> Wait:
+def _suspended(paused: PausedRun, token: Token, wait: Wait) -> Wait:
     if not token.is_interrupted():
         return wait
-    left = moment.plan.kernel.in_units(float(token.extras().work_left))
-    cause = f"suspended with {spell_number(round(left, 4))} {moment.plan.model.time_unit} of work left; {wait.cause}"
+    left = paused.run.kernel.in_units(float(token.extras().work_left))
+    cause = f"suspended with {format_number(round(left, 4))} {paused.run.model.time_unit} of work left; {wait.cause}"
     return replace(wait, cause=cause, figures={**wait.figures, "work_left": left}, suspended=True)
 
 
-def _at_zone(moment: Moment, token: Token, zone: Zone) -> Wait:
-    admission, ticket, name = zone.admission, token.ticket, zone.name
-    assert ticket is not None
-    strict = name not in moment.plan.survey.loosely_exited
-    if admission.allows(token, ticket.marks):
-        first = admission.line.first
-        if not admission.enforces_order or first is None or first is ticket:
+def _at_zone(paused: PausedRun, token: Token, zone: Zone) -> Wait:
+    admission, entry, name = zone.admission, token.entry, zone.name
+    assert entry is not None
+    strict = name not in paused.run.features.loosely_exited
+    if admission.allows(token, entry.marks):
+        first = admission.queue.first
+        if not admission.enforces_order or first is None or first is entry:
             return READY
         cause = f"it would fit, but {name} enforces the order of its queue"
-        fixed = not admission.rule.live
+        fixed = not admission.discipline.live
         return Wait("order", cause, (name,), holders=[first.token], holders_are="first is", up_to_holders=fixed)
     if (count := count_entrants(token)) > admission.places() and admission.max_content:
-        most, content = admission.max_content.most(NOBODY), int(zone.members.current)
+        most, content = admission.max_content.most(NO_TOKEN), int(zone.members.current)
         return Wait(
             "max_content",
             f"{name} would hold {content + count:,}, max content {most:,}",
             (name,),
             {"would_be": int(content + count), "limit": int(most)},
-            moment.holders_of(zone) if count <= most else (),
+            paused.holders_of(zone) if count <= most else (),
             up_to_holders=not admission.max_content.live and (strict or count > most),
-            up_to_time=moment.changes_with_time(admission.max_content),
+            up_to_time=paused.changes_with_time(admission.max_content),
         )
-    if limit := None if admission.custom else admission.refusal(ticket.marks):
-        return _over_limit(moment, zone, limit, limit.required(ticket.marks), strict)
+    if limit := None if admission.custom else admission.refusal(entry.marks):
+        return _over_limit(paused, zone, limit, limit.required(entry.marks), strict)
     assert admission.custom is not None
     check = admission.custom.formula
     cause = f"the custom check of {name} is false: {check.text}"
-    return Wait("custom_check", cause, (name,), up_to_time=moment.changes_with_time(check))
+    return Wait("custom_check", cause, (name,), up_to_time=paused.changes_with_time(check))
 
 
-def _over_limit(moment: Moment, zone: Zone, limit: Limit, required: int, strict: bool) -> Wait:
+def _over_limit(paused: PausedRun, zone: Zone, limit: Limit, required: int, strict: bool) -> Wait:
     constraint, part = limit.constraint, limit.part
     subset = constraint.subset
     what = "the number of tokens" if constraint.calculation < 0 else subset.calculations[constraint.calculation]
     would_be = limit.current() + required
     return Wait(
         "constraint",
-        f"{what} of {part.title()} in {zone.name} would be {spell_amount(would_be)},"
-        f" limit {spell_amount(constraint.most)}",
+        f"{what} of {part.title()} in {zone.name} would be {format_amount(would_be)},"
+        f" limit {format_amount(constraint.most)}",
         (zone.name,),
         {"would_be": in_ones(would_be), "limit": in_ones(constraint.most), "required": in_ones(required)},
-        moment.holders_of(part) if required <= constraint.most else (),
+        paused.holders_of(part) if required <= constraint.most else (),
         up_to_holders=strict and not constraint.formula.live and not subset.evaluates_on_exit,
-        up_to_time=moment.changes_with_time(constraint.formula),
+        up_to_time=paused.changes_with_time(constraint.formula),
     )
 
 
-def _in_input_queue(moment: Moment, token: Token, activity: Activity) -> Wait:
-    intake, bucket = activity.intake, bucket_of(token)
-    if isinstance(intake, Gate) and not intake.is_open_for(token):
-        return _shut_gate(moment, intake)
+def _in_input_queue(paused: PausedRun, token: Token, activity: Activity) -> Wait:
+    input_queue, bucket = activity.input_queue, bucket_of(token)
+    if isinstance(input_queue, Gate) and not input_queue.is_open_for(token):
+        return _shut_gate(paused, input_queue)
     if bucket and not bucket.collector.is_complete(bucket):
-        return _incomplete(moment, bucket)
-    if bucket and isinstance(intake, Gatherer) and not intake.may_go():
-        if intake.calendar and not intake.is_in_hours():
-            return moment.closed("collection", "its collection is complete, but stays", intake.calendar)
-        assert intake.when is not None
-        cause = f"its collection goes only when {intake.when.text}"
-        return Wait("collection", cause, up_to_time=moment.changes_with_time(intake.when))
-    return _no_place(moment, activity) or READY
+        return _incomplete(paused, bucket)
+    if bucket and isinstance(input_queue, Gatherer) and not input_queue.may_go():
+        if input_queue.calendar and not input_queue.is_in_hours():
+            return paused.closed("collection", "its collection is complete, but stays", input_queue.calendar)
+        assert input_queue.when is not None
+        cause = f"its collection goes only when {input_queue.when.text}"
+        return Wait("collection", cause, up_to_time=paused.changes_with_time(input_queue.when))
+    return _no_place(paused, activity) or READY
 
 
-def _shut_gate(moment: Moment, gate: Gate) -> Wait:
+def _shut_gate(paused: PausedRun, gate: Gate) -> Wait:
     if gate.calendar and not gate.is_in_hours():
-        return moment.closed("gate", f"the gate of {gate.name} is shut", gate.calendar, gate.name)
+        return paused.closed("gate", f"the gate of {gate.name} is shut", gate.calendar, gate.name)
     assert gate.condition is not None
     cause = f"the gate of {gate.name} is shut until {gate.condition.text}"
     live = gate.condition.live
     return Wait(
-        "gate", cause, (gate.name,), up_to_holders=not live, up_to_time=moment.changes_with_time(gate.condition)
+        "gate", cause, (gate.name,), up_to_holders=not live, up_to_time=paused.changes_with_time(gate.condition)
     )
 
 
-def _no_place(moment: Moment, activity: Activity) -> Wait | None:
+def _no_place(paused: PausedRun, activity: Activity) -> Wait | None:
     if activity.has_place() or activity.capacity is None:
         return None
-    places = activity.capacity.most(NOBODY)
+    places = activity.capacity.most(NO_TOKEN)
     return Wait(
         "capacity",
         f"{activity.name} has {places:,} place{'s' * (places != 1)} and none is free",
         (activity.name,),
         {"capacity": int(places), "occupied": int(activity.occupied)},
-        moment.holders_of(activity),
+        paused.holders_of(activity),
         up_to_holders=not activity.capacity.live,
-        up_to_time=moment.changes_with_time(activity.capacity),
+        up_to_time=paused.changes_with_time(activity.capacity),
     )
 
 
-def _incomplete(moment: Moment, bucket: Bucket) -> Wait:
+def _incomplete(paused: PausedRun, bucket: Bucket) -> Wait:
     collector, first = bucket.collector, bucket.first
     assert first is not None
     if isinstance(collector, FamilyJoin) and isinstance(bucket.key, Family):
@@ -164,9 +176,9 @@ def _incomplete(moment: Moment, bucket: Bucket) -> Wait:
         figures: dict[str, float] = {"has": int(bucket.size), "needs": int(needed)}
         cause = f"the join has {bucket.size:,} of {needed:,}"
         return Wait("collection", cause, (), figures, absent, "it waits for", up_to_holders=True)
-    key = "" if bucket.key is None else f" for {spell(bucket.key)}"
+    key = "" if bucket.key is None else f" for {format_value(bucket.key)}"
     if isinstance(collector, FlowJoin):
-        incoming = moment.plan.model.flows_to[collector.name]
+        incoming = paused.run.model.flows_to[collector.name]
         origins = [incoming[inlet].from_ for inlet in collector.missing(bucket)]
         figures = {"has": int(collector.inlets) - len(origins), "needs": int(collector.inlets)}
         return Wait("collection", f"the join{key} has no token from {listed(origins, 'or')}", tuple(origins), figures)
@@ -174,14 +186,14 @@ def _incomplete(moment: Moment, bucket: Bucket) -> Wait:
     short = collector.fewer_will_do(first.marks, bucket.overdue > 0)
     needed = first.marks[SMALLEST if short else SIZE]
     kind = "batch" if isinstance(collector, Batches) else "group"
-    has = f"the {kind}{key} has {spell_amount(bucket.amount)}"
+    has = f"the {kind}{key} has {format_amount(bucket.amount)}"
     cause = (
-        f"{has}, and goes when one has waited long enough" if needed == ENDLESS else f"{has} of {spell_amount(needed)}"
+        f"{has}, and goes when one has waited long enough" if needed == ENDLESS else f"{has} of {format_amount(needed)}"
     )
     return Wait("collection", cause, (), {"has": in_ones(bucket.amount), "needs": in_ones(needed)})
 
 
-def _for_output(moment: Moment, token: Token, output: Output) -> Wait:
+def _for_output(paused: PausedRun, token: Token, output: BlockedOutput) -> Wait:
     obstacles = []
     for flow in output.flows:
         target = flow.target
@@ -189,10 +201,10 @@ def _for_output(moment: Moment, token: Token, output: Output) -> Wait:
             continue
         if takes(target, token, flow):
             return READY
-        if isinstance(target.intake, Gate) and not target.intake.is_open_for(token):
-            obstacles.append(_shut_gate(moment, target.intake))
+        if isinstance(target.input_queue, Gate) and not target.input_queue.is_open_for(token):
+            obstacles.append(_shut_gate(paused, target.input_queue))
         else:
-            obstacles.append(_full(moment, target))
+            obstacles.append(_full(paused, target))
     fixed = not any(flow.when and flow.when.live for flow in output.flows)
     return Wait(
         "output",
@@ -205,10 +217,10 @@ def _for_output(moment: Moment, token: Token, output: Output) -> Wait:
     )
 
 
-def _full(moment: Moment, activity: Activity) -> Wait:
+def _full(paused: PausedRun, activity: Activity) -> Wait:
     assert activity.queue_limit is not None
-    waiting, most = int(activity.waiting.current), activity.queue_limit.most(NOBODY)
-    no_place = _no_place(moment, activity)
+    waiting, most = int(activity.waiting.current), activity.queue_limit.most(NO_TOKEN)
+    no_place = _no_place(paused, activity)
     impatient = activity.max_wait or activity.deadline or activity.queue_limit.live
     return Wait(
         "output",

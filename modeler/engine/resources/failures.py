@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Final, final
 
 from mypy_extensions import i64, mypyc_attr
 
-from modeler.engine.blocks.side_tasks import Errand
-from modeler.engine.core.activations import Actor, Event
+from modeler.engine.blocks.side_tasks import SideTask
+from modeler.engine.core.activations import Event, EventHandler
 from modeler.engine.core.fixed_point import capped_sum
-from modeler.engine.tokens.token import NOBODY
+from modeler.engine.tokens.token import NO_TOKEN
 
 if TYPE_CHECKING:
     from modeler.engine.blocks.flow_choice import Flow
@@ -26,7 +26,7 @@ class Failure:
 
 
 @final
-class Wear(Actor):
+class TimeToFailure(EventHandler):
     """The up time that one unit has left before one kind of failure."""
 
     def __init__(self, unit: Unit, failure: Failure) -> None:
@@ -38,7 +38,7 @@ class Wear(Actor):
         self.timer: Event | None = None
 
     def renew(self) -> None:
-        self.left = max(self.failure.every.ticks(NOBODY), 1)
+        self.left = max(self.failure.every.ticks(NO_TOKEN), 1)
 
     def run_or_pause(self) -> None:
         now = self.kernel.now
@@ -61,15 +61,15 @@ class Wear(Actor):
 
 @final
 @mypyc_attr(acyclic=True)
-class Repair(Errand):
-    def __init__(self, wear: Wear) -> None:
-        super().__init__(wear.unit.pool.kernel, None)
-        self.wear: Final = wear
+class Repair(SideTask):
+    def __init__(self, failure_clock: TimeToFailure) -> None:
+        super().__init__(failure_clock.unit.pool.kernel, None)
+        self.failure_clock: Final = failure_clock
 
     def done(self) -> None:
-        unit = self.wear.unit
+        unit = self.failure_clock.unit
         unit.is_down = False
-        self.wear.renew()
+        self.failure_clock.renew()
         unit.follow_use()
         unit.pool.recount(unit.pool.capacity)
         unit.pool.staffing.wake()

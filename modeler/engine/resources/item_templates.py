@@ -8,28 +8,28 @@ from librt.vecs import append, vec
 from mypy_extensions import i64
 
 from modeler.engine.core.fixed_point import capped_sum
-from modeler.engine.evaluation.value_index import Numbering
+from modeler.engine.evaluation.value_index import ValueIndex
 from modeler.engine.evaluation.values import describe
 from modeler.engine.resources.materials import Material
 from modeler.engine.resources.pools import Pool
-from modeler.engine.resources.supply import Supply, Want
+from modeler.engine.resources.supply import RequestItem, Supply
 from modeler.engine.tokens.token import Token
 
 if TYPE_CHECKING:
     from modeler.engine.evaluation.formula import Formula
-    from modeler.engine.resources.units import Memory, Unit
+    from modeler.engine.resources.units import Unit, UnitMemory
 
 VARIANTS: Final = 1 << 52
 
 
 @final
-class Choice:
+class PoolChoice:
     """Which pools a request names: fixed ones, or the one of `by_name` that a formula picks."""
 
     def __init__(self, pools: list[Pool], formula: Formula | None, by_name: dict[str, Pool]) -> None:
         self.pools: Final = pools
         self.formula: Final = formula
-        self.names: Final = Numbering(list(by_name))
+        self.names: Final = ValueIndex(list(by_name))
         self.named: Final = [[pool] for pool in by_name.values()]
 
     def pick(self, token: Token) -> i64:
@@ -46,7 +46,7 @@ class Choice:
         return self.pools if picked < 0 else self.named[picked]
 
 
-class Need:
+class ItemTemplate:
     def __init__(self, amount: Formula) -> None:
         self.amount: Final = amount
         self.varies = False
@@ -57,27 +57,27 @@ class Need:
         return append(amounts, self.amount.amount(token))
 
     def choose(self, token: Token) -> i64:
-        """Settles `want` for this token. Returns a number, below `VARIANTS`, that tells the possible wants apart."""
+        """Settles `item` for this token. Returns a number, below `VARIANTS`, that tells the possible wants apart."""
         return 0
 
-    def want(self) -> Want:
+    def item(self) -> RequestItem:
         raise NotImplementedError
 
     def may_be_interrupted(self) -> bool:
         return False
 
 
-class MaterialNeed(Need):
+class MaterialItem(ItemTemplate):
     def __init__(self, amount: Formula, supply: Supply) -> None:
         super().__init__(amount)
         self.supply: Final[Supply] = supply
 
-    def want(self) -> Want:
-        return Want([self.supply], None, None, None)
+    def item(self) -> RequestItem:
+        return RequestItem([self.supply], None, None, None)
 
 
 @final
-class TurnoverNeed(MaterialNeed):
+class TurnoverItem(MaterialItem):
     """Takes over as much of the needs for a material's room as the request frees by consuming it."""
 
     def __init__(self, nothing: Formula, material: Material, earlier: list[Supply | None]) -> None:
@@ -98,9 +98,14 @@ class TurnoverNeed(MaterialNeed):
 
 
 @final
-class ResourceNeed(Need):
+class ResourceItem(ItemTemplate):
     def __init__(
-        self, units: Formula, choice: Choice, memory: Memory | None, same: Memory | None, different: Memory | None
+        self,
+        units: Formula,
+        choice: PoolChoice,
+        memory: UnitMemory | None,
+        same: UnitMemory | None,
+        different: UnitMemory | None,
     ) -> None:
         super().__init__(units)
         self.choice: Final = choice
@@ -123,10 +128,10 @@ class ResourceNeed(Need):
         banned = i64(0) if self.banned is None else self.banned.number + 1
         return 2 * (banned * (len(self.choice.named) + 1) + self.picked + 1)
 
-    def want(self) -> Want:
+    def item(self) -> RequestItem:
         if self.pinned is not None:
-            return Want([self.pinned.pool], self.pinned, None, self.memory)
-        return Want(list(self.choice.pools_of(self.picked)), None, self.banned, self.memory)
+            return RequestItem([self.pinned.pool], self.pinned, None, self.memory)
+        return RequestItem(list(self.choice.pools_of(self.picked)), None, self.banned, self.memory)
 
     def may_be_interrupted(self) -> bool:
         return self.varies or any(pool.interruptible is not None for pool in self.choice.pools)

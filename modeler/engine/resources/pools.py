@@ -9,16 +9,18 @@ from mypy_extensions import i64, mypyc_attr
 
 from modeler.engine.core.fixed_point import MILLIONTHS, ONE, capped_sum
 from modeler.engine.core.waiters import Signal, Waiter
-from modeler.engine.queues.entries import Rule, Ticket
-from modeler.engine.queues.wait_queue import Line
+from modeler.engine.queues.disciplines import Discipline
+from modeler.engine.queues.entries import QueueEntry
+from modeler.engine.queues.wait_queue import WaitQueue
 from modeler.engine.resources.supply import Supply
 from modeler.engine.resources.units import Unit, Units
-from modeler.engine.statistics.visits import Counter, Passage
+from modeler.engine.statistics.registry import Counter
+from modeler.engine.statistics.visits import VisitStatistics
 from modeler.engine.tokens.token import Token
 
 if TYPE_CHECKING:
-    from modeler.engine.building.build_context import Scope
-    from modeler.engine.resources.supply import Want
+    from modeler.engine.building.build_context import BuildContext
+    from modeler.engine.resources.supply import RequestItem
     from modeler.engine.statistics.levels import Level
 
 
@@ -34,7 +36,7 @@ class Holding:
         self.next: Holding | None = None
         self.kept = False
         """It was acquired, and so lasts until it is released."""
-        self.ticket: Ticket | None = None
+        self.entry: QueueEntry | None = None
         """In the pool's `interruptible`."""
         self.units: Unit | None = None
         """A chain, last taken first."""
@@ -45,9 +47,11 @@ class Holding:
 
 @final
 class Pool(Supply):
-    def __init__(self, scope: Scope, resource: str, name: str, usage: Passage, requests: Passage) -> None:
-        super().__init__(scope.plan.kernel, name, scope.rule(), scope.value("enforce_order"))
-        ledger = scope.plan.ledger
+    def __init__(
+        self, context: BuildContext, resource: str, name: str, usage: VisitStatistics, requests: VisitStatistics
+    ) -> None:
+        super().__init__(context.run.kernel, name, context.discipline(), context.value("enforce_order"))
+        registry = context.run.registry
         self.usage: Final = usage
         self.requests: Final = requests
         self.spare: Holding | None = None
@@ -56,47 +60,47 @@ class Pool(Supply):
         self.is_plain = True
         """It has no costs and no `units`, and no request remembers it."""
         self.resource: Final = resource
-        self.offered: Final[Level] = ledger.level(MILLIONTHS)
-        self.overtime: Final[Level] = ledger.level(MILLIONTHS)
+        self.offered: Final[Level] = registry.level(MILLIONTHS)
+        self.overtime: Final[Level] = registry.level(MILLIONTHS)
         """Units that work on past their shift."""
-        self.down: Final[Level] = ledger.level(MILLIONTHS)
-        self.uses: Final[Counter] = ledger.counter()
-        self.breakdowns: Final[Counter] = ledger.counter()
+        self.down: Final[Level] = registry.level(MILLIONTHS)
+        self.uses: Final[Counter] = registry.counter()
+        self.breakdowns: Final[Counter] = registry.counter()
         self.cost_per_use: float = 0.0
         self.cost_per_tick: float = 0.0
         """For one unit."""
         self.capacity: i64 = 0
-        self.interruptible: Line | None = None
+        self.interruptible: WaitQueue | None = None
         """Work in the order in which it is interrupted: lowest priority, then latest started. Kept only if needed."""
-        self.candidate: Ticket | None = None
+        self.candidate: QueueEntry | None = None
         """How far along those the choosing of victims has come."""
         self.units: Units | None = None
         """Kept only if it matters which unit is which."""
-        self.staffed: Final[Signal] = scope.plan.staffed(resource)
+        self.staffed: Final[Signal] = context.run.staffed(resource)
         self.staffing: Waiter = Waiter(self.kernel, name, 0)
         """Its `Staffing`, once that is made."""
 
-    def allow_interruptions(self, rule: Rule) -> None:
-        self.interruptible = Line(rule)
+    def allow_interruptions(self, discipline: Discipline) -> None:
+        self.interruptible = WaitQueue(discipline)
 
     def reach(self, priority: float, wanted: i64) -> i64:
         reach = self.room
-        ticket = None if self.interruptible is None else self.interruptible.first
-        while ticket is not None and ticket.rank < priority and reach < wanted:
-            if ticket.token.time != self.kernel.now:
-                reach += ticket.need
-            ticket = ticket.next
+        entry = None if self.interruptible is None else self.interruptible.first
+        while entry is not None and entry.rank < priority and reach < wanted:
+            if entry.token.time != self.kernel.now:
+                reach += entry.need
+            entry = entry.next
         return reach
 
-    def can_give(self, want: Want, amount: i64, priority: float) -> bool:
-        if self.units is not None and (want.pinned is not None or want.banned is not None):
-            if not self.units.allows(want, priority):
+    def can_give(self, item: RequestItem, amount: i64, priority: float) -> bool:
+        if self.units is not None and (item.pinned is not None or item.banned is not None):
+            if not self.units.allows(item, priority):
                 return False
-            amount = capped_sum(amount, self.units.unusable(want, priority))
+            amount = capped_sum(amount, self.units.unusable(item, priority))
         return amount <= self.room or (priority != -inf and amount <= self.reach(priority, amount))
 
-    def is_off_shift(self, want: Want) -> bool:
-        return self.capacity <= (i64(0) if want.pinned is None else want.pinned.index * ONE)
+    def is_off_shift(self, item: RequestItem) -> bool:
+        return self.capacity <= (i64(0) if item.pinned is None else item.pinned.index * ONE)
 
     def note_request(self, amount: i64) -> None:
         self.requests.queue(self.kernel.clock)
@@ -104,14 +108,14 @@ class Pool(Supply):
     def note_answer(self, amount: i64, waited: float) -> None:
         self.requests.leave(self.kernel.clock, waited)
 
-    def give(self, token: Token, want: Want, amount: i64, requested: i64, at_once: bool) -> None:
+    def give(self, token: Token, item: RequestItem, amount: i64, requested: i64, at_once: bool) -> None:
         if at_once:
             self.requests.pass_through()
         if self.spare is None:
             self.spare = Holding(self)
-        self._hand_out(token, want, self.spare, amount, requested)
+        self._hand_out(token, item, self.spare, amount, requested)
 
-    def _hand_out(self, token: Token, want: Want, holding: Holding, amount: i64, requested: i64) -> None:
+    def _hand_out(self, token: Token, item: RequestItem, holding: Holding, amount: i64, requested: i64) -> None:
         self.spare = holding.next
         if holding.next is not token.holdings:
             holding.next = token.holdings
@@ -124,24 +128,24 @@ class Pool(Supply):
         self.busy += amount
         self.usage.enter(self.kernel.clock, float(amount))
         if not self.is_plain:
-            self._give_details(token, want, holding)
+            self._give_details(token, item, holding)
         self.kernel.note("seize", token, self.name)
 
-    def _give_details(self, token: Token, want: Want, holding: Holding) -> None:
+    def _give_details(self, token: Token, item: RequestItem, holding: Holding) -> None:
         if self.cost_per_use and holding.amount and not token.is_interrupted():
             self.uses.total += 1.0
             token.cost += self.cost_per_use
         if self.units is not None:
-            self.units.take(token, want, holding)
-        if want.memory is not None:
-            want.memory.remember(token, holding)
+            self.units.take(token, item, holding)
+        if item.memory is not None:
+            item.memory.remember(token, holding)
 
     def take_back(self, token: Token, holding: Holding) -> None:
         _unchain(token, holding)
-        if holding.ticket is not None:
-            holding.ticket.leave_line()
-            self.kernel.tickets.retire(holding.ticket)
-            holding.ticket = None
+        if holding.entry is not None:
+            holding.entry.leave_queue()
+            self.kernel.entries.retire(holding.entry)
+            holding.entry = None
         self.usage.leave(self.kernel.clock, self.kernel.clock - holding.since, float(holding.amount))
         self.kernel.note("release", token, self.name)
         self._free(token, holding, holding.amount)
@@ -172,7 +176,7 @@ class Pool(Supply):
 
     def review(self) -> None:
         """Has work interrupted that is in the way of a shift's end or a breakdown."""
-        if self.room < 0 or self.eager or (self.units is not None and self.units.is_any_worn()):
+        if self.room < 0 or self.eager or (self.units is not None and self.units.is_any_failure_due()):
             self.staffing.wake()
 
     def count_overtime(self) -> None:
@@ -188,8 +192,8 @@ class Pool(Supply):
         self.down.set(now, float(down))
         self.count_overtime()
         for queue in self.queues:
-            queue.crowd.note_shift()
-            queue.give_hope()
+            queue.request_class.note_shift()
+            queue.mark_candidate()
         self.staffed.notify()
         self.grew()
 
@@ -229,9 +233,9 @@ def offer_for_interruption(token: Token) -> None:
     while holding is not None and not holding.kept:
         pool = holding.pool
         if pool.interruptible is not None and holding.amount:
-            holding.ticket = ticket = pool.kernel.tickets.issue(token, token.priority, -token.order)
-            ticket.need = holding.amount
-            pool.interruptible.add(ticket)
+            holding.entry = entry = pool.kernel.entries.issue(token, token.priority, -token.order)
+            entry.need = holding.amount
+            pool.interruptible.add(entry)
         holding = holding.next
 
 

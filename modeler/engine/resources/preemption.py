@@ -8,42 +8,42 @@ from typing import TYPE_CHECKING
 from librt.vecs import append, vec
 from mypy_extensions import i64
 
-from modeler.engine.queues.entries import Ticket
+from modeler.engine.queues.entries import QueueEntry
 from modeler.engine.resources.pools import Pool
 from modeler.engine.tokens.token import Token
 
 if TYPE_CHECKING:
-    from modeler.engine.resources.supply import Want
+    from modeler.engine.resources.supply import RequestItem
 
 
-def preempt_for(token: Token, wants: vec[Want], amounts: vec[i64]) -> None:
+def preempt_for(token: Token, items: vec[RequestItem], amounts: vec[i64]) -> None:
     """Frees enough for a request that `Crowd.can_start` has accepted."""
     pools = vec[Pool]()
     required = vec[Token]()
     exempt = vec[Token]()
-    for index in range(len(wants)):
-        want = wants[index]
-        pool = want.chosen
+    for index in range(len(items)):
+        item = items[index]
+        pool = item.chosen
         if isinstance(pool, Pool) and amounts[index]:
             if not pool.promised:
                 pools = append(pools, pool)
             pool.promised += amounts[index]
             if pool.units is not None:
-                pool.promised += pool.units.unusable(want, -inf)
-                if want.pinned is not None and want.pinned.holder is not None:
-                    required = append(required, want.pinned.holder)
-                if want.banned is not None and want.banned.pool is pool and want.banned.holder is not None:
-                    exempt = append(exempt, want.banned.holder)
+                pool.promised += pool.units.unusable(item, -inf)
+                if item.pinned is not None and item.pinned.holder is not None:
+                    required = append(required, item.pinned.holder)
+                if item.banned is not None and item.banned.pool is pool and item.banned.holder is not None:
+                    exempt = append(exempt, item.banned.holder)
     _interrupt(_choose(pools, token.priority, required, exempt), True)
 
 
 def shed(pool: Pool) -> None:
     """Suspends work until no more units are in use than there are. Work that ends now will free its own."""
-    ticket = None if pool.interruptible is None else pool.interruptible.first
-    while ticket is not None:
-        if ticket.token.time == pool.kernel.now:
-            pool.promised -= ticket.need
-        ticket = ticket.next
+    entry = None if pool.interruptible is None else pool.interruptible.first
+    while entry is not None:
+        if entry.token.time == pool.kernel.now:
+            pool.promised -= entry.need
+        entry = entry.next
     _interrupt(_choose(vec[Pool]([pool]), inf, vec[Token](), vec[Token]()), False)
 
 
@@ -54,9 +54,9 @@ def _choose(pools: vec[Pool], priority: float, victims: vec[Token], exempt: vec[
         _count(victim, pools, True)
     for pool in pools:
         pool.candidate = None if pool.interruptible is None else pool.interruptible.first
-    while (ticket := _next_candidate(pools, priority, exempt)) is not None:
-        victims = append(victims, ticket.token)
-        _count(ticket.token, pools, True)
+    while (entry := _next_candidate(pools, priority, exempt)) is not None:
+        victims = append(victims, entry.token)
+        _count(entry.token, pools, True)
     for position in range(len(victims) - 2, required - 1, -1):
         _count(victims[position], pools, False)
         if _is_any_short(pools):
@@ -67,16 +67,16 @@ def _choose(pools: vec[Pool], priority: float, victims: vec[Token], exempt: vec[
     return victims
 
 
-def _next_candidate(pools: vec[Pool], priority: float, exempt: vec[Token]) -> Ticket | None:
-    best: Ticket | None = None
+def _next_candidate(pools: vec[Pool], priority: float, exempt: vec[Token]) -> QueueEntry | None:
+    best: QueueEntry | None = None
     for pool in pools:
-        ticket = pool.candidate if pool.promised > pool.room else None
-        while ticket is not None and ticket.rank < priority:
-            token = ticket.token
+        entry = pool.candidate if pool.promised > pool.room else None
+        while entry is not None and entry.rank < priority:
+            token = entry.token
             if token.time != pool.kernel.now and not token.is_victim and not (len(exempt) and token in exempt):
-                best = ticket if best is None or ticket.precedes(best) else best
+                best = entry if best is None or entry.precedes(best) else best
                 break
-            pool.candidate = ticket = ticket.next
+            pool.candidate = entry = entry.next
     return best
 
 

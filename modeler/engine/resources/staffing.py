@@ -8,7 +8,7 @@ from mypy_extensions import i64
 
 from modeler.engine.core.waiters import UPKEEP, Waiter
 from modeler.engine.resources.preemption import shed
-from modeler.engine.tokens.token import NOBODY
+from modeler.engine.tokens.token import NO_TOKEN
 
 if TYPE_CHECKING:
     from modeler.engine.calendars import Calendar
@@ -42,10 +42,10 @@ class Staffing(Waiter):
     def _capacity(self) -> i64:
         calendar = self.calendar
         if calendar is None:
-            return self.units.amount(NOBODY)
+            return self.units.amount(NO_TOKEN)
         if not calendar.is_open:
             return 0
-        return (calendar.units() or self.units).amount(NOBODY)
+        return (calendar.units() or self.units).amount(NO_TOKEN)
 
     def test(self) -> None:
         pool = self.pool
@@ -53,7 +53,7 @@ class Staffing(Waiter):
         if capacity != pool.capacity:
             pool.recount(capacity)
         if pool.units is not None:
-            pool.units.break_worn()
+            pool.units.start_due_failures()
         if pool.room < 0 and self.suspends:
             shed(pool)
         if pool.eager:

@@ -7,22 +7,25 @@ from typing import TYPE_CHECKING, Final, final
 from librt.vecs import append, vec
 from mypy_extensions import i64
 
-from modeler.engine.core.free_list import Roll
+from modeler.engine.core.free_list import SwapList
 from modeler.engine.core.waiters import SUPPLIES, Waiter
-from modeler.engine.queues.entries import Rule, Ticket
-from modeler.engine.resources.request_queues import Queue
+from modeler.engine.queues.disciplines import Discipline
+from modeler.engine.queues.entries import QueueEntry
+from modeler.engine.resources.request_queues import RequestQueue
 from modeler.engine.tokens.token import REQUESTING, Token
 
 if TYPE_CHECKING:
     from modeler.engine.core.kernel import Kernel
-    from modeler.engine.resources.units import Memory, Unit
+    from modeler.engine.resources.units import Unit, UnitMemory
 
 
 @final
-class Want:
+class RequestItem:
     """One part of a request, without its amount: the first of `options` that can give it."""
 
-    def __init__(self, options: list[Supply], pinned: Unit | None, banned: Unit | None, memory: Memory | None) -> None:
+    def __init__(
+        self, options: list[Supply], pinned: Unit | None, banned: Unit | None, memory: UnitMemory | None
+    ) -> None:
         self.options: Final = vec[Supply](options)
         self.pinned: Final = pinned
         self.banned: Final = banned
@@ -40,15 +43,15 @@ class Want:
 class Supply(Waiter):
     """Its queue is kept as one line for each kind of request, so that a kind that is stuck is passed over whole."""
 
-    def __init__(self, kernel: Kernel, name: str, rule: Rule, enforces_order: bool) -> None:
+    def __init__(self, kernel: Kernel, name: str, discipline: Discipline, enforces_order: bool) -> None:
         super().__init__(kernel, name, SUPPLIES)
-        self.rule: Final = rule
+        self.discipline: Final = discipline
         self.promised: i64 = 0
         """To the earlier wants of the request that is being tested."""
-        self.queues = vec[Queue]()
-        self.hopeful: Final = Roll(None, 0)
+        self.queues = vec[RequestQueue]()
+        self.candidates: Final = SwapList(None, 0)
         """Those of them that are worth testing. There may be one queue for each of a thousand remembered units."""
-        self.only_queue: Queue | None = None
+        self.only_queue: RequestQueue | None = None
         self.room: i64 = 0
         """What is free. Negative while more is in use than there is."""
         self.waiting: i64 = 0
@@ -56,7 +59,7 @@ class Supply(Waiter):
         self.eager = enforces_order
         """One that waits may be able to start though nothing is free."""
 
-    def open(self, queue: Queue) -> None:
+    def open(self, queue: RequestQueue) -> None:
         self.queues = append(self.queues, queue)
         self.only_queue = queue if len(self.queues) == 1 else None
 
@@ -64,13 +67,13 @@ class Supply(Waiter):
         """What is free, with what this priority could take from others, counted until it is enough."""
         return self.room
 
-    def can_give(self, want: Want, amount: i64, priority: float) -> bool:
+    def can_give(self, item: RequestItem, amount: i64, priority: float) -> bool:
         return amount <= self.room
 
-    def give(self, token: Token, want: Want, amount: i64, requested: i64, at_once: bool) -> None:
+    def give(self, token: Token, item: RequestItem, amount: i64, requested: i64, at_once: bool) -> None:
         raise NotImplementedError
 
-    def is_off_shift(self, want: Want) -> bool:
+    def is_off_shift(self, item: RequestItem) -> bool:
         return False
 
     def note_request(self, amount: i64) -> None:
@@ -82,17 +85,17 @@ class Supply(Waiter):
     def grew(self) -> None:
         if self.waiting:
             self.wake()
-        self.ease()
+        self.notify_space_freed()
 
     def rest(self) -> None:
-        self.ease()
+        self.notify_space_freed()
 
-    def first(self) -> Ticket | None:
-        best: Ticket | None = None
+    def first(self) -> QueueEntry | None:
+        best: QueueEntry | None = None
         for queue in self.queues:
-            ticket = queue.first
-            if ticket is not None and (best is None or ticket.precedes(best)):
-                best = ticket
+            entry = queue.first
+            if entry is not None and (best is None or entry.precedes(best)):
+                best = entry
         return best
 
     def is_turn_of(self, token: Token) -> bool:
@@ -103,40 +106,40 @@ class Supply(Waiter):
             return True
         if token.state == REQUESTING:
             return False
-        return self.rule.issue(token, token.priority, self.kernel.serial + 1).precedes(first)
+        return self.discipline.issue(token, token.priority, self.kernel.serial + 1).precedes(first)
 
     def _refresh(self) -> None:
-        if self.rule.live:
+        if self.discipline.live:
             for queue in self.queues:
                 queue.refresh()
 
-    def offer(self) -> Ticket | None:
+    def offer(self) -> QueueEntry | None:
         self._refresh()
         if not self.waiting:
             return None
         if self.only_queue is not None:
             return self.only_queue.first_startable()
-        best: Ticket | None = None
+        best: QueueEntry | None = None
         place: i64 = 0
-        while place < self.hopeful.size:
-            queue: Queue = self.hopeful.items[place]
-            if queue.is_hopeless():
+        while place < self.candidates.size:
+            queue: RequestQueue = self.candidates.items[place]
+            if queue.cannot_start():
                 queue.is_listed = False
-                self.hopeful.take_out(place)
+                self.candidates.take_out(place)
                 continue
-            ticket = queue.first_startable()
-            if ticket is not None and (best is None or ticket.precedes(best)):
-                best = ticket
+            entry = queue.first_startable()
+            if entry is not None and (best is None or entry.precedes(best)):
+                best = entry
             place += 1
         return best
 
     def offers_on_its_own(self) -> bool:
-        return self.eased is None and not self.rule.live and all(queue.is_simple for queue in self.queues)
+        return self.space_freed is None and not self.discipline.live and all(queue.is_simple for queue in self.queues)
 
-    def admit(self, ticket: Ticket) -> None:
-        token = ticket.token
-        assert token.claim is not None and token.block is not None
-        token.claim.grant_waiting(token, ticket.arrival())
+    def admit(self, entry: QueueEntry) -> None:
+        token = entry.token
+        assert token.request is not None and token.block is not None
+        token.request.grant_waiting(token, entry.arrival())
         if self.waiting and (self.room > 0 or self.eager):
             self.wake()
         else:

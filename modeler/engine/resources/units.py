@@ -8,17 +8,17 @@ from typing import TYPE_CHECKING, Final, final
 from librt.vecs import append, vec
 from mypy_extensions import i64
 
-from modeler.engine.core.fixed_point import MAX_TRACKED_UNITS, ONE, spell_amount
+from modeler.engine.core.fixed_point import MAX_TRACKED_UNITS, ONE, format_amount
 from modeler.engine.evaluation.values import equal
-from modeler.engine.resources.failures import Failure, Repair, Wear
-from modeler.engine.resources.request_queues import Queue
+from modeler.engine.resources.failures import Failure, Repair, TimeToFailure
+from modeler.engine.resources.request_queues import RequestQueue
 from modeler.engine.tokens.token import Token
 
 if TYPE_CHECKING:
     from modeler.engine.errors import Site
     from modeler.engine.evaluation.names import Label
     from modeler.engine.resources.pools import Holding, Pool
-    from modeler.engine.resources.supply import Want
+    from modeler.engine.resources.supply import RequestItem
 
 
 @final
@@ -34,8 +34,8 @@ class Unit:
         """Of the same holding."""
         self.is_down = False
         self.setup_key: object = None
-        self.wear = vec[Wear]()
-        self.queues = vec[Queue]()
+        self.failure_clock = vec[TimeToFailure]()
+        self.queues = vec[RequestQueue]()
         """Of the requests for this very unit."""
 
     def is_idle(self) -> bool:
@@ -47,8 +47,8 @@ class Unit:
         holding = None if holder is None else holder.holdings
         while holding is not None and not self._is_in(holding):
             holding = holding.next
-        ticket = None if holding is None else holding.ticket
-        return ticket is not None and ticket.rank < priority and ticket.token.time != self.pool.kernel.now
+        entry = None if holding is None else holding.entry
+        return entry is not None and entry.rank < priority and entry.token.time != self.pool.kernel.now
 
     def _is_in(self, holding: Holding) -> bool:
         unit = holding.units
@@ -57,13 +57,13 @@ class Unit:
         return unit is not None
 
     def follow_use(self) -> None:
-        for place in range(len(self.wear)):
-            self.wear[place].run_or_pause()
+        for place in range(len(self.failure_clock)):
+            self.failure_clock[place].run_or_pause()
 
-    def worn(self) -> Wear | None:
-        for place in range(len(self.wear)):
-            if not self.wear[place].left and not self.is_down:
-                return self.wear[place]
+    def due_failure(self) -> TimeToFailure | None:
+        for place in range(len(self.failure_clock)):
+            if not self.failure_clock[place].left and not self.is_down:
+                return self.failure_clock[place]
         return None
 
 
@@ -82,7 +82,7 @@ class Units:
         if amount % ONE or amount > MAX_TRACKED_UNITS * ONE:
             raise self.site.error(
                 f"Units that break down, are set up or are remembered come whole, and at most {MAX_TRACKED_UNITS:,};"
-                f" {spell_amount(amount)} will not do."
+                f" {format_amount(amount)} will not do."
             )
         return amount // ONE
 
@@ -94,31 +94,31 @@ class Units:
             self.all = append(self.all, unit)
             self.register.append(unit)
             for failure in self.failures:
-                unit.wear = append(unit.wear, Wear(unit, failure))
-                unit.wear[-1].renew()
+                unit.failure_clock = append(unit.failure_clock, TimeToFailure(unit, failure))
+                unit.failure_clock[-1].renew()
             unit.follow_use()
         down: i64 = 0
         for index in range(count):
             down += i64(self.all[index].is_down)
         return down
 
-    def allows(self, want: Want, priority: float) -> bool:
-        unit = want.pinned
-        return unit is None or unit.is_idle() or (not self.pool.is_off_shift(want) and unit.can_be_taken(priority))
+    def allows(self, item: RequestItem, priority: float) -> bool:
+        unit = item.pinned
+        return unit is None or unit.is_idle() or (not self.pool.is_off_shift(item) and unit.can_be_taken(priority))
 
-    def unusable(self, want: Want, priority: float) -> i64:
+    def unusable(self, item: RequestItem, priority: float) -> i64:
         """How much of what the pool could offer this priority is ruled out by `different_from`."""
-        unit = want.banned
+        unit = item.banned
         if unit is None or unit.pool is not self.pool:
             return 0
         if unit.is_idle():
             return ONE
         return held_of(self.pool, unit.holder) if unit.holder is not None and unit.can_be_taken(priority) else i64(0)
 
-    def take(self, token: Token, want: Want, holding: Holding) -> None:
+    def take(self, token: Token, item: RequestItem, holding: Holding) -> None:
         key = None if token.extra is None else token.extra.setup_key
         for turn in range(self._count(holding.amount)):
-            unit = want.pinned if want.pinned is not None and not turn else self._pick(want.banned, key)
+            unit = item.pinned if item.pinned is not None and not turn else self._pick(item.banned, key)
             unit.holder = token
             unit.follow_use()
             unit.next = holding.units
@@ -145,20 +145,20 @@ class Units:
             unit.holder = None
             unit.follow_use()
             for place in range(len(unit.queues)):
-                unit.queues[place].give_hope()
-            if unit.worn() is not None:
+                unit.queues[place].mark_candidate()
+            if unit.due_failure() is not None:
                 self.pool.staffing.wake()
 
-    def is_any_worn(self) -> bool:
-        return bool(self.failures) and any(unit.worn() is not None for unit in self.all)
+    def is_any_failure_due(self) -> bool:
+        return bool(self.failures) and any(unit.due_failure() is not None for unit in self.all)
 
-    def break_worn(self) -> None:
+    def start_due_failures(self) -> None:
         """A unit whose work cannot be interrupted breaks down when that is over."""
-        if not self.is_any_worn():
+        if not self.is_any_failure_due():
             return
         for unit in self.all:
-            wear, holder = unit.worn(), unit.holder
-            if wear is None:
+            failure_clock, holder = unit.due_failure(), unit.holder
+            if failure_clock is None:
                 continue
             if holder is not None:
                 if not unit.can_be_taken(inf) or holder.block is None:
@@ -168,13 +168,13 @@ class Units:
             unit.follow_use()
             self.pool.breakdowns.total += 1.0
             self.pool.recount(self.pool.capacity)
-            Repair(wear).run(wear.failure.repair)
+            Repair(failure_clock).run(failure_clock.failure.repair)
 
     def close(self) -> None:
         for unit in self.all:
             unit.holder = unit.next = None
-            for wear in unit.wear:
-                wear.stop()
+            for failure_clock in unit.failure_clock:
+                failure_clock.stop()
 
 
 def held_of(pool: Pool, token: Token) -> i64:
@@ -188,7 +188,7 @@ def held_of(pool: Pool, token: Token) -> i64:
 
 
 @final
-class Memory:
+class UnitMemory:
     """What a request's `as` names: a label for the resource, and a hidden one for the unit.
 
     Being labels, they pass to a token's copies and to the survivor of a join.

@@ -9,11 +9,11 @@ from librt.vecs import append, vec
 from mypy_extensions import i64
 
 from modeler.engine.core.fixed_point import MAX_PARTITIONS
-from modeler.engine.evaluation.names import THING, Label
-from modeler.engine.evaluation.value_index import Numbering
-from modeler.engine.evaluation.values import as_key, spell
+from modeler.engine.evaluation.names import OBJECT, Label
+from modeler.engine.evaluation.value_index import ValueIndex
+from modeler.engine.evaluation.values import as_key, format_value
+from modeler.engine.statistics.registry import StatisticsRegistry
 from modeler.engine.statistics.tallies import Tally
-from modeler.engine.statistics.visits import Ledger
 from modeler.engine.tokens.token import Token
 
 if TYPE_CHECKING:
@@ -24,14 +24,14 @@ _UNUSED: Final = Tally(1.0)
 
 
 @final
-class Breakdown:
+class LabelGrouping:
     """Numbers the values of one label as they turn up."""
 
     def __init__(self, label: Label, site: Site) -> None:
         self.label: Final = label
         self.site: Final = site
-        self.by_value: Final = Numbering([])
-        self.by_code: Final = Numbering([])
+        self.by_value: Final = ValueIndex([])
+        self.by_code: Final = ValueIndex([])
         """By what the label's slot holds, which spares making a text."""
         self.names: Final[dict[str, int]] = {}
         self.latest_code: float = nan
@@ -45,12 +45,12 @@ class Breakdown:
             return self.latest_index
         if code != code and not self.label.zero_until_set:
             return -1
-        if not code > THING:
+        if not code > OBJECT:
             index = self._look_up(token)
         elif (index := self.by_code.find_float(code)) < 0:
             index = self._look_up(token)
             self.by_code.add(code, index)
-        self.latest_code, self.latest_index = nan if code == THING else code, index
+        self.latest_code, self.latest_index = nan if code == OBJECT else code, index
         return index
 
     def _look_up(self, token: Token) -> i64:
@@ -62,23 +62,23 @@ class Breakdown:
         if index < 0:
             if len(self.by_value.all) >= MAX_PARTITIONS:
                 raise self.site.error(f'"{self.label.name}" has more than {MAX_PARTITIONS:,} values.', token.id)
-            index = self.names.setdefault(spell(value), len(self.names))
+            index = self.names.setdefault(format_value(value), len(self.names))
             self.by_value.add(key, index)
         return index
 
 
 @final
-class ByValue:
+class TalliesByValue:
     """One figure's tallies, by the numbers that a breakdown gives."""
 
-    def __init__(self, ledger: Ledger, breakdown: Breakdown, scale: float) -> None:
-        self.ledger: Final = ledger
-        self.breakdown: Final = breakdown
+    def __init__(self, registry: StatisticsRegistry, grouping: LabelGrouping, scale: float) -> None:
+        self.registry: Final = registry
+        self.grouping: Final = grouping
         self.tallies = vec[Tally]()
         self.scale = scale
 
     def observe(self, token: Token, value: float) -> None:
-        index = self.breakdown.index_of(token)
+        index = self.grouping.index_of(token)
         if index >= 0:
             tally = self.tallies[index] if index < len(self.tallies) else _UNUSED
             if tally is _UNUSED:
@@ -88,7 +88,7 @@ class ByValue:
     def _add(self, index: i64) -> Tally:
         while len(self.tallies) <= index:
             self.tallies = append(self.tallies, _UNUSED)
-        self.tallies[index] = self.ledger.tally(self.scale)
+        self.tallies[index] = self.registry.tally(self.scale)
         return self.tallies[index]
 
     def used(self) -> list[tuple[int, Tally]]:
@@ -96,18 +96,18 @@ class ByValue:
 
 
 @final
-class Figure(Tally):
+class GroupedTally(Tally):
     """A tally, the same for each value of each label of the breakdowns, and the service levels that judge it."""
 
-    def __init__(self, ledger: Ledger, scale: float, breakdowns: list[Breakdown]) -> None:
+    def __init__(self, registry: StatisticsRegistry, scale: float, groupings: list[LabelGrouping]) -> None:
         super().__init__(scale)
-        self.detailed = bool(breakdowns)
-        self.by: Final = vec[ByValue]([ByValue(ledger, breakdown, scale) for breakdown in breakdowns])
-        self.only_by: Final = self.by[0] if len(breakdowns) == 1 else None
-        self.targets = vec[Target]()
-        ledger.keep_tally(self)
+        self.detailed = bool(groupings)
+        self.by: Final = vec[TalliesByValue]([TalliesByValue(registry, grouping, scale) for grouping in groupings])
+        self.only_by: Final = self.by[0] if len(groupings) == 1 else None
+        self.targets = vec[ServiceTarget]()
+        registry.keep_tally(self)
 
-    def judge_by(self, target: Target) -> None:
+    def judge_by(self, target: ServiceTarget) -> None:
         self.targets = append(self.targets, target)
         self.detailed = True
 
@@ -135,7 +135,7 @@ class Figure(Tally):
 
 
 @final
-class Target:
-    def __init__(self, within: Formula, met: Figure) -> None:
+class ServiceTarget:
+    def __init__(self, within: Formula, met: GroupedTally) -> None:
         self.within: Final = within
         self.met: Final = met

@@ -18,7 +18,7 @@ class Level(Signal):
         super().__init__()
         self.scale = scale
         self.history: History | None = None
-        self.peaks: Peaks | None = None
+        self.maxima: QueueMaxima | None = None
         """Where the maxima of a queue are noted."""
         self.current: float = 0.0
         self.area: float = 0.0
@@ -48,8 +48,8 @@ class Level(Signal):
     def add_waiting(self, now: float, change: float) -> None:
         """As `add`, but a rise counts as a maximum only if it outlasts the tests of this moment."""
         self._become(now, self.current + change)
-        if self.current > self.high and self.peaks is not None:
-            self.peaks.remember(self)
+        if self.current > self.high and self.maxima is not None:
+            self.maxima.remember(self)
 
     def _become(self, now: float, value: float) -> None:
         if self.is_followed:
@@ -90,7 +90,7 @@ class Level(Signal):
 
 
 @final
-class Peaks(Waiter):
+class QueueMaxima(Waiter):
     """Notes the maxima of queues once all who can pass have passed, so that only those who do wait are counted."""
 
     def __init__(self, kernel: Kernel) -> None:

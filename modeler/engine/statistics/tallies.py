@@ -12,7 +12,7 @@ from modeler.engine.statistics.bins import Bins
 from modeler.engine.statistics.history import History
 
 if TYPE_CHECKING:
-    from modeler.engine.statistics.observation_buffer import Daybook
+    from modeler.engine.statistics.observation_buffer import ObservationBuffer
 
 _BUFFER: Final = 1024
 _EMPTY: Final = vec[float]()
@@ -37,8 +37,8 @@ class Tally:
         """The first `fresh` of these are observations."""
         self.history: History | None = None
         self.zeros: i64 = 0
-        self.daybook: Daybook | None = None
-        self.account: i32 = -1
+        self.observations: ObservationBuffer | None = None
+        self.index: i32 = -1
         """Its number in the daybook, if it has one."""
         self.is_plain = True
         """It has neither a daybook nor a history."""
@@ -46,8 +46,8 @@ class Tally:
     def observe(self, scaled: float) -> None:
         """A value times `scale`: ticks, say, or millionths."""
         if not self.is_plain:
-            if self.daybook is not None:
-                self.daybook.enter(self.account, scaled)
+            if self.observations is not None:
+                self.observations.enter(self.index, scaled)
                 return
             if self.history is not None:
                 self.history.record_now(scaled / self.scale)
@@ -73,8 +73,8 @@ class Tally:
             self._bin(self.buffer)
 
     def _catch_up(self) -> None:
-        if self.daybook is not None:
-            self.daybook.post()
+        if self.observations is not None:
+            self.observations.flush()
 
     def _unbinned(self) -> vec[float]:
         self._catch_up()

@@ -9,16 +9,16 @@ from mypy_extensions import i64
 from modeler.engine.blocks.subprocess import move_to_call
 from modeler.engine.core.fixed_point import MAX_TOKENS
 from modeler.engine.resources.pools import take_back_all
-from modeler.engine.statistics.grouped_tallies import Breakdown, Figure
-from modeler.engine.statistics.visits import Ledger
+from modeler.engine.statistics.grouped_tallies import GroupedTally, LabelGrouping
+from modeler.engine.statistics.registry import StatisticsRegistry
 from modeler.engine.tokens.relations import (
     Case,
-    Kin,
-    kin_of,
+    Relations,
     leave_family,
     leave_parent,
     members_of,
     outermost_carrier,
+    relations_of,
     set_down,
     unload,
 )
@@ -32,22 +32,24 @@ if TYPE_CHECKING:
 
 @final
 class Cases:
-    def __init__(self, kernel: Kernel, ledger: Ledger, breakdowns: list[Breakdown], can_be_inactive: bool) -> None:
+    def __init__(
+        self, kernel: Kernel, registry: StatisticsRegistry, groupings: list[LabelGrouping], can_be_inactive: bool
+    ) -> None:
         self.kernel: Final = kernel
         self.tokens_made: i64 = 0
         self.cases_made: i64 = 0
         self.living: i64 = 0
-        self.created: Final = ledger.counter()
-        self.content: Final = ledger.level()
-        self.cycle_time: Final = Figure(ledger, kernel.ticks_per_unit, breakdowns)
-        self.work: Final = Figure(ledger, kernel.ticks_per_unit, breakdowns)
-        self.resource_wait: Final = Figure(ledger, kernel.ticks_per_unit, breakdowns)
-        self.blocked: Final = Figure(ledger, kernel.ticks_per_unit, breakdowns)
-        self.inactive: Final = Figure(ledger, kernel.ticks_per_unit, breakdowns)
+        self.created: Final = registry.counter()
+        self.content: Final = registry.level()
+        self.cycle_time: Final = GroupedTally(registry, kernel.ticks_per_unit, groupings)
+        self.work: Final = GroupedTally(registry, kernel.ticks_per_unit, groupings)
+        self.resource_wait: Final = GroupedTally(registry, kernel.ticks_per_unit, groupings)
+        self.blocked: Final = GroupedTally(registry, kernel.ticks_per_unit, groupings)
+        self.inactive: Final = GroupedTally(registry, kernel.ticks_per_unit, groupings)
         self.transaction_time: Final = (
-            Figure(ledger, kernel.ticks_per_unit, breakdowns) if can_be_inactive else self.cycle_time
+            GroupedTally(registry, kernel.ticks_per_unit, groupings) if can_be_inactive else self.cycle_time
         )
-        self.cost: Final = Figure(ledger, 1.0, breakdowns)
+        self.cost: Final = GroupedTally(registry, 1.0, groupings)
 
     def allow(self, more: i64, site: Site) -> None:
         if more > MAX_TOKENS - self.living:
@@ -75,14 +77,14 @@ class Cases:
         token.moves = original.moves
         token.inherit_labels(original)
         token.take_times(original)
-        kin = kin_of(original)
-        case = kin.case
+        relations = relations_of(original)
+        case = relations.case
         if case is None:
-            case = kin.case = Case(original.created)
+            case = relations.case = Case(original.created)
         case.living += 1
-        kin_of(token).case = case
-        if kin.call is not None:
-            move_to_call(token, kin.call)
+        relations_of(token).case = case
+        if relations.call is not None:
+            move_to_call(token, relations.call)
         return token
 
     def free(self, token: Token) -> None:
@@ -97,9 +99,9 @@ class Cases:
 
     def _take_from_batch(self, token: Token) -> None:
         """Batches that hold nothing else end."""
-        wrapper, carrier = token, kin_of(token).carrier
-        while carrier is not None and kin_of(carrier).is_batch and len(members_of(carrier) or []) == 1:
-            wrapper, carrier = carrier, kin_of(carrier).carrier
+        wrapper, carrier = token, relations_of(token).carrier
+        while carrier is not None and relations_of(carrier).is_batch and len(members_of(carrier) or []) == 1:
+            wrapper, carrier = carrier, relations_of(carrier).carrier
         if wrapper is token:
             self._take_from_others(token)
             return
@@ -110,22 +112,22 @@ class Cases:
             wrapper = member
 
     def _take_from_others(self, token: Token) -> None:
-        carrier = kin_of(token).carrier
+        carrier = relations_of(token).carrier
         assert carrier is not None
         chain = [token]
         top = outermost_carrier(token)
         while chain[-1] is not top:
-            chain.append(kin_of(chain[-1]).carrier or top)
+            chain.append(relations_of(chain[-1]).carrier or top)
         block = top.block
         assert block is not None
         # What the batch has spent since its last lap isn't yet in any part, and goes where it is going to.
-        block.spend_for(token, top)
+        block.accrue_time_to(token, top)
         for outer in chain[2:]:
             token.add_times(outer, 1.0)
         set_down(carrier, token)
         token.since = self.kernel.clock
         token.block = block
-        token.is_named = True  # By the figures of the activity where the batch may still be.
+        token.is_referenced = True  # By the figures of the activity where the batch may still be.
         (members_of(carrier) or []).remove(token)
 
     def cancel(self, token: Token, event: str = "cancel") -> None:
@@ -153,24 +155,24 @@ class Cases:
         while token.memberships is not None:
             token.memberships.zone.exit(token, token.memberships, False)
         self.living -= 1
-        if token.extra is None or token.extra.kin is None:
+        if token.extra is None or token.extra.relations is None:
             self._finish(token, token.created, token.cost)
         else:
-            self._part_from_kin(token, token.extra.kin)
-        self.kernel.kinship.notify()
+            self._drop_relations(token, token.extra.relations)
+        self.kernel.tokens_changed.notify()
         self.kernel.forget(token)
 
-    def _part_from_kin(self, token: Token, kin: Kin) -> None:
-        """This leaves `kin` as good as new, unless children live on."""
-        if kin.parent is not None:
-            leave_parent(kin)
-        leave_family(kin)
-        if kin.call is not None:
+    def _drop_relations(self, token: Token, relations: Relations) -> None:
+        """This leaves `relations` as good as new, unless children live on."""
+        if relations.parent is not None:
+            leave_parent(relations)
+        leave_family(relations)
+        if relations.call is not None:
             move_to_call(token, None)
-        token.is_named |= kin.children is not None and kin.children.size > 0
-        case = kin.case
-        kin.case = kin.outrun = None
-        kin.is_batch = False
+        token.is_referenced |= relations.children is not None and relations.children.size > 0
+        case = relations.case
+        relations.case = relations.outrun = None
+        relations.is_batch = False
         if case is None:
             self._finish(token, token.created, token.cost)
             return

@@ -9,27 +9,27 @@ from mypy_extensions import i64
 from modeler.engine.blocks.activity.activity import Activity
 from modeler.engine.blocks.base import Block
 from modeler.engine.tokens.relations import id_of, members_of
-from modeler.engine.tokens.token import ENDED, HELD_UP, REQUESTING, WORKING, Token
+from modeler.engine.tokens.token import AWAITING_OUTPUT, ENDED, REQUESTING, WORKING, Token
 
 if TYPE_CHECKING:
     from modeler.engine.core.kernel import Kernel
-    from modeler.engine.queues.wait_queue import Line
+    from modeler.engine.queues.wait_queue import WaitQueue
 
 
-def find_tokens(kernel: Kernel, lines: list[Line], per_line: i64, at_work: i64) -> list[Token]:
-    """The first `per_line` of each line and of those about to move, and `at_work` of the agenda; helpers too."""
+def find_tokens(kernel: Kernel, wait_queues: list[WaitQueue], per_queue: i64, at_work: i64) -> list[Token]:
+    """The first `per_queue` of each line and of those about to move, and `at_work` of the agenda; helpers too."""
     found: list[Token] = []
-    for line in lines:
-        ticket = line.first
-        for _turn in range(min(per_line, line.size)):
-            assert ticket is not None
-            if ticket.token.ticket is ticket:
-                found.append(ticket.token)
-            ticket = ticket.next
-    for activation in kernel.agenda.entries(at_work):
+    for queue in wait_queues:
+        entry = queue.first
+        for _turn in range(min(per_queue, queue.size)):
+            assert entry is not None
+            if entry.token.entry is entry:
+                found.append(entry.token)
+            entry = entry.next
+    for activation in kernel.event_list.entries(at_work):
         if isinstance(activation, Token):
             found.append(activation)
-    leaving = kernel.leaving.first(per_line)
+    leaving = kernel.leaving.first(per_queue)
     moving = leaving if kernel.moving is None else [kernel.moving, *leaving]
     found.extend(dict.fromkeys([token for token in moving if token.is_routed]))
     index = 0
@@ -37,12 +37,12 @@ def find_tokens(kernel: Kernel, lines: list[Line], per_line: i64, at_work: i64) 
         token = found[index]
         index += 1
         if token.extra is not None:
-            errand = token.extra.errand
-            if errand is not None and errand.client is not None and errand.helper is token:
-                found.append(errand.client)
+            side_task = token.extra.side_task
+            if side_task is not None and side_task.client is not None and side_task.helper is token:
+                found.append(side_task.client)
             members = members_of(token)
             if members is not None:
-                found.extend(members[: min(per_line, len(members))])
+                found.extend(members[: min(per_queue, len(members))])
     return found
 
 
@@ -88,7 +88,7 @@ def find_token(tokens: list[Token], number: i64) -> Token | None:
 def count_waiting(tokens: list[Token]) -> dict[Block, int]:
     counts: dict[Block, int] = {}
     for token in tokens:
-        if token.state <= HELD_UP and token.block is not None:
+        if token.state <= AWAITING_OUTPUT and token.block is not None:
             counts[token.block] = counts.get(token.block, 0) + 1
     return counts
 
@@ -96,17 +96,17 @@ def count_waiting(tokens: list[Token]) -> dict[Block, int]:
 def unlink_all(tokens: list[Token]) -> None:
     """Breaks every link, one at a time: a long chain that was freed at once would overflow the stack."""
     for token in tokens:
-        ticket, kin = token.ticket, token.kin()
-        while ticket is not None:
-            ticket.leave_line()
-            ticket = ticket.sibling
+        entry, relations = token.entry, token.relations()
+        while entry is not None:
+            entry.leave_queue()
+            entry = entry.sibling
         while token.holdings is not None:
-            token.holdings.ticket = None
+            token.holdings.entry = None
             token.holdings = token.holdings.next
         while token.memberships is not None:
             token.memberships.timer = None
             token.memberships = token.memberships.next
-        family = None if kin is None else kin.family
+        family = None if relations is None else relations.family
         while family is not None:
             family.parts.items.clear()
             family = family.detach()

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Final, final
 from librt.vecs import append, pop, vec
 from mypy_extensions import i64, mypyc_attr
 
-from modeler.engine.core.free_list import Roll
-from modeler.engine.tokens.token import ENDED, NOBODY, Token
+from modeler.engine.core.free_list import SwapList
+from modeler.engine.tokens.token import ENDED, NO_TOKEN, Token
 
 if TYPE_CHECKING:
     from modeler.engine.blocks.activity.collectors import Bucket
@@ -42,7 +42,7 @@ class Family:
     """The living tokens of one split. A family inside it counts as one of its parts."""
 
     def __init__(self, size: i64) -> None:
-        self.parts: Final = Roll(NOBODY, size)
+        self.parts: Final = SwapList(NO_TOKEN, size)
         """Tokens and families."""
         self.outer: Family | None = None
         self.place: i64 = 0
@@ -57,8 +57,8 @@ class Family:
 
     def _seat(self, part: Token | Family, place: i64) -> None:
         if isinstance(part, Token):
-            kin = kin_of(part)
-            kin.family, kin.place_in_family = self, place
+            relations = relations_of(part)
+            relations.family, relations.place_in_family = self, place
         else:
             part.outer, part.place = self, place
 
@@ -116,12 +116,12 @@ class Family:
 
 @final
 @mypyc_attr(acyclic=True, free_list_len=1)
-class Kin:
+class Relations:
     def __init__(self) -> None:
         self.case: Case | None = None
         self.parent: Token | None = None
         self.place_among_children: i64 = 0
-        self.children: Roll | None = None
+        self.children: SwapList | None = None
         self.family: Family | None = None
         self.place_in_family: i64 = 0
         self.outrun: Family | None = None
@@ -133,93 +133,93 @@ class Kin:
         self.call: Call | None = None
 
 
-def kin_of(token: Token) -> Kin:
-    if token.extra is not None and token.extra.kin is not None:
-        return token.extra.kin
-    kin = token.extras().kin = Kin()
-    return kin
+def relations_of(token: Token) -> Relations:
+    if token.extra is not None and token.extra.relations is not None:
+        return token.extra.relations
+    relations = token.extras().relations = Relations()
+    return relations
 
 
 def family_of(token: Token) -> Family | None:
-    return None if token.extra is None or token.extra.kin is None else token.extra.kin.family
+    return None if token.extra is None or token.extra.relations is None else token.extra.relations.family
 
 
-def leave_family(kin: Kin) -> None:
-    family = kin.family
+def leave_family(relations: Relations) -> None:
+    family = relations.family
     if family is not None:
-        kin.family = None
-        family.lose(kin.place_in_family)
+        relations.family = None
+        family.lose(relations.place_in_family)
 
 
 def members_of(token: Token) -> list[Token] | None:
-    return None if token.extra is None or token.extra.kin is None else token.extra.kin.members
+    return None if token.extra is None or token.extra.relations is None else token.extra.relations.members
 
 
 def is_batch(token: Token) -> bool:
-    return token.extra is not None and token.extra.kin is not None and token.extra.kin.is_batch
+    return token.extra is not None and token.extra.relations is not None and token.extra.relations.is_batch
 
 
 def case_opened(token: Token) -> float:
-    if token.extra is None or token.extra.kin is None or token.extra.kin.case is None:
+    if token.extra is None or token.extra.relations is None or token.extra.relations.case is None:
         return token.created
-    return token.extra.kin.case.opened
+    return token.extra.relations.case.opened
 
 
 def outermost_carrier(token: Token) -> Token:
     """The token itself if it isn't in a batch."""
-    kin = token.kin()
-    while kin is not None and kin.carrier is not None:
-        token = kin.carrier
-        kin = token.kin()
+    relations = token.relations()
+    while relations is not None and relations.carrier is not None:
+        token = relations.carrier
+        relations = token.relations()
     return token
 
 
 def parent_of(token: Token) -> Token | None:
-    kin = token.kin()
-    if kin is None:
+    relations = token.relations()
+    if relations is None:
         return None
-    return kin.parent if kin.carrier is None else kin.carrier
+    return relations.parent if relations.carrier is None else relations.carrier
 
 
 def children_of(token: Token) -> list[Token]:
-    kin = token.kin()
-    if kin is None:
+    relations = token.relations()
+    if relations is None:
         return []
-    found = [] if kin.members is None else kin.members.copy()
-    if kin.children is not None:
-        found.extend(_by_id(kin.children.items[: kin.children.size]))
+    found = [] if relations.members is None else relations.members.copy()
+    if relations.children is not None:
+        found.extend(_by_id(relations.children.items[: relations.children.size]))
     return found
 
 
 def adopt(parent: Token, child: Token) -> None:
-    kin, theirs = kin_of(parent), kin_of(child)
-    if kin.children is None:
-        kin.children = Roll(NOBODY, 0)
-    theirs.parent, theirs.place_among_children = parent, kin.children.add(child)
+    relations, theirs = relations_of(parent), relations_of(child)
+    if relations.children is None:
+        relations.children = SwapList(NO_TOKEN, 0)
+    theirs.parent, theirs.place_among_children = parent, relations.children.add(child)
 
 
-def leave_parent(kin: Kin) -> None:
-    theirs = None if kin.parent is None or kin.parent.state == ENDED else kin.parent.kin()
-    place = kin.place_among_children
+def leave_parent(relations: Relations) -> None:
+    theirs = None if relations.parent is None or relations.parent.state == ENDED else relations.parent.relations()
+    place = relations.place_among_children
     if theirs is not None and theirs.children is not None and theirs.children.take_out(place):
-        kin_of(theirs.children.items[place]).place_among_children = place
-    kin.parent = None
+        relations_of(theirs.children.items[place]).place_among_children = place
+    relations.parent = None
 
 
 def load(carrier: Token, member: Token) -> None:
-    kin = kin_of(carrier)
-    members = kin.members
+    relations = relations_of(carrier)
+    members = relations.members
     if members is None:
-        kin.members = [member]
+        relations.members = [member]
     else:
         members.append(member)
-    kin_of(member).carrier = carrier
+    relations_of(member).carrier = carrier
     member.add_times(carrier, -1.0)
 
 
 def set_down(carrier: Token, member: Token) -> None:
     """The caller takes it off the carrier's list, and has counted the carrier's time up to now."""
-    kin_of(member).carrier = None
+    relations_of(member).carrier = None
     member.add_times(carrier, 1.0)
     member.lap(carrier.since)
     member.block = carrier.block
@@ -227,17 +227,17 @@ def set_down(carrier: Token, member: Token) -> None:
 
 def unload(carrier: Token) -> list[Token]:
     """Sets all members down, each with an equal share of the cost."""
-    kin = carrier.kin()
-    members = None if kin is None else kin.members
-    if kin is None or members is None:
+    relations = carrier.relations()
+    members = None if relations is None else relations.members
+    if relations is None or members is None:
         return []
-    kin.members = None
+    relations.members = None
     share = carrier.cost / float(max(len(members), 1))
     for member in members:
         set_down(carrier, member)
-        if kin.is_batch:
+        if relations.is_batch:
             member.cost += share
-    if kin.is_batch and members:
+    if relations.is_batch and members:
         carrier.cost = 0.0
     return members
 

@@ -12,26 +12,26 @@ from librt.vecs import vec
 from mypy_extensions import i32, i64, mypyc_attr
 
 from modeler.engine.core.activations import Activation, Event
-from modeler.engine.core.free_list import Shelf
+from modeler.engine.core.free_list import FreeList
 
 if TYPE_CHECKING:
     from modeler.engine.blocks.activity.collectors import Bucket
     from modeler.engine.blocks.base import Block
     from modeler.engine.blocks.flow_choice import Route
-    from modeler.engine.blocks.side_tasks import Errand
+    from modeler.engine.blocks.side_tasks import SideTask
     from modeler.engine.blocks.source import Source
-    from modeler.engine.queues.entries import Ticket, Tickets
+    from modeler.engine.queues.entries import EntryFactory, QueueEntry
     from modeler.engine.resources.materials import Reservation
     from modeler.engine.resources.pools import Holding
-    from modeler.engine.resources.request_classes import Claim
-    from modeler.engine.tokens.relations import Kin
+    from modeler.engine.resources.requests import ResourceRequest
+    from modeler.engine.tokens.relations import Relations
     from modeler.engine.zones.zone import Membership
 
 # States. The first four are waits.
 QUEUED: Final = 0
-AT_DOOR: Final = 1
+AWAITING_ZONE: Final = 1
 REQUESTING: Final = 2
-HELD_UP: Final = 3
+AWAITING_OUTPUT: Final = 3
 SETTING_UP: Final = 4
 WORKING: Final = 5
 CARRIED: Final = 6
@@ -54,13 +54,13 @@ _NO_LABELS: Final = vec[float]()
 
 @final
 @mypyc_attr(acyclic=True, free_list_len=1)
-class Extra:
+class TokenExtras:
     def __init__(self) -> None:
-        self.things: dict[int, object] | None = None
+        self.objects: dict[int, object] | None = None
         """Labels, by slot, whose values are lists, tokens or unusual texts."""
-        self.kin: Kin | None = None
-        self.patience: Event | None = None
-        self.ripening: Event | None = None
+        self.relations: Relations | None = None
+        self.max_wait_timer: Event | None = None
+        self.batch_timer: Event | None = None
         self.deadline: Event | None = None
         self.entrants: list[Token] | None = None
         """Those for whom it waits at a zone."""
@@ -70,7 +70,7 @@ class Extra:
         """While it is a short batch that hasn't started."""
         self.reservations: list[Reservation] | None = None
         self.setup_key: object = None
-        self.errand: Errand | None = None
+        self.side_task: SideTask | None = None
         self.off_before: float = 0.0
         """How long its resources had been off shift when it began to wait for them."""
         self.work_left: i64 = -1
@@ -98,17 +98,17 @@ class Token(Activation):
         """Only while victims are being chosen."""
         self.is_sent = False
         """It is among the kernel's `leaving`."""
-        self.is_named = False
+        self.is_referenced = False
         """Something may still read it after it has ended, such as the value of an expression."""
-        self.extra: Extra | None = None
+        self.extra: TokenExtras | None = None
         self.arrived = now
         self.since = now
         """The four parts of its time are counted up to here."""
         self.work: float = 0.0
-        self.claim: Claim | None = None
+        self.request: ResourceRequest | None = None
         self.holdings: Holding | None = None
         """Those of its present activity come first."""
-        self.ticket: Ticket | None = None
+        self.entry: QueueEntry | None = None
         """It is in a line while the token waits, and is kept for the next wait."""
         self.resource_wait: float = 0.0
         self.blocked: float = 0.0
@@ -135,20 +135,20 @@ class Token(Activation):
             labels = self.labels
             for slot in range(len(labels)):
                 labels[slot] = nan
-        if self.extra is not None and self.extra.things is not None:
-            self.extra.things = None
+        if self.extra is not None and self.extra.objects is not None:
+            self.extra.objects = None
 
     def fire(self) -> None:
         if self.block is not None:
             self.block.finish(self)
 
-    def extras(self) -> Extra:
+    def extras(self) -> TokenExtras:
         if self.extra is None:
-            self.extra = Extra()
+            self.extra = TokenExtras()
         return self.extra
 
-    def kin(self) -> Kin | None:
-        return None if self.extra is None else self.extra.kin
+    def relations(self) -> Relations | None:
+        return None if self.extra is None else self.extra.relations
 
     def lap(self, now: float) -> None:
         """The caller has added the time since the last lap to the parts."""
@@ -178,21 +178,21 @@ class Token(Activation):
     def inherit_labels(self, other: Token) -> None:
         """Takes the labels that it lacks."""
         labels = self.labels
-        if other.extra is not None and other.extra.things is not None:
-            for kept, thing in other.extra.things.items():
+        if other.extra is not None and other.extra.objects is not None:
+            for kept, other_value in other.extra.objects.items():
                 if labels[kept] != labels[kept]:
-                    self.keep_thing(kept, thing)
+                    self.keep_object(kept, other_value)
         for slot in range(len(labels)):
             if labels[slot] != labels[slot]:
                 labels[slot] = other.labels[slot]
 
-    def keep_thing(self, slot: i64, thing: object) -> None:
+    def keep_object(self, slot: i64, other_value: object) -> None:
         extra = self.extras()
-        things = extra.things
-        if things is None:
-            extra.things = {slot: thing}
+        objects = extra.objects
+        if objects is None:
+            extra.objects = {slot: other_value}
         else:
-            things[slot] = thing
+            objects[slot] = other_value
 
     def unlink(self) -> None:
         """Its numbers and texts stay readable, for those who still name it."""
@@ -200,31 +200,31 @@ class Token(Activation):
         self.block = None
         self.route = None
         self.is_routed = False
-        self.ticket = None
-        self.claim = None
+        self.entry = None
+        self.request = None
         self.source = None
         extra = self.extra
         if extra is not None:
             self.extra = None
-            things = extra.things
-            if things is not None:
-                for slot, thing in things.items():
-                    if isinstance(thing, str):
-                        self.keep_thing(slot, thing)
+            objects = extra.objects
+            if objects is not None:
+                for slot, other_value in objects.items():
+                    if isinstance(other_value, str):
+                        self.keep_object(slot, other_value)
 
 
-NOBODY: Final = Token(0, 0, 0.0, 0)
+NO_TOKEN: Final = Token(0, 0, 0.0, 0)
 """Stands in for the token where an expression has none."""
 
 
 @final
-class Tokens:
+class TokenFactory:
     """Makes tokens, from ended ones if it can. These keep their ticket, and their `extra` with nothing left in it."""
 
-    def __init__(self, tickets: Tickets) -> None:
-        self.tickets: Final = tickets
+    def __init__(self, entries: EntryFactory) -> None:
+        self.entries: Final = entries
         self.label_count: i64 = 0
-        self.spare: Final = Shelf()
+        self.spare: Final = FreeList()
 
     def make(self, number: i64, case: i64, now: float) -> Token:
         if not self.spare.size:
@@ -236,12 +236,12 @@ class Tokens:
     def end(self, token: Token) -> None:
         token.state = ENDED
         token.is_routed = False
-        if token.is_named or token.is_sent or not self.spare.put(token):
-            if token.ticket is not None:
-                self.tickets.retire(token.ticket)
+        if token.is_referenced or token.is_sent or not self.spare.put(token):
+            if token.entry is not None:
+                self.entries.retire(token.entry)
             token.unlink()
 
-    def keep_apart(self) -> None:
+    def stop_reuse(self) -> None:
         """From now on none is used again, since an onlooker may name it after it has ended."""
         for token in self.spare.close():
             token.unlink()

@@ -12,9 +12,10 @@ from librt.vecs import vec
 from mypy_extensions import i64
 
 from modeler.engine.core.fixed_point import ENDLESS
-from modeler.engine.queues.entries import Rule, Ticket
-from modeler.engine.queues.wait_queue import Line
-from modeler.engine.tokens.token import NOBODY, Token
+from modeler.engine.queues.disciplines import Discipline
+from modeler.engine.queues.entries import QueueEntry
+from modeler.engine.queues.wait_queue import WaitQueue
+from modeler.engine.tokens.token import NO_TOKEN, Token
 from modeler.engine.zones.limits import Constraint, Limit
 
 if TYPE_CHECKING:
@@ -35,21 +36,21 @@ def count_entrants(token: Token) -> i64:
 class Admission:
     def __init__(
         self,
-        rule: Rule,
+        discipline: Discipline,
         enforces_order: bool,
         max_content: Formula | None,
         constraints: list[Constraint],
         custom: CustomCheck | None,
     ) -> None:
-        self.rule: Final = rule
+        self.discipline: Final = discipline
         self.enforces_order = enforces_order
         self.inside: i64 = 0
         self.max_content: Final = max_content
         self.constraints: Final = vec[Constraint](constraints)
         self.live: Final = vec[Constraint]([each for each in constraints if each.formula.live])
         self.custom: Final = custom
-        self.line: Final = Line(rule)
-        self.roused: list[Limit] = []
+        self.queue: Final = WaitQueue(discipline)
+        self.to_retest: list[Limit] = []
         whole = [constraint.limits[0] for constraint in constraints if constraint.subset.partition_by is None]
         gauges = whole[:2] if custom is None else []
         for limit in gauges:
@@ -62,7 +63,7 @@ class Admission:
     def places(self) -> i64:
         if self.max_content is None:
             return ENDLESS
-        return max(self.max_content.most(NOBODY) - self.inside, i64(0))
+        return max(self.max_content.most(NO_TOKEN) - self.inside, i64(0))
 
     def refusal(self, marks: vec[i64]) -> Limit | None:
         for constraint in self.constraints:
@@ -83,71 +84,71 @@ class Admission:
         for constraint in self.live:
             if constraint.evaluate():
                 for limit in constraint.limits:
-                    self.rouse(limit)
+                    self.mark_for_retest(limit)
 
-    def rouse(self, limit: Limit) -> None:
-        if limit.parked is not None and limit.parked.size and not limit.roused:
-            limit.roused = True
-            self.roused.append(limit)
+    def mark_for_retest(self, limit: Limit) -> None:
+        if limit.parked is not None and limit.parked.size and not limit.to_retest:
+            limit.to_retest = True
+            self.to_retest.append(limit)
 
-    def add(self, ticket: Ticket) -> None:
-        marks = ticket.marks
-        ticket.need = i64(0) if self.gauge is None else self.gauge.required(marks)
+    def add(self, entry: QueueEntry) -> None:
+        marks = entry.marks
+        entry.need = i64(0) if self.gauge is None else self.gauge.required(marks)
         gauge = self.other_gauge
-        ticket.other_need = count_entrants(ticket.token) if gauge is None else gauge.required(marks)
-        self.line.add(ticket)
+        entry.other_need = count_entrants(entry.token) if gauge is None else gauge.required(marks)
+        self.queue.add(entry)
 
-    def next_to_enter(self) -> Ticket | None:
-        line = self.line
+    def next_to_enter(self) -> QueueEntry | None:
+        queue = self.queue
         if self.enforces_order:
-            line.refresh()
-            first = line.first
+            queue.refresh()
+            first = queue.first
             return first if first is not None and self.allows(first.token, first.marks) else None
         places = self.places()
         if not places:
             return None
-        line.refresh()
+        queue.refresh()
         room = i64(0) if self.gauge is None else self.gauge.room()
         if self.gauges_tell_all:
-            return line.find(None, room, places)
-        best = self._first_in(line, room, places if self.other_gauge is None else self.other_gauge.room())
-        return self._best_of_parked(best, room) if self.roused else best
+            return queue.find(None, room, places)
+        best = self._first_in(queue, room, places if self.other_gauge is None else self.other_gauge.room())
+        return self._best_of_parked(best, room) if self.to_retest else best
 
-    def _best_of_parked(self, best: Ticket | None, gauge_room: i64) -> Ticket | None:
-        for limit in self.roused.copy():
+    def _best_of_parked(self, best: QueueEntry | None, gauge_room: i64) -> QueueEntry | None:
+        for limit in self.to_retest.copy():
             parked = limit.parked
             assert parked is not None
-            ticket = self._first_in(parked, limit.room(), gauge_room)
-            if ticket is None:
-                limit.roused = parked.find(None, limit.room(), ENDLESS) is not None
-            elif best is None or ticket.precedes(best):
-                best = ticket
-        self.roused = [limit for limit in self.roused if limit.roused]
+            entry = self._first_in(parked, limit.room(), gauge_room)
+            if entry is None:
+                limit.to_retest = parked.find(None, limit.room(), ENDLESS) is not None
+            elif best is None or entry.precedes(best):
+                best = entry
+        self.to_retest = [limit for limit in self.to_retest if limit.to_retest]
         return best
 
-    def _first_in(self, line: Line, room: i64, other_room: i64) -> Ticket | None:
-        ticket = line.find(None, room, other_room)
-        while ticket is not None and not self.allows(ticket.token, ticket.marks):
-            refused = ticket
-            ticket = line.find(ticket, room, other_room)
-            if self.custom is None and not self.rule.live:
+    def _first_in(self, queue: WaitQueue, room: i64, other_room: i64) -> QueueEntry | None:
+        entry = queue.find(None, room, other_room)
+        while entry is not None and not self.allows(entry.token, entry.marks):
+            refused = entry
+            entry = queue.find(entry, room, other_room)
+            if self.custom is None and not self.discipline.live:
                 self._park(refused)
-        return ticket
+        return entry
 
-    def _park(self, ticket: Ticket) -> None:
-        limit = self.refusal(ticket.marks)
+    def _park(self, entry: QueueEntry) -> None:
+        limit = self.refusal(entry.marks)
         if limit is None or limit.is_gauge:
-            if ticket.line is not self.line:
-                ticket.leave_line()
-                self.add(ticket)
+            if entry.queue is not self.queue:
+                entry.leave_queue()
+                self.add(entry)
             return
-        ticket.leave_line()
+        entry.leave_queue()
         if limit.parked is None:
-            limit.parked = Line(self.rule)
-        ticket.need = limit.required(ticket.marks)
-        ticket.other_need = i64(0) if self.gauge is None else self.gauge.required(ticket.marks)
-        limit.parked.add(ticket)
+            limit.parked = WaitQueue(self.discipline)
+        entry.need = limit.required(entry.marks)
+        entry.other_need = i64(0) if self.gauge is None else self.gauge.required(entry.marks)
+        limit.parked.add(entry)
 
-    def lines(self) -> list[Line]:
+    def wait_queues(self) -> list[WaitQueue]:
         limits = [limit for constraint in self.constraints for limit in constraint.limits]
-        return [self.line, *[limit.parked for limit in limits if limit.parked is not None]]
+        return [self.queue, *[limit.parked for limit in limits if limit.parked is not None]]

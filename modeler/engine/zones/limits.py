@@ -8,11 +8,11 @@ from librt.vecs import append, vec
 from mypy_extensions import i64
 
 from modeler.engine.core.fixed_point import ENDLESS, ONE, capped_sum
-from modeler.engine.tokens.token import NOBODY
+from modeler.engine.tokens.token import NO_TOKEN
 
 if TYPE_CHECKING:
     from modeler.engine.evaluation.formula import Formula
-    from modeler.engine.queues.wait_queue import Line
+    from modeler.engine.queues.wait_queue import WaitQueue
     from modeler.engine.zones.subsets import Part, Subset, Total
 
 
@@ -37,7 +37,7 @@ class Constraint:
     def evaluate(self) -> bool:
         """Returns whether it went up."""
         before = self.most
-        self.most = self.formula.limit(NOBODY)
+        self.most = self.formula.limit(NO_TOKEN)
         return self.most > before
 
     def refusal(self, marks: vec[i64]) -> Limit | None:
@@ -66,9 +66,9 @@ class Limit:
         self.total: Final[Total | None] = None if constraint.calculation < 0 else part.totals[constraint.calculation]
         self.is_gauge = False
         """The zone's main line knows what each ticket needs of it."""
-        self.parked: Line | None = None
+        self.parked: WaitQueue | None = None
         """Tickets that it refused, which need no test until it has more room."""
-        self.roused = False
+        self.to_retest = False
 
     def current(self) -> i64:
         return self.part.size * ONE if self.total is None else self.total.inside

@@ -12,13 +12,14 @@ from librt.vecs import append, vec
 from mypy_extensions import i64
 
 from modeler.engine.core.fixed_point import ENDLESS, MAX_PARTITIONS, MILLIONTHS, capped_sum
-from modeler.engine.evaluation.value_index import Numbering
-from modeler.engine.evaluation.values import spell
-from modeler.engine.statistics.visits import Ledger, Passage
+from modeler.engine.evaluation.value_index import ValueIndex
+from modeler.engine.evaluation.values import format_value
+from modeler.engine.statistics.registry import StatisticsRegistry
+from modeler.engine.statistics.visits import VisitStatistics
 from modeler.engine.tokens.token import Token
 
 if TYPE_CHECKING:
-    from modeler.engine.building.build_context import Scope
+    from modeler.engine.building.build_context import BuildContext
     from modeler.engine.evaluation.formula import Formula
     from modeler.engine.zones.limits import Constraint, Limit
 
@@ -27,18 +28,18 @@ if TYPE_CHECKING:
 class Total:
     """The figures of one calculation in one part."""
 
-    def __init__(self, ledger: Ledger, formula: Formula, whole: Total | None) -> None:
+    def __init__(self, registry: StatisticsRegistry, formula: Formula, whole: Total | None) -> None:
         self.formula: Final = formula
         self.whole: Final = whole
         self.inside: i64 = 0
         self.waiting: i64 = 0
-        self.input: Final = ledger.counter(MILLIONTHS)
-        self.output: Final = ledger.counter(MILLIONTHS)
-        self.total: Final = ledger.level(MILLIONTHS)
-        self.per_token: Final = ledger.tally(MILLIONTHS)
-        self.request_input: Final = ledger.counter(MILLIONTHS)
-        self.request_output: Final = ledger.counter(MILLIONTHS)
-        self.request_total: Final = ledger.level(MILLIONTHS)
+        self.input: Final = registry.counter(MILLIONTHS)
+        self.output: Final = registry.counter(MILLIONTHS)
+        self.total: Final = registry.level(MILLIONTHS)
+        self.per_token: Final = registry.tally(MILLIONTHS)
+        self.request_input: Final = registry.counter(MILLIONTHS)
+        self.request_output: Final = registry.counter(MILLIONTHS)
+        self.request_total: Final = registry.level(MILLIONTHS)
 
     def _sum(self, a: i64, b: i64) -> i64:
         total = capped_sum(a, b)
@@ -80,15 +81,19 @@ class Total:
 class Part:
     """A whole subset, or one of its partitions."""
 
-    def __init__(self, ledger: Ledger, name: str, index: i64, values: list[Formula], whole: Part | None) -> None:
+    def __init__(
+        self, registry: StatisticsRegistry, name: str, index: i64, values: list[Formula], whole: Part | None
+    ) -> None:
         self.name: Final = name
         self.index = index
         self.whole: Final = whole
         self.size: i64 = 0
-        self.members: Final[Passage] = Passage(ledger, 1.0, None if whole is None else whole.members)
-        self.requests: Final[Passage] = Passage(ledger, 1.0, None if whole is None else whole.requests)
+        self.members: Final[VisitStatistics] = VisitStatistics(registry, 1.0, None if whole is None else whole.members)
+        self.requests: Final[VisitStatistics] = VisitStatistics(
+            registry, 1.0, None if whole is None else whole.requests
+        )
         self.totals: Final[vec[Total]] = vec[Total](
-            [Total(ledger, value, None if whole is None else whole.totals[at]) for at, value in enumerate(values)]
+            [Total(registry, value, None if whole is None else whole.totals[at]) for at, value in enumerate(values)]
         )
         self.limits: Final[list[Limit]] = []
         """One for each constraint on the subset."""
@@ -111,18 +116,18 @@ class Part:
 
 @final
 class Subset:
-    def __init__(self, scope: Scope, offset: i64) -> None:
-        self.name: Final[str] = scope.value("name")
-        self.ledger: Final[Ledger] = scope.plan.ledger
+    def __init__(self, context: BuildContext, offset: i64) -> None:
+        self.name: Final[str] = context.value("name")
+        self.registry: Final[StatisticsRegistry] = context.run.registry
         self.offset = offset
         """Of its marks among a token's."""
-        self.criteria: Final[Formula | None] = scope.optional("criteria")
-        self.partition_by: Final[Formula | None] = scope.optional("partition_by")
-        self.evaluates_on_exit: bool = scope.value("evaluate_on_exit")
-        self.calculations: Final[list[str]] = [part.value("name") for part in scope.items("calculations")]
-        self.values: Final[list[Formula]] = [part.formula("value") for part in scope.items("calculations")]
-        self.parts: vec[Part] = vec[Part]([Part(self.ledger, self.name, 0, self.values, None)])
-        self.indexes: Final = Numbering([])
+        self.criteria: Final[Formula | None] = context.optional("criteria")
+        self.partition_by: Final[Formula | None] = context.optional("partition_by")
+        self.evaluates_on_exit: bool = context.value("evaluate_on_exit")
+        self.calculations: Final[list[str]] = [part.value("name") for part in context.items("calculations")]
+        self.values: Final[list[Formula]] = [part.formula("value") for part in context.items("calculations")]
+        self.parts: vec[Part] = vec[Part]([Part(self.registry, self.name, 0, self.values, None)])
+        self.indexes: Final = ValueIndex([])
         self.constraints: Final[list[Constraint]] = []
 
     def weigh(self, token: Token, marks: vec[i64], start: i64) -> None:
@@ -140,13 +145,15 @@ class Subset:
         index = self.indexes.find(key)
         if index < 0:
             # The number 1 and the text "1" would have the same name in the results, so they are one partition.
-            self.indexes.add(spell(key), len(self.parts))
-            index = self.indexes.find(spell(key))
+            self.indexes.add(format_value(key), len(self.parts))
+            index = self.indexes.find(format_value(key))
             self.indexes.add(key, index)
             if index > MAX_PARTITIONS:
                 raise formula.error(f"It makes more than {MAX_PARTITIONS:,} partitions, which is the limit.", token)
             if index == len(self.parts):
-                self.parts = append(self.parts, Part(self.ledger, spell(key), index, self.values, self.parts[0]))
+                self.parts = append(
+                    self.parts, Part(self.registry, format_value(key), index, self.values, self.parts[0])
+                )
                 for constraint in self.constraints:
                     constraint.apply_to(self.parts[index])
         return index

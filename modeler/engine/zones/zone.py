@@ -7,19 +7,19 @@ from typing import TYPE_CHECKING, Final, final
 from librt.vecs import vec
 from mypy_extensions import i64, mypyc_attr
 
-from modeler.engine.blocks.enter_exit_zone import EnterZone, Overstay
+from modeler.engine.blocks.enter_exit_zone import EnterZone, MaxStayHandler
 from modeler.engine.core.activations import Event
-from modeler.engine.core.free_list import Shelf
+from modeler.engine.core.free_list import FreeList
 from modeler.engine.core.waiters import Waiter
-from modeler.engine.tokens.token import AT_DOOR, ENDED, Token
+from modeler.engine.tokens.token import AWAITING_ZONE, ENDED, Token
 from modeler.engine.zones.admission import Admission, count_entrants
 from modeler.engine.zones.subsets import Part, Subset
 
 if TYPE_CHECKING:
-    from modeler.engine.building.build_context import Scope
+    from modeler.engine.building.build_context import BuildContext
     from modeler.engine.evaluation.formula import Formula
     from modeler.engine.evaluation.functions import Roster
-    from modeler.engine.statistics.visits import Passage
+    from modeler.engine.statistics.visits import VisitStatistics
 
 _NO_WAIT: Final = -1.0
 _NO_MARKS: Final = vec[i64]()
@@ -45,17 +45,19 @@ class Membership:
 
 @final
 class Zone(Waiter):
-    def __init__(self, scope: Scope, rank: i64, subsets: list[Subset], stride: i64, admission: Admission) -> None:
-        super().__init__(scope.plan.kernel, scope.element.name, rank)
-        self.members: Final[Passage] = scope.passage()
-        self.requests: Final[Passage] = scope.plan.requests(self.name)
+    def __init__(
+        self, context: BuildContext, rank: i64, subsets: list[Subset], stride: i64, admission: Admission
+    ) -> None:
+        super().__init__(context.run.kernel, context.element.name, rank)
+        self.members: Final[VisitStatistics] = context.visits()
+        self.requests: Final[VisitStatistics] = context.run.requests(self.name)
         self.roster: Roster | None = None
-        self.max_stay: Final[Formula | None] = scope.optional("max_stay")
+        self.max_stay: Final[Formula | None] = context.optional("max_stay")
         self.subsets: Final = vec[Subset](subsets)
         self.stride = stride
         self.admission: Final = admission
         self.waiting: i64 = 0
-        self.spare: Final = Shelf()
+        self.spare: Final = FreeList()
 
     def membership_of(self, token: Token) -> Membership | None:
         membership = token.memberships
@@ -63,13 +65,13 @@ class Zone(Waiter):
             membership = membership.next
         return membership
 
-    def request(self, token: Token, door: EnterZone) -> bool:
+    def request(self, token: Token, entrance: EnterZone) -> bool:
         """Returns whether the token's entrants went straight in. If not, it is in the queue."""
         admission, count = self.admission, count_entrants(token)
         marks = vec[i64]([0] * (count * self.stride)) if self.stride else _NO_MARKS
         for index in range(count):
             entrant = _entrant(token, index)
-            self._refuse_member(entrant, door)
+            self._refuse_member(entrant, entrance)
             for subset in self.subsets:
                 subset.weigh(entrant, marks, index * self.stride)
         admission.follow_limits()
@@ -81,12 +83,12 @@ class Zone(Waiter):
         self._count_requests(marks, count, not enters)
         if enters:
             self._count_answers(marks, count, _NO_WAIT)
-            self._admit(token, marks, door)
+            self._admit(token, marks, entrance)
             return True
-        token.state = AT_DOOR
-        ticket = admission.rule.stamp(token, 0.0, self.kernel.next_serial())
-        ticket.marks = marks
-        admission.add(ticket)
+        token.state = AWAITING_ZONE
+        entry = admission.discipline.stamp(token, 0.0, self.kernel.next_serial())
+        entry.marks = marks
+        admission.add(entry)
         self.waiting += 1
         if not in_turn:
             self.wake()
@@ -94,14 +96,14 @@ class Zone(Waiter):
 
     def test(self) -> None:
         self.admission.follow_limits()
-        ticket = self.admission.next_to_enter() if self.waiting else None
-        if ticket is not None:
-            token = ticket.token
-            door = token.block
-            assert isinstance(door, EnterZone)
+        entry = self.admission.next_to_enter() if self.waiting else None
+        if entry is not None:
+            token = entry.token
+            entrance = token.block
+            assert isinstance(entrance, EnterZone)
             self._dequeue(token)
-            self._admit(token, ticket.marks, door)
-            door.let_in(token)
+            self._admit(token, entry.marks, entrance)
+            entrance.let_in(token)
             if self.waiting:
                 self.wake()
 
@@ -113,12 +115,12 @@ class Zone(Waiter):
             self.wake()
 
     def _dequeue(self, token: Token) -> None:
-        ticket = token.ticket
-        assert ticket is not None
-        ticket.leave_line()
-        ticket.expire()
+        entry = token.entry
+        assert entry is not None
+        entry.leave_queue()
+        entry.expire()
         self.waiting -= 1
-        self._count_answers(ticket.marks, count_entrants(token), self.kernel.clock - token.arrived)
+        self._count_answers(entry.marks, count_entrants(token), self.kernel.clock - token.arrived)
 
     def _count_requests(self, marks: vec[i64], count: i64, wait: bool) -> None:
         now = self.kernel.clock
@@ -148,17 +150,17 @@ class Zone(Waiter):
                         at += 1
                         total.answer(now, marks[at])
 
-    def _refuse_member(self, token: Token, door: EnterZone) -> None:
+    def _refuse_member(self, token: Token, entrance: EnterZone) -> None:
         if token.memberships is not None and self.membership_of(token) is not None:
-            raise door.site.error(f'The token is already a member of zone "{self.name}".', token.id)
+            raise entrance.site.error(f'The token is already a member of zone "{self.name}".', token.id)
 
-    def _admit(self, token: Token, marks: vec[i64], door: EnterZone) -> None:
+    def _admit(self, token: Token, marks: vec[i64], entrance: EnterZone) -> None:
         kernel = self.kernel
         for index in range(count_entrants(token)):
             entrant = _entrant(token, index)
             if entrant.state == ENDED:
                 continue
-            self._refuse_member(entrant, door)
+            self._refuse_member(entrant, entrance)
             membership: Membership = self.spare.take() if self.spare.size else Membership(self)
             membership.since, membership.marks, membership.start = kernel.clock, marks, index * self.stride
             membership.next = entrant.memberships
@@ -170,7 +172,9 @@ class Zone(Waiter):
             for subset in self.subsets:
                 self._add_to(subset, marks, membership.start + subset.offset)
             if self.max_stay is not None:
-                membership.timer = kernel.set_timer(Overstay(door, token), self.max_stay.due(entrant), entrant)
+                membership.timer = kernel.set_timer(
+                    MaxStayHandler(entrance, token), self.max_stay.due(entrant), entrant
+                )
             kernel.note("enter", entrant, self.name)
         if token.extra is not None:
             token.extra.entrants = None
@@ -185,7 +189,7 @@ class Zone(Waiter):
                 at += 1
                 total.enter(self.kernel.clock, marks[at])
                 if marks[at] < 0:
-                    self._ease(part)
+                    self._retest_part(part)
 
     def exit(self, token: Token, membership: Membership, evaluate: bool) -> None:
         now, marks = self.kernel.clock, membership.marks
@@ -207,7 +211,7 @@ class Zone(Waiter):
                     total.leave(
                         now, total.formula.signed_amount(token) if evaluate or subset.evaluates_on_exit else marks[at]
                     )
-                self._ease(part)
+                self._retest_part(part)
         if self.waiting:
             self.wake()
         self.kernel.note("exit", token, self.name)
@@ -227,21 +231,21 @@ class Zone(Waiter):
                 for total in part.totals:
                     at += 1
                     total.leave(self.kernel.clock, marks[at])
-                self._ease(part)
+                self._retest_part(part)
 
-    def _ease(self, part: Part) -> None:
+    def _retest_part(self, part: Part) -> None:
         if self.waiting:
             self.wake()
             if not self.admission.gauges_tell_all:
                 for limit in part.limits:
-                    self.admission.rouse(limit)
+                    self.admission.mark_for_retest(limit)
 
 
 def _entrant(token: Token, index: i64) -> Token:
     return token if token.extra is None or token.extra.entrants is None else token.extra.entrants[index]
 
 
-def _answer(requests: Passage, now: float, waited: float) -> None:
+def _answer(requests: VisitStatistics, now: float, waited: float) -> None:
     if waited == _NO_WAIT:
         requests.pass_through()
     else:

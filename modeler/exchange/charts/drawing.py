@@ -28,11 +28,11 @@ class Picture:
         style = (
             f'fill="none" stroke="{self._colours[role]}" stroke-width="{width}"' + ' stroke-dasharray="5 4"' * dashed
         )
-        self._parts.append(f'<polyline points="{_spell(points)}" {style} stroke-linejoin="round"/>')
+        self._parts.append(f'<polyline points="{_format_points(points)}" {style} stroke-linejoin="round"/>')
 
     def area(self, points: Iterable[Point], role: str, opacity: float = 1, tip: str = "") -> None:
         style, title = f'fill="{self._colours[role]}" fill-opacity="{opacity}"', f"<title>{escaped(tip)}</title>"
-        self._parts.append(f'<polygon points="{_spell(points)}" {style}>{title * bool(tip)}</polygon>')
+        self._parts.append(f'<polygon points="{_format_points(points)}" {style}>{title * bool(tip)}</polygon>')
 
     def bar(self, corner: Point, opposite: Point, role: str, opacity: float = 1, tip: str = "") -> None:
         self.area((corner, (opposite[0], corner[1]), opposite, (corner[0], opposite[1])), role, opacity, tip)
@@ -48,7 +48,7 @@ class Picture:
         return "\n".join((opening, f"<title>{escaped(self._title)}</title>", *self._parts, "</svg>\n"))
 
 
-def _spell(points: Iterable[Point]) -> str:
+def _format_points(points: Iterable[Point]) -> str:
     return " ".join(f"{x:.1f},{y:.1f}" for x, y in points)
 
 

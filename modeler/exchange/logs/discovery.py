@@ -12,7 +12,7 @@ from modeler.diagram.layout import lay_out
 from modeler.exchange.imported import Imported, Names, Remark
 from modeler.exchange.logs.events import Log
 from modeler.exchange.logs.pools import busy_since, find_pools
-from modeler.expressions.spelling import spell_call, spell_number
+from modeler.expressions.spelling import format_call, format_number
 from modeler.model.elements.base import Request
 from modeler.model.elements.blocks import Activity, Sink, Source
 from modeler.model.elements.flows import Flow
@@ -131,7 +131,7 @@ class _Discovery:
         leaving = _totals(counts)
         flows = []
         for (source, target), count in sorted(counts.items(), key=lambda item: -item[1]):
-            share = None if count == leaving[source] else float(spell_number(count / leaving[source], 3))
+            share = None if count == leaving[source] else float(format_number(count / leaving[source], 3))
             delay = self._fitted(delays[source, target])[0] or None
             flows.append(Flow(from_=self.blocks[source], to=self.blocks[target], chance=share, duration=delay))
         return tuple(flows)
@@ -163,7 +163,9 @@ class _Discovery:
         fits = rank_fits(values) if len(values) >= _FEWEST_TO_FIT else []
         if fit := next((fit for fit in fits if abs(fit.mean - mean) <= 0.03 * mean), None):
             return fit.expression, f"Fitted to {len(values):,} values in the log. The fit is {fit.verdict}."
-        expression = spell_number(mean, 4) if min(values) == max(values) else spell_call("exponential", mean, digits=4)
+        expression = (
+            format_number(mean, 4) if min(values) == max(values) else format_call("exponential", mean, digits=4)
+        )
         return expression, f"Assumed: {expression}, from the mean of {len(values):,} values in the log."
 
 

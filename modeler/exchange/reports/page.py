@@ -6,14 +6,14 @@ from typing import NamedTuple
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
-from modeler.analysis.experiments.variants import spell_values
+from modeler.analysis.experiments.variants import format_values
 from modeler.analysis.results import wording
-from modeler.analysis.results.overview import overviews, spell_estimate
+from modeler.analysis.results.overview import format_estimate, overviews
 from modeler.assets import RESOURCES
 from modeler.diagram.rendering.colours import LIGHT
 from modeler.diagram.rendering.svg import to_svg
 from modeler.exchange.charts.report_charts import Bar, bar_chart, histogram_chart, time_chart
-from modeler.exchange.reports.report import Report, spell_fact
+from modeler.exchange.reports.report import Report, format_fact
 from modeler.model.fields import FigurePath
 from modeler.model.figures import figure_at, figure_unit
 
@@ -50,14 +50,14 @@ def to_html(report: Report, place_picture: Callable[[str, bool], str] | None = N
         colours=LIGHT,
         on_paper=place_picture is not None,
         picture=lambda svg, is_diagram=False: Markup(place_picture(svg, is_diagram) if place_picture else svg),
-        facts=[(name, spell_fact(value)) for name, value in report.facts()],
+        facts=[(name, format_fact(value)) for name, value in report.facts()],
         headlines=list(_headlines(report)),
         diagrams=[Chart(page or "", to_svg(model, page)) for page in pages],
         charts=list(_charts(report)),
         scenarios=list(_scenario_rows(report)),
         how_to_read=wording.HOW_TO_READ,
         overviews=list(overviews(results.statistics)),
-        estimate=lambda path: spell_estimate(results, path).replace(" ", "\u00a0"),
+        estimate=lambda path: format_estimate(results, path).replace(" ", "\u00a0"),
     )
 
 
@@ -66,7 +66,7 @@ def _headlines(report: Report) -> Iterator[tuple[str, str, str]]:
     for title, path in _HEADLINES.items():
         value = figure_at(report.results.statistics, path)
         if value or (value is not None and "cost" not in path):
-            mean, _, spread = spell_estimate(report.results, path).partition(" ")
+            mean, _, spread = format_estimate(report.results, path).partition(" ")
             yield title, mean, f"{spread} {figure_unit(report.model, path)}".strip()
 
 
@@ -77,14 +77,14 @@ def _scenario_rows(report: Report) -> Iterator[list[tuple[str, str]]]:
     model, responses = report.model, comparison.responses
     yield [("Scenario", ""), ("Replications", ""), *((wording.heading_of(model, each), "") for each in responses)]
     for scenario in comparison.scenarios:
-        variables = spell_values(scenario.variables)
+        variables = format_values(scenario.variables)
         cells = [(scenario.name, variables), (str(scenario.replications), "")]
         for response in responses:
             unit, change = wording.unit_of(model, response), scenario.differences.get(response.name)
             verdict = (
-                f"{wording.spell_estimate(change, unit, True)} {wording.judgement(response, change)}" if change else ""
+                f"{wording.format_estimate(change, unit, True)} {wording.judgement(response, change)}" if change else ""
             )
-            cells.append((wording.spell_estimate(scenario.responses[response.name], unit), verdict))
+            cells.append((wording.format_estimate(scenario.responses[response.name], unit), verdict))
         yield cells
 
 
@@ -93,7 +93,7 @@ def _charts(report: Report) -> Iterator[Chart]:
 
     def bar(name: str, path: FigurePath, role: str = "accent") -> Bar:
         value, half_width = (figure_at(figures, path) or 0 for figures in (results.statistics, results.half_widths))
-        return Bar(name, value, half_width, spell_estimate(results, path), role)
+        return Bar(name, value, half_width, format_estimate(results, path), role)
 
     def largest(group: str, role: str, *figure: str) -> list[Bar]:
         bars = [bar(name, (group, name, *figure), role) for name in results.statistics.get(group, ())]

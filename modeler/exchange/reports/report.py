@@ -22,7 +22,7 @@ from modeler.model.storage.writing import plain
 _LONGEST_LIST = 24
 
 
-class Course(NamedTuple):
+class RunHistory(NamedTuple):
     """How one replication went, which its results do not tell."""
 
     cycle_times: list[tuple[float, int]]
@@ -44,7 +44,7 @@ class Report:
     results: Results
     each: Sequence[Results] = ()
     """Those of each replication."""
-    course: Course | None = None
+    course: RunHistory | None = None
     comparison: Comparison | None = None
     """Of the model's scenarios."""
 
@@ -74,7 +74,7 @@ class Report:
         if settings := _settings(self.model.run):
             yield Assumption("Run", "", settings, "")
         for name, value in self.model.variables.items():
-            yield Assumption("Variable", name, _spell(value), "")
+            yield Assumption("Variable", name, _format_value(value), "")
         for element in self.model.elements():
             settings = "" if isinstance(element, Note) else _settings(element)
             if notes := (element.text if isinstance(element, Note) else element.description) or settings:
@@ -88,31 +88,34 @@ def _settings(part: Part) -> str:
     own = ("name", "description") if isinstance(part, Element) else ()
     fields = (field for field in fields_of(type(part)) if field.name not in own and not field.has(Drawn))
     values = ((field, getattr(part, field.name)) for field in fields)
-    return "; ".join(f"{field.title}: {_spell(value)}" for field, value in values if value != field.default)
+    return "; ".join(f"{field.title}: {_format_value(value)}" for field, value in values if value != field.default)
 
 
-def _spell(value: Any) -> str:
+def _format_value(value: Any) -> str:
     if isinstance(value, Part):
         kind = f"{tag_of(type(value))} " if value.__struct_config__.tag else ""
         return f"{kind}({settings})" if (settings := _settings(value)) else kind.strip()
     if isinstance(value, tuple):
         rest = f", and {len(value) - _LONGEST_LIST:,} more" if len(value) > _LONGEST_LIST else ""
-        items = (f"({_spell(item)})" if isinstance(item, tuple) else _spell(item) for item in value[:_LONGEST_LIST])
+        items = (
+            f"({_format_value(item)})" if isinstance(item, tuple) else _format_value(item)
+            for item in value[:_LONGEST_LIST]
+        )
         return ", ".join(items) + rest
     if isinstance(data := plain(value), dict):
-        return "(" + ", ".join(f"{name} = {_spell(item)}" for name, item in value.items()) + ")"
+        return "(" + ", ".join(f"{name} = {_format_value(item)}" for name, item in value.items()) + ")"
     return "yes" if data is True else "no" if data is False else "" if data is None else str(data)
 
 
-def course_of(simulation: Simulation) -> Course:
+def course_of(simulation: Simulation) -> RunHistory:
     """So far. The level of cases must have been keeping its history."""
-    cases, kernel = simulation.plan.cases, simulation.kernel
+    cases, kernel = simulation.context.cases, simulation.kernel
     numbers = list(cases.content.history.copy()) if cases.content.history else []
     columns = (numbers[field :: history.FIELDS] for field in (history.TIME, history.LOW, history.HIGH, history.LAST))
     points = [(time / kernel.ticks_per_unit, *map(float, rest)) for time, *rest in zip(*columns, strict=True)]
     now = cases.content.value()
     content = [(time, low, high, last) for time, low, high, last in (*points, (simulation.time, now, now, now))]
-    return Course(cases.cycle_time.weighted(), content)
+    return RunHistory(cases.cycle_time.weighted(), content)
 
 
 def with_course(report: Report, snapshot: Snapshot) -> Report:
@@ -120,10 +123,10 @@ def with_course(report: Report, snapshot: Snapshot) -> Report:
     if report.course:
         return report
     with Simulation(snapshot) as simulation:
-        simulation.plan.cases.content.record_in(History(simulation.kernel))
+        simulation.context.cases.content.record_in(History(simulation.kernel))
         simulation.run()
         return replace(report, course=course_of(simulation))
 
 
-def spell_fact(value: str | float) -> str:
+def format_fact(value: str | float) -> str:
     return value if isinstance(value, str) else rounded(value)

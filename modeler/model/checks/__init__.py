@@ -1,7 +1,7 @@
 """Finds everything that would keep a model from running, and what is probably a mistake."""
 
 from modeler.model.checks import branching, experiments, holdings, pages, paths, periods, references, run_settings
-from modeler.model.checks.known_names import Scope
+from modeler.model.checks.known_names import KnownNames
 from modeler.model.data.loader import Data
 from modeler.model.model import SECTIONS, Model
 from modeler.model.problems import Problem
@@ -14,7 +14,7 @@ def check(model: Model, data: Data) -> list[Problem]:
     """Errors come before warnings. Elements that were checked before, in any model, cost little."""
     if fault := size_fault(len(model.blocks), sum(len(getattr(model, section)) for section in SECTIONS)):
         return [Problem(fault)]
-    scope = Scope(model, data)
+    scope = KnownNames(model, data)
     found = [*data.problems, *(problem for facts in scope.facts for problem in facts.problems)]
     for module in _CHECKS:
         found.extend(module.problems(scope))

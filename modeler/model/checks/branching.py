@@ -7,7 +7,7 @@ from modeler.expressions.parser import ExpressionError, parse
 from modeler.expressions.tree import Call
 from modeler.expressions.usage import Usage, usage_of
 from modeler.model.checks.faults import error, setting, warning
-from modeler.model.checks.known_names import Scope
+from modeler.model.checks.known_names import KnownNames
 from modeler.model.checks.values import known_value
 from modeler.model.elements.blocks import Activity, Block, Decide, EnterZone, ProcessStart, Source, Split
 from modeler.model.elements.flows import Flow, by_outlet
@@ -16,7 +16,7 @@ from modeler.model.fields import Path
 from modeler.model.problems import Fix, Problem, describe
 
 
-def problems(scope: Scope) -> Iterator[Problem]:
+def problems(scope: KnownNames) -> Iterator[Problem]:
     for block in scope.model.blocks:
         served = by_outlet(scope.model.flows_from[block.name])
         for flow in scope.model.flows_from[block.name]:
@@ -33,7 +33,7 @@ def _waits_for_output(block: Block | None, outlet: str) -> bool:
     return isinstance(block, Activity) and block.wait_for_output and outlet == "out"
 
 
-def _needed_outlets(scope: Scope, block: Block) -> Iterator[tuple[str, Path, str]]:
+def _needed_outlets(scope: KnownNames, block: Block) -> Iterator[tuple[str, Path, str]]:
     def needs(outlet: str, field: str, who: str) -> tuple[str, Path, str]:
         return outlet, (field,), f'Tokens that {who} need a flow from the "{outlet}" outlet.'
 

@@ -9,7 +9,7 @@ from modeler.expressions.constants import ARITHMETIC
 from modeler.expressions.parser import ExpressionError, parse
 from modeler.expressions.tree import Call, Name, Number, nodes
 from modeler.model.checks.faults import Fault, error
-from modeler.model.checks.known_names import Scope
+from modeler.model.checks.known_names import KnownNames
 from modeler.model.checks.values import call_fault, name_fault
 from modeler.model.elements.experiments import BASE, MOST_SCENARIOS, Response, Sweep
 from modeler.model.fields import Path, Value
@@ -22,7 +22,7 @@ MOST_TRIALS = 10_000
 _SECTIONS = {"blocks": "block", "zones": "zone", "resources": "resource", "materials": "material"}
 
 
-def problems(scope: Scope) -> Iterator[Problem]:
+def problems(scope: KnownNames) -> Iterator[Problem]:
     model = scope.model
     for fault in chain(response_faults(model), scenario_faults(model), optimisation_faults(model)):
         yield replace(error(model, *fault), severity="warning")

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from modeler.expressions.parser import ExpressionError, parse_queue_rule
 from modeler.model.checks.faults import error, quoted, setting, warning
-from modeler.model.checks.known_names import Scope, requested
+from modeler.model.checks.known_names import KnownNames, requested
 from modeler.model.checks.pages import called_from
 from modeler.model.edits.elements import Names, added, replaced
 from modeler.model.elements.blocks import Acquire, Block, EnterZone, ExitZone, Release, Sink, Source, Split, Subprocess
@@ -21,7 +21,7 @@ from modeler.model.problems import Fix, Problem
 _BLOCK_SPACING = 160
 
 
-def problems(scope: Scope) -> Iterator[Problem]:
+def problems(scope: KnownNames) -> Iterator[Problem]:
     yield from _clashing_orders(scope.model)
     yield from _ignored_priorities(scope)
     yield from _leaks(scope)
@@ -53,7 +53,7 @@ def _clashing_orders(model: Model) -> Iterator[Problem]:
             yield error(element, ("resources",), message)
 
 
-def _ignored_priorities(scope: Scope) -> Iterator[Problem]:
+def _ignored_priorities(scope: KnownNames) -> Iterator[Problem]:
     model = scope.model
     if "priority" in scope.labels_set or any(isinstance(block, Source) and block.priority for block in model.blocks):
         for zone in model.zones:
@@ -64,13 +64,13 @@ def _ignored_priorities(scope: Scope) -> Iterator[Problem]:
                 yield warning(zone, ("queue",), message, fix)
 
 
-def _taken(scope: Scope, block: Block) -> list[str]:
+def _taken(scope: KnownNames, block: Block) -> list[str]:
     if isinstance(block, EnterZone) and block.for_ is None and block.zone in scope.names["zones"]:
         return [block.zone]
     return list(requested(block.resources)) if isinstance(block, Acquire) else []
 
 
-def _given_back(scope: Scope, bits: dict[str, int]) -> dict[str, int]:
+def _given_back(scope: KnownNames, bits: dict[str, int]) -> dict[str, int]:
     """By the name of a block, the bits of what it may give back."""
     of_resources = sum(bit for name, bit in bits.items() if name not in scope.names["zones"])
     of_expressions = sum(bit for name, bit in bits.items() if name not in scope.model.by_name)
@@ -94,7 +94,7 @@ def _given_back(scope: Scope, bits: dict[str, int]) -> dict[str, int]:
     return masks | {b.name: on_page.get(b.process, 0) for b in scope.model.blocks if isinstance(b, Subprocess)}
 
 
-def _leaks(scope: Scope) -> Iterator[Problem]:
+def _leaks(scope: KnownNames) -> Iterator[Problem]:
     """Follows all zones and resources through the flows at once, each as a bit."""
     takers = {block.name: names for block in scope.model.blocks if (names := _taken(scope, block))}
     if not takers:
@@ -125,7 +125,7 @@ def _leaks(scope: Scope) -> Iterator[Problem]:
             yield _leak_warning(scope, sink, names[bit.bit_length() - 1], flow_ids)
 
 
-def _leak_warning(scope: Scope, sink: Block, name: str, flow_ids: set[str]) -> Problem:
+def _leak_warning(scope: KnownNames, sink: Block, name: str, flow_ids: set[str]) -> Problem:
     if name in scope.names["zones"]:
         block: ExitZone | Release = ExitZone(name=f"Exit {name}", zone=name, non_member="ignore")
         title, lapse = "Add an Exit Zone block", f'leaving the zone "{name}"'

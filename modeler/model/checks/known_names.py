@@ -18,7 +18,7 @@ from modeler.model.problems import suggest
 _MOST_COMPARISONS = 5000
 
 
-class Scope:
+class KnownNames:
     def __init__(self, model: Model, data: Data) -> None:
         self.model, self.data = model, data
         self.facts = facts_of(model)

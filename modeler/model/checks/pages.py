@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from graphlib import CycleError, TopologicalSorter
 
 from modeler.model.checks.faults import error, quoted
-from modeler.model.checks.known_names import Scope
+from modeler.model.checks.known_names import KnownNames
 from modeler.model.elements.blocks import ProcessEnd, ProcessStart, Source, Subprocess
 from modeler.model.model import Model
 from modeler.model.problems import Problem
@@ -19,7 +19,7 @@ def called_from(model: Model) -> dict[str, list[str]]:
     return calls
 
 
-def problems(scope: Scope) -> Iterator[Problem]:
+def problems(scope: KnownNames) -> Iterator[Problem]:
     model = scope.model
     started = set()
     for block in model.blocks:

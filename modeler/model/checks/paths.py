@@ -6,14 +6,14 @@ from functools import partial
 import msgspec
 
 from modeler.model.checks.faults import error, quoted, warning
-from modeler.model.checks.known_names import Scope
+from modeler.model.checks.known_names import KnownNames
 from modeler.model.elements.blocks import Acquire, Activity, Block, EnterZone, ProcessStart, Source, Subprocess
 from modeler.model.model import Model
 from modeler.model.problems import Fix, Problem
 from modeler.model.reachability import reached
 
 
-def problems(scope: Scope) -> Iterator[Problem]:
+def problems(scope: KnownNames) -> Iterator[Problem]:
     model = scope.model
     roots = (block.name for block in model.blocks if isinstance(block, Source | ProcessStart))
     reachable = reached(roots, lambda name: [flow.to for flow in model.flows_from.get(name, ())])
@@ -36,7 +36,7 @@ def _is_instant(block: Block) -> bool:
     return not isinstance(block, Source | Acquire | EnterZone | Subprocess)
 
 
-def _closed_loops(scope: Scope) -> Iterator[Problem]:
+def _closed_loops(scope: KnownNames) -> Iterator[Problem]:
     model = scope.model
     instant = {
         block.name

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 
 from modeler.model.checks.faults import Fault, error
-from modeler.model.checks.known_names import Scope
+from modeler.model.checks.known_names import KnownNames
 from modeler.model.checks.schedules import overlaps
 from modeler.model.checks.values import number_fault
 from modeler.model.elements.base import Element
@@ -16,7 +16,7 @@ from modeler.model.model import Model
 from modeler.model.problems import Problem
 
 
-def problems(scope: Scope) -> Iterator[Problem]:
+def problems(scope: KnownNames) -> Iterator[Problem]:
     return period_problems(scope.model)
 
 

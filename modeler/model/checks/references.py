@@ -7,7 +7,7 @@ from modeler.expressions.parser import ExpressionError, parse
 from modeler.expressions.tree import Call, Name, Number, Text
 from modeler.model.checks.element_facts import Facts, Use, note_expression
 from modeler.model.checks.faults import Owner, error
-from modeler.model.checks.known_names import Scope, has_token
+from modeler.model.checks.known_names import KnownNames, has_token
 from modeler.model.elements.base import Element
 from modeler.model.elements.blocks import Assign, Source
 from modeler.model.elements.flows import Flow
@@ -17,7 +17,7 @@ from modeler.model.model import SECTIONS
 from modeler.model.problems import Problem, describe
 
 
-def problems(scope: Scope) -> Iterator[Problem]:
+def problems(scope: KnownNames) -> Iterator[Problem]:
     yield from _identities(scope)
     for facts in scope.facts:
         owner = facts.owner
@@ -39,7 +39,7 @@ def problems(scope: Scope) -> Iterator[Problem]:
                 yield error(source, path, f'"{name}" is a variable, so a column cannot have that name.')
 
 
-def _identities(scope: Scope) -> Iterator[Problem]:
+def _identities(scope: KnownNames) -> Iterator[Problem]:
     by_name: dict[str, Element] = {}
     by_id: dict[str, Element] = {}
     for element in scope.model.elements():
@@ -53,7 +53,7 @@ def _identities(scope: Scope) -> Iterator[Problem]:
         by_id.setdefault(element.id, element)
 
 
-def _missing(scope: Scope, sections: tuple[str, ...], name: str) -> str:
+def _missing(scope: KnownNames, sections: tuple[str, ...], name: str) -> str:
     kind = " or ".join("block" if section == "blocks" else tag_of(SECTIONS[section][0]) for section in sections)
     if not name:
         return f"Choose a {kind}."
@@ -61,7 +61,9 @@ def _missing(scope: Scope, sections: tuple[str, ...], name: str) -> str:
     return f'There is no {kind} "{name}".{scope.suggest(name, known)}'
 
 
-def _loose_reference(scope: Scope, facts: Facts, path: Path, field: Field, section: str, name: str) -> list[Problem]:
+def _loose_reference(
+    scope: KnownNames, facts: Facts, path: Path, field: Field, section: str, name: str
+) -> list[Problem]:
     """Where the field allows it, what is no element's name is an expression that gives one."""
     try:
         tree = parse(name) if field.is_expression else None
@@ -80,11 +82,11 @@ def _loose_reference(scope: Scope, facts: Facts, path: Path, field: Field, secti
     return own.problems + [error(own.owner, path, fault) for fault in _use_faults(scope, own.owner, own.uses[0])]
 
 
-def _unset(scope: Scope, label: str) -> bool:
+def _unset(scope: KnownNames, label: str) -> bool:
     return label not in scope.labels and scope.knows_all_labels
 
 
-def _label_fault(scope: Scope, path: Path, name: str) -> str | None:
+def _label_fault(scope: KnownNames, path: Path, name: str) -> str | None:
     if path[-1] in ("same_as", "different_from"):
         if name not in scope.remembered_units:
             return f'No request remembers its unit as "{name}".{scope.suggest(name, scope.remembered_units)}'
@@ -93,7 +95,7 @@ def _label_fault(scope: Scope, path: Path, name: str) -> str | None:
     return None
 
 
-def _unknown_name(scope: Scope, name: str) -> str:
+def _unknown_name(scope: KnownNames, name: str) -> str:
     if name in CUSTOM_CHECK_NAMES:
         return f'"{name}" exists only in the custom check of a zone.'
     if name == PREVIOUS:
@@ -106,7 +108,7 @@ def _unknown_name(scope: Scope, name: str) -> str:
     return f'"{name}" is no variable, and nothing sets it as a label.{advice or " Text goes in quotes."}'
 
 
-def _use_faults(scope: Scope, owner: Owner, use: Use) -> Iterator[str]:
+def _use_faults(scope: KnownNames, owner: Owner, use: Use) -> Iterator[str]:
     usage, field, variables = use.usage, use.field, scope.model.variables
     for name in (*usage.names, *usage.item_names):
         if name in variables or name in scope.special_names(owner, use.path, field):
@@ -135,7 +137,7 @@ def _use_faults(scope: Scope, owner: Owner, use: Use) -> Iterator[str]:
             yield "A key with the time, a variable or a live figure in it is tested repeatedly, so it cannot draw."
 
 
-def _call_faults(scope: Scope, call: Call) -> Iterator[str]:
+def _call_faults(scope: KnownNames, call: Call) -> Iterator[str]:
     function = FUNCTIONS.get(call.function)
     if not (function and function.names and call.arguments and isinstance(first := call.arguments[0], Text)):
         return

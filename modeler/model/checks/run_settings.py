@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from modeler.model.checks.faults import error, setting, warning
-from modeler.model.checks.known_names import Scope
+from modeler.model.checks.known_names import KnownNames
 from modeler.model.checks.values import MAX_MICROSECONDS
 from modeler.model.elements.base import Element
 from modeler.model.elements.blocks import Source
@@ -11,7 +11,7 @@ from modeler.model.model import Model
 from modeler.model.problems import Problem, describe
 
 
-def problems(scope: Scope) -> Iterator[Problem]:
+def problems(scope: KnownNames) -> Iterator[Problem]:
     model, unit_seconds = scope.model, scope.model.unit_seconds
     if model.run.until is None and model.run.stop_when is None and (endless := next(_endless(model), None)):
         length = model.run.warmup + (30 if model.time_unit == "days" else 8 * 3600 // unit_seconds)

@@ -8,7 +8,7 @@ from typing import Any, Literal
 import msgspec
 
 from modeler.expressions.catalogue import FUNCTIONS
-from modeler.expressions.parser import spell_name, spell_text
+from modeler.expressions.parser import format_name, format_text
 from modeler.expressions.words import Word, named_by, respelt, words
 from modeler.model.checks.element_facts import facts_of
 from modeler.model.checks.faults import Owner
@@ -30,7 +30,7 @@ from modeler.model.fields import (
 )
 from modeler.model.figures import steps_of
 from modeler.model.model import Model, Table, section_of
-from modeler.model.problems import describe, spell_path
+from modeler.model.problems import describe, format_path
 
 ValueKind = Literal["variable", "label", "tally"]
 
@@ -47,7 +47,7 @@ class Mention:
         return self.owner.id if isinstance(self.owner, Element) else None
 
     def __str__(self) -> str:
-        return f"{describe(self.owner) if isinstance(self.owner, Element) else 'Model'}, {spell_path(self.path)}"
+        return f"{describe(self.owner) if isinstance(self.owner, Element) else 'Model'}, {format_path(self.path)}"
 
 
 def values_holding(
@@ -76,8 +76,10 @@ def _words_in(model: Model, field: Field, value: Any) -> list[Word]:
     return list(words(value, field.has(QueueRule)))
 
 
-def _in_text(owner: Owner, path: Path, text: str, chosen: list[Word], spell: Callable[[str], str]) -> list[Mention]:
-    return [Mention(owner, path, lambda new: respelt(text, chosen, spell(new)))] if chosen else []
+def _in_text(
+    owner: Owner, path: Path, text: str, chosen: list[Word], format_name: Callable[[str], str]
+) -> list[Mention]:
+    return [Mention(owner, path, lambda new: respelt(text, chosen, format_name(new)))] if chosen else []
 
 
 def _is_named_by_value(model: Model, section: str) -> bool:
@@ -133,7 +135,7 @@ def mentions_of_element(model: Model, element: Element) -> Iterator[Mention]:
                 if word[:2] == ("text", name)
                 and (by_value or section in _sections_named(found[max(place - 2, 0) : place]))
             ]
-            yield from _in_text(owner, path, value, chosen, spell_text)
+            yield from _in_text(owner, path, value, chosen, format_text)
         elif by_value and _holds_data(owner, path):
             yield from _in_data(owner, path, value, name)
 
@@ -166,7 +168,7 @@ def mentions_of_value(model: Model, kind: ValueKind, name: str) -> Iterator[Ment
         if field.has(ReadsVariables) and kind != "variable":
             continue
         chosen = [w for w in _words_in(model, field, value) if w.value == name and w.kind in read_as.get(kind, ())]
-        yield from _in_text(owner, path, value, chosen, spell_name)
+        yield from _in_text(owner, path, value, chosen, format_name)
         if field.has(Figure):
             yield from _in_figure(
                 model, owner, path, {"variable": "variables", "tally": "tallies"}.get(kind, kind), name

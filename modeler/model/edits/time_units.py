@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 from msgspec.structs import replace
 
 from modeler.expressions.parser import ExpressionError, parse, parse_queue_rule
-from modeler.expressions.printing import spell_tree
+from modeler.expressions.printing import format_tree
 from modeler.expressions.tree import COMPARISONS, SECONDS_IN, Call, Member, Name, Number, Text, Tree
 from modeler.model.data.data_files import TIME
 from modeler.model.edits.elements import replaced
@@ -71,7 +71,7 @@ class _Change:
         if field.has(QueueRule):
             for key in parse_queue_rule(value).keys:
                 tree = self._as_time(key.tree) if self._is_time(key.tree) else self._as_number(key.tree)
-                value = value if tree == key.tree else value.replace(key.text, spell_tree(tree))
+                value = value if tree == key.tree else value.replace(key.text, format_tree(tree))
             return value
         if not field.is_expression:
             return self._number(value) if field.has(Duration) else value
@@ -82,7 +82,7 @@ class _Change:
         if is_time and not isinstance(value, str) and round(number := self._number(value), 4) == number:
             return number
         changed = self._as_time(tree) if is_time else self._as_number(tree)
-        return value if changed == tree else spell_tree(changed)
+        return value if changed == tree else format_tree(changed)
 
     def _number(self, value: Any) -> Any:
         return value * self._seconds / self._new_seconds if isinstance(value, int | float) else value

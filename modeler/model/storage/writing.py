@@ -48,20 +48,20 @@ def plain(value: Any) -> Any:
 
 
 def to_text(model: Model) -> str:
-    lines = [f'  "{key}": {spell_json(value, "  ", key in SECTIONS)}' for key, value in to_data(model).items()]
+    lines = [f'  "{key}": {format_json(value, "  ", key in SECTIONS)}' for key, value in to_data(model).items()]
     return "{\n" + ",\n".join(lines) + "\n}\n"
 
 
-def spell_json(data: Any, indent: str = "", spread: bool = False) -> str:
+def format_json(data: Any, indent: str = "", spread: bool = False) -> str:
     """On one line where that is short, else an item to a line."""
     text = json.dumps(data, ensure_ascii=False)
     if not data or not isinstance(data, dict | list) or (len(text) <= _WIDTH and not spread):
         return text
     inner = indent + "  "
     if isinstance(data, dict):
-        items = [f"{spell_json(key, inner)}: {spell_json(value, inner)}" for key, value in data.items()]
+        items = [f"{format_json(key, inner)}: {format_json(value, inner)}" for key, value in data.items()]
     else:
-        items = [spell_json(item, inner) for item in data]
+        items = [format_json(item, inner) for item in data]
     return f"{text[0]}\n{inner}" + f",\n{inner}".join(items) + f"\n{indent}{text[-1]}"
 
 

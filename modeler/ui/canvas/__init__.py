@@ -6,8 +6,8 @@ from PySide6.QtWidgets import QToolBar
 from modeler.ui.canvas.actions import Actions
 from modeler.ui.canvas.breadcrumbs import Breadcrumbs
 from modeler.ui.canvas.canvas import Badge, Canvas
-from modeler.ui.canvas.context_pad import Pad
-from modeler.ui.canvas.decorations import Adornments
+from modeler.ui.canvas.context_pad import ContextPad
+from modeler.ui.canvas.decorations import Decorations
 from modeler.ui.canvas.keyboard import Keyboard
 from modeler.ui.canvas.minimap import Minimap
 from modeler.ui.canvas.name_editor import NameEditor
@@ -21,12 +21,12 @@ def install(window: Window) -> None:
     canvas = Canvas(window.document)
     window.workspace.setCentralWidget(canvas)
     canvas.remarked.connect(window.tell)
-    Adornments(canvas)
+    Decorations(canvas)
     pointer = Pointer(canvas)
     Keyboard(canvas, pointer)
     actions = Actions(window, canvas, pointer)
     minimap, breadcrumbs = Minimap(canvas), Breadcrumbs(canvas)
-    Pad(canvas, actions)
+    ContextPad(canvas, actions)
     window.flushing.connect(NameEditor(canvas).commit)
     window.add_action("View", "&Minimap", minimap.toggle, checked=minimap.is_wanted, group=20)
     window.add_action("View", "&Up one page", breadcrumbs.go_up, icon="up", shortcut="Alt+Up", group=20)

@@ -20,7 +20,7 @@ from modeler.ui.widgets import icons
 from modeler.ui.widgets.theme import styled
 
 
-class Pad(QFrame):
+class ContextPad(QFrame):
     def __init__(self, canvas: Canvas, actions: Actions) -> None:
         super().__init__(canvas)
         self._canvas, self._commands = canvas, actions.commands

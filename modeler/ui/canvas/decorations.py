@@ -18,7 +18,7 @@ from modeler.ui.widgets.theme import theme
 _MOST_CURVES = 60
 
 
-class Adornments(QObject):
+class Decorations(QObject):
     def __init__(self, canvas: Canvas) -> None:
         super().__init__(canvas)
         self._canvas, self._document = canvas, canvas.document

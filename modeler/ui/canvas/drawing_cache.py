@@ -17,7 +17,7 @@ _AHEAD = 64
 """A wide strip takes hardly longer to draw than a thin one, so a pan draws this much more than has come into view."""
 
 
-class Backdrop:
+class DrawingCache:
     def __init__(self, draw_area: Callable[[QPainter, Box], None]) -> None:
         self._draw_area = draw_area
         self.seconds_for_all = 0.0

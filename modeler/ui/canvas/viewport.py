@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QWidget
 
 from modeler.diagram.geometry import Box, between
 from modeler.model.fields import Point
-from modeler.ui.canvas.drawing_cache import Backdrop
+from modeler.ui.canvas.drawing_cache import DrawingCache
 from modeler.ui.canvas.painting import rect_of
 from modeler.ui.widgets.theme import theme
 from modeler.ui.widgets.timers import delayed
@@ -30,7 +30,7 @@ class Viewport(QWidget):
         """Where the drawing's origin is in the widget."""
         self._fitted: Box | None = None
         """What is kept in view when the widget's size changes, until the user takes over."""
-        self._backdrop = Backdrop(self.draw_area)
+        self._backdrop = DrawingCache(self.draw_area)
         self._zooming = delayed(self, 120, self.update)
 
     @property

@@ -11,7 +11,7 @@ from modeler.model.elements.base import Element
 from modeler.model.fields import Drawn, tag_of, value_at
 from modeler.model.model import Model
 from modeler.ui.forms.feature import go_to_field
-from modeler.ui.forms.text_conversion import spell
+from modeler.ui.forms.text_conversion import format_value
 from modeler.ui.forms.wording import path_title
 from modeler.ui.shell.window import Window
 from modeler.ui.widgets.controls import Combo, column, label, named, row
@@ -107,7 +107,7 @@ class Finder(QDialog):
         self._found = list(islice(found, _MOST_LISTED + 1))
         for mention in self._found[:_MOST_LISTED]:
             owner, value = mention.owner, value_at(mention.owner, mention.path)
-            shown = "" if isinstance(value, tuple) else " ".join(spell(value).split())
+            shown = "" if isinstance(value, tuple) else " ".join(format_value(value).split())
             where = owner.label if isinstance(owner, Element) else "Model"
             QTreeWidgetItem(self.list, [where, path_title(owner, mention.path), shown]).setIcon(
                 0, icon(tag_of(type(owner)))

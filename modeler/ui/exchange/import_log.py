@@ -20,7 +20,7 @@ _ICONS = {
 }
 
 
-class Account(QWidget):
+class ImportLog(QWidget):
     def __init__(self, window: Window, imported: Imported) -> None:
         super().__init__()
         self.setProperty("help_page", "event-logs" if imported.comparison else "bpmn")

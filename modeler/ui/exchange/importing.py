@@ -13,7 +13,7 @@ from modeler.model.elements.base import Element, ReadAs
 from modeler.model.elements.blocks import Rates, Source
 from modeler.model.model import Model, Table
 from modeler.ui.exchange.data_dialog import DataDialog
-from modeler.ui.exchange.import_log import Account
+from modeler.ui.exchange.import_log import ImportLog
 from modeler.ui.exchange.log_dialog import LogDialog
 from modeler.ui.files.file_dialogs import choose_file_to_read
 from modeler.ui.forms.editors.files import TABLES, as_stored
@@ -42,7 +42,7 @@ def import_diagram(window: Window, path: Path) -> None:
 def _import(window: Window, path: Path, errand: Errand) -> None:
     for imported in wait_for(window, f"Importing {path.name}…", errand):
         if window.replace_model(imported.model, None, path.absolute().parent, modified=True):
-            Account(window, imported)
+            ImportLog(window, imported)
             window.tell(f"Imported {path.name}, with {imported.summary}.")
 
 

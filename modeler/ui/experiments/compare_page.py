@@ -13,7 +13,7 @@ from modeler.analysis.experiments.comparison import Comparison, Estimate
 from modeler.analysis.experiments.scenarios import compare_scenarios
 from modeler.analysis.experiments.variants import Variant, with_variables
 from modeler.analysis.replications import whole_run
-from modeler.analysis.results.wording import heading_of, spell_estimate, unit_of
+from modeler.analysis.results.wording import format_estimate, heading_of, unit_of
 from modeler.model.elements.experiments import BASE, Optimisation, Precision
 from modeler.model.fields import with_value
 from modeler.model.model import Model
@@ -160,7 +160,7 @@ class ComparePage(Page[Comparison]):
                 return Cell(str(index + 1), index) if at else Cell(scenario.name)
             response = found.responses[at - 2]
             value = scenario.values[response.name][index]
-            return Cell(spell_estimate(Estimate(value, None, 1), unit_of(model, response)), value)
+            return Cell(format_estimate(Estimate(value, None, 1), unit_of(model, response)), value)
 
         headings = ["Scenario", "Replication", *(heading_of(model, each) for each in found.responses)]
         self.replications.show_rows(headings, starts[-1], cell)

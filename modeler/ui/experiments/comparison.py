@@ -6,16 +6,16 @@ from PySide6.QtCore import QModelIndex, Qt
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from modeler.analysis.experiments.comparison import Comparison, Outcome
-from modeler.analysis.experiments.variants import spell_values
+from modeler.analysis.experiments.variants import format_values
 from modeler.analysis.results.wording import (
     HOW_TO_READ,
+    format_change,
+    format_estimate,
+    format_replications,
     heading_of,
     judgement,
     remarks,
     scale_of,
-    spell_change,
-    spell_estimate,
-    spell_replications,
     unit_of,
 )
 from modeler.model.elements.experiments import Response
@@ -68,7 +68,7 @@ class ComparisonView(QWidget):
 
     def show_comparison(self, model: Model, found: Comparison, response: str | None = None) -> None:
         self._model, self._found, scenarios = model, found, found.scenarios
-        self._caption.setText(f"Means of {spell_replications(found)}, with 95% intervals")
+        self._caption.setText(f"Means of {format_replications(found)}, with 95% intervals")
         self.response.offer_texts([each.name for each in found.responses], response)
         has_sweep = model.sweeps and self._baseline.isEnabled()
         modes = [_SWEEP] * bool(has_sweep) + [_DIFFERENCES] * (len(scenarios) > 1) + [_MEANS]
@@ -91,10 +91,10 @@ class ComparisonView(QWidget):
         found, change = scenario.responses[response.name], scenario.differences.get(response.name)
         unit = unit_of(self._model, response)
         if not change or not (verdict := judgement(response, change)):
-            return Cell(spell_estimate(found, unit), found.mean)
-        remark = f"{spell_estimate(change, unit, signed=True)} {verdict}" if change.significant else verdict
-        tip = f"{scenario.name}: {spell_change(self._model, response, change)}."
-        return Cell(spell_estimate(found, unit), found.mean, remark, _COLOURS.get(verdict, "muted"), tip)
+            return Cell(format_estimate(found, unit), found.mean)
+        remark = f"{format_estimate(change, unit, signed=True)} {verdict}" if change.significant else verdict
+        tip = f"{scenario.name}: {format_change(self._model, response, change)}."
+        return Cell(format_estimate(found, unit), found.mean, remark, _COLOURS.get(verdict, "muted"), tip)
 
     def _follow(self, index: QModelIndex) -> None:
         if index.column() > 0:
@@ -124,7 +124,7 @@ class ComparisonView(QWidget):
         for scenario in found.scenarios[1 + len(self._model.scenarios) :]:
             if interval := self._interval(scenario, response, False):
                 values = {**self._model.variables, **scenario.variables}
-                name = spell_values({sweep.variable: values[sweep.variable] for sweep in others})
+                name = format_values({sweep.variable: values[sweep.variable] for sweep in others})
                 curves.setdefault(name, {})[values[across.variable]] = interval
         self.sweep_plot.show_curves(curves, across.variable, title)
 
@@ -140,7 +140,7 @@ class ComparisonView(QWidget):
             (shown.half_width or 0) * scale,
             colour=_COLOURS.get(verdict, "muted" if change else "text"),
             is_hollow=bool(change and not change.significant),
-            tip=f"{scenario.name}: {spell_estimate(shown, unit, of_difference)}, {verdict}".rstrip(", "),
+            tip=f"{scenario.name}: {format_estimate(shown, unit, of_difference)}, {verdict}".rstrip(", "),
         )
 
 

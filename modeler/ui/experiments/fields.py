@@ -9,7 +9,7 @@ from modeler.model.checks.values import number_fault
 from modeler.model.fields import Path, field_named, value_at, with_value
 from modeler.model.model import Model
 from modeler.model.responses import responses_of
-from modeler.ui.forms.text_conversion import read_field, spell
+from modeler.ui.forms.text_conversion import format_value, read_field
 from modeler.ui.shell.document import Document
 from modeler.ui.widgets.controls import Combo, named, restyle
 from modeler.ui.widgets.messages import plain_tip
@@ -34,7 +34,7 @@ class NumberBox(QLineEdit):
 
     def refresh(self) -> None:
         restyle(self, "")
-        self.setText(spell(self._shown(self._document.model)))
+        self.setText(format_value(self._shown(self._document.model)))
 
     def _commit(self) -> None:
         if not self.isModified():

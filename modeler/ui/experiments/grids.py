@@ -15,7 +15,7 @@ from modeler.model.elements.experiments import Requirement, Sweep
 from modeler.model.fields import Part, Path, value_at, with_value
 from modeler.model.model import Model
 from modeler.model.responses import responses_of
-from modeler.ui.forms.text_conversion import read_number, spell
+from modeler.ui.forms.text_conversion import format_value, read_number
 from modeler.ui.shell.document import Document
 from modeler.ui.widgets.controls import column, framed, icon_button, label, named, row, text_button
 from modeler.ui.widgets.sheet_view import Cells, SheetView
@@ -96,7 +96,7 @@ class SweepCells(PartCells[Sweep]):
         return ["Variable", "From", "To", "Step"]
 
     def text(self, row: int, column: int) -> str:
-        return spell(getattr(self.parts[row], self._FIELDS[column]))
+        return format_value(getattr(self.parts[row], self._FIELDS[column]))
 
     def choices(self, column: int) -> list[str]:
         return [] if column else numeric_variables(self.model)
@@ -136,7 +136,9 @@ class ConstraintCells(PartCells[Requirement]):
 
     def text(self, row: int, column: int) -> str:
         value = getattr(part := self.parts[row], self._FIELDS[column])
-        return f"{value * 100:.10g}%" if column and value is not None and self._unit(part) == "%" else spell(value)
+        return (
+            f"{value * 100:.10g}%" if column and value is not None and self._unit(part) == "%" else format_value(value)
+        )
 
     def choices(self, column: int) -> list[str]:
         return [] if column else [response.name for response in responses_of(self.model)]

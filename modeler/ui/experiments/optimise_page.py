@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QTabWidget, QWidget
 from modeler.analysis.execution.background import Study
 from modeler.analysis.experiments.optimiser import Optimum, optimise
 from modeler.analysis.experiments.variants import with_variables
-from modeler.analysis.results.wording import heading_of, scale_of, spell_estimate, unit_of
+from modeler.analysis.results.wording import format_estimate, heading_of, scale_of, unit_of
 from modeler.model.fields import with_value
 from modeler.model.model import Model
 from modeler.model.responses import response_named, responses_of
@@ -17,7 +17,7 @@ from modeler.ui.experiments.fields import NumberBox, TextCombo
 from modeler.ui.experiments.grids import ConstraintCells, Grid, SweepCells
 from modeler.ui.experiments.study_page import Page
 from modeler.ui.experiments.tables import Cell, FindingsTable, side_by_side
-from modeler.ui.forms.text_conversion import spell
+from modeler.ui.forms.text_conversion import format_value
 from modeler.ui.shell.window import Window
 from modeler.ui.widgets.controls import column, framed, label
 
@@ -99,12 +99,15 @@ class OptimisePage(Page[Optimum]):
 
         def cell(place: int, at: int) -> Cell:
             trial = found.trials[number := ranked[place]]
-            cells = [Cell(str(number + 1), number), *(Cell(spell(value), value) for value in trial.variables.values())]
+            cells = [
+                Cell(str(number + 1), number),
+                *(Cell(format_value(value), value) for value in trial.variables.values()),
+            ]
             cells += [Cell("met" if trial.feasible else "missed") for _ in judged]
             if at < len(cells):
                 return cells[at]
             response = responses[at - len(cells)]
-            return Cell(spell_estimate(mean := trial.responses[response.name], unit_of(model, response)), mean.mean)
+            return Cell(format_estimate(mean := trial.responses[response.name], unit_of(model, response)), mean.mean)
 
         headings = ["Trial", *variables, *judged, *(heading_of(model, response) for response in responses)]
         self.table.show_rows(headings, len(ranked), cell)

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QDialog, QFormLayout, QLineEdit, QListWidget, QLis
 
 from modeler.analysis.results.responses import figures_offered
 from modeler.engine.errors import RunError
-from modeler.expressions.parser import spell_name
+from modeler.expressions.parser import format_name
 from modeler.model.checks.experiments import response_faults
 from modeler.model.edits.naming import free_name
 from modeler.model.elements.experiments import Better, Response
@@ -138,7 +138,7 @@ class ResponseDialog(QDialog):
             insert.setPlaceholderText("Insert a name")
             insert.setCurrentIndex(-1)
             self._formula.setPlaceholderText(
-                " + ".join(f"10 * {spell_name(name)}" for name in dict.fromkeys(names[:1] + names[-1:]))
+                " + ".join(f"10 * {format_name(name)}" for name in dict.fromkeys(names[:1] + names[-1:]))
             )
             form.addRow("Formula", self._formula)
             form.addRow("", insert)
@@ -153,7 +153,7 @@ class ResponseDialog(QDialog):
 
     def _insert(self, choice: TextCombo, name: str) -> None:
         choice.setCurrentIndex(-1)
-        self._formula.insert(spell_name(name))
+        self._formula.insert(format_name(name))
         self._formula.setFocus()
 
     def edited(self) -> Model:

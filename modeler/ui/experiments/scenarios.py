@@ -12,7 +12,7 @@ from modeler.model.elements.experiments import BASE, Scenario
 from modeler.model.fields import Pairs
 from modeler.model.model import Model
 from modeler.ui.experiments.grids import PartCells
-from modeler.ui.forms.text_conversion import read_literal, spell_literal
+from modeler.ui.forms.text_conversion import format_literal, read_literal
 from modeler.ui.widgets.sheet_view import Index
 from modeler.ui.widgets.theme import theme
 
@@ -34,7 +34,7 @@ class ScenarioCells(PartCells[Scenario]):
             return self.parts[row].name
         name = self._variable(column)
         value = self.parts[row].variables.get(name, self.model.variables.get(name))
-        return "" if value is None else spell_literal(value)
+        return "" if value is None else format_literal(value)
 
     def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
         if role == Qt.ItemDataRole.ForegroundRole and index.column() > 0:

@@ -5,7 +5,7 @@ from typing import Any, Generic, TypeVar
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import QProgressBar, QStackedWidget, QWidget
 
-from modeler.analysis.execution.background import Background, News, Study
+from modeler.analysis.execution.background import Background, ProgressMessage, Study
 from modeler.analysis.execution.jobs import ReplicationError
 from modeler.debugger.model_changes import runs_alike
 from modeler.model.data.loader import reads_of
@@ -183,7 +183,7 @@ class Page(QWidget, Generic[F]):
             self.refresh()
         self._show_state()
 
-    def _finish(self, last: News) -> None:
+    def _finish(self, last: ProgressMessage) -> None:
         self._abandon()
         if last.error:
             self._explain(last.error)

@@ -8,12 +8,12 @@ from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem
 
 from modeler.expressions.catalogue import CUSTOM_CHECK_NAMES, FUNCTIONS, TOKEN_PROPERTIES
-from modeler.expressions.parser import spell_name, spell_text
+from modeler.expressions.parser import format_name, format_text
 from modeler.expressions.words import named_by, words
 from modeler.model.checks.known_names import has_token
 from modeler.model.fields import Clockless, Fixed, WaitedOn
 from modeler.ui.forms.draft import Place
-from modeler.ui.forms.text_conversion import spell_literal
+from modeler.ui.forms.text_conversion import format_literal
 from modeler.ui.widgets.sheet_view import Index
 from modeler.ui.widgets.theme import theme
 
@@ -55,7 +55,7 @@ def offers(place: Place, typed: str) -> tuple[int, list[Offer]]:
     function = FUNCTIONS.get(named_by(found) or "")
     if function and function.names:
         names = sorted(name for section in function.names for name in place.draft.scope.names[section])
-        candidates = [Offer(name, spell_text(name), name, "") for name in names]
+        candidates = [Offer(name, format_text(name), name, "") for name in names]
     elif typed[start : start + 1] in ('"', "'"):
         candidates = []
     elif found and found[-1][:2] == ("symbol", "."):
@@ -67,13 +67,13 @@ def offers(place: Place, typed: str) -> tuple[int, list[Offer]]:
 
 
 def _labels(place: Place) -> Iterator[Offer]:
-    return (Offer(name, spell_name(name), name, "Label") for name in sorted(place.draft.scope.labels))
+    return (Offer(name, format_name(name), name, "Label") for name in sorted(place.draft.scope.labels))
 
 
 def _values(place: Place) -> Iterator[Offer]:
     draft, field = place.draft, place.field
     for name, value in draft.model.variables.items():
-        yield Offer(name, spell_name(name), name, f"Variable, at first {spell_literal(value)[:40]}")
+        yield Offer(name, format_name(name), name, f"Variable, at first {format_literal(value)[:40]}")
     if has_token(draft.owner, field):
         yield from _labels(place)
         yield Offer("token", "token", "token", "The token itself, as in token.age.")

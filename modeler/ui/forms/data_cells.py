@@ -10,7 +10,7 @@ from modeler.model.edits.naming import numbered
 from modeler.model.model import Cell
 from modeler.tables.errors import CellError
 from modeler.tables.numbers import DecimalMark, is_number, read_number, shown_mark, usual_mark
-from modeler.ui.forms.text_conversion import spell, spell_literal, tidy
+from modeler.ui.forms.text_conversion import format_literal, format_value, tidy
 from modeler.ui.widgets.sheet_view import ROOT, Block, Cells
 
 Table = tuple[list[str], list[list[Any]]]
@@ -56,7 +56,7 @@ class DataCells(Cells):
 
     def text(self, row: int, column: int) -> str:
         value = self.rows[row][column] if row < len(self.rows) and column < len(self.rows[row]) else None
-        return spell_literal(value) if isinstance(value, tuple) else spell(value)
+        return format_literal(value) if isinstance(value, tuple) else format_value(value)
 
     def show(self, headings: list[str], rows: list[list[Any]]) -> None:
         """Rows come and go at the end rather than by a reset, which would lose the current cell."""

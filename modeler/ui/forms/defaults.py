@@ -5,7 +5,7 @@ from typing import Any
 
 import msgspec
 
-from modeler.expressions.parser import spell_name
+from modeler.expressions.parser import format_name
 from modeler.model.checks.faults import Owner
 from modeler.model.edits.naming import numbered
 from modeler.model.edits.presets import PRESETS, UNDRAWN, create
@@ -73,7 +73,7 @@ def new_item(model: Model, place: Place) -> tuple[Model, Any]:
 
 def new_part(model: Model, place: Place, kind: type[Part], siblings: tuple[Part, ...] = ()) -> tuple[Model, Part]:
     values, owner = dict(_VALUES.get(kind, {})), place.draft.owner
-    some_label = next(map(spell_name, sorted(place.draft.scope.labels_set)), 1)
+    some_label = next(map(format_name, sorted(place.draft.scope.labels_set)), 1)
     if kind is Calculation:
         values["value"] = some_label
     elif kind is Setup:

@@ -63,7 +63,7 @@ class DistributionPicker(QDialog):
         self._buttons = ok_and_cancel(self)
         self._lay_out()
         self._list.currentRowChanged.connect(self._choose)
-        self.show_expression(text_conversion.spell(place.value))
+        self.show_expression(text_conversion.format_value(place.value))
         self.resize(720, 470)
 
     def _lay_out(self) -> None:

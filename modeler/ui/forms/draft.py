@@ -7,12 +7,12 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from modeler.model.checks.faults import Owner
-from modeler.model.checks.known_names import Scope
+from modeler.model.checks.known_names import KnownNames
 from modeler.model.edits.connecting import without_stale_chances
 from modeler.model.edits.elements import replaced
 from modeler.model.fields import Field, Path, field_named, value_at, with_value
 from modeler.model.model import Model
-from modeler.model.problems import spell_path
+from modeler.model.problems import format_path
 from modeler.ui.shell.document import Document, Edit
 
 
@@ -23,7 +23,7 @@ class Draft:
         self.document, self.ids = document, tuple(ids)
         self.typed: Callable[[], None] | None = None
         """Stores what has been typed in a field and is not in the model yet."""
-        self._scope: Scope | None = None
+        self._scope: KnownNames | None = None
 
     @property
     def model(self) -> Model:
@@ -38,9 +38,9 @@ class Draft:
         return self.model.by_id[self.ids[0]] if self.ids else self.model
 
     @property
-    def scope(self) -> Scope:
+    def scope(self) -> KnownNames:
         if self._scope is None or self._scope.model is not self.model or self._scope.data is not self.document.data:
-            self._scope = Scope(self.model, self.document.data)
+            self._scope = KnownNames(self.model, self.document.data)
         return self._scope
 
     def flush(self) -> None:
@@ -81,7 +81,7 @@ class Place:
 
     @property
     def name(self) -> str:
-        return self.alias or spell_path(self.path)
+        return self.alias or format_path(self.path)
 
     @property
     def value(self) -> Any:

@@ -26,8 +26,10 @@ def _fits_a_cell(field: Field) -> bool:
     return is_plain or field.item_parts == (Request,)
 
 
-def _spell_requests(requests: tuple[Request, ...]) -> str:
-    text = "; ".join(f"{r.resource}{'' if r.units == 1 else f' × {text_conversion.spell(r.units)}'}" for r in requests)
+def _format_requests(requests: tuple[Request, ...]) -> str:
+    text = "; ".join(
+        f"{r.resource}{'' if r.units == 1 else f' × {text_conversion.format_value(r.units)}'}" for r in requests
+    )
     return text if _read_requests(text) == requests else _ELABORATE
 
 
@@ -91,7 +93,7 @@ class ElementCells(Cells):
         value = getattr(self._document.model.by_id[self.ids[row]], field.name)
         if field.annotation is bool:
             return "yes" if value else "no"
-        return _spell_requests(value) if field.item_parts else text_conversion.spell(value)
+        return _format_requests(value) if field.item_parts else text_conversion.format_value(value)
 
     def choices(self, column: int) -> list[str]:
         field = self.fields[column]

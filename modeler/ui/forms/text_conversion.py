@@ -8,7 +8,7 @@ import msgspec
 
 from modeler.expressions.catalogue import FUNCTIONS
 from modeler.expressions.constants import constant
-from modeler.expressions.parser import ExpressionError, parse, spell_text
+from modeler.expressions.parser import ExpressionError, format_text, parse
 from modeler.expressions.tree import Call, Text, Tree
 from modeler.model.fields import Expression, Field, Value
 
@@ -20,7 +20,7 @@ def tidy(number: float) -> int | float:
     return int(number) if float(number).is_integer() and abs(number) < 1e15 else number
 
 
-def spell(value: Any) -> str:
+def format_value(value: Any) -> str:
     if value is None:
         return ""
     if isinstance(value, bool):
@@ -62,10 +62,10 @@ def read_field(field: Field, text: str, unit_seconds: int) -> Any:
     return text.strip() if field.annotation is str else read_expression(text)
 
 
-def spell_literal(value: Value) -> str:
+def format_literal(value: Value) -> str:
     if isinstance(value, tuple):
-        return f"list({', '.join(map(spell_literal, value))})"
-    return spell_text(value) if isinstance(value, str) else spell(value)
+        return f"list({', '.join(map(format_literal, value))})"
+    return format_text(value) if isinstance(value, str) else format_value(value)
 
 
 def read_literal(text: str, unit_seconds: int) -> Value:

@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from msgspec.structs import replace
 
-from modeler.expressions.parser import spell_name
+from modeler.expressions.parser import format_name
 from modeler.expressions.words import Word, respelt, words
 from modeler.model.edits.naming import free_name
 from modeler.model.elements.base import Element
@@ -33,7 +33,7 @@ def make_variable(place: Place, text: str, cursor: int = 0) -> None:
 
     with suppress(ValueError):  # Too large a number, which the field says already.
         draft.edit(f"Make the variable {name}", declare, step)
-        place.set(respelt(text, [number], spell_name(name)), step)
+        place.set(respelt(text, [number], format_name(name)), step)
 
 
 def _name_for(place: Place) -> str:

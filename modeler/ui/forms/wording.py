@@ -3,7 +3,7 @@
 from modeler.expressions.tree import SECONDS_IN
 from modeler.model.fields import Duration, Field, Part, Path, fields_of, tag_of
 from modeler.model.model import Model
-from modeler.model.problems import spell_path
+from modeler.model.problems import format_path
 
 _CHOICES = {
     "outlet": {
@@ -119,7 +119,7 @@ def path_title(owner: Part, path: Path) -> str:
             holder = holder[step] if isinstance(holder, tuple) and step < len(holder) else None
         elif isinstance(holder, Part):
             field = next((field for field in fields_of(type(holder)) if field.name == step), None)
-            steps.append(field_title(field) if field else spell_path((step,)))
+            steps.append(field_title(field) if field else format_path((step,)))
             holder = getattr(holder, str(step), None)
         else:
             steps.append(str(step))

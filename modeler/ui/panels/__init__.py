@@ -20,5 +20,5 @@ _PANELS = {
 def install(window: Window) -> None:
     runner = window.part(Runner)
     for title, (module, advice) in _PANELS.items():
-        window.add_panel(title, PanelSlot(window, runner, f"{__name__}.{module}", advice))
+        window.add_panel(title, PanelSlot(window, runner, f"{__name__}.{module}:{title}Panel", advice))
     TokenDock(window, runner)

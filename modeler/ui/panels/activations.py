@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSplitter, QWidget
 
-from modeler.debugger.recent_steps import Chapter
+from modeler.debugger.recent_steps import StepRecord
 from modeler.debugger.session import Session
-from modeler.debugger.time_format import spell_time
+from modeler.debugger.time_format import format_time
 from modeler.engine.reporting.token_reports import ActivationReport, active_activations, suspended_activations
 from modeler.model.figures import rounded
 from modeler.ui.panels.base import LivePanel
@@ -21,27 +21,27 @@ from modeler.ui.widgets.controls import column, label, row
 _MOST, _MOST_WHILE_RUNNING = 1000, 50
 _WHOLE = "{:.0f}".format
 _COLUMNS = (
-    Column("Time", 9, spell_time),
+    Column("Time", 9, format_time),
     Column("Type", 12),
     Column("Element", 17),
     Column("Case", 7, _WHOLE),
     Column("Priority", 6, rounded),
 )
-_STORY = (Column("Time", 9, spell_time), Column("What happened", 30))
+_STORY = (Column("Time", 9, format_time), Column("What happened", 30))
 
 
 def _cells(due: ActivationReport) -> Sequence[Cell]:
     return [due.time, due.type.replace("_", " "), due.element, due.case, due.priority]
 
 
-def _told(chapter: Chapter | None) -> Sequence[Cell]:
-    return (chapter.time, str(chapter)) if chapter else (None, "Step (F6) or run slowly, and each step is told here.")
+def _told(record: StepRecord | None) -> Sequence[Cell]:
+    return (record.time, str(record)) if record else (None, "Step (F6) or run slowly, and each step is told here.")
 
 
-class Panel(LivePanel):
+class ActivationsPanel(LivePanel):
     def __init__(self, window: Window, runner: Runner) -> None:
         super().__init__(window, runner)
-        self.story = Table[Chapter | None]("Steps", _STORY, _told)
+        self.story = Table[StepRecord | None]("Steps", _STORY, _told)
         self.active = Table[ActivationReport]("Active activations", _COLUMNS, _cells)
         self.suspended = Table[ActivationReport]("Suspended activations", _COLUMNS, _cells)
         self.suspended.setColumnHidden(0, True)
@@ -66,18 +66,18 @@ class Panel(LivePanel):
         for table in (self.active, self.suspended):
             table.chosen.connect(self._select)
         runner.looked_back.connect(self.renew)
-        self.story.opened.connect(lambda chapter: runner.seek(chapter.time) if chapter else None)
+        self.story.opened.connect(lambda record: runner.seek(record.time) if record else None)
 
     def refresh(self, session: Session) -> None:
         playback, most = session.now, _MOST_WHILE_RUNNING if self.runner.is_running else _MOST
-        active, suspended = active_activations(playback.plan, most), suspended_activations(playback.moment, most)
-        self.story.show_latest(list(playback.journal.chapters) or [None])
+        active, suspended = active_activations(playback.context, most), suspended_activations(playback.paused, most)
+        self.story.show_latest(list(playback.recent_steps.records) or [None])
         for table, found in ((self.active, active), (self.suspended, suspended)):
             table.show_items([due for due in found if table.matches(f"{due.type} {due.element} {due.case}")])
-        due = playback.kernel.agenda.size
+        due = playback.kernel.event_list.size
         self._titles[0].setText(f"Active: {due:,}" + f", the first {most:,} shown" * (due > most))
         self._titles[1].setText(f"Suspended: {'the first ' * (len(suspended) == most)}{len(suspended):,}")
-        if not playback.journal.chapters:
+        if not playback.recent_steps.records:
             self.runner.ask_for_story()
 
     def _select(self, due: ActivationReport) -> None:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from importlib import import_module
+from pkgutil import resolve_name
 from time import perf_counter
 from typing import TYPE_CHECKING
 
@@ -57,11 +57,11 @@ class LivePanel(QWidget):
 
 
 class PanelSlot(QStackedWidget):
-    """Shows advice until there is a run, and then the `Panel` of a module."""
+    """Shows advice until there is a run, and then the panel, whose "module:class" is imported on first use."""
 
-    def __init__(self, window: Window, runner: Runner, module: str, advice: str) -> None:
+    def __init__(self, window: Window, runner: Runner, panel_class: str, advice: str) -> None:
         super().__init__()
-        self._window, self._runner, self._module = window, runner, module
+        self._window, self._runner, self._panel_class = window, runner, panel_class
         self.panel: LivePanel | None = None
         shown = label(advice, "muted", wrap=True)
         shown.setAlignment(Qt.AlignmentFlag.AlignCenter)
@@ -74,7 +74,7 @@ class PanelSlot(QStackedWidget):
     def _follow(self) -> None:
         has_run = self._runner.snapshot is not None
         if has_run and self.panel is None and self.isVisible():
-            panel: LivePanel = import_module(self._module).Panel(self._window, self._runner)
+            panel: LivePanel = resolve_name(self._panel_class)(self._window, self._runner)
             self.panel = panel
             self.addWidget(panel)
         self.setCurrentIndex(int(has_run and self.panel is not None))

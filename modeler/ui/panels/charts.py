@@ -15,7 +15,7 @@ from modeler.model.elements.zones import Zone
 from modeler.model.fields import FigurePath
 from modeler.model.model import Model, section_of
 from modeler.ui.panels.base import LivePanel
-from modeler.ui.panels.plotting.card_grid import Board
+from modeler.ui.panels.plotting.card_grid import CardGrid
 from modeler.ui.panels.plotting.cards import Subject
 from modeler.ui.panels.plotting.pinning import add_pins
 from modeler.ui.run import Runner
@@ -85,12 +85,12 @@ def _subjects_of(model: Model, element: Element) -> list[Subject]:
     return [*_of_cases()[:2], _one("tile", *own, "share")] if isinstance(element, ServiceLevel) else []
 
 
-class Panel(LivePanel):
+class ChartsPanel(LivePanel):
     rest_seconds = 0.08
 
     def __init__(self, window: Window, runner: Runner) -> None:
         super().__init__(window, runner)
-        self.board = Board(runner)
+        self.board = CardGrid(runner)
         self.board.menu_opening.connect(self._offer_pins)
         column(self, self.board)
         self.document.selection_changed.connect(self.renew)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from modeler.debugger.session import Session
-from modeler.debugger.time_format import spell_time
+from modeler.debugger.time_format import format_time
 from modeler.ui.panels.base import LivePanel
 from modeler.ui.panels.export import Cell
 from modeler.ui.panels.table_rows import Column
@@ -12,7 +12,7 @@ from modeler.ui.panels.tables import Table
 from modeler.ui.run import Runner
 from modeler.ui.shell.window import Window
 
-_COLUMNS = (Column("Time", 11, spell_time), Column("Kind", 8), Column("Text", 60))
+_COLUMNS = (Column("Time", 11, format_time), Column("Kind", 8), Column("Text", 60))
 
 
 class Entry(NamedTuple):
@@ -21,7 +21,7 @@ class Entry(NamedTuple):
     text: str
 
 
-class Panel(LivePanel):
+class ConsolePanel(LivePanel):
     def __init__(self, window: Window, runner: Runner) -> None:
         super().__init__(window, runner)
         self.table = Table[Entry]("Console", _COLUMNS, _cells)

@@ -10,7 +10,7 @@ from modeler.model.elements.dashboards import Dashboard, Pin
 from modeler.model.fields import Path, with_value
 from modeler.ui.panels.base import LivePanel
 from modeler.ui.panels.export import add_exports, show_menu
-from modeler.ui.panels.plotting.card_grid import Board
+from modeler.ui.panels.plotting.card_grid import CardGrid
 from modeler.ui.panels.plotting.cards import Subject
 from modeler.ui.panels.plotting.pinning import SHOWS, choose_board, current_board, shows_for
 from modeler.ui.run import Runner
@@ -21,12 +21,12 @@ from modeler.ui.widgets.input_dialog import ask_for_text
 from modeler.ui.widgets.messages import as_written
 
 
-class Panel(LivePanel):
+class DashboardPanel(LivePanel):
     rest_seconds = 0.08
 
     def __init__(self, window: Window, runner: Runner) -> None:
         super().__init__(window, runner)
-        self.board, self._tabs = Board(runner), QTabBar()
+        self.board, self._tabs = CardGrid(runner), QTabBar()
         self._advice = label(
             "Pin any figure here: right-click a chart, or a row of the Statistics.", "muted", wrap=True
         )

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QFrame
 
 from modeler.debugger.inspection import part_in_hand
 from modeler.debugger.session import Session
-from modeler.debugger.time_format import spell_time
+from modeler.debugger.time_format import format_time
 from modeler.debugger.token_history import Stretch
 from modeler.engine.reporting.token_reports import TokenReport, report_token
 from modeler.engine.reporting.wait_reasons import why_waiting
@@ -18,7 +18,7 @@ from modeler.engine.tokens.token import WORKING, Token
 from modeler.model.figures import rounded
 from modeler.model.model import Model
 from modeler.ui.panels.base import LivePanel
-from modeler.ui.panels.linked_text import Prose, linked, time_link, token_link
+from modeler.ui.panels.linked_text import LinkedText, linked, time_link, token_link
 from modeler.ui.panels.plotting.bars import CASE_PARTS, Bar, Piece
 from modeler.ui.panels.token_dock import ADVICE
 from modeler.ui.run import Runner
@@ -31,13 +31,13 @@ _OPENINGS = ("it ", "its ", "the ", "needs ", "nothing ", "suspended ")
 """Any other first word is a name of the user's, and stays as it is."""
 
 
-class Panel(LivePanel):
+class InspectorPanel(LivePanel):
     def __init__(self, window: Window, runner: Runner) -> None:
         super().__init__(window, runner)
-        self.title, self.state = label("", "heading"), Prose(runner, "token_state")
-        self.why, self.facts = styled(Prose(runner, "why_waiting"), "banner"), Prose(runner, "token_facts")
+        self.title, self.state = label("", "heading"), LinkedText(runner, "token_state")
+        self.why, self.facts = styled(LinkedText(runner, "why_waiting"), "banner"), LinkedText(runner, "token_facts")
         self._past, self.bar = label("History", "heading"), Bar("The token's history")
-        self.history = Prose(runner, "token_history")
+        self.history = LinkedText(runner, "token_history")
         self._span = (0.0, 0.0)
         self.bar.setCursor(Qt.CursorShape.PointingHandCursor)
         self.bar.clicked.connect(lambda share: runner.seek(self._span[0] + share * (self._span[1] - self._span[0])))
@@ -54,23 +54,23 @@ class Panel(LivePanel):
     def refresh(self, session: Session) -> None:
         number, playback, model = self.runner.token, session.now, session.snapshot.model
         token = playback.token(number) if number else None
-        is_affordable = not self.runner.is_running or playback.plan.cases.living < _MANY_TOKENS
-        wait = why_waiting(playback.moment, token) if token and is_affordable else None
+        is_affordable = not self.runner.is_running or playback.context.cases.living < _MANY_TOKENS
+        wait = why_waiting(playback.paused, token) if token and is_affordable else None
         self.title.setText(f"Token {number}" if number else "No token is selected")
         self.why.setText(f"<b>Why is it waiting?</b><br>{explain(model, wait)}" if wait else "")
         self.why.setVisible(wait is not None)
-        biography = session.hindsight.biography
-        is_read = biography is not None and not biography.is_behind(playback.kernel.steps)
+        token_history = session.history_replay.token_history
+        is_read = token_history is not None and not token_history.is_behind(playback.kernel.steps)
         if token:
-            report = report_token(playback.plan, token)
+            report = report_token(playback.context, token)
             self.title.setText(f"Token {number} of case {report.case}")
             self.state.setText(_state(session, token, report))
             self.facts.setText(_table(_facts(model, report)))
         else:
             self.state.setText(escape(_absence(session, number) if number else ADVICE))
-            self.facts.setText(_table(_labels(biography.labels() if biography and is_read else {})))
+            self.facts.setText(_table(_labels(token_history.labels() if token_history and is_read else {})))
         doing = part_in_hand(playback, token) if token and is_read and is_affordable else None
-        self._show_history(model, biography.stretches(playback.time, doing) if biography else [])
+        self._show_history(model, token_history.stretches(playback.time, doing) if token_history else [])
         is_awaited = token is not None and not is_read and (self.runner.is_flat_out or not self.runner.is_running)
         self._past.setText("History, still being read…" if is_awaited else "History")
         self._past.setVisible(is_awaited or bool(self.bar.pieces))
@@ -81,7 +81,9 @@ class Panel(LivePanel):
         pieces, rows = [], []
         for start, end, part, block in stretches:
             words, ink = CASE_PARTS[part]
-            pieces.append(Piece(end - start, ink, block, f"{block}: {words}, {spell_time(start)} to {spell_time(end)}"))
+            pieces.append(
+                Piece(end - start, ink, block, f"{block}: {words}, {format_time(start)} to {format_time(end)}")
+            )
             dot = f'<span style="color: {theme.colours[ink]}">●</span>'
             rows.append((time_link(start), f"{dot} {linked(model, block, [block])}: {rounded(end - start)} {words}"))
         self._span = (stretches[0].start, stretches[-1].end) if stretches else (0, 0)
@@ -114,12 +116,12 @@ def _state(session: Session, token: Token, report: TokenReport) -> str:
 
 def _absence(session: Session, number: int) -> str:
     """Why the run has no such token now."""
-    error, biography = session.now.simulation.error, session.hindsight.biography
+    error, token_history = session.now.simulation.error, session.history_replay.token_history
     if error and error.token == number:
         return f"It has met an error: {error.cause}"
-    if number > session.now.plan.cases.tokens_made:
+    if number > session.now.context.cases.tokens_made:
         return "It has not been made yet."
-    return f"It {(biography and biography.ending) or 'has ended'}."
+    return f"It {(token_history and token_history.ending) or 'has ended'}."
 
 
 def _labels(labels: dict[str, str]) -> list[tuple[str, str]]:
@@ -127,7 +129,7 @@ def _labels(labels: dict[str, str]) -> list[tuple[str, str]]:
 
 
 def _facts(model: Model, report: TokenReport) -> Iterator[tuple[str, str]]:
-    yield "Created", f"at {spell_time(report.created)} {model.time_unit}"
+    yield "Created", f"at {format_time(report.created)} {model.time_unit}"
     yield from _labels(report.labels)
     for pool, units in report.holdings:
         yield "Holds", f"{rounded(units)} × {linked(model, pool, (each.name for each in model.resources))}"

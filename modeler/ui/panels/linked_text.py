@@ -7,7 +7,7 @@ from html import escape
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLabel
 
-from modeler.debugger.time_format import spell_time
+from modeler.debugger.time_format import format_time
 from modeler.model.model import Model
 from modeler.ui.run import Runner
 
@@ -21,7 +21,7 @@ def token_link(number: int) -> str:
 
 
 def time_link(time: float) -> str:
-    return _link(f"time:{time!r}", spell_time(time))
+    return _link(f"time:{time!r}", format_time(time))
 
 
 def linked(model: Model, text: str, names: Iterable[str]) -> str:
@@ -34,7 +34,7 @@ def linked(model: Model, text: str, names: Iterable[str]) -> str:
     )
 
 
-class Prose(QLabel):
+class LinkedText(QLabel):
     def __init__(self, runner: Runner, name: str) -> None:
         super().__init__()
         self._runner = runner

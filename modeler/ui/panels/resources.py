@@ -8,15 +8,15 @@ from PySide6.QtGui import QContextMenuEvent, QImage, QMouseEvent, QPainter, QPai
 from PySide6.QtWidgets import QWidget
 
 from modeler.debugger.session import Session
-from modeler.debugger.time_format import spell_time
-from modeler.debugger.unit_states import STATES, Course, course, pools_of, shares
+from modeler.debugger.time_format import format_time
+from modeler.debugger.unit_states import STATES, StateTimeline, course, pools_of, shares
 from modeler.diagram.rendering.axis_ticks import ticks
 from modeler.engine.resources.pools import Pool
 from modeler.model.figures import rounded
 from modeler.ui.canvas.painting import font_of
 from modeler.ui.panels.base import LivePanel
 from modeler.ui.panels.export import Cell, add_exports, show_menu
-from modeler.ui.panels.linked_text import Prose
+from modeler.ui.panels.linked_text import LinkedText
 from modeler.ui.panels.plotting.axis_scales import time_reach
 from modeler.ui.panels.plotting.bars import Piece, paint_bar, swatch
 from modeler.ui.run import Runner
@@ -54,7 +54,7 @@ class Gantt(QWidget):
             if session := self._runner.session:
                 self._paint_axis(painter, session)
                 first = max((event.rect().top() - _AXIS) // _ROW, 0)
-                for place, pool in list(enumerate(pools_of(session.now.plan)))[
+                for place, pool in list(enumerate(pools_of(session.now.context)))[
                     first : event.rect().bottom() // _ROW + 1
                 ]:
                     self._paint_pool(painter, session, pool, _AXIS + place * _ROW)
@@ -86,14 +86,14 @@ class Gantt(QWidget):
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         session, place, text = self._runner.session, int(event.position().y() - _AXIS) // _ROW, ""
-        if session and 0 <= place < len(pools := pools_of(session.now.plan)):
+        if session and 0 <= place < len(pools := pools_of(session.now.context)):
             pool, time = pools[place], self._time_at(session, event.position().x())
             if time < 0:
                 parts = zip(shares(session.now, pool), STATES, strict=True)
                 text = f"{pool.name}: " + ", ".join(f"{share:.1%} {state}" for share, state in parts if share)
             elif time <= session.now.time:
                 parts = zip(course(session.now, pool, np.array([time])).counts[:, 0], STATES, strict=True)
-                text = f"{pool.name} at {spell_time(time)}: " + ", ".join(
+                text = f"{pool.name} at {format_time(time)}: " + ", ".join(
                     f"{rounded(n)} {state}" for n, state in parts if n
                 )
         self.setCursor(
@@ -110,7 +110,7 @@ class Gantt(QWidget):
             self._runner.seek(min(self._time_at(session, event.position().x()), time_reach(session)))
 
 
-def _picture(found: Course) -> QImage:
+def _picture(found: StateTimeline) -> QImage:
     """A stripe for each unit, as far as there is room to tell them apart."""
     colours = np.array([theme.colour(ink).rgb() for ink in _INKS], dtype=np.uint32)
     pixels = np.ascontiguousarray(colours[found.by_unit(_HEIGHT)])
@@ -119,10 +119,10 @@ def _picture(found: Course) -> QImage:
     return QImage(pixels.tobytes(), pixels.shape[1], _HEIGHT, QImage.Format.Format_RGB32).copy()
 
 
-class Panel(LivePanel):
+class ResourcesPanel(LivePanel):
     def __init__(self, window: Window, runner: Runner) -> None:
         super().__init__(window, runner)
-        self.gantt, self._legend, self.values = Gantt(runner), Prose(runner, "states"), label("", "muted")
+        self.gantt, self._legend, self.values = Gantt(runner), LinkedText(runner, "states"), label("", "muted")
         self._legend.setWordWrap(False)
         self._legend.setMinimumWidth(_LEFT - 16)
         self.values.setMinimumWidth(40)
@@ -135,7 +135,7 @@ class Panel(LivePanel):
         layout.addWidget(scrolling(self.gantt))
 
     def refresh(self, session: Session) -> None:
-        pools = pools_of(session.now.plan)
+        pools = pools_of(session.now.context)
         self._legend.setText(" &nbsp; ".join(map(swatch, _INKS, STATES)) if pools else "The model has no resources.")
         self.gantt.setMinimumHeight(_AXIS + _ROW * len(pools))
         self.gantt.update()
@@ -143,7 +143,7 @@ class Panel(LivePanel):
     def lines(self) -> Iterator[Sequence[Cell]]:
         yield ["Resource", *STATES]
         if session := self.runner.session:
-            for pool in pools_of(session.now.plan):
+            for pool in pools_of(session.now.context):
                 yield (pool.name, *shares(session.now, pool))
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:

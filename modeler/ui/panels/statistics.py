@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from PySide6.QtWidgets import QCheckBox, QMenu
 
 from modeler.debugger.session import Session
-from modeler.debugger.time_format import spell_time
+from modeler.debugger.time_format import format_time
 from modeler.model.fields import FigurePath
 from modeler.model.figures import figure_owner, figure_title, figure_unit, figure_words, rounded, steps_of
 from modeler.ui.panels.base import LivePanel
@@ -37,7 +37,7 @@ _COLUMNS = (
 )
 
 
-class Panel(LivePanel):
+class StatisticsPanel(LivePanel):
     def __init__(self, window: Window, runner: Runner) -> None:
         super().__init__(window, runner)
         self.table = Table[FigurePath]("Statistics", _COLUMNS, self._cells)
@@ -63,8 +63,8 @@ class Panel(LivePanel):
                 paths = [path for path in paths if self.table.matches(f"{figure_title(path)} {path[0]}")]
             self._listed = (readings.tree, paths)
         self.table.show_items(self._listed[1])
-        start = session.now.kernel.in_units(session.now.plan.ledger.restarted)
-        note = f"From {spell_time(start)} to {spell_time(time)} {model.time_unit}, one replication"
+        start = session.now.kernel.in_units(session.now.context.registry.restarted)
+        note = f"From {format_time(start)} to {format_time(time)} {model.time_unit}, one replication"
         self._note.setText(note + ", still warming up" * (time < model.run.warmup))
 
     def forget(self) -> None:

@@ -11,7 +11,7 @@ from modeler.model.figures import rounded
 from modeler.model.model import Model
 from modeler.ui.panels.base import LivePanel
 from modeler.ui.panels.export import Cell, add_exports, show_menu
-from modeler.ui.panels.linked_text import Prose, linked
+from modeler.ui.panels.linked_text import LinkedText, linked
 from modeler.ui.panels.plotting.bars import CASE_PARTS, Bar, Piece, swatch
 from modeler.ui.run import Runner
 from modeler.ui.shell.window import Window
@@ -21,13 +21,13 @@ from modeler.ui.widgets.theme import styled, theme
 _MOST_SINKS = 30
 
 
-class Panel(LivePanel):
+class SummaryPanel(LivePanel):
     rest_seconds = 0.6
 
     def __init__(self, window: Window, runner: Runner) -> None:
         super().__init__(window, runner)
-        self.cases, self.verdict = Prose(runner, "cases"), Prose(runner, "verdict")
-        self.bar, self.legend = Bar("Where a case's time goes"), Prose(runner, "time_parts")
+        self.cases, self.verdict = LinkedText(runner, "cases"), LinkedText(runner, "verdict")
+        self.bar, self.legend = Bar("Where a case's time goes"), LinkedText(runner, "time_parts")
         self._lines: list[Sequence[Cell]] = []
         self._content = styled(QFrame(), "panel")
         across = row(self._content, spacing=22)

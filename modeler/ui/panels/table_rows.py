@@ -25,7 +25,7 @@ class Column(NamedTuple):
     title: str
     width: float
     """In digits."""
-    spell: Callable[[float], str] | None = None
+    to_text: Callable[[float], str] | None = None
     """For a column of numbers."""
     key: Callable[[Any], Any] | None = None
     """A quick way to sort items by it. A very long table sorts only by columns that have one."""
@@ -58,9 +58,11 @@ class Rows(QAbstractTableModel, Generic[T]):
             self._known[row] = self._cells(self.items[row])
         return self._known[row]
 
-    def spell(self, row: int, column: int) -> str:
+    def to_text(self, row: int, column: int) -> str:
         cell = self.cells(row)[column]
-        return cell if isinstance(cell, str) else "" if cell is None else (self.columns[column].spell or rounded)(cell)
+        return (
+            cell if isinstance(cell, str) else "" if cell is None else (self.columns[column].to_text or rounded)(cell)
+        )
 
     def rowCount(self, parent: Index = _ROOT) -> int:
         return 0 if parent.isValid() else self._count
@@ -70,15 +72,15 @@ class Rows(QAbstractTableModel, Generic[T]):
 
     def data(self, index: Index, role: int = _DISPLAY) -> Any:
         if role == _DISPLAY:
-            return self.spell(index.row(), index.column())
+            return self.to_text(index.row(), index.column())
         if role == _ALIGN:
-            return _RIGHT if self.columns[index.column()].spell else _LEFT
-        if role == _TIP and not self.columns[index.column()].spell:
-            return plain_tip(self.spell(index.row(), index.column()))
+            return _RIGHT if self.columns[index.column()].to_text else _LEFT
+        if role == _TIP and not self.columns[index.column()].to_text:
+            return plain_tip(self.to_text(index.row(), index.column()))
         return None
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = _DISPLAY) -> Any:
         if role not in (_DISPLAY, _ALIGN) or orientation != Qt.Orientation.Horizontal:
             return None
         column = self.columns[section]
-        return column.title if role == _DISPLAY else _RIGHT if column.spell else _LEFT
+        return column.title if role == _DISPLAY else _RIGHT if column.to_text else _LEFT

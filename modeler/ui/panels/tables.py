@@ -52,7 +52,7 @@ class Table(QTableView, Generic[T]):
         self.verticalHeader().setMinimumSectionSize(10)
         self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 6)
         header = self.horizontalHeader()
-        header.setStretchLastSection(not columns[-1].spell)
+        header.setStretchLastSection(not columns[-1].to_text)
         header.setHighlightSections(False)
         header.setStyleSheet("QHeaderView::section { padding: 3px 3px; }")
         header.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)

@@ -14,7 +14,7 @@ class TokenDock(QObject):
     def __init__(self, window: Window, runner: Runner) -> None:
         super().__init__(window)
         self._window, self._runner = window, runner
-        self.slot = PanelSlot(window, runner, "modeler.ui.panels.inspector", ADVICE)
+        self.slot = PanelSlot(window, runner, "modeler.ui.panels.inspector:InspectorPanel", ADVICE)
         self._dock = window.add_dock("Token", self.slot)
         runner.token_chosen.connect(self._come_forward)
         runner.token_changed.connect(self._follow_token)

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from operator import attrgetter
 
 from modeler.debugger.session import Session
-from modeler.debugger.time_format import spell_time
-from modeler.engine.building.run_context import Plan
+from modeler.debugger.time_format import format_time
+from modeler.engine.building.run_context import RunContext
+from modeler.engine.reporting.paused_run import PausedRun
 from modeler.engine.reporting.token_reports import labels_of
 from modeler.engine.reporting.wait_reasons import why_waiting
-from modeler.engine.reporting.waits import Moment
 from modeler.engine.tokens.relations import outermost_carrier
 from modeler.engine.tokens.token import CARRIED, ENDED, STATE_NAMES, Token
 from modeler.ui.panels.base import LivePanel
@@ -33,27 +33,27 @@ _COLUMNS = (
     Column("Case", 7, "{:.0f}".format, attrgetter("case")),
     Column("Block", 15, key=_place),
     Column("State", 15, key=attrgetter("state")),
-    Column("Since", 9, spell_time, attrgetter("arrived")),
+    Column("Since", 9, format_time, attrgetter("arrived")),
     Column("Labels", 14),
     Column("Why it waits", 40),
 )
 
 
-class Panel(LivePanel):
+class TokensPanel(LivePanel):
     def __init__(self, window: Window, runner: Runner) -> None:
         super().__init__(window, runner)
         self.table = Table[Token]("Tokens", _COLUMNS, self._cells)
         self.note = self.table.fill_panel(self)
-        self._moment: tuple[Moment, Moment] | None = None
+        self._paused: tuple[PausedRun, PausedRun] | None = None
         self.table.rearranged.connect(self.renew)
         self.table.chosen.connect(lambda token: runner.select_token(token.id))
         self.table.opened.connect(self._reveal)
         runner.token_changed.connect(self._mark)
 
     def refresh(self, session: Session) -> None:
-        living, moment = session.now.plan.cases.living, session.now.moment
+        living, paused = session.now.context.cases.living, session.now.paused
         is_sample = self.runner.is_running and living > _MANY
-        tokens = list(filter(_ID, moment.some_tokens(20, 200) if is_sample else moment.tokens))
+        tokens = list(filter(_ID, paused.some_tokens(20, 200) if is_sample else paused.tokens))
         if len(tokens) <= _MANY:
             tokens.sort(key=_ID)
         if self.table.words:
@@ -64,19 +64,19 @@ class Panel(LivePanel):
         self._mark()
 
     def forget(self) -> None:
-        self._moment = None
+        self._paused = None
         self.table.show_items([])
 
     def _filtered(self, session: Session, tokens: list[Token]) -> list[Token]:
         """A number finds a token or a case. Labels are searched only among few tokens."""
-        plan, words = session.now.plan, self.table.words
+        context, words = session.now.context, self.table.words
         if len(words) == 1 and words[0].isdecimal() and len(words[0]) < 19:
             number = int(words[0])
             return [token for token in tokens if token.id == number or token.case == number]
         if len(tokens) <= _MANY:
-            texts = (f"{_place(each)} {STATE_NAMES[each.state]} {_labels(plan, each)}" for each in tokens)
+            texts = (f"{_place(each)} {STATE_NAMES[each.state]} {_labels(context, each)}" for each in tokens)
             return [token for token, text in zip(tokens, texts, strict=True) if self.table.matches(text)]
-        blocks = (*plan.blocks.values(), *plan.timed_flows.values())
+        blocks = (*context.blocks.values(), *context.timed_flows.values())
         states = {
             block: {state for state, name in enumerate(STATE_NAMES) if self.table.matches(f"{block.name} {name}")}
             for block in blocks
@@ -86,22 +86,22 @@ class Panel(LivePanel):
     def _cells(self, token: Token) -> Sequence[Cell]:
         if (session := self.runner.session) is None or token.state == ENDED:
             return [int(token.id), int(token.case), "", STATE_NAMES[ENDED], None, "", ""]
-        plan, moment, wait = session.now.plan, session.now.moment, None
-        if plan.cases.living <= _MANY:
-            wait = why_waiting(moment, token)
+        context, paused, wait = session.now.context, session.now.paused, None
+        if context.cases.living <= _MANY:
+            wait = why_waiting(paused, token)
         elif not self.runner.is_busy:
             # Finding the place in a long queue means walking it, for each row.
-            if self._moment is None or self._moment[0] is not moment:
-                self._moment = (moment, Moment(plan, with_places=False))
-            wait = why_waiting(self._moment[1], token)
-        since = plan.kernel.in_units(outermost_carrier(token).arrived)
+            if self._paused is None or self._paused[0] is not paused:
+                self._paused = (paused, PausedRun(context, with_places=False))
+            wait = why_waiting(self._paused[1], token)
+        since = context.kernel.in_units(outermost_carrier(token).arrived)
         return [
             int(token.id),
             int(token.case),
             _place(token),
             STATE_NAMES[token.state],
             since,
-            _labels(plan, token),
+            _labels(context, token),
             str(wait or ""),
         ]
 
@@ -115,5 +115,5 @@ class Panel(LivePanel):
             self.document.revealed.emit(block.id)
 
 
-def _labels(plan: Plan, token: Token) -> str:
-    return ", ".join(f"{name} = {value[:200]}" for name, value in labels_of(plan, token).items())
+def _labels(context: RunContext, token: Token) -> str:
+    return ", ".join(f"{name} = {value[:200]}" for name, value in labels_of(context, token).items())

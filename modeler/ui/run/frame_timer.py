@@ -8,7 +8,7 @@ _QUICKEST_MS, _SLOWEST_MS, _WAITING_MS = 16, 250, 100
 _SHARE_FLAT_OUT = 1 / 12
 
 
-class Frames(QTimer):
+class FrameTimer(QTimer):
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self.setTimerType(Qt.TimerType.PreciseTimer)

@@ -81,7 +81,7 @@ class Notices(QObject):
         state = "Going back" if session.is_replaying else "Running" if runner.is_busy else "Paused"
         if session.is_over and not runner.is_busy:
             state = "Stopped by an error" if session.now.simulation.error else "Finished"
-        counts = {"activation": session.now.kernel.activations, "token": session.now.plan.cases.living}
+        counts = {"activation": session.now.kernel.activations, "token": session.now.context.cases.living}
         self.status.say(" · ".join([state, *(f"{n:,} {word}{'s' * (n != 1)}" for word, n in counts.items())]))
 
     def _tell_stop(self, stop: Stop) -> None:
@@ -100,8 +100,8 @@ class Notices(QObject):
         elif session and stop.kind == "finished" and (warnings := session.now.simulation.warnings()):
             more = f"Show all {len(warnings)}" if len(warnings) > 1 else "Console"
             self.banner.say("warning", warnings[0], more, partial(self._show_panel, "Console"))
-        elif session and session.now.journal.chapters:
-            self._told = str(session.now.journal.chapters[-1])
+        elif session and session.now.recent_steps.records:
+            self._told = str(session.now.recent_steps.records[-1])
             self._window.statusBar().showMessage(self._told)
 
     def _ask_about_crowd(self) -> None:

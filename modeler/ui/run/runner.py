@@ -14,7 +14,7 @@ from modeler.model.data.loader import reads_of
 from modeler.model.fields import FigurePath
 from modeler.model.problems import ModelError
 from modeler.model.snapshot import Snapshot
-from modeler.ui.run.frame_timer import Frames
+from modeler.ui.run.frame_timer import FrameTimer
 from modeler.ui.run.worker import Worker
 from modeler.ui.shell.window import MODEL_VIEW, Window
 from modeler.ui.tasks.progress_dialog import snapshot_of
@@ -69,7 +69,7 @@ class Runner(QObject):
         """For calls that come while their caller is still reading the engine."""
         self._lull = delayed(self, 400, self._work)
         """What can be done ahead of need waits for this, so that it never slows a pause or a row of steps."""
-        self._frames = Frames(self)
+        self._frames = FrameTimer(self)
         self._frames.timeout.connect(self._frame)
         self.document.loaded.connect(self._start_afresh)
         self.document.changed.connect(self._follow_edit)
@@ -164,7 +164,7 @@ class Runner(QObject):
 
     def ask_for_story(self) -> None:
         if not self.is_busy and (session := self.session):
-            session.hindsight.ask_for_story(session.now)
+            session.history_replay.ask_for_story(session.now)
             self._soon.start()
 
     def set_breakpoint(self, key: str, condition: str | None) -> None:

@@ -4,7 +4,7 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QMouseEvent, QWheelEvent
 from PySide6.QtWidgets import QSizePolicy, QSlider, QStyle, QWidget
 
-from modeler.debugger.time_format import spell_date, spell_time
+from modeler.debugger.time_format import format_date, format_time
 from modeler.ui.run.readout import Readout
 from modeler.ui.run.runner import Runner
 from modeler.ui.widgets.controls import named, row
@@ -61,8 +61,8 @@ class Timeline(QWidget):
     def _show(self) -> None:
         session, length = self._runner.session, self._length()
         model, time = (session.snapshot.model, session.now.time) if session else (self._runner.document.model, 0.0)
-        self.clock.say(spell_date(model, time))
-        self.time.say(f"{spell_time(time) if time < 1e6 else f'{time:.4g}'} {model.time_unit}")
+        self.clock.say(format_date(model, time))
+        self.time.say(f"{format_time(time) if time < 1e6 else f'{time:.4g}'} {model.time_unit}")
         self.slider.setEnabled(length > 0)
         if not self.slider.isSliderDown() and not (session and session.is_replaying):
             self.slider.blockSignals(True)

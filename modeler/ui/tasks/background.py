@@ -7,9 +7,9 @@ from typing import Any
 from PySide6.QtCore import QObject, QTimer
 from PySide6.QtWidgets import QWidget
 
-from modeler.analysis.execution.child_process import Child
+from modeler.analysis.execution.child_process import ChildProcess
 from modeler.exchange.tasks import Failure, serve
-from modeler.ui.tasks.progress_dialog import Waiting
+from modeler.ui.tasks.progress_dialog import ProgressDialog
 from modeler.ui.widgets.messages import show_modal, warn
 
 Errand = Callable[[], Any]
@@ -21,7 +21,7 @@ class Background(QObject):
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
-        self._worker: Child | None = None
+        self._worker: ChildProcess | None = None
         self._next: Errand | None = None
         self._answered: Callable[[Any], object] = bool
         self._timer = QTimer(self)
@@ -48,7 +48,7 @@ class Background(QObject):
         if self._worker:
             errand, self._next = self._next, None
         else:  # Sending a large errand would wait for the new process to start up, so an empty one goes first.
-            errand, self._worker = bool, Child(serve)
+            errand, self._worker = bool, ChildProcess(serve)
         with suppress(OSError):  # That it has died shows when its answer is awaited.
             self._worker.pipe.send(errand)
         self._timer.start()
@@ -70,7 +70,7 @@ class Background(QObject):
 
 def wait_for(parent: QWidget, doing: str, errand: Errand) -> list[Any]:
     """Shows that work is going on, which can be cancelled. Returns a list of the answer, or after a failure nothing."""
-    dialog, answers = Waiting(parent, doing), list[Any]()
+    dialog, answers = ProgressDialog(parent, doing), list[Any]()
 
     def answered(answer: Any) -> None:
         answers.append(answer)

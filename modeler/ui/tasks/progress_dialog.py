@@ -11,7 +11,7 @@ from modeler.ui.widgets.controls import column, label, text_button
 from modeler.ui.widgets.messages import show_modal
 
 
-class Waiting(QDialog):
+class ProgressDialog(QDialog):
     """Accept it when the work is done."""
 
     def __init__(self, parent: QWidget, doing: str) -> None:
@@ -31,7 +31,7 @@ def snapshot_of(window: Window) -> Snapshot | None:
     """Of its model. None if the user would not wait for a large data file. Raises `ModelError`."""
     document = window.document
     while slow := [read for read in reads_of(document.model, document.folder).values() if read.is_slow]:
-        dialog = Waiting(window, f"Reading {slow[0].path.name}…")
+        dialog = ProgressDialog(window, f"Reading {slow[0].path.name}…")
         reader.finished.connect(dialog.accept)
         reader.start(slow[0])
         is_done = show_modal(dialog)

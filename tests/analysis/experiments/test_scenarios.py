@@ -2,7 +2,7 @@ import pytest
 
 import modeler
 from modeler.analysis.experiments.comparison import Difference, Estimate, paired_difference
-from modeler.analysis.results.wording import judgement, spell_change, spell_estimate
+from modeler.analysis.results.wording import format_change, format_estimate, judgement
 from modeler.model.edits.renaming import rename, rename_value
 from modeler.model.elements.experiments import Response, Sweep
 from modeler.model.responses import rename_response
@@ -121,11 +121,11 @@ def test_a_figure_that_does_not_exist_is_refused(figure, says):
 
 
 def test_estimates_have_no_more_digits_than_are_known():
-    assert spell_estimate(Estimate(1234.567, 45.6, 9)) == "1,235 ± 46"
-    assert spell_estimate(Estimate(0.83391, 0.0037, 9), "%") == "83.39 ± 0.37"
-    assert spell_estimate(Estimate(3, 0, 9), signed=True) == "+3"
+    assert format_estimate(Estimate(1234.567, 45.6, 9)) == "1,235 ± 46"
+    assert format_estimate(Estimate(0.83391, 0.0037, 9), "%") == "83.39 ± 0.37"
+    assert format_estimate(Estimate(3, 0, 9), signed=True) == "+3"
     response = Response(name="Cycle time", figure=("cases", "cycle_time", "mean"))
     assert (
-        spell_change(clinic().model, response, Difference(-14.04, 2.13, 9, True))
+        format_change(clinic().model, response, Difference(-14.04, 2.13, 9, True))
         == "cycle time 14.0 ± 2.1 minutes less"
     )

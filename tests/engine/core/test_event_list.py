@@ -5,7 +5,7 @@ import random
 import pytest
 
 from modeler.engine.core.activations import CREATE, WORK, Activation
-from modeler.engine.core.event_list import Agenda
+from modeler.engine.core.event_list import EventList
 from modeler.engine.core.fixed_point import ENDLESS
 
 LEADS = {
@@ -24,35 +24,35 @@ def key(activation):
 
 @pytest.mark.parametrize("lead", LEADS.values(), ids=LEADS)
 def test_activations_come_in_order_whatever_is_cancelled_or_looked_at(lead):
-    draw, agenda, active = random.Random(1), Agenda(), []
+    draw, event_list, active = random.Random(1), EventList(), []
     taken, cancelled, now, most_filed = [], [], 0, 0
 
     def add(turn):
         activation = Activation()
         activation.priority = float(draw.randrange(2))
         # At the present instant it could rightly go before those that were taken.
-        agenda.add(activation, min(now + 1 + lead(draw, turn), ENDLESS - 1), draw.choice([WORK, CREATE]))
+        event_list.add(activation, min(now + 1 + lead(draw, turn), ENDLESS - 1), draw.choice([WORK, CREATE]))
         active.append(activation)
 
     for _ in range(300):
         add(0)
     for turn in range(18_000):
-        taken.append(agenda.first())
-        agenda.take(taken[-1])
+        taken.append(event_list.first())
+        event_list.take(taken[-1])
         now = taken[-1].time
         add(turn)
         if (victim := draw.choice(active[-300:])).slot >= 0 and draw.random() < 0.2:
-            agenda.cancel(victim)
+            event_list.cancel(victim)
             cancelled.append(victim)
             add(turn)
         if turn == 11_000:
-            assert set(agenda.entries(ENDLESS)) == set(active) - {*taken, *cancelled}
-        assert agenda.size == 300
-        most_filed = max(most_filed, agenda.filed)
-    while agenda.size:
-        taken.append(agenda.first())
-        agenda.take(taken[-1])
+            assert set(event_list.entries(ENDLESS)) == set(active) - {*taken, *cancelled}
+        assert event_list.size == 300
+        most_filed = max(most_filed, event_list.filed)
+    while event_list.size:
+        taken.append(event_list.first())
+        event_list.take(taken[-1])
     assert most_filed > 10
     assert taken == sorted(set(active) - set(cancelled), key=key)
     assert all(activation.slot == -1 for activation in active)
-    assert agenda.first().time == ENDLESS
+    assert event_list.first().time == ENDLESS

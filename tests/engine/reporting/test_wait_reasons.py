@@ -10,17 +10,17 @@ from tests.engine.models import activity, arrivals, block, flow, model, results,
 from tests.engine.pieces import acquire, assign, collect, enter, hours, leave, need, pool, portions, split, weighed
 
 
-def line(*steps, w=(6, 6, 1), **fields):
+def queue(*steps, w=(6, 6, 1), **fields):
     source = arrivals(0, 1, 2, w=w)
     return model([source, *steps, sink()], **{"schedules": [hours((8, 50))], "run": {"until": 99}} | fields)
 
 
 def zoned(zone):
-    return line(enter(), activity("Stay", 10), leave(), zones=[zone])
+    return queue(enter(), activity("Stay", 10), leave(), zones=[zone])
 
 
 def served(*needs, work=(), **resource):
-    return line(activity("Work", 10, *needs, **dict(work)), resources=[pool(**resource), pool("Other")])
+    return queue(activity("Work", 10, *needs, **dict(work)), resources=[pool(**resource), pool("Other")])
 
 
 WAITS = [
@@ -50,7 +50,7 @@ WAITS = [
         (3, "capacity", {"capacity": 2, "occupied": 2}),
         "Work has 2 places and none is free; held by tokens 1 and 2",
     ),
-    (line(collect("batch", size=3, by="w")), (1, "collection", {"has": 2, "needs": 3}), "the batch for 6 has 2 of 3"),
+    (queue(collect("batch", size=3, by="w")), (1, "collection", {"has": 2, "needs": 3}), "the batch for 6 has 2 of 3"),
     (
         model([arrivals(0), split(), collect("join"), sink()], ["Split", activity("Slow", 9), "Join"]),
         (1, "collection", {"has": 1, "needs": 2}),
@@ -61,14 +61,14 @@ WAITS = [
         (1, "collection", {"has": 1, "needs": 2}),
         "the join has no token from Parts",
     ),
-    (line(collect("gate", "Door", open="w < 5")), (1, "gate", {}), "the gate of Door is shut until w < 5"),
+    (queue(collect("gate", "Door", open="w < 5")), (1, "gate", {}), "the gate of Door is shut until w < 5"),
     (
-        line(collect("gate", "Door", schedule="S")),
+        queue(collect("gate", "Door", schedule="S")),
         (1, "gate", {"opens": 8}),
         "the gate of Door is shut until S opens, at 8",
     ),
     (
-        line(activity("First", 1, wait_for_output=True), activity("Next", 9, capacity=1, queue_limit=1)),
+        queue(activity("First", 1, wait_for_output=True), activity("Next", 9, capacity=1, queue_limit=1)),
         (3, "output", {"waiting": 1, "limit": 1}),
         "it has finished, but Next is full (1 waiting, limit 1); held by token 1",
     ),
@@ -94,7 +94,7 @@ WAITS = [
         "suspended with 7 minutes of work left; needs 1 R, 0 of 1 free, 1 down",
     ),
     (
-        line(
+        queue(
             activity("Use", consumes=portions("w")),
             materials=[{"name": "M", "stock": 5, "reorder_at": 0, "order_quantity": 20, "lead_time": 9}],
         ),
@@ -102,7 +102,7 @@ WAITS = [
         "needs 6 M, 4 in stock, 20 on order",
     ),
     (
-        line(activity("Make", produces=portions("w")), materials=[{"name": "M", "capacity": 10}]),
+        queue(activity("Make", produces=portions("w")), materials=[{"name": "M", "capacity": 10}]),
         (2, "storage", {"needs": 6, "free": 3}),
         "needs room for 6 M, and there is room for 3",
     ),
@@ -116,8 +116,8 @@ WAITS = [
 
 
 def wait_of(simulation, number):
-    moment = simulation.moment()
-    return why_waiting(moment, next(token for token in moment.tokens if token.id == number))
+    paused = simulation.paused()
+    return why_waiting(paused, next(token for token in paused.tokens if token.id == number))
 
 
 @pytest.mark.parametrize(("data", "about", "text"), WAITS, ids=[about[1] for _, about, _ in WAITS])

@@ -7,13 +7,13 @@ from tests.engine.models import activity, arrivals, block, end_times, figures, f
 from tests.engine.pieces import assign, collect, enter, leave, weighed
 
 
-def dock(source, zone, **door):
-    return model([source, enter(**door), activity("Stay", 10), leave(), sink()], zones=[zone])
+def dock(source, zone, **entrance):
+    return model([source, enter(**entrance), activity("Stay", 10), leave(), sink()], zones=[zone])
 
 
 def trucks(source, zone, size=2):
-    door = {"for": "token.children"}
-    steps = [collect("batch", size=size), enter(**door), activity("Stay", 10), leave(**door), sink()]
+    entrance = {"for": "token.children"}
+    steps = [collect("batch", size=size), enter(**entrance), activity("Stay", 10), leave(**entrance), sink()]
     return model([source, *steps], zones=[zone])
 
 

@@ -3,7 +3,7 @@ import pytest
 from modeler.assets import RESOURCES
 from modeler.engine.simulation import Simulation
 from modeler.expressions.parser import parse
-from modeler.expressions.printing import spell_tree
+from modeler.expressions.printing import format_tree
 from modeler.model.edits.copying import clip, paste
 from modeler.model.edits.time_units import in_unit
 from modeler.model.model import SECONDS_PER
@@ -23,7 +23,7 @@ EXAMPLES = RESOURCES / "examples"
     ],
 )
 def test_a_tree_is_spelt_as_text_that_means_the_same(text):
-    assert parse(spell_tree(parse(text))) == parse(text)
+    assert parse(format_tree(parse(text))) == parse(text)
 
 
 @pytest.mark.parametrize(

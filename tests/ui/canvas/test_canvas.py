@@ -9,8 +9,8 @@ from modeler.diagram.rendering.shapes import box_of
 from modeler.model.storage.reading import from_data
 from modeler.ui.canvas import Canvas
 from modeler.ui.canvas.breadcrumbs import Breadcrumbs
-from modeler.ui.canvas.context_pad import Pad
-from modeler.ui.canvas.decorations import Adornments
+from modeler.ui.canvas.context_pad import ContextPad
+from modeler.ui.canvas.decorations import Decorations
 from modeler.ui.canvas.minimap import Minimap
 from modeler.ui.docks.palette import Palette
 from modeler.ui.shell.app import open_window
@@ -114,7 +114,7 @@ def test_dropping_a_resource_on_an_activity_assigns_it_and_selecting_it_shows_it
     assert [request.resource for request in named(window, "Dry").resources] == ["Crew", "Resource"]
     assert named(window, "Crew").position == (150, 200)
     click(window, "Crew")
-    assert window.part(Adornments).links == [("Crew", "Dry")]
+    assert window.part(Decorations).links == [("Crew", "Dry")]
 
 
 def test_doors_take_the_only_zone_and_ask_among_several(window, canvas):
@@ -317,4 +317,4 @@ def test_the_pad_keeps_off_the_shape_above(window, canvas):
     window.document.edit("Clear", lambda model: replace(model, resources=()))
     drop(window, "Resource", "Wash")
     wash = canvas.view_rect(canvas.page.boxes["Wash"])
-    assert window.part(Pad).isVisible() and not window.part(Pad).geometry().intersects(wash)
+    assert window.part(ContextPad).isVisible() and not window.part(ContextPad).geometry().intersects(wash)

@@ -9,7 +9,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QLabel, QLineEdit
 
 from modeler.model.storage.reading import from_data
-from modeler.ui.exchange.import_log import Account
+from modeler.ui.exchange.import_log import ImportLog
 from modeler.ui.exchange.table_dialog import TableDialog
 from modeler.ui.experiments import Experiments
 from modeler.ui.run import Runner
@@ -65,13 +65,13 @@ def test_a_dropped_diagram_opens_with_its_account(window, tmp_path):
     (path := tmp_path / "d.bpmn").write_text(document(steps("start>A>end")))
     drop_file(window, path)
     assert (window.document.is_modified, window.document.check_now()) == (True, [])
-    table = window.part(Account).table
+    table = window.part(ImportLog).table
     (cell,) = table.findItems('Activity "A"', Qt.MatchFlag.MatchExactly)
     table.scrollToItem(cell)
     QTest.mouseClick(table.viewport(), LEFT, PLAIN, table.visualItemRect(cell).center())
     assert window.document.selection == ("A",)
     window.document.load(from_data(MODEL))
-    assert window.findChild(Account) is None
+    assert window.findChild(ImportLog) is None
 
 
 def test_a_bad_diagram_leaves_the_model_as_it_was(window, tmp_path):
@@ -123,7 +123,7 @@ def test_a_dropped_log_becomes_a_model(window, tmp_path):
         drop_file(window, path)
     model = window.document.model
     assert ([block.name for block in model.blocks], model.resources) == (["Arrivals", "A", "B", "C", "Done"], ())
-    assert window.part(Account).isVisible()
+    assert window.part(ImportLog).isVisible()
 
 
 def test_fit_from_data_fills_the_field(window, tmp_path):

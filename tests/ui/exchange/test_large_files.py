@@ -7,7 +7,7 @@ from modeler.model.data import data_files
 from modeler.model.storage.reading import from_data
 from modeler.ui.forms.dialog import open_dialog
 from modeler.ui.run import Runner
-from modeler.ui.tasks.progress_dialog import Waiting
+from modeler.ui.tasks.progress_dialog import ProgressDialog
 from tests.engine.models import activity, block, model, sink
 from tests.ui import filling
 from tests.ui.exchange.test_exchange import in_dialogs
@@ -59,7 +59,7 @@ def test_a_bad_cell_is_reported_and_a_mended_file_is_read_again(qtbot, load):
 def test_a_run_waits_for_the_file_unless_that_is_cancelled(window, qtbot, load):
     load()
     runner = window.part(Runner)
-    with in_dialogs((Waiting, lambda dialog: QTest.mouseClick(filling.field(dialog, "cancel"), filling.LEFT))):
+    with in_dialogs((ProgressDialog, lambda dialog: QTest.mouseClick(filling.field(dialog, "cancel"), filling.LEFT))):
         runner.rush()
     assert runner.snapshot is None
     runner.rush()

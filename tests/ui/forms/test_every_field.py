@@ -9,7 +9,7 @@ from modeler.model.elements.blocks import Source
 from modeler.model.elements.flows import Flow
 from modeler.model.fields import Drawn, File, Pairs, fields_of, tag_of, value_at
 from modeler.model.model import SECTIONS, Model
-from modeler.model.problems import spell_path
+from modeler.model.problems import format_path
 from modeler.model.storage.reading import from_data, load
 from modeler.model.storage.writing import save, to_text
 from modeler.ui.forms import wording
@@ -64,7 +64,7 @@ class Walker:
             filling.pick(self.dialog, "kind", "At intervals")
         for option in ALTERNATIVES[kind].options if kind in ALTERNATIVES else ():
             if field.name in option.fields:
-                filling.pick(self.dialog, spell_path((*path, "kind")), option.title)
+                filling.pick(self.dialog, format_path((*path, "kind")), option.title)
 
     def field(self, kind, path, field):
         before, editor = self.value(path), self.editor(("rows",) if path == ("columns",) else path)

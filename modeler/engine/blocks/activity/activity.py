@@ -7,24 +7,34 @@ from typing import TYPE_CHECKING, Final, final
 from librt.vecs import vec
 from mypy_extensions import i32, i64, u8
 
-from modeler.engine.blocks.activity.input_queues import Intake
+from modeler.engine.blocks.activity.input_queues import InputQueue
 from modeler.engine.blocks.base import Station
-from modeler.engine.blocks.flow_choice import Flow, Nowhere, Route
+from modeler.engine.blocks.flow_choice import Flow, MissingFlow, Route
 from modeler.engine.core.activations import WORK, Event
 from modeler.engine.core.fixed_point import ENDLESS, whole
 from modeler.engine.resources.materials import Product, deliver, give_up_room
 from modeler.engine.resources.pools import offer_for_interruption, take_back_from_work
-from modeler.engine.tokens.token import HELD_UP, MOVING, NOBODY, QUEUED, REQUESTING, SETTING_UP, WORKING, Extra, Token
+from modeler.engine.tokens.token import (
+    AWAITING_OUTPUT,
+    MOVING,
+    NO_TOKEN,
+    QUEUED,
+    REQUESTING,
+    SETTING_UP,
+    WORKING,
+    Token,
+    TokenExtras,
+)
 
 if TYPE_CHECKING:
-    from modeler.engine.blocks.activity.blocked_output import Output
+    from modeler.engine.blocks.activity.blocked_output import BlockedOutput
     from modeler.engine.blocks.activity.changeovers import Setup
-    from modeler.engine.building.build_context import Scope
+    from modeler.engine.building.build_context import BuildContext
     from modeler.engine.calendars import Calendar
     from modeler.engine.evaluation.formula import Formula
-    from modeler.engine.resources.request_classes import Claim
-    from modeler.engine.resources.request_templates import Demand
-    from modeler.engine.statistics.grouped_tallies import Figure
+    from modeler.engine.resources.request_templates import RequestTemplate
+    from modeler.engine.resources.requests import ResourceRequest
+    from modeler.engine.statistics.grouped_tallies import GroupedTally
     from modeler.engine.statistics.levels import Level
 
 _DEADLINE: Final = 1
@@ -32,45 +42,45 @@ _DEADLINE: Final = 1
 
 @final
 class Activity(Station):
-    def __init__(self, scope: Scope, intake: Intake) -> None:
-        super().__init__(scope)
+    def __init__(self, context: BuildContext, input_queue: InputQueue) -> None:
+        super().__init__(context)
         # What every visit reads comes first, so that it takes up few lines of the processor's cache.
-        demand: Demand = scope.demand()
-        self.priority: Final[Formula] = scope.label_or_field("priority")
-        self.usual: Claim | None = None
+        request_template: RequestTemplate = context.request_template()
+        self.priority: Final[Formula] = context.label_or_field("priority")
+        self.usual: ResourceRequest | None = None
         """That of its demand."""
         self.lengths = vec[i64]()
         """Of the next pieces of work, from `lengths_used` on, if they can be foreseen."""
         self.occupied: i32 = 0
-        self.wait_account: i32 = -1
+        self.wait_index: i32 = -1
         """That of `wait`, unless there is more to do for an observation than to enter it."""
         self.lengths_used: u8 = 0
-        self.has_demand = demand.has_needs
-        self.has_input_queue: bool = type(intake) is not Intake or scope.value("capacity") is not None
-        self.turns_out: bool = any(scope.value(name) is not None for name in ("queue_limit", "deadline", "max_wait"))
-        self.produces = bool(scope.value("produces"))
-        self.has_cost: bool = scope.value("cost") is not None
-        self.suspendable: bool = scope.value("suspendable")
-        self.interruptible: bool = self.suspendable and demand.may_be_interrupted()
-        self.calendar: Final[Calendar | None] = scope.calendar()
+        self.has_request = request_template.has_items
+        self.has_input_queue: bool = type(input_queue) is not InputQueue or context.value("capacity") is not None
+        self.turns_out: bool = any(context.value(name) is not None for name in ("queue_limit", "deadline", "max_wait"))
+        self.produces = bool(context.value("produces"))
+        self.has_cost: bool = context.value("cost") is not None
+        self.suspendable: bool = context.value("suspendable")
+        self.interruptible: bool = self.suspendable and request_template.may_be_interrupted()
+        self.calendar: Final[Calendar | None] = context.calendar()
         self.setup: Setup | None = None
-        self.output: Output | None = None
-        self.demand: Final = demand
-        self.waiting: Final[Level] = scope.waiting()
-        self.wait: Final[Figure] = scope.time_figure()
-        self.duration: Final[Formula] = scope.formula("duration")
-        self.waits_inactive: bool = scope.value("wait_as") == "inactive"
-        self.preempted_leave: bool = scope.value("on_preempt") == "leave"
-        self.preempted_restart: bool = scope.value("on_preempt") == "restart"
-        self.cost: Final[Formula | None] = scope.optional("cost")
-        self.intake: Final = intake
-        self.deadline: Final[Formula | None] = scope.optional("deadline")
-        self.queue_limit: Final[Formula | None] = scope.optional("queue_limit")
-        self.capacity: Final[Formula | None] = scope.optional("capacity")
-        self.products: Final[list[Product]] = scope.products()
-        self.full: Route = Nowhere(self.site, "full")
-        self.preempted: Route = Nowhere(self.site, "preempted")
-        self.expired: Route = Nowhere(self.site, "expired")
+        self.output: BlockedOutput | None = None
+        self.request_template: Final = request_template
+        self.waiting: Final[Level] = context.waiting()
+        self.wait: Final[GroupedTally] = context.time_figure()
+        self.duration: Final[Formula] = context.formula("duration")
+        self.waits_inactive: bool = context.value("wait_as") == "inactive"
+        self.preempted_leave: bool = context.value("on_preempt") == "leave"
+        self.preempted_restart: bool = context.value("on_preempt") == "restart"
+        self.cost: Final[Formula | None] = context.optional("cost")
+        self.input_queue: Final = input_queue
+        self.deadline: Final[Formula | None] = context.optional("deadline")
+        self.queue_limit: Final[Formula | None] = context.optional("queue_limit")
+        self.capacity: Final[Formula | None] = context.optional("capacity")
+        self.products: Final[list[Product]] = context.products()
+        self.full: Route = MissingFlow(self.site, "full")
+        self.preempted: Route = MissingFlow(self.site, "preempted")
+        self.expired: Route = MissingFlow(self.site, "expired")
 
     def connect(self, outlet: str, route: Route) -> None:
         super().connect(outlet, route)
@@ -82,16 +92,16 @@ class Activity(Station):
             self.expired = route
 
     def has_place(self) -> bool:
-        return self.capacity is None or i64(self.occupied) < self.capacity.most(NOBODY)
+        return self.capacity is None or i64(self.occupied) < self.capacity.most(NO_TOKEN)
 
     def is_at_limit(self) -> bool:
-        return self.queue_limit is not None and self.waiting.current >= float(self.queue_limit.most(NOBODY))
+        return self.queue_limit is not None and self.waiting.current >= float(self.queue_limit.most(NO_TOKEN))
 
     def can_start(self, token: Token, flow: Flow) -> bool:
-        """At once, if it arrived now. Its request, if that had to be worked out, is left in `token.claim`."""
-        if not (self.has_place() and self.intake.completes(token, flow)):
+        """At once, if it arrived now. Its request, if that had to be worked out, is left in `token.request`."""
+        if not (self.has_place() and self.input_queue.completes(token, flow)):
             return False
-        return not self.has_demand or self.demand.can_grant(token)
+        return not self.has_request or self.request_template.can_grant(token)
 
     def arrive(self, token: Token, flow: Flow) -> None:
         token.priority = self.priority.number(token)
@@ -107,8 +117,8 @@ class Activity(Station):
         if self.is_at_limit():
             at_once = self.can_start(token, flow)
             if not at_once:
-                token.claim = None
-                self.passage.pass_through()
+                token.request = None
+                self.visits.pass_through()
                 self.wait.miss(token)
                 self.kernel.send(token, self.full)
                 return
@@ -118,16 +128,16 @@ class Activity(Station):
         gives_up = i64(-1) if self.max_wait is None else self.max_wait.due(token)
         self._take_in(token, flow, at_once)
         if gives_up >= 0 and token.state <= REQUESTING:
-            token.extras().patience = self.kernel.set_timer(self, gives_up, token)
+            token.extras().max_wait_timer = self.kernel.set_timer(self, gives_up, token)
 
     def _count_in(self, token: Token) -> None:
         token.arrived = self.kernel.clock
-        self.passage.enter(token.arrived)
-        self.enrol(token)
+        self.visits.enter(token.arrived)
+        self.add_occupant(token)
 
     def _take_in(self, token: Token, flow: Flow, at_once: bool) -> None:
         if self.has_input_queue:
-            self.intake.receive(self, token, flow, at_once)
+            self.input_queue.receive(self, token, flow, at_once)
         else:
             self.take_place(token, at_once)
 
@@ -136,7 +146,7 @@ class Activity(Station):
             self.waiting.add_waiting(self.kernel.clock, change)
         else:
             self.waiting.fall(self.kernel.clock, -change)
-            self.ease()
+            self.notify_space_freed()
 
     def take_place(self, token: Token, at_once: bool) -> None:
         """The token is `MOVING` if it comes straight in, and otherwise `QUEUED` with its time counted."""
@@ -144,18 +154,18 @@ class Activity(Station):
         straight_in = token.state == MOVING
         if self.setup is not None:
             self.setup.announce(token)
-        if not self.has_demand or self._request(token, at_once):
+        if not self.has_request or self._request(token, at_once):
             self._start(token, not straight_in)
         elif straight_in:
             self.count_waiting(1.0)
 
     def _request(self, token: Token, at_once: bool) -> bool:
-        """As `Demand.request`, without fetching a demand that has a usual claim."""
+        """As `RequestTemplate.submit`, without fetching a demand that has a usual claim."""
         if self.usual is None:
-            if self.demand.usual is not None:
-                self.usual = self.demand.usual
-            return self.demand.request(token, at_once)
-        token.claim = self.usual
+            if self.request_template.usual is not None:
+                self.usual = self.request_template.usual
+            return self.request_template.submit(token, at_once)
+        token.request = self.usual
         return self.usual.submit(token, at_once)
 
     def grant(self, token: Token) -> None:
@@ -172,7 +182,7 @@ class Activity(Station):
             self._start_batch(token, token.extra.gathered)
         if has_waited:
             self.count_waiting(-_head_count(token))
-            self.end_patience(token)
+            self.cancel_max_wait(token)
         if self.has_cost and self.cost is not None:
             token.cost += self.cost.number(token)
         self.kernel.note("start", token, self.name)
@@ -180,15 +190,15 @@ class Activity(Station):
             self.begin_work(token)
 
     def _start_batch(self, token: Token, members: list[Token]) -> None:
-        self.intake.seal(token)
+        self.input_queue.seal(token)
         for member in members:
             self._observe_wait(member, self.kernel.clock - member.arrived)
 
     def _observe_wait(self, token: Token, wait: float) -> None:
-        if self.wait_account < 0:
+        if self.wait_index < 0:
             self.wait.observe_for(token, wait)
         else:
-            self.passage.daybook.enter(self.wait_account, wait)
+            self.visits.observations.enter(self.wait_index, wait)
 
     def begin_work(self, token: Token) -> None:
         self._work(token, self._next_length(token))
@@ -209,17 +219,17 @@ class Activity(Station):
         if end >= ENDLESS or end < 0:
             raise self.site.error("The work would never end: its schedule or the clock runs out first.", token.id)
         token.state = WORKING
-        self.kernel.agenda.add(token, end, WORK)
+        self.kernel.event_list.add(token, end, WORK)
         if self.interruptible:
             offer_for_interruption(token)
 
     def finish(self, token: Token) -> None:
-        self._spend_on_work(token, token)
+        self._accrue_work(token, token)
         token.lap(self.kernel.clock)
         self.kernel.note("finish", token, self.name)
-        if self.has_demand:
+        if self.has_request:
             take_back_from_work(token)
-            token.claim = None
+            token.request = None
         if self.produces:
             deliver(token, self.products)
         if self.output is None:
@@ -234,25 +244,25 @@ class Activity(Station):
         self.occupied -= 1
         if self.setup is not None:
             self.setup.vacate(token)
-        if self.has_input_queue and self.intake.size:
-            self.intake.wake()
-        self.ease()
+        if self.has_input_queue and self.input_queue.size:
+            self.input_queue.wake()
+        self.notify_space_freed()
 
     def hand_over(self, token: Token) -> None:
         """A token that waited for output crosses."""
-        self.spend(token)
+        self.accrue_time(token)
         self._vacate(token)
         self.depart(token)
         token.state = MOVING
 
     def depart(self, token: Token) -> None:
         arrived = token.arrived if token.extra is None else self._clear_visit(token, token.extra)
-        self.passage.leave(self.kernel.clock, self.kernel.clock - arrived)
-        self.strike_off(token)
+        self.visits.leave(self.kernel.clock, self.kernel.clock - arrived)
+        self.remove_occupant(token)
 
-    def _clear_visit(self, token: Token, extra: Extra) -> float:
+    def _clear_visit(self, token: Token, extra: TokenExtras) -> float:
         """Returns when the visit began: for a batch, that of its first member. The others are counted out here."""
-        self.end_patience(token)
+        self.cancel_max_wait(token)
         self._drop_deadline(token)
         extra.work_left = -1
         if extra.gathered is None:
@@ -260,20 +270,20 @@ class Activity(Station):
         gathered = extra.gathered
         extra.gathered = None
         for index in range(1, len(gathered)):
-            self.passage.vanish(self.kernel.clock, self.kernel.clock - gathered[index].arrived)
+            self.visits.vanish(self.kernel.clock, self.kernel.clock - gathered[index].arrived)
         return gathered[0].arrived
 
     def absorb(self, token: Token) -> None:
         """A queued token merges into another, or comes too late to."""
         stay = self.kernel.clock - token.arrived
-        self.passage.vanish(self.kernel.clock, stay)
+        self.visits.vanish(self.kernel.clock, stay)
         self._observe_wait(token, stay)
         self.collect(token)
 
     def collect(self, token: Token) -> None:
         """The token no longer waits on its own account."""
-        self.strike_off(token)
-        self.end_patience(token)
+        self.remove_occupant(token)
+        self.cancel_max_wait(token)
         self._drop_deadline(token)
 
     def _drop_deadline(self, token: Token) -> None:
@@ -288,41 +298,41 @@ class Activity(Station):
             self.evict(token)
             kernel.send(token, self.preempted)
             return
-        extra, claim, holding = token.extras(), token.claim, token.holdings
-        assert claim is not None and holding is not None
+        extra, request, holding = token.extras(), token.request, token.holdings
+        assert request is not None and holding is not None
         if extra.work_left < 0:
             extra.whole_work = self._working_time(whole(token.since), token.time)
             extra.first_request = holding.requested
         restarts = preempted and self.preempted_restart
         extra.work_left = extra.whole_work if restarts else self._working_time(kernel.now, token.time)
-        self.spend(token)
-        kernel.agenda.cancel(token)
+        self.accrue_time(token)
+        kernel.event_list.cancel(token)
         take_back_from_work(token)
-        token.claim = claim = claim.for_resumption()
-        claim.crowd.enqueue(token, claim, True)
+        token.request = request = request.for_resumption()
+        request.request_class.enqueue(token, request, True)
 
     def evict(self, token: Token) -> None:
-        state, claim = token.state, token.claim
-        if state == REQUESTING and claim is not None:
-            claim.crowd.withdraw(token)
-        self.spend(token)
+        state, request = token.state, token.request
+        if state == REQUESTING and request is not None:
+            request.request_class.withdraw(token)
+        self.accrue_time(token)
         if state <= REQUESTING and not token.is_interrupted():
             self.count_waiting(-_head_count(token))
         if state == QUEUED:
-            self.intake.withdraw(token)
+            self.input_queue.withdraw(token)
         else:
             if state == REQUESTING:
-                self.intake.seal(token)
+                self.input_queue.seal(token)
             elif state == SETTING_UP and self.setup is not None:
                 self.setup.abandon(token)
-            elif state == HELD_UP and self.output is not None:
+            elif state == AWAITING_OUTPUT and self.output is not None:
                 self.output.withdraw(token)
-            self.kernel.agenda.cancel(token)
+            self.kernel.event_list.cancel(token)
             take_back_from_work(token)
             if self.produces:
                 give_up_room(token)
             self._vacate(token)
-        token.claim = None
+        token.request = None
         self.depart(token)
 
     def give_up(self, token: Token) -> None:
@@ -342,7 +352,7 @@ class Activity(Station):
     def _working_time(self, start: i64, end: i64) -> i64:
         return end - start if self.calendar is None else self.calendar.open_between(start, end)
 
-    def _spend_on_work(self, receiver: Token, token: Token) -> None:
+    def _accrue_work(self, receiver: Token, token: Token) -> None:
         spent = self.kernel.clock - token.since
         if self.calendar is None:
             receiver.work += spent
@@ -351,15 +361,15 @@ class Activity(Station):
             receiver.work += worked
             receiver.inactive += spent - worked
 
-    def spend_for(self, receiver: Token, token: Token) -> None:
+    def accrue_time_to(self, receiver: Token, token: Token) -> None:
         if token.state == WORKING:
-            self._spend_on_work(receiver, token)
+            self._accrue_work(receiver, token)
         elif token.state == SETTING_UP and self.setup is not None:
-            self.setup.spend_for(receiver, token)
+            self.setup.accrue_time_to(receiver, token)
         elif token.state != REQUESTING and self.waits_inactive:
             receiver.inactive += self.kernel.clock - token.since
         else:
-            super().spend_for(receiver, token)
+            super().accrue_time_to(receiver, token)
 
 
 def _head_count(token: Token) -> float:

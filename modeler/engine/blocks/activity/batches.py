@@ -10,14 +10,14 @@ from mypy_extensions import i64
 from modeler.engine.blocks.activity.collectors import Bucket, Collector, bucket_of
 from modeler.engine.blocks.flow_choice import Flow
 from modeler.engine.core.activations import Event
-from modeler.engine.core.fixed_point import ENDLESS, ONE, capped_sum, spell_amount
-from modeler.engine.queues.entries import Rule
-from modeler.engine.tokens.relations import kin_of, load
-from modeler.engine.tokens.token import CARRIED, NOBODY, QUEUED, Token
+from modeler.engine.core.fixed_point import ENDLESS, ONE, capped_sum, format_amount
+from modeler.engine.queues.disciplines import Discipline
+from modeler.engine.tokens.relations import load, relations_of
+from modeler.engine.tokens.token import CARRIED, NO_TOKEN, QUEUED, Token
 
 if TYPE_CHECKING:
     from modeler.engine.blocks.activity.activity import Activity
-    from modeler.engine.building.build_context import Scope
+    from modeler.engine.building.build_context import BuildContext
     from modeler.engine.calendars import Calendar
     from modeler.engine.evaluation.formula import Formula
 
@@ -28,15 +28,15 @@ SMALLEST: Final = 2
 
 
 class Gatherer(Collector):
-    def __init__(self, scope: Scope, rule: Rule, rank: i64) -> None:
-        super().__init__(scope, rule, rank)
-        self.by: Final[Formula | None] = scope.optional("by")
-        self.amount: Final[Formula | None] = scope.optional("amount")
-        self.full_size: Final[Formula | None] = scope.optional("size")
-        self.min_size: Final[Formula | None] = scope.optional("min_size")
-        self.ripens_after: Final[Formula | None] = scope.optional("max_wait")
-        self.when: Final[Formula | None] = scope.optional("when")
-        self.calendar: Final[Calendar | None] = scope.calendar()
+    def __init__(self, context: BuildContext, discipline: Discipline, rank: i64) -> None:
+        super().__init__(context, discipline, rank)
+        self.by: Final[Formula | None] = context.optional("by")
+        self.amount: Final[Formula | None] = context.optional("amount")
+        self.full_size: Final[Formula | None] = context.optional("size")
+        self.min_size: Final[Formula | None] = context.optional("min_size")
+        self.batch_wait: Final[Formula | None] = context.optional("max_wait")
+        self.when: Final[Formula | None] = context.optional("when")
+        self.calendar: Final[Calendar | None] = context.calendar()
         self.marks = vec[i64]([0, 0, 0])
         """The latest, which the next token shares if it has the same."""
 
@@ -51,7 +51,7 @@ class Gatherer(Collector):
         return self.calendar is None or self.calendar.is_open
 
     def may_go(self) -> bool:
-        return self.is_in_hours() and (self.when is None or self.when.holds(NOBODY))
+        return self.is_in_hours() and (self.when is None or self.when.holds(NO_TOKEN))
 
     def key_of(self, token: Token) -> object:
         return None if self.by is None else self.by.key(token)
@@ -62,7 +62,7 @@ class Gatherer(Collector):
         if formula is not None:
             size = formula.amount(token) if self.amount is not None else min(formula.count(token), 9 * ONE * ONE) * ONE
             if amount > size:
-                cause = f"It gives {spell_amount(size)}, and this token alone counts for {spell_amount(amount)}."
+                cause = f"It gives {format_amount(size)}, and this token alone counts for {format_amount(amount)}."
                 raise formula.error(cause, token)
         smallest = i64(0) if self.min_size is None else self.min_size.amount(token)
         if self.marks[AMOUNT] != amount or self.marks[SIZE] != size or self.marks[SMALLEST] != smallest:
@@ -73,13 +73,13 @@ class Gatherer(Collector):
         return amount >= marks[SIZE] or (self.fewer_will_do(marks, overdue) and amount >= marks[SMALLEST])
 
     def fewer_will_do(self, marks: vec[i64], overdue: bool) -> bool:
-        return overdue if self.ripens_after is not None else self.min_size is not None or marks[SIZE] == ENDLESS
+        return overdue if self.batch_wait is not None else self.min_size is not None or marks[SIZE] == ENDLESS
 
     def is_complete(self, bucket: Bucket) -> bool:
         return bucket.first is not None and self.is_enough(bucket.first.marks, bucket.amount, bucket.overdue > 0)
 
     def completes(self, token: Token, flow: Flow) -> bool:
-        if self.awake or self.line.size or not self.may_go():
+        if self.awake or self.queue.size or not self.may_go():
             return False
         marks, bucket = self.marks_of(token), self.buckets.get(self.key_of(token))
         if bucket is None or bucket.first is None:
@@ -93,11 +93,11 @@ class Gatherer(Collector):
         bucket.amount = capped_sum(bucket.amount, marks[AMOUNT])
         if bucket.amount == ENDLESS:
             raise activity.site.error("The amounts that wait here add up to more than 9e12.", token.id)
-        ticket = self.issue(activity, token)
-        ticket.marks = marks
-        bucket.add(ticket)
-        if self.ripens_after is not None:
-            token.extras().ripening = self.kernel.set_timer(self, self.ripens_after.due(token), token)
+        entry = self.issue(activity, token)
+        entry.marks = marks
+        bucket.add(entry)
+        if self.batch_wait is not None:
+            token.extras().batch_timer = self.kernel.set_timer(self, self.batch_wait.due(token), token)
         self.reconsider(bucket)
 
     def top_up(self, activity: Activity, bucket: Bucket, token: Token, amount: i64) -> bool:
@@ -107,32 +107,32 @@ class Gatherer(Collector):
     def fire(self, event: Event) -> None:
         token = event.token
         assert token is not None
-        ticket, bucket = token.ticket, bucket_of(token)
-        assert ticket is not None and bucket is not None
-        ticket.overdue = True
+        entry, bucket = token.entry, bucket_of(token)
+        assert entry is not None and bucket is not None
+        entry.overdue = True
         bucket.overdue += 1
         self.reconsider(bucket)
 
     def take_from(self, bucket: Bucket, token: Token) -> None:
-        ticket, extra = token.ticket, token.extra
-        assert ticket is not None
-        bucket.amount -= ticket.marks[AMOUNT]
-        bucket.overdue -= i64(ticket.overdue)
-        if extra is not None and extra.ripening is not None:
-            self.kernel.cancel(extra.ripening)
-            extra.ripening = None
+        entry, extra = token.entry, token.extra
+        assert entry is not None
+        bucket.amount -= entry.marks[AMOUNT]
+        bucket.overdue -= i64(entry.overdue)
+        if extra is not None and extra.batch_timer is not None:
+            self.kernel.cancel(extra.batch_timer)
+            extra.batch_timer = None
         self.unqueue(token)
 
     def take_load(self, bucket: Bucket) -> list[Token]:
         """The first tokens, as far as they fit. What they leave free is in `bucket.room`."""
         taken: list[Token] = []
-        ticket = bucket.first
-        room = i64(0) if ticket is None else ticket.marks[SIZE]
-        while ticket is not None and ticket.marks[AMOUNT] <= room:
-            room -= ticket.marks[AMOUNT]
-            taken.append(ticket.token)
-            self.take_from(bucket, ticket.token)
-            ticket = bucket.first
+        entry = bucket.first
+        room = i64(0) if entry is None else entry.marks[SIZE]
+        while entry is not None and entry.marks[AMOUNT] <= room:
+            room -= entry.marks[AMOUNT]
+            taken.append(entry.token)
+            self.take_from(bucket, entry.token)
+            entry = bucket.first
         bucket.room = room
         return taken
 
@@ -144,11 +144,11 @@ class Groups(Gatherer):
 
     def form(self, activity: Activity, bucket: Bucket) -> None:
         for token in self.take_load(bucket):
-            assert token.ticket is not None
-            activity.end_patience(token)
+            assert token.entry is not None
+            activity.cancel_max_wait(token)
             self.size += 1
-            token.ticket.token = token
-            self.line.add(token.ticket)
+            token.entry.token = token
+            self.queue.add(token.entry)
         self.reconsider(bucket)
         self.wake()
 
@@ -161,14 +161,14 @@ class Batches(Gatherer):
     def form(self, activity: Activity, bucket: Bucket) -> None:
         members = self.take_load(bucket)
         for member in members:
-            activity.spend(member)
+            activity.accrue_time(member)
         first = members[0]
         self.cases.allow(1, activity.site)
         batch = self.cases.copy(first)
         batch.priority = first.priority
         batch.arrived = first.arrived
         batch.state = QUEUED
-        kin_of(batch).is_batch = True
+        relations_of(batch).is_batch = True
         batch.extras().gathered = members
         if first.extra is not None and first.extra.deadline is not None and first.extra.deadline.slot >= 0:
             batch.extras().deadline = deadline = first.extra.deadline
@@ -176,7 +176,7 @@ class Batches(Gatherer):
             first.extra.deadline = None
         for member in members:
             self._pack(activity, batch, member)
-        activity.enrol(batch)
+        activity.add_occupant(batch)
         if bucket.filling is not None:
             bucket.filling.extras().fills_from = None
         bucket.filling = batch if bucket.room > 0 else None
@@ -196,7 +196,7 @@ class Batches(Gatherer):
         if batch is None or amount > bucket.room or not self.may_go():
             return False
         bucket.room -= amount
-        token.claim = None
+        token.request = None
         activity.count_waiting(1.0)
         gathered = batch.extras().gathered
         assert gathered is not None
@@ -204,7 +204,7 @@ class Batches(Gatherer):
         self._pack(activity, batch, token)
         # The batch's present wait is counted later, as a whole, and this member wasn't there for the part so far.
         so_far = Token(0, 0, 0.0, 0)
-        activity.spend_for(so_far, batch)
+        activity.accrue_time_to(so_far, batch)
         token.add_times(so_far, -1.0)
         return True
 

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Final, final
 from modeler.engine.blocks.activity.activity import Activity
 from modeler.engine.blocks.flow_choice import Flow
 from modeler.engine.core.waiters import OUTPUTS, Waiter
-from modeler.engine.queues.entries import Ticket
-from modeler.engine.queues.wait_queue import Line
-from modeler.engine.tokens.token import HELD_UP, Token
+from modeler.engine.queues.entries import QueueEntry
+from modeler.engine.queues.wait_queue import WaitQueue
+from modeler.engine.tokens.token import AWAITING_OUTPUT, Token
 
 if TYPE_CHECKING:
     from modeler.engine.core.kernel import Kernel
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 def takes(target: Activity, token: Token, flow: Flow) -> bool:
     """Its gate is open for the token, and it would not turn the token away as full."""
-    if not target.intake.is_open_for(token):
+    if not target.input_queue.is_open_for(token):
         return False
     if not target.is_at_limit():
         return True
@@ -27,15 +27,15 @@ def takes(target: Activity, token: Token, flow: Flow) -> bool:
         return target.can_start(token, flow)
     finally:
         token.priority = priority
-        token.claim = None
+        token.request = None
 
 
 @final
-class Output(Waiter):
+class BlockedOutput(Waiter):
     def __init__(self, kernel: Kernel, activity: Activity, alike: bool) -> None:
         super().__init__(kernel, activity.name, OUTPUTS)
         self.activity: Final = activity
-        self.line: Final = Line(activity.intake.rule)
+        self.queue: Final = WaitQueue(activity.input_queue.discipline)
         self.alike = alike
         """Nothing that decides here reads the token, so if the first cannot cross, none can."""
         self.flows: Final = activity.out.flows()
@@ -45,14 +45,14 @@ class Output(Waiter):
     def hold(self, token: Token) -> None:
         if not any(flow.applies(token) or (flow.when is not None and flow.when.live) for flow in self.flows):
             raise self.activity.site.error("No flow applies to the token. Add one without a condition.", token.id)
-        token.state = HELD_UP
-        self.line.add(self.line.rule.stamp(token, token.priority, self.kernel.next_serial()))
+        token.state = AWAITING_OUTPUT
+        self.queue.add(self.queue.discipline.stamp(token, token.priority, self.kernel.next_serial()))
         self.wake()
 
     def withdraw(self, token: Token) -> None:
-        assert token.ticket is not None
-        self.line.remove(token.ticket)
-        token.ticket.expire()
+        assert token.entry is not None
+        self.queue.remove(token.entry)
+        token.entry.expire()
 
     def way_for(self, token: Token) -> Flow | None:
         for flow in self.flows:
@@ -61,14 +61,14 @@ class Output(Waiter):
                 return flow
         return None
 
-    def offer(self) -> Ticket | None:
-        self.line.refresh()
-        ticket = self.line.first
-        while ticket is not None:
-            self.way = self.way_for(ticket.token)
+    def offer(self) -> QueueEntry | None:
+        self.queue.refresh()
+        entry = self.queue.first
+        while entry is not None:
+            self.way = self.way_for(entry.token)
             if self.way is not None:
-                return ticket
-            ticket = None if self.alike or self._all_are_full() else ticket.next
+                return entry
+            entry = None if self.alike or self._all_are_full() else entry.next
         return None
 
     def _all_are_full(self) -> bool:
@@ -78,14 +78,14 @@ class Output(Waiter):
                 return False
         return True
 
-    def admit(self, ticket: Ticket) -> None:
-        token, way = ticket.token, self.way
+    def admit(self, entry: QueueEntry) -> None:
+        token, way = entry.token, self.way
         assert way is not None
         self.withdraw(token)
-        if self.line.size:
+        if self.queue.size:
             self.wake()
         self.activity.hand_over(token)
         self.kernel.move(token, way)
 
-    def lines(self) -> list[Line]:
-        return [self.line]
+    def wait_queues(self) -> list[WaitQueue]:
+        return [self.queue]

@@ -8,11 +8,11 @@ from librt.vecs import vec
 from mypy_extensions import mypyc_attr
 
 from modeler.engine.blocks.flow_choice import Flow
-from modeler.engine.blocks.side_tasks import Errand
+from modeler.engine.blocks.side_tasks import SideTask
 from modeler.engine.evaluation.names import Variable
 from modeler.engine.evaluation.values import equal
 from modeler.engine.resources.pools import Holding
-from modeler.engine.tokens.token import HELD_UP, MOVING, NOBODY, SETTING_UP, WORKING, Token
+from modeler.engine.tokens.token import AWAITING_OUTPUT, MOVING, NO_TOKEN, SETTING_UP, WORKING, Token
 
 if TYPE_CHECKING:
     from modeler.engine.blocks.activity.activity import Activity
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 @final
 @mypyc_attr(acyclic=True, free_list_len=1)
-class Changeover(Errand):
+class Changeover(SideTask):
     def __init__(self, activity: Activity, token: Token) -> None:
         super().__init__(activity.kernel, token)
         self.activity: Final = activity
@@ -30,9 +30,9 @@ class Changeover(Errand):
     def done(self) -> None:
         token = self.client
         assert token is not None
-        self.activity.spend(token)
+        self.activity.accrue_time(token)
         token.cost += self.helper.cost
-        token.extras().errand = None
+        token.extras().side_task = None
         self.activity.begin_work(token)
         # A shift may have ended, or a unit worn out, while the work could not be interrupted.
         holding = token.holdings
@@ -71,7 +71,7 @@ class Setup:
         changeover.helper.case = token.case
         self.previous.set(changeover.helper, "" if previous is None else previous)
         token.state = SETTING_UP
-        extra.errand = changeover
+        extra.side_task = changeover
         changeover.run(self.way)
         return True
 
@@ -81,7 +81,7 @@ class Setup:
         if key in idle:
             idle.remove(key)
             return key
-        has_unused = activity.capacity is None or len(idle) + len(self.busy_places) <= activity.capacity.most(NOBODY)
+        has_unused = activity.capacity is None or len(idle) + len(self.busy_places) <= activity.capacity.most(NO_TOKEN)
         return None if has_unused or not idle else idle.pop(0)
 
     def _take_units(self, token: Token, key: object) -> object:
@@ -95,20 +95,20 @@ class Setup:
             unit = unit.next
         return previous
 
-    def spend_for(self, receiver: Token, token: Token) -> None:
-        errand = token.extras().errand
-        assert errand is not None
-        helper = errand.helper
+    def accrue_time_to(self, receiver: Token, token: Token) -> None:
+        side_task = token.extras().side_task
+        assert side_task is not None
+        helper = side_task.helper
         receiver.add_times(helper, 1.0)
         if helper.state != MOVING and helper.block is not None:
-            helper.block.spend_for(receiver, helper)
+            helper.block.accrue_time_to(receiver, helper)
 
     def abandon(self, token: Token) -> None:
         """A changeover that is broken off leaves the place or unit set up for nothing."""
         extra = token.extras()
-        assert extra.errand is not None
-        extra.errand.call_off()
-        extra.errand = None
+        assert extra.side_task is not None
+        extra.side_task.call_off()
+        extra.side_task = None
         if self.per_place:
             self.busy_places[token.id] = None
         else:
@@ -119,7 +119,7 @@ class Setup:
             self.idle_places.append(self.busy_places.pop(token.id))
         if token.extra is not None:
             key, token.extra.setup_key = token.extra.setup_key, None
-            if key is not None and (token.state == WORKING or token.state == HELD_UP):
+            if key is not None and (token.state == WORKING or token.state == AWAITING_OUTPUT):
                 for place in range(len(self.latest)):
                     self.latest[place].set(token, key)
 

@@ -6,25 +6,26 @@ from typing import TYPE_CHECKING, Final, final
 
 from mypy_extensions import i64
 
-from modeler.engine.blocks.activity.input_queues import Intake
+from modeler.engine.blocks.activity.input_queues import InputQueue
 from modeler.engine.blocks.flow_choice import Flow
-from modeler.engine.queues.entries import Rule, Ticket
-from modeler.engine.queues.wait_queue import Line
+from modeler.engine.queues.disciplines import Discipline
+from modeler.engine.queues.entries import QueueEntry
+from modeler.engine.queues.wait_queue import WaitQueue
 from modeler.engine.tokens.token import Token
 
 if TYPE_CHECKING:
     from modeler.engine.blocks.activity.activity import Activity
-    from modeler.engine.building.build_context import Scope
+    from modeler.engine.building.build_context import BuildContext
     from modeler.engine.tokens.cases import Cases
 
 
 @final
-class Bucket(Line):
+class Bucket(WaitQueue):
     def __init__(self, collector: Collector, key: object) -> None:
-        super().__init__(collector.rule)
+        super().__init__(collector.discipline)
         self.collector: Final = collector
         self.key: Final = key
-        self.stand_in: Ticket | None = None
+        self.proxy: QueueEntry | None = None
         """While it is complete: a twin of its first ticket, in the collector's `complete`."""
         self.amount: i64 = 0
         self.overdue: i64 = 0
@@ -32,20 +33,20 @@ class Bucket(Line):
         """A short batch that hasn't started, and has `room` for more."""
         self.room: i64 = 0
         self.next_of_family: Bucket | None = None
-        self.inlets: list[Line] | None = None
+        self.inlets: list[WaitQueue] | None = None
 
 
 def bucket_of(token: Token) -> Bucket | None:
-    line = None if token.ticket is None else token.ticket.line
-    return line if isinstance(line, Bucket) else None
+    queue = None if token.entry is None else token.entry.queue
+    return queue if isinstance(queue, Bucket) else None
 
 
-class Collector(Intake):
-    def __init__(self, scope: Scope, rule: Rule, rank: i64) -> None:
-        super().__init__(scope, rule, rank)
+class Collector(InputQueue):
+    def __init__(self, context: BuildContext, discipline: Discipline, rank: i64) -> None:
+        super().__init__(context, discipline, rank)
         self.buckets: Final[dict[object, Bucket]] = {}
-        self.cases: Final[Cases] = scope.plan.cases
-        self.complete: Final = Line(rule)
+        self.cases: Final[Cases] = context.run.cases
+        self.complete: Final = WaitQueue(discipline)
         self.latest: Bucket | None = None
         """The one last asked for, unless it has been discarded."""
 
@@ -68,15 +69,15 @@ class Collector(Intake):
         return self.latest
 
     def reconsider(self, bucket: Bucket) -> None:
-        first, stand_in = bucket.first, bucket.stand_in
+        first, proxy = bucket.first, bucket.proxy
         is_complete = first is not None and self.is_complete(bucket)
-        if stand_in is not None and (not is_complete or first is None or first.token is not stand_in.token):
-            self.complete.remove(stand_in)
-            self.kernel.tickets.retire(stand_in)
-            bucket.stand_in = stand_in = None
-        if is_complete and stand_in is None and first is not None:
-            bucket.stand_in = stand_in = self.kernel.tickets.twin(first)
-            self.complete.add(stand_in)
+        if proxy is not None and (not is_complete or first is None or first.token is not proxy.token):
+            self.complete.remove(proxy)
+            self.kernel.entries.retire(proxy)
+            bucket.proxy = proxy = None
+        if is_complete and proxy is None and first is not None:
+            bucket.proxy = proxy = self.kernel.entries.twin(first)
+            self.complete.add(proxy)
             self.wake()
         if first is None and bucket.filling is None and bucket.key is not None:
             self.discard(bucket)
@@ -99,26 +100,26 @@ class Collector(Intake):
     def test(self) -> None:
         activity = self.activity
         assert activity is not None
-        if self.rule.live:
+        if self.discipline.live:
             for each in list(self.buckets.values()):
                 each.refresh()
                 self.reconsider(each)
             self.complete.refresh()
-        stand_in = self.complete.first
-        bucket = None if stand_in is None else bucket_of(stand_in.token)
+        proxy = self.complete.first
+        bucket = None if proxy is None else bucket_of(proxy.token)
         if bucket is not None and self.may_form(activity):
             self.form(activity, bucket)
-            activity.ease()
+            activity.notify_space_freed()
         else:
             super().test()
 
     def completes(self, token: Token, flow: Flow) -> bool:
         raise NotImplementedError
 
-    def lines(self) -> list[Line]:
-        return [self.line, *self.buckets.values()]
+    def wait_queues(self) -> list[WaitQueue]:
+        return [self.queue, *self.buckets.values()]
 
     def close(self) -> None:
         self.complete.clear()
         for bucket in self.buckets.values():
-            bucket.stand_in = bucket.filling = None
+            bucket.proxy = bucket.filling = None

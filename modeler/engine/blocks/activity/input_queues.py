@@ -8,22 +8,23 @@ from mypy_extensions import i64
 
 from modeler.engine.blocks.flow_choice import Flow
 from modeler.engine.core.waiters import Waiter
-from modeler.engine.queues.entries import Rule, Ticket
-from modeler.engine.queues.wait_queue import Line
+from modeler.engine.queues.disciplines import Discipline
+from modeler.engine.queues.entries import QueueEntry
+from modeler.engine.queues.wait_queue import WaitQueue
 from modeler.engine.tokens.token import QUEUED, Token
 
 if TYPE_CHECKING:
     from modeler.engine.blocks.activity.activity import Activity
-    from modeler.engine.building.build_context import Scope
+    from modeler.engine.building.build_context import BuildContext
     from modeler.engine.calendars import Calendar
     from modeler.engine.evaluation.formula import Formula
 
 
-class Intake(Waiter):
-    def __init__(self, scope: Scope, rule: Rule, rank: i64) -> None:
-        super().__init__(scope.plan.kernel, scope.element.label, rank)
-        self.rule: Final = rule
-        self.line: Final = Line(rule)
+class InputQueue(Waiter):
+    def __init__(self, context: BuildContext, discipline: Discipline, rank: i64) -> None:
+        super().__init__(context.run.kernel, context.element.label, rank)
+        self.discipline: Final = discipline
+        self.queue: Final = WaitQueue(discipline)
         """Those who need only a place, or the gate."""
         self.size: i64 = 0
         self.activity: Activity | None = None
@@ -44,64 +45,64 @@ class Intake(Waiter):
         if not self.awake and activity.has_place() and self.is_open_for(token):
             activity.take_place(token, at_once)
         else:
-            self.line.add(self.issue(activity, token))
+            self.queue.add(self.issue(activity, token))
 
-    def issue(self, activity: Activity, token: Token) -> Ticket:
+    def issue(self, activity: Activity, token: Token) -> QueueEntry:
         self.size += 1
         activity.count_waiting(1.0)
         token.state = QUEUED
-        if token.claim is not None:
-            token.claim = None
-        return self.rule.stamp(token, token.priority, self.kernel.next_serial())
+        if token.request is not None:
+            token.request = None
+        return self.discipline.stamp(token, token.priority, self.kernel.next_serial())
 
     def withdraw(self, token: Token) -> None:
         self.unqueue(token)
 
     def unqueue(self, token: Token) -> None:
         self.size -= 1
-        ticket = token.ticket
-        assert ticket is not None
-        ticket.leave_line()
-        ticket.expire()
-        if ticket.sibling is not None:
-            twin = ticket.drop_sibling()
-            twin.leave_line()
-            self.kernel.tickets.retire(twin)
+        entry = token.entry
+        assert entry is not None
+        entry.leave_queue()
+        entry.expire()
+        if entry.sibling is not None:
+            twin = entry.drop_sibling()
+            twin.leave_queue()
+            self.kernel.entries.retire(twin)
 
     def seal(self, token: Token) -> None:
         """If the token is a batch, it takes no more members."""
 
-    def first_allowed(self) -> Ticket | None:
-        return self.line.first
+    def first_allowed(self) -> QueueEntry | None:
+        return self.queue.first
 
     def test(self) -> None:
         activity = self.activity
         assert activity is not None
         if activity.has_place():
-            self.line.refresh()
-            ticket = self.first_allowed()
-            if ticket is not None:
-                token = ticket.token
-                activity.spend(token)
+            self.queue.refresh()
+            entry = self.first_allowed()
+            if entry is not None:
+                token = entry.token
+                activity.accrue_time(token)
                 self.unqueue(token)
                 self.let_in(activity, token)
-        activity.ease()
+        activity.notify_space_freed()
 
     def let_in(self, activity: Activity, token: Token) -> None:
         activity.take_place(token, self.kernel.awake is None and not self.size)
         if self.size and activity.has_place():
             self.wake()
 
-    def lines(self) -> list[Line]:
-        return [self.line]
+    def wait_queues(self) -> list[WaitQueue]:
+        return [self.queue]
 
 
 @final
-class Gate(Intake):
-    def __init__(self, scope: Scope, rule: Rule, rank: i64) -> None:
-        super().__init__(scope, rule, rank)
-        self.condition: Final[Formula | None] = scope.optional("open")
-        self.calendar: Final[Calendar | None] = scope.calendar()
+class Gate(InputQueue):
+    def __init__(self, context: BuildContext, discipline: Discipline, rank: i64) -> None:
+        super().__init__(context, discipline, rank)
+        self.condition: Final[Formula | None] = context.optional("open")
+        self.calendar: Final[Calendar | None] = context.calendar()
 
     def serve(self, activity: Activity) -> None:
         super().serve(activity)
@@ -116,8 +117,8 @@ class Gate(Intake):
     def is_open_for(self, token: Token) -> bool:
         return self.is_in_hours() and (self.condition is None or self.condition.holds(token))
 
-    def first_allowed(self) -> Ticket | None:
-        ticket = self.line.first if self.is_in_hours() else None
-        while ticket is not None and not self.is_open_for(ticket.token):
-            ticket = ticket.next if self.condition is not None and self.condition.reads_token else None
-        return ticket
+    def first_allowed(self) -> QueueEntry | None:
+        entry = self.queue.first if self.is_in_hours() else None
+        while entry is not None and not self.is_open_for(entry.token):
+            entry = entry.next if self.condition is not None and self.condition.reads_token else None
+        return entry

@@ -9,16 +9,16 @@ from mypy_extensions import i64
 from modeler.engine.blocks.activity.collectors import Bucket, Collector
 from modeler.engine.blocks.flow_choice import Flow
 from modeler.engine.core.fixed_point import ENDLESS
-from modeler.engine.queues.entries import Rule
-from modeler.engine.queues.wait_queue import Line
+from modeler.engine.queues.disciplines import Discipline
+from modeler.engine.queues.wait_queue import WaitQueue
 from modeler.engine.resources.pools import pass_holdings
-from modeler.engine.tokens.relations import Family, family_of, kin_of, leave_family, load, members_of, unload
+from modeler.engine.tokens.relations import Family, family_of, leave_family, load, members_of, relations_of, unload
 from modeler.engine.tokens.token import MOVING, Token
 from modeler.engine.zones.zone import pass_memberships
 
 if TYPE_CHECKING:
     from modeler.engine.blocks.activity.activity import Activity
-    from modeler.engine.building.build_context import Scope
+    from modeler.engine.building.build_context import BuildContext
     from modeler.engine.evaluation.formula import Formula
 
 
@@ -27,12 +27,12 @@ class Join(Collector):
         """Returns the survivor."""
         survivor, last, latest = tokens[0], tokens[0], i64(-1)
         for token in tokens:
-            ticket = token.ticket
-            assert ticket is not None
-            if ticket.arrival() > latest:
-                last, latest = token, ticket.arrival()
+            entry = token.entry
+            assert entry is not None
+            if entry.arrival() > latest:
+                last, latest = token, entry.arrival()
             survivor = token if token.id < survivor.id else survivor
-            activity.spend(token)
+            activity.accrue_time(token)
             self.unqueue(token)
         self.reconsider(bucket)
         # Members share their carrier's times, so a carrier takes over only a past that continues its own.
@@ -44,7 +44,7 @@ class Join(Collector):
                 activity.count_waiting(-1.0)
                 self._take_over(survivor, token)
                 self.cases.end(token, "merge")
-        activity.end_patience(survivor)
+        activity.cancel_max_wait(survivor)
         return survivor
 
     def _take_over(self, survivor: Token, token: Token) -> None:
@@ -58,9 +58,9 @@ class Join(Collector):
 
 @final
 class FamilyJoin(Join):
-    def __init__(self, scope: Scope, rule: Rule, rank: i64) -> None:
-        super().__init__(scope, rule, rank)
-        self.first_few: Final[Formula | None] = scope.optional("first")
+    def __init__(self, context: BuildContext, discipline: Discipline, rank: i64) -> None:
+        super().__init__(context, discipline, rank)
+        self.first_few: Final[Formula | None] = context.optional("first")
 
     def needed(self, key: object, enough: i64) -> i64:
         return min(key.parts.size, enough) if isinstance(key, Family) else i64(1)
@@ -115,20 +115,20 @@ class FamilyJoin(Join):
 
     def _close(self, family: Family, survivor: Token) -> None:
         """The survivor takes the family's place in the outer one, which doesn't wait for any that are left."""
-        kin = kin_of(survivor)
-        kin.outrun = None if self.first_few is None else family
+        relations = relations_of(survivor)
+        relations.outrun = None if self.first_few is None else family
         family.joined = True
         outer = family.detach()
-        leave_family(kin)
+        leave_family(relations)
         if outer is not None:
             outer.replace(family.place, survivor)
 
 
 @final
 class FlowJoin(Join):
-    def __init__(self, scope: Scope, rule: Rule, rank: i64, inlets: i64) -> None:
-        super().__init__(scope, rule, rank)
-        self.match: Final[Formula | None] = scope.optional("match")
+    def __init__(self, context: BuildContext, discipline: Discipline, rank: i64, inlets: i64) -> None:
+        super().__init__(context, discipline, rank)
+        self.match: Final[Formula | None] = context.optional("match")
         self.inlets = inlets
 
     def _key_of(self, token: Token) -> object:
@@ -136,11 +136,11 @@ class FlowJoin(Join):
 
     def missing(self, bucket: Bucket | None) -> list[int]:
         """The inlets from which no token waits."""
-        lines = None if bucket is None else bucket.inlets
-        return [inlet for inlet in range(self.inlets) if lines is None or not lines[inlet].size]
+        wait_queues = None if bucket is None else bucket.inlets
+        return [inlet for inlet in range(self.inlets) if wait_queues is None or not wait_queues[inlet].size]
 
     def is_complete(self, bucket: Bucket) -> bool:
-        return bucket.inlets is not None and all(line.size for line in bucket.inlets)
+        return bucket.inlets is not None and all(queue.size for queue in bucket.inlets)
 
     def completes(self, token: Token, flow: Flow) -> bool:
         return not self.awake and self.missing(self.buckets.get(self._key_of(token))) == [flow.inlet]
@@ -148,17 +148,17 @@ class FlowJoin(Join):
     def receive(self, activity: Activity, token: Token, flow: Flow, at_once: bool) -> None:
         bucket = self.bucket_for(self._key_of(token))
         if bucket.inlets is None:
-            bucket.inlets = [Line(self.rule) for _turn in range(self.inlets)]
-        ticket = self.issue(activity, token)
-        ticket.sibling = sibling = self.kernel.tickets.twin(ticket)
-        bucket.add(ticket)
+            bucket.inlets = [WaitQueue(self.discipline) for _turn in range(self.inlets)]
+        entry = self.issue(activity, token)
+        entry.sibling = sibling = self.kernel.entries.twin(entry)
+        bucket.add(entry)
         bucket.inlets[flow.inlet].add(sibling)
         self.reconsider(bucket)
 
     def form(self, activity: Activity, bucket: Bucket) -> None:
         tokens: list[Token] = []
-        for line in bucket.inlets or ():
-            line.refresh()
-            assert line.first is not None
-            tokens.append(line.first.token)
+        for queue in bucket.inlets or ():
+            queue.refresh()
+            assert queue.first is not None
+            tokens.append(queue.first.token)
         self.let_in(activity, self.merge(activity, bucket, tokens, False))

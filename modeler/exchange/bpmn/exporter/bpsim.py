@@ -7,7 +7,7 @@ from modeler.exchange.bpmn.document import Xml
 from modeler.exchange.bpmn.exporter.xml_elements import add
 from modeler.exchange.bpmn.parameters.bpsim_values import DISTRIBUTIONS
 from modeler.expressions.parser import ExpressionError, parse
-from modeler.expressions.spelling import spell_number
+from modeler.expressions.spelling import format_number
 from modeler.expressions.tree import Call
 from modeler.model.elements.base import Element
 from modeler.model.elements.blocks import Activity, Block, Source
@@ -69,7 +69,7 @@ class ScenarioWriter:
         numbers = {"replication": str(run.replications), "seed": str(run.seed)}
         settings = add(scenario, "bpsim:ScenarioParameters", baseTimeUnit=_UNITS[self._model.time_unit], **numbers)
         if run.until:
-            add(add(settings, "bpsim:Duration"), "bpsim:FloatingParameter", value=spell_number(run.until, 12))
+            add(add(settings, "bpsim:Duration"), "bpsim:FloatingParameter", value=format_number(run.until, 12))
         for element_id, values in self._values.items():
             holder = add(scenario, "bpsim:ElementParameters", elementRef=element_id) if any(values.values()) else None
             groups: dict[str, Xml] = {}
@@ -94,10 +94,10 @@ class ScenarioWriter:
         if expression is None:
             return None
         if (fixed := self._number(expression)) is not None:
-            return "FloatingParameter", {"value": spell_number(fixed, 12)}
+            return "FloatingParameter", {"value": format_number(fixed, 12)}
         with suppress(ExpressionError, ArithmeticError):
             if isinstance(tree := parse(expression), Call):
-                arguments = [spell_number(a, 12) for a in map(self._means.fixed, tree.arguments) if a is not None]
+                arguments = [format_number(a, 12) for a in map(self._means.fixed, tree.arguments) if a is not None]
                 for tag, (function, *attributes) in DISTRIBUTIONS.items():
                     if function == tree.function and len(attributes) == len(arguments) == len(tree.arguments):
                         most = {"max": "1E15"} if tag.startswith("Truncated") else {}

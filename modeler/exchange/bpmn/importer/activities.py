@@ -8,8 +8,8 @@ from modeler.exchange.bpmn.importer.draft import Link, Page, Step, connect
 from modeler.exchange.bpmn.importer.gateways import single_way_out
 from modeler.exchange.bpmn.importer.steps import delay_of
 from modeler.exchange.bpmn.parameters.base import Parameters
-from modeler.expressions.parser import spell_text
-from modeler.expressions.spelling import spell_number
+from modeler.expressions.parser import format_text
+from modeler.expressions.spelling import format_number
 from modeler.model.elements.blocks import Activity, Assign, Decide, ProcessStart, Sink, Source, Split, Subprocess
 from modeler.model.fields import Pairs
 
@@ -31,7 +31,7 @@ def throwers(event: Node, host: Node) -> list[Node]:
 
 def outcome_of(end: Node) -> str:
     is_thrown = end.kind == "endEvent" and end.trigger in ("error", "escalation", "cancel")
-    return spell_text(f"{end.trigger} {_code(end)[:60]}".strip() if is_thrown else "done")
+    return format_text(f"{end.trigger} {_code(end)[:60]}".strip() if is_thrown else "done")
 
 
 def _code(event: Node) -> str:
@@ -77,7 +77,7 @@ def _attach_events(page: Page, host: Step, events: list[Step], parameters: Param
                 drawn.append((event, chance))
             else:
                 split = page.before(host, Split, f"During {host.name}")
-                link = connect(split, event, when=f"chance({spell_number(chance)})", duration=delay or None)
+                link = connect(split, event, when=f"chance({format_number(chance)})", duration=delay or None)
                 _dissolve(page, link, split)
     repeats = child(host.node.xml, "standardLoopCharacteristics") is not None
     if drawn or repeats:

@@ -12,7 +12,7 @@ from modeler.diagram.rendering.shapes import Form, form_of, size_of
 from modeler.exchange.bpmn.document import Xml, child, describe_xml, reference, text_of
 from modeler.exchange.bpmn.importer.diagram_interchange import Plane
 from modeler.exchange.bpmn.importer.draft import Link, Page, Step
-from modeler.exchange.bpmn.importer.lanes_and_notes import Band, Sticker
+from modeler.exchange.bpmn.importer.lanes_and_notes import DraftLane, DraftNote
 from modeler.exchange.bpmn.importer.layout import Canvas
 from modeler.exchange.imported import Names, Remark
 from modeler.model.elements.blocks import Activity
@@ -33,16 +33,16 @@ class Picture:
     plane: Plane
     process: str | None
     pages: list[Page] = field(default_factory=list)
-    bands: list[Band] = field(default_factory=list)
-    stickers: list[Sticker] = field(default_factory=list)
+    bands: list[DraftLane] = field(default_factory=list)
+    stickers: list[DraftNote] = field(default_factory=list)
 
     def box_of(self, element: Xml) -> Box | None:
         return self.plane.boxes.get(reference(element.get("id")) or "?")
 
-    def frame_of(self, item: Band | Sticker) -> Box | None:
+    def frame_of(self, item: DraftLane | DraftNote) -> Box | None:
         """A lane that misses its own steps has its sides swapped, as some tools write them, or is drawn anew."""
         box, boxes = self.box_of(item.xml), self.plane.boxes
-        members = [boxes[member] for member in item.members if member in boxes] if isinstance(item, Band) else []
+        members = [boxes[member] for member in item.members if member in boxes] if isinstance(item, DraftLane) else []
         if not box or not members:
             return box
         turned = Box(box.left, box.top, box.left + box.height, box.top + box.width)
@@ -111,7 +111,7 @@ class Assembly:
             self.remarks.append(Remark("Left out", describe(flow), text))
         return flow
 
-    def _lane(self, band: Band, picture: Picture, canvas: Canvas) -> str:
+    def _lane(self, band: DraftLane, picture: Picture, canvas: Canvas) -> str:
         name = self._names.take(band.name)
         description = f'In the pool "{band.pool}".' if band.pool and band.pool != band.name else ""
         frame = canvas.frame(band) if (band, 0) in canvas else None
@@ -120,7 +120,7 @@ class Assembly:
         return name
 
 
-def _note_place(canvas: Canvas, sticker: Sticker) -> dict[str, Any]:
+def _note_place(canvas: Canvas, sticker: DraftNote) -> dict[str, Any]:
     """A note is not see-through, so one that frames steps moves to its top corner. A long one sizes itself."""
     if (sticker, 0) not in canvas:
         return {}
@@ -150,7 +150,7 @@ def _drawn(picture: Picture, blocks: dict[Step, Any]) -> Canvas | None:
     for step in blocks:
         if step.helps and step.helps not in blocks and (edge := picture.box_of(step.node.xml)):
             canvas.add(step.helps, edge.centre)
-    framed: list[Band | Sticker] = [*picture.bands, *picture.stickers]
+    framed: list[DraftLane | DraftNote] = [*picture.bands, *picture.stickers]
     for item in framed:
         if frame := picture.frame_of(item):
             canvas.add_frame(item, frame)

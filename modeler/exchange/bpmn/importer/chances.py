@@ -4,7 +4,7 @@ import networkx as nx
 
 from modeler.exchange.bpmn.importer.draft import Link, Page, Step, connect
 from modeler.exchange.bpmn.importer.gateways import single_way_out
-from modeler.expressions.spelling import spell_number
+from modeler.expressions.spelling import format_number
 from modeler.model.elements.blocks import Decide, Sink, Split
 
 _REWORK_WEIGHT = 0.25
@@ -73,7 +73,7 @@ def _share_out(step: Step, weights: dict[Link, float]) -> None:
     rest = 1 - sum(link.fields.get("chance", 0) for link in weights)
     total = sum(weights[link] for link in open_links)
     for link in open_links:
-        link.fields["chance"] = float(spell_number(max(rest, 0.01) * weights[link] / total, 3))
+        link.fields["chance"] = float(format_number(max(rest, 0.01) * weights[link] / total, 3))
     if len(open_links) > 1 or (open_links and rest < 0.01):
         shares = (f'{link.fields["chance"]:.0%} go to "{link.target.name}"' for link in open_links)
         step.remarks.append(("Assumed", f"{', '.join(shares)}."))

@@ -6,8 +6,8 @@ from modeler.exchange.bpmn.document import number
 from modeler.exchange.bpmn.importer.draft import Link, Page, Step
 from modeler.exchange.bpmn.parameters.base import Parameters
 from modeler.exchange.imported import Names
-from modeler.expressions.parser import spell_name
-from modeler.expressions.spelling import spell_number
+from modeler.expressions.parser import format_name
+from modeler.expressions.spelling import format_number
 from modeler.model.elements.blocks import Activity, Assign, Decide, Split
 from modeler.model.fields import Pairs
 
@@ -98,7 +98,7 @@ def _take_some(page: Page, split: Step, optional: list[Link], parameters: Parame
     draws = []
     for link in optional:
         chance, condition = _given_chance(link, parameters), _given_condition(link, parameters)
-        draws.append(condition or f"chance({spell_number(_OPTIONAL_CHANCE if chance is None else min(chance, 1))})")
+        draws.append(condition or f"chance({format_number(_OPTIONAL_CHANCE if chance is None else min(chance, 1))})")
         if chance is None and condition is None:
             split.remarks.append(
                 ("Assumed", f'the flow to "{link.target.name}" is taken {_OPTIONAL_CHANCE:.0%} of the time.')
@@ -111,7 +111,7 @@ def _take_some(page: Page, split: Step, optional: list[Link], parameters: Parame
     # The fallback has to know how the other draws came out, so they are kept in labels.
     names = [labels.take(re.sub(r"[][]", "", f"to {link.target.name}")[:30]) for link in optional]
     page.before(split, Assign, f"Draw for {split.name}", set=Pairs(zip(names, draws, strict=True)))
-    spelled = list(map(spell_name, names))
+    spelled = list(map(format_name, names))
     for link, name in zip(optional, spelled, strict=True):
         link.fields["when"] = name
     none_other = f"NOT any(list({', '.join(spelled if default else spelled[:-1])}))"

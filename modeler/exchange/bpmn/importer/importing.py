@@ -18,7 +18,7 @@ from modeler.exchange.bpmn.parameters.base import Parameters
 from modeler.exchange.bpmn.parameters.bpsim import read_bpsim
 from modeler.exchange.bpmn.parameters.qbp import read_qbp
 from modeler.exchange.imported import Imported, Names, Remark
-from modeler.expressions.spelling import spell_number
+from modeler.expressions.spelling import format_number
 from modeler.model.elements.blocks import Source, Subprocess
 from modeler.model.loads.means import Means
 from modeler.model.model import Model, Process
@@ -38,7 +38,7 @@ def import_bpmn(path: Path) -> Imported:
     run = parameters.run
     if run.until is None:
         run = msgspec.structs.replace(run, until=(until := _arrival_time(assembly, parameters)), drain=True)
-        text = f"cases arrive for {spell_number(until / 60, 3)} hours, and those under way then finish."
+        text = f"cases arrive for {format_number(until / 60, 3)} hours, and those under way then finish."
         remarks.insert(0, Remark("Assumed", "Run", text))
     if not parameters.resources:
         remarks.insert(0, Remark("Assumed", "Resources", "there are none, so no work has to queue."))
@@ -65,7 +65,7 @@ def _arrival_time(assembly: Assembly, parameters: Parameters) -> float:
     gaps = [Means(Model()).of(source.every) or 1 for source in sources]
     asked = [1.2 * gap * float(source.limit or 0) for gap, source in zip(gaps, sources, strict=True)]
     least = _WEEK if parameters.schedules else 0
-    return float(spell_number(min(max(least, *asked, 20 * min(gaps), min(_WORKING_DAY, 5000 * min(gaps))), 1e8)))
+    return float(format_number(min(max(least, *asked, 20 * min(gaps), min(_WORKING_DAY, 5000 * min(gaps))), 1e8)))
 
 
 def _parameters(diagram: Diagram, names: Names) -> Parameters:

@@ -9,7 +9,7 @@ from modeler.exchange.imported import Remark
 
 
 @dataclass(eq=False)
-class Band:
+class DraftLane:
     """Becomes a lane."""
 
     xml: Xml
@@ -19,14 +19,14 @@ class Band:
 
 
 @dataclass(eq=False)
-class Sticker:
+class DraftNote:
     """Becomes a note."""
 
     xml: Xml
     text: str
 
 
-def bands_of(page: Page, diagram: Diagram) -> list[Band]:
+def bands_of(page: Page, diagram: Diagram) -> list[DraftLane]:
     """The innermost lanes, or the pool if it has none."""
     own = reference(page.scope.xml.get("id"))
     pool = next((pool for pool in diagram.pools if own and reference(pool.get("processRef")) == own), None)
@@ -35,28 +35,28 @@ def bands_of(page: Page, diagram: Diagram) -> list[Band]:
     for lane in (lane for lanes in children(page.scope.xml, "laneSet") for lane in descendants(lanes, "lane")):
         if child(lane, "childLaneSet", "lane") is None:
             members = {reference(text_of(member)) for member in children(lane, "flowNodeRef")}
-            bands.append(Band(lane, name_of(lane) or title or "Lane", title, members))
+            bands.append(DraftLane(lane, name_of(lane) or title or "Lane", title, members))
         else:
             diagram.remarks.append(Remark("Changed", describe_xml(lane), "only the lanes inside it are drawn."))
     if pool is not None and title and not bands and page.process is None:
-        return [Band(pool, title, members={node.id for node in page.scope.nodes})]
+        return [DraftLane(pool, title, members={node.id for node in page.scope.nodes})]
     return bands
 
 
-def empty_pools(diagram: Diagram) -> list[Band]:
+def empty_pools(diagram: Diagram) -> list[DraftLane]:
     """Those that stand for an outside party. One without a name is only a tool's frame around nothing."""
     filled = {reference(scope.xml.get("id")) for scope in diagram.scopes if scope.nodes} - {""}
     pools = (pool for pool in diagram.pools if reference(pool.get("processRef")) not in filled)
-    return [Band(pool, name_of(pool)) for pool in pools if name_of(pool)]
+    return [DraftLane(pool, name_of(pool)) for pool in pools if name_of(pool)]
 
 
-def annotations_in(holder: Xml) -> list[Sticker]:
+def annotations_in(holder: Xml) -> list[DraftNote]:
     return [
-        Sticker(item, text) for item in children(holder, "textAnnotation") if (text := text_of(child(item, "text")))
+        DraftNote(item, text) for item in children(holder, "textAnnotation") if (text := text_of(child(item, "text")))
     ]
 
 
-def set_aside(node: Node, diagram: Diagram) -> list[Sticker]:
+def set_aside(node: Node, diagram: Diagram) -> list[DraftNote]:
     if node.kind == "boundaryEvent":
         why = "compensation is not simulated." if node.trigger == "compensate" else "it is attached to no running step."
         diagram.leave_out(node.xml, why)
@@ -64,4 +64,4 @@ def set_aside(node: Node, diagram: Diagram) -> list[Sticker]:
     why = "an event starts it, not a flow" if node.is_handler else "no flow touches it"
     kept = " Its steps are on a page of their own." if node.inner else ""
     diagram.leave_out(node.xml, f"{why}. A note marks its place.{kept}")
-    return [Sticker(node.xml, f"Not simulated: {name_of(node.xml) or describe_xml(node.xml)}")]
+    return [DraftNote(node.xml, f"Not simulated: {name_of(node.xml) or describe_xml(node.xml)}")]

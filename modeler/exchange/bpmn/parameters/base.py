@@ -8,7 +8,7 @@ from typing import Any
 
 from modeler.exchange.bpmn.document import number
 from modeler.exchange.imported import Names, Remark
-from modeler.expressions.spelling import spell_call, spell_number
+from modeler.expressions.spelling import format_call, format_number
 from modeler.model.elements.base import Request
 from modeler.model.elements.resources import Resource
 from modeler.model.elements.run_settings import Run
@@ -76,10 +76,10 @@ def time_draw(function: str, *arguments: float) -> Expression | None:
     has_spread = function in ("normal", "lognormal")
     is_fixed = arguments[0] == arguments[-1] if function in ("uniform", "triangular") else False
     if is_fixed or (has_spread and not arguments[1]) or (function == "exponential" and not arguments[0]):
-        return float(spell_number(arguments[0]))
+        return float(format_number(arguments[0]))
     if function not in ("uniform", "triangular", "normal") and not min(arguments):
         return None
-    return spell_call(function, *arguments, *([0] if function == "normal" and len(arguments) == 2 else []))
+    return format_call(function, *arguments, *([0] if function == "normal" and len(arguments) == 2 else []))
 
 
 def minutes_in(text: str) -> float | None:

@@ -18,7 +18,7 @@ from modeler.exchange.bpmn.parameters.base import Given, Parameters
 from modeler.exchange.bpmn.parameters.bpsim_calendars import weekly_hours
 from modeler.exchange.bpmn.parameters.bpsim_values import MINUTES_IN, lost_in, says_something, value_of, values_in
 from modeler.exchange.imported import Remark, Verdict
-from modeler.expressions.parser import spell_name
+from modeler.expressions.parser import format_name
 from modeler.model.elements.base import Request
 from modeler.model.elements.resources import Resource
 from modeler.model.elements.run_settings import Run
@@ -175,7 +175,7 @@ class _Scenario:
         is_drawn = isinstance(value, str) and re.match(r"(min\()?(normal|lognormal|uniform|triangular|expo)", value)
         if is_drawn and re.search(rf"{re.escape(name)}['\"]\s*\)\s*(!?=|eq|ne)", self.expressions):
             self._remark(
-                "Assumed", element_id, f"{spell_name(name)} is a whole number, since it is tested for equality."
+                "Assumed", element_id, f"{format_name(name)} is a whole number, since it is tested for equality."
             )
             return f"round({value})"
         return value

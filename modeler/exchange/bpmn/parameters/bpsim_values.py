@@ -6,8 +6,8 @@ from collections.abc import Collection
 from modeler.exchange.bpmn.document import Xml, children, is_true, number, tag
 from modeler.exchange.bpmn.parameters.base import minutes_in, time_draw
 from modeler.expressions.catalogue import FUNCTIONS
-from modeler.expressions.parser import ExpressionError, parse, spell_name, spell_text
-from modeler.expressions.spelling import spell_call, spell_number
+from modeler.expressions.parser import ExpressionError, format_name, format_text, parse
+from modeler.expressions.spelling import format_call, format_number
 from modeler.expressions.tree import OPERATORS, Call, Member, Name, nodes
 from modeler.model.fields import Expression
 
@@ -54,11 +54,11 @@ def value_of(value: Xml, unit: float | None, properties: Collection[str] = ()) -
         kind == "ExpressionParameter" and number(text) is not None
     ):
         amount = number(text)
-        return None if amount is None or (unit and amount < 0) else float(spell_number(amount * scale, 12))
+        return None if amount is None or (unit and amount < 0) else float(format_number(amount * scale, 12))
     if kind == "BooleanParameter":
         return is_true(value, "value")
     if kind == "StringParameter":
-        return None if unit else spell_text(text[:1000])
+        return None if unit else format_text(text[:1000])
     if kind == "ExpressionParameter":
         return _scaled(_expression(text, properties), scale)
     if kind in ("UserDistribution", "EnumParameter"):
@@ -76,7 +76,7 @@ def lost_in(value: Xml, translation: Expression) -> str | None:
 
 
 def _scaled(expression: Expression | None, scale: float) -> Expression | None:
-    return expression if expression is None or scale == 1 else f"({expression}) * {spell_number(scale, 12)}"
+    return expression if expression is None or scale == 1 else f"({expression}) * {format_number(scale, 12)}"
 
 
 def _distribution(value: Xml, scale: float, is_time: bool) -> Expression | None:
@@ -95,10 +95,10 @@ def _distribution(value: Xml, scale: float, is_time: bool) -> Expression | None:
         function, arguments = "gamma", [arguments[1], arguments[0] / arguments[1]]
     may_be_negative = not is_time and function in ("normal", "uniform", "triangular")
     is_sound = arguments[1] >= 0 if function == "normal" else arguments == sorted(arguments)
-    found = spell_call(function, *arguments) if may_be_negative and is_sound else time_draw(function, *arguments)
+    found = format_call(function, *arguments) if may_be_negative and is_sound else time_draw(function, *arguments)
     most = number(value.get("max"))
     if found and function == "normal" and most and 0 < most * scale < arguments[0] + 6 * arguments[1]:
-        return f"min({found}, {spell_number(most * scale)})"
+        return f"min({found}, {format_number(most * scale)})"
     return _scaled(found, scale if is_unitless else 1)
 
 
@@ -116,7 +116,7 @@ def _choice(value: Xml, unit: float | None, properties: Collection[str]) -> Expr
 
 def _expression(text: str, properties: Collection[str]) -> str | None:
     text = re.sub(r"\s(div|mod|eq|ne|lt|le|gt|ge)\s", lambda word: f" {_XPATH_WORDS[word[1]]} ", text)
-    text = re.sub(r"(?:\b\w+:)?getProperty\(\s*['\"]([^'\"]*)['\"]\s*\)", lambda call: spell_name(call[1]), text)
+    text = re.sub(r"(?:\b\w+:)?getProperty\(\s*['\"]([^'\"]*)['\"]\s*\)", lambda call: format_name(call[1]), text)
     text = re.sub(r"\b(true|false)\(\)", r"\1", text)
     try:
         found = list(nodes(parse(text)))

@@ -21,7 +21,7 @@ from modeler.exchange.bpmn.document import (
 )
 from modeler.exchange.bpmn.parameters.base import ANY_START, Given, Parameters, time_draw
 from modeler.exchange.imported import Remark
-from modeler.expressions.spelling import spell_number
+from modeler.expressions.spelling import format_number
 from modeler.model.elements.base import Request
 from modeler.model.elements.resources import Resource
 from modeler.model.elements.run_settings import Run
@@ -93,7 +93,7 @@ def _distribution(element: Xml | None, parameters: Parameters) -> tuple[Expressi
     found: Expression | None = None
     match kind := element.get("type", "").upper():
         case "FIXED" if mean >= 0:
-            found = float(spell_number(mean))
+            found = float(format_number(mean))
         case "EXPONENTIAL":
             found = time_draw("exponential", mean := first)
         case "NORMAL":
@@ -122,7 +122,7 @@ def _histogram(element: Xml, parameters: Parameters) -> tuple[Expression | None,
     if not 0 < len(bins) <= 200 or any(value is None for value, _, _ in bins):
         return None, 0
     mean = sum(mean * weight for _, mean, weight in bins) / sum(weight for _, _, weight in bins)
-    return f"discrete({', '.join(f'{value}, {spell_number(weight)}' for value, _, weight in bins)})", mean
+    return f"discrete({', '.join(f'{value}, {format_number(weight)}' for value, _, weight in bins)})", mean
 
 
 def _holidays(holder: Xml) -> tuple[str, ...]:

@@ -15,7 +15,7 @@ from modeler.model.elements.flows import Flow
 from modeler.model.fields import Point
 from modeler.ui.canvas.block_search import search_after
 from modeler.ui.canvas.canvas import Canvas, Gesture
-from modeler.ui.canvas.gestures.drop_target import Landing
+from modeler.ui.canvas.gestures.drop_target import DropTarget
 from modeler.ui.canvas.handles import draw_hint, draw_outlines
 from modeler.ui.canvas.painting import draw
 
@@ -65,7 +65,7 @@ class Connecting(Gesture):
 
     def _miss(self, point: Point) -> None:
         if self._fixed.outlets:
-            search_after(self._canvas, self._fixed, Landing(self._canvas).snap(point), self._outlet)
+            search_after(self._canvas, self._fixed, DropTarget(self._canvas).snap(point), self._outlet)
         else:
             self._canvas.remarked.emit(why_not_connect(self._model, self._fixed, self._fixed))
 

@@ -21,7 +21,7 @@ from modeler.ui.widgets.theme import theme
 _SNAP_PIXELS = 7
 
 
-class Landing:
+class DropTarget:
     def __init__(self, canvas: Canvas, carried: Collection[str] = ()) -> None:
         self._canvas, self._carried = canvas, set(carried)
         page = canvas.page

@@ -8,7 +8,7 @@ from modeler.diagram.edits.arranging import moved, shifted
 from modeler.model.elements.base import Shape
 from modeler.model.fields import Point
 from modeler.ui.canvas.canvas import Canvas, Gesture
-from modeler.ui.canvas.gestures.drop_target import Landing
+from modeler.ui.canvas.gestures.drop_target import DropTarget
 from modeler.ui.canvas.painting import draw, rect_of
 from modeler.ui.widgets.theme import theme
 
@@ -24,7 +24,7 @@ class Moving(Gesture):
         self._model = model = canvas.document.model
         self._ids = canvas.carried()
         self._centre = canvas.page.boxes[held.id].centre
-        self._landing = Landing(canvas, self._ids)
+        self._landing = DropTarget(canvas, self._ids)
         self._shift: Point = (0, 0)
         self._is_loose = not (model.flows_from.get(held.name) or model.flows_to.get(held.name))
         names = (model.by_id[key].name for key in self._ids)

@@ -12,7 +12,7 @@ from modeler.model.elements.resources import Lane
 from modeler.model.fields import Point
 from modeler.ui.canvas.adding import drop
 from modeler.ui.canvas.canvas import Canvas, Gesture
-from modeler.ui.canvas.gestures.drop_target import Landing
+from modeler.ui.canvas.gestures.drop_target import DropTarget
 from modeler.ui.canvas.painting import draw
 
 
@@ -21,7 +21,7 @@ class Placing(Gesture):
 
     def __init__(self, canvas: Canvas, template: Shape) -> None:
         self._canvas, self._template = canvas, template
-        self._landing = Landing(canvas)
+        self._landing = DropTarget(canvas)
         self._is_over_canvas = False
         self.scrolls = False
 

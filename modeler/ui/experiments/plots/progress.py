@@ -9,7 +9,7 @@ import pyqtgraph as pg
 from PySide6.QtCore import Qt
 
 from modeler.analysis.experiments.optimiser import Trial
-from modeler.analysis.experiments.variants import spell_values
+from modeler.analysis.experiments.variants import format_values
 from modeler.analysis.experiments.warmup_advice import WarmupAdvice
 from modeler.model.figures import rounded
 from modeler.ui.experiments.plots.base import FindingsPlot, numbers, pen
@@ -76,7 +76,7 @@ class SearchPlot(FindingsPlot):
             ):
                 found = [(at + 1, m) for at, m in enumerate(means) if m is not None and trials[at].feasible == feasible]
                 if found:
-                    tips = [f"{spell_values(trials[at - 1].variables)}: {rounded(mean)}" for at, mean in found]
+                    tips = [f"{format_values(trials[at - 1].variables)}: {rounded(mean)}" for at, mean in found]
                     x, y = zip(*found, strict=True)
                     self.add_points(x, y, tips, size=8, pen=None, brush=theme.colour(colour), symbol=symbol, name=name)
             self._frame([mean for mean in means if mean is not None], len(trials))

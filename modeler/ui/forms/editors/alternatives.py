@@ -12,7 +12,7 @@ from modeler.model.elements.flows import Flow
 from modeler.model.elements.schedules import Schedule
 from modeler.model.fields import Pairs, Part, field_named, value_at
 from modeler.model.model import Model, Table
-from modeler.model.problems import spell_path
+from modeler.model.problems import format_path
 from modeler.ui.forms.defaults import hourly_rates, working_day
 from modeler.ui.forms.draft import Place
 from modeler.ui.forms.editor import Editor
@@ -91,7 +91,7 @@ class Chooser(Editor):
         self.chosen = alternatives.options[0]
         self._alternatives = alternatives
         self._kept: dict[object, dict[str, Any]] = {}
-        self._box = Combo(spell_path((*place.path[:-1], "kind")), alternatives.title, self._choose)
+        self._box = Combo(format_path((*place.path[:-1], "kind")), alternatives.title, self._choose)
         self.setFocusProxy(self._box)
         row(self, self._box)
 

@@ -131,7 +131,9 @@ class Grid(Editor):
 
     def number(self, cell: Any, heading: str) -> float:
         try:
-            return text_conversion.read_number(text_conversion.spell(cell or 0), self.place.draft.model.unit_seconds)
+            return text_conversion.read_number(
+                text_conversion.format_value(cell or 0), self.place.draft.model.unit_seconds
+            )
         except ValueError:
             raise ValueError(f'"{cell}" under {heading} is not a number.') from None
 

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from modeler.expressions.parser import spell_name, split_sort_keys
+from modeler.expressions.parser import format_name, split_sort_keys
 from modeler.ui.forms import wording
 from modeler.ui.forms.draft import Place
 from modeler.ui.forms.editor import Editor, Repeated
@@ -53,7 +53,7 @@ class QueueRuleEditor(Editor):
         self.place.set(_spelt(keys), merge)
 
     def _fresh_key(self) -> str:
-        labels = [spell_name(name) for name in sorted(self.place.draft.scope.labels_set)]
+        labels = [format_name(name) for name in sorted(self.place.draft.scope.labels_set)]
         unused = (key for key in (*labels, "priority") if all(key != used for used, _ in self.keys))
         return next(unused, "token.created")
 

@@ -103,8 +103,8 @@ class LiteralLine(Line):
     def read(self, text: str) -> Any:
         return text_conversion.read_literal(text, self.place.draft.model.unit_seconds)
 
-    def spell(self, value: Any) -> str:
-        return text_conversion.spell_literal(value)
+    def to_text(self, value: Any) -> str:
+        return text_conversion.format_literal(value)
 
 
 class WordsLine(Line):
@@ -113,7 +113,7 @@ class WordsLine(Line):
     def read(self, text: str) -> tuple[str, ...]:
         return tuple(text.replace(",", " ").replace(";", " ").split())
 
-    def spell(self, value: Any) -> str:
+    def to_text(self, value: Any) -> str:
         return ", ".join(value)
 
 

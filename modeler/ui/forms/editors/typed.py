@@ -50,8 +50,8 @@ class Typed(Editor):
     def read(self, text: str) -> Any:
         return text_conversion.read_field(self.place.field, text, self.place.draft.model.unit_seconds)
 
-    def spell(self, value: Any) -> str:
-        return text_conversion.spell(value)
+    def to_text(self, value: Any) -> str:
+        return text_conversion.format_value(value)
 
     def store(self, value: Any) -> None:
         self.place.set(value, self._visit)
@@ -106,7 +106,7 @@ class Typed(Editor):
             return False
 
     def _show_value(self) -> None:
-        self.show_text("" if self.place.differs else self.spell(self.place.value))
+        self.show_text("" if self.place.differs else self.to_text(self.place.value))
 
     def placeholder(self) -> str:
         if self.place.field.name == "units" and isinstance(resource := self.place.part, Resource):

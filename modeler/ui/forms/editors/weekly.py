@@ -148,7 +148,9 @@ class WeekGrid(QWidget):
         painter.setBrush(theme.colour("accent"))
         painter.drawRoundedRect(area.adjusted(0.5, 3, -0.5, -2), 4, 4)
         texts = (
-            [hours] if units is None else [f"{hours} · {text_conversion.spell(units)}", text_conversion.spell(units)]
+            [hours]
+            if units is None
+            else [f"{hours} · {text_conversion.format_value(units)}", text_conversion.format_value(units)]
         )
         painter.setPen(theme.colour("on_accent"))
         fitting = (text for text in texts if self.fontMetrics().horizontalAdvance(text) < area.width() - 2)

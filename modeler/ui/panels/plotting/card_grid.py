@@ -18,7 +18,7 @@ _KINDS: dict[Show, type[Card]] = {"time": TimeChart, "histogram": Histogram, "ti
 _CARD_WIDTH, _CARD_HEIGHT = 205, 150
 
 
-class Board(QScrollArea):
+class CardGrid(QScrollArea):
     menu_opening = Signal(object, int)
     """With the menu of a card, and the card's place."""
 

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QFrame, QLabel, QMenu, QSizePolicy
 from modeler.debugger.session import Session
 from modeler.model.elements.dashboards import Show
 from modeler.model.fields import FigurePath
-from modeler.model.figures import figure_owner, figure_title, figure_unit, figure_words, rounded, spell_figure
+from modeler.model.figures import figure_owner, figure_title, figure_unit, figure_words, format_figure, rounded
 from modeler.model.model import Model
 from modeler.ui.panels.export import Cell, add_exports, show_menu
 from modeler.ui.widgets.controls import column, icon_button, label, row
@@ -105,7 +105,7 @@ class Tile(Card):
         value = session.now.readings.value(path, session.now.time)
         self._values = value if isinstance(value, dict) else {"value": value}
         number = value["mean"] if isinstance(value, dict) else value
-        self.number.setText(spell_figure(path, number) or "–")
+        self.number.setText(format_figure(path, number) or "–")
         self.legend.setText(escape(_caption(model, path, value)))
         others = [key for key in ("current", "p95", "max", "count") if self._values.get(key) is not None]
         words = {"current": "now", "p95": "95% ≤"}

@@ -9,11 +9,11 @@ from PySide6.QtCore import Qt
 
 from modeler.debugger.chart_series import Series
 from modeler.debugger.session import Session
-from modeler.debugger.time_format import spell_time
+from modeler.debugger.time_format import format_time
 from modeler.diagram.rendering.captions import UNIT_SIGNS
 from modeler.diagram.rendering.colours import series_role
 from modeler.engine.statistics.tallies import Tally
-from modeler.model.figures import figure_title, figure_unit, rounded, spell_figure
+from modeler.model.figures import figure_title, figure_unit, format_figure, rounded
 from modeler.ui.panels.export import Cell
 from modeler.ui.panels.plotting.axis_scales import round_up, time_reach
 from modeler.ui.panels.plotting.bars import swatch
@@ -124,9 +124,9 @@ class TimeChart(Card):
             self._cursor.setValue(time := self._snapped(time))
         for curve, name, path in zip(self.curves, names_of(self.subject.paths), self.subject.paths, strict=True):
             index = None if time is None or time > self._now else curve.index_at(time)
-            value = "" if index is None else f" <b>{spell_figure(path, curve.series.values[index])}</b>"
+            value = "" if index is None else f" <b>{format_figure(path, curve.series.values[index])}</b>"
             entries.append(swatch(curve.ink, name) + value)
-        units = self._unit.strip("%") and f"({self._unit})" if time is None else f"at {spell_time(time)}"
+        units = self._unit.strip("%") and f"({self._unit})" if time is None else f"at {format_time(time)}"
         self.legend.setText(" &nbsp;".join([*entries, units]))
 
     def lines(self) -> Iterator[Sequence[Cell]]:

@@ -10,7 +10,7 @@ from modeler.ui.canvas import Canvas
 from modeler.ui.canvas.painting import clear_pixmap
 
 
-class Still:
+class FrameCache:
     def __init__(self, canvas: Canvas) -> None:
         self._canvas = canvas
         self._subject: object = None

@@ -11,13 +11,13 @@ from modeler.debugger.scene import block_of, queue_of
 from modeler.diagram.geometry import Box
 from modeler.diagram.page import Page
 from modeler.ui.canvas.painting import rect_of
-from modeler.ui.run.animation.token_layout import Stage
+from modeler.ui.run.animation.token_layout import TokenLayout
 from modeler.ui.widgets.theme import theme
 
 _FAINTEST = 0.02
 
 
-class Heat:
+class HeatMap:
     def __init__(self) -> None:
         self.spots: list[tuple[Box, float]] = []
         """Each with its heat, from 0 to 1."""
@@ -25,17 +25,17 @@ class Heat:
         self._judged: tuple[float, float] = (-1, 0)
         """The run's time when the bottleneck was found, and the real time before which that is not done again."""
 
-    def read(self, playback: Playback, page: Page, shapes: Iterable[str], stage: Stage, is_running: bool) -> None:
+    def read(self, playback: Playback, page: Page, shapes: Iterable[str], stage: TokenLayout, is_running: bool) -> None:
         self.spots = []
         if not shapes:
             return
-        plan, simulation = playback.plan, playback.simulation
-        queues = {block: queue for block in plan.blocks.values() if (queue := queue_of(block)) and queue.high}
+        context, simulation = playback.context, playback.simulation
+        queues = {block: queue for block in context.blocks.values() if (queue := queue_of(block)) and queue.high}
         means = {block: simulation.read(queue, playback.time)["mean"] for block, queue in queues.items()}
         most = max(means.values(), default=0)
         self._find_bottleneck(playback, is_running)
         for key in shapes:
-            box, mean = page.boxes[key], means.get(block) if (block := block_of(plan, key)) else None
+            box, mean = page.boxes[key], means.get(block) if (block := block_of(context, key)) else None
             words = ["Bottleneck"] * (key == self._bottleneck)
             if mean and mean >= _FAINTEST * most:
                 self.spots.append((box, mean / most))
@@ -46,7 +46,7 @@ class Heat:
     def _find_bottleneck(self, playback: Playback, is_running: bool) -> None:
         began = perf_counter()
         if playback.time != self._judged[0] and (began > self._judged[1] or not is_running):
-            found = findings(playback.plan.model, playback.readings.glance(playback.time))
+            found = findings(playback.context.model, playback.readings.glance(playback.time))
             self._bottleneck = next((f.element.id for f in found if f.kind == "bottleneck" and f.element), None)
             self._judged = (playback.time, began + 1 + 50 * (perf_counter() - began))
 

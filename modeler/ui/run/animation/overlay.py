@@ -12,18 +12,18 @@ from PySide6.QtGui import QPainter, QPainterPath, QPen
 from modeler.debugger.inspection import holders_of, tip_of
 from modeler.debugger.label_colours import Colouring
 from modeler.debugger.playback import Playback
-from modeler.debugger.scene import gauge, stands
+from modeler.debugger.scene import gauge, occupancies
 from modeler.diagram.geometry import Box
 from modeler.diagram.rendering.renderer import ink_of
 from modeler.diagram.rendering.shapes import Form, form_of, live_box
 from modeler.model.fields import Point
 from modeler.ui.canvas import Canvas
 from modeler.ui.canvas.painting import draw
-from modeler.ui.run.animation.frame_cache import Still
-from modeler.ui.run.animation.heat_map import Heat
+from modeler.ui.run.animation.frame_cache import FrameCache
+from modeler.ui.run.animation.heat_map import HeatMap
 from modeler.ui.run.animation.motion import Motion
 from modeler.ui.run.animation.sprites import DIAMETER, Look, draw_tokens, legend, look_of, on_its_way
-from modeler.ui.run.animation.token_layout import Stage
+from modeler.ui.run.animation.token_layout import TokenLayout
 from modeler.ui.run.animation.view_options import RunView
 from modeler.ui.run.runner import Runner
 from modeler.ui.widgets.theme import theme
@@ -44,13 +44,13 @@ class Overlay(QObject):
     def __init__(self, canvas: Canvas, runner: Runner, view: RunView) -> None:
         super().__init__(canvas)
         self._canvas, self._runner, self._view = canvas, runner, view
-        self.stage = Stage(False)
+        self.stage = TokenLayout(False)
         self._staged: _Staged | None = None
         self._looks: dict[int, Look] = {}
         self._holders: list[int] = []
         self._strips: dict[str, Box] = {}
-        self._motion, self._colouring, self._heat = Motion(), Colouring(), Heat()
-        self._still = Still(canvas)
+        self._motion, self._colouring, self._heat = Motion(), Colouring(), HeatMap()
+        self._still = FrameCache(canvas)
         self._gliding = delayed(self, 16, canvas.update)
         canvas.overlays.append(self._paint)
         canvas.click_handlers.append(self._click)
@@ -83,31 +83,33 @@ class Overlay(QObject):
 
     def _ways(self, playback: Playback) -> dict[int, list[Point]]:
         page, ways = self._canvas.page, defaultdict[int, list[Point]](list)
-        while playback.journal.moves:
-            token, flow_id = playback.journal.moves.popleft()
+        while playback.recent_steps.moves:
+            token, flow_id = playback.recent_steps.moves.popleft()
             # A token travels a timed flow by the run's own clock.
-            if flow_id in page.routes and flow_id not in playback.plan.timed_flows and len(ways[token]) < 100:
+            if flow_id in page.routes and flow_id not in playback.context.timed_flows and len(ways[token]) < 100:
                 ways[token] += page.routes[flow_id]
         return ways
 
     def _restage(self, playback: Playback) -> _Staged:
-        canvas, page, plan = self._canvas, self._canvas.page, playback.plan
+        canvas, page, context = self._canvas, self._canvas.page, playback.context
         area = canvas.visible_box.grown(_MARGIN_PIXELS / canvas.zoom)
-        stage = Stage(canvas.zoom >= _TEXT_ZOOM, self._runner.token)
+        stage = TokenLayout(canvas.zoom >= _TEXT_ZOOM, self._runner.token)
         shapes = page.shapes_in(area)
-        flows = [key for key in page.flows_in(area) if key in plan.timed_flows] if plan.timed_flows else []
-        cards = [each for key in self._runner.document.selection[:20] if (each := plan.model.by_id.get(key))]
+        flows = [key for key in page.flows_in(area) if key in context.timed_flows] if context.timed_flows else []
+        cards = [each for key in self._runner.document.selection[:20] if (each := context.model.by_id.get(key))]
         marked = {
-            each.name: ink_of(each, plan.model) for each in cards if each.name in plan.zones.keys() | plan.pools.keys()
+            each.name: ink_of(each, context.model)
+            for each in cards
+            if each.name in context.zones.keys() | context.pools.keys()
         }
-        found = stands(playback, [*shapes, *flows], self._view.label, marked, self._runner.token)
+        found = occupancies(playback, [*shapes, *flows], self._view.label, marked, self._runner.token)
         for key in shapes:
             shape, box = page.shapes[key], page.boxes[key]
-            ran = plan.model.by_id.get(key)
+            ran = context.model.by_id.get(key)
             if key in found:
                 strip = self._strips.get(key) or self._strips.setdefault(key, live_box(shape))
                 stage.put_block(shape, box, strip, found[key])
-            elif ran and form_of(shape) is Form.CARD and (read := gauge(plan, ran)):
+            elif ran and form_of(shape) is Form.CARD and (read := gauge(context, ran)):
                 stage.put_card(shape, box, ink_of(shape, page.model), read)
         for key in flows:
             stage.put_flow(page.routes[key], found[key])
@@ -130,11 +132,11 @@ class Overlay(QObject):
         canvas, staged = self._canvas, self._staged
         if not (staged and staged.area.encloses(canvas.visible_box) and staged.zoom == canvas.zoom):
             if (session := self._runner.session) is None:
-                self.stage = Stage(False)
+                self.stage = TokenLayout(False)
                 self._motion.jump({})
                 return
             staged = self._restage(session.now)
-            session.now.journal.moves.clear()
+            session.now.recent_steps.moves.clear()
             (self._motion.jump if self._runner.is_flat_out else self._motion.stay)(self.stage.places)
         draw_run = partial(self._draw, self._motion.at(perf_counter()))
         if self._motion.is_moving:
@@ -179,7 +181,7 @@ class Overlay(QObject):
             return tip_of(session.now, token)
         shape = self._canvas.page.shape_at(point)
         ran = shape and session.snapshot.model.by_id.get(shape.id)
-        read = ran and gauge(session.now.plan, ran)
+        read = ran and gauge(session.now.context, ran)
         return f"{ran.name}\n{read.tip}".strip() if ran and read else None
 
 

@@ -8,12 +8,12 @@ from PySide6.QtCore import QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QPainter, QPen, QPixmap
 
 from modeler.debugger.label_colours import Colouring
-from modeler.debugger.scene import Dot
+from modeler.debugger.scene import TokenMarker
 from modeler.diagram.geometry import Box, around
 from modeler.diagram.rendering.colours import DARK, LIGHT, resolve
 from modeler.diagram.rendering.primitives import Mark, Rect, Text
 from modeler.diagram.rendering.text_metrics import shortened, width_of
-from modeler.engine.tokens.token import HELD_UP, REQUESTING, SETTING_UP, WORKING
+from modeler.engine.tokens.token import AWAITING_OUTPUT, REQUESTING, SETTING_UP, WORKING
 from modeler.model.fields import Point
 from modeler.ui.canvas.painting import clear_pixmap
 from modeler.ui.widgets.theme import theme
@@ -33,12 +33,12 @@ class Look(NamedTuple):
 _PASSING = Look("disc", "token")
 
 
-def look_of(dot: Dot, ink: str, halo: str) -> Look:
+def look_of(dot: TokenMarker, ink: str, halo: str) -> Look:
     """Without an `ink`, its colour tells its state too."""
     state = dot.state
     if state == WORKING:
         return Look("pie", ink or "busy", round(dot.progress * _PROGRESS_STEPS), dot.is_batch, halo)
-    if state == HELD_UP:
+    if state == AWAITING_OUTPUT:
         return Look("square", ink or "blocked", 0, dot.is_batch, halo)
     if state == SETTING_UP or (state == REQUESTING and dot.is_suspended):
         return Look("paused", ink or "blocked", 0, dot.is_batch, halo)

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from modeler.debugger.scene import MOST_QUEUED, Dot, Gauge, Stand
+from modeler.debugger.scene import MOST_QUEUED, BlockOccupancy, Gauge, TokenMarker
 from modeler.diagram.geometry import Box, Polyline, around
 from modeler.diagram.rendering.primitives import Mark, Rect, Text
 from modeler.diagram.rendering.shapes import CAPTION_SIZE, live_box
@@ -16,40 +16,44 @@ _PITCH = 14
 _MOST_INSIDE, _MOST_AT_SMALL, _MOST_IN_CROWD, _MOST_ON_FLOW = 5, 5, 3, 12
 
 
-class Stage:
+class TokenLayout:
     def __init__(self, with_text: bool, chosen: int | None = None) -> None:
-        self.dots: dict[int, Dot] = {}
+        self.dots: dict[int, TokenMarker] = {}
         self.places: dict[int, Point] = {}
         self.marks: list[Mark] = []
         self.drifting: list[int] = []
         self._with_text, self._chosen = with_text, chosen
 
-    def put_block(self, shape: Shape, box: Box, strip: Box, stand: Stand) -> None:
+    def put_block(self, shape: Shape, box: Box, strip: Box, occupancy: BlockOccupancy) -> None:
         """`strip` is its `live_box`, which lies inside a task and above any other block."""
         y = (strip.top + strip.bottom) / 2
         if y > box.top:
-            self._row(stand.inside, stand.busy, _MOST_INSIDE, (strip.left + 6, y), "busy", "")
-            self._row(stand.queue, stand.waiting, MOST_QUEUED, (box.left + 10, box.bottom + 11), "warning", " waiting")
-            if stand.done and self._with_text:
-                self._say((strip.right, y), f"✓ {_short(stand.done)}", "muted", "end")
+            self._row(occupancy.inside, occupancy.busy, _MOST_INSIDE, (strip.left + 6, y), "busy", "")
+            self._row(
+                occupancy.queue, occupancy.waiting, MOST_QUEUED, (box.left + 10, box.bottom + 11), "warning", " waiting"
+            )
+            if occupancy.done and self._with_text:
+                self._say((strip.right, y), f"✓ {_short(occupancy.done)}", "muted", "end")
             return
-        for dot in stand.inside[:1]:
+        for dot in occupancy.inside[:1]:
             self._put(dot, box.centre)
-        if stand.waiting:
-            count = stand.waiting if stand.waiting <= _MOST_AT_SMALL else _MOST_IN_CROWD + 1.5
+        if occupancy.waiting:
+            count = occupancy.waiting if occupancy.waiting <= _MOST_AT_SMALL else _MOST_IN_CROWD + 1.5
             start = (box.centre[0] - _PITCH * (count - 1) / 2, y)
-            self._row(stand.queue, stand.waiting, _MOST_AT_SMALL, start, "warning", "")
-        elif stand.done and isinstance(shape, blocks.Source | blocks.Sink):
-            self._say((box.right - 5, y + 6), f"{stand.done:,}", "muted", "start")
+            self._row(occupancy.queue, occupancy.waiting, _MOST_AT_SMALL, start, "warning", "")
+        elif occupancy.done and isinstance(shape, blocks.Source | blocks.Sink):
+            self._say((box.right - 5, y + 6), f"{occupancy.done:,}", "muted", "start")
 
-    def put_flow(self, route: Polyline, stand: Stand) -> None:
-        for dot in stand.inside[:_MOST_ON_FLOW]:
+    def put_flow(self, route: Polyline, occupancy: BlockOccupancy) -> None:
+        for dot in occupancy.inside[:_MOST_ON_FLOW]:
             self._put(dot, along(route, dot.progress))
             self.drifting.append(dot.token)
-        if stand.busy > min(len(stand.inside), _MOST_ON_FLOW):
+        if occupancy.busy > min(len(occupancy.inside), _MOST_ON_FLOW):
             x, y = along(route, 0.5)
-            self._say((x, y + 13), f"{stand.busy:,}", "busy", "middle")
-        self._row(stand.queue, stand.waiting, _MOST_IN_CROWD, (route[0][0] + 10, route[0][1] + 13), "warning", "")
+            self._say((x, y + 13), f"{occupancy.busy:,}", "busy", "middle")
+        self._row(
+            occupancy.queue, occupancy.waiting, _MOST_IN_CROWD, (route[0][0] + 10, route[0][1] + 13), "warning", ""
+        )
 
     def put_card(self, shape: Shape, box: Box, ink: str, gauge: Gauge) -> None:
         strip = live_box(shape)
@@ -69,7 +73,7 @@ class Stage:
         self.marks.append(Rect(around(centre, width, 15), 7.5, f"{ink}/14", "canvas", 1.5))
         self._say(centre, text, ink, "middle")
 
-    def _row(self, dots: list[Dot], count: int, most: int, start: Point, ink: str, word: str) -> None:
+    def _row(self, dots: list[TokenMarker], count: int, most: int, start: Point, ink: str, word: str) -> None:
         """A crowd collapses to a few dots and its number. The chosen token is always among them."""
         if not (count or dots):
             return
@@ -81,7 +85,7 @@ class Stage:
         if count > len(shown):
             self._say((start[0] + _PITCH * len(shown) - 4, start[1]), f"{count:,}{word}", ink, "start")
 
-    def _put(self, dot: Dot, place: Point) -> None:
+    def _put(self, dot: TokenMarker, place: Point) -> None:
         self.dots[dot.token], self.places[dot.token] = dot, place
 
     def _say(self, middle: Point, text: str, ink: str, anchor: Literal["start", "middle", "end"]) -> None:

@@ -1,0 +1,53 @@
+"""Blocks that set or observe values, and the sink."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Final, final
+
+from librt.vecs import vec
+
+from modeler.engine.blocks.base import Instant, Station
+from modeler.engine.evaluation.formula import Assignment
+from modeler.engine.tokens.token import REQUESTING, Token
+
+if TYPE_CHECKING:
+    from modeler.engine.building.build_context import BuildContext
+    from modeler.engine.evaluation.formula import Formula
+    from modeler.engine.statistics.grouped_tallies import GroupedTally
+
+
+@final
+class Assign(Instant):
+    def __init__(self, context: BuildContext) -> None:
+        super().__init__(context)
+        self.assignments: Final = vec[Assignment](context.assignments("set"))
+
+    def act(self, token: Token) -> None:
+        for place in range(len(self.assignments)):
+            self.assignments[place].apply(token)
+
+
+@final
+class Record(Instant):
+    def __init__(self, context: BuildContext) -> None:
+        super().__init__(context)
+        self.values: Final[list[Formula]] = [context.formula("tallies", name) for name in context.value("tallies")]
+        self.figures: Final[list[GroupedTally]] = [context.run.tally(name) for name in context.value("tallies")]
+
+    def act(self, token: Token) -> None:
+        for index, value in enumerate(self.values):
+            self.figures[index].observe_for(token, value.number(token))
+
+
+@final
+class Withdraw(Instant):
+    def __init__(self, context: BuildContext) -> None:
+        super().__init__(context)
+        self.whom: Final[Formula | None] = context.optional("for_")
+
+    def act(self, token: Token) -> None:
+        if self.whom is not None:
+            for other in self.whom.tokens(token):
+                block = other.block
+                if other.state <= REQUESTING and isinstance(block, Station):
+                    block.give_up(other)

@@ -1,0 +1,73 @@
+"""Queue rules: first in, first out; last in, first out; or by sort keys."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Final, final
+
+from librt.vecs import vec
+from mypy_extensions import i64
+
+from modeler.engine.core.waiters import Signal, Waiter
+from modeler.engine.queues.entries import EntryFactory, QueueEntry, SortKeys
+from modeler.engine.tokens.token import Token
+
+if TYPE_CHECKING:
+    from modeler.engine.evaluation.formula import Formula
+
+
+@final
+class Discipline:
+    def __init__(self, entries: EntryFactory, keys: list[Formula], descending: list[bool], last_first: bool) -> None:
+        self.entries: Final = entries
+        self.direction: i64 = -1 if last_first else 1
+        self.keyed = bool(keys)
+        self.live = any(key.live for key in keys)
+        """Its keys are evaluated at each test."""
+        self.formulas: Final = keys
+        self.signals: Final = vec[Signal]([signal for key in keys for signal in key.signals])
+        self.reads_clock = any(key.reads_clock for key in keys)
+        for signal in self.signals:
+            signal.count_changes()
+        leads = self.keyed and keys[0].numeric
+        self.leading: Final = keys[0] if leads else None
+        self.leading_sign = -1.0 if leads and descending[0] else 1.0
+        self.others: Final = keys[1:] if leads else keys
+        self.descending: Final = descending[1:] if leads else descending
+
+    def stamp(self, token: Token, priority: float, serial: i64) -> QueueEntry:
+        """Makes the token's own ticket ready for a line with this rule."""
+        if token.entry is None:
+            token.entry = self.issue(token, priority, serial)
+        else:
+            token.entry.renew(token, -priority, serial * self.direction)
+            if self.keyed:
+                self.evaluate(token.entry)
+        return token.entry
+
+    def issue(self, token: Token, priority: float, serial: i64) -> QueueEntry:
+        """One besides the token's own."""
+        entry = self.entries.issue(token, -priority, serial * self.direction)
+        if self.keyed:
+            self.evaluate(entry)
+        return entry
+
+    def evaluate(self, entry: QueueEntry) -> None:
+        if self.leading is not None:
+            entry.key = self.leading_sign * self.leading.number(entry.token)
+        if self.others:
+            entry.keys = SortKeys([key.key(entry.token) for key in self.others], self.descending)
+
+    def changes(self) -> i64:
+        """Grows when anything but the clock changes that the keys read."""
+        changes: i64 = 0
+        for signal in self.signals:
+            changes += signal.changes
+        return changes
+
+    def watch(self, waiter: Waiter) -> None:
+        for key in self.formulas:
+            key.watch(waiter)
+
+
+def first_in_first_out(entries: EntryFactory) -> Discipline:
+    return Discipline(entries, [], [], False)

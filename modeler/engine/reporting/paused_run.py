@@ -1,0 +1,73 @@
+"""Looks up tokens, holders and places in queues while a run is at rest."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from functools import cached_property
+
+from modeler.engine.building.run_context import RunContext
+from modeler.engine.calendars import Calendar
+from modeler.engine.core.fixed_point import ENDLESS, format_number
+from modeler.engine.evaluation.formula import Formula
+from modeler.engine.queues.wait_queue import WaitQueue
+from modeler.engine.reporting.waits import Kind, Wait
+from modeler.engine.tokens.live_tokens import find_tokens, index_holders
+from modeler.engine.tokens.token import Token
+
+
+class PausedRun:
+    """A run at rest. What is looked up here is good until the run goes on."""
+
+    def __init__(self, run: RunContext, with_places: bool = True) -> None:
+        self.run = run
+        self.with_places = with_places
+        """Finding a token's place in its queue means walking the queue."""
+
+    @cached_property
+    def wait_queues(self) -> list[WaitQueue]:
+        run = self.run
+        wait_queues: list[WaitQueue] = [queue for zone in run.zones.values() for queue in zone.admission.wait_queues()]
+        wait_queues += [
+            queue for request_class in run.request_classes.classes.values() for queue in request_class.queues
+        ]
+        return wait_queues + [queue for waiter in run.waiters for queue in waiter.wait_queues()]
+
+    def some_tokens(self, per_queue: int, at_work: int) -> list[Token]:
+        """Helpers, whose id is 0, are among them."""
+        return find_tokens(self.run.kernel, self.wait_queues, per_queue, at_work)
+
+    @cached_property
+    def tokens(self) -> list[Token]:
+        return self.some_tokens(ENDLESS, ENDLESS)
+
+    @cached_property
+    def _holders(self) -> dict[object, list[Token]]:
+        return index_holders(self.tokens)
+
+    def holders_of(self, held: object) -> list[Token]:
+        """Of a pool, a zone, a part of a subset, or an activity's places."""
+        return self._holders.get(held, [])
+
+    def place_of(self, token: Token, wait_queues: Iterable[WaitQueue]) -> int:
+        """In a queue that is kept as these lines."""
+        wait_queues, entry = list(wait_queues) if self.with_places else [], token.entry
+        while entry is not None and entry.queue not in wait_queues:
+            entry = entry.sibling
+        return 0 if entry is None else 1 + sum(queue.count_before(entry) for queue in wait_queues)
+
+    def changes_with_time(self, formula: Formula) -> bool:
+        """Whether it reads something that can change though no token moves."""
+        run = self.run
+        coming = [material for material in run.materials.values() if material.reorder_policy.will_deliver()]
+        signals = (*run.calendars.values(), *map(run.staffed, run.pools), *(material.stock for material in coming))
+        return any(signal in signals for signal in formula.signals)
+
+    def closed(self, kind: Kind, what: str, calendar: Calendar, *elements: str) -> Wait:
+        opens = calendar.period.start
+        if opens == ENDLESS:
+            return Wait(
+                kind, f"{what}, and {calendar.name} never opens again", (*elements, calendar.name), up_to_holders=True
+            )
+        time = self.run.kernel.in_units(float(opens))
+        cause = f"{what} until {calendar.name} opens, at {format_number(round(time, 4))}"
+        return Wait(kind, cause, (*elements, calendar.name), {"opens": time}, up_to_time=True)

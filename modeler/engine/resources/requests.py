@@ -1,0 +1,76 @@
+"""One token's request for resources and materials, which is granted whole or not at all."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Final, final
+
+from librt.vecs import vec
+from mypy_extensions import i64
+
+from modeler.engine.resources.pools import Pool
+from modeler.engine.resources.preemption import preempt_for
+from modeler.engine.tokens.token import Token
+
+if TYPE_CHECKING:
+    from modeler.engine.resources.request_classes import RequestClass
+
+
+@final
+class ResourceRequest:
+    """A request as worked out for a token. If nothing in it varies, all tokens share one."""
+
+    def __init__(self, request_class: RequestClass, amounts: vec[i64]) -> None:
+        self.is_simple: Final = request_class.is_simple
+        self.supply: Final = request_class.items[0].options[0]
+        self.item: Final = request_class.items[0]
+        self.first_amount: Final = amounts[0]
+        """This, `item` and `supply` are the first of each."""
+        self.request_class: Final = request_class
+        self.amounts: Final = amounts
+        self.resumption: ResourceRequest | None = None
+
+    def can_start(self, token: Token) -> bool:
+        """A way that preempts nobody is preferred."""
+        if self.is_simple:
+            return self.first_amount <= self.supply.room or not self.first_amount
+        return self.request_class.find_a_way(token, self.amounts)
+
+    def submit(self, token: Token, at_once: bool) -> bool:
+        """Returns whether it was granted. Unless `at_once`, others are yet to be tested, so it takes its turn."""
+        if at_once and self.can_start(token):
+            self._grant(token, self.supply.kernel.next_serial(), True)
+            return True
+        self.request_class.enqueue(token, self, not at_once)
+        return False
+
+    def grant_waiting(self, token: Token, requested: i64) -> None:
+        if not self.request_class.is_rigid:
+            self.can_start(token)
+        self.request_class.dequeue(token)
+        self.request_class.accrue_time_to(token, token)
+        token.lap(self.supply.kernel.clock)
+        self._grant(token, requested, False)
+
+    def _grant(self, token: Token, requested: i64, at_once: bool) -> None:
+        """Straight after `can_start`."""
+        if self.is_simple:
+            self.supply.give(token, self.item, self.first_amount, requested, at_once)
+            return
+        if self.request_class.needs_victims:
+            preempt_for(token, self.request_class.items, self.amounts)
+        for index in range(len(self.amounts)):
+            item = self.request_class.items[index]
+            item.chosen.give(token, item, self.amounts[index], requested, at_once)
+
+    def for_resumption(self) -> ResourceRequest:
+        """Interrupted work keeps its materials."""
+        request_class = self.request_class
+        if not request_class.has_materials:
+            return self
+        if self.resumption is None:
+            kept = [index for index, item in enumerate(request_class.items) if isinstance(item.options[0], Pool)]
+            smaller = request_class.request_classes.class_for(
+                [request_class.items[index] for index in kept], request_class.preempts
+            )
+            self.resumption = ResourceRequest(smaller, vec[i64]([self.amounts[index] for index in kept]))
+        return self.resumption

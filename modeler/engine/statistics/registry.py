@@ -1,0 +1,78 @@
+"""Makes the statistics of a run, and restarts them at the warm-up."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Final, final
+
+from modeler.engine.statistics.history import History
+from modeler.engine.statistics.levels import Level, QueueMaxima
+from modeler.engine.statistics.observation_buffer import ObservationBuffer
+from modeler.engine.statistics.tallies import Tally
+
+if TYPE_CHECKING:
+    from modeler.engine.core.kernel import Kernel
+
+_FEW_TALLIES: Final = 200
+
+
+@final
+class Counter:
+    """A cumulative figure."""
+
+    def __init__(self, scale: float) -> None:
+        self.scale = scale
+        self.total: float = 0.0
+
+
+@final
+class StatisticsRegistry:
+    """Makes all statistics of a run, so that the warm-up can restart them and charts can follow them."""
+
+    def __init__(self, kernel: Kernel, charted: bool) -> None:
+        self.kernel: Final = kernel
+        self.charted = charted
+        self.maxima: Final = QueueMaxima(kernel)
+        self.restarted: float = 0.0
+        self.counters: Final[list[Counter]] = []
+        self.levels: Final[list[Level]] = []
+        self.tallies: Final[list[Tally]] = []
+        self.observations: Final = ObservationBuffer()
+
+    def counter(self, scale: float = 1.0) -> Counter:
+        counter = Counter(scale)
+        self.counters.append(counter)
+        return counter
+
+    def level(self, scale: float = 1.0) -> Level:
+        level = Level(scale, self.kernel.clock)
+        self.keep(level)
+        return level
+
+    def keep(self, level: Level) -> None:
+        self.levels.append(level)
+        level.maxima = self.maxima
+        if self.charted:
+            level.record_in(History(self.kernel))
+
+    def tally(self, scale: float) -> Tally:
+        tally = Tally(scale)
+        self.keep_tally(tally)
+        return tally
+
+    def keep_tally(self, tally: Tally) -> None:
+        """The daybook would slow a small model down, and doesn't know the times that a chart needs."""
+        self.tallies.append(tally)
+        if self.charted:
+            tally.history = History(self.kernel)
+        elif len(self.tallies) > _FEW_TALLIES:
+            self.observations.register(tally)
+        tally.is_plain = tally.history is None and tally.observations is None
+
+    def restart(self) -> None:
+        self.restarted = self.kernel.clock
+        for counter in self.counters:
+            counter.total = 0.0
+        for level in self.levels:
+            level.restart(self.restarted)
+        for tally in self.tallies:
+            tally.restart()
