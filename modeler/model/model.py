@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 
 import msgspec
 
-from modeler.model.elements.base import Element, HowToRead, ReadAs, Shape
+from modeler.model.elements.base import Element, HowToRead, ReadAs, Shape, SharedAsset
 from modeler.model.elements.blocks import AnyBlock
 from modeler.model.elements.dashboards import Dashboard
 from modeler.model.elements.experiments import Optimisation, Precision, Response, Scenario, Sweep
@@ -110,6 +110,10 @@ class Model(Part, frozen=True, kw_only=True, dict=True):
         for section in SECTIONS:
             yield from getattr(self, section)
 
+    def assets(self) -> Iterator[SharedAsset]:
+        for section in ASSET_SECTIONS:
+            yield from getattr(self, section)
+
     @cached_property
     def by_id(self) -> dict[str, Element]:
         return {element.id: element for element in self.elements()}
@@ -150,6 +154,9 @@ SECTIONS: dict[str, tuple[type[Part], ...]] = {
     field.name: kinds for field in fields_of(Model) if (kinds := field.item_parts) and issubclass(kinds[0], Element)
 }
 """The model's lists of elements, each with the classes that it holds."""
+
+ASSET_SECTIONS = tuple(section for section, kinds in SECTIONS.items() if issubclass(kinds[0], SharedAsset))
+"""The sections that hold shared assets. The results have a section of the same name for each."""
 
 _SECTION_OF = {kind: section for section, kinds in SECTIONS.items() for kind in kinds}
 

@@ -1,6 +1,6 @@
 """What all elements have in common, and the parts that blocks, flows and resources share."""
 
-from typing import Annotated, Literal
+from typing import Annotated, ClassVar, Literal
 
 import msgspec
 
@@ -43,10 +43,17 @@ class Element(Part, frozen=True, kw_only=True):
 class Shape(Element, frozen=True, kw_only=True):
     """An element that is drawn on the canvas."""
 
+    holds_tokens: ClassVar[bool] = False
+    """Whether tokens can spend time in it. If so it has a content and a stay time, which charts and content() read."""
+
     position: Annotated[Point | None, Drawn, Help("Its centre on the canvas.")] = None
     page: Annotated[
         str | None, Drawn, RefersTo("processes"), Help("The process on whose page it is. By default the main page.")
     ] = None
+
+
+class SharedAsset(Shape, frozen=True, kw_only=True):
+    """Something that blocks use together, such as a zone or a resource. It is drawn as a card and has figures."""
 
 
 class Request(Part, frozen=True, kw_only=True):

@@ -54,6 +54,8 @@ MaxWait = Annotated[
 
 
 class Block(Shape, frozen=True, kw_only=True, tag_field="kind"):
+    """A step of the process, which tokens reach and leave by flows."""
+
     @property
     def outlets(self) -> tuple[Outlet, ...]:
         """The outlets from which a flow may start."""
@@ -119,6 +121,8 @@ class Setup(Part, frozen=True, kw_only=True):
 
 class Activity(Block, frozen=True, kw_only=True, tag="activity"):
     """Queues and collects tokens, gets resources for them, and works on them."""
+
+    holds_tokens = True
 
     duration: Annotated[Expression, PerToken, Duration, Quick, Tab("Task"), Help("How long the work takes.")] = 0
     capacity: Annotated[
@@ -228,6 +232,8 @@ class Cancel(Block, frozen=True, kw_only=True, tag="cancel"):
 class Acquire(Block, frozen=True, kw_only=True, tag="acquire"):
     """Waits for resources, which the token then holds until a Release block."""
 
+    holds_tokens = True
+
     resources: Requests = ()
     consumes: Consumes = ()
     lane: InLane = None
@@ -246,6 +252,8 @@ class Release(Block, frozen=True, kw_only=True, tag="release"):
 
 class EnterZone(Block, frozen=True, kw_only=True, tag="enter_zone"):
     """Holds a token until the zone's limits let it in."""
+
+    holds_tokens = True
 
     zone: Annotated[str, RefersTo("zones"), Quick, Help("The zone to enter.")] = ""
     for_: Annotated[
@@ -285,6 +293,8 @@ class Withdraw(Block, frozen=True, kw_only=True, tag="withdraw"):
 
 class Subprocess(Block, frozen=True, kw_only=True, tag="subprocess"):
     """Sends the token through a process that is drawn on its own page."""
+
+    holds_tokens = True
 
     process: Annotated[str, RefersTo("processes"), Quick, Help("The process to call.")] = ""
 

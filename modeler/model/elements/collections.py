@@ -21,10 +21,12 @@ from modeler.model.fields import (
 
 
 class Collection(Part, frozen=True, kw_only=True, tag_field="type"):
-    pass
+    """A way in which an activity holds tokens back until they may go in."""
 
 
 class Gathering(Collection, frozen=True, kw_only=True):
+    """The fields that a batch and a group share: how many go together, which ones, and when."""
+
     size: Annotated[
         Expression | None,
         PerToken,

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal
 
-from modeler.model.elements.base import Request, Shape
+from modeler.model.elements.base import Request, Shape, SharedAsset
 from modeler.model.fields import (
     Clockless,
     Drawn,
@@ -54,8 +54,10 @@ class Failure(Part, frozen=True, kw_only=True):
     priority: Annotated[Expression, Tokenless, Help("The repair's priority in the queues of those resources.")] = 0
 
 
-class Resource(Shape, frozen=True, kw_only=True):
+class Resource(SharedAsset, frozen=True, kw_only=True):
     """People, machines or space that work needs."""
+
+    holds_tokens = True
 
     units: Annotated[
         Expression | None,
@@ -92,7 +94,7 @@ class RegularOrder(Part, frozen=True, kw_only=True):
     quantity: Annotated[Expression, Tokenless, NotNegative, Help("How much each brings.")]
 
 
-class Material(Shape, frozen=True, kw_only=True):
+class Material(SharedAsset, frozen=True, kw_only=True):
     """Stock that work consumes or produces. Its position is stock plus on order, less what waiting tokens need."""
 
     stock: Annotated[Expression, Tokenless, NotNegative, Quick, Help("The stock at time 0.")] = 0

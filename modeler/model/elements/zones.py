@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from modeler.model.elements.base import Shape
+from modeler.model.elements.base import SharedAsset
 from modeler.model.fields import (
     Clockless,
     Condition,
@@ -49,8 +49,10 @@ class Constraint(Part, frozen=True, kw_only=True):
     limit: Annotated[Expression, Tokenless, WaitedOn, Clockless, Help("The most that it may be.")]
 
 
-class Zone(Shape, frozen=True, kw_only=True):
+class Zone(SharedAsset, frozen=True, kw_only=True):
     """An area that keeps statistics of the tokens in it, and can limit who enters."""
+
+    holds_tokens = True
 
     max_content: Annotated[
         Expression | None,
