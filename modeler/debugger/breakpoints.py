@@ -3,8 +3,8 @@
 from collections.abc import Callable, Mapping
 
 from modeler.debugger.goals import ANY_TOKEN, ANYWHERE, REACHED, Stop
-from modeler.engine.blocks.base import Block
-from modeler.engine.blocks.flow_choice import Flow
+from modeler.engine.core.block import Block
+from modeler.engine.core.flow import Flow
 from modeler.engine.core.kernel import Observer
 from modeler.engine.errors import RunError, Site
 from modeler.engine.simulation import Simulation

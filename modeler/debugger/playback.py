@@ -11,10 +11,10 @@ from modeler.debugger.goals import FINISHED, REACHED, Goal, Stop
 from modeler.debugger.recent_steps import RecentSteps
 from modeler.engine.core.kernel import Observer
 from modeler.engine.errors import RunError
+from modeler.engine.live_tokens import find_token
 from modeler.engine.reporting.paused_run import PausedRun
 from modeler.engine.reporting.token_reports import report_activation
 from modeler.engine.simulation import Simulation, Status
-from modeler.engine.tokens.live_tokens import find_token
 from modeler.engine.tokens.token import ENDED, Token
 from modeler.model.fields import FigurePath
 from modeler.model.snapshot import Snapshot

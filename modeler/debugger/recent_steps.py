@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from modeler.engine.blocks.base import Station
-from modeler.engine.blocks.flow_choice import Flow
+from modeler.engine.core.flow import Flow
 from modeler.engine.core.kernel import Observer
 from modeler.engine.reporting.token_reports import ActivationReport
 from modeler.engine.reporting.waits import listed

@@ -7,9 +7,10 @@ from typing import NamedTuple
 
 from modeler.debugger.playback import Playback
 from modeler.engine.blocks.activity.activity import Activity
-from modeler.engine.blocks.base import Block, Instant, Station
+from modeler.engine.blocks.base import Instant, Station
 from modeler.engine.blocks.subprocess import Subprocess
 from modeler.engine.building.run_context import RunContext
+from modeler.engine.core.block import Block
 from modeler.engine.core.fixed_point import in_ones
 from modeler.engine.errors import RunError
 from modeler.engine.statistics.levels import Level

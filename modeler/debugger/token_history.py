@@ -3,8 +3,8 @@
 from collections import deque
 from typing import NamedTuple
 
-from modeler.engine.blocks.flow_choice import Flow
 from modeler.engine.core.fixed_point import ENDLESS
+from modeler.engine.core.flow import Flow
 from modeler.engine.core.kernel import Observer
 from modeler.engine.errors import RunError
 from modeler.engine.reporting.token_reports import labels_of, times_of

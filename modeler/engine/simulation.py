@@ -7,21 +7,21 @@ from collections.abc import Callable, Iterable
 from enum import Enum
 from typing import Any, Self
 
-from modeler.engine.blocks.base import Block
 from modeler.engine.blocks.source import Source
 from modeler.engine.building.builder import build
 from modeler.engine.building.expression_compiler import Compiler
 from modeler.engine.building.run_context import RunContext
 from modeler.engine.core import kernel as kernel_module
+from modeler.engine.core.block import Block
 from modeler.engine.core.fixed_point import ENDLESS, LARGEST
 from modeler.engine.core.kernel import Observer
 from modeler.engine.errors import RunError, Site
+from modeler.engine.live_tokens import unlink_all
 from modeler.engine.reporting.figure_tree import all_figures
 from modeler.engine.reporting.paused_run import PausedRun
 from modeler.engine.reporting.results import Results, blank, read
 from modeler.engine.reporting.stuck_tokens import stuck_warnings, time_will_help
 from modeler.engine.run_control import Drain
-from modeler.engine.tokens.live_tokens import unlink_all
 from modeler.engine.tokens.token import CARRIED, NO_TOKEN, Token
 from modeler.expressions.catalogue import DEFAULT_LABELS
 from modeler.expressions.parser import parse

@@ -12,7 +12,7 @@ from modeler.engine.tokens.token import Token
 from modeler.tables.writing import safe_cell
 
 if TYPE_CHECKING:
-    from modeler.engine.blocks.flow_choice import Flow
+    from modeler.engine.core.flow import Flow
 
 HEADER = "replication,time,token,case,event,element\n"
 

@@ -160,7 +160,7 @@ def test_a_token_that_will_be_used_again_keeps_nothing_of_its_past(seed):
                 assert token.entry is None or token.entry.queue is token.entry.sibling is None
                 assert token.request is token.holdings is token.memberships is None
                 assert token.slot < 0
-                set_before_use = ("things", "kin", "off_before", "whole_work", "first_request")
+                set_before_use = ("objects", "relations", "off_before", "whole_work", "first_request")
                 assert token.extra is None or is_blank(token.extra, TokenExtras(), set_before_use)
                 if relations := token.relations():
                     assert is_blank(relations, Relations(), ("children", "place_among_children", "place_in_family"))

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Final, final
 from mypy_extensions import i64
 
 from modeler.engine.blocks.base import Instant, Station
-from modeler.engine.blocks.flow_choice import Flow
 from modeler.engine.core.fixed_point import ENDLESS, format_amount
+from modeler.engine.core.flow import Flow
 from modeler.engine.resources.item_templates import PoolChoice
 from modeler.engine.resources.pools import take_back_all
 from modeler.engine.resources.request_templates import RequestTemplate
@@ -17,6 +17,7 @@ from modeler.engine.tokens.token import Token
 if TYPE_CHECKING:
     from modeler.engine.building.build_context import BuildContext
     from modeler.engine.evaluation.formula import Formula
+    from modeler.engine.queues.wait_queue import WaitQueue
 
 
 @final
@@ -25,6 +26,9 @@ class Acquire(Station):
         super().__init__(context)
         self.request_template: Final[RequestTemplate] = context.request_template()
         self.priority: Final[Formula] = context.label_or_field("priority")
+
+    def wait_queues(self) -> list[WaitQueue]:
+        return []
 
     def arrive(self, token: Token, flow: Flow) -> None:
         token.priority = self.priority.number(token)

@@ -4,71 +4,26 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Final
 
-from modeler.engine.blocks.flow_choice import Flow, MissingFlow, Route
 from modeler.engine.core.activations import Event
-from modeler.engine.core.waiters import UPKEEP, Waiter
+from modeler.engine.core.block import Block
+from modeler.engine.core.flow import Flow
 from modeler.engine.tokens.token import REQUESTING, Token
 
 if TYPE_CHECKING:
     from modeler.engine.building.build_context import BuildContext
+    from modeler.engine.evaluation.containers import Roster
     from modeler.engine.evaluation.formula import Formula
-    from modeler.engine.evaluation.functions import Roster
+    from modeler.engine.queues.wait_queue import WaitQueue
     from modeler.engine.statistics.registry import Counter
     from modeler.engine.statistics.visits import VisitStatistics
     from modeler.engine.tokens.cases import Cases
-
-
-class Block(Waiter):
-    """As a `Waiter` it is an actor for its timers, and can spread long work over several steps."""
-
-    def __init__(self, context: BuildContext) -> None:
-        super().__init__(context.run.kernel, context.element.label, UPKEEP)
-        self.observed = False
-        """Observers are told of the moves that end here."""
-        self.site: Final = context.site()
-        self.out: Route = MissingFlow(self.site, "out")
-
-    @property
-    def id(self) -> str:
-        return self.site.element_id or ""
-
-    def connect(self, outlet: str, route: Route) -> None:
-        if outlet == "out":
-            self.out = route
-
-    def arrive(self, token: Token, flow: Flow) -> None:
-        """Either gives the token a route, or keeps it."""
-        raise NotImplementedError
-
-    def finish(self, token: Token) -> None:
-        """The token's work is due."""
-        raise NotImplementedError
-
-    def grant(self, token: Token) -> None:
-        """The token has got the resources that it waited for."""
-        raise NotImplementedError
-
-    def interrupt(self, token: Token, preempted: bool) -> None:
-        """Suspends work: for one of higher priority, or else for a shift's end or a breakdown."""
-        raise NotImplementedError
-
-    def evict(self, token: Token) -> None:
-        """The token departs before it is done. The caller says where it goes."""
-        raise NotImplementedError
-
-    def accrue_time_to(self, receiver: Token, token: Token) -> None:
-        """Adds the time since the resting token's last lap to the right parts of the receiver's."""
-
-    def accrue_time(self, token: Token) -> None:
-        self.accrue_time_to(token, token)
-        token.lap(self.kernel.clock)
 
 
 class Instant(Block):
     """Takes no time, so its only figure is the number of visits."""
 
     def __init__(self, context: BuildContext) -> None:
-        super().__init__(context)
+        super().__init__(context.run.kernel, context.element.label, context.site())
         self.visits: Final[Counter] = context.run.registry.counter()
         self.cases: Final[Cases] = context.run.cases
 
@@ -85,16 +40,23 @@ class Station(Block):
     """Tokens can wait here, and give up."""
 
     def __init__(self, context: BuildContext) -> None:
-        super().__init__(context)
+        super().__init__(context.run.kernel, context.element.label, context.site())
         self.visits: Final[VisitStatistics] = context.visits()
         self.roster: Roster | None = None
-        self.max_wait: Final[Formula | None] = context.optional("max_wait")
-        self.timeout: Route = MissingFlow(self.site, "timeout")
+        self.max_wait: Final[Formula | None] = context.optional("max_wait") if context.declares("max_wait") else None
+        context.run.waiters.append(self)
 
-    def connect(self, outlet: str, route: Route) -> None:
-        super().connect(outlet, route)
-        if outlet == "timeout":
-            self.timeout = route
+    def wait_queues(self) -> list[WaitQueue]:
+        """The queues in which its tokens wait, but for those of zones and resources. Tokens are found through these."""
+        raise NotImplementedError(f"{type(self).__name__} must say in which queues its tokens wait.")
+
+    def accepts(self, token: Token, flow: Flow) -> bool:
+        """Whether a finished token that is blocked in the activity before may cross to here now."""
+        return True
+
+    def is_full(self) -> bool:
+        """Whether it would accept no token at all now."""
+        return False
 
     def hold(self, token: Token) -> None:
         """For a token that may have to wait."""
@@ -131,7 +93,7 @@ class Station(Block):
 
     def give_up(self, token: Token) -> None:
         self.evict(token)
-        self.kernel.send(token, self.timeout)
+        self.kernel.send(token, self.outlet("timeout"))
 
     def accrue_time_to(self, receiver: Token, token: Token) -> None:
         if token.state == REQUESTING and token.request is not None:

@@ -5,15 +5,13 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Final, final
 
 from modeler.engine.blocks.base import Instant, Station
-from modeler.engine.blocks.flow_choice import Flow, MissingFlow, Route
-from modeler.engine.blocks.subprocess import Call, call_of, move_to_call
-from modeler.engine.core.activations import Event, EventHandler
+from modeler.engine.core.flow import Flow
 from modeler.engine.tokens.token import Token
 
 if TYPE_CHECKING:
     from modeler.engine.building.build_context import BuildContext
     from modeler.engine.evaluation.formula import Formula
-    from modeler.engine.tokens.cases import Cases
+    from modeler.engine.queues.wait_queue import WaitQueue
     from modeler.engine.zones.zone import Zone
 
 
@@ -22,14 +20,10 @@ class EnterZone(Station):
     def __init__(self, context: BuildContext) -> None:
         super().__init__(context)
         self.zone: Final[Zone] = context.run.zones[context.value("zone")]
-        self.cases: Final[Cases] = context.run.cases
         self.whom: Final[Formula | None] = context.optional("for_")
-        self.expired: Route = MissingFlow(self.site, "expired")
 
-    def connect(self, outlet: str, route: Route) -> None:
-        super().connect(outlet, route)
-        if outlet == "expired":
-            self.expired = route
+    def wait_queues(self) -> list[WaitQueue]:
+        return []
 
     def arrive(self, token: Token, flow: Flow) -> None:
         if self.whom is not None:
@@ -40,7 +34,7 @@ class EnterZone(Station):
         else:
             self.hold(token)
 
-    def let_in(self, token: Token) -> None:
+    def grant(self, token: Token) -> None:
         self.accrue_time(token)
         self.depart(token)
         self.kernel.send(token, self.out)
@@ -49,27 +43,6 @@ class EnterZone(Station):
         self.zone.turn_away(token)
         self.accrue_time(token)
         self.depart(token)
-
-
-@final
-class MaxStayHandler(EventHandler):
-    """Pulls a member out of the zone, from wherever it is, when its time is up."""
-
-    def __init__(self, entrance: EnterZone, entering: Token) -> None:
-        super().__init__(entrance.name)
-        self.entrance: Final = entrance
-        self.call: Final[Call | None] = call_of(entering)
-
-    def fire(self, event: Event) -> None:
-        token, entrance = event.token, self.entrance
-        assert token is not None
-        membership = entrance.zone.membership_of(token)
-        assert membership is not None
-        entrance.cases.free(token)
-        entrance.zone.exit(token, membership, False)
-        move_to_call(token, self.call)
-        token.block = entrance
-        entrance.kernel.lead(token, entrance.expired)
 
 
 @final

@@ -7,58 +7,15 @@ from typing import TYPE_CHECKING, Final, final
 from librt.vecs import vec
 from mypy_extensions import i64
 
+from modeler.engine.core.flow import Flow, Route
 from modeler.engine.errors import Fault, Site
 from modeler.engine.evaluation.value_index import ValueIndex
 from modeler.engine.evaluation.values import describe
 from modeler.engine.tokens.token import Token
 
 if TYPE_CHECKING:
-    from modeler.engine.blocks.base import Block
     from modeler.engine.evaluation.choices import WeightedChoice
-    from modeler.engine.evaluation.formula import Assignment, Formula
-
-
-class Route:
-    def pick(self, token: Token) -> Flow:
-        raise NotImplementedError
-
-    def flows(self) -> list[Flow]:
-        return []
-
-
-@final
-class Flow(Route):
-    """A timed flow is two of these, with the same id and an activity between them."""
-
-    def __init__(self, flow_id: str, target: Block, destination: str, inlet: i64) -> None:
-        self.target: Final = target
-        self.id = flow_id
-        self.destination = destination
-        """The name of the block at the end of the whole flow."""
-        self.inlet = inlet
-        """Its number among the flows into the target."""
-        self.when: Formula | None = None
-        self.count: Formula | None = None
-        self.labels: list[Assignment] = []
-
-    def pick(self, token: Token) -> Flow:
-        return self
-
-    def flows(self) -> list[Flow]:
-        return [self]
-
-    def applies(self, token: Token) -> bool:
-        return self.when is None or self.when.holds(token)
-
-
-@final
-class MissingFlow(Route):
-    def __init__(self, site: Site, outlet: str) -> None:
-        self.site: Final = site
-        self.outlet = outlet
-
-    def pick(self, token: Token) -> Flow:
-        raise self.site.error(f'The token must leave by the "{self.outlet}" outlet, which has no flow.', token.id)
+    from modeler.engine.evaluation.formula import Formula
 
 
 class Fork(Route):

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Final, final
 
 from modeler.engine.blocks.base import Instant
-from modeler.engine.blocks.flow_choice import Flow
+from modeler.engine.core.flow import Flow
 from modeler.engine.tokens.relations import case_opened, is_batch, members_of, unload
 from modeler.engine.tokens.token import Token
 

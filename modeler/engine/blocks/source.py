@@ -12,7 +12,7 @@ from modeler.engine.blocks.base import Instant
 from modeler.engine.core.activations import CREATE, Event
 from modeler.engine.core.fixed_point import ENDLESS, MAX_INSTANT_FIRINGS
 from modeler.engine.evaluation.formula import Assignment, Formula
-from modeler.engine.tokens.token import NO_TOKEN, Token
+from modeler.engine.tokens.token import NO_TOKEN, Origin, Token
 
 if TYPE_CHECKING:
     from modeler.engine.building.build_context import BuildContext
@@ -25,9 +25,10 @@ class Source(Instant):
         super().__init__(context)
         self.arrivals: Final = arrivals
         self.stops_at = stops_at
-        self.closed = isinstance(arrivals, Population)
-        """A case that finishes is replaced."""
-        self.counted: bool = context.value("counted")
+        counted: bool = context.value("counted")
+        self.origin: Final[Origin] = (
+            _Replacing(self, counted) if isinstance(arrivals, Population) else Origin(counted, False)
+        )
         self.priority: float = context.number("priority")
         self.priority_label: Final[Label | None] = context.run.label("priority") if self.priority else None
         self.labels: Final = vec[Assignment](context.assignments("labels"))
@@ -54,9 +55,6 @@ class Source(Instant):
     def to_come(self) -> i64:
         """About how many more tokens it will make."""
         return min(self.allowed, self.arrivals.to_come())
-
-    def replace_case(self) -> None:
-        self.schedule(self.kernel.now, Event(self, None, 1))
 
     def fire(self, event: Event) -> None:
         """An event with a detail brings that many tokens."""
@@ -88,7 +86,7 @@ class Source(Instant):
 
     def _make(self) -> Token:
         self.visits.total += 1.0
-        token = self.cases.open(self)
+        token = self.cases.open(self.origin)
         token.block = self
         if self.priority_label is not None:
             self.priority_label.set_number(token, self.priority)
@@ -97,3 +95,15 @@ class Source(Instant):
             assignment.apply(token)
         self.kernel.note("create", token, self.name)
         return token
+
+
+@final
+class _Replacing(Origin):
+    """The origin of a population, in which a new case arrives as each one ends."""
+
+    def __init__(self, source: Source, counted: bool) -> None:
+        super().__init__(counted, True)
+        self.source: Final = source
+
+    def replace_case(self) -> None:
+        self.source.schedule(self.source.kernel.now, Event(self.source, None, 1))

@@ -8,9 +8,9 @@ from librt.vecs import vec
 from mypy_extensions import i64
 
 from modeler.engine.blocks.base import Instant
-from modeler.engine.blocks.flow_choice import Flow, Route
-from modeler.engine.blocks.subprocess import call_after_batch, call_of, move_to_call
 from modeler.engine.core.fixed_point import capped_sum
+from modeler.engine.core.flow import Flow, Route
+from modeler.engine.tokens.calls import call_after_batch, call_of, move_to_call
 from modeler.engine.tokens.relations import Family, adopt, is_batch, outermost_carrier, relations_of, unload
 from modeler.engine.tokens.token import Token
 

@@ -1,4 +1,4 @@
-"""Makes what the blocks share: calendars, pools and zones."""
+"""Makes what the blocks share: calendars, pools, materials and zones."""
 
 from datetime import date
 
@@ -10,7 +10,8 @@ from modeler.engine.building.run_context import RunContext
 from modeler.engine.calendars import Calendar, Period
 from modeler.engine.core.fixed_point import DAY, MILLIONTHS
 from modeler.engine.core.waiters import ZONES
-from modeler.engine.evaluation.functions import Slot
+from modeler.engine.evaluation.containers import Slot
+from modeler.engine.resources.materials import Material
 from modeler.engine.resources.pools import Pool
 from modeler.engine.resources.staffing import Staffing
 from modeler.engine.resources.units import Units
@@ -56,17 +57,11 @@ def make_pools(run: RunContext, resource: Resource) -> list[Staffing]:
     cost_per_use, cost_per_hour = context.number("cost_per_use"), context.number("cost_per_hour")
     staffings = []
     for part in [context, *context.items("allocations")]:
-        if resource.allocations:
-            label = name if part is context else f"{name} ({part.value('lane')})"
-            pool = Pool(
-                part,
-                name,
-                label,
-                VisitStatistics(registry, MILLIONTHS, usage),
-                VisitStatistics(registry, 1.0, requests),
-            )
-        else:
-            pool = Pool(part, name, name, usage, requests)
+        label = name if part is context else f"{name} ({part.value('lane')})"
+        own_usage = VisitStatistics(registry, MILLIONTHS, usage) if resource.allocations else usage
+        own_requests = VisitStatistics(registry, 1.0, requests) if resource.allocations else requests
+        discipline, enforces_order = part.discipline(), part.value("enforce_order")
+        pool = Pool(registry, name, label, discipline, enforces_order, own_usage, own_requests, run.staffed(name))
         pool.cost_per_use = cost_per_use
         pool.cost_per_tick = cost_per_hour / _HOUR
         if name in run.features.told_apart:
@@ -82,16 +77,23 @@ def make_pools(run: RunContext, resource: Resource) -> list[Staffing]:
     return staffings
 
 
+def make_material(context: BuildContext) -> Material:
+    run, name = context.run, context.element.name
+    return Material(context, run.registry, run.fifo, run.stock(name), run.on_order(name))
+
+
 def make_zone(context: BuildContext, place: int) -> Zone:
     subsets: dict[str, Subset] = {}
     stride = 0
     for part in context.items("subsets"):
-        subset = subsets[part.value("name")] = Subset(part, stride)
+        subset = subsets[part.value("name")] = Subset(part, context.run.registry, stride)
         stride += 1 + len(subset.values)
     constraints = [_constraint(part, subsets[part.value("subset")], stride) for part in context.items("constraints")]
     custom, max_content = _custom_check(context, constraints), context.optional("max_content")
     admission = Admission(context.discipline(), context.value("enforce_order"), max_content, constraints, custom)
-    zone = Zone(context, ZONES + place, list(subsets.values()), stride, admission)
+    run, name, max_stay = context.run, context.element.name, context.optional("max_stay")
+    figures = run.visits(name), run.requests(name)
+    zone = Zone(name, ZONES + place, run.cases, *figures, max_stay, list(subsets.values()), stride, admission)
     admission.discipline.watch(zone)
     for formula in (max_content, custom and custom.formula, *(constraint.formula for constraint in constraints)):
         if formula:

@@ -19,22 +19,27 @@ from modeler.engine.blocks.activity.batches import Batches, Groups
 from modeler.engine.blocks.activity.changeovers import Setup
 from modeler.engine.blocks.activity.input_queues import Gate, InputQueue
 from modeler.engine.blocks.activity.joins import FamilyJoin, FlowJoin
-from modeler.engine.blocks.base import Block, Instant
-from modeler.engine.blocks.flow_choice import Flow
-from modeler.engine.blocks.side_tasks import SideTaskDone
+from modeler.engine.blocks.base import Instant, Station
 from modeler.engine.blocks.sink import Sink
 from modeler.engine.blocks.source import Source
 from modeler.engine.building.build_context import BuildContext
+from modeler.engine.core.block import Block
 from modeler.engine.core.fixed_point import ENDLESS, LARGEST
+from modeler.engine.core.flow import Flow
 from modeler.engine.core.waiters import INPUT_QUEUES
 from modeler.engine.evaluation.names import Label
+from modeler.engine.tokens.side_tasks import SideTaskDone
 from modeler.expressions.catalogue import PREVIOUS
 from modeler.model.elements import blocks, collections
 from modeler.model.fields import Expression, Part
 
 
 def make_block(context: BuildContext) -> Block:
-    return _MAKERS[type(context.part)](context)
+    declared, block = context.element, _MAKERS[type(context.part)](context)
+    assert isinstance(declared, blocks.Block)
+    if declared.holds_tokens != isinstance(block, Station | subprocess.Subprocess):
+        raise TypeError(f"{type(declared).__name__} must declare `holds_tokens` if, and only if, it is a `Station`.")
+    return block
 
 
 def _source(context: BuildContext) -> Source:
@@ -70,7 +75,6 @@ def _arrivals(context: BuildContext) -> arrivals.Arrivals:
 def make_activity(context: BuildContext) -> Activity:
     activity = Activity(context, _input_queue(context, INPUT_QUEUES + len(context.run.waiters)))
     activity.input_queue.serve(activity)
-    context.run.waiters.append(activity.input_queue)
     if setup := context.inside("setup"):
         activity.setup = _setup(context, setup)
     return activity
@@ -100,7 +104,7 @@ def make_side_task_flow(context: BuildContext, duration_field: str, priority: Ex
     work = blocks.Activity(name="", duration=duration, resources=resources, priority=priority, preempt=False)
     hidden = replace(context, part=work, hidden=True, spelled={"duration": duration_field})
     activity = make_activity(hidden)
-    activity.connect("out", Flow("", SideTaskDone(hidden), "", 0))
+    activity.connect("out", Flow("", SideTaskDone(context.run.kernel, context.element.label, hidden.site()), "", 0))
     return Flow("", activity, "", 0)
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from msgspec import Struct
@@ -34,6 +35,14 @@ if TYPE_CHECKING:
     from modeler.engine.resources.pools import Pool
 
 
+_ASKING_FIELDS = ("resources", "consumes", "produces", "preempt")
+
+
+@cache
+def _subclasses(kind: type[Part]) -> list[type[Part]]:
+    return [kind, *(each for child in kind.__subclasses__() for each in _subclasses(child))]
+
+
 class BuildContext(Struct, frozen=True):
     run: RunContext
     element: Element
@@ -58,8 +67,16 @@ class BuildContext(Struct, frozen=True):
         return Site(self.description, self.element.id, self.path + path)
 
     def value(self, name: str) -> Any:
-        """None if the part has no such field."""
-        return getattr(self.part, name, None)
+        """The value of a field as the model has it. Raises `AttributeError` if the part has no such field."""
+        return getattr(self.part, name)
+
+    def declares(self, name: str) -> bool:
+        """For code that serves several kinds of part. Raises `AttributeError` if no part at all has such a field."""
+        if hasattr(self.part, name):
+            return True
+        if not any(name in kind.__struct_fields__ for kind in _subclasses(Part)):
+            raise AttributeError(f'No part of a model has a field "{name}".')
+        return False
 
     def inside(self, name: str) -> BuildContext | None:
         part = self.value(name)
@@ -88,9 +105,12 @@ class BuildContext(Struct, frozen=True):
         return Compiler(self.run, self.site(name)).formula(parse(expression))
 
     def label_or_field(self, name: str) -> Formula:
-        if self.value(name) is None and name not in self.run.features.labels:
+        """The field of this name if the part has it and it is set, or else the token's label of the same name."""
+        if self.declares(name) and self.value(name) is not None:
+            return self.formula(name)
+        if name not in self.run.features.labels:
             return self.run.zero
-        return self.optional(name) or Compiler(self.run, self.site(name)).formula(Member(THIS_TOKEN, name))
+        return Compiler(self.run, self.site(name)).formula(Member(THIS_TOKEN, name))
 
     def assignments(self, name: str) -> list[Assignment]:
         """Only `set` assigns variables."""
@@ -149,7 +169,7 @@ class BuildContext(Struct, frozen=True):
         templates = [request._resource_item() for request in self.items("resources")]
         for portion in self.items("consumes"):
             templates.append(MaterialItem(portion.formula("quantity"), self.run.materials[portion.value("material")]))
-        for portion in self.items("produces"):
+        for portion in self.items("produces") if self.declares("produces") else ():
             if (material := self.run.materials[portion.value("material")]).capacity is not None:
                 templates.append(MaterialItem(portion.formula("quantity"), material.storage))
         supplies = [template.supply if isinstance(template, MaterialItem) else None for template in templates]
@@ -159,7 +179,7 @@ class BuildContext(Struct, frozen=True):
         return templates
 
     def request_template(self) -> RequestTemplate:
-        asked = (self.lane, *map(self.value, ("resources", "consumes", "produces", "preempt")))
+        asked = (self.lane, *(self.value(name) if self.declares(name) else None for name in _ASKING_FIELDS))
         request_template = self.run.request_templates.get(asked) or RequestTemplate(
             self.run.request_classes, self._item_templates(), self.label_or_field("preempt")
         )

@@ -4,7 +4,7 @@ from modeler.engine.blocks.activity.activity import Activity
 from modeler.engine.blocks.base import Station
 from modeler.engine.blocks.sink import Sink
 from modeler.engine.blocks.source import Source
-from modeler.engine.building.assets import make_calendar, make_pools, make_zone
+from modeler.engine.building.assets import make_calendar, make_material, make_pools, make_zone
 from modeler.engine.building.blocks import make_block, make_side_task_flow
 from modeler.engine.building.build_context import BuildContext
 from modeler.engine.building.expression_compiler import Compiler
@@ -13,7 +13,6 @@ from modeler.engine.building.run_context import RunContext
 from modeler.engine.calendars import ShiftChanges
 from modeler.engine.errors import Site
 from modeler.engine.resources.failures import Failure
-from modeler.engine.resources.materials import Material
 from modeler.engine.resources.staffing import Staffing
 from modeler.engine.run_control import StopCondition, WarmUp
 from modeler.engine.statistics.grouped_tallies import GroupedTally, ServiceTarget
@@ -29,7 +28,7 @@ def build(run: RunContext) -> None:
     for problem in period_problems(model):  # A scenario may have given them other values than were checked.
         raise Site(problem.element, problem.element_id, problem.path).error(problem.message)
     run.calendars.update((schedule.name, make_calendar(run, schedule)) for schedule in model.schedules)
-    run.materials.update((material.name, Material(BuildContext.of(run, material))) for material in model.materials)
+    run.materials.update((material.name, make_material(BuildContext.of(run, material))) for material in model.materials)
     staffings = [staffing for resource in model.resources for staffing in make_pools(run, resource)]
     run.zones.update((zone.name, make_zone(BuildContext.of(run, zone), at)) for at, zone in enumerate(model.zones))
     run.blocks.update((block.name, make_block(BuildContext.of(run, block))) for block in model.blocks)

@@ -17,8 +17,7 @@ from modeler.engine.tokens.token import NO_TOKEN, Token
 from modeler.expressions.catalogue import DEFAULT_LABELS, FUNCTIONS
 from modeler.expressions.tree import COMPARISONS, SECONDS_IN, THIS_TOKEN, Call, Member, Name, Number, Text, Tree
 from modeler.model.elements import blocks
-from modeler.model.elements.resources import Resource
-from modeler.model.elements.zones import Zone
+from modeler.model.elements.base import Shape, SharedAsset
 
 if TYPE_CHECKING:
     from modeler.engine.building.run_context import RunContext
@@ -43,7 +42,6 @@ _PROPERTIES: dict[str, Callable[[], Node]] = {
     "parent": names.Parent,
     "children": names.Children,
 }
-_WITH_CONTENT = (Zone, Resource, blocks.Activity, blocks.Acquire, blocks.EnterZone, blocks.Subprocess)
 
 
 class Compiler:
@@ -213,9 +211,11 @@ class Compiler:
         run, element = self.run, self.run.model.by_name[name]
         if function in ("stock", "on_order"):
             return run.stock(name) if function == "stock" else run.on_order(name)
-        if not isinstance(element, _WITH_CONTENT) or (function == "waiting" and isinstance(element, blocks.Subprocess)):
+        if not (isinstance(element, Shape) and element.holds_tokens):
             return Level(1.0, 0.0)
-        if function == "waiting" and isinstance(element, Zone | Resource):
+        if function == "waiting" and isinstance(element, blocks.Subprocess):
+            return Level(1.0, 0.0)
+        if function == "waiting" and isinstance(element, SharedAsset):
             return run.requests(name)
         if function == "waiting" and isinstance(element, blocks.Activity):
             return run.waiting(name)

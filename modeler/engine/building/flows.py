@@ -1,6 +1,9 @@
 """Connects the blocks."""
 
 from collections import defaultdict
+from collections.abc import Sequence
+from functools import singledispatch
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
@@ -8,12 +11,15 @@ from modeler.engine.blocks.activity.activity import Activity
 from modeler.engine.blocks.activity.blocked_output import BlockedOutput
 from modeler.engine.blocks.activity.collectors import Collector
 from modeler.engine.blocks.activity.input_queues import Gate
-from modeler.engine.blocks.flow_choice import ByChance, ByCondition, ByName, Flow, Route
+from modeler.engine.blocks.base import Station
+from modeler.engine.blocks.flow_choice import ByChance, ByCondition, ByName
 from modeler.engine.blocks.subprocess import Subprocess
 from modeler.engine.building.blocks import make_activity
 from modeler.engine.building.build_context import BuildContext
 from modeler.engine.building.run_context import RunContext
+from modeler.engine.core.flow import Flow, Route
 from modeler.engine.evaluation.choices import WeightedChoice
+from modeler.engine.evaluation.formula import Formula
 from modeler.engine.resources.request_templates import RequestTemplate
 from modeler.engine.resources.supply import Supply
 from modeler.model.elements import blocks, flows
@@ -35,7 +41,7 @@ def connect_blocks(run: RunContext) -> None:
         if isinstance(block, Subprocess) and isinstance(declared, blocks.Subprocess):
             block.start = Flow("", starts[declared.process], "", 0)
         if isinstance(block, Activity) and isinstance(declared, blocks.Activity) and declared.wait_for_output:
-            block.output = _output(run, block)
+            block.output = _blocked_output(run, block)
 
 
 def _flow(context: BuildContext, inlet: int) -> Flow:
@@ -56,7 +62,7 @@ def _flow(context: BuildContext, inlet: int) -> Flow:
 
 
 def _route(block: BuildContext, outlet: str, contexts: list[BuildContext], options: list[Flow]) -> Route:
-    if go_to := block.optional("go_to"):
+    if go_to := isinstance(block.part, blocks.Decide) and block.optional("go_to"):
         return ByName(block.site(), options, go_to)
     if contexts[0].value("chance") is not None:
         weights = [context.formula("chance") for context in contexts]
@@ -66,35 +72,43 @@ def _route(block: BuildContext, outlet: str, contexts: list[BuildContext], optio
     return options[0] if len(options) == 1 and options[0].when is None else ByCondition(block.site(), options)
 
 
-def _output(run: RunContext, activity: Activity) -> BlockedOutput:
-    targets = [flow.target for flow in activity.out.flows() if isinstance(flow.target, Activity)]
-    gates = [target.input_queue for target in targets if isinstance(target.input_queue, Gate)]
-    deciding = [flow.when for flow in activity.out.flows()] + [gate.condition for gate in gates]
-    limited = [target for target in targets if target.queue_limit]
-    deciding += [target.queue_limit for target in limited]
-    formulas = [formula for formula in deciding if formula]
-    alike = not any(formula.reads_token for formula in formulas) and not any(
-        _start_depends_on_token(run, target) for target in limited
-    )
+class Acceptance(NamedTuple):
+    """What the answer of a station's `accepts` depends on, besides space becoming free there."""
+
+    formulas: Sequence[Formula] = ()
+    supplies: Sequence[Supply] = ()
+    reads_token: bool = False
+    """Whether it may differ from token to token, apart from what the formulas read."""
+
+
+@singledispatch
+def acceptance_of(station: Station, run: RunContext) -> Acceptance:
+    return Acceptance()
+
+
+@acceptance_of.register
+def _of_activity(activity: Activity, run: RunContext) -> Acceptance:
+    queue, template = activity.input_queue, activity.request_template
+    gate = [queue.condition] if isinstance(queue, Gate) and queue.condition else []
+    if activity.queue_limit is None:
+        return Acceptance(gate)
+    supplies = _supplies(run, template)
+    by_request = template.has_items and (template.reads_token() or any(each.enforces_order for each in supplies))
+    return Acceptance([*gate, activity.queue_limit], supplies, by_request or isinstance(queue, Collector))
+
+
+def _blocked_output(run: RunContext, activity: Activity) -> BlockedOutput:
+    targets = [flow.target for flow in activity.out.flows() if isinstance(flow.target, Station)]
+    acceptances = [acceptance_of(target, run) for target in targets]
+    formulas = [flow.when for flow in activity.out.flows() if flow.when]
+    formulas += [formula for each in acceptances for formula in each.formulas]
+    alike = not any(formula.reads_token for formula in formulas) and not any(each.reads_token for each in acceptances)
     output = BlockedOutput(run.kernel, activity, alike)
     for formula in formulas:
         formula.watch(output)
-    for target in targets:
-        target.watch_space_freed(output)
-        if target.has_request and target.queue_limit:
-            for supply in _supplies(run, target.request_template):
-                supply.watch_space_freed(output)
-    run.waiters.append(output)
+    for watched in (*targets, *(supply for each in acceptances for supply in each.supplies)):
+        watched.watch_space_freed(output)
     return output
-
-
-def _start_depends_on_token(run: RunContext, activity: Activity) -> bool:
-    request_template = activity.request_template
-    if isinstance(activity.input_queue, Collector):
-        return True
-    return request_template.has_items and (
-        request_template.reads_token() or any(each.enforces_order for each in _supplies(run, request_template))
-    )
 
 
 def _supplies(run: RunContext, request_template: RequestTemplate) -> list[Supply]:

@@ -11,8 +11,8 @@ from modeler.engine.core.fixed_point import ENDLESS, MILLIONTHS, whole
 from modeler.engine.core.kernel import Kernel
 from modeler.engine.core.waiters import Signal, Waiter
 from modeler.engine.errors import Site
+from modeler.engine.evaluation.containers import Roster
 from modeler.engine.evaluation.formula import Formula
-from modeler.engine.evaluation.functions import Roster
 from modeler.engine.evaluation.names import Label, Variable
 from modeler.engine.evaluation.nodes import Number
 from modeler.engine.evaluation.random_streams import Stream
@@ -33,8 +33,8 @@ from modeler.model.model import SECONDS_PER
 from modeler.model.snapshot import Snapshot
 
 if TYPE_CHECKING:
-    from modeler.engine.blocks.base import Block
     from modeler.engine.calendars import Calendar
+    from modeler.engine.core.block import Block
     from modeler.engine.resources.materials import Material
     from modeler.engine.resources.pools import Pool
     from modeler.engine.run_control import StopCondition

@@ -12,11 +12,11 @@ from typing import TYPE_CHECKING, Final, final
 
 from mypy_extensions import i64, mypyc_attr
 
-from modeler.engine.blocks.flow_choice import Flow, Route
 from modeler.engine.core.activations import TIMER, Activation, Event, EventHandler
 from modeler.engine.core.arbiter import Arbiter
 from modeler.engine.core.event_list import EventList
 from modeler.engine.core.fixed_point import ENDLESS, MAX_INSTANT_MOVES, MAX_TOKEN_MOVES
+from modeler.engine.core.flow import Flow, Route
 from modeler.engine.core.free_list import FreeList
 from modeler.engine.core.token_fifo import TokenFifo
 from modeler.engine.core.waiters import Signal, Waiter
@@ -25,7 +25,7 @@ from modeler.engine.queues.entries import EntryFactory
 from modeler.engine.tokens.token import MOVING, Token, TokenFactory
 
 if TYPE_CHECKING:
-    from modeler.engine.blocks.base import Block
+    from modeler.engine.core.block import Block
 
 # Why `advance` returned.
 BUSY: Final = 0

@@ -163,37 +163,9 @@ class IsOpen(Node):
 
 
 @final
-class Roster(Node):
-    """The tokens at a block or in a zone. It is kept up only if an expression asks for them."""
-
-    def __init__(self) -> None:
-        self.tokens: Final[dict[int, Token]] = {}
-
-    def add(self, token: Token) -> None:
-        self.tokens[token.id] = token
-
-    def remove(self, token: Token) -> None:
-        self.tokens.pop(token.id, None)
-
-    def value(self, token: Token) -> object:
-        return items_of(list(self.tokens.values()))
-
-
-@final
 class Found(Node):
     def __init__(self, find: Callable[[], list[object]]) -> None:
         self.find: Final = find
 
     def value(self, token: Token) -> object:
         return items_of(self.find())
-
-
-@final
-class Slot(Node):
-    """Gives whatever was last put in it."""
-
-    def __init__(self) -> None:
-        self.content: object = ""
-
-    def value(self, token: Token) -> object:
-        return self.content

@@ -4,11 +4,12 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from modeler.engine.blocks.activity.activity import Activity
-from modeler.engine.blocks.base import Block, Instant, Station
+from modeler.engine.blocks.base import Instant, Station
 from modeler.engine.blocks.sink import Sink
 from modeler.engine.blocks.split_unbatch_cancel import Multiplier
 from modeler.engine.blocks.subprocess import Subprocess
 from modeler.engine.building.run_context import RunContext
+from modeler.engine.core.block import Block
 from modeler.engine.resources.pools import Pool
 from modeler.engine.statistics.grouped_tallies import GroupedTally
 from modeler.engine.statistics.levels import Level

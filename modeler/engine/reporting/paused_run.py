@@ -9,9 +9,9 @@ from modeler.engine.building.run_context import RunContext
 from modeler.engine.calendars import Calendar
 from modeler.engine.core.fixed_point import ENDLESS, format_number
 from modeler.engine.evaluation.formula import Formula
+from modeler.engine.live_tokens import find_tokens, index_holders
 from modeler.engine.queues.wait_queue import WaitQueue
 from modeler.engine.reporting.waits import Kind, Wait
-from modeler.engine.tokens.live_tokens import find_tokens, index_holders
 from modeler.engine.tokens.token import Token
 
 

@@ -3,12 +3,12 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from modeler.engine.blocks.base import Block
+from modeler.engine.core.block import Block
 from modeler.engine.core.fixed_point import ENDLESS
+from modeler.engine.live_tokens import count_waiting
 from modeler.engine.reporting.paused_run import PausedRun
 from modeler.engine.reporting.wait_reasons import why_waiting
 from modeler.engine.reporting.waits import Wait
-from modeler.engine.tokens.live_tokens import count_waiting
 from modeler.engine.tokens.relations import outermost_carrier
 from modeler.engine.tokens.token import AWAITING_OUTPUT, SETTING_UP, Token
 

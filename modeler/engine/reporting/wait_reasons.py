@@ -1,14 +1,17 @@
 """Why a token waits. Each answer asks the very tests that hold the token back, so the two cannot disagree."""
 
 from dataclasses import replace
+from functools import singledispatch
 
 from modeler.engine.blocks.activity.activity import Activity
 from modeler.engine.blocks.activity.batches import SIZE, SMALLEST, Batches, Gatherer
-from modeler.engine.blocks.activity.blocked_output import BlockedOutput, takes
+from modeler.engine.blocks.activity.blocked_output import BlockedOutput
 from modeler.engine.blocks.activity.collectors import Bucket, bucket_of
 from modeler.engine.blocks.activity.input_queues import Gate
 from modeler.engine.blocks.activity.joins import FamilyJoin, FlowJoin
+from modeler.engine.blocks.base import Station
 from modeler.engine.blocks.enter_exit_zone import EnterZone
+from modeler.engine.core.block import Block
 from modeler.engine.core.fixed_point import ENDLESS, format_amount, format_number, in_ones
 from modeler.engine.errors import RunError
 from modeler.engine.evaluation.values import format_value
@@ -18,7 +21,6 @@ from modeler.engine.reporting.waits import Wait, listed
 from modeler.engine.tokens.relations import Family, outermost_carrier
 from modeler.engine.tokens.token import (
     AWAITING_OUTPUT,
-    AWAITING_ZONE,
     NO_TOKEN,
     QUEUED,
     REQUESTING,
@@ -48,13 +50,40 @@ def why_waiting(paused: PausedRun, token: Token) -> Wait | None:
 
 
 def _reason(paused: PausedRun, token: Token) -> Wait | None:
-    block, state = token.block, token.state
-    if state == AWAITING_ZONE and isinstance(block, EnterZone):
-        return _at_zone(paused, token, block.zone).at(paused.place_of(token, block.zone.admission.wait_queues()))
-    if state == REQUESTING and token.request:
-        return _suspended(paused, token, shortage(paused, token, token.request) or READY)
-    if not isinstance(block, Activity):
+    if token.state > WORKING or token.block is None:
         return None
+    if token.state == REQUESTING and token.request:
+        return _suspended(paused, token, shortage(paused, token, token.request) or READY)
+    return reason_at(token.block, paused, token)
+
+
+@singledispatch
+def reason_at(block: Block, paused: PausedRun, token: Token) -> Wait | None:
+    """Why a token at this block waits, other than for resources. Each kind of station registers its answer."""
+    raise NotImplementedError(f"No reason for waiting is registered for {type(block).__name__}.")
+
+
+@singledispatch
+def refusal_at(station: Station, paused: PausedRun, token: Token) -> Wait:
+    """Why a station does not accept a blocked token. Each kind that overrides `accepts` registers its answer."""
+    raise NotImplementedError(f"No reason for refusing is registered for {type(station).__name__}.")
+
+
+@reason_at.register
+def _at_entrance(block: EnterZone, paused: PausedRun, token: Token) -> Wait:
+    return _at_zone(paused, token, block.zone).at(paused.place_of(token, block.zone.admission.wait_queues()))
+
+
+@refusal_at.register
+def _refused_by_activity(activity: Activity, paused: PausedRun, token: Token) -> Wait:
+    if isinstance(gate := activity.input_queue, Gate) and not gate.is_open_for(token):
+        return _shut_gate(paused, gate)
+    return _full(paused, activity)
+
+
+@reason_at.register
+def _at_activity(block: Activity, paused: PausedRun, token: Token) -> Wait | None:
+    state = token.state
     if state == QUEUED:
         queue = token.entry and token.entry.queue
         return _in_input_queue(paused, token, block).at(paused.place_of(token, [queue] if queue else []))
@@ -197,14 +226,11 @@ def _for_output(paused: PausedRun, token: Token, output: BlockedOutput) -> Wait:
     obstacles = []
     for flow in output.flows:
         target = flow.target
-        if not isinstance(target, Activity) or not flow.applies(token):
+        if not isinstance(target, Station) or not flow.applies(token):
             continue
-        if takes(target, token, flow):
+        if target.accepts(token, flow):
             return READY
-        if isinstance(target.input_queue, Gate) and not target.input_queue.is_open_for(token):
-            obstacles.append(_shut_gate(paused, target.input_queue))
-        else:
-            obstacles.append(_full(paused, target))
+        obstacles.append(refusal_at(target, paused, token))
     fixed = not any(flow.when and flow.when.live for flow in output.flows)
     return Wait(
         "output",

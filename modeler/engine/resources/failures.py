@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING, Final, final
 
 from mypy_extensions import i64, mypyc_attr
 
-from modeler.engine.blocks.side_tasks import SideTask
 from modeler.engine.core.activations import Event, EventHandler
 from modeler.engine.core.fixed_point import capped_sum
+from modeler.engine.tokens.side_tasks import SideTask
 from modeler.engine.tokens.token import NO_TOKEN
 
 if TYPE_CHECKING:
-    from modeler.engine.blocks.flow_choice import Flow
+    from modeler.engine.core.flow import Flow
     from modeler.engine.evaluation.formula import Formula
     from modeler.engine.resources.units import Unit
 

@@ -12,35 +12,37 @@ from modeler.engine.resources.supply import Supply
 from modeler.engine.tokens.token import NO_TOKEN, Token
 
 if TYPE_CHECKING:
-    from modeler.engine.building.build_context import BuildContext
+    from modeler.engine.evaluation.fields import Fields
     from modeler.engine.evaluation.formula import Formula
+    from modeler.engine.queues.disciplines import Discipline
     from modeler.engine.resources.supply import RequestItem
     from modeler.engine.statistics.levels import Level
-    from modeler.engine.statistics.registry import Counter
+    from modeler.engine.statistics.registry import Counter, StatisticsRegistry
 
 
 @final
 class Material(Supply):
     """Its `room` is its stock."""
 
-    def __init__(self, context: BuildContext) -> None:
-        super().__init__(context.run.kernel, context.element.name, context.run.fifo, False)
-        registry = context.run.registry
-        self.site: Final = context.site()
-        self.stock: Final[Level] = context.run.stock(self.name)
-        self.on_order: Final[Level] = context.run.on_order(self.name)
+    def __init__(
+        self, fields: Fields, registry: StatisticsRegistry, fifo: Discipline, stock: Level, on_order: Level
+    ) -> None:
+        super().__init__(registry.kernel, fields.value("name"), fifo, False)
+        self.site: Final = fields.site()
+        self.stock: Final = stock
+        self.on_order: Final = on_order
         self.orders: Final[Counter] = registry.counter()
         self.consumed: Final[Counter] = registry.counter(MILLIONTHS)
-        self.unit_cost: float = context.number("unit_cost")
-        self.order_cost: float = context.number("order_cost")
-        self.first_stock: Final[Formula] = context.formula("stock")
-        self.capacity: Final[Formula | None] = context.optional("capacity")
+        self.unit_cost: float = fields.number("unit_cost")
+        self.order_cost: float = fields.number("order_cost")
+        self.first_stock: Final[Formula] = fields.formula("stock")
+        self.capacity: Final[Formula | None] = fields.optional("capacity")
         self.ordered: i64 = 0
         self.needed: i64 = 0
         """By the tokens that wait for it."""
         self.storage: Final = Storage(self)
         self.turnover: Final = Turnover(self.storage)
-        self.reorder_policy: Final = ReorderPolicy(context, self)
+        self.reorder_policy: Final = ReorderPolicy(fields, self)
 
     def begin(self) -> None:
         self.room = self.first_stock.amount(NO_TOKEN)

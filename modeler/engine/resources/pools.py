@@ -19,9 +19,9 @@ from modeler.engine.statistics.visits import VisitStatistics
 from modeler.engine.tokens.token import Token
 
 if TYPE_CHECKING:
-    from modeler.engine.building.build_context import BuildContext
     from modeler.engine.resources.supply import RequestItem
     from modeler.engine.statistics.levels import Level
+    from modeler.engine.statistics.registry import StatisticsRegistry
 
 
 @final
@@ -48,10 +48,17 @@ class Holding:
 @final
 class Pool(Supply):
     def __init__(
-        self, context: BuildContext, resource: str, name: str, usage: VisitStatistics, requests: VisitStatistics
+        self,
+        registry: StatisticsRegistry,
+        resource: str,
+        name: str,
+        discipline: Discipline,
+        enforces_order: bool,
+        usage: VisitStatistics,
+        requests: VisitStatistics,
+        staffed: Signal,
     ) -> None:
-        super().__init__(context.run.kernel, name, context.discipline(), context.value("enforce_order"))
-        registry = context.run.registry
+        super().__init__(registry.kernel, name, discipline, enforces_order)
         self.usage: Final = usage
         self.requests: Final = requests
         self.spare: Holding | None = None
@@ -76,7 +83,7 @@ class Pool(Supply):
         """How far along those the choosing of victims has come."""
         self.units: Units | None = None
         """Kept only if it matters which unit is which."""
-        self.staffed: Final[Signal] = context.run.staffed(resource)
+        self.staffed: Final = staffed
         self.staffing: Waiter = Waiter(self.kernel, name, 0)
         """Its `Staffing`, once that is made."""
 

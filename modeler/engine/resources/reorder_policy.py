@@ -12,7 +12,7 @@ from modeler.engine.core.waiters import UPKEEP, Waiter
 from modeler.engine.tokens.token import NO_TOKEN
 
 if TYPE_CHECKING:
-    from modeler.engine.building.build_context import BuildContext
+    from modeler.engine.evaluation.fields import Fields
     from modeler.engine.evaluation.formula import Formula
     from modeler.engine.resources.materials import Material
 
@@ -26,15 +26,15 @@ _REVIEW: Final = -2
 class ReorderPolicy(Waiter):
     """Places a material's orders and takes its deliveries. An event's detail is the amount that it brings."""
 
-    def __init__(self, context: BuildContext, material: Material) -> None:
-        super().__init__(context.run.kernel, context.element.name, UPKEEP)
+    def __init__(self, fields: Fields, material: Material) -> None:
+        super().__init__(material.kernel, material.name, UPKEEP)
         self.material: Final = material
-        self.reorder_at: Final[Formula | None] = context.optional("reorder_at")
-        self.quantity: Final[Formula | None] = context.optional("order_quantity")
-        self.up_to: Final[Formula | None] = context.optional("order_up_to")
-        self.lead_time: Final[Formula] = context.formula("lead_time")
-        self.review_every: Final[Formula | None] = context.optional("review_every")
-        regular = context.inside("regular")
+        self.reorder_at: Final[Formula | None] = fields.optional("reorder_at")
+        self.quantity: Final[Formula | None] = fields.optional("order_quantity")
+        self.up_to: Final[Formula | None] = fields.optional("order_up_to")
+        self.lead_time: Final[Formula] = fields.formula("lead_time")
+        self.review_every: Final[Formula | None] = fields.optional("review_every")
+        regular = fields.inside("regular")
         self.regular_every: Final[Formula | None] = None if regular is None else regular.formula("every")
         self.regular_quantity: Final[Formula | None] = None if regular is None else regular.formula("quantity")
 

@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING, Final, final
 
 from mypy_extensions import i64
 
-from modeler.engine.blocks.subprocess import move_to_call
 from modeler.engine.core.fixed_point import MAX_TOKENS
 from modeler.engine.resources.pools import take_back_all
 from modeler.engine.statistics.grouped_tallies import GroupedTally, LabelGrouping
 from modeler.engine.statistics.registry import StatisticsRegistry
+from modeler.engine.tokens.calls import move_to_call
 from modeler.engine.tokens.relations import (
     Case,
     Relations,
@@ -22,10 +22,9 @@ from modeler.engine.tokens.relations import (
     set_down,
     unload,
 )
-from modeler.engine.tokens.token import CARRIED, ENDED, MOVING, Token
+from modeler.engine.tokens.token import CARRIED, ENDED, MOVING, Origin, Token
 
 if TYPE_CHECKING:
-    from modeler.engine.blocks.source import Source
     from modeler.engine.core.kernel import Kernel
     from modeler.engine.errors import Site
 
@@ -55,7 +54,7 @@ class Cases:
         if more > MAX_TOKENS - self.living:
             raise site.error(f"{more:,} more would make over ten million live tokens, which is the limit.")
 
-    def open(self, source: Source) -> Token:
+    def open(self, source: Origin) -> Token:
         self.tokens_made += 1
         self.cases_made += 1
         self.living += 1
@@ -195,5 +194,5 @@ class Cases:
             if self.transaction_time is not self.cycle_time:
                 self.transaction_time.observe_for(token, now - opened - token.inactive)
             self.cost.observe_for(token, cost)
-        if source.closed:
+        if source.replaces_cases:
             source.replace_case()

@@ -8,11 +8,12 @@ from librt.vecs import append, pop, vec
 from mypy_extensions import i64, mypyc_attr
 
 from modeler.engine.core.free_list import SwapList
+from modeler.engine.queues.wait_queue import WaitQueue
 from modeler.engine.tokens.token import ENDED, NO_TOKEN, Token
 
 if TYPE_CHECKING:
-    from modeler.engine.blocks.activity.collectors import Bucket
-    from modeler.engine.blocks.subprocess import Call
+    from modeler.engine.queues.disciplines import Discipline
+    from modeler.engine.tokens.calls import Call
 
 
 def _by_id(tokens: list[Token]) -> list[Token]:
@@ -37,6 +38,17 @@ class Case:
         self.cost: float = 0.0
 
 
+class FamilyQueue(WaitQueue):
+    """A queue in which tokens may wait for the rest of their family, and which is told when that shrinks."""
+
+    def __init__(self, discipline: Discipline) -> None:
+        super().__init__(discipline)
+        self.next_of_family: FamilyQueue | None = None
+
+    def reconsider(self) -> None:
+        raise NotImplementedError
+
+
 @final
 class Family:
     """The living tokens of one split. A family inside it counts as one of its parts."""
@@ -49,7 +61,7 @@ class Family:
         """Among the parts of the outer one."""
         self.joined = False
         """Its first few have gone on without the rest."""
-        self.buckets: Bucket | None = None
+        self.queues: FamilyQueue | None = None
         """A chain of those where members wait for the others."""
 
     def add(self, part: Token | Family) -> None:
@@ -72,25 +84,25 @@ class Family:
         while family is not None:
             if family.parts.take_out(place):
                 family._seat(family.parts.items[place], place)
-            bucket = family.buckets
-            while bucket is not None:
-                bucket.collector.reconsider(bucket)
-                bucket = bucket.next_of_family
+            queue = family.queues
+            while queue is not None:
+                queue.reconsider()
+                queue = queue.next_of_family
             if family.parts.size:
                 return
             place = family.place
             family = family.detach()
 
-    def add_bucket(self, bucket: Bucket) -> None:
-        bucket.next_of_family, self.buckets = self.buckets, bucket
+    def add_queue(self, queue: FamilyQueue) -> None:
+        queue.next_of_family, self.queues = self.queues, queue
 
-    def drop_bucket(self, bucket: Bucket) -> None:
-        if self.buckets is bucket:
-            self.buckets = bucket.next_of_family
-        before = self.buckets
+    def drop_queue(self, queue: FamilyQueue) -> None:
+        if self.queues is queue:
+            self.queues = queue.next_of_family
+        before = self.queues
         while before is not None:
-            if before.next_of_family is bucket:
-                before.next_of_family = bucket.next_of_family
+            if before.next_of_family is queue:
+                before.next_of_family = queue.next_of_family
             before = before.next_of_family
 
     def detach(self) -> Family | None:

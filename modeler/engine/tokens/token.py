@@ -15,16 +15,15 @@ from modeler.engine.core.activations import Activation, Event
 from modeler.engine.core.free_list import FreeList
 
 if TYPE_CHECKING:
-    from modeler.engine.blocks.activity.collectors import Bucket
-    from modeler.engine.blocks.base import Block
-    from modeler.engine.blocks.flow_choice import Route
-    from modeler.engine.blocks.side_tasks import SideTask
-    from modeler.engine.blocks.source import Source
+    from modeler.engine.core.block import Block
+    from modeler.engine.core.flow import Route
     from modeler.engine.queues.entries import EntryFactory, QueueEntry
+    from modeler.engine.queues.wait_queue import WaitQueue
     from modeler.engine.resources.materials import Reservation
     from modeler.engine.resources.pools import Holding
     from modeler.engine.resources.requests import ResourceRequest
     from modeler.engine.tokens.relations import Relations
+    from modeler.engine.tokens.side_tasks import SideTask
     from modeler.engine.zones.zone import Membership
 
 # States. The first four are waits.
@@ -52,6 +51,18 @@ STATE_NAMES: Final = (
 _NO_LABELS: Final = vec[float]()
 
 
+class Origin:
+    """What a case needs to know of the source that opened it."""
+
+    def __init__(self, counted: bool, replaces_cases: bool) -> None:
+        self.counted = counted
+        """Whether its cases are in the figures of cases."""
+        self.replaces_cases = replaces_cases
+
+    def replace_case(self) -> None:
+        """Called when one of its cases has ended, if it `replaces_cases`."""
+
+
 @final
 @mypyc_attr(acyclic=True, free_list_len=1)
 class TokenExtras:
@@ -66,7 +77,7 @@ class TokenExtras:
         """Those for whom it waits at a zone."""
         self.gathered: list[Token] | None = None
         """Those whom it stands for in the figures of the activity where it was formed as a batch."""
-        self.fills_from: Bucket | None = None
+        self.fills_from: WaitQueue | None = None
         """While it is a short batch that hasn't started."""
         self.reservations: list[Reservation] | None = None
         self.setup_key: object = None
@@ -121,7 +132,7 @@ class Token(Activation):
         """0 for the helpers that do repairs and changeovers."""
         self.case = case
         self.created = now
-        self.source: Source | None = None
+        self.source: Origin | None = None
 
     def renew(self, number: i64, case: i64, now: float) -> None:
         """Makes a token that has ended, and that nothing names, as good as new."""

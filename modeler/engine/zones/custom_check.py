@@ -13,8 +13,8 @@ from modeler.engine.tokens.token import Token
 from modeler.engine.zones.limits import Constraint
 
 if TYPE_CHECKING:
+    from modeler.engine.evaluation.containers import Slot
     from modeler.engine.evaluation.formula import Formula
-    from modeler.engine.evaluation.functions import Slot
 
 
 @final

@@ -19,7 +19,7 @@ from modeler.engine.statistics.visits import VisitStatistics
 from modeler.engine.tokens.token import Token
 
 if TYPE_CHECKING:
-    from modeler.engine.building.build_context import BuildContext
+    from modeler.engine.evaluation.fields import Fields
     from modeler.engine.evaluation.formula import Formula
     from modeler.engine.zones.limits import Constraint, Limit
 
@@ -116,16 +116,16 @@ class Part:
 
 @final
 class Subset:
-    def __init__(self, context: BuildContext, offset: i64) -> None:
-        self.name: Final[str] = context.value("name")
-        self.registry: Final[StatisticsRegistry] = context.run.registry
+    def __init__(self, fields: Fields, registry: StatisticsRegistry, offset: i64) -> None:
+        self.name: Final[str] = fields.value("name")
+        self.registry: Final = registry
         self.offset = offset
         """Of its marks among a token's."""
-        self.criteria: Final[Formula | None] = context.optional("criteria")
-        self.partition_by: Final[Formula | None] = context.optional("partition_by")
-        self.evaluates_on_exit: bool = context.value("evaluate_on_exit")
-        self.calculations: Final[list[str]] = [part.value("name") for part in context.items("calculations")]
-        self.values: Final[list[Formula]] = [part.formula("value") for part in context.items("calculations")]
+        self.criteria: Final[Formula | None] = fields.optional("criteria")
+        self.partition_by: Final[Formula | None] = fields.optional("partition_by")
+        self.evaluates_on_exit: bool = fields.value("evaluate_on_exit")
+        self.calculations: Final[list[str]] = [part.value("name") for part in fields.items("calculations")]
+        self.values: Final[list[Formula]] = [part.formula("value") for part in fields.items("calculations")]
         self.parts: vec[Part] = vec[Part]([Part(self.registry, self.name, 0, self.values, None)])
         self.indexes: Final = ValueIndex([])
         self.constraints: Final[list[Constraint]] = []

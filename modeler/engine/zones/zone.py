@@ -7,19 +7,20 @@ from typing import TYPE_CHECKING, Final, final
 from librt.vecs import vec
 from mypy_extensions import i64, mypyc_attr
 
-from modeler.engine.blocks.enter_exit_zone import EnterZone, MaxStayHandler
 from modeler.engine.core.activations import Event
+from modeler.engine.core.block import Block
 from modeler.engine.core.free_list import FreeList
 from modeler.engine.core.waiters import Waiter
 from modeler.engine.tokens.token import AWAITING_ZONE, ENDED, Token
 from modeler.engine.zones.admission import Admission, count_entrants
+from modeler.engine.zones.max_stay import MaxStayHandler
 from modeler.engine.zones.subsets import Part, Subset
 
 if TYPE_CHECKING:
-    from modeler.engine.building.build_context import BuildContext
+    from modeler.engine.evaluation.containers import Roster
     from modeler.engine.evaluation.formula import Formula
-    from modeler.engine.evaluation.functions import Roster
     from modeler.engine.statistics.visits import VisitStatistics
+    from modeler.engine.tokens.cases import Cases
 
 _NO_WAIT: Final = -1.0
 _NO_MARKS: Final = vec[i64]()
@@ -46,13 +47,23 @@ class Membership:
 @final
 class Zone(Waiter):
     def __init__(
-        self, context: BuildContext, rank: i64, subsets: list[Subset], stride: i64, admission: Admission
+        self,
+        name: str,
+        rank: i64,
+        cases: Cases,
+        members: VisitStatistics,
+        requests: VisitStatistics,
+        max_stay: Formula | None,
+        subsets: list[Subset],
+        stride: i64,
+        admission: Admission,
     ) -> None:
-        super().__init__(context.run.kernel, context.element.name, rank)
-        self.members: Final[VisitStatistics] = context.visits()
-        self.requests: Final[VisitStatistics] = context.run.requests(self.name)
+        super().__init__(cases.kernel, name, rank)
+        self.cases: Final = cases
+        self.members: Final = members
+        self.requests: Final = requests
         self.roster: Roster | None = None
-        self.max_stay: Final[Formula | None] = context.optional("max_stay")
+        self.max_stay: Final = max_stay
         self.subsets: Final = vec[Subset](subsets)
         self.stride = stride
         self.admission: Final = admission
@@ -65,7 +76,7 @@ class Zone(Waiter):
             membership = membership.next
         return membership
 
-    def request(self, token: Token, entrance: EnterZone) -> bool:
+    def request(self, token: Token, entrance: Block) -> bool:
         """Returns whether the token's entrants went straight in. If not, it is in the queue."""
         admission, count = self.admission, count_entrants(token)
         marks = vec[i64]([0] * (count * self.stride)) if self.stride else _NO_MARKS
@@ -100,10 +111,10 @@ class Zone(Waiter):
         if entry is not None:
             token = entry.token
             entrance = token.block
-            assert isinstance(entrance, EnterZone)
+            assert entrance is not None
             self._dequeue(token)
             self._admit(token, entry.marks, entrance)
-            entrance.let_in(token)
+            entrance.grant(token)
             if self.waiting:
                 self.wake()
 
@@ -150,11 +161,11 @@ class Zone(Waiter):
                         at += 1
                         total.answer(now, marks[at])
 
-    def _refuse_member(self, token: Token, entrance: EnterZone) -> None:
+    def _refuse_member(self, token: Token, entrance: Block) -> None:
         if token.memberships is not None and self.membership_of(token) is not None:
             raise entrance.site.error(f'The token is already a member of zone "{self.name}".', token.id)
 
-    def _admit(self, token: Token, marks: vec[i64], entrance: EnterZone) -> None:
+    def _admit(self, token: Token, marks: vec[i64], entrance: Block) -> None:
         kernel = self.kernel
         for index in range(count_entrants(token)):
             entrant = _entrant(token, index)
@@ -173,7 +184,7 @@ class Zone(Waiter):
                 self._add_to(subset, marks, membership.start + subset.offset)
             if self.max_stay is not None:
                 membership.timer = kernel.set_timer(
-                    MaxStayHandler(entrance, token), self.max_stay.due(entrant), entrant
+                    MaxStayHandler(self, entrance, token), self.max_stay.due(entrant), entrant
                 )
             kernel.note("enter", entrant, self.name)
         if token.extra is not None:

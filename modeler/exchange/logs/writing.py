@@ -7,7 +7,7 @@ from functools import cache
 from typing import TextIO
 
 from modeler.analysis.replications import Watcher
-from modeler.engine.blocks.flow_choice import Flow
+from modeler.engine.core.flow import Flow
 from modeler.engine.core.kernel import Observer
 from modeler.engine.errors import Site
 from modeler.engine.simulation import Simulation

@@ -9,9 +9,9 @@ from mypy_extensions import i32, i64, u8
 
 from modeler.engine.blocks.activity.input_queues import InputQueue
 from modeler.engine.blocks.base import Station
-from modeler.engine.blocks.flow_choice import Flow, MissingFlow, Route
 from modeler.engine.core.activations import WORK, Event
 from modeler.engine.core.fixed_point import ENDLESS, whole
+from modeler.engine.core.flow import Flow, Route
 from modeler.engine.resources.materials import Product, deliver, give_up_room
 from modeler.engine.resources.pools import offer_for_interruption, take_back_from_work
 from modeler.engine.tokens.token import (
@@ -32,6 +32,7 @@ if TYPE_CHECKING:
     from modeler.engine.building.build_context import BuildContext
     from modeler.engine.calendars import Calendar
     from modeler.engine.evaluation.formula import Formula
+    from modeler.engine.queues.wait_queue import WaitQueue
     from modeler.engine.resources.request_templates import RequestTemplate
     from modeler.engine.resources.requests import ResourceRequest
     from modeler.engine.statistics.grouped_tallies import GroupedTally
@@ -78,18 +79,29 @@ class Activity(Station):
         self.queue_limit: Final[Formula | None] = context.optional("queue_limit")
         self.capacity: Final[Formula | None] = context.optional("capacity")
         self.products: Final[list[Product]] = context.products()
-        self.full: Route = MissingFlow(self.site, "full")
-        self.preempted: Route = MissingFlow(self.site, "preempted")
-        self.expired: Route = MissingFlow(self.site, "expired")
 
-    def connect(self, outlet: str, route: Route) -> None:
-        super().connect(outlet, route)
-        if outlet == "full":
-            self.full = route
-        elif outlet == "preempted":
-            self.preempted = route
-        elif outlet == "expired":
-            self.expired = route
+    def wait_queues(self) -> list[WaitQueue]:
+        return self.input_queue.wait_queues() + ([] if self.output is None else [self.output.queue])
+
+    def close(self) -> None:
+        self.input_queue.close()
+
+    def accepts(self, token: Token, flow: Flow) -> bool:
+        """True if its gate is open for the token, and it would not turn the token away as full."""
+        if not self.input_queue.is_open_for(token):
+            return False
+        if not self.is_at_limit():
+            return True
+        priority = token.priority
+        try:
+            token.priority = self.priority.number(token)
+            return self.can_start(token, flow)
+        finally:
+            token.priority = priority
+            token.request = None
+
+    def is_full(self) -> bool:
+        return not self.has_place() and self.is_at_limit()
 
     def has_place(self) -> bool:
         return self.capacity is None or i64(self.occupied) < self.capacity.most(NO_TOKEN)
@@ -120,7 +132,7 @@ class Activity(Station):
                 token.request = None
                 self.visits.pass_through()
                 self.wait.miss(token)
-                self.kernel.send(token, self.full)
+                self.kernel.send(token, self.outlet("full"))
                 return
         self._count_in(token)
         if self.deadline is not None:
@@ -296,7 +308,7 @@ class Activity(Station):
         kernel.note("suspend", token, self.name)
         if preempted and self.preempted_leave:
             self.evict(token)
-            kernel.send(token, self.preempted)
+            kernel.send(token, self.outlet("preempted"))
             return
         extra, request, holding = token.extras(), token.request, token.holdings
         assert request is not None and holding is not None
@@ -336,12 +348,12 @@ class Activity(Station):
         self.depart(token)
 
     def give_up(self, token: Token) -> None:
-        self._turn_out(token, self.timeout)
+        self._turn_out(token, self.outlet("timeout"))
 
     def fire(self, event: Event) -> None:
         token = event.token
         assert token is not None
-        self._turn_out(token, self.expired if event.detail == _DEADLINE else self.timeout)
+        self._turn_out(token, self.outlet("expired" if event.detail == _DEADLINE else "timeout"))
 
     def _turn_out(self, token: Token, route: Route) -> None:
         if token.state <= REQUESTING and not token.is_interrupted():

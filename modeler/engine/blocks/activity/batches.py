@@ -8,9 +8,9 @@ from librt.vecs import vec
 from mypy_extensions import i64
 
 from modeler.engine.blocks.activity.collectors import Bucket, Collector, bucket_of
-from modeler.engine.blocks.flow_choice import Flow
 from modeler.engine.core.activations import Event
 from modeler.engine.core.fixed_point import ENDLESS, ONE, capped_sum, format_amount
+from modeler.engine.core.flow import Flow
 from modeler.engine.queues.disciplines import Discipline
 from modeler.engine.tokens.relations import load, relations_of
 from modeler.engine.tokens.token import CARRIED, NO_TOKEN, QUEUED, Token
@@ -210,6 +210,6 @@ class Batches(Gatherer):
 
     def seal(self, token: Token) -> None:
         bucket = token.extras().fills_from
-        if bucket is not None:
+        if isinstance(bucket, Bucket):
             token.extras().fills_from = bucket.filling = None
             self.reconsider(bucket)

@@ -5,7 +5,8 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Final, final
 
 from modeler.engine.blocks.activity.activity import Activity
-from modeler.engine.blocks.flow_choice import Flow
+from modeler.engine.blocks.base import Station
+from modeler.engine.core.flow import Flow
 from modeler.engine.core.waiters import OUTPUTS, Waiter
 from modeler.engine.queues.entries import QueueEntry
 from modeler.engine.queues.wait_queue import WaitQueue
@@ -13,21 +14,6 @@ from modeler.engine.tokens.token import AWAITING_OUTPUT, Token
 
 if TYPE_CHECKING:
     from modeler.engine.core.kernel import Kernel
-
-
-def takes(target: Activity, token: Token, flow: Flow) -> bool:
-    """Its gate is open for the token, and it would not turn the token away as full."""
-    if not target.input_queue.is_open_for(token):
-        return False
-    if not target.is_at_limit():
-        return True
-    priority = token.priority
-    try:
-        token.priority = target.priority.number(token)
-        return target.can_start(token, flow)
-    finally:
-        token.priority = priority
-        token.request = None
 
 
 @final
@@ -57,7 +43,7 @@ class BlockedOutput(Waiter):
     def way_for(self, token: Token) -> Flow | None:
         for flow in self.flows:
             target = flow.target
-            if isinstance(target, Activity) and flow.applies(token) and takes(target, token, flow):
+            if isinstance(target, Station) and flow.applies(token) and target.accepts(token, flow):
                 return flow
         return None
 
@@ -74,7 +60,7 @@ class BlockedOutput(Waiter):
     def _all_are_full(self) -> bool:
         for flow in self.flows:
             target = flow.target
-            if isinstance(target, Activity) and (target.has_place() or not target.is_at_limit()):
+            if isinstance(target, Station) and not target.is_full():
                 return False
         return True
 
@@ -86,6 +72,3 @@ class BlockedOutput(Waiter):
             self.wake()
         self.activity.hand_over(token)
         self.kernel.move(token, way)
-
-    def wait_queues(self) -> list[WaitQueue]:
-        return [self.queue]

@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, Final, final
 from librt.vecs import vec
 from mypy_extensions import mypyc_attr
 
-from modeler.engine.blocks.flow_choice import Flow
-from modeler.engine.blocks.side_tasks import SideTask
+from modeler.engine.core.flow import Flow
 from modeler.engine.evaluation.names import Variable
 from modeler.engine.evaluation.values import equal
 from modeler.engine.resources.pools import Holding
+from modeler.engine.tokens.side_tasks import SideTask
 from modeler.engine.tokens.token import AWAITING_OUTPUT, MOVING, NO_TOKEN, SETTING_UP, WORKING, Token
 
 if TYPE_CHECKING:

@@ -7,10 +7,11 @@ from typing import TYPE_CHECKING, Final, final
 from mypy_extensions import i64
 
 from modeler.engine.blocks.activity.input_queues import InputQueue
-from modeler.engine.blocks.flow_choice import Flow
+from modeler.engine.core.flow import Flow
 from modeler.engine.queues.disciplines import Discipline
 from modeler.engine.queues.entries import QueueEntry
 from modeler.engine.queues.wait_queue import WaitQueue
+from modeler.engine.tokens.relations import FamilyQueue
 from modeler.engine.tokens.token import Token
 
 if TYPE_CHECKING:
@@ -20,7 +21,7 @@ if TYPE_CHECKING:
 
 
 @final
-class Bucket(WaitQueue):
+class Bucket(FamilyQueue):
     def __init__(self, collector: Collector, key: object) -> None:
         super().__init__(collector.discipline)
         self.collector: Final = collector
@@ -32,8 +33,10 @@ class Bucket(WaitQueue):
         self.filling: Token | None = None
         """A short batch that hasn't started, and has `room` for more."""
         self.room: i64 = 0
-        self.next_of_family: Bucket | None = None
         self.inlets: list[WaitQueue] | None = None
+
+    def reconsider(self) -> None:
+        self.collector.reconsider(self)
 
 
 def bucket_of(token: Token) -> Bucket | None:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Final, final
 
 from mypy_extensions import i64
 
-from modeler.engine.blocks.flow_choice import Flow
+from modeler.engine.core.flow import Flow
 from modeler.engine.core.waiters import Waiter
 from modeler.engine.queues.disciplines import Discipline
 from modeler.engine.queues.entries import QueueEntry

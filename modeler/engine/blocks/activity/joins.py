@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Final, final
 from mypy_extensions import i64
 
 from modeler.engine.blocks.activity.collectors import Bucket, Collector
-from modeler.engine.blocks.flow_choice import Flow
 from modeler.engine.core.fixed_point import ENDLESS
+from modeler.engine.core.flow import Flow
 from modeler.engine.queues.disciplines import Discipline
 from modeler.engine.queues.wait_queue import WaitQueue
 from modeler.engine.resources.pools import pass_holdings
@@ -88,14 +88,14 @@ class FamilyJoin(Join):
         if not bucket.size:
             bucket.amount = self._enough_for(token)
             if family is not None:
-                family.add_bucket(bucket)
+                family.add_queue(bucket)
         bucket.add(self.issue(activity, token))
         self.reconsider(bucket)
 
     def discard(self, bucket: Bucket) -> None:
         family = bucket.key
         if isinstance(family, Family):
-            family.drop_bucket(bucket)
+            family.drop_queue(bucket)
         super().discard(bucket)
 
     def form(self, activity: Activity, bucket: Bucket) -> None:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from mypy_extensions import i64
 
 from modeler.engine.blocks.activity.activity import Activity
-from modeler.engine.blocks.base import Block
+from modeler.engine.core.block import Block
 from modeler.engine.tokens.relations import id_of, members_of
 from modeler.engine.tokens.token import AWAITING_OUTPUT, ENDED, REQUESTING, WORKING, Token
 

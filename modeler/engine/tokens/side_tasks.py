@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Final, final
 
 from mypy_extensions import mypyc_attr
 
-from modeler.engine.blocks.base import Block
-from modeler.engine.blocks.flow_choice import Flow
+from modeler.engine.core.block import Block
+from modeler.engine.core.flow import Flow
 from modeler.engine.tokens.token import MOVING, Token
 
 if TYPE_CHECKING:

@@ -1,0 +1,66 @@
+"""What the kernel, resources and zones ask of any block."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Final
+
+from modeler.engine.core.flow import Flow, MissingFlow, Route
+from modeler.engine.core.waiters import UPKEEP, Waiter
+from modeler.engine.tokens.token import Token
+
+if TYPE_CHECKING:
+    from modeler.engine.core.kernel import Kernel
+    from modeler.engine.errors import Site
+
+
+class Block(Waiter):
+    """As a `Waiter` it is an actor for its timers, and can spread long work over several steps."""
+
+    def __init__(self, kernel: Kernel, name: str, site: Site) -> None:
+        super().__init__(kernel, name, UPKEEP)
+        self.observed = False
+        """Observers are told of the moves that end here."""
+        self.site: Final = site
+        self.out: Route = MissingFlow(site, "out")
+        self.other_outlets: Final[dict[str, Route]] = {}
+
+    @property
+    def id(self) -> str:
+        return self.site.element_id or ""
+
+    def connect(self, outlet: str, route: Route) -> None:
+        if outlet == "out":
+            self.out = route
+        else:
+            self.other_outlets[outlet] = route
+
+    def outlet(self, name: str) -> Route:
+        """The route from an outlet other than `out`. If it has no flow, taking it is a run error."""
+        return self.other_outlets.get(name) or MissingFlow(self.site, name)
+
+    def arrive(self, token: Token, flow: Flow) -> None:
+        """Either gives the token a route, or keeps it."""
+        raise NotImplementedError
+
+    def finish(self, token: Token) -> None:
+        """The token's work is due."""
+        raise NotImplementedError
+
+    def grant(self, token: Token) -> None:
+        """The token has got the resources, or the entry to a zone, that it waited for."""
+        raise NotImplementedError
+
+    def interrupt(self, token: Token, preempted: bool) -> None:
+        """Suspends work: for one of higher priority, or else for a shift's end or a breakdown."""
+        raise NotImplementedError
+
+    def evict(self, token: Token) -> None:
+        """The token departs before it is done. The caller says where it goes."""
+        raise NotImplementedError
+
+    def accrue_time_to(self, receiver: Token, token: Token) -> None:
+        """Adds the time since the resting token's last lap to the right parts of the receiver's."""
+
+    def accrue_time(self, token: Token) -> None:
+        self.accrue_time_to(token, token)
+        token.lap(self.kernel.clock)

@@ -1,0 +1,40 @@
+"""Nodes whose value the engine keeps up, where others work theirs out."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Final, final
+
+from modeler.engine.evaluation.nodes import Node
+from modeler.engine.evaluation.values import items_of
+from modeler.engine.tokens.token import Token
+
+if TYPE_CHECKING:
+    pass
+
+
+@final
+class Roster(Node):
+    """The tokens at a block or in a zone. It is kept up only if an expression asks for them."""
+
+    def __init__(self) -> None:
+        self.tokens: Final[dict[int, Token]] = {}
+
+    def add(self, token: Token) -> None:
+        self.tokens[token.id] = token
+
+    def remove(self, token: Token) -> None:
+        self.tokens.pop(token.id, None)
+
+    def value(self, token: Token) -> object:
+        return items_of(list(self.tokens.values()))
+
+
+@final
+class Slot(Node):
+    """Gives whatever was last put in it."""
+
+    def __init__(self) -> None:
+        self.content: object = ""
+
+    def value(self, token: Token) -> object:
+        return self.content
