@@ -10,7 +10,6 @@ from modeler.analysis.execution.jobs import Job, OnProgress
 from modeler.analysis.execution.workers import Workers
 from modeler.analysis.results.summary import Summary
 from modeler.engine.core.kernel import Observer
-from modeler.engine.reporting.figure_tree import all_figures
 from modeler.engine.reporting.results import Results
 from modeler.engine.simulation import Simulation
 from modeler.model.fields import FigurePath
@@ -29,17 +28,17 @@ class Replication:
 
 
 def whole_run(simulation: Simulation, on_progress: OnProgress, watchers: Sequence[Watcher] = ()) -> Replication:
-    number = simulation.context.replication
+    number = simulation.view.replication
     with ExitStack() as stack:
         if watchers:
             simulation.observe([stack.enter_context(watcher(simulation, number)) for watcher in watchers])
-        return Replication(number, simulation.run(on_progress), list(simulation.kernel.console))
+        return Replication(number, simulation.run(on_progress), list(simulation.view.console))
 
 
 def run_for(figures: Sequence[FigurePath], simulation: Simulation, on_progress: OnProgress) -> Results:
     """With these figures alone, as reading all of them can take longer than a short run."""
     simulation.finish(on_progress)
-    return simulation.results(figures=_pruned(all_figures(simulation.context), figures))
+    return simulation.results(figures=_pruned(simulation.view.figures(), figures))
 
 
 def _pruned(tree: Any, paths: Sequence[FigurePath]) -> Any:

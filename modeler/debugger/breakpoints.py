@@ -40,20 +40,20 @@ class BreakpointObserver(Observer):
         """`token` is the mover itself, which also moves when its batch does."""
         self._simulation, self._breakpoints, self._mover, self._token = simulation, breakpoints, mover, token
         self._tests: dict[str, Callable[[Token | None], object]] = {}
-        self._at: dict[tuple[str, Block], list[blocks.Block]] = {}
+        self._at: dict[tuple[str, Block | None], list[blocks.Block]] = {}
         """By a flow's id and the block that it brings the token to."""
         self.stop: Stop | None = None
-        context = simulation.context
-        for block in map(context.model.by_id.get, breakpoints):
+        view = simulation.view
+        for block in map(view.model.by_id.get, breakpoints):
             if isinstance(block, blocks.Source | blocks.ProcessStart):
                 # No flow leads here, so its tokens are met as they leave.
-                for flow in context.model.flows_from[block.name]:
-                    target = context.timed_flows.get(flow.id) or context.blocks[flow.to]
+                for flow in view.model.flows_from[block.name]:
+                    target = view.block(flow.id) or view.block(view.model.by_name[flow.to].id)
                     self._at.setdefault((flow.id, target), []).append(block)
             elif isinstance(block, blocks.Block):
-                for flow in context.model.flows_to[block.name]:
-                    self._at.setdefault((flow.id, context.blocks[block.name]), []).append(block)
-        self.targets = [target for _, target in self._at]
+                for flow in view.model.flows_to[block.name]:
+                    self._at.setdefault((flow.id, view.block(block.id)), []).append(block)
+        self.targets = [target for _, target in self._at if target]
         self.watches = bool(breakpoints.get(ANYWHERE))
         self._held = self.watches and self._meets(ANYWHERE, None)
 
@@ -100,4 +100,4 @@ class BreakpointObserver(Observer):
 
     def _halt(self, stop: Stop) -> None:
         self.stop = self.stop or stop
-        self._simulation.kernel.halted = True
+        self._simulation.halt()

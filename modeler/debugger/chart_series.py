@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, cast
 import numpy as np
 from numpy.typing import NDArray
 
-from modeler.engine.reporting.figure_tree import Figures, all_figures, block_figures
+from modeler.engine.reporting.figure_tree import Figures
 from modeler.engine.reporting.results import Results
 from modeler.engine.simulation import Simulation
 from modeler.engine.statistics import history
@@ -54,7 +54,7 @@ class Readings:
     """Levels and tallies keep their own history. Other figures have one only if they are `sampled`."""
 
     def __init__(self, simulation: Simulation, sampled: Iterable[FigurePath] = ()) -> None:
-        self._simulation = simulation
+        self._simulation, self._view = simulation, simulation.view
         self._tree: Figures = {}
         self._size = -1
         self._samples: dict[FigurePath, list[tuple[float, float]]] = {
@@ -67,15 +67,15 @@ class Readings:
     @property
     def tree(self) -> Figures:
         """The same object until a partition or a label's value turns up."""
-        if self._size != (size := len(self._simulation.context.registry.tallies)):
-            self._size, self._tree = size, all_figures(self._simulation.context)
+        if self._size != (size := self._view.tally_count):
+            self._size, self._tree = size, self._view.figures()
         return self._tree
 
     def leaf(self, path: FigurePath) -> Any:
         """None if the run has no such figure, or not yet."""
-        if len(path) > 2 and path[0] == "blocks" and (block := self._simulation.context.blocks.get(path[1])):
+        if len(path) > 2 and path[0] == "blocks" and (of_block := self._view.block_figures(path[1])):
             # The tree's figures of a block that takes no time are not live.
-            found = figure_at(block_figures(block), path[2:])
+            found = figure_at(of_block, path[2:])
         elif (found := figure_at(self._tree, path)) is None:
             found = figure_at(self.tree, path)
         return None if isinstance(found, dict) else found
@@ -94,21 +94,17 @@ class Readings:
         """Results that are good until the run goes on. They may lack the latest partitions and values of labels."""
         simulation = self._simulation
         statistics = cast(Figures, Unread(simulation, self._tree or self.tree, time))
-        return Results(time, int(simulation.kernel.activations), 1, simulation.warnings(), statistics)
+        return Results(time, self._view.activations, 1, simulation.warnings(), statistics)
 
     def keeps_history(self, path: FigurePath) -> bool:
         return isinstance(self.leaf(path), Level | Tally)
 
     def coarsen(self) -> None:
         """Adding a point to a history costs as much as an activation, so many histories must share a budget of them."""
-        kernel, registry = self._simulation.kernel, self._simulation.context.registry
-        if kernel.fired > _DETAILED_ACTIVATIONS and kernel.clock > 1.3 * self._coarsened:
-            figures: list[Level | Tally] = [*registry.levels, *registry.tallies]
-            self._coarsened = kernel.clock
-            width = kernel.clock / max(_POINTS_IN_ALL / len(figures), _FEWEST_POINTS)
-            for kept in [figure.history for figure in figures]:
-                if kept and kept.width < width:
-                    kept.width = width
+        view = self._view
+        if view.fired > _DETAILED_ACTIVATIONS and view.clock > 1.3 * self._coarsened:
+            self._coarsened = view.clock
+            self._simulation.limit_histories(_POINTS_IN_ALL, _FEWEST_POINTS)
 
     def sample(self) -> None:
         """The run must be at rest at `due`."""
@@ -120,8 +116,7 @@ class Readings:
             self._taken, self._spacing = _MOST_SAMPLES // 2, 2 * self.due / _MOST_SAMPLES
             for samples in self._samples.values():
                 del samples[1::2]
-        kernel = self._simulation.kernel
-        self.due = max(self.due + self._spacing, kernel.in_units(float(kernel.next_time())))
+        self.due = max(self.due + self._spacing, self._view.in_units(self._view.next_ticks))
 
     def series(self, path: FigurePath, time: float) -> Series:
         if isinstance(leaf := self.leaf(path), Level | Tally):
@@ -133,12 +128,12 @@ class Readings:
     def series_of(self, leaf: Level | Tally, time: float) -> Series:
         """A level's goes on to `time`."""
         points = np.array(memoryview(leaf.history.copy()) if leaf.history else ()).reshape(-1, history.FIELDS)
-        ticks = self._simulation.context.ticks_per_unit
+        ticks = self._view.ticks(1)
         times, lows, highs = points[:, history.TIME] / ticks, points[:, history.LOW], points[:, history.HIGH]
         if isinstance(leaf, Tally):
             return Series(times, points[:, history.SUM] / points[:, history.COUNT], lows, highs)
         columns = (np.append(each, [leaf.current] * 2) / leaf.scale for each in (points[:, history.LAST], lows, highs))
-        changed = self._simulation.kernel.in_units(leaf.changed)
+        changed = self._view.in_units(leaf.changed)
         return Series(np.append(times, [changed, max(time, changed)]), *columns)
 
     def histogram(self, path: FigurePath, time: float) -> tuple[Numbers, Numbers]:
@@ -147,7 +142,7 @@ class Readings:
             values, weights = np.array(leaf.weighted(), dtype=float).reshape(-1, 2).T
         else:
             times, values, *_ = self.series(path, time)
-            start = self._simulation.kernel.in_units(self._simulation.context.registry.restarted)
+            start = self._view.measured_from
             values, weights = values[:-1], np.diff(np.maximum(times, start))
         values, weights = values[weights > 0], weights[weights > 0]
         if not len(values):

@@ -20,24 +20,24 @@ class HistoryReplay:
 
     def ask_for_story(self, now: Playback) -> None:
         """Of the steps that led here, after a stop that came unforeseen."""
-        if not now.recent_steps.records and now.kernel.steps != self._told_at and now.seconds < CHEAP_SECONDS:
-            self._told_at, self._wants_story = now.kernel.steps, True
+        if not now.recent_steps.records and now.view.steps != self._told_at and now.seconds < CHEAP_SECONDS:
+            self._told_at, self._wants_story = now.view.steps, True
 
     def drop_outdated(self, now: Playback) -> None:
-        if (old := self.token_history) and (old.number != self._token or old.steps > now.kernel.steps):
+        if (old := self.token_history) and (old.number != self._token or old.steps > now.view.steps):
             old.close()
             self.token_history = None
-        if now.kernel.steps != self._told_at:
+        if now.view.steps != self._told_at:
             self._told_at = 0
             self._end_story()
 
     def is_behind(self, now: Playback) -> bool:
-        if self._token is None or self._token > now.context.cases.tokens_made:
+        if self._token is None or self._token > now.view.tokens_made:
             return self._wants_story
-        return self._wants_story or self.token_history is None or self.token_history.is_behind(now.kernel.steps)
+        return self._wants_story or self.token_history is None or self.token_history.is_behind(now.view.steps)
 
     def catch_up(self, now: Playback, steps: int) -> None:
-        snapshot, replication = now.simulation.snapshot, now.context.replication
+        snapshot, replication = now.simulation.snapshot, now.view.replication
         if self._wants_story:
             if self._teller is None:
                 self._teller = Playback(snapshot, replication)
@@ -47,7 +47,7 @@ class HistoryReplay:
                 self._end_story()
         elif self._token is not None:
             self.token_history = self.token_history or TokenHistory(snapshot, replication, self._token)
-            self.token_history.catch_up(now.kernel.steps, steps)
+            self.token_history.catch_up(now.view.steps, steps)
 
     def _end_story(self) -> None:
         if self._teller:

@@ -1,7 +1,6 @@
 """Questions about one token."""
 
 from modeler.debugger.playback import Playback
-from modeler.engine.reporting.token_reports import labels_of
 from modeler.engine.reporting.wait_reasons import why_waiting
 from modeler.engine.tokens.relations import outermost_carrier
 from modeler.engine.tokens.token import REQUESTING, STATE_NAMES, WORKING, Token
@@ -33,5 +32,5 @@ def tip_of(playback: Playback, number: int) -> str | None:
     if (token := playback.token(number)) is None:
         return None
     wait = why_waiting(playback.paused, token)
-    labels = [f"{name} = {value[:60]}" for name, value in labels_of(playback.context, token).items()]
+    labels = [f"{name} = {value[:60]}" for name, value in playback.view.labels_of(token).items()]
     return "\n".join([f"Token {number}: {wait or STATE_NAMES[token.state]}", *labels[:8]])

@@ -6,7 +6,6 @@ from statistics import median
 from modeler.debugger.playback import Playback
 from modeler.engine.errors import RunError
 from modeler.engine.simulation import Simulation, Status
-from modeler.engine.tokens.token import Token
 from modeler.model.snapshot import Snapshot
 
 _PROBES, _LOOKED_AT = 100, 30
@@ -20,9 +19,9 @@ class PlaybackSpeed:
     def rate(self, now: Playback, haste: float) -> float:
         """Model time for each real second, at so many times the usual speed."""
         self._typical = self._typical or _typical_duration(now.simulation.snapshot)
-        kernel = now.kernel
+        view = now.view
         # Nights and other lulls pass quickly, or one would sit and watch nothing.
-        lull = kernel.in_units(float(kernel.next_time() - kernel.now)) if kernel.event_list.size else 0
+        lull = view.in_units(float(view.next_ticks - view.clock_ticks)) if view.due_count else 0
         return max(self._typical * haste / _WORK_SECONDS, lull / _LONGEST_LULL_SECONDS * min(haste, 1))
 
 
@@ -31,13 +30,13 @@ def _typical_duration(snapshot: Snapshot) -> float:
     lengths: dict[tuple[int, float], float] = {}
     gap = 0.0
     with suppress(RunError), Simulation(snapshot) as simulation:
-        kernel = simulation.kernel
+        view = simulation.view
         for _ in range(_PROBES):
             status = simulation.advance(200, activations=3)
-            for due in kernel.event_list.entries(_LOOKED_AT):
-                if isinstance(due, Token) and float(due.time) > due.since:
-                    lengths[due.id, due.since] = kernel.in_units(float(due.time) - due.since)
-            gap = kernel.in_units(kernel.clock) / max(int(kernel.fired), 1)
+            for due in view.tokens_at_work(_LOOKED_AT):
+                if float(due.time) > due.since:
+                    lengths[due.id, due.since] = view.in_units(float(due.time) - due.since)
+            gap = view.clock / max(int(view.fired), 1)
             if status is Status.FINISHED:
                 break
     return median(lengths.values()) if lengths else gap or 1.0

@@ -20,12 +20,12 @@ class PreparedReplays:
         """The nearest to the goal, or else a new one."""
         self._were_wanted = True
         self.drop(past=goal)
-        self._replays.sort(key=lambda spare: spare.kernel.steps)
+        self._replays.sort(key=lambda spare: spare.view.steps)
         return self._replays.pop() if self._replays else self._make()
 
     def are_lacking(self, now: Playback) -> bool:
         # Setting one up cannot be sliced, so it has to be worth the stutter.
-        if now.seconds <= SLOW_SECONDS * (1 + 25 * now.set_up_seconds) or now.context.cases.living > _MOST_TOKENS:
+        if now.seconds <= SLOW_SECONDS * (1 + 25 * now.set_up_seconds) or now.view.live_tokens > _MOST_TOKENS:
             return False
         wanted = _MOST_SPARES if self._were_wanted else int(now.seconds < CHEAP_SECONDS)
         return wanted > 0 and (len(self._replays) < wanted or self._straggler(now) is not None)
@@ -37,7 +37,7 @@ class PreparedReplays:
         spare.pursue(steps)
 
     def _straggler(self, now: Playback) -> Playback | None:
-        return next((spare for spare in self._replays if spare.kernel.fired < _place_behind(now)), None)
+        return next((spare for spare in self._replays if spare.view.fired < _place_behind(now)), None)
 
     def drop(self, past: Goal | None = None) -> None:
         for spare in [each for each in self._replays if past is None or each.is_past(past)]:
@@ -46,4 +46,4 @@ class PreparedReplays:
 
 
 def _place_behind(now: Playback) -> int:
-    return max(now.kernel.fired - 4 * LEAD_ACTIVATIONS, 0)
+    return max(now.view.fired - 4 * LEAD_ACTIVATIONS, 0)

@@ -76,15 +76,15 @@ class Session:
     def step(self, mover: int | None = None) -> None:
         """One activation or what is left of one; with a `mover`, until that token's next move."""
         if not self.is_over:
-            kernel = self.now.kernel
+            view = self.now.view
             self._trail = [*self._trail[-1000:], self.now.place]
-            self._aim(Goal(fired=kernel.fired) if mover is None else Goal(mover=mover))
-            self._quiet = (kernel.fired, self.now.recent_steps.heard) if mover is None else None
+            self._aim(Goal(fired=view.fired) if mover is None else Goal(mover=mover))
+            self._quiet = (view.fired, self.now.recent_steps.heard) if mover is None else None
 
     def step_back(self) -> None:
         """Undoes the latest step, of whatever kind, or else one activation. Steps back that are under way add up."""
         pending = self.goal.fired if self.goal and self.is_replaying else None
-        fired = (self.now.kernel.fired if pending is None else pending) - 1
+        fired = (self.now.view.fired if pending is None else pending) - 1
         back = Goal(fired=fired, heeds_breakpoints=False) if fired > 0 else Goal(0, 0, heeds_breakpoints=False)
         self._aim(self._trail.pop() if self._trail else back)
 
@@ -164,11 +164,11 @@ class Session:
     def _go_on(self) -> None:
         now = self.now
         stop = now.pursue(self._chunk)
-        if stop is REACHED and self._quiet == (now.kernel.fired, now.recent_steps.heard):
-            self._aim(Goal(fired=now.kernel.fired + 1))
+        if stop is REACHED and self._quiet == (now.view.fired, now.recent_steps.heard):
+            self._aim(Goal(fired=now.view.fired + 1))
         elif stop:
             self._arrive(stop)
-        elif now.context.cases.living >= CROWD and not self.allows_crowd:
+        elif now.view.live_tokens >= CROWD and not self.allows_crowd:
             self._arrive(Stop("crowded"))
 
     def _replay_to(self, goal: Goal) -> None:

@@ -7,7 +7,6 @@ from numpy.typing import NDArray
 
 from modeler.debugger.chart_series import Numbers
 from modeler.debugger.playback import Playback
-from modeler.engine.building.run_context import RunContext
 from modeler.engine.resources.pools import Pool
 from modeler.engine.statistics.levels import Level
 
@@ -27,16 +26,6 @@ class StateTimeline(NamedTuple):
         return np.asarray((levels[:, None, None] >= tops[None]).sum(axis=1))
 
 
-def pools_of(context: RunContext) -> list[Pool]:
-    """A resource with allocations often has no units of its own."""
-    return [
-        pool
-        for pools in context.pools.values()
-        for pool in pools
-        if len(pools) == 1 or pool.offered.high or pool is not pools[0]
-    ]
-
-
 def _most_units(pool: Pool) -> float:
     return max(pool.offered.high, pool.usage.high) / pool.offered.scale
 
@@ -47,7 +36,7 @@ def shares(playback: Playback, pool: Pool) -> list[float]:
     busy, down, offered, overtime = (
         level.integral(now) for level in (pool.usage, pool.down, pool.offered, pool.overtime)
     )
-    whole = _most_units(pool) * int(now - playback.context.registry.restarted)
+    whole = _most_units(pool) * (now - playback.view.ticks(playback.view.measured_from))
     times = (busy, down, offered + overtime - busy - down, whole - offered - overtime)
     return [max(time / whole, 0) if whole else 0.0 for time in times]
 

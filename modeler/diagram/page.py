@@ -32,7 +32,7 @@ E = TypeVar("E", Shape, Flow)
 def shapes_on(model: Model, page: str | None) -> Iterator[Shape]:
     """From back to front. A shape whose page does not exist is shown on the main page, where it can be found."""
     pages = {process.name for process in model.processes}
-    for shapes in (model.lanes, model.notes, model.zones, model.resources, model.materials, model.blocks):
+    for shapes in (model.lanes, model.notes, model.assets(), model.blocks):
         yield from [shape for shape in shapes if shape.page == page or (page is None and shape.page not in pages)]
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import weakref
 from collections.abc import Callable, Iterable
 from enum import Enum
-from typing import Any, Self
+from typing import Any, Self, TextIO
 
 from modeler.engine.blocks.source import Source
 from modeler.engine.building.builder import build
@@ -20,9 +20,14 @@ from modeler.engine.live_tokens import unlink_all
 from modeler.engine.reporting.figure_tree import all_figures
 from modeler.engine.reporting.paused_run import PausedRun
 from modeler.engine.reporting.results import Results, blank, read
+from modeler.engine.reporting.run_view import RunView
 from modeler.engine.reporting.stuck_tokens import stuck_warnings, time_will_help
 from modeler.engine.run_control import Drain
+from modeler.engine.statistics.history import History
+from modeler.engine.statistics.levels import Level
+from modeler.engine.statistics.tallies import Tally
 from modeler.engine.tokens.token import CARRIED, NO_TOKEN, Token
+from modeler.engine.trace import Trace
 from modeler.expressions.catalogue import DEFAULT_LABELS
 from modeler.expressions.parser import parse
 from modeler.expressions.usage import usage_of
@@ -39,7 +44,7 @@ class Status(Enum):
     RESTING = kernel_module.RESTING
     """All tokens are at rest, and the next activation is further than it was asked to go."""
     HALTED = kernel_module.HALTED
-    """An observer set `kernel.halted`."""
+    """An observer called `Simulation.halt`."""
     FINISHED = kernel_module.FINISHED
 
 
@@ -47,6 +52,7 @@ class Simulation:
     """The same snapshot and replication always take the same steps, however they are sliced or watched.
 
     With `charted`, each level and tally keeps a `History`. Raises `RunError` if even time 0 cannot be set up.
+    Code outside the engine reads it through `view`, never through `context` or `kernel`.
     Tokens are not tracked by the garbage collector: they are freed by `close`, or when the last reference to this goes.
     """
 
@@ -54,6 +60,7 @@ class Simulation:
         self.snapshot = snapshot
         self.context = run = RunContext(snapshot, replication, charted)
         self.kernel = run.kernel
+        self.view = RunView(run)
         self.error: RunError | None = None
         self._close = weakref.finalize(self, _close, run)
         self._close.atexit = False
@@ -74,7 +81,7 @@ class Simulation:
     def advance(self, steps: int = ENDLESS // 2, until: float | None = None, activations: int | None = None) -> Status:
         """Takes at most `steps` steps. It rests at a time, or after so many more activations (timers too).
 
-        A step is one test, one move along a flow, or one activation; `kernel.steps` counts them, and running that
+        A step is one test, one move along a flow, or one activation; `view.steps` counts them, and running that
         many again leads to the same state. Raises `RunError`, after which the run can still be read.
         """
         kernel = self.kernel
@@ -126,11 +133,11 @@ class Simulation:
         return None if to_come >= ENDLESS // 2 else max(made - int(run.cases.living), 0) / max(made + to_come, 1)
 
     def read(self, figures: Any, time: float | None = None) -> Any:
-        """The present values of any branch or leaf of `all_figures(self.context)`."""
+        """The present values of any branch or leaf of `view.figures()`."""
         return read(figures, self.context.registry.restarted, self.now(time))
 
     def results(self, time: float | None = None, figures: Any = None) -> Results:
-        """So far, or at the end. `figures` is a part of `all_figures(self.context)` to read instead of the whole."""
+        """So far, or at the end. `figures` is a part of `view.figures()` to read instead of the whole."""
         statistics = self.read(all_figures(self.context) if figures is None else figures, time)
         end_time = self.kernel.in_units(self.now(time))
         return Results(end_time, int(self.kernel.activations), 1, self.warnings(), statistics, blank(statistics))
@@ -156,10 +163,30 @@ class Simulation:
             )
         return warnings
 
-    def paused(self) -> PausedRun:
+    def paused(self, with_places: bool = True) -> PausedRun:
         """For finding tokens and asking why they wait."""
         self.kernel.tokens.stop_reuse()
-        return PausedRun(self.context)
+        return PausedRun(self.context, with_places)
+
+    def trace(self, file: TextIO) -> Trace:
+        """An observer that writes this run's trace."""
+        return Trace(self.kernel, file, self.view.replication)
+
+    def halt(self) -> None:
+        """For an observer: `advance` returns after the present step."""
+        self.kernel.halted = True
+
+    def keep_history(self, level: Level) -> None:
+        """Has one level of a run that is not charted keep its `History`."""
+        level.record_in(History(self.kernel))
+
+    def limit_histories(self, points: int, fewest_each: int) -> None:
+        """Widens the points of all histories, so that together they would cover the run so far with about so many."""
+        figures: list[Level | Tally] = [*self.context.registry.levels, *self.context.registry.tallies]
+        width = self.kernel.clock / max(points / len(figures), fewest_each)
+        for history in [figure.history for figure in figures]:
+            if history and history.width < width:
+                history.width = width
 
     def observe(self, observers: Iterable[Observer], moves_to: Iterable[Block] | None = None) -> None:
         """Replaces the observers. With `moves_to` they hear only of moves to those blocks, which costs far less."""
@@ -219,3 +246,8 @@ def _close(run: RunContext) -> None:
     kernel.timers.close()
     kernel.moving, kernel.observers = None, []
     run.let_go()
+    # The histories are most of its memory, and the garbage collector may not come for a long time.
+    for level in run.registry.levels:
+        level.history = None
+    for tally in run.registry.tallies:
+        tally.history = None

@@ -8,23 +8,16 @@ from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
 from modeler.model.fields import FigurePath
-from modeler.model.model import Model
+from modeler.model.figure_specs import spec_of
+from modeler.model.model import ASSET_SECTIONS, Model
 
-_GROUPS = ("blocks", "flows", "zones", "resources", "materials", "variables", "tallies", "service_levels")
-_INNER_GROUPS = ("subsets", "partitions", "calculations", "allocations")
-"""In a path, each of these and of `_GROUPS` is followed by a name."""
+ELEMENT_SECTIONS = ("blocks", *ASSET_SECTIONS)
+"""The sections of the statistics in which each name is that of an element in the model's section of the same name."""
+NAMED_SECTIONS = (*ELEMENT_SECTIONS, "flows", "variables", "tallies", "service_levels")
+_INNER_SECTIONS = ("subsets", "partitions", "calculations", "allocations")
+"""In a path, each of these and of `NAMED_SECTIONS` is followed by a name."""
 
-_TIMES = {"staytime", "request_staytime", "wait", "changeover", "down_time", "cycle_time", "transaction_time"}
-_TIMES |= {"work", "resource_wait", "blocked", "inactive"}
-_SHARES = ("utilization", "availability", "share")
-_WORDS = {
-    "staytime": "stay time",
-    "request_input": "requests",
-    "request_output": "requests answered",
-    "request_content": "waiting",
-    "request_staytime": "wait",
-    "request_total": "total waiting",
-    "resource_wait": "wait for resources",
+_MEASURE_TITLES = {
     "p50": "median",
     "p90": "90th percentile",
     "p95": "95th percentile",
@@ -48,10 +41,10 @@ class Steps(NamedTuple):
 def steps_of(path: FigurePath) -> Steps:
     by_label = path[:1] == ("by",) and len(path) > 2
     names, at = ([("label", 1), ("value", 2)], 3) if by_label else ([], 0)
-    groups: tuple[str, ...] = _GROUPS
+    groups: tuple[str, ...] = NAMED_SECTIONS
     while at + 1 < len(path) and path[at] in groups:
         names.append((path[at], at + 1))
-        at, groups = at + 2, _INNER_GROUPS
+        at, groups = at + 2, _INNER_SECTIONS
     rest = path[at + (path[at : at + 1] == ("cases",)) :]
     if names and names[-1][0] in ("variables", "tallies"):
         rest = ("", *rest)
@@ -66,7 +59,7 @@ def figure_at(statistics: Any, path: FigurePath) -> Any:
 
 
 def figure_paths(statistics: Mapping[str, Any], start: FigurePath = ()) -> Iterator[FigurePath]:
-    """Of every count, level and tally."""
+    """The path of every count, level and tally in the statistics."""
     for key, value in statistics.items():
         if isinstance(value, Mapping) and not ("mean" in value and not isinstance(value["mean"], Mapping)):
             yield from figure_paths(value, (*start, key))
@@ -84,7 +77,7 @@ def figure_owner(path: FigurePath) -> str:
 def figure_words(path: FigurePath) -> str:
     """Which figure of its owner it is, such as "wait, mean"."""
     _, figure, measure = steps_of(path)
-    return ", ".join(_WORDS.get(word, word.replace("_", " ")) for word in (figure, measure) if word)
+    return ", ".join(filter(None, (spec_of(figure).title, _MEASURE_TITLES.get(measure, measure))))
 
 
 def figure_title(path: FigurePath) -> str:
@@ -92,28 +85,26 @@ def figure_title(path: FigurePath) -> str:
 
 
 def figure_unit(model: Model, path: FigurePath) -> str:
-    """ "%" for a share, which the results hold as a fraction. Empty where only the user knows."""
+    """The unit of a figure: "%" for a share, which the results hold as a fraction; empty if only the user knows."""
     names, figure, measure = steps_of(path)
     kind = names[-1][0] if names else "cases"
-    if measure == "count":
-        return ""
-    if figure in _TIMES:
-        return model.time_unit
-    if figure in _SHARES:
-        return "%"
-    if figure in ("content", "on_shift") and kind in ("resources", "allocations"):
-        return "units"
-    if figure in ("content", "waiting", "request_content"):
-        return "cases" if kind == "cases" else "tokens"
-    return ""
+    unit = None if measure == "count" else spec_of(figure).unit
+    if unit == "content":
+        return "cases" if kind == "cases" else "units" if kind in ("resources", "allocations") else "tokens"
+    return {"time": model.time_unit, "share": "%", None: ""}.get(unit, unit or "")
 
 
 def format_figure(path: FigurePath, value: float | None) -> str:
     if value is None:
         return ""
-    return f"{value:.1%}" if steps_of(path).figure in _SHARES else rounded(value)
+    return f"{value:.1%}" if spec_of(steps_of(path).figure).unit == "share" else rounded(value)
+
+
+def whole_if_possible(number: float) -> int | float:
+    """An int if the number is whole, so that it is written as 3 and not as 3.0."""
+    return int(number) if abs(number) < 1e15 and number == int(number) else number
 
 
 def rounded(number: float) -> str:
-    """To four digits, or to a whole number."""
+    """The number as text, to four digits or to a whole number."""
     return f"{number:,.0f}" if 1000 <= abs(number) < 1e15 else f"{number:.4g}"

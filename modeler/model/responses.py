@@ -11,8 +11,9 @@ from modeler.expressions.parser import format_name, parse
 from modeler.expressions.tree import Call, Name, Tree
 from modeler.expressions.words import respelt, words
 from modeler.model.edits.naming import free_name
-from modeler.model.elements.experiments import Better, Response
+from modeler.model.elements.experiments import Response
 from modeler.model.fields import FigurePath
+from modeler.model.figure_specs import spec_of
 from modeler.model.figures import figure_owner, figure_words, steps_of
 from modeler.model.model import Model
 
@@ -25,10 +26,6 @@ FORMULA_FUNCTIONS: dict[str, Callable[..., float]] = {
     "ceil": math.ceil,
 }
 _MOST_DEFAULTS_OF_A_KIND = 3
-_BETTER: dict[str, Better] = {
-    **dict.fromkeys(("finished", "output", "share", "within", "availability"), "higher"),
-    **dict.fromkeys(("utilization", "created", "input", "request_input", "stock", "consumed", ""), "neither"),
-}
 
 
 def responses_of(model: Model) -> tuple[Response, ...]:
@@ -54,7 +51,7 @@ def response_for(model: Model, figure: FigurePath, others: tuple[Response, ...])
     else:
         name = owner if what in ("mean", "share") else f"{owner} {what}"
     name = name[0].upper() + name[1:].replace("[", "(").replace("]", ")")
-    better = "neither" if steps.measure == "count" else _BETTER.get(steps.figure, "lower")
+    better = "neither" if steps.measure == "count" else spec_of(steps.figure).better
     return Response(name=free_name(name, {*model.variables, *(o.name for o in others)}), figure=figure, better=better)
 
 

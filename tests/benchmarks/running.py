@@ -51,11 +51,11 @@ def example(name):
     return data | {"run": {"until": 1e9}}
 
 
-def speed_of(kernel, wait):
+def speed_of(view, wait):
     """Activations for each second of the processor, and of the wall clock."""
-    fired, cpu, wall = kernel.fired, time.process_time(), time.perf_counter()
+    fired, cpu, wall = view.fired, time.process_time(), time.perf_counter()
     wait()
-    done = kernel.fired - fired
+    done = view.fired - fired
     return done / (time.process_time() - cpu), done / (time.perf_counter() - wall)
 
 
@@ -67,14 +67,14 @@ def speed_alone(snapshot):
             while time.perf_counter() < end:
                 simulation.advance(20_000)
 
-        return speed_of(simulation.kernel, run)
+        return speed_of(simulation.view, run)
 
 
 def watch_frames(runner, signal):
     """All that the window's thread does from one signal to the next counts as that frame."""
     marks = []
     signal.connect(mark := lambda: marks.append(time.thread_time()))
-    speed = speed_of(runner.session.now.kernel, lambda: spin(SECONDS))
+    speed = speed_of(runner.session.now.view, lambda: spin(SECONDS))
     signal.disconnect(mark)
     frames = [1000 * (after - before) for before, after in pairwise(marks)]
     return (
@@ -170,8 +170,8 @@ def memory(window):
     panel(window, "Charts")
     runner.rush()
     for fired in (10**5, 10**6, 10**7, 4 * 10**7) if IS_COMPILED else (10**4, 10**5, 10**6):
-        wait_until(lambda fired=fired: runner.session.now.kernel.fired >= fired, 600)
-        print(f"memory after {runner.session.now.kernel.fired:11,} activations: {megabytes():.0f} MB")
+        wait_until(lambda fired=fired: runner.session.now.view.fired >= fired, 600)
+        print(f"memory after {runner.session.now.view.fired:11,} activations: {megabytes():.0f} MB")
     runner.reset()
 
 
@@ -180,7 +180,7 @@ def crowd(window):
     with answering("Stay paused"):
         runner.rush()
         wait_until(lambda: not runner.is_busy, 600)
-    print(f"with {runner.session.now.context.cases.living:,} live tokens:")
+    print(f"with {runner.session.now.view.live_tokens:,} live tokens:")
     for title in ("Statistics", "Activations", "Summary", "Charts", "Tokens"):
         shown = milliseconds(window, runner, lambda title=title: panel(window, title))
         print(f"  {title:12} shown in {shown:4.0f} ms, a step {milliseconds(window, runner, runner.step):4.0f} ms")

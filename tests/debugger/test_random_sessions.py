@@ -9,9 +9,9 @@ from modeler.analysis.results.findings import findings
 from modeler.debugger import prepared_replays
 from modeler.debugger.goals import ANY_TOKEN, ANYWHERE
 from modeler.debugger.inspection import holders_of, part_in_hand, tip_of
-from modeler.debugger.scene import gauge, occupancies
-from modeler.debugger.unit_states import pools_of, shares
-from modeler.engine.reporting.token_reports import active_activations, suspended_activations
+from modeler.debugger.scene import occupancies
+from modeler.debugger.unit_states import shares
+from modeler.engine.reporting.token_reports import suspended_activations
 from tests.debugger.sessions import do, open_session, settle
 from tests.engine.models import start
 from tests.engine.random_models import random_model
@@ -24,17 +24,17 @@ def look_at_everything(session, rng):
     now, model = session.now, session.snapshot.model
     occupancies(now, list(model.by_id), "colour", ["R1", *(zone.name for zone in model.zones)])
     for element in model.elements():
-        gauge(now.context, element)
+        now.view.gauge(element.id)
     for token in [token for token in now.paused.tokens if token.id][:8]:
         assert tip_of(now, token.id)
         holders_of(now, token.id)
         part_in_hand(now, token)
-    active_activations(now.context, 5)
+    now.view.active_activations(5)
     suspended_activations(now.paused, 5)
     for path in rng.sample(list(now.readings.paths()), 5):
         assert (now.readings.series(path, now.time).times <= now.time + 1e-9).all()
         now.readings.histogram(path, now.time)
-    for pool in pools_of(now.context):
+    for pool in now.view.pools():
         assert sum(shares(now, pool)) in (0, pytest.approx(1))
     assert findings(model, now.readings.glance(now.time)) == findings(model, session.results())
     assert all(map(str, now.recent_steps.records))
@@ -71,7 +71,7 @@ def act(session, rng):
 
 def assert_same(session, plain):
     assert session.results() == plain.results(session.now.time)
-    assert list(session.now.kernel.console) == list(plain.kernel.console)
+    assert list(session.now.view.console) == list(plain.view.console)
 
 
 @pytest.mark.parametrize("seed", range(int(os.environ.get("SESSIONS", "16"))))
@@ -84,7 +84,7 @@ def test_any_session_sees_what_an_unwatched_run_does(seed, monkeypatch):
         look_at_everything(session, rng)
         if turn % 8 == 0 and not session.is_over:
             with start(data) as plain:
-                if plain.advance(session.now.kernel.steps).name != "FINISHED":
+                if plain.advance(session.now.view.steps).name != "FINISHED":
                     assert_same(session, plain)
     session.set_breakpoints({})
     assert do(session, "run").kind == "finished"
@@ -101,6 +101,6 @@ def test_a_biography_covers_a_token_s_whole_life(seed):
     for token in [token for token in session.now.paused.tokens if token.id][:4]:
         do(session, "follow", token.id)
         stretches = session.history_replay.token_history.stretches(session.now.time, part_in_hand(session.now, token))
-        age = session.now.time - session.now.kernel.in_units(token.created)
+        age = session.now.time - session.now.view.in_units(token.created)
         assert sum(each.end - each.start for each in stretches) == pytest.approx(age, abs=1e-6)
     session.close()

@@ -5,7 +5,7 @@ from modeler.debugger import prepared_replays
 from modeler.debugger.goals import ANY_TOKEN, ANYWHERE
 from modeler.debugger.model_changes import runs_alike
 from modeler.debugger.time_format import read_time
-from modeler.debugger.unit_states import course, pools_of, shares
+from modeler.debugger.unit_states import course, shares
 from modeler.model.fields import with_value
 from modeler.model.model import Model
 from modeler.model.storage.reading import from_data
@@ -52,9 +52,9 @@ def test_a_step_can_wait_for_one_token():
 def test_going_back_restores_the_console_and_the_story():
     session = open_session(dock())
     do(session, "run")
-    assert [text for _, text in session.now.kernel.console] == ["200", "50", "150"]
+    assert [text for _, text in session.now.view.console] == ["200", "50", "150"]
     do(session, "step_back")
-    assert [text for _, text in session.now.kernel.console] == ["200", "50"]
+    assert [text for _, text in session.now.view.console] == ["200", "50"]
     assert told(session).startswith("Token 3 finishes Unload")
 
 
@@ -176,7 +176,7 @@ def test_states_of_a_resource():
     )
     session = open_session(data)
     do(session, "run")
-    (pool,) = pools_of(session.now.context)
+    (pool,) = session.now.view.pools()
     assert shares(session.now, pool) == pytest.approx([0.1, 0, 0.4, 0.5])
     assert course(session.now, pool, np.array([1.0, 3.0, 7.0])).by_unit(2).tolist() == [[0, 2, 3], [2, 2, 3]]
 

@@ -30,12 +30,13 @@ from modeler.analysis.experiments.variants import (
     replications_of,
     run_variants,
     stage,
-    with_variables,
+    variant_of,
 )
 from modeler.analysis.results.responses import require
 from modeler.analysis.results.wording import format_change, format_estimate, scale_of, unit_of
 from modeler.model.checks.experiments import optimisation_faults
-from modeler.model.elements.experiments import BASE, Requirement
+from modeler.model.elements.experiments import BASE, Requirement, Scenario
+from modeler.model.fields import Pairs
 from modeler.model.figures import rounded
 from modeler.model.model import Model
 from modeler.model.responses import response_named
@@ -86,7 +87,8 @@ def optimise(snapshot: Snapshot, workers: Workers, on_result: OnResult[Optimum] 
         return {each.variable: each.value(index) for each, index in zip(settings.ranges, point, strict=True)}
 
     def variant(point: Point) -> Variant:
-        return Variant(format_values(values(point)), snapshot, with_variables(model, values(point)))
+        scenario = Scenario(name=format_values(values(point)), variables=Pairs(values(point)))
+        return Variant(scenario.name, variant_of(snapshot, scenario))
 
     def run(variants: list[Variant], start: int, count: int, work_done: int) -> Iterator[Variant]:
         progress = stage(workers.progress, work_done / work, (work_done + len(variants) * count / length) / work)
@@ -106,7 +108,7 @@ def optimise(snapshot: Snapshot, workers: Workers, on_result: OnResult[Optimum] 
     final = {point: _score(model, _estimates(each)) for point, each in finalists.items()}
     best, *others = sorted(final, key=final.__getitem__)
     start = (1 + _LONGER) * length
-    fresh = [Variant(BASE, snapshot, model), *map(variant, [best, *others[:1]])]
+    fresh = [Variant(BASE, snapshot), *map(variant, [best, *others[:1]])]
     list(run(fresh, start, _LONGER * length, budget + _LONGER * len(finalists)))
     confirmation = compare(fresh, first_replication=start + 1)
     if final[best].shortfall:

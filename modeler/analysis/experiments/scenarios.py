@@ -16,7 +16,7 @@ from modeler.analysis.experiments.variants import (
     replications_of,
     run_variants,
     stage,
-    with_variables,
+    variant_of,
 )
 from modeler.analysis.results.responses import require
 from modeler.model.checks.experiments import scenario_faults
@@ -56,9 +56,7 @@ def compare_scenarios(
     """
     model, precision = snapshot.model, snapshot.model.precision
     require(snapshot, scenario_faults(model))
-    variants = [
-        Variant(s.name, snapshot, with_variables(model, s.variables), keeps_figures) for s in scenarios_of(model)
-    ]
+    variants = [Variant(s.name, variant_of(snapshot, s), keeps_figures) for s in scenarios_of(model)]
     if (baseline := baseline or BASE) not in (names := [variant.name for variant in variants]):
         raise ModelError([Problem(f'There is no scenario "{baseline}" to compare with.{suggest(baseline, names)}')])
     found = partial(compare, variants, baseline=baseline)

@@ -15,7 +15,7 @@ from modeler.analysis.results.responses import read_responses
 from modeler.analysis.results.summary import Summary
 from modeler.engine.reporting.results import Results
 from modeler.engine.simulation import Simulation
-from modeler.model.elements.experiments import BASE
+from modeler.model.elements.experiments import BASE, Scenario
 from modeler.model.fields import Pairs
 from modeler.model.figures import figure_at, figure_owner
 from modeler.model.model import Model
@@ -47,6 +47,11 @@ def with_variables(model: Model, values: Mapping[str, Any]) -> Model:
     return msgspec.structs.replace(model, variables=Pairs({**model.variables, **values}))
 
 
+def variant_of(snapshot: Snapshot, scenario: Scenario) -> Snapshot:
+    """What is run for a scenario."""
+    return replace(snapshot, model=with_variables(snapshot.model, scenario.variables))
+
+
 def format_values(values: Mapping[str, Any]) -> str:
     return ", ".join(f"{name} = {value}" for name, value in values.items())
 
@@ -54,8 +59,8 @@ def format_values(values: Mapping[str, Any]) -> str:
 class Variant:
     """One scenario, and what its replications have given so far. Only `values` grows with their number."""
 
-    def __init__(self, name: str, snapshot: Snapshot, model: Model, keeps_figures: bool = False) -> None:
-        self.name, self.snapshot, self.keeps_figures = name, replace(snapshot, model=model), keeps_figures
+    def __init__(self, name: str, snapshot: Snapshot, keeps_figures: bool = False) -> None:
+        self.name, self.snapshot, self.keeps_figures = name, snapshot, keeps_figures
         self.responses = responses_of(snapshot.model)
         self.values: dict[str, list[float | None]] = {response.name: [] for response in self.responses}
         self.summary = Summary()

@@ -1,23 +1,19 @@
 """Advises a warm-up by MSER-5, and gives the curves of a Welch plot."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from math import ceil, floor, log10
 
 import msgspec
 import numpy as np
-from numpy.typing import NDArray
 
-from modeler.analysis.execution.jobs import Job, OnProgress
+from modeler.analysis.execution.jobs import Job
 from modeler.analysis.execution.workers import Workers
 from modeler.analysis.experiments.comparison import Row
 from modeler.analysis.experiments.variants import OnResult, ignore_result, replications_of
+from modeler.analysis.results.periods import Numbers, PeriodTotals
 from modeler.analysis.results.responses import figure_fault, figures_offered
-from modeler.engine.reporting.figure_tree import all_figures
-from modeler.engine.simulation import Simulation, Status
-from modeler.engine.statistics.levels import Level
-from modeler.engine.statistics.tallies import Tally
 from modeler.model.fields import FigurePath, with_value
-from modeler.model.figures import figure_at, rounded
+from modeler.model.figures import rounded
 from modeler.model.model import Model
 from modeler.model.problems import ModelError, Problem
 from modeler.model.responses import response_for
@@ -32,9 +28,6 @@ _UNSETTLED = 0.45
 """MSER may cut at most half. A cut so near that means that it would rather have cut more."""
 _DRIFT = 0.7
 """The correlation with time past which what is left is no steady state. MSER alone misses slow growth."""
-_STEPS = 200_000
-
-Numbers = NDArray[np.float64]
 
 
 class WarmupAdvice(msgspec.Struct, frozen=True):
@@ -56,30 +49,6 @@ class WarmupAdvice(msgspec.Struct, frozen=True):
         return [{"time": time, "mean": mean, "smoothed": smoothed} for time, mean, smoothed in columns]
 
 
-@dataclass(frozen=True)
-class _Stretches:
-    """Measures the sum and the weight of a level or tally in each stretch of a run."""
-
-    figure: FigurePath
-    ends: list[float]
-
-    def __call__(self, simulation: Simulation, on_progress: OnProgress) -> Numbers:
-        leaf, totals = figure_at(all_figures(simulation.context), self.figure), [(0.0, 0.0)]
-        for index, end in enumerate(self.ends):
-            while simulation.advance(_STEPS, until=end) is Status.BUSY:
-                on_progress(simulation)
-            if index % 10 == 0:
-                on_progress(simulation)
-            if isinstance(leaf, Level):
-                now = min(simulation.now(end), simulation.context.ticks(end))
-                totals.append((leaf.integral(now), now))
-            else:
-                leaf = leaf or figure_at(all_figures(simulation.context), self.figure)  # A partition may turn up late.
-                count = leaf.count() if isinstance(leaf, Tally) else 0
-                totals.append((leaf.moments()[2] * count if count else 0.0, count))
-        return np.diff(np.array(totals, dtype=np.float64), axis=0)
-
-
 def advise_warmup(
     snapshot: Snapshot,
     workers: Workers,
@@ -95,7 +64,7 @@ def advise_warmup(
             [Problem(f"The warm-up is judged by a figure that has a mean, such as cases.content. {fault}")]
         )
     cold = replace(snapshot, model=with_value(model, ("run", "warmup"), 0))
-    measure = _Stretches(figure, [model.run.until * (index + 1) / _WINDOWS for index in range(_WINDOWS)])
+    measure = PeriodTotals(figure, [model.run.until * (index + 1) / _WINDOWS for index in range(_WINDOWS)])
     total, done, sums = replications_of(model), 0, np.zeros((_WINDOWS, 2))
 
     def advice() -> WarmupAdvice:
@@ -119,7 +88,7 @@ def _drifts(batches: Numbers) -> bool:
     return bool(varies and abs(np.corrcoef(batches, np.arange(len(batches)))[0, 1]) > _DRIFT)
 
 
-def _advice(measure: _Stretches, sums: Numbers, replications: int, model: Model) -> WarmupAdvice:
+def _advice(measure: PeriodTotals, sums: Numbers, replications: int, model: Model) -> WarmupAdvice:
     batches = sums.reshape(-1, _BATCH, 2).sum(axis=1)
     filled, title = np.flatnonzero(batches[:, 1]), f'"{response_for(model, (*measure.figure, "mean"), ()).name}"'
     warmup, steady = None, None

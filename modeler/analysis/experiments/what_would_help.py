@@ -1,5 +1,6 @@
 """Answers "What would help?": tries a little more of each thing that holds the model back, and ranks them."""
 
+import dataclasses
 from math import inf
 
 from msgspec import Struct
@@ -56,14 +57,16 @@ def what_would_help(
     """Ranks by the response of that name, by default the first."""
     model, numbers = snapshot.model, range(1, replications_of(snapshot.model) + 1)
     require(snapshot, response_name_faults(model, (), response))
-    judge, base = response_named(model, response), Variant(BASE, snapshot, model, keeps_figures=True)
+    judge, base = response_named(model, response), Variant(BASE, snapshot, keeps_figures=True)
     for _ in run_variants([base], numbers, workers, stage(workers.progress, 0, 0.2)):
         pass
     found = reliefs_for(model, base.summary.results().statistics)
     reliefs: dict[str, Relief] = {}
     for relief in found[:MOST_TRIED]:
         reliefs[free_name(relief.title, set(reliefs))] = relief
-    variants = [Variant(name, snapshot, relief.apply(model)) for name, relief in reliefs.items()]
+    variants = [
+        Variant(name, dataclasses.replace(snapshot, model=relief.apply(model))) for name, relief in reliefs.items()
+    ]
     notes = [f"Of {len(found)} candidates, the {MOST_TRIED} with the longest queues were tried."] * (
         len(found) > MOST_TRIED
     )

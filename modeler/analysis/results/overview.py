@@ -7,18 +7,13 @@ from modeler.analysis.experiments.comparison import Estimate
 from modeler.analysis.results import wording
 from modeler.engine.reporting.results import Results
 from modeler.model.fields import FigurePath
+from modeler.model.figure_specs import FIGURE_SPECS
 from modeler.model.figures import figure_at, format_figure
 
 _TALLY = {"Count": "count", "Mean": "mean", "Min": "min", "Median": "p50", "95%": "p95", "Max": "max"}
 _LEVEL = {"Mean": "mean", "Min": "min", "Max": "max", "At end": "current"}
-_VISITS = {"In": "input", "Out": "output", "Mean content": "content.mean", "Mean stay": "staytime.mean"}
-_BLOCK = {**_VISITS, "Mean waiting": "waiting.mean", "Mean wait": "wait.mean", "Max wait": "wait.max"}
-_WAITS = {"Mean waiting": "request_content.mean", "Mean wait": "request_staytime.mean"}
-_ZONE = {**_VISITS, "Max content": "content.max", **_WAITS}
-_CALCULATION = {"In": "input", "Out": "output", "Mean total": "total.mean", "Max total": "total.max"}
-_RESOURCE = {"Uses": "input", "Utilization": "utilization", "Availability": "availability", **_WAITS, "Cost": "cost"}
-_MATERIAL = {"Mean stock": "stock.mean", "At end": "stock.current", "Orders": "orders", "Consumed": "consumed"}
-_SERVICE = {"Count": "count", "Within": "within", "Share": "share"}
+_MEASURES = {"Cases": _TALLY, "Tallies": _TALLY, "Variables": _LEVEL}
+"""The columns of the tables in which each row is one tally or level."""
 
 
 class Overview(NamedTuple):
@@ -30,7 +25,8 @@ class Overview(NamedTuple):
 
 def overviews(statistics: dict[str, Any]) -> Iterator[Overview]:
     """Without empty tables and columns."""
-    for title, columns, rows in _sections(statistics):
+    for title, rows in _sections(statistics):
+        columns = _MEASURES.get(title) or _columns(title)
         steps = {heading: key.split(".") for heading, key in columns.items()}
         filled = [h for h in steps if any(figure_at(statistics, (*path, *steps[h])) is not None for _, path in rows)]
         if rows:
@@ -57,7 +53,13 @@ def _under(statistics: dict[str, Any], *pattern: str) -> list[FigurePath]:
     return paths
 
 
-def _sections(statistics: dict[str, Any]) -> Iterator[tuple[str, dict[str, str], list[tuple[str, FigurePath]]]]:
+def _columns(table: str) -> dict[str, str]:
+    """By heading, the dotted path of each figure that is declared for this table."""
+    declared = ((spec.key, column) for spec in FIGURE_SPECS.values() for column in spec.columns)
+    return {column.heading: f"{key}.{column.measure}".rstrip(".") for key, column in declared if table in column.tables}
+
+
+def _sections(statistics: dict[str, Any]) -> Iterator[tuple[str, list[tuple[str, FigurePath]]]]:
     def rows(*patterns: str, name: str = "") -> list[tuple[str, FigurePath]]:
         found = []
         for steps in (pattern.split(".") for pattern in patterns):
@@ -75,14 +77,13 @@ def _sections(statistics: dict[str, Any]) -> Iterator[tuple[str, dict[str, str],
     by_label = rows("by.*.*.cases.cycle_time", name="Cycle time, {} = {}")
     yield (
         "Cases",
-        _TALLY,
         [row for row in times if figure_at(statistics, (*row[1], "max"))] + sinks * (len(sinks) > 1) + by_label,
     )
-    yield "Blocks", _BLOCK, rows("blocks.*", "flows.*")
-    yield "Zones", _ZONE, rows("zones.*", "zones.*.subsets.*", "zones.*.subsets.*.partitions.*")
-    yield "Calculations", _CALCULATION, rows("zones.*.subsets.*.calculations.*")
-    yield "Resources", _RESOURCE, rows("resources.*", "resources.*.allocations.*")
-    yield "Materials", _MATERIAL, rows("materials.*")
-    yield "Tallies", _TALLY, rows("tallies.*") + rows("by.*.*.tallies.*", name="{2}, {0} = {1}")
-    yield "Service levels", _SERVICE, rows("service_levels.*") + rows("by.*.*.service_levels.*", name="{2}, {0} = {1}")
-    yield "Variables", _LEVEL, rows("variables.*")
+    yield "Blocks", rows("blocks.*", "flows.*")
+    yield "Zones", rows("zones.*", "zones.*.subsets.*", "zones.*.subsets.*.partitions.*")
+    yield "Calculations", rows("zones.*.subsets.*.calculations.*")
+    yield "Resources", rows("resources.*", "resources.*.allocations.*")
+    yield "Materials", rows("materials.*")
+    yield "Tallies", rows("tallies.*") + rows("by.*.*.tallies.*", name="{2}, {0} = {1}")
+    yield "Service levels", rows("service_levels.*") + rows("by.*.*.service_levels.*", name="{2}, {0} = {1}")
+    yield "Variables", rows("variables.*")

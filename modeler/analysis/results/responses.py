@@ -11,14 +11,14 @@ from modeler.model.checks.experiments import response_faults
 from modeler.model.checks.faults import Fault, error
 from modeler.model.elements.experiments import Response
 from modeler.model.fields import FigurePath
-from modeler.model.figures import figure_at, steps_of
+from modeler.model.figure_specs import spec_of
+from modeler.model.figures import NAMED_SECTIONS, figure_at, steps_of
 from modeler.model.model import Model
 from modeler.model.problems import ModelError, suggest
 from modeler.model.responses import formula_value, response_for, responses_of
 from modeler.model.snapshot import Snapshot
 
-_SECTIONS = "cases|blocks|flows|zones|resources|materials|variables|tallies|service_levels|by"
-_OF_TALLIES = {"staytime", "request_staytime", "per_token"}
+_SECTIONS = "|".join(("cases", *NAMED_SECTIONS, "by"))
 
 
 def read_responses(model: Model, responses: Iterable[Response], statistics: dict[str, Any]) -> dict[str, float | None]:
@@ -33,8 +33,7 @@ def _read(statistics: dict[str, Any], figure: FigurePath) -> float | None:
     if (branch := figure_at(statistics, figure[:-1])) is not None:
         value: float | None = branch[figure[-1]]
         return value
-    is_of_tally = figure[-2] in _OF_TALLIES or (figure[0] == "by" and figure[3] != "service_levels")
-    return value_if_absent(figure[-1], is_of_tally)
+    return value_if_absent(figure[-1], spec_of(steps_of(figure).figure).is_tally)
 
 
 def figures_offered(snapshot: Snapshot) -> dict[str, Any]:

@@ -7,6 +7,7 @@ from typing import Any
 
 from modeler.analysis.results.intervals import Sample
 from modeler.engine.reporting.results import Results
+from modeler.model.figures import whole_if_possible
 
 _MOST_WARNINGS = 50
 _NAME_OR_NUMBERS = re.compile(r'("[^"]*")| This happened [\d,]+ times\.|\d[\d,. ]*(?:and \d+)?')
@@ -42,7 +43,7 @@ class _Branch:
 
 
 def _plain(number: float | None) -> float | None:
-    return int(number) if number is not None and abs(number) < 1e15 and number.is_integer() else number
+    return None if number is None else whole_if_possible(number)
 
 
 @dataclass

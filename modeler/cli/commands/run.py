@@ -78,7 +78,7 @@ def command(
 
 @contextmanager
 def _tracing(lines: TextIO, simulation: Simulation, replication: int) -> Iterator[Trace]:
-    tracer = Trace(simulation.kernel, lines, replication)
+    tracer = simulation.trace(lines)
     try:
         yield tracer
     finally:

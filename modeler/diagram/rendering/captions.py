@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from functools import singledispatch
 
 from modeler.diagram.rendering.shapes import CAPTION_SIZE
 from modeler.diagram.rendering.text_metrics import width_of
@@ -21,12 +22,12 @@ from modeler.model.model import SECONDS_PER, Model, TimeUnit
 UNIT_SIGNS: dict[str, str] = {"seconds": "s", "minutes": "min", "hours": "h", "days": "d"}
 
 
-def _spelt(value: Expression) -> str:
+def _as_text(value: Expression) -> str:
     return f"{value:.6g}" if isinstance(value, float) else str(value)
 
 
 def _time(value: Expression, unit: TimeUnit) -> str:
-    return value if isinstance(value, str) else f"{_spelt(value)} {UNIT_SIGNS[unit]}"
+    return value if isinstance(value, str) else f"{_as_text(value)} {UNIT_SIGNS[unit]}"
 
 
 def _first_value(value: Expression, model: Model) -> Expression:
@@ -56,7 +57,7 @@ def _duration(value: Expression, unit: TimeUnit, room: float) -> str:
 def _needs(requests: Iterable[Request | Holding]) -> str:
     def need(request: Request | Holding) -> str:
         name = request.resource or " or ".join(getattr(request, "any_of", ())) or getattr(request, "same_as", "") or "?"
-        return name if request.units in (1, None) else f"{_spelt(request.units or 0)} {name}"
+        return name if request.units in (1, None) else f"{_as_text(request.units or 0)} {name}"
 
     return ", ".join(map(need, requests))
 
@@ -68,10 +69,10 @@ def task_rows(block: Shape, model: Model, room: float) -> list[tuple[str, str, s
     assert isinstance(block, blocks.Activity)
     rows = []
     if isinstance(collect := block.collect, Gathering):
-        size = "all" if collect.size is None else _spelt(_first_value(collect.size, model))
+        size = "all" if collect.size is None else _as_text(_first_value(collect.size, model))
         rows.append(("batch", "muted", f"{tag_of(type(collect))} of {size}"))
     elif isinstance(collect, Gate):
-        rows.append(("gate", "muted", collect.schedule or _spelt("open" if collect.open is None else collect.open)))
+        rows.append(("gate", "muted", collect.schedule or _as_text("open" if collect.open is None else collect.open)))
     elif collect:
         rows.append(("join", "muted", f"join by {collect.by}"))
     if block.duration != 0:
@@ -84,21 +85,34 @@ def task_rows(block: Shape, model: Model, room: float) -> list[tuple[str, str, s
     return rows
 
 
-def card_caption(shape: Shape, model: Model) -> str:
-    def spelt(value: Expression) -> str:
-        return _spelt(_first_value(value, model))
+@singledispatch
+def card_caption(asset: Shape, model: Model) -> str:
+    """The line under the name of a shared asset. Each kind of asset registers its own."""
+    raise NotImplementedError(f"No caption is registered for {type(asset).__name__}.")
 
-    if isinstance(shape, Zone):
-        limits = [] if shape.max_content is None else [f"max {spelt(shape.max_content)}"]
-        limits += [f"{rule.calculation or rule.subset} ≤ {spelt(rule.limit)}" for rule in shape.constraints]
-        return ", ".join(limits) or "no limit"
-    if isinstance(shape, Resource):
-        pools = [_first_value(units, model) for units in (shape.own_units, *(a.units for a in shape.allocations))]
-        numbers = [units for units in pools if not isinstance(units, str)]
-        total = _spelt(sum(numbers)) if numbers == pools else " + ".join(_spelt(units) for units in pools if units)
-        return " · ".join(filter(None, (f"{total} unit{'s' * (total != '1')}", shape.schedule)))
-    assert isinstance(shape, Material)
-    return f"stock {spelt(shape.stock)}"
+
+@card_caption.register
+def _zone_caption(zone: Zone, model: Model) -> str:
+    limits = [] if zone.max_content is None else [f"max {_starting_text(zone.max_content, model)}"]
+    limits += [f"{rule.calculation or rule.subset} ≤ {_starting_text(rule.limit, model)}" for rule in zone.constraints]
+    return ", ".join(limits) or "no limit"
+
+
+@card_caption.register
+def _resource_caption(resource: Resource, model: Model) -> str:
+    pools = [_first_value(units, model) for units in (resource.own_units, *(a.units for a in resource.allocations))]
+    numbers = [units for units in pools if not isinstance(units, str)]
+    total = _as_text(sum(numbers)) if numbers == pools else " + ".join(_as_text(units) for units in pools if units)
+    return " · ".join(filter(None, ("1 unit" if total == "1" else f"{total} units", resource.schedule)))
+
+
+@card_caption.register
+def _material_caption(material: Material, model: Model) -> str:
+    return f"stock {_starting_text(material.stock, model)}"
+
+
+def _starting_text(value: Expression, model: Model) -> str:
+    return _as_text(_first_value(value, model))
 
 
 def flow_label(flow: Flow, source: Shape, siblings: Sequence[Flow], unit: TimeUnit) -> str:
@@ -110,13 +124,13 @@ def flow_label(flow: Flow, source: Shape, siblings: Sequence[Flow], unit: TimeUn
         if len(weights) == len(rivals) and sum(weights) > 0:
             parts.append(f"{100 * float(flow.chance) / sum(weights):.3g}%")
         else:
-            parts.append(_spelt(flow.chance))
+            parts.append(_as_text(flow.chance))
     elif not flow.name and flow.when is not None:
-        parts.append(_spelt(flow.when))
+        parts.append(_as_text(flow.when))
     elif not flow.name and not isinstance(source, blocks.Split) and any(other.when is not None for other in rivals):
         parts.append("else")
     if flow.count != 1:
-        parts.append(f"× {_spelt(flow.count)}")
+        parts.append(f"× {_as_text(flow.count)}")
     if flow.duration is not None:
         parts.append(_time(flow.duration, unit))
     return " · ".join(filter(None, (*parts, _needs(flow.resources))))

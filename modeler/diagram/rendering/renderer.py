@@ -27,6 +27,7 @@ from modeler.model.elements.flows import Flow
 from modeler.model.elements.resources import Material, Resource
 from modeler.model.elements.zones import Zone
 from modeler.model.fields import Point
+from modeler.model.figure_specs import CASE_TIME_PARTS
 from modeler.model.model import Model, Note
 
 FLOW_LABEL_WIDTH = 130
@@ -38,6 +39,8 @@ _INKS: dict[type[Element], str] = {
     **dict.fromkeys((blocks.Activity, blocks.Subprocess), "accent"),
     Material: "material",
 }
+CASE_PART_INKS = dict(zip(CASE_TIME_PARTS, ("busy", "waiting", "blocked", "idle"), strict=True))
+"""The colour role of each part of a case's time."""
 _DIAMOND_SIGNS: dict[type[Shape], str] = {blocks.Decide: "close"}
 
 

@@ -1,6 +1,7 @@
 """Every statistic of a run, as a tree whose leaves are still the live counters, levels and tallies."""
 
 from collections.abc import Callable, Iterator
+from functools import singledispatch
 from typing import Any
 
 from modeler.engine.blocks.activity.activity import Activity
@@ -16,14 +17,18 @@ from modeler.engine.statistics.levels import Level
 from modeler.engine.statistics.tallies import Tally
 from modeler.engine.statistics.visits import VisitStatistics
 from modeler.engine.zones.subsets import Part, Subset
+from modeler.model.elements.base import SharedAsset
 from modeler.model.elements.resources import Material, Resource
+from modeler.model.elements.zones import Zone
+from modeler.model.figure_specs import CASE_TIME_PARTS
+from modeler.model.model import ASSET_SECTIONS
 
 Derived = Callable[[float], float | None]
 """A figure that is worked out from others, at a time in ticks."""
 Figures = dict[str, Any]
 """Of counters, levels, tallies, derived figures and further `Figures`."""
 
-CASE_FIGURES = ("cycle_time", "work", "resource_wait", "blocked", "inactive", "transaction_time", "cost")
+CASE_FIGURES = ("cycle_time", *CASE_TIME_PARTS, "transaction_time", "cost")
 _CALCULATION_FIGURES = ("input", "output", "total", "per_token", "request_input", "request_total", "request_output")
 
 
@@ -38,15 +43,10 @@ def all_figures(run: RunContext) -> Figures:
             **{name: getattr(cases, name) for name in CASE_FIGURES},
         },
         "blocks": {name: block_figures(block) for name, block in run.blocks.items()},
-        "zones": {
-            name: {
-                **_eight(zone.members, zone.requests),
-                "subsets": {each.name: _subset(each) for each in zone.subsets},
-            }
-            for name, zone in run.zones.items()
+        **{
+            section: {asset.name: asset_figures(asset, run) for asset in getattr(model, section)}
+            for section in ASSET_SECTIONS
         },
-        "resources": {resource.name: _resource(run, resource) for resource in model.resources},
-        "materials": {material.name: _material(run, material) for material in model.materials},
         "variables": {name: each.level for name, each in run.variables.items() if name not in run.features.non_numeric},
     }
     extras = {
@@ -62,7 +62,7 @@ def _count(tally: Tally) -> Derived:
     return lambda _now: tally.count()
 
 
-def _four(visits: VisitStatistics, prefix: str = "") -> Figures:
+def _visit_figures(visits: VisitStatistics, prefix: str = "") -> Figures:
     return {
         f"{prefix}input": lambda _now: visits.input,
         f"{prefix}output": lambda _now: visits.output,
@@ -71,8 +71,8 @@ def _four(visits: VisitStatistics, prefix: str = "") -> Figures:
     }
 
 
-def _eight(members: VisitStatistics, requests: VisitStatistics) -> Figures:
-    return _four(members) | _four(requests, "request_")
+def _visit_and_request_figures(members: VisitStatistics, requests: VisitStatistics) -> Figures:
+    return _visit_figures(members) | _visit_figures(requests, "request_")
 
 
 def block_figures(block: Block) -> Figures:
@@ -86,7 +86,7 @@ def block_figures(block: Block) -> Figures:
     waits = {"waiting": block.waiting, "wait": block.wait} if isinstance(block, Activity) else {}
     if isinstance(block, Activity) and block.setup and isinstance(changeovers := block.setup.way.target, Activity):
         waits["changeover"] = changeovers.visits.staytime
-    return _four(block.visits) | waits
+    return _visit_figures(block.visits) | waits
 
 
 def _flows(run: RunContext) -> Figures:
@@ -97,6 +97,21 @@ def _flows(run: RunContext) -> Figures:
             name = f"{block.name} ({(twins := twins + 1)})"
         figures[name] = block_figures(block)
     return figures
+
+
+@singledispatch
+def asset_figures(asset: SharedAsset, run: RunContext) -> Figures:
+    """The figures of a shared asset. Each kind of asset registers its own."""
+    raise NotImplementedError(f"No figures are registered for {type(asset).__name__}.")
+
+
+@asset_figures.register
+def _zone(declared: Zone, run: RunContext) -> Figures:
+    zone = run.zones[declared.name]
+    return {
+        **_visit_and_request_figures(zone.members, zone.requests),
+        "subsets": {each.name: _subset(each) for each in zone.subsets},
+    }
 
 
 def _subset(subset: Subset) -> Figures:
@@ -111,15 +126,18 @@ def _part(subset: Subset, part: Part) -> Figures:
         name: {figure: getattr(total, figure) for figure in _CALCULATION_FIGURES}
         for name, total in zip(subset.calculations, part.totals, strict=True)
     }
-    return {**_eight(part.members, part.requests), "calculations": calculations}
+    return {**_visit_and_request_figures(part.members, part.requests), "calculations": calculations}
 
 
-def _resource(run: RunContext, resource: Resource) -> Figures:
+@asset_figures.register
+def _resource(resource: Resource, run: RunContext) -> Figures:
     pools = run.pools[resource.name]
-    figures = _eight(run.visits(resource.name), run.requests(resource.name)) | _use(run, resource, pools)
+    figures = _visit_and_request_figures(run.visits(resource.name), run.requests(resource.name)) | _use(
+        run, resource, pools
+    )
     if resource.allocations:
         figures["allocations"] = {
-            allocation.lane: _eight(pool.usage, pool.requests) | _use(run, resource, [pool])
+            allocation.lane: _visit_and_request_figures(pool.usage, pool.requests) | _use(run, resource, [pool])
             for allocation, pool in zip(resource.allocations, pools[1:], strict=True)
         }
     return figures
@@ -147,7 +165,8 @@ def _use(run: RunContext, resource: Resource, pools: list[Pool]) -> Figures:
     return figures
 
 
-def _material(run: RunContext, declared: Material) -> Figures:
+@asset_figures.register
+def _material(declared: Material, run: RunContext) -> Figures:
     material = run.materials[declared.name]
     consumed, orders = material.consumed, material.orders
     return {

@@ -10,6 +10,7 @@ from modeler.engine.reporting.figure_tree import Figures
 from modeler.engine.statistics.levels import Level
 from modeler.engine.statistics.registry import Counter
 from modeler.engine.statistics.tallies import Tally
+from modeler.model.figures import whole_if_possible
 
 _PERCENTS = [50, 90, 95]
 _OF_TALLY = ("min", "max", "mean", "stdev", *(f"p{percent}" for percent in _PERCENTS))
@@ -46,7 +47,7 @@ def read(figures: Any, start: float, now: float) -> Any:
 
 
 def _plain(number: float | None) -> float | None:
-    return int(number) if number is not None and abs(number) < 1e15 and number == int(number) else number
+    return None if number is None else whole_if_possible(number)
 
 
 def blank(figures: Figures) -> Figures:

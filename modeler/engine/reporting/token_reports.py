@@ -13,6 +13,7 @@ from modeler.engine.evaluation.values import format_value
 from modeler.engine.reporting.paused_run import PausedRun
 from modeler.engine.tokens.relations import children_of, family_of, outermost_carrier, parent_of
 from modeler.engine.tokens.token import MOVING, REQUESTING, STATE_NAMES, Token
+from modeler.model.figure_specs import CASE_TIME_PARTS
 
 
 @dataclass(frozen=True)
@@ -61,9 +62,7 @@ def times_of(run: RunContext, token: Token) -> dict[str, float]:
         total.add_times(carrier := relations.carrier, 1.0)
     if carrier.block and carrier.state < MOVING:
         carrier.block.accrue_time_to(total, carrier)
-    return {
-        part: run.kernel.in_units(getattr(total, part)) for part in ("work", "resource_wait", "blocked", "inactive")
-    }
+    return {part: run.kernel.in_units(getattr(total, part)) for part in CASE_TIME_PARTS}
 
 
 def report_token(run: RunContext, token: Token) -> TokenReport:

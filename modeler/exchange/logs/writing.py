@@ -34,7 +34,7 @@ def event_log_watcher(file: TextIO) -> Watcher:
 class EventLog(Observer):
     def __init__(self, simulation: Simulation, replication: int, file: TextIO) -> None:
         model = simulation.snapshot.model
-        self._kernel, self._file, self._start = simulation.kernel, file, model.start_time
+        self._view, self._file, self._start = simulation.view, file, model.start_time
         self._prefix = f"{replication}-" if model.run.replications > 1 else ""
         activities = (block for block in model.blocks if isinstance(block, Activity))
         self._works = {activity.name for activity in activities if activity.duration or activity.resources}
@@ -64,7 +64,7 @@ class EventLog(Observer):
                 self._file.write(f"{self._prefix}{case}{rest}")
 
     def _now(self) -> str:
-        if (now := self._kernel.now) != self._stamp[0]:
+        if (now := self._view.clock_ticks) != self._stamp[0]:
             try:
                 self._stamp = now, (self._start + timedelta(0, 0, int(now))).isoformat("T", "milliseconds")
             except OverflowError:

@@ -11,10 +11,12 @@ from modeler.analysis.results import wording
 from modeler.analysis.results.overview import format_estimate, overviews
 from modeler.assets import RESOURCES
 from modeler.diagram.rendering.colours import LIGHT
+from modeler.diagram.rendering.renderer import CASE_PART_INKS
 from modeler.diagram.rendering.svg import to_svg
 from modeler.exchange.charts.report_charts import Bar, bar_chart, histogram_chart, time_chart
 from modeler.exchange.reports.report import Report, format_fact
 from modeler.model.fields import FigurePath
+from modeler.model.figure_specs import spec_of
 from modeler.model.figures import figure_at, figure_unit
 
 _MOST_BARS = 12
@@ -24,12 +26,6 @@ _HEADLINES = {
     "95% done within": ("cases", "cycle_time", "p95"),
     "Mean cases under way": ("cases", "content", "mean"),
     "Mean cost of a case": ("cases", "cost", "mean"),
-}
-_PARTS = {
-    "Work": ("work", "busy"),
-    "Waiting for resources": ("resource_wait", "waiting"),
-    "Blocked": ("blocked", "blocked"),
-    "Inactive": ("inactive", "off_shift"),
 }
 
 
@@ -106,7 +102,7 @@ def _charts(report: Report) -> Iterator[Chart]:
         if len(course.content) > 1:
             title = f"Cases under way{which}"
             yield Chart(title, time_chart(title, course.content, report.model.run.warmup, unit))
-    parts = [bar(name, ("cases", key, "mean"), role) for name, (key, role) in _PARTS.items()]
+    parts = [bar(spec_of(key).title.capitalize(), ("cases", key, "mean"), ink) for key, ink in CASE_PART_INKS.items()]
     for title, bars, least_reach in (
         (f"Where a case's time goes ({unit})", parts, 0),
         (f"Longest mean waits ({unit})", [bar for bar in largest("blocks", "waiting", "wait", "mean") if bar.value], 0),

@@ -10,7 +10,6 @@ from modeler.analysis.results.findings import findings
 from modeler.engine.reporting.results import Results
 from modeler.engine.simulation import Simulation
 from modeler.engine.statistics import history
-from modeler.engine.statistics.history import History
 from modeler.model.elements.base import Element
 from modeler.model.elements.flows import Flow
 from modeler.model.fields import Drawn, Part, fields_of, tag_of
@@ -109,13 +108,14 @@ def _format_value(value: Any) -> str:
 
 def course_of(simulation: Simulation) -> RunHistory:
     """So far. The level of cases must have been keeping its history."""
-    cases, kernel = simulation.context.cases, simulation.kernel
-    numbers = list(cases.content.history.copy()) if cases.content.history else []
+    view = simulation.view
+    cases = view.figures()["cases"]
+    numbers = list(cases["content"].history.copy()) if cases["content"].history else []
     columns = (numbers[field :: history.FIELDS] for field in (history.TIME, history.LOW, history.HIGH, history.LAST))
-    points = [(time / kernel.ticks_per_unit, *map(float, rest)) for time, *rest in zip(*columns, strict=True)]
-    now = cases.content.value()
+    points = [(view.in_units(time), *map(float, rest)) for time, *rest in zip(*columns, strict=True)]
+    now = cases["content"].value()
     content = [(time, low, high, last) for time, low, high, last in (*points, (simulation.time, now, now, now))]
-    return RunHistory(cases.cycle_time.weighted(), content)
+    return RunHistory(cases["cycle_time"].weighted(), content)
 
 
 def with_course(report: Report, snapshot: Snapshot) -> Report:
@@ -123,7 +123,7 @@ def with_course(report: Report, snapshot: Snapshot) -> Report:
     if report.course:
         return report
     with Simulation(snapshot) as simulation:
-        simulation.context.cases.content.record_in(History(simulation.kernel))
+        simulation.keep_history(simulation.view.figures()["cases"]["content"])
         simulation.run()
         return replace(report, course=course_of(simulation))
 

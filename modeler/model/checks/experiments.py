@@ -13,13 +13,12 @@ from modeler.model.checks.known_names import KnownNames
 from modeler.model.checks.values import call_fault, name_fault
 from modeler.model.elements.experiments import BASE, MOST_SCENARIOS, Response, Sweep
 from modeler.model.fields import Path, Value
-from modeler.model.figures import steps_of
+from modeler.model.figures import ELEMENT_SECTIONS, steps_of
 from modeler.model.model import Model
 from modeler.model.problems import Problem, suggest
 from modeler.model.responses import FORMULA_FUNCTIONS, responses_of
 
 MOST_TRIALS = 10_000
-_SECTIONS = {"blocks": "block", "zones": "zone", "resources": "resource", "materials": "material"}
 
 
 def problems(scope: KnownNames) -> Iterator[Problem]:
@@ -46,8 +45,9 @@ def response_faults(model: Model) -> Iterator[Fault]:
 def _figure_fault(model: Model, response: Response) -> str | None:
     for section, place in steps_of(response.figure).names[:1]:
         name = response.figure[place]
-        if section in _SECTIONS and name not in (names := [element.name for element in getattr(model, section)]):
-            lack = f'"{response.name}" is a figure of the {_SECTIONS[section]} "{name}", and there is none.'
+        if section in ELEMENT_SECTIONS and name not in (names := [element.name for element in getattr(model, section)]):
+            kind = section.removesuffix("s")
+            lack = f'"{response.name}" is a figure of the {kind} "{name}", and there is none.'
             return lack + suggest(name, names)
     return None
 

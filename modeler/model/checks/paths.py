@@ -7,7 +7,7 @@ import msgspec
 
 from modeler.model.checks.faults import error, quoted, warning
 from modeler.model.checks.known_names import KnownNames
-from modeler.model.elements.blocks import Acquire, Activity, Block, EnterZone, ProcessStart, Source, Subprocess
+from modeler.model.elements.blocks import Activity, Block, ProcessStart, Source
 from modeler.model.model import Model
 from modeler.model.problems import Fix, Problem
 from modeler.model.reachability import reached
@@ -33,7 +33,7 @@ def _without(name: str, model: Model) -> Model:
 def _is_instant(block: Block) -> bool:
     if isinstance(block, Activity):
         return block.duration == 0 and not (block.collect or block.resources or block.consumes or block.setup)
-    return not isinstance(block, Source | Acquire | EnterZone | Subprocess)
+    return not (block.holds_tokens or isinstance(block, Source))
 
 
 def _closed_loops(scope: KnownNames) -> Iterator[Problem]:

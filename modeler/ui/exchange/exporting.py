@@ -47,7 +47,7 @@ def _finished_run(window: Window, snapshot: Snapshot) -> Report | None:
     if not session or session.snapshot != snapshot or snapshot.model.run.replications > 1:
         return None
     simulation = session.now.simulation
-    is_whole = simulation.is_finished and simulation.context.replication == 1
+    is_whole = simulation.is_finished and simulation.view.replication == 1
     return Report(snapshot.model, simulation.results(), course=course_of(simulation)) if is_whole else None
 
 

@@ -10,8 +10,8 @@ from PySide6.QtWidgets import QCheckBox, QTabWidget, QWidget
 from modeler.analysis.execution.background import Study
 from modeler.analysis.execution.jobs import Job
 from modeler.analysis.experiments.comparison import Comparison, Estimate
-from modeler.analysis.experiments.scenarios import compare_scenarios
-from modeler.analysis.experiments.variants import Variant, with_variables
+from modeler.analysis.experiments.scenarios import compare_scenarios, scenarios_of
+from modeler.analysis.experiments.variants import variant_of
 from modeler.analysis.replications import whole_run
 from modeler.analysis.results.wording import format_estimate, heading_of, unit_of
 from modeler.model.elements.experiments import BASE, Optimisation, Precision
@@ -173,5 +173,5 @@ class ComparePage(Page[Comparison]):
         if self.findings and self.snapshot and (place := self.replications.current_row()) is not None:
             which, index = self._replication_at(place)
             scenario = self.findings.scenarios[which]
-            variant = Variant(scenario.name, self.snapshot, with_variables(self.snapshot.model, scenario.variables))
-            open_in_debugger(self.main, Job(variant.snapshot, index + 1, whole_run, scenario.name))
+            variant = variant_of(self.snapshot, scenarios_of(self.snapshot.model)[which])
+            open_in_debugger(self.main, Job(variant, index + 1, whole_run, scenario.name))

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QSplitter, QWidget
 from modeler.debugger.recent_steps import StepRecord
 from modeler.debugger.session import Session
 from modeler.debugger.time_format import format_time
-from modeler.engine.reporting.token_reports import ActivationReport, active_activations, suspended_activations
+from modeler.engine.reporting.token_reports import ActivationReport, suspended_activations
 from modeler.model.figures import rounded
 from modeler.ui.panels.base import LivePanel
 from modeler.ui.panels.export import Cell
@@ -70,11 +70,11 @@ class ActivationsPanel(LivePanel):
 
     def refresh(self, session: Session) -> None:
         playback, most = session.now, _MOST_WHILE_RUNNING if self.runner.is_running else _MOST
-        active, suspended = active_activations(playback.context, most), suspended_activations(playback.paused, most)
+        active, suspended = playback.view.active_activations(most), suspended_activations(playback.paused, most)
         self.story.show_latest(list(playback.recent_steps.records) or [None])
         for table, found in ((self.active, active), (self.suspended, suspended)):
             table.show_items([due for due in found if table.matches(f"{due.type} {due.element} {due.case}")])
-        due = playback.kernel.event_list.size
+        due = playback.view.due_count
         self._titles[0].setText(f"Active: {due:,}" + f", the first {most:,} shown" * (due > most))
         self._titles[1].setText(f"Suspended: {'the first ' * (len(suspended) == most)}{len(suspended):,}")
         if not playback.recent_steps.records:

@@ -30,7 +30,7 @@ class ConsolePanel(LivePanel):
         self.table.opened.connect(self._go_to)
 
     def refresh(self, session: Session) -> None:
-        simulation, console = session.now.simulation, session.now.kernel.console
+        simulation, console = session.now.simulation, session.now.view.console
         entries = [Entry(time, "log", text) for time, text in console]
         entries += [Entry(None, "warning", text) for text in simulation.warnings()]
         if error := simulation.error:

@@ -5,13 +5,13 @@ from functools import partial
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QMenu, QTabBar
 
+from modeler.debugger.default_charts import Subject
 from modeler.debugger.session import Session
 from modeler.model.elements.dashboards import Dashboard, Pin
 from modeler.model.fields import Path, with_value
 from modeler.ui.panels.base import LivePanel
 from modeler.ui.panels.export import add_exports, show_menu
 from modeler.ui.panels.plotting.card_grid import CardGrid
-from modeler.ui.panels.plotting.cards import Subject
 from modeler.ui.panels.plotting.pinning import SHOWS, choose_board, current_board, shows_for
 from modeler.ui.run import Runner
 from modeler.ui.shell.window import Window

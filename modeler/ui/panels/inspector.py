@@ -11,7 +11,7 @@ from modeler.debugger.inspection import part_in_hand
 from modeler.debugger.session import Session
 from modeler.debugger.time_format import format_time
 from modeler.debugger.token_history import Stretch
-from modeler.engine.reporting.token_reports import TokenReport, report_token
+from modeler.engine.reporting.token_reports import TokenReport
 from modeler.engine.reporting.wait_reasons import why_waiting
 from modeler.engine.reporting.waits import Wait, listed
 from modeler.engine.tokens.token import WORKING, Token
@@ -54,15 +54,15 @@ class InspectorPanel(LivePanel):
     def refresh(self, session: Session) -> None:
         number, playback, model = self.runner.token, session.now, session.snapshot.model
         token = playback.token(number) if number else None
-        is_affordable = not self.runner.is_running or playback.context.cases.living < _MANY_TOKENS
+        is_affordable = not self.runner.is_running or playback.view.live_tokens < _MANY_TOKENS
         wait = why_waiting(playback.paused, token) if token and is_affordable else None
         self.title.setText(f"Token {number}" if number else "No token is selected")
         self.why.setText(f"<b>Why is it waiting?</b><br>{explain(model, wait)}" if wait else "")
         self.why.setVisible(wait is not None)
         token_history = session.history_replay.token_history
-        is_read = token_history is not None and not token_history.is_behind(playback.kernel.steps)
+        is_read = token_history is not None and not token_history.is_behind(playback.view.steps)
         if token:
-            report = report_token(playback.context, token)
+            report = playback.view.report(token)
             self.title.setText(f"Token {number} of case {report.case}")
             self.state.setText(_state(session, token, report))
             self.facts.setText(_table(_facts(model, report)))
@@ -110,7 +110,7 @@ def _state(session: Session, token: Token, report: TokenReport) -> str:
     place = linked(session.snapshot.model, report.block, [report.block])
     text = f"{report.state.capitalize()} at {place}"
     if token.state == WORKING:
-        return f"{text}, until {time_link(session.now.kernel.in_units(float(token.time)))}."
+        return f"{text}, until {time_link(session.now.view.in_units(float(token.time)))}."
     return f"{text}, since {time_link(report.arrived)}." if token.state < WORKING else f"{text}."
 
 
@@ -119,7 +119,7 @@ def _absence(session: Session, number: int) -> str:
     error, token_history = session.now.simulation.error, session.history_replay.token_history
     if error and error.token == number:
         return f"It has met an error: {error.cause}"
-    if number > session.now.context.cases.tokens_made:
+    if number > session.now.view.tokens_made:
         return "It has not been made yet."
     return f"It {(token_history and token_history.ending) or 'has ended'}."
 

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QWidget
 
 from modeler.debugger.session import Session
 from modeler.debugger.time_format import format_time
-from modeler.debugger.unit_states import STATES, StateTimeline, course, pools_of, shares
+from modeler.debugger.unit_states import STATES, StateTimeline, course, shares
 from modeler.diagram.rendering.axis_ticks import ticks
 from modeler.engine.resources.pools import Pool
 from modeler.model.figures import rounded
@@ -54,9 +54,7 @@ class Gantt(QWidget):
             if session := self._runner.session:
                 self._paint_axis(painter, session)
                 first = max((event.rect().top() - _AXIS) // _ROW, 0)
-                for place, pool in list(enumerate(pools_of(session.now.context)))[
-                    first : event.rect().bottom() // _ROW + 1
-                ]:
+                for place, pool in list(enumerate(session.now.view.pools()))[first : event.rect().bottom() // _ROW + 1]:
                     self._paint_pool(painter, session, pool, _AXIS + place * _ROW)
 
     def _paint_axis(self, painter: QPainter, session: Session) -> None:
@@ -86,7 +84,7 @@ class Gantt(QWidget):
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         session, place, text = self._runner.session, int(event.position().y() - _AXIS) // _ROW, ""
-        if session and 0 <= place < len(pools := pools_of(session.now.context)):
+        if session and 0 <= place < len(pools := session.now.view.pools()):
             pool, time = pools[place], self._time_at(session, event.position().x())
             if time < 0:
                 parts = zip(shares(session.now, pool), STATES, strict=True)
@@ -135,7 +133,7 @@ class ResourcesPanel(LivePanel):
         layout.addWidget(scrolling(self.gantt))
 
     def refresh(self, session: Session) -> None:
-        pools = pools_of(session.now.context)
+        pools = session.now.view.pools()
         self._legend.setText(" &nbsp; ".join(map(swatch, _INKS, STATES)) if pools else "The model has no resources.")
         self.gantt.setMinimumHeight(_AXIS + _ROW * len(pools))
         self.gantt.update()
@@ -143,7 +141,7 @@ class ResourcesPanel(LivePanel):
     def lines(self) -> Iterator[Sequence[Cell]]:
         yield ["Resource", *STATES]
         if session := self.runner.session:
-            for pool in pools_of(session.now.context):
+            for pool in session.now.view.pools():
                 yield (pool.name, *shares(session.now, pool))
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:

@@ -7,7 +7,15 @@ from PySide6.QtWidgets import QCheckBox, QMenu
 from modeler.debugger.session import Session
 from modeler.debugger.time_format import format_time
 from modeler.model.fields import FigurePath
-from modeler.model.figures import figure_owner, figure_title, figure_unit, figure_words, rounded, steps_of
+from modeler.model.figures import (
+    ELEMENT_SECTIONS,
+    figure_owner,
+    figure_title,
+    figure_unit,
+    figure_words,
+    rounded,
+    steps_of,
+)
 from modeler.ui.panels.base import LivePanel
 from modeler.ui.panels.export import Cell, show_menu
 from modeler.ui.panels.plotting.pinning import add_pins
@@ -63,7 +71,7 @@ class StatisticsPanel(LivePanel):
                 paths = [path for path in paths if self.table.matches(f"{figure_title(path)} {path[0]}")]
             self._listed = (readings.tree, paths)
         self.table.show_items(self._listed[1])
-        start = session.now.kernel.in_units(session.now.context.registry.restarted)
+        start = session.now.view.measured_from
         note = f"From {format_time(start)} to {format_time(time)} {model.time_unit}, one replication"
         self._note.setText(note + ", still warming up" * (time < model.run.warmup))
 
@@ -92,8 +100,6 @@ class StatisticsPanel(LivePanel):
 
     def _reveal(self, path: FigurePath) -> None:
         by_name = self.document.model.by_name
-        names = [
-            path[place] for kind, place in steps_of(path).names if kind in ("blocks", "zones", "resources", "materials")
-        ]
+        names = [path[place] for kind, place in steps_of(path).names if kind in ELEMENT_SECTIONS]
         if names and names[0] in by_name:
             self.document.reveal(by_name[names[0]].id)

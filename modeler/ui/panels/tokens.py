@@ -5,9 +5,8 @@ from operator import attrgetter
 
 from modeler.debugger.session import Session
 from modeler.debugger.time_format import format_time
-from modeler.engine.building.run_context import RunContext
 from modeler.engine.reporting.paused_run import PausedRun
-from modeler.engine.reporting.token_reports import labels_of
+from modeler.engine.reporting.run_view import RunView
 from modeler.engine.reporting.wait_reasons import why_waiting
 from modeler.engine.tokens.relations import outermost_carrier
 from modeler.engine.tokens.token import CARRIED, ENDED, STATE_NAMES, Token
@@ -51,7 +50,7 @@ class TokensPanel(LivePanel):
         runner.token_changed.connect(self._mark)
 
     def refresh(self, session: Session) -> None:
-        living, paused = session.now.context.cases.living, session.now.paused
+        living, paused = session.now.view.live_tokens, session.now.paused
         is_sample = self.runner.is_running and living > _MANY
         tokens = list(filter(_ID, paused.some_tokens(20, 200) if is_sample else paused.tokens))
         if len(tokens) <= _MANY:
@@ -69,14 +68,14 @@ class TokensPanel(LivePanel):
 
     def _filtered(self, session: Session, tokens: list[Token]) -> list[Token]:
         """A number finds a token or a case. Labels are searched only among few tokens."""
-        context, words = session.now.context, self.table.words
+        view, words = session.now.view, self.table.words
         if len(words) == 1 and words[0].isdecimal() and len(words[0]) < 19:
             number = int(words[0])
             return [token for token in tokens if token.id == number or token.case == number]
         if len(tokens) <= _MANY:
-            texts = (f"{_place(each)} {STATE_NAMES[each.state]} {_labels(context, each)}" for each in tokens)
+            texts = (f"{_place(each)} {STATE_NAMES[each.state]} {_labels(view, each)}" for each in tokens)
             return [token for token, text in zip(tokens, texts, strict=True) if self.table.matches(text)]
-        blocks = (*context.blocks.values(), *context.timed_flows.values())
+        blocks = filter(None, map(view.block, view.model.by_id))
         states = {
             block: {state for state, name in enumerate(STATE_NAMES) if self.table.matches(f"{block.name} {name}")}
             for block in blocks
@@ -86,22 +85,22 @@ class TokensPanel(LivePanel):
     def _cells(self, token: Token) -> Sequence[Cell]:
         if (session := self.runner.session) is None or token.state == ENDED:
             return [int(token.id), int(token.case), "", STATE_NAMES[ENDED], None, "", ""]
-        context, paused, wait = session.now.context, session.now.paused, None
-        if context.cases.living <= _MANY:
+        view, paused, wait = session.now.view, session.now.paused, None
+        if view.live_tokens <= _MANY:
             wait = why_waiting(paused, token)
         elif not self.runner.is_busy:
             # Finding the place in a long queue means walking it, for each row.
             if self._paused is None or self._paused[0] is not paused:
-                self._paused = (paused, PausedRun(context, with_places=False))
+                self._paused = (paused, session.now.simulation.paused(with_places=False))
             wait = why_waiting(self._paused[1], token)
-        since = context.kernel.in_units(outermost_carrier(token).arrived)
+        since = view.in_units(outermost_carrier(token).arrived)
         return [
             int(token.id),
             int(token.case),
             _place(token),
             STATE_NAMES[token.state],
             since,
-            _labels(context, token),
+            _labels(view, token),
             str(wait or ""),
         ]
 
@@ -115,5 +114,5 @@ class TokensPanel(LivePanel):
             self.document.revealed.emit(block.id)
 
 
-def _labels(context: RunContext, token: Token) -> str:
-    return ", ".join(f"{name} = {value[:200]}" for name, value in labels_of(context, token).items())
+def _labels(view: RunView, token: Token) -> str:
+    return ", ".join(f"{name} = {value[:200]}" for name, value in view.labels_of(token).items())

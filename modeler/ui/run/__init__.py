@@ -1,7 +1,7 @@
 """Running the model in the window. Other features reach the run through `window.part(Runner)`."""
 
 from modeler.ui.canvas import Canvas
-from modeler.ui.run.animation.view_options import RunView
+from modeler.ui.run.animation.view_options import ViewOptions
 from modeler.ui.run.breakpoints import Breakpoints
 from modeler.ui.run.controls import Controls
 from modeler.ui.run.notices import Notices
@@ -12,7 +12,7 @@ __all__ = ["Runner", "install"]
 
 
 def install(window: Window) -> None:
-    runner, view = Runner(window), RunView(window)
+    runner, view = Runner(window), ViewOptions(window)
     Controls(window, runner)
     Breakpoints(window, runner)
     Notices(window, runner)

@@ -108,4 +108,4 @@ class Controls(QObject):
         self._by_block.setEnabled(can_step)
         self._by_token.setEnabled(can_step and runner.token is not None)
         self._reset.setEnabled(session is not None)
-        self._back.setEnabled(session is not None and (runner.is_busy or session.now.kernel.steps > 0))
+        self._back.setEnabled(session is not None and (runner.is_busy or session.now.view.steps > 0))

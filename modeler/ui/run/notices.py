@@ -81,7 +81,7 @@ class Notices(QObject):
         state = "Going back" if session.is_replaying else "Running" if runner.is_busy else "Paused"
         if session.is_over and not runner.is_busy:
             state = "Stopped by an error" if session.now.simulation.error else "Finished"
-        counts = {"activation": session.now.kernel.activations, "token": session.now.context.cases.living}
+        counts = {"activation": session.now.view.activations, "token": session.now.view.live_tokens}
         self.status.say(" · ".join([state, *(f"{n:,} {word}{'s' * (n != 1)}" for word, n in counts.items())]))
 
     def _tell_stop(self, stop: Stop) -> None:
@@ -128,7 +128,7 @@ class Notices(QObject):
 
     def _count_lines(self) -> None:
         session = self._runner.session
-        count = len(session.now.kernel.console) + len(session.now.simulation.warnings()) if session else 0
+        count = len(session.now.view.console) + len(session.now.simulation.warnings()) if session else 0
         is_counted = count and not self._runner.is_running
         self._window.set_panel_title(self._panel("Console"), f"Console ({count:,})" if is_counted else "Console")
 

@@ -11,7 +11,7 @@ from modeler.model.edits.renaming import rename
 from modeler.model.storage.writing import to_data
 from modeler.ui.canvas import Canvas
 from modeler.ui.panels.plotting.pinning import SHOWS, pin
-from modeler.ui.run.animation.view_options import RunView
+from modeler.ui.run.animation.view_options import ViewOptions
 from tests.engine.models import results
 from tests.engine.random_models import random_model
 from tests.ui.driving import choose
@@ -38,7 +38,7 @@ def moves(window, runner, rng):
         lambda: document.edit("Delete", lambda model: removed(model, [element.id])),
         document.undo_stack.undo,
         lambda: pin(window, paths, rng.choice(list(SHOWS))),
-        lambda: window.part(RunView).colour_by(rng.choice(("weight", "colour", None))),
+        lambda: window.part(ViewOptions).colour_by(rng.choice(("weight", "colour", None))),
         lambda: window.part(Canvas).zoom_to(rng.choice((0.1, 0.5, 1))),
         lambda: choose(window, "Run", "Heat map"),
         *[lambda: window.panels.setCurrentIndex(rng.randrange(window.panels.count()))] * 4,

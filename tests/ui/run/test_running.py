@@ -22,7 +22,7 @@ from modeler.ui.canvas import Canvas
 from modeler.ui.panels.token_dock import TokenDock
 from modeler.ui.run import Runner
 from modeler.ui.run.animation.overlay import Overlay
-from modeler.ui.run.animation.view_options import RunView
+from modeler.ui.run.animation.view_options import ViewOptions
 from modeler.ui.run.notices import Notices
 from modeler.ui.run.timeline import Timeline
 from tests.debugger.sessions import dock, queue
@@ -115,7 +115,7 @@ def test_the_diagram_shows_tokens_and_how_full_things_are(window):
     assert {token: dot.progress for token, dot in staged(window).dots.items()} == {1: 0.5, 2: 0, 3: 0}
     click(window, "Yard")
     assert [token for token, dot in sorted(staged(window).dots.items()) if dot.is_marked] == [1, 3]
-    window.part(RunView).colour_by("weight")
+    window.part(ViewOptions).colour_by("weight")
     assert staged(window).dots[2].label == 150
     key(window, "Shift+F5")
     assert not staged(window).dots

@@ -8,16 +8,13 @@ from PySide6.QtCore import QEvent, QRectF, Qt, Signal
 from PySide6.QtGui import QHelpEvent, QMouseEvent, QPainter, QPainterPath, QPaintEvent, qGray
 from PySide6.QtWidgets import QToolTip, QWidget
 
+from modeler.diagram.rendering.renderer import CASE_PART_INKS
+from modeler.model.figure_specs import CASE_TIME_PARTS, spec_of
 from modeler.ui.canvas.painting import font_of
 from modeler.ui.widgets.messages import plain_tip
 from modeler.ui.widgets.theme import theme
 
-CASE_PARTS = {
-    "work": ("work", "busy"),
-    "resource_wait": ("resource wait", "waiting"),
-    "blocked": ("blocked", "blocked"),
-    "inactive": ("inactive", "idle"),
-}
+CASE_PARTS = {part: (spec_of(part).title, CASE_PART_INKS[part]) for part in CASE_TIME_PARTS}
 """The words and the ink for each part of a case's time."""
 
 

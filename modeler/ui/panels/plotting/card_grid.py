@@ -7,9 +7,10 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QFrame, QGridLayout, QScrollArea, QWidget
 
+from modeler.debugger.default_charts import Subject
 from modeler.debugger.session import Session
 from modeler.model.elements.dashboards import Show
-from modeler.ui.panels.plotting.cards import Card, Subject, Tile
+from modeler.ui.panels.plotting.cards import Card, Tile
 from modeler.ui.panels.plotting.chart_cards import Histogram, TimeChart
 from modeler.ui.run import Runner
 from modeler.ui.widgets.theme import styled

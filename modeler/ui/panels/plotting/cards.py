@@ -2,14 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 from html import escape
-from typing import NamedTuple
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QContextMenuEvent
 from PySide6.QtWidgets import QFrame, QLabel, QMenu, QSizePolicy
 
+from modeler.debugger.default_charts import Subject
 from modeler.debugger.session import Session
-from modeler.model.elements.dashboards import Show
 from modeler.model.fields import FigurePath
 from modeler.model.figures import figure_owner, figure_title, figure_unit, figure_words, format_figure, rounded
 from modeler.model.model import Model
@@ -19,11 +18,6 @@ from modeler.ui.widgets.messages import plain_tip
 from modeler.ui.widgets.theme import styled
 
 MISSING = "not in this run so far"
-
-
-class Subject(NamedTuple):
-    paths: tuple[FigurePath, ...]
-    show: Show = "time"
 
 
 class Card(QFrame):

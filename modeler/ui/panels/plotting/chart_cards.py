@@ -8,6 +8,7 @@ import pyqtgraph as pg
 from PySide6.QtCore import Qt
 
 from modeler.debugger.chart_series import Series
+from modeler.debugger.default_charts import Subject
 from modeler.debugger.session import Session
 from modeler.debugger.time_format import format_time
 from modeler.diagram.rendering.captions import UNIT_SIGNS
@@ -17,7 +18,7 @@ from modeler.model.figures import figure_title, figure_unit, format_figure, roun
 from modeler.ui.panels.export import Cell
 from modeler.ui.panels.plotting.axis_scales import round_up, time_reach
 from modeler.ui.panels.plotting.bars import swatch
-from modeler.ui.panels.plotting.cards import MISSING, Card, Subject, names_of
+from modeler.ui.panels.plotting.cards import MISSING, Card, names_of
 from modeler.ui.panels.plotting.plots import Plot, pen
 from modeler.ui.widgets.theme import theme
 

@@ -7,7 +7,6 @@ from PySide6.QtGui import QPainter, QPen
 
 from modeler.analysis.results.findings import findings
 from modeler.debugger.playback import Playback
-from modeler.debugger.scene import block_of, queue_of
 from modeler.diagram.geometry import Box
 from modeler.diagram.page import Page
 from modeler.ui.canvas.painting import rect_of
@@ -29,13 +28,15 @@ class HeatMap:
         self.spots = []
         if not shapes:
             return
-        context, simulation = playback.context, playback.simulation
-        queues = {block: queue for block in context.blocks.values() if (queue := queue_of(block)) and queue.high}
-        means = {block: simulation.read(queue, playback.time)["mean"] for block, queue in queues.items()}
+        view, simulation = playback.view, playback.simulation
+        queues = {block.id: view.waiting_at(view.block(block.id)) for block in view.model.blocks}
+        means = {
+            key: simulation.read(each, playback.time)["mean"] for key, each in queues.items() if each and each.high
+        }
         most = max(means.values(), default=0)
         self._find_bottleneck(playback, is_running)
         for key in shapes:
-            box, mean = page.boxes[key], means.get(block) if (block := block_of(context, key)) else None
+            box, mean = page.boxes[key], means.get(key)
             words = ["Bottleneck"] * (key == self._bottleneck)
             if mean and mean >= _FAINTEST * most:
                 self.spots.append((box, mean / most))
@@ -46,7 +47,7 @@ class HeatMap:
     def _find_bottleneck(self, playback: Playback, is_running: bool) -> None:
         began = perf_counter()
         if playback.time != self._judged[0] and (began > self._judged[1] or not is_running):
-            found = findings(playback.context.model, playback.readings.glance(playback.time))
+            found = findings(playback.view.model, playback.readings.glance(playback.time))
             self._bottleneck = next((f.element.id for f in found if f.kind == "bottleneck" and f.element), None)
             self._judged = (playback.time, began + 1 + 50 * (perf_counter() - began))
 

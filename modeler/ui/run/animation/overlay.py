@@ -12,10 +12,11 @@ from PySide6.QtGui import QPainter, QPainterPath, QPen
 from modeler.debugger.inspection import holders_of, tip_of
 from modeler.debugger.label_colours import Colouring
 from modeler.debugger.playback import Playback
-from modeler.debugger.scene import gauge, occupancies
+from modeler.debugger.scene import occupancies
 from modeler.diagram.geometry import Box
 from modeler.diagram.rendering.renderer import ink_of
 from modeler.diagram.rendering.shapes import Form, form_of, live_box
+from modeler.model.elements.base import SharedAsset
 from modeler.model.fields import Point
 from modeler.ui.canvas import Canvas
 from modeler.ui.canvas.painting import draw
@@ -24,7 +25,7 @@ from modeler.ui.run.animation.heat_map import HeatMap
 from modeler.ui.run.animation.motion import Motion
 from modeler.ui.run.animation.sprites import DIAMETER, Look, draw_tokens, legend, look_of, on_its_way
 from modeler.ui.run.animation.token_layout import TokenLayout
-from modeler.ui.run.animation.view_options import RunView
+from modeler.ui.run.animation.view_options import ViewOptions
 from modeler.ui.run.runner import Runner
 from modeler.ui.widgets.theme import theme
 from modeler.ui.widgets.timers import delayed
@@ -41,7 +42,7 @@ class _Staged(NamedTuple):
 
 
 class Overlay(QObject):
-    def __init__(self, canvas: Canvas, runner: Runner, view: RunView) -> None:
+    def __init__(self, canvas: Canvas, runner: Runner, view: ViewOptions) -> None:
         super().__init__(canvas)
         self._canvas, self._runner, self._view = canvas, runner, view
         self.stage = TokenLayout(False)
@@ -86,30 +87,27 @@ class Overlay(QObject):
         while playback.recent_steps.moves:
             token, flow_id = playback.recent_steps.moves.popleft()
             # A token travels a timed flow by the run's own clock.
-            if flow_id in page.routes and flow_id not in playback.context.timed_flows and len(ways[token]) < 100:
+            if flow_id in page.routes and flow_id not in playback.view.timed_flows and len(ways[token]) < 100:
                 ways[token] += page.routes[flow_id]
         return ways
 
     def _restage(self, playback: Playback) -> _Staged:
-        canvas, page, context = self._canvas, self._canvas.page, playback.context
+        canvas, page, view = self._canvas, self._canvas.page, playback.view
         area = canvas.visible_box.grown(_MARGIN_PIXELS / canvas.zoom)
         stage = TokenLayout(canvas.zoom >= _TEXT_ZOOM, self._runner.token)
         shapes = page.shapes_in(area)
-        flows = [key for key in page.flows_in(area) if key in context.timed_flows] if context.timed_flows else []
-        cards = [each for key in self._runner.document.selection[:20] if (each := context.model.by_id.get(key))]
+        flows = [key for key in page.flows_in(area) if key in view.timed_flows] if view.timed_flows else []
+        cards = [each for key in self._runner.document.selection[:20] if (each := view.model.by_id.get(key))]
         marked = {
-            each.name: ink_of(each, context.model)
-            for each in cards
-            if each.name in context.zones.keys() | context.pools.keys()
+            each.name: ink_of(each, view.model) for each in cards if isinstance(each, SharedAsset) and each.holds_tokens
         }
         found = occupancies(playback, [*shapes, *flows], self._view.label, marked, self._runner.token)
         for key in shapes:
             shape, box = page.shapes[key], page.boxes[key]
-            ran = context.model.by_id.get(key)
             if key in found:
                 strip = self._strips.get(key) or self._strips.setdefault(key, live_box(shape))
                 stage.put_block(shape, box, strip, found[key])
-            elif ran and form_of(shape) is Form.CARD and (read := gauge(context, ran)):
+            elif form_of(shape) is Form.CARD and (read := view.gauge(key)):
                 stage.put_card(shape, box, ink_of(shape, page.model), read)
         for key in flows:
             stage.put_flow(page.routes[key], found[key])
@@ -181,7 +179,7 @@ class Overlay(QObject):
             return tip_of(session.now, token)
         shape = self._canvas.page.shape_at(point)
         ran = shape and session.snapshot.model.by_id.get(shape.id)
-        read = ran and gauge(session.now.context, ran)
+        read = ran and session.now.view.gauge(ran.id)
         return f"{ran.name}\n{read.tip}".strip() if ran and read else None
 
 

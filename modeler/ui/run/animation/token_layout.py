@@ -2,11 +2,12 @@
 
 from typing import Literal
 
-from modeler.debugger.scene import MOST_QUEUED, BlockOccupancy, Gauge, TokenMarker
+from modeler.debugger.scene import MOST_QUEUED, BlockOccupancy, TokenMarker
 from modeler.diagram.geometry import Box, Polyline, around
 from modeler.diagram.rendering.primitives import Mark, Rect, Text
 from modeler.diagram.rendering.shapes import CAPTION_SIZE, live_box
 from modeler.diagram.rendering.text_metrics import shortened, width_of
+from modeler.engine.reporting.gauges import Gauge
 from modeler.model.elements import blocks
 from modeler.model.elements.base import Shape
 from modeler.model.fields import Point

@@ -9,7 +9,7 @@ from modeler.ui.shell.window import Window
 from modeler.ui.widgets.messages import as_written
 
 
-class RunView(QObject):
+class ViewOptions(QObject):
     changed = Signal()
 
     def __init__(self, window: Window) -> None:

@@ -1,0 +1,114 @@
+"""The charts that are worth seeing of each kind of element, with nothing to set up."""
+
+from collections.abc import Sequence
+from functools import singledispatch
+from typing import NamedTuple
+
+from modeler.model.elements import blocks
+from modeler.model.elements.base import Element, Shape, SharedAsset
+from modeler.model.elements.dashboards import Show
+from modeler.model.elements.flows import Flow
+from modeler.model.elements.resources import Material, Resource
+from modeler.model.elements.run_settings import ServiceLevel
+from modeler.model.elements.zones import Zone
+from modeler.model.fields import FigurePath
+from modeler.model.model import Model, section_of
+
+_MOST_COMPARED = 6
+
+
+class Subject(NamedTuple):
+    paths: tuple[FigurePath, ...]
+    show: Show = "time"
+
+
+def _over_time(owner: FigurePath, *figures: str) -> Subject:
+    return Subject(tuple((*owner, figure) for figure in figures))
+
+
+def _one(show: Show, *path: str) -> Subject:
+    return Subject((path,), show)
+
+
+def _path_of(element: Element) -> FigurePath:
+    return section_of(element), element.label
+
+
+def subjects_for(model: Model, elements: Sequence[Element]) -> list[Subject]:
+    stations = [_path_of(each) for each in elements if isinstance(each, Shape) and each.holds_tokens][:_MOST_COMPARED]
+    if len(stations) > 1:
+        return [Subject(tuple((*owner, figure) for owner in stations)) for figure in ("content", "staytime")]
+    return next(filter(None, (charts_of(element, model) for element in elements[:100])), None) or _of_cases()
+
+
+def _of_cases() -> list[Subject]:
+    cases = ("cases",)
+    return [_over_time(cases, "content"), _over_time(cases, "cycle_time"), _one("histogram", *cases, "cycle_time")]
+
+
+@singledispatch
+def charts_of(element: Element, model: Model) -> list[Subject]:
+    """The charts of one element; none for one without figures. Each kind of shared asset must register its own."""
+    if isinstance(element, SharedAsset):
+        raise NotImplementedError(f"No charts are registered for {type(element).__name__}.")
+    return []
+
+
+def _of_work(own: FigurePath) -> list[Subject]:
+    return [
+        _over_time(own, "content", "waiting"),
+        _over_time(own, "staytime", "wait"),
+        _one("histogram", *own, "staytime"),
+    ]
+
+
+@charts_of.register
+def _of_block(block: blocks.Block, model: Model) -> list[Subject]:
+    own = _path_of(block)
+    if isinstance(block, blocks.Activity):
+        return _of_work(own)
+    if block.holds_tokens:
+        return [_over_time(own, "content"), _over_time(own, "staytime"), _one("histogram", *own, "staytime")]
+    if isinstance(block, blocks.Sink):
+        return [_over_time(own, "cycle_time"), _one("histogram", *own, "cycle_time"), _one("tile", *own, "input")]
+    if isinstance(block, blocks.Record):
+        return [_one(show, "tallies", name) for name in list(block.tallies)[:2] for show in ("time", "histogram")]
+    if isinstance(block, blocks.Assign) and (names := [name for name in block.set if name in model.variables]):
+        return [_one("time", "variables", name) for name in names[:4]]
+    return [*_of_cases()[:2], _one("tile", *own, "output")]
+
+
+@charts_of.register
+def _of_flow(flow: Flow, model: Model) -> list[Subject]:
+    return _of_work(_path_of(flow)) if flow.is_timed else []
+
+
+@charts_of.register
+def _of_resource(resource: Resource, model: Model) -> list[Subject]:
+    own = _path_of(resource)
+    pools = [(*own, "allocations", each.lane) for each in resource.allocations[:3]] or [own]
+    use = [_over_time(pool, "content", "on_shift", "request_content") for pool in pools]
+    return [*use, _over_time(own, "staytime", "request_staytime"), _one("tile", *own, "utilization")]
+
+
+@charts_of.register
+def _of_zone(zone: Zone, model: Model) -> list[Subject]:
+    own = _path_of(zone)
+    common = [_over_time(own, "content", "request_content"), _over_time(own, "staytime", "request_staytime")]
+    totals = [
+        _one("time", *own, "subsets", subset.name, "calculations", calculation.name, "total")
+        for subset in zone.subsets
+        for calculation in subset.calculations
+    ]
+    return common + (totals[:2] or [_one("histogram", *own, "request_staytime")])
+
+
+@charts_of.register
+def _of_material(material: Material, model: Model) -> list[Subject]:
+    own = _path_of(material)
+    return [_over_time(own, "stock", "on_order"), _one("histogram", *own, "stock"), _one("tile", *own, "consumed")]
+
+
+@charts_of.register
+def _of_service_level(level: ServiceLevel, model: Model) -> list[Subject]:
+    return [*_of_cases()[:2], _one("tile", *_path_of(level), "share")]

@@ -1,0 +1,164 @@
+"""The one way in which the window, the reports and the debugger read a run."""
+
+from collections import deque
+from collections.abc import Collection
+from typing import NamedTuple
+
+from modeler.engine.blocks.activity.activity import Activity
+from modeler.engine.blocks.base import Instant, Station
+from modeler.engine.blocks.subprocess import Subprocess
+from modeler.engine.building.run_context import RunContext
+from modeler.engine.core.block import Block
+from modeler.engine.evaluation.names import Label
+from modeler.engine.reporting import token_reports
+from modeler.engine.reporting.figure_tree import Figures, all_figures, block_figures
+from modeler.engine.reporting.gauges import Gauge, gauge_of
+from modeler.engine.reporting.token_reports import ActivationReport, TokenReport
+from modeler.engine.resources.pools import Pool
+from modeler.engine.statistics.levels import Level
+from modeler.engine.tokens.token import Token
+from modeler.model.elements.base import SharedAsset
+
+
+class Counts(NamedTuple):
+    """How many tokens wait at a block, are at work there, and have left it."""
+
+    waiting: int
+    busy: int
+    done: int
+
+
+class RunView:
+    """Reads a run that is at rest, and changes nothing. Times are in the model's unit, unless they are called ticks."""
+
+    def __init__(self, run: RunContext) -> None:
+        self._run, self._kernel = run, run.kernel
+        self.model, self.replication = run.model, run.replication
+
+    @property
+    def steps(self) -> int:
+        """The number of steps taken, which names the state of the run."""
+        return self._kernel.steps
+
+    @property
+    def fired(self) -> int:
+        """The number of activations processed, with timers and shift changes."""
+        return self._kernel.fired
+
+    @property
+    def activations(self) -> int:
+        """The number of activations processed, without timers and shift changes."""
+        return self._kernel.activations
+
+    @property
+    def live_tokens(self) -> int:
+        return self._run.cases.living
+
+    @property
+    def tokens_made(self) -> int:
+        return self._run.cases.tokens_made
+
+    @property
+    def console(self) -> deque[tuple[float, str]]:
+        """The latest lines that log() wrote, each with its time."""
+        return self._kernel.console
+
+    @property
+    def clock_ticks(self) -> int:
+        """The time of the latest activation, in microseconds."""
+        return self._kernel.now
+
+    @property
+    def clock(self) -> float:
+        """The time of the latest activation."""
+        return self.in_units(self._kernel.clock)
+
+    @property
+    def measured_from(self) -> float:
+        """When the statistics last started: at 0, or at the end of the warm-up."""
+        return self.in_units(self._run.registry.restarted)
+
+    @property
+    def next_ticks(self) -> int:
+        """When the next activation is due; later than any time if there is none."""
+        return self._kernel.next_time()
+
+    @property
+    def due_count(self) -> int:
+        """The number of active activations."""
+        return self._kernel.event_list.size
+
+    def in_units(self, ticks: float) -> float:
+        return ticks / self._run.ticks_per_unit
+
+    def ticks(self, time: float) -> int:
+        return self._run.ticks(time)
+
+    def figures(self) -> Figures:
+        """The tree of live figures, which `Simulation.read` turns into numbers."""
+        return all_figures(self._run)
+
+    @property
+    def tally_count(self) -> int:
+        """Grows when a partition or a label's value turns up, which adds to the tree of figures."""
+        return len(self._run.registry.tallies)
+
+    def block_figures(self, name: str) -> Figures:
+        """One block's branch of the tree, made afresh. Empty if there is no such block."""
+        return block_figures(block) if (block := self._run.blocks.get(name)) else {}
+
+    @property
+    def timed_flows(self) -> Collection[str]:
+        """The ids of the flows that work as activities."""
+        return self._run.timed_flows.keys()
+
+    def block(self, element_id: str) -> Block | None:
+        """What tokens are at while they are at the block or timed flow with this id."""
+        element = self.model.by_id.get(element_id)
+        return self._run.timed_flows.get(element_id) or (self._run.blocks.get(element.name) if element else None)
+
+    def waiting_at(self, block: Block | None) -> Level | None:
+        """The number of tokens that wait at a block. None where none can."""
+        return block.waiting if isinstance(block, Activity) else block.visits if isinstance(block, Station) else None
+
+    def counts_at(self, block: Block) -> Counts:
+        if isinstance(block, Instant):
+            return Counts(0, 0, int(block.visits.total))
+        assert isinstance(block, Station | Subprocess)
+        waiting = int(level.current) if (level := self.waiting_at(block)) else 0
+        return Counts(waiting, int(block.visits.current) - waiting, int(block.visits.output))
+
+    def gauge(self, element_id: str) -> Gauge | None:
+        """None unless the element is a shared asset of the run's own model."""
+        asset = self.model.by_id.get(element_id)
+        return gauge_of(asset, self._run) if isinstance(asset, SharedAsset) else None
+
+    def pools(self) -> list[Pool]:
+        """Every pool, but for the empty own pool of a resource whose units are all allocated to lanes."""
+        return [
+            pool
+            for pools in self._run.pools.values()
+            for pool in pools
+            if len(pools) == 1 or pool.offered.high or pool is not pools[0]
+        ]
+
+    def label(self, name: str) -> Label | None:
+        return self._run.labels.get(name)
+
+    def labels_of(self, token: Token) -> dict[str, str]:
+        return token_reports.labels_of(self._run, token)
+
+    def times_of(self, token: Token) -> dict[str, float]:
+        """The parts of a token's time, up to the latest activation."""
+        return token_reports.times_of(self._run, token)
+
+    def report(self, token: Token) -> TokenReport:
+        return token_reports.report_token(self._run, token)
+
+    def active_activations(self, most: int) -> list[ActivationReport]:
+        """The first to be due, in order."""
+        return token_reports.active_activations(self._run, most)
+
+    def tokens_at_work(self, most: int) -> list[Token]:
+        """Those among the first `most` entries of the event list, in no particular order."""
+        return [due for due in self._kernel.event_list.entries(most) if isinstance(due, Token)]

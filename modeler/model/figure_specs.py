@@ -1,0 +1,102 @@
+"""Each figure of the results, declared once: its title, its unit, which way is better, and where tables show it."""
+
+from typing import Literal, NamedTuple
+
+from modeler.model.elements.experiments import Better
+
+CASE_TIME_PARTS = ("work", "resource_wait", "blocked", "inactive")
+"""The parts that add up to a case's cycle time."""
+
+
+class Column(NamedTuple):
+    """A column of the overview of a run, which the terminal and the reports show."""
+
+    heading: str
+    tables: tuple[str, ...]
+    """The titles of the tables that have it."""
+    measure: str = ""
+    """Which number of a level or a tally it shows, such as "mean"."""
+
+
+class FigureSpec(NamedTuple):
+    """One kind of figure, under whichever block, asset or case it appears."""
+
+    key: str
+    title: str
+    unit: Literal["time", "share", "tokens", "units", "content"] | None = None
+    """`content` is whatever its owner holds: cases, tokens or units."""
+    better: Better = "lower"
+    is_tally: bool = False
+    columns: tuple[Column, ...] = ()
+
+
+def _time(key: str, title: str, *columns: Column) -> FigureSpec:
+    return FigureSpec(key, title, "time", is_tally=True, columns=columns)
+
+
+_VISITED, _AWAITED = ("Blocks", "Zones"), ("Zones", "Resources")
+_BLOCKS, _ZONES, _RESOURCES, _MATERIALS = ("Blocks",), ("Zones",), ("Resources",), ("Materials",)
+_CALCULATIONS, _SERVICE = ("Calculations",), ("Service levels",)
+
+_SPECS = (
+    FigureSpec("created", "created", better="neither"),
+    FigureSpec("finished", "finished", better="higher"),
+    _time("cycle_time", "cycle time"),
+    _time("work", "work"),
+    _time("resource_wait", "wait for resources"),
+    _time("blocked", "blocked"),
+    _time("inactive", "inactive"),
+    _time("transaction_time", "transaction time"),
+    FigureSpec(
+        "input", "input", better="neither", columns=(Column("In", _VISITED + _CALCULATIONS), Column("Uses", _RESOURCES))
+    ),
+    FigureSpec("output", "output", better="higher", columns=(Column("Out", _VISITED + _CALCULATIONS),)),
+    FigureSpec(
+        "content",
+        "content",
+        "content",
+        columns=(Column("Mean content", _VISITED, "mean"), Column("Max content", _ZONES, "max")),
+    ),
+    _time("staytime", "stay time", Column("Mean stay", _VISITED, "mean")),
+    FigureSpec("waiting", "waiting", "tokens", columns=(Column("Mean waiting", _BLOCKS, "mean"),)),
+    _time("wait", "wait", Column("Mean wait", _BLOCKS, "mean"), Column("Max wait", _BLOCKS, "max")),
+    _time("changeover", "changeover"),
+    FigureSpec("utilization", "utilization", "share", "neither", columns=(Column("Utilization", _RESOURCES),)),
+    FigureSpec("availability", "availability", "share", "higher", columns=(Column("Availability", _RESOURCES),)),
+    FigureSpec("on_shift", "on shift", "units"),
+    FigureSpec("breakdowns", "breakdowns"),
+    FigureSpec("down_time", "down time", "time"),
+    FigureSpec("request_input", "requests", better="neither"),
+    FigureSpec("request_output", "requests answered"),
+    FigureSpec("request_content", "waiting", "tokens", columns=(Column("Mean waiting", _AWAITED, "mean"),)),
+    _time("request_staytime", "wait", Column("Mean wait", _AWAITED, "mean")),
+    FigureSpec("cost", "cost", is_tally=True, columns=(Column("Cost", _RESOURCES),)),
+    FigureSpec(
+        "total",
+        "total",
+        columns=(Column("Mean total", _CALCULATIONS, "mean"), Column("Max total", _CALCULATIONS, "max")),
+    ),
+    FigureSpec("per_token", "per token", is_tally=True),
+    FigureSpec("request_total", "total waiting"),
+    FigureSpec(
+        "stock",
+        "stock",
+        better="neither",
+        columns=(Column("Mean stock", _MATERIALS, "mean"), Column("At end", _MATERIALS, "current")),
+    ),
+    FigureSpec("on_order", "on order"),
+    FigureSpec("orders", "orders", columns=(Column("Orders", _MATERIALS),)),
+    FigureSpec("consumed", "consumed", better="neither", columns=(Column("Consumed", _MATERIALS),)),
+    FigureSpec("count", "count", columns=(Column("Count", _SERVICE),)),
+    FigureSpec("within", "within", better="higher", columns=(Column("Within", _SERVICE),)),
+    FigureSpec("share", "share", "share", "higher", columns=(Column("Share", _SERVICE),)),
+    FigureSpec("", "", better="neither", is_tally=True),
+)
+
+FIGURE_SPECS = {spec.key: spec for spec in _SPECS}
+"""By key, in the order of the overview's columns. The empty key is for variables and the tallies of Record blocks."""
+
+
+def spec_of(key: str) -> FigureSpec:
+    """A key that a user has misspelt gets a plain declaration, so that the message about it can name it."""
+    return FIGURE_SPECS.get(key) or FigureSpec(key, key.replace("_", " "))
