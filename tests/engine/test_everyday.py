@@ -304,7 +304,7 @@ def test_a_gate_can_wait_for_available_units():
 def test_a_rate_that_is_scaled_to_nothing_comes_back_with_its_variable():
     data = model(
         [block("source", "In", rates={"period": 10, "counts": [100], "scale": "demand"}), sink()],
-        [arrivals(20, name="Open"), assign(request_template=2), sink("End")],
+        [arrivals(20, name="Open"), assign(demand=2), sink("End")],
         variables={"demand": 0},
         run={"until": 40},
     )
