@@ -145,7 +145,8 @@ class DistributionPicker(QDialog):
         outline, unit = self._plot.outline, wording.unit_of(self._place.field, self._place.draft.model)
         values = (outline.mean, *outline.percentiles) if outline else (None,) * len(self.figures)
         for figure, value in zip(self.figures.values(), values, strict=True):
-            figure.setText("–" if value is None else f"{text_conversion.spell(float(f'{value:.4g}'))} {unit}".strip())
+            text = "–" if value is None else f"{text_conversion.format_value(float(f'{value:.4g}'))} {unit}"
+            figure.setText(text.strip())
         if outline and outline.mean > 0 and self._function != "beta":
             self._mean = outline.mean
         self._plot.update()
