@@ -17,7 +17,7 @@ from modeler.model.problems import Fix
 from modeler.tables.header import heading_key
 from modeler.ui.exchange.table_dialog import TableDialog, plain_table, show_cells, titled
 from modeler.ui.forms.draft import Place
-from modeler.ui.tasks.background import Errand
+from modeler.ui.tasks.task_runner import Task
 from modeler.ui.widgets.controls import Combo, column, discard, label, named, row, scrolling, text_button
 
 _TITLES = {"arrivals": "Arrivals from a file", "rates": "Arrival rates from a file", "table": "Table from a file"}
@@ -44,7 +44,7 @@ class DataDialog(TableDialog):
         self._move_start.hide()
         self.bottom.insertWidget(1, self._move_start)
 
-    def errand(self) -> Errand:
+    def task(self) -> Task:
         return partial(preview_data, self.path, self.how, self._use, calendar_of(self._model), self._model.time_unit)
 
     def show_preview(self, preview: Preview) -> None:

@@ -17,7 +17,7 @@ from modeler.ui.exchange.table_dialog import TableDialog, fill_table, plain_tabl
 from modeler.ui.files.file_dialogs import choose_file_to_read
 from modeler.ui.forms.draft import Place
 from modeler.ui.forms.editors.files import TABLES
-from modeler.ui.tasks.background import Errand
+from modeler.ui.tasks.task_runner import Task
 from modeler.ui.widgets.controls import Combo, framed, named, row
 from modeler.ui.widgets.theme import theme
 
@@ -56,7 +56,7 @@ class FitDialog(TableDialog):
         self.body.addWidget(framed(self._picture, 6))
         self.resize(900, 640)
 
-    def errand(self) -> Errand:
+    def task(self) -> Task:
         return partial(preview_fits, self.path, self.how, self._choices, _PICTURE, dict(theme.colours))
 
     def show_preview(self, preview: Preview) -> None:

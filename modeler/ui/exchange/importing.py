@@ -6,7 +6,7 @@ from typing import Literal
 
 import msgspec
 
-from modeler.exchange.tasks import importing as errands
+from modeler.exchange.tasks import importing as tasks
 from modeler.exchange.tasks.previews import Use
 from modeler.model.edits.elements import Names, added, replaced
 from modeler.model.elements.base import Element, ReadAs
@@ -18,7 +18,8 @@ from modeler.ui.exchange.log_dialog import LogDialog
 from modeler.ui.files.file_dialogs import choose_file_to_read
 from modeler.ui.forms.editors.files import TABLES, as_stored
 from modeler.ui.shell.window import MODEL_VIEW, Window
-from modeler.ui.tasks.background import Errand, wait_for
+from modeler.ui.tasks.background import wait_for
+from modeler.ui.tasks.task_runner import Task
 from modeler.ui.widgets.messages import ask
 
 _USES: dict[str, Use | Literal["log"]] = {
@@ -36,11 +37,11 @@ def choose_diagram(window: Window) -> None:
 
 
 def import_diagram(window: Window, path: Path) -> None:
-    _import(window, path, partial(errands.import_diagram, path))
+    _import(window, path, partial(tasks.import_diagram, path))
 
 
-def _import(window: Window, path: Path, errand: Errand) -> None:
-    for imported in wait_for(window, f"Importing {path.name}…", errand):
+def _import(window: Window, path: Path, task: Task) -> None:
+    for imported in wait_for(window, f"Importing {path.name}…", task):
         if window.replace_model(imported.model, None, path.absolute().parent, modified=True):
             ImportLog(window, imported)
             window.tell(f"Imported {path.name}, with {imported.summary}.")
@@ -61,7 +62,7 @@ def _import_table(window: Window, path: Path, use: Use | Literal["log"]) -> None
     document = window.document
     if use == "log":
         if (log := LogDialog(window, path)).ask() and log.columns:
-            _import(window, path, partial(errands.import_log, path, log.how, log.columns))
+            _import(window, path, partial(tasks.import_log, path, log.how, log.columns))
     elif (dialog := DataDialog(window, path, ReadAs(), use, document.model)).ask():
         element = _reader(
             document.model, document.selected, as_stored(path.absolute(), document.folder), dialog.how, use

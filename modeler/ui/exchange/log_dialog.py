@@ -10,7 +10,7 @@ from modeler.exchange.logs.columns import LogColumns
 from modeler.exchange.tasks.previews import Preview, preview_log
 from modeler.model.elements.base import ReadAs
 from modeler.ui.exchange.table_dialog import TableDialog, plain_table, show_cells, titled
-from modeler.ui.tasks.background import Errand
+from modeler.ui.tasks.task_runner import Task
 from modeler.ui.widgets.controls import Combo, row
 
 _ROLES = {
@@ -34,7 +34,7 @@ class LogDialog(TableDialog):
         self.body.addLayout(row(None, *(titled(_ROLES[role], combo) for role, combo in self._combos.items())))
         self.body.addWidget(self.cells)
 
-    def errand(self) -> Errand:
+    def task(self) -> Task:
         if self.how.sheet != self._sheet_of_columns:
             self.columns, self._sheet_of_columns = None, self.how.sheet
         return partial(preview_log, self.path, self.how, self.columns)

@@ -13,7 +13,7 @@ from modeler.exchange.tasks import Failure
 from modeler.exchange.tasks.previews import Preview
 from modeler.model.elements.base import ReadAs
 from modeler.ui.help.manual import offer_help
-from modeler.ui.tasks.background import Background, Errand
+from modeler.ui.tasks.task_runner import Task, TaskRunner
 from modeler.ui.widgets.controls import Combo, column, label, named, ok_and_cancel, restyle, row
 from modeler.ui.widgets.messages import show_modal
 
@@ -65,14 +65,14 @@ def fill_table(table: QTableWidget, headings: Sequence[str], rows: Iterable[Sequ
 
 
 class TableDialog(QDialog):
-    """A subclass fills `body`, gives its `errand`, and is shown each `Preview`. It calls `refresh` after a change."""
+    """A subclass fills `body`, gives its `task`, and is shown each `Preview`. It calls `refresh` after a change."""
 
     def __init__(self, parent: QWidget, title: str, path: Path, how: ReadAs, help_page: str) -> None:
         super().__init__(parent)
         self.setWindowTitle(title)
         offer_help(self, help_page)
         self.path, self.how = path, how
-        self.background = Background(self)
+        self.background = TaskRunner(self)
         self.finished.connect(self.background.stop)
         self.status = label("", wrap=True)
         named(self.status, "status", "Status")
@@ -100,7 +100,7 @@ class TableDialog(QDialog):
         layout.addLayout(self.bottom)
         self.resize(900, 560)
 
-    def errand(self) -> Errand:
+    def task(self) -> Task:
         raise NotImplementedError
 
     def show_preview(self, preview: Preview) -> None:
@@ -113,7 +113,7 @@ class TableDialog(QDialog):
     def refresh(self) -> None:
         self.ok.setEnabled(False)
         self._tell("Reading…", "muted")
-        self.background.ask(self.errand(), self._answered)
+        self.background.ask(self.task(), self._answered)
 
     def _change(self, name: str, value: str | None) -> None:
         how = ReadAs(dates=self.how.dates, decimal=self.how.decimal) if name == "sheet" else self.how

@@ -4,7 +4,7 @@ import shutil
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QObject
+from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QApplication, QFileDialog
 
@@ -30,6 +30,11 @@ _Key = QKeySequence.StandardKey
 
 
 class Files(QObject):
+    """Opens and saves a window's model, and asks before unsaved work or another program's changes are lost."""
+
+    window_requested = Signal()
+    """The user asked for another window, with a new model in it."""
+
     def __init__(self, window: Window) -> None:
         super().__init__(window)
         self._window, self._document = window, window.document
@@ -162,13 +167,11 @@ def _list_recent(window: Window) -> None:
 
 
 def install(window: Window) -> None:
-    from modeler.ui.shell.app import open_window
-
     files, add = Files(window), partial(window.add_action, "File")
     window.may_discard = files.may_discard
     window.add_opener("Process models", [SUFFIX], files.open)
     add("&New model", files.new, icon="new", shortcut=_Key.New, group=10)
-    add("New &window", lambda: open_window().part(Files).new(), shortcut="Ctrl+Shift+N", group=10)
+    add("New &window", files.window_requested.emit, shortcut="Ctrl+Shift+N", group=10)
     opening = add("&Open…", files.choose_and_open, icon="open", shortcut=_Key.Open, group=10)
     window.menus.menu("File/Open recent", group=10).aboutToShow.connect(partial(_list_recent, window))
     saving = add("&Save", files.save, icon="save", shortcut=_Key.Save, group=20)

@@ -51,6 +51,9 @@ class Editor(QWidget):
         """Shows whatever it keeps out of the way."""
 
 
+EditorFactory = Callable[[Place], Editor]
+"""Makes the editor for a place. An editor that holds other editors is given one."""
+
 E = TypeVar("E", bound=Editor)
 
 

@@ -12,6 +12,7 @@ from modeler.model.model import Model
 from modeler.ui.forms.draft import Draft
 from modeler.ui.forms.editor import Editor, Notice, focus_on, is_offered, nearest_editor, show_problems
 from modeler.ui.forms.editors.typed import Typed
+from modeler.ui.forms.registry import editor_for
 from modeler.ui.forms.related import Related, ResourceWeek, ServiceLevels, WaysOut, WorkInHand
 from modeler.ui.forms.rows import Rows, form_fields
 from modeler.ui.widgets.controls import column, inside, named, scrolling
@@ -52,10 +53,10 @@ class _Page(QWidget):
         if isinstance(area, QScrollArea):
             area.setWidget(self)
         kind, notes = type(draft.owner), [field for field in fields if field.name == "description"]
-        self.rows = Rows(self, draft, (), kind, [field for field in fields if field not in notes], compact)
+        self.rows = Rows(self, draft, (), kind, [field for field in fields if field not in notes], compact, editor_for)
         self._pieces: list[Rows | Related] = [self.rows, *(piece(draft, compact) for piece in related)]
         if notes:
-            self._pieces.append(Rows(self, draft, (), kind, notes, compact))
+            self._pieces.append(Rows(self, draft, (), kind, notes, compact, editor_for))
         self._column = column(self, *self._pieces, spacing=8 if compact else 14)
         self._column.addStretch(1)
         if not compact:
@@ -92,7 +93,7 @@ class Form(QWidget):
             layout.addWidget(notice)  # Last, so that the fields stay where they are as problems come and go.
             return
         name = [field for field in form_fields(kind) if field.name == "name" and issubclass(kind, Element)]
-        self._name = Rows(self, draft, (), kind, name, compact)
+        self._name = Rows(self, draft, (), kind, name, compact, editor_for)
         top = column(None, self._name, notice)
         top.setContentsMargins(18, 0, 18, 0)
         layout.addLayout(top)

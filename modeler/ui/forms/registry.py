@@ -13,7 +13,7 @@ from modeler.model.fields import File, Label, Multiline, Pairs, Part, QueueRule,
 from modeler.model.model import Model, Table
 from modeler.ui.forms import wording
 from modeler.ui.forms.draft import Place
-from modeler.ui.forms.editor import Editor
+from modeler.ui.forms.editor import Editor, EditorFactory
 from modeler.ui.forms.editors.choices import Choice, Days, MeasuredChoice, OutletChoice, Tick, TimeUnitChoice
 from modeler.ui.forms.editors.conditions import ConditionLine
 from modeler.ui.forms.editors.expression import ExpressionLine
@@ -30,15 +30,21 @@ from modeler.ui.forms.editors.weekly import WeeklyEditor
 from modeler.ui.forms.editors.zones import Constraints, inner_name
 from modeler.ui.widgets.controls import row, text_button
 
-_Editors = dict[tuple[type[Part], str], Callable[[Place], Editor]]
+_Editors = dict[tuple[type[Part], str], EditorFactory]
+
+
+def _container(kind: Callable[[Place, EditorFactory], Editor]) -> EditorFactory:
+    """The factory for an editor that holds other editors, which it makes with `editor_for`."""
+    return lambda place: kind(place, editor_for)
+
 
 _LARGE: _Editors = {
     (Source, "rows"): RowsGrid,
-    (Source, "rates"): PartRows,
+    (Source, "rates"): _container(PartRows),
     (Rates, "counts"): CountsGrid,
-    (Zone, "constraints"): Constraints,
+    (Zone, "constraints"): _container(Constraints),
     (Table, "rows"): TableGrid,
-    (Schedule, "weekly"): WeeklyEditor,
+    (Schedule, "weekly"): _container(WeeklyEditor),
     (Schedule, "periods"): PartsGrid,
 }
 """The dock shows a button in their place."""
@@ -46,7 +52,7 @@ _LARGE: _Editors = {
 _SPECIAL: _Editors = {
     (Model, "time_unit"): TimeUnitChoice,
     (Request, "resource"): RequestedResource,
-    (Request, "any_of"): AnyOf,
+    (Request, "any_of"): _container(AnyOf),
     (Flow, "when"): ConditionLine,
     (Flow, "outlet"): OutletChoice,
     (Subset, "name"): inner_name,
@@ -94,9 +100,9 @@ def _declared(place: Place) -> Editor:
         return NameLine(
             place, place.set, lambda: place.draft.scope.remembered_units if is_unit else place.draft.scope.labels
         )
-    by_declaration: tuple[tuple[object, Callable[[Place], Editor]], ...] = (
-        (field.parts, OptionalPart if field.optional else PartRows),
-        (field.item_type, ListEditor),
+    by_declaration: tuple[tuple[object, EditorFactory], ...] = (
+        (field.parts, _container(OptionalPart if field.optional else PartRows)),
+        (field.item_type, _container(ListEditor)),
         (field.annotation is Pairs, PairsEditor),
         (field.annotation is bool, Tick),
         (field.choices, Choice),

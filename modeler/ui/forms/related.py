@@ -21,7 +21,7 @@ from modeler.ui.forms.draft import Draft, Place
 from modeler.ui.forms.editor import Editor, Notice
 from modeler.ui.forms.editors.alternatives import applies, is_set
 from modeler.ui.forms.editors.weekly import WeeklyEditor
-from modeler.ui.forms.rows import editor_for
+from modeler.ui.forms.registry import editor_for
 from modeler.ui.widgets.controls import card, column, discard, icon_button, label, row, text_button
 
 _MOST = 30
@@ -167,7 +167,8 @@ class ResourceWeek(Related):
         return [schedule] if isinstance(schedule, Schedule) and not schedule.periods else []
 
     def fill(self, layout: QVBoxLayout, draft: Draft, number: int) -> None:
-        self._editors.append(WeeklyEditor(Place(draft, ("weekly",), field_named(Schedule, "weekly")), with_list=False))
+        place = Place(draft, ("weekly",), field_named(Schedule, "weekly"))
+        self._editors.append(WeeklyEditor(place, editor_for, with_list=False))
         layout.addWidget(self._editors[-1])
 
 

@@ -11,7 +11,7 @@ from modeler.model.fields import Drawn, Field, Pairs, Part, Path, Quick, fields_
 from modeler.model.model import Model, Table
 from modeler.ui.forms import wording
 from modeler.ui.forms.draft import Draft, Place
-from modeler.ui.forms.editor import Editor, Notice
+from modeler.ui.forms.editor import Editor, EditorFactory, Notice
 from modeler.ui.forms.editors.alternatives import ALTERNATIVES, Chooser, applies, is_set
 from modeler.ui.forms.editors.choices import Tick
 from modeler.ui.widgets.controls import column, label, row
@@ -23,12 +23,6 @@ _ALSO_IN_DOCK: dict[type[Part], set[str]] = {
     Resource: {"schedule"},
     Model: {"variables"},
 }
-
-
-def editor_for(place: Place) -> Editor:
-    from modeler.ui.forms import registry  # Editors of parts hold rows in their turn.
-
-    return registry.editor_for(place)
 
 
 def form_fields(kind: type[Part], compact: bool = False) -> list[Field]:
@@ -78,9 +72,17 @@ class Rows(QWidget):
     """Some fields of the part at `path`. A field that has no effect is hidden, unless it holds something."""
 
     def __init__(
-        self, parent: QWidget, draft: Draft, path: Path, kind: type[Part], fields: Iterable[Field], compact: bool
+        self,
+        parent: QWidget,
+        draft: Draft,
+        path: Path,
+        kind: type[Part],
+        fields: Iterable[Field],
+        compact: bool,
+        editor_for: EditorFactory,
     ) -> None:
         super().__init__(parent)
+        self._editor_for = editor_for
         self._alternatives = ALTERNATIVES.get(kind)
         self._chooser: Chooser | None = None
         self._rows = [
@@ -101,7 +103,7 @@ class Rows(QWidget):
             for inner in form_fields(field.parts[0], place.compact):
                 yield from self._rows_of(place.inside(inner.name, inner))
             return
-        editor = editor_for(place)
+        editor = self._editor_for(place)
         help = "" if field.name == "name" else field.help
         yield Row(self, editor, *(("", "") if editor.speaks_for_itself else (wording.field_title(field), help)))
 

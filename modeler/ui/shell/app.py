@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QApplication
 
 from modeler.assets import RESOURCES
 from modeler.ui.files.autosave import offer_recovery
+from modeler.ui.files.file_menu import Files
 from modeler.ui.files.gallery import GALLERY
 from modeler.ui.shell.crashes import CrashReporter
 from modeler.ui.shell.window import MODEL_VIEW, Window
@@ -51,6 +52,7 @@ def open_window(view: str = MODEL_VIEW) -> Window:
     window.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     _windows.append(window)
     window.destroyed.connect(lambda: _windows.remove(window))
+    window.part(Files).window_requested.connect(lambda: open_window().part(Files).new())
     window.show_view(view)
     window.show()
     return window

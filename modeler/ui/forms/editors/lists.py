@@ -12,9 +12,9 @@ from modeler.model.model import Model
 from modeler.ui.forms import wording
 from modeler.ui.forms.defaults import new_item
 from modeler.ui.forms.draft import Place
-from modeler.ui.forms.editor import Editor, Notice, Repeated, focus_on
+from modeler.ui.forms.editor import Editor, EditorFactory, Notice, Repeated, focus_on
 from modeler.ui.forms.editors.alternatives import is_set
-from modeler.ui.forms.rows import Rows, editor_for, form_fields
+from modeler.ui.forms.rows import Rows, form_fields
 from modeler.ui.widgets.controls import card, column, icon_button, label, row, text_button
 from modeler.ui.widgets.icons import icon
 
@@ -24,8 +24,11 @@ _BOTTOM = Qt.AlignmentFlag.AlignBottom
 
 
 class ListEditor(Editor):
-    def __init__(self, place: Place, item: Callable[["ListEditor", int], "Item"] | None = None) -> None:
+    def __init__(
+        self, place: Place, editor_for: EditorFactory, item: Callable[["ListEditor", int], "Item"] | None = None
+    ) -> None:
         super().__init__(place)
+        self.editor_for = editor_for
         self.is_wide = bool(place.field.item_parts)
         make = item or (PartItem if place.field.item_parts else Item)
         layout, items = column(self, spacing=2), column(None, spacing=4 if place.compact else 6)
@@ -61,6 +64,7 @@ class Item(Editor):
 
     def __init__(self, owner: ListEditor, index: int) -> None:
         super().__init__(owner.place.inside(index))
+        self._editor_for = owner.editor_for
         self.editors: list[Editor] = []
         self.line = row(None, spacing=4 if self.place.compact else 6)
         self.column = column(self, spacing=2)
@@ -83,7 +87,7 @@ class Item(Editor):
 
     def fill(self, line: QHBoxLayout) -> None:
         field = replace(self.place.field, annotation=self.place.field.item_type, optional=False)
-        self.editors.append(editor_for(replace(self.place, field=field)))
+        self.editors.append(self._editor_for(replace(self.place, field=field)))
         line.addWidget(self.editors[0], 1)
 
     def refresh(self) -> None:
@@ -112,7 +116,7 @@ class PartItem(Item):
             self.more.hide()
 
     def _cell(self, field: Field) -> QWidget:
-        editor = editor_for(self.place.inside(field.name, field))
+        editor = self._editor_for(self.place.inside(field.name, field))
         editor.setToolTip(f"<p>{field.help}</p>")
         self.editors.append(editor)
         if self.place.compact or (not self.is_framed and self.place.path[-1] != 0):
@@ -139,7 +143,9 @@ class PartItem(Item):
             return
         self._is_unfolded |= bool(in_use) and self._rows is None
         if self._is_unfolded and self._rows is None:
-            self._rows = Rows(self, place.draft, place.path, self._kind, self._others, compact=False)
+            self._rows = Rows(
+                self, place.draft, place.path, self._kind, self._others, compact=False, editor_for=self._editor_for
+            )
             self.column.addWidget(self._rows)
         if self._rows:
             self._rows.setVisible(self._is_unfolded)

@@ -8,7 +8,7 @@ from modeler.model.model import Model
 from modeler.ui.forms import wording
 from modeler.ui.forms.defaults import new_part
 from modeler.ui.forms.draft import Place
-from modeler.ui.forms.editor import Editor
+from modeler.ui.forms.editor import Editor, EditorFactory
 from modeler.ui.forms.editors.alternatives import is_set
 from modeler.ui.forms.editors.typed import DIFFERENT
 from modeler.ui.forms.rows import Rows, form_fields
@@ -20,8 +20,9 @@ class PartRows(Editor):
 
     is_wide = speaks_for_itself = True
 
-    def __init__(self, place: Place) -> None:
+    def __init__(self, place: Place, editor_for: EditorFactory) -> None:
         super().__init__(place)
+        self._editor_for = editor_for
         self.column = self.inner = column(self, spacing=4)
         self._kind: type[Part] | None = None
         self._rows: Rows | None = None
@@ -34,7 +35,8 @@ class PartRows(Editor):
                 discard(self._rows)
             self._kind, self._rows = kind, None
             if kind:
-                self._rows = Rows(self, place.draft, place.path, kind, form_fields(kind, place.compact), place.compact)
+                fields = form_fields(kind, place.compact)
+                self._rows = Rows(self, place.draft, place.path, kind, fields, place.compact, self._editor_for)
                 self.inner.addWidget(self._rows)
                 self._rows.show()
         if self._rows:
@@ -42,8 +44,8 @@ class PartRows(Editor):
 
 
 class OptionalPart(PartRows):
-    def __init__(self, place: Place) -> None:
-        super().__init__(place)
+    def __init__(self, place: Place, editor_for: EditorFactory) -> None:
+        super().__init__(place, editor_for)
         title, kinds = wording.field_title(place.field), place.field.parts
         self.speaks_for_itself = len(kinds) == 1
         self._switch: Combo | QCheckBox

@@ -8,7 +8,7 @@ from modeler.model.elements.schedules import DAYS
 from modeler.model.weekly_hours import DAY, Staffed, clock, minutes_of, runs, shifts_of
 from modeler.ui.forms import text_conversion
 from modeler.ui.forms.draft import Place
-from modeler.ui.forms.editor import Editor
+from modeler.ui.forms.editor import Editor, EditorFactory
 from modeler.ui.forms.editors.lists import ListEditor
 from modeler.ui.widgets.controls import column, label, named, row, text_button
 from modeler.ui.widgets.icons import icon
@@ -25,7 +25,7 @@ Slot = tuple[int, int]
 class WeeklyEditor(Editor):
     is_wide = speaks_for_itself = True
 
-    def __init__(self, place: Place, with_list: bool = True) -> None:
+    def __init__(self, place: Place, editor_for: EditorFactory, with_list: bool = True) -> None:
         super().__init__(place)
         self.brush = QLineEdit()
         self.brush.setPlaceholderText("As the resource")
@@ -42,7 +42,7 @@ class WeeklyEditor(Editor):
         layout.addLayout(top)
         layout.addWidget(self.grid)
         layout.addLayout(below)
-        self._list = ListEditor(place)
+        self._list = ListEditor(place, editor_for)
         self._toggle = text_button("Exact times", f"{place.name}:more", lambda: self._fold(not self._is_folded))
         below.addWidget(self._toggle)
         below.addStretch()

@@ -11,6 +11,7 @@ from modeler.model.elements.zones import Constraint, Subset, Zone
 from modeler.model.fields import field_named
 from modeler.model.model import Model
 from modeler.ui.forms.draft import Place
+from modeler.ui.forms.editor import EditorFactory
 from modeler.ui.forms.editors.choices import Choice
 from modeler.ui.forms.editors.expression import ExpressionLine
 from modeler.ui.forms.editors.lists import Item, ListEditor
@@ -39,8 +40,8 @@ def inner_name(place: Place) -> NameLine:
 
 
 class Constraints(ListEditor):
-    def __init__(self, place: Place) -> None:
-        super().__init__(place, _Sentence)
+    def __init__(self, place: Place, editor_for: EditorFactory) -> None:
+        super().__init__(place, editor_for, _Sentence)
 
     def add(self) -> None:
         self.place.draft.flush()
