@@ -69,7 +69,10 @@ class Model(Part, frozen=True, kw_only=True, dict=True):
     run: Annotated[Run, Quick, Tab("Run"), Help("How long and how often it runs.")] = Run()
     variables: Annotated[Pairs, Tab("Variables"), Help("Shared values, with what each starts as.")] = NO_PAIRS
     statistics_by: Annotated[
-        tuple[str, ...], Label, Tab("Figures"), Help("Labels by whose values the figures are also broken down.")
+        tuple[str, ...],
+        Label,
+        Tab("Figures"),
+        Help("Labels by whose values the figures are also broken down.", "Break down by"),
     ] = ()
     blocks: Annotated[tuple[AnyBlock, ...], Drawn, Help("The steps of the process.")] = ()
     flows: Annotated[tuple[Flow, ...], Drawn, Help("The ways between blocks.")] = ()

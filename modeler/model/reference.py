@@ -38,7 +38,10 @@ _INTRODUCTION = """\
 # Reference
 
 Every element, field and function. This page and the file's [JSON Schema](model.schema.json) are generated from the
-program's declarations by `python -m modeler.model.reference`. Fields have the names that the file and messages use.
+program's declarations by `python -m modeler.model.reference`.
+
+Each field has a title, which forms, reports and the Problems panel show, and a name in the file, which the command
+line's messages use.
 
 | A field that holds | Takes |
 |---|---|
@@ -108,8 +111,8 @@ def _default(field: Field) -> str:
 
 
 def _fields(fields: Iterable[Field]) -> str:
-    rows = [(f"`{field.key}`", _holds(field), _default(field), field.help) for field in fields]
-    return _table(("Field", "Holds", "Default", "Meaning"), rows) if rows else ""
+    rows = [(field.title, f"`{field.key}`", _holds(field), _default(field), field.help) for field in fields]
+    return _table(("Field", "In the file", "Holds", "Default", "Meaning"), rows) if rows else ""
 
 
 def _section(kind: type[Part], level: str = "###") -> Iterator[str]:

@@ -126,6 +126,8 @@ Preempt = Annotated[
     Help("Whether it may take units from work of lower priority. Used here instead of the token's preempt label."),
 ]
 Suspendable = Annotated[
-    bool, Tab("Resources"), Help("Whether preemption, the end of a shift or a breakdown may interrupt the work.")
+    bool,
+    Tab("Resources"),
+    Help("Whether preemption, the end of a shift or a breakdown may interrupt the work.", "May be interrupted"),
 ]
 Cost = Annotated[Expression | None, PerToken, Tab("Task"), Help("Added to the case's cost when work starts.")]

@@ -79,7 +79,12 @@ class Source(Block, frozen=True, kw_only=True, tag="source"):
     """
 
     every: Annotated[
-        Expression | None, Tokenless, Duration, Quick, Tab("Arrivals"), Help("The gap between arrivals.")
+        Expression | None,
+        Tokenless,
+        Duration,
+        Quick,
+        Tab("Arrivals"),
+        Help("The gap between arrivals.", "Time between"),
     ] = None
     first: Annotated[
         Expression | None, Tokenless, Duration, Tab("Arrivals"), Help("The first arrival. By default after one gap.")
@@ -108,7 +113,10 @@ class Source(Block, frozen=True, kw_only=True, tag="source"):
     ] = None
     priority: Annotated[Expression, Tokenless, Help("The first priority of its tokens. Highest goes first.")] = 0
     labels: Annotated[Pairs, PerToken, Quick, Help("Set on each new token, in this order.")] = NO_PAIRS
-    counted: Annotated[bool, Help("Switch off for control tokens that should stay out of the case figures.")] = True
+    counted: Annotated[
+        bool,
+        Help("Switch off for control tokens that should stay out of the case figures.", "Count in the case figures"),
+    ] = True
 
 
 class Setup(Part, frozen=True, kw_only=True):
@@ -279,7 +287,10 @@ class ExitZone(Block, frozen=True, kw_only=True, tag="exit_zone"):
     non_member: Annotated[
         Literal["error", "ignore", "update"],
         Quick,
-        Help("For a token that never entered: stop the run, ignore it, or take its values from the totals."),
+        Help(
+            "For a token that never entered: stop the run, ignore it, or take its values from the totals.",
+            "If it never entered",
+        ),
     ] = "error"
 
 

@@ -49,7 +49,9 @@ class Failure(Part, frozen=True, kw_only=True):
 
     every: Annotated[Expression, Tokenless, Duration, Positive, Quick, Help("Up time between failures.", "Up time")]
     repair: Annotated[Expression, Tokenless, Duration, Quick, Help("How long the repair takes.", "Repair time")]
-    basis: Annotated[Literal["busy", "clock"], Quick, Help("Up time counts only while busy, or always.")] = "busy"
+    basis: Annotated[Literal["busy", "clock"], Quick, Help("Up time counts only while busy, or always.", "Counts")] = (
+        "busy"
+    )
     resources: Annotated[tuple[Request, ...], Help("Needed for the repair.")] = ()
     priority: Annotated[Expression, Tokenless, Help("The repair's priority in the queues of those resources.")] = 0
 
@@ -73,7 +75,9 @@ class Resource(SharedAsset, frozen=True, kw_only=True):
     allocations: Annotated[tuple[Allocation, ...], Tab("Allocations"), Help("Units set aside for lanes.")] = ()
     schedule: Shifts = None
     at_shift_end: Annotated[
-        Literal["suspend", "finish"], Tab("Schedule"), Help("Work in hand is suspended until later, or finished.")
+        Literal["suspend", "finish"],
+        Tab("Schedule"),
+        Help("Work in hand is suspended until later, or finished.", "Work in hand"),
     ] = "suspend"
     cost_per_hour: Annotated[Expression, Tokenless, Tab("Costs"), Help("For each busy unit.")] = 0
     cost_per_use: Annotated[Expression, Tokenless, Tab("Costs"), Help("For each request that is granted.")] = 0
@@ -90,7 +94,7 @@ class Resource(SharedAsset, frozen=True, kw_only=True):
 class RegularOrder(Part, frozen=True, kw_only=True):
     """A delivery after each interval."""
 
-    every: Annotated[Expression, Tokenless, Duration, Positive, Help("The time between deliveries.")]
+    every: Annotated[Expression, Tokenless, Duration, Positive, Help("The time between deliveries.", "Time between")]
     quantity: Annotated[Expression, Tokenless, NotNegative, Help("How much each brings.")]
 
 

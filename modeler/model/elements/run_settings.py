@@ -28,7 +28,9 @@ class Run(Part, frozen=True, kw_only=True):
     warmup: Annotated[float, Duration, Quick, Help("Statistics start again at this time.", "Warm-up")] = 0
     replications: Annotated[int, PositiveCount, Help("How many runs, each with other random numbers.")] = 1
     seed: Annotated[int, Count, Quick, Help("The same seed gives the same run.")] = 1
-    drain: Annotated[bool, Help("At the end time only arrivals stop, and the cases under way finish.")] = False
+    drain: Annotated[
+        bool, Help("At the end time only arrivals stop, and the cases under way finish.", "Let cases finish")
+    ] = False
     stop_when: Annotated[
         Expression | None, Tokenless, Condition, WaitedOn, Clockless, Help("End the run as soon as this holds.")
     ] = None
@@ -40,6 +42,9 @@ class ServiceLevel(Element, frozen=True, kw_only=True):
     of: Annotated[
         str,
         Quick,
-        Help("An activity (its wait; giving up is a miss), a sink (the cycle time), or a tally of a Record block."),
+        Help(
+            "An activity (its wait; giving up is a miss), a sink (the cycle time), or a tally of a Record block.",
+            "Measures",
+        ),
     ] = ""
     within: Annotated[Expression, PerToken, Quick, Help("The target: the most that it may be.")] = 0

@@ -130,7 +130,7 @@ class ElementCells(Cells):
             try:
                 changed[element.id] = with_value(element, (field.name,), self._read(field, text))
             except ValueError as fault:
-                raise ValueError(f"{element.label}, {wording.field_title(field)}: {fault}") from None
+                raise ValueError(f"{element.label}, {field.title}: {fault}") from None
         model = replaced(model, changed.values())
         for element_id, name in names.items():
             model = rename(model, element_id, name)

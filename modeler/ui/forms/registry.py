@@ -68,7 +68,7 @@ _SPECIAL: _Editors = {
 class DialogButton(Editor):
     def __init__(self, place: Place) -> None:
         super().__init__(place)
-        self._button = text_button(wording.field_title(place.field), f"{place.name}:edit", self._open, "table", False)
+        self._button = text_button(place.field.title, f"{place.name}:edit", self._open, "table", False)
         row(self, self._button)
 
     def _open(self) -> None:

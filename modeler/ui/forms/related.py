@@ -70,7 +70,7 @@ class Related(QWidget):
             return editor
         cell = QWidget()
         cell.setToolTip(f"<p>{field.help}</p>")
-        column(cell, label(wording.field_title(field), "muted"), editor, spacing=2)
+        column(cell, label(field.title, "muted"), editor, spacing=2)
         return cell
 
     def refresh(self) -> None:

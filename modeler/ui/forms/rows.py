@@ -9,7 +9,6 @@ from modeler.model.elements.resources import Resource
 from modeler.model.elements.zones import Zone
 from modeler.model.fields import Drawn, Field, Pairs, Part, Path, Quick, fields_of
 from modeler.model.model import Model, Table
-from modeler.ui.forms import wording
 from modeler.ui.forms.draft import Draft, Place
 from modeler.ui.forms.editor import Editor, EditorFactory, Notice
 from modeler.ui.forms.editors.alternatives import ALTERNATIVES, Chooser, applies, is_set
@@ -105,7 +104,7 @@ class Rows(QWidget):
             return
         editor = self._editor_for(place)
         help = "" if field.name == "name" else field.help
-        yield Row(self, editor, *(("", "") if editor.speaks_for_itself else (wording.field_title(field), help)))
+        yield Row(self, editor, *(("", "") if editor.speaks_for_itself else (field.title, help)))
 
     def refresh(self) -> None:
         self.shows_any = self.is_tall = False

@@ -20,19 +20,6 @@ _CHOICES = {
     "by": {"family": "The family of a split", "flows": "One token from each flow"},
 }
 
-_TITLES = {
-    "every": "Time between",
-    "at_shift_end": "Work in hand",
-    "non_member": "If it never entered",
-    "statistics_by": "Break down by",
-    "drain": "Let cases finish",
-    "counted": "Count in the case figures",
-    "suspendable": "May be interrupted",
-    "basis": "Counts",
-    "of": "Measures",
-    "rows": "Rows",
-}
-
 _WHEN_EMPTY = {
     "capacity": "No limit",
     "queue_limit": "No limit",
@@ -82,12 +69,8 @@ def kind_summary(kind: type[Part]) -> str:
     return (kind.__doc__ or "").strip().partition("\n")[0].replace("`", "")
 
 
-def field_title(field: Field) -> str:
-    return _TITLES.get(field.name, field.title) if field.title == in_words(field.key) else field.title
-
-
 def column_title(field: Field, model: Model) -> str:
-    return field_title(field) + f" ({model.time_unit})" * field.has(Duration)
+    return field.title + f" ({model.time_unit})" * field.has(Duration)
 
 
 def choice_title(field: Field, choice: str) -> str:
@@ -119,7 +102,7 @@ def path_title(owner: Part, path: Path) -> str:
             holder = holder[step] if isinstance(holder, tuple) and step < len(holder) else None
         elif isinstance(holder, Part):
             field = next((field for field in fields_of(type(holder)) if field.name == step), None)
-            steps.append(field_title(field) if field else format_path((step,)))
+            steps.append(field.title if field else format_path((step,)))
             holder = getattr(holder, str(step), None)
         else:
             steps.append(str(step))

@@ -22,7 +22,7 @@ _KEEP_NUMBERS = "Keep the numbers"
 class Tick(Editor):
     def __init__(self, place: Place) -> None:
         super().__init__(place)
-        title = wording.field_title(place.field)
+        title = place.field.title
         self.box = QCheckBox(title)
         named(self.box, place.name, title)
         self.box.clicked.connect(lambda: place.set(self.box.checkState() != Qt.CheckState.Unchecked))
@@ -40,7 +40,7 @@ class Choice(Editor):
 
     def __init__(self, place: Place) -> None:
         super().__init__(place)
-        self.box = Combo(place.name, wording.field_title(place.field), self.choose)
+        self.box = Combo(place.name, place.field.title, self.choose)
         self.setFocusProxy(self.box)
         self.line = row(self, spacing=2)
         self.line.addWidget(self.box, 1)

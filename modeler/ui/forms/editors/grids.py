@@ -35,7 +35,7 @@ class Grid(Editor):
         self.view.setMinimumHeight(190)
         self.view.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         self.view.customContextMenuRequested.connect(self._show_menu)
-        named(self.view, place.name, wording.field_title(place.field))
+        named(self.view, place.name, place.field.title)
         self.setFocusProxy(self.view)
         self._shown: object = None
         self._commands = self.commands()

@@ -122,7 +122,7 @@ class PartItem(Item):
         if self.place.compact or (not self.is_framed and self.place.path[-1] != 0):
             return editor
         cell = QWidget()
-        column(cell, label(wording.field_title(field), "muted"), editor, spacing=2).addStretch()
+        column(cell, label(field.title, "muted"), editor, spacing=2).addStretch()
         return cell
 
     def _toggle(self) -> None:
@@ -154,7 +154,7 @@ class PartItem(Item):
 
     def _refresh_compact(self, in_use: list[Field]) -> None:
         """The dock has no room for the other fields, but must not hide that they are set."""
-        values = ((wording.field_title(field), getattr(self.place.value, field.name)) for field in in_use)
+        values = ((field.title, getattr(self.place.value, field.name)) for field in in_use)
         told = (f"{title}: {', '.join(map(str, v)) if isinstance(v, tuple) else v}" for title, v in values)
         self._rest.setText("; ".join(told))
         self._rest.setVisible(bool(in_use))

@@ -46,7 +46,7 @@ class PartRows(Editor):
 class OptionalPart(PartRows):
     def __init__(self, place: Place, editor_for: EditorFactory) -> None:
         super().__init__(place, editor_for)
-        title, kinds = wording.field_title(place.field), place.field.parts
+        title, kinds = place.field.title, place.field.parts
         self.speaks_for_itself = len(kinds) == 1
         self._switch: Combo | QCheckBox
         if len(kinds) > 1:

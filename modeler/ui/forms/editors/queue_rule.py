@@ -3,7 +3,6 @@
 from typing import Any
 
 from modeler.expressions.parser import format_name, split_sort_keys
-from modeler.ui.forms import wording
 from modeler.ui.forms.draft import Place
 from modeler.ui.forms.editor import Editor, Repeated
 from modeler.ui.forms.editors.expression import ExpressionLine
@@ -30,7 +29,7 @@ class QueueRuleEditor(Editor):
     def __init__(self, place: Place) -> None:
         super().__init__(place)
         self._keys: list[Key] = []
-        self._rule = Combo(place.name, wording.field_title(place.field), self._choose)
+        self._rule = Combo(place.name, place.field.title, self._choose)
         self._add = text_button("Add sort key", f"{place.name}:add", self._add_key, "add")
         self.setFocusProxy(self._rule)
         layout, lines, end = column(self, self._rule, spacing=4), column(None, spacing=4), row(None, self._add)

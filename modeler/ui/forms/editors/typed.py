@@ -37,7 +37,7 @@ class Typed(Editor):
         self._faulty_at: object = None
         """The elements and the value at the time of the fault. Once either changes, the faulty text is dropped."""
         self._lull = delayed(self, LULL_MS, self.flush)
-        named(box, place.name, wording.field_title(place.field))
+        named(box, place.name, place.field.title)
         box.setAccessibleDescription(place.field.help)
         box.installEventFilter(self)
         self.setFocusProxy(box)
