@@ -78,7 +78,7 @@ def _value(field: Field) -> str:
     if choices := field.choices or [choice for choice in get_args(field.item_type) if isinstance(choice, str)]:
         return ", ".join(f"`{choice}`" for choice in choices)
     if reference := field.mark(RefersTo):
-        return f"name in `{reference.section}`" + ", or expression" * field.is_expression
+        return f"name in `{reference.section}`" + (", or expression" if field.is_expression else "")
     marked = {QueueRule: "queue rule", Label: "label", File: "path", Condition: "condition"}
     if kind := next((word for mark, word in marked.items() if field.has(mark)), None):
         return kind
@@ -95,9 +95,11 @@ def _compound(field: Field) -> str:
 
 
 def _holds(field: Field) -> str:
-    words = ["list of " * bool(field.item_type) + "names with " * (field.annotation is Pairs) + _value(field)]
+    container = "list of " if field.item_type else "names with " if field.annotation is Pairs else ""
+    words = [container + _value(field)]
     if allowed := field.mark(Range):
-        words += ["whole"] * (allowed.whole and field.annotation is not int)
+        if allowed.whole and field.annotation is not int:
+            words.append("whole")
         words.append(f"above {allowed.above:g}" if allowed.least is None else f"{allowed.least:g} or more")
     limits = {Tokenless: "*no token*", WaitedOn: "*no draws*", Clockless: "*no clock*", Fixed: "*fixed*"}
     return ", ".join([*words, *(word for mark, word in limits.items() if field.has(mark))])

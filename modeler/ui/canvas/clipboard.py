@@ -52,7 +52,7 @@ class Clipboard:
             files = [
                 Path(block.file).name for block in clipping.model.blocks if isinstance(block, Source) and block.file
             ]
-            caution = f" Numbers in {', '.join(files)} are read as {new}, though." * bool(files)
+            caution = f" Numbers in {', '.join(files)} are read as {new}, though." if files else ""
             self._canvas.remarked.emit(f"These came from a model in {old}, and their times were converted.{caution}")
 
     def duplicate(self) -> None:

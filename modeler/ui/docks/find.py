@@ -113,9 +113,10 @@ class Finder(QDialog):
                 0, icon(tag_of(type(owner)))
             )
         count = f"More than {_MOST_LISTED}" if len(self._found) > _MOST_LISTED else str(len(self._found))
-        self._count.setText(
-            f"{count} found. Double-click to edit the field." if self._found else "Nothing found." * bool(text)
-        )
+        if self._found:
+            self._count.setText(f"{count} found. Double-click to edit the field.")
+        else:
+            self._count.setText("Nothing found." if text else "")
 
     def _next(self) -> None:
         if self._lull.isActive():

@@ -27,7 +27,7 @@ def install(window: Window) -> None:
 
 def _counted(problems: list[Problem], severity: str) -> str:
     count = sum(problem.severity == severity for problem in problems)
-    return f"{count:,} {severity}{'s' * (count > 1)}" if count else ""
+    return f"{count:,} {severity}{'s' if count > 1 else ''}" if count else ""
 
 
 class ProblemsPanel(QWidget):

@@ -53,7 +53,7 @@ class DataDialog(TableDialog):
         show_cells(self.cells, preview, [(f"→ {self._model.time_unit}", found.times)] if found.times else [])
         self._move_start.setVisible(found.first_day is not None)
         self._move_start.setText(starting_on(found.first_day).title if found.first_day else "")
-        labels = [heading for heading in preview.columns if heading != found.heading] * (self._use == "arrivals")
+        labels = [heading for heading in preview.columns if heading != found.heading] if self._use == "arrivals" else []
         if labels != self._listed:
             self._list_labels(labels)
         present = set(map(heading_key, preview.columns))
@@ -65,7 +65,9 @@ class DataDialog(TableDialog):
         self._listed, names = headings, {heading: name for name, heading in self.how.columns.items()}
         discard(self._names)
         self._names = QWidget()
-        layout = column(self._names, *[label("Label for each other column", "heading")] * bool(headings), spacing=8)
+        layout = column(self._names, spacing=8)
+        if headings:
+            layout.addWidget(label("Label for each other column", "heading"))
         for heading in headings:
             box = QLineEdit(names.get(heading, heading))
             named(box, f"label:{heading}", f"Label for {heading}")

@@ -71,7 +71,9 @@ class ComparisonView(QWidget):
         self._caption.setText(f"Means of {format_replications(found)}, with 95% intervals")
         self.response.offer_texts([each.name for each in found.responses], response)
         has_sweep = model.sweeps and self._baseline.isEnabled()
-        modes = [_SWEEP] * bool(has_sweep) + [_DIFFERENCES] * (len(scenarios) > 1) + [_MEANS]
+        modes = [_DIFFERENCES, _MEANS] if len(scenarios) > 1 else [_MEANS]
+        if has_sweep:
+            modes.insert(0, _SWEEP)
         self._mode.offer_texts(modes, None if len(modes) == self._mode.count() else _first_mode(modes, len(scenarios)))
         self._baseline.offer_texts([scenario.name for scenario in scenarios], found.baseline)
         for widget in (self._baseline_title, self._baseline):
@@ -147,7 +149,7 @@ class ComparisonView(QWidget):
 def _name(scenario: Outcome, found: Comparison) -> Cell:
     is_baseline = scenario.name == found.baseline and len(found.scenarios) > 1
     values = "\n".join(f"{name} = {value}" for name, value in scenario.variables.items())
-    return Cell(scenario.name, remark="baseline" * is_baseline, tip=f"{scenario.name}\n{values}".strip())
+    return Cell(scenario.name, remark="baseline" if is_baseline else "", tip=f"{scenario.name}\n{values}".strip())
 
 
 def _first_mode(modes: list[str], scenarios: int) -> str:

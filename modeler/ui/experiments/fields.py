@@ -71,4 +71,4 @@ class TextCombo(Combo):
     def offer_responses(self, model: Model, current: str | None = None) -> None:
         """A `current` that is no response is shown too, since that is what the model says."""
         names = [response.name for response in responses_of(model)]
-        self.offer_texts(names + [current] * (current not in names) if current else names, current)
+        self.offer_texts([*names, current] if current and current not in names else names, current)

@@ -71,7 +71,7 @@ class OptimisePage(Page[Optimum]):
         if found := self.findings:
             best = found.best or {}
             is_new = best.keys() <= model.variables.keys() and with_variables(model, best) != model
-            self.verdict.say(found.verdict, "Use these values" * is_new, partial(self._apply, best))
+            self.verdict.say(found.verdict, "Use these values" if is_new else "", partial(self._apply, best))
 
     def _apply(self, values: dict[str, Any]) -> None:
         self.document.edit("Use the best values", lambda model: with_variables(model, values))
@@ -95,7 +95,7 @@ class OptimisePage(Page[Optimum]):
         variables = [each.variable for each in model.optimisation.ranges]
         means = [trial.responses[objective.name].mean for trial in found.trials]
         ranked = sorted(range(len(means)), key=lambda at: (not found.trials[at].feasible, sign * (means[at] or 0)))
-        judged = ["Constraints"] * bool(model.optimisation.constraints)
+        judged = ["Constraints"] if model.optimisation.constraints else []
 
         def cell(place: int, at: int) -> Cell:
             trial = found.trials[number := ranked[place]]

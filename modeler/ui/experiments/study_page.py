@@ -110,7 +110,8 @@ class Page(QWidget, Generic[F]):
         self.tell_if_stale()
 
     def tell_if_stale(self) -> None:
-        self.stale.say("The model has changed since. Run again to bring these findings up to date." * self.is_stale)
+        advice = "The model has changed since. Run again to bring these findings up to date."
+        self.stale.say(advice if self.is_stale else "")
 
     def add_setup(self, grid: Grid, share: int) -> None:
         self._grids.append(grid)
@@ -189,7 +190,8 @@ class Page(QWidget, Generic[F]):
             self._explain(last.error)
         elif last.was_cancelled:
             kept = self.findings is not None or last.findings is not None
-            self.notice.say("Stopped." + " These findings rest on the replications that were finished." * kept)
+            caveat = " These findings rest on the replications that were finished." if kept else ""
+            self.notice.say(f"Stopped.{caveat}")
         else:
             self.main.tell(f"{self.title.rstrip('?')}: finished.")
 

@@ -33,7 +33,7 @@ def side_by_side(table: QLayout, plot: QLayout) -> QSplitter:
     for layout in (table, plot):
         side = QWidget()
         side.setLayout(layout)
-        layout.setContentsMargins(6 * (layout is plot), 0, 6 * (layout is table), 0)
+        layout.setContentsMargins(6 if layout is plot else 0, 0, 6 if layout is table else 0, 0)
         sides.addWidget(side)
     sides.setChildrenCollapsible(False)
     sides.setSizes([705, 355])
@@ -137,7 +137,7 @@ class _TwoLines(QStyledItemDelegate):
         if option.state & QStyle.StateFlag.State_Selected:
             painter.fillRect(option.rect, theme.colour("accent_soft"))
         area, alignment = option.rect.adjusted(7, 2, -7, -2), index.data(_Role.TextAlignmentRole)
-        lines = [(cell.text, "text"), (cell.remark, cell.colour)][: 1 + bool(cell.remark)]
+        lines = [(cell.text, "text"), (cell.remark, cell.colour)] if cell.remark else [(cell.text, "text")]
         area.setHeight(area.height() // len(lines))
         for text, colour in lines:
             painter.setPen(theme.colour(colour))

@@ -69,7 +69,7 @@ class _Page(QWidget):
     def refresh(self) -> None:
         for piece in self._pieces:
             piece.refresh()
-        self._column.setStretchFactor(self.rows, 100 * self.rows.is_tall)
+        self._column.setStretchFactor(self.rows, 100 if self.rows.is_tall else 0)
 
 
 class Form(QWidget):

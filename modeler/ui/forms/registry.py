@@ -80,7 +80,7 @@ class DialogButton(Editor):
             self._button.setText("Rates from a file…")
             return
         count = len((value.counts if isinstance(value, Rates) else value) or ())
-        self._button.setText(f"Edit {count:,} {item}{'s' * (count != 1)}…" if count else f"Add {item}s…")
+        self._button.setText(f"Edit {count:,} {item}{'' if count == 1 else 's'}…" if count else f"Add {item}s…")
 
 
 def editor_for(place: Place) -> Editor:

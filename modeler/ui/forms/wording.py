@@ -70,7 +70,7 @@ def kind_summary(kind: type[Part]) -> str:
 
 
 def column_title(field: Field, model: Model) -> str:
-    return field.title + f" ({model.time_unit})" * field.has(Duration)
+    return f"{field.title} ({model.time_unit})" if field.has(Duration) else field.title
 
 
 def choice_title(field: Field, choice: str) -> str:
