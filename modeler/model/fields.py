@@ -60,19 +60,21 @@ class Part(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True
 
 
 class Mark(Enum):
+    """A flag in a field's annotation that tells checks and forms what the field holds and how to treat it."""
+
     PER_TOKEN = auto()
     """An expression (in `Pairs`: each value) that may read the token."""
     TOKENLESS = auto()
     """An expression that is evaluated without a token."""
     WAITED_ON = auto()
-    """Tested again when what it reads changes, so it may not draw."""
+    """An expression that is tested again when what it reads changes, so it may not draw."""
     CLOCKLESS = auto()
-    """May not read the clock, whose passing wakes nobody."""
+    """An expression that may not read the clock, whose passing wakes nobody."""
     FIXED = auto()
-    """Worked out before the run, from numbers and from variables as they start."""
+    """An expression that is worked out before the run, from numbers and from variables as they start."""
     QUEUE_RULE = auto()
     DURATION = auto()
-    """In the model's time unit, and never negative."""
+    """A time in the model's time unit, which is never negative."""
     CONDITION = auto()
     LABEL = auto()
     """The name of a label (in a tuple: each)."""
@@ -99,28 +101,30 @@ Variable, ReadsVariables, Fixed = Mark.VARIABLE, Mark.READS_VARIABLES, Mark.FIXE
 
 @dataclass(frozen=True)
 class Help:
+    """A field's help text and title, as forms, reports and the reference show them."""
+
     text: str
     title: str = ""
-    """By default the field's name, in words."""
+    """What users see the field called. By default its name in the file, in words."""
 
 
 @dataclass(frozen=True)
 class Tab:
-    """The page of the dialog. Fields without one are on "General"."""
+    """The dialog's tab that shows a field. Fields without one are on "General"."""
 
     name: str
 
 
 @dataclass(frozen=True)
 class RefersTo:
-    """The name of an element (in a tuple: each) in this list of the model, such as "zones"."""
+    """Marks a field as the name of an element (in a tuple: each) in this list of the model, such as "zones"."""
 
     section: str
 
 
 @dataclass(frozen=True)
 class Range:
-    """What the check allows of a plain number."""
+    """The values that the model check allows for a plain number."""
 
     least: float | None = None
     above: float | None = None
@@ -135,14 +139,16 @@ M = TypeVar("M")
 
 @dataclass(frozen=True)
 class Field:
+    """The declaration of one field of a part: its names, type, default and marks."""
+
     name: str
     key: str
-    """Its name in the file."""
+    """The field's name in the file."""
     annotation: Any
-    """Without its marks and without None."""
+    """The field's type, without its marks and without None."""
     optional: bool
     default: Any
-    """`msgspec.NODEFAULT` if the file must give it."""
+    """The default value, or `msgspec.NODEFAULT` if the file must give one."""
     marks: tuple[object, ...]
 
     def mark(self, kind: type[M]) -> M | None:
@@ -170,7 +176,7 @@ class Field:
         return self.is_expression or self.has(QueueRule)
 
     def trees(self, value: Any) -> list[Tree]:
-        """Of its expression, or of each key of its queue rule. Raises `ExpressionError`."""
+        """The parsed expression in `value`, or each key of its queue rule. Raises `ExpressionError`."""
         return [key.tree for key in parse_queue_rule(value).keys] if self.has(QueueRule) else [parse(value)]
 
     @cached_property
@@ -179,18 +185,18 @@ class Field:
 
     @cached_property
     def item_type(self) -> Any:
-        """For `tuple[X, ...]` X, else None."""
+        """X if the field's type is `tuple[X, ...]`, else None."""
         arguments = get_args(self.annotation)
         return arguments[0] if get_origin(self.annotation) is tuple and arguments[-1] is ... else None
 
     @cached_property
     def parts(self) -> tuple[type[Part], ...]:
-        """The kinds of part that it holds one of."""
+        """The kinds of part that the field can hold, if it holds a single part."""
         return _part_types(self.annotation)
 
     @cached_property
     def item_parts(self) -> tuple[type[Part], ...]:
-        """The kinds of part that it holds a tuple of."""
+        """The kinds of part that the field can hold, if it holds a tuple of parts."""
         return _part_types(self.item_type)
 
 

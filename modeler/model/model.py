@@ -127,7 +127,7 @@ class Model(Part, frozen=True, kw_only=True, dict=True):
 
     @cached_property
     def flows_from(self) -> dict[str, list[Flow]]:
-        """By block name, in file order. Every block has an entry."""
+        """The flows that leave each block, by its name and in file order. Every block has an entry."""
         return self._flows_by("from_")
 
     @cached_property
@@ -149,7 +149,7 @@ class Model(Part, frozen=True, kw_only=True, dict=True):
 
     @property
     def start_time(self) -> datetime:
-        """Raises `ValueError`. The calendar has no time zones."""
+        """The date and time of time 0, without a time zone. Raises `ValueError` if `start` is no date."""
         return datetime.fromisoformat(self.start).replace(tzinfo=None)
 
 

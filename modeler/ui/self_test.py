@@ -24,11 +24,11 @@ from modeler.ui.shell.app import application, keep_settings_in, open_window
 from modeler.ui.shell.window import Window
 from modeler.ui.widgets.controls import inside
 
-_PATIENCE_SECONDS = 60
+_TIMEOUT_SECONDS = 60
 
 
 class SelfTestFailure(Exception):
-    pass
+    """A check of the self-test did not hold. The message says which."""
 
 
 def self_test(report: Callable[[str], object]) -> None:
@@ -86,12 +86,12 @@ def _workers_agree(model: Model) -> bool:
         )
 
 
-def _run_and_sign(simulation: Simulation, pulse: OnProgress) -> tuple[Results, int, bool]:
-    return simulation.run(pulse), os.getpid(), IS_COMPILED
+def _run_and_sign(simulation: Simulation, on_progress: OnProgress) -> tuple[Results, int, bool]:
+    return simulation.run(on_progress), os.getpid(), IS_COMPILED
 
 
 def _wait_until(condition: Callable[[], bool]) -> bool:
-    deadline = monotonic() + _PATIENCE_SECONDS
+    deadline = monotonic() + _TIMEOUT_SECONDS
     while True:
         loop = QEventLoop()
         QTimer.singleShot(20, loop.quit)
@@ -101,7 +101,7 @@ def _wait_until(condition: Callable[[], bool]) -> bool:
 
 
 def _has_colour(picture: QPixmap) -> bool:
-    """Axes and grid lines are grey."""
+    """Whether a picture has any strong colour. An empty chart has none, as its axes and grid lines are grey."""
     image = picture.toImage()
     pixels = (image.pixelColor(x, y) for x in range(image.width()) for y in range(0, image.height(), 2))
     return any(pixel.saturationF() > 0.5 for pixel in pixels)

@@ -36,7 +36,7 @@ class Element(Part, frozen=True, kw_only=True):
 
     @property
     def label(self) -> str:
-        """What messages and results call it."""
+        """What messages and results call the element."""
         return self.name
 
 

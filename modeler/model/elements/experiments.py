@@ -10,7 +10,7 @@ BASE = "Base"
 """The scenario that changes nothing."""
 MOST_SCENARIOS = 1000
 FIELDS = ("scenarios", "sweeps", "responses", "precision", "optimisation")
-"""Those of a model that only experiments read."""
+"""The fields of a model that only experiments read."""
 
 Better = Literal["lower", "higher", "neither"]
 

@@ -55,7 +55,7 @@ class Flow(Element, frozen=True, kw_only=True):
     bends: Annotated[tuple[Point, ...], Drawn, Help("The corners of its line. If empty, it is routed.")] = ()
 
     def __post_init__(self) -> None:
-        """A flow's default id depends on the other flows, so the model gives it."""
+        """Leaves the id empty. A flow's default id depends on the other flows, so the model gives it."""
 
     @property
     def label(self) -> str:
@@ -63,7 +63,7 @@ class Flow(Element, frozen=True, kw_only=True):
 
     @property
     def is_timed(self) -> bool:
-        """Whether it works as an activity."""
+        """Whether the flow has a duration, a cost, resources or materials, and so works as an activity."""
         return self.duration is not None or self.cost is not None or bool(self.resources or self.consumes)
 
 
@@ -75,7 +75,7 @@ def by_outlet(flows: Iterable[Flow]) -> dict[str, list[Flow]]:
 
 
 def default_flow_ids(flows: Iterable[Flow], block_ids: Mapping[str, str]) -> Iterator[str]:
-    """Made of the ends' ids, so that renaming a block leaves them as they are."""
+    """An id for each flow, made of its ends' ids so that renaming a block leaves it as it is."""
     seen: Counter[str] = Counter()
     for flow in flows:
         way = f"{block_ids.get(flow.from_, flow.from_)}>{block_ids.get(flow.to, flow.to)}:{flow.outlet}"

@@ -31,7 +31,7 @@ _ZOOM_STEP = 1.25
 
 
 class Actions(QObject):
-    """Their shortcuts work while the canvas has the focus, which leaves Copy and Delete to tables and fields."""
+    """The canvas's menu actions. Edit shortcuts work only while the canvas has the focus, so fields keep theirs."""
 
     def __init__(self, window: Window, canvas: Canvas, pointer: Pointer) -> None:
         super().__init__(canvas)

@@ -48,7 +48,7 @@ def drop(canvas: Canvas, template: Shape, at: Point, flow: Flow | None = None, u
 
 
 def add_to_selection(canvas: Canvas, template: Shape, otherwise_at: Point) -> None:
-    """After the selected block, into the selected flow, for the selected activities, or else on its own."""
+    """Adds a shape after the selected block, into the selected flow, for the selected activities, or else alone."""
     page, selected = canvas.document.page, [e for e in canvas.document.selected if canvas.box_of(e.id)]
     only = selected[0] if len(selected) == 1 else None
     users = [element for element in selected if isinstance(element, Shape) and assigned(template, element)]
@@ -73,7 +73,7 @@ def _add_for(canvas: Canvas, template: Shape, users: list[Element]) -> None:
 
 
 def build(canvas: Canvas, template: Shape, builder: Builder) -> None:
-    """An Enter or Exit Zone block takes the only zone, or makes the first. Among several, the user chooses."""
+    """Adds a shape with `builder`. An Enter or Exit Zone block takes the only zone or makes the first, or else asks."""
     if isinstance(template, EnterZone | ExitZone) and not template.zone and len(canvas.document.model.zones) > 1:
         _choose_zone(canvas, template, builder)
         return
@@ -92,14 +92,14 @@ def build(canvas: Canvas, template: Shape, builder: Builder) -> None:
 
 
 def _choose_zone(canvas: Canvas, template: Shape, builder: Builder) -> None:
-    def with_new_zone(model: Model, door: Shape) -> Built:
+    def with_new_zone(model: Model, zone_block: Shape) -> Built:
         zone = replace(Names(model).fresh(PRESETS["Zone"].template), page=canvas.document.page)
-        return builder(added(model, zone), replace(door, zone=zone.name))
+        return builder(added(model, zone), replace(zone_block, zone=zone.name))
 
     menu = context_menu(canvas)
     for zone in canvas.document.model.zones:
-        door = replace(template, zone=zone.name)
-        menu.addAction(icons.icon("zone"), as_written(zone.name), partial(build, canvas, door, builder))
+        zone_block = replace(template, zone=zone.name)
+        menu.addAction(icons.icon("zone"), as_written(zone.name), partial(build, canvas, zone_block, builder))
     menu.addSeparator()
     menu.addAction(icons.icon("add"), "New zone", partial(build, canvas, replace(template, zone="?"), with_new_zone))
     menu.setActiveAction(menu.actions()[0])

@@ -24,7 +24,7 @@ _TALLEST = 290
 
 
 def search(canvas: Canvas, point: Point, text: str = "") -> None:
-    """What is chosen joins the selection if it can, and else is put at the point. The text may also name it."""
+    """Opens the block search. Its choice is added to the selection if it can be, or else placed at `point`."""
     selection = canvas.document.selection
     box = canvas.box_of(selection[0]) if len(selection) == 1 else None
     beside = (box.right + 16, box.top) if box else point
@@ -37,6 +37,8 @@ def search_after(canvas: Canvas, source: Block, point: Point, outlet: Outlet) ->
 
 
 class BlockSearch(QFrame):
+    """A popup that lists the kinds of block that match what is typed. It can also rename the selection."""
+
     def __init__(
         self,
         canvas: Canvas,
@@ -95,7 +97,7 @@ class BlockSearch(QFrame):
         self._explain(self._list.item(0).text() if self._list.count() else "")
 
     def _offer_name(self, name: str) -> None:
-        """First if no kind matches, or if it is written as a name and matches only by another word for a kind."""
+        """Lists a Rename entry: first if no kind matches, or if the text is capitalised and in no kind's title."""
         if self._named and name:
             titles = [self._list.item(row).text().lower() for row in range(self._list.count())]
             is_first = name[0].isupper() and not any(name.lower() in title for title in titles)

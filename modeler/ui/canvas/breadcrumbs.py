@@ -15,7 +15,7 @@ from modeler.ui.widgets.theme import styled
 
 
 def trail_to(model: Model, page: str | None, visited: list[str | None]) -> list[str | None]:
-    """From the main page down. A process that several call is reached by the pages last visited, if they lead to it."""
+    """The pages from the main page down to `page`. Among several callers, the one last visited is preferred."""
     trail = [page]
     while trail[0] is not None:
         calls = [block.page for block in model.blocks if isinstance(block, Subprocess) and block.process == trail[0]]
@@ -25,6 +25,8 @@ def trail_to(model: Model, page: str | None, visited: list[str | None]) -> list[
 
 
 class Breadcrumbs(QFrame):
+    """Links to the pages above the subprocess page on show. It is hidden on the main page."""
+
     def __init__(self, canvas: Canvas) -> None:
         super().__init__(canvas)
         self._document = canvas.document
@@ -43,7 +45,7 @@ class Breadcrumbs(QFrame):
         self._go_to(max(len(self.trail) - 2, 0))
 
     def _go_to(self, place: int) -> None:
-        """Selects the block through which one came."""
+        """Shows a page of the trail, and selects the Subprocess block that leads down from it."""
         page, came_from = self.trail[place], self.trail[min(place + 1, len(self.trail) - 1)]
         self._document.show_page(page if page in self._document.model.by_name else None)
         callers = (block for block in self._document.model.blocks if isinstance(block, Subprocess))

@@ -5,7 +5,8 @@ Find it with `window.part(Canvas)`. To draw on it while a model runs:
 - Append a function to `overlays`. It is called with a painter in the diagram's coordinates after the cached picture is
   copied, so `canvas.update()` for each frame is cheap. `zoom`, `transform` and `visible_box` describe the view.
 - `page.boxes[id]` and `page.routes[id]` are where things are; `page.shapes_in(box)` and `page.flows_in(box)` find
-  what shows; `diagram.shapes.live_box(shape)` is kept free for counts. `page_updated` says that these have changed.
+  what shows; `live_box(shape)` in `diagram.rendering.shapes` is kept free for counts. `page_updated` says that
+  these have changed.
 - A function in `click_handlers` sees a left click first, and keeps it by returning True. One in `tips` gives a tooltip.
 - `menu_opening` offers the context menu for more entries. `set_badges` puts small labels on shapes.
 """
@@ -39,14 +40,16 @@ PROBLEMS = "problems"
 
 
 class Badge(NamedTuple):
+    """A small label on a shape or flow, such as a problem mark or an expected load."""
+
     text: str
     role: str = "muted"
-    """Its colour, such as "warning"."""
+    """The theme's role for its colour, such as "warning"."""
     tip: str = ""
 
 
 class Gesture:
-    """What the pointer is doing. It may show a preview, and changes the document only when it finishes."""
+    """One mouse operation, such as a drag. It may show a preview, and changes the document only when it finishes."""
 
     cursor = Qt.CursorShape.ArrowCursor
     scrolls = True
@@ -63,10 +66,12 @@ class Gesture:
 
 
 class Canvas(Viewport):
+    """The view of the document's current page, with its badges, its overlays and the gesture under way."""
+
     page_updated = Signal()
     gesture_changed = Signal()
     menu_opening = Signal(object, object)
-    """With the `QMenu`, and the element under the pointer or None."""
+    """The context menu is about to open. Gives the `QMenu`, and the element under the pointer or None."""
     rename_requested = Signal(str)
     remarked = Signal(str)
     """Something to tell the user, such as why a flow cannot be drawn."""
@@ -78,7 +83,7 @@ class Canvas(Viewport):
         self.overlays: list[Callable[[QPainter], None]] = []
         self.click_handlers: list[Callable[[Point], bool]] = []
         self.tips: list[Callable[[Point], str | None]] = []
-        """Each gives plain text, or None."""
+        """Functions that give a plain-text tooltip for a point of the diagram, or None."""
         self.badges: dict[str, Mapping[str, Badge]] = {}
         self.gesture: Gesture | None = None
         self._views: dict[str | None, tuple[float, Point]] = {}
@@ -101,7 +106,7 @@ class Canvas(Viewport):
         self._redraw_areas([box for key in changed if (box := self.box_of(key))])
 
     def box_of(self, element_id: str) -> Box | None:
-        """Of a shape or flow on this page."""
+        """The bounding box of a shape or flow, or None if it is not on this page."""
         route = self.page.routes.get(element_id)
         return union(between(point, point) for point in route) if route else self.page.boxes.get(element_id)
 
@@ -180,7 +185,7 @@ class Canvas(Viewport):
         self.page_updated.emit()
 
     def _show_first_view(self) -> None:
-        """The whole page, unless nothing could then be read."""
+        """Fits the whole page in view or, if that would be too small to read, shows its first block."""
         bounds = self.page.bounds()
         if not self.page.shapes:
             self.set_view(1, (0, 0), QPointF())

@@ -27,6 +27,8 @@ _CLIPPING = "application/x-process-modeler-clipping"
 
 
 class Clipboard:
+    """Copies the selection to the system clipboard, and pastes from it into the document."""
+
     def __init__(self, canvas: Canvas, pointer: Pointer) -> None:
         self._canvas, self._pointer, self._document = canvas, pointer, canvas.document
 
@@ -59,7 +61,7 @@ class Clipboard:
         self._insert("Duplicate", self._clipping(), None)
 
     def _brought_from(self, folder: Path, piece: Model) -> Model:
-        """Its data files stay where they are."""
+        """Rewrites the paths of data files in a piece that was copied from a model in `folder`."""
         here = self._document.folder
         if folder == (here or Path()).absolute():
             return piece
@@ -73,7 +75,7 @@ class Clipboard:
         return clip(self._document.model, self._chosen())
 
     def _insert(self, title: str, clipping: Clipping, centre: Point | None) -> None:
-        """At that point or else below the originals, and further down while anything is in the way."""
+        """Pastes at `centre` or else below the originals, and further down while anything is in the way."""
         before, page = self._document.model, self._canvas.page
         model, ids = paste(before, clipping, self._document.page)
         shapes: list[Shape] = [shape for shape in arranging.shapes_among(model, ids) if shape.position]

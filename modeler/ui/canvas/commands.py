@@ -18,6 +18,8 @@ from modeler.ui.canvas.gestures.connecting import Connecting
 
 
 class Commands:
+    """The operations on the selection that menus and the context pad call."""
+
     def __init__(self, canvas: Canvas) -> None:
         self._canvas, self._document = canvas, canvas.document
 
@@ -27,7 +29,7 @@ class Commands:
 
     @property
     def shapes(self) -> list[str]:
-        """The selected ones on this page."""
+        """The ids of the selected shapes on this page."""
         return [key for key in self._document.selection if key in self._canvas.page.boxes]
 
     @property

@@ -21,6 +21,8 @@ from modeler.ui.widgets.theme import styled
 
 
 class ContextPad(QFrame):
+    """A row of buttons that floats beside the selection and offers the likely next steps."""
+
     def __init__(self, canvas: Canvas, actions: Actions) -> None:
         super().__init__(canvas)
         self._canvas, self._commands = canvas, actions.commands

@@ -19,6 +19,8 @@ _MOST_CURVES = 60
 
 
 class Decorations(QObject):
+    """Paints the selection, its links to shared assets and the advice on an empty page, and sets problem badges."""
+
     def __init__(self, canvas: Canvas) -> None:
         super().__init__(canvas)
         self._canvas, self._document = canvas, canvas.document

@@ -18,10 +18,12 @@ _AHEAD = 64
 
 
 class DrawingCache:
+    """A pixmap of the drawing in and around the view. Only areas that are stale or newly in view are drawn again."""
+
     def __init__(self, draw_area: Callable[[QPainter, Box], None]) -> None:
         self._draw_area = draw_area
         self.seconds_for_all = 0.0
-        """What it last took to draw the whole view."""
+        """The time that it last took to draw the whole view."""
         self._pixmap = QPixmap()
         self._scale = 1.0
         self._origin = QPoint()
@@ -34,7 +36,7 @@ class DrawingCache:
         return QTransform(self._scale, 0, 0, self._scale, self._origin.x(), self._origin.y())
 
     def outdate(self, areas: Iterable[Box] | None) -> None:
-        """None is everything."""
+        """Marks these areas of the drawing as stale, or with None all of it."""
         whole = self._pixmap.rect()
         held = self._area_of(whole)
         if areas is None:
@@ -44,7 +46,7 @@ class DrawingCache:
             self._stale += rect.toAlignedRect().adjusted(-4, -4, 4, 4)
 
     def refresh(self, size: QSize, ratio: float, zoom: float, offset: Point) -> None:
-        """Draws what is lacking of this view."""
+        """Draws the parts of this view that are stale or not in the cache."""
         ahead, origin = QMargins(*[round(_AHEAD * ratio)] * 4), (QPointF(*offset) * ratio).toPoint()
         centred = QRect(QPoint(), QRectF(QPointF(), QSizeF(size) * ratio).toAlignedRect().size())
         centred.translate(2 * ahead.left(), 2 * ahead.top())
@@ -65,7 +67,7 @@ class DrawingCache:
             self.seconds_for_all = perf_counter() - began
 
     def paint(self, painter: QPainter, zoom: float, offset: Point) -> None:
-        """The view that was last refreshed, stretched if this is another."""
+        """Paints the view that was last refreshed, stretched if the zoom has changed since."""
         view, stretch = QRectF(self._view), zoom / self._scale
         corner = (view.topLeft() - QPointF(self._origin)) * stretch + QPointF(*offset)
         painter.drawPixmap(QRectF(corner, view.size() * stretch), self._pixmap, view)
@@ -90,12 +92,12 @@ class DrawingCache:
         with QPainter(self._pixmap) as painter:
             painter.scale(*[1 / self._pixmap.devicePixelRatio()] * 2)
             painter.setClipRect(rect)
-            painter.fillRect(rect, self._ground())
+            painter.fillRect(rect, self._background())
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.setTransform(self._transform, combine=True)
             self._draw_area(painter, self._area_of(rect))
 
-    def _ground(self) -> QBrush:
+    def _background(self) -> QBrush:
         ratio, side = self._pixmap.devicePixelRatio(), round(_DOT_SPACING * self._scale)  # Whole, to keep dots even.
         if self._scale < 0.5 * ratio:
             return QBrush(theme.colour("canvas"))

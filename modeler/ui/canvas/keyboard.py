@@ -15,6 +15,8 @@ _ARROWS: dict[int, Side] = {_Key.Key_Left: LEFT, _Key.Key_Right: RIGHT, _Key.Key
 
 
 class Keyboard(QObject):
+    """The canvas's event filter for keys: arrows nudge or select, Escape cancels, and letters search for a block."""
+
     def __init__(self, canvas: Canvas, pointer: Pointer) -> None:
         super().__init__(canvas)
         self._canvas, self._pointer, self._document = canvas, pointer, canvas.document
@@ -58,7 +60,7 @@ class Keyboard(QObject):
             self._canvas.pan_by(QPointF(*side) * -6 * step)
 
     def _select_towards(self, side: Side) -> None:
-        """The nearest shape that way, where being off to the side counts for more than being far."""
+        """Selects the nearest shape in that direction. Being off to the side counts for more than being far."""
         canvas, selection = self._canvas, self._document.selection
         start = canvas.box_of(next(iter(selection), ""))
         x, y = start.centre if start else canvas.visible_box.centre

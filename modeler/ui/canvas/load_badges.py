@@ -25,6 +25,8 @@ def badge_for(load: Load) -> Badge:
 
 
 class LoadBadges(QObject):
+    """Keeps the badges of expected load up to date after each check, unless the View menu switches them off."""
+
     def __init__(self, window: Window) -> None:
         super().__init__(window)
         self._document, self._canvas = window.document, window.part(Canvas)

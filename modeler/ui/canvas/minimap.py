@@ -11,19 +11,21 @@ from modeler.ui.widgets.timers import delayed
 
 
 class Minimap(QWidget):
+    """An overview of the whole page in a corner of the canvas. Clicking or dragging in it moves the view."""
+
     def __init__(self, canvas: Canvas) -> None:
         super().__init__(canvas)
         self._canvas = canvas
         self.is_wanted = bool(QSettings().value("minimap", True, bool))
         self._bounds = canvas.page.bounds()
         self._picture: QPixmap | None = None
-        self._lull = delayed(self, 300, self._refresh)
+        self._debounce = delayed(self, 300, self._refresh)
         self.setAccessibleName("Minimap")
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         self.setAttribute(Qt.WidgetAttribute.WA_NoMousePropagation)
         self.setFixedSize(168, 104)
         self.hide()
-        canvas.page_updated.connect(self._lull.start)
+        canvas.page_updated.connect(self._debounce.start)
         canvas.document.page_changed.connect(self._refresh)
         canvas.view_changed.connect(self._place)
 
@@ -34,14 +36,14 @@ class Minimap(QWidget):
 
     def _refresh(self) -> None:
         if self._canvas.gesture:
-            self._lull.start()
+            self._debounce.start()
         else:
             self._bounds, self._picture = self._canvas.page.bounds(), None
             self._place()
             self.update()
 
     def _place(self) -> None:
-        """The canvas paints it with the new view. An update of its own would have all under it painted twice."""
+        """Positions the minimap, and shows or hides it. It calls no `update`, which would paint the canvas twice."""
         canvas = self._canvas
         self.move(canvas.width() - self.width() - 10, canvas.height() - self.height() - 10)
         self.setVisible(self.is_wanted and bool(canvas.page.shapes) and not canvas.visible_box.encloses(self._bounds))

@@ -18,12 +18,14 @@ from modeler.ui.widgets.messages import plain_tip
 
 
 def renamed(model: Model, element_id: str, text: str) -> Model:
-    """A subprocess passes the name on to its process. Raises `RenameError`."""
+    """Renames an element. A subprocess passes the name on to its process. Raises `RenameError`."""
     changed = rename(model, element_id, " ".join(text.split()))
     return model if changed is model else with_process_named(changed, element_id)
 
 
 class NameEditor(QTextEdit):
+    """A text box over an element on the canvas, for editing its name or a note's text in place."""
+
     def __init__(self, canvas: Canvas) -> None:
         super().__init__(canvas)
         self._canvas = canvas
@@ -57,7 +59,7 @@ class NameEditor(QTextEdit):
             self.setFocus()
 
     def commit(self, insist: bool = False) -> None:
-        """If the name is refused, says why; with `insist` the editor then stays open."""
+        """Stores the text. If a name is refused it says why, and with `insist` the editor then stays open."""
         if (element := self._element) is None:
             return
         document, text = self._canvas.document, self.toPlainText()

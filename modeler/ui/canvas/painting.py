@@ -16,7 +16,7 @@ from modeler.ui.widgets import icons
 from modeler.ui.widgets.theme import theme
 
 _SMALLEST_TEXT, _SMALLEST_ICON = 3.8, 5
-"""In pixels. Anything smaller could not be read, and is left out."""
+"""Text and icons of fewer pixels than this could not be read, and are left out."""
 
 
 def rect_of(box: Box) -> QRectF:
@@ -24,7 +24,7 @@ def rect_of(box: Box) -> QRectF:
 
 
 def clear_pixmap(size: QSize, ratio: float) -> QPixmap:
-    """Transparent, and sharp on a screen with this device pixel ratio."""
+    """A transparent pixmap that is sharp on a screen with this device pixel ratio."""
     pixmap = QPixmap(size * ratio)
     pixmap.setDevicePixelRatio(ratio)
     pixmap.fill(Qt.GlobalColor.transparent)
@@ -62,7 +62,7 @@ def _pen(ink: str, dark: bool, width: float = 1, dashed: bool = False) -> QPen:
 
 @lru_cache(maxsize=32)
 def font_of(size: int) -> QFont:
-    """Without hinting, so that text keeps its proportions at any zoom."""
+    """The application's font at this pixel size, without hinting so that text keeps its proportions at any zoom."""
     font = QGuiApplication.font()
     font.setPixelSize(size)
     font.setHintingPreference(QFont.HintingPreference.PreferNoHinting)
@@ -76,13 +76,13 @@ def _advance(text: str, size: int) -> float:
 
 
 def draw(painter: QPainter, marks: Iterable[Mark], zoom: float = 1, dark: bool | None = None) -> None:
-    """In the painter's own coordinates, and by default in the theme's colours."""
+    """Draws marks in the painter's own coordinates, and by default in the theme's colours."""
     dark = theme.is_dark if dark is None else dark
-    lettering = None
+    text_style = None
     for mark in marks:
         if isinstance(mark, Text):
             if mark.size * zoom >= _SMALLEST_TEXT:
-                if lettering != (lettering := (mark.size, mark.ink)):
+                if text_style != (text_style := (mark.size, mark.ink)):
                     painter.setFont(font_of(mark.size))
                     painter.setPen(_pen(mark.ink, dark))
                 _draw_text(painter, mark)
@@ -90,7 +90,7 @@ def draw(painter: QPainter, marks: Iterable[Mark], zoom: float = 1, dark: bool |
             if mark.box.width * zoom >= _SMALLEST_ICON:
                 icons.renderer(mark.name, _colour(mark.ink, dark)).render(painter, rect_of(mark.box))
         else:
-            lettering = None
+            text_style = None
             painter.setPen(_pen(mark.stroke, dark, mark.width, getattr(mark, "dashed", False)))
             painter.setBrush(_brush(getattr(mark, "fill", ""), dark))
             _draw_outline(painter, mark)

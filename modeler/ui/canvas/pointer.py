@@ -27,9 +27,12 @@ _EDGE_PIXELS = 16
 
 
 class Pointer(QObject):
+    """The canvas's event filter for the mouse and wheel. It selects, zooms, shows tooltips and starts gestures."""
+
     menu_wanted = Signal(object)
+    """The context menu is asked for at this point of the diagram."""
     double_clicked = Signal(object)
-    """Each with the point of the diagram."""
+    """The left button was double-clicked at this point of the diagram."""
 
     def __init__(self, canvas: Canvas) -> None:
         super().__init__(canvas)

@@ -19,8 +19,10 @@ _FARTHEST_PIXEL = 2e8
 
 
 class Viewport(QWidget):
+    """A widget that pans and zooms over a cached drawing. A subclass draws it in `draw_area`."""
+
     view_changed = Signal()
-    """It was panned, zoomed or resized."""
+    """The view was panned, zoomed or resized."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -30,7 +32,7 @@ class Viewport(QWidget):
         """Where the drawing's origin is in the widget."""
         self._fitted: Box | None = None
         """What is kept in view when the widget's size changes, until the user takes over."""
-        self._backdrop = DrawingCache(self.draw_area)
+        self._drawing_cache = DrawingCache(self.draw_area)
         self._zooming = delayed(self, 120, self.update)
 
     @property
@@ -58,7 +60,7 @@ class Viewport(QWidget):
     def set_view(self, zoom: float, point: Point, at: QPointF) -> None:
         """Shows that point of the drawing at this place of the widget."""
         zoom, ratio = min(max(zoom, LEAST_ZOOM), MOST_ZOOM), self.devicePixelRatioF()
-        if zoom != self.zoom and self._backdrop.seconds_for_all > _QUICK_SECONDS and self.isVisible():
+        if zoom != self.zoom and self._drawing_cache.seconds_for_all > _QUICK_SECONDS and self.isVisible():
             self._zooming.start()
         # Whole pixels, so that panning can shift the picture and not draw it again.
         x, y = (
@@ -91,15 +93,15 @@ class Viewport(QWidget):
         self._fitted = None
 
     def bring_into_view(self, box: Box) -> None:
-        """Pans as little as will do."""
+        """Pans as little as is needed to show the box."""
         seen = self.visible_box.grown(-min(50, self.height() / 4) / self.zoom)
         dx, dy = (max(seen[axis] - box[axis], min(seen[axis + 2] - box[axis + 2], 0)) for axis in (0, 1))
         if (dx or dy) and not self.visible_box.encloses(box):
             self.pan_by(QPointF(dx, dy) * self.zoom)
 
     def redraw(self, areas: Iterable[Box] | None = None) -> None:
-        """The drawing has changed, there or everywhere."""
-        self._backdrop.outdate(areas)
+        """Has these areas of the drawing drawn again, or by default all of it."""
+        self._drawing_cache.outdate(areas)
         self.update()
 
     def draw_area(self, painter: QPainter, area: Box) -> None:
@@ -110,8 +112,8 @@ class Viewport(QWidget):
             # Stretching the old picture keeps the wheel smooth over a large drawing.
             painter.fillRect(self.rect(), theme.colour("canvas"))
         else:
-            self._backdrop.refresh(self.size(), self.devicePixelRatioF(), self.zoom, self.offset)
-        self._backdrop.paint(painter, self.zoom, self.offset)
+            self._drawing_cache.refresh(self.size(), self.devicePixelRatioF(), self.zoom, self.offset)
+        self._drawing_cache.paint(painter, self.zoom, self.offset)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         if self._fitted:

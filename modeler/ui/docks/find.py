@@ -45,7 +45,7 @@ def _uses(model: Model, name: str) -> Iterator[Mention]:
 
 
 def _occurrences(model: Model, text: str) -> list[Mention]:
-    """Names come first."""
+    """The fields that contain the text, with the names of elements first."""
     found = (
         Mention(owner, path)
         for owner, path, field, value in values_holding(model, text, any_case=True)
@@ -56,6 +56,8 @@ def _occurrences(model: Model, text: str) -> list[Mention]:
 
 
 class Finder(QDialog):
+    """The Find dialog, which lists the fields that contain a text or refer to a name."""
+
     def __init__(self, window: Window) -> None:
         super().__init__(window)
         self.setWindowTitle("Find")
@@ -77,10 +79,10 @@ class Finder(QDialog):
         layout.addLayout(row(None, self.text, self._mode))
         layout.addWidget(self.list)
         layout.addWidget(self._count)
-        self._lull = delayed(self, 120, self._search)
-        self.text.textChanged.connect(lambda: self._lull.start())
+        self._debounce = delayed(self, 120, self._search)
+        self.text.textChanged.connect(lambda: self._debounce.start())
         self.text.returnPressed.connect(self._next)
-        window.document.changed.connect(self._lull.start)
+        window.document.changed.connect(self._debounce.start)
         self.list.currentItemChanged.connect(self._reveal)
         self.list.itemActivated.connect(self._edit)
         self.resize(620, 300)
@@ -98,7 +100,7 @@ class Finder(QDialog):
         self._search()
 
     def _search(self) -> None:
-        self._lull.stop()
+        self._debounce.stop()
         if not self.isVisible():
             return
         model, text = self._window.document.model, self.text.text().strip()
@@ -119,7 +121,7 @@ class Finder(QDialog):
             self._count.setText("Nothing found." if text else "")
 
     def _next(self) -> None:
-        if self._lull.isActive():
+        if self._debounce.isActive():
             self._search()
         if count := self.list.topLevelItemCount():
             self.list.setCurrentIndex(self.list.model().index((self.list.currentIndex().row() + 1) % count, 0))

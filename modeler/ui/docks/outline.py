@@ -34,6 +34,8 @@ _ORDER = (_VARIABLES, *(section for section in SECTIONS if section not in ("flow
 
 
 class Outline(QWidget):
+    """A tree of the model's variables and elements by kind, whose selection is the document's."""
+
     def __init__(self, window: Window) -> None:
         super().__init__()
         self._window, self._document, self._actions = window, window.document, window.part(Actions)
@@ -63,8 +65,8 @@ class Outline(QWidget):
         top.addWidget(add)
         layout.addLayout(top)
         layout.addWidget(self.tree)
-        self._lull = delayed(self, 80, self.refresh)
-        self._document.changed.connect(self._lull.start)
+        self._debounce = delayed(self, 80, self.refresh)
+        self._document.changed.connect(self._debounce.start)
         self._document.selection_changed.connect(self._show_selection)
         self._filter.textChanged.connect(self.refresh)
         self.tree.itemSelectionChanged.connect(self._select)
@@ -99,7 +101,7 @@ class Outline(QWidget):
         self._show_selection()
 
     def _rows(self, section: str) -> list[tuple[str, str, str, str]]:
-        """Each has its key, text, icon and ink."""
+        """The key, text, icon and ink of each row in a section."""
         model = self._document.model
         if section == _VARIABLES:
             return [(name, f"{name} = {value}"[:80], "variable", "outline") for name, value in model.variables.items()]

@@ -18,7 +18,7 @@ _TILE = QSize(64, 50)
 
 
 class Tile(QAbstractButton):
-    """It keeps the mouse while it is dragged and passes its moves on, so the canvas previews the drop as it will be."""
+    """The palette's button for one preset. It passes a drag's mouse moves on to the canvas, which previews the drop."""
 
     def __init__(self, canvas: Canvas, preset: Preset) -> None:
         super().__init__()
@@ -87,6 +87,8 @@ class Tile(QAbstractButton):
 
 
 class Palette(QWidget):
+    """The searchable grid of tiles from which shapes are added to the canvas."""
+
     def __init__(self, canvas: Canvas) -> None:
         super().__init__()
         self._document = canvas.document

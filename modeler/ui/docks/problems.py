@@ -31,6 +31,8 @@ def _counted(problems: list[Problem], severity: str) -> str:
 
 
 class ProblemsPanel(QWidget):
+    """The list of the model's errors and warnings, with a count of them for the status bar."""
+
     def __init__(self, window: Window) -> None:
         super().__init__()
         self._window, self._document = window, window.document
@@ -95,7 +97,7 @@ class ProblemsPanel(QWidget):
         self.list.setColumnWidth(3, widest_fix)
 
     def _add(self, problem: Problem) -> int:
-        """Returns the width of its button."""
+        """Adds a row for the problem, and returns the width of its fix button."""
         model = self._document.model
         field = path_title(model.by_id.get(problem.element_id or "", model), problem.path)
         item = QTreeWidgetItem(self.list, [problem.element or "Model", field, problem.message])
@@ -115,7 +117,7 @@ class ProblemsPanel(QWidget):
         go_to_field(self._window, problem.element_id, problem.path)
 
     def _mend(self, listed: Problem) -> None:
-        """With the fix that a fresh check offers, as the model may have changed since."""
+        """Applies the fix that a fresh check offers, as the model may have changed since the problem was listed."""
         for problem in self._document.check_now():
             if problem == listed and problem.fix:
                 self._document.edit(problem.fix.title, problem.fix.apply)

@@ -13,7 +13,7 @@ _READING = "Reading"
 
 
 def _on_use(module: str, function: str, *first: object) -> Callable[..., Any]:
-    """Nothing of this is needed for the first window."""
+    """A function that imports its module only when it is called, which keeps the first window quick."""
     return lambda *rest: getattr(import_module(f"{__name__}.{module}"), function)(*first, *rest)
 
 

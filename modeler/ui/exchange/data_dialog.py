@@ -25,6 +25,8 @@ _MAIN = {"arrivals": (TIME, "Arrival time"), "rates": (COUNT, "Expected arrivals
 
 
 class DataDialog(TableDialog):
+    """Previews a file of arrivals, rates or a table, and lets the user say what its columns hold."""
+
     def __init__(self, parent: QWidget, path: Path, how: ReadAs, use: Use, model: Model) -> None:
         super().__init__(parent, _TITLES[use], path, how, "data")
         self._use, self._model = use, model
@@ -76,7 +78,7 @@ class DataDialog(TableDialog):
         self._side.insertWidget(1, self._names)
 
     def _label_typed(self, heading: str, text: str) -> None:
-        """On its way to "timeout" or "size 2", what is typed must not take the name of another column."""
+        """Names a column's label. Half-typed text, such as "time" for "timeout", never takes another column's name."""
         name = text.strip()
         others = (other for other, of in self.how.columns.items() if of != heading)
         self._name(heading if name in ("", TIME, *self._listed, *others) else name, heading)
@@ -96,7 +98,7 @@ class DataDialog(TableDialog):
             self.refresh()
 
     def applied(self, model: Model) -> Model:
-        """With the start that was chosen here."""
+        """The model with the start date that was chosen in this dialog, if any."""
         return self.new_start.apply(model) if self.new_start else model
 
 

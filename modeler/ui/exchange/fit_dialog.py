@@ -25,6 +25,8 @@ _PICTURE = (850, 236)
 
 
 class FitDialog(TableDialog):
+    """Ranks distributions by their fit to a column of a file. `expression` is the one that was chosen."""
+
     def __init__(self, parent: QWidget, path: Path, unit: TimeUnit, is_duration: bool) -> None:
         super().__init__(parent, "Fit from data", path, ReadAs(), "fitting")
         self.ok.setText("Use this fit")

@@ -21,6 +21,8 @@ _ICONS = {
 
 
 class ImportLog(QWidget):
+    """The panel that lists what an import assumed, changed or left out. It goes when another model is opened."""
+
     def __init__(self, window: Window, imported: Imported) -> None:
         super().__init__()
         self.setProperty("help_page", "event-logs" if imported.comparison else "bpmn")

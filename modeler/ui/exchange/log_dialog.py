@@ -24,6 +24,8 @@ _ROLES = {
 
 
 class LogDialog(TableDialog):
+    """Previews an event log, and lets the user say which columns hold the case, the activity, the times and so on."""
+
     def __init__(self, parent: QWidget, path: Path) -> None:
         super().__init__(parent, "Model from an event log", path, ReadAs(), "event-logs")
         self.ok.setText("Make the model")

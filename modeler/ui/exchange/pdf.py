@@ -92,7 +92,7 @@ def _is_picture(block: QTextBlock) -> bool:
 
 
 def _corner(block: QTextBlock) -> QPointF:
-    """Of its first line, which may have moved on to the next page."""
+    """The top left corner of a block's first line, which may have moved on to the next page."""
     corner = block.document().documentLayout().blockBoundingRect(block).topLeft()
     return corner + QPointF(0, block.layout().lineAt(0).y() if block.layout().lineCount() else 0)
 

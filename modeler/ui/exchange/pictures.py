@@ -18,13 +18,16 @@ from modeler.ui.canvas.painting import draw
 
 _MOST_PIXELS, _LONGEST_SIDE = 40_000_000, 16_000
 _LONGEST_PDF_SIDE = 14_400
-"""In points. Common readers show no larger page."""
+"""The longest side of a page, in points, that common PDF readers can show."""
 _PDF_REPAIR = (b"/Trapped /False\n2\nendobj", b"/Trapped /False>>\nendobj")
 """Qt 6.8.0 leaves the document's information unclosed. The repair has the same length, which keeps the offsets."""
 
 
 def export_picture(model: Model, path: Path, page: str | None = None) -> None:
-    """By the path's suffix. Without a `page` a PDF has all, and the others show the main page. Raises `OSError`."""
+    """Writes the diagram as SVG, PDF or PNG, by the path's suffix. Raises `OSError`.
+
+    Without a `page`, a PDF has all pages and the other formats show the main page.
+    """
     model, suffix = lay_out(model), path.suffix.lower()
     if suffix == ".svg":
         content = to_svg(model, page).encode()
@@ -50,7 +53,7 @@ def all_pages(model: Model) -> Iterator[Page]:
 
 
 def draw_page(painter: QPainter, page: Page, area: Box, into: QRectF, most: float, dark: bool = False) -> None:
-    """Centred, and as large as fits, up to the scale `most`."""
+    """Draws an area of the page centred in `into`, as large as fits, up to the scale `most`."""
     scale = min(into.width() / area.width, into.height() / area.height, most)
     painter.save()
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
@@ -75,7 +78,7 @@ def _image(page: Page) -> QImage:
 
 
 def _write_pdf(buffer: QBuffer, model: Model, pages: list[Page]) -> None:
-    """Each sheet has the size of its diagram."""
+    """Writes each page on a sheet that has the size of its diagram."""
     writer, painter = QPdfWriter(buffer), QPainter()
     writer.setTitle(model.name)
     writer.setCreator("Process Modeler")
@@ -93,7 +96,7 @@ def _write_pdf(buffer: QBuffer, model: Model, pages: list[Page]) -> None:
 
 
 def print_pages(printer: QPagedPaintDevice, model: Model) -> bool:
-    """Each page of the model on a sheet of its own. False if the printer cannot be used."""
+    """Prints each page of the model on a sheet of its own. False if the printer cannot be used."""
     painter = QPainter()
     if not painter.begin(printer):
         return False

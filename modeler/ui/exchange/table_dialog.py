@@ -65,7 +65,10 @@ def fill_table(table: QTableWidget, headings: Sequence[str], rows: Iterable[Sequ
 
 
 class TableDialog(QDialog):
-    """A subclass fills `body`, gives its `task`, and is shown each `Preview`. It calls `refresh` after a change."""
+    """The base of dialogs that preview a CSV or XLSX file, which is read in another process.
+
+    A subclass fills `body`, implements `task` and `show_preview`, and calls `refresh` after a change.
+    """
 
     def __init__(self, parent: QWidget, title: str, path: Path, how: ReadAs, help_page: str) -> None:
         super().__init__(parent)
@@ -133,7 +136,7 @@ class TableDialog(QDialog):
 
 
 def show_cells(table: QTableWidget, preview: Preview, first: Sequence[tuple[str, Sequence[str]]] = ()) -> None:
-    """With the numbers that the rows have in the file. `first` are further columns, by heading."""
+    """Fills a table with the preview's rows, numbered as in the file. `first` are extra columns, by heading."""
     columns = [*first, *preview.columns.items()]
     fill_table(table, [heading for heading, _ in columns], zip(*(cells for _, cells in columns), strict=True))
     table.setVerticalHeaderLabels([str(number) for number in preview.row_numbers])

@@ -25,6 +25,8 @@ _STUDIES = (
 
 
 class Experiments(QWidget):
+    """Adds the Experiment menu's actions, and holds the `ExperimentView`, which it builds on first use."""
+
     def __init__(self, window: Window) -> None:
         super().__init__()
         self._window = window
@@ -79,7 +81,7 @@ class Experiments(QWidget):
             self._open(len(_STUDIES) - 1 if path[0] == "optimisation" else 0)
 
     def _hide_run_controls(self, view: str) -> None:
-        """They are for the run on the canvas, and two buttons called Run would be one too many."""
+        """Hides the canvas's Run toolbar in the Experiment view, which has a Run button of its own."""
         if view == EXPERIMENT_VIEW and isinstance(controls := self._window.findChild(QToolBar, "Run"), QToolBar):
             controls.hide()
 

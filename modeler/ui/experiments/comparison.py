@@ -32,7 +32,10 @@ _MOST_TO_READ_SINGLY = 12
 
 
 class ComparisonView(QWidget):
-    """`rebase` is for the model's own scenarios: then the user may choose the baseline, and see its sweeps."""
+    """Shows a comparison of scenarios as a table of all responses beside a plot of one.
+
+    `rebase` is given for the model's own scenarios: then the user may choose the baseline, and see its sweeps.
+    """
 
     def __init__(self, rebase: Callable[[str], None] | None = None) -> None:
         super().__init__()

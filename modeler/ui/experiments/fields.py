@@ -16,7 +16,7 @@ from modeler.ui.widgets.messages import plain_tip
 
 
 class NumberBox(QLineEdit):
-    """For the number at `path`. A number that is refused stays in the box, and `complain` is told why."""
+    """A box that edits the model's number at `path`. A refused number stays in it, and `complain` is told why."""
 
     def __init__(
         self,
@@ -55,7 +55,7 @@ class NumberBox(QLineEdit):
 
 
 class TextCombo(Combo):
-    """Its entries are their own values, and it is as wide as they are."""
+    """A combo box whose entries are plain texts, and which is as wide as they are."""
 
     def __init__(self, name: str, title: str, chosen: Callable[[str], object] = lambda _: None) -> None:
         super().__init__(name, title, chosen)
@@ -64,11 +64,11 @@ class TextCombo(Combo):
         self.setMaximumWidth(210)
 
     def offer_texts(self, texts: Sequence[str], current: str | None = None) -> None:
-        """Without `current`, what was chosen stays so if it is still there."""
+        """Replaces the entries. Without `current`, what was chosen stays so if it is still there."""
         current = self.currentText() if current is None else current
         self.offer([(text, text) for text in texts], current if current in texts else next(iter(texts), None))
 
     def offer_responses(self, model: Model, current: str | None = None) -> None:
-        """A `current` that is no response is shown too, since that is what the model says."""
+        """Lists the model's responses. A `current` that is none of them is listed too, since the model names it."""
         names = [response.name for response in responses_of(model)]
         self.offer_texts([*names, current] if current and current not in names else names, current)

@@ -28,12 +28,16 @@ _MEASURES = {
 
 
 class Column(NamedTuple):
+    """One column of the table of figures: a heading, and the means and half-widths to show under it."""
+
     heading: str
     statistics: dict[str, Any]
     half_widths: dict[str, Any]
 
 
 class Figures(QWidget):
+    """A searchable table with a row for each figure of the results."""
+
     def __init__(self) -> None:
         super().__init__()
         self.search = QLineEdit()
@@ -53,7 +57,7 @@ class Figures(QWidget):
         layout.addWidget(framed(self.table))
 
     def show_figures(self, model: Model, offered: Sequence[dict[str, Any]], columns: Sequence[Column] = ()) -> None:
-        """`offered` has statistics from which to take the rows."""
+        """Shows a row for each figure in any of the `offered` statistics, with its values in `columns`."""
         self._model, self._columns = model, list(columns)
         self._offered = {path: figure_at(each, path) for each in offered for path in figure_paths(each)}
         self._filter()
@@ -88,6 +92,8 @@ class Figures(QWidget):
 
 
 class FigureDialog(QDialog):
+    """The dialog in which a figure is chosen to become a response."""
+
     def __init__(self, parent: QWidget, model: Model, offered: Sequence[dict[str, Any]]) -> None:
         super().__init__(parent)
         self.setWindowTitle("Choose a figure")

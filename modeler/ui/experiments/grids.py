@@ -24,7 +24,7 @@ P = TypeVar("P", bound=Part)
 
 
 class PartCells(Cells, Generic[P]):
-    """Of the tuple at `path`. Pasting past the last row adds rows."""
+    """The table model of the tuple of parts at `path`, a row each. Pasting past the last row adds rows."""
 
     noun = ""
 
@@ -42,7 +42,7 @@ class PartCells(Cells, Generic[P]):
         raise NotImplementedError
 
     def new_part(self, others: Sequence[P]) -> P:
-        """Raises `ValueError` if there can be none."""
+        """The part for a new row. Raises `ValueError` if there can be none."""
         raise NotImplementedError
 
     def changed(self, part: P, column: int, text: str) -> P:
@@ -89,6 +89,8 @@ def numeric_variables(model: Model) -> list[str]:
 
 
 class SweepCells(PartCells[Sweep]):
+    """The table model of sweeps or of the optimiser's ranges: a variable, from, to and step in each row."""
+
     noun = "range"
     _FIELDS = ("variable", "from_", "to", "step")
 
@@ -123,7 +125,7 @@ class SweepCells(PartCells[Sweep]):
 
 
 class ConstraintCells(PartCells[Requirement]):
-    """A share is shown and typed as a percentage."""
+    """The table model of the optimiser's constraints. A share is shown and typed as a percentage."""
 
     noun = "constraint"
     _FIELDS = ("response", "at_least", "at_most")
@@ -154,7 +156,7 @@ class ConstraintCells(PartCells[Requirement]):
 
 
 class Grid(QWidget):
-    """With its heading and buttons. While it has no rows, it shows `hint`."""
+    """An editable table of parts, with a heading and buttons to add and remove rows. While empty, it shows `hint`."""
 
     def __init__(self, title: str, cells: PartCells[Any], hint: str, complain: Callable[[str], None]) -> None:
         super().__init__()

@@ -23,6 +23,8 @@ from modeler.ui.widgets.controls import column, framed, label
 
 
 class OptimisePage(Page[Optimum]):
+    """The page on which the optimiser is set up and run, and its trials and best values are shown."""
+
     title = "Optimise"
     start_text = "Search"
     about = (
@@ -55,7 +57,7 @@ class OptimisePage(Page[Optimum]):
         return optimise
 
     def gist(self, model: Model) -> Model:
-        """Taking the winner's values changes nothing about the search."""
+        """Ignores scenarios, sweeps, precision and the searched variables, so applying the best outdates nothing."""
         model = with_variables(model, {each.variable: 0 for each in model.optimisation.ranges})
         return replace(model, scenarios=(), sweeps=(), precision=None)
 

@@ -30,7 +30,10 @@ _BETTER = ("Lower is better", "Higher is better", "Neither")
 
 
 class ResponseList(QWidget):
-    """`latest_figures` gives statistics of recent results, which know the partitions and label values."""
+    """The list of the model's responses, with buttons to add, edit and remove them.
+
+    `latest_figures` gives statistics of recent results, which know the partitions and label values.
+    """
 
     def __init__(self, window: Window, latest_figures: Callable[[], list[dict[str, Any]]]) -> None:
         super().__init__()
@@ -116,6 +119,8 @@ class ResponseList(QWidget):
 
 
 class ResponseDialog(QDialog):
+    """The dialog that edits one response: its name, any formula, and which way is better."""
+
     def __init__(self, parent: QWidget, model: Model, index: int) -> None:
         super().__init__(parent)
         self.setWindowTitle("Response")

@@ -18,12 +18,12 @@ from modeler.ui.widgets.theme import theme
 
 
 class ScenarioCells(PartCells[Scenario]):
-    """A cell that changes nothing shows the model's value, greyed."""
+    """The table model of the scenarios. A cell that changes nothing shows the model's value, greyed."""
 
     noun = "scenario"
 
     def headings(self, model: Model) -> list[str]:
-        """A variable that the model has lost keeps its column until its cells are emptied."""
+        """Name, and the variables. One that the model has lost keeps its column until its cells are emptied."""
         return ["Name", *dict.fromkeys([*model.variables, *(n for each in model.scenarios for n in each.variables)])]
 
     def _variable(self, column: int) -> str:

@@ -21,6 +21,8 @@ def where_to_run() -> tuple[int, str | None]:
 
 
 class RunSettings(QWidget):
+    """The form for an experiment's replications, length, warm-up and seed, and for where it runs."""
+
     def __init__(self, document: Document) -> None:
         super().__init__()
         self._document, self._fault = document, label("", "error", wrap=True)

@@ -32,23 +32,26 @@ _SETUP_HEIGHT = 160
 
 
 class Page(QWidget, Generic[F]):
-    """A subclass calls `add_setup`, fills `controls`, and gives `study`, `make_results` and `show_findings`."""
+    """The base of each study's page. It runs the study in another process, and shows its progress and findings.
+
+    A subclass calls `add_setup`, fills `controls`, and gives `study`, `make_results` and `show_findings`.
+    """
 
     state_changed = Signal()
 
     title = ""
     start_text = ""
     about = ""
-    """Stands where the findings will be."""
+    """A description of the study, shown until there are findings."""
 
     def __init__(self, window: Window) -> None:
         super().__init__()
         self.main, self.document = window, window.document
         self.findings: F | None = None
         self.snapshot: Snapshot | None = None
-        """What the findings are of."""
+        """The model and data from which the findings came."""
         self._files: object = None
-        """The state of the data files that the findings are of."""
+        """The state of the data files from which the findings came."""
         self._grids: list[Grid] = []
         self._work: Background | None = None
         self._timer = QTimer(self)
@@ -93,18 +96,18 @@ class Page(QWidget, Generic[F]):
         raise NotImplementedError
 
     def make_results(self) -> QWidget:
-        """Called when the first findings come, as plots are slow to import."""
+        """Builds the widget for the findings. It is called when the first ones come, as plots are slow to import."""
         raise NotImplementedError
 
     def show_findings(self, model: Model, found: F) -> None:
         raise NotImplementedError
 
     def gist(self, model: Model) -> Model:
-        """Without what has no bearing on this study's findings."""
+        """The model without what has no bearing on this study, for telling whether the findings are stale."""
         return model
 
     def refresh(self) -> None:
-        """The model has changed."""
+        """Brings the page up to date with the model."""
         for grid in self._grids:
             grid.refresh()
         self.tell_if_stale()
@@ -165,13 +168,13 @@ class Page(QWidget, Generic[F]):
         return list(found.rows())
 
     def _listen(self) -> None:
-        all_news = self._work.news() if self._work else []
-        if not all_news:
+        messages = self._work.news() if self._work else []
+        if not messages:
             return
-        last = all_news[-1]
+        last = messages[-1]
         self._bar.setRange(0, 0 if last.done is None else 1000)
         self._bar.setValue(round(1000 * (last.done or 0)))
-        found = next((news.findings for news in reversed(all_news) if news.findings is not None), None)
+        found = next((message.findings for message in reversed(messages) if message.findings is not None), None)
         if last.is_last:
             self._finish(last)
         if found is not None and self.snapshot:

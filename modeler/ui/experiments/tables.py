@@ -18,13 +18,15 @@ _WIDEST_COLUMN = 260
 
 
 class Cell(NamedTuple):
+    """What one cell of a table of findings shows, and how it sorts."""
+
     text: str
     number: float | None = None
-    """What it is sorted by, if not by its text."""
+    """The value by which the cell is sorted. Without one it is sorted by its text."""
     remark: str = ""
-    """A second line."""
+    """A second line, below the text."""
     colour: str = "muted"
-    """The remark's, as a role of the theme."""
+    """The remark's colour, as a role of the theme."""
     tip: str = ""
 
 
@@ -41,7 +43,7 @@ def side_by_side(table: QLayout, plot: QLayout) -> QSplitter:
 
 
 class _Findings(Cells):
-    """A cell is worked out only when it is looked at."""
+    """The read-only, sortable table model of findings. A cell is worked out only when it is looked at."""
 
     def __init__(self, text_columns: int) -> None:
         super().__init__()
@@ -105,7 +107,7 @@ class _Findings(Cells):
         self._rearrange()
 
     def _rearrange(self) -> None:
-        """The selection follows its rows."""
+        """Sorts the rows again. The selection follows its rows."""
         order = self._arranged(len(self.order))
         if order != self.order:
             self.layoutAboutToBeChanged.emit()
@@ -152,6 +154,8 @@ class _TwoLines(QStyledItemDelegate):
 
 
 class FindingsTable(SheetView):
+    """A read-only table of a study's findings, which can be sorted and copied."""
+
     def __init__(self, name: str, title: str, text_columns: int = 1, lines: int = 1) -> None:
         self.findings = _Findings(text_columns)
         super().__init__(self.findings)
@@ -168,7 +172,7 @@ class FindingsTable(SheetView):
         self.setSortingEnabled(True)
 
     def show_rows(self, headings: Sequence[str], rows: int, source: Callable[[int, int], Cell]) -> None:
-        """While results fill in, the selection stays and columns only widen."""
+        """Shows the cells that `source` gives. While results fill in, the selection stays and columns only widen."""
         is_other = headings != self.findings.headings
         self.findings.show(headings, rows, source)
         for place in range(min(len(headings), 40)):
@@ -176,6 +180,6 @@ class FindingsTable(SheetView):
             self.setColumnWidth(place, max(min(needed, _WIDEST_COLUMN), 0 if is_other else self.columnWidth(place)))
 
     def current_row(self) -> int | None:
-        """As it was given, however the table is sorted."""
+        """The index that the current row has in the source, however the table is sorted."""
         index = self.currentIndex()
         return self.findings.order[index.row()] if index.isValid() else None

@@ -18,6 +18,8 @@ from modeler.ui.widgets.controls import column, scrolling
 
 
 class ExperimentView(QSplitter):
+    """The Experiment view: the responses and run settings beside a tab for each study."""
+
     state_changed = Signal()
     """Another page is on show, or a study has started, ended or found something."""
 
@@ -58,13 +60,13 @@ class ExperimentView(QSplitter):
         self.state_changed.emit()
 
     def _refresh(self) -> None:
-        """Only what can be seen, so that editing the model costs nothing here."""
+        """Refreshes only what can be seen, so that editing the model costs nothing here."""
         if self.isVisible():
             self.responses.refresh()
             self.settings.refresh()
             self.page.refresh()
 
     def _flush(self) -> None:
-        """Every field here takes what was typed when it loses the focus."""
+        """Stores what is being typed, by taking the focus from its field."""
         if (typing := QApplication.focusWidget()) and self.isAncestorOf(typing):
             self.setFocus()

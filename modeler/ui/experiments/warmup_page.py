@@ -19,6 +19,8 @@ from modeler.ui.widgets.controls import framed, label
 
 
 class WarmupPage(Page[WarmupAdvice]):
+    """The page that estimates the warm-up from a chosen figure, and offers to set it."""
+
     title = "Warm-up"
     start_text = "Advise"
     about = (

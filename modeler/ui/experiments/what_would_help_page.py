@@ -19,6 +19,8 @@ _ROWS_IN_VIEW = 5
 
 
 class HelpPage(Page[Ranking]):
+    """The "What would help?" page, which ranks additions of capacity and offers to apply each."""
+
     title = "What would help?"
     start_text = "Find out"
     about = (

@@ -40,6 +40,8 @@ def _lock_of(copy: Path) -> QLockFile:
 
 
 class Autosave(QObject):
+    """Writes a recovery copy of a window's model shortly after an edit, and deletes it on saving or closing."""
+
     def __init__(self, window: Window) -> None:
         super().__init__(window)
         self._window, self._document = window, window.document
@@ -82,7 +84,7 @@ class Autosave(QObject):
 
 
 def _abandoned() -> Iterator[Path]:
-    """Each stays locked while it is dealt with, so that two programs that start together don't both offer it."""
+    """The recovery copies that crashes left. Each is locked while it is handled, so only one program offers it."""
     with suppress(OSError):
         for copy in sorted(state_folder().glob("*.unsaved"), key=lambda path: -path.stat().st_mtime):
             if (lock := _lock_of(copy)).tryLock(0):
@@ -91,7 +93,7 @@ def _abandoned() -> Iterator[Path]:
 
 
 def offer_recovery(window: Window, new_window: Callable[[], Window]) -> None:
-    """Into this window if it is empty, else into new ones."""
+    """Offers each copy that a crash left. It is opened in this window if that is empty, else in a new one."""
     for copy in _abandoned():
         try:
             about, data = map(json.loads, copy.read_bytes().split(b"\n", 1))

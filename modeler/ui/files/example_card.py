@@ -19,6 +19,8 @@ _THUMBNAIL_HEIGHT = 124
 
 
 class ExampleCard(QAbstractButton):
+    """The gallery's button for one example, with its thumbnail, name and description."""
+
     def __init__(self, model: Model) -> None:
         super().__init__()
         self._model = model

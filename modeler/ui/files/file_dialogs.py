@@ -42,7 +42,7 @@ def choose_file_to_write(window: Window, title: str, kind: str, suffix: str) -> 
 
 
 def choose_file_to_read(parent: QWidget, title: str, kinds: str, folder: Path | None) -> Path | None:
-    """`kinds` is like "Tables (*.csv *.xlsx)"."""
+    """Asks which file to open. `kinds` is a filter such as "Tables (*.csv *.xlsx)"."""
     name, _ = QFileDialog.getOpenFileName(parent, title, str(folder or Path.home()), f"{kinds};;All files (*)")
     return Path(name) if name else None
 

@@ -39,7 +39,7 @@ class Files(QObject):
         super().__init__(window)
         self._window, self._document = window, window.document
         self._known_stamp: Stamp = None
-        """Of the file as it was last read or written."""
+        """The stamp of the model's file when it was last read or written."""
         self._watcher = Watcher(self)
         self._watcher.changed.connect(self._notice_change)
         self._document.loaded.connect(self._watch)
@@ -94,7 +94,7 @@ class Files(QObject):
         return True
 
     def _relocation(self, folder: Path) -> Edit:
-        """Data files stay where they are and are named from the new folder. An example's are copied there."""
+        """The edit that makes the paths of data files relative to `folder`. An example's files are copied there."""
         old = self._document.folder or Path()
         copied = set()
         for _, _, name in data_files(self._document.model) if old.is_relative_to(RESOURCES) else ():

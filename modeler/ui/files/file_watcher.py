@@ -14,7 +14,7 @@ Stamp = tuple[int, int] | None
 
 
 def stamp_of(path: Path | None) -> Stamp:
-    """It differs once the file has changed. None if there is no such file."""
+    """A file's modification time and size, which differ once it has changed. None if there is no such file."""
     try:
         return (path.stat().st_mtime_ns, path.stat().st_size) if path else None
     except (OSError, ValueError):
@@ -22,6 +22,8 @@ def stamp_of(path: Path | None) -> Stamp:
 
 
 class Watcher(QObject):
+    """Watches some files, and signals once their changes have settled."""
+
     changed = Signal()
     """One of the files was changed, removed or put back. It waits until no dialog is open."""
 
@@ -34,7 +36,7 @@ class Watcher(QObject):
         self._system.directoryChanged.connect(self._look_soon)
 
     def watch(self, paths: Iterable[Path]) -> None:
-        """These and no others, as they are now."""
+        """Watches these files and no others, for changes from now on."""
         if (stamps := {path: stamp_of(path) for path in paths}) == self._stamps:
             return
         self._stamps = stamps

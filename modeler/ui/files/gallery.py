@@ -36,11 +36,13 @@ _SIDE_WIDTH, _SPACING = 264, 16
 
 
 def examples() -> list[Model]:
-    """The simplest first."""
+    """The example models, the simplest first."""
     return sorted(map(load, sorted(EXAMPLES.glob("*.pflow"))), key=lambda model: len(model.by_id))
 
 
 class Gallery(QWidget):
+    """The start view, with the examples, the recent files, and buttons for a new model and for opening one."""
+
     def __init__(self, window: Window) -> None:
         super().__init__()
         self._window = window
@@ -52,7 +54,7 @@ class Gallery(QWidget):
         layout.setContentsMargins(0, 0, 0, 0)
         layout.setSpacing(0)
         layout.addWidget(self._side())
-        layout.addWidget(self._shelf())
+        layout.addWidget(self._example_area())
 
     def _button(self, text: str, icon: str, slot: Callable[[], object], variant: str = "") -> QPushButton:
         button = styled(
@@ -85,7 +87,7 @@ class Gallery(QWidget):
         column.addStretch()
         return side
 
-    def _shelf(self) -> QScrollArea:
+    def _example_area(self) -> QScrollArea:
         content, scroller = QWidget(), QScrollArea()
         column = QVBoxLayout(content)
         column.setContentsMargins(28, 24, 28, 24)
@@ -127,7 +129,7 @@ class Gallery(QWidget):
             self._grid.setColumnStretch(column, column < columns)
 
     def _draw_next_thumbnail(self) -> None:
-        """One at a time, so that the window is there at once."""
+        """Loads one thumbnail and schedules the next, so that the window appears at once."""
         if card := next((card for card in self.cards if not card.page), None):
             card.load_thumbnail()
             self._drawing.start()

@@ -19,6 +19,8 @@ from modeler.ui.widgets.sheet_view import Index, SheetView
 
 
 class BlockGrid(DraftDialog):
+    """The dialog that edits many elements of one kind in a grid, a row each."""
+
     def __init__(self, parent: QWidget, host: Document) -> None:
         super().__init__(parent, host, "Grid")
         self.setObjectName("block_grid")

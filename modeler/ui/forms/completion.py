@@ -21,6 +21,8 @@ _MOST = 50
 
 
 class Offer(NamedTuple):
+    """One completion in an expression: the word that it matches, the text that it inserts, and how it is listed."""
+
     word: str
     """What the typed letters are compared with."""
     inserted: str

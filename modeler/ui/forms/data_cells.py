@@ -34,7 +34,7 @@ def _read_cell(text: str, mark: DecimalMark) -> Cell:
 
 
 class DataCells(Cells):
-    """There is always an empty row at the end. `store` raises `ValueError` to refuse a table."""
+    """The table model of free-form data, with an empty last row. `store` raises `ValueError` to refuse a table."""
 
     def __init__(self, store: Callable[[Table], None], has_own_headings: bool) -> None:
         super().__init__()
@@ -59,7 +59,7 @@ class DataCells(Cells):
         return format_literal(value) if isinstance(value, tuple) else format_value(value)
 
     def show(self, headings: list[str], rows: list[list[Any]]) -> None:
-        """Rows come and go at the end rather than by a reset, which would lose the current cell."""
+        """Shows a table. Rows come and go at the end rather than by a reset, which would lose the current cell."""
         before, after = self._row_count, len(rows) + 1
         if len(headings) != len(self.headings):
             self.beginResetModel()

@@ -41,7 +41,7 @@ def working_day(model: Model) -> dict[str, Any]:
 
 
 def add_new(model: Model, section: str, near: Owner) -> tuple[Model, Element]:
-    """As the palette or the outline would make it, on the page of the element that needs it."""
+    """Adds an element to a section, as the palette or the outline would, on the page of `near`."""
     kind = SECTIONS[section][0]
     templates = (*UNDRAWN, *(preset.template for preset in PRESETS.values()))
     template = next((template for template in templates if type(template) is kind), None) or kind(name=kind_title(kind))
@@ -61,7 +61,7 @@ def _reference(model: Model, place: Place, field: Field, taken: Iterable[Any]) -
 
 
 def new_item(model: Model, place: Place) -> tuple[Model, Any]:
-    """For the list at `place`. The model gains whatever the item needs to refer to."""
+    """A new item for the list at `place`, and the model with whatever the item needs to refer to."""
     field = place.field
     if field.item_parts:
         return new_part(model, place, field.item_parts[0], place.value)

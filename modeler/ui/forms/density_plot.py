@@ -60,10 +60,12 @@ _QUANTILES: dict[str, Callable[..., Any]] = {
 }
 _IN_STEPS = ("randint", "poisson", "discrete")
 _BOUNDED = ("triangular", "pert")
-"""Drawn to their very ends, where an endless tail is cut off."""
+"""These distributions are drawn to their very ends. Of the others, the far tails are cut off."""
 
 
 class Outline(NamedTuple):
+    """A distribution's density as points of a curve or as bars, with its mean and percentiles."""
+
     xs: Sequence[float]
     heights: Sequence[float]
     is_bars: bool
@@ -72,7 +74,7 @@ class Outline(NamedTuple):
 
 
 def outline_of(function: str, values: Sequence[float]) -> Outline | None:
-    """None if these parameters give no distribution."""
+    """The outline of a distribution, or None if these parameters give no distribution."""
     if (mean := mean_of_draw(function, values)) is None:
         return None
     numbers, is_bars = np.array(values, dtype=float), function in _IN_STEPS
@@ -97,6 +99,8 @@ def outline_of(function: str, values: Sequence[float]) -> Outline | None:
 
 
 class DensityPlot(QWidget):
+    """Draws a distribution's density, with its mean marked."""
+
     def __init__(self) -> None:
         super().__init__()
         self.outline: Outline | None = None

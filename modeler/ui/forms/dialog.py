@@ -19,7 +19,7 @@ from modeler.ui.widgets.controls import badge, column, divider, label, ok_and_ca
 
 
 class DraftDialog(QDialog):
-    """Its `document` is a copy of the host's, with an undo history of its own."""
+    """A dialog that edits a copy of the host's document, with its own undo history. OK applies it as one edit."""
 
     def __init__(self, parent: QWidget, host: Document, title: str) -> None:
         super().__init__(parent)
@@ -48,7 +48,7 @@ class DraftDialog(QDialog):
         super().accept()
 
     def reject(self) -> None:
-        """Escape or the close box may be a slip, unlike the Cancel button."""
+        """Asks whether to keep any changes, since Escape or the close box may be a slip, unlike the Cancel button."""
         answer: str | None = "Discard"
         if self.document.model != self._opened_on:
             answer = messages.ask(self, "Keep your changes?", "", "Keep", "Discard", cancel="Go back")
@@ -59,6 +59,8 @@ class DraftDialog(QDialog):
 
 
 class PropertiesDialog(DraftDialog):
+    """The dialog with all the fields of one element, or of the model."""
+
     def __init__(self, parent: QWidget, host: Document, element_id: str | None) -> None:
         owner = host.model if element_id is None else host.model.by_id[element_id]
         super().__init__(parent, host, describe(owner) if isinstance(owner, Element) else "Model settings")

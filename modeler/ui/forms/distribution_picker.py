@@ -37,12 +37,14 @@ _OFFERED: dict[str, tuple[str, Callable[[float], tuple[float, ...]]]] = {
     "poisson": ("Poisson", lambda mean: (mean,)),
     "discrete": ("Listed values", lambda mean: (mean * 0.5, 1, mean, 2, mean * 1.5, 1)),
 }
-"""Each with its title, and parameters that keep the mean of the one that was chosen before."""
+"""The distributions on offer, each with its title and a function that gives its parameters for a wanted mean."""
 
 _PARAMETERS = {"min": "Lowest", "max": "Highest", "mode": "Likeliest", "sd": "Standard deviation", "k": "Phases"}
 
 
 class DistributionPicker(QDialog):
+    """The dialog in which a distribution and its parameters are chosen. `expression` is the result."""
+
     def __init__(self, parent: QWidget, place: Place) -> None:
         super().__init__(parent)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)

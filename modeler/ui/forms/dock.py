@@ -21,13 +21,15 @@ from modeler.ui.widgets.icons import icon
 
 
 def main_kind(elements: list[Element]) -> list[Element]:
-    """Those of the commonest kind. Flows count only if nothing else is there, as they get selected along the way."""
+    """The elements of the commonest kind. Flows count only if there is nothing else, as they get selected too."""
     kinds = Counter(type(element) for element in elements if not isinstance(element, Flow))
     kind = kinds.most_common(1)[0][0] if kinds else Flow
     return [element for element in elements if type(element) is kind]
 
 
 class QuickProperties(QWidget):
+    """The Properties dock, with the main fields of the selection, or of the model when nothing is selected."""
+
     grid_requested = Signal()
 
     def __init__(self, document: Document) -> None:
@@ -36,7 +38,7 @@ class QuickProperties(QWidget):
         self.setAccessibleName("Properties")
         self._document = document
         self._forms: dict[tuple[type[Part], bool], Form] = {}
-        """One for each kind, alone or several, kept since showing one again is ten times as fast as making it."""
+        """Forms by kind and by whether several are selected. Showing one again is ten times as fast as making it."""
         self.form: Form | None = None
         self._badge, self._title = badge("model", 20), label("", "heading", wrap=True)
         self._remark = label("", "muted", wrap=True)
@@ -56,7 +58,7 @@ class QuickProperties(QWidget):
         self._follow()
 
     def _follow_model(self) -> None:
-        """Typing that is still pending was overtaken by an undo, and cannot be stored in the middle of one."""
+        """Shows the changed model. Pending typing is dropped, since it cannot be stored in the middle of an undo."""
         if self.form:
             self.form.drop_typing()
         self._follow()
@@ -103,7 +105,7 @@ class QuickProperties(QWidget):
         return move_focus(self, forward, wraps=False) or super().focusNextPrevChild(forward)
 
     def go_to(self, path: Path) -> bool:
-        """Whether the very field is here, and now has the focus."""
+        """Gives the focus to the field at `path`. False if the dock has no editor for that very field."""
         if not (self.form and path and self.isVisible()):
             return False
         editor = nearest_editor(self.form, self.form.draft, path)

@@ -17,7 +17,10 @@ from modeler.ui.shell.document import Document, Edit
 
 
 class Draft:
-    """One element, several of a kind, or with no ids the model itself. Forms show the first, and write to all."""
+    """What a form edits: one element, several of a kind, or with no ids the model itself.
+
+    A form shows the values of the first element, and writes to all.
+    """
 
     def __init__(self, document: Document, ids: Iterable[str] = ()) -> None:
         self.document, self.ids = document, tuple(ids)
@@ -54,7 +57,10 @@ class Draft:
         return any(getattr(self.model.by_id[element_id], name) != value for element_id in self.ids[1:])
 
     def with_value(self, model: Model, path: Path, value: Any) -> Model:
-        """The other elements get the whole field of the first, as they may lack the parts on the way."""
+        """The model with the value at `path` set in all the draft's elements.
+
+        The others get the whole field of the first, as they may lack the parts on the way.
+        """
         if not self.ids:
             return with_value(model, path, value)
         first, name = with_value(model.by_id[self.ids[0]], path, value), path[:1]
@@ -68,16 +74,18 @@ class Draft:
 
 @dataclass
 class Place:
+    """The location of one value in a draft. An editor reads and writes the value through it."""
+
     draft: Draft
     path: Path
     field: Field
     compact: bool = False
-    """In the dock, where there is little room."""
+    """Whether the editor is in the dock, where there is little room."""
     alias: str = ""
     """The object name, where the path gives no stable one."""
     read: Callable[[], Any] | None = None
     write: Callable[[Any, object], None] | None = None
-    """With `read`, for a value that is only a piece of the field, such as one key of a queue rule."""
+    """`read` and `write` replace access by path, as for a value that is one key of a queue rule."""
 
     @property
     def name(self) -> str:
@@ -89,7 +97,7 @@ class Place:
 
     @property
     def exists(self) -> bool:
-        """An undo can take away what a field stood for while it is being typed in."""
+        """Whether the value is still there. An undo can remove it while it is being typed in."""
         try:
             _ = self.value
         except (LookupError, AttributeError, TypeError):
@@ -98,7 +106,7 @@ class Place:
 
     @property
     def part(self) -> Any:
-        """What holds the field."""
+        """The part that holds the field."""
         return value_at(self.draft.owner, self.path[:-1])
 
     @property

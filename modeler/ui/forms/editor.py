@@ -25,15 +25,18 @@ _MOST_MESSAGES = 4
 
 
 class Editor(QWidget):
-    """Shows the value at a place, and sets it. An editor refreshes those inside it, after it has dropped any
-    whose value is gone, so that none ever reads a path that leads nowhere."""
+    """The base of the widgets that show and set the value at a place.
+
+    An editor first drops the editors inside it whose value is gone, and then refreshes the rest, so that none ever
+    reads a path that leads nowhere.
+    """
 
     is_wide = False
-    """It needs the whole width of the form."""
+    """Whether the editor needs the whole width of the form."""
     speaks_for_itself = False
-    """It needs no title and no help."""
+    """Whether the editor is shown without a title and help."""
     is_tall = False
-    """It can use any height that is left."""
+    """Whether the editor can use any height that is left."""
 
     def __init__(self, place: Place) -> None:
         super().__init__()
@@ -76,7 +79,7 @@ class Repeated(Generic[E]):
 
 
 class Notice(QLabel):
-    """Tells the problems at or below a path for which there is no nearer notice."""
+    """A label with the problems at or below a path for which there is no nearer notice."""
 
     def __init__(self, draft: Draft, path: Path) -> None:
         super().__init__()
@@ -95,7 +98,7 @@ class Notice(QLabel):
             restyle(self, self.severity)
 
     def _sentence(self, problem: Problem) -> str:
-        """At the head of a form it names the field, and below a list the row."""
+        """A problem's message, after the field's title in a whole form's notice, or the row's number in a list's."""
         if self.path and (rest := problem.path[len(self.path) :]) and isinstance(rest[0], int):
             return f"Row {rest[0] + 1}: {problem.message}"
         is_elsewhere = problem.path and not self.path
@@ -108,7 +111,7 @@ def _ancestors(widget: QWidget, form: QWidget) -> Iterator[QWidget]:
 
 
 def is_offered(widget: QWidget, form: QWidget) -> bool:
-    """Whether it is on the form, though perhaps on another tab."""
+    """Whether a widget is shown on the form, though perhaps on another tab."""
     return not any(
         part.isHidden()
         and part.testAttribute(Qt.WidgetAttribute.WA_WState_ExplicitShowHide)

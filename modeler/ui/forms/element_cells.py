@@ -34,7 +34,7 @@ def _format_requests(requests: tuple[Request, ...]) -> str:
 
 
 def _read_requests(text: str) -> tuple[Request, ...]:
-    """As in "Nurse × 2; Doctor"."""
+    """Reads requests that are written like "Nurse × 2; Doctor"."""
     pieces = (
         re.split(r"\s*×\s*|\s+[x*]\s*(?=\d)", piece.strip(), maxsplit=1) for piece in text.split(";") if piece.strip()
     )
@@ -45,6 +45,8 @@ def _read_requests(text: str) -> tuple[Request, ...]:
 
 
 class ElementCells(Cells):
+    """The table model of elements of one kind: a row for each, and a column for each field that fits in a cell."""
+
     def __init__(self, document: Document) -> None:
         super().__init__()
         self.ids: list[str] = []

@@ -29,11 +29,11 @@ _RELATED: tuple[tuple[type[Part], str, type[Related]], ...] = (
     (Schedule, GENERAL, WorkInHand),
     (Model, "Figures", ServiceLevels),
 )
-"""Each with its tab. If the element has no such tab, it goes on the general one."""
+"""The sections for related elements, each with its kind of owner and its tab. Without that tab it goes on General."""
 
 
 def tabs_of(kind: type[Part]) -> dict[str, list[Field]]:
-    """An element's name is left out, as it stands above the tabs."""
+    """The fields on each tab of a kind's dialog. An element's name is left out, as it stands above the tabs."""
     fields = [f for f in form_fields(kind) if f.name != "description" and (f.name != "name" or kind is Model)]
     tabs: dict[str, list[Field]] = {}
     for field in fields:
@@ -73,9 +73,10 @@ class _Page(QWidget):
 
 
 class Form(QWidget):
-    """Whoever shows it calls `refresh` when the model changes, and `show_problems` when the problems do.
+    """The editors of a draft's fields: in one column if `compact`, else on tabs.
 
-    It is built from the outside in, since Qt styles all that a widget holds again whenever that gets another parent.
+    Whoever shows it calls `refresh` when the model changes, and `show_problems` when the problems do. It is built from
+    the outside in, since Qt styles all that a widget holds again whenever that gets another parent.
     """
 
     def __init__(self, parent: QWidget, draft: Draft, compact: bool) -> None:
@@ -126,7 +127,7 @@ class Form(QWidget):
             self.tabs.setTabIcon(index, icon(min(severities), min(severities)) if severities else QIcon())
 
     def tallest_page(self) -> int:
-        """With room for a few more items, where it has tabs."""
+        """The height of the tallest page, with room for a few more items if there are tabs."""
         return max(page.heightForWidth(760) for page in self._pages) + (120 if len(self._pages) > 1 else 0)
 
     def flush(self) -> None:
@@ -146,7 +147,7 @@ class Form(QWidget):
             focus_on(editor, self)
 
     def _turned(self) -> None:
-        """Qt gives the focus to the page's oldest widget, which in a list is its Add button."""
+        """Moves the focus to a new tab's first field. Qt gives it to the oldest widget, such as a list's Add button."""
         if isinstance(self.focusWidget(), QPushButton):
             self.focus_first()
 
@@ -155,7 +156,7 @@ class Form(QWidget):
         return next((field for field in inside(self, Typed) if field.fault and is_offered(field, self)), None)
 
     def go_to(self, path: Path) -> bool:
-        """Whether the form has the field."""
+        """Gives the focus to the editor nearest to `path`. False if the form has none."""
         editor = nearest_editor(self, self.draft, path)
         if editor:
             editor.unfold()

@@ -47,7 +47,7 @@ _LARGE: _Editors = {
     (Schedule, "weekly"): _container(WeeklyEditor),
     (Schedule, "periods"): PartsGrid,
 }
-"""The dock shows a button in their place."""
+"""The editors that are too large for the dock, which shows a button in their place."""
 
 _SPECIAL: _Editors = {
     (Model, "time_unit"): TimeUnitChoice,
@@ -66,6 +66,8 @@ _SPECIAL: _Editors = {
 
 
 class DialogButton(Editor):
+    """Stands in the dock for an editor that is too large for it, and opens the dialog at that field."""
+
     def __init__(self, place: Place) -> None:
         super().__init__(place)
         self._button = text_button(place.field.title, f"{place.name}:edit", self._open, "table", False)

@@ -28,7 +28,7 @@ _MOST = 30
 
 
 class Related(QWidget):
-    """A card for each related element, made again only when `key` changes."""
+    """The base of form sections with a card for each related element. The cards are rebuilt when `key` changes."""
 
     title = ""
 
@@ -96,6 +96,8 @@ class Related(QWidget):
 
 
 class WaysOut(Related):
+    """The section of a block's form that edits the flows that leave it."""
+
     title = "Flows that leave"
 
     @property
@@ -143,6 +145,8 @@ class WaysOut(Related):
 
 
 class WorkInHand(Related):
+    """The section of a schedule's form that sets what each of its resources does with work when a shift ends."""
+
     title = "When a shift ends, what happens to the work in hand?"
 
     def elements(self) -> Sequence[Element]:
@@ -158,6 +162,8 @@ class WorkInHand(Related):
 
 
 class ResourceWeek(Related):
+    """The section of a resource's form that edits the weekly hours of its schedule."""
+
     title = "The schedule's week"
     help = "Changes here apply to all who use this schedule."
 
@@ -173,6 +179,8 @@ class ResourceWeek(Related):
 
 
 class ServiceLevels(Related):
+    """The section of the model's form that adds, edits and removes service levels."""
+
     title = "Service levels"
     help = wording.kind_summary(ServiceLevel)
     shows_any = True

@@ -25,7 +25,7 @@ _ALSO_IN_DOCK: dict[type[Part], set[str]] = {
 
 
 def form_fields(kind: type[Part], compact: bool = False) -> list[Field]:
-    """In the dock: the quick ones, and the main field of each alternative."""
+    """The fields that a form shows for a kind. If `compact`, only the quick ones and a few main ones."""
     alternatives = ALTERNATIVES.get(kind)
     main = {option.fields[0] for option in alternatives.options} if alternatives else set()
     main |= _ALSO_IN_DOCK.get(kind, set())
@@ -34,6 +34,8 @@ def form_fields(kind: type[Part], compact: bool = False) -> list[Field]:
 
 
 class Row(QWidget):
+    """One field of a form: its title, editor, help and problems."""
+
     def __init__(self, parent: QWidget, editor: Editor, title: str, help: str) -> None:
         super().__init__(parent)
         self.editor, place = editor, editor.place
@@ -68,7 +70,7 @@ class Row(QWidget):
 
 
 class Rows(QWidget):
-    """Some fields of the part at `path`. A field that has no effect is hidden, unless it holds something."""
+    """The rows for some fields of the part at `path`. A field that has no effect is hidden, unless it is set."""
 
     def __init__(
         self,

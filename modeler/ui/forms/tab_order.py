@@ -14,7 +14,7 @@ def _is_stop(widget: QWidget, root: QWidget) -> bool:
 
 
 def _in_reading_order(root: QWidget) -> Iterator[QWidget]:
-    """A scroll area takes its turn as a whole, since what it has scrolled away lies over its neighbours."""
+    """The tab stops, line by line. A scroll area counts as one, since its hidden content lies over its neighbours."""
     areas = [area for area in inside(root, QScrollArea) if area.isVisible()]
     stops = [w for w in inside(root, QWidget) if _is_stop(w, root) and not any(a.isAncestorOf(w) for a in areas)]
     boxes = [(QRectF(w.mapTo(root, QPointF()), w.size()), w) for w in (*stops, *areas)]
@@ -28,7 +28,7 @@ def _in_reading_order(root: QWidget) -> Iterator[QWidget]:
 
 
 def move_focus(root: QWidget, forward: bool, wraps: bool) -> bool:
-    """False at either end, unless it wraps."""
+    """Moves the focus to the next or previous tab stop. False if it is on none, or at the end and `wraps` is off."""
     stops, current = list(_in_reading_order(root)), root.focusWidget()
     if current not in stops:
         return False

@@ -36,7 +36,7 @@ def read_expression(text: str) -> Expression:
 
 
 def read_number(text: str, unit_seconds: int, whole: bool = False) -> int | float:
-    """Arithmetic and units of time are worked out: "8 h" is 480 in a model that counts minutes."""
+    """Reads a number, working out arithmetic and units of time: "8 h" is 480 in a model that counts minutes."""
     if whole and re.fullmatch(r"\s*\d{1,18}\s*", text):
         return int(text)
     try:
@@ -51,7 +51,7 @@ def read_number(text: str, unit_seconds: int, whole: bool = False) -> int | floa
 
 
 def read_field(field: Field, text: str, unit_seconds: int) -> Any:
-    """For a field that holds an expression, a number or text. No text gives its default, if it has one."""
+    """Reads the value of a field that holds an expression, a number or text. No text gives its default, if any."""
     if not text.strip():
         if field.optional:
             return None
@@ -69,7 +69,7 @@ def format_literal(value: Value) -> str:
 
 
 def read_literal(text: str, unit_seconds: int) -> Value:
-    """What a variable starts as. Words that are no expression are text, without the need for quotes."""
+    """Reads a variable's starting value. Words that are no expression are text, without the need for quotes."""
     if not isinstance(plain := read_expression(text or "0"), str):
         return plain
     try:

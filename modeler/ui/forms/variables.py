@@ -16,13 +16,13 @@ from modeler.ui.forms.text_conversion import read_number
 
 
 def number_in(text: str, cursor: int = 0) -> Word | None:
-    """The one at the cursor, or else the first."""
+    """The number at the cursor in an expression, or else its first number."""
     numbers = [word for word in words(text) if word.kind == "number"]
     return next((word for word in numbers if word.start <= cursor <= word.end), numbers[0] if numbers else None)
 
 
 def make_variable(place: Place, text: str, cursor: int = 0) -> None:
-    """`text` is what the field shows."""
+    """Replaces a number in `text`, which the field at `place` shows, by a new variable with that value."""
     if (number := number_in(text, cursor)) is None:
         return
     draft, name, step = place.draft, _name_for(place), object()

@@ -1,4 +1,4 @@
-"""The forms' own words, where those of the file would be too terse. Whatever is not listed is spelt from its name."""
+"""The forms' words for choices, empty fields and list items. Whatever is not listed is made from its name."""
 
 from modeler.expressions.tree import SECONDS_IN
 from modeler.model.fields import Duration, Field, Part, Path, fields_of, tag_of
@@ -65,7 +65,7 @@ def kind_title(kind: type[Part]) -> str:
 
 
 def kind_summary(kind: type[Part]) -> str:
-    """The first sentence or two of its docstring."""
+    """The first line of a kind's docstring, as forms show it."""
     return (kind.__doc__ or "").strip().partition("\n")[0].replace("`", "")
 
 
@@ -82,7 +82,7 @@ def when_empty(field: Field) -> str:
 
 
 def unit_of(field: Field, model: Model) -> str:
-    """As it is written in expressions."""
+    """The symbol of the model's time unit, such as "min", if the field holds a time. Otherwise ""."""
     symbols = (symbol for symbol, seconds in SECONDS_IN.items() if seconds == model.unit_seconds)
     return next(symbols) if field.has(Duration) else ""
 
@@ -93,7 +93,7 @@ def item_title(field: Field) -> str:
 
 
 def path_title(owner: Part, path: Path) -> str:
-    """As the forms show it: "Constraints 1 › Limit"."""
+    """A path in the fields' titles, such as "Constraints 1 › Limit"."""
     steps: list[str] = []
     holder: object = owner
     for step in path:

@@ -38,7 +38,7 @@ def page_for(kind: type[Part]) -> str:
 
 
 def _help_here(window: Window) -> None:
-    """A widget names its page, such as "expressions" or "reference#zone", in the property `help_page`."""
+    """Opens the page that the focused widget or a parent names in its `help_page` property, or the selection's."""
     widget: QWidget | None = QApplication.focusWidget()
     while widget and not widget.property("help_page"):
         widget = widget.parentWidget()
@@ -47,12 +47,12 @@ def _help_here(window: Window) -> None:
 
 
 def offer_help(dialog: QDialog, page: str) -> None:
-    """F1 in a dialog, which the window's own shortcut does not reach."""
+    """Makes F1 open this page in a dialog, which the window's own shortcut does not reach."""
     QShortcut(QKeySequence(Qt.Key.Key_F1), dialog, partial(show_help, dialog, page))
 
 
 def show_help(parent: QWidget, page: str) -> "Manual":
-    """Each window or dialog has its own, since one that belonged to the window would be blocked by a dialog."""
+    """Opens the manual at a page. Each window or dialog has its own, since a dialog would block the window's."""
     manual = parent.findChild(Manual, options=Qt.FindChildOption.FindDirectChildrenOnly) or Manual(parent)
     assert isinstance(manual, Manual)
     manual.show()
@@ -72,6 +72,8 @@ def _rank(name: str) -> tuple[int, str]:
 
 
 class Manual(QDialog):
+    """The manual's window, with a list of pages, a search box and the page on show."""
+
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
         self.setWindowTitle("Manual")
@@ -109,7 +111,7 @@ class Manual(QDialog):
         self.setMinimumWidth(860)
 
     def turn_to(self, place: str) -> None:
-        """A page's name, and after "#" perhaps a heading. An unknown page gives the first."""
+        """Shows a page, given as its name and perhaps "#" and a heading. An unknown name gives the first page."""
         name, _, anchor = place.partition("#")
         name = name if name in self._texts else next(iter(self._texts), "")
         self._trail.append(place)

@@ -14,7 +14,7 @@ from PySide6.QtGui import (
 
 
 def typeset(document: QTextDocument, line: QColor, width: int) -> None:
-    """Qt's Markdown comes without spacing, with tables unruled, and with pictures at their full size."""
+    """Spaces headings, rules tables and sets the width of pictures, which Qt's Markdown import does not."""
     document.setDocumentMargin(22)
     ruled = QTextTableCellFormat()
     ruled.setBottomBorder(1)

@@ -22,7 +22,7 @@ _windows: list[Window] = []
 
 class _Application(QApplication):
     def event(self, event: QEvent) -> bool:
-        """macOS passes a file that was double-clicked as an event, and not as an argument."""
+        """Opens a file that was double-clicked on macOS, which passes it as an event and not as an argument."""
         if isinstance(event, QFileOpenEvent) and _windows:
             _windows[-1].open_file(Path(event.file()))
         return super().event(event)
@@ -40,7 +40,7 @@ def application() -> QApplication:
 
 
 def keep_settings_in(folder: Path | str) -> None:
-    """For a window that should leave the user's own settings alone."""
+    """Stores settings in this folder, so that the user's own are left alone."""
     QSettings.setDefaultFormat(QSettings.Format.IniFormat)
     QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, str(folder))
 

@@ -20,6 +20,8 @@ _LONGEST_LOG = 1_000_000
 
 
 class CrashReporter(QObject):
+    """Handles uncaught exceptions: it copies unsaved work, writes the log and tells the user."""
+
     _failed = Signal(str, str)
 
     def __init__(self, parent: QObject) -> None:
@@ -36,7 +38,7 @@ class CrashReporter(QObject):
         self._failed.emit(place, "".join(traceback.format_exception(kind, error, trace)))
 
     def _report(self, place: str, details: str) -> None:
-        """Once for each place, since an error in painting comes again with every frame."""
+        """Reports an error once for each traceback, since one in painting comes again with every frame."""
         if place in self._seen:
             return
         self._seen.add(place)

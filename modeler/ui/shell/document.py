@@ -24,8 +24,10 @@ _LEAST_CHECK_DELAY_MS = 60
 
 
 class Document(QObject):
+    """The open model, with its file, undo history, selection, current page and problems. Change it with `edit`."""
+
     changed = Signal()
-    """`model` is another, by an edit, undo, redo or `load`. The selection and page already fit it."""
+    """`model` was replaced by an edit, undo, redo or `load`. The selection and page already fit it."""
     loaded = Signal()
     """Another model was opened. Comes just before its `changed`."""
     file_changed = Signal()
@@ -46,7 +48,7 @@ class Document(QObject):
         self.folder: Path | None = None
         """What the model's data files are relative to. An unsaved example or import has one too."""
         self.selection: tuple[str, ...] = ()
-        """Ids of elements, with or without a shape."""
+        """The ids of the selected elements, with or without a shape."""
         self.page: str | None = None
         """The name of the process on show, as in `Shape.page`. None is the main page."""
         self.problems: list[Problem] = []
@@ -69,7 +71,7 @@ class Document(QObject):
         return [self.model.by_id[element_id] for element_id in self.selection]
 
     def load(self, model: Model, path: Path | None = None, folder: Path | None = None, modified: bool = False) -> None:
-        """Starts afresh without asking. `Window.replace_model` asks about unsaved work first."""
+        """Replaces the model without asking. `Window.replace_model` asks about unsaved work first."""
         self.model, self.path, self.folder = lay_out(model), path, path.parent if path else folder
         self.selection, self.page, self.problems, self.data = (), None, [], Data()
         self.undo_stack.clear()
@@ -135,7 +137,7 @@ class Document(QObject):
         if self.data.unread:
             reader.start(self.data.unread[0])
         self.problems = check(self.model, self.data)
-        # A large model is checked only in a longer lull, so that the check never holds up a run of edits.
+        # A large model is checked only in a longer pause, so that the check never holds up a run of edits.
         self._check_timer.setInterval(min(1500, _LEAST_CHECK_DELAY_MS + int(4000 * (perf_counter() - began))))
         self.problems_changed.emit()
         return self.problems
@@ -171,7 +173,7 @@ class Document(QObject):
 
 
 class _Step(QUndoCommand):
-    """Any edit. Models share what they have in common, so keeping both costs little."""
+    """One undoable edit, as the models before and after it. They share most of their parts, so this costs little."""
 
     def __init__(self, document: Document, title: str, model: Model, selection: tuple[str, ...], merge: object) -> None:
         super().__init__(as_written(title))

@@ -8,7 +8,7 @@ MENUS = ("&File", "&Edit", "&View", "&Model", "&Run", "E&xperiment", "&Help")
 
 
 class Menu(QMenu):
-    """Under a style sheet Qt indents only the entries that have an icon, so the others get a blank one for a while."""
+    """A menu that lines up its entries with blank icons, since under a style sheet Qt indents only those with one."""
 
     def __init__(self, title: str, parent: QWidget) -> None:
         super().__init__(title, parent)
@@ -31,14 +31,14 @@ class Menu(QMenu):
 
 
 def context_menu(parent: QWidget) -> Menu:
-    """It deletes itself when it closes. Show it with `popup`."""
+    """An empty menu that deletes itself when it closes. Show it with `popup`."""
     menu = Menu("", parent)
     menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     return menu
 
 
 class Menus:
-    """Entries stand in the order of their group's number, with a line between groups."""
+    """The menu bar's menus, by path. Entries stand in the order of their group's number, with a line between groups."""
 
     def __init__(self, bar: QMenuBar) -> None:
         self._menus = {title.replace("&", ""): Menu(title, bar) for title in MENUS}

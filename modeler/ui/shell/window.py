@@ -51,7 +51,7 @@ FEATURES = (
     "modeler.ui.docks.find",
     "modeler.ui.help.manual",
 )
-"""Installed in this order."""
+"""The feature modules, in the order in which they are installed."""
 
 PANELS = ("Charts", "Summary", "Statistics", "Resources", "Dashboard", "Activations", "Tokens", "Problems", "Console")
 """The order of the tabs below the canvas. Others come after these."""
@@ -63,12 +63,16 @@ T = TypeVar("T", bound=QObject)
 
 
 class Opener(NamedTuple):
+    """A kind of file that the window can open: its title, its suffixes, and the function that opens it."""
+
     title: str
     suffixes: tuple[str, ...]
     open: Callable[[Path], object]
 
 
 class Window(QMainWindow):
+    """The main window. It holds one document, and features add their actions, docks, panels and views to it."""
+
     closing = Signal()
     """The window is certain to close. Stop threads and processes before returning."""
     flushing = Signal()
@@ -125,7 +129,7 @@ class Window(QMainWindow):
         group: int = 50,
         checked: bool | None = None,
     ) -> QAction:
-        """`menu` is a name such as "Run" or "File/Export"; see `Menus` for groups. `checked` makes it a switch."""
+        """Adds an action to a menu such as "File/Export"; see `Menus` for groups. `checked` makes it a switch."""
         action = QAction(text, self)
         action.setCheckable(checked is not None)
         action.setChecked(bool(checked))
@@ -142,7 +146,7 @@ class Window(QMainWindow):
         return action
 
     def add_toolbar(self, title: str) -> QToolBar:
-        """Toolbars share one row, in the order of `FEATURES`."""
+        """Adds a toolbar. All share one row, in the order of `FEATURES`."""
         toolbar = QToolBar(title, self)
         toolbar.setMovable(False)
         toolbar.setIconSize(QSize(18, 18))
@@ -152,7 +156,7 @@ class Window(QMainWindow):
         return toolbar
 
     def add_panel(self, title: str, panel: QWidget) -> None:
-        """A tab below the canvas. Build anything costly in the panel's first `showEvent`."""
+        """Adds a tab below the canvas. Build anything costly in the panel's first `showEvent`."""
         panel.setObjectName(title)
         rank = {name: index for index, name in enumerate(PANELS)}
         others = (self.panels.widget(index).objectName() for index in range(self.panels.count()))
@@ -166,19 +170,19 @@ class Window(QMainWindow):
         self.panels.setCurrentWidget(panel)
 
     def set_panel_title(self, panel: QWidget, title: str) -> None:
-        """For a count, as in "Problems (2)"."""
+        """Changes the text on a panel's tab, for a count as in "Problems (2)"."""
         self.panels.setTabText(self.panels.indexOf(panel), title)
 
     def add_dock(
         self, title: str, widget: QWidget, area: Qt.DockWidgetArea = Qt.DockWidgetArea.RightDockWidgetArea
     ) -> QDockWidget:
-        """A second dock on the same side becomes a tab beside the first; `dock.raise_()` brings it forward."""
+        """Adds a dock. A second on the same side becomes a tab beside the first; `dock.raise_()` brings it forward."""
         dock = self.workspace.add_dock(title, widget, area)
         self.menus.add("View", dock.toggleViewAction(), group=70)
         return dock
 
     def add_view(self, title: str, view: QWidget, listed: bool = True) -> None:
-        """A view fills the window below the toolbar, in place of the canvas and its docks."""
+        """Adds a view, which fills the window below the toolbar in place of the canvas and its docks."""
         self._views[title] = view
         self._stack.addWidget(view)
         if listed:
@@ -216,7 +220,7 @@ class Window(QMainWindow):
         return True
 
     def tell(self, text: str) -> None:
-        """A passing remark in the status bar."""
+        """Shows a message in the status bar for a few seconds."""
         self.statusBar().showMessage(text, 8000)
 
     def warn(self, headline: str, text: str = "", details: str = "") -> None:
@@ -239,7 +243,7 @@ class Window(QMainWindow):
             event.acceptProposedAction()
 
     def dropEvent(self, event: QDropEvent) -> None:
-        """Opening may ask a question, and the program that the file came from hangs until this returns."""
+        """Opens the dropped file later, since opening may ask a question and the sender hangs until this returns."""
         path = Path(next(url for url in event.mimeData().urls() if url.isLocalFile()).toLocalFile())
         event.acceptProposedAction()
         QTimer.singleShot(0, self, partial(self.open_file, path))

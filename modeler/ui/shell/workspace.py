@@ -12,6 +12,8 @@ _SHARE_BELOW = 0.33
 
 
 class Workspace(QMainWindow):
+    """The Model view: the canvas and the docks around it, whose layout is remembered and can be reset."""
+
     def __init__(self) -> None:
         super().__init__()
         self.docks: dict[str, QDockWidget] = {}

@@ -11,7 +11,7 @@ from modeler.ui.widgets.messages import show_modal, warn
 
 
 def wait_for(parent: QWidget, doing: str, task: Task) -> list[Any]:
-    """Shows that work is going on, which can be cancelled. Returns a list of the answer, or after a failure nothing."""
+    """Runs a task behind a progress dialog. Returns a list of its answer, or [] if it failed or was cancelled."""
     dialog, answers = ProgressDialog(parent, doing), list[Any]()
 
     def answered(answer: Any) -> None:

@@ -10,7 +10,10 @@ from modeler.ui.tasks.task_runner import TaskRunner
 
 
 class Reader(QObject):
-    """It keeps no queue, as a file may no longer be wanted when its turn comes: ask again when it has `finished`."""
+    """Reads one data file at a time in another process, and caches the outcome.
+
+    It keeps no queue, as a file may no longer be wanted when its turn comes: ask again when it has `finished`.
+    """
 
     finished = Signal()
 

@@ -12,7 +12,7 @@ from modeler.ui.widgets.messages import show_modal
 
 
 class ProgressDialog(QDialog):
-    """Accept it when the work is done."""
+    """A dialog with a busy bar and a Cancel button. Accept it when the work is done."""
 
     def __init__(self, parent: QWidget, doing: str) -> None:
         super().__init__(parent)
@@ -28,7 +28,7 @@ class ProgressDialog(QDialog):
 
 
 def snapshot_of(window: Window) -> Snapshot | None:
-    """Of its model. None if the user would not wait for a large data file. Raises `ModelError`."""
+    """A snapshot of the window's model. None if the user cancels the reading of a data file. Raises `ModelError`."""
     document = window.document
     while slow := [read for read in reads_of(document.model, document.folder).values() if read.is_slow]:
         dialog = ProgressDialog(window, f"Reading {slow[0].path.name}…")

@@ -10,11 +10,14 @@ from modeler.analysis.execution.child_process import ChildProcess
 from modeler.exchange.tasks import Failure, serve
 
 Task = Callable[[], Any]
-"""It must be possible to pickle it."""
+"""A function to call in another process. It must be possible to pickle it."""
 
 
 class TaskRunner(QObject):
-    """Only the latest task counts: one that is overtaken gets no answer. Call `stop` when done."""
+    """Runs tasks in a child process. Only the latest counts: one that is overtaken gets no answer.
+
+    Call `stop` when done with it.
+    """
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
@@ -30,7 +33,7 @@ class TaskRunner(QObject):
         return self._timer.isActive()
 
     def ask(self, task: Task, answered: Callable[[Any], object]) -> None:
-        """The answer may be a `Failure`."""
+        """Runs a task, and calls `answered` with its result or with a `Failure`."""
         self._next, self._answered = task, answered
         if not self.is_busy:
             self._send()

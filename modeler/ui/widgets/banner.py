@@ -10,7 +10,7 @@ from modeler.ui.widgets.theme import styled
 
 
 class Banner(QFrame):
-    """Hidden while it has nothing to say."""
+    """A strip with a message and perhaps one button. It is hidden while it has no message."""
 
     def __init__(self, name: str, variant: str) -> None:
         super().__init__()

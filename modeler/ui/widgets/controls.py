@@ -71,7 +71,7 @@ def framed(widget: QWidget, margin: int = 3) -> QFrame:
 
 
 def divider() -> QFrame:
-    """Between what scrolls and the buttons below it."""
+    """A horizontal line, as between what scrolls and the buttons below it."""
     return styled(QFrame(), "divider")
 
 
@@ -86,7 +86,7 @@ def badge(picture: str, side: int) -> QToolButton:
 
 
 def restyle(widget: QWidget, variant: str) -> None:
-    """Only if it differs, as polishing is slow."""
+    """Gives a widget a style variant only if it has another, since polishing is slow."""
     if (widget.property("variant") or "") != variant:
         styled(widget, variant)
 
@@ -118,7 +118,7 @@ def text_button(text: str, name: str, slot: Callable[[], object], picture: str =
 
 
 def ok_and_cancel(dialog: QDialog, cancel: Callable[[], None] | None = None) -> QDialogButtonBox:
-    """OK becomes the default when it is shown. If it were made so here, the dialog would not know, and lose it."""
+    """A dialog's OK and Cancel buttons. Qt makes OK the default on showing it; set here, that would be lost."""
     buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel)
     buttons.button(QDialogButtonBox.StandardButton.Ok).setObjectName("ok")
     buttons.button(QDialogButtonBox.StandardButton.Cancel).setObjectName("cancel")
@@ -137,14 +137,14 @@ def scrolling(content: QWidget | None = None) -> QScrollArea:
 
 
 def discard(widget: QWidget) -> None:
-    """It leaves the form at once, and is deleted when its own slot, which may have led here, has returned."""
+    """Removes a widget at once, and deletes it later, since one of its own slots may be the caller."""
     widget.hide()
     widget.setParent(None)
     widget.deleteLater()
 
 
 class Combo(QComboBox):
-    """Calls `chosen` with an entry's value when the user picks it."""
+    """A combo box whose entries have values. It calls `chosen` with the value that the user picks."""
 
     def __init__(self, name: str, spoken: str, chosen: Callable[[Any], object]) -> None:
         super().__init__()
@@ -169,5 +169,5 @@ class Combo(QComboBox):
         super().showPopup()
 
     def wheelEvent(self, event: QWheelEvent) -> None:
-        """Scrolling a form must not change its values."""
+        """Ignores the wheel, since scrolling a form must not change its values."""
         event.ignore()

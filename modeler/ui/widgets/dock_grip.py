@@ -8,6 +8,8 @@ from modeler.ui.widgets.theme import theme
 
 
 class Grip(QWidget):
+    """A slim handle that replaces a dock's title bar."""
+
     def __init__(self, title: str) -> None:
         super().__init__()
         self.setCursor(Qt.CursorShape.SizeAllCursor)

@@ -16,13 +16,13 @@ from modeler.ui.widgets.theme import theme
 
 @cache
 def icon(name: str, role: str = "text") -> QIcon:
-    """It changes colour with the theme by itself."""
+    """The icon of this name in a role's colour. It follows the theme by itself."""
     return QIcon(_Tinted(name, role))
 
 
 @lru_cache(maxsize=512)
 def renderer(name: str, colour: str) -> QSvgRenderer:
-    """For painting an icon at any size. `colour` is as in `theme.colours`."""
+    """An SVG renderer that paints an icon at any size. `colour` is as in `theme.colours`."""
     drawing = (RESOURCES / "icons" / f"{name}.svg").read_bytes()
     return QSvgRenderer(drawing.replace(b"currentColor", colour.encode()))
 

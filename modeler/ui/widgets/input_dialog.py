@@ -11,7 +11,10 @@ T = TypeVar("T")
 
 
 def ask_for_text(parent: QWidget, title: str, question: str, text: str, read: Callable[[str], T]) -> T | None:
-    """What `read` makes of the answer; it raises `ValueError` to refuse one. None if the user cancels."""
+    """Asks for a line of text, and returns what `read` makes of it, or None on Cancel.
+
+    `read` raises `ValueError` to refuse an answer.
+    """
     dialog = QDialog(parent)
     dialog.setWindowTitle(title)
     dialog.setMinimumWidth(440)

@@ -42,7 +42,7 @@ def _show(box: QMessageBox) -> None:
 
 
 def show_modal(dialog: QDialog) -> bool:
-    """Whether it was accepted. It can be read until control returns to the event loop."""
+    """Shows a dialog and returns whether it was accepted. It is deleted when control returns to the event loop."""
     is_accepted = bool(dialog.exec())
     if parent := dialog.parentWidget():
         parent.activateWindow()  # Not every window manager gives the keyboard back.
@@ -51,7 +51,7 @@ def show_modal(dialog: QDialog) -> bool:
 
 
 def as_written(text: str) -> str:
-    """For a menu, a button or a tab, where Qt takes "&" to mark a key."""
+    """Escapes "&" in text for a menu, a button or a tab, where Qt takes it to mark a key."""
     return text.replace("&", "&&")
 
 

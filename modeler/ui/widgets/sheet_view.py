@@ -35,10 +35,10 @@ def read_block(text: str) -> Block:
 
 
 class Cells(QAbstractTableModel):
-    """Text in, text out. `put` raises `ValueError` to refuse all of a change."""
+    """The base of table models that read and write cells as text. `put` raises `ValueError` to refuse a change."""
 
     refused = Signal(str)
-    """With the reason, or with nothing once a change has been taken."""
+    """Gives the reason why a change was refused, or "" once a change has been accepted."""
 
     def shape(self) -> tuple[int, int]:
         """The numbers of rows and columns."""
@@ -48,7 +48,7 @@ class Cells(QAbstractTableModel):
         raise NotImplementedError
 
     def choices(self, column: int) -> list[str]:
-        """If there are any, a cell is picked from a list and not typed."""
+        """The texts from which a cell in this column is picked. If there are none, it is typed."""
         return []
 
     def put(self, cells: dict[tuple[int, int], str]) -> None:
@@ -102,6 +102,8 @@ class _Editors(QStyledItemDelegate):
 
 
 class SheetView(QTableView):
+    """A table view of `Cells` with a spreadsheet's copy, paste and keys."""
+
     def __init__(self, cells: Cells) -> None:
         super().__init__()
         self.cells = cells
@@ -177,7 +179,7 @@ class SheetView(QTableView):
         return target
 
     def _next_row(self) -> None:
-        """As in a spreadsheet, back to the column from which the Tab key led here."""
+        """Moves down a row and, as in a spreadsheet, back to the column where a run of Tab presses began."""
         row, column = self.currentIndex().row(), self.currentIndex().column()
         column = self._tabbed[1] if self._tabbed[0] == (row, column) else column
         self.setCurrentIndex(self.cells.index(min(row + 1, self.cells.rowCount() - 1), column))

@@ -1,7 +1,7 @@
 """Light and dark looks. Ask `theme.colour(role)` when painting, and paint again on `theme.changed`.
 
-The roles are listed in `diagram/colours.py`. Widgets need no style of their own, but can ask for a variant with
-`styled(widget, "muted")`; `resources/style/window.qss` lists the variants.
+The roles are listed in `diagram/rendering/colours.py`. Widgets need no style of their own, but can ask for a
+variant with `styled(widget, "muted")`; `resources/style/window.qss` lists the variants.
 """
 
 import os
@@ -32,6 +32,8 @@ _PALETTE = {
 
 
 class Theme(QObject):
+    """The light or dark colours in use. It styles the application, and signals when they change."""
+
     changed = Signal()
 
     def __init__(self) -> None:

@@ -1,4 +1,4 @@
-"""Work that waits for a lull."""
+"""Single-shot timers, for debouncing and for work that can wait."""
 
 from collections.abc import Callable
 

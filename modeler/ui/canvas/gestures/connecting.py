@@ -21,7 +21,7 @@ from modeler.ui.canvas.painting import draw
 
 
 class Connecting(Gesture):
-    """One end is fixed, and the other follows the pointer."""
+    """The gesture that draws a flow: one end is fixed at a block, and the other follows the pointer."""
 
     def __init__(self, canvas: Canvas, fixed: Block, outlet: Outlet | None = None) -> None:
         self._canvas, self._fixed = canvas, fixed
@@ -80,6 +80,8 @@ class Connecting(Gesture):
 
 
 class Reconnecting(Connecting):
+    """The gesture that drags one end of an existing flow to another block."""
+
     def __init__(self, canvas: Canvas, flow: Flow, at_source: bool) -> None:
         super().__init__(canvas, canvas.page.blocks[flow.to if at_source else flow.from_], flow.outlet)
         self._flow, self._backwards = flow, at_source

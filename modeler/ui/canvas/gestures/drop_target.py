@@ -1,4 +1,4 @@
-"""Where a shape that is being dragged would land: in line with others, in a flow, or on a block that can use it."""
+"""Where a dragged shape would be dropped: in line with others, in a flow, or on a block that can use it."""
 
 from collections.abc import Collection
 
@@ -22,6 +22,8 @@ _SNAP_PIXELS = 7
 
 
 class DropTarget:
+    """Tracks where a dragged shape would be dropped: its snapped position, and any flow or block under it."""
+
     def __init__(self, canvas: Canvas, carried: Collection[str] = ()) -> None:
         self._canvas, self._carried = canvas, set(carried)
         page = canvas.page
@@ -30,9 +32,9 @@ class DropTarget:
         self._guides: list[tuple[Point, Point]] = []
         self.position: Point = (0, 0)
         self.flow: Flow | None = None
-        """To be inserted in."""
+        """The flow into which the shape would be inserted."""
         self.user: Element | None = None
-        """To be assigned to; for a zone, to enclose; for a block, to follow."""
+        """The element that would use the dropped asset, be enclosed by the zone, or be followed by the block."""
         self._hint = ""
 
     def snap(self, point: Point) -> Point:
@@ -51,7 +53,7 @@ class DropTarget:
         return self.position
 
     def aim(self, shape: Shape, point: Point, may_insert: bool) -> None:
-        """Call after `snap`."""
+        """Finds the flow or block on which `shape` would be dropped at `point`. Call it after `snap`."""
         page, self.flow, self.user = self._canvas.page, None, None
         under = (page.shapes[key] for key in page.obstacles.keys_in(between(point, point)) - self._carried)
         target = next((other for other in under if page.boxes[other.id].holds(point)), None)

@@ -11,6 +11,8 @@ from modeler.ui.widgets.theme import theme
 
 
 class Panning(Gesture):
+    """The gesture that drags the view."""
+
     cursor = Qt.CursorShape.ClosedHandCursor
     scrolls = False
 
@@ -22,6 +24,8 @@ class Panning(Gesture):
 
 
 class Framing(Gesture):
+    """The rubber-band gesture, which selects the shapes inside a dragged rectangle."""
+
     def __init__(self, canvas: Canvas, start: Point, adding: bool) -> None:
         self._canvas, self._start = canvas, start
         self._kept = canvas.document.selection if adding else ()

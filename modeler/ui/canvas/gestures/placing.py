@@ -17,30 +17,34 @@ from modeler.ui.canvas.painting import draw
 
 
 class Placing(Gesture):
+    """The gesture that brings a new shape from the palette and drops it on the canvas."""
+
     cursor = Qt.CursorShape.DragCopyCursor
 
     def __init__(self, canvas: Canvas, template: Shape) -> None:
         self._canvas, self._template = canvas, template
-        self._landing = DropTarget(canvas)
+        self._drop_target = DropTarget(canvas)
         self._is_over_canvas = False
         self.scrolls = False
 
     def move(self, point: Point) -> None:
         self._is_over_canvas = self._canvas.visible_box.holds(point)
-        self._landing.snap(point)
-        self._landing.aim(self._template, point, may_insert=True)
+        self._drop_target.snap(point)
+        self._drop_target.aim(self._template, point, may_insert=True)
 
     def finish(self) -> None:
         if self._is_over_canvas:
-            drop(self._canvas, self._template, self._landing.position, self._landing.flow, self._landing.user)
+            drop(
+                self._canvas, self._template, self._drop_target.position, self._drop_target.flow, self._drop_target.user
+            )
 
     def paint(self, painter: QPainter) -> None:
         if self._is_over_canvas:
-            document, position = self._canvas.document, self._landing.position
+            document, position = self._canvas.document, self._drop_target.position
             ghost = replace(self._template, position=position)
             if isinstance(ghost, Lane):
                 ghost = with_box(ghost, lane_box(document.model, position, document.page))
-            painter.setOpacity(0.15 if self._landing.user else 0.55 if isinstance(ghost, Lane) else 0.9)
+            painter.setOpacity(0.15 if self._drop_target.user else 0.55 if isinstance(ghost, Lane) else 0.9)
             draw(painter, shape_marks(ghost, document.model), self._canvas.zoom)
             painter.setOpacity(1)
-            self._landing.paint(painter)
+            self._drop_target.paint(painter)

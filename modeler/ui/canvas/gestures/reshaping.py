@@ -1,4 +1,4 @@
-"""Dragging a stretch of a flow, or a corner of a lane or note."""
+"""Dragging a segment of a flow, or a corner of a lane or note."""
 
 from msgspec.structs import replace
 from PySide6.QtCore import Qt
@@ -30,6 +30,8 @@ class _Reshaping(Gesture):
 
 
 class Bending(_Reshaping):
+    """The gesture that drags one segment of a flow's line sideways."""
+
     title = "Bend flow"
 
     def __init__(self, canvas: Canvas, flow: Flow, start: Point) -> None:
@@ -44,7 +46,7 @@ class Bending(_Reshaping):
         level = min((corner[axis] for corner in route), key=lambda other: abs(other - point[axis]))
         level = level if abs(level - point[axis]) * self._canvas.zoom < 8 else on_grid(point)[axis]
         before, after = route[: index + 1], route[index + 1 :]
-        # An end stretch stays attached: it gets a corner a little way out, or leaves by another side of its block.
+        # An end segment stays attached: it gets a corner a little way out, or leaves by another side of its block.
         first = self._detached(self._flow.from_, route[0], route[1], level) if index == 0 else (before[-1],)
         last = self._detached(self._flow.to, route[-1], route[-2], level) if len(after) == 1 else (after[0],)
         shifted = [(x, level) if axis else (level, y) for x, y in (first[-1], last[-1])]
@@ -58,6 +60,8 @@ class Bending(_Reshaping):
 
 
 class Resizing(_Reshaping):
+    """The gesture that drags a corner of a lane or note."""
+
     title = "Resize"
     cursor = Qt.CursorShape.SizeAllCursor
 

@@ -26,7 +26,7 @@ def numbers(values: Sequence[float | None]) -> Any:
 
 
 class FindingsPlot(Plot):
-    """It draws itself afresh for new findings and for a new theme."""
+    """The base of the experiments' plots. It draws itself afresh for new findings and for a new theme."""
 
     def __init__(self, title: str) -> None:
         super().__init__()

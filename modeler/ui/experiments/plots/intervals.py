@@ -18,16 +18,20 @@ _MOST_CURVES_NAMED = 8
 
 
 class Interval(NamedTuple):
+    """A scenario's mean with its confidence interval, and how to draw it."""
+
     name: str
     mean: float
     half_width: float
     colour: str
     is_hollow: bool
-    """So that colour is not the only sign of a difference that is not significant."""
+    """Whether the marker is hollow, so that colour is not the only sign that a difference is not significant."""
     tip: str
 
 
 class IntervalPlot(FindingsPlot):
+    """Plots one response's confidence interval for each scenario, one below the other."""
+
     def __init__(self) -> None:
         super().__init__("Interval plot")
         self.intervals: Sequence[Interval] = ()
@@ -35,7 +39,7 @@ class IntervalPlot(FindingsPlot):
         self.up.setStyle(tickFont=self.font(), tickTextOffset=6)
 
     def show_intervals(self, intervals: Sequence[Interval], title: str, mark: float | None) -> None:
-        """With a dashed line at `mark`."""
+        """Plots the intervals, with a dashed line at `mark`."""
         self.intervals = intervals
         rows: list[Sequence[Cell]] = [("Scenario", title, "95% half-width"), *(each[:3] for each in intervals)]
         self.draw(lambda: self._draw_intervals(mark), lambda: rows, title)
@@ -68,12 +72,14 @@ class IntervalPlot(FindingsPlot):
 
 
 class SweepPlot(FindingsPlot):
+    """Plots a response against a swept variable, with error bars."""
+
     def __init__(self) -> None:
         super().__init__("The response along the sweep")
         self.curves: Mapping[str, Mapping[float, Interval]] = {}
 
     def show_curves(self, curves: Mapping[str, Mapping[float, Interval]], across: str, up: str) -> None:
-        """Each curve has a name, and an interval for each value of the variable."""
+        """Plots the curves. Each has a name, and an interval for each value of the variable."""
         self.curves = curves
         rows: list[Sequence[Cell]] = [("Scenario", across, up, "95% half-width")]
         rows += [(each.name, x, each.mean, each.half_width) for curve in curves.values() for x, each in curve.items()]

@@ -18,6 +18,8 @@ from modeler.ui.widgets.theme import theme
 
 
 class WelchPlot(FindingsPlot):
+    """Plots a figure's mean over time and its moving average, with the advised warm-up shaded."""
+
     def __init__(self) -> None:
         super().__init__("Welch plot")
         self.key.setColumnCount(3)
@@ -55,12 +57,14 @@ class WelchPlot(FindingsPlot):
 
 
 class SearchPlot(FindingsPlot):
+    """Plots the objective of each of the optimiser's trials, and the best so far."""
+
     def __init__(self) -> None:
         super().__init__("The objective in each trial")
         self.across.is_whole = True
 
     def show_trials(self, trials: Sequence[Trial], means: Sequence[float | None], sign: int, title: str) -> None:
-        """`sign` is 1 if lower is better, else -1."""
+        """Plots the trials' means. `sign` is 1 if lower is better, else -1."""
 
         def drawing() -> None:
             costs = (
@@ -84,7 +88,7 @@ class SearchPlot(FindingsPlot):
         self.draw(drawing, lambda: [("Trial", title), *enumerate(means, 1)], "Trial", title)
 
     def _frame(self, means: Sequence[float], trials: int) -> None:
-        """An overloaded system can cost a thousand times the best, which would squash all others into one line."""
+        """Sets the axes to leave out outliers: an overloaded system can cost a thousand times the best."""
         if not means:
             return
         first, middle, third = np.percentile(means, (10, 50, 70))

@@ -20,13 +20,17 @@ from modeler.ui.widgets.controls import Combo, row
 
 
 class Option(NamedTuple):
+    """One of several alternatives: the fields that it uses, and the values that they start with."""
+
     title: str
     fields: tuple[str, ...]
-    """It is the chosen one when the first of them is set."""
+    """The names of the option's fields. The option counts as chosen when the first of them is set."""
     start: Callable[[Model], dict[str, Any]]
 
 
 class Alternatives(NamedTuple):
+    """Groups of a part's fields of which only one may be in use, such as a source's kinds of arrival."""
+
     title: str
     options: tuple[Option, ...]
 
@@ -84,7 +88,10 @@ def applies(place: Place) -> bool:
 
 
 class Chooser(Editor):
-    """Its place is that of the first alternative. What one option held comes back when it is chosen again."""
+    """The combo box that switches between alternatives. What an option held comes back when it is chosen again.
+
+    Its place is that of the first field among the alternatives.
+    """
 
     def __init__(self, place: Place, alternatives: Alternatives) -> None:
         super().__init__(place)

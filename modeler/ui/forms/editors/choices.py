@@ -20,6 +20,8 @@ _KEEP_NUMBERS = "Keep the numbers"
 
 
 class Tick(Editor):
+    """The check box for a field that is true or false."""
+
     def __init__(self, place: Place) -> None:
         super().__init__(place)
         title = place.field.title
@@ -36,7 +38,7 @@ class Tick(Editor):
 
 
 class Choice(Editor):
-    """One of `entries`. A value that is not among them, as in a faulty file, is offered too."""
+    """A combo box of `entries`. A value that is not among them, as in a faulty file, is offered too."""
 
     def __init__(self, place: Place) -> None:
         super().__init__(place)
@@ -65,6 +67,8 @@ class Choice(Editor):
 
 
 class OutletChoice(Choice):
+    """Chooses a flow's outlet among those of the block that it leaves."""
+
     def entries(self) -> Sequence[tuple[str, Any]]:
         flow: Flow = self.place.part
         outlets = getattr(self.place.draft.model.by_name.get(flow.from_), "outlets", self.place.field.choices)
@@ -72,6 +76,8 @@ class OutletChoice(Choice):
 
 
 class TimeUnitChoice(Choice):
+    """Chooses the model's time unit, and asks whether to convert its times."""
+
     def choose(self, value: Any) -> None:
         draft, old = self.place.draft, self.place.value
         answer: str | None = _KEEP_NUMBERS
@@ -89,11 +95,15 @@ class TimeUnitChoice(Choice):
 
 
 class MeasuredChoice(Choice):
+    """Chooses what a service level measures."""
+
     def entries(self) -> Sequence[tuple[str, Any]]:
         return [(name, name) for name in dict.fromkeys(self.place.draft.scope.measurable)]
 
 
 class Days(Editor):
+    """A toggle button for each day of the week, for the days of a shift."""
+
     def __init__(self, place: Place) -> None:
         super().__init__(place)
         self.buttons = {day: QToolButton() for day in DAYS}

@@ -5,6 +5,8 @@ from modeler.ui.forms.editors.expression import ExpressionLine
 
 
 class ConditionLine(ExpressionLine):
+    """The editor for a flow's condition. Its placeholder says what an empty one means for this flow."""
+
     def placeholder(self) -> str:
         model, flow = self.place.draft.model, self.place.part
         if flow.chance is not None:

@@ -19,6 +19,8 @@ _ACCEPTING = (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Tab)
 
 
 class ExpressionLine(Line):
+    """The editor for an expression, with completion and buttons to pick a distribution or make a variable."""
+
     def __init__(self, place: Place) -> None:
         self._completer: QCompleter | None = None
         self._buttons: tuple[QAction, QAction] | None = None
@@ -50,7 +52,7 @@ class ExpressionLine(Line):
         self._show_buttons()
 
     def _show_buttons(self) -> None:
-        """Only while the field is in use, as they would crowd the form. A time always offers its distribution."""
+        """Shows the buttons only while the field is in use, to save room. A time always offers its distribution."""
         if self._buttons and self.place.draft.exists:
             field, in_use = self.place.field, (self.box.hasFocus() or self.box.underMouse()) and self.width() > 96
             is_drawable = not any(map(field.has, (WaitedOn, Condition, QueueRule, Fixed)))

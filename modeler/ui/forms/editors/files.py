@@ -16,7 +16,7 @@ TABLES = f"Tables (*{' *'.join(TABLE_SUFFIXES)})"
 
 
 def as_stored(path: Path, folder: Path | None) -> str:
-    """Relative to the model's folder, if it has one."""
+    """A file's path as the model stores it: relative to the model's folder, if it has one."""
     return seen_from(folder, path) if folder else path.as_posix()
 
 
@@ -28,6 +28,8 @@ class _PathLine(Line):
 
 
 class FileEditor(Editor):
+    """The editor for the path of a data file, with buttons to browse and for each of `FILE_TOOLS`."""
+
     def __init__(self, place: Place) -> None:
         super().__init__(place)
         self._line = _PathLine(place)

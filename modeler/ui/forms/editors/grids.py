@@ -24,6 +24,8 @@ from modeler.ui.widgets.sheet_view import SheetView
 
 
 class Grid(Editor):
+    """The base of editors that show a field as a spreadsheet. A subclass gives `table` and `changed`."""
+
     is_wide = is_tall = True
     has_own_headings = False
 
@@ -65,7 +67,7 @@ class Grid(Editor):
         raise NotImplementedError
 
     def changed(self, model: Model, table: Table) -> Model:
-        """Raises `ValueError`."""
+        """The model with this table stored in the field. Raises `ValueError` to refuse it."""
         raise NotImplementedError
 
     def refresh(self) -> None:
@@ -82,7 +84,7 @@ class Grid(Editor):
         self.refresh()
 
     def _tell(self, fault: str) -> None:
-        """The change was refused whole, so nothing is left to hold up the dialog."""
+        """Shows why a change was refused, or with "" clears that. A refused change does not hold up the dialog."""
         if fault or self.fault:
             self.fault = fault
             self.place.draft.document.problems_changed.emit()
@@ -139,7 +141,7 @@ class Grid(Editor):
 
 
 class RowsGrid(Grid):
-    """A source's arrivals. A column that has no value yet exists only here."""
+    """The grid of a source's listed arrivals. A column that has no value yet exists only here."""
 
     has_own_headings = True
 
@@ -164,7 +166,7 @@ class RowsGrid(Grid):
         return self.place.draft.with_value(model, self.place.path, tuple(pairs))
 
     def _read_times(self, rows: list[list[Any]], place: int) -> None:
-        """Dates and times of day count from the model's start."""
+        """Turns the texts in the time column into numbers. Dates and times of day count from the model's start."""
         draft, written = self.place.draft, [cells for cells in rows if isinstance(cells[place], str)]
         dates = [cells[place] for cells in written if is_date(cells[place])]
         try:
@@ -187,6 +189,8 @@ class RowsGrid(Grid):
 
 
 class TableGrid(Grid):
+    """The grid of a table's headings and rows."""
+
     has_own_headings = True
 
     def table(self) -> Table:
@@ -198,6 +202,8 @@ class TableGrid(Grid):
 
 
 class CountsGrid(Grid):
+    """The grid of a source's expected arrivals, with a row for each period."""
+
     def table(self) -> Table:
         self.cells.row_title = self._period_title
         return ["Expected arrivals"], [[count] for count in self.place.value]
@@ -217,7 +223,7 @@ class CountsGrid(Grid):
 
 
 class PartsGrid(Grid):
-    """A list of parts whose fields are all expressions."""
+    """The grid for a list of parts whose fields are all expressions, such as a schedule's periods."""
 
     def commands(self) -> dict[str, Callable[[], None]]:
         return super().commands() | {"Make a variable": self._make_variable}

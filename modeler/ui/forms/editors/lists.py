@@ -24,6 +24,8 @@ _BOTTOM = Qt.AlignmentFlag.AlignBottom
 
 
 class ListEditor(Editor):
+    """The editor for a list, with an `Item` for each entry and a button to add one."""
+
     def __init__(
         self, place: Place, editor_for: EditorFactory, item: Callable[["ListEditor", int], "Item"] | None = None
     ) -> None:
@@ -60,7 +62,7 @@ class ListEditor(Editor):
 
 
 class Item(Editor):
-    """A line of editors, with buttons to move and remove it."""
+    """One entry of a list: a line of editors, with buttons to move and remove it."""
 
     def __init__(self, owner: ListEditor, index: int) -> None:
         super().__init__(owner.place.inside(index))
@@ -96,7 +98,7 @@ class Item(Editor):
 
 
 class PartItem(Item):
-    """Its quick fields stand on the line. The others unfold below, by themselves if any is set."""
+    """A list entry that is a part. Its quick fields are on the line; the rest unfold below, at once if any is set."""
 
     def fill(self, line: QHBoxLayout) -> None:
         self._kind: type[Part] = self.place.field.item_parts[0]
@@ -153,7 +155,7 @@ class PartItem(Item):
         self.more.setIcon(icon("down" if self._is_unfolded else "right", "accent"))
 
     def _refresh_compact(self, in_use: list[Field]) -> None:
-        """The dock has no room for the other fields, but must not hide that they are set."""
+        """Lists as text the other fields that are set, since the dock has no room for their editors."""
         values = ((field.title, getattr(self.place.value, field.name)) for field in in_use)
         told = (f"{title}: {', '.join(map(str, v)) if isinstance(v, tuple) else v}" for title, v in values)
         self._rest.setText("; ".join(told))

@@ -20,6 +20,8 @@ _MOST_IN_DOCK = 10
 
 
 class PairsEditor(Editor):
+    """The editor for names with a value each, such as labels or variables, with a line for each pair."""
+
     def __init__(self, place: Place) -> None:
         super().__init__(place)
         self.kind = _KINDS.get(place.field.name)
@@ -54,7 +56,7 @@ class PairsEditor(Editor):
         return [] if self.kind else list(scope.model.variables)
 
     def rename(self, old: str, new: str) -> None:
-        """Raises `ValueError`."""
+        """Renames a pair, and where possible whatever reads it. Raises `ValueError` to refuse the name."""
         draft, kind = self.place.draft, self.kind
         if new == old:
             return

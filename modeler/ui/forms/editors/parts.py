@@ -16,7 +16,7 @@ from modeler.ui.widgets.controls import Combo, card, column, discard, label, nam
 
 
 class PartRows(Editor):
-    """The rows of whichever kind of part is there. Something else decides whether there is one."""
+    """The editor for a field that holds a part. It shows that part's rows, and cannot add or remove the part."""
 
     is_wide = speaks_for_itself = True
 
@@ -44,6 +44,8 @@ class PartRows(Editor):
 
 
 class OptionalPart(PartRows):
+    """The editor for a part that may be absent, with a check box or a choice of its kind above its rows."""
+
     def __init__(self, place: Place, editor_for: EditorFactory) -> None:
         super().__init__(place, editor_for)
         title, kinds = place.field.title, place.field.parts

@@ -21,11 +21,13 @@ _RULES = [
 ]
 
 
-def _spelt(keys: list[Key]) -> str:
+def _format_rule(keys: list[Key]) -> str:
     return "ORDER BY " + ", ".join(f"{key} DESC" if descends else key for key, descends in keys) if keys else "fifo"
 
 
 class QueueRuleEditor(Editor):
+    """The editor for a queue rule: a choice of rules by name, and a line for each sort key."""
+
     def __init__(self, place: Place) -> None:
         super().__init__(place)
         self._keys: list[Key] = []
@@ -40,8 +42,8 @@ class QueueRuleEditor(Editor):
 
     @property
     def keys(self) -> list[Key]:
-        """Those last set while they still spell the rule: a key with an open bracket would swallow the next."""
-        if _spelt(self._keys) != (text := self.place.value):
+        """The rule's sort keys. Those last set are kept while they match it, as an open bracket would join two."""
+        if _format_rule(self._keys) != (text := self.place.value):
             unsorted = [] if text.strip().lower() in ("fifo", "lifo") else [(0, text, False)]
             self._keys = [(key.strip(), descends) for _, key, descends in split_sort_keys(text) or unsorted]
         return self._keys
@@ -49,7 +51,7 @@ class QueueRuleEditor(Editor):
     def set_keys(self, keys: list[Key], merge: object = None) -> None:
         self.place.draft.flush()
         self._keys = keys
-        self.place.set(_spelt(keys), merge)
+        self.place.set(_format_rule(keys), merge)
 
     def _fresh_key(self) -> str:
         labels = [format_name(name) for name in sorted(self.place.draft.scope.labels_set)]

@@ -20,6 +20,8 @@ class _Command(Enum):
 
 
 class Reference(Choice):
+    """Chooses another element by name, and can make or open it. Some fields take an expression instead."""
+
     def __init__(self, place: Place) -> None:
         super().__init__(place)
         reference = place.field.mark(RefersTo)

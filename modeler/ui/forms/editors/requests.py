@@ -17,6 +17,8 @@ def _as_alternatives(request: Request, model: Model) -> Request:
 
 
 class RequestedResource(Reference):
+    """Chooses a request's single resource, which clears its list of alternatives."""
+
     def __init__(self, place: Place) -> None:
         place.write = self._store
         super().__init__(place)
@@ -35,6 +37,8 @@ class RequestedResource(Reference):
 
 
 class AnyOf(ListEditor):
+    """The editor for a request's list of alternative resources. Adding one moves its single resource into the list."""
+
     def add(self) -> None:
         draft = self.place.draft
         draft.edit("Add alternative", self._without_single_resource)

@@ -18,7 +18,7 @@ from modeler.ui.widgets.theme import styled, theme
 
 
 class UnitBox(QLineEdit):
-    """Shows a unit at its right, and a pale hint after its text."""
+    """A line edit that shows a unit at its right, or a pale hint after its text."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -42,7 +42,7 @@ class UnitBox(QLineEdit):
 
 
 class Line(Typed):
-    """Text, or a plain number."""
+    """The one-line editor for text or a plain number."""
 
     def __init__(self, place: Place) -> None:
         self.box = UnitBox()
@@ -65,7 +65,7 @@ class Line(Typed):
 
 
 class NameLine(Line):
-    """A name that others may refer to. `rename` stores it, and raises `ValueError` to refuse."""
+    """The editor for a name that others may refer to. `rename` stores it, and raises `ValueError` to refuse."""
 
     waits_for_finish = True
 
@@ -98,7 +98,7 @@ class NameLine(Line):
 
 
 class LiteralLine(Line):
-    """What a variable starts as."""
+    """The editor for a literal value, such as what a variable starts as."""
 
     def read(self, text: str) -> Any:
         return text_conversion.read_literal(text, self.place.draft.model.unit_seconds)
@@ -108,7 +108,7 @@ class LiteralLine(Line):
 
 
 class WordsLine(Line):
-    """Several short values, such as dates. A column pasted from a spreadsheet will do."""
+    """The editor for several short values on one line, such as dates. It takes a column from a spreadsheet too."""
 
     def read(self, text: str) -> tuple[str, ...]:
         return tuple(text.replace(",", " ").replace(";", " ").split())
@@ -118,7 +118,7 @@ class WordsLine(Line):
 
 
 class ClockLine(Line):
-    """A time of day, however it is typed: 8, 8.30 or 5 pm."""
+    """The editor for a time of day, however it is typed: 8, 8.30 or 5 pm."""
 
     def read(self, text: str) -> str:
         typed = re.sub(r"^(\d\d?)(?:[.:](\d\d))?(?![\d.:])", lambda at: f"{at[1]}:{at[2] or '00'}", text.strip())
@@ -127,6 +127,8 @@ class ClockLine(Line):
 
 
 class Paragraphs(Typed):
+    """The editor for text of several lines."""
+
     def __init__(self, place: Place) -> None:
         self.box = QPlainTextEdit()
         super().__init__(place, self.box)

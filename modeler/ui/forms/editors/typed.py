@@ -15,19 +15,19 @@ from modeler.ui.forms.editor import Editor
 from modeler.ui.widgets.controls import named, restyle, row
 from modeler.ui.widgets.timers import delayed
 
-LULL_MS = 300
+DEBOUNCE_MS = 300
 DIFFERENT = "Different values"
 
 _COMMAND = Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.MetaModifier
 _COMMAND_KEYS = {ord(letter) for letter in ascii_uppercase if letter not in "ACVXYZ"}
-"""All but those that edit text."""
+"""The letters that with Ctrl are commands of the window: all but those that edit text."""
 
 
 class Typed(Editor):
-    """Stores after a lull in typing, at Enter, when the focus leaves, and before a shortcut takes effect."""
+    """The base of text editors. It stores after a pause in typing, at Enter, on losing focus, and before a shortcut."""
 
     waits_for_finish = False
-    """It does not store after a lull, since a half-typed value would do harm."""
+    """Whether a pause in typing stores nothing, because a half-typed value would do harm."""
 
     def __init__(self, place: Place, box: QLineEdit | QPlainTextEdit) -> None:
         super().__init__(place)
@@ -36,7 +36,7 @@ class Typed(Editor):
         """Makes all that is typed in one visit a single undo step."""
         self._faulty_at: object = None
         """The elements and the value at the time of the fault. Once either changes, the faulty text is dropped."""
-        self._lull = delayed(self, LULL_MS, self.flush)
+        self._debounce = delayed(self, DEBOUNCE_MS, self.flush)
         named(box, place.name, place.field.title)
         box.setAccessibleDescription(place.field.help)
         box.installEventFilter(self)
@@ -64,10 +64,10 @@ class Typed(Editor):
             self.place.draft.flush()
         self.place.draft.typed = self._store_text
         if not self.waits_for_finish:
-            self._lull.start()
+            self._debounce.start()
 
     def flush(self) -> None:
-        self._lull.stop()
+        self._debounce.stop()
         if self.place.draft.typed == self._store_text:
             self.place.draft.flush()
 

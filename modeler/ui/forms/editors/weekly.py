@@ -23,6 +23,8 @@ Slot = tuple[int, int]
 
 
 class WeeklyEditor(Editor):
+    """The editor for a schedule's weekly hours: a grid to paint on, and a folded list of the exact shifts."""
+
     is_wide = speaks_for_itself = True
 
     def __init__(self, place: Place, editor_for: EditorFactory, with_list: bool = True) -> None:
@@ -70,6 +72,8 @@ class WeeklyEditor(Editor):
 
 
 class WeekGrid(QWidget):
+    """A week in half hours, on which dragging opens or closes hours."""
+
     def __init__(self, editor: WeeklyEditor) -> None:
         super().__init__()
         self.minutes: list[Staffed] = []
@@ -89,7 +93,7 @@ class WeekGrid(QWidget):
         return max(0, min(6, int((point.y() - _TOP) // _ROW))), max(0, min(DAY // _STEP - 1, step))
 
     def _painted(self) -> list[Staffed]:
-        """With the stroke under way. One that starts on hours like those it would paint closes them."""
+        """The week's minutes with the current drag applied. A drag that starts on hours like its own closes them."""
         minutes = list(self.minutes)
         if self._stroke:
             (day, step), (other_day, other_step) = self._stroke

@@ -25,7 +25,7 @@ def _zone(place: Place) -> Zone:
 
 
 def inner_name(place: Place) -> NameLine:
-    """Of a subset or a calculation."""
+    """The editor for the name of a subset or a calculation, which renames the references to it too."""
 
     def rename(new: str) -> None:
         subset, *calculation = (step for step in place.path if isinstance(step, int))
@@ -40,6 +40,8 @@ def inner_name(place: Place) -> NameLine:
 
 
 class Constraints(ListEditor):
+    """The editor for a zone's constraints. Adding one to a zone without subsets makes the subset "All"."""
+
     def __init__(self, place: Place, editor_for: EditorFactory) -> None:
         super().__init__(place, editor_for, _Sentence)
 
