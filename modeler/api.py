@@ -41,7 +41,7 @@ def load(path: Path | str) -> "Study":
 
 
 def build(data: Mapping[str, Any], folder: Path | str = ".") -> "Study":
-    """From the fields of a .pflow file. Data files are looked for in `folder`."""
+    """Makes a study from the fields of a .pflow file. Data files are looked for in `folder`."""
     return Study(reading.from_data(_as_json({"format": 1, **data})), Path(folder).resolve())
 
 
@@ -53,21 +53,21 @@ class Study:
     folder: Path
 
     def to_data(self) -> dict[str, Any]:
-        """What `build` takes."""
+        """Returns the model as the fields of a .pflow file, which `build` takes."""
         return writing.to_data(self.model)
 
     def save(self, path: Path | str) -> None:
-        """Data files stay where they are, and are named from the new folder."""
+        """Writes a .pflow file. Data files stay where they are, and are named from the new folder."""
         writing.save(relocated(self.model, lambda name: seen_from(Path(path).parent, self.folder / name)), path)
 
     def problems(self) -> list[Problem]:
-        """What `modeler check` lists."""
+        """Returns the model's errors and warnings, as `modeler check` lists them."""
         return check(self.model, load_data(self.model, self.folder))
 
     def changed(
         self, variables: Mapping[str, Any] | None = None, responses: Mapping[str, str] | None = None, **run: Any
     ) -> "Study":
-        """With other values of variables, more responses, and other run settings such as `until` or `replications`."""
+        """Returns a copy with other values of variables, more responses, or other run settings such as `until`."""
         data = self.to_data()
         study = self._with(run=data.get("run", {}) | run, variables=data.get("variables", {}) | dict(variables or {}))
         faults = [value_fault(self.model, name, study.model.variables[name]) for name in variables or ()]
@@ -77,7 +77,7 @@ class Study:
         return Study(msgspec.structs.replace(study.model, responses=more), self.folder)
 
     def run(self, *, jobs: int | None = None, scheduler: str | None = None) -> Results:
-        """As `modeler run`."""
+        """Runs the model's replications and returns their results, as `modeler run` does."""
         return self._perform(replicate, jobs, scheduler)
 
     def experiment(
@@ -101,13 +101,13 @@ class Study:
         return study._perform(compare_scenarios, jobs, scheduler)
 
     def what_would_help(self, by: str = "", *, jobs: int | None = None, scheduler: str | None = None) -> Ranking:
-        """Ranks by the response of that name, by default the first."""
+        """Tries more of each resource and limit, and ranks them by the response `by`, by default the first."""
         return self._perform(what_would_help, jobs, scheduler, response=by)
 
     def advise_warmup(
         self, by: str = "cases.content", *, jobs: int | None = None, scheduler: str | None = None
     ) -> WarmupAdvice:
-        """By a level or a tally."""
+        """Finds how long the warm-up should be, judging by the level or tally that `by` names."""
         return self._perform(advise_warmup, jobs, scheduler, figure=dotted_figure(self.model, by) or (by,))
 
     def optimise(
@@ -122,7 +122,7 @@ class Study:
         jobs: int | None = None,
         scheduler: str | None = None,
     ) -> Optimum:
-        """Whatever is not given is as the model has it."""
+        """Searches for the best values of variables. Whatever is not given is as the model has it."""
         if minimise and maximise:
             raise ModelError([Problem("Give either minimise or maximise.")])
         limits = (("at_least", at_least or {}), ("at_most", at_most or {}))
@@ -165,7 +165,7 @@ def _sweeps(ranges: Ranges) -> list[dict[str, Any]]:
 
 
 def _as_json(data: object) -> Any:
-    """Tuples become lists, and numpy's numbers Python's."""
+    """Returns plain JSON data, in which tuples have become lists and numpy's numbers Python's."""
 
     def convert(value: Any) -> Any:
         if not hasattr(value, "tolist"):

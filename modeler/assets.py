@@ -5,6 +5,6 @@ from pathlib import Path
 _PACKAGE = Path(__file__).parent
 
 RESOURCES = _PACKAGE / "resources" if (_PACKAGE / "resources").is_dir() else _PACKAGE.parent / "resources"
-"""Inside the package once it is installed, and beside it in a checkout."""
+"""The folder of resources: inside the package once it is installed, and beside it in a checkout."""
 
 DOCS = RESOURCES.parent / "docs"

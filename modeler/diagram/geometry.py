@@ -13,6 +13,8 @@ GRID = 10
 
 
 class Box(NamedTuple):
+    """A rectangle with level and upright sides."""
+
     left: float
     top: float
     right: float
@@ -59,7 +61,7 @@ def between(a: Point, b: Point) -> Box:
 
 
 def union(boxes: Iterable[Box]) -> Box:
-    """There must be at least one."""
+    """The smallest box around the boxes, of which there must be at least one."""
     lefts, tops, rights, bottoms = zip(*boxes, strict=True)
     return Box(min(lefts), min(tops), max(rights), max(bottoms))
 
@@ -81,12 +83,12 @@ def nearest_on(line: Sequence[Point], point: Point) -> tuple[float, int, Point]:
 
 
 def middle_of(line: Sequence[Point]) -> Point:
-    """Of its longest segment."""
+    """The midpoint of a line's longest segment."""
     return between(*max(pairwise(line), key=lambda segment: math.dist(*segment))).centre
 
 
 def simplified(points: Iterable[Point]) -> Polyline:
-    """Without points that are no corners."""
+    """The line through the points, without those that are not corners."""
     kept: list[Point] = []
     for point in points:
         if len(kept) > 1 and (kept[-2][0] == kept[-1][0] == point[0] or kept[-2][1] == kept[-1][1] == point[1]):
@@ -97,7 +99,7 @@ def simplified(points: Iterable[Point]) -> Polyline:
 
 
 def clamped(line: Sequence[Point], box: Box) -> Polyline:
-    """Inside the box it is the same line of level and upright segments. Outside, it runs along the box's edge."""
+    """Confines a line of level and upright segments to a box. What lay outside runs along the box's edge."""
     left, top, right, bottom = box
     return simplified(
         (left if x < left else right if x > right else x, top if y < top else bottom if y > bottom else y)

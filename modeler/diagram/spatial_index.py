@@ -9,7 +9,7 @@ from modeler.diagram.geometry import Box
 _SIDE, _LONG_SIDE = 320, 5120
 _Cell = tuple[int, int]
 _Grid = tuple[float, float]
-"""The width and height of its cells. A long line goes in a grid of long cells, and so in few of them."""
+"""The width and height of a grid's cells. A long line goes in a grid of long cells, and so in few of them."""
 _GRIDS = ((_SIDE, _SIDE), (_LONG_SIDE, _SIDE), (_SIDE, _LONG_SIDE), (_LONG_SIDE, _LONG_SIDE), (inf, inf))
 
 
@@ -27,6 +27,8 @@ def _place_of(box: Box) -> tuple[_Grid, Iterable[_Cell]]:
 
 
 class SpatialIndex:
+    """Boxes under keys, filed in grid cells so that those in an area are found quickly."""
+
     def __init__(self) -> None:
         self.boxes: dict[str, Sequence[Box]] = {}
         self._grids: dict[_Grid, dict[_Cell, dict[tuple[str, Box], None]]] = {}
@@ -46,7 +48,7 @@ class SpatialIndex:
                 self._grids[grid][cell].pop((key, box), None)
 
     def meeting(self, area: Box) -> Iterator[tuple[str, Box]]:
-        """The same entry may come more than once."""
+        """Yields each box that meets the area, with its key. The same entry may come more than once."""
         left, top, right, bottom = area
         for grid, cells in self._grids.items():
             columns, rows = _spans(area, grid)

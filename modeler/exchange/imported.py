@@ -16,17 +16,21 @@ _LONGEST_NAME = 120
 
 @dataclass(frozen=True)
 class Remark:
+    """Something that an import assumed, changed or left out, and the element that it concerns."""
+
     verdict: Verdict
     element: str
     text: str
     element_id: str | None = None
-    """In the new model, if it is there."""
+    """The element's id in the new model, if it is there."""
 
     def __str__(self) -> str:
         return f"{self.verdict}: {self.element}: {self.text}"
 
 
 class Compared(NamedTuple):
+    """One figure of cycle time, as an event log has it and as the model made from the log gives it."""
+
     figure: str
     logged: float
     simulated: float
@@ -38,10 +42,12 @@ class Compared(NamedTuple):
 
 @dataclass(frozen=True)
 class Imported:
+    """The result of an import: the model, and remarks on how it differs from the file."""
+
     model: Model
     remarks: tuple[Remark, ...]
     comparison: tuple[Compared, ...] = ()
-    """For an event log: its cycle times and the model's."""
+    """The cycle times of an imported event log, beside the model's."""
     limits: tuple[str, ...] = ()
 
     @property
@@ -55,7 +61,7 @@ def refusal(message: str) -> ModelError:
 
 
 class Names(UniqueNames):
-    """For names from a file, which may be long or span lines."""
+    """Hands out unique names for those in a file, which may be too long or span lines."""
 
     def take(self, wanted: str) -> str:
         return self.name(" ".join(wanted.split())[:_LONGEST_NAME].strip())

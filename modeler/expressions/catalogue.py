@@ -8,6 +8,8 @@ Family = Literal["Logic", "Numbers", "Lists", "Live figures", "Time", "Draws", "
 
 
 class Function(Struct, frozen=True):
+    """The declaration of one function of the expression language: its parameters, help and properties."""
+
     name: str
     family: Family
     parameters: tuple[str, ...]
@@ -21,9 +23,9 @@ class Function(Struct, frozen=True):
     draws: bool = False
     reads_clock: bool = False
     per_item: bool = False
-    """The second argument is evaluated for each token of the first, and reads that token's labels."""
+    """Whether the second argument is evaluated for each token of the first, and reads that token's labels."""
     numeric: bool = True
-    """The result is always a number."""
+    """Whether the result is always a number."""
 
     @property
     def signature(self) -> str:
@@ -119,7 +121,7 @@ TOKEN_PROPERTIES = {
 }
 
 DEFAULT_LABELS = ("priority", "preempt")
-"""Every token has these, and they are 0 until set."""
+"""The labels that every token has. They are 0 until set."""
 
 CUSTOM_CHECK_NAMES = {
     "enterFor": "The tokens that would enter.",
@@ -132,4 +134,7 @@ CUSTOM_CHECK_NAMES = {
 }
 
 PREVIOUS = "previous"
-"""In the queue rule of an activity with a setup, or of a resource that it uses: the key that was last set up for."""
+"""The name for the key that was last set up for.
+
+It exists in a setup's duration, and in the queue rule of an activity with a setup or of a resource that it uses.
+"""

@@ -17,7 +17,10 @@ ARITHMETIC: dict[str, Callable[..., float]] = {
 
 
 def constant(tree: Tree, unit_seconds: int, otherwise: Callable[[Tree], float | None] = lambda _: None) -> float | None:
-    """None if it is not known, or not defined. `otherwise` is asked about whatever is no number and no arithmetic."""
+    """The value of arithmetic on numbers, or None if it is not known or not defined.
+
+    `otherwise` is asked about whatever is no number and no arithmetic.
+    """
     if isinstance(tree, Number):
         return tree.value * SECONDS_IN[tree.unit] / unit_seconds if tree.unit else tree.value
     if not isinstance(tree, Call) or tree.function not in ARITHMETIC:

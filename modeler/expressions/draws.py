@@ -26,7 +26,10 @@ _RULES: dict[str, _Rule] = {
 
 
 def parameter_fault(function: str, values: Sequence[float | None]) -> str | None:
-    """`values` are as many as the function takes, with None for those that are not known before the run."""
+    """What is wrong with a distribution's parameters, or None.
+
+    `values` are as many as the function takes, with None for those that are not known before the run.
+    """
     if function == "discrete":
         weights = [weight for weight in values[1::2] if weight is not None]
         all_zero = len(weights) * 2 == len(values) and not any(weights)
@@ -64,7 +67,7 @@ _MEANS: dict[str, Callable[..., float]] = {
 
 
 def mean_of_draw(function: str, values: Sequence[float]) -> float | None:
-    """None if it is no distribution, or these parameters give it no mean."""
+    """The mean of a distribution, or None if `function` is not one or these parameters give it no mean."""
     try:
         return _MEANS[function](*values) if function in _MEANS and not parameter_fault(function, values) else None
     except ArithmeticError:

@@ -63,7 +63,7 @@ BRACKETED: /\[[^\[\]]+\]/
 
 
 class ExpressionError(Exception):
-    """`position` is the offset in the text at which it goes wrong."""
+    """An expression cannot be parsed. `position` is the offset in the text at which it goes wrong."""
 
     def __init__(self, message: str, position: int = 0) -> None:
         super().__init__(message)
@@ -175,7 +175,7 @@ def _parse_text(text: str) -> Tree:
 
 
 def parse(expression: bool | int | float | str) -> Tree:
-    """Raises `ExpressionError`."""
+    """Returns the syntax tree of an expression, which may be a plain number. Raises `ExpressionError`."""
     return _parse_text(expression) if isinstance(expression, str) else Number(float(expression))
 
 
@@ -196,7 +196,10 @@ def split_arguments(call: str) -> list[str]:
 
 
 def split_sort_keys(text: str) -> list[tuple[int, str, bool]] | None:
-    """Each key's offset, its text and whether it descends, even if it is broken. None if there is no ORDER BY."""
+    """Splits a queue rule, even a broken one, into each key's offset, its text and whether it descends.
+
+    Returns None if there is no ORDER BY.
+    """
     if not (opening := re.match(r"\s*order\s+by\b", text, re.IGNORECASE)):
         return None
     keys = []
@@ -209,7 +212,7 @@ def split_sort_keys(text: str) -> list[tuple[int, str, bool]] | None:
 
 @lru_cache(maxsize=1024)
 def parse_queue_rule(text: str) -> QueueRule:
-    """Raises `ExpressionError`."""
+    """Parses "fifo", "lifo", or ORDER BY with its sort keys. Raises `ExpressionError`."""
     if text.strip().lower() in ("fifo", "lifo"):
         return QueueRule(last_first=text.strip().lower() == "lifo")
     if (keys := split_sort_keys(text)) is None:

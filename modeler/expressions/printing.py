@@ -11,7 +11,7 @@ _BINDING = {
 
 
 def format_tree(tree: Tree, least: int = 0) -> str:
-    """In brackets if it binds less tightly than `least`."""
+    """The text of a tree, in brackets if it binds less tightly than `least`."""
     match tree:
         case Number(value=value, unit=unit):
             return f"{repr(value).removesuffix('.0')} {unit or ''}".strip()

@@ -2,7 +2,7 @@
 
 
 def format_number(number: float, digits: int = 6) -> str:
-    """Rounded to significant digits, without an exponent where a person would write none."""
+    """A number as text, rounded to significant digits, without an exponent where a person would write none."""
     return f"{float(f'{number:.{digits}g}'):.15g}"
 
 

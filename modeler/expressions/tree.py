@@ -10,17 +10,21 @@ SECONDS_IN = {"s": 1, "min": 60, "h": 3600, "d": 86400}
 
 
 class Number(Struct, frozen=True):
+    """A number literal, with a unit if it is a time such as `5 min`."""
+
     value: float
     unit: str | None = None
-    """A key of `SECONDS_IN`."""
+    """The unit of time, a key of `SECONDS_IN`, or None for a plain number."""
 
 
 class Text(Struct, frozen=True):
+    """A text literal, without its quotes."""
+
     value: str
 
 
 class Name(Struct, frozen=True):
-    """A variable or a label."""
+    """A reference to a variable or a label."""
 
     name: str
 
@@ -33,7 +37,10 @@ class Member(Struct, frozen=True):
 
 
 class Call(Struct, frozen=True):
-    """A function, in lower case, or one of `OPERATORS`. The keyword `token` is a call without arguments."""
+    """A call of a function, named in lower case, or of one of `OPERATORS`.
+
+    The keyword `token` is a call without arguments.
+    """
 
     function: str
     arguments: tuple[Tree, ...] = ()
@@ -47,13 +54,18 @@ OPERATORS = COMPARISONS | {"or", "and", "not", "+", "-", "*", "/", "%", "^", "ne
 
 
 class SortKey(Struct, frozen=True):
+    """One key of an ORDER BY queue rule, with its direction and its text as written."""
+
     tree: Tree
     descending: bool
     text: str
 
 
 class QueueRule(Struct, frozen=True):
-    """Ties between the keys go by arrival: the latest first if `last_first`, else the earliest."""
+    """The order in which a queue is served: by its sort keys, if any, and then by arrival.
+
+    Ties go to the latest if `last_first`, else to the earliest.
+    """
 
     keys: tuple[SortKey, ...] = ()
     last_first: bool = False

@@ -9,15 +9,17 @@ from modeler.expressions.tree import OPERATORS, THIS_TOKEN, Call, Member, Name, 
 
 @dataclass
 class Usage:
+    """The names that an expression reads, the functions that it calls, and what else its value depends on."""
+
     names: list[str] = field(default_factory=list)
     """Variables, or labels of the token at hand."""
     item_names: list[str] = field(default_factory=list)
     """Variables, or labels of each item, in the second argument of `sum` or `filter`."""
     labels: list[str] = field(default_factory=list)
-    """Those read after a dot."""
+    """The labels that are read after a dot."""
     properties: list[str] = field(default_factory=list)
     calls: list[Call] = field(default_factory=list)
-    """Of functions, known or not."""
+    """The calls of functions, known or not. Operators are left out."""
     names_token: bool = False
     draws: bool = False
     reads_clock: bool = False

@@ -15,9 +15,11 @@ _OPENS_RULE = re.compile(r"\s*(order\s+by\b|fifo\s*$|lifo\s*$)", re.IGNORECASE)
 
 
 class Word(NamedTuple):
+    """One lexical token of an expression, with its kind and its place in the text."""
+
     kind: Kind
     value: str
-    """Without its quotes or brackets."""
+    """The word's text, without its quotes or brackets."""
     start: int
     end: int
 

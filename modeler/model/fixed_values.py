@@ -18,7 +18,7 @@ def value_at_start(model: Model, tree: Tree) -> float | None:
 
 
 def fixed(model: Model, expression: Expression) -> float:
-    """Of a field that is marked `Fixed`. Not a number if the check finds fault with it."""
+    """The value of an expression in a field that is marked `Fixed`, or NaN if it cannot be worked out."""
     try:
         value = value_at_start(model, parse(expression))
     except ExpressionError:

@@ -16,15 +16,19 @@ _MOST_IN_SUMMARY = 4
 
 @dataclass(frozen=True)
 class Fix:
+    """An edit that is offered to the user to resolve a problem."""
+
     title: str
     apply: Callable[[Model], Model] = field(compare=False)
 
 
 @dataclass(frozen=True)
 class Problem:
+    """An error or a warning about a model, with the element and field that it concerns and perhaps a fix."""
+
     message: str
     element: str = ""
-    """As `describe` gives it; empty for the model itself."""
+    """The element in words, as `describe` gives it; empty for the model itself."""
     element_id: str | None = None
     path: Path = ()
     severity: Literal["error", "warning"] = "error"
@@ -35,7 +39,7 @@ class Problem:
         return f"{place}: {self.message}" if place else self.message
 
     def __getstate__(self) -> dict[str, object]:
-        """A fix is a closure, which cannot be sent to another process."""
+        """Leaves the fix out of a pickle, as a closure cannot be sent to another process."""
         return vars(self) | {"fix": None}
 
 
@@ -51,7 +55,7 @@ class ModelError(Exception):
 
     @property
     def summary(self) -> str:
-        """Its first few errors, for a message in the window."""
+        """The first few errors, for a message in the window."""
         lines = [str(each) if each.element else each.message for each in self.problems if each.severity == "error"]
         rest = len(lines) - _MOST_IN_SUMMARY
         return "\n".join(lines[:_MOST_IN_SUMMARY] + [f"And {rest:,} more."] * (rest > 0))
@@ -66,7 +70,7 @@ def describe_as(kind: str, name: str) -> str:
 
 
 def format_path(path: Path) -> str:
-    """As in the file, but counting from 1: `constraints[1].limit`."""
+    """A field's path as the file spells it, but counting from 1: `constraints[1].limit`."""
     steps = (f"[{step + 1}]" if isinstance(step, int) else f".{step.removesuffix('_')}" for step in path)
     return "".join(steps).removeprefix(".")
 

@@ -1,4 +1,4 @@
-"""A plain search, as importing networkx would take most of the time that a short run is allowed."""
+"""Graph reachability by a plain search, as importing networkx would take most of a short run's time."""
 
 from collections.abc import Callable, Iterable
 

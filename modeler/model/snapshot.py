@@ -11,13 +11,15 @@ from modeler.model.problems import ModelError, Problem
 
 @dataclass(frozen=True)
 class Snapshot:
+    """A model that has passed its check, with its loaded data and its warnings. It is what a run starts from."""
+
     model: Model
     data: Data
     warnings: tuple[Problem, ...] = ()
 
 
 def take_snapshot(model: Model, folder: Path | None = None) -> Snapshot:
-    """Raises `ModelError`, with the warnings too, if the check finds an error."""
+    """Loads a model's data and checks it. Raises `ModelError`, with the warnings too, if there is an error."""
     data = load_data(model, folder)
     problems = check(model, data)
     if any(problem.severity == "error" for problem in problems):

@@ -10,11 +10,11 @@ DAY = 24 * 60
 WEEK = 7 * DAY
 
 Staffed = tuple[Any] | None
-"""None for a minute that is closed, else its units, which are None in their turn for the resource's own."""
+"""The state of one minute: None if it is closed, else a tuple of its units, which are None for the resource's own."""
 
 
 def minutes_of(shifts: Iterable[Shift]) -> list[Staffed]:
-    """Shifts whose times cannot be read are left out."""
+    """The state of each minute of a week, from Monday 00:00. Shifts whose times cannot be read are left out."""
     minutes: list[Staffed] = [None] * (WEEK + DAY * 2)
     for shift in shifts:
         try:
@@ -45,7 +45,10 @@ def clock(minute: int) -> str:
 
 
 def shifts_of(minutes: list[Staffed]) -> tuple[Shift, ...]:
-    """A night stays one shift. A stretch longer than a day is cut at each midnight."""
+    """The shifts that make up a week's minutes.
+
+    A night stays one shift. A stretch longer than a day is cut at each midnight.
+    """
     stretches = list(runs(minutes))
     if len(stretches) > 1 and minutes[0] and minutes[0] == minutes[-1]:
         _, morning, units = stretches.pop(0)

@@ -11,9 +11,9 @@ from modeler.tables.errors import AmbiguityError, CellError
 DateOrder = Literal["day_first", "month_first"]
 
 SERIAL_ZERO = datetime(1899, 12, 30)
-"""Spreadsheets count days from here."""
+"""The date from which spreadsheets count days."""
 SERIAL_DAYS = (36526, 54789)
-"""The years 2000 to 2049."""
+"""The range of a spreadsheet's day numbers that are taken for dates: the years 2000 to 2049."""
 
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _MONTH = rf"(?:{'|'.join(_MONTHS)})[a-z]{{0,6}}\.?"
@@ -35,7 +35,7 @@ def is_date(cell: str) -> bool:
 
 
 def read_clock(cell: str) -> timedelta | None:
-    """A time of day, or a duration in hours and minutes."""
+    """Reads a time of day, or a duration in hours and minutes. Returns None if the cell is neither."""
     if not (found := _CLOCK.fullmatch(cell)):
         return None
     hours = int(found[1]) % 12 + 12 * (found[4] in "pP") if found[4] else int(found[1])
@@ -51,7 +51,10 @@ def shown_order(cells: Iterable[str]) -> DateOrder | None:
 
 
 def read_dates(cells: Sequence[str], order: DateOrder | None, in_utc: bool = False) -> list[datetime]:
-    """Times with a zone are all given in UTC, or else in the zone of the earliest. Raises `CellError`."""
+    """Reads cells as dates.
+
+    Times with a zone are all given in UTC with `in_utc`, or else in the zone of the earliest. Raises `CellError`.
+    """
     try:
         moments = list(map(datetime.fromisoformat, cells))
     except ValueError:
@@ -95,7 +98,7 @@ def _read_spelled(cells: Sequence[str], order: DateOrder | None) -> list[datetim
 
 @lru_cache(maxsize=4096)
 def _read_day(text: str, order: DateOrder | None) -> datetime | None:
-    """None if it is ambiguous. Raises `ValueError`."""
+    """Reads a date without a time, or returns None if it is ambiguous. Raises `ValueError`."""
     numbers = re.findall(r"\d+", text)
     if name := re.search("[a-z]{3}", text.lower()):
         day, month, year = numbers[0], str(_MONTHS.index(name[0]) + 1), numbers[1]

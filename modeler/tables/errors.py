@@ -2,7 +2,7 @@
 
 
 class TableError(Exception):
-    """Its message names the file, the row and column where there is one, and the cause."""
+    """A table cannot be used. The message names the file, the row and column where there is one, and the cause."""
 
 
 class CellError(Exception):
@@ -14,4 +14,4 @@ class CellError(Exception):
 
 
 class AmbiguityError(CellError):
-    """The cell can be read in two ways, and the file does not show which is meant."""
+    """A cell can be read in two ways, and the file does not show which is meant."""

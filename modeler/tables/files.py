@@ -24,14 +24,19 @@ _TOO_MANY = f"it has more than {MAX_ROWS:,} rows or {MAX_CELLS:,} cells"
 
 
 class Rows(NamedTuple):
+    """The cells of a CSV file or of one sheet of a workbook, as text, with the names of a workbook's sheets."""
+
     cells: list[list[str]]
     separator: str
-    """Empty for a workbook."""
+    """The character between the cells of a CSV file; empty for a workbook."""
     sheets: tuple[str, ...] = ()
 
 
 def read_rows(path: Path, sheet: str | None = None) -> Rows:
-    """Raises `TableError`."""
+    """Reads a CSV file, or a sheet of a workbook: by default the first that is visible and not empty.
+
+    Raises `TableError`.
+    """
     try:
         if path.exists() and not path.is_file():
             raise ValueError("it is not a file")
@@ -67,7 +72,7 @@ def _text_rows(content: bytes) -> Rows:
 
 
 def _separator(lines: list[str]) -> str:
-    """The one that cuts the longest run of lines into equally many cells."""
+    """Finds the separator that cuts the longest run of lines into equally many cells."""
 
     def longest_run(separator: str) -> int:
         widths = [len(row) for row in csv.reader(lines, delimiter=separator, skipinitialspace=True)]
@@ -105,7 +110,10 @@ def _workbook_rows(content: bytes, sheet: str | None) -> Rows:
 
 
 def _refuse_oversized(archive: zipfile.ZipFile) -> None:
-    """The reader fills the rectangle around a sheet's cells, so one stray cell far away could exhaust memory."""
+    """Raises `ValueError` for an archive that is no workbook, or is too large to read.
+
+    The reader fills the rectangle around a sheet's cells, so one stray cell far away could exhaust memory.
+    """
     if "xl/workbook.xml" not in archive.namelist():
         raise ValueError("it is neither CSV nor XLSX")
     if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_BYTES:
@@ -121,7 +129,7 @@ def _refuse_oversized(archive: zipfile.ZipFile) -> None:
 
 
 def _format_cell(cell: object) -> str:
-    """As a CSV file would hold it, so that both kinds of file are read by the same rules."""
+    """A workbook's cell as a CSV file would hold it, so that both kinds of file are read by the same rules."""
     if isinstance(cell, float):
         return repr(cell).removesuffix(".0")
     if isinstance(cell, timedelta):

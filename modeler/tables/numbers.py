@@ -15,7 +15,10 @@ _MONEY = "[$€£¥₹]"
 
 
 def _pattern(mark: str, group: str) -> re.Pattern[str]:
-    """An amount of money may have its sign on either side, and accountants write -5 as (5) or 5-."""
+    """The pattern of a number with this decimal mark and thousands separator.
+
+    An amount of money may have its sign on either side, and accountants write -5 as (5) or 5-.
+    """
     whole = rf"(?:[1-9]\d{{0,2}}(?:[{group}'’ \u00a0\u202f]\d{{3}})+|\d+)"
     digits = rf"(?P<digits>(?:{whole}(?:[{mark}]\d*)?|[{mark}]\d+)(?:[eE][-+]?\d+)?)"
     before = rf"(?:{_MONEY}\s?)?(?:(?P<bracket>\()|(?P<minus>[-−])|\+)?(?:{_MONEY}\s?)?"
@@ -47,7 +50,10 @@ def shown_mark(cells: Iterable[str]) -> DecimalMark | None:
 
 
 def usual_mark(cells: Sequence[str], separator: str) -> DecimalMark:
-    """Where no cell shows the mark, a file's separator does: semicolons go with commas. Raises `AmbiguityError`."""
+    """The decimal mark to assume where no cell shows it: a comma if semicolons separate the cells, else a point.
+
+    Raises `AmbiguityError` if a number has the other mark.
+    """
     usual: DecimalMark = "comma" if separator == ";" else "point"
     other = "." if usual == "comma" else ","
     for index, cell in enumerate(cells):
@@ -65,7 +71,7 @@ def read_number(cell: str, mark: DecimalMark) -> float | None:
 
 
 def read_numbers(cells: Sequence[str], mark: DecimalMark) -> list[float | None]:
-    """None for each cell that is no number."""
+    """Reads a column's cells as numbers, with None for each cell that is no number."""
     joined = "\n".join(cells)
     if re.fullmatch(r"[-\d.\n]*" if mark == "point" else r"[-\d,\n]*", joined):
         try:  # Ten times as fast, for the usual column.

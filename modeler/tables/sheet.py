@@ -27,12 +27,15 @@ _SAMPLE = 2000
 
 @dataclass(frozen=True)
 class Sheet:
-    """Every method that reads a column raises `TableError`, naming the cell."""
+    """A table from a CSV or XLSX file, as columns of text under their headings.
+
+    Every method that reads a column's values raises `TableError`, naming the cell.
+    """
 
     name: str
     columns: dict[str, Sequence[str]]
     row_numbers: Sequence[int]
-    """As a spreadsheet shows them."""
+    """The number of each row in the file, as a spreadsheet shows it."""
     separator: str
     sheets: tuple[str, ...]
     date_style: DateStyle | None = None
@@ -60,7 +63,10 @@ class Sheet:
 
     @property
     def listed_headings(self) -> str:
-        """For a message that a column is missing, which is often because the table is on another sheet."""
+        """The headings as text, for a message that a column is missing.
+
+        It names a workbook's sheets too, since the table is often on another.
+        """
         listed = ", ".join(list(self.columns)[:30])[:600]
         return listed + f'. To read another of its sheets ({", ".join(self.sheets)[:300]}), set "sheet"' * (
             len(self.sheets) > 1
@@ -118,7 +124,7 @@ class Sheet:
         return indexes, replace(self, columns={heading: cells}, date_style=style, decimal=decimal).only(indexes)
 
     def values(self, heading: str) -> list[Cell]:
-        """Numbers, true and false as such, nothing for a missing value, and the rest as text."""
+        """A column's values: numbers, true and false as such, None for a missing value, and the rest as text."""
         cells, numeric = self.columns[heading], self.kind(heading) == "numbers"
         if numeric and None not in (numbers := self._numbers(heading)) and not _has_codes(cells):
             return list(numbers)
@@ -170,7 +176,7 @@ def _may_be_either_order(cell: str) -> bool:
 
 
 def _has_codes(cells: Sequence[str]) -> bool:
-    """As numbers, part codes would lose their leading zeros, and long ones their last digits."""
+    """Whether some cell is a code, which as a number would lose its leading zeros or its last digits."""
     return re.search(r"\n(?:0\d+|\d{16,})\n", "\n" + "\n".join(cells) + "\n") is not None
 
 
@@ -181,7 +187,10 @@ def read_sheet(
     decimal: DecimalMark | None = None,
     expected: Collection[str] = (),
 ) -> Sheet:
-    """`expected` are headings that help to tell the header from a title. Raises `TableError`."""
+    """Reads the table in a CSV or XLSX file.
+
+    `expected` are headings that help to tell the header from a title. Raises `TableError`.
+    """
     rows, separator, sheets = read_rows(path, sheet)
     filled = [index for index, row in enumerate(rows) if "".join(row).strip()]
     if not filled:

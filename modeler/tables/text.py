@@ -2,7 +2,7 @@
 
 
 def text_in(content: bytes, *encodings: str) -> str:
-    """By its byte order mark, else as UTF-8, else in one of `encodings`, else as its XML declaration says.
+    """Decodes by the byte order mark, else as UTF-8, else in one of `encodings`, else as an XML declaration says.
 
     Raises `ValueError`. Libraries that guess from the frequency of letters misread even UTF-8 in a table of numbers.
     """

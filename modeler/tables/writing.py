@@ -8,13 +8,16 @@ _STARTS_OF_FORMULAS = ("=", "+", "-", "@", "\t", "\r")
 
 
 def write_csv(path: Path, rows: Iterable[Iterable[object]]) -> None:
-    """Text stays text, even where it looks like a formula. The byte order mark tells Excel that it is UTF-8."""
+    """Writes rows as CSV, in which text stays text even where it looks like a formula.
+
+    The byte order mark tells Excel that it is UTF-8.
+    """
     with path.open("w", encoding="utf-8-sig", newline="") as file:
         csv.writer(file).writerows(map(safe_row, rows))
 
 
 def write_records(path: Path, records: Sequence[Mapping[str, object]]) -> None:
-    """Under the keys of the first as headings."""
+    """Writes records as CSV, under the keys of the first as headings."""
     write_csv(path, [*records[:1], *(record.values() for record in records)])
 
 
@@ -23,5 +26,5 @@ def safe_row(row: Iterable[object]) -> list[object]:
 
 
 def safe_cell(value: object) -> object:
-    """A spreadsheet must not take text for a formula."""
+    """The value, with an apostrophe before text that a spreadsheet would take for a formula."""
     return f"'{value}" if isinstance(value, str) and value.startswith(_STARTS_OF_FORMULAS) else value

@@ -26,16 +26,21 @@ _SECONDS_TO_STOP = 2.0
 
 @dataclass(frozen=True)
 class ProgressMessage:
+    """A report from a background study: how far it is, what it has found, and whether it has ended."""
+
     done: float | None = None
     findings: Any = None
-    """None if there are no new ones."""
+    """The study's findings so far, or None if there are no new ones."""
     is_last: bool = False
     error: Exception | None = None
     was_cancelled: bool = False
 
 
 class Background:
-    """Call `news` now and then, until it gives the last. No process is left after that, or after `close`."""
+    """A study that runs in another process.
+
+    Call `news` now and then, until it gives the last message. No process is left after that, or after `close`.
+    """
 
     def __init__(self, study: Study, snapshot: Snapshot, jobs: int | None = None, scheduler: str | None = None) -> None:
         self._order: object = (study, snapshot, jobs, scheduler)
@@ -43,7 +48,7 @@ class Background:
         self._deadline: float | None = None
 
     def news(self) -> list[ProgressMessage]:
-        """Does not wait."""
+        """Returns the progress messages that have come since the last call, without waiting."""
         pipe, found = self._child.pipe, list[ProgressMessage]()
         try:
             while not (found and found[-1].is_last) and pipe.poll():
@@ -63,7 +68,7 @@ class Background:
         return found
 
     def cancel(self) -> None:
-        """The last news will have what was finished."""
+        """Asks the study to stop. If it does so in time, the last progress message has the findings so far."""
         if self._order:
             self._deadline = monotonic()
         elif self._deadline is None:

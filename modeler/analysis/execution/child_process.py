@@ -1,4 +1,4 @@
-"""A process of our own, with a pipe to it."""
+"""A child process, with a pipe to it."""
 
 import multiprocessing
 import os
@@ -48,7 +48,10 @@ class ChildProcess:
 
 @contextmanager
 def _ready_to_spawn() -> Iterator[None]:
-    """A spawned process first imports its parent's main script, which would run a user's experiment all over again."""
+    """Hides the main script and sets a child's environment while it is spawned.
+
+    A spawned process first imports its parent's main script, which would run a user's experiment all over again.
+    """
     script, sys.modules["__main__"] = sys.modules["__main__"], ModuleType("__main__")
     added = _ENVIRONMENT.keys() - os.environ.keys()
     os.environ.update({name: _ENVIRONMENT[name] for name in added})

@@ -19,7 +19,7 @@ from modeler.model.data.loader import Data
 
 CONNECT_SECONDS = 10.0
 IDLE_SECONDS = 60.0
-"""How long to wait while the cluster has no workers."""
+"""How long to wait for a worker while the cluster has none."""
 _SECONDS_BETWEEN_COUNTS = 1.0
 _LITTLE_DATA_BYTES = 1_000_000
 
@@ -29,12 +29,15 @@ class _Abandoned(Exception):
 
 
 def _versions() -> str:
-    """Others may draw other numbers, which would go unnoticed. numpy keeps its streams only from patch to patch."""
+    """Names the versions that a worker must share, since others could draw other numbers unnoticed.
+
+    Of numpy's version only the patch may differ, as it keeps its random streams only from patch to patch.
+    """
     return f"Process Modeler {__version__} with numpy {'.'.join(numpy.__version__.split('.')[:2])}"
 
 
 class _Rows:
-    """Keeps dask from searching the data for tasks of its own. As a task, it gives itself."""
+    """Wraps a model's data, so that dask does not search it for tasks. Run as a task, it returns itself."""
 
     def __init__(self, data: Data) -> None:
         self.data = data
@@ -44,7 +47,7 @@ class _Rows:
 
 
 class _Parcel:
-    """The same for a batch of jobs."""
+    """Wraps a batch of jobs, so that dask does not search it for tasks. Run as a task, it performs them."""
 
     def __init__(self, jobs: Sequence[Job[Any]]) -> None:
         self.jobs, self.versions = with_data(jobs, Data()), _versions()
@@ -65,7 +68,7 @@ class _Parcel:
 
 
 class Cluster:
-    """An `Executor`. The scheduler itself gives the batches of a dead worker to another."""
+    """An `Executor` on a dask cluster, whose scheduler gives the batches of a dead worker to another."""
 
     def __init__(self, address: str) -> None:
         self._dask, self._address = import_extra("distributed", "Running on a cluster"), address
@@ -111,7 +114,7 @@ class Cluster:
             self._client.close(timeout=CONNECT_SECONDS)
 
     def _sent_ahead(self, rows: _Rows, key: str) -> Any:
-        """As a task, since what is scattered is lost with the worker that holds it.
+        """Sends large data to the cluster as a task, since what is scattered is lost with the worker that holds it.
 
         Little data goes with each batch instead: dask is slow to spread work that needs the result of one task.
         """

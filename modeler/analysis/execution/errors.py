@@ -1,4 +1,4 @@
-"""Kept apart from the jobs, so that a command can catch this without loading the engine."""
+"""The error of workers, kept apart from the jobs so that a command can catch it without loading the engine."""
 
 
 class WorkerError(Exception):

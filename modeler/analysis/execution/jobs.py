@@ -21,6 +21,8 @@ OnProgress = Callable[[Simulation], None]
 
 @dataclass(frozen=True)
 class Job(Generic[T]):
+    """One replication of a model, with the function that runs and measures it."""
+
     snapshot: Snapshot
     replication: int
     measure: Callable[[Simulation, OnProgress], T]
@@ -40,7 +42,7 @@ class Job(Generic[T]):
 
 
 class ReplicationError(RunError):
-    """A run error, with the job that leads to it again."""
+    """A run error, with the job that reproduces it."""
 
     def __init__(self, error: RunError, job: Job[Any]) -> None:
         super().__init__(error.site, error.cause, error.token)
@@ -56,14 +58,17 @@ class ReplicationError(RunError):
 
 @dataclass(frozen=True)
 class Done:
-    """What came of a batch of jobs. It ends early with a `RunError`."""
+    """The outcomes of a batch of jobs, and the time that they took. The outcomes stop at the first `RunError`."""
 
     outcomes: list[Any]
     seconds: float
 
 
 def with_data(jobs: Sequence[Job[Any]], data: Data) -> list[Job[Any]]:
-    """The rows of files are the same in all jobs of a study and may be millions, so they are sent apart, and once."""
+    """Returns the jobs with `data` in place of their own.
+
+    The rows of files are the same in all jobs of a study and may be millions, so they are sent apart, and once.
+    """
     return [replace(job, snapshot=replace(job.snapshot, data=data)) for job in jobs]
 
 
@@ -81,12 +86,12 @@ class Executor(Protocol):
 
     @property
     def size(self) -> int:
-        """How many batches it can work on at once."""
+        """How many batches the executor can work on at once."""
 
     def submit(self, key: int, jobs: Sequence[Job[Any]]) -> None: ...
 
     def collect(self, seconds: float) -> dict[int, Done]:
-        """What has been finished since the last call, by key. Waits at most so long for the first."""
+        """Returns the batches finished since the last call, by key. Waits at most `seconds` for the first."""
 
     def close(self) -> None:
         """Gives up all work."""

@@ -38,7 +38,7 @@ class _Worker(ChildProcess):
 
 
 class Processes:
-    """An `Executor`. Workers are started as there is work for them."""
+    """An `Executor` of worker processes on this machine, which are started as there is work for them."""
 
     def __init__(self, size: int) -> None:
         self.size = size

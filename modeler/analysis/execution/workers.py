@@ -18,10 +18,10 @@ Progress = Callable[[float | None], None]
 
 _SECONDS_TO_JUDGE = 0.1
 _WORTH_SHARING = 1.5
-"""Seconds of work. Starting workers takes about a third of that."""
+"""The seconds of work from which workers are used. Starting them takes about a third of that."""
 _BATCH_SECONDS, _LARGEST_BATCH = 0.05, 64
 _BATCHES_AHEAD = 4
-"""For each worker. Outcomes that wait for an earlier one take memory."""
+"""How many batches are sent ahead for each worker. Outcomes that wait for an earlier one take memory."""
 _PATIENCE = 0.05
 
 
@@ -34,8 +34,9 @@ class _WorthSharing(Exception):
 
 
 class Workers:
-    """Use it as a context manager: no process is left afterwards.
+    """Performs jobs in this process, in workers or on a cluster.
 
+    As a context manager, it leaves no process behind.
     At most `jobs` processes are started, by default one for each core, and only once the work proves long enough.
     With `at_once` they start at once. With `scheduler` everything runs on that dask cluster.
     """
@@ -67,7 +68,10 @@ class Workers:
     def perform(
         self, jobs: Iterable[Job[T]], total: int, progress: Progress | None = None
     ) -> Iterator[tuple[Job[T], T]]:
-        """`total` is how many jobs there are. Raises `ReplicationError` on reaching the first that failed."""
+        """Yields each job with its outcome, in order.
+
+        `total` is how many jobs there are. Raises `ReplicationError` on reaching the first that failed.
+        """
         remaining, progress = iter(jobs), progress or self.progress
         done, started = 0, perf_counter()
 

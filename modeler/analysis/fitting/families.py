@@ -11,10 +11,12 @@ from scipy import optimize, special, stats
 from modeler.expressions.spelling import format_call, format_number
 
 Sample = NDArray[np.float64]
-"""Sorted, and not all the same."""
+"""An array of numbers. A sample that is to be fitted must be sorted, and its values not all the same."""
 
 
 class Candidate(NamedTuple):
+    """A distribution with parameters estimated from a sample, before its fit is scored."""
+
     name: str
     expression: str
     law: Any
@@ -70,7 +72,10 @@ def _root(equation: Callable[[float], float]) -> float:
 
 
 def _normal(sample: Sample, digits: int) -> Candidate:
-    """Values that are never negative get a normal that is cut at 0, so that it can serve as a duration."""
+    """Fits a normal distribution.
+
+    Values that are never negative get a normal that is cut at 0, so that it can serve as a duration.
+    """
     mean, sd = float(sample.mean()), float(sample.std())
     if sample[0] < 0:
         return Candidate("Normal", format_call("normal", mean, sd, digits=digits), stats.norm(mean, sd), 2)

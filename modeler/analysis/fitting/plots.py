@@ -9,14 +9,16 @@ from modeler.analysis.fitting.ranking import Fit
 
 
 class Histogram(NamedTuple):
+    """The bins of a sample, with the count that was observed in each and the count that a fit expects."""
+
     edges: Sample
     observed: Sample
     expected: Sample
-    """Counts, as the fit would have them."""
+    """The count that the fit predicts for each bin."""
 
 
 def histogram(values: Sample, fit: Fit, most_bins: int = 40) -> Histogram:
-    """A long tail is cut off, as it would squeeze everything else into the first bar."""
+    """Bins the values. A long tail is cut off, as it would squeeze everything else into the first bar."""
     bins = int(min(most_bins, max(5, np.sqrt(len(values)))))
     least, most, usual = values.min(), values.max(), np.quantile(values, 0.98)
     most = usual if least < usual < least + (most - least) / 3 else most
@@ -30,7 +32,7 @@ def histogram(values: Sample, fit: Fit, most_bins: int = 40) -> Histogram:
 
 
 def quantile_pairs(values: Sample, fit: Fit, most_points: int = 200) -> tuple[Sample, Sample]:
-    """The fit's and the sample's. They lie on the diagonal where the two agree."""
+    """Returns the fit's quantiles and the sample's, which lie on a Q-Q plot's diagonal where the two agree."""
     points = min(most_points, len(values))
     shares = (np.arange(points) + 0.5) / points
     return fit.quantiles(shares), np.quantile(values, shares, method="inverted_cdf")

@@ -19,15 +19,17 @@ _MOST_LISTED = 8
 
 
 class FitError(Exception):
-    pass
+    """A sample cannot be fitted: it has too few values, or too large ones."""
 
 
 @dataclass(frozen=True)
 class Fit:
+    """A distribution fitted to a sample, with its expression and measures of how well it fits."""
+
     name: str
     expression: str
     distance: float
-    """Kolmogorov-Smirnov: the widest gap between its cumulative shares and the sample's."""
+    """The Kolmogorov-Smirnov statistic: the widest gap between the fit's cumulative shares and the sample's."""
     score: float
     """The Bayesian information criterion. Lower is better, and each parameter has to earn its place."""
     sample_size: int
@@ -37,7 +39,7 @@ class Fit:
 
     @property
     def verdict(self) -> str:
-        """Good is about what chance alone would leave, or else too little to matter."""
+        """The fit as "good", "fair" or "poor". A good one's distance is what chance would leave, or negligible."""
         by_chance = 1 / math.sqrt(self.sample_size)
         if self.distance <= max(by_chance, 0.02):
             return "good"
@@ -56,7 +58,7 @@ class Fit:
 
 
 def rank_fits(values: Sequence[float] | Sample) -> list[Fit]:
-    """The best first. Raises `FitError`."""
+    """Fits each distribution to the values, and returns the fits with the best first. Raises `FitError`."""
     sample = np.sort(np.asarray(values, dtype=float))
     if len(sample) < FEWEST_VALUES:
         raise FitError(f"A fit needs at least {FEWEST_VALUES} values, and there are {len(sample)}.")
@@ -80,7 +82,7 @@ def _is_constant(sample: Sample) -> bool:
 
 
 def _fits(sample: Sample, is_whole: bool) -> list[Fit]:
-    """No skewed distribution gives 0, so zeros get a share of their own."""
+    """Fits and scores each candidate. No skewed distribution gives 0, so zeros get a share of their own."""
     positive = sample[sample > 0]
     if sample[0] != 0:
         return [_judged(candidate, sample, is_whole) for candidate in candidates(sample, is_whole)]
@@ -111,7 +113,7 @@ def _judged(candidate: Candidate, sample: Sample, is_whole: bool, zeros: float =
 
 
 def _has_few_values(sample: Sample) -> bool:
-    """A few that keep coming back are best given as they are."""
+    """Whether the sample has only a few values that keep coming back, which are best listed as they are."""
     distinct = len(np.unique(sample))
     return distinct <= 2 or distinct <= min(_MOST_LISTED, len(sample) / 5)
 

@@ -9,11 +9,13 @@ from modeler.tables.sheet import Sheet
 
 
 class Observations(NamedTuple):
+    """The numbers that a table's column gives for fitting."""
+
     values: list[float]
     meaning: str
-    """Such as "values of Minutes"."""
+    """What the numbers are, in words such as "values of Minutes"."""
     skipped: int
-    """Rows without a value."""
+    """How many rows have no value."""
 
     @property
     def summary(self) -> str:
@@ -31,7 +33,10 @@ def measurable(sheet: Sheet) -> list[str]:
 
 
 def observations_in(sheet: Sheet, heading: str, unit: timedelta, gaps: bool = False) -> Observations:
-    """Dates always give the gaps between them. They, and times such as 0:12:30, are measured in `unit`."""
+    """Reads a column's values, or with `gaps` the gaps between them.
+
+    Dates always give the gaps. They, and times such as 0:12:30, are measured in `unit`.
+    """
     indexes, filled = sheet.filled(heading)
     kind = sheet.kind(heading)
     if kind == "dates":

@@ -58,11 +58,11 @@ def _this_program() -> list[str]:
 
 
 def _quoted(argument: str) -> str:
-    """A desktop entry is unescaped twice: as a value, and then as a command line."""
+    """Quotes an argument for a desktop entry, which is unescaped twice: as a value, and then as a command line."""
     return '"' + re.sub(r'["`$\\]', r"\\\g<0>", argument).replace("\\", "\\\\").replace("%", "%%") + '"'
 
 
 def _system_environment() -> dict[str, str]:
-    """The system's programs must not load the standalone application's libraries."""
+    """The environment for the system's programs, which must not load the standalone application's libraries."""
     usual = {"LD_LIBRARY_PATH": os.environ.get("LD_LIBRARY_PATH_ORIG", "")} if getattr(sys, "frozen", False) else {}
     return os.environ | usual

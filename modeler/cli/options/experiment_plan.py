@@ -22,7 +22,7 @@ def with_more_responses(model: Model, texts: list[str] | None) -> Model:
 
 
 def with_scenarios(model: Model, names: list[str] | None, sweeps: list[str] | None) -> Model:
-    """Either option leaves out all that it does not name."""
+    """Applies --scenario and --sweep. Either option leaves out the scenarios and sweeps that are not given."""
     if not names and not sweeps:
         return model
     known = [BASE, *(scenario.name for scenario in model.scenarios)]

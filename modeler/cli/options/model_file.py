@@ -19,8 +19,9 @@ ModelFile = Annotated[Path, typer.Argument(help="The model, a .pflow file.", met
 def open_checked(
     file: Path, adjust: Callable[[Model], Model] = lambda model: model, but_not_of: tuple[str, ...] = ()
 ) -> Snapshot:
-    """Raises `ModelError` with the problems of both reading and checking. Warnings go to standard error.
+    """Reads and checks a model, and prints its warnings.
 
+    Raises `ModelError` with the problems of both steps.
     `but_not_of` has fields of the model whose faults the caller reports itself.
     """
     model, problems = read_file(file)

@@ -33,7 +33,7 @@ Settings = Annotated[
 
 
 def overridden(model: Model, settings: list[str] | None, **run: str | int | None) -> Model:
-    """`run` has fields of the run settings; those that are text are times."""
+    """Applies --set and other run settings to a model. `run` has their fields; those that are text are times."""
     given = {
         name: number_in(model, f"--{name}", value) if isinstance(value, str) else value for name, value in run.items()
     }
@@ -58,7 +58,7 @@ def number_in(model: Model, option: str, text: str) -> float:
 
 
 def _value(model: Model, name: str, text: str) -> Value:
-    """Of the kind that the variable has in the model, so that a mistyped number doesn't turn into text."""
+    """Reads a value of the kind that the variable has in the model, so that a mistyped number doesn't become text."""
     present = model.variables[name]
     if isinstance(present, str):
         with suppress(ExpressionError):

@@ -13,7 +13,10 @@ if TYPE_CHECKING:
 
 
 def print_in_utf_8() -> None:
-    """Else a pipe on Windows, or an ASCII locale, would end the command at the first arrow or foreign name."""
+    """Switches output to UTF-8.
+
+    Otherwise a pipe on Windows, or an ASCII locale, would end the command at the first arrow or foreign name.
+    """
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
@@ -24,7 +27,7 @@ def print_json(found: object) -> None:
 
 
 def plain_console() -> "Console":
-    """Users' text stays text, and a table that goes to a file is not folded."""
+    """A console that reads no markup in users' text, and is wide enough for tables when it goes to a file."""
     from rich.console import Console
 
     return Console(highlight=False, markup=False, emoji=False, width=None if sys.stdout.isatty() else 160)
@@ -33,7 +36,7 @@ def plain_console() -> "Console":
 def print_table(
     console: "Console", headings: Sequence[str], rows: Iterable[Sequence["str | Text"]], caption: str | None = None
 ) -> None:
-    """The first column, and any without a heading, hold words. The others hold figures."""
+    """Prints a table. The first column, and any without a heading, hold words. The others hold figures."""
     from rich import box
     from rich.table import Table
 

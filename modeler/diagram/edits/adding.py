@@ -46,12 +46,12 @@ def place(model: Model, template: Shape, position: Point, page: str | None) -> B
 
 
 def place_clear(model: Model, template: Shape, wanted: Point, page: str | None) -> Built:
-    """As `place`, but beside anything that is in the way."""
+    """Adds a shape at `wanted`, or beside it if something is in the way."""
     return place(model, template, _free_near(model, page, template, on_grid(wanted)), page)
 
 
 def lane_box(model: Model, point: Point, page: str | None) -> Box:
-    """A new lane joins the stack of lanes if it is near one, and else spans the blocks."""
+    """The box for a new lane, which joins the stack of lanes if it is near one, and else spans the blocks."""
     shapes = list(shapes_on(model, page))
     if lanes := [box_of(shape) for shape in shapes if isinstance(shape, Lane)]:
         stack = union(lanes)
@@ -96,7 +96,7 @@ def _beside(block: Shape, template: Shape, direction: int) -> Point:
 
 
 def append(model: Model, template: Shape, source: Block) -> Built:
-    """After a block: into its one flow if it has that, else on a new one."""
+    """Adds a block after `source`: into its one flow if it has that, else on a new one."""
     x, y = _beside(source, template, 1)
     if can_pass_through(template) and (flow := flow_to_extend(model, source)) and flow.to in model.by_name:
         return place_in_flow(model, template, (x, y), flow, source.page)
@@ -111,7 +111,7 @@ def append(model: Model, template: Shape, source: Block) -> Built:
 
 
 def place_for(model: Model, template: Shape, users: Iterable[str], page: str | None) -> Built:
-    """A new resource, material or zone, used by these blocks and placed below them."""
+    """Adds a resource, material or zone below the blocks `users`, and makes them use it."""
     shapes = shapes_among(model, users)
     box = union(map(footprint, shapes))
     model, key = place_clear(model, template, (box.centre[0], box.bottom + 80), page)
@@ -123,7 +123,10 @@ def assign(model: Model, shared_id: str, users: Iterable[str]) -> Model:
 
 
 def enclose(model: Model, ids: Iterable[str], zone_id: str | None = None) -> Built:
-    """Every way into these blocks gets an Enter Zone block, and every way out an Exit Zone block."""
+    """Puts blocks in a zone, by default a new one.
+
+    Every way into these blocks gets an Enter Zone block, and every way out an Exit Zone block.
+    """
     inside = {shape.name: shape.id for shape in shapes_among(model, ids) if can_pass_through(shape)}
     page, new = _block(model, next(iter(inside.values()))).page, zone_id is None
     if zone_id is None:

@@ -52,7 +52,7 @@ def shapes_among(model: Model, ids: Iterable[str]) -> list[Shape]:
 
 
 def with_contents(model: Model, ids: Iterable[str]) -> list[str]:
-    """The shapes among these, and all that lies in the lanes among them."""
+    """The ids of the shapes among `ids`, and of all that lies in the lanes among them."""
     shapes = shapes_among(model, ids)
     for lane in [shape for shape in shapes if isinstance(shape, Lane)]:
         box, others = box_of(lane), shapes_on(model, lane.page)
@@ -61,7 +61,10 @@ def with_contents(model: Model, ids: Iterable[str]) -> list[str]:
 
 
 def adopted(before: Model, model: Model, ids: Iterable[str]) -> Model:
-    """Blocks that have come into another lane, or have left one, now say so. Lanes among `ids` stand for their page."""
+    """Sets the `lane` of blocks that have entered or left one since `before`.
+
+    If `ids` has a lane, every block is looked at.
+    """
     shapes = shapes_among(model, ids) if model.lanes else []
     if any(isinstance(shape, Lane) for shape in shapes):
         shapes = list(model.blocks)
@@ -81,7 +84,7 @@ def _lane_around(model: Model, shape: Shape) -> str | None:
 
 
 def shifted(model: Model, shifts: Mapping[str, Point]) -> Model:
-    """As `moved`, and the lanes take in their new blocks."""
+    """Moves shapes as `moved` does, and updates the lane of each block that enters or leaves one."""
     return adopted(model, moved(model, shifts), shifts)
 
 
@@ -97,7 +100,7 @@ def aligned(model: Model, ids: Iterable[str], edge: Edge) -> Model:
 
 
 def distributed(model: Model, ids: Iterable[str], axis: int) -> Model:
-    """Equal gaps between the outermost two, across for axis 0 and down for 1."""
+    """Spaces shapes with equal gaps between the outermost two, across for axis 0 and down for 1."""
     boxes = sorted(((box_of(s), s.id) for s in shapes_among(model, ids)), key=lambda entry: entry[0].centre[axis])
     edge, lengths = boxes[0][0][axis], [box[axis + 2] - box[axis] for box, _ in boxes]
     gap = (boxes[-1][0][axis + 2] - edge - sum(lengths)) / max(len(boxes) - 1, 1)
@@ -113,7 +116,10 @@ def _along(axis: int, distance: float) -> Point:
 
 
 def resized(model: Model, shape: Shape, box: Box) -> Model:
-    """Lanes that are stacked with it keep its width, and move up or down with their blocks to stay beside it."""
+    """Gives a shape another box.
+
+    Lanes that are stacked with a resized lane keep its width, and move up or down with their blocks to stay beside it.
+    """
     old, changed = box_of(shape), [replace(shape, position=box.centre, size=(box.width, box.height))]
     shifts: dict[str, Point] = {}
     for lane in model.lanes if isinstance(shape, Lane) else ():

@@ -18,7 +18,7 @@ from modeler.model.model import Model
 from modeler.model.reachability import reached
 
 _MOST_PUSHED = 120
-"""Where more than this would keep their formation, only those that are run into move."""
+"""The most shapes that are pushed in formation. Beyond that, only those that are run into move."""
 _CLEARANCE = 30
 
 
@@ -27,7 +27,7 @@ def whole_steps(distance: float) -> float:
 
 
 def _solid(model: Model, page: str | None) -> dict[str, Box]:
-    """By id."""
+    """The boxes of a page's placed shapes, other than lanes, by id."""
     return {s.id: box_of(s) for s in shapes_on(model, page) if s.position and not isinstance(s, Lane)}
 
 
@@ -45,7 +45,7 @@ def pushed_right(model: Model, first: Shape, distance: float, staying: Collectio
 
 
 def pushed_clear(model: Model, key: str) -> Model:
-    """Whatever a shape covers moves away from it."""
+    """Moves whatever the shape with this id covers away from it."""
     shape = model.by_id[key]
     assert isinstance(shape, Shape)
     own, others = box_of(shape), _solid(model, shape.page)
@@ -61,7 +61,7 @@ def pushed_clear(model: Model, key: str) -> Model:
 
 
 def _facing(box: Box, side: Side) -> Box:
-    """Turned so that this side is its right one."""
+    """The box, turned so that `side` is its right side."""
     (left, top, right, bottom), (dx, dy) = box, side
     return between((left * dx + top * dy, left * dy + top * dx), (right * dx + bottom * dy, right * dy + bottom * dx))
 

@@ -67,7 +67,7 @@ def _place_all(model: Model, room: FreeSpace, blocks: Sequence[Block], lanes: Se
 
 
 def _place_some(model: Model, room: FreeSpace, loose: Sequence[Block]) -> None:
-    """A few go beside their neighbours. Many go below what is there."""
+    """Places blocks on a page that has others. A few go beside their neighbours, and many below what is there."""
     if not loose:
         return
     centres, bounds = arrange(model, loose, {}, 0).centres, room.bounds()

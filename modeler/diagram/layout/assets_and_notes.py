@@ -17,7 +17,10 @@ _TALL = 1000
 
 
 def place_extras(room: FreeSpace, loose: Sequence[Shape]) -> None:
-    """Zones go in a row above, the rest below, and notes on top. On a tall page each goes beside its first user."""
+    """Places zones in a row above the blocks, other assets in a row below, and notes on top.
+
+    On a tall page, each asset goes beside its first user.
+    """
     users: dict[str, list[Point]] = {}
     for shape in room.shapes.values():
         for name in names_used(shape):

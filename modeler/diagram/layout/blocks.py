@@ -26,14 +26,16 @@ _ASPECT = 1.6
 
 
 class Arrangement(NamedTuple):
+    """Where automatic layout puts blocks and lanes."""
+
     centres: dict[str, Point]
-    """By the block's name."""
+    """The centre of each block, by its name."""
     bands: list[tuple[float, float]]
     """The top and bottom of each lane."""
 
 
 def arrange(model: Model, blocks: Sequence[Block], lanes: Mapping[str, int], lane_count: int) -> Arrangement:
-    """`lanes` gives each block's lane as a number, if `lane_count` is not 0."""
+    """Lays out the blocks. `lanes` gives each block's lane as a number, if `lane_count` is not 0."""
     by_name = {block.name: block for block in blocks}
     if not lane_count:
         enclosed = set[str]().union(*zone_members(model).values())
@@ -58,7 +60,7 @@ def neighbours(model: Model, name: str) -> list[str]:
 
 
 def _parts(model: Model, blocks: Mapping[str, Block]) -> Iterator[dict[str, Block]]:
-    """The pieces that no flow joins, each in file order."""
+    """The connected components of the blocks, each in file order."""
     left = {name: place for place, name in enumerate(blocks)}
     for name in blocks:
         if name in left:
@@ -98,7 +100,7 @@ def _cost_of_break(node: Node, enclosed: set[str]) -> int:
 
 
 def _folded(model: Model, columns: list[list[Node]], enclosed: set[str]) -> dict[str, Point]:
-    """A very long process continues on the next row, as text does, at a place that few flows pass."""
+    """Returns each block's centre. A very long process continues on the next row, at a place that few flows pass."""
     xs = _xs(model, columns)
     mean_height = sum(max(node.y for node in column) for column in columns) / len(columns) + _FOLD_GAP
     width = xs[-1] if xs[-1] <= _LONGEST_ROW else max(_LONGEST_ROW / 1.5, math.sqrt(xs[-1] * mean_height * _ASPECT))
@@ -120,7 +122,7 @@ def _folded(model: Model, columns: list[list[Node]], enclosed: set[str]) -> dict
 
 
 def _packed(parts: list[dict[str, Point]]) -> dict[str, Point]:
-    """One below the other, or side by side too if there are many."""
+    """Places the components one below the other, or side by side too if there are many."""
     boxes: list[Box] = [union(between(centre, centre) for centre in part.values()) for part in parts]
     area = sum((box.width + 200) * (box.height + 170) for box in boxes)
     width = math.sqrt(area * _ASPECT) if len(parts) > 8 else 0

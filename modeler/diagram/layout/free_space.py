@@ -25,11 +25,11 @@ def free_spot(taken: SpatialIndex, shape: Shape, wanted: Point, step: Point = (0
 
 
 class FreeSpace:
-    """The shapes of a page that have a position."""
+    """Keeps track of the placed shapes of a page, in order to find free room for more."""
 
     def __init__(self, shapes: Iterable[Shape]) -> None:
         self.shapes: dict[str, Shape] = {}
-        """By name."""
+        """The placed shapes, by name."""
         self._taken = SpatialIndex()
         for shape in shapes:
             if shape.position is not None:

@@ -15,7 +15,11 @@ from modeler.model.model import Model
 
 
 def lane_numbers(model: Model, blocks: Sequence[Block], lanes: Sequence[Lane]) -> dict[str, int]:
-    """The lane that a block names, else the one that it lies in, else that of the nearest block before or after it."""
+    """The index of each block's lane, by the block's name.
+
+    It is the lane that the block names, else the one that it lies in, else that of the nearest block before or after
+    it.
+    """
     numbers = {lane.name: number for number, lane in enumerate(lanes)}
     drawn = [(box_of(lane), numbers[lane.name]) for lane in lanes if lane.position]
     found: dict[str, int] = {}
@@ -45,7 +49,7 @@ def across(content: Box, top: float, bottom: float) -> Box:
 
 
 def place_lanes(room: FreeSpace, loose: Sequence[Lane]) -> None:
-    """Around their blocks, which have positions already. An empty lane goes below everything."""
+    """Places lanes around their blocks, which have positions already. An empty lane goes below everything."""
     content = union([footprint(shape) for shape in room.shapes.values() if isinstance(shape, Block)] or [room.bounds()])
     for lane in loose:
         own = [footprint(shape) for shape in room.shapes.values() if getattr(shape, "lane", None) == lane.name]

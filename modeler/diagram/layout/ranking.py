@@ -7,13 +7,15 @@ from modeler.model.elements.blocks import Block
 from modeler.model.elements.flows import Flow
 
 _LONGEST_RESERVED = 12
-"""A flow that passes more columns gets no row of its own, and is led around the outside."""
+"""The most columns that a flow may span with a row of its own. A longer one is led around the outside."""
 
 
 @dataclass(eq=False)
 class Node:
+    """A place in a column of the layered layout: a block, or a dummy node for a flow that passes."""
+
     block: Block | None
-    """None for a place that is kept free where a flow passes a column."""
+    """The block here, or None for a dummy node, which keeps a place free where a flow passes a column."""
     lane: int
     rank: int = 0
     order: int = 0
@@ -23,7 +25,7 @@ class Node:
 
 
 def columns_of(blocks: Sequence[Block], flows: Sequence[Flow], lanes: Mapping[str, int]) -> list[list[Node]]:
-    """Each column is ordered with the main line first."""
+    """Sorts blocks into columns from left to right, each ordered with the main line first."""
     leaving: dict[str, list[Flow]] = {block.name: [] for block in blocks}
     for flow in flows:
         leaving[flow.from_].append(flow)
@@ -70,7 +72,7 @@ def _onward(order: list[str], forward: dict[str, list[Flow]], leaving: dict[str,
 def _ranks(order: list[str], onward: Mapping[str, list[str]]) -> dict[str, int]:
     ranks = dict.fromkeys(order, 0)
     is_feeder = dict.fromkeys(order, True)
-    """On a plain chain from a beginning. Such a chain is drawn close to where it leads."""
+    """Whether each block is on a plain chain from a beginning. Such a chain is drawn close to where it leads."""
     for name in order:
         for target in onward[name]:
             is_feeder[target] &= is_feeder[name] and len(onward[name]) == 1 and ranks[target] == 0

@@ -13,7 +13,10 @@ _SWEEPS = 8
 
 
 def uncross(columns: list[list[Node]]) -> None:
-    """Sorts by the mean place of the neighbours, forwards and backwards in turn, and keeps the best."""
+    """Reorders the columns for few crossings, by the barycentre heuristic.
+
+    It sorts by the mean place of the neighbours, forwards and backwards in turn, and keeps the best.
+    """
     _number(columns)
     best, fewest = [list(column) for column in columns], crossings(columns)
     for sweep in range(_SWEEPS):

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 Colours = Mapping[str, str]
 
 SERIES = 8
-"""The roles `series0` to `series7` tell zones, chart lines and coloured tokens apart."""
+"""How many series colours there are. The roles `series0` to `series7` tell zones, chart lines and tokens apart."""
 
 _LIGHT_AND_DARK = {
     # Surfaces, from back to front.

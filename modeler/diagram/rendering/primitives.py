@@ -1,5 +1,6 @@
-"""The few things that a diagram is drawn with. The canvas and every export show the same marks.
+"""The drawing primitives of a diagram, called marks.
 
+The canvas and every export show the same marks.
 An ink is a role of `colours.py`, or a tint of one such as "success/12": 12% of it over the canvas.
 """
 
@@ -12,6 +13,8 @@ from modeler.model.fields import Point
 
 
 class Rect(NamedTuple):
+    """A rectangle to draw, with corners rounded by `radius`."""
+
     box: Box
     radius: float
     fill: str = ""
@@ -21,6 +24,8 @@ class Rect(NamedTuple):
 
 
 class Polygon(NamedTuple):
+    """A polygon to draw, such as a diamond or an arrowhead."""
+
     points: Polyline
     fill: str
     stroke: str = ""
@@ -28,7 +33,7 @@ class Polygon(NamedTuple):
 
 
 class Line(NamedTuple):
-    """Its corners are rounded."""
+    """A polyline to draw, with rounded corners."""
 
     points: Polyline
     stroke: str
@@ -37,17 +42,21 @@ class Line(NamedTuple):
 
 
 class Text(NamedTuple):
+    """One line of text to draw."""
+
     at: Point
-    """On the baseline."""
+    """The anchor point, on the baseline."""
     text: str
     size: int
     ink: str = "text"
     anchor: Literal["start", "middle", "end"] = "middle"
     upright: bool = False
-    """Reads from the bottom up."""
+    """Whether the text is turned to read from the bottom up."""
 
 
 class Icon(NamedTuple):
+    """An icon to draw in a box, by the name of its SVG file."""
+
     box: Box
     name: str
     ink: str
@@ -65,7 +74,7 @@ def text_box(text: Text) -> Box:
 
 
 def parts_in(marks: Iterable[Mark], area: Box) -> Iterator[Mark]:
-    """Those that may show in an area. A solid line is cut short."""
+    """Yields the marks that may show in an area, with solid lines cut short."""
     near = area.grown(_BEYOND)
     for mark in marks:
         if isinstance(mark, Line) and not mark.dashed:

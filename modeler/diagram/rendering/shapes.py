@@ -14,13 +14,13 @@ from modeler.model.model import Note
 NAME_SIZE, CAPTION_SIZE = 12, 10
 LINE_HEIGHT = 14
 LABEL_WIDTH = 104
-"""Of the name that stands beside a small shape."""
+"""The width at which the name beside a small shape wraps."""
 LANE_HEADER = 30
 _FARTHEST = 10_000_000
 
 
 class Form(Enum):
-    """Each with its usual width and height."""
+    """The outlines that a shape can have, each with its usual width and height."""
 
     TASK = (116, 80)
     CIRCLE = (40, 40)
@@ -32,7 +32,7 @@ class Form(Enum):
 
     @property
     def is_small(self) -> bool:
-        """Whether its name stands outside it."""
+        """Whether a shape of this form has its name outside it."""
         return self in (Form.CIRCLE, Form.DIAMOND, Form.TILE)
 
 
@@ -62,7 +62,7 @@ def icon_of(element: Element) -> str:
 
 
 def size_of(shape: Shape) -> Point:
-    """A note is never too low for its text."""
+    """A shape's width and height. A note is never too low for its text."""
     if not isinstance(shape, Lane | Note):
         return form_of(shape).value
     usual = Form.LANE.value if isinstance(shape, Lane) else (200 if len(shape.text) < 120 else 320, 0)
@@ -80,12 +80,12 @@ def box_of(shape: Shape) -> Box:
 
 
 def name_lines(shape: Shape) -> tuple[str, ...]:
-    """Of a small shape."""
+    """The name of a small shape, wrapped into lines."""
     return wrapped(shape.name, NAME_SIZE, LABEL_WIDTH, 3)
 
 
 def footprint(shape: Shape) -> Box:
-    """Its box, with the name if that stands below it."""
+    """A shape's box, together with its name if that stands below it."""
     box = box_of(shape)
     if not form_of(shape).is_small:
         return box

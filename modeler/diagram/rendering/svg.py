@@ -23,7 +23,10 @@ def paper(page: Page) -> Box:
 
 
 def to_svg(model: Model, page: str | None = None, colours: Colours = LIGHT) -> str:
-    """Lays out what has no position. It holds no ids or styles, so several can stand in one HTML page."""
+    """Draws a page as SVG, after laying out what has no position.
+
+    The SVG holds no ids or styles, so several can stand in one HTML page.
+    """
     drawn = Page(lay_out(model), page)
     area = paper(drawn)
     size = f'width="{area.width:.0f}" height="{area.height:.0f}"'

@@ -19,7 +19,7 @@ def width_of(text: str, size: float) -> float:
 
 
 def _head(text: str, size: float, width: float) -> str:
-    """As much as fits, but at least one letter."""
+    """As much of the text's beginning as fits the width, but at least one letter."""
     for count, letter in enumerate(text):
         width -= width_of(letter, size)
         if width < 0:

@@ -1,4 +1,4 @@
-"""The tinted ground under the blocks of each zone."""
+"""The coloured background behind the blocks of each zone."""
 
 from collections.abc import Callable, Iterable, Mapping
 from itertools import pairwise
@@ -12,6 +12,8 @@ _MOST_FILLED = 100
 
 
 class ZoneBackground(NamedTuple):
+    """The rectangles that are drawn behind a zone's blocks, and the box around them all."""
+
     box: Box
     marks: tuple[Rect, ...]
 
@@ -35,7 +37,7 @@ def nesting_depths(members: Mapping[str, set[str]]) -> dict[str, int]:
 def tint(
     ink: str, depth: int, boxes: list[Box], ways: Iterable[Way], is_clear: Callable[[Box], bool]
 ) -> ZoneBackground:
-    """One rounded area if no other block would lie in it. Else an area made of pieces that leave the others out."""
+    """Makes a zone's background: one rounded area if no other block would lie in it, else pieces that avoid those."""
     margin = _MARGIN + _NESTING * depth
     whole = union(boxes).grown(margin)
     if is_clear(whole):

@@ -16,7 +16,7 @@ _State = tuple[int, int, int]
 
 
 def thread(start: Point, end: Point, walls: Collection[Box], is_open: Callable[[Point, Point], bool]) -> list[Point]:
-    """The corners of a way, both ends included. Empty if none is found soon."""
+    """Returns the corners of a path from `start` to `end`, both included, or none if no path is found soon."""
     xs, ys = (
         sorted({start[axis], end[axis], *(wall[side] for wall in walls for side in (axis, axis + 2))})
         for axis in (0, 1)

@@ -7,7 +7,7 @@ from modeler.diagram.geometry import Polyline
 _OFFSETS = (0, -7, 7, -13, 13)
 
 _Channel = tuple[int, float]
-"""The axis on which its segments have the same coordinate, and that coordinate."""
+"""A line that segments share: the axis on which they have the same coordinate, and that coordinate."""
 
 
 def _inner_segments(line: Polyline) -> Iterator[tuple[int, _Channel, float, float]]:
@@ -18,6 +18,8 @@ def _inner_segments(line: Polyline) -> Iterator[tuple[int, _Channel, float, floa
 
 
 class Nudger:
+    """Keeps the lines of flows, and offsets inner segments that would run on top of each other."""
+
     def __init__(self) -> None:
         self._lines: dict[str, Polyline] = {}
         self._channels: dict[_Channel, dict[tuple[str, int], tuple[float, float, str, str]]] = {}
@@ -38,7 +40,7 @@ class Nudger:
             self._disturbed.add(channel)
 
     def settle(self) -> set[str]:
-        """Returns the flows that were shifted."""
+        """Works out the offsets again where lines have changed, and returns the ids of the flows that moved."""
         shifted = set()
         for channel in self._disturbed:
             passing: list[tuple[float, str, str, int]] = []

@@ -18,7 +18,7 @@ Side = tuple[int, int]
 SIDES = RIGHT, BOTTOM, TOP, LEFT = (1, 0), (0, 1), (0, -1), (-1, 0)
 
 Toll = Callable[[Box], float]
-"""What else a segment costs, as extra length."""
+"""Gives a segment's cost beyond its length, as extra length."""
 
 STUB = 20
 """How far a flow runs straight from a block, and how far it keeps from others."""
@@ -28,10 +28,12 @@ _MOST_CHANNELS, _LARGEST_MAZE = 14, 120
 
 
 class End(NamedTuple):
+    """The block at one end of a flow, as the router sees it."""
+
     id: str
     box: Box
     costs: tuple[float, ...]
-    """Of using each of `SIDES`, as extra length."""
+    """The cost of using each of `SIDES`, as extra length."""
     is_wide: bool
     """Whether a flow may meet a side anywhere, and not only at its middle."""
 
@@ -51,7 +53,7 @@ def find_route(source: End, target: End, obstacles: SpatialIndex, toll: Toll | N
 
 
 def rough_route(source: Box, target: Box) -> Polyline:
-    """It minds nothing that lies between."""
+    """A quick route from the source's right side to the target's left, which ignores what lies between."""
     start, end = port(source, RIGHT), port(target, LEFT)
     turn = end[0] - STUB
     return (
@@ -196,7 +198,7 @@ def through_bends(source: End, target: End, bends: Sequence[Point]) -> Polyline 
 
 
 def _lead(end: End, corner: Point) -> list[Point]:
-    """From the block to just before the corner."""
+    """The points of a line from a block to just before a corner that was placed by hand."""
     box, (x, y) = end.box, corner
     reach = box.grown(-8) if end.is_wide else between(box.centre, box.centre).grown(4)
     if reach.left <= x <= reach.right:

@@ -35,6 +35,8 @@ _LONG, _CAREFUL_BUDGET = 1500, 1_200_000
 
 
 class RouteCache:
+    """The routes of a page's flows, each found again only when its ends or its surroundings change."""
+
     def __init__(self, obstacles: SpatialIndex) -> None:
         self.routes: dict[str, Polyline] = {}
         self.index = SpatialIndex()
@@ -52,7 +54,11 @@ class RouteCache:
         self.index.remove(flow_id)
 
     def disturb(self, areas: Iterable[Box]) -> None:
-        """A detour keeps close to what it avoids, so flows nearby may need one no longer. Long ones are left be."""
+        """Marks the flows in or near these changed areas as `due`.
+
+        A detour keeps close to what it avoids, so flows nearby may need one no longer. Long ones are marked only if
+        they touch an area.
+        """
         self.due |= {
             key
             for area in (areas if self.routes else ())
@@ -104,7 +110,7 @@ class RouteCache:
             self.index.put(flow_id, [between(*segment) for segment in pairwise(line)])
 
     def _toll(self, flow: Flow, segment: Box) -> float:
-        """Running along another flow is worse than crossing it."""
+        """What a segment costs for meeting other flows. Running along one is worse than crossing it."""
         met = {key: (box.width == 0) == (segment.width == 0) for key, box in self.index.meeting(segment)}
         return sum(_CROSSING * (1 + is_along) for key, is_along in met.items() if key != flow.id)
 
@@ -114,7 +120,7 @@ def _is_loop(source: End, target: End) -> bool:
 
 
 class _Ends:
-    """A flow keeps off a side where flows in the other direction will be."""
+    """Makes the `End`s of flows, with costs that keep a flow off a side that flows in the other direction use."""
 
     def __init__(self, model: Model, blocks: dict[str, Block]) -> None:
         self._model, self._blocks = model, blocks

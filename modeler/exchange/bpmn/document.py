@@ -15,7 +15,7 @@ MAX_FILE_BYTES = 50_000_000
 
 
 def read_document(path: Path) -> Xml:
-    """Raises `ModelError`."""
+    """Returns the <definitions> element of a BPMN file. Raises `ModelError`."""
     try:
         with path.open("rb") as file:
             return _definitions(file.read(MAX_FILE_BYTES + 1))
@@ -80,7 +80,7 @@ def name_of(element: Xml) -> str:
 
 
 def reference(text: str | None) -> str:
-    """An id, or a reference to one, which may carry a prefix."""
+    """The bare id in an id or in a reference to one, which may carry a prefix."""
     return (text or "").strip().rpartition(":")[2]
 
 

@@ -12,7 +12,7 @@ TEXT_SIZE = 12
 
 
 class Picture:
-    """Colours are given by their roles."""
+    """An SVG picture that is built from text, lines and areas. Colours are given by their roles."""
 
     def __init__(self, title: str, size: Point, colours: Colours) -> None:
         self.width, self.height = size
@@ -62,7 +62,7 @@ def _scale(span: Point, start: float, end: float, steps: int) -> tuple[Callable[
 def axes(
     picture: Picture, xs: Point, ys: Point, titles: tuple[str, str], share: Point = (0, 1)
 ) -> Callable[[float, float], Point]:
-    """Draws them across a share of the picture's width, and returns where a pair of values lies."""
+    """Draws axes across a share of the picture's width, and returns the function from a pair of values to a point."""
     left, right, top, bottom = share[0] * picture.width + 62, share[1] * picture.width - 18, 12, picture.height - 42
     across, x_ticks = _scale(xs, left, right, max(2, int((right - left) / 62)))
     up, y_ticks = _scale(ys, bottom, top, 5)

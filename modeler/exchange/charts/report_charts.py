@@ -16,6 +16,8 @@ _WIDTH, _HEIGHT, _ROW = 480, 250, 26
 
 
 class Bar(NamedTuple):
+    """One bar of a bar chart, with the half-width of its confidence interval and the text beside it."""
+
     name: str
     value: float
     half_width: float
@@ -24,7 +26,7 @@ class Bar(NamedTuple):
 
 
 def bar_chart(title: str, bars: Sequence[Bar], least_reach: float = 0) -> str:
-    """Each with its confidence interval."""
+    """Draws horizontal bars as SVG, each with its confidence interval."""
     picture = Picture(title, (_WIDTH, _ROW * len(bars) + 8), LIGHT)
     left = 10 + min(160, max(width_of(bar.name, TEXT_SIZE) for bar in bars))
     room = _WIDTH - left - 12 - max(width_of(bar.text, TEXT_SIZE) for bar in bars)
@@ -60,7 +62,10 @@ def histogram_chart(title: str, weighted: Sequence[tuple[float, int]], unit: str
 
 
 def time_chart(title: str, points: Sequence[tuple[float, float, float, float]], warmup: float, unit: str) -> str:
-    """Each point has a time, and the lowest, highest and last value from then until the next."""
+    """Draws the number of cases over time as SVG.
+
+    Each point has a time, and the lowest, highest and last value from then until the next.
+    """
     picture = Picture(title, (_WIDTH, _HEIGHT), LIGHT)
     top = 1.05 * max(high for _, _, high, _ in points) or 1
     at = axes(picture, (0, points[-1][0]), (0, top), (f"Time ({unit})", "Cases"))

@@ -28,7 +28,10 @@ USUAL_HEADINGS = ("case", "case id", "activity")
 
 @dataclass(frozen=True)
 class LogColumns:
-    """Headings. A log with one time for each row has only `end`, and may say in `transition` what happened then."""
+    """The heading of the column that plays each role in an event log.
+
+    A log with one time for each row has only `end`, and may say in `transition` what happened then.
+    """
 
     case: str | None = None
     activity: str | None = None
@@ -75,7 +78,7 @@ def guess_columns(sheet: Sheet, chosen: LogColumns) -> LogColumns:
 
 
 def _varies(sheet: Sheet, heading: str, found: dict[str, str]) -> bool:
-    """Within a case, as an activity does and the case's own attributes do not."""
+    """Whether a column varies within a case, as an activity does and the case's own attributes do not."""
     if "case" not in found:
         return len(set(sheet.columns[heading][:_SAMPLE])) <= 100
     cases = sheet.columns[found["case"]][:_SAMPLE]
@@ -87,7 +90,7 @@ def _is_same(sheet: Sheet, first: str, second: str) -> bool:
 
 
 def require_columns(sheet: Sheet, columns: LogColumns) -> tuple[str, str, str]:
-    """Those of the case, the activity and the end. Raises `TableError`."""
+    """Returns the headings of the case, the activity and the end. Raises `TableError` if one is not chosen."""
     if columns.case and columns.activity and columns.end:
         return columns.case, columns.activity, columns.end
     missing = "case" if not columns.case else "activity" if not columns.activity else "end"

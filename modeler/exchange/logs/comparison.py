@@ -17,13 +17,13 @@ _PERCENTILES = {"Median": 50, "90th percentile": 90, "95th percentile": 95}
 
 
 def compared(log: Log) -> Imported:
-    """Raises `RunError`."""
+    """Makes a model from a log, and runs it to compare their cycle times. Raises `RunError`."""
     imported = discover(log)
     return replace(imported, comparison=tuple(_cycle_times(log, imported.model)), limits=LIMITS)
 
 
 def _cycle_times(log: Log, model: Model) -> list[Compared]:
-    """In the model's time unit. The simulated figures are means over replications."""
+    """Compares cycle times, in the model's time unit. The simulated figures are means over replications."""
     snapshot, tallies = take_snapshot(model), []
     replications = min(model.run.replications, 1 + _ENOUGH_EVENTS // sum(map(len, log.cases)))
     for replication in range(1, replications + 1):

@@ -137,7 +137,10 @@ class _Discovery:
         return tuple(flows)
 
     def _common_steps(self, counts: dict[Step, int]) -> dict[Step, int]:
-        """Rare steps would bury the picture. Each activity keeps a way from the start and a way to the end."""
+        """Leaves out rare steps, which would clutter the diagram.
+
+        Each activity keeps a way from the start and a way to the end.
+        """
         if len(counts) <= 3 * _FEW_ACTIVITIES:
             return counts
         graph: nx.DiGraph[str] = nx.DiGraph()
@@ -155,7 +158,10 @@ class _Discovery:
         return kept
 
     def _fitted(self, seconds: Sequence[float]) -> tuple[Expression, str]:
-        """With a sentence on where it comes from. The mean sets the load, so a fit that misses it is passed over."""
+        """Returns an expression that fits the times, and a sentence on where it comes from.
+
+        The mean sets the load, so a fit that misses it is passed over.
+        """
         values = [time / SECONDS_PER[self.unit] for time in seconds]
         if not any(values):
             return 0, ""

@@ -15,8 +15,10 @@ from modeler.tables.sheet import Sheet
 
 
 class Work(NamedTuple):
+    """One activity instance in an event log: when it ran, and which resource did it."""
+
     start: float
-    """In seconds from the log's origin."""
+    """When the work began, in seconds from the log's origin."""
     end: float
     activity: str
     resource: str
@@ -24,16 +26,18 @@ class Work(NamedTuple):
 
 @dataclass(frozen=True)
 class Log:
+    """An event log, read into cases."""
+
     name: str
     origin: datetime
     cases: list[list[Work]]
-    """In the order of their starts, as is the work of each."""
+    """The work of each case. Both cases and work are in the order of their starts."""
     has_durations: bool
     remarks: list[Remark]
 
 
 def read_log(sheet: Sheet, columns: LogColumns) -> Log:
-    """Raises `TableError`."""
+    """Reads a table's rows as an event log. Raises `TableError`."""
     case, activity, end = require_columns(sheet, columns)
     remarks: list[Remark] = []
 
@@ -68,7 +72,10 @@ def read_log(sheet: Sheet, columns: LogColumns) -> Log:
 
 
 def _names(sheet: Sheet, heading: str) -> list[str]:
-    """Spellings that differ only in spaces, letter case or a full stop are one name, the commonest."""
+    """A column's cells as names.
+
+    Spellings that differ only in spaces, letter case or a full stop become the commonest of them.
+    """
     usual: dict[str, str] = {}
     spelled = {}
     for cell, _ in Counter(sheet.columns[heading]).most_common():
@@ -78,7 +85,7 @@ def _names(sheet: Sheet, heading: str) -> list[str]:
 
 
 def _times(sheet: Sheet, start: str | None, end: str) -> tuple[datetime, list[float], list[float]]:
-    """A row without a start takes no time."""
+    """Returns the log's origin, and each row's start and end in seconds. A row without a start takes no time."""
     indexes, begun = sheet.filled(start) if start else ([], sheet)
     origin, kind = Model().start_time, sheet.kind(end)
     if kind == "numbers":
@@ -100,7 +107,7 @@ def _times(sheet: Sheet, start: str | None, end: str) -> tuple[datetime, list[fl
 
 
 def _paired(rows: list[tuple[str, Work]], transitions: list[str], unused: Counter[str]) -> Iterator[tuple[str, Work]]:
-    """Each completion goes with the earliest open start of its activity in its case."""
+    """Merges start and completion rows: each completion with the earliest open start of its activity in its case."""
     under_way: dict[tuple[str, str], deque[Work]] = {}
     for index in sorted(range(len(rows)), key=lambda index: (rows[index][1].end, transitions[index] not in STARTED)):
         case, work = rows[index]

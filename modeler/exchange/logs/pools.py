@@ -16,13 +16,15 @@ _HANDOVER = 0.02
 
 
 class Pool(NamedTuple):
+    """Resources of a log that do similar work, with the activities that they serve and the units that this takes."""
+
     members: list[str]
     activities: list[str]
     units: int
 
 
 def find_pools(works: list[Work]) -> list[Pool]:
-    """Each activity goes to the pool that did most of it."""
+    """Groups the resources that did this work into pools. Each activity goes to the pool that did most of it."""
     if not (done := Counter((work.resource, work.activity) for work in works if work.resource)):
         return []
     resources, activities = (sorted({key[side] for key in done}) for side in (0, 1))

@@ -11,6 +11,8 @@ from modeler.tables.errors import TableError
 
 
 class Failure(NamedTuple):
+    """The answer of a task that failed, with a message for the user."""
+
     message: str
 
 

@@ -13,6 +13,8 @@ from modeler.tables.errors import TableError
 
 
 class FitShown(NamedTuple):
+    """One fit as the fitting dialog shows it: its figures as text, and its plots as SVG."""
+
     name: str
     verdict: str
     distance: str
@@ -22,6 +24,8 @@ class FitShown(NamedTuple):
 
 
 class FitsFound(NamedTuple):
+    """The fits of one column, with the headings of all the columns that can be fitted."""
+
     headings: list[str]
     heading: str
     is_numbers: bool
@@ -29,10 +33,12 @@ class FitsFound(NamedTuple):
 
 
 class FitChoices(NamedTuple):
+    """What the user has chosen in the fitting dialog: the column, and how to read its values."""
+
     heading: str | None
     gaps: bool
     scale: float
-    """From the unit of plain numbers to the model's."""
+    """The factor from the unit of plain numbers to the model's time unit."""
     unit: timedelta
 
 

@@ -19,14 +19,16 @@ _SHOWN_ROWS, _SHOWN_COLUMNS = 100, 200
 
 
 class Preview(NamedTuple):
+    """The first rows of a table for a dialog, with a summary of what they mean or the fault that they have."""
+
     sheets: tuple[str, ...]
     columns: dict[str, list[str]]
-    """Their first cells."""
+    """The first cells of each column, by its heading."""
     row_numbers: list[int]
     summary: str = ""
     fault: str = ""
     found: Any = None
-    """What the errand makes of the table, as far as it got."""
+    """What the task makes of the table, as far as it got."""
 
 
 @lru_cache(maxsize=1)
@@ -41,12 +43,14 @@ def open_preview(path: Path, how: ReadAs, *expected: str) -> tuple[Sheet, Previe
 
 
 class DataFound(NamedTuple):
+    """What a preview found in a table that is read as a model's data."""
+
     heading: str | None = None
-    """Of the times or the counts."""
+    """The heading of the column of arrival times or counts."""
     times: tuple[str, ...] = ()
-    """Of the first rows, on the model's clock."""
+    """The arrival times of the first rows, on the model's clock."""
     first_day: datetime | None = None
-    """Given if the model starts on another."""
+    """The date of the first arrival, if the model starts on another day."""
 
 
 def preview_data(path: Path, how: ReadAs, use: Use, calendar: Calendar, unit: str) -> Preview:
@@ -73,7 +77,7 @@ def preview_data(path: Path, how: ReadAs, use: Use, calendar: Calendar, unit: st
 
 
 def preview_log(path: Path, how: ReadAs, chosen: LogColumns | None) -> Preview:
-    """What it finds is `LogColumns`, which are guessed unless they are `chosen`."""
+    """Previews a table as an event log. Its `found` is the `LogColumns`, which are guessed unless `chosen`."""
     from modeler.exchange.logs.events import read_log
 
     sheet, preview = open_preview(path, how, *USUAL_HEADINGS)

@@ -15,15 +15,17 @@ from modeler.model.snapshot import Snapshot
 
 
 class Paper(NamedTuple):
+    """A report for printing: its HTML, with the pictures kept apart."""
+
     title: str
     html: str
-    """Each picture in it is the text `<picture-N>`."""
+    """The report's HTML, in which each picture is the text `<picture-N>`."""
     pictures: list[tuple[str, bool]]
-    """As SVG, each with whether it is a diagram."""
+    """Each picture as SVG, with whether it is a diagram."""
 
 
 class Held(NamedTuple):
-    """What the window has of the model as it is now, and so need not be worked out again."""
+    """Results that the window already has for the present model, and that a report need not work out again."""
 
     run: Report | None = None
     comparison: Comparison | None = None

@@ -11,7 +11,10 @@ _CHECKS = (references, branching, pages, paths, holdings, periods, run_settings,
 
 
 def check(model: Model, data: Data) -> list[Problem]:
-    """Errors come before warnings. Elements that were checked before, in any model, cost little."""
+    """Returns a model's problems.
+
+    Errors come before warnings. Elements that were checked before, in any model, cost little.
+    """
     if fault := size_fault(len(model.blocks), sum(len(getattr(model, section)) for section in SECTIONS)):
         return [Problem(fault)]
     scope = KnownNames(model, data)

@@ -117,7 +117,10 @@ def _choice_problems(block: Block, outlet: str, flows: list[Flow]) -> Iterator[P
 
 
 def _as_chances(conditional: list[Flow], plain: list[Flow]) -> Fix | None:
-    """None where the conditions hold more than the draw, as then only their author knows what was meant."""
+    """A fix that turns chance() conditions into chances on the flows.
+
+    There is none where the conditions hold more than the draw, as then only their author knows what was meant.
+    """
     shares = {}
     for flow in conditional:
         whole = re.fullmatch(r"(?is)\s*chance\s*\((.*)\)\s*", str(flow.when))

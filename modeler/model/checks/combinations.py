@@ -22,7 +22,7 @@ ARRIVAL_KINDS = ("every", "rates", "rows", "file", "population")
 
 
 def combination_faults(part: Part, unit_seconds: int) -> Iterator[Fault]:
-    """Those of the parts inside it too."""
+    """Yields the faults in how the fields of a part, and of the parts inside it, go together."""
     if rule := _RULES.get(type(part)):
         yield from rule(part, unit_seconds)
     for field in fields_of(type(part)):

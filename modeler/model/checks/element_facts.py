@@ -17,7 +17,7 @@ _SETTERS = ("labels", "set")
 
 
 class Use(NamedTuple):
-    """An expression, or one key of a queue rule."""
+    """An expression in a field, or one key of a queue rule, with what it reads."""
 
     path: Path
     field: Field
@@ -27,14 +27,16 @@ class Use(NamedTuple):
 
 @dataclass
 class Facts:
+    """What the checks learn from one element alone: its own problems, and the names that it reads and sets."""
+
     owner: Owner
     unit_seconds: int
     problems: list[Problem] = field(default_factory=list)
     uses: list[Use] = field(default_factory=list)
     references: list[tuple[Path, Field, str, str]] = field(default_factory=list)
-    """Each with the list of the model that it points into, and the name."""
+    """Each reference to an element: its path, its field, the list of the model that it points into, and the name."""
     sets: list[tuple[Path, str]] = field(default_factory=list)
-    """Labels, and for an Assign block variables too."""
+    """The labels that the element sets, and for an Assign block the variables too, each with its path."""
     labels_named: list[tuple[Path, str]] = field(default_factory=list)
 
     def report(self, path: Path, message: str | None) -> None:
@@ -47,7 +49,7 @@ _remembered: dict[int, Facts] = {}
 
 
 def facts_of(model: Model) -> list[Facts]:
-    """Of the model's own fields, then of each element."""
+    """The facts of the model's own fields, then those of each element."""
     unit_seconds = model.unit_seconds
     found = [_gather(model.without_elements(), unit_seconds)]
     for element in model.elements():

@@ -25,7 +25,7 @@ def warning(element: Element, path: Path, message: str, fix: Fix | None) -> Prob
 
 
 def setting(title: str, changes: Mapping[str | None, Mapping[Path, Any]]) -> Fix:
-    """Sets fields of the elements with these ids. None stands for the model itself."""
+    """A fix that sets fields of the elements with these ids. None stands for the model itself."""
 
     def apply(model: Model) -> Model:
         for element_id, values in changes.items():

@@ -95,7 +95,10 @@ def _given_back(scope: KnownNames, bits: dict[str, int]) -> dict[str, int]:
 
 
 def _leaks(scope: KnownNames) -> Iterator[Problem]:
-    """Follows all zones and resources through the flows at once, each as a bit."""
+    """Warns where tokens can end while in a zone or holding a resource.
+
+    It follows all zones and resources through the flows at once, each as a bit.
+    """
     takers = {block.name: names for block in scope.model.blocks if (names := _taken(scope, block))}
     if not takers:
         return
@@ -136,7 +139,7 @@ def _leak_warning(scope: KnownNames, sink: Block, name: str, flow_ids: set[str])
 
 
 def _put_before(sink_name: str, block: ExitZone | Release, flow_ids: set[str], model: Model) -> Model:
-    """The new block takes the sink's place, and the sink moves on."""
+    """Puts a block into these flows to a sink. It takes the sink's place, and the sink moves to the right."""
     sink = next(other for other in model.blocks if other.name == sink_name)
     block = replace(Names(model).fresh(block), position=sink.position, page=sink.page)
     moved = replace(sink, position=sink.position and (sink.position[0] + _BLOCK_SPACING, sink.position[1]))

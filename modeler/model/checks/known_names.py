@@ -19,6 +19,8 @@ _MOST_COMPARISONS = 5000
 
 
 class KnownNames:
+    """The elements, labels and other names that a model defines, against which references are checked."""
+
     def __init__(self, model: Model, data: Data) -> None:
         self.model, self.data = model, data
         self.facts = facts_of(model)
@@ -37,7 +39,7 @@ class KnownNames:
 
     @cached_property
     def knows_all_labels(self) -> bool:
-        """Until a source's rows have been read, nobody knows which labels they set."""
+        """Whether every source's rows have been read. Until then, nobody knows which labels they set."""
         listed = (b for b in self.model.blocks if isinstance(b, Source) and (b.rows, b.file) != (None, None))
         return all(source.id in self.data.arrivals for source in listed)
 
@@ -47,7 +49,7 @@ class KnownNames:
 
     @cached_property
     def measurable(self) -> list[str]:
-        """What a service level can be of."""
+        """The names of the activities, sinks and tallies that a service level can measure."""
         tallies = (name for block in self.model.blocks if isinstance(block, Record) for name in block.tallies)
         return [*(block.name for block in self.model.blocks if isinstance(block, Activity | Sink)), *tallies]
 
@@ -58,7 +60,7 @@ class KnownNames:
         return named if named <= self.names["resources"] else self.names["resources"]
 
     def special_names(self, owner: Owner, path: Path, field: Field) -> Iterable[str]:
-        """Those that exist in this field alone."""
+        """The names that an expression can read in this field alone, such as `previous`."""
         if field.name == "custom_check":
             return CUSTOM_CHECK_NAMES
         if isinstance(owner, Activity) and owner.setup and path in (("queue",), ("setup", "duration")):
@@ -72,7 +74,10 @@ class KnownNames:
         return ((flow, self.blocks[flow.to]) for flow in self.model.flows_from[block.name] if flow.to in self.blocks)
 
     def suggest(self, word: str, known: Iterable[str]) -> str:
-        """Only until many words have been compared, so that a large model full of faults is still checked quickly."""
+        """A sentence that suggests a similar name, or nothing.
+
+        It stops once many words have been compared, so that a large model full of faults is still checked quickly.
+        """
         if self._comparisons > _MOST_COMPARISONS:
             return ""
         candidates = sorted(known)
@@ -81,11 +86,11 @@ class KnownNames:
 
 
 def has_token(owner: Owner, field: Field) -> bool:
-    """A repair's request is declared as any other, but is made for no token."""
+    """Whether a field is evaluated for a token. A repair's request is declared as any other, but has no token."""
     return field.has(QueueRule) or (field.has(PerToken) and not isinstance(owner, Resource))
 
 
 def requested(requests: Iterable[Request]) -> Iterator[str]:
-    """The names of the resources, or the expressions that give them."""
+    """The names of the resources that the requests ask for, or the expressions that give them."""
     for request in requests:
         yield from request.any_of if request.resource is None else (request.resource,)

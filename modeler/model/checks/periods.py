@@ -30,7 +30,7 @@ def period_problems(model: Model) -> Iterator[Problem]:
 
 
 def _range_faults(model: Model, element: Element) -> Iterator[Fault]:
-    """Plain numbers are checked with all others."""
+    """Checks the expressions in an element's `Fixed` fields. Plain numbers are checked with all other numbers."""
     for path, field, value in walk(element):
         if isinstance(value, str) and field.has(Fixed):
             if math.isnan(number := fixed(model, value)):

@@ -64,7 +64,7 @@ def _missing(scope: KnownNames, sections: tuple[str, ...], name: str) -> str:
 def _loose_reference(
     scope: KnownNames, facts: Facts, path: Path, field: Field, section: str, name: str
 ) -> list[Problem]:
-    """Where the field allows it, what is no element's name is an expression that gives one."""
+    """Checks a reference that names no element. Where the field allows it, it is an expression that gives a name."""
     try:
         tree = parse(name) if field.is_expression else None
     except ExpressionError:

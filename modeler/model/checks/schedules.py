@@ -9,7 +9,7 @@ from modeler.model.elements.schedules import DAYS, Schedule, minute_of_day
 from modeler.model.weekly_hours import DAY, WEEK
 
 _Stretch = tuple[float, float, int]
-"""Its start, its end, and the index of the entry that it comes from."""
+"""A stretch in which a schedule is open: its start, its end, and the index of the entry that it comes from."""
 
 
 def schedule_faults(schedule: Schedule, _unit_seconds: int) -> Iterator[Fault]:

@@ -19,7 +19,7 @@ MAX_AMOUNT = 9e12
 
 
 def known_value(expression: Expression | None, unit_seconds: int) -> float | None:
-    """Its value, if it is arithmetic on plain numbers."""
+    """An expression's value if it is arithmetic on plain numbers, else None."""
     try:
         return None if expression is None else constant(parse(expression), unit_seconds)
     except ExpressionError:
@@ -27,7 +27,7 @@ def known_value(expression: Expression | None, unit_seconds: int) -> float | Non
 
 
 def name_fault(name: str) -> str | None:
-    """Of a variable, label or tally, which must be possible to write in an expression."""
+    """What is wrong with the name of a variable, label or tally, or None. It must be usable in an expression."""
     if not name.strip():
         return "It needs a name."
     if name != name.strip() or "[" in name or "]" in name:

@@ -36,19 +36,25 @@ _PERIOD_HEADINGS = (
 
 @dataclass(frozen=True)
 class Arrivals:
+    """The listed arrivals of a source: their times, and the labels that each one sets."""
+
     times: Sequence[float]
-    """In the model's time unit, rising, and none negative."""
+    """The arrival times in the model's time unit, rising, and none negative."""
     labels: dict[str, Sequence[Value | None]]
-    """A value for each time; None where that row lacks the label."""
+    """For each label, its value at each arrival; None where that row lacks the label."""
 
 
 @dataclass(frozen=True)
 class Grid:
+    """The headings and rows of a model's table."""
+
     columns: tuple[str, ...]
     rows: Sequence[Sequence[Cell]]
 
 
 class Calendar(NamedTuple):
+    """A model's start and time unit, which turn dates into times on its clock."""
+
     start: datetime
     unit: timedelta
 
@@ -58,6 +64,8 @@ class Calendar(NamedTuple):
 
 
 class EarlyArrivalError(TableError):
+    """A file has an arrival before the model starts. `first` is the date of the earliest."""
+
     def __init__(self, message: str, first: datetime) -> None:
         super().__init__(message)
         self.first = first
@@ -116,7 +124,7 @@ def times_in(sheet: Sheet, heading: str, calendar: Calendar) -> list[float]:
 
 
 def _label_values(sheet: Sheet, heading: str, calendar: Calendar) -> list[Cell]:
-    """A date becomes a time on the clock, so that a due date can be compared with now()."""
+    """A column's values as labels. A date becomes a time on the clock, so that it can be compared with now()."""
     if sheet.kind(heading) != "dates":
         return sheet.values(heading)
     indexes, filled = sheet.filled(heading)
@@ -154,7 +162,10 @@ def grid_in(sheet: Sheet, how: ReadAs) -> Grid:
 
 
 def respelt(headings: Collection[str], words: dict[str, list[str]]) -> tuple[str, ...]:
-    """As the model writes them, unless two would become one. `words` are its names or texts, by their `heading_key`."""
+    """The headings as the model spells them, unless two would become one.
+
+    `words` are the model's names or texts, by their `heading_key`.
+    """
     taken, found = set(headings), []
     for heading in headings:
         spellings = words.get(heading_key(heading), [heading])

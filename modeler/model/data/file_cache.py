@@ -15,15 +15,18 @@ _MOST_SPARE = 64
 
 
 class Refusal(NamedTuple):
-    """Why a file cannot be used. It is kept too: a large file with one bad cell is as slow to read as a good one."""
+    """Why a file cannot be used. It is cached, as a large file with one bad cell is as slow to read as a good one."""
 
     message: str
     first: datetime | None = None
-    """Of arrivals that come before the model starts."""
+    """The date of the first arrival, if the fault is that it comes before the model starts."""
 
 
 class Read(NamedTuple):
-    """A file as it is now, and what to make of it. It can be sent to another process and done there."""
+    """A request to read a file as it is now, and the key under which the outcome is cached.
+
+    It can be sent to another process and performed there.
+    """
 
     path: Path
     size: int

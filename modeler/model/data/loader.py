@@ -27,23 +27,29 @@ from modeler.tables.header import heading_key
 __all__ = ["Arrivals", "Data", "Grid", "calendar_of", "load_data", "reads_of", "starting_on"]
 
 _Reads = dict[tuple[str, tuple[str, ...]], Read]
-"""By the id of the element, and the path of the field that names the file."""
+"""File reads, by the id of the element and the path of the field that names the file."""
 
 
 @dataclass(frozen=True)
 class Data:
-    """Each by the id of its source or table. What could not be read is left out, and is among the problems."""
+    """A model's arrivals, rates and tables, each by the id of its source or table.
+
+    What could not be read is left out, and is among the problems.
+    """
 
     arrivals: dict[str, Arrivals] = field(default_factory=dict)
     rates: dict[str, Sequence[float]] = field(default_factory=dict)
     tables: dict[str, Grid] = field(default_factory=dict)
     problems: list[Problem] = field(default_factory=list)
     unread: list[Read] = field(default_factory=list)
-    """What was left out for the sake of speed."""
+    """The reads of large files that were left out for the sake of speed."""
 
 
 def load_data(model: Model, folder: Path | None = None, quickly: bool = False) -> Data:
-    """`folder` is where the model's file is. `quickly` leaves out large files that have not been read before."""
+    """Loads a model's data.
+
+    `folder` is where the model's file is. `quickly` leaves out large files that have not been read before.
+    """
     loader = _Loader(model, reads := reads_of(model, folder), quickly)
     for source in model.blocks:
         if isinstance(source, Source):
@@ -55,7 +61,10 @@ def load_data(model: Model, folder: Path | None = None, quickly: bool = False) -
 
 
 def reads_of(model: Model, folder: Path | None) -> _Reads:
-    """Reads nothing. It differs from what it gave before once a file, or how to read it, has changed."""
+    """Lists the file reads that a model needs, without performing them.
+
+    The result changes whenever a file, or how to read it, has changed.
+    """
     folder, reads = folder or Path(), _Reads()
     for source in (block for block in model.blocks if isinstance(block, Source)):
         if source.file and source.file.strip():
@@ -131,7 +140,7 @@ class _Loader:
         self.data.problems.append(Problem(message, describe(source), source.id, ("file",), "warning", fix))
 
     def _read(self, element: Element, *path: str) -> Any:
-        """None if there is nothing to use."""
+        """The content of the file that a field names, or None if it is faulty or is left unread."""
         read = self.reads.get((element.id, path))
         if read and self.quickly and read.is_slow:
             self.data.unread.append(read)
@@ -145,7 +154,7 @@ class _Loader:
 
     @cached_property
     def _labels(self) -> dict[str, list[str]]:
-        """A heading takes the model's spelling, so that its letter case does not matter."""
+        """The model's spellings of labels, by `heading_key`. A heading takes one, so its letter case is ignored."""
         names = (name for element in self.model.elements() for name in _words_of(element)[0])
         labels = (name for name in names if name not in self.model.variables)
         return _spellings((*labels, *self.model.statistics_by, *DEFAULT_LABELS))
@@ -164,7 +173,7 @@ def _spellings(words: Iterable[str]) -> dict[str, list[str]]:
 
 @lru_cache(maxsize=16384)
 def _words_of(element: Element) -> tuple[list[str], list[str]]:
-    """The names in its expressions, and the texts, which may be the headings of tables."""
+    """The names in an element's expressions, and the texts in them, which may be the headings of tables."""
     names, texts = [], []
     for _, declared, value in walk(element):
         if declared.has(Label):

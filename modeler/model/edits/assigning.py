@@ -10,7 +10,7 @@ from modeler.model.elements.zones import Zone
 
 
 def assigned(shared: Element, user: Element) -> Element | None:
-    """The user once it uses the shared thing, which it may do already. None if it cannot."""
+    """Returns `user` changed to use the shared asset, which it may do already, or None if it cannot use it."""
     if isinstance(shared, Resource) and isinstance(user, Activity | Acquire | Release | Flow):
         if any(request.resource == shared.name for request in user.resources):
             return user

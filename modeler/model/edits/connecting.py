@@ -43,7 +43,7 @@ def next_outlet(model: Model, block: Block) -> Outlet:
 
 
 def connect(model: Model, source: Block, target: Block, outlet: Outlet = "out") -> Model:
-    """The new flow is the model's last. Where tokens would have no way to choose, the flows get equal chances."""
+    """Adds a flow, as the model's last. Where tokens would have no way to choose, the flows get equal chances."""
     flow = Flow(from_=source.name, to=target.name, outlet=outlet)
     rivals = [other for other in model.flows_from[source.name] if other.outlet == outlet]
     if _chooses_itself(source) or not rivals or any(other.when is not None for other in rivals):
@@ -69,7 +69,7 @@ def can_pass_through(element: Element) -> bool:
 
 
 def insert(model: Model, block: Block, flow: Flow) -> Model:
-    """The flow keeps its settings and now ends at the block, from which a plain one goes on."""
+    """Puts a block into a flow, which keeps its settings and now ends at the block. A plain flow goes on from it."""
     model = replaced(model, [replace(flow, to=block.name, bends=())])
     return added(model, Flow(from_=block.name, to=flow.to))
 
@@ -82,7 +82,7 @@ def flow_to_extend(model: Model, block: Block) -> Flow | None:
 
 
 def without_stale_chances(before: Model, after: Model) -> Model:
-    """The equal chances that `connect` gave make way once a block is first told another way to choose."""
+    """Removes the equal chances that `connect` gave, once a block is first told another way to choose."""
     told: set[tuple[str, str]] = set()
     for element in (*after.flows, *after.blocks):
         was = before.by_id.get(element.id)

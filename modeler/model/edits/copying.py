@@ -18,13 +18,15 @@ from modeler.model.reachability import reached
 
 
 class Clipping(NamedTuple):
+    """Copied elements, as a small model of their own."""
+
     model: Model
     chosen: frozenset[str]
     """The ids of what was selected. The rest is needed by it, and is pasted only into a model that lacks it."""
 
 
 def _words(element: Element) -> Iterator[str]:
-    """Every name that its expressions may mean."""
+    """Every name that an element's expressions may mean."""
     for path, field, value in walk(element):
         if isinstance(value, str) and field.holds_expressions:
             yield from (word.value for word in words(value, field.has(QueueRule)))
@@ -59,7 +61,10 @@ def clip(model: Model, ids: Iterable[str]) -> Clipping:
 
 
 def paste(model: Model, clipping: Clipping, page: str | None) -> tuple[Model, list[str]]:
-    """Returns the ids of the chosen too. Their positions are as they were; shared things have none."""
+    """Adds a clipping to a model, and returns the new ids of the chosen elements too.
+
+    They keep their positions; the shared things that come with them have none.
+    """
     converted = in_unit(clipping.model, model.time_unit, _given_otherwise(model, clipping.model))
     piece = _lacking(model, clipping._replace(model=converted))
     piece = _renamed(piece, model)
@@ -86,7 +91,7 @@ def _given_otherwise(model: Model, piece: Model) -> set[str]:
 
 
 def _lacking(model: Model, clipping: Clipping) -> Model:
-    """Without the shared things that the model has already, and without their pages."""
+    """The clipping without the shared things that the model has already, and without their pages."""
 
     def is_there(element: Element) -> bool:
         other = None if isinstance(element, Block | Flow) else model.by_name.get(element.name)
@@ -105,7 +110,10 @@ def _lacking(model: Model, clipping: Clipping) -> Model:
 
 
 def _renamed(piece: Model, model: Model) -> Model:
-    """Full renaming reads the whole piece each time, so blocks that only flows refer to are done all at once."""
+    """The piece with new names where the model has the same.
+
+    Full renaming reads the whole piece each time, so blocks that only flows refer to are done all at once.
+    """
     names = Names(model, piece)
     mentioned = {word for element in piece.elements() for word in _words(element)}
     mentioned.update(level.of for level in piece.service_levels)

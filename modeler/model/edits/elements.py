@@ -29,7 +29,7 @@ class Names:
         return wanted
 
     def id(self, name: str) -> str:
-        """The name itself, unless an element that was since renamed still has that id."""
+        """Hands out an id: the name itself, or with a number if an element that was since renamed still has that id."""
         found, number = name, 1
         while found in self._ids:
             number += 1
@@ -54,7 +54,7 @@ def added(model: Model, *elements: Element) -> Model:
 
 
 def replaced(model: Model, elements: Iterable[Element]) -> Model:
-    """Each takes the place of the one with its id."""
+    """Returns the model with each of these elements in place of the one that has its id."""
     sections = {}
     for section, changed in _by_section(elements).items():
         by_id = {element.id: element for element in changed}
@@ -63,7 +63,7 @@ def replaced(model: Model, elements: Iterable[Element]) -> Model:
 
 
 def with_unique_ids(model: Model) -> Model:
-    """The canvas knows elements by id, so those that a faulty file gives the same one get their own."""
+    """Gives elements that share an id in a faulty file their own, since the canvas knows elements by id."""
     if len(model.by_id) == sum(1 for _ in model.elements()):
         return model
     names, seen, sections = Names(model), set[str](), {}

@@ -37,10 +37,12 @@ ValueKind = Literal["variable", "label", "tally"]
 
 @dataclass(frozen=True)
 class Mention:
+    """One place in a model where a name is used, and how to write another name there."""
+
     owner: Owner
     path: Path
     rewrite: Callable[[str], Any] | None = None
-    """From the new name to the new value at `path`. None where the name is the last step of `path`, a key."""
+    """Gives the value at `path` for a new name. None where the name is a key, the last step of `path`."""
 
     @property
     def element_id(self) -> str | None:
@@ -53,7 +55,7 @@ class Mention:
 def values_holding(
     model: Model, name: str, is_quoted: bool = False, any_case: bool = False
 ) -> Iterator[tuple[Owner, Path, Field, Any]]:
-    """All values of those elements in whose text the name stands, as walking all would take ten times as long."""
+    """Yields every value of the elements whose JSON holds the name. Walking all would take ten times as long."""
     encoder = msgspec.json.Encoder(enc_hook=dict)
 
     def encode(value: object) -> str:
@@ -107,7 +109,10 @@ def _in_data(owner: Owner, path: Path, data: Any, name: str) -> list[Mention]:
 
 
 def _in_figure(model: Model, owner: Owner, path: Path, section: str, name: str) -> Iterator[Mention]:
-    """`path` leads to one step of a figure's path. A flow without a name is called after the blocks at its ends."""
+    """Yields the mention of a name, if any, in the step of a figure's path that `path` leads to.
+
+    A flow without a name is called after the blocks at its ends.
+    """
     figure = value_at(owner, path[:-1])
     named = next((kind for kind, place in steps_of(figure).names if place == path[-1]), "")
     if figure[path[-1]] == name and {"allocations": "lanes"}.get(named, named) == section:
@@ -150,7 +155,7 @@ def _holds_data(owner: Owner, path: Path) -> bool:
 
 
 def mentions_in_figures(model: Model, names: list[tuple[str, str]]) -> Iterator[Mention]:
-    """Of the last name, where a figure's path leads through them all, as through a zone and its subset."""
+    """Yields the mentions of the last name in figures whose path leads through all, such as a zone and its subset."""
     for owner, path, field, _ in values_holding(model, names[-1][1]):
         if field.has(Figure):
             figure = value_at(owner, path[:-1])
@@ -161,7 +166,7 @@ def mentions_in_figures(model: Model, names: list[tuple[str, str]]) -> Iterator[
 
 
 def mentions_of_value(model: Model, kind: ValueKind, name: str) -> Iterator[Mention]:
-    """Of a variable, a label or a tally: where it is set as well as where it is read."""
+    """Yields the mentions of a variable, a label or a tally: where it is set as well as where it is read."""
     read_as = {"variable": ("name",), "label": ("member",) if name in model.variables else ("name", "member")}
     set_in = {"variable": ("variables", "set"), "label": ("labels",) if name in model.variables else ("labels", "set")}
     for owner, path, field, value in values_holding(model, name):

@@ -20,9 +20,11 @@ from modeler.model.model import Model, Note, Process, Table
 
 
 class Preset(NamedTuple):
+    """An entry of the palette: a shape that is ready to add, with its search words and help."""
+
     template: Shape
     also_called: str = ""
-    """Other words by which a search finds it."""
+    """Other words by which a search finds the preset."""
     own_help: str = ""
 
     @property
@@ -94,7 +96,7 @@ UNDRAWN: tuple[Element, ...] = (
 
 
 def matching(words: str, page: str | None) -> list[Preset]:
-    """Those with a word that begins so, and by their title first."""
+    """The presets for this page that have a word beginning with `words`. Matches in the title come first."""
     words = words.strip().lower()
     found = [p for p in PRESETS.values() if p.fits(page) and f" {words}" in f" {p.title} {p.also_called}".lower()]
     return sorted(found, key=lambda p: (not p.title.lower().startswith(words), words not in p.title.lower()))
@@ -103,7 +105,7 @@ def matching(words: str, page: str | None) -> list[Preset]:
 def create(
     model: Model, template: Element, position: Point | None = None, page: str | None = None
 ) -> tuple[Model, str]:
-    """Adds a copy with whatever else it needs in order to run, and returns its id too."""
+    """Adds a copy of a template with whatever else it needs in order to run, and returns its id too."""
     names = Names(model)
     element = names.fresh(template)
     extras: list[Element] = []
@@ -128,7 +130,7 @@ def create(
 
 
 def with_process_named(model: Model, block_id: str) -> Model:
-    """The process that came with a Subprocess block is named after it, until it is shared or named by the user."""
+    """Names the process that came with a Subprocess block after it, unless it is shared or has a name of its own."""
     block = model.by_id[block_id]
     if isinstance(block, blocks.Subprocess) and re.fullmatch(r"Process( \d+)?", block.process):
         callers = [other for other in model.blocks if getattr(other, "process", None) == block.process]

@@ -12,7 +12,11 @@ from modeler.model.model import SECTIONS, Model, Process, section_of
 
 
 def removed(model: Model, ids: Iterable[str]) -> Model:
-    """Flows are healed over blocks that had one way on. Requests for a deleted resource or material go with it."""
+    """Deletes elements.
+
+    Flows are rejoined across deleted blocks that had one way on. Requests for a deleted resource or material go with
+    it.
+    """
     doomed = set(ids)
     pages = {element.name for key in doomed if isinstance(element := model.by_id[key], Process)}
     doomed.update(shape.id for shape in model.elements() if isinstance(shape, Shape) and shape.page in pages)

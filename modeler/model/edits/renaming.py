@@ -25,7 +25,7 @@ from modeler.model.problems import describe
 
 
 class RenameError(ValueError):
-    """Its text says why, in a sentence for the user."""
+    """A new name is refused. The message says why, in a sentence for the user."""
 
 
 def rename(model: Model, element_id: str, new_name: str) -> Model:
@@ -104,7 +104,10 @@ def _refuse_clash(old: str, new: str, taken: Iterable[str]) -> None:
 
 
 def _rewritten(model: Model, mentions: Iterable[Mention], new: str) -> Model:
-    """Elements without a mention stay the same objects, so the canvas and the check pass over them."""
+    """Writes the new name at each mention.
+
+    Elements without a mention stay the same objects, so the canvas and the check pass over them.
+    """
     changed: dict[int, Owner] = {}
     for mention in mentions:
         owner, path = changed.get(id(mention.owner), mention.owner), mention.path

@@ -26,11 +26,14 @@ _SCALED = {
     **dict.fromkeys(("erlang", "/"), slice(1)),
     "discrete": slice(0, None, 2),
 }
-"""The arguments that are times if the result is one."""
+"""For each function, the arguments that are times if the result is one."""
 
 
 def in_unit(model: Model, unit: TimeUnit, native: Collection[str] = ()) -> Model:
-    """`native` names variables and tables whose values will be in the new unit. Data files stay as they are."""
+    """Converts a model to another time unit.
+
+    `native` names variables and tables whose values will be in the new unit. Data files stay as they are.
+    """
     if unit == model.time_unit:
         return model
     change = _Change(model, unit, native)
@@ -88,7 +91,7 @@ class _Change:
         return value * self._seconds / self._new_seconds if isinstance(value, int | float) else value
 
     def _is_own_time(self, tree: Tree) -> bool:
-        """Whether its value follows the model's unit by itself."""
+        """Whether the tree's value follows the model's time unit by itself."""
         match tree:
             case Number(unit=unit):
                 return unit is not None
@@ -113,7 +116,7 @@ class _Change:
         return False
 
     def _as_time(self, tree: Tree) -> Tree:
-        """What is as long in the new unit as this was in the old."""
+        """Rewrites a tree to be as long a time in the new unit as it was in the old."""
         if isinstance(tree, Text) or self._is_own_time(tree) or self._is_native(tree):
             return self._inside(tree)
         if isinstance(tree, Number):
@@ -126,11 +129,14 @@ class _Change:
         return Call("*", (self._inside(tree), self._one))
 
     def _likelihood(self, factor: Tree) -> tuple[bool, ...]:
-        """Of being the time in a product. Either gives the right result, but one reads better."""
+        """A sort key for how likely a factor is the time in a product.
+
+        Either choice gives the right result, but one reads better.
+        """
         return self._is_time(factor), self._is_native(factor), isinstance(factor, Call), isinstance(factor, Number)
 
     def _as_number(self, tree: Tree) -> Tree:
-        """What gives the same number in the new unit as this did in the old."""
+        """Rewrites a tree to give the same number in the new unit as it did in the old."""
         if isinstance(tree, Number) and tree.unit:
             return Number(tree.value * SECONDS_IN[tree.unit] / self._seconds)
         if self._is_time(tree):
@@ -143,7 +149,7 @@ class _Change:
         return (all if call.function == "/" else any)(map(self._is_time, call.arguments))
 
     def _inside(self, tree: Tree, times: Collection[int] = ()) -> Tree:
-        """With its branches changed. `times` are the places of the arguments that are times."""
+        """The tree with its branches converted. `times` are the places of the arguments that are times."""
         if isinstance(tree, Member):
             return Member(self._as_number(tree.owner), tree.name)
         if not isinstance(tree, Call):

@@ -25,8 +25,10 @@ _Pool = tuple[str, str | None]
 
 
 class Load(NamedTuple):
+    """The expected load of a pool or an activity: the units or places that it needs, and those that it has."""
+
     needed: float
-    """Busy places or units, on average."""
+    """How many places or units the work would keep busy, on average."""
     offered: float
     lane: str | None = None
 
@@ -36,7 +38,10 @@ class Load(NamedTuple):
 
 
 def expected_loads(model: Model, data: Data) -> dict[str, Load]:
-    """By id, for unfinished models too. A resource with allocations has the load of its busiest pool."""
+    """The load of each resource and activity that can be worked out, by id, for unfinished models too.
+
+    A resource with allocations has the load of its busiest pool.
+    """
     averages = Averages(model, data)
     works: list[_Work] = [block for block in model.blocks if isinstance(block, Activity | Acquire)]
     works += [flow for flow in model.flows if flow.resources]

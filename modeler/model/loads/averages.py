@@ -19,6 +19,8 @@ _Stretch = tuple[float, float, float]
 
 
 class Averages:
+    """Works out a model's mean values, arrival rates and staffing without a run. NaN stands for unknown."""
+
     def __init__(self, model: Model, data: Data) -> None:
         self._model, self._data, self._means = model, data, Means(model)
         self._known: dict[object, float] = {}
@@ -30,7 +32,7 @@ class Averages:
         return self._known[expression]
 
     def arrivals(self, source: Source) -> float:
-        """Tokens for each unit of time."""
+        """The mean number of tokens that a source makes in a unit of time."""
         until, rate = self._model.run.until, math.nan
         if source.every is not None:
             rate = self.on_shift(source.schedule, 1, staffed=False) / (self.of(source.every) or math.nan)
@@ -44,7 +46,7 @@ class Averages:
         return min(rate, self.of(source.limit) / until) if until and source.limit is not None else rate
 
     def on_shift(self, name: str | None, units: Expression, staffed: bool = True) -> float:
-        """Holidays are left out of account."""
+        """The mean number of units on shift under the schedule of this name, if any. Holidays are ignored."""
         if not isinstance(schedule := self._model.by_name.get(name or ""), Schedule):
             return self.of(units)
         try:

@@ -18,6 +18,8 @@ _ROUNDING_EVENS_OUT = 10
 
 
 class Means:
+    """Works out the means of a model's expressions. None stands for a mean that only a run can tell."""
+
     def __init__(self, model: Model) -> None:
         self._model = model
         self._given: defaultdict[str, list[Expression | None]] = defaultdict(list)
@@ -75,7 +77,10 @@ class Means:
         return None
 
     def _arithmetic(self, tree: Call, depth: int) -> float | None:
-        """The mean of a product is the product of the means only where the factors are independent."""
+        """The mean of a sum, difference, product or quotient.
+
+        The mean of a product is the product of the means only where the factors are independent.
+        """
         left, right = self._mean(tree.arguments[0], depth), None
         if tree.function == "negate" or left is None:
             return left and -left

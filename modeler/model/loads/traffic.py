@@ -33,7 +33,10 @@ _MOST_VISITS = 30_000
 
 
 class Traffic:
-    """Pushes the sources' rates along the flows, and round loops until what is left is negligible."""
+    """The rate of tokens at each block and flow, found by pushing the sources' rates along the flows.
+
+    Loops are followed until what is left is negligible.
+    """
 
     def __init__(self, model: Model, averages: Averages, guess: int) -> None:
         self._model, self._averages, self._random = model, averages, Random(guess)
@@ -47,7 +50,7 @@ class Traffic:
         self._is_settled = self._push()
 
     def rate_of(self, element: Element) -> float:
-        """For an activity, of what it works on: batches and joined tokens count once."""
+        """The tokens that pass a block or flow in a unit of time. At an activity, a batch or a join counts once."""
         return self._rates[element.id] if self._is_settled else math.nan
 
     def _or_guess(self, value: float, key: str) -> float:
@@ -57,7 +60,7 @@ class Traffic:
         return self._guesses.setdefault(key, self._random.uniform(0.1, 0.9))
 
     def _ranks(self, sources: list[str]) -> dict[str, int]:
-        """Later than all that lead to it, loops aside, so that most blocks are visited once."""
+        """Ranks each block after all that lead to it, loops aside, so that most blocks are visited once."""
         finished, seen = [], set(sources)
         stack = [(name, iter(self._ways_from(name))) for name in sources]
         while stack:
@@ -158,7 +161,10 @@ class Traffic:
 
 
 def _in_turn(flows: list[Flow], chances: list[float]) -> list[float]:
-    """Each condition is tested on the tokens that the earlier ones left, and the flow without one gets the rest."""
+    """Turns the chances of conditions into shares of the tokens.
+
+    Each condition is tested on the tokens that the earlier ones left, and the flow without one gets the rest.
+    """
     shares, left = [], 1.0
     for flow, chance in zip(flows, chances, strict=True):
         shares.append(0 if flow.when is None else left * chance)

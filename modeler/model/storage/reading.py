@@ -33,18 +33,19 @@ _IN_WORDS = {
 
 
 class Reading(NamedTuple):
+    """The result of reading a model's file: as much of the model as could be read, and the problems on the way."""
+
     model: Model
-    """Without whatever could not be read."""
     problems: list[Problem]
 
 
 def load(path: FilePath | str) -> Model:
-    """The whole model, which may still fail its check. Raises `ModelError` rather than leave anything out."""
+    """Reads a whole model, which may still fail its check. Raises `ModelError` rather than leave anything out."""
     return _whole(read_file(path))
 
 
 def from_data(data: object) -> Model:
-    """As `load`, from what `json.load` would give."""
+    """Reads a whole model from what `json.load` would give. Raises `ModelError` rather than leave anything out."""
     return _whole(read_data(data))
 
 
@@ -55,7 +56,7 @@ def _whole(reading: Reading) -> Model:
 
 
 def read_file(path: FilePath | str) -> Reading:
-    """Raises `ModelError` if nothing of it can be read."""
+    """Reads as much of a model's file as it can. Raises `ModelError` if nothing of it can be read."""
     path = FilePath(path)
     try:
         with path.open("rb") as file:
@@ -134,7 +135,10 @@ def _fields_by_key(kind: type[Part]) -> dict[str, Field]:
 
 
 def _why_unusable(value: object, depth: int = 0) -> str | None:
-    """JSON allows any depth, whole numbers that no float holds, and escapes that are no characters."""
+    """Why a JSON value cannot be used, or None.
+
+    JSON allows any depth, whole numbers that no float holds, and escapes that are no characters.
+    """
     if isinstance(value, dict | list):
         if depth >= MAX_NESTING:
             return f"It is nested too deeply: the limit is {MAX_NESTING} levels."
@@ -146,7 +150,7 @@ def _why_unusable(value: object, depth: int = 0) -> str | None:
 
 
 class _Reader:
-    """Goes field by field, because msgspec stops at its first error. A faulty value is read as `UNSET`."""
+    """Reads parts field by field, because msgspec stops at its first error. A faulty value is read as `UNSET`."""
 
     def __init__(self) -> None:
         self.problems: list[Problem] = []

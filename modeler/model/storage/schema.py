@@ -51,7 +51,7 @@ def json_schema() -> dict[str, Any]:
 
 
 def _shape(field: Field) -> dict[str, Any]:
-    """Parts are referred to here, as msgspec would describe them without their help."""
+    """The schema of a field's value. Parts become references, as msgspec would describe them without their help."""
     options: list[dict[str, Any]] = [{"$ref": f"#/$defs/{kind.__name__}"} for kind in field.parts or field.item_parts]
     shape = options[0] if len(options) == 1 else {"anyOf": options}
     if field.item_parts:

@@ -18,7 +18,7 @@ _LAST = ("description", "page", "position", "size", "bends", "id")
 
 
 def to_data(model: Model) -> dict[str, Any]:
-    """What `reading.from_data` takes."""
+    """A model as the JSON data of its file, which `reading.from_data` takes."""
     data: dict[str, Any] = {"format": FORMAT, **plain(model)}
     data.setdefault("blocks", [])
     for flow, default_id in zip(data.get("flows", ()), model.default_flow_ids(), strict=True):
@@ -53,7 +53,7 @@ def to_text(model: Model) -> str:
 
 
 def format_json(data: Any, indent: str = "", spread: bool = False) -> str:
-    """On one line where that is short, else an item to a line."""
+    """Data as JSON text: on one line where that is short, else an item to a line."""
     text = json.dumps(data, ensure_ascii=False)
     if not data or not isinstance(data, dict | list) or (len(text) <= _WIDTH and not spread):
         return text
@@ -66,7 +66,7 @@ def format_json(data: Any, indent: str = "", spread: bool = False) -> str:
 
 
 def save(model: Model, path: Path | str) -> None:
-    """Raises `OSError`, and then leaves any old file as it was."""
+    """Writes a model's file. Raises `OSError`, and then leaves any old file as it was."""
     write_atomically(Path(path), to_text(model).encode())
 
 

@@ -31,10 +31,12 @@ _GROUPS = {
 """Each parameter's group, in the order of the schema."""
 
 Value = tuple[str, dict[str, str]]
-"""A tag with its attributes."""
+"""A BPSim value, as an XML tag with its attributes."""
 
 
 class ScenarioWriter:
+    """Collects the simulation parameters of exported elements, and writes them as a BPSim scenario."""
+
     def __init__(self, model: Model, id_of: Callable[[Element], str]) -> None:
         self._model, self._id_of = model, id_of
         self._means = Means(model)

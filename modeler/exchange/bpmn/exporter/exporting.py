@@ -112,7 +112,7 @@ class _Exporter:
                     add(made, "flowNodeRef", self.id_of(block))
 
     def _tag(self, block: Block) -> str:
-        """A block that BPMN lacks is a plain event, or a task if a boundary event has to be attached to it."""
+        """The BPMN tag for a block. One that BPMN lacks is a plain event, or a task if it needs a boundary event."""
         leaving = self.model.flows_from[block.name]
         if any(flow.outlet != "out" for flow in leaving) and not isinstance(block, blocks.Subprocess):
             return "task"
@@ -127,7 +127,7 @@ class _Exporter:
         return _TAGS.get(type(block), "intermediateThrowEvent")
 
     def _node(self, page: Page, process: Xml, block: Block) -> Xml:
-        """Returns where flows lead in, which for a join that also works is a gateway before its task."""
+        """Writes a block, and returns where flows lead in: for a join that also works, a gateway before its task."""
         tag, box = self._tag(block), page.boxes[block.id]
         node = self._named(process, tag, block)
         self._shape(self.id_of(block), box, **({"isMarkerVisible": "true"} if tag == "exclusiveGateway" else {}))

@@ -19,7 +19,10 @@ _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
 def add(parent: Xml, tag: str, text: str = "", /, **attributes: str) -> Xml:
-    """`tag` may have a prefix. An empty name is left out, unless it is a resource's, which needs one."""
+    """Appends a child element and returns it.
+
+    `tag` may have a prefix. Empty attributes are left out, except on a resource, which needs a name.
+    """
     prefix, _, name = tag.rpartition(":")
     element = etree.SubElement(parent, f"{{{NAMESPACES[prefix or None]}}}{name}")
     element.text = as_xml(text) or None

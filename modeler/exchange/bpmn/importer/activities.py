@@ -94,7 +94,7 @@ def _attach_events(page: Page, host: Step, events: list[Step], parameters: Param
 
 
 def _dissolve(page: Page, link: Link, heir: Step) -> None:
-    """A boundary event needs no block of its own: the flow to what follows it takes its name."""
+    """Removes a boundary event's step, which needs no block: the flow to what follows it takes its name."""
     event = link.target
     if len(event.ins) == len(event.outs) == 1 and event.outs[0].target is not event:
         (onward,) = event.outs

@@ -40,7 +40,10 @@ class Picture:
         return self.plane.boxes.get(reference(element.get("id")) or "?")
 
     def frame_of(self, item: DraftLane | DraftNote) -> Box | None:
-        """A lane that misses its own steps has its sides swapped, as some tools write them, or is drawn anew."""
+        """The box of a lane or note in the file.
+
+        A lane that misses its own steps has its sides swapped, as some tools write them, or is drawn anew.
+        """
         box, boxes = self.box_of(item.xml), self.plane.boxes
         members = [boxes[member] for member in item.members if member in boxes] if isinstance(item, DraftLane) else []
         if not box or not members:
@@ -51,6 +54,8 @@ class Picture:
 
 
 class Assembly:
+    """Turns drafted pages into a model's blocks, flows, lanes and notes, and collects the remarks on them."""
+
     def __init__(self, names: Names) -> None:
         self.blocks: list[Any] = []
         self.flows: list[Flow] = []
@@ -121,7 +126,10 @@ class Assembly:
 
 
 def _note_place(canvas: Canvas, sticker: DraftNote) -> dict[str, Any]:
-    """A note is not see-through, so one that frames steps moves to its top corner. A long one sizes itself."""
+    """The position and size of a note.
+
+    A note is not see-through, so one that frames steps moves to its top corner. A long one sizes itself.
+    """
     if (sticker, 0) not in canvas:
         return {}
     frame, size = canvas.frame(sticker), (150, 54) if len(sticker.text) < 40 else None
@@ -130,7 +138,7 @@ def _note_place(canvas: Canvas, sticker: DraftNote) -> dict[str, Any]:
 
 
 def _drawn(picture: Picture, blocks: dict[Step, Any]) -> Canvas | None:
-    """None if the file has no layout worth keeping."""
+    """The file's layout of a picture, scaled to our shapes, or None if it has none worth keeping."""
     canvas = Canvas()
     own = {step: box for step in blocks if not step.helps and (box := picture.box_of(step.node.xml))}
     if 2 * len(own) <= sum(not step.helps for step in blocks):
@@ -167,7 +175,10 @@ def _drawn(picture: Picture, blocks: dict[Step, Any]) -> Canvas | None:
 
 
 def _bends(link: Link, picture: Picture) -> list[Point]:
-    """Only a line at right angles between shapes like ours still fits. Any other is routed anew."""
+    """The corners that a link keeps from the file.
+
+    Only a line at right angles between shapes like ours still fits. Any other is routed anew.
+    """
     sequence = link.sequence
     if not sequence or link.target.helps or link.source.node is not sequence.source:
         return []

@@ -8,7 +8,7 @@ from modeler.expressions.spelling import format_number
 from modeler.model.elements.blocks import Decide, Sink, Split
 
 _REWORK_WEIGHT = 0.25
-"""Of a flow that leads back, where one that leads on has 1."""
+"""The weight of a flow that leads back, where one that leads on has 1."""
 
 
 def open_endless_loops(page: Page) -> None:
@@ -29,7 +29,7 @@ def open_endless_loops(page: Page) -> None:
 
 
 def _unable_to_end(page: Page) -> dict[Step, None]:
-    """A choice can end if one of its ways can, and a split only if all of them can."""
+    """The steps from which a case cannot end. A choice can end if one of its ways can, and a split if all can."""
     missing = {step: len(step.outs) if step.kind is Split else min(1, len(step.outs)) for step in page.steps}
     pending = [step for step, count in missing.items() if not count]
     while pending:

@@ -42,10 +42,12 @@ _NOT_SIMULATED = {
 
 @dataclass(eq=False)
 class Node:
+    """A task, event, gateway or subprocess in a BPMN file."""
+
     xml: Xml
     scope: Scope
     triggers: list[Xml]
-    """An event's definitions."""
+    """The event definitions, if the node is an event."""
     inner: Scope | None = None
     """What a subprocess holds, or what a call activity calls."""
 
@@ -59,17 +61,19 @@ class Node:
 
     @property
     def trigger(self) -> str:
-        """Such as "timer" or "error"; empty for a plain event."""
+        """The kind of an event's first trigger, such as "timer" or "error"; empty for a plain event."""
         return tag(self.triggers[0]).removesuffix("EventDefinition") if self.triggers else ""
 
     @property
     def is_handler(self) -> bool:
-        """Whether it is started by something other than a sequence flow."""
+        """Whether the node is started by something other than a sequence flow."""
         return is_true(self.xml, "triggeredByEvent") or is_true(self.xml, "isForCompensation")
 
 
 @dataclass(eq=False)
 class Sequence:
+    """A sequence flow between two nodes of a BPMN file."""
+
     xml: Xml
     source: Node
     target: Node
@@ -80,7 +84,7 @@ class Sequence:
 
     @property
     def condition(self) -> str | None:
-        """Empty if it is conditional, but the condition was never filled in."""
+        """The text of the flow's condition: None if it has none, and empty if it was never filled in."""
         found = child(self.xml, "conditionExpression")
         return None if found is None else text_of(found)
 
@@ -98,7 +102,10 @@ class Scope:
 
 
 class Diagram:
-    """Raises `ModelError` if there is nothing to simulate, or too much."""
+    """The processes, nodes and sequence flows of a BPMN file.
+
+    Making one raises `ModelError` if there is nothing to simulate, or too much.
+    """
 
     def __init__(self, definitions: Xml, file_name: str) -> None:
         self.definitions, self._file_name = definitions, file_name

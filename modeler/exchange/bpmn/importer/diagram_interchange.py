@@ -13,18 +13,20 @@ _FARTHEST = 1e6
 
 @dataclass(eq=False)
 class Plane:
-    """One picture, with coordinates of its own. Both are by the id of what is drawn."""
+    """One picture of a BPMN file, with coordinates of its own. Boxes and lines are by the id of what is drawn."""
 
     boxes: dict[str, Box] = field(default_factory=dict)
     lines: dict[str, list[Point]] = field(default_factory=dict)
 
     def is_overlap(self, some: list[str], others: list[str]) -> bool:
-        """Some tools put several diagrams on one plane, each from its own corner."""
+        """Whether two sets of elements overlap. Some tools draw several diagrams on a plane, each from its corner."""
         a, b = ([self.boxes[drawn] for drawn in ids if drawn in self.boxes] for ids in (some, others))
         return bool(a and b) and union(a).meets(union(b))
 
 
 class Drawing:
+    """All the planes of a BPMN file, indexed by the elements that they show."""
+
     def __init__(self, definitions: Xml) -> None:
         self._planes: dict[str, list[Plane]] = {}
         for element in descendants(definitions, "BPMNPlane"):
@@ -33,7 +35,7 @@ class Drawing:
                 self._planes.setdefault(drawn, []).append(plane)
 
     def plane_of(self, ids: Iterable[str]) -> Plane | None:
-        """The one that shows most of them."""
+        """The plane that shows most of these elements, or None if none is drawn."""
         counts = Counter(plane for drawn in ids for plane in self._planes.get(drawn, ()))
         return counts.most_common(1)[0][0] if counts else None
 
@@ -51,7 +53,7 @@ def _read_plane(element: Xml) -> Plane:
 
 
 def _numbers(element: Xml, *attributes: str) -> list[float]:
-    """Empty unless all are usable."""
+    """The attributes as numbers, or an empty list unless all are usable."""
     read = (number(element.get(attribute, "0")) for attribute in attributes)
     usable = [value for value in read if value is not None and abs(value) < _FARTHEST]
     return usable if len(usable) == len(attributes) else []

@@ -14,21 +14,21 @@ Waiting = Literal["family", "flows"]
 
 @dataclass(eq=False)
 class Step:
-    """Becomes a block."""
+    """A node of the draft, which becomes a block."""
 
     kind: type[Block]
     name: str
-    """Not yet unique."""
+    """The name wanted for the block, not yet made unique."""
     node: Node
-    """What it stands for, or what it helps."""
+    """The BPMN node that the step stands for, or that of the step that it helps."""
     helps: Step | None = None
     side: int = 0
-    """Of the step that it helps: -1 is before it, 1 after it, and 0 below it."""
+    """Where a helper goes beside the step that it helps: -1 is before it, 1 after it, and 0 below it."""
     fields: dict[str, Any] = field(default_factory=dict)
     ins: list[Link] = field(default_factory=list)
     outs: list[Link] = field(default_factory=list)
     is_guess: bool = False
-    """Whether its duration is a default."""
+    """Whether the step's duration is a default, as the file gives none."""
     joins: Waiting | None = None
     needs_all: bool = False
     """Whether a join waits for each of its flows, or only for the tokens that are under way."""
@@ -41,7 +41,7 @@ class Step:
 
 @dataclass(eq=False)
 class Link:
-    """Becomes a flow."""
+    """An edge of the draft, which becomes a flow."""
 
     source: Step
     target: Step
@@ -75,13 +75,13 @@ class Page:
     scope: Scope
     title: str
     process: str | None
-    """Its name in the model; None on the main page."""
+    """The name of the page's process in the model; None for the main page."""
     steps: list[Step] = field(default_factory=list)
     set_aside: list[Node] = field(default_factory=list)
-    """Drawn as notes, since no token can come to them."""
+    """The nodes that no token can come to, which are drawn as notes."""
 
     def helper(self, step: Step, side: int, kind: type[Block], name: str, **fields: Any) -> Step:
-        """A step that BPMN leaves implicit, not yet connected."""
+        """Adds a step that BPMN leaves implicit, and returns it, not yet connected."""
         self.steps.append(made := Step(kind, name, step.node, step, side, fields))
         return made
 

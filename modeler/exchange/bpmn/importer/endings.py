@@ -10,7 +10,10 @@ _DEEPEST = 8
 
 
 def close_ends(page: Page, depths: dict[Step, set[int]], tells_outcome: bool) -> None:
-    """`depths` are from the rehearsal. With `tells_outcome`, the caller learns which end was reached."""
+    """Makes end events cancel other branches, or return from a subprocess, where BPMN says so.
+
+    `depths` are from join inference. With `tells_outcome`, the caller learns which end was reached.
+    """
     ends = {step: min(*depths.get(step, {0}), _DEEPEST) for step in page.steps if step.kind is Sink}
     for end in ends:
         trigger = "" if end.helps else end.node.trigger
@@ -43,7 +46,10 @@ def close_ends(page: Page, depths: dict[Step, set[int]], tells_outcome: bool) ->
 
 
 def race_deadlines(page: Page) -> None:
-    """A Subprocess block has no deadline, so it runs beside a timer, and the first to finish cancels the other."""
+    """Runs each subprocess that has a deadline beside a timer, and lets the first to finish cancel the other.
+
+    A Subprocess block has no deadline of its own.
+    """
     for call in [step for step in page.steps if step.kind is Subprocess and "deadline" in step.fields]:
         (expired,) = (link for link in call.outs if link.outlet == "expired")
         split = page.before(call, Split, f"Time {call.name}")

@@ -57,7 +57,7 @@ def _is_default(link: Link) -> bool:
 
 
 def _given_chance(link: Link, parameters: Parameters) -> float | None:
-    """From the simulation parameters, else from a condition such as 0.2 or a name such as "Yes (80%)"."""
+    """A link's chance from the parameters, else from a condition such as 0.2 or a name such as "Yes (80%)"."""
     if not (sequence := link.sequence):
         return None
     chance = parameters.of(sequence.id).chance
@@ -94,7 +94,10 @@ def _take_one(step: Step, parameters: Parameters) -> None:
 
 
 def _take_some(page: Page, split: Step, optional: list[Link], parameters: Parameters, labels: Names) -> None:
-    """Each optional flow is drawn on its own, and the default, else the last, is taken when no other is."""
+    """Sets the conditions of an inclusive split.
+
+    Each optional flow is drawn on its own, and the default, else the last, is taken when no other is.
+    """
     draws = []
     for link in optional:
         chance, condition = _given_chance(link, parameters), _given_condition(link, parameters)

@@ -27,7 +27,7 @@ _WORKING_DAY, _WEEK = 480, 10080
 
 
 def import_bpmn(path: Path) -> Imported:
-    """Raises `ModelError`."""
+    """Reads a BPMN file into a model, with remarks on what was assumed, changed or left out. Raises `ModelError`."""
     diagram, names = Diagram(read_document(path), path.name), Names()
     parameters = _parameters(diagram, names)
     pages = _drafted(diagram, parameters)
@@ -60,7 +60,7 @@ def import_bpmn(path: Path) -> Imported:
 
 
 def _arrival_time(assembly: Assembly, parameters: Parameters) -> float:
-    """A working day, unless that would bring too few cases, or very many."""
+    """For how many minutes cases arrive: a working day, unless that would bring too few cases, or very many."""
     sources = [block for block in assembly.blocks if isinstance(block, Source)]
     gaps = [Means(Model()).of(source.every) or 1 for source in sources]
     asked = [1.2 * gap * float(source.limit or 0) for gap, source in zip(gaps, sources, strict=True)]

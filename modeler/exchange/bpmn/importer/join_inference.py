@@ -1,4 +1,4 @@
-"""Plays cases through a page, to learn how each join must wait.
+"""Infers how each join must wait, by playing random cases through a page.
 
 BPMN lets gateways pair up in any way, or not at all. A join by family is right only where it closes one split, so
 each starts as that and is loosened when a case shows otherwise: a parallel join first to one token from each flow,
@@ -41,7 +41,7 @@ class _Findings:
 
 
 def rehearse(page: Page) -> dict[Step, set[int]]:
-    """Returns, for each end, the numbers of splits that tokens were still inside when they came to it."""
+    """Sets how each join waits. Returns, for each end, the numbers of splits that tokens were still inside there."""
     starts = [step for step in page.steps if step.kind in (Source, ProcessStart)]
     joins = [step for step in page.steps if step.joins]
     if not joins and not any(step.kind is Split for step in page.steps):
@@ -99,7 +99,10 @@ class _Play:
             self._merge(step, list(firsts.values()))
 
     def _unblock(self) -> None:
-        """Nothing moves, so this is when BPMN's inclusive join goes on, and where its parallel join is stuck."""
+        """Lets a join go on once no token moves.
+
+        This is when BPMN's inclusive join goes on, and where its parallel join is stuck.
+        """
         for step, tokens in self.waiting.items():
             for family in dict.fromkeys(token.family for token in tokens):
                 kin = [token for token in tokens if token.family is family]
@@ -165,7 +168,7 @@ def _is_family(tokens: list[_Token]) -> bool:
 
 
 def _end(token: _Token) -> None:
-    """A family counts as one member of the family around it."""
+    """Takes a token out of its family. A family counts as one member of the family around it."""
     family = token.family
     while family:
         family.living -= 1

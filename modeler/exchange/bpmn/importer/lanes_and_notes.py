@@ -10,7 +10,7 @@ from modeler.exchange.imported import Remark
 
 @dataclass(eq=False)
 class DraftLane:
-    """Becomes a lane."""
+    """A lane or pool of a BPMN file, with the ids of the nodes in it. It becomes a lane."""
 
     xml: Xml
     name: str
@@ -20,14 +20,14 @@ class DraftLane:
 
 @dataclass(eq=False)
 class DraftNote:
-    """Becomes a note."""
+    """A text annotation of a BPMN file, or a node that is not simulated. It becomes a note."""
 
     xml: Xml
     text: str
 
 
 def bands_of(page: Page, diagram: Diagram) -> list[DraftLane]:
-    """The innermost lanes, or the pool if it has none."""
+    """The innermost lanes of a page, or its pool if it has no lanes."""
     own = reference(page.scope.xml.get("id"))
     pool = next((pool for pool in diagram.pools if own and reference(pool.get("processRef")) == own), None)
     title = "" if pool is None else name_of(pool)
@@ -44,7 +44,7 @@ def bands_of(page: Page, diagram: Diagram) -> list[DraftLane]:
 
 
 def empty_pools(diagram: Diagram) -> list[DraftLane]:
-    """Those that stand for an outside party. One without a name is only a tool's frame around nothing."""
+    """The pools without steps, which stand for outside parties. One without a name is only a tool's empty frame."""
     filled = {reference(scope.xml.get("id")) for scope in diagram.scopes if scope.nodes} - {""}
     pools = (pool for pool in diagram.pools if reference(pool.get("processRef")) not in filled)
     return [DraftLane(pool, name_of(pool)) for pool in pools if name_of(pool)]

@@ -14,7 +14,7 @@ _SAMPLE = 300
 
 
 class Canvas:
-    """Points, each known by a key. Add them all, `scale` them, then place helpers `beside` them."""
+    """The points of one picture, by key. Add them all, `scale` them, then place helpers `beside` them."""
 
     def __init__(self) -> None:
         self._rows: dict[Hashable, int] = {}
@@ -46,7 +46,10 @@ class Canvas:
         return Box(*self[key, 0], *self[key, 1])
 
     def scale(self) -> bool:
-        """False if the shapes lie on top of each other at any scale, as in a file whose positions are all 0."""
+        """Scales the points to fit our shapes.
+
+        Returns False if the shapes lie on top of each other at any scale, as in a file whose positions are all 0.
+        """
         self._points = np.array(self._added, dtype=float).reshape(-1, 4)
         width, height = map(median, zip(*self._task_sizes or [(100, 80)], strict=True))
         across = min(max(1.05 * Form.TASK.value[0] / width, 0.5), 4)
@@ -64,7 +67,7 @@ class Canvas:
         return float((touching.sum(axis=1) > 1).mean()) if len(shapes) else 1
 
     def beside(self, key: Hashable, anchor: Hashable, side: int, size: Point) -> None:
-        """To the left (-1), to the right (1) or below (0). Whatever is in the way moves aside."""
+        """Adds a shape left of (-1), right of (1) or below (0) the anchor, making or finding room for it."""
         points, half = self._points, np.array(size) / 2
         x, y, half_width, half_height = points[self._rows[anchor]]
         if side and half_width:
@@ -82,7 +85,7 @@ class Canvas:
         return bool((np.abs(shapes[:, :2] - spot) < shapes[:, 2:] + half).all(axis=1).any())
 
     def widen(self, frames: list[Hashable]) -> None:
-        """Lanes reach past the shapes in them, and those that ended level still do."""
+        """Widens lanes to reach past the shapes in them. Those that ended level still do."""
         shapes = self._points[self._points[:, 2] > 0]
         reach: dict[Point, Point] = {}
         for key in frames:
@@ -98,7 +101,7 @@ class Canvas:
             self._points[[self._rows[key, 0], self._rows[key, 1]], 0] = reach[box.left, box.right]
 
     def move_below(self, top: float) -> float:
-        """Returns where it then ends."""
+        """Moves the whole picture to just below `top`, and returns the y at which it then ends."""
         points = self._points
         points[:, :2] += np.array([_MARGIN, top + _MARGIN]) - (points[:, :2] - points[:, 2:]).min(axis=0)
         return float((points[:, 1] + points[:, 3]).max()) + _MARGIN

@@ -9,7 +9,7 @@ from modeler.model.elements.blocks import Decide, ProcessStart, Sink, Source, Sp
 
 
 def wire(page: Page, sequences: list[Sequence], diagram: Diagram, parameters: Parameters) -> None:
-    """`sequences` are those that start on this page."""
+    """Makes a page's steps and links. `sequences` are the sequence flows that start on this page."""
     steps = {
         node: step_for(node, parameters, page.process is not None) for node in _simulated(page, sequences, diagram)
     }
@@ -33,7 +33,10 @@ def wire(page: Page, sequences: list[Sequence], diagram: Diagram, parameters: Pa
 
 
 def _simulated(page: Page, sequences: list[Sequence], diagram: Diagram) -> list[Node]:
-    """Sets aside the nodes that no flow touches, unless they are all that the process starts with."""
+    """Returns the nodes to simulate.
+
+    It sets aside those that no flow touches, unless they are all that the process starts with.
+    """
     touched = {node for sequence in sequences for node in (sequence.source, sequence.target)}
     has_start = any(node.kind == "startEvent" for node in page.scope.nodes)
 
@@ -88,7 +91,7 @@ def _add_starts(page: Page, parameters: Parameters) -> None:
 
 
 def _start_without_event(page: Page, parameters: Parameters) -> None:
-    """BPMN then starts everything that no flow leads to, side by side."""
+    """Starts a process that has no start event as BPMN does: at each step that no flow leads to, side by side."""
     free = [step for step in page.steps if not step.ins and step.node.kind != "boundaryEvent"]
     firsts = [step for step in free if not step.node.is_handler and step.node.trigger != "link"] or page.steps[:1]
     entry = page.helper(firsts[0], -1, ProcessStart, f"Start of {page.title}")

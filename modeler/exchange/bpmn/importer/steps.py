@@ -17,7 +17,7 @@ _USUAL_SETTINGS = {"startQuantity": "1", "completionQuantity": "1", "loopMaximum
 
 
 def step_for(node: Node, parameters: Parameters, is_called: bool) -> Step:
-    """A gateway starts as a Decide block, and so does a start event that makes no cases."""
+    """Makes the step for a node. A gateway starts as a Decide block, as does a start event that makes no cases."""
     step = Step(Decide, name_of(node.xml) or _usual_name(node), node)
     given = parameters.of(node.id)
     if node.kind == "startEvent" and not is_called:
@@ -45,7 +45,7 @@ def step_for(node: Node, parameters: Parameters, is_called: bool) -> Step:
 
 
 def _unread_settings(node: Node) -> Iterator[str]:
-    """Those that would change where tokens go."""
+    """Names the node's settings that are not imported, and that would change where tokens go."""
     for holder in (node.xml, *children(node.xml, "standardLoopCharacteristics", "multiInstanceLoopCharacteristics")):
         for name, usual in _USUAL_SETTINGS.items():
             if holder.get(name, usual).strip().lower() != usual:

@@ -16,7 +16,7 @@ from modeler.model.elements.schedules import Schedule
 from modeler.model.fields import Expression
 
 ANY_START = ""
-"""In place of an element's id: every start event."""
+"""The key that stands for every start event, in place of an element's id."""
 
 _MINUTES_IN = {"Y": 525600, "MO": 43200, "W": 10080, "D": 1440, "H": 60, "M": 1, "S": 1 / 60}
 _AMOUNT = r"\d{1,9}(?:[.,]\d+)?"
@@ -32,11 +32,11 @@ _SPOKEN = re.compile(rf"(?<![\w.,:-])({_AMOUNT}) ?(s(?=ec|\b)|m(?=in|\b)|h(?=ou?
 
 @dataclass
 class Given:
-    """What is known of one element."""
+    """The simulation parameters that a file gives for one element."""
 
     duration: Expression | None = None
     gap: Expression | None = None
-    """Between the triggers of a start event, or until that of any other event."""
+    """The time between the triggers of a start event, or until the trigger of any other event."""
     chance: float | None = None
     when: str | None = None
     is_task: bool = False
@@ -51,10 +51,12 @@ class Given:
 
 @dataclass
 class Parameters:
+    """All the simulation parameters of a file: those of elements, and resources, schedules and run settings."""
+
     names: Names
     given: dict[str, Given] = field(default_factory=dict)
     resources: dict[str, Resource] = field(default_factory=dict)
-    """By their id in the file, as are the schedules."""
+    """The resources, by their id in the file. The schedules are keyed likewise."""
     schedules: dict[str, Schedule] = field(default_factory=dict)
     run: Run = field(default_factory=Run)
     start: str | None = None
@@ -64,7 +66,10 @@ class Parameters:
         return self.given.get(element_id or "?") or Given()
 
     def start_at(self, stamp: str) -> None:
-        """By its own clock, as the hours of calendars are. One that cannot be read changes nothing."""
+        """Sets the model's start from an ISO timestamp, unless that cannot be read.
+
+        Its time zone is dropped, since the hours of calendars are in local time too.
+        """
         with suppress(ValueError):
             self.start = datetime.fromisoformat(stamp).replace(tzinfo=None).isoformat(timespec="minutes")
 
@@ -83,7 +88,7 @@ def time_draw(function: str, *arguments: float) -> Expression | None:
 
 
 def minutes_in(text: str) -> float | None:
-    """Of a duration such as PT1H30M, or the cycle R3/PT10M, or "2 days" as people name their timers."""
+    """The minutes in a duration such as PT1H30M, the cycle R3/PT10M, or "2 days" as people name their timers."""
     for piece in re.findall(r"\bP[\d.,YMWDTHS]{2,40}\b", text.upper()):
         if (found := _ISO_DURATION.fullmatch(piece)) and found.lastgroup:
             return sum((number(amount) or 0) * _MINUTES_IN[unit] for unit, amount in found.groupdict().items())

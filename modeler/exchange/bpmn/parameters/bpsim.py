@@ -75,7 +75,7 @@ class _Scenario:
         self.parameters.remarks.append(Remark(verdict, place, text))
 
     def _take(self, element_id: str, name: str, is_time: bool = False) -> Expression | None:
-        """What cannot be translated stays unread, and so is listed."""
+        """Translates a parameter and marks it as read. What cannot be translated stays unread, and so is listed."""
         values = values_in(self.unread.get(element_id, {}).get(name))
         value = value_of(values[0], self.unit if is_time else None, self.properties) if values else None
         if value is not None:
@@ -110,7 +110,7 @@ class _Scenario:
             self.parameters.remarks.append(Remark("Left out", describe_xml(item), "it belongs to the whole scenario."))
 
     def _schedule(self, element_id: str, *names: str) -> str | None:
-        """The hours in which the first of these parameters that has a calendar applies."""
+        """The name of the schedule made from the first of these parameters that has a usable calendar."""
         values = (value for name in names for value in values_in(self.unread.get(element_id, {}).get(name))[:1])
         for value in values:
             key, schedules = reference(value.get("validFor")), self.parameters.schedules
@@ -163,7 +163,7 @@ class _Scenario:
         return given
 
     def _times(self, element_id: str, total: str) -> dict[str, Expression]:
-        """The parts of a total, or else the total itself. Both would count the time twice."""
+        """The times given for the parts of a total, or else for the total itself. Both would count the time twice."""
         for names in (_PARTS_OF[total], (total,)):
             times = {name: time for name in names if (time := self._take(element_id, name, is_time=True)) is not None}
             if any(times.values()) or (times and total not in self.unread[element_id]):
@@ -171,7 +171,7 @@ class _Scenario:
         return times
 
     def _whole_if_counted(self, element_id: str, name: str, value: Expression) -> Expression:
-        """A loop that counts a drawn number down to 0 would otherwise never end."""
+        """Rounds a drawn property that is tested for equality, or a loop that counts it down to 0 would never end."""
         is_drawn = isinstance(value, str) and re.match(r"(min\()?(normal|lognormal|uniform|triangular|expo)", value)
         if is_drawn and re.search(rf"{re.escape(name)}['\"]\s*\)\s*(!?=|eq|ne)", self.expressions):
             self._remark(
@@ -192,7 +192,7 @@ class _Scenario:
         return tuple(Request(resource=name, units=units) for name, units in wanted.items())
 
     def _assign_performers(self) -> None:
-        """A resource serves the activities that name it as performer, or that lie in it if it is a lane."""
+        """Gives each resource to the activities that name it as performer, or that lie in it if it is a lane."""
         users: list[tuple[Xml | None, str]] = []
         for element_id, element in self.elements.items():
             for role in children(element, "performer", "humanPerformer", "potentialOwner", "resourceRole"):

@@ -7,7 +7,7 @@ from modeler.model.elements.schedules import DAYS, Shift
 
 
 def weekly_hours(calendar: str) -> tuple[Shift, ...]:
-    """Empty unless every event repeats each day or each week, and lasts a day at most."""
+    """A calendar's events as shifts. There are none unless each repeats daily or weekly, and lasts a day at most."""
     shifts = [_shift(event) for event in calendar.upper().split("BEGIN:VEVENT")[1:]]
     return () if None in shifts else tuple(shift for shift in shifts if shift)
 

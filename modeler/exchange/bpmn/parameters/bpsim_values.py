@@ -26,7 +26,7 @@ DISTRIBUTIONS = {
     "BetaDistribution": ("beta", "shape", "scale"),
     "PoissonDistribution": ("poisson", "mean"),
 }
-"""Our function, and the attributes that are its arguments."""
+"""For each BPSim distribution: our function, and the attributes that are its arguments."""
 
 _XPATH_WORDS = {"div": "/", "mod": "%", "eq": "=", "ne": "!=", "lt": "<", "le": "<=", "gt": ">", "ge": ">="}
 
@@ -36,7 +36,7 @@ def values_in(parameter: Xml | None) -> list[Xml]:
 
 
 def says_something(parameter: Xml) -> bool:
-    """Some tools fill in 0 for whatever the user has left empty."""
+    """Whether a parameter was really set. Some tools fill in 0 for whatever the user has left empty."""
     if tag(parameter) in ("Probability", "Property", "InterTriggerTimer") or not (values := values_in(parameter)):
         return bool(values_in(parameter))
     numbers = [number(text) for value in values for name, text in value.attrib.items() if name != "timeUnit"]
@@ -45,7 +45,10 @@ def says_something(parameter: Xml) -> bool:
 
 
 def value_of(value: Xml, unit: float | None, properties: Collection[str] = ()) -> Expression | None:
-    """`unit` is the scenario's, in minutes, if the value is a time. None if it has no counterpart."""
+    """Translates a BPSim value into an expression, or None if it has no counterpart.
+
+    `unit` is the scenario's time unit, in minutes, if the value is a time.
+    """
     kind, text = tag(value), value.get("value", "")
     scale = 1 if unit is None else MINUTES_IN.get(value.get("timeUnit", ""), unit)
     if kind == "DurationParameter":
@@ -67,7 +70,7 @@ def value_of(value: Xml, unit: float | None, properties: Collection[str] = ()) -
 
 
 def lost_in(value: Xml, translation: Expression) -> str | None:
-    """How what `value_of` made of a value differs from it."""
+    """Words for how a value's translation differs from the value, or None if it does not."""
     if tag(value) == "UserDistribution" and not is_true(value, "discrete"):
         return "is always one of the listed values, never between them"
     if tag(value) == "TruncatedNormalDistribution" and str(translation).startswith("min("):

@@ -85,7 +85,7 @@ def _add_arrivals(info: Xml, parameters: Parameters) -> None:
 
 
 def _distribution(element: Xml | None, parameters: Parameters) -> tuple[Expression | None, float]:
-    """With its mean."""
+    """Translates a BIMP distribution into an expression, or None if it is unusable. Returns its mean too."""
     if element is None:
         return None, 0
     mean, first, second = ((number(element.get(key)) or 0) / 60 for key in ("mean", "arg1", "arg2"))
