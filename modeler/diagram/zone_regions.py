@@ -9,11 +9,11 @@ from modeler.model.reachability import reached
 
 def zone_members(model: Model) -> dict[str, set[str]]:
     """Block names by zone name, with the Enter and Exit blocks themselves."""
-    doors: dict[str, tuple[set[str], set[str]]] = {zone.name: (set(), set()) for zone in model.zones}
-    for block in model.blocks if doors else ():
-        if isinstance(block, EnterZone | ExitZone) and block.zone in doors:
-            doors[block.zone][isinstance(block, ExitZone)].add(block.name)
-    return {zone: _between(model, entries, exits) for zone, (entries, exits) in doors.items()}
+    zone_blocks: dict[str, tuple[set[str], set[str]]] = {zone.name: (set(), set()) for zone in model.zones}
+    for block in model.blocks if zone_blocks else ():
+        if isinstance(block, EnterZone | ExitZone) and block.zone in zone_blocks:
+            zone_blocks[block.zone][isinstance(block, ExitZone)].add(block.name)
+    return {zone: _between(model, entries, exits) for zone, (entries, exits) in zone_blocks.items()}
 
 
 def _between(model: Model, entries: set[str], exits: set[str]) -> set[str]:

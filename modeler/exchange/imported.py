@@ -1,4 +1,4 @@
-"""What every importer gives: a model that runs, and an account of how it differs from the file."""
+"""What every importer gives: a model that runs, and remarks on how it differs from the file."""
 
 from dataclasses import dataclass
 from typing import Literal, NamedTuple

@@ -18,7 +18,7 @@ from modeler.model.snapshot import Snapshot
 
 Study = Callable[[Snapshot, Workers, OnResult[Any]], Any]
 
-_SECONDS_BETWEEN_NEWS = 0.1
+_SECONDS_BETWEEN_MESSAGES = 0.1
 _LEAST_SECONDS_BETWEEN_FINDINGS = 0.25
 _SHARE_FOR_FINDINGS = 0.05
 _SECONDS_TO_STOP = 2.0
@@ -88,7 +88,7 @@ class _Reporter:
     def __init__(self, pipe: Connection) -> None:
         self._pipe = pipe
         self._findings: Callable[[], Any] | None = None
-        self._news_due = self._findings_due = 0.0
+        self._message_due = self._findings_due = 0.0
 
     def on_result(self, findings: Callable[[], Any]) -> None:
         self._findings = findings
@@ -98,13 +98,13 @@ class _Reporter:
         return findings() if findings else None
 
     def progress(self, done: float | None) -> None:
-        if (now := monotonic()) < self._news_due:
+        if (now := monotonic()) < self._message_due:
             return
         if self._pipe.poll():
             raise _Cancelled
         findings = self.unsent_findings() if now >= self._findings_due else None
         self._pipe.send(ProgressMessage(done, findings))
-        self._news_due = monotonic() + _SECONDS_BETWEEN_NEWS
+        self._message_due = monotonic() + _SECONDS_BETWEEN_MESSAGES
         if findings is not None:
             pause = min((monotonic() - now) / _SHARE_FOR_FINDINGS, max(2.0, 4 * (monotonic() - now)))
             self._findings_due = monotonic() + max(_LEAST_SECONDS_BETWEEN_FINDINGS, pause)

@@ -32,9 +32,9 @@ class _Worker(ChildProcess):
 
     def take(self, batch: _Batch) -> None:
         data = batch.jobs[0].snapshot.data
-        news, self.batch, self._data = None if data is self._data else data, batch, data
+        new_data, self.batch, self._data = None if data is self._data else data, batch, data
         with suppress(OSError):  # That it has died shows when its answer is awaited.
-            self.pipe.send((with_data(batch.jobs, Data()), news))
+            self.pipe.send((with_data(batch.jobs, Data()), new_data))
 
 
 class Processes:
@@ -56,7 +56,7 @@ class Processes:
             try:
                 finished[batch.key], worker.batch = worker.pipe.recv(), None
             except (EOFError, OSError):
-                self._bury(worker, batch)
+                self._drop_dead_worker(worker, batch)
         self._hand_out()
         return finished
 
@@ -72,7 +72,7 @@ class Processes:
             if self._waiting and worker.batch is None:
                 worker.take(self._waiting.popleft())
 
-    def _bury(self, worker: _Worker, batch: _Batch) -> None:
+    def _drop_dead_worker(self, worker: _Worker, batch: _Batch) -> None:
         worker.stop()
         self._workers.remove(worker)
         batch.deaths += 1
@@ -87,6 +87,6 @@ def _serve(pipe: Connection) -> None:
     gc.set_threshold(SELDOM)
     data = Data()
     while True:
-        jobs, news = pipe.recv()
-        data = news or data
+        jobs, new_data = pipe.recv()
+        data = new_data or data
         pipe.send(perform_all(with_data(jobs, data)))

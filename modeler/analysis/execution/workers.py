@@ -22,7 +22,7 @@ _WORTH_SHARING = 1.5
 _BATCH_SECONDS, _LARGEST_BATCH = 0.05, 64
 _BATCHES_AHEAD = 4
 """How many batches are sent ahead for each worker. Outcomes that wait for an earlier one take memory."""
-_PATIENCE = 0.05
+_POLL_SECONDS = 0.05
 
 
 def all_cores() -> int:
@@ -81,7 +81,7 @@ class Workers:
             if self.jobs > 1 and total - done > 1 and self._is_long(perf_counter() - started, done, part, total):
                 raise _WorthSharing
 
-        def beat() -> None:
+        def on_wait() -> None:
             progress(done / total)
 
         def checked(job: Job[T], outcome: T | RunError) -> tuple[Job[T], T]:
@@ -100,7 +100,7 @@ class Workers:
         self._seconds_here += perf_counter() - started
         if self._is_sharing:
             rest = chain(begun, remaining)
-            for job, outcome in self._share(rest, total - done, beat):
+            for job, outcome in self._share(rest, total - done, on_wait):
                 yield checked(job, outcome)
                 done += 1
 
@@ -110,7 +110,7 @@ class Workers:
         to_come = seconds * (total / (done + (part or 0.0)) - 1)
         return seconds + self._seconds_here > _SECONDS_TO_JUDGE and self._seconds_here + to_come > _WORTH_SHARING
 
-    def _share(self, jobs: Iterator[Job[T]], total: int, beat: Callable[[], None]) -> Iterator[tuple[Job[T], Any]]:
+    def _share(self, jobs: Iterator[Job[T]], total: int, on_wait: Callable[[], None]) -> Iterator[tuple[Job[T], Any]]:
         executor = self._executor = self._executor or self._start()
         sent: dict[int, list[Job[T]]] = {}
         finished: dict[int, Done] = {}
@@ -125,9 +125,9 @@ class Workers:
                 executor.submit(key, batch)
             if not sent:
                 return
-            beat()
+            on_wait()
             first = next(iter(sent))
-            finished |= executor.collect(0 if first in finished else _PATIENCE)
+            finished |= executor.collect(0 if first in finished else _POLL_SECONDS)
             if done := finished.pop(first, None):
                 size = min(int(_BATCH_SECONDS * len(done.outcomes) / max(done.seconds, 1e-6)), _LARGEST_BATCH)
                 yield from zip(sent.pop(first), done.outcomes, strict=False)

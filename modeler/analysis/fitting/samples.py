@@ -41,7 +41,7 @@ def observations_in(sheet: Sheet, heading: str, unit: timedelta, gaps: bool = Fa
     kind = sheet.kind(heading)
     if kind == "dates":
         moments = filled.dates(heading)
-        values = [(paused - moments[0]) / unit for paused in moments]
+        values = [(moment - moments[0]) / unit for moment in moments]
     elif kind == "clock":
         values = [time / unit for time in filled.clock_times(heading)]
     else:

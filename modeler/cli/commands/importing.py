@@ -48,7 +48,7 @@ def command(
 
         imported = import_bpmn(file)
     save(imported.model, output)
-    _print_account(imported)
+    _print_import_log(imported)
     print(f"Wrote {output}: {imported.summary}.")
 
 
@@ -62,7 +62,7 @@ def _import_log(sheet: Sheet, chosen: LogColumns) -> Imported:
     return compared(log)
 
 
-def _print_account(imported: Imported) -> None:
+def _print_import_log(imported: Imported) -> None:
     for remark in imported.remarks:
         print(remark)
     if imported.comparison:

@@ -142,9 +142,9 @@ def enclose(model: Model, ids: Iterable[str], zone_id: str | None = None) -> Bui
                 ways_out.setdefault(("", flow.to), []).append(flow)
     for name, key in inside.items():
         if ways_in[key] or not model.flows_to[name]:
-            model = _door_before(model, EnterZone(name="Enter zone", zone=zone), key, ways_in[key])
+            model = _zone_block_before(model, EnterZone(name="Enter zone", zone=zone), key, ways_in[key])
     for (key, _), flows in ways_out.items():
-        model = _door_after(model, ExitZone(name="Exit zone", zone=zone), key or inside[flows[0].from_], flows)
+        model = _zone_block_after(model, ExitZone(name="Exit zone", zone=zone), key or inside[flows[0].from_], flows)
     if new:
         box = union(map(footprint, shapes_among(model, inside.values())))
         [shape] = shapes_among(model, [zone_id])
@@ -153,30 +153,32 @@ def enclose(model: Model, ids: Iterable[str], zone_id: str | None = None) -> Bui
     return model, zone_id
 
 
-def _redirected(model: Model, flows: list[Flow], door_id: str) -> Model:
+def _redirected(model: Model, flows: list[Flow], zone_block_id: str) -> Model:
     current = (model.by_id[flow.id] for flow in flows)
-    return replaced(model, [replace(flow, to=model.by_id[door_id].name, bends=()) for flow in current])
+    return replaced(model, [replace(flow, to=model.by_id[zone_block_id].name, bends=()) for flow in current])
 
 
-def _door_before(model: Model, door: Block, key: str, flows: list[Flow]) -> Model:
+def _zone_block_before(model: Model, zone_block: Block, key: str, flows: list[Flow]) -> Model:
     block = _block(model, key)
-    x, y = _beside(block, door, -1)
-    if _free_near(model, block.page, door, (x - _GAP / 2, y)) != (x - _GAP / 2, y):
-        distance = whole_steps(footprint(door).width + _GAP)
+    x, y = _beside(block, zone_block, -1)
+    if _free_near(model, block.page, zone_block, (x - _GAP / 2, y)) != (x - _GAP / 2, y):
+        distance = whole_steps(footprint(zone_block).width + _GAP)
         model, x = pushed_right(model, block, distance), x + distance
-    model, door_id = place(model, door, _free_near(model, block.page, door, (x, y)), block.page)
-    return added(_redirected(model, flows, door_id), Flow(from_=model.by_id[door_id].name, to=block.name))
+    model, zone_block_id = place(model, zone_block, _free_near(model, block.page, zone_block, (x, y)), block.page)
+    return added(_redirected(model, flows, zone_block_id), Flow(from_=model.by_id[zone_block_id].name, to=block.name))
 
 
-def _door_after(model: Model, door: Block, key: str, flows: list[Flow]) -> Model:
+def _zone_block_after(model: Model, zone_block: Block, key: str, flows: list[Flow]) -> Model:
     block = _block(model, key)
     if not flows:
-        return append(model, door, block)[0]
+        return append(model, zone_block, block)[0]
     target = model.by_name.get(flows[0].to)
     if isinstance(target, Block) and box_of(target).left > box_of(block).right:
-        model = _door_before(model, door, target.id, flows)
+        model = _zone_block_before(model, zone_block, target.id, flows)
     else:
         x, y = box_of(block).centre
-        model, door_id = place_clear(model, door, (x, y + 130), block.page)
-        model = added(_redirected(model, flows, door_id), Flow(from_=model.by_id[door_id].name, to=flows[0].to))
+        model, zone_block_id = place_clear(model, zone_block, (x, y + 130), block.page)
+        model = added(
+            _redirected(model, flows, zone_block_id), Flow(from_=model.by_id[zone_block_id].name, to=flows[0].to)
+        )
     return model

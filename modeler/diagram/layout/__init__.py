@@ -58,12 +58,12 @@ def _lay_out_page(model: Model, page: str | None, afresh: bool) -> Model:
 
 
 def _place_all(model: Model, room: FreeSpace, blocks: Sequence[Block], lanes: Sequence[Lane]) -> None:
-    centres, bands = arrange(model, blocks, lane_numbers(model, blocks, lanes), len(lanes))
+    centres, lane_spans = arrange(model, blocks, lane_numbers(model, blocks, lanes), len(lanes))
     for block in blocks:
         room.put(replace(block, position=centres[block.name]))
     content = room.bounds()
-    for lane, band in zip(lanes, bands, strict=True):
-        room.put(with_box(lane, across(content, *band)))
+    for lane, span in zip(lanes, lane_spans, strict=True):
+        room.put(with_box(lane, across(content, *span)))
 
 
 def _place_some(model: Model, room: FreeSpace, loose: Sequence[Block]) -> None:

@@ -30,7 +30,7 @@ class Arrangement(NamedTuple):
 
     centres: dict[str, Point]
     """The centre of each block, by its name."""
-    bands: list[tuple[float, float]]
+    lane_spans: list[tuple[float, float]]
     """The top and bottom of each lane."""
 
 

@@ -15,7 +15,7 @@ _State = tuple[int, int, int]
 """The indexes of a crossing of two lines, and the axis along which it was reached."""
 
 
-def thread(start: Point, end: Point, walls: Collection[Box], is_open: Callable[[Point, Point], bool]) -> list[Point]:
+def find_path(start: Point, end: Point, walls: Collection[Box], is_open: Callable[[Point, Point], bool]) -> list[Point]:
     """Returns the corners of a path from `start` to `end`, both included, or none if no path is found soon."""
     xs, ys = (
         sorted({start[axis], end[axis], *(wall[side] for wall in walls for side in (axis, axis + 2))})

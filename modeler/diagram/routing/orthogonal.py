@@ -10,7 +10,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from modeler.diagram.geometry import Box, Polyline, between, simplified, union
-from modeler.diagram.routing.a_star import thread
+from modeler.diagram.routing.a_star import find_path
 from modeler.diagram.spatial_index import SpatialIndex
 from modeler.model.fields import Point
 
@@ -24,7 +24,7 @@ STUB = 20
 """How far a flow runs straight from a block, and how far it keeps from others."""
 _BEND, _CROSSING_A_SHAPE = 30, 5000
 _REACH, _FAR = 260, 2500
-_MOST_CHANNELS, _LARGEST_MAZE = 14, 120
+_MOST_CHANNELS, _MOST_A_STAR_OBSTACLES = 14, 120
 
 
 class End(NamedTuple):
@@ -96,11 +96,11 @@ class _Search:
                     return self._route
                 if least + cost + _BEND * (1 + far) < self._cost:
                     self._try_sides(leave, enter, cost, far)
-        if self._cost > least + _CROSSING_A_SHAPE and not is_hasty and len(self._nearby) <= _LARGEST_MAZE:
-            self._try_maze(pairs)
+        if self._cost > least + _CROSSING_A_SHAPE and not is_hasty and len(self._nearby) <= _MOST_A_STAR_OBSTACLES:
+            self._try_a_star(pairs)
         return self._route
 
-    def _try_maze(self, pairs: list[tuple[float, Side, Side]]) -> None:
+    def _try_a_star(self, pairs: list[tuple[float, Side, Side]]) -> None:
         def is_open(a: Point, b: Point) -> bool:
             return self._price((a, b)) < _CROSSING_A_SHAPE
 
@@ -108,7 +108,7 @@ class _Search:
         for cost, leave, enter in pairs:
             a, b = (port(source, leave), port(source, leave, STUB)), (port(target, enter, STUB), port(target, enter))
             if is_open(*a) and is_open(*b):
-                if way := thread(a[1], b[0], [box.grown(STUB) for box in self._nearby], is_open):
+                if way := find_path(a[1], b[0], [box.grown(STUB) for box in self._nearby], is_open):
                     self._offer(line := simplified((a[0], *way, b[1])), cost + _length(line))
                 return
 

@@ -43,14 +43,14 @@ class RouteCache:
         self.due: set[str] = set()
         """Flows that have a line, but should look for a better one."""
         self._obstacles = obstacles
-        self._tracks = Nudger()
+        self._nudger = Nudger()
         self._asked: dict[str, object] = {}
 
     def remove(self, flow_id: str) -> None:
         self.routes.pop(flow_id, None)
         self._asked.pop(flow_id, None)
         self.due.discard(flow_id)
-        self._tracks.remove(flow_id)
+        self._nudger.remove(flow_id)
         self.index.remove(flow_id)
 
     def disturb(self, areas: Iterable[Box]) -> None:
@@ -85,16 +85,16 @@ class RouteCache:
                 self.due.discard(flow.id)
                 has_begun = True
                 if line := through_bends(source, target, flow.bends):
-                    self._tracks.remove(flow.id)
+                    self._nudger.remove(flow.id)
                 elif is_late:
-                    self._tracks.remove(flow.id)
+                    self._nudger.remove(flow.id)
                     self.due.add(flow.id)
                     line = rough_route(source.box, target.box)
                 else:
-                    self._tracks.put(flow.id, self._find(flow, source, target, len(model.flows)), source.id, target.id)
-                self._keep(flow.id, line or self._tracks.line(flow.id), were)
-        for flow_id in self._tracks.settle():
-            self._keep(flow_id, self._tracks.line(flow_id), were)
+                    self._nudger.put(flow.id, self._find(flow, source, target, len(model.flows)), source.id, target.id)
+                self._keep(flow.id, line or self._nudger.line(flow.id), were)
+        for flow_id in self._nudger.settle():
+            self._keep(flow_id, self._nudger.line(flow_id), were)
         return were
 
     def _find(self, flow: Flow, source: End, target: End, flow_count: int) -> Polyline:

@@ -21,9 +21,9 @@ def serve(pipe: Connection) -> None:
         pipe.send(_perform(pipe.recv()))
 
 
-def _perform(errand: Callable[[], Any]) -> Any:
+def _perform(task: Callable[[], Any]) -> Any:
     try:
-        return errand()
+        return task()
     except (ModelError, TableError, RunError, WorkerError) as error:
         return Failure(str(error))
     except OSError as error:

@@ -17,8 +17,8 @@ def check(model: Model, data: Data) -> list[Problem]:
     """
     if fault := size_fault(len(model.blocks), sum(len(getattr(model, section)) for section in SECTIONS)):
         return [Problem(fault)]
-    scope = KnownNames(model, data)
-    found = [*data.problems, *(problem for facts in scope.facts for problem in facts.problems)]
+    known = KnownNames(model, data)
+    found = [*data.problems, *(problem for facts in known.facts for problem in facts.problems)]
     for module in _CHECKS:
-        found.extend(module.problems(scope))
+        found.extend(module.problems(known))
     return sorted(dict.fromkeys(found), key=lambda problem: problem.severity)

@@ -16,12 +16,12 @@ from modeler.model.fields import Path
 from modeler.model.problems import Fix, Problem, describe
 
 
-def problems(scope: KnownNames) -> Iterator[Problem]:
-    for block in scope.model.blocks:
-        served = by_outlet(scope.model.flows_from[block.name])
-        for flow in scope.model.flows_from[block.name]:
-            yield from _flow_problems(block, flow, scope.blocks.get(flow.to))
-        for outlet, path, message in _needed_outlets(scope, block):
+def problems(known: KnownNames) -> Iterator[Problem]:
+    for block in known.model.blocks:
+        served = by_outlet(known.model.flows_from[block.name])
+        for flow in known.model.flows_from[block.name]:
+            yield from _flow_problems(block, flow, known.blocks.get(flow.to))
+        for outlet, path, message in _needed_outlets(known, block):
             if outlet not in served:
                 yield error(block, path, message)
         for outlet, flows in served.items():
@@ -33,7 +33,7 @@ def _waits_for_output(block: Block | None, outlet: str) -> bool:
     return isinstance(block, Activity) and block.wait_for_output and outlet == "out"
 
 
-def _needed_outlets(scope: KnownNames, block: Block) -> Iterator[tuple[str, Path, str]]:
+def _needed_outlets(known: KnownNames, block: Block) -> Iterator[tuple[str, Path, str]]:
     def needs(outlet: str, field: str, who: str) -> tuple[str, Path, str]:
         return outlet, (field,), f'Tokens that {who} need a flow from the "{outlet}" outlet.'
 
@@ -42,7 +42,7 @@ def _needed_outlets(scope: KnownNames, block: Block) -> Iterator[tuple[str, Path
     if getattr(block, "max_wait", None) is not None:
         yield needs("timeout", "max_wait", "give up waiting")
     if isinstance(block, EnterZone):
-        zone = scope.model.by_name.get(block.zone)
+        zone = known.model.by_name.get(block.zone)
         if isinstance(zone, Zone) and zone.max_stay is not None:
             yield needs("expired", "zone", f'overstay in "{zone.name}"')
     elif isinstance(block, Activity):
@@ -51,8 +51,8 @@ def _needed_outlets(scope: KnownNames, block: Block) -> Iterator[tuple[str, Path
         if block.on_preempt == "leave":
             yield needs("preempted", "on_preempt", "leave when preempted")
         if block.queue_limit is not None:
-            incoming = scope.model.flows_to[block.name]
-            if not all(_waits_for_output(scope.blocks.get(flow.from_), flow.outlet) for flow in incoming):
+            incoming = known.model.flows_to[block.name]
+            if not all(_waits_for_output(known.blocks.get(flow.from_), flow.outlet) for flow in incoming):
                 yield needs("full", "queue_limit", "find the queue full")
 
 
@@ -127,12 +127,12 @@ def _as_chances(conditional: list[Flow], plain: list[Flow]) -> Fix | None:
         if not (whole and _when(flow).calls and isinstance(tree := parse(whole[0]), Call)) or tree.function != "chance":
             return None
         shares[flow.id] = whole[1].strip()
-    known = [known_value(share, 1) for share in shares.values()]
+    values = [known_value(share, 1) for share in shares.values()]
     rest: float | str = f"max(0, 1 - {' - '.join(f'({share})' for share in shares.values())})"
-    if None not in known:
-        rest = max(0.0, round(1 - sum(filter(None, known)), 12))
+    if None not in values:
+        rest = max(0.0, round(1 - sum(filter(None, values)), 12))
     weights = {
-        id_: share if value is None else value for (id_, share), value in zip(shares.items(), known, strict=True)
+        id_: share if value is None else value for (id_, share), value in zip(shares.items(), values, strict=True)
     }
     weights |= {flow.id: rest for flow in plain}
     return setting("Use chances on the flows", {id_: {("when",): None, ("chance",): w} for id_, w in weights.items()})

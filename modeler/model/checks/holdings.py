@@ -21,10 +21,10 @@ from modeler.model.problems import Fix, Problem
 _BLOCK_SPACING = 160
 
 
-def problems(scope: KnownNames) -> Iterator[Problem]:
-    yield from _clashing_orders(scope.model)
-    yield from _ignored_priorities(scope)
-    yield from _leaks(scope)
+def problems(known: KnownNames) -> Iterator[Problem]:
+    yield from _clashing_orders(known.model)
+    yield from _ignored_priorities(known)
+    yield from _leaks(known)
 
 
 def _rule(text: str) -> object:
@@ -53,9 +53,9 @@ def _clashing_orders(model: Model) -> Iterator[Problem]:
             yield error(element, ("resources",), message)
 
 
-def _ignored_priorities(scope: KnownNames) -> Iterator[Problem]:
-    model = scope.model
-    if "priority" in scope.labels_set or any(isinstance(block, Source) and block.priority for block in model.blocks):
+def _ignored_priorities(known: KnownNames) -> Iterator[Problem]:
+    model = known.model
+    if "priority" in known.labels_set or any(isinstance(block, Source) and block.priority for block in model.blocks):
         for zone in model.zones:
             has_queue = zone.max_content is not None or zone.constraints or zone.custom_check is not None
             if has_queue and zone.queue == "fifo":
@@ -64,54 +64,54 @@ def _ignored_priorities(scope: KnownNames) -> Iterator[Problem]:
                 yield warning(zone, ("queue",), message, fix)
 
 
-def _taken(scope: KnownNames, block: Block) -> list[str]:
-    if isinstance(block, EnterZone) and block.for_ is None and block.zone in scope.names["zones"]:
+def _taken(known: KnownNames, block: Block) -> list[str]:
+    if isinstance(block, EnterZone) and block.for_ is None and block.zone in known.names["zones"]:
         return [block.zone]
     return list(requested(block.resources)) if isinstance(block, Acquire) else []
 
 
-def _given_back(scope: KnownNames, bits: dict[str, int]) -> dict[str, int]:
+def _given_back(known: KnownNames, bits: dict[str, int]) -> dict[str, int]:
     """By the name of a block, the bits of what it may give back."""
-    of_resources = sum(bit for name, bit in bits.items() if name not in scope.names["zones"])
-    of_expressions = sum(bit for name, bit in bits.items() if name not in scope.model.by_name)
+    of_resources = sum(bit for name, bit in bits.items() if name not in known.names["zones"])
+    of_expressions = sum(bit for name, bit in bits.items() if name not in known.model.by_name)
     masks: dict[str, int] = {}
     on_page: dict[str | None, int] = {}
-    for block in scope.model.blocks:
+    for block in known.model.blocks:
         if isinstance(block, ExitZone):
             masks[block.name] = bits.get(block.zone, 0)
         elif isinstance(block, Release):
             names = {holding.resource for holding in block.resources}
-            are_known = names and names <= scope.names["resources"]
+            are_known = names and names <= known.names["resources"]
             masks[block.name] = sum(bits.get(name, 0) for name in names) | of_expressions if are_known else of_resources
         else:
             continue
         on_page[block.page] = on_page.get(block.page, 0) | masks[block.name]
-    calls = called_from(scope.model)
+    calls = called_from(known.model)
     with suppress(CycleError):
         for process in TopologicalSorter(calls).static_order():
             for called in calls[process]:
                 on_page[process] = on_page.get(process, 0) | on_page.get(called, 0)
-    return masks | {b.name: on_page.get(b.process, 0) for b in scope.model.blocks if isinstance(b, Subprocess)}
+    return masks | {b.name: on_page.get(b.process, 0) for b in known.model.blocks if isinstance(b, Subprocess)}
 
 
-def _leaks(scope: KnownNames) -> Iterator[Problem]:
+def _leaks(known: KnownNames) -> Iterator[Problem]:
     """Warns where tokens can end while in a zone or holding a resource.
 
     It follows all zones and resources through the flows at once, each as a bit.
     """
-    takers = {block.name: names for block in scope.model.blocks if (names := _taken(scope, block))}
+    takers = {block.name: names for block in known.model.blocks if (names := _taken(known, block))}
     if not takers:
         return
     bits = {name: 1 << i for i, name in enumerate(dict.fromkeys(name for names in takers.values() for name in names))}
-    given_back = _given_back(scope, bits)
+    given_back = _given_back(known, bits)
     held: dict[str, int] = {}
     carried: dict[str, int] = {}
     pending = deque(takers)
     while pending:
-        block = scope.blocks[pending.popleft()]
+        block = known.blocks[pending.popleft()]
         kept = held.get(block.name, 0) & ~given_back.get(block.name, 0)
         taken = sum({bits[name] for name in takers.get(block.name, ())})
-        for flow, target in scope.onward(block):
+        for flow, target in known.onward(block):
             carried[flow.id] = mask = kept | taken if flow.outlet == "out" else kept
             if mask & ~held.get(target.name, 0):
                 held[target.name] = held.get(target.name, 0) | mask
@@ -119,17 +119,17 @@ def _leaks(scope: KnownNames) -> Iterator[Problem]:
             if isinstance(block, Split) and flow.when is None:
                 break  # The original, which keeps what it holds, takes the first flow that applies.
     names = list(bits)
-    for sink in scope.model.blocks:
+    for sink in known.model.blocks:
         mask = held.get(sink.name, 0) if isinstance(sink, Sink) else 0
         for _ in range(min(mask.bit_count(), 10)):
             bit = mask & -mask
             mask ^= bit
-            flow_ids = {flow.id for flow in scope.model.flows_to[sink.name] if carried.get(flow.id, 0) & bit}
-            yield _leak_warning(scope, sink, names[bit.bit_length() - 1], flow_ids)
+            flow_ids = {flow.id for flow in known.model.flows_to[sink.name] if carried.get(flow.id, 0) & bit}
+            yield _leak_warning(known, sink, names[bit.bit_length() - 1], flow_ids)
 
 
-def _leak_warning(scope: KnownNames, sink: Block, name: str, flow_ids: set[str]) -> Problem:
-    if name in scope.names["zones"]:
+def _leak_warning(known: KnownNames, sink: Block, name: str, flow_ids: set[str]) -> Problem:
+    if name in known.names["zones"]:
         block: ExitZone | Release = ExitZone(name=f"Exit {name}", zone=name, non_member="ignore")
         title, lapse = "Add an Exit Zone block", f'leaving the zone "{name}"'
     else:

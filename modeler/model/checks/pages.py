@@ -19,8 +19,8 @@ def called_from(model: Model) -> dict[str, list[str]]:
     return calls
 
 
-def problems(scope: KnownNames) -> Iterator[Problem]:
-    model = scope.model
+def problems(known: KnownNames) -> Iterator[Problem]:
+    model = known.model
     started = set()
     for block in model.blocks:
         if block.page is None:

@@ -16,8 +16,8 @@ from modeler.model.model import Model
 from modeler.model.problems import Problem
 
 
-def problems(scope: KnownNames) -> Iterator[Problem]:
-    return period_problems(scope.model)
+def problems(known: KnownNames) -> Iterator[Problem]:
+    return period_problems(known.model)
 
 
 def period_problems(model: Model) -> Iterator[Problem]:

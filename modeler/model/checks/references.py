@@ -17,32 +17,32 @@ from modeler.model.model import SECTIONS
 from modeler.model.problems import Problem, describe
 
 
-def problems(scope: KnownNames) -> Iterator[Problem]:
-    yield from _identities(scope)
-    for facts in scope.facts:
+def problems(known: KnownNames) -> Iterator[Problem]:
+    yield from _identities(known)
+    for facts in known.facts:
         owner = facts.owner
         for path, field, section, name in facts.references:
-            if name not in scope.names[section]:
-                yield from _loose_reference(scope, facts, path, field, section, name)
+            if name not in known.names[section]:
+                yield from _loose_reference(known, facts, path, field, section, name)
         for use in facts.uses:
-            yield from (error(owner, use.path, message) for message in _use_faults(scope, owner, use))
+            yield from (error(owner, use.path, message) for message in _use_faults(known, owner, use))
         for path, name in facts.labels_named:
-            if message := _label_fault(scope, path, name):
+            if message := _label_fault(known, path, name):
                 yield error(owner, path, message)
         for path, name in facts.sets:
-            if name in scope.model.variables and not isinstance(owner, Assign):
+            if name in known.model.variables and not isinstance(owner, Assign):
                 yield error(owner, path, f'"{name}" is a variable, so a label cannot have that name.')
-    for source_id, arrivals in scope.data.arrivals.items():
-        if isinstance(source := scope.model.by_id.get(source_id), Source):
-            for name in filter(scope.model.variables.__contains__, arrivals.labels):
+    for source_id, arrivals in known.data.arrivals.items():
+        if isinstance(source := known.model.by_id.get(source_id), Source):
+            for name in filter(known.model.variables.__contains__, arrivals.labels):
                 path = ("rows" if source.file is None else "file",)
                 yield error(source, path, f'"{name}" is a variable, so a column cannot have that name.')
 
 
-def _identities(scope: KnownNames) -> Iterator[Problem]:
+def _identities(known: KnownNames) -> Iterator[Problem]:
     by_name: dict[str, Element] = {}
     by_id: dict[str, Element] = {}
-    for element in scope.model.elements():
+    for element in known.model.elements():
         if not element.name.strip() and not isinstance(element, Flow):
             yield error(element, ("name",), "It needs a name.")
         elif element.name and element.name in by_name:
@@ -53,16 +53,16 @@ def _identities(scope: KnownNames) -> Iterator[Problem]:
         by_id.setdefault(element.id, element)
 
 
-def _missing(scope: KnownNames, sections: tuple[str, ...], name: str) -> str:
+def _missing(known: KnownNames, sections: tuple[str, ...], name: str) -> str:
     kind = " or ".join("block" if section == "blocks" else tag_of(SECTIONS[section][0]) for section in sections)
     if not name:
         return f"Choose a {kind}."
-    known = (known for section in sections for known in scope.names[section])
-    return f'There is no {kind} "{name}".{scope.suggest(name, known)}'
+    candidates = (other for section in sections for other in known.names[section])
+    return f'There is no {kind} "{name}".{known.suggest(name, candidates)}'
 
 
 def _loose_reference(
-    scope: KnownNames, facts: Facts, path: Path, field: Field, section: str, name: str
+    known: KnownNames, facts: Facts, path: Path, field: Field, section: str, name: str
 ) -> list[Problem]:
     """Checks a reference that names no element. Where the field allows it, it is an expression that gives a name."""
     try:
@@ -70,37 +70,37 @@ def _loose_reference(
     except ExpressionError:
         tree = None
     if isinstance(tree, Text):
-        if tree.value in scope.names[section]:
+        if tree.value in known.names[section]:
             return []
         name, tree = tree.value, None
-    names_nothing = isinstance(tree, Name) and tree.name not in scope.model.variables and _unset(scope, tree.name)
+    names_nothing = isinstance(tree, Name) and tree.name not in known.model.variables and _unset(known, tree.name)
     is_arithmetic = isinstance(tree, Call) and tree.function in ("+", "-", "*", "/")
     if tree is None or names_nothing or is_arithmetic or isinstance(tree, Number):
-        return [error(facts.owner, path, _missing(scope, (section,), name))]
+        return [error(facts.owner, path, _missing(known, (section,), name))]
     own = Facts(facts.owner, facts.unit_seconds)
     note_expression(own, path, field, name)
-    return own.problems + [error(own.owner, path, fault) for fault in _use_faults(scope, own.owner, own.uses[0])]
+    return own.problems + [error(own.owner, path, fault) for fault in _use_faults(known, own.owner, own.uses[0])]
 
 
-def _unset(scope: KnownNames, label: str) -> bool:
-    return label not in scope.labels and scope.knows_all_labels
+def _unset(known: KnownNames, label: str) -> bool:
+    return label not in known.labels and known.knows_all_labels
 
 
-def _label_fault(scope: KnownNames, path: Path, name: str) -> str | None:
+def _label_fault(known: KnownNames, path: Path, name: str) -> str | None:
     if path[-1] in ("same_as", "different_from"):
-        if name not in scope.remembered_units:
-            return f'No request remembers its unit as "{name}".{scope.suggest(name, scope.remembered_units)}'
-    elif _unset(scope, name):
-        return f'Nothing sets the label "{name}".{scope.suggest(name, scope.labels)}'
+        if name not in known.remembered_units:
+            return f'No request remembers its unit as "{name}".{known.suggest(name, known.remembered_units)}'
+    elif _unset(known, name):
+        return f'Nothing sets the label "{name}".{known.suggest(name, known.labels)}'
     return None
 
 
-def _unknown_name(scope: KnownNames, name: str) -> str:
+def _unknown_name(known: KnownNames, name: str) -> str:
     if name in CUSTOM_CHECK_NAMES:
         return f'"{name}" exists only in the custom check of a zone.'
     if name == PREVIOUS:
         return f'"{name}" exists only in the duration of a changeover, and in the queue rules that lead to one.'
-    advice = scope.suggest(name, [*scope.labels, *scope.model.variables])
+    advice = known.suggest(name, [*known.labels, *known.model.variables])
     if not advice and name.lower() in FUNCTIONS:
         advice = f" For the function, write {FUNCTIONS[name.lower()].signature}."
     elif not advice and name in TOKEN_PROPERTIES:
@@ -108,22 +108,22 @@ def _unknown_name(scope: KnownNames, name: str) -> str:
     return f'"{name}" is no variable, and nothing sets it as a label.{advice or " Text goes in quotes."}'
 
 
-def _use_faults(scope: KnownNames, owner: Owner, use: Use) -> Iterator[str]:
-    usage, field, variables = use.usage, use.field, scope.model.variables
+def _use_faults(known: KnownNames, owner: Owner, use: Use) -> Iterator[str]:
+    usage, field, variables = use.usage, use.field, known.model.variables
     for name in (*usage.names, *usage.item_names):
-        if name in variables or name in scope.special_names(owner, use.path, field):
+        if name in variables or name in known.special_names(owner, use.path, field):
             continue
-        if _unset(scope, name):
-            yield _unknown_name(scope, name)
+        if _unset(known, name):
+            yield _unknown_name(known, name)
         elif name in usage.names and not has_token(owner, field):
             yield f'It cannot read the label "{name}": this field is not worked out for a token. Use a variable.'
     if usage.names_token and not has_token(owner, field):
         yield "It cannot read the token: this field is not worked out for one."
     for name in usage.labels:
-        if _unset(scope, name):
-            yield f'Nothing sets the label "{name}".{scope.suggest(name, [*scope.labels, *TOKEN_PROPERTIES])}'
+        if _unset(known, name):
+            yield f'Nothing sets the label "{name}".{known.suggest(name, [*known.labels, *TOKEN_PROPERTIES])}'
     for call in usage.calls:
-        yield from _call_faults(scope, call)
+        yield from _call_faults(known, call)
     if usage.draws and field.has(WaitedOn):
         yield "It cannot draw a random number, as it is tested again and again. Draw into a label or variable first."
     if usage.reads_clock and field.has(Clockless):
@@ -137,14 +137,14 @@ def _use_faults(scope: KnownNames, owner: Owner, use: Use) -> Iterator[str]:
             yield "A key with the time, a variable or a live figure in it is tested repeatedly, so it cannot draw."
 
 
-def _call_faults(scope: KnownNames, call: Call) -> Iterator[str]:
+def _call_faults(known: KnownNames, call: Call) -> Iterator[str]:
     function = FUNCTIONS.get(call.function)
     if not (function and function.names and call.arguments and isinstance(first := call.arguments[0], Text)):
         return
-    if not any(first.value in scope.names[section] for section in function.names):
-        yield _missing(scope, function.names, first.value)
+    if not any(first.value in known.names[section] for section in function.names):
+        yield _missing(known, function.names, first.value)
     elif function.family == "Data" and function.accepts(len(call.arguments)):
-        grid, column = scope.data.tables.get(scope.model.by_name[first.value].id), call.arguments[-1]
+        grid, column = known.data.tables.get(known.model.by_name[first.value].id), call.arguments[-1]
         if grid and isinstance(column, Text) and column.value not in grid.columns:
-            advice = scope.suggest(column.value, grid.columns)
+            advice = known.suggest(column.value, grid.columns)
             yield f'The table "{first.value}" has no column "{column.value}".{advice}'

@@ -11,8 +11,8 @@ from modeler.model.model import Model
 from modeler.model.problems import Problem, describe
 
 
-def problems(scope: KnownNames) -> Iterator[Problem]:
-    model, unit_seconds = scope.model, scope.model.unit_seconds
+def problems(known: KnownNames) -> Iterator[Problem]:
+    model, unit_seconds = known.model, known.model.unit_seconds
     if model.run.until is None and model.run.stop_when is None and (endless := next(_endless(model), None)):
         length = model.run.warmup + (30 if model.time_unit == "days" else 8 * 3600 // unit_seconds)
         fix = setting(f"Run until {length:g} {model.time_unit}", {None: {("run", "until"): length}})
@@ -20,19 +20,19 @@ def problems(scope: KnownNames) -> Iterator[Problem]:
         yield error(model, ("run", "until"), message, fix)
     for source in model.blocks:
         if isinstance(source, Source):
-            if source.rates and source.id in scope.data.rates and not any(scope.data.rates[source.id]):
+            if source.rates and source.id in known.data.rates and not any(known.data.rates[source.id]):
                 yield error(source, ("rates", "counts"), "Nothing would arrive: give a count above 0.")
             if source.schedule is not None and source.every is None and source.rates is None:
                 message = "A schedule holds back only arrivals at intervals or at a rate, so it has no effect here."
                 yield warning(source, ("schedule",), message, setting("Remove it", {source.id: {("schedule",): None}}))
-            arrivals = scope.data.arrivals.get(source.id)
+            arrivals = known.data.arrivals.get(source.id)
             if arrivals and len(arrivals.times) and arrivals.times[-1] * unit_seconds * 1e6 > MAX_MICROSECONDS:
                 path = ("rows" if source.file is None else "file",)
                 yield error(source, path, f"The time {arrivals.times[-1]:g} is beyond the clock's range.")
     for level in model.service_levels:
-        if level.of not in scope.measurable:
+        if level.of not in known.measurable:
             lack = f'"{level.of}" is no' if level.of else "Choose an"
-            advice = scope.suggest(level.of, scope.measurable)
+            advice = known.suggest(level.of, known.measurable)
             yield error(level, ("of",), f"{lack} activity, sink or tally of a Record block.{advice}")
 
 

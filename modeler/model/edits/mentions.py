@@ -79,9 +79,9 @@ def _words_in(model: Model, field: Field, value: Any) -> list[Word]:
 
 
 def _in_text(
-    owner: Owner, path: Path, text: str, chosen: list[Word], format_name: Callable[[str], str]
+    owner: Owner, path: Path, text: str, chosen: list[Word], format_new: Callable[[str], str]
 ) -> list[Mention]:
-    return [Mention(owner, path, lambda new: respelt(text, chosen, format_name(new)))] if chosen else []
+    return [Mention(owner, path, lambda new: respelt(text, chosen, format_new(new)))] if chosen else []
 
 
 def _is_named_by_value(model: Model, section: str) -> bool:

@@ -33,8 +33,8 @@ class Picture:
     plane: Plane
     process: str | None
     pages: list[Page] = field(default_factory=list)
-    bands: list[DraftLane] = field(default_factory=list)
-    stickers: list[DraftNote] = field(default_factory=list)
+    lanes: list[DraftLane] = field(default_factory=list)
+    notes: list[DraftNote] = field(default_factory=list)
 
     def box_of(self, element: Xml) -> Box | None:
         return self.plane.boxes.get(reference(element.get("id")) or "?")
@@ -74,19 +74,19 @@ class Assembly:
         elif steps:
             self.remarks.append(Remark("Assumed", describe_xml(picture.pages[0].scope.xml), "its layout is automatic."))
         canvas = canvas or Canvas()
-        lanes = {band: self._lane(band, picture, canvas) for band in picture.bands}
-        by_member = {member: lane for band, lane in lanes.items() for member in band.members}
-        frames = [(canvas.frame(band), lane) for band, lane in lanes.items() if (band, 0) in canvas]
+        lane_names = {lane: self._lane(lane, picture, canvas) for lane in picture.lanes}
+        by_member = {member: name for lane, name in lane_names.items() for member in lane.members}
+        frames = [(canvas.frame(lane), name) for lane, name in lane_names.items() if (lane, 0) in canvas]
         for step, block in blocks.items():
             changes: dict[str, Any] = {"position": canvas[step]} if step in canvas else {}
             if isinstance(block, Activity) and not step.joins:
-                around = (lane for frame, lane in frames if step in canvas and frame.holds(canvas[step]))
+                around = (name for frame, name in frames if step in canvas and frame.holds(canvas[step]))
                 changes["lane"] = by_member.get(step.node.id) or next(around, None)
             self.blocks.append(msgspec.structs.replace(block, **changes))
             self.flows += (self._flow(link, blocks, canvas) for link in step.outs)
-        for sticker in picture.stickers:
-            place = _note_place(canvas, sticker)
-            self.notes.append(Note(name=self._names.take("Note"), text=sticker.text, page=picture.process, **place))
+        for note in picture.notes:
+            place = _note_place(canvas, note)
+            self.notes.append(Note(name=self._names.take("Note"), text=note.text, page=picture.process, **place))
 
     def _block(self, step: Step, process: str | None) -> Any:
         lines = [] if step.helps else [text_of(child(step.node.xml, "documentation"))]
@@ -116,23 +116,23 @@ class Assembly:
             self.remarks.append(Remark("Left out", describe(flow), text))
         return flow
 
-    def _lane(self, band: DraftLane, picture: Picture, canvas: Canvas) -> str:
-        name = self._names.take(band.name)
-        description = f'In the pool "{band.pool}".' if band.pool and band.pool != band.name else ""
-        frame = canvas.frame(band) if (band, 0) in canvas else None
+    def _lane(self, lane: DraftLane, picture: Picture, canvas: Canvas) -> str:
+        name = self._names.take(lane.name)
+        description = f'In the pool "{lane.pool}".' if lane.pool and lane.pool != lane.name else ""
+        frame = canvas.frame(lane) if (lane, 0) in canvas else None
         position, size = (frame.centre, (frame.width, frame.height)) if frame else (None, None)
         self.lanes.append(Lane(name=name, description=description, page=picture.process, position=position, size=size))
         return name
 
 
-def _note_place(canvas: Canvas, sticker: DraftNote) -> dict[str, Any]:
+def _note_place(canvas: Canvas, note: DraftNote) -> dict[str, Any]:
     """The position and size of a note.
 
     A note is not see-through, so one that frames steps moves to its top corner. A long one sizes itself.
     """
-    if (sticker, 0) not in canvas:
+    if (note, 0) not in canvas:
         return {}
-    frame, size = canvas.frame(sticker), (150, 54) if len(sticker.text) < 40 else None
+    frame, size = canvas.frame(note), (150, 54) if len(note.text) < 40 else None
     is_frame = size and frame.width > 2 * size[0] and frame.height > 2 * size[1]
     return {"position": (frame.left + 75, frame.top - 10) if is_frame else frame.centre, "size": size}
 
@@ -158,7 +158,7 @@ def _drawn(picture: Picture, blocks: dict[Step, Any]) -> Canvas | None:
     for step in blocks:
         if step.helps and step.helps not in blocks and (edge := picture.box_of(step.node.xml)):
             canvas.add(step.helps, edge.centre)
-    framed: list[DraftLane | DraftNote] = [*picture.bands, *picture.stickers]
+    framed: list[DraftLane | DraftNote] = [*picture.lanes, *picture.notes]
     for item in framed:
         if frame := picture.frame_of(item):
             canvas.add_frame(item, frame)
@@ -170,7 +170,7 @@ def _drawn(picture: Picture, blocks: dict[Step, Any]) -> Canvas | None:
         anchor = step.helps or next((link.source for link in step.ins if link.source in canvas), None)
         if step not in canvas and anchor in canvas:
             canvas.beside(step, anchor, step.side if step.helps else 1, size_of(block))
-    canvas.widen([band for band in picture.bands if (band, 0) in canvas])
+    canvas.widen([lane for lane in picture.lanes if (lane, 0) in canvas])
     return canvas
 
 

@@ -12,7 +12,7 @@ from modeler.exchange.bpmn.importer.diagram import Diagram, Scope, Sequence
 from modeler.exchange.bpmn.importer.diagram_interchange import Drawing, Plane
 from modeler.exchange.bpmn.importer.draft import Page
 from modeler.exchange.bpmn.importer.gateways import add_branching
-from modeler.exchange.bpmn.importer.join_inference import rehearse
+from modeler.exchange.bpmn.importer.join_inference import infer_joins
 from modeler.exchange.bpmn.importer.links import wire
 from modeler.exchange.bpmn.parameters.base import Parameters
 from modeler.exchange.bpmn.parameters.bpsim import read_bpsim
@@ -101,7 +101,7 @@ def _drafted(diagram: Diagram, parameters: Parameters) -> list[Page]:
         chances.drop_impossible_chances(page)
         chances.open_endless_loops(page)
         chances.fill_in_chances(page)
-        endings.close_ends(page, rehearse(page), tells_outcome=scope in caught)
+        endings.close_ends(page, infer_joins(page), tells_outcome=scope in caught)
         endings.race_deadlines(page)
         for step in page.steps:
             if step.kind is Subprocess and step.node.inner:
@@ -119,16 +119,16 @@ def _pictures(diagram: Diagram, pages: list[Page]) -> list[Picture]:
             plane = Plane(plane.boxes, plane.lines)
         picture = pictures.setdefault((plane, page.process), Picture(plane, page.process))
         picture.pages.append(page)
-        picture.bands += lanes_and_notes.bands_of(page, diagram)
-        picture.stickers += lanes_and_notes.annotations_in(page.scope.xml)
-        picture.stickers += (sticker for node in page.set_aside for sticker in lanes_and_notes.set_aside(node, diagram))
+        picture.lanes += lanes_and_notes.lanes_of(page, diagram)
+        picture.notes += lanes_and_notes.annotations_in(page.scope.xml)
+        picture.notes += (note for node in page.set_aside for note in lanes_and_notes.set_aside(node, diagram))
     main = [picture for picture in pictures.values() if picture.process is None]
     for holder in diagram.collaborations:
-        for sticker in lanes_and_notes.annotations_in(holder):
-            next((picture for picture in main if picture.box_of(sticker.xml)), main[0]).stickers.append(sticker)
+        for note in lanes_and_notes.annotations_in(holder):
+            next((picture for picture in main if picture.box_of(note.xml)), main[0]).notes.append(note)
     for pool in lanes_and_notes.empty_pools(diagram):
         if shown := next((picture for picture in main if reference(pool.xml.get("id")) in picture.plane.boxes), None):
-            shown.bands.append(pool)
+            shown.lanes.append(pool)
         diagram.remarks.append(Remark("Left out", describe_xml(pool.xml), "it has no steps to simulate."))
     return list(pictures.values())
 

@@ -40,7 +40,7 @@ class _Findings:
     """For each join, how many tokens it merged each time."""
 
 
-def rehearse(page: Page) -> dict[Step, set[int]]:
+def infer_joins(page: Page) -> dict[Step, set[int]]:
     """Sets how each join waits. Returns, for each end, the numbers of splits that tokens were still inside there."""
     starts = [step for step in page.steps if step.kind in (Source, ProcessStart)]
     joins = [step for step in page.steps if step.joins]
@@ -105,10 +105,14 @@ class _Play:
         """
         for step, tokens in self.waiting.items():
             for family in dict.fromkeys(token.family for token in tokens):
-                kin = [token for token in tokens if token.family is family]
+                members = [token for token in tokens if token.family is family]
                 is_outer = any(other.family is _outer(family) for other in tokens if family)
-                if not step.needs_all and not is_outer and (_is_family(kin) or (family is None and len(kin) == 1)):
-                    self._merge(step, kin)
+                if (
+                    not step.needs_all
+                    and not is_outer
+                    and (_is_family(members) or (family is None and len(members) == 1))
+                ):
+                    self._merge(step, members)
                     return
         step = max(self.waiting, key=self.upstream.__getitem__)
         if step.needs_all:

@@ -26,21 +26,21 @@ class DraftNote:
     text: str
 
 
-def bands_of(page: Page, diagram: Diagram) -> list[DraftLane]:
+def lanes_of(page: Page, diagram: Diagram) -> list[DraftLane]:
     """The innermost lanes of a page, or its pool if it has no lanes."""
     own = reference(page.scope.xml.get("id"))
     pool = next((pool for pool in diagram.pools if own and reference(pool.get("processRef")) == own), None)
     title = "" if pool is None else name_of(pool)
-    bands = []
-    for lane in (lane for lanes in children(page.scope.xml, "laneSet") for lane in descendants(lanes, "lane")):
+    lanes = []
+    for lane in (lane for group in children(page.scope.xml, "laneSet") for lane in descendants(group, "lane")):
         if child(lane, "childLaneSet", "lane") is None:
             members = {reference(text_of(member)) for member in children(lane, "flowNodeRef")}
-            bands.append(DraftLane(lane, name_of(lane) or title or "Lane", title, members))
+            lanes.append(DraftLane(lane, name_of(lane) or title or "Lane", title, members))
         else:
             diagram.remarks.append(Remark("Changed", describe_xml(lane), "only the lanes inside it are drawn."))
-    if pool is not None and title and not bands and page.process is None:
+    if pool is not None and title and not lanes and page.process is None:
         return [DraftLane(pool, title, members={node.id for node in page.scope.nodes})]
-    return bands
+    return lanes
 
 
 def empty_pools(diagram: Diagram) -> list[DraftLane]:
