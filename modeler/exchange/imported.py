@@ -53,7 +53,9 @@ class Imported:
     @property
     def summary(self) -> str:
         counts = {"block": self.model.blocks, "flow": self.model.flows, "resource": self.model.resources}
-        return ", ".join(f"{len(items):,} {word}{'s' * (len(items) != 1)}" for word, items in counts.items() if items)
+        return ", ".join(
+            f"{len(items):,} {word}{'s' if len(items) > 1 else ''}" for word, items in counts.items() if items
+        )
 
 
 def refusal(message: str) -> ModelError:

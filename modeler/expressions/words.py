@@ -71,8 +71,8 @@ def respelt(text: str, chosen: Iterable[Word], spelling: str) -> str:
     for word in chosen:
         before = text[position : word.start]
         # A name that loses its brackets must not run into the word beside it, as in NOT[a b].
-        gap_before = " " * bool(re.search(r"\w$", before) and re.match(r"\w", spelling))
-        gap_after = " " * bool(re.match(r"\w", text[word.end : word.end + 1]) and re.search(r"\w$", spelling))
+        gap_before = " " if re.search(r"\w$", before) and re.match(r"\w", spelling) else ""
+        gap_after = " " if re.match(r"\w", text[word.end : word.end + 1]) and re.search(r"\w$", spelling) else ""
         pieces += [before, gap_before, spelling, gap_after]
         position = word.end
     return "".join(pieces) + text[position:]

@@ -58,7 +58,7 @@ class ModelError(Exception):
         """The first few errors, for a message in the window."""
         lines = [str(each) if each.element else each.message for each in self.problems if each.severity == "error"]
         rest = len(lines) - _MOST_IN_SUMMARY
-        return "\n".join(lines[:_MOST_IN_SUMMARY] + [f"And {rest:,} more."] * (rest > 0))
+        return "\n".join(lines[:_MOST_IN_SUMMARY] + ([f"And {rest:,} more."] if rest > 0 else []))
 
 
 def describe(element: Element) -> str:

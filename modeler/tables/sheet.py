@@ -68,9 +68,9 @@ class Sheet:
         It names a workbook's sheets too, since the table is often on another.
         """
         listed = ", ".join(list(self.columns)[:30])[:600]
-        return listed + f'. To read another of its sheets ({", ".join(self.sheets)[:300]}), set "sheet"' * (
-            len(self.sheets) > 1
-        )
+        if len(self.sheets) > 1:
+            return f'{listed}. To read another of its sheets ({", ".join(self.sheets)[:300]}), set "sheet"'
+        return listed
 
     def error(self, heading: str, index: int, cause: str) -> TableError:
         cell = self.columns[heading][index]

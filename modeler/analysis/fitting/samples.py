@@ -20,7 +20,8 @@ class Observations(NamedTuple):
     @property
     def summary(self) -> str:
         values = self.values or [0]
-        skipped = f" {self.skipped:,} row{'s' * (self.skipped != 1)} without a value left out." if self.skipped else ""
+        rows = "row" if self.skipped == 1 else "rows"
+        skipped = f" {self.skipped:,} {rows} without a value left out." if self.skipped else ""
         spread = f"from {min(values):.4g} to {max(values):.4g}, with mean {sum(values) / len(values):.4g}"
         return f"{len(self.values):,} {self.meaning}, {spread}.{skipped}"
 

@@ -44,7 +44,7 @@ def print_findings(model: Model, found: Comparison | Ranking | Optimum | WarmupA
 
 def _print_comparison(console: Console, model: Model, found: Comparison) -> None:
     scenarios = found.scenarios
-    each = " of each scenario" * (len(scenarios) > 1)
+    each = " of each scenario" if len(scenarios) > 1 else ""
     console.print(f"Means of {format_replications(found)}{each} with 95% half-widths, seed {found.seed}.")
     if len(scenarios) == 1:
         means = scenarios[0].responses

@@ -56,7 +56,7 @@ def _icon_body(name: str) -> str:
 
 def _element(colours: Colours, mark: Mark) -> str:
     if isinstance(mark, Text):
-        turn = f' transform="rotate(-90 {_xy(mark.at)})"' * mark.upright
+        turn = f' transform="rotate(-90 {_xy(mark.at)})"' if mark.upright else ""
         style = f'font-size="{mark.size}" text-anchor="{mark.anchor}" fill="{resolve(colours, mark.ink)}"'
         return f'<text x="{mark.at[0]:.1f}" y="{mark.at[1]:.1f}" {style}{turn}>{escaped(mark.text)}</text>'
     if isinstance(mark, Icon):
@@ -68,7 +68,7 @@ def _element(colours: Colours, mark: Mark) -> str:
         style += f' fill="{resolve(colours, mark.fill)}"'
     if isinstance(mark, Polygon):
         return f'<polygon points="{" ".join(map(_xy, mark.points))}"{style}/>'
-    style += ' stroke-dasharray="5 4"' * mark.dashed
+    style += ' stroke-dasharray="5 4"' if mark.dashed else ""
     if isinstance(mark, Line):
         corners = "".join(f"L{_xy(a)}Q{_xy(corner)} {_xy(b)}" for a, corner, b in rounded_corners(mark.points))
         return f'<path d="M{_xy(mark.points[0])}{corners}L{_xy(mark.points[-1])}"{style}/>'

@@ -20,19 +20,19 @@ class Picture:
         self._parts: list[str] = []
 
     def text(self, at: Point, text: str, anchor: str = "middle", role: str = "muted", upright: bool = False) -> None:
-        turn = f' transform="rotate(-90 {at[0]:.1f} {at[1]:.1f})"' * upright
+        turn = f' transform="rotate(-90 {at[0]:.1f} {at[1]:.1f})"' if upright else ""
         style = f'text-anchor="{anchor}" fill="{self._colours[role]}"{turn}'
         self._parts.append(f'<text x="{at[0]:.1f}" y="{at[1] + 4:.1f}" {style}>{escaped(text)}</text>')
 
     def line(self, points: Iterable[Point], role: str, width: float = 1, dashed: bool = False) -> None:
-        style = (
-            f'fill="none" stroke="{self._colours[role]}" stroke-width="{width}"' + ' stroke-dasharray="5 4"' * dashed
-        )
+        dashes = ' stroke-dasharray="5 4"' if dashed else ""
+        style = f'fill="none" stroke="{self._colours[role]}" stroke-width="{width}"{dashes}'
         self._parts.append(f'<polyline points="{_format_points(points)}" {style} stroke-linejoin="round"/>')
 
     def area(self, points: Iterable[Point], role: str, opacity: float = 1, tip: str = "") -> None:
-        style, title = f'fill="{self._colours[role]}" fill-opacity="{opacity}"', f"<title>{escaped(tip)}</title>"
-        self._parts.append(f'<polygon points="{_format_points(points)}" {style}>{title * bool(tip)}</polygon>')
+        style = f'fill="{self._colours[role]}" fill-opacity="{opacity}"'
+        title = f"<title>{escaped(tip)}</title>" if tip else ""
+        self._parts.append(f'<polygon points="{_format_points(points)}" {style}>{title}</polygon>')
 
     def bar(self, corner: Point, opposite: Point, role: str, opacity: float = 1, tip: str = "") -> None:
         self.area((corner, (opposite[0], corner[1]), opposite, (corner[0], opposite[1])), role, opacity, tip)

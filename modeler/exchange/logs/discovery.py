@@ -109,7 +109,7 @@ class _Discovery:
         requests: dict[str, tuple[Request, ...]] = {}
         for members, activities, units in find_pools(self.works) if self.log.has_durations else ():
             name = self.names.take(members[0] if len(members) == 1 else f"{activities[0]} pool")
-            listed = ", ".join(members[:40]) + ", …" * (len(members) > 40)
+            listed = ", ".join(members[:40]) + (", …" if len(members) > 40 else "")
             resources.append(Resource(name=name, units=units, description=f"In the log: {listed}."))
             requests |= dict.fromkeys(activities, (Request(resource=name),))
             if units > len(members):

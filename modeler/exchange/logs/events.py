@@ -43,7 +43,7 @@ def read_log(sheet: Sheet, columns: LogColumns) -> Log:
 
     def remark(count: int, text: str) -> None:
         if count:
-            remarks.append(Remark("Left out", f"{count:,} row{'s' * (count != 1)} of {sheet.name}", text))
+            remarks.append(Remark("Left out", f"{count:,} row{'' if count == 1 else 's'} of {sheet.name}", text))
 
     needed = zip(sheet.columns[case], sheet.columns[activity], sheet.columns[end], strict=True)
     if not (whole := [index for index, cells in enumerate(needed) if all(cells)]):

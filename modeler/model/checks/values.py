@@ -72,7 +72,7 @@ def call_fault(call: Call, unit_seconds: int) -> str | None:
     if function is None:
         return f'There is no function "{call.function}".{suggest(call.function, FUNCTIONS)}'
     if not function.accepts(count := len(call.arguments)):
-        return f"Write {function.signature}. Here it has {count} value{'s' * (count != 1)}."
+        return f"Write {function.signature}. Here it has {count} value{'' if count == 1 else 's'}."
     if function.names and not isinstance(call.arguments[0], Text):
         return f"The first value of {function.signature} is a name in quotes."
     if function.draws:

@@ -78,7 +78,8 @@ def paste(model: Model, clipping: Clipping, page: str | None) -> tuple[Model, li
         if (lane := getattr(element, "lane", None)) and lane not in model.by_name and lane not in piece.by_name:
             element = replace(element, lane=None)
         elements.append(element)
-        chosen += [element.id] * was_chosen
+        if was_chosen:
+            chosen.append(element.id)
     lacking = [(name, value) for name, value in piece.variables.items() if name not in model.variables]
     return added(replace(model, variables=Pairs([*model.variables.items(), *lacking])), *elements), chosen
 
