@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 
 @final
 class Period:
+    """One stretch in which a schedule is open, in ticks from its cycle's start, with any units of its own."""
+
     def __init__(self, start: i64, end: i64, units: Formula | None) -> None:
         self.start = start
         self.end = end
@@ -27,14 +29,14 @@ class Period:
 
 @final
 class Cursor:
-    """Goes through a calendar's periods on the clock. Past the last, it starts and ends at `ENDLESS`."""
+    """A position among a calendar's periods, in clock time. Past the last, it starts and ends at `ENDLESS`."""
 
     def __init__(self) -> None:
         self.start: i64 = ENDLESS
         self.end: i64 = ENDLESS
         self.index: i64 = 0
         self.base: i64 = 0
-        """When its cycle begins."""
+        """The time at which the period's cycle begins."""
 
     def copy(self, other: Cursor) -> None:
         self.start, self.end, self.index, self.base = other.start, other.end, other.index, other.base
@@ -42,7 +44,10 @@ class Cursor:
 
 @final
 class Calendar(Signal):
-    """Its periods are counted from `origin` and repeat after `cycle` (0: never). The last may run into the next."""
+    """A schedule at run time: it knows whether it is open, and does arithmetic in open time.
+
+    Its periods are counted from `origin` and repeat after `cycle` (0: never). The last may run into the next cycle.
+    """
 
     def __init__(
         self, name: str, periods: list[Period], origin: i64, cycle: i64, midnight: i64, holidays: set[int]
@@ -59,17 +64,17 @@ class Calendar(Signal):
         self.has_holidays = bool(holidays)
         self.regular_from: i64 = midnight + (max(holidays) + 1) * DAY + cycle if holidays else 0
         self.period: Final = Cursor()
-        """The present one, or else the next."""
+        """The present period if the calendar is open, or else the next."""
         self.is_open = False
         self.turned: i64 = ENDLESS
         self.cursor: Final = Cursor()
 
     def units(self) -> Formula | None:
-        """Of the present period."""
+        """Returns the present period's own number of units, if it has one."""
         return self.periods[self.period.index].units
 
     def next_start(self) -> i64:
-        """Of the first period that hasn't begun."""
+        """Returns the start of the first period that hasn't begun."""
         self.cursor.copy(self.period)
         if self.is_open:
             self._step()
@@ -104,7 +109,7 @@ class Calendar(Signal):
         self.cursor.base, self.cursor.index = base, index
 
     def _first_ending_after(self, time: i64) -> i64:
-        """By bisection. The library's would box each number."""
+        """Returns the index of the first period that ends after this time. `bisect` would box each number."""
         low: i64 = 0
         high = len(self.periods)
         if not high or self.periods[high - 1].end <= time:
@@ -118,7 +123,7 @@ class Calendar(Signal):
         return low
 
     def after(self, time: i64, length: i64, must_be_open: bool) -> i64:
-        """When it will have been open for `length` more; `ENDLESS` if never."""
+        """Returns when it will have been open for `length` ticks from `time`; `ENDLESS` if never."""
         self._seek(time)
         while self.cursor.start != ENDLESS:
             if self.cycle and length >> 1 > self.open_per_cycle and time >= self.regular_from:

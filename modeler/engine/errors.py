@@ -1,4 +1,4 @@
-"""What stops a run."""
+"""The errors that stop a run, and the places in the model that they name."""
 
 from msgspec import Struct
 
@@ -7,7 +7,7 @@ from modeler.model.problems import Problem
 
 
 class Site(Struct, frozen=True, gc=False):
-    """An element, or a field of one."""
+    """The place in the model that an error names: an element, or a field of one."""
 
     element: str = ""
     element_id: str | None = None
@@ -18,7 +18,7 @@ class Site(Struct, frozen=True, gc=False):
 
 
 class RunError(Exception):
-    """`Simulation` fills in the time and the step before it lets one out."""
+    """An error in the model that stops a run. `Simulation.advance` fills in the time and the step."""
 
     def __init__(self, site: Site, cause: str, token: int | None = None) -> None:
         super().__init__(site, cause, token)
@@ -32,8 +32,8 @@ class RunError(Exception):
 
 
 class Fault(Exception):
-    """Raised inside an expression, which doesn't know where it stands. Its `Formula` makes a `RunError` of it."""
+    """An error inside an expression, which doesn't know its site. Its `Formula` makes a `RunError` of it."""
 
 
 class MissingLabel(Fault):
-    pass
+    """The fault of reading a label that the token lacks."""

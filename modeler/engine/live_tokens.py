@@ -1,4 +1,4 @@
-"""Finds the live tokens. No list of them is kept, since each is in some line, on the agenda, moving or carried."""
+"""Finds the live tokens. No list of them is kept, since each is in a queue or the event list, moving or carried."""
 
 from __future__ import annotations
 
@@ -17,7 +17,11 @@ if TYPE_CHECKING:
 
 
 def find_tokens(kernel: Kernel, wait_queues: list[WaitQueue], per_queue: i64, at_work: i64) -> list[Token]:
-    """The first `per_queue` of each line and of those about to move, and `at_work` of the agenda; helpers too."""
+    """Returns live tokens, helpers included.
+
+    It takes the first `per_queue` of each queue, of each batch and of those about to move, and those among `at_work`
+    activations of the event list.
+    """
     found: list[Token] = []
     for queue in wait_queues:
         entry = queue.first
@@ -64,7 +68,7 @@ def index_holders(tokens: list[Token]) -> dict[object, list[Token]]:
                 if part.index:
                     _enter(index, part.whole, token)
             membership = membership.next
-    # Where a token lies on the agenda depends on how the run was sliced, and no answer should.
+    # Where a token lies in the event list depends on how the run was sliced, and no answer should.
     for holders in index.values():
         holders.sort(key=id_of)
     return index

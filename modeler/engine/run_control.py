@@ -25,6 +25,8 @@ _MOST_IDLE_ACTIVATIONS: Final = 10_000
 
 @final
 class WarmUp(EventHandler):
+    """The event handler that restarts all statistics at the end of the warm-up."""
+
     def __init__(self, registry: StatisticsRegistry) -> None:
         super().__init__("Warm-up")
         self.registry: Final = registry
@@ -40,6 +42,8 @@ class WarmUp(EventHandler):
 
 @final
 class StopCondition(Waiter):
+    """Ends the run as soon as its `stop_when` condition holds."""
+
     def __init__(self, kernel: Kernel, condition: Formula) -> None:
         super().__init__(kernel, "", SETTLED + 1)
         self.condition: Final = condition
@@ -53,7 +57,10 @@ class StopCondition(Waiter):
 
 @final
 class Drain(EndRule):
-    """Shifts, breakdowns, deliveries and control tokens never stop, so it goes on only while they can help a case."""
+    """The end rule that lets counted cases finish after the end time.
+
+    Shifts, breakdowns, deliveries and control tokens never stop, so the run goes on only while they can help a case.
+    """
 
     def __init__(
         self, kernel: Kernel, cases: Cases, calendars: list[Calendar], time_will_help: Callable[[], bool]

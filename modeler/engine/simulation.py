@@ -39,8 +39,10 @@ _SLICE = 500_000 if IS_COMPILED else 20_000
 
 
 class Status(Enum):
+    """Why `Simulation.advance` returned."""
+
     BUSY = kernel_module.BUSY
-    """It has used up its steps."""
+    """The steps that it was allowed are used up."""
     RESTING = kernel_module.RESTING
     """All tokens are at rest, and the next activation is further than it was asked to go."""
     HALTED = kernel_module.HALTED
@@ -49,11 +51,13 @@ class Status(Enum):
 
 
 class Simulation:
-    """The same snapshot and replication always take the same steps, however they are sliced or watched.
+    """One run of a model: it builds the run, advances it, and reads its results.
 
-    With `charted`, each level and tally keeps a `History`. Raises `RunError` if even time 0 cannot be set up.
-    Code outside the engine reads it through `view`, never through `context` or `kernel`.
-    Tokens are not tracked by the garbage collector: they are freed by `close`, or when the last reference to this goes.
+    The same snapshot and replication always take the same steps, however they are sliced or watched.
+
+    With `charted`, each level and tally keeps a `History`. Raises `RunError` if even time 0 cannot be set up. Code
+    outside the engine reads it through `view`, never through `context` or `kernel`. Tokens are not tracked by the
+    garbage collector: they are freed by `close`, or when the last reference to this goes.
     """
 
     def __init__(self, snapshot: Snapshot, replication: int = 1, charted: bool = False) -> None:
@@ -113,18 +117,18 @@ class Simulation:
 
     @property
     def time(self) -> float:
-        """Of the latest activation; once the run is over, its end time."""
+        """The time of the latest activation; once the run is over, its end time."""
         return self.kernel.in_units(self.now())
 
     def now(self, time: float | None = None) -> int:
-        """In ticks. A later `time` is taken as far as nothing is due before it."""
+        """Returns the current time in ticks. A later `time` is taken as far as nothing is due before it."""
         kernel, stop = self.kernel, self.context.stop_condition
         if kernel.finished:
             return kernel.now if kernel.until == ENDLESS or (stop and stop.met) else max(kernel.now, kernel.until)
         return kernel.now if time is None else max(kernel.now, min(self.context.ticks(time), kernel.next_time()))
 
     def fraction_done(self) -> float | None:
-        """By the clock or, without an end time, by the cases that are to be made. None if there is no telling."""
+        """Returns the progress by the clock or, without an end time, by the cases to be made. None if unknown."""
         kernel, run = self.kernel, self.context
         if kernel.finished or kernel.until != ENDLESS:
             return 1.0 if kernel.finished else min(int(kernel.now) / max(int(kernel.until), 1), 1.0)
@@ -137,7 +141,7 @@ class Simulation:
         return read(figures, self.context.registry.restarted, self.now(time))
 
     def results(self, time: float | None = None, figures: Any = None) -> Results:
-        """So far, or at the end. `figures` is a part of `view.figures()` to read instead of the whole."""
+        """Returns the results so far. `figures` is a part of `view.figures()` to read instead of the whole."""
         statistics = self.read(all_figures(self.context) if figures is None else figures, time)
         end_time = self.kernel.in_units(self.now(time))
         return Results(end_time, int(self.kernel.activations), 1, self.warnings(), statistics, blank(statistics))
@@ -164,7 +168,7 @@ class Simulation:
         return warnings
 
     def paused(self, with_places: bool = True) -> PausedRun:
-        """For finding tokens and asking why they wait."""
+        """Returns the paused run, for finding tokens and asking why they wait."""
         self.kernel.tokens.stop_reuse()
         return PausedRun(self.context, with_places)
 
@@ -173,7 +177,7 @@ class Simulation:
         return Trace(self.kernel, file, self.view.replication)
 
     def halt(self) -> None:
-        """For an observer: `advance` returns after the present step."""
+        """Makes `advance` return after the present step. Meant to be called by an observer."""
         self.kernel.halted = True
 
     def keep_history(self, level: Level) -> None:
@@ -199,7 +203,7 @@ class Simulation:
             block.observed = kernel.observed or block in chosen
 
     def watch(self, expression: str) -> Callable[[Token | None], object]:
-        """Something to evaluate while looking on: it draws nothing and logs nothing.
+        """Compiles an expression into a function for inspecting the run, which draws nothing and logs nothing.
 
         The expression must have passed the check. Both this and the function raise `RunError`.
         """

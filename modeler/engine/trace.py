@@ -24,14 +24,16 @@ def csv_cell(name: str) -> str:
 
 @final
 class Trace(Observer):
+    """An observer that writes a CSV row for each thing that happens to a token."""
+
     def __init__(self, kernel: Kernel, file: TextIO, replication: int) -> None:
         self.kernel: Final = kernel
         self.file: Final = file
         self.replication = f"{replication},"
         self.pending: Final[list[str]] = []
-        """Pieces of rows."""
+        """The pieces of the rows that are not yet written to the file."""
         self.cells: Final[dict[str, str]] = {}
-        """With the end of the row."""
+        """The CSV cell of each element's name, with the comma before it and the end of the row."""
         self.time: i64 = -1
         self.when = ""
         self.token: i64 = 0

@@ -22,6 +22,8 @@ if TYPE_CHECKING:
 
 @final
 class Acquire(Station):
+    """The block where a token waits for resources, which it then keeps until it releases them."""
+
     def __init__(self, context: BuildContext) -> None:
         super().__init__(context)
         self.request_template: Final[RequestTemplate] = context.request_template()
@@ -56,6 +58,8 @@ class Acquire(Station):
 
 @final
 class Release(Instant):
+    """The block that gives back the resources that it names, or else all that the token holds."""
+
     def __init__(self, context: BuildContext) -> None:
         super().__init__(context)
         parts = context.items("resources")
@@ -73,7 +77,7 @@ class Release(Instant):
             take_back_all(token)
 
     def _give_back(self, token: Token, resource: str, wanted: i64) -> None:
-        """The units that it got last go first."""
+        """Gives back units of one resource, the latest acquired first. `ENDLESS` stands for all."""
         rest = wanted
         holding = token.holdings
         found = not wanted

@@ -24,6 +24,8 @@ if TYPE_CHECKING:
 
 
 class Arrivals(Waiter):
+    """The base of arrival processes, which schedule the events at which a source makes tokens."""
+
     def __init__(self, kernel: Kernel, name: str, is_finite: bool = False) -> None:
         super().__init__(kernel, name, UPKEEP)
         self.is_finite = is_finite
@@ -43,6 +45,8 @@ class Arrivals(Waiter):
 
 @final
 class Gaps(Arrivals):
+    """Arrivals with a time between one and the next, which runs only while the schedule, if any, is open."""
+
     def __init__(self, kernel: Kernel, name: str, every: Formula, first: Formula, calendar: Calendar | None) -> None:
         super().__init__(kernel, name)
         self.every: Final = every
@@ -63,6 +67,8 @@ class Gaps(Arrivals):
 
 @final
 class Column:
+    """One label's values in a table of arrivals, row by row."""
+
     def __init__(self, label: Label, values: Sequence[object]) -> None:
         self.label: Final = label
         self.values: Final = values
@@ -70,6 +76,8 @@ class Column:
 
 @final
 class Rows(Arrivals):
+    """Arrivals at the times in the rows of a table, each with the labels of its row."""
+
     def __init__(self, kernel: Kernel, name: str, times: vec[i64], columns: list[Column]) -> None:
         super().__init__(kernel, name, True)
         self.times: Final = times
@@ -93,6 +101,8 @@ class Rows(Arrivals):
 
 @final
 class Population(Arrivals):
+    """Arrivals of a closed population, which all come at time 0. The source replaces each case that ends."""
+
     def __init__(self, kernel: Kernel, name: str, size: Formula) -> None:
         super().__init__(kernel, name)
         self.size: Final = size
@@ -105,7 +115,10 @@ class Population(Arrivals):
 
 @final
 class Rates(Arrivals):
-    """Poisson arrivals have no memory, so the next one is simply drawn again whenever the scale may have changed."""
+    """Poisson arrivals at a rate that changes from period to period, in a repeating cycle.
+
+    They have no memory, so the next one is simply drawn again whenever the scale may have changed.
+    """
 
     def __init__(
         self,

@@ -1,4 +1,4 @@
-"""Blocks that set or observe values, and the sink."""
+"""The Assign, Record and Withdraw blocks."""
 
 from __future__ import annotations
 
@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 
 @final
 class Assign(Instant):
+    """The block that sets labels and variables."""
+
     def __init__(self, context: BuildContext) -> None:
         super().__init__(context)
         self.assignments: Final = vec[Assignment](context.assignments("set"))
@@ -29,6 +31,8 @@ class Assign(Instant):
 
 @final
 class Record(Instant):
+    """The block that adds the values of expressions to the user's tallies."""
+
     def __init__(self, context: BuildContext) -> None:
         super().__init__(context)
         self.values: Final[list[Formula]] = [context.formula("tallies", name) for name in context.value("tallies")]
@@ -41,6 +45,8 @@ class Record(Instant):
 
 @final
 class Withdraw(Instant):
+    """The block that makes other waiting tokens give up, and leave by their blocks' `timeout` outlets."""
+
     def __init__(self, context: BuildContext) -> None:
         super().__init__(context)
         self.whom: Final[Formula | None] = context.optional("for_")

@@ -1,4 +1,4 @@
-"""What all blocks have in common, and what those where tokens can rest add to it."""
+"""The two bases of blocks: those that take no time, and those where tokens can wait."""
 
 from __future__ import annotations
 
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 
 class Instant(Block):
-    """Takes no time, so its only figure is the number of visits."""
+    """A block that takes no time, so that its only figure is the number of visits."""
 
     def __init__(self, context: BuildContext) -> None:
         super().__init__(context.run.kernel, context.element.label, context.site())
@@ -33,11 +33,11 @@ class Instant(Block):
         self.act(token)
 
     def act(self, token: Token) -> None:
-        """The token will leave by `out` unless this changes its route."""
+        """Does the block's job. The token will leave by `out` unless this changes its route."""
 
 
 class Station(Block):
-    """Tokens can wait here, and give up."""
+    """A block where tokens can wait, and give up after `max_wait`."""
 
     def __init__(self, context: BuildContext) -> None:
         super().__init__(context.run.kernel, context.element.label, context.site())
@@ -59,7 +59,7 @@ class Station(Block):
         return False
 
     def hold(self, token: Token) -> None:
-        """For a token that may have to wait."""
+        """Counts in a token that may have to wait, and starts its `max_wait` timer."""
         now = self.kernel.clock
         token.arrived = now
         self.visits.queue(now)

@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 
 @final
 class EnterZone(Station):
+    """The block where a token waits until it, or the tokens that it enters for, may enter a zone."""
+
     def __init__(self, context: BuildContext) -> None:
         super().__init__(context)
         self.zone: Final[Zone] = context.run.zones[context.value("zone")]
@@ -47,6 +49,8 @@ class EnterZone(Station):
 
 @final
 class ExitZone(Instant):
+    """The block that takes a token, or the tokens that it names, out of a zone."""
+
     def __init__(self, context: BuildContext) -> None:
         super().__init__(context)
         self.zone: Final[Zone] = context.run.zones[context.value("zone")]

@@ -1,4 +1,4 @@
-"""Flows, and the ways in which an outlet chooses among them."""
+"""The ways in which an outlet chooses among its flows."""
 
 from __future__ import annotations
 
@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 
 
 class Fork(Route):
+    """The base of routes that choose among an outlet's flows."""
+
     def __init__(self, site: Site, options: list[Flow]) -> None:
         self.site: Final = site
         self.options: Final = vec[Flow](options)
@@ -29,6 +31,8 @@ class Fork(Route):
 
 @final
 class ByCondition(Fork):
+    """A route that takes the first flow whose condition holds, or else one without a condition."""
+
     def __init__(self, site: Site, options: list[Flow]) -> None:
         super().__init__(site, options)
         self.plain_last: Final = sorted(options, key=lambda flow: flow.when is None)
@@ -42,6 +46,8 @@ class ByCondition(Fork):
 
 @final
 class ByChance(Fork):
+    """A route that draws a flow at random, by weight."""
+
     def __init__(self, site: Site, options: list[Flow], weights: list[Formula], choice: WeightedChoice) -> None:
         super().__init__(site, options)
         self.weights: Final = weights
@@ -59,6 +65,8 @@ class ByChance(Fork):
 
 @final
 class ByName(Fork):
+    """A route that takes the flow to the block that an expression names."""
+
     def __init__(self, site: Site, options: list[Flow], name: Formula) -> None:
         super().__init__(site, options)
         self.name: Final = name

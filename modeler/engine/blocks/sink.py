@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 
 @final
 class Sink(Instant):
+    """The block that ends tokens, with any that they carry, and records their cycle times."""
+
     def __init__(self, context: BuildContext) -> None:
         super().__init__(context)
         self.cycle_time: Final[GroupedTally] = context.time_figure()

@@ -21,6 +21,8 @@ if TYPE_CHECKING:
 
 @final
 class Source(Instant):
+    """The block that makes tokens, each of a new case, when its arrival process fires."""
+
     def __init__(self, context: BuildContext, arrivals: Arrivals, stops_at: i64) -> None:
         super().__init__(context)
         self.arrivals: Final = arrivals
@@ -35,9 +37,9 @@ class Source(Instant):
         self.quantity: Final[Formula] = context.formula("quantity")
         self.limit: Final[Formula | None] = context.optional("limit")
         self.allowed: i64 = ENDLESS
-        """How many more the limit allows."""
+        """How many more tokens the limit allows."""
         self.unmade: i64 = 0
-        """Of the present arrival. A crowd is made one step at a time, so that the run can be paused."""
+        """The tokens still to be made for the present arrival. One is made a step, so that the run can be paused."""
         self.fired_at: i64 = -1
         self.firings: i64 = 0
 
@@ -57,7 +59,7 @@ class Source(Instant):
         return min(self.allowed, self.arrivals.to_come())
 
     def fire(self, event: Event) -> None:
-        """An event with a detail brings that many tokens."""
+        """Handles an arrival: of `event.detail` tokens, or of the source's quantity if that is 0."""
         count = min(event.detail or self.quantity.count(NO_TOKEN), self.allowed)
         self.cases.allow(count, self.site)
         self.allowed -= count

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 
 class Multiplier(Instant):
-    """More tokens may leave it than arrive."""
+    """The base of blocks that more tokens may leave than arrive at, so that departures are counted apart."""
 
     def __init__(self, context: BuildContext) -> None:
         super().__init__(context)
@@ -29,11 +29,13 @@ class Multiplier(Instant):
 
 @final
 class Split(Multiplier):
+    """The block that sends a token and copies of it along every flow that applies, as one family."""
+
     def __init__(self, context: BuildContext) -> None:
         super().__init__(context)
         self.flows = vec[Flow]()
         self.counts = vec[i64]()
-        """For each flow, while a token is being split."""
+        """How many tokens take each flow, while a token is being split."""
 
     def connect(self, outlet: str, route: Route) -> None:
         super().connect(outlet, route)
@@ -77,6 +79,8 @@ class Split(Multiplier):
 
 @final
 class Unbatch(Multiplier):
+    """The block that unpacks a token's members and sends them on. A batch token itself ends here."""
+
     def act(self, token: Token) -> None:
         if not is_batch(token):
             self.departures.total += 1.0
@@ -93,6 +97,8 @@ class Unbatch(Multiplier):
 
 @final
 class Cancel(Instant):
+    """The block that ends the rest of a token's family, or those that it left behind at a join."""
+
     def act(self, token: Token) -> None:
         relations = token.relations()
         if relations is None:

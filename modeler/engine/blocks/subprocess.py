@@ -17,7 +17,10 @@ if TYPE_CHECKING:
 
 
 def _take_members_out(token: Token, call: Call) -> None:
-    """They go their carrier's way, and so keep only an outer call of the process that it goes back to."""
+    """Takes the members of a token out of the process that it leaves.
+
+    They go their carrier's way, and so keep only an outer call of the process that it goes back to.
+    """
     for member in carried_by(token):
         own = call_of(member)
         if own is not None and own.process == call.process:
@@ -26,6 +29,8 @@ def _take_members_out(token: Token, call: Call) -> None:
 
 @final
 class Subprocess(Block):
+    """The block that calls a process: it sends a token to the process's start, and records the call."""
+
     def __init__(self, context: BuildContext) -> None:
         super().__init__(context.run.kernel, context.element.label, context.site())
         self.visits: Final[VisitStatistics] = context.visits()
@@ -39,6 +44,8 @@ class Subprocess(Block):
 
 @final
 class ProcessEnd(Instant):
+    """The block that ends a call, and sends the token on from the Subprocess block that it came from."""
+
     def act(self, token: Token) -> None:
         call = call_of(token)
         if call is None:

@@ -51,7 +51,7 @@ def make_calendar(run: RunContext, schedule: Schedule) -> Calendar:
 
 
 def make_pools(run: RunContext, resource: Resource) -> list[Staffing]:
-    """Adds them to the plan."""
+    """Adds the resource's pools to the run context, and returns the staffing of each."""
     context, name, registry = BuildContext.of(run, resource), resource.name, run.registry
     usage, requests = run.visits(name), run.requests(name)
     cost_per_use, cost_per_hour = context.number("cost_per_use"), context.number("cost_per_hour")

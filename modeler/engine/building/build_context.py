@@ -1,4 +1,4 @@
-"""One part of the model, as the object that is being made from it sees it."""
+"""The build context, through which an object of a run reads its part of the model."""
 
 from __future__ import annotations
 
@@ -44,15 +44,17 @@ def _subclasses(kind: type[Part]) -> list[type[Part]]:
 
 
 class BuildContext(Struct, frozen=True):
+    """One part of the model, with the run being built. It turns the part's fields into formulas and objects."""
+
     run: RunContext
     element: Element
     description: str
     part: Part
     path: Path = ()
-    """From the element to the part."""
+    """The path from the element to the part."""
     lane: str | None = None
     hidden: bool = False
-    """The part is an activity that stands for a flow, a changeover or a repair, and has no name of its own."""
+    """Whether the part is an activity that stands for a flow, a changeover or a repair, and has no name."""
     spelled: Mapping[str, str] = {}
     """Fields of the part that the element calls something else."""
     special: Mapping[str, Node] = {}
@@ -71,7 +73,7 @@ class BuildContext(Struct, frozen=True):
         return getattr(self.part, name)
 
     def declares(self, name: str) -> bool:
-        """For code that serves several kinds of part. Raises `AttributeError` if no part at all has such a field."""
+        """Whether this part has the field. Raises `AttributeError` if no kind of part has it."""
         if hasattr(self.part, name):
             return True
         if not any(name in kind.__struct_fields__ for kind in _subclasses(Part)):
@@ -92,7 +94,7 @@ class BuildContext(Struct, frozen=True):
         return compiler.formula(parse(expression), str(expression))
 
     def number(self, name: str) -> float:
-        """Of a field that is worked out once, at the start."""
+        """Evaluates a field that is worked out once, at the start."""
         if self.value(name) == 0:
             return 0.0
         return self.formula(name).number(NO_TOKEN)
@@ -101,7 +103,7 @@ class BuildContext(Struct, frozen=True):
         return None if self.value(name) is None else self.formula(name)
 
     def constant(self, name: str, expression: Expression) -> Formula:
-        """For a field whose default depends on others."""
+        """Compiles an expression in place of a field whose default depends on others."""
         return Compiler(self.run, self.site(name)).formula(parse(expression))
 
     def label_or_field(self, name: str) -> Formula:
@@ -113,7 +115,7 @@ class BuildContext(Struct, frozen=True):
         return Compiler(self.run, self.site(name)).formula(Member(THIS_TOKEN, name))
 
     def assignments(self, name: str) -> list[Assignment]:
-        """Only `set` assigns variables."""
+        """Compiles a field of assignments. Only `set` assigns variables; any other sets only labels."""
         variables = self.run.variables if name == "set" else {}
         targets = self.value(name)
         return [Assignment(variables.get(key) or self.run.label(key), self.formula(name, key)) for key in targets]
@@ -151,7 +153,7 @@ class BuildContext(Struct, frozen=True):
         return self.run.pools[name][lanes.index(self.lane) + 1 if self.lane in lanes else 0]
 
     def choice(self) -> PoolChoice:
-        """Of a request, or of units to release."""
+        """Returns the pools that this part names. The part is a request, or units to release."""
         name, resources = self.value("resource"), self.run.model.resources
         if name is None or isinstance(self.run.model.by_name.get(name), Resource):
             return PoolChoice(

@@ -1,4 +1,4 @@
-"""Syntax trees to nodes: names become slots and objects, and constants are folded."""
+"""Compiles syntax trees to nodes: names become slots and objects, and constants are folded."""
 
 from __future__ import annotations
 
@@ -45,7 +45,11 @@ _PROPERTIES: dict[str, Callable[[], Node]] = {
 
 
 class Compiler:
-    """For one expression. `special` has the names that mean something else there; `lenient` is for criteria."""
+    """Compiles one expression into a `Formula`, noting what it reads.
+
+    `special` has the names that mean something else in this field. With `lenient`, which is for a subset's criteria, a
+    test of a missing label is false.
+    """
 
     def __init__(
         self,
@@ -236,7 +240,7 @@ def _comparison(operator: str, left: Node, right: Node, numeric: bool) -> Node:
 
 
 def _balanced(operator: str, operands: list[Node]) -> Node:
-    """`min` and `max` take any number of values, and a chain of them all would be too deep."""
+    """Builds a balanced tree of operators, since a chain of all the values of `min` or `max` could be too deep."""
     if len(operands) == 1:
         return operands[0]
     half = len(operands) // 2
@@ -244,7 +248,7 @@ def _balanced(operator: str, operands: list[Node]) -> Node:
 
 
 def _folded(node: Node) -> Node:
-    """One that fails is left to fail if it is ever evaluated."""
+    """Replaces a node by its constant value. One that fails is kept, to fail if it is ever evaluated."""
     try:
         value = node.value(NO_TOKEN)
     except Fault:

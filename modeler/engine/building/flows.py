@@ -1,4 +1,4 @@
-"""Connects the blocks."""
+"""Connects the blocks of a run: flows, the routes that choose among them, and blocked output."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -78,7 +78,7 @@ class Acceptance(NamedTuple):
     formulas: Sequence[Formula] = ()
     supplies: Sequence[Supply] = ()
     reads_token: bool = False
-    """Whether it may differ from token to token, apart from what the formulas read."""
+    """Whether the answer may differ from token to token, apart from what the formulas read."""
 
 
 @singledispatch
@@ -112,7 +112,7 @@ def _blocked_output(run: RunContext, activity: Activity) -> BlockedOutput:
 
 
 def _supplies(run: RunContext, request_template: RequestTemplate) -> list[Supply]:
-    """All that it may wait for."""
+    """Returns every supply that a request from this template may wait for."""
     every_pool: list[Supply] = [pool for pools in run.pools.values() for pool in pools]
     return [
         supply

@@ -17,6 +17,8 @@ _OTHER_PROPERTIES = ("block", "parent", "children")
 
 
 class ModelFeatures:
+    """Facts about a whole model, such as whether anything preempts, by which a run skips needless upkeep."""
+
     def __init__(self, snapshot: Snapshot) -> None:
         model = snapshot.model
         self.model = model
@@ -35,7 +37,7 @@ class ModelFeatures:
         steps = (*model.blocks, *model.flows)
         self.preempts = "preempt" in self.labels or any(getattr(step, "preempt", None) is not None for step in steps)
         self.calls_away = any(isinstance(block, Withdraw | Cancel) for block in model.blocks)
-        """A waiting token may be taken out of its wait by another."""
+        """Whether a waiting token may be taken out of its wait by another."""
         self.loosely_exited = {
             block.zone
             for block in model.blocks
@@ -44,7 +46,7 @@ class ModelFeatures:
         """Zones in which room can be made though no member moves."""
         self.can_be_inactive = bool(model.schedules) or any(map(self._may_count_inactive, model.elements()))
         self.tables: dict[str, Table] = {}
-        """Those that a run has read. No run changes one, and making a large one takes seconds."""
+        """The tables that a run has read. No run changes one, and making a large one takes seconds."""
         self.sorted_by_previous = {
             each.name
             for each in (*model.blocks, *model.resources)
@@ -77,7 +79,7 @@ class ModelFeatures:
             yield from (request for request in getattr(asker, "resources", ()) if isinstance(request, Request))
 
     def resources_of(self, request: Request) -> list[str]:
-        """All that it may name."""
+        """Returns the names of all the resources that the request may get."""
         if request.resource is None:
             return list(request.any_of)
         if isinstance(self.model.by_name.get(request.resource), Resource):
@@ -99,7 +101,7 @@ class ModelFeatures:
             self.non_numeric |= more
 
     def is_numeric(self, tree: Tree) -> bool:
-        """Whether its value is a number whenever it has one."""
+        """Whether the expression's value is a number whenever it has one."""
         match tree:
             case Name(name):
                 return name not in self.non_numeric
@@ -122,7 +124,7 @@ _latest: list[tuple[Snapshot, ModelFeatures]] = []
 
 
 def features_of(snapshot: Snapshot) -> ModelFeatures:
-    """Replications and replays of one snapshot share it."""
+    """Returns the snapshot's model features. The latest are cached, so replications and replays share them."""
     for known, features in _latest:
         if known is snapshot:
             return features

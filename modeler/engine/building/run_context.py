@@ -1,4 +1,4 @@
-"""All the objects of one run, by name. Figures are made on first mention, since an expression may read any."""
+"""The run context, which holds all the objects of one run."""
 
 from __future__ import annotations
 
@@ -44,6 +44,11 @@ T = TypeVar("T")
 
 
 class RunContext:
+    """All the objects of one run, by name: its kernel, blocks, shared assets, labels and statistics.
+
+    Figures are made on first mention, since an expression may read any.
+    """
+
     def __init__(self, snapshot: Snapshot, replication: int, charted: bool) -> None:
         self.model = model = snapshot.model
         self.data = snapshot.data
@@ -67,21 +72,21 @@ class RunContext:
         self.tallies: dict[str, GroupedTally] = {}
         self.service_levels: dict[str, GroupedTally] = {}
         self.rosters: dict[str, Roster] = defaultdict(Roster)
-        """Of the blocks and zones whose tokens an expression reads."""
+        """The rosters of the blocks and zones whose tokens an expression reads, by name."""
         self.zero = Formula(self.kernel, Site(), Number(0.0), True)
         self.fifo = first_in_first_out(self.kernel.entries)
         self.request_templates: dict[object, RequestTemplate] = {}
-        """Parts that never differ are shared, which leaves more of a large model in the processor's cache."""
+        """The templates that don't read the token. Blocks share them, so more of a model stays in the cache."""
         self.calendars: dict[str, Calendar] = {}
         self.pools: dict[str, list[Pool]] = defaultdict(list)
-        """By resource: its own pool, then its allocations in order."""
+        """The pools of each resource: its own, then its allocations in order."""
         self.materials: dict[str, Material] = {}
         self.zones: dict[str, Zone] = {}
         self.blocks: dict[str, Block] = {}
         self.timed_flows: dict[str, Block] = {}
-        """By id."""
+        """The hidden activity of each timed flow, by the flow's id."""
         self.waiters: list[Waiter] = []
-        """All that hold tokens or tickets."""
+        """The stations, pools and arrival processes, which are searched for tokens and closed with the run."""
         self.stop_condition: StopCondition | None = None
 
     def ticks(self, time: float) -> int:
@@ -100,7 +105,7 @@ class RunContext:
         return self.labels[name]
 
     def visits(self, name: str) -> VisitStatistics:
-        """Of a block or zone; of a resource, in units."""
+        """Returns the visit statistics of a block, zone or resource. A resource's content is in units."""
         scale = MILLIONTHS if isinstance(self.model.by_name[name], Resource) else 1.0
         return self._once("passage", name, lambda: VisitStatistics(self.registry, scale))
 
@@ -117,7 +122,7 @@ class RunContext:
         return self._once("on_order", name, lambda: self.registry.level(MILLIONTHS))
 
     def staffed(self, resource: str) -> Signal:
-        """Notified when its units on shift, or up, change."""
+        """Returns the signal that is notified when the resource's units on shift, or up, change."""
         return self._once("staffed", resource, Signal)
 
     def previous(self, name: str) -> Variable:
@@ -146,7 +151,7 @@ class RunContext:
         return Stream(self.kernel, repr((self.model.run.seed, self.replication, *place)), method)
 
     def let_go(self) -> None:
-        """Of the tokens that rosters and variables name."""
+        """Drops the references that rosters and variables have to tokens."""
         for roster in self.rosters.values():
             roster.tokens.clear()
         for variable in self.variables.values():

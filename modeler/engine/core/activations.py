@@ -1,4 +1,4 @@
-"""What can be due."""
+"""Activations, which are the items of the event list, and the handlers of events."""
 
 from __future__ import annotations
 
@@ -23,15 +23,15 @@ TYPE_SHIFT: Final = 56
 
 @mypyc_attr(acyclic=True)
 class Activation:
-    """Something that can be due: a token's work, or an `Event`."""
+    """Something that can be due at a time: the end of a token's work, or an `Event`."""
 
     def __init__(self) -> None:
         self.time: i64 = 0
         self.priority: float = 0.0
         self.order: i64 = 0
-        """Its type in the high bits, and when it became active in the low ones."""
+        """The tie-breaker: the type in the high bits, and the order of becoming active in the low ones."""
         self.slot: i32 = -1
-        """Its place on the agenda; -1 when it isn't active."""
+        """Where it is in the event list; -1 when it isn't active."""
 
     def fire(self) -> None:
         raise NotImplementedError
@@ -45,7 +45,7 @@ class Activation:
 
 
 class EventHandler:
-    """Whatever sets events."""
+    """An object that schedules events, and whose `fire` is called when one is due."""
 
     def __init__(self, name: str) -> None:
         self.name: Final = name
@@ -57,7 +57,7 @@ class EventHandler:
 @final
 @mypyc_attr(acyclic=True, free_list_len=1)
 class Event(Activation):
-    """Any activation but a token's work. `detail` means what its actor wants it to."""
+    """Any activation but a token's work. It calls its handler, which decides what `detail` means."""
 
     def __init__(self, handler: EventHandler, token: Token | None = None, detail: i64 = 0) -> None:
         super().__init__()

@@ -1,4 +1,4 @@
-"""Who goes first when hundreds of supplies wake at once, as at the start of a shift."""
+"""Decides which request goes first when hundreds of supplies wake at once, as at the start of a shift."""
 
 from __future__ import annotations
 
@@ -14,16 +14,16 @@ if TYPE_CHECKING:
 
 @final
 class Arbiter(Waiter):
-    """Makes the best offer of the supplies that it stands in for, so that they needn't all be asked for each token."""
+    """Keeps the offers of many awake supplies in a heap, so that they needn't all be asked for each token."""
 
     def __init__(self, kernel: Kernel) -> None:
         super().__init__(kernel, "", SUPPLIES)
         self.bids: Final[list[tuple[float, int, int, Waiter]]] = []
-        """A heap in the order of `QueueEntry.outranks`. No offer is better than its bid, unless its supply is awake."""
+        """A heap in the order of `QueueEntry.outranks`. A supply's offer is no better than this unless it is awake."""
         self.bids_made = 0
 
     def take_over(self) -> None:
-        """For all who are awake and can be stood in for."""
+        """Takes each waiter that `offers_on_its_own` out of the kernel's awake list, and records its offer."""
         before: Waiter | None = None
         waiter = self.kernel.awake
         while waiter is not None:

@@ -14,12 +14,15 @@ if TYPE_CHECKING:
 
 
 class Block(Waiter):
-    """As a `Waiter` it is an actor for its timers, and can spread long work over several steps."""
+    """A node of the process at run time, at which tokens arrive along flows. The base of all blocks.
+
+    As a `Waiter` it is the event handler of its timers, and can spread long work over several steps.
+    """
 
     def __init__(self, kernel: Kernel, name: str, site: Site) -> None:
         super().__init__(kernel, name, UPKEEP)
         self.observed = False
-        """Observers are told of the moves that end here."""
+        """Whether observers are told of the moves that end here."""
         self.site: Final = site
         self.out: Route = MissingFlow(site, "out")
         self.other_outlets: Final[dict[str, Route]] = {}
@@ -39,27 +42,27 @@ class Block(Waiter):
         return self.other_outlets.get(name) or MissingFlow(self.site, name)
 
     def arrive(self, token: Token, flow: Flow) -> None:
-        """Either gives the token a route, or keeps it."""
+        """Takes in a token that came along `flow`, and either gives it a route or keeps it."""
         raise NotImplementedError
 
     def finish(self, token: Token) -> None:
-        """The token's work is due."""
+        """Called when the token's work here ends."""
         raise NotImplementedError
 
     def grant(self, token: Token) -> None:
-        """The token has got the resources, or the entry to a zone, that it waited for."""
+        """Called when the token has got the resources, or the entry to a zone, that it waited for."""
         raise NotImplementedError
 
     def interrupt(self, token: Token, preempted: bool) -> None:
-        """Suspends work: for one of higher priority, or else for a shift's end or a breakdown."""
+        """Suspends the token's work: for higher priority if `preempted`, else for a shift's end or a breakdown."""
         raise NotImplementedError
 
     def evict(self, token: Token) -> None:
-        """The token departs before it is done. The caller says where it goes."""
+        """Takes the token out of this block before it is done. The caller says where it goes."""
         raise NotImplementedError
 
     def accrue_time_to(self, receiver: Token, token: Token) -> None:
-        """Adds the time since the resting token's last lap to the right parts of the receiver's."""
+        """Adds the time since `token.since` to the receiver's work, resource wait, blocked or inactive time."""
 
     def accrue_time(self, token: Token) -> None:
         self.accrue_time_to(token, token)

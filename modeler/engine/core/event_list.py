@@ -1,4 +1,4 @@
-"""The active activations, in the order in which they are due."""
+"""The event list: the active activations, in the order in which they are due."""
 
 from __future__ import annotations
 
@@ -12,23 +12,24 @@ from modeler.engine.core.heap import VACANT, Heap
 
 _BUCKETS: Final = 4096
 _PLACES: Final = 32
-"""On a page."""
+"""The most activations in one time bucket."""
 _ROW: Final = _BUCKETS + 8
-"""Between two places of a page. Neighbouring pages fill at about the same time, so they share lines of the cache."""
+"""The stride between two places of a bucket. Neighbouring buckets fill together, so they share cache lines."""
 _FILED: Final = 1 << 30
-"""Added to a place in the diary, to make a slot."""
+"""Added to an index into the buckets' `places` to make an `Activation.slot`, which tells it from a heap index."""
 _FEWEST_FOR_BUCKETS: Final = 64
-"""Fewer than this are quicker without the diary."""
+"""With fewer activations than this, the heap alone is quicker."""
 _REVIEW_AFTER: Final = 4096
 _CLOSED: Final[i64] = (1 << 63) - 1
 
 
 @final
 class EventList:
-    """A heap, with a diary beside it while many are active, since each step through a large heap waits for memory.
+    """The pending activations, earliest first: a heap, with a calendar queue beside it while there are many.
 
-    The diary is a ring of pages, each for an equal stretch of time. A page goes into the heap when its time comes, and
-    so does whatever finds no place in the diary. So the diary never changes the order, and can be closed at any time.
+    Each step through a large heap waits for memory. The calendar queue is a ring of time buckets of equal width. A
+    bucket is emptied into the heap when its time comes, and whatever fits in no bucket goes there at once. So the
+    calendar queue never changes the order, and can be closed at any time.
     """
 
     def __init__(self) -> None:
@@ -36,13 +37,13 @@ class EventList:
         self.added: i64 = 0
         self.next_review: i64 = _REVIEW_AFTER
         self.bucket_end: i64 = _CLOSED
-        """The last tick of the present page. All in the diary are later."""
+        """The last tick of the current time bucket. Everything in the calendar queue is later."""
         self.bucket_bits: i64 = 0
-        """A page lasts two to this many ticks."""
+        """The base-2 logarithm of a time bucket's width in ticks."""
         self.filed: i64 = 0
         self.places = vec[Activation]()
         self.counts = vec[i32]()
-        """Of each page."""
+        """The number of activations in each time bucket."""
         self.reviewed_at: i64 = 0
         self.added_by_then: i64 = 0
 
@@ -58,12 +59,12 @@ class EventList:
             self.heap.add(activation)
 
     def first(self) -> Activation:
-        """If there is none, one that is due at `ENDLESS`."""
+        """Returns the earliest activation, or one that is due at `ENDLESS` if there is none."""
         first = self.heap.first()
         return first if first.time <= self.bucket_end else self._skip_empty_buckets()
 
     def take(self, first: Activation) -> None:
-        """Straight after `first`."""
+        """Removes the activation that `first` has just returned. Nothing may change the list in between."""
         if self.added >= self.next_review:
             self._review(first.time)
         first.slot = -1
@@ -126,7 +127,7 @@ class EventList:
         self.bucket_end = _CLOSED
 
     def _review(self, now: i64) -> None:
-        """Keeps the pages between a sixth and two thirds full, at the pace since the last review."""
+        """Resizes the buckets to be between a sixth and two thirds full, at the pace since the last review."""
         gap = max((now - self.reviewed_at) // (self.added - self.added_by_then), i64(1))
         self.reviewed_at, self.added_by_then = now, self.added
         self.next_review = self.added + _REVIEW_AFTER + self.filed
@@ -141,12 +142,12 @@ class EventList:
                 self.places = vec[Activation]([VACANT] * (_ROW * _PLACES))
 
     def at(self, index: i64) -> Activation:
-        """As if all were in one binary heap."""
+        """Returns the activation at an index of the heap, after moving all time buckets into it."""
         self._close()
         return self.heap.at(index)
 
     def entries(self, most: i64) -> list[Activation]:
-        """In no particular order, but the earliest tend to come first."""
+        """Returns up to `most` activations in no particular order, though the earliest tend to come first."""
         return [self.at(index) for index in range(min(most, self.size))]
 
     def clear(self) -> None:

@@ -1,4 +1,7 @@
-"""Times are whole microseconds ("ticks") and amounts whole millionths, so that sums are exact. Also the limits."""
+"""Fixed-point times and amounts, and the limits of a run.
+
+Times are whole microseconds ("ticks") and amounts whole millionths, so that sums are exact.
+"""
 
 from typing import Final
 
@@ -18,19 +21,19 @@ _SAFE: Final = 4_000_000_000_000_000_000
 
 MAX_TOKENS: Final = 10_000_000
 MAX_TOKEN_MOVES: Final = 1_000_000
-"""By one token, while the clock stands still."""
+"""The most moves that one token may make while the clock stands still."""
 MAX_INSTANT_MOVES: Final = 50_000_000
 MAX_INSTANT_FIRINGS: Final = 1_000_000
 MAX_REDRAWS: Final = 1000
 MAX_PARTITIONS: Final = 100_000
 MAX_TRACKED_UNITS: Final = 10_000
 MAX_ITEMS: Final = 1_000_000
-"""In a list, or characters in a text."""
+"""The most items in a list, or characters in a text."""
 MAX_LIST_DEPTH: Final = 10
 
 
 def whole(number: float) -> i64:
-    """Halves round away from zero."""
+    """Rounds to the nearest integer. Halves round away from zero."""
     return i64(number + 0.5) if number >= 0.0 else -i64(0.5 - number)
 
 
@@ -47,7 +50,7 @@ def format_amount(amount: i64) -> str:
 
 
 def capped_sum(a: i64, b: i64) -> i64:
-    """`ENDLESS`, with the right sign, if the sum is out of range."""
+    """Returns `a + b`, or `ENDLESS` with the right sign if the sum is out of range."""
     if -_SAFE < a < _SAFE and -_SAFE < b < _SAFE:
         return a + b
     rough = float(a) + float(b)

@@ -15,6 +15,8 @@ if TYPE_CHECKING:
 
 
 class Route:
+    """The way out of an outlet: it picks the flow that a token takes."""
+
     def pick(self, token: Token) -> Flow:
         raise NotImplementedError
 
@@ -24,7 +26,10 @@ class Route:
 
 @final
 class Flow(Route):
-    """A timed flow is two of these, with the same id and an activity between them."""
+    """A connection to a block, and the route that always picks it.
+
+    A timed flow is two of these, with the same id and an activity between them.
+    """
 
     def __init__(self, flow_id: str, target: Block, destination: str, inlet: i64) -> None:
         self.target: Final = target
@@ -32,7 +37,7 @@ class Flow(Route):
         self.destination = destination
         """The name of the block at the end of the whole flow."""
         self.inlet = inlet
-        """Its number among the flows into the target."""
+        """The index of this flow among the flows into the target."""
         self.when: Formula | None = None
         self.count: Formula | None = None
         self.labels: list[Assignment] = []
@@ -49,6 +54,8 @@ class Flow(Route):
 
 @final
 class MissingFlow(Route):
+    """The route of an outlet that has no flow. Taking it is a run error."""
+
     def __init__(self, site: Site, outlet: str) -> None:
         self.site: Final = site
         self.outlet = outlet

@@ -1,4 +1,4 @@
-"""Two lists that never shrink, since giving memory back and asking for it again takes long.
+"""A free list and an unordered list. Neither shrinks, since freeing and allocating memory takes long.
 
 They are not generic, since mypyc would then test each of their attributes for being set.
 """
@@ -14,7 +14,7 @@ _PLACES: Final = 256
 
 @final
 class FreeList:
-    """Objects that are done with, kept because using one again costs a fraction of making one.
+    """Discarded objects, kept because reusing one costs a fraction of making one.
 
     What lies above `size` has been taken, and is left there only because clearing it would take time.
     """
@@ -25,7 +25,7 @@ class FreeList:
         self.is_closed = False
 
     def put(self, item: object) -> bool:
-        """Returns whether it had room."""
+        """Keeps an item for reuse. Returns False if the list is full or closed."""
         size = self.size
         if size >= len(self.items):
             if size >= _PLACES or self.is_closed:
@@ -41,7 +41,7 @@ class FreeList:
         return self.items[size]
 
     def close(self) -> list[Any]:
-        """It takes no more. Returns what it held."""
+        """Empties the list and refuses further items. Returns what it held."""
         held = self.items[: self.size]
         self.size, self.is_closed = 0, True
         self.items.clear()
@@ -50,7 +50,7 @@ class FreeList:
 
 @final
 class SwapList:
-    """A list in no order, from which any item can be taken at once."""
+    """An unordered list from which any item is removed in constant time, by moving the last into its place."""
 
     def __init__(self, filler: object, room: i64) -> None:
         self.size: i64 = 0
@@ -58,7 +58,7 @@ class SwapList:
         self.items: Final[list[Any]] = [filler] * room
 
     def add(self, item: object) -> i64:
-        """Returns its place."""
+        """Appends an item and returns its index."""
         if self.size < len(self.items):
             self.items[self.size] = item
         else:
@@ -67,7 +67,7 @@ class SwapList:
         return self.size - 1
 
     def take_out(self, place: i64) -> bool:
-        """Returns whether the last item has moved into that place."""
+        """Removes the item at an index. Returns whether the last item has moved there."""
         self.size -= 1
         self.items[place] = self.items[self.size]
         self.items[self.size] = self.filler

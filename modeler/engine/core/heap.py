@@ -16,16 +16,17 @@ VACANT.time = ENDLESS
 
 @final
 class Heap:
-    """A binary heap whose entries know their place, so that one can be cancelled.
+    """A binary heap of activations. Each knows its index, so that it can be cancelled.
 
-    Processing an activation mostly adds another. So the first leaves a hole at the top, for that one to sink from.
+    Processing an activation mostly adds another. So removing the first leaves a hole at the top, from which the next
+    one added sinks.
     """
 
     def __init__(self) -> None:
         self.items = vec[Activation]([VACANT] * 16)
         self.size: i64 = 0
         self.has_hole = False
-        """If so, the entries are from 1 to `size`."""
+        """Whether index 0 is vacant, so that the activations are at 1 to `size`."""
 
     def add(self, activation: Activation) -> None:
         self.size += 1
@@ -38,12 +39,12 @@ class Heap:
         self._lift(activation, self.size - 1)
 
     def first(self) -> Activation:
-        """If there is none, one that is due at `ENDLESS`."""
+        """Returns the earliest activation, or `VACANT`, which is due at `ENDLESS`, if the heap is empty."""
         self._close_hole()
         return self.items[0]
 
     def drop_first(self) -> None:
-        """Straight after `first`."""
+        """Removes the earliest activation. Must be called straight after `first`."""
         self.has_hole = True
         self.size -= 1
 

@@ -38,13 +38,13 @@ _MAX_INSTANT_STEPS: Final = 4 * MAX_INSTANT_MOVES
 
 @mypyc_attr(allow_interpreted_subclasses=True)
 class Observer:
-    """Is told what happens, and must change nothing."""
+    """A listener that the kernel tells what happens to tokens. It must change nothing in the run."""
 
     def move(self, token: Token, flow: Flow) -> None:
-        """The token is about to arrive at `flow.target`."""
+        """Called when the token is about to arrive at `flow.target`."""
 
     def note(self, event: str, token: Token, element: str) -> None:
-        """Any event of the trace but `arrive`; also `seize` and `release`, of a resource."""
+        """Called for any event of the trace but `arrive`, and for the `seize` and `release` of a resource."""
 
 
 class EndRule:
@@ -56,6 +56,11 @@ class EndRule:
 
 @final
 class Kernel:
+    """The core of a run: it owns the clock and the event list, tests waiters, and moves tokens along flows.
+
+    `advance` is the main loop. Blocks, zones and resources call back to set timers and to send tokens on.
+    """
+
     def __init__(self, ticks_per_unit: float, until: i64) -> None:
         self.ticks_per_unit = ticks_per_unit
         self.until = until
@@ -68,16 +73,16 @@ class Kernel:
         self.tokens: Final = TokenFactory(self.entries)
         self.timers: Final = FreeList()
         self.awake: Waiter | None = None
-        """The first of a chain, by rank."""
+        """The head of the linked list of waiters that are to be tested, lowest rank first."""
         self.moving: Token | None = None
         self.leaving: Final = TokenFifo()
-        """Those whose leaving is put off."""
+        """The tokens that have been sent, and wait for the moving token to come to rest."""
         self.steps: i64 = 0
         self.steps_before_instant: i64 = 0
         self.moves_in_instant: i64 = 0
         self.fired: i64 = 0
         self.activations: i64 = 0
-        """Those of `fired` that are not timers or shift changes."""
+        """The number of activations processed, without timers, shift changes and the warm-up."""
         self.serial: i64 = 0
         self.halted = False
         self.finished = False
@@ -195,13 +200,13 @@ class Kernel:
             self.leaving.push(token)
 
     def lead(self, token: Token, route: Route) -> None:
-        """As `send`, for the token of the activation being processed."""
+        """Makes the token the moving one, ahead of any that were sent. For the activation being processed."""
         token.state = MOVING
         token.go(route)
         self.moving = token
 
     def forget(self, token: Token) -> None:
-        """It has ended."""
+        """Marks a token as ended and hands it back for reuse."""
         if token is self.moving:
             self.moving = None
         self.tokens.end(token)
@@ -230,7 +235,7 @@ class Kernel:
         return timer
 
     def cancel(self, event: Event | None) -> None:
-        """Also for one that has fired. The caller lets go of it."""
+        """Cancels an event, even one that has fired, and keeps it for reuse. The caller must drop its reference."""
         if event is not None:
             self.event_list.cancel(event)
             event.handler = None

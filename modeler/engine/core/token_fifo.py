@@ -12,7 +12,10 @@ from modeler.engine.tokens.token import NO_TOKEN, Token
 
 @final
 class TokenFifo:
-    """A ring whose length is a power of two. A deque would be called through Python, at several times the cost."""
+    """A first-in, first-out queue of tokens, in a ring buffer whose length is a power of two.
+
+    A deque would be called through Python, at several times the cost.
+    """
 
     def __init__(self) -> None:
         self.ring = vec[Token]([NO_TOKEN] * 8)

@@ -1,4 +1,4 @@
-"""Who is tested again when something changes, and in which order."""
+"""Waiters, which are tested again in order of rank when something changes, and the signals that wake them."""
 
 from __future__ import annotations
 
@@ -26,7 +26,10 @@ _MANY_RIVALS: Final = 64
 
 
 class Waiter(EventHandler):
-    """Sleeps until it is woken. Each `test` lets at most one token pass, and wakes it again if more might."""
+    """Something that the kernel tests after it is woken, such as a queue whose tokens may now pass.
+
+    Each `test` lets at most one token pass, and wakes the waiter again if more might.
+    """
 
     def __init__(self, kernel: Kernel, name: str, rank: i64) -> None:
         super().__init__(name)
@@ -42,7 +45,7 @@ class Waiter(EventHandler):
             self.kernel.alert(self)
 
     def notify_space_freed(self) -> None:
-        """It may now take a token that it would have turned away."""
+        """Tells those who watch this waiter that it may now take a token that it would have turned away."""
         if self.space_freed is not None:
             self.space_freed.notify()
 
@@ -78,25 +81,25 @@ class Waiter(EventHandler):
             self.kernel.arbiter.take_over()
 
     def offer(self) -> QueueEntry | None:
-        """Its first token that can pass."""
+        """Returns the entry of the first token that can pass here, if any."""
         return None
 
     def offers_on_its_own(self) -> bool:
-        """Whether its offer stays the same whatever others admit, and nobody minds when it rests."""
+        """Whether its offer stays the same whatever others admit, and nothing depends on its `rest` being called."""
         return False
 
     def admit(self, entry: QueueEntry) -> None:
         raise NotImplementedError
 
     def rest(self) -> None:
-        """Nobody here can pass."""
+        """Called when no token here can pass."""
 
     def wait_queues(self) -> list[WaitQueue]:
-        """Where it keeps waiting tokens, unless a zone or a crowd does."""
+        """Returns the queues in which it keeps tokens, other than those of zones and request classes."""
         return []
 
     def close(self) -> None:
-        """Lets go of tokens, tickets and events, which the garbage collector cannot see."""
+        """Drops its references to tokens, queue entries and events, which the garbage collector cannot see."""
 
 
 class Signal:
@@ -104,7 +107,7 @@ class Signal:
 
     def __init__(self) -> None:
         self.changes: i64 = 0
-        """Counted while it is watched."""
+        """The number of notifications since it was first watched."""
         self.watchers = vec[Waiter]()
         self.watched = False
 

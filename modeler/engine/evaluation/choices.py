@@ -20,17 +20,17 @@ if TYPE_CHECKING:
 
 @final
 class WeightedChoice:
-    """Draws one of several places by their weights."""
+    """Draws one of several indexes at random, by their weights."""
 
     def __init__(self, stream: Stream, count: i64, is_fixed: bool) -> None:
         self.is_fixed = is_fixed
         self.is_settled = False
-        """The weights are fixed, and have been given."""
+        """Whether the weights are fixed, and have been given."""
         self.stream: Final = stream
         self.bounds: Final = vec[float]([0.0] * count)
 
     def weigh(self, place: i64, weight: float) -> None:
-        """Each place in turn, before each draw until it is settled."""
+        """Sets one weight. Until `is_settled`, it must be called for each index in order before each draw."""
         if weight < 0.0:
             raise Fault(f"The weight {format_number(weight)} is negative.")
         self.bounds[place] = weight + (self.bounds[place - 1] if place else 0.0)
@@ -50,6 +50,8 @@ class WeightedChoice:
 
 @final
 class Discrete(Choice):
+    """One of several values, drawn by weight. The arguments are values and weights in turn."""
+
     def __init__(self, stream: Stream, arguments: list[Node]) -> None:
         self.values: Final = vec[Node](arguments[::2])
         self.weights: Final = vec[Node](arguments[1::2])
@@ -64,6 +66,8 @@ class Discrete(Choice):
 
 @final
 class Series(Choice):
+    """Gives its values one after another, and then starts again."""
+
     def __init__(self, kernel: Kernel, values: list[Node]) -> None:
         self.kernel: Final = kernel
         self.values: Final = vec[Node](values)
@@ -78,6 +82,8 @@ class Series(Choice):
 
 @final
 class Empirical(Node):
+    """A value drawn at random from the filled cells of a table's column."""
+
     def __init__(self, stream: Stream, table: Table, column: Node) -> None:
         self.stream: Final = stream
         self.table: Final = table

@@ -31,7 +31,7 @@ class Roster(Node):
 
 @final
 class Slot(Node):
-    """Gives whatever was last put in it."""
+    """A node that gives whatever was last put in its `content`."""
 
     def __init__(self) -> None:
         self.content: object = ""

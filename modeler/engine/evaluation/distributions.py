@@ -16,11 +16,14 @@ from modeler.engine.tokens.token import Token
 
 
 class Draw(Node):
-    """Has up to three parameters, `a`, `b` and `c`; those that it lacks repeat the last."""
+    """The base of nodes that draw from a probability distribution.
+
+    It has up to three parameters, `a`, `b` and `c`; those that it lacks repeat the last.
+    """
 
     def __init__(self, name: str, stream: Stream, parameters: list[Node]) -> None:
         self.is_settled = False
-        """The parameters are constants, and have been accepted."""
+        """Whether the parameters are constants, and have been accepted."""
         self.stream: Final = stream
         self.a = self.b = self.c = math.nan
         self.name: Final = name
@@ -51,11 +54,11 @@ class Draw(Node):
         return Fault(f"{self.name}({', '.join(parameters)}): {rule}.")
 
     def broken_rule(self) -> str:
-        """Empty if the parameters will do."""
+        """Returns what is wrong with the parameters, or "" if they are valid."""
         raise NotImplementedError
 
     def prepare(self) -> None:
-        """The parameters have changed."""
+        """Called when the parameters have changed, to work out what `draw` needs from them."""
 
     def draw(self) -> float:
         raise NotImplementedError
@@ -63,6 +66,8 @@ class Draw(Node):
 
 @final
 class Uniform(Draw):
+    """The continuous uniform distribution from `a` to `b`."""
+
     def broken_rule(self) -> str:
         return "min is above max" if self.a > self.b else ""
 
@@ -72,6 +77,8 @@ class Uniform(Draw):
 
 @final
 class WholeUniform(Draw):
+    """The uniform distribution over the whole numbers from `a` to `b`, both included."""
+
     def broken_rule(self) -> str:
         will_do = -1e15 < self.a <= self.b < 1e15 and not self.a % 1.0 and not self.b % 1.0
         return "" if will_do else "both must be whole numbers, the smaller first"
@@ -82,6 +89,8 @@ class WholeUniform(Draw):
 
 @final
 class Exponential(Draw):
+    """The exponential distribution with mean `a`."""
+
     def broken_rule(self) -> str:
         return "the mean is negative" if self.a < 0.0 else ""
 
@@ -91,6 +100,8 @@ class Exponential(Draw):
 
 @final
 class Normal(Draw):
+    """The normal distribution with mean `a` and standard deviation `b`. Draws below `c`, if given, are redrawn."""
+
     def broken_rule(self) -> str:
         return "sd is negative" if self.b < 0.0 else ""
 
@@ -105,10 +116,12 @@ class Normal(Draw):
 
 @final
 class Lognormal(Draw):
+    """The lognormal distribution whose values have mean `a` and standard deviation `b`."""
+
     def __init__(self, name: str, stream: Stream, parameters: list[Node]) -> None:
         super().__init__(name, stream, parameters)
         self.sigma = 0.0
-        """Of the value's logarithm."""
+        """The standard deviation of the value's logarithm."""
 
     def broken_rule(self) -> str:
         will_do = self.a > 0.0 and 0.0 <= self.b < 1e100 * self.a
@@ -124,6 +137,8 @@ class Lognormal(Draw):
 
 @final
 class Weibull(Draw):
+    """The Weibull distribution with shape `a` and scale `b`."""
+
     def broken_rule(self) -> str:
         return "the shape must be at least 0.01, and the scale not negative" if self.a < 0.01 or self.b < 0.0 else ""
 
@@ -133,6 +148,8 @@ class Weibull(Draw):
 
 @final
 class Chance(Draw):
+    """The Bernoulli distribution: 1 with probability `a`, and otherwise 0."""
+
     def broken_rule(self) -> str:
         return "" if 0.0 <= self.a <= 1.0 else "a probability is between 0 and 1"
 
@@ -141,6 +158,8 @@ class Chance(Draw):
 
 
 class ThreePoint(Draw):
+    """The base of distributions with minimum `a`, mode `b` and maximum `c`."""
+
     def broken_rule(self) -> str:
         will_do = self.a <= self.b <= self.c and self.c - self.a < math.inf
         return "" if will_do else "min, mode and max must be in this order"
@@ -151,6 +170,8 @@ class ThreePoint(Draw):
 
 @final
 class Triangular(ThreePoint):
+    """The triangular distribution with minimum `a`, mode `b` and maximum `c`."""
+
     def draw(self) -> float:
         draw, peak = self.stream.next(), self.peak()
         share = math.sqrt(draw * peak) if draw < peak else 1.0 - math.sqrt((1.0 - draw) * (1.0 - peak))
@@ -159,12 +180,16 @@ class Triangular(ThreePoint):
 
 @final
 class Pert(ThreePoint):
+    """The PERT distribution: a beta distribution with minimum `a`, mode `b` and maximum `c`."""
+
     def draw(self) -> float:
         return self.a + (self.c - self.a) * self.stream.shaped(1.0 + 4.0 * self.peak(), 5.0 - 4.0 * self.peak())
 
 
 @final
 class Gamma(Draw):
+    """The gamma distribution with shape `a` and scale `b`."""
+
     def broken_rule(self) -> str:
         return "the shape must be positive, and the scale not negative" if not self.a > 0.0 or self.b < 0.0 else ""
 
@@ -174,6 +199,8 @@ class Gamma(Draw):
 
 @final
 class Erlang(Draw):
+    """The Erlang distribution with mean `a` and `b` phases."""
+
     def broken_rule(self) -> str:
         will_do = not self.a < 0.0 and self.b >= 1.0 and not self.b % 1.0
         return "" if will_do else "the mean must not be negative, and k must be 1, 2, 3 …"
@@ -184,6 +211,8 @@ class Erlang(Draw):
 
 @final
 class Beta(Draw):
+    """The beta distribution on 0 to 1, with shapes `a` and `b`."""
+
     def broken_rule(self) -> str:
         return "" if self.a > 0.0 and self.b > 0.0 else "both must be positive"
 
@@ -193,6 +222,8 @@ class Beta(Draw):
 
 @final
 class Poisson(Draw):
+    """The Poisson distribution with mean `a`."""
+
     def broken_rule(self) -> str:
         return "" if 0.0 <= self.a <= 1e15 else "the mean must be between 0 and 1e15"
 

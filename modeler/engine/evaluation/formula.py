@@ -19,15 +19,17 @@ if TYPE_CHECKING:
     from modeler.engine.core.waiters import Signal, Waiter
 
 _MOST_AHEAD: Final = 56
-"""The most that Python's allocator for small objects takes, which packs them closely."""
+"""The most durations to draw ahead: as many as fit Python's allocator for small objects, which packs closely."""
 
 
 @final
 class Formula:
+    """A compiled expression. It gives a number, time, amount or truth for a token, or a `RunError` at its field."""
+
     def __init__(self, kernel: Kernel, site: Site, root: Node, numeric: bool) -> None:
         self.fixed = isinstance(root, Number) and abs(root.constant) < TOO_LARGE
         self.numeric = numeric
-        """It always gives a number."""
+        """Whether it always gives a number."""
         self.root: Final = root
         self.kernel: Final = kernel
         self.constant: Final = root.constant if isinstance(root, Number) else 0.0
@@ -35,15 +37,15 @@ class Formula:
         is_count = self.fixed and 0.0 <= self.constant < 1e15 and not self.constant % 1.0
         self.fixed_count: i64 = i64(self.constant) if is_count else -1
         self.signals: list[Signal] = []
-        """What it reads that can change."""
+        """The signals of all that it reads that can change, other than the clock."""
         self.reads_clock = False
         self.live = False
-        """It reads either."""
+        """Whether it reads the clock or has signals, so that its value can change while a token waits."""
         self.reads_token = False
         self.is_foreseeable = False
-        """It reads nothing but its own random numbers and changes nothing, so it may be evaluated early."""
+        """Whether it reads only its own random numbers and changes nothing, so that it may be evaluated early."""
         self.failure = ""
-        """Why it will fail, after the times that it has given ahead."""
+        """The cause of an error met while drawing ahead, to be raised once the earlier durations are used up."""
         self.text = ""
 
     def watch(self, waiter: Waiter) -> None:
@@ -83,14 +85,14 @@ class Formula:
         return as_key(self.value(token))
 
     def tokens(self, token: Token) -> list[Token]:
-        """The living ones."""
+        """Evaluates to a token or a list of them, and returns those that have not ended."""
         try:
             return [found for found in as_tokens(self.value(token)) if found.state != ENDED]
         except Fault as fault:
             raise self.error(str(fault), token) from None
 
     def ticks(self, token: Token) -> i64:
-        """A length of time, which is safe to add to the clock."""
+        """Evaluates to a length of time in ticks, which is safe to add to the clock."""
         number = self.number(token)
         ticks = number * self.kernel.ticks_per_unit
         if not 0.0 <= ticks <= LARGEST - self.kernel.clock:
@@ -99,7 +101,10 @@ class Formula:
         return i64(ticks + 0.5)
 
     def ticks_ahead(self, token: Token, last_time: i64) -> vec[i64]:
-        """The next `ticks` of one that is foreseeable, from this token's on: more than last time, up to a limit."""
+        """Draws the next durations of a foreseeable formula, starting with this token's.
+
+        `last_time` is how many the last call returned. Each call draws more, up to `_MOST_AHEAD`.
+        """
         if self.failure:
             raise self.error(self.failure, token)
         ahead = vec[i64]([self.ticks(token)] * min(4 * last_time + 3, i64(_MOST_AHEAD)))
@@ -114,7 +119,7 @@ class Formula:
         return ahead
 
     def due(self, token: Token) -> i64:
-        """The time that is this long from now."""
+        """Evaluates to a length of time, and returns the tick that is so long from now."""
         return self.kernel.now + self.ticks(token)
 
     def signed_amount(self, token: Token) -> i64:
@@ -130,7 +135,7 @@ class Formula:
         return amount
 
     def limit(self, token: Token) -> i64:
-        """An amount that only has to be compared with others, so that any size will do."""
+        """Evaluates to an amount that is only compared with others, so one out of range is clamped, not refused."""
         return whole(max(-LARGEST, min(LARGEST, self.number(token) * MILLIONTHS)))
 
     def count(self, token: Token) -> i64:
@@ -144,12 +149,14 @@ class Formula:
         return count
 
     def most(self, token: Token) -> i64:
-        """How many fit under a limit that need not be whole."""
+        """Evaluates to a limit that need not be whole, and returns how many fit under it."""
         return self.fixed_count if self.fixed_count >= 0 else i64(max(0.0, min(self.number(token) + 1e-9, 4e18)))
 
 
 @final
 class Assignment:
+    """Sets a label or variable to the value of a formula."""
+
     def __init__(self, name: Name, formula: Formula) -> None:
         self.name: Final = name
         self.formula: Final = formula

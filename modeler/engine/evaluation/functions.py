@@ -1,4 +1,4 @@
-"""Functions of lists and texts, of the clock, of live figures and of tables."""
+"""Functions of lists and texts, of the clock and of live figures, and `log`."""
 
 from __future__ import annotations
 
@@ -26,7 +26,7 @@ def _numbers(value: object) -> list[float]:
 
 
 def _total(numbers: list[float]) -> float:
-    """Added one by one, since the builtin's method differs between versions of Python."""
+    """Adds the numbers one by one, since the method of the builtin `sum` differs between versions of Python."""
     total = 0.0
     for number in numbers:
         total += number
@@ -70,6 +70,8 @@ OF_VALUES: Final[dict[str, Callable[[list[object]], object]]] = {
 
 @final
 class OfValues(Node):
+    """A call of one of the list and text functions in `OF_VALUES`."""
+
     def __init__(self, name: str, arguments: list[Node]) -> None:
         self.function: Final = OF_VALUES[name]
         self.arguments: Final = vec[Node](arguments)
@@ -80,6 +82,8 @@ class OfValues(Node):
 
 @final
 class SumOver(Node):
+    """The sum of an expression over a list of tokens."""
+
     def __init__(self, tokens: Node, each: Node) -> None:
         self.tokens: Final = tokens
         self.each: Final = each
@@ -90,6 +94,8 @@ class SumOver(Node):
 
 @final
 class Filter(Node):
+    """The tokens of a list for which a test holds."""
+
     def __init__(self, tokens: Node, test: Node) -> None:
         self.tokens: Final = tokens
         self.test: Final = test
@@ -101,6 +107,8 @@ class Filter(Node):
 
 @final
 class Log(Node):
+    """A call of `log`, which writes a text to the console and gives 1. It writes nothing during an inspection."""
+
     def __init__(self, kernel: Kernel, text: Node) -> None:
         self.kernel: Final = kernel
         self.text: Final = text
@@ -118,7 +126,7 @@ CLOCK_READINGS: Final = ("now", "hour", "weekday")
 
 @final
 class Clock(Node):
-    """`since_monday` is how far into its week time 0 lies."""
+    """The current time, hour or weekday. `since_monday` is how many ticks into its week time 0 lies."""
 
     def __init__(self, kernel: Kernel, reading: str, since_monday: i64) -> None:
         self.kernel: Final = kernel
@@ -134,6 +142,8 @@ class Clock(Node):
 
 @final
 class LevelNow(Node):
+    """The current value of a level, such as a stock or the number waiting."""
+
     def __init__(self, level: Level) -> None:
         self.level: Final = level
 
@@ -143,6 +153,8 @@ class LevelNow(Node):
 
 @final
 class Available(Node):
+    """The number of a resource's free units, over all its pools."""
+
     def __init__(self, pools: list[Pool]) -> None:
         self.pools: Final = pools
 
@@ -155,6 +167,8 @@ class Available(Node):
 
 @final
 class IsOpen(Node):
+    """A test of whether a schedule is open now."""
+
     def __init__(self, calendar: Calendar) -> None:
         self.calendar: Final = calendar
 
@@ -164,6 +178,8 @@ class IsOpen(Node):
 
 @final
 class Found(Node):
+    """A list of tokens that is searched for at each evaluation, for watch expressions, which have no roster."""
+
     def __init__(self, find: Callable[[], list[object]]) -> None:
         self.find: Final = find
 

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from modeler.engine.core.kernel import Kernel
 
 # A label's slot holds a float: NaN if it is unset, a number below `TOO_LARGE`, or from there up a code.
-# The first code says that the value is among the token's things; the others number the usual texts.
+# The first code says that the value is among the token's objects; the others number the usual texts.
 TOO_LARGE: Final = 1e300
 OBJECT: Final = 2e300
 _CODE_STEP: Final = 1e290
@@ -28,7 +28,7 @@ _MAX_CODES: Final = 100_000
 
 
 class Name(Node):
-    """Something that can be assigned."""
+    """The base of labels and variables: a named value that can be read and assigned."""
 
     def __init__(self, name: str) -> None:
         self.name: Final = name
@@ -42,13 +42,15 @@ class Name(Node):
 
 @final
 class Label(Name):
+    """A named value that each token has for itself, encoded as a float in one slot of `Token.labels`."""
+
     def __init__(self, name: str, slot: i64, zero_until_set: bool) -> None:
         super().__init__(name)
         self.slot = slot
         self.zero_until_set = zero_until_set
         self.texts = vec[str]()
         self.places: Final = ValueIndex([])
-        """Of those texts."""
+        """The index of each text in `texts`."""
 
     def number(self, token: Token) -> float:
         number = token.labels[self.slot]
@@ -61,7 +63,7 @@ class Label(Name):
         return value
 
     def find(self, token: Token) -> object:
-        """None if the token lacks it."""
+        """Returns the token's value of this label, or None if it lacks one."""
         number = token.labels[self.slot]
         if number < TOO_LARGE:
             return number
@@ -98,7 +100,7 @@ def _code_at(place: i64) -> float:
 
 @final
 class LabelIs(Node):
-    """`label = other` or `label != other`, which needn't make the label's text. `other` is a constant or a variable."""
+    """The test `label = other` or `label != other`, for a constant or variable, without making the label's text."""
 
     def __init__(self, label: Label, other: Node, wanted: bool) -> None:
         self.label: Final = label
@@ -116,6 +118,8 @@ class LabelIs(Node):
 
 @final
 class Variable(Name):
+    """A named value that the whole run shares. A number is kept in a level, which gives its statistics."""
+
     def __init__(self, name: str, kernel: Kernel, level: Level, value: object) -> None:
         super().__init__(name)
         self.kernel: Final = kernel
@@ -144,6 +148,8 @@ class Variable(Name):
 
 @final
 class ThisToken(Node):
+    """The token for which the expression is evaluated."""
+
     def value(self, token: Token) -> object:
         token.is_referenced = True
         return token
@@ -169,6 +175,8 @@ NUMERIC_PROPERTIES: Final = ("id", "case", "created", "age")
 
 @final
 class NumericProperty(Node):
+    """A token's id, case, time of creation or age."""
+
     def __init__(self, kernel: Kernel, name: str) -> None:
         self.kernel: Final = kernel
         self.which: i64 = NUMERIC_PROPERTIES.index(name)
@@ -181,6 +189,8 @@ class NumericProperty(Node):
 
 @final
 class CurrentBlock(Node):
+    """The name of the block where a token, or its batch, is."""
+
     def value(self, token: Token) -> object:
         block = outermost_carrier(token).block
         return "" if block is None else block.name
@@ -188,6 +198,8 @@ class CurrentBlock(Node):
 
 @final
 class Parent(Node):
+    """The token that carries this one, or else the one that it was split from."""
+
     def value(self, token: Token) -> object:
         parent = parent_of(token)
         if parent is None:
@@ -198,5 +210,7 @@ class Parent(Node):
 
 @final
 class Children(Node):
+    """The list of a token's members, and then of the living copies that were split from it."""
+
     def value(self, token: Token) -> object:
         return items_of(list(children_of(token)))

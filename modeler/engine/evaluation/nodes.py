@@ -15,7 +15,7 @@ from modeler.engine.tokens.token import Token
 
 
 class Node:
-    """A subclass gives `number`, which boxes nothing, or `value`, or both."""
+    """A node of a compiled expression. A subclass gives `number`, which boxes nothing, or `value`, or both."""
 
     def number(self, token: Token) -> float:
         return as_number(self.value(token))
@@ -26,6 +26,8 @@ class Node:
 
 @final
 class Number(Node):
+    """A constant number."""
+
     def __init__(self, constant: float) -> None:
         self.constant = constant
 
@@ -53,6 +55,8 @@ ARITHMETIC: Final = ("+", "-", "*", "/", "%", "^", "min", "max", "round")
 
 @final
 class Arithmetic(Node):
+    """An operation on two numbers: one of `ARITHMETIC`."""
+
     def __init__(self, operator: str, left: Node, right: Node) -> None:
         self.operator: i64 = ARITHMETIC.index(operator)
         self.left: Final = left
@@ -100,6 +104,8 @@ UNARY: Final = ("negate", "not", "abs", "round", "floor", "ceil", "sqrt", "exp",
 
 @final
 class Unary(Node):
+    """An operation on one number: one of `UNARY`."""
+
     def __init__(self, operator: str, operand: Node) -> None:
         self.operator: i64 = UNARY.index(operator)
         self.operand: Final = operand
@@ -127,7 +133,7 @@ class Unary(Node):
 
 @final
 class Comparison(Node):
-    """The operator is held as its three answers: for less, for equal and for greater."""
+    """A comparison of two values. The operator is held as its three answers: for less, equal and greater."""
 
     def __init__(self, operator: str, left: Node, right: Node, numeric: bool) -> None:
         self.if_less = 1.0 if operator in ("<", "<=", "!=") else 0.0
@@ -155,7 +161,7 @@ class Comparison(Node):
 
 @final
 class Among(Node):
-    """`x IN (a, b)`. A list among the choices stands for its items."""
+    """The test `x IN (a, b)`. A list among the choices stands for its items."""
 
     def __init__(self, item: Node, choices: list[Node]) -> None:
         self.item: Final = item
@@ -172,7 +178,7 @@ class Among(Node):
 
 @final
 class Logic(Node):
-    """AND or OR: `decisive` is the truth of the left side that settles it."""
+    """A short-circuit AND or OR. `decisive` is the truth of the left side that settles it: True for OR."""
 
     def __init__(self, decisive: bool, left: Node, right: Node) -> None:
         self.decisive = decisive
@@ -187,7 +193,7 @@ class Logic(Node):
 
 
 class Choice(Node):
-    """Evaluates only one of several nodes."""
+    """The base of nodes that choose one of several others, and evaluate only that."""
 
     def choose(self, token: Token) -> Node:
         raise NotImplementedError
@@ -201,6 +207,8 @@ class Choice(Node):
 
 @final
 class If(Choice):
+    """One of two values, by a condition."""
+
     def __init__(self, condition: Node, then: Node, otherwise: Node) -> None:
         self.condition: Final = condition
         self.then: Final = then

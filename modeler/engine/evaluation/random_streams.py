@@ -19,7 +19,10 @@ _LARGEST_BLOCK: Final = 4096
 
 @final
 class Stream:
-    """Blocks start small and grow, so that a large model with a short run draws little in vain."""
+    """The random numbers of one draw in the model, seeded from `identity` and generated in blocks.
+
+    Blocks start small and grow, so that a large model with a short run draws little in vain.
+    """
 
     def __init__(self, kernel: Kernel, identity: str, method: str) -> None:
         self.kernel: Final = kernel
@@ -27,7 +30,7 @@ class Stream:
         self.block = vec[float]()
         self.identity = identity
         self.method = method
-        """Of `numpy.random.Generator`."""
+        """The name of the method of `numpy.random.Generator` that fills a block."""
         self.parameters: tuple[float, ...] = ()
         self.a = self.b = nan
         self.generator: Any = None
@@ -42,7 +45,10 @@ class Stream:
         return number
 
     def shaped(self, a: float, b: float) -> float:
-        """For methods whose shape cannot be applied afterwards; `b` is 0 if there is none. A change loses the block."""
+        """Returns the next number of a method that takes shape parameters; `b` is 0 if it takes only one.
+
+        A change of parameters discards the rest of the block.
+        """
         self._refuse_inspection()
         if a != self.a or b != self.b:
             self.block_size = 1 if self.parameters else self.block_size

@@ -19,12 +19,14 @@ from modeler.engine.tokens.token import NO_TOKEN, Token
 
 @final
 class Table:
+    """One of the model's tables, with its rows indexed by their first cells and its columns by heading or number."""
+
     def __init__(self, name: str, headings: list[str], rows: Sequence[Sequence[object]]) -> None:
         self.name: Final = name
         self.headings: Final = headings
         self.width: i64 = len(headings)
         self.cells: Final[list[object]] = []
-        """Row after row. Equal texts are one object, which a `ValueIndex` finds the sooner."""
+        """The cells, row after row. Equal texts are one object, which a `ValueIndex` finds the sooner."""
         texts: dict[str, str] = {}
         for row in rows:
             for index in range(len(headings)):
@@ -59,7 +61,7 @@ class Table:
 
 @final
 class Key:
-    """What names a row or a column."""
+    """The argument of a lookup that names a row or a column."""
 
     def __init__(self, node: Node, numeric: bool, places: ValueIndex) -> None:
         self.node: Final = node
@@ -67,11 +69,11 @@ class Key:
         self.places: Final = places
         self.slot: i64 = node.slot if isinstance(node, Label) and not numeric else -1
         self.by_code: Final = ValueIndex([])
-        """For a label: the places by what its slot holds, which spares making the text."""
+        """If the key is a label, the indexes by what its slot holds, which spares making the text."""
         self.missed = ""
 
     def place(self, token: Token) -> i64:
-        """If that is -1, what it gave is in `missed`."""
+        """Returns the index of the row or column. If there is none, returns -1 and describes the key in `missed`."""
         if self.numeric:
             number = self.node.number(token)
             place = self.places.find_float(number)
@@ -95,6 +97,8 @@ class Key:
 
 @final
 class Lookup(Node):
+    """The value of a table's cell, found by a row key and a column key."""
+
     def __init__(self, table: Table, row: Key, column: Key) -> None:
         self.table: Final = table
         self.row: Final = row

@@ -1,4 +1,4 @@
-"""Finding a value among a few, as tables, routes, partitions and breakdowns must for each token."""
+"""Finding a value among a few, as tables, routes, partitions and groupings must for each token."""
 
 from __future__ import annotations
 
@@ -15,9 +15,9 @@ class ValueIndex:
     """A dict from values to numbers. The first few that are looked for are found again without hashing."""
 
     def __init__(self, values: list[object]) -> None:
-        """They are numbered from 0. Of equal ones, the first counts."""
+        """Numbers the values from 0. Of equal ones, the first counts."""
         self.texts = vec[str]()
-        """These very objects: a model's texts are few, and come again and again."""
+        """The first texts found, which are compared by identity: a model's texts are few, and recur."""
         self.of_texts = vec[i64]()
         self.floats = vec[float]()
         self.of_floats = vec[i64]()
@@ -26,11 +26,11 @@ class ValueIndex:
             self.add(value, number)
 
     def add(self, value: object, number: i64) -> None:
-        """Does nothing if the value has a number already."""
+        """Gives the value a number, unless it has one already."""
         self.all.setdefault(value, number)
 
     def find(self, value: object) -> i64:
-        """-1 if it has no number."""
+        """Returns the value's number, or -1 if it has none."""
         for place in range(len(self.texts)):
             if self.texts[place] is value:
                 return self.of_texts[place]

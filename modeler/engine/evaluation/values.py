@@ -13,7 +13,7 @@ from modeler.engine.tokens.token import Token
 
 @final
 class Items:
-    """A list, which never changes. One made by appending shares the other's storage where it can."""
+    """An immutable list, as a value of expressions. One made by appending shares the other's storage if it can."""
 
     def __init__(self, storage: list[object], size: i64, depth: i64, weight: i64) -> None:
         if weight > MAX_ITEMS or depth > MAX_LIST_DEPTH:
@@ -22,7 +22,7 @@ class Items:
         self.size = size
         self.depth = depth
         self.weight = weight
-        """Its items, with those of lists inside it."""
+        """The number of its items, with those of the lists inside it."""
 
     def values(self) -> list[object]:
         return self.storage[: self.size]
@@ -88,12 +88,12 @@ def as_items(value: object) -> Items:
 
 
 def as_tokens(value: object) -> list[Token]:
-    """From one token, or a list of them."""
+    """Converts a value that is one token, or a list of them, to a Python list."""
     return [as_token(item) for item in value.values()] if isinstance(value, Items) else [as_token(value)]
 
 
 def as_key(value: object) -> object:
-    """A float or a text, which can be sorted, hashed and kept without keeping a token alive."""
+    """Converts a value to a float or a text, which can be sorted, hashed and kept without keeping a token alive."""
     if isinstance(value, Token):
         return float(value.id)
     return format_value(value) if isinstance(value, Items) else value

@@ -1,4 +1,4 @@
-"""Queue rules: first in, first out; last in, first out; or by sort keys."""
+"""Queue disciplines, which users call queue rules: first in, first out; last in, first out; or by sort keys."""
 
 from __future__ import annotations
 
@@ -17,12 +17,14 @@ if TYPE_CHECKING:
 
 @final
 class Discipline:
+    """The order of a queue. It gives each token an entry with the rank, keys and serial number to sort by."""
+
     def __init__(self, entries: EntryFactory, keys: list[Formula], descending: list[bool], last_first: bool) -> None:
         self.entries: Final = entries
         self.direction: i64 = -1 if last_first else 1
         self.keyed = bool(keys)
         self.live = any(key.live for key in keys)
-        """Its keys are evaluated at each test."""
+        """Whether a key reads something that can change, so that the keys are evaluated again at each test."""
         self.formulas: Final = keys
         self.signals: Final = vec[Signal]([signal for key in keys for signal in key.signals])
         self.reads_clock = any(key.reads_clock for key in keys)
@@ -35,7 +37,7 @@ class Discipline:
         self.descending: Final = descending[1:] if leads else descending
 
     def stamp(self, token: Token, priority: float, serial: i64) -> QueueEntry:
-        """Makes the token's own ticket ready for a line with this rule."""
+        """Prepares and returns the token's own entry, for a queue with this discipline."""
         if token.entry is None:
             token.entry = self.issue(token, priority, serial)
         else:
@@ -45,7 +47,7 @@ class Discipline:
         return token.entry
 
     def issue(self, token: Token, priority: float, serial: i64) -> QueueEntry:
-        """One besides the token's own."""
+        """Returns a new entry for the token, apart from its own."""
         entry = self.entries.issue(token, -priority, serial * self.direction)
         if self.keyed:
             self.evaluate(entry)
@@ -58,7 +60,7 @@ class Discipline:
             entry.keys = SortKeys([key.key(entry.token) for key in self.others], self.descending)
 
     def changes(self) -> i64:
-        """Grows when anything but the clock changes that the keys read."""
+        """Returns a count that grows when anything that the keys read changes, other than the clock."""
         changes: i64 = 0
         for signal in self.signals:
             changes += signal.changes

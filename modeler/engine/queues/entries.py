@@ -1,4 +1,4 @@
-"""A token's place in a line, and the rule that orders the places."""
+"""Queue entries, each of which is a token's place in a queue, and the keys that order them."""
 
 from __future__ import annotations
 
@@ -18,7 +18,7 @@ _NO_MARKS: Final = vec[i64]()
 
 @final
 class SortKeys:
-    """The sort keys after the first, and the first too if it may be text. Numbers come before texts."""
+    """An entry's sort keys after the first, and the first too if it may be text. Numbers come before texts."""
 
     def __init__(self, values: list[object], descending: list[bool]) -> None:
         self.values: Final = values
@@ -39,12 +39,14 @@ class SortKeys:
 @final
 @mypyc_attr(acyclic=True, free_list_len=1)
 class QueueEntry:
+    """A token's place in one queue: a node of the queue's linked list, and of its search tree if it has one."""
+
     def __init__(self, token: Token, rank: float, serial: i64) -> None:
         # What a search of the tree reads comes first, so that it lies in one line of the processor's cache.
         self.left: QueueEntry | None = None
         self.right: QueueEntry | None = None
         self.rank = rank
-        """Lowest first: the priority, negated."""
+        """The priority, negated, so that the lowest rank goes first."""
         self.key: float = 0.0
         self.interrupted = False
         self.overdue = False
@@ -55,18 +57,18 @@ class QueueEntry:
         """The order of arrival; negated where the last goes first."""
         self.need: i64 = 0
         self.other_need: i64 = 0
-        """Two amounts that must fit, by which a line can pass over the tickets that don't."""
+        """This and `need` are two amounts that must fit. `WaitQueue.find` skips the entries whose amounts don't."""
         self.marks = _NO_MARKS
-        """What the line's owner worked out on arrival."""
+        """The numbers that the queue's owner worked out for the token on arrival."""
         self.sibling: QueueEntry | None = None
-        """A chain of the token's tickets in other lines."""
+        """The next in the linked list of the token's entries in other queues."""
         self.queue: WaitQueue | None = None
         self.previous: QueueEntry | None = None
         self.next: QueueEntry | None = None
         self.parent: QueueEntry | None = None
         self.least: i64 = 0
         self.other_least: i64 = 0
-        """The smallest needs in its subtree."""
+        """This and `least` are the smallest `other_need` and `need` in its subtree."""
 
     def renew(self, token: Token, rank: float, serial: i64) -> None:
         self.token = token
@@ -92,7 +94,7 @@ class QueueEntry:
         return self.serial < other.serial
 
     def outranks(self, other: QueueEntry) -> bool:
-        """Between lines with different rules: higher priority, then the earlier arrival."""
+        """Compares entries of queues with different disciplines: higher priority, then the earlier arrival."""
         if self.rank != other.rank:
             return self.rank < other.rank
         return self.arrival() < other.arrival()
@@ -105,7 +107,7 @@ class QueueEntry:
             self.queue.remove(self)
 
     def expire(self) -> None:
-        """For a token's own, when the wait is over: the two would otherwise keep each other alive."""
+        """Unlinks a token's own entry from it after a wait, since the two would keep each other alive."""
         self.token = NO_TOKEN
 
     def drop_sibling(self) -> QueueEntry:
@@ -117,6 +119,8 @@ class QueueEntry:
 
 @final
 class EntryFactory:
+    """Makes queue entries, reusing retired ones if it can."""
+
     def __init__(self) -> None:
         self.spare: Final = FreeList()
 
@@ -128,12 +132,12 @@ class EntryFactory:
         return entry
 
     def twin(self, entry: QueueEntry) -> QueueEntry:
-        """For the same place in another line with the same rule."""
+        """Returns a new entry for the same token and position, for another queue with the same discipline."""
         twin = self.issue(entry.token, entry.rank, entry.serial)
         twin.key = entry.key
         twin.keys = entry.keys
         return twin
 
     def retire(self, entry: QueueEntry) -> None:
-        """It is in no line, has no sibling, and nobody will read it again. It still names its token."""
+        """Keeps an entry for reuse, still linked to its token. It must be in no queue, unread and without sibling."""
         self.spare.put(entry)

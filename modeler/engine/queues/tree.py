@@ -1,4 +1,4 @@
-"""The search tree over a long line: an AVL tree whose nodes know the smallest needs under them."""
+"""The search tree over a long queue: an AVL tree whose nodes know the smallest needs under them."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 
 def predecessor(node: QueueEntry, entry: QueueEntry) -> QueueEntry | None:
-    """The node after which a new ticket belongs, if it belongs under this one."""
+    """Returns the node after which a new entry belongs, provided that it belongs under `node`."""
     while True:
         if entry.precedes(node):
             if node.left is None:
@@ -26,7 +26,7 @@ def predecessor(node: QueueEntry, entry: QueueEntry) -> QueueEntry | None:
 
 
 def attach(queue: WaitQueue, entry: QueueEntry, before: QueueEntry | None, after: QueueEntry | None) -> None:
-    """Of two neighbours in order, one always has a free branch on the side of the other."""
+    """Adds an entry to the tree between its neighbours, one of which always has a free branch on that side."""
     _summarise(entry)
     if before is not None and before.right is None:
         before.right = entry
@@ -40,7 +40,7 @@ def attach(queue: WaitQueue, entry: QueueEntry, before: QueueEntry | None, after
 
 
 def detach(queue: WaitQueue, entry: QueueEntry) -> None:
-    """Before it leaves the list."""
+    """Removes an entry from the tree. It must still be in the linked list."""
     left, right, following, parent = entry.left, entry.right, entry.next, entry.parent
     if left is None or right is None or following is None:
         _replace(queue, entry, right if left is None else left)
@@ -122,12 +122,12 @@ def _rotate_up(queue: WaitQueue, child: QueueEntry, parent: QueueEntry) -> None:
 
 
 def _lean(node: QueueEntry) -> i32:
-    """How much higher its right side is than its left."""
+    """Returns the node's balance factor: the height of its right side less that of its left."""
     return (i32(0) if node.right is None else node.right.height) - (i32(0) if node.left is None else node.left.height)
 
 
 def _summarise(node: QueueEntry) -> bool:
-    """Returns whether anything changed."""
+    """Recomputes the node's height and smallest needs from its children. Returns whether any changed."""
     least, other_least, below = node.need, node.other_need, i32(0)
     if node.left is not None:
         least, other_least = min(least, node.left.least), min(other_least, node.left.other_least)

@@ -1,4 +1,4 @@
-"""A short cut into the tree of a very long line, where most nodes that a search passes are not in the cache."""
+"""A short cut into the tree of a very long queue, where most nodes that a search passes are not in the cache."""
 
 from __future__ import annotations
 
@@ -15,9 +15,9 @@ _HEIGHT: Final = 5
 
 @final
 class TreeIndex:
-    """The small subtrees at the bottom, and between each two the rank and key of the node that parts them.
+    """A flat index of the small subtrees at the bottom of a queue's tree, searched by rank and key.
 
-    Nothing keeps them up as the tree changes. A place found through one is tested, and a wrong one counted.
+    It is not updated as the tree changes. A place found through it is verified, and a wrong one counts as a miss.
     """
 
     def __init__(self, root: QueueEntry) -> None:
@@ -35,11 +35,11 @@ class TreeIndex:
             self._add(node.right)
 
     def are_worn_out(self) -> bool:
-        """Their misses have cost about as much as new ones would."""
+        """Whether the misses have cost about as much as building a new index would."""
         return self.misses > len(self.subtrees)
 
     def predecessor(self, root: QueueEntry, entry: QueueEntry) -> QueueEntry | None:
-        """As `tree.predecessor`."""
+        """Returns the entry after which a new one belongs, searching from the root if the index misses."""
         index = self._subtree_for(entry)
         if index >= 0:
             start = self.subtrees[index]
@@ -50,7 +50,7 @@ class TreeIndex:
         return tree.predecessor(root, entry)
 
     def _subtree_for(self, entry: QueueEntry) -> i64:
-        """-1 if it ties with a bound, so that the rank and the key do not tell."""
+        """Returns the index of the entry's subtree, or -1 if its rank and key tie with a bound."""
         bounds = self.bounds
         low: i64 = 0
         high = len(bounds) >> 1

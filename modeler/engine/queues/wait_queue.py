@@ -1,4 +1,4 @@
-"""A waiting line: a linked list, which gets a search tree over it only when walking it takes too long."""
+"""The queue in which tokens wait."""
 
 from __future__ import annotations
 
@@ -19,6 +19,11 @@ _VERY_LONG_QUEUE: Final = 4096
 
 
 class WaitQueue:
+    """A queue of entries in the order of a discipline.
+
+    It is a linked list, which gets a search tree over it only when walking it takes too long.
+    """
+
     def __init__(self, discipline: Discipline) -> None:
         self.discipline: Final = discipline
         self.first: QueueEntry | None = None
@@ -27,7 +32,7 @@ class WaitQueue:
         self.root: QueueEntry | None = None
         self.tree_index: TreeIndex | None = None
         self.sorted_at: i64 = 0
-        """By `Discipline.changes`."""
+        """The value of `Discipline.changes` when the queue was last sorted."""
 
     def add(self, entry: QueueEntry) -> None:
         entry.queue = self
@@ -101,7 +106,7 @@ class WaitQueue:
             self._drop_tree()
 
     def find(self, after: QueueEntry | None, room: i64, other_room: i64) -> QueueEntry | None:
-        """The first ticket after this one, or of all, whose needs fit."""
+        """Returns the first entry whose needs fit the rooms, searching behind `after`, or from the front if None."""
         entry = self.first if after is None else after.next
         walked: i64 = 0
         while entry is not None and (entry.need > room or entry.other_need > other_room):
@@ -114,7 +119,7 @@ class WaitQueue:
         return entry
 
     def refresh(self) -> None:
-        """Call before each test: it sorts the line again if its keys are live."""
+        """Sorts the queue again if its keys are live and may have changed. Call it before each test."""
         if self.discipline.live and (self.discipline.reads_clock or self.discipline.changes() != self.sorted_at):
             self._sort()
 
@@ -156,7 +161,7 @@ class WaitQueue:
         return found
 
     def count_before(self, entry: QueueEntry) -> i64:
-        """The ticket may be of another line with the same rule."""
+        """Counts the entries that precede this one, which may be of another queue with the same discipline."""
         count: i64 = 0
         ahead = self.first
         while ahead is not None and ahead.precedes(entry):

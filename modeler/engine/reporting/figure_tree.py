@@ -26,14 +26,14 @@ from modeler.model.model import ASSET_SECTIONS
 Derived = Callable[[float], float | None]
 """A figure that is worked out from others, at a time in ticks."""
 Figures = dict[str, Any]
-"""Of counters, levels, tallies, derived figures and further `Figures`."""
+"""A tree by name, of counters, levels, tallies, derived figures and further `Figures`."""
 
 CASE_FIGURES = ("cycle_time", *CASE_TIME_PARTS, "transaction_time", "cost")
 _CALCULATION_FIGURES = ("input", "output", "total", "per_token", "request_input", "request_total", "request_output")
 
 
 def all_figures(run: RunContext) -> Figures:
-    """Partitions and label values are added as they turn up, so ask again for the latest."""
+    """Returns the run's tree of figures. Partitions and label values turn up over time, so ask again for those."""
     cases, model = run.cases, run.model
     figures: Figures = {
         "cases": {

@@ -14,6 +14,8 @@ from modeler.model.figures import rounded
 
 
 class Gauge(NamedTuple):
+    """How full a shared asset is: a caption, the share in use if there is one, the number waiting and a tooltip."""
+
     text: str
     fill: float | None
     waiting: int
@@ -22,7 +24,7 @@ class Gauge(NamedTuple):
 
 @singledispatch
 def gauge_of(asset: SharedAsset, run: RunContext) -> Gauge:
-    """Each kind of shared asset registers its own."""
+    """Returns the gauge of a shared asset. Each kind of asset registers its own."""
     raise NotImplementedError(f"No gauge is registered for {type(asset).__name__}.")
 
 

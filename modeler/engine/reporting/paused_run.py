@@ -16,12 +16,12 @@ from modeler.engine.tokens.token import Token
 
 
 class PausedRun:
-    """A run at rest. What is looked up here is good until the run goes on."""
+    """Finds the tokens of a run at rest, and what they hold. Its answers are valid until the run goes on."""
 
     def __init__(self, run: RunContext, with_places: bool = True) -> None:
         self.run = run
         self.with_places = with_places
-        """Finding a token's place in its queue means walking the queue."""
+        """Whether `place_of` works out positions, which means walking the queue."""
 
     @cached_property
     def wait_queues(self) -> list[WaitQueue]:
@@ -33,7 +33,7 @@ class PausedRun:
         return wait_queues + [queue for waiter in run.waiters for queue in waiter.wait_queues()]
 
     def some_tokens(self, per_queue: int, at_work: int) -> list[Token]:
-        """Helpers, whose id is 0, are among them."""
+        """Returns up to `per_queue` tokens of each queue and `at_work` of the event list, with helpers (id 0)."""
         return find_tokens(self.run.kernel, self.wait_queues, per_queue, at_work)
 
     @cached_property
@@ -45,18 +45,18 @@ class PausedRun:
         return index_holders(self.tokens)
 
     def holders_of(self, held: object) -> list[Token]:
-        """Of a pool, a zone, a part of a subset, or an activity's places."""
+        """Returns the tokens that hold a pool, a zone, a part of a subset, or an activity's places."""
         return self._holders.get(held, [])
 
     def place_of(self, token: Token, wait_queues: Iterable[WaitQueue]) -> int:
-        """In a queue that is kept as these lines."""
+        """Returns the token's position, from 1, in these queues taken as one; 0 if absent or not `with_places`."""
         wait_queues, entry = list(wait_queues) if self.with_places else [], token.entry
         while entry is not None and entry.queue not in wait_queues:
             entry = entry.sibling
         return 0 if entry is None else 1 + sum(queue.count_before(entry) for queue in wait_queues)
 
     def changes_with_time(self, formula: Formula) -> bool:
-        """Whether it reads something that can change though no token moves."""
+        """Whether the formula reads something that can change though no token moves."""
         run = self.run
         coming = [material for material in run.materials.values() if material.reorder_policy.will_deliver()]
         signals = (*run.calendars.values(), *map(run.staffed, run.pools), *(material.stock for material in coming))

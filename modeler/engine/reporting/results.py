@@ -17,7 +17,7 @@ _OF_TALLY = ("min", "max", "mean", "stdev", *(f"p{percent}" for percent in _PERC
 
 
 class Results(msgspec.Struct, frozen=True):
-    """Its fields are those of `modeler run --json`."""
+    """The results of a run, or of several replications. Its fields are those of `modeler run --json`."""
 
     end_time: float
     activations: float
@@ -25,7 +25,7 @@ class Results(msgspec.Struct, frozen=True):
     warnings: list[str]
     statistics: dict[str, Any]
     half_widths: dict[str, Any] | None = None
-    """In the shape of `statistics`."""
+    """The half-widths of the confidence intervals, in the shape of `statistics`."""
 
 
 def read(figures: Any, start: float, now: float) -> Any:
@@ -51,5 +51,5 @@ def _plain(number: float | None) -> float | None:
 
 
 def blank(figures: Figures) -> Figures:
-    """The same shape, with nothing in it."""
+    """Returns a tree of the same shape as `figures`, with None at every leaf."""
     return {name: blank(value) if isinstance(value, dict) else None for name, value in figures.items()}

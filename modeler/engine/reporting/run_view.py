@@ -29,7 +29,7 @@ class Counts(NamedTuple):
 
 
 class RunView:
-    """Reads a run that is at rest, and changes nothing. Times are in the model's unit, unless they are called ticks."""
+    """A read-only view of a run that is at rest. Times are in the model's unit, unless they are called ticks."""
 
     def __init__(self, run: RunContext) -> None:
         self._run, self._kernel = run, run.kernel
@@ -100,7 +100,7 @@ class RunView:
 
     @property
     def tally_count(self) -> int:
-        """Grows when a partition or a label's value turns up, which adds to the tree of figures."""
+        """The number of tallies. It grows when a new partition or label value adds to the tree of figures."""
         return len(self._run.registry.tallies)
 
     def block_figures(self, name: str) -> Figures:
@@ -113,7 +113,7 @@ class RunView:
         return self._run.timed_flows.keys()
 
     def block(self, element_id: str) -> Block | None:
-        """What tokens are at while they are at the block or timed flow with this id."""
+        """Returns the run's block for the block or timed flow with this id, as `Token.block` refers to it."""
         element = self.model.by_id.get(element_id)
         return self._run.timed_flows.get(element_id) or (self._run.blocks.get(element.name) if element else None)
 
@@ -129,7 +129,7 @@ class RunView:
         return Counts(waiting, int(block.visits.current) - waiting, int(block.visits.output))
 
     def gauge(self, element_id: str) -> Gauge | None:
-        """None unless the element is a shared asset of the run's own model."""
+        """Returns how full a shared asset is now, or None if the run's own model has no asset with this id."""
         asset = self.model.by_id.get(element_id)
         return gauge_of(asset, self._run) if isinstance(asset, SharedAsset) else None
 
@@ -156,9 +156,9 @@ class RunView:
         return token_reports.report_token(self._run, token)
 
     def active_activations(self, most: int) -> list[ActivationReport]:
-        """The first to be due, in order."""
+        """Reports the first `most` activations to be due, in order."""
         return token_reports.active_activations(self._run, most)
 
     def tokens_at_work(self, most: int) -> list[Token]:
-        """Those among the first `most` entries of the event list, in no particular order."""
+        """Returns the tokens among `most` activations of the event list, in no particular order."""
         return [due for due in self._kernel.event_list.entries(most) if isinstance(due, Token)]

@@ -15,7 +15,10 @@ from modeler.engine.tokens.token import NO_TOKEN, Token
 
 
 def shortage(paused: PausedRun, token: Token, request: ResourceRequest) -> Wait | None:
-    """The first want that cannot be met, given those before it. None if the request can start."""
+    """Explains the first request item that cannot be met, given those before it. None if the request can start.
+
+    An item that is off shift is explained in preference to any other.
+    """
     request_class, amounts = request.request_class, request.amounts
     if request.can_start(token):
         return None

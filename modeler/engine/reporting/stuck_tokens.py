@@ -13,7 +13,7 @@ from modeler.engine.tokens.relations import outermost_carrier
 from modeler.engine.tokens.token import AWAITING_OUTPUT, SETTING_UP, Token
 
 _SAMPLE = 20
-"""From each end of a line. Those between wait for the same as these."""
+"""How many tokens to examine at each end of a queue. Those between wait for the same as these."""
 _MOST_EXAMINED = 2000
 _MOST_WARNINGS = 20
 
@@ -25,13 +25,13 @@ def _sample(paused: PausedRun, size: int) -> list[Token]:
 
 def time_will_help(paused: PausedRun) -> bool:
     """Whether a shift, a repair or a delivery may let some token go on."""
-    # The ends of the lines nearly always tell, but only all tokens can show that there is no hope.
+    # The ends of the queues nearly always tell, but only all tokens can show that none will go on.
     waits = (why_waiting(paused, token) for size in (3, ENDLESS) for token in _sample(paused, size) if token.case)
     return any(wait and wait.up_to_time for wait in waits)
 
 
 def stuck_warnings(paused: PausedRun, cut_off: bool) -> list[str]:
-    """If the run wasn't cut off, nothing is due, so all that wait are stuck."""
+    """Returns warnings of deadlocks and stuck tokens. Unless `cut_off`, nothing is due, so all that wait are stuck."""
     if cut_off and paused.run.features.calls_away:
         return []
     waits = _examine(paused, cut_off)
@@ -61,7 +61,7 @@ def _blockers(wait: Wait) -> Iterator[Token]:
 
 
 def _examine(paused: PausedRun, cut_off: bool) -> dict[Token, Wait | None]:
-    """A sample of the waiting tokens, and those that they wait for. None for one that can surely move."""
+    """Returns why a sample of tokens, and those that they wait for, are waiting; None for any that may move."""
     waits: dict[Token, Wait | None] = {}
     pending = _sample(paused, _SAMPLE)[_MOST_EXAMINED::-1]
     while pending and len(waits) < 2 * _MOST_EXAMINED:
@@ -84,7 +84,7 @@ def _has_timer(token: Token) -> bool:
 
 
 def _drop_those_that_may_move(waits: dict[Token, Wait | None]) -> None:
-    """Anyone who waits for a token that can move may yet move too."""
+    """Clears the wait of each token that waits for one that can move, since it may yet move too."""
     while candidates := [
         token for token, wait in waits.items() if wait and not all(waits.get(each) for each in _blockers(wait))
     ]:

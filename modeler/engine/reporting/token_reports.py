@@ -18,6 +18,8 @@ from modeler.model.figure_specs import CASE_TIME_PARTS
 
 @dataclass(frozen=True)
 class TokenReport:
+    """The state of one token, as plain data for display."""
+
     id: int
     case: int
     block: str
@@ -26,9 +28,9 @@ class TokenReport:
     arrived: float
     labels: dict[str, str]
     holdings: list[tuple[str, float]]
-    """The pool, and the units."""
+    """The name of the pool and the number of units, for each holding."""
     zones: dict[str, list[str]]
-    """With the subsets that it is in, each with its partition if it has one."""
+    """The zones that it is in, each with its subsets there and any partitions of those."""
     parent: int | None
     children: list[int]
     family: list[int]
@@ -39,8 +41,10 @@ class TokenReport:
 
 @dataclass(frozen=True)
 class ActivationReport:
+    """One active or suspended activation, as plain data for display."""
+
     time: float | None
-    """None while it is suspended."""
+    """When it is due; None while it is suspended."""
     type: str
     element: str
     token: int | None
@@ -55,7 +59,7 @@ def labels_of(run: RunContext, token: Token) -> dict[str, str]:
 
 
 def times_of(run: RunContext, token: Token) -> dict[str, float]:
-    """Up to the latest activation."""
+    """Returns the token's work, resource wait, blocked and inactive time, up to the latest activation."""
     total, carrier = Token(0, 0, 0.0, 0), token
     total.add_times(token, 1.0)
     while (relations := carrier.relations()) and relations.carrier:
@@ -109,7 +113,7 @@ def report_activation(run: RunContext, activation: Activation) -> ActivationRepo
 
 
 def active_activations(run: RunContext, most: int) -> list[ActivationReport]:
-    """The first to be due. It walks down the heap, so the rest cost nothing."""
+    """Reports the first `most` activations to be due. It walks down the heap, so the rest cost nothing."""
     event_list, found = run.kernel.event_list, list[ActivationReport]()
     frontier: list[tuple[int, float, int, int]] = []
     children = [0]
@@ -127,7 +131,7 @@ def active_activations(run: RunContext, most: int) -> list[ActivationReport]:
 
 
 def suspended_activations(paused: PausedRun, most: int) -> list[ActivationReport]:
-    """By priority, then in the order of their requests."""
+    """Reports the first `most` tokens that wait for resources or materials, by priority and then time of request."""
     queues = [
         queue for request_class in paused.run.request_classes.classes.values() for queue in request_class.queues[:1]
     ]

@@ -36,7 +36,7 @@ READY = Wait("ready", "nothing holds it back; it is about to be tested")
 
 
 def why_waiting(paused: PausedRun, token: Token) -> Wait | None:
-    """None if it isn't waiting. A member of a batch gets its batch's answer."""
+    """Returns why the token waits, or None if it doesn't. A member of a batch gets its batch's answer."""
     kernel = paused.run.kernel
     inspecting, kernel.inspecting = kernel.inspecting, True
     try:

@@ -1,4 +1,4 @@
-"""The form of an answer to "why is this waiting?", and what the answers look up."""
+"""The form of an answer to "why is this waiting?", and helpers for wording it."""
 
 from __future__ import annotations
 
@@ -26,29 +26,31 @@ Kind = Literal[
     "schedule",
     "ready",
 ]
-"""`ready`: nothing holds it back, and its test is still to come in this instant."""
+"""The kinds of reason. `ready` means that nothing holds the token back, and its test is still to come."""
 
 _NAMED_HOLDERS = 5
 
 
 @dataclass(frozen=True)
 class Wait:
+    """Why one token waits: the cause in words, the tokens that hold it up, and what could end the wait."""
+
     kind: Kind
     cause: str
     elements: tuple[str, ...] = ()
     """The names in `cause` of blocks, zones, resources, materials and schedules."""
     figures: dict[str, float] = field(default_factory=dict)
     holders: Sequence[Token] = ()
-    """Those who have what it needs, or whom it needs."""
+    """The tokens that have what it needs, or that it waits for."""
     holders_are: str = "held by"
     place: int = 0
-    """In its queue, from 1."""
+    """Its position in its queue, from 1; 0 if that is not known."""
     suspended: bool = False
-    """Its work was interrupted."""
+    """Whether its work was interrupted."""
     up_to_holders: bool = False
-    """The wait can end only if one of the holders moves; without holders, never."""
+    """Whether the wait can end only if one of the holders moves. Without holders, it then never ends."""
     up_to_time: bool = False
-    """A shift, a repair or a delivery may end it."""
+    """Whether a shift, a repair or a delivery may end the wait."""
 
     def __str__(self) -> str:
         parts = [self.cause]

@@ -1,4 +1,4 @@
-"""Breakdowns: how a unit wears out, and is repaired."""
+"""Breakdowns: a unit's time to failure, and its repair."""
 
 from __future__ import annotations
 
@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 
 @final
 class Failure:
+    """One way in which a resource breaks down: the time between failures, and the flow to the repair."""
+
     def __init__(self, every: Formula, while_busy: bool, repair: Flow) -> None:
         self.every: Final = every
         self.while_busy = while_busy
@@ -62,6 +64,8 @@ class TimeToFailure(EventHandler):
 @final
 @mypyc_attr(acyclic=True)
 class Repair(SideTask):
+    """The side task that brings a failed unit back up and draws its next time to failure."""
+
     def __init__(self, failure_clock: TimeToFailure) -> None:
         super().__init__(failure_clock.unit.pool.kernel, None)
         self.failure_clock: Final = failure_clock

@@ -24,7 +24,7 @@ VARIANTS: Final = 1 << 52
 
 @final
 class PoolChoice:
-    """Which pools a request names: fixed ones, or the one of `by_name` that a formula picks."""
+    """The pools that a request names: fixed ones, or the one of `by_name` that a formula picks."""
 
     def __init__(self, pools: list[Pool], formula: Formula | None, by_name: dict[str, Pool]) -> None:
         self.pools: Final = pools
@@ -33,7 +33,7 @@ class PoolChoice:
         self.named: Final = [[pool] for pool in by_name.values()]
 
     def pick(self, token: Token) -> i64:
-        """-1 for the fixed pools."""
+        """Returns the index of the pool that the formula names for this token, or -1 if the pools are fixed."""
         if self.formula is None:
             return -1
         name = self.formula.value(token)
@@ -47,17 +47,19 @@ class PoolChoice:
 
 
 class ItemTemplate:
+    """One resource or material that a block asks for, from which a token's request item and amount are made."""
+
     def __init__(self, amount: Formula) -> None:
         self.amount: Final = amount
         self.varies = False
-        """Its want depends on the token."""
+        """Whether the request item depends on the token."""
 
     def add_amount(self, amounts: vec[i64], token: Token) -> vec[i64]:
-        """To those of the needs before it."""
+        """Appends this item's amount to the amounts of the items before it, and returns them all."""
         return append(amounts, self.amount.amount(token))
 
     def choose(self, token: Token) -> i64:
-        """Settles `item` for this token. Returns a number, below `VARIANTS`, that tells the possible wants apart."""
+        """Settles `item` for this token. Returns a number, below `VARIANTS`, that tells the possible items apart."""
         return 0
 
     def item(self) -> RequestItem:
@@ -68,6 +70,8 @@ class ItemTemplate:
 
 
 class MaterialItem(ItemTemplate):
+    """An item template for a quantity of a material, or of room to store it."""
+
     def __init__(self, amount: Formula, supply: Supply) -> None:
         super().__init__(amount)
         self.supply: Final[Supply] = supply
@@ -78,7 +82,10 @@ class MaterialItem(ItemTemplate):
 
 @final
 class TurnoverItem(MaterialItem):
-    """Takes over as much of the needs for a material's room as the request frees by consuming it."""
+    """An item template for the storage room that a request frees by consuming a material that it also produces.
+
+    That much is taken off the room that the earlier items ask for.
+    """
 
     def __init__(self, nothing: Formula, material: Material, earlier: list[Supply | None]) -> None:
         super().__init__(nothing, material.turnover)
@@ -99,6 +106,8 @@ class TurnoverItem(MaterialItem):
 
 @final
 class ResourceItem(ItemTemplate):
+    """An item template for units of a resource, perhaps the same unit as before or a different one."""
+
     def __init__(
         self,
         units: Formula,

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 @final
 class Material(Supply):
-    """Its `room` is its stock."""
+    """A consumable supply with a stock, orders and a reorder policy. Its `room` is its stock."""
 
     def __init__(
         self, fields: Fields, registry: StatisticsRegistry, fifo: Discipline, stock: Level, on_order: Level
@@ -39,7 +39,7 @@ class Material(Supply):
         self.capacity: Final[Formula | None] = fields.optional("capacity")
         self.ordered: i64 = 0
         self.needed: i64 = 0
-        """By the tokens that wait for it."""
+        """The total amount that waiting tokens need."""
         self.storage: Final = Storage(self)
         self.turnover: Final = Turnover(self.storage)
         self.reorder_policy: Final = ReorderPolicy(fields, self)
@@ -87,6 +87,8 @@ class Material(Supply):
 
 @final
 class Reservation:
+    """Storage room that a token's work has set aside for what it will produce."""
+
     def __init__(self, storage: Storage, amount: i64) -> None:
         self.storage: Final = storage
         self.amount = amount
@@ -130,7 +132,10 @@ class Turnover(Supply):
 
 @final
 class Product:
-    """Without a quantity, the material has a capacity, and what was reserved is what is made."""
+    """A material that an activity produces.
+
+    `quantity` is None if the material has a capacity: what was reserved is then what is made.
+    """
 
     def __init__(self, material: Material, quantity: Formula | None) -> None:
         self.material: Final = material

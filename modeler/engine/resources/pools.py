@@ -27,6 +27,8 @@ if TYPE_CHECKING:
 @final
 @mypyc_attr(acyclic=True)
 class Holding:
+    """The units of one pool that a token holds from one request. A token's holdings form a linked list."""
+
     def __init__(self, pool: Pool) -> None:
         self.pool: Final = pool
         self.amount: i64 = 0
@@ -35,11 +37,11 @@ class Holding:
         """The serial number of its request."""
         self.next: Holding | None = None
         self.kept = False
-        """It was acquired, and so lasts until it is released."""
+        """Whether it was taken at an Acquire block, and so lasts until it is released."""
         self.entry: QueueEntry | None = None
-        """In the pool's `interruptible`."""
+        """Its entry in the pool's `interruptible` queue, while its work can be interrupted."""
         self.units: Unit | None = None
-        """A chain, last taken first."""
+        """The linked list of its single units, last taken first."""
 
     def give_back(self, token: Token) -> None:
         self.pool.take_back(token, self)
@@ -47,6 +49,8 @@ class Holding:
 
 @final
 class Pool(Supply):
+    """The units of a resource that serve one lane, or no lane, with their queues, costs and statistics."""
+
     def __init__(
         self,
         registry: StatisticsRegistry,
@@ -62,10 +66,10 @@ class Pool(Supply):
         self.usage: Final = usage
         self.requests: Final = requests
         self.spare: Holding | None = None
-        """A chain of holdings to use again."""
+        """The linked list of holdings that can be reused."""
         self.busy: i64 = 0
         self.is_plain = True
-        """It has no costs and no `units`, and no request remembers it."""
+        """Whether the pool has no costs and no `units`, and no request remembers it."""
         self.resource: Final = resource
         self.offered: Final[Level] = registry.level(MILLIONTHS)
         self.overtime: Final[Level] = registry.level(MILLIONTHS)
@@ -75,14 +79,14 @@ class Pool(Supply):
         self.breakdowns: Final[Counter] = registry.counter()
         self.cost_per_use: float = 0.0
         self.cost_per_tick: float = 0.0
-        """For one unit."""
+        """The cost of using one unit for one tick."""
         self.capacity: i64 = 0
         self.interruptible: WaitQueue | None = None
         """Work in the order in which it is interrupted: lowest priority, then latest started. Kept only if needed."""
         self.candidate: QueueEntry | None = None
-        """How far along those the choosing of victims has come."""
+        """The next entry of `interruptible` to consider, while victims are being chosen."""
         self.units: Units | None = None
-        """Kept only if it matters which unit is which."""
+        """The single units, which are kept only if it matters which is which."""
         self.staffed: Final = staffed
         self.staffing: Waiter = Waiter(self.kernel, name, 0)
         """Its `Staffing`, once that is made."""
@@ -182,7 +186,7 @@ class Pool(Supply):
         self.grew()
 
     def review(self) -> None:
-        """Has work interrupted that is in the way of a shift's end or a breakdown."""
+        """Wakes the staffing if work may have to be interrupted: for a shift's end, a breakdown or preemption."""
         if self.room < 0 or self.eager or (self.units is not None and self.units.is_any_failure_due()):
             self.staffing.wake()
 
@@ -190,7 +194,7 @@ class Pool(Supply):
         self.overtime.set(self.kernel.clock, float(max(self.busy - self.capacity, i64(0))))
 
     def recount(self, capacity: i64) -> None:
-        """After a change of shift, or when a unit breaks or is mended."""
+        """Sets the capacity and works out what is free, after a change of shift, a breakdown or a repair."""
         now = self.kernel.clock
         self.capacity = capacity
         down = i64(0) if self.units is None else self.units.fit(capacity) * ONE
@@ -235,7 +239,7 @@ def take_back_from_work(token: Token) -> None:
 
 
 def offer_for_interruption(token: Token) -> None:
-    """The token has started or resumed work that can be suspended."""
+    """Lists the token's work as interruptible at its pools. Call it when suspendable work starts or resumes."""
     holding = token.holdings
     while holding is not None and not holding.kept:
         pool = holding.pool

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 
 def preempt_for(token: Token, items: vec[RequestItem], amounts: vec[i64]) -> None:
-    """Frees enough for a request that `Crowd.can_start` has accepted."""
+    """Interrupts enough work for a request that `ResourceRequest.can_start` has accepted."""
     pools = vec[Pool]()
     required = vec[Token]()
     exempt = vec[Token]()
@@ -48,7 +48,10 @@ def shed(pool: Pool) -> None:
 
 
 def _choose(pools: vec[Pool], priority: float, victims: vec[Token], exempt: vec[Token]) -> vec[Token]:
-    """A pool is short while its `promised` is above its room. This sets each back to 0."""
+    """Adds victims until no pool is short, which it is while `promised` is above its room. Resets `promised`.
+
+    Those that turn out not to be needed stay in the result, with `is_victim` cleared.
+    """
     required = len(victims)
     for victim in victims:
         _count(victim, pools, True)

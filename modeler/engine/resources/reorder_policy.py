@@ -24,7 +24,10 @@ _REVIEW: Final = -2
 
 @final
 class ReorderPolicy(Waiter):
-    """Places a material's orders and takes its deliveries. An event's detail is the amount that it brings."""
+    """Places a material's orders and takes its deliveries.
+
+    An event's detail is the amount that it delivers, or else `_REGULAR` or `_REVIEW`.
+    """
 
     def __init__(self, fields: Fields, material: Material) -> None:
         super().__init__(material.kernel, material.name, UPKEEP)

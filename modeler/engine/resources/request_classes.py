@@ -1,4 +1,4 @@
-"""Requests. Those for the same supplies form a crowd, which has a line at each of them."""
+"""Request classes: requests for the same supplies form a class, which has a queue at each of those supplies."""
 
 from __future__ import annotations
 
@@ -21,6 +21,8 @@ if TYPE_CHECKING:
 
 @final
 class RequestClass:
+    """Requests for the same supplies. They wait together, so a class that cannot start is skipped whole."""
+
     queue: Final[RequestQueue]
     """The first of `queues`."""
 
@@ -28,22 +30,22 @@ class RequestClass:
         self, kernel: Kernel, request_classes: RequestClasses, items: list[RequestItem], preempts: bool
     ) -> None:
         self.is_rigid = False
-        """Each want has a supply of its own, and whether the amounts fit is all there is to test."""
+        """Whether each item has a supply of its own, and all there is to test is that the amounts fit."""
         self.is_simple = False
-        """It is rigid, and has one want."""
+        """Whether the class is rigid and has only one item."""
         self.has_shifts = False
-        """It is, or has been, off shift."""
+        """Whether any of its items is, or has ever been, off shift."""
         self.off_shift = False
         self.preempts = preempts
         self.needs_victims = False
-        """For the request that was tested last."""
+        """Whether the request that was tested last can start only by preempting."""
         self.has_materials = any(not isinstance(item.options[0], Pool) for item in items)
         self.kernel: Final = kernel
         self.request_classes: Final = request_classes
         self.items: Final = vec[RequestItem](items)
         self.least: Final = vec[i64]([ENDLESS] * len(items))
         self.most: Final = vec[i64]([0] * len(items))
-        """Of each want, over all that ever waited."""
+        """This and `least` are the largest and smallest amount of each item that ever waited, unless `is_simple`."""
         self.off_shift_total: float = 0.0
         self.shift_changed: float = 0.0
         self.queues: Final = self._open_queues()
@@ -70,7 +72,7 @@ class RequestClass:
         return queues
 
     def fits(self, token: Token | None, amounts: vec[i64], priority: float, index: i64) -> bool:
-        """Whether the wants from `index` on can all be met. Without a token, the order of queues is ignored."""
+        """Whether the items from `index` on can all be met. Without a token, the order of queues is ignored."""
         if index == len(amounts):
             return True
         item = self.items[index]
@@ -124,7 +126,7 @@ class RequestClass:
                 self.most[index] = amount
 
     def dequeue(self, token: Token) -> None:
-        """Before the token's wait is added to its times."""
+        """Takes the token out of all the class's queues. Call it before the wait is added to the token's times."""
         waited = self.kernel.clock - token.since
         assert token.entry is not None
         while token.entry.sibling is not None:
@@ -136,7 +138,10 @@ class RequestClass:
         token.entry.expire()
 
     def withdraw(self, token: Token) -> None:
-        """As `dequeue`, for one that goes without. The next in line may outrank it."""
+        """Dequeues a token whose request is not granted.
+
+        The next in the queue may outrank it, so an offer that the arbiter holds for the supply must be renewed.
+        """
         self.dequeue(token)
         if self.kernel.arbiter.awake and self.is_simple:
             self.queue.supply.wake()
@@ -152,7 +157,7 @@ class RequestClass:
         return self.off_shift_total + (now - self.shift_changed if self.off_shift else 0.0)
 
     def accrue_time_to(self, receiver: Token, token: Token) -> None:
-        """As `Block.accrue_time_to`, for a token that waits here."""
+        """Adds a waiting token's time to the receiver's: as inactive while off shift, else as resource wait."""
         waited = self.kernel.clock - token.since
         if self.has_shifts:
             before = 0.0 if token.extra is None else token.extra.off_before
@@ -164,7 +169,7 @@ class RequestClass:
 
 @final
 class RequestClasses:
-    """All crowds of a run."""
+    """All request classes of a run, each made when it is first asked for."""
 
     def __init__(self, kernel: Kernel) -> None:
         self.kernel: Final = kernel

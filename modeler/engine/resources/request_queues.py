@@ -1,4 +1,4 @@
-"""The line in which one kind of request waits at one supply."""
+"""The queue in which one request class waits at one supply."""
 
 from __future__ import annotations
 
@@ -22,17 +22,21 @@ _NONE: Final[i64] = 0
 
 @final
 class RequestQueue(WaitQueue):
-    """A crowd's line at one supply. A ticket's other need is its want `other`, which is of another supply."""
+    """The requests of one class that wait at one supply.
+
+    An entry's `need` is its amount here. Its `other_need` is its amount of the item at index `other`, which is of
+    another supply.
+    """
 
     def __init__(self, request_class: RequestClass, supply: Supply, other: i64) -> None:
         super().__init__(supply.discipline)
         self.supply: Final = supply
         self.is_simple = False
-        """As its crowd."""
+        """A copy of `RequestClass.is_simple`."""
         self.is_listed = False
-        """Among the supply's `candidates`."""
+        """Whether it is among the supply's `candidates`."""
         self.least_need: i64 = ENDLESS
-        """Of all that ever waited."""
+        """The smallest need of any entry that ever waited here."""
         self.request_class: Final = request_class
         self.other = other
         naming = [index for index, item in enumerate(request_class.items) if supply in item.options]
@@ -40,13 +44,16 @@ class RequestQueue(WaitQueue):
         self.is_must = bool(musts)
         self.own: i64 = (musts or naming)[0]
         self.also: Final = vec[i64]((musts or naming)[1:])
-        """A request may name the supply more than once."""
+        """The indexes of the items besides `own` that name this supply."""
         self.pinned: Final = None if request_class.preempts else request_class.items[self.own].pinned
         if self.pinned is not None:
             self.pinned.queues = append(self.pinned.queues, self)
 
     def cannot_start(self) -> bool:
-        """Until someone joins it, or the unit that all in it wait for is idle. `mark_candidate` is called then."""
+        """Whether the queue is empty, or all in it wait for one unit that is not idle.
+
+        `mark_candidate` is called when that changes.
+        """
         if self.first is None:
             return True
         return self.pinned is not None and self.request_class.least[self.own] > 0 and not self.pinned.is_idle()
@@ -105,7 +112,7 @@ class RequestQueue(WaitQueue):
         entry: QueueEntry | None = None
         ahead = self.first
         while ahead is not None:
-            # Priorities fall along the line, so nobody further on can take more than this one.
+            # Priorities fall along the queue, so nobody further on can take more than this one.
             priority = -ahead.rank if request_class.preempts else -inf
             room = max(self.supply.reach(priority, self.need_of(request_class.most)), _NONE)
             other_room = ENDLESS
@@ -122,7 +129,7 @@ class RequestQueue(WaitQueue):
         return None
 
     def _if_startable(self, entry: QueueEntry | None) -> QueueEntry | None:
-        """The ticket that its token has in this line."""
+        """Returns the token's entry in this queue, if its request is of this class and can start."""
         if entry is None:
             return None
         token = entry.token

@@ -1,4 +1,4 @@
-"""What a block asks for, and how that becomes one token's claim."""
+"""What a block asks for, and how that becomes one token's request."""
 
 from __future__ import annotations
 
@@ -18,9 +18,11 @@ if TYPE_CHECKING:
 
 @final
 class RequestTemplate:
+    """The resources and materials that a block asks for, from which each token's request is worked out."""
+
     def __init__(self, request_classes: RequestClasses, templates: list[ItemTemplate], preempt: Formula) -> None:
         self.usual: ResourceRequest | None = None
-        """That of all tokens, if nothing varies."""
+        """The request that all tokens share, once it is worked out, if nothing depends on the token."""
         self.request_classes: Final = request_classes
         self.templates: Final = vec[ItemTemplate](templates)
         self.has_items = bool(templates)
@@ -28,9 +30,9 @@ class RequestTemplate:
         self.same_items = not any(template.varies for template in templates)
         self.same_amounts = all(template.amount.fixed for template in templates)
         self.requests = vec[ResourceRequest | None]([None, None])
-        """The first of each variant, of which the others can use the crowd, if not all."""
+        """The first request of each variant, without and with preemption. Later ones reuse it or its class."""
         self.variants: Final[dict[int, int]] = {}
-        """Numbers the sets of wants as they turn up."""
+        """The number of each combination of request items, in the order in which they turn up."""
 
     def may_be_interrupted(self) -> bool:
         return any(template.may_be_interrupted() for template in self.templates)
@@ -67,12 +69,12 @@ class RequestTemplate:
         return amounts
 
     def can_grant(self, token: Token) -> bool:
-        """Leaves the claim with the token, so that `request` doesn't work it out again."""
+        """Whether the token's request could be granted now. Leaves it in `token.request` for `submit`."""
         token.request = request = self._work_out(token) if self.usual is None else self.usual
         return not request.request_class.is_contested() and request.can_start(token)
 
     def submit(self, token: Token, at_once: bool) -> bool:
-        """As `ResourceRequest.submit`. There must be needs."""
+        """Submits the token's request and returns whether it was granted. The template must have items."""
         if token.request is None:
             token.request = self._work_out(token) if self.usual is None else self.usual
         return token.request.submit(token, at_once)

@@ -17,26 +17,29 @@ if TYPE_CHECKING:
 
 @final
 class ResourceRequest:
-    """A request as worked out for a token. If nothing in it varies, all tokens share one."""
+    """The items and amounts that a token asks for. If nothing in it varies, all tokens share one."""
 
     def __init__(self, request_class: RequestClass, amounts: vec[i64]) -> None:
         self.is_simple: Final = request_class.is_simple
         self.supply: Final = request_class.items[0].options[0]
         self.item: Final = request_class.items[0]
         self.first_amount: Final = amounts[0]
-        """This, `item` and `supply` are the first of each."""
+        """The amount of the first item. That item is `item`, and its first option is `supply`."""
         self.request_class: Final = request_class
         self.amounts: Final = amounts
         self.resumption: ResourceRequest | None = None
 
     def can_start(self, token: Token) -> bool:
-        """A way that preempts nobody is preferred."""
+        """Whether the request can be met now, preferably without preempting anybody."""
         if self.is_simple:
             return self.first_amount <= self.supply.room or not self.first_amount
         return self.request_class.find_a_way(token, self.amounts)
 
     def submit(self, token: Token, at_once: bool) -> bool:
-        """Returns whether it was granted. Unless `at_once`, others are yet to be tested, so it takes its turn."""
+        """Grants the request or queues it, and returns whether it was granted.
+
+        Unless `at_once`, others are yet to be tested, so it queues to take its turn.
+        """
         if at_once and self.can_start(token):
             self._grant(token, self.supply.kernel.next_serial(), True)
             return True
@@ -52,7 +55,7 @@ class ResourceRequest:
         self._grant(token, requested, False)
 
     def _grant(self, token: Token, requested: i64, at_once: bool) -> None:
-        """Straight after `can_start`."""
+        """Gives the token what it asked for. Must be called straight after `can_start`, which chooses the supplies."""
         if self.is_simple:
             self.supply.give(token, self.item, self.first_amount, requested, at_once)
             return
@@ -63,7 +66,7 @@ class ResourceRequest:
             item.chosen.give(token, item, self.amounts[index], requested, at_once)
 
     def for_resumption(self) -> ResourceRequest:
-        """Interrupted work keeps its materials."""
+        """Returns the request with which interrupted work resumes: this one without the materials, which it keeps."""
         request_class = self.request_class
         if not request_class.has_materials:
             return self

@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 
 @final
 class Staffing(Waiter):
+    """Sets a pool's capacity from its schedule and expression, starts breakdowns, and suspends excess work."""
+
     def __init__(self, pool: Pool, units: Formula, calendar: Calendar | None, suspends: bool) -> None:
         super().__init__(pool.kernel, pool.name, UPKEEP)
         self.pool: Final = pool

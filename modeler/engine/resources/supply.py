@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 @final
 class RequestItem:
-    """One part of a request, without its amount: the first of `options` that can give it."""
+    """One part of a request, without its amount. It is met by the first supply in `options` that can give it."""
 
     def __init__(
         self, options: list[Supply], pinned: Unit | None, banned: Unit | None, memory: UnitMemory | None
@@ -31,7 +31,7 @@ class RequestItem:
         self.banned: Final = banned
         self.memory: Final = memory
         self.chosen = options[0]
-        """By the last test that succeeded."""
+        """The option that the last successful test chose."""
 
     def is_off_shift(self) -> bool:
         return all(supply.is_off_shift(self) for supply in self.options)
@@ -41,23 +41,26 @@ class RequestItem:
 
 
 class Supply(Waiter):
-    """Its queue is kept as one line for each kind of request, so that a kind that is stuck is passed over whole."""
+    """The base of pools, materials and storage: something that gives amounts to requests, which queue for it.
+
+    It keeps one queue for each request class, so that a class that cannot start is skipped whole.
+    """
 
     def __init__(self, kernel: Kernel, name: str, discipline: Discipline, enforces_order: bool) -> None:
         super().__init__(kernel, name, SUPPLIES)
         self.discipline: Final = discipline
         self.promised: i64 = 0
-        """To the earlier wants of the request that is being tested."""
+        """The amount set aside for the earlier items of the request that is being tested."""
         self.queues = vec[RequestQueue]()
         self.candidates: Final = SwapList(None, 0)
-        """Those of them that are worth testing. There may be one queue for each of a thousand remembered units."""
+        """The queues that are worth testing. There may be one queue for each of a thousand remembered units."""
         self.only_queue: RequestQueue | None = None
         self.room: i64 = 0
-        """What is free. Negative while more is in use than there is."""
+        """The amount that is free. Negative while more is in use than there is."""
         self.waiting: i64 = 0
         self.enforces_order = enforces_order
         self.eager = enforces_order
-        """One that waits may be able to start though nothing is free."""
+        """Whether a waiting request may be able to start though nothing is free."""
 
     def open(self, queue: RequestQueue) -> None:
         self.queues = append(self.queues, queue)
@@ -77,10 +80,10 @@ class Supply(Waiter):
         return False
 
     def note_request(self, amount: i64) -> None:
-        """A request starts to wait."""
+        """Called when a request starts to wait here."""
 
     def note_answer(self, amount: i64, waited: float) -> None:
-        """A request stops waiting."""
+        """Called when a request stops waiting here, granted or not."""
 
     def grew(self) -> None:
         if self.waiting:
@@ -99,7 +102,7 @@ class Supply(Waiter):
         return best
 
     def is_turn_of(self, token: Token) -> bool:
-        """For one that enforces its order. The token may be waiting here, or about to."""
+        """Whether no other request is ahead of the token, which may be waiting here or about to."""
         self._refresh()
         first = self.first()
         if first is None or first.token is token:

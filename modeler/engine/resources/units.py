@@ -23,26 +23,28 @@ if TYPE_CHECKING:
 
 @final
 class Unit:
+    """One unit of a pool, with its holder, its setup and its times to failure."""
+
     def __init__(self, pool: Pool, index: i64, number: i64) -> None:
         self.pool: Final = pool
         self.index = index
-        """The first so many are on shift."""
+        """Its index in the pool. The units with the lowest indexes are the ones on shift."""
         self.number = number
-        """Among the units of all pools."""
+        """Its index among the units of all pools."""
         self.holder: Token | None = None
         self.next: Unit | None = None
-        """Of the same holding."""
+        """The next unit of the same holding."""
         self.is_down = False
         self.setup_key: object = None
         self.failure_clock = vec[TimeToFailure]()
         self.queues = vec[RequestQueue]()
-        """Of the requests for this very unit."""
+        """The queues of the requests for this very unit."""
 
     def is_idle(self) -> bool:
         return self.holder is None and not self.is_down and (self.index + 1) * ONE <= self.pool.capacity
 
     def can_be_taken(self, priority: float) -> bool:
-        """From its holder, by work of this priority."""
+        """Whether work of this priority could take the unit from its holder."""
         holder = self.holder
         holding = None if holder is None else holder.holdings
         while holding is not None and not self._is_in(holding):
@@ -69,6 +71,8 @@ class Unit:
 
 @final
 class Units:
+    """The single units of one pool. It picks those that a request gets, and starts their breakdowns."""
+
     def __init__(self, pool: Pool, site: Site, register: list[Unit]) -> None:
         self.pool: Final = pool
         self.site: Final = site
@@ -153,7 +157,7 @@ class Units:
         return bool(self.failures) and any(unit.due_failure() is not None for unit in self.all)
 
     def start_due_failures(self) -> None:
-        """A unit whose work cannot be interrupted breaks down when that is over."""
+        """Breaks down each unit whose failure is due. If its work cannot be interrupted, that is put off."""
         if not self.is_any_failure_due():
             return
         for unit in self.all:
@@ -189,7 +193,7 @@ def held_of(pool: Pool, token: Token) -> i64:
 
 @final
 class UnitMemory:
-    """What a request's `as` names: a label for the resource, and a hidden one for the unit.
+    """Remembers the unit that a request with `as` got, in a label for the resource and a hidden one for the unit.
 
     Being labels, they pass to a token's copies and to the survivor of a join.
     """

@@ -26,7 +26,7 @@ def _bin_of(number: float) -> i64:
 
 @final
 class Bins:
-    """Counts of floats of one sign by magnitude, from bin `first` on."""
+    """A histogram of floats of one sign, in bins of nearly logarithmic width from bin `first` on."""
 
     def __init__(self) -> None:
         self.first: i64 = 0
@@ -35,7 +35,7 @@ class Bins:
         self.largest: float = 0.0
 
     def add(self, numbers: vec[float], smallest: float, largest: float) -> None:
-        """The two are magnitudes."""
+        """Counts the numbers. `smallest` and `largest` are the extremes of their magnitudes."""
         if smallest < self.smallest:
             self.smallest = smallest
             self._reach(_bin_of(smallest))

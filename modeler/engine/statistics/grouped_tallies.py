@@ -1,4 +1,4 @@
-"""The user's own figures: service levels, and breakdowns by label."""
+"""Tallies that are grouped by the values of labels, and the service levels that judge them."""
 
 from __future__ import annotations
 
@@ -25,21 +25,21 @@ _UNUSED: Final = Tally(1.0)
 
 @final
 class LabelGrouping:
-    """Numbers the values of one label as they turn up."""
+    """A grouping of statistics by one label. It numbers the label's values as they turn up."""
 
     def __init__(self, label: Label, site: Site) -> None:
         self.label: Final = label
         self.site: Final = site
         self.by_value: Final = ValueIndex([])
         self.by_code: Final = ValueIndex([])
-        """By what the label's slot holds, which spares making a text."""
+        """The groups' indexes by what the label's slot holds, which spares making a text."""
         self.names: Final[dict[str, int]] = {}
         self.latest_code: float = nan
         self.latest_index: i64 = -1
-        """A token is looked up for several figures in a row."""
+        """The index for `latest_code`, cached because a token is looked up for several figures in a row."""
 
     def index_of(self, token: Token) -> i64:
-        """-1 if the token lacks the label."""
+        """Returns the index of the token's group, or -1 if it lacks the label."""
         code = token.labels[self.label.slot]
         if code == self.latest_code:
             return self.latest_index
@@ -69,7 +69,7 @@ class LabelGrouping:
 
 @final
 class TalliesByValue:
-    """One figure's tallies, by the numbers that a breakdown gives."""
+    """One figure's tallies for one grouping: a tally for each value of the label."""
 
     def __init__(self, registry: StatisticsRegistry, grouping: LabelGrouping, scale: float) -> None:
         self.registry: Final = registry
@@ -97,7 +97,7 @@ class TalliesByValue:
 
 @final
 class GroupedTally(Tally):
-    """A tally, the same for each value of each label of the breakdowns, and the service levels that judge it."""
+    """A tally that also keeps a tally for each group of each grouping, and reports to its service levels."""
 
     def __init__(self, registry: StatisticsRegistry, scale: float, groupings: list[LabelGrouping]) -> None:
         super().__init__(scale)
@@ -129,13 +129,15 @@ class GroupedTally(Tally):
             target.met.observe_for(token, 1.0 if value <= limit + 1e-12 * abs(limit) else 0.0)
 
     def miss(self, token: Token) -> None:
-        """The token gave up, so there is nothing to observe, but it counts against each target."""
+        """Counts a token that gave up against each service level. There is nothing to observe for it."""
         for target in self.targets:
             target.met.observe_for(token, 0.0)
 
 
 @final
 class ServiceTarget:
+    """A service level: the limit for an observation, and a tally of 1 for each within it and 0 for each other."""
+
     def __init__(self, within: Formula, met: GroupedTally) -> None:
         self.within: Final = within
         self.met: Final = met

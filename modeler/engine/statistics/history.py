@@ -24,12 +24,15 @@ FIELDS: Final = 6
 
 @final
 class History:
-    """Each instant has its own point until there are too many. Then points cover stretches that widen as needed."""
+    """The values of a figure over time, in a bounded number of points.
+
+    Each instant has its own point until there are too many. Then points cover stretches that widen as needed.
+    """
 
     def __init__(self, kernel: Kernel) -> None:
         self.kernel: Final = kernel
         self.points = vec[float]()
-        """All but the latest, which is in the attributes below."""
+        """All points but the latest, which is in `time`, `low`, `high`, `last`, `sum` and `count`."""
         self.width: float = 1.0
         self.time: float = 0.0
         self.end: float = 0.0

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 
 class Level(Signal):
-    """A value that holds for a time. It is kept multiplied by `scale`, so that amounts stay whole."""
+    """A time-weighted statistic, such as a queue's length. It is kept times `scale`, so that amounts stay whole."""
 
     def __init__(self, scale: float, now: float) -> None:
         super().__init__()
@@ -26,7 +26,7 @@ class Level(Signal):
         self.low: float = 0.0
         self.high: float = 0.0
         self.is_followed = False
-        """It is watched, or has a history."""
+        """Whether it is watched or has a history."""
 
     def add(self, now: float, change: float) -> None:
         self._become(now, self.current + change)
@@ -46,7 +46,7 @@ class Level(Signal):
             self.low = value
 
     def add_waiting(self, now: float, change: float) -> None:
-        """As `add`, but a rise counts as a maximum only if it outlasts the tests of this moment."""
+        """Adds to the level, but counts a rise as a maximum only if it outlasts the tests of this instant."""
         self._become(now, self.current + change)
         if self.current > self.high and self.maxima is not None:
             self.maxima.remember(self)
@@ -85,7 +85,7 @@ class Level(Signal):
         return self.current / self.scale
 
     def integral(self, now: float) -> float:
-        """In units × ticks, since the start or the warm-up."""
+        """Returns the area under the level in units × ticks, since the start or the warm-up."""
         return (self.area + self.current * (now - self.changed)) / self.scale
 
 

@@ -1,4 +1,4 @@
-"""The way by which observations reach the tallies of a large model."""
+"""The buffer through which observations reach the tallies of a large model."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ _ENOUGH_ENTRIES: Final = 1 << 19
 
 @final
 class ObservationBuffer:
-    """Collects observations by the number of their tally, its account, and posts them much later, tally by tally.
+    """Collects observations with the index of their tally, and flushes them much later, tally by tally.
 
     Thousands of tallies don't fit in the processor's cache, and this way each is fetched once for many observations.
     """
@@ -26,7 +26,7 @@ class ObservationBuffer:
         self.indexes = vec[i32]()
         self.values = vec[float]()
         self.zeros = vec[i64]()
-        """By account."""
+        """The number of buffered observations of 0, by the index of the tally."""
         self.tallies = vec[Tally]()
 
     def register(self, tally: Tally) -> None:
@@ -71,7 +71,7 @@ class ObservationBuffer:
         self.size, self.is_flushed = 0, True
 
     def _first_places(self) -> vec[i64]:
-        """Of each account, were the entries sorted."""
+        """Returns where each tally's observations would start, were the buffer sorted by tally."""
         indexes, places = self.indexes, vec[i64]([0] * (len(self.tallies) + 1))
         for at in range(self.size):
             places[i64(indexes[at]) + 1] += 1

@@ -17,7 +17,7 @@ _FEW_TALLIES: Final = 200
 
 @final
 class Counter:
-    """A cumulative figure."""
+    """A running total, such as a number of orders. It is kept multiplied by `scale`."""
 
     def __init__(self, scale: float) -> None:
         self.scale = scale
@@ -60,7 +60,10 @@ class StatisticsRegistry:
         return tally
 
     def keep_tally(self, tally: Tally) -> None:
-        """The daybook would slow a small model down, and doesn't know the times that a chart needs."""
+        """Registers a tally. In a large run without charts, it is given the observation buffer.
+
+        The buffer would slow a small model down, and doesn't know the times that a chart needs.
+        """
         self.tallies.append(tally)
         if self.charted:
             tally.history = History(self.kernel)

@@ -19,12 +19,15 @@ _EMPTY: Final = vec[float]()
 
 
 class Tally:
-    """Observations wait in a buffer, and are exact while they all fit in it. Reading a tally changes no result."""
+    """A statistic of separate observations, such as waits: their count, moments and percentiles.
+
+    Observations are kept exactly until `buffer` is full, and then binned. Reading a tally changes no result.
+    """
 
     def __init__(self, scale: float) -> None:
         self.binned: i64 = 0
         self.origin: float = 0.0
-        """The sums are of distances from this, which keeps the variance precise."""
+        """The value from which `sum` and `squares` measure distances, which keeps the variance precise."""
         self.sum: float = 0.0
         self.squares: float = 0.0
         self.low: float = inf
@@ -34,17 +37,17 @@ class Tally:
         self.scale = scale
         self.fresh: i64 = 0
         self.buffer = _EMPTY
-        """The first `fresh` of these are observations."""
+        """Its first `fresh` items are the observations that are not yet binned."""
         self.history: History | None = None
         self.zeros: i64 = 0
         self.observations: ObservationBuffer | None = None
         self.index: i32 = -1
-        """Its number in the daybook, if it has one."""
+        """Its index in the observation buffer, or -1 if it uses none."""
         self.is_plain = True
-        """It has neither a daybook nor a history."""
+        """Whether it has neither an observation buffer nor a history."""
 
     def observe(self, scaled: float) -> None:
-        """A value times `scale`: ticks, say, or millionths."""
+        """Records an observation, given as its value times `scale`: in ticks, say, or millionths."""
         if not self.is_plain:
             if self.observations is not None:
                 self.observations.enter(self.index, scaled)
@@ -54,7 +57,7 @@ class Tally:
         self.take(scaled)
 
     def take(self, scaled: float) -> None:
-        """The last part of `observe`, which the daybook puts off."""
+        """Stores an observation in this tally itself. The observation buffer calls this when it flushes."""
         if scaled == 0.0:
             self.zeros += 1
             return
@@ -145,7 +148,7 @@ class Tally:
         return low, high, min(max(origin + total / count, low), high), sqrt(variance)
 
     def percentiles(self, percents: list[int]) -> list[float]:
-        """Nearest-rank, for rising percents."""
+        """Returns the nearest-rank percentiles. The percents must be in rising order."""
         ranks = [ceil(percent * self.count() / 100) for percent in percents]
         found: list[float] = []
         seen = 0

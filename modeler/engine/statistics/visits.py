@@ -13,7 +13,10 @@ if TYPE_CHECKING:
 
 @final
 class VisitStatistics(Level):
-    """Input, output and stay time; as a level, the content. Whatever is counted here is counted in `whole` too."""
+    """The input, output, stay time and (as a level) content of a block, zone, resource or queue.
+
+    Whatever is counted here is counted in `whole` too.
+    """
 
     def __init__(self, registry: StatisticsRegistry, scale: float = 1.0, whole: VisitStatistics | None = None) -> None:
         super().__init__(scale, registry.kernel.clock)
@@ -37,7 +40,7 @@ class VisitStatistics(Level):
             self.whole.enter(now, amount)
 
     def queue(self, now: float) -> None:
-        """As `enter`, for one that may yet pass without waiting."""
+        """Counts a token in that may yet pass without waiting, in which case it sets no maximum."""
         self.input += 1.0
         self.add_waiting(now, 1.0)
         if self.whole is not None:
@@ -51,7 +54,7 @@ class VisitStatistics(Level):
             self.whole.leave(now, stay, amount)
 
     def shrink(self, now: float, amount: float) -> None:
-        """Part of what one visit brought leaves early."""
+        """Lowers the content by part of what one visit brought, without ending the visit."""
         self.fall(now, amount)
         if self.whole is not None:
             self.whole.shrink(now, amount)
@@ -64,12 +67,12 @@ class VisitStatistics(Level):
             self.whole.pass_through()
 
     def vanish(self, now: float, stay: float) -> None:
-        """As `leave`, for one that goes on as part of another, which is counted as the output."""
+        """Ends a visit without counting an output, for a token that goes on as part of another."""
         self.fall(now, 1.0)
         self._observe(stay)
 
     def _observe(self, stay: float) -> None:
-        """As `Tally.observe`, without fetching a tally that has an account."""
+        """Records a stay time, without fetching the tally if it has an index in the observation buffer."""
         if self.index < 0:
             self.staytime.observe(stay)
         else:

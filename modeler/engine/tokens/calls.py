@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 @final
 @mypyc_attr(acyclic=True, free_list_len=1)
 class Call:
-    """Lasts while any token, or a call made from it, is inside."""
+    """One call of a subprocess. It lasts while any token, or a call made from it, is inside."""
 
     def __init__(self, caller: Block, process: str, visits: VisitStatistics, outer: Call | None) -> None:
         self.caller: Final = caller
@@ -59,7 +59,10 @@ def move_to_call(token: Token, call: Call | None) -> None:
 
 
 def call_after_batch(call: Call | None, own: Call | None) -> Call | None:
-    """A member is where its batch is, but goes back to its own caller from the process in which it was packed."""
+    """Returns the call that a member is in once unpacked, given its batch's `call` and its `own`.
+
+    A member is where its batch is, but goes back to its own caller from the process in which it was packed.
+    """
     if call is None or own is None:
         return call
     if call.process == own.process:

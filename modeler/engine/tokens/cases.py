@@ -31,6 +31,8 @@ if TYPE_CHECKING:
 
 @final
 class Cases:
+    """Creates, copies and ends the tokens of a run, and keeps the statistics of their cases."""
+
     def __init__(
         self, kernel: Kernel, registry: StatisticsRegistry, groupings: list[LabelGrouping], can_be_inactive: bool
     ) -> None:
@@ -97,7 +99,7 @@ class Cases:
         token.is_routed = False
 
     def _take_from_batch(self, token: Token) -> None:
-        """Batches that hold nothing else end."""
+        """Takes a carried token out of its batch. Batches that hold nothing else end."""
         wrapper, carrier = token, relations_of(token).carrier
         while carrier is not None and relations_of(carrier).is_batch and len(members_of(carrier) or []) == 1:
             wrapper, carrier = carrier, relations_of(carrier).carrier
@@ -146,7 +148,7 @@ class Cases:
             token = pending.pop()
 
     def end(self, token: Token, event: str) -> None:
-        """The token is in no queue and carries nobody. `event` is for the trace; none if it is empty."""
+        """Ends a token that is in no queue and carries no members. `event` is for the trace, unless it is empty."""
         if self.kernel.observed and event and token.block is not None:
             self.kernel.note(event, token, token.block.name)
         if token.holdings is not None:
@@ -162,7 +164,7 @@ class Cases:
         self.kernel.forget(token)
 
     def _drop_relations(self, token: Token, relations: Relations) -> None:
-        """This leaves `relations` as good as new, unless children live on."""
+        """Takes an ending token out of its case, family and call. Only living children remain in `relations`."""
         if relations.parent is not None:
             leave_parent(relations)
         leave_family(relations)

@@ -1,4 +1,4 @@
-"""How tokens belong together: cases of several tokens, families, batches and calls of subprocesses."""
+"""How tokens belong together: cases of several tokens, parents and children, families and batches."""
 
 from __future__ import annotations
 
@@ -30,7 +30,7 @@ def id_of(token: Token) -> int:
 @final
 @mypyc_attr(acyclic=True, free_list_len=1)
 class Case:
-    """Made only once a case has a second token."""
+    """What the tokens of one case share. It is made only once the case has a second token."""
 
     def __init__(self, opened: float) -> None:
         self.opened = opened
@@ -55,14 +55,14 @@ class Family:
 
     def __init__(self, size: i64) -> None:
         self.parts: Final = SwapList(NO_TOKEN, size)
-        """Tokens and families."""
+        """Its tokens and inner families."""
         self.outer: Family | None = None
         self.place: i64 = 0
-        """Among the parts of the outer one."""
+        """Its index among the parts of the outer family."""
         self.joined = False
-        """Its first few have gone on without the rest."""
+        """Whether a join has let its survivor go on. Any members that are left end when they reach a join."""
         self.queues: FamilyQueue | None = None
-        """A chain of those where members wait for the others."""
+        """The linked list of the queues in which members wait for the others."""
 
     def add(self, part: Token | Family) -> None:
         self._seat(part, self.parts.add(part))
@@ -79,7 +79,7 @@ class Family:
         self._seat(part, place)
 
     def lose(self, place: i64) -> None:
-        """A family that has no parts left is lost to its outer one in turn."""
+        """Removes the part at an index. A family that has no parts left is removed from its outer one in turn."""
         family: Family | None = self
         while family is not None:
             if family.parts.take_out(place):
@@ -106,13 +106,13 @@ class Family:
             before = before.next_of_family
 
     def detach(self) -> Family | None:
-        """Returns the family that it was in."""
+        """Clears the link to the outer family, and returns that family."""
         outer = self.outer
         self.outer = None
         return outer
 
     def members(self) -> list[Token]:
-        """Those of inner families too."""
+        """Returns its tokens and those of its inner families, in order of id."""
         found: list[Token] = []
         pending = vec[Family]([self])
         while len(pending):
@@ -129,6 +129,8 @@ class Family:
 @final
 @mypyc_attr(acyclic=True, free_list_len=1)
 class Relations:
+    """A token's links to others: its case, parent, children, family, batch and subprocess call."""
+
     def __init__(self) -> None:
         self.case: Case | None = None
         self.parent: Token | None = None
@@ -140,7 +142,7 @@ class Relations:
         """The family whose slower members it left behind at a join."""
         self.carrier: Token | None = None
         self.members: list[Token] | None = None
-        """While carried, their times are kept less the carrier's, so that they share whatever it spends."""
+        """The tokens that it carries. Their times are kept less the carrier's, so they share whatever it spends."""
         self.is_batch = False
         self.call: Call | None = None
 
@@ -178,7 +180,7 @@ def case_opened(token: Token) -> float:
 
 
 def outermost_carrier(token: Token) -> Token:
-    """The token itself if it isn't in a batch."""
+    """Returns the outermost token that carries this one, or the token itself if it isn't in a batch."""
     relations = token.relations()
     while relations is not None and relations.carrier is not None:
         token = relations.carrier
@@ -230,7 +232,7 @@ def load(carrier: Token, member: Token) -> None:
 
 
 def set_down(carrier: Token, member: Token) -> None:
-    """The caller takes it off the carrier's list, and has counted the carrier's time up to now."""
+    """Releases one member. The caller takes it off the carrier's list, and has counted the carrier's time up to now."""
     relations_of(member).carrier = None
     member.add_times(carrier, 1.0)
     member.lap(carrier.since)
@@ -238,7 +240,7 @@ def set_down(carrier: Token, member: Token) -> None:
 
 
 def unload(carrier: Token) -> list[Token]:
-    """Sets all members down, each with an equal share of the cost."""
+    """Releases and returns all members. If the carrier is a batch, each gets an equal share of its cost."""
     relations = carrier.relations()
     members = None if relations is None else relations.members
     if relations is None or members is None:
@@ -255,7 +257,7 @@ def unload(carrier: Token) -> list[Token]:
 
 
 def carried_by(token: Token) -> list[Token]:
-    """Its members, and theirs."""
+    """Returns the token's members, and the members of those, to any depth."""
     found = list(members_of(token) or ())
     index = 0
     while index < len(found):

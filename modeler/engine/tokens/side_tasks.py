@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 @mypyc_attr(acyclic=True)
 class SideTask:
-    """`client` is the token that waits for it, if any."""
+    """A repair or changeover, done by a helper token. `client` is the token that waits for it, if any."""
 
     def __init__(self, kernel: Kernel, client: Token | None) -> None:
         self.kernel: Final = kernel
@@ -44,6 +44,8 @@ class SideTask:
 
 @final
 class SideTaskDone(Block):
+    """The hidden block at which a helper token completes its side task and ends."""
+
     def arrive(self, token: Token, flow: Flow) -> None:
         side_task = token.extras().side_task
         assert side_task is not None

@@ -66,6 +66,8 @@ class Origin:
 @final
 @mypyc_attr(acyclic=True, free_list_len=1)
 class TokenExtras:
+    """The attributes that only some tokens need, made on first use."""
+
     def __init__(self) -> None:
         self.objects: dict[int, object] | None = None
         """Labels, by slot, whose values are lists, tokens or unusual texts."""
@@ -74,18 +76,18 @@ class TokenExtras:
         self.batch_timer: Event | None = None
         self.deadline: Event | None = None
         self.entrants: list[Token] | None = None
-        """Those for whom it waits at a zone."""
+        """The tokens on whose behalf it waits to enter a zone."""
         self.gathered: list[Token] | None = None
-        """Those whom it stands for in the figures of the activity where it was formed as a batch."""
+        """The members that a batch stands for in the figures of the activity where it was formed."""
         self.fills_from: WaitQueue | None = None
-        """While it is a short batch that hasn't started."""
+        """The bucket from which a short batch takes more members until its work starts."""
         self.reservations: list[Reservation] | None = None
         self.setup_key: object = None
         self.side_task: SideTask | None = None
         self.off_before: float = 0.0
         """How long its resources had been off shift when it began to wait for them."""
         self.work_left: i64 = -1
-        """This and the next two describe interrupted work; -1 if it wasn't."""
+        """The ticks left of interrupted work, or -1. `whole_work` and `first_request` describe the same work."""
         self.whole_work: i64 = 0
         self.first_request: i64 = 0
 
@@ -93,12 +95,15 @@ class TokenExtras:
 @final
 @mypyc_attr(acyclic=True, free_list_len=1)
 class Token(Activation):
-    """A token has at most one piece of work in hand, so it is that work's activation too."""
+    """An entity that moves through the process, with its labels, what it holds and the times that it has spent.
+
+    A token has at most one piece of work in hand, so it is that work's activation too.
+    """
 
     def __init__(self, number: i64, case: i64, now: float, labels: i64) -> None:
         super().__init__()
         self.moves: i32 = 0
-        """Since it last spent any time."""
+        """The number of moves since it last spent any time."""
         # What each activity reads comes first, then what resources do.
         self.block: Block | None = None
         self.route: Route | None = None
@@ -106,36 +111,36 @@ class Token(Activation):
         self.state: i32 = MOVING
         self.is_routed = False
         self.is_victim = False
-        """Only while victims are being chosen."""
+        """Whether its work is picked to be interrupted. Set only while victims are being chosen."""
         self.is_sent = False
-        """It is among the kernel's `leaving`."""
+        """Whether it is in `Kernel.leaving`."""
         self.is_referenced = False
-        """Something may still read it after it has ended, such as the value of an expression."""
+        """Whether something, such as an expression's value, may read it after it has ended. It is then not reused."""
         self.extra: TokenExtras | None = None
         self.arrived = now
         self.since = now
-        """The four parts of its time are counted up to here."""
+        """The time up to which `work`, `resource_wait`, `blocked` and `inactive` have been counted."""
         self.work: float = 0.0
         self.request: ResourceRequest | None = None
         self.holdings: Holding | None = None
-        """Those of its present activity come first."""
+        """The linked list of the resource units that it holds. Those of its present activity come first."""
         self.entry: QueueEntry | None = None
-        """It is in a line while the token waits, and is kept for the next wait."""
+        """Its own queue entry, which is in a queue while the token waits, and is kept for the next wait."""
         self.resource_wait: float = 0.0
         self.blocked: float = 0.0
         self.inactive: float = 0.0
         self.labels: Final = vec[float]([nan] * labels) if labels else _NO_LABELS
-        """By slot. `Label` knows how they are encoded."""
+        """The values of its labels, by slot. `Label` knows how they are encoded."""
         self.memberships: Membership | None = None
         self.cost: float = 0.0
         self.id = number
-        """0 for the helpers that do repairs and changeovers."""
+        """The token's number; 0 for the helpers that do repairs and changeovers."""
         self.case = case
         self.created = now
         self.source: Origin | None = None
 
     def renew(self, number: i64, case: i64, now: float) -> None:
-        """Makes a token that has ended, and that nothing names, as good as new."""
+        """Resets an ended token, to which nothing refers, for reuse."""
         self.state = MOVING
         self.moves = 0
         self.id = number
@@ -162,7 +167,7 @@ class Token(Activation):
         return None if self.extra is None else self.extra.relations
 
     def lap(self, now: float) -> None:
-        """The caller has added the time since the last lap to the parts."""
+        """Moves `since` up to now. The caller has already added the time in between to the token's times."""
         if now != self.since:
             self.since = now
             self.moves = 0
@@ -187,7 +192,7 @@ class Token(Activation):
         self.inactive += sign * other.inactive
 
     def inherit_labels(self, other: Token) -> None:
-        """Takes the labels that it lacks."""
+        """Copies from the other token the labels that this one lacks."""
         labels = self.labels
         if other.extra is not None and other.extra.objects is not None:
             for kept, other_value in other.extra.objects.items():
@@ -206,7 +211,7 @@ class Token(Activation):
             objects[slot] = other_value
 
     def unlink(self) -> None:
-        """Its numbers and texts stay readable, for those who still name it."""
+        """Ends the token and drops its references. Its numbers and texts stay readable."""
         self.state = ENDED
         self.block = None
         self.route = None
@@ -230,7 +235,7 @@ NO_TOKEN: Final = Token(0, 0, 0.0, 0)
 
 @final
 class TokenFactory:
-    """Makes tokens, from ended ones if it can. These keep their ticket, and their `extra` with nothing left in it."""
+    """Makes tokens, reusing ended ones if it can. These keep their queue entry and their emptied `extra`."""
 
     def __init__(self, entries: EntryFactory) -> None:
         self.entries: Final = entries
@@ -253,6 +258,6 @@ class TokenFactory:
             token.unlink()
 
     def stop_reuse(self) -> None:
-        """From now on none is used again, since an onlooker may name it after it has ended."""
+        """Stops reusing tokens for good, since an observer or an inspection may refer to one after it has ended."""
         for token in self.spare.close():
             token.unlink()

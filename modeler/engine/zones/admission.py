@@ -1,7 +1,7 @@
 """A zone's queue, and the test of who may enter.
 
-Nobody is tested in vain twice. The main line skips the tickets that don't fit two of the limits, its *gauges*.
-A ticket that any other limit refuses is parked at that limit until it has more room.
+Nobody is tested in vain twice. The main queue skips the entries that don't fit two of the limits, its *gauges*.
+An entry that any other limit refuses is parked at that limit until it has more room.
 """
 
 from __future__ import annotations
@@ -34,6 +34,8 @@ def count_entrants(token: Token) -> i64:
 
 @final
 class Admission:
+    """A zone's queue and entry test: it finds the next token that the max content and constraints allow in."""
+
     def __init__(
         self,
         discipline: Discipline,
@@ -57,7 +59,7 @@ class Admission:
             limit.is_gauge = True
         self.gauge: Final = gauges[0] if gauges else None
         self.other_gauge: Final = gauges[1] if len(gauges) > 1 else None
-        """If there is none, a ticket's other need is the number of tokens that enter."""
+        """The second gauge. If there is none, an entry's `other_need` is the number of tokens that enter."""
         self.gauges_tell_all = custom is None and len(constraints) == len(gauges) <= 1
 
     def places(self) -> i64:
@@ -73,7 +75,7 @@ class Admission:
         return None
 
     def allows(self, token: Token, marks: vec[i64]) -> bool:
-        """Apart from the order of the queue."""
+        """Whether the token's entrants may enter now, ignoring the order of the queue."""
         if count_entrants(token) > self.places():
             return False
         if self.custom is not None:

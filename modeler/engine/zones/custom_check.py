@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 @final
 class CustomCheck:
-    """`lists` has only those that the formula reads."""
+    """The user's own test of who may enter a zone. `lists` has only the special lists that the formula reads."""
 
     def __init__(self, formula: Formula, lists: dict[str, Slot], constraints: list[Constraint]) -> None:
         self.formula: Final = formula

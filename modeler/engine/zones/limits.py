@@ -18,7 +18,11 @@ if TYPE_CHECKING:
 
 @final
 class Constraint:
-    """`calculation` is its number in the subset, or -1 to count tokens. `stride` is the marks of one token."""
+    """A zone's upper bound on a subset's number of tokens, or on the total of one of its calculations.
+
+    `calculation` is the calculation's index in the subset, or -1 to count tokens. `stride` is the number of marks of
+    one token.
+    """
 
     def __init__(self, subset: Subset, calculation: i64, formula: Formula, stride: i64) -> None:
         self.subset: Final = subset
@@ -26,16 +30,16 @@ class Constraint:
         self.formula: Final = formula
         self.stride = stride
         self.most: i64 = 0
-        """As last evaluated."""
+        """The bound, as last evaluated."""
         self.limits: vec[Limit] = vec[Limit]()
-        """By the number of the part."""
+        """Its limit for each part of the subset, by the part's index."""
 
     def apply_to(self, part: Part) -> None:
         self.limits = append(self.limits, Limit(self, part))
         part.limits.append(self.limits[-1])
 
     def evaluate(self) -> bool:
-        """Returns whether it went up."""
+        """Evaluates the bound again, and returns whether it went up."""
         before = self.most
         self.most = self.formula.limit(NO_TOKEN)
         return self.most > before
@@ -53,21 +57,23 @@ class Constraint:
         return None
 
     def decisive(self, marks: vec[i64]) -> Limit | None:
-        """The refusal, else the first limit that they come under."""
+        """Returns the first limit that these tokens would break, or else the first that applies to them."""
         indexes = [marks[at] for at in range(self.subset.offset, len(marks), self.stride) if marks[at] >= 0]
         return self.refusal(marks) or (self.limits[indexes[0]] if indexes else None)
 
 
 @final
 class Limit:
+    """A constraint as it applies to one part of a subset: the whole, or one partition."""
+
     def __init__(self, constraint: Constraint, part: Part) -> None:
         self.constraint: Final = constraint
         self.part: Final = part
         self.total: Final[Total | None] = None if constraint.calculation < 0 else part.totals[constraint.calculation]
         self.is_gauge = False
-        """The zone's main line knows what each ticket needs of it."""
+        """Whether the entries of the zone's main queue record what they need of this limit."""
         self.parked: WaitQueue | None = None
-        """Tickets that it refused, which need no test until it has more room."""
+        """The entries that this limit refused, which need no test until it has more room."""
         self.to_retest = False
 
     def current(self) -> i64:
@@ -77,7 +83,7 @@ class Limit:
         return capped_sum(self.constraint.most, -self.current())
 
     def required(self, marks: vec[i64]) -> i64:
-        """`-ENDLESS`, which always fits, if none of the tokens is in this part."""
+        """Returns what these tokens would add, or `-ENDLESS`, which always fits, if none is in this part."""
         constraint = self.constraint
         required = -ENDLESS
         at = constraint.subset.offset

@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 
 @final
 class Total:
-    """The figures of one calculation in one part."""
+    """The figures of one calculation in one subset or partition, for its members and for those who wait."""
 
     def __init__(self, registry: StatisticsRegistry, formula: Formula, whole: Total | None) -> None:
         self.formula: Final = formula
@@ -79,7 +79,7 @@ class Total:
 
 @final
 class Part:
-    """A whole subset, or one of its partitions."""
+    """A whole subset, or one of its partitions, with its statistics and limits."""
 
     def __init__(
         self, registry: StatisticsRegistry, name: str, index: i64, values: list[Formula], whole: Part | None
@@ -96,7 +96,7 @@ class Part:
             [Total(registry, value, None if whole is None else whole.totals[at]) for at, value in enumerate(values)]
         )
         self.limits: Final[list[Limit]] = []
-        """One for each constraint on the subset."""
+        """One limit for each constraint on the subset."""
 
     def enter(self, now: float) -> None:
         self.size += 1
@@ -116,11 +116,13 @@ class Part:
 
 @final
 class Subset:
+    """The tokens of a zone that meet some criteria, with their partitions, calculations and constraints."""
+
     def __init__(self, fields: Fields, registry: StatisticsRegistry, offset: i64) -> None:
         self.name: Final[str] = fields.value("name")
         self.registry: Final = registry
         self.offset = offset
-        """Of its marks among a token's."""
+        """The index at which this subset's marks start among a token's."""
         self.criteria: Final[Formula | None] = fields.optional("criteria")
         self.partition_by: Final[Formula | None] = fields.optional("partition_by")
         self.evaluates_on_exit: bool = fields.value("evaluate_on_exit")

@@ -29,7 +29,7 @@ _NO_MARKS: Final = vec[i64]()
 @final
 @mypyc_attr(acyclic=True)
 class Membership:
-    """Its own marks begin at `start`."""
+    """One token's stay in one zone. Its marks begin at index `start` of those of all who entered with it."""
 
     def __init__(self, zone: Zone) -> None:
         self.zone: Final = zone
@@ -46,6 +46,8 @@ class Membership:
 
 @final
 class Zone(Waiter):
+    """A region of the process with limits on who may be inside. It queues, admits and counts its members."""
+
     def __init__(
         self,
         name: str,
@@ -77,7 +79,7 @@ class Zone(Waiter):
         return membership
 
     def request(self, token: Token, entrance: Block) -> bool:
-        """Returns whether the token's entrants went straight in. If not, it is in the queue."""
+        """Asks to enter, and returns whether the token's entrants went straight in. If not, it is in the queue."""
         admission, count = self.admission, count_entrants(token)
         marks = vec[i64]([0] * (count * self.stride)) if self.stride else _NO_MARKS
         for index in range(count):
@@ -232,7 +234,7 @@ class Zone(Waiter):
         self.spare.close()
 
     def take_out_values(self, token: Token) -> None:
-        """Of a token that is no member."""
+        """Subtracts the calculations of a token that is no member from the totals of its subsets."""
         marks = vec[i64]([0] * self.stride)
         for subset in self.subsets:
             subset.weigh(token, marks, 0)
@@ -276,7 +278,7 @@ def _unchain(token: Token, membership: Membership) -> None:
 
 
 def pass_memberships(token: Token, heir: Token) -> None:
-    """The heir gets those that it lacks; the others exit."""
+    """Moves the token's memberships to the receiver. It exits the zones that the receiver is already in."""
     while token.memberships is not None:
         membership = token.memberships
         zone = membership.zone

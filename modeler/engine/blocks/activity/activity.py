@@ -43,18 +43,20 @@ _DEADLINE: Final = 1
 
 @final
 class Activity(Station):
+    """The block where work takes time. It also serves, hidden, for timed flows, changeovers and repairs."""
+
     def __init__(self, context: BuildContext, input_queue: InputQueue) -> None:
         super().__init__(context)
         # What every visit reads comes first, so that it takes up few lines of the processor's cache.
         request_template: RequestTemplate = context.request_template()
         self.priority: Final[Formula] = context.label_or_field("priority")
         self.usual: ResourceRequest | None = None
-        """That of its demand."""
+        """A copy of `RequestTemplate.usual`: the request that all tokens share, if there is one."""
         self.lengths = vec[i64]()
-        """Of the next pieces of work, from `lengths_used` on, if they can be foreseen."""
+        """Durations in ticks that were drawn ahead. Those from index `lengths_used` on are still to be used."""
         self.occupied: i32 = 0
         self.wait_index: i32 = -1
-        """That of `wait`, unless there is more to do for an observation than to enter it."""
+        """The index of `wait` in the observation buffer, or -1 if observations must go through the tally."""
         self.lengths_used: u8 = 0
         self.has_request = request_template.has_items
         self.has_input_queue: bool = type(input_queue) is not InputQueue or context.value("capacity") is not None
@@ -110,7 +112,7 @@ class Activity(Station):
         return self.queue_limit is not None and self.waiting.current >= float(self.queue_limit.most(NO_TOKEN))
 
     def can_start(self, token: Token, flow: Flow) -> bool:
-        """At once, if it arrived now. Its request, if that had to be worked out, is left in `token.request`."""
+        """Whether the token would start at once if it arrived now. May leave its request in `token.request`."""
         if not (self.has_place() and self.input_queue.completes(token, flow)):
             return False
         return not self.has_request or self.request_template.can_grant(token)
@@ -161,7 +163,10 @@ class Activity(Station):
             self.notify_space_freed()
 
     def take_place(self, token: Token, at_once: bool) -> None:
-        """The token is `MOVING` if it comes straight in, and otherwise `QUEUED` with its time counted."""
+        """Gives the token a place and requests its resources.
+
+        The token is `MOVING` if it comes straight in, and otherwise `QUEUED` with its time counted.
+        """
         self.occupied += 1
         straight_in = token.state == MOVING
         if self.setup is not None:
@@ -172,7 +177,7 @@ class Activity(Station):
             self.count_waiting(1.0)
 
     def _request(self, token: Token, at_once: bool) -> bool:
-        """As `RequestTemplate.submit`, without fetching a demand that has a usual claim."""
+        """Submits the token's request, bypassing the template if all share one. Returns whether it was granted."""
         if self.usual is None:
             if self.request_template.usual is not None:
                 self.usual = self.request_template.usual
@@ -261,7 +266,7 @@ class Activity(Station):
         self.notify_space_freed()
 
     def hand_over(self, token: Token) -> None:
-        """A token that waited for output crosses."""
+        """Lets a token that waited for output leave its place and the activity."""
         self.accrue_time(token)
         self._vacate(token)
         self.depart(token)
@@ -286,14 +291,14 @@ class Activity(Station):
         return gathered[0].arrived
 
     def absorb(self, token: Token) -> None:
-        """A queued token merges into another, or comes too late to."""
+        """Counts out a queued token that merges into another at a join, or comes too late to."""
         stay = self.kernel.clock - token.arrived
         self.visits.vanish(self.kernel.clock, stay)
         self._observe_wait(token, stay)
         self.collect(token)
 
     def collect(self, token: Token) -> None:
-        """The token no longer waits on its own account."""
+        """Removes a token that becomes part of another from the occupants, and cancels its timers."""
         self.remove_occupant(token)
         self.cancel_max_wait(token)
         self._drop_deadline(token)
@@ -385,5 +390,5 @@ class Activity(Station):
 
 
 def _head_count(token: Token) -> float:
-    """How many it stands for among those who wait."""
+    """Returns how many waiting tokens this one counts as: its members if it is a batch formed here, else 1."""
     return 1.0 if token.extra is None or token.extra.gathered is None else float(len(token.extra.gathered))

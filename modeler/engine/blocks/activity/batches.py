@@ -1,4 +1,4 @@
-"""Batches and groups."""
+"""Input queues that collect tokens into batches or groups."""
 
 from __future__ import annotations
 
@@ -21,13 +21,15 @@ if TYPE_CHECKING:
     from modeler.engine.calendars import Calendar
     from modeler.engine.evaluation.formula import Formula
 
-# The marks of a ticket. A bucket goes by the size and the smallest size of its first.
+# The marks of an entry. A bucket goes by the size and the smallest size of its first entry.
 AMOUNT: Final = 0
 SIZE: Final = 1
 SMALLEST: Final = 2
 
 
 class Gatherer(Collector):
+    """The base of batches and groups: it collects tokens with the same key up to a number or an amount."""
+
     def __init__(self, context: BuildContext, discipline: Discipline, rank: i64) -> None:
         super().__init__(context, discipline, rank)
         self.by: Final[Formula | None] = context.optional("by")
@@ -38,7 +40,7 @@ class Gatherer(Collector):
         self.when: Final[Formula | None] = context.optional("when")
         self.calendar: Final[Calendar | None] = context.calendar()
         self.marks = vec[i64]([0, 0, 0])
-        """The latest, which the next token shares if it has the same."""
+        """The marks last worked out, which the next token shares if its own are equal."""
 
     def serve(self, activity: Activity) -> None:
         super().serve(activity)
@@ -124,7 +126,7 @@ class Gatherer(Collector):
         self.unqueue(token)
 
     def take_load(self, bucket: Bucket) -> list[Token]:
-        """The first tokens, as far as they fit. What they leave free is in `bucket.room`."""
+        """Removes and returns the bucket's first tokens, as far as they fit. Sets `bucket.room` to the spare room."""
         taken: list[Token] = []
         entry = bucket.first
         room = i64(0) if entry is None else entry.marks[SIZE]
@@ -139,6 +141,8 @@ class Gatherer(Collector):
 
 @final
 class Groups(Gatherer):
+    """An input queue that holds tokens until a group is complete, and then lets them take places one by one."""
+
     def may_form(self, activity: Activity) -> bool:
         return self.may_go()
 
@@ -155,6 +159,8 @@ class Groups(Gatherer):
 
 @final
 class Batches(Gatherer):
+    """An input queue that packs tokens into a new batch token, which takes one place."""
+
     def may_form(self, activity: Activity) -> bool:
         return activity.has_place() and self.may_go()
 

@@ -18,15 +18,17 @@ if TYPE_CHECKING:
 
 @final
 class BlockedOutput(Waiter):
+    """The queue of an activity's finished tokens, which keep their places until a next station accepts them."""
+
     def __init__(self, kernel: Kernel, activity: Activity, alike: bool) -> None:
         super().__init__(kernel, activity.name, OUTPUTS)
         self.activity: Final = activity
         self.queue: Final = WaitQueue(activity.input_queue.discipline)
         self.alike = alike
-        """Nothing that decides here reads the token, so if the first cannot cross, none can."""
+        """Whether no test here reads the token, so that if the first cannot cross, none can."""
         self.flows: Final = activity.out.flows()
         self.way: Flow | None = None
-        """For the ticket last offered."""
+        """The flow by which the token last offered would cross."""
 
     def hold(self, token: Token) -> None:
         if not any(flow.applies(token) or (flow.when is not None and flow.when.live) for flow in self.flows):

@@ -23,6 +23,8 @@ if TYPE_CHECKING:
 @final
 @mypyc_attr(acyclic=True, free_list_len=1)
 class Changeover(SideTask):
+    """The side task that sets a place or unit up for one token, whose work begins when it is done."""
+
     def __init__(self, activity: Activity, token: Token) -> None:
         super().__init__(activity.kernel, token)
         self.activity: Final = activity
@@ -34,7 +36,7 @@ class Changeover(SideTask):
         token.cost += self.helper.cost
         token.extras().side_task = None
         self.activity.begin_work(token)
-        # A shift may have ended, or a unit worn out, while the work could not be interrupted.
+        # A shift may have ended, or a failure come due, while the work could not be interrupted.
         holding = token.holdings
         while holding is not None:
             holding.pool.review()
@@ -43,11 +45,13 @@ class Changeover(SideTask):
 
 @final
 class Setup:
+    """An activity's changeover settings. It tracks what each place or unit is set up for, and starts changeovers."""
+
     def __init__(self, by: Formula, way: Flow, previous: Label, latest: list[Variable], per_place: bool) -> None:
         self.by: Final = by
         self.way: Final = way
         self.previous: Final = previous
-        """The helper's label."""
+        """The helper token's label that holds the key from before the changeover."""
         self.latest: Final = vec[Variable](latest)
         """What queue rules read as `previous`: the key of the work that last ended."""
         self.per_place = per_place
@@ -56,7 +60,7 @@ class Setup:
         self.busy_places: Final[dict[int, object]] = {}
 
     def announce(self, token: Token) -> None:
-        """Before its request, so that a unit that is already set up for it is preferred."""
+        """Works out the token's setup key. Call it before the request, so that a unit set up for it is preferred."""
         token.extras().setup_key = self.by.key(token)
 
     def begin(self, activity: Activity, token: Token) -> bool:
@@ -104,7 +108,7 @@ class Setup:
             helper.block.accrue_time_to(receiver, helper)
 
     def abandon(self, token: Token) -> None:
-        """A changeover that is broken off leaves the place or unit set up for nothing."""
+        """Breaks off the token's changeover, which leaves the place or unit set up for nothing."""
         extra = token.extras()
         assert extra.side_task is not None
         extra.side_task.call_off()
@@ -125,7 +129,7 @@ class Setup:
 
 
 def _first_holding(token: Token) -> Holding | None:
-    """Holdings are chained latest first, so the first resource of the request is the last that isn't kept."""
+    """Returns the holding of the request's first resource: the last in the token's list that isn't kept."""
     first: Holding | None = None
     holding = token.holdings
     while holding is not None and not holding.kept:

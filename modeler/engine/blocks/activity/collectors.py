@@ -22,12 +22,14 @@ if TYPE_CHECKING:
 
 @final
 class Bucket(FamilyQueue):
+    """The tokens with the same key that wait to be collected into a batch, group or join."""
+
     def __init__(self, collector: Collector, key: object) -> None:
         super().__init__(collector.discipline)
         self.collector: Final = collector
         self.key: Final = key
         self.proxy: QueueEntry | None = None
-        """While it is complete: a twin of its first ticket, in the collector's `complete`."""
+        """While the bucket is complete, a twin of its first entry in the collector's `complete` queue."""
         self.amount: i64 = 0
         self.overdue: i64 = 0
         self.filling: Token | None = None
@@ -45,16 +47,18 @@ def bucket_of(token: Token) -> Bucket | None:
 
 
 class Collector(InputQueue):
+    """The base of input queues that sort tokens into buckets by a key, and let in each that is complete."""
+
     def __init__(self, context: BuildContext, discipline: Discipline, rank: i64) -> None:
         super().__init__(context, discipline, rank)
         self.buckets: Final[dict[object, Bucket]] = {}
         self.cases: Final[Cases] = context.run.cases
         self.complete: Final = WaitQueue(discipline)
         self.latest: Bucket | None = None
-        """The one last asked for, unless it has been discarded."""
+        """The bucket last asked for, unless one has since been discarded."""
 
     def is_complete(self, bucket: Bucket) -> bool:
-        """The bucket isn't empty."""
+        """Whether the bucket, which must not be empty, has enough tokens to go on."""
         raise NotImplementedError
 
     def form(self, activity: Activity, bucket: Bucket) -> None:

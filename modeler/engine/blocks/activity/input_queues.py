@@ -21,11 +21,13 @@ if TYPE_CHECKING:
 
 
 class InputQueue(Waiter):
+    """The queue in which tokens wait for a place in an activity. Subclasses add a gate or a collection."""
+
     def __init__(self, context: BuildContext, discipline: Discipline, rank: i64) -> None:
         super().__init__(context.run.kernel, context.element.label, rank)
         self.discipline: Final = discipline
         self.queue: Final = WaitQueue(discipline)
-        """Those who need only a place, or the gate."""
+        """The tokens that wait only for a place, or for the gate."""
         self.size: i64 = 0
         self.activity: Activity | None = None
 
@@ -70,7 +72,7 @@ class InputQueue(Waiter):
             self.kernel.entries.retire(twin)
 
     def seal(self, token: Token) -> None:
-        """If the token is a batch, it takes no more members."""
+        """Stops a short batch from taking more members. Does nothing for any other token."""
 
     def first_allowed(self) -> QueueEntry | None:
         return self.queue.first
@@ -99,6 +101,8 @@ class InputQueue(Waiter):
 
 @final
 class Gate(InputQueue):
+    """An input queue that lets a token in only while its schedule is open and its condition holds."""
+
     def __init__(self, context: BuildContext, discipline: Discipline, rank: i64) -> None:
         super().__init__(context, discipline, rank)
         self.condition: Final[Formula | None] = context.optional("open")

@@ -23,8 +23,10 @@ if TYPE_CHECKING:
 
 
 class Join(Collector):
+    """The base of input queues that merge several tokens into one."""
+
     def merge(self, activity: Activity, bucket: Bucket, tokens: list[Token], related: bool) -> Token:
-        """Returns the survivor."""
+        """Merges the tokens into the one with the lowest id, and returns that survivor."""
         survivor, last, latest = tokens[0], tokens[0], i64(-1)
         for token in tokens:
             entry = token.entry
@@ -58,6 +60,8 @@ class Join(Collector):
 
 @final
 class FamilyJoin(Join):
+    """A join that waits for all living tokens of a split's family, or for its first few."""
+
     def __init__(self, context: BuildContext, discipline: Discipline, rank: i64) -> None:
         super().__init__(context, discipline, rank)
         self.first_few: Final[Formula | None] = context.optional("first")
@@ -126,6 +130,8 @@ class FamilyJoin(Join):
 
 @final
 class FlowJoin(Join):
+    """A join that waits for one token with the same key from each incoming flow."""
+
     def __init__(self, context: BuildContext, discipline: Discipline, rank: i64, inlets: i64) -> None:
         super().__init__(context, discipline, rank)
         self.match: Final[Formula | None] = context.optional("match")
