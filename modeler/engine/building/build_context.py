@@ -127,7 +127,10 @@ class BuildContext(Struct, frozen=True):
         special = {}
         if discipline.keys and PREVIOUS not in self.run.features.labels and PREVIOUS not in self.run.variables:
             special[PREVIOUS] = self.run.previous(self.element.name)
-        sites = (self.site("queue", *[index] * (len(discipline.keys) > 1)) for index in range(len(discipline.keys)))
+        sites = (
+            self.site("queue", index) if len(discipline.keys) > 1 else self.site("queue")
+            for index in range(len(discipline.keys))
+        )
         keys = [Compiler(self.run, next(sites), special).formula(key.tree, key.text) for key in discipline.keys]
         return Discipline(
             self.run.kernel.entries, keys, [key.descending for key in discipline.keys], discipline.last_first

@@ -18,9 +18,9 @@ class Arbiter(Waiter):
 
     def __init__(self, kernel: Kernel) -> None:
         super().__init__(kernel, "", SUPPLIES)
-        self.bids: Final[list[tuple[float, int, int, Waiter]]] = []
+        self.offers: Final[list[tuple[float, int, int, Waiter]]] = []
         """A heap in the order of `QueueEntry.outranks`. A supply's offer is no better than this unless it is awake."""
-        self.bids_made = 0
+        self.offers_made = 0
 
     def take_over(self) -> None:
         """Takes each waiter that `offers_on_its_own` out of the kernel's awake list, and records its offer."""
@@ -35,25 +35,25 @@ class Arbiter(Waiter):
                 else:
                     before.next_awake = waiter.next_awake
                 waiter.awake = False
-                self._bid(waiter, waiter.offer())
+                self._record_offer(waiter, waiter.offer())
             waiter = waiter.next_awake
         self.wake()
 
-    def _bid(self, waiter: Waiter, entry: QueueEntry | None) -> None:
+    def _record_offer(self, waiter: Waiter, entry: QueueEntry | None) -> None:
         if entry is not None:
-            self.bids_made += 1
-            heappush(self.bids, (entry.rank, entry.arrival(), self.bids_made, waiter))
+            self.offers_made += 1
+            heappush(self.offers, (entry.rank, entry.arrival(), self.offers_made, waiter))
 
     def offer(self) -> QueueEntry | None:
-        while self.bids:
-            rank, arrival, _number, waiter = self.bids[0]
+        while self.offers:
+            rank, arrival, _number, waiter = self.offers[0]
             entry = waiter.offer()
             if entry is not None and entry.rank == rank and entry.arrival() == arrival:
                 return entry
-            heappop(self.bids)
-            self._bid(waiter, entry)
+            heappop(self.offers)
+            self._record_offer(waiter, entry)
         return None
 
     def admit(self, entry: QueueEntry) -> None:
         self.wake()
-        self.bids[0][3].admit(entry)
+        self.offers[0][3].admit(entry)

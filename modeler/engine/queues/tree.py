@@ -36,7 +36,7 @@ def attach(queue: WaitQueue, entry: QueueEntry, before: QueueEntry | None, after
         entry.parent = after
     else:
         queue.root = entry
-    _mend_upwards(queue, entry.parent)
+    _rebalance_upwards(queue, entry.parent)
 
 
 def detach(queue: WaitQueue, entry: QueueEntry) -> None:
@@ -44,7 +44,7 @@ def detach(queue: WaitQueue, entry: QueueEntry) -> None:
     left, right, following, parent = entry.left, entry.right, entry.next, entry.parent
     if left is None or right is None or following is None:
         _replace(queue, entry, right if left is None else left)
-        _mend_upwards(queue, parent)
+        _rebalance_upwards(queue, parent)
     else:
         # The next in order has no left branch, so it is easy to take out, and can stand in this one's place.
         detach(queue, following)
@@ -52,12 +52,12 @@ def detach(queue: WaitQueue, entry: QueueEntry) -> None:
     entry.parent = entry.left = entry.right = None
 
 
-def _put_in_place_of(queue: WaitQueue, heir: QueueEntry, entry: QueueEntry) -> None:
-    _replace(queue, entry, heir)
-    _set_left(heir, entry.left)
-    _set_right(heir, entry.right)
-    heir.height, heir.least, heir.other_least = entry.height, entry.least, entry.other_least
-    _mend_upwards(queue, heir)
+def _put_in_place_of(queue: WaitQueue, successor: QueueEntry, entry: QueueEntry) -> None:
+    _replace(queue, entry, successor)
+    _set_left(successor, entry.left)
+    _set_right(successor, entry.right)
+    successor.height, successor.least, successor.other_least = entry.height, entry.least, entry.other_least
+    _rebalance_upwards(queue, successor)
 
 
 def next_fitting(entry: QueueEntry, room: i64, other_room: i64) -> QueueEntry | None:
@@ -121,7 +121,7 @@ def _rotate_up(queue: WaitQueue, child: QueueEntry, parent: QueueEntry) -> None:
     _summarise(child)
 
 
-def _lean(node: QueueEntry) -> i32:
+def _balance(node: QueueEntry) -> i32:
     """Returns the node's balance factor: the height of its right side less that of its left."""
     return (i32(0) if node.right is None else node.right.height) - (i32(0) if node.left is None else node.left.height)
 
@@ -140,17 +140,17 @@ def _summarise(node: QueueEntry) -> bool:
     return changed
 
 
-def _mend_upwards(queue: WaitQueue, node: QueueEntry | None) -> None:
+def _rebalance_upwards(queue: WaitQueue, node: QueueEntry | None) -> None:
     while node is not None:
-        parent, lean = node.parent, _lean(node)
-        if -1 <= lean <= 1:
+        parent, balance = node.parent, _balance(node)
+        if -1 <= balance <= 1:
             if not _summarise(node):
                 return
         else:
-            child = node.right if lean > 0 else node.left
+            child = node.right if balance > 0 else node.left
             assert child is not None
-            if _lean(child) * lean < 0:
-                inner = child.left if lean > 0 else child.right
+            if _balance(child) * balance < 0:
+                inner = child.left if balance > 0 else child.right
                 assert inner is not None
                 _rotate_up(queue, inner, child)
                 child = inner

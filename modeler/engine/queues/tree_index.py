@@ -34,7 +34,7 @@ class TreeIndex:
             self.bounds = append(append(self.bounds, node.rank), node.key)
             self._add(node.right)
 
-    def are_worn_out(self) -> bool:
+    def is_stale(self) -> bool:
         """Whether the misses have cost about as much as building a new index would."""
         return self.misses > len(self.subtrees)
 

@@ -56,7 +56,7 @@ class WaitQueue:
     def _predecessor(self, root: QueueEntry, entry: QueueEntry) -> QueueEntry | None:
         if self.size < _VERY_LONG_QUEUE:
             return tree.predecessor(root, entry)
-        if self.tree_index is None or self.tree_index.are_worn_out():
+        if self.tree_index is None or self.tree_index.is_stale():
             self.tree_index = TreeIndex(root)
         return self.tree_index.predecessor(root, entry)
 

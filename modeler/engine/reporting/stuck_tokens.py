@@ -53,7 +53,7 @@ def stuck_warnings(paused: PausedRun, cut_off: bool) -> list[str]:
         what = f"{at_least}{count:,} tokens" if count > 1 else "1 token"
         warnings.append(f'{what} at "{block.name}" can never move. Token {first.id}: {stuck[first]}.')
     more = len(warnings) - _MOST_WARNINGS
-    return warnings[:_MOST_WARNINGS] + [f"Tokens are stuck at {more:,} more places."] * (more > 0)
+    return warnings[:_MOST_WARNINGS] + ([f"Tokens are stuck at {more:,} more places."] if more > 0 else [])
 
 
 def _blockers(wait: Wait) -> Iterator[Token]:
@@ -103,10 +103,12 @@ def _deadlocks(stuck: dict[Token, Wait]) -> Iterator[str]:
     import networkx as nx
 
     graph: nx.DiGraph[Token] = nx.DiGraph(edges)
-    for knot in sorted(nx.strongly_connected_components(graph), key=lambda knot: min(token.id for token in knot)):
-        start = min(knot, key=lambda token: token.id)
+    for component in sorted(
+        nx.strongly_connected_components(graph), key=lambda component: min(token.id for token in component)
+    ):
+        start = min(component, key=lambda token: token.id)
         ways = nx.shortest_path(graph, start)
-        if closers := [token for token in graph.predecessors(start) if token in knot]:
+        if closers := [token for token in graph.predecessors(start) if token in component]:
             cycle = min((ways[token] for token in closers), key=len)
             steps = [
                 f'token {token.id} at "{token.block.name if token.block else ""}" waits for token {following.id}'

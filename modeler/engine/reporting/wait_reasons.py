@@ -187,7 +187,7 @@ def _no_place(paused: PausedRun, activity: Activity) -> Wait | None:
     places = activity.capacity.most(NO_TOKEN)
     return Wait(
         "capacity",
-        f"{activity.name} has {places:,} place{'s' * (places != 1)} and none is free",
+        f"{activity.name} has {places:,} place{'' if places == 1 else 's'} and none is free",
         (activity.name,),
         {"capacity": int(places), "occupied": int(activity.occupied)},
         paused.holders_of(activity),

@@ -69,7 +69,7 @@ def name_tokens(tokens: Sequence[Token]) -> str:
     others = len(tokens) - len(names)
     if not names:
         return "a repair or changeover"
-    return f"token{'s' * (len(names) > 1)} {listed([*names, *[f'{others:,} more'] * bool(others)])}"
+    return f"token{'s' if len(names) > 1 else ''} {listed([*names, f'{others:,} more'] if others else names)}"
 
 
 def listed(words: Sequence[str], joiner: str = "and") -> str:

@@ -250,13 +250,13 @@ def offer_for_interruption(token: Token) -> None:
         holding = holding.next
 
 
-def pass_holdings(token: Token, heir: Token) -> None:
+def pass_holdings(token: Token, receiver: Token) -> None:
     while token.holdings is not None:
         holding = token.holdings
         token.holdings = holding.next
-        holding.next = heir.holdings
-        heir.holdings = holding
+        holding.next = receiver.holdings
+        receiver.holdings = holding
         unit = holding.units
         while unit is not None:
-            unit.holder = heir
+            unit.holder = receiver
             unit = unit.next

@@ -53,9 +53,9 @@ class RequestClass:
         leaders = [queue.supply for queue in self.queues if queue.supply.enforces_order and queue.is_must]
         self.leader: Final = leaders[-1] if leaders else None
         """A supply that it must have and that enforces its order, so that only the first there can start."""
-        picky = any(item.pinned is not None or item.banned is not None for item in items)
+        names_units = any(item.pinned is not None or item.banned is not None for item in items)
         apart = len(items) == len(self.queues) and all(len(item.options) == 1 for item in items)
-        self.is_rigid = apart and not (picky or preempts or leaders)
+        self.is_rigid = apart and not (names_units or preempts or leaders)
         self.is_simple = self.is_rigid and len(items) == 1
         self.queue.is_simple = self.is_simple
         self.note_shift()

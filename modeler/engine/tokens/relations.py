@@ -65,9 +65,9 @@ class Family:
         """The linked list of the queues in which members wait for the others."""
 
     def add(self, part: Token | Family) -> None:
-        self._seat(part, self.parts.add(part))
+        self._link_part(part, self.parts.add(part))
 
-    def _seat(self, part: Token | Family, place: i64) -> None:
+    def _link_part(self, part: Token | Family, place: i64) -> None:
         if isinstance(part, Token):
             relations = relations_of(part)
             relations.family, relations.place_in_family = self, place
@@ -76,14 +76,14 @@ class Family:
 
     def replace(self, place: i64, part: Token | Family) -> None:
         self.parts.items[place] = part
-        self._seat(part, place)
+        self._link_part(part, place)
 
     def lose(self, place: i64) -> None:
         """Removes the part at an index. A family that has no parts left is removed from its outer one in turn."""
         family: Family | None = self
         while family is not None:
             if family.parts.take_out(place):
-                family._seat(family.parts.items[place], place)
+                family._link_part(family.parts.items[place], place)
             queue = family.queues
             while queue is not None:
                 queue.reconsider()

@@ -277,19 +277,19 @@ def _unchain(token: Token, membership: Membership) -> None:
     membership.next = None
 
 
-def pass_memberships(token: Token, heir: Token) -> None:
+def pass_memberships(token: Token, receiver: Token) -> None:
     """Moves the token's memberships to the receiver. It exits the zones that the receiver is already in."""
     while token.memberships is not None:
         membership = token.memberships
         zone = membership.zone
-        if zone.membership_of(heir) is not None:
+        if zone.membership_of(receiver) is not None:
             zone.exit(token, membership, False)
             continue
         token.memberships = membership.next
-        membership.next = heir.memberships
-        heir.memberships = membership
+        membership.next = receiver.memberships
+        receiver.memberships = membership
         if zone.roster is not None:
             zone.roster.remove(token)
-            zone.roster.add(heir)
+            zone.roster.add(receiver)
         if membership.timer is not None:
-            membership.timer.token = heir
+            membership.timer.token = receiver
