@@ -67,9 +67,9 @@ def what_would_help(
     variants = [
         Variant(name, dataclasses.replace(snapshot, model=relief.apply(model))) for name, relief in reliefs.items()
     ]
-    notes = [f"Of {len(found)} candidates, the {MOST_TRIED} with the longest queues were tried."] * (
-        len(found) > MOST_TRIED
-    )
+    notes = []
+    if len(found) > MOST_TRIED:
+        notes.append(f"Of {len(found)} candidates, the {MOST_TRIED} with the longest queues were tried.")
 
     def ranking() -> Ranking:
         return _rank(model, judge, reliefs, compare([base, *variants], notes))

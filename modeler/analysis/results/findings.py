@@ -51,7 +51,7 @@ def _cases(model: Model, results: Results) -> Iterator[Finding]:
     total = sum(figures["cycle_time"]["count"] for _, figures in sinks)
     for sink, figures in sinks:
         if (times := figures["cycle_time"])["count"] and times["mean"] is not None:
-            share = f" ({times['count'] / total:.0%})" * (len(sinks) > 1)
+            share = f" ({times['count'] / total:.0%})" if len(sinks) > 1 else ""
             text = f"{sink.name}: {rounded(times['count'])}{share}, after {rounded(times['mean'])} {unit} on average"
             yield Finding("sink", f"{text}; 95% within {rounded(times['p95'])}.", sink)
 

@@ -38,7 +38,7 @@ def format_estimate(results: Results, path: FigurePath) -> str:
     mean, half_width = figure_at(results.statistics, path), figure_at(results.half_widths, path)
     if not half_width:
         return format_figure(path, mean)
-    unit = "%" * format_figure(path, mean).endswith("%")
+    unit = "%" if format_figure(path, mean).endswith("%") else ""
     return (
         wording.format_estimate(Estimate(mean, half_width, results.replications), unit).replace(" ±", f"{unit} ±")
         + unit
@@ -75,10 +75,8 @@ def _sections(statistics: dict[str, Any]) -> Iterator[tuple[str, list[tuple[str,
     ]
     sinks = rows("blocks.*.cycle_time", name="Cycle time to {}")
     by_label = rows("by.*.*.cases.cycle_time", name="Cycle time, {} = {}")
-    yield (
-        "Cases",
-        [row for row in times if figure_at(statistics, (*row[1], "max"))] + sinks * (len(sinks) > 1) + by_label,
-    )
+    nonzero_times = [row for row in times if figure_at(statistics, (*row[1], "max"))]
+    yield "Cases", nonzero_times + (sinks if len(sinks) > 1 else []) + by_label
     yield "Blocks", rows("blocks.*", "flows.*")
     yield "Zones", rows("zones.*", "zones.*.subsets.*", "zones.*.subsets.*.partitions.*")
     yield "Calculations", rows("zones.*.subsets.*.calculations.*")

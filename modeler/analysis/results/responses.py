@@ -70,7 +70,7 @@ def figure_fault(offered: Mapping[str, Any], figure: FigurePath) -> str | None:
     for place, step in enumerate(figure):
         if not isinstance(branch, Mapping) or step not in branch:
             known = list(branch) if isinstance(branch, Mapping) else []
-            advice = suggest(step, known) or f" It has {', '.join(known)}." * (0 < len(known) < 15)
+            advice = suggest(step, known) or (f" It has {', '.join(known)}." if 0 < len(known) < 15 else "")
             return f'There is no figure "{step}" in {".".join(figure[:place]) or "the statistics"}.{advice}'
         branch = branch[step]
     if isinstance(branch, Mapping):

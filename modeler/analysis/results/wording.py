@@ -36,7 +36,7 @@ def format_estimate(found: Estimate, unit: str = "", signed: bool = False) -> st
         digits = max(0, 1 - floor(log10(float(f"{half_width:.2g}"))))
         text = f"{abs(mean):,.{digits}f} ± {half_width:,.{digits}f}"
     else:
-        text = rounded(abs(mean)) + f" ± {half_width:.2g}" * (half_width > 1e-9 * abs(mean))
+        text = rounded(abs(mean)) + (f" ± {half_width:.2g}" if half_width > 1e-9 * abs(mean) else "")
     return ("−" if mean < 0 else "+" if signed and mean else "") + text
 
 
@@ -66,7 +66,8 @@ def format_change(model: Model, response: Response, change: Difference) -> str:
 
 def format_replications(comparison: Comparison) -> str:
     fewest, most = (pick(scenario.replications for scenario in comparison.scenarios) for pick in (min, max))
-    return f"{fewest:,} to " * (fewest < most) + f"{most:,} replication{'s' * (most != 1)}"
+    count = f"{fewest:,} to {most:,}" if fewest < most else f"{most:,}"
+    return f"{count} replication{'' if most == 1 else 's'}"
 
 
 def remarks(comparison: Comparison, most: int = 8) -> list[str]:
@@ -80,4 +81,5 @@ def remarks(comparison: Comparison, most: int = 8) -> list[str]:
         for text, names in by_text.items()
     ]
     more = len(warnings) - most
-    return [*comparison.notes, *warnings[:most], *[f"And {more:,} more warning{'s' * (more > 1)}."] * (more > 0)]
+    rest = [f"And {more:,} more warning{'s' if more > 1 else ''}."] if more > 0 else []
+    return [*comparison.notes, *warnings[:most], *rest]

@@ -96,7 +96,7 @@ def _charts(report: Report) -> Iterator[Chart]:
         return sorted((bar for bar in bars if bar.text), key=lambda bar: -bar.value)[:_MOST_BARS]
 
     if course := report.course:
-        which = " in replication 1" * (results.replications > 1)
+        which = " in replication 1" if results.replications > 1 else ""
         if course.cycle_times:
             yield Chart(title := f"Cycle times{which}", histogram_chart(title, course.cycle_times, unit))
         if len(course.content) > 1:

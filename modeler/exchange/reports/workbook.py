@@ -45,7 +45,7 @@ def to_xlsx(report: Report) -> bytes:
         named = ([figure_owner(path), figure_words(path), figure_unit(report.model, path)] for path in every)
         lines = ([*names, *(figure(f, path) for _, f in both)] for names, path in zip(named, every, strict=True))
         sheets.add("All figures", header, lines, (30, 30, 10))
-        each = report.each or [results] * (results.replications == 1)
+        each = report.each or ([results] if results.replications == 1 else [])
         paths = list(dict.fromkeys([*main, *every]))[: min(_MOST_COLUMNS, _MOST_CELLS // max(len(each), 1))]
         values = ([number, *(figure(one.statistics, path) for path in paths)] for number, one in enumerate(each, 1))
         sheets.add("Replications", ["Replication", *map(figure_title, paths)], values, (13,))

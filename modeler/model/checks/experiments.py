@@ -60,7 +60,7 @@ def formula_fault(model: Model, formula: str, earlier: set[str]) -> str | None:
     for node in nodes(tree):
         if isinstance(node, Name):
             if node.name not in earlier and _kind(model.variables.get(node.name, "")) != "a number":
-                advice = suggest(node.name, [*earlier, *model.variables]) * (node.name not in model.variables)
+                advice = "" if node.name in model.variables else suggest(node.name, [*earlier, *model.variables])
                 return f'"{node.name}" is no response above this one, and no variable that holds a number.{advice}'
         elif isinstance(node, Call) and node.function in FORMULA_FUNCTIONS:
             if message := call_fault(node, model.unit_seconds):

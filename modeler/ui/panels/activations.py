@@ -75,8 +75,8 @@ class ActivationsPanel(LivePanel):
         for table, found in ((self.active, active), (self.suspended, suspended)):
             table.show_items([due for due in found if table.matches(f"{due.type} {due.element} {due.case}")])
         due = playback.view.due_count
-        self._titles[0].setText(f"Active: {due:,}" + f", the first {most:,} shown" * (due > most))
-        self._titles[1].setText(f"Suspended: {'the first ' * (len(suspended) == most)}{len(suspended):,}")
+        self._titles[0].setText(f"Active: {due:,}" + (f", the first {most:,} shown" if due > most else ""))
+        self._titles[1].setText(f"Suspended: {'the first ' if len(suspended) == most else ''}{len(suspended):,}")
         if not playback.recent_steps.records:
             self.runner.ask_for_story()
 

@@ -38,7 +38,7 @@ class ConsolePanel(LivePanel):
         if self.table.words:
             entries = [entry for entry in entries if self.table.matches(f"{entry.kind} {entry.text}")]
         self.table.show_latest(entries)
-        note = f"The latest {len(console):,} lines. " * (len(console) == console.maxlen)
+        note = f"The latest {len(console):,} lines. " if len(console) == console.maxlen else ""
         self.note.setText(
             note + "Double-click a line to go to its moment."
             if entries

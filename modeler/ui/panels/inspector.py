@@ -103,7 +103,8 @@ def explain(model: Model, wait: Wait) -> str:
 
 def _links(numbers: Sequence[int]) -> str:
     more = len(numbers) - _MOST_LINKS
-    return listed([*map(token_link, numbers[:_MOST_LINKS]), *[f"{more:,} more"] * (more > 0)])
+    rest = [f"{more:,} more"] if more > 0 else []
+    return listed([*map(token_link, numbers[:_MOST_LINKS]), *rest])
 
 
 def _state(session: Session, token: Token, report: TokenReport) -> str:
@@ -134,9 +135,9 @@ def _facts(model: Model, report: TokenReport) -> Iterator[tuple[str, str]]:
     for pool, units in report.holdings:
         yield "Holds", f"{rounded(units)} × {linked(model, pool, (each.name for each in model.resources))}"
     for zone, subsets in report.zones.items():
-        yield "In zone", linked(model, zone, [zone]) + escape(f" ({', '.join(subsets)})") * bool(subsets)
+        yield "In zone", linked(model, zone, [zone]) + (escape(f" ({', '.join(subsets)})") if subsets else "")
     relatives = {
-        "Parent": [report.parent or 0] * bool(report.parent),
+        "Parent": [report.parent] if report.parent else [],
         "Children": report.children,
         "Family": report.family,
     }

@@ -73,7 +73,7 @@ class StatisticsPanel(LivePanel):
         self.table.show_items(self._listed[1])
         start = session.now.view.measured_from
         note = f"From {format_time(start)} to {format_time(time)} {model.time_unit}, one replication"
-        self._note.setText(note + ", still warming up" * (time < model.run.warmup))
+        self._note.setText(f"{note}, still warming up" if time < model.run.warmup else note)
 
     def forget(self) -> None:
         self._listed = (None, [])

@@ -59,7 +59,7 @@ class TokensPanel(LivePanel):
             tokens = self._filtered(session, tokens)
         self.table.show_items(tokens)
         note = f"{len(tokens):,} of {living:,} tokens" if len(tokens) < living else f"{living:,} tokens"
-        self.note.setText(note + ". Pause to see them all." * is_sample)
+        self.note.setText(f"{note}. Pause to see them all." if is_sample else note)
         self._mark()
 
     def forget(self) -> None:

@@ -89,7 +89,8 @@ class Breakpoints(QObject):
             if box := self._canvas.page.boxes.get(key):
                 x, y = box.left - 1, box.top + 3
                 draw(painter, [Rect(around((x, y), 14, 14), 7, "error", "canvas", 1.5)])
-                draw(painter, [Rect(around((x, y), 5, 5), 2.5, "canvas")] * bool(condition))
+                if condition:
+                    draw(painter, [Rect(around((x, y), 5, 5), 2.5, "canvas")])
 
     def _tip(self, point: Point) -> str | None:
         for key, condition in self._runner.breakpoints.items():

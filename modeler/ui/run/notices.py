@@ -82,7 +82,7 @@ class Notices(QObject):
         if session.is_over and not runner.is_busy:
             state = "Stopped by an error" if session.now.simulation.error else "Finished"
         counts = {"activation": session.now.view.activations, "token": session.now.view.live_tokens}
-        self.status.say(" · ".join([state, *(f"{n:,} {word}{'s' * (n != 1)}" for word, n in counts.items())]))
+        self.status.say(" · ".join([state, *(f"{n:,} {word}{'' if n == 1 else 's'}" for word, n in counts.items())]))
 
     def _tell_stop(self, stop: Stop) -> None:
         runner, session = self._runner, self._runner.session

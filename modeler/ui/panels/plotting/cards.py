@@ -114,4 +114,5 @@ class Tile(Card):
 def _caption(model: Model, path: FigurePath, value: object) -> str:
     if value is None:
         return MISSING
-    return ", ".join(filter(None, ("mean" * isinstance(value, dict), figure_unit(model, path).strip("%"))))
+    measure = "mean" if isinstance(value, dict) else ""
+    return ", ".join(filter(None, (measure, figure_unit(model, path).strip("%"))))

@@ -155,7 +155,7 @@ class Histogram(Card):
             "observations" if isinstance(readings.leaf(path), Tally) else "time",
             figure_unit(session.snapshot.model, path),
         )
-        self._caption = f"share of {whole}" + f", by {unit}" * bool(unit)
+        self._caption = f"share of {whole}, by {unit}" if unit else f"share of {whole}"
         self._bars.setOpts(
             x0=edges[:-1], x1=edges[1:], height=shares, brush=theme.colour("series0", 0.8), pen=pen("panel")
         )

@@ -37,7 +37,7 @@ class HeatMap:
         self._find_bottleneck(playback, is_running)
         for key in shapes:
             box, mean = page.boxes[key], means.get(key)
-            words = ["Bottleneck"] * (key == self._bottleneck)
+            words = ["Bottleneck"] if key == self._bottleneck else []
             if mean and mean >= _FAINTEST * most:
                 self.spots.append((box, mean / most))
                 words.append(f"mean queue {mean:,.2f}")

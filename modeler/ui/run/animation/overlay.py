@@ -117,7 +117,7 @@ class Overlay(QObject):
             token: look_of(
                 dot,
                 self._colouring.ink(dot.label) if self._view.label else "",
-                "text" if token == chosen else halo * dot.is_marked,
+                "text" if token == chosen else halo if dot.is_marked else "",
             )
             for token, dot in stage.dots.items()
         }
