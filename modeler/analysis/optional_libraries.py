@@ -22,7 +22,7 @@ def import_extra(module: str, purpose: str) -> Any:
 
 @contextmanager
 def silenced(library: str) -> Iterator[None]:
-    """Only for a while, since a script may use the library for its own ends too."""
+    """Mutes a library's log, and restores it afterwards, since a script may use the library too."""
     logger = logging.getLogger(library)
     level = logger.level
     logger.setLevel(logging.CRITICAL)

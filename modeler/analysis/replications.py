@@ -21,6 +21,8 @@ Watcher = Callable[[Simulation, int], AbstractContextManager[Observer]]
 
 @dataclass(frozen=True)
 class Replication:
+    """One finished run of a model: its number, its results and its console output."""
+
     number: int
     results: Results
     console: list[tuple[float, str]]
@@ -36,7 +38,7 @@ def whole_run(simulation: Simulation, on_progress: OnProgress, watchers: Sequenc
 
 
 def run_for(figures: Sequence[FigurePath], simulation: Simulation, on_progress: OnProgress) -> Results:
-    """With these figures alone, as reading all of them can take longer than a short run."""
+    """Runs to the end and returns only these figures, as reading all of them can take longer than a short run."""
     simulation.finish(on_progress)
     return simulation.results(figures=_pruned(simulation.view.figures(), figures))
 

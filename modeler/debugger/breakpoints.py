@@ -24,7 +24,7 @@ _PROBE = "\0condition"
 
 
 def condition_fault(model: Model, data: Data, condition: str) -> str | None:
-    """The check judges it as it would any expression of a block."""
+    """What is wrong with a breakpoint's condition, checked like any expression of a block. None if nothing is."""
     probe = blocks.Assign(name=_PROBE, set=Pairs({"priority": condition}))
     problems = check(added(model, probe), data) if condition.strip() else []
     mine = (each for each in problems if each.element_id == _PROBE and each.path[:1] == ("set",))
@@ -32,16 +32,16 @@ def condition_fault(model: Model, data: Data, condition: str) -> str | None:
 
 
 class BreakpointObserver(Observer):
-    """Halts the kernel, and leaves the reason in `stop`."""
+    """Halts the kernel at a breakpoint, or when a chosen token moves, and leaves the reason in `stop`."""
 
     def __init__(
         self, simulation: Simulation, breakpoints: Breakpoints, mover: int | None, token: Token | None
     ) -> None:
-        """`token` is the mover itself, which also moves when its batch does."""
+        """`mover` is as in `Goal`. `token` is the token of that number, which also moves when its batch does."""
         self._simulation, self._breakpoints, self._mover, self._token = simulation, breakpoints, mover, token
         self._tests: dict[str, Callable[[Token | None], object]] = {}
         self._at: dict[tuple[str, Block | None], list[blocks.Block]] = {}
-        """By a flow's id and the block that it brings the token to."""
+        """The blocks with a breakpoint, by a flow's id and the block that the flow brings a token to."""
         self.stop: Stop | None = None
         view = simulation.view
         for block in map(view.model.by_id.get, breakpoints):
@@ -58,7 +58,7 @@ class BreakpointObserver(Observer):
         self._held = self.watches and self._meets(ANYWHERE, None)
 
     def serves(self, breakpoints: Breakpoints, mover: int | None) -> bool:
-        """Whether it can stay for another goal. One that watches must, to remember that its condition held."""
+        """Whether the observer can be kept for another goal. It has to be, to remember that a condition held."""
         return (breakpoints, mover) == (self._breakpoints, self._mover)
 
     def move(self, token: Token, flow: Flow) -> None:
@@ -80,7 +80,7 @@ class BreakpointObserver(Observer):
         return stop
 
     def _meets(self, key: str, token: Token | None) -> bool:
-        """A condition that cannot be worked out stops the run too, or one would wait for it in vain."""
+        """Whether a condition holds. One that cannot be worked out halts the run, or one would wait in vain."""
         if not (condition := self._breakpoints[key]):
             return True
         try:

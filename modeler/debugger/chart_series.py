@@ -23,7 +23,7 @@ _DETAILED_ACTIVATIONS, _POINTS_IN_ALL, _FEWEST_POINTS = 10_000, 12_000, 50
 
 
 class Series(NamedTuple):
-    """Where a point stands for many, `values` is their last (a level) or their mean (a tally)."""
+    """A figure over time. Where a point stands for many, `values` is their last (a level) or their mean (a tally)."""
 
     times: Numbers
     values: Numbers
@@ -51,7 +51,10 @@ class Unread(Mapping[str, Any]):
 
 
 class Readings:
-    """Levels and tallies keep their own history. Other figures have one only if they are `sampled`."""
+    """Reads the figures of a run in progress, as values, series and histograms.
+
+    Levels and tallies keep their own history. Other figures have one only if they are `sampled`.
+    """
 
     def __init__(self, simulation: Simulation, sampled: Iterable[FigurePath] = ()) -> None:
         self._simulation, self._view = simulation, simulation.view
@@ -66,13 +69,13 @@ class Readings:
 
     @property
     def tree(self) -> Figures:
-        """The same object until a partition or a label's value turns up."""
+        """All the run's live figures. It is the same object until a partition or a label's value turns up."""
         if self._size != (size := self._view.tally_count):
             self._size, self._tree = size, self._view.figures()
         return self._tree
 
     def leaf(self, path: FigurePath) -> Any:
-        """None if the run has no such figure, or not yet."""
+        """The live figure at a path. None if the run has no such figure, or not yet."""
         if len(path) > 2 and path[0] == "blocks" and (of_block := self._view.block_figures(path[1])):
             # The tree's figures of a block that takes no time are not live.
             found = figure_at(of_block, path[2:])
@@ -81,7 +84,7 @@ class Readings:
         return None if isinstance(found, dict) else found
 
     def value(self, path: FigurePath, time: float) -> Any:
-        """As in the results. The path may go on into a level or a tally."""
+        """A figure's value, as the results would give it. The path may go on into a level or a tally."""
         if (leaf := self.leaf(path)) is not None:
             return self._simulation.read(leaf, time)
         return (
@@ -100,14 +103,14 @@ class Readings:
         return isinstance(self.leaf(path), Level | Tally)
 
     def coarsen(self) -> None:
-        """Adding a point to a history costs as much as an activation, so many histories must share a budget of them."""
+        """Makes the histories of a long run share a budget of points, since each costs as much as an activation."""
         view = self._view
         if view.fired > _DETAILED_ACTIVATIONS and view.clock > 1.3 * self._coarsened:
             self._coarsened = view.clock
             self._simulation.limit_histories(_POINTS_IN_ALL, _FEWEST_POINTS)
 
     def sample(self) -> None:
-        """The run must be at rest at `due`."""
+        """Takes a sample of each sampled figure. The run must be at rest at `due`."""
         for path, samples in self._samples.items():
             if isinstance(value := self.value(path, self.due), int | float):
                 samples.append((self.due, value))
@@ -126,7 +129,7 @@ class Readings:
         return Series(times, values, values, values)
 
     def series_of(self, leaf: Level | Tally, time: float) -> Series:
-        """A level's goes on to `time`."""
+        """The history of a level or a tally as a series. A level's series is extended to `time`."""
         points = np.array(memoryview(leaf.history.copy()) if leaf.history else ()).reshape(-1, history.FIELDS)
         ticks = self._view.ticks(1)
         times, lows, highs = points[:, history.TIME] / ticks, points[:, history.LOW], points[:, history.HIGH]

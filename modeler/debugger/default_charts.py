@@ -18,6 +18,8 @@ _MOST_COMPARED = 6
 
 
 class Subject(NamedTuple):
+    """What one card shows: which figures, and whether over time, as a histogram or as a tile."""
+
     paths: tuple[FigurePath, ...]
     show: Show = "time"
 

@@ -10,7 +10,7 @@ ANYWHERE = ""
 
 @dataclass(frozen=True)
 class Goal:
-    """With nothing set, the end of the run."""
+    """Where a run is to stop: at a time, a step, an activation or a token's move. With nothing set, at its end."""
 
     time: float | None = None
     """Everything due up to this time is done. Together with `steps`, it is only what the clock shows there."""
@@ -24,6 +24,8 @@ class Goal:
 
 @dataclass(frozen=True)
 class Stop:
+    """Why a run stopped, with the element and the token concerned, if any."""
+
     kind: Literal["reached", "finished", "breakpoint", "error", "crowded"]
     text: str = ""
     element_id: str | None = None

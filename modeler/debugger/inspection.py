@@ -9,14 +9,14 @@ _MOST_HOLDERS = 12
 
 
 def holders_of(playback: Playback, number: int) -> list[int]:
-    """Those whom it waits for; for a member of a batch, the batch."""
+    """The numbers of the tokens that a token waits for. A holder that is in a batch is given as the batch."""
     token = playback.token(number)
     wait = token and why_waiting(playback.paused, token)
     return [outermost_carrier(holder).id for holder in wait.holders[:_MOST_HOLDERS]] if wait else []
 
 
 def part_in_hand(playback: Playback, token: Token) -> str:
-    """Which part of a case's time is running for it now."""
+    """The part of a case's time that is running for a token now, such as "work" or "blocked"."""
     carrier = outermost_carrier(token)
     wait = why_waiting(playback.paused, carrier)
     if wait and wait.kind in ("shift", "schedule"):

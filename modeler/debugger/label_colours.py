@@ -8,7 +8,7 @@ _RAMP = ("series0", "series6", "series4", "series2", "series3")
 
 
 class Colouring:
-    """Each value gets a colour of its own. Once there are too many numbers, ranges of them share one."""
+    """Gives each value of a label a colour of its own. Once there are too many numbers, ranges of them share one."""
 
     def __init__(self) -> None:
         self._inks: dict[str, str] = {}
@@ -30,7 +30,7 @@ class Colouring:
         return self._inks.get(name, "idle")
 
     def legend(self) -> list[tuple[str, str]]:
-        """Each text with its ink."""
+        """The entries of the legend: each a text and its ink."""
         if not self._is_ranged:
             return sorted(self._inks.items())
         width = (self._high - self._low) / len(_RAMP)

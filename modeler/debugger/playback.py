@@ -19,12 +19,14 @@ from modeler.model.fields import FigurePath
 from modeler.model.snapshot import Snapshot
 
 LEAD_ACTIVATIONS, _LEAD_STEPS = 30, 150
-"""Listening makes a run many times slower, so only this last stretch before a goal is heard."""
-_MOST_HEARD = 3000
-_HEARD_STEPS = 100
+"""How far before a goal observing begins. Observing makes a run many times slower, so the rest goes unobserved."""
+_MOST_OBSERVED_EVENTS = 3000
+_OBSERVED_STEPS = 100
 
 
 class Playback:
+    """A simulation that is driven forward to a goal in slices, recording the last steps before it."""
+
     def __init__(self, snapshot: Snapshot, replication: int, sampled: Iterable[FigurePath] = ()) -> None:
         """Raises `RunError`."""
         began = perf_counter()
@@ -34,23 +36,23 @@ class Playback:
         self.readings = Readings(self.simulation, self.sampled)
         self.recent_steps = RecentSteps()
         self.set_up_seconds, self.seconds = perf_counter() - began, 0.0
-        """What it took to make it, and to get here without listening: together about what a replay takes."""
+        """The real time taken to set up, and to get here without observing: together about what a replay takes."""
         self._clock = 0.0
         self._goal = Goal()
         self._breakpoint_observer: BreakpointObserver | None = None
-        self._listening: tuple[bool, BreakpointObserver | None] = (False, None)
-        self._is_near, self._heard_before = False, 0
+        self._observing: tuple[bool, BreakpointObserver | None] = (False, None)
+        self._is_near, self._events_before = False, 0
         self._paused: tuple[int, PausedRun] | None = None
         self._found: Token | None = None
 
     @property
     def time(self) -> float:
-        """It may lie between two activations."""
+        """The model time on show, which may lie between two activations."""
         return self.view.in_units(self.simulation.now(self._clock))
 
     @property
     def place(self) -> Goal:
-        """What leads another playback to this very state."""
+        """The goal that leads another playback to this very state."""
         return Goal(self.time, int(self.view.steps), heeds_breakpoints=False)
 
     @property
@@ -60,7 +62,7 @@ class Playback:
         return self._paused[1]
 
     def token(self, number: int) -> Token | None:
-        """None if it has ended, or is yet to be made."""
+        """The live token of that number. None if it has ended, or is yet to be made."""
         if self._found is None or self._found.id != number:
             self._found = find_token(self.paused.tokens, number) if number <= self.view.tokens_made else None
             if self._found is None and number <= self.view.tokens_made:
@@ -78,7 +80,7 @@ class Playback:
     def aim(self, goal: Goal, breakpoints: Breakpoints) -> None:
         if goal.time is not None:
             goal = replace(goal, time=min(goal.time, self.view.in_units(9 * 10**18 - 10**6)))
-        self._goal, self._is_near, self._heard_before = goal, False, self.recent_steps.heard
+        self._goal, self._is_near, self._events_before = goal, False, self.recent_steps.event_count
         self._clock = self.time if goal.time is None else min(self.time, goal.time)
         breakpoints = breakpoints if goal.heeds_breakpoints else {}
         if goal.mover is None and not breakpoints:
@@ -88,11 +90,11 @@ class Playback:
             self._breakpoint_observer = BreakpointObserver(self.simulation, breakpoints, goal.mover, token)
 
     def pursue(self, steps: int) -> Stop | None:
-        """Takes at most so many steps. None if it isn't there yet."""
+        """Takes at most so many steps towards the goal. Returns why it stopped, or None if it isn't there yet."""
         try:
             stop = self._pursue(steps)
         except RunError as error:
-            self.recent_steps.file(self.view.fired, self.simulation.time, None)
+            self.recent_steps.record(self.view.fired, self.simulation.time, None)
             self._paused = None
             return Stop("error", str(error), error.site.element_id, error.token)
         self.readings.coarsen()
@@ -101,36 +103,33 @@ class Playback:
         return stop
 
     def _pursue(self, steps: int) -> Stop | None:
-        simulation, view, goal, breakpoint_observer = (
-            self.simulation,
-            self.view,
-            self._goal,
-            self._breakpoint_observer,
-        )
+        simulation, view, goal = self.simulation, self.view, self._goal
+        observer = self._breakpoint_observer
         short = self._short_of_goal()
         self._is_near = self._is_near or short is None
         # The first activations show how close they come, which tells how long the last stretch is.
-        hears = self._is_near or view.fired < LEAD_ACTIVATIONS
-        hears = hears and (self.recent_steps.heard - self._heard_before < _MOST_HEARD or goal.mover is not None)
-        self._listen(hears)
+        observes = self._is_near or view.fired < LEAD_ACTIVATIONS
+        has_room = self.recent_steps.event_count - self._events_before < _MOST_OBSERVED_EVENTS
+        observes = observes and (has_room or goal.mover is not None)
+        self._set_observers(observes)
         target = goal if self._is_near or short is None else short
         until = min(inf if target.time is None or target.steps is not None else target.time, self.readings.due)
         if target.steps is not None:
             steps = min(steps, target.steps - view.steps)
         activations = None if target.fired is None else target.fired - view.fired
         fired, due = view.fired, None
-        if hears or (breakpoint_observer and breakpoint_observer.watches):
+        if observes or (observer and observer.watches):
             at_rest = simulation.advance(0, activations=0) is Status.RESTING
-            steps, activations = min(steps, _HEARD_STEPS), int(at_rest and activations != 0)
-            due = view.active_activations(1)[0] if hears and activations else None
+            steps, activations = min(steps, _OBSERVED_STEPS), int(at_rest and activations != 0)
+            due = view.active_activations(1)[0] if observes and activations else None
         began = perf_counter()
         status = simulation.advance(steps, None if until == inf else until, activations)
-        self.seconds += 0 if hears else perf_counter() - began
-        if hears:
-            self.recent_steps.file(view.fired, simulation.time, due if view.fired > fired else None)
+        self.seconds += 0 if observes else perf_counter() - began
+        if observes:
+            self.recent_steps.record(view.fired, simulation.time, due if view.fired > fired else None)
         if status is Status.FINISHED:
             return FINISHED
-        if breakpoint_observer and (stop := breakpoint_observer.after_steps(status is Status.RESTING)):
+        if observer and (stop := observer.after_steps(status is Status.RESTING)):
             return stop
         is_there = view.steps == goal.steps or (status is Status.RESTING and view.fired == goal.fired)
         if status is Status.RESTING and until != inf and view.next_ticks > self.view.ticks(until):
@@ -141,7 +140,7 @@ class Playback:
         return REACHED if is_there else None
 
     def _short_of_goal(self) -> Goal | None:
-        """Where listening should begin. None if that is here."""
+        """The point before the goal at which observing should begin. None if it should begin now."""
         view, goal = self.view, self._goal
         if goal.steps is not None:
             return Goal(steps=goal.steps - _LEAD_STEPS) if goal.steps - view.steps > _LEAD_STEPS else None
@@ -156,17 +155,18 @@ class Playback:
         begin = end - LEAD_ACTIVATIONS * now / max(int(view.fired), 1)
         return Goal(time=begin) if self.view.ticks(max(begin, 0)) >= view.next_ticks else None
 
-    def _listen(self, hears: bool) -> None:
-        if not hears:
+    def _set_observers(self, observes: bool) -> None:
+        if not observes:
             self.recent_steps.forget()
-        if (hears, breakpoint_observer := self._breakpoint_observer) != self._listening:
-            self._listening = (hears, breakpoint_observer)
-            observers: list[Observer] = [
-                each for each in (self.recent_steps if hears else None, breakpoint_observer) if each
-            ]
-            self.simulation.observe(
-                observers, None if hears else breakpoint_observer.targets if breakpoint_observer else ()
-            )
+        observer = self._breakpoint_observer
+        if (observes, observer) == self._observing:
+            return
+        self._observing = (observes, observer)
+        observers: list[Observer] = [observer] if observer else []
+        if observes:
+            self.simulation.observe([self.recent_steps, *observers])
+        else:
+            self.simulation.observe(observers, observer.targets if observer else ())
 
     def close(self) -> None:
         self._paused = self._found = self._breakpoint_observer = None

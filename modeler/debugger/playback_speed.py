@@ -13,6 +13,8 @@ _WORK_SECONDS, _LONGEST_LULL_SECONDS = 1.6, 2.5
 
 
 class PlaybackSpeed:
+    """Turns the speed setting into model time per real second, scaled to the model's typical piece of work."""
+
     def __init__(self) -> None:
         self._typical = 0.0
 
@@ -26,7 +28,7 @@ class PlaybackSpeed:
 
 
 def _typical_duration(snapshot: Snapshot) -> float:
-    """Of a piece of work, by a short trial, so that one scale of speeds suits any model."""
+    """The median duration of a piece of work in a short trial run, so that one scale of speeds suits any model."""
     lengths: dict[tuple[int, float], float] = {}
     gap = 0.0
     with suppress(RunError), Simulation(snapshot) as simulation:

@@ -11,7 +11,7 @@ from modeler.engine.reporting.token_reports import ActivationReport
 from modeler.engine.reporting.waits import listed
 from modeler.engine.tokens.token import Token
 
-_MOST_CHAPTERS, _MOST_EVENTS, _MOST_MOVES, _MOST_CLAUSES = 200, 60, 2000, 4
+_MOST_RECORDS, _MOST_EVENTS, _MOST_MOVES, _MOST_CLAUSES = 200, 60, 2000, 4
 
 _DOES = {
     "create": "is created at {}",
@@ -39,6 +39,8 @@ _OPENINGS = {
 
 
 class Event(NamedTuple):
+    """One thing that a token did at an element, such as starting work or taking a resource."""
+
     token: int
     what: str
     """A key of `_DOES`."""
@@ -46,6 +48,8 @@ class Event(NamedTuple):
 
 
 class Move(NamedTuple):
+    """A token's move along a flow, kept until it is animated."""
+
     token: int
     flow_id: str
 
@@ -58,7 +62,7 @@ class StepRecord:
     time: float
     activation: ActivationReport | None
     events: list[Event] = field(default_factory=list)
-    untold: int = 0
+    events_left_out: int = 0
 
     def __str__(self) -> str:
         clauses = []
@@ -68,24 +72,26 @@ class StepRecord:
         for token, what, element in _worth_telling(self.events):
             deeds[token].append(_DOES[what].format(element))
         clauses += [f"token {token} {listed(done)}" for token, done in deeds.items()]
-        if len(clauses) > _MOST_CLAUSES or self.untold:
+        if len(clauses) > _MOST_CLAUSES or self.events_left_out:
             clauses = [*clauses[:_MOST_CLAUSES], "and more follows"]
         text = "; ".join(clauses) or f"something was due at {due.element if due else 'this time'}, but no token moves"
         return f"{text[0].upper()}{text[1:]}."
 
 
 def _worth_telling(events: list[Event]) -> list[Event]:
-    """An arrival is told only if the token does nothing more there."""
+    """The events without each arrival after which the token does something more."""
     last = {event.token: index for index, event in enumerate(events)}
     return [each for index, each in enumerate(events) if each.what not in ("pass", "wait") or last[each.token] == index]
 
 
 class RecentSteps(Observer):
+    """An observer that keeps the latest step records and token moves of a run."""
+
     def __init__(self) -> None:
-        self.records: deque[StepRecord] = deque(maxlen=_MOST_CHAPTERS)
+        self.records: deque[StepRecord] = deque(maxlen=_MOST_RECORDS)
         self.moves: deque[Move] = deque(maxlen=_MOST_MOVES)
-        """Whoever animates them takes them out."""
-        self.heard = 0
+        """The moves that are yet to be animated. The animation takes them out."""
+        self.event_count = 0
         self._events: list[Event] = []
 
     def move(self, token: Token, flow: Flow) -> None:
@@ -94,11 +100,11 @@ class RecentSteps(Observer):
         self.note("wait" if isinstance(target, Station) else "pass", token, target.name)
 
     def note(self, event: str, token: Token, element: str) -> None:
-        self.heard += 1
+        self.event_count += 1
         self._events.append(Event(token.id, event, element))
 
-    def file(self, number: int, time: float, activation: ActivationReport | None) -> None:
-        """What was heard since the last call belongs to this activation, which is given only if it has just begun."""
+    def record(self, number: int, time: float, activation: ActivationReport | None) -> None:
+        """Adds the events since the last call to this activation's record. `activation` is given only at its start."""
         events, self._events = self._events, []
         if activation or (events and not (self.records and self.records[-1].number == number)):
             # After the last activation of a run, the clock has gone on to the end.
@@ -108,10 +114,10 @@ class RecentSteps(Observer):
             record = self.records[-1]
             room = _MOST_EVENTS - len(record.events)
             record.events += events[:room]
-            record.untold += len(events[room:])
+            record.events_left_out += len(events[room:])
 
     def forget(self) -> None:
-        """The run goes on unheard, so what is here would no longer be the latest."""
+        """Drops everything. It is for when the run goes on unobserved, so that these steps are no longer the latest."""
         self.records.clear()
         self.moves.clear()
         self._events.clear()

@@ -15,10 +15,12 @@ _MOST_AT_WORK = 1000
 
 
 class TokenMarker(NamedTuple):
+    """What the diagram needs to draw one token."""
+
     token: int
     state: int
     progress: float
-    """Of its work, from 0 to 1."""
+    """The share of the token's work that is done, from 0 to 1."""
     label: object
     """The value by which tokens are coloured."""
     is_batch: bool
@@ -40,7 +42,10 @@ class BlockOccupancy:
 def occupancies(
     playback: Playback, ids: Collection[str], label: str | None, marked: Collection[str], chosen: int | None = None
 ) -> dict[str, BlockOccupancy]:
-    """Of the blocks and timed flows with these ids. `marked` names zones and resources, whose tokens stand out."""
+    """The occupancy of each block and timed flow with one of these ids.
+
+    `marked` names zones and resources, whose tokens stand out.
+    """
     view, now = playback.view, int(playback.simulation.now(playback.time))
     found: dict[Block | None, list[Token]] = defaultdict(list)
     for token in playback.paused.some_tokens(MOST_QUEUED, _MOST_AT_WORK):
@@ -50,7 +55,7 @@ def occupancies(
         found[own.block].append(own)
     colour = view.label(label or "")
 
-    def dot(token: Token) -> TokenMarker:
+    def marker(token: Token) -> TokenMarker:
         state, since = token.state, int(token.since)
         progress = (now - since) / (int(token.time) - since or 1) if state == WORKING else 0.0
         is_batch = token.extra is not None and bool(members_of(token))
@@ -65,9 +70,9 @@ def occupancies(
             occupancy = result[key] = BlockOccupancy([], [], *view.counts_at(block))
             for token in found.get(block, ()):
                 is_queued = token.state <= REQUESTING and not token.is_interrupted()
-                (occupancy.queue if is_queued else occupancy.inside).append(dot(token))
+                (occupancy.queue if is_queued else occupancy.inside).append(marker(token))
                 if token.extra and token.extra.gathered and not is_queued:
-                    occupancy.busy -= len(token.extra.gathered) - 1  # A batch is one dot.
+                    occupancy.busy -= len(token.extra.gathered) - 1  # A batch is one marker.
             occupancy.inside.sort()
     return result
 

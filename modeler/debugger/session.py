@@ -23,18 +23,20 @@ _LEAST_STEPS, _MOST_STEPS = 50, 40_000
 
 
 class Session:
+    """A run in the debugger, which can run, step and seek both ways, and stops at breakpoints."""
+
     def __init__(self, snapshot: Snapshot, replication: int = 1, charted: Iterable[FigurePath] = ()) -> None:
         """Raises `RunError` if even time 0 cannot be set up."""
         self.snapshot, self.replication = snapshot, replication
         self._sampled = frozenset(charted)
         self.now = Playback(snapshot, replication, self._sampled)
-        """What is on show. It stays while a replay is under way, so that one can be cancelled."""
+        """The playback on show. It stays while a replay is under way, so that the replay can be cancelled."""
         self.goal: Goal | None = None
         self.stop: Stop | None = None
-        """Why it last came to a halt."""
+        """Why the run last stopped."""
         self.furthest = 0.0
         self.allows_crowd = False
-        self.history_replay, self.pace = HistoryReplay(), PlaybackSpeed()
+        self.history_replay, self.playback_speed = HistoryReplay(), PlaybackSpeed()
         self._breakpoints: Breakpoints = {}
         self._replay: Playback | None = None
         self._replays = PreparedReplays(lambda: Playback(snapshot, replication, self._sampled))
@@ -49,13 +51,13 @@ class Session:
 
     @property
     def length(self) -> float:
-        """Of the timeline: the end time, or as far as the run has been."""
+        """The length of the timeline: the end time, or as far as the run has been."""
         run = self.snapshot.model.run
         return max(self.furthest, self.now.time, run.until or 0)
 
     @property
     def progress(self) -> float | None:
-        """Of the replay under way, else of the run."""
+        """The fraction done of the replay under way, or else of the run. None if there is no telling."""
         replay, goal = self._replay, self.goal
         if replay and goal:
             return min(replay.time / (goal.time or self.now.time or 1), 1.0)
@@ -69,17 +71,17 @@ class Session:
         return self.now.simulation.results(self.now.time)
 
     def run(self, time: float | None = None) -> None:
-        """To a time, or to the end."""
+        """Runs to a time, or to the end."""
         self._trail.clear()
         self._aim(Goal(time))
 
     def step(self, mover: int | None = None) -> None:
-        """One activation or what is left of one; with a `mover`, until that token's next move."""
+        """Does one activation, or what is left of one. With a `mover`, runs until that token's next move."""
         if not self.is_over:
             view = self.now.view
             self._trail = [*self._trail[-1000:], self.now.place]
             self._aim(Goal(fired=view.fired) if mover is None else Goal(mover=mover))
-            self._quiet = (view.fired, self.now.recent_steps.heard) if mover is None else None
+            self._quiet = (view.fired, self.now.recent_steps.event_count) if mover is None else None
 
     def step_back(self) -> None:
         """Undoes the latest step, of whatever kind, or else one activation. Steps back that are under way add up."""
@@ -89,12 +91,12 @@ class Session:
         self._aim(self._trail.pop() if self._trail else back)
 
     def seek(self, time: float | None = None, steps: int | None = None) -> None:
-        """Either way, and past any breakpoint."""
+        """Goes back or forward to a time or a number of steps, ignoring breakpoints."""
         self._trail.clear()
         self._aim(Goal(time and max(time, 0), steps, heeds_breakpoints=False))
 
     def pause(self) -> None:
-        """A replay is given up."""
+        """Drops the goal, and any replay that is under way."""
         if self._replay:
             self._replay.close()
             self._trail.clear()
@@ -107,7 +109,7 @@ class Session:
             self.now.aim(self.goal, self._breakpoints)
 
     def chart(self, paths: Iterable[FigurePath]) -> None:
-        """The figures that are wanted over time. The past of one that keeps no history has to be run again."""
+        """Sets the figures that are wanted over time. For one that keeps no history, the run so far is replayed."""
         wanted = frozenset(path for path in paths if not self.now.readings.keeps_history(path))
         if not wanted <= self._sampled:
             self._sampled = wanted
@@ -132,7 +134,7 @@ class Session:
         return self.now.is_past(goal) or (self.now.sampled != self._sampled and not goal.heeds_breakpoints)
 
     def has_work(self, idle: bool = False) -> bool:
-        """With `idle`, also what can be done ahead of need."""
+        """Whether `work` has anything to do. With `idle`, preparing replays counts too."""
         return (
             self.goal is not None
             or self.history_replay.is_behind(self.now)
@@ -140,7 +142,7 @@ class Session:
         )
 
     def work(self, seconds: float, idle: bool = False) -> None:
-        """For about that long, or until the goal is reached."""
+        """Works for about so many seconds, or until the goal is reached."""
         began = now = perf_counter()
         had_goal = self.goal is not None
         while self.goal is not None if had_goal else self.has_work(idle):
@@ -164,7 +166,7 @@ class Session:
     def _go_on(self) -> None:
         now = self.now
         stop = now.pursue(self._chunk)
-        if stop is REACHED and self._quiet == (now.view.fired, now.recent_steps.heard):
+        if stop is REACHED and self._quiet == (now.view.fired, now.recent_steps.event_count):
             self._aim(Goal(fired=now.view.fired + 1))
         elif stop:
             self._arrive(stop)

@@ -13,16 +13,16 @@ def format_time(time: float) -> str:
 
 
 def format_date(model: Model, time: float) -> str:
-    """Such as "Mon 1 Jan 09:42:10". Empty beyond the calendar."""
+    """A model time as a date, such as "Mon 1 Jan 09:42:10". Empty beyond the calendar."""
     try:
-        paused = model.start_time + timedelta(seconds=time * SECONDS_PER[model.time_unit])
+        moment = model.start_time + timedelta(seconds=time * SECONDS_PER[model.time_unit])
     except (OverflowError, ValueError):
         return ""
-    return f"{paused:%a} {paused.day} {paused:%b %H:%M:%S}"
+    return f"{moment:%a} {moment.day} {moment:%b %H:%M:%S}"
 
 
 def read_time(model: Model, text: str) -> float:
-    """From "90", "2 h" or "2024-01-02 08:00". Raises `ValueError`."""
+    """The model time meant by text such as "90", "2 h" or "2024-01-02 08:00". Raises `ValueError`."""
     seconds, time = SECONDS_PER[model.time_unit], None
     try:
         time = constant(parse(text), seconds) if text.count("-") < 2 else None

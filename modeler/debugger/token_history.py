@@ -20,20 +20,24 @@ _ENDINGS = {"end": "ended", "merge": "merged into another", "cancel": "was cance
 
 
 class Stretch(NamedTuple):
+    """An interval that a token spent at one block, in one part of a case's time."""
+
     start: float
     end: float
     part: str
-    """As in the figures of cases: work, resource_wait, blocked or inactive."""
+    """One of work, resource_wait, blocked and inactive, as in the figures of cases."""
     block: str
 
 
 class TokenHistory(Observer):
+    """Records where one token's time went, by observing a second run of the same replication."""
+
     def __init__(self, snapshot: Snapshot, replication: int, number: int) -> None:
         self.number = number
         self.ending = ""
-        """Such as "ended at Done"."""
+        """How the token ended, such as "ended at Done". Empty until it has."""
         self._start(snapshot, replication)
-        self._listen_from: int = ENDLESS
+        self._observe_from: int = ENDLESS
         self._stretches: deque[Stretch] = deque(maxlen=_MOST_STRETCHES)
         self._token: Token | None = None
         self._block, self._since = "", 0.0
@@ -47,15 +51,15 @@ class TokenHistory(Observer):
         return self.steps < steps and not (self._is_over or self.ending)
 
     def catch_up(self, steps: int, most: int) -> None:
-        """Listening is slow, so it begins only when the token is about to be made."""
+        """Takes at most `most` steps towards `steps`. Observing is slow, so it begins just before the token is made."""
         view, before = self._view, self.steps
-        if view.tokens_made + 1 >= self.number or before >= self._listen_from:
+        if view.tokens_made + 1 >= self.number or before >= self._observe_from:
             self._simulation.observe([self])
             self._advance(min(most, 1000, steps - before))
             return
-        self._advance(min(most, steps - before, self.number - view.tokens_made - 1, self._listen_from - before))
+        self._advance(min(most, steps - before, self.number - view.tokens_made - 1, self._observe_from - before))
         if view.tokens_made >= self.number:  # A split has made many in one step.
-            self._listen_from = before
+            self._observe_from = before
             self._simulation.close()
             self._start(self._simulation.snapshot, self._view.replication)
 
@@ -75,7 +79,7 @@ class TokenHistory(Observer):
 
     def note(self, event: str, token: Token, element: str) -> None:
         if event in ("seize", "release", "enter", "exit"):
-            return  # These come while the token is between two states, and its accounts cannot be read.
+            return  # These come while the token is between two states, and its times cannot be read.
         if self._token is None and token.id == self.number:
             self._token, self._since = token, self._view.in_units(token.created)
             self._times = self._view.times_of(token)
@@ -88,12 +92,12 @@ class TokenHistory(Observer):
                 self.ending = f"{_ENDINGS[event]} at {element}"
 
     def _latest(self) -> list[Stretch]:
-        """Since the token was last heard of, as the engine's own accounts divide that time."""
+        """The stretches since the token's last event, as the engine's own totals divide that time."""
         assert self._token is not None
         start, now, times = self._since, self._simulation.time, self._view.times_of(self._token)
         spent = {part: times[part] - self._times[part] for part in _PARTS}
         if min(spent.values()) < -1e-9 or abs(sum(spent.values()) - (now - start)) > 1e-6:
-            spent = {"blocked": now - start}  # At a join it has taken over the accounts of the last to come.
+            spent = {"blocked": now - start}  # At a join it has taken over the times of the last to come.
         found = []
         for part, length in spent.items():
             if length > 1e-9:
@@ -101,7 +105,7 @@ class TokenHistory(Observer):
         return found
 
     def stretches(self, time: float, doing: str | None = None) -> list[Stretch]:
-        """Up to `time`, at which it is `doing` one of the parts."""
+        """The token's history up to `time`. `doing` is the part of a case's time that is running for it then."""
         found = list(self._stretches)
         if self._token and not self.ending and not self._simulation.error:
             found += self._latest()
@@ -115,7 +119,7 @@ class TokenHistory(Observer):
         return joined
 
     def labels(self) -> dict[str, str]:
-        """As they last were. They outlive the token, and an error that leaves it in no queue."""
+        """The token's labels as they last were, even after it has ended or an error has left it in no queue."""
         return self._view.labels_of(self._token) if self._token else {}
 
     def close(self) -> None:

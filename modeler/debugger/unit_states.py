@@ -14,8 +14,10 @@ STATES = ("busy", "down", "idle", "off shift")
 
 
 class StateTimeline(NamedTuple):
+    """How many units of a pool were in each state at a series of times."""
+
     units: float
-    """The most that it has had at once."""
+    """The most units that the pool has had at once."""
     counts: Numbers
     """For each of `STATES` a row, with the units in it at each of the times asked for."""
 
@@ -31,7 +33,7 @@ def _most_units(pool: Pool) -> float:
 
 
 def shares(playback: Playback, pool: Pool) -> list[float]:
-    """Of all its units' time since the warm-up, for each of `STATES`."""
+    """For each of `STATES`, its share of the time of all the pool's units since the warm-up."""
     now = playback.simulation.now(playback.time)
     busy, down, offered, overtime = (
         level.integral(now) for level in (pool.usage, pool.down, pool.offered, pool.overtime)
@@ -41,7 +43,7 @@ def shares(playback: Playback, pool: Pool) -> list[float]:
     return [max(time / whole, 0) if whole else 0.0 for time in times]
 
 
-def course(playback: Playback, pool: Pool, times: Numbers) -> StateTimeline:
+def state_timeline(playback: Playback, pool: Pool, times: Numbers) -> StateTimeline:
     def at(level: Level) -> Numbers:
         series = playback.readings.series_of(level, playback.time)
         return series.values[np.maximum(series.times.searchsorted(times, "right") - 1, 0)]

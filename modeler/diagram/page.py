@@ -30,7 +30,7 @@ E = TypeVar("E", Shape, Flow)
 
 
 def shapes_on(model: Model, page: str | None) -> Iterator[Shape]:
-    """From back to front. A shape whose page does not exist is shown on the main page, where it can be found."""
+    """A page's shapes, from back to front. One whose page does not exist is on the main page, so it can be found."""
     pages = {process.name for process in model.processes}
     for shapes in (model.lanes, model.notes, model.assets(), model.blocks):
         yield from [shape for shape in shapes if shape.page == page or (page is None and shape.page not in pages)]
@@ -42,25 +42,27 @@ def _differing(old: Mapping[str, E], new: Mapping[str, E]) -> list[str]:
 
 
 class Page:
+    """The geometry of one page of a diagram: boxes, routes, zone backgrounds and marks, and what lies at a point."""
+
     def __init__(self, model: Model, name: str | None = None) -> None:
         self.name = name
         self.model = Model()
         self.shapes: dict[str, Shape] = {}
         self.flows: dict[str, Flow] = {}
         self.boxes: dict[str, Box] = {}
-        """Of each shape, by id."""
+        """The box of each shape, by id."""
         self.blocks: dict[str, Block] = {}
-        """By name."""
+        """The page's blocks, by name."""
         self.lanes: list[Lane] = []
         self.obstacles = SpatialIndex()
         """The footprints of all shapes but lanes."""
-        self._wiring = RouteCache(self.obstacles)
-        self.routes: Mapping[str, Polyline] = self._wiring.routes
-        """Of each flow, by id: from the edge of its source to the edge of its target."""
+        self._route_cache = RouteCache(self.obstacles)
+        self.routes: Mapping[str, Polyline] = self._route_cache.routes
+        """The route of each flow, by id: from the edge of its source to the edge of its target."""
         self.members: dict[str, set[str]] = {}
         """The names of the blocks in each zone, by its name."""
         self._depths: dict[str, int] = {}
-        self._tints: dict[str, ZoneBackground] = {}
+        self._backgrounds: dict[str, ZoneBackground] = {}
         self._marks: dict[str, list[Mark]] = {}
         self._unsettled: dict[str, Sequence[Box]] = {}
         """Where obstacles were when the flows last made way."""
@@ -90,7 +92,7 @@ class Page:
         names = {shape.name for shapes in (old_shapes, self.shapes) for key in shape_ids if (shape := shapes.get(key))}
         for flows in (old_flows, self.flows):
             names.update(name for key in flow_ids if (flow := flows.get(key)) for name in (flow.from_, flow.to))
-        areas += self._wire(names, moved, old_flows.keys() - self.flows.keys(), deadline)
+        areas += self._reroute(names, moved, old_flows.keys() - self.flows.keys(), deadline)
         if (
             flow_ids
             or old.zones != model.zones
@@ -99,11 +101,11 @@ class Page:
             members = zone_members(model)
             if list(members.items()) != list(old_members.items()):
                 self.members, self._depths = members, nesting_depths(members)
-        return areas + self._retint(old_members, areas)
+        return areas + self._update_backgrounds(old_members, areas)
 
     @property
     def is_rough(self) -> bool:
-        return bool(self._wiring.due)
+        return bool(self._route_cache.due)
 
     def _place(self, shape_ids: Iterable[str]) -> list[Box]:
         areas: list[Box] = []
@@ -127,18 +129,18 @@ class Page:
         self._unsettled.clear()
         return [box for was, now in changes if was != now for box in (*was, *now)]
 
-    def _wire(self, names: set[str], moved: list[Box], gone: Iterable[str], deadline: float) -> list[Box]:
-        wiring, areas = self._wiring, list[Box]()
+    def _reroute(self, names: set[str], moved: list[Box], gone: Iterable[str], deadline: float) -> list[Box]:
+        cache, areas = self._route_cache, list[Box]()
         for key in gone:
-            areas += wiring.index.boxes.get(key, ())
-            wiring.remove(key)
-        wiring.disturb(moved)
+            areas += cache.index.boxes.get(key, ())
+            cache.remove(key)
+        cache.disturb(moved)
         attached = self._flows_at(names)
         beside = self._flows_at({name for flow in attached.values() for name in (flow.from_, flow.to)})
-        around = beside | {key: self.flows[key] for key in wiring.due}
-        rerouted = wiring.update(self.model, self.blocks, around.values(), deadline)
+        around = beside | {key: self.flows[key] for key in cache.due}
+        rerouted = cache.update(self.model, self.blocks, around.values(), deadline)
         for key in attached.keys() | rerouted.keys():
-            areas += (*rerouted.get(key, ()), *wiring.index.boxes[key])
+            areas += (*rerouted.get(key, ()), *cache.index.boxes[key])
             self._marks.pop(key, None)
             names |= {self.flows[key].from_, self.flows[key].to}
         for block in filter(None, map(self.blocks.get, names)):
@@ -150,19 +152,19 @@ class Page:
         lists = (flows.get(name, ()) for name in names for flows in (self.model.flows_from, self.model.flows_to))
         return {flow.id: flow for flows in lists for flow in flows if self.flows.get(flow.id) is flow}
 
-    def _retint(self, old_members: dict[str, set[str]], changed: list[Box]) -> list[Box]:
-        old, self._tints = self._tints, {}
+    def _update_backgrounds(self, old_members: dict[str, set[str]], changed: list[Box]) -> list[Box]:
+        old, self._backgrounds = self._backgrounds, {}
         touched = union(changed) if changed else None
         for zone in sorted(self.model.zones, key=lambda zone: -self._depths.get(zone.name, 0)):
             was = old.get(zone.name)
             if was and self.members is old_members and not (touched and was.box.meets(touched)):
-                self._tints[zone.name] = was
+                self._backgrounds[zone.name] = was
             elif names := self.members.get(zone.name, set()) & self.blocks.keys():
-                self._tints[zone.name] = self._tint(zone, names)
-        pairs = ((old, self._tints), (self._tints, old))
+                self._backgrounds[zone.name] = self._background_of(zone, names)
+        pairs = ((old, self._backgrounds), (self._backgrounds, old))
         return [one.box for these, those in pairs for name, one in these.items() if those.get(name) != one]
 
-    def _tint(self, zone: Zone, names: set[str]) -> ZoneBackground:
+    def _background_of(self, zone: Zone, names: set[str]) -> ZoneBackground:
         def is_clear(area: Box) -> bool:
             others = (self.shapes[key] for key, _ in self.obstacles.meeting(area))
             return not any(isinstance(other, Block) and other.name not in names for other in others)
@@ -187,20 +189,20 @@ class Page:
         return self._marks[element_id]
 
     def ground_in(self, area: Box) -> list[Mark]:
-        """The lanes and the zones' tints."""
+        """The marks of the lanes and zone backgrounds in an area."""
         lanes = [mark for lane in self.lanes if self.boxes[lane.id].meets(area) for mark in self.marks(lane.id)]
-        tints = (one for one in self._tints.values() if one.box.meets(area))
-        return lanes + [mark for one in tints for mark in one.marks if mark.box.meets(area)]
+        backgrounds = (one for one in self._backgrounds.values() if one.box.meets(area))
+        return lanes + [mark for one in backgrounds for mark in one.marks if mark.box.meets(area)]
 
     def flows_in(self, area: Box) -> list[str]:
-        return sorted(self._wiring.index.keys_in(area))
+        return sorted(self._route_cache.index.keys_in(area))
 
     def shapes_in(self, area: Box) -> list[str]:
-        """Without lanes, and blocks last."""
+        """The ids of the shapes in an area, without lanes, and blocks last."""
         return sorted(self.obstacles.keys_in(area), key=lambda key: (isinstance(self.shapes[key], Block), key))
 
     def marks_in(self, area: Box) -> Iterator[Mark]:
-        """All that may show in an area, from back to front."""
+        """All the marks that may show in an area, from back to front."""
         near = area.grown(*LABEL_REACH)
         yield from self.ground_in(near)
         # Hundreds of flows may share the stretch that shows, and one line does for them all.
@@ -209,10 +211,13 @@ class Page:
             yield from parts_in(self.marks(key), area)
 
     def bounds(self) -> Box:
-        lines = (box for boxes in self._wiring.index.boxes.values() for box in boxes)
+        lines = (box for boxes in self._route_cache.index.boxes.values() for box in boxes)
         shapes = (boxes[0] for boxes in self.obstacles.boxes.values())
-        lanes, tints = (self.boxes[lane.id] for lane in self.lanes), (one.box for one in self._tints.values())
-        return union([*shapes, *lines, *lanes, *tints] or [Box(0, 0, 400, 200)])
+        lanes, backgrounds = (
+            (self.boxes[lane.id] for lane in self.lanes),
+            (one.box for one in self._backgrounds.values()),
+        )
+        return union([*shapes, *lines, *lanes, *backgrounds] or [Box(0, 0, 400, 200)])
 
     def shape_at(self, point: Point, margin: float = 0) -> Shape | None:
         keys = reversed(self.shapes_in(between(point, point).grown(margin)))

@@ -28,14 +28,14 @@ _MEASURE_TITLES = {
 
 
 class Steps(NamedTuple):
-    """A path, taken apart."""
+    """A figure's path, taken apart into names, the figure and the measure."""
 
     names: list[tuple[str, int]]
-    """For each name in it, what it names (such as "zones", "subsets", "label" or "value") and its place."""
+    """For each name in the path, what it names (such as "zones", "subsets", "label" or "value") and its index."""
     figure: str
-    """Empty for a variable or a tally, whose name says it all."""
+    """The figure's key, such as "wait". Empty for a variable or a tally, whose name says it all."""
     measure: str
-    """Such as "mean". Empty if the path ends before it."""
+    """The measure, such as "mean". Empty if the path ends before it."""
 
 
 def steps_of(path: FigurePath) -> Steps:
@@ -52,7 +52,7 @@ def steps_of(path: FigurePath) -> Steps:
 
 
 def figure_at(statistics: Any, path: FigurePath) -> Any:
-    """None if there is no such figure."""
+    """What a path leads to in the statistics. None if there is no such figure."""
     for step in path:
         statistics = statistics.get(step) if isinstance(statistics, Mapping) else None
     return statistics
@@ -68,14 +68,14 @@ def figure_paths(statistics: Mapping[str, Any], start: FigurePath = ()) -> Itera
 
 
 def figure_owner(path: FigurePath) -> str:
-    """What it is a figure of, such as "Yard › Heavy › Load"."""
+    """The name of what a figure belongs to, such as "Yard › Heavy › Load"."""
     names = [path[place] for kind, place in steps_of(path).names if kind not in ("label", "value")]
     owner = " › ".join(names) or "Cases"
     return f"{owner} ({path[1]} = {path[2]})" if path[:1] == ("by",) and len(path) > 2 else owner
 
 
 def figure_words(path: FigurePath) -> str:
-    """Which figure of its owner it is, such as "wait, mean"."""
+    """The name of a figure without its owner, such as "wait, mean"."""
     _, figure, measure = steps_of(path)
     return ", ".join(filter(None, (spec_of(figure).title, _MEASURE_TITLES.get(measure, measure))))
 

@@ -43,7 +43,7 @@ def responses_of(model: Model) -> tuple[Response, ...]:
 
 
 def response_for(model: Model, figure: FigurePath, others: tuple[Response, ...]) -> Response:
-    """With a name that is free, and a guess at which way is better."""
+    """A response for a figure, with a name that is free and a guess at which way is better."""
     steps, owner, what = steps_of(figure), figure_owner(figure), figure_words(figure).removesuffix(", mean")
     if figure[0] == "cases":
         what = what.replace("content", "cases under way").replace("cost", "cost per case")
@@ -56,12 +56,12 @@ def response_for(model: Model, figure: FigurePath, others: tuple[Response, ...])
 
 
 def response_named(model: Model, name: str) -> Response:
-    """No name is the first response."""
+    """The model's response of that name, or its first if the name is empty."""
     return next(response for response in responses_of(model) if name in ("", response.name))
 
 
 def formula_value(model: Model, formula: str, known: Mapping[str, Any]) -> float | None:
-    """None where something that it needs has no value, or where the arithmetic is not defined."""
+    """A formula's value. None if something that it needs has no value, or the arithmetic is not defined."""
 
     def value(tree: Tree) -> float | None:
         return constant(tree, model.unit_seconds, leaf)
@@ -82,7 +82,7 @@ def formula_value(model: Model, formula: str, known: Mapping[str, Any]) -> float
 
 
 def rename_response(model: Model, old: str, new: str) -> Model:
-    """Formulas, the precision and the optimisation follow."""
+    """The model with a response renamed, also in formulas, the precision and the optimisation."""
 
     def follow(name: str) -> str:
         return new if name == old else name

@@ -60,7 +60,7 @@ def act(session, rng):
             ("set_breakpoints", breakpoints | rng.choice(({}, {ANYWHERE: rng.choice(WATCHES)}))),
         ]
     )
-    session.history_replay.ask_for_story(session.now)
+    session.history_replay.ask_for_recent_steps(session.now)
     getattr(session, command)(*arguments)
     if rng.random() < 0.3:
         session.work(0)

@@ -5,7 +5,7 @@ from modeler.debugger import prepared_replays
 from modeler.debugger.goals import ANY_TOKEN, ANYWHERE
 from modeler.debugger.model_changes import runs_alike
 from modeler.debugger.time_format import read_time
-from modeler.debugger.unit_states import course, shares
+from modeler.debugger.unit_states import shares, state_timeline
 from modeler.model.fields import with_value
 from modeler.model.model import Model
 from modeler.model.storage.reading import from_data
@@ -81,7 +81,7 @@ def test_the_steps_before_a_breakpoint_are_told_afterwards():
     session.set_breakpoints({"Out": "token.id = 700"})
     do(session, "run")
     assert not session.now.recent_steps.records
-    session.history_replay.ask_for_story(session.now)
+    session.history_replay.ask_for_recent_steps(session.now)
     assert settle(session).kind == "breakpoint"
     assert told(session) == "Token 700 finishes Serve, frees Clerk and ends at Out."
 
@@ -111,7 +111,7 @@ def test_a_cancelled_replay_leaves_the_run_where_it_was():
     assert (session.now.time, session.has_work()) == (1500, False)
 
 
-def test_spares_make_further_steps_back_short(monkeypatch):
+def test_prepared_replays_make_further_steps_back_short(monkeypatch):
     monkeypatch.setattr(prepared_replays, "SLOW_SECONDS", 0)
     session = open_session(queue(1, 0.5, 2000))
     do(session, "seek", 1500)
@@ -178,15 +178,15 @@ def test_states_of_a_resource():
     do(session, "run")
     (pool,) = session.now.view.pools()
     assert shares(session.now, pool) == pytest.approx([0.1, 0, 0.4, 0.5])
-    assert course(session.now, pool, np.array([1.0, 3.0, 7.0])).by_unit(2).tolist() == [[0, 2, 3], [2, 2, 3]]
+    assert state_timeline(session.now, pool, np.array([1.0, 3.0, 7.0])).by_unit(2).tolist() == [[0, 2, 3], [2, 2, 3]]
 
 
 def test_the_pace_suits_the_work_and_hurries_through_a_lull():
     session = open_session(model([arrivals(0, 1000), activity("Work", 4), sink()]))
     do(session, "seek", 1)
-    assert session.pace.rate(session.now, 1) == pytest.approx(2.5)
+    assert session.playback_speed.rate(session.now, 1) == pytest.approx(2.5)
     do(session, "seek", 5)
-    assert session.pace.rate(session.now, 1) > 300
+    assert session.playback_speed.rate(session.now, 1) > 300
 
 
 def test_only_edits_that_matter_put_a_run_out_of_date():

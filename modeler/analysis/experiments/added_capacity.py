@@ -26,10 +26,12 @@ _BUSY = 0.5
 
 @dataclass(frozen=True)
 class Relief:
+    """One addition of capacity to try on a model, such as one more unit of a resource."""
+
     title: str
     element_id: str
     path: Path
-    """To the amount, in that element."""
+    """The path from the element to the amount that is raised."""
     more: float = 1
 
     def apply(self, model: Model) -> Model:
@@ -86,7 +88,7 @@ def _with_larger_shifts(model: Model, resource: Element, pool: Path) -> tuple[Mo
 
 
 def reliefs_for(model: Model, statistics: dict[str, Any]) -> list[Relief]:
-    """By these results of the model, with the longest queues first."""
+    """The additions that these results of the model suggest, those with the longest queues first."""
     found: list[tuple[float, Relief]] = []
     for resource in model.resources:
         found += _of_resource(resource, statistics["resources"][resource.name])
@@ -101,7 +103,7 @@ def reliefs_for(model: Model, statistics: dict[str, Any]) -> list[Relief]:
 
 
 def _is_fed_blocking(model: Model, activity: Activity) -> bool:
-    """Then its queue may stand in the activity before it."""
+    """Whether an activity before this one waits for output, so that this one's queue may form there."""
     return any(getattr(model.by_name[flow.from_], "wait_for_output", False) for flow in model.flows_to[activity.name])
 
 
@@ -118,7 +120,7 @@ def _of_resource(resource: Resource, figures: dict[str, Any]) -> Iterator[tuple[
 
 
 def _holds_back(figures: dict[str, Any]) -> bool:
-    """Tokens wait, or give up at once."""
+    """Whether tokens wait to enter a zone or subset, or give up at once."""
     return bool(figures["request_content"]["mean"]) or figures["request_input"] > figures["input"]
 
 

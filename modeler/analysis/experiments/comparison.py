@@ -24,6 +24,8 @@ class Estimate(Struct, frozen=True):
 
 
 class Difference(Estimate, frozen=True):
+    """The estimated difference of a response between a scenario and the baseline."""
+
     significant: bool
     """Whether the interval leaves out 0."""
 
@@ -34,7 +36,10 @@ def estimate(values: Values) -> Estimate:
 
 
 def paired_difference(values: Values, baseline: Values) -> Difference:
-    """Replications with the same number have the same random numbers, so much of their noise cancels out."""
+    """The mean of `values` less `baseline`, taken replication by replication.
+
+    Replications with the same number have the same random numbers, so much of their noise cancels out.
+    """
     pairs = ((a, b) for a, b in zip(values, baseline, strict=False) if a is not None and b is not None)
     sample = Sample(0.0 if abs(a - b) <= _ROUNDING_ERROR * abs(b) else a - b for a, b in pairs)
     mean, half_width = sample.mean, sample.half_width
@@ -42,24 +47,24 @@ def paired_difference(values: Values, baseline: Values) -> Difference:
 
 
 class Outcome(Struct, frozen=True):
-    """Of one scenario. `responses`, `differences` and `values` are by the name of the response."""
+    """What one scenario gave. `responses`, `differences` and `values` are keyed by the name of the response."""
 
     name: str
     variables: dict[str, Any]
-    """The values that it gives to the variables that some scenario changes."""
+    """The scenario's values of the variables that any scenario changes."""
     replications: int
     responses: dict[str, Estimate]
     differences: dict[str, Difference]
-    """This less the baseline. Empty for the baseline itself."""
+    """Each response less that of the baseline. Empty for the baseline itself."""
     values: dict[str, list[float | None]]
-    """One for each replication."""
+    """Each response's value in each replication."""
     warnings: list[str]
     statistics: dict[str, Any]
     half_widths: dict[str, Any]
 
 
 class Comparison(Struct, frozen=True):
-    """Its fields are those of `modeler experiment --json`."""
+    """The outcomes of an experiment's scenarios. Its fields are those of `modeler experiment --json`."""
 
     seed: int
     responses: tuple[Response, ...]
@@ -72,7 +77,7 @@ class Comparison(Struct, frozen=True):
         return {scenario.name: scenario for scenario in self.scenarios}[name]
 
     def against(self, baseline: str) -> Self:
-        """With the differences from that scenario."""
+        """A copy in which the differences are taken from the scenario of that name."""
         base = self[baseline]
 
         def differences(scenario: Outcome) -> dict[str, Difference]:
@@ -84,7 +89,7 @@ class Comparison(Struct, frozen=True):
         )
 
     def rows(self) -> list[Row]:
-        """One for each scenario and response."""
+        """A table with a row for each scenario and response."""
         rows = []
         for scenario in self.scenarios:
             for name, found in scenario.responses.items():
@@ -102,7 +107,7 @@ class Comparison(Struct, frozen=True):
         return rows
 
     def figure_rows(self) -> list[Row]:
-        """One for each scenario and figure of the statistics."""
+        """A table with a row for each scenario and figure of the statistics."""
         return [
             {"scenario": scenario.name} | row
             for scenario in self.scenarios
@@ -110,7 +115,7 @@ class Comparison(Struct, frozen=True):
         ]
 
     def replication_rows(self) -> list[Row]:
-        """One for each scenario and replication, with a column for each response."""
+        """A table with a row for each scenario and replication, and a column for each response."""
         return [
             row_of(
                 {"scenario": scenario.name, "replication": self.first_replication + index},
@@ -132,6 +137,6 @@ def figure_rows(statistics: dict[str, Any], half_widths: dict[str, Any] | None, 
 
 
 def row_of(before: Row, named_by_user: Row, after: Row) -> Row:
-    """A variable called "mean" must not take the place of the mean."""
+    """Joins columns into a row. A name of the user's that clashes with a fixed one, such as "mean", gets a "_"."""
     middle = {f"{name}_" if name in before or name in after else name: value for name, value in named_by_user.items()}
     return before | middle | after

@@ -48,22 +48,26 @@ _LONGER = 2
 
 
 class Trial(Struct, frozen=True):
+    """One combination of values that the search tried, its responses, and whether it met the constraints."""
+
     variables: dict[str, Any]
     responses: dict[str, Estimate]
     feasible: bool
 
 
 class Optimum(Struct, frozen=True):
+    """What an optimisation has found: its trials and, once it has ended, the winner and a verdict."""
+
     objective: str
     trials: list[Trial]
-    """In the order in which they were tried."""
+    """The trials, in the order in which they were run."""
     best: dict[str, Any] | None = None
     """The winner's values. None while the search goes on, and if nothing met the constraints."""
     confirmed: bool = False
-    """On fresh random numbers it met the constraints, and the runner-up did not beat it significantly."""
+    """Whether the winner met the constraints on fresh random numbers, and no runner-up beat it significantly."""
     verdict: str = ""
     confirmation: Comparison | None = None
-    """The base, the winner and the runner-up, on those fresh random numbers."""
+    """The base, the winner and the runner-up, compared on fresh random numbers."""
 
     def rows(self) -> list[Row]:
         rows = []
@@ -133,7 +137,7 @@ def _score(model: Model, found: dict[str, Estimate]) -> Score:
 
 
 def _shortfall(constraint: Requirement, value: float | None) -> float:
-    """As a share of the limit that is broken, so that constraints in different units add up."""
+    """How far a value breaks a constraint, as a share of the limit, so that different units add up."""
     if value is None:
         return inf
     limits = ((constraint.at_most, 1), (constraint.at_least, -1))

@@ -50,9 +50,10 @@ def compare_scenarios(
     baseline: str = "",
     keeps_figures: bool = True,
 ) -> Comparison:
-    """Raises `ModelError`, `ReplicationError` and `WorkerError`, as all studies do.
+    """Runs the scenarios and compares them with the baseline.
 
-    Without `keeps_figures` it reads only the responses, which is quicker.
+    Without `keeps_figures` it reads only the responses, which is quicker. Raises `ModelError`, `ReplicationError` and
+    `WorkerError`, as all studies do.
     """
     model, precision = snapshot.model, snapshot.model.precision
     require(snapshot, scenario_faults(model))

@@ -15,7 +15,7 @@ _POLISHING = 0.3
 
 
 class Score(NamedTuple):
-    """Lower is better, and what meets the constraints comes before all that does not."""
+    """The rank of a point. Lower is better, and a point that meets the constraints beats all that do not."""
 
     shortfall: float
     cost: float

@@ -26,20 +26,20 @@ DEFAULT_REPLICATIONS = 10
 
 R = TypeVar("R")
 OnResult = Callable[[Callable[[], R]], None]
-"""Hears of each new result. It is given a way to get the findings so far, since working those out takes time."""
+"""Called after each new result, with a function that returns the findings so far, since those take time to work out."""
 
 
 def ignore_result(_: object) -> None:
-    """A `OnResult` for whoever wants only the end result."""
+    """An `OnResult` for a caller that wants only the end result."""
 
 
 def replications_of(model: Model) -> int:
-    """One replication gives no interval, so an experiment reads the usual 1 as "not set"."""
+    """How many replications an experiment runs. One gives no interval, so the usual 1 is read as "not set"."""
     return model.run.replications if model.run.replications > 1 else DEFAULT_REPLICATIONS
 
 
 def stage(progress: Progress, start: float, end: float) -> Progress:
-    """For work that is this part of the whole."""
+    """A progress callback for a part of the work, which maps 0 to 1 onto `start` to `end` of the whole."""
     return lambda done: progress(start + (end - start) * (done or 0))
 
 
@@ -48,7 +48,7 @@ def with_variables(model: Model, values: Mapping[str, Any]) -> Model:
 
 
 def variant_of(snapshot: Snapshot, scenario: Scenario) -> Snapshot:
-    """What is run for a scenario."""
+    """The snapshot to run for a scenario."""
     return replace(snapshot, model=with_variables(snapshot.model, scenario.variables))
 
 
@@ -65,7 +65,7 @@ class Variant:
         self.values: dict[str, list[float | None]] = {response.name: [] for response in self.responses}
         self.summary = Summary()
         self.absent = {response for response in self.responses if response.figure}
-        """Those of a partition or label value that has not turned up, which may well be misspelt."""
+        """The responses of a partition or label value that has not turned up, and so may be misspelt."""
 
     def job(self, replication: int) -> Job[Results]:
         figures = [response.figure for response in self.responses if response.figure]

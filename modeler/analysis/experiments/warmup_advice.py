@@ -31,16 +31,18 @@ _DRIFT = 0.7
 
 
 class WarmupAdvice(msgspec.Struct, frozen=True):
+    """The warm-up that is advised for a model, judged by one figure, and the curves of its Welch plot."""
+
     figure: FigurePath
     replications: int
     warmup: float | None
-    """None if the figure has not settled."""
+    """The advised length of the warm-up. None if the figure has not settled."""
     verdict: str
     steady_mean: float | None
     times: list[float]
-    """The end of each stretch of the run."""
+    """The end of each period of the run."""
     means: list[float | None]
-    """In each stretch, over all replications."""
+    """The figure's mean in each period, over all replications."""
     smoothed: list[float | None]
     """Welch's moving average of `means`."""
 
@@ -55,7 +57,7 @@ def advise_warmup(
     on_result: OnResult[WarmupAdvice] = ignore_result,
     figure: FigurePath = CASES_UNDER_WAY,
 ) -> WarmupAdvice:
-    """`figure` is a level or a tally, with or without "mean"."""
+    """Runs the model without a warm-up and advises one. `figure` is a level or a tally, with or without "mean"."""
     model, figure = snapshot.model, figure[:-1] if figure[-1] == "mean" else figure
     if not model.run.until:
         raise ModelError([Problem("Advice on the warm-up needs a run of a fixed length.", path=("run", "until"))])
@@ -70,8 +72,8 @@ def advise_warmup(
     def advice() -> WarmupAdvice:
         return _advice(measure, sums, done, model)
 
-    for _, stretches in workers.perform((Job(cold, number + 1, measure) for number in range(total)), total):
-        sums, done = sums + stretches, done + 1
+    for _, totals in workers.perform((Job(cold, number + 1, measure) for number in range(total)), total):
+        sums, done = sums + totals, done + 1
         on_result(advice)
     return advice()
 
@@ -119,6 +121,6 @@ def _mean(sums: Numbers) -> float | None:
 
 
 def _rounded_up(time: float) -> float:
-    """To two digits."""
+    """The time, rounded up to two significant digits."""
     unit = 10.0 ** (floor(log10(time)) - 1)
     return float(f"{ceil(time / unit - 1e-9) * unit:.3g}")

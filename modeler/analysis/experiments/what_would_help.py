@@ -31,8 +31,10 @@ MOST_TRIED = 20
 
 
 class Suggestion(Struct, frozen=True):
+    """One addition of capacity that was tried, and its effect on the response that is ranked by."""
+
     name: str
-    """That of its scenario in the comparison."""
+    """The name of the suggestion's scenario in the comparison."""
     sentence: str
     helps: bool
     """Whether it makes the response significantly better."""
@@ -41,10 +43,12 @@ class Suggestion(Struct, frozen=True):
 
 
 class Ranking(Struct, frozen=True):
+    """The answer to "What would help?": the additions that were tried, ranked by one response."""
+
     response: str
     verdict: str
     suggestions: list[Suggestion]
-    """The most helpful first."""
+    """The additions, the most helpful first."""
     comparison: Comparison
 
     def rows(self) -> list[Row]:
@@ -54,7 +58,7 @@ class Ranking(Struct, frozen=True):
 def what_would_help(
     snapshot: Snapshot, workers: Workers, on_result: OnResult[Ranking] = ignore_result, response: str = ""
 ) -> Ranking:
-    """Ranks by the response of that name, by default the first."""
+    """Tries additions of capacity and ranks them by the response of that name, by default the first."""
     model, numbers = snapshot.model, range(1, replications_of(snapshot.model) + 1)
     require(snapshot, response_name_faults(model, (), response))
     judge, base = response_named(model, response), Variant(BASE, snapshot, keeps_figures=True)
@@ -80,7 +84,7 @@ def what_would_help(
 
 
 def _changes_nothing(outcome: Outcome) -> bool:
-    """As with a limit that is never reached."""
+    """Whether every response equals the baseline's, as when a limit that is never reached is raised."""
     return not any(change.mean or change.half_width for change in outcome.differences.values())
 
 

@@ -16,6 +16,8 @@ _MOST_QUEUES = 3
 
 
 class Finding(NamedTuple):
+    """One remark on the results of a run, with the element that it is about, if any."""
+
     kind: Literal["cases", "sink", "bottleneck", "growing", "warning", "replication"]
     text: str
     element: Element | None = None
@@ -83,7 +85,7 @@ def _queues(model: Model, results: Results) -> Iterator[_Queue]:
 
 
 def _bottleneck(model: Model, queues: list[_Queue]) -> Iterator[Finding]:
-    """What is nearly always busy while tokens wait for it. If nothing is, what most tokens wait for."""
+    """Names what is nearly always busy while tokens wait for it or, if nothing is, what most tokens wait for."""
     held_up = {flow.to for flow in model.flows if getattr(model.by_name[flow.from_], "wait_for_output", False)}
     scarce = [
         queue
@@ -101,7 +103,7 @@ def _bottleneck(model: Model, queues: list[_Queue]) -> Iterator[Finding]:
 
 
 def _growing(queues: list[_Queue]) -> Iterator[Finding]:
-    """A queue that ends near its maximum, and well above its mean."""
+    """Names the queues that end near their maximum, and well above their mean."""
 
     def grows(level: dict[str, float]) -> bool:
         growth = level["current"] - level["min"]

@@ -14,7 +14,7 @@ _T_QUANTILES = (
     2.045229642133, 2.042272456301,
 )
 # fmt: on
-"""For 1 to 30 degrees of freedom. Loading scipy would take longer than so few short replications."""
+"""Student's t at 97.5%, for 1 to 30 degrees of freedom. Loading scipy takes longer than so few short replications."""
 
 
 @lru_cache(maxsize=256)
@@ -27,7 +27,7 @@ def t_quantile(degrees: int) -> float:
 
 
 class Sample:
-    """Takes any number of observations in a fixed amount of memory (Welford's method)."""
+    """The mean and 95% interval of any number of observations, in a fixed amount of memory (Welford's method)."""
 
     __slots__ = ("_mean", "_squares", "count")
 
@@ -37,7 +37,7 @@ class Sample:
             self.add(value)
 
     def add(self, value: float | None, times: int = 1) -> None:
-        """None is no observation."""
+        """Adds an observation so many times. None is ignored."""
         if value is not None:
             self.count += times
             distance = value - self._mean
@@ -45,7 +45,7 @@ class Sample:
             self._squares += distance * times * (value - self._mean)
 
     def with_more(self, value: float | None, times: int) -> "Sample":
-        """Leaves this one as it is."""
+        """A sample that also has this observation so many times. The original is not changed."""
         if not times:
             return self
         larger = copy(self)

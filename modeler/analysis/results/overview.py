@@ -17,14 +17,16 @@ _MEASURES = {"Cases": _TALLY, "Tallies": _TALLY, "Variables": _LEVEL}
 
 
 class Overview(NamedTuple):
+    """One table of a run's main figures, whose cells are paths into the statistics."""
+
     title: str
     headings: list[str]
     rows: list[tuple[str, list[FigurePath]]]
-    """Each with its name, and a path for each heading."""
+    """Each row's name, and a figure's path for each heading."""
 
 
 def overviews(statistics: dict[str, Any]) -> Iterator[Overview]:
-    """Without empty tables and columns."""
+    """The tables of main figures for these statistics, without empty tables and columns."""
     for title, rows in _sections(statistics):
         columns = _MEASURES.get(title) or _columns(title)
         steps = {heading: key.split(".") for heading, key in columns.items()}
@@ -34,7 +36,7 @@ def overviews(statistics: dict[str, Any]) -> Iterator[Overview]:
 
 
 def format_estimate(results: Results, path: FigurePath) -> str:
-    """With its half-width, if it has one."""
+    """A figure as text, with its half-width if it has one."""
     mean, half_width = figure_at(results.statistics, path), figure_at(results.half_widths, path)
     if not half_width:
         return format_figure(path, mean)

@@ -58,7 +58,10 @@ def _missing_figures(snapshot: Snapshot) -> Iterator[Fault]:
 
 
 def figure_fault(offered: Mapping[str, Any], figure: FigurePath) -> str | None:
-    """A partition has the figures of its subset, and a label's value some of those of the whole model."""
+    """Why a path leads to no single number among the `offered` figures, or None if it does.
+
+    A partition has the figures of its subset, and a label's value some of those of the whole model.
+    """
     if figure[0] == "by" and len(figure) > 3 and figure[1] in offered.get("by", ()):
         if figure[3] in ("tallies", "service_levels") or figure[-2] in (*CASE_FIGURES, "wait"):
             return figure_fault(offered, figure[3:])
@@ -88,7 +91,7 @@ def dotted_figure(model: Model, text: str) -> FigurePath | None:
 
 
 def with_responses(model: Model, wanted: Iterable[tuple[str, str]]) -> tuple[Response, ...]:
-    """The model's own, then these. Each is a name, which may be empty, and a dotted path or a formula."""
+    """The model's responses, then the `wanted` ones: each a name, which may be empty, and a dotted path or formula."""
     responses, wanted = model.responses, list(wanted)
     if not responses and any(dotted_figure(model, text) is None for _, text in wanted):
         given = {name for name, _ in wanted}

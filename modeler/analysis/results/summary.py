@@ -14,7 +14,7 @@ _NAME_OR_NUMBERS = re.compile(r'("[^"]*")| This happened [\d,]+ times\.|\d[\d,. 
 
 
 def value_if_absent(name: str, is_of_tally: bool) -> float | None:
-    """For a figure of a partition or label value that never turned up: its counts are 0, and its means unknown."""
+    """The value of a figure of a partition or label value that never turned up: counts are 0, and means unknown."""
     return None if name == "share" or (is_of_tally and name != "count") else 0
 
 
@@ -62,6 +62,8 @@ class _Warning:
 
 
 class Summary:
+    """Accumulates the results of replications into means, half-widths and merged warnings."""
+
     def __init__(self) -> None:
         self.count = 0
         self._end_time, self._activations, self._statistics = Sample(), Sample(), _Branch()
@@ -87,7 +89,7 @@ class Summary:
         return [warning.to_text(self.count) for warning in self._warnings.values()]
 
     def results(self) -> Results:
-        """Each figure is the mean over the replications in which it has a value."""
+        """The results so far, in which each figure is its mean over the replications in which it has a value."""
         return Results(
             _plain(self._end_time.mean) or 0,
             _plain(self._activations.mean) or 0,

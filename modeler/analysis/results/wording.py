@@ -18,7 +18,7 @@ def unit_of(model: Model, response: Response) -> str:
 
 
 def scale_of(unit: str) -> int:
-    """Results hold shares as fractions, and people read them as percentages."""
+    """The factor by which to show a figure: 100 for "%", since results hold shares as fractions, and otherwise 1."""
     return 100 if unit == "%" else 1
 
 
@@ -28,7 +28,7 @@ def heading_of(model: Model, response: Response) -> str:
 
 
 def format_estimate(found: Estimate, unit: str = "", signed: bool = False) -> str:
-    """To the second digit of the half-width, as any further digit is noise."""
+    """An estimate as text, to the second digit of the half-width, as any further digit is noise."""
     if found.mean is None:
         return ""
     mean, half_width = found.mean * scale_of(unit), (found.half_width or 0) * scale_of(unit)
@@ -51,7 +51,7 @@ def judgement(response: Response, change: Difference) -> str:
 
 
 def format_change(model: Model, response: Response, change: Difference) -> str:
-    """Such as "cycle time 14.0 ± 2.1 minutes less"."""
+    """A difference in words, such as "cycle time 14.0 ± 2.1 minutes less"."""
     name, unit, verdict = response.name, unit_of(model, response), judgement(response, change)
     if name[1:2].islower() and not any(name.startswith(other) for other in model.by_name):
         name = name[0].lower() + name[1:]
@@ -71,7 +71,7 @@ def format_replications(comparison: Comparison) -> str:
 
 
 def remarks(comparison: Comparison, most: int = 8) -> list[str]:
-    """Its notes, and the warnings of its scenarios."""
+    """A comparison's notes, and at most so many of the warnings of its scenarios."""
     by_text: dict[str, list[str]] = {}
     for scenario in comparison.scenarios:
         for text in scenario.warnings:

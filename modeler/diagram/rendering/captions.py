@@ -31,7 +31,7 @@ def _time(value: Expression, unit: TimeUnit) -> str:
 
 
 def _first_value(value: Expression, model: Model) -> Expression:
-    """A variable's name says less at a glance than the number that it starts as."""
+    """The number that a variable starts as, which says more at a glance than its name. Other values are unchanged."""
     known = model.variables.get(value, value) if isinstance(value, str) else value
     return known if isinstance(known, int | float) else value
 
@@ -45,7 +45,7 @@ def _mean(text: str, unit: TimeUnit) -> float | None:
 
 
 def _duration(value: Expression, unit: TimeUnit, room: float) -> str:
-    """A distribution that does not fit is shown by its mean."""
+    """A duration as text. A distribution that does not fit the room is shown by its mean."""
     if isinstance(value, str) and width_of(value, CAPTION_SIZE) > room and (mean := _mean(value, unit)):
         seconds = mean * SECONDS_PER[unit]
         fitting = [other for other in SECONDS_PER if SECONDS_PER[other] <= min(seconds, SECONDS_PER[unit])]
@@ -63,7 +63,7 @@ def _needs(requests: Iterable[Request | Holding]) -> str:
 
 
 def task_rows(block: Shape, model: Model, room: float) -> list[tuple[str, str, str]]:
-    """Each with its icon, its ink and its text."""
+    """The lines under the name of an activity or a subprocess: each an icon, an ink and a text."""
     if isinstance(block, blocks.Subprocess):
         return [("subprocess", "accent", block.process or "no process")]
     assert isinstance(block, blocks.Activity)
@@ -116,7 +116,7 @@ def _starting_text(value: Expression, model: Model) -> str:
 
 
 def flow_label(flow: Flow, source: Shape, siblings: Sequence[Flow], unit: TimeUnit) -> str:
-    """`siblings` are all the flows of its source."""
+    """The text beside a flow. `siblings` are all the flows that leave its source."""
     rivals = [other for other in siblings if other.outlet == flow.outlet]
     parts = [flow.outlet if flow.outlet != "out" else "", flow.name]
     if flow.chance is not None:

@@ -55,7 +55,7 @@ def ink_of(element: Element, model: Model) -> str:
 
 
 def shape_marks(shape: Shape, model: Model, sides_in_use: Collection[Side] = ()) -> list[Mark]:
-    """The first is the shape's body. A small shape's name keeps off the sides that flows use."""
+    """The marks that draw a shape, its body first. A small shape's name keeps off the sides that flows use."""
     box, form, ink = box_of(shape), form_of(shape), ink_of(shape, model)
     if form is Form.TASK:
         return list(_task(shape, box, model))
@@ -142,7 +142,7 @@ def _outside_name(shape: Shape, box: Box, sides_in_use: Collection[Side]) -> Ite
 
 
 def flow_marks(flow: Flow, route: Polyline, label: str) -> list[Mark]:
-    """The first is the line."""
+    """The marks that draw a flow, its line first."""
     ink = "flow" if flow.outlet == "out" else "warning"
     line = Line((*route[:-1], towards(route[-1], route[-2], 6)), ink, 2.4 if flow.is_timed else 1.4, ink != "flow")
     return [line, arrow_head(route, ink), *_flow_label(route, label, "muted" if ink == "flow" else ink)]
@@ -155,7 +155,7 @@ def arrow_head(route: Sequence[Point], ink: str) -> Polygon:
 
 
 def _flow_label(route: Polyline, label: str, ink: str) -> Iterator[Text]:
-    """Above a level stretch if there is one, but not the first, which several flows may share."""
+    """Places a label, preferably above a horizontal segment and off the first, which several flows may share."""
 
     def merit(index: int) -> float:
         start, end = route[index], route[index + 1]

@@ -32,6 +32,8 @@ def event_log_watcher(file: TextIO) -> Watcher:
 
 
 class EventLog(Observer):
+    """An observer that writes a CSV row for each piece of work on a case, when that work ends."""
+
     def __init__(self, simulation: Simulation, replication: int, file: TextIO) -> None:
         model = simulation.snapshot.model
         self._view, self._file, self._start = simulation.view, file, model.start_time
@@ -52,7 +54,7 @@ class EventLog(Observer):
             self._write(token, completed=event == "finish")
 
     def move(self, token: Token, flow: Flow) -> None:
-        """Work that is still under way was cut short, by a deadline or by preemption."""
+        """Logs the token's work as not completed if it is still under way: a deadline or preemption cut it short."""
         if token.id in self._under_way and flow.id:
             self._write(token, completed=False)
 
@@ -81,6 +83,6 @@ def _held_by(token: Token) -> str:
 
 
 def _cases_of(token: Token) -> list[int]:
-    """Work on a batch is work on each case in it."""
+    """The cases that work on a token counts for: its own or, for a batch, those of its members."""
     members = members_of(token)
     return list(dict.fromkeys(case for member in members for case in _cases_of(member))) if members else [token.case]

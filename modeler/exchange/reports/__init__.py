@@ -10,7 +10,7 @@ __all__ = ["Report", "write_report"]
 
 
 def write_report(snapshot: Snapshot, report: Report, path: Path) -> None:
-    """By the suffix: .xlsx, or else HTML. Raises `OSError`."""
+    """Writes a workbook if the path ends in .xlsx, and otherwise an HTML page. Raises `OSError`."""
     if path.suffix.lower() == ".xlsx":
         from modeler.exchange.reports.workbook import to_xlsx
 

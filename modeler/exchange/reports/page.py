@@ -30,12 +30,14 @@ _HEADLINES = {
 
 
 class Chart(NamedTuple):
+    """A chart or diagram of the report, as SVG with a title."""
+
     title: str
     svg: str
 
 
 def to_html(report: Report, place_picture: Callable[[str, bool], str] | None = None) -> str:
-    """With `place_picture` it is for paper. That turns SVG, given whether it is a diagram, into HTML."""
+    """The report as HTML. For paper, pass `place_picture`: given SVG and whether it is a diagram, it returns HTML."""
     model, results = report.model, report.results
     environment = Environment(
         loader=FileSystemLoader(RESOURCES / "reports"), autoescape=True, undefined=StrictUndefined
@@ -58,7 +60,7 @@ def to_html(report: Report, place_picture: Callable[[str, bool], str] | None = N
 
 
 def _headlines(report: Report) -> Iterator[tuple[str, str, str]]:
-    """Each with its value, and its half-width and unit."""
+    """The headline figures: each a title, a value, and its half-width and unit."""
     for title, path in _HEADLINES.items():
         value = figure_at(report.results.statistics, path)
         if value or (value is not None and "cost" not in path):
@@ -67,7 +69,7 @@ def _headlines(report: Report) -> Iterator[tuple[str, str, str]]:
 
 
 def _scenario_rows(report: Report) -> Iterator[list[tuple[str, str]]]:
-    """The headings first. Each cell has a second line: a scenario's variables, or a difference from the baseline."""
+    """The table of scenarios, headings first. A cell's second line is variables or a difference from the baseline."""
     if not (comparison := report.comparison):
         return
     model, responses = report.model, comparison.responses
@@ -95,13 +97,13 @@ def _charts(report: Report) -> Iterator[Chart]:
         bars = [bar(name, (group, name, *figure), role) for name in results.statistics.get(group, ())]
         return sorted((bar for bar in bars if bar.text), key=lambda bar: -bar.value)[:_MOST_BARS]
 
-    if course := report.course:
+    if run_history := report.run_history:
         which = " in replication 1" if results.replications > 1 else ""
-        if course.cycle_times:
-            yield Chart(title := f"Cycle times{which}", histogram_chart(title, course.cycle_times, unit))
-        if len(course.content) > 1:
+        if run_history.cycle_times:
+            yield Chart(title := f"Cycle times{which}", histogram_chart(title, run_history.cycle_times, unit))
+        if len(run_history.content) > 1:
             title = f"Cases under way{which}"
-            yield Chart(title, time_chart(title, course.content, report.model.run.warmup, unit))
+            yield Chart(title, time_chart(title, run_history.content, report.model.run.warmup, unit))
     parts = [bar(spec_of(key).title.capitalize(), ("cases", key, "mean"), ink) for key, ink in CASE_PART_INKS.items()]
     for title, bars, least_reach in (
         (f"Where a case's time goes ({unit})", parts, 0),

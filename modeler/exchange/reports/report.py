@@ -25,12 +25,14 @@ class RunHistory(NamedTuple):
     """How one replication went, which its results do not tell."""
 
     cycle_times: list[tuple[float, int]]
-    """Rising, each with how many cases it stands for."""
+    """The cycle times in rising order, each with how many cases it stands for."""
     content: list[tuple[float, float, float, float]]
     """The number of cases under way: a time, and its lowest, highest and last value from then on."""
 
 
 class Assumption(NamedTuple):
+    """One row in a report's table of the model's inputs."""
+
     kind: str
     name: str
     settings: str
@@ -39,13 +41,15 @@ class Assumption(NamedTuple):
 
 @dataclass(frozen=True)
 class Report:
+    """A model and its results: all that a page, a workbook or a PDF is written from."""
+
     model: Model
     results: Results
     each: Sequence[Results] = ()
-    """Those of each replication."""
-    course: RunHistory | None = None
+    """The results of each replication."""
+    run_history: RunHistory | None = None
     comparison: Comparison | None = None
-    """Of the model's scenarios."""
+    """The comparison of the model's scenarios, if there is one."""
 
     @property
     def title(self) -> str:
@@ -64,7 +68,7 @@ class Report:
         ]
 
     def findings(self) -> list[tuple[str, bool]]:
-        """Sentences, each with whether it warns."""
+        """What the results say, as sentences, each with whether it is a warning."""
         found = findings(self.model, self.results)
         return [(text, kind in ("growing", "warning", "replication")) for kind, text, _ in found]
 
@@ -106,8 +110,8 @@ def _format_value(value: Any) -> str:
     return "yes" if data is True else "no" if data is False else "" if data is None else str(data)
 
 
-def course_of(simulation: Simulation) -> RunHistory:
-    """So far. The level of cases must have been keeping its history."""
+def run_history_of(simulation: Simulation) -> RunHistory:
+    """The history of a run so far. The level of cases must have been keeping its history."""
     view = simulation.view
     cases = view.figures()["cases"]
     numbers = list(cases["content"].history.copy()) if cases["content"].history else []
@@ -119,13 +123,13 @@ def course_of(simulation: Simulation) -> RunHistory:
 
 
 def with_course(report: Report, snapshot: Snapshot) -> Report:
-    """If it has none, the first replication is run again, since replications keep no history."""
-    if report.course:
+    """The report with a run history. If it has none, replication 1 is run again, since replications keep none."""
+    if report.run_history:
         return report
     with Simulation(snapshot) as simulation:
         simulation.keep_history(simulation.view.figures()["cases"]["content"])
         simulation.run()
-        return replace(report, course=course_of(simulation))
+        return replace(report, run_history=run_history_of(simulation))
 
 
 def format_fact(value: str | float) -> str:

@@ -15,7 +15,7 @@ from modeler.model.figures import figure_at, figure_owner, figure_paths, figure_
 _MOST_COLUMNS, _MOST_ROWS, _MOST_CELLS = 16_383, 1_048_575, 2_000_000
 
 Cell = str | float | tuple[float | None, str] | None
-"""A pair is a figure with its unit."""
+"""The content of a cell. A pair is a figure with its unit."""
 
 
 def to_xlsx(report: Report) -> bytes:
@@ -82,7 +82,7 @@ class _Sheets:
         )
 
     def add(self, name: str, header: list[str], rows: Iterable[Sequence[Cell]], widths: Sequence[int] = (34,)) -> None:
-        """`widths` are those of the columns of text, which come first."""
+        """Adds a worksheet. `widths` are the widths of the columns of text, which come first."""
         sheet = self._workbook.add_worksheet(name)
         sheet.freeze_panes(1, 1)
         for column, text in enumerate(header):

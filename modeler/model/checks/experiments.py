@@ -21,8 +21,8 @@ from modeler.model.responses import FORMULA_FUNCTIONS, responses_of
 MOST_TRIALS = 10_000
 
 
-def problems(scope: KnownNames) -> Iterator[Problem]:
-    model = scope.model
+def problems(known: KnownNames) -> Iterator[Problem]:
+    model = known.model
     for fault in chain(response_faults(model), scenario_faults(model), optimisation_faults(model)):
         yield replace(error(model, *fault), severity="warning")
 
@@ -71,7 +71,7 @@ def formula_fault(model: Model, formula: str, earlier: set[str]) -> str | None:
 
 
 def scenario_faults(model: Model) -> Iterator[Fault]:
-    """And of the sweeps and the precision."""
+    """The faults of the model's scenarios, sweeps and precision."""
     taken = {BASE}
     for index, scenario in enumerate(model.scenarios):
         if not scenario.name.strip() or scenario.name in taken:

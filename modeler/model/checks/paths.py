@@ -13,15 +13,15 @@ from modeler.model.problems import Fix, Problem
 from modeler.model.reachability import reached
 
 
-def problems(scope: KnownNames) -> Iterator[Problem]:
-    model = scope.model
+def problems(known: KnownNames) -> Iterator[Problem]:
+    model = known.model
     roots = (block.name for block in model.blocks if isinstance(block, Source | ProcessStart))
     reachable = reached(roots, lambda name: [flow.to for flow in model.flows_from.get(name, ())])
     for block in model.blocks:
         if block.name not in reachable:
             fix = Fix("Delete it", partial(_without, block.name))
             yield warning(block, (), "No token can reach it: no way leads here from a source.", fix)
-    yield from _closed_loops(scope)
+    yield from _closed_loops(known)
 
 
 def _without(name: str, model: Model) -> Model:
@@ -36,19 +36,19 @@ def _is_instant(block: Block) -> bool:
     return not (block.holds_tokens or isinstance(block, Source))
 
 
-def _closed_loops(scope: KnownNames) -> Iterator[Problem]:
-    model = scope.model
+def _closed_loops(known: KnownNames) -> Iterator[Problem]:
+    model = known.model
     instant = {
         block.name
         for block in model.blocks
         if _is_instant(block)
         and (flows := model.flows_from[block.name])
-        and not any(flow.is_timed or flow.to not in scope.blocks for flow in flows)
+        and not any(flow.is_timed or flow.to not in known.blocks for flow in flows)
     }
     ways_out = (name for name in instant if any(flow.to not in instant for flow in model.flows_from[name]))
     free = reached(ways_out, lambda name: [flow.from_ for flow in model.flows_to[name] if flow.from_ in instant])
     trapped = instant - free
-    for name in scope.blocks if trapped else ():
+    for name in known.blocks if trapped else ():
         way = []
         while name in trapped:
             trapped.remove(name)
@@ -56,4 +56,4 @@ def _closed_loops(scope: KnownNames) -> Iterator[Problem]:
             name = model.flows_from[name][0].to
         if name in way:
             loop = quoted([*way[way.index(name) :][:10], name], " → ".join)
-            yield error(scope.blocks[name], (), f"Tokens would go round {loop} for ever, and no time would pass.")
+            yield error(known.blocks[name], (), f"Tokens would go round {loop} for ever, and no time would pass.")

@@ -4,8 +4,8 @@ import uuid
 from functools import partial
 
 from modeler.analysis.experiments.comparison import Comparison
-from modeler.exchange.reports.report import Report, course_of
-from modeler.exchange.tasks import reports as errands
+from modeler.exchange.reports.report import Report, run_history_of
+from modeler.exchange.tasks import reports as report_tasks
 from modeler.model.problems import ModelError
 from modeler.model.snapshot import Snapshot
 from modeler.model.storage.writing import write_atomically
@@ -48,7 +48,7 @@ def _finished_run(window: Window, snapshot: Snapshot) -> Report | None:
         return None
     simulation = session.now.simulation
     is_whole = simulation.is_finished and simulation.view.replication == 1
-    return Report(snapshot.model, simulation.results(), course=course_of(simulation)) if is_whole else None
+    return Report(snapshot.model, simulation.results(), run_history=run_history_of(simulation)) if is_whole else None
 
 
 def _comparison(window: Window) -> Comparison | None:
@@ -64,13 +64,13 @@ def export_report(window: Window, kind: str, suffix: str) -> None:
     ):
         return
     is_pdf = suffix == ".pdf"
-    held = errands.Held(_finished_run(window, snapshot), _comparison(window))
-    errand = (
-        partial(errands.report_for_paper, snapshot, held)
+    held = report_tasks.Held(_finished_run(window, snapshot), _comparison(window))
+    task = (
+        partial(report_tasks.report_for_paper, snapshot, held)
         if is_pdf
-        else partial(errands.report_to_file, snapshot, held, path)
+        else partial(report_tasks.report_to_file, snapshot, held, path)
     )
-    for paper in wait_for(window, "Writing the report…" if held.run else _running(snapshot), errand):
+    for paper in wait_for(window, "Writing the report…" if held.run else _running(snapshot), task):
         with writing(window, path):
             if is_pdf:
                 write_atomically(path, to_pdf(paper))
@@ -83,7 +83,7 @@ def export_event_log(window: Window) -> None:
         with writing(window, path):
             draft.touch()
             try:
-                if wait_for(window, _running(snapshot), partial(errands.write_event_log, snapshot, draft)):
+                if wait_for(window, _running(snapshot), partial(report_tasks.write_event_log, snapshot, draft)):
                     draft.replace(path)
                     window.tell(f"Exported {path}")
             finally:

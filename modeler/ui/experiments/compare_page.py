@@ -36,6 +36,8 @@ _MOST_SOURCES_OF_FIGURES = 10
 
 
 class ComparePage(Page[Comparison]):
+    """The Experiments page on which scenarios and sweeps are set up, run and compared."""
+
     title = "Compare"
     start_text = "Run experiment"
     about = (
@@ -145,7 +147,7 @@ class ComparePage(Page[Comparison]):
             self._list_replications(model, found)
 
     def rows(self, found: Comparison) -> list[dict[str, Any]]:
-        """Those of the tab on show."""
+        """The rows of the tab on show."""
         if self.tabs.currentWidget() is self.comparison:
             return found.rows()
         return found.figure_rows() if self.tabs.currentWidget() is self.figures else found.replication_rows()

@@ -27,21 +27,23 @@ _COLUMNS = (
     Column("Case", 7, _WHOLE),
     Column("Priority", 6, rounded),
 )
-_STORY = (Column("Time", 9, format_time), Column("What happened", 30))
+_STEP_COLUMNS = (Column("Time", 9, format_time), Column("What happened", 30))
 
 
 def _cells(due: ActivationReport) -> Sequence[Cell]:
     return [due.time, due.type.replace("_", " "), due.element, due.case, due.priority]
 
 
-def _told(record: StepRecord | None) -> Sequence[Cell]:
+def _step_cells(record: StepRecord | None) -> Sequence[Cell]:
     return (record.time, str(record)) if record else (None, "Step (F6) or run slowly, and each step is told here.")
 
 
 class ActivationsPanel(LivePanel):
+    """The panel that tells the latest steps in words, and lists the active and suspended activations."""
+
     def __init__(self, window: Window, runner: Runner) -> None:
         super().__init__(window, runner)
-        self.story = Table[StepRecord | None]("Steps", _STORY, _told)
+        self.story = Table[StepRecord | None]("Steps", _STEP_COLUMNS, _step_cells)
         self.active = Table[ActivationReport]("Active activations", _COLUMNS, _cells)
         self.suspended = Table[ActivationReport]("Suspended activations", _COLUMNS, _cells)
         self.suspended.setColumnHidden(0, True)
@@ -65,7 +67,7 @@ class ActivationsPanel(LivePanel):
         column(self, whole)
         for table in (self.active, self.suspended):
             table.chosen.connect(self._select)
-        runner.looked_back.connect(self.renew)
+        runner.history_replayed.connect(self.renew)
         self.story.opened.connect(lambda record: runner.seek(record.time) if record else None)
 
     def refresh(self, session: Session) -> None:
@@ -78,7 +80,7 @@ class ActivationsPanel(LivePanel):
         self._titles[0].setText(f"Active: {due:,}" + (f", the first {most:,} shown" if due > most else ""))
         self._titles[1].setText(f"Suspended: {'the first ' if len(suspended) == most else ''}{len(suspended):,}")
         if not playback.recent_steps.records:
-            self.runner.ask_for_story()
+            self.runner.ask_for_recent_steps()
 
     def _select(self, due: ActivationReport) -> None:
         if due.token:

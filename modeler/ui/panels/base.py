@@ -20,6 +20,8 @@ if TYPE_CHECKING:
 
 
 class LivePanel(QWidget):
+    """The base of the panels that show a run. It calls `refresh` as the run moves, while the panel is visible."""
+
     rest_seconds = 0.3
     """The least time between two refreshes while the model runs."""
 

@@ -13,6 +13,8 @@ from modeler.ui.widgets.controls import column
 
 
 class ChartsPanel(LivePanel):
+    """The panel that shows the default charts of the selected elements."""
+
     rest_seconds = 0.08
 
     def __init__(self, window: Window, runner: Runner) -> None:

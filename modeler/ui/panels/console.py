@@ -16,12 +16,16 @@ _COLUMNS = (Column("Time", 11, format_time), Column("Kind", 8), Column("Text", 6
 
 
 class Entry(NamedTuple):
+    """One line of the console: a message from log(), a warning or an error."""
+
     time: float | None
     kind: str
     text: str
 
 
 class ConsolePanel(LivePanel):
+    """The panel that lists what log() wrote, and the run's warnings and error."""
+
     def __init__(self, window: Window, runner: Runner) -> None:
         super().__init__(window, runner)
         self.table = Table[Entry]("Console", _COLUMNS, _cells)

@@ -12,7 +12,7 @@ from modeler.model.fields import Path, with_value
 from modeler.ui.panels.base import LivePanel
 from modeler.ui.panels.export import add_exports, show_menu
 from modeler.ui.panels.plotting.card_grid import CardGrid
-from modeler.ui.panels.plotting.pinning import SHOWS, choose_board, current_board, shows_for
+from modeler.ui.panels.plotting.pinning import SHOWS, choose_dashboard, current_dashboard, shows_for
 from modeler.ui.run import Runner
 from modeler.ui.shell.window import Window
 from modeler.ui.widgets.controls import column, icon_button, label, row
@@ -22,6 +22,8 @@ from modeler.ui.widgets.messages import as_written
 
 
 class DashboardPanel(LivePanel):
+    """The panel that shows and edits the model's dashboards of pinned figures."""
+
     rest_seconds = 0.08
 
     def __init__(self, window: Window, runner: Runner) -> None:
@@ -42,54 +44,54 @@ class DashboardPanel(LivePanel):
         self.document.changed.connect(self.renew)
 
     @property
-    def _boards(self) -> tuple[Dashboard, ...]:
+    def _dashboards(self) -> tuple[Dashboard, ...]:
         return self.document.model.dashboards
 
     @property
     def _pins(self) -> tuple[Pin, ...]:
-        return self._boards[current_board(self.main)].pins if self._boards else ()
+        return self._dashboards[current_dashboard(self.main)].pins if self._dashboards else ()
 
     def refresh(self, session: Session) -> None:
-        names = [as_written(board.name) for board in self._boards]
+        names = [as_written(dashboard.name) for dashboard in self._dashboards]
         with QSignalBlocker(self._tabs):
             if names != [self._tabs.tabText(place) for place in range(self._tabs.count())]:
                 while self._tabs.count():
                     self._tabs.removeTab(0)
                 for name in names:
                     self._tabs.addTab(name)
-            self._tabs.setCurrentIndex(current_board(self.main))
+            self._tabs.setCurrentIndex(current_dashboard(self.main))
         self._tabs.setVisible(len(names) > 1)
         self.board.setVisible(bool(self._pins))
         self._advice.setVisible(not self._pins)
         self.board.show_subjects([Subject((pin.figure,), pin.show) for pin in self._pins], session)
 
     def _turn_to(self, place: int) -> None:
-        choose_board(self.main, place)
+        choose_dashboard(self.main, place)
         self.renew()
 
     def _set(self, title: str, path: Path, value: object) -> None:
         self.document.edit(title, lambda model: with_value(model, ("dashboards", *path), value))
 
     def _offer(self, menu: QMenu, place: int) -> None:
-        pins, board, session = self._pins, current_board(self.main), self.runner.session
+        pins, dashboard, session = self._pins, current_dashboard(self.main), self.runner.session
         pin, others = pins[place], pins[:place] + pins[place + 1 :]
         for show in shows_for(session.now.readings, pin.figure) if session else ():
-            change = partial(self._set, "Change a pin", (board, "pins", place, "show"), show)
+            change = partial(self._set, "Change a pin", (dashboard, "pins", place, "show"), show)
             menu.addAction(f"Show {SHOWS[show]}", change).setEnabled(show != pin.show)
         menu.addSeparator()
         for side, to in (("left", place - 1), ("right", place + 1)):
-            move = partial(self._set, "Move a pin", (board, "pins"), (*others[:to], pin, *others[to:]))
+            move = partial(self._set, "Move a pin", (dashboard, "pins"), (*others[:to], pin, *others[to:]))
             menu.addAction(icon(side), f"Move {side}", move).setEnabled(0 <= to < len(pins))
-        menu.addAction(icon("remove"), "Unpin", partial(self._set, "Unpin", (board, "pins"), others))
+        menu.addAction(icon("remove"), "Unpin", partial(self._set, "Unpin", (dashboard, "pins"), others))
         menu.addSeparator()
 
     def _open_menu(self) -> None:
         def fill(menu: QMenu) -> None:
-            boards, place = self._boards, current_board(self.main)
+            dashboards, place = self._dashboards, current_dashboard(self.main)
             menu.addAction(icon("add"), "New dashboard…", self._add)
-            menu.addAction(icon("edit"), "Rename…", self._rename).setEnabled(bool(boards))
-            delete = partial(self._set, "Delete a dashboard", (), boards[:place] + boards[place + 1 :])
-            menu.addAction(icon("delete"), "Delete", delete).setEnabled(bool(boards))
+            menu.addAction(icon("edit"), "Rename…", self._rename).setEnabled(bool(dashboards))
+            delete = partial(self._set, "Delete a dashboard", (), dashboards[:place] + dashboards[place + 1 :])
+            menu.addAction(icon("delete"), "Delete", delete).setEnabled(bool(dashboards))
             menu.addSeparator()
             add_exports(
                 menu, self.board.widget(), lambda: (line for card in self.board.cards for line in (*card.lines(), ()))
@@ -98,11 +100,13 @@ class DashboardPanel(LivePanel):
         show_menu(self, fill)
 
     def _add(self) -> None:
-        if name := ask_for_text(self, "New dashboard", "Its name:", f"Dashboard {len(self._boards) + 1}", str.strip):
-            choose_board(self.main, len(self._boards))
-            self._set("Add a dashboard", (), (*self._boards, Dashboard(name=name)))
+        if name := ask_for_text(
+            self, "New dashboard", "Its name:", f"Dashboard {len(self._dashboards) + 1}", str.strip
+        ):
+            choose_dashboard(self.main, len(self._dashboards))
+            self._set("Add a dashboard", (), (*self._dashboards, Dashboard(name=name)))
 
     def _rename(self) -> None:
-        place = current_board(self.main)
-        if name := ask_for_text(self, "Rename the dashboard", "Its name:", self._boards[place].name, str.strip):
+        place = current_dashboard(self.main)
+        if name := ask_for_text(self, "Rename the dashboard", "Its name:", self._dashboards[place].name, str.strip):
             self._set("Rename a dashboard", (place, "name"), name)

@@ -21,7 +21,7 @@ from modeler.ui.widgets.icons import icon
 T = TypeVar("T")
 Cell = str | float | None
 Rows = Callable[[], Iterable[Sequence[Cell]]]
-"""The first row is the headings."""
+"""A function that returns the rows of a table, the headings first."""
 
 _ROWS_AT_ONCE = 2000
 
@@ -31,7 +31,7 @@ class _Cancelled(Exception):
 
 
 def with_progress(parent: QWidget, items: Sequence[T]) -> Iterator[T]:
-    """A great many rows take seconds to work out, so the user can give up."""
+    """Yields the items. If there are many, it pauses the run and shows a progress dialog that can cancel."""
     if len(items) <= _ROWS_AT_ONCE:
         yield from items
         return
@@ -58,7 +58,7 @@ def copy_rows(rows: Iterable[Sequence[Cell]]) -> None:
 
 
 def add_exports(menu: QMenu, widget: QWidget, rows: Rows) -> None:
-    """Entries for the widget's numbers, and for a picture of it."""
+    """Adds menu entries that copy or export the widget's numbers, or a picture of it."""
 
     def save_image(path: Path) -> None:
         if not widget.grab().save(str(path), "PNG"):
@@ -80,13 +80,13 @@ def _export(widget: QWidget, kind: str, suffix: str, write: Callable[[Path], obj
 
 
 def _window_of(widget: QWidget) -> Window:
-    """Qt's `window()` would stop at a dock that floats."""
+    """The main window that a widget belongs to. Qt's `window()` would stop at a dock that floats."""
     while not isinstance(widget, Window):
         widget = widget.parentWidget()
     return widget
 
 
 def show_menu(widget: QWidget, fill: Callable[[QMenu], object]) -> None:
-    """At the pointer. It doesn't block, so the run goes on behind it."""
+    """Opens a menu at the pointer. It doesn't block, so the run goes on behind it."""
     fill(menu := context_menu(widget))
     menu.popup(QCursor.pos())

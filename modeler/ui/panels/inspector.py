@@ -28,10 +28,12 @@ from modeler.ui.widgets.theme import styled, theme
 
 _MOST_LINKS, _MOST_STRETCHES, _MANY_TOKENS = 8, 30, 20_000
 _OPENINGS = ("it ", "its ", "the ", "needs ", "nothing ", "suspended ")
-"""Any other first word is a name of the user's, and stays as it is."""
+"""The first words of a wait's cause that may be capitalised. Any other is a name of the user's, and stays as it is."""
 
 
 class InspectorPanel(LivePanel):
+    """The panel that shows the selected token: its state, why it waits, what it holds, and its history."""
+
     def __init__(self, window: Window, runner: Runner) -> None:
         super().__init__(window, runner)
         self.title, self.state = label("", "heading"), LinkedText(runner, "token_state")
@@ -49,7 +51,7 @@ class InspectorPanel(LivePanel):
         layout.addStretch()
         column(self, scrolling(content))
         runner.token_changed.connect(self.renew)
-        runner.looked_back.connect(self.renew)
+        runner.history_replayed.connect(self.renew)
 
     def refresh(self, session: Session) -> None:
         number, playback, model = self.runner.token, session.now, session.snapshot.model
@@ -92,9 +94,9 @@ class InspectorPanel(LivePanel):
 
 
 def explain(model: Model, wait: Wait) -> str:
-    """As the wait puts it, with links."""
-    is_named = wait.cause.startswith(wait.elements) or not wait.cause.startswith(_OPENINGS)
-    cause = wait.cause if is_named else wait.cause[0].upper() + wait.cause[1:]
+    """Why a token waits, as rich text with links to the elements and tokens named."""
+    starts_with_name = wait.cause.startswith(wait.elements) or not wait.cause.startswith(_OPENINGS)
+    cause = wait.cause if starts_with_name else wait.cause[0].upper() + wait.cause[1:]
     holders = re.sub(
         r"(?<![\d,])\d+(?=, | and |;|$)", lambda number: token_link(int(number[0])), str(wait)[len(cause) :]
     )

@@ -35,6 +35,8 @@ def linked(model: Model, text: str, names: Iterable[str]) -> str:
 
 
 class LinkedText(QLabel):
+    """A rich text label whose links select a token, go to a time or reveal an element."""
+
     def __init__(self, runner: Runner, name: str) -> None:
         super().__init__()
         self._runner = runner

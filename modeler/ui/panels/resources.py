@@ -1,4 +1,4 @@
-"""The Resources panel: for each pool, the shares of its states as a bar, and their course as a Gantt chart."""
+"""The Resources panel: for each pool, the shares of its states as a bar, and their timeline as a Gantt chart."""
 
 from collections.abc import Iterator, Sequence
 
@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QWidget
 
 from modeler.debugger.session import Session
 from modeler.debugger.time_format import format_time
-from modeler.debugger.unit_states import STATES, StateTimeline, course, shares
+from modeler.debugger.unit_states import STATES, StateTimeline, shares, state_timeline
 from modeler.diagram.rendering.axis_ticks import ticks
 from modeler.engine.resources.pools import Pool
 from modeler.model.figures import rounded
@@ -31,7 +31,7 @@ _LEFT = _NAME_WIDTH + _BAR_WIDTH + 16
 
 
 class Gantt(QWidget):
-    """It reads the run as it paints, and only for the rows in sight."""
+    """A Gantt chart of the states of each pool's units. It reads the run as it paints, for the visible rows only."""
 
     pointed = Signal(str)
 
@@ -79,7 +79,7 @@ class Gantt(QWidget):
             [Piece(s, ink, f"{s:.0%}") for s, ink in parts],
         )
         if (width := round(self.x_of(session, session.now.time)) - _LEFT) > 0:
-            found = course(session.now, pool, (np.arange(width) + 0.5) / width * session.now.time)
+            found = state_timeline(session.now, pool, (np.arange(width) + 0.5) / width * session.now.time)
             painter.drawImage(_LEFT, top, _picture(found))
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
@@ -90,7 +90,7 @@ class Gantt(QWidget):
                 parts = zip(shares(session.now, pool), STATES, strict=True)
                 text = f"{pool.name}: " + ", ".join(f"{share:.1%} {state}" for share, state in parts if share)
             elif time <= session.now.time:
-                parts = zip(course(session.now, pool, np.array([time])).counts[:, 0], STATES, strict=True)
+                parts = zip(state_timeline(session.now, pool, np.array([time])).counts[:, 0], STATES, strict=True)
                 text = f"{pool.name} at {format_time(time)}: " + ", ".join(
                     f"{rounded(n)} {state}" for n, state in parts if n
                 )
@@ -109,7 +109,7 @@ class Gantt(QWidget):
 
 
 def _picture(found: StateTimeline) -> QImage:
-    """A stripe for each unit, as far as there is room to tell them apart."""
+    """A state timeline as an image, with a stripe for each unit as far as there is room to tell them apart."""
     colours = np.array([theme.colour(ink).rgb() for ink in _INKS], dtype=np.uint32)
     pixels = np.ascontiguousarray(colours[found.by_unit(_HEIGHT)])
     if found.units in (2, 3, 4, 5, 6):
@@ -118,6 +118,8 @@ def _picture(found: StateTimeline) -> QImage:
 
 
 class ResourcesPanel(LivePanel):
+    """The panel that shows when each pool's units were busy, down, idle or off shift."""
+
     def __init__(self, window: Window, runner: Runner) -> None:
         super().__init__(window, runner)
         self.gantt, self._legend, self.values = Gantt(runner), LinkedText(runner, "states"), label("", "muted")

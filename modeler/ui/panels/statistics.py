@@ -36,7 +36,7 @@ MEASURES = {
     "p90": "90%",
     "p95": "95%",
 }
-"""A count, or any other single number, stands under "Value" as a level's present value does."""
+"""The heading of each measure's column. A single number, such as a count, goes under "Value"."""
 _COLUMNS = (
     Column("Of", 15, key=figure_owner),
     Column("Figure", 16, key=figure_words),
@@ -46,6 +46,8 @@ _COLUMNS = (
 
 
 class StatisticsPanel(LivePanel):
+    """The panel that lists every figure of the run in a table, from which figures can be pinned."""
+
     def __init__(self, window: Window, runner: Runner) -> None:
         super().__init__(window, runner)
         self.table = Table[FigurePath]("Statistics", _COLUMNS, self._cells)

@@ -22,6 +22,8 @@ _MOST_SINKS = 30
 
 
 class SummaryPanel(LivePanel):
+    """The panel that sums up the run in sentences, with a bar of where a case's time goes."""
+
     rest_seconds = 0.6
 
     def __init__(self, window: Window, runner: Runner) -> None:

@@ -22,16 +22,20 @@ _LEFT, _RIGHT = (
 
 
 class Column(NamedTuple):
+    """One column of a table: its title, its width, and how it is formatted and sorted."""
+
     title: str
     width: float
-    """In digits."""
+    """The width, in digits."""
     to_text: Callable[[float], str] | None = None
-    """For a column of numbers."""
+    """Formats a number. Only a column of numbers has this."""
     key: Callable[[Any], Any] | None = None
-    """A quick way to sort items by it. A very long table sorts only by columns that have one."""
+    """A quick sort key for the items. A very long table sorts only by columns that have one."""
 
 
 class Rows(QAbstractTableModel, Generic[T]):
+    """A Qt table model over a list of items, which works out a row's cells when they are first needed."""
+
     def __init__(self, columns: Sequence[Column], cells: Callable[[T], Sequence[Cell]]) -> None:
         super().__init__()
         self.columns, self.items = columns, list[T]()
@@ -39,7 +43,7 @@ class Rows(QAbstractTableModel, Generic[T]):
         self._known: dict[int, Sequence[Cell]] = {}
 
     def show(self, items: list[T]) -> None:
-        """Rows come and go at the end, so the view keeps its place."""
+        """Replaces the items. Rows come and go at the end, so the view keeps its place."""
         old, new = self._count, len(items)
         if new < old:
             self.beginRemoveRows(_ROOT, new, old - 1)

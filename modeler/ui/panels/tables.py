@@ -23,10 +23,12 @@ _MOST_SORTED_SLOWLY = 30_000
 
 
 class Table(QTableView, Generic[T]):
+    """A table view with a row for each item, which can be sorted, filtered, copied and exported."""
+
     rearranged = Signal()
-    """Its filter or order has changed, and it wants its items again."""
+    """Emitted when the filter or the order has changed, so that the owner supplies the items again."""
     chosen = Signal(object)
-    """With an item that the user has moved to."""
+    """Emitted with the item that the user has clicked or moved to."""
     opened = Signal(object)
     menu_opening = Signal(object)
 
@@ -81,7 +83,7 @@ class Table(QTableView, Generic[T]):
         return all(word in text for word in self.words)
 
     def show_items(self, items: list[T]) -> None:
-        """In the order that the user has asked for. Empty cells come last."""
+        """Shows the items in the order that the user has asked for. Empty cells come last."""
         header = self.horizontalHeader()
         index, down = header.sortIndicatorSection(), header.sortIndicatorOrder() == Qt.SortOrder.DescendingOrder
         if 0 <= index < len(self.rows.columns):
@@ -95,7 +97,7 @@ class Table(QTableView, Generic[T]):
         self.rows.show(items)
 
     def show_latest(self, items: list[T]) -> None:
-        """Keeps the last row in sight, unless the user has scrolled away from it."""
+        """Shows the items and keeps the last row in sight, unless the user has scrolled away from it."""
         bar = self.verticalScrollBar()
         self._follows = bar.value() >= bar.maximum()
         self.show_items(items)
@@ -105,7 +107,7 @@ class Table(QTableView, Generic[T]):
             self.verticalScrollBar().setValue(bottom)
 
     def fill_panel(self, panel: QWidget, *tools: QWidget) -> QLabel:
-        """Stands in the panel below its filter, a note, which is returned, and the tools."""
+        """Lays out a panel with the table below its filter, a note and the tools. Returns the note's label."""
         note = label("", "muted")
         note.setMinimumWidth(40)
         self.filter.setFixedWidth(220)

@@ -11,6 +11,8 @@ ADVICE = "While the model runs or is paused, click a token to see what it holds,
 
 
 class TokenDock(QObject):
+    """Raises the token inspector's dock when a token is chosen, and the Properties dock when an element is."""
+
     def __init__(self, window: Window, runner: Runner) -> None:
         super().__init__(window)
         self._window, self._runner = window, runner
@@ -29,7 +31,7 @@ class TokenDock(QObject):
             self._step_back()
 
     def _follow_selection(self) -> None:
-        """A link in the inspector selects an element too, and the inspector should then stay."""
+        """Raises the Properties dock, unless the element was selected by a link in the inspector."""
         if self._window.document.selection and not self.slot.underMouse():
             self._step_back()
 

@@ -39,6 +39,8 @@ _COLUMNS = (
 
 
 class TokensPanel(LivePanel):
+    """The panel that lists the live tokens, with where each is and why it waits."""
+
     def __init__(self, window: Window, runner: Runner) -> None:
         super().__init__(window, runner)
         self.table = Table[Token]("Tokens", _COLUMNS, self._cells)
@@ -67,7 +69,7 @@ class TokensPanel(LivePanel):
         self.table.show_items([])
 
     def _filtered(self, session: Session, tokens: list[Token]) -> list[Token]:
-        """A number finds a token or a case. Labels are searched only among few tokens."""
+        """The tokens that match the filter. A number finds a token or a case; labels count only among few tokens."""
         view, words = session.now.view, self.table.words
         if len(words) == 1 and words[0].isdecimal() and len(words[0]) < 19:
             number = int(words[0])

@@ -18,7 +18,7 @@ def install(window: Window) -> None:
     Notices(window, runner)
 
     def add_overlay() -> None:
-        """With the first run, since it needs the engine, which the first window should not wait for."""
+        """Adds the overlay at the first run, since it needs the engine, which the first window should not wait for."""
         if runner.snapshot:
             from modeler.ui.run.animation.overlay import Overlay
 

@@ -14,6 +14,8 @@ _LONGEST_TEXT = 420
 
 
 class Banner(QFrame):
+    """A notice at the top of the canvas, with an icon, an optional action and a button to dismiss it."""
+
     def __init__(self, canvas: Canvas) -> None:
         super().__init__(canvas)
         self._canvas = canvas
@@ -33,7 +35,7 @@ class Banner(QFrame):
         canvas.view_changed.connect(self._place)
 
     def say(self, sign: str, text: str, action: str = "", act: Callable[[], object] | None = None) -> None:
-        """`sign` is "info", "warning" or "error"."""
+        """Shows a notice. `sign` is "info", "warning" or "error", and `action` names a button that calls `act`."""
         self._sign.setIcon(icon(sign, "accent" if sign == "info" else sign))
         self.text.setText(text if len(text) < _LONGEST_TEXT else f"{text[:_LONGEST_TEXT]}…")
         self.button.setText(action)

@@ -20,6 +20,8 @@ from modeler.ui.widgets.input_dialog import ask_for_text
 
 
 class Breakpoints(QObject):
+    """The menu actions that set breakpoints, and the marks that show them on the canvas."""
+
     def __init__(self, window: Window, runner: Runner) -> None:
         super().__init__(window)
         self._window, self._runner, self._document = window, runner, window.document

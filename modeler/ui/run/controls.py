@@ -17,6 +17,8 @@ _WIDE_LETTERS = 164
 
 
 class Controls(QObject):
+    """The actions, speed slider and toolbar with which the user runs, steps and resets the model."""
+
     def __init__(self, window: Window, runner: Runner) -> None:
         super().__init__(window)
         self._window, self._runner = window, runner

@@ -1,4 +1,4 @@
-"""When a run is shown. Frames come out of the engine's time."""
+"""The timing of a run's frames. Drawing them takes time from the engine."""
 
 from time import perf_counter, thread_time
 
@@ -9,6 +9,8 @@ _SHARE_FLAT_OUT = 1 / 12
 
 
 class FrameTimer(QTimer):
+    """The timer that asks for each frame of a run. Flat out, it slows down to leave the engine most of the time."""
+
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self.setTimerType(Qt.TimerType.PreciseTimer)
@@ -19,11 +21,11 @@ class FrameTimer(QTimer):
         self.start(_QUICKEST_MS)
 
     def start_waiting(self) -> None:
-        """Only to show the progress towards some moment."""
+        """Starts at a slow rate, enough to show the progress of a step or a seek."""
         self.start(_WAITING_MS)
 
-    def pace(self, is_flat_out: bool) -> float:
-        """Sets the time of the next by what the last has cost, and returns the seconds since then."""
+    def schedule_next(self, is_flat_out: bool) -> float:
+        """Sets the interval to the next frame by what the last has cost. Returns the seconds since the last."""
         before, self._last = self._last, (perf_counter(), thread_time())
         affordable = 1000 * (self._last[1] - before[1]) / _SHARE_FLAT_OUT
         self.setInterval(int(min(max(affordable, 2 * _QUICKEST_MS), _SLOWEST_MS)) if is_flat_out else _QUICKEST_MS)

@@ -1,4 +1,4 @@
-"""What the window says about the run: a banner over the canvas, the status bar, and the question about a crowd."""
+"""What the window says about the run: a banner, the status bar, and the question about a million tokens."""
 
 from functools import partial
 from importlib.machinery import EXTENSION_SUFFIXES
@@ -21,6 +21,8 @@ _REFUSAL = "The model cannot run."
 
 
 class Notices(QObject):
+    """Reports the run's state, progress, stops and errors in the banner and the status bar."""
+
     def __init__(self, window: Window, runner: Runner) -> None:
         super().__init__(window)
         self._window, self._runner = window, runner

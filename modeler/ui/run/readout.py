@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QLabel
 
 
 class Readout(QLabel):
-    """It has a fixed size, which only ever grows. Any other label has the whole window laid out for each new text."""
+    """A label whose size is fixed and only grows, so that new text does not have the whole window laid out again."""
 
     def __init__(self, widest: str = "") -> None:
         super().__init__()

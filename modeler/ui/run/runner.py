@@ -31,19 +31,21 @@ _SLICE_SECONDS = 0.006
 
 
 class Runner(QObject):
+    """Owns the window's debugger session: drives it on the worker thread, and signals each change."""
+
     state_changed = Signal()
-    """It was started, paused or reset, or went out of date."""
+    """Emitted when the run is started, paused or reset, or goes out of date."""
     moved = Signal()
-    """The run is at another moment, or is gone. While it runs, this comes once a frame."""
+    """Emitted when the run is at another time, or is gone. While it runs, this comes once a frame."""
     stopped = Signal(object)
-    """By itself, with a `Stop`."""
+    """Emitted with a `Stop` when the run has stopped by itself."""
     refused = Signal(object)
-    """With the `ModelError` that keeps the model from running."""
+    """Emitted with the `ModelError` that keeps the model from running."""
     token_changed = Signal()
     token_chosen = Signal()
-    """Even if it was selected already."""
-    looked_back = Signal()
-    """The session's hindsight has caught up."""
+    """Emitted when a token is chosen, even if it was selected already."""
+    history_replayed = Signal()
+    """Emitted when the session's history replay has caught up."""
     breakpoints_changed = Signal()
 
     def __init__(self, window: Window) -> None:
@@ -52,7 +54,7 @@ class Runner(QObject):
         self.is_running = False
         self.is_stale = False
         self.title = ""
-        """Of a variant of the model that an experiment has opened."""
+        """The name of the variant of the model that an experiment has opened. Empty for the model itself."""
         self.speed = USUAL_SPEED
         self.token: int | None = None
         self.breakpoints: dict[str, str] = {}
@@ -66,9 +68,9 @@ class Runner(QObject):
         self._worker.rested.connect(self._after_slice)
         self._worker.failed.connect(self.reset)
         self._soon = delayed(self, 0, self._work)
-        """For calls that come while their caller is still reading the engine."""
+        """Starts work from the event loop, for calls that come while their caller is still reading the engine."""
         self._lull = delayed(self, 400, self._work)
-        """What can be done ahead of need waits for this, so that it never slows a pause or a row of steps."""
+        """The delay before replays are prepared, so that preparing never slows a pause or a row of steps."""
         self._frames = FrameTimer(self)
         self._frames.timeout.connect(self._frame)
         self.document.loaded.connect(self._start_afresh)
@@ -78,7 +80,10 @@ class Runner(QObject):
 
     @property
     def session(self) -> Session | None:
-        """At rest. Don't keep it, or anything of it, over a return to the event loop or a dialog."""
+        """The session, once the worker is at rest.
+
+        Don't keep it, or anything of it, over a return to the event loop or a dialog.
+        """
         self._worker.settle()
         return self._session
 
@@ -88,7 +93,7 @@ class Runner(QObject):
 
     @property
     def is_busy(self) -> bool:
-        """Running, or on its way to some moment."""
+        """Whether the model is running, or a step or a seek is under way."""
         return self.is_running or self._has_goal
 
     @property
@@ -97,7 +102,7 @@ class Runner(QObject):
 
     @property
     def haste(self) -> float:
-        """How many times the usual speed."""
+        """The playback speed, as a multiple of the usual one."""
         return float(10 ** ((self.speed - USUAL_SPEED) / _TENFOLD))
 
     def results(self) -> Results | None:
@@ -114,12 +119,12 @@ class Runner(QObject):
         self._run()
 
     def rush(self, time: float | None = None) -> None:
-        """Flat out, to a time or to the end."""
+        """Runs flat out, to a time or to the end."""
         self._rush = (time,)
         self._run()
 
     def go_on(self) -> None:
-        """As it was running before it stopped to ask."""
+        """Resumes the run in the way that it was running before it stopped."""
         self._run()
 
     def pause(self) -> None:
@@ -162,13 +167,13 @@ class Runner(QObject):
         if token:
             self.token_chosen.emit()
 
-    def ask_for_story(self) -> None:
+    def ask_for_recent_steps(self) -> None:
         if not self.is_busy and (session := self.session):
-            session.history_replay.ask_for_story(session.now)
+            session.history_replay.ask_for_recent_steps(session.now)
             self._soon.start()
 
     def set_breakpoint(self, key: str, condition: str | None) -> None:
-        """None removes it."""
+        """Sets the breakpoint of a block's id, or of `ANYWHERE`. A condition of None removes it."""
         self.breakpoints.pop(key, None)
         if condition is not None:
             self.breakpoints[key] = condition
@@ -194,7 +199,10 @@ class Runner(QObject):
             self._work()
 
     def _ready(self, afresh: bool) -> bool:
-        """With `afresh`, a run that is over or out of date gives way to a new one."""
+        """Opens a run if there is none, and returns whether there is one now.
+
+        With `afresh`, a run that is over or out of date gives way to a new one.
+        """
         self._window.flushing.emit()
         self._judge_staleness()  # Some network drives never tell of a change.
         session = self.session
@@ -224,14 +232,14 @@ class Runner(QObject):
         return True
 
     def _charted(self) -> list[FigurePath]:
-        return [pin.figure for board in self.document.model.dashboards for pin in board.pins if pin.show != "tile"]
+        return [pin.figure for each in self.document.model.dashboards for pin in each.pins if pin.show != "tile"]
 
     def _aim(self, session: Session, seconds: float) -> None:
-        """At the next goal of a run that goes on, after so many real seconds."""
+        """Sets the next goal of a run that goes on, after so many real seconds."""
         if self.is_flat_out:
             session.run(self._rush and self._rush[0])
         else:
-            session.run(session.now.time + seconds * session.pace.rate(session.now, self.haste))
+            session.run(session.now.time + seconds * session.playback_speed.rate(session.now, self.haste))
         self._has_goal = True
         self._work()
 
@@ -251,7 +259,7 @@ class Runner(QObject):
                 self.stopped.emit(stop)
         elif not self.is_busy and self._was_behind and not session.has_work():
             self._was_behind = False
-            self.looked_back.emit()
+            self.history_replayed.emit()
         self._work()
 
     def _is_there(self, session: Session) -> bool:
@@ -262,7 +270,7 @@ class Runner(QObject):
             return
         self.moved.emit()
         if self.is_running:
-            elapsed = self._frames.pace(self.is_flat_out)
+            elapsed = self._frames.schedule_next(self.is_flat_out)
             if session.goal is None and (session.stop or REACHED) is REACHED and not self._is_there(session):
                 self._aim(session, min(elapsed, 0.1))
 

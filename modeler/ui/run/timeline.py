@@ -33,6 +33,8 @@ class _Scrubber(QSlider):
 
 
 class Timeline(QWidget):
+    """The toolbar's clock, and the slider that takes the run back or forward in time."""
+
     def __init__(self, runner: Runner) -> None:
         super().__init__()
         self._runner = runner

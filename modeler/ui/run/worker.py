@@ -14,27 +14,29 @@ from PySide6.QtCore import QObject, Qt, Signal
 
 
 class Worker(QObject):
+    """Runs slices of the engine's work on a thread, one for each call of `permit`."""
+
     rested = Signal()
-    """A slice is done, and another may be asked for."""
+    """Emitted when a slice is done, and another may be asked for."""
     failed = Signal()
-    """A slice has raised an exception, which is raised again on the window's thread right after this."""
+    """Emitted when a slice has raised an exception, which is then raised again on the window's thread."""
     _done = Signal()
 
     _at_work = 0
-    """In all windows. A collection of garbage on the worker could destroy widgets, so there is none meanwhile."""
+    """How many workers are busy, in all windows. Garbage collection is off meanwhile, as it could destroy widgets."""
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self._permits = SimpleQueue[Callable[[], object] | None]()
-        """Each is the work to do. None ends the thread."""
+        """The slices of work to do. None ends the thread."""
         self._finished = SimpleQueue[None]()
         self._failure: Exception | None = None
         self._thread: threading.Thread | None = None
         self._is_working = self._is_awaited = False
-        self._done.connect(self._hear, Qt.ConnectionType.QueuedConnection)
+        self._done.connect(self._finish_slice, Qt.ConnectionType.QueuedConnection)
 
     def permit(self, work: Callable[[], object]) -> None:
-        """Does nothing while `rested` is still to come."""
+        """Starts a slice of work. Does nothing while `rested` is still to come for the last one."""
         if self._is_awaited:
             return
         if self._thread is None:
@@ -71,7 +73,7 @@ class Worker(QObject):
             self._finished.put(None)
             self._done.emit()
 
-    def _hear(self) -> None:
+    def _finish_slice(self) -> None:
         self.settle()
         self._is_awaited = False
         failure, self._failure = self._failure, None

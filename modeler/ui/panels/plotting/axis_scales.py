@@ -6,7 +6,7 @@ from modeler.debugger.session import Session
 
 
 def round_up(number: float) -> float:
-    """So that an axis changes seldom while its figure grows."""
+    """The next round number at or above this one, so that an axis changes seldom while its figure grows."""
     if not 1e-300 < number < 1e300:
         return max(number, 0.0)
     scale = 10.0 ** math.floor(math.log10(number))

@@ -19,10 +19,12 @@ CASE_PARTS = {part: (spec_of(part).title, CASE_PART_INKS[part]) for part in CASE
 
 
 class Piece(NamedTuple):
+    """One coloured part of a divided bar."""
+
     size: float
     ink: str
     text: str = ""
-    """Written on it, if there is room."""
+    """The text on the piece, shown if there is room."""
     tip: str = ""
 
 
@@ -59,8 +61,10 @@ def _parts(rect: QRectF, pieces: Sequence[Piece]) -> list[QRectF]:
 
 
 class Bar(QWidget):
+    """A horizontal bar divided into coloured pieces, each with a tooltip."""
+
     clicked = Signal(float)
-    """With how far along it, from 0 to 1."""
+    """Emitted with how far along the bar the click was, from 0 to 1."""
 
     def __init__(self, name: str) -> None:
         super().__init__()

@@ -20,15 +20,17 @@ _CARD_WIDTH, _CARD_HEIGHT = 205, 150
 
 
 class CardGrid(QScrollArea):
+    """A scrolling grid with a card for each subject, in as many columns as fit."""
+
     menu_opening = Signal(object, int)
-    """With the menu of a card, and the card's place."""
+    """Emitted with a card's menu and the card's index, so that entries can be added."""
 
     def __init__(self, runner: Runner) -> None:
         super().__init__()
         self._runner = runner
         self.cards: list[Card] = []
-        self._spare: list[Card] = []
-        """Making a chart takes longer than a frame, so those that are done with are kept."""
+        self._unused: list[Card] = []
+        """Cards that are kept for reuse, since making a chart takes longer than a frame."""
         self._turn = self._columns = 0
         content = styled(QFrame(), "panel")
         self._grid = QGridLayout(content)
@@ -39,10 +41,10 @@ class CardGrid(QScrollArea):
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
 
     def show_subjects(self, subjects: Sequence[Subject], session: Session) -> None:
-        """While the model runs, each call refreshes one of the cards in sight, in turn."""
+        """Shows a card for each subject. While the model runs, each call refreshes one visible card, in turn."""
         due = self.cards
         if list(subjects) != [card.subject for card in self.cards]:
-            self._spare = self.cards + self._spare
+            self._unused = self.cards + self._unused
             due = self.cards = [self._card_for(subject) for subject in subjects]
             self._arrange()
         elif self._runner.is_running:
@@ -54,8 +56,8 @@ class CardGrid(QScrollArea):
 
     def _card_for(self, subject: Subject) -> Card:
         kind = _KINDS[subject.show]
-        if card := next((each for each in self._spare if type(each) is kind), None):
-            self._spare.remove(card)
+        if card := next((each for each in self._unused if type(each) is kind), None):
+            self._unused.remove(card)
         else:
             card = kind()
             card.moment_chosen.connect(self._runner.seek)
@@ -73,7 +75,7 @@ class CardGrid(QScrollArea):
 
     def _arrange(self) -> None:
         self._columns = columns = self._wanted_columns()
-        for card in self._spare:
+        for card in self._unused:
             self._grid.removeWidget(card)
             card.hide()
         for place in range(max(self._grid.columnCount(), columns)):

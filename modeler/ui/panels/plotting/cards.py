@@ -21,6 +21,8 @@ MISSING = "not in this run so far"
 
 
 class Card(QFrame):
+    """The base of charts and tiles: a frame with a title, a legend and a menu, which shows one subject."""
+
     menu_opening = Signal(object)
     moment_chosen = Signal(float)
 
@@ -85,6 +87,8 @@ def names_of(paths: Sequence[FigurePath]) -> list[str]:
 
 
 class Tile(Card):
+    """A card that shows a figure as one large number."""
+
     def __init__(self) -> None:
         super().__init__()
         self.number, self.details = label(), label("", "muted", wrap=True)

@@ -24,7 +24,7 @@ from modeler.ui.widgets.theme import theme
 
 _INKS = (0, 2, 1, 3, 4, 5)
 _FEW_POINTS = 300
-"""Up to here a curve can afford smoothing and a fill."""
+"""The most points at which a curve can afford smoothing and a fill."""
 
 
 class _Curve:
@@ -67,6 +67,8 @@ class _Curve:
 
 
 class TimeChart(Card):
+    """A card that plots figures over time. A click on it takes the run to that time."""
+
     def __init__(self) -> None:
         super().__init__()
         self.plot, self.curves = Plot(), list[_Curve]()
@@ -112,12 +114,12 @@ class TimeChart(Card):
             self.legend.setText(MISSING)
 
     def _snapped(self, time: float) -> float:
-        """To the moment of the nearest observation, if the chart shows those."""
+        """The time of the nearest observation if the chart shows a tally, and otherwise the time as given."""
         index = self.curves[0].index_at(time) if self.curves[0].is_tally and time <= self._now else None
         return time if index is None else float(self.curves[0].series.times[index])
 
     def _point(self, time: float | None) -> None:
-        """The legend gives the values at the pointer."""
+        """Moves the cursor to a time, or hides it for None, and gives the values there in the legend."""
         self._pointed, entries = time, []
         self._cursor.setVisible(time is not None)
         if time is not None:
@@ -137,6 +139,8 @@ class TimeChart(Card):
 
 
 class Histogram(Card):
+    """A card that shows the distribution of a tally's observations, or of a level over time."""
+
     def __init__(self) -> None:
         super().__init__()
         self.plot, self._bars = Plot(), pg.BarGraphItem(x0=[0], x1=[1], height=[0])

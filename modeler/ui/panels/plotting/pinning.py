@@ -16,22 +16,22 @@ SHOWS: dict[Show, str] = {"time": "over time", "histogram": "as a histogram", "t
 _CURRENT = "current_dashboard"
 
 
-def current_board(window: Window) -> int:
-    """The place of the dashboard on show, which gets new pins."""
+def current_dashboard(window: Window) -> int:
+    """The index of the dashboard on show, which gets new pins."""
     return max(min(window.property(_CURRENT) or 0, len(window.document.model.dashboards) - 1), 0)
 
 
-def choose_board(window: Window, place: int) -> None:
+def choose_dashboard(window: Window, place: int) -> None:
     window.setProperty(_CURRENT, place)
 
 
 def shows_for(readings: Readings, path: FigurePath) -> list[Show]:
-    """A single number, such as a count, has no histogram."""
+    """The ways in which a figure can be shown. A single number, such as a count, has no histogram."""
     return [show for show in SHOWS if show != "histogram" or readings.keeps_history(path)]
 
 
 def pin(window: Window, paths: Sequence[FigurePath], show: Show) -> None:
-    place = current_board(window)
+    place = current_dashboard(window)
 
     def change(model: Model) -> Model:
         model = model if model.dashboards else with_value(model, ("dashboards",), (Dashboard(),))

@@ -14,11 +14,13 @@ pg.setConfigOption("exitCleanup", False)
 
 
 def pen(role: str, alpha: float = 1.0) -> QPen:
-    """One pixel wide: any wider, a long curve takes a thousand times as long to draw."""
+    """A pen one pixel wide. With a wider one, a long curve takes a thousand times as long to draw."""
     return QPen(theme.colour(role, alpha), 0)
 
 
 class Axis(pg.AxisItem):  # type: ignore[misc]
+    """A plot's axis with few, round ticks, written as percentages or with k, M and G."""
+
     def __init__(self, side: str) -> None:
         super().__init__(side, maxTickLength=0)
         self.is_share = False
@@ -26,7 +28,7 @@ class Axis(pg.AxisItem):  # type: ignore[misc]
         self.setStyle(tickFont=font_of(10), maxTextLevel=0, maxTickLevel=0, hideOverlappingLabels=False)
         self.enableAutoSIPrefix(False)
         self.unit = ""
-        """Written after the first number."""
+        """The unit, which is written after the first number."""
 
     def tickValues(self, low: float, high: float, pixels: float) -> list[tuple[float, list[float]]]:
         if not 0 < high - low < 1e300:
@@ -43,15 +45,15 @@ class Axis(pg.AxisItem):  # type: ignore[misc]
         return [f"{text} {self.unit}".strip() for text in texts[:1]] + texts[1:]
 
     def boundingRect(self) -> QRectF:
-        """With room for the numbers at both ends, which would otherwise be left out."""
+        """The axis's bounds, with room for the numbers at both ends, which would otherwise be left out."""
         return QRectF(super().boundingRect()).adjusted(-8, -8, 8, 8)
 
 
 class Plot(pg.PlotWidget):  # type: ignore[misc]
-    """Its owner sets the ranges, and the pointer only points."""
+    """A plot in the window's colours that cannot be panned or zoomed. Its owner sets the ranges."""
 
     pointed = Signal(object)
-    """With an x, or None when the pointer leaves."""
+    """Emitted with the x under the pointer, or None when the pointer leaves."""
     clicked = Signal(float)
 
     def __init__(self) -> None:
@@ -79,7 +81,7 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
             axis.setTextPen(pen("muted"))
 
     def show_ranges(self, left: float, right: float, bottom: float, top: float, unit: str) -> None:
-        """`unit` is that of the axis across."""
+        """Sets the ranges of both axes, and the unit of the horizontal one."""
         if unit != self.across.unit:
             self.across.unit, self.across.picture = unit, None
         if self._ranges != (ranges := (left, right, bottom, top)):

@@ -1,4 +1,4 @@
-"""Panning over a run that is at rest, or between two frames of one that goes flat out, only shifts a picture."""
+"""A cached picture of the run's overlay, so that panning between two frames, or while paused, only shifts it."""
 
 from collections.abc import Callable
 
@@ -11,18 +11,20 @@ from modeler.ui.canvas.painting import clear_pixmap
 
 
 class FrameCache:
+    """Keeps a frame of the overlay as a pixmap, to paint again until the frame, area or zoom changes."""
+
     def __init__(self, canvas: Canvas) -> None:
         self._canvas = canvas
         self._subject: object = None
         self._picture: QPixmap | None = None
         self._corner = QPointF()
-        """From the diagram's origin."""
+        """The picture's top left corner, in pixels from the diagram's origin."""
 
     def forget(self) -> None:
         self._subject = self._picture = None
 
     def paint(self, painter: QPainter, area: Box, draw: Callable[[QPainter], None]) -> None:
-        """Most frames are drawn only once, so a picture of the area is made only when one is asked for again."""
+        """Paints a frame. Most are drawn only once, so a picture is made only when one is asked for again."""
         canvas, ratio = self._canvas, self._canvas.devicePixelRatioF()
         if self._subject != (subject := (area, canvas.zoom, ratio)):
             self._subject, self._picture = subject, None

@@ -17,14 +17,18 @@ _FAINTEST = 0.02
 
 
 class HeatMap:
+    """Colours blocks by their mean queue, and labels the bottleneck."""
+
     def __init__(self) -> None:
         self.spots: list[tuple[Box, float]] = []
-        """Each with its heat, from 0 to 1."""
+        """The box of each block to colour, with its heat from 0 to 1."""
         self._bottleneck: str | None = None
         self._judged: tuple[float, float] = (-1, 0)
         """The run's time when the bottleneck was found, and the real time before which that is not done again."""
 
-    def read(self, playback: Playback, page: Page, shapes: Iterable[str], stage: TokenLayout, is_running: bool) -> None:
+    def read(
+        self, playback: Playback, page: Page, shapes: Iterable[str], layout: TokenLayout, is_running: bool
+    ) -> None:
         self.spots = []
         if not shapes:
             return
@@ -42,7 +46,7 @@ class HeatMap:
                 self.spots.append((box, mean / most))
                 words.append(f"mean queue {mean:,.2f}")
             for row, text in enumerate(reversed(words)):
-                stage.put_pill((box.centre[0], box.top - (18 if box.width > 60 else 30) - 16 * row), text, "error")
+                layout.put_pill((box.centre[0], box.top - (18 if box.width > 60 else 30) - 16 * row), text, "error")
 
     def _find_bottleneck(self, playback: Playback, is_running: bool) -> None:
         began = perf_counter()
@@ -52,7 +56,7 @@ class HeatMap:
             self._judged = (playback.time, began + 1 + 50 * (perf_counter() - began))
 
     def paint(self, painter: QPainter) -> None:
-        """A rim that grows with the heat, and a wash that leaves the block's words readable."""
+        """Paints a rim that grows with the heat, and a faint fill that leaves the block's words readable."""
         for box, heat in self.spots:
             width = 2 + 6 * heat
             painter.setPen(QPen(theme.colour("error", 0.25 + 0.4 * heat), width))

@@ -13,12 +13,14 @@ _SHUFFLE_SECONDS = 0.15
 
 class _Journey(NamedTuple):
     way: list[Point]
-    """It leads on from here to the token's place, which may itself be moving."""
+    """The points to pass. From the last, the token goes on to its place, which may itself be moving."""
     began: float
     seconds: float
 
 
 class Motion:
+    """Animates tokens from their old places to their new ones, along the flows that they took."""
+
     def __init__(self) -> None:
         self._places: dict[int, Point] = {}
         self._journeys: dict[int, _Journey] = {}
@@ -31,7 +33,7 @@ class Motion:
         return token in self._journeys and len(self._journeys[token].way) > 1
 
     def stay(self, places: dict[int, Point]) -> None:
-        """The run is where it was, and those on their way go on."""
+        """Sets the places for a run that has not moved. Tokens that are on their way go on."""
         self._places = places
 
     def jump(self, places: dict[int, Point]) -> None:
@@ -45,7 +47,10 @@ class Motion:
         now: float,
         seconds: float,
     ) -> None:
-        """A token without a place vanishes at the end of its way. The `drifting` ones move with every frame."""
+        """Starts tokens along their `ways` to new places.
+
+        A token without a place vanishes at the end of its way. The `drifting` ones move with every frame.
+        """
         shuffled = {token for token, place in places.items() if self._places.get(token, place) != place}
         for token in ways.keys() | (shuffled - set(drifting) - self._journeys.keys()):
             way = [*self._way_left(token, now), *ways.get(token, ())]
@@ -56,7 +61,7 @@ class Motion:
         self._places = places
 
     def at(self, now: float) -> dict[int, Point]:
-        """Where each is to be drawn."""
+        """Where each token is to be drawn at this real time."""
         self._journeys = {token: each for token, each in self._journeys.items() if now < each.began + each.seconds}
         return self._places | {token: self._way_left(token, now)[0] for token in self._journeys}
 
@@ -73,7 +78,7 @@ def along(route: Sequence[Point], share: float) -> Point:
 
 
 def _rest_of(way: Sequence[Point], share: float) -> list[Point]:
-    """What is left once this share of its length is gone."""
+    """What is left of a way once this share of its length is gone."""
     lengths = [math.dist(*pair) for pair in pairwise(way)]
     gone = share * sum(lengths)
     for index, length in enumerate(lengths):

@@ -33,25 +33,29 @@ from modeler.ui.widgets.timers import delayed
 _TEXT_ZOOM = 0.45
 _GLIDE_SECONDS = 0.4
 _MARGIN_PIXELS = 80
-"""So much beyond the view is staged too, so that panning need not read the run again at once."""
+"""How far beyond the view tokens are laid out, so that panning need not read the run again at once."""
 
 
-class _Staged(NamedTuple):
+class _Extent(NamedTuple):
+    """The area and the zoom for which the tokens were laid out."""
+
     area: Box
     zoom: float
 
 
 class Overlay(QObject):
+    """Draws the run's tokens, counts and gauges over the canvas, and handles clicks and tooltips on them."""
+
     def __init__(self, canvas: Canvas, runner: Runner, view: ViewOptions) -> None:
         super().__init__(canvas)
         self._canvas, self._runner, self._view = canvas, runner, view
         self.stage = TokenLayout(False)
-        self._staged: _Staged | None = None
+        self._extent: _Extent | None = None
         self._looks: dict[int, Look] = {}
         self._holders: list[int] = []
         self._strips: dict[str, Box] = {}
         self._motion, self._colouring, self._heat = Motion(), Colouring(), HeatMap()
-        self._still = FrameCache(canvas)
+        self._frame_cache = FrameCache(canvas)
         self._gliding = delayed(self, 16, canvas.update)
         canvas.overlays.append(self._paint)
         canvas.click_handlers.append(self._click)
@@ -67,7 +71,7 @@ class Overlay(QObject):
         self._outdate()
 
     def _outdate(self) -> None:
-        self._staged = None
+        self._extent = None
         self._canvas.update()
 
     def _follow_run(self) -> None:
@@ -77,7 +81,7 @@ class Overlay(QObject):
         if session is None or runner.is_flat_out or not self._canvas.isVisible():
             self._outdate()
         elif not session.is_replaying:
-            self._restage(session.now)
+            self._lay_out(session.now)
             seconds = _GLIDE_SECONDS / min(max(runner.haste if runner.is_running else 1, 0.5), 4)
             self._motion.glide(self.stage.places, self._ways(session.now), self.stage.drifting, perf_counter(), seconds)
             self._canvas.update()
@@ -91,10 +95,10 @@ class Overlay(QObject):
                 ways[token] += page.routes[flow_id]
         return ways
 
-    def _restage(self, playback: Playback) -> _Staged:
+    def _lay_out(self, playback: Playback) -> _Extent:
         canvas, page, view = self._canvas, self._canvas.page, playback.view
         area = canvas.visible_box.grown(_MARGIN_PIXELS / canvas.zoom)
-        stage = TokenLayout(canvas.zoom >= _TEXT_ZOOM, self._runner.token)
+        layout = TokenLayout(canvas.zoom >= _TEXT_ZOOM, self._runner.token)
         shapes = page.shapes_in(area)
         flows = [key for key in page.flows_in(area) if key in view.timed_flows] if view.timed_flows else []
         cards = [each for key in self._runner.document.selection[:20] if (each := view.model.by_id.get(key))]
@@ -106,34 +110,34 @@ class Overlay(QObject):
             shape, box = page.shapes[key], page.boxes[key]
             if key in found:
                 strip = self._strips.get(key) or self._strips.setdefault(key, live_box(shape))
-                stage.put_block(shape, box, strip, found[key])
+                layout.put_block(shape, box, strip, found[key])
             elif form_of(shape) is Form.CARD and (read := view.gauge(key)):
-                stage.put_card(shape, box, ink_of(shape, page.model), read)
+                layout.put_card(shape, box, ink_of(shape, page.model), read)
         for key in flows:
-            stage.put_flow(page.routes[key], found[key])
-        self._heat.read(playback, page, shapes if self._view.shows_heat else [], stage, self._runner.is_running)
+            layout.put_flow(page.routes[key], found[key])
+        self._heat.read(playback, page, shapes if self._view.shows_heat else [], layout, self._runner.is_running)
         halo, chosen = next(iter(marked.values()), ""), self._runner.token
         self._looks = {
             token: look_of(
-                dot,
-                self._colouring.ink(dot.label) if self._view.label else "",
-                "text" if token == chosen else halo if dot.is_marked else "",
+                marker,
+                self._colouring.ink(marker.label) if self._view.label else "",
+                "text" if token == chosen else halo if marker.is_marked else "",
             )
-            for token, dot in stage.dots.items()
+            for token, marker in layout.dots.items()
         }
         self._holders = holders_of(playback, chosen) if chosen and not self._runner.is_busy else []
-        self.stage, self._staged = stage, _Staged(area, canvas.zoom)
-        self._still.forget()
-        return self._staged
+        self.stage, self._extent = layout, _Extent(area, canvas.zoom)
+        self._frame_cache.forget()
+        return self._extent
 
     def _paint(self, painter: QPainter) -> None:
-        canvas, staged = self._canvas, self._staged
-        if not (staged and staged.area.encloses(canvas.visible_box) and staged.zoom == canvas.zoom):
+        canvas, extent = self._canvas, self._extent
+        if not (extent and extent.area.encloses(canvas.visible_box) and extent.zoom == canvas.zoom):
             if (session := self._runner.session) is None:
                 self.stage = TokenLayout(False)
                 self._motion.jump({})
                 return
-            staged = self._restage(session.now)
+            extent = self._lay_out(session.now)
             session.now.recent_steps.moves.clear()
             (self._motion.jump if self._runner.is_flat_out else self._motion.stay)(self.stage.places)
         draw_run = partial(self._draw, self._motion.at(perf_counter()))
@@ -142,7 +146,7 @@ class Overlay(QObject):
             if not self._runner.is_running:
                 self._gliding.start()
         else:
-            self._still.paint(painter, staged.area, draw_run)
+            self._frame_cache.paint(painter, extent.area, draw_run)
         if self._view.label:
             painter.resetTransform()
             draw(painter, legend(self._view.label, self._colouring, (20, canvas.height() - 20)))
@@ -184,7 +188,7 @@ class Overlay(QObject):
 
 
 def _arc(start: Point, end: Point) -> QPainterPath:
-    """It sags, so that it is not taken for a flow."""
+    """A curve from a token to one that it waits for. It sags, so that it is not taken for a flow."""
     path, sag = QPainterPath(QPointF(*start)), min(math.dist(start, end) / 2, 90)
     is_level = abs(start[0] - end[0]) > abs(start[1] - end[1])
     x, y = (start[0] + end[0]) / 2, (start[1] + end[1]) / 2

@@ -23,6 +23,8 @@ _PROGRESS_STEPS = 24
 
 
 class Look(NamedTuple):
+    """How a token is drawn. Tokens with the same look share one cached sprite."""
+
     shape: Literal["disc", "ring", "pie", "square", "paused"]
     ink: str
     progress: int = 0
@@ -33,18 +35,18 @@ class Look(NamedTuple):
 _PASSING = Look("disc", "token")
 
 
-def look_of(dot: TokenMarker, ink: str, halo: str) -> Look:
-    """Without an `ink`, its colour tells its state too."""
-    state = dot.state
+def look_of(marker: TokenMarker, ink: str, halo: str) -> Look:
+    """The look of a token. Its shape tells its state and, without an `ink`, so does its colour."""
+    state = marker.state
     if state == WORKING:
-        return Look("pie", ink or "busy", round(dot.progress * _PROGRESS_STEPS), dot.is_batch, halo)
+        return Look("pie", ink or "busy", round(marker.progress * _PROGRESS_STEPS), marker.is_batch, halo)
     if state == AWAITING_OUTPUT:
-        return Look("square", ink or "blocked", 0, dot.is_batch, halo)
-    if state == SETTING_UP or (state == REQUESTING and dot.is_suspended):
-        return Look("paused", ink or "blocked", 0, dot.is_batch, halo)
+        return Look("square", ink or "blocked", 0, marker.is_batch, halo)
+    if state == SETTING_UP or (state == REQUESTING and marker.is_suspended):
+        return Look("paused", ink or "blocked", 0, marker.is_batch, halo)
     if state <= REQUESTING:
-        return Look("disc" if ink else "ring", ink or "waiting", 0, dot.is_batch, halo)
-    return Look("disc", ink or "token", 0, dot.is_batch, halo)
+        return Look("disc" if ink else "ring", ink or "waiting", 0, marker.is_batch, halo)
+    return Look("disc", ink or "token", 0, marker.is_batch, halo)
 
 
 def on_its_way(look: Look) -> Look:
@@ -52,7 +54,7 @@ def on_its_way(look: Look) -> Look:
 
 
 def draw_tokens(painter: QPainter, places: Mapping[int, Point], looks: Mapping[int, Look]) -> None:
-    """At places of the diagram. It leaves the painter without its transform."""
+    """Draws tokens at places in the diagram's coordinates. It leaves the painter without its transform."""
     view, ratio, dark = painter.transform(), painter.device().devicePixelRatioF(), theme.is_dark
     zoom, diameter = view.m11(), max(round(DIAMETER * view.m11()), 4)
     left, top = view.dx() - diameter, view.dy() - diameter
@@ -76,7 +78,7 @@ def legend(label: str, colouring: Colouring, start: Point) -> list[Mark]:
 
 @lru_cache(maxsize=2048)
 def _sprite(look: Look, diameter: int, ratio: float, dark: bool) -> QPixmap:
-    """Twice as wide as the token, whose `diameter` is in pixels."""
+    """The picture of a look. It is twice as wide as the token, whose `diameter` is in pixels."""
 
     def colour(ink: str) -> QColor:
         return QColor(resolve(DARK if dark else LIGHT, ink))

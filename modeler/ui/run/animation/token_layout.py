@@ -18,6 +18,8 @@ _MOST_INSIDE, _MOST_AT_SMALL, _MOST_IN_CROWD, _MOST_ON_FLOW = 5, 5, 3, 12
 
 
 class TokenLayout:
+    """The places of the token markers in one frame, and the marks that draw its counts and gauges."""
+
     def __init__(self, with_text: bool, chosen: int | None = None) -> None:
         self.dots: dict[int, TokenMarker] = {}
         self.places: dict[int, Point] = {}
@@ -26,7 +28,7 @@ class TokenLayout:
         self._with_text, self._chosen = with_text, chosen
 
     def put_block(self, shape: Shape, box: Box, strip: Box, occupancy: BlockOccupancy) -> None:
-        """`strip` is its `live_box`, which lies inside a task and above any other block."""
+        """Lays out a block's tokens. `strip` is its `live_box`, which lies inside a task and above any other block."""
         y = (strip.top + strip.bottom) / 2
         if y > box.top:
             self._row(occupancy.inside, occupancy.busy, _MOST_INSIDE, (strip.left + 6, y), "busy", "")
@@ -36,8 +38,8 @@ class TokenLayout:
             if occupancy.done and self._with_text:
                 self._say((strip.right, y), f"✓ {_short(occupancy.done)}", "muted", "end")
             return
-        for dot in occupancy.inside[:1]:
-            self._put(dot, box.centre)
+        for marker in occupancy.inside[:1]:
+            self._put(marker, box.centre)
         if occupancy.waiting:
             count = occupancy.waiting if occupancy.waiting <= _MOST_AT_SMALL else _MOST_IN_CROWD + 1.5
             start = (box.centre[0] - _PITCH * (count - 1) / 2, y)
@@ -46,9 +48,9 @@ class TokenLayout:
             self._say((box.right - 5, y + 6), f"{occupancy.done:,}", "muted", "start")
 
     def put_flow(self, route: Polyline, occupancy: BlockOccupancy) -> None:
-        for dot in occupancy.inside[:_MOST_ON_FLOW]:
-            self._put(dot, along(route, dot.progress))
-            self.drifting.append(dot.token)
+        for marker in occupancy.inside[:_MOST_ON_FLOW]:
+            self._put(marker, along(route, marker.progress))
+            self.drifting.append(marker.token)
         if occupancy.busy > min(len(occupancy.inside), _MOST_ON_FLOW):
             x, y = along(route, 0.5)
             self._say((x, y + 13), f"{occupancy.busy:,}", "busy", "middle")
@@ -74,20 +76,20 @@ class TokenLayout:
         self.marks.append(Rect(around(centre, width, 15), 7.5, f"{ink}/14", "canvas", 1.5))
         self._say(centre, text, ink, "middle")
 
-    def _row(self, dots: list[TokenMarker], count: int, most: int, start: Point, ink: str, word: str) -> None:
-        """A crowd collapses to a few dots and its number. The chosen token is always among them."""
-        if not (count or dots):
+    def _row(self, markers: list[TokenMarker], count: int, most: int, start: Point, ink: str, word: str) -> None:
+        """Lays out a row of markers. Too many collapse to a few and a count; the chosen token is always shown."""
+        if not (count or markers):
             return
-        shown = dots[: most if count <= most else _MOST_IN_CROWD]
-        if self._chosen and (hidden := [dot for dot in dots[len(shown) :] if dot.token == self._chosen]):
+        shown = markers[: most if count <= most else _MOST_IN_CROWD]
+        if self._chosen and (hidden := [marker for marker in markers[len(shown) :] if marker.token == self._chosen]):
             shown[-1:] = hidden
-        for place, dot in enumerate(shown):
-            self._put(dot, (start[0] + _PITCH * place, start[1]))
+        for place, marker in enumerate(shown):
+            self._put(marker, (start[0] + _PITCH * place, start[1]))
         if count > len(shown):
             self._say((start[0] + _PITCH * len(shown) - 4, start[1]), f"{count:,}{word}", ink, "start")
 
-    def _put(self, dot: TokenMarker, place: Point) -> None:
-        self.dots[dot.token], self.places[dot.token] = dot, place
+    def _put(self, marker: TokenMarker, place: Point) -> None:
+        self.dots[marker.token], self.places[marker.token] = marker, place
 
     def _say(self, middle: Point, text: str, ink: str, anchor: Literal["start", "middle", "end"]) -> None:
         if self._with_text:

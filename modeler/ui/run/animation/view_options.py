@@ -10,13 +10,15 @@ from modeler.ui.widgets.messages import as_written
 
 
 class ViewOptions(QObject):
+    """The Run menu's options for drawing a run: the heat map, and the label that colours tokens."""
+
     changed = Signal()
 
     def __init__(self, window: Window) -> None:
         super().__init__(window)
         self._document = window.document
         self.label: str | None = None
-        """By whose values tokens are coloured. Without one, their colour tells what they are doing."""
+        """The label by whose values tokens are coloured. Without one, their colour tells what they are doing."""
         self._heat = window.add_action(
             "Run", "&Heat map of waiting", self.changed.emit, shortcut="Ctrl+Shift+H", checked=False, group=60
         )
