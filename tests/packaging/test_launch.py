@@ -10,7 +10,7 @@ import pytest
 def checkout(tmp_path, monkeypatch):
     """The launcher on a pretended checkout. `steps` lists what it would have run, and `failure` is how they end."""
     engine = tmp_path / "modeler" / "engine"
-    for folder in (engine, tmp_path / "packaging", tmp_path / ".venv"):
+    for folder in (engine / "core", tmp_path / "packaging", tmp_path / ".venv"):
         folder.mkdir(parents=True)
     for name in ("modeler/engine/core/kernel.py", "pyproject.toml", "packaging/constraints.txt", ".venv/python"):
         (tmp_path / name).touch()
@@ -19,7 +19,7 @@ def checkout(tmp_path, monkeypatch):
         monkeypatch.setattr(compile_engine, name, value)
 
     class Checkout:
-        root, source, extension = tmp_path, engine / "kernel.py", engine / "kernel.so"
+        root, source, extension = tmp_path, engine / "core" / "kernel.py", engine / "kernel.so"
         failure = None
 
         def __init__(self):
