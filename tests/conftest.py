@@ -2,6 +2,8 @@ import os
 
 import pytest
 
+from tests.waiting import TIMEOUT_SECONDS
+
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 
 
@@ -25,7 +27,7 @@ def window(app, qtbot):
 
     window = Window()
     window.resize(1366, 768)
-    with qtbot.waitActive(window):
+    with qtbot.waitActive(window, timeout=1000 * TIMEOUT_SECONDS):
         window.show()
         window.activateWindow()
     yield window

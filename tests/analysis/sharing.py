@@ -1,6 +1,5 @@
 """Experiments to share among workers."""
 
-import time
 from array import array
 from dataclasses import replace
 
@@ -29,11 +28,3 @@ def with_rows(rows, **options):
 def compared(snapshot, **options):
     with Workers(**options) as workers:
         return compare_scenarios(snapshot, workers)
-
-
-def wait_for(condition, seconds=30):
-    deadline = time.monotonic() + seconds
-    while not (found := condition()):
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
-    return found

@@ -1,11 +1,11 @@
 import shutil
 import subprocess
 import sys
-from time import monotonic, sleep
 
 import pytest
 
 from modeler.cli.commands import register
+from tests.waiting import wait_for
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="It is for Linux desktops.")
 
@@ -33,7 +33,5 @@ def test_the_entry_starts_a_program_whose_path_needs_quoting(data, tmp_path, mon
     register.command()
     entry = data / "applications" / "process-modeler.desktop"
     subprocess.run(["gio", "launch", entry, tmp_path / "my dock.pflow"], check=True)
-    deadline = monotonic() + 10
-    while not heard.exists() and monotonic() < deadline:
-        sleep(0.01)
+    wait_for(heard.exists)
     assert heard.read_text() == f"100%|open|{tmp_path / 'my dock.pflow'}|"

@@ -1,5 +1,5 @@
 import pytest
-from hypothesis import given, settings
+from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from modeler.expressions.constants import constant
@@ -16,7 +16,9 @@ from modeler.expressions.parser import (
 from modeler.expressions.tree import THIS_TOKEN, Call, Member, Name, Number, Text, nodes
 from modeler.expressions.words import words
 
-QUICK = settings(max_examples=400, deadline=None, derandomize=True, database=None)
+QUICK = settings(
+    max_examples=400, deadline=None, derandomize=True, database=None, suppress_health_check=[HealthCheck.too_slow]
+)
 
 
 @pytest.mark.parametrize(

@@ -5,6 +5,7 @@ from modeler.model.loads import expected_loads
 from modeler.model.storage.reading import from_data
 from modeler.ui.canvas import Canvas
 from tests.engine.models import activity, block, figures, flow, model, sink
+from tests.ui.running import wait_until
 
 POOL = {"resources": [{"name": "R", "units": 2}], "run": {"until": 20160}}
 SOURCE = block("source", "In", every="exponential(4)", labels={"size": "uniform(1, 3)"})
@@ -82,10 +83,10 @@ def test_a_loop_without_a_way_out_gives_no_load():
     assert shares(model([SOURCE, activity("A", 1, "R"), "A"], **POOL)) == {}
 
 
-def test_the_canvas_flags_a_capacity_at_100_percent(window, qtbot):
+def test_the_canvas_flags_a_capacity_at_100_percent(window):
     window.document.load(from_data(model([SOURCE, activity("A", 4, "R", capacity=1), sink()], **POOL)))
     canvas = window.part(Canvas)
-    qtbot.waitUntil(lambda: bool(canvas.badges.get("load")))
+    wait_until(lambda: canvas.badges.get("load"))
     assert {name: badge[:2] for name, badge in canvas.badges["load"].items()} == {
         "A": ("! 100%", "error"),
         "R": ("50%", "muted"),

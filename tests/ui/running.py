@@ -1,7 +1,6 @@
 """Runs a model in the window as a person would."""
 
 import re
-import time
 
 from PySide6.QtCore import QEventLoop, QTimer
 from PySide6.QtTest import QTest
@@ -14,6 +13,7 @@ from modeler.ui.run.animation.overlay import Overlay
 from modeler.ui.run.banner import Banner
 from tests.ui.driving import LEFT, PLAIN, click, press, type_text
 from tests.ui.filling import dialog
+from tests.waiting import TIMEOUT_SECONDS, wait_for
 
 
 def spin(seconds):
@@ -23,17 +23,22 @@ def spin(seconds):
     loop.exec()
 
 
-def wait_until(condition, seconds=30):
-    deadline = time.monotonic() + seconds
-    while not condition():
-        assert time.monotonic() < deadline, "It never came about"
-        spin(0.002)
+def wait_until(condition, seconds=TIMEOUT_SECONDS):
+    """Runs the event loop until the condition holds."""
+    wait_for(condition, seconds, sleep=spin)
     QApplication.processEvents()
 
 
 def settle(window):
+    """Waits until the run has no work left and the window shows the outcome. Returns the runner.
+
+    The session has no work as soon as the engine's thread ends its last slice, but the panels refresh only when that
+    thread's queued signal has arrived, which can be much later.
+    """
     runner = window.part(Runner)
-    wait_until(lambda: not runner.is_busy and not (runner.session and runner.session.has_work()))
+    wait_until(
+        lambda: not (runner.is_busy or runner._worker._is_awaited or (runner.session and runner.session.has_work()))
+    )
     return runner
 
 

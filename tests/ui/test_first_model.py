@@ -5,6 +5,7 @@ from PySide6.QtWidgets import QToolButton
 from modeler.ui.run.runner import Runner
 from tests.ui import filling
 from tests.ui.driving import LEFT, action, drop, move, press_pad
+from tests.ui.running import settle
 
 
 class Gestures(QObject):
@@ -24,7 +25,7 @@ def frame_activities(window):
     move(window, (last[0] + 30, last[1] + 62), (first[0] - 30, first[1] - 20))
 
 
-def test_a_weight_limited_line_is_built_and_run_in_25_gestures(window, app, qtbot):
+def test_a_weight_limited_line_is_built_and_run_in_25_gestures(window, app):
     app.installEventFilter(gestures := Gestures(window))
     drop(window, "Source", (60, 200))
     filling.press(filling.quick(window), "labels:add")
@@ -44,7 +45,7 @@ def test_a_weight_limited_line_is_built_and_run_in_25_gestures(window, app, qtbo
     to_end, runner = action(window, "Run", "Run to the end"), window.part(Runner)
     QTest.mouseClick(next(b for b in window.findChildren(QToolButton) if b.defaultAction() is to_end), LEFT)
     app.removeEventFilter(gestures)
-    qtbot.waitUntil(lambda: not runner.is_busy, timeout=20_000)
+    settle(window)
 
     assert 20 <= gestures.count <= 25
     figures, model = runner.results().statistics, window.document.model

@@ -5,7 +5,7 @@ import subprocess
 import sys
 import weakref
 
-from PySide6.QtCore import QEvent, QObject
+from PySide6.QtCore import QEvent, QObject, QTimer
 from PySide6.QtTest import QAbstractItemModelTester
 from PySide6.QtWidgets import QApplication
 
@@ -15,12 +15,13 @@ from modeler.ui.shell.app import open_window
 from modeler.ui.shell.window import PANELS
 from tests.debugger.sessions import dock
 from tests.ui.driving import RIGHT, click
-from tests.ui.running import go_to, load, panel, shown, spin
+from tests.ui.running import go_to, load, panel, shown, spin, wait_until
+from tests.waiting import TIMEOUT_SECONDS
 
 
 def tidy():
     for _ in range(2):
-        spin(0.01)
+        spin(0)
         QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
         gc.collect()
 
@@ -41,6 +42,7 @@ def test_using_a_window_again_leaves_no_more_objects(window):
     counts = []
     for _ in range(3):
         use_everything(window)
+        wait_until(lambda: not any(timer.isActive() for timer in window.findChildren(QTimer)))
         tidy()
         counts.append(len(window.findChildren(QObject)))
     assert counts[1] == counts[2]
@@ -79,11 +81,11 @@ def test_tables_keep_the_contract_of_a_model(window, qtlog):
 
 def test_the_program_ends_quietly_after_a_chart_has_gone():
     script = """
-from modeler.ui.app import application
-from modeler.ui.panels.plots import Plot
+from modeler.ui.panels.plotting.plots import Plot
+from modeler.ui.shell.app import application
 from shiboken6 import delete
 application()
 delete(plot := Plot())
 """
-    ended = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, timeout=60)
+    ended = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, timeout=TIMEOUT_SECONDS)
     assert ended.returncode == 0 and "Warning" not in ended.stderr

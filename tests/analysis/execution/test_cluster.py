@@ -7,7 +7,8 @@ import pytest
 
 import modeler
 from modeler.analysis.execution import cluster as our_cluster
-from tests.analysis.sharing import compared, snapshot_of, wait_for, with_rows
+from tests.analysis.sharing import compared, snapshot_of, with_rows
+from tests.waiting import TIMEOUT_SECONDS, wait_for
 
 distributed = pytest.importorskip("distributed")
 
@@ -21,9 +22,10 @@ def cluster():
 
 
 @pytest.fixture
-def client(cluster):
-    with distributed.Client(cluster.scheduler_address, set_as_default=False) as connected:
-        connected.wait_for_workers(2, 60)
+def client(cluster, monkeypatch):
+    monkeypatch.setattr(our_cluster, "CONNECT_SECONDS", TIMEOUT_SECONDS)
+    with distributed.Client(cluster.scheduler_address, timeout=TIMEOUT_SECONDS, set_as_default=False) as connected:
+        connected.wait_for_workers(2, TIMEOUT_SECONDS)
         yield connected
 
 
@@ -48,7 +50,7 @@ def test_giving_up_frees_the_workers(client):
 
     with pytest.raises(KeyboardInterrupt):
         compared(snapshot_of(until=1e10), scheduler=client.scheduler.address, progress=give_up)
-    wait_for(lambda: not at_work(), 15)
+    wait_for(lambda: not at_work())
 
 
 def test_workers_with_another_numpy_are_refused(client, monkeypatch):

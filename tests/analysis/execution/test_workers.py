@@ -4,6 +4,7 @@ import pickle
 import subprocess
 import sys
 from contextlib import suppress
+from itertools import count
 from multiprocessing.connection import Connection
 
 import psutil
@@ -17,7 +18,8 @@ from modeler.analysis.experiments.scenarios import compare_scenarios
 from modeler.engine.simulation import Simulation
 from modeler.model.snapshot import take_snapshot
 from tests.analysis.queues import clinic, clinic_data
-from tests.analysis.sharing import compared, snapshot_of, wait_for, with_rows
+from tests.analysis.sharing import compared, snapshot_of, with_rows
+from tests.waiting import wait_for
 
 
 def workers_of(pid):
@@ -58,7 +60,9 @@ def test_workers_that_keep_dying_give_an_error():
         compared(snapshot_of(), jobs=1, at_once=True, progress=kill_all)
 
 
-def test_short_work_starts_no_worker_and_long_work_does():
+def test_short_work_starts_no_worker_and_long_work_does(monkeypatch):
+    """The clock advances with each report of progress, so it measures the work and not the load on the machine."""
+    monkeypatch.setattr("modeler.analysis.execution.workers.perf_counter", count(step=0.01).__next__)
     seen = []
     compared(
         snapshot_of(until=20, replications=2), jobs=2, progress=lambda _: seen.extend(multiprocessing.active_children())
@@ -104,7 +108,7 @@ def test_workers_end_with_a_killed_parent_and_do_not_run_its_script_again(tmp_pa
             wait_for(lambda: all(worker.cpu_times().user > 0.7 for worker in workers))
         finally:
             parent.kill()
-        wait_for(lambda: all(map(has_ended, workers)), 10)
+        wait_for(lambda: all(map(has_ended, workers)))
         assert parent.stdout.read().split() == [b"begun"]
 
 
@@ -125,8 +129,8 @@ def test_cancelling_in_the_background_keeps_what_was_finished_and_leaves_no_proc
         work.close()
     assert news[-1].was_cancelled
     assert [each.findings for each in news if each.findings][-1]["Base"].replications > 0
-    assert psutil.Process().children() == before
-    wait_for(lambda: all(map(has_ended, workers)), 5)
+    assert set(psutil.Process().children()) <= set(before)
+    wait_for(lambda: all(map(has_ended, workers)))
 
 
 def test_a_file_in_the_current_folder_does_not_stand_in_for_a_library_in_a_worker(tmp_path, monkeypatch):

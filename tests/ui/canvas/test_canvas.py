@@ -30,6 +30,7 @@ from tests.ui.driving import (
     press_pad,
     type_text,
 )
+from tests.ui.running import wait_until
 
 SHIFT = Qt.KeyboardModifier.ShiftModifier
 
@@ -249,7 +250,7 @@ def test_a_subprocess_opens_on_its_own_page_with_the_way_back(window, canvas):
     assert window.document.page == "Iron steps" and "Assign" not in canvas.page.blocks
 
 
-def test_zooming_keeps_the_point_under_the_pointer_and_the_minimap_pans(window, canvas, qtbot):
+def test_zooming_keeps_the_point_under_the_pointer_and_the_minimap_pans(window, canvas):
     place = QPointF(at(window, "Dry"))
     wheel = (QPoint(), QPoint(0, 600), Qt.MouseButton.NoButton, Qt.KeyboardModifier.ControlModifier)
     QApplication.sendEvent(canvas, QWheelEvent(place, place, *wheel, Qt.ScrollPhase.NoScrollPhase, False))
@@ -260,6 +261,7 @@ def test_zooming_keeps_the_point_under_the_pointer_and_the_minimap_pans(window, 
 
 
 def test_the_kept_picture_is_what_drawing_afresh_would_give(window, canvas):
+    wait_until(lambda: not canvas._zooming.isActive())  # After a slow frame, a zoom only stretches the old picture.
     canvas.grab()
     for step in (
         lambda: move(window, "Wash", (180, 110)),
@@ -274,10 +276,10 @@ def test_the_kept_picture_is_what_drawing_afresh_would_give(window, canvas):
         assert max(differences) < 40
 
 
-def test_faulty_blocks_carry_a_badge(window, canvas, qtbot):
+def test_faulty_blocks_carry_a_badge(window, canvas):
     click(window, "Dry → Out")
     press("Del")
-    qtbot.waitUntil(lambda: "Dry" in canvas.badges["problems"])
+    wait_until(lambda: "Dry" in canvas.badges["problems"])
     assert "No flow leaves" in canvas.badges["problems"]["Dry"].tip
 
 

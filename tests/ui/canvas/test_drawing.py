@@ -13,9 +13,10 @@ from modeler.diagram.page import LABEL_REACH, Page
 from modeler.ui.canvas import Canvas
 from modeler.ui.canvas.drawing_cache import DrawingCache
 from modeler.ui.canvas.painting import clear_pixmap, draw
+from modeler.ui.run.animation.overlay import Overlay
 from tests.debugger.sessions import dock
 from tests.diagram import large_models
-from tests.ui.running import go_to, load, spin, wait_until
+from tests.ui.running import go_to, load, wait_until
 
 SIZE = QSize(400, 300)
 
@@ -53,7 +54,7 @@ def test_a_paused_run_looks_the_same_after_panning(window):
     load(window, dock())
     at_rest = canvas.grab()
     go_to(window, 12)
-    spin(1)
+    wait_until(lambda: not window.part(Overlay)._motion.is_moving)
     canvas.grab()
     canvas.pan_by(QPointF(30, -20))
     shifted = canvas.grab()

@@ -18,6 +18,7 @@ from tests.exchange.test_fuzzing import LOG
 from tests.exchange.test_reports import MODEL
 from tests.ui import filling
 from tests.ui.driving import LEFT, PLAIN, answering, choose
+from tests.ui.running import settle, wait_until
 
 
 @contextmanager
@@ -165,15 +166,15 @@ def test_a_cancelled_export_leaves_nothing_behind(window, tmp_path):
     assert list(folder.iterdir()) == []
 
 
-def test_the_report_takes_the_finished_run_and_the_comparison_from_the_window(window, qtbot, tmp_path):
+def test_the_report_takes_the_finished_run_and_the_comparison_from_the_window(window, tmp_path):
     scenarios = [{"name": "<i>More</i>", "variables": {"staff": 2}}]
     fields = {"run": {"until": 600}, "variables": {"staff": 1}, "resources": [{"name": "=1+1", "units": "staff"}]}
     window.document.load(from_data({**MODEL, **fields, "scenarios": scenarios}))
     (runner := window.part(Runner)).rush()
-    qtbot.waitUntil(lambda: not runner.is_busy)
+    settle(window)
     choose(window, "Experiment", "Compare")
     filling.press(page := window.part(Experiments).view.page, "start")
-    qtbot.waitUntil(lambda: not page.is_running, timeout=60_000)
+    wait_until(lambda: not page.is_running)
     doing = []
     with in_dialogs(
         choosing(path := tmp_path / "r.html"), (QDialog, lambda d: doing.append(d.findChild(QLabel).text()))

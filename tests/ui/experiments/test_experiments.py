@@ -13,6 +13,7 @@ from tests.analysis.queues import clinic_data
 from tests.ui import filling
 from tests.ui.driving import LEFT, PLAIN, choose, type_text
 from tests.ui.filling import field, fill, paste, pick, press
+from tests.ui.running import settle, wait_until
 
 
 def open_study(window, study, fields=None, **options):
@@ -21,10 +22,10 @@ def open_study(window, study, fields=None, **options):
     return window.part(Experiments).view
 
 
-def finish(qtbot, page):
+def finish(page):
     press(page, "start")
     assert page.is_running
-    qtbot.waitUntil(lambda: not page.is_running, timeout=60_000)
+    wait_until(lambda: not page.is_running)
 
 
 def texts(table):
@@ -40,7 +41,7 @@ def type_in_cell(page, name, row, column, text):
     QApplication.processEvents()
 
 
-def test_scenarios_made_in_the_window_are_saved_compared_and_go_stale(window, qtbot):
+def test_scenarios_made_in_the_window_are_saved_compared_and_go_stale(window):
     view = open_study(window, "Compare")
     page = view.page
     press(page, "scenarios:add")
@@ -54,7 +55,7 @@ def test_scenarios_made_in_the_window_are_saved_compared_and_go_stale(window, qt
         {"name": "Quiet", "variables": {"gap": 4.001}},
     ]
     assert saved["sweeps"] == [{"variable": "nurses", "from": 5, "to": 5}]
-    finish(qtbot, page)
+    finish(page)
     assert page.findings == modeler.build(saved).experiment(jobs=1)
     rows = texts(page.comparison.table)
     assert [row[0] for row in rows] == ["Base (baseline)", "<b>Four</b>", "Quiet", "nurses = 5"]
@@ -84,12 +85,12 @@ def test_a_bad_paste_is_refused_with_its_cause(window, text, says):
     assert says in page.notice.text.text()
 
 
-def test_stopping_keeps_the_findings_and_closing_leaves_no_process(window, qtbot):
+def test_stopping_keeps_the_findings_and_closing_leaves_no_process(window):
     page = open_study(window, "Compare", replications=10**6).page
     press(page, "start")
-    qtbot.waitUntil(lambda: page.findings is not None, timeout=60_000)
+    wait_until(lambda: page.findings is not None)
     press(page, "stop")
-    qtbot.waitUntil(lambda: not page.is_running, timeout=10_000)
+    wait_until(lambda: not page.is_running)
     assert "Stopped" in page.notice.text.text()
     assert page.findings["Base"].replications > 0
     press(page, "start")
@@ -99,35 +100,35 @@ def test_stopping_keeps_the_findings_and_closing_leaves_no_process(window, qtbot
     assert not multiprocessing.active_children()
 
 
-def test_a_failed_replication_opens_in_the_debugger_at_that_moment(window, qtbot):
+def test_a_failed_replication_opens_in_the_debugger_at_that_moment(window):
     fields = {"scenarios": [{"name": "Five", "variables": {"nurses": 5}}]}
     page = open_study(window, "Compare", fields, duration="if(nurses = 5 AND chance(0.004), -1, 1)").page
     with pytest.raises(modeler.RunError) as expected:
         modeler.build(to_data(window.document.model)).experiment(jobs=1)
-    finish(qtbot, page)
+    finish(page)
     assert page.notice.text.text() == str(expected.value)
     press(page, "notice:act")
     runner = window.part(Runner)
-    qtbot.waitUntil(lambda: not runner.is_busy)
+    settle(window)
     assert (window.view, runner.title) == ("Model", f"Five, replication {expected.value.job.replication}")
     assert runner.results().end_time == expected.value.time
     assert (runner.session.stop.kind, runner.session.stop.token) == ("error", expected.value.token)
 
 
-def test_a_suggestion_and_a_warm_up_are_applied_with_one_click(window, qtbot):
+def test_a_suggestion_and_a_warm_up_are_applied_with_one_click(window):
     view = open_study(window, "What would help", until=3000)
-    finish(qtbot, view.page)
+    finish(view.page)
     assert field(view.page, "suggestions[1]").text().startswith("One more Nurse: cycle time")
     press(view.page, "suggestions[1]:apply")
     assert window.document.model.variables["nurses"] == 4
     view = open_study(window, "Advise", nurses=100, duration=100, until=2000)
-    finish(qtbot, view.page)
+    finish(view.page)
     press(view.page, "verdict:act")
     assert 60 <= window.document.model.run.warmup == view.page.findings.warmup < 900
     assert not view.page.stale.isVisible()
 
 
-def test_a_cost_is_made_from_a_figure_and_a_formula_and_optimised(window, qtbot):
+def test_a_cost_is_made_from_a_figure_and_a_formula_and_optimised(window):
     view = open_study(window, "Optimise", until=1500, replications=4)
     page = view.page
     press(view, "responses:figure")
@@ -145,18 +146,18 @@ def test_a_cost_is_made_from_a_figure_and_a_formula_and_optimised(window, qtbot)
     paste(page, "constraints", "Nurse utilization\t\t70")
     pick(page, "optimisation.objective", "Total cost")
     assert window.document.model.optimisation.constraints[0].at_most == 0.7
-    finish(qtbot, page)
+    finish(page)
     assert page.verdict.text.text().startswith("Best: nurses = 5.")
     assert [row[1:3] for row in texts(page.table)][::5] == [["5", "met"], ["2", "missed"]]
     press(page, "verdict:act")
     assert window.document.model.variables["nurses"] == 5
 
 
-def test_findings_go_stale_when_a_data_file_changes(window, qtbot, tmp_path):
+def test_findings_go_stale_when_a_data_file_changes(window, tmp_path):
     (path := tmp_path / "t.csv").write_text("key,value\na,1\n")
     page = open_study(window, "Compare", {"tables": [{"name": "T", "file": str(path)}]}, replications=2).page
-    finish(qtbot, page)
+    finish(page)
     window.document.check_now()
     assert not page.stale.isVisible()
     path.write_text("key,value\na,22\n")
-    qtbot.waitUntil(page.stale.isVisible)
+    wait_until(page.stale.isVisible)

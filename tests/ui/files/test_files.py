@@ -9,6 +9,7 @@ from modeler.model.storage.reading import from_data, load
 from modeler.ui.files.file_dialogs import recent_files
 from modeler.ui.files.file_menu import Files
 from tests.ui.driving import LEFT, PLAIN, answering, choose
+from tests.ui.running import wait_until
 
 MODEL = {"format": 1, "name": "Dock", "blocks": [{"kind": "sink", "name": "Done", "position": [0, 0]}]}
 
@@ -63,19 +64,20 @@ def test_a_full_disk_leaves_the_file_and_the_model(window, tmp_path, monkeypatch
     assert not list(tmp_path.glob(".*.tmp"))
 
 
-def test_a_change_on_disk_is_noticed(window, tmp_path, qtbot):
+def test_a_change_on_disk_is_noticed(window, tmp_path):
     path = opened(window, tmp_path)
     with answering("Reload"):
-        path.write_text(json.dumps(MODEL | {"name": "Quay"}))
-        qtbot.waitUntil(lambda: window.document.model.name == "Quay")
+        path.write_text(json.dumps(MODEL | {"name": "Quayside"}))
+        wait_until(lambda: window.document.model.name == "Quayside")
 
 
 def test_saving_does_not_silently_replace_a_change_on_disk(window, tmp_path):
     path = opened(window, tmp_path)
     retitle(window)
     path.write_text(json.dumps(MODEL | {"name": "Changed elsewhere"}))
-    with answering("Cancel"):
+    with answering("Cancel", "Keep mine") as texts:
         assert not window.part(Files).save()
+        wait_until(lambda: len(texts) == 2)  # The offer to reload follows, and would block if it came unanswered.
     assert load(path).name == "Changed elsewhere"
 
 
@@ -97,18 +99,18 @@ def test_a_new_model_after_an_unsaved_import_has_nothing_to_save(window):
     assert not window.isWindowModified()
 
 
-def test_a_file_that_is_removed_and_put_back_changed_is_noticed(window, tmp_path, qtbot):
+def test_a_file_that_is_removed_and_put_back_changed_is_noticed(window, tmp_path):
     path = opened(window, tmp_path)
     path.unlink()
-    qtbot.waitUntil(window.isWindowModified)
+    wait_until(window.isWindowModified)
     with answering("Reload"):
-        path.write_text(json.dumps(MODEL | {"name": "Quay"}))
-        qtbot.waitUntil(lambda: window.document.model.name == "Quay")
+        path.write_text(json.dumps(MODEL | {"name": "Quayside"}))
+        wait_until(lambda: window.document.model.name == "Quayside")
 
 
-def test_a_dropped_file_is_opened_after_the_drop_has_ended(window, tmp_path, qtbot):
+def test_a_dropped_file_is_opened_after_the_drop_has_ended(window, tmp_path):
     (path := tmp_path / "dock.pflow").write_text(json.dumps(MODEL))
     (content := QMimeData()).setUrls([QUrl.fromLocalFile(path)])
     window.dropEvent(drop := QDropEvent(QPointF(), Qt.DropAction.CopyAction, content, LEFT, PLAIN))
     assert drop.isAccepted() and window.document.path is None
-    qtbot.waitUntil(lambda: window.document.path == path)
+    wait_until(lambda: window.document.path == path)

@@ -12,11 +12,12 @@ from modeler.ui.files.file_menu import Files
 from modeler.ui.shell.app import open_window
 from modeler.ui.shell.crashes import CrashReporter
 from tests.ui.driving import answering, drop
+from tests.ui.running import wait_until
 
 EDIT_FOR_EVER = """
 from PySide6.QtTest import QTest
-from modeler.ui import autosave
-from modeler.ui.app import application, open_window
+from modeler.ui.files import autosave
+from modeler.ui.shell.app import application, open_window
 from tests.ui.driving import drop
 
 autosave.DELAY_MS = 300
@@ -29,7 +30,7 @@ for number in range(10_000):
 """
 
 
-def test_work_is_recovered_after_the_process_is_killed_while_editing(window, qtbot, tmp_path):
+def test_work_is_recovered_after_the_process_is_killed_while_editing(window, tmp_path):
     assert DELAY_MS <= 30_000
     environment = os.environ | {"XDG_CONFIG_HOME": str(tmp_path)}
     with subprocess.Popen([sys.executable, "-c", EDIT_FOR_EVER], stdout=subprocess.PIPE, env=environment) as editor:
@@ -52,14 +53,14 @@ def test_the_copy_of_a_living_window_is_not_offered_and_saving_removes_it(window
 
 
 @pytest.mark.qt_no_exception_capture
-def test_an_unexpected_error_shows_a_dialog_and_leaves_a_copy_and_a_log(window, qtbot, monkeypatch):
+def test_an_unexpected_error_shows_a_dialog_and_leaves_a_copy_and_a_log(window, monkeypatch):
     monkeypatch.setattr(sys, "excepthook", sys.excepthook)
     monkeypatch.setattr(threading, "excepthook", threading.excepthook)
     CrashReporter(window)
     drop(window, "Sink", (100, 100))
     with answering("OK") as texts:
         QTimer.singleShot(0, lambda: 1 / 0)
-        qtbot.waitUntil(lambda: bool(texts))
+        wait_until(lambda: texts)
     [copy] = state_folder().glob("recovered-*.pflow")
     assert load(copy) == window.document.model and str(copy) in texts[0]
     assert "ZeroDivisionError" in (state_folder() / "errors.log").read_text()

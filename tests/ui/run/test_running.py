@@ -29,25 +29,31 @@ from tests.debugger.sessions import dock, queue
 from tests.engine.models import activity, arrivals, flow, model, results, sink
 from tests.ui.driving import LEFT, PLAIN, answering, choose, click, drag, press
 from tests.ui.running import banner, click_token, follow_link, go_to, key, load, panel, settle, spin, wait_until
+from tests.waiting import TIMEOUT_SECONDS
 
 ENDLESS = queue("exponential(1)", "exponential(0.9)", 1e10)
 QUITTING = """
 import os, sys
 from pathlib import Path
 from PySide6.QtCore import QTimer
-from modeler.ui import app
 from modeler.ui.run import Runner
+from modeler.ui.shell import app
 from tests.ui.driving import choose
+from tests.ui.running import wait_until
 
 def run_and_quit():
+    wait_until(app.application().activeWindow)
     window = app.application().activeWindow()
+    wait_until(lambda: window.document.path)
     choose(window, "Run", "Run to the end")
-    QTimer.singleShot(300, lambda: (print(window.part(Runner).is_running), choose(window, "File", "Quit")))
+    wait_until(lambda: window.part(Runner).session.now.kernel.fired > 1000)
+    print(window.part(Runner).is_running)
+    choose(window, "File", "Quit")
 
 os.environ["MODELER_STATE"] = sys.argv[1]
 app.keep_settings_in(sys.argv[1])
 app.application()
-QTimer.singleShot(0, lambda: QTimer.singleShot(50, run_and_quit))
+QTimer.singleShot(0, run_and_quit)
 sys.exit(app.main(Path(sys.argv[1], "endless.pflow")))
 """
 
@@ -80,21 +86,24 @@ def test_closing_during_a_run_leaves_no_thread(window):
     runner = load(window, ENDLESS)
     press("F4")
     wait_until(lambda: runner.session.now.kernel.fired > 1000)
-    spin(0.01)
     assert window.close()
-    spin(0.02)
+    spin(0)
     assert gc.isenabled()
     assert "engine" not in [thread.name for thread in threading.enumerate()]
 
 
 def test_quitting_during_a_run_exits_cleanly(tmp_path):
     (tmp_path / "endless.pflow").write_text(json.dumps(ENDLESS))
-    done = subprocess.run([sys.executable, "-c", QUITTING, tmp_path], capture_output=True, text=True, timeout=60)
+    done = subprocess.run(
+        [sys.executable, "-c", QUITTING, tmp_path], capture_output=True, text=True, timeout=TIMEOUT_SECONDS
+    )
     assert (done.returncode, done.stdout, re.sub("This plugin does not.*\n", "", done.stderr)) == (0, "True\n", "")
 
 
 def test_the_self_test_passes():
-    done = subprocess.run([sys.executable, "-m", "modeler", "self-test"], capture_output=True, text=True, timeout=120)
+    done = subprocess.run(
+        [sys.executable, "-m", "modeler", "self-test"], capture_output=True, text=True, timeout=TIMEOUT_SECONDS
+    )
     assert (done.returncode, "ok: the charts are drawn" in done.stdout) == (0, True), done.stderr
 
 
@@ -258,10 +267,10 @@ def test_a_data_file_that_changes_on_disk_puts_the_run_out_of_date(window, tmp_p
     for change in (partial(file.write_text, "time\n1\n2\n3\n"), file.unlink):
         assert not key(window, "F4").is_stale and window.document.check_now() == []
         change()
-        wait_until(lambda: "out of date" in (banner(window) or ""), 5)
+        wait_until(lambda: "out of date" in (banner(window) or ""))
     assert "arrivals.csv" in window.document.problems[0].message
     file.write_text("time\n4\n")
-    wait_until(lambda: not window.document.problems, 5)
+    wait_until(lambda: not window.document.problems)
     assert key(window, "F4").results().statistics["blocks"]["Out"]["input"] == 1 and banner(window) is None
 
 

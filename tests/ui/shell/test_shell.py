@@ -20,6 +20,7 @@ from modeler.ui.widgets.messages import ask
 from modeler.ui.widgets.theme import theme
 from tests.diagram.samples import block, line, model_of, way
 from tests.ui.driving import LEFT, PLAIN, choose, press
+from tests.ui.running import wait_until
 
 
 def test_the_canvas_follows_the_theme(window):
@@ -75,11 +76,11 @@ def test_docks_have_their_size_when_the_gallery_came_first(app):
     window.close()
 
 
-def test_an_example_opens_from_the_gallery_as_an_unsaved_copy(window, qtbot):
+def test_an_example_opens_from_the_gallery_as_an_unsaved_copy(window):
     choose(window, "File", "Examples")
     cards = window.part(gallery.Gallery).cards
     assert len(cards) == len(list(gallery.EXAMPLES.glob("*.pflow")))
-    qtbot.waitUntil(lambda: cards[0].page is not None)
+    wait_until(lambda: cards[0].page is not None)
     QTest.mouseClick(cards[0], LEFT)
     assert (window.view, window.document.title, window.document.path) == ("Model", cards[0].text(), None)
 
