@@ -10,7 +10,7 @@ from modeler.diagram.rendering.captions import flow_label
 from modeler.diagram.rendering.primitives import Mark, Text, parts_in, text_box
 from modeler.diagram.rendering.renderer import flow_marks, ink_of, shape_marks
 from modeler.diagram.rendering.shapes import LANE_HEADER, box_of, footprint
-from modeler.diagram.rendering.zone_backgrounds import Way, ZoneBackground, nesting_depths, tint
+from modeler.diagram.rendering.zone_backgrounds import Way, ZoneBackground, nesting_depths, zone_background
 from modeler.diagram.routing.orthogonal import side_towards
 from modeler.diagram.routing.route_cache import RouteCache
 from modeler.diagram.spatial_index import SpatialIndex
@@ -172,7 +172,7 @@ class Page:
         boxes = {name: self.obstacles.boxes[self.blocks[name].id][0] for name in sorted(names)}
         flows = (flow for name in boxes for flow in self.model.flows_from[name] if flow.to in names)
         ways = (Way(union((boxes[flow.from_], boxes[flow.to])), self.routes[flow.id]) for flow in flows)
-        return tint(ink_of(zone, self.model), self._depths[zone.name], list(boxes.values()), ways, is_clear)
+        return zone_background(ink_of(zone, self.model), self._depths[zone.name], list(boxes.values()), ways, is_clear)
 
     def marks(self, element_id: str) -> list[Mark]:
         if element_id not in self._marks:

@@ -25,8 +25,8 @@ DOCS = Path(__file__).parents[2] / "docs"
 
 def first_waiting_at(window, name):
     window.part(Canvas).repaint()
-    token, dots = settle(window).session.now.token, window.part(Overlay).stage.dots
-    return min(number for number in dots if token(number).block.name == name)
+    token, markers = settle(window).session.now.token, window.part(Overlay).token_layout.markers
+    return min(number for number in markers if token(number).block.name == name)
 
 
 def dock(window, shoot):
@@ -55,7 +55,7 @@ def deadlock(window, shoot):
     follow_link(window, inspector.history, "time")
     for keys in ("Shift+F6", "F6"):
         key(window, keys)
-    said.append(str(lists.story.rows.items[-1]))
+    said.append(str(lists.steps.rows.items[-1]))
     shoot("deadlock-moment")
 
     key(window, "Shift+F5")

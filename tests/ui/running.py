@@ -75,7 +75,7 @@ def panel(window, title):
 
 def click_token(window, number):
     window.part(Canvas).repaint()
-    click(window, window.part(Overlay).stage.places[number])
+    click(window, window.part(Overlay).token_layout.places[number])
     settle(window)
 
 

@@ -39,7 +39,7 @@ class ProgressMessage:
 class Background:
     """A study that runs in another process.
 
-    Call `news` now and then, until it gives the last message. No process is left after that, or after `close`.
+    Call `messages` now and then, until it gives the last message. No process is left after that, or after `close`.
     """
 
     def __init__(self, study: Study, snapshot: Snapshot, jobs: int | None = None, scheduler: str | None = None) -> None:
@@ -47,7 +47,7 @@ class Background:
         self._child = ChildProcess(_serve)
         self._deadline: float | None = None
 
-    def news(self) -> list[ProgressMessage]:
+    def messages(self) -> list[ProgressMessage]:
         """Returns the progress messages that have come since the last call, without waiting."""
         pipe, found = self._child.pipe, list[ProgressMessage]()
         try:

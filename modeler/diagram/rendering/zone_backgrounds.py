@@ -34,7 +34,7 @@ def nesting_depths(members: Mapping[str, set[str]]) -> dict[str, int]:
     return depths
 
 
-def tint(
+def zone_background(
     ink: str, depth: int, boxes: list[Box], ways: Iterable[Way], is_clear: Callable[[Box], bool]
 ) -> ZoneBackground:
     """Makes a zone's background: one rounded area if no other block would lie in it, else pieces that avoid those."""

@@ -44,7 +44,6 @@ class Station(Block):
         self.visits: Final[VisitStatistics] = context.visits()
         self.roster: Roster | None = None
         self.max_wait: Final[Formula | None] = context.optional("max_wait") if context.declares("max_wait") else None
-        context.run.waiters.append(self)
 
     def wait_queues(self) -> list[WaitQueue]:
         """The queues in which its tokens wait, but for those of zones and resources. Tokens are found through these."""

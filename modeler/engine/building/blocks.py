@@ -39,6 +39,8 @@ def make_block(context: BuildContext) -> Block:
     assert isinstance(declared, blocks.Block)
     if declared.holds_tokens != isinstance(block, Station | subprocess.Subprocess):
         raise TypeError(f"{type(declared).__name__} must declare `holds_tokens` if, and only if, it is a `Station`.")
+    if isinstance(block, Station):
+        context.run.waiters.append(block)
     return block
 
 
@@ -72,7 +74,14 @@ def _arrivals(context: BuildContext) -> arrivals.Arrivals:
     return arrivals.Rows(kernel, name, vec[i64](ticks.astype(np.int64)), columns)
 
 
-def make_activity(context: BuildContext) -> Activity:
+def make_hidden_activity(context: BuildContext) -> Activity:
+    """Makes the activity that stands for a timed flow, a changeover or a repair."""
+    activity = _activity(context)
+    context.run.waiters.append(activity)
+    return activity
+
+
+def _activity(context: BuildContext) -> Activity:
     activity = Activity(context, _input_queue(context, INPUT_QUEUES + len(context.run.waiters)))
     activity.input_queue.serve(activity)
     if setup := context.inside("setup"):
@@ -103,7 +112,7 @@ def make_side_task_flow(context: BuildContext, duration_field: str, priority: Ex
     duration, resources = context.value(duration_field), context.value("resources")
     work = blocks.Activity(name="", duration=duration, resources=resources, priority=priority, preempt=False)
     hidden = replace(context, part=work, hidden=True, spelled={"duration": duration_field})
-    activity = make_activity(hidden)
+    activity = make_hidden_activity(hidden)
     activity.connect("out", Flow("", SideTaskDone(context.run.kernel, context.element.label, hidden.site()), "", 0))
     return Flow("", activity, "", 0)
 
@@ -116,7 +125,7 @@ _INPUT_QUEUES: dict[type[Part], Callable[..., InputQueue]] = {
 }
 _MAKERS: dict[type[Part], Callable[[BuildContext], Block]] = {
     blocks.Source: _source,
-    blocks.Activity: make_activity,
+    blocks.Activity: _activity,
     blocks.Decide: Instant,
     blocks.Assign: assign_record_withdraw.Assign,
     blocks.Record: assign_record_withdraw.Record,

@@ -14,7 +14,7 @@ from modeler.engine.blocks.activity.input_queues import Gate
 from modeler.engine.blocks.base import Station
 from modeler.engine.blocks.flow_choice import ByChance, ByCondition, ByName
 from modeler.engine.blocks.subprocess import Subprocess
-from modeler.engine.building.blocks import make_activity
+from modeler.engine.building.blocks import make_hidden_activity
 from modeler.engine.building.build_context import BuildContext
 from modeler.engine.building.run_context import RunContext
 from modeler.engine.core.flow import Flow, Route
@@ -52,7 +52,7 @@ def _flow(context: BuildContext, inlet: int) -> Flow:
         work = blocks.Activity(
             name="", duration=declared.duration or 0, **{name: context.value(name) for name in _WORK_FIELDS}
         )
-        activity = run.timed_flows[declared.id] = make_activity(replace(context, part=work, hidden=True))
+        activity = run.timed_flows[declared.id] = make_hidden_activity(replace(context, part=work, hidden=True))
         activity.connect("out", flow)
         flow = Flow(declared.id, activity, declared.to, 0)
     flow.when = context.optional("when")

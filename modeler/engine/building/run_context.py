@@ -107,7 +107,7 @@ class RunContext:
     def visits(self, name: str) -> VisitStatistics:
         """Returns the visit statistics of a block, zone or resource. A resource's content is in units."""
         scale = MILLIONTHS if isinstance(self.model.by_name[name], Resource) else 1.0
-        return self._once("passage", name, lambda: VisitStatistics(self.registry, scale))
+        return self._once("visits", name, lambda: VisitStatistics(self.registry, scale))
 
     def requests(self, name: str) -> VisitStatistics:
         return self._once("requests", name, lambda: VisitStatistics(self.registry))

@@ -15,7 +15,7 @@ _PLACES: Final = 32
 """The most activations in one time bucket."""
 _ROW: Final = _BUCKETS + 8
 """The stride between two places of a bucket. Neighbouring buckets fill together, so they share cache lines."""
-_FILED: Final = 1 << 30
+_IN_BUCKET: Final = 1 << 30
 """Added to an index into the buckets' `places` to make an `Activation.slot`, which tells it from a heap index."""
 _FEWEST_FOR_BUCKETS: Final = 64
 """With fewer activations than this, the heap alone is quicker."""
@@ -40,7 +40,7 @@ class EventList:
         """The last tick of the current time bucket. Everything in the calendar queue is later."""
         self.bucket_bits: i64 = 0
         """The base-2 logarithm of a time bucket's width in ticks."""
-        self.filed: i64 = 0
+        self.in_buckets: i64 = 0
         self.places = vec[Activation]()
         self.counts = vec[i32]()
         """The number of activations in each time bucket."""
@@ -49,13 +49,13 @@ class EventList:
 
     @property
     def size(self) -> i64:
-        return self.heap.size + self.filed
+        return self.heap.size + self.in_buckets
 
     def add(self, activation: Activation, time: i64, kind: i64) -> None:
         self.added += 1
         activation.time = time
         activation.order = (kind << TYPE_SHIFT) | self.added
-        if time <= self.bucket_end or not self._file(activation):
+        if time <= self.bucket_end or not self._add_to_bucket(activation):
             self.heap.add(activation)
 
     def first(self) -> Activation:
@@ -71,30 +71,30 @@ class EventList:
         self.heap.drop_first()
 
     def cancel(self, activation: Activation) -> None:
-        if activation.slot >= _FILED:
-            self._unfile(i64(activation.slot) - _FILED)
+        if activation.slot >= _IN_BUCKET:
+            self._remove_from_bucket(i64(activation.slot) - _IN_BUCKET)
         elif activation.slot >= 0:
             self.heap.remove(activation)
         activation.slot = -1
 
-    def _file(self, activation: Activation) -> bool:
+    def _add_to_bucket(self, activation: Activation) -> bool:
         number = activation.time >> self.bucket_bits
         bucket = number & (_BUCKETS - 1)
         count = self.counts[bucket]
         if count == _PLACES or number - (self.bucket_end >> self.bucket_bits) >= _BUCKETS:
             return False
         self.counts[bucket] = count + 1
-        self.filed += 1
+        self.in_buckets += 1
         self._put(activation, bucket + i64(count) * _ROW)
         return True
 
     def _put(self, activation: Activation, place: i64) -> None:
         self.places[place] = activation
-        activation.slot = i32(_FILED + place)
+        activation.slot = i32(_IN_BUCKET + place)
 
-    def _unfile(self, place: i64) -> None:
+    def _remove_from_bucket(self, place: i64) -> None:
         bucket = place % _ROW
-        self.filed -= 1
+        self.in_buckets -= 1
         self.counts[bucket] -= 1
         last = bucket + i64(self.counts[bucket]) * _ROW
         self._put(self.places[last], place)
@@ -105,16 +105,16 @@ class EventList:
         bucket = (self.bucket_end >> self.bucket_bits) & (_BUCKETS - 1)
         count, places = i64(self.counts[bucket]), self.places
         self.counts[bucket] = 0
-        self.filed -= count
+        self.in_buckets -= count
         for place in range(bucket, bucket + count * _ROW, _ROW):
             self.heap.add(places[place])
             places[place] = VACANT
 
     def _skip_empty_buckets(self) -> Activation:
-        while self.filed and self.heap.first().time > self.bucket_end:
+        while self.in_buckets and self.heap.first().time > self.bucket_end:
             self._next_bucket()
         first = self.heap.first()
-        if not self.filed:
+        if not self.in_buckets:
             self._open_at(first.time)
         return first
 
@@ -122,7 +122,7 @@ class EventList:
         self.bucket_end = time | ((1 << self.bucket_bits) - 1)
 
     def _close(self) -> None:
-        while self.filed:
+        while self.in_buckets:
             self._next_bucket()
         self.bucket_end = _CLOSED
 
@@ -130,7 +130,7 @@ class EventList:
         """Resizes the buckets to be between a sixth and two thirds full, at the pace since the last review."""
         gap = max((now - self.reviewed_at) // (self.added - self.added_by_then), i64(1))
         self.reviewed_at, self.added_by_then = now, self.added
-        self.next_review = self.added + _REVIEW_AFTER + self.filed
+        self.next_review = self.added + _REVIEW_AFTER + self.in_buckets
         if self.size < _FEWEST_FOR_BUCKETS:
             self._close()
         elif self.bucket_end == _CLOSED or not _PLACES // 6 <= (1 << self.bucket_bits) // gap <= 2 * _PLACES // 3:

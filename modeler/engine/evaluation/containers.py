@@ -2,14 +2,11 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Final, final
+from typing import Final, final
 
 from modeler.engine.evaluation.nodes import Node
 from modeler.engine.evaluation.values import items_of
 from modeler.engine.tokens.token import Token
-
-if TYPE_CHECKING:
-    pass
 
 
 @final

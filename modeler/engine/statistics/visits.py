@@ -2,13 +2,10 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Final, final
+from typing import Final, final
 
 from modeler.engine.statistics.levels import Level
 from modeler.engine.statistics.registry import StatisticsRegistry
-
-if TYPE_CHECKING:
-    pass
 
 
 @final

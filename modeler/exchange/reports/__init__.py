@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from modeler.exchange.reports.report import Report, with_course
+from modeler.exchange.reports.report import Report, with_run_history
 from modeler.model.snapshot import Snapshot
 from modeler.model.storage.writing import write_atomically
 
@@ -18,4 +18,4 @@ def write_report(snapshot: Snapshot, report: Report, path: Path) -> None:
     else:
         from modeler.exchange.reports.page import to_html
 
-        write_atomically(path, to_html(with_course(report, snapshot)).encode())
+        write_atomically(path, to_html(with_run_history(report, snapshot)).encode())

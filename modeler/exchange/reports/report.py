@@ -122,7 +122,7 @@ def run_history_of(simulation: Simulation) -> RunHistory:
     return RunHistory(cases["cycle_time"].weighted(), content)
 
 
-def with_course(report: Report, snapshot: Snapshot) -> Report:
+def with_run_history(report: Report, snapshot: Snapshot) -> Report:
     """The report with a run history. If it has none, replication 1 is run again, since replications keep none."""
     if report.run_history:
         return report

@@ -10,7 +10,7 @@ from modeler.analysis.replications import replicate
 from modeler.engine.reporting.results import Results
 from modeler.exchange.logs.writing import event_log_watcher
 from modeler.exchange.reports import write_report
-from modeler.exchange.reports.report import Report, with_course
+from modeler.exchange.reports.report import Report, with_run_history
 from modeler.model.snapshot import Snapshot
 
 
@@ -53,7 +53,7 @@ def report_for_paper(snapshot: Snapshot, held: Held) -> Paper:
         pictures.append((svg, is_diagram))
         return f"<picture-{len(pictures) - 1}>"
 
-    report = with_course(_report(snapshot, held), snapshot)
+    report = with_run_history(_report(snapshot, held), snapshot)
     return Paper(report.title, to_html(report, place), pictures)
 
 

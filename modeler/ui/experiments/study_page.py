@@ -168,7 +168,7 @@ class Page(QWidget, Generic[F]):
         return list(found.rows())
 
     def _listen(self) -> None:
-        messages = self._work.news() if self._work else []
+        messages = self._work.messages() if self._work else []
         if not messages:
             return
         last = messages[-1]

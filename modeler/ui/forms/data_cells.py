@@ -7,10 +7,11 @@ from typing import Any
 from PySide6.QtCore import Qt
 
 from modeler.model.edits.naming import numbered
+from modeler.model.figures import whole_if_possible
 from modeler.model.model import Cell
 from modeler.tables.errors import CellError
 from modeler.tables.numbers import DecimalMark, is_number, read_number, shown_mark, usual_mark
-from modeler.ui.forms.text_conversion import format_literal, format_value, tidy
+from modeler.ui.forms.text_conversion import format_literal, format_value
 from modeler.ui.widgets.sheet_view import ROOT, Block, Cells
 
 Table = tuple[list[str], list[list[Any]]]
@@ -29,7 +30,7 @@ def _decimal_mark(cells: Sequence[str]) -> DecimalMark:
 def _read_cell(text: str, mark: DecimalMark) -> Cell:
     is_code = text.isdecimal() and (len(text) > 15 or (len(text) > 1 and text[0] == "0"))
     if not is_code and (number := read_number(text, mark)) is not None:
-        return tidy(number)
+        return whole_if_possible(number)
     return {"": None, "true": True, "false": False}.get(text.lower(), text)
 
 

@@ -16,9 +16,9 @@ from modeler.model.elements.resources import Failure, RegularOrder
 from modeler.model.elements.schedules import DAYS, Period, Shift
 from modeler.model.elements.zones import Calculation, Constraint, Zone
 from modeler.model.fields import Field, Part, RefersTo, fields_of
+from modeler.model.figures import whole_if_possible
 from modeler.model.model import SECTIONS, Model
 from modeler.ui.forms.draft import Place
-from modeler.ui.forms.text_conversion import tidy
 from modeler.ui.forms.wording import kind_title
 
 _VALUES: dict[type[Part], dict[str, Any]] = {
@@ -37,7 +37,7 @@ def hourly_rates(model: Model) -> Rates:
 
 def working_day(model: Model) -> dict[str, Any]:
     hour = 3600 / model.unit_seconds
-    return {"periods": (Period(from_=0, to=tidy(8 * hour)),), "cycle": tidy(24 * hour)}
+    return {"periods": (Period(from_=0, to=whole_if_possible(8 * hour)),), "cycle": whole_if_possible(24 * hour)}
 
 
 def add_new(model: Model, section: str, near: Owner) -> tuple[Model, Element]:

@@ -11,13 +11,10 @@ from modeler.expressions.constants import constant
 from modeler.expressions.parser import ExpressionError, format_text, parse
 from modeler.expressions.tree import Call, Text, Tree
 from modeler.model.fields import Expression, Field, Value
+from modeler.model.figures import whole_if_possible
 
 _TRUTH = {"true": True, "false": False}
 _PLAIN_NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
-
-
-def tidy(number: float) -> int | float:
-    return int(number) if float(number).is_integer() and abs(number) < 1e15 else number
 
 
 def format_value(value: Any) -> str:
@@ -25,13 +22,13 @@ def format_value(value: Any) -> str:
         return ""
     if isinstance(value, bool):
         return str(value).lower()
-    return str(tidy(value) if isinstance(value, float) else value)
+    return str(whole_if_possible(value) if isinstance(value, float) else value)
 
 
 def read_expression(text: str) -> Expression:
     text = text.strip()
     if _PLAIN_NUMBER.fullmatch(text) and math.isfinite(number := float(text)):
-        return tidy(number)
+        return whole_if_possible(number)
     return _TRUTH.get(text.lower(), text)
 
 
@@ -45,9 +42,9 @@ def read_number(text: str, unit_seconds: int, whole: bool = False) -> int | floa
         raise ValueError(f"This needs a number: {fault}.") from None
     if number is None or not math.isfinite(number):
         raise ValueError("This needs a plain number.")
-    if whole and not isinstance(tidy(number), int):
+    if whole and not isinstance(whole_if_possible(number), int):
         raise ValueError("This needs a whole number, of at most 18 digits.")
-    return tidy(number)
+    return whole_if_possible(number)
 
 
 def read_field(field: Field, text: str, unit_seconds: int) -> Any:
@@ -91,4 +88,4 @@ def _literal(tree: Tree, unit_seconds: int) -> Value:
         return tuple(_literal(item, unit_seconds) for item in tree.arguments)
     if (number := constant(tree, unit_seconds)) is None or not math.isfinite(number):
         raise ValueError("A variable starts as a number, text or a list. To draw or work out a value, use Assign.")
-    return tidy(number)
+    return whole_if_possible(number)

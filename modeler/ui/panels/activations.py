@@ -43,12 +43,12 @@ class ActivationsPanel(LivePanel):
 
     def __init__(self, window: Window, runner: Runner) -> None:
         super().__init__(window, runner)
-        self.story = Table[StepRecord | None]("Steps", _STEP_COLUMNS, _step_cells)
+        self.steps = Table[StepRecord | None]("Steps", _STEP_COLUMNS, _step_cells)
         self.active = Table[ActivationReport]("Active activations", _COLUMNS, _cells)
         self.suspended = Table[ActivationReport]("Suspended activations", _COLUMNS, _cells)
         self.suspended.setColumnHidden(0, True)
-        self.story.horizontalHeader().hide()
-        self.story.setMinimumHeight(self.story.verticalHeader().defaultSectionSize())
+        self.steps.horizontalHeader().hide()
+        self.steps.setMinimumHeight(self.steps.verticalHeader().defaultSectionSize())
         self._titles = [label("", "muted"), label("", "muted")]
         lists, whole = QSplitter(), QSplitter(Qt.Orientation.Vertical)
         for title, table in zip(self._titles, (self.active, self.suspended), strict=True):
@@ -60,7 +60,7 @@ class ActivationsPanel(LivePanel):
             column(side := QWidget(), table, spacing=0).insertLayout(0, heading)
             lists.addWidget(side)
             table.rearranged.connect(self.renew)
-        for place, part in enumerate((self.story, lists)):
+        for place, part in enumerate((self.steps, lists)):
             whole.addWidget(part)
             whole.setStretchFactor(place, 1 + place)
         whole.setSizes([62, 124])
@@ -68,12 +68,12 @@ class ActivationsPanel(LivePanel):
         for table in (self.active, self.suspended):
             table.chosen.connect(self._select)
         runner.history_replayed.connect(self.renew)
-        self.story.opened.connect(lambda record: runner.seek(record.time) if record else None)
+        self.steps.opened.connect(lambda record: runner.seek(record.time) if record else None)
 
     def refresh(self, session: Session) -> None:
         playback, most = session.now, _MOST_WHILE_RUNNING if self.runner.is_running else _MOST
         active, suspended = playback.view.active_activations(most), suspended_activations(playback.paused, most)
-        self.story.show_latest(list(playback.recent_steps.records) or [None])
+        self.steps.show_latest(list(playback.recent_steps.records) or [None])
         for table, found in ((self.active, active), (self.suspended, suspended)):
             table.show_items([due for due in found if table.matches(f"{due.type} {due.element} {due.case}")])
         due = playback.view.due_count

@@ -19,16 +19,16 @@ class ChartsPanel(LivePanel):
 
     def __init__(self, window: Window, runner: Runner) -> None:
         super().__init__(window, runner)
-        self.board = CardGrid(runner)
-        self.board.menu_opening.connect(self._offer_pins)
-        column(self, self.board)
+        self.card_grid = CardGrid(runner)
+        self.card_grid.menu_opening.connect(self._offer_pins)
+        column(self, self.card_grid)
         self.document.selection_changed.connect(self.renew)
 
     def refresh(self, session: Session) -> None:
         model = session.snapshot.model
         selected = [model.by_id[key] for key in self.document.selection if key in model.by_id]
-        self.board.show_subjects(subjects_for(model, selected), session)
+        self.card_grid.show_subjects(subjects_for(model, selected), session)
 
     def _offer_pins(self, menu: QMenu, place: int) -> None:
         if session := self.runner.session:
-            add_pins(menu, self.main, session.now.readings, self.board.cards[place].subject.paths)
+            add_pins(menu, self.main, session.now.readings, self.card_grid.cards[place].subject.paths)

@@ -28,7 +28,7 @@ class DashboardPanel(LivePanel):
 
     def __init__(self, window: Window, runner: Runner) -> None:
         super().__init__(window, runner)
-        self.board, self._tabs = CardGrid(runner), QTabBar()
+        self.card_grid, self._tabs = CardGrid(runner), QTabBar()
         self._advice = label(
             "Pin any figure here: right-click a chart, or a row of the Statistics.", "muted", wrap=True
         )
@@ -37,10 +37,10 @@ class DashboardPanel(LivePanel):
         self._tabs.setExpanding(False)
         self._tabs.currentChanged.connect(self._turn_to)
         more = icon_button("more", "Add, rename or export a dashboard", "dashboard_menu", self._open_menu)
-        main, across = column(None, self._tabs, self.board, self._advice, spacing=0), row(self, spacing=0)
+        main, across = column(None, self._tabs, self.card_grid, self._advice, spacing=0), row(self, spacing=0)
         across.addLayout(main, 1)
         across.addWidget(more, 0, Qt.AlignmentFlag.AlignTop)
-        self.board.menu_opening.connect(self._offer)
+        self.card_grid.menu_opening.connect(self._offer)
         self.document.changed.connect(self.renew)
 
     @property
@@ -61,9 +61,9 @@ class DashboardPanel(LivePanel):
                     self._tabs.addTab(name)
             self._tabs.setCurrentIndex(current_dashboard(self.main))
         self._tabs.setVisible(len(names) > 1)
-        self.board.setVisible(bool(self._pins))
+        self.card_grid.setVisible(bool(self._pins))
         self._advice.setVisible(not self._pins)
-        self.board.show_subjects([Subject((pin.figure,), pin.show) for pin in self._pins], session)
+        self.card_grid.show_subjects([Subject((pin.figure,), pin.show) for pin in self._pins], session)
 
     def _turn_to(self, place: int) -> None:
         choose_dashboard(self.main, place)
@@ -94,7 +94,9 @@ class DashboardPanel(LivePanel):
             menu.addAction(icon("delete"), "Delete", delete).setEnabled(bool(dashboards))
             menu.addSeparator()
             add_exports(
-                menu, self.board.widget(), lambda: (line for card in self.board.cards for line in (*card.lines(), ()))
+                menu,
+                self.card_grid.widget(),
+                lambda: (line for card in self.card_grid.cards for line in (*card.lines(), ())),
             )
 
         show_menu(self, fill)

@@ -114,11 +114,11 @@ def test_workers_end_with_a_killed_parent_and_do_not_run_its_script_again(tmp_pa
 
 def test_cancelling_in_the_background_keeps_what_was_finished_and_leaves_no_process():
     before = psutil.Process().children()
-    work, news = Background(compare_scenarios, snapshot_of(replications=10**6), jobs=2), []
+    work, messages = Background(compare_scenarios, snapshot_of(replications=10**6), jobs=2), []
 
     def heard(condition):
-        news.extend(work.news())
-        return any(map(condition, news))
+        messages.extend(work.messages_so_far())
+        return any(map(condition, messages))
 
     try:
         (study,) = multiprocessing.active_children()
@@ -127,8 +127,8 @@ def test_cancelling_in_the_background_keeps_what_was_finished_and_leaves_no_proc
         wait_for(lambda: heard(lambda each: each.is_last))
     finally:
         work.close()
-    assert news[-1].was_cancelled
-    assert [each.findings for each in news if each.findings][-1]["Base"].replications > 0
+    assert messages[-1].was_cancelled
+    assert [each.findings for each in messages if each.findings][-1]["Base"].replications > 0
     assert set(psutil.Process().children()) <= set(before)
     wait_for(lambda: all(map(has_ended, workers)))
 

@@ -48,7 +48,7 @@ def test_activations_come_in_order_whatever_is_cancelled_or_looked_at(lead):
         if turn == 11_000:
             assert set(event_list.entries(ENDLESS)) == set(active) - {*taken, *cancelled}
         assert event_list.size == 300
-        most_filed = max(most_filed, event_list.filed)
+        most_filed = max(most_filed, event_list.in_buckets)
     while event_list.size:
         taken.append(event_list.first())
         event_list.take(taken[-1])

@@ -8,6 +8,7 @@ from modeler.model.edits.connecting import connect
 from modeler.model.elements.base import Request
 from tests.ui.driving import answering, choose, type_text
 from tests.ui.filling import CONTROL, field, fill, notices, pick, press, quick
+from tests.ui.running import wait_until
 
 
 def start_typing(window, name):
@@ -32,9 +33,9 @@ def test_an_error_is_marked_while_one_types_and_all_typing_is_one_step(window, d
     document.select(["Unload"])
     box = start_typing(window, "duration")
     type_text("wieght * ", enter=False)
-    qtbot.waitUntil(lambda: box.property("variant") == "error")
+    wait_until(lambda: box.property("variant") == "error")
     type_text("2", enter=False)
-    qtbot.waitUntil(lambda: any('Did you mean "weight"' in text for text in notices(quick(window))))
+    wait_until(lambda: any('Did you mean "weight"' in text for text in notices(quick(window))))
     assert (box.text(), document.undo_stack.count()) == ("wieght * 2", 1)
 
 

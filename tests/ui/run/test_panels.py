@@ -36,7 +36,7 @@ def test_charts_follow_the_selection_and_the_time(window):
     load(window, dock())
     key(window, "F4")
     click(window, "Yard")
-    content, stays, total = panel(window, "Charts").board.cards
+    content, stays, total = panel(window, "Charts").card_grid.cards
     assert (content.title.text(), total.title.text()) == ("Yard: content and waiting", "Yard › All › Load: total")
     assert stays.curves[0].series.values.tolist() == [10, 18, 20]
     QTest.mouseMove(total.plot.viewport(), total.plot.point_of(6, 100).toPoint())
@@ -73,17 +73,17 @@ def test_pins_are_edits_of_the_model_that_leave_the_run_alone(window):
     click_row(table, 0)
     from_menu(table, "Pin over time")
     settle(window)
-    board = panel(window, "Dashboard").board
+    card_grid = panel(window, "Dashboard").card_grid
     assert (runner.is_stale, runner.session.now.time) == (False, 25)
-    assert board.cards[0].curves[0].series.times.tolist() == [1, 2, 10, 20, 25]
-    from_menu(board.cards[0], "Show as a tile")
-    assert board.cards[0].number.text() == "100.0%"
+    assert card_grid.cards[0].curves[0].series.times.tolist() == [1, 2, 10, 20, 25]
+    from_menu(card_grid.cards[0], "Show as a tile")
+    assert card_grid.cards[0].number.text() == "100.0%"
     window.document.edit("Rename", lambda model: rename(model, "Forklift", "Crane"))
     assert window.document.model.dashboards[0].pins == (Pin(figure=("resources", "Crane", "utilization"), show="tile"),)
-    from_menu(board.cards[0], "Unpin")
-    assert not board.cards
+    from_menu(card_grid.cards[0], "Unpin")
+    assert not card_grid.cards
     choose(window, "Edit", "Undo")
-    assert len(board.cards) == 1
+    assert len(card_grid.cards) == 1
 
 
 def test_activations_show_both_lists_and_the_story(window):
@@ -93,11 +93,11 @@ def test_activations_show_both_lists_and_the_story(window):
     lists = panel(window, "Activations")
     assert shown(lists.active) == [["10.00", "activation", "Unload", "1", "0"]]
     assert shown(lists.suspended) == [["", "activation", "Unload", "3", "0"]]
-    assert shown(lists.story)[-1][1] == window.statusBar().currentMessage() != ""
+    assert shown(lists.steps)[-1][1] == window.statusBar().currentMessage() != ""
     click_row(lists.suspended, 0)
     assert runner.token == 3
     key(window, "Shift+F6")
-    assert (shown(lists.suspended), len(shown(lists.story))) == ([], 2)
+    assert (shown(lists.suspended), len(shown(lists.steps))) == ([], 2)
 
 
 def test_the_tokens_table_says_why_each_waits(window):
@@ -163,8 +163,8 @@ def test_every_kind_of_figure_can_be_seen_and_pinned(window, source):
     settle(window)
     for title in TITLES:
         panel(window, title).repaint()
-    assert len(panel(window, "Dashboard").board.cards) == len(kinds)
+    assert len(panel(window, "Dashboard").card_grid.cards) == len(kinds)
     charts = panel(window, "Charts")
     for element in {type(element): element for element in window.document.model.elements()}.values():
         window.document.select([element.id])
-        assert all(runner.session.now.readings.leaf(card.subject.paths[0]) for card in charts.board.cards), element
+        assert all(runner.session.now.readings.leaf(card.subject.paths[0]) for card in charts.card_grid.cards), element

@@ -46,7 +46,7 @@ def run_and_quit():
     window = app.application().activeWindow()
     wait_until(lambda: window.document.path)
     choose(window, "Run", "Run to the end")
-    wait_until(lambda: window.part(Runner).session.now.kernel.fired > 1000)
+    wait_until(lambda: window.part(Runner).session.now.view.fired > 1000)
     print(window.part(Runner).is_running)
     choose(window, "File", "Quit")
 
@@ -60,7 +60,7 @@ sys.exit(app.main(Path(sys.argv[1], "endless.pflow")))
 
 def staged(window):
     window.part(Canvas).repaint()
-    return window.part(Overlay).stage
+    return window.part(Overlay).token_layout
 
 
 def texts(window):
@@ -71,21 +71,21 @@ def test_pause_answers_within_a_tenth_of_a_second(window):
     runner, seconds = load(window, ENDLESS), []
     for turn in range(1, 6):
         press("F4")
-        wait_until(lambda turn=turn: runner.session.now.kernel.fired > 2000 * turn)
+        wait_until(lambda turn=turn: runner.session.now.view.fired > 2000 * turn)
         began = time.process_time()
         QTimer.singleShot(0, lambda: press("F5"))
         wait_until(lambda: not runner.is_busy)
         seconds.append(time.process_time() - began)
     assert median(seconds) < 0.1
-    steps = runner.session.now.kernel.steps
+    steps = runner.session.now.view.steps
     spin(0.05)
-    assert runner.session.now.kernel.steps == steps
+    assert runner.session.now.view.steps == steps
 
 
 def test_closing_during_a_run_leaves_no_thread(window):
     runner = load(window, ENDLESS)
     press("F4")
-    wait_until(lambda: runner.session.now.kernel.fired > 1000)
+    wait_until(lambda: runner.session.now.view.fired > 1000)
     assert window.close()
     spin(0)
     assert gc.isenabled()
@@ -121,13 +121,13 @@ def test_the_diagram_shows_tokens_and_how_full_things_are(window):
     load(window, dock())
     go_to(window, 5)
     assert {"2 inside · 250/300", "1/1 busy", "1 waiting"} <= set(texts(window))
-    assert {token: dot.progress for token, dot in staged(window).dots.items()} == {1: 0.5, 2: 0, 3: 0}
+    assert {token: dot.progress for token, dot in staged(window).markers.items()} == {1: 0.5, 2: 0, 3: 0}
     click(window, "Yard")
-    assert [token for token, dot in sorted(staged(window).dots.items()) if dot.is_marked] == [1, 3]
+    assert [token for token, dot in sorted(staged(window).markers.items()) if dot.is_marked] == [1, 3]
     window.part(ViewOptions).colour_by("weight")
-    assert staged(window).dots[2].label == 150
+    assert staged(window).markers[2].label == 150
     key(window, "Shift+F5")
-    assert not staged(window).dots
+    assert not staged(window).markers
 
 
 def test_a_crowd_collapses_to_its_number_and_shows_on_the_heat_map(window):
@@ -135,9 +135,9 @@ def test_a_crowd_collapses_to_its_number_and_shows_on_the_heat_map(window):
     key(window, "F4")
     key(window, "Ctrl+Shift+H")
     assert {"100 waiting", "Bottleneck", "mean queue 49.50"} <= set(texts(window))
-    assert len(staged(window).dots) == 4
+    assert len(staged(window).markers) == 4
     window.part(Runner).select_token(180)
-    assert 180 in staged(window).dots
+    assert 180 in staged(window).markers
 
 
 def test_a_token_travels_a_timed_flow(window):
@@ -223,7 +223,7 @@ def test_dragging_the_timeline_and_clicking_a_chart(window):
     key(window, "F4")
     drag(slider, QPoint(slider.width() - 7, 8), slider.rect().center())
     assert settle(window).session.now.time == pytest.approx(50, abs=1.5)
-    chart = panel(window, "Charts").board.cards[0]
+    chart = panel(window, "Charts").card_grid.cards[0]
     assert chart.curves[0].series.times[-1] == runner.session.now.time
     QTest.mouseClick(chart.plot.viewport(), LEFT, PLAIN, chart.plot.point_of(80, 0.5).toPoint())
     assert settle(window).session.now.time == pytest.approx(80, abs=1.5)
@@ -256,7 +256,7 @@ def test_names_stay_text_in_the_inspector(window):
 def test_a_variant_opens_at_its_step(window):
     runner = load(window, data := queue("exponential(1)", 1, 50))
     runner.open_run(take_snapshot(from_data(data)), 3, "replication 3", steps=40)
-    assert (settle(window).session.now.kernel.steps, banner(window)) == (40, "This run is replication 3.")
+    assert (settle(window).session.now.view.steps, banner(window)) == (40, "This run is replication 3.")
     assert key(window, "F4").results() == results(data, 3)
 
 

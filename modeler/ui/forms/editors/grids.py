@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QLineEdit, QMenu, QPushButton
 
 from modeler.model.edits.renaming import readers_follow, rename_value
 from modeler.model.fields import Pairs, fields_of
+from modeler.model.figures import whole_if_possible
 from modeler.model.fixed_values import fixed
 from modeler.model.model import Model
 from modeler.tables.dates import is_date, read_clock, read_dates, shown_order
@@ -177,7 +178,7 @@ class RowsGrid(Grid):
             start, clock = draft.model.start_time, read_clock(cells[place])
             moment = moments.get(cells[place]) if clock is None else start.replace(hour=0, minute=0, second=0) + clock
             since = None if moment is None else (moment - start).total_seconds() / draft.model.unit_seconds
-            cells[place] = self.number(cells[place], "time") if since is None else text_conversion.tidy(since)
+            cells[place] = self.number(cells[place], "time") if since is None else whole_if_possible(since)
 
     def rename_column(self, place: int, new: str) -> None:
         draft, old = self.place.draft, self.cells.headings[place]

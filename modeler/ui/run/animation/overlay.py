@@ -49,7 +49,7 @@ class Overlay(QObject):
     def __init__(self, canvas: Canvas, runner: Runner, view: ViewOptions) -> None:
         super().__init__(canvas)
         self._canvas, self._runner, self._view = canvas, runner, view
-        self.stage = TokenLayout(False)
+        self.token_layout = TokenLayout(False)
         self._extent: _Extent | None = None
         self._looks: dict[int, Look] = {}
         self._holders: list[int] = []
@@ -83,7 +83,9 @@ class Overlay(QObject):
         elif not session.is_replaying:
             self._lay_out(session.now)
             seconds = _GLIDE_SECONDS / min(max(runner.haste if runner.is_running else 1, 0.5), 4)
-            self._motion.glide(self.stage.places, self._ways(session.now), self.stage.drifting, perf_counter(), seconds)
+            self._motion.glide(
+                self.token_layout.places, self._ways(session.now), self.token_layout.drifting, perf_counter(), seconds
+            )
             self._canvas.update()
 
     def _ways(self, playback: Playback) -> dict[int, list[Point]]:
@@ -123,10 +125,10 @@ class Overlay(QObject):
                 self._colouring.ink(marker.label) if self._view.label else "",
                 "text" if token == chosen else halo if marker.is_marked else "",
             )
-            for token, marker in layout.dots.items()
+            for token, marker in layout.markers.items()
         }
         self._holders = holders_of(playback, chosen) if chosen and not self._runner.is_busy else []
-        self.stage, self._extent = layout, _Extent(area, canvas.zoom)
+        self.token_layout, self._extent = layout, _Extent(area, canvas.zoom)
         self._frame_cache.forget()
         return self._extent
 
@@ -134,12 +136,12 @@ class Overlay(QObject):
         canvas, extent = self._canvas, self._extent
         if not (extent and extent.area.encloses(canvas.visible_box) and extent.zoom == canvas.zoom):
             if (session := self._runner.session) is None:
-                self.stage = TokenLayout(False)
+                self.token_layout = TokenLayout(False)
                 self._motion.jump({})
                 return
             extent = self._lay_out(session.now)
             session.now.recent_steps.moves.clear()
-            (self._motion.jump if self._runner.is_flat_out else self._motion.stay)(self.stage.places)
+            (self._motion.jump if self._runner.is_flat_out else self._motion.stay)(self.token_layout.places)
         draw_run = partial(self._draw, self._motion.at(perf_counter()))
         if self._motion.is_moving:
             draw_run(painter)
@@ -153,7 +155,7 @@ class Overlay(QObject):
 
     def _draw(self, places: dict[int, Point], painter: QPainter) -> None:
         self._heat.paint(painter)
-        draw(painter, self.stage.marks, self._canvas.zoom)
+        draw(painter, self.token_layout.marks, self._canvas.zoom)
         if start := places.get(self._runner.token or 0):
             pen = QPen(theme.colour("warning"), 1.2, Qt.PenStyle.DashLine)
             for holder in places.keys() & self._holders:
@@ -166,7 +168,7 @@ class Overlay(QObject):
     def _token_at(self, point: Point) -> int | None:
         reach = DIAMETER / 2 + 1.5 if self._canvas.zoom >= _TEXT_ZOOM else 0
         distance, token = min(
-            ((math.dist(at, point), token) for token, at in self.stage.places.items()), default=(0, 0)
+            ((math.dist(at, point), token) for token, at in self.token_layout.places.items()), default=(0, 0)
         )
         return token if token and distance <= reach else None
 

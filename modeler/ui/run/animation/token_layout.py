@@ -21,7 +21,7 @@ class TokenLayout:
     """The places of the token markers in one frame, and the marks that draw its counts and gauges."""
 
     def __init__(self, with_text: bool, chosen: int | None = None) -> None:
-        self.dots: dict[int, TokenMarker] = {}
+        self.markers: dict[int, TokenMarker] = {}
         self.places: dict[int, Point] = {}
         self.marks: list[Mark] = []
         self.drifting: list[int] = []
@@ -89,7 +89,7 @@ class TokenLayout:
             self._say((start[0] + _PITCH * len(shown) - 4, start[1]), f"{count:,}{word}", ink, "start")
 
     def _put(self, marker: TokenMarker, place: Point) -> None:
-        self.dots[marker.token], self.places[marker.token] = marker, place
+        self.markers[marker.token], self.places[marker.token] = marker, place
 
     def _say(self, middle: Point, text: str, ink: str, anchor: Literal["start", "middle", "end"]) -> None:
         if self._with_text:
