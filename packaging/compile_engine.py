@@ -20,7 +20,7 @@ ROOT = Path(__file__).resolve().parent.parent
 ENGINE = ROOT / "modeler" / "engine"
 STAMP = ENGINE / "native.stamp"
 
-_INTERPRETED = {"__init__.py", "errors.py", "fields.py", "simulation.py", "building", "reporting"}
+_INTERPRETED = {"__init__.py", "errors.py", "fields.py", "run_out.py", "simulation.py", "building", "reporting"}
 _EXACT = ["-ffp-contract=off", "-w"]
 """Fused multiply-add would make results differ from the interpreter's."""
 _PARALLEL = ["-flto=auto"]

@@ -91,7 +91,8 @@ def test_it_has_declared_figures_and_charts_of_them(kind):
     for template in templates_of(kind):
         model, element = model_with(template)
         with Simulation(take_snapshot(model)) as simulation:
-            simulation.advance(until=1)
+            if kind in ASSETS:
+                simulation.advance(until=1)
             statistics = simulation.results(1).statistics
             assert (simulation.view.gauge(element.id) is not None) == (kind in ASSETS)
         own = (section_of(element), element.name)

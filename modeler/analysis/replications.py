@@ -39,8 +39,7 @@ def whole_run(simulation: Simulation, on_progress: OnProgress, watchers: Sequenc
 
 def run_for(figures: Sequence[FigurePath], simulation: Simulation, on_progress: OnProgress) -> Results:
     """Runs to the end and returns only these figures, as reading all of them can take longer than a short run."""
-    simulation.finish(on_progress)
-    return simulation.results(figures=_pruned(simulation.view.figures(), figures))
+    return simulation.run(on_progress, lambda tree: _pruned(tree, figures))
 
 
 def _pruned(tree: Any, paths: Sequence[FigurePath]) -> Any:

@@ -22,15 +22,20 @@ LEAD_ACTIVATIONS, _LEAD_STEPS = 30, 150
 """How far before a goal observing begins. Observing makes a run many times slower, so the rest goes unobserved."""
 _MOST_OBSERVED_EVENTS = 3000
 _OBSERVED_STEPS = 100
+SLICE_SECONDS = 0.01
+"""The longest that the engine works at a stretch, however few steps that is."""
 
 
 class Playback:
     """A simulation that is driven forward to a goal in slices, recording the last steps before it."""
 
-    def __init__(self, snapshot: Snapshot, replication: int, sampled: Iterable[FigurePath] = ()) -> None:
-        """Raises `RunError`."""
+    def __init__(
+        self, snapshot: Snapshot, replication: int, sampled: Iterable[FigurePath] = (), drain_ends: int | None = None
+    ) -> None:
+        """`drain_ends` is as for `Simulation`. Raises `RunError`."""
         began = perf_counter()
-        self.simulation = Simulation(snapshot, replication, charted=True)
+        self.simulation = Simulation(snapshot, replication, charted=True, drain_ends=drain_ends)
+        self.drain_ends = drain_ends
         self.view = self.simulation.view
         self.sampled = frozenset(sampled)
         self.readings = Readings(self.simulation, self.sampled)
@@ -123,7 +128,7 @@ class Playback:
             steps, activations = min(steps, _OBSERVED_STEPS), int(at_rest and activations != 0)
             due = view.active_activations(1)[0] if observes and activations else None
         began = perf_counter()
-        status = simulation.advance(steps, None if until == inf else until, activations)
+        status = simulation.advance(steps, None if until == inf else until, activations, SLICE_SECONDS)
         self.seconds += 0 if observes else perf_counter() - began
         if observes:
             self.recent_steps.record(view.fired, simulation.time, due if view.fired > fired else None)

@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from statistics import median
+from time import process_time
 
 from modeler.debugger.playback import Playback
 from modeler.engine.errors import RunError
@@ -9,6 +10,7 @@ from modeler.engine.simulation import Simulation, Status
 from modeler.model.snapshot import Snapshot
 
 _PROBES, _LOOKED_AT = 100, 30
+_TRIAL_SECONDS = 0.1
 _WORK_SECONDS, _LONGEST_LULL_SECONDS = 1.6, 2.5
 
 
@@ -32,13 +34,13 @@ def _typical_duration(snapshot: Snapshot) -> float:
     lengths: dict[tuple[int, float], float] = {}
     gap = 0.0
     with suppress(RunError), Simulation(snapshot) as simulation:
-        view = simulation.view
+        view, deadline = simulation.view, process_time() + _TRIAL_SECONDS
         for _ in range(_PROBES):
-            status = simulation.advance(200, activations=3)
+            status = simulation.advance(200, activations=3, seconds=_TRIAL_SECONDS)
             for due in view.tokens_at_work(_LOOKED_AT):
                 if float(due.time) > due.since:
                     lengths[due.id, due.since] = view.in_units(float(due.time) - due.since)
             gap = view.clock / max(int(view.fired), 1)
-            if status is Status.FINISHED:
+            if status is Status.FINISHED or process_time() > deadline:
                 break
     return median(lengths.values()) if lengths else gap or 1.0

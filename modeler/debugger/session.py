@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from time import perf_counter
 
 from modeler.debugger.breakpoints import Breakpoints
+from modeler.debugger.final_results import FinalResults
 from modeler.debugger.goals import REACHED, Goal, Stop
 from modeler.debugger.history_replay import HistoryReplay
 from modeler.debugger.playback import Playback
@@ -37,9 +38,11 @@ class Session:
         self.furthest = 0.0
         self.allows_crowd = False
         self.history_replay, self.playback_speed = HistoryReplay(), PlaybackSpeed()
+        self._final = FinalResults()
+        self._drain_ends: int | None = None
         self._breakpoints: Breakpoints = {}
         self._replay: Playback | None = None
-        self._replays = PreparedReplays(lambda: Playback(snapshot, replication, self._sampled))
+        self._replays = PreparedReplays(lambda: Playback(snapshot, replication, self._sampled, self._drain_ends))
         self._trail: list[Goal] = []
         """The places that the latest steps began at."""
         self._quiet: tuple[int, int] | None = None
@@ -67,8 +70,13 @@ class Session:
     def is_replaying(self) -> bool:
         return self.goal is not None and (self._replay is not None or self._needs_replay(self.goal))
 
+    @property
+    def final_results(self) -> Results | None:
+        """The results with those of all cases. None until the run has finished and its open cases have been run out."""
+        return self._final.results if self.now.simulation.is_finished else None
+
     def results(self) -> Results:
-        return self.now.simulation.results(self.now.time)
+        return self.final_results or self.now.simulation.results(self.now.time)
 
     def run(self, time: float | None = None) -> None:
         """Runs to a time, or to the end."""
@@ -131,13 +139,15 @@ class Session:
             self.now.aim(goal, self._breakpoints)
 
     def _needs_replay(self, goal: Goal) -> bool:
-        return self.now.is_past(goal) or (self.now.sampled != self._sampled and not goal.heeds_breakpoints)
+        is_outdated = (self.now.sampled, self.now.drain_ends) != (self._sampled, self._drain_ends)
+        return self.now.is_past(goal) or (is_outdated and not goal.heeds_breakpoints)
 
     def has_work(self, idle: bool = False) -> bool:
         """Whether `work` has anything to do. With `idle`, preparing replays counts too."""
         return (
             self.goal is not None
             or self.history_replay.is_behind(self.now)
+            or self._final.are_due(self.now)
             or (idle and self._replays.are_lacking(self.now))
         )
 
@@ -160,6 +170,8 @@ class Session:
             self._go_on()
         elif self.history_replay.is_behind(self.now):
             self.history_replay.catch_up(self.now, self._chunk)
+        elif self._final.are_due(self.now):
+            self._final.work(self.now)
         else:
             self._replays.prepare(self.now, self._chunk)
 
@@ -178,13 +190,18 @@ class Session:
             self._replay = self._replays.take(goal)
             self._replay.aim(goal, {})
         if stop := self._replay.pursue(self._chunk):
-            self.furthest = max(self.furthest, self.now.time)
+            self.furthest = max(self.furthest, self.now.time) if self.now.drain_ends == self._drain_ends else 0
             self.now.close()
             self.now, self._replay = self._replay, None
             self.now.recent_steps.moves.clear()
             self._arrive(stop)
 
     def _arrive(self, stop: Stop) -> None:
+        if (drain_ends := self.now.simulation.drain_overran) is not None:
+            self._drain_ends = drain_ends
+            self._replays.drop()
+            self._aim(Goal(heeds_breakpoints=False))
+            return
         self.goal, self.stop = None, stop
         self.furthest = max(self.furthest, self.now.time)
         self.history_replay.drop_outdated(self.now)
@@ -192,5 +209,6 @@ class Session:
     def close(self) -> None:
         self.pause()
         self.history_replay.close(self.now)
+        self._final.close()
         self._replays.drop()
         self.now.close()

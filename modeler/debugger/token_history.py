@@ -3,6 +3,7 @@
 from collections import deque
 from typing import NamedTuple
 
+from modeler.debugger.playback import SLICE_SECONDS
 from modeler.engine.core.fixed_point import ENDLESS
 from modeler.engine.core.flow import Flow
 from modeler.engine.core.kernel import Observer
@@ -70,7 +71,7 @@ class TokenHistory(Observer):
 
     def _advance(self, steps: int) -> None:
         try:
-            self._is_over = self._simulation.advance(steps) is Status.FINISHED
+            self._is_over = self._simulation.advance(steps, seconds=SLICE_SECONDS) is Status.FINISHED
         except RunError:
             self._is_over = True
 

@@ -110,6 +110,11 @@ def unlink_all(tokens: list[Token]) -> None:
         while token.memberships is not None:
             token.memberships.timer = None
             token.memberships = token.memberships.next
+        cases = [] if relations is None or relations.case is None else [relations.case]
+        while cases:
+            case = cases.pop()
+            cases += [merged.case for merged in case.merged or []]
+            case.merged = None
         family = None if relations is None else relations.family
         while family is not None:
             family.parts.items.clear()

@@ -48,9 +48,10 @@ class StopCondition(Waiter):
         super().__init__(kernel, "", SETTLED + 1)
         self.condition: Final = condition
         self.met = False
+        self.is_in_force = True
 
     def test(self) -> None:
-        if self.condition.holds(NO_TOKEN):
+        if self.is_in_force and self.condition.holds(NO_TOKEN):
             self.met = True
             self.kernel.stop()
 
@@ -69,32 +70,52 @@ class Drain(EndRule):
         self.kernel: Final = kernel
         self.cases: Final = cases
         self.time_will_help: Final = time_will_help
+        self.last_activation: i64 = ENDLESS
+        """After how many activations to end, where an earlier run has shown that no case gets further."""
+        self.patience: i64 = _MOST_IDLE_ACTIVATIONS
+        """How many activations may pass while no case moves."""
+        self.last_case: i64 = ENDLESS
+        """The number of the last case that it waits for."""
+        self.progress: float = -1.0
+        """The number of cases that had finished when it was last idle."""
         self.idle_from: i64 = -1
         """How many activations had fired when the last case came to wait."""
         self.patient_until: i64 = 0
 
     def goes_on(self) -> bool:
         kernel = self.kernel
-        if not self.cases.content.current:
+        if not self.cases.content.current or kernel.fired >= self.last_activation:
             return False
         if self._is_any_token_due(True):
             self.idle_from = -1
             return True
+        finished = float(self.cases.cycle_time.count())
+        if finished != self.progress:
+            self.idle_from, self.progress = -1, finished
         if self.idle_from < 0:
             self.idle_from = kernel.fired
             self.patient_until = self._latest_plan()
-        if kernel.fired - self.idle_from >= _MOST_IDLE_ACTIVATIONS and kernel.next_time() > self.patient_until:
+        if kernel.fired - self.idle_from >= self.patience and kernel.next_time() > self.patient_until:
             return False
         return self._is_any_token_due(False) or self.time_will_help()
+
+    def last_progress(self) -> i64:
+        """Once it has ended: after how many activations the last case moved, if it idled on after that, else -1."""
+        has_idled = self.cases.content.current > 0.0 and 0 <= self.idle_from < self.kernel.fired
+        return self.idle_from if has_idled and self.last_activation == ENDLESS else i64(-1)
 
     def _is_any_token_due(self, counted: bool) -> bool:
         event_list = self.kernel.event_list
         for index in range(event_list.size):
             due = event_list.at(index)
             token = due if isinstance(due, Token) else due.token if isinstance(due, Event) else None
-            if token is not None and token.case and (token.source is None or token.source.counted) == counted:
+            if token is not None and token.case and self._is_awaited(token) == counted:
                 return True
         return False
+
+    def _is_awaited(self, token: Token) -> bool:
+        """Whether the run goes on for this token's sake. A helper without a source does a case's changeover."""
+        return token.case <= self.last_case and (token.source is None or token.source.counted)
 
     def _latest_plan(self) -> i64:
         """When what is under way now will be over, and each schedule will have begun another period."""

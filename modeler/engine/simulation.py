@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 import weakref
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Generator, Iterable
 from enum import Enum
+from math import inf
 from typing import Any, Self, TextIO
+
+from msgspec.structs import replace
 
 from modeler.engine.blocks.source import Source
 from modeler.engine.building.builder import build
@@ -17,12 +20,15 @@ from modeler.engine.core.fixed_point import ENDLESS, LARGEST
 from modeler.engine.core.kernel import Observer
 from modeler.engine.errors import RunError, Site
 from modeler.engine.live_tokens import unlink_all
-from modeler.engine.reporting.figure_tree import all_figures
+from modeler.engine.open_cases import WaysToSinks, count_overdue
+from modeler.engine.reporting.figure_tree import Figures, all_figures
+from modeler.engine.reporting.growing_queues import growth_warnings
 from modeler.engine.reporting.paused_run import PausedRun
 from modeler.engine.reporting.results import Results, blank, read
 from modeler.engine.reporting.run_view import RunView
 from modeler.engine.reporting.stuck_tokens import stuck_warnings, time_will_help
 from modeler.engine.run_control import Drain
+from modeler.engine.run_out import RunOut
 from modeler.engine.statistics.history import History
 from modeler.engine.statistics.levels import Level
 from modeler.engine.statistics.tallies import Tally
@@ -35,7 +41,14 @@ from modeler.model.snapshot import Snapshot
 
 IS_COMPILED = not kernel_module.__file__.endswith(".py")
 
-_SLICE = 500_000 if IS_COMPILED else 20_000
+SLICE_SECONDS = 0.05
+
+
+Select = Callable[[Figures], Figures]
+
+
+def _everything(figures: Figures) -> Figures:
+    return figures
 
 
 class Status(Enum):
@@ -60,7 +73,10 @@ class Simulation:
     garbage collector: they are freed by `close`, or when the last reference to this goes.
     """
 
-    def __init__(self, snapshot: Snapshot, replication: int = 1, charted: bool = False) -> None:
+    def __init__(
+        self, snapshot: Snapshot, replication: int = 1, charted: bool = False, drain_ends: int | None = None
+    ) -> None:
+        """`drain_ends` is what `drain_overran` gave in an earlier run of the same replication."""
         self.snapshot = snapshot
         self.context = run = RunContext(snapshot, replication, charted)
         self.kernel = run.kernel
@@ -68,10 +84,14 @@ class Simulation:
         self.error: RunError | None = None
         self._close = weakref.finalize(self, _close, run)
         self._close.atexit = False
+        self._drain: Drain | None = None
+        self._is_over = False
         build(run)
         if snapshot.model.run.drain:
             calendars = list(run.calendars.values())
-            self.kernel.ending = Drain(self.kernel, run.cases, calendars, lambda: time_will_help(PausedRun(run, False)))
+            self._drain = Drain(self.kernel, run.cases, calendars, lambda: time_will_help(PausedRun(run, False)))
+            self._drain.last_activation = ENDLESS if drain_ends is None else drain_ends
+            self.kernel.ending = self._drain
 
     def close(self) -> None:
         self._close()
@@ -82,8 +102,14 @@ class Simulation:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def advance(self, steps: int = ENDLESS // 2, until: float | None = None, activations: int | None = None) -> Status:
-        """Takes at most `steps` steps. It rests at a time, or after so many more activations (timers too).
+    def advance(
+        self,
+        steps: int = ENDLESS // 2,
+        until: float | None = None,
+        activations: int | None = None,
+        seconds: float = inf,
+    ) -> Status:
+        """Takes at most so many steps or seconds. It rests at a time, or after so many more activations (timers too).
 
         A step is one test, one move along a flow, or one activation; `view.steps` counts them, and running that
         many again leads to the same state. Raises `RunError`, after which the run can still be read.
@@ -92,24 +118,76 @@ class Simulation:
         if self.error:
             raise self.error
         horizon = ENDLESS if until is None or until * kernel.ticks_per_unit > LARGEST else self.context.ticks(until)
+        fired = ENDLESS if activations is None else kernel.fired + activations
         try:
-            return Status(
-                kernel.advance(steps, horizon, ENDLESS if activations is None else kernel.fired + activations)
-            )
+            status = Status(kernel.advance_for(seconds, steps, horizon, fired))
+            if status is Status.FINISHED and not self._is_over:
+                self._is_over = True
+                self._count_overdue()
+            return status
         except RunError as error:
             error.time, error.step = kernel.in_units(kernel.clock), kernel.steps
             self.error = error
             raise
 
-    def run(self, progress: Callable[[Simulation], None] | None = None) -> Results:
-        self.finish(progress)
-        return self.results()
+    def _count_overdue(self) -> None:
+        run = self.context
+        if run.service_levels:
+            ways = WaysToSinks([*run.blocks.values(), *run.timed_flows.values()])
+            count_overdue(ways, PausedRun(run).tokens, float(self.now()))
 
     def finish(self, progress: Callable[[Simulation], None] | None = None) -> None:
-        """Runs to the end. `progress` is called many times a second, and may raise to give up."""
-        while self.advance(_SLICE) is not Status.FINISHED:
+        """Runs to the end time. `progress` is called many times a second, and may raise to give up."""
+        while self.advance(seconds=SLICE_SECONDS) is not Status.FINISHED:
             if progress:
                 progress(self)
+
+    def run(self, progress: Callable[[Simulation], None] | None = None, select: Select = _everything) -> Results:
+        """Runs to the end time and then runs the open cases out, which leaves nothing else to read of the run.
+
+        `progress` is as for `finish`. `select` picks the figures to read from `view.figures()`.
+        """
+        stages = self.stages(SLICE_SECONDS, select)
+        try:
+            while True:
+                next(stages)
+                if progress:
+                    progress(self)
+        except StopIteration as done:
+            results: Results = done.value
+            return results
+        finally:
+            stages.close()
+
+    def stages(self, seconds: float, select: Select = _everything) -> Generator[None, None, Results]:
+        """Does what `run` does, and pauses about every so many seconds."""
+        while self.advance(seconds=seconds) is not Status.FINISHED:
+            yield
+        if (drain_ends := self.drain_overran) is not None:
+            with Simulation(self.snapshot, self.view.replication, drain_ends=drain_ends) as again:
+                return (yield from again.stages(seconds, select))
+        figures = select(all_figures(self.context))
+        results, run_out = self.results(figures=figures), RunOut(self.context, self.now())
+        if run_out.open_cases and self.kernel.observers:
+            self.observe([])
+        yield from run_out.steps(seconds)
+        return replace(
+            results, warnings=results.warnings + run_out.warnings, all_cases=run_out.figures(select, figures)
+        )
+
+    @property
+    def has_open_cases(self) -> bool:
+        """Whether `run` would have to go on past the end of this finished run."""
+        return RunOut(self.context, self.now()).open_cases > 0
+
+    @property
+    def drain_overran(self) -> int | None:
+        """If a drain has finished by waiting in vain for its cases to move: the activation at which it should end.
+
+        That is known only afterwards. The idle time would dilute every mean, so such a run is made again.
+        """
+        last = self._drain.last_progress() if self._drain and self.kernel.finished else -1
+        return last if last >= 0 else None
 
     @property
     def is_finished(self) -> bool:
@@ -130,15 +208,15 @@ class Simulation:
     def fraction_done(self) -> float | None:
         """Returns the progress by the clock or, without an end time, by the cases to be made. None if unknown."""
         kernel, run = self.kernel, self.context
-        if kernel.finished or kernel.until != ENDLESS:
-            return 1.0 if kernel.finished else min(int(kernel.now) / max(int(kernel.until), 1), 1.0)
+        if self._is_over or kernel.until != ENDLESS:
+            return 1.0 if self._is_over else min(int(kernel.now) / max(int(kernel.until), 1), 1.0)
         to_come = sum(int(block.to_come()) for block in run.blocks.values() if isinstance(block, Source))
         made = int(run.cases.cases_made)
         return None if to_come >= ENDLESS // 2 else max(made - int(run.cases.living), 0) / max(made + to_come, 1)
 
     def read(self, figures: Any, time: float | None = None) -> Any:
         """The present values of any branch or leaf of `view.figures()`."""
-        return read(figures, self.context.registry.restarted, self.now(time))
+        return read(figures, self.context.registry.period.start, self.now(time))
 
     def results(self, time: float | None = None, figures: Any = None) -> Results:
         """Returns the results so far. `figures` is a part of `view.figures()` to read instead of the whole."""
@@ -151,6 +229,7 @@ class Simulation:
         warnings = [
             text if count == 1 else f"{text} This happened {count:,} times." for text, count in kernel.warnings.items()
         ]
+        warnings += growth_warnings(self.context, self.now())
         if not kernel.finished:
             return warnings
         stop, settings = self.context.stop_condition, self.snapshot.model.run

@@ -6,7 +6,9 @@ from typing import Any, Self
 from msgspec import Struct
 from msgspec.structs import replace
 
+from modeler.analysis.results.headline import headline
 from modeler.analysis.results.intervals import Sample
+from modeler.engine.reporting.results import AllCases, Results
 from modeler.model.elements.experiments import Response
 
 Row = dict[str, Any]
@@ -21,17 +23,21 @@ class Estimate(Struct, frozen=True):
     mean: float | None
     half_width: float | None
     count: int
+    at_least: bool = False
+    """Whether it rests on cases that could not end. An estimate is then a lower bound, and a difference is unknown."""
 
 
 class Difference(Estimate, frozen=True):
     """The estimated difference of a response between a scenario and the baseline."""
 
-    significant: bool
+    significant: bool = False
     """Whether the interval leaves out 0."""
 
 
-def estimate(values: Values) -> Estimate:
+def estimate(values: Values, at_least: bool = False) -> Estimate:
     sample = Sample(values)
+    if at_least:
+        return Estimate(None if None in values else sample.mean, None, sample.count, True)
     return Estimate(sample.mean, sample.half_width, sample.count)
 
 
@@ -43,7 +49,7 @@ def paired_difference(values: Values, baseline: Values) -> Difference:
     pairs = ((a, b) for a, b in zip(values, baseline, strict=False) if a is not None and b is not None)
     sample = Sample(0.0 if abs(a - b) <= _ROUNDING_ERROR * abs(b) else a - b for a, b in pairs)
     mean, half_width = sample.mean, sample.half_width
-    return Difference(mean, half_width, sample.count, half_width is not None and abs(mean or 0) > half_width)
+    return Difference(mean, half_width, sample.count, False, half_width is not None and abs(mean or 0) > half_width)
 
 
 class Outcome(Struct, frozen=True):
@@ -61,6 +67,19 @@ class Outcome(Struct, frozen=True):
     warnings: list[str]
     statistics: dict[str, Any]
     half_widths: dict[str, Any]
+    all_cases: AllCases | None = None
+
+    def headline(self) -> Results:
+        """Its figures as people are shown them, with the times and costs of all cases."""
+        return headline(
+            Results(0, 0, self.replications, self.warnings, self.statistics, self.half_widths, self.all_cases)
+        )
+
+    def less(self, other: "Outcome", response: str) -> Difference:
+        """The paired difference of a response from that of another scenario."""
+        if self.responses[response].at_least or other.responses[response].at_least:
+            return Difference(None, None, 0, at_least=True)
+        return paired_difference(self.values[response], other.values[response])
 
 
 class Comparison(Struct, frozen=True):
@@ -82,7 +101,7 @@ class Comparison(Struct, frozen=True):
 
         def differences(scenario: Outcome) -> dict[str, Difference]:
             compared = {} if scenario is base else scenario.values
-            return {name: paired_difference(values, base.values[name]) for name, values in compared.items()}
+            return {name: scenario.less(base, name) for name in compared}
 
         return replace(
             self, baseline=baseline, scenarios=[replace(s, differences=differences(s)) for s in self.scenarios]
@@ -102,6 +121,7 @@ class Comparison(Struct, frozen=True):
                     "difference": change and change.mean,
                     "difference_half_width": change and change.half_width,
                     "significant": change and change.significant,
+                    "at_least": found.at_least,
                 }
                 rows.append(row_of({"scenario": scenario.name}, scenario.variables, figures))
         return rows
@@ -111,7 +131,7 @@ class Comparison(Struct, frozen=True):
         return [
             {"scenario": scenario.name} | row
             for scenario in self.scenarios
-            for row in figure_rows(scenario.statistics, scenario.half_widths)
+            for row in results_rows(scenario.statistics, scenario.half_widths, scenario.all_cases)
         ]
 
     def replication_rows(self) -> list[Row]:
@@ -125,6 +145,15 @@ class Comparison(Struct, frozen=True):
             for scenario in self.scenarios
             for index in range(scenario.replications)
         ]
+
+
+def results_rows(
+    statistics: dict[str, Any], half_widths: dict[str, Any] | None, whole: AllCases | None
+) -> Iterator[Row]:
+    """A row for each figure, and then for each of all cases, whose names start with "all_cases."."""
+    yield from figure_rows(statistics, half_widths)
+    if whole:
+        yield from figure_rows(whole.statistics, whole.half_widths, "all_cases.")
 
 
 def figure_rows(statistics: dict[str, Any], half_widths: dict[str, Any] | None, start: str = "") -> Iterator[Row]:

@@ -16,8 +16,6 @@ from modeler.analysis.experiments.comparison import (
     Estimate,
     Outcome,
     Row,
-    estimate,
-    paired_difference,
     row_of,
 )
 from modeler.analysis.experiments.search_sampler import Point, Score, search
@@ -103,35 +101,39 @@ def optimise(snapshot: Snapshot, workers: Workers, on_result: OnResult[Optimum] 
         # A few at a time, so that trials fill in as they finish and the workers still have enough to do.
         for group in (points[at : at + 4] for at in range(0, len(points), 4)):
             for point, done in zip(group, run(list(map(variant, group)), 0, length, len(scores)), strict=True):
-                found = _estimates(done)
+                found = done.estimates()
                 scores[point] = _score(model, found)
                 trials.append(Trial(values(point), found, not scores[point].shortfall))
                 on_result(lambda: Optimum(objective, list(trials)))
     finalists = {point: variant(point) for point in sorted(scores, key=scores.__getitem__)[:_FINALISTS]}
     list(run(list(finalists.values()), length, _LONGER * length, budget))
-    final = {point: _score(model, _estimates(each)) for point, each in finalists.items()}
+    final = {point: _score(model, each.estimates()) for point, each in finalists.items()}
     best, *others = sorted(final, key=final.__getitem__)
     start = (1 + _LONGER) * length
     fresh = [Variant(BASE, snapshot), *map(variant, [best, *others[:1]])]
     list(run(fresh, start, _LONGER * length, budget + _LONGER * len(finalists)))
     confirmation = compare(fresh, first_replication=start + 1)
+    if finalists[best].lower_bounds and final[best].shortfall == inf:
+        verdict = f"No verdict: in the best of the {len(trials):,} combinations tried, some cases cannot end."
+        return Optimum(objective, trials, None, False, verdict, confirmation)
     if final[best].shortfall:
         verdict = f"None of the {len(trials):,} combinations tried meets the constraints. Nearest is {fresh[1].name}."
         return Optimum(objective, trials, None, False, verdict, confirmation)
     return Optimum(objective, trials, values(best), *_verdict(model, *confirmation.scenarios[1:]), confirmation)
 
 
-def _estimates(variant: Variant) -> dict[str, Estimate]:
-    return {name: estimate(values) for name, values in variant.values.items()}
+def _known(found: Estimate) -> float | None:
+    """The mean, unless it is only a lower bound: leaving cases stuck must not win."""
+    return None if found.at_least else found.mean
 
 
 def _score(model: Model, found: dict[str, Estimate]) -> Score:
     settings = model.optimisation
-    mean = found[response_named(model, settings.objective).name].mean
+    mean = _known(found[response_named(model, settings.objective).name])
     if mean is None:
         return Score(inf, inf)
     shortfall = sum(
-        _shortfall(each, found[response_named(model, each.response).name].mean) for each in settings.constraints
+        _shortfall(each, _known(found[response_named(model, each.response).name])) for each in settings.constraints
     )
     return Score(shortfall, mean if settings.goal == "minimise" else -mean)
 
@@ -152,7 +154,7 @@ def _verdict(model: Model, winner: Outcome, rival: Outcome | None = None) -> tup
     holds = not _score(model, winner.responses).shortfall
     sentences += filter(None, (_doubt(model, constraint, winner) for constraint in settings.constraints))
     if rival and not (score := _score(model, rival.responses)).shortfall:
-        change = paired_difference(rival.values[objective.name], winner.values[objective.name])
+        change = rival.less(winner, objective.name)
         if not change.significant:
             sentences.append(f"The runner-up, {rival.name}, is not significantly different.")
         elif score.cost < _score(model, winner.responses).cost:
@@ -166,6 +168,8 @@ def _verdict(model: Model, winner: Outcome, rival: Outcome | None = None) -> tup
 def _doubt(model: Model, constraint: Requirement, winner: Outcome) -> str | None:
     response = response_named(model, constraint.response)
     found, unit = winner.responses[response.name], unit_of(model, response)
+    if found.at_least:
+        return f"Not confirmed: {response.name} is unknown, since some cases cannot end."
     if found.mean is None:
         return f"Not confirmed: {response.name} had no value."
     mean, reach = found.mean, found.half_width or 0

@@ -74,6 +74,8 @@ def compare_scenarios(
         if not precision:
             return found()
         name = response_named(model, precision.response).name
+        if any(name in variant.lower_bounds for variant in variants):
+            return found()
         widest, scenario = max((_percent(variant.values[name]), variant.name) for variant in variants)
         if widest <= precision.percent or done >= precision.most:
             return found([_verdict(precision, name, done, widest, scenario)])

@@ -9,11 +9,13 @@ import msgspec
 
 from modeler.analysis.execution.jobs import Job
 from modeler.analysis.execution.workers import Progress, Workers
-from modeler.analysis.experiments.comparison import Comparison, Outcome, estimate
+from modeler.analysis.experiments.comparison import Comparison, Estimate, Outcome, estimate
 from modeler.analysis.replications import run_for
+from modeler.analysis.results.headline import headline
 from modeler.analysis.results.responses import read_responses
 from modeler.analysis.results.summary import Summary
 from modeler.engine.reporting.results import Results
+from modeler.engine.reporting.waits import listed
 from modeler.engine.simulation import Simulation
 from modeler.model.elements.experiments import BASE, Scenario
 from modeler.model.fields import Pairs
@@ -63,6 +65,8 @@ class Variant:
         self.name, self.snapshot, self.keeps_figures = name, snapshot, keeps_figures
         self.responses = responses_of(snapshot.model)
         self.values: dict[str, list[float | None]] = {response.name: [] for response in self.responses}
+        self.lower_bounds: set[str] = set()
+        """The responses that, in some replication, rest on cases that could not end."""
         self.summary = Summary()
         self.absent = {response for response in self.responses if response.figure}
         """The responses of a partition or label value that has not turned up, and so may be misspelt."""
@@ -73,12 +77,17 @@ class Variant:
         return Job(self.snapshot, replication, measure, self.name)
 
     def add(self, replication: int, results: Results) -> None:
-        for name, value in read_responses(self.snapshot.model, self.responses, results.statistics).items():
+        statistics = headline(results).statistics
+        values, lower_bounds = read_responses(self.snapshot.model, self.responses, statistics)
+        for name, value in values.items():
             self.values[name].append(value)
-        self.absent = {each for each in self.absent if figure_at(results.statistics, each.figure[:-1]) is None}
-        self.summary.add(
-            replication, results if self.keeps_figures else msgspec.structs.replace(results, statistics={})
-        )
+        self.lower_bounds |= lower_bounds
+        self.absent = {each for each in self.absent if figure_at(statistics, each.figure[:-1]) is None}
+        bare = msgspec.structs.replace(results, statistics={}, all_cases=None)
+        self.summary.add(replication, results if self.keeps_figures else bare)
+
+    def estimates(self) -> dict[str, Estimate]:
+        return {name: estimate(values, name in self.lower_bounds) for name, values in self.values.items()}
 
     def outcome(self, varied: Sequence[str] = ()) -> Outcome:
         results = self.summary.results()
@@ -86,12 +95,13 @@ class Variant:
             name=self.name,
             variables={name: self.snapshot.model.variables[name] for name in varied},
             replications=results.replications,
-            responses={name: estimate(values) for name, values in self.values.items()},
+            responses=self.estimates(),
             differences={},
             values={name: list(values) for name, values in self.values.items()},
             warnings=results.warnings,
             statistics=results.statistics,
             half_widths=results.half_widths or {},
+            all_cases=results.all_cases,
         )
 
 
@@ -127,5 +137,8 @@ def _gaps(variants: Sequence[Variant], outcomes: Sequence[Outcome]) -> Iterator[
         name = response.name
         if total and all(response in variant.absent for variant in variants):
             yield f'"{name}" is of {figure_owner(response.figure)}, which never turned up. Is it spelt as in the model?'
+        elif stuck := [outcome.name for outcome in outcomes if outcome.responses[name].at_least]:
+            where = f" in {listed([*stuck[:5], 'others'] if stuck[5:] else stuck)}" if len(outcomes) > 1 else ""
+            yield f'There is no verdict on "{name}"{where}: some cases cannot end, so it is only a lower bound.'
         elif lacking := total - sum(outcome.responses[name].count for outcome in outcomes):
             yield f'"{name}" had no value in {lacking:,} of {total:,} replications, which are left out of its mean.'

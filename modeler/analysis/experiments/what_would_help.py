@@ -85,7 +85,7 @@ def what_would_help(
 
 def _changes_nothing(outcome: Outcome) -> bool:
     """Whether every response equals the baseline's, as when a limit that is never reached is raised."""
-    return not any(change.mean or change.half_width for change in outcome.differences.values())
+    return not any(change.mean or change.half_width or change.at_least for change in outcome.differences.values())
 
 
 def _rank(model: Model, judge: Response, reliefs: dict[str, Relief], comparison: Comparison) -> Ranking:
@@ -99,12 +99,17 @@ def _rank(model: Model, judge: Response, reliefs: dict[str, Relief], comparison:
         sentence = f"{outcome.name}: {format_change(model, judge, change)}"
         suggestions.append(Suggestion(outcome.name, sentence, helps, change, reliefs[outcome.name]))
     suggestions.sort(key=lambda s: (not s.helps, inf if s.difference.mean is None else sign * s.difference.mean))
-    if not suggestions:
+    if comparison[BASE].responses[judge.name].at_least:
+        verdict = f'There is no verdict on "{judge.name}", since some cases cannot end. See the warnings for why.'
+    elif not suggestions:
         verdict = "No single resource, capacity or zone limit holds these responses back."
     elif suggestions[0].helps:
         verdict = f"{suggestions[0].sentence}."
     else:
         verdict = f'No single addition makes "{judge.name}" significantly better.'
     outcomes = {outcome.name: outcome for outcome in comparison.scenarios}
-    ranked = [replace(outcomes[BASE], statistics={}, half_widths={}), *(outcomes[s.name] for s in suggestions)]
+    ranked = [
+        replace(outcomes[BASE], statistics={}, half_widths={}, all_cases=None),
+        *(outcomes[s.name] for s in suggestions),
+    ]
     return Ranking(judge.name, verdict, suggestions, replace(comparison, scenarios=ranked))

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from modeler.analysis.experiments.comparison import Estimate
 from modeler.analysis.results import wording
+from modeler.analysis.results.headline import is_lower_bound
 from modeler.engine.reporting.results import Results
 from modeler.model.fields import FigurePath
 from modeler.model.figure_specs import FIGURE_SPECS
@@ -38,6 +39,8 @@ def overviews(statistics: dict[str, Any]) -> Iterator[Overview]:
 def format_estimate(results: Results, path: FigurePath) -> str:
     """A figure as text, with its half-width if it has one."""
     mean, half_width = figure_at(results.statistics, path), figure_at(results.half_widths, path)
+    if is_lower_bound(results.statistics, path) and path[-1] != "stdev":
+        return f"at least {format_figure(path, mean)}"
     if not half_width:
         return format_figure(path, mean)
     unit = "%" if format_figure(path, mean).endswith("%") else ""

@@ -6,14 +6,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from modeler.analysis.execution.jobs import OnProgress
-from modeler.engine.simulation import Simulation, Status
+from modeler.engine.simulation import SLICE_SECONDS, Simulation, Status
 from modeler.engine.statistics.levels import Level
 from modeler.engine.statistics.tallies import Tally
 from modeler.model.fields import FigurePath
 from modeler.model.figures import figure_at
-
-_STEPS = 200_000
-
 
 Numbers = NDArray[np.float64]
 
@@ -28,7 +25,7 @@ class PeriodTotals:
     def __call__(self, simulation: Simulation, on_progress: OnProgress) -> Numbers:
         leaf, totals = figure_at(simulation.view.figures(), self.figure), [(0.0, 0.0)]
         for index, end in enumerate(self.ends):
-            while simulation.advance(_STEPS, until=end) is Status.BUSY:
+            while simulation.advance(until=end, seconds=SLICE_SECONDS) is Status.BUSY:
                 on_progress(simulation)
             if index % 10 == 0:
                 on_progress(simulation)

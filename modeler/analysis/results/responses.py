@@ -4,9 +4,12 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
+from modeler.analysis.results.headline import is_lower_bound
 from modeler.analysis.results.summary import value_if_absent
 from modeler.engine.reporting.figure_tree import CASE_FIGURES
 from modeler.engine.simulation import Simulation
+from modeler.expressions.parser import parse
+from modeler.expressions.usage import usage_of
 from modeler.model.checks.experiments import response_faults
 from modeler.model.checks.faults import Fault, error
 from modeler.model.elements.experiments import Response
@@ -21,12 +24,27 @@ from modeler.model.snapshot import Snapshot
 _SECTIONS = "|".join(("cases", *NAMED_SECTIONS, "by"))
 
 
-def read_responses(model: Model, responses: Iterable[Response], statistics: dict[str, Any]) -> dict[str, float | None]:
+def read_responses(
+    model: Model, responses: Iterable[Response], statistics: dict[str, Any]
+) -> tuple[dict[str, float | None], set[str]]:
+    """Reads the headline's statistics. Also returns the names of the responses that rest on cases that could not end.
+
+    A formula of such a response has no value, since it need not be a lower bound too.
+    """
     values: dict[str, float | None] = {}
+    lower_bounds: set[str] = set()
     for response in responses:
-        formula = response.formula
-        values[response.name] = formula_value(model, formula, values) if formula else _read(statistics, response.figure)
-    return values
+        name, formula = response.name, response.formula
+        if formula and not lower_bounds.isdisjoint(usage_of(parse(formula)).names):
+            values[name] = None
+            lower_bounds.add(name)
+        elif formula:
+            values[name] = formula_value(model, formula, values)
+        else:
+            values[name] = _read(statistics, response.figure)
+            if is_lower_bound(statistics, response.figure):
+                lower_bounds.add(name)
+    return values, lower_bounds
 
 
 def _read(statistics: dict[str, Any], figure: FigurePath) -> float | None:

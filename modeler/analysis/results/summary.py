@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from modeler.analysis.results.intervals import Sample
-from modeler.engine.reporting.results import Results
+from modeler.engine.reporting.results import AllCases, Results
 from modeler.model.figures import whole_if_possible
 
 _MOST_WARNINGS = 50
@@ -15,7 +15,7 @@ _NAME_OR_NUMBERS = re.compile(r'("[^"]*")| This happened [\d,]+ times\.|\d[\d,. 
 
 def value_if_absent(name: str, is_of_tally: bool) -> float | None:
     """The value of a figure of a partition or label value that never turned up: counts are 0, and means unknown."""
-    return None if name == "share" or (is_of_tally and name != "count") else 0
+    return None if name == "share" or (is_of_tally and name not in ("count", "unfinished")) else 0
 
 
 class _Branch:
@@ -67,6 +67,7 @@ class Summary:
     def __init__(self) -> None:
         self.count = 0
         self._end_time, self._activations, self._statistics = Sample(), Sample(), _Branch()
+        self._unfinished, self._all_cases = Sample(), _Branch()
         self._warnings: dict[str, _Warning] = {}
 
     def add(self, replication: int, results: Results) -> None:
@@ -74,6 +75,9 @@ class Summary:
         self._end_time.add(results.end_time)
         self._activations.add(results.activations)
         self._statistics.add(results.statistics)
+        if results.all_cases:
+            self._unfinished.add(results.all_cases.unfinished)
+            self._all_cases.add(results.all_cases.statistics)
         seen: dict[str, int] = {}
         for text in results.warnings:
             # Warnings that differ only in their counts, times and tokens are one.
@@ -95,6 +99,11 @@ class Summary:
             _plain(self._activations.mean) or 0,
             self.count,
             self.warnings(),
-            self._statistics.read(lambda sample: sample.mean, self.count),
-            self._statistics.read(lambda sample: sample.half_width, self.count),
+            *self._means_and_half_widths(self._statistics),
+            AllCases(_plain(self._unfinished.mean) or 0, *self._means_and_half_widths(self._all_cases))
+            if self._all_cases.visits
+            else None,
         )
+
+    def _means_and_half_widths(self, branch: _Branch) -> tuple[dict[str, Any], dict[str, Any]]:
+        return branch.read(lambda each: each.mean, self.count), branch.read(lambda each: each.half_width, self.count)

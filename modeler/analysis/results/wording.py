@@ -31,6 +31,8 @@ def format_estimate(found: Estimate, unit: str = "", signed: bool = False) -> st
     """An estimate as text, to the second digit of the half-width, as any further digit is noise."""
     if found.mean is None:
         return ""
+    if found.at_least:
+        return f"at least {rounded(found.mean * scale_of(unit))}"
     mean, half_width = found.mean * scale_of(unit), (found.half_width or 0) * scale_of(unit)
     if 1e-9 * abs(mean) < half_width < 1e15 and half_width > 1e-6:
         digits = max(0, 1 - floor(log10(float(f"{half_width:.2g}"))))
@@ -41,7 +43,12 @@ def format_estimate(found: Estimate, unit: str = "", signed: bool = False) -> st
 
 
 def judgement(response: Response, change: Difference) -> str:
-    """One of "better", "worse", "higher", "lower", "same" and "not significant". Empty without an interval."""
+    """One of "better", "worse", "higher", "lower", "same", "not significant" and "no verdict".
+
+    It is empty without an interval.
+    """
+    if change.at_least:
+        return "no verdict"
     if change.half_width is None:
         return ""
     if not change.significant:
@@ -55,6 +62,8 @@ def format_change(model: Model, response: Response, change: Difference) -> str:
     name, unit, verdict = response.name, unit_of(model, response), judgement(response, change)
     if name[1:2].islower() and not any(name.startswith(other) for other in model.by_name):
         name = name[0].lower() + name[1:]
+    if change.at_least:
+        return f"no verdict on {name}, since some cases cannot end"
     if verdict in ("", "same"):
         return f"{name} stays the same" if verdict else f"too few values of {name} to tell"
     words = {"%": " percentage points", model.time_unit: f" {unit}"}.get(unit, "")

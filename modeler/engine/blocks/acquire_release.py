@@ -50,6 +50,7 @@ class Acquire(Station):
     def evict(self, token: Token) -> None:
         request = token.request
         assert request is not None
+        self.visits.unserved += 1.0
         request.request_class.withdraw(token)
         self.accrue_time(token)
         token.request = None

@@ -78,14 +78,20 @@ class Column:
 class Rows(Arrivals):
     """Arrivals at the times in the rows of a table, each with the labels of its row."""
 
-    def __init__(self, kernel: Kernel, name: str, times: vec[i64], columns: list[Column]) -> None:
+    def __init__(
+        self, kernel: Kernel, name: str, times: vec[i64], priorities: vec[float], columns: list[Column]
+    ) -> None:
         super().__init__(kernel, name, True)
         self.times: Final = times
+        self.priorities: Final = priorities
+        """The priority of each row. Empty if the rows have none of their own."""
         self.columns: Final = columns
         self.planned: i64 = 0
 
     def follow(self, source: Source, event: Event) -> None:
         if self.planned < len(self.times):
+            if len(self.priorities):
+                source.arrival_priority = self.priorities[self.planned]
             source.schedule(self.times[self.planned], event)
         self.planned += 1
 

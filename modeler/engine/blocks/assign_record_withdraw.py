@@ -8,7 +8,8 @@ from librt.vecs import vec
 
 from modeler.engine.blocks.base import Instant, Station
 from modeler.engine.evaluation.formula import Assignment
-from modeler.engine.tokens.token import REQUESTING, Token
+from modeler.engine.tokens.relations import case_opened
+from modeler.engine.tokens.token import REQUESTING, Token, is_counted
 
 if TYPE_CHECKING:
     from modeler.engine.building.build_context import BuildContext
@@ -40,7 +41,11 @@ class Record(Instant):
 
     def act(self, token: Token) -> None:
         for index, value in enumerate(self.values):
-            self.figures[index].observe_for(token, value.number(token))
+            tally = self.figures[index]
+            if is_counted(token):
+                tally.observe_for(token, value.number(token), tally.period.holds(case_opened(token)))
+            else:
+                tally.observe_for(token, value.number(token), not tally.period.is_exclusive)
 
 
 @final

@@ -31,7 +31,7 @@ class EnterZone(Station):
         if self.whom is not None:
             token.extras().entrants = self.whom.tokens(token)
         if self.zone.request(token, self):
-            self.visits.pass_through()
+            self.visits.pass_through(self.kernel.clock)
             token.go(self.out)
         else:
             self.hold(token)
@@ -42,6 +42,7 @@ class EnterZone(Station):
         self.kernel.send(token, self.out)
 
     def evict(self, token: Token) -> None:
+        self.visits.unserved += 1.0
         self.zone.turn_away(token)
         self.accrue_time(token)
         self.depart(token)

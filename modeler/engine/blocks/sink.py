@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Final, final
 from modeler.engine.blocks.base import Instant
 from modeler.engine.core.flow import Flow
 from modeler.engine.tokens.relations import case_opened, is_batch, members_of, unload
-from modeler.engine.tokens.token import Token
+from modeler.engine.tokens.token import Token, is_counted
 
 if TYPE_CHECKING:
     from modeler.engine.building.build_context import BuildContext
@@ -40,7 +40,9 @@ class Sink(Instant):
         if is_batch(token):
             self.cases.end(token, "")
         else:
-            self.cycle_time.observe_for(token, self.kernel.clock - case_opened(token))
+            if is_counted(token):
+                opened = case_opened(token)
+                self.cycle_time.observe_for(token, self.kernel.clock - opened, self.cycle_time.period.holds(opened))
             self.cases.end(token, "end")
 
     def _warn(self, token: Token) -> None:

@@ -32,6 +32,8 @@ class Source(Instant):
             _Replacing(self, counted) if isinstance(arrivals, Population) else Origin(counted, False)
         )
         self.priority: float = context.number("priority")
+        self.arrival_priority = self.priority
+        """The priority of the next arrival, which its row may give."""
         self.priority_label: Final[Label | None] = context.run.label("priority") if self.priority else None
         self.labels: Final = vec[Assignment](context.assignments("labels"))
         self.quantity: Final[Formula] = context.formula("quantity")
@@ -51,7 +53,7 @@ class Source(Instant):
 
     def schedule(self, time: i64, event: Event) -> None:
         if time <= self.stops_at and self.allowed:
-            event.priority = self.priority
+            event.priority = self.arrival_priority
             self.kernel.event_list.add(event, time, CREATE)
 
     def to_come(self) -> i64:

@@ -59,6 +59,7 @@ class Split(Multiplier):
         family = Family(total)
         if relations.family is not None:
             relations.family.replace(relations.place_in_family, family)
+            relations.family.collapse()
         family.add(token)
         relations.outrun = None
         token.is_routed = False

@@ -70,8 +70,16 @@ def _arrivals(context: BuildContext) -> arrivals.Arrivals:
     ticks = np.asarray(rows.times, float) * run.ticks_per_unit + 0.5
     if len(ticks) and ticks[-1] > LARGEST:
         raise context.site().error(f"An arrival at {rows.times[-1]:g} is past the range of the clock.")
-    columns = [arrivals.Column(run.label(label), values) for label, values in rows.labels.items()]
-    return arrivals.Rows(kernel, name, vec[i64](ticks.astype(np.int64)), columns)
+    times, labels, priorities = ticks.astype(np.int64), dict(rows.labels), np.empty(0)
+    if "priority" in labels:
+        usual = context.number("priority")
+        priorities = np.array([each if isinstance(each, int | float) else usual for each in labels["priority"]], float)
+        order = np.lexsort((-priorities, times))
+        if (np.diff(order) < 0).any():
+            priorities = priorities[order]
+            labels = {label: tuple(map(values.__getitem__, order.tolist())) for label, values in labels.items()}
+    columns = [arrivals.Column(run.label(label), values) for label, values in labels.items()]
+    return arrivals.Rows(kernel, name, vec[i64](times), vec[float](priorities), columns)
 
 
 def make_hidden_activity(context: BuildContext) -> Activity:

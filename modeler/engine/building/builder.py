@@ -9,6 +9,7 @@ from modeler.engine.building.blocks import make_block, make_side_task_flow
 from modeler.engine.building.build_context import BuildContext
 from modeler.engine.building.expression_compiler import Compiler
 from modeler.engine.building.flows import connect_blocks
+from modeler.engine.building.open_hours import follow_open_hours
 from modeler.engine.building.run_context import RunContext
 from modeler.engine.calendars import ShiftChanges
 from modeler.engine.errors import Site
@@ -46,6 +47,7 @@ def build(run: RunContext) -> None:
     for name, roster in run.rosters.items():
         if isinstance(place := run.zones.get(name) or run.blocks.get(name), Zone | Station):
             place.roster = roster
+    follow_open_hours(run)
     _begin(run, staffings)
 
 

@@ -9,6 +9,7 @@ from modeler.expressions.parser import parse
 from modeler.expressions.tree import Call, Member, Name, Number, Tree
 from modeler.model.elements.base import Element, Request
 from modeler.model.elements.blocks import Activity, Assign, Cancel, ExitZone, Source, Withdraw
+from modeler.model.elements.collections import Gate, Gathering, Join
 from modeler.model.elements.resources import Resource
 from modeler.model.snapshot import Snapshot
 
@@ -45,6 +46,8 @@ class ModelFeatures:
         }
         """Zones in which room can be made though no member moves."""
         self.can_be_inactive = bool(model.schedules) or any(map(self._may_count_inactive, model.elements()))
+        self.needs_later_arrivals = any(map(_waits_for_others, model.blocks))
+        """Whether a case may need later ones in order to end, as the first of a batch does."""
         self.tables: dict[str, Table] = {}
         """The tables that a run has read. No run changes one, and making a large one takes seconds."""
         self.sorted_by_previous = {
@@ -114,6 +117,18 @@ class ModelFeatures:
             case Call(function):
                 return FUNCTIONS[function].numeric if function in FUNCTIONS else function not in ("index", "token")
         return isinstance(tree, Number)
+
+
+def _waits_for_others(block: Element) -> bool:
+    if not isinstance(block, Activity):
+        return False
+    collect = block.collect
+    if isinstance(collect, Gathering):
+        goes_short = collect.max_wait is not None or collect.size is None
+        return not goes_short or collect.min_size is not None or collect.when is not None
+    if isinstance(collect, Gate) and collect.open is not None:
+        return True
+    return (isinstance(collect, Join) and collect.by == "flows") or bool(block.produces)
 
 
 def _are_numbers(values: Iterable[Any]) -> bool:

@@ -38,6 +38,7 @@ if TYPE_CHECKING:
     from modeler.engine.resources.materials import Material
     from modeler.engine.resources.pools import Pool
     from modeler.engine.run_control import StopCondition
+    from modeler.engine.statistics.open_hours import OpenHours
     from modeler.engine.zones.zone import Zone
 
 T = TypeVar("T")
@@ -87,6 +88,8 @@ class RunContext:
         """The hidden activity of each timed flow, by the flow's id."""
         self.waiters: list[Waiter] = []
         """The stations, pools and arrival processes, which are searched for tokens and closed with the run."""
+        self.open_hours: dict[str, OpenHours] = {}
+        """By name, for the activities with a capacity, resources and zones that are not always open."""
         self.stop_condition: StopCondition | None = None
 
     def ticks(self, time: float) -> int:

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections import deque
 from math import inf
+from time import perf_counter
 from typing import TYPE_CHECKING, Final, final
 
 from mypy_extensions import i64, mypyc_attr
@@ -33,6 +34,9 @@ RESTING: Final = 1
 HALTED: Final = 2
 FINISHED: Final = 3
 
+_LONGEST_STRIDE: Final = 256
+"""The most steps between two looks at the real clock."""
+_QUICK_STRIDE_SECONDS: Final = 0.002
 _MAX_INSTANT_STEPS: Final = 4 * MAX_INSTANT_MOVES
 
 
@@ -89,6 +93,7 @@ class Kernel:
         self.observers: list[Observer] = []
         self.observed = False
         self.inspecting = False
+        self.keeps_log = True
         self.tokens_changed: Final = Signal()
         """Notified when a token is made, moved, relabelled or ended, for conditions that read other tokens."""
         self.console: Final[deque[tuple[float, str]]] = deque(maxlen=10_000)
@@ -123,6 +128,20 @@ class Kernel:
                 self._process(due)
         self.halted = self.finished
         return FINISHED if self.finished else HALTED
+
+    def advance_for(self, seconds: float, steps: i64, horizon: i64, fired: i64) -> i64:
+        """As `advance`, but it is also `BUSY` after about so many seconds, however slow its steps are."""
+        last_step, stride, before = self.steps + steps, i64(1), perf_counter()
+        deadline = before + seconds
+        while True:
+            status = self.advance(min(stride, last_step - self.steps), horizon, fired)
+            if status != BUSY or self.steps >= last_step:
+                return status
+            now = perf_counter()
+            if now >= deadline:
+                return BUSY
+            stride = min(2 * stride, i64(_LONGEST_STRIDE)) if now - before < _QUICK_STRIDE_SECONDS else i64(1)
+            before = now
 
     def _test(self, waiter: Waiter) -> None:
         self.steps += 1
@@ -174,6 +193,11 @@ class Kernel:
     def stop(self) -> None:
         self.finished = True
         self.halted = True
+
+    def resume(self) -> None:
+        """Lets a run that has finished go on, without an end time."""
+        self.finished = self.halted = False
+        self.until = ENDLESS
 
     def move(self, token: Token, flow: Flow) -> None:
         token.is_routed = False

@@ -114,7 +114,7 @@ class Log(Node):
         self.text: Final = text
 
     def number(self, token: Token) -> float:
-        if not self.kernel.inspecting:
+        if self.kernel.keeps_log and not self.kernel.inspecting:
             self.kernel.console.append(
                 (self.kernel.in_units(self.kernel.clock), format_value(self.text.value(token))[:1000])
             )

@@ -42,9 +42,11 @@ def all_figures(run: RunContext) -> Figures:
             "content": cases.content,
             **{name: getattr(cases, name) for name in CASE_FIGURES},
         },
-        "blocks": {name: block_figures(block) for name, block in run.blocks.items()},
+        "blocks": {name: block_figures(block) | _when_open(run, name) for name, block in run.blocks.items()},
         **{
-            section: {asset.name: asset_figures(asset, run) for asset in getattr(model, section)}
+            section: {
+                asset.name: asset_figures(asset, run) | _when_open(run, asset.name) for asset in getattr(model, section)
+            }
             for section in ASSET_SECTIONS
         },
         "variables": {name: each.level for name, each in run.variables.items() if name not in run.features.non_numeric},
@@ -87,6 +89,25 @@ def block_figures(block: Block) -> Figures:
     if isinstance(block, Activity) and block.setup and isinstance(changeovers := block.setup.way.target, Activity):
         waits["changeover"] = changeovers.visits.staytime
     return _visit_figures(block.visits) | waits
+
+
+def _when_open(run: RunContext, name: str) -> Figures:
+    if (hours := run.open_hours.get(name)) is None:
+        return {}
+
+    def mean(level: Level) -> Derived:
+        return lambda now: hours.open_area(level, now) / ticks if (ticks := hours.open_ticks(now)) else None
+
+    def share(now: float) -> float | None:
+        return hours.open_ticks(now) / length if (length := now - run.registry.period.start) > 0 else None
+
+    if name not in run.blocks:
+        return {"time_open": share, "waiting_when_open": mean(run.requests(name))}
+    return {
+        "time_open": share,
+        "waiting_when_open": mean(run.waiting(name)),
+        "content_when_open": mean(run.visits(name)),
+    }
 
 
 def _flows(run: RunContext) -> Figures:

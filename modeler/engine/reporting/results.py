@@ -16,6 +16,16 @@ _PERCENTS = [50, 90, 95]
 _OF_TALLY = ("min", "max", "mean", "stdev", *(f"p{percent}" for percent in _PERCENTS))
 
 
+class AllCases(msgspec.Struct, frozen=True):
+    """The tallies of times and costs for every case that began in the measured period, each run to its end."""
+
+    unfinished: float
+    """How many of those cases could not end."""
+    statistics: dict[str, Any]
+    """The tallies, in the shape of `Results.statistics`. One whose `unfinished` is not 0 is a lower bound."""
+    half_widths: dict[str, Any]
+
+
 class Results(msgspec.Struct, frozen=True):
     """The results of a run, or of several replications. Its fields are those of `modeler run --json`."""
 
@@ -26,6 +36,8 @@ class Results(msgspec.Struct, frozen=True):
     statistics: dict[str, Any]
     half_widths: dict[str, Any] | None = None
     """The half-widths of the confidence intervals, in the shape of `statistics`."""
+    all_cases: AllCases | None = None
+    """None while the run is under way."""
 
 
 def read(figures: Any, start: float, now: float) -> Any:

@@ -21,7 +21,7 @@ from modeler.model.elements.base import SharedAsset
 
 
 class Counts(NamedTuple):
-    """How many tokens wait at a block, are at work there, and have left it."""
+    """How many tokens wait at a block, are at work there, and are done there. Those who gave up are not done."""
 
     waiting: int
     busy: int
@@ -76,7 +76,7 @@ class RunView:
     @property
     def measured_from(self) -> float:
         """When the statistics last started: at 0, or at the end of the warm-up."""
-        return self.in_units(self._run.registry.restarted)
+        return self.in_units(self._run.registry.period.start)
 
     @property
     def next_ticks(self) -> int:
@@ -126,7 +126,7 @@ class RunView:
             return Counts(0, 0, int(block.visits.total))
         assert isinstance(block, Station | Subprocess)
         waiting = int(level.current) if (level := self.waiting_at(block)) else 0
-        return Counts(waiting, int(block.visits.current) - waiting, int(block.visits.output))
+        return Counts(waiting, int(block.visits.current) - waiting, int(block.visits.output - block.visits.unserved))
 
     def gauge(self, element_id: str) -> Gauge | None:
         """Returns how full a shared asset is now, or None if the run's own model has no asset with this id."""

@@ -216,6 +216,12 @@ def _incomplete(paused: PausedRun, bucket: Bucket) -> Wait:
     needed = first.marks[SMALLEST if short else SIZE]
     kind = "batch" if isinstance(collector, Batches) else "group"
     has = f"the {kind}{key} has {format_amount(bucket.amount)}"
+    if collector.is_enough(first.marks, bucket.amount, bucket.overdue > 0):
+        least, most = (format_amount(first.marks[mark]) for mark in (SMALLEST, SIZE))
+        figures = {"has": in_ones(bucket.amount), "needs": in_ones(first.marks[SMALLEST])}
+        return Wait(
+            "collection", f"{has}, but those that fit together don't come to between {least} and {most}", (), figures
+        )
     cause = (
         f"{has}, and goes when one has waited long enough" if needed == ENDLESS else f"{has} of {format_amount(needed)}"
     )

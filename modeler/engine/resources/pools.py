@@ -121,7 +121,7 @@ class Pool(Supply):
 
     def give(self, token: Token, item: RequestItem, amount: i64, requested: i64, at_once: bool) -> None:
         if at_once:
-            self.requests.pass_through()
+            self.requests.pass_through(self.kernel.clock)
         if self.spare is None:
             self.spare = Holding(self)
         self._hand_out(token, item, self.spare, amount, requested)

@@ -9,12 +9,13 @@ from librt.vecs import append, vec
 from mypy_extensions import i64
 
 from modeler.engine.core.fixed_point import MAX_PARTITIONS
+from modeler.engine.errors import RunError
 from modeler.engine.evaluation.names import OBJECT, Label
 from modeler.engine.evaluation.value_index import ValueIndex
 from modeler.engine.evaluation.values import as_key, format_value
 from modeler.engine.statistics.registry import StatisticsRegistry
 from modeler.engine.statistics.tallies import Tally
-from modeler.engine.tokens.token import Token
+from modeler.engine.tokens.token import Token, is_counted
 
 if TYPE_CHECKING:
     from modeler.engine.errors import Site
@@ -77,13 +78,16 @@ class TalliesByValue:
         self.tallies = vec[Tally]()
         self.scale = scale
 
-    def observe(self, token: Token, value: float) -> None:
+    def observe(self, token: Token, value: float, is_measured: bool) -> None:
         index = self.grouping.index_of(token)
         if index >= 0:
             tally = self.tallies[index] if index < len(self.tallies) else _UNUSED
             if tally is _UNUSED:
                 tally = self._add(index)
-            tally.observe(value)
+            if is_measured:
+                tally.observe(value)
+            else:
+                tally.observe_outside(value)
 
     def _add(self, index: i64) -> Tally:
         while len(self.tallies) <= index:
@@ -111,27 +115,40 @@ class GroupedTally(Tally):
         self.targets = append(self.targets, target)
         self.detailed = True
 
-    def observe_for(self, token: Token, scaled: float) -> None:
-        self.observe(scaled)
+    def observe_for(self, token: Token, scaled: float, is_measured: bool) -> None:
+        """`is_measured` says whether the case or the wait began in the measured period."""
+        if is_measured:
+            self.observe(scaled)
+        else:
+            self.observe_outside(scaled)
         if self.detailed:
             if self.only_by is not None:
-                self.only_by.observe(token, scaled)
+                self.only_by.observe(token, scaled, is_measured)
             else:
                 for place in range(len(self.by)):
-                    self.by[place].observe(token, scaled)
-            if len(self.targets):
+                    self.by[place].observe(token, scaled, is_measured)
+            if len(self.targets) and is_counted(token):
                 self._judge(token, scaled / self.scale)
 
     def _judge(self, token: Token, value: float) -> None:
         for target in self.targets:
-            # Times are exact to a microsecond, but their quotients are not.
-            limit = target.within.number(token)
-            target.met.observe_for(token, 1.0 if value <= limit + 1e-12 * abs(limit) else 0.0)
+            target.met.observe_for(token, 1.0 if target.is_met_by(token, value) else 0.0, True)
 
     def miss(self, token: Token) -> None:
         """Counts a token that gave up against each service level. There is nothing to observe for it."""
+        if is_counted(token):
+            for target in self.targets:
+                target.met.observe_for(token, 0.0, True)
+
+    def miss_if_overdue(self, token: Token, so_far: float) -> None:
+        """Counts a wait or a case that is not over against each service level whose target it is past already."""
         for target in self.targets:
-            target.met.observe_for(token, 0.0)
+            try:
+                is_overdue = not target.is_met_by(token, so_far / self.scale)
+            except RunError:
+                continue  # The target reads a label that the token has yet to get.
+            if is_overdue:
+                target.met.observe_for(token, 0.0, True)
 
 
 @final
@@ -141,3 +158,8 @@ class ServiceTarget:
     def __init__(self, within: Formula, met: GroupedTally) -> None:
         self.within: Final = within
         self.met: Final = met
+
+    def is_met_by(self, token: Token, value: float) -> bool:
+        # Times are exact to a microsecond, but their quotients are not.
+        limit = self.within.number(token)
+        return value <= limit + 1e-12 * abs(limit)

@@ -25,6 +25,8 @@ class Level(Signal):
         self.changed = now
         self.low: float = 0.0
         self.high: float = 0.0
+        self.empty_at: float = 0.0
+        """For a queue: when a token last found it empty."""
         self.is_followed = False
         """Whether it is watched or has a history."""
 
@@ -47,6 +49,8 @@ class Level(Signal):
 
     def add_waiting(self, now: float, change: float) -> None:
         """Adds to the level, but counts a rise as a maximum only if it outlasts the tests of this instant."""
+        if self.current == 0.0:
+            self.empty_at = now
         self._become(now, self.current + change)
         if self.current > self.high and self.maxima is not None:
             self.maxima.remember(self)

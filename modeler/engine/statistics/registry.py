@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Final, final
 
 from modeler.engine.statistics.history import History
 from modeler.engine.statistics.levels import Level, QueueMaxima
+from modeler.engine.statistics.measured_period import MeasuredPeriod
 from modeler.engine.statistics.observation_buffer import ObservationBuffer
 from modeler.engine.statistics.tallies import Tally
 
@@ -32,7 +33,7 @@ class StatisticsRegistry:
         self.kernel: Final = kernel
         self.charted = charted
         self.maxima: Final = QueueMaxima(kernel)
-        self.restarted: float = 0.0
+        self.period: Final = MeasuredPeriod()
         self.counters: Final[list[Counter]] = []
         self.levels: Final[list[Level]] = []
         self.tallies: Final[list[Tally]] = []
@@ -65,6 +66,7 @@ class StatisticsRegistry:
         The buffer would slow a small model down, and doesn't know the times that a chart needs.
         """
         self.tallies.append(tally)
+        tally.period = self.period
         if self.charted:
             tally.history = History(self.kernel)
         elif len(self.tallies) > _FEW_TALLIES:
@@ -72,10 +74,10 @@ class StatisticsRegistry:
         tally.is_plain = tally.history is None and tally.observations is None
 
     def restart(self) -> None:
-        self.restarted = self.kernel.clock
+        self.period.start = self.kernel.clock
         for counter in self.counters:
             counter.total = 0.0
         for level in self.levels:
-            level.restart(self.restarted)
+            level.restart(self.period.start)
         for tally in self.tallies:
             tally.restart()

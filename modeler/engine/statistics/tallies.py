@@ -5,23 +5,27 @@ from __future__ import annotations
 from math import ceil, inf, sqrt
 from typing import TYPE_CHECKING, Final
 
-from librt.vecs import extend, vec
+from librt.vecs import append, extend, vec
 from mypy_extensions import i32, i64
 
-from modeler.engine.statistics.bins import Bins
+from modeler.engine.statistics.bins import Bins, value_in
 from modeler.engine.statistics.history import History
+from modeler.engine.statistics.measured_period import MeasuredPeriod
 
 if TYPE_CHECKING:
     from modeler.engine.statistics.observation_buffer import ObservationBuffer
 
 _BUFFER: Final = 1024
+_MOST_EXACT: Final = 4096
+_MOST_OUTSIDE: Final = 1_000_000
+_ALWAYS: Final = MeasuredPeriod()
 _EMPTY: Final = vec[float]()
 
 
 class Tally:
     """A statistic of separate observations, such as waits: their count, moments and percentiles.
 
-    Observations are kept exactly until `buffer` is full, and then binned. Reading a tally changes no result.
+    The first few thousand are kept exactly, and after that they are binned. Reading a tally changes no result.
     """
 
     def __init__(self, scale: float) -> None:
@@ -34,6 +38,9 @@ class Tally:
         self.high: float = -inf
         self.positive: Bins | None = None
         self.negative: Bins | None = None
+        self.period = _ALWAYS
+        self.outside = _EMPTY
+        """The observations of what began before the warm-up, which the figures of all cases leave out."""
         self.scale = scale
         self.fresh: i64 = 0
         self.buffer = _EMPTY
@@ -56,6 +63,17 @@ class Tally:
                 self.history.record_now(scaled / self.scale)
         self.take(scaled)
 
+    def observe_outside(self, scaled: float) -> None:
+        """Records an observation of something that began outside the measured period."""
+        if self.period.is_exclusive:
+            return
+        if len(self.outside) == _MOST_OUTSIDE:
+            self.observe(scaled)
+            return
+        self.outside = append(self.outside if len(self.outside) else vec[float](), scaled / self.scale)
+        if self.history is not None:
+            self.history.record_now(scaled / self.scale)
+
     def take(self, scaled: float) -> None:
         """Stores an observation in this tally itself. The observation buffer calls this when it flushes."""
         if scaled == 0.0:
@@ -69,11 +87,13 @@ class Tally:
         self.buffer[at] = scaled / self.scale
 
     def _make_room(self) -> None:
-        if len(self.buffer) < _BUFFER:
+        if not self.binned and len(self.buffer) < _MOST_EXACT:
             self.buffer = extend(self.buffer[:], vec[float]([0.0] * max(4, 3 * len(self.buffer))))
         else:
             self.fresh = 0
             self._bin(self.buffer)
+            if len(self.buffer) > _BUFFER:
+                self.buffer = self.buffer[:_BUFFER]
 
     def _catch_up(self) -> None:
         if self.observations is not None:
@@ -81,7 +101,8 @@ class Tally:
 
     def _unbinned(self) -> vec[float]:
         self._catch_up()
-        return self.buffer[: self.fresh]
+        fresh = self.buffer[: self.fresh]
+        return fresh if self.period.is_exclusive else extend(fresh, self.outside)
 
     def _bin(self, buffer: vec[float]) -> None:
         if not self.binned:
@@ -95,14 +116,7 @@ class Tally:
                 low = value
             if value > high:
                 high = value
-        if high > 0.0:
-            self.positive = self.positive or Bins()
-            above = buffer if low > 0.0 else vec[float]([value for value in buffer if value > 0.0])
-            self.positive.add(above, low if low > 0.0 else min(above), high)
-        if low < 0.0:
-            self.negative = self.negative or Bins()
-            below = buffer if high < 0.0 else vec[float]([value for value in buffer if value < 0.0])
-            self.negative.add(below, -high if high < 0.0 else -max(below), -low)
+        self.positive, self.negative = _with_numbers(self.positive, self.negative, buffer, low, high)
         self.sum += total
         self.squares += squares
         self.low, self.high = min(self.low, low), max(self.high, high)
@@ -114,19 +128,32 @@ class Tally:
         self.sum = self.squares = 0.0
         self.low, self.high = inf, -inf
         self.positive = self.negative = None
+        self.outside = _EMPTY
 
     def count(self) -> int:
         self._catch_up()
-        return self.zeros + self.fresh + self.binned
+        return self.zeros + self.fresh + self.binned + (i64(0) if self.period.is_exclusive else len(self.outside))
 
-    def weighted(self) -> list[tuple[float, int]]:
+    def _all_bins(self) -> tuple[Bins | None, Bins | None]:
+        """Copies of the bins of positive and of negative observations, with those not yet binned counted in."""
+        positive, negative = self.positive and self.positive.copy(), self.negative and self.negative.copy()
+        numbers = vec[float]([value for value in self._unbinned() if value != 0.0])
+        return (
+            _with_numbers(positive, negative, numbers, min(numbers), max(numbers))
+            if len(numbers)
+            else (positive, negative)
+        )
+
+    def weighted(self) -> list[tuple[float, float]]:
         """The observations, rising, each with how many it stands for."""
-        found: list[tuple[float, int]] = [(value, 1) for value in sorted(self._unbinned())]
+        found = [(value, 1.0) for value in self._unbinned()]
         if self.zeros:
-            found.append((0.0, self.zeros))
+            found.append((0.0, float(self.zeros)))
         for bins, sign in ((self.positive, 1.0), (self.negative, -1.0)):
-            for value, count in [] if bins is None else bins.weighted(sign):
-                found.append((min(max(value, self.low), self.high), count))
+            leaves = (bins or Bins()).leaves()
+            for at in range(len(leaves.counts)):
+                value = sign * value_in(leaves.firsts[at], leaves.shifts[at], 0.5)
+                found.append((min(max(value, self.low), self.high), leaves.counts[at]))
         found.sort()
         return found
 
@@ -148,12 +175,44 @@ class Tally:
         return low, high, min(max(origin + total / count, low), high), sqrt(variance)
 
     def percentiles(self, percents: list[int]) -> list[float]:
-        """Returns the nearest-rank percentiles. The percents must be in rising order."""
+        """Returns the nearest-rank percentiles, of at least one observation."""
         ranks = [ceil(percent * self.count() / 100) for percent in percents]
+        if not self.binned:
+            return self._exact_at(ranks)
+        positive, negative = self._all_bins()
+        below, above = negative or Bins(), positive or Bins()
+        falling, rising, (low, high, _mean, _stdev) = below.leaves(), above.leaves(), self.moments()
+        last_zero = self.count() - above.count
         found: list[float] = []
-        seen = 0
-        for value, count in self.weighted():
-            seen += count
-            while len(found) < len(ranks) and seen >= ranks[len(found)]:
-                found.append(value)
+        for rank in ranks:
+            if rank <= below.count:
+                value = -falling.value_at(below.count - rank + 1)
+            else:
+                value = 0.0 if rank <= last_zero else rising.value_at(rank - last_zero)
+            found.append(min(max(value, low), high))
         return found
+
+    def _exact_at(self, ranks: list[int]) -> list[float]:
+        import numpy as np
+
+        numbers = np.sort(np.array(memoryview(self._unbinned()), dtype=float))
+        negatives, zeros = int(numbers.searchsorted(0.0)), int(self.zeros)
+        places = [
+            rank - 1 if rank <= negatives else -1 if rank <= negatives + zeros else rank - zeros - 1 for rank in ranks
+        ]
+        return [0.0 if place < 0 else float(numbers[place]) for place in places]
+
+
+def _with_numbers(
+    positive: Bins | None, negative: Bins | None, numbers: vec[float], low: float, high: float
+) -> tuple[Bins | None, Bins | None]:
+    """Counts numbers other than 0, from `low` to `high`, into the bins of their signs."""
+    if high > 0.0:
+        positive = positive or Bins()
+        above = numbers if low > 0.0 else vec[float]([value for value in numbers if value > 0.0])
+        positive.add(above, low if low > 0.0 else min(above), high)
+    if low < 0.0:
+        negative = negative or Bins()
+        below = numbers if high < 0.0 else vec[float]([value for value in numbers if value < 0.0])
+        negative.add(below, -high if high < 0.0 else -max(below), -low)
+    return positive, negative

@@ -23,12 +23,15 @@ class VisitStatistics(Level):
         self.output: float = 0.0
         self.whole: Final = whole
         self.observations: Final = registry.observations
+        self.period: Final = registry.period
         self.staytime: Final = staytime
+        self.unserved: float = 0.0
+        """How many of `output` gave up, were turned away or were called away."""
         registry.keep(self)
 
     def restart(self, now: float) -> None:
         super().restart(now)
-        self.input = self.output = 0.0
+        self.input = self.output = self.unserved = 0.0
 
     def enter(self, now: float, amount: float = 1.0) -> None:
         self.input += 1.0
@@ -46,7 +49,7 @@ class VisitStatistics(Level):
     def leave(self, now: float, stay: float, amount: float = 1.0) -> None:
         self.output += 1.0
         self.fall(now, amount)
-        self._observe(stay)
+        self._observe(now, stay)
         if self.whole is not None:
             self.whole.leave(now, stay, amount)
 
@@ -56,21 +59,23 @@ class VisitStatistics(Level):
         if self.whole is not None:
             self.whole.shrink(now, amount)
 
-    def pass_through(self) -> None:
+    def pass_through(self, now: float) -> None:
         self.input += 1.0
         self.output += 1.0
-        self._observe(0.0)
+        self._observe(now, 0.0)
         if self.whole is not None:
-            self.whole.pass_through()
+            self.whole.pass_through(now)
 
     def vanish(self, now: float, stay: float) -> None:
         """Ends a visit without counting an output, for a token that goes on as part of another."""
         self.fall(now, 1.0)
-        self._observe(stay)
+        self._observe(now, stay)
 
-    def _observe(self, stay: float) -> None:
+    def _observe(self, now: float, stay: float) -> None:
         """Records a stay time, without fetching the tally if it has an index in the observation buffer."""
-        if self.index < 0:
+        if not self.period.holds(now - stay):
+            self.staytime.observe_outside(stay)
+        elif self.index < 0:
             self.staytime.observe(stay)
         else:
             self.observations.enter(self.index, stay)

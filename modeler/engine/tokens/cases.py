@@ -13,7 +13,10 @@ from modeler.engine.statistics.registry import StatisticsRegistry
 from modeler.engine.tokens.calls import move_to_call
 from modeler.engine.tokens.relations import (
     Case,
+    MergedCase,
     Relations,
+    case_of,
+    is_batch,
     leave_family,
     leave_parent,
     members_of,
@@ -21,6 +24,7 @@ from modeler.engine.tokens.relations import (
     relations_of,
     set_down,
     unload,
+    waits_for,
 )
 from modeler.engine.tokens.token import CARRIED, ENDED, MOVING, Origin, Token
 
@@ -40,6 +44,8 @@ class Cases:
         self.tokens_made: i64 = 0
         self.cases_made: i64 = 0
         self.living: i64 = 0
+        self.merged_away: i64 = 0
+        """Tokens that ended at joins and are kept until their cases end."""
         self.created: Final = registry.counter()
         self.content: Final = registry.level()
         self.cycle_time: Final = GroupedTally(registry, kernel.ticks_per_unit, groupings)
@@ -53,7 +59,7 @@ class Cases:
         self.cost: Final = GroupedTally(registry, 1.0, groupings)
 
     def allow(self, more: i64, site: Site) -> None:
-        if more > MAX_TOKENS - self.living:
+        if more > MAX_TOKENS - self.living - self.merged_away:
             raise site.error(f"{more:,} more would make over ten million live tokens, which is the limit.")
 
     def open(self, source: Origin) -> Token:
@@ -78,10 +84,7 @@ class Cases:
         token.moves = original.moves
         token.inherit_labels(original)
         token.take_times(original)
-        relations = relations_of(original)
-        case = relations.case
-        if case is None:
-            case = relations.case = Case(original.created)
+        relations, case = relations_of(original), case_of(original)
         case.living += 1
         relations_of(token).case = case
         if relations.call is not None:
@@ -147,6 +150,18 @@ class Cases:
                 return
             token = pending.pop()
 
+    def merge(self, token: Token, survivor: Token) -> None:
+        """Ends a token at a join. If the survivor is of another case, the token's case lasts until that one ends."""
+        if token.case != survivor.case and not is_batch(token):
+            case, host = case_of(token), case_of(survivor)
+            if not waits_for(host, case):  # Two cases that waited for each other would never end.
+                case.living += 1
+                case.has_merged_away = token.is_referenced = True
+                self.merged_away += 1
+                host.merged = host.merged or []
+                host.merged.append(MergedCase(case, token, survivor))
+        self.end(token, "merge")
+
     def end(self, token: Token, event: str) -> None:
         """Ends a token that is in no queue and carries no members. `event` is for the trace, unless it is empty."""
         if self.kernel.observed and event and token.block is not None:
@@ -157,7 +172,7 @@ class Cases:
             token.memberships.zone.exit(token, token.memberships, False)
         self.living -= 1
         if token.extra is None or token.extra.relations is None:
-            self._finish(token, token.created, token.cost)
+            self._finish(token, token.source, token.created, token.cost)
         else:
             self._drop_relations(token, token.extra.relations)
         self.kernel.tokens_changed.notify()
@@ -175,26 +190,43 @@ class Cases:
         relations.case = relations.outrun = None
         relations.is_batch = False
         if case is None:
-            self._finish(token, token.created, token.cost)
+            self._finish(token, token.source, token.created, token.cost)
             return
         case.cost += token.cost
         case.living -= 1
         if not case.living:
-            self._finish(token, case.opened, case.cost)
+            self._finish(token, token.source, case.opened, case.cost)
+            if case.merged is not None:
+                self._finish_merged(case, token)
 
-    def _finish(self, token: Token, opened: float, cost: float) -> None:
-        source = token.source
+    def _finish_merged(self, ended: Case, last_token: Token) -> None:
+        """Ends the cases that went into one that has ended, unless they have other tokens left."""
+        pending = [(ended, last_token)]
+        while pending:
+            host, last = pending.pop()
+            all_merged, host.merged = host.merged or [], None
+            for merged in all_merged:
+                case = merged.case
+                self.merged_away -= 1
+                case.living -= 1
+                if not case.living:
+                    merged.add_times_of(last, self.kernel.clock)
+                    self._finish(merged.token, merged.origin, case.opened, case.cost)
+                    pending.append((case, merged.token))
+
+    def _finish(self, token: Token, source: Origin | None, opened: float, cost: float) -> None:
         assert source is not None
         if source.counted:
             now = self.kernel.clock
+            is_measured = self.cycle_time.period.holds(opened)
             self.content.fall(now, 1.0)
-            self.cycle_time.observe_for(token, now - opened)
-            self.work.observe_for(token, token.work)
-            self.resource_wait.observe_for(token, token.resource_wait)
-            self.blocked.observe_for(token, token.blocked)
-            self.inactive.observe_for(token, token.inactive)
+            self.cycle_time.observe_for(token, now - opened, is_measured)
+            self.work.observe_for(token, token.work, is_measured)
+            self.resource_wait.observe_for(token, token.resource_wait, is_measured)
+            self.blocked.observe_for(token, token.blocked, is_measured)
+            self.inactive.observe_for(token, token.inactive, is_measured)
             if self.transaction_time is not self.cycle_time:
-                self.transaction_time.observe_for(token, now - opened - token.inactive)
-            self.cost.observe_for(token, cost)
+                self.transaction_time.observe_for(token, now - opened - token.inactive, is_measured)
+            self.cost.observe_for(token, cost, is_measured)
         if source.replaces_cases:
             source.replace_case()

@@ -36,6 +36,62 @@ class Case:
         self.opened = opened
         self.living: i64 = 1
         self.cost: float = 0.0
+        self.merged: list[MergedCase] | None = None
+        """The cases that went into this one at joins. Each counts among the `living` of its own until this one ends."""
+        self.has_merged_away = False
+
+
+@final
+@mypyc_attr(acyclic=True)
+class MergedCase:
+    """A case whose token went into a token of another case at a join, and which ends when that case does."""
+
+    def __init__(self, case: Case, token: Token, survivor: Token) -> None:
+        self.case: Final = case
+        self.token: Final = token
+        """The token that ended at the join. Its labels and times are still read."""
+        self.origin: Final = token.source
+        self.since: Final = survivor.since
+        self.work: Final = survivor.work
+        self.resource_wait: Final = survivor.resource_wait
+        self.blocked: Final = survivor.blocked
+        self.inactive: Final = survivor.inactive
+
+    def add_times_of(self, last: Token, now: float) -> None:
+        """Gives the token the time since the join, in the parts in which the other case's last token spent it."""
+        work, resource_wait = max(last.work - self.work, 0.0), max(last.resource_wait - self.resource_wait, 0.0)
+        blocked, inactive = max(last.blocked - self.blocked, 0.0), max(last.inactive - self.inactive, 0.0)
+        total, token = work + resource_wait + blocked + inactive, self.token
+        if total > 0.0:
+            scale = (now - self.since) / total
+            token.work += scale * work
+            token.resource_wait += scale * resource_wait
+            token.blocked += scale * blocked
+            token.inactive += scale * inactive
+        else:
+            token.blocked += now - self.since
+
+
+def case_of(token: Token) -> Case:
+    """The token's `Case`, which is made now if it had none."""
+    relations = relations_of(token)
+    if relations.case is None:
+        relations.case = Case(token.created)
+    return relations.case
+
+
+def waits_for(case: Case, other: Case) -> bool:
+    """Whether a case went into the other one, directly or by way of further cases."""
+    pending = [other] if case.has_merged_away else []
+    seen: set[Case] = set()
+    while pending:
+        for merged in pending.pop().merged or []:
+            if merged.case is case:
+                return True
+            if merged.case not in seen:
+                seen.add(merged.case)
+                pending.append(merged.case)
+    return False
 
 
 class FamilyQueue(WaitQueue):
@@ -59,6 +115,8 @@ class Family:
         self.outer: Family | None = None
         self.place: i64 = 0
         """Its index among the parts of the outer family."""
+        self.wrappers: i64 = 0
+        """How many families around it have it as their only part. They are not kept, or a loop would pile them up."""
         self.joined = False
         """Whether a join has let its survivor go on. Any members that are left end when they reach a join."""
         self.queues: FamilyQueue | None = None
@@ -89,9 +147,29 @@ class Family:
                 queue.reconsider()
                 queue = queue.next_of_family
             if family.parts.size:
+                family.collapse()
                 return
             place = family.place
             family = family.detach()
+
+    def collapse(self) -> None:
+        """If its only part is another family, that takes its place and counts it among its `wrappers`."""
+        if self.parts.size == 1 and not self.joined and isinstance(inner := self.parts.items[0], Family):
+            inner.wrappers += self.wrappers + 1
+            inner.outer = None
+            self.parts.take_out(0)
+            outer = self.detach()
+            if outer is not None:
+                outer.replace(self.place, inner)
+
+    def unwrap(self) -> None:
+        """Makes the innermost of its `wrappers` a real family again."""
+        if self.wrappers:
+            wrapper = Family(1)
+            wrapper.wrappers, self.wrappers = self.wrappers - 1, 0
+            if self.outer is not None:
+                self.outer.replace(self.place, wrapper)
+            wrapper.add(self)
 
     def add_queue(self, queue: FamilyQueue) -> None:
         queue.next_of_family, self.queues = self.queues, queue

@@ -229,6 +229,11 @@ class Token(Activation):
                         self.keep_object(slot, other_value)
 
 
+def is_counted(token: Token) -> bool:
+    """Whether the token is of a case that the figures count: not a control token, and not a helper."""
+    return token.source is not None and token.source.counted
+
+
 NO_TOKEN: Final = Token(0, 0, 0.0, 0)
 """Stands in for the token where an expression has none."""
 

@@ -260,7 +260,7 @@ def _entrant(token: Token, index: i64) -> Token:
 
 def _answer(requests: VisitStatistics, now: float, waited: float) -> None:
     if waited == _NO_WAIT:
-        requests.pass_through()
+        requests.pass_through(now)
     else:
         requests.leave(now, waited)
 

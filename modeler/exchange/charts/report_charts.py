@@ -50,7 +50,7 @@ def draw_bins(picture: Picture, at: Callable[[float, float], Point], edges: list
         picture.bar((left + 0.5, bottom), (right - 0.5, top), "accent", 0.7, tip)
 
 
-def histogram_chart(title: str, weighted: Sequence[tuple[float, int]], unit: str) -> str:
+def histogram_chart(title: str, weighted: Sequence[tuple[float, float]], unit: str) -> str:
     values, weights = np.array(weighted).T
     is_spread = values[-1] - values[0] > 1e-6 * max(1, values[-1])
     span = (values[0], values[-1]) if is_spread else (0, 2 * values[0] or 1)

@@ -5,6 +5,7 @@ from statistics import fmean
 
 import numpy as np
 
+from modeler.analysis.results.headline import headline
 from modeler.engine.simulation import Simulation
 from modeler.exchange.imported import Compared, Imported
 from modeler.exchange.logs.discovery import LIMITS, cycle_times, discover
@@ -28,7 +29,7 @@ def _cycle_times(log: Log, model: Model) -> list[Compared]:
     replications = min(model.run.replications, 1 + _ENOUGH_EVENTS // sum(map(len, log.cases)))
     for replication in range(1, replications + 1):
         with Simulation(snapshot, replication) as simulation:
-            tallies.append(simulation.run().statistics["cases"]["cycle_time"])
+            tallies.append(headline(simulation.run()).statistics["cases"]["cycle_time"])
     logged = cycle_times(log, model.time_unit)
     rows = [Compared("Mean", fmean(logged), fmean(tally["mean"] for tally in tallies))]
     for figure, percent in _PERCENTILES.items():

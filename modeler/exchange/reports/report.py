@@ -24,7 +24,7 @@ _LONGEST_LIST = 24
 class RunHistory(NamedTuple):
     """How one replication went, which its results do not tell."""
 
-    cycle_times: list[tuple[float, int]]
+    cycle_times: list[tuple[float, float]]
     """The cycle times in rising order, each with how many cases it stands for."""
     content: list[tuple[float, float, float, float]]
     """The number of cases under way: a time, and its lowest, highest and last value from then on."""
@@ -110,26 +110,21 @@ def _format_value(value: Any) -> str:
     return "yes" if data is True else "no" if data is False else "" if data is None else str(data)
 
 
-def run_history_of(simulation: Simulation) -> RunHistory:
-    """The history of a run so far. The level of cases must have been keeping its history."""
-    view = simulation.view
-    cases = view.figures()["cases"]
-    numbers = list(cases["content"].history.copy()) if cases["content"].history else []
-    columns = (numbers[field :: history.FIELDS] for field in (history.TIME, history.LOW, history.HIGH, history.LAST))
-    points = [(view.in_units(time), *map(float, rest)) for time, *rest in zip(*columns, strict=True)]
-    now = cases["content"].value()
-    content = [(time, low, high, last) for time, low, high, last in (*points, (simulation.time, now, now, now))]
-    return RunHistory(cases["cycle_time"].weighted(), content)
-
-
-def with_run_history(report: Report, snapshot: Snapshot) -> Report:
-    """The report with a run history. If it has none, replication 1 is run again, since replications keep none."""
-    if report.run_history:
-        return report
-    with Simulation(snapshot) as simulation:
-        simulation.keep_history(simulation.view.figures()["cases"]["content"])
+def with_run_history(report: Report, snapshot: Snapshot, drain_ends: int | None = None) -> Report:
+    """The report with the history of replication 1, which is run again since replications keep none."""
+    with Simulation(snapshot, drain_ends=drain_ends) as simulation:
+        cases = simulation.view.figures()["cases"]
+        simulation.keep_history(cases["content"])
+        simulation.finish()
+        if (drain_ends := simulation.drain_overran) is not None:
+            return with_run_history(report, snapshot, drain_ends)
+        numbers, now = list(cases["content"].history.copy()), cases["content"].value()
+        fields = (history.TIME, history.LOW, history.HIGH, history.LAST)
+        points = zip(*(numbers[field :: history.FIELDS] for field in fields), strict=True)
+        content = [(simulation.view.in_units(time), low, high, last) for time, low, high, last in points]
+        content.append((simulation.time, now, now, now))
         simulation.run()
-        return replace(report, run_history=run_history_of(simulation))
+        return replace(report, run_history=RunHistory(cases["cycle_time"].weighted(), content))
 
 
 def format_fact(value: str | float) -> str:

@@ -4,7 +4,7 @@ import uuid
 from functools import partial
 
 from modeler.analysis.experiments.comparison import Comparison
-from modeler.exchange.reports.report import Report, run_history_of
+from modeler.exchange.reports.report import Report
 from modeler.exchange.tasks import reports as report_tasks
 from modeler.model.problems import ModelError
 from modeler.model.snapshot import Snapshot
@@ -46,9 +46,8 @@ def _finished_run(window: Window, snapshot: Snapshot) -> Report | None:
     session = window.part(Runner).session
     if not session or session.snapshot != snapshot or snapshot.model.run.replications > 1:
         return None
-    simulation = session.now.simulation
-    is_whole = simulation.is_finished and simulation.view.replication == 1
-    return Report(snapshot.model, simulation.results(), run_history=run_history_of(simulation)) if is_whole else None
+    results = session.final_results
+    return Report(snapshot.model, results) if results and session.replication == 1 else None
 
 
 def _comparison(window: Window) -> Comparison | None:

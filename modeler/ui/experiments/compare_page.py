@@ -141,7 +141,8 @@ class ComparePage(Page[Comparison]):
         if self.tabs.currentWidget() is self.comparison:
             self.comparison.show_comparison(model, found)
         elif self.tabs.currentWidget() is self.figures:
-            columns = [Column(each.name, each.statistics, each.half_widths) for each in found.scenarios]
+            shown = ((each.name, each.headline()) for each in found.scenarios)
+            columns = [Column(name, each.statistics, each.half_widths or {}) for name, each in shown]
             self.figures.show_figures(model, [each.statistics for each in columns[:_MOST_SOURCES_OF_FIGURES]], columns)
         else:
             self._list_replications(model, found)

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from PySide6.QtWidgets import QDialog, QLineEdit, QWidget
 
 from modeler.analysis.experiments.comparison import Estimate
+from modeler.analysis.results.headline import is_lower_bound
 from modeler.analysis.results.wording import format_estimate
 from modeler.model.fields import FigurePath
 from modeler.model.figures import figure_at, figure_owner, figure_paths, figure_unit, figure_words
@@ -88,7 +89,10 @@ class Figures(QWidget):
             return Cell((figure_owner(path), figure_words(path), unit)[at])
         _, statistics, half_widths = self._columns[at - 3]
         mean = figure_at(statistics, path)
-        return Cell(format_estimate(Estimate(mean, figure_at(half_widths, path), 0), unit), mean)
+        return Cell(
+            format_estimate(Estimate(mean, figure_at(half_widths, path), 0, is_lower_bound(statistics, path)), unit),
+            mean,
+        )
 
 
 class FigureDialog(QDialog):

@@ -6,6 +6,7 @@ from PySide6.QtGui import QContextMenuEvent
 from PySide6.QtWidgets import QFrame
 
 from modeler.analysis.results.findings import Finding, findings
+from modeler.analysis.results.headline import headline
 from modeler.debugger.session import Session
 from modeler.model.figures import rounded
 from modeler.model.model import Model
@@ -36,22 +37,27 @@ class SummaryPanel(LivePanel):
         across.setContentsMargins(12, 8, 12, 6)
         for title, widgets in (
             ("Cases", [self.cases]),
-            ("Where a finished case's time goes", [self.bar, self.legend]),
+            ("Where a case's time goes", [self.bar, self.legend]),
             ("What to make of it", [self.verdict]),
         ):
             side = column(None, label(title, "heading", wrap=True), *widgets)
             side.addStretch()
             across.addLayout(side, 4 if self.verdict in widgets else 3)
         column(self, scrolling(self._content))
+        runner.history_replayed.connect(self.renew)
 
     def refresh(self, session: Session) -> None:
-        model, results = session.snapshot.model, session.now.readings.glance(session.now.time)
+        model, final = session.snapshot.model, session.final_results
+        results = final or session.now.readings.glance(session.now.time)
         found = findings(model, results)
+        if session.now.simulation.is_finished and not final:
+            found = [Finding("cases", "Running the open cases to their end…")]
         of_cases = [each for each in found if each.kind in ("cases", "sink")]
         verdict = [each for each in found if each not in of_cases]
         self.cases.setText(_paragraphs(model, of_cases[: _MOST_SINKS + 1]))
         self.verdict.setText(_paragraphs(model, verdict))
-        means = {part: results.statistics["cases"][part]["mean"] or 0 for part in CASE_PARTS}
+        cases = headline(results).statistics["cases"]
+        means = {part: cases[part]["mean"] or 0 for part in CASE_PARTS}
         whole, pieces, entries = sum(means.values()) or 1, [], []
         for part, (words, ink) in CASE_PARTS.items():
             text = f"{words}: {rounded(means[part])} {model.time_unit}"

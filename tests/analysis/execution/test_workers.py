@@ -117,7 +117,7 @@ def test_cancelling_in_the_background_keeps_what_was_finished_and_leaves_no_proc
     work, messages = Background(compare_scenarios, snapshot_of(replications=10**6), jobs=2), []
 
     def heard(condition):
-        messages.extend(work.messages_so_far())
+        messages.extend(work.messages())
         return any(map(condition, messages))
 
     try:

@@ -132,7 +132,8 @@ class Activity(Station):
             at_once = self.can_start(token, flow)
             if not at_once:
                 token.request = None
-                self.visits.pass_through()
+                self.visits.pass_through(self.kernel.clock)
+                self.visits.unserved += 1.0
                 self.wait.miss(token)
                 self.kernel.send(token, self.outlet("full"))
                 return
@@ -212,8 +213,9 @@ class Activity(Station):
             self._observe_wait(member, self.kernel.clock - member.arrived)
 
     def _observe_wait(self, token: Token, wait: float) -> None:
-        if self.wait_index < 0:
-            self.wait.observe_for(token, wait)
+        is_measured = self.visits.period.holds(self.kernel.clock - wait)
+        if self.wait_index < 0 or not is_measured:
+            self.wait.observe_for(token, wait, is_measured)
         else:
             self.visits.observations.enter(self.wait_index, wait)
 
@@ -329,6 +331,7 @@ class Activity(Station):
         request.request_class.enqueue(token, request, True)
 
     def evict(self, token: Token) -> None:
+        self.visits.unserved += 1.0
         state, request = token.state, token.request
         if state == REQUESTING and request is not None:
             request.request_class.withdraw(token)
@@ -351,6 +354,12 @@ class Activity(Station):
             self._vacate(token)
         token.request = None
         self.depart(token)
+
+    def waiters_in(self, token: Token) -> list[Token]:
+        """Those whose wait goes on while this token is here: itself, the members of its new batch, or nobody."""
+        if token.state > REQUESTING or token.is_interrupted():
+            return []
+        return [token] if token.extra is None or token.extra.gathered is None else token.extra.gathered
 
     def give_up(self, token: Token) -> None:
         self._turn_out(token, self.outlet("timeout"))

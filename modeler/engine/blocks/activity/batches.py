@@ -12,6 +12,7 @@ from modeler.engine.core.activations import Event
 from modeler.engine.core.fixed_point import ENDLESS, ONE, capped_sum, format_amount
 from modeler.engine.core.flow import Flow
 from modeler.engine.queues.disciplines import Discipline
+from modeler.engine.queues.entries import QueueEntry
 from modeler.engine.tokens.relations import load, relations_of
 from modeler.engine.tokens.token import CARRIED, NO_TOKEN, QUEUED, Token
 
@@ -26,6 +27,8 @@ AMOUNT: Final = 0
 SIZE: Final = 1
 SMALLEST: Final = 2
 
+_TRIES_AT_EACH_END: Final = 50
+
 
 class Gatherer(Collector):
     """The base of batches and groups: it collects tokens with the same key up to a number or an amount."""
@@ -39,6 +42,8 @@ class Gatherer(Collector):
         self.batch_wait: Final[Formula | None] = context.optional("max_wait")
         self.when: Final[Formula | None] = context.optional("when")
         self.calendar: Final[Calendar | None] = context.calendar()
+        self.picks_load = self.amount is not None and self.min_size is not None
+        """Whether a load passes over tokens that don't fit, so as to reach the smallest size."""
         self.marks = vec[i64]([0, 0, 0])
         """The marks last worked out, which the next token shares if its own are equal."""
 
@@ -78,7 +83,26 @@ class Gatherer(Collector):
         return overdue if self.batch_wait is not None else self.min_size is not None or marks[SIZE] == ENDLESS
 
     def is_complete(self, bucket: Bucket) -> bool:
-        return bucket.first is not None and self.is_enough(bucket.first.marks, bucket.amount, bucket.overdue > 0)
+        if bucket.first is None or not self.is_enough(bucket.first.marks, bucket.amount, bucket.overdue > 0):
+            return False
+        return not self.picks_load or self._start_of_load(bucket) is not None
+
+    def _start_of_load(self, bucket: Bucket) -> QueueEntry | None:
+        """The first entry from which those that fit come to the smallest size. Of a long queue it tries the ends."""
+        entry, tried = bucket.first, i64(0)
+        while entry is not None:
+            room, fitting = entry.marks[SIZE], bucket.find(entry.previous, entry.marks[SIZE], ENDLESS)
+            while fitting is not None:
+                room -= fitting.need
+                if entry.marks[SIZE] - room >= min(entry.marks[SMALLEST], entry.marks[SIZE]):
+                    return entry
+                fitting = bucket.find(fitting, room, ENDLESS)
+            tried += 1
+            if tried == _TRIES_AT_EACH_END and bucket.size > 2 * _TRIES_AT_EACH_END:
+                entry = bucket.entries(_TRIES_AT_EACH_END, True)[-1]
+            else:
+                entry = entry.next
+        return None
 
     def completes(self, token: Token, flow: Flow) -> bool:
         if self.awake or self.queue.size or not self.may_go():
@@ -86,7 +110,17 @@ class Gatherer(Collector):
         marks, bucket = self.marks_of(token), self.buckets.get(self.key_of(token))
         if bucket is None or bucket.first is None:
             return self.is_enough(marks, marks[AMOUNT], False)
-        return self.is_enough(bucket.first.marks, capped_sum(bucket.amount, marks[AMOUNT]), bucket.overdue > 0)
+        if not self.is_enough(bucket.first.marks, capped_sum(bucket.amount, marks[AMOUNT]), bucket.overdue > 0):
+            return False
+        if not self.picks_load:
+            return True
+        trial = self.discipline.issue(token, token.priority, self.kernel.serial + 1)
+        trial.marks, trial.need = marks, marks[AMOUNT]
+        bucket.add(trial)
+        has_load = self._start_of_load(bucket) is not None
+        bucket.remove(trial)
+        self.kernel.entries.retire(trial)
+        return has_load
 
     def receive(self, activity: Activity, token: Token, flow: Flow, at_once: bool) -> None:
         marks, bucket = self.marks_of(token), self.bucket_for(self.key_of(token))
@@ -96,7 +130,7 @@ class Gatherer(Collector):
         if bucket.amount == ENDLESS:
             raise activity.site.error("The amounts that wait here add up to more than 9e12.", token.id)
         entry = self.issue(activity, token)
-        entry.marks = marks
+        entry.marks, entry.need = marks, marks[AMOUNT]
         bucket.add(entry)
         if self.batch_wait is not None:
             token.extras().batch_timer = self.kernel.set_timer(self, self.batch_wait.due(token), token)
@@ -126,15 +160,16 @@ class Gatherer(Collector):
         self.unqueue(token)
 
     def take_load(self, bucket: Bucket) -> list[Token]:
-        """Removes and returns the bucket's first tokens, as far as they fit. Sets `bucket.room` to the spare room."""
+        """Takes the tokens that go together out of a complete bucket, and leaves the spare space in `bucket.room`."""
         taken: list[Token] = []
-        entry = bucket.first
+        entry = self._start_of_load(bucket) if self.picks_load else bucket.first
         room = i64(0) if entry is None else entry.marks[SIZE]
-        while entry is not None and entry.marks[AMOUNT] <= room:
-            room -= entry.marks[AMOUNT]
+        while entry is not None and entry.need <= room:
+            room -= entry.need
+            following = bucket.find(entry, room, ENDLESS) if self.picks_load else entry.next
             taken.append(entry.token)
             self.take_from(bucket, entry.token)
-            entry = bucket.first
+            entry = following
         bucket.room = room
         return taken
 

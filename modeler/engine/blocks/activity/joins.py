@@ -13,13 +13,18 @@ from modeler.engine.queues.disciplines import Discipline
 from modeler.engine.queues.wait_queue import WaitQueue
 from modeler.engine.resources.pools import pass_holdings
 from modeler.engine.tokens.relations import Family, family_of, leave_family, load, members_of, relations_of, unload
-from modeler.engine.tokens.token import MOVING, Token
+from modeler.engine.tokens.token import MOVING, Token, is_counted
 from modeler.engine.zones.zone import pass_memberships
 
 if TYPE_CHECKING:
     from modeler.engine.blocks.activity.activity import Activity
     from modeler.engine.building.build_context import BuildContext
     from modeler.engine.evaluation.formula import Formula
+
+
+def _outlives(token: Token, other: Token) -> bool:
+    """A counted token survives a join with an uncounted one. Otherwise the one with the lower number does."""
+    return token.id < other.id if is_counted(token) == is_counted(other) else is_counted(token)
 
 
 class Join(Collector):
@@ -33,7 +38,7 @@ class Join(Collector):
             assert entry is not None
             if entry.arrival() > latest:
                 last, latest = token, entry.arrival()
-            survivor = token if token.id < survivor.id else survivor
+            survivor = token if _outlives(token, survivor) else survivor
             activity.accrue_time(token)
             self.unqueue(token)
         self.reconsider(bucket)
@@ -45,7 +50,7 @@ class Join(Collector):
                 activity.absorb(token)
                 activity.count_waiting(-1.0)
                 self._take_over(survivor, token)
-                self.cases.end(token, "merge")
+                self.cases.merge(token, survivor)
         activity.cancel_max_wait(survivor)
         return survivor
 
@@ -122,6 +127,7 @@ class FamilyJoin(Join):
         relations = relations_of(survivor)
         relations.outrun = None if self.first_few is None else family
         family.joined = True
+        family.unwrap()
         outer = family.detach()
         leave_family(relations)
         if outer is not None:

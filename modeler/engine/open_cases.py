@@ -1,0 +1,73 @@
+"""What is counted of the cases and waits that are not over when a run ends."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import Final, final
+
+from modeler.engine.blocks.activity.activity import Activity
+from modeler.engine.blocks.sink import Sink
+from modeler.engine.blocks.subprocess import Subprocess
+from modeler.engine.core.block import Block
+from modeler.engine.tokens.calls import call_of
+from modeler.engine.tokens.relations import case_opened, is_batch, outermost_carrier
+from modeler.engine.tokens.token import Token, is_counted
+from modeler.model.reachability import reached
+
+
+@final
+class WaysToSinks:
+    """Finds which sinks a block or a token can reach by any flow, whatever its condition."""
+
+    def __init__(self, blocks: Iterable[Block]) -> None:
+        self.sinks: Final[list[Sink]] = []
+        self.before: Final[dict[Block, list[Block]]] = {}
+        for block in blocks:
+            routes = [block.out, *block.other_outlets.values()]
+            for route in [*routes, block.start] if isinstance(block, Subprocess) else routes:
+                for flow in route.flows():
+                    self.before.setdefault(flow.target, []).append(block)
+            if isinstance(block, Sink):
+                self.sinks.append(block)
+
+    def blocks_that_reach(self, sinks: Iterable[Sink]) -> set[Block]:
+        ends: list[Block] = list(sinks)
+        return reached(ends, lambda block: self.before.get(block, []))
+
+    def cases_bound_for(self, sink: Sink, tokens: list[Token]) -> list[Token]:
+        """One token of each counted case that can still reach the sink."""
+        reaching, found = self.blocks_that_reach([sink]), dict[int, Token]()
+        for token in tokens:
+            carrier = outermost_carrier(token)
+            can_reach, call = carrier.block in reaching, call_of(carrier)
+            while call is not None and not can_reach:
+                can_reach, call = call.caller in reaching, call.outer
+            if can_reach and is_counted(token) and not is_batch(token):
+                found.setdefault(token.case, token)
+        return list(found.values())
+
+
+def count_overdue(ways: WaysToSinks, tokens: list[Token], now: float) -> None:
+    """Counts as misses the waits, and the open cases, that are already past the target of a service level."""
+    for token in tokens:
+        block = token.block
+        if isinstance(block, Activity) and len(block.wait.targets):
+            for waiter in block.waiters_in(token):
+                if is_counted(waiter):
+                    block.wait.miss_if_overdue(waiter, now - waiter.arrived)
+    for sink in ways.sinks:
+        for token in ways.cases_bound_for(sink, tokens) if len(sink.cycle_time.targets) else []:
+            sink.cycle_time.miss_if_overdue(token, now - case_opened(token))
+
+
+def observe_so_far(ways: WaysToSinks, tokens: list[Token], now: float) -> None:
+    """Records how long these tokens have waited at activities, and the age of their cases at each sink ahead."""
+    for token in tokens:
+        block = token.block
+        if isinstance(block, Activity):
+            for waiter in block.waiters_in(token):
+                block.wait.observe_for(waiter, now - waiter.arrived, block.wait.period.holds(waiter.arrived))
+    for sink in ways.sinks:
+        for token in ways.cases_bound_for(sink, tokens):
+            opened = case_opened(token)
+            sink.cycle_time.observe_for(token, now - opened, sink.cycle_time.period.holds(opened))

@@ -1,0 +1,46 @@
+"""Finds the queues that keep growing, whose waits say more about the length of the run than about the process."""
+
+import re
+
+from modeler.engine.blocks.activity.activity import Activity
+from modeler.engine.blocks.base import Station
+from modeler.engine.blocks.enter_exit_zone import EnterZone
+from modeler.engine.building.run_context import RunContext
+from modeler.engine.statistics.levels import Level
+
+_LEAST_GROWTH = 10
+_MOST_WARNINGS = 3
+
+
+def growth_warnings(run: RunContext, now: int) -> list[str]:
+    """Names the longest few. A block is not named if its queue may be that of a resource that is."""
+    start = run.registry.period.start
+    assets: dict[str, Level] = {name: run.requests(name) for name in (*run.pools, *run.zones)}
+    growing = {name: level for name, level in assets.items() if _grows(level, start, now)}
+    explained = sum(level.current for name, level in growing.items() if name in run.pools)
+    for block in (*run.blocks.values(), *run.timed_flows.values()):
+        if isinstance(block, Station) and not isinstance(block, EnterZone):
+            level = block.waiting if isinstance(block, Activity) else block.visits
+            has_own_queue = isinstance(block, Activity) and block.has_input_queue
+            if (has_own_queue or level.current > explained) and _grows(level, start, now):
+                growing[block.name] = level
+    longest = sorted(growing, key=lambda name: -growing[name].current)[:_MOST_WARNINGS]
+    return [
+        f'The queue for "{name}" is still growing ({growing[name].current:,.0f} now), so waits depend on how long the'
+        " model runs."
+        for name in longest
+    ]
+
+
+def growing_queue_in(warning: str) -> str | None:
+    """The name in a warning from `growth_warnings`. None for any other warning."""
+    return found[1] if (found := re.search(r'The queue for "(.*)" is still growing', warning, re.DOTALL)) else None
+
+
+def _grows(queue: Level, start: float, now: int) -> bool:
+    """Whether a queue is near its maximum and well above its mean, and was not empty in the last half of the time."""
+    growth = queue.current - queue.low
+    if growth < max(_LEAST_GROWTH, 0.8 * (queue.high - queue.low)) or now <= start:
+        return False
+    mean = queue.integral(now) / (now - start)
+    return queue.current - mean >= growth / 4 and queue.empty_at <= (start + now) / 2

@@ -1,0 +1,161 @@
+"""Runs the cases that are open at the end time to their end, so that times and costs cover every case.
+
+Leaving them out would favour whatever keeps the slow cases from finishing.
+"""
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from math import inf
+from time import perf_counter
+
+from modeler.engine.blocks.source import Source
+from modeler.engine.building.run_context import RunContext
+from modeler.engine.core.fixed_point import ENDLESS
+from modeler.engine.core.kernel import BUSY, FINISHED
+from modeler.engine.errors import RunError
+from modeler.engine.open_cases import WaysToSinks, observe_so_far
+from modeler.engine.reporting.figure_tree import Figures, all_figures
+from modeler.engine.reporting.paused_run import PausedRun
+from modeler.engine.reporting.results import AllCases, blank, read
+from modeler.engine.reporting.stuck_tokens import time_will_help
+from modeler.engine.reporting.wait_reasons import why_waiting
+from modeler.engine.run_control import Drain
+from modeler.engine.statistics.tallies import Tally
+from modeler.engine.tokens.token import CARRIED, Token
+
+_LONGEST, _LEAST_ACTIVATIONS = 20, 200_000
+"""It gives up after this many times the activations of the run itself, and this many more."""
+_ACTIVATIONS_PER_LOOK = 100
+
+
+class RunOut:
+    """Takes the figures of all cases from a run that has finished at `end`, in ticks.
+
+    If `open_cases` is not 0, `steps` runs on past the end. After that only `figures` and `warnings` can be read.
+    """
+
+    def __init__(self, run: RunContext, end: int) -> None:
+        self._run, self._end = run, end
+        self._ways = WaysToSinks([*run.blocks.values(), *run.timed_flows.values()])
+        self._sources = [block for block in run.blocks.values() if isinstance(block, Source)]
+        # Cases that no flow leads to a sink, such as machines in a loop, are not meant to end.
+        ending = self._ways.blocks_that_reach(self._ways.sinks)
+        self._followed = [source for source in self._sources if source.origin.counted and source in ending]
+        self._begun = self._count_begun()
+        self._last_case = run.cases.cases_made
+        self._unfinished = 0
+        self._cut_short: dict[Tally, int] = {}
+        """How many observations of each tally are of something that was not over."""
+        self.warnings: list[str] = []
+
+    def _count_begun(self) -> int:
+        return int(sum(source.visits.total for source in self._followed))
+
+    @property
+    def open_cases(self) -> int:
+        """How many of the cases that began in the measured period have not finished."""
+        cycle_time = self._run.cases.cycle_time
+        early = 0 if cycle_time.period.is_exclusive else len(cycle_time.outside)
+        return max(self._begun - cycle_time.count() + early, 0)
+
+    def steps(self, seconds: float) -> Iterator[None]:
+        """Runs the open cases out, and pauses about every so many seconds."""
+        if not self.open_cases:
+            return
+        self._run.registry.period.is_exclusive = True
+        try:
+            stop = self._run.stop_condition
+            if not self._run.model.run.drain or (stop and stop.met):
+                yield from self._go_on(seconds)
+        except RunError as error:
+            if self.open_cases:
+                error.time = self._run.kernel.in_units(self._run.kernel.clock)
+                self._give_up(f"A run error stopped them. {error}")
+            return
+        if self.open_cases:
+            self._give_up()
+
+    def _go_on(self, seconds: float) -> Iterator[None]:
+        run, kernel = self._run, self._run.kernel
+        kernel.resume()
+        kernel.keeps_log = False
+        if run.stop_condition:
+            run.stop_condition.is_in_force = False
+        if run.features.needs_later_arrivals:
+            run.registry.period.end = float(self._end)
+        else:
+            for source in self._sources:
+                source.allowed = 0 if source.origin.counted else source.allowed
+        # A stop condition may have cut the last instant short, and its arrivals belong to the measured period.
+        while kernel.advance_for(seconds, ENDLESS // 2, self._end, ENDLESS) == BUSY:
+            yield
+        self._begun, self._last_case = self._count_begun(), run.cases.cases_made
+        drain = Drain(kernel, run.cases, list(run.calendars.values()), self._may_yet_move)
+        drain.last_case, drain.last_activation = self._last_case, _LONGEST * kernel.fired + _LEAST_ACTIVATIONS
+        drain.patience = max(drain.patience, kernel.fired)
+        pause = perf_counter() + seconds
+        while self.open_cases and not kernel.finished and drain.goes_on():
+            fired = kernel.fired + max(_ACTIVATIONS_PER_LOOK, kernel.event_list.size, kernel.fired // 1000)
+            while (status := kernel.advance_for(seconds, ENDLESS // 2, ENDLESS, fired)) != FINISHED:
+                if perf_counter() >= pause:
+                    yield
+                    pause = perf_counter() + seconds
+                if status != BUSY:
+                    break
+
+    def _may_yet_move(self) -> bool:
+        coming = self._run.kernel.event_list.entries(ENDLESS)
+        handlers = (getattr(due, "handler", None) for due in coming)
+        if any(isinstance(handler, Source) and handler.allowed for handler in handlers):
+            return True
+        return time_will_help(PausedRun(self._run, False))
+
+    def _give_up(self, error: str = "") -> None:
+        """Ends the open cases where they are, so that each tally gets what they have come to so far."""
+        run, kernel, paused = self._run, self._run.kernel, PausedRun(self._run, False)
+        kernel.tokens.stop_reuse()
+        kernel.now = max(kernel.now, self._end)
+        kernel.clock = float(kernel.now)
+        origins = {source.origin for source in self._followed}
+        tokens = [token for token in paused.tokens if token.source in origins and token.case <= self._last_case]
+        self._unfinished = count = self.open_cases
+        cases = "1 case does" if count == 1 else f"{count:,} cases do"
+        cause = error or _whereabouts(paused, tokens)
+        self.warnings.append(
+            f'{cases} not finish even after the end time, so their times are only "at least". {cause}'.strip()
+        )
+        counts = {tally: tally.count() for tally in run.registry.tallies}
+        with suppress(RunError):
+            observe_so_far(self._ways, tokens, kernel.clock)
+            for token in tokens:
+                if token.state != CARRIED:
+                    run.cases.cancel(token)
+        self._cut_short = {tally: tally.count() - counts.get(tally, 0) for tally in run.registry.tallies}
+        self._cut_short[run.cases.cycle_time] = count
+
+    def figures(self, select: Callable[[Figures], Figures], tree: Figures) -> AllCases:
+        """Reads the tallies of `tree`, or of what `select` picks from the run's figures if it has gone on since."""
+        period = self._run.registry.period
+        tree = select(all_figures(self._run)) if period.is_exclusive else tree
+        was_exclusive, period.is_exclusive = period.is_exclusive, True
+        statistics = self._read(tree, set(self._run.registry.tallies))
+        period.is_exclusive = was_exclusive
+        return AllCases(self._unfinished, statistics, blank(statistics))
+
+    def _read(self, tree: Figures, kept: set[Tally]) -> Figures:
+        found: Figures = {}
+        for name, figure in tree.items():
+            if isinstance(figure, dict) and (branch := self._read(figure, kept)):
+                found[name] = branch
+            elif isinstance(figure, Tally) and figure in kept and not ("total" in tree and name == "per_token"):
+                found[name] = read(figure, 0, inf) | {"unfinished": self._cut_short.get(figure, 0)}
+        return found
+
+
+def _whereabouts(paused: PausedRun, tokens: list[Token]) -> str:
+    """Where the oldest of the tokens is, and why."""
+    token = min(tokens, key=lambda token: token.id, default=None)
+    if token is None or token.block is None:
+        return ""
+    wait = why_waiting(paused, token)
+    return f'Token {token.id} is at "{token.block.name}"' + (f": {wait.cause}." if wait else ".")

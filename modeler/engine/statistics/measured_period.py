@@ -1,0 +1,18 @@
+"""The stretch of a run in which a case, a wait or a stay must begin to be in the figures of all cases."""
+
+from math import inf
+from typing import final
+
+
+@final
+class MeasuredPeriod:
+    """From the warm-up on. It gets an end if arrivals go on while the open cases are run out."""
+
+    def __init__(self) -> None:
+        self.start: float = 0.0
+        self.end: float = inf
+        self.is_exclusive = False
+        """Whether tallies leave out what began outside it, as they do while the figures of all cases are taken."""
+
+    def holds(self, began: float) -> bool:
+        return self.start <= began <= self.end

@@ -1,0 +1,58 @@
+"""Means of levels over only the time when some schedules are open."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Final, final
+
+from modeler.engine.core.waiters import UPKEEP, Waiter
+
+if TYPE_CHECKING:
+    from modeler.engine.calendars import Calendar
+    from modeler.engine.statistics.levels import Level
+    from modeler.engine.statistics.registry import StatisticsRegistry
+
+
+@final
+class OpenHours(Waiter):
+    """The time when each of some groups of calendars has one that is open, and what levels add up to in that time."""
+
+    def __init__(self, registry: StatisticsRegistry, groups: list[list[Calendar]]) -> None:
+        super().__init__(registry.kernel, "", UPKEEP)
+        self.registry: Final = registry
+        self.groups: Final = groups
+        self.is_open = self._is_open_now()
+        self.counted_from: float = 0.0
+        self.changed: float = 0.0
+        self.ticks: float = 0.0
+        """The open time until `changed`."""
+        self.areas: Final[dict[Level, tuple[float, float]]] = {}
+        """For each level, its integral until `changed`: over the open time, and over all time."""
+        for group in groups:
+            for calendar in group:
+                calendar.watch(self)
+
+    def follow(self, level: Level) -> None:
+        self.areas[level] = (0.0, 0.0)
+
+    def _is_open_now(self) -> bool:
+        return all(any(calendar.is_open for calendar in group) for group in self.groups)
+
+    def test(self) -> None:
+        if self.is_open != self._is_open_now():
+            now = self.kernel.clock
+            for level in list(self.areas):
+                self.areas[level] = (self.open_area(level, now), level.integral(now))
+            self.ticks, self.changed = self.open_ticks(now), now
+            self.counted_from, self.is_open = self.registry.period.start, not self.is_open
+
+    def _is_outdated(self) -> bool:
+        """Whether the warm-up has restarted the levels since the last change."""
+        return self.counted_from != self.registry.period.start
+
+    def open_ticks(self, now: float) -> float:
+        ticks, changed = (0.0, self.registry.period.start) if self._is_outdated() else (self.ticks, self.changed)
+        return ticks + now - changed if self.is_open else ticks
+
+    def open_area(self, level: Level, now: float) -> float:
+        area, whole = (0.0, 0.0) if self._is_outdated() else self.areas[level]
+        return area + level.integral(now) - whole if self.is_open else area
