@@ -124,7 +124,8 @@ def test_a_token_that_waits_at_a_block_has_a_reason_and_is_reported_when_stuck(k
     for template in templates_of(kind):
         model, block = line_through(template)
         with Simulation(take_snapshot(replace(model, run=replace(model.run, until=None)))) as simulation:
-            warnings = simulation.run().warnings
+            simulation.finish()
+            warnings = simulation.warnings()
             waits = [wait for token, wait in waits_of(simulation).items() if token.block.name == block.name]
             assert simulation.watch(f'waiting("{block.name}")')(None) == len(waits)
         assert all(wait and wait.cause and wait.kind != "ready" for wait in waits)

@@ -13,7 +13,7 @@ from modeler.debugger.scene import occupancies
 from modeler.debugger.unit_states import shares
 from modeler.engine.reporting.token_reports import suspended_activations
 from tests.debugger.sessions import do, open_session, settle
-from tests.engine.models import start
+from tests.engine.models import results, start
 from tests.engine.random_models import random_model
 
 CONDITIONS = ("", "weight > 3", "chance(0.5)", 'log("watched")', "1 / (weight - 2) > 0", "nonsense(")
@@ -36,7 +36,7 @@ def look_at_everything(session, rng):
         now.readings.histogram(path, now.time)
     for pool in now.view.pools():
         assert sum(shares(now, pool)) in (0, pytest.approx(1))
-    assert findings(model, now.readings.glance(now.time)) == findings(model, session.results())
+    assert findings(model, now.readings.glance(now.time)) == findings(model, now.simulation.results(now.time))
     assert all(map(str, now.recent_steps.records))
 
 
@@ -70,7 +70,7 @@ def act(session, rng):
 
 
 def assert_same(session, plain):
-    assert session.results() == plain.results(session.now.time)
+    assert session.now.simulation.results(session.now.time) == plain.results(session.now.time)
     assert list(session.now.view.console) == list(plain.view.console)
 
 
@@ -88,9 +88,12 @@ def test_any_session_sees_what_an_unwatched_run_does(seed, monkeypatch):
                     assert_same(session, plain)
     session.set_breakpoints({})
     assert do(session, "run").kind == "finished"
-    with start(data) as plain:
-        plain.run()
+    while session.has_work():
+        session.work(1)
+    with start(data, drain_ends=session.now.drain_ends) as plain:
+        plain.finish()
         assert_same(session, plain)
+    assert session.final_results == results(data)
     session.close()
 
 

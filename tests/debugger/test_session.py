@@ -213,3 +213,21 @@ def test_the_last_step_of_a_run_is_told_at_its_own_time():
     session = open_session(dock(run={"until": 15}))
     do(session, "run")
     assert (session.now.time, session.now.recent_steps.records[-1].time) == (15, 10)
+
+
+def test_the_open_cases_are_run_out_beside_the_run_on_show():
+    session = open_session(model([arrivals(0), activity("Work", 9), sink()], run={"until": 3}))
+    do(session, "run")
+    while session.has_work():
+        session.work(1)
+    assert session.final_results.all_cases.statistics["cases"]["cycle_time"]["mean"] == 9
+    assert (session.now.time, session.now.view.live_tokens) == (3, 1)
+    do(session, "step_back")
+    assert session.final_results is None
+
+
+def test_a_drain_that_waits_in_vain_is_shown_at_its_last_progress():
+    tick = [arrivals(0, name="Tick") | {"counted": False}, activity("Loop", 1), "Loop"]
+    steps = [arrivals(0), activity("First", 7.5), activity("Stuck", capacity=0), sink()]
+    session = open_session(model(steps, tick, run={"until": 5, "drain": True}))
+    assert (do(session, "run").kind, session.now.time, session.length) == ("finished", 7.5, 7.5)

@@ -21,7 +21,7 @@ def long_line(**fields):
     [{}, {"statistics_by": ["kind"]}, {"service_levels": [{"name": "Soon", "of": "Step 100", "within": 0.5}]}],
     ids=["plain", "broken down", "judged"],
 )
-def test_figures_kept_in_the_daybook_are_those_that_a_charted_run_keeps_at_once(fields):
+def test_figures_kept_in_the_observation_buffer_are_those_that_a_charted_run_keeps_at_once(fields):
     with start(long_line(**fields)) as booked, start(long_line(**fields), charted=True) as charted:
         assert len(booked.context.registry.observations.tallies) > 100
         assert not len(charted.context.registry.observations.tallies)

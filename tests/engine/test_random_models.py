@@ -142,8 +142,8 @@ def test_stepping_and_inspecting_change_nothing(seed):
                 times = [each.time for each in active_activations(simulation.context, 9)]
                 assert times == sorted(times)
                 assert all(each.time is None for each in suspended_activations(paused, 9))
-        assert simulation.results() == results(data)
         assert not simulation.kernel.console
+        assert simulation.run() == results(data)
 
 
 def is_blank(part, like, unless=()):
@@ -174,7 +174,7 @@ def test_tokens_said_to_be_stuck_never_move(seed):
     said = [warning for warning in results(data).warnings if "never move" in warning]
     data["run"]["until"] = 300
     with start(data) as simulation:
-        simulation.run()
+        simulation.finish()
         places = {f'at "{token.block.name}" can never move. Token {token.id}:' for token in simulation.paused().tokens}
     assert all(any(place in warning for place in places) for warning in said)
 

@@ -8,6 +8,7 @@ from markupsafe import Markup
 
 from modeler.analysis.experiments.variants import format_values
 from modeler.analysis.results import wording
+from modeler.analysis.results.headline import headline
 from modeler.analysis.results.overview import format_estimate, overviews
 from modeler.assets import RESOURCES
 from modeler.diagram.rendering.colours import LIGHT
@@ -38,7 +39,7 @@ class Chart(NamedTuple):
 
 def to_html(report: Report, place_picture: Callable[[str, bool], str] | None = None) -> str:
     """The report as HTML. For paper, pass `place_picture`: given SVG and whether it is a diagram, it returns HTML."""
-    model, results = report.model, report.results
+    model, results = report.model, headline(report.results)
     environment = Environment(
         loader=FileSystemLoader(RESOURCES / "reports"), autoescape=True, undefined=StrictUndefined
     )
@@ -61,11 +62,12 @@ def to_html(report: Report, place_picture: Callable[[str, bool], str] | None = N
 
 def _headlines(report: Report) -> Iterator[tuple[str, str, str]]:
     """The headline figures: each a title, a value, and its half-width and unit."""
+    results = headline(report.results)
     for title, path in _HEADLINES.items():
-        value = figure_at(report.results.statistics, path)
+        value = figure_at(results.statistics, path)
         if value or (value is not None and "cost" not in path):
-            mean, _, spread = format_estimate(report.results, path).partition(" ")
-            yield title, mean, f"{spread} {figure_unit(report.model, path)}".strip()
+            mean, _, spread = format_estimate(results, path).partition(" ±")
+            yield title, mean, f"{'±' if spread else ''}{spread} {figure_unit(report.model, path)}".strip()
 
 
 def _scenario_rows(report: Report) -> Iterator[list[tuple[str, str]]]:
@@ -87,7 +89,7 @@ def _scenario_rows(report: Report) -> Iterator[list[tuple[str, str]]]:
 
 
 def _charts(report: Report) -> Iterator[Chart]:
-    results, unit = report.results, report.model.time_unit
+    results, unit = headline(report.results), report.model.time_unit
 
     def bar(name: str, path: FigurePath, role: str = "accent") -> Bar:
         value, half_width = (figure_at(figures, path) or 0 for figures in (results.statistics, results.half_widths))

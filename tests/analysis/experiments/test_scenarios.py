@@ -126,6 +126,6 @@ def test_estimates_have_no_more_digits_than_are_known():
     assert format_estimate(Estimate(3, 0, 9), signed=True) == "+3"
     response = Response(name="Cycle time", figure=("cases", "cycle_time", "mean"))
     assert (
-        format_change(clinic().model, response, Difference(-14.04, 2.13, 9, True))
+        format_change(clinic().model, response, Difference(-14.04, 2.13, 9, significant=True))
         == "cycle time 14.0 ± 2.1 minutes less"
     )

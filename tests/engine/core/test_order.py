@@ -2,7 +2,8 @@
 
 import pytest
 
-from tests.engine.models import activity, arrivals, block, end_times, ends, figures, flow, model, results, sink
+from modeler.engine.simulation import Status
+from tests.engine.models import activity, arrivals, block, end_times, ends, figures, flow, model, results, sink, start
 from tests.engine.pieces import acquire, assign, collect, end_order, enter, events, hours, leave, pool, portions
 
 
@@ -164,3 +165,23 @@ def test_the_events_of_preempted_work():
         "0 create 1; 0 start 1; 1 create 2; 1 suspend 1; 1 start 2; "
         "3 finish 2; 3 resume 1; 3 end 2; 4 finish 1; 4 end 1"
     )
+
+
+def test_rows_with_the_same_time_arrive_by_priority_in_and_between_sources():
+    rows = arrivals(0, 0, 0, priority=[1, 5, 3], d=[1, 10, 100])
+    other = arrivals(0, name="Other", d=[1000]) | {"priority": 4}
+    data = model([rows, activity("Work", "d", capacity=1), sink()], [other, "Work"])
+    assert sorted(end_times(data)) == [10, 1010, 1110, 1111]
+
+
+def test_a_slice_is_bound_by_time_however_many_steps_it_may_take():
+    with start(model([block("source", "In", every=1), sink()], run={"until": 1e9})) as simulation:
+        assert (simulation.advance(seconds=0), simulation.view.steps) == (Status.BUSY, 1)
+
+
+def test_those_who_give_up_are_not_done():
+    work = activity("Work", 10, capacity=1, max_wait=1, queue_limit=1)
+    data = model([arrivals(0, 0, 0), work, sink()], flows=[flow("Work", "Out", "timeout"), flow("Work", "Out", "full")])
+    with start(data) as simulation:
+        simulation.finish()
+        assert simulation.view.counts_at(simulation.view.block("Work")) == (0, 0, 1)

@@ -162,10 +162,17 @@ def crossing(*more, take=acquire, **fields):
 
 def test_a_deadlock_is_named_although_the_rest_of_the_run_is_cut_off():
     busy = [block("source", "Flow", every=1), activity("Slow", 5, capacity=1), sink()]
-    text = " ".join(results(crossing(busy, run={"until": 20})).warnings)
+    text = " ".join(each for each in results(crossing(busy, run={"until": 20})).warnings if "growing" not in each)
     assert all(word in text for word in ("Crane", "Dock", "Add Dock", "Add Crane"))
     assert "deadlock" in text.lower()
     assert "Slow" not in text
+
+
+def warnings_at_the_end(data):
+    """Without what running the open cases out adds."""
+    with start(data) as simulation:
+        simulation.finish()
+        return simulation.warnings()
 
 
 def test_zones_can_deadlock():
@@ -188,8 +195,8 @@ def test_a_copy_that_needs_what_its_waiting_parent_holds_is_a_deadlock():
 def test_a_run_that_is_cut_off_does_not_warn_of_a_gate_that_may_still_open():
     steps = [arrivals(0), collect("gate", "Door", open="go"), sink()]
     opener = [arrivals(50, name="Key"), assign(go=0), "Out"]
-    assert results(model(steps, opener, variables={"go": 0}, run={"until": 20})).warnings == []
-    (warning,) = results(model(steps, opener, variables={"go": 0})).warnings
+    assert warnings_at_the_end(model(steps, opener, variables={"go": 0}, run={"until": 20})) == []
+    (warning,) = warnings_at_the_end(model(steps, opener, variables={"go": 0}))
     assert "Door" in warning
     assert "deadlock" not in warning.lower()
 
@@ -199,12 +206,12 @@ def test_a_request_that_no_shift_can_meet_does_not_keep_a_drain_going():
     shared = {"resources": [pool(schedule="S")], "schedules": [hours((0, 2), (2, 4, 2), cycle=10)]}
     found = results(model(steps, run={"until": 5, "drain": True}, **shared))
     assert found.end_time == 5
-    assert found.warnings == ['1 token at "Work" can never move. Token 1: needs 3 R, and no shift has more than 2.']
+    assert found.warnings[0] == '1 token at "Work" can never move. Token 1: needs 3 R, and no shift has more than 2.'
 
 
 def test_a_request_whose_parts_add_up_past_the_largest_amount_is_explained():
     work = activity("Work", 1, need("R", 5e12), need("R", 5e12))
-    (warning,) = results(model([arrivals(0), work, sink()], resources=[pool(units=9e12)])).warnings
+    (warning,) = warnings_at_the_end(model([arrivals(0), work, sink()], resources=[pool(units=9e12)]))
     assert "can never move" in warning
 
 

@@ -7,7 +7,10 @@ from tests.engine.pieces import acquire, assign, collect, events, hours, need, p
 
 
 def jobs(*rows, a=None, b=None, work=(), **fields):
-    """Each row is (time, duration, priority, preempt, units of A, units of B)."""
+    """Each row is (time, duration, priority, preempt, units of A, units of B).
+
+    Cases are numbered as they arrive, so rows with the same time by falling priority.
+    """
     time, *columns = zip(*rows, strict=True)
     source = arrivals(*time, **dict(zip(("t", "priority", "preempt", "a", "b"), columns, strict=True)))
     steps = [source, activity("Work", "t", need("A", "a"), need("B", "b"), **dict(work)), sink()]
@@ -21,7 +24,7 @@ def test_the_victim_has_the_lowest_priority_and_then_the_latest_start():
 
 def test_a_victim_that_turns_out_unneeded_is_spared():
     rows = (0, 10, 0, 0, 1, 0), (0, 10, 1, 0, 3, 0), (3, 2, 5, 1, 3, 0)
-    assert end_times(jobs(*rows, a={"units": 4})) == [10, 12, 5]
+    assert end_times(jobs(*rows, a={"units": 4})) == [12, 10, 5]
 
 
 def test_the_last_taken_is_spared_first():
@@ -31,7 +34,7 @@ def test_the_last_taken_is_spared_first():
 
 def test_nobody_is_interrupted_until_the_whole_request_can_be_met():
     rows = (0, 10, 0, 0, 1, 0), (0, 4, 9, 0, 0, 1), (1, 2, 5, 1, 1, 1)
-    assert end_times(jobs(*rows)) == [12, 4, 6]
+    assert end_times(jobs(*rows)) == [4, 12, 6]
 
 
 def test_one_request_can_have_victims_at_two_resources():
@@ -50,7 +53,7 @@ def test_a_resumption_counts_as_a_start():
 
 def test_a_victim_can_preempt_in_its_turn():
     rows = (0, 10, 0, 0, 1, 0), (0, 10, 1, 1, 1, 1), (2, 3, 5, 1, 0, 1), (3, 10, 0, 0, 1, 0)
-    assert end_times(jobs(*rows, a={"units": 2})) == [10, 13, 5, 18]
+    assert end_times(jobs(*rows, a={"units": 2})) == [13, 10, 5, 18]
 
 
 def test_interrupted_work_goes_before_new_work_whatever_the_queue_rule():

@@ -1,6 +1,7 @@
 """Splits, joins, batches and groups."""
 
-from tests.engine.models import activity, arrivals, block, end_times, ends, figures, flow, model, results, sink
+from modeler.engine.tokens.relations import family_of
+from tests.engine.models import activity, arrivals, block, end_times, ends, figures, flow, model, results, sink, start
 from tests.engine.pieces import acquire, assign, collect, copies, enter, events, leave, pool, split
 
 
@@ -82,13 +83,13 @@ def test_times_follow_the_token_that_came_last():
     assert figures(data, "cases.work.max", "cases.resource_wait.max", "cases.blocked.max") == [1, 4, 0]
 
 
-def test_a_case_that_merges_into_another_finishes_there():
+def test_a_case_that_merges_into_another_finishes_with_it():
     data = model(
         [arrivals(0, 1, k=[1, 2]), collect("join", None, 2, by="flows", match="k"), sink()],
         [arrivals(2, 3, name="Parts", k=[2, 1]), activity("Make", 3), "Join"],
     )
     assert ends(data) == [[1, "Out", 8], [2, "Out", 7]]
-    assert figures(data, "cases.finished", "cases.cycle_time.min", "cases.blocked.max") == [4, 3, 6]
+    assert figures(data, "cases.finished", "cases.cycle_time.min", "cases.blocked.max") == [4, 5, 6]
 
 
 def test_of_complete_batches_the_one_first_in_the_queue_goes_first():
@@ -157,3 +158,45 @@ def test_a_deeply_nested_batch_can_be_cancelled():
         ["Split", collect("batch", None, 1, size=1), "Batch"],
     )
     assert (results(data).end_time, end_times(data)) == (1500, [1500])
+
+
+def assembly(parts, **fields):
+    return model(
+        [arrivals(1), collect("join", None, 1, by="flows"), activity("Test", 49), sink()], [parts, "Join"], **fields
+    )
+
+
+def test_a_merged_case_shares_the_time_of_the_case_that_it_went_into():
+    paths = "cases.cycle_time.min", "cases.cycle_time.max", "cases.work.min", "cases.blocked.max", "blocks.Out.input"
+    assert figures(assembly(arrivals(0, name="Parts")), *paths) == [50, 51, 50, 1, 1]
+
+
+def test_a_counted_case_survives_a_join_with_an_uncounted_one():
+    assert ends(assembly(arrivals(0, name="Cards") | {"counted": False})) == [[2, "Out", 51]]
+
+
+def test_a_population_is_replaced_only_when_the_case_that_it_went_into_ends():
+    data = assembly(block("source", "Pallets", population=1, counted=False), run={"until": 50})
+    assert figures(data, "blocks.Pallets.input") == [1]
+    assert figures(data | {"run": {"until": 51}}, "blocks.Pallets.input") == [2]
+
+
+def test_a_family_that_is_split_again_and_again_keeps_no_chain_and_still_needs_each_join():
+    count = block("assign", "Count", set={"n": "n + 1"})
+    back = block("assign", "Back", set={"n": "n - 1"})
+    ways = [flow("Again", "Split", when="n < 300"), flow("Again", "Join"), flow("More", "Join", when="n > 0")]
+    data = model(
+        [arrivals(0, n=[0]), block("split", "Outer"), split(), activity("Work", 1), count, block("decide", "Again")],
+        ["Split", activity("Copy", 2.5), sink("Copies")],
+        [collect("join"), back, block("decide", "More"), collect("join", "Last"), sink()],
+        ["Outer", activity("Other", 400), "Last"],
+        flows=ways,
+    )
+    with start(data) as simulation:
+        simulation.advance(until=290)
+        family, depth = family_of(next(token for token in simulation.paused().tokens if token.id == 1)), 0
+        while family is not None:
+            family, depth = family.outer, depth + 1
+        assert depth <= 5
+        statistics = simulation.run().statistics
+    assert (statistics["blocks"]["Join"]["output"], statistics["blocks"]["Out"]["cycle_time"]["max"]) == (300, 400)
