@@ -172,7 +172,7 @@ def test_error(data, says):
         work("max(0, normal(1, 1))"),
         work(1, "if(weight > 1, 'R', 'R')", shared={"resources": R}),
         work(capacity=1, queue="ORDER BY weight = previous DESC", setup={"by": "weight", "duration": "previous"}),
-        work(queue="ORDER BY uniform(0, 1), now()"),
+        work(capacity=1, queue="ORDER BY uniform(0, 1), now()"),
         zone(max_content="v + sum(members('Z'), weight)", custom_check="all(passFailValues) OR now() > 5"),
         schedule(weekly=[shift("sun", "22:00", "06:00"), shift("mon", "06:00", "24:00")]),
         source({"run": {"stop_when": "content('In') > 1"}}, every=1),

@@ -1,13 +1,24 @@
 """Finds everything that would keep a model from running, and what is probably a mistake."""
 
-from modeler.model.checks import branching, experiments, holdings, pages, paths, periods, references, run_settings
+from modeler.model.checks import (
+    branching,
+    experiments,
+    holdings,
+    idle_runs,
+    pages,
+    paths,
+    periods,
+    queue_rules,
+    references,
+    run_settings,
+)
 from modeler.model.checks.known_names import KnownNames
 from modeler.model.data.loader import Data
 from modeler.model.model import SECTIONS, Model
 from modeler.model.problems import Problem
 from modeler.model.storage.reading import size_fault
 
-_CHECKS = (references, branching, pages, paths, holdings, periods, run_settings, experiments)
+_CHECKS = (references, branching, pages, paths, holdings, queue_rules, periods, run_settings, experiments)
 
 
 def check(model: Model, data: Data) -> list[Problem]:
@@ -21,4 +32,6 @@ def check(model: Model, data: Data) -> list[Problem]:
     found = [*data.problems, *(problem for facts in known.facts for problem in facts.problems)]
     for module in _CHECKS:
         found.extend(module.problems(known))
+    if all(problem.severity == "warning" for problem in found):
+        found.extend(idle_runs.problems(known))
     return sorted(dict.fromkeys(found), key=lambda problem: problem.severity)

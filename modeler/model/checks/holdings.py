@@ -8,10 +8,10 @@ from graphlib import CycleError, TopologicalSorter
 
 from msgspec.structs import replace
 
-from modeler.expressions.parser import ExpressionError, parse_queue_rule
 from modeler.model.checks.faults import error, quoted, setting, warning
 from modeler.model.checks.known_names import KnownNames, requested
 from modeler.model.checks.pages import called_from
+from modeler.model.checks.queue_rules import order_of
 from modeler.model.edits.elements import Names, added, replaced
 from modeler.model.elements.blocks import Acquire, Block, EnterZone, ExitZone, Release, Sink, Source, Split, Subprocess
 from modeler.model.elements.flows import Flow
@@ -27,14 +27,6 @@ def problems(known: KnownNames) -> Iterator[Problem]:
     yield from _leaks(known)
 
 
-def _rule(text: str) -> object:
-    try:
-        rule = parse_queue_rule(text)
-    except ExpressionError:
-        return text
-    return rule.last_first, tuple((key.tree, key.descending) for key in rule.keys)
-
-
 def _clashing_orders(model: Model) -> Iterator[Problem]:
     strict = {r.name: r for r in model.resources if r.enforce_order or any(a.enforce_order for a in r.allocations)}
     for element in (*model.blocks, *model.flows) if len(strict) > 1 else ():
@@ -44,7 +36,7 @@ def _clashing_orders(model: Model) -> Iterator[Problem]:
         for resource in (strict[name] for name in requested(requests) if name in strict):
             pool = resource.pool_for(getattr(element, "lane", None))
             if pool.enforce_order:
-                rules[resource.name] = _rule(pool.queue)
+                rules[resource.name] = order_of(pool.queue)
         if len(set(rules.values())) > 1:
             message = (
                 f"{quoted(rules, ' and '.join)} enforce their order (enforce_order) with different queue rules, "

@@ -7,6 +7,7 @@ from modeler.model.checks.known_names import KnownNames
 from modeler.model.checks.values import MAX_MICROSECONDS
 from modeler.model.elements.base import Element
 from modeler.model.elements.blocks import Source
+from modeler.model.elements.schedules import Schedule
 from modeler.model.model import Model
 from modeler.model.problems import Problem, describe
 
@@ -36,14 +37,20 @@ def problems(known: KnownNames) -> Iterator[Problem]:
             yield error(level, ("of",), f"{lack} activity, sink or tally of a Record block.{advice}")
 
 
+def _never_stops(model: Model, source: Source) -> bool:
+    """Whether a source would make tokens for as long as the run lasts."""
+    if source.limit is not None or (source.every, source.rates, source.population) == (None,) * 3:
+        return False
+    schedule = model.by_name.get(source.schedule or "")
+    return source.population is not None or not isinstance(schedule, Schedule) or _repeats(schedule)
+
+
+def _repeats(schedule: Schedule) -> bool:
+    return bool(schedule.weekly) or schedule.cycle is not None
+
+
 def _endless(model: Model) -> Iterator[Element]:
-    for block in model.blocks:
-        if (
-            isinstance(block, Source)
-            and block.limit is None
-            and (block.every, block.rates, block.population) != (None,) * 3
-        ):
-            yield block
-    yield from model.schedules
+    yield from (block for block in model.blocks if isinstance(block, Source) and _never_stops(model, block))
+    yield from filter(_repeats, model.schedules)
     yield from (material for material in model.materials if material.regular or material.review_every is not None)
     yield from (resource for resource in model.resources if any(f.basis == "clock" for f in resource.failures))

@@ -12,7 +12,7 @@ from modeler.model.elements.base import Element, Request, Shape
 from modeler.model.elements.collections import Batch, Gate, Join
 from modeler.model.elements.flows import Flow
 from modeler.model.elements.resources import Lane, Material, Resource
-from modeler.model.elements.run_settings import ServiceLevel
+from modeler.model.elements.run_settings import Run, ServiceLevel
 from modeler.model.elements.schedules import DAYS, Schedule, Shift
 from modeler.model.elements.zones import Zone
 from modeler.model.fields import Pairs, Point
@@ -86,6 +86,9 @@ GROUPS: dict[str, tuple[Preset, ...]] = {
 PRESETS = {preset.title: preset for group in GROUPS.values() for preset in group}
 
 OFFICE_HOURS = Shift(days=DAYS[:5], from_="08:00", to="16:00")
+
+NEW_MODEL = Model(start=f"2024-01-01T{OFFICE_HOURS.from_}", run=Run(until=480))
+"""What File > New gives. It runs for one working day, from the Monday morning on which a new schedule opens."""
 
 UNDRAWN: tuple[Element, ...] = (
     Schedule(name="Schedule", weekly=(OFFICE_HOURS,)),

@@ -1,0 +1,76 @@
+"""When a schedule is open, on the simulation clock, as far as that is needed before a run."""
+
+import math
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import date
+from itertools import count, islice
+
+from modeler.model.elements.schedules import DAYS, Schedule, minute_of_day
+from modeler.model.fixed_values import fixed
+from modeler.model.model import Model
+from modeler.model.weekly_hours import DAY, WEEK
+
+Stretch = tuple[float, float]
+"""A start, which is included, and an end, which is not."""
+
+ALWAYS: Stretch = (0, math.inf)
+
+_MOST_STRETCHES = 2000
+
+
+def opening_times(model: Model, name: str | None) -> Iterator[Stretch]:
+    """The stretches from time 0 on in which the named schedule is open. Those that touch are joined.
+
+    Without a name it is always open. The model must have passed its check.
+    """
+    if name is None:
+        return iter([ALWAYS])
+    schedule, start, minute = model.by_name[name], model.start_time, 60 / model.unit_seconds
+    assert isinstance(schedule, Schedule)
+    since_midnight = start.hour * 60 + start.minute + start.second / 60
+    holidays = {(date.fromisoformat(holiday.strip()) - start.date()).days for holiday in schedule.holidays}
+    if schedule.weekly:
+        minutes = repeated(sorted(_shifts(schedule)), WEEK, -WEEK - start.weekday() * DAY - since_midnight)
+        stretches: Iterable[Stretch] = ((first * minute, last * minute) for first, last in minutes)
+    else:
+        periods = sorted((fixed(model, period.from_), fixed(model, period.to)) for period in schedule.periods)
+        stretches = periods if schedule.cycle is None else repeated(periods, fixed(model, schedule.cycle))
+    return _joined(
+        (max(first, 0), last)
+        for first, last in stretches
+        if last > 0 and (last == math.inf or round(first / minute + since_midnight, 6) // DAY not in holidays)
+    )
+
+
+def repeated(stretches: Sequence[Stretch], cycle: float, origin: float = 0) -> Iterator[Stretch]:
+    """The stretches of one cycle, again and again. After very many, one without an end stands for the rest."""
+    if stretches:
+        every = ((origin + n * cycle + a, origin + n * cycle + b) for n in count() for a, b in stretches)
+        yield from islice(every, _MOST_STRETCHES)
+        yield next(every)[0], math.inf
+
+
+def in_both(ours: Iterator[Stretch], theirs: Iterator[Stretch]) -> Iterator[Stretch]:
+    """The times that lie in both series of stretches."""
+    one, other = next(ours, None), next(theirs, None)
+    while one and other:
+        if (start := max(one[0], other[0])) < (end := min(one[1], other[1])):
+            yield start, end
+        one, other = (next(ours, None), other) if one[1] == end else (one, next(theirs, None))
+
+
+def _shifts(schedule: Schedule) -> Iterator[Stretch]:
+    """The weekly hours, in minutes from Monday 00:00."""
+    for shift in schedule.weekly:
+        start, end = minute_of_day(shift.from_), minute_of_day(shift.to)
+        for first in (DAYS.index(day) * DAY + start for day in shift.days):
+            yield first, first + ((end - start) % DAY or DAY)
+
+
+def _joined(stretches: Iterator[Stretch]) -> Iterator[Stretch]:
+    pending = next(stretches, None)
+    while pending:
+        start, end = pending
+        while (pending := next(stretches, None)) and math.isclose(pending[0], end):
+            end = pending[1]
+        yield start, end
