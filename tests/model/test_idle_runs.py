@@ -13,7 +13,7 @@ from modeler.model.no_cases import causes_of_no_cases
 from modeler.model.opening_times import opening_times
 from modeler.model.storage.reading import from_data
 from modeler.model.storage.writing import to_text
-from tests.engine.models import activity, arrivals, block, end_times, ends, model, results, sink
+from tests.engine.models import activity, arrivals, block, end_times, model, results, sink
 from tests.model.test_checks import problems, shift
 
 OFFICE = {"name": "Office", "weekly": [shift("mon tue wed thu fri", "08:00", "16:00")]}
@@ -173,11 +173,11 @@ def sorting(resource=None, **fields):
 )
 def test_a_queue_rule_without_effect_is_moved_to_where_tokens_wait(data, title):
     assert problems(data)[0].fix.title == title
-    assert [case for case, _, _ in ends(data)] == [1, 2, 3]
-    assert [case for case, _, _ in ends(mended(data))] == [1, 3, 2]
+    assert end_times(data) == [10, 20, 30]
+    assert end_times(mended(data)) == [10, 30, 20]
     assert problems(mended(data)) == []
 
 
 @pytest.mark.parametrize("data", [sorting(capacity=1), sorting({"queue": "order by w"})])
 def test_a_queue_rule_that_is_followed_is_no_problem(data):
-    assert (problems(data), [case for case, _, _ in ends(data)]) == ([], [1, 3, 2])
+    assert (problems(data), end_times(data)) == ([], [10, 30, 20])

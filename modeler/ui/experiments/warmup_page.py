@@ -50,7 +50,9 @@ class WarmupPage(Page[WarmupAdvice]):
         self._figure.offer_texts(list(self._figures))
         if not (found := self.findings):
             return
-        if found.warmup is None or self.is_running:
+        if found.is_terminating and model.run.warmup and not self.is_running:
+            self.verdict.say(found.verdict, "Remove the warm-up", partial(self._apply, 0))
+        elif found.warmup is None or self.is_running:
             self.verdict.say(found.verdict)
         elif found.warmup == model.run.warmup:
             self.verdict.say(f"{found.verdict} That is how the model is set.")
@@ -68,6 +70,9 @@ class WarmupPage(Page[WarmupAdvice]):
         return framed(self.plot)
 
     def show_findings(self, model: Model, found: WarmupAdvice) -> None:
+        self.plot.setVisible(bool(found.times))
+        if not found.times:
+            return
         figure = (*found.figure, "mean")
         name, unit = response_for(model, figure, ()).name, figure_unit(model, figure)
         self.plot.show_advice(found, f"Time ({model.time_unit})", name if unit in name.lower() else f"{name} ({unit})")

@@ -6,7 +6,8 @@ import pytest
 import modeler
 from modeler.analysis.experiments.warmup_advice import mser
 from tests.analysis.queues import clinic, mean_queue
-from tests.engine.models import activity, block, model, sink
+from tests.engine.models import activity, block, flow, model, sink
+from tests.model.test_checks import shift
 
 SOURCE = block("source", "In", every="exponential(5)", labels={"weight": 40})
 
@@ -31,7 +32,7 @@ def test_a_queue_that_grows_without_end_gets_no_warm_up():
     for figure in ("cases.content", "cases.cycle_time.mean"):
         advice = clinic(nurses=2, until=2000, replications=4).advise_warmup(figure, jobs=1)
         assert advice.warmup is None
-        assert "not settled" in advice.verdict
+        assert "no steady state" in advice.verdict
 
 
 def test_the_bottleneck_is_ranked_first_and_its_gain_is_what_applying_it_gives():
@@ -122,3 +123,60 @@ def test_a_search_is_quiet_and_repeatable_and_leaves_optunas_logging_as_it_was(c
     assert first == again
     assert [(row["trial"], row["trial_"] - row["nurses"]) for row in first.rows()[:2]] == [(1, 100), (2, 100)]
     assert (logging.getLogger("optuna").level, capfd.readouterr().err) == (level, "")
+
+
+def one_server(load, source=None, shared=None, needs=(), **run):
+    arriving = block("source", "In", **({"every": "exponential(10)"} | (source or {})))
+    steps = needs or [activity("A", f"exponential({10 * load})", capacity=1)]
+    return model([arriving, *steps, sink()], run={"until": 480} | run, **(shared or {}))
+
+
+DAY = {"start": "2024-01-01T08:00", "schedules": [{"name": "Day", "weekly": [shift("mon tue", "08:00", "16:00")]}]}
+LISTED = {"every": None, "rows": [{"time": time} for time in range(0, 480, 10)]}
+ON_SHIFT = DAY | {"resources": [{"name": "R", "schedule": "Day"}]}
+
+
+@pytest.mark.parametrize(
+    ("data", "says"),
+    [
+        (one_server(0.5, drain=True), "arrivals stop"),
+        (one_server(0.5, LISTED), "fixed list"),
+        (one_server(0.5, LISTED, until=None), "no end time"),
+        (one_server(0.5, {"limit": 10}), "its limit"),
+        (one_server(0.5, {"schedule": "Day"}, DAY), 'single opening period of "Day"'),
+        (one_server(0.5, None, ON_SHIFT, [activity("A", 5, "R")]), "single shift"),
+    ],
+)
+def test_a_terminating_model_is_advised_no_warm_up(data, says):
+    advice = modeler.build(data).advise_warmup(jobs=1)
+    assert (advice.warmup, advice.is_terminating, says in advice.verdict) == (None, True, True)
+
+
+@pytest.mark.parametrize("load", [1, 1.05, 1.5])
+@pytest.mark.parametrize("seed", range(1, 6))
+def test_an_overloaded_model_is_advised_no_warm_up(load, seed):
+    advice = modeler.build(one_server(load, seed=seed)).advise_warmup(jobs=1)
+    assert (advice.warmup, advice.is_terminating) == (None, False)
+    assert f'the expected load of "A" is {load:.0%}' in advice.verdict
+
+
+def test_an_overload_that_only_a_longer_run_shows_is_found():
+    steps = [block("acquire", "Take", resources=[{"resource": "R"}]), activity("A", "exponential(10.5)")]
+    data = one_server(0, None, {"resources": [{"name": "R"}]}, [*steps, block("release", "Give")], seed=5)
+    advice = modeler.build(data).advise_warmup(jobs=1)
+    assert (advice.warmup, "in a longer run" in advice.verdict) == (None, True)
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        one_server(0.8, until=20_000),
+        one_server(0.9, {"limit": 1e6}, until=20_000),
+        one_server(0, {"every": 10}, needs=[activity("A", 10, capacity=1)], until=5000),
+        one_server(0, needs=[activity("A", "exponential(15)", capacity=1, max_wait=30)], until=5000)
+        | {"flows": [flow("In", "A"), flow("A", "Out"), flow("A", "Out", "timeout")]},
+    ],
+    ids=["80%", "90% with a distant limit", "100% without chance", "150% with giving up"],
+)
+def test_a_stable_model_gets_its_advice(data):
+    assert modeler.build(data).advise_warmup(jobs=1).warmup is not None

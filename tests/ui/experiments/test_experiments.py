@@ -10,6 +10,7 @@ from modeler.model.storage.writing import to_data
 from modeler.ui.experiments import Experiments
 from modeler.ui.run import Runner
 from tests.analysis.queues import clinic_data
+from tests.engine.models import arrivals, model, sink
 from tests.ui import filling
 from tests.ui.driving import LEFT, PLAIN, choose, type_text
 from tests.ui.filling import field, fill, paste, pick, press
@@ -161,3 +162,15 @@ def test_findings_go_stale_when_a_data_file_changes(window, tmp_path):
     assert not page.stale.isVisible()
     path.write_text("key,value\na,22\n")
     wait_until(page.stale.isVisible)
+
+
+@pytest.mark.parametrize("has_an_end", [True, False])
+def test_a_terminating_model_is_offered_the_removal_of_its_warm_up(window, has_an_end):
+    view = open_study(window, "Advise", until=200, warmup=50, drain=True)
+    if not has_an_end:
+        window.document.load(from_data(model([arrivals(1, 60), sink()], run={"warmup": 50})))
+        choose(window, "Experiment", "Advise")
+    finish(view.page)
+    assert (view.page.findings.warmup, view.page.plot.isVisible()) == (None, has_an_end)
+    press(view.page, "verdict:act")
+    assert window.document.model.run.warmup == 0
