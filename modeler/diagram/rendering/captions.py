@@ -10,6 +10,7 @@ from modeler.expressions.constants import constant
 from modeler.expressions.draws import mean_of_draw
 from modeler.expressions.parser import ExpressionError, parse
 from modeler.expressions.tree import Call
+from modeler.model.edits.chances import percentages
 from modeler.model.elements import blocks
 from modeler.model.elements.base import Holding, Request, Shape
 from modeler.model.elements.collections import Gate, Gathering
@@ -120,11 +121,8 @@ def flow_label(flow: Flow, source: Shape, siblings: Sequence[Flow], unit: TimeUn
     rivals = [other for other in siblings if other.outlet == flow.outlet]
     parts = [flow.outlet if flow.outlet != "out" else "", flow.name]
     if flow.chance is not None:
-        weights = [other.chance for other in rivals if isinstance(other.chance, int | float)]
-        if len(weights) == len(rivals) and sum(weights) > 0:
-            parts.append(f"{100 * float(flow.chance) / sum(weights):.3g}%")
-        else:
-            parts.append(_as_text(flow.chance))
+        share = percentages(rivals).get(flow.id)
+        parts.append(_as_text(flow.chance) if share is None else f"{share:.10g}%")
     elif not flow.name and flow.when is not None:
         parts.append(_as_text(flow.when))
     elif not flow.name and not isinstance(source, blocks.Split) and any(other.when is not None for other in rivals):

@@ -12,6 +12,7 @@ from modeler.expressions.parser import format_name, format_text
 from modeler.expressions.words import named_by, words
 from modeler.model.checks.known_names import has_token
 from modeler.model.fields import Clockless, Fixed, WaitedOn
+from modeler.model.natural_order import natural_key
 from modeler.ui.forms.draft import Place
 from modeler.ui.forms.text_conversion import format_literal
 from modeler.ui.widgets.sheet_view import Index
@@ -56,7 +57,9 @@ def offers(place: Place, typed: str) -> tuple[int, list[Offer]]:
         start, prefix = found[-1].start, found.pop().value
     function = FUNCTIONS.get(named_by(found) or "")
     if function and function.names:
-        names = sorted(name for section in function.names for name in place.draft.scope.names[section])
+        names = sorted(
+            (name for section in function.names for name in place.draft.scope.names[section]), key=natural_key
+        )
         candidates = [Offer(name, format_text(name), name, "") for name in names]
     elif typed[start : start + 1] in ('"', "'"):
         candidates = []
@@ -69,7 +72,7 @@ def offers(place: Place, typed: str) -> tuple[int, list[Offer]]:
 
 
 def _labels(place: Place) -> Iterator[Offer]:
-    return (Offer(name, format_name(name), name, "Label") for name in sorted(place.draft.scope.labels))
+    return (Offer(name, format_name(name), name, "Label") for name in sorted(place.draft.scope.labels, key=natural_key))
 
 
 def _values(place: Place) -> Iterator[Offer]:

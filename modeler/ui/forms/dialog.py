@@ -8,6 +8,7 @@ from modeler.model.elements.base import Element
 from modeler.model.fields import Path, tag_of
 from modeler.model.problems import describe
 from modeler.ui.forms import wording
+from modeler.ui.forms.chances import share_typed_chances
 from modeler.ui.forms.draft import Draft
 from modeler.ui.forms.editor import focus_on
 from modeler.ui.forms.form import Form
@@ -29,6 +30,7 @@ class DraftDialog(QDialog):
         self.document = Document(self)
         self.document.model, self.document.folder = host.model, host.folder
         self.document.problems, self.document.data = host.check_if_due(), host.data
+        share_typed_chances(host, self.document)
         self.document.dialog_requested.connect(self._open_inner)
         host.loaded.connect(self.abandon)
         QShortcut(QKeySequence.StandardKey.Undo, self, self.document.undo_stack.undo)

@@ -10,9 +10,11 @@ from modeler.model.checks.faults import Owner
 from modeler.model.checks.known_names import KnownNames
 from modeler.model.edits.connecting import without_stale_chances
 from modeler.model.edits.elements import replaced
+from modeler.model.elements.flows import Flow
 from modeler.model.fields import Field, Path, field_named, value_at, with_value
 from modeler.model.model import Model
 from modeler.model.problems import format_path
+from modeler.ui.forms.chances import with_typed_chances
 from modeler.ui.shell.document import Document, Edit
 
 
@@ -63,6 +65,8 @@ class Draft:
         """
         if not self.ids:
             return with_value(model, path, value)
+        if isinstance(self.owner, Flow) and path == ("chance",):
+            return with_typed_chances(self.document, model, dict.fromkeys(self.ids, value))
         first, name = with_value(model.by_id[self.ids[0]], path, value), path[:1]
         others = (with_value(model.by_id[element_id], name, value_at(first, name)) for element_id in self.ids[1:])
         return replaced(model, (first, *others))

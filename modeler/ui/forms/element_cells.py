@@ -9,9 +9,10 @@ from modeler.model.edits.elements import replaced
 from modeler.model.edits.renaming import rename
 from modeler.model.elements.base import Element, Request
 from modeler.model.elements.flows import Flow
-from modeler.model.fields import Field, Multiline, Pairs, Quick, RefersTo, with_value
+from modeler.model.fields import Expression, Field, Multiline, Pairs, Quick, RefersTo, with_value
 from modeler.model.problems import Problem, suggest
 from modeler.ui.forms import text_conversion, wording
+from modeler.ui.forms.chances import percentage_of, read_chance, with_typed_chances
 from modeler.ui.forms.rows import form_fields
 from modeler.ui.shell.document import Document
 from modeler.ui.widgets.sheet_view import Block, Cells, Index
@@ -92,7 +93,10 @@ class ElementCells(Cells):
 
     def text(self, row: int, column: int) -> str:
         field = self.fields[column]
-        value = getattr(self._document.model.by_id[self.ids[row]], field.name)
+        value = getattr(element := self._document.model.by_id[self.ids[row]], field.name)
+        share = percentage_of(self._document.model, element) if isinstance(element, Flow) else None
+        if field.name == "chance" and share is not None:
+            return f"{text_conversion.format_value(share)}%"
         if field.annotation is bool:
             return "yes" if value else "no"
         return _format_requests(value) if field.item_parts else text_conversion.format_value(value)
@@ -124,7 +128,7 @@ class ElementCells(Cells):
         model, changed, names = self._document.model, dict[str, Element](), {}
         for (line, place), text in cells.items():
             element, field = changed.get(self.ids[line]) or model.by_id[self.ids[line]], self.fields[place]
-            if text in (self.text(line, place), _ELABORATE):
+            if text in (self.text(line, place), _ELABORATE) or field.name == "chance":
                 continue
             if field.name == "name":
                 names[element.id] = text
@@ -133,7 +137,14 @@ class ElementCells(Cells):
                 changed[element.id] = with_value(element, (field.name,), self._read(field, text))
             except ValueError as fault:
                 raise ValueError(f"{element.label}, {field.title}: {fault}") from None
-        model = replaced(model, changed.values())
+        model = with_typed_chances(self._document, replaced(model, changed.values()), self._chances(cells))
         for element_id, name in names.items():
             model = rename(model, element_id, name)
         self._document.edit("Change cells", lambda _: model)
+
+    def _chances(self, cells: dict[tuple[int, int], str]) -> dict[str, Expression | None]:
+        """The chances among the cells, by flow, for the blocks at which any of them differs from what is shown."""
+        origins = {flow.id: (flow.from_, flow.outlet) for flow in self._document.model.flows}
+        given = {cell: read_chance(text) for cell, text in cells.items() if self.fields[cell[1]].name == "chance"}
+        changed = {origins[self.ids[cell[0]]] for cell, new in given.items() if new != read_chance(self.text(*cell))}
+        return {self.ids[line]: chance for (line, _), chance in given.items() if origins[self.ids[line]] in changed}

@@ -14,6 +14,7 @@ from modeler.model.model import Model, Table
 from modeler.ui.forms import wording
 from modeler.ui.forms.draft import Place
 from modeler.ui.forms.editor import Editor, EditorFactory
+from modeler.ui.forms.editors.chance import ChanceLine
 from modeler.ui.forms.editors.choices import Choice, Days, MeasuredChoice, OutletChoice, Tick, TimeUnitChoice
 from modeler.ui.forms.editors.conditions import ConditionLine
 from modeler.ui.forms.editors.expression import ExpressionLine
@@ -54,6 +55,7 @@ _SPECIAL: _Editors = {
     (Request, "resource"): RequestedResource,
     (Request, "any_of"): _container(AnyOf),
     (Flow, "when"): ConditionLine,
+    (Flow, "chance"): ChanceLine,
     (Flow, "outlet"): OutletChoice,
     (Subset, "name"): inner_name,
     (Calculation, "name"): inner_name,

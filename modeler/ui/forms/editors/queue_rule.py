@@ -3,6 +3,7 @@
 from typing import Any
 
 from modeler.expressions.parser import format_name, split_sort_keys
+from modeler.model.natural_order import natural_key
 from modeler.ui.forms.draft import Place
 from modeler.ui.forms.editor import Editor, Repeated
 from modeler.ui.forms.editors.expression import ExpressionLine
@@ -54,7 +55,7 @@ class QueueRuleEditor(Editor):
         self.place.set(_format_rule(keys), merge)
 
     def _fresh_key(self) -> str:
-        labels = [format_name(name) for name in sorted(self.place.draft.scope.labels_set)]
+        labels = [format_name(name) for name in sorted(self.place.draft.scope.labels_set, key=natural_key)]
         unused = (key for key in (*labels, "priority") if all(key != used for used, _ in self.keys))
         return next(unused, "token.created")
 

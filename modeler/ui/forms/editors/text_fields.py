@@ -8,6 +8,7 @@ from PySide6.QtCore import QRect, QStringListModel, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QCompleter, QLineEdit, QPlainTextEdit, QToolButton
 
+from modeler.model.natural_order import natural_key
 from modeler.model.weekly_hours import clock
 from modeler.tables.dates import read_clock
 from modeler.ui.forms import text_conversion, wording
@@ -56,8 +57,11 @@ class Line(Typed):
             if not self.box.hasFocus():
                 self.box.setCursorPosition(0)
 
+    def unit(self) -> str:
+        return wording.unit_of(self.place.field, self.place.draft.model)
+
     def refresh(self) -> None:
-        unit = wording.unit_of(self.place.field, self.place.draft.model)
+        unit = self.unit()
         if unit != self.box.unit:
             self.box.unit = unit
             self.box.update()
@@ -86,7 +90,7 @@ class NameLine(Line):
 
     def edited(self) -> None:
         if self._known:
-            names = sorted(name for name in self._known() if name != self.text)
+            names = sorted((name for name in self._known() if name != self.text), key=natural_key)
             self._names.setStringList(names)
         super().edited()
 
