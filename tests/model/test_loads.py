@@ -5,7 +5,8 @@ from modeler.model.loads import expected_loads
 from modeler.model.storage.reading import from_data
 from modeler.ui.canvas import Canvas
 from tests.engine.models import activity, block, figures, flow, model, sink
-from tests.ui.running import wait_until
+from tests.ui.filling import fill, quick
+from tests.ui.running import key, load, wait_until
 
 POOL = {"resources": [{"name": "R", "units": 2}], "run": {"until": 20160}}
 SOURCE = block("source", "In", every="exponential(4)", labels={"size": "uniform(1, 3)"})
@@ -88,6 +89,21 @@ def test_the_canvas_flags_a_capacity_at_100_percent(window):
     canvas = window.part(Canvas)
     wait_until(lambda: canvas.badges.get("load"))
     assert {name: badge[:2] for name, badge in canvas.badges["load"].items()} == {
-        "A": ("! 100%", "error"),
-        "R": ("50%", "muted"),
+        "A": ("! expected 100%", "error"),
+        "R": ("expected 50%", "muted"),
     }
+
+
+def test_the_expected_load_makes_way_for_a_run_and_returns_with_an_edit_or_a_reset(window):
+    load(window, model([SOURCE, activity("A", 4, "R"), sink()], **(POOL | {"run": {"until": 40}})))
+    badges = window.part(Canvas).badges
+    wait_until(lambda: badges.get("load"))
+    key(window, "F4")
+    assert badges["load"] == {}
+    key(window, "Shift+F5")
+    assert badges["load"]["R"].text == "expected 50%"
+    key(window, "F6")
+    assert badges["load"] == {}
+    window.document.select(["A"])
+    fill(quick(window), "duration", 2)
+    wait_until(lambda: [badge.text for badge in badges["load"].values()] == ["expected 25%"])
