@@ -44,8 +44,8 @@ FEATURES = (
     "modeler.ui.files.autosave",
     "modeler.ui.forms.feature",
     "modeler.ui.docks.problems",
-    "modeler.ui.canvas.load_badges",
     "modeler.ui.run",
+    "modeler.ui.canvas.load_badges",
     "modeler.ui.panels",
     "modeler.ui.experiments",
     "modeler.ui.docks.find",
@@ -57,6 +57,9 @@ PANELS = ("Charts", "Summary", "Statistics", "Resources", "Dashboard", "Activati
 """The order of the tabs below the canvas. Others come after these."""
 
 MODEL_VIEW = "Model"
+
+_FRAME_ROOM = QSize(16, 48)
+"""Room for the title bar and the borders, which a window's size leaves out and which are unknown until it shows."""
 
 Shortcut = str | QKeySequence.StandardKey
 T = TypeVar("T", bound=QObject)
@@ -234,7 +237,7 @@ class Window(QMainWindow):
         toolbar.addWidget(self._switch)
 
     def _restore_geometry(self) -> None:
-        self.resize(self.screen().availableSize().boundedTo(QSize(1600, 1000)).expandedTo(QSize(1024, 640)))
+        self.resize((self.screen().availableSize() - _FRAME_ROOM).boundedTo(QSize(1600, 1000)))
         if isinstance(saved := QSettings().value("geometry"), QByteArray):
             self.restoreGeometry(saved)
 

@@ -69,6 +69,7 @@ def test_docks_are_remembered(window):
 
 def test_docks_have_their_size_when_the_gallery_came_first(app):
     window = open_window(gallery.GALLERY)
+    window.resize(1366, 768)
     app.processEvents()
     choose(window, "File", "New model")
     app.processEvents()
