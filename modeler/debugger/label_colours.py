@@ -3,6 +3,7 @@
 from modeler.diagram.rendering.colours import SERIES, series_role
 from modeler.engine.evaluation.values import format_value
 from modeler.model.figures import rounded
+from modeler.model.natural_order import natural_key
 
 _RAMP = ("series0", "series6", "series4", "series2", "series3")
 
@@ -32,6 +33,6 @@ class Colouring:
     def legend(self) -> list[tuple[str, str]]:
         """The entries of the legend: each a text and its ink."""
         if not self._is_ranged:
-            return sorted(self._inks.items())
+            return [(name, self._inks[name]) for name in sorted(self._inks, key=natural_key)]
         width = (self._high - self._low) / len(_RAMP)
         return [(f"from {rounded(self._low + width * place)}", ink) for place, ink in enumerate(_RAMP)]

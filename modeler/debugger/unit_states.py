@@ -9,6 +9,7 @@ from modeler.debugger.chart_series import Numbers
 from modeler.debugger.playback import Playback
 from modeler.engine.resources.pools import Pool
 from modeler.engine.statistics.levels import Level
+from modeler.model.elements.resources import Resource
 
 STATES = ("busy", "down", "idle", "off shift")
 
@@ -41,6 +42,19 @@ def shares(playback: Playback, pool: Pool) -> list[float]:
     whole = _most_units(pool) * (now - playback.view.ticks(playback.view.measured_from))
     times = (busy, down, offered + overtime - busy - down, whole - offered - overtime)
     return [max(time / whole, 0) if whole else 0.0 for time in times]
+
+
+def utilization(playback: Playback, pool: Pool) -> float | None:
+    """The share of their time on shift, overtime included, in which the pool's units were busy, as in the results."""
+    now = playback.simulation.now(playback.time)
+    on_shift = pool.offered.integral(now) + pool.overtime.integral(now)
+    return pool.usage.integral(now) / on_shift if on_shift else None
+
+
+def pool_title(playback: Playback, pool: Pool) -> str:
+    """A pool's name. Beside allocations, a resource's own units are told apart from the resource as a whole."""
+    resource = playback.view.model.by_name.get(pool.name)
+    return f"{pool.name} (no lane)" if isinstance(resource, Resource) and resource.allocations else pool.name
 
 
 def state_timeline(playback: Playback, pool: Pool, times: Numbers) -> StateTimeline:

@@ -16,4 +16,4 @@ from modeler.model.natural_order import natural_key
     ],
 )
 def test_numbers_sort_by_value_and_letters_without_case(texts: list[str]) -> None:
-    assert sorted(reversed(texts), key=natural_key) == texts
+    assert sorted(texts[1::2] + texts[::2], key=natural_key) == texts

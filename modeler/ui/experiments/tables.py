@@ -8,6 +8,7 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QLayout, QSplitter, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QWidget
 
+from modeler.model.natural_order import natural_key
 from modeler.ui.widgets.controls import named
 from modeler.ui.widgets.messages import plain_tip
 from modeler.ui.widgets.sheet_view import ROOT, Cells, Index, SheetView
@@ -122,9 +123,9 @@ class _Findings(Cells):
         if not 0 <= column < len(self.headings):
             return list(range(rows))
 
-        def key(row: int) -> tuple[float, str]:
+        def key(row: int) -> tuple[float, object]:
             cell = self.source(row, column)
-            return (inf, cell.text.casefold()) if cell.number is None else (cell.number, "")
+            return (inf, natural_key(cell.text)) if cell.number is None else (cell.number, natural_key(""))
 
         return sorted(range(rows), key=key, reverse=order == Qt.SortOrder.DescendingOrder)
 

@@ -1,4 +1,4 @@
-"""The Resources panel: for each pool, the shares of its states as a bar, and their timeline as a Gantt chart."""
+"""The Resources panel: for each pool its utilization, the shares of its states as a bar, and a Gantt chart."""
 
 from collections.abc import Iterator, Sequence
 
@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QWidget
 
 from modeler.debugger.session import Session
 from modeler.debugger.time_format import format_time
-from modeler.debugger.unit_states import STATES, StateTimeline, shares, state_timeline
+from modeler.debugger.unit_states import STATES, StateTimeline, pool_title, shares, state_timeline, utilization
 from modeler.diagram.rendering.axis_ticks import ticks
 from modeler.engine.resources.pools import Pool
 from modeler.model.figures import rounded
@@ -26,8 +26,15 @@ from modeler.ui.widgets.theme import theme
 
 _INKS = ("busy", "down", "idle", "off_shift")
 _ROW, _HEIGHT, _AXIS = 30, 24, 18
-_NAME_WIDTH, _BAR_WIDTH = 140, 170
-_LEFT = _NAME_WIDTH + _BAR_WIDTH + 16
+_NAME_WIDTH, _NUMBER_WIDTH, _BAR_WIDTH = 140, 64, 120
+_BAR_LEFT = _NAME_WIDTH + _NUMBER_WIDTH + 16
+_LEFT = _BAR_LEFT + _BAR_WIDTH + 16
+_AT_RIGHT = Qt.AlignmentFlag.AlignVCenter | Qt.AlignmentFlag.AlignRight
+
+
+def utilization_text(session: Session, pool: Pool) -> str:
+    share = utilization(session.now, pool)
+    return "–" if share is None else f"{rounded(100 * share)}%"
 
 
 class Gantt(QWidget):
@@ -61,7 +68,8 @@ class Gantt(QWidget):
         reach = time_reach(session)
         painter.setFont(font_of(10))
         painter.setPen(theme.colour("muted"))
-        painter.drawText(QPointF(_NAME_WIDTH, 12), "share of its units' time")
+        painter.drawText(QRectF(0, 0, _NAME_WIDTH + _NUMBER_WIDTH, _AXIS - 1), _AT_RIGHT, "Utilization")
+        painter.drawText(QPointF(_BAR_LEFT, 12), "On and off shift")
         for time in ticks(0, reach * 0.95, max((self.width() - _LEFT) // 80, 2)):
             text = f"{time:,.10g}" if time else f"0 {session.snapshot.model.time_unit}"
             painter.fillRect(QRectF(self.x_of(session, time), 3, 1, _AXIS - 3), theme.colour("control_border"))
@@ -70,14 +78,13 @@ class Gantt(QWidget):
     def _paint_pool(self, painter: QPainter, session: Session, pool: Pool, top: int) -> None:
         painter.setFont(self.font())
         painter.setPen(theme.colour("text"))
-        name = painter.fontMetrics().elidedText(pool.name, Qt.TextElideMode.ElideRight, _NAME_WIDTH - 16)
-        painter.drawText(QRectF(10, top, _NAME_WIDTH, _HEIGHT), Qt.AlignmentFlag.AlignVCenter, name)
-        parts = zip(shares(session.now, pool), _INKS, strict=True)
-        paint_bar(
-            painter,
-            QRectF(_NAME_WIDTH, top + 2, _BAR_WIDTH, _HEIGHT - 4),
-            [Piece(s, ink, f"{s:.0%}") for s, ink in parts],
+        name = painter.fontMetrics().elidedText(
+            pool_title(session.now, pool), Qt.TextElideMode.ElideRight, _NAME_WIDTH - 10
         )
+        painter.drawText(QRectF(10, top, _NAME_WIDTH, _HEIGHT), Qt.AlignmentFlag.AlignVCenter, name)
+        painter.drawText(QRectF(_NAME_WIDTH, top, _NUMBER_WIDTH, _HEIGHT), _AT_RIGHT, utilization_text(session, pool))
+        pieces = [Piece(share, ink) for share, ink in zip(shares(session.now, pool), _INKS, strict=True)]
+        paint_bar(painter, QRectF(_BAR_LEFT, top + 2, _BAR_WIDTH, _HEIGHT - 4), pieces)
         if (width := round(self.x_of(session, session.now.time)) - _LEFT) > 0:
             found = state_timeline(session.now, pool, (np.arange(width) + 0.5) / width * session.now.time)
             painter.drawImage(_LEFT, top, _picture(found))
@@ -86,12 +93,17 @@ class Gantt(QWidget):
         session, place, text = self._runner.session, int(event.position().y() - _AXIS) // _ROW, ""
         if session and 0 <= place < len(pools := session.now.view.pools()):
             pool, time = pools[place], self._time_at(session, event.position().x())
-            if time < 0:
+            name = pool_title(session.now, pool)
+            if event.position().x() < _BAR_LEFT:
+                text = f"{name}: utilization {utilization_text(session, pool)}, the busy share of its time on shift"
+            elif time < 0:
                 parts = zip(shares(session.now, pool), STATES, strict=True)
-                text = f"{pool.name}: " + ", ".join(f"{share:.1%} {state}" for share, state in parts if share)
+                text = f"{name}, on and off shift: " + ", ".join(
+                    f"{share:.1%} {state}" for share, state in parts if share
+                )
             elif time <= session.now.time:
                 parts = zip(state_timeline(session.now, pool, np.array([time])).counts[:, 0], STATES, strict=True)
-                text = f"{pool.name} at {format_time(time)}: " + ", ".join(
+                text = f"{name} at {format_time(time)}: " + ", ".join(
                     f"{rounded(n)} {state}" for n, state in parts if n
                 )
         self.setCursor(
@@ -118,7 +130,7 @@ def _picture(found: StateTimeline) -> QImage:
 
 
 class ResourcesPanel(LivePanel):
-    """The panel that shows when each pool's units were busy, down, idle or off shift."""
+    """The panel that shows each pool's utilization, and when its units were busy, down, idle or off shift."""
 
     def __init__(self, window: Window, runner: Runner) -> None:
         super().__init__(window, runner)
@@ -141,10 +153,10 @@ class ResourcesPanel(LivePanel):
         self.gantt.update()
 
     def lines(self) -> Iterator[Sequence[Cell]]:
-        yield ["Resource", *STATES]
+        yield ["Resource", "Utilization", *(f"Share of all time {state}" for state in STATES)]
         if session := self.runner.session:
             for pool in session.now.view.pools():
-                yield (pool.name, *shares(session.now, pool))
+                yield (pool_title(session.now, pool), utilization(session.now, pool), *shares(session.now, pool))
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
         show_menu(self, lambda menu: add_exports(menu, self, self.lines))

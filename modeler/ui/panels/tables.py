@@ -1,7 +1,7 @@
 """Tables that sort, filter and export, and that work out only the rows in sight."""
 
 from collections.abc import Callable, Iterator, Sequence
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 from PySide6.QtCore import (
     QEvent,
@@ -13,6 +13,7 @@ from PySide6.QtCore import (
 from PySide6.QtGui import QContextMenuEvent, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QAbstractItemView, QLabel, QLineEdit, QMenu, QTableView, QWidget
 
+from modeler.model.natural_order import natural_key
 from modeler.ui.panels.export import Cell, add_exports, copy_rows, show_menu, with_progress
 from modeler.ui.panels.table_rows import Column, Rows
 from modeler.ui.widgets.controls import column, icon_button, label, named, row
@@ -20,6 +21,14 @@ from modeler.ui.widgets.icons import icon
 
 T = TypeVar("T")
 _MOST_SORTED_SLOWLY = 30_000
+
+
+def _in_order(items: list[T], values: list[Any], descending: bool) -> list[T]:
+    """Sorts items by their values: numbers first, then texts in natural order. A text that repeats is read once."""
+    if texts := {value for value in values if isinstance(value, str)}:
+        keys = {text: (True, rank) for rank, text in enumerate(sorted(texts, key=natural_key))}
+        values = [keys.get(value) or (False, value) for value in values]
+    return [items[place] for place in sorted(range(len(items)), key=values.__getitem__, reverse=descending)]
 
 
 class Table(QTableView, Generic[T]):
@@ -88,12 +97,12 @@ class Table(QTableView, Generic[T]):
         index, down = header.sortIndicatorSection(), header.sortIndicatorOrder() == Qt.SortOrder.DescendingOrder
         if 0 <= index < len(self.rows.columns):
             if key := self.rows.columns[index].key:
-                items = sorted(items, key=key, reverse=down)
+                items = _in_order(items, [key(item) for item in items], down)
             elif len(items) <= _MOST_SORTED_SLOWLY:
                 keyed = [(self._cells(item)[index], item) for item in items]
                 filled = [pair for pair in keyed if pair[0] not in (None, "")]
-                filled.sort(key=lambda pair: (isinstance(pair[0], str), pair[0]), reverse=down)
-                items = [item for _, item in filled] + [item for cell, item in keyed if cell in (None, "")]
+                items = _in_order([item for _, item in filled], [cell for cell, _ in filled], down)
+                items += [item for cell, item in keyed if cell in (None, "")]
         self.rows.show(items)
 
     def show_latest(self, items: list[T]) -> None:

@@ -5,6 +5,7 @@ from functools import partial
 from PySide6.QtCore import QObject, Signal
 
 from modeler.model.checks.known_names import KnownNames
+from modeler.model.natural_order import natural_key
 from modeler.ui.shell.window import Window
 from modeler.ui.widgets.messages import as_written
 
@@ -36,7 +37,7 @@ class ViewOptions(QObject):
 
     def _offer_labels(self) -> None:
         self._menu.clear()
-        for label in (None, *sorted(KnownNames(self._document.model, self._document.data).labels_set)):
+        for label in (None, *sorted(KnownNames(self._document.model, self._document.data).labels_set, key=natural_key)):
             entry = self._menu.addAction("What they are doing" if label is None else as_written(label))
             entry.setCheckable(True)
             entry.setChecked(label == self.label)
