@@ -20,7 +20,7 @@ def why_terminating(model: Model, data: Data) -> str | None:
     if model.run.drain:
         return "arrivals stop and the cases under way finish"
     if model.run.until is None:
-        return "the run has no end time" if model.run.stop_when is None else None
+        return "the run ends when its arrivals are used up" if model.run.stop_when is None else None
     averages, sources = Averages(model, data), [b for b in model.blocks if isinstance(b, Source) and b.counted]
     reasons = [_why_finite(model, averages, source) for source in sources]
     if reasons and all(reasons):

@@ -141,7 +141,7 @@ ON_SHIFT = DAY | {"resources": [{"name": "R", "schedule": "Day"}]}
     [
         (one_server(0.5, drain=True), "arrivals stop"),
         (one_server(0.5, LISTED), "fixed list"),
-        (one_server(0.5, LISTED, until=None), "no end time"),
+        (one_server(0.5, LISTED, until=None), "used up"),
         (one_server(0.5, {"limit": 10}), "its limit"),
         (one_server(0.5, {"schedule": "Day"}, DAY), 'single opening period of "Day"'),
         (one_server(0.5, None, ON_SHIFT, [activity("A", 5, "R")]), "single shift"),
