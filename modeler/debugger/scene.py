@@ -12,6 +12,7 @@ from modeler.engine.tokens.token import CARRIED, REQUESTING, WORKING, Token
 
 MOST_QUEUED = 8
 _MOST_AT_WORK = 1000
+_MOST_MEMBERS = 20
 
 
 class TokenMarker(NamedTuple):
@@ -78,9 +79,16 @@ def occupancies(
 
 
 def _holds_any(token: Token, names: Collection[str]) -> bool:
-    membership, holding = token.memberships, token.holdings
-    while membership and membership.zone.name not in names:
-        membership = membership.next
-    while holding and holding.pool.resource not in names:
-        holding = holding.next
-    return bool(membership or holding) or any(_holds_any(each, names) for each in (members_of(token) or [])[:20])
+    """Whether the token, or one of the first members of each batch within it, holds such a zone or resource."""
+    pending = [token]
+    while pending:
+        token = pending.pop()
+        membership, holding = token.memberships, token.holdings
+        while membership and membership.zone.name not in names:
+            membership = membership.next
+        while holding and holding.pool.resource not in names:
+            holding = holding.next
+        if membership or holding:
+            return True
+        pending += (members_of(token) or [])[:_MOST_MEMBERS]
+    return False

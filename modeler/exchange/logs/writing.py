@@ -11,9 +11,9 @@ from modeler.engine.core.flow import Flow
 from modeler.engine.core.kernel import Observer
 from modeler.engine.errors import Site
 from modeler.engine.simulation import Simulation
-from modeler.engine.tokens.relations import members_of
 from modeler.engine.tokens.token import Token
 from modeler.engine.trace import csv_cell
+from modeler.exchange.logs.batch_cases import BatchCases
 from modeler.model.elements.blocks import Activity
 
 HEADER = "case_id,activity,start_timestamp,end_timestamp,resource,completed\n"
@@ -45,23 +45,28 @@ class EventLog(Observer):
         self._under_way: dict[int, tuple[str, str, str]] = {}
         """For each token's id: the activity, the time at which it started, and the resources."""
         self._stamp = (-1, "")
+        self._cases = BatchCases()
 
     def note(self, event: str, token: Token, element: str) -> None:
         if event == "start":
             if element in self._works:
                 self._under_way[token.id] = self._cell(element), self._now(), self._cell(_held_by(token))
-        elif event in _ENDINGS and token.id in self._under_way:
-            self._write(token, completed=event == "finish")
+        elif event in _ENDINGS:
+            if token.id in self._under_way:
+                self._write(token, completed=event == "finish")
+            if event != "finish":
+                self._cases.forget(token, has_ended=True)
 
     def move(self, token: Token, flow: Flow) -> None:
         """Logs the token's work as not completed if it is still under way: a deadline or preemption cut it short."""
         if token.id in self._under_way and flow.id:
             self._write(token, completed=False)
+        self._cases.forget(token, has_ended=False)
 
     def _write(self, token: Token, completed: bool) -> None:
         activity, start, resources = self._under_way.pop(token.id)
         rest = f",{activity},{start},{self._now()},{resources},{'true' if completed else 'false'}\n"
-        for case in _cases_of(token):
+        for case in self._cases.of(token):
             if case:
                 self._file.write(f"{self._prefix}{case}{rest}")
 
@@ -80,9 +85,3 @@ def _held_by(token: Token) -> str:
         names.append(holding.pool.resource)
         holding = holding.next
     return " + ".join(sorted(set(names)))
-
-
-def _cases_of(token: Token) -> list[int]:
-    """The cases that work on a token counts for: its own or, for a batch, those of its members."""
-    members = members_of(token)
-    return list(dict.fromkeys(case for member in members for case in _cases_of(member))) if members else [token.case]
