@@ -1,5 +1,6 @@
 import json
 import zipfile
+from collections import Counter
 
 import pytest
 from lxml import html
@@ -81,3 +82,38 @@ def test_outputs_are_checked_before_the_run(model, tmp_path):
         status, printed = modeler("run", model, *options)
         assert (status, message in printed) == (2, True)
     assert data.read_text() == "time\n1\n"
+
+
+def tables_in(path):
+    workbook = CalamineWorkbook.from_path(path)
+    return {
+        name: workbook.get_sheet_by_name(name, load_merged_cells=False).to_python() for name in workbook.sheet_names
+    }
+
+
+def test_a_table_that_is_too_long_or_too_wide_goes_on_in_further_sheets(model, monkeypatch):
+    def cells(tables):
+        """Each cell with its table, its heading and the first cell of its row."""
+        return Counter(
+            (name.rstrip(" 0123456789"), heading, row[0], value)
+            for name, (header, *rows) in tables.items()
+            for row in rows
+            for heading, value in zip(header[1:], row[1:], strict=True)
+        )
+
+    whole = tables_in(report(model, ".xlsx")[0])
+    monkeypatch.setattr("modeler.exchange.reports.workbook._MOST_ROWS", 3)
+    monkeypatch.setattr("modeler.exchange.reports.workbook._MOST_COLUMNS", 9)
+    split = tables_in(report(model, ".xlsx")[0])
+    assert {"All figures 2", "Replications 2"} <= split.keys() - whole.keys()
+    assert all(2 <= len(rows) <= 3 and len(rows[0]) <= 9 for rows in split.values())
+    assert cells(split) == cells(whole)
+
+
+def test_text_that_is_too_long_for_a_cell_goes_on_below(model):
+    description = "\N{PACKAGE}" * 20_000 + "".join(map(str, range(10_000)))
+    model.write_text(json.dumps(MODEL | {"description": description}))
+    rows = tables_in(report(model, ".xlsx")[0])["Summary"]
+    pieces = [text for _, text in rows[1 : rows.index(["Time unit", "minutes"])]]
+    assert "".join(pieces) == description
+    assert max(len(piece.encode("utf-16-le")) // 2 for piece in pieces) <= 32_767
