@@ -27,6 +27,7 @@ from modeler.model.model import Model
 from modeler.model.problems import ModelError, Problem
 from modeler.model.snapshot import take_snapshot
 from modeler.model.storage import reading, writing
+from modeler.model.storage.outputs import data_paths, overwrites
 
 __all__ = ["ModelError", "RunError", "Study", "WorkerError", "build", "load", "plain", "rows"]
 
@@ -58,6 +59,8 @@ class Study:
 
     def save(self, path: Path | str) -> None:
         """Writes a .pflow file. Data files stay where they are, and are named from the new folder."""
+        if overwrites(Path(path), data_paths(self.model, self.folder)):
+            raise ModelError([Problem(f"{path} is one of the model's data files. Give the model another name.")])
         writing.save(relocated(self.model, lambda name: seen_from(Path(path).parent, self.folder / name)), path)
 
     def problems(self) -> list[Problem]:

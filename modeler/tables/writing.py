@@ -4,6 +4,8 @@ import csv
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
+from modeler.atomic_write import open_atomically
+
 _STARTS_OF_FORMULAS = ("=", "+", "-", "@", "\t", "\r")
 
 
@@ -12,7 +14,8 @@ def write_csv(path: Path, rows: Iterable[Iterable[object]]) -> None:
 
     The byte order mark tells Excel that it is UTF-8.
     """
-    with path.open("w", encoding="utf-8-sig", newline="") as file:
+    with open_atomically(path) as file:
+        file.write("\N{BYTE ORDER MARK}")
         csv.writer(file).writerows(map(safe_row, rows))
 
 

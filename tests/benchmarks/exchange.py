@@ -78,7 +78,7 @@ def diagrams(folder):
     (path := folder / "big.bpmn").write_text(document(steps(f"start>T1; {'; '.join(parts)}; T286>end")))
     timed("Import 2,000 BPMN nodes without a layout", "import", path, "-o", model := folder / "big.pflow")
     timed("Export them", "export", model, "-o", path)
-    timed("Import them with their layout", "import", path, "-o", model)
+    timed("Import them with their layout", "import", path, "-o", model, "--replace")
     for suffix in ("html", "xlsx"):
         timed(
             f"Run 3 replications, with the {suffix} report",

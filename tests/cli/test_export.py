@@ -36,7 +36,7 @@ def test_each_kind_of_picture_is_written_without_a_screen(export, tmp_path):
     [
         (["a.doc"], "End it with one of"),
         (["a.svg", "--page", "P"], 'no process "P"'),
-        (["no/a.svg"], "no/a.svg: No such"),
+        (["no/a.svg"], "no/a.svg: there is no folder"),
     ],
 )
 def test_a_bad_request_names_its_cause(export, arguments, message):

@@ -99,13 +99,19 @@ def type_text(text, enter=True):
 
 @contextmanager
 def answering(*buttons):
-    """Presses these buttons in the message boxes that come up, in turn. Yields a list that gets the boxes' texts."""
+    """Presses these buttons or keys in the message boxes that come up, in turn. Yields a list that gets their texts."""
     texts, left = [], list(buttons)
 
     def answer():
         if isinstance(box := QApplication.activeModalWidget(), QMessageBox):
+            if left and isinstance(left[0], Qt.Key) and QApplication.activeWindow() is not box:
+                box.activateWindow()
+                return
             texts.append(box.text())
             wanted = left.pop(0) if left else None
+            if isinstance(wanted, Qt.Key):
+                QTest.keyClick(QApplication.focusWidget(), wanted)
+                return
             button = next((button for button in box.buttons() if button.text().replace("&", "") == wanted), None)
             button.click() if button else box.reject()
 

@@ -85,7 +85,7 @@ def command(
     snapshot = open_checked(file, adjust, but_not_of=FIELDS)
     if by and not (helping or advising or (snapshot.model.precision and not optimising)):
         raise InputError("--by needs --within, --what-would-help or --advise-warmup.")
-    check_outputs(file, snapshot.model, [csv] if csv else [], [])
+    check_outputs([csv], file, snapshot.model)
     so_far: list[Callable[[], Any]] = []
 
     def remember(findings: Callable[[], Any]) -> None:

@@ -6,12 +6,13 @@ from typing import Annotated
 
 import typer
 
+from modeler.atomic_write import write_atomically
 from modeler.cli.options.model_file import ModelFile
+from modeler.cli.options.output_files import check_outputs
 from modeler.cli.terminal.failures import InputError
 from modeler.model.model import Model
 from modeler.model.problems import suggest
 from modeler.model.storage.reading import load
-from modeler.model.storage.writing import write_atomically
 
 
 def _svg(model: Model, output: Path, page: str | None) -> None:
@@ -55,4 +56,5 @@ def command(
     model = load(file)
     if page is not None and page not in (names := [process.name for process in model.processes]):
         raise InputError(f'The model has no process "{page}".{suggest(page, names)}')
+    check_outputs([output], file, model)
     write(model, output, page)

@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from modeler.cli.options.model_file import refuse_to_overwrite
+from modeler.atomic_write import write_atomically
+from modeler.cli.options.output_files import check_outputs
 from modeler.cli.options.table_reading import Dates, Decimal, SheetName
 from modeler.cli.terminal.failures import InputError
 from modeler.cli.terminal.printing import print_json
 from modeler.model.model import SECONDS_PER, TimeUnit
-from modeler.model.storage.writing import write_atomically
 from modeler.tables.sheet import read_sheet
 
 if TYPE_CHECKING:
@@ -43,6 +43,7 @@ def command(
 
     if plot and plot.suffix.lower() != ".svg":
         raise InputError(f"--plot {plot}: the name must end in .svg.")
+    check_outputs([plot], file)
     table = read_sheet(file, sheet, dates, decimal, [column] if column else [])
     heading, *others = [table.require(column)] if column else measurable(table)
     if others:
@@ -54,7 +55,6 @@ def command(
     except FitError as error:
         raise InputError(f'{file.name}, column "{heading}": {error}') from None
     if plot:
-        refuse_to_overwrite(plot, file)
         write_atomically(plot, fit_picture(values, fits[0]).encode())
     if as_json:
         keys = ("name", "expression", "verdict", "distance", "score", "mean")

@@ -6,11 +6,12 @@ from typing import Annotated, Any
 
 import typer
 
-from modeler.cli.options.model_file import refuse_to_overwrite
+from modeler.cli.options.output_files import check_outputs
 from modeler.cli.options.table_reading import Dates, Decimal, SheetName
 from modeler.cli.terminal.failures import InputError
 from modeler.exchange.imported import LOG_SUFFIXES, Imported
 from modeler.exchange.logs.columns import USUAL_HEADINGS, LogColumns, guess_columns
+from modeler.model.storage.outputs import is_model_file
 from modeler.model.storage.writing import save
 from modeler.tables.sheet import Sheet, read_sheet
 
@@ -24,6 +25,7 @@ def command(
     output: Annotated[
         Path | None, typer.Option("--output", "-o", metavar="FILE", help="The model to write. By default FILE.pflow.")
     ] = None,
+    replace: Annotated[bool, typer.Option("--replace", help="Replace the model if there is one already.")] = False,
     case: Annotated[str | None, _column("the case")] = None,
     activity: Annotated[str | None, _column("the activity")] = None,
     start: Annotated[str | None, _column("the start time")] = None,
@@ -35,11 +37,10 @@ def command(
     decimal: Decimal = None,
 ) -> None:
     """Make a model that runs from a BPMN diagram or an event log, and list what was assumed or left out."""
-    if output is None:
-        output = file.parent / f"{file.stem}.pflow"
-        if output.exists():
-            raise InputError(f"{output} exists. To replace it, name it with -o.")
-    refuse_to_overwrite(output, file)
+    output = output or file.parent / f"{file.stem}.pflow"
+    check_outputs([output], file, may_replace_model=True)
+    if not replace and is_model_file(output):
+        raise InputError(f"{output} exists. Choose another name with -o, or add --replace.")
     if file.suffix.lower() in LOG_SUFFIXES:
         columns = LogColumns(case, activity, start, end, resource, transition)
         imported = _import_log(read_sheet(file, sheet, dates, decimal, USUAL_HEADINGS), columns)

@@ -12,6 +12,7 @@ import typer
 from platformdirs import user_data_path
 
 from modeler.assets import RESOURCES
+from modeler.atomic_write import write_atomically
 from modeler.cli.terminal.failures import InputError
 
 
@@ -30,7 +31,7 @@ def command(remove: Annotated[bool, typer.Option("--remove", help="Undo it.")] =
             path.unlink(missing_ok=True)
         else:
             path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_text(text, encoding="utf-8")
+            write_atomically(path, text.encode())
     for tool, folder in (("update-mime-database", data / "mime"), ("update-desktop-database", data / "applications")):
         if shutil.which(tool) and folder.is_dir():
             subprocess.run([tool, folder], env=_system_environment(), check=False)

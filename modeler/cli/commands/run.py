@@ -1,5 +1,6 @@
 """`modeler run`."""
 
+import signal
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -11,11 +12,14 @@ import typer
 
 from modeler.analysis.execution.workers import Workers
 from modeler.analysis.replications import Replication, Watcher, replicate
+from modeler.atomic_write import open_atomically, write_atomically
 from modeler.cli.options.model_file import ModelFile, open_checked
 from modeler.cli.options.output_files import check_outputs
 from modeler.cli.options.overrides import Jobs, Replications, Scheduler, Seed, Settings, Until, Warmup, overridden
+from modeler.cli.terminal.failures import InputError
 from modeler.cli.terminal.printing import print_json
 from modeler.cli.terminal.progress import progress_bar
+from modeler.engine.errors import RunError
 from modeler.engine.reporting.results import Results
 from modeler.engine.simulation import Simulation
 from modeler.engine.trace import HEADER, Trace
@@ -42,7 +46,10 @@ def command(
     """Run a model, without the window, and print its results."""
     adjust = partial(overridden, settings=settings, until=until, warmup=warmup, seed=seed, replications=replications)
     snapshot = open_checked(file, adjust)
-    check_outputs(file, snapshot.model, [path for path in (trace, event_log) if path], reports or [])
+    for path in reports or ():
+        if path.suffix.lower() not in (".html", ".htm", ".xlsx"):
+            raise InputError(f"--report {path}: the name must end in .html or .xlsx.")
+    check_outputs([trace, event_log, *(reports or ())], file, snapshot.model)
     each: list[Results] = []
 
     def finished(replication: Replication) -> None:
@@ -55,25 +62,37 @@ def command(
     with ExitStack() as stack:
         watchers: list[Watcher] = []
         if trace:
-            lines = stack.enter_context(trace.open("w", encoding="utf-8", newline=""))
+            lines = stack.enter_context(_open_log(trace))
             lines.write(HEADER)
             watchers.append(partial(_tracing, lines))
         if event_log:
             from modeler.exchange.logs.writing import event_log_watcher
 
-            watchers.append(event_log_watcher(stack.enter_context(event_log.open("w", encoding="utf-8", newline=""))))
+            watchers.append(event_log_watcher(stack.enter_context(_open_log(event_log))))
         workers = stack.enter_context(Workers(jobs, scheduler, stack.enter_context(progress_bar())))
         results = replicate(snapshot, workers, finished, watchers)
     for path in reports or ():
-        from modeler.exchange.reports import Report, write_report
+        from modeler.exchange.reports import Report, report_content
 
-        write_report(snapshot, Report(snapshot.model, results, each), path)
+        write_atomically(path, report_content(snapshot, Report(snapshot.model, results, each), path.suffix))
     if as_json:
         print_json(results)
     else:
         from modeler.cli.terminal.run_tables import print_results
 
         print_results(snapshot.model, results)
+
+
+@contextmanager
+def _open_log(path: Path) -> Iterator[TextIO]:
+    """Opens a trace or an event log. After a run error its rows are kept, since they help to find the cause."""
+    # By default SIGTERM ends the process at once, which would leave a large hidden file behind.
+    handler = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    try:
+        with open_atomically(path, keep_on=(RunError,)) as file:
+            yield file
+    finally:
+        signal.signal(signal.SIGTERM, handler)
 
 
 @contextmanager

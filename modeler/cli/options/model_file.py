@@ -7,7 +7,6 @@ from typing import Annotated
 
 import typer
 
-from modeler.cli.terminal.failures import InputError
 from modeler.model.model import Model
 from modeler.model.problems import ModelError
 from modeler.model.snapshot import Snapshot, take_snapshot
@@ -35,8 +34,3 @@ def open_checked(
         if warning.element or not warning.path or warning.path[0] not in but_not_of:
             print(f"warning: {warning}", file=sys.stderr)
     return snapshot
-
-
-def refuse_to_overwrite(output: Path, model: Path) -> None:
-    if output.exists() and output.samefile(model):
-        raise InputError(f"{output} is the file that is being read. Give the output another name.")

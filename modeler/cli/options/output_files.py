@@ -1,23 +1,22 @@
-"""Finds fault with the files that a run is to write, before it starts."""
+"""Finds fault with the files that a command is to write, before it starts its work."""
 
+from collections.abc import Iterable
 from pathlib import Path
 
-from modeler.cli.options.model_file import refuse_to_overwrite
+from modeler.atomic_write import is_stream
 from modeler.cli.terminal.failures import InputError
-from modeler.model.edits.relocating import data_files
 from modeler.model.model import Model
+from modeler.model.storage.outputs import data_paths, output_fault, overwrites
 
 
-def check_outputs(file: Path, model: Model, logs: list[Path], reports: list[Path]) -> None:
-    outputs = [*logs, *reports]
-    for report in reports:
-        if report.suffix.lower() not in (".html", ".htm", ".xlsx"):
-            raise InputError(f"--report {report}: the name must end in .html or .xlsx.")
-    if len({output.resolve() for output in outputs}) < len(outputs):
-        raise InputError("Give each output a name of its own.")
-    inputs = [file, *(file.parent / name for _, _, name in data_files(model))]
-    for output in outputs:
-        if not output.parent.is_dir():
-            raise InputError(f"Cannot write {output}: there is no folder {output.parent}.")
-        for source in filter(Path.exists, inputs):
-            refuse_to_overwrite(output, source)
+def check_outputs(
+    outputs: Iterable[Path | None], file: Path, model: Model | None = None, may_replace_model: bool = False
+) -> None:
+    """Raises `InputError` for a bad output. `file` is what the command reads, and `model` what it holds, if a model."""
+    inputs = [file, *(data_paths(model, file.parent) if model else ())]
+    paths = [path for path in outputs if path]
+    if fault := output_fault(paths, inputs, may_replace_model):
+        raise InputError(fault)
+    for path in paths:
+        if overwrites(path, [Path("/dev/stdout")]) and not is_stream(path):
+            raise InputError(f"{path} is where the command's printed output goes. Give each a file of its own.")

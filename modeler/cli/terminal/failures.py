@@ -25,7 +25,7 @@ def exit_status_for_failures() -> Iterator[None]:
             print(f"{problem.severity}: {problem}", file=sys.stderr)
         sys.exit(BAD_INPUT)
     except (RunError, WorkerError) as error:
-        print(f"error: {error}", file=sys.stderr)
+        print(f"error: {error}", *getattr(error, "__notes__", ()), sep="\n", file=sys.stderr)
         sys.exit(RUN_FAILED)
     except (InputError, TableError) as error:
         print(f"error: {error}", file=sys.stderr)

@@ -4,12 +4,16 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
+import msgspec
+
 from modeler.analysis.execution.workers import Workers
 from modeler.analysis.experiments.comparison import Comparison
+from modeler.analysis.experiments.scenarios import compare_scenarios
+from modeler.analysis.experiments.variants import replications_of
 from modeler.analysis.replications import replicate
 from modeler.engine.reporting.results import Results
 from modeler.exchange.logs.writing import event_log_watcher
-from modeler.exchange.reports import write_report
+from modeler.exchange.reports import report_content
 from modeler.exchange.reports.report import Report, with_run_history
 from modeler.model.snapshot import Snapshot
 
@@ -31,17 +35,32 @@ class Held(NamedTuple):
     comparison: Comparison | None = None
 
 
+def snapshot_to_report(snapshot: Snapshot, comparison: Comparison | None) -> Snapshot:
+    """The snapshot with the replications that all of a report rests on. A comparison may have more than the model."""
+    if not comparison:
+        return snapshot
+    model = snapshot.model
+    count = max(scenario.replications for scenario in comparison.scenarios)
+    run = msgspec.structs.replace(model.run, replications=max(count, replications_of(model)))
+    return replace(snapshot, model=msgspec.structs.replace(model, run=run))
+
+
 def _report(snapshot: Snapshot, held: Held) -> Report:
+    """The report of a snapshot from `snapshot_to_report`. A comparison that was stopped early is run again in full."""
     if held.run:
-        return replace(held.run, comparison=held.comparison)
+        return held.run
+    model, comparison = snapshot.model, held.comparison
     each: list[Results] = []
     with Workers() as workers:
         results = replicate(snapshot, workers, lambda replication: each.append(replication.results))
-    return Report(snapshot.model, results, each, comparison=held.comparison)
+        if comparison and any(scenario.replications != results.replications for scenario in comparison.scenarios):
+            fixed = replace(snapshot, model=msgspec.structs.replace(model, precision=None))
+            comparison = compare_scenarios(fixed, workers, baseline=comparison.baseline, keeps_figures=False)
+    return Report(model, results, each, comparison=comparison)
 
 
-def report_to_file(snapshot: Snapshot, held: Held, path: Path) -> None:
-    write_report(snapshot, _report(snapshot, held), path)
+def report_for_file(snapshot: Snapshot, held: Held, suffix: str) -> bytes:
+    return report_content(snapshot, _report(snapshot, held), suffix)
 
 
 def report_for_paper(snapshot: Snapshot, held: Held) -> Paper:
@@ -58,5 +77,6 @@ def report_for_paper(snapshot: Snapshot, held: Held) -> Paper:
 
 
 def write_event_log(snapshot: Snapshot, path: Path) -> None:
+    """Writes to a file that the window has opened with `open_atomically`, as this process may be killed."""
     with path.open("w", encoding="utf-8", newline="") as file:
         replicate(snapshot, watchers=[event_log_watcher(file)])

@@ -1,13 +1,10 @@
 """From a `Model` to its file: stable order, no defaults, and one element to a line, so that diffs are small."""
 
 import json
-import os
-import shutil
-import uuid
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from modeler.atomic_write import write_atomically
 from modeler.model.elements.base import Element
 from modeler.model.elements.flows import Flow
 from modeler.model.fields import Pairs, Part, fields_of, tag_of
@@ -68,23 +65,3 @@ def format_json(data: Any, indent: str = "", spread: bool = False) -> str:
 def save(model: Model, path: Path | str) -> None:
     """Writes a model's file. Raises `OSError`, and then leaves any old file as it was."""
     write_atomically(Path(path), to_text(model).encode())
-
-
-def write_atomically(path: Path, content: bytes) -> None:
-    path = path.resolve()
-    draft = path.with_name(f".{uuid.uuid4().hex}.tmp")
-    try:
-        with draft.open("xb") as file:
-            if path.exists():
-                path.open("ab").close()  # Replacing needs no permission on the file, but a read-only one should stay.
-                shutil.copymode(path, draft)
-            file.write(content)
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(path)
-    except OSError as error:
-        error.filename = str(path)  # The user knows nothing of the draft.
-        raise
-    finally:
-        with suppress(OSError):
-            draft.unlink()

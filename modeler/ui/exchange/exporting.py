@@ -1,20 +1,22 @@
 """Writes BPMN, reports and event logs."""
 
-import uuid
 from functools import partial
+from pathlib import Path
+from typing import Any
 
 from modeler.analysis.experiments.comparison import Comparison
+from modeler.atomic_write import open_atomically, write_atomically
 from modeler.exchange.reports.report import Report
 from modeler.exchange.tasks import reports as report_tasks
 from modeler.model.problems import ModelError
 from modeler.model.snapshot import Snapshot
-from modeler.model.storage.writing import write_atomically
 from modeler.ui.exchange.pdf import to_pdf
-from modeler.ui.files.file_dialogs import choose_file_to_write, writing
+from modeler.ui.files.file_dialogs import Cancelled, choose_file_to_write, export, writing
 from modeler.ui.run import Runner
 from modeler.ui.shell.window import Window
 from modeler.ui.tasks.background import wait_for
 from modeler.ui.tasks.progress_dialog import snapshot_of
+from modeler.ui.tasks.task_runner import Task
 
 
 def export_bpmn(window: Window) -> None:
@@ -62,28 +64,31 @@ def export_report(window: Window, kind: str, suffix: str) -> None:
         path := choose_file_to_write(window, "Export a report", kind, suffix)
     ):
         return
-    is_pdf = suffix == ".pdf"
-    held = report_tasks.Held(_finished_run(window, snapshot), _comparison(window))
-    task = (
-        partial(report_tasks.report_for_paper, snapshot, held)
-        if is_pdf
-        else partial(report_tasks.report_to_file, snapshot, held, path)
-    )
-    for paper in wait_for(window, "Writing the report…" if held.run else _running(snapshot), task):
-        with writing(window, path):
-            if is_pdf:
-                write_atomically(path, to_pdf(paper))
-            window.tell(f"Exported {path}")
+    comparison = _comparison(window)
+    snapshot = report_tasks.snapshot_to_report(snapshot, comparison)
+    held = report_tasks.Held(_finished_run(window, snapshot), comparison)
+    doing = "Writing the report…" if held.run else _running(snapshot)
+    with writing(window, path):
+        if suffix == ".pdf":
+            paper = _answer(window, doing, partial(report_tasks.report_for_paper, snapshot, held))
+            content = to_pdf(paper)
+        else:
+            content = _answer(window, doing, partial(report_tasks.report_for_file, snapshot, held, suffix))
+        write_atomically(path, content)
+        window.tell(f"Exported {path}")
 
 
 def export_event_log(window: Window) -> None:
-    if (snapshot := _runnable(window)) and (path := choose_file_to_write(window, "Export an event log", "CSV", ".csv")):
-        draft = path.with_name(f".{uuid.uuid4().hex}.tmp")
-        with writing(window, path):
-            draft.touch()
-            try:
-                if wait_for(window, _running(snapshot), partial(report_tasks.write_event_log, snapshot, draft)):
-                    draft.replace(path)
-                    window.tell(f"Exported {path}")
-            finally:
-                draft.unlink(missing_ok=True)
+    def write(snapshot: Snapshot, path: Path) -> None:
+        with open_atomically(path) as file:
+            _answer(window, _running(snapshot), partial(report_tasks.write_event_log, snapshot, Path(file.name)))
+
+    if snapshot := _runnable(window):
+        export(window, "Export an event log", "CSV", ".csv", partial(write, snapshot))
+
+
+def _answer(window: Window, doing: str, task: Task) -> Any:
+    """The answer of a task in another process. Raises `Cancelled` if there is none; the user then knows why."""
+    for answer in wait_for(window, doing, task):
+        return answer
+    raise Cancelled

@@ -1,12 +1,15 @@
 """File > Export to pictures, and Print."""
 
 from functools import partial
+from pathlib import Path
 
 from PySide6.QtGui import QKeySequence, QPageLayout
 
+from modeler.atomic_write import open_atomically
 from modeler.ui.exchange.pictures import export_picture, print_pages
-from modeler.ui.files.file_dialogs import export
+from modeler.ui.files.file_dialogs import export, may_write, writing
 from modeler.ui.shell.window import Window
+from modeler.ui.widgets.messages import show_modal
 
 _KINDS = {".png": "PNG image", ".svg": "SVG drawing", ".pdf": "PDF document"}
 
@@ -25,9 +28,16 @@ def _print(window: Window) -> None:
     printer.setPageOrientation(QPageLayout.Orientation.Landscape)
     dialog = QPrintDialog(printer, window)
     dialog.setOption(QPrintDialog.PrintDialogOption.PrintPageRange, False)
-    if dialog.exec() and not print_pages(printer, window.document.model):
-        window.warn("The printer, or the file to print to, cannot be used.")
-    dialog.deleteLater()
+    if not show_modal(dialog):
+        return
+    if not printer.outputFileName():
+        if not print_pages(printer, window.document.model):
+            window.warn("The printer cannot be used.")
+    elif may_write(window, path := Path(printer.outputFileName())):
+        with writing(window, path), open_atomically(path) as file:
+            printer.setOutputFileName(str(file.name))
+            if not print_pages(printer, window.document.model):
+                raise OSError("printing to it failed")
 
 
 def install(window: Window) -> None:

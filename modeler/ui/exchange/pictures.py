@@ -7,13 +7,13 @@ from pathlib import Path
 from PySide6.QtCore import QBuffer, QMarginsF, QRectF, QSize, QSizeF
 from PySide6.QtGui import QColor, QImage, QImageWriter, QPagedPaintDevice, QPageSize, QPainter, QPdfWriter
 
+from modeler.atomic_write import write_atomically
 from modeler.diagram.geometry import Box
 from modeler.diagram.layout import lay_out
 from modeler.diagram.page import Page
 from modeler.diagram.rendering.colours import LIGHT
 from modeler.diagram.rendering.svg import paper, to_svg
 from modeler.model.model import Model
-from modeler.model.storage.writing import write_atomically
 from modeler.ui.canvas.painting import draw
 
 _MOST_PIXELS, _LONGEST_SIDE = 40_000_000, 16_000

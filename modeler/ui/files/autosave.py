@@ -15,10 +15,10 @@ import msgspec
 from platformdirs import user_state_path
 from PySide6.QtCore import QLockFile, QObject
 
+from modeler.atomic_write import write_atomically
 from modeler.model.model import FORMAT
 from modeler.model.problems import ModelError
 from modeler.model.storage.reading import from_data
-from modeler.model.storage.writing import write_atomically
 from modeler.ui.shell.window import Window
 from modeler.ui.widgets.messages import ask
 from modeler.ui.widgets.timers import delayed
@@ -49,10 +49,11 @@ class Autosave(QObject):
         self._timer = delayed(self, DELAY_MS, self.save)
         self._document.changed.connect(self._schedule)
         self._document.file_changed.connect(self._schedule)
+        self._document.draft_changed.connect(self._schedule)
         window.closing.connect(self._discard)
 
     def _schedule(self) -> None:
-        if not self._document.is_modified:
+        if not self._document.has_unsaved_work:
             self._discard()
         elif not self._timer.isActive():  # Edits in a row must not put it off.
             self._timer.start()
@@ -60,7 +61,8 @@ class Autosave(QObject):
     def save(self) -> bool:
         document = self._document
         # With all defaults written out, which is fifty times as quick as leaving them out.
-        model = msgspec.json.encode(document.model, enc_hook=dict).replace(b"{", b'{"format":%d,' % FORMAT, 1)
+        model = msgspec.json.encode(document.latest_model, enc_hook=dict)
+        model = model.replace(b"{", b'{"format":%d,' % FORMAT, 1)
         places = {name: place and str(place) for name, place in (("path", document.path), ("folder", document.folder))}
         about = json.dumps({"title": document.title, **places}).encode()
         try:
@@ -71,6 +73,7 @@ class Autosave(QObject):
             write_atomically(self._held[0], about + b"\n" + model)
         except OSError as error:
             self._window.tell(f"No recovery copy could be kept: {error.strerror or error}. Save your work soon.")
+            self._timer.start()  # The next edit may be a long time in coming.
             return False
         return True
 
@@ -106,7 +109,7 @@ def offer_recovery(window: Window, new_window: Callable[[], Window]) -> None:
         when = f"They were kept at {datetime.fromtimestamp(written):%H:%M on %d %B %Y}."
         answer = ask(window, headline, when, "Recover", "Discard", cancel="Later")
         if answer == "Recover":
-            target = new_window() if window.document.model.by_id else window
+            target = new_window() if window.document.model.by_id or window.document.has_unsaved_work else window
             # A file that was saved again since then must not be replaced by older work.
             is_newer = path and path.is_file() and path.stat().st_mtime > written
             target.replace_model(model, None if is_newer else path, folder, modified=True)

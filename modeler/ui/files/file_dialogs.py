@@ -7,10 +7,15 @@ from pathlib import Path
 from PySide6.QtCore import QSettings
 from PySide6.QtWidgets import QFileDialog, QWidget
 
+from modeler.model.storage.outputs import MODEL_SUFFIX, data_paths, output_fault
 from modeler.ui.shell.window import Window
 from modeler.ui.widgets.messages import ask
 
 _MOST_RECENT = 10
+
+
+class Cancelled(Exception):
+    """An export was given up, and the user needs no message about it."""
 
 
 def recent_files() -> list[Path]:
@@ -35,10 +40,23 @@ def choose_file_to_write(window: Window, title: str, kind: str, suffix: str) -> 
     if not is_accepted:
         return None
     path = Path(dialog.selectedFiles()[0])
-    if path.suffix.lower() == suffix:
+    is_confirmed = path.suffix.lower() == suffix
+    if not is_confirmed:
+        path = path.with_name(path.name + suffix)  # Qt takes the end of a name such as "Plan 1.2" for a suffix.
+    if not may_write(window, path, is_model=suffix == MODEL_SUFFIX):
+        return None
+    if is_confirmed or not path.exists():
         return path
-    path = path.with_name(path.name + suffix)  # Qt takes the end of a name such as "Plan 1.2" for a suffix.
-    return path if not path.exists() or ask(window, f"{path.name} exists already.", "", "Replace") else None
+    return path if ask(window, f"{path.name} exists already.", "", "Replace", cancel_is_default=True) else None
+
+
+def may_write(window: Window, path: Path, is_model: bool = False) -> bool:
+    """Refuses, and says why, a file that would overwrite the model's data or, unless it is one itself, any model."""
+    document = window.document
+    fault = output_fault([path], data_paths(document.model, document.folder or Path()), may_replace_model=is_model)
+    if fault:
+        window.warn(fault)
+    return not fault
 
 
 def choose_file_to_read(parent: QWidget, title: str, kinds: str, folder: Path | None) -> Path | None:
@@ -54,9 +72,11 @@ def usual_folder(window: Window) -> Path:
 
 @contextmanager
 def writing(window: Window, path: Path) -> Iterator[None]:
-    """Tells the user if the file cannot be written."""
+    """Tells the user if the file cannot be written, and ends quietly on `Cancelled`."""
     try:
         yield
+    except Cancelled:
+        pass
     except OSError as error:
         window.warn(f"Cannot write {path}: {error.strerror or error}.")
 

@@ -1,6 +1,7 @@
 """The File menu: new, open, save and recent files. It also notices when the open file changes on disk."""
 
-import shutil
+import json
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
@@ -9,20 +10,21 @@ from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QApplication, QFileDialog
 
 from modeler.assets import RESOURCES
+from modeler.atomic_write import write_atomically
 from modeler.model.edits.relocating import data_files, relocated, seen_from
 from modeler.model.elements.run_settings import Run
 from modeler.model.model import Model
-from modeler.model.problems import ModelError
-from modeler.model.storage.reading import read_file
+from modeler.model.problems import ModelError, Problem
+from modeler.model.storage.outputs import MODEL_SUFFIX
+from modeler.model.storage.reading import MAX_FILE_BYTES, read_file
 from modeler.model.storage.writing import save
 from modeler.ui.files.file_dialogs import choose_file_to_write, recent_files, remember_file, usual_folder
-from modeler.ui.files.file_watcher import Stamp, Watcher, stamp_of
+from modeler.ui.files.file_watcher import Watcher
 from modeler.ui.shell.document import Edit
 from modeler.ui.shell.undo_actions import add_undo_and_redo
 from modeler.ui.shell.window import Window
 from modeler.ui.widgets.messages import as_written, ask
 
-SUFFIX = ".pflow"
 NEW_MODEL = Model(run=Run(until=480))
 """It has an end time, so that it runs as soon as it has a source."""
 
@@ -38,8 +40,10 @@ class Files(QObject):
     def __init__(self, window: Window) -> None:
         super().__init__(window)
         self._window, self._document = window, window.document
-        self._known_stamp: Stamp = None
-        """The stamp of the model's file when it was last read or written."""
+        self._known_content: object = None
+        """What the model's file held when it was last read or written."""
+        self._declined_content: object = None
+        """What it held when the user last chose not to reload it."""
         self._watcher = Watcher(self)
         self._watcher.changed.connect(self._notice_change)
         self._document.loaded.connect(self._watch)
@@ -66,7 +70,7 @@ class Files(QObject):
         path = self._document.path
         if path is None:
             return self.save_as()
-        if stamp_of(path) not in (self._known_stamp, None):
+        if _content_of(path) not in (self._known_content, None):
             headline = f"{path.name} has been changed by another program."
             answer = ask(self._window, headline, "Replacing it loses those changes.", "Save as…", "Replace")
             if answer != "Replace":
@@ -75,7 +79,7 @@ class Files(QObject):
 
     def save_as(self) -> bool:
         self._window.flushing.emit()
-        path = choose_file_to_write(self._window, "Save as", "Process models", SUFFIX)
+        path = choose_file_to_write(self._window, "Save as", "Process models", MODEL_SUFFIX)
         return path is not None and self.save_to(path)
 
     def save_to(self, path: Path) -> bool:
@@ -99,7 +103,7 @@ class Files(QObject):
         copied = set()
         for _, _, name in data_files(self._document.model) if old.is_relative_to(RESOURCES) else ():
             if name == Path(name).name and (old / name).is_file() and not (folder / name).exists():
-                shutil.copyfile(old / name, folder / name)
+                write_atomically(folder / name, (old / name).read_bytes())
                 copied.add(name)
 
         def new_name(name: str) -> str:
@@ -110,6 +114,9 @@ class Files(QObject):
 
     def may_discard(self) -> bool:
         self._window.flushing.emit()
+        if self._document.latest_model != self._document.model:  # The desktop can send a file at any time.
+            self._window.tell("Close the dialog first. It has changes that would be lost.")
+            return False
         if not self._document.is_modified:
             return True
         headline = f"Save the changes to {self._document.title}?"
@@ -126,35 +133,75 @@ class Files(QObject):
         # Saving over a file that was read only in part would lose the rest, so that opens as a copy.
         self._window.replace_model(model, None if problems else path, path.parent, modified=bool(problems))
         if problems:
-            lines = [str(problem) for problem in problems]
             headline = f"Parts of {path.name} could not be read. The rest is open as a copy, and the file is unchanged."
-            self._window.warn(headline, "\n".join(lines[:8]), "\n".join(lines) if lines[8:] else "")
+            self._list_problems(headline, problems)
+
+    def _reload(self, path: Path) -> None:
+        """Replaces the model with the file's, as one step that can be undone."""
+        try:
+            model, problems = read_file(path)
+        except ModelError as error:
+            self._window.warn(str(error))
+            return
+        self._document.edit("Reload", lambda _: model)
+        if problems:  # The file's content stays unknown, so saving asks before it replaces what was not read.
+            self._document.undo_stack.resetClean()
+            self._list_problems(f"Parts of {path.name} could not be read. The rest has been reloaded.", problems)
+        else:
+            self._document.mark_saved(path)
+            self._watch()
+            self._window.tell(f"Reloaded {path.name}. Undo brings back what you had.")
+
+    def _list_problems(self, headline: str, problems: Sequence[Problem]) -> None:
+        lines = [str(problem) for problem in problems]
+        self._window.warn(headline, "\n".join(lines[:8]), "\n".join(lines) if lines[8:] else "")
 
     def _watch(self) -> None:
         path = self._document.path
-        self._known_stamp = stamp_of(path)
+        self._known_content, self._declined_content = path and _content_of(path), None
         self._watcher.watch([path] if path else [])
         if path:
             remember_file(path)
 
     def _notice_change(self) -> None:
         path = self._document.path
-        if path is None or (stamp := stamp_of(path)) == self._known_stamp:
+        if path is None or (content := _content_of(path)) == self._known_content:
             return
-        if stamp is None:
+        if content is None:
             self._document.undo_stack.resetClean()
             self._window.tell(f"{path.name} has been moved or deleted. Save to write it again.")
             return
-        loss = "Reloading loses your unsaved changes." if self._document.is_modified else ""
+        if content == self._declined_content:
+            return
+        self._window.flushing.emit()
         headline = f"{path.name} has been changed by another program."
-        if ask(self._window, headline, loss, "Reload", cancel="Keep mine"):
-            self._read(path)
-        else:
-            self._document.undo_stack.resetClean()
+        text = "Reloading replaces the model in this window. Undo brings it back."
+        answer = ask(self._window, headline, text, "Reload", cancel="Keep mine", cancel_is_default=True)
+        if path != self._document.path:  # The desktop has sent another file meanwhile.
+            return
+        self._declined_content = content
+        self._document.undo_stack.resetClean()
+        if answer:
+            self._reload(path)
 
     def _show_title(self) -> None:
         self._window.setWindowTitle(f"{self._document.title.replace('[*]', '')}[*] – Process Modeler")
         self._window.setWindowModified(self._document.is_modified)
+
+
+def _content_of(path: Path) -> object:
+    """What a file holds, for comparing: its JSON without the spacing, or else its bytes. None if it cannot be read."""
+    try:
+        if not path.is_file():
+            return None
+        with path.open("rb") as file:
+            content = file.read(MAX_FILE_BYTES + 1)
+    except OSError:
+        return None
+    try:
+        return json.dumps(json.loads(content))
+    except (ValueError, RecursionError):
+        return content
 
 
 def _list_recent(window: Window) -> None:
@@ -169,7 +216,7 @@ def _list_recent(window: Window) -> None:
 def install(window: Window) -> None:
     files, add = Files(window), partial(window.add_action, "File")
     window.may_discard = files.may_discard
-    window.add_opener("Process models", [SUFFIX], files.open)
+    window.add_opener("Process models", [MODEL_SUFFIX], files.open)
     add("&New model", files.new, icon="new", shortcut=_Key.New, group=10)
     add("New &window", files.window_requested.emit, shortcut="Ctrl+Shift+N", group=10)
     opening = add("&Open…", files.choose_and_open, icon="open", shortcut=_Key.Open, group=10)

@@ -15,8 +15,9 @@ from modeler.ui.forms.form import Form
 from modeler.ui.forms.tab_order import move_focus
 from modeler.ui.help.manual import offer_help, page_for, show_help
 from modeler.ui.shell.document import Document
-from modeler.ui.widgets import messages
-from modeler.ui.widgets.controls import badge, column, divider, label, ok_and_cancel, row
+from modeler.ui.widgets.controls import badge, column, divider, inside, label, ok_and_cancel, row
+from modeler.ui.widgets.discard_guard import DISCARD, KEEP, ask_to_keep
+from modeler.ui.widgets.sheet_view import SheetView
 
 
 class DraftDialog(QDialog):
@@ -32,6 +33,8 @@ class DraftDialog(QDialog):
         self.document.problems, self.document.data = host.check_if_due(), host.data
         share_typed_chances(host, self.document)
         self.document.dialog_requested.connect(self._open_inner)
+        host.track_draft(self.document)
+        self.finished.connect(host.drop_draft)
         host.loaded.connect(self.abandon)
         QShortcut(QKeySequence.StandardKey.Undo, self, self.document.undo_stack.undo)
         QShortcut(QKeySequence.StandardKey.Redo, self, self.document.undo_stack.redo)
@@ -49,12 +52,16 @@ class DraftDialog(QDialog):
         self._host.edit(f"Edit {self.windowTitle()}", lambda _: self.document.model)
         super().accept()
 
+    def has_changes(self) -> bool:
+        """Whether anything was changed. What is still being typed is stored first."""
+        for view in inside(self, SheetView):
+            view.flush()
+        return self.document.model != self._opened_on
+
     def reject(self) -> None:
         """Asks whether to keep any changes, since Escape or the close box may be a slip, unlike the Cancel button."""
-        answer: str | None = "Discard"
-        if self.document.model != self._opened_on:
-            answer = messages.ask(self, "Keep your changes?", "", "Keep", "Discard", cancel="Go back")
-        if answer == "Keep":
+        answer = ask_to_keep(self) if self.has_changes() else DISCARD
+        if answer == KEEP:
             self.accept()
         elif answer:
             super().reject()
@@ -109,9 +116,9 @@ class PropertiesDialog(DraftDialog):
         else:
             super().accept()
 
-    def reject(self) -> None:
+    def has_changes(self) -> bool:
         self.form.flush()
-        super().reject()
+        return super().has_changes() or self.form.refused() is not None
 
 
 def open_dialog(

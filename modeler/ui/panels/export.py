@@ -7,12 +7,13 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TypeVar
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QBuffer, Qt
 from PySide6.QtGui import QCursor, QGuiApplication
 from PySide6.QtWidgets import QMenu, QProgressDialog, QWidget
 
+from modeler.atomic_write import write_atomically
 from modeler.tables.writing import safe_row, write_csv
-from modeler.ui.files.file_dialogs import export
+from modeler.ui.files.file_dialogs import Cancelled, export
 from modeler.ui.run import Runner
 from modeler.ui.shell.menus import context_menu
 from modeler.ui.shell.window import Window
@@ -24,10 +25,6 @@ Rows = Callable[[], Iterable[Sequence[Cell]]]
 """A function that returns the rows of a table, the headings first."""
 
 _ROWS_AT_ONCE = 2000
-
-
-class _Cancelled(Exception):
-    pass
 
 
 def with_progress(parent: QWidget, items: Sequence[T]) -> Iterator[T]:
@@ -43,7 +40,7 @@ def with_progress(parent: QWidget, items: Sequence[T]) -> Iterator[T]:
         for start in range(0, len(items), _ROWS_AT_ONCE):
             dialog.setValue(start)
             if dialog.wasCanceled():
-                raise _Cancelled
+                raise Cancelled
             yield from items[start : start + _ROWS_AT_ONCE]
     finally:
         dialog.reset()
@@ -52,7 +49,7 @@ def with_progress(parent: QWidget, items: Sequence[T]) -> Iterator[T]:
 
 def copy_rows(rows: Iterable[Sequence[Cell]]) -> None:
     text = io.StringIO()
-    with suppress(_Cancelled):
+    with suppress(Cancelled):
         csv.writer(text, "excel-tab", lineterminator="\n").writerows(map(safe_row, rows))
         QGuiApplication.clipboard().setText(text.getvalue())
 
@@ -61,11 +58,12 @@ def add_exports(menu: QMenu, widget: QWidget, rows: Rows) -> None:
     """Adds menu entries that copy or export the widget's numbers, or a picture of it."""
 
     def save_image(path: Path) -> None:
-        if not widget.grab().save(str(path), "PNG"):
-            raise OSError("the file cannot be made")
+        if not widget.grab().save(buffer := QBuffer(), "PNG"):
+            raise OSError("the picture cannot be made")
+        write_atomically(path, bytes(buffer.data().data()))
 
     def save_table(path: Path) -> None:
-        write_csv(path, list(rows()))  # All are worked out first, so that giving up leaves any old file as it was.
+        write_csv(path, rows())
 
     menu.addAction(icon("copy"), "Copy the data", lambda: copy_rows(rows()))
     menu.addAction("Copy as an image", lambda: QGuiApplication.clipboard().setPixmap(widget.grab()))
@@ -75,8 +73,7 @@ def add_exports(menu: QMenu, widget: QWidget, rows: Rows) -> None:
 
 
 def _export(widget: QWidget, kind: str, suffix: str, write: Callable[[Path], object]) -> None:
-    with suppress(_Cancelled):
-        export(_window_of(widget), "Export", kind, suffix, write)
+    export(_window_of(widget), "Export", kind, suffix, write)
 
 
 def _window_of(widget: QWidget) -> Window:

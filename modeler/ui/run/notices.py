@@ -111,9 +111,8 @@ class Notices(QObject):
             "Usually more arrives than some step can handle. Going on needs more memory, and the limit is ten million."
         )
         headline = "A million tokens are in the model at once."
-        if messages.ask(self._window, headline, text, "Go on", cancel="Stay paused") and (
-            session := self._runner.session
-        ):
+        answer = messages.ask(self._window, headline, text, "Go on", cancel="Stay paused", cancel_is_default=True)
+        if answer and (session := self._runner.session):
             session.allows_crowd = True
             self._runner.go_on()
 

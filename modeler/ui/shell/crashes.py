@@ -45,9 +45,9 @@ class CrashReporter(QObject):
         now, facts = datetime.now(), ["What you just did may not have taken effect."]
         windows = [widget for widget in QApplication.topLevelWidgets() if isinstance(widget, Window)]
         with suppress(OSError):
-            for number, window in enumerate((window for window in windows if window.document.is_modified), 1):
+            for number, window in enumerate((window for window in windows if window.document.has_unsaved_work), 1):
                 copy = state_folder() / f"recovered-{now:%Y%m%d-%H%M%S}-{number}.pflow"
-                save(window.document.model, copy)
+                save(window.document.latest_model, copy)
                 facts.append(f"A copy of {window.document.title} is in {copy}")
         with suppress(OSError):
             log = state_folder() / "errors.log"

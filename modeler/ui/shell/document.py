@@ -32,6 +32,8 @@ class Document(QObject):
     """Another model was opened. Comes just before its `changed`."""
     file_changed = Signal()
     """`path` or `is_modified` changed."""
+    draft_changed = Signal()
+    """The copy that a dialog is editing has changed, or the dialog has closed. See `latest_model`."""
     selection_changed = Signal()
     page_changed = Signal()
     problems_changed = Signal()
@@ -53,6 +55,7 @@ class Document(QObject):
         """The name of the process on show, as in `Shape.page`. None is the main page."""
         self.problems: list[Problem] = []
         self.data = Data()
+        self._draft: Document | None = None
         self.undo_stack = QUndoStack(self)
         self.undo_stack.cleanChanged.connect(self.file_changed)
         self._check_timer = delayed(self, _LEAST_CHECK_DELAY_MS, self._check_when_idle)
@@ -61,6 +64,15 @@ class Document(QObject):
     @property
     def is_modified(self) -> bool:
         return not self.undo_stack.isClean()
+
+    @property
+    def latest_model(self) -> Model:
+        """The model with the changes that have been made in open dialogs, and that OK is yet to apply."""
+        return self._draft.latest_model if self._draft else self.model
+
+    @property
+    def has_unsaved_work(self) -> bool:
+        return self.is_modified or self.latest_model != self.model
 
     @property
     def title(self) -> str:
@@ -80,6 +92,16 @@ class Document(QObject):
         for signal in (self.loaded, self.changed, self.page_changed, self.selection_changed, self.file_changed):
             signal.emit()
         self._check_timer.start(_LEAST_CHECK_DELAY_MS)
+
+    def track_draft(self, draft: "Document") -> None:
+        """Counts the changes to a dialog's copy of this document as unsaved work, until `drop_draft`."""
+        self._draft = draft
+        draft.changed.connect(self.draft_changed)
+        draft.draft_changed.connect(self.draft_changed)
+
+    def drop_draft(self) -> None:
+        self._draft = None
+        self.draft_changed.emit()
 
     def mark_saved(self, path: Path) -> None:
         self.path, self.folder = path, path.parent

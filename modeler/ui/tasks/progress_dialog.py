@@ -25,6 +25,7 @@ class ProgressDialog(QDialog):
         layout = column(self, label(doing, wrap=True), bar, spacing=12)
         layout.setContentsMargins(18, 18, 18, 14)
         layout.addWidget(text_button("Cancel", "cancel", self.reject, flat=False), 0, Qt.AlignmentFlag.AlignRight)
+        self.setFocus()  # With the focus on Cancel, a stray space bar would end a long run.
 
 
 def snapshot_of(window: Window) -> Snapshot | None:

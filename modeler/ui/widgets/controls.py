@@ -20,6 +20,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from modeler.ui.widgets.discard_guard import DiscardGuard
 from modeler.ui.widgets.icons import icon
 from modeler.ui.widgets.theme import styled
 
@@ -118,12 +119,17 @@ def text_button(text: str, name: str, slot: Callable[[], object], picture: str =
 
 
 def ok_and_cancel(dialog: QDialog, cancel: Callable[[], None] | None = None) -> QDialogButtonBox:
-    """A dialog's OK and Cancel buttons. Qt makes OK the default on showing it; set here, that would be lost."""
+    """A dialog's OK and Cancel buttons. Qt makes OK the default on showing it; set here, that would be lost.
+
+    Escape and the close box then ask before they drop changes. A dialog that passes `cancel` asks in its own `reject`.
+    """
     buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel)
     buttons.button(QDialogButtonBox.StandardButton.Ok).setObjectName("ok")
     buttons.button(QDialogButtonBox.StandardButton.Cancel).setObjectName("cancel")
     buttons.accepted.connect(dialog.accept)
     buttons.rejected.connect(cancel or dialog.reject)
+    if cancel is None:
+        DiscardGuard(dialog)
     return buttons
 
 

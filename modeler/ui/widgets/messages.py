@@ -17,12 +17,23 @@ def warn(parent: QWidget | None, headline: str, text: str = "", details: str = "
     _show(box)
 
 
-def ask(parent: QWidget | None, headline: str, text: str, *answers: str, cancel: str = "Cancel") -> str | None:
-    """The answer that was chosen, or None for `cancel`. The first is the default."""
+def ask(
+    parent: QWidget | None,
+    headline: str,
+    text: str,
+    *answers: str,
+    cancel: str = "Cancel",
+    cancel_is_default: bool = False,
+) -> str | None:
+    """The answer that was chosen, or None for `cancel`, which Escape presses.
+
+    Space and Enter press the first answer. Pass `cancel_is_default` if that could lose work, or if the box comes up
+    unasked and so may take keys that were meant for something else.
+    """
     box = _box(parent, icons.icon("help", "accent"), headline, text)
     buttons = {box.addButton(answer, _Role.AcceptRole): answer for answer in answers}
-    box.setEscapeButton(box.addButton(cancel, _Role.RejectRole))
-    box.setDefaultButton(next(iter(buttons)))
+    box.setEscapeButton(cancelling := box.addButton(cancel, _Role.RejectRole))
+    box.setDefaultButton(cancelling if cancel_is_default else next(iter(buttons)))
     _show(box)
     return next((answer for button, answer in buttons.items() if button is box.clickedButton()), None)
 

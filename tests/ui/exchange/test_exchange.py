@@ -3,6 +3,7 @@ from contextlib import contextmanager
 import numpy as np
 import pytest
 from lxml import html
+from msgspec.structs import replace
 from PySide6.QtCore import QMimeData, QPointF, Qt, QTimer, QUrl
 from PySide6.QtGui import QAction, QDropEvent
 from PySide6.QtTest import QTest
@@ -45,6 +46,7 @@ def in_dialogs(*turns):
 
 def choosing(path):
     def pick(dialog):
+        dialog.setOption(QFileDialog.Option.DontConfirmOverwrite)
         dialog.findChild(QLineEdit, "fileNameEdit").setText(str(path))
         dialog.accept()
 
@@ -166,25 +168,76 @@ def test_a_cancelled_export_leaves_nothing_behind(window, tmp_path):
     assert list(folder.iterdir()) == []
 
 
-def test_the_report_takes_the_finished_run_and_the_comparison_from_the_window(window, tmp_path):
+def exported_page(window, path):
+    """What the progress dialog said, and the report."""
+    doing = []
+    with in_dialogs(choosing(path), (QDialog, lambda dialog: doing.append(dialog.findChild(QLabel).text()))):
+        choose(window, "File/Export", "Report as web page")
+    return doing[0], html.parse(path).getroot()
+
+
+def test_the_report_takes_the_finished_run_from_the_window(window, tmp_path):
+    window.document.load(from_data({**MODEL, "run": {"until": 600}}))
+    (runner := window.part(Runner)).rush()
+    settle(window)
+    doing, page = exported_page(window, tmp_path / "r.html")
+    assert doing == "Writing the report…"
+    assert f"{runner.results().statistics['cases']['finished']} cases have finished" in page.text_content()
+    assert "Replications: 1 " in page.text_content() and "Cases under way" in page.text_content()
+
+
+@pytest.mark.parametrize("was_stopped", [False, True])
+def test_a_report_with_scenarios_rests_on_the_same_replications_throughout(window, tmp_path, was_stopped):
     scenarios = [{"name": "<i>More</i>", "variables": {"staff": 2}}]
     fields = {"run": {"until": 600}, "variables": {"staff": 1}, "resources": [{"name": "=1+1", "units": "staff"}]}
     window.document.load(from_data({**MODEL, **fields, "scenarios": scenarios}))
-    (runner := window.part(Runner)).rush()
+    window.part(Runner).rush()
     settle(window)
     choose(window, "Experiment", "Compare")
-    filling.press(page := window.part(Experiments).view.page, "start")
-    wait_until(lambda: not page.is_running)
-    doing = []
-    with in_dialogs(
-        choosing(path := tmp_path / "r.html"), (QDialog, lambda d: doing.append(d.findChild(QLabel).text()))
-    ):
-        choose(window, "File/Export", "Report as web page")
-    text = html.parse(path).getroot().text_content()
-    assert doing == ["Writing the report…"]
-    assert f"{runner.results().statistics['cases']['finished']} cases have finished" in text
-    assert "<i>More</i>staff = 2" in text
-    assert "Cases under way" in text
+    filling.press(compare := window.part(Experiments).view.page, "start")
+    wait_until(lambda: not compare.is_running)
+    cycle_time = compare.findings.scenarios[0].statistics["cases"]["cycle_time"]["mean"]
+    if was_stopped:
+        compare.findings.scenarios[1] = replace(compare.findings.scenarios[1], replications=9)
+    doing, page = exported_page(window, tmp_path / "r.html")
+    text = page.text_content()
+    assert doing == "Running 10 replications…"
+    assert "Replications: 10" in text and "one replication" not in text and "<i>More</i>staff = 2" in text
+    assert page.xpath("//h2[. = 'Scenarios']/following::table[1]/tr/td[2]/text()") == ["10", "10"]
+    headline = page.xpath("//td[span = 'Mean cycle time']/span[@class = 'value']/text()")[0]
+    assert float(headline) == pytest.approx(cycle_time, abs=0.05)
+
+
+@pytest.mark.parametrize(("target", "says"), [("in.csv", "is being read"), ("other.pflow", "is a model")])
+def test_an_export_does_not_overwrite_data_or_a_model_through_a_link(window, tmp_path, target, says):
+    (tmp_path / "in.csv").write_text("key,value\na,1\n")
+    (tmp_path / "other.pflow").write_text('{"format": 1, "blocks": []}')
+    (link := tmp_path / "log.csv").symlink_to(target)
+    before = link.read_text()
+    window.document.load(from_data({**MODEL, "tables": [{"name": "T", "file": "in.csv"}]}), folder=tmp_path)
+    with answering("OK") as texts, in_dialogs(choosing(link)):
+        choose(window, "File/Export", "Event log")
+    assert says in texts[0] and link.read_text() == before
+
+
+def test_an_event_log_is_written_through_a_link_and_keeps_its_permissions(window, tmp_path):
+    window.document.load(from_data(MODEL))
+    (old := tmp_path / "old.csv").touch(0o600)
+    (tmp_path / "log.csv").symlink_to(old)
+    with in_dialogs(choosing(tmp_path / "log.csv")):
+        choose(window, "File/Export", "Event log")
+    assert old.read_text().startswith("case_id") and old.stat().st_mode & 0o777 == 0o600
+
+
+def test_space_and_enter_do_not_cancel_an_export(window, tmp_path):
+    def type_on(dialog):
+        for key in (Qt.Key.Key_Space, Qt.Key.Key_Return):
+            QTest.keyClick(filling.dialog().focusWidget() or dialog, key)
+
+    window.document.load(from_data(MODEL))
+    with in_dialogs(choosing(path := tmp_path / "log.csv"), (QDialog, type_on)):
+        choose(window, "File/Export", "Event log")
+    assert path.exists()
 
 
 def test_enter_accepts_a_preview(window, tmp_path):

@@ -9,7 +9,7 @@ from functools import partial
 from statistics import median
 
 import pytest
-from PySide6.QtCore import QPoint, QTimer
+from PySide6.QtCore import QPoint, Qt, QTimer
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QLabel
 
@@ -192,7 +192,7 @@ def test_a_model_with_errors_opens_the_problems(window):
 def test_it_asks_before_going_on_with_a_crowd(window, monkeypatch):
     monkeypatch.setattr(session_module, "CROWD", 500)
     runner = load(window, queue(0.01, 1, 400))
-    with answering("Stay paused"):
+    with answering(Qt.Key.Key_Space):
         key(window, "F4")
     assert not runner.session.is_over
     with answering("Go on"):
