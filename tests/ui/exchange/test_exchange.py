@@ -1,4 +1,5 @@
 from contextlib import contextmanager
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -10,6 +11,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QLabel, QLineEdit
 
 from modeler.model.storage.reading import from_data
+from modeler.ui.exchange import picture_export
 from modeler.ui.exchange.import_log import ImportLog
 from modeler.ui.exchange.table_dialog import TableDialog
 from modeler.ui.experiments import Experiments
@@ -249,3 +251,19 @@ def test_enter_accepts_a_preview(window, tmp_path):
     with in_dialogs(choosing(path), (TableDialog, enter)):
         choose(window, "File/Import", "Table")
     assert [table.name for table in window.document.model.tables] == ["sizes"]
+
+
+def test_printing_to_a_file_replaces_it_only_when_whole(window, tmp_path, monkeypatch):
+    def print_to_file(dialog):
+        dialog.printer().setOutputFileName(str(path))
+        QDialog.done(dialog, QDialog.DialogCode.Accepted)
+
+    window.document.load(from_data(MODEL))
+    path = tmp_path / "diagram.pdf"
+    with in_dialogs((QDialog, print_to_file)):
+        choose(window, "File", "Print")
+    whole = path.read_bytes()
+    monkeypatch.setattr(picture_export, "print_pages", lambda printer, _: Path(printer.outputFileName()).write_text(""))
+    with answering("OK"), in_dialogs((QDialog, print_to_file)):
+        choose(window, "File", "Print")
+    assert whole.startswith(b"%PDF") and path.read_bytes() == whole
