@@ -82,7 +82,7 @@ class RunOut:
         if run.stop_condition:
             run.stop_condition.is_in_force = False
         if run.features.needs_later_arrivals:
-            run.registry.period.end = float(self._end)
+            run.registry.bound_period(run.registry.period.start, float(self._end))
         else:
             for source in self._sources:
                 source.allowed = 0 if source.origin.counted else source.allowed

@@ -37,6 +37,7 @@ from modeler.engine.trace import Trace
 from modeler.expressions.catalogue import DEFAULT_LABELS
 from modeler.expressions.parser import parse
 from modeler.expressions.usage import usage_of
+from modeler.model.no_cases import causes_of_no_cases
 from modeler.model.snapshot import Snapshot
 
 IS_COMPILED = not kernel_module.__file__.endswith(".py")
@@ -238,6 +239,11 @@ class Simulation:
             warnings.append(
                 "The run was over before its warm-up, so the figures "
                 + ("include the warm-up." if stopped else "are empty.")
+            )
+        if not self.context.cases.created.total and not self.context.cases.content.high:
+            causes = causes_of_no_cases(self.snapshot.model, self.snapshot.data)
+            warnings.append(
+                " ".join(["No case arrived.", *(causes or ["Look at the sources' times and the length of the run."])])
             )
         if self.context.cases.living and not stopped:
             given_up = settings.drain and self.context.cases.content.current > 0

@@ -39,7 +39,8 @@ def print_findings(model: Model, found: Comparison | Ranking | Optimum | WarmupA
             console.print()
             _print_comparison(console, model, found.confirmation)
     else:
-        console.print(f"By MSER-5 over {found.replications:,} replications: {found.verdict}")
+        method = "" if found.is_terminating else f"By MSER-5 over {found.replications:,} replications: "
+        console.print(method + found.verdict)
 
 
 def _print_comparison(console: Console, model: Model, found: Comparison) -> None:

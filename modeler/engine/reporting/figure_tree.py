@@ -22,6 +22,7 @@ from modeler.model.elements.resources import Material, Resource
 from modeler.model.elements.zones import Zone
 from modeler.model.figure_specs import CASE_TIME_PARTS
 from modeler.model.model import ASSET_SECTIONS
+from modeler.model.natural_order import natural_key
 
 Derived = Callable[[float], float | None]
 """A figure that is worked out from others, at a time in ticks."""
@@ -138,7 +139,8 @@ def _zone(declared: Zone, run: RunContext) -> Figures:
 def _subset(subset: Subset) -> Figures:
     figures = _part(subset, subset.parts[0])
     if subset.partition_by:
-        figures["partitions"] = {part.name: _part(subset, part) for part in subset.parts[1:]}
+        parts = sorted(subset.parts[1:], key=lambda part: natural_key(part.name))
+        figures["partitions"] = {part.name: _part(subset, part) for part in parts}
     return figures
 
 
@@ -220,7 +222,7 @@ def _grouped(run: RunContext) -> Iterator[tuple[tuple[str, ...], GroupedTally]]:
 
 def _by_value(run: RunContext, position: int) -> Figures:
     names = list(run.groupings[position].names)
-    by_value: Figures = {name: {} for name in sorted(names)}
+    by_value: Figures = {name: {} for name in sorted(names, key=natural_key)}
     for path, figure in _grouped(run):
         for index, tally in figure.by[position].used():
             branch = by_value[names[index]]

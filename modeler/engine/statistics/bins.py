@@ -97,21 +97,26 @@ class Bins:
 
     def _count_in(self, numbers: vec[i64], weight: i64, most: i64) -> bool:
         """Returns whether a bin that can be split now holds more than `most`."""
-        cells, roots, is_any_full = self.cells, self.roots - self.first_octave, False
+        cells, roots, fullest = self.cells, self.roots - self.first_octave, i64(0)
         for bits in numbers:
-            at, shift = roots + ((bits & _MAGNITUDE) >> _OCTAVE), i64(_COARSE)
+            at = roots + ((bits & _MAGNITUDE) >> _OCTAVE)
             cell = cells[at]
             if cell < 0:
                 at = ((bits >> _COARSE) & 255) - cell
                 cell = cells[at]
+                # By a mask and not a branch, since the processor could never guess whether this bin is split.
+                at += (((bits >> (_COARSE - _STEP)) & 15) - cell - at) & (cell >> 63)
+                cell, shift = cells[at], i64(_COARSE - _STEP)
                 while cell < 0:
                     shift -= _STEP
                     at = ((bits >> shift) & 15) - cell
                     cell = cells[at]
+                if shift == _FINEST:
+                    cells[at] = cell + weight
+                    continue
             cells[at] = cell + weight
-            if cell + weight > most and shift > _FINEST:
-                is_any_full = True
-        return is_any_full
+            fullest = max(fullest, cell + weight)
+        return fullest > most
 
     def _split_full_bins(self, numbers: vec[i64], weight: i64, most: i64) -> vec[i64]:
         """Takes those of the numbers that are in full bins out again, splits the bins, and returns the numbers."""

@@ -14,5 +14,8 @@ class MeasuredPeriod:
         self.is_exclusive = False
         """Whether tallies leave out what began outside it, as they do while the figures of all cases are taken."""
 
+    def is_bounded(self) -> bool:
+        return self.start > 0.0 or self.end < inf
+
     def holds(self, began: float) -> bool:
         return self.start <= began <= self.end

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from math import inf
 from typing import TYPE_CHECKING, Final, final
 
 from modeler.engine.statistics.history import History
@@ -71,10 +72,15 @@ class StatisticsRegistry:
             tally.history = History(self.kernel)
         elif len(self.tallies) > _FEW_TALLIES:
             self.observations.register(tally)
-        tally.is_plain = tally.history is None and tally.observations is None
+        tally.is_plain = tally.history is None and tally.observations is None and not self.period.is_bounded()
+
+    def bound_period(self, start: float, end: float) -> None:
+        self.period.start, self.period.end = start, end
+        for tally in self.tallies:
+            tally.is_plain = False
 
     def restart(self) -> None:
-        self.period.start = self.kernel.clock
+        self.bound_period(self.kernel.clock, inf)
         for counter in self.counters:
             counter.total = 0.0
         for level in self.levels:

@@ -15,8 +15,7 @@ from modeler.engine.statistics.measured_period import MeasuredPeriod
 if TYPE_CHECKING:
     from modeler.engine.statistics.observation_buffer import ObservationBuffer
 
-_BUFFER: Final = 1024
-_MOST_EXACT: Final = 4096
+_BUFFER: Final = 4096
 _MOST_OUTSIDE: Final = 1_000_000
 _ALWAYS: Final = MeasuredPeriod()
 _EMPTY: Final = vec[float]()
@@ -51,7 +50,7 @@ class Tally:
         self.index: i32 = -1
         """Its index in the observation buffer, or -1 if it uses none."""
         self.is_plain = True
-        """Whether it has neither an observation buffer nor a history."""
+        """Whether it has no observation buffer and no history, and nothing can have begun outside the period."""
 
     def observe(self, scaled: float) -> None:
         """Records an observation, given as its value times `scale`: in ticks, say, or millionths."""
@@ -87,13 +86,11 @@ class Tally:
         self.buffer[at] = scaled / self.scale
 
     def _make_room(self) -> None:
-        if not self.binned and len(self.buffer) < _MOST_EXACT:
+        if len(self.buffer) < _BUFFER:
             self.buffer = extend(self.buffer[:], vec[float]([0.0] * max(4, 3 * len(self.buffer))))
         else:
             self.fresh = 0
             self._bin(self.buffer)
-            if len(self.buffer) > _BUFFER:
-                self.buffer = self.buffer[:_BUFFER]
 
     def _catch_up(self) -> None:
         if self.observations is not None:

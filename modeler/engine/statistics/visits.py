@@ -73,7 +73,9 @@ class VisitStatistics(Level):
 
     def _observe(self, now: float, stay: float) -> None:
         """Records a stay time, without fetching the tally if it has an index in the observation buffer."""
-        if not self.period.holds(now - stay):
+        if self.index < 0 and self.staytime.is_plain:
+            self.staytime.take(stay)
+        elif not self.period.holds(now - stay):
             self.staytime.observe_outside(stay)
         elif self.index < 0:
             self.staytime.observe(stay)

@@ -39,7 +39,7 @@ class Flow(Element, frozen=True, kw_only=True):
         Expression | None, PerToken, Condition, Quick, Help("A token takes the first flow whose condition holds.")
     ] = None
     chance: Annotated[
-        Expression | None, PerToken, NotNegative, Quick, Help("Its weight, where a flow is drawn at random.")
+        Expression | None, PerToken, NotNegative, Quick, Help("Its share of the tokens in percent, or any weight.")
     ] = None
     count: Annotated[Expression, PerToken, Count, Tab("Split"), Help("From a split: how many tokens take it.")] = 1
     labels: Annotated[Pairs, PerToken, Tab("Split"), Help("From a split: set on each copy that takes it.")] = NO_PAIRS

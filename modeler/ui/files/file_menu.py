@@ -11,9 +11,8 @@ from PySide6.QtWidgets import QApplication, QFileDialog
 
 from modeler.assets import RESOURCES
 from modeler.atomic_write import write_atomically
+from modeler.model.edits.presets import NEW_MODEL
 from modeler.model.edits.relocating import data_files, relocated, seen_from
-from modeler.model.elements.run_settings import Run
-from modeler.model.model import Model
 from modeler.model.problems import ModelError, Problem
 from modeler.model.storage.outputs import MODEL_SUFFIX
 from modeler.model.storage.reading import MAX_FILE_BYTES, read_file
@@ -24,9 +23,6 @@ from modeler.ui.shell.document import Edit
 from modeler.ui.shell.undo_actions import add_undo_and_redo
 from modeler.ui.shell.window import Window
 from modeler.ui.widgets.messages import as_written, ask
-
-NEW_MODEL = Model(run=Run(until=480))
-"""It has an end time, so that it runs as soon as it has a source."""
 
 _Key = QKeySequence.StandardKey
 
