@@ -10,7 +10,7 @@ import msgspec
 
 from modeler.analysis.execution.errors import WorkerError
 from modeler.analysis.execution.workers import Workers
-from modeler.analysis.experiments.comparison import Comparison, Row, figure_rows
+from modeler.analysis.experiments.comparison import Comparison, Row, results_rows
 from modeler.analysis.experiments.optimiser import Optimum, optimise
 from modeler.analysis.experiments.scenarios import compare_scenarios
 from modeler.analysis.experiments.warmup_advice import WarmupAdvice, advise_warmup
@@ -155,7 +155,11 @@ def plain(found: object) -> Any:
 
 def rows(found: Results | Comparison | Ranking | Optimum | WarmupAdvice) -> list[Row]:
     """Any result as rows for a data frame."""
-    return list(figure_rows(found.statistics, found.half_widths)) if isinstance(found, Results) else found.rows()
+    return (
+        list(results_rows(found.statistics, found.half_widths, found.all_cases))
+        if isinstance(found, Results)
+        else found.rows()
+    )
 
 
 def _sweeps(ranges: Ranges) -> list[dict[str, Any]]:

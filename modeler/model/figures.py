@@ -88,7 +88,7 @@ def figure_unit(model: Model, path: FigurePath) -> str:
     """The unit of a figure: "%" for a share, which the results hold as a fraction; empty if only the user knows."""
     names, figure, measure = steps_of(path)
     kind = names[-1][0] if names else "cases"
-    unit = None if measure == "count" else spec_of(figure).unit
+    unit = None if measure in ("count", "unfinished") else spec_of(figure).unit
     if unit == "content":
         return "cases" if kind == "cases" else "units" if kind in ("resources", "allocations") else "tokens"
     return {"time": model.time_unit, "share": "%", None: ""}.get(unit, unit or "")

@@ -11,11 +11,13 @@ from modeler.expressions.parser import format_name, parse
 from modeler.expressions.tree import Call, Name, Tree
 from modeler.expressions.words import respelt, words
 from modeler.model.edits.naming import free_name
+from modeler.model.elements.blocks import ProcessStart, Sink, Source
 from modeler.model.elements.experiments import Response
 from modeler.model.fields import FigurePath
 from modeler.model.figure_specs import spec_of
 from modeler.model.figures import figure_owner, figure_words, steps_of
 from modeler.model.model import Model
+from modeler.model.reachability import reached
 
 FORMULA_FUNCTIONS: dict[str, Callable[..., float]] = {
     "min": lambda *numbers: min(numbers),
@@ -39,7 +41,24 @@ def responses_of(model: Model) -> tuple[Response, ...]:
     responses: tuple[Response, ...] = ()
     for figure in figures:
         responses += (response_for(model, figure, responses),)
+    for figure in loss_figures(model)[:_MOST_DEFAULTS_OF_A_KIND]:
+        name = free_name(
+            f"Lost to {figure[1]}".replace("[", "(").replace("]", ")"),
+            {*model.variables, *(each.name for each in responses)},
+        )
+        responses += (Response(name=name, figure=figure),)
     return responses
+
+
+def loss_figures(model: Model) -> list[FigurePath]:
+    """The number of cases at each sink that only those reach who give up, are turned away or are called away.
+
+    Such cases are soon over, so a model that loses more of them has a shorter cycle time.
+    """
+    starts = (block.name for block in model.blocks if isinstance(block, Source | ProcessStart))
+    served = reached(starts, lambda name: [flow.to for flow in model.flows_from.get(name, ()) if flow.outlet == "out"])
+    sinks = (block.name for block in model.blocks if isinstance(block, Sink) and model.flows_to[block.name])
+    return [("blocks", name, "cycle_time", "count") for name in sinks if name not in served]
 
 
 def response_for(model: Model, figure: FigurePath, others: tuple[Response, ...]) -> Response:

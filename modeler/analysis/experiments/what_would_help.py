@@ -24,7 +24,7 @@ from modeler.model.checks.experiments import response_name_faults
 from modeler.model.edits.naming import free_name
 from modeler.model.elements.experiments import BASE, Response
 from modeler.model.model import Model
-from modeler.model.responses import response_named
+from modeler.model.responses import loss_figures, response_named
 from modeler.model.snapshot import Snapshot
 
 MOST_TRIED = 20
@@ -37,7 +37,7 @@ class Suggestion(Struct, frozen=True):
     """The name of the suggestion's scenario in the comparison."""
     sentence: str
     helps: bool
-    """Whether it makes the response significantly better."""
+    """Whether it makes the response significantly better. For the cycle time, losing fewer cases counts first."""
     difference: Difference
     relief: Relief
 
@@ -90,6 +90,8 @@ def _changes_nothing(outcome: Outcome) -> bool:
 
 def _rank(model: Model, judge: Response, reliefs: dict[str, Relief], comparison: Comparison) -> Ranking:
     sign = -1 if judge.better == "higher" else 1
+    figures = loss_figures(model)
+    losses = [each for each in comparison.responses if each.figure in figures and each != judge]
     suggestions = []
     for outcome in comparison.scenarios[1:]:
         if outcome.replications == comparison[BASE].replications and _changes_nothing(outcome):
@@ -97,6 +99,12 @@ def _rank(model: Model, judge: Response, reliefs: dict[str, Relief], comparison:
         change = outcome.differences[judge.name]
         helps = change.significant and sign * (change.mean or 0) < 0
         sentence = f"{outcome.name}: {format_change(model, judge, change)}"
+        for loss in losses:
+            if (fewer := outcome.differences[loss.name]).significant:
+                sentence += f"; {format_change(model, loss, fewer)}"
+                if judge.figure[:2] == ("cases", "cycle_time") and not change.at_least:
+                    # Losing cases shortens the mean, and serving them lengthens it.
+                    helps = (fewer.mean or 0) < 0
         suggestions.append(Suggestion(outcome.name, sentence, helps, change, reliefs[outcome.name]))
     suggestions.sort(key=lambda s: (not s.helps, inf if s.difference.mean is None else sign * s.difference.mean))
     if comparison[BASE].responses[judge.name].at_least:

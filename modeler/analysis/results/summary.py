@@ -8,6 +8,7 @@ from typing import Any
 from modeler.analysis.results.intervals import Sample
 from modeler.engine.reporting.results import AllCases, Results
 from modeler.model.figures import whole_if_possible
+from modeler.model.natural_order import natural_key
 
 _MOST_WARNINGS = 50
 _NAME_OR_NUMBERS = re.compile(r'("[^"]*")| This happened [\d,]+ times\.|\d[\d,. ]*(?:and \d+)?')
@@ -22,6 +23,8 @@ class _Branch:
     def __init__(self) -> None:
         self.visits = 0
         self.children: dict[str, Any] = {}
+        self.has_late_names = False
+        """Whether a label's value or a partition turned up only after the first replication, and so out of order."""
 
     def add(self, figures: dict[str, Any]) -> None:
         self.visits += 1
@@ -29,11 +32,13 @@ class _Branch:
         for name, value in figures.items():
             if name not in children:
                 children[name] = _Branch() if isinstance(value, dict) else Sample()
+                self.has_late_names |= self.visits > 1
             children[name].add(value)
 
     def read(self, figure: Callable[[Sample], float | None], replications: int) -> dict[str, Any]:
         found: dict[str, Any] = {}
-        for name, child in self.children.items():
+        for name in sorted(self.children, key=natural_key) if self.has_late_names else self.children:
+            child = self.children[name]
             if isinstance(child, _Branch):
                 found[name] = child.read(figure, replications)
             else:

@@ -9,6 +9,7 @@ from typing import Any
 from xlsxwriter import Workbook
 from xlsxwriter.worksheet import Worksheet
 
+from modeler.analysis.results.headline import headline
 from modeler.analysis.results.overview import overviews
 from modeler.diagram.rendering.colours import LIGHT
 from modeler.exchange.reports.report import Report
@@ -24,7 +25,7 @@ Cell = str | float | tuple[float | None, str] | None
 
 
 def to_xlsx(report: Report) -> bytes:
-    content, results = io.BytesIO(), report.results
+    content, results = io.BytesIO(), headline(report.results)
     units: dict[FigurePath, str] = {}
 
     def figure(figures: Any, path: FigurePath) -> Cell:
@@ -52,7 +53,7 @@ def to_xlsx(report: Report) -> bytes:
         named = ([figure_owner(path), figure_words(path), figure_unit(report.model, path)] for path in every)
         lines = ([*names, *(figure(f, path) for _, f in both)] for names, path in zip(named, every, strict=True))
         sheets.add("All figures", header, lines, (30, 30, 10))
-        each = report.each or ([results] if results.replications == 1 else [])
+        each = list(map(headline, report.each)) or ([results] if results.replications == 1 else [])
         paths = list(dict.fromkeys([*main, *every]))
         values = ([number, *(figure(one.statistics, path) for path in paths)] for number, one in enumerate(each, 1))
         sheets.add("Replications", ["Replication", *map(figure_title, paths)], values, (13,))

@@ -74,7 +74,9 @@ class StatisticsPanel(LivePanel):
             self._listed = (readings.tree, paths)
         self.table.show_items(self._listed[1])
         start = session.now.view.measured_from
-        note = f"From {format_time(start)} to {format_time(time)} {model.time_unit}, one replication"
+        note = (
+            f"From {format_time(start)} to {format_time(time)} {model.time_unit}, one replication, without open cases"
+        )
         self._note.setText(f"{note}, still warming up" if time < model.run.warmup else note)
 
     def forget(self) -> None:

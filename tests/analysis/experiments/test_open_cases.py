@@ -72,3 +72,13 @@ def test_a_growing_queue_is_said_of_its_scenario(experts):
     base, other = experts(scenarios=scenario(30)).experiment(jobs=1).scenarios
     assert ['"Expert" is still growing' in warning for warning in base.warnings] == [True]
     assert other.warnings == []
+
+
+def test_serving_cases_that_were_turned_away_helps_although_it_lengthens_the_mean_cycle_time(tmp_path):
+    steps = [block("source", "In", every="exponential(1)"), activity("Serve", 5, capacity=1, queue_limit=0), sink()]
+    data = model(steps, [sink("Away")], flows=[flow("Serve", "Away", "full")], run={"until": 200})
+    (tmp_path / "loss.pflow").write_text(json.dumps(data))
+    (suggestion,) = modeler.load(tmp_path / "loss.pflow").what_would_help(jobs=1).suggestions
+    assert suggestion.difference.mean > 0
+    assert suggestion.helps
+    assert "lost to Away" in suggestion.sentence

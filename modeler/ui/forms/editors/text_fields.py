@@ -53,9 +53,11 @@ class Line(Typed):
 
     def show_text(self, text: str) -> None:
         if text != self.box.text() or self.box.isUndoAvailable():
+            cursor = self.box.cursorPosition()
             self.box.setText(text)
             if not self.box.hasFocus():
-                self.box.setCursorPosition(0)
+                # A message box takes the focus only for a while, and typing then goes on where it stopped.
+                self.box.setCursorPosition(cursor if self.box.window().focusWidget() is self.box else 0)
 
     def unit(self) -> str:
         return wording.unit_of(self.place.field, self.place.draft.model)
