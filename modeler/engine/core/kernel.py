@@ -34,8 +34,9 @@ RESTING: Final = 1
 HALTED: Final = 2
 FINISHED: Final = 3
 
-_LONGEST_STRIDE: Final = 256
-"""The most steps between two looks at the real clock."""
+_LONGEST_STRIDE: Final = 1024.0
+_STRIDE_PER_SECOND: Final = 25_000.0
+"""The most steps between two looks at the real clock: in all, and for each second of a slice."""
 _QUICK_STRIDE_SECONDS: Final = 0.002
 _MAX_INSTANT_STEPS: Final = 4 * MAX_INSTANT_MOVES
 
@@ -132,7 +133,7 @@ class Kernel:
     def advance_for(self, seconds: float, steps: i64, horizon: i64, fired: i64) -> i64:
         """As `advance`, but it is also `BUSY` after about so many seconds, however slow its steps are."""
         last_step, stride, before = self.steps + steps, i64(1), perf_counter()
-        deadline = before + seconds
+        deadline, longest = before + seconds, i64(min(seconds * _STRIDE_PER_SECOND + 1.0, _LONGEST_STRIDE))
         while True:
             status = self.advance(min(stride, last_step - self.steps), horizon, fired)
             if status != BUSY or self.steps >= last_step:
@@ -140,7 +141,7 @@ class Kernel:
             now = perf_counter()
             if now >= deadline:
                 return BUSY
-            stride = min(2 * stride, i64(_LONGEST_STRIDE)) if now - before < _QUICK_STRIDE_SECONDS else i64(1)
+            stride = min(2 * stride, longest) if now - before < _QUICK_STRIDE_SECONDS else i64(1)
             before = now
 
     def _test(self, waiter: Waiter) -> None:

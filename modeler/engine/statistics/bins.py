@@ -16,6 +16,12 @@ _STEP: Final = 4
 _FINEST: Final = _COARSE - 4 * _STEP
 _BINS_IN_ALL: Final = 600
 """A bin is split when it holds more than one in this many of the numbers."""
+_EAGER: Final = 4
+"""The widest and the narrowest bins split this much sooner, so that the errors of nested bins add up to little."""
+
+
+def _is_full(count: i64, shift: i64, most: i64) -> bool:
+    return shift > _FINEST and (count if _COARSE - _STEP <= shift <= _COARSE else count * _EAGER) > most
 
 
 def _bits_of(numbers: vec[float]) -> vec[i64]:
@@ -96,27 +102,29 @@ class Bins:
             pending = self._split_full_bins(pending, weight, most)
 
     def _count_in(self, numbers: vec[i64], weight: i64, most: i64) -> bool:
-        """Returns whether a bin that can be split now holds more than `most`."""
-        cells, roots, fullest = self.cells, self.roots - self.first_octave, i64(0)
+        """Returns whether a bin is now full."""
+        cells, roots, fullest, is_any_full = self.cells, self.roots - self.first_octave, i64(0), False
         for bits in numbers:
-            at = roots + ((bits & _MAGNITUDE) >> _OCTAVE)
+            at, shift = roots + ((bits & _MAGNITUDE) >> _OCTAVE), i64(_OCTAVE)
             cell = cells[at]
             if cell < 0:
                 at = ((bits >> _COARSE) & 255) - cell
                 cell = cells[at]
                 # By a mask and not a branch, since the processor could never guess whether this bin is split.
                 at += (((bits >> (_COARSE - _STEP)) & 15) - cell - at) & (cell >> 63)
-                cell, shift = cells[at], i64(_COARSE - _STEP)
+                cell = cells[at]
+                if cell >= 0:
+                    cells[at] = cell + weight
+                    fullest = max(fullest, cell + weight)
+                    continue
+                shift = _COARSE - _STEP
                 while cell < 0:
                     shift -= _STEP
                     at = ((bits >> shift) & 15) - cell
                     cell = cells[at]
-                if shift == _FINEST:
-                    cells[at] = cell + weight
-                    continue
             cells[at] = cell + weight
-            fullest = max(fullest, cell + weight)
-        return fullest > most
+            is_any_full = is_any_full or _is_full(cell + weight, shift, most)
+        return is_any_full or fullest > most
 
     def _split_full_bins(self, numbers: vec[i64], weight: i64, most: i64) -> vec[i64]:
         """Takes those of the numbers that are in full bins out again, splits the bins, and returns the numbers."""
@@ -126,7 +134,7 @@ class Bins:
             while cells[at] < 0:
                 finer = _finer(shift)
                 at, shift = ((bits >> finer) & ((1 << (shift - finer)) - 1)) - cells[at], finer
-            if cells[at] > most and shift > _FINEST:
+            if _is_full(cells[at], shift, most):
                 taken, places, shifts = append(taken, bits), append(places, at), append(shifts, shift)
         for at in places:
             cells[at] -= weight
@@ -156,7 +164,7 @@ class Bins:
 
     def _copy_into(self, kept: vec[i64], at: i64, cell: i64, shift: i64, fewest: i64) -> vec[i64]:
         kept[at] = self._total(cell, shift)
-        if cell < 0 and kept[at] > fewest:
+        if cell < 0 and _is_full(kept[at], shift, fewest):
             kept, finer = _with_parts(kept, at, self.cells[-cell - 1], shift), _finer(shift)
             for part in range(1 << (shift - finer)):
                 kept = self._copy_into(kept, part - kept[at], self.cells[part - cell], finer, fewest)

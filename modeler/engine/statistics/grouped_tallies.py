@@ -117,6 +117,12 @@ class GroupedTally(Tally):
 
     def observe_for(self, token: Token, scaled: float, is_measured: bool) -> None:
         """`is_measured` says whether the case or the wait began in the measured period."""
+        if is_measured and not self.detailed:
+            self.observe(scaled)
+        else:
+            self._observe_in_full(token, scaled, is_measured)
+
+    def _observe_in_full(self, token: Token, scaled: float, is_measured: bool) -> None:
         if is_measured:
             self.observe(scaled)
         else:

@@ -16,6 +16,7 @@ SHAPES = {
     "a late jump": lambda rng, n: np.concatenate([rng.exponential(1, n - n // 8), np.linspace(700, 700.1, n // 8)]),
     "heavy tail": lambda rng, n: rng.pareto(0.5, n),
     "a few values": lambda rng, n: rng.choice([0.3, 5, 7.25, 1434], n),
+    "one value": lambda rng, n: np.full(n, 7.3),
 }
 PERCENTS = list(range(1, 100))
 
