@@ -230,9 +230,9 @@ class Simulation:
         warnings = [
             text if count == 1 else f"{text} This happened {count:,} times." for text, count in kernel.warnings.items()
         ]
-        warnings += growth_warnings(self.context, self.now())
+        growing = growth_warnings(self.context, self.now())
         if not kernel.finished:
-            return warnings
+            return warnings + growing
         stop, settings = self.context.stop_condition, self.snapshot.model.run
         stopped = stop is not None and stop.met
         if settings.warmup and self.now() <= self.context.ticks(settings.warmup):
@@ -250,7 +250,7 @@ class Simulation:
             warnings += stuck_warnings(
                 PausedRun(self.context, False), cut_off=kernel.event_list.size > 0 and not given_up
             )
-        return warnings
+        return warnings + growing
 
     def paused(self, with_places: bool = True) -> PausedRun:
         """Returns the paused run, for finding tokens and asking why they wait."""

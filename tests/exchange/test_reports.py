@@ -42,7 +42,9 @@ def test_the_page_stands_alone_and_names_stay_text(model):
     assert page.findtext(".//h1") == MODEL["name"]
     assert page.xpath("//div[@class='diagram']//text[. = '<b>']")
     text = page.text_content().replace("\u00a0", " ")
-    mean, half_width = (results[part]["cases"]["cycle_time"]["mean"] for part in ("statistics", "half_widths"))
+    mean, half_width = (
+        results["all_cases"][part]["cases"]["cycle_time"]["mean"] for part in ("statistics", "half_widths")
+    )
     for expected in ("Seed: 42", "Duration: uniform(4, 8)", MODEL["description"], f"{mean:.1f} ± {half_width:.1f}"):
         assert expected in text
     histogram = page.xpath("//*[title = 'Cycle times in replication 1']/polygon/title/text()")

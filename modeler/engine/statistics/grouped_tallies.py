@@ -115,14 +115,12 @@ class GroupedTally(Tally):
         self.targets = append(self.targets, target)
         self.detailed = True
 
+    def is_bare(self) -> bool:
+        """Whether `take` does all that `observe_for` would, which the hottest callers make use of."""
+        return self.is_plain and not self.detailed
+
     def observe_for(self, token: Token, scaled: float, is_measured: bool) -> None:
         """`is_measured` says whether the case or the wait began in the measured period."""
-        if is_measured and not self.detailed:
-            self.observe(scaled)
-        else:
-            self._observe_in_full(token, scaled, is_measured)
-
-    def _observe_in_full(self, token: Token, scaled: float, is_measured: bool) -> None:
         if is_measured:
             self.observe(scaled)
         else:

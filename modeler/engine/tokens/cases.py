@@ -217,16 +217,31 @@ class Cases:
     def _finish(self, token: Token, source: Origin | None, opened: float, cost: float) -> None:
         assert source is not None
         if source.counted:
-            now = self.kernel.clock
-            is_measured = self.cycle_time.period.holds(opened)
-            self.content.fall(now, 1.0)
-            self.cycle_time.observe_for(token, now - opened, is_measured)
-            self.work.observe_for(token, token.work, is_measured)
-            self.resource_wait.observe_for(token, token.resource_wait, is_measured)
-            self.blocked.observe_for(token, token.blocked, is_measured)
-            self.inactive.observe_for(token, token.inactive, is_measured)
-            if self.transaction_time is not self.cycle_time:
-                self.transaction_time.observe_for(token, now - opened - token.inactive, is_measured)
-            self.cost.observe_for(token, cost, is_measured)
+            self.content.fall(self.kernel.clock, 1.0)
+            if self.cycle_time.is_bare():
+                self._take_figures(token, self.kernel.clock - opened, cost)
+            else:
+                self._observe_figures(token, self.kernel.clock - opened, cost, self.cycle_time.period.holds(opened))
         if source.replaces_cases:
             source.replace_case()
+
+    def _observe_figures(self, token: Token, cycle_time: float, cost: float, is_measured: bool) -> None:
+        self.cycle_time.observe_for(token, cycle_time, is_measured)
+        self.work.observe_for(token, token.work, is_measured)
+        self.resource_wait.observe_for(token, token.resource_wait, is_measured)
+        self.blocked.observe_for(token, token.blocked, is_measured)
+        self.inactive.observe_for(token, token.inactive, is_measured)
+        if self.transaction_time is not self.cycle_time:
+            self.transaction_time.observe_for(token, cycle_time - token.inactive, is_measured)
+        self.cost.observe_for(token, cost, is_measured)
+
+    def _take_figures(self, token: Token, cycle_time: float, cost: float) -> None:
+        """As `_observe_figures` for bare tallies. Testing each of them slows a short case measurably."""
+        self.cycle_time.take(cycle_time)
+        self.work.take(token.work)
+        self.resource_wait.take(token.resource_wait)
+        self.blocked.take(token.blocked)
+        self.inactive.take(token.inactive)
+        if self.transaction_time is not self.cycle_time:
+            self.transaction_time.take(cycle_time - token.inactive)
+        self.cost.take(cost)

@@ -184,7 +184,7 @@ def test_the_report_takes_the_finished_run_from_the_window(window, tmp_path):
     settle(window)
     doing, page = exported_page(window, tmp_path / "r.html")
     assert doing == "Writing the report…"
-    assert f"{runner.results().statistics['cases']['finished']} cases have finished" in page.text_content()
+    assert f"{runner.results().statistics['cases']['finished']} cases finished" in page.text_content()
     assert "Replications: 1 " in page.text_content() and "Cases under way" in page.text_content()
 
 
@@ -198,7 +198,7 @@ def test_a_report_with_scenarios_rests_on_the_same_replications_throughout(windo
     choose(window, "Experiment", "Compare")
     filling.press(compare := window.part(Experiments).view.page, "start")
     wait_until(lambda: not compare.is_running)
-    cycle_time = compare.findings.scenarios[0].statistics["cases"]["cycle_time"]["mean"]
+    cycle_time = compare.findings.scenarios[0].all_cases.statistics["cases"]["cycle_time"]["mean"]
     if was_stopped:
         compare.findings.scenarios[1] = replace(compare.findings.scenarios[1], replications=9)
     doing, page = exported_page(window, tmp_path / "r.html")

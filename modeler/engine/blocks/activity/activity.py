@@ -213,11 +213,12 @@ class Activity(Station):
             self._observe_wait(member, self.kernel.clock - member.arrived)
 
     def _observe_wait(self, token: Token, wait: float) -> None:
-        is_measured = self.visits.period.holds(self.kernel.clock - wait)
-        if self.wait_index < 0 or not is_measured:
-            self.wait.observe_for(token, wait, is_measured)
-        else:
+        if self.wait_index < 0 and self.wait.is_bare():
+            self.wait.take(wait)
+        elif (is_measured := self.visits.period.holds(self.kernel.clock - wait)) and self.wait_index >= 0:
             self.visits.observations.enter(self.wait_index, wait)
+        else:
+            self.wait.observe_for(token, wait, is_measured)
 
     def begin_work(self, token: Token) -> None:
         self._work(token, self._next_length(token))
