@@ -23,8 +23,8 @@ from modeler.engine.run_control import Drain
 from modeler.engine.statistics.tallies import Tally
 from modeler.engine.tokens.token import CARRIED, Token
 
-_LONGEST, _LEAST_ACTIVATIONS = 20, 200_000
-"""It gives up after this many times the activations of the run itself, and this many more."""
+_LONGEST, _LONGEST_GAP, _SPARE_ACTIVATIONS = 20, 2, 200_000
+"""It gives up after so many times the run's own activations, in all or since a case last ended, and these more."""
 _ACTIVATIONS_PER_LOOK = 100
 
 
@@ -91,10 +91,13 @@ class RunOut:
             yield
         self._begun, self._last_case = self._count_begun(), run.cases.cases_made
         drain = Drain(kernel, run.cases, list(run.calendars.values()), self._may_yet_move)
-        drain.last_case, drain.last_activation = self._last_case, _LONGEST * kernel.fired + _LEAST_ACTIVATIONS
+        own, drain.last_case = kernel.fired, self._last_case
         drain.patience = max(drain.patience, kernel.fired)
-        pause = perf_counter() + seconds
+        pause, left, last_ending = perf_counter() + seconds, self.open_cases, own
         while self.open_cases and not kernel.finished and drain.goes_on():
+            if self.open_cases < left:
+                left, last_ending = self.open_cases, kernel.fired
+            drain.last_activation = min(_LONGEST * own, last_ending + _LONGEST_GAP * own) + _SPARE_ACTIVATIONS
             fired = kernel.fired + max(_ACTIVATIONS_PER_LOOK, kernel.event_list.size, kernel.fired // 1000)
             while (status := kernel.advance_for(seconds, ENDLESS // 2, ENDLESS, fired)) != FINISHED:
                 if perf_counter() >= pause:
