@@ -26,6 +26,11 @@ class Estimate(Struct, frozen=True):
     at_least: bool = False
     """Whether it rests on cases that could not end. An estimate is then a lower bound, and a difference is unknown."""
 
+    @property
+    def known_mean(self) -> float | None:
+        """The mean, unless it is only a lower bound, which would make leaving cases stuck look good."""
+        return None if self.at_least else self.mean
+
 
 class Difference(Estimate, frozen=True):
     """The estimated difference of a response between a scenario and the baseline."""

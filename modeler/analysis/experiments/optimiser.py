@@ -122,18 +122,13 @@ def optimise(snapshot: Snapshot, workers: Workers, on_result: OnResult[Optimum] 
     return Optimum(objective, trials, values(best), *_verdict(model, *confirmation.scenarios[1:]), confirmation)
 
 
-def _known(found: Estimate) -> float | None:
-    """The mean, unless it is only a lower bound: leaving cases stuck must not win."""
-    return None if found.at_least else found.mean
-
-
 def _score(model: Model, found: dict[str, Estimate]) -> Score:
     settings = model.optimisation
-    mean = _known(found[response_named(model, settings.objective).name])
+    mean = found[response_named(model, settings.objective).name].known_mean
     if mean is None:
         return Score(inf, inf)
     shortfall = sum(
-        _shortfall(each, _known(found[response_named(model, each.response).name])) for each in settings.constraints
+        _shortfall(each, found[response_named(model, each.response).name].known_mean) for each in settings.constraints
     )
     return Score(shortfall, mean if settings.goal == "minimise" else -mean)
 

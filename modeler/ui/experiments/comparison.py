@@ -96,10 +96,10 @@ class ComparisonView(QWidget):
         found, change = scenario.responses[response.name], scenario.differences.get(response.name)
         unit = unit_of(self._model, response)
         if not change or not (verdict := judgement(response, change)):
-            return Cell(format_estimate(found, unit), found.mean)
+            return Cell(format_estimate(found, unit), found.known_mean)
         remark = f"{format_estimate(change, unit, signed=True)} {verdict}" if change.significant else verdict
         tip = f"{scenario.name}: {format_change(self._model, response, change)}."
-        return Cell(format_estimate(found, unit), found.mean, remark, _COLOURS.get(verdict, "muted"), tip)
+        return Cell(format_estimate(found, unit), found.known_mean, remark, _COLOURS.get(verdict, "muted"), tip)
 
     def _follow(self, index: QModelIndex) -> None:
         if index.column() > 0:
@@ -118,7 +118,7 @@ class ComparisonView(QWidget):
             self._draw_sweep(found, response, title)
         else:
             intervals = (self._interval(scenario, response, mode == _DIFFERENCES) for scenario in found.scenarios)
-            base = found[found.baseline].responses[response.name].mean
+            base = found[found.baseline].responses[response.name].known_mean
             mark = 0 if mode == _DIFFERENCES else base and base * scale_of(unit)
             self.plot.show_intervals([each for each in intervals if each], title, mark)
 
@@ -136,12 +136,12 @@ class ComparisonView(QWidget):
     def _interval(self, scenario: Outcome, response: Response, of_difference: bool) -> Interval | None:
         change, unit = scenario.differences.get(response.name), unit_of(self._model, response)
         shown = change if of_difference else scenario.responses[response.name]
-        if not shown or shown.mean is None:
+        if not shown or shown.known_mean is None:
             return None
         verdict, scale = judgement(response, change) if change else "baseline", scale_of(unit)
         return Interval(
             scenario.name,
-            shown.mean * scale,
+            shown.known_mean * scale,
             (shown.half_width or 0) * scale,
             colour=_COLOURS.get(verdict, "muted" if change else "text"),
             is_hollow=bool(change and not change.significant),

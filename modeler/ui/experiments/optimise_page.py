@@ -95,7 +95,7 @@ class OptimisePage(Page[Optimum]):
         objective, sign = response_named(model, found.objective), 1 if model.optimisation.goal == "minimise" else -1
         responses = sorted(responses_of(model), key=lambda response: response != objective)
         variables = [each.variable for each in model.optimisation.ranges]
-        means = [trial.responses[objective.name].mean for trial in found.trials]
+        means = [trial.responses[objective.name].known_mean for trial in found.trials]
         ranked = sorted(range(len(means)), key=lambda at: (not found.trials[at].feasible, sign * (means[at] or 0)))
         judged = ["Constraints"] if model.optimisation.constraints else []
 
@@ -109,7 +109,9 @@ class OptimisePage(Page[Optimum]):
             if at < len(cells):
                 return cells[at]
             response = responses[at - len(cells)]
-            return Cell(format_estimate(mean := trial.responses[response.name], unit_of(model, response)), mean.mean)
+            return Cell(
+                format_estimate(mean := trial.responses[response.name], unit_of(model, response)), mean.known_mean
+            )
 
         headings = ["Trial", *variables, *judged, *(heading_of(model, response) for response in responses)]
         self.table.show_rows(headings, len(ranked), cell)
