@@ -43,7 +43,8 @@ def run_for(figures: Sequence[FigurePath], simulation: Simulation, on_progress: 
 
 
 def _pruned(tree: Any, paths: Sequence[FigurePath]) -> Any:
-    if not isinstance(tree, dict):
+    """The branches on these paths. A service level stays whole, as a tally does."""
+    if not isinstance(tree, dict) or callable(tree.get("share")):
         return tree
     names = {path[0] for path in paths if path[0] in tree}
     return {name: _pruned(tree[name], [path[1:] for path in paths if path[0] == name]) for name in names}

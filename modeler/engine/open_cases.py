@@ -19,11 +19,12 @@ from modeler.model.reachability import reached
 class WaysToSinks:
     """Finds which sinks a block or a token can reach by any flow, whatever its condition."""
 
-    def __init__(self, blocks: Iterable[Block]) -> None:
+    def __init__(self, blocks: Iterable[Block], by_any_outlet: bool = True) -> None:
+        self.by_any_outlet = by_any_outlet
         self.sinks: Final[list[Sink]] = []
         self.before: Final[dict[Block, list[Block]]] = {}
         for block in blocks:
-            routes = [block.out, *block.other_outlets.values()]
+            routes = [block.out, *block.other_outlets.values()] if by_any_outlet else [block.out]
             for route in [*routes, block.start] if isinstance(block, Subprocess) else routes:
                 for flow in route.flows():
                     self.before.setdefault(flow.target, []).append(block)
@@ -34,12 +35,20 @@ class WaysToSinks:
         ends: list[Block] = list(sinks)
         return reached(ends, lambda block: self.before.get(block, []))
 
+    def _leads_into(self, token: Token, blocks: set[Block]) -> bool:
+        """Whether the token's next move can be to one of the blocks. Where it is, it can no longer be turned away."""
+        block = token.block
+        if block is None or "full" not in block.other_outlets or not self.by_any_outlet:
+            return block in blocks
+        routes = [block.out, *[route for outlet, route in block.other_outlets.items() if outlet != "full"]]
+        return any(flow.target in blocks for route in routes for flow in route.flows())
+
     def cases_bound_for(self, sink: Sink, tokens: list[Token]) -> list[Token]:
         """One token of each counted case that can still reach the sink."""
         reaching, found = self.blocks_that_reach([sink]), dict[int, Token]()
         for token in tokens:
             carrier = outermost_carrier(token)
-            can_reach, call = carrier.block in reaching, call_of(carrier)
+            can_reach, call = self._leads_into(carrier, reaching), call_of(carrier)
             while call is not None and not can_reach:
                 can_reach, call = call.caller in reaching, call.outer
             if can_reach and is_counted(token) and not is_batch(token):
@@ -66,8 +75,8 @@ def observe_so_far(ways: WaysToSinks, tokens: list[Token], now: float) -> None:
         block = token.block
         if isinstance(block, Activity):
             for waiter in block.waiters_in(token):
-                block.wait.observe_for(waiter, now - waiter.arrived, block.wait.period.holds(waiter.arrived))
+                block.wait.observe_unfinished(waiter, now - waiter.arrived, block.wait.period.holds(waiter.arrived))
     for sink in ways.sinks:
         for token in ways.cases_bound_for(sink, tokens):
             opened = case_opened(token)
-            sink.cycle_time.observe_for(token, now - opened, sink.cycle_time.period.holds(opened))
+            sink.cycle_time.observe_unfinished(token, now - opened, sink.cycle_time.period.holds(opened))

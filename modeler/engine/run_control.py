@@ -72,6 +72,8 @@ class Drain(EndRule):
         self.time_will_help: Final = time_will_help
         self.last_activation: i64 = ENDLESS
         """After how many activations to end, where an earlier run has shown that no case gets further."""
+        self.at_start: Callable[[], None] | None = None
+        """Called once, when the run has reached its end time."""
         self.patience: i64 = _MOST_IDLE_ACTIVATIONS
         """How many activations may pass while no case moves."""
         self.last_case: i64 = ENDLESS
@@ -84,6 +86,9 @@ class Drain(EndRule):
 
     def goes_on(self) -> bool:
         kernel = self.kernel
+        if self.at_start is not None:
+            self.at_start()
+            self.at_start = None
         if not self.cases.content.current or kernel.fired >= self.last_activation:
             return False
         if self._is_any_token_due(True):

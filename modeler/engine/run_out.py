@@ -36,10 +36,11 @@ class RunOut:
 
     def __init__(self, run: RunContext, end: int) -> None:
         self._run, self._end = run, end
-        self._ways = WaysToSinks([*run.blocks.values(), *run.timed_flows.values()])
+        self._blocks = [*run.blocks.values(), *run.timed_flows.values()]
+        ways = WaysToSinks(self._blocks)
         self._sources = [block for block in run.blocks.values() if isinstance(block, Source)]
         # Cases that no flow leads to a sink, such as machines in a loop, are not meant to end.
-        ending = self._ways.blocks_that_reach(self._ways.sinks)
+        ending = ways.blocks_that_reach(ways.sinks)
         self._followed = [source for source in self._sources if source.origin.counted and source in ending]
         self._begun = self._count_begun()
         self._last_case = run.cases.cases_made
@@ -124,12 +125,16 @@ class RunOut:
         self._unfinished = count = self.open_cases
         cases = "1 case does" if count == 1 else f"{count:,} cases do"
         cause = error or _whereabouts(paused, tokens)
+        if run.model.run.drain and run.features.needs_later_arrivals:
+            cause += (
+                ' If they wait for later arrivals, let them go short after a time, or switch off "Let cases finish".'
+            )
         self.warnings.append(
             f'{cases} not finish even after the end time, so their times are only "at least". {cause}'.strip()
         )
         counts = {tally: tally.count() for tally in run.registry.tallies}
         with suppress(RunError):
-            observe_so_far(self._ways, tokens, kernel.clock)
+            observe_so_far(WaysToSinks(self._blocks, by_any_outlet=False), tokens, kernel.clock)
             for token in tokens:
                 if token.state != CARRIED:
                     run.cases.cancel(token)
@@ -137,7 +142,7 @@ class RunOut:
         self._cut_short[run.cases.cycle_time] = count
 
     def figures(self, select: Callable[[Figures], Figures], tree: Figures) -> AllCases:
-        """Reads the tallies of `tree`, or of what `select` picks from the run's figures if it has gone on since."""
+        """Reads the tallies and service levels of `tree`, or of what `select` picks if the run has gone on since."""
         period = self._run.registry.period
         tree = select(all_figures(self._run)) if period.is_exclusive else tree
         was_exclusive, period.is_exclusive = period.is_exclusive, True
@@ -148,7 +153,9 @@ class RunOut:
     def _read(self, tree: Figures, kept: set[Tally]) -> Figures:
         found: Figures = {}
         for name, figure in tree.items():
-            if isinstance(figure, dict) and (branch := self._read(figure, kept)):
+            if isinstance(figure, dict) and callable(figure.get("share")):
+                found[name] = read(figure, 0, inf)
+            elif isinstance(figure, dict) and (branch := self._read(figure, kept)):
                 found[name] = branch
             elif isinstance(figure, Tally) and figure in kept and not ("total" in tree and name == "per_token"):
                 found[name] = read(figure, 0, inf) | {"unfinished": self._cut_short.get(figure, 0)}

@@ -87,11 +87,13 @@ class Simulation:
         self._close.atexit = False
         self._drain: Drain | None = None
         self._is_over = False
+        self._grew_until_drain = grew = list[str]()
         build(run)
         if snapshot.model.run.drain:
             calendars = list(run.calendars.values())
             self._drain = Drain(self.kernel, run.cases, calendars, lambda: time_will_help(PausedRun(run, False)))
             self._drain.last_activation = ENDLESS if drain_ends is None else drain_ends
+            self._drain.at_start = lambda: grew.extend(growth_warnings(run, run.kernel.until, "at the end time"))
             self.kernel.ending = self._drain
 
     def close(self) -> None:
@@ -230,7 +232,7 @@ class Simulation:
         warnings = [
             text if count == 1 else f"{text} This happened {count:,} times." for text, count in kernel.warnings.items()
         ]
-        growing = growth_warnings(self.context, self.now())
+        growing = self._grew_until_drain or growth_warnings(self.context, self.now())
         if not kernel.finished:
             return warnings + growing
         stop, settings = self.context.stop_condition, self.snapshot.model.run

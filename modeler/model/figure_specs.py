@@ -62,7 +62,7 @@ _SPECS = (
     _time("wait", "wait", Column("Mean wait", _BLOCKS, "mean"), Column("Max wait", _BLOCKS, "max")),
     FigureSpec("time_open", "time open", "share", "neither"),
     FigureSpec("waiting_when_open", "mean waiting in open hours", "tokens"),
-    FigureSpec("content_when_open", "mean content in open hours", "tokens"),
+    FigureSpec("content_when_open", "mean content in open hours", "content"),
     _time("changeover", "changeover"),
     FigureSpec("utilization", "utilization", "share", "neither", columns=(Column("Utilization", _RESOURCES),)),
     FigureSpec("availability", "availability", "share", "higher", columns=(Column("Availability", _RESOURCES),)),

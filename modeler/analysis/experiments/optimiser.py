@@ -34,10 +34,10 @@ from modeler.analysis.results.responses import require
 from modeler.analysis.results.wording import format_change, format_estimate, scale_of, unit_of
 from modeler.model.checks.experiments import optimisation_faults
 from modeler.model.elements.experiments import BASE, Requirement, Scenario
-from modeler.model.fields import Pairs
+from modeler.model.fields import Pairs, with_value
 from modeler.model.figures import rounded
 from modeler.model.model import Model
-from modeler.model.responses import response_named
+from modeler.model.responses import loss_figures, response_named, responses_of
 from modeler.model.snapshot import Snapshot
 
 _FINALISTS = 5
@@ -80,6 +80,9 @@ def optimise(snapshot: Snapshot, workers: Workers, on_result: OnResult[Optimum] 
     lack = [(("optimisation", "ranges"), "Say which variables may change, and from what to what.")]
     require(snapshot, optimisation_faults(model) if settings.ranges else lack)
     objective, length = response_named(model, settings.objective).name, replications_of(model)
+    limits = _loss_limits(snapshot, workers, length)
+    model = with_value(model, ("optimisation", "constraints"), (*settings.constraints, *limits))
+    note = " Only those count that lose no more cases than the model as it is." if limits else ""
     budget = min(settings.trials, prod(each.size for each in settings.ranges))
     work = budget + _LONGER * (min(budget, _FINALISTS) + 3)
     trials: list[Trial] = []
@@ -118,8 +121,25 @@ def optimise(snapshot: Snapshot, workers: Workers, on_result: OnResult[Optimum] 
         return Optimum(objective, trials, None, False, verdict, confirmation)
     if final[best].shortfall:
         verdict = f"None of the {len(trials):,} combinations tried meets the constraints. Nearest is {fresh[1].name}."
+        verdict += note
         return Optimum(objective, trials, None, False, verdict, confirmation)
-    return Optimum(objective, trials, values(best), *_verdict(model, *confirmation.scenarios[1:]), confirmation)
+    holds, verdict = _verdict(snapshot.model, *confirmation.scenarios[1:])
+    return Optimum(objective, trials, values(best), holds, verdict + note, confirmation)
+
+
+def _loss_limits(snapshot: Snapshot, workers: Workers, length: int) -> list[Requirement]:
+    """Turning everyone away gives the shortest cycle time. So losses may not rise, unless the user has limited them."""
+    model, settings, figures = snapshot.model, snapshot.model.optimisation, loss_figures(snapshot.model)
+    losses = [response.name for response in responses_of(model) if response.figure in figures]
+    is_by_time = response_named(model, settings.objective).figure[:2] == ("cases", "cycle_time")
+    if not losses or not is_by_time or any(each.response in losses for each in settings.constraints):
+        return []
+    base = Variant(BASE, snapshot)
+    list(run_variants([base], range(1, length + 1), workers, stage(workers.progress, 0, 0)))
+    found = base.estimates()
+    return [
+        Requirement(response=name, at_most=(found[name].mean or 0) + (found[name].half_width or 0)) for name in losses
+    ]
 
 
 def _score(model: Model, found: dict[str, Estimate]) -> Score:

@@ -44,6 +44,17 @@ def bottleneck(model: Model, results: Results) -> Scarce | None:
     return max(causes, key=lambda each: (round(each.load or 0, 2), each.waiting_caused))
 
 
+def longest_collection(model: Model, results: Results) -> tuple[Activity, float] | None:
+    """The activity at which most tokens wait for a batch, a partner or a gate, and how many do on average."""
+    found = []
+    loads = {each.element.name: each.load for each in _scarce(model, results)}
+    for block in model.blocks:
+        if isinstance(block, Activity) and block.collect:
+            busy = max((loads.get(name) or 0 for name in (block.name, *_needs(block))), default=0)
+            found.append((block, results.statistics["blocks"][block.name]["waiting"]["mean"] * (1 - busy)))
+    return max(found, key=lambda each: each[1], default=None)
+
+
 def _held_up_by(model: Model, name: str) -> Iterator[str]:
     """The resources that an activity needs and the blocks that can block it; for a resource, those needed with it."""
     element = model.by_name.get(name)
@@ -71,6 +82,8 @@ def _scarce(model: Model, results: Results) -> Iterator[Scarce]:
         figures = statistics["resources"][resource.name]
         pools = (figures, *(figures["allocations"][each.lane] for each in resource.allocations))
         load = max(filter(None, (pool["utilization"] for pool in pools)), default=None)
+        if resource.schedule is None and not resource.allocations and (units := figures["on_shift"]["mean"]):
+            load = min(_when_open(figures, "content_when_open", "content") / units, 1)  # It is on offer at night too.
         yield Scarce(
             resource,
             _when_open(figures, "waiting_when_open", "request_content"),

@@ -3,20 +3,23 @@
 from collections.abc import Iterator, Mapping
 from typing import Any, Literal, NamedTuple
 
-from modeler.analysis.results.bottleneck import bottleneck
+from modeler.analysis.results.bottleneck import bottleneck, longest_collection
 from modeler.analysis.results.headline import headline
 from modeler.engine.reporting.growing_queues import growing_queue_in
 from modeler.engine.reporting.results import Results
 from modeler.model.elements.base import Element
 from modeler.model.elements.blocks import Sink
+from modeler.model.elements.collections import Gate, Join
 from modeler.model.figures import rounded
 from modeler.model.model import Model
+
+_AWAITED: dict[type, str] = {Join: "a partner", Gate: "the gate to open"}
 
 
 class Finding(NamedTuple):
     """One remark on the results of a run, with the element that it is about, if any."""
 
-    kind: Literal["cases", "sink", "bottleneck", "growing", "warning", "replication"]
+    kind: Literal["cases", "sink", "collection", "bottleneck", "growing", "warning", "replication"]
     text: str
     element: Element | None = None
 
@@ -59,7 +62,9 @@ def _cases(model: Model, results: Results) -> Iterator[Finding]:
             f", and {rounded(still_open)} {'was' if is_one else 'were'} still open at the end." if still_open else "."
         )
         if times["mean"] is not None:
-            text += f" Cycle time{', with the open cases run on' if still_open else ''}: {_times(model, times)}."
+            began = " that began after the warm-up" if model.run.warmup else ""
+            whose = f" of all {rounded(times['count'])}{began}, each run to its end" if still_open or began else ""
+            text += f" Cycle time{whose}: {_times(model, times)}."
     yield Finding("cases", text)
     sinks = [
         (sink, results.statistics["blocks"][sink.name]["cycle_time"]) for sink in model.blocks if isinstance(sink, Sink)
@@ -73,10 +78,19 @@ def _cases(model: Model, results: Results) -> Iterator[Finding]:
 
 
 def _bottleneck(model: Model, results: Results) -> Iterator[Finding]:
-    if found := bottleneck(model, results):
+    found, opening = bottleneck(model, results), "The"
+    collection = longest_collection(model, results)
+    if collection and collection[1] > (found.waiting_caused if found else 0):
+        block, waiting = collection
+        awaited = _AWAITED.get(type(block.collect), "enough others")
+        yield Finding(
+            "collection",
+            f"Most waiting is at {block.name}: on average {waiting:,.2f} tokens wait for {awaited}.",
+            block,
+        )
+        opening = "Apart from that, the"
+    if found:
         hours = "in open hours " if found.time_open < 1 else ""
         busy = "" if found.load is None else f"it is {found.load:.0%} busy, and "
-        text = (
-            f"The bottleneck is {found.element.name}: {hours}{busy}on average {found.waiting:,.2f} tokens wait for it."
-        )
+        text = f"{opening} bottleneck is {found.element.name}: {hours}{busy}on average {found.waiting:,.2f} tokens wait for it."
         yield Finding("bottleneck", text, found.element)

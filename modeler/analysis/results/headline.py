@@ -11,7 +11,7 @@ from modeler.model.figures import figure_at
 
 
 def headline(results: Results) -> Results:
-    """The results with each tally replaced by that of all cases, where the run has those."""
+    """The results with each tally and service level replaced by that of all cases, where the run has those."""
     if (whole := results.all_cases) is None:
         return results
     statistics = _overlaid(results.statistics, whole.statistics, whole.statistics)
@@ -19,13 +19,15 @@ def headline(results: Results) -> Results:
     return replace(results, statistics=statistics, half_widths=half_widths)
 
 
-def _overlaid(tree: Mapping[str, Any], other: Mapping[str, Any], values: Mapping[str, Any]) -> dict[str, Any]:
-    """A tally stays as it is if it has nothing of the measured cases, as where only control tokens pass."""
+def _overlaid(
+    tree: Mapping[str, Any], other: Mapping[str, Any], values: Mapping[str, Any], is_recorded: bool = False
+) -> dict[str, Any]:
+    """A Record block's tally stays as it is if it has nothing of the measured cases, as where cases never end."""
     found = dict(tree)
     for name, branch in values.items():
         if not isinstance(branch.get("count"), int | float):
-            found[name] = _overlaid(tree.get(name) or {}, other[name], branch)
-        elif branch["count"] or name not in tree:
+            found[name] = _overlaid(tree.get(name) or {}, other[name], branch, name == "tallies")
+        elif branch["count"] or not is_recorded or name not in tree:
             found[name] = other[name]
     return found
 

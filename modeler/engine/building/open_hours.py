@@ -37,7 +37,7 @@ def follow_open_hours(run: RunContext) -> None:
             if own not in made:
                 made[own] = OpenHours(run.registry, [[run.calendars[each] for each in sorted(group)] for group in own])
             run.open_hours[name] = made[own]
-            for level in (run.waiting(name), run.visits(name)) if name in run.blocks else (run.requests(name),):
+            for level in (run.waiting(name) if name in run.blocks else run.requests(name), run.visits(name)):
                 made[own].follow(level)
 
 

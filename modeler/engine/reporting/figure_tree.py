@@ -102,13 +102,8 @@ def _when_open(run: RunContext, name: str) -> Figures:
     def share(now: float) -> float | None:
         return hours.open_ticks(now) / length if (length := now - run.registry.period.start) > 0 else None
 
-    if name not in run.blocks:
-        return {"time_open": share, "waiting_when_open": mean(run.requests(name))}
-    return {
-        "time_open": share,
-        "waiting_when_open": mean(run.waiting(name)),
-        "content_when_open": mean(run.visits(name)),
-    }
+    waiting = run.waiting(name) if name in run.blocks else run.requests(name)
+    return {"time_open": share, "waiting_when_open": mean(waiting), "content_when_open": mean(run.visits(name))}
 
 
 def _flows(run: RunContext) -> Figures:
@@ -202,10 +197,13 @@ def _material(declared: Material, run: RunContext) -> Figures:
 
 
 def _service_level(met: Tally) -> Figures:
+    def within(_now: float) -> int:
+        return round(met.moments()[2] * met.count()) if met.count() else 0
+
     return {
         "count": _count(met),
-        "within": lambda _now: met.count() - int(met.zeros),
-        "share": lambda _now: 1 - int(met.zeros) / met.count() if met.count() else None,
+        "within": within,
+        "share": lambda now: within(now) / met.count() if met.count() else None,
     }
 
 

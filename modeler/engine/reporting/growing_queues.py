@@ -1,6 +1,7 @@
 """Finds the queues that keep growing, whose waits say more about the length of the run than about the process."""
 
 import re
+from math import sqrt
 
 from modeler.engine.blocks.activity.activity import Activity
 from modeler.engine.blocks.base import Station
@@ -12,7 +13,7 @@ _LEAST_GROWTH = 10
 _MOST_WARNINGS = 3
 
 
-def growth_warnings(run: RunContext, now: int) -> list[str]:
+def growth_warnings(run: RunContext, now: int, when: str = "now") -> list[str]:
     """Names the longest few. A block is not named if its queue may be that of a resource that is."""
     start = run.registry.period.start
     assets: dict[str, Level] = {name: run.requests(name) for name in (*run.pools, *run.zones)}
@@ -26,7 +27,7 @@ def growth_warnings(run: RunContext, now: int) -> list[str]:
                 growing[block.name] = level
     longest = sorted(growing, key=lambda name: -growing[name].current)[:_MOST_WARNINGS]
     return [
-        f'The queue for "{name}" is still growing ({growing[name].current:,.0f} now), so waits depend on how long the'
+        f'The queue for "{name}" is still growing ({growing[name].current:,.0f} {when}), so waits depend on how long the'
         " model runs."
         for name in longest
     ]
@@ -40,7 +41,7 @@ def growing_queue_in(warning: str) -> str | None:
 def _grows(queue: Level, start: float, now: int) -> bool:
     """Whether a queue is near its maximum and well above its mean, and was not empty in the last half of the time."""
     growth = queue.current - queue.low
-    if growth < max(_LEAST_GROWTH, 0.8 * (queue.high - queue.low)) or now <= start:
+    if growth < max(_LEAST_GROWTH, 0.7 * (queue.high - queue.low)) or now <= start:
         return False
     mean = queue.integral(now) / (now - start)
-    return queue.current - mean >= growth / 4 and queue.empty_at <= (start + now) / 2
+    return queue.current - mean >= min(growth / 4, 2 * sqrt(queue.current)) and queue.empty_at <= (start + now) / 2

@@ -132,17 +132,24 @@ class GroupedTally(Tally):
                 for place in range(len(self.by)):
                     self.by[place].observe(token, scaled, is_measured)
             if len(self.targets) and is_counted(token):
-                self._judge(token, scaled / self.scale)
+                self._judge(token, scaled / self.scale, is_measured)
 
-    def _judge(self, token: Token, value: float) -> None:
+    def _judge(self, token: Token, value: float, is_measured: bool) -> None:
         for target in self.targets:
-            target.met.observe_for(token, 1.0 if target.is_met_by(token, value) else 0.0, True)
+            target.met.observe_for(token, 1.0 if target.is_met_by(token, value) else 0.0, is_measured)
 
-    def miss(self, token: Token) -> None:
+    def miss(self, token: Token, is_measured: bool) -> None:
         """Counts a token that gave up against each service level. There is nothing to observe for it."""
         if is_counted(token):
             for target in self.targets:
-                target.met.observe_for(token, 0.0, True)
+                target.met.observe_for(token, 0.0, is_measured)
+
+    def observe_unfinished(self, token: Token, so_far: float, is_measured: bool) -> None:
+        """Records a wait or a case that will never be over, and so meets no target."""
+        targets, self.targets = self.targets, vec[ServiceTarget]()
+        self.observe_for(token, so_far, is_measured)
+        self.targets = targets
+        self.miss(token, is_measured)
 
     def miss_if_overdue(self, token: Token, so_far: float) -> None:
         """Counts a wait or a case that is not over against each service level whose target it is past already."""
@@ -152,7 +159,7 @@ class GroupedTally(Tally):
             except RunError:
                 continue  # The target reads a label that the token has yet to get.
             if is_overdue:
-                target.met.observe_for(token, 0.0, True)
+                target.met.observe_for(token, 0.0, False)  # The figures of all cases will get its real outcome.
 
 
 @final

@@ -134,7 +134,7 @@ class Activity(Station):
                 token.request = None
                 self.visits.pass_through(self.kernel.clock)
                 self.visits.unserved += 1.0
-                self.wait.miss(token)
+                self.wait.miss(token, self.visits.period.holds(self.kernel.clock))
                 self.kernel.send(token, self.outlet("full"))
                 return
         self._count_in(token)
@@ -372,7 +372,7 @@ class Activity(Station):
 
     def _turn_out(self, token: Token, route: Route) -> None:
         if token.state <= REQUESTING and not token.is_interrupted():
-            self.wait.miss(token)
+            self.wait.miss(token, self.visits.period.holds(token.arrived))
         self.evict(token)
         self.kernel.send(token, route)
 
