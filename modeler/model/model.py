@@ -66,6 +66,7 @@ class Model(Part, frozen=True, kw_only=True, dict=True):
     description: Annotated[str, Multiline, Help("What it is about.")] = ""
     time_unit: Annotated[TimeUnit, Quick, Help("Every time in the model and its results is in this unit.")] = "minutes"
     start: Annotated[str, Help("The date and time of time 0.")] = "2024-01-01T00:00"
+    currency: Annotated[str, Help("The symbol that costs are shown with, such as $ or €.")] = ""
     run: Annotated[Run, Quick, Tab("Run"), Help("How long and how often it runs.")] = Run()
     variables: Annotated[Pairs, Tab("Variables"), Help("Shared values, with what each starts as.")] = NO_PAIRS
     statistics_by: Annotated[

@@ -77,6 +77,13 @@ class Request(Part, frozen=True, kw_only=True):
     ] = msgspec.field(default=None, name="as")
     same_as: Annotated[str | None, Label, Help("Wait for the very unit that was remembered under this name.")] = None
     different_from: Annotated[str | None, Label, Help("Take any unit but the one remembered under this name.")] = None
+    keep_if_blocked: Annotated[
+        bool | None,
+        Help(
+            "A finished token keeps these units while it waits for output. By default it does where the activity has"
+            " no capacity, unless a next activity needs them."
+        ),
+    ] = None
 
 
 class Holding(Part, frozen=True, kw_only=True):

@@ -42,7 +42,7 @@ from modeler.model.fields import (
     WaitedOn,
 )
 
-Outlet = Literal["out", "timeout", "full", "preempted", "expired"]
+Outlet = Literal["out", "timeout", "full", "preempted", "expired", "scrapped"]
 
 MaxWait = Annotated[
     Expression | None,
@@ -120,10 +120,27 @@ class Source(Block, frozen=True, kw_only=True, tag="source"):
 
 
 class Setup(Part, frozen=True, kw_only=True):
-    """A changeover, before the first use of each place (without a capacity: each unit) and when the key changes."""
+    """A changeover, before the first use of each unit or place, and when the key changes."""
 
     by: Annotated[Expression, PerToken, Help("What the work is set up for, such as a colour.", "Key")]
     duration: Annotated[Expression, PerToken, Duration, Help("How long it takes. It can read previous.")] = 0
+    on: Annotated[
+        str | None,
+        Help(
+            "What is set up: one of the activity's resources, or places. If empty, its places where it has a capacity,"
+            " and else its only resource.",
+            "Sets up",
+        ),
+    ] = None
+    min_run: Annotated[
+        Expression | None,
+        PerToken,
+        Count,
+        Help("Pieces of work before the next changeover, unless none of the same kind waits.", "Minimum run"),
+    ] = None
+    suspendable: Annotated[
+        bool, Help("Whether the end of a shift or a breakdown may pause the changeover.", "May be paused")
+    ] = True
     resources: Annotated[tuple[Request, ...], Help("Needed for the changeover alone, besides the activity's.")] = ()
 
 
@@ -197,7 +214,7 @@ class Activity(Block, frozen=True, kw_only=True, tag="activity"):
 
     @property
     def outlets(self) -> tuple[Outlet, ...]:
-        return ("out", "timeout", "full", "preempted", "expired")
+        return ("out", "timeout", "full", "preempted", "expired", "scrapped")
 
 
 class Decide(Block, frozen=True, kw_only=True, tag="decide"):

@@ -5,12 +5,14 @@ from typing import Annotated, Literal
 from modeler.model.elements.base import Request, Shape, SharedAsset
 from modeler.model.fields import (
     Clockless,
+    Condition,
     Drawn,
     Duration,
     Expression,
     Help,
     NotNegative,
     Part,
+    PerToken,
     Point,
     Positive,
     QueueRule,
@@ -45,12 +47,42 @@ class Allocation(Part, frozen=True, kw_only=True):
 
 
 class Failure(Part, frozen=True, kw_only=True):
-    """A way in which each unit breaks down. Interrupted work resumes."""
+    """A way in which each unit stops: a breakdown, or planned maintenance."""
 
-    every: Annotated[Expression, Tokenless, Duration, Positive, Quick, Help("Up time between failures.", "Up time")]
+    every: Annotated[
+        Expression, Tokenless, Duration, Positive, Quick, Help("Up time between stops, or pieces of work.", "Every")
+    ]
     repair: Annotated[Expression, Tokenless, Duration, Quick, Help("How long the repair takes.", "Repair time")]
-    basis: Annotated[Literal["busy", "clock"], Quick, Help("Up time counts only while busy, or always.", "Counts")] = (
-        "busy"
+    basis: Annotated[
+        Literal["busy", "clock", "count"],
+        Quick,
+        Help("What is counted up to a stop: busy time, all time, or pieces of finished work.", "Counts"),
+    ] = "busy"
+    amount: Annotated[
+        Expression | None,
+        PerToken,
+        NotNegative,
+        Help("By count: what each piece of work adds, such as its wafers. By default 1."),
+    ] = None
+    planned: Annotated[
+        bool, Quick, Help("It is maintenance, not a breakdown. By the clock, it is due at fixed intervals.")
+    ] = False
+    in_progress: Annotated[
+        Literal["wait", "move", "scrap", "finish"],
+        Quick,
+        Help(
+            "Work on the unit waits for it, moves to any free unit, leaves by the scrapped outlet, or finishes first.",
+            "Work in hand",
+        ),
+    ] = "wait"
+    first: Annotated[
+        Expression | None,
+        Tokenless,
+        Duration,
+        Help("The up time or pieces before the first stop. By default as between stops.", "First after"),
+    ] = None
+    stagger: Annotated[bool, Help("Spreads the units' first stops evenly, so that they don't all stop at once.")] = (
+        False
     )
     resources: Annotated[tuple[Request, ...], Help("Needed for the repair.")] = ()
     priority: Annotated[Expression, Tokenless, Help("The repair's priority in the queues of those resources.")] = 0
@@ -61,6 +93,9 @@ class Resource(SharedAsset, frozen=True, kw_only=True):
 
     holds_tokens = True
 
+    category: Annotated[
+        Literal["people", "machine"] | None, Quick, Help("Decides which settings are offered.", "It is")
+    ] = None
     units: Annotated[
         Expression | None,
         Tokenless,
@@ -75,13 +110,44 @@ class Resource(SharedAsset, frozen=True, kw_only=True):
     allocations: Annotated[tuple[Allocation, ...], Tab("Allocations"), Help("Units set aside for lanes.")] = ()
     schedule: Shifts = None
     at_shift_end: Annotated[
-        Literal["suspend", "finish"],
+        Literal["suspend", "finish", "stay"],
         Tab("Schedule"),
-        Help("Work in hand is suspended until later, or finished.", "Work in hand"),
+        Help(
+            "Work in hand is suspended until later, or finished. Or at the end of a day, they stay on for the queue.",
+            "At the end of a shift",
+        ),
     ] = "suspend"
-    cost_per_hour: Annotated[Expression, Tokenless, Tab("Costs"), Help("For each busy unit.")] = 0
+    stay_while: Annotated[
+        Expression | None,
+        Tokenless,
+        WaitedOn,
+        Clockless,
+        Condition,
+        Tab("Schedule"),
+        Help("They stay on for as long as this holds. By default, while anyone waits for them."),
+    ] = None
+    max_overtime: Annotated[
+        Expression | None,
+        Tokenless,
+        Duration,
+        Tab("Schedule"),
+        Help("They start nothing new later than this after the shift.", "Stay at most"),
+    ] = None
+    wage: Annotated[
+        Expression, Tokenless, NotNegative, Tab("Costs"), Help("For each hour that a unit is on shift, busy or not.")
+    ] = 0
+    overtime_wage: Annotated[
+        Expression | None,
+        Tokenless,
+        NotNegative,
+        Tab("Costs"),
+        Help("For each hour that a unit works past its shift. By default the wage."),
+    ] = None
+    cost_per_hour: Annotated[
+        Expression, Tokenless, Tab("Costs"), Help("For each hour that a unit is busy.", "Cost per busy hour")
+    ] = 0
     cost_per_use: Annotated[Expression, Tokenless, Tab("Costs"), Help("For each request that is granted.")] = 0
-    failures: Annotated[tuple[Failure, ...], Tab("Breakdowns"), Help("How its units break down.", "Breakdowns")] = ()
+    failures: Annotated[tuple[Failure, ...], Tab("Stops"), Help("Its breakdowns and maintenance.", "Stops")] = ()
 
     def pool_for(self, lane: str | None) -> "Resource | Allocation":
         return next((allocation for allocation in self.allocations if allocation.lane == lane), self)
@@ -108,6 +174,8 @@ class Material(SharedAsset, frozen=True, kw_only=True):
         NotNegative,
         Help("The most that can be stored. Orders are cut to fit, and work that produces it waits for room."),
     ] = None
+    queue: Annotated[str, QueueRule, Help("The order of its queue, after priority.", "Queue rule")] = "fifo"
+    enforce_order: EnforceOrder = False
     reorder_at: Annotated[
         Expression | None, Tokenless, Quick, Tab("Orders"), Help("Order while the position is at or below this.")
     ] = None

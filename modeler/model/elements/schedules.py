@@ -11,6 +11,9 @@ Day = Literal["mon", "tue", "wed", "thu", "fri", "sat", "sun"]
 DAYS: tuple[Day, ...] = get_args(Day)
 
 Staffing = Annotated[Expression | None, Tokenless, NotNegative, Quick, Help("Replaces the resource's units.")]
+Handover = Annotated[
+    bool, Quick, Help("It brings new people, who can start while those before them are still finishing.")
+]
 
 
 class Period(Part, frozen=True, kw_only=True):
@@ -19,6 +22,7 @@ class Period(Part, frozen=True, kw_only=True):
     from_: Annotated[Expression, Fixed, Duration, Quick, Help("Its start, included.")] = msgspec.field(name="from")
     to: Annotated[Expression, Fixed, Duration, Quick, Help("Its end, excluded.")]
     units: Staffing = None
+    handover: Handover = False
 
 
 class Shift(Part, frozen=True, kw_only=True):
@@ -28,10 +32,11 @@ class Shift(Part, frozen=True, kw_only=True):
     from_: Annotated[str, Quick, Help("Its start, such as 08:00.")] = msgspec.field(name="from")
     to: Annotated[str, Quick, Help("Its end. At or before the start, it runs past midnight.")]
     units: Staffing = None
+    handover: Handover = False
 
 
 class Schedule(Element, frozen=True, kw_only=True):
-    """Opening hours or shifts, by the week or by the simulation clock."""
+    """Opening hours or shifts, by the week or by the simulation clock. Periods that overlap add their units."""
 
     weekly: Annotated[tuple[Shift, ...], Help("Hours that repeat each week.")] = ()
     holidays: Annotated[tuple[str, ...], Help("Dates, such as 2024-12-25, on which no period begins.")] = ()

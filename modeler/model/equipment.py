@@ -1,0 +1,74 @@
+"""What a model's defaults for changeovers, blocking and costs come to. The engine, checks and forms all ask here."""
+
+from modeler.model.elements.base import Request
+from modeler.model.elements.blocks import Activity
+from modeler.model.elements.resources import Resource
+from modeler.model.model import Model
+
+PLACES = "places"
+"""The value of a changeover's `on` that stands for the activity's places."""
+
+
+def resources_of(model: Model, request: Request) -> list[str]:
+    """The names of all the resources that a request may get."""
+    if request.resource is None:
+        return list(request.any_of)
+    if isinstance(model.by_name.get(request.resource), Resource):
+        return [request.resource]
+    return [resource.name for resource in model.resources]
+
+
+def _got_only_by(model: Model, activity: Activity, request: Request) -> list[str]:
+    """What a request may get. One that names its resource by an expression is taken to mean none that the rest name."""
+    if request.resource is None or request.resource in model.by_name:
+        return resources_of(model, request)
+    named = {name for other in activity.resources for name in (other.resource, *other.any_of)}
+    return [name for name in resources_of(model, request) if name not in named]
+
+
+def sets_up_places(activity: Activity) -> bool:
+    """Whether the activity's changeover is of its places, not of a resource's units."""
+    on = activity.setup and activity.setup.on
+    return activity.capacity is not None and on in (None, PLACES)
+
+
+def resources_set_up(model: Model, activity: Activity) -> list[str]:
+    """The resources whose units the activity's changeover may set up. Empty if it sets up places, or is ambiguous.
+
+    Naming one resource of a request's alternatives, or the request's expression, stands for whichever it gets.
+    """
+    if activity.setup is None or sets_up_places(activity):
+        return []
+    on, requests = activity.setup.on, activity.resources
+    if on is None:
+        return resources_of(model, requests[0]) if len(requests) == 1 else []
+    for request in requests:
+        if on == request.resource or on in request.any_of:
+            return _got_only_by(model, activity, request)
+    return [on] if isinstance(model.by_name.get(on), Resource) else []
+
+
+def resources_kept_if_blocked(model: Model, activity: Activity) -> set[str]:
+    """The resources that a finished token keeps while it waits for output from this activity."""
+    if not activity.wait_for_output:
+        return set()
+    following = [model.by_name.get(flow.to) for flow in model.flows_from[activity.name] if flow.outlet == "out"]
+    requests = [request for block in following if isinstance(block, Activity) for request in block.resources]
+    needed_next = {name for request in requests for name in (request.resource, *request.any_of) if name}
+    kept: set[str] = set()
+    for request in activity.resources:
+        if request.keep_if_blocked:
+            kept.update(_got_only_by(model, activity, request))
+        elif request.keep_if_blocked is None and activity.capacity is None and request.resource not in needed_next:
+            kept.update(set(_got_only_by(model, activity, request)) - needed_next)
+    return kept
+
+
+def has_costs(model: Model) -> bool:
+    """Whether anything in the model costs money."""
+    return (
+        any(each.wage or each.overtime_wage or each.cost_per_hour or each.cost_per_use for each in model.resources)
+        or any(material.unit_cost or material.order_cost for material in model.materials)
+        or any(flow.cost for flow in model.flows)
+        or any(isinstance(block, Activity) and block.cost for block in model.blocks)
+    )
