@@ -92,5 +92,6 @@ def _bottleneck(model: Model, results: Results) -> Iterator[Finding]:
     if found:
         hours = "in open hours " if found.time_open < 1 else ""
         busy = "" if found.load is None else f"it is {found.load:.0%} busy, and "
-        text = f"{opening} bottleneck is {found.element.name}: {hours}{busy}on average {found.waiting:,.2f} tokens wait for it."
+        queue = f"on average {found.waiting:,.2f} tokens wait for it"
+        text = f"{opening} bottleneck is {found.element.name}: {hours}{busy}{queue}."
         yield Finding("bottleneck", text, found.element)

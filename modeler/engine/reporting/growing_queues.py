@@ -27,8 +27,8 @@ def growth_warnings(run: RunContext, now: int, when: str = "now") -> list[str]:
                 growing[block.name] = level
     longest = sorted(growing, key=lambda name: -growing[name].current)[:_MOST_WARNINGS]
     return [
-        f'The queue for "{name}" is still growing ({growing[name].current:,.0f} {when}), so waits depend on how long the'
-        " model runs."
+        f'The queue for "{name}" is still growing ({growing[name].current:,.0f} {when}), so waits depend on how'
+        " long the model runs."
         for name in longest
     ]
 
