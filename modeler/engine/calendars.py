@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from itertools import pairwise
 from math import inf
 from typing import TYPE_CHECKING, Final, final
 
@@ -18,13 +19,41 @@ if TYPE_CHECKING:
 
 
 @final
-class Period:
-    """One stretch in which a schedule is open, in ticks from its cycle's start, with any units of its own."""
+class Shift:
+    """One entry of a schedule on one day, in ticks from its cycle's start, with any units of its own."""
 
-    def __init__(self, start: i64, end: i64, units: Formula | None) -> None:
+    def __init__(self, start: i64, end: i64, units: Formula | None, is_handover: bool) -> None:
         self.start = start
         self.end = end
         self.units: Final = units
+        self.is_handover = is_handover
+
+
+@final
+class Period:
+    """A stretch in which the same shifts run, in ticks from its cycle's start. Periods don't overlap."""
+
+    def __init__(self, start: i64, end: i64, shifts: list[Shift]) -> None:
+        self.start = start
+        self.end = end
+        self.shifts: Final = shifts
+
+
+def periods_of(shifts: list[Shift], cycle: i64) -> list[Period]:
+    """Cuts one cycle into periods at each start and end of a shift, those of the cycles around it included."""
+    starting: dict[int, list[Shift]] = {}
+    for shift in shifts:
+        for offset in (-cycle, i64(0), cycle) if cycle else (i64(0),):
+            moved = Shift(shift.start + offset, shift.end + offset, shift.units, shift.is_handover)
+            starting.setdefault(moved.start, []).append(moved)
+            starting.setdefault(moved.end, [])
+    periods: list[Period] = []
+    running: list[Shift] = []
+    for start, end in pairwise(sorted(starting)):
+        running = [shift for shift in running + starting[start] if shift.end > start]
+        if running and start >= 0 and (not cycle or start < cycle):
+            periods.append(Period(start, end, running))
+    return periods
 
 
 @final
@@ -69,9 +98,32 @@ class Calendar(Signal):
         self.turned: i64 = ENDLESS
         self.cursor: Final = Cursor()
 
-    def units(self) -> Formula | None:
-        """Returns the present period's own number of units, if it has one."""
-        return self.periods[self.period.index].units
+    def shifts(self) -> list[Shift]:
+        """Returns the shifts that run now."""
+        return self._shifts_in(self.period.base, self.period.index) if self.is_open else []
+
+    def _shifts_in(self, base: i64, index: i64) -> list[Shift]:
+        """Returns the shifts of a period, in the cycle that begins at `base`, but for those that begin on a holiday."""
+        shifts = self.periods[index].shifts
+        if not self.has_holidays:
+            return shifts
+        return [shift for shift in shifts if self._day_of(base + shift.start) not in self.holidays]
+
+    def _day_of(self, time: i64) -> i64:
+        return (time - self.midnight) // DAY
+
+    def is_day_over(self, began: i64) -> bool:
+        """Whether the shift that began then, and with which the calendar has just closed, was the last of a day.
+
+        Where the cycle is a day or less, it stands for the day.
+        """
+        opens, closed = self.period.start, self.turned
+        if opens == ENDLESS:
+            return True
+        if 0 < self.cycle <= DAY:
+            return began < self.period.base
+        is_break_at_night = self._day_of(closed) > self._day_of(began) and opens - closed < DAY // 6
+        return opens - closed >= DAY // 2 or (self._day_of(opens) > self._day_of(began) and not is_break_at_night)
 
     def next_start(self) -> i64:
         """Returns the start of the first period that hasn't begun."""
@@ -102,7 +154,7 @@ class Calendar(Signal):
                 self.cursor.start = self.cursor.end = ENDLESS
                 return
             start = base + self.periods[index].start
-            if not self.has_holidays or (start - self.midnight) // DAY not in self.holidays:
+            if not self.has_holidays or self._shifts_in(base, index):
                 break
             index += 1
         self.cursor.start, self.cursor.end = start, base + self.periods[index].end

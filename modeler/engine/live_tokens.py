@@ -9,7 +9,7 @@ from mypy_extensions import i64
 from modeler.engine.blocks.activity.activity import Activity
 from modeler.engine.core.block import Block
 from modeler.engine.tokens.relations import id_of, members_of
-from modeler.engine.tokens.token import AWAITING_OUTPUT, ENDED, REQUESTING, WORKING, Token
+from modeler.engine.tokens.token import AWAITING_OUTPUT, ENDED, NO_TOKEN, REQUESTING, SETTING_UP, WORKING, Token
 
 if TYPE_CHECKING:
     from modeler.engine.core.kernel import Kernel
@@ -42,8 +42,10 @@ def find_tokens(kernel: Kernel, wait_queues: list[WaitQueue], per_queue: i64, at
         index += 1
         if token.extra is not None:
             side_task = token.extra.side_task
-            if side_task is not None and side_task.client is not None and side_task.helper is token:
-                found.append(side_task.client)
+            if side_task is not None and side_task.helper is token:
+                client = side_task.client
+                if client is not None and client.state == SETTING_UP:
+                    found.append(client)
             members = members_of(token)
             if members is not None:
                 found.extend(members[: min(per_queue, len(members))])
@@ -106,6 +108,7 @@ def unlink_all(tokens: list[Token]) -> None:
             entry = entry.sibling
         while token.holdings is not None:
             token.holdings.entry = None
+            token.holdings.holder = NO_TOKEN
             token.holdings = token.holdings.next
         while token.memberships is not None:
             token.memberships.timer = None

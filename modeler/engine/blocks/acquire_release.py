@@ -9,9 +9,10 @@ from mypy_extensions import i64
 from modeler.engine.blocks.base import Instant, Station
 from modeler.engine.core.fixed_point import ENDLESS, format_amount
 from modeler.engine.core.flow import Flow
+from modeler.engine.resources.holdings import take_back_all
 from modeler.engine.resources.item_templates import PoolChoice
-from modeler.engine.resources.pools import take_back_all
 from modeler.engine.resources.request_templates import RequestTemplate
+from modeler.engine.statistics.unit_states import WAITING
 from modeler.engine.tokens.token import Token
 
 if TYPE_CHECKING:
@@ -28,6 +29,7 @@ class Acquire(Station):
         super().__init__(context)
         self.request_template: Final[RequestTemplate] = context.request_template()
         self.priority: Final[Formula] = context.label_or_field("priority")
+        self.account = context.account()
 
     def wait_queues(self) -> list[WaitQueue]:
         return []
@@ -43,6 +45,7 @@ class Acquire(Station):
         holding = token.holdings
         while holding is not None and not holding.kept:
             holding.kept = True
+            holding.pool.set_state(holding, WAITING)
             holding = holding.next
         self.depart(token)
         self.kernel.send(token, self.out)

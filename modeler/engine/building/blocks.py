@@ -18,6 +18,7 @@ from modeler.engine.blocks.activity.activity import Activity
 from modeler.engine.blocks.activity.batches import Batches, Groups
 from modeler.engine.blocks.activity.changeovers import Setup
 from modeler.engine.blocks.activity.input_queues import Gate, InputQueue
+from modeler.engine.blocks.activity.interruptions import Interruptions
 from modeler.engine.blocks.activity.joins import FamilyJoin, FlowJoin
 from modeler.engine.blocks.base import Instant, Station
 from modeler.engine.blocks.sink import Sink
@@ -31,6 +32,7 @@ from modeler.engine.evaluation.names import Label
 from modeler.engine.tokens.side_tasks import SideTaskDone
 from modeler.expressions.catalogue import PREVIOUS
 from modeler.model.elements import blocks, collections
+from modeler.model.equipment import resources_of, resources_set_up
 from modeler.model.fields import Expression, Part
 
 
@@ -92,6 +94,8 @@ def make_hidden_activity(context: BuildContext) -> Activity:
 def _activity(context: BuildContext) -> Activity:
     activity = Activity(context, _input_queue(context, INPUT_QUEUES + len(context.run.waiters)))
     activity.input_queue.serve(activity)
+    if activity.follows_units or (context.value("suspendable") and activity.request_template.may_be_interrupted()):
+        activity.interruptions = Interruptions(context, activity)
     if setup := context.inside("setup"):
         activity.setup = _setup(context, setup)
     return activity
@@ -110,9 +114,14 @@ def _setup(context: BuildContext, setup: BuildContext) -> Setup:
     run = context.run
     previous: Label = run.label(f"[{PREVIOUS}]")
     way = make_side_task_flow(replace(setup, special={PREVIOUS: previous}), "duration", context.value("priority"))
-    used = [name for request in context.value("resources") for name in run.features.resources_of(request)]
+    assert isinstance(way.target, Activity) and way.target.interruptions and isinstance(context.part, blocks.Activity)
+    way.target.interruptions.is_changeover = True
+    used = [name for request in context.value("resources") for name in resources_of(run.model, request)]
     latest = [run.previous(name) for name in (context.element.name, *used) if name in run.features.sorted_by_previous]
-    return Setup(setup.formula("by"), way, previous, latest, context.value("capacity") is not None)
+    units = [each for name in resources_set_up(run.model, context.part) if (each := context.pool(name).units)]
+    for each in units if setup.value("min_run") is not None else ():
+        each.waiting_keys = {}
+    return Setup(setup, way, previous, latest, units)
 
 
 def make_side_task_flow(context: BuildContext, duration_field: str, priority: Expression | None) -> Flow:

@@ -17,6 +17,7 @@ from modeler.engine.queues.disciplines import Discipline
 from modeler.engine.resources.item_templates import ItemTemplate, MaterialItem, PoolChoice, ResourceItem, TurnoverItem
 from modeler.engine.resources.materials import Material, Product
 from modeler.engine.resources.request_templates import RequestTemplate
+from modeler.engine.statistics.cost_accounts import CostAccount
 from modeler.engine.statistics.grouped_tallies import GroupedTally
 from modeler.engine.statistics.levels import Level
 from modeler.engine.statistics.visits import VisitStatistics
@@ -146,10 +147,19 @@ class BuildContext(Struct, frozen=True):
     def waiting(self) -> Level:
         return self.run.registry.level() if self.hidden else self.run.waiting(self.element.name)
 
+    def account(self) -> CostAccount | None:
+        """Where the element's costs add up. A changeover shares its activity's, and a repair has none."""
+        if not self.run.features.has_costs or isinstance(self.element, Resource):
+            return None
+        if self.element.id not in self.run.accounts:
+            self.run.accounts[self.element.id] = CostAccount(self.run.registry)
+        return self.run.accounts[self.element.id]
+
     def time_figure(self) -> GroupedTally:
         return self.run.figure(self.run.ticks_per_unit)
 
-    def _pool(self, name: str) -> Pool:
+    def pool(self, name: str) -> Pool:
+        """The pool of a resource that serves this part's lane."""
         resource = self.run.model.by_name[name]
         assert isinstance(resource, Resource)
         lanes = [allocation.lane for allocation in resource.allocations]
@@ -160,9 +170,9 @@ class BuildContext(Struct, frozen=True):
         name, resources = self.value("resource"), self.run.model.resources
         if name is None or isinstance(self.run.model.by_name.get(name), Resource):
             return PoolChoice(
-                [self._pool(each) for each in (self.value("any_of") if name is None else [name])], None, {}
+                [self.pool(each) for each in (self.value("any_of") if name is None else [name])], None, {}
             )
-        by_name = {resource.name: self._pool(resource.name) for resource in resources}
+        by_name = {resource.name: self.pool(resource.name) for resource in resources}
         return PoolChoice([], self.formula("resource"), by_name)
 
     def _resource_item(self) -> ItemTemplate:

@@ -4,23 +4,22 @@ from modeler.engine.blocks.activity.activity import Activity
 from modeler.engine.blocks.base import Station
 from modeler.engine.blocks.sink import Sink
 from modeler.engine.blocks.source import Source
-from modeler.engine.building.assets import make_calendar, make_material, make_pools, make_zone
-from modeler.engine.building.blocks import make_block, make_side_task_flow
+from modeler.engine.building.assets import make_calendar, make_material, make_zone
+from modeler.engine.building.blocks import make_block
 from modeler.engine.building.build_context import BuildContext
 from modeler.engine.building.expression_compiler import Compiler
 from modeler.engine.building.flows import connect_blocks
 from modeler.engine.building.open_hours import follow_open_hours
+from modeler.engine.building.resources import add_failures, make_pools, watch_for_end_of_stay
 from modeler.engine.building.run_context import RunContext
 from modeler.engine.calendars import ShiftChanges
 from modeler.engine.errors import Site
-from modeler.engine.resources.failures import Failure
 from modeler.engine.resources.staffing import Staffing
 from modeler.engine.run_control import StopCondition, WarmUp
 from modeler.engine.statistics.grouped_tallies import GroupedTally, ServiceTarget
 from modeler.engine.zones.zone import Zone
 from modeler.expressions.parser import parse
 from modeler.model.checks.periods import period_problems
-from modeler.model.elements.resources import Resource
 from modeler.model.elements.run_settings import ServiceLevel
 
 
@@ -35,7 +34,7 @@ def build(run: RunContext) -> None:
     run.blocks.update((block.name, make_block(BuildContext.of(run, block))) for block in model.blocks)
     connect_blocks(run)
     for resource in model.resources:
-        _add_failures(run, resource)
+        add_failures(run, resource)
     for level in model.service_levels:
         _add_service_level(run, level)
     for block in (*run.blocks.values(), *run.timed_flows.values()):
@@ -49,15 +48,6 @@ def build(run: RunContext) -> None:
             place.roster = roster
     follow_open_hours(run)
     _begin(run, staffings)
-
-
-def _add_failures(run: RunContext, resource: Resource) -> None:
-    for failure in BuildContext.of(run, resource).items("failures"):
-        way = make_side_task_flow(failure, "repair", failure.value("priority"))
-        shared = Failure(failure.formula("every"), failure.value("basis") == "busy", way)
-        for pool in run.pools[resource.name]:
-            assert pool.units is not None
-            pool.units.failures.append(shared)
 
 
 def _add_service_level(run: RunContext, level: ServiceLevel) -> None:
@@ -81,6 +71,8 @@ def _begin(run: RunContext, staffings: list[Staffing]) -> None:
     for staffing in staffings:
         staffing.begin()
         run.waiters.append(staffing.pool)
+        if staffing.staying_on is not None:
+            watch_for_end_of_stay(run, staffing.staying_on)
     for zone in run.zones.values():
         for constraint in zone.admission.constraints:
             constraint.evaluate()

@@ -23,6 +23,7 @@ from modeler.engine.evaluation.formula import Formula
 from modeler.engine.resources.request_templates import RequestTemplate
 from modeler.engine.resources.supply import Supply
 from modeler.model.elements import blocks, flows
+from modeler.model.equipment import resources_kept_if_blocked
 
 _WORK_FIELDS = ("resources", "consumes", "priority", "preempt", "suspendable", "cost")
 
@@ -41,7 +42,7 @@ def connect_blocks(run: RunContext) -> None:
         if isinstance(block, Subprocess) and isinstance(declared, blocks.Subprocess):
             block.start = Flow("", starts[declared.process], "", 0)
         if isinstance(block, Activity) and isinstance(declared, blocks.Activity) and declared.wait_for_output:
-            block.output = _blocked_output(run, block)
+            block.output = _blocked_output(run, block, resources_kept_if_blocked(model, declared))
 
 
 def _flow(context: BuildContext, inlet: int) -> Flow:
@@ -97,13 +98,13 @@ def _of_activity(activity: Activity, run: RunContext) -> Acceptance:
     return Acceptance([*gate, activity.queue_limit], supplies, by_request or isinstance(queue, Collector))
 
 
-def _blocked_output(run: RunContext, activity: Activity) -> BlockedOutput:
+def _blocked_output(run: RunContext, activity: Activity, keeps: set[str]) -> BlockedOutput:
     targets = [flow.target for flow in activity.out.flows() if isinstance(flow.target, Station)]
     acceptances = [acceptance_of(target, run) for target in targets]
     formulas = [flow.when for flow in activity.out.flows() if flow.when]
     formulas += [formula for each in acceptances for formula in each.formulas]
     alike = not any(formula.reads_token for formula in formulas) and not any(each.reads_token for each in acceptances)
-    output = BlockedOutput(run.kernel, activity, alike)
+    output = BlockedOutput(run.kernel, activity, alike, keeps)
     for formula in formulas:
         formula.watch(output)
     for watched in (*targets, *(supply for each in acceptances for supply in each.supplies)):

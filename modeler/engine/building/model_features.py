@@ -8,9 +8,11 @@ from modeler.expressions.catalogue import CUSTOM_CHECK_NAMES, FUNCTIONS, PREVIOU
 from modeler.expressions.parser import parse
 from modeler.expressions.tree import Call, Member, Name, Number, Tree
 from modeler.model.elements.base import Element, Request
-from modeler.model.elements.blocks import Activity, Assign, Cancel, ExitZone, Source, Withdraw
+from modeler.model.elements.blocks import Acquire, Activity, Assign, Cancel, ExitZone, Source, Withdraw
 from modeler.model.elements.collections import Gate, Gathering, Join
 from modeler.model.elements.resources import Resource
+from modeler.model.elements.schedules import Schedule
+from modeler.model.equipment import has_costs, resources_kept_if_blocked, resources_of, resources_set_up
 from modeler.model.snapshot import Snapshot
 
 _NUMERIC_PROPERTIES = ("id", "case", "created", "age")
@@ -57,10 +59,21 @@ class ModelFeatures:
             if PREVIOUS in getattr(part, "queue", "")
         }
         """Activities and resources whose queue rules may read the key of the latest changeover."""
-        self.remembered = {name for request in self.requests if request.as_ for name in self.resources_of(request)}
+        self.remembered = {
+            name for request in self.requests if request.as_ for name in resources_of(self.model, request)
+        }
         """Resources that a request with `as` may get."""
         self.told_apart = set(self._told_apart())
         """Resources for which it matters which unit is which."""
+        self.acquires = any(isinstance(block, Acquire) for block in model.blocks)
+        self.follows_units = self.acquires or bool(self.told_apart) or any(map(self._changes_states, model.elements()))
+        """Whether a unit can do anything but work or be idle, so that activities must keep up the states of units."""
+        self.has_costs = has_costs(model)
+
+    def _changes_states(self, element: Element) -> bool:
+        if isinstance(element, Schedule):
+            return any(each.handover for each in element.weekly) or any(each.handover for each in element.periods)
+        return isinstance(element, Activity) and bool(element.setup or resources_kept_if_blocked(self.model, element))
 
     def _may_count_inactive(self, element: Element) -> bool:
         if isinstance(element, Resource):
@@ -81,23 +94,15 @@ class ModelFeatures:
         for asker in (*self.model.blocks, *self.model.flows, *setups, *failures):
             yield from (request for request in getattr(asker, "resources", ()) if isinstance(request, Request))
 
-    def resources_of(self, request: Request) -> list[str]:
-        """Returns the names of all the resources that the request may get."""
-        if request.resource is None:
-            return list(request.any_of)
-        if isinstance(self.model.by_name.get(request.resource), Resource):
-            return [request.resource]
-        return [resource.name for resource in self.model.resources]
-
     def _told_apart(self) -> Iterator[str]:
         yield from (resource.name for resource in self.model.resources if resource.failures)
         recalled = {name for request in self.requests for name in (request.same_as, request.different_from) if name}
         for request in self.requests:
             if request.as_ in recalled:
-                yield from self.resources_of(request)
+                yield from resources_of(self.model, request)
         for block in self.model.blocks:
-            if isinstance(block, Activity) and block.setup and block.capacity is None:
-                yield from self.resources_of(block.resources[0])
+            if isinstance(block, Activity) and block.setup:
+                yield from resources_set_up(self.model, block)
 
     def _spread_non_numeric(self) -> None:
         while more := {name for name, tree in self.settings if not self.is_numeric(tree)} - self.non_numeric:

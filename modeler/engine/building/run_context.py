@@ -21,7 +21,9 @@ from modeler.engine.evaluation.values import from_literal
 from modeler.engine.queues.disciplines import first_in_first_out
 from modeler.engine.resources.request_classes import RequestClasses
 from modeler.engine.resources.request_templates import RequestTemplate
-from modeler.engine.resources.units import Unit, UnitMemory
+from modeler.engine.resources.unit_memory import UnitMemory
+from modeler.engine.resources.units import Unit
+from modeler.engine.statistics.cost_accounts import CostAccount
 from modeler.engine.statistics.grouped_tallies import GroupedTally, LabelGrouping
 from modeler.engine.statistics.levels import Level
 from modeler.engine.statistics.registry import StatisticsRegistry
@@ -81,6 +83,8 @@ class RunContext:
         self.calendars: dict[str, Calendar] = {}
         self.pools: dict[str, list[Pool]] = defaultdict(list)
         """The pools of each resource: its own, then its allocations in order."""
+        self.accounts: dict[str, CostAccount] = {}
+        """The costs of each block and timed flow that can have any, by its id."""
         self.materials: dict[str, Material] = {}
         self.zones: dict[str, Zone] = {}
         self.blocks: dict[str, Block] = {}

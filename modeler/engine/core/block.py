@@ -11,6 +11,7 @@ from modeler.engine.tokens.token import Token
 if TYPE_CHECKING:
     from modeler.engine.core.kernel import Kernel
     from modeler.engine.errors import Site
+    from modeler.engine.statistics.cost_accounts import CostAccount
 
 
 class Block(Waiter):
@@ -26,6 +27,8 @@ class Block(Waiter):
         self.site: Final = site
         self.out: Route = MissingFlow(site, "out")
         self.other_outlets: Final[dict[str, Route]] = {}
+        self.account: CostAccount | None = None
+        """Where the costs that arise here are added up, in a model that has any."""
 
     @property
     def id(self) -> str:
@@ -55,6 +58,18 @@ class Block(Waiter):
 
     def interrupt(self, token: Token, preempted: bool) -> None:
         """Suspends the token's work: for higher priority if `preempted`, else for a shift's end or a breakdown."""
+        raise NotImplementedError
+
+    def can_pause(self, token: Token) -> bool:
+        """Whether the token's work or changeover here may be suspended now."""
+        raise NotImplementedError
+
+    def follow_absence(self, token: Token) -> None:
+        """Pauses or resumes the token's work here, after units that it holds have stopped or come back."""
+        raise NotImplementedError
+
+    def scrap(self, token: Token) -> None:
+        """Sends a token whose work a breakdown has spoilt out by the `scrapped` outlet, if there can be one."""
         raise NotImplementedError
 
     def evict(self, token: Token) -> None:

@@ -11,7 +11,8 @@ from modeler.engine.blocks.split_unbatch_cancel import Multiplier
 from modeler.engine.blocks.subprocess import Subprocess
 from modeler.engine.building.run_context import RunContext
 from modeler.engine.core.block import Block
-from modeler.engine.resources.pools import Pool
+from modeler.engine.reporting.cost_figures import cost_figures, material_cost
+from modeler.engine.reporting.resource_figures import unit_figures, use_figures
 from modeler.engine.statistics.grouped_tallies import GroupedTally
 from modeler.engine.statistics.levels import Level
 from modeler.engine.statistics.tallies import Tally
@@ -54,6 +55,7 @@ def all_figures(run: RunContext) -> Figures:
     }
     extras = {
         "flows": _flows(run),
+        "costs": cost_figures(run),
         "tallies": dict(run.tallies),
         "service_levels": {name: _service_level(figure) for name, figure in run.service_levels.items()},
         "by": {grouping.label.name: _by_value(run, at) for at, grouping in enumerate(run.groupings)},
@@ -149,50 +151,31 @@ def _part(subset: Subset, part: Part) -> Figures:
 
 @asset_figures.register
 def _resource(resource: Resource, run: RunContext) -> Figures:
-    pools = run.pools[resource.name]
-    figures = _visit_and_request_figures(run.visits(resource.name), run.requests(resource.name)) | _use(
-        run, resource, pools
-    )
+    own, *allocated = pools = run.pools[resource.name]
+    figures = _visit_and_request_figures(run.visits(resource.name), run.requests(resource.name))
+    figures |= use_figures(run, resource, pools) | unit_figures(own)
     if resource.allocations:
         figures["allocations"] = {
-            allocation.lane: _visit_and_request_figures(pool.usage, pool.requests) | _use(run, resource, [pool])
-            for allocation, pool in zip(resource.allocations, pools[1:], strict=True)
+            allocation.lane: _visit_and_request_figures(pool.usage, pool.requests)
+            | use_figures(run, resource, [pool])
+            | unit_figures(pool)
+            for allocation, pool in zip(resource.allocations, allocated, strict=True)
         }
-    return figures
-
-
-def _use(run: RunContext, resource: Resource, pools: list[Pool]) -> Figures:
-    def unit_ticks(level: str, now: float) -> float:
-        return sum(getattr(pool, level).integral(now) for pool in pools)
-
-    def share(level: str, *of: str) -> Derived:
-        return lambda now: unit_ticks(level, now) / whole if (whole := sum(unit_ticks(x, now) for x in of)) else None
-
-    def cost(now: float) -> float:
-        uses = sum(pool.uses.total for pool in pools)
-        return unit_ticks("usage", now) * pools[0].cost_per_tick + uses * pools[0].cost_per_use
-
-    figures: Figures = {"utilization": share("usage", "offered", "overtime"), "cost": cost}
-    if len(pools) == 1:
-        figures["on_shift"] = pools[0].offered
-    if resource.failures:
-        down = share("down", "offered")
-        figures["breakdowns"] = lambda _now: sum(pool.breakdowns.total for pool in pools)
-        figures["down_time"] = lambda now: unit_ticks("down", now) / run.ticks_per_unit
-        figures["availability"] = lambda now: None if (lost := down(now)) is None else 1 - lost
     return figures
 
 
 @asset_figures.register
 def _material(declared: Material, run: RunContext) -> Figures:
     material = run.materials[declared.name]
-    consumed, orders = material.consumed, material.orders
+    requests = material.requests
     return {
         "stock": material.stock,
         "on_order": material.on_order,
-        "orders": orders,
-        "consumed": consumed,
-        "cost": lambda _now: consumed.total / consumed.scale * material.unit_cost + orders.total * material.order_cost,
+        "orders": material.orders,
+        "consumed": material.consumed,
+        "cost": lambda _now: material_cost(material),
+        **_visit_figures(requests, "request_"),
+        "fill_rate": lambda _now: 1 - material.unfilled.total / requests.input if requests.input else None,
     }
 
 

@@ -4,13 +4,16 @@ from math import inf
 
 from modeler.engine.calendars import Calendar
 from modeler.engine.core.fixed_point import ENDLESS, format_amount, in_ones
+from modeler.engine.evaluation.values import format_value
 from modeler.engine.reporting.paused_run import PausedRun
 from modeler.engine.reporting.waits import Wait, listed
+from modeler.engine.resources.holdings import Holding
 from modeler.engine.resources.materials import Material, Storage
 from modeler.engine.resources.pools import Pool
 from modeler.engine.resources.requests import ResourceRequest
 from modeler.engine.resources.staffing import Staffing
 from modeler.engine.resources.supply import RequestItem, Supply
+from modeler.engine.resources.units import Unit, Units
 from modeler.engine.tokens.token import NO_TOKEN, Token
 
 
@@ -50,7 +53,12 @@ def _at_supply(
     paused: PausedRun, token: Token, item: RequestItem, supply: Supply, amount: int, priority: float
 ) -> Wait:
     figures = {"needs": in_ones(amount), "free": in_ones(max(supply.room, 0))}
-    needs = format_amount(amount)
+    needs, first = format_amount(amount), supply.first()
+    element = supply.resource if isinstance(supply, Pool) else supply.name
+    if supply.enforces_order and first and first.token is not token and supply.can_give(item, amount, priority):
+        cause = f"{supply.name} has enough free, but enforces the order of its queue"
+        fixed = not supply.discipline.live
+        return Wait("order", cause, (element,), figures, [first.token], "first is", up_to_holders=fixed)
     if isinstance(supply, Material):
         on_order = f", {format_amount(supply.ordered)} on order" if supply.ordered else ""
         cause = f"needs {needs} {supply.name}, {format_amount(supply.room)} in stock{on_order}"
@@ -60,17 +68,46 @@ def _at_supply(
         cause = f"needs room for {needs} {supply.name}, and there is room for {format_amount(max(supply.room, 0))}"
         return Wait("storage", cause, (supply.name,), figures)
     assert isinstance(supply, Pool)
-    first = supply.first()
-    if supply.enforces_order and first and first.token is not token and supply.can_give(item, amount, priority):
-        cause = f"{supply.name} has enough free, but enforces the order of its queue"
-        fixed = not supply.discipline.live
-        return Wait("order", cause, (supply.resource,), figures, [first.token], "first is", up_to_holders=fixed)
+    if supply.units and supply.can_give(item, amount, priority) and supply.reserved_from(token):
+        return _in_minimum_run(supply.units, token, figures)
     return _at_pool(paused, item, supply, amount, figures)
 
 
+def _in_minimum_run(units: Units, token: Token, figures: dict[str, float]) -> Wait:
+    pool, key = units.pool, units.key_for(token)
+    setup = next(unit.setup for unit in units.all if unit.is_idle() and units.is_reserved_from(unit, key))
+    cause = f"{pool.name} is free, but has {setup.run_left:,} to do of its minimum run of {format_value(setup.key)}"
+    entries = (entry for queue in pool.queues for entry in queue.entries(queue.size))
+    ahead = next(entry.token for entry in entries if units.key_for(entry.token) == setup.key)
+    return Wait("changeover", cause, (pool.resource,), figures, [ahead], "it is kept for", up_to_holders=True)
+
+
+def absence(paused: PausedRun, holding: Holding) -> Wait:
+    """Why units that a token holds are not there for its work."""
+    pool, staffing = holding.pool, holding.pool.staffing
+    assert isinstance(staffing, Staffing)
+    elements, calendar = (pool.resource,), staffing.calendar
+    if not holding.is_off_shift():
+        unit = next(unit for unit in holding.single_units() if unit.stopped_by)
+        return Wait(
+            "breakdown", f"it holds unit {unit.index + 1} of {pool.name}, {_stop(unit)}", elements, up_to_time=True
+        )
+    cause = f"it holds {pool.name}, which is off shift"
+    if calendar and not calendar.is_open:
+        return paused.closed("shift", cause, calendar, *elements)
+    return Wait("shift", cause, elements, up_to_time=calendar is not None or paused.changes_with_time(staffing.units))
+
+
+def _stop(unit: Unit) -> str:
+    return "which is in maintenance" if unit.stopped_by and unit.stopped_by.is_planned else "which is down"
+
+
 def _most_on_any_shift(staffing: Staffing, calendar: Calendar) -> int:
-    formulas = {period.units or staffing.units for period in calendar.periods}
-    return max((units.amount(NO_TOKEN) if units.fixed else ENDLESS for units in formulas), default=0)
+    totals = (
+        sum(units.amount(NO_TOKEN) if units.fixed else ENDLESS for units in staffing.formulas_of(period.shifts))
+        for period in calendar.periods
+    )
+    return max(totals, default=0)
 
 
 def _at_pool(paused: PausedRun, item: RequestItem, pool: Pool, amount: int, figures: dict[str, float]) -> Wait:
@@ -85,22 +122,25 @@ def _at_pool(paused: PausedRun, item: RequestItem, pool: Pool, amount: int, figu
     if calendar and amount > (most := _most_on_any_shift(staffing, calendar)):
         cause = f"{needs}, and no shift has more than {format_amount(most)}"
         return Wait("resource", cause, elements, {**figures, "units": in_ones(most)}, up_to_holders=True)
-    if calendar and not calendar.is_open:
+    if calendar and not calendar.is_open and not pool.staying:
         return paused.closed("shift", f"{needs}, which is off shift", calendar, *elements)
     timed = calendar is not None or paused.changes_with_time(staffing.units)
     if pool.is_off_shift(item):
         cause = f"{needs}, {'which is off shift' if pool.capacity else 'which has no units'}"
         return Wait("shift", cause, elements, figures, up_to_holders=not staffing.varies(), up_to_time=timed)
-    down = pool.down.value() if unit is None else float(unit.is_down)
-    holders = paused.holders_of(pool) if unit is None or unit.is_idle() else [unit.holder] if unit.holder else []
+    down = pool.down.value() if unit is None else float(unit.stopped_by is not None)
+    holder = unit and unit.holder()
+    holders = paused.holders_of(pool) if unit is None or unit.is_idle() else [holder] if holder else []
     state = f"{format_amount(max(pool.room, 0))} of {format_amount(pool.capacity)} free"
-    state = state if unit is None or unit.is_idle() else "which is down" if down else "which is busy"
+    state = state if unit is None or unit.is_idle() else _stop(unit) if down else "which is busy"
+    maintained = pool.maintenance.value()
+    stops = ((down - maintained, "down"), (maintained, "in maintenance")) if unit is None else ()
     too_few = amount > pool.capacity
     return Wait(
         "breakdown"
         if down and not too_few and (unit is not None or in_ones(amount - pool.room) <= down)
         else "resource",
-        f"{needs}, {state}" + (f", {down:g} down" if down and unit is None else ""),
+        f"{needs}, {state}" + "".join(f", {count:g} {words}" for count, words in stops if count),
         elements,
         {**figures, "units": in_ones(pool.capacity), "down": down},
         () if too_few else holders,

@@ -6,13 +6,15 @@ from dataclasses import dataclass
 from heapq import heappop, heappush, nsmallest
 from math import isinf
 
+from modeler.engine.blocks.activity.activity import Activity
 from modeler.engine.building.run_context import RunContext
 from modeler.engine.core.activations import TYPE_NAMES, TYPE_SHIFT, WORK, Activation, Event
 from modeler.engine.core.fixed_point import in_ones
 from modeler.engine.evaluation.values import format_value
+from modeler.engine.queues.wait_queue import WaitQueue
 from modeler.engine.reporting.paused_run import PausedRun
 from modeler.engine.tokens.relations import children_of, family_of, outermost_carrier, parent_of
-from modeler.engine.tokens.token import MOVING, REQUESTING, STATE_NAMES, Token
+from modeler.engine.tokens.token import MOVING, STATE_NAMES, Token
 from modeler.model.figure_specs import CASE_TIME_PARTS
 
 
@@ -131,10 +133,13 @@ def active_activations(run: RunContext, most: int) -> list[ActivationReport]:
 
 
 def suspended_activations(paused: PausedRun, most: int) -> list[ActivationReport]:
-    """Reports the first `most` tokens that wait for resources or materials, by priority and then time of request."""
-    queues = [
+    """Reports the first `most` tokens that wait for resources or materials or are paused, by priority and then time."""
+    queues: list[WaitQueue] = [
         queue for request_class in paused.run.request_classes.classes.values() for queue in request_class.queues[:1]
     ]
-    entries = [entry for queue in queues for entry in queue.entries(most) if entry.token.state == REQUESTING]
+    queues += [
+        each.interruptions.paused for each in paused.run.waiters if isinstance(each, Activity) and each.interruptions
+    ]
+    entries = [entry for queue in queues for entry in queue.entries(most)]
     first = nsmallest(most, entries, key=lambda entry: (entry.rank, entry.arrival()))
     return [report_activation(paused.run, entry.token) for entry in first]

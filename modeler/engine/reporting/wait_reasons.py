@@ -16,12 +16,15 @@ from modeler.engine.core.fixed_point import ENDLESS, format_amount, format_numbe
 from modeler.engine.errors import RunError
 from modeler.engine.evaluation.values import format_value
 from modeler.engine.reporting.paused_run import PausedRun
-from modeler.engine.reporting.shortages import shortage
+from modeler.engine.reporting.shortages import absence, shortage
 from modeler.engine.reporting.waits import Wait, listed
+from modeler.engine.resources.holdings import first_absent
 from modeler.engine.tokens.relations import Family, outermost_carrier
 from modeler.engine.tokens.token import (
     AWAITING_OUTPUT,
     NO_TOKEN,
+    NOT_BEGUN,
+    PAUSED,
     QUEUED,
     REQUESTING,
     SETTING_UP,
@@ -87,6 +90,9 @@ def _at_activity(block: Activity, paused: PausedRun, token: Token) -> Wait | Non
     if state == QUEUED:
         queue = token.entry and token.entry.queue
         return _in_input_queue(paused, token, block).at(paused.place_of(token, [queue] if queue else []))
+    if state == PAUSED:
+        absent = first_absent(token, True)
+        return _suspended(paused, token, absence(paused, absent)) if absent else READY
     if state == AWAITING_OUTPUT and block.output:
         return _for_output(paused, token, block.output).at(paused.place_of(token, [block.output.queue]))
     if state == SETTING_UP and (side_task := token.extras().side_task):
@@ -103,6 +109,8 @@ def _at_activity(block: Activity, paused: PausedRun, token: Token) -> Wait | Non
 def _suspended(paused: PausedRun, token: Token, wait: Wait) -> Wait:
     if not token.is_interrupted():
         return wait
+    if token.extras().work_left == NOT_BEGUN:
+        return replace(wait, cause=f"its changeover is paused; {wait.cause}", suspended=True)
     left = paused.run.kernel.in_units(float(token.extras().work_left))
     cause = f"suspended with {format_number(round(left, 4))} {paused.run.model.time_unit} of work left; {wait.cause}"
     return replace(wait, cause=cause, figures={**wait.figures, "work_left": left}, suspended=True)

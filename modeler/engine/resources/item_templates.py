@@ -17,7 +17,8 @@ from modeler.engine.tokens.token import Token
 
 if TYPE_CHECKING:
     from modeler.engine.evaluation.formula import Formula
-    from modeler.engine.resources.units import Unit, UnitMemory
+    from modeler.engine.resources.unit_memory import UnitMemory
+    from modeler.engine.resources.units import Unit
 
 VARIANTS: Final = 1 << 52
 

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from modeler.engine.resources.supply import RequestItem
     from modeler.engine.statistics.levels import Level
     from modeler.engine.statistics.registry import Counter, StatisticsRegistry
+    from modeler.engine.statistics.visits import VisitStatistics
 
 
 @final
@@ -25,12 +26,25 @@ class Material(Supply):
     """A consumable supply with a stock, orders and a reorder policy. Its `room` is its stock."""
 
     def __init__(
-        self, fields: Fields, registry: StatisticsRegistry, fifo: Discipline, stock: Level, on_order: Level
+        self,
+        fields: Fields,
+        registry: StatisticsRegistry,
+        discipline: Discipline,
+        fifo: Discipline,
+        stock: Level,
+        on_order: Level,
+        requests: VisitStatistics,
     ) -> None:
-        super().__init__(registry.kernel, fields.value("name"), fifo, False)
+        super().__init__(registry.kernel, fields.value("name"), discipline, fields.value("enforce_order"))
         self.site: Final = fields.site()
         self.stock: Final = stock
         self.on_order: Final = on_order
+        self.requests: Final = requests
+        self.unfilled: Final[Counter] = registry.counter()
+        """The requests that had to wait, and that the stock did not cover together with those already waiting."""
+        self.just_unfilled: Final[set[int]] = set()
+        """The ids of those that were counted at `just_now`, and that may yet be served in the same instant."""
+        self.just_now: i64 = 0
         self.orders: Final[Counter] = registry.counter()
         self.consumed: Final[Counter] = registry.counter(MILLIONTHS)
         self.unit_cost: float = fields.number("unit_cost")
@@ -40,7 +54,7 @@ class Material(Supply):
         self.ordered: i64 = 0
         self.needed: i64 = 0
         """The total amount that waiting tokens need."""
-        self.storage: Final = Storage(self)
+        self.storage: Final = Storage(self, fifo)
         self.turnover: Final = Turnover(self.storage)
         self.reorder_policy: Final = ReorderPolicy(fields, self)
 
@@ -71,17 +85,33 @@ class Material(Supply):
     def position(self) -> i64:
         return self.checked_sum(self.room, self.ordered) - self.needed
 
-    def note_request(self, amount: i64) -> None:
+    def note_request(self, token: Token, amount: i64) -> None:
         self.needed = self.checked_sum(self.needed, amount)
+        self.requests.queue(self.kernel.clock)
+        if amount and self.needed > self.room:
+            if self.just_now != self.kernel.now:
+                self.just_now = self.kernel.now
+                self.just_unfilled.clear()
+            self.just_unfilled.add(token.id)
+            self.unfilled.total += 1.0
         self.reorder_policy.notice()
 
     def note_answer(self, amount: i64, waited: float) -> None:
         self.needed -= amount
+        self.requests.leave(self.kernel.clock, waited)
 
     def give(self, token: Token, item: RequestItem, amount: i64, requested: i64, at_once: bool) -> None:
+        if at_once:
+            self.requests.pass_through(self.kernel.clock)
+        elif self.just_now == self.kernel.now and token.id in self.just_unfilled:
+            self.just_unfilled.remove(token.id)
+            self.unfilled.total -= 1.0
         self.change(-amount, 0)
         self.consumed.total += float(amount)
-        token.cost += self.unit_cost * float(amount) / MILLIONTHS
+        cost = self.unit_cost * float(amount) / MILLIONTHS
+        token.cost += cost
+        if token.block is not None and token.block.account is not None:
+            token.block.account.charged += cost
         self.reorder_policy.notice()
 
 
@@ -98,8 +128,8 @@ class Reservation:
 class Storage(Supply):
     """The room for a material. Work that will produce it reserves its share before it starts."""
 
-    def __init__(self, material: Material) -> None:
-        super().__init__(material.kernel, material.name, material.discipline, False)
+    def __init__(self, material: Material, fifo: Discipline) -> None:
+        super().__init__(material.kernel, material.name, fifo, False)
         self.material: Final = material
         self.capacity: i64 = ENDLESS
         self.reserved: i64 = 0

@@ -5,46 +5,26 @@ from __future__ import annotations
 from math import inf
 from typing import TYPE_CHECKING, Final, final
 
-from mypy_extensions import i64, mypyc_attr
+from librt.vecs import vec
+from mypy_extensions import i64
 
 from modeler.engine.core.fixed_point import MILLIONTHS, ONE, capped_sum
 from modeler.engine.core.waiters import Signal, Waiter
 from modeler.engine.queues.disciplines import Discipline
 from modeler.engine.queues.entries import QueueEntry
 from modeler.engine.queues.wait_queue import WaitQueue
+from modeler.engine.resources.holdings import Holding, follow_absence
 from modeler.engine.resources.supply import Supply
-from modeler.engine.resources.units import Unit, Units
+from modeler.engine.resources.units import Units, absent_in
+from modeler.engine.statistics.levels import Level
 from modeler.engine.statistics.registry import Counter
+from modeler.engine.statistics.unit_states import DOWN, MAINTENANCE, PROCESSING, WAITING
 from modeler.engine.statistics.visits import VisitStatistics
-from modeler.engine.tokens.token import Token
+from modeler.engine.tokens.token import NO_TOKEN, Token
 
 if TYPE_CHECKING:
     from modeler.engine.resources.supply import RequestItem
-    from modeler.engine.statistics.levels import Level
     from modeler.engine.statistics.registry import StatisticsRegistry
-
-
-@final
-@mypyc_attr(acyclic=True)
-class Holding:
-    """The units of one pool that a token holds from one request. A token's holdings form a linked list."""
-
-    def __init__(self, pool: Pool) -> None:
-        self.pool: Final = pool
-        self.amount: i64 = 0
-        self.since: float = 0.0
-        self.requested: i64 = 0
-        """The serial number of its request."""
-        self.next: Holding | None = None
-        self.kept = False
-        """Whether it was taken at an Acquire block, and so lasts until it is released."""
-        self.entry: QueueEntry | None = None
-        """Its entry in the pool's `interruptible` queue, while its work can be interrupted."""
-        self.units: Unit | None = None
-        """The linked list of its single units, last taken first."""
-
-    def give_back(self, token: Token) -> None:
-        self.pool.take_back(token, self)
 
 
 @final
@@ -69,18 +49,34 @@ class Pool(Supply):
         """The linked list of holdings that can be reused."""
         self.busy: i64 = 0
         self.is_plain = True
-        """Whether the pool has no costs and no `units`, and no request remembers it."""
+        """Whether it has no costs or `units`, no request remembers it, and busy units are always processing."""
         self.resource: Final = resource
         self.offered: Final[Level] = registry.level(MILLIONTHS)
         self.overtime: Final[Level] = registry.level(MILLIONTHS)
         """Units that work on past their shift."""
         self.down: Final[Level] = registry.level(MILLIONTHS)
+        """Units on shift that are stopped, for a breakdown or for maintenance."""
+        self.maintenance: Final[Level] = registry.level(MILLIONTHS)
+        self.in_state: Final = vec[Level]([registry.level(MILLIONTHS) for _state in range(WAITING + 1)])
+        """The busy units in each state. That of `PROCESSING` is not kept up: it is the rest of `usage`."""
         self.uses: Final[Counter] = registry.counter()
         self.breakdowns: Final[Counter] = registry.counter()
+        self.maintenance_stops: Final[Counter] = registry.counter()
         self.cost_per_use: float = 0.0
         self.cost_per_tick: float = 0.0
         """The cost of using one unit for one tick."""
+        self.wage_per_tick: float = 0.0
+        self.overtime_wage_per_tick: float = 0.0
         self.capacity: i64 = 0
+        """The units that are on shift, or are `staying`."""
+        self.staying: i64 = 0
+        """The units that stay on after the last shift of a day, and still start new work."""
+        self.leaving: i64 = 0
+        """The busy units that have been relieved at a handover. They take up none of the capacity."""
+        self.absent: i64 = 0
+        """The units that tokens hold, but that are stopped or off shift. They are not `busy`."""
+        self.holdings: dict[Holding, None] | None = None
+        """All its holdings, oldest first. Kept only if a change of shift has to find them."""
         self.interruptible: WaitQueue | None = None
         """Work in the order in which it is interrupted: lowest priority, then latest started. Kept only if needed."""
         self.candidate: QueueEntry | None = None
@@ -110,10 +106,13 @@ class Pool(Supply):
             amount = capped_sum(amount, self.units.unusable(item, priority))
         return amount <= self.room or (priority != -inf and amount <= self.reach(priority, amount))
 
+    def reserved_from(self, token: Token) -> i64:
+        return i64(0) if self.units is None else self.units.reserved_from(token) * ONE
+
     def is_off_shift(self, item: RequestItem) -> bool:
         return self.capacity <= (i64(0) if item.pinned is None else item.pinned.index * ONE)
 
-    def note_request(self, amount: i64) -> None:
+    def note_request(self, token: Token, amount: i64) -> None:
         self.requests.queue(self.kernel.clock)
 
     def note_answer(self, amount: i64, waited: float) -> None:
@@ -143,64 +142,148 @@ class Pool(Supply):
         self.kernel.note("seize", token, self.name)
 
     def _give_details(self, token: Token, item: RequestItem, holding: Holding) -> None:
+        holding.holder = token
+        holding.account = None if token.block is None else token.block.account
+        self._count(holding, holding.amount)
         if self.cost_per_use and holding.amount and not token.is_interrupted():
             self.uses.total += 1.0
             token.cost += self.cost_per_use
+            if holding.account is not None:
+                holding.account.charged += self.cost_per_use
+        if self.holdings is not None:
+            self.holdings[holding] = None
         if self.units is not None:
             self.units.take(token, item, holding)
         if item.memory is not None:
             item.memory.remember(token, holding)
 
+    def _count(self, holding: Holding, change: i64) -> None:
+        """Counts busy units into, or out of, the holding's state and its block's costs."""
+        self._count_in_state(holding.state, change)
+        if holding.account is not None:
+            rate = self.cost_per_tick + self.wage_per_tick
+            holding.account.change_rate(self.kernel.clock, rate * float(change) / MILLIONTHS)
+
+    def _count_in_state(self, state: i64, change: i64) -> None:
+        if state != PROCESSING:
+            level = self.in_state[state]
+            level.set(self.kernel.clock, level.current + float(change))
+
+    def set_state(self, holding: Holding, state: i64) -> None:
+        """Records what held units are doing. Their going home, or a stop, may have waited for this."""
+        if state == holding.state:
+            return
+        self._count_in_state(holding.state, holding.absent - holding.amount)
+        self._count_in_state(state, holding.amount - holding.absent)
+        holding.state = state
+        if self.room < 0:
+            self.staffing.wake()
+        unit = holding.units
+        while unit is not None:
+            unit.review()
+            unit = unit.next
+
+    def set_absent(self, holding: Holding, absent: i64) -> None:
+        """Sets how much of a holding is stopped or off shift, and pauses or resumes the work that uses it."""
+        self._count_absent(holding, absent)
+        self.recount(self.capacity)
+        follow_absence(holding.worker())
+
+    def _count_absent(self, holding: Holding, absent: i64) -> None:
+        now, change = self.kernel.clock, absent - holding.absent
+        holding.unpaid += float(holding.absent) * (now - holding.absent_since)
+        holding.absent, holding.absent_since = absent, now
+        self.absent += change
+        self.busy -= change
+        self.room += change
+        self._count(holding, -change)
+        if change > 0:
+            self.usage.shrink(now, float(change))
+        else:
+            self.usage.grow(now, float(-change))
+
+    def relieve(self, holding: Holding) -> None:
+        """Lets new people start in the place of a holding's, who finish their work as overtime."""
+        holding.withdraw_from_interruption()
+        if self.units is not None:
+            self.units.put_back(holding, holding.amount)
+        holding.is_leaving = True
+        self.leaving += holding.amount
+        self.recount(self.capacity)
+
     def take_back(self, token: Token, holding: Holding) -> None:
         _unchain(token, holding)
         if holding.entry is not None:
-            holding.entry.leave_queue()
-            self.kernel.entries.retire(holding.entry)
-            holding.entry = None
+            holding.withdraw_from_interruption()
+        if not self.is_plain:
+            self._take_back_details(token, holding, holding.amount)
         self.usage.leave(self.kernel.clock, self.kernel.clock - holding.since, float(holding.amount))
         self.kernel.note("release", token, self.name)
-        self._free(token, holding, holding.amount)
+        self._free(holding.amount)
         if holding.next is not self.spare:
             holding.next = self.spare
         self.spare = holding
 
     def take_back_some(self, token: Token, holding: Holding, amount: i64) -> None:
+        """Takes back part of an acquired holding. Where units are not told apart, absent ones go first."""
         if amount == holding.amount:
             self.take_back(token, holding)
-        else:
-            holding.amount -= amount
-            self.usage.shrink(self.kernel.clock, float(amount))
-            self._free(token, holding, amount)
+            return
+        absent = holding.absent
+        self._take_back_details(token, holding, amount)
+        holding.amount -= amount
+        self.usage.shrink(self.kernel.clock, float(amount))
+        self._free(amount)
+        if absent:
+            self.set_absent(holding, max(absent - amount, i64(0)) if self.units is None else absent_in(holding))
 
-    def _free(self, token: Token, holding: Holding, amount: i64) -> None:
+    def _take_back_details(self, token: Token, holding: Holding, amount: i64) -> None:
+        if holding.absent:
+            self._count_absent(holding, 0)
+        self._count(holding, -amount)
+        if self.cost_per_tick:
+            token.cost += self.cost_per_tick * (self.kernel.clock - holding.since) * float(amount) / MILLIONTHS
+            token.cost -= self.cost_per_tick * holding.unpaid / MILLIONTHS
+        holding.unpaid = 0.0
+        if holding.is_leaving:
+            self.leaving -= amount
+            self.room -= amount
+            self.overtime.fall(self.kernel.clock, float(amount))
+        elif self.units is not None:
+            if holding.kept:
+                self.units.count_piece(token, holding, amount)
+            self.units.put_back(holding, amount)
+        if self.absent:
+            self.staffing.wake()
+        if amount == holding.amount:
+            holding.holder, holding.state, holding.is_retained, holding.is_leaving = NO_TOKEN, PROCESSING, False, False
+            if self.holdings is not None:
+                del self.holdings[holding]
+
+    def _free(self, amount: i64) -> None:
         was_over = self.room < 0
         self.room += amount
         self.busy -= amount
-        if not self.is_plain:
-            if self.cost_per_tick:
-                token.cost += self.cost_per_tick * (self.kernel.clock - holding.since) * float(amount) / MILLIONTHS
-            if self.units is not None:
-                self.units.put_back(holding, amount)
         if was_over:
             self.count_overtime()
         self.grew()
 
-    def review(self) -> None:
-        """Wakes the staffing if work may have to be interrupted: for a shift's end, a breakdown or preemption."""
-        if self.room < 0 or self.eager or (self.units is not None and self.units.is_any_failure_due()):
-            self.staffing.wake()
-
     def count_overtime(self) -> None:
-        self.overtime.set(self.kernel.clock, float(max(self.busy - self.capacity, i64(0))))
+        self.overtime.set(self.kernel.clock, float(max(-self.room, i64(0)) + self.leaving + self.staying))
 
     def recount(self, capacity: i64) -> None:
-        """Sets the capacity and works out what is free, after a change of shift, a breakdown or a repair."""
+        """Sets the capacity and works out what is free, after a change of shift, a stop or a repair."""
         now = self.kernel.clock
         self.capacity = capacity
-        down = i64(0) if self.units is None else self.units.fit(capacity) * ONE
-        self.room = capacity - self.busy - down
-        self.offered.set(now, float(capacity))
-        self.down.set(now, float(down))
+        self.room = capacity - self.busy + self.leaving
+        if self.units is not None:
+            self.units.fit(capacity)
+            maintained = self.units.counts[MAINTENANCE] * ONE
+            stopped = self.units.counts[DOWN] * ONE + maintained
+            self.room -= stopped
+            self.down.set(now, float(stopped))
+            self.maintenance.set(now, float(maintained))
+        self.offered.set(now, float(capacity - self.staying))
         self.count_overtime()
         for queue in self.queues:
             queue.request_class.note_shift()
@@ -209,6 +292,8 @@ class Pool(Supply):
         self.grew()
 
     def close(self) -> None:
+        self.staffing.close()
+        self.holdings = None
         while self.spare is not None:
             self.spare = self.spare.next
         if self.interruptible is not None:
@@ -226,37 +311,3 @@ def _unchain(token: Token, holding: Holding) -> None:
             before = before.next
         assert before is not None
         before.next = holding.next
-
-
-def take_back_all(token: Token) -> None:
-    while token.holdings is not None:
-        token.holdings.give_back(token)
-
-
-def take_back_from_work(token: Token) -> None:
-    while token.holdings is not None and not token.holdings.kept:
-        token.holdings.give_back(token)
-
-
-def offer_for_interruption(token: Token) -> None:
-    """Lists the token's work as interruptible at its pools. Call it when suspendable work starts or resumes."""
-    holding = token.holdings
-    while holding is not None and not holding.kept:
-        pool = holding.pool
-        if pool.interruptible is not None and holding.amount:
-            holding.entry = entry = pool.kernel.entries.issue(token, token.priority, -token.order)
-            entry.need = holding.amount
-            pool.interruptible.add(entry)
-        holding = holding.next
-
-
-def pass_holdings(token: Token, receiver: Token) -> None:
-    while token.holdings is not None:
-        holding = token.holdings
-        token.holdings = holding.next
-        holding.next = receiver.holdings
-        receiver.holdings = holding
-        unit = holding.units
-        while unit is not None:
-            unit.holder = receiver
-            unit = unit.next

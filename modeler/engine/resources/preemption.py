@@ -30,10 +30,10 @@ def preempt_for(token: Token, items: vec[RequestItem], amounts: vec[i64]) -> Non
             pool.promised += amounts[index]
             if pool.units is not None:
                 pool.promised += pool.units.unusable(item, -inf)
-                if item.pinned is not None and item.pinned.holder is not None:
-                    required = append(required, item.pinned.holder)
-                if item.banned is not None and item.banned.pool is pool and item.banned.holder is not None:
-                    exempt = append(exempt, item.banned.holder)
+                if item.pinned is not None and item.pinned.holding is not None:
+                    required = append(required, item.pinned.holding.holder)
+                if item.banned is not None and item.banned.pool is pool and item.banned.holding is not None:
+                    exempt = append(exempt, item.banned.holding.holder)
     _interrupt(_choose(pools, token.priority, required, exempt), True)
 
 
@@ -92,7 +92,7 @@ def _count(token: Token, pools: vec[Pool], is_victim: bool) -> None:
     token.is_victim = is_victim
     while holding is not None and not holding.kept:
         for pool in pools:
-            if pool is holding.pool:
+            if pool is holding.pool and not holding.is_leaving:
                 pool.promised += -holding.amount if is_victim else holding.amount
         holding = holding.next
 

@@ -12,7 +12,8 @@ from modeler.engine.core.fixed_point import ENDLESS, capped_sum
 from modeler.engine.resources.pools import Pool
 from modeler.engine.resources.request_queues import RequestQueue
 from modeler.engine.resources.requests import ResourceRequest
-from modeler.engine.resources.supply import RequestItem
+from modeler.engine.resources.supply import RequestItem, Supply
+from modeler.engine.resources.units import Units
 from modeler.engine.tokens.token import REQUESTING, Token
 
 if TYPE_CHECKING:
@@ -55,15 +56,21 @@ class RequestClass:
         """A supply that it must have and that enforces its order, so that only the first there can start."""
         names_units = any(item.pinned is not None or item.banned is not None for item in items)
         apart = len(items) == len(self.queues) and all(len(item.options) == 1 for item in items)
-        self.is_rigid = apart and not (names_units or preempts or leaders)
+        self.in_minimum_runs: Final = [] if leaders else _with_minimum_runs(self.supplies())
+        """The single units of its pools that have minimum runs. With a `leader`, keeping them would deadlock."""
+        self.has_minimum_runs = bool(self.in_minimum_runs)
+        self.is_rigid = apart and not (names_units or preempts or leaders or self.has_minimum_runs)
         self.is_simple = self.is_rigid and len(items) == 1
         self.queue.is_simple = self.is_simple
         self.note_shift()
 
+    def supplies(self) -> list[Supply]:
+        return list(dict.fromkeys([supply for item in self.items for supply in item.options]))
+
     def _open_queues(self) -> vec[RequestQueue]:
         items, queues = self.items, vec[RequestQueue]()
         musts = [index for index, item in enumerate(items) if len(item.options) == 1]
-        for supply in dict.fromkeys([supply for item in items for supply in item.options]):
+        for supply in self.supplies():
             others = [other for other in musts if items[other].options[0] is not supply]
             queue = RequestQueue(self, supply, others[0] if others else -1)
             queues = append(queues, queue)
@@ -72,14 +79,17 @@ class RequestClass:
         return queues
 
     def fits(self, token: Token | None, amounts: vec[i64], priority: float, index: i64) -> bool:
-        """Whether the items from `index` on can all be met. Without a token, the order of queues is ignored."""
+        """Whether the items from `index` on can all be met. Without a token, order and minimum runs are ignored."""
         if index == len(amounts):
             return True
         item = self.items[index]
         for supply in item.options:
             before = supply.promised
             total = capped_sum(before, amounts[index]) if before else amounts[index]
-            if amounts[index] and not supply.can_give(item, total, priority):
+            needed = total
+            if self.has_minimum_runs and token is not None and priority == -inf and item.pinned is None:
+                needed = capped_sum(total, supply.reserved_from(token))
+            if amounts[index] and not supply.can_give(item, needed, priority):
                 continue
             if supply.enforces_order and token is not None and not supply.is_turn_of(token):
                 continue
@@ -114,6 +124,7 @@ class RequestClass:
         self.queue.join(own, request, interrupted, untested)
         if self.is_simple:
             return
+        self._count_key(token, 1)
         for index in range(1, len(self.queues)):
             entry = self.queues[index].discipline.issue(token, token.priority, serial)
             entry.sibling, own.sibling = own.sibling, entry
@@ -136,6 +147,12 @@ class RequestClass:
             self.kernel.entries.retire(entry)
         self.queue.leave(token.entry, waited)
         token.entry.expire()
+        self._count_key(token, -1)
+
+    def _count_key(self, token: Token, change: i64) -> None:
+        if self.has_minimum_runs:
+            for units in self.in_minimum_runs:
+                units.count_waiting(token, change)
 
     def withdraw(self, token: Token) -> None:
         """Dequeues a token whose request is not granted.
@@ -165,6 +182,11 @@ class RequestClass:
             receiver.inactive += off_shift
             waited -= off_shift
         receiver.resource_wait += waited
+
+
+def _with_minimum_runs(supplies: list[Supply]) -> list[Units]:
+    found = [supply.units for supply in supplies if isinstance(supply, Pool)]
+    return [units for units in found if units is not None and units.waiting_keys is not None]
 
 
 @final

@@ -82,7 +82,7 @@ class RequestQueue(WaitQueue):
         self.add(entry)
         self.mark_candidate()
         self.supply.waiting += 1
-        self.supply.note_request(entry.need)
+        self.supply.note_request(entry.token, entry.need)
         if untested:
             self.supply.wake()
 

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Final, final
 from librt.vecs import vec
 from mypy_extensions import i64
 
+from modeler.engine.resources.holdings import Holding
 from modeler.engine.resources.pools import Pool
 from modeler.engine.resources.preemption import preempt_for
 from modeler.engine.tokens.token import Token
@@ -65,15 +66,35 @@ class ResourceRequest:
             item = self.request_class.items[index]
             item.chosen.give(token, item, self.amounts[index], requested, at_once)
 
-    def for_resumption(self) -> ResourceRequest:
+    def for_resumption(self) -> ResourceRequest | None:
         """Returns the request with which interrupted work resumes: this one without the materials, which it keeps."""
-        request_class = self.request_class
-        if not request_class.has_materials:
+        if not self.request_class.has_materials:
             return self
         if self.resumption is None:
-            kept = [index for index, item in enumerate(request_class.items) if isinstance(item.options[0], Pool)]
-            smaller = request_class.request_classes.class_for(
-                [request_class.items[index] for index in kept], request_class.preempts
-            )
-            self.resumption = ResourceRequest(smaller, vec[i64]([self.amounts[index] for index in kept]))
+            items = self.request_class.items
+            self.resumption = self._only([at for at, item in enumerate(items) if isinstance(item.options[0], Pool)])
         return self.resumption
+
+    def without(self, holdings: list[Holding]) -> ResourceRequest | None:
+        """Returns what is left of this request for a token that still has these holdings from it, if anything."""
+        rest = list(range(len(self.amounts)))
+        for holding in holdings:
+            rest.remove(min([(self._mismatch(index, holding), index) for index in rest])[1])
+        return self._only(rest)
+
+    def _mismatch(self, index: int, holding: Holding) -> tuple[bool, bool, int]:
+        """Ranks the items by how sure it is that the holding was given for them."""
+        item, units = self.request_class.items[index], holding.single_units()
+        fits = holding.pool in item.options and self.amounts[index] == holding.amount and item.banned not in units
+        return (
+            not fits or (item.pinned is not None and item.pinned not in units),
+            item.pinned is None,
+            len(item.options),
+        )
+
+    def _only(self, indexes: list[int]) -> ResourceRequest | None:
+        if not indexes:
+            return None
+        whole = self.request_class
+        smaller = whole.request_classes.class_for([whole.items[index] for index in indexes], whole.preempts)
+        return ResourceRequest(smaller, vec[i64]([self.amounts[index] for index in indexes]))

@@ -16,7 +16,8 @@ from modeler.engine.tokens.token import REQUESTING, Token
 
 if TYPE_CHECKING:
     from modeler.engine.core.kernel import Kernel
-    from modeler.engine.resources.units import Unit, UnitMemory
+    from modeler.engine.resources.unit_memory import UnitMemory
+    from modeler.engine.resources.units import Unit
 
 
 @final
@@ -76,10 +77,14 @@ class Supply(Waiter):
     def give(self, token: Token, item: RequestItem, amount: i64, requested: i64, at_once: bool) -> None:
         raise NotImplementedError
 
+    def reserved_from(self, token: Token) -> i64:
+        """How much of what is free is kept from this token, for the minimum runs of others."""
+        return 0
+
     def is_off_shift(self, item: RequestItem) -> bool:
         return False
 
-    def note_request(self, amount: i64) -> None:
+    def note_request(self, token: Token, amount: i64) -> None:
         """Called when a request starts to wait here."""
 
     def note_answer(self, amount: i64, waited: float) -> None:

@@ -1,8 +1,7 @@
-"""Single units, for pools where it matters which is which: they break down, are set up, or are remembered."""
+"""Single units, for pools where it matters which is which: they stop, are set up, or are remembered."""
 
 from __future__ import annotations
 
-from math import inf
 from typing import TYPE_CHECKING, Final, final
 
 from librt.vecs import append, vec
@@ -10,75 +9,103 @@ from mypy_extensions import i64
 
 from modeler.engine.core.fixed_point import MAX_TRACKED_UNITS, ONE, format_amount
 from modeler.engine.evaluation.values import equal
-from modeler.engine.resources.failures import Failure, Repair, TimeToFailure
 from modeler.engine.resources.request_queues import RequestQueue
+from modeler.engine.resources.setup_states import SetupState
+from modeler.engine.resources.wear import Failure, Wear
+from modeler.engine.statistics.unit_states import DOWN, IDLE, MAINTENANCE, OFF_SHIFT, SETUP, StateTimes
 from modeler.engine.tokens.token import Token
 
 if TYPE_CHECKING:
     from modeler.engine.errors import Site
-    from modeler.engine.evaluation.names import Label
-    from modeler.engine.resources.pools import Holding, Pool
+    from modeler.engine.resources.holdings import Holding
+    from modeler.engine.resources.pools import Pool
     from modeler.engine.resources.supply import RequestItem
+    from modeler.engine.statistics.registry import StatisticsRegistry
 
 
 @final
 class Unit:
-    """One unit of a pool, with its holder, its setup and its times to failure."""
+    """One unit of a pool, with its holding, its setup, its wear and its time in each state."""
 
-    def __init__(self, pool: Pool, index: i64, number: i64) -> None:
-        self.pool: Final = pool
+    def __init__(self, units: Units, index: i64, number: i64) -> None:
+        self.units: Final = units
+        self.pool: Final = units.pool
         self.index = index
         """Its index in the pool. The units with the lowest indexes are the ones on shift."""
         self.number = number
         """Its index among the units of all pools."""
-        self.holder: Token | None = None
+        self.holding: Holding | None = None
         self.next: Unit | None = None
         """The next unit of the same holding."""
-        self.is_down = False
-        self.setup_key: object = None
-        self.failure_clock = vec[TimeToFailure]()
+        self.is_on_shift = False
+        self.is_away = False
+        """Whether it has gone off shift while a token keeps it."""
+        self.is_due = False
+        """Whether it is in `Units.due`."""
+        self.stopped_by: Failure | None = None
+        self.setup: Final = SetupState()
+        self.wears = vec[Wear]()
+        self.times: Final = StateTimes(units.registry)
         self.queues = vec[RequestQueue]()
         """The queues of the requests for this very unit."""
 
+    def holder(self) -> Token | None:
+        return None if self.holding is None else self.holding.holder
+
     def is_idle(self) -> bool:
-        return self.holder is None and not self.is_down and (self.index + 1) * ONE <= self.pool.capacity
+        return self.times.state == IDLE
 
     def can_be_taken(self, priority: float) -> bool:
         """Whether work of this priority could take the unit from its holder."""
-        holder = self.holder
-        holding = None if holder is None else holder.holdings
-        while holding is not None and not self._is_in(holding):
-            holding = holding.next
-        entry = None if holding is None else holding.entry
+        entry = None if self.holding is None else self.holding.entry
         return entry is not None and entry.rank < priority and entry.token.time != self.pool.kernel.now
 
-    def _is_in(self, holding: Holding) -> bool:
-        unit = holding.units
-        while unit is not None and unit is not self:
-            unit = unit.next
-        return unit is not None
+    def review(self) -> None:
+        """Brings its state and wear up to date, and has the pool's staffing see to a stop or a shift's end."""
+        state, before, counts = self._state(), self.times.state, self.units.counts
+        counts[before] -= 1
+        counts[state] += 1
+        self.times.enter(self.pool.kernel.clock, state, self.holder())
+        is_in_use = self.holding is not None and (state <= SETUP or (state < DOWN and self.holding.kept))
+        for place in range(len(self.wears)):
+            self.wears[place].run_or_pause(self.stopped_by is None, is_in_use)
+        if self.holding is not None and not self.is_on_shift and not self.is_away:
+            self.pool.staffing.wake()
 
-    def follow_use(self) -> None:
-        for place in range(len(self.failure_clock)):
-            self.failure_clock[place].run_or_pause()
+    def _state(self) -> i64:
+        if self.stopped_by is not None and self.is_on_shift:
+            return MAINTENANCE if self.stopped_by.is_planned else DOWN
+        if self.holding is None:
+            return IDLE if self.is_on_shift else OFF_SHIFT
+        return OFF_SHIFT if self.is_away or self.stopped_by is not None else self.holding.state
 
-    def due_failure(self) -> TimeToFailure | None:
-        for place in range(len(self.failure_clock)):
-            if not self.failure_clock[place].left and not self.is_down:
-                return self.failure_clock[place]
-        return None
+    def note_due(self) -> None:
+        if not self.is_due and self.stopped_by is None:
+            self.is_due = True
+            self.units.due.append(self)
+            self.pool.staffing.wake()
 
 
 @final
 class Units:
-    """The single units of one pool. It picks those that a request gets, and starts their breakdowns."""
+    """The single units of one pool. It picks those that a request gets."""
 
-    def __init__(self, pool: Pool, site: Site, register: list[Unit]) -> None:
+    def __init__(self, pool: Pool, registry: StatisticsRegistry, site: Site, register: list[Unit]) -> None:
         self.pool: Final = pool
+        self.registry: Final = registry
         self.site: Final = site
         self.register: Final = register
         self.failures: Final[list[Failure]] = []
+        self.counts_pieces = False
+        """Whether any of its failures goes by a count of pieces."""
         self.all = vec[Unit]()
+        self.on_shift: i64 = 0
+        self.counts: Final = vec[i64]([0] * (OFF_SHIFT + 1))
+        """The number of units in each state."""
+        self.due: Final[list[Unit]] = []
+        """The units for which a stop has come due, or can now start."""
+        self.waiting_keys: dict[object, int] | None = None
+        """How many tokens wait for a unit with each setup key. Kept only if there are minimum runs."""
 
     def _count(self, amount: i64) -> i64:
         if amount == ONE:
@@ -90,21 +117,26 @@ class Units:
             )
         return amount // ONE
 
-    def fit(self, capacity: i64) -> i64:
-        """Makes any units that this capacity is the first to need. Returns how many on shift are down."""
-        count = self._count(capacity)
+    def make(self, amount: i64) -> None:
+        """Makes units, off shift, until there are this many."""
+        count = self._count(amount)
         while len(self.all) < count:
-            unit = Unit(self.pool, len(self.all), len(self.register))
+            unit = Unit(self, len(self.all), len(self.register))
             self.all = append(self.all, unit)
             self.register.append(unit)
+            self.counts[OFF_SHIFT] += 1
             for failure in self.failures:
-                unit.failure_clock = append(unit.failure_clock, TimeToFailure(unit, failure))
-                unit.failure_clock[-1].renew()
-            unit.follow_use()
-        down: i64 = 0
-        for index in range(count):
-            down += i64(self.all[index].is_down)
-        return down
+                unit.wears = append(unit.wears, Wear(unit, failure, float(unit.index + 1) / float(count)))
+            unit.review()
+
+    def fit(self, capacity: i64) -> None:
+        """Puts the first so many units on shift, and the rest off."""
+        count, before = self._count(capacity), self.on_shift
+        self.make(capacity)
+        self.on_shift = count
+        for index in range(min(count, before), max(count, before)):
+            self.all[index].is_on_shift = index < count
+            self.all[index].review()
 
     def allows(self, item: RequestItem, priority: float) -> bool:
         unit = item.pinned
@@ -117,68 +149,105 @@ class Units:
             return 0
         if unit.is_idle():
             return ONE
-        return held_of(self.pool, unit.holder) if unit.holder is not None and unit.can_be_taken(priority) else i64(0)
+        holder = unit.holder()
+        return held_of(self.pool, holder) if holder is not None and unit.can_be_taken(priority) else i64(0)
+
+    def key_for(self, token: Token) -> object:
+        """The key that these units must be set up for to serve the token, or None if it doesn't matter."""
+        extra = token.extra
+        if extra is None or extra.sets_up is None or self.pool.resource not in extra.sets_up:
+            return None
+        return extra.setup_key
+
+    def count_waiting(self, token: Token, change: int) -> None:
+        keys, key = self.waiting_keys, self.key_for(token)
+        if keys is not None and key is not None:
+            keys[key] = keys.get(key, 0) + change
+            if not keys[key]:
+                del keys[key]
+                self.pool.grew()
+
+    def is_reserved_from(self, unit: Unit, key: object) -> bool:
+        """Whether the unit is in a minimum run for another key, for which a token waits."""
+        keys = self.waiting_keys
+        return (
+            unit.setup.run_left > 0 and keys is not None and unit.setup.key in keys and not equal(unit.setup.key, key)
+        )
+
+    def reserved_from(self, token: Token) -> i64:
+        key = self.key_for(token)
+        reserved: i64 = 0
+        for place in range(self.on_shift if key is not None and self.waiting_keys else i64(0)):
+            unit = self.all[place]
+            reserved += i64(unit.is_idle() and self.is_reserved_from(unit, key))
+        return reserved
 
     def take(self, token: Token, item: RequestItem, holding: Holding) -> None:
-        key = None if token.extra is None else token.extra.setup_key
         for turn in range(self._count(holding.amount)):
-            unit = item.pinned if item.pinned is not None and not turn else self._pick(item.banned, key)
-            unit.holder = token
-            unit.follow_use()
+            unit = item.pinned if item.pinned is not None and not turn else self._pick(token, item.banned)
+            unit.holding = holding
             unit.next = holding.units
             holding.units = unit
+            if not token.is_interrupted():
+                unit.times.uses += 1.0
+            unit.review()
 
-    def _pick(self, banned: Unit | None, key: object) -> Unit:
-        first: Unit | None = None
-        for place in range(len(self.all)):
+    def _pick(self, token: Token, banned: Unit | None) -> Unit:
+        """The idle unit that interrupted work was on, or else the lowest-numbered of those best set up for it."""
+        key = self.key_for(token)
+        if token.extra is not None and token.extra.units_before is not None:
+            for unit in token.extra.units_before:
+                is_free = unit.pool is self.pool and unit.is_idle() and unit is not banned
+                if is_free and (key is None or unit.setup.half_done_for == token.id or equal(unit.setup.key, key)):
+                    return unit
+        best: Unit | None = None
+        least: i64 = 0
+        for place in range(self.on_shift):
             unit = self.all[place]
             if unit.is_idle() and unit is not banned:
-                if key is None or equal(unit.setup_key, key):
+                if key is None or equal(unit.setup.key, key):
                     return unit
-                if first is None or (unit.setup_key is None and first.setup_key is not None):
-                    first = unit
-        if first is None:
+                loss = self._loss_by_changeover(unit, key)
+                if best is None or loss < least:
+                    best, least = unit, loss
+        if best is None:
             raise self.site.error("One request asks for the same remembered unit twice, or both for it and not.")
-        return first
+        return best
+
+    def _loss_by_changeover(self, unit: Unit, key: object) -> i64:
+        """Ranks units for a changeover: one that is not set up, then one whose minimum run is over, then the rest."""
+        if unit.setup.key is None:
+            return 0
+        return 1 if not unit.setup.run_left else 3 if self.is_reserved_from(unit, key) else 2
 
     def put_back(self, holding: Holding, amount: i64) -> None:
         for _turn in range(self._count(amount)):
             unit = holding.units
             assert unit is not None
             holding.units = unit.next
-            unit.holder = None
-            unit.follow_use()
+            unit.holding = None
+            unit.is_away = False
+            unit.review()
             for place in range(len(unit.queues)):
                 unit.queues[place].mark_candidate()
-            if unit.due_failure() is not None:
-                self.pool.staffing.wake()
 
-    def is_any_failure_due(self) -> bool:
-        return bool(self.failures) and any(unit.due_failure() is not None for unit in self.all)
-
-    def start_due_failures(self) -> None:
-        """Breaks down each unit whose failure is due. If its work cannot be interrupted, that is put off."""
-        if not self.is_any_failure_due():
-            return
-        for unit in self.all:
-            failure_clock, holder = unit.due_failure(), unit.holder
-            if failure_clock is None:
-                continue
-            if holder is not None:
-                if not unit.can_be_taken(inf) or holder.block is None:
-                    continue
-                holder.block.interrupt(holder, False)
-            unit.is_down = True
-            unit.follow_use()
-            self.pool.breakdowns.total += 1.0
-            self.pool.recount(self.pool.capacity)
-            Repair(failure_clock).run(failure_clock.failure.repair)
+    def count_piece(self, token: Token, holding: Holding, amount: i64) -> None:
+        """Counts a piece of finished work on so many of the holding's units."""
+        if self.counts_pieces:
+            for unit in holding.single_units()[: self._count(amount)]:
+                for wear in unit.wears:
+                    wear.count_piece(token)
 
     def close(self) -> None:
         for unit in self.all:
-            unit.holder = unit.next = None
-            for failure_clock in unit.failure_clock:
-                failure_clock.stop()
+            unit.holding = unit.next = None
+            for wear in unit.wears:
+                wear.cancel_timer()
+
+
+def absent_in(holding: Holding) -> i64:
+    """How much of a holding of single units is stopped, or away off shift."""
+    return i64(sum(unit.is_away or unit.stopped_by is not None for unit in holding.single_units())) * ONE
 
 
 def held_of(pool: Pool, token: Token) -> i64:
@@ -189,28 +258,3 @@ def held_of(pool: Pool, token: Token) -> i64:
             amount += holding.amount
         holding = holding.next
     return amount
-
-
-@final
-class UnitMemory:
-    """Remembers the unit that a request with `as` got, in a label for the resource and a hidden one for the unit.
-
-    Being labels, they pass to a token's copies and to the survivor of a join.
-    """
-
-    def __init__(self, name: Label, unit: Label, register: list[Unit]) -> None:
-        self.name: Final = name
-        self.unit: Final = unit
-        self.register: Final = register
-
-    def remember(self, token: Token, holding: Holding) -> None:
-        self.name.set(token, holding.pool.resource)
-        first = holding.units
-        while first is not None and first.next is not None:
-            first = first.next
-        if first is not None:
-            self.unit.set_number(token, float(first.number))
-
-    def recall(self, token: Token) -> Unit | None:
-        number = token.labels[self.unit.slot]
-        return self.register[i64(number)] if number >= 0.0 else None

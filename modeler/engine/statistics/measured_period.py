@@ -19,3 +19,10 @@ class MeasuredPeriod:
 
     def holds(self, began: float) -> bool:
         return self.start <= began <= self.end
+
+
+class Restartable:
+    """A statistic that starts again when the measured period does."""
+
+    def restart(self, now: float) -> None:
+        raise NotImplementedError

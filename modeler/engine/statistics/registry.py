@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Final, final
 
 from modeler.engine.statistics.history import History
 from modeler.engine.statistics.levels import Level, QueueMaxima
-from modeler.engine.statistics.measured_period import MeasuredPeriod
+from modeler.engine.statistics.measured_period import MeasuredPeriod, Restartable
 from modeler.engine.statistics.observation_buffer import ObservationBuffer
 from modeler.engine.statistics.tallies import Tally
 
@@ -38,6 +38,7 @@ class StatisticsRegistry:
         self.counters: Final[list[Counter]] = []
         self.levels: Final[list[Level]] = []
         self.tallies: Final[list[Tally]] = []
+        self.others: Final[list[Restartable]] = []
         self.observations: Final = ObservationBuffer()
 
     def counter(self, scale: float = 1.0) -> Counter:
@@ -87,3 +88,5 @@ class StatisticsRegistry:
             level.restart(self.period.start)
         for tally in self.tallies:
             tally.restart()
+        for other in self.others:
+            other.restart(self.period.start)

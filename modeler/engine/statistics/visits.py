@@ -59,6 +59,12 @@ class VisitStatistics(Level):
         if self.whole is not None:
             self.whole.shrink(now, amount)
 
+    def grow(self, now: float, amount: float) -> None:
+        """Raises the content again after `shrink`."""
+        self.add(now, amount)
+        if self.whole is not None:
+            self.whole.grow(now, amount)
+
     def pass_through(self, now: float) -> None:
         self.input += 1.0
         self.output += 1.0

@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING, Final, final
 from mypy_extensions import i64
 
 from modeler.engine.core.fixed_point import MAX_TOKENS
-from modeler.engine.resources.pools import take_back_all
+from modeler.engine.resources.holdings import follow_absence, set_states, take_back_all
 from modeler.engine.statistics.grouped_tallies import GroupedTally, LabelGrouping
 from modeler.engine.statistics.registry import StatisticsRegistry
+from modeler.engine.statistics.unit_states import WAITING
 from modeler.engine.tokens.calls import move_to_call
 from modeler.engine.tokens.relations import (
     Case,
@@ -95,7 +96,10 @@ class Cases:
         """Takes a token out of whatever it is in, and counts its time up to now."""
         block = token.block
         if token.state == CARRIED:
+            carrier = outermost_carrier(token)
             self._take_from_batch(token)
+            set_states(token, WAITING, True)
+            follow_absence(carrier)
         elif token.state != MOVING and block is not None:
             block.evict(token)
         token.state = MOVING

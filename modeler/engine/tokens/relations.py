@@ -247,6 +247,15 @@ def members_of(token: Token) -> list[Token] | None:
     return None if token.extra is None or token.extra.relations is None else token.extra.relations.members
 
 
+def with_members(token: Token) -> list[Token]:
+    """Returns the token and all that it carries, at any depth."""
+    found, index = [token], 0
+    while index < len(found):
+        found.extend(members_of(found[index]) or [])
+        index += 1
+    return found
+
+
 def is_batch(token: Token) -> bool:
     return token.extra is not None and token.extra.relations is not None and token.extra.relations.is_batch
 

@@ -12,6 +12,7 @@ from librt.vecs import vec
 from mypy_extensions import i32, i64, mypyc_attr
 
 from modeler.engine.core.activations import Activation, Event
+from modeler.engine.core.fixed_point import ENDLESS
 from modeler.engine.core.free_list import FreeList
 
 if TYPE_CHECKING:
@@ -19,27 +20,30 @@ if TYPE_CHECKING:
     from modeler.engine.core.flow import Route
     from modeler.engine.queues.entries import EntryFactory, QueueEntry
     from modeler.engine.queues.wait_queue import WaitQueue
+    from modeler.engine.resources.holdings import Holding
     from modeler.engine.resources.materials import Reservation
-    from modeler.engine.resources.pools import Holding
     from modeler.engine.resources.requests import ResourceRequest
+    from modeler.engine.resources.units import Unit
     from modeler.engine.tokens.relations import Relations
     from modeler.engine.tokens.side_tasks import SideTask
     from modeler.engine.zones.zone import Membership
 
-# States. The first four are waits.
+# States. The first five are waits.
 QUEUED: Final = 0
 AWAITING_ZONE: Final = 1
 REQUESTING: Final = 2
-AWAITING_OUTPUT: Final = 3
-SETTING_UP: Final = 4
-WORKING: Final = 5
-CARRIED: Final = 6
-MOVING: Final = 7
-ENDED: Final = 8
+PAUSED: Final = 3
+AWAITING_OUTPUT: Final = 4
+SETTING_UP: Final = 5
+WORKING: Final = 6
+CARRIED: Final = 7
+MOVING: Final = 8
+ENDED: Final = 9
 STATE_NAMES: Final = (
     "queued",
     "waiting to enter",
     "waiting for resources",
+    "paused",
     "waiting for output",
     "changeover",
     "working",
@@ -47,6 +51,9 @@ STATE_NAMES: Final = (
     "moving",
     "ended",
 )
+
+NOT_BEGUN: Final = ENDLESS
+"""The `work_left` of a token that was interrupted before the length of its work was known."""
 
 _NO_LABELS: Final = vec[float]()
 
@@ -83,6 +90,8 @@ class TokenExtras:
         """The bucket from which a short batch takes more members until its work starts."""
         self.reservations: list[Reservation] | None = None
         self.setup_key: object = None
+        self.sets_up: set[str] | None = None
+        """The resources whose units must be set up for `setup_key`."""
         self.side_task: SideTask | None = None
         self.off_before: float = 0.0
         """How long its resources had been off shift when it began to wait for them."""
@@ -90,6 +99,12 @@ class TokenExtras:
         """The ticks left of interrupted work, or -1. `whole_work` and `first_request` describe the same work."""
         self.whole_work: i64 = 0
         self.first_request: i64 = 0
+        self.whole_request: ResourceRequest | None = None
+        """The resources that interrupted work needs, with any that it still holds."""
+        self.units_before: list[Unit] | None = None
+        """The single units that interrupted work had, which it takes again if they are free."""
+        self.is_off_shift = False
+        """While it is paused: whether that is for units that are off shift, rather than stopped."""
 
 
 @final
@@ -178,6 +193,9 @@ class Token(Activation):
 
     def is_interrupted(self) -> bool:
         return self.extra is not None and self.extra.work_left >= 0
+
+    def is_at_work(self) -> bool:
+        return self.state == WORKING or self.state == SETTING_UP
 
     def take_times(self, other: Token) -> None:
         self.work = other.work

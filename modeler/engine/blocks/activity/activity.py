@@ -12,12 +12,14 @@ from modeler.engine.blocks.base import Station
 from modeler.engine.core.activations import WORK, Event
 from modeler.engine.core.fixed_point import ENDLESS, whole
 from modeler.engine.core.flow import Flow, Route
+from modeler.engine.resources.holdings import take_back_from_work
 from modeler.engine.resources.materials import Product, deliver, give_up_room
-from modeler.engine.resources.pools import offer_for_interruption, take_back_from_work
 from modeler.engine.tokens.token import (
     AWAITING_OUTPUT,
     MOVING,
     NO_TOKEN,
+    NOT_BEGUN,
+    PAUSED,
     QUEUED,
     REQUESTING,
     SETTING_UP,
@@ -29,6 +31,7 @@ from modeler.engine.tokens.token import (
 if TYPE_CHECKING:
     from modeler.engine.blocks.activity.blocked_output import BlockedOutput
     from modeler.engine.blocks.activity.changeovers import Setup
+    from modeler.engine.blocks.activity.interruptions import Interruptions
     from modeler.engine.building.build_context import BuildContext
     from modeler.engine.calendars import Calendar
     from modeler.engine.evaluation.formula import Formula
@@ -63,8 +66,8 @@ class Activity(Station):
         self.turns_out: bool = any(context.value(name) is not None for name in ("queue_limit", "deadline", "max_wait"))
         self.produces = bool(context.value("produces"))
         self.has_cost: bool = context.value("cost") is not None
-        self.suspendable: bool = context.value("suspendable")
-        self.interruptible: bool = self.suspendable and request_template.may_be_interrupted()
+        self.follows_units: bool = context.run.features.follows_units
+        self.interruptions: Interruptions | None = None
         self.calendar: Final[Calendar | None] = context.calendar()
         self.setup: Setup | None = None
         self.output: BlockedOutput | None = None
@@ -73,17 +76,17 @@ class Activity(Station):
         self.wait: Final[GroupedTally] = context.time_figure()
         self.duration: Final[Formula] = context.formula("duration")
         self.waits_inactive: bool = context.value("wait_as") == "inactive"
-        self.preempted_leave: bool = context.value("on_preempt") == "leave"
-        self.preempted_restart: bool = context.value("on_preempt") == "restart"
         self.cost: Final[Formula | None] = context.optional("cost")
         self.input_queue: Final = input_queue
         self.deadline: Final[Formula | None] = context.optional("deadline")
         self.queue_limit: Final[Formula | None] = context.optional("queue_limit")
         self.capacity: Final[Formula | None] = context.optional("capacity")
         self.products: Final[list[Product]] = context.products()
+        self.account = context.account()
 
     def wait_queues(self) -> list[WaitQueue]:
-        return self.input_queue.wait_queues() + ([] if self.output is None else [self.output.queue])
+        paused = [] if self.interruptions is None else [self.interruptions.paused]
+        return self.input_queue.wait_queues() + paused + ([] if self.output is None else [self.output.queue])
 
     def close(self) -> None:
         self.input_queue.close()
@@ -189,7 +192,8 @@ class Activity(Station):
     def grant(self, token: Token) -> None:
         if token.extra is not None and token.extra.work_left >= 0:
             self.kernel.note("resume", token, self.name)
-            self._work(token, token.extra.work_left)
+            if self.setup is None or not self.setup.resume(self, token):
+                self.go_on(token)
         else:
             self._start(token, True)
 
@@ -202,10 +206,15 @@ class Activity(Station):
             self.count_waiting(-_head_count(token))
             self.cancel_max_wait(token)
         if self.has_cost and self.cost is not None:
-            token.cost += self.cost.number(token)
+            self._charge(token, self.cost.number(token))
         self.kernel.note("start", token, self.name)
         if self.setup is None or not self.setup.begin(self, token):
-            self.begin_work(token)
+            self._work(token, self._next_length(token))
+
+    def _charge(self, token: Token, cost: float) -> None:
+        token.cost += cost
+        if self.account is not None:
+            self.account.own += cost
 
     def _start_batch(self, token: Token, members: list[Token]) -> None:
         self.input_queue.seal(token)
@@ -220,8 +229,10 @@ class Activity(Station):
         else:
             self.wait.observe_for(token, wait, is_measured)
 
-    def begin_work(self, token: Token) -> None:
-        self._work(token, self._next_length(token))
+    def go_on(self, token: Token) -> None:
+        """Starts the token's work after a changeover or an interruption, or does the rest of it."""
+        left = token.extras().work_left
+        self._work(token, self._next_length(token) if left < 0 or left == NOT_BEGUN else left)
 
     def _next_length(self, token: Token) -> i64:
         if i64(self.lengths_used) == len(self.lengths):
@@ -240,14 +251,17 @@ class Activity(Station):
             raise self.site.error("The work would never end: its schedule or the clock runs out first.", token.id)
         token.state = WORKING
         self.kernel.event_list.add(token, end, WORK)
-        if self.interruptible:
-            offer_for_interruption(token)
+        if self.interruptions is not None:
+            self.interruptions.begin(token)
 
     def finish(self, token: Token) -> None:
         self._accrue_work(token, token)
         token.lap(self.kernel.clock)
         self.kernel.note("finish", token, self.name)
-        if self.has_request:
+        if self.follows_units:
+            self._interruptions().finish(token)
+            token.request = None
+        elif self.has_request:
             take_back_from_work(token)
             token.request = None
         if self.produces:
@@ -271,9 +285,16 @@ class Activity(Station):
     def hand_over(self, token: Token) -> None:
         """Lets a token that waited for output leave its place and the activity."""
         self.accrue_time(token)
+        self._let_go(token)
         self._vacate(token)
         self.depart(token)
         token.state = MOVING
+
+    def _let_go(self, token: Token) -> None:
+        if self.interruptions is None:
+            take_back_from_work(token)
+        else:
+            self.interruptions.let_go(token)
 
     def depart(self, token: Token) -> None:
         arrived = token.arrived if token.extra is None else self._clear_visit(token, token.extra)
@@ -285,6 +306,7 @@ class Activity(Station):
         self.cancel_max_wait(token)
         self._drop_deadline(token)
         extra.work_left = -1
+        extra.setup_key = extra.sets_up = extra.whole_request = extra.units_before = None
         if extra.gathered is None:
             return token.arrived
         gathered = extra.gathered
@@ -311,25 +333,24 @@ class Activity(Station):
             self.kernel.cancel(token.extra.deadline)
             token.extra.deadline = None
 
+    def _interruptions(self) -> Interruptions:
+        assert self.interruptions is not None
+        return self.interruptions
+
     def interrupt(self, token: Token, preempted: bool) -> None:
-        kernel = self.kernel
-        kernel.note("suspend", token, self.name)
-        if preempted and self.preempted_leave:
+        self._interruptions().interrupt(token, preempted)
+
+    def can_pause(self, token: Token) -> bool:
+        return self.interruptions is not None and self.interruptions.can_pause(token)
+
+    def follow_absence(self, token: Token) -> None:
+        if self.interruptions is not None:
+            self.interruptions.follow_absence(token)
+
+    def scrap(self, token: Token) -> None:
+        if token.state == WORKING and self._interruptions().can_scrap:
             self.evict(token)
-            kernel.send(token, self.outlet("preempted"))
-            return
-        extra, request, holding = token.extras(), token.request, token.holdings
-        assert request is not None and holding is not None
-        if extra.work_left < 0:
-            extra.whole_work = self._working_time(whole(token.since), token.time)
-            extra.first_request = holding.requested
-        restarts = preempted and self.preempted_restart
-        extra.work_left = extra.whole_work if restarts else self._working_time(kernel.now, token.time)
-        self.accrue_time(token)
-        kernel.event_list.cancel(token)
-        take_back_from_work(token)
-        token.request = request = request.for_resumption()
-        request.request_class.enqueue(token, request, True)
+            self.kernel.send(token, self.outlet("scrapped"))
 
     def evict(self, token: Token) -> None:
         self.visits.unserved += 1.0
@@ -344,12 +365,12 @@ class Activity(Station):
         else:
             if state == REQUESTING:
                 self.input_queue.seal(token)
-            elif state == SETTING_UP and self.setup is not None:
-                self.setup.abandon(token)
             elif state == AWAITING_OUTPUT and self.output is not None:
                 self.output.withdraw(token)
+            if self.setup is not None:
+                self.setup.abandon(token)
             self.kernel.event_list.cancel(token)
-            take_back_from_work(token)
+            self._let_go(token)
             if self.produces:
                 give_up_room(token)
             self._vacate(token)
@@ -376,7 +397,7 @@ class Activity(Station):
         self.evict(token)
         self.kernel.send(token, route)
 
-    def _working_time(self, start: i64, end: i64) -> i64:
+    def working_time(self, start: i64, end: i64) -> i64:
         return end - start if self.calendar is None else self.calendar.open_between(start, end)
 
     def _accrue_work(self, receiver: Token, token: Token) -> None:
@@ -393,6 +414,10 @@ class Activity(Station):
             self._accrue_work(receiver, token)
         elif token.state == SETTING_UP and self.setup is not None:
             self.setup.accrue_time_to(receiver, token)
+        elif token.state == PAUSED and token.extras().is_off_shift:
+            receiver.inactive += self.kernel.clock - token.since
+        elif token.state == PAUSED:
+            receiver.resource_wait += self.kernel.clock - token.since
         elif token.state != REQUESTING and self.waits_inactive:
             receiver.inactive += self.kernel.clock - token.since
         else:

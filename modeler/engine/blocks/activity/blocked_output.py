@@ -20,12 +20,14 @@ if TYPE_CHECKING:
 class BlockedOutput(Waiter):
     """The queue of an activity's finished tokens, which keep their places until a next station accepts them."""
 
-    def __init__(self, kernel: Kernel, activity: Activity, alike: bool) -> None:
+    def __init__(self, kernel: Kernel, activity: Activity, alike: bool, keeps: set[str]) -> None:
         super().__init__(kernel, activity.name, OUTPUTS)
         self.activity: Final = activity
         self.queue: Final = WaitQueue(activity.input_queue.discipline)
         self.alike = alike
         """Whether no test here reads the token, so that if the first cannot cross, none can."""
+        self.keeps: Final = keeps
+        """The resources that a token keeps while it waits here."""
         self.flows: Final = activity.out.flows()
         self.way: Flow | None = None
         """The flow by which the token last offered would cross."""

@@ -82,7 +82,9 @@ class InputQueue(Waiter):
         assert activity is not None
         if activity.has_place():
             self.queue.refresh()
-            entry = self.first_allowed()
+            entry = None if activity.setup is None else activity.setup.next_in_run(self.queue)
+            if entry is None:
+                entry = self.first_allowed()
             if entry is not None:
                 token = entry.token
                 activity.accrue_time(token)

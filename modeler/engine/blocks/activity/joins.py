@@ -11,7 +11,7 @@ from modeler.engine.core.fixed_point import ENDLESS
 from modeler.engine.core.flow import Flow
 from modeler.engine.queues.disciplines import Discipline
 from modeler.engine.queues.wait_queue import WaitQueue
-from modeler.engine.resources.pools import pass_holdings
+from modeler.engine.resources.holdings import pass_holdings
 from modeler.engine.tokens.relations import Family, family_of, leave_family, load, members_of, relations_of, unload
 from modeler.engine.tokens.token import MOVING, Token, is_counted
 from modeler.engine.zones.zone import pass_memberships

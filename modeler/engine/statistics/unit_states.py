@@ -1,0 +1,81 @@
+"""The states that a unit of a resource can be in, and the time that one unit spends in each."""
+
+from __future__ import annotations
+
+from collections import deque
+from typing import TYPE_CHECKING, Final, final
+
+from librt.vecs import vec
+from mypy_extensions import i64
+
+from modeler.engine.statistics.measured_period import Restartable
+
+if TYPE_CHECKING:
+    from modeler.engine.statistics.registry import StatisticsRegistry
+    from modeler.engine.tokens.token import Token
+
+# A unit is busy in the states before DOWN.
+PROCESSING: Final = 0
+SETUP: Final = 1
+BLOCKED: Final = 2
+WAITING: Final = 3
+TRAVELLING_EMPTY: Final = 4
+TRAVELLING_LOADED: Final = 5
+DOWN: Final = 6
+MAINTENANCE: Final = 7
+IDLE: Final = 8
+OFF_SHIFT: Final = 9
+STATES: Final = (
+    "processing",
+    "setup",
+    "blocked",
+    "waiting",
+    "travelling_empty",
+    "travelling_loaded",
+    "down",
+    "maintenance",
+    "idle",
+)
+"""The names of the states of offered time, by index. Time off shift is not offered."""
+
+_LONGEST_HISTORY: Final = 2000
+
+
+@final
+class StateTimes(Restartable):
+    """One unit's present state, its ticks in each state, and its number of uses."""
+
+    def __init__(self, registry: StatisticsRegistry) -> None:
+        self.state: i64 = OFF_SHIFT
+        self.since: float = registry.kernel.clock
+        self.uses: float = 0.0
+        self.ticks: Final = vec[float]([0.0] * (OFF_SHIFT + 1))
+        self.history: Final[deque[tuple[float, int, int, str]] | None] = (
+            deque(maxlen=_LONGEST_HISTORY) if registry.charted else None
+        )
+        """In a charted run, the latest changes: the tick, the state, and the id and block of its holder."""
+        registry.others.append(self)
+
+    def enter(self, now: float, state: i64, holder: Token | None) -> None:
+        before = self.state
+        self.ticks[before] += now - self.since
+        self.state, self.since = state, now
+        if self.history is not None:
+            _record(self.history, now, state, holder)
+
+    def ticks_in(self, state: i64, now: float) -> float:
+        return self.ticks[state] + (now - self.since if state == self.state else 0.0)
+
+    def restart(self, now: float) -> None:
+        for state in range(len(self.ticks)):
+            self.ticks[state] = 0.0
+        self.since, self.uses = now, 0.0
+
+
+def _record(history: deque[tuple[float, int, int, str]], now: float, state: int, holder: Token | None) -> None:
+    number: int = 0 if holder is None else holder.id
+    block = "" if holder is None or holder.block is None else holder.block.name
+    if history and history[-1][0] == now:
+        history.pop()
+    if not history or history[-1][1:] != (state, number, block):
+        history.append((now, state, number, block))
