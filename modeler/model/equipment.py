@@ -1,7 +1,7 @@
 """What a model's defaults for changeovers, blocking and costs come to. The engine, checks and forms all ask here."""
 
 from modeler.model.elements.base import Request
-from modeler.model.elements.blocks import Activity
+from modeler.model.elements.blocks import Acquire, Activity
 from modeler.model.elements.resources import Resource
 from modeler.model.model import Model
 
@@ -16,6 +16,12 @@ def resources_of(model: Model, request: Request) -> list[str]:
     if isinstance(model.by_name.get(request.resource), Resource):
         return [request.resource]
     return [resource.name for resource in model.resources]
+
+
+def resources_acquired(model: Model) -> list[str]:
+    """The names of all the resources that an Acquire block may get."""
+    requests = (request for block in model.blocks if isinstance(block, Acquire) for request in block.resources)
+    return list(dict.fromkeys(name for request in requests for name in resources_of(model, request)))
 
 
 def _got_only_by(model: Model, activity: Activity, request: Request) -> list[str]:

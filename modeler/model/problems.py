@@ -24,7 +24,7 @@ class Fix:
 
 @dataclass(frozen=True)
 class Problem:
-    """An error or a warning about a model, with the element and field that it concerns and perhaps a fix."""
+    """An error or a warning about a model, with the element and field that it concerns and perhaps fixes."""
 
     message: str
     element: str = ""
@@ -32,15 +32,22 @@ class Problem:
     element_id: str | None = None
     path: Path = ()
     severity: Literal["error", "warning"] = "error"
-    fix: Fix | None = None
+    fixes: tuple[Fix, ...] = ()
+    """The choices that resolve it, the likeliest first."""
 
     def __str__(self) -> str:
         place = ", ".join(filter(None, (self.element, format_path(self.path))))
         return f"{place}: {self.message}" if place else self.message
 
     def __getstate__(self) -> dict[str, object]:
-        """Leaves the fix out of a pickle, as a closure cannot be sent to another process."""
-        return vars(self) | {"fix": None}
+        """Leaves the fixes out of a pickle, as a closure cannot be sent to another process."""
+        return vars(self) | {"fixes": ()}
+
+
+def listed(problem: Problem) -> str:
+    """A problem as the command line prints it, with the choices if there are several."""
+    choices = f"\n  Choices: {'; '.join(fix.title for fix in problem.fixes)}." if len(problem.fixes) > 1 else ""
+    return f"{problem.severity}: {problem}{choices}"
 
 
 class ModelError(Exception):

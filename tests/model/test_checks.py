@@ -141,7 +141,7 @@ ERRORS = [
     (zone(custom_check="chance(0.5)"), "cannot draw"),
     (schedule(), "never open"),
     (schedule(weekly=[shift("mon", "8", "9:00")]), "not a time of day"),
-    (schedule(weekly=[shift("sun", "22:00", "06:00"), shift("mon", "05:00", "09:00")]), "overlaps"),
+    (schedule(weekly=[shift("sun sun", "22:00", "06:00")]), "A day is given twice"),
     (schedule(weekly=[shift("mon", "8:00", "9:00")], holidays=["25/12/2024"]), "not a date"),
     (schedule(periods=[{"from": 0, "to": 9}], cycle=8), "after the cycle"),
     (schedule(periods=[{"from": 0, "to": 9, "units": "now()"}]), "only of numbers and variables"),
@@ -210,7 +210,7 @@ WARNINGS = [
 def test_each_warning_has_a_fix_that_leaves_a_model_that_runs_cleanly(data, says):
     (problem,) = problems(data)
     assert (problem.severity, says in problem.message) == ("warning", True)
-    mended = problem.fix.apply(from_data(data))
+    mended = problem.fixes[0].apply(from_data(data))
     assert problems(mended) == []
     assert results(json.loads(to_text(mended))).warnings == []
 
@@ -218,7 +218,7 @@ def test_each_warning_has_a_fix_that_leaves_a_model_that_runs_cleanly(data, says
 def test_chances_in_turn_become_weights_and_the_plain_flow_gets_the_rest():
     data = branches({"when": "chance(0.3)"}, {"when": "chance(0.5)"})
     data["flows"].append(flow("D", "Out"))
-    mended = problems(data)[0].fix.apply(from_data(data))
+    mended = problems(data)[0].fixes[0].apply(from_data(data))
     assert [(way.when, way.chance) for way in mended.flows_from["D"]] == [(None, 0.3), (None, 0.5), (None, 0.2)]
 
 

@@ -39,7 +39,7 @@ def cases(data):
 
 def mended(data):
     (problem,) = problems(data)
-    return json.loads(to_text(problem.fix.apply(from_data(data))))
+    return json.loads(to_text(problem.fixes[0].apply(from_data(data))))
 
 
 WITH_A_FIX = [
@@ -172,7 +172,7 @@ def sorting(resource=None, **fields):
     ],
 )
 def test_a_queue_rule_without_effect_is_moved_to_where_tokens_wait(data, title):
-    assert problems(data)[0].fix.title == title
+    assert problems(data)[0].fixes[0].title == title
     assert end_times(data) == [10, 20, 30]
     assert end_times(mended(data)) == [10, 30, 20]
     assert problems(mended(data)) == []

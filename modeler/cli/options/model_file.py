@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from modeler.model.model import Model
-from modeler.model.problems import ModelError
+from modeler.model.problems import ModelError, listed
 from modeler.model.snapshot import Snapshot, take_snapshot
 from modeler.model.storage.reading import read_file
 
@@ -32,5 +32,5 @@ def open_checked(
         raise ModelError([*problems, *snapshot.warnings])
     for warning in snapshot.warnings:
         if warning.element or not warning.path or warning.path[0] not in but_not_of:
-            print(f"warning: {warning}", file=sys.stderr)
+            print(listed(warning), file=sys.stderr)
     return snapshot

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 from modeler.analysis.execution.errors import WorkerError
 from modeler.engine.errors import RunError
-from modeler.model.problems import ModelError
+from modeler.model.problems import ModelError, listed
 from modeler.tables.errors import TableError
 
 RUN_FAILED, BAD_INPUT = 1, 2
@@ -22,7 +22,7 @@ def exit_status_for_failures() -> Iterator[None]:
         yield
     except ModelError as error:
         for problem in error.problems:
-            print(f"{problem.severity}: {problem}", file=sys.stderr)
+            print(listed(problem), file=sys.stderr)
         sys.exit(BAD_INPUT)
     except (RunError, WorkerError) as error:
         print(f"error: {error}", *getattr(error, "__notes__", ()), sep="\n", file=sys.stderr)

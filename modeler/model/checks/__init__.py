@@ -2,6 +2,7 @@
 
 from modeler.model.checks import (
     branching,
+    changeovers,
     experiments,
     holdings,
     idle_runs,
@@ -18,7 +19,7 @@ from modeler.model.model import SECTIONS, Model
 from modeler.model.problems import Problem
 from modeler.model.storage.reading import size_fault
 
-_CHECKS = (references, branching, pages, paths, holdings, queue_rules, periods, run_settings, experiments)
+_CHECKS = (references, branching, changeovers, pages, paths, holdings, queue_rules, periods, run_settings, experiments)
 
 
 def check(model: Model, data: Data) -> list[Problem]:

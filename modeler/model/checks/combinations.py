@@ -8,7 +8,7 @@ from modeler.model.checks.faults import Fault
 from modeler.model.checks.schedules import schedule_faults
 from modeler.model.checks.values import known_value
 from modeler.model.elements.base import Request
-from modeler.model.elements.blocks import Activity, Rates, Source, Withdraw
+from modeler.model.elements.blocks import Rates, Source, Withdraw
 from modeler.model.elements.collections import Batch, Gate, Gathering, Group, Join
 from modeler.model.elements.resources import Failure, Material, Resource
 from modeler.model.elements.run_settings import Run
@@ -69,11 +69,6 @@ def _source(source: Source, _unit: int) -> Iterator[Fault]:
 def _rates(rates: Rates, _unit: int) -> Iterator[Fault]:
     if rates.counts and rates.file is not None:
         yield ("file",), "Give the counts or a file, not both."
-
-
-def _activity(activity: Activity, _unit: int) -> Iterator[Fault]:
-    if activity.setup and activity.capacity is None and not activity.resources:
-        yield ("setup",), "A changeover needs something to set up: give the activity a capacity or a resource."
 
 
 def _withdraw(withdraw: Withdraw, _unit: int) -> Iterator[Fault]:
@@ -172,7 +167,6 @@ _RULES: dict[type[Part], Callable[[Any, int], Iterator[Fault]]] = {
     Run: _run,
     Source: _source,
     Rates: _rates,
-    Activity: _activity,
     Withdraw: _withdraw,
     Request: _request,
     Batch: _gathering,

@@ -1,4 +1,4 @@
-"""Making problems, and the fixes that go with warnings."""
+"""Making problems, and the fixes that go with them."""
 
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
@@ -14,14 +14,14 @@ Fault = tuple[Path, str]
 """Where in a part something is wrong, and what."""
 
 
-def error(owner: Owner, path: Path, message: str, fix: Fix | None = None) -> Problem:
+def error(owner: Owner, path: Path, message: str, *fixes: Fix | None) -> Problem:
     if isinstance(owner, Model):
-        return Problem(message, path=path, fix=fix)
-    return Problem(message, describe(owner), owner.id, path, fix=fix)
+        return Problem(message, path=path, fixes=tuple(filter(None, fixes)))
+    return Problem(message, describe(owner), owner.id, path, fixes=tuple(filter(None, fixes)))
 
 
-def warning(element: Element, path: Path, message: str, fix: Fix | None) -> Problem:
-    return Problem(message, describe(element), element.id, path, "warning", fix)
+def warning(element: Element, path: Path, message: str, *fixes: Fix | None) -> Problem:
+    return Problem(message, describe(element), element.id, path, "warning", tuple(filter(None, fixes)))
 
 
 def setting(title: str, changes: Mapping[str | None, Mapping[Path, Any]]) -> Fix:

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 
 from modeler.model.checks.faults import Fault, error
 from modeler.model.checks.known_names import KnownNames
-from modeler.model.checks.schedules import overlaps
 from modeler.model.checks.values import number_fault
 from modeler.model.elements.base import Element
 from modeler.model.elements.blocks import Source
@@ -47,4 +46,3 @@ def _order_faults(model: Model, schedule: Schedule) -> Iterator[Fault]:
             yield ("periods", index, "to"), f"It must end after it starts, at {start:g}."
         elif end > cycle:
             yield ("periods", index, "to"), f"It ends at {end:g}, after the cycle of {cycle:g}."
-    yield from overlaps("periods", stretches)

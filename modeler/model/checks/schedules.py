@@ -1,15 +1,11 @@
-"""A schedule's weekly hours and holidays must be well formed, and its hours lie apart."""
+"""A schedule's weekly hours and holidays must be well formed."""
 
 from collections.abc import Iterator
 from datetime import date
-from itertools import pairwise
 
 from modeler.model.checks.faults import Fault
-from modeler.model.elements.schedules import DAYS, Schedule, minute_of_day
-from modeler.model.weekly_hours import DAY, WEEK
-
-_Stretch = tuple[float, float, int]
-"""A stretch in which a schedule is open: its start, its end, and the index of the entry that it comes from."""
+from modeler.model.elements.schedules import Schedule, minute_of_day
+from modeler.model.weekly_hours import DAY
 
 
 def schedule_faults(schedule: Schedule, _unit_seconds: int) -> Iterator[Fault]:
@@ -26,10 +22,11 @@ def schedule_faults(schedule: Schedule, _unit_seconds: int) -> Iterator[Fault]:
 
 
 def _weekly_faults(schedule: Schedule) -> Iterator[Fault]:
-    stretches: list[_Stretch] = []
     for index, shift in enumerate(schedule.weekly):
         if not shift.days:
             yield ("weekly", index, "days"), "Choose at least one day."
+        elif len(set(shift.days)) < len(shift.days):
+            yield ("weekly", index, "days"), "A day is given twice."
         ends = []
         for name in ("from_", "to"):
             try:
@@ -38,16 +35,3 @@ def _weekly_faults(schedule: Schedule) -> Iterator[Fault]:
                 yield ("weekly", index, name), f"{fault}."
         if len(ends) == 2 and ends[0] == DAY:
             yield ("weekly", index, "from_"), "Write a start at midnight as 00:00, on the day that it begins."
-        elif len(ends) == 2:
-            length = (ends[1] - ends[0]) % DAY or DAY
-            starts = [DAYS.index(day) * DAY + ends[0] for day in shift.days]
-            stretches += [(start, start + length, index) for start in starts]
-    from_last_week = [(start - WEEK, end - WEEK, index) for start, end, index in stretches if end > WEEK]
-    yield from overlaps("weekly", stretches + from_last_week)
-
-
-def overlaps(section: str, stretches: list[_Stretch]) -> Iterator[Fault]:
-    for (_, end, earlier), (start, _, later) in pairwise(sorted(stretches)):
-        if start < end:
-            other = "itself: a day is given twice" if earlier == later else f"entry {earlier + 1}"
-            yield (section, later), f"It overlaps {other}."

@@ -126,7 +126,8 @@ class _Loader:
         self.data.arrivals[source.id] = Arrivals([float(row[TIME]) for row in ordered], labels)
 
     def _warn_of_late_arrivals(self, source: Source, times: Sequence[float]) -> None:
-        until, (start, unit), fix = self.model.run.until, calendar_of(self.model), None
+        until, (start, unit) = self.model.run.until, calendar_of(self.model)
+        fixes: tuple[Fix, ...] = ()
         if SERIAL_DAYS[0] <= times[0] <= times[-1] < SERIAL_DAYS[1] and not source.read_as.dates:
             message = f"Its times are read as {self.model.time_unit}, but they look like a spreadsheet's serial dates."
             message += ' If they are, set "dates" to "serial" in the file\'s preview.'
@@ -134,10 +135,10 @@ class _Loader:
             message = f"Nothing arrives before the run ends: its first row is at time {times[0]:g}."
             with suppress(OverflowError):
                 first = start + times[0] * unit
-                fix = starting_on(first) if first.date() > start.date() else None
+                fixes = (starting_on(first),) if first.date() > start.date() else ()
         else:
             return
-        self.data.problems.append(Problem(message, describe(source), source.id, ("file",), "warning", fix))
+        self.data.problems.append(Problem(message, describe(source), source.id, ("file",), "warning", fixes))
 
     def _read(self, element: Element, *path: str) -> Any:
         """The content of the file that a field names, or None if it is faulty or is left unread."""
@@ -147,8 +148,8 @@ class _Loader:
             return None
         outcome = read.outcome() if read else Refusal("Choose a CSV or XLSX file.")
         if isinstance(outcome, Refusal):
-            fix = starting_on(outcome.first) if outcome.first else None
-            self.data.problems.append(Problem(outcome.message, describe(element), element.id, path, fix=fix))
+            fixes = (starting_on(outcome.first),) if outcome.first else ()
+            self.data.problems.append(Problem(outcome.message, describe(element), element.id, path, fixes=fixes))
             return None
         return outcome
 

@@ -1,4 +1,4 @@
-"""The Problems panel. A click goes to the field, and the button beside a warning mends it."""
+"""The Problems panel. A click goes to the field, and a button beside a problem mends it."""
 
 from functools import partial
 
@@ -6,11 +6,11 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem, QWidget
 
-from modeler.model.problems import Problem
+from modeler.model.problems import Fix, Problem
 from modeler.ui.forms.feature import go_to_field
 from modeler.ui.forms.wording import path_title
 from modeler.ui.shell.window import Window
-from modeler.ui.widgets.controls import column, label, named, row, text_button
+from modeler.ui.widgets.controls import column, label, named, text_button
 from modeler.ui.widgets.icons import icon
 from modeler.ui.widgets.messages import plain_tip
 
@@ -97,18 +97,22 @@ class ProblemsPanel(QWidget):
         self.list.setColumnWidth(3, widest_fix)
 
     def _add(self, problem: Problem) -> int:
-        """Adds a row for the problem, and returns the width of its fix button."""
+        """Adds a row for the problem, and returns the width of its fix buttons."""
         model = self._document.model
         field = path_title(model.by_id.get(problem.element_id or "", model), problem.path)
         item = QTreeWidgetItem(self.list, [problem.element or "Model", field, problem.message])
         item.setIcon(0, icon(problem.severity, problem.severity))
         item.setToolTip(2, plain_tip(str(problem)))
         item.setData(0, Qt.ItemDataRole.AccessibleDescriptionRole, problem.severity)
-        if problem.fix is None:
+        if not problem.fixes:
             return 0
-        holder, button = QWidget(), text_button(problem.fix.title, "fix", partial(self._mend, problem))
-        button.setStyleSheet(_SLIM)
-        row(holder, button).addStretch()
+        holder = QWidget()
+        buttons = [
+            text_button(fix.title.replace("&", "&&"), "fix", partial(self._mend, problem, fix)) for fix in problem.fixes
+        ]
+        for button in buttons:
+            button.setStyleSheet(_SLIM)
+        column(holder, *buttons).addStretch()
         self.list.setItemWidget(item, 3, holder)
         return holder.sizeHint().width() + 12
 
@@ -116,9 +120,9 @@ class ProblemsPanel(QWidget):
         problem = self._listed[self.list.indexOfTopLevelItem(item)]
         go_to_field(self._window, problem.element_id, problem.path)
 
-    def _mend(self, listed: Problem) -> None:
+    def _mend(self, listed: Problem, chosen: Fix) -> None:
         """Applies the fix that a fresh check offers, as the model may have changed since the problem was listed."""
         for problem in self._document.check_now():
-            if problem == listed and problem.fix:
-                self._document.edit(problem.fix.title, problem.fix.apply)
+            if problem == listed:
+                self._document.edit(chosen.title, problem.fixes[problem.fixes.index(chosen)].apply)
                 return

@@ -39,7 +39,7 @@ def has_ended(process):
 
 def test_results_are_the_same_in_workers_even_if_one_is_killed():
     snapshot, killed = snapshot_of(replications=40, duration="normal(10, 1)"), []
-    assert snapshot.warnings[0].fix
+    assert snapshot.warnings[0].fixes
 
     def kill_one(done):
         if done > 0.1 and not killed:

@@ -71,7 +71,7 @@ def test_dates_outside_the_run_offer_to_move_its_start(tmp_path, day, severity):
     model = model_with({"file": "in.csv"}, run={"until": 480})
     (problem,) = load_data(model, tmp_path).problems
     assert problem.severity == severity
-    assert list(load_data(problem.fix.apply(model), tmp_path).arrivals["In"].times) == [60]
+    assert list(load_data(problem.fixes[0].apply(model), tmp_path).arrivals["In"].times) == [60]
 
 
 def test_a_file_is_read_again_only_when_it_changes(tmp_path):

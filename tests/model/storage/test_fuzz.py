@@ -82,8 +82,8 @@ def test_only_clear_errors_come_out(data):
     problems = check(model, loaded)
     assert all(str(problem) for problem in problems)
     expected_loads(model, loaded)
-    for problem in [problem for problem in problems if problem.fix][:2]:
-        check(problem.fix.apply(model), loaded)
+    for problem in [problem for problem in problems if problem.fixes][:2]:
+        check(problem.fixes[0].apply(model), loaded)
     if not any(problem.severity == "error" for problem in problems):
         with suppress(RunError), Simulation(Snapshot(model, loaded)) as simulation:
             simulation.advance(300)
