@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum, auto
 from functools import cache, cached_property
 from types import NoneType
@@ -131,6 +131,25 @@ class Range:
     whole: bool = False
 
 
+@dataclass(frozen=True)
+class SiblingTest:
+    """A mark that depends on whether another field of the same part has a certain value."""
+
+    sibling: str
+    value: str
+
+    def holds(self, part: Part) -> bool:
+        return bool(getattr(part, self.sibling) == self.value)
+
+
+class OnlyIf(SiblingTest):
+    """The field applies only while the test holds. Otherwise forms hide it, and a value in it is an error."""
+
+
+class CountIf(SiblingTest):
+    """While the test holds, a field that is marked `Duration` is a count and no time. See `Field.within`."""
+
+
 NotNegative, Positive = Range(least=0), Range(above=0)
 Count, PositiveCount = Range(least=0, whole=True), Range(least=1, whole=True)
 
@@ -156,6 +175,23 @@ class Field:
 
     def has(self, mark: Mark) -> bool:
         return mark in self.marks
+
+    def applies_to(self, part: Part) -> bool:
+        """Whether the field has any effect, given the other values of the part that has it."""
+        test = self.mark(OnlyIf)
+        return test is None or test.holds(part)
+
+    def within(self, part: Part) -> Field:
+        """The field with the marks that hold, given the other values of the part that has it."""
+        return self._as_count if self._count_if and self._count_if.holds(part) else self
+
+    @cached_property
+    def _count_if(self) -> CountIf | None:
+        return self.mark(CountIf)
+
+    @cached_property
+    def _as_count(self) -> Field:
+        return replace(self, marks=tuple(mark for mark in self.marks if mark is not Duration))
 
     @property
     def title(self) -> str:
@@ -230,7 +266,7 @@ def tag_of(kind: type[Part]) -> str:
 def walk(part: Part, path: Path = ()) -> Iterator[tuple[Path, Field, Any]]:
     """Every value that is set in a part or the parts inside it, with each item of a tuple or `Pairs` on its own.
 
-    Rows and other tuples of plain data come whole.
+    Rows and other tuples of plain data come whole. Each field is as `Field.within` gives it.
     """
     for field in fields_of(type(part)):
         value = getattr(part, field.name)
@@ -242,7 +278,7 @@ def walk(part: Part, path: Path = ()) -> Iterator[tuple[Path, Field, Any]]:
         elif isinstance(value, Pairs):
             yield from (((*here, name), field, item) for name, item in value.items())
         elif not isinstance(value, tuple):
-            yield here, field, value
+            yield here, field.within(part), value
         elif value and isinstance(value[0], Part):
             for index, item in enumerate(value):
                 yield from walk(item, (*here, index))
@@ -250,6 +286,22 @@ def walk(part: Part, path: Path = ()) -> Iterator[tuple[Path, Field, Any]]:
             yield from (((*here, index), field, item) for index, item in enumerate(value))
         elif value:
             yield here, field, value
+
+
+def parts_in(part: Part, path: Path = ()) -> Iterator[tuple[Path, Part]]:
+    """A part and every part inside it, each with its path."""
+    yield path, part
+    for field in _fields_with_parts(type(part)):
+        if (value := getattr(part, field.name)) and field.parts:
+            yield from parts_in(value, (*path, field.name))
+        elif value:
+            for index, item in enumerate(value):
+                yield from parts_in(item, (*path, field.name, index))
+
+
+@cache
+def _fields_with_parts(kind: type[Part]) -> tuple[Field, ...]:
+    return tuple(field for field in fields_of(kind) if field.parts or field.item_parts)
 
 
 def value_at(holder: Any, path: Path) -> Any:

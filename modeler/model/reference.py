@@ -14,11 +14,13 @@ from modeler.model.elements.blocks import Block
 from modeler.model.fields import (
     Clockless,
     Condition,
+    CountIf,
     Duration,
     Field,
     File,
     Fixed,
     Label,
+    OnlyIf,
     Pairs,
     Part,
     QueueRule,
@@ -102,7 +104,11 @@ def _holds(field: Field) -> str:
             words.append("whole")
         words.append(f"above {allowed.above:g}" if allowed.least is None else f"{allowed.least:g} or more")
     limits = {Tokenless: "*no token*", WaitedOn: "*no draws*", Clockless: "*no clock*", Fixed: "*fixed*"}
-    return ", ".join([*words, *(word for mark, word in limits.items() if field.has(mark))])
+    words += [word for mark, word in limits.items() if field.has(mark)]
+    for kind, phrase in ((CountIf, "a count"), (OnlyIf, "only")):
+        if test := field.mark(kind):
+            words.append(f"{phrase} if `{test.sibling}` is `{test.value}`")
+    return ", ".join(words)
 
 
 def _default(field: Field) -> str:

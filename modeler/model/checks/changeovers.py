@@ -53,7 +53,7 @@ def _renamed_and_set_up(activity_id: str, model: Model) -> Model:
 
 
 def _subject_errors(known: KnownNames, activity: Activity, acquired: list[str]) -> Iterator[Problem]:
-    model, on = known.model, activity.setup and activity.setup.on
+    model, on = known.model, activity.setup.on if activity.setup else None
     own = _choices(model, activity)
     may_get = [name for request in activity.resources for name in resources_of(model, request)]
     if sets_up_places(activity):

@@ -14,7 +14,7 @@ from modeler.model.elements.resources import Failure, Material, Resource
 from modeler.model.elements.run_settings import Run
 from modeler.model.elements.schedules import Schedule
 from modeler.model.elements.zones import Subset, Zone
-from modeler.model.fields import Part, fields_of
+from modeler.model.fields import Part, parts_in
 from modeler.model.model import Model, Table
 from modeler.model.problems import suggest
 
@@ -23,13 +23,9 @@ ARRIVAL_KINDS = ("every", "rates", "rows", "file", "population")
 
 def combination_faults(part: Part, unit_seconds: int) -> Iterator[Fault]:
     """Yields the faults in how the fields of a part, and of the parts inside it, go together."""
-    if rule := _RULES.get(type(part)):
-        yield from rule(part, unit_seconds)
-    for field in fields_of(type(part)):
-        if (field.parts or field.item_parts) and (value := getattr(part, field.name)):
-            for steps, inner in [((), value)] if field.parts else (((i,), item) for i, item in enumerate(value)):
-                for path, message in combination_faults(inner, unit_seconds):
-                    yield (field.name, *steps, *path), message
+    for steps, inner in parts_in(part):
+        if rule := _RULES.get(type(inner)):
+            yield from (((*steps, *path), message) for path, message in rule(inner, unit_seconds))
 
 
 def _named_once(section: str, key: str, names: Iterable[str]) -> Iterator[Fault]:

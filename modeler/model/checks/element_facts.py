@@ -8,6 +8,7 @@ from modeler.expressions.tree import Tree
 from modeler.expressions.usage import Usage, usage_of
 from modeler.model.checks.combinations import combination_faults
 from modeler.model.checks.faults import Owner, error
+from modeler.model.checks.inapplicable_fields import inapplicable_fields
 from modeler.model.checks.values import call_fault, name_fault, negative_duration_warning, number_fault, result_fault
 from modeler.model.fields import Field, Label, Pairs, Path, RefersTo, fields_of, walk
 from modeler.model.model import Model
@@ -74,6 +75,7 @@ def _gather(owner: Owner, unit_seconds: int) -> Facts:
                 facts.report((declared.name, name), name_fault(name))
     for path, message in combination_faults(owner, unit_seconds):
         facts.report(path, message)
+    facts.problems.extend(inapplicable_fields(owner))
     return facts
 
 

@@ -11,7 +11,7 @@ from modeler.model.elements.base import Request
 from modeler.model.elements.blocks import Activity, Block, Record, Sink, Source
 from modeler.model.elements.flows import Flow
 from modeler.model.elements.resources import Resource
-from modeler.model.fields import Field, Path, PerToken, QueueRule
+from modeler.model.fields import Field, Path, PerToken, QueueRule, fields_of
 from modeler.model.model import SECTIONS, Model
 from modeler.model.problems import suggest
 
@@ -87,7 +87,8 @@ class KnownNames:
 
 def has_token(owner: Owner, field: Field) -> bool:
     """Whether a field is evaluated for a token. A repair's request is declared as any other, but has no token."""
-    return field.has(QueueRule) or (field.has(PerToken) and not isinstance(owner, Resource))
+    is_of_repair = isinstance(owner, Resource) and field in fields_of(Request)
+    return field.has(QueueRule) or (field.has(PerToken) and not is_of_repair)
 
 
 def requested(requests: Iterable[Request]) -> Iterator[str]:

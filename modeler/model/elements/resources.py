@@ -6,11 +6,13 @@ from modeler.model.elements.base import Request, Shape, SharedAsset
 from modeler.model.fields import (
     Clockless,
     Condition,
+    CountIf,
     Drawn,
     Duration,
     Expression,
     Help,
     NotNegative,
+    OnlyIf,
     Part,
     PerToken,
     Point,
@@ -50,7 +52,13 @@ class Failure(Part, frozen=True, kw_only=True):
     """A way in which each unit stops: a breakdown, or planned maintenance."""
 
     every: Annotated[
-        Expression, Tokenless, Duration, Positive, Quick, Help("Up time between stops, or pieces of work.", "Every")
+        Expression,
+        Tokenless,
+        Duration,
+        CountIf("basis", "count"),
+        Positive,
+        Quick,
+        Help("Up time between stops, or pieces of work.", "Every"),
     ]
     repair: Annotated[Expression, Tokenless, Duration, Quick, Help("How long the repair takes.", "Repair time")]
     basis: Annotated[
@@ -62,7 +70,8 @@ class Failure(Part, frozen=True, kw_only=True):
         Expression | None,
         PerToken,
         NotNegative,
-        Help("By count: what each piece of work adds, such as its wafers. By default 1."),
+        OnlyIf("basis", "count"),
+        Help("What each piece of work adds, such as its wafers. By default 1."),
     ] = None
     planned: Annotated[
         bool, Quick, Help("It is maintenance, not a breakdown. By the clock, it is due at fixed intervals.")
@@ -79,6 +88,8 @@ class Failure(Part, frozen=True, kw_only=True):
         Expression | None,
         Tokenless,
         Duration,
+        CountIf("basis", "count"),
+        NotNegative,
         Help("The up time or pieces before the first stop. By default as between stops.", "First after"),
     ] = None
     stagger: Annotated[bool, Help("Spreads the units' first stops evenly, so that they don't all stop at once.")] = (
@@ -124,6 +135,7 @@ class Resource(SharedAsset, frozen=True, kw_only=True):
         Clockless,
         Condition,
         Tab("Schedule"),
+        OnlyIf("at_shift_end", "stay"),
         Help("They stay on for as long as this holds. By default, while anyone waits for them."),
     ] = None
     max_overtime: Annotated[
@@ -131,6 +143,7 @@ class Resource(SharedAsset, frozen=True, kw_only=True):
         Tokenless,
         Duration,
         Tab("Schedule"),
+        OnlyIf("at_shift_end", "stay"),
         Help("They start nothing new later than this after the shift.", "Stay at most"),
     ] = None
     wage: Annotated[
