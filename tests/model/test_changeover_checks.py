@@ -35,7 +35,7 @@ def holding(name, inner):
         (
             shop(step("places", on="places", capacity=1)),
             "could mean",
-            ['Rename "places" and set it up', "Set up its places"],
+            ["Set up its places"],
         ),
     ],
 )

@@ -2,12 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from functools import partial
 
 from modeler.model.checks.faults import error, quoted, setting, warning
 from modeler.model.checks.known_names import KnownNames, requested
-from modeler.model.edits.elements import Names
-from modeler.model.edits.renaming import rename
 from modeler.model.elements.blocks import Activity
 from modeler.model.equipment import PLACES, resources_acquired, resources_of, resources_set_up, sets_up_places
 from modeler.model.model import Model
@@ -36,20 +33,13 @@ def _setting_up(activity: Activity, names: Iterable[str]) -> list[Fix]:
     """A fix for each of these resources or expressions, and one for the activity's places if it has a capacity."""
     fixes = []
     for name in list(names)[:_MOST_CHOICES]:
-        if name == PLACES and activity.capacity is not None:
-            fixes.append(Fix(f'Rename "{PLACES}" and set it up', partial(_renamed_and_set_up, activity.id)))
-        else:
+        if name != PLACES or activity.capacity is None:
             group = next((each.any_of for each in activity.resources if name in each.any_of), (name,))
             fixes.append(setting(f"Set up {quoted(group, ' or '.join)}", {activity.id: {_ON: name}}))
     if activity.capacity is not None:
         on = None if PLACES in requested(activity.resources) else PLACES
         fixes.append(setting("Set up its places", {activity.id: {_ON: on}}))
     return fixes
-
-
-def _renamed_and_set_up(activity_id: str, model: Model) -> Model:
-    name = Names(model).name(PLACES.capitalize())
-    return setting("", {activity_id: {_ON: name}}).apply(rename(model, model.by_name[PLACES].id, name))
 
 
 def _subject_errors(known: KnownNames, activity: Activity, acquired: list[str]) -> Iterator[Problem]:
@@ -59,7 +49,7 @@ def _subject_errors(known: KnownNames, activity: Activity, acquired: list[str]) 
     if sets_up_places(activity):
         if on is None or PLACES not in requested(activity.resources):
             return
-        message = f'"{PLACES}" could mean the activity\'s places or the resource of that name.'
+        message = f'"{PLACES}" could mean the activity\'s places or the resource. Give the resource another name.'
     elif on is None:
         if len(activity.resources) == 1:
             return
