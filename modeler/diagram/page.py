@@ -41,6 +41,11 @@ def _differing(old: Mapping[str, E], new: Mapping[str, E]) -> list[str]:
     return changed + list(old.keys() - new.keys())
 
 
+def _categories(model: Model) -> dict[str, str]:
+    """The categories of the resources, whose icons the activities show too."""
+    return {resource.name: resource.category for resource in model.resources if resource.category}
+
+
 class Page:
     """The geometry of one page of a diagram: boxes, routes, zone backgrounds and marks, and what lies at a point."""
 
@@ -85,7 +90,7 @@ class Page:
         if old.time_unit != model.time_unit or [zone.name for zone in old.zones] != [zone.name for zone in model.zones]:
             shape_ids = list(old_shapes | self.shapes)
         areas = self._place(shape_ids)
-        if old.variables != model.variables:
+        if old.variables != model.variables or _categories(old) != _categories(model):
             self._marks.clear()
             areas += self.boxes.values()
         moved = [] if in_passing else self._settle()

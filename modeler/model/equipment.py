@@ -11,11 +11,22 @@ PLACES = "places"
 
 def resources_of(model: Model, request: Request) -> list[str]:
     """The names of all the resources that a request may get."""
+    if request.resource is None and not request.any_of and request.same_as is not None:
+        return _remembered_as(model, request.same_as)
     if request.resource is None:
         return list(request.any_of)
     if isinstance(model.by_name.get(request.resource), Resource):
         return [request.resource]
     return [resource.name for resource in model.resources]
+
+
+def _remembered_as(model: Model, label: str) -> list[str]:
+    """The resources that a unit which is remembered under this label may belong to."""
+    works = (*(block for block in model.blocks if isinstance(block, Activity | Acquire)), *model.flows)
+    origins = (
+        each for work in works for each in work.resources if each.as_ == label and (each.resource or each.any_of)
+    )
+    return list(dict.fromkeys(name for request in origins for name in resources_of(model, request)))
 
 
 def resources_acquired(model: Model) -> list[str]:
@@ -68,6 +79,15 @@ def resources_kept_if_blocked(model: Model, activity: Activity) -> set[str]:
         elif request.keep_if_blocked is None and activity.capacity is None and request.resource not in needed_next:
             kept.update(set(_got_only_by(model, activity, request)) - needed_next)
     return kept
+
+
+def resources_that_scrap(model: Model, activity: Activity) -> list[Resource]:
+    """The resources whose stops can send the activity's tokens out by the scrapped outlet."""
+    if not activity.suspendable:
+        return []
+    names = dict.fromkeys(name for request in activity.resources for name in resources_of(model, request))
+    used = (model.by_name.get(name) for name in names)
+    return [each for each in used if isinstance(each, Resource) and any(stop.scraps for stop in each.failures)]
 
 
 def has_costs(model: Model) -> bool:

@@ -5,10 +5,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from datetime import date
 from itertools import count, islice
 
-from modeler.model.elements.schedules import DAYS, Schedule, minute_of_day
+from modeler.model.elements.schedules import Schedule
+from modeler.model.fields import Expression
 from modeler.model.fixed_values import fixed
 from modeler.model.model import Model
-from modeler.model.weekly_hours import DAY, WEEK
+from modeler.model.weekly_hours import DAY, WEEK, stretches_of
 
 Stretch = tuple[float, float]
 """A start, which is included, and an end, which is not."""
@@ -19,7 +20,7 @@ _MOST_STRETCHES = 2000
 
 
 def opening_times(model: Model, name: str | None) -> Iterator[Stretch]:
-    """The stretches from time 0 on in which the named schedule is open. Those that touch are joined.
+    """The stretches from time 0 on in which the named schedule is open. Those that touch or overlap are joined.
 
     Without a name it is always open. The model must have passed its check.
     """
@@ -30,12 +31,13 @@ def opening_times(model: Model, name: str | None) -> Iterator[Stretch]:
     since_midnight = start.hour * 60 + start.minute + start.second / 60
     holidays = {(date.fromisoformat(holiday.strip()) - start.date()).days for holiday in schedule.holidays}
     if schedule.weekly:
-        minutes = repeated(sorted(_shifts(schedule)), WEEK, -WEEK - start.weekday() * DAY - since_midnight)
+        week = sorted(stretch for shift in schedule.weekly for stretch in stretches_of(shift))
+        minutes = repeated(week, WEEK, -WEEK - start.weekday() * DAY - since_midnight)
         stretches: Iterable[Stretch] = ((first * minute, last * minute) for first, last in minutes)
     else:
         periods = sorted((fixed(model, period.from_), fixed(model, period.to)) for period in schedule.periods)
         stretches = periods if schedule.cycle is None else repeated(periods, fixed(model, schedule.cycle))
-    return _joined(
+    return joined(
         (max(first, 0), last)
         for first, last in stretches
         if last > 0 and (last == math.inf or round(first / minute + since_midnight, 6) // DAY not in holidays)
@@ -59,18 +61,26 @@ def in_both(ours: Iterator[Stretch], theirs: Iterator[Stretch]) -> Iterator[Stre
         one, other = (next(ours, None), other) if one[1] == end else (one, next(theirs, None))
 
 
-def _shifts(schedule: Schedule) -> Iterator[Stretch]:
-    """The weekly hours, in minutes from Monday 00:00."""
+def periods_in_cycle(model: Model, schedule: Schedule) -> Iterator[tuple[Stretch, Expression | None]]:
+    """Each period of one cycle, or of a week from Monday 00:00, with its own units. It suits unchecked models too.
+
+    The part of a shift that lies past the end of the week is at its start. Holidays are ignored.
+    """
+    minute = 60 / model.unit_seconds
     for shift in schedule.weekly:
-        start, end = minute_of_day(shift.from_), minute_of_day(shift.to)
-        for first in (DAYS.index(day) * DAY + start for day in shift.days):
-            yield first, first + ((end - start) % DAY or DAY)
+        for start, end in stretches_of(shift):
+            yield (start * minute, min(end, WEEK) * minute), shift.units
+            if end > WEEK:
+                yield (0, (end - WEEK) * minute), shift.units
+    for period in schedule.periods:
+        yield (fixed(model, period.from_), fixed(model, period.to)), period.units
 
 
-def _joined(stretches: Iterator[Stretch]) -> Iterator[Stretch]:
+def joined(stretches: Iterator[Stretch]) -> Iterator[Stretch]:
+    """Joins the stretches that touch or overlap. They must come in the order of their starts."""
     pending = next(stretches, None)
     while pending:
         start, end = pending
-        while (pending := next(stretches, None)) and math.isclose(pending[0], end):
-            end = pending[1]
+        while (pending := next(stretches, None)) and (pending[0] < end or math.isclose(pending[0], end)):
+            end = max(end, pending[1])
         yield start, end

@@ -13,6 +13,16 @@ Staffed = tuple[Any] | None
 """The state of one minute: None if it is closed, else a tuple of its units, which are None for the resource's own."""
 
 
+def stretches_of(shift: Shift) -> list[tuple[int, int]]:
+    """A shift's start and end on each of its days, in minutes from Monday 00:00. Empty if its times cannot be read."""
+    try:
+        start, end = minute_of_day(shift.from_), minute_of_day(shift.to)
+    except ValueError:
+        return []
+    starts = (DAYS.index(day) * DAY + start for day in dict.fromkeys(shift.days))
+    return [(first, first + ((end - start) % DAY or DAY)) for first in starts]
+
+
 def minutes_of(shifts: Iterable[Shift]) -> list[Staffed]:
     """The state of each minute of a week, from Monday 00:00. Shifts whose times cannot be read are left out."""
     minutes: list[Staffed] = [None] * (WEEK + DAY * 2)

@@ -107,3 +107,58 @@ def test_the_expected_load_makes_way_for_a_run_and_returns_with_an_edit_or_a_res
     window.document.select(["A"])
     fill(quick(window), "duration", 2)
     wait_until(lambda: [badge.text for badge in badges["load"].values()] == ["expected 25%"])
+
+
+def shop(*stops, every=4, schedule=None, **resource):
+    """Work of 4 minutes for two units, which is half of their time if they never stop."""
+    shifts = {"schedules": [{"name": "S", **schedule}]} if schedule else {}
+    pool = {"name": "R", "units": 2, "failures": list(stops), **resource, **({"schedule": "S"} if schedule else {})}
+    steps = [SOURCE | {"every": every}, activity("A", 4, "R"), sink()]
+    return model(steps, resources=[pool], run=POOL["run"], **shifts)
+
+
+OVERLAP = {"cycle": 100, "periods": [{"from": 0, "to": 60}, {"from": 20, "to": 80}]}
+WEEKLY_OVERLAP = {
+    "weekly": [
+        {"days": ["mon", "tue", "wed", "thu", "fri", "sat", "sun"], "from": "18:00", "to": "06:00"},
+        {"days": ["mon", "tue", "wed", "thu", "fri", "sat", "sun"], "from": "03:00", "to": "15:00", "units": 3},
+    ]
+}
+PLANNED = {"basis": "clock", "planned": True, "every": 100, "repair": 20}
+LOADS = {
+    "by count": ([{"basis": "count", "every": 5, "repair": 10}], {}, 0.75),
+    "by amount": ([{"basis": "count", "every": 20, "amount": "size", "repair": 10}], {}, 0.625),
+    "planned": ([PLANNED], {}, 0.625),
+    "planned and by use": ([PLANNED, {"every": 40, "repair": 8}], {}, 0.75),
+    "people overlap": ([], {"schedule": OVERLAP, "category": "people"}, 0.5 / 1.2),
+    "a machine does not double": ([], {"schedule": OVERLAP, "category": "machine"}, 0.625),
+    "weekly overlap": ([], {"schedule": WEEKLY_OVERLAP}, 0.4),
+}
+
+
+@pytest.mark.parametrize("name", LOADS)
+def test_stops_and_shifts_give_the_share_of_what_a_run_can_do_at_most(name):
+    stops, fields, share = LOADS[name]
+    assert shares(shop(*stops, **fields)) == {"R": pytest.approx(share)}
+    (most,) = figures(shop(*stops, every=1, **fields), "cases.finished")
+    assert 20160 / 4 / most == pytest.approx(share, rel=0.02)
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        shop(PLANNED, schedule=OVERLAP),
+        shop(PLANNED | {"first": 15_000}),
+        shop({"basis": "count", "every": 5, "amount": "size * size", "repair": 10}),
+        shop({"every": 5, "repair": 1, "in_progress": "scrap"}),
+        shop(schedule=OVERLAP, at_shift_end="stay"),
+    ],
+)
+def test_no_load_is_given_where_stops_or_overtime_depend_on_the_run(data):
+    assert shares(data) == {}
+
+
+def test_a_source_is_open_once_where_its_periods_overlap():
+    data = shop(schedule=OVERLAP, category="machine")
+    data["blocks"][0] = data["blocks"][0] | {"schedule": "S"}
+    assert shares(data) == {"R": pytest.approx(0.5)}

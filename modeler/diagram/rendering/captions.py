@@ -4,12 +4,13 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from functools import singledispatch
 
-from modeler.diagram.rendering.shapes import CAPTION_SIZE
+from modeler.diagram.rendering.shapes import CAPTION_SIZE, icon_of
 from modeler.diagram.rendering.text_metrics import width_of
 from modeler.expressions.constants import constant
 from modeler.expressions.draws import mean_of_draw
 from modeler.expressions.parser import ExpressionError, parse
 from modeler.expressions.tree import Call
+from modeler.model.checks.known_names import requested
 from modeler.model.edits.chances import percentages
 from modeler.model.elements import blocks
 from modeler.model.elements.base import Holding, Request, Shape
@@ -21,6 +22,7 @@ from modeler.model.fields import Expression, tag_of
 from modeler.model.model import SECONDS_PER, Model, TimeUnit
 
 UNIT_SIGNS: dict[str, str] = {"seconds": "s", "minutes": "min", "hours": "h", "days": "d"}
+_UNIT_WORDS = {None: ("unit", "units"), "people": ("person", "people"), "machine": ("machine", "machines")}
 
 
 def _as_text(value: Expression) -> str:
@@ -63,6 +65,12 @@ def _needs(requests: Iterable[Request | Holding]) -> str:
     return ", ".join(map(need, requests))
 
 
+def _icon_for(requests: Iterable[Request], model: Model) -> str:
+    """The icon of the first resource that is requested."""
+    first = model.by_name.get(next(requested(requests), ""))
+    return icon_of(first) if isinstance(first, Resource) else "resource"
+
+
 def task_rows(block: Shape, model: Model, room: float) -> list[tuple[str, str, str]]:
     """The lines under the name of an activity or a subprocess: each an icon, an ink and a text."""
     if isinstance(block, blocks.Subprocess):
@@ -79,7 +87,7 @@ def task_rows(block: Shape, model: Model, room: float) -> list[tuple[str, str, s
     if block.duration != 0:
         rows.append(("clock", "muted", _duration(_first_value(block.duration, model), model.time_unit, room)))
     if block.resources:
-        rows.append(("resource", "resource", _needs(block.resources)))
+        rows.append((_icon_for(block.resources, model), "resource", _needs(block.resources)))
     if block.consumes or block.produces:
         portions = [f"−{portion.material}" for portion in block.consumes]
         rows.append(("material", "material", " ".join(portions + [f"+{made.material}" for made in block.produces])))
@@ -104,7 +112,8 @@ def _resource_caption(resource: Resource, model: Model) -> str:
     pools = [_first_value(units, model) for units in (resource.own_units, *(a.units for a in resource.allocations))]
     numbers = [units for units in pools if not isinstance(units, str)]
     total = _as_text(sum(numbers)) if numbers == pools else " + ".join(_as_text(units) for units in pools if units)
-    return " · ".join(filter(None, ("1 unit" if total == "1" else f"{total} units", resource.schedule)))
+    one, several = _UNIT_WORDS[resource.category]
+    return " · ".join(filter(None, (f"{total} {one if total == '1' else several}", resource.schedule)))
 
 
 @card_caption.register

@@ -7,7 +7,7 @@ from modeler.diagram.rendering.text_metrics import width_of, wrapped
 from modeler.model.elements import blocks
 from modeler.model.elements.base import Element, Shape
 from modeler.model.elements.collections import Group, Join
-from modeler.model.elements.resources import Lane
+from modeler.model.elements.resources import Lane, Resource
 from modeler.model.fields import Point, tag_of
 from modeler.model.model import Note
 
@@ -58,6 +58,8 @@ def form_of(shape: Shape) -> Form:
 def icon_of(element: Element) -> str:
     if isinstance(element, blocks.Activity) and element.collect:
         return "batch" if isinstance(element.collect, Group) else tag_of(type(element.collect))
+    if isinstance(element, Resource) and element.category:
+        return element.category
     return tag_of(type(element))
 
 

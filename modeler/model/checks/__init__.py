@@ -1,6 +1,7 @@
 """Finds everything that would keep a model from running, and what is probably a mistake."""
 
 from modeler.model.checks import (
+    blocking,
     branching,
     changeovers,
     experiments,
@@ -12,6 +13,8 @@ from modeler.model.checks import (
     queue_rules,
     references,
     run_settings,
+    shifts,
+    stops,
 )
 from modeler.model.checks.known_names import KnownNames
 from modeler.model.data.loader import Data
@@ -19,7 +22,21 @@ from modeler.model.model import SECTIONS, Model
 from modeler.model.problems import Problem
 from modeler.model.storage.reading import size_fault
 
-_CHECKS = (references, branching, changeovers, pages, paths, holdings, queue_rules, periods, run_settings, experiments)
+_CHECKS = (
+    references,
+    branching,
+    changeovers,
+    pages,
+    paths,
+    holdings,
+    queue_rules,
+    periods,
+    shifts,
+    stops,
+    blocking,
+    run_settings,
+    experiments,
+)
 
 
 def check(model: Model, data: Data) -> list[Problem]:

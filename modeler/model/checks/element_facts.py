@@ -39,6 +39,8 @@ class Facts:
     sets: list[tuple[Path, str]] = field(default_factory=list)
     """The labels that the element sets, and for an Assign block the variables too, each with its path."""
     labels_named: list[tuple[Path, str]] = field(default_factory=list)
+    kept_if_blocked: list[Path] = field(default_factory=list)
+    """The paths at which a request says that its units are kept by a blocked token."""
 
     def report(self, path: Path, message: str | None) -> None:
         if message:
@@ -88,6 +90,8 @@ def _note(facts: Facts, path: Path, declared: Field, value: Any) -> None:
         if declared.name in _SETTERS:
             facts.sets.append((path, str(path[-1])))
         note_expression(facts, path, declared, value)
+    elif declared.name == "keep_if_blocked" and value:
+        facts.kept_if_blocked.append(path)
     elif declared.item_type is float:
         for index, number in enumerate(value):
             facts.report((*path, index), number_fault(declared, number, facts.unit_seconds))

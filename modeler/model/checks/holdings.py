@@ -11,9 +11,20 @@ from msgspec.structs import replace
 from modeler.model.checks.faults import error, quoted, setting, warning
 from modeler.model.checks.known_names import KnownNames, requested
 from modeler.model.checks.pages import called_from
-from modeler.model.checks.queue_rules import order_of
+from modeler.model.checks.queue_rules import order_of, queues_of
 from modeler.model.edits.elements import Names, added, replaced
-from modeler.model.elements.blocks import Acquire, Block, EnterZone, ExitZone, Release, Sink, Source, Split, Subprocess
+from modeler.model.elements.blocks import (
+    Acquire,
+    Activity,
+    Block,
+    EnterZone,
+    ExitZone,
+    Release,
+    Sink,
+    Source,
+    Split,
+    Subprocess,
+)
 from modeler.model.elements.flows import Flow
 from modeler.model.model import Model
 from modeler.model.problems import Fix, Problem
@@ -28,21 +39,20 @@ def problems(known: KnownNames) -> Iterator[Problem]:
 
 
 def _clashing_orders(model: Model) -> Iterator[Problem]:
-    strict = {r.name: r for r in model.resources if r.enforce_order or any(a.enforce_order for a in r.allocations)}
-    for element in (*model.blocks, *model.flows) if len(strict) > 1 else ():
-        if isinstance(element, Release) or len(requests := getattr(element, "resources", ())) < 2:
+    strict = [r for r in model.resources if r.enforce_order or any(each.enforce_order for each in r.allocations)]
+    has_several = len(strict) + sum(material.enforce_order for material in model.materials) > 1
+    for element in (*model.blocks, *model.flows) if has_several else ():
+        if not isinstance(element, Activity | Acquire | Flow):
             continue
-        rules = {}
-        for resource in (strict[name] for name in requested(requests) if name in strict):
-            pool = resource.pool_for(getattr(element, "lane", None))
-            if pool.enforce_order:
-                rules[resource.name] = order_of(pool.queue)
+        names = (*requested(element.resources), *(portion.material for portion in element.consumes))
+        queues = queues_of(model, names, getattr(element, "lane", None))
+        rules = {queue.asset.name: order_of(queue.part.queue) for queue in queues if queue.part.enforce_order}
         if len(set(rules.values())) > 1:
             message = (
                 f"{quoted(rules, ' and '.join)} enforce their order (enforce_order) with different queue rules, "
                 "so requests for them together could block each other for ever."
             )
-            yield error(element, ("resources",), message)
+            yield error(element, ("resources" if element.resources else "consumes",), message)
 
 
 def _ignored_priorities(known: KnownNames) -> Iterator[Problem]:

@@ -1,19 +1,38 @@
-"""An activity's queue rule orders only its input queue, and not the tokens that wait for its resources."""
+"""An activity's queue rule orders only its input queue, and not the tokens that wait for its resources or materials."""
 
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Iterable, Iterator
+from typing import Any, NamedTuple
 
 from modeler.expressions.parser import ExpressionError, parse_queue_rule
 from modeler.model.checks.faults import quoted, setting, warning
 from modeler.model.checks.known_names import KnownNames, requested
 from modeler.model.elements.blocks import Activity
-from modeler.model.elements.resources import Allocation, Resource
+from modeler.model.elements.resources import Allocation, Material, Resource
 from modeler.model.fields import Path
 from modeler.model.fixed_values import fixed
 from modeler.model.model import Model
 from modeler.model.problems import Problem
 
 _FIFO = "fifo"
+
+
+class Queue(NamedTuple):
+    """The queue of a pool or a material."""
+
+    asset: Resource | Material
+    path: Path
+    """Leads from the asset to `part`."""
+    part: Resource | Allocation | Material
+    """What has the queue's rule and its `enforce_order`."""
+
+
+def queues_of(model: Model, names: Iterable[str], lane: str | None) -> Iterator[Queue]:
+    """The queues in which work in this lane waits for the named resources and materials. Other names are skipped."""
+    for asset in map(model.by_name.get, dict.fromkeys(names)):
+        if isinstance(asset, Resource) and isinstance(pool := asset.pool_for(lane), Allocation):
+            yield Queue(asset, ("allocations", asset.allocations.index(pool)), pool)
+        elif isinstance(asset, Resource | Material):
+            yield Queue(asset, (), asset)
 
 
 def problems(known: KnownNames) -> Iterator[Problem]:
@@ -32,35 +51,30 @@ def order_of(rule: str) -> object:
 
 
 def _ignored_rule(model: Model, activity: Activity) -> Iterator[Problem]:
-    named = [model.by_name.get(name) for name in dict.fromkeys(requested(activity.resources))]
-    resources = [resource for resource in named if isinstance(resource, Resource)]
-    others = [each for each in resources if order_of(each.pool_for(activity.lane).queue) != order_of(activity.queue)]
-    changes: dict[str | None, dict[Path, Any]] = {
-        each.id: {_rule_path(each, activity.lane): activity.queue} for each in others
-    }
-    names = quoted((each.name for each in others), " and ".join)
-    if any(isinstance(each.pool_for(activity.lane), Allocation) for each in others):
+    named = list(dict.fromkeys(requested(activity.resources)))
+    if activity.capacity is None and not activity.collect and not activity.setup:
+        named += dict.fromkeys(portion.material for portion in activity.consumes)
+    queues = list(queues_of(model, named, activity.lane))
+    others = [each for each in queues if order_of(each.part.queue) != order_of(activity.queue)]
+    changes: dict[str | None, dict[Path, Any]] = {q.asset.id: {(*q.path, "queue"): activity.queue} for q in others}
+    names = quoted((each.asset.name for each in others), " and ".join)
+    if any(each.path for each in others):
         names += f' in the lane "{activity.lane}"'
     removal: dict[str | None, dict[Path, Any]] = {activity.id: {("queue",): _FIFO}}
     if activity.capacity is not None or activity.collect:
-        if any(_has_more_places(model, activity, resource) for resource in others):
+        if any(isinstance(q.asset, Resource) and _has_more_places(model, activity, q.asset) for q in others):
             message = f"This queue rule orders only the wait for a place. Tokens that have one then wait for {names}"
             fix = setting(f"Give the rule to {names} too", changes)
             yield warning(activity, ("queue",), f"{message}, first come, first served.", fix)
     elif others:
         message = f"This queue rule has no effect: tokens here wait only for {names}, whose own rule applies."
         yield warning(activity, ("queue",), message, setting(f"Move the rule to {names}", changes | removal))
-    elif not activity.resources:
+    elif not activity.resources and not queues:
         message = "This queue rule has no effect: without a capacity, no token waits for a place here."
         yield warning(activity, ("queue",), message, setting("Remove it", removal))
-    elif not resources or len(resources) < len(named):
+    elif not queues or len(queues) < len(named):
         message = "This queue rule has no effect: tokens here wait only for a resource. Give the rule to the resources."
         yield warning(activity, ("queue",), message, None)
-
-
-def _rule_path(resource: Resource, lane: str | None) -> Path:
-    pool = resource.pool_for(lane)
-    return ("allocations", resource.allocations.index(pool), "queue") if isinstance(pool, Allocation) else ("queue",)
 
 
 def _has_more_places(model: Model, activity: Activity, resource: Resource) -> bool:

@@ -2,6 +2,7 @@
 
 from msgspec.structs import replace
 
+from modeler.model.edits.changeovers import with_same_subject
 from modeler.model.elements.base import Element, Holding, Portion, Request
 from modeler.model.elements.blocks import Acquire, Activity, EnterZone, ExitZone, Release
 from modeler.model.elements.flows import Flow
@@ -15,7 +16,8 @@ def assigned(shared: Element, user: Element) -> Element | None:
         if any(request.resource == shared.name for request in user.resources):
             return user
         kind = Holding if isinstance(user, Release) else Request
-        return replace(user, resources=(*user.resources, kind(resource=shared.name)))
+        changed = replace(user, resources=(*user.resources, kind(resource=shared.name)))
+        return with_same_subject(user, changed)
     if isinstance(shared, Material) and isinstance(user, Activity | Acquire | Flow):
         if any(portion.material == shared.name for portion in user.consumes):
             return user

@@ -6,6 +6,7 @@ from modeler.model.edits.elements import added, replaced
 from modeler.model.elements.base import Element
 from modeler.model.elements.blocks import Activity, Block, Decide, EnterZone, Outlet, ProcessStart, Source, Split
 from modeler.model.elements.flows import Flow
+from modeler.model.equipment import resources_that_scrap
 from modeler.model.model import Model
 from modeler.model.problems import describe
 
@@ -37,6 +38,7 @@ def next_outlet(model: Model, block: Block) -> Outlet:
         "full": getattr(block, "queue_limit", None) is not None,
         "preempted": getattr(block, "on_preempt", None) == "leave",
         "expired": getattr(block, "deadline", getattr(zone, "max_stay", None)) is not None,
+        "scrapped": isinstance(block, Activity) and bool(resources_that_scrap(model, block)),
     }
     served = {flow.outlet for flow in model.flows_from[block.name]}
     return next((outlet for outlet in block.outlets if in_use[outlet] and outlet not in served), "out")

@@ -10,8 +10,9 @@ from modeler.model.edits.elements import Names, added, replaced
 from modeler.model.edits.renaming import rename
 from modeler.model.edits.time_units import in_unit
 from modeler.model.elements.base import Element, Shape
-from modeler.model.elements.blocks import Block
+from modeler.model.elements.blocks import Activity, Block
 from modeler.model.elements.flows import Flow
+from modeler.model.equipment import sets_up_places
 from modeler.model.fields import Pairs, QueueRule, RefersTo, walk
 from modeler.model.model import Model, Process, section_of
 from modeler.model.reachability import reached
@@ -35,7 +36,11 @@ def _words(element: Element) -> Iterator[str]:
 
 
 def _references(element: Element) -> Iterator[str]:
-    return (value for path, field, value in walk(element) if field.mark(RefersTo) and path[0] not in ("page", "lane"))
+    yield from (
+        value for path, field, value in walk(element) if field.mark(RefersTo) and path[0] not in ("page", "lane")
+    )
+    if isinstance(element, Activity) and element.setup and element.setup.on and not sets_up_places(element):
+        yield element.setup.on
 
 
 def clip(model: Model, ids: Iterable[str]) -> Clipping:

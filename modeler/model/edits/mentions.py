@@ -13,8 +13,9 @@ from modeler.expressions.words import Word, named_by, respelt, words
 from modeler.model.checks.element_facts import facts_of
 from modeler.model.checks.faults import Owner
 from modeler.model.elements.base import Element
-from modeler.model.elements.blocks import Decide, Record, Source
+from modeler.model.elements.blocks import Activity, Decide, Record, Source
 from modeler.model.elements.run_settings import ServiceLevel
+from modeler.model.equipment import sets_up_places
 from modeler.model.fields import (
     Field,
     Figure,
@@ -129,9 +130,10 @@ def mentions_of_element(model: Model, element: Element) -> Iterator[Mention]:
     for owner, path, field, value in values_holding(model, name, is_quoted=True):
         reference = field.mark(RefersTo)
         is_measured = isinstance(owner, ServiceLevel) and field.name == "of" and section == "blocks"
+        is_set_up = path == ("setup", "on") and section == "resources" and _sets_up_a_resource(owner)
         if field.has(Figure):
             yield from _in_figure(model, owner, path, section, name)
-        elif value == name and (is_measured or (reference and reference.section == section)):
+        elif value == name and (is_measured or is_set_up or (reference and reference.section == section)):
             yield Mention(owner, path, str)
         elif found := _words_in(model, field, value):
             chosen = [
@@ -143,6 +145,10 @@ def mentions_of_element(model: Model, element: Element) -> Iterator[Mention]:
             yield from _in_text(owner, path, value, chosen, format_text)
         elif by_value and _holds_data(owner, path):
             yield from _in_data(owner, path, value, name)
+
+
+def _sets_up_a_resource(owner: Owner) -> bool:
+    return isinstance(owner, Activity) and not sets_up_places(owner)
 
 
 def _sections_named(before: list[Word]) -> tuple[str, ...]:

@@ -62,7 +62,17 @@ GROUPS: dict[str, tuple[Preset, ...]] = {
         Preset(blocks.ExitZone(name="Exit zone"), "leave"),
     ),
     "Resources": (
-        Preset(Resource(name="Resource"), "staff worker operator machine person"),
+        Preset(Resource(name="Resource"), "space room bed tool fixture"),
+        Preset(
+            Resource(name="People", category="people"),
+            "resource staff worker operator person team crew",
+            "Staff that work needs, with their shifts, overtime and wages.",
+        ),
+        Preset(
+            Resource(name="Machine", category="machine"),
+            "resource equipment tool oven robot",
+            "Equipment that work needs, with its breakdowns and maintenance.",
+        ),
         Preset(blocks.Acquire(name="Acquire"), "seize take"),
         Preset(blocks.Release(name="Release"), "free"),
         Preset(Material(name="Material", stock=100), "stock inventory parts"),

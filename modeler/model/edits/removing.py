@@ -4,9 +4,10 @@ from collections.abc import Iterable, Iterator
 
 from msgspec.structs import replace
 
+from modeler.model.edits.changeovers import without_subjects
 from modeler.model.edits.elements import replaced
 from modeler.model.elements.base import Element, Shape
-from modeler.model.elements.blocks import Release
+from modeler.model.elements.blocks import Activity, Release
 from modeler.model.elements.flows import Flow
 from modeler.model.model import SECTIONS, Model, Process, section_of
 
@@ -67,4 +68,5 @@ def _without_uses(element: Element, gone: dict[str, set[str]]) -> Element:
             changes[field] = kept
     if getattr(element, "lane", None) in gone["lanes"]:
         changes["lane"] = None
-    return replace(element, **changes) if changes else element
+    element = replace(element, **changes) if changes else element
+    return without_subjects(element, gone["resources"]) if isinstance(element, Activity) else element

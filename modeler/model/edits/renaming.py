@@ -8,6 +8,7 @@ from modeler.expressions.catalogue import DEFAULT_LABELS, TOKEN_PROPERTIES
 from modeler.model.checks.element_facts import facts_of
 from modeler.model.checks.faults import Owner
 from modeler.model.checks.values import name_fault
+from modeler.model.edits.changeovers import with_same_subject
 from modeler.model.edits.mentions import (
     Mention,
     ValueKind,
@@ -118,7 +119,7 @@ def _rewritten(model: Model, mentions: Iterable[Mention], new: str) -> Model:
         changed[id(mention.owner)] = owner
     sections: dict[str, tuple[Element, ...]] = {section: getattr(model, section) for section in SECTIONS}
     lists = {
-        section: tuple(changed.get(id(element), element) for element in elements)
+        section: tuple(with_same_subject(each, changed[id(each)]) if id(each) in changed else each for each in elements)
         for section, elements in sections.items()
         if any(id(element) in changed for element in elements)
     }

@@ -14,6 +14,7 @@ from modeler.expressions.parser import ExpressionError, parse, parse_queue_rule
 from modeler.expressions.printing import format_tree
 from modeler.expressions.tree import COMPARISONS, SECONDS_IN, Call, Member, Name, Number, Text, Tree
 from modeler.model.data.data_files import TIME
+from modeler.model.edits.changeovers import with_same_subject
 from modeler.model.edits.elements import replaced
 from modeler.model.fields import Duration, Field, Pairs, Part, Path, QueueRule, walk, with_value
 from modeler.model.model import SECONDS_PER, Model, TimeUnit
@@ -62,11 +63,12 @@ class _Change:
         self._times = {name for name, tree in _assignments(model) if self._is_time(tree)} - {*model.variables, *given}
 
     def part(self, part: P) -> P:
+        before = part
         for path, field, value in walk(part):
             with suppress(ExpressionError):  # What cannot be read stays, for the check to report.
                 if (new := self._value(path, field, value)) != value:
                     part = with_value(part, path, new)
-        return part
+        return with_same_subject(before, part)
 
     def _value(self, path: Path, field: Field, value: Any) -> Any:
         if field.name == "rows" and isinstance(value[0], Pairs):

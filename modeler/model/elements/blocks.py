@@ -209,7 +209,9 @@ class Activity(Block, frozen=True, kw_only=True, tag="activity"):
     setup: Annotated[Setup | None, Tab("Task"), Help("A changeover between kinds of work.", "Changeover")] = None
     produces: Annotated[tuple[Portion, ...], Tab("Outputs"), Help("Added to stock when work finishes.")] = ()
     wait_for_output: Annotated[
-        bool, Tab("Outputs"), Help("When done, a token stays in its place for as long as no next activity accepts it.")
+        bool,
+        Tab("Outputs"),
+        Help("When done, a token keeps its place, or else its resources, until a next activity accepts it."),
     ] = False
 
     @property

@@ -98,6 +98,16 @@ class Failure(Part, frozen=True, kw_only=True):
     resources: Annotated[tuple[Request, ...], Help("Needed for the repair.")] = ()
     priority: Annotated[Expression, Tokenless, Help("The repair's priority in the queues of those resources.")] = 0
 
+    @property
+    def is_at_fixed_intervals(self) -> bool:
+        """Whether `every` runs from one due time to the next, and so includes the repair."""
+        return self.planned and self.basis == "clock"
+
+    @property
+    def scraps(self) -> bool:
+        """Whether it can scrap work. A stop by count cannot, as it comes between two pieces."""
+        return self.in_progress == "scrap" and self.basis != "count"
+
 
 class Resource(SharedAsset, frozen=True, kw_only=True):
     """People, machines or space that work needs."""

@@ -15,6 +15,8 @@ from modeler.model.elements.base import Request
 from modeler.model.elements.blocks import Acquire, Activity
 from modeler.model.elements.flows import Flow
 from modeler.model.elements.resources import Allocation, Resource
+from modeler.model.equipment import resources_that_scrap
+from modeler.model.loads.availability import units_available
 from modeler.model.loads.averages import Averages
 from modeler.model.loads.traffic import Traffic
 from modeler.model.model import Model
@@ -54,27 +56,39 @@ def expected_loads(model: Model, data: Data) -> dict[str, Load]:
         remembered[request.as_].append(request)
     needs: defaultdict[_Pool, float] = defaultdict(float)
     doubts: defaultdict[_Pool, float] = defaultdict(float)
+    counts: defaultdict[_Pool, defaultdict[int, float]] = defaultdict(lambda: defaultdict(float))
     for work in works:
-        for pool, each in _needs_per_token(model, averages, work, remembered):
-            needs[pool] += first.rate_of(work) * each
-            doubts[pool] += (first.rate_of(work) - second.rate_of(work)) * each
+        duration = _duration(model, averages, work)
+        for pool, units in _units_per_token(model, averages, work, remembered):
+            needs[pool] += first.rate_of(work) * units * duration
+            doubts[pool] += (first.rate_of(work) - second.rate_of(work)) * units * duration
+            for index, stop in enumerate(getattr(model.by_id[pool[0]], "failures", ())):
+                if stop.basis == "count":
+                    amount = units * averages.of(1 if stop.amount is None else stop.amount)
+                    counts[pool][index] += first.rate_of(work) * amount
+                    doubts[pool] += (first.rate_of(work) - second.rate_of(work)) * amount
     repairers = {name for r in model.resources for failure in r.failures for name in requested(failure.resources)}
     loads: dict[str, list[Load]] = {}
-    for (element_id, lane), needed in needs.items():
-        offered = math.nan if model.by_id[element_id].name in repairers else _offered(model, averages, element_id, lane)
-        if 0 < needed < math.inf and offered >= 0 and abs(doubts[element_id, lane]) <= 1e-6 * needed:
-            loads.setdefault(element_id, []).append(Load(needed, offered, lane))
+    for pool, needed in needs.items():
+        if 0 < needed < math.inf and abs(doubts[pool]) <= 1e-6 * needed and model.by_id[pool[0]].name not in repairers:
+            offered = _offered(model, averages, pool, needed, counts[pool])
+            if offered >= 0:
+                loads.setdefault(pool[0], []).append(Load(needed, offered, pool[1]))
     return {element_id: max(pools, key=lambda load: load.share) for element_id, pools in loads.items()}
 
 
-def _needs_per_token(
+def _duration(model: Model, averages: Averages, work: _Work) -> float:
+    """The mean time for which a token keeps its place and units busy. Not a number where only a run can tell."""
+    is_open = isinstance(work, Activity) and (work.setup or work.schedule or resources_that_scrap(model, work))
+    return math.nan if isinstance(work, Acquire) or is_open else averages.of(work.duration or 0)
+
+
+def _units_per_token(
     model: Model, averages: Averages, work: _Work, remembered: Mapping[str | None, list[Request]]
 ) -> Iterator[tuple[_Pool, float]]:
-    """Time for which one token keeps places and units busy. Not a number where only a run can tell."""
-    is_drawn_out = isinstance(work, Activity) and (work.setup or work.schedule)
-    duration = math.nan if isinstance(work, Acquire) or is_drawn_out else averages.of(work.duration or 0)
+    """The places and units that one token takes. Not a number where only a run can tell."""
     if isinstance(work, Activity) and work.capacity is not None:
-        yield (work.id, None), duration
+        yield (work.id, None), 1
     setup: tuple[Request, ...] = work.setup.resources if isinstance(work, Activity) and work.setup else ()
     for request in (*work.resources, *setup):
         names = list(requested([request])) or set(requested(remembered.get(request.same_as, ())))
@@ -83,17 +97,12 @@ def _needs_per_token(
         for resource in named if is_known else model.resources:
             assert isinstance(resource, Resource)
             pool = resource.pool_for(getattr(work, "lane", None))
-            each = duration * averages.of(request.units) if is_known and len(named) == 1 else math.nan
+            each = averages.of(request.units) if is_known and len(named) == 1 else math.nan
             yield (resource.id, pool.lane if isinstance(pool, Allocation) else None), each
 
 
-def _offered(model: Model, averages: Averages, element_id: str, lane: str | None) -> float:
-    element = model.by_id[element_id]
+def _offered(model: Model, averages: Averages, pool: _Pool, needed: float, counts: Mapping[int, float]) -> float:
+    element = model.by_id[pool[0]]
     if not isinstance(element, Resource):
         return averages.of(getattr(element, "capacity", None))
-    pool = element.pool_for(lane)
-    units = averages.on_shift(pool.schedule, element.own_units if isinstance(pool, Resource) else pool.units)
-    down_per_up = (
-        averages.of(failure.repair) / (averages.of(failure.every) or math.nan) for failure in element.failures
-    )
-    return units / (1 + abs(sum(down_per_up)))
+    return units_available(model, averages, element, pool[1], {index: n / needed for index, n in counts.items()})

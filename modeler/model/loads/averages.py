@@ -3,7 +3,6 @@
 import math
 from bisect import bisect_right
 from collections.abc import Sequence
-from functools import partial
 
 from modeler.model.data.loader import Data
 from modeler.model.elements.blocks import Source
@@ -12,7 +11,8 @@ from modeler.model.fields import Expression
 from modeler.model.fixed_values import fixed
 from modeler.model.loads.means import Means
 from modeler.model.model import Model
-from modeler.model.weekly_hours import DAY, WEEK, minutes_of, runs
+from modeler.model.opening_times import joined, periods_in_cycle
+from modeler.model.weekly_hours import DAY, WEEK
 
 _Stretch = tuple[float, float, float]
 """A start, an end, and the level between them."""
@@ -45,21 +45,25 @@ class Averages:
         rate *= self.of(source.quantity)
         return min(rate, self.of(source.limit) / until) if until and source.limit is not None else rate
 
-    def on_shift(self, name: str | None, units: Expression, staffed: bool = True) -> float:
-        """The mean number of units on shift under the schedule of this name, if any. Holidays are ignored."""
+    def on_shift(self, name: str | None, units: Expression, staffed: bool = True, add_up: bool = False) -> float:
+        """The mean number of units on shift under the schedule of this name, if any. Holidays are ignored.
+
+        Periods count with their own units only if `staffed`. The others count once where they overlap, unless they
+        `add_up`.
+        """
         if not isinstance(schedule := self._model.by_name.get(name or ""), Schedule):
             return self.of(units)
         try:
             minute, start = 60 / self._model.unit_seconds, self._model.start_time
         except ValueError:
             return math.nan
-        if (key := (name, units, staffed)) not in self._known:
-            weekly = ((first * minute, last * minute, own) for first, last, own in runs(minutes_of(schedule.weekly)))
-            at = partial(fixed, self._model)
-            periods = (*weekly, *((at(period.from_), at(period.to), period.units) for period in schedule.periods))
-            stretches = [(a, b, self.of(own if staffed and own is not None else units)) for a, b, own in periods]
+        if (key := (name, units, staffed, add_up)) not in self._known:
+            periods = [(times, own if staffed else None) for times, own in periods_in_cycle(self._model, schedule)]
+            plain = sorted(times for times, own in periods if own is None)
+            stretches = [(*times, self.of(own)) for times, own in periods if own is not None]
+            stretches += [(*times, self.of(units)) for times in (plain if add_up else joined(iter(plain)))]
             offset = (start.weekday() * DAY + start.hour * 60 + start.minute) * minute if schedule.weekly else 0
-            cycle = WEEK * minute if schedule.weekly else at(schedule.cycle or 0)
+            cycle = WEEK * minute if schedule.weekly else fixed(self._model, schedule.cycle or 0)
             self._known[key] = self._level(stretches, cycle, offset)
         return self._known[key]
 
