@@ -8,13 +8,13 @@ from modeler.model.checks.faults import Fault
 from modeler.model.checks.schedules import schedule_faults
 from modeler.model.checks.values import known_value
 from modeler.model.elements.base import Request
-from modeler.model.elements.blocks import Activity, Rates, Source, Withdraw
+from modeler.model.elements.blocks import Rates, Source, Withdraw
 from modeler.model.elements.collections import Batch, Gate, Gathering, Group, Join
 from modeler.model.elements.resources import Failure, Material, Resource
 from modeler.model.elements.run_settings import Run
 from modeler.model.elements.schedules import Schedule
 from modeler.model.elements.zones import Subset, Zone
-from modeler.model.fields import Part, fields_of
+from modeler.model.fields import Part, parts_in
 from modeler.model.model import Model, Table
 from modeler.model.problems import suggest
 
@@ -23,13 +23,9 @@ ARRIVAL_KINDS = ("every", "rates", "rows", "file", "population")
 
 def combination_faults(part: Part, unit_seconds: int) -> Iterator[Fault]:
     """Yields the faults in how the fields of a part, and of the parts inside it, go together."""
-    if rule := _RULES.get(type(part)):
-        yield from rule(part, unit_seconds)
-    for field in fields_of(type(part)):
-        if (field.parts or field.item_parts) and (value := getattr(part, field.name)):
-            for steps, inner in [((), value)] if field.parts else (((i,), item) for i, item in enumerate(value)):
-                for path, message in combination_faults(inner, unit_seconds):
-                    yield (field.name, *steps, *path), message
+    for steps, inner in parts_in(part):
+        if rule := _RULES.get(type(inner)):
+            yield from (((*steps, *path), message) for path, message in rule(inner, unit_seconds))
 
 
 def _named_once(section: str, key: str, names: Iterable[str]) -> Iterator[Fault]:
@@ -69,11 +65,6 @@ def _source(source: Source, _unit: int) -> Iterator[Fault]:
 def _rates(rates: Rates, _unit: int) -> Iterator[Fault]:
     if rates.counts and rates.file is not None:
         yield ("file",), "Give the counts or a file, not both."
-
-
-def _activity(activity: Activity, _unit: int) -> Iterator[Fault]:
-    if activity.setup and activity.capacity is None and not activity.resources:
-        yield ("setup",), "A changeover needs something to set up: give the activity a capacity or a resource."
 
 
 def _withdraw(withdraw: Withdraw, _unit: int) -> Iterator[Fault]:
@@ -172,7 +163,6 @@ _RULES: dict[type[Part], Callable[[Any, int], Iterator[Fault]]] = {
     Run: _run,
     Source: _source,
     Rates: _rates,
-    Activity: _activity,
     Withdraw: _withdraw,
     Request: _request,
     Batch: _gathering,

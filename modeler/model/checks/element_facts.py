@@ -8,6 +8,7 @@ from modeler.expressions.tree import Tree
 from modeler.expressions.usage import Usage, usage_of
 from modeler.model.checks.combinations import combination_faults
 from modeler.model.checks.faults import Owner, error
+from modeler.model.checks.inapplicable_fields import inapplicable_fields
 from modeler.model.checks.values import call_fault, name_fault, negative_duration_warning, number_fault, result_fault
 from modeler.model.fields import Field, Label, Pairs, Path, RefersTo, fields_of, walk
 from modeler.model.model import Model
@@ -38,6 +39,8 @@ class Facts:
     sets: list[tuple[Path, str]] = field(default_factory=list)
     """The labels that the element sets, and for an Assign block the variables too, each with its path."""
     labels_named: list[tuple[Path, str]] = field(default_factory=list)
+    kept_if_blocked: list[Path] = field(default_factory=list)
+    """The paths at which a request says that its units are kept by a blocked token."""
 
     def report(self, path: Path, message: str | None) -> None:
         if message:
@@ -74,6 +77,7 @@ def _gather(owner: Owner, unit_seconds: int) -> Facts:
                 facts.report((declared.name, name), name_fault(name))
     for path, message in combination_faults(owner, unit_seconds):
         facts.report(path, message)
+    facts.problems.extend(inapplicable_fields(owner))
     return facts
 
 
@@ -86,6 +90,8 @@ def _note(facts: Facts, path: Path, declared: Field, value: Any) -> None:
         if declared.name in _SETTERS:
             facts.sets.append((path, str(path[-1])))
         note_expression(facts, path, declared, value)
+    elif declared.name == "keep_if_blocked" and value:
+        facts.kept_if_blocked.append(path)
     elif declared.item_type is float:
         for index, number in enumerate(value):
             facts.report((*path, index), number_fault(declared, number, facts.unit_seconds))
