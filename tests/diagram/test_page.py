@@ -4,9 +4,11 @@ from msgspec.structs import replace
 
 from modeler.diagram.edits.arranging import moved
 from modeler.diagram.page import Page
-from modeler.diagram.rendering.primitives import Text
+from modeler.diagram.rendering.primitives import Icon, Text
 from modeler.diagram.rendering.svg import to_svg
 from modeler.diagram.rendering.text_metrics import width_of, wrapped
+from modeler.model.edits.assigning import assigned
+from modeler.model.edits.elements import replaced
 from modeler.model.edits.presets import PRESETS, create
 from modeler.model.fields import Pairs, tag_of
 from modeler.model.model import SECTIONS, Model
@@ -101,3 +103,17 @@ def test_blocks_that_touch_still_have_a_line_between_them():
             model_of(blocks, way("C", "C", outlet="timeout") + way("B", "B") + way("C", "B"))
         ).routes.values()
     )
+
+
+@pytest.mark.parametrize(
+    ("category", "units", "caption", "icon"),
+    [(None, 2, "2 units", "resource"), ("people", 1, "1 person", "people"), ("machine", 3, "3 machines", "machine")],
+)
+def test_a_card_and_its_activity_show_whether_it_is_people_or_a_machine(category, units, caption, icon):
+    model = line()
+    model = replaced(model, [assigned(model.by_name["Crew"], model.by_name["Wash"])])
+    page = Page(model)
+    words(page, "Wash")
+    page.update(replaced(model, [replace(model.by_name["Crew"], category=category, units=units)]))
+    assert caption in words(page, "Crew")
+    assert all(icon in [mark.name for mark in page.marks(key) if isinstance(mark, Icon)] for key in ("Crew", "Wash"))

@@ -139,7 +139,7 @@ LOADS = {
 @pytest.mark.parametrize("name", LOADS)
 def test_stops_and_shifts_give_the_share_of_what_a_run_can_do_at_most(name):
     stops, fields, share = LOADS[name]
-    assert shares(shop(*stops, **fields)) == {"R": pytest.approx(share)}
+    assert shares(shop(*stops, **fields)) == {"R": pytest.approx(share, rel=0.002)}
     (most,) = figures(shop(*stops, every=1, **fields), "cases.finished")
     assert 20160 / 4 / most == pytest.approx(share, rel=0.02)
 

@@ -40,9 +40,14 @@ def _setting_up(known: KnownNames, activity: Activity, names: Iterable[str]) -> 
             group = next((each.any_of for each in activity.resources if name in each.any_of), (name,))
             fixes.append(setting(f"Set up {quoted(group, ' or '.join)}", {activity.id: {_ON: name}}))
     if activity.capacity is not None:
-        on = None if PLACES in known.names["resources"] else PLACES
+        on = None if _could_set_up_resource_called_places(known, activity) else PLACES
         fixes.append(setting("Set up its places", {activity.id: {_ON: on}}))
     return fixes
+
+
+def _could_set_up_resource_called_places(known: KnownNames, activity: Activity) -> bool:
+    exists = PLACES in known.names["resources"]
+    return exists and PLACES in (*requested(activity.resources), *resources_acquired(known.model))
 
 
 def _subject_errors(known: KnownNames, activity: Activity, acquired: list[str]) -> Iterator[Problem]:
@@ -50,7 +55,7 @@ def _subject_errors(known: KnownNames, activity: Activity, acquired: list[str]) 
     own = _choices(model, activity)
     may_get = [name for request in activity.resources for name in resources_of(model, request)]
     if sets_up_places(activity):
-        if on is None or PLACES not in (*requested(activity.resources), *acquired):
+        if on is None or not _could_set_up_resource_called_places(known, activity):
             return
         message = f'"{PLACES}" could mean the activity\'s places or the resource. Give the resource another name.'
     elif on is None:

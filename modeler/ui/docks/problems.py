@@ -111,8 +111,10 @@ class ProblemsPanel(QWidget):
             text_button(fix.title.replace("&", "&&"), "fix", partial(self._mend, problem, fix)) for fix in problem.fixes
         ]
         for button in buttons:
-            button.setStyleSheet(_SLIM)
-        column(holder, *buttons).addStretch()
+            button.setStyleSheet(f"{_SLIM}; text-align: left")
+        column(holder, *buttons, spacing=0).setContentsMargins(0, 2, 0, 6 if len(buttons) > 1 else 2)
+        holder.ensurePolished()
+        item.setSizeHint(3, holder.sizeHint())
         self.list.setItemWidget(item, 3, holder)
         return holder.sizeHint().width() + 12
 
