@@ -162,3 +162,12 @@ def test_a_source_is_open_once_where_its_periods_overlap():
     data = shop(schedule=OVERLAP, category="machine")
     data["blocks"][0] = data["blocks"][0] | {"schedule": "S"}
     assert shares(data) == {"R": pytest.approx(0.5)}
+
+
+def test_places_have_no_load_where_an_acquired_unit_can_pause_their_work():
+    get, give = block("acquire", "Get", resources=[{"resource": "H"}]), block("release", "Give")
+    steps = [SOURCE, get, activity("A", 1, "R", capacity=1), give, activity("B", 1, capacity=1), sink()]
+    resources = [{"name": "R"}, {"name": "H", "failures": [{"every": 3, "repair": 3}]}]
+    data = model(steps, resources=resources, run=POOL["run"])
+    assert shares(data) == {"R": 0.25, "B": 0.25}
+    assert figures(data, "resources.R.utilization")[0] == pytest.approx(0.25, rel=0.06)

@@ -16,7 +16,7 @@ from modeler.model.elements.blocks import Acquire, Activity
 from modeler.model.elements.flows import Flow
 from modeler.model.elements.resources import Allocation, Resource
 from modeler.model.equipment import resources_that_scrap
-from modeler.model.loads.availability import units_available
+from modeler.model.loads.availability import blocks_that_holdings_pause, units_available
 from modeler.model.loads.averages import Averages
 from modeler.model.loads.traffic import Traffic
 from modeler.model.model import Model
@@ -57,9 +57,12 @@ def expected_loads(model: Model, data: Data) -> dict[str, Load]:
     needs: defaultdict[_Pool, float] = defaultdict(float)
     doubts: defaultdict[_Pool, float] = defaultdict(float)
     counts: defaultdict[_Pool, defaultdict[int, float]] = defaultdict(lambda: defaultdict(float))
+    pausable = blocks_that_holdings_pause(model)
     for work in works:
         duration = _duration(model, averages, work)
         for pool, units in _units_per_token(model, averages, work, remembered):
+            if pool[0] == work.id and work.name in pausable:
+                continue
             needs[pool] += first.rate_of(work) * units * duration
             doubts[pool] += (first.rate_of(work) - second.rate_of(work)) * units * duration
             for index, stop in enumerate(getattr(model.by_id[pool[0]], "failures", ())):

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem, QWidget
 
@@ -15,6 +15,7 @@ from modeler.ui.widgets.icons import icon
 from modeler.ui.widgets.messages import plain_tip
 
 _MOST_LISTED = 200
+_CELL_PADDING = QSize(12, 14)
 _SLIM = "padding: 0 6px"
 
 
@@ -112,11 +113,10 @@ class ProblemsPanel(QWidget):
         ]
         for button in buttons:
             button.setStyleSheet(f"{_SLIM}; text-align: left")
-        column(holder, *buttons, spacing=0).setContentsMargins(0, 2, 0, 6 if len(buttons) > 1 else 2)
-        holder.ensurePolished()
-        item.setSizeHint(3, holder.sizeHint())
+        column(holder, *buttons, spacing=2)
+        item.setSizeHint(3, holder.sizeHint() + _CELL_PADDING)
         self.list.setItemWidget(item, 3, holder)
-        return holder.sizeHint().width() + 12
+        return item.sizeHint(3).width()
 
     def _go_to(self, item: QTreeWidgetItem) -> None:
         problem = self._listed[self.list.indexOfTopLevelItem(item)]
