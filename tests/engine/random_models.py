@@ -20,6 +20,8 @@ class _Maker(random.Random):
         super().__init__(seed)
         self.blocks, self.flows, self.zones, self.processes = [], [], [], []
         self.page = None
+        self.strict = self.choice((*RESOURCES, "Parts", None, None, None, None))
+        """The supply that enforces its order."""
         self.loose_ends = []
         """Outlets by which tokens leave the present page early."""
 
@@ -70,17 +72,31 @@ class _Maker(random.Random):
             **self.some(0.2, cost=3),
             **fields,
         }
-        if "capacity" in fields or (resources and "resource" in resources[0]):
-            setter = self.some(0.5, resources=[{"resource": "Fitter"}])
-            fields |= self.some(0.15, setup={"by": "colour", "duration": self.time(), **setter})
+        targets = [name for each in resources for name in each.get("any_of", [each.get("resource")])[:1] if name]
+        targets = [name for name in targets if name in RESOURCES or len(resources) == 1]
+        if "capacity" in fields or targets:
+            fields |= self.some(0.25, setup=self.changeover(fields, targets))
+        if fields.get("wait_for_output") and resources:
+            resources[0] |= self.some(0.3, keep_if_blocked=self.random() < 0.5)
         ends = self.add("activity", after, **fields)
         outlets = {"max_wait": "timeout", "queue_limit": "full", "deadline": "expired"}
-        for outlet in {outlets[name] for name in fields if name in outlets} | {"timeout"}:
+        for outlet in {outlets[name] for name in fields if name in outlets} | {"timeout", "scrapped"}:
             self.escape(ends, outlet)
         self.loose_ends.sort(key=str)
         if fields.get("on_preempt") == "leave":
             self.escape(ends, "preempted")
         return ends
+
+    def changeover(self, fields, targets):
+        may_have_runs = not self.strict and not ("capacity" in fields and "collect" in fields)
+        return {
+            "by": "colour",
+            "duration": self.time(),
+            "on": self.choice(targets + ["places"] * ("capacity" in fields)),
+            **self.some(0.5, resources=[{"resource": "Fitter"}]),
+            **self.some(0.5 * may_have_runs, min_run=self.randint(2, 3)),
+            **self.some(0.15, suspendable=False),
+        }
 
     def steps(self, after, depth):
         for _ in range(self.randint(1, 3 if depth == 0 else 2)):
@@ -165,7 +181,10 @@ class _Maker(random.Random):
     def holding(self, after, depth):
         ends = self.add("acquire", after, resources=[{"resource": "Tool"}], **self.some(0.5, max_wait=6))
         self.escape(ends, "timeout")
-        ends = self.activity(ends) if self.random() < 0.7 else self.gate(ends, depth)
+        if self.random() < 0.25:
+            ends = self.add("unbatch", self.activity(ends, collect=self.gathering("batch")))
+        else:
+            ends = self.choice((self.plain, self.plain, self.gate, self.timed_flow, self.blocking))(ends, depth)
         return self.add("release", ends, **self.some(0.5, resources=[{"resource": "Tool"}]))
 
     def split(self, after, depth):
@@ -211,18 +230,44 @@ class _Maker(random.Random):
         }
         return self.add("source", [], limit=14, labels=labels, **timing)
 
+    def failure(self):
+        basis = self.choice(("busy", "clock", "count"))
+        return {
+            "every": self.randint(2, 5) if basis == "count" else self.randint(5, 12),
+            "repair": self.randint(0, 3),
+            "basis": basis,
+            "in_progress": self.choice(("wait", "wait", "move", "scrap", "finish")),
+            **self.some(0.3 * (basis == "count"), amount="weight"),
+            **self.some(0.3, planned=True),
+            **self.some(0.3, first=self.randint(0, 6)),
+            **self.some(0.3, stagger=True),
+            **self.some(0.4, resources=[{"resource": "Fitter"}]),
+        }
+
+    def failures(self, chance):
+        return self.some(chance, failures=[self.failure() for _ in range(self.randint(1, 2))])
+
+    def shifts(self, chance):
+        stay = {
+            "at_shift_end": "stay",
+            **self.some(0.5, max_overtime=self.randint(0, 3)),
+            **self.some(0.3, stay_while="knob > 1"),
+        }
+        ending = self.choice(({}, {}, {"at_shift_end": "finish"}, stay))
+        return self.some(chance, schedule=self.choice(("Hours", "Rota")), overtime_wage=45, **ending)
+
     def resource(self, name, enforces_order):
-        failure = {"every": self.randint(3, 12), "repair": self.randint(0, 3), "basis": self.choice(("busy", "clock"))}
         return {
             "name": name,
             "units": self.choice((2, 2, 3, "knob + 1")),
             "queue": self.choice(RULES),
             "enforce_order": enforces_order,
             "cost_per_hour": 60,
-            **self.some(0.25, schedule="Hours"),
-            **self.some(0.3, at_shift_end="finish"),
+            "wage": 30,
+            **self.some(0.2, at_shift_end="finish"),
+            **self.shifts(0.35),
             **self.some(0.3, allocations=[{"lane": "Lane", "units": 2, "queue": self.choice(RULES)}]),
-            **self.some(0.2, failures=[failure | self.some(0.5, resources=[{"resource": "Fitter"}])]),
+            **self.failures(0.35),
         }
 
     def model(self):
@@ -241,7 +286,6 @@ class _Maker(random.Random):
                 {"regular": {"every": 3, "quantity": 4}},
             )
         )
-        strict = self.choice((*RESOURCES, None, None, None))
         return {
             "format": 1,
             "run": {"until": 120, "seed": self.randint(1, 1000), "drain": self.random() < 0.7},
@@ -253,12 +297,30 @@ class _Maker(random.Random):
             "processes": self.processes,
             "lanes": [{"name": "Lane"}],
             "resources": [
-                *(self.resource(name, name == strict) for name in RESOURCES),
-                {"name": "Tool", "units": 2},
-                {"name": "Fitter"},
+                *(self.resource(name, name == self.strict) for name in RESOURCES),
+                {"name": "Tool", "units": 2, "wage": 6, **self.shifts(0.4), **self.failures(0.4)},
+                {"name": "Fitter", "cost_per_use": 2, **self.shifts(0.2)},
             ],
-            "materials": [{"name": "Parts", "stock": 5, **orders, **self.some(0.4, capacity=14)}],
+            "materials": [
+                {
+                    "name": "Parts",
+                    "stock": 5,
+                    "unit_cost": 1,
+                    "queue": self.choice(RULES),
+                    "enforce_order": self.strict == "Parts",
+                    **orders,
+                    **self.some(0.4, capacity=14),
+                }
+            ],
             "schedules": [
-                {"name": "Hours", "cycle": 12, "periods": [{"from": 0, "to": 5}, {"from": 7, "to": 10, "units": 1}]}
+                {"name": "Hours", "cycle": 12, "periods": [{"from": 0, "to": 5}, {"from": 7, "to": 10, "units": 1}]},
+                {
+                    "name": "Rota",
+                    "cycle": 16,
+                    "periods": [
+                        {"from": 0, "to": 6, "units": 2, "handover": self.random() < 0.5},
+                        {"from": self.choice((4, 6)), "to": 11, "units": 1, "handover": True},
+                    ],
+                },
             ],
         }

@@ -84,7 +84,7 @@ def test_an_idle_unit_fails_by_the_clock():
 
 def test_repairs_queue_for_their_resources():
     data = failing(0, 0, duration=6, units=2, until=30, every=5, repair=3, resources=[need("Fitter")])
-    assert end_times(data) == [9, 10]  # The second job moves to the first unit that is free.
+    assert end_times(data) == [9, 12]
     assert figures(data, "resources.R.down_time", "resources.Fitter.input", "cases.created") == [9, 2, 2]
 
 

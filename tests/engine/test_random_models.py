@@ -15,8 +15,9 @@ from modeler.engine.blocks.activity.activity import Activity
 from modeler.engine.reporting.token_reports import active_activations, report_token, suspended_activations, times_of
 from modeler.engine.reporting.wait_reasons import why_waiting
 from modeler.engine.simulation import IS_COMPILED, Status
-from modeler.engine.tokens.relations import Relations, case_opened
-from modeler.engine.tokens.token import AWAITING_OUTPUT, NO_TOKEN, QUEUED, REQUESTING, WORKING, TokenExtras
+from modeler.engine.statistics.unit_states import STATES
+from modeler.engine.tokens.relations import Relations, case_opened, outermost_carrier
+from modeler.engine.tokens.token import AWAITING_OUTPUT, NO_TOKEN, QUEUED, REQUESTING, SETTING_UP, WORKING, TokenExtras
 from tests.engine.models import Events, results, start
 from tests.engine.random_models import random_model
 
@@ -44,10 +45,80 @@ def check_tokens(simulation, paused):
             assert all(holder in paused.tokens for holder in wait.holders)
 
 
+def check_holding(context, worker, holding):
+    if holding.absent and worker.is_at_work():
+        assert worker.time == context.kernel.now, "work goes on without its units"
+    if worker.state == SETTING_UP:
+        helper = worker.extra.side_task.helper
+        expected = "setup" if helper.state == WORKING else "waiting"
+    elif worker.state == WORKING:
+        is_changeover = worker.extra and worker.extra.side_task and worker.extra.side_task.client
+        expected = "setup" if is_changeover else "processing"
+    else:
+        expected = "blocked" if worker.state == AWAITING_OUTPUT else "waiting"
+    assert STATES[holding.state] == expected
+
+
+class Timesheet:
+    """Adds up each pool's and unit's states and paid time from what is seen at each rest, apart from the statistics."""
+
+    def __init__(self, context):
+        self.context, self.ticks, self.rates, self.since = context, Counter(), Counter(), 0
+
+    def add_up_to(self, now):
+        for key, rate in self.rates.items():
+            self.ticks[key] += rate * (now - self.since)
+        self.since = now
+
+    def look(self, paused):
+        self.add_up_to(self.context.kernel.now)
+        self.rates = rates = Counter()
+        for holding in (each for token in paused.tokens for each in chain(token.holdings)):
+            rates[holding.pool.resource, STATES[holding.state]] += (holding.amount - holding.absent) / 1e6
+        for pool in (pool for pools in self.context.pools.values() for pool in pools):
+            regular, stopped = pool.staffing.on_shift / 1e6, 0
+            for unit in pool.units.all if pool.units else ():
+                if unit.stopped_by and unit.index < pool.capacity / 1e6:
+                    rates[pool.resource, "maintenance" if unit.stopped_by.is_planned else "down"] += 1
+                    stopped += 1
+                is_in_use = unit.holding and not unit.is_away and not unit.stopped_by
+                rates[unit] += bool(unit.index < pool.capacity / 1e6 or is_in_use)
+            present = max(pool.capacity / 1e6, (pool.busy - pool.leaving) / 1e6 + stopped) + pool.leaving / 1e6
+            rates[pool.resource, "regular"] += regular
+            rates[pool.resource, "overtime"] += present - regular
+
+    def check(self, statistics, end):
+        self.add_up_to(end)
+        for resource in self.context.model.resources:
+            figures, regular, overtime = (
+                statistics["resources"][resource.name],
+                *(self.ticks[resource.name, part] for part in ("regular", "overtime")),
+            )
+            if regular + overtime:
+                assert sum(figures["states"].values()) == pytest.approx(1)
+                assert min(figures["states"].values()) >= 0
+                for state in STATES[:-1]:
+                    share = self.ticks[resource.name, state] / (regular + overtime)
+                    assert figures["states"][state] == pytest.approx(share, abs=1e-9), state
+            paid = regular * resource.wage + overtime * (resource.overtime_wage or resource.wage)
+            assert figures.get("wages", 0) == pytest.approx(paid / 3.6e9)
+        for unit in self.context.units:
+            assert sum(unit.times.ticks_in(state, end) for state in range(len(STATES))) == self.ticks[unit]
+        costs = statistics["costs"]
+        assert sum(costs.get("by_activity", {}).values()) + costs["unassigned"] == pytest.approx(costs["total"])
+        assert costs["unassigned"] >= 0
+
+
 def check_pools(context, paused):
     for pool in (pool for pools in context.pools.values() for pool in pools):
         holdings = [(token, each) for token in paused.tokens for each in chain(token.holdings) if each.pool is pool]
-        assert sum(each.amount for _, each in holdings) == pool.busy
+        assert sum(each.amount - each.absent for _, each in holdings) == pool.busy
+        assert pool.room == pool.capacity - pool.busy + pool.leaving - pool.down.current
+        assert pool.overtime.current == max(-pool.room, 0) + pool.leaving + pool.staying
+        for token, holding in holdings:
+            check_holding(context, outermost_carrier(token), holding)
+        for unit in pool.units.all if pool.units else ():
+            assert not unit.is_idle() or not any(wear.is_due() and not wear.timer for wear in unit.wears)
         if not pool.staffing.varies():
             assert pool.busy <= pool.capacity - pool.down.current
         if pool.staffing.suspends and pool.room < 0:
@@ -105,15 +176,20 @@ def check_littles_law(statistics, end_time):
 def test_every_rest_of_a_run_is_sound(seed):
     with start(random_model(seed)) as simulation:
         context, events, before = simulation.context, Events(simulation), 0
+        timesheet = Timesheet(context)
+        simulation.advance(activations=0)
+        timesheet.look(simulation.paused())
         while simulation.advance(activations=1) is not Status.FINISHED:
             assert simulation.time >= before
             before, paused = simulation.time, simulation.paused()
             check_tokens(simulation, paused)
             check_pools(context, paused)
+            timesheet.look(paused)
             check_zones(context, paused)
             check_activities(context, paused)
             assert 0 <= context.materials["Parts"].room <= context.materials["Parts"].storage.capacity
         found = simulation.results()
+        timesheet.check(found.statistics, float(simulation.now()))
         assert len(events.of("create")) == context.cases.tokens_made
         if context.model.run.drain:
             assert any("never move" in warning for warning in found.warnings) == bool(context.cases.living)
@@ -160,7 +236,7 @@ def test_a_token_that_will_be_used_again_keeps_nothing_of_its_past(seed):
                 assert token.entry is None or token.entry.queue is token.entry.sibling is None
                 assert token.request is token.holdings is token.memberships is None
                 assert token.slot < 0
-                set_before_use = ("objects", "relations", "off_before", "whole_work", "first_request")
+                set_before_use = ("objects", "relations", "off_before", "whole_work", "first_request", "is_off_shift")
                 assert token.extra is None or is_blank(token.extra, TokenExtras(), set_before_use)
                 if relations := token.relations():
                     assert is_blank(relations, Relations(), ("children", "place_among_children", "place_in_family"))

@@ -90,6 +90,16 @@ WAITS = [
     (served("R", schedule="S"), (1, "shift", {"opens": 8}), "needs 1 R, which is off shift until S opens, at 8"),
     (
         served("R", failures=[{"every": 3, "repair": 9}]),
+        (1, "breakdown", {"work_left": 7}),
+        "suspended with 7 minutes of work left; it holds unit 1 of R, which is down",
+    ),
+    (
+        served("R", failures=[{"every": 3, "repair": 9, "planned": True}]),
+        (1, "breakdown", {"work_left": 7}),
+        "suspended with 7 minutes of work left; it holds unit 1 of R, which is in maintenance",
+    ),
+    (
+        served("R", failures=[{"every": 3, "repair": 9, "in_progress": "move"}]),
         (1, "breakdown", {"needs": 1, "free": 0, "units": 1, "down": 1, "work_left": 7}),
         "suspended with 7 minutes of work left; needs 1 R, 0 of 1 free, 1 down",
     ),
