@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from modeler.engine.simulation import Simulation
-from modeler.model.fields import Part, fields_of
+from modeler.model.fields import Part, fields_of, with_value
 from modeler.model.model import Model
 from modeler.model.snapshot import take_snapshot
 from modeler.model.storage.reading import load
@@ -14,6 +14,21 @@ from modeler.model.storage.writing import to_data
 
 FOLDER = Path(__file__).with_name("formats")
 FILES = sorted(FOLDER.glob("*.pflow"))
+EARLIER_BEHAVIOUR = {
+    "format-1": {
+        ("resources", 0, "failures", 0, "in_progress"): "move",
+        ("resources", 3, "at_shift_end"): "finish",
+    }
+}
+"""By file, the fields that restore the rules under which its figures were recorded."""
+CHANGED_FIGURES = {
+    "format-1": {
+        ("resources", "Fitter", "request_content", "mean"),
+        ("resources", "Fitter", "request_staytime", "mean"),
+        ("resources", "Fitter", "request_staytime", "stdev"),
+    }
+}
+"""By file, the figures that no field restores. They must still be within 1%."""
 
 
 def leaves(data, path=()):
@@ -55,7 +70,11 @@ def test_the_saved_models_use_every_field_and_kind():
 def test_it_opens_whole_and_gives_its_recorded_figures(path):
     model = load(path)
     assert to_data(model) == json.loads(path.read_text("utf-8"))
+    for field, value in EARLIER_BEHAVIOUR.get(path.stem, {}).items():
+        model = with_value(model, field, value)
     with Simulation(take_snapshot(model, FOLDER)) as simulation:
         found = leaves(simulation.run().statistics)
     recorded = leaves(json.loads(path.with_suffix(".json").read_text("utf-8")))
+    for figure in CHANGED_FIGURES.get(path.stem, ()):
+        assert found[figure] == pytest.approx(recorded.pop(figure), rel=0.01)
     assert {figure: found[figure] for figure in recorded} == pytest.approx(recorded)
