@@ -48,7 +48,8 @@ def blocks_that_holdings_pause(model: Model) -> set[str]:
     pausing = {
         each.name
         for each in model.resources
-        if each.failures or (each.at_shift_end == "suspend" and any(p.schedule for p in (each, *each.allocations)))
+        if each.failures
+        or (each.at_shift_end == "suspend" and (each.schedule or any(pool.schedule for pool in each.allocations)))
     }
     starts = {block.page: block.name for block in model.blocks if isinstance(block, ProcessStart)}
 
