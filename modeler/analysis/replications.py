@@ -13,6 +13,7 @@ from modeler.engine.core.kernel import Observer
 from modeler.engine.reporting.results import Results
 from modeler.engine.simulation import Simulation
 from modeler.model.fields import FigurePath
+from modeler.model.figures import is_service_level
 from modeler.model.snapshot import Snapshot
 
 Watcher = Callable[[Simulation, int], AbstractContextManager[Observer]]
@@ -44,7 +45,7 @@ def run_for(figures: Sequence[FigurePath], simulation: Simulation, on_progress: 
 
 def _pruned(tree: Any, paths: Sequence[FigurePath]) -> Any:
     """The branches on these paths. A service level stays whole, as a tally does."""
-    if not isinstance(tree, dict) or callable(tree.get("share")):
+    if not isinstance(tree, dict) or is_service_level(tree):
         return tree
     names = {path[0] for path in paths if path[0] in tree}
     return {name: _pruned(tree[name], [path[1:] for path in paths if path[0] == name]) for name in names}

@@ -17,10 +17,13 @@ from modeler.model.reachability import reached
 
 @final
 class WaysToSinks:
-    """Finds which sinks a block or a token can reach by any flow, whatever its condition."""
+    """Finds which sinks a block or a token can reach by flows, whatever their conditions.
+
+    Without `by_any_outlet`, only the flows from `out` outlets count.
+    """
 
     def __init__(self, blocks: Iterable[Block], by_any_outlet: bool = True) -> None:
-        self.by_any_outlet = by_any_outlet
+        self.by_any_outlet: Final = by_any_outlet
         self.sinks: Final[list[Sink]] = []
         self.before: Final[dict[Block, list[Block]]] = {}
         for block in blocks:

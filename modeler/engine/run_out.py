@@ -22,6 +22,7 @@ from modeler.engine.reporting.wait_reasons import why_waiting
 from modeler.engine.run_control import Drain
 from modeler.engine.statistics.tallies import Tally
 from modeler.engine.tokens.token import CARRIED, Token
+from modeler.model.figures import is_service_level
 
 _LONGEST, _LONGEST_GAP, _SPARE_ACTIVATIONS = 20, 2, 200_000
 """It gives up after so many times the run's own activations, in all or since a case last ended, and these more."""
@@ -125,10 +126,9 @@ class RunOut:
         self._unfinished = count = self.open_cases
         cases = "1 case does" if count == 1 else f"{count:,} cases do"
         cause = error or _whereabouts(paused, tokens)
-        if run.model.run.drain and run.features.needs_later_arrivals:
-            cause += (
-                ' If they wait for later arrivals, let them go short after a time, or switch off "Let cases finish".'
-            )
+        if not error and run.model.run.drain and run.features.needs_later_arrivals:
+            cause += ' If they wait for later arrivals, set "Go short after" on their batch, or switch off'
+            cause += ' "Let cases finish".'
         self.warnings.append(
             f'{cases} not finish even after the end time, so their times are only "at least". {cause}'.strip()
         )
@@ -153,7 +153,7 @@ class RunOut:
     def _read(self, tree: Figures, kept: set[Tally]) -> Figures:
         found: Figures = {}
         for name, figure in tree.items():
-            if isinstance(figure, dict) and callable(figure.get("share")):
+            if is_service_level(figure):
                 found[name] = read(figure, 0, inf)
             elif isinstance(figure, dict) and (branch := self._read(figure, kept)):
                 found[name] = branch

@@ -58,6 +58,11 @@ def figure_at(statistics: Any, path: FigurePath) -> Any:
     return statistics
 
 
+def is_service_level(branch: object) -> bool:
+    """Whether a branch of the statistics holds the figures of one service level."""
+    return isinstance(branch, Mapping) and branch.keys() == {"count", "within", "share"}
+
+
 def figure_paths(statistics: Mapping[str, Any], start: FigurePath = ()) -> Iterator[FigurePath]:
     """The path of every count, level and tally in the statistics."""
     for key, value in statistics.items():

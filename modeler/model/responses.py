@@ -1,7 +1,7 @@
 """The responses of a model: those that it gets by default, their formulas, and their names."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 from msgspec.structs import replace
@@ -38,16 +38,20 @@ def responses_of(model: Model) -> tuple[Response, ...]:
     figures += [("resources", resource.name, "utilization") for resource in model.resources[:_MOST_DEFAULTS_OF_A_KIND]]
     if any(resource.cost_per_hour or resource.cost_per_use for resource in model.resources):
         figures.append(("cases", "cost", "mean"))
+    figures += loss_figures(model)[:_MOST_DEFAULTS_OF_A_KIND]
     responses: tuple[Response, ...] = ()
     for figure in figures:
         responses += (response_for(model, figure, responses),)
-    for figure in loss_figures(model)[:_MOST_DEFAULTS_OF_A_KIND]:
-        name = free_name(
-            f"Lost to {figure[1]}".replace("[", "(").replace("]", ")"),
-            {*model.variables, *(each.name for each in responses)},
-        )
-        responses += (Response(name=name, figure=figure),)
     return responses
+
+
+def with_figures(model: Model, figures: Iterable[FigurePath]) -> Model:
+    """The model with a response added for each of these figures that has none."""
+    responses = responses_of(model)
+    for figure in figures:
+        if all(response.figure != figure for response in responses):
+            responses += (response_for(model, figure, responses),)
+    return model if responses == responses_of(model) else replace(model, responses=responses)
 
 
 def loss_figures(model: Model) -> list[FigurePath]:
@@ -64,13 +68,16 @@ def loss_figures(model: Model) -> list[FigurePath]:
 def response_for(model: Model, figure: FigurePath, others: tuple[Response, ...]) -> Response:
     """A response for a figure, with a name that is free and a guess at which way is better."""
     steps, owner, what = steps_of(figure), figure_owner(figure), figure_words(figure).removesuffix(", mean")
-    if figure[0] == "cases":
+    is_loss = figure[2:] == ("cycle_time", "count") and figure in loss_figures(model)
+    if is_loss:
+        name = f"Lost to {owner}"
+    elif figure[0] == "cases":
         what = what.replace("content", "cases under way").replace("cost", "cost per case")
         name = f"cases {what}" if what in ("finished", "created") else what
     else:
         name = owner if what in ("mean", "share") else f"{owner} {what}"
     name = name[0].upper() + name[1:].replace("[", "(").replace("]", ")")
-    better = "neither" if steps.measure == "count" else spec_of(steps.figure).better
+    better = "neither" if steps.measure == "count" and not is_loss else spec_of(steps.figure).better
     return Response(name=free_name(name, {*model.variables, *(o.name for o in others)}), figure=figure, better=better)
 
 

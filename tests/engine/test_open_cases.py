@@ -197,3 +197,29 @@ def test_a_drain_ends_where_its_last_case_last_moved(stuck, more):
     found = results(model(steps, *more, resources=pools, schedules=SHIFTS, run={"until": 5, "drain": True}))
     assert (found.end_time, found.statistics["resources"]["C"]["utilization"]) == (8, 1)
     assert '"Stuck" can never move' in found.warnings[0]
+
+
+def test_a_case_that_is_in_an_activity_can_no_longer_be_turned_away_there():
+    steps = [arrivals(0, 1), activity("Work", 100, capacity=1, queue_limit=1, max_wait=500), sink()]
+    ways = [flow("Work", "Full", "full"), flow("Work", "Late", "timeout")]
+    levels = [{"name": f"{name} in time", "of": name, "within": 10} for name in ("Out", "Full")]
+    data = model(steps, [sink("Full")], [sink("Late")], flows=ways, service_levels=levels, run={"until": 50})
+    assert figures(data, "service_levels.Out in time.count", "service_levels.Full in time.count") == [2, 0]
+
+
+def test_a_case_that_cannot_end_counts_only_at_the_sinks_for_those_who_are_served_and_misses_there():
+    steps = [arrivals(0), activity("Stuck", 1, capacity=0), activity("Work", 1, capacity=1, max_wait=5), sink()]
+    level = {"name": "In time", "of": "Out", "within": 1000}
+    ways = [flow("Work", "Late", "timeout")]
+    data = model(steps, [sink("Late")], flows=ways, service_levels=[level], run={"until": 50})
+    assert of_all(data, "blocks.Out.cycle_time.unfinished", "blocks.Late.cycle_time.count") == [1, 0]
+    assert of_all(data, "service_levels.In time") == [{"count": 1, "within": 0, "share": 0}]
+
+
+def test_a_drain_that_strands_a_short_batch_says_what_to_do():
+    def warnings(**batch):
+        pack = activity("Pack", 0, collect={"type": "batch", "size": 4} | batch)
+        return results(line(block("source", "In", every=1), pack, until=5.5, run={"drain": True})).warnings
+
+    assert 'set "Go short after" on their batch, or switch off "Let cases finish"' in warnings()[-1]
+    assert warnings(max_wait=9) == []

@@ -48,9 +48,16 @@ def test_the_page_stands_alone_and_names_stay_text(model):
     for expected in ("Seed: 42", "Duration: uniform(4, 8)", MODEL["description"], f"{mean:.1f} ± {half_width:.1f}"):
         assert expected in text
     histogram = page.xpath("//*[title = 'Cycle times in replication 1']/polygon/title/text()")
-    first = report(model, ".html", "--replications", 1)[1]["statistics"]["cases"]
-    assert sum(int(tip.split(": ")[1]) for tip in histogram) == first["finished"]
+    first = report(model, ".html", "--replications", 1)[1]["all_cases"]["statistics"]["cases"]
+    assert sum(int(tip.split(": ")[1]) for tip in histogram) == first["cycle_time"]["count"]
     assert float(histogram[0].split()[0]) == pytest.approx(first["cycle_time"]["min"], rel=0.01)
+
+
+def test_the_histogram_leaves_out_the_cases_that_began_before_the_warm_up(model):
+    source = {"kind": "source", "name": "In", "rows": [{"time": time} for time in (9, 20, 30)]}
+    model.write_text(json.dumps(MODEL | {"blocks": [source, *MODEL["blocks"][1:]], "run": {"until": 99, "warmup": 10}}))
+    tips = html.parse(report(model, ".html")[0]).xpath("//*[title = 'Cycle times']/polygon/title/text()")
+    assert sum(int(tip.split(": ")[1]) for tip in tips) == 2
 
 
 def test_the_workbook_has_numbers_for_each_replication_and_no_formulas(model):

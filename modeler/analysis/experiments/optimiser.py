@@ -4,6 +4,7 @@ The best of many noisy trials owes something to luck. So a search is followed by
 winner of that is measured once more, on replications that had no part in choosing it.
 """
 
+import dataclasses
 from collections.abc import Iterator
 from math import inf, prod
 from typing import Any
@@ -16,6 +17,7 @@ from modeler.analysis.experiments.comparison import (
     Estimate,
     Outcome,
     Row,
+    paired_difference,
     row_of,
 )
 from modeler.analysis.experiments.search_sampler import Point, Score, search
@@ -34,10 +36,10 @@ from modeler.analysis.results.responses import require
 from modeler.analysis.results.wording import format_change, format_estimate, scale_of, unit_of
 from modeler.model.checks.experiments import optimisation_faults
 from modeler.model.elements.experiments import BASE, Requirement, Scenario
-from modeler.model.fields import Pairs, with_value
+from modeler.model.fields import Pairs
 from modeler.model.figures import rounded
 from modeler.model.model import Model
-from modeler.model.responses import loss_figures, response_named, responses_of
+from modeler.model.responses import loss_figures, response_named, with_figures
 from modeler.model.snapshot import Snapshot
 
 _FINALISTS = 5
@@ -80,9 +82,8 @@ def optimise(snapshot: Snapshot, workers: Workers, on_result: OnResult[Optimum] 
     lack = [(("optimisation", "ranges"), "Say which variables may change, and from what to what.")]
     require(snapshot, optimisation_faults(model) if settings.ranges else lack)
     objective, length = response_named(model, settings.objective).name, replications_of(model)
-    limits = _loss_limits(snapshot, workers, length)
-    model = with_value(model, ("optimisation", "constraints"), (*settings.constraints, *limits))
-    note = " Only those count that lose no more cases than the model as it is." if limits else ""
+    if limits_losses := _limits_losses(model):
+        snapshot = dataclasses.replace(snapshot, model=with_figures(model, loss_figures(model)))
     budget = min(settings.trials, prod(each.size for each in settings.ranges))
     work = budget + _LONGER * (min(budget, _FINALISTS) + 3)
     trials: list[Trial] = []
@@ -100,17 +101,30 @@ def optimise(snapshot: Snapshot, workers: Workers, on_result: OnResult[Optimum] 
         ran = run_variants(variants, range(start + 1, start + count + 1), workers, progress)
         return (each for each in ran if each.summary.count == count)
 
+    def base_on(start: int, count: int, work_done: int) -> Variant | None:
+        """The model as it is, on the random numbers of a stage, if losses are judged against it."""
+        if not limits_losses:
+            return None
+        base, progress = Variant(BASE, snapshot), stage(workers.progress, work_done / work, work_done / work)
+        list(run_variants([base], range(start + 1, start + count + 1), workers, progress))
+        return base
+
+    def score(tried: Variant, base: Variant | None) -> Score:
+        shortfall, cost = _score(model, tried.estimates())
+        return Score(shortfall + (_excess_losses(tried, base) if base else 0), cost)
+
+    base = base_on(0, length, 0)
     for points in search(settings.ranges, settings.trials, model.run.seed, scores):
         # A few at a time, so that trials fill in as they finish and the workers still have enough to do.
         for group in (points[at : at + 4] for at in range(0, len(points), 4)):
             for point, done in zip(group, run(list(map(variant, group)), 0, length, len(scores)), strict=True):
-                found = done.estimates()
-                scores[point] = _score(model, found)
-                trials.append(Trial(values(point), found, not scores[point].shortfall))
+                scores[point] = score(done, base)
+                trials.append(Trial(values(point), done.estimates(), not scores[point].shortfall))
                 on_result(lambda: Optimum(objective, list(trials)))
     finalists = {point: variant(point) for point in sorted(scores, key=scores.__getitem__)[:_FINALISTS]}
     list(run(list(finalists.values()), length, _LONGER * length, budget))
-    final = {point: _score(model, each.estimates()) for point, each in finalists.items()}
+    base = base_on(length, _LONGER * length, budget + _LONGER * len(finalists))
+    final = {point: score(each, base) for point, each in finalists.items()}
     best, *others = sorted(final, key=final.__getitem__)
     start = (1 + _LONGER) * length
     fresh = [Variant(BASE, snapshot), *map(variant, [best, *others[:1]])]
@@ -119,27 +133,35 @@ def optimise(snapshot: Snapshot, workers: Workers, on_result: OnResult[Optimum] 
     if finalists[best].lower_bounds and final[best].shortfall == inf:
         verdict = f"No verdict: in the best of the {len(trials):,} combinations tried, some cases cannot end."
         return Optimum(objective, trials, None, False, verdict, confirmation)
+    note = " Only those count that lose no more cases than the model as it is." if limits_losses else ""
     if final[best].shortfall:
         verdict = f"None of the {len(trials):,} combinations tried meets the constraints. Nearest is {fresh[1].name}."
-        verdict += note
-        return Optimum(objective, trials, None, False, verdict, confirmation)
-    holds, verdict = _verdict(snapshot.model, *confirmation.scenarios[1:])
+        return Optimum(objective, trials, None, False, verdict + note, confirmation)
+    is_rival_out = limits_losses and len(fresh) > 2 and _excess_losses(fresh[2], fresh[0]) > 0
+    holds, verdict = _verdict(model, *confirmation.scenarios[1 : 2 if is_rival_out else 3])
+    if limits_losses and _excess_losses(fresh[1], fresh[0]):
+        holds, note = False, " Not confirmed: it loses more cases than the model as it is."
     return Optimum(objective, trials, values(best), holds, verdict + note, confirmation)
 
 
-def _loss_limits(snapshot: Snapshot, workers: Workers, length: int) -> list[Requirement]:
+def _limits_losses(model: Model) -> bool:
     """Turning everyone away gives the shortest cycle time. So losses may not rise, unless the user has limited them."""
-    model, settings, figures = snapshot.model, snapshot.model.optimisation, loss_figures(snapshot.model)
-    losses = [response.name for response in responses_of(model) if response.figure in figures]
+    settings, sinks = model.optimisation, [figure[:2] for figure in loss_figures(model)]
     is_by_time = response_named(model, settings.objective).figure[:2] == ("cases", "cycle_time")
-    if not losses or not is_by_time or any(each.response in losses for each in settings.constraints):
-        return []
-    base = Variant(BASE, snapshot)
-    list(run_variants([base], range(1, length + 1), workers, stage(workers.progress, 0, 0)))
-    found = base.estimates()
-    return [
-        Requirement(response=name, at_most=(found[name].mean or 0) + (found[name].half_width or 0)) for name in losses
-    ]
+    is_limited = any(response_named(model, each.response).figure[:2] in sinks for each in settings.constraints)
+    return bool(sinks) and is_by_time and settings.goal == "minimise" and not is_limited
+
+
+def _excess_losses(tried: Variant, base: Variant) -> float:
+    """How many more cases it loses than the base, as a share of those that the base does. 0 unless significant."""
+    figures = loss_figures(base.snapshot.model)
+    names = {each.figure: each.name for each in base.responses if each.figure in figures}.values()
+    lost, usual = (
+        [sum(filter(None, counts)) for counts in zip(*(each.values[name] for name in names), strict=True)]
+        for each in (tried, base)
+    )
+    more = paired_difference(lost, usual)
+    return max(more.mean or 0, 0) / (sum(usual) / len(usual) or 1) if more.significant else 0
 
 
 def _score(model: Model, found: dict[str, Estimate]) -> Score:

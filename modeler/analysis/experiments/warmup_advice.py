@@ -14,6 +14,7 @@ from modeler.analysis.results.periods import Numbers, PeriodTotals
 from modeler.analysis.results.responses import figure_fault, figures_offered
 from modeler.engine.errors import RunError
 from modeler.engine.simulation import Simulation, Status
+from modeler.model.elements.blocks import Source
 from modeler.model.fields import FigurePath, with_value
 from modeler.model.figures import figure_at, rounded
 from modeler.model.model import Model
@@ -78,7 +79,7 @@ def advise_warmup(
     measure = PeriodTotals(figure, [model.run.until * (index + 1) / _WINDOWS for index in range(_WINDOWS)])
     total, done, sums = replications_of(model), 0, np.zeros((_WINDOWS, 2))
 
-    overload = why_overloaded(model, snapshot.data)
+    overload = why_overloaded(_without_finite_arrivals(snapshot), snapshot.data)
 
     def advice() -> WarmupAdvice:
         found = _advice(measure, sums, done, model)
@@ -92,6 +93,17 @@ def advise_warmup(
         [(_, grows)] = workers.perform([Job(endless, 1, _KeepsGrowing(model.run.until))], 1)
         overload = "in a longer run, the cases under way keep growing" if grows else None
     return advice()
+
+
+def _without_finite_arrivals(snapshot: Snapshot) -> Model:
+    """The model without the tokens of sources that stop, such as a backlog. Their work is no lasting load."""
+    model = snapshot.model
+    for index, block in enumerate(model.blocks):
+        if isinstance(block, Source):
+            alone = msgspec.structs.replace(model, blocks=(with_value(block, ("counted",), True),), resources=())
+            if why_terminating(alone, snapshot.data):
+                model = with_value(model, ("blocks", index, "quantity"), 0)
+    return model
 
 
 def _terminating(found: WarmupAdvice, reason: str) -> WarmupAdvice:

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from modeler.engine.reporting.results import Results
 from modeler.model.elements.base import Element
 from modeler.model.elements.blocks import Activity
+from modeler.model.elements.collections import Join
 from modeler.model.elements.zones import Zone
 from modeler.model.loads.means import Means
 from modeler.model.model import Model
@@ -24,10 +25,22 @@ class Scarce(NamedTuple):
     """The share of the time in which it is open."""
     load: float | None
     """The share of its capacity that is at work while it is open, where that is known."""
+    present: float
+    """How many tokens wait for it or have it on average, open or not."""
 
     @property
     def waiting_caused(self) -> float:
         return self.waiting * self.time_open
+
+
+class Collecting(NamedTuple):
+    """An activity at which tokens wait for a batch, a partner or a gate."""
+
+    element: Activity
+    waiting: float
+    """How many tokens wait there on average, for whatever reason."""
+    collecting: float
+    """An estimate of how many of those wait for their collection, and not for a place or a resource."""
 
 
 def bottleneck(model: Model, results: Results) -> Scarce | None:
@@ -44,15 +57,32 @@ def bottleneck(model: Model, results: Results) -> Scarce | None:
     return max(causes, key=lambda each: (round(each.load or 0, 2), each.waiting_caused))
 
 
-def longest_collection(model: Model, results: Results) -> tuple[Activity, float] | None:
-    """The activity at which most tokens wait for a batch, a partner or a gate, and how many do on average."""
-    found = []
-    loads = {each.element.name: each.load for each in _scarce(model, results)}
+def longest_collection(model: Model, results: Results, scarce: Scarce | None) -> Collecting | None:
+    """The activity at which most tokens wait for their collection, if they are more than wait for the bottleneck."""
+
+    def weight(each: Collecting) -> float:
+        if not isinstance(each.element.collect, Join):
+            return each.collecting
+        # Their partners may be the very tokens that are at the bottleneck.
+        branches = max(len(model.flows_to[each.element.name]) - 1, 1)
+        return each.collecting / branches - (scarce.present if scarce else 0)
+
+    longest = max(_collecting(model, results), key=weight, default=None)
+    return longest if longest and weight(longest) > (scarce.waiting_caused if scarce else 0) else None
+
+
+def _collecting(model: Model, results: Results) -> Iterator[Collecting]:
+    statistics, loads = results.statistics, {each.element.name: each.load for each in _scarce(model, results)}
     for block in model.blocks:
         if isinstance(block, Activity) and block.collect:
-            busy = max((loads.get(name) or 0 for name in (block.name, *_needs(block))), default=0)
-            found.append((block, results.statistics["blocks"][block.name]["waiting"]["mean"] * (1 - busy)))
-    return max(found, key=lambda each: each[1], default=None)
+            figures, needs = statistics["blocks"][block.name], [name for name in _needs(block) if name in loads]
+            waiting = figures["waiting"]["mean"]
+            if block.capacity is not None:
+                yield Collecting(block, waiting, waiting * (1 - max(loads.get(n) or 0 for n in (block.name, *needs))))
+            else:
+                requests = max((statistics["resources"][name]["request_content"]["mean"] for name in needs), default=0)
+                tokens_each = figures["staytime"]["count"] / figures["output"] if figures["output"] else 1
+                yield Collecting(block, waiting, max(waiting - requests * tokens_each, 0))
 
 
 def _held_up_by(model: Model, name: str) -> Iterator[str]:
@@ -89,11 +119,13 @@ def _scarce(model: Model, results: Results) -> Iterator[Scarce]:
             _when_open(figures, "waiting_when_open", "request_content"),
             figures.get("time_open", 1) or 0,
             load,
+            figures["request_content"]["mean"] + figures["content"]["mean"],
         )
     for zone in model.zones:
         figures = statistics["zones"][zone.name]
+        waiting, time_open = _when_open(figures, "waiting_when_open", "request_content"), figures.get("time_open", 1)
         yield Scarce(
-            zone, _when_open(figures, "waiting_when_open", "request_content"), figures.get("time_open", 1) or 0, None
+            zone, waiting, time_open or 0, None, figures["request_content"]["mean"] + figures["content"]["mean"]
         )
     for block in model.blocks:
         if isinstance(block, Activity) and (places := means.of(block.capacity)):
@@ -107,4 +139,4 @@ def _scarce(model: Model, results: Results) -> Iterator[Scarce]:
                 load = (_when_open(figures, "content_when_open", "content") - waiting) / places
             if block.collect:
                 waiting *= load or 0  # While it has a free place, tokens wait for their collection and not for it.
-            yield Scarce(block, waiting, time_open, load)
+            yield Scarce(block, waiting, time_open, load, figures["content"]["mean"])

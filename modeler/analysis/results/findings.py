@@ -79,15 +79,12 @@ def _cases(model: Model, results: Results) -> Iterator[Finding]:
 
 def _bottleneck(model: Model, results: Results) -> Iterator[Finding]:
     found, opening = bottleneck(model, results), "The"
-    collection = longest_collection(model, results)
-    if collection and collection[1] > (found.waiting_caused if found else 0):
-        block, waiting = collection
+    if collection := longest_collection(model, results, found):
+        block, waiting, collecting = collection
+        some = f" there, about {collecting:,.2f} of them" if waiting - collecting >= 0.005 else ""
         awaited = _AWAITED.get(type(block.collect), "enough others")
-        yield Finding(
-            "collection",
-            f"Most waiting is at {block.name}: on average {waiting:,.2f} tokens wait for {awaited}.",
-            block,
-        )
+        text = f"Most waiting is at {block.name}: on average {waiting:,.2f} tokens wait{some} for {awaited}."
+        yield Finding("collection", text, block)
         opening = "Apart from that, the"
     if found:
         hours = "in open hours " if found.time_open < 1 else ""

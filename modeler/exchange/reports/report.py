@@ -124,6 +124,7 @@ def with_run_history(report: Report, snapshot: Snapshot, drain_ends: int | None 
         content = [(simulation.view.in_units(time), low, high, last) for time, low, high, last in points]
         content.append((simulation.time, now, now, now))
         simulation.run()
+        cases["cycle_time"].period.is_exclusive = True  # As in the headline, without what began before the warm-up.
         return replace(report, run_history=RunHistory(cases["cycle_time"].weighted(), content))
 
 

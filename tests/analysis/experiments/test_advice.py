@@ -180,3 +180,17 @@ def test_an_overload_that_only_a_longer_run_shows_is_found():
 )
 def test_a_stable_model_gets_its_advice(data):
     assert modeler.build(data).advise_warmup(jobs=1).warmup is not None
+
+
+@pytest.mark.parametrize(
+    "backlog", [{"rows": [{"time": 0}] * 600}, {"every": 0.01, "limit": 600}], ids=["rows", "a limit"]
+)
+def test_a_backlog_is_no_lasting_load(backlog):
+    def verdict(load):
+        data = one_server(load, until=10_000, replications=2)
+        data["blocks"].append(block("source", "Backlog", **backlog))
+        data["flows"].append(flow("Backlog", "A"))
+        return modeler.build(data).advise_warmup(jobs=1).verdict
+
+    assert "has not settled" in verdict(0.7)
+    assert 'the expected load of "A" is 120%' in verdict(1.2)

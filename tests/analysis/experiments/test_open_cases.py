@@ -82,3 +82,24 @@ def test_serving_cases_that_were_turned_away_helps_although_it_lengthens_the_mea
     assert suggestion.difference.mean > 0
     assert suggestion.helps
     assert "lost to Away" in suggestion.sentence
+
+
+def waiting_room(**fields):
+    """With no seats nobody waits, and the cycle time is shortest."""
+    serve = activity("Serve", "exponential(1.8)", capacity="desks", queue_limit="seats")
+    steps = [block("source", "In", every="exponential(1)"), serve, sink()]
+    ways, variables = [flow("Serve", "Away", "full")], {"seats": 4, "desks": 2}
+    return modeler.build(model(steps, [sink("Away")], flows=ways, variables=variables, run={"until": 200}, **fields))
+
+
+@pytest.mark.parametrize("responses", [[], [{"name": "Time", "figure": ["cases", "cycle_time", "mean"]}]])
+def test_the_optimiser_does_not_shorten_the_cycle_time_by_turning_more_away(responses):
+    found = waiting_room(responses=responses).optimise({"seats": (0, 6, 2)}, jobs=1)
+    assert (found.best, found.confirmed) == ({"seats": 4}, True)
+    assert [trial.feasible for trial in found.trials] == [trial.variables["seats"] >= 4 for trial in found.trials]
+    assert "lose no more cases" in found.verdict
+
+
+def test_a_limit_of_the_users_on_losses_replaces_that_of_the_optimiser():
+    study = waiting_room().changed(responses={"Time": "cases.cycle_time.mean", "Lost": "blocks.Away.input"})
+    assert study.optimise({"seats": (0, 4, 4)}, at_most={"Lost": 200}, jobs=1).best == {"seats": 0}

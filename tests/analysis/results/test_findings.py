@@ -1,6 +1,10 @@
+import pytest
+
+import modeler
 from modeler.analysis.results.findings import findings
+from modeler.analysis.results.headline import headline
 from modeler.model.storage.reading import from_data
-from tests.engine.models import activity, block, flow, model, results, sink
+from tests.engine.models import activity, arrivals, block, flow, model, results, sink
 
 
 def found(data, kind):
@@ -76,3 +80,108 @@ def test_control_tokens_have_no_share_of_the_sinks():
     data["blocks"] += [block("source", "Ticks", every=1, counted=False), sink("Other")]
     data["flows"].append(flow("Ticks", "Other"))
     assert [each.text[:14] for each in found(data, "sink")] == ["Out: 10 (100%)"]
+
+
+def texts(data, *kinds):
+    return [each.text for each in findings(from_data(data), results(data)) if each.kind in kinds]
+
+
+def permit_office(**run):
+    """Application k comes at time k and is done at 1 + 2k, so it takes k + 1."""
+    levels = [{"name": "In time", "of": "Out", "within": 16}, {"name": "Seen", "of": "Decide", "within": 12}]
+    return line(activity("Decide", 2, capacity=1), service_levels=levels) | {"run": {"until": 20.5} | run}
+
+
+@pytest.mark.parametrize(("warmup", "count", "in_time", "seen"), [(0, 20, 15, 13), (10.5, 10, 5, 3)])
+def test_service_levels_cover_the_same_cases_as_the_cycle_time(warmup, count, in_time, seen):
+    statistics = headline(results(permit_office(warmup=warmup))).statistics
+    assert statistics["cases"]["cycle_time"]["count"] == count
+    assert statistics["service_levels"] == {
+        "In time": {"count": count, "within": in_time, "share": in_time / count},
+        "Seen": {"count": count, "within": seen, "share": seen / count},
+    }
+
+
+def test_a_service_level_as_a_response_covers_all_cases():
+    assert modeler.build(permit_office()).experiment(jobs=1)["Base"].responses["In time"].mean == 0.75
+
+
+def test_the_cycle_time_says_which_cases_it_is_of():
+    assert texts(permit_office(), "cases") == [
+        "9 cases finished, and 11 were still open at the end."
+        " Cycle time of all 20, each run to its end: 11.5 minutes on average; 95% within 20."
+    ]
+    assert "of all 10 that began after the warm-up, each" in texts(permit_office(warmup=10.5), "cases")[0]
+
+
+def test_only_a_recorded_tally_is_shown_where_no_case_began_after_the_warm_up():
+    steps = [arrivals(0), activity("Work", 10), block("record", "Note", tallies={"Age": "token.age"}), sink()]
+    statistics = headline(results(model(steps, run={"until": 20, "warmup": 5}))).statistics
+    assert (statistics["cases"]["cycle_time"]["count"], statistics["tallies"]["Age"]["mean"]) == (0, 10)
+
+
+@pytest.mark.parametrize("load", [0.8, 0.9])
+def test_a_busy_but_stable_queue_is_seldom_called_growing(load):
+    data = line(activity("Work", f"exponential({load})", capacity=1), every="exponential(1)", until=500)
+    assert sum(bool(results(data, replication).warnings) for replication in range(1, 41)) <= 2
+
+
+def test_a_queue_that_grows_on_top_of_a_backlog_is_growing():
+    data = line(activity("Work", 1.25, capacity=1), until=500)
+    data["blocks"].append(arrivals(*[0] * 300, name="Backlog"))
+    data["flows"].append(flow("Backlog", "Work"))
+    assert [each.element.name for each in found(data, "growing")] == ["Work"]
+
+
+def test_a_long_queue_that_has_levelled_off_is_not_growing():
+    data = line(activity("Work", 10, "R", max_wait=400), until=1300, resources=[{"name": "R"}])
+    data["flows"].append(flow("Work", "Out", "timeout"))
+    assert found(data, "growing") == []
+
+
+def test_a_queue_that_grew_until_the_end_time_is_reported_although_it_was_drained():
+    data = line(activity("Work", 2, capacity=1)) | {"run": {"until": 100.5, "drain": True}}
+    assert "(50 at the end time)" in texts(data, "growing")[0]
+
+
+def test_waiting_for_a_batch_or_a_gate_is_named():
+    pack = activity("Pack", 0, collect={"type": "batch", "size": 10})
+    assert texts(line(pack, until=301), "collection", "bottleneck") == [
+        "Most waiting is at Pack: on average 4.49 tokens wait for enough others."
+    ]
+    gate = activity("Post", 0.1, "Clerk", collect={"type": "gate", "schedule": "Office"})
+    data = line(gate, every=30, until=10080, schedules=OFFICE, resources=[{"name": "Clerk"}])
+    collection, bottleneck = texts(data, "collection", "bottleneck")
+    assert collection.endswith("of them for the gate to open.")
+    assert bottleneck.startswith("Apart from that, the bottleneck is Clerk")
+
+
+@pytest.mark.parametrize("oven", [{"capacity": 1}, {"resources": [{"resource": "R"}]}])
+def test_full_batches_that_wait_for_an_oven_do_not_wait_for_others(oven):
+    bake = activity("Bake", 8, collect={"type": "batch", "size": 4}) | oven
+    assert found(line(bake, resources=[{"name": "R"}]), "collection") == []
+
+
+def test_waiting_at_a_join_is_named_unless_the_partners_are_at_the_bottleneck():
+    def kinds(slow):
+        join = activity("Join", collect={"type": "join"})
+        first = [block("source", "In", every="exponential(1)"), block("split", "Split"), slow, join, sink()]
+        data = model(first, ["Split", activity("Quick", 0.1), "Join"], run={"until": 300})
+        return [text.split(":")[0] for text in texts(data, "collection", "bottleneck")]
+
+    assert kinds(activity("Check", "exponential(0.9)", capacity=1)) == ["The bottleneck is Check"]
+    assert kinds(activity("Check", 20)) == ["Most waiting is at Join"]
+
+
+def test_a_resource_without_a_schedule_is_busy_by_the_open_hours():
+    source = block("source", "In", every="exponential(10)", schedule="Office")
+    steps = [source, block("enter_zone", "Enter", zone="Z"), activity("Scan", 8, "Scanner")]
+    shared = {"resources": [{"name": "Scanner"}], "zones": [{"name": "Z"}], "schedules": OFFICE}
+    data = model([*steps, block("exit_zone", "Exit", zone="Z"), sink()], run={"until": 40320}, **shared)
+    statistics = results(data).statistics
+    scanner = statistics["resources"]["Scanner"]
+    assert (scanner["utilization"], scanner["content_when_open"]) == pytest.approx((0.8 * 40 / 168, 0.77), rel=0.08)
+    assert statistics["zones"]["Z"]["content_when_open"] == pytest.approx(
+        scanner["content_when_open"] + scanner["waiting_when_open"]
+    )
+    assert f"in open hours it is {scanner['content_when_open']:.0%} busy" in texts(data, "bottleneck")[0]

@@ -1,9 +1,13 @@
 import pytest
 
+from modeler.engine.reporting.growing_queues import growing_queue_in
 from modeler.exchange.bpmn.exporter.exporting import to_bpmn
 from modeler.exchange.bpmn.importer.importing import import_bpmn
 from tests.exchange.bpmn.diagrams import imported, outcome
 from tests.exchange.samples import SAMPLES
+
+OVERLOADED = {"Credit_Application_Simulation": ["Credit_Officer_1"]}
+"""This officer gets 16 assessments of 20 minutes a day, and works four hours. An export has no schedules."""
 
 
 @pytest.mark.parametrize(
@@ -11,7 +15,7 @@ from tests.exchange.samples import SAMPLES
 )
 def test_sample_runs_and_finishes_cases_also_after_export(path, tmp_path):
     model = import_bpmn(path).model
-    for version in (model, imported(tmp_path, to_bpmn(model)).model):
+    for version, growing in ((model, OVERLOADED.get(path.stem, [])), (imported(tmp_path, to_bpmn(model)).model, [])):
         results = outcome(version)
-        assert results.warnings == []
+        assert list(map(growing_queue_in, results.warnings)) == growing
         assert results.statistics["cases"]["finished"] > 0
