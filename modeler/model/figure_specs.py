@@ -7,6 +7,19 @@ from modeler.model.elements.experiments import Better
 CASE_TIME_PARTS = ("work", "resource_wait", "blocked", "inactive")
 """The parts that add up to a case's cycle time."""
 
+STATE_TITLES = {
+    "processing": "processing",
+    "setup": "in changeovers",
+    "travelling_loaded": "travelling loaded",
+    "travelling_empty": "travelling empty",
+    "blocked": "blocked",
+    "waiting": "held while waiting",
+    "down": "down",
+    "maintenance": "in maintenance",
+    "idle": "idle",
+}
+"""The states of a resource's unit, in the order in which they are shown, with words that can follow "It is"."""
+
 
 class Column(NamedTuple):
     """A column of the overview of a run, which the terminal and the reports show."""
@@ -16,14 +29,17 @@ class Column(NamedTuple):
     """The titles of the tables that have it."""
     measure: str = ""
     """Which number of a level or a tally it shows, such as "mean"."""
+    is_optional: bool = False
+    """Whether it is left out where it is 0 in every row."""
 
 
 class FigureSpec(NamedTuple):
     """One kind of figure, under whichever block, asset or case it appears."""
 
     key: str
+    """Its name in the results, after that of its group if it means something else there: "states.waiting"."""
     title: str
-    unit: Literal["time", "share", "tokens", "units", "content"] | None = None
+    unit: Literal["time", "share", "tokens", "units", "content", "money"] | None = None
     """`content` is whatever its owner holds: cases, tokens or units."""
     better: Better = "lower"
     is_tally: bool = False
@@ -34,7 +50,17 @@ def _time(key: str, title: str, *columns: Column) -> FigureSpec:
     return FigureSpec(key, title, "time", is_tally=True, columns=columns)
 
 
-_VISITED, _AWAITED = ("Blocks", "Zones"), ("Zones", "Resources")
+def _state(state: str, title: str) -> FigureSpec:
+    column = Column(title.capitalize(), ("Resource states",), is_optional=True)
+    better: Better = "neither" if state in ("processing", "travelling_loaded", "idle") else "lower"
+    return FigureSpec(f"states.{state}", f"time {title}", "share", better, columns=(column,))
+
+
+def _of_resources(heading: str) -> tuple[Column]:
+    return (Column(heading, _RESOURCES, is_optional=True),)
+
+
+_VISITED, _AWAITED = ("Blocks", "Zones"), ("Zones", "Resources", "Materials")
 _BLOCKS, _ZONES, _RESOURCES, _MATERIALS = ("Blocks",), ("Zones",), ("Resources",), ("Materials",)
 _CALCULATIONS, _SERVICE = ("Calculations",), ("Service levels",)
 
@@ -66,14 +92,28 @@ _SPECS = (
     _time("changeover", "changeover"),
     FigureSpec("utilization", "utilization", "share", "neither", columns=(Column("Utilization", _RESOURCES),)),
     FigureSpec("availability", "availability", "share", "higher", columns=(Column("Availability", _RESOURCES),)),
+    *(_state(state, title) for state, title in STATE_TITLES.items()),
+    FigureSpec("uses", "uses", better="neither"),
     FigureSpec("on_shift", "on shift", "units"),
     FigureSpec("breakdowns", "breakdowns"),
     FigureSpec("down_time", "down time", "time"),
+    FigureSpec("maintenance_stops", "maintenance stops"),
+    FigureSpec("maintenance_time", "maintenance time", "time"),
+    FigureSpec("fill_rate", "fill rate", "share", "higher", columns=(Column("Fill rate", _MATERIALS),)),
     FigureSpec("request_input", "requests", better="neither"),
     FigureSpec("request_output", "requests answered"),
     FigureSpec("request_content", "waiting", "tokens", columns=(Column("Mean waiting", _AWAITED, "mean"),)),
     _time("request_staytime", "wait", Column("Mean wait", _AWAITED, "mean")),
-    FigureSpec("cost", "cost", is_tally=True, columns=(Column("Cost", _RESOURCES),)),
+    FigureSpec("overtime", "overtime", "time", columns=_of_resources("Overtime")),
+    FigureSpec("wages", "wages", "money", columns=_of_resources("Wages")),
+    FigureSpec("cost", "cost", "money", columns=(Column("Cost", _RESOURCES + _MATERIALS, is_optional=True),)),
+    FigureSpec("cases.cost", "cost without wages", "money", is_tally=True),
+    FigureSpec("costs.total", "total", "money"),
+    FigureSpec("costs.wages", "wages", "money"),
+    FigureSpec("costs.per_case", "per finished case", "money"),
+    FigureSpec("costs.unassigned", "outside activities", "money"),
+    FigureSpec("costs.by_activity", "activity cost", "money"),
+    FigureSpec("costs.by_lane", "lane cost", "money"),
     FigureSpec(
         "total",
         "total",

@@ -8,14 +8,17 @@ from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
 from modeler.model.fields import FigurePath
-from modeler.model.figure_specs import spec_of
+from modeler.model.figure_specs import FIGURE_SPECS, spec_of
 from modeler.model.model import ASSET_SECTIONS, Model
+from modeler.model.money import currency_of
 
 ELEMENT_SECTIONS = ("blocks", *ASSET_SECTIONS)
 """The sections of the statistics in which each name is that of an element in the model's section of the same name."""
 NAMED_SECTIONS = (*ELEMENT_SECTIONS, "flows", "variables", "tallies", "service_levels")
-_INNER_SECTIONS = ("subsets", "partitions", "calculations", "allocations")
+_INNER_SECTIONS = ("subsets", "partitions", "calculations", "allocations", "units")
 """In a path, each of these and of `NAMED_SECTIONS` is followed by a name."""
+_COSTS_BY = {"by_activity": "blocks", "by_lane": "lanes"}
+"""What the names in each breakdown of `costs` are the names of."""
 
 _MEASURE_TITLES = {
     "p50": "median",
@@ -33,21 +36,28 @@ class Steps(NamedTuple):
     names: list[tuple[str, int]]
     """For each name in the path, what it names (such as "zones", "subsets", "label" or "value") and its index."""
     figure: str
-    """The figure's key, such as "wait". Empty for a variable or a tally, whose name says it all."""
+    """The key of the figure's spec, such as "wait". Empty for a variable or a tally, whose name says it all."""
     measure: str
     """The measure, such as "mean". Empty if the path ends before it."""
 
 
 def steps_of(path: FigurePath) -> Steps:
+    if path[:1] == ("costs",) and len(path) > 2 and path[1] in _COSTS_BY:
+        kind = "flows" if path[1] == "by_activity" and " → " in path[2] else _COSTS_BY[path[1]]
+        return Steps([(kind, 2)], f"costs.{path[1]}", "")
     by_label = path[:1] == ("by",) and len(path) > 2
     names, at = ([("label", 1), ("value", 2)], 3) if by_label else ([], 0)
     groups: tuple[str, ...] = NAMED_SECTIONS
     while at + 1 < len(path) and path[at] in groups:
         names.append((path[at], at + 1))
         at, groups = at + 2, _INNER_SECTIONS
-    rest = path[at + (path[at : at + 1] == ("cases",)) :]
+    rest = path[at:]
     if names and names[-1][0] in ("variables", "tallies"):
         rest = ("", *rest)
+    elif (grouped := ".".join(rest[:2])) in FIGURE_SPECS:
+        rest = (grouped, *rest[2:])
+    elif rest[:1] == ("cases",):
+        rest = rest[1:]
     return Steps(names, *(*rest, "", "")[:2])
 
 
@@ -63,19 +73,28 @@ def is_service_level(branch: object) -> bool:
     return isinstance(branch, Mapping) and branch.keys() == {"count", "within", "share"}
 
 
-def figure_paths(statistics: Mapping[str, Any], start: FigurePath = ()) -> Iterator[FigurePath]:
-    """The path of every count, level and tally in the statistics."""
+def is_of_unit(path: FigurePath) -> bool:
+    """Whether a path leads into the figures of one unit of a resource."""
+    return path[:1] == ("resources",) and any(kind == "units" for kind, _ in steps_of(path).names)
+
+
+def figure_paths(
+    statistics: Mapping[str, Any], start: FigurePath = (), with_units: bool = False
+) -> Iterator[FigurePath]:
+    """The path of every count, level and tally in the statistics. Those of single units, which are many, on request."""
     for key, value in statistics.items():
-        if isinstance(value, Mapping) and not ("mean" in value and not isinstance(value["mean"], Mapping)):
-            yield from figure_paths(value, (*start, key))
-        else:
-            yield (*start, key)
+        path = (*start, key)
+        if not isinstance(value, Mapping) or (path[0] != "costs" and not isinstance(value.get("mean", {}), Mapping)):
+            yield path
+        elif with_units or not is_of_unit(path):
+            yield from figure_paths(value, path, with_units)
 
 
 def figure_owner(path: FigurePath) -> str:
     """The name of what a figure belongs to, such as "Yard › Heavy › Load"."""
-    names = [path[place] for kind, place in steps_of(path).names if kind not in ("label", "value")]
-    owner = " › ".join(names) or "Cases"
+    steps = (step for step in steps_of(path).names if step[0] not in ("label", "value"))
+    names = [f"unit {path[place]}" if kind == "units" else path[place] for kind, place in steps]
+    owner = " › ".join(names) or ("Costs" if path[:1] == ("costs",) else "Cases")
     return f"{owner} ({path[1]} = {path[2]})" if path[:1] == ("by",) and len(path) > 2 else owner
 
 
@@ -96,7 +115,12 @@ def figure_unit(model: Model, path: FigurePath) -> str:
     unit = None if measure in ("count", "unfinished") else spec_of(figure).unit
     if unit == "content":
         return "cases" if kind == "cases" else "units" if kind in ("resources", "allocations") else "tokens"
-    return {"time": model.time_unit, "share": "%", None: ""}.get(unit, unit or "")
+    return {"time": model.time_unit, "share": "%", "money": currency_of(model), None: ""}.get(unit, unit or "")
+
+
+def is_money(path: FigurePath) -> bool:
+    _, figure, measure = steps_of(path)
+    return spec_of(figure).unit == "money" and measure not in ("count", "unfinished")
 
 
 def format_figure(path: FigurePath, value: float | None) -> str:

@@ -13,6 +13,7 @@ from modeler.expressions.words import respelt, words
 from modeler.model.edits.naming import free_name
 from modeler.model.elements.blocks import ProcessStart, Sink, Source
 from modeler.model.elements.experiments import Response
+from modeler.model.equipment import has_costs
 from modeler.model.fields import FigurePath
 from modeler.model.figure_specs import spec_of
 from modeler.model.figures import figure_owner, figure_words, steps_of
@@ -27,6 +28,7 @@ FORMULA_FUNCTIONS: dict[str, Callable[..., float]] = {
     "floor": math.floor,
     "ceil": math.ceil,
 }
+TOTAL_COST = ("costs", "total")
 _MOST_DEFAULTS_OF_A_KIND = 3
 
 
@@ -36,13 +38,21 @@ def responses_of(model: Model) -> tuple[Response, ...]:
     figures: list[FigurePath] = [("cases", "cycle_time", "mean"), ("cases", "finished"), ("cases", "content", "mean")]
     figures += [("service_levels", level.name, "share") for level in model.service_levels[:_MOST_DEFAULTS_OF_A_KIND]]
     figures += [("resources", resource.name, "utilization") for resource in model.resources[:_MOST_DEFAULTS_OF_A_KIND]]
-    if any(resource.cost_per_hour or resource.cost_per_use for resource in model.resources):
+    if has_costs(model):
+        figures.append(TOTAL_COST)
+    if _has_wages(model):
+        figures.append(("costs", "per_case"))
+    elif any(resource.cost_per_hour or resource.cost_per_use for resource in model.resources):
         figures.append(("cases", "cost", "mean"))
     figures += loss_figures(model)[:_MOST_DEFAULTS_OF_A_KIND]
     responses: tuple[Response, ...] = ()
     for figure in figures:
         responses += (response_for(model, figure, responses),)
     return responses
+
+
+def _has_wages(model: Model) -> bool:
+    return any(resource.wage or resource.overtime_wage for resource in model.resources)
 
 
 def with_figures(model: Model, figures: Iterable[FigurePath]) -> Model:
@@ -72,8 +82,12 @@ def response_for(model: Model, figure: FigurePath, others: tuple[Response, ...])
     if is_loss:
         name = f"Lost to {owner}"
     elif figure[0] == "cases":
-        what = what.replace("content", "cases under way").replace("cost", "cost per case")
+        cost = "cost per case without wages" if _has_wages(model) else "cost per case"
+        what = what.replace("content", "cases under way").replace("cost without wages", cost)
         name = f"cases {what}" if what in ("finished", "created") else what
+    elif figure[0] == "costs" and not steps.names:
+        per_case = "cost per case" if _has_wages(model) else "total cost per case"
+        name = {"total": "total cost", "wages": what, "per finished case": per_case}.get(what, f"cost {what}")
     else:
         name = owner if what in ("mean", "share") else f"{owner} {what}"
     name = name[0].upper() + name[1:].replace("[", "(").replace("]", ")")

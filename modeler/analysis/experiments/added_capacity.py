@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any
 
 from msgspec.structs import replace
@@ -14,11 +15,15 @@ from modeler.model.edits.naming import free_name
 from modeler.model.elements.base import Element
 from modeler.model.elements.blocks import Activity
 from modeler.model.elements.resources import Allocation, Resource
-from modeler.model.elements.schedules import Schedule
+from modeler.model.elements.schedules import Period, Schedule, Shift
 from modeler.model.elements.zones import Zone
 from modeler.model.fields import Expression, Path, value_at, with_value
 from modeler.model.figures import rounded
+from modeler.model.fixed_values import fixed
 from modeler.model.model import Model, section_of
+from modeler.model.weekly_hours import WEEK, stretches_of
+
+_Span = tuple[float, float]
 
 _BUSY = 0.5
 """A resource this busy is tried even if nothing waits for it, as tokens may be turned away instead."""
@@ -33,6 +38,8 @@ class Relief:
     path: Path
     """The path from the element to the amount that is raised."""
     more: float = 1
+    periods: tuple[int, ...] = ()
+    """For a pool whose shifts overlap, the indexes of the periods that get the unit. Otherwise all do."""
 
     def apply(self, model: Model) -> Model:
         """The model with the addition, written as its user would write it."""
@@ -40,10 +47,10 @@ class Relief:
         holder = value_at(element, self.path[:-1])
         amount = value_at(element, self.path)
         if isinstance(holder, Resource | Allocation):
-            model, needs_units = _with_larger_shifts(model, element, self.path[:-1])
+            model, needs_units = _with_larger_shifts(model, element, self.path[:-1], self.periods)
             if not needs_units:
                 return model
-            amount = holder.own_units if isinstance(holder, Resource) else amount
+            amount = _units_of(holder)
         return _raised(model, (*_place(model, element), *self.path), amount, self.more)
 
 
@@ -52,16 +59,24 @@ def _place(model: Model, element: Element) -> Path:
     return section, next(index for index, other in enumerate(getattr(model, section)) if other.id == element.id)
 
 
+def _units_of(pool: Resource | Allocation) -> Expression:
+    return pool.own_units if isinstance(pool, Resource) else pool.units
+
+
 def _raised(model: Model, path: Path, amount: Expression, more: float) -> Model:
     tree = parse(amount)
-    if (number := literal_number(tree)) is not None:
-        return with_value(model, path, _sum(number, more))
     if isinstance(tree, Name) and isinstance(value := model.variables.get(tree.name), int | float):
         users = [mention for mention in mentions_of_value(model, "variable", tree.name) if mention.element_id]
         if len(users) == 1:  # Changing the variable lets a response such as 20 * nurses follow.
             return with_value(model, ("variables", tree.name), _sum(value, more))
+    return with_value(model, path, _plus(amount, more))
+
+
+def _plus(amount: Expression, more: float) -> Expression:
+    if (number := literal_number(parse(amount))) is not None:
+        return _sum(number, more)
     is_simple = re.fullmatch(r"\w+( [-+*] [\d.]+)*", str(amount))
-    return with_value(model, path, f"{amount} + {more:g}" if is_simple else f"({amount}) + {more:g}")
+    return f"{amount} + {more:g}" if is_simple else f"({amount}) + {more:g}"
 
 
 def _sum(number: float, more: float) -> float:
@@ -69,29 +84,69 @@ def _sum(number: float, more: float) -> float:
     return int(total) if float(total).is_integer() else total
 
 
-def _with_larger_shifts(model: Model, resource: Element, pool: Path) -> tuple[Model, bool]:
-    """Adds a unit to each period that says how many work. Also tells whether any time goes by the pool's own units."""
+def _with_larger_shifts(model: Model, resource: Element, pool: Path, chosen: tuple[int, ...]) -> tuple[Model, bool]:
+    """Adds a unit to the chosen periods, or else to each that says how many work.
+
+    Also tells whether the pool's own units have yet to be raised.
+    """
     schedule = model.by_name.get(value_at(resource, pool).schedule or "")
     if not isinstance(schedule, Schedule):
         return model, True
     field = "weekly" if schedule.weekly else "periods"
     amounts = [period.units for period in getattr(schedule, field)]
-    if any(amount is not None for amount in amounts) and len(list(mentions_of_element(model, schedule))) > 1:
+    is_changed = chosen or any(amount is not None for amount in amounts)
+    if is_changed and len(list(mentions_of_element(model, schedule))) > 1:
         name = free_name(f"{schedule.name} of {resource.name}", {*model.by_name, *model.by_id})
         schedule = replace(schedule, name=name, id=name)
         model = with_value(model, (*_place(model, resource), *pool, "schedule"), name)
         model = replace(model, schedules=(*model.schedules, schedule))
-    for index, amount in enumerate(amounts):
-        if amount is not None and literal_number(parse(amount)) != 0:
-            model = _raised(model, (*_place(model, schedule), field, index, "units"), amount, 1)
-    return model, None in amounts
+    for index in chosen or range(len(amounts)):
+        path, amount = (*_place(model, schedule), field, index, "units"), amounts[index]
+        if amount is None and chosen:
+            model = with_value(model, path, _plus(_units_of(value_at(resource, pool)), 1))
+        elif amount is not None and _is_staffed(amount):
+            model = _raised(model, path, amount, 1)
+    return model, None in amounts and not chosen
+
+
+def _is_staffed(units: Expression | None) -> bool:
+    return units is None or literal_number(parse(units)) != 0
+
+
+def _overlapping_shifts(model: Model, name: str | None) -> dict[str, tuple[int, ...]]:
+    """If periods of the schedule overlap: the indexes of its periods, by their hours in words.
+
+    A unit more in all of them would be two more where they overlap.
+    """
+    if not isinstance(schedule := model.by_name.get(name or ""), Schedule):
+        return {}
+    shifts: dict[str, list[tuple[int, list[_Span]]]] = {}
+    periods: tuple[Shift | Period, ...] = schedule.weekly or schedule.periods
+    for index, period in enumerate(periods):
+        if _is_staffed(period.units):
+            hours, spans = f"from {period.from_} to {period.to}", _spans(model, period)
+            same = shifts.setdefault(hours, [])
+            if not any(set(spans) & set(others) for _, others in same):  # One shift may be listed twice.
+                same.append((index, spans))
+    every = sorted(span for period in periods if _is_staffed(period.units) for span in _spans(model, period))
+    cycle = WEEK if schedule.weekly else fixed(model, schedule.cycle or 0)
+    every += [(start + cycle, end + cycle) for start, end in every[:1] if cycle]
+    overlaps = any(later < end for (_, end), (later, _) in pairwise(every))
+    return {hours: tuple(index for index, _ in same) for hours, same in shifts.items()} if overlaps else {}
+
+
+def _spans(model: Model, period: Shift | Period) -> list[_Span]:
+    """Each start and end of a period: in minutes from Monday 00:00 for a weekly one, and else by the clock."""
+    if isinstance(period, Period):
+        return [(fixed(model, period.from_), fixed(model, period.to))]
+    return list(stretches_of(period))
 
 
 def reliefs_for(model: Model, statistics: dict[str, Any]) -> list[Relief]:
     """The additions that these results of the model suggest, those with the longest queues first."""
     found: list[tuple[float, Relief]] = []
     for resource in model.resources:
-        found += _of_resource(resource, statistics["resources"][resource.name])
+        found += _of_resource(model, resource, statistics["resources"][resource.name])
     for block in model.blocks:
         if isinstance(block, Activity) and block.capacity is not None:
             waiting = statistics["blocks"].get(block.name, {}).get("waiting", {}).get("mean", 0)
@@ -107,7 +162,7 @@ def _is_fed_blocking(model: Model, activity: Activity) -> bool:
     return any(getattr(model.by_name[flow.from_], "wait_for_output", False) for flow in model.flows_to[activity.name])
 
 
-def _of_resource(resource: Resource, figures: dict[str, Any]) -> Iterator[tuple[float, Relief]]:
+def _of_resource(model: Model, resource: Resource, figures: dict[str, Any]) -> Iterator[tuple[float, Relief]]:
     pools: list[tuple[str, Path, dict[str, Any]]] = [
         (f" for {allocation.lane}", ("allocations", index, "units"), figures["allocations"][allocation.lane])
         for index, allocation in enumerate(resource.allocations)
@@ -116,7 +171,9 @@ def _of_resource(resource: Resource, figures: dict[str, Any]) -> Iterator[tuple[
         pools.append(("", ("units",), figures))
     for lane, path, pool in pools:
         if (waiting := pool["request_content"]["mean"]) or (pool["utilization"] or 0) >= _BUSY:
-            yield waiting, Relief(f"One more {resource.name}{lane}", resource.id, path)
+            shifts = _overlapping_shifts(model, value_at(resource, path[:-1]).schedule) or {"": ()}
+            for hours, periods in shifts.items():
+                yield waiting, Relief(f"One more {resource.name}{lane} {hours}".rstrip(), resource.id, path, 1, periods)
 
 
 def _holds_back(figures: dict[str, Any]) -> bool:

@@ -5,9 +5,10 @@ winner of that is measured once more, on replications that had no part in choosi
 """
 
 import dataclasses
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from math import inf, prod
-from typing import Any
+from operator import attrgetter
+from typing import Any, NamedTuple
 
 from msgspec import Struct
 
@@ -33,11 +34,11 @@ from modeler.analysis.experiments.variants import (
     variant_of,
 )
 from modeler.analysis.results.responses import require
-from modeler.analysis.results.wording import format_change, format_estimate, scale_of, unit_of
+from modeler.analysis.results.wording import format_change, format_estimate, format_response, scale_of, unit_of
 from modeler.model.checks.experiments import optimisation_faults
 from modeler.model.elements.experiments import BASE, Requirement, Scenario
 from modeler.model.fields import Pairs
-from modeler.model.figures import rounded
+from modeler.model.figures import is_money, rounded
 from modeler.model.model import Model
 from modeler.model.responses import loss_figures, response_named, with_figures
 from modeler.model.snapshot import Snapshot
@@ -82,7 +83,8 @@ def optimise(snapshot: Snapshot, workers: Workers, on_result: OnResult[Optimum] 
     lack = [(("optimisation", "ranges"), "Say which variables may change, and from what to what.")]
     require(snapshot, optimisation_faults(model) if settings.ranges else lack)
     objective, length = response_named(model, settings.objective).name, replications_of(model)
-    if limits_losses := _limits_losses(model):
+    guard = _guard_of(model)
+    if guard:
         snapshot = dataclasses.replace(snapshot, model=with_figures(model, loss_figures(model)))
     budget = min(settings.trials, prod(each.size for each in settings.ranges))
     work = budget + _LONGER * (min(budget, _FINALISTS) + 3)
@@ -102,8 +104,8 @@ def optimise(snapshot: Snapshot, workers: Workers, on_result: OnResult[Optimum] 
         return (each for each in ran if each.summary.count == count)
 
     def base_on(start: int, count: int, work_done: int) -> Variant | None:
-        """The model as it is, on the random numbers of a stage, if losses are judged against it."""
-        if not limits_losses:
+        """The model as it is, on the random numbers of a stage, if the guard needs it."""
+        if not guard:
             return None
         base, progress = Variant(BASE, snapshot), stage(workers.progress, work_done / work, work_done / work)
         list(run_variants([base], range(start + 1, start + count + 1), workers, progress))
@@ -111,7 +113,7 @@ def optimise(snapshot: Snapshot, workers: Workers, on_result: OnResult[Optimum] 
 
     def score(tried: Variant, base: Variant | None) -> Score:
         shortfall, cost = _score(model, tried.estimates())
-        return Score(shortfall + (_excess_losses(tried, base) if base else 0), cost)
+        return Score(shortfall + (_excess(guard.counts, tried, base) if guard and base else 0), cost)
 
     base = base_on(0, length, 0)
     for points in search(settings.ranges, settings.trials, model.run.seed, scores):
@@ -133,34 +135,51 @@ def optimise(snapshot: Snapshot, workers: Workers, on_result: OnResult[Optimum] 
     if finalists[best].lower_bounds and final[best].shortfall == inf:
         verdict = f"No verdict: in the best of the {len(trials):,} combinations tried, some cases cannot end."
         return Optimum(objective, trials, None, False, verdict, confirmation)
-    note = " Only those count that lose no more cases than the model as it is." if limits_losses else ""
+    is_decisive = any(
+        scores[point] != _score(model, trial.responses) for point, trial in zip(scores, trials, strict=True)
+    )
+    note = f" Only those count that {guard.rule} than the model as it is." if guard and is_decisive else ""
     if final[best].shortfall:
         verdict = f"None of the {len(trials):,} combinations tried meets the constraints. Nearest is {fresh[1].name}."
         return Optimum(objective, trials, None, False, verdict + note, confirmation)
-    is_rival_out = limits_losses and len(fresh) > 2 and _excess_losses(fresh[2], fresh[0]) > 0
+    is_rival_out = guard and len(fresh) > 2 and _excess(guard.counts, fresh[2], fresh[0])
     holds, verdict = _verdict(model, *confirmation.scenarios[1 : 2 if is_rival_out else 3])
-    if limits_losses and _excess_losses(fresh[1], fresh[0]):
-        holds, note = False, " Not confirmed: it loses more cases than the model as it is."
+    if guard and _excess(guard.counts, fresh[1], fresh[0]):
+        holds, note = False, f" Not confirmed: it should {guard.rule} than the model as it is."
+    elif guard and _excess(_lost, fresh[1], fresh[0]):
+        note += " It loses more cases than the model as it is. To limit that, add a constraint on them."
     return Optimum(objective, trials, values(best), holds, verdict + note, confirmation)
 
 
-def _limits_losses(model: Model) -> bool:
-    """Turning everyone away gives the shortest cycle time. So losses may not rise, unless the user has limited them."""
+class _Guard(NamedTuple):
+    """A number of cases that must not be significantly higher than in the base, and that rule in words."""
+
+    counts: Callable[[Variant], list[float]]
+    rule: str
+
+
+def _guard_of(model: Model) -> _Guard | None:
+    """Turning everyone away gives the shortest cycle time, and having no staff the lowest cost."""
     settings, sinks = model.optimisation, [figure[:2] for figure in loss_figures(model)]
-    is_by_time = response_named(model, settings.objective).figure[:2] == ("cases", "cycle_time")
+    if settings.goal != "minimise":
+        return None
+    objective = response_named(model, settings.objective).figure
     is_limited = any(response_named(model, each.response).figure[:2] in sinks for each in settings.constraints)
-    return bool(sinks) and is_by_time and settings.goal == "minimise" and not is_limited
+    if objective[:2] == ("cases", "cycle_time") and sinks and not is_limited:
+        return _Guard(_lost, "lose no more cases")
+    return _Guard(attrgetter("unfinished"), "leave no more cases stuck") if is_money(objective) else None
 
 
-def _excess_losses(tried: Variant, base: Variant) -> float:
-    """How many more cases it loses than the base, as a share of those that the base does. 0 unless significant."""
-    figures = loss_figures(base.snapshot.model)
-    names = {each.figure: each.name for each in base.responses if each.figure in figures}.values()
-    lost, usual = (
-        [sum(filter(None, counts)) for counts in zip(*(each.values[name] for name in names), strict=True)]
-        for each in (tried, base)
-    )
-    more = paired_difference(lost, usual)
+def _lost(variant: Variant) -> list[float]:
+    """How many cases gave up or were turned away, in each replication."""
+    figures = loss_figures(variant.snapshot.model)
+    names = {each.figure: each.name for each in variant.responses if each.figure in figures}.values()
+    return [sum(filter(None, counts)) for counts in zip(*(variant.values[name] for name in names), strict=True)]
+
+
+def _excess(counts: Callable[[Variant], list[float]], tried: Variant, base: Variant) -> float:
+    """How much higher a count is than in the base, as a share of that. 0 unless the difference is significant."""
+    more = paired_difference(counts(tried), usual := counts(base))
     return max(more.mean or 0, 0) / (sum(usual) / len(usual) or 1) if more.significant else 0
 
 
@@ -185,8 +204,7 @@ def _shortfall(constraint: Requirement, value: float | None) -> float:
 
 def _verdict(model: Model, winner: Outcome, rival: Outcome | None = None) -> tuple[bool, str]:
     settings, objective = model.optimisation, response_named(model, model.optimisation.objective)
-    unit = unit_of(model, objective)
-    measured = format_estimate(winner.responses[objective.name], unit) + ("%" if unit == "%" else f" {unit}".rstrip())
+    measured = format_response(model, objective, winner.responses[objective.name])
     sentences = [f"Best: {winner.name}.", f"On fresh random numbers, {objective.name} is {measured}."]
     holds = not _score(model, winner.responses).shortfall
     sentences += filter(None, (_doubt(model, constraint, winner) for constraint in settings.constraints))

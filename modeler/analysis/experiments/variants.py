@@ -59,7 +59,7 @@ def format_values(values: Mapping[str, Any]) -> str:
 
 
 class Variant:
-    """One scenario, and what its replications have given so far. Only `values` grows with their number."""
+    """One scenario, and what its replications have given so far. Only `values` and `unfinished` grow with them."""
 
     def __init__(self, name: str, snapshot: Snapshot, keeps_figures: bool = False) -> None:
         self.name, self.snapshot, self.keeps_figures = name, snapshot, keeps_figures
@@ -67,6 +67,8 @@ class Variant:
         self.values: dict[str, list[float | None]] = {response.name: [] for response in self.responses}
         self.lower_bounds: set[str] = set()
         """The responses that, in some replication, rest on cases that could not end."""
+        self.unfinished: list[float] = []
+        """How many cases could not end, in each replication."""
         self.summary = Summary()
         self.absent = {response for response in self.responses if response.figure}
         """The responses of a partition or label value that has not turned up, and so may be misspelt."""
@@ -82,6 +84,7 @@ class Variant:
         for name, value in values.items():
             self.values[name].append(value)
         self.lower_bounds |= lower_bounds
+        self.unfinished.append(results.all_cases.unfinished if results.all_cases else 0)
         self.absent = {each for each in self.absent if figure_at(statistics, each.figure[:-1]) is None}
         bare = msgspec.structs.replace(results, statistics={}, all_cases=None)
         self.summary.add(replication, results if self.keeps_figures else bare)

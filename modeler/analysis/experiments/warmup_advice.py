@@ -79,7 +79,9 @@ def advise_warmup(
     measure = PeriodTotals(figure, [model.run.until * (index + 1) / _WINDOWS for index in range(_WINDOWS)])
     total, done, sums = replications_of(model), 0, np.zeros((_WINDOWS, 2))
 
-    overload = why_overloaded(_without_finite_arrivals(snapshot), snapshot.data)
+    # Those who stay on offer more hours than their shifts, so only the longer run can tell whether they keep up.
+    stays = any(resource.at_shift_end == "stay" for resource in model.resources)
+    overload = None if stays else why_overloaded(_without_finite_arrivals(snapshot), snapshot.data)
 
     def advice() -> WarmupAdvice:
         found = _advice(measure, sums, done, model)

@@ -23,8 +23,10 @@ from modeler.analysis.results.wording import format_change
 from modeler.model.checks.experiments import response_name_faults
 from modeler.model.edits.naming import free_name
 from modeler.model.elements.experiments import BASE, Response
+from modeler.model.elements.resources import Resource
+from modeler.model.equipment import has_costs
 from modeler.model.model import Model
-from modeler.model.responses import loss_figures, response_named
+from modeler.model.responses import TOTAL_COST, loss_figures, response_named, with_figures
 from modeler.model.snapshot import Snapshot
 
 MOST_TRIED = 20
@@ -40,6 +42,8 @@ class Suggestion(Struct, frozen=True):
     """Whether it makes the response significantly better. For the cycle time, losing fewer cases counts first."""
     difference: Difference
     relief: Relief
+    cost: Difference | None = None
+    """The change in the total cost. None if nothing in the model costs money."""
 
 
 class Ranking(Struct, frozen=True):
@@ -61,6 +65,8 @@ def what_would_help(
     """Tries additions of capacity and ranks them by the response of that name, by default the first."""
     model, numbers = snapshot.model, range(1, replications_of(snapshot.model) + 1)
     require(snapshot, response_name_faults(model, (), response))
+    model = with_figures(model, [TOTAL_COST] if has_costs(model) else [])
+    snapshot = dataclasses.replace(snapshot, model=model)
     judge, base = response_named(model, response), Variant(BASE, snapshot, keeps_figures=True)
     for _ in run_variants([base], numbers, workers, stage(workers.progress, 0, 0.2)):
         pass
@@ -74,6 +80,10 @@ def what_would_help(
     notes = []
     if len(found) > MOST_TRIED:
         notes.append(f"Of {len(found)} candidates, the {MOST_TRIED} with the longest queues were tried.")
+    raised = (model.by_id[relief.element_id] for relief in reliefs.values())
+    unpaid = list(dict.fromkeys(each.name for each in raised if isinstance(each, Resource) and not each.wage))
+    if unpaid and has_costs(model):
+        notes.append(f"Without a wage, one more {' or '.join(unpaid)} costs nothing while it is idle.")
 
     def ranking() -> Ranking:
         return _rank(model, judge, reliefs, compare([base, *variants], notes))
@@ -92,6 +102,7 @@ def _rank(model: Model, judge: Response, reliefs: dict[str, Relief], comparison:
     sign = -1 if judge.better == "higher" else 1
     figures = loss_figures(model)
     losses = [each for each in comparison.responses if each.figure in figures and each != judge]
+    total_cost = next((each for each in comparison.responses if each.figure == TOTAL_COST), None)
     suggestions = []
     for outcome in comparison.scenarios[1:]:
         if outcome.replications == comparison[BASE].replications and _changes_nothing(outcome):
@@ -105,7 +116,10 @@ def _rank(model: Model, judge: Response, reliefs: dict[str, Relief], comparison:
                 if judge.figure[:2] == ("cases", "cycle_time") and not change.at_least:
                     # Losing cases shortens the mean, and serving them lengthens it.
                     helps = (fewer.mean or 0) < 0
-        suggestions.append(Suggestion(outcome.name, sentence, helps, change, reliefs[outcome.name]))
+        cost = outcome.differences[total_cost.name] if total_cost else None
+        if total_cost and cost and total_cost != judge:
+            sentence += f"; {format_change(model, total_cost, cost)}"
+        suggestions.append(Suggestion(outcome.name, sentence, helps, change, reliefs[outcome.name], cost))
     suggestions.sort(key=lambda s: (not s.helps, inf if s.difference.mean is None else sign * s.difference.mean))
     if comparison[BASE].responses[judge.name].at_least:
         verdict = f'There is no verdict on "{judge.name}", since some cases cannot end. See the warnings for why.'

@@ -4,15 +4,20 @@ from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
 from modeler.engine.reporting.results import Results
+from modeler.model.checks.known_names import requested
 from modeler.model.elements.base import Element
-from modeler.model.elements.blocks import Activity
+from modeler.model.elements.blocks import Activity, EnterZone
 from modeler.model.elements.collections import Join
+from modeler.model.elements.resources import Material, Resource
 from modeler.model.elements.zones import Zone
+from modeler.model.equipment import resources_kept_if_blocked
 from modeler.model.loads.means import Means
 from modeler.model.model import Model
 from modeler.model.reachability import reached
 
 _SATURATED = 0.85
+_AT_WORK = ("processing", "setup", "travelling_empty", "travelling_loaded")
+_STOPPED = ("down", "maintenance")
 
 
 class Scarce(NamedTuple):
@@ -24,13 +29,32 @@ class Scarce(NamedTuple):
     time_open: float
     """The share of the time in which it is open."""
     load: float | None
-    """The share of its capacity that is at work while it is open, where that is known."""
+    """The share of its capacity that is at work or stopped while it is open, where that is known."""
     present: float
     """How many tokens wait for it or have it on average, open or not."""
+    states: Mapping[str, float] = {}
+    """For a resource, the share of its time in each state: that of its busiest pool, if it has allocations."""
+    holds_up: "Scarce | None" = None
+    """For a bottleneck whose queue forms elsewhere: where it does."""
 
     @property
     def waiting_caused(self) -> float:
         return self.waiting * self.time_open
+
+    @property
+    def is_saturated(self) -> bool:
+        return (self.load or 0) >= _SATURATED
+
+    @property
+    def has_usual_queue(self) -> bool:
+        """Whether its load can explain its queue: that is at most twice what a single server with random times has."""
+        load = self.load or 0
+        return self.waiting * (1 - load) <= 2 * load**2
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether it hardly does anything but process or stand idle."""
+        return sum(share for state, share in self.states.items() if state not in ("processing", "idle")) < 0.005
 
 
 class Collecting(NamedTuple):
@@ -46,15 +70,44 @@ class Collecting(NamedTuple):
 def bottleneck(model: Model, results: Results) -> Scarce | None:
     """Where tokens wait most, unless that is itself held up by something busier. None if nothing waits."""
     scarce = {each.element.name: each for each in _scarce(model, results)}
-    longest = max(scarce.values(), key=lambda each: each.waiting_caused, default=None)
+    explained = {name for material in short_materials(model, results) for name in _needed_with(model, material)}
+    queues = (each for name, each in scarce.items() if name not in explained or each.has_usual_queue)
+    longest = max(queues, key=lambda each: each.waiting_caused, default=None)
     if longest is None or not longest.waiting_caused:
         return None
-    if isinstance(longest.element, Zone):
-        causes = [each for each in scarce.values() if (each.load or 0) >= _SATURATED] or [longest]
-    else:
-        names = reached([longest.element.name], lambda name: _held_up_by(model, name))
-        causes = [each for name, each in scarce.items() if name in names]
-    return max(causes, key=lambda each: (round(each.load or 0, 2), each.waiting_caused))
+    saturated = [each for each in scarce.values() if each.is_saturated]
+    names = reached([longest.element.name], lambda name: _held_up_by(model, name, scarce))
+    causes = [each for name, each in scarce.items() if name in names]
+    causes = [each for each in causes if each.states.get("blocked", 0) <= (each.load or 0)] or causes
+    if any(isinstance(each.element, Zone) for each in causes):
+        causes = saturated or causes
+    found = max(causes, key=lambda each: (round(each.load or 0, 2), not each.is_plain, each.waiting_caused))
+    return found._replace(holds_up=longest) if longest.waiting_caused > 2 * found.waiting_caused else found
+
+
+def short_materials(model: Model, results: Results) -> list[Material]:
+    """The materials whose lack holds work up, the longest queue first.
+
+    Not so one that is needed with something saturated: its stock need not cover all who queue for that.
+    """
+    statistics = results.statistics["materials"]
+    saturated = {each.element.name for each in _scarce(model, results) if each.is_saturated}
+    found = [
+        material
+        for material in model.materials
+        if (figures := statistics[material.name])["request_content"]["mean"]
+        and figures["fill_rate"] is not None
+        and figures["fill_rate"] < 0.995
+        and saturated.isdisjoint(_needed_with(model, material))
+    ]
+    return sorted(found, key=lambda material: -statistics[material.name]["request_content"]["mean"])
+
+
+def _needed_with(model: Model, material: Material) -> Iterator[str]:
+    """The blocks that consume a material, and the resources that they request."""
+    for block in model.blocks:
+        if any(portion.material == material.name for portion in getattr(block, "consumes", ())):
+            yield from (block.name, *requested(getattr(block, "resources", ())))
 
 
 def longest_collection(model: Model, results: Results, scarce: Scarce | None) -> Collecting | None:
@@ -85,16 +138,34 @@ def _collecting(model: Model, results: Results) -> Iterator[Collecting]:
                 yield Collecting(block, waiting, max(waiting - requests * tokens_each, 0))
 
 
-def _held_up_by(model: Model, name: str) -> Iterator[str]:
-    """The resources that an activity needs and the blocks that can block it; for a resource, those needed with it."""
+def _held_up_by(model: Model, name: str, scarce: Mapping[str, Scarce]) -> Iterator[str]:
+    """The names of the blocks, resources and zones for which an element may have to wait in turn."""
     element = model.by_name.get(name)
     if isinstance(element, Activity):
         yield from _needs(element)
-        if element.wait_for_output:
-            yield from (flow.to for flow in model.flows_from[name] if flow.outlet == "out")
-    else:
-        for needs in (_needs(block) for block in model.blocks if isinstance(block, Activity)):
-            yield from needs if name in needs else ()
+        yield from _next_blocks(model, name) if element.wait_for_output else ()
+    elif isinstance(element, EnterZone):
+        yield element.zone
+    elif isinstance(element, Resource):
+        for block in model.blocks:
+            if isinstance(block, Activity):
+                yield from needs if name in (needs := _needs(block)) else ()
+                yield from _next_blocks(model, block.name) if name in resources_kept_if_blocked(model, block) else ()
+        if scarce[name].states.get("waiting", 0) > 0.1:
+            yield from (each for each in _used_later(model, name) if each in scarce and scarce[each].is_saturated)
+
+
+def _next_blocks(model: Model, name: str) -> list[str]:
+    return [flow.to for flow in model.flows_from[name] if flow.outlet == "out"]
+
+
+def _used_later(model: Model, resource: str) -> Iterator[str]:
+    """The blocks that tokens may come to from where they get the resource, and what is requested there."""
+    takers = (block.name for block in model.blocks if resource in requested(getattr(block, "resources", ())))
+    for name in reached(takers, lambda name: _next_blocks(model, name)):
+        yield name
+        if isinstance(block := model.by_name[name], Activity):
+            yield from requested((*block.resources, *(block.setup.resources if block.setup else ())))
 
 
 def _needs(activity: Activity) -> list[str]:
@@ -105,22 +176,30 @@ def _when_open(figures: Mapping[str, Any], key: str, level: str) -> float:
     return (figures[key] if key in figures else figures[level]["mean"]) or 0
 
 
+def _of_resource(resource: Resource, figures: Mapping[str, Any]) -> Scarce:
+    pools = (figures, *(figures["allocations"][each.lane] for each in resource.allocations))
+    states = max(
+        ({state: share or 0 for state, share in pool["states"].items()} for pool in pools),
+        key=lambda shares: sum(shares[state] for state in (*_AT_WORK, *_STOPPED)),
+    )
+    at_work = sum(states[state] for state in _AT_WORK)
+    if resource.schedule is None and not resource.allocations and (held := figures["content"]["mean"]):
+        at_work *= _when_open(figures, "content_when_open", "content") / held  # It is on offer at night too.
+    return Scarce(
+        resource,
+        _when_open(figures, "waiting_when_open", "request_content"),
+        figures.get("time_open", 1) or 0,
+        min(at_work + sum(states[state] for state in _STOPPED), 1) or None,
+        figures["request_content"]["mean"] + figures["content"]["mean"],
+        states,
+    )
+
+
 def _scarce(model: Model, results: Results) -> Iterator[Scarce]:
     statistics, means = results.statistics, Means(model)
     length = results.end_time - (model.run.warmup if results.end_time > model.run.warmup else 0)
     for resource in model.resources:
-        figures = statistics["resources"][resource.name]
-        pools = (figures, *(figures["allocations"][each.lane] for each in resource.allocations))
-        load = max(filter(None, (pool["utilization"] for pool in pools)), default=None)
-        if resource.schedule is None and not resource.allocations and (units := figures["on_shift"]["mean"]):
-            load = min(_when_open(figures, "content_when_open", "content") / units, 1)  # It is on offer at night too.
-        yield Scarce(
-            resource,
-            _when_open(figures, "waiting_when_open", "request_content"),
-            figures.get("time_open", 1) or 0,
-            load,
-            figures["request_content"]["mean"] + figures["content"]["mean"],
-        )
+        yield _of_resource(resource, statistics["resources"][resource.name])
     for zone in model.zones:
         figures = statistics["zones"][zone.name]
         waiting, time_open = _when_open(figures, "waiting_when_open", "request_content"), figures.get("time_open", 1)

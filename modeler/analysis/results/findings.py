@@ -1,25 +1,32 @@
 """What the figures of a run say, and how far to trust them, in sentences."""
 
 from collections.abc import Iterator, Mapping
+from math import isclose
 from typing import Any, Literal, NamedTuple
 
-from modeler.analysis.results.bottleneck import bottleneck, longest_collection
+from modeler.analysis.results.bottleneck import Scarce, bottleneck, longest_collection, short_materials
 from modeler.analysis.results.headline import headline
 from modeler.engine.reporting.growing_queues import growing_queue_in
 from modeler.engine.reporting.results import Results
+from modeler.engine.reporting.waits import listed
 from modeler.model.elements.base import Element
 from modeler.model.elements.blocks import Sink
 from modeler.model.elements.collections import Gate, Join
+from modeler.model.figure_specs import STATE_TITLES
 from modeler.model.figures import rounded
 from modeler.model.model import Model
+from modeler.model.money import format_money
 
 _AWAITED: dict[type, str] = {Join: "a partner", Gate: "the gate to open"}
+_MOST_NAMED = 3
 
 
 class Finding(NamedTuple):
     """One remark on the results of a run, with the element that it is about, if any."""
 
-    kind: Literal["cases", "sink", "collection", "bottleneck", "growing", "warning", "replication"]
+    kind: Literal[
+        "cases", "sink", "cost", "overtime", "material", "collection", "bottleneck", "growing", "warning", "replication"
+    ]
     text: str
     element: Element | None = None
 
@@ -30,7 +37,12 @@ class Finding(NamedTuple):
 
 def findings(model: Model, results: Results) -> list[Finding]:
     """The times are those of all cases where the results have them."""
-    found = [*_cases(model, headline(results)), *_bottleneck(model, results)]
+    found = [
+        *_cases(model, headline(results)),
+        *_costs(model, results),
+        *_overtime(model, results),
+        *_bottleneck(model, results),
+    ]
     for text in results.warnings:
         name = growing_queue_in(text)
         found.append(Finding("growing", text, model.by_name.get(name)) if name else Finding("warning", text))
@@ -77,8 +89,38 @@ def _cases(model: Model, results: Results) -> Iterator[Finding]:
             yield Finding("sink", f"{sink.name}: {rounded(count)}{share}, after {_times(model, times)}.", sink)
 
 
+def _costs(model: Model, results: Results) -> Iterator[Finding]:
+    if (costs := results.statistics.get("costs")) and costs["total"]:
+        text = f"The total cost is {format_money(model, costs['total'])}"
+        text += (
+            "."
+            if costs["per_case"] is None
+            else f", or {format_money(model, costs['per_case'])} for each finished case."
+        )
+        if costs["wages"]:
+            wages = format_money(model, costs["wages"])
+            text += " All of it is wages." if isclose(costs["wages"], costs["total"]) else f" Wages are {wages} of it."
+        yield Finding("cost", text)
+
+
+def _overtime(model: Model, results: Results) -> Iterator[Finding]:
+    worked = {name: time for name, each in results.statistics["resources"].items() if (time := each.get("overtime"))}
+    if most := sorted(worked, key=lambda name: -worked[name]):
+        parts = [f"{rounded(worked[name])} {model.time_unit} by {name}" for name in most[:_MOST_NAMED]]
+        parts += ["less by others"] if most[_MOST_NAMED:] else []
+        yield Finding("overtime", f"Overtime, over all units: {listed(parts)}.", model.by_name[most[0]])
+
+
 def _bottleneck(model: Model, results: Results) -> Iterator[Finding]:
     found, opening = bottleneck(model, results), "The"
+    for material in short_materials(model, results)[:_MOST_NAMED]:
+        figures = results.statistics["materials"][material.name]
+        text = (
+            f"A lack of {material.name} holds work up: {figures['fill_rate']:.0%} of its requests were served at once,"
+            f" and on average {figures['request_content']['mean']:,.2f} tokens wait for it."
+        )
+        yield Finding("material", text, material)
+        opening = "Apart from that, the"
     if collection := longest_collection(model, results, found):
         block, waiting, collecting = collection
         some = f" there, about {collecting:,.2f} of them" if waiting - collecting >= 0.005 else ""
@@ -87,8 +129,18 @@ def _bottleneck(model: Model, results: Results) -> Iterator[Finding]:
         yield Finding("collection", text, block)
         opening = "Apart from that, the"
     if found:
-        hours = "in open hours " if found.time_open < 1 else ""
-        busy = "" if found.load is None else f"it is {found.load:.0%} busy, and "
-        queue = f"on average {found.waiting:,.2f} tokens wait for it"
-        text = f"{opening} bottleneck is {found.element.name}: {hours}{busy}{queue}."
-        yield Finding("bottleneck", text, found.element)
+        yield Finding("bottleneck", f"{opening} bottleneck is {found.element.name}{_why(found)}", found.element)
+
+
+def _why(found: Scarce) -> str:
+    """The rest of the sentence that names the bottleneck: how busy it is, and who waits."""
+    facts = [] if found.load is None or not found.is_plain else [f"it is {found.load:.0%} busy"]
+    if found.waiting >= 0.005 or not found.holds_up:
+        facts.append(f"on average {found.waiting:,.2f} tokens wait for it")
+    text = f": {'in open hours ' if found.time_open < 1 else ''}{', and '.join(facts)}." if facts else "."
+    if not found.is_plain:
+        shares = ((found.states[state], title) for state, title in STATE_TITLES.items())
+        text += f" Its time is {listed([f'{share:.0%} {title}' for share, title in shares if share >= 0.005])}."
+    if behind := found.holds_up:
+        text += f" It holds up {behind.element.name}, for which on average {behind.waiting:,.2f} tokens wait."
+    return text

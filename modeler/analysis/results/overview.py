@@ -1,6 +1,7 @@
 """The main figures of a run, chosen and arranged as tables. The terminal and the reports show the same."""
 
 from collections.abc import Iterator
+from functools import partial
 from typing import Any, NamedTuple
 
 from modeler.analysis.experiments.comparison import Estimate
@@ -8,13 +9,21 @@ from modeler.analysis.results import wording
 from modeler.analysis.results.headline import is_lower_bound
 from modeler.engine.reporting.results import Results
 from modeler.model.fields import FigurePath
-from modeler.model.figure_specs import FIGURE_SPECS
-from modeler.model.figures import figure_at, format_figure
+from modeler.model.figure_specs import FIGURE_SPECS, Column, spec_of
+from modeler.model.figures import figure_at, figure_words, format_figure, is_money
+from modeler.model.model import Model
 
 _TALLY = {"Count": "count", "Mean": "mean", "Min": "min", "Median": "p50", "95%": "p95", "Max": "max"}
 _LEVEL = {"Mean": "mean", "Min": "min", "Max": "max", "At end": "current"}
-_MEASURES = {"Cases": _TALLY, "Tallies": _TALLY, "Variables": _LEVEL}
-"""The columns of the tables in which each row is one tally or level."""
+_MEASURES = {
+    "Cases": _TALLY,
+    "Tallies": _TALLY,
+    "Variables": _LEVEL,
+    **{title: {"Amount": ""} for title in ("Costs", "Costs by activity", "Costs by lane")},
+}
+"""The columns of the tables in which each row is one tally, level or number."""
+
+Row = tuple[str, FigurePath]
 
 
 class Overview(NamedTuple):
@@ -29,17 +38,43 @@ class Overview(NamedTuple):
 def overviews(statistics: dict[str, Any]) -> Iterator[Overview]:
     """The tables of main figures for these statistics, without empty tables and columns."""
     for title, rows in _sections(statistics):
-        columns = _MEASURES.get(title) or _columns(title)
-        steps = {heading: key.split(".") for heading, key in columns.items()}
-        filled = [h for h in steps if any(figure_at(statistics, (*path, *steps[h])) is not None for _, path in rows)]
+        shown: dict[str, list[FigurePath]] = {}
+        for key, column in _columns(title):
+            steps = [*filter(None, (*key.split("."), column.measure))]
+            paths = [(*path, *steps) for _, path in rows]
+            values = [figure_at(statistics, path) for path in paths]
+            if any(values) if column.is_optional else any(value is not None for value in values):
+                shown[column.heading] = paths
         if rows:
-            yield Overview(title, filled, [(name, [(*path, *steps[h]) for h in filled]) for name, path in rows])
+            cells = [(name, [paths[index] for paths in shown.values()]) for index, (name, _) in enumerate(rows)]
+            yield Overview(title, list(shown), cells)
 
 
-def format_estimate(results: Results, path: FigurePath) -> str:
+def rows_of_states(statistics: dict[str, Any]) -> list[Row]:
+    """The name and path of each pool with states. Empty if all only process or are idle, which utilization tells."""
+    rows = _rows(statistics, "resources.*", "resources.*.allocations.*")
+    states = {row: figure_at(statistics, (*row[1], "states")) or {} for row in rows}
+    seen = {state for shares in states.values() for state, share in shares.items() if share}
+    return [row for row in rows if any(states[row].values())] if seen - {"processing", "idle"} else []
+
+
+def rows_of_costs(statistics: dict[str, Any], breakdown: str) -> list[Row]:
+    """The name and path of each cost "by_activity" or "by_lane" that is not 0, the largest first."""
+    rows = [row for row in _rows(statistics, f"costs.{breakdown}.*") if figure_at(statistics, row[1])]
+    rows.sort(key=lambda row: -figure_at(statistics, row[1]))
+    total, rest = (figure_at(statistics, ("costs", key)) or 0 for key in ("total", "unassigned"))
+    if rows and breakdown == "by_activity" and abs(rest) > 1e-9 * abs(total):
+        rows.append((spec_of("costs.unassigned").title.capitalize(), ("costs", "unassigned")))
+    return rows
+
+
+def format_estimate(model: Model, results: Results, path: FigurePath) -> str:
     """A figure as text, with its half-width if it has one."""
     mean, half_width = figure_at(results.statistics, path), figure_at(results.half_widths, path)
-    if is_lower_bound(results.statistics, path) and path[-1] != "stdev":
+    at_least = is_lower_bound(results.statistics, path) and path[-1] != "stdev"
+    if is_money(path):
+        return wording.format_cost(model, Estimate(mean, half_width, results.replications, at_least))
+    if at_least:
         return f"at least {format_figure(path, mean)}"
     if not half_width:
         return format_figure(path, mean)
@@ -58,23 +93,27 @@ def _under(statistics: dict[str, Any], *pattern: str) -> list[FigurePath]:
     return paths
 
 
-def _columns(table: str) -> dict[str, str]:
-    """By heading, the dotted path of each figure that is declared for this table."""
-    declared = ((spec.key, column) for spec in FIGURE_SPECS.values() for column in spec.columns)
-    return {column.heading: f"{key}.{column.measure}".rstrip(".") for key, column in declared if table in column.tables}
+def _columns(table: str) -> list[tuple[str, Column]]:
+    """Each column of a table, after the key of its figure. The key is empty where the row is the figure."""
+    if table in _MEASURES:
+        return [("", Column(heading, (table,), measure)) for heading, measure in _MEASURES[table].items()]
+    return [(spec.key, column) for spec in FIGURE_SPECS.values() for column in spec.columns if table in column.tables]
 
 
-def _sections(statistics: dict[str, Any]) -> Iterator[tuple[str, list[tuple[str, FigurePath]]]]:
-    def rows(*patterns: str, name: str = "") -> list[tuple[str, FigurePath]]:
-        found = []
-        for steps in (pattern.split(".") for pattern in patterns):
-            for path in _under(statistics, *steps):
-                names = [part for part, step in zip(path, steps, strict=True) if step == "*"]
-                found.append((name.format(*names) if name else " › ".join(names), path))
-        return found
+def _rows(statistics: dict[str, Any], *patterns: str, name: str = "") -> list[Row]:
+    """A row for each path of these forms. It is named after what stands for each "*", by the format `name` if given."""
+    found = []
+    for steps in (pattern.split(".") for pattern in patterns):
+        for path in _under(statistics, *steps):
+            names = [part for part, step in zip(path, steps, strict=True) if step == "*"]
+            found.append((name.format(*names) if name else " › ".join(names), path))
+    return found
 
+
+def _sections(statistics: dict[str, Any]) -> Iterator[tuple[str, list[Row]]]:
+    rows = partial(_rows, statistics)
     times = [
-        (name.replace("_", " ").capitalize(), path)
+        ((figure_words(path) if is_money(path) else name.replace("_", " ")).capitalize(), path)
         for name, path in rows("cases.*")
         if figure_at(statistics, (*path, "count"))
     ]
@@ -86,7 +125,12 @@ def _sections(statistics: dict[str, Any]) -> Iterator[tuple[str, list[tuple[str,
     yield "Zones", rows("zones.*", "zones.*.subsets.*", "zones.*.subsets.*.partitions.*")
     yield "Calculations", rows("zones.*.subsets.*.calculations.*")
     yield "Resources", rows("resources.*", "resources.*.allocations.*")
+    yield "Resource states", rows_of_states(statistics)
     yield "Materials", rows("materials.*")
+    totals = (path for _, path in rows("costs.total", "costs.wages", "costs.per_case") if figure_at(statistics, path))
+    yield "Costs", [(figure_words(path).capitalize(), path) for path in totals]
+    yield "Costs by activity", rows_of_costs(statistics, "by_activity")
+    yield "Costs by lane", rows_of_costs(statistics, "by_lane")
     yield "Tallies", rows("tallies.*") + rows("by.*.*.tallies.*", name="{2}, {0} = {1}")
     yield "Service levels", rows("service_levels.*") + rows("by.*.*.service_levels.*", name="{2}, {0} = {1}")
     yield "Variables", rows("variables.*")

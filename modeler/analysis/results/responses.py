@@ -21,7 +21,7 @@ from modeler.model.problems import ModelError, suggest
 from modeler.model.responses import formula_value, response_for, responses_of
 from modeler.model.snapshot import Snapshot
 
-_SECTIONS = "|".join(("cases", *NAMED_SECTIONS, "by"))
+_SECTIONS = "|".join(("cases", "costs", *NAMED_SECTIONS, "by"))
 
 
 def read_responses(
@@ -48,7 +48,7 @@ def read_responses(
 
 
 def _read(statistics: dict[str, Any], figure: FigurePath) -> float | None:
-    if (branch := figure_at(statistics, figure[:-1])) is not None:
+    if figure[-1] in (branch := figure_at(statistics, figure[:-1]) or {}):
         value: float | None = branch[figure[-1]]
         return value
     return value_if_absent(figure[-1], spec_of(steps_of(figure).figure).is_tally)
@@ -84,6 +84,8 @@ def figure_fault(offered: Mapping[str, Any], figure: FigurePath) -> str | None:
         if figure[3] in ("tallies", "service_levels") or figure[-2] in (*CASE_FIGURES, "wait"):
             return figure_fault(offered, figure[3:])
         return "Only the times and cost of cases, waits, tallies and service levels are broken down by a label."
+    if figure[0] == "costs" and "costs" not in offered:
+        return "Nothing in the model costs money. Give a resource a wage, or an activity a cost."
     partition = next((place for kind, place in steps_of(figure).names if kind == "partitions"), None)
     if partition and figure_at(offered, figure[:partition]) is not None:
         figure = figure[: partition - 1] + figure[partition + 1 :]

@@ -7,6 +7,7 @@ from typing import Any
 
 from modeler.analysis.results.intervals import Sample
 from modeler.engine.reporting.results import AllCases, Results
+from modeler.model.figure_specs import STATE_TITLES
 from modeler.model.figures import whole_if_possible
 from modeler.model.natural_order import natural_key
 
@@ -15,8 +16,9 @@ _NAME_OR_NUMBERS = re.compile(r'("[^"]*")| This happened [\d,]+ times\.|\d[\d,. 
 
 
 def value_if_absent(name: str, is_of_tally: bool) -> float | None:
-    """The value of a figure of a partition or label value that never turned up: counts are 0, and means unknown."""
-    return None if name == "share" or (is_of_tally and name not in ("count", "unfinished")) else 0
+    """The value of a figure of a partition, label value or unit that never turned up: counts are 0, others unknown."""
+    is_share = name in ("share", "utilization") or name in STATE_TITLES
+    return None if is_share or (is_of_tally and name not in ("count", "unfinished")) else 0
 
 
 class _Branch:

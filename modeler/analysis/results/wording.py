@@ -4,8 +4,9 @@ from math import floor, log10
 
 from modeler.analysis.experiments.comparison import Comparison, Difference, Estimate
 from modeler.model.elements.experiments import Response
-from modeler.model.figures import figure_unit, rounded
+from modeler.model.figures import figure_unit, is_money, rounded
 from modeler.model.model import Model
+from modeler.model.money import format_money, with_currency
 
 HOW_TO_READ = (
     "Scenarios share their random numbers, and differences are paired. A difference is significant when its 95%"
@@ -24,7 +25,8 @@ def scale_of(unit: str) -> int:
 
 def heading_of(model: Model, response: Response) -> str:
     unit = unit_of(model, response)
-    return f"{response.name} ({unit})" if unit == model.time_unit or unit == "%" else response.name
+    is_needed = unit in (model.time_unit, "%") or (unit and is_money(response.figure))
+    return f"{response.name} ({unit})" if is_needed else response.name
 
 
 def format_estimate(found: Estimate, unit: str = "", signed: bool = False) -> str:
@@ -40,6 +42,25 @@ def format_estimate(found: Estimate, unit: str = "", signed: bool = False) -> st
     else:
         text = rounded(abs(mean)) + (f" ± {half_width:.2g}" if half_width > 1e-9 * abs(mean) else "")
     return ("−" if mean < 0 else "+" if signed and mean else "") + text
+
+
+def format_cost(model: Model, found: Estimate, signed: bool = False) -> str:
+    """An estimate of an amount of money, with the currency."""
+    if found.mean is None:
+        return ""
+    if "±" in (text := format_estimate(found, signed=signed)):
+        return with_currency(model, text)
+    return ("at least " if found.at_least else "+" if signed and found.mean > 0 else "") + format_money(
+        model, found.mean
+    )
+
+
+def format_response(model: Model, response: Response, found: Estimate) -> str:
+    """An estimate with its unit, for a sentence."""
+    if is_money(response.figure):
+        return format_cost(model, found)
+    unit = unit_of(model, response)
+    return format_estimate(found, unit) + ("%" if unit == "%" else f" {unit}".rstrip())
 
 
 def judgement(response: Response, change: Difference) -> str:
@@ -67,9 +88,11 @@ def format_change(model: Model, response: Response, change: Difference) -> str:
     if verdict in ("", "same"):
         return f"{name} stays the same" if verdict else f"too few values of {name} to tell"
     words = {"%": " percentage points", model.time_unit: f" {unit}"}.get(unit, "")
+    is_cost = is_money(response.figure)
+    signed = format_cost(model, change, signed=True) if is_cost else format_estimate(change, unit, signed=True)
     if not change.significant:
-        return f"no significant change in {name} ({format_estimate(change, unit, signed=True)}{words})"
-    size = format_estimate(change, unit).removeprefix("−")
+        return f"no significant change in {name} ({signed}{words})"
+    size = signed.lstrip("+−")
     return f"{name} {size}{words} {'less' if (change.mean or 0) < 0 else 'more'}"
 
 

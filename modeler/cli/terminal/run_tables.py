@@ -26,6 +26,8 @@ def print_results(model: Model, results: Results) -> None:
         console.print(Text.assemble(("Warning: " if finding.warns else "", "bold yellow"), finding.text))
     results = headline(results)
     for title, headings, rows in overviews(results.statistics):
-        cells = ([name, *(format_estimate(results, path) for path in paths)] for name, paths in rows[:_MOST_ROWS])
+        cells = (
+            [name, *(format_estimate(model, results, path) for path in paths)] for name, paths in rows[:_MOST_ROWS]
+        )
         more = f"and {len(rows) - _MOST_ROWS:,} more, which --json gives" if len(rows) > _MOST_ROWS else None
         print_table(console, [title, *headings], cells, more)

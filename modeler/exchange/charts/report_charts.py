@@ -13,6 +13,8 @@ from modeler.model.fields import Point
 from modeler.model.figures import rounded
 
 _WIDTH, _HEIGHT, _ROW = 480, 250, 26
+_TINT = 0.6
+"""The opacity of a bar that has text on it."""
 
 
 class Bar(NamedTuple):
@@ -40,6 +42,39 @@ def bar_chart(title: str, bars: Sequence[Bar], least_reach: float = 0) -> str:
             low, high = left + scale * max(0, value - half_width), left + scale * (value + half_width)
             picture.line(((low, y - 4), (low, y + 4), (low, y), (high, y), (high, y - 4), (high, y + 4)), "text")
         picture.text((left + room + 8, y), text, "start", "text")
+    return picture.svg()
+
+
+def stacked_bar_chart(title: str, stacks: Sequence[tuple[str, Sequence[Bar]]]) -> str:
+    """Draws a named horizontal bar for each stack of shares that add up to 1, and a legend, as SVG."""
+    left = 10 + min(160, max(width_of(name, TEXT_SIZE) for name, _ in stacks))
+    roles = {
+        piece.name: piece.role
+        for pieces in zip(*(s for _, s in stacks), strict=True)
+        for piece in pieces
+        if piece.value
+    }
+    legend, x, y = [], 2.0, 4 + _ROW * (len(stacks) + 0.6)
+    for name, role in roles.items():
+        width = 30 + width_of(name, TEXT_SIZE)
+        x, y = (x, y) if x + width <= _WIDTH else (2, y + 18)
+        legend.append((x, y, name, role))
+        x += width
+    picture = Picture(title, (_WIDTH, y + 12), LIGHT)
+    for index, (owner, pieces) in enumerate(stacks):
+        x, y = left, 4 + _ROW * (index + 0.5)
+        picture.text((left - 8, y), shortened(owner, TEXT_SIZE, 160), "end", "text")
+        for piece in (piece for piece in pieces if piece.value):
+            width, share = (_WIDTH - left - 2) * piece.value, f"{piece.value:.0%}"
+            picture.bar(
+                (x, y - 9), (x + max(width - 1, 0), y + 9), piece.role, _TINT, f"{owner}, {piece.name}: {piece.text}"
+            )
+            if width > width_of(share, TEXT_SIZE) + 4:
+                picture.text((x + width / 2, y), share, role="text")
+            x += width
+    for x, y, name, role in legend:
+        picture.bar((x, y - 5), (x + 10, y + 5), role, _TINT)
+        picture.text((x + 15, y), name, "start", "text")
     return picture.svg()
 
 

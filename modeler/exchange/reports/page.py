@@ -9,16 +9,16 @@ from markupsafe import Markup
 from modeler.analysis.experiments.variants import format_values
 from modeler.analysis.results import wording
 from modeler.analysis.results.headline import headline
-from modeler.analysis.results.overview import format_estimate, overviews
+from modeler.analysis.results.overview import format_estimate, overviews, rows_of_costs, rows_of_states
 from modeler.assets import RESOURCES
 from modeler.diagram.rendering.colours import LIGHT
 from modeler.diagram.rendering.renderer import CASE_PART_INKS
 from modeler.diagram.rendering.svg import to_svg
-from modeler.exchange.charts.report_charts import Bar, bar_chart, histogram_chart, time_chart
+from modeler.exchange.charts.report_charts import Bar, bar_chart, histogram_chart, stacked_bar_chart, time_chart
 from modeler.exchange.reports.report import Report, format_fact
 from modeler.model.fields import FigurePath
-from modeler.model.figure_specs import spec_of
-from modeler.model.figures import figure_at, figure_unit
+from modeler.model.figure_specs import STATE_TITLES, spec_of
+from modeler.model.figures import figure_at, figure_unit, is_money
 
 _MOST_BARS = 12
 _HEADLINES = {
@@ -26,7 +26,19 @@ _HEADLINES = {
     "Mean cycle time": ("cases", "cycle_time", "mean"),
     "95% done within": ("cases", "cycle_time", "p95"),
     "Mean cases under way": ("cases", "content", "mean"),
-    "Mean cost of a case": ("cases", "cost", "mean"),
+    "Total cost": ("costs", "total"),
+    "Cost per finished case": ("costs", "per_case"),
+}
+_STATE_INKS = {
+    "processing": "busy",
+    "setup": "series0",
+    "travelling_loaded": "series1",
+    "travelling_empty": "series6",
+    "blocked": "series3",
+    "waiting": "waiting",
+    "down": "down",
+    "maintenance": "series5",
+    "idle": "idle",
 }
 
 
@@ -56,7 +68,7 @@ def to_html(report: Report, place_picture: Callable[[str, bool], str] | None = N
         scenarios=list(_scenario_rows(report)),
         how_to_read=wording.HOW_TO_READ,
         overviews=list(overviews(results.statistics)),
-        estimate=lambda path: format_estimate(results, path).replace(" ", "\u00a0"),
+        estimate=lambda path: format_estimate(model, results, path).replace(" ", "\u00a0"),
     )
 
 
@@ -65,9 +77,10 @@ def _headlines(report: Report) -> Iterator[tuple[str, str, str]]:
     results = headline(report.results)
     for title, path in _HEADLINES.items():
         value = figure_at(results.statistics, path)
-        if value or (value is not None and "cost" not in path):
-            mean, _, spread = format_estimate(results, path).partition(" ±")
-            yield title, mean, f"{'±' if spread else ''}{spread} {figure_unit(report.model, path)}".strip()
+        if value or (value is not None and not is_money(path)):
+            mean, _, spread = format_estimate(report.model, results, path).partition(" ±")
+            unit = "" if is_money(path) else figure_unit(report.model, path)
+            yield title, mean, f"{'±' if spread else ''}{spread} {unit}".strip()
 
 
 def _scenario_rows(report: Report) -> Iterator[list[tuple[str, str]]]:
@@ -93,7 +106,7 @@ def _charts(report: Report) -> Iterator[Chart]:
 
     def bar(name: str, path: FigurePath, role: str = "accent") -> Bar:
         value, half_width = (figure_at(figures, path) or 0 for figures in (results.statistics, results.half_widths))
-        return Bar(name, value, half_width, format_estimate(results, path), role)
+        return Bar(name, value, half_width, format_estimate(report.model, results, path), role)
 
     def largest(group: str, role: str, *figure: str) -> list[Bar]:
         bars = [bar(name, (group, name, *figure), role) for name in results.statistics.get(group, ())]
@@ -106,11 +119,27 @@ def _charts(report: Report) -> Iterator[Chart]:
         if len(run_history.content) > 1:
             title = f"Cases under way{which}"
             yield Chart(title, time_chart(title, run_history.content, report.model.run.warmup, unit))
+
+    def costs(breakdown: str) -> list[Bar]:
+        bars = [bar(name, path, "material") for name, path in rows_of_costs(results.statistics, breakdown)]
+        return sorted((bar for bar in bars if bar.value > 0), key=lambda bar: -bar.value)[:_MOST_BARS]
+
+    def states(pool: FigurePath) -> list[Bar]:
+        return [
+            bar(title.capitalize(), (*pool, "states", key), _STATE_INKS[key]) for key, title in STATE_TITLES.items()
+        ]
+
+    stacks = [(name, states(path)) for name, path in rows_of_states(results.statistics)]
+    if stacks := sorted(stacks, key=lambda stack: stack[1][-1].value)[:_MOST_BARS]:
+        yield Chart(title := "Where the resources' time goes", stacked_bar_chart(title, stacks))
     parts = [bar(spec_of(key).title.capitalize(), ("cases", key, "mean"), ink) for key, ink in CASE_PART_INKS.items()]
     for title, bars, least_reach in (
         (f"Where a case's time goes ({unit})", parts, 0),
         (f"Longest mean waits ({unit})", [bar for bar in largest("blocks", "waiting", "wait", "mean") if bar.value], 0),
-        ("Utilization of resources", largest("resources", "resource", "utilization"), 1),
+        ("Utilization of resources", [] if stacks else largest("resources", "resource", "utilization"), 1),
+        (f"Overtime ({unit})", [bar for bar in largest("resources", "resource", "overtime") if bar.value], 0),
+        ("Costs by activity", costs("by_activity"), 0),
+        ("Costs by lane", costs("by_lane"), 0),
         ("Service levels", largest("service_levels", "success", "share"), 1),
     ):
         if any(bar.value for bar in bars):

@@ -14,7 +14,17 @@ from modeler.analysis.results.overview import overviews
 from modeler.diagram.rendering.colours import LIGHT
 from modeler.exchange.reports.report import Report
 from modeler.model.fields import FigurePath
-from modeler.model.figures import figure_at, figure_owner, figure_paths, figure_title, figure_unit, figure_words
+from modeler.model.figures import (
+    figure_at,
+    figure_owner,
+    figure_paths,
+    figure_title,
+    figure_unit,
+    figure_words,
+    is_money,
+    is_of_unit,
+)
+from modeler.model.money import currency_of
 
 _MOST_COLUMNS, _MOST_ROWS = 16_384, 1_048_576
 _LONGEST_TEXT = 16_383
@@ -36,6 +46,8 @@ def to_xlsx(report: Report) -> bytes:
         workbook = Workbook(content, {"constant_memory": True, "tmpdir": scratch, "use_zip64": True})
         sheets = _Sheets(workbook)
         notes = [("Description", report.model.description), ("Time unit", report.model.time_unit), *report.facts()]
+        money = f" ({currency})" if (currency := currency_of(report.model)) else ""
+        notes += [("Currency", currency)] if currency else []
         sheets.add(
             "Summary",
             ["Model", report.title],
@@ -45,6 +57,10 @@ def to_xlsx(report: Report) -> bytes:
         both = [("", results.statistics), (" ±", results.half_widths)][: 1 + (results.replications > 1)]
         main: list[FigurePath] = []
         for title, headings, rows in overviews(results.statistics):
+            headings = [
+                heading + (money if all(is_money(paths[at]) for _, paths in rows) else "")
+                for at, heading in enumerate(headings)
+            ]
             header = [title, *(heading + suffix for heading in headings for suffix, _ in both)]
             sheets.add(title, header, ([name, *(figure(f, p) for p in paths for _, f in both)] for name, paths in rows))
             main += (path for _, paths in rows for path in paths if figure_at(results.statistics, path) is not None)
@@ -54,7 +70,7 @@ def to_xlsx(report: Report) -> bytes:
         lines = ([*names, *(figure(f, path) for _, f in both)] for names, path in zip(named, every, strict=True))
         sheets.add("All figures", header, lines, (30, 30, 10))
         each = list(map(headline, report.each)) or ([results] if results.replications == 1 else [])
-        paths = list(dict.fromkeys([*main, *every]))
+        paths = list(dict.fromkeys([*main, *(path for path in every if not is_of_unit(path))]))
         values = ([number, *(figure(one.statistics, path) for path in paths)] for number, one in enumerate(each, 1))
         sheets.add("Replications", ["Replication", *map(figure_title, paths)], values, (13,))
         if report.comparison:
@@ -75,7 +91,7 @@ def _add_records(sheets: "_Sheets", name: str, records: list[dict[str, Any]], wi
 
 
 def _numbers(statistics: dict[str, Any]) -> Iterator[FigurePath]:
-    for path in figure_paths(statistics):
+    for path in figure_paths(statistics, with_units=True):
         found = figure_at(statistics, path)
         yield from ((*path, measure) for measure in found) if isinstance(found, Mapping) else (path,)
 

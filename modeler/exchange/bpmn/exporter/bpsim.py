@@ -5,6 +5,7 @@ from contextlib import suppress
 
 from modeler.exchange.bpmn.document import Xml
 from modeler.exchange.bpmn.exporter.xml_elements import add
+from modeler.exchange.bpmn.parameters.base import currency_code
 from modeler.exchange.bpmn.parameters.bpsim_values import DISTRIBUTIONS
 from modeler.expressions.parser import ExpressionError, parse
 from modeler.expressions.spelling import format_number
@@ -70,6 +71,8 @@ class ScenarioWriter:
         scenario = add(add(add(relationship, "extensionElements"), "bpsim:BPSimData"), "bpsim:Scenario", id="Scenario")
         numbers = {"replication": str(run.replications), "seed": str(run.seed)}
         settings = add(scenario, "bpsim:ScenarioParameters", baseTimeUnit=_UNITS[self._model.time_unit], **numbers)
+        if currency := currency_code(self._model.currency):
+            settings.set("baseCurrencyUnit", currency)
         if run.until:
             add(add(settings, "bpsim:Duration"), "bpsim:FloatingParameter", value=format_number(run.until, 12))
         for element_id, values in self._values.items():

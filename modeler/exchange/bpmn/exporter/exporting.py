@@ -28,6 +28,7 @@ _TAGS: dict[type[Block], str] = {
     blocks.Decide: "exclusiveGateway",
     blocks.Split: "parallelGateway",
 }
+_TRIGGERS = {"timeout": "timer", "expired": "timer", "scrapped": "error"}
 _EVENT_SIZE = 26
 
 
@@ -38,6 +39,8 @@ def to_bpmn(model: Model) -> bytes:
 def not_exported(model: Model) -> str:
     """A sentence on what BPMN has no place for."""
     sections = [name for name in ("zones", "materials", "schedules", "tables", "variables") if getattr(model, name)]
+    sections += ["wages"] if any(each.wage or each.overtime_wage for each in model.resources) else []
+    sections += ["breakdowns", "maintenance"] if any(each.failures for each in model.resources) else []
     return f"BPMN has no place for {', '.join([*sections, 'queue rules'])} or the finer settings of blocks."
 
 
@@ -164,7 +167,7 @@ class _Exporter:
         event_id = f"{self.id_of(block)}_{flow.outlet}"
         if flow is next(other for other in self.model.flows_from[block.name] if other.outlet == flow.outlet):
             event = add(process, "boundaryEvent", id=event_id, name=flow.outlet, attachedToRef=self.id_of(block))
-            add(event, "timerEventDefinition" if flow.outlet in ("timeout", "expired") else "escalationEventDefinition")
+            add(event, f"{_TRIGGERS.get(flow.outlet, 'escalation')}EventDefinition")
             self._shape(event_id, box)
             if flow.outlet == "expired":
                 self.scenario.add_timer(event_id, getattr(block, "deadline", None))

@@ -47,6 +47,7 @@ def import_bpmn(path: Path) -> Imported:
         name=name_of(diagram.definitions) or path.stem,
         description=f"Imported from {path.name}.{unplaced}",
         start=parameters.start or Model().start,
+        currency=parameters.currency,
         run=run,
         blocks=tuple(assembly.blocks),
         flows=tuple(assembly.flows),

@@ -60,6 +60,7 @@ class Parameters:
     schedules: dict[str, Schedule] = field(default_factory=dict)
     run: Run = field(default_factory=Run)
     start: str | None = None
+    currency: str = ""
     remarks: list[Remark] = field(default_factory=list)
 
     def of(self, element_id: str) -> Given:
@@ -72,6 +73,11 @@ class Parameters:
         """
         with suppress(ValueError):
             self.start = datetime.fromisoformat(stamp).replace(tzinfo=None).isoformat(timespec="minutes")
+
+
+def currency_code(currency: str) -> str:
+    """A currency as its code of three letters, such as EUR. Empty if it is neither that nor a sign with one meaning."""
+    return currency if re.fullmatch("[A-Z]{3}", currency) else {"€": "EUR", "£": "GBP"}.get(currency, "")
 
 
 def time_draw(function: str, *arguments: float) -> Expression | None:

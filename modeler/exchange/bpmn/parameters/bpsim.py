@@ -14,7 +14,7 @@ from modeler.exchange.bpmn.document import (
     tag,
     text_of,
 )
-from modeler.exchange.bpmn.parameters.base import Given, Parameters
+from modeler.exchange.bpmn.parameters.base import Given, Parameters, currency_code
 from modeler.exchange.bpmn.parameters.bpsim_calendars import weekly_hours
 from modeler.exchange.bpmn.parameters.bpsim_values import MINUTES_IN, lost_in, says_something, value_of, values_in
 from modeler.exchange.imported import Remark, Verdict
@@ -104,6 +104,7 @@ class _Scenario:
             replications=min(1000, max(1, int(number(settings.get("replication")) or 1))),
             seed=abs(int(number(settings.get("seed")) or 1)),
         )
+        self.parameters.currency = currency_code(settings.get("baseCurrencyUnit", ""))
         for value in values_in(child(settings, "Start")):
             self.parameters.start_at(value.get("value", ""))
         for item in descendants(settings, "Property"):

@@ -19,7 +19,7 @@ from modeler.exchange.bpmn.document import (
     tag,
     text_of,
 )
-from modeler.exchange.bpmn.parameters.base import ANY_START, Given, Parameters, time_draw
+from modeler.exchange.bpmn.parameters.base import ANY_START, Given, Parameters, currency_code, time_draw
 from modeler.exchange.imported import Remark
 from modeler.expressions.spelling import format_number
 from modeler.model.elements.base import Request
@@ -33,6 +33,7 @@ _DAY, _WEEK = 24 * 60, 7 * 24 * 60
 
 
 def read_qbp(info: Xml, parameters: Parameters) -> None:
+    parameters.currency = currency_code(info.get("currency", ""))
     holidays = {item.get("id", "?"): _holidays(item) for item in descendants(info, "holidays")}
     for timetable in descendants(info, "timetable"):
         _add_schedule(timetable, holidays.get(timetable.get("holidaysId", ""), ()), parameters)
