@@ -6,6 +6,7 @@ import pytest
 from lxml import html
 from python_calamine import CalamineWorkbook
 
+from tests.analysis.workshop import mill, surgery
 from tests.exchange.commands import modeler
 
 MODEL = {
@@ -126,3 +127,45 @@ def test_text_that_is_too_long_for_a_cell_goes_on_below(model):
     pieces = [text for _, text in rows[1 : rows.index(["Time unit", "minutes"])]]
     assert "".join(pieces) == description
     assert max(len(piece.encode("utf-16-le")) // 2 for piece in pieces) <= 32_767
+
+
+def rows_of(page, title):
+    (table,) = page.xpath("//table[thead/tr/th[1] = $title]", title=title)
+    return [[cell.text_content().replace("\u00a0", " ") for cell in row] for row in table.iter("tr")]
+
+
+def test_a_plain_model_has_no_states_overtime_or_costs(model):
+    page = html.parse(report(model, ".html")[0])
+    assert page.xpath("//table[@class='figures']//th[1]/text()") == ["Cases", "Blocks", "Resources", "Element"]
+    assert rows_of(page, "Resources")[0] == ["Resources", "Uses", "Utilization", "Mean waiting", "Mean wait"]
+
+
+def test_costs_are_shown_by_activity_and_lane_in_a_currency_that_stays_text(model):
+    model.write_text(json.dumps(surgery() | {"currency": "<i>"}))
+    page = html.parse(report(model, ".html")[0])
+    assert page.xpath("//i") == []
+    assert rows_of(page, "Costs by activity")[1:] == [["Treat", "<i>165"], ["Outside activities", "<i>15"]]
+    assert rows_of(page, "Costs by lane")[1:] == [["Clinic", "<i>165"]]
+    assert dict(zip(*rows_of(page, "Resources"), strict=True))["Overtime"] == "180"
+    assert "Cost without wages" in [row[0] for row in rows_of(page, "Cases")]
+    assert tables_in(report(model, ".xlsx")[0])["Costs"][:3] == [
+        ["Costs", "Amount (<i>)"],
+        ["Total", 180],
+        ["Wages", 125],
+    ]
+
+
+def test_states_are_a_table_and_stacked_bars_and_single_units_are_only_among_all_figures(model):
+    model.write_text(json.dumps(mill()))
+    page = html.parse(report(model, ".html")[0])
+    assert rows_of(page, "Resource states") == [
+        ["Resource states", "Processing", "In changeovers", "Down"],
+        ["Mill", "40.0%", "40.0%", "20.0%"],
+    ]
+    assert page.xpath("//polygon/title[starts-with(., 'Mill, ')]/text()") == [
+        "Mill, Processing: 40.0%",
+        "Mill, In changeovers: 40.0%",
+        "Mill, Down: 20.0%",
+    ]
+    tables = tables_in(report(model, ".xlsx")[0])
+    assert [name for name, rows in tables.items() if "unit 1" in str(rows)] == ["All figures"]

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
+from math import isclose
 from typing import Any
 
 from msgspec.structs import replace
@@ -19,11 +20,8 @@ from modeler.model.elements.schedules import Period, Schedule, Shift
 from modeler.model.elements.zones import Zone
 from modeler.model.fields import Expression, Path, value_at, with_value
 from modeler.model.figures import rounded
-from modeler.model.fixed_values import fixed
 from modeler.model.model import Model, section_of
-from modeler.model.weekly_hours import WEEK, stretches_of
-
-_Span = tuple[float, float]
+from modeler.model.opening_times import periods_in_cycle
 
 _BUSY = 0.5
 """A resource this busy is tried even if nothing waits for it, as tokens may be turned away instead."""
@@ -120,26 +118,21 @@ def _overlapping_shifts(model: Model, name: str | None) -> dict[str, tuple[int, 
     """
     if not isinstance(schedule := model.by_name.get(name or ""), Schedule):
         return {}
-    shifts: dict[str, list[tuple[int, list[_Span]]]] = {}
+    stretches = sorted(stretch for stretch, units in periods_in_cycle(model, schedule) if _is_staffed(units))
+    if all(end <= start or isclose(start, end) for (_, end), (start, _) in pairwise(stretches)):
+        return {}
     periods: tuple[Shift | Period, ...] = schedule.weekly or schedule.periods
+    shifts: dict[str, tuple[int, ...]] = {}
     for index, period in enumerate(periods):
-        if _is_staffed(period.units):
-            hours, spans = f"from {period.from_} to {period.to}", _spans(model, period)
-            same = shifts.setdefault(hours, [])
-            if not any(set(spans) & set(others) for _, others in same):  # One shift may be listed twice.
-                same.append((index, spans))
-    every = sorted(span for period in periods if _is_staffed(period.units) for span in _spans(model, period))
-    cycle = WEEK if schedule.weekly else fixed(model, schedule.cycle or 0)
-    every += [(start + cycle, end + cycle) for start, end in every[:1] if cycle]
-    overlaps = any(later < end for (_, end), (later, _) in pairwise(every))
-    return {hours: tuple(index for index, _ in same) for hours, same in shifts.items()} if overlaps else {}
+        hours = f"from {period.from_} to {period.to}"
+        others = (periods[other] for other in shifts.get(hours, ()))
+        if _is_staffed(period.units) and not any(_share_a_day(period, other) for other in others):
+            shifts[hours] = (*shifts.get(hours, ()), index)
+    return shifts
 
 
-def _spans(model: Model, period: Shift | Period) -> list[_Span]:
-    """Each start and end of a period: in minutes from Monday 00:00 for a weekly one, and else by the clock."""
-    if isinstance(period, Period):
-        return [(fixed(model, period.from_), fixed(model, period.to))]
-    return list(stretches_of(period))
+def _share_a_day(one: Shift | Period, other: Shift | Period) -> bool:
+    return not (isinstance(one, Shift) and isinstance(other, Shift) and set(one.days).isdisjoint(other.days))
 
 
 def reliefs_for(model: Model, statistics: dict[str, Any]) -> list[Relief]:

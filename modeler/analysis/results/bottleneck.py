@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from modeler.engine.reporting.results import Results
 from modeler.model.checks.known_names import requested
 from modeler.model.elements.base import Element
-from modeler.model.elements.blocks import Activity, EnterZone
+from modeler.model.elements.blocks import Activity
 from modeler.model.elements.collections import Join
 from modeler.model.elements.resources import Material, Resource
 from modeler.model.elements.zones import Zone
@@ -33,7 +33,7 @@ class Scarce(NamedTuple):
     present: float
     """How many tokens wait for it or have it on average, open or not."""
     states: Mapping[str, float] = {}
-    """For a resource, the share of its time in each state: that of its busiest pool, if it has allocations."""
+    """The share of its time in each state, for a resource's busiest pool or for places with changeovers."""
     holds_up: "Scarce | None" = None
     """For a bottleneck whose queue forms elsewhere: where it does."""
 
@@ -46,10 +46,14 @@ class Scarce(NamedTuple):
         return (self.load or 0) >= _SATURATED
 
     @property
+    def occupancy(self) -> float:
+        """The share of its capacity that is not free, whether or not it is at work."""
+        return min((self.load or 0) + self.states.get("blocked", 0) + self.states.get("waiting", 0), 1)
+
+    @property
     def has_usual_queue(self) -> bool:
-        """Whether its load can explain its queue: that is at most twice what a single server with random times has."""
-        load = self.load or 0
-        return self.waiting * (1 - load) <= 2 * load**2
+        """Whether its occupancy can explain its queue: at most twice that of a single server with random times."""
+        return self.waiting * (1 - self.occupancy) <= 2 * self.occupancy**2
 
     @property
     def is_plain(self) -> bool:
@@ -79,7 +83,7 @@ def bottleneck(model: Model, results: Results) -> Scarce | None:
     names = reached([longest.element.name], lambda name: _held_up_by(model, name, scarce))
     causes = [each for name, each in scarce.items() if name in names]
     causes = [each for each in causes if each.states.get("blocked", 0) <= (each.load or 0)] or causes
-    if any(isinstance(each.element, Zone) for each in causes):
+    if isinstance(longest.element, Zone):
         causes = saturated or causes
     found = max(causes, key=lambda each: (round(each.load or 0, 2), not each.is_plain, each.waiting_caused))
     return found._replace(holds_up=longest) if longest.waiting_caused > 2 * found.waiting_caused else found
@@ -91,7 +95,7 @@ def short_materials(model: Model, results: Results) -> list[Material]:
     Not so one that is needed with something saturated: its stock need not cover all who queue for that.
     """
     statistics = results.statistics["materials"]
-    saturated = {each.element.name for each in _scarce(model, results) if each.is_saturated}
+    saturated = {each.element.name for each in _scarce(model, results) if each.occupancy >= _SATURATED}
     found = [
         material
         for material in model.materials
@@ -144,8 +148,6 @@ def _held_up_by(model: Model, name: str, scarce: Mapping[str, Scarce]) -> Iterat
     if isinstance(element, Activity):
         yield from _needs(element)
         yield from _next_blocks(model, name) if element.wait_for_output else ()
-    elif isinstance(element, EnterZone):
-        yield element.zone
     elif isinstance(element, Resource):
         for block in model.blocks:
             if isinstance(block, Activity):
@@ -210,12 +212,16 @@ def _scarce(model: Model, results: Results) -> Iterator[Scarce]:
         if isinstance(block, Activity) and (places := means.of(block.capacity)):
             figures = statistics["blocks"][block.name]
             waiting, time_open = _when_open(figures, "waiting_when_open", "waiting"), figures.get("time_open", 1) or 0
+            offered = places * (length * time_open or 1)
+            changeover = figures.get("changeover")
+            setup = min(changeover["count"] * (changeover["mean"] or 0) / offered, 1) if changeover else 0
             if block.wait_for_output or block.collect:
                 # Its content counts tokens that are only held up, or are the members of one batch.
                 work = means.of(block.duration)
-                load = None if work is None else min(work * figures["output"] / places / (length * time_open or 1), 1)
+                load = None if work is None else min(work * figures["output"] / offered + setup, 1)
             else:
                 load = (_when_open(figures, "content_when_open", "content") - waiting) / places
             if block.collect:
                 waiting *= load or 0  # While it has a free place, tokens wait for their collection and not for it.
-            yield Scarce(block, waiting, time_open, load, figures["content"]["mean"])
+            states = {"processing": max(load - setup, 0), "setup": setup} if load and setup else {}
+            yield Scarce(block, waiting, time_open, load, figures["content"]["mean"], states)

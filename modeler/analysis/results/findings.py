@@ -12,6 +12,7 @@ from modeler.engine.reporting.waits import listed
 from modeler.model.elements.base import Element
 from modeler.model.elements.blocks import Sink
 from modeler.model.elements.collections import Gate, Join
+from modeler.model.elements.resources import Resource
 from modeler.model.figure_specs import STATE_TITLES
 from modeler.model.figures import rounded
 from modeler.model.model import Model
@@ -117,7 +118,7 @@ def _bottleneck(model: Model, results: Results) -> Iterator[Finding]:
         figures = results.statistics["materials"][material.name]
         text = (
             f"A lack of {material.name} holds work up: {figures['fill_rate']:.0%} of its requests were served at once,"
-            f" and on average {figures['request_content']['mean']:,.2f} tokens wait for it."
+            f" and on average {figures['request_content']['mean']:,.2f} tokens wait to use it."
         )
         yield Finding("material", text, material)
         opening = "Apart from that, the"
@@ -134,13 +135,22 @@ def _bottleneck(model: Model, results: Results) -> Iterator[Finding]:
 
 def _why(found: Scarce) -> str:
     """The rest of the sentence that names the bottleneck: how busy it is, and who waits."""
-    facts = [] if found.load is None or not found.is_plain else [f"it is {found.load:.0%} busy"]
+    is_always_offered = isinstance(found.element, Resource) and not (
+        found.element.schedule or found.element.allocations
+    )
+    has_idle_nights = is_always_offered and found.time_open < 1
+    facts = []
+    if found.load is not None and found.is_plain:
+        facts.append(f"it is {found.load:.0%} busy")
+    elif found.load is not None and has_idle_nights:
+        facts.append(f"it is at work or stopped {found.load:.0%} of the time")
     if found.waiting >= 0.005 or not found.holds_up:
         facts.append(f"on average {found.waiting:,.2f} tokens wait for it")
     text = f": {'in open hours ' if found.time_open < 1 else ''}{', and '.join(facts)}." if facts else "."
     if not found.is_plain:
-        shares = ((found.states[state], title) for state, title in STATE_TITLES.items())
-        text += f" Its time is {listed([f'{share:.0%} {title}' for share, title in shares if share >= 0.005])}."
+        shares = ((found.states.get(state, 0), title) for state, title in STATE_TITLES.items())
+        parts = listed([f"{share:.0%} {title}" for share, title in shares if share >= 0.005])
+        text += f" {'Round the clock, its' if has_idle_nights else 'Its'} time is {parts}."
     if behind := found.holds_up:
         text += f" It holds up {behind.element.name}, for which on average {behind.waiting:,.2f} tokens wait."
     return text

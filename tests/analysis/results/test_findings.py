@@ -4,6 +4,7 @@ import modeler
 from modeler.analysis.results.findings import findings
 from modeler.analysis.results.headline import headline
 from modeler.model.storage.reading import from_data
+from tests.analysis.workshop import assembly, mill, surgery
 from tests.engine.models import activity, arrivals, block, flow, model, results, sink
 
 
@@ -185,3 +186,60 @@ def test_a_resource_without_a_schedule_is_busy_by_the_open_hours():
         scanner["content_when_open"] + scanner["waiting_when_open"]
     )
     assert f"in open hours it is {scanner['content_when_open']:.0%} busy" in texts(data, "bottleneck")[0]
+
+
+def test_costs_and_overtime_are_said_in_the_currency():
+    assert texts(surgery(), "cost", "overtime") == [
+        "The total cost is $180, or $16.36 for each finished case. Wages are $125 of it.",
+        "Overtime, over all units: 180 minutes by Doctor.",
+    ]
+
+
+def test_a_plain_model_has_plain_findings():
+    data = line(activity("Work", "exponential(0.8)", "R"), resources=[{"name": "R"}])
+    assert [each.kind for each in findings(from_data(data), results(data))] == ["cases", "bottleneck", "replication"]
+
+
+@pytest.mark.parametrize("places", [{}, {"capacity": 1}])
+def test_a_machine_that_is_never_idle_is_not_called_busy(places):
+    (text,) = texts(mill(**places), "bottleneck")
+    assert text.startswith("The bottleneck is Mill:")
+    assert "Its time is 40% processing, 40% in changeovers and 20% down." in text
+    assert "busy" not in text
+
+
+def test_changeovers_of_places_are_not_called_busy_either():
+    paint = activity("Paint", 4, capacity=1, setup={"by": "token.case", "duration": 6})
+    assert (
+        "Its time is 40% processing and 59% in changeovers." in texts(line(paint, every=5, until=1000), "bottleneck")[0]
+    )
+
+
+def test_down_time_counts_as_load():
+    lathe = {"name": "Lathe", "failures": [{"basis": "count", "every": 1, "repair": 6}]}
+    turn = activity("Turn", 4, "Operator", "Lathe")
+    data = line(turn, every="exponential(11)", until=5000, resources=[{"name": "Operator"}, lathe])
+    data["blocks"] += [block("source", "Calls", every=10, counted=False), activity("Answer", 1, "Operator")]
+    data["flows"] += [flow("Calls", "Answer"), flow("Answer", "Out")]
+    assert found(data, "bottleneck")[0].element.name == "Lathe"
+
+
+def test_a_blocked_machine_is_not_the_bottleneck():
+    steps = activity("Cut", 1, "Saw", wait_for_output=True), activity("Weld", 2.5, "Welder", capacity=1, queue_limit=0)
+    (text,) = texts(line(*steps, resources=[{"name": "Saw"}, {"name": "Welder"}]), "bottleneck")
+    assert text.startswith("The bottleneck is Welder: it is 99% busy. It holds up Saw, for which")
+
+
+def test_beds_whose_patients_wait_for_the_doctor_are_not_the_bottleneck():
+    steps = block("acquire", "Admit", resources=[{"resource": "Bed"}]), activity("See", 2, "Doctor")
+    data = line(*steps, block("release", "Leave"), resources=[{"name": "Bed", "units": 3}, {"name": "Doctor"}])
+    assert found(data, "bottleneck")[0].element.name == "Doctor"
+
+
+def test_a_lack_of_material_is_blamed_only_where_it_holds_work_up():
+    assert texts(assembly(stock=5), "material", "bottleneck") == [
+        "A lack of Bolts holds work up: 50% of its requests were served at once,"
+        " and on average 1.34 tokens wait to use it."
+    ]
+    assert texts(assembly(stock=10), "material", "bottleneck") == []
+    assert [text[:24] for text in texts(assembly(10, 15), "material", "bottleneck")] == ["The bottleneck is Fitter"]

@@ -136,3 +136,23 @@ def test_sample_logs_become_models_that_run(tmp_path, name, cases):
     assert (status, float(simulated)) == (0, pytest.approx(float(logged), rel=0.25))
     assert "Limits of the method" in printed
     assert load(tmp_path / "m.pflow").by_name["Arrivals"].limit == cases
+
+
+@pytest.mark.parametrize(
+    ("in_progress", "end", "completed"),
+    [("wait", "00:15", "true"), ("move", "00:10", "true"), ("scrap", "00:06", "false"), ("finish", "00:10", "true")],
+)
+def test_work_on_a_machine_that_stops_is_one_row(tmp_path, in_progress, end, completed):
+    blocks = [{"kind": "source", "name": "In", "rows": [{"time": 0}]}, activity("Bake", 10, "Oven")]
+    scrap = [("Bake", "Out", {"outlet": "scrapped"})] if in_progress == "scrap" else []
+    oven = {"name": "Oven", "units": 2, "failures": [{"every": 6, "repair": 5, "in_progress": in_progress}]}
+    rows = event_log(tmp_path, blocks, [("In", "Bake"), ("Bake", "Out"), *scrap], resources=[oven], run={"until": 60})
+    assert [(row[2][11:16], row[3][11:16], *row[4:]) for row in rows] == [("00:00", end, "Oven", completed)]
+
+
+def test_work_that_pauses_with_an_acquired_unit_is_one_row(tmp_path):
+    take = {"kind": "acquire", "name": "Take", "resources": [{"resource": "Oven"}]}
+    blocks = [{"kind": "source", "name": "In", "rows": [{"time": 0}]}, take, activity("Bake", 10)]
+    oven = {"name": "Oven", "failures": [{"every": 6, "repair": 5}]}
+    rows = event_log(tmp_path, blocks, [("In", "Take"), ("Take", "Bake"), ("Bake", "Out")], resources=[oven])
+    assert [(row[2][11:16], row[3][11:16], *row[4:]) for row in rows] == [("00:00", "00:15", "Oven", "true")]

@@ -4,12 +4,18 @@ import re
 from datetime import datetime, timedelta
 
 from modeler.model.elements.schedules import DAYS, Shift
+from modeler.model.weekly_hours import minutes_of, shifts_of, stretches_of
 
 
 def weekly_hours(calendar: str) -> tuple[Shift, ...]:
     """A calendar's events as shifts. There are none unless each repeats daily or weekly, and lasts a day at most."""
     shifts = [_shift(event) for event in calendar.upper().split("BEGIN:VEVENT")[1:]]
-    return () if None in shifts else tuple(shift for shift in shifts if shift)
+    if None in shifts:
+        return ()
+    found = tuple(shift for shift in shifts if shift)
+    minutes, length = minutes_of(found), sum(end - start for shift in found for start, end in stretches_of(shift))
+    # A calendar only says when it is open, whereas shifts that overlap would add their units.
+    return shifts_of(minutes) if length > sum(map(bool, minutes)) else found
 
 
 def _shift(event: str) -> Shift | None:

@@ -5,9 +5,10 @@ import pytest
 from lxml import etree
 
 from modeler.assets import RESOURCES
-from modeler.exchange.bpmn.exporter.exporting import to_bpmn
+from modeler.exchange.bpmn.exporter.exporting import not_exported, to_bpmn
 from modeler.model.storage.reading import from_data, load
-from tests.exchange.bpmn.diagrams import imported
+from tests.analysis.workshop import mill
+from tests.exchange.bpmn.diagrams import imported, outcome
 
 LOAN = from_data(
     {
@@ -73,3 +74,14 @@ def test_every_reference_resolves_and_every_node_is_drawn(model):
 @pytest.mark.parametrize("model", MODELS, ids=lambda model: ascii(model.name))
 def test_valid_against_the_schema(model):
     etree.XMLSchema(etree.parse(Path(os.environ["BPMN_SCHEMA"]))).assertValid(etree.fromstring(to_bpmn(model)))
+
+
+def test_scrap_and_the_currency_come_back_and_wages_and_stops_are_said_to_be_left_out(tmp_path):
+    data = mill() | {"currency": "€"}
+    data["resources"] = [{"name": "Mill", "wage": 9, "failures": [{"every": 9, "repair": 1, "in_progress": "scrap"}]}]
+    data["blocks"].append({"kind": "sink", "name": "Scrap"})
+    data["flows"].append({"from": "Cut", "to": "Scrap", "outlet": "scrapped"})
+    again = imported(tmp_path, to_bpmn(from_data(data))).model
+    assert again.currency == "EUR"
+    assert outcome(again).statistics["blocks"]["Scrap"]["input"] > 0
+    assert "wages, breakdowns, maintenance" in not_exported(from_data(data))

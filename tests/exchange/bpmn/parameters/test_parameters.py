@@ -1,6 +1,7 @@
 import pytest
 
 from modeler.exchange.bpmn.parameters.base import minutes_in
+from modeler.exchange.bpmn.parameters.bpsim_calendars import weekly_hours
 from tests.exchange.bpmn.diagrams import bimp, document, imported, outcome, scenario, steps
 
 
@@ -155,3 +156,9 @@ def test_what_is_only_approximated_or_not_read_is_listed(tmp_path):
         "instead of being drawn again",
     ):
         assert words in said
+
+
+def test_overlapping_events_of_a_calendar_do_not_double_its_staff():
+    event = "BEGIN:VEVENT\nDTSTART:20240101T{}0000\nDTEND:20240101T{}0000\nRRULE:FREQ=WEEKLY\nEND:VEVENT\n"
+    (shift,) = weekly_hours(event.format("08", "14") + event.format("12", "17"))
+    assert (shift.days, shift.from_, shift.to) == (("mon",), "08:00", "17:00")
