@@ -86,7 +86,8 @@ def bottleneck(model: Model, results: Results) -> Scarce | None:
     if isinstance(longest.element, Zone):
         causes = saturated or causes
     found = max(causes, key=lambda each: (round(each.load or 0, 2), not each.is_plain, each.waiting_caused))
-    return found._replace(holds_up=longest) if longest.waiting_caused > 2 * found.waiting_caused else found
+    is_cause = found.occupancy >= 0.5 and longest.waiting_caused > 2 * found.waiting_caused
+    return found._replace(holds_up=longest) if is_cause else found
 
 
 def short_materials(model: Model, results: Results) -> list[Material]:

@@ -113,15 +113,11 @@ def _overtime(model: Model, results: Results) -> Iterator[Finding]:
 
 
 def _bottleneck(model: Model, results: Results) -> Iterator[Finding]:
-    found, opening = bottleneck(model, results), "The"
-    for material in short_materials(model, results)[:_MOST_NAMED]:
-        figures = results.statistics["materials"][material.name]
-        text = (
-            f"A lack of {material.name} holds work up: {figures['fill_rate']:.0%} of its requests were served at once,"
-            f" and on average {figures['request_content']['mean']:,.2f} tokens wait to use it."
-        )
-        yield Finding("material", text, material)
-        opening = "Apart from that, the"
+    found = bottleneck(model, results)
+    lacks = list(_lacks(model, results))
+    greater = [lack for waiting, lack in lacks if not found or waiting > (found.holds_up or found).waiting_caused]
+    yield from greater
+    opening = "Apart from that, the" if greater else "The"
     if collection := longest_collection(model, results, found):
         block, waiting, collecting = collection
         some = f" there, about {collecting:,.2f} of them" if waiting - collecting >= 0.005 else ""
@@ -131,6 +127,19 @@ def _bottleneck(model: Model, results: Results) -> Iterator[Finding]:
         opening = "Apart from that, the"
     if found:
         yield Finding("bottleneck", f"{opening} bottleneck is {found.element.name}{_why(found)}", found.element)
+    yield from (lack for _, lack in lacks if lack not in greater)
+
+
+def _lacks(model: Model, results: Results) -> Iterator[tuple[float, Finding]]:
+    """A finding for each material that holds work up, with how many tokens wait to use it."""
+    for material in short_materials(model, results)[:_MOST_NAMED]:
+        figures = results.statistics["materials"][material.name]
+        waiting = figures["request_content"]["mean"]
+        text = (
+            f"A lack of {material.name} holds work up: {figures['fill_rate']:.0%} of its requests were served at once,"
+            f" and on average {waiting:,.2f} tokens wait to use it."
+        )
+        yield waiting, Finding("material", text, material)
 
 
 def _why(found: Scarce) -> str:

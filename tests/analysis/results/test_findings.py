@@ -243,3 +243,10 @@ def test_a_lack_of_material_is_blamed_only_where_it_holds_work_up():
     ]
     assert texts(assembly(stock=10), "material", "bottleneck") == []
     assert [text[:24] for text in texts(assembly(10, 15), "material", "bottleneck")] == ["The bottleneck is Fitter"]
+
+
+def test_a_small_lack_of_material_comes_after_a_larger_bottleneck():
+    data = assembly(stock=9)
+    data["blocks"].append(activity("Test", 20, capacity=1))
+    data["flows"] = [each for each in data["flows"] if each["to"] != "Out"] + [flow("Fit", "Test"), flow("Test", "Out")]
+    assert [text[:15] for text in texts(data, "material", "bottleneck")] == ["The bottleneck ", "A lack of Bolts"]
