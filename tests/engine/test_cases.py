@@ -25,7 +25,7 @@ def assert_matches(found, wanted, path):
 
 
 @pytest.mark.parametrize(
-    ("model", "expect"), cases("basics", "zones", "collections", "resources", "everyday", "mistakes")
+    ("model", "expect"), cases("basics", "zones", "collections", "resources", "everyday", "equipment", "mistakes")
 )
 def test_case(model, expect):
     if "status" in expect:

@@ -79,6 +79,7 @@ class RequestQueue(WaitQueue):
             entry.other_need = _NONE if self.other < 0 else request.amounts[self.other]
         if entry.need < self.least_need:
             self.least_need = entry.need
+            self.supply.eager |= not entry.need
         self.add(entry)
         self.mark_candidate()
         self.supply.waiting += 1

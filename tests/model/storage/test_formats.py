@@ -28,7 +28,7 @@ CHANGED_FIGURES = {
         ("resources", "Fitter", "request_staytime", "stdev"),
     }
 }
-"""By file, the figures that no field restores. They must still be within 1%."""
+"""By file, the figures that wear during a put-off stop has changed, which no field restores. They stay within 1%."""
 
 
 def leaves(data, path=()):
