@@ -27,8 +27,10 @@ def test_a_night_shift_that_overlaps_a_holiday_still_runs():
     assert figures(data, "costs.wages", "resources.R.on_shift.max") == pytest.approx([2 * 8 + 10, 2])
 
 
-def test_shifts_overlap_across_the_end_of_the_cycle():
-    data = office(arrivals(0, 0, 0), activity("Work", 1, "R"), schedule=hours((0, 8, 1), (20, 26, 1), cycle=24))
+def test_shifts_overlap_across_the_end_of_the_week():
+    rota = weekly(("00:00", "08:00", 1), ("20:00", "02:00", 1))
+    rota["weekly"][1]["days"] = ["sun"]
+    data = office(arrivals(0, 0, 0), activity("Work", 1, "R"), schedule=rota)
     assert end_times(data) == [1, 1, 2]
 
 
