@@ -36,6 +36,8 @@ FORMAT = 1
 TimeUnit = Literal["seconds", "minutes", "hours", "days"]
 SECONDS_PER: dict[TimeUnit, int] = {"seconds": 1, "minutes": 60, "hours": 3600, "days": 86400}
 
+CalendarPeriod = Literal["hour", "weekday", "weekday_hour", "day", "week", "month"]
+
 Cell = bool | int | float | str | None
 
 
@@ -64,6 +66,9 @@ class Model(Part, frozen=True, kw_only=True, dict=True):
 
     name: Annotated[str, Quick, Help("The model's title.")] = ""
     description: Annotated[str, Multiline, Help("What it is about.")] = ""
+    case_name: Annotated[
+        str, Help("What results and reports call one case, such as patient or invoice.", "A case is called")
+    ] = ""
     time_unit: Annotated[TimeUnit, Quick, Help("Every time in the model and its results is in this unit.")] = "minutes"
     start: Annotated[str, Help("The date and time of time 0.")] = "2024-01-01T00:00"
     currency: Annotated[str, Help("The symbol that costs are shown with, such as $ or €.")] = ""
@@ -74,6 +79,11 @@ class Model(Part, frozen=True, kw_only=True, dict=True):
         Label,
         Tab("Figures"),
         Help("Labels by whose values the figures are also broken down.", "Break down by"),
+    ] = ()
+    statistics_over: Annotated[
+        tuple[CalendarPeriod, ...],
+        Tab("Figures"),
+        Help("Periods of the calendar by which the saved figures are also broken down.", "Break down over"),
     ] = ()
     blocks: Annotated[tuple[AnyBlock, ...], Drawn, Help("The steps of the process.")] = ()
     flows: Annotated[tuple[Flow, ...], Drawn, Help("The ways between blocks.")] = ()
