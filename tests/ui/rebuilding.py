@@ -28,7 +28,8 @@ from modeler.ui.files.gallery import examples
 from modeler.ui.forms import wording
 from modeler.ui.forms.editor import Editor, is_offered
 from modeler.ui.forms.editors import choices, grids, lists, parts, queue_rule, weekly
-from modeler.ui.forms.editors.alternatives import ALTERNATIVES, Chooser, is_set
+from modeler.ui.forms.editors.alternatives import ALTERNATIVES, Chooser
+from modeler.ui.forms.relevance import is_set
 from tests.ui import driving, filling
 from tests.ui.scratch import scratch_window
 

@@ -86,6 +86,6 @@ class FitDialog(TableDialog):
 
 def fit_from_data(parent: QWidget, place: Place) -> str | None:
     if path := choose_file_to_read(parent, "Choose a file of observations", TABLES, place.draft.document.folder):
-        dialog = FitDialog(parent, path, place.draft.model.time_unit, place.field.has(Duration))
+        dialog = FitDialog(parent, path, place.draft.model.time_unit, place.is_time)
         return dialog.expression if dialog.ask() else None
     return None

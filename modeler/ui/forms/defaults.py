@@ -10,9 +10,9 @@ from modeler.model.checks.faults import Owner
 from modeler.model.edits.naming import numbered
 from modeler.model.edits.presets import PRESETS, UNDRAWN, create
 from modeler.model.elements.base import Element, Request
-from modeler.model.elements.blocks import Rates, Setup
+from modeler.model.elements.blocks import Activity, Rates, Setup
 from modeler.model.elements.collections import Batch, Gate, Group
-from modeler.model.elements.resources import Failure, RegularOrder
+from modeler.model.elements.resources import Failure, RegularOrder, Resource
 from modeler.model.elements.schedules import DAYS, Period, Shift
 from modeler.model.elements.zones import Calculation, Constraint, Zone
 from modeler.model.fields import Field, Part, RefersTo, fields_of
@@ -21,11 +21,18 @@ from modeler.model.model import SECTIONS, Model
 from modeler.ui.forms.draft import Place
 from modeler.ui.forms.wording import kind_title
 
+
+def usual_times(planned: bool, basis: str) -> dict[str, Any]:
+    """The `every` and `repair` that a stop of this kind starts with."""
+    every = 500 if basis == "count" else "7 d" if planned else "exponential(8 h)"
+    return {"every": every, "repair": "2 h" if planned else "exponential(30 min)"}
+
+
 _VALUES: dict[type[Part], dict[str, Any]] = {
     Batch: {"size": 2},
     Group: {"size": 2},
     Gate: {"open": True},
-    Failure: {"every": "exponential(8 h)", "repair": "exponential(30 min)"},
+    Failure: usual_times(planned=False, basis="busy"),
     RegularOrder: {"every": "1 d", "quantity": 10},
     Shift: {"days": DAYS[5:], "from_": "08:00", "to": "12:00"},
 }
@@ -77,7 +84,7 @@ def new_part(model: Model, place: Place, kind: type[Part], siblings: tuple[Part,
     if kind is Calculation:
         values["value"] = some_label
     elif kind is Setup:
-        values |= {"by": some_label, "duration": 5}
+        values |= {"by": some_label, "duration": 5, "on": _only_machine(model, owner)}
     elif kind is Constraint and isinstance(owner, Zone) and owner.subsets:
         subset = owner.subsets[-1]
         total = subset.calculations[-1].name if subset.calculations else None
@@ -93,6 +100,14 @@ def new_part(model: Model, place: Place, kind: type[Part], siblings: tuple[Part,
             else:
                 values[field.name] = _blank(field)
     return model, kind(**values)
+
+
+def _only_machine(model: Model, owner: Owner) -> str | None:
+    """The one machine among an activity's resources, where a changeover would not set it up by default."""
+    assert isinstance(owner, Activity)
+    used = (model.by_name.get(request.resource or "") for request in owner.resources)
+    machines = [each.name for each in used if isinstance(each, Resource) and each.category == "machine"]
+    return machines[0] if len(machines) == 1 and (owner.capacity is not None or len(owner.resources) > 1) else None
 
 
 def _blank(field: Field) -> Any:

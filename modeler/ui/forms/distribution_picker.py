@@ -144,7 +144,7 @@ class DistributionPicker(QDialog):
             self._fault.setText(f"This cannot be read: {fault}.")
         self._fault.setVisible(bool(self._fault.text()))
         self._buttons.buttons()[0].setEnabled(not self._fault.text())
-        outline, unit = self._plot.outline, wording.unit_of(self._place.field, self._place.draft.model)
+        outline, unit = self._plot.outline, wording.unit_of(self._place)
         values = (outline.mean, *outline.percentiles) if outline else (None,) * len(self.figures)
         for figure, value in zip(self.figures.values(), values, strict=True):
             text = "–" if value is None else f"{text_conversion.format_value(float(f'{value:.4g}'))} {unit}"

@@ -11,7 +11,7 @@ from modeler.model.checks.known_names import KnownNames
 from modeler.model.edits.connecting import without_stale_chances
 from modeler.model.edits.elements import replaced
 from modeler.model.elements.flows import Flow
-from modeler.model.fields import Field, Path, field_named, value_at, with_value
+from modeler.model.fields import Duration, Field, Path, field_named, value_at, with_value
 from modeler.model.model import Model
 from modeler.model.problems import format_path
 from modeler.ui.forms.chances import with_typed_chances
@@ -112,6 +112,11 @@ class Place:
     def part(self) -> Any:
         """The part that holds the field."""
         return value_at(self.draft.owner, self.path[:-1])
+
+    @property
+    def is_time(self) -> bool:
+        """Whether the value is a time. That can depend on the part's other values, as for a stop by count."""
+        return self.field.has(Duration) and self.exists and self.field.within(self.part).has(Duration)
 
     @property
     def differs(self) -> bool:

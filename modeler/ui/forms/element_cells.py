@@ -18,7 +18,6 @@ from modeler.ui.shell.document import Document
 from modeler.ui.widgets.sheet_view import Block, Cells, Index
 from modeler.ui.widgets.theme import theme
 
-_TICKS = {"yes": True, "true": True, "1": True, "x": True, "no": False, "false": False, "0": False, "": False}
 _ELABORATE = "(see the dialog)"
 
 
@@ -105,12 +104,14 @@ class ElementCells(Cells):
         field = self.fields[column]
         if reference := field.mark(RefersTo):
             return ["", *(element.name for element in getattr(self._document.model, reference.section))]
-        return ["yes", "no"] if field.annotation is bool else list(field.choices)
+        choices = ["yes", "no"] if field.annotation is bool else list(field.choices)
+        return ["", *choices] if choices and field.optional else choices
 
     def _read(self, field: Field, text: str) -> Any:
         if field.item_parts:
             return _read_requests(text)
-        known: dict[str, Any] = _TICKS if field.annotation is bool else {choice: choice for choice in field.choices}
+        choices = {choice: choice for choice in field.choices}
+        known: dict[str, Any] = text_conversion.TICKS if field.annotation is bool else choices
         if not known:
             return text_conversion.read_field(field, text, self._document.model.unit_seconds)
         if text and text.lower() not in known:

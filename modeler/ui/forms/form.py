@@ -15,6 +15,7 @@ from modeler.ui.forms.editors.typed import Typed
 from modeler.ui.forms.registry import editor_for
 from modeler.ui.forms.related import Related, ResourceWeek, ServiceLevels, WaysOut, WorkInHand
 from modeler.ui.forms.rows import Rows, form_fields
+from modeler.ui.forms.wording import title_for
 from modeler.ui.widgets.controls import column, inside, named, scrolling
 from modeler.ui.widgets.icons import icon
 from modeler.ui.widgets.sheet_view import SheetView
@@ -99,6 +100,7 @@ class Form(QWidget):
         top.setContentsMargins(18, 0, 18, 0)
         layout.addLayout(top)
         tabs = tabs_of(kind)
+        self._titles = list(tabs)
         self.tabs = QTabWidget(self)
         self.tabs.setTabBarAutoHide(True)
         named(self.tabs, "tabs", "Pages")
@@ -118,6 +120,8 @@ class Form(QWidget):
             page.refresh()
             if self.tabs and self.tabs.isTabVisible(index) != page.shows_any:
                 self.tabs.setTabVisible(index, page.shows_any)
+            if self.tabs and self.tabs.tabText(index) != (title := title_for(self.draft.owner, self._titles[index])):
+                self.tabs.setTabText(index, title)
 
     def show_problems(self) -> None:
         show_problems(self, self.draft)

@@ -4,7 +4,9 @@ from collections.abc import Callable
 
 from modeler.model.edits.renaming import rename
 from modeler.model.elements.base import Element, Request
-from modeler.model.elements.blocks import Rates, Source
+from modeler.model.elements.blocks import Activity, Rates, Setup, Source
+from modeler.model.elements.resources import Failure, Resource
+from modeler.ui.forms.editors.equipment import BlockingTick, KeepChoice, KindOfStop, SetUpChoice, StopChoice
 from modeler.model.elements.flows import Flow
 from modeler.model.elements.run_settings import ServiceLevel
 from modeler.model.elements.schedules import Schedule, Shift
@@ -15,7 +17,7 @@ from modeler.ui.forms import wording
 from modeler.ui.forms.draft import Place
 from modeler.ui.forms.editor import Editor, EditorFactory
 from modeler.ui.forms.editors.chance import ChanceLine
-from modeler.ui.forms.editors.choices import Choice, Days, MeasuredChoice, OutletChoice, Tick, TimeUnitChoice
+from modeler.ui.forms.editors.choices import Choice, Days, MeasuredChoice, OutletChoice, ShiftEndChoice, Tick, TimeUnitChoice
 from modeler.ui.forms.editors.conditions import ConditionLine
 from modeler.ui.forms.editors.expression import ExpressionLine
 from modeler.ui.forms.editors.files import FileEditor
@@ -54,6 +56,12 @@ _SPECIAL: _Editors = {
     (Model, "time_unit"): TimeUnitChoice,
     (Request, "resource"): RequestedResource,
     (Request, "any_of"): _container(AnyOf),
+    (Request, "keep_if_blocked"): KeepChoice,
+    (Activity, "wait_for_output"): BlockingTick,
+    (Setup, "on"): SetUpChoice,
+    (Failure, "basis"): StopChoice,
+    (Failure, "planned"): KindOfStop,
+    (Resource, "at_shift_end"): ShiftEndChoice,
     (Flow, "when"): ConditionLine,
     (Flow, "chance"): ChanceLine,
     (Flow, "outlet"): OutletChoice,

@@ -19,7 +19,7 @@ from modeler.ui.forms import wording
 from modeler.ui.forms.defaults import add_new
 from modeler.ui.forms.draft import Draft, Place
 from modeler.ui.forms.editor import Editor, Notice
-from modeler.ui.forms.editors.alternatives import applies, is_set
+from modeler.ui.forms.relevance import applies, is_set
 from modeler.ui.forms.editors.weekly import WeeklyEditor
 from modeler.ui.forms.registry import editor_for
 from modeler.ui.widgets.controls import card, column, discard, icon_button, label, row, text_button
@@ -147,7 +147,7 @@ class WaysOut(Related):
 class WorkInHand(Related):
     """The section of a schedule's form that sets what each of its resources does with work when a shift ends."""
 
-    title = "When a shift ends, what happens to the work in hand?"
+    title = "What happens at the end of a shift?"
 
     def elements(self) -> Sequence[Element]:
         name, resources = self.draft.owner.name, self.draft.model.resources
@@ -156,8 +156,8 @@ class WorkInHand(Related):
     def fill(self, layout: QVBoxLayout, draft: Draft, number: int) -> None:
         choice = self.cell(draft, "at_shift_end", f"resources[{number}]", titled=False)
         line = row(None)
-        line.addWidget(label(f"The work of {draft.owner.name}", wrap=True), 1)
-        line.addWidget(choice, 1)
+        line.addWidget(label(draft.owner.name, wrap=True), 1)
+        line.addWidget(choice, 2)
         layout.addLayout(line)
 
 

@@ -11,7 +11,9 @@ from modeler.model.fields import Drawn, Field, Pairs, Part, Path, Quick, fields_
 from modeler.model.model import Model, Table
 from modeler.ui.forms.draft import Draft, Place
 from modeler.ui.forms.editor import Editor, EditorFactory, Notice
-from modeler.ui.forms.editors.alternatives import ALTERNATIVES, Chooser, applies, is_set
+from modeler.ui.forms.editors.alternatives import ALTERNATIVES, Chooser
+from modeler.ui.forms import wording
+from modeler.ui.forms.relevance import applies, is_set
 from modeler.ui.forms.editors.choices import Tick
 from modeler.ui.widgets.controls import column, label, row
 
@@ -44,6 +46,8 @@ class Row(QWidget):
         self.setToolTip(f"<p>{help}</p>" if place.compact and help else "")
         advices = [label(help, "muted", wrap=True)] if help and not place.compact else []
         self._caution: QWidget | None = None
+        self._title = title
+        self._title_label: QLabel | None = None
         if len(place.draft.ids) > 1 and (place.field.item_type or place.field.annotation is Pairs):
             advices.append(label("These differ. A change here gives all of them this list.", "warning", wrap=True))
             self._caution = advices[-1]
@@ -59,12 +63,14 @@ class Row(QWidget):
         layout.addLayout(column(None, editor, notice, *advices, spacing=2), 1)
 
     def _heading(self, title: str, variant: str) -> QLabel:
-        heading = label(title, variant)
+        heading = self._title_label = label(title, variant)
         heading.setBuddy(self.editor)
         return heading
 
     def refresh(self) -> None:
         self.editor.refresh()
+        if self._title_label:
+            self._title_label.setText(wording.title_for(self.editor.place.part, self._title))
         if self._caution:
             self._caution.setVisible(self.editor.place.differs)
 

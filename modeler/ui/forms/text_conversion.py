@@ -13,6 +13,8 @@ from modeler.expressions.tree import Call, Text, Tree
 from modeler.model.fields import Expression, Field, Value
 from modeler.model.figures import whole_if_possible
 
+TICKS = {"yes": True, "true": True, "1": True, "x": True, "no": False, "false": False, "0": False, "": False}
+"""What a cell of a grid may say for a field that is true or false."""
 _TRUTH = {"true": True, "false": False}
 _PLAIN_NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
 

@@ -1,9 +1,11 @@
 """The forms' words for choices, empty fields and list items. Whatever is not listed is made from its name."""
 
 from modeler.expressions.tree import SECONDS_IN
-from modeler.model.fields import Duration, Field, Part, Path, fields_of, tag_of
+from modeler.model.elements.resources import Failure, Resource
+from modeler.model.fields import CountIf, Duration, Field, Part, Path, fields_of, tag_of
 from modeler.model.model import Model
 from modeler.model.problems import format_path
+from modeler.ui.forms.draft import Place
 
 _CHOICES = {
     "outlet": {
@@ -12,11 +14,23 @@ _CHOICES = {
         "full": "Found the queue full (full)",
         "preempted": "Was preempted (preempted)",
         "expired": "Ran out of time (expired)",
+        "scrapped": "Was scrapped by a stop (scrapped)",
     },
     "on_preempt": {"resume": "Resume the rest", "restart": "Start again", "leave": "Leave by the preempted outlet"},
-    "at_shift_end": {"suspend": "Is suspended until the next shift", "finish": "Is finished first"},
+    "at_shift_end": {
+        "suspend": "Work in hand pauses until the next shift",
+        "finish": "Work in hand is finished first",
+        "stay": "They stay on for those who still wait",
+    },
+    "category": {"people": "People", "machine": "A machine"},
+    "in_progress": {
+        "wait": "Resumes after the stop",
+        "move": "Moves to a free unit",
+        "scrap": "Is scrapped",
+        "finish": "Is finished first",
+    },
     "non_member": {"error": "Stop the run", "ignore": "Let it pass", "update": "Take its values from the totals"},
-    "basis": {"busy": "While busy", "clock": "Always"},
+    "basis": {"busy": "Running time", "clock": "Calendar time", "count": "Pieces made"},
     "by": {"family": "The family of a split", "flows": "One token from each flow"},
 }
 
@@ -41,14 +55,42 @@ _WHEN_EMPTY = {
     "calculation": "The number of tokens",
     "cycle": "No repeat",
     "resource": "Any of several",
+    "category": "Something else",
+    "stay_while": "Anyone waits for them",
+    "max_overtime": "No limit",
+    "overtime_wage": "The wage",
+    "min_run": "None",
+    "amount": "1",
 }
+
+_MONEY = {
+    "wage": "per hour",
+    "overtime_wage": "per hour",
+    "cost_per_hour": "per hour",
+    "cost_per_use": "",
+    "cost": "",
+    "unit_cost": "",
+    "order_cost": "",
+}
+"""The fields that hold money, each with what follows the currency."""
+
+_BY_CATEGORY: dict[str | None, dict[str, str]] = {
+    "people": {"Schedule": "Shifts", "Units": "How many"},
+    "machine": {
+        "Schedule": "Operating hours",
+        "Units": "How many",
+        "At the end of a shift": "When they end",
+        "Cost per busy hour": "Running cost",
+    },
+}
+"""What a resource's tabs and fields are called once it is known what it is."""
 
 _ITEMS = {
     "resources": "resource",
     "any_of": "alternative",
     "consumes": "material",
     "produces": "material",
-    "failures": "breakdown",
+    "failures": "stop",
     "weekly": "shift",
     "statistics_by": "label",
     "set": "assignment",
@@ -70,7 +112,15 @@ def kind_summary(kind: type[Part]) -> str:
 
 
 def column_title(field: Field, model: Model) -> str:
-    return f"{field.title} ({model.time_unit})" if field.has(Duration) else field.title
+    unit = model.time_unit if field.has(Duration) else model.currency if field.name in _MONEY else ""
+    return f"{field.title} ({unit})" if unit else field.title
+
+
+def title_for(part: Part, title: str) -> str:
+    """The title of one of a part's tabs or fields, in the words that suit that part."""
+    if isinstance(part, Failure):
+        return {"Planned": "Kind", "Repair time": "Takes" if part.planned else title}.get(title, title)
+    return _BY_CATEGORY.get(part.category, {}).get(title, title) if isinstance(part, Resource) else title
 
 
 def choice_title(field: Field, choice: str) -> str:
@@ -81,10 +131,14 @@ def when_empty(field: Field) -> str:
     return _WHEN_EMPTY.get(field.name, "") if field.optional else ""
 
 
-def unit_of(field: Field, model: Model) -> str:
-    """The symbol of the model's time unit, such as "min", if the field holds a time. Otherwise ""."""
-    symbols = (symbol for symbol, seconds in SECONDS_IN.items() if seconds == model.unit_seconds)
-    return next(symbols) if field.has(Duration) else ""
+def unit_of(place: Place) -> str:
+    """What stands after a value: a unit of time such as "min", "pieces", or the currency. Else ""."""
+    field, model = place.field, place.draft.model
+    if place.is_time:
+        return next(symbol for symbol, seconds in SECONDS_IN.items() if seconds == model.unit_seconds)
+    if field.name in _MONEY:
+        return f"{model.currency} {_MONEY[field.name]}".strip()
+    return "pieces" if field.mark(CountIf) or field.name == "min_run" else ""
 
 
 def item_title(field: Field) -> str:

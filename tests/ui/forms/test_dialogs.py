@@ -25,7 +25,7 @@ def dialog_of(window, element_id):
     [
         ("Yard", ["General", "Subsets", "Constraints", "Advanced"]),
         ("Unload", ["Inputs", "Resources", "Task", "Outputs", "Notes"]),
-        ("Forklift", ["General", "Allocations", "Schedule", "Costs", "Breakdowns"]),
+        ("Forklift", ["General", "Allocations", "Schedule", "Costs", "Stops"]),
     ],
 )
 def test_tabs(window, document, element_id, titles):
@@ -96,7 +96,7 @@ def test_a_new_schedule_is_painted_and_asks_about_work_in_hand(window, document)
     press(inner, "weekly:more")
     fill(inner, "weekly[1].from", "7.45")
     fill(inner, "weekly[2].to", "5 pm")
-    pick(inner, "resources[1].at_shift_end", "Is finished")
+    pick(inner, "resources[1].at_shift_end", "Work in hand is finished")
     close(inner)
     close(form)
     weekdays = ("mon", "tue", "wed", "thu", "fri")

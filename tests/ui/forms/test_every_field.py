@@ -7,7 +7,7 @@ from PySide6.QtCore import QPoint
 
 from modeler.model.elements.blocks import Source
 from modeler.model.elements.flows import Flow
-from modeler.model.fields import Drawn, File, Pairs, fields_of, tag_of, value_at
+from modeler.model.fields import Drawn, File, OnlyIf, Pairs, fields_of, tag_of, value_at
 from modeler.model.model import SECTIONS, Model
 from modeler.model.problems import format_path
 from modeler.model.storage.reading import from_data, load
@@ -53,7 +53,8 @@ class Walker:
 
     def part(self, path):
         kind = type(self.value(path))
-        fields = sorted((f for f in fields_of(kind) if not f.has(Drawn)), key=lambda f: bool(f.choices))
+        fields = [f for f in fields_of(kind) if not f.has(Drawn)]
+        fields.sort(key=lambda f: (bool(f.choices), f.name != "wait_for_output"))
         for field in fields * 2:  # A choice can bring fields with it.
             if (kind, field.name) not in self.edited:
                 self.choose_alternative(kind, path, field)
@@ -101,7 +102,7 @@ class Walker:
                     filling.press(form, f"{name}[1]:more")
                 self.part((*path, 0))
         elif isinstance(editor, grids.Grid):
-            filling.paste(form, name, f"time\t{path[-1]}\tc\n1\t{len(path[-1])}\t3\n")
+            filling.paste(form, name, f"time\t{path[-1]}\tc\td\n1\t{len(path[-1])}\t3\t1\n")
             self.edited.update((kind, f.name) for kind in field.item_parts for f in fields_of(kind))
             assert all(None not in msgspec.structs.astuple(item) for item in self.value(path) if field.item_parts)
         elif isinstance(editor, pairs.PairsEditor):
@@ -131,7 +132,8 @@ class Walker:
                 filling.press(form, "subsets:add")
                 filling.press(form, "subsets[2].calculations:add")
                 others = ["Subset 1"]
-            filling.pick(form, name, others[0])
+            awaited = {test.value for f in fields_of(type(editor.place.part)) if (test := f.mark(OnlyIf))}
+            filling.pick(form, name, next((text for text, value in editor.box.entries if value in awaited), others[0]))
         else:
             assert isinstance(editor, Typed | FileEditor)
             is_number = field.annotation in (int, float)

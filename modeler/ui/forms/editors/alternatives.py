@@ -1,4 +1,4 @@
-"""Fields that exclude each other, such as a source's kinds of arrival, and fields that only sometimes apply."""
+"""Fields that exclude each other, such as a source's kinds of arrival."""
 
 from collections.abc import Callable
 from typing import Any, NamedTuple
@@ -16,6 +16,7 @@ from modeler.model.problems import format_path
 from modeler.ui.forms.defaults import hourly_rates, working_day
 from modeler.ui.forms.draft import Place
 from modeler.ui.forms.editor import Editor
+from modeler.ui.forms.relevance import is_set
 from modeler.ui.widgets.controls import Combo, row
 
 
@@ -66,25 +67,6 @@ ALTERNATIVES: dict[type[Part], Alternatives] = {
         ),
     ),
 }
-
-
-def is_set(part: Part, name: str) -> bool:
-    return bool(getattr(part, name) != field_named(type(part), name).default)
-
-
-def applies(place: Place) -> bool:
-    """Whether a field has any effect, given the others."""
-    part, name = place.part, place.field.name
-    if isinstance(part, Source) and name == "schedule":
-        return part.every is not None or part.rates is not None
-    if isinstance(part, Join):
-        return {"match": "flows", "first": "family"}.get(name, part.by) == part.by
-    if isinstance(part, Flow):
-        origin = place.draft.model.by_name.get(part.from_)
-        if name in ("count", "labels", "chance"):
-            return isinstance(origin, Split) != (name == "chance")
-        return name != "outlet" or len(getattr(origin, "outlets", ())) > 1
-    return True
 
 
 class Chooser(Editor):

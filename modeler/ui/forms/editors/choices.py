@@ -29,7 +29,7 @@ class Tick(Editor):
         named(self.box, place.name, title)
         self.box.clicked.connect(lambda: place.set(self.box.checkState() != Qt.CheckState.Unchecked))
         self.setFocusProxy(self.box)
-        row(self, self.box)
+        self.line = row(self, self.box, spacing=12)
 
     def refresh(self) -> None:
         self.box.setTristate(self.place.differs)
@@ -50,6 +50,10 @@ class Choice(Editor):
     def entries(self) -> Sequence[tuple[str, Any]]:
         return [(wording.choice_title(self.place.field, choice), choice) for choice in self.place.field.choices]
 
+    def when_empty(self) -> str:
+        """The entry for no value, if the field is optional."""
+        return wording.when_empty(self.place.field) or "None"
+
     def choose(self, value: Any) -> None:
         self.place.set(value)
 
@@ -58,7 +62,7 @@ class Choice(Editor):
         if value and all(value != known for _, known in entries):
             entries.insert(0, (str(value), value))
         if field.optional:
-            entries.insert(0, (wording.when_empty(field) or "None", None))
+            entries.insert(0, (self.when_empty(), None))
         self.box.setPlaceholderText(DIFFERENT if self.place.differs else "Choose…")
         self.box.offer(entries, DIFFERENT if self.place.differs else value)
 
@@ -73,6 +77,14 @@ class OutletChoice(Choice):
         flow: Flow = self.place.part
         outlets = getattr(self.place.draft.model.by_name.get(flow.from_), "outlets", self.place.field.choices)
         return [entry for entry in super().entries() if entry[1] in outlets]
+
+
+class ShiftEndChoice(Choice):
+    """Chooses what a resource does at the end of a shift. A machine is not offered staying on."""
+
+    def entries(self) -> Sequence[tuple[str, Any]]:
+        is_offered = self.place.part.category != "machine" or self.place.value == "stay"
+        return [entry for entry in super().entries() if is_offered or entry[1] != "stay"]
 
 
 class TimeUnitChoice(Choice):

@@ -58,7 +58,7 @@ class ExpressionLine(Line):
             is_drawable = not any(map(field.has, (WaitedOn, Condition, QueueRule, Fixed)))
             is_drawable &= field.mark(RefersTo) is None and field.name != "for_"
             is_drawable &= not isinstance(self.place.draft.owner, Schedule)
-            self._buttons[0].setVisible(is_drawable and (in_use or field.has(Duration)))
+            self._buttons[0].setVisible(is_drawable and (in_use or self.place.is_time))
             has_room = self.width() > 160 or not self._buttons[0].isVisible()
             self._buttons[1].setVisible(has_room and (in_use or self.box.hasFocus()) and bool(number_in(self.text)))
 

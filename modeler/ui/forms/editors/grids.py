@@ -9,7 +9,7 @@ from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QLineEdit, QMenu, QPushButton
 
 from modeler.model.edits.renaming import readers_follow, rename_value
-from modeler.model.fields import Pairs, fields_of
+from modeler.model.fields import Field, Pairs, fields_of
 from modeler.model.figures import whole_if_possible
 from modeler.model.fixed_values import fixed
 from modeler.model.model import Model
@@ -223,8 +223,20 @@ class CountsGrid(Grid):
         return self.place.draft.with_value(model, self.place.path, counts)
 
 
+def _as_cell(field: Field, value: Any) -> Any:
+    return ("yes" if value else "no") if field.annotation is bool else value
+
+
+def _from_cell(field: Field, cell: Any) -> Any:
+    if field.annotation is not bool:
+        return 0 if cell is None and not field.optional else cell
+    if (ticked := text_conversion.TICKS.get(text_conversion.format_value(cell).lower())) is None:
+        raise ValueError(f'"{cell}" under {field.title} is neither yes nor no.')
+    return ticked
+
+
 class PartsGrid(Grid):
-    """The grid for a list of parts whose fields are all expressions, such as a schedule's periods."""
+    """The grid for a list of parts whose fields are expressions or yes and no, such as a schedule's periods."""
 
     def commands(self) -> dict[str, Callable[[], None]]:
         return super().commands() | {"Make a variable": self._make_variable}
@@ -238,16 +250,13 @@ class PartsGrid(Grid):
 
     def table(self) -> Table:
         fields = fields_of(self.place.field.item_parts[0])
-        rows = [[getattr(part, field.name) for field in fields] for part in self.place.value]
+        rows = [[_as_cell(field, getattr(part, field.name)) for field in fields] for part in self.place.value]
         return [wording.column_title(field, self.place.draft.model) for field in fields], rows
 
     def changed(self, model: Model, table: Table) -> Model:
         kind = self.place.field.item_parts[0]
         parts = (
-            {
-                field.name: 0 if cell is None and not field.optional else cell
-                for field, cell in zip(fields_of(kind), cells, strict=True)
-            }
+            {field.name: _from_cell(field, cell) for field, cell in zip(fields_of(kind), cells, strict=True)}
             for cells in table[1]
         )
         return self.place.draft.with_value(model, self.place.path, tuple(kind(**values) for values in parts))

@@ -4,21 +4,27 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QHBoxLayout, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QLabel, QWidget
 
 from modeler.model.elements.zones import Subset
-from modeler.model.fields import Field, Part, Quick
+from modeler.model.fields import Field, Part, Quick, field_named
 from modeler.model.model import Model
 from modeler.ui.forms import wording
 from modeler.ui.forms.defaults import new_item
 from modeler.ui.forms.draft import Place
 from modeler.ui.forms.editor import Editor, EditorFactory, Notice, Repeated, focus_on
-from modeler.ui.forms.editors.alternatives import is_set
+from modeler.ui.forms.relevance import applies, is_set
+from modeler.model.elements.resources import Failure
+from modeler.ui.forms.editors.choices import Tick
 from modeler.ui.forms.rows import Rows, form_fields
 from modeler.ui.widgets.controls import card, column, icon_button, label, row, text_button
 from modeler.ui.widgets.icons import icon
 
-_NARROW = {"units": 1, "quantity": 1, "from_": 1, "to": 1, "days": 0, "name": 2}
+_NARROW = {"units": 1, "quantity": 1, "from_": 1, "to": 1, "days": 0, "name": 2, "handover": 0}
+_LINES: dict[type[Part], tuple[tuple[str, ...], ...]] = {
+    Failure: (("planned", "basis", "in_progress"), ("every", "repair"))
+}
+"""The names of the quick fields on each line, for the kinds whose quick fields don't fit on one."""
 _USUAL_WIDTH = 3
 _BOTTOM = Qt.AlignmentFlag.AlignBottom
 
@@ -106,9 +112,13 @@ class PartItem(Item):
         self._others = [field for field in fields if not field.has(Quick)]
         self._rows: Rows | None = None
         self._is_unfolded = self._kind is Subset
-        for field in fields:
-            if field.has(Quick):
-                line.addWidget(self._cell(field), _NARROW.get(field.name, _USUAL_WIDTH))
+        self._titles: list[tuple[QLabel, str]] = []
+        lines = column(None)
+        line.addLayout(lines, 1)
+        for names in _LINES.get(self._kind) or ([field.name for field in fields if field.has(Quick)],):
+            lines.addLayout(cells := row(None, spacing=line.spacing()))
+            for name in names:
+                cells.addWidget(self._cell(field_named(self._kind, name)), _NARROW.get(name, _USUAL_WIDTH))
         self._rest = label("", "muted", wrap=True)
         self.column.addWidget(self._rest)
         self._rest.hide()
@@ -124,7 +134,8 @@ class PartItem(Item):
         if self.place.compact or (not self.is_framed and self.place.path[-1] != 0):
             return editor
         cell = QWidget()
-        column(cell, label(field.title, "muted"), editor, spacing=2).addStretch()
+        self._titles.append((title := label("", "muted"), "" if isinstance(editor, Tick) else field.title))
+        column(cell, title, editor, spacing=2).addStretch()
         return cell
 
     def _toggle(self) -> None:
@@ -139,6 +150,8 @@ class PartItem(Item):
     def refresh(self) -> None:
         super().refresh()
         place = self.place
+        for shown, title in self._titles:
+            shown.setText(wording.title_for(place.value, title))
         in_use = [field for field in self._others if is_set(place.value, field.name)]
         if place.compact:
             self._refresh_compact(in_use)

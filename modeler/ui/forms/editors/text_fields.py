@@ -60,7 +60,7 @@ class Line(Typed):
                 self.box.setCursorPosition(cursor if self.box.window().focusWidget() is self.box else 0)
 
     def unit(self) -> str:
-        return wording.unit_of(self.place.field, self.place.draft.model)
+        return wording.unit_of(self.place)
 
     def refresh(self) -> None:
         unit = self.unit()

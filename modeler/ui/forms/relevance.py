@@ -1,0 +1,45 @@
+"""Which fields a form offers: those that are set, and those that would have an effect and suit the element."""
+
+from modeler.model.elements.base import Request
+from modeler.model.elements.blocks import Activity, Source, Split
+from modeler.model.elements.collections import Join
+from modeler.model.elements.flows import Flow
+from modeler.model.elements.resources import Resource
+from modeler.model.fields import Part, field_named
+from modeler.ui.forms.draft import Place
+
+_UNSUITED: dict[str | None, tuple[str, ...]] = {
+    "people": ("failures",),
+    "machine": ("wage", "overtime_wage", "allocations"),
+}
+"""The fields of a resource that each category leaves out."""
+
+
+def is_set(part: Part, name: str) -> bool:
+    return bool(getattr(part, name) != field_named(type(part), name).default)
+
+
+def applies(place: Place) -> bool:
+    """Whether a field has any effect, given the others."""
+    part, name = place.part, place.field.name
+    if not place.field.applies_to(part):
+        return False
+    if isinstance(part, Source) and name == "schedule":
+        return part.every is not None or part.rates is not None
+    if isinstance(part, Join):
+        return {"match": "flows", "first": "family"}.get(name, part.by) == part.by
+    if isinstance(part, Flow):
+        origin = place.draft.model.by_name.get(part.from_)
+        if name in ("count", "labels", "chance"):
+            return isinstance(origin, Split) != (name == "chance")
+        return name != "outlet" or len(getattr(origin, "outlets", ())) > 1
+    if isinstance(part, Resource):
+        has_shifts = any(pool.schedule for pool in (part, *part.allocations))
+        needs_shifts = name in ("at_shift_end", "overtime_wage")
+        return name not in _UNSUITED.get(part.category, ()) and (has_shifts or not needs_shifts)
+    if isinstance(part, Request) and name == "keep_if_blocked":
+        owner = place.draft.owner
+        return isinstance(owner, Activity) and owner.wait_for_output and place.path[0] == "resources"
+    return True
+
+
