@@ -11,7 +11,6 @@ from PySide6.QtWidgets import QCheckBox, QWidget
 from modeler.exchange.tasks.fits import FitChoices, FitShown, preview_fits
 from modeler.exchange.tasks.previews import Preview
 from modeler.model.elements.base import ReadAs
-from modeler.model.fields import Duration
 from modeler.model.model import SECONDS_PER, TimeUnit
 from modeler.ui.exchange.table_dialog import TableDialog, fill_table, plain_table, titled
 from modeler.ui.files.file_dialogs import choose_file_to_read

@@ -5,9 +5,8 @@ from collections.abc import Callable
 from modeler.model.edits.renaming import rename
 from modeler.model.elements.base import Element, Request
 from modeler.model.elements.blocks import Activity, Rates, Setup, Source
-from modeler.model.elements.resources import Failure, Resource
-from modeler.ui.forms.editors.equipment import BlockingTick, KeepChoice, KindOfStop, SetUpChoice, StopChoice
 from modeler.model.elements.flows import Flow
+from modeler.model.elements.resources import Failure, Resource
 from modeler.model.elements.run_settings import ServiceLevel
 from modeler.model.elements.schedules import Schedule, Shift
 from modeler.model.elements.zones import Calculation, Subset, Zone
@@ -17,8 +16,17 @@ from modeler.ui.forms import wording
 from modeler.ui.forms.draft import Place
 from modeler.ui.forms.editor import Editor, EditorFactory
 from modeler.ui.forms.editors.chance import ChanceLine
-from modeler.ui.forms.editors.choices import Choice, Days, MeasuredChoice, OutletChoice, ShiftEndChoice, Tick, TimeUnitChoice
+from modeler.ui.forms.editors.choices import (
+    Choice,
+    Days,
+    MeasuredChoice,
+    OutletChoice,
+    ShiftEndChoice,
+    Tick,
+    TimeUnitChoice,
+)
 from modeler.ui.forms.editors.conditions import ConditionLine
+from modeler.ui.forms.editors.equipment import BlockingTick, KeepChoice, KindOfStop, SetUpChoice, StopChoice
 from modeler.ui.forms.editors.expression import ExpressionLine
 from modeler.ui.forms.editors.files import FileEditor
 from modeler.ui.forms.editors.grids import CountsGrid, PartsGrid, RowsGrid, TableGrid

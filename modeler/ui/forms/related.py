@@ -19,9 +19,9 @@ from modeler.ui.forms import wording
 from modeler.ui.forms.defaults import add_new
 from modeler.ui.forms.draft import Draft, Place
 from modeler.ui.forms.editor import Editor, Notice
-from modeler.ui.forms.relevance import applies, is_set
 from modeler.ui.forms.editors.weekly import WeeklyEditor
 from modeler.ui.forms.registry import editor_for
+from modeler.ui.forms.relevance import applies, is_set
 from modeler.ui.widgets.controls import card, column, discard, icon_button, label, row, text_button
 
 _MOST = 30

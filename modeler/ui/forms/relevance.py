@@ -41,5 +41,3 @@ def applies(place: Place) -> bool:
         owner = place.draft.owner
         return isinstance(owner, Activity) and owner.wait_for_output and place.path[0] == "resources"
     return True
-
-

@@ -9,12 +9,12 @@ from modeler.model.elements.resources import Resource
 from modeler.model.elements.zones import Zone
 from modeler.model.fields import Drawn, Field, Pairs, Part, Path, Quick, fields_of
 from modeler.model.model import Model, Table
+from modeler.ui.forms import wording
 from modeler.ui.forms.draft import Draft, Place
 from modeler.ui.forms.editor import Editor, EditorFactory, Notice
 from modeler.ui.forms.editors.alternatives import ALTERNATIVES, Chooser
-from modeler.ui.forms import wording
-from modeler.ui.forms.relevance import applies, is_set
 from modeler.ui.forms.editors.choices import Tick
+from modeler.ui.forms.relevance import applies, is_set
 from modeler.ui.widgets.controls import column, label, row
 
 _TITLE_WIDTH = 132

@@ -57,7 +57,9 @@ def closed(stretches: Iterable[Stretch], start: int, end: int) -> list[Stretch]:
                 left.append(each._replace(end=min(each.end, first)))
             elif each.end > last:
                 left.append(each._replace(start=max(each.start, last)))
-    return [each._replace(start=each.start - WEEK, end=each.end - WEEK) if each.start >= WEEK else each for each in left]
+    return [
+        each._replace(start=each.start - WEEK, end=each.end - WEEK) if each.start >= WEEK else each for each in left
+    ]
 
 
 def joined(stretches: Iterable[Stretch]) -> list[Stretch]:
@@ -65,7 +67,9 @@ def joined(stretches: Iterable[Stretch]) -> list[Stretch]:
     found: list[Stretch] = []
 
     def continues(stretch: Stretch, earlier: Stretch, start: int) -> bool:
-        return earlier is not stretch and not stretch.handover and (earlier.end, earlier.units) == (start, stretch.units)
+        return (
+            earlier is not stretch and not stretch.handover and (earlier.end, earlier.units) == (start, stretch.units)
+        )
 
     for stretch in sorted(stretches, key=lambda stretch: stretch[:2]):
         place = next((i for i, earlier in enumerate(found) if continues(stretch, earlier, stretch.start)), None)
@@ -92,7 +96,9 @@ def shifts_of(stretches: Iterable[Stretch]) -> tuple[Shift, ...]:
                 copy += 1  # Two teams may work the very same hours.
             days[(*hours, copy)].add(DAYS[day % 7])
     return tuple(
-        Shift(days=tuple(filter(chosen.__contains__, DAYS)), from_=clock(start), to=clock(end), units=units, handover=new)
+        Shift(
+            days=tuple(filter(chosen.__contains__, DAYS)), from_=clock(start), to=clock(end), units=units, handover=new
+        )
         for (start, end, units, new, _), chosen in days.items()
     )
 

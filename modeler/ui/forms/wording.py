@@ -55,7 +55,7 @@ _WHEN_EMPTY = {
     "calculation": "The number of tokens",
     "cycle": "No repeat",
     "resource": "Any of several",
-    "category": "Something else",
+    "category": "Not specified",
     "stay_while": "Anyone waits for them",
     "max_overtime": "No limit",
     "overtime_wage": "The wage",

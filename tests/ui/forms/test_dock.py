@@ -2,7 +2,7 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QLabel
+from PySide6.QtWidgets import QApplication, QLabel, QMessageBox
 
 from modeler.model.edits.connecting import connect
 from modeler.model.elements.base import Request
@@ -206,3 +206,18 @@ def test_another_time_unit_offers_to_convert_the_times(window, document, answer,
     model = document.model
     assert (model.time_unit, model.run.until, model.by_id["Trucks"].every) == (unit, until, every)
     assert field(quick(window), "time_unit").currentText().lower() == unit
+
+
+def test_typing_goes_on_where_it_stopped_after_a_message_box(window, document):
+    document.select(["Sign"])
+    box = start_typing(window, "duration")
+    type_text("12", enter=False)
+    message = QMessageBox(window)
+    message.open()
+    message.activateWindow()
+    wait_until(lambda: not box.hasFocus())
+    message.close()
+    window.activateWindow()
+    wait_until(box.hasFocus)
+    type_text("3")
+    assert document.model.by_id["Sign"].duration == 123

@@ -81,7 +81,10 @@ def test_a_stop_by_count_is_in_pieces_and_only_untouched_times_follow_its_kind(w
     pick(form, "failures[1].planned", "Planned maintenance")
     assert field(form, "failures[1].every").text() == "7 d"
     pick(form, "failures[1].basis", "Pieces made")
-    assert [field(form, f"failures[1].{name}").unit for name in ("every", "first", "repair")] == [*["pieces"] * 2, "min"]
+    assert [field(form, f"failures[1].{name}").unit for name in ("every", "first", "repair")] == [
+        *["pieces"] * 2,
+        "min",
+    ]
     fill(form, "failures[1].amount", "25")
     pick(form, "failures[1].in_progress", "Is finished first")
     close(form)

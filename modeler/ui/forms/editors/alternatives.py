@@ -6,9 +6,7 @@ from typing import Any, NamedTuple
 import msgspec
 
 from modeler.model.edits.presets import OFFICE_HOURS
-from modeler.model.elements.blocks import Rates, Source, Split
-from modeler.model.elements.collections import Join
-from modeler.model.elements.flows import Flow
+from modeler.model.elements.blocks import Rates, Source
 from modeler.model.elements.schedules import Schedule
 from modeler.model.fields import Pairs, Part, field_named, value_at
 from modeler.model.model import Model, Table

@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 from typing import Any
 
-from modeler.model.elements.blocks import Activity
 from msgspec.structs import replace
+
+from modeler.model.elements.blocks import Activity
 from modeler.model.elements.resources import Failure
-from modeler.ui.forms.defaults import usual_times
 from modeler.model.equipment import PLACES, resources_acquired, resources_kept_if_blocked, resources_of
 from modeler.model.fields import with_value
+from modeler.ui.forms.defaults import usual_times
 from modeler.ui.forms.draft import Place
 from modeler.ui.forms.editors.choices import Choice, Tick
 from modeler.ui.widgets.controls import label

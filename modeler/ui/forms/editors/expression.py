@@ -7,7 +7,7 @@ from PySide6.QtGui import QAction, QKeyEvent
 from PySide6.QtWidgets import QCompleter, QLineEdit
 
 from modeler.model.elements.schedules import Schedule
-from modeler.model.fields import Condition, Duration, Fixed, QueueRule, RefersTo, WaitedOn
+from modeler.model.fields import Condition, Fixed, QueueRule, RefersTo, WaitedOn
 from modeler.ui.forms import completion, text_conversion
 from modeler.ui.forms.draft import Place
 from modeler.ui.forms.editors.text_fields import Line

@@ -6,6 +6,7 @@ from dataclasses import replace
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QHBoxLayout, QLabel, QWidget
 
+from modeler.model.elements.resources import Failure
 from modeler.model.elements.zones import Subset
 from modeler.model.fields import Field, Part, Quick, field_named
 from modeler.model.model import Model
@@ -13,9 +14,8 @@ from modeler.ui.forms import wording
 from modeler.ui.forms.defaults import new_item
 from modeler.ui.forms.draft import Place
 from modeler.ui.forms.editor import Editor, EditorFactory, Notice, Repeated, focus_on
-from modeler.ui.forms.relevance import applies, is_set
-from modeler.model.elements.resources import Failure
 from modeler.ui.forms.editors.choices import Tick
+from modeler.ui.forms.relevance import is_set
 from modeler.ui.forms.rows import Rows, form_fields
 from modeler.ui.widgets.controls import card, column, icon_button, label, row, text_button
 from modeler.ui.widgets.icons import icon

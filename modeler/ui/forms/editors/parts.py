@@ -9,8 +9,8 @@ from modeler.ui.forms import wording
 from modeler.ui.forms.defaults import new_part
 from modeler.ui.forms.draft import Place
 from modeler.ui.forms.editor import Editor, EditorFactory
-from modeler.ui.forms.relevance import is_set
 from modeler.ui.forms.editors.typed import DIFFERENT
+from modeler.ui.forms.relevance import is_set
 from modeler.ui.forms.rows import Rows, form_fields
 from modeler.ui.widgets.controls import Combo, card, column, discard, label, named
 
