@@ -5,7 +5,7 @@ from PySide6.QtGui import QKeyEvent, QKeySequence, QShortcut
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QLineEdit, QWidget
 
 from modeler.model.elements.base import Element
-from modeler.model.fields import Path, tag_of
+from modeler.model.fields import Path
 from modeler.model.problems import describe
 from modeler.ui.forms import wording
 from modeler.ui.forms.chances import share_typed_chances
@@ -17,6 +17,7 @@ from modeler.ui.help.manual import offer_help, page_for, show_help
 from modeler.ui.shell.document import Document
 from modeler.ui.widgets.controls import badge, column, divider, inside, label, ok_and_cancel, row
 from modeler.ui.widgets.discard_guard import DISCARD, KEEP, ask_to_keep
+from modeler.ui.widgets.icons import icon
 from modeler.ui.widgets.sheet_view import SheetView
 
 
@@ -78,7 +79,8 @@ class PropertiesDialog(DraftDialog):
         kind = type(owner)
         words = column(None, label(wording.kind_title(kind), "heading"), spacing=0)
         words.addWidget(label(wording.kind_summary(kind), "muted", wrap=True))
-        heading = row(None, badge(tag_of(kind), 28), spacing=8)
+        self._badge = badge(wording.icon_for(owner), 28)
+        heading = row(None, self._badge, spacing=8)
         heading.addLayout(words, 1)
         heading.setContentsMargins(14, 12, 18, 12)
         buttons = ok_and_cancel(self, self.abandon)
@@ -92,11 +94,15 @@ class PropertiesDialog(DraftDialog):
         layout.addWidget(self.form, 1)
         layout.addWidget(divider())
         layout.addWidget(buttons)
-        self.document.changed.connect(self.form.refresh)
+        self.document.changed.connect(self._refresh)
         self.document.problems_changed.connect(self.form.show_problems)
         self.form.refresh()
         self.form.show_problems()
         self.fit(760, min(680, max(420, self.form.tallest_page() + 230)))
+
+    def _refresh(self) -> None:
+        self.form.refresh()
+        self._badge.setIcon(icon(wording.icon_for(self.form.draft.owner), "accent"))
 
     def focusNextPrevChild(self, forward: bool) -> bool:
         return move_focus(self, forward, wraps=True) or super().focusNextPrevChild(forward)

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QWidget
 
 from modeler.model.elements.base import Element
 from modeler.model.elements.flows import Flow
-from modeler.model.fields import Part, Path, tag_of
+from modeler.model.fields import Part, Path
 from modeler.model.model import Model
 from modeler.ui.forms import wording
 from modeler.ui.forms.draft import Draft
@@ -82,7 +82,7 @@ class QuickProperties(QWidget):
         form.show()
         if is_other:
             form.show_problems()
-        self._badge.setIcon(icon(tag_of(kind), "accent"))
+        self._badge.setIcon(icon(wording.icon_for(form.draft.owner), "accent"))
         self._title.setText(wording.kind_title(kind) + (f" × {len(ids)}" if len(ids) > 1 else ""))
         ends = f"From {flow.from_} to {flow.to}" if isinstance(flow := form.draft.owner, Flow) else ""
         self._remark.setText("What you enter applies to all of them." if len(ids) > 1 else ends)

@@ -8,6 +8,7 @@ from typing import Any
 
 from modeler.model.checks.faults import Owner
 from modeler.model.checks.known_names import KnownNames
+from modeler.model.edits.changeovers import with_same_subject
 from modeler.model.edits.connecting import without_stale_chances
 from modeler.model.edits.elements import replaced
 from modeler.model.elements.flows import Flow
@@ -67,9 +68,10 @@ class Draft:
             return with_value(model, path, value)
         if isinstance(self.owner, Flow) and path == ("chance",):
             return with_typed_chances(self.document, model, dict.fromkeys(self.ids, value))
-        first, name = with_value(model.by_id[self.ids[0]], path, value), path[:1]
-        others = (with_value(model.by_id[element_id], name, value_at(first, name)) for element_id in self.ids[1:])
-        return replaced(model, (first, *others))
+        first, *others = before = [model.by_id[element_id] for element_id in self.ids]
+        first, name = with_value(first, path, value), path[:1]
+        after = (first, *(with_value(other, name, value_at(first, name)) for other in others))
+        return replaced(model, map(with_same_subject, before, after))
 
     def edit(self, title: str, change: Edit, merge: object = None) -> None:
         self.flush()

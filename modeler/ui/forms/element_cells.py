@@ -5,6 +5,7 @@ from typing import Any
 
 from PySide6.QtCore import Qt
 
+from modeler.model.edits.changeovers import with_same_subject
 from modeler.model.edits.elements import replaced
 from modeler.model.edits.renaming import rename
 from modeler.model.elements.base import Element, Request
@@ -135,7 +136,9 @@ class ElementCells(Cells):
                 names[element.id] = text
                 continue
             try:
-                changed[element.id] = with_value(element, (field.name,), self._read(field, text))
+                changed[element.id] = with_same_subject(
+                    element, with_value(element, (field.name,), self._read(field, text))
+                )
             except ValueError as fault:
                 raise ValueError(f"{element.label}, {field.title}: {fault}") from None
         model = with_typed_chances(self._document, replaced(model, changed.values()), self._chances(cells))

@@ -4,9 +4,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from modeler.model.elements.schedules import DAYS, Day, Shift, minute_of_day
+from modeler.model.elements.schedules import DAYS, Day, Shift
 from modeler.model.fields import Expression
-from modeler.model.weekly_hours import DAY, WEEK, clock
+from modeler.model.weekly_hours import DAY, WEEK, clock, stretches_of
 from modeler.ui.forms.text_conversion import format_value
 
 
@@ -27,16 +27,9 @@ class Stretch(NamedTuple):
         ]
 
 
-def stretches_of(shifts: Iterable[Shift]) -> list[Stretch]:
+def week_of(shifts: Iterable[Shift]) -> list[Stretch]:
     """Each day of each shift, in the order of time. Shifts whose times cannot be read are left out."""
-    found = []
-    for shift in shifts:
-        try:
-            start, end = minute_of_day(shift.from_), minute_of_day(shift.to)
-        except ValueError:
-            continue
-        for first in ((DAYS.index(day) * DAY + start) % WEEK for day in shift.days):
-            found.append(Stretch(first, first + ((end - start) % DAY or DAY), shift.units, shift.handover))
+    found = (Stretch(*times, shift.units, shift.handover) for shift in shifts for times in stretches_of(shift))
     return sorted(found, key=lambda stretch: stretch[:2])
 
 

@@ -1,5 +1,6 @@
 """The forms' words for choices, empty fields and list items. Whatever is not listed is made from its name."""
 
+from modeler.diagram.rendering.shapes import icon_of
 from modeler.expressions.tree import SECONDS_IN
 from modeler.model.elements.resources import Failure, Resource
 from modeler.model.fields import CountIf, Duration, Field, Part, Path, fields_of, tag_of
@@ -104,6 +105,11 @@ def in_words(name: str) -> str:
 
 def kind_title(kind: type[Part]) -> str:
     return in_words(tag_of(kind))
+
+
+def icon_for(owner: Part) -> str:
+    """The icon that heads a form. That of a resource tells its category."""
+    return icon_of(owner) if isinstance(owner, Resource) else tag_of(type(owner))
 
 
 def kind_summary(kind: type[Part]) -> str:

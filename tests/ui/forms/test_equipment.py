@@ -7,9 +7,9 @@ from modeler.model.elements.resources import Failure
 from modeler.model.elements.schedules import Period, Shift
 from modeler.model.storage.reading import from_data
 from modeler.ui.forms.editor import is_offered
-from modeler.ui.forms.shift_painting import between, closed, shifts_of, stretches_of, sums, units_text
+from modeler.ui.forms.shift_painting import between, closed, shifts_of, sums, units_text, week_of
 from tests.engine.models import activity, block, model, sink
-from tests.ui.driving import drag
+from tests.ui.driving import choose, click, drag
 from tests.ui.filling import close, field, fill, open_dialog, paste, pick, press
 
 WEEKDAYS = ("mon", "tue", "wed", "thu", "fri")
@@ -115,6 +115,17 @@ def test_a_changeover_of_the_only_resource_names_it(window):
     form = dialog_of(window, "Turn")
     press(form, "setup")
     assert field(form, "setup.on").currentText() == "Lathe (default)"
+    press(form, "resources:add")
+    assert field(form, "setup.on").currentText() == "Lathe"
+
+
+def test_a_second_flow_from_an_activity_that_scraps_takes_the_scrapped_outlet(window):
+    lathe = {"name": "Lathe", "failures": [{"every": 9, "repair": 1, "in_progress": "scrap"}]}
+    close(dialog_of(window, "Turn", [lathe], [activity("Turn", 5, "Lathe"), activity("Pack", 1)]))
+    choose(window, "Model", "Draw a flow")
+    click(window, "Out")
+    flows = window.document.model.flows_from["Turn"]
+    assert [(flow.to, flow.outlet) for flow in flows] == [("Pack", "out"), ("Out", "scrapped")]
 
 
 def test_blocking_says_what_is_kept(window):
@@ -170,7 +181,7 @@ def test_a_shift_is_painted_on_top_of_another_and_lunch_cuts_both(window):
 )
 def test_painting_elsewhere_keeps_handovers_and_equal_shifts(shifts):
     weekly = tuple(Shift(days=(day,), from_=start, to=end, handover=new) for day, start, end, new in shifts)
-    assert shifts_of(closed(stretches_of(weekly), 3000, 3060)) == weekly
+    assert shifts_of(closed(week_of(weekly), 3000, 3060)) == weekly
 
 
 def test_a_period_of_the_clock_takes_a_handover(window):

@@ -17,10 +17,10 @@ from modeler.ui.forms.shift_painting import (
     closed,
     joined,
     shifts_of,
-    stretches_of,
     sums,
     tiers,
     units_text,
+    week_of,
 )
 from modeler.ui.widgets.controls import Combo, column, label, named, row, text_button
 from modeler.ui.widgets.icons import icon
@@ -87,7 +87,7 @@ class WeeklyEditor(Editor):
         self._fold(False)
 
     def refresh(self) -> None:
-        stretches = self.grid.stretches = stretches_of(self.place.value)
+        stretches = self.grid.stretches = week_of(self.place.value)
         self.grid.update()
         open_times = list(sums(between(stretches, 0, WEEK)))
         notes = ["▸ marks a handover"] if any(stretch.handover for stretch in stretches) else []
