@@ -1,7 +1,7 @@
 """The responses of a model: those that it gets by default, their formulas, and their names."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 from msgspec.structs import replace
@@ -13,6 +13,7 @@ from modeler.expressions.words import respelt, words
 from modeler.model.edits.naming import free_name
 from modeler.model.elements.blocks import ProcessStart, Sink, Source
 from modeler.model.elements.experiments import Response
+from modeler.model.equipment import has_costs
 from modeler.model.fields import FigurePath
 from modeler.model.figure_specs import spec_of
 from modeler.model.figures import figure_owner, figure_words, steps_of
@@ -27,6 +28,7 @@ FORMULA_FUNCTIONS: dict[str, Callable[..., float]] = {
     "floor": math.floor,
     "ceil": math.ceil,
 }
+TOTAL_COST = ("costs", "total")
 _MOST_DEFAULTS_OF_A_KIND = 3
 
 
@@ -36,18 +38,30 @@ def responses_of(model: Model) -> tuple[Response, ...]:
     figures: list[FigurePath] = [("cases", "cycle_time", "mean"), ("cases", "finished"), ("cases", "content", "mean")]
     figures += [("service_levels", level.name, "share") for level in model.service_levels[:_MOST_DEFAULTS_OF_A_KIND]]
     figures += [("resources", resource.name, "utilization") for resource in model.resources[:_MOST_DEFAULTS_OF_A_KIND]]
-    if any(resource.cost_per_hour or resource.cost_per_use for resource in model.resources):
+    if has_costs(model):
+        figures.append(TOTAL_COST)
+    if _has_wages(model):
+        figures.append(("costs", "per_case"))
+    elif any(resource.cost_per_hour or resource.cost_per_use for resource in model.resources):
         figures.append(("cases", "cost", "mean"))
+    figures += loss_figures(model)[:_MOST_DEFAULTS_OF_A_KIND]
     responses: tuple[Response, ...] = ()
     for figure in figures:
         responses += (response_for(model, figure, responses),)
-    for figure in loss_figures(model)[:_MOST_DEFAULTS_OF_A_KIND]:
-        name = free_name(
-            f"Lost to {figure[1]}".replace("[", "(").replace("]", ")"),
-            {*model.variables, *(each.name for each in responses)},
-        )
-        responses += (Response(name=name, figure=figure),)
     return responses
+
+
+def _has_wages(model: Model) -> bool:
+    return any(resource.wage or resource.overtime_wage for resource in model.resources)
+
+
+def with_figures(model: Model, figures: Iterable[FigurePath]) -> Model:
+    """The model with a response added for each of these figures that has none."""
+    responses = responses_of(model)
+    for figure in figures:
+        if all(response.figure != figure for response in responses):
+            responses += (response_for(model, figure, responses),)
+    return model if responses == responses_of(model) else replace(model, responses=responses)
 
 
 def loss_figures(model: Model) -> list[FigurePath]:
@@ -64,13 +78,20 @@ def loss_figures(model: Model) -> list[FigurePath]:
 def response_for(model: Model, figure: FigurePath, others: tuple[Response, ...]) -> Response:
     """A response for a figure, with a name that is free and a guess at which way is better."""
     steps, owner, what = steps_of(figure), figure_owner(figure), figure_words(figure).removesuffix(", mean")
-    if figure[0] == "cases":
-        what = what.replace("content", "cases under way").replace("cost", "cost per case")
+    is_loss = figure[2:] == ("cycle_time", "count") and figure in loss_figures(model)
+    if is_loss:
+        name = f"Lost to {owner}"
+    elif figure[0] == "cases":
+        cost = "cost per case without wages" if _has_wages(model) else "cost per case"
+        what = what.replace("content", "cases under way").replace("cost without wages", cost)
         name = f"cases {what}" if what in ("finished", "created") else what
+    elif figure[0] == "costs" and not steps.names:
+        per_case = "cost per case" if _has_wages(model) else "total cost per case"
+        name = {"total": "total cost", "wages": what, "per finished case": per_case}.get(what, f"cost {what}")
     else:
         name = owner if what in ("mean", "share") else f"{owner} {what}"
     name = name[0].upper() + name[1:].replace("[", "(").replace("]", ")")
-    better = "neither" if steps.measure == "count" else spec_of(steps.figure).better
+    better = "neither" if steps.measure == "count" and not is_loss else spec_of(steps.figure).better
     return Response(name=free_name(name, {*model.variables, *(o.name for o in others)}), figure=figure, better=better)
 
 

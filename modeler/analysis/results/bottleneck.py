@@ -4,14 +4,20 @@ from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
 from modeler.engine.reporting.results import Results
+from modeler.model.checks.known_names import requested
 from modeler.model.elements.base import Element
 from modeler.model.elements.blocks import Activity
+from modeler.model.elements.collections import Join
+from modeler.model.elements.resources import Material, Resource
 from modeler.model.elements.zones import Zone
+from modeler.model.equipment import resources_kept_if_blocked
 from modeler.model.loads.means import Means
 from modeler.model.model import Model
 from modeler.model.reachability import reached
 
 _SATURATED = 0.85
+_AT_WORK = ("processing", "setup", "travelling_empty", "travelling_loaded")
+_STOPPED = ("down", "maintenance")
 
 
 class Scarce(NamedTuple):
@@ -23,48 +29,145 @@ class Scarce(NamedTuple):
     time_open: float
     """The share of the time in which it is open."""
     load: float | None
-    """The share of its capacity that is at work while it is open, where that is known."""
+    """The share of its capacity that is at work or stopped while it is open, where that is known."""
+    present: float
+    """How many tokens wait for it or have it on average, open or not."""
+    states: Mapping[str, float] = {}
+    """The share of its time in each state, for a resource's busiest pool or for places with changeovers."""
+    holds_up: "Scarce | None" = None
+    """For a bottleneck whose queue forms elsewhere: where it does."""
 
     @property
     def waiting_caused(self) -> float:
         return self.waiting * self.time_open
 
+    @property
+    def is_saturated(self) -> bool:
+        return (self.load or 0) >= _SATURATED
+
+    @property
+    def occupancy(self) -> float:
+        """The share of its capacity that is not free, whether or not it is at work."""
+        return min((self.load or 0) + self.states.get("blocked", 0) + self.states.get("waiting", 0), 1)
+
+    @property
+    def has_usual_queue(self) -> bool:
+        """Whether its occupancy can explain its queue: at most twice that of a single server with random times."""
+        return self.waiting * (1 - self.occupancy) <= 2 * self.occupancy**2
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether it hardly does anything but process or stand idle."""
+        return sum(share for state, share in self.states.items() if state not in ("processing", "idle")) < 0.005
+
+
+class Collecting(NamedTuple):
+    """An activity at which tokens wait for a batch, a partner or a gate."""
+
+    element: Activity
+    waiting: float
+    """How many tokens wait there on average, for whatever reason."""
+    collecting: float
+    """An estimate of how many of those wait for their collection, and not for a place or a resource."""
+
 
 def bottleneck(model: Model, results: Results) -> Scarce | None:
     """Where tokens wait most, unless that is itself held up by something busier. None if nothing waits."""
     scarce = {each.element.name: each for each in _scarce(model, results)}
-    longest = max(scarce.values(), key=lambda each: each.waiting_caused, default=None)
+    explained = {name for material in short_materials(model, results) for name in _needed_with(model, material)}
+    queues = (each for name, each in scarce.items() if name not in explained or each.has_usual_queue)
+    longest = max(queues, key=lambda each: each.waiting_caused, default=None)
     if longest is None or not longest.waiting_caused:
         return None
+    saturated = [each for each in scarce.values() if each.is_saturated]
+    names = reached([longest.element.name], lambda name: _held_up_by(model, name, scarce))
+    causes = [each for name, each in scarce.items() if name in names]
+    causes = [each for each in causes if each.states.get("blocked", 0) <= (each.load or 0)] or causes
     if isinstance(longest.element, Zone):
-        causes = [each for each in scarce.values() if (each.load or 0) >= _SATURATED] or [longest]
-    else:
-        names = reached([longest.element.name], lambda name: _held_up_by(model, name))
-        causes = [each for name, each in scarce.items() if name in names]
-    return max(causes, key=lambda each: (round(each.load or 0, 2), each.waiting_caused))
+        causes = saturated or causes
+    found = max(causes, key=lambda each: (round(each.load or 0, 2), not each.is_plain, each.waiting_caused))
+    return found._replace(holds_up=longest) if longest.waiting_caused > 2 * found.waiting_caused else found
 
 
-def longest_collection(model: Model, results: Results) -> tuple[Activity, float] | None:
-    """The activity at which most tokens wait for a batch, a partner or a gate, and how many do on average."""
-    found = []
-    loads = {each.element.name: each.load for each in _scarce(model, results)}
+def short_materials(model: Model, results: Results) -> list[Material]:
+    """The materials whose lack holds work up, the longest queue first.
+
+    Not so one that is needed with something saturated: its stock need not cover all who queue for that.
+    """
+    statistics = results.statistics["materials"]
+    saturated = {each.element.name for each in _scarce(model, results) if each.occupancy >= _SATURATED}
+    found = [
+        material
+        for material in model.materials
+        if (figures := statistics[material.name])["request_content"]["mean"]
+        and figures["fill_rate"] is not None
+        and figures["fill_rate"] < 0.995
+        and saturated.isdisjoint(_needed_with(model, material))
+    ]
+    return sorted(found, key=lambda material: -statistics[material.name]["request_content"]["mean"])
+
+
+def _needed_with(model: Model, material: Material) -> Iterator[str]:
+    """The blocks that consume a material, and the resources that they request."""
+    for block in model.blocks:
+        if any(portion.material == material.name for portion in getattr(block, "consumes", ())):
+            yield from (block.name, *requested(getattr(block, "resources", ())))
+
+
+def longest_collection(model: Model, results: Results, scarce: Scarce | None) -> Collecting | None:
+    """The activity at which most tokens wait for their collection, if they are more than wait for the bottleneck."""
+
+    def weight(each: Collecting) -> float:
+        if not isinstance(each.element.collect, Join):
+            return each.collecting
+        # Their partners may be the very tokens that are at the bottleneck.
+        branches = max(len(model.flows_to[each.element.name]) - 1, 1)
+        return each.collecting / branches - (scarce.present if scarce else 0)
+
+    longest = max(_collecting(model, results), key=weight, default=None)
+    return longest if longest and weight(longest) > (scarce.waiting_caused if scarce else 0) else None
+
+
+def _collecting(model: Model, results: Results) -> Iterator[Collecting]:
+    statistics, loads = results.statistics, {each.element.name: each.load for each in _scarce(model, results)}
     for block in model.blocks:
         if isinstance(block, Activity) and block.collect:
-            busy = max((loads.get(name) or 0 for name in (block.name, *_needs(block))), default=0)
-            found.append((block, results.statistics["blocks"][block.name]["waiting"]["mean"] * (1 - busy)))
-    return max(found, key=lambda each: each[1], default=None)
+            figures, needs = statistics["blocks"][block.name], [name for name in _needs(block) if name in loads]
+            waiting = figures["waiting"]["mean"]
+            if block.capacity is not None:
+                yield Collecting(block, waiting, waiting * (1 - max(loads.get(n) or 0 for n in (block.name, *needs))))
+            else:
+                requests = max((statistics["resources"][name]["request_content"]["mean"] for name in needs), default=0)
+                tokens_each = figures["staytime"]["count"] / figures["output"] if figures["output"] else 1
+                yield Collecting(block, waiting, max(waiting - requests * tokens_each, 0))
 
 
-def _held_up_by(model: Model, name: str) -> Iterator[str]:
-    """The resources that an activity needs and the blocks that can block it; for a resource, those needed with it."""
+def _held_up_by(model: Model, name: str, scarce: Mapping[str, Scarce]) -> Iterator[str]:
+    """The names of the blocks, resources and zones for which an element may have to wait in turn."""
     element = model.by_name.get(name)
     if isinstance(element, Activity):
         yield from _needs(element)
-        if element.wait_for_output:
-            yield from (flow.to for flow in model.flows_from[name] if flow.outlet == "out")
-    else:
-        for needs in (_needs(block) for block in model.blocks if isinstance(block, Activity)):
-            yield from needs if name in needs else ()
+        yield from _next_blocks(model, name) if element.wait_for_output else ()
+    elif isinstance(element, Resource):
+        for block in model.blocks:
+            if isinstance(block, Activity):
+                yield from needs if name in (needs := _needs(block)) else ()
+                yield from _next_blocks(model, block.name) if name in resources_kept_if_blocked(model, block) else ()
+        if scarce[name].states.get("waiting", 0) > 0.1:
+            yield from (each for each in _used_later(model, name) if each in scarce and scarce[each].is_saturated)
+
+
+def _next_blocks(model: Model, name: str) -> list[str]:
+    return [flow.to for flow in model.flows_from[name] if flow.outlet == "out"]
+
+
+def _used_later(model: Model, resource: str) -> Iterator[str]:
+    """The blocks that tokens may come to from where they get the resource, and what is requested there."""
+    takers = (block.name for block in model.blocks if resource in requested(getattr(block, "resources", ())))
+    for name in reached(takers, lambda name: _next_blocks(model, name)):
+        yield name
+        if isinstance(block := model.by_name[name], Activity):
+            yield from requested((*block.resources, *(block.setup.resources if block.setup else ())))
 
 
 def _needs(activity: Activity) -> list[str]:
@@ -75,36 +178,50 @@ def _when_open(figures: Mapping[str, Any], key: str, level: str) -> float:
     return (figures[key] if key in figures else figures[level]["mean"]) or 0
 
 
+def _of_resource(resource: Resource, figures: Mapping[str, Any]) -> Scarce:
+    pools = (figures, *(figures["allocations"][each.lane] for each in resource.allocations))
+    states = max(
+        ({state: share or 0 for state, share in pool["states"].items()} for pool in pools),
+        key=lambda shares: sum(shares[state] for state in (*_AT_WORK, *_STOPPED)),
+    )
+    at_work = sum(states[state] for state in _AT_WORK)
+    if resource.schedule is None and not resource.allocations and (held := figures["content"]["mean"]):
+        at_work *= _when_open(figures, "content_when_open", "content") / held  # It is on offer at night too.
+    return Scarce(
+        resource,
+        _when_open(figures, "waiting_when_open", "request_content"),
+        figures.get("time_open", 1) or 0,
+        min(at_work + sum(states[state] for state in _STOPPED), 1) or None,
+        figures["request_content"]["mean"] + figures["content"]["mean"],
+        states,
+    )
+
+
 def _scarce(model: Model, results: Results) -> Iterator[Scarce]:
     statistics, means = results.statistics, Means(model)
     length = results.end_time - (model.run.warmup if results.end_time > model.run.warmup else 0)
     for resource in model.resources:
-        figures = statistics["resources"][resource.name]
-        pools = (figures, *(figures["allocations"][each.lane] for each in resource.allocations))
-        load = max(filter(None, (pool["utilization"] for pool in pools)), default=None)
-        if resource.schedule is None and not resource.allocations and (units := figures["on_shift"]["mean"]):
-            load = min(_when_open(figures, "content_when_open", "content") / units, 1)  # It is on offer at night too.
-        yield Scarce(
-            resource,
-            _when_open(figures, "waiting_when_open", "request_content"),
-            figures.get("time_open", 1) or 0,
-            load,
-        )
+        yield _of_resource(resource, statistics["resources"][resource.name])
     for zone in model.zones:
         figures = statistics["zones"][zone.name]
+        waiting, time_open = _when_open(figures, "waiting_when_open", "request_content"), figures.get("time_open", 1)
         yield Scarce(
-            zone, _when_open(figures, "waiting_when_open", "request_content"), figures.get("time_open", 1) or 0, None
+            zone, waiting, time_open or 0, None, figures["request_content"]["mean"] + figures["content"]["mean"]
         )
     for block in model.blocks:
         if isinstance(block, Activity) and (places := means.of(block.capacity)):
             figures = statistics["blocks"][block.name]
             waiting, time_open = _when_open(figures, "waiting_when_open", "waiting"), figures.get("time_open", 1) or 0
+            offered = places * (length * time_open or 1)
+            changeover = figures.get("changeover")
+            setup = min(changeover["count"] * (changeover["mean"] or 0) / offered, 1) if changeover else 0
             if block.wait_for_output or block.collect:
                 # Its content counts tokens that are only held up, or are the members of one batch.
                 work = means.of(block.duration)
-                load = None if work is None else min(work * figures["output"] / places / (length * time_open or 1), 1)
+                load = None if work is None else min(work * figures["output"] / offered + setup, 1)
             else:
                 load = (_when_open(figures, "content_when_open", "content") - waiting) / places
             if block.collect:
                 waiting *= load or 0  # While it has a free place, tokens wait for their collection and not for it.
-            yield Scarce(block, waiting, time_open, load)
+            states = {"processing": max(load - setup, 0), "setup": setup} if load and setup else {}
+            yield Scarce(block, waiting, time_open, load, figures["content"]["mean"], states)
