@@ -14,7 +14,7 @@ from modeler.engine.statistics import history
 from modeler.engine.statistics.levels import Level
 from modeler.engine.statistics.tallies import Tally
 from modeler.model.fields import FigurePath
-from modeler.model.figures import figure_at
+from modeler.model.figures import figure_at, is_of_unit
 
 Numbers = NDArray[np.float64]
 
@@ -69,8 +69,8 @@ class Readings:
 
     @property
     def tree(self) -> Figures:
-        """All the run's live figures. It is the same object until a partition or a label's value turns up."""
-        if self._size != (size := self._view.tally_count):
+        """All the run's live figures. It is the same object until a partition, a unit or a label's value turns up."""
+        if self._size != (size := self._view.tree_size):
             self._size, self._tree = size, self._view.figures()
         return self._tree
 
@@ -160,13 +160,14 @@ class Readings:
             edges = np.linspace(low, high, int(min(_MOST_BARS, 5 + np.sqrt(len(values)))) + 1)
         return edges, np.histogram(values, edges, weights=weights)[0] / weights.sum()
 
-    def paths(self) -> Iterator[FigurePath]:
-        return _paths(self.tree, ())
+    def paths(self, with_units: bool = False) -> Iterator[FigurePath]:
+        """The path of every figure. Those of single units, which are many, on request."""
+        return _paths(self.tree, (), with_units)
 
 
-def _paths(branch: Figures, start: FigurePath) -> Iterator[FigurePath]:
+def _paths(branch: Figures, start: FigurePath, with_units: bool) -> Iterator[FigurePath]:
     for key, value in branch.items():
-        if isinstance(value, dict):
-            yield from _paths(value, (*start, key))
-        else:
+        if not isinstance(value, dict):
             yield (*start, key)
+        elif with_units or not is_of_unit((*start, key)):
+            yield from _paths(value, (*start, key), with_units)

@@ -11,8 +11,10 @@ from modeler.model.elements.flows import Flow
 from modeler.model.elements.resources import Material, Resource
 from modeler.model.elements.run_settings import ServiceLevel
 from modeler.model.elements.zones import Zone
+from modeler.model.equipment import has_costs
 from modeler.model.fields import FigurePath
 from modeler.model.model import Model, section_of
+from modeler.model.responses import TOTAL_COST
 
 _MOST_COMPARED = 6
 
@@ -40,7 +42,10 @@ def subjects_for(model: Model, elements: Sequence[Element]) -> list[Subject]:
     stations = [_path_of(each) for each in elements if isinstance(each, Shape) and each.holds_tokens][:_MOST_COMPARED]
     if len(stations) > 1:
         return [Subject(tuple((*owner, figure) for owner in stations)) for figure in ("content", "staytime")]
-    return next(filter(None, (charts_of(element, model) for element in elements[:100])), None) or _of_cases()
+    return next(filter(None, (charts_of(element, model) for element in elements[:100])), None) or [
+        *_of_cases(),
+        *([_one("tile", *TOTAL_COST)] if has_costs(model) else []),
+    ]
 
 
 def _of_cases() -> list[Subject]:
@@ -90,7 +95,13 @@ def _of_resource(resource: Resource, model: Model) -> list[Subject]:
     own = _path_of(resource)
     pools = [(*own, "allocations", each.lane) for each in resource.allocations[:3]] or [own]
     use = [_over_time(pool, "content", "on_shift", "request_content") for pool in pools]
-    return [*use, _over_time(own, "staytime", "request_staytime"), _one("tile", *own, "utilization")]
+    tiles: list[FigurePath] = [("utilization",)]
+    if resource.category == "machine" or resource.failures:
+        # Utilization counts changeovers and blocking as busy, which would flatter a machine.
+        tiles = [("states", "processing"), *([("availability",)] if resource.failures else tiles)]
+    elif resource.schedule and resource.at_shift_end != "suspend":
+        tiles.append(("overtime",))
+    return [*use, _over_time(own, "staytime", "request_staytime"), *(_one("tile", *own, *tile) for tile in tiles)]
 
 
 @charts_of.register
@@ -108,7 +119,8 @@ def _of_zone(zone: Zone, model: Model) -> list[Subject]:
 @charts_of.register
 def _of_material(material: Material, model: Model) -> list[Subject]:
     own = _path_of(material)
-    return [_over_time(own, "stock", "on_order"), _one("histogram", *own, "stock"), _one("tile", *own, "consumed")]
+    tiles = (_one("tile", *own, figure) for figure in ("fill_rate", "consumed"))
+    return [_over_time(own, "stock", "on_order"), _over_time(own, "request_content"), *tiles]
 
 
 @charts_of.register

@@ -3,7 +3,7 @@
 from modeler.debugger.playback import Playback
 from modeler.engine.reporting.wait_reasons import why_waiting
 from modeler.engine.tokens.relations import outermost_carrier
-from modeler.engine.tokens.token import REQUESTING, STATE_NAMES, WORKING, Token
+from modeler.engine.tokens.token import PAUSED, REQUESTING, STATE_NAMES, WORKING, Token
 
 _MOST_HOLDERS = 12
 
@@ -18,6 +18,8 @@ def holders_of(playback: Playback, number: int) -> list[int]:
 def part_in_hand(playback: Playback, token: Token) -> str:
     """The part of a case's time that is running for a token now, such as "work" or "blocked"."""
     carrier = outermost_carrier(token)
+    if carrier.state == PAUSED:
+        return "inactive" if carrier.extras().is_off_shift else "resource_wait"
     wait = why_waiting(playback.paused, carrier)
     if wait and wait.kind in ("shift", "schedule"):
         return "inactive"

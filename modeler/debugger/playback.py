@@ -8,11 +8,13 @@ from time import perf_counter
 from modeler.debugger.breakpoints import BreakpointObserver, Breakpoints
 from modeler.debugger.chart_series import Readings
 from modeler.debugger.goals import FINISHED, REACHED, Goal, Stop
-from modeler.debugger.recent_steps import RecentSteps
+from modeler.debugger.recent_steps import RecentSteps, stops_between
 from modeler.engine.core.kernel import Observer
 from modeler.engine.errors import RunError
 from modeler.engine.live_tokens import find_token
 from modeler.engine.reporting.paused_run import PausedRun
+from modeler.engine.reporting.run_view import StopCounts
+from modeler.engine.reporting.token_reports import ActivationReport
 from modeler.engine.simulation import Simulation, Status
 from modeler.engine.tokens.token import ENDED, Token
 from modeler.model.fields import FigurePath
@@ -127,11 +129,12 @@ class Playback:
             at_rest = simulation.advance(0, activations=0) is Status.RESTING
             steps, activations = min(steps, _OBSERVED_STEPS), int(at_rest and activations != 0)
             due = view.active_activations(1)[0] if observes and activations else None
-        began = perf_counter()
+        began, stops = perf_counter(), view.stop_counts() if observes else {}
         status = simulation.advance(steps, None if until == inf else until, activations, SLICE_SECONDS)
         self.seconds += 0 if observes else perf_counter() - began
         if observes:
-            self.recent_steps.record(view.fired, simulation.time, due if view.fired > fired else None)
+            due = due if view.fired > fired else None
+            self.recent_steps.record(view.fired, simulation.time, due, self._stops_since(stops, due))
         if status is Status.FINISHED:
             return FINISHED
         if observer and (stop := observer.after_steps(status is Status.RESTING)):
@@ -143,6 +146,11 @@ class Playback:
             elif not is_there or until <= (goal.time or simulation.time):
                 self.readings.sample()
         return REACHED if is_there else None
+
+    def _stops_since(self, before: dict[str, StopCounts], due: ActivationReport | None) -> list[str]:
+        """What a step did about stops. At a change of shift the counts don't tell: stopped units go off shift too."""
+        is_told = not (due and due.type in ("shift change", "warm-up"))
+        return list(stops_between(before, self.view.stop_counts())) if is_told else []
 
     def _short_of_goal(self) -> Goal | None:
         """The point before the goal at which observing should begin. None if it should begin now."""

@@ -1,12 +1,14 @@
 """The latest things that happened, for telling each step and for animating it."""
 
 from collections import defaultdict, deque
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from modeler.engine.blocks.base import Station
 from modeler.engine.core.flow import Flow
 from modeler.engine.core.kernel import Observer
+from modeler.engine.reporting.run_view import StopCounts
 from modeler.engine.reporting.token_reports import ActivationReport
 from modeler.engine.reporting.waits import listed
 from modeler.engine.tokens.token import Token
@@ -63,11 +65,14 @@ class StepRecord:
     activation: ActivationReport | None
     events: list[Event] = field(default_factory=list)
     events_left_out: int = 0
+    stops: list[str] = field(default_factory=list)
+    """A clause for each stop that began or ended."""
 
     def __str__(self) -> str:
         clauses = []
-        if (due := self.activation) and due.type in _OPENINGS:
+        if (due := self.activation) and due.type in _OPENINGS and not (self.stops and due.type == "timer"):
             clauses.append(_OPENINGS[due.type].format(due.element))
+        clauses += self.stops
         deeds = defaultdict(list)
         for token, what, element in _worth_telling(self.events):
             deeds[token].append(_DOES[what].format(element))
@@ -76,6 +81,19 @@ class StepRecord:
             clauses = [*clauses[:_MOST_CLAUSES], "and more follows"]
         text = "; ".join(clauses) or f"something was due at {due.element if due else 'this time'}, but no token moves"
         return f"{text[0].upper()}{text[1:]}."
+
+
+def stops_between(before: dict[str, StopCounts], after: dict[str, StopCounts]) -> Iterator[str]:
+    """A clause for the stops of each pool that have ended or begun between two counts."""
+    for name, counts in after.items():
+        broken, maintained, more_stopped = (new - old for new, old in zip(counts, before[name], strict=True))
+        for count, one, several in (
+            (broken + maintained - more_stopped, "is back in service", "are back in service"),
+            (broken, "breaks down", "break down"),
+            (maintained, "stops for maintenance", "stop for maintenance"),
+        ):
+            if count > 0:
+                yield f"a unit of {name} {one}" if count == 1 else f"{count:,} units of {name} {several}"
 
 
 def _worth_telling(events: list[Event]) -> list[Event]:
@@ -103,13 +121,15 @@ class RecentSteps(Observer):
         self.event_count += 1
         self._events.append(Event(token.id, event, element))
 
-    def record(self, number: int, time: float, activation: ActivationReport | None) -> None:
+    def record(self, number: int, time: float, activation: ActivationReport | None, stops: Iterable[str] = ()) -> None:
         """Adds the events since the last call to this activation's record. `activation` is given only at its start."""
         events, self._events = self._events, []
         if activation or (events and not (self.records and self.records[-1].number == number)):
             # After the last activation of a run, the clock has gone on to the end.
             due = activation.time if activation else None
             self.records.append(StepRecord(number, time if due is None else due, activation))
+        if self.records and self.records[-1].number == number:
+            self.records[-1].stops += stops
         if events:
             record = self.records[-1]
             room = _MOST_EVENTS - len(record.events)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from modeler.debugger.playback import Playback
 from modeler.engine.core.block import Block
 from modeler.engine.tokens.relations import members_of
-from modeler.engine.tokens.token import CARRIED, REQUESTING, WORKING, Token
+from modeler.engine.tokens.token import CARRIED, PAUSED, REQUESTING, WORKING, Token
 
 MOST_QUEUED = 8
 _MOST_AT_WORK = 1000
@@ -27,6 +27,8 @@ class TokenMarker(NamedTuple):
     is_batch: bool
     is_marked: bool
     is_suspended: bool
+    is_off_shift: bool = False
+    """Whether it is paused for units that are off shift, rather than stopped."""
 
 
 @dataclass
@@ -61,9 +63,8 @@ def occupancies(
         progress = (now - since) / (int(token.time) - since or 1) if state == WORKING else 0.0
         is_batch = token.extra is not None and bool(members_of(token))
         is_marked = bool(marked) and _holds_any(token, marked)
-        return TokenMarker(
-            token.id, state, progress, colour and colour.find(token), is_batch, is_marked, token.is_interrupted()
-        )
+        value, is_off_shift = colour and colour.find(token), state == PAUSED and token.extras().is_off_shift
+        return TokenMarker(token.id, state, progress, value, is_batch, is_marked, token.is_interrupted(), is_off_shift)
 
     result = {}
     for key in ids:

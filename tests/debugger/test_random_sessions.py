@@ -3,6 +3,7 @@
 import os
 import random
 
+import numpy as np
 import pytest
 
 from modeler.analysis.results.findings import findings
@@ -10,7 +11,7 @@ from modeler.debugger import prepared_replays
 from modeler.debugger.goals import ANY_TOKEN, ANYWHERE
 from modeler.debugger.inspection import holders_of, part_in_hand, tip_of
 from modeler.debugger.scene import occupancies
-from modeler.debugger.unit_states import shares
+from modeler.debugger.unit_states import row_figures, rows_of, timeline
 from modeler.engine.reporting.token_reports import suspended_activations
 from tests.debugger.sessions import do, open_session, settle
 from tests.engine.models import results, start
@@ -34,8 +35,9 @@ def look_at_everything(session, rng):
     for path in rng.sample(list(now.readings.paths()), 5):
         assert (now.readings.series(path, now.time).times <= now.time + 1e-9).all()
         now.readings.histogram(path, now.time)
-    for pool in now.view.pools():
-        assert sum(shares(now, pool)) in (0, pytest.approx(1))
+    for row in rows_of(now, [pool.name for pool in now.view.pools()]):
+        assert sum(share or 0 for share in row_figures(now, row)["states"].values()) in (0, pytest.approx(1))
+        assert timeline(now, row, np.linspace(0, now.time, 5), 4).stripes.shape == (4, 5)
     assert findings(model, now.readings.glance(now.time)) == findings(model, now.simulation.results(now.time))
     assert all(map(str, now.recent_steps.records))
 

@@ -5,7 +5,8 @@ from modeler.debugger import prepared_replays
 from modeler.debugger.goals import ANY_TOKEN, ANYWHERE
 from modeler.debugger.model_changes import runs_alike
 from modeler.debugger.time_format import read_time
-from modeler.debugger.unit_states import shares, state_timeline
+from modeler.debugger.unit_states import Row, row_figures, timeline
+from modeler.engine.statistics.unit_states import IDLE, OFF_SHIFT, PROCESSING
 from modeler.model.fields import with_value
 from modeler.model.model import Model
 from modeler.model.storage.reading import from_data
@@ -177,8 +178,9 @@ def test_states_of_a_resource():
     session = open_session(data)
     do(session, "run")
     (pool,) = session.now.view.pools()
-    assert shares(session.now, pool) == pytest.approx([0.1, 0, 0.4, 0.5])
-    assert state_timeline(session.now, pool, np.array([1.0, 3.0, 7.0])).by_unit(2).tolist() == [[0, 2, 3], [2, 2, 3]]
+    assert row_figures(session.now, Row(pool))["states"]["processing"] == pytest.approx(0.2)
+    stripes = timeline(session.now, Row(pool), np.array([1.0, 3.0, 7.0]), 2).stripes
+    assert stripes.tolist() == [[PROCESSING, IDLE, OFF_SHIFT], [IDLE, IDLE, OFF_SHIFT]]
 
 
 def test_the_pace_suits_the_work_and_hurries_through_a_lull():

@@ -1,16 +1,35 @@
 """How full each zone, resource and material is now, as the diagram shows it during a run."""
 
+from collections.abc import Callable
 from functools import singledispatch
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from modeler.engine.building.run_context import RunContext
 from modeler.engine.core.fixed_point import in_ones
 from modeler.engine.errors import RunError
+from modeler.engine.resources.pools import Pool
+from modeler.engine.statistics.levels import Level
+from modeler.engine.statistics.unit_states import (
+    BLOCKED,
+    DOWN,
+    IDLE,
+    MAINTENANCE,
+    OFF_SHIFT,
+    PROCESSING,
+    SETUP,
+    STATES,
+    WAITING,
+)
 from modeler.engine.tokens.token import NO_TOKEN
 from modeler.model.elements.base import SharedAsset
 from modeler.model.elements.resources import Material, Resource
 from modeler.model.elements.zones import Zone
+from modeler.model.figure_specs import STATE_TITLES
 from modeler.model.figures import rounded
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
 
 
 class Gauge(NamedTuple):
@@ -20,6 +39,32 @@ class Gauge(NamedTuple):
     fill: float | None
     waiting: int
     tip: str
+    states: tuple[tuple[str, float], ...] = ()
+    """For a resource whose units do more than work: each state but idle, with its share of the units."""
+    notes: tuple[tuple[str, str], ...] = ()
+    """What the caption leaves out, such as "2 down", each after the name of its state or "overtime"."""
+
+
+N = TypeVar("N", float, "NDArray[np.float64]")
+_WORDS = STATE_TITLES | {"setup": "in changeover", "waiting": "held waiting"}
+
+
+def state_words(state: int) -> str:
+    """What a unit in the state of this index is said to be, such as "in maintenance"."""
+    return "off shift" if state == OFF_SHIFT else _WORDS[STATES[state]]
+
+
+def units_by_state(pool: Pool, read: Callable[[Level], N]) -> dict[int, N]:
+    """The number of a pool's units in each state, by its index, from whatever values `read` gives of the levels."""
+    busy, stopped, maintained = read(pool.usage), read(pool.down), read(pool.maintenance)
+    held = {state: read(pool.in_state[state]) for state in (SETUP, BLOCKED, WAITING)}
+    return {
+        PROCESSING: busy - held[SETUP] - held[BLOCKED] - held[WAITING],
+        **held,
+        DOWN: stopped - maintained,
+        MAINTENANCE: maintained,
+        IDLE: read(pool.offered) + read(pool.overtime) - busy - stopped,
+    }
 
 
 @singledispatch
@@ -33,17 +78,34 @@ def _material_gauge(declared: Material, run: RunContext) -> Gauge:
     material = run.materials[declared.name]
     stock, ordered = material.stock.value(), material.on_order.value()
     text = f"{rounded(stock)} in stock" if not ordered else f"{rounded(stock)} + {rounded(ordered)} ordered"
-    return Gauge(text, material.stock.current / (material.stock.high or 1), 0, text)
+    return Gauge(text, material.stock.current / (material.stock.high or 1), int(material.requests.current), text)
 
 
 @gauge_of.register
 def _resource_gauge(resource: Resource, run: RunContext) -> Gauge:
-    pools = run.pools[resource.name]
-    busy, units = (sum(in_ones(getattr(pool, name)) for pool in pools) for name in ("busy", "capacity"))
-    text = f"{rounded(busy)}/{rounded(units)} busy" if units or busy else "off shift"
-    if down := sum(pool.down.value() for pool in pools):
-        text += f" · {rounded(down)} down"
-    return Gauge(text, busy / (units or busy or 1), int(run.requests(resource.name).current), text)
+    pools, waiting = run.pools[resource.name], int(run.requests(resource.name).current)
+    counts: dict[int, float] = {}
+    for pool in pools:
+        for state, count in units_by_state(pool, Level.value).items():
+            counts[state] = counts.get(state, 0.0) + count
+    counts = {state: count for state, count in counts.items() if count > 1e-9}
+    if not counts:
+        return Gauge("off shift", 0.0, waiting, "off shift")
+    units, busy = sum(counts.values()), sum(count for state, count in counts.items() if state < DOWN)
+    told = {state: f"{rounded(count)} {state_words(state)}" for state, count in counts.items()}
+    notes = [(STATES[state], words) for state, words in told.items() if state not in (PROCESSING, IDLE)]
+    states = tuple((STATES[state], count / units) for state, count in counts.items() if state != IDLE)
+    if resource.category == "people" or not (resource.category or pools[0].units):
+        text, states = f"{rounded(busy)}/{rounded(units)} busy", states if notes else ()
+    elif units == 1 and len(counts) == 1:
+        text, notes = state_words(next(iter(counts))), []
+    else:
+        text = f"{rounded(counts.get(PROCESSING, 0))}/{rounded(units)} processing"
+    tip = list(told.values())
+    if overtime := sum(pool.overtime.value() for pool in pools):
+        tip.append(words := f"{rounded(overtime)} on overtime")
+        notes.append(("overtime", words))
+    return Gauge(text, busy / units, waiting, "\n".join(tip), states, tuple(notes))
 
 
 @gauge_of.register

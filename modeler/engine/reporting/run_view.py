@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Collection
+from functools import cached_property
 from typing import NamedTuple
 
 from modeler.engine.blocks.activity.activity import Activity
@@ -13,11 +14,14 @@ from modeler.engine.evaluation.names import Label
 from modeler.engine.reporting import token_reports
 from modeler.engine.reporting.figure_tree import Figures, all_figures, block_figures
 from modeler.engine.reporting.gauges import Gauge, gauge_of
+from modeler.engine.reporting.resource_figures import use_figures
 from modeler.engine.reporting.token_reports import ActivationReport, TokenReport
 from modeler.engine.resources.pools import Pool
 from modeler.engine.statistics.levels import Level
 from modeler.engine.tokens.token import Token
 from modeler.model.elements.base import SharedAsset
+from modeler.model.elements.resources import Resource
+from modeler.model.fields import FigurePath
 
 
 class Counts(NamedTuple):
@@ -26,6 +30,14 @@ class Counts(NamedTuple):
     waiting: int
     busy: int
     done: int
+
+
+class StopCounts(NamedTuple):
+    """How many breakdowns and maintenance stops of a pool have begun, and how many of its units are stopped now."""
+
+    breakdowns: int
+    maintenance_stops: int
+    stopped: int
 
 
 class RunView:
@@ -99,9 +111,9 @@ class RunView:
         return all_figures(self._run)
 
     @property
-    def tally_count(self) -> int:
-        """The number of tallies. It grows when a new partition or label value adds to the tree of figures."""
-        return len(self._run.registry.tallies)
+    def tree_size(self) -> int:
+        """A number that grows when a new partition, label value or unit adds to the tree of figures."""
+        return len(self._run.registry.tallies) + len(self._run.units)
 
     def block_figures(self, name: str) -> Figures:
         """One block's branch of the tree, made afresh. Empty if there is no such block."""
@@ -141,6 +153,32 @@ class RunView:
             for pool in pools
             if len(pools) == 1 or pool.offered.high or pool is not pools[0]
         ]
+
+    def _resource_of(self, pool: Pool) -> Resource:
+        resource = self.model.by_name[pool.resource]
+        assert isinstance(resource, Resource)
+        return resource
+
+    def pool_figures(self, pool: Pool) -> Figures:
+        """The live utilization, states, overtime and cost of this pool alone."""
+        return use_figures(self._run, self._resource_of(pool), [pool])
+
+    def path_of(self, pool: Pool) -> FigurePath:
+        """The branch of the tree of figures that holds the pool's units."""
+        place = self._run.pools[pool.resource].index(pool)
+        lane = ("allocations", self._resource_of(pool).allocations[place - 1].lane) if place else ()
+        return ("resources", pool.resource, *lane)
+
+    @cached_property
+    def _pools_that_stop(self) -> list[Pool]:
+        return [pool for each in self.model.resources if each.failures for pool in self._run.pools[each.name]]
+
+    def stop_counts(self) -> dict[str, StopCounts]:
+        """The stops so far of each pool that can have any, by its name."""
+        return {
+            pool.name: StopCounts(int(pool.breakdowns.total), int(pool.maintenance_stops.total), int(pool.down.value()))
+            for pool in self._pools_that_stop
+        }
 
     def label(self, name: str) -> Label | None:
         return self._run.labels.get(name)

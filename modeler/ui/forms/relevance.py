@@ -34,7 +34,7 @@ def applies(place: Place) -> bool:
             return isinstance(origin, Split) != (name == "chance")
         return name != "outlet" or len(getattr(origin, "outlets", ())) > 1
     if isinstance(part, Resource):
-        has_shifts = any(pool.schedule for pool in (part, *part.allocations))
+        has_shifts = bool(part.schedule) or any(allocation.schedule for allocation in part.allocations)
         needs_shifts = name in ("at_shift_end", "overtime_wage")
         return name not in _UNSUITED.get(part.category, ()) and (has_shifts or not needs_shifts)
     if isinstance(part, Request) and name == "keep_if_blocked":

@@ -9,7 +9,7 @@ _PANELS = {
     "Charts": ("charts", "Run the model to see charts of whatever you select."),
     "Summary": ("summary", "Run the model to see where its cases end, where their time goes, and the bottleneck."),
     "Statistics": ("statistics", "Run the model to see all its figures."),
-    "Resources": ("resources", "Run the model to see when its resources are busy, idle, off shift or down."),
+    "Resources": ("resources", "Run the model to see what its resources spend their time on, and when."),
     "Dashboard": ("dashboard", "Run the model, and pin any chart or any figure of the Statistics here."),
     "Activations": ("activations", "Step through the model (F6) to have each step told, and to see what is due."),
     "Tokens": ("tokens", "Run the model to see its tokens, and why each waits."),

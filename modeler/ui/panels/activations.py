@@ -1,6 +1,7 @@
 """The Activations panel: the latest steps in words, and both lists of the simulation queue."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSplitter, QWidget
@@ -9,6 +10,7 @@ from modeler.debugger.recent_steps import StepRecord
 from modeler.debugger.session import Session
 from modeler.debugger.time_format import format_time
 from modeler.engine.reporting.token_reports import ActivationReport, suspended_activations
+from modeler.engine.tokens.token import PAUSED
 from modeler.model.figures import rounded
 from modeler.ui.panels.base import LivePanel
 from modeler.ui.panels.export import Cell
@@ -73,6 +75,9 @@ class ActivationsPanel(LivePanel):
     def refresh(self, session: Session) -> None:
         playback, most = session.now, _MOST_WHILE_RUNNING if self.runner.is_running else _MOST
         active, suspended = playback.view.active_activations(most), suspended_activations(playback.paused, most)
+        waiting = playback.paused.some_tokens(most, 0) if suspended else []
+        paused = {token.id for token in waiting if token.state == PAUSED}
+        suspended = [replace(due, type="paused") if due.token in paused else due for due in suspended]
         self.steps.show_latest(list(playback.recent_steps.records) or [None])
         for table, found in ((self.active, active), (self.suspended, suspended)):
             table.show_items([due for due in found if table.matches(f"{due.type} {due.element} {due.case}")])

@@ -14,9 +14,10 @@ from modeler.debugger.token_history import Stretch
 from modeler.engine.reporting.token_reports import TokenReport
 from modeler.engine.reporting.wait_reasons import why_waiting
 from modeler.engine.reporting.waits import Wait, listed
-from modeler.engine.tokens.token import WORKING, Token
+from modeler.engine.tokens.token import PAUSED, WORKING, Token
 from modeler.model.figures import rounded
 from modeler.model.model import Model
+from modeler.model.money import format_money
 from modeler.ui.panels.base import LivePanel
 from modeler.ui.panels.linked_text import LinkedText, linked, time_link, token_link
 from modeler.ui.panels.plotting.bars import CASE_PARTS, Bar, Piece
@@ -114,7 +115,8 @@ def _state(session: Session, token: Token, report: TokenReport) -> str:
     text = f"{report.state.capitalize()} at {place}"
     if token.state == WORKING:
         return f"{text}, until {time_link(session.now.view.in_units(float(token.time)))}."
-    return f"{text}, since {time_link(report.arrived)}." if token.state < WORKING else f"{text}."
+    is_since_arrival = token.state < WORKING and token.state != PAUSED
+    return f"{text}, since {time_link(report.arrived)}." if is_since_arrival else f"{text}."
 
 
 def _absence(session: Session, number: int) -> str:
@@ -145,7 +147,7 @@ def _facts(model: Model, report: TokenReport) -> Iterator[tuple[str, str]]:
     }
     yield from ((word, _links(numbers)) for word, numbers in relatives.items() if numbers)
     if report.cost:
-        yield "Cost", rounded(report.cost)
+        yield "Cost", escape(format_money(model, report.cost))
 
 
 def _table(rows: Iterable[tuple[str, str]]) -> str:

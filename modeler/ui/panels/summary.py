@@ -53,8 +53,10 @@ class SummaryPanel(LivePanel):
         if session.now.simulation.is_finished and not final:
             found = [Finding("cases", "Running the open cases to their end…")]
         of_cases = [each for each in found if each.kind in ("cases", "sink")]
-        verdict = [each for each in found if each not in of_cases]
-        self.cases.setText(_paragraphs(model, of_cases[: _MOST_SINKS + 1]))
+        costs = [each for each in found if each.kind == "cost"]
+        verdict = [each for each in found if each not in of_cases and each not in costs]
+        of_cases[1:1] = costs
+        self.cases.setText(_paragraphs(model, of_cases[: _MOST_SINKS + 1 + len(costs)]))
         self.verdict.setText(_paragraphs(model, verdict))
         cases = headline(results).statistics["cases"]
         means = {part: cases[part]["mean"] or 0 for part in CASE_PARTS}

@@ -145,7 +145,7 @@ def test_the_summary_and_the_gantt_chart(window):
     assert all(words in summary.verdict.text() for words in ("bottleneck", "still growing", "one replication"))
     assert [piece.size for piece in summary.bar.pieces] == [2, 49.5, 0, 0]
     resources = panel(window, "Resources")
-    assert list(resources.lines())[1] == ("Clerk", 0.99, 0.99, 0, 0.01, 0)
+    assert list(resources.lines())[1] == ("Clerk", 0.99, 0.99, 0.01)
     QTest.mouseClick(resources.gantt, LEFT, PLAIN, QPoint(round(resources.gantt.x_of(runner.session, 40)), 30))
     assert settle(window).session.now.time == pytest.approx(40, abs=0.5)
 

@@ -32,8 +32,7 @@ def test_the_resources_panel_gives_the_utilization_of_the_results(window):
     assert (heading[1], unallocated[0]) == ("Utilization", "Nurse (no lane)")
     assert clerk[1] == figures["Clerk"]["utilization"] == pytest.approx(48 / 76)
     assert ward[1] == figures["Nurse"]["allocations"]["Ward"]["utilization"]
-    QTest.mouseMove(window.windowHandle(), shown_there.gantt.mapTo(window, QPoint(170, 30)))
-    assert shown_there.values.text().startswith("Clerk: utilization 63.16%")
+    assert shown_there.gantt.describe(QPoint(170, 10)).startswith("Clerk\nutilization 63.2%")
 
 
 def click_heading(table):

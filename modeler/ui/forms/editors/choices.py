@@ -13,7 +13,7 @@ from modeler.ui.forms import wording
 from modeler.ui.forms.draft import Place
 from modeler.ui.forms.editor import Editor
 from modeler.ui.forms.editors.typed import DIFFERENT
-from modeler.ui.widgets.controls import Combo, named, restyle, row
+from modeler.ui.widgets.controls import Combo, column, named, restyle, row
 from modeler.ui.widgets.messages import ask
 
 _KEEP_NUMBERS = "Keep the numbers"
@@ -29,7 +29,7 @@ class Tick(Editor):
         named(self.box, place.name, title)
         self.box.clicked.connect(lambda: place.set(self.box.checkState() != Qt.CheckState.Unchecked))
         self.setFocusProxy(self.box)
-        self.line = row(self, self.box, spacing=12)
+        self.column = column(self, self.box, spacing=3)
 
     def refresh(self) -> None:
         self.box.setTristate(self.place.differs)

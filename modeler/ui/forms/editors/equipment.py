@@ -86,7 +86,7 @@ class BlockingTick(Tick):
         super().__init__(place)
         self._outcome = label("", wrap=True)
         self._outcome.setObjectName(f"{place.name}:keeps")
-        self.line.addWidget(self._outcome, 1)
+        self.column.addWidget(self._outcome)
 
     def refresh(self) -> None:
         super().refresh()
@@ -97,5 +97,6 @@ class BlockingTick(Tick):
         freed = [name for name in used if name not in kept]
         outcome = f"Meanwhile it keeps {', '.join(keeps) or 'nothing'}"
         outcome += f"; it frees {', '.join(freed)}." if freed else "."
-        advice = " To change that, see More beside each resource." if used else ""
-        self._outcome.setText(outcome + advice if activity.wait_for_output else "")
+        advice = " To change that, use More on the Resources tab." if used else ""
+        self._outcome.setText(outcome + advice)
+        self._outcome.setVisible(activity.wait_for_output)

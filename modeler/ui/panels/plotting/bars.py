@@ -5,7 +5,7 @@ from html import escape
 from typing import NamedTuple
 
 from PySide6.QtCore import QEvent, QRectF, Qt, Signal
-from PySide6.QtGui import QHelpEvent, QMouseEvent, QPainter, QPainterPath, QPaintEvent, qGray
+from PySide6.QtGui import QBrush, QHelpEvent, QMouseEvent, QPainter, QPainterPath, QPaintEvent, qGray
 from PySide6.QtWidgets import QToolTip, QWidget
 
 from modeler.diagram.rendering.renderer import CASE_PART_INKS
@@ -26,6 +26,8 @@ class Piece(NamedTuple):
     text: str = ""
     """The text on the piece, shown if there is room."""
     tip: str = ""
+    pattern: QBrush | None = None
+    """Fills the piece instead of its ink, but for the room that its text takes."""
 
 
 def swatch(ink: str, text: str) -> str:
@@ -43,10 +45,10 @@ def paint_bar(painter: QPainter, rect: QRectF, pieces: Sequence[Piece]) -> None:
     painter.setFont(font_of(11))
     for piece, part in zip(pieces, _parts(rect, pieces), strict=True):
         colour = theme.colour(piece.ink)
-        painter.fillRect(
-            part.adjusted(0, 0, -1 if part.width() > 4 and part.right() < rect.right() - 1 else 0, 0), colour
-        )
-        if piece.text and painter.fontMetrics().horizontalAdvance(piece.text) + 6 < part.width():
+        gap = 1 if part.width() > 4 and part.right() < rect.right() - 1 else 0
+        painter.fillRect(part.adjusted(0, 0, -gap, 0), colour if piece.pattern is None else piece.pattern)
+        if piece.text and (spare := part.width() - painter.fontMetrics().horizontalAdvance(piece.text)) > 6:
+            painter.fillRect(part.adjusted(spare / 2 - 2, 4, 2 - spare / 2, -4), colour)
             painter.setPen(Qt.GlobalColor.black if qGray(colour.rgb()) > 140 else Qt.GlobalColor.white)
             painter.drawText(part, Qt.AlignmentFlag.AlignCenter, piece.text)
     painter.restore()

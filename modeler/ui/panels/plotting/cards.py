@@ -10,8 +10,17 @@ from PySide6.QtWidgets import QFrame, QLabel, QMenu, QSizePolicy
 from modeler.debugger.default_charts import Subject
 from modeler.debugger.session import Session
 from modeler.model.fields import FigurePath
-from modeler.model.figures import figure_owner, figure_title, figure_unit, figure_words, format_figure, rounded
+from modeler.model.figures import (
+    figure_owner,
+    figure_title,
+    figure_unit,
+    figure_words,
+    format_figure,
+    is_money,
+    rounded,
+)
 from modeler.model.model import Model
+from modeler.model.money import format_money
 from modeler.ui.panels.export import Cell, add_exports, show_menu
 from modeler.ui.widgets.controls import column, icon_button, label, row
 from modeler.ui.widgets.messages import plain_tip
@@ -103,7 +112,8 @@ class Tile(Card):
         value = session.now.readings.value(path, session.now.time)
         self._values = value if isinstance(value, dict) else {"value": value}
         number = value["mean"] if isinstance(value, dict) else value
-        self.number.setText(format_figure(path, number) or "–")
+        is_amount = is_money(path) and number is not None
+        self.number.setText(format_money(model, number) if is_amount else format_figure(path, number) or "–")
         self.legend.setText(escape(_caption(model, path, value)))
         others = [key for key in ("current", "p95", "max", "count") if self._values.get(key) is not None]
         words = {"current": "now", "p95": "95% ≤"}
@@ -119,4 +129,4 @@ def _caption(model: Model, path: FigurePath, value: object) -> str:
     if value is None:
         return MISSING
     measure = "mean" if isinstance(value, dict) else ""
-    return ", ".join(filter(None, (measure, figure_unit(model, path).strip("%"))))
+    return ", ".join(filter(None, (measure, "" if is_money(path) else figure_unit(model, path).strip("%"))))

@@ -13,9 +13,10 @@ from modeler.diagram.geometry import Box, around
 from modeler.diagram.rendering.colours import DARK, LIGHT, resolve
 from modeler.diagram.rendering.primitives import Mark, Rect, Text
 from modeler.diagram.rendering.text_metrics import shortened, width_of
-from modeler.engine.tokens.token import AWAITING_OUTPUT, REQUESTING, SETTING_UP, WORKING
+from modeler.engine.tokens.token import AWAITING_OUTPUT, PAUSED, REQUESTING, SETTING_UP, WORKING
 from modeler.model.fields import Point
 from modeler.ui.canvas.painting import clear_pixmap
+from modeler.ui.run.state_looks import STATE_LOOKS
 from modeler.ui.widgets.theme import theme
 
 DIAMETER = 11
@@ -25,7 +26,7 @@ _PROGRESS_STEPS = 24
 class Look(NamedTuple):
     """How a token is drawn. Tokens with the same look share one cached sprite."""
 
-    shape: Literal["disc", "ring", "pie", "square", "paused"]
+    shape: Literal["disc", "ring", "pie", "square", "diamond", "paused"]
     ink: str
     progress: int = 0
     is_batch: bool = False
@@ -41,8 +42,12 @@ def look_of(marker: TokenMarker, ink: str, halo: str) -> Look:
     if state == WORKING:
         return Look("pie", ink or "busy", round(marker.progress * _PROGRESS_STEPS), marker.is_batch, halo)
     if state == AWAITING_OUTPUT:
-        return Look("square", ink or "blocked", 0, marker.is_batch, halo)
-    if state == SETTING_UP or (state == REQUESTING and marker.is_suspended):
+        return Look("square", ink or STATE_LOOKS["blocked"].ink, 0, marker.is_batch, halo)
+    if state == SETTING_UP:
+        return Look("diamond", ink or STATE_LOOKS["setup"].ink, 0, marker.is_batch, halo)
+    if state == PAUSED:
+        return Look("paused", ink or ("muted" if marker.is_off_shift else "down"), 0, marker.is_batch, halo)
+    if state == REQUESTING and marker.is_suspended:
         return Look("paused", ink or "blocked", 0, marker.is_batch, halo)
     if state <= REQUESTING:
         return Look("disc" if ink else "ring", ink or "waiting", 0, marker.is_batch, halo)
@@ -97,7 +102,9 @@ def _sprite(look: Look, diameter: int, ratio: float, dark: bool) -> QPixmap:
         painter.setBrush(ink if look.shape in ("disc", "square") else colour(f"{look.ink}/22"))
         if look.is_batch:
             painter.drawEllipse(body.translated(2.2, -2.2))
-        if look.shape == "square":
+        if look.shape == "diamond":
+            painter.rotate(45)
+        if look.shape in ("square", "diamond"):
             painter.drawRoundedRect(body.adjusted(0.4, 0.4, -0.4, -0.4), 1.2, 1.2)
         else:
             painter.drawEllipse(body)

@@ -12,6 +12,7 @@ from modeler.model.elements import blocks
 from modeler.model.elements.base import Shape
 from modeler.model.fields import Point
 from modeler.ui.run.animation.motion import along
+from modeler.ui.run.state_looks import STATE_LOOKS
 
 _PITCH = 14
 _MOST_INSIDE, _MOST_AT_SMALL, _MOST_IN_CROWD, _MOST_ON_FLOW = 5, 5, 3, 12
@@ -64,10 +65,25 @@ class TokenLayout:
         if gauge.fill is not None:
             track = Box(strip.left, strip.bottom - 3, strip.right, strip.bottom)
             self.marks.append(Rect(track, 1.5, f"{ink}/22"))
-            if gauge.fill > 0:
-                self.marks.append(Rect(track._replace(right=track.left + track.width * min(gauge.fill, 1)), 1.5, ink))
+            left, parts = track.left, [(STATE_LOOKS[state].ink, share) for state, share in gauge.states]
+            for part_ink, share in parts or [(ink, min(gauge.fill, 1))]:
+                if share > 0:
+                    self.marks.append(Rect(track._replace(left=left, right=left + track.width * share), 1.5, part_ink))
+                left += track.width * share
+        if len(gauge.states) == 1 and (only := gauge.states[0])[0] != "processing" and only[1] == 1:
+            self.marks.append(Rect(box, 12, "", STATE_LOOKS[only[0]].ink, 2.4))
+        self._put_notes(box, gauge.notes)
         if gauge.waiting:
             self.put_pill((box.right - 38, box.bottom + 7), f"{gauge.waiting:,} waiting", "warning")
+
+    def _put_notes(self, box: Box, notes: tuple[tuple[str, str], ...]) -> None:
+        """Lays out pills along a card's top edge, and in further rows above it."""
+        x, y = box.left + 4, box.top
+        for state, text in notes:
+            width = width_of(text, CAPTION_SIZE) + 12
+            x, y = (box.left + 4, y - 16) if x + width > box.right + 8 else (x, y)
+            self.put_pill((x + width / 2, y), text, STATE_LOOKS[state].ink if state in STATE_LOOKS else "text")
+            x += width + 2
 
     def put_pill(self, centre: Point, text: str, ink: str) -> None:
         if not self._with_text:
