@@ -8,7 +8,7 @@ from time import perf_counter
 from modeler.debugger.breakpoints import BreakpointObserver, Breakpoints
 from modeler.debugger.chart_series import Readings
 from modeler.debugger.goals import FINISHED, REACHED, Goal, Stop
-from modeler.debugger.recent_steps import RecentSteps, stops_between
+from modeler.debugger.recent_steps import RecentSteps, equipment_clauses
 from modeler.engine.core.kernel import Observer
 from modeler.engine.errors import RunError
 from modeler.engine.live_tokens import find_token
@@ -134,7 +134,7 @@ class Playback:
         self.seconds += 0 if observes else perf_counter() - began
         if observes:
             due = due if view.fired > fired else None
-            self.recent_steps.record(view.fired, simulation.time, due, self._stops_since(stops, due))
+            self.recent_steps.record(view.fired, simulation.time, due, equipment_clauses(view, stops, due))
         if status is Status.FINISHED:
             return FINISHED
         if observer and (stop := observer.after_steps(status is Status.RESTING)):
@@ -146,11 +146,6 @@ class Playback:
             elif not is_there or until <= (goal.time or simulation.time):
                 self.readings.sample()
         return REACHED if is_there else None
-
-    def _stops_since(self, before: dict[str, StopCounts], due: ActivationReport | None) -> list[str]:
-        """What a step did about stops. At a change of shift the counts don't tell: stopped units go off shift too."""
-        is_told = not (due and due.type in ("shift change", "warm-up"))
-        return list(stops_between(before, self.view.stop_counts())) if is_told else []
 
     def _short_of_goal(self) -> Goal | None:
         """The point before the goal at which observing should begin. None if it should begin now."""

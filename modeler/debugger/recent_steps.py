@@ -8,7 +8,8 @@ from typing import NamedTuple
 from modeler.engine.blocks.base import Station
 from modeler.engine.core.flow import Flow
 from modeler.engine.core.kernel import Observer
-from modeler.engine.reporting.run_view import StopCounts
+from modeler.engine.reporting.run_view import RunView, StopCounts
+from modeler.model.elements.blocks import Activity
 from modeler.engine.reporting.token_reports import ActivationReport
 from modeler.engine.reporting.waits import listed
 from modeler.engine.tokens.token import Token
@@ -33,7 +34,7 @@ _DOES = {
 }
 _OPENINGS = {
     "warm-up": "the warm-up ends, and the statistics start again",
-    "shift change": "{} opens, closes or changes its shift",
+    "shift change": "a schedule opens, closes or changes its shift",
     "order": "an order of {} is due",
     "regular_order": "a regular order of {} is due",
     "timer": "a timer of {} runs out",
@@ -65,14 +66,14 @@ class StepRecord:
     activation: ActivationReport | None
     events: list[Event] = field(default_factory=list)
     events_left_out: int = 0
-    stops: list[str] = field(default_factory=list)
-    """A clause for each stop that began or ended."""
+    equipment: list[str] = field(default_factory=list)
+    """Clauses about stops and changeovers."""
 
     def __str__(self) -> str:
         clauses = []
-        if (due := self.activation) and due.type in _OPENINGS and not (self.stops and due.type == "timer"):
+        if (due := self.activation) and due.type in _OPENINGS and not (self.equipment and due.type == "timer"):
             clauses.append(_OPENINGS[due.type].format(due.element))
-        clauses += self.stops
+        clauses += self.equipment
         deeds = defaultdict(list)
         for token, what, element in _worth_telling(self.events):
             deeds[token].append(_DOES[what].format(element))
@@ -83,9 +84,14 @@ class StepRecord:
         return f"{text[0].upper()}{text[1:]}."
 
 
-def stops_between(before: dict[str, StopCounts], after: dict[str, StopCounts]) -> Iterator[str]:
-    """A clause for the stops of each pool that have ended or begun between two counts."""
-    for name, counts in after.items():
+def equipment_clauses(view: RunView, before: dict[str, StopCounts], due: ActivationReport | None) -> Iterator[str]:
+    """What a step did that no token tells of: a changeover that ended, and stops that ended or began since `before`."""
+    if due and due.type in ("shift change", "warm-up"):
+        return  # The counts don't tell here: stopped units go off shift too, and a warm-up's end restarts them.
+    block = view.model.by_name.get(due.element) if due and due.type == "activation" and not due.token else None
+    if isinstance(block, Activity) and block.setup:
+        yield f"a changeover at {block.name} ends"
+    for name, counts in view.stop_counts().items():
         broken, maintained, more_stopped = (new - old for new, old in zip(counts, before[name], strict=True))
         for count, one, several in (
             (broken + maintained - more_stopped, "is back in service", "are back in service"),
@@ -121,7 +127,7 @@ class RecentSteps(Observer):
         self.event_count += 1
         self._events.append(Event(token.id, event, element))
 
-    def record(self, number: int, time: float, activation: ActivationReport | None, stops: Iterable[str] = ()) -> None:
+    def record(self, number: int, time: float, activation: ActivationReport | None, equipment: Iterable[str] = ()) -> None:
         """Adds the events since the last call to this activation's record. `activation` is given only at its start."""
         events, self._events = self._events, []
         if activation or (events and not (self.records and self.records[-1].number == number)):
@@ -129,7 +135,7 @@ class RecentSteps(Observer):
             due = activation.time if activation else None
             self.records.append(StepRecord(number, time if due is None else due, activation))
         if self.records and self.records[-1].number == number:
-            self.records[-1].stops += stops
+            self.records[-1].equipment += equipment
         if events:
             record = self.records[-1]
             room = _MOST_EVENTS - len(record.events)

@@ -86,7 +86,7 @@ class TokenHistory(Observer):
             self._times = self._view.times_of(token)
         if self._token and not self.ending and (token is self._token or token is outermost_carrier(self._token)):
             self._stretches += self._latest()
-            self._since, self._times = self._simulation.time, self._view.times_of(self._token)
+            self._since, self._times = self._view.clock, self._view.times_of(self._token)
             if event in ("arrive", "create"):
                 self._block = element
             elif event in _ENDINGS and token is self._token:
@@ -95,7 +95,7 @@ class TokenHistory(Observer):
     def _latest(self) -> list[Stretch]:
         """The stretches since the token's last event, as the engine's own totals divide that time."""
         assert self._token is not None
-        start, now, times = self._since, self._simulation.time, self._view.times_of(self._token)
+        start, now, times = self._since, self._view.clock, self._view.times_of(self._token)
         spent = {part: times[part] - self._times[part] for part in _PARTS}
         if min(spent.values()) < -1e-9 or abs(sum(spent.values()) - (now - start)) > 1e-6:
             spent = {"blocked": now - start}  # At a join it has taken over the times of the last to come.
@@ -110,7 +110,7 @@ class TokenHistory(Observer):
         found = list(self._stretches)
         if self._token and not self.ending and not self._simulation.error:
             found += self._latest()
-            if doing and time > (now := self._simulation.time):
+            if doing and time > (now := self._view.clock):
                 found.append(Stretch(now, time, doing, self._block))
         joined: list[Stretch] = []
         for stretch in found:

@@ -42,7 +42,7 @@ class Timeline(NamedTuple):
     stripes: Indexes
     """For each stripe, from the top, the index of its state at each time."""
     units: int
-    """The number of units that the stripes stand for."""
+    """The number of real units that the stripes stand for. 0 where units are sorted by state instead."""
     is_overtime: NDArray[np.bool_]
 
 
@@ -149,4 +149,4 @@ def timeline(playback: Playback, row: Row, times: Numbers, height: int) -> Timel
     if is_real:
         real = np.array([_states_of_unit(playback, Row(pool, index), times) for index in range(unit_count(pool))])
         stripes = np.where((real == FORGOTTEN).any(axis=0), stripes, real[depths.astype(int)])
-    return Timeline(stripes, round(units), _level_at(playback, pool.overtime, times) > 0)
+    return Timeline(stripes, unit_count(pool) if is_real else 0, _level_at(playback, pool.overtime, times) > 0)

@@ -50,7 +50,9 @@ class Figures(QWidget):
         self.table = FindingsTable("figures", "Figures", text_columns=3)
         self._model, self._columns = Model(), list[Column]()
         self._texts: dict[FigurePath, str] = {}
-        self._offered: dict[FigurePath, Any] = {}
+        self._statistics: Sequence[dict[str, Any]] = ()
+        self._offered: dict[bool, dict[FigurePath, Any]] = {}
+        """The figures, without and with those of single units. These are many, and come only with the word "unit"."""
         self._shown: list[FigurePath] = []
         self.search.textChanged.connect(self._filter)
         layout = column(self)
@@ -60,7 +62,7 @@ class Figures(QWidget):
     def show_figures(self, model: Model, offered: Sequence[dict[str, Any]], columns: Sequence[Column] = ()) -> None:
         """Shows a row for each figure in any of the `offered` statistics, with its values in `columns`."""
         self._model, self._columns = model, list(columns)
-        self._offered = {path: figure_at(each, path) for each in offered for path in figure_paths(each)}
+        self._statistics, self._offered = offered, {}
         self._filter()
 
     def chosen(self) -> FigurePath | None:
@@ -68,9 +70,13 @@ class Figures(QWidget):
 
     def _filter(self, _: object = None) -> None:
         measure, words = _MEASURES[self._measure.currentText()], self.search.text().casefold().split()
+        if (with_units := "unit" in words) not in self._offered:
+            self._offered[with_units] = {
+                path: figure_at(each, path) for each in self._statistics for path in figure_paths(each, (), with_units)
+            }
         self._shown = [
             (*path, measure) if isinstance(figure, dict) else path
-            for path, figure in self._offered.items()
+            for path, figure in self._offered[with_units].items()
             if (measure in figure if isinstance(figure, dict) else measure in ("mean", "count", "current"))
             and all(word in self._text(path) for word in words)
         ]

@@ -25,7 +25,7 @@ class HelpPage(Page[Ranking]):
     start_text = "Find out"
     about = (
         "Tries one more of each busy resource, one more place in each activity with a queue, and more room in each"
-        " zone that holds tokens back. Then ranks them by what they gain."
+        " zone that holds tokens back. Then ranks them by what they gain, and says what each adds to any costs."
     )
 
     def __init__(self, window: Window) -> None:
@@ -68,7 +68,7 @@ class HelpPage(Page[Ranking]):
         for line, suggestion in zip(self._lines, suggestions, strict=True):
             line.show_suggestion(suggestion)
         self._frame.setVisible(bool(suggestions))
-        self._area.setFixedHeight(sum(line.sizeHint().height() for line in self._lines[:_ROWS_IN_VIEW]))
+        self._area.setFixedHeight(sum(line.heightForWidth(self.width() - 60) for line in self._lines[:_ROWS_IN_VIEW]))
         self.verdict.say("" if self.is_running or any(each.helps for each in suggestions) else found.verdict)
         self.comparison.show_comparison(model, found.comparison, found.response)
 
@@ -82,9 +82,8 @@ class HelpPage(Page[Ranking]):
 class _Line(QWidget):
     def __init__(self, rank: int, page: HelpPage) -> None:
         super().__init__()
-        self._sentence = label()
+        self._sentence = label(wrap=True)
         self._sentence.setObjectName(f"suggestions[{rank + 1}]")
-        self._sentence.setMinimumWidth(40)
         self.button = text_button("Apply", f"suggestions[{rank + 1}]:apply", partial(page.apply, rank))
         layout = row(self, label(f"{rank + 1}.", "muted"), spacing=8)
         layout.addWidget(self._sentence, 1)

@@ -66,6 +66,8 @@ class Gantt(QWidget):
         """The names of the pools whose units have rows."""
         self.figures = ["utilization"]
         """The keys of the figures that have a column."""
+        self.span_seconds: int | None = None
+        """How far back from now the chart reaches. None for the whole run."""
         self.setAccessibleName("States of the resources")
         self.setMouseTracking(True)
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
@@ -85,11 +87,24 @@ class Gantt(QWidget):
     def chart_left(self) -> int:
         return self.bar_left + min(max((self.width() - self.bar_left) // 3, 110), 300) + _GAP
 
+    @property
+    def _chart_width(self) -> int:
+        return max(self.width() - self.chart_left - 12, 1)
+
+    def time_range(self, session: Session) -> tuple[float, float]:
+        """The times at the chart's left and right edges."""
+        if self.span_seconds is None:
+            return 0, time_reach(session)
+        span = self.span_seconds / session.snapshot.model.unit_seconds
+        return max(session.now.time - span, 0), max(session.now.time, span)
+
     def x_of(self, session: Session, time: float) -> float:
-        return self.chart_left + time / time_reach(session) * max(self.width() - self.chart_left - 12, 1)
+        start, end = self.time_range(session)
+        return self.chart_left + (time - start) / (end - start) * self._chart_width
 
     def _time_at(self, session: Session, x: float) -> float:
-        return (x - self.chart_left) / (self.x_of(session, time_reach(session)) - self.chart_left) * time_reach(session)
+        start, end = self.time_range(session)
+        return start + (x - self.chart_left) / self._chart_width * (end - start)
 
     def _row_at(self, session: Session, y: int) -> Row | None:
         rows = rows_of(session.now, self.expanded)
@@ -126,9 +141,10 @@ class Gantt(QWidget):
         paint_bar(painter, QRectF(self.bar_left, top + 2, self.chart_left - _GAP - self.bar_left, _HEIGHT - 4), pieces)
 
     def _paint_timeline(self, painter: QPainter, session: Session, row: Row, top: int) -> None:
-        if (width := round(self.x_of(session, session.now.time)) - self.chart_left) <= 0:
+        start, now = self.time_range(session)[0], session.now.time
+        if (width := round(self.x_of(session, now)) - self.chart_left) <= 0:
             return
-        found = timeline(session.now, row, (np.arange(width) + 0.5) / width * session.now.time, _HEIGHT)
+        found = timeline(session.now, row, start + (np.arange(width) + 0.5) / width * (now - start), _HEIGHT)
         painter.drawImage(self.chart_left, top, timeline_image(found))
         painter.setFont(font_of(10))
         words, forgotten = "no longer kept", int((found.stripes[0] == FORGOTTEN).sum())
@@ -140,7 +156,7 @@ class Gantt(QWidget):
         if not (session := self.runner.session) or not (row := self._row_at(session, point.y())):
             return ""
         name, time, model = row_title(session.now, row), self._time_at(session, point.x()), session.snapshot.model
-        if time >= 0:
+        if point.x() >= self.chart_left:
             return f"{name} at {format_time(time)}: {_doing(session, row, time)}" if time <= session.now.time else ""
         figures = row_figures(session.now, row)
         if point.x() >= self.bar_left:
@@ -211,7 +227,9 @@ class GanttHeader(QWidget):
             for place, figure in enumerate(gantt.figures):
                 painter.drawText(gantt.number_area(place, 0, _AXIS - 1), _AT_RIGHT, spec_of(figure).title.capitalize())
             painter.drawText(QPointF(gantt.bar_left, 12), "Of its time on shift")
-            for time in ticks(0, time_reach(session) * 0.95, max((gantt.width() - gantt.chart_left) // 80, 2)):
-                text = f"{time:,.10g}" if time else f"0 {UNIT_SIGNS[session.snapshot.model.time_unit]}"
+            start, end = gantt.time_range(session)
+            times = ticks(start, end, max((gantt.width() - gantt.chart_left) // 80, 2))
+            for place, time in enumerate(time for time in times if start <= time <= end - 0.1 * (end - start)):
+                text = f"{time:,.10g}" + ("" if place else f" {UNIT_SIGNS[session.snapshot.model.time_unit]}")
                 painter.fillRect(QRectF(gantt.x_of(session, time), 3, 1, _AXIS - 3), theme.colour("control_border"))
                 painter.drawText(QPointF(gantt.x_of(session, time) + 4, 12), text)

@@ -16,7 +16,17 @@ from modeler.ui.panels.gantt import Gantt, GanttHeader
 from modeler.ui.panels.plotting.state_patterns import StateLegend
 from modeler.ui.run import Runner
 from modeler.ui.shell.window import Window
-from modeler.ui.widgets.controls import column, label, named, row, scrolling
+from modeler.ui.widgets.controls import Combo, column, label, named, row, scrolling
+
+_HOUR = 3600
+_SPANS = [
+    ("Chart: whole run", None),
+    ("Chart: last week", 168 * _HOUR),
+    ("Chart: last day", 24 * _HOUR),
+    ("Chart: last 8 h", 8 * _HOUR),
+    ("Chart: last hour", _HOUR),
+    ("Chart: last 5 min", 300),
+]
 
 
 class ResourcesPanel(LivePanel):
@@ -26,12 +36,16 @@ class ResourcesPanel(LivePanel):
         super().__init__(window, runner)
         self.gantt, self.legend = Gantt(runner), StateLegend()
         self._header, self._none = GanttHeader(self.gantt), label("The model has no resources.", "muted")
-        self._each_unit = QCheckBox("Each unit")
+        self._each_unit = QCheckBox("Each unit", self._header)
         named(self._each_unit, "each_unit", "A row for each unit")
         self._each_unit.toggled.connect(self._expand_all)
         self._model: Model | None = None
         self._states: list[str] = []
-        top = row(None, self._none, self.legend, self._each_unit)
+        self._each_unit.setGeometry(14, 0, 110, self._header.height())
+        self._span = Combo("span", "The time that the Gantt chart shows", self._show_span)
+        self._span.offer(_SPANS, None)
+        self._span.setFixedSize(140, 22)
+        top = row(None, self._none, self.legend, self._span)
         top.setStretch(1, 1)
         top.setContentsMargins(16, 4, 10, 0)
         layout = column(self, self._header, scrolling(self.gantt), spacing=2)
@@ -40,6 +54,10 @@ class ResourcesPanel(LivePanel):
     def _expand_all(self, is_wanted: bool) -> None:
         session = self.runner.session
         self.gantt.expanded = {pool.name for pool in session.now.view.pools()} if session and is_wanted else set()
+        self.renew()
+
+    def _show_span(self, seconds: int | None) -> None:
+        self.gantt.span_seconds = seconds
         self.renew()
 
     def refresh(self, session: Session) -> None:
@@ -55,6 +73,7 @@ class ResourcesPanel(LivePanel):
             self.legend.show_states(self._states if pools else [], has_shifts)
         self._none.setVisible(not pools)
         self._header.setVisible(bool(pools))
+        self._span.setVisible(bool(pools))
         self._each_unit.setVisible(any(unit_count(pool) > 1 for pool in pools))
         self._header.update()
         self.gantt.renew(session)

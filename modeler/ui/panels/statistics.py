@@ -53,15 +53,12 @@ class StatisticsPanel(LivePanel):
         self.table = Table[FigurePath]("Statistics", _COLUMNS, self._cells)
         self._only_selected = QCheckBox("Selection only")
         named(self._only_selected, "only_selected", "Only figures of the selection")
-        self._each_unit = QCheckBox("Each unit")
-        named(self._each_unit, "each_unit", "Figures of each unit of a resource")
         self._pin = text_button("Pin", "pin", lambda: show_menu(self, self._offer_pins), "pin")
         self._pin.setToolTip("Put the selected figures on the dashboard")
         self._listed: tuple[object, list[FigurePath]] = (None, [])
-        self._note = self.table.fill_panel(self, self._each_unit, self._only_selected, self._pin)
+        self._note = self.table.fill_panel(self, self._only_selected, self._pin)
         for signal in (self.table.rearranged, self._only_selected.toggled, self.document.selection_changed):
             signal.connect(self._list_again)
-        self._each_unit.toggled.connect(self._list_again)
         self.table.menu_opening.connect(self._offer_pins)
         self.table.opened.connect(self._reveal)
 
@@ -69,8 +66,7 @@ class StatisticsPanel(LivePanel):
         readings, model, time = session.now.readings, session.snapshot.model, session.now.time
         if self._listed[0] is not readings.tree:
             names = {each.label for key in self.document.selection if (each := model.by_id.get(key))}
-            paths = list(readings.paths(self._each_unit.isChecked()))
-            self._each_unit.setVisible(any(pool.units for pool in session.now.view.pools()))
+            paths = list(readings.paths(with_units="unit" in self.table.words or self._only_selected.isChecked()))
             if self._only_selected.isChecked() and names:
                 paths = [path for path in paths if any(path[place] in names for _, place in steps_of(path).names)]
             if self.table.words:

@@ -61,10 +61,10 @@ class Card(QFrame):
         self.resizeEvent(None)
 
     def resizeEvent(self, event: object) -> None:
-        room = self.width() - 44
-        self.title.setText(
-            self.title.fontMetrics().elidedText(self.accessibleName(), Qt.TextElideMode.ElideMiddle, room)
-        )
+        self._show_title(self.accessibleName())
+
+    def _show_title(self, title: str) -> None:
+        self.title.setText(self.title.fontMetrics().elidedText(title, Qt.TextElideMode.ElideMiddle, self.width() - 44))
 
     def refresh(self, session: Session) -> None:
         raise NotImplementedError
@@ -100,6 +100,7 @@ class Tile(Card):
 
     def __init__(self) -> None:
         super().__init__()
+        self._caption = ""
         self.number, self.details = label(), label("", "muted", wrap=True)
         self.number.setStyleSheet("font-size: 30px; font-weight: 600")
         self.number.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Expanding)
@@ -114,11 +115,21 @@ class Tile(Card):
         number = value["mean"] if isinstance(value, dict) else value
         is_amount = is_money(path) and number is not None
         self.number.setText(format_money(model, number) if is_amount else format_figure(path, number) or "–")
-        self.legend.setText(escape(_caption(model, path, value)))
+        self._caption = _caption(model, path, value)
+        self.resizeEvent(None)
         others = [key for key in ("current", "p95", "max", "count") if self._values.get(key) is not None]
         words = {"current": "now", "p95": "95% ≤"}
         facts = (f"{words.get(key, key)} {rounded(value[key])}" for key in others)
         self.details.setText(" · ".join(fact.replace(" ", "\N{NO-BREAK SPACE}") for fact in facts))
+
+    def resizeEvent(self, event: object) -> None:
+        """Moves the figure's name to the second line if the title has no room for it."""
+        super().resizeEvent(event)
+        words = ""
+        if self.subject.paths and self.title.text() != self.accessibleName():
+            words = figure_words(self.subject.paths[0])
+            self._show_title(figure_owner(self.subject.paths[0]))
+        self.legend.setText(escape(", ".join(filter(None, (words, self._caption)))))
 
     def lines(self) -> Iterator[Sequence[Cell]]:
         yield ["Figure", *self._values]

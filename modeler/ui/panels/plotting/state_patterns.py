@@ -18,7 +18,6 @@ from modeler.ui.run.state_looks import PATTERN_SIZE, STATE_LOOKS, StateLook
 from modeler.ui.widgets.theme import theme
 
 _OVERTIME_HEIGHT = 3
-_MOST_DIVIDED = 6
 _SWATCH, _GAP, _LINE = QSize(18, 12), 12, 17
 
 
@@ -43,12 +42,12 @@ def state_brush(state: int) -> QBrush:
 
 
 def timeline_image(found: Timeline) -> QImage:
-    """A timeline with a pixel for each stripe and time, lines between a few units, and a line below for overtime."""
+    """A timeline with a pixel for each stripe and time, lines between real units, and a line below for overtime."""
     height, width = found.stripes.shape
     ys, xs = np.arange(height)[:, None] % PATTERN_SIZE, np.arange(width) % PATTERN_SIZE
     pixels, blank = _patterns(theme.is_dark)[found.stripes, ys, xs], theme.colour("panel").rgb()
-    if found.units <= _MOST_DIVIDED:
-        pixels[(np.arange(1, found.units) * height / max(found.units, 1)).round().astype(int)] = blank
+    if found.units:
+        pixels[(np.arange(1, found.units) * height / found.units).round().astype(int)] = blank
     below = np.full((_OVERTIME_HEIGHT + 1, width), blank, dtype=np.uint32)
     below[1:, found.is_overtime] = theme.colour("text").rgb()
     return _image(np.vstack((pixels, below)))
