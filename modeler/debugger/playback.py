@@ -13,8 +13,6 @@ from modeler.engine.core.kernel import Observer
 from modeler.engine.errors import RunError
 from modeler.engine.live_tokens import find_token
 from modeler.engine.reporting.paused_run import PausedRun
-from modeler.engine.reporting.run_view import StopCounts
-from modeler.engine.reporting.token_reports import ActivationReport
 from modeler.engine.simulation import Simulation, Status
 from modeler.engine.tokens.token import ENDED, Token
 from modeler.model.fields import FigurePath

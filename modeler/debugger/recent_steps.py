@@ -9,10 +9,10 @@ from modeler.engine.blocks.base import Station
 from modeler.engine.core.flow import Flow
 from modeler.engine.core.kernel import Observer
 from modeler.engine.reporting.run_view import RunView, StopCounts
-from modeler.model.elements.blocks import Activity
 from modeler.engine.reporting.token_reports import ActivationReport
 from modeler.engine.reporting.waits import listed
 from modeler.engine.tokens.token import Token
+from modeler.model.elements.blocks import Activity
 
 _MOST_RECORDS, _MOST_EVENTS, _MOST_MOVES, _MOST_CLAUSES = 200, 60, 2000, 4
 
@@ -127,7 +127,9 @@ class RecentSteps(Observer):
         self.event_count += 1
         self._events.append(Event(token.id, event, element))
 
-    def record(self, number: int, time: float, activation: ActivationReport | None, equipment: Iterable[str] = ()) -> None:
+    def record(
+        self, number: int, time: float, activation: ActivationReport | None, equipment: Iterable[str] = ()
+    ) -> None:
         """Adds the events since the last call to this activation's record. `activation` is given only at its start."""
         events, self._events = self._events, []
         if activation or (events and not (self.records and self.records[-1].number == number)):

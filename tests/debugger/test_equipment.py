@@ -41,17 +41,17 @@ def at(data, time):
 
 
 def test_the_stripes_are_real_units():
-    now = at(lathes(), 12)
+    now = at(lathes(), 20)
     pool, first, second = rows_of(now, ["Lathe"])
     times = np.array([1, 4.5, 6, 8, 10])
     expected = [[PROCESSING, DOWN, DOWN, PROCESSING, IDLE], [IDLE, IDLE, PROCESSING, IDLE, IDLE]]
     assert timeline(now, pool, times, 2).stripes.tolist() == expected
     assert changes_at(now, first, times[2:3]) == [(DOWN, 1, "Turn")]
-    assert row_figures(now, second)["utilization"] == pytest.approx(2 / 12)
+    assert row_figures(now, second)["utilization"] == pytest.approx(2 / 20)
 
 
 def test_many_units_are_sorted_by_state():
-    now = at(lathes(units=8), 12)
+    now = at(lathes(units=8), 20)
     found = timeline(now, rows_of(now, [])[0], np.array([6.0]), 8)
     assert (found.units, found.stripes[:, 0].tolist()) == (0, [PROCESSING, DOWN, *[IDLE] * 6])
 

@@ -34,9 +34,9 @@ def test_a_click_on_a_machine_gives_a_row_for_each_unit(window):
     ]
     assert gantt.describe(QPoint(round(gantt.x_of(runner.session, 5)), on_first)).endswith("down, with token 1 at Turn")
     pick(resources, "span", "Chart: last 5 min")
-    assert gantt.time_range(runner.session) == (15, 20)
-    QTest.mouseClick(gantt, LEFT, PLAIN, QPoint(round(gantt.x_of(runner.session, 16)), 10))
-    assert settle(window).session.now.time == pytest.approx(16, abs=0.1)
+    assert gantt.time_range(go_to(window, 8).session) == (3, 8)
+    QTest.mouseClick(gantt, LEFT, PLAIN, QPoint(round(gantt.x_of(runner.session, 5.5)), 10))
+    assert settle(window).session.now.time == pytest.approx(5.5, abs=0.1)
 
 
 def test_overtime_and_wages_are_in_the_panels(window):
@@ -78,5 +78,7 @@ def test_a_thousand_units_are_listed_only_on_request(window):
 
 def test_states_differ_in_more_than_colour():
     places = [(x, y) for x in range(PATTERN_SIZE) for y in range(PATTERN_SIZE)]
-    patterns = [tuple(look.is_light(*place) for place in places) for state, look in STATE_LOOKS.items() if state != "idle"]
+    patterns = [
+        tuple(look.is_light(*place) for place in places) for state, look in STATE_LOOKS.items() if state != "idle"
+    ]
     assert len(set(patterns)) == len(patterns)
