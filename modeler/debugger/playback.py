@@ -8,7 +8,7 @@ from time import perf_counter
 from modeler.debugger.breakpoints import BreakpointObserver, Breakpoints
 from modeler.debugger.chart_series import Readings
 from modeler.debugger.goals import FINISHED, REACHED, Goal, Stop
-from modeler.debugger.recent_steps import RecentSteps
+from modeler.debugger.recent_steps import RecentSteps, equipment_clauses
 from modeler.engine.core.kernel import Observer
 from modeler.engine.errors import RunError
 from modeler.engine.live_tokens import find_token
@@ -127,11 +127,12 @@ class Playback:
             at_rest = simulation.advance(0, activations=0) is Status.RESTING
             steps, activations = min(steps, _OBSERVED_STEPS), int(at_rest and activations != 0)
             due = view.active_activations(1)[0] if observes and activations else None
-        began = perf_counter()
+        began, stops = perf_counter(), view.stop_counts() if observes else {}
         status = simulation.advance(steps, None if until == inf else until, activations, SLICE_SECONDS)
         self.seconds += 0 if observes else perf_counter() - began
         if observes:
-            self.recent_steps.record(view.fired, simulation.time, due if view.fired > fired else None)
+            due = due if view.fired > fired else None
+            self.recent_steps.record(view.fired, simulation.time, due, equipment_clauses(view, stops, due))
         if status is Status.FINISHED:
             return FINISHED
         if observer and (stop := observer.after_steps(status is Status.RESTING)):

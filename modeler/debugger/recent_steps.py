@@ -1,15 +1,18 @@
 """The latest things that happened, for telling each step and for animating it."""
 
 from collections import defaultdict, deque
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from modeler.engine.blocks.base import Station
 from modeler.engine.core.flow import Flow
 from modeler.engine.core.kernel import Observer
+from modeler.engine.reporting.run_view import RunView, StopCounts
 from modeler.engine.reporting.token_reports import ActivationReport
 from modeler.engine.reporting.waits import listed
 from modeler.engine.tokens.token import Token
+from modeler.model.elements.blocks import Activity
 
 _MOST_RECORDS, _MOST_EVENTS, _MOST_MOVES, _MOST_CLAUSES = 200, 60, 2000, 4
 
@@ -31,7 +34,7 @@ _DOES = {
 }
 _OPENINGS = {
     "warm-up": "the warm-up ends, and the statistics start again",
-    "shift change": "{} opens, closes or changes its shift",
+    "shift change": "a schedule opens, closes or changes its shift",
     "order": "an order of {} is due",
     "regular_order": "a regular order of {} is due",
     "timer": "a timer of {} runs out",
@@ -63,11 +66,14 @@ class StepRecord:
     activation: ActivationReport | None
     events: list[Event] = field(default_factory=list)
     events_left_out: int = 0
+    equipment: list[str] = field(default_factory=list)
+    """Clauses about stops and changeovers."""
 
     def __str__(self) -> str:
         clauses = []
-        if (due := self.activation) and due.type in _OPENINGS:
+        if (due := self.activation) and due.type in _OPENINGS and not (self.equipment and due.type == "timer"):
             clauses.append(_OPENINGS[due.type].format(due.element))
+        clauses += self.equipment
         deeds = defaultdict(list)
         for token, what, element in _worth_telling(self.events):
             deeds[token].append(_DOES[what].format(element))
@@ -76,6 +82,24 @@ class StepRecord:
             clauses = [*clauses[:_MOST_CLAUSES], "and more follows"]
         text = "; ".join(clauses) or f"something was due at {due.element if due else 'this time'}, but no token moves"
         return f"{text[0].upper()}{text[1:]}."
+
+
+def equipment_clauses(view: RunView, before: dict[str, StopCounts], due: ActivationReport | None) -> Iterator[str]:
+    """What a step did that no token tells of: a changeover that ended, and stops that ended or began since `before`."""
+    if due and due.type in ("shift change", "warm-up"):
+        return  # The counts don't tell here: stopped units go off shift too, and a warm-up's end restarts them.
+    block = view.model.by_name.get(due.element) if due and due.type == "activation" and not due.token else None
+    if isinstance(block, Activity) and block.setup:
+        yield f"a changeover at {block.name} ends"
+    for name, counts in view.stop_counts().items():
+        broken, maintained, more_stopped = (new - old for new, old in zip(counts, before[name], strict=True))
+        for count, one, several in (
+            (broken + maintained - more_stopped, "is back in service", "are back in service"),
+            (broken, "breaks down", "break down"),
+            (maintained, "stops for maintenance", "stop for maintenance"),
+        ):
+            if count > 0:
+                yield f"a unit of {name} {one}" if count == 1 else f"{count:,} units of {name} {several}"
 
 
 def _worth_telling(events: list[Event]) -> list[Event]:
@@ -103,13 +127,17 @@ class RecentSteps(Observer):
         self.event_count += 1
         self._events.append(Event(token.id, event, element))
 
-    def record(self, number: int, time: float, activation: ActivationReport | None) -> None:
+    def record(
+        self, number: int, time: float, activation: ActivationReport | None, equipment: Iterable[str] = ()
+    ) -> None:
         """Adds the events since the last call to this activation's record. `activation` is given only at its start."""
         events, self._events = self._events, []
         if activation or (events and not (self.records and self.records[-1].number == number)):
             # After the last activation of a run, the clock has gone on to the end.
             due = activation.time if activation else None
             self.records.append(StepRecord(number, time if due is None else due, activation))
+        if self.records and self.records[-1].number == number:
+            self.records[-1].equipment += equipment
         if events:
             record = self.records[-1]
             room = _MOST_EVENTS - len(record.events)

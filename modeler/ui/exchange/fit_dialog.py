@@ -11,7 +11,6 @@ from PySide6.QtWidgets import QCheckBox, QWidget
 from modeler.exchange.tasks.fits import FitChoices, FitShown, preview_fits
 from modeler.exchange.tasks.previews import Preview
 from modeler.model.elements.base import ReadAs
-from modeler.model.fields import Duration
 from modeler.model.model import SECONDS_PER, TimeUnit
 from modeler.ui.exchange.table_dialog import TableDialog, fill_table, plain_table, titled
 from modeler.ui.files.file_dialogs import choose_file_to_read
@@ -86,6 +85,6 @@ class FitDialog(TableDialog):
 
 def fit_from_data(parent: QWidget, place: Place) -> str | None:
     if path := choose_file_to_read(parent, "Choose a file of observations", TABLES, place.draft.document.folder):
-        dialog = FitDialog(parent, path, place.draft.model.time_unit, place.field.has(Duration))
+        dialog = FitDialog(parent, path, place.draft.model.time_unit, place.is_time)
         return dialog.expression if dialog.ask() else None
     return None

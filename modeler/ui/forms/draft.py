@@ -8,10 +8,11 @@ from typing import Any
 
 from modeler.model.checks.faults import Owner
 from modeler.model.checks.known_names import KnownNames
+from modeler.model.edits.changeovers import with_same_subject
 from modeler.model.edits.connecting import without_stale_chances
 from modeler.model.edits.elements import replaced
 from modeler.model.elements.flows import Flow
-from modeler.model.fields import Field, Path, field_named, value_at, with_value
+from modeler.model.fields import Duration, Field, Path, field_named, value_at, with_value
 from modeler.model.model import Model
 from modeler.model.problems import format_path
 from modeler.ui.forms.chances import with_typed_chances
@@ -67,9 +68,10 @@ class Draft:
             return with_value(model, path, value)
         if isinstance(self.owner, Flow) and path == ("chance",):
             return with_typed_chances(self.document, model, dict.fromkeys(self.ids, value))
-        first, name = with_value(model.by_id[self.ids[0]], path, value), path[:1]
-        others = (with_value(model.by_id[element_id], name, value_at(first, name)) for element_id in self.ids[1:])
-        return replaced(model, (first, *others))
+        first, *others = before = [model.by_id[element_id] for element_id in self.ids]
+        first, name = with_value(first, path, value), path[:1]
+        after = (first, *(with_value(other, name, value_at(first, name)) for other in others))
+        return replaced(model, map(with_same_subject, before, after))
 
     def edit(self, title: str, change: Edit, merge: object = None) -> None:
         self.flush()
@@ -112,6 +114,11 @@ class Place:
     def part(self) -> Any:
         """The part that holds the field."""
         return value_at(self.draft.owner, self.path[:-1])
+
+    @property
+    def is_time(self) -> bool:
+        """Whether the value is a time. That can depend on the part's other values, as for a stop by count."""
+        return self.field.has(Duration) and self.exists and self.field.within(self.part).has(Duration)
 
     @property
     def differs(self) -> bool:

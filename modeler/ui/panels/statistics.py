@@ -66,7 +66,7 @@ class StatisticsPanel(LivePanel):
         readings, model, time = session.now.readings, session.snapshot.model, session.now.time
         if self._listed[0] is not readings.tree:
             names = {each.label for key in self.document.selection if (each := model.by_id.get(key))}
-            paths = list(readings.paths())
+            paths = list(readings.paths(with_units="unit" in self.table.words or self._only_selected.isChecked()))
             if self._only_selected.isChecked() and names:
                 paths = [path for path in paths if any(path[place] in names for _, place in steps_of(path).names)]
             if self.table.words:
