@@ -1,5 +1,6 @@
 """Runs a model as often as its settings say. The commands, the window and the Python API all come through here."""
 
+import re
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, ExitStack
 from dataclasses import dataclass
@@ -10,14 +11,19 @@ from modeler.analysis.execution.jobs import Job, OnProgress
 from modeler.analysis.execution.workers import Workers
 from modeler.analysis.results.summary import Summary
 from modeler.engine.core.kernel import Observer
-from modeler.engine.reporting.results import Results
+from modeler.engine.reporting.results import Percentiles, Results
+from modeler.engine.reporting.spans import InPeriod
 from modeler.engine.simulation import Simulation
+from modeler.engine.statistics.tallies import Tally
 from modeler.model.fields import FigurePath
 from modeler.model.figures import is_service_level
 from modeler.model.snapshot import Snapshot
 
 Watcher = Callable[[Simulation, int], AbstractContextManager[Observer]]
 """Gives an observer for a replication, by its number, and finishes its work when that has ended or failed."""
+
+ANY_KEY = "\0"
+"""A step of a path to figures that stands for every key there, such as each hour."""
 
 
 @dataclass(frozen=True)
@@ -39,16 +45,26 @@ def whole_run(simulation: Simulation, on_progress: OnProgress, watchers: Sequenc
 
 
 def run_for(figures: Sequence[FigurePath], simulation: Simulation, on_progress: OnProgress) -> Results:
-    """Runs to the end and returns only these figures, as reading all of them can take longer than a short run."""
+    """Runs to the end and returns only these figures, as reading all of them can take longer than a short run.
+
+    A step of a path may be `ANY_KEY`. A path to a tally may end in any percentile, such as "p75".
+    """
     return simulation.run(on_progress, lambda tree: _pruned(tree, figures))
 
 
 def _pruned(tree: Any, paths: Sequence[FigurePath]) -> Any:
     """The branches on these paths. A service level stays whole, as a tally does."""
+    if isinstance(tree, InPeriod):
+        return InPeriod(_pruned(tree.figures, paths), tree.span)
+    if isinstance(tree, Tally) and (percents := {percent_in(path[0]) for path in paths if path} - {None}):
+        return Percentiles(tree, tuple(sorted(percent for percent in percents if percent is not None)))
     if not isinstance(tree, dict) or is_service_level(tree):
         return tree
-    names = {path[0] for path in paths if path[0] in tree}
-    return {name: _pruned(tree[name], [path[1:] for path in paths if path[0] == name]) for name in names}
+    if () in paths:
+        return tree
+    names = {path[0] for path in paths}
+    wanted = tree if ANY_KEY in names else [name for name in tree if name in names]
+    return {name: _pruned(tree[name], [path[1:] for path in paths if path[0] in (name, ANY_KEY)]) for name in wanted}
 
 
 def replicate(
@@ -71,3 +87,8 @@ def replicate(
             return replication.results
         summary.add(replication.number, replication.results)
     return summary.results()
+
+
+def percent_in(measure: str) -> float | None:
+    """The percent that a measure such as "p75" or "p99.5" names, or None if it names no percentile."""
+    return float(measure[1:]) if re.fullmatch(r"p(100|\d{1,2}(\.\d{1,3})?)", measure) else None

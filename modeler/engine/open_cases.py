@@ -66,10 +66,10 @@ def count_overdue(ways: WaysToSinks, tokens: list[Token], now: float) -> None:
         if isinstance(block, Activity) and len(block.wait.targets):
             for waiter in block.waiters_in(token):
                 if is_counted(waiter):
-                    block.wait.miss_if_overdue(waiter, now - waiter.arrived)
+                    block.wait.miss_if_overdue(waiter, now - waiter.arrived, waiter.arrived)
     for sink in ways.sinks:
         for token in ways.cases_bound_for(sink, tokens) if len(sink.cycle_time.targets) else []:
-            sink.cycle_time.miss_if_overdue(token, now - case_opened(token))
+            sink.cycle_time.miss_if_overdue(token, now - case_opened(token), case_opened(token))
 
 
 def observe_so_far(ways: WaysToSinks, tokens: list[Token], now: float) -> None:
@@ -78,8 +78,8 @@ def observe_so_far(ways: WaysToSinks, tokens: list[Token], now: float) -> None:
         block = token.block
         if isinstance(block, Activity):
             for waiter in block.waiters_in(token):
-                block.wait.observe_unfinished(waiter, now - waiter.arrived, block.wait.period.holds(waiter.arrived))
+                block.wait.observe_unfinished(waiter, now - waiter.arrived, waiter.arrived)
     for sink in ways.sinks:
         for token in ways.cases_bound_for(sink, tokens):
             opened = case_opened(token)
-            sink.cycle_time.observe_unfinished(token, now - opened, sink.cycle_time.period.holds(opened))
+            sink.cycle_time.observe_unfinished(token, now - opened, opened)

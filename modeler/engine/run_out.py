@@ -14,9 +14,10 @@ from modeler.engine.core.fixed_point import ENDLESS
 from modeler.engine.core.kernel import BUSY, FINISHED
 from modeler.engine.errors import RunError
 from modeler.engine.open_cases import WaysToSinks, observe_so_far
-from modeler.engine.reporting.figure_tree import Figures, all_figures
+from modeler.engine.reporting.figure_tree import Figures, all_figures, with_periods
 from modeler.engine.reporting.paused_run import PausedRun
-from modeler.engine.reporting.results import AllCases, blank, read
+from modeler.engine.reporting.results import AllCases, Percentiles, blank, read
+from modeler.engine.reporting.spans import InPeriod, Span
 from modeler.engine.reporting.stuck_tokens import time_will_help
 from modeler.engine.reporting.wait_reasons import why_waiting
 from modeler.engine.run_control import Drain
@@ -65,6 +66,8 @@ class RunOut:
         if not self.open_cases:
             return
         self._run.registry.period.is_exclusive = True
+        if (breakdown := self._run.registry.periods) is not None:
+            breakdown.stop()
         try:
             stop = self._run.stop_condition
             if not self._run.model.run.drain or (stop and stop.met):
@@ -132,33 +135,35 @@ class RunOut:
         self.warnings.append(
             f'{cases} not finish even after the end time, so their times are only "at least". {cause}'.strip()
         )
-        counts = {tally: tally.count() for tally in run.registry.tallies}
+        counts = {tally: tally.count() for tally in run.registry.all_tallies()}
         with suppress(RunError):
             observe_so_far(WaysToSinks(self._blocks, by_any_outlet=False), tokens, kernel.clock)
             for token in tokens:
                 if token.state != CARRIED:
                     run.cases.cancel(token)
-        self._cut_short = {tally: tally.count() - counts.get(tally, 0) for tally in run.registry.tallies}
+        self._cut_short = {tally: tally.count() - counts.get(tally, 0) for tally in run.registry.all_tallies()}
         self._cut_short[run.cases.cycle_time] = count
 
     def figures(self, select: Callable[[Figures], Figures], tree: Figures) -> AllCases:
         """Reads the tallies and service levels of `tree`, or of what `select` picks if the run has gone on since."""
         period = self._run.registry.period
-        tree = select(all_figures(self._run)) if period.is_exclusive else tree
+        tree = select(with_periods(all_figures(self._run), self._run, self._end)) if period.is_exclusive else tree
         was_exclusive, period.is_exclusive = period.is_exclusive, True
-        statistics = self._read(tree, set(self._run.registry.tallies))
+        statistics = self._read(tree, set(self._run.registry.tallies), Span(0, inf))
         period.is_exclusive = was_exclusive
         return AllCases(self._unfinished, statistics, blank(statistics))
 
-    def _read(self, tree: Figures, kept: set[Tally]) -> Figures:
+    def _read(self, tree: Figures, kept: set[Tally], span: Span) -> Figures:
         found: Figures = {}
-        for name, figure in tree.items():
+        for name, leaf in tree.items():
+            figure, own = leaf if isinstance(leaf, InPeriod) else (leaf, span)
+            tally = figure.tally if isinstance(figure, Percentiles) else figure
             if is_service_level(figure):
-                found[name] = read(figure, 0, inf)
-            elif isinstance(figure, dict) and (branch := self._read(figure, kept)):
+                found[name] = read(figure, own)
+            elif isinstance(figure, dict) and (branch := self._read(figure, kept, own)):
                 found[name] = branch
-            elif isinstance(figure, Tally) and figure in kept and not ("total" in tree and name == "per_token"):
-                found[name] = read(figure, 0, inf) | {"unfinished": self._cut_short.get(figure, 0)}
+            elif isinstance(tally, Tally) and tally in kept and not ("total" in tree and name == "per_token"):
+                found[name] = read(figure, own) | {"unfinished": self._cut_short.get(own.tally(tally), 0)}
         return found
 
 

@@ -21,11 +21,12 @@ from modeler.engine.core.kernel import Observer
 from modeler.engine.errors import RunError, Site
 from modeler.engine.live_tokens import unlink_all
 from modeler.engine.open_cases import WaysToSinks, count_overdue
-from modeler.engine.reporting.figure_tree import Figures, all_figures
+from modeler.engine.reporting.figure_tree import Figures, all_figures, with_periods
 from modeler.engine.reporting.growing_queues import growth_warnings
 from modeler.engine.reporting.paused_run import PausedRun
 from modeler.engine.reporting.results import Results, blank, read
 from modeler.engine.reporting.run_view import RunView
+from modeler.engine.reporting.spans import Span
 from modeler.engine.reporting.stuck_tokens import stuck_warnings, time_will_help
 from modeler.engine.run_control import Drain
 from modeler.engine.run_out import RunOut
@@ -169,7 +170,7 @@ class Simulation:
         if (drain_ends := self.drain_overran) is not None:
             with Simulation(self.snapshot, self.view.replication, drain_ends=drain_ends) as again:
                 return (yield from again.stages(seconds, select))
-        figures = select(all_figures(self.context))
+        figures = select(self._figures_at(None))
         results, run_out = self.results(figures=figures), RunOut(self.context, self.now())
         if run_out.open_cases and self.kernel.observers:
             self.observe([])
@@ -217,13 +218,16 @@ class Simulation:
         made = int(run.cases.cases_made)
         return None if to_come >= ENDLESS // 2 else max(made - int(run.cases.living), 0) / max(made + to_come, 1)
 
+    def _figures_at(self, time: float | None) -> Figures:
+        return with_periods(all_figures(self.context), self.context, self.now(time))
+
     def read(self, figures: Any, time: float | None = None) -> Any:
         """The present values of any branch or leaf of `view.figures()`."""
-        return read(figures, self.context.registry.period.start, self.now(time))
+        return read(figures, Span(self.context.registry.period.start, self.now(time)))
 
     def results(self, time: float | None = None, figures: Any = None) -> Results:
         """Returns the results so far. `figures` is a part of `view.figures()` to read instead of the whole."""
-        statistics = self.read(all_figures(self.context) if figures is None else figures, time)
+        statistics = self.read(self._figures_at(time) if figures is None else figures, time)
         end_time = self.kernel.in_units(self.now(time))
         return Results(end_time, int(self.kernel.activations), 1, self.warnings(), statistics, blank(statistics))
 

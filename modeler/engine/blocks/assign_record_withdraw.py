@@ -42,10 +42,8 @@ class Record(Instant):
     def act(self, token: Token) -> None:
         for index, value in enumerate(self.values):
             tally = self.figures[index]
-            if is_counted(token):
-                tally.observe_for(token, value.number(token), tally.period.holds(case_opened(token)))
-            else:
-                tally.observe_for(token, value.number(token), not tally.period.is_exclusive)
+            is_measured = tally.period.holds(case_opened(token)) if is_counted(token) else not tally.period.is_exclusive
+            tally.record_for(token, value.number(token), self.kernel.clock, is_measured)
 
 
 @final

@@ -42,7 +42,7 @@ class Sink(Instant):
         else:
             if is_counted(token):
                 opened = case_opened(token)
-                self.cycle_time.observe_for(token, self.kernel.clock - opened, self.cycle_time.period.holds(opened))
+                self.cycle_time.observe_for(token, self.kernel.clock - opened, opened)
             self.cases.end(token, "end")
 
     def _warn(self, token: Token) -> None:

@@ -23,10 +23,12 @@ from modeler.engine.resources.request_classes import RequestClasses
 from modeler.engine.resources.request_templates import RequestTemplate
 from modeler.engine.resources.unit_memory import UnitMemory
 from modeler.engine.resources.units import Unit
+from modeler.engine.statistics.calendar_periods import CalendarPeriods
 from modeler.engine.statistics.cost_accounts import CostAccount
 from modeler.engine.statistics.grouped_tallies import GroupedTally, LabelGrouping
 from modeler.engine.statistics.levels import Level
-from modeler.engine.statistics.registry import StatisticsRegistry
+from modeler.engine.statistics.period_totals import PeriodBreakdown
+from modeler.engine.statistics.registry import Counter, StatisticsRegistry
 from modeler.engine.statistics.visits import VisitStatistics
 from modeler.engine.tokens.cases import Cases
 from modeler.expressions.catalogue import DEFAULT_LABELS
@@ -60,6 +62,10 @@ class RunContext:
         self.ticks_per_unit = SECONDS_PER[model.time_unit] * 1e6
         self.kernel = Kernel(self.ticks_per_unit, ENDLESS if model.run.until is None else self.ticks(model.run.until))
         self.registry = StatisticsRegistry(self.kernel, charted)
+        if model.statistics_over:
+            kinds = list(dict.fromkeys(model.statistics_over))
+            periods = CalendarPeriods(list(kinds), model.start_time, self.kernel.until)
+            self.registry.periods = PeriodBreakdown(self.kernel, periods)
         self.request_classes = RequestClasses(self.kernel)
         self._made: dict[tuple[str, str], Any] = {}
         self.labels: dict[str, Label] = {}
@@ -127,6 +133,10 @@ class RunContext:
 
     def on_order(self, name: str) -> Level:
         return self._once("on_order", name, lambda: self.registry.level(MILLIONTHS))
+
+    def lane_work(self, lane: str) -> Counter:
+        """Returns the total time of the work that has been done in a lane."""
+        return self._once("lane_work", lane, lambda: self.registry.counter(self.ticks_per_unit))
 
     def staffed(self, resource: str) -> Signal:
         """Returns the signal that is notified when the resource's units on shift, or up, change."""

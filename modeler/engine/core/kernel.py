@@ -59,6 +59,13 @@ class EndRule:
         return False
 
 
+class ClockReader:
+    """Reads statistics at set times, between activations. It must change nothing in the run."""
+
+    def read_up_to(self, time: i64) -> None:
+        """Takes the readings that are due at or before this time, and sets the kernel's `next_reading`."""
+
+
 @final
 class Kernel:
     """The core of a run: it owns the clock and the event list, tests waiters, and moves tokens along flows.
@@ -73,6 +80,9 @@ class Kernel:
         self.now: i64 = 0
         self.clock: float = 0.0
         """`now` as a float, for statistics: converting it at each use would cost more than they do."""
+        self.next_reading: i64 = ENDLESS
+        """Before the clock reaches this time, `reader` is told. Unlike an event, that keeps no run going."""
+        self.reader = ClockReader()
         self.event_list: Final = EventList()
         self.entries: Final = EntryFactory()
         self.tokens: Final = TokenFactory(self.entries)
@@ -176,6 +186,8 @@ class Kernel:
         self.steps += 1
         self.fired += 1
         if activation.time != self.now:
+            if activation.time >= self.next_reading:
+                self.reader.read_up_to(activation.time)
             self.now = activation.time
             self.clock = float(self.now)
             self.steps_before_instant = self.steps

@@ -1,37 +1,48 @@
 """What a run has cost: in all, by activity and by lane."""
 
 from collections import defaultdict
-from collections.abc import Callable
-from functools import partial
+from collections.abc import Collection
 from typing import Any
 
 from modeler.engine.building.run_context import RunContext
+from modeler.engine.reporting.spans import Amount, Span, ratio
 from modeler.engine.resources.materials import Material
 from modeler.engine.resources.pools import Pool
+from modeler.engine.statistics.cost_accounts import OWN_COST, WHOLE_COST, CostAccount
 
-_Cost = Callable[[float], float]
 
-
-def wages(pool: Pool, now: float) -> float:
+def wages(pool: Pool, span: Span) -> float:
     """What the pool's units are paid, on shift and in overtime, busy or not."""
-    return pool.offered.integral(now) * pool.wage_per_tick + pool.overtime.integral(now) * pool.overtime_wage_per_tick
+    return span.integral(pool.offered) * pool.wage_per_tick + span.integral(pool.overtime) * pool.overtime_wage_per_tick
 
 
-def pool_cost(pool: Pool, now: float) -> float:
-    return pool.usage.integral(now) * pool.cost_per_tick + pool.uses.total * pool.cost_per_use + wages(pool, now)
+def pool_cost(pool: Pool, span: Span) -> float:
+    return (
+        span.integral(pool.usage) * pool.cost_per_tick + span.count(pool.uses) * pool.cost_per_use + wages(pool, span)
+    )
 
 
-def material_cost(material: Material) -> float:
-    consumed = material.consumed.total / material.consumed.scale
-    return consumed * material.unit_cost + material.orders.total * material.order_cost
+def material_cost(material: Material, span: Span) -> float:
+    return span.count(material.consumed) * material.unit_cost + span.count(material.orders) * material.order_cost
 
 
-def _unassigned_wages(pool: Pool, now: float) -> float:
-    return wages(pool, now) - pool.usage.integral(now) * pool.wage_per_tick
+def _of_accounts(accounts: Collection[CostAccount], part: int = WHOLE_COST) -> Amount:
+    return lambda span: sum(span.total(account, part) for account in accounts)
 
 
-def _sum_of(costs: list[_Cost]) -> _Cost:
-    return lambda now: sum(cost(now) for cost in costs)
+def lane_cost(run: RunContext, lane: str) -> Amount:
+    """The costs of a lane's blocks, and those wages of its allocations that are not among them."""
+    in_lane = [block.id for block in run.model.blocks if getattr(block, "lane", None) == lane]
+    of_blocks = _of_accounts([run.accounts[each] for each in in_lane if each in run.accounts])
+    pools = [
+        pool
+        for resource in run.model.resources
+        for allocation, pool in zip(resource.allocations, run.pools[resource.name][1:], strict=True)
+        if allocation.lane == lane
+    ]
+    return lambda span: (
+        of_blocks(span) + sum(wages(pool, span) - span.integral(pool.usage) * pool.wage_per_tick for pool in pools)
+    )
 
 
 def cost_figures(run: RunContext) -> dict[str, Any]:
@@ -40,34 +51,30 @@ def cost_figures(run: RunContext) -> dict[str, Any]:
         return {}
     model, accounts = run.model, run.accounts
     pools = [pool for each in run.pools.values() for pool in each]
-    by_activity: dict[str, list[_Cost]] = defaultdict(list)
-    by_lane: dict[str, list[_Cost]] = {lane.name: [] for lane in model.lanes}
+    by_activity: dict[str, list[CostAccount]] = defaultdict(list)
     for step in (*model.blocks, *model.flows):
         if step.id in accounts and any(
             getattr(step, name, None) for name in ("resources", "consumes", "cost", "setup")
         ):
-            by_activity[step.label].append(accounts[step.id].total)
-            if lane := getattr(step, "lane", None):
-                by_lane[lane].append(accounts[step.id].total)
-    for resource in model.resources:
-        for allocation, pool in zip(resource.allocations, run.pools[resource.name][1:], strict=True):
-            by_lane[allocation.lane].append(partial(_unassigned_wages, pool))
+            by_activity[step.label].append(accounts[step.id])
+    own, assigned = _of_accounts(accounts.values(), OWN_COST), _of_accounts(accounts.values())
 
-    def total(now: float) -> float:
-        own = sum(account.own for account in accounts.values())
-        return own + sum(pool_cost(pool, now) for pool in pools) + sum(map(material_cost, run.materials.values()))
+    def total(span: Span) -> float:
+        materials = sum(material_cost(material, span) for material in run.materials.values())
+        return own(span) + sum(pool_cost(pool, span) for pool in pools) + materials
 
-    def unassigned(now: float) -> float:
-        rest = (whole := total(now)) - sum(account.total(now) for account in accounts.values())
+    def unassigned(span: Span) -> float:
+        rest = (whole := total(span)) - assigned(span)
         return rest if abs(rest) > 1e-9 * abs(whole) else 0.0
 
-    figures: dict[str, Any] = {
-        "total": total,
-        "wages": _sum_of([partial(wages, pool) for pool in pools]),
-        "per_case": lambda now: total(now) / count if (count := run.cases.cycle_time.count()) else None,
-        "unassigned": unassigned,
+    parts = {
+        "by_activity": {name: _of_accounts(each) for name, each in by_activity.items()},
+        "by_lane": {lane.name: lane_cost(run, lane.name) for lane in model.lanes},
     }
-    parts = {"by_activity": by_activity, "by_lane": by_lane}
-    return figures | {
-        key: {name: _sum_of(costs) for name, costs in part.items()} for key, part in parts.items() if part
+    return {
+        "total": total,
+        "wages": lambda span: sum(wages(pool, span) for pool in pools),
+        "per_case": ratio(total, lambda span: span.total(run.cases.finished)),
+        "unassigned": unassigned,
+        **{key: part for key, part in parts.items() if part},
     }

@@ -1,7 +1,7 @@
 """Every statistic of a run, as a tree whose leaves are still the live counters, levels and tallies."""
 
-from collections.abc import Callable, Iterator
-from functools import singledispatch
+from collections.abc import Iterator
+from functools import partial, singledispatch
 from typing import Any
 
 from modeler.engine.blocks.activity.activity import Activity
@@ -11,10 +11,12 @@ from modeler.engine.blocks.split_unbatch_cancel import Multiplier
 from modeler.engine.blocks.subprocess import Subprocess
 from modeler.engine.building.run_context import RunContext
 from modeler.engine.core.block import Block
-from modeler.engine.reporting.cost_figures import cost_figures, material_cost
+from modeler.engine.reporting.cost_figures import cost_figures, lane_cost, material_cost
 from modeler.engine.reporting.resource_figures import unit_figures, use_figures
+from modeler.engine.reporting.spans import Derived, Span, complement, over_periods, ratio
 from modeler.engine.statistics.grouped_tallies import GroupedTally
 from modeler.engine.statistics.levels import Level
+from modeler.engine.statistics.period_totals import INPUT, OUTPUT
 from modeler.engine.statistics.tallies import Tally
 from modeler.engine.statistics.visits import VisitStatistics
 from modeler.engine.zones.subsets import Part, Subset
@@ -25,8 +27,6 @@ from modeler.model.figure_specs import CASE_TIME_PARTS
 from modeler.model.model import ASSET_SECTIONS
 from modeler.model.natural_order import natural_key
 
-Derived = Callable[[float], float | None]
-"""A figure that is worked out from others, at a time in ticks."""
 Figures = dict[str, Any]
 """A tree by name, of counters, levels, tallies, derived figures and further `Figures`."""
 
@@ -40,7 +40,7 @@ def all_figures(run: RunContext) -> Figures:
     figures: Figures = {
         "cases": {
             "created": cases.created,
-            "finished": _count(cases.cycle_time),
+            "finished": lambda span: span.total(cases.finished),
             "content": cases.content,
             **{name: getattr(cases, name) for name in CASE_FIGURES},
         },
@@ -56,6 +56,7 @@ def all_figures(run: RunContext) -> Figures:
     extras = {
         "flows": _flows(run),
         "costs": cost_figures(run),
+        "lanes": {lane.name: _lane(run, lane.name) for lane in model.lanes},
         "tallies": dict(run.tallies),
         "service_levels": {name: _service_level(figure) for name, figure in run.service_levels.items()},
         "by": {grouping.label.name: _by_value(run, at) for at, grouping in enumerate(run.groupings)},
@@ -63,14 +64,16 @@ def all_figures(run: RunContext) -> Figures:
     return figures | {name: section for name, section in extras.items() if section}
 
 
-def _count(tally: Tally) -> Derived:
-    return lambda _now: tally.count()
+def with_periods(figures: Figures, run: RunContext, now: int) -> Figures:
+    """Adds the `over` branch, if the model asks for one. It can be read only until the run goes on."""
+    breakdown = run.registry.periods
+    return figures if breakdown is None else figures | {"over": over_periods(figures, breakdown, now)}
 
 
 def _visit_figures(visits: VisitStatistics, prefix: str = "") -> Figures:
     return {
-        f"{prefix}input": lambda _now: visits.input,
-        f"{prefix}output": lambda _now: visits.output,
+        f"{prefix}input": lambda span: span.visits(visits, INPUT),
+        f"{prefix}output": lambda span: span.visits(visits, OUTPUT),
         f"{prefix}content": visits,
         f"{prefix}staytime": visits.staytime,
     }
@@ -83,7 +86,7 @@ def _visit_and_request_figures(members: VisitStatistics, requests: VisitStatisti
 def block_figures(block: Block) -> Figures:
     if isinstance(block, Instant):
         stays = Tally(1.0)
-        stays.zeros = int(block.visits.total)
+        stays.zeros, stays.zeros_from = int(block.visits.total), block.visits
         output = block.departures if isinstance(block, Multiplier) else block.visits
         figures = {"input": block.visits, "output": output, "content": Level(1.0, 0.0), "staytime": stays}
         return figures | ({"cycle_time": block.cycle_time} if isinstance(block, Sink) else {})
@@ -99,13 +102,31 @@ def _when_open(run: RunContext, name: str) -> Figures:
         return {}
 
     def mean(level: Level) -> Derived:
-        return lambda now: hours.open_area(level, now) / ticks if (ticks := hours.open_ticks(now)) else None
+        return ratio(lambda span: span.total(hours.open_areas[level]), open_time)
 
-    def share(now: float) -> float | None:
-        return hours.open_ticks(now) / length if (length := now - run.registry.period.start) > 0 else None
+    def open_time(span: Span) -> float:
+        return span.total(hours.open_time)
 
     waiting = run.waiting(name) if name in run.blocks else run.requests(name)
-    return {"time_open": share, "waiting_when_open": mean(waiting), "content_when_open": mean(run.visits(name))}
+    return {
+        "time_open": ratio(open_time, lambda span: span.length),
+        "waiting_when_open": mean(waiting),
+        "content_when_open": mean(run.visits(name)),
+    }
+
+
+def _lane(run: RunContext, name: str) -> Figures:
+    blocks = [run.blocks[block.name] for block in run.model.blocks if getattr(block, "lane", None) == name]
+    queues = [
+        each.waiting if isinstance(each, Activity) else each.visits for each in blocks if isinstance(each, Station)
+    ]
+    visits = [block.visits for block in blocks if isinstance(block, Activity)]
+    return {
+        "work": run.lane_work(name),
+        "wait": lambda span: sum(map(span.integral, queues)) / run.ticks_per_unit,
+        "cost": lane_cost(run, name),
+        "visits": lambda span: sum(span.visits(each, INPUT) for each in visits),
+    }
 
 
 def _flows(run: RunContext) -> Figures:
@@ -173,21 +194,22 @@ def _material(declared: Material, run: RunContext) -> Figures:
         "on_order": material.on_order,
         "orders": material.orders,
         "consumed": material.consumed,
-        "cost": lambda _now: material_cost(material),
+        "cost": partial(material_cost, material),
         **_visit_figures(requests, "request_"),
-        "fill_rate": lambda _now: 1 - material.unfilled.total / requests.input if requests.input else None,
+        "fill_rate": complement(
+            ratio(lambda span: span.count(material.unfilled), lambda span: span.visits(requests, INPUT))
+        ),
     }
 
 
 def _service_level(met: Tally) -> Figures:
-    def within(_now: float) -> int:
-        return round(met.moments()[2] * met.count()) if met.count() else 0
+    def count(span: Span) -> int:
+        return span.tally(met).count()
 
-    return {
-        "count": _count(met),
-        "within": within,
-        "share": lambda now: within(now) / met.count() if met.count() else None,
-    }
+    def within(span: Span) -> int:
+        return round(span.tally(met).moments()[2] * count(span)) if count(span) else 0
+
+    return {"count": count, "within": within, "share": ratio(within, count)}
 
 
 def _grouped(run: RunContext) -> Iterator[tuple[tuple[str, ...], GroupedTally]]:

@@ -1,71 +1,64 @@
 """How the time of a resource's pools and single units is used."""
 
-from collections.abc import Callable
 from functools import partial
 from typing import Any
 
 from modeler.engine.building.run_context import RunContext
 from modeler.engine.reporting.cost_figures import pool_cost, wages
+from modeler.engine.reporting.spans import Amount, Span, complement, ratio
 from modeler.engine.resources.pools import Pool
 from modeler.engine.resources.staffing import Staffing
-from modeler.engine.statistics.unit_states import DOWN, IDLE, MAINTENANCE, PROCESSING, STATES, WAITING, StateTimes
+from modeler.engine.statistics.unit_states import DOWN, IDLE, MAINTENANCE, PROCESSING, STATES, USES, WAITING, StateTimes
 from modeler.model.elements.resources import Resource
 
-_Ticks = Callable[[float], float]
-"""A number of unit-ticks, up to a time."""
 
-
-def _share(part: _Ticks, whole: _Ticks) -> Callable[[float], float | None]:
-    return lambda now: part(now) / total if (total := whole(now)) else None
-
-
-def ticks_in_state(pools: list[Pool], state: int, now: float) -> float:
+def ticks_in_state(pools: list[Pool], state: int, span: Span) -> float:
     """The unit-ticks that the pools have spent in a state. Over all states, they add up to the offered time."""
-    return sum(_ticks_in_state(pool, state, now) for pool in pools)
+    return sum(_ticks_in_state(pool, state, span) for pool in pools)
 
 
-def _ticks_in_state(pool: Pool, state: int, now: float) -> float:
+def _ticks_in_state(pool: Pool, state: int, span: Span) -> float:
     if state == PROCESSING:
-        return max(pool.usage.integral(now) - sum(level.integral(now) for level in pool.in_state), 0.0)
+        return max(span.integral(pool.usage) - sum(span.integral(level) for level in pool.in_state), 0.0)
     if state <= WAITING:
-        return pool.in_state[state].integral(now)
+        return span.integral(pool.in_state[state])
     if state == DOWN:
-        return max(pool.down.integral(now) - pool.maintenance.integral(now), 0.0)
+        return max(span.integral(pool.down) - span.integral(pool.maintenance), 0.0)
     if state == IDLE:
-        offered = pool.offered.integral(now) + pool.overtime.integral(now)
-        idle = offered - pool.usage.integral(now) - pool.down.integral(now)
+        offered = span.integral(pool.offered) + span.integral(pool.overtime)
+        idle = offered - span.integral(pool.usage) - span.integral(pool.down)
         return idle if abs(idle) > 1e-12 * offered else 0.0
-    return pool.maintenance.integral(now) if state == MAINTENANCE else 0.0
+    return span.integral(pool.maintenance) if state == MAINTENANCE else 0.0
 
 
 def use_figures(run: RunContext, resource: Resource, pools: list[Pool]) -> dict[str, Any]:
     """The utilization, states, stops, overtime and cost of some of a resource's pools together."""
 
-    def ticks(*levels: str) -> _Ticks:
-        return lambda now: sum(getattr(pool, level).integral(now) for level in levels for pool in pools)
+    def ticks(*levels: str) -> Amount:
+        return lambda span: sum(span.integral(getattr(pool, level)) for level in levels for pool in pools)
 
-    def in_units(unit_ticks: _Ticks) -> _Ticks:
-        return lambda now: unit_ticks(now) / run.ticks_per_unit
+    def in_units(unit_ticks: Amount) -> Amount:
+        return lambda span: unit_ticks(span) / run.ticks_per_unit
 
     offered = ticks("offered", "overtime")
     figures: dict[str, Any] = {
-        "utilization": _share(ticks("usage"), offered),
-        "cost": lambda now: sum(pool_cost(pool, now) for pool in pools),
-        "states": {name: _share(partial(ticks_in_state, pools, at), offered) for at, name in enumerate(STATES)},
+        "utilization": ratio(ticks("usage"), offered),
+        "cost": lambda span: sum(pool_cost(pool, span) for pool in pools),
+        "states": {name: ratio(partial(ticks_in_state, pools, at), offered) for at, name in enumerate(STATES)},
     }
     if len(pools) == 1:
         figures["on_shift"] = pools[0].offered
     if any(isinstance(pool.staffing, Staffing) and pool.staffing.varies() for pool in pools):
         figures["overtime"] = in_units(ticks("overtime"))
     if resource.wage or resource.overtime_wage:
-        figures["wages"] = lambda now: sum(wages(pool, now) for pool in pools)
+        figures["wages"] = lambda span: sum(wages(pool, span) for pool in pools)
     if resource.failures:
-        stopped = _share(ticks("down"), offered if resource.at_shift_end == "stay" else ticks("offered"))
-        figures["breakdowns"] = lambda _now: sum(pool.breakdowns.total for pool in pools)
+        stopped = ratio(ticks("down"), offered if resource.at_shift_end == "stay" else ticks("offered"))
+        figures["breakdowns"] = lambda span: sum(span.count(pool.breakdowns) for pool in pools)
         figures["down_time"] = in_units(partial(ticks_in_state, pools, DOWN))
-        figures["availability"] = lambda now: None if (lost := stopped(now)) is None else 1 - lost
+        figures["availability"] = complement(stopped)
     if any(failure.planned for failure in resource.failures):
-        figures["maintenance_stops"] = lambda _now: sum(pool.maintenance_stops.total for pool in pools)
+        figures["maintenance_stops"] = lambda span: sum(span.count(pool.maintenance_stops) for pool in pools)
         figures["maintenance_time"] = in_units(ticks("maintenance"))
     return figures
 
@@ -77,12 +70,16 @@ def unit_figures(pool: Pool) -> dict[str, Any]:
 
 
 def _of_unit(times: StateTimes) -> dict[str, Any]:
-    def before(state: int) -> _Ticks:
-        return lambda now: sum(times.ticks_in(each, now) for each in range(state))
+    def before(state: int) -> Amount:
+        return lambda span: sum(span.total(times, each) for each in range(state))
 
     offered = before(len(STATES))
     return {
-        "uses": lambda _now: times.uses,
-        "utilization": _share(before(DOWN), offered),
-        "states": {name: _share(partial(times.ticks_in, at), offered) for at, name in enumerate(STATES)},
+        "uses": lambda span: span.total(times, USES),
+        "utilization": ratio(before(DOWN), offered),
+        "states": {name: ratio(partial(_unit_ticks, times, at), offered) for at, name in enumerate(STATES)},
     }
+
+
+def _unit_ticks(times: StateTimes, state: int, span: Span) -> float:
+    return span.total(times, state)

@@ -2,18 +2,19 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import msgspec
 
 from modeler.engine.reporting.figure_tree import Figures
+from modeler.engine.reporting.spans import InPeriod, Span
 from modeler.engine.statistics.levels import Level
 from modeler.engine.statistics.registry import Counter
 from modeler.engine.statistics.tallies import Tally
 from modeler.model.figures import whole_if_possible
 
-_PERCENTS = [50, 90, 95]
-_OF_TALLY = ("min", "max", "mean", "stdev", *(f"p{percent}" for percent in _PERCENTS))
+_PERCENTS = [50.0, 90.0, 95.0]
+_OF_TALLY = ("min", "max", "mean", "stdev", *(f"p{percent:g}" for percent in _PERCENTS))
 
 
 class AllCases(msgspec.Struct, frozen=True):
@@ -40,22 +41,38 @@ class Results(msgspec.Struct, frozen=True):
     """None while the run is under way."""
 
 
-def read(figures: Any, start: float, now: float) -> Any:
-    """The values of a tree of figures, or of one leaf, for the stretch from `start` to `now` in ticks."""
+class Percentiles(NamedTuple):
+    """A leaf that is read as its tally is, with these percentiles besides the usual: 75 gives `p75`."""
+
+    tally: Tally
+    percents: tuple[float, ...]
+
+
+def read(figures: Any, span: Span) -> Any:
+    """The values of a tree of figures, or of one leaf, in a span."""
     if isinstance(figures, dict):
-        return {name: read(figure, start, now) for name, figure in figures.items()}
+        return {name: read(figure, span) for name, figure in figures.items()}
     if isinstance(figures, Counter):
-        return _plain(figures.total / figures.scale)
+        return _plain(span.count(figures))
     if isinstance(figures, Level):
-        low, high = figures.low / figures.scale, figures.high / figures.scale
-        mean = min(max(figures.integral(now) / (now - start), low), high) if now > start else figures.value()
-        return {"current": _plain(figures.value()), "min": _plain(low), "max": _plain(high), "mean": _plain(mean)}
+        low, high, last = (value / figures.scale for value in span.values(figures))
+        mean = min(max(span.integral(figures) / span.length, low), high) if span.length else last
+        return {"current": _plain(last), "min": _plain(low), "max": _plain(high), "mean": _plain(mean)}
     if isinstance(figures, Tally):
-        if not figures.count():
-            return {"count": 0, **dict.fromkeys(_OF_TALLY)}
-        values = (*figures.moments(), *figures.percentiles(_PERCENTS))
-        return {"count": figures.count(), **dict(zip(_OF_TALLY, map(_plain, values), strict=True))}
-    return _plain(figures(now))
+        return _of_tally(span.tally(figures), _PERCENTS, _OF_TALLY)
+    if isinstance(figures, Percentiles):
+        names = (*_OF_TALLY, *(f"p{percent:g}" for percent in figures.percents))
+        return _of_tally(span.tally(figures.tally), [*_PERCENTS, *figures.percents], names)
+    if isinstance(figures, InPeriod):
+        return read(figures.figures, figures.span)
+    return _plain(figures(span))
+
+
+def _of_tally(tally: Tally, percents: list[float], names: tuple[str, ...]) -> dict[str, Any]:
+    if not tally.count():
+        return {"count": 0, **dict.fromkeys(names)}
+    values = (*tally.moments(), *tally.percentiles(percents))
+    return {"count": tally.count(), **dict(zip(names, map(_plain, values), strict=True))}
 
 
 def _plain(number: float | None) -> float | None:

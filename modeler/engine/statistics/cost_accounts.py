@@ -2,19 +2,23 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, final
+from typing import TYPE_CHECKING, Final, final
 
-from modeler.engine.statistics.measured_period import Restartable
+from modeler.engine.statistics.measured_period import Totals
 
 if TYPE_CHECKING:
     from modeler.engine.statistics.registry import StatisticsRegistry
 
+OWN_COST: Final = 0
+WHOLE_COST: Final = 1
+
 
 @final
-class CostAccount(Restartable):
+class CostAccount(Totals):
     """The costs of one block: its own, and those of the materials that it consumes and the units that it takes."""
 
     def __init__(self, registry: StatisticsRegistry) -> None:
+        super().__init__(2)
         self.own: float = 0.0
         """What its `cost` field has come to."""
         self.charged: float = 0.0
@@ -22,7 +26,7 @@ class CostAccount(Restartable):
         self.rate: float = 0.0
         """The cost for each tick of the units that it has now."""
         self.changed: float = 0.0
-        registry.others.append(self)
+        registry.keep_totals(self)
 
     def change_rate(self, now: float, change: float) -> None:
         self.charged += self.rate * (now - self.changed)
@@ -30,8 +34,8 @@ class CostAccount(Restartable):
         rate = self.rate + change
         self.rate = rate if abs(rate) > 1e-9 * abs(change) else 0.0  # Rounding must not leave an idle block a cost.
 
-    def total(self, now: float) -> float:
-        return self.own + self.charged + self.rate * (now - self.changed)
+    def total(self, part: int, now: float) -> float:
+        return self.own if part == OWN_COST else self.own + self.charged + self.rate * (now - self.changed)
 
     def restart(self, now: float) -> None:
         self.own = self.charged = 0.0

@@ -78,16 +78,13 @@ class TalliesByValue:
         self.tallies = vec[Tally]()
         self.scale = scale
 
-    def observe(self, token: Token, value: float, is_measured: bool) -> None:
+    def observe(self, token: Token, value: float, when: float, is_measured: bool) -> None:
         index = self.grouping.index_of(token)
         if index >= 0:
             tally = self.tallies[index] if index < len(self.tallies) else _UNUSED
             if tally is _UNUSED:
                 tally = self._add(index)
-            if is_measured:
-                tally.observe(value)
-            else:
-                tally.observe_outside(value)
+            tally.record(value, when, is_measured)
 
     def _add(self, index: i64) -> Tally:
         while len(self.tallies) <= index:
@@ -119,39 +116,40 @@ class GroupedTally(Tally):
         """Whether `take` does all that `observe_for` would, which the hottest callers make use of."""
         return self.is_plain and not self.detailed
 
-    def observe_for(self, token: Token, scaled: float, is_measured: bool) -> None:
-        """`is_measured` says whether the case or the wait began in the measured period."""
-        if is_measured:
-            self.observe(scaled)
-        else:
-            self.observe_outside(scaled)
+    def observe_for(self, token: Token, scaled: float, began: float) -> None:
+        """Records an observation of a case or a wait that began at this tick."""
+        self.record_for(token, scaled, began, self.period.holds(began))
+
+    def record_for(self, token: Token, scaled: float, when: float, is_measured: bool) -> None:
+        """As `record`, and also in the token's groups and against the service levels."""
+        self.record(scaled, when, is_measured)
         if self.detailed:
             if self.only_by is not None:
-                self.only_by.observe(token, scaled, is_measured)
+                self.only_by.observe(token, scaled, when, is_measured)
             else:
                 for place in range(len(self.by)):
-                    self.by[place].observe(token, scaled, is_measured)
+                    self.by[place].observe(token, scaled, when, is_measured)
             if len(self.targets) and is_counted(token):
-                self._judge(token, scaled / self.scale, is_measured)
+                self._judge(token, scaled / self.scale, when, is_measured)
 
-    def _judge(self, token: Token, value: float, is_measured: bool) -> None:
+    def _judge(self, token: Token, value: float, when: float, is_measured: bool) -> None:
         for target in self.targets:
-            target.met.observe_for(token, 1.0 if target.is_met_by(token, value) else 0.0, is_measured)
+            target.met.record_for(token, 1.0 if target.is_met_by(token, value) else 0.0, when, is_measured)
 
-    def miss(self, token: Token, is_measured: bool) -> None:
+    def miss(self, token: Token, began: float) -> None:
         """Counts a token that gave up against each service level. There is nothing to observe for it."""
         if is_counted(token):
             for target in self.targets:
-                target.met.observe_for(token, 0.0, is_measured)
+                target.met.observe_for(token, 0.0, began)
 
-    def observe_unfinished(self, token: Token, so_far: float, is_measured: bool) -> None:
+    def observe_unfinished(self, token: Token, so_far: float, began: float) -> None:
         """Records a wait or a case that will never be over, and so meets no target."""
         targets, self.targets = self.targets, vec[ServiceTarget]()
-        self.observe_for(token, so_far, is_measured)
+        self.observe_for(token, so_far, began)
         self.targets = targets
-        self.miss(token, is_measured)
+        self.miss(token, began)
 
-    def miss_if_overdue(self, token: Token, so_far: float) -> None:
+    def miss_if_overdue(self, token: Token, so_far: float, began: float) -> None:
         """Counts a wait or a case that is not over against each service level whose target it is past already."""
         for target in self.targets:
             try:
@@ -159,7 +157,7 @@ class GroupedTally(Tally):
             except RunError:
                 continue  # The target reads a label that the token has yet to get.
             if is_overdue:
-                target.met.observe_for(token, 0.0, False)  # The figures of all cases will get its real outcome.
+                target.met.record_for(token, 0.0, began, False)  # The figures of all cases will get its real outcome.
 
 
 @final

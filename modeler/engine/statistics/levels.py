@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from math import inf
 from typing import TYPE_CHECKING, Final, final
 
 from modeler.engine.core.waiters import SETTLED, Signal, Waiter
@@ -28,7 +29,11 @@ class Level(Signal):
         self.empty_at: float = 0.0
         """For a queue: when a token last found it empty."""
         self.is_followed = False
-        """Whether it is watched or has a history."""
+        """Whether it is watched or has a history, or is broken down by the calendar."""
+        self.least_held: float = inf
+        self.most_held: float = -inf
+        """While it is followed: the extremes of the values that have lasted, since `held_from`."""
+        self.held_from: float = 0.0
 
     def add(self, now: float, change: float) -> None:
         self._become(now, self.current + change)
@@ -63,9 +68,15 @@ class Level(Signal):
         self.current = value
 
     def _tell(self, now: float) -> None:
-        if now != self.changed and self.history is not None:
-            self.history.record(self.changed, self.current)
+        if now != self.changed:
+            if now != self.held_from:
+                self.least_held, self.most_held = min(self.least_held, self.current), max(self.most_held, self.current)
+            if self.history is not None:
+                self.history.record(self.changed, self.current)
         self.notify()
+
+    def forget_extremes(self, now: float) -> None:
+        self.least_held, self.most_held, self.held_from = inf, -inf, now
 
     def record_in(self, history: History) -> None:
         self.history = history

@@ -1,7 +1,7 @@
 """The stretch of a run in which a case, a wait or a stay must begin to be in the figures of all cases."""
 
 from math import inf
-from typing import final
+from typing import Final, final
 
 
 @final
@@ -21,8 +21,14 @@ class MeasuredPeriod:
         return self.start <= began <= self.end
 
 
-class Restartable:
-    """A statistic that starts again when the measured period does."""
+class Totals:
+    """A statistic that keeps some running totals, numbered from 0, and starts again when the measured period does."""
+
+    def __init__(self, parts: int) -> None:
+        self.parts: Final = parts
+
+    def total(self, part: int, now: float) -> float:
+        raise NotImplementedError
 
     def restart(self, now: float) -> None:
-        raise NotImplementedError
+        """Does nothing here, for totals that are worked out from other statistics."""

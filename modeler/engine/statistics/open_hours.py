@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Final, final
 
 from modeler.engine.core.waiters import UPKEEP, Waiter
+from modeler.engine.statistics.measured_period import Totals
 
 if TYPE_CHECKING:
     from modeler.engine.calendars import Calendar
@@ -27,12 +28,15 @@ class OpenHours(Waiter):
         """The open time until `changed`."""
         self.areas: Final[dict[Level, tuple[float, float]]] = {}
         """For each level, its integral until `changed`: over the open time, and over all time."""
+        self.open_time: Final = OpenTotal(self, None)
+        self.open_areas: Final[dict[Level, OpenTotal]] = {}
         for group in groups:
             for calendar in group:
                 calendar.watch(self)
 
     def follow(self, level: Level) -> None:
         self.areas[level] = (0.0, 0.0)
+        self.open_areas[level] = OpenTotal(self, level)
 
     def _is_open_now(self) -> bool:
         return all(any(calendar.is_open for calendar in group) for group in self.groups)
@@ -56,3 +60,17 @@ class OpenHours(Waiter):
     def open_area(self, level: Level, now: float) -> float:
         area, whole = (0.0, 0.0) if self._is_outdated() else self.areas[level]
         return area + level.integral(now) - whole if self.is_open else area
+
+
+@final
+class OpenTotal(Totals):
+    """The open time so far or, given a level, its integral over that time."""
+
+    def __init__(self, hours: OpenHours, level: Level | None) -> None:
+        super().__init__(1)
+        self.hours: Final = hours
+        self.level: Final = level
+        hours.registry.keep_totals(self)
+
+    def total(self, part: int, now: float) -> float:
+        return self.hours.open_ticks(now) if self.level is None else self.hours.open_area(self.level, now)

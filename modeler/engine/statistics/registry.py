@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, Final, final
 
 from modeler.engine.statistics.history import History
 from modeler.engine.statistics.levels import Level, QueueMaxima
-from modeler.engine.statistics.measured_period import MeasuredPeriod, Restartable
+from modeler.engine.statistics.measured_period import MeasuredPeriod, Totals
 from modeler.engine.statistics.observation_buffer import ObservationBuffer
+from modeler.engine.statistics.period_totals import PeriodBreakdown
 from modeler.engine.statistics.tallies import Tally
 
 if TYPE_CHECKING:
@@ -38,12 +39,16 @@ class StatisticsRegistry:
         self.counters: Final[list[Counter]] = []
         self.levels: Final[list[Level]] = []
         self.tallies: Final[list[Tally]] = []
-        self.others: Final[list[Restartable]] = []
+        self.others: Final[list[Totals]] = []
+        self.periods: PeriodBreakdown | None = None
+        """The breakdown by the calendar, if the model asks for one. It must be set before any statistic is made."""
         self.observations: Final = ObservationBuffer()
 
     def counter(self, scale: float = 1.0) -> Counter:
         counter = Counter(scale)
         self.counters.append(counter)
+        if self.periods is not None:
+            self.periods.follow_counter(counter)
         return counter
 
     def level(self, scale: float = 1.0) -> Level:
@@ -56,6 +61,13 @@ class StatisticsRegistry:
         level.maxima = self.maxima
         if self.charted:
             level.record_in(History(self.kernel))
+        if self.periods is not None:
+            self.periods.follow_level(level)
+
+    def keep_totals(self, totals: Totals) -> None:
+        self.others.append(totals)
+        if self.periods is not None:
+            self.periods.follow_totals(totals)
 
     def tally(self, scale: float) -> Tally:
         tally = Tally(scale)
@@ -71,9 +83,17 @@ class StatisticsRegistry:
         tally.period = self.period
         if self.charted:
             tally.history = History(self.kernel)
-        elif len(self.tallies) > _FEW_TALLIES:
+        elif len(self.tallies) > _FEW_TALLIES and self.periods is None:
             self.observations.register(tally)
         tally.is_plain = tally.history is None and tally.observations is None and not self.period.is_bounded()
+        if self.periods is not None:
+            self.periods.follow_tally(tally)
+
+    def all_tallies(self) -> list[Tally]:
+        """Returns the tallies, with those of single periods of the calendar."""
+        return self.tallies + [
+            each for tally in self.tallies if tally.by_period is not None for each in tally.by_period.tallies.values()
+        ]
 
     def bound_period(self, start: float, end: float) -> None:
         self.period.start, self.period.end = start, end
@@ -90,3 +110,5 @@ class StatisticsRegistry:
             tally.restart()
         for other in self.others:
             other.restart(self.period.start)
+        if self.periods is not None:
+            self.periods.restart()

@@ -3,17 +3,19 @@
 from __future__ import annotations
 
 from math import ceil, inf, sqrt
-from typing import TYPE_CHECKING, Final
+from typing import TYPE_CHECKING, Final, final
 
 from librt.vecs import append, extend, vec
 from mypy_extensions import i32, i64
 
 from modeler.engine.statistics.bins import Bins, value_in
 from modeler.engine.statistics.history import History
-from modeler.engine.statistics.measured_period import MeasuredPeriod
+from modeler.engine.statistics.measured_period import MeasuredPeriod, Totals
 
 if TYPE_CHECKING:
     from modeler.engine.statistics.observation_buffer import ObservationBuffer
+    from modeler.engine.statistics.period_totals import PeriodTallies
+    from modeler.engine.statistics.registry import Counter
 
 _BUFFER: Final = 4096
 _MOST_OUTSIDE: Final = 1_000_000
@@ -50,7 +52,19 @@ class Tally:
         self.index: i32 = -1
         """Its index in the observation buffer, or -1 if it uses none."""
         self.is_plain = True
-        """Whether it has no observation buffer and no history, and nothing can have begun outside the period."""
+        """Whether it has no observation buffer, history or `by_period`, and all that it sees is measured."""
+        self.by_period: PeriodTallies | None = None
+        self.zeros_from: Counter | None = None
+        """For the stay times of a block that takes no time, which are not observed: its number of visits."""
+
+    def record(self, scaled: float, when: float, is_measured: bool) -> None:
+        """Records an observation that belongs to the tick `when`, of something that began in the period or outside."""
+        if is_measured:
+            self.observe(scaled)
+        else:
+            self.observe_outside(scaled)
+        if self.by_period is not None:
+            self.by_period.record(scaled, when, is_measured)
 
     def observe(self, scaled: float) -> None:
         """Records an observation, given as its value times `scale`: in ticks, say, or millionths."""
@@ -171,9 +185,9 @@ class Tally:
         variance = max(squares - total * total / count, 0.0) / (count - 1.0) if count > 1.0 else 0.0
         return low, high, min(max(origin + total / count, low), high), sqrt(variance)
 
-    def percentiles(self, percents: list[int]) -> list[float]:
+    def percentiles(self, percents: list[float]) -> list[float]:
         """Returns the nearest-rank percentiles, of at least one observation."""
-        ranks = [ceil(percent * self.count() / 100) for percent in percents]
+        ranks = [max(ceil(percent * self.count() / 100), 1) for percent in percents]
         if not self.binned:
             return self._exact_at(ranks)
         positive, negative = self._all_bins()
@@ -198,6 +212,18 @@ class Tally:
             rank - 1 if rank <= negatives else -1 if rank <= negatives + zeros else rank - zeros - 1 for rank in ranks
         ]
         return [0.0 if place < 0 else float(numbers[place]) for place in places]
+
+
+@final
+class TallyCount(Totals):
+    """A tally's number of observations as a running total, which goes by when they were made."""
+
+    def __init__(self, tally: Tally) -> None:
+        super().__init__(1)
+        self.tally: Final = tally
+
+    def total(self, part: int, now: float) -> float:
+        return float(self.tally.count())
 
 
 def _with_numbers(

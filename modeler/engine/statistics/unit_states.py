@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Final, final
 from librt.vecs import vec
 from mypy_extensions import i64
 
-from modeler.engine.statistics.measured_period import Restartable
+from modeler.engine.statistics.measured_period import Totals
 
 if TYPE_CHECKING:
     from modeler.engine.statistics.registry import StatisticsRegistry
@@ -38,14 +38,18 @@ STATES: Final = (
 )
 """The names of the states of offered time, by index. Time off shift is not offered."""
 
+USES: Final = 10
+"""The number of a unit's total of uses. Its other totals are numbered by state."""
+
 _LONGEST_HISTORY: Final = 2000
 
 
 @final
-class StateTimes(Restartable):
+class StateTimes(Totals):
     """One unit's present state, its ticks in each state, and its number of uses."""
 
     def __init__(self, registry: StatisticsRegistry) -> None:
+        super().__init__(USES + 1)
         self.state: i64 = OFF_SHIFT
         self.since: float = registry.kernel.clock
         self.uses: float = 0.0
@@ -54,7 +58,7 @@ class StateTimes(Restartable):
             deque(maxlen=_LONGEST_HISTORY) if registry.charted else None
         )
         """In a charted run, the latest changes: the tick, the state, and the id and block of its holder."""
-        registry.others.append(self)
+        registry.keep_totals(self)
 
     def enter(self, now: float, state: i64, holder: Token | None) -> None:
         before = self.state
@@ -65,6 +69,9 @@ class StateTimes(Restartable):
 
     def ticks_in(self, state: i64, now: float) -> float:
         return self.ticks[state] + (now - self.since if state == self.state else 0.0)
+
+    def total(self, part: int, now: float) -> float:
+        return self.uses if part == USES else self.ticks_in(part, now)
 
     def restart(self, now: float) -> None:
         for state in range(len(self.ticks)):

@@ -28,6 +28,8 @@ class VisitStatistics(Level):
         self.unserved: float = 0.0
         """How many of `output` gave up, were turned away or were called away."""
         registry.keep(self)
+        if registry.periods is not None:
+            registry.periods.follow_visits(self)
 
     def restart(self, now: float) -> None:
         super().restart(now)
@@ -81,9 +83,7 @@ class VisitStatistics(Level):
         """Records a stay time, without fetching the tally if it has an index in the observation buffer."""
         if self.index < 0 and self.staytime.is_plain:
             self.staytime.take(stay)
-        elif not self.period.holds(now - stay):
-            self.staytime.observe_outside(stay)
-        elif self.index < 0:
-            self.staytime.observe(stay)
+        elif self.index < 0 or not self.period.holds(now - stay):
+            self.staytime.record(stay, now - stay, self.period.holds(now - stay))
         else:
             self.observations.enter(self.index, stay)

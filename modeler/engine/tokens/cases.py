@@ -10,6 +10,7 @@ from modeler.engine.core.fixed_point import MAX_TOKENS
 from modeler.engine.resources.holdings import follow_absence, set_states, take_back_all
 from modeler.engine.statistics.grouped_tallies import GroupedTally, LabelGrouping
 from modeler.engine.statistics.registry import StatisticsRegistry
+from modeler.engine.statistics.tallies import TallyCount
 from modeler.engine.statistics.unit_states import WAITING
 from modeler.engine.tokens.calls import move_to_call
 from modeler.engine.tokens.relations import (
@@ -58,6 +59,8 @@ class Cases:
             GroupedTally(registry, kernel.ticks_per_unit, groupings) if can_be_inactive else self.cycle_time
         )
         self.cost: Final = GroupedTally(registry, 1.0, groupings)
+        self.finished: Final = TallyCount(self.cycle_time)
+        registry.keep_totals(self.finished)
 
     def allow(self, more: i64, site: Site) -> None:
         if more > MAX_TOKENS - self.living - self.merged_away:
@@ -225,19 +228,19 @@ class Cases:
             if self.cycle_time.is_bare():
                 self._take_figures(token, self.kernel.clock - opened, cost)
             else:
-                self._observe_figures(token, self.kernel.clock - opened, cost, self.cycle_time.period.holds(opened))
+                self._observe_figures(token, self.kernel.clock - opened, cost, opened)
         if source.replaces_cases:
             source.replace_case()
 
-    def _observe_figures(self, token: Token, cycle_time: float, cost: float, is_measured: bool) -> None:
-        self.cycle_time.observe_for(token, cycle_time, is_measured)
-        self.work.observe_for(token, token.work, is_measured)
-        self.resource_wait.observe_for(token, token.resource_wait, is_measured)
-        self.blocked.observe_for(token, token.blocked, is_measured)
-        self.inactive.observe_for(token, token.inactive, is_measured)
+    def _observe_figures(self, token: Token, cycle_time: float, cost: float, opened: float) -> None:
+        self.cycle_time.observe_for(token, cycle_time, opened)
+        self.work.observe_for(token, token.work, opened)
+        self.resource_wait.observe_for(token, token.resource_wait, opened)
+        self.blocked.observe_for(token, token.blocked, opened)
+        self.inactive.observe_for(token, token.inactive, opened)
         if self.transaction_time is not self.cycle_time:
-            self.transaction_time.observe_for(token, cycle_time - token.inactive, is_measured)
-        self.cost.observe_for(token, cost, is_measured)
+            self.transaction_time.observe_for(token, cycle_time - token.inactive, opened)
+        self.cost.observe_for(token, cost, opened)
 
     def _take_figures(self, token: Token, cycle_time: float, cost: float) -> None:
         """As `_observe_figures` for bare tallies. Testing each of them slows a short case measurably."""

@@ -63,7 +63,7 @@ class Total:
 
     def enter(self, now: float, amount: i64) -> None:
         self.input.total += float(amount)
-        self.per_token.observe(float(amount))
+        self.per_token.record(float(amount), now, True)
         self.inside = self._sum(self.inside, amount)
         self.total.set(now, float(self.inside))
         if self.whole is not None:

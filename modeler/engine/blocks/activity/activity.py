@@ -40,6 +40,7 @@ if TYPE_CHECKING:
     from modeler.engine.resources.requests import ResourceRequest
     from modeler.engine.statistics.grouped_tallies import GroupedTally
     from modeler.engine.statistics.levels import Level
+    from modeler.engine.statistics.registry import Counter
 
 _DEADLINE: Final = 1
 
@@ -69,6 +70,7 @@ class Activity(Station):
         self.follows_units: bool = context.run.features.follows_units
         self.interruptions: Interruptions | None = None
         self.calendar: Final[Calendar | None] = context.calendar()
+        self.lane_work: Final[Counter | None] = None if context.lane is None else context.run.lane_work(context.lane)
         self.setup: Setup | None = None
         self.output: BlockedOutput | None = None
         self.request_template: Final = request_template
@@ -137,7 +139,7 @@ class Activity(Station):
                 token.request = None
                 self.visits.pass_through(self.kernel.clock)
                 self.visits.unserved += 1.0
-                self.wait.miss(token, self.visits.period.holds(self.kernel.clock))
+                self.wait.miss(token, self.kernel.clock)
                 self.kernel.send(token, self.outlet("full"))
                 return
         self._count_in(token)
@@ -224,10 +226,10 @@ class Activity(Station):
     def _observe_wait(self, token: Token, wait: float) -> None:
         if self.wait_index < 0 and self.wait.is_bare():
             self.wait.take(wait)
-        elif (is_measured := self.visits.period.holds(self.kernel.clock - wait)) and self.wait_index >= 0:
+        elif self.wait_index >= 0 and self.visits.period.holds(self.kernel.clock - wait):
             self.visits.observations.enter(self.wait_index, wait)
         else:
-            self.wait.observe_for(token, wait, is_measured)
+            self.wait.observe_for(token, wait, self.kernel.clock - wait)
 
     def go_on(self, token: Token) -> None:
         """Starts the token's work after a changeover or an interruption, or does the rest of it."""
@@ -393,7 +395,7 @@ class Activity(Station):
 
     def _turn_out(self, token: Token, route: Route) -> None:
         if token.state <= REQUESTING and not token.is_interrupted():
-            self.wait.miss(token, self.visits.period.holds(token.arrived))
+            self.wait.miss(token, token.arrived)
         self.evict(token)
         self.kernel.send(token, route)
 
@@ -401,13 +403,13 @@ class Activity(Station):
         return end - start if self.calendar is None else self.calendar.open_between(start, end)
 
     def _accrue_work(self, receiver: Token, token: Token) -> None:
-        spent = self.kernel.clock - token.since
-        if self.calendar is None:
-            receiver.work += spent
-        else:
+        spent = worked = self.kernel.clock - token.since
+        if self.calendar is not None:
             worked = min(spent, float(self.calendar.open_between(whole(token.since), self.kernel.now)))
-            receiver.work += worked
             receiver.inactive += spent - worked
+        receiver.work += worked
+        if self.lane_work is not None and receiver is token:
+            self.lane_work.total += worked
 
     def accrue_time_to(self, receiver: Token, token: Token) -> None:
         if token.state == WORKING:
