@@ -1,5 +1,7 @@
 """The dialogs for machines and staff: stops, shifts, wages, changeovers and blocking."""
 
+import random
+
 import pytest
 from PySide6.QtWidgets import QWidget
 
@@ -7,7 +9,7 @@ from modeler.model.elements.resources import Failure
 from modeler.model.elements.schedules import Period, Shift
 from modeler.model.storage.reading import from_data
 from modeler.ui.forms.editor import is_offered
-from modeler.ui.forms.shift_painting import between, closed, shifts_of, sums, units_text, week_of
+from modeler.ui.forms.shift_painting import Stretch, between, closed, shifts_of, sums, units_text, week_of
 from tests.engine.models import activity, block, model, sink
 from tests.ui.driving import choose, click, drag
 from tests.ui.filling import close, field, fill, open_dialog, paste, pick, press
@@ -182,6 +184,20 @@ def test_a_shift_is_painted_on_top_of_another_and_lunch_cuts_both(window):
 def test_painting_elsewhere_keeps_handovers_and_equal_shifts(shifts):
     weekly = tuple(Shift(days=(day,), from_=start, to=end, handover=new) for day, start, end, new in shifts)
     assert shifts_of(closed(week_of(weekly), 3000, 3060)) == weekly
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_random_painting_gives_each_hour_the_units_that_were_painted(seed):
+    rng, shifts, expected = random.Random(seed), (), [0] * 168
+    for _ in range(30):
+        midnight, (first, last) = 24 * rng.choice((0, 1, 5, 6)), sorted(rng.sample(range(0, 25, 4), 2))
+        start, end, units = midnight + first, midnight + last, rng.choice((0, 1, 1, 2))
+        week = week_of(shifts)
+        added = Stretch(60 * start, 60 * end, units, rng.random() < 0.2)
+        shifts = shifts_of([*week, added] if units else closed(week, 60 * start, 60 * end))
+        expected[start:end] = [units and before + units for before in expected[start:end]]
+        hours = (between(week_of(shifts), 60 * hour, 60 * hour + 1) for hour in range(168))
+        assert [sum(part.units for part in parts) for parts in hours] == expected
 
 
 def test_a_period_of_the_clock_takes_a_handover(window):

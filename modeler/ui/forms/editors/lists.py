@@ -29,6 +29,12 @@ _USUAL_WIDTH = 3
 _BOTTOM = Qt.AlignmentFlag.AlignBottom
 
 
+def _in_brief(value: object) -> str:
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    return ", ".join(map(str, value)) if isinstance(value, tuple) else str(value)
+
+
 class ListEditor(Editor):
     """The editor for a list, with an `Item` for each entry and a button to add one."""
 
@@ -170,6 +176,5 @@ class PartItem(Item):
     def _refresh_compact(self, in_use: list[Field]) -> None:
         """Lists as text the other fields that are set, since the dock has no room for their editors."""
         values = ((field.title, getattr(self.place.value, field.name)) for field in in_use)
-        told = (f"{title}: {', '.join(map(str, v)) if isinstance(v, tuple) else v}" for title, v in values)
-        self._rest.setText("; ".join(told))
+        self._rest.setText("; ".join(f"{title}: {_in_brief(value)}" for title, value in values))
         self._rest.setVisible(bool(in_use))
