@@ -1,7 +1,7 @@
 """What a part holds when a form adds it: values that run, wherever there are such."""
 
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, Literal, get_args, get_origin
 
 import msgspec
 
@@ -74,6 +74,9 @@ def new_item(model: Model, place: Place) -> tuple[Model, Any]:
         return new_part(model, place, field.item_parts[0], place.value)
     if field.mark(RefersTo):
         return _reference(model, place, field, place.value)
+    if get_origin(field.item_type) is Literal:
+        choices = get_args(field.item_type)
+        return model, next((choice for choice in choices if choice not in place.value), choices[0])
     unused = (name for name in sorted(place.draft.scope.labels_set) if name not in place.value)
     return model, next(unused, "") if field.item_type is str else 0
 

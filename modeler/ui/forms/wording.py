@@ -94,6 +94,7 @@ _ITEMS = {
     "failures": "stop",
     "weekly": "shift",
     "statistics_by": "label",
+    "statistics_over": "period",
     "set": "assignment",
     "tallies": "tally",
 }
