@@ -73,12 +73,15 @@ def resources_kept_if_blocked(model: Model, activity: Activity) -> set[str]:
     requests = [request for block in following if isinstance(block, Activity) for request in block.resources]
     needed_next = {name for request in requests for name in (request.resource, *request.any_of) if name}
     kept: set[str] = set()
+    by_default: set[str] = set()
     for request in activity.resources:
         if request.keep_if_blocked:
             kept.update(_got_only_by(model, activity, request))
         elif request.keep_if_blocked is None and activity.capacity is None and request.resource not in needed_next:
-            kept.update(set(_got_only_by(model, activity, request)) - needed_next)
-    return kept
+            by_default.update(set(_got_only_by(model, activity, request)) - needed_next)
+    categories = {name: getattr(model.by_name.get(name), "category", None) for name in kept | by_default}
+    has_machine = "machine" in categories.values()
+    return kept | {name for name in by_default if not (has_machine and categories[name] == "people")}
 
 
 def resources_that_scrap(model: Model, activity: Activity) -> list[Resource]:

@@ -108,6 +108,7 @@ _SPECS = (
     FigureSpec("on_order", "on order"),
     FigureSpec("orders", "orders", columns=(Column("Orders", _MATERIALS),)),
     FigureSpec("consumed", "consumed", better="neither", columns=(Column("Consumed", _MATERIALS),)),
+    FigureSpec("waiting_for_stock", "waiting for stock", "tokens"),
     FigureSpec("fill_rate", "fill rate", "share", "higher", columns=(Column("Fill rate", _MATERIALS),)),
     FigureSpec("request_input", "requests", better="neither"),
     FigureSpec("request_output", "requests answered"),

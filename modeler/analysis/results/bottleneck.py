@@ -100,12 +100,12 @@ def short_materials(model: Model, results: Results) -> list[Material]:
     found = [
         material
         for material in model.materials
-        if (figures := statistics[material.name])["request_content"]["mean"]
+        if (figures := statistics[material.name])["waiting_for_stock"]["mean"] >= 0.005
         and figures["fill_rate"] is not None
         and figures["fill_rate"] < 0.995
         and saturated.isdisjoint(_needed_with(model, material))
     ]
-    return sorted(found, key=lambda material: -statistics[material.name]["request_content"]["mean"])
+    return sorted(found, key=lambda material: -statistics[material.name]["waiting_for_stock"]["mean"])
 
 
 def _needed_with(model: Model, material: Material) -> Iterator[str]:

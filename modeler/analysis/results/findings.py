@@ -131,13 +131,13 @@ def _bottleneck(model: Model, results: Results) -> Iterator[Finding]:
 
 
 def _lacks(model: Model, results: Results) -> Iterator[tuple[float, Finding]]:
-    """A finding for each material that holds work up, with how many tokens wait to use it."""
+    """A finding for each material that holds work up, with how many tokens wait for stock."""
     for material in short_materials(model, results)[:_MOST_NAMED]:
         figures = results.statistics["materials"][material.name]
-        waiting = figures["request_content"]["mean"]
+        waiting = figures["waiting_for_stock"]["mean"]
         text = (
             f"A lack of {material.name} holds work up: {figures['fill_rate']:.0%} of its requests were served at once,"
-            f" and on average {waiting:,.2f} tokens wait to use it."
+            f" and on average {waiting:,.2f} tokens wait for stock."
         )
         yield waiting, Finding("material", text, material)
 

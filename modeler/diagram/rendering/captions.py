@@ -17,6 +17,7 @@ from modeler.model.elements.base import Holding, Request, Shape
 from modeler.model.elements.collections import Gate, Gathering
 from modeler.model.elements.flows import Flow
 from modeler.model.elements.resources import Material, Resource
+from modeler.model.elements.schedules import Schedule
 from modeler.model.elements.zones import Zone
 from modeler.model.fields import Expression, tag_of
 from modeler.model.model import SECONDS_PER, Model, TimeUnit
@@ -113,6 +114,11 @@ def _resource_caption(resource: Resource, model: Model) -> str:
     numbers = [units for units in pools if not isinstance(units, str)]
     total = _as_text(sum(numbers)) if numbers == pools else " + ".join(_as_text(units) for units in pools if units)
     one, several = _UNIT_WORDS[resource.category]
+    schedule = model.by_name.get(resource.schedule or "")
+    if isinstance(schedule, Schedule) and not resource.allocations:
+        staffing = [each.units for each in schedule.weekly] + [each.units for each in schedule.periods]
+        if any(units is not None for units in staffing):
+            return f"{several} as in {schedule.name}"
     return " · ".join(filter(None, (f"{total} {one if total == '1' else several}", resource.schedule)))
 
 

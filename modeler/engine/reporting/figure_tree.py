@@ -196,6 +196,7 @@ def _material(declared: Material, run: RunContext) -> Figures:
         "consumed": material.consumed,
         "cost": partial(material_cost, material),
         **_visit_figures(requests, "request_"),
+        "waiting_for_stock": material.short,
         "fill_rate": complement(
             ratio(lambda span: span.count(material.unfilled), lambda span: span.visits(requests, INPUT))
         ),

@@ -78,7 +78,7 @@ def _material_gauge(declared: Material, run: RunContext) -> Gauge:
     material = run.materials[declared.name]
     stock, ordered = material.stock.value(), material.on_order.value()
     text = f"{rounded(stock)} in stock" if not ordered else f"{rounded(stock)} + {rounded(ordered)} ordered"
-    return Gauge(text, material.stock.current / (material.stock.high or 1), int(material.requests.current), text)
+    return Gauge(text, material.stock.current / (material.stock.high or 1), int(material.short.current), text)
 
 
 @gauge_of.register

@@ -40,6 +40,8 @@ class Material(Supply):
         self.stock: Final = stock
         self.on_order: Final = on_order
         self.requests: Final = requests
+        self.short: Final[Level] = registry.level()
+        """The number of requests that wait, while the stock does not cover even the first of them."""
         self.unfilled: Final[Counter] = registry.counter()
         """The requests that had to wait, and that the stock did not cover together with those already waiting."""
         self.just_unfilled: Final[set[int]] = set()
@@ -79,8 +81,15 @@ class Material(Supply):
         self.stock.set(now, float(self.room))
         self.on_order.set(now, float(self.ordered))
         self.storage.recount()
+        self._count_short()
         if stock > 0:
             self.grew()
+
+    def _count_short(self) -> None:
+        first = self.first() if self.waiting else None
+        short = 0.0 if first is None or first.need <= self.room else float(self.waiting)
+        if short != self.short.current:
+            self.short.set(self.kernel.clock, short)
 
     def position(self) -> i64:
         return self.checked_sum(self.room, self.ordered) - self.needed
@@ -88,6 +97,7 @@ class Material(Supply):
     def note_request(self, token: Token, amount: i64) -> None:
         self.needed = self.checked_sum(self.needed, amount)
         self.requests.queue(self.kernel.clock)
+        self._count_short()
         if amount and self.needed > self.room:
             if self.just_now != self.kernel.now:
                 self.just_now = self.kernel.now
@@ -99,6 +109,7 @@ class Material(Supply):
     def note_answer(self, amount: i64, waited: float) -> None:
         self.needed -= amount
         self.requests.leave(self.kernel.clock, waited)
+        self._count_short()
 
     def give(self, token: Token, item: RequestItem, amount: i64, requested: i64, at_once: bool) -> None:
         if at_once:

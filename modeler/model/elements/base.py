@@ -81,7 +81,7 @@ class Request(Part, frozen=True, kw_only=True):
         bool | None,
         Help(
             "A finished token keeps these units while it waits for output. By default it does where the activity has"
-            " no capacity, unless a next activity needs them."
+            " no capacity, unless a next activity needs them or they are people beside a machine."
         ),
     ] = None
 

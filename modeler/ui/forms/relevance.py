@@ -10,7 +10,7 @@ from modeler.ui.forms.draft import Place
 
 _UNSUITED: dict[str | None, tuple[str, ...]] = {
     "people": ("failures",),
-    "machine": ("wage", "overtime_wage", "allocations"),
+    "machine": ("overtime_wage", "allocations"),
 }
 """The fields of a resource that each category leaves out."""
 

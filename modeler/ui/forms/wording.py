@@ -82,6 +82,7 @@ _BY_CATEGORY: dict[str | None, dict[str, str]] = {
         "Units": "How many",
         "At the end of a shift": "When they end",
         "Cost per busy hour": "Running cost",
+        "Wage": "Standing cost",
     },
 }
 """What a resource's tabs and fields are called once it is known what it is."""

@@ -103,3 +103,9 @@ def test_a_blocked_machine_does_not_wear_and_is_not_on_overtime():
         line(["M"], "N"), resources=[machine, pool("N")], schedules=[hours((0, 5), (8, 50))], run={"until": 50}
     )
     assert figures(data, "resources.M.breakdowns", "resources.M.overtime", "cases.finished") == [0, 0, 3]
+
+
+def test_the_operator_of_a_blocked_machine_is_free():
+    resources = [pool("M", category="machine"), pool("N"), pool("Operator", category="people")]
+    data = model(line(["M", "Operator"], "N"), resources=resources)
+    assert figures(data, "resources.M.states.blocked", "resources.Operator.states.blocked") == [18 / 31, 0]

@@ -141,3 +141,8 @@ def test_a_materials_queue_rule_orders_its_requests():
 
 def test_waiting_for_a_machine_does_not_lower_the_fill_rate_but_an_open_shortage_does():
     assert figures(stores(arrivals(0, 0, 0, 0, q=[1] * 4), "R", stock=3), "materials.M.fill_rate") == [0.75]
+
+
+def test_tokens_wait_for_stock_only_while_the_first_of_them_lacks_it():
+    data = stores(arrivals(0, 0, 0, 0, q=[1] * 4), "R", stock=3)
+    assert figures(data, "materials.M.waiting_for_stock.mean", "materials.M.waiting_for_stock.max") == [48 / 50, 1]

@@ -47,7 +47,7 @@ def test_a_resource_offers_what_suits_its_category(window):
     assert offers(form, "wage") and offers(form, "overtime_wage") and len(entries(form, "at_shift_end")) == 3
     pick(form, "category", "A machine")
     assert tabs(form) == ["General", "Operating hours", "Costs", "Stops"]
-    assert not offers(form, "wage") and offers(form, "cost_per_hour") and len(entries(form, "at_shift_end")) == 2
+    assert not offers(form, "overtime_wage") and offers(form, "wage") and len(entries(form, "at_shift_end")) == 2
 
 
 def test_what_is_set_stays_in_sight_whatever_the_category(window):
