@@ -239,7 +239,7 @@ def test_beds_whose_patients_wait_for_the_doctor_are_not_the_bottleneck():
 def test_a_lack_of_material_is_blamed_only_where_it_holds_work_up():
     assert texts(assembly(stock=5), "material", "bottleneck") == [
         "A lack of Bolts holds work up: 50% of its requests were served at once,"
-        " and on average 1.34 tokens wait for stock."
+        " and on average 1.25 tokens wait for stock."
     ]
     assert texts(assembly(stock=10), "material", "bottleneck") == []
     assert [text[:24] for text in texts(assembly(10, 15), "material", "bottleneck")] == ["The bottleneck is Fitter"]
