@@ -23,8 +23,12 @@ from modeler.model.checks import check
 from modeler.model.checks.experiments import value_fault
 from modeler.model.data.loader import load_data
 from modeler.model.edits.relocating import relocated, seen_from
+from modeler.model.elements.experiments import Scenario
 from modeler.model.model import Model
-from modeler.model.problems import ModelError, Problem
+from modeler.model.problems import ModelError, Problem, suggest
+from modeler.model.scenarios.differences import ModelDifference, differences
+from modeler.model.scenarios.editing import on_its_own
+from modeler.model.scenarios.other_files import matched, seen_beside, with_file_as_scenario
 from modeler.model.snapshot import take_snapshot
 from modeler.model.storage import reading, writing
 from modeler.model.storage.outputs import data_paths, overwrites
@@ -79,13 +83,37 @@ class Study:
         more = with_responses(study.model, (responses or {}).items())
         return Study(msgspec.structs.replace(study.model, responses=more), self.folder)
 
+    def scenario(self, name: str) -> "Study":
+        """Returns one of the model's scenarios as a study of its own."""
+        known = {scenario.name: scenario for scenario in self.model.scenarios}
+        if name not in known:
+            raise ModelError([Problem(f'There is no scenario "{name}".{suggest(name, known)}')])
+        return Study(on_its_own(self.model, known[name], strictly=True), self.folder)
+
+    def with_scenario(self, name: str, other: "Study") -> "Study":
+        """Returns a copy that has another study's model as a scenario."""
+        return Study(with_file_as_scenario(self.model, self._beside(other), name), self.folder)
+
+    def differences(self, other: "Study") -> list[ModelDifference]:
+        """Returns what was added, removed and changed from this model to another, as `modeler diff` lists it."""
+        return differences(self.model, matched(self.model, self._beside(other)))
+
+    def draw_differences(self, other: "Study", titles: tuple[str, str] = ("As is", "To be")) -> str:
+        """Returns both diagrams as SVG, with their differences marked."""
+        from modeler.diagram.comparison import Side, comparison_svg
+
+        return comparison_svg(Side(titles[0], self.model), Side(titles[1], matched(self.model, self._beside(other))))
+
+    def _beside(self, other: "Study") -> Model:
+        return seen_beside(other.model, other.folder, self.folder)
+
     def run(self, *, jobs: int | None = None, scheduler: str | None = None) -> Results:
         """Runs the model's replications and returns their results, as `modeler run` does."""
         return self._perform(replicate, jobs, scheduler)
 
     def experiment(
         self,
-        scenarios: Mapping[str, Mapping[str, Any]] | None = None,
+        scenarios: Mapping[str, "Mapping[str, Any] | Study"] | None = None,
         sweeps: Ranges | None = None,
         *,
         within: float | None = None,
@@ -94,11 +122,20 @@ class Study:
         jobs: int | None = None,
         scheduler: str | None = None,
     ) -> Comparison:
-        """Compares the given scenarios and sweeps, or else the model's own. `within` is a percentage."""
+        """Compares the given scenarios and sweeps, or else the model's own. `within` is a percentage.
+
+        A scenario is given as values of variables, or as another study.
+        """
         study = self
         if scenarios is not None or sweeps is not None:
-            named = [{"name": name, "variables": values} for name, values in (scenarios or {}).items()]
-            study = study._with(scenarios=named, sweeps=_sweeps(sweeps or {}))
+            study = study._with(scenarios=[], sweeps=_sweeps(sweeps or {}))
+            for name, given in (scenarios or {}).items():
+                if isinstance(given, Study):
+                    study = study.with_scenario(name, given)
+                else:
+                    added = reading.read_part((Scenario,), _as_json({"name": name, "variables": given}))
+                    model = msgspec.structs.replace(study.model, scenarios=(*study.model.scenarios, added))
+                    study = Study(model, self.folder)
         if within is not None:
             study = study._with(precision={"response": by, "percent": within, "most": most})
         return study._perform(compare_scenarios, jobs, scheduler)

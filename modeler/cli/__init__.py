@@ -21,13 +21,14 @@ COMMANDS = {
     "import": "importing",
     "fit": "fit",
     "experiment": "experiment",
+    "diff": "diff",
     "register": "register",
     "self-test": "self_test",
 }
 """The module of each subcommand, in the order of `--help`."""
 
 _OWN_OPTIONS = ("--help", "--version")
-_WITHOUT_QT = ("check", "run", "experiment")
+_WITHOUT_QT = ("check", "run", "experiment", "diff")
 
 
 def _print_version(asked: bool) -> None:

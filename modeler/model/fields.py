@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
@@ -53,6 +54,36 @@ class Pairs(Mapping[str, Any]):
 
 
 NO_PAIRS = Pairs()
+
+
+class FileData(Mapping[str, Any]):
+    """Fields as the file spells them, not yet read into parts. It is immutable, provided that nobody edits a value."""
+
+    __slots__ = ("_data",)
+
+    def __init__(self, data: Mapping[str, Any] | None = None) -> None:
+        self._data = dict(data or {})
+
+    def __getitem__(self, key: str) -> Any:
+        return self._data[key]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._data)
+
+    def __len__(self) -> int:
+        return len(self._data)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, FileData) and (self is other or json.dumps(self._data) == json.dumps(other._data))
+
+    def __hash__(self) -> int:
+        return hash(tuple(self._data))
+
+    def __repr__(self) -> str:
+        return f"FileData({self._data!r})"
+
+
+NO_DATA = FileData()
 
 
 class Part(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):

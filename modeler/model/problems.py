@@ -20,6 +20,8 @@ class Fix:
 
     title: str
     apply: Callable[[Model], Model] = field(compare=False)
+    is_of_base: bool = False
+    """Whether it applies to the whole model even while a scenario is being edited."""
 
 
 @dataclass(frozen=True)

@@ -108,7 +108,7 @@ def formula_value(model: Model, formula: str, known: Mapping[str, Any]) -> float
 
     def leaf(tree: Tree) -> float | None:
         if isinstance(tree, Name):
-            found = known[tree.name] if tree.name in known else model.variables[tree.name]
+            found = known[tree.name] if tree.name in known else model.variables.get(tree.name)
             return found if isinstance(found, int | float) else None
         assert isinstance(tree, Call)
         arguments = [value(argument) for argument in tree.arguments]

@@ -3,7 +3,7 @@
 import gc
 import os
 from collections.abc import Callable, Iterable, Iterator
-from itertools import chain, count, islice
+from itertools import chain, count, groupby, islice
 from time import perf_counter
 from typing import Any, Self, TypeVar
 
@@ -114,12 +114,15 @@ class Workers:
         executor = self._executor = self._executor or self._start()
         sent: dict[int, list[Job[T]]] = {}
         finished: dict[int, Done] = {}
-        size = 1
+        size, held = 1, list[Job[T]]()
         while True:
             while len(sent) < _BATCHES_AHEAD * executor.size:
-                batch = list(islice(jobs, max(1, min(size, total // (2 * executor.size)))))
-                if not batch:
+                held += islice(jobs, max(0, max(1, min(size, total // (2 * executor.size))) - len(held)))
+                if not held:
                     break
+                # The jobs of a batch share their data, and a scenario may have data of its own.
+                batch = list(next(groupby(held, lambda job: id(job.snapshot.data)))[1])
+                del held[: len(batch)]
                 total -= len(batch)
                 sent[key := next(self._keys)] = batch
                 executor.submit(key, batch)

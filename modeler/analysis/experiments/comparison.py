@@ -57,6 +57,13 @@ def paired_difference(values: Values, baseline: Values) -> Difference:
     return Difference(mean, half_width, sample.count, False, half_width is not None and abs(mean or 0) > half_width)
 
 
+class StepWait(Struct, frozen=True):
+    """The mean wait at one activity, over all replications and in each."""
+
+    estimate: Estimate
+    values: list[float | None]
+
+
 class Outcome(Struct, frozen=True):
     """What one scenario gave. `responses`, `differences` and `values` are keyed by the name of the response."""
 
@@ -73,6 +80,8 @@ class Outcome(Struct, frozen=True):
     statistics: dict[str, Any]
     half_widths: dict[str, Any]
     all_cases: AllCases | None = None
+    waits: dict[str, StepWait] = {}
+    """By the id of the activity. Only where scenarios are compared, and not for those of sweeps."""
 
     def headline(self) -> Results:
         """Its figures as people are shown them, with the times and costs of all cases."""

@@ -1,5 +1,6 @@
 """Compares a model's scenarios and sweeps."""
 
+from collections.abc import Sequence
 from functools import partial
 from itertools import product
 from math import ceil, inf
@@ -26,6 +27,7 @@ from modeler.model.fields import Pairs
 from modeler.model.model import Model
 from modeler.model.problems import ModelError, Problem, suggest
 from modeler.model.responses import response_named
+from modeler.model.scenarios.responses import common_responses, responses_in
 from modeler.model.snapshot import Snapshot
 
 _MOST_GROWTH = 4
@@ -49,6 +51,7 @@ def compare_scenarios(
     on_result: OnResult[Comparison] = ignore_result,
     baseline: str = "",
     keeps_figures: bool = True,
+    base_name: str = BASE,
 ) -> Comparison:
     """Runs the scenarios and compares them with the baseline.
 
@@ -56,11 +59,13 @@ def compare_scenarios(
     `WorkerError`, as all studies do.
     """
     model, precision = snapshot.model, snapshot.model.precision
-    require(snapshot, scenario_faults(model))
-    variants = [Variant(s.name, variant_of(snapshot, s), keeps_figures) for s in scenarios_of(model)]
-    if (baseline := baseline or BASE) not in (names := [variant.name for variant in variants]):
+    variants = _variants(snapshot, keeps_figures, base_name)
+    clashes = [
+        str(each) for v in variants if v.snapshot.warnings is not snapshot.warnings for each in v.snapshot.warnings
+    ]
+    if (baseline := baseline or base_name) not in (names := [variant.name for variant in variants]):
         raise ModelError([Problem(f'There is no scenario "{baseline}" to compare with.{suggest(baseline, names)}')])
-    found = partial(compare, variants, baseline=baseline)
+    found = partial(_compare, variants, clashes, baseline)
     done, wanted = 0, replications_of(model)
     if precision:
         # Stopping on a handful of replications that happen to agree would make the interval too narrow.
@@ -82,6 +87,31 @@ def compare_scenarios(
         shortfall = widest / precision.percent
         expected = max(ceil(min(done * shortfall * shortfall, precision.most)), done + 1)
         wanted = min(expected, _MOST_GROWTH * done)
+
+
+def _variants(snapshot: Snapshot, keeps_figures: bool, base_name: str) -> list[Variant]:
+    model = snapshot.model
+    if faults := list(scenario_faults(model)):
+        require(snapshot, faults)
+    scenarios = scenarios_of(model)
+    snapshots = [variant_of(snapshot, scenario) for scenario in scenarios]
+    restructured = [each for each, scenario in zip(snapshots, scenarios, strict=True) if scenario.changes]
+    require(snapshot, others=restructured)
+    responses = common_responses(model, [each.model for each in restructured])
+    return [
+        Variant(
+            scenario.name if place else base_name,
+            variant,
+            keeps_figures,
+            responses_in(variant.model, model, responses) if scenario.changes else responses,
+            keeps_waits=bool(model.scenarios) and place <= len(model.scenarios),
+        )
+        for place, (scenario, variant) in enumerate(zip(scenarios, snapshots, strict=True))
+    ]
+
+
+def _compare(variants: list[Variant], clashes: list[str], baseline: str, notes: Sequence[str] = ()) -> Comparison:
+    return compare(variants, [*notes, *clashes], baseline=baseline)
 
 
 def _percent(values: Values) -> float:

@@ -9,7 +9,7 @@ import msgspec
 
 from modeler.analysis.execution.jobs import Job
 from modeler.analysis.execution.workers import Progress, Workers
-from modeler.analysis.experiments.comparison import Comparison, Estimate, Outcome, estimate
+from modeler.analysis.experiments.comparison import Comparison, Estimate, Outcome, StepWait, estimate
 from modeler.analysis.replications import run_for
 from modeler.analysis.results.headline import headline
 from modeler.analysis.results.responses import read_responses
@@ -17,12 +17,16 @@ from modeler.analysis.results.summary import Summary
 from modeler.engine.reporting.results import Results
 from modeler.engine.reporting.waits import listed
 from modeler.engine.simulation import Simulation
-from modeler.model.elements.experiments import BASE, Scenario
-from modeler.model.fields import Pairs
+from modeler.model.elements.blocks import Activity
+from modeler.model.elements.experiments import BASE, Response, Scenario
 from modeler.model.figures import figure_at, figure_owner
 from modeler.model.model import Model
+from modeler.model.problems import ModelError, Problem, describe_as
 from modeler.model.responses import responses_of
-from modeler.model.snapshot import Snapshot
+from modeler.model.scenarios.applying import applied
+from modeler.model.scenarios.picked_numbers import picks_of, values_of, with_values
+from modeler.model.scenarios.responses import lacks_owner
+from modeler.model.snapshot import Snapshot, take_snapshot
 
 DEFAULT_REPLICATIONS = 10
 
@@ -45,13 +49,22 @@ def stage(progress: Progress, start: float, end: float) -> Progress:
     return lambda done: progress(start + (end - start) * (done or 0))
 
 
-def with_variables(model: Model, values: Mapping[str, Any]) -> Model:
-    return msgspec.structs.replace(model, variables=Pairs({**model.variables, **values}))
-
-
 def variant_of(snapshot: Snapshot, scenario: Scenario) -> Snapshot:
-    """The snapshot to run for a scenario."""
-    return replace(snapshot, model=with_variables(snapshot.model, scenario.variables))
+    """The snapshot to run for a scenario. Raises `ModelError` if that clashes with the base or fails its check."""
+    base = snapshot.model
+    if not scenario.changes and picks_of(base).keys().isdisjoint(scenario.variables):
+        return replace(snapshot, model=with_values(base, scenario.variables))
+    model, clashes = applied(base, scenario)
+    model = with_values(model, scenario.variables)
+    where = describe_as("scenario", scenario.name)
+    if stopping := [Problem(clash.message, where) for clash in clashes if clash.kind != "value"]:
+        raise ModelError(stopping)
+    try:
+        variant = take_snapshot(model, snapshot.data.folder)
+    except ModelError as error:
+        raise ModelError(Problem(str(each), where) for each in error.problems if each.severity == "error") from None
+    data = snapshot.data if variant.data == snapshot.data else variant.data  # The same data is sent to workers once.
+    return Snapshot(model, data, tuple(Problem(clash.message, where, severity="warning") for clash in clashes))
 
 
 def format_values(values: Mapping[str, Any]) -> str:
@@ -61,9 +74,20 @@ def format_values(values: Mapping[str, Any]) -> str:
 class Variant:
     """One scenario, and what its replications have given so far. Only `values` and `unfinished` grow with them."""
 
-    def __init__(self, name: str, snapshot: Snapshot, keeps_figures: bool = False) -> None:
+    def __init__(
+        self,
+        name: str,
+        snapshot: Snapshot,
+        keeps_figures: bool = False,
+        responses: tuple[Response, ...] = (),
+        keeps_waits: bool = False,
+    ) -> None:
         self.name, self.snapshot, self.keeps_figures = name, snapshot, keeps_figures
-        self.responses = responses_of(snapshot.model)
+        self.responses = responses or responses_of(snapshot.model)
+        steps = (block for block in snapshot.model.blocks if keeps_waits and isinstance(block, Activity))
+        self._steps = [Response(name=step.id, figure=("blocks", step.name, "wait", "mean")) for step in steps]
+        self._waits: dict[str, list[float | None]] = {step.name: [] for step in self._steps}
+        self._unending_waits: set[str] = set()
         self.values: dict[str, list[float | None]] = {response.name: [] for response in self.responses}
         self.lower_bounds: set[str] = set()
         """The responses that, in some replication, rest on cases that could not end."""
@@ -72,9 +96,13 @@ class Variant:
         self.summary = Summary()
         self.absent = {response for response in self.responses if response.figure}
         """The responses of a partition or label value that has not turned up, and so may be misspelt."""
+        self.ownerless = {
+            place for place, each in enumerate(self.responses) if lacks_owner(snapshot.model, each.figure)
+        }
+        """The places among the responses of those whose element this scenario does not have."""
 
     def job(self, replication: int) -> Job[Results]:
-        figures = [response.figure for response in self.responses if response.figure]
+        figures = [response.figure for response in (*self.responses, *self._steps) if response.figure]
         measure = Simulation.run if self.keeps_figures else partial(run_for, figures)
         return Job(self.snapshot, replication, measure, self.name)
 
@@ -84,6 +112,10 @@ class Variant:
         for name, value in values.items():
             self.values[name].append(value)
         self.lower_bounds |= lower_bounds
+        waits, unending = read_responses(self.snapshot.model, self._steps, statistics)
+        for key, value in waits.items():
+            self._waits[key].append(value)
+        self._unending_waits |= unending
         self.unfinished.append(results.all_cases.unfinished if results.all_cases else 0)
         self.absent = {each for each in self.absent if figure_at(statistics, each.figure[:-1]) is None}
         bare = msgspec.structs.replace(results, statistics={}, all_cases=None)
@@ -93,10 +125,10 @@ class Variant:
         return {name: estimate(values, name in self.lower_bounds) for name, values in self.values.items()}
 
     def outcome(self, varied: Sequence[str] = ()) -> Outcome:
-        results = self.summary.results()
+        results, given = self.summary.results(), values_of(self.snapshot.model)
         return Outcome(
             name=self.name,
-            variables={name: self.snapshot.model.variables[name] for name in varied},
+            variables={name: given.get(name) for name in varied},
             replications=results.replications,
             responses=self.estimates(),
             differences={},
@@ -105,6 +137,10 @@ class Variant:
             statistics=results.statistics,
             half_widths=results.half_widths or {},
             all_cases=results.all_cases,
+            waits={
+                key: StepWait(estimate(values, key in self._unending_waits), list(values))
+                for key, values in self._waits.items()
+            },
         )
 
 
@@ -123,11 +159,8 @@ def compare(
     variants: Sequence[Variant], notes: Sequence[str] = (), first_replication: int = 1, baseline: str = BASE
 ) -> Comparison:
     base = variants[0].snapshot.model
-    varied = [
-        name
-        for name, value in base.variables.items()
-        if any(variant.snapshot.model.variables[name] != value for variant in variants)
-    ]
+    values = [values_of(variant.snapshot.model) for variant in variants]
+    varied = [name for name, value in values[0].items() if any(each.get(name, value) != value for each in values)]
     outcomes = [variant.outcome(varied) for variant in variants]
     notes = [*notes, *_gaps(variants, outcomes)]
     found = Comparison(base.run.seed, variants[0].responses, baseline, outcomes, notes, first_replication)
@@ -136,9 +169,15 @@ def compare(
 
 def _gaps(variants: Sequence[Variant], outcomes: Sequence[Outcome]) -> Iterator[str]:
     total = sum(outcome.replications for outcome in outcomes)
-    for response in variants[0].responses:
+    for place, response in enumerate(variants[0].responses):
         name = response.name
-        if total and all(response in variant.absent for variant in variants):
+        without = [each.name for each in variants if place in each.ownerless]
+        if without:
+            has_value = any(outcome.responses[name].count for outcome in outcomes if outcome.name in without)
+            where = listed([*without[:5], "others"] if without[5:] else without)
+            effect = "counts as 0" if has_value else "has no value"
+            yield f'There is no "{figure_owner(response.figure)}" in {where}, so "{name}" {effect} there.'
+        elif total and all(variant.responses[place] in variant.absent for variant in variants):
             yield f'"{name}" is of {figure_owner(response.figure)}, which never turned up. Is it spelt as in the model?'
         elif stuck := [outcome.name for outcome in outcomes if outcome.responses[name].at_least]:
             where = f" in {listed([*stuck[:5], 'others'] if stuck[5:] else stuck)}" if len(outcomes) > 1 else ""

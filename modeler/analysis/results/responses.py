@@ -60,9 +60,17 @@ def figures_offered(snapshot: Snapshot) -> dict[str, Any]:
         return simulation.results().statistics
 
 
-def require(snapshot: Snapshot, faults: Iterable[Fault] = ()) -> None:
-    """Raises `ModelError` with these faults and those of the responses, before any time is spent on running."""
-    found = list(response_faults(snapshot.model)) or list(_missing_figures(snapshot))
+def require(snapshot: Snapshot, faults: Iterable[Fault] = (), others: Iterable[Snapshot] = ()) -> None:
+    """Raises `ModelError` with these faults and those of the responses, before any time is spent on running.
+
+    It is enough that one of the `others`, which are variants of the snapshot, has a response's figure.
+    """
+    found = list(response_faults(snapshot.model))
+    if not found:
+        found = list(_missing_figures(snapshot))
+        for other in others:
+            missing = dict(_missing_figures(other)) if found else {}
+            found = [fault for fault in found if fault[0] in missing]
     if problems := [error(snapshot.model, *fault) for fault in (*found, *faults)]:
         raise ModelError(problems)
 

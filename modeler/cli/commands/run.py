@@ -35,6 +35,7 @@ def command(
     reports: Annotated[
         list[Path] | None, typer.Option("--report", metavar="FILE", help="Write a report: FILE.html or FILE.xlsx.")
     ] = None,
+    scenario: Annotated[str | None, typer.Option(metavar="NAME", help="Run this scenario, not the base.")] = None,
     until: Until = None,
     warmup: Warmup = None,
     seed: Seed = None,
@@ -45,7 +46,7 @@ def command(
 ) -> None:
     """Run a model, without the window, and print its results."""
     adjust = partial(overridden, settings=settings, until=until, warmup=warmup, seed=seed, replications=replications)
-    snapshot = open_checked(file, adjust)
+    snapshot = open_checked(file, adjust, scenario=scenario)
     for path in reports or ():
         if path.suffix.lower() not in (".html", ".htm", ".xlsx"):
             raise InputError(f"--report {path}: the name must end in .html or .xlsx.")

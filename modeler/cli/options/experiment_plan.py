@@ -1,16 +1,19 @@
 """Options that say what an experiment is to do, in place of what its model says."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from pathlib import Path
 
 from msgspec.structs import replace
 
 from modeler.analysis.results.responses import with_responses
 from modeler.cli.options.overrides import number_in
 from modeler.cli.terminal.failures import InputError
-from modeler.model.elements.experiments import BASE, Precision, Requirement, Sweep
+from modeler.model.elements.experiments import BASE, Precision, Requirement, Scenario, Sweep
 from modeler.model.model import Model
 from modeler.model.problems import suggest
+from modeler.model.scenarios.other_files import names_for, seen_beside, with_file_as_scenario
+from modeler.model.storage.reading import load
 
 _RANGE = re.compile(r"(?P<variable>[^=]+)=(?P<from_>.+?)\.\.(?P<to>[^:]+)(?::(?P<step>.+))?")
 _LIMIT = re.compile(r"(.+?)\s*([<>])=?(.+)")
@@ -21,14 +24,29 @@ def with_more_responses(model: Model, texts: list[str] | None) -> Model:
     return replace(model, responses=with_responses(model, ((name.strip(), what.strip()) for name, _, what in parts)))
 
 
+def scenario_called(model: Model, name: str) -> Scenario:
+    """The scenario that --scenario names, which may be the base."""
+    known = {scenario.name: scenario for scenario in (Scenario(name=BASE), *model.scenarios)}
+    if name not in known:
+        raise InputError(f'--scenario: the model has no scenario "{name}".{suggest(name, known)}')
+    return known[name]
+
+
+def with_files(model: Model, files: list[Path], adjust: Callable[[Model], Model]) -> Model:
+    """The model of the first file, with the others in place of its scenarios and sweeps."""
+    model = replace(model, scenarios=(), sweeps=())
+    for file, name in list(zip(files, names_for(files), strict=True))[1:]:
+        other = seen_beside(load(file), file.parent, files[0].parent)
+        model = with_file_as_scenario(model, adjust(other), name)
+    return model
+
+
 def with_scenarios(model: Model, names: list[str] | None, sweeps: list[str] | None) -> Model:
     """Applies --scenario and --sweep. Either option leaves out the scenarios and sweeps that are not given."""
     if not names and not sweeps:
         return model
-    known = [BASE, *(scenario.name for scenario in model.scenarios)]
     for name in names or ():
-        if name not in known:
-            raise InputError(f'--scenario: the model has no scenario "{name}".{suggest(name, known)}')
+        scenario_called(model, name)
     scenarios = tuple(scenario for scenario in model.scenarios if scenario.name in (names or ()))
     return replace(model, scenarios=scenarios, sweeps=tuple(_sweeps(model, "--sweep", sweeps)))
 

@@ -16,15 +16,24 @@ ModelFile = Annotated[Path, typer.Argument(help="The model, a .pflow file.", met
 
 
 def open_checked(
-    file: Path, adjust: Callable[[Model], Model] = lambda model: model, but_not_of: tuple[str, ...] = ()
+    file: Path,
+    adjust: Callable[[Model], Model] = lambda model: model,
+    but_not_of: tuple[str, ...] = (),
+    scenario: str | None = None,
 ) -> Snapshot:
-    """Reads and checks a model, and prints its warnings.
+    """Reads and checks a model, or one of its scenarios, and prints its warnings.
 
     Raises `ModelError` with the problems of both steps.
     `but_not_of` has fields of the model whose faults the caller reports itself.
     """
     model, problems = read_file(file)
     try:
+        if scenario is not None:
+            from modeler.cli.options.experiment_plan import scenario_called
+            from modeler.model.scenarios.editing import on_its_own
+
+            chosen = scenario_called(model, scenario)
+            model = on_its_own(model, chosen, strictly=True)
         snapshot = take_snapshot(adjust(model), file.parent)
     except ModelError as error:
         raise ModelError([*problems, *error.problems]) from None

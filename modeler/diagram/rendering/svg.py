@@ -1,6 +1,7 @@
 """A page as SVG, with its text as text."""
 
 import re
+from collections.abc import Iterable
 from functools import cache, partial
 from html import escape
 
@@ -29,16 +30,22 @@ def to_svg(model: Model, page: str | None = None, colours: Colours = LIGHT) -> s
     """
     drawn = Page(lay_out(model), page)
     area = paper(drawn)
+    return svg_of(page or model.name or "Process diagram", area, [((0, 0), drawn.marks_in(area))], colours)
+
+
+def svg_of(title: str, area: Box, layers: Iterable[tuple[Point, Iterable[Mark]]], colours: Colours) -> str:
+    """Draws an area of some layers of marks, each moved by its offset."""
     size = f'width="{area.width:.0f}" height="{area.height:.0f}"'
     lines = [
         f'<svg xmlns="http://www.w3.org/2000/svg" {size} viewBox="{_xy(area[:2])} {area.width:.0f} {area.height:.0f}"'
         f' role="img" font-family="{FONTS}" fill="none" stroke-linecap="round" stroke-linejoin="round">',
-        f"<title>{escaped(page or model.name or 'Process diagram')}</title>",
+        f"<title>{escaped(title)}</title>",
         f'<rect x="{area.left:.1f}" y="{area.top:.1f}" {size} fill="{colours["panel"]}"/>',
-        *map(partial(_element, colours), drawn.marks_in(area)),
-        "</svg>\n",
     ]
-    return "\n".join(lines)
+    for offset, marks in layers:
+        drawn = list(map(partial(_element, colours), marks))
+        lines += [f'<g transform="translate({_xy(offset)})">', *drawn, "</g>"] if any(offset) else drawn
+    return "\n".join([*lines, "</svg>\n"])
 
 
 def _xy(point: Point) -> str:

@@ -52,4 +52,8 @@ def check(model: Model, data: Data) -> list[Problem]:
         found.extend(module.problems(known))
     if all(problem.severity == "warning" for problem in found):
         found.extend(idle_runs.problems(known))
+        if any(scenario.changes for scenario in model.scenarios):
+            from modeler.model.checks import scenarios  # It renames, and renaming reads what the checks know.
+
+            found.extend(scenarios.problems(model, data, check))
     return sorted(dict.fromkeys(found), key=lambda problem: problem.severity)

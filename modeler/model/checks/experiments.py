@@ -15,8 +15,9 @@ from modeler.model.elements.experiments import BASE, MOST_SCENARIOS, Response, S
 from modeler.model.fields import Path, Value
 from modeler.model.figures import ELEMENT_SECTIONS, steps_of
 from modeler.model.model import Model
-from modeler.model.problems import Problem, suggest
+from modeler.model.problems import Problem, describe, suggest
 from modeler.model.responses import FORMULA_FUNCTIONS, responses_of
+from modeler.model.scenarios.picked_numbers import picked_value
 
 MOST_TRIALS = 10_000
 
@@ -46,6 +47,9 @@ def _figure_fault(model: Model, response: Response) -> str | None:
     for section, place in steps_of(response.figure).names[:1]:
         name = response.figure[place]
         if response.figure[:2] == ("costs", "by_activity") and any(flow.label == name for flow in model.flows):
+            return None
+        changes = (change for scenario in model.scenarios for change in scenario.changes)
+        if any(name == (each.label if each.action == "remove" else each.values.get("name")) for each in changes):
             return None
         if section in ELEMENT_SECTIONS and name not in (names := [element.name for element in getattr(model, section)]):
             kind = section.removesuffix("s")
@@ -123,9 +127,18 @@ def _kind(value: Value) -> str:
     return "text" if isinstance(value, str) else "a list" if isinstance(value, tuple) else "a number"
 
 
+def _pick_fault(model: Model, sweep: Sweep) -> str | None:
+    if sweep.variable in model.variables:
+        return f'There is a variable "{sweep.variable}" too. Rename it.'
+    if picked_value(model, sweep) is None:
+        owner = describe(element) if (element := model.by_id.get(sweep.element)) else f'"{sweep.element}"'
+        return f'"{sweep.variable}" is a number in the field "{sweep.field}" of {owner}, which is no longer there.'
+    return None
+
+
 def _sweep_faults(model: Model, place: Path, sweeps: tuple[Sweep, ...]) -> Iterator[Fault]:
     for index, sweep in enumerate(sweeps):
-        if fault := value_fault(model, sweep.variable, 0):
+        if fault := _pick_fault(model, sweep) if sweep.element else value_fault(model, sweep.variable, 0):
             yield (*place, index, "variable"), fault
         elif any(other.variable == sweep.variable for other in sweeps[:index]):
             yield (*place, index, "variable"), f'"{sweep.variable}" is there twice.'

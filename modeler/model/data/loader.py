@@ -43,6 +43,8 @@ class Data:
     problems: list[Problem] = field(default_factory=list)
     unread: list[Read] = field(default_factory=list)
     """The reads of large files that were left out for the sake of speed."""
+    folder: Path | None = field(default=None, compare=False)
+    """Where the files were looked for, and where those of the model's scenarios are."""
 
 
 def load_data(model: Model, folder: Path | None = None, quickly: bool = False) -> Data:
@@ -50,7 +52,7 @@ def load_data(model: Model, folder: Path | None = None, quickly: bool = False) -
 
     `folder` is where the model's file is. `quickly` leaves out large files that have not been read before.
     """
-    loader = _Loader(model, reads := reads_of(model, folder), quickly)
+    loader = _Loader(model, reads := reads_of(model, folder), quickly, folder)
     for source in model.blocks:
         if isinstance(source, Source):
             loader.add_source(source)
@@ -92,8 +94,8 @@ def starting_on(day: datetime) -> Fix:
 
 
 class _Loader:
-    def __init__(self, model: Model, reads: _Reads, quickly: bool) -> None:
-        self.model, self.reads, self.quickly, self.data = model, reads, quickly, Data()
+    def __init__(self, model: Model, reads: _Reads, quickly: bool, folder: Path | None) -> None:
+        self.model, self.reads, self.quickly, self.data = model, reads, quickly, Data(folder=folder)
 
     def add_source(self, source: Source) -> None:
         if source.rows is not None:

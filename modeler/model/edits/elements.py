@@ -13,11 +13,15 @@ E = TypeVar("E", bound=Element)
 
 
 class Names:
-    """Hands out names and ids that a model does not have yet."""
+    """Hands out names and ids that a model does not have yet, nor any of its scenarios."""
 
     def __init__(self, *models: Model) -> None:
         self._names = {name for model in models for name in model.by_name}
         self._ids = {element_id for model in models for element_id in model.by_id}
+        for change in (change for model in models for scenario in model.scenarios for change in scenario.changes):
+            self._ids.add(change.element)
+            if change.action == "add" and isinstance(name := change.values.get("name"), str):
+                self._names.add(name)
         self._last: dict[str, int] = {}
 
     def name(self, wanted: str) -> str:

@@ -1,6 +1,7 @@
 """Renaming, with every reference following. Each function raises `RenameError` rather than make two names alike."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from contextlib import suppress
 
 import msgspec
 
@@ -40,7 +41,31 @@ def rename(model: Model, element_id: str, new_name: str) -> Model:
     # Where two elements have one name, renaming one of them leaves the references to the other.
     is_shared = sum(other.name == element.name for other in model.elements()) > 1
     mentions = () if is_shared else mentions_of_element(model, element)
-    return _rewritten(model, [*mentions, Mention(element, ("name",), str)], new_name)
+    renamed = _rewritten(model, [*mentions, Mention(element, ("name",), str)], new_name)
+
+    def follow(variant: Model) -> Model:
+        from modeler.model.scenarios.applying import name_beside
+
+        if (own := variant.by_id[element_id]).name not in (element.name, name_beside(element.name)):
+            return variant  # The scenario has given it a name of its own.
+        is_taken = variant.by_name.get(new_name, own) is not own
+        return rename(variant, element_id, name_beside(new_name) if is_taken else new_name)
+
+    return in_scenarios_too(model, renamed, follow)
+
+
+def in_scenarios_too(old: Model, new: Model, follow: Callable[[Model], Model]) -> Model:
+    """Carries a rewriting over to what scenarios add and set, unless they lack its subject or have the name already."""
+    if not any(change.values for scenario in old.scenarios for change in scenario.changes):
+        return new
+    from modeler.model.scenarios.recording import carried_over  # Applying a scenario itself renames.
+
+    def attempt(variant: Model) -> Model:
+        with suppress(RenameError, LookupError):
+            return follow(variant)
+        return variant
+
+    return carried_over(old, new, attempt)
 
 
 def rename_value(model: Model, kind: ValueKind, old: str, new: str) -> Model:
@@ -48,7 +73,8 @@ def rename_value(model: Model, kind: ValueKind, old: str, new: str) -> Model:
         return model
     if reason := why_not_value_name(model, kind, new):
         raise RenameError(reason)
-    return _rewritten(model, mentions_of_value(model, kind, old), new)
+    renamed = _rewritten(model, mentions_of_value(model, kind, old), new)
+    return in_scenarios_too(model, renamed, lambda variant: rename_value(variant, kind, old, new))
 
 
 def why_not_value_name(model: Model, kind: ValueKind, name: str) -> str | None:
@@ -82,7 +108,8 @@ def rename_subset(model: Model, zone: Zone, index: int, new: str) -> Model:
     paths: list[Path] = [("subsets", index, "name")]
     paths += [("constraints", place, "subset") for place, rule in enumerate(zone.constraints) if rule.subset == old]
     figures = mentions_in_figures(model, [("zones", zone.name), ("subsets", old)])
-    return _rewritten(model, [*(Mention(zone, path, str) for path in paths), *figures], new)
+    renamed = _rewritten(model, [*(Mention(zone, path, str) for path in paths), *figures], new)
+    return in_scenarios_too(model, renamed, lambda variant: rename_subset(variant, _same(variant, zone), index, new))
 
 
 def rename_calculation(model: Model, zone: Zone, subset_index: int, index: int, new: str) -> Model:
@@ -94,7 +121,18 @@ def rename_calculation(model: Model, zone: Zone, subset_index: int, index: int, 
         if (constraint.subset, constraint.calculation) == (subset.name, old):
             paths.append(("constraints", place, "calculation"))
     figures = mentions_in_figures(model, [("zones", zone.name), ("subsets", subset.name), ("calculations", old)])
-    return _rewritten(model, [*(Mention(zone, path, str) for path in paths), *figures], new)
+    renamed = _rewritten(model, [*(Mention(zone, path, str) for path in paths), *figures], new)
+    return in_scenarios_too(
+        model, renamed, lambda variant: rename_calculation(variant, _same(variant, zone), subset_index, index, new)
+    )
+
+
+def _same(variant: Model, zone: Zone) -> Zone:
+    """The zone as a scenario has it. Raises `LookupError` if it is gone there, or has other subsets."""
+    own = variant.by_id[zone.id]
+    if not isinstance(own, Zone) or [each.name for each in own.subsets] != [each.name for each in zone.subsets]:
+        raise LookupError(zone.id)
+    return own
 
 
 def _refuse_clash(old: str, new: str, taken: Iterable[str]) -> None:

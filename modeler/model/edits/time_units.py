@@ -16,6 +16,7 @@ from modeler.expressions.tree import COMPARISONS, SECONDS_IN, Call, Member, Name
 from modeler.model.data.data_files import TIME
 from modeler.model.edits.changeovers import with_same_subject
 from modeler.model.edits.elements import replaced
+from modeler.model.edits.renaming import in_scenarios_too
 from modeler.model.fields import Duration, Field, Pairs, Part, Path, QueueRule, walk, with_value
 from modeler.model.model import SECONDS_PER, Model, TimeUnit
 
@@ -38,7 +39,8 @@ def in_unit(model: Model, unit: TimeUnit, native: Collection[str] = ()) -> Model
     if unit == model.time_unit:
         return model
     change = _Change(model, unit, native)
-    return replace(replaced(model, map(change.part, model.elements())), run=change.part(model.run), time_unit=unit)
+    converted = replace(replaced(model, map(change.part, model.elements())), run=change.part(model.run), time_unit=unit)
+    return in_scenarios_too(model, converted, lambda variant: in_unit(variant, unit, native))
 
 
 def _scaled(call: Call) -> range:

@@ -4,7 +4,19 @@ from typing import Annotated, Literal
 
 import msgspec
 
-from modeler.model.fields import NO_PAIRS, Drawn, Figure, FigurePath, Help, Pairs, Part, ReadsVariables, Variable
+from modeler.model.fields import (
+    NO_DATA,
+    NO_PAIRS,
+    Drawn,
+    Figure,
+    FigurePath,
+    FileData,
+    Help,
+    Pairs,
+    Part,
+    ReadsVariables,
+    Variable,
+)
 
 BASE = "Base"
 """The scenario that changes nothing."""
@@ -15,11 +27,30 @@ FIELDS = ("scenarios", "sweeps", "responses", "precision", "optimisation")
 Better = Literal["lower", "higher", "neither"]
 
 
+class Change(Part, frozen=True, kw_only=True):
+    """One way in which a scenario differs from the base. Editing a scenario in the window writes these."""
+
+    action: Annotated[
+        Literal["add", "remove", "set", "move"], Help("To add or remove it, set its fields, or move it in its list.")
+    ]
+    section: Annotated[str, Help("Its list in the model, such as blocks, or variables. Needed to add or move.")] = ""
+    element: Annotated[str, Help("The element's id, or the variable's name.")]
+    called: Annotated[str, Help("Its name in the base, if that is not its id. Only messages use it.")] = ""
+    values: Annotated[FileData, Help("The fields to set, or all fields of what is added.")] = NO_DATA
+    was: Annotated[FileData, Help("What the base had in those fields, so that a later change is noticed.")] = NO_DATA
+    after: Annotated[str, Help("For a move: the id of the element that it follows. If empty, it comes first.")] = ""
+
+    @property
+    def label(self) -> str:
+        return self.called or self.element
+
+
 class Scenario(Part, frozen=True, kw_only=True):
     """A variant of the model."""
 
     name: Annotated[str, Help("Unique among the scenarios.")]
     variables: Annotated[Pairs, Help("The variables that start with another value, and that value.")] = NO_PAIRS
+    changes: Annotated[tuple[Change, ...], Drawn, Help("How its elements differ from those of the base.")] = ()
 
 
 class Response(Part, frozen=True, kw_only=True):
@@ -36,12 +67,15 @@ class Response(Part, frozen=True, kw_only=True):
 
 
 class Sweep(Part, frozen=True, kw_only=True):
-    """Evenly spaced values of a variable."""
+    """Evenly spaced values of a variable, or of a number in an element's field."""
 
-    variable: Annotated[str, Variable, Help("The variable's name.")]
+    variable: Annotated[str, Variable, Help("The variable's name, or what to call the element's number.")]
     from_: Annotated[float, Help("The first value.")] = msgspec.field(name="from")
     to: Annotated[float, Help("No value is larger.")]
     step: Annotated[float, Help("From one value to the next.")] = 1
+    element: Annotated[str, Help("Instead of a variable: the id of the element that has the number.")] = ""
+    field: Annotated[str, Help("The field that holds it, such as capacity or resources[1].units.")] = ""
+    number: Annotated[int, Help("Which number it is, where the field's expression has several.")] = 1
 
     @property
     def size(self) -> int:

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import msgspec
 
 from modeler.model.elements.base import Element
-from modeler.model.fields import Field, Pairs, Part, Path, Value, fields_of, tag_of
+from modeler.model.fields import Field, FileData, Pairs, Part, Path, Value, fields_of, tag_of
 from modeler.model.model import FORMAT, SECTIONS, Model
 from modeler.model.problems import ModelError, Problem, describe_as, suggest
 
@@ -115,6 +115,18 @@ def read_data(data: object) -> Reading:
     return Reading(model, reader.problems)
 
 
+def read_part(kinds: tuple[type[Part], ...], data: object) -> Any:
+    """Reads one part, of one of these kinds. Raises `ModelError`."""
+    reader = _Reader()
+    return reader.faultless(reader.part(kinds, data, "", ()))
+
+
+def read_value(field: Field, data: object) -> Any:
+    """Reads the value of one field. Raises `ModelError`."""
+    reader = _Reader()
+    return reader.faultless(reader.value(field, data, "", (field.key,)))
+
+
 def _literal(value: object) -> Value:
     if isinstance(value, list | tuple):
         return tuple(map(_literal, value))
@@ -123,9 +135,11 @@ def _literal(value: object) -> Value:
     return value
 
 
-def _pairs(_kind: type, data: object) -> Pairs:
+def _mapping(kind: type, data: object) -> Pairs | FileData:
     if not isinstance(data, dict):
         raise ValueError("Expected an object of names and values")
+    if kind is FileData:
+        return FileData(data)
     return Pairs((name, _literal(value)) for name, value in data.items() if value is not None)
 
 
@@ -160,6 +174,11 @@ class _Reader:
         if len(self.problems) >= _MOST_FAULTS:
             raise ModelError([*self.problems, Problem(f"Reading stopped after {_MOST_FAULTS:,} faults.")])
         return msgspec.UNSET
+
+    def faultless(self, value: Any) -> Any:
+        if self.problems:
+            raise ModelError(self.problems)
+        return value
 
     def part(self, kinds: tuple[type[Part], ...], data: object, element: str, path: Path) -> Any:
         if not isinstance(data, dict):
@@ -200,7 +219,7 @@ class _Reader:
         if reason := _why_unusable(data):
             return self.report(element, path, reason)
         try:
-            value = msgspec.convert(data, field.annotation, dec_hook=_pairs)
+            value = msgspec.convert(data, field.annotation, dec_hook=_mapping)
         except msgspec.ValidationError as error:
             return self.report(element, path, _in_words(str(error), field, data))
         if field.is_expression and isinstance(value, Pairs) and any(isinstance(v, tuple) for v in value.values()):

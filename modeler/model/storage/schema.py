@@ -5,7 +5,7 @@ from typing import Any
 
 import msgspec
 
-from modeler.model.fields import Field, Pairs, Part, fields_of
+from modeler.model.fields import Field, FileData, Pairs, Part, fields_of
 from modeler.model.model import FORMAT, Model
 from modeler.model.storage.writing import plain
 
@@ -19,6 +19,8 @@ def kinds_in(kind: type[Part]) -> Iterator[type[Part]]:
 
 
 def _pairs(kind: type) -> dict[str, Any]:
+    if kind is FileData:
+        return {"type": "object"}
     assert kind is Pairs
     return {"type": "object", "additionalProperties": {"type": ["number", "boolean", "string", "array", "null"]}}
 

@@ -7,7 +7,7 @@ from typing import Any
 from modeler.atomic_write import write_atomically
 from modeler.model.elements.base import Element
 from modeler.model.elements.flows import Flow
-from modeler.model.fields import Pairs, Part, fields_of, tag_of
+from modeler.model.fields import FileData, Pairs, Part, fields_of, tag_of
 from modeler.model.model import FORMAT, SECTIONS, Model
 
 _WIDTH = 160
@@ -37,6 +37,8 @@ def plain(value: Any) -> Any:
                 data.pop("id", None)
             data |= {key: data.pop(key) for key in _LAST if key in data}
         return data
+    if isinstance(value, FileData):
+        return dict(value)
     if isinstance(value, Pairs):
         return {name: plain(item) for name, item in value.items()}
     if isinstance(value, tuple):

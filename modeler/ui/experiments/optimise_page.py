@@ -8,11 +8,11 @@ from PySide6.QtWidgets import QTabWidget, QWidget
 
 from modeler.analysis.execution.background import Study
 from modeler.analysis.experiments.optimiser import Optimum, optimise
-from modeler.analysis.experiments.variants import with_variables
 from modeler.analysis.results.wording import format_estimate, heading_of, scale_of, unit_of
 from modeler.model.fields import with_value
 from modeler.model.model import Model
 from modeler.model.responses import response_named, responses_of
+from modeler.model.scenarios.picked_numbers import values_of, with_values
 from modeler.ui.experiments.fields import NumberBox, TextCombo
 from modeler.ui.experiments.grids import ConstraintCells, Grid, SweepCells
 from modeler.ui.experiments.study_page import Page
@@ -58,7 +58,7 @@ class OptimisePage(Page[Optimum]):
 
     def gist(self, model: Model) -> Model:
         """Ignores scenarios, sweeps, precision and the searched variables, so applying the best outdates nothing."""
-        model = with_variables(model, {each.variable: 0 for each in model.optimisation.ranges})
+        model = with_values(model, {each.variable: 0 for each in model.optimisation.ranges})
         return replace(model, scenarios=(), sweeps=(), precision=None)
 
     def _set(self, field: str, value: str) -> None:
@@ -72,11 +72,11 @@ class OptimisePage(Page[Optimum]):
         self._trials.refresh()
         if found := self.findings:
             best = found.best or {}
-            is_new = best.keys() <= model.variables.keys() and with_variables(model, best) != model
+            is_new = best.keys() <= values_of(model).keys() and with_values(model, best) != model
             self.verdict.say(found.verdict, "Use these values" if is_new else "", partial(self._apply, best))
 
     def _apply(self, values: dict[str, Any]) -> None:
-        self.document.edit("Use the best values", lambda model: with_variables(model, values))
+        self.document.edit("Use the best values", lambda model: with_values(model, values))
 
     def make_results(self) -> QWidget:
         from modeler.ui.experiments.comparison import ComparisonView

@@ -1,0 +1,31 @@
+"""The marks that show that a shape or flow was added, removed or changed. Each kind has a sign as well as a colour."""
+
+from collections.abc import Iterator
+
+from modeler.diagram.geometry import Box, Polyline, around, middle_of
+from modeler.diagram.rendering.primitives import Line, Mark, Rect
+from modeler.model.fields import Point
+from modeler.model.scenarios.differences import Kind
+
+INKS: dict[Kind, str] = {"added": "success", "removed": "error", "changed": "warning"}
+_SIGNS: dict[Kind, tuple[Polyline, ...]] = {
+    "added": (((-4, 0), (4, 0)), ((0, -4), (0, 4))),
+    "removed": (((-4, 0), (4, 0)),),
+    "changed": (((-4, 3), (0, -4)), ((0, -4), (4, 3)), ((4, 3), (-4, 3))),
+}
+
+
+def sign_marks(kind: Kind, centre: Point) -> Iterator[Mark]:
+    """A disc with a plus, a minus or a delta."""
+    yield Rect(around(centre, 17, 17), 8.5, INKS[kind], "canvas", 1.5)
+    for stroke in _SIGNS[kind]:
+        yield Line(tuple((centre[0] + x, centre[1] + y) for x, y in stroke), "canvas", 1.7)
+
+
+def shape_difference_marks(kind: Kind, box: Box) -> list[Mark]:
+    frame = box.grown(4)
+    return [Rect(frame, 13, "", INKS[kind], 2, kind == "removed"), *sign_marks(kind, (frame.left + 1, frame.top + 1))]
+
+
+def flow_difference_marks(kind: Kind, route: Polyline) -> list[Mark]:
+    return [Line(route, INKS[kind], 2.2, kind == "removed"), *sign_marks(kind, middle_of(route))]
