@@ -10,7 +10,7 @@ from modeler.expressions.words import Word, respelt, words
 from modeler.model.edits.elements import replaced
 from modeler.model.elements.base import Element
 from modeler.model.elements.experiments import Sweep
-from modeler.model.fields import Drawn, Field, Pairs, Path, RefersTo, fields_of, value_at, walk, with_value
+from modeler.model.fields import Drawn, Field, Pairs, Path, Quick, RefersTo, fields_of, value_at, walk, with_value
 from modeler.model.model import Model
 from modeler.model.problems import format_path
 
@@ -21,8 +21,8 @@ def _numerals(text: str) -> list[Word]:
     return [word for word in words(text) if word.kind == "number" and _NUMERAL.match(word.value)]
 
 
-def numbers_in(element: Element) -> Iterator[tuple[Sweep, float]]:
-    """Each number of an element, with a sweep that picks it and has only that value."""
+def _numbers_in(element: Element) -> Iterator[tuple[Sweep, Field]]:
+    """Each number of an element, as a sweep that picks it and has only that value, with its field."""
     for path, field, value in walk(element):
         if isinstance(value, str) and field.is_expression and not field.mark(RefersTo):
             numbers = [float(found[0]) for word in _numerals(value) if (found := _NUMERAL.match(word.value))]
@@ -30,8 +30,27 @@ def numbers_in(element: Element) -> Iterator[tuple[Sweep, float]]:
             numbers = [value] if type(value) in (int, float) and not field.has(Drawn) else []
         for place, number in enumerate(numbers, 1):
             title = f"{element.label} {_title(element, path, field)}" + (f" {place}" if len(numbers) > 1 else "")
-            where = {"element": element.id, "field": format_path(path)}
-            yield Sweep(variable=title, from_=number, to=number, number=place, **where), number
+            yield (
+                Sweep(
+                    variable=title, from_=number, to=number, element=element.id, field=format_path(path), number=place
+                ),
+                field,
+            )
+
+
+def numbers_to_offer(element: Element) -> Iterator[Sweep]:
+    """The numbers of an element that are worth varying: those that were set, and those of its main fields."""
+    return (sweep for sweep, field in _numbers_in(element) if field.has(Quick) or sweep.from_ != field.default)
+
+
+def sweep_around(sweep: Sweep) -> Sweep:
+    """A sweep over a few values around the first of this one."""
+    value = float(sweep.from_)
+    if value.is_integer() and 0 <= value < 15:
+        return replace(sweep, from_=max(value - 1, min(value, 1)), to=value + 2, step=1)
+    step = float(f"{abs(value) / 10:.1g}")
+    start, end = (float(f"{value + steps * step:.12g}") for steps in (-2, 2))
+    return replace(sweep, from_=start, to=end, step=step)
 
 
 def _title(element: Element, path: Path, field: Field) -> str:
@@ -44,8 +63,8 @@ def _title(element: Element, path: Path, field: Field) -> str:
 def picked_value(model: Model, sweep: Sweep) -> float | None:
     """The number that a sweep picks, or None if the model no longer has it."""
     element = model.by_id.get(sweep.element)
-    found = numbers_in(element) if element else ()
-    return next((value for each, value in found if (each.field, each.number) == (sweep.field, sweep.number)), None)
+    found = _numbers_in(element) if element else ()
+    return next((each.from_ for each, _ in found if (each.field, each.number) == (sweep.field, sweep.number)), None)
 
 
 def picks_of(model: Model) -> dict[str, Sweep]:

@@ -50,7 +50,7 @@ def _source(base: Model, variant: Model) -> Model:
 
 
 def _restored(source: Model, variant: Model, element: Element) -> Model:
-    """Puts an element back in its place. A block comes with its flows, a flow with its ends, a process with its page."""
+    """Puts an element back in its place. A block brings its flows, a flow its ends, and a process its page."""
     if element.id in variant.by_id:
         return variant
     section = section_of(element)

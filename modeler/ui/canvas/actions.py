@@ -159,6 +159,7 @@ class Actions(QObject):
             menu.addAction(icons.icon("add"), "Add a block…", partial(search, canvas, point))
             _add_enabled(menu, self.paste, self.select_all)
             _add_enabled(menu, self.lay_out, self.fit)
+        canvas.menu_point = point
         canvas.menu_opening.emit(menu, element)
         menu.popup(canvas.mapToGlobal(canvas.to_view(point).toPoint()))
 

@@ -85,6 +85,8 @@ class Canvas(Viewport):
         self.tips: list[Callable[[Point], str | None]] = []
         """Functions that give a plain-text tooltip for a point of the diagram, or None."""
         self.badges: dict[str, Mapping[str, Badge]] = {}
+        self.menu_point: Point = (0, 0)
+        """Where the context menu was last opened."""
         self.gesture: Gesture | None = None
         self._views: dict[str | None, tuple[float, Point]] = {}
         self._routing = delayed(self, 1, self._route_more)

@@ -126,5 +126,9 @@ class ProblemsPanel(QWidget):
         """Applies the fix that a fresh check offers, as the model may have changed since the problem was listed."""
         for problem in self._document.check_now():
             if problem == listed:
-                self._document.edit(chosen.title, problem.fixes[problem.fixes.index(chosen)].apply)
+                fix = problem.fixes[problem.fixes.index(chosen)]
+                if fix.is_of_base:
+                    self._document.edit_base(fix.title, fix.apply, self._document.scenario)
+                else:
+                    self._document.edit(fix.title, fix.apply)
                 return

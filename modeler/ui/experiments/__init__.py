@@ -56,6 +56,12 @@ class Experiments(QWidget):
     def showEvent(self, event: QShowEvent) -> None:
         self.view.setFocus()
 
+    def compare(self) -> None:
+        """Runs the scenarios, and shows the one that is being edited against the base."""
+        name = self._window.document.scenario
+        self._open(0)
+        self.view.compare.start_for(name)
+
     def _open(self, index: int) -> None:
         self._window.show_view(EXPERIMENT_VIEW)
         self.view.tabs.setCurrentIndex(index)
@@ -77,7 +83,11 @@ class Experiments(QWidget):
         self.export_action.setEnabled(self.view.page.findings is not None)
 
     def _go_to_field(self, element_id: str | None, path: Path) -> None:
-        if element_id is None and path and path[0] in FIELDS:
+        document = self._window.document
+        if element_id is None and path[::2] == ("scenarios", "changes"):
+            names = dict(enumerate(scenario.name for scenario in document.base.scenarios))
+            document.show_scenario(names.get(int(path[1])))
+        elif element_id is None and path and path[0] in FIELDS:
             self._open(len(_STUDIES) - 1 if path[0] == "optimisation" else 0)
 
     def _hide_run_controls(self, view: str) -> None:

@@ -28,8 +28,8 @@ from modeler.ui.shell.window import Window
 from modeler.ui.widgets.controls import column, framed, label, named
 
 _HINT = (
-    "A scenario gives some variables other values.\n"
-    "To make a number a variable, press the variable button in its field."
+    "Here a scenario gives variables other values.\n"
+    "To change anything else, choose it in the toolbar of the Model view, and edit the diagram."
 )
 _MOST_SOURCES_OF_FIGURES = 10
 """Scenarios differ in their figures only by their partitions, so a few are enough to list the figures."""
@@ -88,6 +88,25 @@ class ComparePage(Page[Comparison]):
         for widget in (self._until, *self._precision):
             self.controls.addWidget(widget)
         self._baseline = BASE
+        self._wanted: str | None = None
+        """The scenario whose diagram is to be shown as soon as there are findings."""
+        self._is_new = True
+        """Whether no findings of the latest run have been shown yet."""
+
+    def start(self) -> None:
+        self._is_new = self._is_new or not self.is_running
+        super().start()
+        self._show_setup()
+
+    def start_for(self, scenario: str | None) -> None:
+        self._abandon()
+        self._wanted, self._baseline = scenario, BASE
+        self.start()
+
+    def _show_setup(self) -> None:
+        """The diagrams need the room of the grids, which the other tabs show."""
+        for grid in self._grids:
+            grid.setVisible(self.findings is None or self.tabs.currentWidget() is not self.diagrams)
 
     def study(self) -> Study:
         return compare_scenarios
@@ -97,6 +116,7 @@ class ComparePage(Page[Comparison]):
 
     def refresh(self) -> None:
         super().refresh()
+        self._show_setup()
         precision = self.document.model.precision
         self._until.setChecked(precision is not None)
         self._response.offer_responses(self.document.model, precision.response if precision else "")
@@ -107,14 +127,17 @@ class ComparePage(Page[Comparison]):
 
     def latest_figures(self) -> list[dict[str, Any]]:
         is_fresh = self.findings and not self.is_stale
-        return [each.statistics for each in self.findings.scenarios[:1]] if self.findings and is_fresh else []
+        count = _MOST_SOURCES_OF_FIGURES if any(each.changes for each in self.document.model.scenarios) else 1
+        return [each.statistics for each in self.findings.scenarios[:count]] if self.findings and is_fresh else []
 
     def _set_precision(self, path: tuple[str, ...], value: object) -> None:
         self.document.edit("Change the precision", lambda model: with_value(model, ("precision", *path), value))
 
     def make_results(self) -> QWidget:
         from modeler.ui.experiments.comparison import ComparisonView
+        from modeler.ui.experiments.diagrams import DiagramsView
 
+        self.diagrams = DiagramsView(self.main, self._rebase)
         self.comparison, self.figures = ComparisonView(self._rebase), Figures()
         self.replications = FindingsTable("replications", "Replications")
         self.replications.doubleClicked.connect(self._watch)
@@ -124,7 +147,8 @@ class ComparePage(Page[Comparison]):
         )
         self.tabs = QTabWidget()
         self.tabs.setAccessibleName("Findings")
-        for tab, title in ((self.comparison, "Responses"), (self.figures, "All figures"), (listed, "Replications")):
+        titles = ("Responses", "Diagrams", "All figures", "Replications")
+        for tab, title in zip((self.comparison, self.diagrams, self.figures, listed), titles, strict=True):
             tab.setContentsMargins(0, 8, 0, 0)
             self.tabs.addTab(tab, title)
         self.tabs.currentChanged.connect(lambda: self._rebase(self._baseline))
@@ -138,7 +162,16 @@ class ComparePage(Page[Comparison]):
     def show_findings(self, model: Model, found: Comparison) -> None:
         if self._baseline != found.baseline and any(self._baseline == each.name for each in found.scenarios):
             found = self.findings = found.against(self._baseline)
-        if self.tabs.currentWidget() is self.comparison:
+        if self._is_new:
+            self._is_new = False
+            self.tabs.setTabVisible(self.tabs.indexOf(self.diagrams), bool(model.scenarios))
+            if self._wanted or any(scenario.changes for scenario in model.scenarios):
+                self.tabs.setCurrentWidget(self.diagrams)
+        self._show_setup()
+        if self.tabs.currentWidget() is self.diagrams:
+            self.diagrams.show_comparison(model, found, not self.is_running, self._wanted)
+            self._wanted = None
+        elif self.tabs.currentWidget() is self.comparison:
             self.comparison.show_comparison(model, found)
         elif self.tabs.currentWidget() is self.figures:
             shown = ((each.name, each.headline()) for each in found.scenarios)
@@ -149,7 +182,7 @@ class ComparePage(Page[Comparison]):
 
     def rows(self, found: Comparison) -> list[dict[str, Any]]:
         """The rows of the tab on show."""
-        if self.tabs.currentWidget() is self.comparison:
+        if self.tabs.currentWidget() in (self.comparison, self.diagrams):
             return found.rows()
         return found.figure_rows() if self.tabs.currentWidget() is self.figures else found.replication_rows()
 

@@ -20,6 +20,7 @@ from modeler.analysis.results.wording import (
 )
 from modeler.model.elements.experiments import Response
 from modeler.model.model import Model
+from modeler.model.scenarios.picked_numbers import values_of
 from modeler.ui.experiments.fields import TextCombo
 from modeler.ui.experiments.plots.intervals import Interval, IntervalPlot, SweepPlot
 from modeler.ui.experiments.tables import Cell, FindingsTable, side_by_side
@@ -87,19 +88,11 @@ class ComparisonView(QWidget):
         headings = ["Scenario", *(heading_of(model, each) for each in found.responses)]
 
         def cell(place: int, at: int) -> Cell:
-            return self._cell(scenarios[place], found.responses[at - 1]) if at else _name(scenarios[place], found)
+            scenario = scenarios[place]
+            return response_cell(model, scenario, found.responses[at - 1]) if at else name_cell(scenario, found)
 
         self.table.show_rows(headings, len(scenarios), cell)
         self._draw()
-
-    def _cell(self, scenario: Outcome, response: Response) -> Cell:
-        found, change = scenario.responses[response.name], scenario.differences.get(response.name)
-        unit = unit_of(self._model, response)
-        if not change or not (verdict := judgement(response, change)):
-            return Cell(format_estimate(found, unit), found.known_mean)
-        remark = f"{format_estimate(change, unit, signed=True)} {verdict}" if change.significant else verdict
-        tip = f"{scenario.name}: {format_change(self._model, response, change)}."
-        return Cell(format_estimate(found, unit), found.known_mean, remark, _COLOURS.get(verdict, "muted"), tip)
 
     def _follow(self, index: QModelIndex) -> None:
         if index.column() > 0:
@@ -128,7 +121,7 @@ class ComparisonView(QWidget):
         curves: dict[str, dict[float, Interval]] = {}
         for scenario in found.scenarios[1 + len(self._model.scenarios) :]:
             if interval := self._interval(scenario, response, False):
-                values = {**self._model.variables, **scenario.variables}
+                values = {**values_of(self._model), **scenario.variables}
                 name = format_values({sweep.variable: values[sweep.variable] for sweep in others})
                 curves.setdefault(name, {})[values[across.variable]] = interval
         self.sweep_plot.show_curves(curves, across.variable, title)
@@ -149,7 +142,17 @@ class ComparisonView(QWidget):
         )
 
 
-def _name(scenario: Outcome, found: Comparison) -> Cell:
+def response_cell(model: Model, scenario: Outcome, response: Response) -> Cell:
+    found, change = scenario.responses[response.name], scenario.differences.get(response.name)
+    unit = unit_of(model, response)
+    if not change or not (verdict := judgement(response, change)):
+        return Cell(format_estimate(found, unit) or "–", found.known_mean)
+    remark = f"{format_estimate(change, unit, signed=True)} {verdict}" if change.significant else verdict
+    tip = f"{scenario.name}: {format_change(model, response, change)}."
+    return Cell(format_estimate(found, unit), found.known_mean, remark, _COLOURS.get(verdict, "muted"), tip)
+
+
+def name_cell(scenario: Outcome, found: Comparison) -> Cell:
     is_baseline = scenario.name == found.baseline and len(found.scenarios) > 1
     values = "\n".join(f"{name} = {value}" for name, value in scenario.variables.items())
     return Cell(scenario.name, remark="baseline" if is_baseline else "", tip=f"{scenario.name}\n{values}".strip())

@@ -1,6 +1,7 @@
 """Grids in which each row is one part of the model: a sweep, a range or a constraint."""
 
 from collections.abc import Callable, Sequence
+from itertools import islice
 from typing import Any, Generic, TypeVar
 
 from msgspec.structs import replace
@@ -15,12 +16,15 @@ from modeler.model.elements.experiments import Requirement, Sweep
 from modeler.model.fields import Part, Path, value_at, with_value
 from modeler.model.model import Model
 from modeler.model.responses import responses_of
+from modeler.model.scenarios.picked_numbers import numbers_to_offer, sweep_around
 from modeler.ui.forms.text_conversion import format_value, read_number
 from modeler.ui.shell.document import Document
 from modeler.ui.widgets.controls import column, framed, icon_button, label, named, row, text_button
 from modeler.ui.widgets.sheet_view import Cells, SheetView
 
 P = TypeVar("P", bound=Part)
+_MOST_ELEMENTS_OFFERED = 300
+"""In a larger model, a number is picked on the canvas."""
 
 
 class PartCells(Cells, Generic[P]):
@@ -88,6 +92,16 @@ def numeric_variables(model: Model) -> list[str]:
     return [name for name, value in model.variables.items() if isinstance(value, int | float)]
 
 
+def numbers_of(model: Model) -> dict[str, Sweep]:
+    """The variables that hold a number, and then the numbers in fields, each as a sweep of its present value."""
+    numbers = ((name, model.variables[name]) for name in numeric_variables(model))
+    found = {name: Sweep(variable=name, from_=value, to=value) for name, value in numbers}
+    elements = islice((*model.assets(), *model.blocks, *model.flows), _MOST_ELEMENTS_OFFERED)
+    for sweep in (sweep for element in elements for sweep in numbers_to_offer(element)):
+        found.setdefault(sweep.variable, sweep)
+    return found
+
+
 class SweepCells(PartCells[Sweep]):
     """The table model of sweeps or of the optimiser's ranges: a variable, from, to and step in each row."""
 
@@ -95,33 +109,24 @@ class SweepCells(PartCells[Sweep]):
     _FIELDS = ("variable", "from_", "to", "step")
 
     def headings(self, model: Model) -> list[str]:
-        return ["Variable", "From", "To", "Step"]
+        return ["Number", "From", "To", "Step"]
 
     def text(self, row: int, column: int) -> str:
         return format_value(getattr(self.parts[row], self._FIELDS[column]))
 
     def choices(self, column: int) -> list[str]:
-        return [] if column else numeric_variables(self.model)
+        return [] if column else list(numbers_of(self.model))
 
     def new_part(self, others: Sequence[Sweep]) -> Sweep:
         taken = {other.variable for other in others}
-        if not (free := [name for name in numeric_variables(self.model) if name not in taken]):
-            lack = "Every variable that holds a number is here already." if taken else "There is no variable to vary."
-            raise ValueError(f"{lack} To make one, press the variable button beside any number of the model.")
-        return self._around(free[0])
-
-    def _around(self, variable: str) -> Sweep:
-        value = float(self.model.variables[variable])
-        if value.is_integer() and 0 <= value < 15:
-            return Sweep(variable=variable, from_=max(value - 1, min(value, 1)), to=value + 2)
-        step = float(f"{abs(value) / 10:.1g}")
-        start, end = (float(f"{value + steps * step:.12g}") for steps in (-2, 2))
-        return Sweep(variable=variable, from_=start, to=end, step=step)
+        if not (free := [sweep for name, sweep in numbers_of(self.model).items() if name not in taken]):
+            raise ValueError("Every number is here already." if taken else "The model has no number to vary.")
+        return sweep_around(free[0])
 
     def changed(self, part: Sweep, column: int, text: str) -> Sweep:
         if column:
             return replace(part, **{self._FIELDS[column]: self.number(text)})
-        return part if text == part.variable else self._around(text)
+        return part if text == part.variable else sweep_around(numbers_of(self.model)[text])
 
 
 class ConstraintCells(PartCells[Requirement]):

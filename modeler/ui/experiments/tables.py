@@ -6,7 +6,16 @@ from typing import Any, NamedTuple
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QPainter
-from PySide6.QtWidgets import QLayout, QSplitter, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QWidget
+from PySide6.QtWidgets import (
+    QFrame,
+    QLayout,
+    QSplitter,
+    QStyle,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+    QTableView,
+    QWidget,
+)
 
 from modeler.model.natural_order import natural_key
 from modeler.ui.widgets.controls import named
@@ -154,6 +163,44 @@ class _TwoLines(QStyledItemDelegate):
         return QSize(max(map(metrics.horizontalAdvance, (cell.text, cell.remark))) + 18, metrics.height())
 
 
+class _FrozenColumn(QTableView):
+    """A table's first column once more, which stays in sight while the others are scrolled."""
+
+    def __init__(self, table: "FindingsTable") -> None:
+        super().__init__(table)
+        self._table = table
+        self.setModel(table.model())
+        self.setSelectionModel(table.selectionModel())
+        self.setItemDelegate(table.itemDelegate())
+        self.setAccessibleName("Names")
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setFrameShape(QFrame.Shape.NoFrame)
+        self.setShowGrid(table.showGrid())
+        self.setAutoScroll(False)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setVerticalScrollMode(table.verticalScrollMode())
+        self.verticalHeader().hide()
+        self.verticalHeader().setDefaultSectionSize(table.verticalHeader().defaultSectionSize())
+        self.horizontalHeader().setHighlightSections(False)
+        self.doubleClicked.connect(table.doubleClicked)
+        self.verticalScrollBar().valueChanged.connect(table.verticalScrollBar().setValue)
+        for bar in (table.horizontalScrollBar(), table.verticalScrollBar()):
+            bar.valueChanged.connect(self.follow)
+            bar.rangeChanged.connect(self.follow)
+        self.hide()
+
+    def follow(self) -> None:
+        table = self._table
+        self.setVisible(table.horizontalScrollBar().value() > 0)
+        if not self.isHidden():
+            width, header = table.columnWidth(0), table.horizontalHeader().height()
+            self.setColumnWidth(0, width)
+            self.horizontalHeader().setFixedHeight(header)
+            self.setGeometry(table.frameWidth(), table.frameWidth(), width, table.viewport().height() + header)
+            self.verticalScrollBar().setValue(table.verticalScrollBar().value())
+
+
 class FindingsTable(SheetView):
     """A read-only table of a study's findings, which can be sorted and copied."""
 
@@ -171,6 +218,7 @@ class FindingsTable(SheetView):
         header.setSortIndicatorClearable(True)
         header.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
         self.setSortingEnabled(True)
+        self.names = _FrozenColumn(self) if text_columns else None
 
     def show_rows(self, headings: Sequence[str], rows: int, source: Callable[[int, int], Cell]) -> None:
         """Shows the cells that `source` gives. While results fill in, the selection stays and columns only widen."""

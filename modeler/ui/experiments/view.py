@@ -25,7 +25,7 @@ class ExperimentView(QSplitter):
 
     def __init__(self, window: Window) -> None:
         super().__init__()
-        compare = ComparePage(window)
+        compare = self.compare = ComparePage(window)
         self.pages: list[Page[Any]] = [compare, HelpPage(window), WarmupPage(window), OptimisePage(window)]
         self.settings, self.responses = RunSettings(window.document), ResponseList(window, compare.latest_figures)
         self.tabs = QTabWidget()

@@ -61,7 +61,7 @@ class Autosave(QObject):
     def save(self) -> bool:
         document = self._document
         # With all defaults written out, which is fifty times as quick as leaving them out.
-        model = msgspec.json.encode(document.latest_model, enc_hook=dict)
+        model = msgspec.json.encode(document.latest_base, enc_hook=dict)
         model = model.replace(b"{", b'{"format":%d,' % FORMAT, 1)
         places = {name: place and str(place) for name, place in (("path", document.path), ("folder", document.folder))}
         about = json.dumps({"title": document.title, **places}).encode()

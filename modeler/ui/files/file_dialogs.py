@@ -28,9 +28,9 @@ def remember_file(path: Path) -> None:
     QSettings().setValue("recent", [str(path), *others][:_MOST_RECENT])
 
 
-def choose_file_to_write(window: Window, title: str, kind: str, suffix: str) -> Path | None:
-    """Asks where to save. The name that is offered is the model's, and a missing suffix is added."""
-    name = "".join(" " if letter in '/\\:*?"<>|' else letter for letter in window.document.title)
+def choose_file_to_write(window: Window, title: str, kind: str, suffix: str, name: str = "") -> Path | None:
+    """Asks where to save. The name that is offered is by default the model's, and a missing suffix is added."""
+    name = "".join(" " if letter in '/\\:*?"<>|' else letter for letter in name or window.document.title)
     dialog = QFileDialog(window, title, str(usual_folder(window)), f"{kind} (*{suffix})")
     dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
     dialog.setDefaultSuffix(suffix)
@@ -53,7 +53,7 @@ def choose_file_to_write(window: Window, title: str, kind: str, suffix: str) -> 
 def may_write(window: Window, path: Path, is_model: bool = False) -> bool:
     """Refuses, and says why, a file that would overwrite the model's data or, unless it is one itself, any model."""
     document = window.document
-    fault = output_fault([path], data_paths(document.model, document.folder or Path()), may_replace_model=is_model)
+    fault = output_fault([path], data_paths(document.base, document.folder or Path()), may_replace_model=is_model)
     if fault:
         window.warn(fault)
     return not fault

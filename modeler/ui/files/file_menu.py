@@ -81,7 +81,7 @@ class Files(QObject):
     def save_to(self, path: Path) -> bool:
         try:
             relocate = self._relocation(path.parent)
-            save(relocate(self._document.model), path)
+            save(relocate(self._document.base), path)
         except OSError as error:
             advice = "Your model is still open and any earlier file is as it was. Try Save as, in another place."
             self._window.warn(f"Cannot save {path}: {error.strerror or error}.", advice)
@@ -97,7 +97,7 @@ class Files(QObject):
         """The edit that makes the paths of data files relative to `folder`. An example's files are copied there."""
         old = self._document.folder or Path()
         copied = set()
-        for _, _, name in data_files(self._document.model) if old.is_relative_to(RESOURCES) else ():
+        for _, _, name in data_files(self._document.base) if old.is_relative_to(RESOURCES) else ():
             if name == Path(name).name and (old / name).is_file() and not (folder / name).exists():
                 write_atomically(folder / name, (old / name).read_bytes())
                 copied.add(name)

@@ -47,7 +47,7 @@ class CrashReporter(QObject):
         with suppress(OSError):
             for number, window in enumerate((window for window in windows if window.document.has_unsaved_work), 1):
                 copy = state_folder() / f"recovered-{now:%Y%m%d-%H%M%S}-{number}.pflow"
-                save(window.document.latest_model, copy)
+                save(window.document.latest_base, copy)
                 facts.append(f"A copy of {window.document.title} is in {copy}")
         with suppress(OSError):
             log = state_folder() / "errors.log"

@@ -9,11 +9,13 @@ from PySide6.QtGui import QGuiApplication, QUndoCommand, QUndoStack
 
 from modeler.diagram.layout import lay_out
 from modeler.model.checks import check
+from modeler.model.checks.scenarios import clash_problems
 from modeler.model.data.loader import Data, load_data
 from modeler.model.elements.base import Element, Shape
 from modeler.model.elements.flows import Flow
 from modeler.model.model import Model
 from modeler.model.problems import Problem
+from modeler.model.scenarios.editing import Editing, editing, scenario_named
 from modeler.ui.tasks.data_reader import reader
 from modeler.ui.widgets.messages import as_written
 from modeler.ui.widgets.timers import delayed
@@ -27,7 +29,7 @@ class Document(QObject):
     """The open model, with its file, undo history, selection, current page and problems. Change it with `edit`."""
 
     changed = Signal()
-    """`model` was replaced by an edit, undo, redo or `load`. The selection and page already fit it."""
+    """`model` was replaced by an edit, undo, redo, `show_scenario` or `load`. The selection and page already fit it."""
     loaded = Signal()
     """Another model was opened. Comes just before its `changed`."""
     file_changed = Signal()
@@ -46,6 +48,9 @@ class Document(QObject):
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)
         self.model = Model()
+        """What is on show and is edited: the whole model, or the variant of one of its scenarios."""
+        self._within: Editing | None = None
+        """Set while that is a variant."""
         self.path: Path | None = None
         self.folder: Path | None = None
         """What the model's data files are relative to. An unsaved example or import has one too."""
@@ -62,6 +67,25 @@ class Document(QObject):
         reader.finished.connect(self._take_data)
 
     @property
+    def _editing(self) -> Editing:
+        return self._within or Editing(self.model, None, self.model)
+
+    @property
+    def base(self) -> Model:
+        """The whole model with its scenarios, as it is saved."""
+        return self._editing.base
+
+    @property
+    def scenario(self) -> str | None:
+        """The name of the scenario that is being edited. None is the base."""
+        return self._editing.scenario
+
+    @property
+    def latest_base(self) -> Model:
+        """The whole model, with the changes of `latest_model`."""
+        return self._editing.edited(self.latest_model).base if self._draft else self.base
+
+    @property
     def is_modified(self) -> bool:
         return not self.undo_stack.isClean()
 
@@ -76,7 +100,7 @@ class Document(QObject):
 
     @property
     def title(self) -> str:
-        return self.path.stem if self.path else self.model.name or "Untitled"
+        return self.path.stem if self.path else self.base.name or "Untitled"
 
     @property
     def selected(self) -> list[Element]:
@@ -85,6 +109,7 @@ class Document(QObject):
     def load(self, model: Model, path: Path | None = None, folder: Path | None = None, modified: bool = False) -> None:
         """Replaces the model without asking. `Window.replace_model` asks about unsaved work first."""
         self.model, self.path, self.folder = lay_out(model), path, path.parent if path else folder
+        self._within = None
         self.selection, self.page, self.problems, self.data = (), None, [], Data()
         self.undo_stack.clear()
         # Clearing does nothing to a stack that is empty, not even if it is marked as unsaved.
@@ -115,9 +140,8 @@ class Document(QObject):
         for step in map(self.undo_stack.command, range(self.undo_stack.count())):
             assert isinstance(step, _Step)
             step.rewrite(change)
-        if (model := change(self.model)) is not self.model:
-            self.model = model
-            self.changed.emit()
+        if (base := change(self.base)) != self.base:
+            self._show(_laid_out(base, self.scenario), self.selection, self._page_id)
 
     def edit(self, title: str, change: Edit, select: Iterable[str] | None = None, merge: object = None) -> None:
         """Makes one undo step, unless nothing changes. Shapes that come without a position are given one.
@@ -127,7 +151,17 @@ class Document(QObject):
         model = change(self.model)
         if model != self.model:
             selection = self.selection if select is None else tuple(select)
-            self.undo_stack.push(_Step(self, title, lay_out(model), selection, merge))
+            self.undo_stack.push(_Step(self, title, self._editing.edited(lay_out(model)), selection, merge))
+
+    def edit_base(self, title: str, change: Edit, scenario: str | None) -> None:
+        """Makes one undo step of the whole model, whatever is on show, and then shows that scenario."""
+        if (base := change(self.base)) != self.base:
+            self.undo_stack.push(_Step(self, title, _laid_out(lay_out(base), scenario), self.selection, None))
+
+    def show_scenario(self, name: str | None) -> None:
+        """Has `model` and all edits be those of a scenario or, with None, of the base."""
+        if name != self.scenario:
+            self._show(_laid_out(self.base, name), self.selection, self._page_id)
 
     def select(self, ids: Iterable[str]) -> None:
         selection = self._existing(ids)
@@ -159,6 +193,8 @@ class Document(QObject):
         if self.data.unread:
             reader.start(self.data.unread[0])
         self.problems = check(self.model, self.data)
+        if self.scenario is not None:
+            self.problems += clash_problems(self.base, scenario_named(self.base, self.scenario))
         # A large model is checked only in a longer pause, so that the check never holds up a run of edits.
         self._check_timer.setInterval(min(1500, _LEAST_CHECK_DELAY_MS + int(4000 * (perf_counter() - began))))
         self.problems_changed.emit()
@@ -181,9 +217,14 @@ class Document(QObject):
     def _existing(self, ids: Iterable[str]) -> tuple[str, ...]:
         return tuple(element_id for element_id in dict.fromkeys(ids) if element_id in self.model.by_id)
 
-    def _show(self, model: Model, selection: tuple[str, ...], page_id: str | None) -> None:
+    @property
+    def _page_id(self) -> str | None:
+        return next((process.id for process in self.model.processes if process.name == self.page), None)
+
+    def _show(self, state: Editing, selection: tuple[str, ...], page_id: str | None) -> None:
         old_selection, old_page = self.selection, self.page
-        self.model = model
+        model = self.model = state.model
+        self._within = None if state.scenario is None else state
         self.selection = self._existing(selection)
         self.page = next((process.name for process in model.processes if process.id == page_id), None)
         self.changed.emit()
@@ -194,16 +235,21 @@ class Document(QObject):
         self._check_timer.start()
 
 
+def _laid_out(base: Model, scenario: str | None) -> Editing:
+    state = editing(base, scenario)
+    return state if state.scenario is None else state._replace(model=lay_out(state.model))
+
+
 class _Step(QUndoCommand):
     """One undoable edit, as the models before and after it. They share most of their parts, so this costs little."""
 
-    def __init__(self, document: Document, title: str, model: Model, selection: tuple[str, ...], merge: object) -> None:
+    def __init__(
+        self, document: Document, title: str, state: Editing, selection: tuple[str, ...], merge: object
+    ) -> None:
         super().__init__(as_written(title))
         self._document, self._merge = document, merge
-        self._before, self._after = (document.model, document.selection), (model, selection)
-        self._page_id = next(
-            (process.id for process in document.model.processes if process.name == document.page), None
-        )
+        self._before, self._after = (document._editing, document.selection), (state, selection)
+        self._page_id = document._page_id
 
     def redo(self) -> None:
         self._document._show(*self._after, self._page_id)
@@ -212,14 +258,21 @@ class _Step(QUndoCommand):
         self._document._show(*self._before, self._page_id)
 
     def rewrite(self, change: Edit) -> None:
-        self._before, self._after = ((change(model), selection) for model, selection in (self._before, self._after))
+        self._before, self._after = (
+            (_laid_out(change(state.base), state.scenario), selection)
+            for state, selection in (self._before, self._after)
+        )
 
     def id(self) -> int:
         return -1 if self._merge is None else 1
 
     def mergeWith(self, other: QUndoCommand) -> bool:
-        if isinstance(other, _Step) and other._merge == self._merge:
+        if (
+            isinstance(other, _Step)
+            and other._merge == self._merge
+            and other._before[0].scenario == self._after[0].scenario
+        ):
             self._after = other._after
-            self.setObsolete(self._after[0] == self._before[0])
+            self.setObsolete(self._after[0].base == self._before[0].base)
             return True
         return False

@@ -48,6 +48,7 @@ FEATURES = (
     "modeler.ui.canvas.load_badges",
     "modeler.ui.panels",
     "modeler.ui.experiments",
+    "modeler.ui.scenarios",
     "modeler.ui.docks.find",
     "modeler.ui.help.manual",
 )

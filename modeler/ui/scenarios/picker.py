@@ -1,0 +1,196 @@
+"""The toolbar's choice of the scenario to edit, and the actions that make and manage scenarios."""
+
+from functools import partial
+from pathlib import Path
+
+from msgspec.structs import replace
+from PySide6.QtCore import QObject
+from PySide6.QtWidgets import QComboBox, QMenu, QToolButton
+
+from modeler.diagram.layout import lay_out
+from modeler.model.elements.experiments import BASE, Scenario
+from modeler.model.problems import ModelError
+from modeler.model.scenarios.editing import as_base, free_scenario_name, on_its_own, scenario_named, with_scenario
+from modeler.model.scenarios.other_files import seen_beside, with_file_as_scenario
+from modeler.model.storage.outputs import MODEL_SUFFIX, overwrites
+from modeler.model.storage.reading import load
+from modeler.model.storage.writing import save
+from modeler.ui.files.file_dialogs import choose_file_to_read, choose_file_to_write, usual_folder, writing
+from modeler.ui.shell.menus import Menu
+from modeler.ui.shell.window import MODEL_VIEW, Window
+from modeler.ui.widgets.controls import Combo, named, restyle
+from modeler.ui.widgets.icons import icon
+from modeler.ui.widgets.input_dialog import ask_for_text
+from modeler.ui.widgets.messages import as_written
+
+MENU = "Experiment/Scenario"
+_NEW = object()
+
+
+class ScenarioPicker(QObject):
+    """Shows which scenario is being edited, and switches to another.
+
+    Experiments are always of the whole model, so outside the Model view the base is on show.
+    """
+
+    def __init__(self, window: Window) -> None:
+        super().__init__(window)
+        self._window, self._document = window, window.document
+        self._left: str | None = None
+        """The scenario that was being edited when the Model view was left."""
+        self.combo = Combo("scenario", "The scenario to edit", self._chosen)
+        self.combo.setToolTip("The scenario to edit. A scenario keeps only its differences from the base.")
+        self.combo.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.combo.setFixedWidth(124)
+        window.menus.menu(MENU, group=5)
+        choices = window.menus.menu(f"{MENU}/Edit", group=5)
+        choices.aboutToShow.connect(partial(self._list, choices))
+        add = partial(window.add_action, MENU)
+        making = [
+            add("&New scenario…", self.new, icon="add", group=10),
+            add("Add a &file as a scenario…", self._ask_for_file, icon="import", group=10),
+        ]
+        self._own = [
+            add("D&uplicate…", self.duplicate, icon="duplicate", group=20),
+            add("&Rename…", self.rename, icon="edit", group=20),
+            add("&Delete", self.delete, icon="delete", group=20),
+            add("Make it the &base", self.make_base, group=30),
+            add("&Save as a file of its own…", self._ask_where_to_save, icon="save", group=30),
+        ]
+        more, menu = QToolButton(), Menu("", window)
+        menu.addActions(making)
+        menu.addSeparator()
+        menu.addActions(self._own)
+        named(more, "scenario_actions", "Scenario actions")
+        more.setToolTip("Scenario actions")
+        more.setIcon(icon("more"))
+        more.clicked.connect(lambda: menu.popup(more.mapToGlobal(more.rect().bottomLeft())))
+        self._toolbar = window.add_toolbar("Scenario")
+        self._toolbar.addWidget(self.combo)
+        self._toolbar.addWidget(more)
+        self._document.changed.connect(self._refresh)
+        self._document.loaded.connect(self._forget)
+        window.view_changed.connect(self._follow_view)
+        self._refresh()
+
+    def show(self, name: str | None) -> None:
+        """Turns to the Model view, to edit a scenario or else the base."""
+        self._window.flushing.emit()
+        self._forget()
+        self._window.show_view(MODEL_VIEW)
+        self._document.show_scenario(name)
+
+    def _forget(self) -> None:
+        self._left = None
+
+    def _entries(self) -> list[tuple[str, str | None]]:
+        return [(BASE, None), *((each.name, each.name) for each in self._document.base.scenarios)]
+
+    def _list(self, menu: QMenu) -> None:
+        menu.clear()
+        for text, name in self._entries():
+            entry = menu.addAction(as_written(text), partial(self.show, name))
+            entry.setCheckable(True)
+            entry.setChecked(name == self._document.scenario)
+
+    def _refresh(self) -> None:
+        name = self._document.scenario
+        self.combo.offer([*self._entries(), ("New scenario…", _NEW)], name)
+        restyle(self.combo, "" if name is None else "scenario")
+        for action in self._own:
+            action.setEnabled(name is not None)
+        if name is not None and self._window.view != MODEL_VIEW:  # After an undo, which shows what it took back.
+            self._forget()
+            self._window.show_view(MODEL_VIEW)
+
+    def _follow_view(self, view: str) -> None:
+        self._toolbar.setVisible(view == MODEL_VIEW)
+        if self._document.scenario is not None and view != MODEL_VIEW:
+            self._window.flushing.emit()
+            self._left = self._document.scenario
+            self._document.show_scenario(None)
+        elif view == MODEL_VIEW and self._left is not None:
+            self.show(self._left)
+
+    def _chosen(self, name: object) -> None:
+        if name is _NEW:
+            self._refresh()
+            self.new()
+        else:
+            self.show(name if isinstance(name, str) else None)
+
+    def _ask_for_name(self, title: str, offered: str, own: str = "") -> str | None:
+        def read(text: str) -> str:
+            if not (name := text.strip()):
+                raise ValueError("It needs a name.")
+            if name != own and free_scenario_name(self._document.base, name) != name:
+                raise ValueError(f'There is a scenario "{name}" already.')
+            return name
+
+        self._window.flushing.emit()
+        return ask_for_text(self._window, title, "The scenario's name", offered, read)
+
+    def _add(self, title: str, scenario: Scenario) -> None:
+        if name := self._ask_for_name(title, free_scenario_name(self._document.base, scenario.name)):
+            self.show(self._document.scenario)
+            added = replace(scenario, name=name)
+            self._document.edit_base(title, lambda base: replace(base, scenarios=(*base.scenarios, added)), name)
+
+    @property
+    def _current(self) -> Scenario:
+        self._window.flushing.emit()
+        return scenario_named(self._document.base, self._document.scenario or "")
+
+    def new(self) -> None:
+        self._add("New scenario", Scenario(name="To be"))
+
+    def duplicate(self) -> None:
+        self._add("Duplicate the scenario", self._current)
+
+    def rename(self) -> None:
+        old = self._current
+        if name := self._ask_for_name("Rename the scenario", old.name, old.name):
+            change = partial(with_scenario, name=old.name, new=replace(old, name=name))
+            self._document.edit_base("Rename the scenario", change, name)
+
+    def delete(self) -> None:
+        name = self._current.name
+        self._document.edit_base("Delete the scenario", partial(with_scenario, name=name, new=None), None)
+        self._window.tell(f'Deleted the scenario "{name}". Undo brings it back.')
+
+    def make_base(self) -> None:
+        name = self._current.name
+        self._document.edit_base("Make it the base", partial(as_base, name=name), None)
+        self._window.tell(
+            f'"{name}" is now the base. The old one is kept as "{self._document.base.scenarios[0].name}".'
+        )
+
+    def _ask_for_file(self) -> None:
+        kinds = f"Process models (*{MODEL_SUFFIX})"
+        if path := choose_file_to_read(self._window, "Add a file as a scenario", kinds, usual_folder(self._window)):
+            self.add_file(path)
+
+    def add_file(self, path: Path) -> None:
+        self.show(self._document.scenario)
+        try:
+            other = seen_beside(lay_out(load(path)), path.parent, self._document.folder or Path())
+            whole = with_file_as_scenario(self._document.base, other, path.stem)
+        except ModelError as error:
+            self._window.warn(f"Cannot add {path.name} as a scenario.", error.summary)
+        else:
+            self._document.edit_base(f"Add {path.name}", lambda _: whole, whole.scenarios[-1].name)
+
+    def _ask_where_to_save(self) -> None:
+        title, name = "Save the scenario as a file of its own", self._current.name
+        if path := choose_file_to_write(self._window, title, "Process models", MODEL_SUFFIX, name):
+            self.save_to(path)
+
+    def save_to(self, path: Path) -> None:
+        document = self._document
+        if overwrites(path, filter(None, [document.path])):
+            self._window.warn(f"{path.name} holds the base and all its scenarios. Give this one another name.")
+            return
+        model = lay_out(on_its_own(document.base, self._current))
+        with writing(self._window, path):
+            save(seen_beside(model, document.folder or Path(), path.parent), path)
+            self._window.tell(f"Saved {path}")
