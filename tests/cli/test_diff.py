@@ -58,5 +58,6 @@ def test_diff_lists_and_draws(command, tmp_path):
 
 def test_run_picks_a_scenario(command):
     found = json.loads(command("run both.pflow --scenario 'To be' --json")[1])
-    assert found["statistics"]["blocks"]["Approve"]["work"]["mean"] == pytest.approx(8)
+    assert found == modeler.plain(modeler.load("both.pflow").scenario("To be").run())
+    assert set(found["statistics"]["blocks"]) == {"In", "Check", "Approve", "File", "Out"}
     assert 'Did you mean "To be"?' in command("run both.pflow --scenario 'To bee'")[2]

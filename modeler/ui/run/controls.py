@@ -13,7 +13,7 @@ from modeler.ui.widgets.controls import label, named
 from modeler.ui.widgets.icons import icon
 from modeler.ui.widgets.input_dialog import ask_for_text
 
-_WIDE_LETTERS = 164
+_WIDE_LETTERS, _VERY_WIDE_LETTERS = 164, 182
 
 
 class Controls(QObject):
@@ -71,12 +71,13 @@ class Controls(QObject):
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         """In a narrow window the buttons give up their words, so that the timeline keeps its place."""
         if isinstance(event, QResizeEvent):
-            is_wide = event.size().width() >= _WIDE_LETTERS * self._window.fontMetrics().horizontalAdvance("0")
+            letters = event.size().width() / self._window.fontMetrics().horizontalAdvance("0")
+            is_wide = letters >= _WIDE_LETTERS
             styles = Qt.ToolButtonStyle
             self._toolbar.setToolButtonStyle(styles.ToolButtonTextBesideIcon if is_wide else styles.ToolButtonIconOnly)
             run = self._toolbar.widgetForAction(self._run)
             run.setMinimumWidth(run.fontMetrics().horizontalAdvance("Pause") + 40 if is_wide else 0)
-            self._timeline.time.setVisible(is_wide)
+            self._timeline.time.setVisible(letters >= _VERY_WIDE_LETTERS)
         return False
 
     def _run_or_pause(self) -> None:

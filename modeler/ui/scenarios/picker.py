@@ -4,8 +4,8 @@ from functools import partial
 from pathlib import Path
 
 from msgspec.structs import replace
-from PySide6.QtCore import QObject
-from PySide6.QtWidgets import QComboBox, QMenu, QToolButton
+from PySide6.QtCore import QObject, Qt
+from PySide6.QtWidgets import QMenu, QToolButton
 
 from modeler.diagram.layout import lay_out
 from modeler.model.elements.experiments import BASE, Scenario
@@ -16,15 +16,15 @@ from modeler.model.storage.outputs import MODEL_SUFFIX, overwrites
 from modeler.model.storage.reading import load
 from modeler.model.storage.writing import save
 from modeler.ui.files.file_dialogs import choose_file_to_read, choose_file_to_write, usual_folder, writing
-from modeler.ui.shell.menus import Menu
+from modeler.ui.shell.menus import context_menu
 from modeler.ui.shell.window import MODEL_VIEW, Window
-from modeler.ui.widgets.controls import Combo, named, restyle
+from modeler.ui.widgets.controls import named, restyle
 from modeler.ui.widgets.icons import icon
 from modeler.ui.widgets.input_dialog import ask_for_text
-from modeler.ui.widgets.messages import as_written
+from modeler.ui.widgets.messages import as_written, plain_tip
 
 MENU = "Experiment/Scenario"
-_NEW = object()
+_WIDTH = 112
 
 
 class ScenarioPicker(QObject):
@@ -38,15 +38,11 @@ class ScenarioPicker(QObject):
         self._window, self._document = window, window.document
         self._left: str | None = None
         """The scenario that was being edited when the Model view was left."""
-        self.combo = Combo("scenario", "The scenario to edit", self._chosen)
-        self.combo.setToolTip("The scenario to edit. A scenario keeps only its differences from the base.")
-        self.combo.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-        self.combo.setFixedWidth(124)
         window.menus.menu(MENU, group=5)
         choices = window.menus.menu(f"{MENU}/Edit", group=5)
         choices.aboutToShow.connect(partial(self._list, choices))
         add = partial(window.add_action, MENU)
-        making = [
+        self._making = [
             add("&New scenario…", self.new, icon="add", group=10),
             add("Add a &file as a scenario…", self._ask_for_file, icon="import", group=10),
         ]
@@ -57,17 +53,15 @@ class ScenarioPicker(QObject):
             add("Make it the &base", self.make_base, group=30),
             add("&Save as a file of its own…", self._ask_where_to_save, icon="save", group=30),
         ]
-        more, menu = QToolButton(), Menu("", window)
-        menu.addActions(making)
-        menu.addSeparator()
-        menu.addActions(self._own)
-        named(more, "scenario_actions", "Scenario actions")
-        more.setToolTip("Scenario actions")
-        more.setIcon(icon("more"))
-        more.clicked.connect(lambda: menu.popup(more.mapToGlobal(more.rect().bottomLeft())))
+        self.button = QToolButton()
+        named(self.button, "scenario", "The scenario to edit")
+        self.button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        self.button.setLayoutDirection(Qt.LayoutDirection.RightToLeft)  # The arrow goes after the name.
+        self.button.setIcon(icon("down", "muted"))
+        self.button.setFixedWidth(_WIDTH)
+        self.button.clicked.connect(self._open_menu)
         self._toolbar = window.add_toolbar("Scenario")
-        self._toolbar.addWidget(self.combo)
-        self._toolbar.addWidget(more)
+        self._toolbar.addWidget(self.button)
         self._document.changed.connect(self._refresh)
         self._document.loaded.connect(self._forget)
         window.view_changed.connect(self._follow_view)
@@ -93,10 +87,19 @@ class ScenarioPicker(QObject):
             entry.setCheckable(True)
             entry.setChecked(name == self._document.scenario)
 
+    def _open_menu(self) -> None:
+        self._list(menu := context_menu(self._window))
+        for actions in (self._making, self._own):
+            menu.addSeparator()
+            menu.addActions(actions)
+        menu.popup(self.button.mapToGlobal(self.button.rect().bottomLeft()))
+
     def _refresh(self) -> None:
         name = self._document.scenario
-        self.combo.offer([*self._entries(), ("New scenario…", _NEW)], name)
-        restyle(self.combo, "" if name is None else "scenario")
+        shown = self.button.fontMetrics().elidedText(name or BASE, Qt.TextElideMode.ElideRight, _WIDTH - 40)
+        self.button.setText(as_written(shown))
+        self.button.setToolTip(plain_tip(f"The scenario to edit: {name or BASE}"))
+        restyle(self.button, "picker" if name is None else "scenario")
         for action in self._own:
             action.setEnabled(name is not None)
         if name is not None and self._window.view != MODEL_VIEW:  # After an undo, which shows what it took back.
@@ -111,13 +114,6 @@ class ScenarioPicker(QObject):
             self._document.show_scenario(None)
         elif view == MODEL_VIEW and self._left is not None:
             self.show(self._left)
-
-    def _chosen(self, name: object) -> None:
-        if name is _NEW:
-            self._refresh()
-            self.new()
-        else:
-            self.show(name if isinstance(name, str) else None)
 
     def _ask_for_name(self, title: str, offered: str, own: str = "") -> str | None:
         def read(text: str) -> str:

@@ -24,7 +24,7 @@ class Sweeping(QObject):
         super().__init__(window)
         self._document = window.document
         for title, path in _LISTS.items():
-            menu = window.menus.menu(f"Experiment/{title}", group=5)
+            menu = window.menus.menu(f"Experiment/{title}", group=25)
             menu.aboutToShow.connect(partial(self._fill, menu, path))
         window.part(Canvas).menu_opening.connect(self._extend_menu)
 

@@ -13,11 +13,19 @@ from modeler.model.edits.elements import added
 from modeler.model.edits.removing import removed
 from modeler.model.edits.renaming import rename
 from modeler.model.elements.base import Request
+from modeler.model.elements.blocks import Activity
+from modeler.model.elements.flows import Flow
 from modeler.model.elements.resources import Resource
 from modeler.model.fields import with_value
 from modeler.model.scenarios.picked_numbers import numbers_to_offer
 from modeler.model.snapshot import take_snapshot
 from tests.model.scenarios.office import TO_BE, changed, in_scenario, office, to_be
+
+
+def with_pause(model):
+    """Adds a step of 3 minutes before the sink, which changes nothing else."""
+    model = changed(model, model.flows_to["Out"][0].id, to="Pause")
+    return added(model, Activity(name="Pause", duration=3), Flow(from_="Pause", to="Out"))
 
 
 def wait_at(step):
@@ -28,7 +36,9 @@ def test_a_scenario_gives_what_it_gives_on_its_own_and_shares_the_random_numbers
     study = Study(to_be(run={"replications": 4}), tmp_path)
     found = study.experiment(jobs=1)
     assert found[TO_BE].statistics == study.scenario(TO_BE).run(jobs=1).statistics
-    assert found[TO_BE].statistics["blocks"]["Check"]["work"] == found["Base"].statistics["blocks"]["Check"]["work"]
+    quicker = Study(in_scenario(office(), lambda m: changed(m, "Approve", capacity=None)), tmp_path)
+    later = Study(in_scenario(quicker.scenario(TO_BE).model, with_pause), tmp_path).experiment(jobs=1)
+    assert later[TO_BE].differences["Cycle time"].mean == pytest.approx(3)
 
 
 def test_responses_follow_a_renaming_and_say_where_their_step_is_missing(tmp_path):

@@ -41,7 +41,7 @@ def random_edit(chance, base, model):
         case 2:
             return changed(model, step.id, duration=f"exponential({chance.randint(1, 9)})", resources=needs)
         case 3:
-            pool = names.fresh(Resource(name="Pool", capacity=chance.randint(1, 3)))
+            pool = names.fresh(Resource(name="Pool", units=chance.randint(1, 3)))
             return added(changed(model, step.id, resources=(Request(resource=pool.name),)), pool)
         case 4:
             with suppress(RenameError):

@@ -26,6 +26,8 @@ def name_it(window, entry, name):
 
     QTimer.singleShot(0, answer)
     choose(window, MENU, entry)
+    window.activateWindow()
+    wait_until(window.isActiveWindow)
 
 
 def from_context_menu(window, place, *texts):
@@ -64,7 +66,7 @@ def test_a_scenario_is_edited_on_the_canvas_saved_reverted_and_undone(window, tm
     window.part(ScenarioPicker).show(None)
     assert not changes.isVisible()
     document.undo_stack.undo()
-    assert (document.scenario, document.base, window.part(ScenarioPicker).combo.currentText()) == (
+    assert (document.scenario, document.base, window.part(ScenarioPicker).button.text()) == (
         "<b>New",
         saved,
         "<b>New",
@@ -130,10 +132,10 @@ def test_the_names_stay_in_sight_when_the_comparison_scrolls(window):
 
 def test_a_number_is_swept_by_picking_it(window):
     document = opened(window, removed(office(), ["Second approval"]), None)
-    from_context_menu(window, "Clerk", "Sweep a number", "Clerk capacity")
+    from_context_menu(window, "Clerk", "Sweep a number", "Clerk units")
     page = window.part(Experiments).view.page
     filling.press(page, "start")
     wait_until(lambda: not page.is_running)
-    assert [each.name for each in page.findings.scenarios[1:]] == [f"Clerk capacity = {n}" for n in (1, 2, 3)]
+    assert [each.name for each in page.findings.scenarios[1:]] == [f"Clerk units = {n}" for n in (1, 2, 3)]
     assert list(document.model.variables) == ["gap"]
     assert list(page.comparison.sweep_plot.curves[""]) == [1, 2, 3]
