@@ -8,7 +8,7 @@ from bundle import ICON, NAME, ROOT, hidden_imports
 from modeler import __version__
 
 # What the libraries can use but the application doesn't. A cluster needs the same Python at both ends.
-UNUSED = ["dask", "distributed", "hypothesis", "mypy", "mypyc", "pytest", "setuptools", "tkinter"]
+UNUSED = ["dask", "distributed", "hypothesis", "imageio_ffmpeg", "mypy", "mypyc", "pytest", "setuptools", "tkinter"]
 # On a newer Linux, an old copy of these would clash with the desktop's own drivers and themes.
 LEFT_OUT = ("libstdc++.so", "libgcc_s.so", "libqgtk3", "libgtk-3", "libgdk")
 

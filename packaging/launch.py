@@ -117,7 +117,7 @@ def compile_if_changed() -> None:
 def main(arguments: list[str]) -> None:
     task = arguments[0] if arguments and arguments[0] in TASKS else None
     make_environment()
-    install_libraries(f"compile,optimise,{task}" if task else "compile,optimise")
+    install_libraries(f"compile,optimise,film,{task}" if task else "compile,optimise,film")
     install_system_libraries()
     compile_if_changed()
     if task:

@@ -17,6 +17,7 @@ COMMANDS = {
     "open": "open",
     "check": "check",
     "export": "export",
+    "film": "film",
     "run": "run",
     "import": "importing",
     "fit": "fit",

@@ -15,6 +15,7 @@ from modeler.model.elements.flows import Flow, default_flow_ids
 from modeler.model.elements.resources import Lane, Material, Resource
 from modeler.model.elements.run_settings import Run, ServiceLevel
 from modeler.model.elements.schedules import Schedule
+from modeler.model.elements.token_colours import TokenColour
 from modeler.model.elements.zones import Zone
 from modeler.model.fields import (
     NO_PAIRS,
@@ -84,6 +85,17 @@ class Model(Part, frozen=True, kw_only=True, dict=True):
         tuple[CalendarPeriod, ...],
         Tab("Figures"),
         Help("Periods of the calendar by which the saved figures are also broken down.", "Break down over"),
+    ] = ()
+    colour_by: Annotated[
+        str | None,
+        Label,
+        Tab("Colours"),
+        Help("The label that colours tokens. Without one, colours tell what they are doing.", "Colour tokens by"),
+    ] = None
+    token_colours: Annotated[
+        tuple[TokenColour, ...],
+        Tab("Colours"),
+        Help("A colour for a value of that label. Other values get the colour that they name, or a free one."),
     ] = ()
     blocks: Annotated[tuple[AnyBlock, ...], Drawn, Help("The steps of the process.")] = ()
     flows: Annotated[tuple[Flow, ...], Drawn, Help("The ways between blocks.")] = ()

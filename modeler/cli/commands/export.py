@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from modeler.atomic_write import write_atomically
-from modeler.cli.options.model_file import ModelFile
+from modeler.cli.options.model_file import ModelFile, check_page
 from modeler.cli.options.output_files import check_outputs
 from modeler.cli.terminal.failures import InputError
 from modeler.model.model import Model
@@ -22,12 +22,9 @@ def _svg(model: Model, output: Path, page: str | None) -> None:
 
 
 def _picture(model: Model, output: Path, page: str | None) -> None:
-    from modeler.ui.exchange.pictures import export_picture
-    from modeler.ui.shell.app import application
+    from modeler.ui.exchange.pictures import export_picture, start_without_screen
 
-    if os.name == "posix":  # On Windows the offscreen platform has no fonts, and the usual one needs no screen.
-        os.environ["QT_QPA_PLATFORM"] = "offscreen"
-    application()
+    start_without_screen()
     export_picture(model, output, page)
 
 
@@ -54,7 +51,6 @@ def command(
             f'Cannot tell what to write from the name "{output.name}". End it with one of: {", ".join(_WRITERS)}.'
         )
     model = load(file)
-    if page is not None and page not in (names := [process.name for process in model.processes]):
-        raise InputError(f'The model has no process "{page}".{suggest(page, names)}')
+    check_page(model, page)
     check_outputs([output], file, model)
     write(model, output, page)

@@ -7,8 +7,9 @@ from typing import Annotated
 
 import typer
 
+from modeler.cli.terminal.failures import InputError
 from modeler.model.model import Model
-from modeler.model.problems import ModelError, listed
+from modeler.model.problems import ModelError, listed, suggest
 from modeler.model.snapshot import Snapshot, take_snapshot
 from modeler.model.storage.reading import read_file
 
@@ -34,3 +35,9 @@ def open_checked(
         if warning.element or not warning.path or warning.path[0] not in but_not_of:
             print(listed(warning), file=sys.stderr)
     return snapshot
+
+
+def check_page(model: Model, page: str | None) -> None:
+    """Raises `InputError` unless `page` names one of the model's processes, or is None for the main page."""
+    if page is not None and page not in (names := [process.name for process in model.processes]):
+        raise InputError(f'The model has no process "{page}".{suggest(page, names)}')

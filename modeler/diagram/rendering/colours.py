@@ -50,6 +50,7 @@ _LIGHT_AND_DARK = {
     "idle": ("#b9c1ce", "#566074"),
     "off_shift": ("#6b7486", "#353b48"),
     "down": ("#d12f2f", "#f47272"),
+    "yellow": ("#dcb400", "#f5e05a"),
     "series0": ("#2563eb", "#6aa2ff"),
     "series1": ("#0d9488", "#35c9b8"),
     "series2": ("#d97706", "#f5b04c"),

@@ -1,6 +1,6 @@
 """What the window has another process do, so that it neither stutters nor has to wait. Answers are plain data."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Generator
 from multiprocessing.connection import Connection
 from typing import Any, NamedTuple
 
@@ -16,14 +16,24 @@ class Failure(NamedTuple):
     message: str
 
 
+class Progress(NamedTuple):
+    """What a task that is a generator yields: the fraction of its work that is done. Its answer is then None."""
+
+    done: float
+
+
 def serve(pipe: Connection) -> None:
     while True:
-        pipe.send(_perform(pipe.recv()))
+        pipe.send(_perform(pipe.recv(), pipe.send))
 
 
-def _perform(task: Callable[[], Any]) -> Any:
+def _perform(task: Callable[[], Any], tell: Callable[[Progress], object]) -> Any:
     try:
-        return task()
+        if not isinstance(answer := task(), Generator):
+            return answer
+        for progress in answer:
+            tell(progress)
+        return None
     except (ModelError, TableError, RunError, WorkerError) as error:
         return Failure(str(error))
     except OSError as error:

@@ -6,7 +6,7 @@ from modeler.expressions.catalogue import CUSTOM_CHECK_NAMES, FUNCTIONS, PREVIOU
 from modeler.expressions.parser import ExpressionError, parse
 from modeler.expressions.tree import Call, Name, Number, Text
 from modeler.model.checks.element_facts import Facts, Use, note_expression
-from modeler.model.checks.faults import Owner, error
+from modeler.model.checks.faults import Owner, error, warning
 from modeler.model.checks.known_names import KnownNames, has_token
 from modeler.model.elements.base import Element
 from modeler.model.elements.blocks import Assign, Source
@@ -28,7 +28,7 @@ def problems(known: KnownNames) -> Iterator[Problem]:
             yield from (error(owner, use.path, message) for message in _use_faults(known, owner, use))
         for path, name in facts.labels_named:
             if message := _label_fault(known, path, name):
-                yield error(owner, path, message)
+                yield (warning if path == ("colour_by",) else error)(owner, path, message)
         for path, name in facts.sets:
             if name in known.model.variables and not isinstance(owner, Assign):
                 yield error(owner, path, f'"{name}" is a variable, so a label cannot have that name.')

@@ -34,6 +34,8 @@ def install(window: Window) -> None:
     for text, use in (("Arrivals…", "arrivals"), ("Arrival rates…", "rates"), ("Table…", "table")):
         importing(text, _on_use("importing", "choose_table", window, use), group=20)
     exporting("Diagram as BPMN…", _on_use("exporting", "export_bpmn", window), group=10)
+    exporting("Diagram with the run as PNG image…", _on_use("film_dialog", "export_moment", window), group=15)
+    exporting("Animation as a film…", _on_use("film_dialog", "export_film", window), group=15)
     for kind, suffix in (("web page", ".html"), ("PDF document", ".pdf"), ("Excel workbook", ".xlsx")):
         exporting(f"Report as {kind}…", _on_use("exporting", "export_report", window, kind, suffix), group=20)
     exporting("Event log as CSV…", _on_use("exporting", "export_event_log", window), group=20)

@@ -1,11 +1,12 @@
 """A model as a picture or on paper, always in light colours. Needs no window."""
 
 import math
+import os
 from collections.abc import Iterator
 from pathlib import Path
 
 from PySide6.QtCore import QBuffer, QMarginsF, QRectF, QSize, QSizeF
-from PySide6.QtGui import QColor, QImage, QImageWriter, QPagedPaintDevice, QPageSize, QPainter, QPdfWriter
+from PySide6.QtGui import QColor, QGuiApplication, QImage, QImageWriter, QPagedPaintDevice, QPageSize, QPainter, QPdfWriter
 
 from modeler.atomic_write import write_atomically
 from modeler.diagram.geometry import Box
@@ -31,17 +32,33 @@ def export_picture(model: Model, path: Path, page: str | None = None) -> None:
     model, suffix = lay_out(model), path.suffix.lower()
     if suffix == ".svg":
         content = to_svg(model, page).encode()
-    else:
+    elif suffix == ".pdf":
         buffer = QBuffer()
         buffer.open(QBuffer.OpenModeFlag.WriteOnly)
-        if suffix == ".pdf":
-            _write_pdf(buffer, model, [Page(model, page)] if page else list(all_pages(model)))
-        else:
-            writer = QImageWriter(buffer, b"png")
-            writer.setCompression(30)  # The default takes three times as long, for a file a tenth smaller.
-            writer.write(_image(Page(model, page)))
+        _write_pdf(buffer, model, [Page(model, page)] if page else list(all_pages(model)))
         content = written_to(buffer)
+    else:
+        content = to_png(_image(Page(model, page)))
     write_atomically(path, content)
+
+
+def start_without_screen() -> None:
+    """Makes the application that drawing needs, in a process that has none."""
+    from modeler.ui.shell.app import application
+
+    # On Windows the offscreen platform has no fonts, and the usual one needs no screen.
+    if os.name == "posix" and QGuiApplication.instance() is None:
+        os.environ["QT_QPA_PLATFORM"] = "offscreen"
+    application()
+
+
+def to_png(image: QImage) -> bytes:
+    buffer = QBuffer()
+    buffer.open(QBuffer.OpenModeFlag.WriteOnly)
+    writer = QImageWriter(buffer, b"png")
+    writer.setCompression(30)  # The default takes three times as long, for a file a tenth smaller.
+    writer.write(image)
+    return bytes(buffer.data().data())
 
 
 def written_to(buffer: QBuffer) -> bytes:

@@ -26,7 +26,7 @@ class Workspace(QMainWindow):
         dock = QDockWidget(title, self)
         dock.setObjectName(title)
         dock.setWidget(widget)
-        dock.setTitleBarWidget(Grip(title))
+        dock.setTitleBarWidget(Grip(dock, self))
         neighbours = [other for other in self.docks.values() if self.dockWidgetArea(other) == area]
         self.addDockWidget(area, dock)
         if neighbours:

@@ -19,6 +19,7 @@ def wait_for(parent: QWidget, doing: str, task: Task) -> list[Any]:
         dialog.accept()
 
     runner = TaskRunner(dialog)
+    runner.progressed.connect(dialog.show_progress)
     runner.ask(task, answered)
     show_modal(dialog)
     runner.stop()

@@ -18,7 +18,8 @@ class ProgressDialog(QDialog):
         super().__init__(parent)
         self.setWindowTitle("Process Modeler")
         self.setMinimumWidth(380)
-        bar = QProgressBar()
+        bar = self._bar = QProgressBar()
+        bar.setTextVisible(False)
         bar.setRange(0, 0)
         bar.setFixedHeight(8)
         bar.setAccessibleName(doing)
@@ -26,6 +27,10 @@ class ProgressDialog(QDialog):
         layout.setContentsMargins(18, 18, 18, 14)
         layout.addWidget(text_button("Cancel", "cancel", self.reject, flat=False), 0, Qt.AlignmentFlag.AlignRight)
         self.setFocus()  # With the focus on Cancel, a stray space bar would end a long run.
+
+    def show_progress(self, done: float) -> None:
+        self._bar.setRange(0, 1000)
+        self._bar.setValue(round(1000 * done))
 
 
 def snapshot_of(window: Window) -> Snapshot | None:

@@ -4,10 +4,10 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
-from PySide6.QtCore import QObject, QTimer
+from PySide6.QtCore import QObject, QTimer, Signal
 
 from modeler.analysis.execution.child_process import ChildProcess
-from modeler.exchange.tasks import Failure, serve
+from modeler.exchange.tasks import Failure, Progress, serve
 
 Task = Callable[[], Any]
 """A function to call in another process. It must be possible to pickle it."""
@@ -18,6 +18,9 @@ class TaskRunner(QObject):
 
     Call `stop` when done with it.
     """
+
+    progressed = Signal(float)
+    """Emitted with the fraction that is done, by a task that tells."""
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
@@ -55,9 +58,12 @@ class TaskRunner(QObject):
 
     def _poll(self) -> None:
         try:
-            if not self._worker or not self._worker.pipe.poll():
-                return
-            answer = self._worker.pipe.recv()
+            while True:
+                if not self._worker or not self._worker.pipe.poll():
+                    return
+                if not isinstance(answer := self._worker.pipe.recv(), Progress):
+                    break
+                self.progressed.emit(answer.done)
         except (EOFError, OSError):
             self.stop()
             answer = Failure("The work stopped unexpectedly. The machine may be short of memory.")

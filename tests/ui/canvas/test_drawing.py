@@ -54,7 +54,7 @@ def test_a_paused_run_looks_the_same_after_panning(window):
     load(window, dock())
     at_rest = canvas.grab()
     go_to(window, 12)
-    wait_until(lambda: not window.part(Overlay)._motion.is_moving)
+    wait_until(lambda: not window.part(Overlay).frames.motion.is_moving)
     canvas.grab()
     canvas.pan_by(QPointF(30, -20))
     shifted = canvas.grab()

@@ -3,12 +3,13 @@
 from collections.abc import Iterable
 from time import perf_counter
 
-from PySide6.QtGui import QPainter, QPen
+from PySide6.QtGui import QColor, QPainter, QPen
 
 from modeler.analysis.results.findings import findings
 from modeler.debugger.playback import Playback
 from modeler.diagram.geometry import Box
 from modeler.diagram.page import Page
+from modeler.diagram.rendering.colours import DARK, LIGHT
 from modeler.ui.canvas.painting import rect_of
 from modeler.ui.run.animation.token_layout import TokenLayout
 from modeler.ui.widgets.theme import theme
@@ -45,8 +46,9 @@ class HeatMap:
             if mean and mean >= _FAINTEST * most:
                 self.spots.append((box, mean / most))
                 words.append(f"mean queue {mean:,.2f}")
+            top = min(box.top - (18 if box.width > 60 else 30), layout.queues.get(key, box).top - 10)
             for row, text in enumerate(reversed(words)):
-                layout.put_pill((box.centre[0], box.top - (18 if box.width > 60 else 30) - 16 * row), text, "error")
+                layout.put_pill((box.centre[0], top - 16 * row), text, "error")
 
     def _find_bottleneck(self, playback: Playback, is_running: bool) -> None:
         began = perf_counter()
@@ -55,10 +57,16 @@ class HeatMap:
             self._bottleneck = next((f.element.id for f in found if f.kind == "bottleneck" and f.element), None)
             self._judged = (playback.time, began + 1 + 50 * (perf_counter() - began))
 
-    def paint(self, painter: QPainter) -> None:
+    def paint(self, painter: QPainter, dark: bool) -> None:
         """Paints a rim that grows with the heat, and a faint fill that leaves the block's words readable."""
         for box, heat in self.spots:
             width = 2 + 6 * heat
-            painter.setPen(QPen(theme.colour("error", 0.25 + 0.4 * heat), width))
-            painter.setBrush(theme.colour("error", 0.04 + 0.1 * heat))
+            painter.setPen(QPen(_red(0.25 + 0.4 * heat, dark), width))
+            painter.setBrush(_red(0.04 + 0.1 * heat, dark))
             painter.drawRoundedRect(rect_of(box.grown(1 + width / 2)), 11 + width / 2, 11 + width / 2)
+
+
+def _red(alpha: float, dark: bool) -> QColor:
+    colour = QColor((DARK if dark else LIGHT)["error"])
+    colour.setAlphaF(alpha)
+    return colour

@@ -21,6 +21,7 @@ from modeler.model.fields import Point
 from modeler.ui.canvas import Canvas
 from modeler.ui.canvas.painting import draw
 from modeler.ui.run.animation.frame_cache import FrameCache
+from modeler.ui.run.animation.frames import GLIDE_SECONDS, Frames
 from modeler.ui.run.animation.heat_map import HeatMap
 from modeler.ui.run.animation.motion import Motion
 from modeler.ui.run.animation.sprites import DIAMETER, Look, draw_tokens, legend, look_of, on_its_way
@@ -31,7 +32,6 @@ from modeler.ui.widgets.theme import theme
 from modeler.ui.widgets.timers import delayed
 
 _TEXT_ZOOM = 0.45
-_GLIDE_SECONDS = 0.4
 _MARGIN_PIXELS = 80
 """How far beyond the view tokens are laid out, so that panning need not read the run again at once."""
 
@@ -49,25 +49,26 @@ class Overlay(QObject):
     def __init__(self, canvas: Canvas, runner: Runner, view: ViewOptions) -> None:
         super().__init__(canvas)
         self._canvas, self._runner, self._view = canvas, runner, view
-        self.token_layout = TokenLayout(False)
+        self.frames = Frames(runner.document.model)
         self._extent: _Extent | None = None
-        self._looks: dict[int, Look] = {}
         self._holders: list[int] = []
-        self._strips: dict[str, Box] = {}
-        self._motion, self._colouring, self._heat = Motion(), Colouring(), HeatMap()
         self._frame_cache = FrameCache(canvas)
         self._gliding = delayed(self, 16, canvas.update)
         canvas.overlays.append(self._paint)
         canvas.click_handlers.append(self._click)
         canvas.tips.insert(0, self._tip)
         runner.moved.connect(self._follow_run)
-        canvas.page_updated.connect(lambda: self._strips.clear())
+        canvas.page_updated.connect(lambda: self.frames.forget_places())
         view.changed.connect(self._recolour)
         for signal in (runner.token_changed, canvas.page_updated, runner.document.selection_changed, theme.changed):
             signal.connect(self._outdate)
 
+    @property
+    def token_layout(self) -> TokenLayout:
+        return self.frames.layout
+
     def _recolour(self) -> None:
-        self._colouring = Colouring()
+        self.frames.recolour(self._runner.document.model)
         self._outdate()
 
     def _outdate(self) -> None:
@@ -77,93 +78,64 @@ class Overlay(QObject):
     def _follow_run(self) -> None:
         runner, session = self._runner, self._runner.session
         if session is None:
-            self._colouring = Colouring()
+            self.frames.recolour(runner.document.model)
         if session is None or runner.is_flat_out or not self._canvas.isVisible():
             self._outdate()
         elif not session.is_replaying:
             self._lay_out(session.now)
-            seconds = _GLIDE_SECONDS / min(max(runner.haste if runner.is_running else 1, 0.5), 4)
-            self._motion.glide(
-                self.token_layout.places, self._ways(session.now), self.token_layout.drifting, perf_counter(), seconds
-            )
+            seconds = GLIDE_SECONDS / min(max(runner.haste if runner.is_running else 1, 0.5), 4)
+            self.frames.glide(session.now, self._canvas.page, perf_counter(), seconds)
             self._canvas.update()
 
-    def _ways(self, playback: Playback) -> dict[int, list[Point]]:
-        page, ways = self._canvas.page, defaultdict[int, list[Point]](list)
-        while playback.recent_steps.moves:
-            token, flow_id = playback.recent_steps.moves.popleft()
-            # A token travels a timed flow by the run's own clock.
-            if flow_id in page.routes and flow_id not in playback.view.timed_flows and len(ways[token]) < 100:
-                ways[token] += page.routes[flow_id]
-        return ways
-
     def _lay_out(self, playback: Playback) -> _Extent:
-        canvas, page, view = self._canvas, self._canvas.page, playback.view
-        area = canvas.visible_box.grown(_MARGIN_PIXELS / canvas.zoom)
-        layout = TokenLayout(canvas.zoom >= _TEXT_ZOOM, self._runner.token)
-        shapes = page.shapes_in(area)
-        flows = [key for key in page.flows_in(area) if key in view.timed_flows] if view.timed_flows else []
-        cards = [each for key in self._runner.document.selection[:20] if (each := view.model.by_id.get(key))]
+        canvas, runner, model = self._canvas, self._runner, playback.view.model
+        area, chosen = canvas.visible_box.grown(_MARGIN_PIXELS / canvas.zoom), runner.token
+        cards = [each for key in runner.document.selection[:20] if (each := model.by_id.get(key))]
         marked = {
-            each.name: ink_of(each, view.model) for each in cards if isinstance(each, SharedAsset) and each.holds_tokens
+            each.name: ink_of(each, model) for each in cards if isinstance(each, SharedAsset) and each.holds_tokens
         }
-        found = occupancies(playback, [*shapes, *flows], self._view.label, marked, self._runner.token)
-        for key in shapes:
-            shape, box = page.shapes[key], page.boxes[key]
-            if key in found:
-                strip = self._strips.get(key) or self._strips.setdefault(key, live_box(shape))
-                layout.put_block(shape, box, strip, found[key])
-            elif form_of(shape) is Form.CARD and (read := view.gauge(key)):
-                layout.put_card(shape, box, ink_of(shape, page.model), read)
-        for key in flows:
-            layout.put_flow(page.routes[key], found[key])
-        self._heat.read(playback, page, shapes if self._view.shows_heat else [], layout, self._runner.is_running)
-        halo, chosen = next(iter(marked.values()), ""), self._runner.token
-        self._looks = {
-            token: look_of(
-                marker,
-                self._colouring.ink(marker.label) if self._view.label else "",
-                "text" if token == chosen else halo if marker.is_marked else "",
-            )
-            for token, marker in layout.markers.items()
-        }
-        self._holders = holders_of(playback, chosen) if chosen and not self._runner.is_busy else []
-        self.token_layout, self._extent = layout, _Extent(area, canvas.zoom)
+        self.frames.shows_heat = self._view.shows_heat
+        self.frames.lay_out(
+            playback,
+            canvas.page,
+            area,
+            with_text=canvas.zoom >= _TEXT_ZOOM,
+            chosen=chosen,
+            marked=marked,
+            is_running=runner.is_running,
+        )
+        self._holders = holders_of(playback, chosen) if chosen and not runner.is_busy else []
+        self._extent = _Extent(area, canvas.zoom)
         self._frame_cache.forget()
         return self._extent
 
     def _paint(self, painter: QPainter) -> None:
-        canvas, extent = self._canvas, self._extent
+        canvas, extent, motion = self._canvas, self._extent, self.frames.motion
         if not (extent and extent.area.encloses(canvas.visible_box) and extent.zoom == canvas.zoom):
             if (session := self._runner.session) is None:
-                self.token_layout = TokenLayout(False)
-                self._motion.jump({})
+                self.frames.layout = TokenLayout(False)
+                motion.jump({})
                 return
             extent = self._lay_out(session.now)
             session.now.recent_steps.moves.clear()
-            (self._motion.jump if self._runner.is_flat_out else self._motion.stay)(self.token_layout.places)
-        draw_run = partial(self._draw, self._motion.at(perf_counter()))
-        if self._motion.is_moving:
+            (motion.jump if self._runner.is_flat_out else motion.stay)(self.token_layout.places)
+        draw_run = partial(self._draw, motion.at(perf_counter()))
+        if motion.is_moving:
             draw_run(painter)
             if not self._runner.is_running:
                 self._gliding.start()
         else:
             self._frame_cache.paint(painter, extent.area, draw_run)
-        if self._view.label:
-            painter.resetTransform()
-            draw(painter, legend(self._view.label, self._colouring, (20, canvas.height() - 20)))
+        painter.resetTransform()
+        draw(painter, self.frames.legend((20, canvas.height() - 20)))
 
     def _draw(self, places: dict[int, Point], painter: QPainter) -> None:
-        self._heat.paint(painter)
-        draw(painter, self.token_layout.marks, self._canvas.zoom)
+        self.frames.draw_counts(painter, self._canvas.zoom, theme.is_dark)
         if start := places.get(self._runner.token or 0):
             pen = QPen(theme.colour("warning"), 1.2, Qt.PenStyle.DashLine)
             for holder in places.keys() & self._holders:
                 painter.strokePath(_arc(start, places[holder]), pen)
-        looks = self._looks
-        if self._motion.is_moving and not self._view.label:
-            looks = looks | {token: on_its_way(looks[token]) for token in looks if self._motion.is_travelling(token)}
-        draw_tokens(painter, places, looks)
+        self.frames.draw_tokens(painter, places, theme.is_dark)
 
     def _token_at(self, point: Point) -> int | None:
         reach = DIAMETER / 2 + 1.5 if self._canvas.zoom >= _TEXT_ZOOM else 0

@@ -58,9 +58,9 @@ def on_its_way(look: Look) -> Look:
     return look._replace(shape=_PASSING.shape, ink=_PASSING.ink, progress=0)
 
 
-def draw_tokens(painter: QPainter, places: Mapping[int, Point], looks: Mapping[int, Look]) -> None:
+def draw_tokens(painter: QPainter, places: Mapping[int, Point], looks: Mapping[int, Look], dark: bool) -> None:
     """Draws tokens at places in the diagram's coordinates. It leaves the painter without its transform."""
-    view, ratio, dark = painter.transform(), painter.device().devicePixelRatioF(), theme.is_dark
+    view, ratio = painter.transform(), painter.device().devicePixelRatioF()
     zoom, diameter = view.m11(), max(round(DIAMETER * view.m11()), 4)
     left, top = view.dx() - diameter, view.dy() - diameter
     painter.resetTransform()
@@ -73,7 +73,7 @@ def legend(label: str, colouring: Colouring, start: Point) -> list[Mark]:
     """What the colours of tokens mean, in a row."""
     (x, y), marks = start, list[Mark]()
     for name, ink in [(label, ""), *colouring.legend()]:
-        text = shortened(name, 11, 110)
+        text = shortened(name, 11, 140)
         if ink:
             marks.append(Rect(around((x + 5, y), 10, 10), 5, ink))
         marks.append(Text((x + 14 * bool(ink), y + 4), text, 11, "text" if ink else "muted", "start"))

@@ -11,6 +11,7 @@ from modeler.engine.reporting.gauges import Gauge
 from modeler.model.elements import blocks
 from modeler.model.elements.base import Shape
 from modeler.model.fields import Point
+from modeler.ui.run.animation.live_places import LivePlaces
 from modeler.ui.run.animation.motion import along
 from modeler.ui.run.state_looks import STATE_LOOKS
 
@@ -24,20 +25,19 @@ class TokenLayout:
     def __init__(self, with_text: bool, chosen: int | None = None) -> None:
         self.markers: dict[int, TokenMarker] = {}
         self.places: dict[int, Point] = {}
+        self.queues: dict[str, Box] = {}
+        """The strip for the queue of each block, by its id."""
         self.marks: list[Mark] = []
         self.drifting: list[int] = []
         self._with_text, self._chosen = with_text, chosen
 
-    def put_block(self, shape: Shape, box: Box, strip: Box, occupancy: BlockOccupancy) -> None:
-        """Lays out a block's tokens. `strip` is its `live_box`, which lies inside a task and above any other block."""
-        y = (strip.top + strip.bottom) / 2
-        if y > box.top:
-            self._row(occupancy.inside, occupancy.busy, _MOST_INSIDE, (strip.left + 6, y), "busy", "")
-            self._row(
-                occupancy.queue, occupancy.waiting, MOST_QUEUED, (box.left + 10, box.bottom + 11), "warning", " waiting"
-            )
+    def put_block(self, shape: Shape, box: Box, places: LivePlaces, occupancy: BlockOccupancy) -> None:
+        self.queues[shape.id], y = places.queue, places.queue.centre[1]
+        if work := places.work:
+            self._row(occupancy.inside, occupancy.busy, _MOST_INSIDE, (work.left + 6, work.centre[1]), "busy", "")
+            self._row(occupancy.queue, occupancy.waiting, MOST_QUEUED, (box.left + 10, y), "warning", " waiting")
             if occupancy.done and self._with_text:
-                self._say((strip.right, y), f"✓ {_short(occupancy.done)}", "muted", "end")
+                self._say((work.right, work.centre[1]), f"✓ {_short(occupancy.done)}", "muted", "end")
             return
         for marker in occupancy.inside[:1]:
             self._put(marker, box.centre)
@@ -46,7 +46,8 @@ class TokenLayout:
             start = (box.centre[0] - _PITCH * (count - 1) / 2, y)
             self._row(occupancy.queue, occupancy.waiting, _MOST_AT_SMALL, start, "warning", "")
         elif occupancy.done and isinstance(shape, blocks.Source | blocks.Sink):
-            self._say((box.right - 5, y + 6), f"{occupancy.done:,}", "muted", "start")
+            is_beside = box.top - 12 < y < box.top
+            self._say((box.right - 5, y + 6 if is_beside else y), f"{occupancy.done:,}", "muted", "start")
 
     def put_flow(self, route: Polyline, occupancy: BlockOccupancy) -> None:
         for marker in occupancy.inside[:_MOST_ON_FLOW]:

@@ -1,0 +1,114 @@
+"""One moment of a run on a page of the diagram, laid out and drawn alike for the window, pictures and films."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+
+from PySide6.QtGui import QPainter
+
+from modeler.debugger.label_colours import Colouring
+from modeler.debugger.playback import Playback
+from modeler.debugger.scene import occupancies
+from modeler.diagram.geometry import Box
+from modeler.diagram.page import Page
+from modeler.diagram.rendering.primitives import Mark
+from modeler.diagram.rendering.renderer import ink_of
+from modeler.diagram.rendering.shapes import Form, form_of
+from modeler.model.fields import Point
+from modeler.model.model import Model
+from modeler.ui.canvas.painting import draw
+from modeler.ui.run.animation.heat_map import HeatMap
+from modeler.ui.run.animation.live_places import LivePlaces, live_places
+from modeler.ui.run.animation.motion import Motion
+from modeler.ui.run.animation.sprites import Look, draw_tokens, legend, look_of, on_its_way
+from modeler.ui.run.animation.token_layout import TokenLayout
+
+GLIDE_SECONDS = 0.4
+"""How long a token takes along a flow of common length, at the usual speed."""
+
+
+class Frames:
+    """Lays out a run's tokens, counts, gauges and heat map, one frame after another, and draws the latest."""
+
+    def __init__(self, model: Model, shows_heat: bool = False) -> None:
+        self.layout, self.motion = TokenLayout(False), Motion()
+        self.shows_heat = shows_heat
+        self._label, self._colouring = model.colour_by, Colouring(model.token_colours)
+        self._looks: dict[int, Look] = {}
+        self._shown: dict[int, Look] = {}
+        """The looks of the tokens that have a place."""
+        self._places: dict[str, LivePlaces] = {}
+        self._heat = HeatMap()
+
+    def recolour(self, model: Model) -> None:
+        """Takes the model's colours, and forgets the values that have turned up so far."""
+        self._label, self._colouring = model.colour_by, Colouring(model.token_colours)
+
+    def forget_places(self) -> None:
+        """Call it when the page has changed."""
+        self._places.clear()
+
+    def lay_out(
+        self,
+        playback: Playback,
+        page: Page,
+        area: Box,
+        *,
+        with_text: bool = True,
+        chosen: int | None = None,
+        marked: Mapping[str, str] = {},
+        is_running: bool = False,
+    ) -> None:
+        """`marked` has an ink for each zone or resource whose tokens get a ring."""
+        view, layout, shapes = playback.view, TokenLayout(with_text, chosen), page.shapes_in(area)
+        flows = [key for key in page.flows_in(area) if key in view.timed_flows] if view.timed_flows else []
+        found = occupancies(playback, [*shapes, *flows], self._label, marked, chosen)
+        for key in shapes:
+            shape, box = page.shapes[key], page.boxes[key]
+            if key in found:
+                places = self._places.get(key) or self._places.setdefault(key, live_places(page, key))
+                layout.put_block(shape, box, places, found[key])
+            elif form_of(shape) is Form.CARD and (read := view.gauge(key)):
+                layout.put_card(shape, box, ink_of(shape, page.model), read)
+        for key in flows:
+            layout.put_flow(page.routes[key], found[key])
+        self._heat.read(playback, page, shapes if self.shows_heat else [], layout, is_running)
+        halo = next(iter(marked.values()), "")
+        self.layout = layout
+        travelling = {token: look for token, look in self._looks.items() if self.motion.is_travelling(token)}
+        gone = travelling | self._shown
+        self._shown = {
+            token: look_of(
+                marker,
+                self._colouring.ink(marker.label) if self._label else "",
+                "text" if token == chosen else halo if marker.is_marked else "",
+            )
+            for token, marker in layout.markers.items()
+        }
+        # A token that leaves the model, or joins a crowd, keeps its label's colour on the way.
+        self._looks = gone | self._shown if self._label else self._shown
+
+    def glide(self, playback: Playback, page: Page, now: float, seconds: float) -> None:
+        """Starts the tokens towards their latest places, along the flows that they took."""
+        ways = defaultdict[int, list[Point]](list)
+        while playback.recent_steps.moves:
+            token, flow_id = playback.recent_steps.moves.popleft()
+            # A token travels a timed flow by the run's own clock.
+            if flow_id in page.routes and flow_id not in playback.view.timed_flows and len(ways[token]) < 100:
+                ways[token] += page.routes[flow_id]
+        self.motion.glide(self.layout.places, ways, self.layout.drifting, now, seconds)
+
+    def draw_counts(self, painter: QPainter, zoom: float, dark: bool) -> None:
+        """Draws all that lies below the tokens."""
+        self._heat.paint(painter, dark)
+        draw(painter, self.layout.marks, zoom, dark)
+
+    def draw_tokens(self, painter: QPainter, places: Mapping[int, Point], dark: bool) -> None:
+        """It leaves the painter without its transform."""
+        looks, motion = self._looks, self.motion
+        if motion.is_moving and not self._label:
+            looks = looks | {token: on_its_way(looks[token]) for token in looks if motion.is_travelling(token)}
+        draw_tokens(painter, places, looks, dark)
+
+    def legend(self, start: Point) -> list[Mark]:
+        """What the tokens' colours mean. Empty unless they follow a label."""
+        return legend(self._label, self._colouring, start) if self._label else []
