@@ -67,7 +67,8 @@ class Model(Part, frozen=True, kw_only=True, dict=True):
     name: Annotated[str, Quick, Help("The model's title.")] = ""
     description: Annotated[str, Multiline, Help("What it is about.")] = ""
     case_name: Annotated[
-        str, Help("What results and reports call one case, such as patient or invoice.", "A case is called")
+        str,
+        Help("What reports call one case, such as patient. Give an unusual plural too: ox/oxen.", "A case is called"),
     ] = ""
     time_unit: Annotated[TimeUnit, Quick, Help("Every time in the model and its results is in this unit.")] = "minutes"
     start: Annotated[str, Help("The date and time of time 0.")] = "2024-01-01T00:00"

@@ -14,9 +14,9 @@ from modeler.model.elements.blocks import Sink
 from modeler.model.elements.collections import Gate, Join
 from modeler.model.elements.resources import Resource
 from modeler.model.figure_specs import STATE_TITLES
-from modeler.model.figures import rounded
 from modeler.model.model import Model
 from modeler.model.money import format_money
+from modeler.model.plain_words import case_word, format_duration, short_number
 
 _AWAITED: dict[type, str] = {Join: "a partner", Gate: "the gate to open"}
 _MOST_NAMED = 3
@@ -57,8 +57,12 @@ def findings(model: Model, results: Results) -> list[Finding]:
 
 def _times(model: Model, tally: Mapping[str, Any]) -> str:
     if tally.get("unfinished"):
-        return f"at least {rounded(tally['mean'])} {model.time_unit} on average"
-    return f"{rounded(tally['mean'])} {model.time_unit} on average; 95% within {rounded(tally['p95'])}"
+        return f"at least {format_duration(model, tally['mean'])} on average"
+    return f"{format_duration(model, tally['mean'])} on average; 90% within {format_duration(model, tally['p90'])}"
+
+
+def _waiting(model: Model, mean: float) -> str:
+    return f"on average {mean:,.2f} {case_word(model, 2, 'token')} wait"
 
 
 def _cases(model: Model, results: Results) -> Iterator[Finding]:
@@ -66,17 +70,19 @@ def _cases(model: Model, results: Results) -> Iterator[Finding]:
     finished, still_open, times = cases["finished"], cases["content"]["current"], cases["cycle_time"]
     is_one = still_open == 1
     if results.all_cases is None:
-        text = f"{rounded(finished)} {'case has' if finished == 1 else 'cases have'} finished."
+        text = f"{short_number(finished)} {case_word(model, finished)} {'has' if finished == 1 else 'have'} finished."
         if still_open:
-            text += f" {rounded(still_open)} {'is' if is_one else 'are'} unfinished, and not in these times."
+            text += f" {short_number(still_open)} {'is' if is_one else 'are'} unfinished, and not in these times."
     else:
-        text = f"{rounded(finished)} {'case' if finished == 1 else 'cases'} finished"
+        text = f"{short_number(finished)} {case_word(model, finished)} finished"
         text += (
-            f", and {rounded(still_open)} {'was' if is_one else 'were'} still open at the end." if still_open else "."
+            f", and {short_number(still_open)} {'was' if is_one else 'were'} still open at the end."
+            if still_open
+            else "."
         )
         if times["mean"] is not None:
             began = " that began after the warm-up" if model.run.warmup else ""
-            whose = f" of all {rounded(times['count'])}{began}, each run to its end" if still_open or began else ""
+            whose = f" of all {short_number(times['count'])}{began}, each run to its end" if still_open or began else ""
             text += f" Cycle time{whose}: {_times(model, times)}."
     yield Finding("cases", text)
     sinks = [
@@ -87,7 +93,7 @@ def _cases(model: Model, results: Results) -> Iterator[Finding]:
     for sink, times, count in reached:
         if count > 1e-9 and times["mean"] is not None and (len(sinks) > 1 or results.all_cases is None):
             share = f" ({count / total:.0%})" if len(sinks) > 1 else ""
-            yield Finding("sink", f"{sink.name}: {rounded(count)}{share}, after {_times(model, times)}.", sink)
+            yield Finding("sink", f"{sink.name}: {short_number(count)}{share}, after {_times(model, times)}.", sink)
 
 
 def _costs(model: Model, results: Results) -> Iterator[Finding]:
@@ -96,7 +102,7 @@ def _costs(model: Model, results: Results) -> Iterator[Finding]:
         text += (
             "."
             if costs["per_case"] is None
-            else f", or {format_money(model, costs['per_case'])} for each finished case."
+            else f", or {format_money(model, costs['per_case'])} for each finished {case_word(model)}."
         )
         if costs["wages"]:
             wages = format_money(model, costs["wages"])
@@ -107,7 +113,7 @@ def _costs(model: Model, results: Results) -> Iterator[Finding]:
 def _overtime(model: Model, results: Results) -> Iterator[Finding]:
     worked = {name: time for name, each in results.statistics["resources"].items() if (time := each.get("overtime"))}
     if most := sorted(worked, key=lambda name: -worked[name]):
-        parts = [f"{rounded(worked[name])} {model.time_unit} by {name}" for name in most[:_MOST_NAMED]]
+        parts = [f"{format_duration(model, worked[name], is_effort=True)} by {name}" for name in most[:_MOST_NAMED]]
         parts += ["less by others"] if most[_MOST_NAMED:] else []
         yield Finding("overtime", f"Overtime, over all units: {listed(parts)}.", model.by_name[most[0]])
 
@@ -122,11 +128,11 @@ def _bottleneck(model: Model, results: Results) -> Iterator[Finding]:
         block, waiting, collecting = collection
         some = f" there, about {collecting:,.2f} of them" if waiting - collecting >= 0.005 else ""
         awaited = _AWAITED.get(type(block.collect), "enough others")
-        text = f"Most waiting is at {block.name}: on average {waiting:,.2f} tokens wait{some} for {awaited}."
+        text = f"Most waiting is at {block.name}: {_waiting(model, waiting)}{some} for {awaited}."
         yield Finding("collection", text, block)
         opening = "Apart from that, the"
     if found:
-        yield Finding("bottleneck", f"{opening} bottleneck is {found.element.name}{_why(found)}", found.element)
+        yield Finding("bottleneck", f"{opening} bottleneck is {found.element.name}{_why(model, found)}", found.element)
     yield from (lack for _, lack in lacks if lack not in greater)
 
 
@@ -137,12 +143,12 @@ def _lacks(model: Model, results: Results) -> Iterator[tuple[float, Finding]]:
         waiting = figures["waiting_for_stock"]["mean"]
         text = (
             f"A lack of {material.name} holds work up: {figures['fill_rate']:.0%} of its requests were served at once,"
-            f" and on average {waiting:,.2f} tokens wait for stock."
+            f" and {_waiting(model, waiting)} for stock."
         )
         yield waiting, Finding("material", text, material)
 
 
-def _why(found: Scarce) -> str:
+def _why(model: Model, found: Scarce) -> str:
     """The rest of the sentence that names the bottleneck: how busy it is, and who waits."""
     is_always_offered = isinstance(found.element, Resource) and not (
         found.element.schedule or found.element.allocations
@@ -154,12 +160,12 @@ def _why(found: Scarce) -> str:
     elif found.load is not None and has_idle_nights:
         facts.append(f"it is at work or stopped {found.load:.0%} of the time")
     if found.waiting >= 0.005 or not found.holds_up:
-        facts.append(f"on average {found.waiting:,.2f} tokens wait for it")
+        facts.append(f"{_waiting(model, found.waiting)} for it")
     text = f": {'in open hours ' if found.time_open < 1 else ''}{', and '.join(facts)}." if facts else "."
     if not found.is_plain:
         shares = ((found.states.get(state, 0), title) for state, title in STATE_TITLES.items())
         parts = listed([f"{share:.0%} {title}" for share, title in shares if share >= 0.005])
         text += f" {'Round the clock, its' if has_idle_nights else 'Its'} time is {parts}."
     if behind := found.holds_up:
-        text += f" It holds up {behind.element.name}, for which on average {behind.waiting:,.2f} tokens wait."
+        text += f" It holds up {behind.element.name}, for which {_waiting(model, behind.waiting)}."
     return text

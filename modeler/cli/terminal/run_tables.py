@@ -9,6 +9,7 @@ from modeler.cli.terminal.printing import plain_console, print_table
 from modeler.engine.reporting.results import Results
 from modeler.model.figures import rounded
 from modeler.model.model import Model
+from modeler.model.plain_words import case_word, format_duration, in_own_words
 
 _MOST_ROWS = 200
 
@@ -18,9 +19,9 @@ def print_results(model: Model, results: Results) -> None:
     runs = results.replications
     console.print(model.name or "Results", style="bold")
     console.print(
-        f"{rounded(results.end_time)} {model.time_unit}, seed {model.run.seed}, "
+        f"{format_duration(model, results.end_time)}, seed {model.run.seed}, "
         + (f"means of {runs:,} replications with 95% half-widths" if runs > 1 else "one replication")
-        + f". {rounded(results.statistics['cases']['created'])} cases created.\n"
+        + f". {rounded(results.statistics['cases']['created'])} {case_word(model, 2)} created.\n"
     )
     for finding in findings(model, results):
         console.print(Text.assemble(("Warning: " if finding.warns else "", "bold yellow"), finding.text))
@@ -30,4 +31,4 @@ def print_results(model: Model, results: Results) -> None:
             [name, *(format_estimate(model, results, path) for path in paths)] for name, paths in rows[:_MOST_ROWS]
         )
         more = f"and {len(rows) - _MOST_ROWS:,} more, which --json gives" if len(rows) > _MOST_ROWS else None
-        print_table(console, [title, *headings], cells, more)
+        print_table(console, [in_own_words(model, title), *headings], cells, more)

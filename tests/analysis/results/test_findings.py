@@ -45,8 +45,8 @@ def test_each_sink_has_its_own_time():
     data["blocks"].append(sink("Gave up"))
     data["flows"].append(flow("Work", "Gave up", "timeout"))
     assert [each.text for each in found(data, "sink")] == [
-        "Out: 10 (50%), after 2 minutes on average; 95% within 2.",
-        "Gave up: 10 (50%), after 0.5 minutes on average; 95% within 0.5.",
+        "Out: 10 (50%), after 2 min on average; 90% within 2 min.",
+        "Gave up: 10 (50%), after 30 s on average; 90% within 30 s.",
     ]
     assert "1 was still open" in found(data, "cases")[0].text
 
@@ -110,7 +110,7 @@ def test_a_service_level_as_a_response_covers_all_cases():
 def test_the_cycle_time_says_which_cases_it_is_of():
     assert texts(permit_office(), "cases") == [
         "9 cases finished, and 11 were still open at the end."
-        " Cycle time of all 20, each run to its end: 11.5 minutes on average; 95% within 20."
+        " Cycle time of all 20, each run to its end: 11.5 min on average; 90% within 19 min."
     ]
     assert "of all 10 that began after the warm-up, each" in texts(permit_office(warmup=10.5), "cases")[0]
 
@@ -191,7 +191,7 @@ def test_a_resource_without_a_schedule_is_busy_by_the_open_hours():
 def test_costs_and_overtime_are_said_in_the_currency():
     assert texts(surgery(), "cost", "overtime") == [
         "The total cost is $180, or $16.36 for each finished case. Wages are $125 of it.",
-        "Overtime, over all units: 180 minutes by Doctor.",
+        "Overtime, over all units: 3 h by Doctor.",
     ]
 
 
