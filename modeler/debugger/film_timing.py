@@ -57,7 +57,9 @@ def _any_open(model: Model) -> Iterator[Stretch]:
     return joined(iter(merge(*(opening_times(model, schedule.name) for schedule in model.schedules))))
 
 
-def with_overtime(stretches: Sequence[Stretch], end: float, work_ends: Callable[[float, float], float]) -> list[Stretch]:
+def with_overtime(
+    stretches: Sequence[Stretch], end: float, work_ends: Callable[[float, float], float]
+) -> list[Stretch]:
     """Lengthens each stretch to when the work stops, which `work_ends` finds between a closing and the next opening."""
     openings = [*(first for first, _ in stretches[1:]), end]
     return [(first, work_ends(last, opening)) for (first, last), opening in zip(stretches, openings, strict=True)]

@@ -11,7 +11,7 @@ _LOOKS = ("position", "size", "bends", "description", "notes", "dashboards", *_C
 
 
 def runs_alike(one: Model, other: Model) -> bool:
-    for name in _telling_fields(Model):
+    for name in telling_fields(Model):
         mine, theirs = getattr(one, name), getattr(other, name)
         if mine is theirs or name == "name":
             continue
@@ -23,12 +23,17 @@ def runs_alike(one: Model, other: Model) -> bool:
     return True
 
 
+def experiments_alike(one: Model, other: Model) -> bool:
+    return all(getattr(one, name) == getattr(other, name) for name in experiments.FIELDS) and runs_alike(one, other)
+
+
 def _alike(one: Part, other: Part) -> bool:
     if one is other or type(one) is not type(other):
         return one is other
-    return all(getattr(one, name) == getattr(other, name) for name in _telling_fields(type(one)))
+    return all(getattr(one, name) == getattr(other, name) for name in telling_fields(type(one)))
 
 
 @cache
-def _telling_fields(kind: type[Part]) -> tuple[str, ...]:
+def telling_fields(kind: type[Part]) -> tuple[str, ...]:
+    """The names of the fields that can change a run."""
     return tuple(field.name for field in fields_of(kind) if field.name not in _LOOKS)

@@ -21,6 +21,12 @@ def format_date(model: Model, time: float) -> str:
     return f"{moment:%a} {moment.day} {moment:%b %H:%M:%S}"
 
 
+def format_made(made: datetime) -> str:
+    """When results were made, on this computer's clock, such as "2 Jan 2027, 09:42"."""
+    local = made.astimezone()
+    return f"{local.day} {local:%b %Y, %H:%M}"
+
+
 def read_time(model: Model, text: str) -> float:
     """The model time meant by text such as "90", "2 h" or "2024-01-02 08:00". Raises `ValueError`."""
     seconds, time = SECONDS_PER[model.time_unit], None

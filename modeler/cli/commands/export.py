@@ -1,6 +1,5 @@
 """`modeler export`."""
 
-import os
 from pathlib import Path
 from typing import Annotated
 
@@ -11,7 +10,6 @@ from modeler.cli.options.model_file import ModelFile, check_page
 from modeler.cli.options.output_files import check_outputs
 from modeler.cli.terminal.failures import InputError
 from modeler.model.model import Model
-from modeler.model.problems import suggest
 from modeler.model.storage.reading import load
 
 

@@ -20,8 +20,10 @@ def error(owner: Owner, path: Path, message: str, *fixes: Fix | None) -> Problem
     return Problem(message, describe(owner), owner.id, path, fixes=tuple(filter(None, fixes)))
 
 
-def warning(element: Element, path: Path, message: str, *fixes: Fix | None) -> Problem:
-    return Problem(message, describe(element), element.id, path, "warning", tuple(filter(None, fixes)))
+def warning(owner: Owner, path: Path, message: str, *fixes: Fix | None) -> Problem:
+    if isinstance(owner, Model):
+        return Problem(message, path=path, severity="warning", fixes=tuple(filter(None, fixes)))
+    return Problem(message, describe(owner), owner.id, path, "warning", tuple(filter(None, fixes)))
 
 
 def setting(title: str, changes: Mapping[str | None, Mapping[Path, Any]]) -> Fix:

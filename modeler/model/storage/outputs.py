@@ -78,3 +78,8 @@ def _identity(path: Path) -> object:
         return status.st_dev, status.st_ino
     target = Path(os.path.realpath(path))
     return _identity(target.parent), target.name if sys.platform == "linux" else target.name.casefold()
+
+
+def results_beside(model_path: Path) -> Path:
+    """Where a model's results are kept: for clinic.pflow, in clinic.pflow.results."""
+    return model_path.with_name(f"{model_path.name}.results")

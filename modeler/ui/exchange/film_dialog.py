@@ -1,6 +1,5 @@
 """File > Export of the animation: a film of a stretch of the run, or a picture of this moment."""
 
-from dataclasses import replace
 from datetime import timedelta
 from functools import partial
 from pathlib import Path
@@ -8,16 +7,17 @@ from tempfile import TemporaryDirectory
 
 from PySide6.QtWidgets import QCheckBox, QDialog, QDialogButtonBox, QFormLayout, QLineEdit, QSpinBox
 
-from modeler.analysis.results.words import format_duration
 from modeler.atomic_write import open_atomically, write_atomically
 from modeler.debugger.film_timing import LONGEST_SECONDS, SHORTEST_SECONDS, Timing, usual_stretch
 from modeler.debugger.time_format import read_time
 from modeler.diagram.rendering.svg import paper
 from modeler.exchange.video import find_encoder
 from modeler.model.model import Model
+from modeler.model.plain_words import format_duration
 from modeler.model.problems import ModelError
 from modeler.ui.canvas import Canvas
-from modeler.ui.exchange.exporting import answer_of, runnable
+from modeler.ui.exchange.exporting import _answer as answer_of
+from modeler.ui.exchange.exporting import _runnable as runnable
 from modeler.ui.exchange.film import Film, write_film
 from modeler.ui.exchange.pictures import to_png
 from modeler.ui.exchange.run_pictures import RunPictures, size_for
@@ -105,7 +105,7 @@ def _tick(form: QFormLayout, name: str, text: str, is_on: bool) -> QCheckBox:
 
 
 def _as_typed(model: Model, time: float) -> str:
-    """A time as a date, to the second, rounded up so that it is never before the start."""
+    """A time as a date, to the second."""
     try:
         moment = model.start_time + timedelta(seconds=round(time * model.unit_seconds))
     except OverflowError:

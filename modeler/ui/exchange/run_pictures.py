@@ -8,7 +8,7 @@ from modeler.debugger.time_format import format_date
 from modeler.diagram.geometry import Box
 from modeler.diagram.page import Page
 from modeler.diagram.rendering.colours import LIGHT
-from modeler.diagram.rendering.primitives import Line, Mark, Rect, Text
+from modeler.diagram.rendering.primitives import Line, Mark, Text
 from modeler.diagram.rendering.text_metrics import shortened
 from modeler.ui.canvas.painting import draw
 from modeler.ui.exchange.pictures import draw_page

@@ -7,7 +7,10 @@ from modeler.ui.shell.window import Window
 
 _PANELS = {
     "Charts": ("charts", "Run the model to see charts of whatever you select."),
-    "Summary": ("summary", "Run the model to see where its cases end, where their time goes, and the bottleneck."),
+    "Summary": (
+        "summary",
+        "Run the model to see its service levels and cost, where the time goes, and the bottleneck.",
+    ),
     "Statistics": ("statistics", "Run the model to see all its figures."),
     "Resources": ("resources", "Run the model to see what its resources spend their time on, and when."),
     "Dashboard": ("dashboard", "Run the model, and pin any chart or any figure of the Statistics here."),
@@ -15,10 +18,13 @@ _PANELS = {
     "Tokens": ("tokens", "Run the model to see its tokens, and why each waits."),
     "Console": ("console", "What log() writes, and the warnings of a run, appear here."),
 }
+_WITH_KEPT_RESULTS = ("Summary", "Statistics")
+"""The panels that need only the final figures of a run."""
 
 
 def install(window: Window) -> None:
     runner = window.part(Runner)
     for title, (module, advice) in _PANELS.items():
-        window.add_panel(title, PanelSlot(window, runner, f"{__name__}.{module}:{title}Panel", advice))
+        panel_class = f"{__name__}.{module}:{title}Panel"
+        window.add_panel(title, PanelSlot(window, runner, panel_class, advice, title in _WITH_KEPT_RESULTS))
     TokenDock(window, runner)

@@ -11,12 +11,15 @@ from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from modeler.ui.run import Runner
+from modeler.ui.run.keeper import Keeper
 from modeler.ui.shell.window import Window
 from modeler.ui.widgets.controls import label
 from modeler.ui.widgets.theme import styled, theme
 
 if TYPE_CHECKING:
+    from modeler.debugger.kept.results_file import Kept
     from modeler.debugger.session import Session
+    from modeler.engine.reporting.results import Results
 
 
 class LivePanel(QWidget):
@@ -31,11 +34,16 @@ class LivePanel(QWidget):
         self.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
         styled(self, "panel")
         self._due = 0.0
+        self.keeper = window.part(Keeper)
+        self.keeper.changed.connect(self.renew)
         runner.moved.connect(self._follow)
         theme.changed.connect(self.renew)
 
     def refresh(self, session: Session) -> None:
         raise NotImplementedError
+
+    def show_kept(self, kept: Kept[Results]) -> None:
+        """Shows the results that were kept with the model, if the panel's slot asks for them."""
 
     def forget(self) -> None:
         """Lets go of whatever is large, and of anything of the engine."""
@@ -46,6 +54,8 @@ class LivePanel(QWidget):
             began = perf_counter()
             self.refresh(session)
             self._due = began + max(self.rest_seconds, 20 * (perf_counter() - began))
+        elif self.isVisible() and self.keeper.run:
+            self.show_kept(self.keeper.run)
 
     def _follow(self) -> None:
         if not self.runner.is_busy or (self.runner.is_running and perf_counter() >= self._due):
@@ -61,9 +71,10 @@ class LivePanel(QWidget):
 class PanelSlot(QStackedWidget):
     """Shows advice until there is a run, and then the panel, whose "module:class" is imported on first use."""
 
-    def __init__(self, window: Window, runner: Runner, panel_class: str, advice: str) -> None:
+    def __init__(self, window: Window, runner: Runner, panel_class: str, advice: str, shows_kept: bool = False) -> None:
         super().__init__()
         self._window, self._runner, self._panel_class = window, runner, panel_class
+        self._keeper = window.part(Keeper) if shows_kept else None
         self.panel: LivePanel | None = None
         shown = label(advice, "muted", wrap=True)
         shown.setAlignment(Qt.AlignmentFlag.AlignCenter)
@@ -72,9 +83,11 @@ class PanelSlot(QStackedWidget):
         self.setProperty("help_page", "running")
         styled(self, "panel")
         runner.state_changed.connect(self._follow)
+        if self._keeper:
+            self._keeper.changed.connect(self._follow)
 
     def _follow(self) -> None:
-        has_run = self._runner.snapshot is not None
+        has_run = self._runner.snapshot is not None or bool(self._keeper and self._keeper.run)
         if has_run and self.panel is None and self.isVisible():
             panel: LivePanel = resolve_name(self._panel_class)(self._window, self._runner)
             self.panel = panel

@@ -4,6 +4,7 @@ from modeler.ui.canvas import Canvas
 from modeler.ui.run.animation.view_options import ViewOptions
 from modeler.ui.run.breakpoints import Breakpoints
 from modeler.ui.run.controls import Controls
+from modeler.ui.run.keeper import Keeper
 from modeler.ui.run.notices import Notices
 from modeler.ui.run.runner import Runner
 from modeler.ui.shell.window import Window
@@ -15,7 +16,7 @@ def install(window: Window) -> None:
     runner, view = Runner(window), ViewOptions(window)
     Controls(window, runner)
     Breakpoints(window, runner)
-    Notices(window, runner)
+    Notices(window, runner, Keeper(window, runner))
 
     def add_overlay() -> None:
         """Adds the overlay at the first run, since it needs the engine, which the first window should not wait for."""

@@ -11,6 +11,7 @@ from modeler.debugger.goals import Stop
 from modeler.model.problems import ModelError
 from modeler.ui.canvas import Canvas
 from modeler.ui.run.banner import Banner
+from modeler.ui.run.keeper import Keeper
 from modeler.ui.run.readout import Readout
 from modeler.ui.run.runner import Runner
 from modeler.ui.shell.window import Window
@@ -23,11 +24,11 @@ _REFUSAL = "The model cannot run."
 class Notices(QObject):
     """Reports the run's state, progress, stops and errors in the banner and the status bar."""
 
-    def __init__(self, window: Window, runner: Runner) -> None:
+    def __init__(self, window: Window, runner: Runner, keeper: Keeper) -> None:
         super().__init__(window)
-        self._window, self._runner = window, runner
+        self._window, self._runner, self._keeper = window, runner, keeper
         self.banner = Banner(window.part(Canvas))
-        self._told = ""
+        self._told, self._has_offered = "", False
         self.status, self._progress = Readout(), QProgressBar()
         self.status.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         named(self._progress, "run_progress", "Progress of the run")
@@ -38,6 +39,8 @@ class Notices(QObject):
             window.statusBar().insertPermanentWidget(0, widget)
         self._cancel.setFixedHeight(20)
         runner.state_changed.connect(self._show_state)
+        keeper.changed.connect(self._offer_kept)
+        runner.document.loaded.connect(lambda: setattr(self, "_has_offered", False))
         runner.moved.connect(self._show_progress)
         runner.state_changed.connect(self._count_lines)
         runner.stopped.connect(self._tell_stop)
@@ -67,6 +70,12 @@ class Notices(QObject):
             self.banner.say("info", f"This run is {runner.title}.", "Back to the model", runner.reset)
         else:
             self.banner.hide()
+
+    def _offer_kept(self) -> None:
+        """Brings the Summary forward when a model opens with the results of a run."""
+        if self._keeper.run and not self._has_offered:
+            self._has_offered = True
+            self._window.panels.setCurrentWidget(self._panel("Summary"))
 
     def _show_progress(self) -> None:
         runner, session = self._runner, self._runner.session

@@ -59,7 +59,7 @@ class Runner(QObject):
         self.token: int | None = None
         self.breakpoints: dict[str, str] = {}
         self._session: Session | None = None
-        self._origin = self.document.model, reads_of(self.document.model, None)
+        self.origin = self.document.model, reads_of(self.document.model, None)
         """The document's model and the state of its data files when the run began."""
         self._rush: tuple[float | None] | None = None
         """Where it is running to flat out, whatever the speed: a time, or None for the end."""
@@ -226,7 +226,7 @@ class Runner(QObject):
         except RunError as error:
             self.stopped.emit(Stop("error", str(error), error.site.element_id))
             return False
-        self._origin, self.title = (self.document.model, reads_of(self.document.model, self.document.folder)), title
+        self.origin, self.title = (self.document.model, reads_of(self.document.model, self.document.folder)), title
         self._session.set_breakpoints(self.breakpoints)
         self._halt()
         return True
@@ -299,7 +299,7 @@ class Runner(QObject):
         self._work()
 
     def _judge_staleness(self) -> None:
-        model, (ran, reads) = self.document.model, self._origin
+        model, (ran, reads) = self.document.model, self.origin
         is_stale = bool(self._session) and not (
             runs_alike(ran, model) and reads == reads_of(model, self.document.folder)
         )

@@ -30,6 +30,8 @@ class Document(QObject):
     """`model` was replaced by an edit, undo, redo or `load`. The selection and page already fit it."""
     loaded = Signal()
     """Another model was opened. Comes just before its `changed`."""
+    saved = Signal()
+    """The model is now as in its file, which may be another than before."""
     file_changed = Signal()
     """`path` or `is_modified` changed."""
     draft_changed = Signal()
@@ -107,6 +109,7 @@ class Document(QObject):
         self.path, self.folder = path, path.parent
         self.undo_stack.setClean()
         self.file_changed.emit()
+        self.saved.emit()
         self._check_timer.start()
 
     def rewrite_history(self, change: Edit, folder: Path) -> None:

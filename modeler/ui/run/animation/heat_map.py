@@ -12,7 +12,6 @@ from modeler.diagram.page import Page
 from modeler.diagram.rendering.colours import DARK, LIGHT
 from modeler.ui.canvas.painting import rect_of
 from modeler.ui.run.animation.token_layout import TokenLayout
-from modeler.ui.widgets.theme import theme
 
 _FAINTEST = 0.02
 

@@ -1,7 +1,6 @@
 """Draws the run over the diagram: all tokens in one pass, on the canvas's cached picture."""
 
 import math
-from collections import defaultdict
 from functools import partial
 from time import perf_counter
 from typing import NamedTuple
@@ -10,21 +9,16 @@ from PySide6.QtCore import QObject, QPointF, Qt
 from PySide6.QtGui import QPainter, QPainterPath, QPen
 
 from modeler.debugger.inspection import holders_of, tip_of
-from modeler.debugger.label_colours import Colouring
 from modeler.debugger.playback import Playback
-from modeler.debugger.scene import occupancies
 from modeler.diagram.geometry import Box
 from modeler.diagram.rendering.renderer import ink_of
-from modeler.diagram.rendering.shapes import Form, form_of, live_box
 from modeler.model.elements.base import SharedAsset
 from modeler.model.fields import Point
 from modeler.ui.canvas import Canvas
 from modeler.ui.canvas.painting import draw
 from modeler.ui.run.animation.frame_cache import FrameCache
 from modeler.ui.run.animation.frames import GLIDE_SECONDS, Frames
-from modeler.ui.run.animation.heat_map import HeatMap
-from modeler.ui.run.animation.motion import Motion
-from modeler.ui.run.animation.sprites import DIAMETER, Look, draw_tokens, legend, look_of, on_its_way
+from modeler.ui.run.animation.sprites import DIAMETER
 from modeler.ui.run.animation.token_layout import TokenLayout
 from modeler.ui.run.animation.view_options import ViewOptions
 from modeler.ui.run.runner import Runner

@@ -17,7 +17,6 @@ from modeler.engine.tokens.token import AWAITING_OUTPUT, PAUSED, REQUESTING, SET
 from modeler.model.fields import Point
 from modeler.ui.canvas.painting import clear_pixmap
 from modeler.ui.run.state_looks import STATE_LOOKS
-from modeler.ui.widgets.theme import theme
 
 DIAMETER = 11
 _PROGRESS_STEPS = 24

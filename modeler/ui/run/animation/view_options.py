@@ -1,7 +1,5 @@
 """The choices of how a run is shown on the diagram."""
 
-from functools import partial
-
 from msgspec.structs import replace
 from PySide6.QtCore import QObject, Signal
 

@@ -1,0 +1,80 @@
+"""The few figures of a run that a manager asks for first: how many, how long, how well, and at what cost."""
+
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+from modeler.analysis.results.headline import headline, is_lower_bound
+from modeler.engine.reporting.results import Results
+from modeler.model.elements.blocks import Activity
+from modeler.model.fields import FigurePath
+from modeler.model.figures import figure_at
+from modeler.model.model import Model
+from modeler.model.money import format_money
+from modeler.model.plain_words import format_duration, in_own_words, short_number
+
+_MOST_WAITS, _MOST_SERVICE_LEVELS = 3, 12
+Kind = Literal["count", "time", "effort", "share", "money"]
+
+
+class KeyFigure(NamedTuple):
+    """One number of the results, or the sum of several, with its title."""
+
+    title: str
+    kind: Kind
+    paths: tuple[FigurePath, ...]
+    element: str = ""
+    """The name of the element that the title mentions."""
+
+    def value(self, shown: Results) -> float | None:
+        """`shown` is the `headline` of the results."""
+        found = [value for path in self.paths if (value := figure_at(shown.statistics, path)) is not None]
+        return sum(found) if found else None
+
+    def is_lower_bound(self, shown: Results) -> bool:
+        return any(is_lower_bound(shown.statistics, path) for path in self.paths)
+
+    def format(self, model: Model, value: float) -> str:
+        if self.kind in ("time", "effort"):
+            return format_duration(model, value, self.kind == "effort")
+        if self.kind == "share":
+            return f"{min(value, 0.999) if value < 1 else value:.1%}"
+        return format_money(model, value) if self.kind == "money" else short_number(value)
+
+    def format_difference(self, model: Model, change: float) -> str:
+        if not change:
+            return "same"
+        size = f"{short_number(100 * abs(change))} points" if self.kind == "share" else self.format(model, abs(change))
+        return f"{'+' if change > 0 else '−'}{size}"
+
+
+def key_figures(model: Model, *runs: Results) -> Iterator[KeyFigure]:
+    """The figures that matter in any of these runs, so that a wait that has gone is still listed."""
+    shown = [headline(results) for results in runs]
+
+    def if_any(title: str, kind: Kind, *paths: FigurePath) -> list[KeyFigure]:
+        figure = KeyFigure(in_own_words(model, title), kind, paths)
+        return [figure] if any(map(figure.value, shown)) else []
+
+    yield KeyFigure(in_own_words(model, "Cases finished"), "count", (("cases", "finished"),))
+    yield from if_any("Cases not finished", "count", ("cases", "content", "current"))
+    yield KeyFigure("Cycle time, mean", "time", (("cases", "cycle_time", "mean"),))
+    yield KeyFigure("Cycle time, 90% within", "time", (("cases", "cycle_time", "p90"),))
+    for level in model.service_levels[:_MOST_SERVICE_LEVELS]:
+        yield KeyFigure(f"Service level: {level.name}", "share", (("service_levels", level.name, "share"),))
+    yield from if_any("Total cost", "money", ("costs", "total"))
+    yield from if_any("Cost per finished case", "money", ("costs", "per_case"))
+    resources = dict.fromkeys(name for results in shown for name in results.statistics["resources"])
+    yield from if_any("Overtime, in all", "effort", *(("resources", name, "overtime") for name in resources))
+    for name in dict.fromkeys(name for results in reversed(shown) for name in _longest_waits(model, results)):
+        yield KeyFigure(f"Wait at {name}, 90% within", "time", (("blocks", name, "wait", "p90"),), name)
+
+
+def _longest_waits(model: Model, shown: Results) -> list[str]:
+    """The activities with the longest waits. They are sought among the longest queues, which are quicker to read."""
+
+    def longest(names: list[str], figure: str, measure: str, most: int) -> list[str]:
+        sizes = {name: figure_at(shown.statistics, ("blocks", name, figure, measure)) or 0 for name in names}
+        return sorted(filter(sizes.__getitem__, sizes), key=lambda name: -sizes[name])[:most]
+
+    activities = [block.name for block in model.blocks if isinstance(block, Activity)]
+    return longest(longest(activities, "waiting", "mean", 4 * _MOST_WAITS), "wait", "p90", _MOST_WAITS)
