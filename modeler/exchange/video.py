@@ -31,14 +31,14 @@ def find_encoder() -> str:
 
 
 @contextmanager
-def video_writer(path: Path, width: int, height: int, rate: int) -> Iterator[Callable[[bytes | memoryview], object]]:
+def video_writer(path: Path, width: int, height: int, rate: int) -> Iterator[Callable[[bytes | bytearray | memoryview], object]]:
     """Gives a function that adds a frame, with four bytes to a pixel: blue, green, red and one that is unused.
 
     The width and height must be even. Raises `ModelError` if the encoder is missing or fails.
     """
     source = f"-v error -y -f rawvideo -pix_fmt bgr0 -s {width}x{height} -r {rate} -i -"
     command = [find_encoder(), *source.split(), *_OUTPUT.split(), f"file:{path}"]
-    flags = subprocess.CREATE_NO_WINDOW if sys.platform == "win32" else 0
+    flags = getattr(subprocess, "CREATE_NO_WINDOW", 0)
     with TemporaryFile() as complaints:
         encoder = subprocess.Popen(command, stdin=subprocess.PIPE, stderr=complaints, creationflags=flags)
         assert encoder.stdin
