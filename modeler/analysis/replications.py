@@ -1,6 +1,5 @@
 """Runs a model as often as its settings say. The commands, the window and the Python API all come through here."""
 
-import re
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, ExitStack
 from dataclasses import dataclass
@@ -16,7 +15,7 @@ from modeler.engine.reporting.spans import InPeriod
 from modeler.engine.simulation import Simulation
 from modeler.engine.statistics.tallies import Tally
 from modeler.model.fields import FigurePath
-from modeler.model.figures import is_service_level
+from modeler.model.figures import is_service_level, percent_in
 from modeler.model.snapshot import Snapshot
 
 Watcher = Callable[[Simulation, int], AbstractContextManager[Observer]]
@@ -87,8 +86,3 @@ def replicate(
             return replication.results
         summary.add(replication.number, replication.results)
     return summary.results()
-
-
-def percent_in(measure: str) -> float | None:
-    """The percent that a measure such as "p75" or "p99.5" names, or None if it names no percentile."""
-    return float(measure[1:]) if re.fullmatch(r"p(100|\d{1,2}(\.\d{1,3})?)", measure) else None

@@ -5,8 +5,8 @@ from dataclasses import replace
 from math import inf
 from time import perf_counter
 
+from modeler.analysis.results.readings import Readings
 from modeler.debugger.breakpoints import BreakpointObserver, Breakpoints
-from modeler.debugger.chart_series import Readings
 from modeler.debugger.goals import FINISHED, REACHED, Goal, Stop
 from modeler.debugger.recent_steps import RecentSteps, equipment_clauses
 from modeler.engine.core.kernel import Observer

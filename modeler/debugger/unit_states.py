@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from modeler.debugger.chart_series import Numbers
+from modeler.analysis.results.readings import Numbers
 from modeler.debugger.playback import Playback
 from modeler.engine.reporting.gauges import units_by_state
 from modeler.engine.resources.pools import Pool

@@ -62,7 +62,7 @@ def _of_resources(heading: str) -> tuple[Column]:
 
 _VISITED, _AWAITED = ("Blocks", "Zones"), ("Zones", "Resources", "Materials")
 _BLOCKS, _ZONES, _RESOURCES, _MATERIALS = ("Blocks",), ("Zones",), ("Resources",), ("Materials",)
-_CALCULATIONS, _SERVICE = ("Calculations",), ("Service levels",)
+_CALCULATIONS, _SERVICE, _LANES = ("Calculations",), ("Service levels",), ("Lanes",)
 
 _SPECS = (
     FigureSpec("created", "created", better="neither"),
@@ -123,6 +123,10 @@ _SPECS = (
     FigureSpec("costs.unassigned", "outside activities", "money"),
     FigureSpec("costs.by_activity", "activity cost", "money"),
     FigureSpec("costs.by_lane", "lane cost", "money"),
+    FigureSpec("lanes.visits", "visits", better="neither", columns=(Column("Visits", _LANES),)),
+    FigureSpec("lanes.work", "total work", "time", "neither", columns=(Column("Total work", _LANES),)),
+    FigureSpec("lanes.wait", "total wait", "time", columns=(Column("Total wait", _LANES),)),
+    FigureSpec("lanes.cost", "cost", "money", columns=(Column("Cost", _LANES, is_optional=True),)),
     FigureSpec(
         "total",
         "total",

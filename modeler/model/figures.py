@@ -4,9 +4,11 @@ A path is the keys that lead to a figure under `statistics`: ("blocks", "Unload"
 ("blocks", "Unload", "wait", "mean") one number of it.
 """
 
+import re
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
+from modeler.model.calendar_periods import period_phrase
 from modeler.model.fields import FigurePath
 from modeler.model.figure_specs import FIGURE_SPECS, spec_of
 from modeler.model.model import ASSET_SECTIONS, Model
@@ -14,7 +16,7 @@ from modeler.model.money import currency_of
 
 ELEMENT_SECTIONS = ("blocks", *ASSET_SECTIONS)
 """The sections of the statistics in which each name is that of an element in the model's section of the same name."""
-NAMED_SECTIONS = (*ELEMENT_SECTIONS, "flows", "variables", "tallies", "service_levels")
+NAMED_SECTIONS = (*ELEMENT_SECTIONS, "flows", "variables", "tallies", "service_levels", "lanes")
 _INNER_SECTIONS = ("subsets", "partitions", "calculations", "allocations", "units")
 """In a path, each of these and of `NAMED_SECTIONS` is followed by a name."""
 _COSTS_BY = {"by_activity": "blocks", "by_lane": "lanes"}
@@ -22,8 +24,6 @@ _COSTS_BY = {"by_activity": "blocks", "by_lane": "lanes"}
 
 _MEASURE_TITLES = {
     "p50": "median",
-    "p90": "90th percentile",
-    "p95": "95th percentile",
     "stdev": "standard deviation",
     "min": "minimum",
     "max": "maximum",
@@ -41,7 +41,29 @@ class Steps(NamedTuple):
     """The measure, such as "mean". Empty if the path ends before it."""
 
 
+def split_period(path: FigurePath) -> tuple[FigurePath, FigurePath]:
+    """A path's start that names a period, such as ("over", "hour", "9"), which may be empty, and the rest."""
+    return (path[:3], path[3:]) if path[:1] == ("over",) and len(path) > 2 else ((), path)
+
+
+def percent_in(measure: str) -> float | None:
+    """The percent that a measure such as "p75" or "p99.5" names, or None if it names no percentile."""
+    return float(measure[1:]) if re.fullmatch(r"p(100|\d{1,2}(\.\d{1,3})?)", measure) else None
+
+
+def measure_title(measure: str) -> str:
+    """Such as "mean", "median" or "75th percentile"."""
+    if measure in _MEASURE_TITLES or (percent := percent_in(measure)) is None:
+        return _MEASURE_TITLES.get(measure, measure)
+    ending = "th" if 10 < percent < 14 else {1.0: "st", 2.0: "nd", 3.0: "rd"}.get(percent % 10, "th")
+    return f"{percent:g}{ending} percentile"
+
+
 def steps_of(path: FigurePath) -> Steps:
+    period, rest = split_period(path)
+    if period:
+        steps = steps_of(rest)
+        return steps._replace(names=[(kind, place + len(period)) for kind, place in steps.names])
     if path[:1] == ("costs",) and len(path) > 2 and path[1] in _COSTS_BY:
         kind = "flows" if path[1] == "by_activity" and " → " in path[2] else _COSTS_BY[path[1]]
         return Steps([(kind, 2)], f"costs.{path[1]}", "")
@@ -54,6 +76,8 @@ def steps_of(path: FigurePath) -> Steps:
     rest = path[at:]
     if names and names[-1][0] in ("variables", "tallies"):
         rest = ("", *rest)
+    elif names and names[-1][0] == "lanes" and rest:
+        rest = (f"lanes.{rest[0]}", *rest[1:])
     elif (grouped := ".".join(rest[:2])) in FIGURE_SPECS:
         rest = (grouped, *rest[2:])
     elif rest[:1] == ("cases",):
@@ -75,7 +99,7 @@ def is_service_level(branch: object) -> bool:
 
 def is_of_unit(path: FigurePath) -> bool:
     """Whether a path leads into the figures of one unit of a resource."""
-    return path[:1] == ("resources",) and any(kind == "units" for kind, _ in steps_of(path).names)
+    return "units" in path and any(kind == "units" for kind, _ in steps_of(path).names)
 
 
 def figure_paths(
@@ -84,7 +108,8 @@ def figure_paths(
     """The path of every count, level and tally in the statistics. Those of single units, which are many, on request."""
     for key, value in statistics.items():
         path = (*start, key)
-        if not isinstance(value, Mapping) or (path[0] != "costs" and not isinstance(value.get("mean", {}), Mapping)):
+        is_cost = split_period(path)[1][:1] == ("costs",)
+        if not isinstance(value, Mapping) or (not is_cost and not isinstance(value.get("mean", {}), Mapping)):
             yield path
         elif with_units or not is_of_unit(path):
             yield from figure_paths(value, path, with_units)
@@ -92,6 +117,7 @@ def figure_paths(
 
 def figure_owner(path: FigurePath) -> str:
     """The name of what a figure belongs to, such as "Yard › Heavy › Load"."""
+    path = split_period(path)[1]
     steps = (step for step in steps_of(path).names if step[0] not in ("label", "value"))
     names = [f"unit {path[place]}" if kind == "units" else path[place] for kind, place in steps]
     owner = " › ".join(names) or ("Costs" if path[:1] == ("costs",) else "Cases")
@@ -99,9 +125,10 @@ def figure_owner(path: FigurePath) -> str:
 
 
 def figure_words(path: FigurePath) -> str:
-    """The name of a figure without its owner, such as "wait, mean"."""
-    _, figure, measure = steps_of(path)
-    return ", ".join(filter(None, (spec_of(figure).title, _MEASURE_TITLES.get(measure, measure))))
+    """The name of a figure without its owner, such as "wait, mean" or "wait at 09:00, 90th percentile"."""
+    (_, figure, measure), period = steps_of(path), split_period(path)[0]
+    name = f"{spec_of(figure).title} {period_phrase(*period[1:]) if period else ''}".strip()
+    return ", ".join(filter(None, (name, measure_title(measure))))
 
 
 def figure_title(path: FigurePath) -> str:

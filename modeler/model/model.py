@@ -7,6 +7,7 @@ from typing import Annotated, Literal
 
 import msgspec
 
+from modeler.model.calendar_periods import CalendarPeriod
 from modeler.model.elements.base import Element, HowToRead, ReadAs, Shape, SharedAsset
 from modeler.model.elements.blocks import AnyBlock
 from modeler.model.elements.dashboards import Dashboard
@@ -35,8 +36,6 @@ FORMAT = 1
 
 TimeUnit = Literal["seconds", "minutes", "hours", "days"]
 SECONDS_PER: dict[TimeUnit, int] = {"seconds": 1, "minutes": 60, "hours": 3600, "days": 86400}
-
-CalendarPeriod = Literal["hour", "weekday", "weekday_hour", "day", "week", "month"]
 
 Cell = bool | int | float | str | None
 

@@ -34,7 +34,7 @@ def look_at_everything(session, rng):
     suspended_activations(now.paused, 5)
     for path in rng.sample(list(now.readings.paths()), 5):
         assert (now.readings.series(path, now.time).times <= now.time + 1e-9).all()
-        now.readings.histogram(path, now.time)
+        now.readings.distribution(path, now.time)
     for row in rows_of(now, [pool.name for pool in now.view.pools()]):
         assert sum(share or 0 for share in row_figures(now, row)["states"].values()) in (0, pytest.approx(1))
         assert timeline(now, row, np.linspace(0, now.time, 5), 4).stripes.shape == (4, 5)

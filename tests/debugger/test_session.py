@@ -164,8 +164,8 @@ def test_charts_take_no_more_room_in_a_long_run():
 def test_a_level_s_histogram_is_by_time():
     session = open_session(dock())
     do(session, "run")
-    edges, parts = session.now.readings.histogram(("zones", "Yard", "content"), 30)
-    assert (edges.tolist(), (parts * 30).tolist()) == ([0.5, 1.5, 2.5], pytest.approx([12, 18]))
+    values, times = session.now.readings.distribution(("zones", "Yard", "content"), 30)
+    assert np.bincount(values.astype(int), times).tolist() == pytest.approx([0, 12, 18])
 
 
 def test_states_of_a_resource():

@@ -1,1 +1,5 @@
-"""Charts as SVG, for reports and for the fitting dialog."""
+"""Charts, for the window and for reports.
+
+`description` says what a chart shows. `pins` makes such descriptions from a dashboard, and `layout` draws one as a
+`Picture`, which is written as SVG or painted in the window.
+"""

@@ -55,7 +55,7 @@ class CardGrid(QScrollArea):
             card.refresh(session)
 
     def _card_for(self, subject: Subject) -> Card:
-        kind = _KINDS[subject.show]
+        kind = _KINDS.get(subject.show, Tile)
         if card := next((each for each in self._unused if type(each) is kind), None):
             self._unused.remove(card)
         else:

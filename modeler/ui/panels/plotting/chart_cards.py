@@ -7,13 +7,14 @@ import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import Qt
 
-from modeler.debugger.chart_series import Series
+from modeler.analysis.results.readings import Series
 from modeler.debugger.default_charts import Subject
 from modeler.debugger.session import Session
 from modeler.debugger.time_format import format_time
 from modeler.diagram.rendering.captions import UNIT_SIGNS
 from modeler.diagram.rendering.colours import series_role
 from modeler.engine.statistics.tallies import Tally
+from modeler.exchange.charts.pins import run_histogram
 from modeler.model.figures import figure_title, figure_unit, format_figure, rounded
 from modeler.ui.panels.export import Cell
 from modeler.ui.panels.plotting.axis_scales import round_up, time_reach
@@ -154,10 +155,11 @@ class Histogram(Card):
 
     def refresh(self, session: Session) -> None:
         path, readings = self.subject.paths[0], session.now.readings
-        edges, shares = self.edges, self.shares = readings.histogram(path, session.now.time)
+        chart = run_histogram(session.snapshot.model, readings, path, session.now.time)
+        edges, shares = self.edges, self.shares = np.array(chart.edges), np.array(chart.percents) / 100
         whole, unit = (
             "observations" if isinstance(readings.leaf(path), Tally) else "time",
-            figure_unit(session.snapshot.model, path),
+            chart.unit,
         )
         self._caption = f"share of {whole}, by {unit}" if unit else f"share of {whole}"
         self._bars.setOpts(

@@ -5,7 +5,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QMenu
 
-from modeler.debugger.chart_series import Readings
+from modeler.analysis.results.readings import Readings
 from modeler.model.elements.dashboards import Dashboard, Pin, Show
 from modeler.model.fields import FigurePath, with_value
 from modeler.model.model import Model

@@ -18,7 +18,7 @@ from modeler.model.figures import figure_at, is_of_unit
 
 Numbers = NDArray[np.float64]
 
-_MOST_SAMPLES, _MOST_BARS = 600, 30
+_MOST_SAMPLES = 600
 _DETAILED_ACTIVATIONS, _POINTS_IN_ALL, _FEWEST_POINTS = 10_000, 12_000, 50
 
 
@@ -51,7 +51,7 @@ class Unread(Mapping[str, Any]):
 
 
 class Readings:
-    """Reads the figures of a run in progress, as values, series and histograms.
+    """Reads the figures of a run in progress, as values, series and distributions.
 
     Levels and tallies keep their own history. Other figures have one only if they are `sampled`.
     """
@@ -139,26 +139,15 @@ class Readings:
         changed = self._view.in_units(leaf.changed)
         return Series(np.append(times, [changed, max(time, changed)]), *columns)
 
-    def histogram(self, path: FigurePath, time: float) -> tuple[Numbers, Numbers]:
-        """Edges and shares, since the warm-up: of a tally's observations, or of a level's time."""
+    def distribution(self, path: FigurePath, time: float) -> tuple[Numbers, Numbers]:
+        """Values and their weights, since the warm-up: a tally's observations, or the times that a level has lasted."""
         if isinstance(leaf := self.leaf(path), Tally):
             values, weights = np.array(leaf.weighted(), dtype=float).reshape(-1, 2).T
         else:
             times, values, *_ = self.series(path, time)
             start = self._view.measured_from
             values, weights = values[:-1], np.diff(np.maximum(times, start))
-        values, weights = values[weights > 0], weights[weights > 0]
-        if not len(values):
-            return np.array([0.0, 1.0]), np.zeros(1)
-        low, high = values.min(), values.max()
-        if high - low <= 1e-9 * abs(high):
-            edges = low + np.array([-0.5, 0.5]) * max(1, 1e-6 * abs(low))
-        elif (values == values.round()).all() and high < 1e12:
-            width = np.ceil((high - low + 1) / _MOST_BARS)
-            edges = np.arange(low - 0.5, high + width, width)
-        else:
-            edges = np.linspace(low, high, int(min(_MOST_BARS, 5 + np.sqrt(len(values)))) + 1)
-        return edges, np.histogram(values, edges, weights=weights)[0] / weights.sum()
+        return values[weights > 0], weights[weights > 0]
 
     def paths(self, with_units: bool = False) -> Iterator[FigurePath]:
         """The path of every figure. Those of single units, which are many, on request."""
