@@ -1,13 +1,12 @@
 """Which moment of a run each frame of a film shows."""
 
 from bisect import bisect_right
-from collections.abc import Callable, Iterator, Sequence
-from heapq import merge
+from collections.abc import Callable, Sequence
 from itertools import accumulate, takewhile
 from typing import NamedTuple
 
 from modeler.model.model import Model
-from modeler.model.opening_times import Stretch, joined, opening_times
+from modeler.model.opening_times import Stretch, any_open
 
 FRAMES_PER_SECOND = 25
 SHORTEST_SECONDS, LONGEST_SECONDS = 1, 600
@@ -39,7 +38,7 @@ class Timing(NamedTuple):
         """The parts of the stretch that are shown: all of it, or those in which any schedule is open."""
         if not (self.skips_closed and model.schedules):
             return [(self.start, self.end)]
-        begun = takewhile(lambda stretch: stretch[0] < self.end, _any_open(model))
+        begun = takewhile(lambda stretch: stretch[0] < self.end, any_open(model))
         return [(max(first, self.start), min(last, self.end)) for first, last in begun if last > self.start]
 
 
@@ -47,14 +46,10 @@ def usual_stretch(model: Model, now: float = 0) -> Stretch:
     """A day from `now`, or from the next opening, within the run. Near the run's end, its first day."""
     until, day = model.run.until or float("inf"), _DAY_SECONDS / model.unit_seconds
     for earliest in (now, model.run.warmup):
-        opening = next((max(first, earliest) for first, last in _any_open(model) if last > earliest), earliest)
+        opening = next((max(first, earliest) for first, last in any_open(model) if last > earliest), earliest)
         if opening < 0.99 * until:
             return opening, min(opening + day, until)
     return 0, min(day, until)
-
-
-def _any_open(model: Model) -> Iterator[Stretch]:
-    return joined(iter(merge(*(opening_times(model, schedule.name) for schedule in model.schedules))))
 
 
 def with_overtime(

@@ -2,7 +2,6 @@
 
 import shutil
 import subprocess
-import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -31,7 +30,9 @@ def find_encoder() -> str:
 
 
 @contextmanager
-def video_writer(path: Path, width: int, height: int, rate: int) -> Iterator[Callable[[bytes | bytearray | memoryview], object]]:
+def video_writer(
+    path: Path, width: int, height: int, rate: int
+) -> Iterator[Callable[[bytes | bytearray | memoryview], object]]:
     """Gives a function that adds a frame, with four bytes to a pixel: blue, green, red and one that is unused.
 
     The width and height must be even. Raises `ModelError` if the encoder is missing or fails.

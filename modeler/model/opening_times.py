@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import date
+from heapq import merge
 from itertools import count, islice
 
 from modeler.model.elements.schedules import Schedule
@@ -42,6 +43,11 @@ def opening_times(model: Model, name: str | None) -> Iterator[Stretch]:
         for first, last in stretches
         if last > 0 and (last == math.inf or round(first / minute + since_midnight, 6) // DAY not in holidays)
     )
+
+
+def any_open(model: Model) -> Iterator[Stretch]:
+    """The stretches in which at least one of the model's schedules is open."""
+    return joined(iter(merge(*(opening_times(model, schedule.name) for schedule in model.schedules))))
 
 
 def repeated(stretches: Sequence[Stretch], cycle: float, origin: float = 0) -> Iterator[Stretch]:

@@ -1,7 +1,6 @@
 """Describes figures of one run over time."""
 
 from collections.abc import Sequence
-from heapq import merge
 from itertools import pairwise
 
 import numpy as np
@@ -13,7 +12,7 @@ from modeler.exchange.charts.units import unit_for
 from modeler.model.fields import FigurePath
 from modeler.model.figures import figure_owner, figure_title, figure_unit, figure_words
 from modeler.model.model import Model
-from modeler.model.opening_times import Stretch, joined, opening_times
+from modeler.model.opening_times import Stretch, any_open
 
 
 def clock_of(model: Model) -> Clock:
@@ -60,7 +59,7 @@ def figure_history(
 
 def closed_hours(model: Model) -> list[Stretch]:
     """The stretches in which none of the model's schedules is open. Empty if it has none."""
-    opened = list(joined(merge(*(opening_times(model, schedule.name) for schedule in model.schedules))))
+    opened = list(any_open(model))
     return [(end, start) for (_, end), (start, _) in pairwise([(0, 0), *opened]) if start > end]
 
 

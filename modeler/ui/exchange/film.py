@@ -42,7 +42,7 @@ class Film(NamedTuple):
 def write_film(film: Film, path: Path) -> Iterator[Progress]:
     """Writes an MP4 file as it is iterated. Raises `ModelError` and `RunError`."""
     start_without_screen()
-    times = frame_times(_stretches(film), film.timing.seconds)
+    times = frame_times(shown_stretches(film), film.timing.seconds)
     page = Page(lay_out(film.snapshot.model), film.page)
     pictures = RunPictures(page, film.area or paper(page), SLIDE, film.shows_heat, film.shows_clock)
     with (
@@ -58,14 +58,14 @@ def write_film(film: Film, path: Path) -> Iterator[Progress]:
             if not frame:
                 playback.recent_steps.moves.clear()
             now = frame / FRAMES_PER_SECOND
-            pictures.lay_out(playback, is_running=True)
+            pictures.lay_out(playback, is_running=frame % FRAMES_PER_SECOND > 0)
             pictures.frames.glide(playback, page, now, GLIDE_SECONDS)
             image = pictures.image(playback, now)
             add_frame(image.constBits())
             yield Progress((frame + 1) / len(times))
 
 
-def _stretches(film: Film) -> list[Stretch]:
+def shown_stretches(film: Film) -> list[Stretch]:
     """The parts of the run to show. A trial run finds where it ends, and when people work on after closing."""
     model, timing = film.snapshot.model, film.timing
     if fault := timing.fault(model):

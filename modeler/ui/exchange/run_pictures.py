@@ -10,6 +10,7 @@ from modeler.diagram.page import Page
 from modeler.diagram.rendering.colours import LIGHT
 from modeler.diagram.rendering.primitives import Line, Mark, Text
 from modeler.diagram.rendering.text_metrics import shortened
+from modeler.model.plain_words import in_own_words
 from modeler.ui.canvas.painting import draw
 from modeler.ui.exchange.pictures import draw_page
 from modeler.ui.run.animation.frames import Frames
@@ -28,8 +29,7 @@ class RunPictures:
         self._page, self._area, self._shows_clock = page, area, shows_clock
         self._unit = size.width() / _WIDTH
         self._height = size.height() / self._unit
-        footer = _FOOTER if page.model.colour_by else 0
-        self._into = QRectF(0, _HEADER * self._unit, size.width(), size.height() - (_HEADER + footer) * self._unit)
+        self._into = QRectF(0, _HEADER * self._unit, size.width(), size.height() - (_HEADER + _FOOTER) * self._unit)
         scale = min(self._into.width() / area.width, self._into.height() / area.height, _MOST_SCALE * self._unit)
         x, y = self._into.center().x() - scale * area.centre[0], self._into.center().y() - scale * area.centre[1]
         self._transform = QTransform(scale, 0, 0, scale, x, y)
@@ -57,7 +57,8 @@ class RunPictures:
             frames.draw_tokens(painter, frames.layout.places if now is None else frames.motion.at(now), dark=False)
             painter.setClipping(False)
             painter.scale(self._unit, self._unit)
-            draw(painter, [*self._header(playback), *frames.legend((_MARGIN + 10, self._height - 20))], dark=False)
+            legend = frames.legend((_MARGIN + 10, self._height - 20), in_own_words(self._page.model, "Tokens"))
+            draw(painter, [*self._header(playback), *legend], dark=False)
         return image
 
     def _header(self, playback: Playback) -> list[Mark]:

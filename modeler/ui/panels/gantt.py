@@ -28,6 +28,7 @@ from modeler.model.figure_specs import STATE_TITLES, spec_of
 from modeler.model.figures import rounded
 from modeler.model.model import Model
 from modeler.model.money import format_money
+from modeler.model.plain_words import format_duration
 from modeler.ui.canvas.painting import font_of
 from modeler.ui.panels.plotting.axis_scales import time_reach
 from modeler.ui.panels.plotting.bars import Piece, paint_bar
@@ -53,7 +54,7 @@ def _number_text(model: Model, figure: str, value: float | None) -> str:
         return "–"
     if figure == "cost":
         return format_money(model, value)
-    return f"{value:.1%}" if figure == "utilization" else f"{rounded(value)} {UNIT_SIGNS[model.time_unit]}"
+    return f"{value:.1%}" if figure == "utilization" else format_duration(model, value, is_effort=True)
 
 
 class Gantt(QWidget):

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QFrame
 
 from modeler.debugger.inspection import part_in_hand
 from modeler.debugger.session import Session
-from modeler.debugger.time_format import format_time
+from modeler.debugger.time_format import format_date, format_time
 from modeler.debugger.token_history import Stretch
 from modeler.engine.reporting.token_reports import TokenReport
 from modeler.engine.reporting.wait_reasons import why_waiting
@@ -18,6 +18,7 @@ from modeler.engine.tokens.token import PAUSED, WORKING, Token
 from modeler.model.figures import rounded
 from modeler.model.model import Model
 from modeler.model.money import format_money
+from modeler.model.plain_words import case_word
 from modeler.ui.panels.base import LivePanel
 from modeler.ui.panels.linked_text import LinkedText, linked, time_link, token_link
 from modeler.ui.panels.plotting.bars import CASE_PARTS, Bar, Piece
@@ -66,7 +67,7 @@ class InspectorPanel(LivePanel):
         is_read = token_history is not None and not token_history.is_behind(playback.view.steps)
         if token:
             report = playback.view.report(token)
-            self.title.setText(f"Token {number} of case {report.case}")
+            self.title.setText(f"Token {number} of {case_word(session.snapshot.model)} {report.case}")
             self.state.setText(_state(session, token, report))
             self.facts.setText(_table(_facts(model, report)))
         else:
@@ -134,7 +135,7 @@ def _labels(labels: dict[str, str]) -> list[tuple[str, str]]:
 
 
 def _facts(model: Model, report: TokenReport) -> Iterator[tuple[str, str]]:
-    yield "Created", f"at {format_time(report.created)} {model.time_unit}"
+    yield "Created", f"{format_date(model, report.created)}, at {format_time(report.created)} {model.time_unit}"
     yield from _labels(report.labels)
     for pool, units in report.holdings:
         yield "Holds", f"{rounded(units)} × {linked(model, pool, (each.name for each in model.resources))}"

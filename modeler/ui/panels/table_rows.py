@@ -57,6 +57,11 @@ class Rows(QAbstractTableModel, Generic[T]):
             self._count = new
             self.endInsertRows()
 
+    def set_columns(self, columns: Sequence[Column]) -> None:
+        self.beginResetModel()
+        self.columns, self._known = columns, {}
+        self.endResetModel()
+
     def cells(self, row: int) -> Sequence[Cell]:
         if row not in self._known:
             self._known[row] = self._cells(self.items[row])

@@ -7,6 +7,7 @@ from PySide6.QtCore import (
     QEvent,
     QItemSelectionModel,
     QModelIndex,
+    QSignalBlocker,
     Qt,
     Signal,
 )
@@ -75,13 +76,28 @@ class Table(QTableView, Generic[T]):
         header.sectionEntered.disconnect()
         header.setSelectionModel(QItemSelectionModel(self.rows, self))
         self.verticalHeader().setSelectionModel(header.selectionModel())
-        for index, each in enumerate(columns):
-            least = self.fontMetrics().horizontalAdvance(each.title) + 18
-            self.setColumnWidth(index, max(round(each.width * self.fontMetrics().horizontalAdvance("0")), least))
+        self._fit_columns()
         self._follows = False
         self.verticalScrollBar().rangeChanged.connect(self._follow)
         self.pressed.connect(lambda index: self.chosen.emit(self.rows.items[index.row()]))
         self.activated.connect(lambda index: self.opened.emit(self.rows.items[index.row()]))
+
+    def set_columns(self, columns: Sequence[Column]) -> None:
+        """Changes the columns, and keeps sorting by the same one if it stays. Supply the items again afterwards."""
+        if columns is (old := self.rows.columns):
+            return
+        header = self.horizontalHeader()
+        index, order = header.sortIndicatorSection(), header.sortIndicatorOrder()
+        stays = 0 <= index < len(old) and old[index] in columns
+        with QSignalBlocker(self):
+            self.rows.set_columns(columns)
+            header.setSortIndicator(columns.index(old[index]) if stays else -1, order)
+        self._fit_columns()
+
+    def _fit_columns(self) -> None:
+        for index, each in enumerate(self.rows.columns):
+            least = self.fontMetrics().horizontalAdvance(each.title) + 18
+            self.setColumnWidth(index, max(round(each.width * self.fontMetrics().horizontalAdvance("0")), least))
 
     @property
     def words(self) -> list[str]:

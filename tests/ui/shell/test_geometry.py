@@ -1,10 +1,12 @@
 """The window fits the screen with its title bar, so that the status bar can be seen."""
 
 import pytest
-from PySide6.QtCore import QSettings
+from PySide6.QtCore import QPoint, QSettings, Qt
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QWidget
 
 from modeler.ui.shell.window import Window
+from tests.ui.running import wait_until
 
 TITLE_BAR = 20
 
@@ -19,3 +21,13 @@ def test_the_window_leaves_room_for_its_title_bar(app, qtbot, is_remembered):
     room = window.screen().availableSize()
     assert window.width() < room.width()
     assert window.height() + TITLE_BAR <= room.height()
+
+
+def test_dragging_the_grip_resizes_the_panels_and_does_not_tear_them_off(window):
+    dock = window.workspace.docks["Panels"]
+    grip, height = dock.titleBarWidget(), dock.height()
+    QTest.mousePress(grip, Qt.MouseButton.LeftButton, pos=grip.rect().center())
+    QTest.mouseMove(grip, grip.rect().center() - QPoint(0, 120))
+    QTest.mouseRelease(grip, Qt.MouseButton.LeftButton)
+    wait_until(lambda: dock.height() == height + 120)
+    assert not dock.isFloating()

@@ -19,7 +19,7 @@ from modeler.ui.canvas.painting import draw
 from modeler.ui.run.animation.heat_map import HeatMap
 from modeler.ui.run.animation.live_places import LivePlaces, live_places
 from modeler.ui.run.animation.motion import Motion
-from modeler.ui.run.animation.sprites import Look, draw_tokens, legend, look_of, on_its_way
+from modeler.ui.run.animation.sprites import STATE_LEGEND, UNKNOWN, Look, draw_tokens, legend, look_of, on_its_way
 from modeler.ui.run.animation.token_layout import TokenLayout
 
 GLIDE_SECONDS = 0.4
@@ -107,8 +107,12 @@ class Frames:
         looks, motion = self._looks, self.motion
         if motion.is_moving and not self._label:
             looks = looks | {token: on_its_way(looks[token]) for token in looks if motion.is_travelling(token)}
+        elif motion.is_moving:
+            looks = dict.fromkeys(places, UNKNOWN) | looks
         draw_tokens(painter, places, looks, dark)
 
-    def legend(self, start: Point) -> list[Mark]:
-        """What the tokens' colours mean. Empty unless they follow a label."""
-        return legend(self._label, self._colouring, start) if self._label else []
+    def legend(self, start: Point, cases: str = "") -> list[Mark]:
+        """What the tokens' colours mean. If they follow no label, there is a legend only under the title `cases`."""
+        if self._label:
+            return legend(self._label, self._colouring.legend(), start)
+        return legend(cases, STATE_LEGEND, start) if cases else []

@@ -1,13 +1,12 @@
 """Little pictures of tokens, made once each. The shape tells what a token is doing, whatever its colour."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from PySide6.QtCore import QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QPainter, QPen, QPixmap
 
-from modeler.debugger.label_colours import Colouring
 from modeler.debugger.scene import TokenMarker
 from modeler.diagram.geometry import Box, around
 from modeler.diagram.rendering.colours import DARK, LIGHT, resolve
@@ -33,6 +32,9 @@ class Look(NamedTuple):
 
 
 _PASSING = Look("disc", "token")
+UNKNOWN = Look("disc", "idle")
+"""A token on its way whose label was not read, among tokens that are coloured by theirs."""
+STATE_LEGEND = (("waiting", "waiting"), ("being worked on", "busy"), ("on the way", _PASSING.ink))
 
 
 def look_of(marker: TokenMarker, ink: str, halo: str) -> Look:
@@ -68,10 +70,10 @@ def draw_tokens(painter: QPainter, places: Mapping[int, Point], looks: Mapping[i
         painter.drawPixmap(QPointF(x * zoom + left, y * zoom + top), picture)
 
 
-def legend(label: str, colouring: Colouring, start: Point) -> list[Mark]:
-    """What the colours of tokens mean, in a row."""
+def legend(label: str, entries: Iterable[tuple[str, str]], start: Point) -> list[Mark]:
+    """What the colours of tokens mean, in a row. Each entry is a text and its ink."""
     (x, y), marks = start, list[Mark]()
-    for name, ink in [(label, ""), *colouring.legend()]:
+    for name, ink in [(label, ""), *entries]:
         text = shortened(name, 11, 140)
         if ink:
             marks.append(Rect(around((x + 5, y), 10, 10), 5, ink))
