@@ -7,6 +7,7 @@ from typing import Annotated, Literal
 
 import msgspec
 
+from modeler.model.calendar_periods import CalendarPeriod
 from modeler.model.elements.base import Element, HowToRead, ReadAs, Shape, SharedAsset
 from modeler.model.elements.blocks import AnyBlock
 from modeler.model.elements.dashboards import Dashboard
@@ -15,6 +16,7 @@ from modeler.model.elements.flows import Flow, default_flow_ids
 from modeler.model.elements.resources import Lane, Material, Resource
 from modeler.model.elements.run_settings import Run, ServiceLevel
 from modeler.model.elements.schedules import Schedule
+from modeler.model.elements.token_colours import TokenColour
 from modeler.model.elements.zones import Zone
 from modeler.model.fields import (
     NO_PAIRS,
@@ -35,8 +37,6 @@ FORMAT = 1
 
 TimeUnit = Literal["seconds", "minutes", "hours", "days"]
 SECONDS_PER: dict[TimeUnit, int] = {"seconds": 1, "minutes": 60, "hours": 3600, "days": 86400}
-
-CalendarPeriod = Literal["hour", "weekday", "weekday_hour", "day", "week", "month"]
 
 Cell = bool | int | float | str | None
 
@@ -67,7 +67,8 @@ class Model(Part, frozen=True, kw_only=True, dict=True):
     name: Annotated[str, Quick, Help("The model's title.")] = ""
     description: Annotated[str, Multiline, Help("What it is about.")] = ""
     case_name: Annotated[
-        str, Help("What results and reports call one case, such as patient or invoice.", "A case is called")
+        str,
+        Help("What reports call one case, such as patient. Give an unusual plural too: ox/oxen.", "A case is called"),
     ] = ""
     time_unit: Annotated[TimeUnit, Quick, Help("Every time in the model and its results is in this unit.")] = "minutes"
     start: Annotated[str, Help("The date and time of time 0.")] = "2024-01-01T00:00"
@@ -84,6 +85,17 @@ class Model(Part, frozen=True, kw_only=True, dict=True):
         tuple[CalendarPeriod, ...],
         Tab("Figures"),
         Help("Periods of the calendar by which the saved figures are also broken down.", "Break down over"),
+    ] = ()
+    colour_by: Annotated[
+        str | None,
+        Label,
+        Tab("Colours"),
+        Help("The label that colours tokens. Without one, colours tell what they are doing.", "Colour tokens by"),
+    ] = None
+    token_colours: Annotated[
+        tuple[TokenColour, ...],
+        Tab("Colours"),
+        Help("A colour for a value of that label. Other values get the colour that they name, or a free one."),
     ] = ()
     blocks: Annotated[tuple[AnyBlock, ...], Drawn, Help("The steps of the process.")] = ()
     flows: Annotated[tuple[Flow, ...], Drawn, Help("The ways between blocks.")] = ()
