@@ -103,7 +103,7 @@ class Keeper(QObject):
         self._change(lambda store: store.add_experiment(Origin(model, reads), found, made))
 
     def _origin(self) -> Origin:
-        return Origin(self._document.model, reads_of(self._document.model, self._document.folder))
+        return Origin(self._document.base, reads_of(self._document.base, self._document.folder))
 
     def _open(self) -> None:
         self._files = _Files(self._document.path, self._origin())
@@ -163,7 +163,8 @@ class Keeper(QObject):
             offered = None if self._has_run else current.run
             if (offered or current.experiment) and then.reads == self._origin().reads:
                 run = offered if offered and runs_alike(then.model, model) else None
-                experiment = current.experiment if current.experiment and experiments_alike(then.model, model) else None
+                is_current = current.experiment and experiments_alike(then.model, self._document.base)
+                experiment = current.experiment if is_current else None
         is_same = run is self.run and experiment is self.experiment and baseline is self.baseline
         self.run, self.experiment, self.baseline = run, experiment, baseline
         self._keep.setEnabled(self._on_show() is not None)
