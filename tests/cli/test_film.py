@@ -12,7 +12,7 @@ from tests.engine.models import activity, arrivals, model, sink
 
 HOURS = [{"name": "Day", "weekly": [{"days": ["mon", "tue"], "from": "08:00", "to": "16:00"}]}]
 SHOP = model(
-    [arrivals(950, 1930, kind="urgent"), activity("Serve", 40, "Clerk"), sink()],
+    [arrivals(950, 1930, kind=["urgent"] * 2), activity("Serve", 40, "Clerk"), sink()],
     resources=[{"name": "Clerk", "schedule": "Day", "at_shift_end": "finish"}],
     schedules=HOURS,
     run={"until": 2880},

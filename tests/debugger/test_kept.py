@@ -83,7 +83,7 @@ def test_a_data_file_counts_by_its_content(tmp_path):
 
 @pytest.mark.parametrize(
     "damage",
-    [lambda b: b[: len(b) // 2], lambda b: b.replace(b'"finished":50', b'"finished":51'), lambda b: b + b"\xff"],
+    [lambda b: b[: len(b) // 2], lambda b: b.replace(b'"finished":49', b'"finished":51'), lambda b: b + b"\xff"],
 )
 def test_a_damaged_file_is_ignored_and_then_replaced(tmp_path, damage):
     keep(path := tmp_path / "m.pflow")
@@ -121,7 +121,7 @@ def test_a_baseline_is_read_in_the_models_present_unit(tmp_path):
     in_seconds = from_data(queue(120, 60, 6000, time_unit="seconds"))
     baseline = reopened(path, in_seconds).baseline
     assert baseline_value(baseline, in_seconds, ("cases", "cycle_time", "mean")) == 60
-    assert baseline_value(baseline, in_seconds, ("cases", "finished")) == 50
+    assert baseline_value(baseline, in_seconds, ("cases", "finished")) == 49
     assert "differ in length" not in caveat(baseline, in_seconds, run(in_seconds))
     longer = from_data(queue(2, 1, 200))
     assert "differ in length" in caveat(baseline, longer, run(longer))

@@ -21,9 +21,8 @@ def lasting(seconds):
         filling.fill(dialog, "end", "yesterday")
         assert dialog.findChild(QLabel, "fault").text().startswith("To: Give a number")
         assert not dialog.findChild(QPushButton, "ok").isEnabled()
-        filling.fill(dialog, "end", "2024-01-01 00:30")
         dialog.findChild(QSpinBox).setValue(seconds)
-        filling.press(dialog, "ok")
+        filling.fill(dialog, "end", "2024-01-01 00:30")  # Enter accepts it.
 
     return FilmDialog, fill
 

@@ -50,13 +50,13 @@ def test_the_summary_has_what_a_manager_asks_for(window):
     key(window, "F4")
     assert key_figures(window) == {
         "Patients finished": ["6"],
-        "Patients not finished": ["5"],
-        "Cycle time, mean": ["8 min"],
-        "Cycle time, 90% within": ["12 min"],
-        "Service level: Seen <soon>": ["45.5%"],
-        "Total cost": ["$20"],
-        "Cost per finished patient": ["$3.33"],
-        "Wait at Serve, 90% within": ["9 min"],
+        "Patients not finished": ["4"],
+        "Cycle time, mean": ["7.5 min"],
+        "Cycle time, 90% within": ["11 min"],
+        "Service level: Seen <soon>": ["50.0%"],
+        "Total cost": ["$18"],
+        "Cost per finished patient": ["$3"],
+        "Wait at Serve, 90% within": ["8 min"],
     }
     assert "Seen &lt;soon&gt;" in panel(window, "Summary").figures.text()
 
@@ -97,17 +97,17 @@ def test_a_finished_run_shows_its_difference_from_the_baseline(window, tmp_path)
     set_duration(window, 1)
     key(window, "F4")
     rest(window)
-    assert key_figures(window)["Cycle time, mean"] == ["60 s", "8 min", "−7 min"]
-    assert key_figures(window)["Service level: Seen <soon>"] == ["100.0%", "45.5%", "+54.5 points"]
+    assert key_figures(window)["Cycle time, mean"] == ["60 s", "7.5 min", "−6.5 min"]
+    assert key_figures(window)["Service level: Seen <soon>"] == ["100.0%", "50.0%", "+50 points"]
     assert "may be chance" in panel(window, "Summary").caveat.text()
     rows = {tuple(row[:2]): row[3:7] for row in shown(panel(window, "Statistics").table)}
-    assert rows["Cases", "finished"] == ["10", "", "6", "+4"]
+    assert rows["Cases", "finished"] == ["9", "", "6", "+3"]
     assert rows["Serve", "wait"] == ["", "0", "3", "-3"]
-    assert rows["Clerk", "utilization"] == ["50", "", "100", "-50"]
+    assert rows["Clerk", "utilization"] == ["45", "", "90", "-45"]
     go_to(window, 5)
     assert len(key_figures(window)["Cycle time, mean"]) == 1 and not action(window, "Run", "Keep this").isEnabled()
     reopen(window, path)
-    assert key_figures(window)["Cycle time, mean"] == ["8 min", "8 min", "same"]
+    assert key_figures(window)["Cycle time, mean"] == ["7.5 min", "7.5 min", "same"]
     choose(window, "Run", "Forget the baseline")
     rest(window)
-    assert key_figures(window)["Cycle time, mean"] == ["8 min"]
+    assert key_figures(window)["Cycle time, mean"] == ["7.5 min"]
