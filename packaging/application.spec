@@ -4,6 +4,7 @@ from pathlib import Path
 
 sys.path.insert(0, SPECPATH)
 from bundle import ICON, NAME, ROOT, hidden_imports
+from PyInstaller.utils.hooks import collect_data_files
 
 from modeler import __version__
 
@@ -11,11 +12,13 @@ from modeler import __version__
 UNUSED = ["dask", "distributed", "hypothesis", "mypy", "mypyc", "pytest", "setuptools", "tkinter"]
 # On a newer Linux, an old copy of these would clash with the desktop's own drivers and themes.
 LEFT_OUT = ("libstdc++.so", "libgcc_s.so", "libqgtk3", "libgtk-3", "libgdk")
+# These read their templates by paths such as parts/../templates, so the folders of their source must be there too.
+TEMPLATES = [entry for package in ("docx", "pptx") for entry in collect_data_files(package, include_py_files=True)]
 
 found = Analysis(
     [str(ROOT / "modeler" / "__main__.py")],
     pathex=[str(ROOT)],
-    datas=[(str(ROOT / name), f"modeler/{name}") for name in ("resources", "docs")] + [(str(ROOT / "LICENSE"), ".")],
+    datas=[(str(ROOT / name), f"modeler/{name}") for name in ("resources", "docs")] + [(str(ROOT / "LICENSE"), ".")] + TEMPLATES,
     hiddenimports=hidden_imports(),
     excludes=UNUSED,
 )

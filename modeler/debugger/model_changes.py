@@ -6,7 +6,7 @@ from modeler.model.elements import experiments
 from modeler.model.fields import Part, fields_of
 from modeler.model.model import SECTIONS, Model
 
-_LOOKS = ("position", "size", "bends", "description", "notes", "dashboards", *experiments.FIELDS)
+_LOOKS = ("position", "size", "bends", "description", "notes", "dashboards", "report", *experiments.FIELDS)
 
 
 def runs_alike(one: Model, other: Model) -> bool:

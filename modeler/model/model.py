@@ -12,6 +12,7 @@ from modeler.model.elements.blocks import AnyBlock
 from modeler.model.elements.dashboards import Dashboard
 from modeler.model.elements.experiments import Optimisation, Precision, Response, Scenario, Sweep
 from modeler.model.elements.flows import Flow, default_flow_ids
+from modeler.model.elements.report_plan import ReportPlan
 from modeler.model.elements.resources import Lane, Material, Resource
 from modeler.model.elements.run_settings import Run, ServiceLevel
 from modeler.model.elements.schedules import Schedule
@@ -107,6 +108,7 @@ class Model(Part, frozen=True, kw_only=True, dict=True):
     optimisation: Annotated[Optimisation, Drawn, Help("What the optimiser may change, and to what end.")] = (
         Optimisation()
     )
+    report: Annotated[ReportPlan, Drawn, Help("What the report holds.")] = ReportPlan()
 
     def __post_init__(self) -> None:
         if not all(flow.id for flow in self.flows):

@@ -1,122 +1,150 @@
-"""A report on paper. Qt lays out its text around blank pictures, over which the real ones are drawn as lines."""
+"""Paints the pages of a report into a PDF. It runs in a process of its own, which has no window."""
 
-import re
-from collections.abc import Iterator
-from typing import Any
+import os
+from functools import cache, lru_cache
+from itertools import accumulate
 
-from PySide6.QtCore import QBuffer, QByteArray, QLocale, QMarginsF, QPointF, QRectF, QSizeF, Qt, QUrl
+from PySide6.QtCore import QBuffer, QMarginsF, QPointF, QSizeF, Qt
 from PySide6.QtGui import (
-    QAbstractTextDocumentLayout,
-    QImage,
+    QColor,
+    QFont,
+    QFontMetricsF,
+    QGuiApplication,
+    QPageLayout,
     QPageSize,
     QPainter,
-    QPalette,
+    QPainterPath,
     QPdfWriter,
-    QTextBlock,
-    QTextCursor,
-    QTextDocument,
-    QTextFormat,
+    QPen,
+    QPolygonF,
 )
-from PySide6.QtSvg import QSvgRenderer
 
+from modeler.diagram.geometry import Box
 from modeler.diagram.rendering.colours import LIGHT
-from modeler.exchange.tasks.reports import Paper
+from modeler.exchange.reports.document import Document, printable
+from modeler.exchange.reports.layout import pages
+from modeler.exchange.reports.layout.drawings import Label, Outline, Paint
+from modeler.exchange.reports.layout.pages import BULLET_INDENT, PAPER_MARGIN, Card, Picture, Text
+from modeler.exchange.reports.layout.tables import PAD_ACROSS, PAD_DOWN, Grid
+from modeler.exchange.reports.layout.text import LEADING, at_most
+from modeler.model.fields import Point
+from modeler.ui.canvas.painting import rect_of
 from modeler.ui.exchange.pictures import written_to
 
-_FOOT, _HEADING = 26, 40
+_FAMILIES = ["Arial", "Helvetica", "Liberation Sans", "DejaVu Sans"]
+_FONT_PIXELS = 100
+"""All text is set at this size and scaled, since a font has only whole sizes."""
 
 
-def to_pdf(paper: Paper) -> bytes:
-    buffer = QBuffer()
+def paint_report(document: Document, sheet: Point) -> bytes:
+    if os.name == "posix":  # On Windows the offscreen platform has no fonts, and the usual one needs no screen.
+        os.environ["QT_QPA_PLATFORM"] = "offscreen"
+    _application = QGuiApplication.instance() or QGuiApplication([])
+    style, buffer = pages.paper_style(*sheet, _width), QBuffer()
     buffer.open(QBuffer.OpenModeFlag.WriteOnly)
-    writer = QPdfWriter(buffer)
-    is_letter = QLocale().measurementSystem() == QLocale.MeasurementSystem.ImperialUSSystem
-    writer.setPageSize(QPageSize(QPageSize.PageSizeId.Letter if is_letter else QPageSize.PageSizeId.A4))
-    writer.setPageMargins(QMarginsF(16, 15, 16, 10))
-    writer.setResolution(96)
-    writer.setTitle(paper.title)
+    writer, painter = QPdfWriter(buffer), QPainter()
+    writer.setResolution(72)
+    writer.setTitle(printable(document.title))
     writer.setCreator("Process Modeler")
-    page = QSizeF(writer.width(), writer.height() - _FOOT)
-    pictures = [QSvgRenderer(QByteArray(svg.encode())) for svg, _ in paper.pictures]
-    rooms = [QSizeF(page.width() * (0.98 if wide else 0.47), page.height() * 0.42) for _, wide in paper.pictures]
-    natural = [QSizeF(picture.defaultSize()) * 0.75 for picture in pictures]
-    sizes = [
-        s.scaled(s.boundedTo(room), Qt.AspectRatioMode.KeepAspectRatio) for s, room in zip(natural, rooms, strict=True)
-    ]
-    document = _laid_out(paper.html, sizes, page, writer)
-    _keep_headings_with_their_sections(document, sizes, page.height())
-    frames = list(map(QRectF, map(_corner, filter(_is_picture, _blocks(document))), sizes))
-    with QPainter(writer) as painter:
-        for number in range(document.pageCount()):
-            if number:
-                writer.newPage()
-            context: Any = QAbstractTextDocumentLayout.PaintContext()
-            context.clip = area = QRectF(0, number * page.height(), page.width(), page.height())
-            context.palette = QPalette(LIGHT["text"], LIGHT["panel"])
-            painter.save()
-            painter.translate(0, -area.top())
-            painter.setClipRect(area)
-            document.documentLayout().draw(painter, context)
-            for picture, frame in zip(pictures, frames, strict=True):
-                if area.contains(frame.center()):
-                    picture.render(painter, frame)
-            painter.restore()
-            _sign(painter, QRectF(0, page.height(), page.width(), _FOOT), f"{number + 1} / {document.pageCount()}")
+    size = QPageSize(QSizeF(*sheet), QPageSize.Unit.Point)
+    every = pages.paginate(document, style)
+    for number, page in enumerate(every, 1):
+        way = QPageLayout.Orientation.Landscape if page.is_turned else QPageLayout.Orientation.Portrait
+        writer.setPageLayout(QPageLayout(size, way, QMarginsF()))
+        writer.newPage() if painter.isActive() else painter.begin(writer)
+        for box, what in page.placed:
+            _draw(painter, box.moved(PAPER_MARGIN, PAPER_MARGIN), what)
+        foot = Box(PAPER_MARGIN, writer.height() - 0.7 * PAPER_MARGIN, writer.width() - PAPER_MARGIN, writer.height())
+        title = at_most(1, document.title, foot.width - 60, style.small, _width)
+        _draw_text(painter, foot, Text(title, style.small, "muted"))
+        _draw_text(painter, foot, Text(f"{number} / {len(every)}", style.small, "muted"), "end")
+    painter.end()
     return written_to(buffer)
 
 
-def _laid_out(html: str, sizes: list[QSizeF], page: QSizeF, writer: QPdfWriter) -> QTextDocument:
-    def blank(mark: re.Match[str]) -> str:
-        size = sizes[int(mark[1])]
-        return f'<img src="blank" width="{size.width():.0f}" height="{size.height():.0f}">'
-
-    document, image = QTextDocument(), QImage(1, 1, QImage.Format.Format_ARGB32)
-    image.fill(Qt.GlobalColor.transparent)
-    document.documentLayout().setPaintDevice(writer)
-    document.setDocumentMargin(0)
-    document.addResource(QTextDocument.ResourceType.ImageResource.value, QUrl("blank"), image)
-    document.setHtml(re.sub(r"<picture-(\d+)>", blank, html))
-    document.setPageSize(page)
-    return document
+@cache
+def _font(is_bold: bool) -> QFont:
+    font = QFont(_FAMILIES)
+    font.setPixelSize(_FONT_PIXELS)
+    font.setBold(is_bold)
+    font.setHintingPreference(QFont.HintingPreference.PreferNoHinting)
+    return font
 
 
-def _blocks(document: QTextDocument) -> Iterator[QTextBlock]:
-    block = document.begin()
-    while block.isValid():
-        yield block
-        block = block.next()
+@lru_cache(maxsize=65536)
+def _width(text: str, size: float, is_bold: bool) -> float:
+    return QFontMetricsF(_font(is_bold)).horizontalAdvance(text) * size / _FONT_PIXELS
 
 
-def _is_picture(block: QTextBlock) -> bool:
-    return block.length() > 1 and block.begin().fragment().charFormat().isImageFormat()
+def _colour(paint: Paint) -> QColor:
+    colour = QColor(f"#{paint.colour}")
+    colour.setAlphaF(paint.opacity)
+    return colour
 
 
-def _corner(block: QTextBlock) -> QPointF:
-    """The top left corner of a block's first line, which may have moved on to the next page."""
-    corner = block.document().documentLayout().blockBoundingRect(block).topLeft()
-    return corner + QPointF(0, block.layout().lineAt(0).y() if block.layout().lineCount() else 0)
+def _draw(painter: QPainter, box: Box, what: Text | Card | Grid | Picture) -> None:
+    if isinstance(what, Text):
+        _draw_text(painter, box, what)
+    elif isinstance(what, Card):
+        painter.fillRect(rect_of(box), QColor(LIGHT["window"]))
+        box = box.grown(-what.pad)
+        for text in what.texts:
+            box = _draw_text(painter, box, text)
+    elif isinstance(what, Grid):
+        _draw_grid(painter, box, what)
+    else:
+        for shape in what.drawing.placed(box):
+            _draw_label(painter, shape) if isinstance(shape, Label) else _draw_outline(painter, shape)
 
 
-def _keep_headings_with_their_sections(document: QTextDocument, sizes: list[QSizeF], page_height: float) -> None:
-    sections: list[tuple[QTextBlock, list[float]]] = []
-    heights = (size.height() for size in sizes)
-    for block in _blocks(document):
-        if block.blockFormat().headingLevel() and not QTextCursor(block).currentTable():
-            sections.append((block, []))
-        elif _is_picture(block):
-            sections[-1][1].append(next(heights) + _HEADING)
-    for heading, pictures in sections:
-        # Charts stand two to a row.
-        needed = _HEADING + (sum(max(pictures[at : at + 2]) for at in range(0, len(pictures), 2)) or 3 * _HEADING)
-        if _corner(heading).y() % page_height + needed > page_height:
-            style = heading.blockFormat()
-            style.setPageBreakPolicy(QTextFormat.PageBreakFlag.PageBreak_AlwaysBefore)
-            QTextCursor(heading).setBlockFormat(style)
+def _draw_text(painter: QPainter, box: Box, text: Text, anchor: str = "start") -> Box:
+    """Draws a paragraph at the top of a box, and returns the rest of the box."""
+    x, top = box.right if anchor == "end" else box.left, box.top
+    label = Label((x, top + text.size), "•", text.size, Paint(LIGHT[text.ink][1:], 1), anchor, False, text.is_bold)
+    if text.has_bullet:
+        _draw_label(painter, label)
+        x += BULLET_INDENT * text.size
+    for line in pages.text_lines(text, box.width, _width):
+        _draw_label(painter, label._replace(at=(x, top + text.size), text=line.rstrip(" \n")))
+        top += LEADING * text.size
+    return box._replace(top=top)
 
 
-def _sign(painter: QPainter, foot: QRectF, text: str) -> None:
-    font = painter.font()
-    font.setPixelSize(9)
-    painter.setFont(font)
-    painter.setPen(LIGHT["muted"])
-    painter.drawText(foot, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignBottom, text)
+def _draw_grid(painter: QPainter, box: Box, grid: Grid) -> None:
+    edges, top = list(accumulate(grid.widths, initial=box.left)), box.top
+    for at, (cells, height) in enumerate(grid.rows):
+        if not at % 2:
+            band = Box(box.left, top, box.right, top + height)
+            painter.fillRect(rect_of(band), QColor(LIGHT["window" if at else "accent_soft"]))
+        for column, cell in enumerate(cells):
+            room = Box(edges[column], top, edges[column + 1], top + height)
+            room = room.grown(-PAD_ACROSS * grid.size, -PAD_DOWN * grid.size)
+            anchor = "start" if grid.is_left_aligned(column) else "end"
+            room = _draw_text(painter, room, Text(cell.text, grid.size, is_bold=not at), anchor)
+            _draw_text(painter, room, Text(cell.remark, grid.size, cell.ink), anchor)
+        top += height
+
+
+def _draw_label(painter: QPainter, label: Label) -> None:
+    shift = {"middle": 0.5, "end": 1}.get(label.anchor, 0) * _width(label.text, _FONT_PIXELS, label.is_bold)
+    painter.save()
+    painter.translate(*label.at)
+    painter.rotate(-90 if label.is_upright else 0)
+    painter.scale(label.size / _FONT_PIXELS, label.size / _FONT_PIXELS)
+    painter.setFont(_font(label.is_bold))
+    painter.setPen(_colour(label.fill))
+    painter.drawText(QPointF(-shift, 0), label.text)
+    painter.restore()
+
+
+def _draw_outline(painter: QPainter, outline: Outline) -> None:
+    path = QPainterPath()
+    path.addPolygon(QPolygonF([QPointF(*point) for point in outline.points]))
+    if outline.is_closed:
+        path.closeSubpath()
+    if outline.fill:
+        painter.fillPath(path, _colour(outline.fill))
+    if outline.stroke:
+        dashes = Qt.PenStyle.DashLine if outline.is_dashed else Qt.PenStyle.SolidLine
+        ends = Qt.PenCapStyle.RoundCap, Qt.PenJoinStyle.RoundJoin
+        painter.strokePath(path, QPen(_colour(outline.stroke), outline.width, dashes, *ends))

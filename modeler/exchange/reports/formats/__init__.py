@@ -1,0 +1,1 @@
+"""Writes a report in each format. Nothing here chooses or words its content, but for the workbook's data."""

@@ -1,0 +1,1 @@
+"""Fits the content of a report on pages and slides. Lengths are in points."""
