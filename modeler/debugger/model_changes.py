@@ -7,7 +7,7 @@ from modeler.model.fields import Part, fields_of
 from modeler.model.model import SECTIONS, Model
 
 _COLOURS = ("colour_by", "token_colours")
-_LOOKS = ("position", "size", "bends", "description", "notes", "dashboards", *_COLOURS, *experiments.FIELDS)
+_LOOKS = ("position", "size", "bends", "description", "notes", "dashboards", "report", *_COLOURS, *experiments.FIELDS)
 
 
 def runs_alike(one: Model, other: Model) -> bool:
