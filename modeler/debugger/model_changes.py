@@ -2,9 +2,12 @@
 
 from functools import cache
 
+from msgspec.structs import replace
+
 from modeler.model.elements import experiments
 from modeler.model.fields import Part, fields_of
 from modeler.model.model import SECTIONS, Model
+from modeler.model.scenarios.inputs import without_looks
 
 _COLOURS = ("colour_by", "token_colours")
 _LOOKS = ("position", "size", "bends", "description", "notes", "dashboards", "report", *_COLOURS, *experiments.FIELDS)
@@ -24,6 +27,8 @@ def runs_alike(one: Model, other: Model) -> bool:
 
 
 def experiments_alike(one: Model, other: Model) -> bool:
+    if one.scenarios != other.scenarios:
+        one, other = (replace(each, scenarios=without_looks(each.scenarios)) for each in (one, other))
     return all(getattr(one, name) == getattr(other, name) for name in experiments.FIELDS) and runs_alike(one, other)
 
 

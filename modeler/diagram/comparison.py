@@ -1,7 +1,10 @@
 """Two diagrams in one picture, with their differences marked. The window, `modeler diff` and reports all show this."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from math import ceil
 from typing import NamedTuple
+
+from msgspec.structs import replace
 
 from modeler.diagram.geometry import Box, around, union
 from modeler.diagram.layout import lay_out
@@ -16,10 +19,10 @@ from modeler.model.elements.base import Shape
 from modeler.model.elements.flows import Flow
 from modeler.model.fields import Point
 from modeler.model.model import Model, Process
-from modeler.model.scenarios.differences import ModelDifference, differences
+from modeler.model.scenarios.differences import Kind, ModelDifference, differences
 
-_MARGIN, _HEADING, _LINE, _LEAST_WIDTH = 24, 30, 19, 620
-_TAG_SIZE, _TAG_LINE = 11, 14
+_MARGIN, _HEADING, _LINE, _LEAST_WIDTH = 24, 30, 21, 680
+_TITLE_SIZE, _WORDS_SIZE, _TAG_SIZE, _TAG_LINE = 20, 14, 13, 16
 _MOST_LISTED = 12
 
 
@@ -54,10 +57,10 @@ def comparison_drawing(
     """Draws both diagrams, with a key and, if it `lists`, the differences in words. `page` is a process's id.
 
     They stand above or beside each other, whichever suits a space that is `aspect` times as wide as it is high.
-    Elements are matched by id.
+    Elements are matched by id. Notes that are the same in both are left out.
     """
     found = differences(before.model, after.model)
-    sides = [_drawn(before, page, found, "added"), _drawn(after, page, found, "removed")]
+    sides = [_drawn(before, page, found, "removed"), _drawn(after, page, found, "added")]
     both = union([area for area, _ in sides])
     is_tall = both.width < aspect * (both.height + _HEADING)
     layers: list[tuple[Point, list[Mark]]] = []
@@ -65,7 +68,7 @@ def comparison_drawing(
     x, y, bottom = 0.0, 0.0, 0.0
     for side, (area, marks) in zip((before, after), sides, strict=True):
         room = (width - _MARGIN) / 2 if is_tall else width
-        title = Text((x, y + 16), shortened(side.title, 16, room), 16, "text", "start")
+        title = Text((x, y + 17), shortened(side.title, _TITLE_SIZE, room), _TITLE_SIZE, "text", "start")
         layers.append(((0, 0), [title, Line(((x, y + 24), (x + room, y + 24)), "border", 1)]))
         layers.append(((x - both.left, y + _HEADING - area.top), marks))
         bottom = max(bottom, y + _HEADING + area.height)
@@ -88,19 +91,25 @@ def pages_that_differ(before: Model, after: Model) -> list[Process]:
     return list(pages.values())
 
 
-def marks_of(page: Page, difference: ModelDifference) -> list[Mark]:
-    """The marks of one difference on a page, if its element is there."""
+def marks_of(page: Page, difference: ModelDifference, only_here: Kind = "added") -> list[Mark]:
+    """The marks of one difference on a page, if its element is there.
+
+    `only_here` is "removed" for the first model's page. An implied flow is drawn as that, and its block has the sign.
+    """
     if difference.section == "flows" and difference.id in page.routes:
-        return flow_difference_marks(difference.kind, page.routes[difference.id])
+        kind = only_here if difference.is_implied else difference.kind
+        return flow_difference_marks(kind, page.routes[difference.id], not difference.is_implied)
     is_drawn = difference.section != "variables" and difference.id in page.boxes
     return shape_difference_marks(difference.kind, page.boxes[difference.id]) if is_drawn else []
 
 
-def _drawn(side: Side, page_id: str | None, found: list[ModelDifference], absent: str) -> tuple[Box, list[Mark]]:
+def _drawn(side: Side, page_id: str | None, found: list[ModelDifference], only_here: Kind) -> tuple[Box, list[Mark]]:
     process = side.model.by_id.get(page_id or "")
-    page = Page(lay_out(side.model) if process or not page_id else Model(), process.name if process else None)
+    marked = {difference.id for difference in found}
+    model = lay_out(replace(side.model, notes=tuple(note for note in side.model.notes if note.id in marked)))
+    page = Page(model if process or not page_id else Model(), process.name if process else None)
     marks = list(page.marks_in(page.bounds().grown(48)))
-    marks += [mark for difference in found if difference.kind != absent for mark in marks_of(page, difference)]
+    marks += [mark for each in found if each.kind in (only_here, "changed") for mark in marks_of(page, each, only_here)]
     boxes = [page.bounds()]
     for key, (lines, ink) in side.tags.items():
         if shape := page.shapes.get(key):
@@ -108,7 +117,8 @@ def _drawn(side: Side, page_id: str | None, found: list[ModelDifference], absent
             height = _TAG_LINE * len(lines) + 5
             box = around((x, top + height / 2), max(width_of(line, _TAG_SIZE) for line in lines) + 12, height)
             marks.append(Rect(box, 6, f"{ink}/10", f"{ink}/60", 1))
-            marks += [Text((x, top + _TAG_LINE * row - 1), line, _TAG_SIZE, ink) for row, line in enumerate(lines, 1)]
+            for row, line in enumerate(lines, 1):
+                marks.append(Text((x, top + _TAG_LINE * row - 2), line, _TAG_SIZE, ink if row > 1 else "text"))
             boxes.append(box)
     return union(boxes).grown(_MARGIN, 18), marks
 
@@ -117,18 +127,23 @@ def _key_and_list(found: list[ModelDifference], footnote: str, lists: bool, widt
     x = 0.0
     for kind in INKS:
         yield from sign_marks(kind, (x + 9, y - 4))
-        yield Text((x + 22, y), kind, 12, "muted", "start")
-        x += 40 + width_of(kind, 12)
-    for line in wrapped(footnote, 12, width - x, 4) or [""]:
-        yield Text((x, y), line, 12, "muted", "start")
+        yield Text((x + 22, y), kind, _WORDS_SIZE, "muted", "start")
+        x += 40 + width_of(kind, _WORDS_SIZE)
+    for line in wrapped(footnote, _WORDS_SIZE, width - x, 4) or [""]:
+        yield Text((x, y), line, _WORDS_SIZE, "muted", "start")
         y += _LINE
     y += 8
-    listed = sorted(found, key=lambda difference: difference.section == "flows") if lists else []
-    for difference in listed[:_MOST_LISTED]:
-        yield from sign_marks(difference.kind, (9, y - 4))
-        for line in wrapped(str(difference), 12, width - 22, 3):
-            yield Text((22, y), line, 12, "text", "start")
-            y += _LINE
-    if lists and not 0 < len(found) <= _MOST_LISTED:
-        rest = f"And {len(found) - _MOST_LISTED:,} more." if found else "There are no differences."
-        yield Text((22, y), rest, 12, "muted", "start")
+    listed = [difference for difference in found if lists and not difference.is_implied]
+    shown, columns = listed[:_MOST_LISTED], 2 if width > 2 * _LEAST_WIDTH else 1
+    rows, top = ceil(len(shown) / columns), y
+    for column in range(columns):
+        x, row = column * (width + _MARGIN) / columns, top
+        for difference in shown[column * rows : (column + 1) * rows]:
+            yield from sign_marks(difference.kind, (x + 9, row - 5))
+            for line in wrapped(str(difference), _WORDS_SIZE, width / columns - 40, 3):
+                yield Text((x + 24, row), line, _WORDS_SIZE, "text", "start")
+                row += _LINE
+        y = max(y, row)
+    if lists and not 0 < len(listed) <= _MOST_LISTED:
+        rest = f"And {len(listed) - _MOST_LISTED:,} more." if found else "There are no differences."
+        yield Text((22, y), rest, _WORDS_SIZE, "muted", "start")

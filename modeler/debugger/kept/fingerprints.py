@@ -7,18 +7,21 @@ from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from msgspec.structs import replace
+
 import modeler
 from modeler.debugger.model_changes import telling_fields
 from modeler.model.data.file_cache import Read
 from modeler.model.elements import experiments
-from modeler.model.fields import File, Pairs, Part, fields_of
+from modeler.model.fields import File, FileData, Pairs, Part, fields_of
 from modeler.model.model import Model
+from modeler.model.scenarios.inputs import is_of_scenario, without_looks
 
 _CALCULATING_PACKAGES = ("expressions", "tables", "model", "engine", "analysis")
 
 
 class Origin(NamedTuple):
-    """A model, and the state of its data files at one moment, as `reads_of` gives it."""
+    """A model, and the state of its data files at one moment, as `reads_with_scenarios` gives it."""
 
     model: Model
     reads: Mapping[Any, Read]
@@ -34,13 +37,14 @@ class Fingerprints(NamedTuple):
 def fingerprints(origin: Origin) -> Fingerprints | None:
     """It reads the data files whole. None if one cannot be read, or has changed since `origin`."""
     try:
-        files = [_content_digest(read) for read in origin.reads.values()]
+        digests = [(is_of_scenario(key), _content_digest(read)) for key, read in origin.reads.items()]
     except (OSError, ValueError):
         return None
-    model = origin.model
+    model = replace(origin.model, scenarios=without_looks(origin.model.scenarios))
+    files = [digest for is_of_a_scenario, digest in digests if not is_of_a_scenario]
     of_run = {name: _essence(getattr(model, name)) for name in telling_fields(Model) if name != "name"}
     run = _digest([program_version(), files, of_run])
-    return Fingerprints(run, _digest([run, [_essence(getattr(model, name)) for name in experiments.FIELDS]]))
+    return Fingerprints(run, _digest([run, digests, [_essence(getattr(model, name)) for name in experiments.FIELDS]]))
 
 
 @cache
@@ -69,6 +73,8 @@ def _essence(value: Any) -> Any:
         kind, files = type(value), _file_fields(type(value))
         values = ((name, getattr(value, name)) for name in telling_fields(kind))
         return [kind.__name__, *(bool(item) if name in files else _essence(item) for name, item in values)]
+    if isinstance(value, FileData):
+        return dict(value)
     if isinstance(value, Pairs):
         return [[name, _essence(item)] for name, item in value.items()]
     if isinstance(value, tuple | list):

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 
-from modeler.diagram.geometry import Box, Polyline, around, middle_of
+from modeler.diagram.geometry import Box, Polyline, around, middle_of, towards
 from modeler.diagram.rendering.primitives import Line, Mark, Rect
+from modeler.diagram.rendering.renderer import arrow_head
 from modeler.model.fields import Point
 from modeler.model.scenarios.differences import Kind
 
@@ -27,5 +28,6 @@ def shape_difference_marks(kind: Kind, box: Box) -> list[Mark]:
     return [Rect(frame, 13, "", INKS[kind], 2, kind == "removed"), *sign_marks(kind, (frame.left + 1, frame.top + 1))]
 
 
-def flow_difference_marks(kind: Kind, route: Polyline) -> list[Mark]:
-    return [Line(route, INKS[kind], 2.2, kind == "removed"), *sign_marks(kind, middle_of(route))]
+def flow_difference_marks(kind: Kind, route: Polyline, has_sign: bool) -> list[Mark]:
+    line = Line((*route[:-1], towards(route[-1], route[-2], 6)), INKS[kind], 2.2, kind == "removed")
+    return [line, arrow_head(route, INKS[kind]), *(sign_marks(kind, middle_of(route)) if has_sign else ())]

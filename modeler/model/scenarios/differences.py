@@ -4,8 +4,10 @@ from collections.abc import Iterator
 from typing import Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from modeler.model.elements.base import Element
+from modeler.model.elements.flows import Flow
 from modeler.model.fields import Part, field_named, fields_of
 from modeler.model.model import SECTIONS, Model
 from modeler.model.problems import describe, describe_as
@@ -44,6 +46,8 @@ class ModelDifference(Struct, frozen=True):
     subject: str
     """It in words, such as `Activity "Approve"`."""
     fields: tuple[FieldDifference, ...] = ()
+    is_implied: bool = False
+    """Whether it is of a flow that only leads to, from or past a block that was added or removed."""
 
     def __str__(self) -> str:
         details = f". {'; '.join(map(str, self.fields))}" if self.fields else ""
@@ -70,7 +74,19 @@ def differences(before: Model, after: Model) -> list[ModelDifference]:
             fields += [*_fields(before, after, old, element), *reordered.get(element.id, ())]
             if fields:
                 found.append(ModelDifference("changed", section, element.id, describe(element), tuple(fields)))
+    found = [replace(each, is_implied=True) if _is_implied(each, before, after) else each for each in found]
     return [*found, *_variables(before, after), *_settings(start, after)]
+
+
+def _is_implied(difference: ModelDifference, before: Model, after: Model) -> bool:
+    if difference.section != "flows" or any(each.field not in ("from_", "to") for each in difference.fields):
+        return False
+    for model, other in ((before, after), (after, before)):
+        if isinstance(flow := model.by_id.get(difference.id), Flow):
+            ends = (model.by_name.get(name) for name in (flow.from_, flow.to))
+            if any(end and end.id not in other.by_id for end in ends):
+                return True
+    return False
 
 
 def _field(before: Model, after: Model, old: Part, new: Part, name: str) -> FieldDifference:

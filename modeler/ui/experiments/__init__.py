@@ -89,6 +89,7 @@ class Experiments(QWidget):
             document.show_scenario(names.get(int(path[1])))
         elif element_id is None and path and path[0] in FIELDS:
             self._open(len(_STUDIES) - 1 if path[0] == "optimisation" else 0)
+            self.view.compare.show_setup(True)
 
     def _hide_run_controls(self, view: str) -> None:
         """Hides the canvas's Run toolbar in the Experiment view, which has a Run button of its own."""

@@ -25,7 +25,8 @@ from modeler.ui.experiments.scenarios import ScenarioCells
 from modeler.ui.experiments.study_page import Page
 from modeler.ui.experiments.tables import Cell, FindingsTable
 from modeler.ui.shell.window import Window
-from modeler.ui.widgets.controls import column, framed, label, named
+from modeler.ui.widgets.controls import column, framed, label, named, text_button
+from modeler.ui.widgets.icons import icon
 
 _HINT = (
     "Here a scenario gives variables other values.\n"
@@ -92,21 +93,33 @@ class ComparePage(Page[Comparison]):
         """The scenario whose diagram is to be shown as soon as there are findings."""
         self._is_new = True
         """Whether no findings of the latest run have been shown yet."""
+        self._setup_switch = text_button("", "setup", lambda: self.show_setup(not self.is_setup_shown))
+        self.controls.addWidget(self._setup_switch)
+        self.show_setup(True)
+        document.loaded.connect(self._start_afresh)
+
+    def _start_afresh(self) -> None:
+        self._is_new = True
+        self.show_setup(True)
 
     def start(self) -> None:
         self._is_new = self._is_new or not self.is_running
         super().start()
-        self._show_setup()
 
     def start_for(self, scenario: str | None) -> None:
         self._abandon()
         self._wanted, self._baseline = scenario, BASE
         self.start()
 
-    def _show_setup(self) -> None:
-        """The diagrams need the room of the grids, which the other tabs show."""
+    def show_setup(self, is_shown: bool) -> None:
+        """Hiding the grids, and the responses beside the page, leaves more room for the findings."""
+        self.is_setup_shown = is_shown
         for grid in self._grids:
-            grid.setVisible(self.findings is None or self.tabs.currentWidget() is not self.diagrams)
+            grid.setVisible(is_shown)
+        self._setup_switch.setText("Hide the setup" if is_shown else "Show the setup")
+        self._setup_switch.setAccessibleName(self._setup_switch.text())
+        self._setup_switch.setIcon(icon("up" if is_shown else "down", "accent"))
+        self.state_changed.emit()
 
     def study(self) -> Study:
         return compare_scenarios
@@ -116,7 +129,6 @@ class ComparePage(Page[Comparison]):
 
     def refresh(self) -> None:
         super().refresh()
-        self._show_setup()
         precision = self.document.model.precision
         self._until.setChecked(precision is not None)
         self._response.offer_responses(self.document.model, precision.response if precision else "")
@@ -167,7 +179,7 @@ class ComparePage(Page[Comparison]):
             self.tabs.setTabVisible(self.tabs.indexOf(self.diagrams), bool(model.scenarios))
             if self._wanted or any(scenario.changes for scenario in model.scenarios):
                 self.tabs.setCurrentWidget(self.diagrams)
-        self._show_setup()
+                self.show_setup(False)
         if self.tabs.currentWidget() is self.diagrams:
             self.diagrams.show_comparison(model, found, not self.is_running, self._wanted)
             self._wanted = None

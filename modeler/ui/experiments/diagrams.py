@@ -122,7 +122,7 @@ class DiagramsView(QWidget):
         halves.addWidget(framed(self.picture))
         halves.addWidget(framed(self.table))
         halves.setStretchFactor(0, 1)
-        halves.setSizes([400, 3 * self.table.verticalHeader().defaultSectionSize() + 6])
+        halves.setSizes([400, 3 * self.table.verticalHeader().defaultSectionSize() + 18])
         layout = column(self)
         layout.addLayout(top)
         layout.addWidget(halves, 1)

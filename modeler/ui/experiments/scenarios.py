@@ -17,6 +17,10 @@ from modeler.ui.widgets.sheet_view import Index
 from modeler.ui.widgets.theme import theme
 
 
+def _has_changes(model: Model) -> bool:
+    return any(scenario.changes for scenario in model.scenarios)
+
+
 class ScenarioCells(PartCells[Scenario]):
     """The table model of the scenarios. A cell that changes nothing shows the model's value, greyed."""
 
@@ -24,7 +28,16 @@ class ScenarioCells(PartCells[Scenario]):
 
     def headings(self, model: Model) -> list[str]:
         """Name, and the variables. One that the model has lost keeps its column until its cells are emptied."""
-        return ["Name", *dict.fromkeys([*model.variables, *(n for each in model.scenarios for n in each.variables)])]
+        variables = dict.fromkeys([*model.variables, *(name for each in model.scenarios for name in each.variables)])
+        return ["Name", *variables, *(["Diagram"] if _has_changes(model) else [])]
+
+    def _is_of_diagram(self, column: int) -> bool:
+        """Whether it is the last column, which only tells which scenarios have been edited on the canvas."""
+        return _has_changes(self.model) and column == self.columnCount() - 1
+
+    def flags(self, index: Index) -> Qt.ItemFlag:
+        flags = super().flags(index)
+        return flags & ~Qt.ItemFlag.ItemIsEditable if self._is_of_diagram(index.column()) else flags
 
     def _variable(self, column: int) -> str:
         return str(self.headerData(column, Qt.Orientation.Horizontal))
@@ -32,13 +45,16 @@ class ScenarioCells(PartCells[Scenario]):
     def text(self, row: int, column: int) -> str:
         if not column:
             return self.parts[row].name
+        if self._is_of_diagram(column):
+            return "its own" if self.parts[row].changes else "the base's"
         name = self._variable(column)
         value = self.parts[row].variables.get(name, self.model.variables.get(name))
         return "" if value is None else format_literal(value)
 
     def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
         if role == Qt.ItemDataRole.ForegroundRole and index.column() > 0:
-            is_changed = self._variable(index.column()) in self.parts[index.row()].variables
+            part, column = self.parts[index.row()], index.column()
+            is_changed = part.changes if self._is_of_diagram(column) else self._variable(column) in part.variables
             return theme.colour("accent" if is_changed else "disabled")
         return super().data(index, role)
 
@@ -48,6 +64,8 @@ class ScenarioCells(PartCells[Scenario]):
     def changed(self, part: Scenario, column: int, text: str) -> Scenario:
         if not column:
             return replace(part, name=text or part.name)
+        if self._is_of_diagram(column):
+            return part
         name, values = self._variable(column), dict(part.variables)
         values.pop(name, None)
         if text:

@@ -7,11 +7,10 @@ from PySide6.QtWidgets import QProgressBar, QStackedWidget, QWidget
 
 from modeler.analysis.execution.background import Background, ProgressMessage, Study
 from modeler.analysis.execution.jobs import ReplicationError
-from modeler.debugger.model_changes import runs_alike
-from modeler.model.data.loader import reads_of
-from modeler.model.elements.experiments import FIELDS
+from modeler.debugger.model_changes import experiments_alike
 from modeler.model.model import Model
 from modeler.model.problems import ModelError
+from modeler.model.scenarios.inputs import reads_with_scenarios
 from modeler.model.snapshot import Snapshot
 from modeler.tables.writing import write_records
 from modeler.ui.experiments.debugging import open_in_debugger
@@ -125,10 +124,9 @@ class Page(QWidget, Generic[F]):
     def is_stale(self) -> bool:
         if self.findings is None or self.snapshot is None:
             return False
-        if self._files != reads_of(self.document.model, self.document.folder):
+        if self._files != reads_with_scenarios(self.document.base, self.document.folder):
             return True
-        then, now = self.gist(self.snapshot.model), self.gist(self.document.model)
-        return any(getattr(then, name) != getattr(now, name) for name in FIELDS) or not runs_alike(then, now)
+        return not experiments_alike(self.gist(self.snapshot.model), self.gist(self.document.base))
 
     @property
     def is_running(self) -> bool:
@@ -151,7 +149,7 @@ class Page(QWidget, Generic[F]):
             return
         self._forget()
         self.snapshot, self._work = snapshot, Background(self.study(), snapshot, jobs, scheduler)
-        self._files = reads_of(snapshot.model, self.document.folder)
+        self._files = reads_with_scenarios(snapshot.model, self.document.folder)
         self._bar.setRange(0, 0)
         self._timer.start()
         self._show_state()

@@ -45,6 +45,7 @@ class ExperimentView(QSplitter):
         self.setSizes([256, 1000])
         self.setFocusProxy(self.tabs.tabBar())
         self.tabs.currentChanged.connect(self._turned)
+        self.state_changed.connect(self._show_side)
         window.document.changed.connect(self._refresh)
         window.flushing.connect(self._flush)
 
@@ -54,6 +55,9 @@ class ExperimentView(QSplitter):
 
     def showEvent(self, event: QShowEvent) -> None:
         self._refresh()
+
+    def _show_side(self) -> None:
+        self.widget(0).setVisible(self.page is not self.compare or self.compare.is_setup_shown)
 
     def _turned(self) -> None:
         self._refresh()

@@ -6,7 +6,7 @@ from pathlib import Path
 from PySide6.QtCore import QFileSystemWatcher, QObject, Signal
 from PySide6.QtWidgets import QApplication
 
-from modeler.model.data.loader import reads_of
+from modeler.model.scenarios.inputs import reads_with_scenarios
 from modeler.ui.shell.window import Window
 from modeler.ui.widgets.timers import delayed
 
@@ -64,7 +64,7 @@ def install(window: Window) -> None:
     document, watcher = window.document, Watcher(window)
 
     def watch_data() -> None:
-        watcher.watch(read.path for read in reads_of(document.model, document.folder).values())
+        watcher.watch(read.path for read in reads_with_scenarios(document.base, document.folder).values())
 
     document.problems_changed.connect(watch_data)
     watcher.changed.connect(document.check_now)

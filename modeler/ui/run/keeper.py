@@ -14,8 +14,8 @@ from PySide6.QtCore import QObject, Signal
 
 from modeler.debugger.kept.fingerprints import Origin
 from modeler.debugger.model_changes import experiments_alike, runs_alike
-from modeler.model.data.loader import reads_of
 from modeler.model.model import Model
+from modeler.model.scenarios.inputs import reads_with_scenarios
 from modeler.model.storage.outputs import results_beside
 from modeler.ui.run.runner import Runner
 from modeler.ui.run.worker import Worker
@@ -98,12 +98,12 @@ class Keeper(QObject):
         self._publish()
 
     def keep_experiment(self, model: Model, reads: Any, found: Comparison) -> None:
-        """`reads` is what `reads_of` gave when the experiment began."""
+        """`reads` is what `reads_with_scenarios` gave when the experiment began."""
         made = _now()
         self._change(lambda store: store.add_experiment(Origin(model, reads), found, made))
 
     def _origin(self) -> Origin:
-        return Origin(self._document.base, reads_of(self._document.base, self._document.folder))
+        return Origin(self._document.base, reads_with_scenarios(self._document.base, self._document.folder))
 
     def _open(self) -> None:
         self._files = _Files(self._document.path, self._origin())

@@ -78,11 +78,15 @@ class Changes(QFrame):
             self.name.setText(
                 f"Scenario: {self.fontMetrics().elidedText(name, Qt.TextElideMode.ElideRight, _NAME_WIDTH)}"
             )
-            count = len(self.found)
+            count = len(self._listed)
             self.count.setText(f"{count:,} change{'' if count == 1 else 's'}" if count else "No changes yet")
             self._place()
         self.setVisible(name is not None)
         self._enable()
+
+    @property
+    def _listed(self) -> list[ModelDifference]:
+        return [difference for difference in self.found if not difference.is_implied]
 
     def _enable(self) -> None:
         self._revert.setEnabled(any(each.id in self._document.selection for each in self.found))
@@ -115,8 +119,8 @@ class Changes(QFrame):
             return
         yield from shape_difference_marks("removed", box)
         lines = wrapped(shape.name, CAPTION_SIZE, max(box.width - 6, 80), 2)
+        top = box.centre[1] + 10 - 6 * len(lines) if box.width > 80 else box.bottom + 16
         for place, line in enumerate(lines):
-            top = box.top + 10 if box.width > 80 else box.bottom + 16
             yield Text((box.centre[0], top + 12 * place), line, CAPTION_SIZE, "error")
 
     def _at(self, point: Point, element: Element | None) -> list[ModelDifference]:
@@ -152,13 +156,13 @@ class Changes(QFrame):
         for entry in inside(menu, QMenu):
             entry.deleteLater()
         menu.clear()
-        for difference in sorted(self.found, key=lambda each: each.section == "flows")[:_MOST_LISTED]:
+        for difference in self._listed[:_MOST_LISTED]:
             inner = menu.addMenu(icon(*_ICONS[difference.kind]), self._for_menu(str(difference)))
             if difference.kind != "removed" and difference.id in self._document.model.by_id:
                 inner.addAction(icon("search"), "Show", partial(self._document.reveal, difference.id))
             self._add_reverts(inner, difference)
-        if not 0 < len(self.found) <= _MOST_LISTED:
-            rest = f"And {len(self.found) - _MOST_LISTED:,} more" if self.found else "Nothing differs from the base"
+        if not 0 < len(self._listed) <= _MOST_LISTED:
+            rest = f"And {len(self._listed) - _MOST_LISTED:,} more" if self.found else "Nothing differs from the base"
             menu.addAction(rest).setEnabled(False)
 
     def revert(self, difference: ModelDifference, field: str = "", merge: object = None) -> None:

@@ -161,7 +161,9 @@ def test_the_order_of_flows_is_kept_listed_and_reverted():
 
 
 def test_reverting_each_difference_leads_back_to_the_base():
-    model = in_scenario(to_be(), lambda m: rename(m, "Clerk", "Agent"), lambda m: replace(m, variables=Pairs({"gap": 3, "a": 1})))
+    model = in_scenario(
+        to_be(), lambda m: rename(m, "Clerk", "Agent"), lambda m: replace(m, variables=Pairs({"gap": 3, "a": 1}))
+    )
     for place in (0, -1):
         current = variant(model)
         while found := differences(model, current):

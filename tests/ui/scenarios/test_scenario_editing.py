@@ -57,7 +57,7 @@ def test_a_scenario_is_edited_on_the_canvas_saved_reverted_and_undone(window, tm
     place = document.model.by_name["Second approval"].position
     click(window, "Second approval")
     press("Del")
-    assert (changes.name.text(), changes.count.text()) == ("Scenario: <b>New", "3 changes")
+    assert (changes.name.text(), changes.count.text()) == ("Scenario: <b>New", "1 change")
     choose(window, "File", "Save")
     saved = load(tmp_path / "office.pflow")
     assert ("Second approval" in saved.by_name, saved.scenarios[0].changes[0].element) == (True, "Second approval")
