@@ -9,9 +9,12 @@ from functools import partial
 from pathlib import Path
 from statistics import quantiles
 
+from msgspec.structs import replace
 from PySide6.QtCore import QPoint, QPointF
 from PySide6.QtTest import QTest
 
+from modeler.model.edits.renaming import rename
+from modeler.model.elements.experiments import Scenario
 from modeler.model.storage.writing import save
 from modeler.ui.canvas import Canvas
 from modeler.ui.shell.app import application
@@ -59,9 +62,14 @@ def frames(canvas, start):
     return quantiles(times, n=20)[-1], drop
 
 
-def measure(window, path):
+def measure(window, path, in_scenario=False):
     document, canvas = window.document, window.part(Canvas)
     figures = {"open": milliseconds(partial(window.open_file, path))}
+    if in_scenario:
+        document.edit("Add", lambda model: replace(model, scenarios=(Scenario(name="To be"),)))
+        figures["switch"] = milliseconds(partial(document.show_scenario, "To be"))
+        for number, block in enumerate(document.model.blocks[5:10]):
+            document.edit("Rename", partial(rename, element_id=block.id, new_name=f"Step {number}"))
     figures["check"] = milliseconds(document.check_now)
     block = next(block for block in document.model.blocks[SIZE // 2 :] if block.name.startswith("Activity"))
     canvas.centre_on(block.position)
@@ -89,8 +97,10 @@ def main():
         print(f"first window: {min(seconds_of_child('-c', FIRST_WINDOW) for _ in range(3)):.2f} s")
         for name in sys.argv[1:] or SHAPES:
             save(SHAPES[name](SIZE), path := Path(folder, f"{name}.pflow"))
-            print(f"{name}, ms:", ", ".join(f"{what} {ms:.0f}" for what, ms in measure(window, path).items()))
-            window.document.undo_stack.setClean()
+            for title, in_scenario in ((name, False), (f"{name} in a scenario", True)):
+                figures = measure(window, path, in_scenario)
+                print(f"{title}, ms:", ", ".join(f"{what} {ms:.0f}" for what, ms in figures.items()))
+                window.document.undo_stack.setClean()
             export = partial(seconds_of_child, "-m", "modeler", "export", path, "-o")
             exports = (f"{kind} {export(path.with_suffix(f'.{kind}')):.1f}" for kind in ("svg", "png", "pdf"))
             print(f"{name}, export in s:", ", ".join(exports))

@@ -56,6 +56,12 @@ def test_the_manuals_file_runs():
     assert not bank.problems()
 
 
+def test_the_manuals_scenario_runs():
+    (fields,) = fenced("scenarios.md", "json")
+    office = modeler.load(ROOT / "resources/examples/loan-office.pflow").to_data() | json.loads(fields)
+    assert "Sign off" not in modeler.build(office).scenario("To be").run().statistics["blocks"]
+
+
 def test_the_manuals_python_runs(command, capsys):
     exec("\n".join(fenced("python.md", "python")), {})
     assert "{'nurses': 5}" in capsys.readouterr().out

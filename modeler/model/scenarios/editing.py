@@ -1,15 +1,19 @@
 """Editing a model through one of its scenarios, and managing the scenarios."""
 
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import product
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from modeler.model.checks.experiments import value_fault
+from modeler.model.edits.mentions import ValueKind, mentions_of_value
 from modeler.model.edits.naming import free_name
 from modeler.model.edits.renaming import RenameError, rename_value
 from modeler.model.edits.time_units import in_unit
 from modeler.model.elements.experiments import BASE, Scenario
-from modeler.model.fields import fields_of
+from modeler.model.fields import fields_of, walk
 from modeler.model.model import SECTIONS, Model
 from modeler.model.problems import ModelError, Problem, describe_as
 from modeler.model.scenarios.applying import OWN_FIELDS, Clash, applied
@@ -46,18 +50,29 @@ class Editing(NamedTuple):
         base, before = self.base, self.model
         if model.time_unit != before.time_unit and any(getattr(model, s) != getattr(before, s) for s in SECTIONS):
             base = in_unit(base, model.time_unit)
-        for old, new in zip(before.variables, model.variables, strict=False):
-            is_renamed = len(before.variables) == len(model.variables) and old not in model.variables
-            if is_renamed and new not in before.variables and old in base.variables:
-                try:
-                    base = rename_value(base, "variable", old, new)
-                except RenameError:
-                    continue
+        for kind, old, new in _renamed_values(before, model):
+            with suppress(RenameError):
+                base = rename_value(base, kind, old, new)
         start = aligned(base, model)
         if names := [name for name in _COMMON_FIELDS if getattr(model, name) != getattr(start, name)]:
             source = with_names_of(replace(model, scenarios=()), base)
             base = replace(base, **{name: getattr(source, name) for name in names})
         return base
+
+
+def _renamed_values(before: Model, after: Model) -> Iterator[tuple[ValueKind, str, str]]:
+    """The variables that an edit has renamed, and the labels and tallies if something common to all mentions them."""
+    if len(before.variables) == len(after.variables):
+        pairs = zip(before.variables, after.variables, strict=True)
+        yield from (("variable", a, b) for a, b in pairs if a not in after.variables and b not in before.variables)
+    if any(getattr(before, name) != getattr(after, name) for name in _COMMON_FIELDS):
+        olds, news = ({path: v for path, _, v in walk(each.without_elements())} for each in (before, after))
+        texts = {old: new for path, old in olds.items() if isinstance(old, str) and (new := news.get(path, old)) != old}
+        kinds: tuple[ValueKind, ...] = ("label", "tally")
+        for (old, new), kind in product(texts.items(), kinds):
+            had, has = (any(m.element_id for m in mentions_of_value(each, kind, old)) for each in (before, after))
+            if had and not has and isinstance(new, str) and old not in before.variables:
+                yield kind, old, new
 
 
 def editing(base: Model, name: str | None) -> Editing:

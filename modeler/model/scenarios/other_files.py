@@ -69,7 +69,7 @@ def with_file_as_scenario(base: Model, other: Model, name: str) -> Model:
     if other.time_unit != base.time_unit and (file := next(data_files(other), None)):
         cause = f'"{name}" counts time in {other.time_unit} and the base in {base.time_unit}, and its data file'
         raise ModelError([Problem(f'{cause} "{file[2]}" cannot be converted. Give both the same time unit.')])
-    other = matched(base, other)
+    other = matched(base, replace(other, currency=base.currency and (other.currency or base.currency)))
     settings = [field for each in differences(base, other) if each.section == "settings" for field in each.fields]
     if unfair := [field for field in settings if field.field in _MUST_AGREE]:
         raise ModelError(

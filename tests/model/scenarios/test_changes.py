@@ -4,6 +4,8 @@ from pathlib import Path
 import pytest
 from msgspec.structs import replace
 
+from modeler.debugger.kept.fingerprints import Origin, fingerprints
+from modeler.debugger.model_changes import experiments_alike
 from modeler.model.checks import check
 from modeler.model.data.loader import load_data
 from modeler.model.edits.elements import Names, added
@@ -19,6 +21,7 @@ from modeler.model.model import Table
 from modeler.model.scenarios.applying import applied
 from modeler.model.scenarios.differences import differences
 from modeler.model.scenarios.editing import as_base, editing
+from modeler.model.scenarios.inputs import reads_with_scenarios
 from modeler.model.scenarios.other_files import matched, names_for
 from modeler.model.scenarios.reverting import reverted
 from modeler.model.storage.reading import from_data
@@ -94,6 +97,22 @@ def test_what_all_scenarios_share_is_edited_in_the_base():
     assert [each.figure[1] for each in model.responses] == ["Check", "Check"]
     assert model.by_id["Approve"].duration == "10 min"
     assert variant(model).by_id["Approve"].duration == "8 min"
+
+
+def test_a_label_that_the_figures_are_broken_down_by_is_renamed_everywhere():
+    base = changed(office(statistics_by=["size"]), "In", labels=Pairs({"size": 1}))
+    model = in_scenario(base, lambda m: rename_value(m, "label", "size", "weight"))
+    assert replace(model, scenarios=()) == variant(model) == rename_value(base, "label", "size", "weight")
+
+
+def test_only_what_can_change_a_result_makes_findings_stale(tmp_path):
+    assert experiments_alike(to_be(), in_scenario(to_be(), lambda m: changed(m, "File", position=(1, 2))))
+    assert not experiments_alike(to_be(), in_scenario(to_be(), lambda m: changed(m, "File", duration=2)))
+    model, found = in_scenario(office(), lambda m: added(m, Table(name="Sizes", file="sizes.csv"))), []
+    for text in ("a,b\n1,2\n", "a,b\n1,23\n"):
+        (tmp_path / "sizes.csv").write_text(text)
+        found.append(fingerprints(Origin(model, reads_with_scenarios(model, tmp_path))))
+    assert (found[0].run == found[1].run, found[0].experiment == found[1].experiment) == (True, False)
 
 
 def test_a_change_of_a_deleted_element_is_a_clash_and_is_kept():

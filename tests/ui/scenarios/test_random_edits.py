@@ -18,10 +18,11 @@ from modeler.model.elements.resources import Resource
 from modeler.model.fields import Pairs
 from modeler.model.problems import ModelError
 from modeler.model.scenarios.differences import differences
+from modeler.model.scenarios.editing import editing
 from modeler.model.scenarios.reverting import reverted
 from modeler.model.snapshot import take_snapshot
-from modeler.model.storage.reading import load
-from modeler.model.storage.writing import save
+from modeler.model.storage.reading import from_data, load
+from modeler.model.storage.writing import save, to_data
 from modeler.ui.shell.document import Document
 from tests.model.scenarios.office import TO_BE, changed, office
 
@@ -103,3 +104,21 @@ def test_a_scenario_equals_its_own_file(app, tmp_path, seed):
         assert found == outcome(lambda own=own: take_snapshot(own))
         ran += found is not None
     assert ran >= 5
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_clashes_lose_nothing_and_what_is_shown_is_what_is_saved(app, seed):
+    """Here the base gets any edit, such as deleting what the scenario needs or taking its names."""
+    chance, document = random.Random(seed), Document()
+    document.load(office(scenarios=[{"name": TO_BE}]))
+    for _ in range(40):
+        document.show_scenario(chance.choice([None, TO_BE]))
+        unusable = [each.change for each in editing(document.base, TO_BE).clashes if each.kind == "unusable"]
+        document.edit("Edit", lambda model: random_edit(chance, document.base, model))
+        if document.scenario:
+            saved = editing(from_data(to_data(document.base)), TO_BE)
+            assert replace(saved.model, scenarios=()) == replace(document.model, scenarios=())
+            assert set(unusable) <= set(saved.base.scenarios[0].changes)
+        fixes = [fix for problem in document.check_now() for fix in problem.fixes if fix.is_of_base]
+        if fixes and chance.random() < 0.3:
+            document.edit_base("Fix", chance.choice(fixes).apply, TO_BE)
