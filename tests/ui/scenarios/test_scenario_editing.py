@@ -138,4 +138,5 @@ def test_a_number_is_swept_by_picking_it(window):
     wait_until(lambda: not page.is_running)
     assert [each.name for each in page.findings.scenarios[1:]] == [f"Clerk units = {n}" for n in (1, 2, 3)]
     assert list(document.model.variables) == ["gap"]
+    filling.pick(page, "comparison:mode", "Along the sweep")
     assert list(page.comparison.sweep_plot.curves[""]) == [1, 2, 3]
