@@ -7,7 +7,7 @@ from modeler.model.fields import Part, fields_of
 from modeler.model.model import SECTIONS, Model
 
 _COLOURS = ("colour_by", "token_colours")
-_LOOKS = ("position", "size", "bends", "description", "notes", "dashboards", "report", *_COLOURS, *experiments.FIELDS)
+LOOKS = ("position", "size", "bends", "description", "notes", "dashboards", "report", *_COLOURS, *experiments.FIELDS)
 
 
 def runs_alike(one: Model, other: Model) -> bool:
@@ -36,4 +36,4 @@ def _alike(one: Part, other: Part) -> bool:
 @cache
 def telling_fields(kind: type[Part]) -> tuple[str, ...]:
     """The names of the fields that can change a run."""
-    return tuple(field.name for field in fields_of(kind) if field.name not in _LOOKS)
+    return tuple(field.name for field in fields_of(kind) if field.name not in LOOKS)

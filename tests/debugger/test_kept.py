@@ -5,12 +5,12 @@ import pytest
 
 from modeler.debugger.kept import fingerprints as fingerprints_module
 from modeler.debugger.kept.baselines import baseline_value, caveat
-from modeler.debugger.kept.fingerprints import Origin, fingerprints
+from modeler.debugger.kept.fingerprints import Fingerprints, Origin
 from modeler.debugger.kept.store import Store
 from modeler.diagram.layout import lay_out
 from modeler.engine.simulation import Simulation
-from modeler.model.data.loader import reads_of
 from modeler.model.fields import with_value
+from modeler.model.scenarios.data_reads import experiment_reads
 from modeler.model.snapshot import take_snapshot
 from modeler.model.storage.reading import from_data
 from modeler.model.storage.writing import to_data
@@ -23,7 +23,11 @@ SLOWER = with_value(QUEUE, ("blocks", 1, "duration"), 1.5)
 
 
 def origin(of, folder=None):
-    return Origin(of, reads_of(of, folder))
+    return Origin(of, experiment_reads(of, folder))
+
+
+def fingerprints(of):
+    return Fingerprints().of_run(of), Fingerprints().of_experiment(of)
 
 
 def run(of, folder=None):
@@ -37,7 +41,7 @@ def keep(path, of=QUEUE):
 
 
 def reopened(path, of=QUEUE):
-    return Store(path, origin(of, path.parent)).current(origin(of, path.parent))
+    return Store(path, origin(of, path.parent)).current(*[origin(of, path.parent)] * 2)
 
 
 def test_a_run_comes_back_as_it_was_from_plain_json(tmp_path):
@@ -54,7 +58,21 @@ def test_looks_and_saving_leave_the_fingerprint_as_it_is():
 
 def test_a_scenario_outdates_experiments_but_not_runs():
     before, after = (fingerprints(origin(m)) for m in (QUEUE, from_data(queue(2, 1, 100, scenarios=[{"name": "S"}]))))
-    assert before.run == after.run and before.experiment != after.experiment
+    assert before[0] == after[0] and before[1] != after[1]
+
+
+def test_a_scenario_counts_by_its_data_file_and_not_by_its_layout(tmp_path):
+    def with_changes(*values):
+        changes = [{"action": "set", "element": "In", "values": each} for each in values]
+        scenarios = [{"name": "S", "changes": changes}]
+        return fingerprints(origin(from_data(queue(2, 1, 100, scenarios=scenarios)), tmp_path))
+
+    (tmp_path / "in.csv").write_text("time\n1\n")
+    before = with_changes({"file": "in.csv"})
+    assert all(before) and with_changes({"file": "in.csv", "position": [5, 5]}, {"position": [9, 9]}) == before
+    (tmp_path / "in.csv").write_text("time\n2\n")
+    after = with_changes({"file": "in.csv"})
+    assert before[0] == after[0] and before[1] != after[1]
 
 
 @pytest.mark.parametrize("changed", [SLOWER, with_value(QUEUE, ("run", "seed"), 2)])

@@ -8,39 +8,49 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import modeler
-from modeler.debugger.model_changes import telling_fields
+from modeler.debugger.model_changes import LOOKS, telling_fields
 from modeler.model.data.file_cache import Read
 from modeler.model.elements import experiments
-from modeler.model.fields import File, Pairs, Part, fields_of
+from modeler.model.fields import File, FileData, Pairs, Part, fields_of
 from modeler.model.model import Model
+from modeler.model.scenarios.data_reads import InScenario
 
 _CALCULATING_PACKAGES = ("expressions", "tables", "model", "engine", "analysis")
 
 
 class Origin(NamedTuple):
-    """A model, and the state of its data files at one moment, as `reads_of` gives it."""
+    """A model, and the state of its data files at one moment, as `reads_of` or `experiment_reads` gives it."""
 
     model: Model
     reads: Mapping[Any, Read]
 
 
-class Fingerprints(NamedTuple):
-    """Results are current while the fingerprint for their kind stays the same."""
+class Fingerprints:
+    """Works out fingerprints: results are current while theirs stays the same.
 
-    run: str
-    experiment: str
+    It reads each data file whole, once. A fingerprint is empty if a file cannot be read, or has changed since.
+    """
 
+    def __init__(self) -> None:
+        self._contents: dict[Read, str] = {}
 
-def fingerprints(origin: Origin) -> Fingerprints | None:
-    """It reads the data files whole. None if one cannot be read, or has changed since `origin`."""
-    try:
-        files = [_content_digest(read) for read in origin.reads.values()]
-    except (OSError, ValueError):
-        return None
-    model = origin.model
-    of_run = {name: _essence(getattr(model, name)) for name in telling_fields(Model) if name != "name"}
-    run = _digest([program_version(), files, of_run])
-    return Fingerprints(run, _digest([run, [_essence(getattr(model, name)) for name in experiments.FIELDS]]))
+    def of_run(self, origin: Origin) -> str:
+        reads = [read for key, read in origin.reads.items() if not isinstance(key, InScenario)]
+        return self._of(origin.model, reads, ())
+
+    def of_experiment(self, origin: Origin) -> str:
+        return self._of(origin.model, origin.reads.values(), experiments.FIELDS)
+
+    def _of(self, model: Model, reads: Collection[Read], further_fields: Collection[str]) -> str:
+        try:
+            for read in reads:
+                if read not in self._contents:
+                    self._contents[read] = _content_digest(read)
+        except (OSError, ValueError):
+            return ""
+        names = [name for name in (*telling_fields(Model), *further_fields) if name != "name"]
+        files = [self._contents[read] for read in reads]
+        return _digest([program_version(), files, {name: _essence(getattr(model, name)) for name in names}])
 
 
 @cache
@@ -69,12 +79,18 @@ def _essence(value: Any) -> Any:
         kind, files = type(value), _file_fields(type(value))
         values = ((name, getattr(value, name)) for name in telling_fields(kind))
         return [kind.__name__, *(bool(item) if name in files else _essence(item) for name, item in values)]
-    if isinstance(value, Pairs):
+    if isinstance(value, FileData):
+        return [[key, _essence(item)] for key, item in value.items() if key not in LOOKS]
+    if isinstance(value, Pairs | dict):
         return [[name, _essence(item)] for name, item in value.items()]
     if isinstance(value, tuple | list):
-        return [_essence(item) for item in value]
+        return [_essence(item) for item in value if not _changes_only_looks(item)]
     # The model's file writes 2.0 as 2, and JSON has no infinity.
     return (int(value) if value.is_integer() else [repr(value)]) if isinstance(value, float) else value
+
+
+def _changes_only_looks(item: object) -> bool:
+    return isinstance(item, experiments.Change) and item.action == "set" and all(key in LOOKS for key in item.values)
 
 
 @cache

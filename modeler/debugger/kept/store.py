@@ -7,7 +7,7 @@ from typing import NamedTuple, TypeVar
 from msgspec.structs import replace
 
 from modeler.analysis.experiments.comparison import Comparison
-from modeler.debugger.kept.fingerprints import Fingerprints, Origin, fingerprints, program_version
+from modeler.debugger.kept.fingerprints import Fingerprints, Origin, program_version
 from modeler.debugger.kept.results_file import Baseline, Contents, Kept, read_contents, write_contents
 from modeler.engine.reporting.results import Results
 from modeler.model.model import Model
@@ -35,31 +35,34 @@ class Store:
         self._path = model_path and results_beside(model_path)
         self._contents = read_contents(self._path) if self._path else Contents()
         self._is_written = True
-        self._saved = fingerprints(saved) if self._contents != Contents() else None
-        self._saved_origin = saved
+        self._saved, self._fingerprints = saved, Fingerprints()
 
-    def current(self, origin: Origin) -> Current:
+    def current(self, shown: Origin | None, whole: Origin) -> Current:
+        """`shown` is what would be run, which may be a scenario, or None if no run is wanted."""
         runs, experiments, baseline = self._contents.runs, self._contents.experiments, self._contents.baseline
-        baseline = baseline if baseline and baseline.program == program_version() else None
-        if not (runs or experiments) or not (now := fingerprints(origin)):
-            return Current(baseline=baseline)
-        return Current(_matching(runs, now.run), _matching(experiments, now.experiment), baseline)
+        return Current(
+            _matching(runs, self._fingerprints.of_run(shown)) if runs and shown else None,
+            _matching(experiments, self._fingerprints.of_experiment(whole)) if experiments else None,
+            baseline if baseline and baseline.program == program_version() else None,
+        )
 
     def follow_save(self, model_path: Path, saved: Origin) -> None:
         """Notes that the model was saved. Under another name, the results go along."""
-        self._saved, self._saved_origin = None, saved
+        self._saved = saved
         if self._path != (path := results_beside(model_path)) or not self._is_written:
             self._path = path
             self._write(self._contents)
 
     def add_run(self, origin: Origin, results: Results, made: datetime) -> None:
-        if now := fingerprints(origin):
-            runs = _with(Kept(results, made, now.run), self._contents.runs, self._of_saved().run)
+        if fingerprint := self._fingerprints.of_run(origin):
+            saved = self._fingerprints.of_run(self._saved)
+            runs = _with(Kept(results, made, fingerprint), self._contents.runs, saved)
             self._write(replace(self._contents, runs=runs))
 
     def add_experiment(self, origin: Origin, found: Comparison, made: datetime) -> None:
-        if now := fingerprints(origin):
-            kept = _with(Kept(found, made, now.experiment), self._contents.experiments, self._of_saved().experiment)
+        if fingerprint := self._fingerprints.of_experiment(origin):
+            saved = self._fingerprints.of_experiment(self._saved)
+            kept = _with(Kept(found, made, fingerprint), self._contents.experiments, saved)
             self._write(replace(self._contents, experiments=kept))
 
     def set_baseline(self, model: Model, results: Results, made: datetime) -> None:
@@ -68,10 +71,6 @@ class Store:
 
     def drop_baseline(self) -> None:
         self._write(replace(self._contents, baseline=None))
-
-    def _of_saved(self) -> Fingerprints:
-        self._saved = self._saved or fingerprints(self._saved_origin)
-        return self._saved or Fingerprints("", "")
 
     def _write(self, contents: Contents) -> None:
         self._contents, self._is_written = contents, False

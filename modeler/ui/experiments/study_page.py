@@ -8,10 +8,10 @@ from PySide6.QtWidgets import QProgressBar, QStackedWidget, QWidget
 from modeler.analysis.execution.background import Background, ProgressMessage, Study
 from modeler.analysis.execution.jobs import ReplicationError
 from modeler.debugger.model_changes import runs_alike
-from modeler.model.data.loader import reads_of
 from modeler.model.elements.experiments import FIELDS
 from modeler.model.model import Model
 from modeler.model.problems import ModelError
+from modeler.model.scenarios.data_reads import experiment_reads
 from modeler.model.snapshot import Snapshot
 from modeler.tables.writing import write_records
 from modeler.ui.experiments.debugging import open_in_debugger
@@ -38,6 +38,8 @@ class Page(QWidget, Generic[F]):
     """
 
     state_changed = Signal()
+    finished = Signal()
+    """Emitted when a study has run to its end, and `findings` are its last."""
 
     title = ""
     start_text = ""
@@ -50,7 +52,7 @@ class Page(QWidget, Generic[F]):
         self.findings: F | None = None
         self.snapshot: Snapshot | None = None
         """The model and data from which the findings came."""
-        self._files: object = None
+        self.files: object = None
         """The state of the data files from which the findings came."""
         self._grids: list[Grid] = []
         self._work: Background | None = None
@@ -125,7 +127,7 @@ class Page(QWidget, Generic[F]):
     def is_stale(self) -> bool:
         if self.findings is None or self.snapshot is None:
             return False
-        if self._files != reads_of(self.document.model, self.document.folder):
+        if self.files != experiment_reads(self.document.model, self.document.folder):
             return True
         then, now = self.gist(self.snapshot.model), self.gist(self.document.model)
         return any(getattr(then, name) != getattr(now, name) for name in FIELDS) or not runs_alike(then, now)
@@ -151,7 +153,7 @@ class Page(QWidget, Generic[F]):
             return
         self._forget()
         self.snapshot, self._work = snapshot, Background(self.study(), snapshot, jobs, scheduler)
-        self._files = reads_of(snapshot.model, self.document.folder)
+        self.files = experiment_reads(snapshot.model, self.document.folder)
         self._bar.setRange(0, 0)
         self._timer.start()
         self._show_state()
@@ -178,14 +180,25 @@ class Page(QWidget, Generic[F]):
         if last.is_last:
             self._finish(last)
         if found is not None and self.snapshot:
-            self.findings = found
-            if self._results.count() == 1:
-                self._results.addWidget(self.make_results())
-            self._results.setCurrentIndex(1)
-            self.show_findings(self.snapshot.model, found)
+            self._show(self.snapshot.model, found)
         if last.is_last:
             self.refresh()
+            if not (last.error or last.was_cancelled):
+                self.finished.emit()
         self._show_state()
+
+    def restore(self, snapshot: Snapshot, found: F) -> None:
+        """Shows findings that were made earlier, of this very model and data."""
+        self.snapshot, self.files = snapshot, experiment_reads(snapshot.model, self.document.folder)
+        self._show(snapshot.model, found)
+        self._show_state()
+
+    def _show(self, model: Model, found: F) -> None:
+        self.findings = found
+        if self._results.count() == 1:
+            self._results.addWidget(self.make_results())
+        self._results.setCurrentIndex(1)
+        self.show_findings(model, found)
 
     def _finish(self, last: ProgressMessage) -> None:
         self._abandon()

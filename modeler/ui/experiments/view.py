@@ -7,6 +7,7 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QApplication, QSplitter, QTabWidget, QWidget
 
 from modeler.ui.experiments.compare_page import ComparePage
+from modeler.ui.experiments.kept import KeptComparison
 from modeler.ui.experiments.optimise_page import OptimisePage
 from modeler.ui.experiments.responses import ResponseList
 from modeler.ui.experiments.settings import RunSettings
@@ -47,6 +48,7 @@ class ExperimentView(QSplitter):
         self.tabs.currentChanged.connect(self._turned)
         window.document.changed.connect(self._refresh)
         window.flushing.connect(self._flush)
+        KeptComparison(compare).offer()
 
     @property
     def page(self) -> Page[Any]:

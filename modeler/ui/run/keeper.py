@@ -8,7 +8,7 @@ from collections.abc import Callable
 from datetime import datetime
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from PySide6.QtCore import QObject, Signal
 
@@ -16,6 +16,7 @@ from modeler.debugger.kept.fingerprints import Origin
 from modeler.debugger.model_changes import experiments_alike, runs_alike
 from modeler.model.data.loader import reads_of
 from modeler.model.model import Model
+from modeler.model.scenarios.data_reads import experiment_reads
 from modeler.model.storage.outputs import results_beside
 from modeler.ui.run.runner import Runner
 from modeler.ui.run.worker import Worker
@@ -28,14 +29,21 @@ if TYPE_CHECKING:
     from modeler.engine.reporting.results import Results
 
 
+class _Judged(NamedTuple):
+    """What is current for one state of the document: its model on show, if a run is wanted, and its whole model."""
+
+    shown: Origin | None
+    whole: Origin
+    current: Current
+
+
 class _Files:
     """The part of the keeper that only its thread touches. The store imports the engine, so it is made on first use."""
 
     def __init__(self, path: Path | None, saved: Origin) -> None:
         self._path, self._saved = path, saved
         self._store: Store | None = None
-        self.judged: tuple[Origin, Current] | None = None
-        """What is current, and for which state of the model."""
+        self.judged: _Judged | None = None
         self.failure: OSError | None = None
 
     def change(self, change: Callable[[Store], object]) -> None:
@@ -52,9 +60,9 @@ class _Files:
             self.change(lambda store: store.follow_save(path, saved))
         self._path, self._saved = path, saved
 
-    def judge(self, origin: Origin) -> None:
+    def judge(self, shown: Origin | None, whole: Origin) -> None:
         if self._is_needed():
-            self.change(lambda store: setattr(self, "judged", (origin, store.current(origin))))
+            self.change(lambda store: setattr(self, "judged", _Judged(shown, whole, store.current(shown, whole))))
 
     def _is_needed(self) -> bool:
         return self._store is not None or (self._path is not None and _has_results(self._path))
@@ -77,12 +85,12 @@ class Keeper(QObject):
         """The kept run, from the opening of the model until a run is started, while it is true of the model."""
         self.experiment: Kept[Comparison] | None = None
         self.baseline: Baseline | None = None
-        self._files = _Files(None, self._origin())
-        self._judged: tuple[Origin, Current] | None = None
+        self._files = _Files(None, self._whole())
+        self._judged: _Judged | None = None
         self._has_run = False
         self._latest: tuple[Results, datetime] | None = None
         self._jobs = deque[Callable[[], object]]()
-        self.is_busy = False
+        self.is_busy = self._is_closed = False
         self._worker = Worker(self)
         self._worker.rested.connect(self._after_job)
         self._worker.failed.connect(self._after_job)
@@ -98,22 +106,26 @@ class Keeper(QObject):
         self._publish()
 
     def keep_experiment(self, model: Model, reads: Any, found: Comparison) -> None:
-        """`reads` is what `reads_of` gave when the experiment began."""
+        """`reads` is what `experiment_reads` gave when the experiment began."""
         made = _now()
         self._change(lambda store: store.add_experiment(Origin(model, reads), found, made))
 
-    def _origin(self) -> Origin:
-        return Origin(self._document.model, reads_of(self._document.model, self._document.folder))
+    def _whole(self) -> Origin:
+        return Origin(self._document.base, experiment_reads(self._document.base, self._document.folder))
+
+    def _shown(self) -> Origin | None:
+        document = self._document
+        return None if self._has_run else Origin(document.model, reads_of(document.model, document.folder))
 
     def _open(self) -> None:
-        self._files = _Files(self._document.path, self._origin())
+        self._files = _Files(self._document.path, self._whole())
         self._judged, self._latest, self._has_run = None, None, False
         self._publish()
         self._judge()
 
     def _follow_save(self) -> None:
         if path := self._document.path:
-            self._queue(partial(self._files.follow_save, path, self._origin()))
+            self._queue(partial(self._files.follow_save, path, self._whole()))
 
     def _follow_run(self) -> None:
         runner = self._runner
@@ -145,25 +157,30 @@ class Keeper(QObject):
 
     def _change(self, change: Callable[[Store], object]) -> None:
         self._queue(partial(self._files.change, change))
-        self._queue(partial(self._files.judge, self._origin()))
+        self._queue(partial(self._files.judge, self._shown(), self._whole()))
 
     def _judge(self) -> None:
         """Has the fingerprints worked out again, unless nothing has changed that could affect them."""
         self._publish()
-        now, then = self._origin(), self._judged and self._judged[0]
-        if not (then and then.reads == now.reads and experiments_alike(then.model, now.model)):
-            self._queue(partial(self._files.judge, now))
+        judged = self._judged
+        if not (judged and self._is_whole_alike(judged) and (self._has_run or self._is_shown_alike(judged))):
+            self._queue(partial(self._files.judge, self._shown(), self._whole()))
+
+    def _is_shown_alike(self, judged: _Judged) -> bool:
+        then, now = judged.shown, self._shown()
+        return bool(then and now and then.reads == now.reads and runs_alike(then.model, now.model))
+
+    def _is_whole_alike(self, judged: _Judged) -> bool:
+        then = judged.whole
+        return experiments_alike(then.model, self._document.base) and then.reads == self._whole().reads
 
     def _publish(self) -> None:
         """Withdraws at once what an edit has outdated. What an edit brings back takes until it has been judged."""
         run = experiment = baseline = None
-        if self._judged:
-            (then, current), model = self._judged, self._document.model
-            baseline = current.baseline
-            offered = None if self._has_run else current.run
-            if (offered or current.experiment) and then.reads == self._origin().reads:
-                run = offered if offered and runs_alike(then.model, model) else None
-                experiment = current.experiment if current.experiment and experiments_alike(then.model, model) else None
+        if judged := self._judged:
+            run, experiment, baseline = judged.current
+            run = run if run and self._is_shown_alike(judged) else None
+            experiment = experiment if experiment and self._is_whole_alike(judged) else None
         is_same = run is self.run and experiment is self.experiment and baseline is self.baseline
         self.run, self.experiment, self.baseline = run, experiment, baseline
         self._keep.setEnabled(self._on_show() is not None)
@@ -173,7 +190,7 @@ class Keeper(QObject):
 
     def _queue(self, job: Callable[[], object]) -> None:
         self._jobs.append(job)
-        if not self.is_busy:
+        if not (self.is_busy or self._is_closed):
             self._start_job()
 
     def _start_job(self) -> None:
@@ -190,6 +207,7 @@ class Keeper(QObject):
         self._publish()
 
     def _close(self) -> None:
+        self._is_closed = True
         self._worker.stop()
         while self._jobs:
             self._jobs.popleft()()

@@ -8,13 +8,14 @@ from PySide6.QtCore import QObject, Qt
 from PySide6.QtWidgets import QLabel, QProgressBar, QWidget
 
 from modeler.debugger.goals import Stop
+from modeler.debugger.time_format import format_made
 from modeler.model.problems import ModelError
 from modeler.ui.canvas import Canvas
 from modeler.ui.run.banner import Banner
 from modeler.ui.run.keeper import Keeper
 from modeler.ui.run.readout import Readout
 from modeler.ui.run.runner import Runner
-from modeler.ui.shell.window import Window
+from modeler.ui.shell.window import MODEL_VIEW, Window
 from modeler.ui.widgets import messages
 from modeler.ui.widgets.controls import icon_button, label, named
 
@@ -72,10 +73,14 @@ class Notices(QObject):
             self.banner.hide()
 
     def _offer_kept(self) -> None:
-        """Brings the Summary forward when a model opens with the results of a run."""
-        if self._keeper.run and not self._has_offered:
+        """Points once to the results with which a model has opened."""
+        run, experiment = self._keeper.run, self._keeper.experiment
+        if (run or experiment) and not self._has_offered:
             self._has_offered = True
-            self._window.panels.setCurrentWidget(self._panel("Summary"))
+            if run:
+                self._window.panels.setCurrentWidget(self._panel("Summary"))
+            if experiment and self._window.view == MODEL_VIEW:
+                self._window.tell(f"The Experiment view has the findings of {format_made(experiment.made)}.")
 
     def _show_progress(self) -> None:
         runner, session = self._runner, self._runner.session

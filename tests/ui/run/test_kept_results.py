@@ -1,6 +1,7 @@
 import json
 
 from modeler.model.fields import with_value
+from modeler.ui.experiments import Experiments
 from modeler.ui.files.file_menu import Files
 from modeler.ui.run import Runner
 from modeler.ui.run.keeper import Keeper
@@ -111,3 +112,24 @@ def test_a_finished_run_shows_its_difference_from_the_baseline(window, tmp_path)
     choose(window, "Run", "Forget the baseline")
     rest(window)
     assert key_figures(window)["Cycle time, mean"] == ["7.5 min"]
+
+
+def test_an_experiment_is_shown_again_on_opening_unless_the_model_has_changed(window, tmp_path):
+    quicker = {
+        "name": "Quicker",
+        "changes": [{"action": "set", "element": "Serve", "values": {"duration": 1}, "was": {"duration": 3}}],
+    }
+    (path := tmp_path / "m.pflow").write_text(json.dumps(CLINIC | {"scenarios": [quicker]}))
+    reopen(window, path)
+    choose(window, "Experiment", "Run this experiment")
+    page = window.part(Experiments).view.compare
+    wait_until(lambda: not page.is_running)
+    found = page.findings
+    reopen(window, path)
+    choose(window, "Experiment", "Compare")
+    assert page.findings == found and page.findings is not found and not page.is_stale
+    assert "kept from" in page.notice.text.text()
+    path.write_text(json.dumps(CLINIC | {"scenarios": [{**quicker, "name": "Other"}]}))
+    reopen(window, path)
+    choose(window, "Experiment", "Compare")
+    assert page.findings is None
