@@ -1,13 +1,12 @@
 """Little pictures of tokens, made once each. The shape tells what a token is doing, whatever its colour."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from PySide6.QtCore import QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QPainter, QPen, QPixmap
 
-from modeler.debugger.label_colours import Colouring
 from modeler.debugger.scene import TokenMarker
 from modeler.diagram.geometry import Box, around
 from modeler.diagram.rendering.colours import DARK, LIGHT, resolve
@@ -17,7 +16,6 @@ from modeler.engine.tokens.token import AWAITING_OUTPUT, PAUSED, REQUESTING, SET
 from modeler.model.fields import Point
 from modeler.ui.canvas.painting import clear_pixmap
 from modeler.ui.run.state_looks import STATE_LOOKS
-from modeler.ui.widgets.theme import theme
 
 DIAMETER = 11
 _PROGRESS_STEPS = 24
@@ -34,6 +32,9 @@ class Look(NamedTuple):
 
 
 _PASSING = Look("disc", "token")
+UNKNOWN = Look("disc", "idle")
+"""A token on its way whose label was not read, among tokens that are coloured by theirs."""
+STATE_LEGEND = (("waiting", "waiting"), ("being worked on", "busy"), ("on the way", _PASSING.ink))
 
 
 def look_of(marker: TokenMarker, ink: str, halo: str) -> Look:
@@ -58,9 +59,9 @@ def on_its_way(look: Look) -> Look:
     return look._replace(shape=_PASSING.shape, ink=_PASSING.ink, progress=0)
 
 
-def draw_tokens(painter: QPainter, places: Mapping[int, Point], looks: Mapping[int, Look]) -> None:
+def draw_tokens(painter: QPainter, places: Mapping[int, Point], looks: Mapping[int, Look], dark: bool) -> None:
     """Draws tokens at places in the diagram's coordinates. It leaves the painter without its transform."""
-    view, ratio, dark = painter.transform(), painter.device().devicePixelRatioF(), theme.is_dark
+    view, ratio = painter.transform(), painter.device().devicePixelRatioF()
     zoom, diameter = view.m11(), max(round(DIAMETER * view.m11()), 4)
     left, top = view.dx() - diameter, view.dy() - diameter
     painter.resetTransform()
@@ -69,11 +70,11 @@ def draw_tokens(painter: QPainter, places: Mapping[int, Point], looks: Mapping[i
         painter.drawPixmap(QPointF(x * zoom + left, y * zoom + top), picture)
 
 
-def legend(label: str, colouring: Colouring, start: Point) -> list[Mark]:
-    """What the colours of tokens mean, in a row."""
+def legend(label: str, entries: Iterable[tuple[str, str]], start: Point) -> list[Mark]:
+    """What the colours of tokens mean, in a row. Each entry is a text and its ink."""
     (x, y), marks = start, list[Mark]()
-    for name, ink in [(label, ""), *colouring.legend()]:
-        text = shortened(name, 11, 110)
+    for name, ink in [(label, ""), *entries]:
+        text = shortened(name, 11, 140)
         if ink:
             marks.append(Rect(around((x + 5, y), 10, 10), 5, ink))
         marks.append(Text((x + 14 * bool(ink), y + 4), text, 11, "text" if ink else "muted", "start"))
