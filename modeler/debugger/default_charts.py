@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from functools import singledispatch
 from typing import NamedTuple
 
+from modeler.model.calendar_periods import CalendarPeriod
 from modeler.model.elements import blocks
 from modeler.model.elements.base import Element, Shape, SharedAsset
-from modeler.model.elements.dashboards import Show
+from modeler.model.elements.dashboards import Pin, Show
 from modeler.model.elements.flows import Flow
 from modeler.model.elements.resources import Material, Resource
 from modeler.model.elements.run_settings import ServiceLevel
@@ -17,13 +18,28 @@ from modeler.model.model import Model, section_of
 from modeler.model.responses import TOTAL_COST
 
 _MOST_COMPARED = 6
+_TELLING = ("share", "wait", "utilization", "request_staytime", "cycle_time", "waiting", "request_content", "staytime")
 
 
 class Subject(NamedTuple):
-    """What one card shows: which figures, and whether over time, as a histogram or as a tile."""
+    """What one card shows: which figures, and how. It is a `Pin` that can have several figures."""
 
     paths: tuple[FigurePath, ...]
     show: Show = "time"
+    over: CalendarPeriod | None = None
+    by: str | None = None
+    skips_closed: bool = False
+
+    @property
+    def pins(self) -> list[Pin]:
+        return [
+            Pin(figure=path, show=self.show, over=self.over, by=self.by, skips_closed=self.skips_closed)
+            for path in self.paths
+        ]
+
+
+def subject_of(pin: Pin) -> Subject:
+    return Subject((pin.figure,), pin.show, pin.over, pin.by, pin.skips_closed)
 
 
 def _over_time(owner: FigurePath, *figures: str) -> Subject:
@@ -46,6 +62,13 @@ def subjects_for(model: Model, elements: Sequence[Element]) -> list[Subject]:
         *_of_cases(),
         *([_one("tile", *TOTAL_COST)] if has_costs(model) else []),
     ]
+
+
+def main_figures(model: Model, elements: Sequence[Element]) -> list[FigurePath]:
+    """The figures of the elements' default charts, those that are most worth breaking down first."""
+    paths = list(dict.fromkeys(path for subject in subjects_for(model, elements) for path in subject.paths))
+    paths += [("cases", "created")] if paths[0][0] == "cases" else []
+    return sorted(paths, key=lambda path: _TELLING.index(path[-1]) if path[-1] in _TELLING else len(_TELLING))
 
 
 def _of_cases() -> list[Subject]:

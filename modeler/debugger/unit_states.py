@@ -69,10 +69,12 @@ def row_title(playback: Playback, row: Row) -> str:
 
 
 def row_figures(playback: Playback, row: Row) -> dict[str, Any]:
-    """A row's utilization and states, and any overtime, cost and uses, as the results give them."""
+    """A row's utilization and states, and any overtime, cost, uses and queue in open hours, as the results give them."""
     view, pool = playback.view, row.pool
     if row.unit is None:
         figures = view.pool_figures(pool)
+        if waiting := playback.readings.leaf((*view.path_of(pool), "waiting_when_open")):
+            figures["waiting_when_open"] = waiting
     else:
         figures = figure_at(playback.readings.tree, (*view.path_of(pool), "units", str(row.unit + 1)))
     return dict(playback.simulation.read(figures, playback.time))

@@ -25,6 +25,14 @@ REPEATING_PERIODS: dict[str, dict[str, str]] = {
     "weekday_hour": {f"{day}-{hour}": f"{_DAYS[day]} {_HOURS[hour]}" for day in _DAYS for hour in _HOURS},
 }
 """The name of each key, in order, for the kinds whose keys are not dates."""
+_KEYS = {
+    "hour": "a number from 0 to 23",
+    "weekday": "a number from 1, for Monday, to 7",
+    "weekday_hour": "a weekday and an hour, such as 1-9 for Monday at 09:00",
+    "day": "a date, such as 2024-01-08",
+    "week": "the date of its Monday, such as 2024-01-08",
+    "month": "the date of its first day, such as 2024-02-01",
+}
 
 
 def first_date(kind: str, key: str) -> date | None:
@@ -35,6 +43,15 @@ def first_date(kind: str, key: str) -> date | None:
         return None
     starts = {"day": True, "week": first.weekday() == 0, "month": first.day == 1}
     return first if starts.get(kind) and key == first.isoformat() else None
+
+
+def period_fault(kind: str, key: str) -> str | None:
+    """Why there can be no period of this kind with this key, or None if there can."""
+    if kind not in PERIOD_TITLES:
+        return f'There is no period "{kind}". Choose one of: {", ".join(PERIOD_TITLES)}.'
+    if key in REPEATING_PERIODS.get(kind, ()) or first_date(kind, key):
+        return None
+    return f'"{key}" is no {kind}. Give {_KEYS[kind]}.'
 
 
 def period_name(kind: str, key: str, with_year: bool = True) -> str:

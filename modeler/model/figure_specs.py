@@ -63,6 +63,7 @@ def _of_resources(heading: str) -> tuple[Column]:
 _VISITED, _AWAITED = ("Blocks", "Zones"), ("Zones", "Resources", "Materials")
 _BLOCKS, _ZONES, _RESOURCES, _MATERIALS = ("Blocks",), ("Zones",), ("Resources",), ("Materials",)
 _CALCULATIONS, _SERVICE, _LANES = ("Calculations",), ("Service levels",), ("Lanes",)
+_WHEN_OPEN = Column("Waiting when open", _BLOCKS + _RESOURCES)
 
 _SPECS = (
     FigureSpec("created", "created", better="neither"),
@@ -87,10 +88,10 @@ _SPECS = (
     FigureSpec("waiting", "waiting", "tokens", columns=(Column("Mean waiting", _BLOCKS, "mean"),)),
     _time("wait", "wait", Column("Mean wait", _BLOCKS, "mean"), Column("Max wait", _BLOCKS, "max")),
     FigureSpec("time_open", "time open", "share", "neither"),
-    FigureSpec("waiting_when_open", "mean waiting in open hours", "tokens"),
     FigureSpec("content_when_open", "mean content in open hours", "content"),
     _time("changeover", "changeover"),
     FigureSpec("utilization", "utilization", "share", "neither", columns=(Column("Utilization", _RESOURCES),)),
+    FigureSpec("waiting_when_open", "mean waiting in open hours", "tokens", columns=(_WHEN_OPEN,)),
     FigureSpec("availability", "availability", "share", "higher", columns=(Column("Availability", _RESOURCES),)),
     *(_state(state, title) for state, title in STATE_TITLES.items()),
     FigureSpec("uses", "uses", better="neither"),

@@ -105,11 +105,14 @@ def is_of_unit(path: FigurePath) -> bool:
 def figure_paths(
     statistics: Mapping[str, Any], start: FigurePath = (), with_units: bool = False
 ) -> Iterator[FigurePath]:
-    """The path of every count, level and tally in the statistics. Those of single units, which are many, on request."""
+    """The path of every count, level and tally in the statistics. Those of single units, which are many, on request.
+
+    The periods of the calendar are left out, since each has all the same figures again.
+    """
     for key, value in statistics.items():
-        path = (*start, key)
-        is_cost = split_period(path)[1][:1] == ("costs",)
-        if not isinstance(value, Mapping) or (not is_cost and not isinstance(value.get("mean", {}), Mapping)):
+        if (path := (*start, key)) == ("over",):
+            continue
+        if not isinstance(value, Mapping) or (path[0] != "costs" and not isinstance(value.get("mean", {}), Mapping)):
             yield path
         elif with_units or not is_of_unit(path):
             yield from figure_paths(value, path, with_units)

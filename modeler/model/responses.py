@@ -10,13 +10,14 @@ from modeler.expressions.constants import constant
 from modeler.expressions.parser import format_name, parse
 from modeler.expressions.tree import Call, Name, Tree
 from modeler.expressions.words import respelt, words
+from modeler.model.calendar_periods import period_phrase
 from modeler.model.edits.naming import free_name
 from modeler.model.elements.blocks import ProcessStart, Sink, Source
 from modeler.model.elements.experiments import Response
 from modeler.model.equipment import has_costs
 from modeler.model.fields import FigurePath
 from modeler.model.figure_specs import spec_of
-from modeler.model.figures import figure_owner, figure_words, steps_of
+from modeler.model.figures import figure_owner, figure_words, split_period, steps_of
 from modeler.model.model import Model
 from modeler.model.reachability import reached
 
@@ -77,6 +78,11 @@ def loss_figures(model: Model) -> list[FigurePath]:
 
 def response_for(model: Model, figure: FigurePath, others: tuple[Response, ...]) -> Response:
     """A response for a figure, with a name that is free and a guess at which way is better."""
+    period, whole_run = split_period(figure)
+    if period and whole_run:
+        plain = response_for(model, whole_run, ())
+        name = f"{plain.name} {period_phrase(*period[1:])}"
+        return replace(plain, name=free_name(name, {*model.variables, *(o.name for o in others)}), figure=figure)
     steps, owner, what = steps_of(figure), figure_owner(figure), figure_words(figure).removesuffix(", mean")
     is_loss = figure[2:] == ("cycle_time", "count") and figure in loss_figures(model)
     if is_loss:

@@ -66,8 +66,8 @@ def _checks(window: Window) -> Iterator[tuple[str, bool]]:
     yield f"the {engine} engine gives the same results in it as alone", is_done and runner.results() == expected
     yield "the diagram shows the run", window.part(Canvas).grab().toImage() != at_rest
     charts = [chart for chart in inside(window, TimeChart) if chart.isVisible()]
-    has_points = all(len(curve.series.times) > 10 for chart in charts for curve in chart.curves)
-    yield "the charts are drawn", bool(charts) and has_points and all(_has_colour(each.plot.grab()) for each in charts)
+    has_points = all(each.chart and all(len(c.points.times) > 10 for c in each.chart.curves) for each in charts)
+    yield "the charts are drawn", bool(charts) and has_points and all(_has_colour(each.view.grab()) for each in charts)
     runner.step_back()
     results = runner.results() if _wait_until(lambda: not runner.is_busy) else None
     yield "a step back undoes one activation", results is not None and results.activations == expected.activations - 1

@@ -48,7 +48,7 @@ def test_the_page_stands_alone_and_names_stay_text(model):
     )
     for expected in ("Seed: 42", "Duration: uniform(4, 8)", MODEL["description"], f"{mean:.1f} ± {half_width:.1f}"):
         assert expected in text
-    histogram = page.xpath("//*[title = 'Cycle times in replication 1']/polygon/title/text()")
+    histogram = page.xpath("//*[title = 'Cycle times in replication 1']/rect/title/text()")
     first = report(model, ".html", "--replications", 1)[1]["all_cases"]["statistics"]["cases"]
     assert sum(int(tip.split(": ")[1]) for tip in histogram) == first["cycle_time"]["count"]
     assert float(histogram[0].split()[0]) == pytest.approx(first["cycle_time"]["min"], rel=0.01)
@@ -57,7 +57,7 @@ def test_the_page_stands_alone_and_names_stay_text(model):
 def test_the_histogram_leaves_out_the_cases_that_began_before_the_warm_up(model):
     source = {"kind": "source", "name": "In", "rows": [{"time": time} for time in (9, 20, 30)]}
     model.write_text(json.dumps(MODEL | {"blocks": [source, *MODEL["blocks"][1:]], "run": {"until": 99, "warmup": 10}}))
-    tips = html.parse(report(model, ".html")[0]).xpath("//*[title = 'Cycle times']/polygon/title/text()")
+    tips = html.parse(report(model, ".html")[0]).xpath("//*[title = 'Cycle times']/rect/title/text()")
     assert sum(int(tip.split(": ")[1]) for tip in tips) == 2
 
 
@@ -162,7 +162,7 @@ def test_states_are_a_table_and_stacked_bars_and_single_units_are_only_among_all
         ["Resource states", "Processing", "In changeovers", "Down"],
         ["Mill", "40.0%", "40.0%", "20.0%"],
     ]
-    assert page.xpath("//polygon/title[starts-with(., 'Mill, ')]/text()") == [
+    assert page.xpath("//rect/title[starts-with(., 'Mill, ')]/text()") == [
         "Mill, Processing: 40.0%",
         "Mill, In changeovers: 40.0%",
         "Mill, Down: 20.0%",

@@ -14,10 +14,10 @@ from modeler.analysis.replications import ANY_KEY, run_for
 from modeler.analysis.results.summary import Summary
 from modeler.engine.reporting.figure_tree import CASE_FIGURES
 from modeler.engine.reporting.results import Results
-from modeler.model.calendar_periods import CalendarPeriod
+from modeler.model.calendar_periods import PERIOD_TITLES, CalendarPeriod
 from modeler.model.elements.dashboards import Pin
 from modeler.model.fields import FigurePath
-from modeler.model.figures import figure_at, steps_of
+from modeler.model.figures import figure_at, split_period, steps_of
 from modeler.model.natural_order import natural_key
 from modeler.model.snapshot import Snapshot
 
@@ -54,6 +54,10 @@ def breakdown_of(pin: Pin) -> Breakdown:
     return Breakdown(pin.figure, pin.over or (None if pin.by else "hour"), pin.by)
 
 
+def without_measure(figure: FigurePath) -> FigurePath:
+    return figure[:-1] if steps_of(figure).measure else figure
+
+
 def is_kept_by_label(figure: FigurePath) -> bool:
     """Whether a run can break this figure down by a label's values."""
     section, key = figure[0], steps_of(figure).figure.removeprefix("cases.")
@@ -67,10 +71,11 @@ def measure_breakdowns(snapshot: Snapshot, breakdowns: Sequence[Breakdown], work
     Breaking figures down draws no random number, so these are the same replications as in any other run.
     Raises `ReplicationError` and `WorkerError`.
     """
+    labels = (*snapshot.model.statistics_by, *(each.by for each in breakdowns if each.by))
     model = structs.replace(
         snapshot.model,
         statistics_over=tuple(dict.fromkeys(each.over for each in breakdowns if each.over)),
-        statistics_by=tuple(dict.fromkeys(each.by for each in breakdowns if each.by)),
+        statistics_by=tuple(dict.fromkeys(labels)),
     )
     paths = [path for each in breakdowns for path in (each.path(), *each.signs_of_work())]
     total, measure, summary = model.run.replications, partial(run_for, list(dict.fromkeys(paths))), Summary()
@@ -78,6 +83,19 @@ def measure_breakdowns(snapshot: Snapshot, breakdowns: Sequence[Breakdown], work
     for job, results in (workers or Workers(jobs=1)).perform(jobs, total):
         summary.add(job.replication, results)
     return summary.results()
+
+
+def breakdown_study(breakdowns: Sequence[Breakdown], snapshot: Snapshot, workers: Workers, _: object) -> Results:
+    """`measure_breakdowns` as a study for `Background`, once its first argument is given."""
+    return measure_breakdowns(snapshot, breakdowns, workers)
+
+
+def with_periods_of(snapshot: Snapshot, figures: Sequence[FigurePath]) -> Snapshot:
+    """The snapshot to run for these figures: it is broken down over each kind of period that they name."""
+    own, named = snapshot.model.statistics_over, {figure[1] for figure in figures if split_period(figure)[0]}
+    if not (added := [kind for kind in PERIOD_TITLES if kind in named and kind not in own]):
+        return snapshot
+    return replace(snapshot, model=structs.replace(snapshot.model, statistics_over=(*own, *added)))
 
 
 def values_of(statistics: dict[str, Any], breakdown: Breakdown, periods: Sequence[str]) -> list[str]:

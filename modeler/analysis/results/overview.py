@@ -6,12 +6,15 @@ from typing import Any, NamedTuple
 
 from modeler.analysis.experiments.comparison import Estimate
 from modeler.analysis.results import wording
+from modeler.analysis.results.breakdowns import Breakdown, periods_of
 from modeler.analysis.results.headline import is_lower_bound
 from modeler.engine.reporting.results import Results
+from modeler.model.calendar_periods import PERIOD_TITLES, CalendarPeriod, period_name
 from modeler.model.fields import FigurePath
 from modeler.model.figure_specs import FIGURE_SPECS, Column, spec_of
 from modeler.model.figures import figure_at, figure_words, format_figure, is_money
 from modeler.model.model import Model
+from modeler.model.natural_order import natural_key
 
 _TALLY = {"Count": "count", "Mean": "mean", "Min": "min", "Median": "p50", "95%": "p95", "Max": "max"}
 _LEVEL = {"Mean": "mean", "Min": "min", "Max": "max", "At end": "current"}
@@ -22,6 +25,7 @@ _MEASURES = {
     **{title: {"Amount": ""} for title in ("Costs", "Costs by activity", "Costs by lane")},
 }
 """The columns of the tables in which each row is one tally, level or number."""
+_MOST_BY_PERIOD = 3
 
 Row = tuple[str, FigurePath]
 
@@ -48,6 +52,44 @@ def overviews(statistics: dict[str, Any]) -> Iterator[Overview]:
         if rows:
             cells = [(name, [paths[index] for paths in shown.values()]) for index, (name, _) in enumerate(rows)]
             yield Overview(title, list(shown), cells)
+    for kind in PERIOD_TITLES:
+        if kind in statistics.get("over", ()):
+            yield from _by_period(statistics, kind)
+
+
+def _by_period(statistics: dict[str, Any], kind: CalendarPeriod) -> Iterator[Overview]:
+    """Tables with a row for each period in which anything happens: of the cases, the longest waits and the busiest."""
+
+    def largest(section: str, *figure: str) -> list[Row]:
+        rows = [(name, (*path, *figure)) for name, path in _rows(statistics, f"{section}.*")]
+        rows = [row for row in rows if figure_at(statistics, row[1])]
+        return sorted(rows, key=lambda row: -figure_at(statistics, row[1]))[:_MOST_BY_PERIOD]
+
+    of_cases = {
+        "Created": ("cases", "created"),
+        "Finished": ("cases", "finished"),
+        "Mean cycle time": ("cases", "cycle_time", "mean"),
+        "90% cycle time": ("cases", "cycle_time", "p90"),
+        "Mean under way": ("cases", "content", "mean"),
+    }
+    levels = [(name, (*path, "share")) for name, path in _rows(statistics, "service_levels.*")[:_MOST_BY_PERIOD]]
+    waits = [
+        (f"{name}, {words}", (*path[:-1], measure))
+        for name, path in largest("blocks", "wait", "mean")
+        for words, measure in (("mean", "mean"), ("90%", "p90"))
+    ]
+    for title, columns in (
+        ("Cases", list(of_cases.items())),
+        ("Service levels", levels),
+        ("Waits", waits),
+        ("Utilization", largest("resources", "utilization")),
+    ):
+        breakdowns = [Breakdown(path, kind) for _, path in columns]
+        used = {key for each in breakdowns for key in periods_of(statistics, each)}
+        keys = sorted(used, key=natural_key)
+        rows = [(period_name(kind, key), [each.path(key) for each in breakdowns]) for key in keys]
+        if rows:
+            yield Overview(f"{title} by {PERIOD_TITLES[kind]}", [heading for heading, _ in columns], rows)
 
 
 def rows_of_states(statistics: dict[str, Any]) -> list[Row]:
@@ -126,6 +168,7 @@ def _sections(statistics: dict[str, Any]) -> Iterator[tuple[str, list[Row]]]:
     yield "Calculations", rows("zones.*.subsets.*.calculations.*")
     yield "Resources", rows("resources.*", "resources.*.allocations.*")
     yield "Resource states", rows_of_states(statistics)
+    yield "Lanes", rows("lanes.*")
     yield "Materials", rows("materials.*")
     totals = (path for _, path in rows("costs.total", "costs.wages", "costs.per_case") if figure_at(statistics, path))
     yield "Costs", [(figure_words(path).capitalize(), path) for path in totals]

@@ -10,18 +10,19 @@ from modeler.engine.reporting.figure_tree import CASE_FIGURES
 from modeler.engine.simulation import Simulation
 from modeler.expressions.parser import parse
 from modeler.expressions.usage import usage_of
+from modeler.model.calendar_periods import period_fault
 from modeler.model.checks.experiments import response_faults
 from modeler.model.checks.faults import Fault, error
 from modeler.model.elements.experiments import Response
 from modeler.model.fields import FigurePath
 from modeler.model.figure_specs import spec_of
-from modeler.model.figures import NAMED_SECTIONS, figure_at, steps_of
+from modeler.model.figures import NAMED_SECTIONS, figure_at, split_period, steps_of
 from modeler.model.model import Model
 from modeler.model.problems import ModelError, suggest
 from modeler.model.responses import formula_value, response_for, responses_of
 from modeler.model.snapshot import Snapshot
 
-_SECTIONS = "|".join(("cases", "costs", *NAMED_SECTIONS, "by"))
+_SECTIONS = "|".join(("cases", "costs", *NAMED_SECTIONS, "by", "over"))
 
 
 def read_responses(
@@ -51,6 +52,8 @@ def _read(statistics: dict[str, Any], figure: FigurePath) -> float | None:
     if figure[-1] in (branch := figure_at(statistics, figure[:-1]) or {}):
         value: float | None = branch[figure[-1]]
         return value
+    if (period := split_period(figure)[0]) and figure_at(statistics, period) is None:
+        return None
     return value_if_absent(figure[-1], spec_of(steps_of(figure).figure).is_tally)
 
 
@@ -80,6 +83,11 @@ def figure_fault(offered: Mapping[str, Any], figure: FigurePath) -> str | None:
 
     A partition has the figures of its subset, and a label's value some of those of the whole model.
     """
+    if figure[0] == "over":
+        period, rest = split_period(figure)
+        if not period or not rest or rest[0] == "over":
+            return "Name a period, its key and a figure, as in over.hour.9.cases.cycle_time.mean."
+        return period_fault(*period[1:]) or figure_fault(offered, rest)
     if figure[0] == "by" and len(figure) > 3 and figure[1] in offered.get("by", ()):
         if figure[3] in ("tallies", "service_levels") or figure[-2] in (*CASE_FIGURES, "wait"):
             return figure_fault(offered, figure[3:])

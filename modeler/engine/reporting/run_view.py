@@ -180,6 +180,10 @@ class RunView:
             for pool in self._pools_that_stop
         }
 
+    @property
+    def label_names(self) -> list[str]:
+        return list(self._run.labels)
+
     def label(self, name: str) -> Label | None:
         return self._run.labels.get(name)
 

@@ -5,12 +5,12 @@ from math import ceil
 
 from modeler.diagram.geometry import Box
 from modeler.diagram.rendering.text_metrics import shortened, width_of
-from modeler.exchange.charts.description import Bars, CategoryChart, HeatMap, StackedBars, Table
+from modeler.exchange.charts.description import Bars, CategoryChart, Chart, HeatMap, StackedBars, Table
 from modeler.exchange.charts.drawing import Picture
 from modeler.exchange.charts.scales import Scale, legend, value_axis
 
-ROW_HEIGHT = 2.1
-"""The usual height of a row, in sizes of the text."""
+ROW_HEIGHT, LEAST_ROW_HEIGHT = 2.1, 1.4
+"""The usual and the least height of a row, in sizes of the text."""
 _TINT = 0.6
 """The greatest opacity of an area that has text on it."""
 
@@ -175,14 +175,29 @@ def _colour_key(picture: Picture, at: tuple[float, float], opacity: Scale, unit:
     picture.text((x + 6 * size + 4, y), short_number(opacity.high, unit), "start")
 
 
+def _table_columns(chart: Table, width: float, size: int) -> tuple[list[list[str]], list[float], int]:
+    """The texts and the width of each column, and how many blocks of such columns fit side by side."""
+    columns = [[chart.heading, *chart.categories]]
+    columns += [[each.name or "Value", *map(each.text, range(len(chart.categories)))] for each in chart.series]
+    widths = [min(max(width_of(text, size) for text in column), 16 * size) + size for column in columns]
+    return columns, widths, max(int((width + size) / (sum(widths) + size)), 1)
+
+
+def least_height(chart: Chart, width: float, size: int) -> float:
+    """The height at which each row of a table or of horizontal bars can be read. It is 0 for other charts."""
+    if isinstance(chart, Table):
+        return (ceil(len(chart.categories) / _table_columns(chart, width, size)[2]) + 1) * LEAST_ROW_HEIGHT * size + 1
+    if isinstance(chart, Bars) and chart.is_horizontal:
+        return len(chart.categories) * len(chart.series) * LEAST_ROW_HEIGHT * size
+    return 0
+
+
 def draw_table(chart: Table, picture: Picture, area: Box) -> None:
     """Draws as many rows as fit, in several blocks side by side if there is room, and says how many more there are."""
     size, count = picture.text_size, len(chart.categories)
-    columns = [[chart.heading, *chart.categories]]
-    columns += [[each.name or "Value", *map(each.text, range(count))] for each in chart.series]
-    widths = [min(max(width_of(text, size) for text in column), 16 * size) + size for column in columns]
-    fitting = max(int(area.height / (1.4 * size)) - 1, 1)
-    blocks = min(ceil(count / fitting), max(int((area.width + size) / (sum(widths) + size)), 1))
+    columns, widths, most_blocks = _table_columns(chart, area.width, size)
+    fitting = max(int(area.height / (LEAST_ROW_HEIGHT * size)) - 1, 1)
+    blocks = min(ceil(count / fitting), most_blocks)
     rows = ceil(count / blocks) if blocks * fitting >= count else max(fitting - 1, 1)
     step = min(area.height / (rows + 1 + (rows * blocks < count)), ROW_HEIGHT * size)
     stretch = min((area.width - (blocks - 1) * size) / blocks / sum(widths), 2.5)

@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from modeler.analysis.results.readings import Numbers
+from modeler.analysis.results.readings import Numbers, Readings
 from modeler.diagram.rendering.axis_ticks import ticks
+from modeler.engine.statistics.levels import Level
 from modeler.exchange.charts.description import Histogram
 from modeler.exchange.charts.units import unit_for
 from modeler.model.fields import FigurePath
@@ -13,6 +14,11 @@ from modeler.model.model import Model
 _MOST_BINS = 30
 _FENCE = 1.5
 """A value is an outlier if it lies so many times the width of the middle 80% outside them."""
+
+
+def run_histogram(model: Model, readings: Readings, path: FigurePath, now: float) -> Histogram:
+    """The histogram of a level or a tally of a run, so far."""
+    return figure_histogram(model, path, *readings.distribution(path, now), isinstance(readings.leaf(path), Level))
 
 
 def figure_histogram(model: Model, path: FigurePath, values: Numbers, weights: Numbers, of_time: bool) -> Histogram:

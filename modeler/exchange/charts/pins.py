@@ -4,22 +4,17 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from modeler.analysis.execution.workers import Workers
-from modeler.analysis.results.breakdowns import breakdown_of, measure_breakdowns, number_at
-from modeler.analysis.results.headline import headline, is_lower_bound
+from modeler.analysis.results.breakdowns import breakdown_of, measure_breakdowns
 from modeler.analysis.results.readings import Readings
 from modeler.engine.reporting.results import Results
 from modeler.engine.simulation import SLICE_SECONDS, Simulation, Status
-from modeler.engine.statistics.levels import Level
 from modeler.engine.statistics.tallies import Tally
 from modeler.exchange.charts.breakdown_charts import breakdown_chart
-from modeler.exchange.charts.description import Chart, Histogram, Tile
-from modeler.exchange.charts.histograms import figure_histogram
+from modeler.exchange.charts.description import Chart
+from modeler.exchange.charts.histograms import run_histogram
 from modeler.exchange.charts.histories import closed_hours, figure_history
-from modeler.exchange.charts.units import unit_for
+from modeler.exchange.charts.tiles import figure_tile
 from modeler.model.elements.dashboards import BREAKDOWN_SHOWS, Pin
-from modeler.model.fields import FigurePath
-from modeler.model.figures import figure_at, figure_title
-from modeler.model.model import Model
 from modeler.model.snapshot import Snapshot
 
 
@@ -41,22 +36,6 @@ def charts_of_pins(
         for pin, chart in _of_first_replication(snapshot, of_one_run, workers).items():
             charts[pin] = replace(chart, note=" · ".join(filter(None, (chart.note, which))))
     return [charts[pin] for pin in pins]
-
-
-def figure_tile(model: Model, figure: FigurePath, results: Results) -> Tile:
-    """A figure as one number, with its interval. That of a level or a tally is its mean."""
-    shown = headline(results)
-    path, value = number_at(shown.statistics, figure)
-    unit, at_least = unit_for(model, path, value or 0), is_lower_bound(shown.statistics, path)
-    text = unit.format(model, value, figure_at(shown.half_widths, path), at_least)
-    others = {words: figure_at(shown.statistics, (*figure, key)) for key, words in (("p90", "90% ≤"), ("max", "max"))}
-    details = " · ".join(f"{words} {unit.format(model, each)}" for words, each in others.items() if each is not None)
-    return Tile(figure_title(path), text, unit="" if unit.is_money else unit.name, details=details)
-
-
-def run_histogram(model: Model, readings: Readings, path: FigurePath, now: float) -> Histogram:
-    """The histogram of a level or a tally of a run, so far."""
-    return figure_histogram(model, path, *readings.distribution(path, now), isinstance(readings.leaf(path), Level))
 
 
 def _of_first_replication(

@@ -82,8 +82,10 @@ def _traces(curve: Curve, points: Points, axis: TimeAxis, up: Scale, place: int,
     ink, is_few = ink_of(place), len(points.times) <= _FEW_POINTS
     xs, ys, traces = axis.places(points.times), up.at(points.values), []
     if (wide := points.lows != points.highs).any():
-        ends = up.at(np.column_stack((points.lows[wide], points.highs[wide])).ravel())
-        traces.append(Trace(np.column_stack((xs[wide].repeat(2), ends)), "pairs", ink, 0.25))
+        columns, starts = np.unique(xs[wide].round(), return_index=True)
+        lows, highs = np.minimum.reduceat(points.lows[wide], starts), np.maximum.reduceat(points.highs[wide], starts)
+        ends = up.at(np.column_stack((lows, highs)).ravel())
+        traces.append(Trace(np.column_stack((columns.repeat(2), ends)), "pairs", ink, 0.25, width))
     line = np.column_stack((xs.repeat(2)[1:], ys.repeat(2)[:-1]) if curve.is_stepped else (xs, ys))
     if is_few and curve.is_stepped and place == 0:
         traces.append(Trace(np.vstack(((xs[0], up.at(0)), line, (xs[-1], up.at(0)))), "area", ink, 0.1))

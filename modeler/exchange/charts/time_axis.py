@@ -60,8 +60,11 @@ class TimeAxis:
     def time_at(self, place: float) -> float:
         return float(np.interp(place, self._places, self._times))
 
-    def ticks(self, size: int) -> list[tuple[float, str]]:
-        """Round moments whose texts, of this size, don't touch: the coordinate and the text of each."""
+    def ticks(self, size: int, at_start: bool = False) -> list[tuple[float, str]]:
+        """Round moments whose texts, of this size, don't touch: the coordinate and the text of each.
+
+        A text is centred on its moment, or with `at_start` begins there.
+        """
         seconds, most = self._length * self.clock.unit_seconds, max((self.right - self.left) / (4.5 * size), 1)
         step = next((step for step in _STEPS if seconds / step <= most), None)
         if len(self.gaps) and step and step > _HOUR:
@@ -78,9 +81,10 @@ class TimeAxis:
         for place, moment in by_place.items():
             if (shown := self._shown(moment, step)) is not None:
                 text = _tick_text(shown, previous, step, self.span[1] * self.clock.unit_seconds > 7 * _DAY)
-                if place - (half := width_of(text, size) / 2) > taken:
+                width = width_of(text, size)
+                if (start := place if at_start else place - width / 2) > taken:
                     found.append((place, text))
-                    taken, previous = place + half + size / 2, shown
+                    taken, previous = start + width + size / 2, shown
         return found
 
     def _shown(self, moment: datetime, step: int) -> datetime | None:

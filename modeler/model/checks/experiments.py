@@ -45,9 +45,12 @@ def response_faults(model: Model) -> Iterator[Fault]:
 def _figure_fault(model: Model, response: Response) -> str | None:
     for section, place in steps_of(response.figure).names[:1]:
         name = response.figure[place]
-        if response.figure[:2] == ("costs", "by_activity") and any(flow.label == name for flow in model.flows):
+        if response.figure[place - 2 : place] == ("costs", "by_activity") and any(
+            flow.label == name for flow in model.flows
+        ):
             return None
-        if section in ELEMENT_SECTIONS and name not in (names := [element.name for element in getattr(model, section)]):
+        is_element = section in (*ELEMENT_SECTIONS, "lanes")
+        if is_element and name not in (names := [element.name for element in getattr(model, section)]):
             kind = section.removesuffix("s")
             lack = f'"{response.name}" is a figure of the {kind} "{name}", and there is none.'
             return lack + suggest(name, names)

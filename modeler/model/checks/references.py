@@ -1,6 +1,7 @@
 """Names must be unique, and every name that is used must stand for something that may be used there."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from modeler.expressions.catalogue import CUSTOM_CHECK_NAMES, FUNCTIONS, PREVIOUS, TOKEN_PROPERTIES
 from modeler.expressions.parser import ExpressionError, parse
@@ -28,7 +29,9 @@ def problems(known: KnownNames) -> Iterator[Problem]:
             yield from (error(owner, use.path, message) for message in _use_faults(known, owner, use))
         for path, name in facts.labels_named:
             if message := _label_fault(known, path, name):
-                yield error(owner, path, message)
+                # A chart that has lost its label does not keep the model from running.
+                problem = error(owner, path, message)
+                yield replace(problem, severity="warning") if path[0] == "dashboards" else problem
         for path, name in facts.sets:
             if name in known.model.variables and not isinstance(owner, Assign):
                 yield error(owner, path, f'"{name}" is a variable, so a label cannot have that name.')

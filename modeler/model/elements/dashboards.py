@@ -3,7 +3,7 @@
 from typing import Annotated, Literal
 
 from modeler.model.calendar_periods import CalendarPeriod
-from modeler.model.fields import Drawn, Figure, FigurePath, Help, Part
+from modeler.model.fields import Drawn, Figure, FigurePath, Help, Label, Part
 
 Show = Literal["time", "histogram", "tile", "bars", "heat_map", "table"]
 BREAKDOWN_SHOWS: tuple[Show, ...] = ("bars", "heat_map", "table")
@@ -25,7 +25,7 @@ class Pin(Part, frozen=True, kw_only=True):
     over: Annotated[CalendarPeriod | None, Help("The calendar's periods by which bars or a table break it down.")] = (
         None
     )
-    by: Annotated[str | None, Help("The label by whose values bars or a table break it down.")] = None
+    by: Annotated[str | None, Label, Help("The label by whose values bars or a table break it down.")] = None
     skips_closed: Annotated[bool, Help("Whether its time axis leaves out the hours in which no schedule is open.")] = (
         False
     )

@@ -8,12 +8,13 @@ from PySide6.QtWidgets import QDialog, QLineEdit, QWidget
 from modeler.analysis.experiments.comparison import Estimate
 from modeler.analysis.results.headline import is_lower_bound
 from modeler.analysis.results.wording import format_estimate
+from modeler.model.calendar_periods import REPEATING_PERIODS, period_phrase
 from modeler.model.fields import FigurePath
 from modeler.model.figures import figure_at, figure_owner, figure_paths, figure_unit, figure_words
 from modeler.model.model import Model
 from modeler.ui.experiments.fields import TextCombo
 from modeler.ui.experiments.tables import Cell, FindingsTable
-from modeler.ui.widgets.controls import column, framed, named, ok_and_cancel, row
+from modeler.ui.widgets.controls import Combo, column, framed, named, ok_and_cancel, row
 
 _MEASURES = {
     "Mean": "mean",
@@ -26,6 +27,10 @@ _MEASURES = {
     "Count": "count",
     "At the end": "current",
 }
+
+
+def _capitalised(text: str) -> str:
+    return text[:1].upper() + text[1:]
 
 
 class Column(NamedTuple):
@@ -47,6 +52,10 @@ class Figures(QWidget):
         named(self.search, "figures:search", "Search the figures")
         self._measure = TextCombo("figures:measure", "Which number of each figure", self._filter)
         self._measure.offer_texts(list(_MEASURES))
+        self._period = Combo("figures:period", "In which period", self._choose_period)
+        self._period.setMinimumContentsLength(12)
+        self._start: FigurePath = ()
+        """The start of the paths, which names the chosen period."""
         self.table = FindingsTable("figures", "Figures", text_columns=3)
         self._model, self._columns = Model(), list[Column]()
         self._texts: dict[FigurePath, str] = {}
@@ -56,14 +65,30 @@ class Figures(QWidget):
         self._shown: list[FigurePath] = []
         self.search.textChanged.connect(self._filter)
         layout = column(self)
-        layout.addLayout(row(None, self.search, self._measure))
+        layout.addLayout(row(None, self.search, self._measure, self._period))
         layout.addWidget(framed(self.table))
 
     def show_figures(self, model: Model, offered: Sequence[dict[str, Any]], columns: Sequence[Column] = ()) -> None:
-        """Shows a row for each figure in any of the `offered` statistics, with its values in `columns`."""
+        """Shows a row for each figure in any of the `offered` statistics, with its values in `columns`.
+
+        With columns, the periods to choose from are those that they have. Without, any hour or weekday can be chosen.
+        """
+        known = [each.get("over", {}) for each in offered]
+        known += [] if columns else [{kind: REPEATING_PERIODS[kind] for kind in ("hour", "weekday")}]
+        starts = {("over", kind, key): None for over in known for kind, keys in over.items() for key in keys}
+        entries = [("Whole run", ()), *((_capitalised(period_phrase(*start[1:])), start) for start in starts)]
+        self._start = self._start if self._start in starts else ()
+        self._period.offer(entries, self._start)
+        self._period.setVisible(bool(starts))
         self._model, self._columns = model, list(columns)
         self._statistics, self._offered = offered, {}
         self._filter()
+
+    def _choose_period(self, start: FigurePath) -> None:
+        self._start, row = start, self.table.current_row()
+        self._filter()
+        if row is not None:
+            self.table.selectRow(row)
 
     def chosen(self) -> FigurePath | None:
         return None if (place := self.table.current_row()) is None else self._shown[place]
@@ -75,7 +100,7 @@ class Figures(QWidget):
                 path: figure_at(each, path) for each in self._statistics for path in figure_paths(each, (), with_units)
             }
         self._shown = [
-            (*path, measure) if isinstance(figure, dict) else path
+            (*self._start, *path, measure) if isinstance(figure, dict) else (*self._start, *path)
             for path, figure in self._offered[with_units].items()
             if (measure in figure if isinstance(figure, dict) else measure in ("mean", "count", "current"))
             and all(word in self._text(path) for word in words)

@@ -22,3 +22,12 @@ def install(window: Window) -> None:
     for title, (module, advice) in _PANELS.items():
         window.add_panel(title, PanelSlot(window, runner, f"{__name__}.{module}:{title}Panel", advice))
     TokenDock(window, runner)
+    window.add_action(
+        "Run", "Break down by the calendar…", lambda: _break_down_selection(window), icon="chart", group=80
+    )
+
+
+def _break_down_selection(window: Window) -> None:
+    from modeler.ui.panels.breakdown import break_down_selection
+
+    break_down_selection(window)

@@ -1,15 +1,22 @@
-"""The Charts panel: what is worth seeing of the selection, with nothing to set up."""
+"""The Charts panel: what is worth seeing of the selection, over time or broken down, with nothing to set up."""
 
-from PySide6.QtWidgets import QMenu
+from PySide6.QtWidgets import QCheckBox, QMenu, QSizePolicy
 
-from modeler.debugger.default_charts import subjects_for
+from modeler.analysis.results.breakdowns import is_kept_by_label
+from modeler.debugger.default_charts import main_figures, subject_of, subjects_for
 from modeler.debugger.session import Session
+from modeler.model.elements.dashboards import BREAKDOWN_SHOWS
 from modeler.ui.panels.base import LivePanel
+from modeler.ui.panels.breakdown import offer_breakdowns, show_breakdown
+from modeler.ui.panels.plotting.breakdown_choice import BreakdownBar, labels_of, measures_of
 from modeler.ui.panels.plotting.card_grid import CardGrid
-from modeler.ui.panels.plotting.pinning import add_pins
+from modeler.ui.panels.plotting.pinning import add_pins, add_to_dashboard
 from modeler.ui.run import Runner
 from modeler.ui.shell.window import Window
-from modeler.ui.widgets.controls import column
+from modeler.ui.widgets.controls import column, named
+from modeler.ui.widgets.icons import icon
+
+_MOST_BREAKDOWNS = 3
 
 
 class ChartsPanel(LivePanel):
@@ -19,16 +26,39 @@ class ChartsPanel(LivePanel):
 
     def __init__(self, window: Window, runner: Runner) -> None:
         super().__init__(window, runner)
-        self.card_grid = CardGrid(runner)
-        self.card_grid.menu_opening.connect(self._offer_pins)
-        column(self, self.card_grid)
-        self.document.selection_changed.connect(self.renew)
+        self.card_grid, self.bar = CardGrid(runner), BreakdownBar()
+        self._skips_closed = QCheckBox("Leave out closed hours")
+        named(self._skips_closed, "skips_closed", "Leave out closed hours")
+        self.bar.line.addWidget(self._skips_closed)
+        self.bar.line.addStretch()
+        self.bar.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.card_grid.menu_opening.connect(self._offer)
+        column(self, self.bar, self.card_grid, spacing=0)
+        for signal in (self.document.selection_changed, self.bar.changed, self._skips_closed.toggled):
+            signal.connect(self.renew)
 
     def refresh(self, session: Session) -> None:
-        model = session.snapshot.model
+        model, labels = session.snapshot.model, labels_of(session)
         selected = [model.by_id[key] for key in self.document.selection if key in model.by_id]
-        self.card_grid.show_subjects(subjects_for(model, selected), session)
+        figures = main_figures(model, selected) if self.bar.choice.breaks_down else []
+        if self.bar.choice.by in labels:
+            figures = list(filter(is_kept_by_label, figures)) or [("cases", "cycle_time")]
+        figures = figures[: max(_MOST_BREAKDOWNS, min(len(selected), 2 * _MOST_BREAKDOWNS))]
+        self.bar.offer(labels, measures_of(session, figures))
+        choice, skips = self.bar.choice, self._skips_closed.isChecked()
+        self._skips_closed.setVisible(bool(model.schedules) and not choice.breaks_down)
+        if choice.breaks_down:
+            subjects = [subject_of(choice.pin(session, figure)) for figure in figures]
+        else:
+            subjects = [s._replace(skips_closed=skips and s.show == "time") for s in subjects_for(model, selected)]
+        self.card_grid.show_subjects(subjects, session)
 
-    def _offer_pins(self, menu: QMenu, place: int) -> None:
-        if session := self.runner.session:
-            add_pins(menu, self.main, session.now.readings, self.card_grid.cards[place].subject.paths)
+    def _offer(self, menu: QMenu, place: int) -> None:
+        subject, window, choice = self.card_grid.cards[place].subject, self.main, self.bar.choice
+        if subject.show in BREAKDOWN_SHOWS:
+            menu.addAction(icon("pin"), "Pin to the dashboard", lambda: add_to_dashboard(window, subject.pins))
+            menu.addAction(icon("fit"), "Enlarge", lambda: show_breakdown(window, subject.paths[0], choice))
+            menu.addSeparator()
+        elif session := self.runner.session:
+            offer_breakdowns(menu, window, session, subject.paths[-1])
+            add_pins(menu, window, session.now.readings, subject.paths, subject.skips_closed)

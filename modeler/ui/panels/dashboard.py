@@ -2,15 +2,19 @@
 
 from functools import partial
 
+from msgspec.structs import replace
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QMenu, QTabBar
 
-from modeler.debugger.default_charts import Subject
+from modeler.analysis.results.breakdowns import without_measure
+from modeler.debugger.default_charts import subject_of
 from modeler.debugger.session import Session
-from modeler.model.elements.dashboards import Dashboard, Pin
+from modeler.model.elements.dashboards import BREAKDOWN_SHOWS, Dashboard, Pin
 from modeler.model.fields import Path, with_value
 from modeler.ui.panels.base import LivePanel
+from modeler.ui.panels.breakdown import show_breakdown
 from modeler.ui.panels.export import add_exports, show_menu
+from modeler.ui.panels.plotting.breakdown_choice import Choice, add_breakdowns, choice_of
 from modeler.ui.panels.plotting.card_grid import CardGrid
 from modeler.ui.panels.plotting.pinning import SHOWS, choose_dashboard, current_dashboard, shows_for
 from modeler.ui.run import Runner
@@ -63,7 +67,7 @@ class DashboardPanel(LivePanel):
         self._tabs.setVisible(len(names) > 1)
         self.card_grid.setVisible(bool(self._pins))
         self._advice.setVisible(not self._pins)
-        self.card_grid.show_subjects([Subject((pin.figure,), pin.show) for pin in self._pins], session)
+        self.card_grid.show_subjects([subject_of(pin) for pin in self._pins], session)
 
     def _turn_to(self, place: int) -> None:
         choose_dashboard(self.main, place)
@@ -75,9 +79,23 @@ class DashboardPanel(LivePanel):
     def _offer(self, menu: QMenu, place: int) -> None:
         pins, dashboard, session = self._pins, current_dashboard(self.main), self.runner.session
         pin, others = pins[place], pins[:place] + pins[place + 1 :]
-        for show in shows_for(session.now.readings, pin.figure) if session else ():
-            change = partial(self._set, "Change a pin", (dashboard, "pins", place, "show"), show)
-            menu.addAction(f"Show {SHOWS[show]}", change).setEnabled(show != pin.show)
+        change = partial(self._set, "Change a pin", (dashboard, "pins", place))
+
+        def break_down(choice: Choice) -> None:
+            if session := self.runner.session:
+                change(choice.pin(session, pin.figure))
+
+        if pin.show == "time" and self.document.model.schedules:
+            text = "Show closed hours" if pin.skips_closed else "Leave out closed hours"
+            menu.addAction(text, partial(change, replace(pin, skips_closed=not pin.skips_closed)))
+        if pin.show in BREAKDOWN_SHOWS:
+            menu.addAction(icon("fit"), "Enlarge", partial(show_breakdown, self.main, pin.figure, choice_of(pin)))
+        if session:
+            add_breakdowns(menu, self, session, pin, break_down)
+            whole = without_measure(pin.figure) if pin.show in BREAKDOWN_SHOWS else pin.figure
+            for show in shows_for(session.now.readings, whole):
+                entry = menu.addAction(f"Show {SHOWS[show]}", partial(change, Pin(figure=whole, show=show)))
+                entry.setEnabled(show != pin.show)
         menu.addSeparator()
         for side, to in (("left", place - 1), ("right", place + 1)):
             move = partial(self._set, "Move a pin", (dashboard, "pins"), (*others[:to], pin, *others[to:]))

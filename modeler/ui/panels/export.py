@@ -5,10 +5,10 @@ import io
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import TypeVar
+from typing import Protocol, TypeVar
 
 from PySide6.QtCore import QBuffer, Qt
-from PySide6.QtGui import QCursor, QGuiApplication
+from PySide6.QtGui import QCursor, QGuiApplication, QImage, QImageWriter
 from PySide6.QtWidgets import QMenu, QProgressDialog, QWidget
 
 from modeler.atomic_write import write_atomically
@@ -54,11 +54,25 @@ def copy_rows(rows: Iterable[Sequence[Cell]]) -> None:
         QGuiApplication.clipboard().setText(text.getvalue())
 
 
-def add_exports(menu: QMenu, widget: QWidget, rows: Rows) -> None:
-    """Adds menu entries that copy or export the widget's numbers, or a picture of it."""
+class Slide(Protocol):
+    """A chart at the size of a slide."""
+
+    def image(self) -> QImage: ...
+
+    def svg(self) -> str: ...
+
+
+def add_exports(menu: QMenu, widget: QWidget, rows: Rows, slide: Slide | None = None) -> None:
+    """Adds menu entries that copy or export the widget's numbers, or a picture: the slide, or else the widget."""
+
+    def image() -> QImage:
+        return slide.image() if slide else widget.grab().toImage()
+
+    def save_drawing(path: Path) -> None:
+        write_atomically(path, slide.svg().encode() if slide else b"")
 
     def save_image(path: Path) -> None:
-        if not widget.grab().save(buffer := QBuffer(), "PNG"):
+        if not QImageWriter(buffer := QBuffer(), b"PNG").write(image()):
             raise OSError("the picture cannot be made")
         write_atomically(path, bytes(buffer.data().data()))
 
@@ -66,10 +80,13 @@ def add_exports(menu: QMenu, widget: QWidget, rows: Rows) -> None:
         write_csv(path, rows())
 
     menu.addAction(icon("copy"), "Copy the data", lambda: copy_rows(rows()))
-    menu.addAction("Copy as an image", lambda: QGuiApplication.clipboard().setPixmap(widget.grab()))
+    menu.addAction("Copy as an image", lambda: QGuiApplication.clipboard().setImage(image()))
     menu.addSeparator()
     menu.addAction(icon("export"), "Export as CSV…", lambda: _export(widget, "CSV table", ".csv", save_table))
-    menu.addAction("Export as an image…", lambda: _export(widget, "PNG image", ".png", save_image))
+    png = "Export as PNG…" if slide else "Export as an image…"
+    menu.addAction(png, lambda: _export(widget, "PNG image", ".png", save_image))
+    if slide:
+        menu.addAction("Export as SVG…", lambda: _export(widget, "SVG drawing", ".svg", save_drawing))
 
 
 def _export(widget: QWidget, kind: str, suffix: str, write: Callable[[Path], object]) -> None:

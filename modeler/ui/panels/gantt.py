@@ -8,7 +8,6 @@ from PySide6.QtGui import QHelpEvent, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QToolTip, QWidget
 
 from modeler.debugger.session import Session
-from modeler.debugger.time_format import format_time
 from modeler.debugger.unit_states import (
     FORGOTTEN,
     Row,
@@ -20,10 +19,11 @@ from modeler.debugger.unit_states import (
     timeline,
     unit_count,
 )
-from modeler.diagram.rendering.axis_ticks import ticks
 from modeler.diagram.rendering.captions import UNIT_SIGNS
 from modeler.engine.reporting.gauges import state_words
 from modeler.engine.statistics.unit_states import STATES
+from modeler.exchange.charts.histories import clock_of
+from modeler.exchange.charts.time_axis import TimeAxis, format_moment
 from modeler.model.figure_specs import STATE_TITLES, spec_of
 from modeler.model.figures import rounded
 from modeler.model.model import Model
@@ -43,6 +43,7 @@ _NAME_WIDTH, _NUMBER_WIDTH, _GAP = 124, 72, 14
 _AT_RIGHT = Qt.AlignmentFlag.AlignVCenter | Qt.AlignmentFlag.AlignRight
 _MEANINGS = {
     "utilization": "the busy share of its time on shift",
+    "waiting_when_open": "in its queue, over the same hours as the utilization",
     "overtime": "past the shift, over all units",
     "cost": "with any wages",
 }
@@ -53,6 +54,8 @@ def _number_text(model: Model, figure: str, value: float | None) -> str:
         return "–"
     if figure == "cost":
         return format_money(model, value)
+    if figure == "waiting_when_open":
+        return f"{value:,.2f}"
     return f"{value:.1%}" if figure == "utilization" else f"{rounded(value)} {UNIT_SIGNS[model.time_unit]}"
 
 
@@ -157,7 +160,9 @@ class Gantt(QWidget):
             return ""
         name, time, model = row_title(session.now, row), self._time_at(session, point.x()), session.snapshot.model
         if point.x() >= self.chart_left:
-            return f"{name} at {format_time(time)}: {_doing(session, row, time)}" if time <= session.now.time else ""
+            start, end = self.time_range(session)
+            moment = format_moment(clock_of(model), time, end - start)
+            return f"{name}, {moment}: {_doing(session, row, time)}" if time <= session.now.time else ""
         figures = row_figures(session.now, row)
         if point.x() >= self.bar_left:
             lines = [f"{share:.1%} {STATE_TITLES[state]}" for state, share in _shares(figures)]
@@ -225,11 +230,13 @@ class GanttHeader(QWidget):
             painter.setFont(font_of(10))
             painter.setPen(theme.colour("muted"))
             for place, figure in enumerate(gantt.figures):
-                painter.drawText(gantt.number_area(place, 0, _AXIS - 1), _AT_RIGHT, spec_of(figure).title.capitalize())
+                heading = "Waiting" if figure == "waiting_when_open" else spec_of(figure).title.capitalize()
+                painter.drawText(gantt.number_area(place, 0, _AXIS - 1), _AT_RIGHT, heading)
             painter.drawText(QPointF(gantt.bar_left, 12), "Of its time on shift")
-            start, end = gantt.time_range(session)
-            times = ticks(start, end, max((gantt.width() - gantt.chart_left) // 80, 2))
-            for place, time in enumerate(time for time in times if start <= time <= end - 0.1 * (end - start)):
-                text = f"{time:,.10g}" + ("" if place else f" {UNIT_SIGNS[session.snapshot.model.time_unit]}")
-                painter.fillRect(QRectF(gantt.x_of(session, time), 3, 1, _AXIS - 3), theme.colour("control_border"))
-                painter.drawText(QPointF(gantt.x_of(session, time) + 4, 12), text)
+            clock, right = clock_of(session.snapshot.model), gantt.width() - 12
+            for x, text in TimeAxis(clock, gantt.time_range(session), (), gantt.chart_left, right).ticks(
+                12, at_start=True
+            ):
+                if x + 4 + painter.fontMetrics().horizontalAdvance(text) <= gantt.width():
+                    painter.fillRect(QRectF(x, 3, 1, _AXIS - 3), theme.colour("control_border"))
+                    painter.drawText(QPointF(x + 4, 12), text)

@@ -69,7 +69,9 @@ class ResourcesPanel(LivePanel):
                 pool.wage_per_tick or pool.overtime_wage_per_tick or pool.cost_per_tick or pool.cost_per_use
                 for pool in pools
             )
-            self.gantt.figures = ["utilization", *["overtime"] * has_shifts, *["cost"] * has_costs]
+            queues = [(*session.now.view.path_of(pool), "waiting_when_open") for pool in pools]
+            waiting = ["waiting_when_open"] * any(map(session.now.readings.leaf, queues))
+            self.gantt.figures = ["utilization", *waiting, *["overtime"] * has_shifts, *["cost"] * has_costs]
             self.legend.show_states(self._states if pools else [], has_shifts)
         self._none.setVisible(not pools)
         self._header.setVisible(bool(pools))

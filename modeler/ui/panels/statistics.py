@@ -17,7 +17,9 @@ from modeler.model.figures import (
     steps_of,
 )
 from modeler.ui.panels.base import LivePanel
+from modeler.ui.panels.breakdown import offer_breakdowns, show_breakdown
 from modeler.ui.panels.export import Cell, show_menu
+from modeler.ui.panels.plotting.breakdown_choice import Choice
 from modeler.ui.panels.plotting.pinning import add_pins
 from modeler.ui.panels.table_rows import Column
 from modeler.ui.panels.tables import Table
@@ -55,8 +57,10 @@ class StatisticsPanel(LivePanel):
         named(self._only_selected, "only_selected", "Only figures of the selection")
         self._pin = text_button("Pin", "pin", lambda: show_menu(self, self._offer_pins), "pin")
         self._pin.setToolTip("Put the selected figures on the dashboard")
+        by_hour = text_button("Break down", "break_down", self._break_down, "chart")
+        by_hour.setToolTip("Show the selected figure by hour, weekday, day, week, month or label")
         self._listed: tuple[object, list[FigurePath]] = (None, [])
-        self._note = self.table.fill_panel(self, self._only_selected, self._pin)
+        self._note = self.table.fill_panel(self, self._only_selected, by_hour, self._pin)
         for signal in (self.table.rearranged, self._only_selected.toggled, self.document.selection_changed):
             signal.connect(self._list_again)
         self.table.menu_opening.connect(self._offer_pins)
@@ -100,7 +104,15 @@ class StatisticsPanel(LivePanel):
             paths = self.table.selected()[:50]
             if not paths:
                 menu.addAction("Select figures in the table first").setEnabled(False)
+            else:
+                offer_breakdowns(menu, self.main, session, paths[0])
             add_pins(menu, self.main, session.now.readings, paths)
+
+    def _break_down(self) -> None:
+        if paths := self.table.selected():
+            show_breakdown(self.main, paths[0], Choice("hour"))
+        else:
+            self.main.tell("Select a figure in the table first.")
 
     def _reveal(self, path: FigurePath) -> None:
         by_name = self.document.model.by_name

@@ -232,7 +232,7 @@ class Runner(QObject):
         return True
 
     def _charted(self) -> list[FigurePath]:
-        return [pin.figure for each in self.document.model.dashboards for pin in each.pins if pin.show != "tile"]
+        return [pin.figure for each in self.document.model.dashboards for pin in each.pins if pin.show == "time"]
 
     def _aim(self, session: Session, seconds: float) -> None:
         """Sets the next goal of a run that goes on, after so many real seconds."""

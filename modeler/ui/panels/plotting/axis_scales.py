@@ -1,16 +1,7 @@
-"""Round numbers for axes."""
-
-import math
+"""How far the time axes of a run reach."""
 
 from modeler.debugger.session import Session
-
-
-def round_up(number: float) -> float:
-    """The next round number at or above this one, so that an axis changes seldom while its figure grows."""
-    if not 1e-300 < number < 1e300:
-        return max(number, 0.0)
-    scale = 10.0 ** math.floor(math.log10(number))
-    return next(step * scale for step in (1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 6, 8, 10, 12) if step * scale >= number)
+from modeler.exchange.charts.scales import round_up
 
 
 def time_reach(session: Session) -> float:

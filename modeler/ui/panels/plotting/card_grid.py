@@ -9,14 +9,21 @@ from PySide6.QtWidgets import QFrame, QGridLayout, QScrollArea, QWidget
 
 from modeler.debugger.default_charts import Subject
 from modeler.debugger.session import Session
-from modeler.model.elements.dashboards import Show
+from modeler.model.elements.dashboards import BREAKDOWN_SHOWS, Show
+from modeler.model.opening_times import Stretch
+from modeler.model.snapshot import Snapshot
 from modeler.ui.panels.plotting.cards import Card, Tile
-from modeler.ui.panels.plotting.chart_cards import Histogram, TimeChart
+from modeler.ui.panels.plotting.chart_cards import BreakdownCard, HistogramCard, TimeChart
 from modeler.ui.run import Runner
 from modeler.ui.widgets.theme import styled
 
-_KINDS: dict[Show, type[Card]] = {"time": TimeChart, "histogram": Histogram, "tile": Tile}
-_CARD_WIDTH, _CARD_HEIGHT = 205, 150
+_KINDS: dict[Show, type[Card]] = {
+    "time": TimeChart,
+    "histogram": HistogramCard,
+    "tile": Tile,
+    **dict.fromkeys(BREAKDOWN_SHOWS, BreakdownCard),
+}
+_CARD_HEIGHT = 150
 
 
 class CardGrid(QScrollArea):
@@ -32,6 +39,8 @@ class CardGrid(QScrollArea):
         self._unused: list[Card] = []
         """Cards that are kept for reuse, since making a chart takes longer than a frame."""
         self._turn = self._columns = 0
+        self._zoomed: tuple[Snapshot | None, Stretch | None] = (None, None)
+        """The span that all time charts show, if not the whole run, after the snapshot of the run that it is for."""
         content = styled(QFrame(), "panel")
         self._grid = QGridLayout(content)
         self._grid.setContentsMargins(6, 6, 6, 6)
@@ -51,16 +60,27 @@ class CardGrid(QScrollArea):
             seen = [card for card in self.cards if not card.visibleRegion().isEmpty()]
             self._turn += 1
             due = [seen[self._turn % len(seen)]] if seen else []
-        for card in due:
+        self._refresh(due, session)
+
+    def _refresh(self, cards: Sequence[Card], session: Session) -> None:
+        for card in cards:
+            if isinstance(card, TimeChart):
+                card.span = self._zoomed[1] if self._zoomed[0] is session.snapshot else None
             card.refresh(session)
 
+    def _zoom(self, span: Stretch | None) -> None:
+        self._zoomed = (self._runner.snapshot, span)
+        if session := self._runner.session:
+            self._refresh([card for card in self.cards if isinstance(card, TimeChart)], session)
+
     def _card_for(self, subject: Subject) -> Card:
-        kind = _KINDS.get(subject.show, Tile)
+        kind = _KINDS[subject.show]
         if card := next((each for each in self._unused if type(each) is kind), None):
             self._unused.remove(card)
         else:
-            card = kind()
-            card.moment_chosen.connect(self._runner.seek)
+            card = kind(self._runner)
+            if isinstance(card, TimeChart):
+                card.zoomed.connect(self._zoom)
             card.menu_opening.connect(partial(self._offer, card))
         card.show_subject(subject)
         return card
@@ -69,7 +89,8 @@ class CardGrid(QScrollArea):
         self.menu_opening.emit(menu, self.cards.index(card))
 
     def _wanted_columns(self) -> int:
-        most = max(self.width() // _CARD_WIDTH, 1)
+        widths = [card.least_width for card in self.cards] or [Card.least_width]
+        most = max(self.width() * len(widths) // sum(widths), 1)
         rows = max(-(-len(self.cards) // most), min(self.height() // (2 * _CARD_HEIGHT - 60), len(self.cards) // 2), 1)
         return max(-(-len(self.cards) // rows), 1)
 
@@ -79,8 +100,8 @@ class CardGrid(QScrollArea):
             self._grid.removeWidget(card)
             card.hide()
         for place in range(max(self._grid.columnCount(), columns)):
-            is_narrow = all(isinstance(card, Tile) for card in self.cards[place::columns])
-            self._grid.setColumnStretch(place, 0 if place >= columns else 1 if is_narrow else 2)
+            stretch = max((card.stretch for card in self.cards[place::columns]), default=1)
+            self._grid.setColumnStretch(place, stretch if place < columns else 0)
         for place, card in enumerate(self.cards):
             self._grid.removeWidget(card)
             self._grid.addWidget(card, *divmod(place, columns))

@@ -1,6 +1,6 @@
-"""A figure on a card: over time, as a histogram, or as one large number."""
+"""A figure on a card, and the card that shows it as one large number."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from html import escape
 
 from PySide6.QtCore import Qt, Signal
@@ -9,19 +9,13 @@ from PySide6.QtWidgets import QFrame, QLabel, QMenu, QSizePolicy
 
 from modeler.debugger.default_charts import Subject
 from modeler.debugger.session import Session
-from modeler.model.fields import FigurePath
-from modeler.model.figures import (
-    figure_owner,
-    figure_title,
-    figure_unit,
-    figure_words,
-    format_figure,
-    is_money,
-    rounded,
-)
-from modeler.model.model import Model
-from modeler.model.money import format_money
-from modeler.ui.panels.export import Cell, add_exports, show_menu
+from modeler.exchange.charts.description import Chart, Row
+from modeler.exchange.charts.histories import shared_title
+from modeler.exchange.charts.tiles import run_tile
+from modeler.model.figures import figure_owner, figure_title, figure_words
+from modeler.ui.panels.export import add_exports, show_menu
+from modeler.ui.panels.plotting.pictures import ChartSlide
+from modeler.ui.run import Runner
 from modeler.ui.widgets.controls import column, icon_button, label, row
 from modeler.ui.widgets.messages import plain_tip
 from modeler.ui.widgets.theme import styled
@@ -33,29 +27,37 @@ class Card(QFrame):
     """The base of charts and tiles: a frame with a title, a legend and a menu, which shows one subject."""
 
     menu_opening = Signal(object)
-    moment_chosen = Signal(float)
+    least_width = 205
+    """The width below which a grid starts another row of cards."""
+    stretch = 2
+    """Its share of a row's width."""
 
-    def __init__(self) -> None:
+    def __init__(self, runner: Runner) -> None:
         super().__init__()
-        self.subject = Subject(())
+        self.runner, self.subject = runner, Subject(())
+        self.chart: Chart | None = None
+        """The description of what is shown."""
         self.title, self.legend = label("", "heading"), styled(QLabel(), "muted")
         self.legend.setTextFormat(Qt.TextFormat.RichText)
         self.legend.setStyleSheet("font-size: 11px")
         for shown in (self.title, self.legend):
             shown.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
             shown.setFixedHeight(17)
-        more = icon_button("more", "Pin, copy or export", "card_menu", self._open_menu)
+        more = icon_button("more", "Break down, pin, copy or export", "card_menu", self._open_menu)
         more.setFixedSize(24, 20)
+        self.heading = row(None, self.title, more, spacing=0)
         self.body = column(self, spacing=0)
         self.body.setContentsMargins(9, 4, 4, 3)
-        self.body.addLayout(row(None, self.title, more))
+        self.body.addLayout(self.heading)
         self.body.addWidget(self.legend)
         self.setMinimumSize(170, 110)
         styled(self, "card")
 
     def show_subject(self, subject: Subject) -> None:
-        self.subject = subject
-        title = figure_title(subject.paths[0]) if len(subject.paths) == 1 else _shared_title(subject.paths)
+        self.subject, self.chart = subject, None
+        self.set_title(shared_title(subject.paths))
+
+    def set_title(self, title: str) -> None:
         self.title.setToolTip(plain_tip(title))
         self.setAccessibleName(title)
         self.resizeEvent(None)
@@ -69,12 +71,13 @@ class Card(QFrame):
     def refresh(self, session: Session) -> None:
         raise NotImplementedError
 
-    def lines(self) -> Iterator[Sequence[Cell]]:
-        raise NotImplementedError
+    def lines(self) -> Iterator[Row]:
+        return self.chart.rows() if self.chart else iter(())
 
     def fill_menu(self, menu: QMenu) -> None:
         self.menu_opening.emit(menu)
-        add_exports(menu, self, self.lines)
+        if self.chart:
+            add_exports(menu, self, self.chart.rows, ChartSlide(self.chart))
 
     def _open_menu(self) -> None:
         show_menu(self, self.fill_menu)
@@ -83,44 +86,29 @@ class Card(QFrame):
         self._open_menu()
 
 
-def _shared_title(paths: Sequence[FigurePath]) -> str:
-    owners, words = (list(dict.fromkeys(map(part, paths))) for part in (figure_owner, figure_words))
-    said = " and ".join(words) if len(words) < 3 else ", ".join(words)
-    return f"{owners[0]}: {said}" if len(owners) == 1 else said.capitalize()
-
-
-def names_of(paths: Sequence[FigurePath]) -> list[str]:
-    """What tells the figures of one chart apart."""
-    part = figure_words if len(set(map(figure_owner, paths))) == 1 else figure_owner
-    return [part(path) or "value" for path in paths]
-
-
 class Tile(Card):
     """A card that shows a figure as one large number."""
 
-    def __init__(self) -> None:
-        super().__init__()
+    stretch = 1
+
+    def __init__(self, runner: Runner) -> None:
+        super().__init__(runner)
         self._caption = ""
         self.number, self.details = label(), label("", "muted", wrap=True)
         self.number.setStyleSheet("font-size: 30px; font-weight: 600")
         self.number.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Expanding)
         self.body.addWidget(self.number)
         self.body.addWidget(self.details)
-        self._values: dict[str, Cell] = {}
 
     def refresh(self, session: Session) -> None:
-        path, model = self.subject.paths[0], session.snapshot.model
-        value = session.now.readings.value(path, session.now.time)
-        self._values = value if isinstance(value, dict) else {"value": value}
-        number = value["mean"] if isinstance(value, dict) else value
-        is_amount = is_money(path) and number is not None
-        self.number.setText(format_money(model, number) if is_amount else format_figure(path, number) or "–")
-        self._caption = _caption(model, path, value)
+        path = self.subject.paths[0]
+        self.chart = tile = run_tile(session.snapshot.model, session.now.readings, path, session.now.time)
+        self.number.setText(tile.text or "–")
+        measure = "" if tile.title == figure_title(path) else "mean"
+        self._caption = ", ".join(filter(None, (measure, tile.caption))) if tile.text else MISSING
         self.resizeEvent(None)
-        others = [key for key in ("current", "p95", "max", "count") if self._values.get(key) is not None]
-        words = {"current": "now", "p95": "95% ≤"}
-        facts = (f"{words.get(key, key)} {rounded(value[key])}" for key in others)
-        self.details.setText(" · ".join(fact.replace(" ", "\N{NO-BREAK SPACE}") for fact in facts))
+        facts = tile.details.split(" · ")
+        self.details.setText(" · ".join(f.replace(" ", "\N{NO-BREAK SPACE}") if len(f) < 20 else f for f in facts))
 
     def resizeEvent(self, event: object) -> None:
         """Moves the figure's name to the second line if the title has no room for it."""
@@ -130,14 +118,3 @@ class Tile(Card):
             words = figure_words(self.subject.paths[0])
             self._show_title(figure_owner(self.subject.paths[0]))
         self.legend.setText(escape(", ".join(filter(None, (words, self._caption)))))
-
-    def lines(self) -> Iterator[Sequence[Cell]]:
-        yield ["Figure", *self._values]
-        yield [self.accessibleName(), *self._values.values()]
-
-
-def _caption(model: Model, path: FigurePath, value: object) -> str:
-    if value is None:
-        return MISSING
-    measure = "mean" if isinstance(value, dict) else ""
-    return ", ".join(filter(None, (measure, "" if is_money(path) else figure_unit(model, path).strip("%"))))

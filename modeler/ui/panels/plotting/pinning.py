@@ -30,20 +30,27 @@ def shows_for(readings: Readings, path: FigurePath) -> list[Show]:
     return [show for show in SHOWS if show != "histogram" or readings.keeps_history(path)]
 
 
-def pin(window: Window, paths: Sequence[FigurePath], show: Show) -> None:
+def pin(window: Window, paths: Sequence[FigurePath], show: Show, skips_closed: bool = False) -> None:
+    add_to_dashboard(window, [Pin(figure=path, show=show, skips_closed=skips_closed) for path in paths])
+
+
+def add_to_dashboard(window: Window, added: Sequence[Pin]) -> None:
     place = current_dashboard(window)
 
     def change(model: Model) -> Model:
         model = model if model.dashboards else with_value(model, ("dashboards",), (Dashboard(),))
-        pins = dict.fromkeys([*model.dashboards[place].pins, *(Pin(figure=path, show=show) for path in paths)])
+        pins = dict.fromkeys([*model.dashboards[place].pins, *added])
         return with_value(model, ("dashboards", place, "pins"), tuple(pins))
 
     window.document.edit("Pin to the dashboard", change)
     window.tell("Pinned to the Dashboard, which is saved with the model.")
 
 
-def add_pins(menu: QMenu, window: Window, readings: Readings, paths: Sequence[FigurePath]) -> None:
+def add_pins(
+    menu: QMenu, window: Window, readings: Readings, paths: Sequence[FigurePath], skips_closed: bool = False
+) -> None:
     for show, words in SHOWS.items():
         able = [path for path in paths if show in shows_for(readings, path)]
-        menu.addAction(icon("pin"), f"Pin {words}", partial(pin, window, able, show)).setEnabled(bool(able))
+        add = partial(pin, window, able, show, skips_closed and show == "time")
+        menu.addAction(icon("pin"), f"Pin {words}", add).setEnabled(bool(able))
     menu.addSeparator()
