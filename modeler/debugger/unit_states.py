@@ -69,7 +69,7 @@ def row_title(playback: Playback, row: Row) -> str:
 
 
 def row_figures(playback: Playback, row: Row) -> dict[str, Any]:
-    """A row's utilization and states, and any overtime, cost, uses and queue in open hours, as the results give them."""
+    """A row's utilization and states, and any overtime, cost, uses and queue in open hours."""
     view, pool = playback.view, row.pool
     if row.unit is None:
         figures = view.pool_figures(pool)

@@ -11,6 +11,7 @@ from modeler.analysis.execution.jobs import Job
 from modeler.analysis.execution.workers import Progress, Workers
 from modeler.analysis.experiments.comparison import Comparison, Estimate, Outcome, estimate
 from modeler.analysis.replications import run_for
+from modeler.analysis.results.breakdowns import with_periods_of
 from modeler.analysis.results.headline import headline
 from modeler.analysis.results.responses import read_responses
 from modeler.analysis.results.summary import Summary
@@ -76,7 +77,7 @@ class Variant:
     def job(self, replication: int) -> Job[Results]:
         figures = [response.figure for response in self.responses if response.figure]
         measure = Simulation.run if self.keeps_figures else partial(run_for, figures)
-        return Job(self.snapshot, replication, measure, self.name)
+        return Job(with_periods_of(self.snapshot, figures), replication, measure, self.name)
 
     def add(self, replication: int, results: Results) -> None:
         statistics = headline(results).statistics
