@@ -28,3 +28,12 @@ def install(window: Window) -> None:
         panel_class = f"{__name__}.{module}:{title}Panel"
         window.add_panel(title, PanelSlot(window, runner, panel_class, advice, title in _WITH_KEPT_RESULTS))
     TokenDock(window, runner)
+    window.add_action(
+        "Run", "Break down by the calendar…", lambda: _break_down_selection(window), icon="chart", group=80
+    )
+
+
+def _break_down_selection(window: Window) -> None:
+    from modeler.ui.panels.breakdown import break_down_selection
+
+    break_down_selection(window)

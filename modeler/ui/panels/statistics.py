@@ -25,7 +25,9 @@ from modeler.model.figures import (
 from modeler.model.model import Model
 from modeler.model.plain_words import in_own_words
 from modeler.ui.panels.base import LivePanel
+from modeler.ui.panels.breakdown import offer_breakdowns, show_breakdown
 from modeler.ui.panels.export import Cell, show_menu
+from modeler.ui.panels.plotting.breakdown_choice import Choice
 from modeler.ui.panels.plotting.pinning import add_pins
 from modeler.ui.panels.table_rows import Column
 from modeler.ui.panels.tables import Table
@@ -71,9 +73,11 @@ class StatisticsPanel(LivePanel):
         named(self._only_selected, "only_selected", "Only figures of the selection")
         self._pin = text_button("Pin", "pin", lambda: show_menu(self, self._offer_pins), "pin")
         self._pin.setToolTip("Put the selected figures on the dashboard")
+        by_hour = text_button("Break down", "break_down", self._break_down, "chart")
+        by_hour.setToolTip("Show the selected figure by hour, weekday, day, week, month or label")
         self._listed: tuple[object, list[FigurePath]] = (None, [])
         self._baseline: Baseline | None = None
-        self._note = self.table.fill_panel(self, self._only_selected, self._pin)
+        self._note = self.table.fill_panel(self, self._only_selected, by_hour, self._pin)
         self.caveat = label("", "muted", wrap=True)
         self.caveat.setContentsMargins(8, 2, 8, 2)
         self.caveat.hide()
@@ -146,9 +150,17 @@ class StatisticsPanel(LivePanel):
             paths = self.table.selected()[:50]
             if not paths:
                 menu.addAction("Select figures in the table first").setEnabled(False)
+            else:
+                offer_breakdowns(menu, self.main, session, paths[0])
             add_pins(menu, self.main, session.now.readings, paths)
         else:
             menu.addAction("Run the model to pin its figures").setEnabled(False)
+
+    def _break_down(self) -> None:
+        if paths := self.table.selected():
+            show_breakdown(self.main, paths[0], Choice("hour"))
+        else:
+            self.main.tell("Select a figure in the table first.")
 
     def _reveal(self, path: FigurePath) -> None:
         by_name = self.document.model.by_name
