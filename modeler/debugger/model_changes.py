@@ -2,12 +2,15 @@
 
 from functools import cache
 
+from msgspec.structs import replace
+
 from modeler.model.elements import experiments
 from modeler.model.fields import Part, fields_of
 from modeler.model.model import SECTIONS, Model
+from modeler.model.scenarios.inputs import without_looks
 
 _COLOURS = ("colour_by", "token_colours")
-LOOKS = ("position", "size", "bends", "description", "notes", "dashboards", "report", *_COLOURS, *experiments.FIELDS)
+_LOOKS = ("position", "size", "bends", "description", "notes", "dashboards", "report", *_COLOURS, *experiments.FIELDS)
 
 
 def runs_alike(one: Model, other: Model) -> bool:
@@ -24,6 +27,8 @@ def runs_alike(one: Model, other: Model) -> bool:
 
 
 def experiments_alike(one: Model, other: Model) -> bool:
+    if one.scenarios != other.scenarios:
+        one, other = (replace(each, scenarios=without_looks(each.scenarios)) for each in (one, other))
     return all(getattr(one, name) == getattr(other, name) for name in experiments.FIELDS) and runs_alike(one, other)
 
 
@@ -36,4 +41,4 @@ def _alike(one: Part, other: Part) -> bool:
 @cache
 def telling_fields(kind: type[Part]) -> tuple[str, ...]:
     """The names of the fields that can change a run."""
-    return tuple(field.name for field in fields_of(kind) if field.name not in LOOKS)
+    return tuple(field.name for field in fields_of(kind) if field.name not in _LOOKS)

@@ -10,7 +10,7 @@ from modeler.debugger.kept.store import Store
 from modeler.diagram.layout import lay_out
 from modeler.engine.simulation import Simulation
 from modeler.model.fields import with_value
-from modeler.model.scenarios.data_reads import experiment_reads
+from modeler.model.scenarios.inputs import reads_with_scenarios
 from modeler.model.snapshot import take_snapshot
 from modeler.model.storage.reading import from_data
 from modeler.model.storage.writing import to_data
@@ -23,7 +23,7 @@ SLOWER = with_value(QUEUE, ("blocks", 1, "duration"), 1.5)
 
 
 def origin(of, folder=None):
-    return Origin(of, experiment_reads(of, folder))
+    return Origin(of, reads_with_scenarios(of, folder))
 
 
 def fingerprints(of):

@@ -7,19 +7,21 @@ from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from msgspec.structs import replace
+
 import modeler
-from modeler.debugger.model_changes import LOOKS, telling_fields
+from modeler.debugger.model_changes import telling_fields
 from modeler.model.data.file_cache import Read
 from modeler.model.elements import experiments
-from modeler.model.fields import File, FileData, Pairs, Part, fields_of
+from modeler.model.fields import File, Part, fields_of
 from modeler.model.model import Model
-from modeler.model.scenarios.data_reads import InScenario
+from modeler.model.scenarios.inputs import is_of_scenario, without_looks
 
 _CALCULATING_PACKAGES = ("expressions", "tables", "model", "engine", "analysis")
 
 
 class Origin(NamedTuple):
-    """A model, and the state of its data files at one moment, as `reads_of` or `experiment_reads` gives it."""
+    """A model, and the state of its data files at one moment, as `reads_of` or `reads_with_scenarios` gives it."""
 
     model: Model
     reads: Mapping[Any, Read]
@@ -35,11 +37,12 @@ class Fingerprints:
         self._contents: dict[Read, str] = {}
 
     def of_run(self, origin: Origin) -> str:
-        reads = [read for key, read in origin.reads.items() if not isinstance(key, InScenario)]
+        reads = [read for key, read in origin.reads.items() if not is_of_scenario(key)]
         return self._of(origin.model, reads, ())
 
     def of_experiment(self, origin: Origin) -> str:
-        return self._of(origin.model, origin.reads.values(), experiments.FIELDS)
+        model = replace(origin.model, scenarios=without_looks(origin.model.scenarios))
+        return self._of(model, origin.reads.values(), experiments.FIELDS)
 
     def _of(self, model: Model, reads: Collection[Read], further_fields: Collection[str]) -> str:
         try:
@@ -79,18 +82,12 @@ def _essence(value: Any) -> Any:
         kind, files = type(value), _file_fields(type(value))
         values = ((name, getattr(value, name)) for name in telling_fields(kind))
         return [kind.__name__, *(bool(item) if name in files else _essence(item) for name, item in values)]
-    if isinstance(value, FileData):
-        return [[key, _essence(item)] for key, item in value.items() if key not in LOOKS]
-    if isinstance(value, Pairs | dict):
+    if isinstance(value, Mapping):
         return [[name, _essence(item)] for name, item in value.items()]
     if isinstance(value, tuple | list):
-        return [_essence(item) for item in value if not _changes_only_looks(item)]
+        return [_essence(item) for item in value]
     # The model's file writes 2.0 as 2, and JSON has no infinity.
     return (int(value) if value.is_integer() else [repr(value)]) if isinstance(value, float) else value
-
-
-def _changes_only_looks(item: object) -> bool:
-    return isinstance(item, experiments.Change) and item.action == "set" and all(key in LOOKS for key in item.values)
 
 
 @cache

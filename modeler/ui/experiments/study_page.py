@@ -7,11 +7,10 @@ from PySide6.QtWidgets import QProgressBar, QStackedWidget, QWidget
 
 from modeler.analysis.execution.background import Background, ProgressMessage, Study
 from modeler.analysis.execution.jobs import ReplicationError
-from modeler.debugger.model_changes import runs_alike
-from modeler.model.elements.experiments import FIELDS
+from modeler.debugger.model_changes import experiments_alike
 from modeler.model.model import Model
 from modeler.model.problems import ModelError
-from modeler.model.scenarios.data_reads import experiment_reads
+from modeler.model.scenarios.inputs import reads_with_scenarios
 from modeler.model.snapshot import Snapshot
 from modeler.tables.writing import write_records
 from modeler.ui.experiments.debugging import open_in_debugger
@@ -127,10 +126,9 @@ class Page(QWidget, Generic[F]):
     def is_stale(self) -> bool:
         if self.findings is None or self.snapshot is None:
             return False
-        if self.files != experiment_reads(self.document.model, self.document.folder):
+        if self.files != reads_with_scenarios(self.document.base, self.document.folder):
             return True
-        then, now = self.gist(self.snapshot.model), self.gist(self.document.model)
-        return any(getattr(then, name) != getattr(now, name) for name in FIELDS) or not runs_alike(then, now)
+        return not experiments_alike(self.gist(self.snapshot.model), self.gist(self.document.base))
 
     @property
     def is_running(self) -> bool:
@@ -153,7 +151,7 @@ class Page(QWidget, Generic[F]):
             return
         self._forget()
         self.snapshot, self._work = snapshot, Background(self.study(), snapshot, jobs, scheduler)
-        self.files = experiment_reads(snapshot.model, self.document.folder)
+        self.files = reads_with_scenarios(snapshot.model, self.document.folder)
         self._bar.setRange(0, 0)
         self._timer.start()
         self._show_state()
@@ -189,7 +187,7 @@ class Page(QWidget, Generic[F]):
 
     def restore(self, snapshot: Snapshot, found: F) -> None:
         """Shows findings that were made earlier, of this very model and data."""
-        self.snapshot, self.files = snapshot, experiment_reads(snapshot.model, self.document.folder)
+        self.snapshot, self.files = snapshot, reads_with_scenarios(snapshot.model, self.document.folder)
         self._show(snapshot.model, found)
         self._show_state()
 

@@ -16,7 +16,7 @@ from modeler.debugger.kept.fingerprints import Origin
 from modeler.debugger.model_changes import experiments_alike, runs_alike
 from modeler.model.data.loader import reads_of
 from modeler.model.model import Model
-from modeler.model.scenarios.data_reads import experiment_reads
+from modeler.model.scenarios.inputs import reads_with_scenarios
 from modeler.model.storage.outputs import results_beside
 from modeler.ui.run.runner import Runner
 from modeler.ui.run.worker import Worker
@@ -106,12 +106,12 @@ class Keeper(QObject):
         self._publish()
 
     def keep_experiment(self, model: Model, reads: Any, found: Comparison) -> None:
-        """`reads` is what `experiment_reads` gave when the experiment began."""
+        """`reads` is what `reads_with_scenarios` gave when the experiment began."""
         made = _now()
         self._change(lambda store: store.add_experiment(Origin(model, reads), found, made))
 
     def _whole(self) -> Origin:
-        return Origin(self._document.base, experiment_reads(self._document.base, self._document.folder))
+        return Origin(self._document.base, reads_with_scenarios(self._document.base, self._document.folder))
 
     def _shown(self) -> Origin | None:
         document = self._document
