@@ -17,8 +17,10 @@ from modeler.analysis.experiments.warmup_advice import WarmupAdvice, advise_warm
 from modeler.analysis.experiments.what_would_help import Ranking, what_would_help
 from modeler.analysis.replications import replicate
 from modeler.analysis.results.responses import dotted_figure, with_responses
+from modeler.atomic_write import write_atomically
 from modeler.engine.errors import RunError
 from modeler.engine.reporting.results import Results
+from modeler.exchange.reports import suffix_fault
 from modeler.model.checks import check
 from modeler.model.checks.experiments import value_fault
 from modeler.model.data.loader import load_data
@@ -31,7 +33,7 @@ from modeler.model.scenarios.editing import on_its_own
 from modeler.model.scenarios.other_files import matched, seen_beside, with_file_as_scenario
 from modeler.model.snapshot import take_snapshot
 from modeler.model.storage import reading, writing
-from modeler.model.storage.outputs import data_paths, overwrites
+from modeler.model.storage.outputs import data_paths, output_fault, overwrites
 
 __all__ = ["ModelError", "RunError", "Study", "WorkerError", "build", "load", "plain", "rows"]
 
@@ -110,6 +112,19 @@ class Study:
     def run(self, *, jobs: int | None = None, scheduler: str | None = None) -> Results:
         """Runs the model's replications and returns their results, as `modeler run` does."""
         return self._perform(replicate, jobs, scheduler)
+
+    def report(self, *paths: Path | str, jobs: int | None = None, scheduler: str | None = None) -> None:
+        """Writes the report, from one set of replications, to each file: .pptx, .docx, .pdf, .html or .xlsx."""
+        from modeler.exchange.reports.formats import report_content
+        from modeler.exchange.reports.gathering import Held, gather
+
+        files = list(map(Path, paths))
+        faults = [f"{path}: {fault}" for path in files if (fault := suffix_fault(path.suffix))]
+        if fault := next(iter(faults), None) or output_fault(files, list(data_paths(self.model, self.folder))):
+            raise ModelError([Problem(fault)])
+        report = self._perform(gather, jobs, scheduler, held=Held())
+        for path in files:
+            write_atomically(path, report_content(report, path.suffix))
 
     def experiment(
         self,

@@ -65,11 +65,11 @@ def key_figures(model: Model, *runs: Results) -> Iterator[KeyFigure]:
     yield from if_any("Cost per finished case", "money", ("costs", "per_case"))
     resources = dict.fromkeys(name for results in shown for name in results.statistics["resources"])
     yield from if_any("Overtime, in all", "effort", *(("resources", name, "overtime") for name in resources))
-    for name in dict.fromkeys(name for results in reversed(shown) for name in _longest_waits(model, results)):
+    for name in dict.fromkeys(name for results in reversed(shown) for name in longest_waits(model, results)):
         yield KeyFigure(f"Wait at {name}, 90% within", "time", (("blocks", name, "wait", "p90"),), name)
 
 
-def _longest_waits(model: Model, shown: Results) -> list[str]:
+def longest_waits(model: Model, shown: Results) -> list[str]:
     """The activities with the longest waits. They are sought among the longest queues, which are quicker to read."""
 
     def longest(names: list[str], figure: str, measure: str, most: int) -> list[str]:

@@ -10,10 +10,10 @@ from modeler.analysis.results.headline import is_lower_bound
 from modeler.engine.reporting.results import Results
 from modeler.model.fields import FigurePath
 from modeler.model.figure_specs import FIGURE_SPECS, Column, spec_of
-from modeler.model.figures import figure_at, figure_words, format_figure, is_money
+from modeler.model.figures import figure_at, figure_unit, figure_words, format_figure, is_money
 from modeler.model.model import Model
 
-_TALLY = {"Count": "count", "Mean": "mean", "Min": "min", "Median": "p50", "95%": "p95", "Max": "max"}
+_TALLY = {"Count": "count", "Mean": "mean", "Min": "min", "Median": "p50", "90%": "p90", "95%": "p95", "Max": "max"}
 _LEVEL = {"Mean": "mean", "Min": "min", "Max": "max", "At end": "current"}
 _MEASURES = {
     "Cases": _TALLY,
@@ -74,6 +74,8 @@ def format_estimate(model: Model, results: Results, path: FigurePath) -> str:
     at_least = is_lower_bound(results.statistics, path) and path[-1] != "stdev"
     if is_money(path):
         return wording.format_cost(model, Estimate(mean, half_width, results.replications, at_least))
+    if figure_unit(model, path) == model.time_unit:
+        return wording.format_time(model, path, Estimate(mean, half_width, results.replications, at_least))
     if at_least:
         return f"at least {format_figure(path, mean)}"
     if not half_width:

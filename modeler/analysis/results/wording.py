@@ -4,9 +4,12 @@ from math import floor, log10
 
 from modeler.analysis.experiments.comparison import Comparison, Difference, Estimate
 from modeler.model.elements.experiments import Response
-from modeler.model.figures import figure_unit, is_money, rounded
+from modeler.model.fields import FigurePath
+from modeler.model.figure_specs import spec_of
+from modeler.model.figures import figure_unit, is_money, rounded, steps_of
 from modeler.model.model import Model
 from modeler.model.money import format_money, with_currency
+from modeler.model.plain_words import case_word, in_own_words, time_scale
 
 HOW_TO_READ = (
     "Scenarios share their random numbers, and differences are paired. A difference is significant when its 95%"
@@ -55,12 +58,32 @@ def format_cost(model: Model, found: Estimate, signed: bool = False) -> str:
     )
 
 
+def format_time(model: Model, figure: FigurePath, found: Estimate, signed: bool = False) -> str:
+    """An estimate of a time, in the unit that reads best."""
+    if found.mean is None:
+        return ""
+    is_total = not spec_of(steps_of(figure).figure).is_tally or figure[:1] == ("lanes",)
+    _, symbol, factor = time_scale(model, max(abs(found.mean), found.half_width or 0), is_effort=is_total)
+    scaled = Estimate(found.mean * factor, found.half_width and found.half_width * factor, found.count, found.at_least)
+    return f"{format_estimate(scaled, signed=signed)} {symbol}"
+
+
+def format_figure_estimate(model: Model, figure: FigurePath, found: Estimate, is_difference: bool = False) -> str:
+    """An estimate of a figure, with the unit of a time, a share or money. The path is empty for a formula."""
+    unit = figure_unit(model, figure) if figure else ""
+    if figure and is_money(figure):
+        return format_cost(model, found, is_difference)
+    if unit == model.time_unit:
+        return format_time(model, figure, found, is_difference)
+    text = format_estimate(found, unit, is_difference)
+    return text + ("" if unit != "%" or not text else " points" if is_difference else "%")
+
+
 def format_response(model: Model, response: Response, found: Estimate) -> str:
     """An estimate with its unit, for a sentence."""
-    if is_money(response.figure):
-        return format_cost(model, found)
-    unit = unit_of(model, response)
-    return format_estimate(found, unit) + ("%" if unit == "%" else f" {unit}".rstrip())
+    text, unit = format_figure_estimate(model, response.figure, found), unit_of(model, response)
+    is_whole = is_money(response.figure) or unit in ("", "%", model.time_unit)
+    return text if is_whole else f"{text} {in_own_words(model, unit)}"
 
 
 def judgement(response: Response, change: Difference) -> str:
@@ -79,21 +102,20 @@ def judgement(response: Response, change: Difference) -> str:
 
 
 def format_change(model: Model, response: Response, change: Difference) -> str:
-    """A difference in words, such as "cycle time 14.0 ± 2.1 minutes less"."""
+    """A difference in words, such as "cycle time 14.0 ± 2.1 min less"."""
     name, unit, verdict = response.name, unit_of(model, response), judgement(response, change)
     if name[1:2].islower() and not any(name.startswith(other) for other in model.by_name):
         name = name[0].lower() + name[1:]
     if change.at_least:
-        return f"no verdict on {name}, since some cases cannot end"
+        return f"no verdict on {name}, since some {case_word(model, 2)} cannot end"
     if verdict in ("", "same"):
         return f"{name} stays the same" if verdict else f"too few values of {name} to tell"
-    words = {"%": " percentage points", model.time_unit: f" {unit}"}.get(unit, "")
-    is_cost = is_money(response.figure)
-    signed = format_cost(model, change, signed=True) if is_cost else format_estimate(change, unit, signed=True)
+    signed = format_figure_estimate(model, response.figure, change, is_difference=True)
+    signed = signed.replace(" points", " percentage points") if unit == "%" else signed
     if not change.significant:
-        return f"no significant change in {name} ({signed}{words})"
+        return f"no significant change in {name} ({signed})"
     size = signed.lstrip("+−")
-    return f"{name} {size}{words} {'less' if (change.mean or 0) < 0 else 'more'}"
+    return f"{name} {size} {'less' if (change.mean or 0) < 0 else 'more'}"
 
 
 def format_replications(comparison: Comparison) -> str:

@@ -23,6 +23,8 @@ from modeler.engine.errors import RunError
 from modeler.engine.reporting.results import Results
 from modeler.engine.simulation import Simulation
 from modeler.engine.trace import HEADER, Trace
+from modeler.exchange.reports import suffix_fault
+from modeler.model.snapshot import Snapshot
 
 
 def command(
@@ -33,7 +35,8 @@ def command(
         Path | None, typer.Option(metavar="FILE", help="Write the work of each case as CSV, for process mining.")
     ] = None,
     reports: Annotated[
-        list[Path] | None, typer.Option("--report", metavar="FILE", help="Write a report: FILE.html or FILE.xlsx.")
+        list[Path] | None,
+        typer.Option("--report", metavar="FILE", help="Write a report: FILE.pptx, .docx, .pdf, .html or .xlsx."),
     ] = None,
     scenario: Annotated[str | None, typer.Option(metavar="NAME", help="Run this scenario, not the base.")] = None,
     until: Until = None,
@@ -48,8 +51,8 @@ def command(
     adjust = partial(overridden, settings=settings, until=until, warmup=warmup, seed=seed, replications=replications)
     snapshot = open_checked(file, adjust, scenario=scenario)
     for path in reports or ():
-        if path.suffix.lower() not in (".html", ".htm", ".xlsx"):
-            raise InputError(f"--report {path}: the name must end in .html or .xlsx.")
+        if fault := suffix_fault(path.suffix):
+            raise InputError(f"--report {path}: {fault}")
     check_outputs([trace, event_log, *(reports or ())], file, snapshot.model)
     each: list[Results] = []
 
@@ -72,16 +75,26 @@ def command(
             watchers.append(event_log_watcher(stack.enter_context(_open_log(event_log))))
         workers = stack.enter_context(Workers(jobs, scheduler, stack.enter_context(progress_bar())))
         results = replicate(snapshot, workers, finished, watchers)
-    for path in reports or ():
-        from modeler.exchange.reports import Report, report_content
-
-        write_atomically(path, report_content(snapshot, Report(snapshot.model, results, each), path.suffix))
+    if reports:
+        with progress_bar() as progress, Workers(jobs, scheduler, progress) as workers:
+            _write_reports(reports, snapshot, workers, results, each)
     if as_json:
         print_json(results)
     else:
         from modeler.cli.terminal.run_tables import print_results
 
         print_results(snapshot.model, results)
+
+
+def _write_reports(
+    paths: list[Path], snapshot: Snapshot, workers: Workers, results: Results, each: list[Results]
+) -> None:
+    from modeler.exchange.reports.formats import report_content
+    from modeler.exchange.reports.gathering import Held, gather
+
+    report = gather(snapshot, workers, Held(results, each))
+    for path in paths:
+        write_atomically(path, report_content(report, path.suffix))
 
 
 @contextmanager

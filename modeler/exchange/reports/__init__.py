@@ -1,17 +1,20 @@
-"""A run's results for other people: as a page, a workbook or, from the window, a PDF."""
+"""A run's results for other people.
 
-from modeler.exchange.reports.report import Report, with_run_history
-from modeler.model.snapshot import Snapshot
+`gathering` runs what a `Report` needs. `content` turns that into a `Document`, which `formats` write, with the help of
+`layout`. Nothing is imported here, so that a run without a report starts no slower.
+"""
 
-__all__ = ["Report", "report_content"]
+FORMATS = {
+    ".pptx": "PowerPoint slides",
+    ".docx": "Word document",
+    ".pdf": "PDF document",
+    ".html": "web page",
+    ".xlsx": "Excel workbook",
+}
+"""What each suffix of a report's file stands for."""
 
 
-def report_content(snapshot: Snapshot, report: Report, suffix: str) -> bytes:
-    """The content of a report's file: a workbook for the suffix .xlsx, and otherwise an HTML page."""
-    if suffix.lower() == ".xlsx":
-        from modeler.exchange.reports.workbook import to_xlsx
-
-        return to_xlsx(report)
-    from modeler.exchange.reports.page import to_html
-
-    return to_html(with_run_history(report, snapshot)).encode()
+def suffix_fault(suffix: str) -> str | None:
+    """Why no report can be written to a file with this suffix, if so."""
+    *others, last = FORMATS
+    return None if suffix.lower() in (*FORMATS, ".htm") else f"the name must end in {', '.join(others)} or {last}."

@@ -66,8 +66,6 @@ class Section(NamedTuple):
 
     title: str
     items: Sequence[Item]
-    is_appendix: bool = False
-    """Whether it is for looking things up, and not for reading through."""
 
 
 class Document(NamedTuple):

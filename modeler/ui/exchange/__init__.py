@@ -5,6 +5,7 @@ from functools import partial
 from importlib import import_module
 from typing import Any
 
+from modeler.exchange.reports import FORMATS
 from modeler.ui.forms.editors.files import TABLE_SUFFIXES
 from modeler.ui.forms.hooks import DISTRIBUTION_TOOLS, FILE_TOOLS
 from modeler.ui.shell.window import Window
@@ -36,8 +37,9 @@ def install(window: Window) -> None:
     exporting("Diagram as BPMN…", _on_use("exporting", "export_bpmn", window), group=10)
     exporting("Diagram with the run as PNG image…", _on_use("film_dialog", "export_moment", window), group=15)
     exporting("Animation as a film…", _on_use("film_dialog", "export_film", window), group=15)
-    for kind, suffix in (("web page", ".html"), ("PDF document", ".pdf"), ("Excel workbook", ".xlsx")):
-        exporting(f"Report as {kind}…", _on_use("exporting", "export_report", window, kind, suffix), group=20)
+    window.add_action("File", "&Report…", _on_use("exporting", "compose_report", window), group=30)
+    for suffix, kind in FORMATS.items():
+        exporting(f"Report as {kind}…", _on_use("exporting", "export_report", window, suffix), group=20)
     exporting("Event log as CSV…", _on_use("exporting", "export_event_log", window), group=20)
     FILE_TOOLS["Preview and columns…"] = _on_use("data_dialog", "edit_file_field")
     DISTRIBUTION_TOOLS["Fit from data…"] = _on_use("fit_dialog", "fit_from_data")

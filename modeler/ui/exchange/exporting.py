@@ -6,17 +6,21 @@ from typing import Any
 
 from modeler.analysis.experiments.comparison import Comparison
 from modeler.atomic_write import open_atomically, write_atomically
-from modeler.exchange.reports.report import Report
+from modeler.engine.reporting.results import Results
+from modeler.exchange.reports import FORMATS
+from modeler.exchange.reports.gathering import Held, replications_for
 from modeler.exchange.tasks import reports as report_tasks
+from modeler.model.fields import with_value
 from modeler.model.problems import ModelError
 from modeler.model.snapshot import Snapshot
-from modeler.ui.exchange.pdf import to_pdf
+from modeler.ui.exchange.report_dialog import ReportDialog
 from modeler.ui.files.file_dialogs import Cancelled, choose_file_to_write, export, writing
 from modeler.ui.run import Runner
 from modeler.ui.shell.window import Window
 from modeler.ui.tasks.background import wait_for
 from modeler.ui.tasks.progress_dialog import snapshot_of
 from modeler.ui.tasks.task_runner import Task
+from modeler.ui.widgets.messages import show_modal
 
 
 def export_bpmn(window: Window) -> None:
@@ -38,18 +42,16 @@ def _runnable(window: Window) -> Snapshot | None:
         return None
 
 
-def _running(snapshot: Snapshot) -> str:
-    count = snapshot.model.run.replications
+def _running(count: int) -> str:
     return f"Running {count:,} replications…" if count > 1 else "Running the model…"
 
 
-def _finished_run(window: Window, snapshot: Snapshot) -> Report | None:
+def _finished_run(window: Window, snapshot: Snapshot) -> Results | None:
     """The run on the canvas, if that is the whole of what the model asks for."""
     session = window.part(Runner).session
     if not session or session.snapshot != snapshot or snapshot.model.run.replications > 1:
         return None
-    results = session.final_results
-    return Report(snapshot.model, results) if results and session.replication == 1 else None
+    return session.final_results if session.replication == 1 else None
 
 
 def _comparison(window: Window) -> Comparison | None:
@@ -59,29 +61,37 @@ def _comparison(window: Window) -> Comparison | None:
     return page.findings if isinstance(page, ComparePage) and not page.is_stale and not page.is_running else None
 
 
-def export_report(window: Window, kind: str, suffix: str) -> None:
+def compose_report(window: Window) -> None:
+    window.flushing.emit()
+    dialog = ReportDialog(window, window.document.model)
+    if show_modal(dialog):
+        plan = dialog.plan()
+        window.document.edit("Compose the report", lambda model: with_value(model, ("report",), plan))
+        if dialog.wants_export:
+            export_report(window, dialog.suffix)
+
+
+def export_report(window: Window, suffix: str) -> None:
     if not (snapshot := _runnable(window)) or not (
-        path := choose_file_to_write(window, "Export a report", kind, suffix)
+        path := choose_file_to_write(window, "Export a report", FORMATS[suffix], suffix)
     ):
         return
-    comparison = _comparison(window)
-    snapshot = report_tasks.snapshot_to_report(snapshot, comparison)
-    held = report_tasks.Held(_finished_run(window, snapshot), comparison)
-    doing = "Writing the report…" if held.run else _running(snapshot)
+    held = Held(_finished_run(window, snapshot), comparison=_comparison(window))
+    count = replications_for(snapshot.model, held)
+    doing = "Writing the report…" if held.results and count == 1 else _running(count)
     with writing(window, path):
-        if suffix == ".pdf":
-            paper = _answer(window, doing, partial(report_tasks.report_for_paper, snapshot, held))
-            content = to_pdf(paper)
-        else:
-            content = _answer(window, doing, partial(report_tasks.report_for_file, snapshot, held, suffix))
-        write_atomically(path, content)
+        write_atomically(path, _answer(window, doing, partial(report_tasks.report_for_file, snapshot, held, suffix)))
         window.tell(f"Exported {path}")
 
 
 def export_event_log(window: Window) -> None:
     def write(snapshot: Snapshot, path: Path) -> None:
         with open_atomically(path) as file:
-            _answer(window, _running(snapshot), partial(report_tasks.write_event_log, snapshot, Path(file.name)))
+            _answer(
+                window,
+                _running(snapshot.model.run.replications),
+                partial(report_tasks.write_event_log, snapshot, Path(file.name)),
+            )
 
     if snapshot := _runnable(window):
         export(window, "Export an event log", "CSV", ".csv", partial(write, snapshot))

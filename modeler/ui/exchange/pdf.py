@@ -86,7 +86,8 @@ def _draw(painter: QPainter, box: Box, what: Text | Card | Grid | Picture) -> No
     if isinstance(what, Text):
         _draw_text(painter, box, what)
     elif isinstance(what, Card):
-        painter.fillRect(rect_of(box), QColor(LIGHT["window"]))
+        if what.is_shaded:
+            painter.fillRect(rect_of(box), QColor(LIGHT["window"]))
         box = box.grown(-what.pad)
         for text in what.texts:
             box = _draw_text(painter, box, text)

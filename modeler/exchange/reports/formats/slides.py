@@ -84,7 +84,8 @@ def _add_slide(deck: Any, page: Page) -> None:
         if isinstance(what, list):
             _fill(slide.shapes.add_textbox(*_frame(box)), box, what, gap=0.6 * _STYLE.text)
         elif isinstance(what, Card):
-            _fill(_add_panel(slide, box, "window"), box, list(what.texts), pad=what.pad)
+            shape = _add_panel(slide, box, "window") if what.is_shaded else slide.shapes.add_textbox(*_frame(box))
+            _fill(shape, box, list(what.texts), pad=what.pad)
         elif isinstance(what, Grid):
             _add_table(slide, box, what)
         else:

@@ -105,6 +105,7 @@ class _Writer:
             "Title": (2.2 * size, "text", True, 0, 6),
             "Heading 1": (1.5 * size, "accent", True, 18, 6),
             "Heading 2": (size, "text", True, 8, 4),
+            "Chart Title": (size, "text", True, 6, 0),
             "List Bullet": (size, "text", False, 0, 4),
             "Lead": (1.15 * size, "text", False, 0, 8),
             "Warning": (size, "warning", False, 0, 6),
@@ -199,9 +200,11 @@ class _Writer:
         step = self._room[0] / len(figures)
         width, cells = step - (12 if figures[1:] else 1), []
         for figure in figures:
-            height = min(figure.height * self._style.chart_scale, self._room[1] - _ROOM_FOR_HEADINGS)
+            scale = self._style.chart_scale
+            height = min(figure.height_at(width / scale) * scale, self._room[1] - _ROOM_FOR_HEADINGS)
             drawing = self._drawing(pages.chart_picture(figure, width, height, self._style), width, height)
-            cells.append(_cell(step, _paragraph("Heading2", _run(figure.title)) + _paragraph("Cell", drawing)))
+            above = _paragraph("ChartTitle", _run(figure.title)) + _paragraph("Note", _run(figure.caption))
+            cells.append(_cell(step, above + _paragraph("Cell", drawing)))
         self._add_table([step] * len(figures), [_row(cells)], 0, 0)
 
     def _add_diagram(self, diagram: Diagram) -> None:

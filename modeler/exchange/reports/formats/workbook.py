@@ -2,7 +2,7 @@
 
 import io
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import chain, islice, zip_longest
+from itertools import chain, islice, product, zip_longest
 from tempfile import TemporaryDirectory
 from typing import Any
 
@@ -12,6 +12,10 @@ from xlsxwriter.worksheet import Worksheet
 from modeler.analysis.results.headline import headline
 from modeler.analysis.results.overview import overviews
 from modeler.diagram.rendering.colours import LIGHT
+from modeler.exchange.charts.description import CategoryChart
+from modeler.exchange.reports.content.assumptions import assumptions
+from modeler.exchange.reports.document import Document, Paragraph
+from modeler.exchange.reports.figure import Figure
 from modeler.exchange.reports.report import Report
 from modeler.model.fields import FigurePath
 from modeler.model.figures import (
@@ -25,6 +29,7 @@ from modeler.model.figures import (
     is_of_unit,
 )
 from modeler.model.money import currency_of
+from modeler.model.plain_words import in_own_words
 
 _MOST_COLUMNS, _MOST_ROWS = 16_384, 1_048_576
 _LONGEST_TEXT = 16_383
@@ -34,8 +39,8 @@ Cell = str | float | tuple[float | None, str] | None
 """The content of a cell. A pair is a figure with its unit."""
 
 
-def to_xlsx(report: Report) -> bytes:
-    content, results = io.BytesIO(), headline(report.results)
+def to_xlsx(report: Report, document: Document) -> bytes:
+    content, results = io.BytesIO(), report.shown
     units: dict[FigurePath, str] = {}
 
     def figure(figures: Any, path: FigurePath) -> Cell:
@@ -45,15 +50,12 @@ def to_xlsx(report: Report) -> bytes:
         # Rows wait in temporary files, since tens of millions of cells would not fit in memory.
         workbook = Workbook(content, {"constant_memory": True, "tmpdir": scratch, "use_zip64": True})
         sheets = _Sheets(workbook)
-        notes = [("Description", report.model.description), ("Time unit", report.model.time_unit), *report.facts()]
         money = f" ({currency})" if (currency := currency_of(report.model)) else ""
-        notes += [("Currency", currency)] if currency else []
-        sheets.add(
-            "Summary",
-            ["Model", report.title],
-            [*notes, *(("Warning" if warns else "Finding", text) for text, warns in report.findings())],
-            (26, 90),
-        )
+        sheets.add("Summary", ["Report", document.title], _summary(report, document), (26, 90))
+        if charts := list(_chart_rows(document)):
+            sheets.add(
+                "Charts", ["Part", "Chart", "Category", "Series", "Unit", "Value", "±"], charts, (22, 40, 22, 22, 10)
+            )
         both = [("", results.statistics), (" ±", results.half_widths)][: 1 + (results.replications > 1)]
         main: list[FigurePath] = []
         for title, headings, rows in overviews(results.statistics):
@@ -61,7 +63,10 @@ def to_xlsx(report: Report) -> bytes:
                 heading + (money if all(is_money(paths[at]) for _, paths in rows) else "")
                 for at, heading in enumerate(headings)
             ]
-            header = [title, *(heading + suffix for heading in headings for suffix, _ in both)]
+            header = [
+                in_own_words(report.model, title),
+                *(heading + suffix for heading in headings for suffix, _ in both),
+            ]
             sheets.add(title, header, ([name, *(figure(f, p) for p in paths for _, f in both)] for name, paths in rows))
             main += (path for _, paths in rows for path in paths if figure_at(results.statistics, path) is not None)
         every = list(_numbers(results.statistics))
@@ -76,9 +81,29 @@ def to_xlsx(report: Report) -> bytes:
         if report.comparison:
             _add_records(sheets, "Scenarios", report.comparison.rows())
             _add_records(sheets, "Scenario replications", report.comparison.replication_rows(), (34, 13))
-        sheets.add("Assumptions", ["Kind", "Name", "Settings", "Notes"], report.assumptions(), (14, 34, 70, 60))
+        sheets.add("Assumptions", ["Kind", "Name", "Settings", "Notes"], assumptions(report.model), (14, 34, 70, 60))
         workbook.close()
     return content.getvalue()
+
+
+def _summary(report: Report, document: Document) -> Iterator[Sequence[Cell]]:
+    """What the report rests on, and its sentences."""
+    model = report.model
+    yield from (("Description", model.description), ("Time unit", model.time_unit), ("Basis", document.subtitle))
+    yield from [("Currency", currency)] if (currency := currency_of(model)) else ()
+    for section in document.sections:
+        told = (item for item in section.items if isinstance(item, Paragraph) and item.style != "note")
+        yield from (("Warning" if item.style == "warning" else section.title, item.text) for item in told)
+
+
+def _chart_rows(document: Document) -> Iterator[Sequence[Cell]]:
+    """A row for each bar and cell of the report's charts, as a pivot table takes them."""
+    for section in document.sections:
+        for chart in (item.chart for item in section.items if isinstance(item, Figure)):
+            if isinstance(chart, CategoryChart):
+                for series, (at, name) in product(chart.series, enumerate(chart.categories)):
+                    numbers = (series.values[at], ""), (series.half_width(at) or None, "")
+                    yield section.title, chart.title, name, series.name, chart.unit, *numbers
 
 
 def _add_records(sheets: "_Sheets", name: str, records: list[dict[str, Any]], widths: Sequence[int] = (34,)) -> None:

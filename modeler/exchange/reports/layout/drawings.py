@@ -94,12 +94,17 @@ def read_drawing(svg: str, is_trimmed: bool = False) -> Drawing:
             size = element.font_size * hypot(matrix.a, matrix.b)
             shapes.append(Label((at.x, at.y), element.text, size, fill, element.anchor, is_upright, is_bold))
         elif isinstance(element, svgelements.Shape):
-            shapes += (each for each in _outlines(element) if each.stroke or not each.box.grown(2).encloses(area))
+            outlines = _outlines(element)
+            shapes += (each for each in outlines if each.stroke or (each.fill and not each.box.grown(2).encloses(area)))
     return Drawing(union(shape.box for shape in shapes).grown(_MARGIN) if is_trimmed and shapes else area, shapes)
 
 
 def _paint(colour: Any) -> Paint | None:
-    return None if colour is None or colour.value is None else Paint(colour.hexrgb[1:].upper(), colour.opacity)
+    return (
+        None
+        if colour is None or colour.value is None or not colour.opacity
+        else Paint(colour.hexrgb[1:].upper(), colour.opacity)
+    )
 
 
 def _outlines(shape: Any) -> Iterator[Outline]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from math import ceil
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from modeler.diagram.geometry import Box
 from modeler.exchange.reports.document import Diagram, Document, Item, Paragraph, Section, Table, Tile, Tiles
@@ -13,6 +13,7 @@ from modeler.exchange.reports.layout.tables import Grid, fitted
 from modeler.exchange.reports.layout.text import LEADING, Measure, at_most, lines_of
 from modeler.model.fields import Point
 
+_CHART_TEXTS: tuple[Literal["heading", "note"], ...] = ("heading", "note")
 PAPER_MARGIN = 48
 BULLET_INDENT, TILE_PAD = 1.2, 0.8
 """As multiples of the size of the text."""
@@ -44,10 +45,11 @@ class Text(NamedTuple):
 
 
 class Card(NamedTuple):
-    """A tile as it is set: its texts, one below the other."""
+    """Texts in a box, one below the other: a tile, or the title and caption of a chart."""
 
     texts: Sequence[Text]
     pad: float
+    is_shaded: bool = True
 
 
 class Picture(NamedTuple):
@@ -263,18 +265,21 @@ class _Flow:
     def _add_charts(self, figures: list[Figure]) -> None:
         style, gap = self._style, 3 * self._gap
         width = (self._room[0] + gap) / len(figures) - gap
-        titles = [
-            set_text(Paragraph(at_most(3, figure.title, width, style.text, style.measure, True), "heading"), style)
+        texts = [
+            [
+                set_text(Paragraph(at_most(3, text, width, style.text, style.measure, True), look), style)
+                for text, look in zip((figure.title, figure.caption), _CHART_TEXTS, strict=True)
+            ]
             for figure in figures
         ]
-        head = max(self._height(title, width) for title in titles) + self._gap / 2
-        natural = [figure.height * style.chart_scale for figure in figures]
-        left = self._make_room(head + max(natural) * (1 if style.turned_room else 0.85)) - head
-        heights = [min(each * (1 if style.turned_room else 1.4), left) for each in natural]
-        for at, (figure, title, height) in enumerate(zip(figures, titles, heights, strict=True)):
+        head = max(sum(self._height(text, width) for text in each) for each in texts) + self._gap / 2
+        natural = [figure.height_at(width / style.chart_scale) * style.chart_scale for figure in figures]
+        left = self._make_room(head + max(natural) * (0.85 if style.turned_room else 0.7)) - head
+        heights = [min(each * (1 if style.turned_room else 1.25), left) for each in natural]
+        for at, (figure, above, height) in enumerate(zip(figures, texts, heights, strict=True)):
             x, y = at * (width + gap), self._y + head
             self.pages[-1].placed += [
-                (Box(x, self._y, x + width, y), title),
+                (Box(x, self._y, x + width, y), Card(above, 0, is_shaded=False)),
                 (Box(x, y, x + width, y + height), chart_picture(figure, width, height, style)),
             ]
         self._y += head + max(heights) + 2 * self._gap

@@ -1,0 +1,126 @@
+"""The parts that are made of pins: dashboards, and the figures by the calendar, by a label and over time."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import cast, get_args
+
+from modeler.analysis.results.key_figures import longest_waits
+from modeler.engine.reporting.results import Results
+from modeler.exchange.charts import description
+from modeler.exchange.charts.description import Bars, Chart
+from modeler.exchange.reports.document import Cell, Item, Paragraph, Table, Tile, Tiles, unbroken
+from modeler.exchange.reports.figure import Figure
+from modeler.exchange.reports.report import Report
+from modeler.model.calendar_periods import CalendarPeriod
+from modeler.model.elements.dashboards import Pin, Show
+from modeler.model.elements.report_plan import ReportPart
+from modeler.model.fields import FigurePath
+from modeler.model.figures import figure_at, steps_of
+from modeler.model.model import Model
+from modeler.model.plain_words import case_word, in_own_words
+
+_CYCLE_TIME = ("cases", "cycle_time")
+_MEASURES = {"mean": "Mean", "p90": "90th percentile"}
+_MOST_WAITS = 2
+
+
+def pins_of(model: Model, shown: Results, part: ReportPart) -> list[Pin]:
+    """The pins whose charts a part needs. Those of a figure that the run does not have are left out."""
+    if part.kind == "dashboard":
+        pins = [pin for each in model.dashboards if each.name == part.dashboard for pin in each.pins]
+        return [pin for pin in pins if _exists(shown, pin.figure)]
+    if part.kind == "times":
+        return [Pin(figure=_CYCLE_TIME, show="histogram"), Pin(figure=("cases", "content"), skips_closed=True)]
+    over = cast(CalendarPeriod, part.kind) if part.kind in get_args(CalendarPeriod) else None
+    if not over and part.kind != "label":
+        return []
+    show: Show = "heat_map" if over == "weekday_hour" else "bars"
+    times = [*(("blocks", name, "wait") for name in longest_waits(model, shown)[:_MOST_WAITS]), _CYCLE_TIME]
+    measures = ("p90",) if show == "heat_map" else _MEASURES
+    figures: list[FigurePath] = [(*path, measure) for path in times for measure in measures]
+    figures += [("cases", "created")] if over else []
+    figures += [] if over else [("service_levels", level.name, "share") for level in model.service_levels]
+    return [Pin(figure=figure, show=show, over=over, by=part.label) for figure in figures]
+
+
+def _exists(shown: Results, figure: FigurePath) -> bool:
+    """Whether the owner of a figure is there. The figure itself may be one of a period, or any percentile."""
+    owners = [place for kind, place in steps_of(figure).names if figure[0] != "over" and kind != "partitions"]
+    return bool(figure) and (
+        figure[0] == "over" or figure_at(shown.statistics, figure[: max(owners, default=0) + 1]) is not None
+    )
+
+
+def pinned_items(report: Report, part: ReportPart) -> Iterator[Item]:
+    pins = pins_of(report.model, report.shown, part)
+    charts = {pin: _in_own_words(report, pin, report.charts[pin]) for pin in pins}
+    if part.kind != "dashboard":
+        charts = _with_measures_together(charts)
+        yield from _peak(charts)
+    if tiles := [_tile(chart) for chart in charts.values() if isinstance(chart, description.Tile)]:
+        yield Tiles(tiles)
+    for chart in charts.values():
+        if isinstance(chart, description.Table):
+            yield from _table(chart)
+        elif not isinstance(chart, description.Tile):
+            yield Figure(chart)
+
+
+def _in_own_words(report: Report, pin: Pin, chart: Chart) -> Chart:
+    model, title = report.model, chart.title
+    if pin.figure[0] == "cases":
+        owner, colon, rest = title.partition(": ")
+        title = in_own_words(model, owner) + colon + rest
+    which = f"only replication 1 of {report.results.replications:,}"
+    note = in_own_words(model, chart.note).replace("replication 1", which)
+    unit = case_word(model, 2, chart.unit[:-1]) if chart.unit in ("cases", "tokens") else chart.unit
+    return replace(chart, title=title, unit=unit, note=note)
+
+
+def _with_measures_together(charts: dict[Pin, Chart]) -> dict[Pin, Chart]:
+    """Puts the mean and the 90th percentile of a time in one chart, where they have the same unit and categories."""
+    found: dict[Pin, Chart] = {}
+    for pin, chart in charts.items():
+        last = next(reversed(found), None)
+        mean = found[last] if last and last.figure == (*pin.figure[:-1], "mean") else None
+        if last and isinstance(mean, Bars) and isinstance(chart, Bars) and _match(mean, chart):
+            both = zip(_MEASURES.values(), (*mean.series, *chart.series), strict=True)
+            before, _, after = mean.title.rpartition(", mean, by")
+            series = [each._replace(name=name) for name, each in both]
+            found[last] = replace(mean, title=f"{before}, by{after}" if before else mean.title, series=series)
+        else:
+            found[pin] = chart
+    return found
+
+
+def _match(one: Bars, other: Bars) -> bool:
+    return (one.unit, one.categories, len(one.series), len(other.series)) == (other.unit, other.categories, 1, 1)
+
+
+def _peak(charts: dict[Pin, Chart]) -> Iterator[Paragraph]:
+    """Says where the first chart of a wait has its highest 90th percentile."""
+    pin, chart = next(iter(charts.items()), (None, None))
+    if pin and pin.figure[0] == "blocks" and isinstance(chart, Bars) and len(chart.series) == len(_MEASURES):
+        values = chart.series[-1].values
+        if len(values) > 1 and any(values):
+            at = max(range(len(values)), key=lambda at: values[at] or 0)
+            where = f"{pin.by} = {chart.categories[at]}" if pin.by else chart.categories[at]
+            size = f"{chart.series[-1].text(at)} {chart.unit}"
+            yield Paragraph(f"The 90th percentile of the wait at {pin.figure[1]} is highest for {where}: {size}.")
+
+
+def _tile(chart: description.Tile) -> Tile:
+    value, sign, spread = chart.text.partition(" ±")
+    unit = "%" if chart.unit == "%" and sign else "" if chart.unit == "%" else f" {chart.unit}"
+    remarks: Sequence[str] = (f"±{spread}" if sign else "", chart.details)
+    return Tile(chart.title, f"{value}{unit}".strip() if value else "–", " · ".join(filter(None, remarks)))
+
+
+def _table(chart: description.Table) -> Iterator[Item]:
+    rows = [
+        [Cell(name), *(Cell(unbroken(each.text(at))) for each in chart.series)]
+        for at, name in enumerate(chart.categories)
+    ]
+    if rows:
+        yield Table(chart.title, [chart.heading, *(each.name or "Value" for each in chart.series)], rows)
+        yield Paragraph(chart.caption, "note")

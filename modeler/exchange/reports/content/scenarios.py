@@ -1,0 +1,182 @@
+"""The scenarios compared: what each gains and costs, and what it changes."""
+
+from collections.abc import Iterator, Sequence
+
+from modeler.analysis.experiments.comparison import Comparison, Estimate, Outcome
+from modeler.analysis.experiments.variants import format_values
+from modeler.analysis.results import wording
+from modeler.diagram.comparison import pages_that_differ
+from modeler.engine.reporting.waits import listed
+from modeler.exchange.charts.description import Bars, Series
+from modeler.exchange.charts.units import Unit, unit_for
+from modeler.exchange.reports.document import Cell, Diagram, Ink, Item, Paragraph, Table, unbroken
+from modeler.exchange.reports.figure import Figure
+from modeler.exchange.reports.report import Report
+from modeler.exchange.scenario_diagrams import drawable_scenarios, scenario_svg, sides_of
+from modeler.model.elements.experiments import Response
+from modeler.model.figures import is_money, steps_of
+from modeler.model.model import Model
+from modeler.model.plain_words import in_own_words
+from modeler.model.responses import TOTAL_COST
+from modeler.model.scenarios.differences import differences
+
+_MOST_CHARTED, _MOST_TOLD, _MOST_DRAWN, _MOST_DIFFERENCES = 12, 5, 6, 12
+_INKS: dict[str, Ink] = {"better": "success", "worse": "error"}
+
+
+def _named(model: Model, response: Response) -> Response:
+    """The response, called by the model's word for a case unless its name holds that of an element."""
+    is_ours = response.figure and not steps_of(response.figure).names
+    name = in_own_words(model, response.name) if is_ours else response.name
+    return Response(name=name, figure=response.figure, better=response.better)
+
+
+def _goal(found: Comparison) -> Response:
+    """The response by which gain is measured: the first that can be better and is not the cost."""
+    judged = (each for each in found.responses if each.better != "neither" and not is_money(each.figure))
+    return next(judged, found.responses[0])
+
+
+def _cost(found: Comparison) -> Response | None:
+    return next((each for each in found.responses if each.figure == TOTAL_COST and each != _goal(found)), None)
+
+
+def _others(found: Comparison) -> list[Outcome]:
+    return [each for each in found.scenarios if each.name != found.baseline]
+
+
+def _judgement(outcome: Outcome, response: Response) -> str:
+    change = outcome.differences.get(response.name)
+    return wording.judgement(response, change) if change else ""
+
+
+def _gain(outcome: Outcome, goal: Response) -> float:
+    change = outcome.differences.get(goal.name)
+    return ((change and change.mean) or 0) * (1 if goal.better == "higher" else -1)
+
+
+def _drawbacks(model: Model, found: Comparison, outcome: Outcome) -> str:
+    """A sentence on the responses that get significantly worse, apart from the goal and money."""
+    others = (each for each in found.responses if each != _goal(found) and not is_money(each.figure))
+    names = [_named(model, each).name for each in others if _judgement(outcome, each) == "worse"]
+    return f" Worse: {listed([*names[:3], 'more'] if names[3:] else names)}." if names else ""
+
+
+def _sentence(model: Model, found: Comparison, outcome: Outcome) -> str:
+    told = [each for each in (_goal(found), _cost(found)) if each]
+    changes = (wording.format_change(model, _named(model, each), outcome.differences[each.name]) for each in told)
+    return f"{'; '.join(changes)}.{_drawbacks(model, found, outcome)}"
+
+
+def verdict(model: Model, found: Comparison) -> str:
+    """Which scenario gains most, and which gains most for the money."""
+    goal, cost = _goal(found), _cost(found)
+    better = sorted((o for o in _others(found) if _judgement(o, goal) == "better"), key=lambda o: -_gain(o, goal))
+    if not better:
+        if any(_judgement(each, goal) == "no verdict" for each in _others(found)):
+            return in_own_words(model, "Some cases cannot end, so the scenarios cannot all be judged.")
+        return f'No scenario is significantly better than {found.baseline} in "{_named(model, goal).name}".'
+    best = better[0]
+    text = f'"{best.name}" {"helps most" if better[1:] else "helps"}: {_sentence(model, found, best)}'
+    if better[1:] and not best.less(better[1], goal.name).significant:
+        text += f' Its lead over "{better[1].name}" may be chance.'
+    if cost and better[1:]:
+        extra = {each.name: each.differences[cost.name].mean or 0 for each in better}
+        free = [each for each in better if extra[each.name] <= 0]
+        buy = free[0] if free else max(better, key=lambda each: _gain(each, goal) / extra[each.name])
+        if buy is best:
+            return text + ("" if free else " It also gains most for the money.")
+        why = "helps at no extra cost" if free else "gains most for the money"
+        text += f' "{buy.name}" {why}: {_sentence(model, found, buy)}'
+    return text
+
+
+def comparison_items(report: Report) -> Iterator[Item]:
+    if not (found := report.comparison):
+        return
+    model, goal, cost = report.model, _goal(found), _cost(found)
+    ranked = sorted(_others(found), key=lambda each: -_gain(each, goal))
+    charted = [each for each in _others(found) if each in ranked[:_MOST_CHARTED]]
+    note = f"the {_MOST_CHARTED} best of {len(ranked):,}" if ranked[_MOST_CHARTED:] else ""
+    yield _chart(model, goal, [found[found.baseline], *charted], note)
+    if cost:
+        yield _chart(model, cost, [found[found.baseline], *charted], note, is_difference=True)
+    for outcome in ranked[:_MOST_TOLD]:
+        yield Paragraph(f"{outcome.name}: {_sentence(model, found, outcome)}", "point")
+    yield from (Paragraph(remark, "warning") for remark in wording.remarks(found, 3))
+    yield _table(model, found)
+    yield Paragraph(wording.HOW_TO_READ, "note")
+
+
+def _chart(
+    model: Model, response: Response, outcomes: Sequence[Outcome], note: str, is_difference: bool = False
+) -> Figure:
+    """A response in each scenario, or its difference from that in the first."""
+    name, title = response.name, _named(model, response).name
+    estimates = [each.responses[name] for each in outcomes]
+    if is_difference:
+        estimates = [Estimate(0, None, 0), *(each.differences[name] for each in outcomes[1:])]
+        title = f"Extra cost, against {wording.format_response(model, response, outcomes[0].responses[name])}"
+    reach = max(abs(each.mean or 0) for each in estimates)
+    unit = unit_for(model, response.figure, reach) if response.figure else Unit("")
+    texts = [
+        wording.format_cost(model, each, True)
+        if is_difference
+        else unit.format(model, each.mean, each.half_width, each.at_least)
+        for each in estimates
+    ]
+    means = [each.mean and each.mean * unit.factor for each in estimates]
+    series = Series("", means, [each.half_width and each.half_width * unit.factor for each in estimates], texts)
+    verdicts = (_judgement(each, response) for each in outcomes[1:])
+    inks = ["idle", *("material" if is_difference else _INKS.get(each, "accent") for each in verdicts)]
+    way = "" if is_difference or response.better == "neither" else f"{response.better} is better"
+    names, note = [each.name for each in outcomes], " · ".join(filter(None, (way, note)))
+    unit_name = "" if unit.is_money else in_own_words(model, unit.name)
+    return Figure(
+        Bars(title, names, [series], unit=unit_name, note=note, is_horizontal=True, inks=inks), is_paired=True
+    )
+
+
+def _table(model: Model, found: Comparison) -> Table:
+    """The scenarios are the columns if they are fewer than the responses."""
+
+    def cell(outcome: Outcome, response: Response) -> Cell:
+        text = unbroken(wording.format_figure_estimate(model, response.figure, outcome.responses[response.name]))
+        change, word = outcome.differences.get(response.name), _judgement(outcome, response)
+        if change is None or word in ("same", "no verdict"):
+            return Cell(text, word)
+        size = unbroken(wording.format_figure_estimate(model, response.figure, change, is_difference=True))
+        return Cell(text, f"{size} {unbroken(word)}".strip(), _INKS.get(word, "muted"))
+
+    title = f"Each figure, and below it the difference from {found.baseline}"
+    names = [_named(model, each).name for each in found.responses]
+    if len(found.scenarios) <= len(found.responses):
+        rows = [
+            [Cell(name), *(cell(o, r) for o in found.scenarios)] for name, r in zip(names, found.responses, strict=True)
+        ]
+        return Table(title, ["", *(each.name for each in found.scenarios)], rows)
+    rows = [[_scenario_cell(each), *(cell(each, response) for response in found.responses)] for each in found.scenarios]
+    return Table(title, ["Scenario", *names], rows)
+
+
+def _scenario_cell(outcome: Outcome) -> Cell:
+    values = format_values(outcome.variables)
+    return Cell(outcome.name, "" if values == outcome.name else values)
+
+
+def change_items(report: Report) -> Iterator[Item]:
+    if not (found := report.comparison):
+        return
+    model, names = report.model, drawable_scenarios(report.model, found)
+    for name in names[:_MOST_DRAWN]:
+        before, after = sides_of(model, found, name)
+        changes = sorted(differences(before.model, after.model), key=lambda each: each.section == "flows")
+        yield Paragraph(f"{name}: {_sentence(model, found, found[name])}", "heading")
+        yield from (Paragraph(str(each), "point") for each in changes[:_MOST_DIFFERENCES])
+        if changes[_MOST_DIFFERENCES:]:
+            yield Paragraph(f"And {len(changes) - _MOST_DIFFERENCES:,} more.", "point")
+        yield Diagram("", scenario_svg(model, found, name, lists=False))
+        for process in pages_that_differ(before.model, after.model):
+            yield Diagram(f"{name}: {process.name}", scenario_svg(model, found, name, process.id, lists=False))
+    if names[_MOST_DRAWN:]:
+        yield Paragraph(f"Only the first {_MOST_DRAWN} of {len(names):,} scenarios are drawn.", "note")
