@@ -33,7 +33,7 @@ def export_bpmn(window: Window) -> None:
             window.tell(f"Exported {path.name}. {not_exported(window.document.model)}")
 
 
-def _runnable(window: Window) -> Snapshot | None:
+def runnable(window: Window) -> Snapshot | None:
     window.flushing.emit()
     try:
         return snapshot_of(window)
@@ -72,7 +72,7 @@ def compose_report(window: Window) -> None:
 
 
 def export_report(window: Window, suffix: str) -> None:
-    if not (snapshot := _runnable(window)) or not (
+    if not (snapshot := runnable(window)) or not (
         path := choose_file_to_write(window, "Export a report", FORMATS[suffix], suffix)
     ):
         return
@@ -80,24 +80,24 @@ def export_report(window: Window, suffix: str) -> None:
     count = replications_for(snapshot.model, held)
     doing = "Writing the report…" if held.results and count == 1 else _running(count)
     with writing(window, path):
-        write_atomically(path, _answer(window, doing, partial(report_tasks.report_for_file, snapshot, held, suffix)))
+        write_atomically(path, answer_of(window, doing, partial(report_tasks.report_for_file, snapshot, held, suffix)))
         window.tell(f"Exported {path}")
 
 
 def export_event_log(window: Window) -> None:
     def write(snapshot: Snapshot, path: Path) -> None:
         with open_atomically(path) as file:
-            _answer(
+            answer_of(
                 window,
                 _running(snapshot.model.run.replications),
                 partial(report_tasks.write_event_log, snapshot, Path(file.name)),
             )
 
-    if snapshot := _runnable(window):
+    if snapshot := runnable(window):
         export(window, "Export an event log", "CSV", ".csv", partial(write, snapshot))
 
 
-def _answer(window: Window, doing: str, task: Task) -> Any:
+def answer_of(window: Window, doing: str, task: Task) -> Any:
     """The answer of a task in another process. Raises `Cancelled` if there is none; the user then knows why."""
     for answer in wait_for(window, doing, task):
         return answer

@@ -16,8 +16,7 @@ from modeler.model.model import Model
 from modeler.model.plain_words import format_duration
 from modeler.model.problems import ModelError
 from modeler.ui.canvas import Canvas
-from modeler.ui.exchange.exporting import _answer as answer_of
-from modeler.ui.exchange.exporting import _runnable as runnable
+from modeler.ui.exchange.exporting import answer_of, runnable
 from modeler.ui.exchange.film import Film, write_film
 from modeler.ui.exchange.pictures import to_png
 from modeler.ui.exchange.run_pictures import RunPictures, size_for
