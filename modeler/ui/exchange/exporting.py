@@ -16,6 +16,7 @@ from modeler.model.snapshot import Snapshot
 from modeler.ui.exchange.report_dialog import ReportDialog
 from modeler.ui.files.file_dialogs import Cancelled, choose_file_to_write, export, writing
 from modeler.ui.run import Runner
+from modeler.ui.run.keeper import Keeper
 from modeler.ui.shell.window import Window
 from modeler.ui.tasks.background import wait_for
 from modeler.ui.tasks.progress_dialog import snapshot_of
@@ -58,7 +59,10 @@ def _comparison(window: Window) -> Comparison | None:
     from modeler.ui.experiments.compare_page import ComparePage
 
     page = window.findChild(ComparePage)
-    return page.findings if isinstance(page, ComparePage) and not page.is_stale and not page.is_running else None
+    if isinstance(page, ComparePage) and page.findings and not page.is_stale and not page.is_running:
+        return page.findings
+    kept = window.part(Keeper).experiment
+    return kept.found if kept and window.document.scenario is None else None
 
 
 def compose_report(window: Window) -> None:

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QCheckBox, QMenu
 from modeler.debugger.kept.baselines import baseline_value, caveat, difference
 from modeler.debugger.kept.results_file import Baseline, Kept
 from modeler.debugger.session import Session
-from modeler.debugger.time_format import format_made, format_time
+from modeler.debugger.time_format import format_made
 from modeler.engine.reporting.results import Results
 from modeler.model.fields import FigurePath
 from modeler.model.figures import (
@@ -23,7 +23,7 @@ from modeler.model.figures import (
     steps_of,
 )
 from modeler.model.model import Model
-from modeler.model.plain_words import in_own_words
+from modeler.model.plain_words import format_duration, in_own_words
 from modeler.ui.panels.base import LivePanel
 from modeler.ui.panels.breakdown import offer_breakdowns, show_breakdown
 from modeler.ui.panels.export import Cell, show_menu
@@ -92,7 +92,7 @@ class StatisticsPanel(LivePanel):
         readings, model, time = session.now.readings, session.snapshot.model, session.now.time
         self._list(model, readings.tree, readings.paths, session.final_results)
         start = session.now.view.measured_from
-        note = f"From {format_time(start)} to {format_time(time)} {model.time_unit}, one replication"
+        note = f"From {format_duration(model, start)} to {format_duration(model, time)}, one replication"
         note += in_own_words(model, ", without open cases")
         self._note.setText(f"{note}, still warming up" if time < model.run.warmup else note)
 
@@ -117,7 +117,11 @@ class StatisticsPanel(LivePanel):
             if self._only_selected.isChecked() and names:
                 paths = [path for path in paths if any(path[place] in names for _, place in steps_of(path).names)]
             if self.table.words:
-                paths = [path for path in paths if self.table.matches(f"{figure_title(path)} {path[0]}")]
+                paths = [
+                    path
+                    for path in paths
+                    if self.table.matches(f"{_owner(model, path)} {figure_title(path)} {path[0]}")
+                ]
             self._listed = (tree, paths)
         self.table.show_items(self._listed[1])
 
@@ -143,7 +147,7 @@ class StatisticsPanel(LivePanel):
         if unit == "%":
             numbers = [number and 100 * number for number in numbers]
         unit = in_own_words(model, unit) if unit in ("cases", "tokens") else unit
-        return [figure_owner(path), figure_words(path) or "value", unit, *numbers]
+        return [_owner(model, path), figure_words(path) or "value", unit, *numbers]
 
     def _offer_pins(self, menu: QMenu) -> None:
         if session := self.runner.session:
@@ -167,3 +171,10 @@ class StatisticsPanel(LivePanel):
         names = [path[place] for kind, place in steps_of(path).names if kind in ELEMENT_SECTIONS]
         if names and names[0] in by_name:
             self.document.reveal(by_name[names[0]].id)
+
+
+def _owner(model: Model, path: FigurePath) -> str:
+    """What a figure belongs to. Those of all cases go by the model's own word."""
+    owner = figure_owner(path)
+    is_of_cases = all(kind in ("label", "value") for kind, _ in steps_of(path).names)
+    return owner.replace("Cases", in_own_words(model, "Cases"), 1) if is_of_cases and owner[:5] == "Cases" else owner

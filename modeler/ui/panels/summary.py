@@ -73,7 +73,7 @@ class SummaryPanel(LivePanel):
         self.figures.show_run(model, results, baseline)
         self.caveat.setText(caveat(baseline, model, results) if baseline else "")
         self.caveat.setVisible(baseline is not None)
-        self._across.setStretch(0, 6 if baseline else 4)
+        self._across.setStretch(0, 8 if baseline else 4)
         of_cases = [each for each in found if each.kind in ("cases", "sink")]
         costs = [each for each in found if each.kind == "cost"]
         verdict = [each for each in found if each not in of_cases and each not in costs]

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QLabel, QProgressBar, QWidget
 
 from modeler.debugger.goals import Stop
 from modeler.debugger.time_format import format_made
+from modeler.model.plain_words import in_own_words
 from modeler.model.problems import ModelError
 from modeler.ui.canvas import Canvas
 from modeler.ui.run.banner import Banner
@@ -98,7 +99,8 @@ class Notices(QObject):
         if session.is_over and not runner.is_busy:
             state = "Stopped by an error" if session.now.simulation.error else "Finished"
         counts = {"activation": session.now.view.activations, "token": session.now.view.live_tokens}
-        self.status.say(" · ".join([state, *(f"{n:,} {word}{'' if n == 1 else 's'}" for word, n in counts.items())]))
+        words = " · ".join([state, *(f"{n:,} {word}{'' if n == 1 else 's'}" for word, n in counts.items())])
+        self.status.say(in_own_words(session.snapshot.model, words))
 
     def _tell_stop(self, stop: Stop) -> None:
         runner, session = self._runner, self._runner.session

@@ -102,7 +102,7 @@ def test_a_finished_run_shows_its_difference_from_the_baseline(window, tmp_path)
     assert key_figures(window)["Service level: Seen <soon>"] == ["100.0%", "50.0%", "+50 points"]
     assert "may be chance" in panel(window, "Summary").caveat.text()
     rows = {tuple(row[:2]): row[3:7] for row in shown(panel(window, "Statistics").table)}
-    assert rows["Cases", "finished"] == ["9", "", "6", "+3"]
+    assert rows["Patients", "finished"] == ["9", "", "6", "+3"]
     assert rows["Serve", "wait"] == ["", "0", "3", "-3"]
     assert rows["Clerk", "utilization"] == ["45", "", "90", "-45"]
     go_to(window, 5)
