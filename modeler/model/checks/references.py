@@ -28,7 +28,8 @@ def problems(known: KnownNames) -> Iterator[Problem]:
             yield from (error(owner, use.path, message) for message in _use_faults(known, owner, use))
         for path, name in facts.labels_named:
             if message := _label_fault(known, path, name):
-                yield (warning if path == ("colour_by",) else error)(owner, path, message)
+                # A chart or a colouring that has lost its label does not keep the model from running.
+                yield (warning if path[0] in ("dashboards", "colour_by") else error)(owner, path, message)
         for path, name in facts.sets:
             if name in known.model.variables and not isinstance(owner, Assign):
                 yield error(owner, path, f'"{name}" is a variable, so a label cannot have that name.')

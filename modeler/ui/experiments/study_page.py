@@ -37,6 +37,8 @@ class Page(QWidget, Generic[F]):
     """
 
     state_changed = Signal()
+    finished = Signal()
+    """Emitted when a study has run to its end, and `findings` are its last."""
 
     title = ""
     start_text = ""
@@ -49,7 +51,7 @@ class Page(QWidget, Generic[F]):
         self.findings: F | None = None
         self.snapshot: Snapshot | None = None
         """The model and data from which the findings came."""
-        self._files: object = None
+        self.files: object = None
         """The state of the data files from which the findings came."""
         self._grids: list[Grid] = []
         self._work: Background | None = None
@@ -124,7 +126,7 @@ class Page(QWidget, Generic[F]):
     def is_stale(self) -> bool:
         if self.findings is None or self.snapshot is None:
             return False
-        if self._files != reads_with_scenarios(self.document.base, self.document.folder):
+        if self.files != reads_with_scenarios(self.document.base, self.document.folder):
             return True
         return not experiments_alike(self.gist(self.snapshot.model), self.gist(self.document.base))
 
@@ -149,7 +151,7 @@ class Page(QWidget, Generic[F]):
             return
         self._forget()
         self.snapshot, self._work = snapshot, Background(self.study(), snapshot, jobs, scheduler)
-        self._files = reads_with_scenarios(snapshot.model, self.document.folder)
+        self.files = reads_with_scenarios(snapshot.model, self.document.folder)
         self._bar.setRange(0, 0)
         self._timer.start()
         self._show_state()
@@ -176,14 +178,25 @@ class Page(QWidget, Generic[F]):
         if last.is_last:
             self._finish(last)
         if found is not None and self.snapshot:
-            self.findings = found
-            if self._results.count() == 1:
-                self._results.addWidget(self.make_results())
-            self._results.setCurrentIndex(1)
-            self.show_findings(self.snapshot.model, found)
+            self._show(self.snapshot.model, found)
         if last.is_last:
             self.refresh()
+            if not (last.error or last.was_cancelled):
+                self.finished.emit()
         self._show_state()
+
+    def restore(self, snapshot: Snapshot, found: F) -> None:
+        """Shows findings that were made earlier, of this very model and data."""
+        self.snapshot, self.files = snapshot, reads_with_scenarios(snapshot.model, self.document.folder)
+        self._show(snapshot.model, found)
+        self._show_state()
+
+    def _show(self, model: Model, found: F) -> None:
+        self.findings = found
+        if self._results.count() == 1:
+            self._results.addWidget(self.make_results())
+        self._results.setCurrentIndex(1)
+        self.show_findings(model, found)
 
     def _finish(self, last: ProgressMessage) -> None:
         self._abandon()

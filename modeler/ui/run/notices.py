@@ -8,13 +8,15 @@ from PySide6.QtCore import QObject, Qt
 from PySide6.QtWidgets import QLabel, QProgressBar, QWidget
 
 from modeler.debugger.goals import Stop
+from modeler.debugger.time_format import format_made
+from modeler.model.plain_words import in_own_words
 from modeler.model.problems import ModelError
 from modeler.ui.canvas import Canvas
 from modeler.ui.run.banner import Banner
 from modeler.ui.run.keeper import Keeper
 from modeler.ui.run.readout import Readout
 from modeler.ui.run.runner import Runner
-from modeler.ui.shell.window import Window
+from modeler.ui.shell.window import MODEL_VIEW, Window
 from modeler.ui.widgets import messages
 from modeler.ui.widgets.controls import icon_button, label, named
 
@@ -72,10 +74,14 @@ class Notices(QObject):
             self.banner.hide()
 
     def _offer_kept(self) -> None:
-        """Brings the Summary forward when a model opens with the results of a run."""
-        if self._keeper.run and not self._has_offered:
+        """Points once to the results with which a model has opened."""
+        run, experiment = self._keeper.run, self._keeper.experiment
+        if (run or experiment) and not self._has_offered:
             self._has_offered = True
-            self._window.panels.setCurrentWidget(self._panel("Summary"))
+            if run:
+                self._window.panels.setCurrentWidget(self._panel("Summary"))
+            if experiment and self._window.view == MODEL_VIEW:
+                self._window.tell(f"The Experiment view has the findings of {format_made(experiment.made)}.")
 
     def _show_progress(self) -> None:
         runner, session = self._runner, self._runner.session
@@ -93,7 +99,8 @@ class Notices(QObject):
         if session.is_over and not runner.is_busy:
             state = "Stopped by an error" if session.now.simulation.error else "Finished"
         counts = {"activation": session.now.view.activations, "token": session.now.view.live_tokens}
-        self.status.say(" · ".join([state, *(f"{n:,} {word}{'' if n == 1 else 's'}" for word, n in counts.items())]))
+        words = " · ".join([state, *(f"{n:,} {word}{'' if n == 1 else 's'}" for word, n in counts.items())])
+        self.status.say(in_own_words(session.snapshot.model, words))
 
     def _tell_stop(self, stop: Stop) -> None:
         runner, session = self._runner, self._runner.session
