@@ -71,7 +71,7 @@ class Variant:
         self.unfinished: list[float] = []
         """How many cases could not end, in each replication."""
         self.summary = Summary()
-        self.absent = {response for response in self.responses if response.figure}
+        self.absent = {response for response in self.responses if response.figure[:1] not in ((), ("over",))}
         """The responses of a partition or label value that has not turned up, and so may be misspelt."""
 
     def job(self, replication: int) -> Job[Results]:

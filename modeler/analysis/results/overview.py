@@ -44,7 +44,7 @@ def overviews(statistics: dict[str, Any]) -> Iterator[Overview]:
     for title, rows in _sections(statistics):
         shown: dict[str, list[FigurePath]] = {}
         for key, column in _columns(title):
-            steps = [*filter(None, (*key.split("."), column.measure))]
+            steps = [*filter(None, (*key.removeprefix("lanes.").split("."), column.measure))]
             paths = [(*path, *steps) for _, path in rows]
             values = [figure_at(statistics, path) for path in paths]
             if any(values) if column.is_optional else any(value is not None for value in values):

@@ -66,6 +66,9 @@ def breakdown_chart(model: Model, pin: Pin, results: Results) -> CategoryChart:
 
     if any(is_lower_bound(statistics, path) for path in paths):
         notes.append("some are lower bounds, since cases could not end")
+    is_full = any((figure_at(statistics, path) or 0) > 1 - 1e-9 for path in paths)
+    if is_full and breakdown.figure[-1] == "utilization" and model.schedules:
+        notes.append("overtime counts as 100%")
     intervals = "" if pin.show == "heat_map" else ", with 95% intervals"
     notes.append(f"{results.replications:,} replications{intervals}" if results.replications > 1 else "one replication")
     title, found = breakdown_title(breakdown), [series(*column) for column in columns]

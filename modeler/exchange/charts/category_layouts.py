@@ -1,7 +1,7 @@
 """Draws bars, stacked bars, heat maps and tables in an area of a picture."""
 
-from collections.abc import Sequence
-from math import ceil
+from collections.abc import Callable, Sequence
+from math import ceil, floor, log10
 
 from modeler.diagram.geometry import Box
 from modeler.diagram.rendering.text_metrics import shortened, width_of
@@ -15,10 +15,16 @@ _TINT = 0.6
 """The greatest opacity of an area that has text on it."""
 
 
-def short_number(value: float, unit: str = "") -> str:
-    """A value to two or three digits, for where there is little room."""
-    text = f"{value:,.0f}" if 10 <= abs(value) < 1e9 else f"{value:.2g}" if abs(value) >= 0.01 else f"{value:.1g}"
-    return text + ("%" if unit == "%" else "")
+def _short_numbers(chart: CategoryChart) -> Callable[[float], str]:
+    """A function that writes a value of the chart to two or three digits, and none that is lost beside the largest."""
+    largest = max((abs(value) for each in chart.series for value in each.values if value), default=1)
+    decimals, sign = max(2 - floor(log10(largest)), 0), "%" if chart.unit == "%" else ""
+
+    def short(value: float) -> str:
+        value = round(value, decimals) + 0
+        return f"{value:{',.0f' if 10 <= abs(value) < 1e9 else '.2g'}}{sign}"
+
+    return short
 
 
 def _tip(chart: CategoryChart, series: int, index: int) -> str:
@@ -68,10 +74,10 @@ def draw_bars(chart: Bars, picture: Picture, area: Box) -> None:
 
 
 def _draw_columns(chart: Bars, picture: Picture, area: Box) -> None:
-    size = picture.text_size
-    texts = [short_number(value, chart.unit) for each in chart.series for value in each.values if value is not None]
+    size, short = picture.text_size, _short_numbers(chart)
+    texts = [short(value) for each in chart.series for value in each.values if value is not None]
     room = 0.9 * (area.width - 4 * size) / len(chart.categories) / len(chart.series)
-    has_texts = all(width_of(text, size) < room for text in texts)
+    has_texts = (widest := max(width_of(text, size) for text in texts)) < room
     inner = area._replace(top=area.top + (0.8 * size if has_texts else 0), bottom=area.bottom - 1.7 * size)
     plot, up = value_axis(picture, inner, *_reach(chart), chart.unit)
     step = max(plot.width, 1) / len(chart.categories)
@@ -88,8 +94,8 @@ def _draw_columns(chart: Bars, picture: Picture, area: Box) -> None:
             if half and width > 2.5:
                 ends = ((x - cap, low), (x + cap, low), (x, low), (x, high), (x - cap, high), (x + cap, high))
                 picture.line(ends, "text")
-            text = short_number(value, chart.unit)
-            if has_texts and half and value > 0 and width_of(text, size) + cap + 3 < 0.55 * width:
+            text = short(value)
+            if has_texts and half and value > 0 and widest + cap + 3 < 0.55 * width:
                 picture.text((x + cap + 3, up.at(value) - 0.7 * size), text, "start", "text")
             elif has_texts:
                 picture.text((x, min(high, up.at(0)) - 0.7 * size), text, role="text")
@@ -126,12 +132,12 @@ def draw_stacked_bars(chart: StackedBars, picture: Picture, area: Box) -> None:
     step = min(max(area.height, 1) / len(chart.categories), 3.5 * size)
     left = _row_names(picture, chart.categories, area, step)
     totals = [sum(max(each.values[at] or 0, 0) for each in chart.series) for at in range(len(chart.categories))]
-    scale = (area.right - left) / (max(totals) or 1)
+    scale, short = (area.right - left) / (max(totals) or 1), _short_numbers(chart)
     for at in range(len(chart.categories)):
         x, y = left, area.top + (at + 0.5) * step
         for place, series in enumerate(chart.series):
             if (value := series.values[at] or 0) > 0:
-                width, text = scale * value, short_number(value, chart.unit)
+                width, text = scale * value, short(value)
                 corner = (x + max(width - 1, 0), y + 0.36 * step)
                 picture.bar((x, y - 0.36 * step), corner, chart.ink(place), _TINT, _tip(chart, place, at))
                 if width > width_of(text, size) + 4 and step > 1.3 * size:
@@ -140,17 +146,17 @@ def draw_stacked_bars(chart: StackedBars, picture: Picture, area: Box) -> None:
 
 
 def draw_heat_map(chart: HeatMap, picture: Picture, area: Box) -> None:
-    size = picture.text_size
+    size, short = picture.text_size, _short_numbers(chart)
     values = [value for each in chart.series for value in each.values if value is not None] or [0]
     opacity = Scale(min(0, *values), max(values), 0.05, _TINT + 0.1)
-    widest = max(width_of(short_number(value, chart.unit), size) for value in values)
+    widest = max(width_of(short(value), size) for value in values)
     cells = area._replace(top=area.top + 1.5 * size)
     left = area.left + min(0.36 * area.width, max(width_of(each.name, size) for each in chart.series) + 1) + 8
     width = max(area.right - left, 1) / len(chart.categories)
     has_texts = widest + 2 < width and cells.height / len(chart.series) > size
     if not has_texts:
         cells = cells._replace(bottom=cells.bottom - 1.5 * size)
-        _colour_key(picture, (left, area.bottom - 0.6 * size), opacity, chart.unit)
+        _colour_key(picture, (left, area.bottom - 0.6 * size), opacity, short)
     height = min(max(cells.height, 1) / len(chart.series), 6 * size)
     _row_names(picture, [each.name for each in chart.series], cells, height)
     _column_names(picture, chart.categories, left, width, area.top + 0.7 * size)
@@ -161,18 +167,18 @@ def draw_heat_map(chart: HeatMap, picture: Picture, area: Box) -> None:
             if value is not None:
                 picture.bar((x, y), corner, "series0", opacity.at(value), _tip(chart, row, at))
             if has_texts:
-                text, role = ("–", "disabled") if value is None else (short_number(value, chart.unit), "text")
+                text, role = ("–", "disabled") if value is None else (short(value), "text")
                 picture.text((x + width / 2, y + height / 2), text, role=role)
 
 
-def _colour_key(picture: Picture, at: tuple[float, float], opacity: Scale, unit: str) -> None:
-    size, (x, y), low = picture.text_size, at, short_number(opacity.low, unit)
+def _colour_key(picture: Picture, at: tuple[float, float], opacity: Scale, short: Callable[[float], str]) -> None:
+    size, (x, y), low = picture.text_size, at, short(opacity.low)
     picture.text((x, y), low, "start")
     x += width_of(low, size) + 4
     for step in range(6):
         shade = opacity.start + (opacity.end - opacity.start) * step / 5
         picture.bar((x + step * size, y - 0.4 * size), (x + (step + 1) * size, y + 0.4 * size), "series0", shade)
-    picture.text((x + 6 * size + 4, y), short_number(opacity.high, unit), "start")
+    picture.text((x + 6 * size + 4, y), short(opacity.high), "start")
 
 
 def _table_columns(chart: Table, width: float, size: int) -> tuple[list[list[str]], list[float], int]:
@@ -184,9 +190,11 @@ def _table_columns(chart: Table, width: float, size: int) -> tuple[list[list[str
 
 
 def least_height(chart: Chart, width: float, size: int) -> float:
-    """The height at which each row of a table or of horizontal bars can be read. It is 0 for other charts."""
+    """The height at which each row of a chart can be read. It is 0 for one without rows."""
     if isinstance(chart, Table):
         return (ceil(len(chart.categories) / _table_columns(chart, width, size)[2]) + 1) * LEAST_ROW_HEIGHT * size + 1
+    if isinstance(chart, HeatMap):
+        return (len(chart.series) + 3) * size
     if isinstance(chart, Bars) and chart.is_horizontal:
         return len(chart.categories) * len(chart.series) * LEAST_ROW_HEIGHT * size
     return 0

@@ -14,7 +14,7 @@ from modeler.exchange.charts.time_axis import TimeAxis
 from modeler.model.figures import rounded
 
 _FEW_POINTS = 300
-"""The most points at which a curve has dots or a fill."""
+"""The most points at which a curve has large dots or a fill."""
 
 
 def _mark_ticks(picture: Picture, plot: Box, ticks: list[tuple[float, str]]) -> None:
@@ -89,6 +89,6 @@ def _traces(curve: Curve, points: Points, axis: TimeAxis, up: Scale, place: int,
     line = np.column_stack((xs.repeat(2)[1:], ys.repeat(2)[:-1]) if curve.is_stepped else (xs, ys))
     if is_few and curve.is_stepped and place == 0:
         traces.append(Trace(np.vstack(((xs[0], up.at(0)), line, (xs[-1], up.at(0)))), "area", ink, 0.1))
-    if is_few and curve.is_observed:
-        return [*traces, Trace(line, "line", ink, 0.3), Trace(line, "dots", ink, width=4 * width)]
+    if curve.is_observed:
+        return [*traces, Trace(line, "dots", ink, width=(4 if is_few else 2) * width)]
     return [*traces, Trace(line, "line", ink, width=width)]

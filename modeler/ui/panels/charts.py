@@ -1,5 +1,6 @@
 """The Charts panel: what is worth seeing of the selection, over time or broken down, with nothing to set up."""
 
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QMenu, QSizePolicy
 
 from modeler.analysis.results.breakdowns import is_kept_by_label
@@ -10,13 +11,14 @@ from modeler.ui.panels.base import LivePanel
 from modeler.ui.panels.breakdown import offer_breakdowns, show_breakdown
 from modeler.ui.panels.plotting.breakdown_choice import BreakdownBar, labels_of, measures_of
 from modeler.ui.panels.plotting.card_grid import CardGrid
+from modeler.ui.panels.plotting.chart_cards import BreakdownCard
 from modeler.ui.panels.plotting.pinning import add_pins, add_to_dashboard
 from modeler.ui.run import Runner
 from modeler.ui.shell.window import Window
 from modeler.ui.widgets.controls import column, named
 from modeler.ui.widgets.icons import icon
 
-_MOST_BREAKDOWNS = 3
+_MOST_BREAKDOWNS, _LEAST_HEIGHT = 3, 230
 
 
 class ChartsPanel(LivePanel):
@@ -36,6 +38,13 @@ class ChartsPanel(LivePanel):
         column(self, self.bar, self.card_grid, spacing=0)
         for signal in (self.document.selection_changed, self.bar.changed, self._skips_closed.toggled):
             signal.connect(self.renew)
+        self.bar.changed.connect(self._make_room)
+
+    def _make_room(self) -> None:
+        """Raises a panel that is too low for a breakdown to be read."""
+        if self.bar.choice.breaks_down and (lacking := _LEAST_HEIGHT - self.height()) > 0:
+            dock = self.main.workspace.docks["Panels"]
+            self.main.workspace.resizeDocks([dock], [dock.height() + lacking], Qt.Orientation.Vertical)
 
     def refresh(self, session: Session) -> None:
         model, labels = session.snapshot.model, labels_of(session)
@@ -43,7 +52,8 @@ class ChartsPanel(LivePanel):
         figures = main_figures(model, selected) if self.bar.choice.breaks_down else []
         if self.bar.choice.by in labels:
             figures = list(filter(is_kept_by_label, figures)) or [("cases", "cycle_time")]
-        figures = figures[: max(_MOST_BREAKDOWNS, min(len(selected), 2 * _MOST_BREAKDOWNS))]
+        fitting = min(max(self.width() // BreakdownCard.least_width, 1), _MOST_BREAKDOWNS)
+        figures = figures[: max(fitting, min(len(selected), 2 * _MOST_BREAKDOWNS))]
         self.bar.offer(labels, measures_of(session, figures))
         choice, skips = self.bar.choice, self._skips_closed.isChecked()
         self._skips_closed.setVisible(bool(model.schedules) and not choice.breaks_down)

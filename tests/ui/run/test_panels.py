@@ -38,11 +38,11 @@ def test_charts_follow_the_selection_and_the_time(window):
     click(window, "Yard")
     content, stays, total = panel(window, "Charts").card_grid.cards
     assert (content.title.text(), total.title.text()) == ("Yard: content and waiting", "Yard › All › Load: total")
-    assert stays.curves[0].series.values.tolist() == [10, 18, 20]
-    QTest.mouseMove(total.plot.viewport(), total.plot.point_of(6, 100).toPoint())
+    assert stays.chart.curves[0].points.values.tolist() == [10, 18, 20]
+    QTest.mouseMove(total.view, total.view.point_of(6).toPoint())
     assert "<b>250</b>" in total.legend.text()
     go_to(window, 15)
-    assert stays.curves[0].series.values.tolist() == [10]
+    assert stays.chart.curves[0].points.values.tolist() == [10]
 
 
 def test_statistics_filter_sort_copy_and_export(window, tmp_path, monkeypatch):
@@ -75,7 +75,7 @@ def test_pins_are_edits_of_the_model_that_leave_the_run_alone(window):
     settle(window)
     card_grid = panel(window, "Dashboard").card_grid
     assert (runner.is_stale, runner.session.now.time) == (False, 25)
-    assert card_grid.cards[0].curves[0].series.times.tolist() == [1, 2, 10, 20, 25]
+    assert card_grid.cards[0].chart.curves[0].points.times.tolist() == [1, 2, 10, 20, 25]
     from_menu(card_grid.cards[0], "Show as a tile")
     assert card_grid.cards[0].number.text() == "100.0%"
     window.document.edit("Rename", lambda model: rename(model, "Forklift", "Crane"))

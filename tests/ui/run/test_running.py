@@ -224,8 +224,8 @@ def test_dragging_the_timeline_and_clicking_a_chart(window):
     drag(slider, QPoint(slider.width() - 7, 8), slider.rect().center())
     assert settle(window).session.now.time == pytest.approx(50, abs=1.5)
     chart = panel(window, "Charts").card_grid.cards[0]
-    assert chart.curves[0].series.times[-1] == runner.session.now.time
-    QTest.mouseClick(chart.plot.viewport(), LEFT, PLAIN, chart.plot.point_of(80, 0.5).toPoint())
+    assert chart.chart.curves[0].points.times[-1] == runner.session.now.time
+    QTest.mouseClick(chart.view, LEFT, PLAIN, chart.view.point_of(80).toPoint())
     assert settle(window).session.now.time == pytest.approx(80, abs=1.5)
 
 

@@ -35,6 +35,7 @@ class Card(QFrame):
     def __init__(self, runner: Runner) -> None:
         super().__init__()
         self.runner, self.subject = runner, Subject(())
+        self.buttons_width = 24
         self.chart: Chart | None = None
         """The description of what is shown."""
         self.title, self.legend = label("", "heading"), styled(QLabel(), "muted")
@@ -66,7 +67,8 @@ class Card(QFrame):
         self._show_title(self.accessibleName())
 
     def _show_title(self, title: str) -> None:
-        self.title.setText(self.title.fontMetrics().elidedText(title, Qt.TextElideMode.ElideMiddle, self.width() - 44))
+        room = self.width() - self.buttons_width - 20
+        self.title.setText(self.title.fontMetrics().elidedText(title, Qt.TextElideMode.ElideMiddle, room))
 
     def refresh(self, session: Session) -> None:
         raise NotImplementedError

@@ -71,7 +71,10 @@ class TimeChart(Card):
         self.chart = figure_history(model, readings, paths, self._now, self.span or (0, self._reach), closed)
         self.view.show_chart(self.chart)
         self.view.is_zoomed = self.span is not None
-        self._whole.setVisible(self.view.is_zoomed)
+        if self._whole.isHidden() == self.view.is_zoomed:
+            self._whole.setVisible(self.view.is_zoomed)
+            self.buttons_width = 24 + 24 * self.view.is_zoomed
+            self.resizeEvent(None)
         self._point(self._pointed)
         if readings.leaf(paths[0]) is None and readings.leaf(paths[0][:-1]) is None:
             self.legend.setText(MISSING)
@@ -99,7 +102,7 @@ class TimeChart(Card):
             value = "" if index is None else f" <b>{rounded(curve.points.values[index])}{'%' * (chart.unit == '%')}</b>"
             entries.append(swatch(ink_of(place), curve.name) + value)
         if time is None:
-            entries.append(escape(f"({chart.caption})") if chart.caption else "")
+            entries.append(escape(f"({chart.unit})") if chart.unit.strip("%") else "")
         else:
             entries.insert(0, format_moment(chart.clock, time, chart.span[1] - chart.span[0]))
         self.legend.setText(" &nbsp;".join(entries))

@@ -92,13 +92,13 @@ def _polygon(points: Numbers) -> QPolygonF:
 
 def _trace(painter: QPainter, trace: Trace, colour: QColor, is_live: bool) -> None:
     points, form = trace.points, trace.form
-    is_slanted = form == "dots" or (
-        form == "line" and len(points) <= _MOST_SMOOTHED and bool(np.diff(points, axis=0).all(axis=1).any())
+    is_slanted = len(points) <= _MOST_SMOOTHED and (
+        form == "dots" or (form == "line" and bool(np.diff(points, axis=0).all(axis=1).any()))
     )
     painter.setRenderHint(QPainter.RenderHint.Antialiasing, is_slanted or not is_live)
     pen = QPen(colour, 0 if is_live and form != "dots" else trace.width)
     pen.setStyle({"area": Qt.PenStyle.NoPen, "dashes": Qt.PenStyle.DashLine}.get(form, Qt.PenStyle.SolidLine))
-    pen.setCapStyle(Qt.PenCapStyle.RoundCap)
+    pen.setCapStyle(Qt.PenCapStyle.RoundCap if is_slanted or not is_live else Qt.PenCapStyle.SquareCap)
     painter.setPen(pen)
     if form == "area":
         painter.setBrush(colour)
