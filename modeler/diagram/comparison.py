@@ -79,6 +79,20 @@ def comparison_drawing(
     return Drawing(area, [*layers, ((0, 0), words)])
 
 
+def side_svgs(before: Side, after: Side, page: str | None = None) -> tuple[str, str]:
+    """Each of the two diagrams as SVG of its own, for pages too small for both. It has a key if anything is marked."""
+    found = differences(before.model, after.model)
+
+    def svg(side: Side, absent: str) -> str:
+        area, marks = _drawn(side, page, found, absent)
+        layers: list[tuple[Point, list[Mark]]] = [((0, 0), marks)]
+        if any(each.kind != absent and each.id in side.model.by_id for each in found):
+            layers.append(((area.left + _MARGIN, area.bottom), list(_key_and_list([], "", False, _LEAST_WIDTH, 0))))
+        return svg_of(side.title, area.grown(0, _LINE), layers, LIGHT)
+
+    return svg(before, "added"), svg(after, "removed")
+
+
 def pages_that_differ(before: Model, after: Model) -> list[Process]:
     """The processes on whose pages something was added, removed or changed."""
     pages: dict[str, Process] = {}

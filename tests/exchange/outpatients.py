@@ -9,6 +9,7 @@ from modeler.model.scenarios.recording import recorded
 from modeler.model.storage.reading import from_data
 from modeler.model.storage.writing import to_data
 
+STEPS = ("Reception", "See the nurse", "See the doctor", "X-ray")
 WAIT = ["blocks", "See the doctor", "wait"]
 
 
@@ -17,7 +18,8 @@ def outpatients(days=14, replications=10):
     hours = [{"days": weekdays, "from": a, "to": b} for a, b in (("08:00", "12:00"), ("13:00", "16:00"))]
 
     def staff(name, units, wage):
-        return {"name": name, "units": units, "schedule": "Open", "at_shift_end": "stay", "wage": wage}
+        staying = {"at_shift_end": "stay", "stay_while": " + ".join(f'content("{step}")' for step in STEPS) + " > 0"}
+        return {"name": name, "units": units, "schedule": "Open", "wage": wage, **staying}
 
     def step(name, mean, resource, lane):
         duration = f"triangular({mean / 2}, {mean * 0.75}, {mean * 1.75})"

@@ -16,7 +16,6 @@ _ITEMS: dict[PartKind, Callable[[Report], Iterable[Item]]] = {
     "service_levels": opening.service_level_items,
     "costs": opening.cost_items,
     "scenarios": scenarios.comparison_items,
-    "changes": scenarios.change_items,
     "lanes": details.lane_items,
     "times": details.time_items,
     "resources": details.resource_items,
@@ -33,7 +32,9 @@ def compose(report: Report) -> Document:
     if summary := [Paragraph(line, "lead") for line in model.report.summary.splitlines() if line.strip()]:
         sections.append(Section("Summary", summary))
     for part in (part for part in report_parts(model) if part.shown):
-        if items := [*(_ITEMS[part.kind](report) if part.kind in _ITEMS else ()), *pinned_items(report, part)]:
+        if part.kind == "changes":
+            sections += scenarios.change_sections(report, part_title(model, part))
+        elif items := [*(_ITEMS[part.kind](report) if part.kind in _ITEMS else ()), *pinned_items(report, part)]:
             sections.append(Section(part_title(model, part), items))
     return Document(model.report.title or model.name or "Simulation report", _basis(report), sections)
 

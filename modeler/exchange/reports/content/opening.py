@@ -93,8 +93,7 @@ def cost_items(report: Report) -> Iterator[Item]:
         yield Paragraph("There is no overtime.", "lead")
     yield from bar_chart(report, "Wages", of_resources("wages"), "material")
     yield from bar_chart(report, f"Overtime in the {length}, over all units", of_resources("overtime"), "resource")
-    if activities := largest(report, rows_of_costs(statistics, "by_activity")):
-        yield from bar_chart(report, "Cost by activity", activities, "material")
-        if any(path == ("costs", "unassigned") for _, path in activities):
-            text = "Outside activities: wages for idle time, extra pay for overtime, repairs and orders."
-            yield Paragraph(text, "note")
+    activities = largest(report, rows_of_costs(statistics, "by_activity"))
+    has_rest = any(path == ("costs", "unassigned") for _, path in activities)
+    note = "outside activities: wages for idle time, extra pay for overtime, repairs and orders" if has_rest else ""
+    yield from bar_chart(report, "Cost by activity", activities, "material", note=note)

@@ -5,14 +5,14 @@ from collections.abc import Iterator, Sequence
 from modeler.analysis.experiments.comparison import Comparison, Estimate, Outcome
 from modeler.analysis.experiments.variants import format_values
 from modeler.analysis.results import wording
-from modeler.diagram.comparison import pages_that_differ
+from modeler.diagram.comparison import pages_that_differ, side_svgs
 from modeler.engine.reporting.waits import listed
 from modeler.exchange.charts.description import Bars, Series
 from modeler.exchange.charts.units import Unit, unit_for
-from modeler.exchange.reports.document import Cell, Diagram, Ink, Item, Paragraph, Table, unbroken
+from modeler.exchange.reports.document import Cell, Diagram, Ink, Item, Paragraph, Section, Table, unbroken
 from modeler.exchange.reports.figure import Figure
 from modeler.exchange.reports.report import Report
-from modeler.exchange.scenario_diagrams import drawable_scenarios, scenario_svg, sides_of
+from modeler.exchange.scenario_diagrams import drawable_scenarios, footnote_for, sides_of
 from modeler.model.elements.experiments import Response
 from modeler.model.figures import is_money, steps_of
 from modeler.model.model import Model
@@ -58,8 +58,9 @@ def _gain(outcome: Outcome, goal: Response) -> float:
 def _drawbacks(model: Model, found: Comparison, outcome: Outcome) -> str:
     """A sentence on the responses that get significantly worse, apart from the goal and money."""
     others = (each for each in found.responses if each != _goal(found) and not is_money(each.figure))
-    names = [_named(model, each).name for each in others if _judgement(outcome, each) == "worse"]
-    return f" Worse: {listed([*names[:3], 'more'] if names[3:] else names)}." if names else ""
+    names = [f'"{_named(model, each).name}"' for each in others if _judgement(outcome, each) == "worse"]
+    named = listed([*names[:3], "others"] if names[3:] else names)
+    return f" But {named} {'get' if names[1:] else 'gets'} worse." if names else ""
 
 
 def _sentence(model: Model, found: Comparison, outcome: Outcome) -> str:
@@ -104,8 +105,8 @@ def comparison_items(report: Report) -> Iterator[Item]:
     for outcome in ranked[:_MOST_TOLD]:
         yield Paragraph(f"{outcome.name}: {_sentence(model, found, outcome)}", "point")
     yield from (Paragraph(remark, "warning") for remark in wording.remarks(found, 3))
-    yield _table(model, found)
     yield Paragraph(wording.HOW_TO_READ, "note")
+    yield _table(model, found)
 
 
 def _chart(
@@ -141,7 +142,8 @@ def _table(model: Model, found: Comparison) -> Table:
     """The scenarios are the columns if they are fewer than the responses."""
 
     def cell(outcome: Outcome, response: Response) -> Cell:
-        text = unbroken(wording.format_figure_estimate(model, response.figure, outcome.responses[response.name]))
+        estimate, like = outcome.responses[response.name], found[found.baseline].responses[response.name].mean
+        text = unbroken(wording.format_figure_estimate(model, response.figure, estimate, like=like))
         change, word = outcome.differences.get(response.name), _judgement(outcome, response)
         if change is None or word in ("same", "no verdict"):
             return Cell(text, word)
@@ -164,19 +166,31 @@ def _scenario_cell(outcome: Outcome) -> Cell:
     return Cell(outcome.name, "" if values == outcome.name else values)
 
 
-def change_items(report: Report) -> Iterator[Item]:
-    if not (found := report.comparison):
-        return
-    model, names = report.model, drawable_scenarios(report.model, found)
-    for name in names[:_MOST_DRAWN]:
-        before, after = sides_of(model, found, name)
-        changes = sorted(differences(before.model, after.model), key=lambda each: each.section == "flows")
-        yield Paragraph(f"{name}: {_sentence(model, found, found[name])}", "heading")
-        yield from (Paragraph(str(each), "point") for each in changes[:_MOST_DIFFERENCES])
-        if changes[_MOST_DIFFERENCES:]:
-            yield Paragraph(f"And {len(changes) - _MOST_DIFFERENCES:,} more.", "point")
-        yield Diagram("", scenario_svg(model, found, name, lists=False))
-        for process in pages_that_differ(before.model, after.model):
-            yield Diagram(f"{name}: {process.name}", scenario_svg(model, found, name, process.id, lists=False))
-    if names[_MOST_DRAWN:]:
-        yield Paragraph(f"Only the first {_MOST_DRAWN} of {len(names):,} scenarios are drawn.", "note")
+def change_sections(report: Report, title: str) -> Iterator[Section]:
+    """A section for each scenario, with the diagrams."""
+    if found := report.comparison:
+        names = drawable_scenarios(report.model, found)
+        for name in names[:_MOST_DRAWN]:
+            items = list(_change_items(report.model, found, name))
+            if name == names[:_MOST_DRAWN][-1] and names[_MOST_DRAWN:]:
+                items.append(Paragraph(f"Only the first {_MOST_DRAWN} of {len(names):,} scenarios are drawn.", "note"))
+            yield Section(f"{title}: {name}", items)
+
+
+def _change_items(model: Model, found: Comparison, name: str) -> Iterator[Item]:
+    """The baseline is drawn too if it has other steps or flows. Otherwise the scenario's diagram says it all."""
+    before, after = sides_of(model, found, name)
+    changes = sorted(differences(before.model, after.model), key=lambda each: each.section == "flows")
+    is_redrawn = any(each.section in ("blocks", "flows") and each.kind != "changed" for each in changes)
+    sentence = _sentence(model, found, found[name])
+    yield Paragraph(sentence[0].upper() + sentence[1:])
+    yield from (Paragraph(str(each), "point") for each in changes[:_MOST_DIFFERENCES])
+    if changes[_MOST_DIFFERENCES:]:
+        yield Paragraph(f"And {len(changes) - _MOST_DIFFERENCES:,} more.", "point")
+    yield Paragraph(footnote_for(before, after), "note")
+    for process in (None, *pages_that_differ(before.model, after.model)):
+        as_is, to_be = side_svgs(before, after, process.id if process else None)
+        page = f", {process.name}" if process else ""
+        if is_redrawn:
+            yield Diagram(f"As-is: {before.title}{page}", as_is)
+        yield Diagram(f"To-be: {name}{page}" if is_redrawn or page else "", to_be)

@@ -24,7 +24,7 @@ from modeler.exchange.reports.layout import pages
 from modeler.exchange.reports.layout.drawings import Label
 from modeler.exchange.reports.layout.pages import PAPER_MARGIN, Picture
 from modeler.exchange.reports.layout.tables import PAD_ACROSS, PAD_DOWN, Grid, fitted
-from modeler.exchange.reports.layout.text import estimated_width
+from modeler.exchange.reports.layout.text import LEADING, estimated_width
 from modeler.model.fields import Point
 
 _SHAPES = "http://schemas.microsoft.com/office/word/2010/wordprocessingShape"
@@ -62,7 +62,8 @@ def _xml(tag: str, attributes: str = "", content: str = "") -> Any:
 
 
 def _run(text: str, colour: str = "", half_points: int = 0, is_bold: bool = False) -> str:
-    style = ("<w:b/>" if is_bold else "") + (f'<w:color w:val="{colour.lstrip("#")}"/>' if colour else "")
+    style = f'<w:rFonts w:ascii="{FONT}" w:hAnsi="{FONT}" w:cs="{FONT}"/>' if half_points else ""
+    style += ("<w:b/>" if is_bold else "") + (f'<w:color w:val="{colour.lstrip("#")}"/>' if colour else "")
     style += f'<w:sz w:val="{half_points}"/>' if half_points else ""
     lines = (f'<w:t xml:space="preserve">{xml_text(line)}</w:t>' for line in printable(text).split("\n"))
     return f"<w:r><w:rPr>{style}</w:rPr>{'<w:br/>'.join(lines)}</w:r>"
@@ -90,6 +91,8 @@ class _Writer:
         self.file: Any = docx.Document()
         self._sheet, self._style = sheet, pages.paper_style(*sheet, estimated_width)
         self._room, self._is_turned, self._ids = self._style.room, False, count(1)
+        self._text_above: float = 0
+        """About how much of its page the section has used before its diagram."""
         self._set_styles()
         self._set_page(self.file.sections[0])
         for setting in self.file.settings.element.xpath(".//w:compatSetting[@w:name='compatibilityMode']"):
@@ -137,23 +140,30 @@ class _Writer:
         self.file.add_paragraph(printable(document.subtitle), "Note")
 
     def add_section(self, section: Section) -> None:
-        if self._is_turned != (is_turned := pages.is_turned(section, self._style)):
-            self._is_turned, self._room = is_turned, (self._room[1], self._room[0])
+        was_turned, self._is_turned = self._is_turned, pages.is_turned(section, self._style)
+        if was_turned or self._is_turned:
+            self._room = (self._is_turned and self._style.turned_room) or self._style.room
             self._set_page(self.file.add_section())
+        self._text_above = _ROOM_FOR_HEADINGS
         self.file.add_paragraph(printable(section.title), "Heading 1")
-        for item in pages.grouped(section.items):
+        for at, item in enumerate(items := list(pages.grouped(section.items))):
             if isinstance(item, list):
                 self._add_charts(item)
             elif isinstance(item, Table):
-                for at, grid in enumerate(fitted(item, self._room[0], self._style.small, estimated_width)):
-                    self._add_heading(f"{item.title or section.title} (continued)" if at else item.title)
+                for place, grid in enumerate(fitted(item, self._room[0], self._style.small, estimated_width)):
+                    self._add_heading(f"{item.title or section.title} (continued)" if place else item.title)
                     self._add_grid(grid)
             elif isinstance(item, Tiles):
                 self._add_tiles(item)
             elif isinstance(item, Diagram):
                 self._add_diagram(item)
             elif isinstance(item, Paragraph):
-                self.file.add_paragraph(printable(item.text), _STYLE_NAMES[item.style])
+                paragraph = self.file.add_paragraph(printable(item.text), _STYLE_NAMES[item.style])
+                paragraph.paragraph_format.keep_with_next = True if not at and items[1:] else None
+                text = pages.set_text(item, self._style)
+                self._text_above += (
+                    len(pages.text_lines(text, self._room[0], estimated_width)) * LEADING * text.size + 6
+                )
 
     def _add_heading(self, title: str) -> None:
         if title:
@@ -209,9 +219,12 @@ class _Writer:
 
     def _add_diagram(self, diagram: Diagram) -> None:
         room = self._room[0] - 1, self._room[1] - _ROOM_FOR_HEADINGS
-        for title, picture, size in pages.diagram_views(diagram, room, self._style):
+        for title, picture, (width, height) in pages.diagram_views(diagram, room, self._style):
+            left, least = self._room[1] - self._text_above, picture.drawing.area.height * self._style.least_scale
+            shrink = left / height if least <= left < height else 1
             self._add_heading(title)
-            self._append(_paragraph("Normal", self._drawing(picture, *size), "center"))
+            self._append(_paragraph("Normal", self._drawing(picture, width * shrink, height * shrink), "center"))
+            self._text_above = _ROOM_FOR_HEADINGS
 
     def _drawing(self, picture: Picture, width: float, height: float) -> str:
         box, number = Box(0, 0, width, height), next(self._ids)
@@ -227,7 +240,7 @@ class _Writer:
                 run = _run(shape.text, shape.fill.colour, max(round(2 * shape.size), 2), shape.is_bold)
                 content = _paragraph("Cell", run, drawingml.ALIGNMENTS[shape.anchor][1])
                 text = f"<wps:txbx><w:txbxContent>{content}</w:txbxContent></wps:txbx>"
-                text += f"<wps:bodyPr {drawingml.label_body(shape)}/>"
+                text += f"<wps:bodyPr {drawingml.LABEL_BODY}/>"
             parts.append(f'<wps:wsp><wps:cNvPr id="{number}" name="Shape {number}"/><wps:cNvSpPr/>')
             parts.append(f"<wps:spPr>{drawingml.shape_properties(shape)}</wps:spPr>{text}</wps:wsp>")
         return "".join(parts) + "</wpg:wgp></a:graphicData></a:graphic></wp:inline></w:drawing></w:r>"

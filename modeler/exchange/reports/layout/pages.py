@@ -74,7 +74,7 @@ class Page:
 def paper_style(width: float, height: float, measure: Measure) -> Style:
     """The style for sheets of this size, with `PAPER_MARGIN` all round."""
     room = width - 2 * PAPER_MARGIN, height - 2 * PAPER_MARGIN
-    return Style(room, (room[1], room[0]), 10, 8, 0.68, 0.5, measure)
+    return Style(room, (room[1], room[0]), 10, 8, 0.68, 0.44, measure)
 
 
 def set_text(paragraph: Paragraph, style: Style) -> Text:
@@ -133,7 +133,7 @@ def is_turned(section: Section, style: Style) -> bool:
     """Whether a section has a diagram that can be read only on a page that lies on its side."""
     areas = (read_drawing(item.svg, True).area for item in section.items if isinstance(item, Diagram))
     return bool(style.turned_room) and any(
-        area.width > area.height and style.room[0] / area.width < style.least_scale for area in areas
+        area.width > area.height and style.room[0] / area.width < 1.1 * style.least_scale for area in areas
     )
 
 
@@ -184,7 +184,7 @@ class _Flow:
     def add_section(self, section: Section) -> None:
         style, was_turned = self._style, self._is_turned
         self._title, self._is_turned = section.title, is_turned(section, style)
-        if not style.turned_room or self._is_turned != was_turned:
+        if not style.turned_room or self._is_turned or was_turned:
             self.start(section.title)
         if style.turned_room:
             self._y += 2 * self._gap if self._y else 0
@@ -274,8 +274,8 @@ class _Flow:
         ]
         head = max(sum(self._height(text, width) for text in each) for each in texts) + self._gap / 2
         natural = [figure.height_at(width / style.chart_scale) * style.chart_scale for figure in figures]
-        left = self._make_room(head + max(natural) * (0.85 if style.turned_room else 0.7)) - head
-        heights = [min(each * (1 if style.turned_room else 1.25), left) for each in natural]
+        left = self._make_room(head + max(natural) * (0.85 if style.turned_room else 0.8)) - head
+        heights = [min(each * (1 if style.turned_room else 1.5), left) for each in natural]
         for at, (figure, above, height) in enumerate(zip(figures, texts, heights, strict=True)):
             x, y = at * (width + gap), self._y + head
             self.pages[-1].placed += [
@@ -289,6 +289,7 @@ class _Flow:
         room = self._room[0], self._room[1] - self._headings_height() - title_height
         for title, picture, (width, height) in diagram_views(diagram, room, self._style):
             self._add_title(title)
-            self._make_room(height)
-            self._place(picture, width, height, (self._room[0] - width) / 2)
+            least = min(height, picture.drawing.area.height * self._style.least_scale)
+            shrink = min(self._make_room(least) / height, 1)
+            self._place(picture, width * shrink, height * shrink, (self._room[0] - width * shrink) / 2)
             self._y += self._gap
