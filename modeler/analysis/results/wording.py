@@ -58,23 +58,27 @@ def format_cost(model: Model, found: Estimate, signed: bool = False) -> str:
     )
 
 
-def format_time(model: Model, figure: FigurePath, found: Estimate, signed: bool = False) -> str:
-    """An estimate of a time, in the unit that reads best."""
+def format_time(
+    model: Model, figure: FigurePath, found: Estimate, signed: bool = False, like: float | None = None
+) -> str:
+    """An estimate of a time, in the unit that reads best for it, or for the time that it is to look `like`."""
     if found.mean is None:
         return ""
     is_total = not spec_of(steps_of(figure).figure).is_tally or figure[:1] == ("lanes",)
-    _, symbol, factor = time_scale(model, max(abs(found.mean), found.half_width or 0), is_effort=is_total)
+    _, symbol, factor = time_scale(model, like or max(abs(found.mean), found.half_width or 0), is_effort=is_total)
     scaled = Estimate(found.mean * factor, found.half_width and found.half_width * factor, found.count, found.at_least)
     return f"{format_estimate(scaled, signed=signed)} {symbol}"
 
 
-def format_figure_estimate(model: Model, figure: FigurePath, found: Estimate, is_difference: bool = False) -> str:
+def format_figure_estimate(
+    model: Model, figure: FigurePath, found: Estimate, is_difference: bool = False, like: float | None = None
+) -> str:
     """An estimate of a figure, with the unit of a time, a share or money. The path is empty for a formula."""
     unit = figure_unit(model, figure) if figure else ""
     if figure and is_money(figure):
         return format_cost(model, found, is_difference)
     if unit == model.time_unit:
-        return format_time(model, figure, found, is_difference)
+        return format_time(model, figure, found, is_difference, like)
     text = format_estimate(found, unit, is_difference)
     return text + ("" if unit != "%" or not text else " points" if is_difference else "%")
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from modeler.exchange.charts.description import Bars, CategoryChart, Chart, HeatMap, History
 from modeler.exchange.charts.layout import chart_picture
 
-_MOST_NARROW_BARS, _LONGEST_NARROW_NAME = 14, 16
+_MOST_NARROW_BARS, _LONGEST_NARROW_NAME, _TALLEST_PLOT = 14, 28, 230
 
 
 class Figure(NamedTuple):
@@ -37,7 +37,9 @@ class Figure(NamedTuple):
 
     def height_at(self, width: float) -> float:
         """The height that suits it."""
-        return chart_picture(self.chart, width).height
+        height = chart_picture(self.chart, width).height
+        is_of_rows = isinstance(self.chart, CategoryChart) and getattr(self.chart, "is_horizontal", True)
+        return height if is_of_rows else min(height, _TALLEST_PLOT)
 
     def svg(self, width: float, height: float | None = None) -> str:
-        return chart_picture(self.chart, width, height).svg()
+        return chart_picture(self.chart, width, height or self.height_at(width)).svg()

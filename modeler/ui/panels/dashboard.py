@@ -11,6 +11,7 @@ from modeler.debugger.default_charts import subject_of
 from modeler.debugger.session import Session
 from modeler.model.elements.dashboards import BREAKDOWN_SHOWS, Dashboard, Pin
 from modeler.model.fields import Path, with_value
+from modeler.model.report_parts import rename_dashboard
 from modeler.ui.panels.base import LivePanel
 from modeler.ui.panels.breakdown import show_breakdown
 from modeler.ui.panels.export import add_exports, show_menu
@@ -129,4 +130,4 @@ class DashboardPanel(LivePanel):
     def _rename(self) -> None:
         place = current_dashboard(self.main)
         if name := ask_for_text(self, "Rename the dashboard", "Its name:", self._dashboards[place].name, str.strip):
-            self._set("Rename a dashboard", (place, "name"), name)
+            self.document.edit("Rename a dashboard", lambda model: rename_dashboard(model, place, name))

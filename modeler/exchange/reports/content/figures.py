@@ -31,7 +31,12 @@ def largest(report: Report, rows: Sequence[Row]) -> list[Row]:
 
 
 def bar_chart(
-    report: Report, title: str, rows: Sequence[Row], ink: str = "", measures: Sequence[tuple[str, str]] = ()
+    report: Report,
+    title: str,
+    rows: Sequence[Row],
+    ink: str = "",
+    measures: Sequence[tuple[str, str]] = (),
+    note: str = "",
 ) -> list[Figure]:
     """A bar for each of the first rows, or no chart without rows.
 
@@ -39,7 +44,7 @@ def bar_chart(
     """
     if not rows:
         return []
-    note = f"the first {MOST_BARS} of {len(rows):,}" if rows[MOST_BARS:] else ""
+    note = " · ".join(filter(None, (f"the first {MOST_BARS} of {len(rows):,}" if rows[MOST_BARS:] else "", note)))
     names, paths = zip(*rows[:MOST_BARS], strict=True)
     columns = {name: [(*path[:-1], step) for path in paths] for name, step in measures} or {"": list(paths)}
     reach = max(abs(value_of(report, path)) for column in columns.values() for path in column)

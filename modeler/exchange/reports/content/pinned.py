@@ -4,10 +4,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import cast, get_args
 
+from msgspec import structs
+
 from modeler.analysis.results.key_figures import longest_waits
 from modeler.engine.reporting.results import Results
 from modeler.exchange.charts import description
-from modeler.exchange.charts.description import Bars, Chart
+from modeler.exchange.charts.description import Bars, Chart, Series
 from modeler.exchange.reports.document import Cell, Item, Paragraph, Table, Tile, Tiles, unbroken
 from modeler.exchange.reports.figure import Figure
 from modeler.exchange.reports.report import Report
@@ -16,11 +18,12 @@ from modeler.model.elements.dashboards import Pin, Show
 from modeler.model.elements.report_plan import ReportPart
 from modeler.model.fields import FigurePath
 from modeler.model.figures import figure_at, steps_of
-from modeler.model.model import Model
+from modeler.model.model import SECONDS_PER, Model, TimeUnit
 from modeler.model.plain_words import case_word, in_own_words
 
 _CYCLE_TIME = ("cases", "cycle_time")
 _MEASURES = {"mean": "Mean", "p90": "90th percentile"}
+_TITLES = {"cycle_time": "Cycle time", "created": "Cases that arrive", "content": "Cases under way"}
 _MOST_WAITS = 2
 
 
@@ -55,7 +58,7 @@ def pinned_items(report: Report, part: ReportPart) -> Iterator[Item]:
     pins = pins_of(report.model, report.shown, part)
     charts = {pin: _in_own_words(report, pin, report.charts[pin]) for pin in pins}
     if part.kind != "dashboard":
-        charts = _with_measures_together(charts)
+        charts = _as_chosen_by_us(report.model, charts)
         yield from _peak(charts)
     if tiles := [_tile(chart) for chart in charts.values() if isinstance(chart, description.Tile)]:
         yield Tiles(tiles)
@@ -77,24 +80,38 @@ def _in_own_words(report: Report, pin: Pin, chart: Chart) -> Chart:
     return replace(chart, title=title, unit=unit, note=note)
 
 
-def _with_measures_together(charts: dict[Pin, Chart]) -> dict[Pin, Chart]:
-    """Puts the mean and the 90th percentile of a time in one chart, where they have the same unit and categories."""
+def _plain_title(model: Model, pin: Pin, has_both_measures: bool) -> str:
+    """The title of a chart that the report chose. That of its part says what it is broken down by."""
+    section, name = pin.figure[:2]
+    if section == "service_levels":
+        return f"{name}: share that meets the target"
+    title = f"Wait at {name}" if section == "blocks" else in_own_words(model, _TITLES[name])
+    measure = None if has_both_measures else _MEASURES.get(pin.figure[-1])
+    return f"{title}, {measure.lower()}" if measure else title
+
+
+def _as_chosen_by_us(model: Model, charts: dict[Pin, Chart]) -> dict[Pin, Chart]:
+    """Gives plain titles, and puts the mean and the 90th percentile of a time in one chart."""
     found: dict[Pin, Chart] = {}
     for pin, chart in charts.items():
-        last = next(reversed(found), None)
-        mean = found[last] if last and last.figure == (*pin.figure[:-1], "mean") else None
-        if last and isinstance(mean, Bars) and isinstance(chart, Bars) and _match(mean, chart):
-            both = zip(_MEASURES.values(), (*mean.series, *chart.series), strict=True)
-            before, _, after = mean.title.rpartition(", mean, by")
-            series = [each._replace(name=name) for name, each in both]
-            found[last] = replace(mean, title=f"{before}, by{after}" if before else mean.title, series=series)
+        of_mean = structs.replace(pin, figure=(*pin.figure[:-1], "mean"))
+        mean = found.get(of_mean)
+        if isinstance(mean, Bars) and isinstance(chart, Bars) and mean.categories == chart.categories:
+            both = (_rescaled(mean, chart.unit), chart.series[0])
+            series = [each._replace(name=name) for name, each in zip(_MEASURES.values(), both, strict=True)]
+            found[of_mean] = replace(chart, title=_plain_title(model, pin, True), series=series)
         else:
-            found[pin] = chart
+            found[pin] = replace(chart, title=_plain_title(model, pin, False))
     return found
 
 
-def _match(one: Bars, other: Bars) -> bool:
-    return (one.unit, one.categories, len(one.series), len(other.series)) == (other.unit, other.categories, 1, 1)
+def _rescaled(chart: Bars, unit: str) -> Series:
+    """The series of a chart of times, in another unit."""
+    if chart.unit == unit:
+        return chart.series[0]
+    factor = SECONDS_PER[cast(TimeUnit, chart.unit)] / SECONDS_PER[cast(TimeUnit, unit)]
+    values, half_widths = ([each and each * factor for each in numbers] for numbers in chart.series[0][1:3])
+    return Series("", values, half_widths)
 
 
 def _peak(charts: dict[Pin, Chart]) -> Iterator[Paragraph]:
