@@ -32,6 +32,8 @@ from modeler.model.money import currency_of
 from modeler.model.plain_words import in_own_words
 
 _MOST_COLUMNS, _MOST_ROWS = 16_384, 1_048_576
+_LONGEST_NAME = 28
+"""The name of a worksheet has at most 31 characters, which leaves room for a number."""
 _LONGEST_TEXT = 16_383
 """A cell holds 32,767 UTF-16 code units, and a character takes up to two."""
 
@@ -151,6 +153,7 @@ class _Sheets:
 
         What does not fit goes on in worksheets called "Name 2" and so on, which repeat those columns and the header.
         """
+        name = name if len(name) <= _LONGEST_NAME else name.replace("Service levels", "Service")[:_LONGEST_NAME]
         headings, lines = list(_lines(header)), chain.from_iterable(map(_lines, rows))
         fixed, room = len(widths), _MOST_COLUMNS - len(widths)
         parts = [slice(start, start + room) for start in range(fixed, max(len(header), fixed + 1), room)]
