@@ -13,11 +13,14 @@ from PySide6.QtWidgets import QApplication
 
 from modeler.assets import RESOURCES
 from modeler.ui.canvas import Canvas
+from modeler.ui.panels.breakdown import BreakdownPanel, show_breakdown
+from modeler.ui.panels.plotting.breakdown_choice import Choice
 from modeler.ui.panels.token_dock import TokenDock
 from modeler.ui.run.animation.overlay import Overlay
+from tests.exchange.clinic import DOCTOR_WAIT, clinic
 from tests.ui import filling
 from tests.ui.driving import click, drop
-from tests.ui.running import banner, click_token, follow_link, go_to, key, panel, settle, spin
+from tests.ui.running import banner, click_token, follow_link, go_to, key, load, panel, settle, spin, wait_until
 from tests.ui.scratch import scratch_window
 
 DOCS = Path(__file__).parents[2] / "docs"
@@ -73,6 +76,16 @@ def deadlock(window, shoot):
     return said
 
 
+def breakdown(window):
+    load(window, clinic(28, 10))
+    key(window, "F4")
+    show_breakdown(window, DOCTOR_WAIT, Choice("hour", measure="p90"))
+    shown = window.findChild(BreakdownPanel)
+    shown.window().resize(860, 420)
+    wait_until(lambda: shown.card.chart)
+    with_few_colours(shown.grab().toImage()).save(str(DOCS / "images" / "breakdown.png"), "PNG", 0)
+
+
 def with_few_colours(image):
     """A third of the size, and it looks the same."""
     image = image.convertToFormat(QImage.Format.Format_RGB32)
@@ -96,6 +109,7 @@ def main():
     with scratch_window() as window:
         dock(window, partial(shoot, window))
         print(*deadlock(window, partial(shoot, window)), sep="\n")
+        breakdown(window)
 
 
 if __name__ == "__main__":

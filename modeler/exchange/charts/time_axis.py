@@ -91,7 +91,7 @@ class TimeAxis:
         """The moment that a tick is named after. One that is left out gives way to the end of its stretch."""
         time = self.clock.time(moment)
         at = int(self.gaps[:, 0].searchsorted(time, "right")) - 1
-        if at < 0 or time >= self.gaps[at, 1] or step >= _MONTH:
+        if at < 0 or (time >= self.gaps[at, 1] and self.gaps[at, 1] < self.span[1]) or step >= _MONTH:
             return moment
         return None if self.gaps[at, 1] >= self.span[1] else self.clock.moment(float(self.gaps[at, 1]))
 

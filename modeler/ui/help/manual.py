@@ -21,7 +21,7 @@ from modeler.ui.shell.window import Window
 from modeler.ui.widgets.controls import column, icon_button, named, row
 from modeler.ui.widgets.theme import theme
 
-_FIRST_PAGES = ("tutorial", "editing", "properties", "expressions", "running", "rules")
+_FIRST_PAGES = ("tutorial", "editing", "properties", "expressions", "running", "charts", "rules")
 _LAST_PAGES = ("reference", "performance", "architecture")
 
 

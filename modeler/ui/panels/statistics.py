@@ -82,6 +82,7 @@ class StatisticsPanel(LivePanel):
             f"From {format_time(start)} to {format_time(time)} {model.time_unit}, one replication, without open cases"
         )
         self._note.setText(f"{note}, still warming up" if time < model.run.warmup else note)
+        self._note.setToolTip(self._note.text())
 
     def forget(self) -> None:
         self._listed = (None, [])

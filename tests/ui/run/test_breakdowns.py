@@ -75,7 +75,7 @@ def test_any_row_of_the_statistics_opens_a_breakdown_that_follows_the_model(wind
     card = window.findChild(BreakdownPanel).card
     assert values(card) == {"Mon": 3, "Tue": 2}
     window.document.edit("Start later", lambda model: replace(model, start="2024-01-04T00:00"))
-    key(window, "F4")
+    settle(window).rush()
     assert values(card) == {"Thu": 3, "Fri": 2}
 
 

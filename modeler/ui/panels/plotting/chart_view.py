@@ -48,7 +48,7 @@ class ChartView(QWidget):
     @property
     def _text_size(self) -> int:
         room = self.parentWidget() or self
-        return 12 if room.width() > 520 and room.height() > 300 else 10
+        return 12 if room.width() > 520 and room.height() > 240 else 10
 
     @property
     def picture(self) -> Picture:
