@@ -95,6 +95,7 @@ class StatisticsPanel(LivePanel):
         note = f"From {format_duration(model, start)} to {format_duration(model, time)}, one replication"
         note += in_own_words(model, ", without open cases")
         self._note.setText(f"{note}, still warming up" if time < model.run.warmup else note)
+        self._note.setToolTip(self._note.text())
 
     def show_kept(self, kept: Kept[Results]) -> None:
         model, statistics = self.document.model, kept.found.statistics
