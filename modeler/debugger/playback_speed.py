@@ -29,6 +29,11 @@ class PlaybackSpeed:
         return max(self._typical * haste / _WORK_SECONDS, lull / _LONGEST_LULL_SECONDS * min(haste, 1))
 
 
+def haste_of(snapshot: Snapshot, rate: float) -> float:
+    """How many times the usual speed it is when so much model time passes each second."""
+    return rate * _WORK_SECONDS / _typical_duration(snapshot)
+
+
 def _typical_duration(snapshot: Snapshot) -> float:
     """The median duration of a piece of work in a short trial run, so that one scale of speeds suits any model."""
     lengths: dict[tuple[int, float], float] = {}

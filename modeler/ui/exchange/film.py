@@ -9,6 +9,7 @@ from typing import NamedTuple
 from modeler.debugger.film_timing import FRAMES_PER_SECOND, Timing, frame_times, with_overtime
 from modeler.debugger.goals import Goal
 from modeler.debugger.playback import Playback
+from modeler.debugger.playback_speed import haste_of
 from modeler.diagram.geometry import Box
 from modeler.diagram.layout import lay_out
 from modeler.diagram.page import Page
@@ -21,7 +22,6 @@ from modeler.model.problems import ModelError, Problem
 from modeler.model.snapshot import Snapshot
 from modeler.ui.exchange.pictures import start_without_screen
 from modeler.ui.exchange.run_pictures import SLIDE, RunPictures
-from modeler.ui.run.animation.frames import GLIDE_SECONDS
 
 _STEPS = 20_000
 
@@ -42,7 +42,9 @@ class Film(NamedTuple):
 def write_film(film: Film, path: Path) -> Iterator[Progress]:
     """Writes an MP4 file as it is iterated. Raises `ModelError` and `RunError`."""
     start_without_screen()
-    times = frame_times(shown_stretches(film), film.timing.seconds)
+    stretches, seconds = shown_stretches(film), film.timing.seconds
+    times = frame_times(stretches, seconds)
+    haste = haste_of(film.snapshot, sum(last - first for first, last in stretches) / seconds)
     page = Page(lay_out(film.snapshot.model), film.page)
     pictures = RunPictures(page, film.area or paper(page), SLIDE, film.shows_heat, film.shows_clock)
     with (
@@ -59,7 +61,7 @@ def write_film(film: Film, path: Path) -> Iterator[Progress]:
                 playback.recent_steps.moves.clear()
             now = frame / FRAMES_PER_SECOND
             pictures.lay_out(playback, is_running=frame % FRAMES_PER_SECOND > 0)
-            pictures.frames.glide(playback, page, now, GLIDE_SECONDS)
+            pictures.frames.glide(playback, page, now, haste)
             image = pictures.image(playback, now)
             add_frame(image.constBits())
             yield Progress((frame + 1) / len(times))

@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from PySide6.QtWidgets import QCheckBox, QDialog, QDialogButtonBox, QFormLayout, QLineEdit, QSpinBox
+from PySide6.QtWidgets import QCheckBox, QDialog, QDialogButtonBox, QFormLayout, QLineEdit, QSpinBox, QWidget
 
 from modeler.atomic_write import open_atomically, write_atomically
 from modeler.debugger.film_timing import LONGEST_SECONDS, SHORTEST_SECONDS, Timing, usual_stretch
@@ -42,7 +42,8 @@ class FilmDialog(QDialog):
         self._seconds.setRange(SHORTEST_SECONDS, LONGEST_SECONDS)
         self._seconds.setValue(30)
         self._seconds.setSuffix(" seconds")
-        form = QFormLayout()
+        form = QFormLayout(fields := QWidget())
+        form.setContentsMargins(0, 0, 0, 0)
         for field, name, title in (
             (self._start, "start", "From"),
             (self._end, "end", "To"),
@@ -62,11 +63,11 @@ class FilmDialog(QDialog):
             note.setMinimumHeight(2 * note.fontMetrics().lineSpacing())
         self._buttons = ok_and_cancel(self, self.reject)
         self._buttons.button(QDialogButtonBox.StandardButton.Ok).setText("Export…")
-        layout = column(self, self._pace, self._fault, self._buttons, spacing=10)
-        layout.insertLayout(0, form)
+        layout = column(self, fields, self._pace, self._fault, self._buttons, spacing=10)
         layout.setContentsMargins(14, 14, 14, 14)
         for signal in (self._start.textChanged, self._end.textChanged, self._seconds.valueChanged, self._skip.toggled):
             signal.connect(self._judge)
+        self._start.setFocus()
         self._judge()
 
     def timing(self) -> Timing:

@@ -22,7 +22,7 @@ from modeler.ui.run.animation.motion import Motion
 from modeler.ui.run.animation.sprites import STATE_LEGEND, UNKNOWN, Look, draw_tokens, legend, look_of, on_its_way
 from modeler.ui.run.animation.token_layout import TokenLayout
 
-GLIDE_SECONDS = 0.4
+_GLIDE_SECONDS = 0.4
 """How long a token takes along a flow of common length, at the usual speed."""
 
 
@@ -87,8 +87,12 @@ class Frames:
         # A token that leaves the model, or joins a crowd, keeps its label's colour on the way.
         self._looks = gone | self._shown if self._label else self._shown
 
-    def glide(self, playback: Playback, page: Page, now: float, seconds: float) -> None:
-        """Starts the tokens towards their latest places, along the flows that they took."""
+    def glide(self, playback: Playback, page: Page, now: float, haste: float) -> None:
+        """Starts the tokens towards their latest places, along the flows that they took.
+
+        `haste` is the speed of the run, as a multiple of the usual one.
+        """
+        seconds = _GLIDE_SECONDS / min(max(haste, 0.5), 4)
         ways = defaultdict[int, list[Point]](list)
         while playback.recent_steps.moves:
             token, flow_id = playback.recent_steps.moves.popleft()

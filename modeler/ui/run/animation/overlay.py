@@ -17,7 +17,7 @@ from modeler.model.fields import Point
 from modeler.ui.canvas import Canvas
 from modeler.ui.canvas.painting import draw
 from modeler.ui.run.animation.frame_cache import FrameCache
-from modeler.ui.run.animation.frames import GLIDE_SECONDS, Frames
+from modeler.ui.run.animation.frames import Frames
 from modeler.ui.run.animation.sprites import DIAMETER
 from modeler.ui.run.animation.token_layout import TokenLayout
 from modeler.ui.run.animation.view_options import ViewOptions
@@ -77,8 +77,7 @@ class Overlay(QObject):
             self._outdate()
         elif not session.is_replaying:
             self._lay_out(session.now)
-            seconds = GLIDE_SECONDS / min(max(runner.haste if runner.is_running else 1, 0.5), 4)
-            self.frames.glide(session.now, self._canvas.page, perf_counter(), seconds)
+            self.frames.glide(session.now, self._canvas.page, perf_counter(), runner.haste if runner.is_running else 1)
             self._canvas.update()
 
     def _lay_out(self, playback: Playback) -> _Extent:
