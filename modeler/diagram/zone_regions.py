@@ -1,8 +1,8 @@
-"""Which blocks lie in each zone: those on a way from its Enter Zone blocks to its Exit Zone blocks."""
+"""Which blocks lie in each zone: those on a way from its Enter Zone blocks to the blocks where it is left."""
 
 from functools import partial
 
-from modeler.model.elements.blocks import EnterZone, ExitZone, Sink
+from modeler.model.elements.blocks import AFTER_START, Activity, EnterZone, ExitZone, Sink
 from modeler.model.model import Model
 from modeler.model.reachability import reached
 
@@ -13,6 +13,8 @@ def zone_members(model: Model) -> dict[str, set[str]]:
     for block in model.blocks if zone_blocks else ():
         if isinstance(block, EnterZone | ExitZone) and block.zone in zone_blocks:
             zone_blocks[block.zone][isinstance(block, ExitZone)].add(block.name)
+        elif isinstance(block, Activity) and block.leaves_zone in zone_blocks:
+            zone_blocks[block.leaves_zone][1].add(block.name)
     return {zone: _between(model, entries, exits) for zone, (entries, exits) in zone_blocks.items()}
 
 
@@ -28,5 +30,8 @@ def _between(model: Model, entries: set[str], exits: set[str]) -> set[str]:
 
 
 def _onward(model: Model, entries: set[str], exits: set[str], name: str) -> list[str]:
-    flows = () if name in exits else model.flows_from.get(name, ())
+    flows = model.flows_from.get(name, [])
+    if name in exits:
+        is_activity = isinstance(model.by_name.get(name), Activity)
+        flows = [flow for flow in flows if is_activity and flow.outlet not in AFTER_START]
     return [flow.to for flow in flows if flow.outlet == "out" or name not in entries]

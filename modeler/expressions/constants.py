@@ -4,7 +4,7 @@ import math
 import operator
 from collections.abc import Callable
 
-from modeler.expressions.tree import SECONDS_IN, Call, Number, Tree
+from modeler.expressions.tree import SECONDS_IN, WORKDAYS, Call, Number, Tree
 
 ARITHMETIC: dict[str, Callable[..., float]] = {
     "+": operator.add,
@@ -19,9 +19,9 @@ ARITHMETIC: dict[str, Callable[..., float]] = {
 def constant(tree: Tree, unit_seconds: int, otherwise: Callable[[Tree], float | None] = lambda _: None) -> float | None:
     """The value of arithmetic on numbers, or None if it is not known or not defined.
 
-    `otherwise` is asked about whatever is no number and no arithmetic.
+    `otherwise` is asked about whatever is no number and no arithmetic, and about workdays.
     """
-    if isinstance(tree, Number):
+    if isinstance(tree, Number) and tree.unit != WORKDAYS:
         return tree.value * SECONDS_IN[tree.unit] / unit_seconds if tree.unit else tree.value
     if not isinstance(tree, Call) or tree.function not in ARITHMETIC:
         return otherwise(tree)

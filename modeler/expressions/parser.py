@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Iterator
 from functools import cache, lru_cache
+from string import ascii_lowercase
 from typing import Any
 
 from lark import Lark, Token, Transformer, UnexpectedCharacters, UnexpectedInput, UnexpectedToken, v_args
@@ -11,6 +12,7 @@ from lark import Lark, Token, Transformer, UnexpectedCharacters, UnexpectedInput
 from modeler.expressions.tree import (
     SECONDS_IN,
     THIS_TOKEN,
+    WORKDAYS,
     Call,
     Member,
     Name,
@@ -28,7 +30,7 @@ MAX_DEPTH = 200
 KEYWORDS = frozenset({"or", "and", "not", "in", "true", "false", "token"})
 NAME_PATTERN = r"[^\W\d]\w*"
 TEXT_PATTERN = r""""[^"]*"|'[^']*'"""
-NUMBER_PATTERN = rf"(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?(?:\s*(?ai:{'|'.join(SECONDS_IN)})\b)?"
+NUMBER_PATTERN = rf"(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?(?:\s*(?ai:{WORKDAYS}?|{'|'.join(SECONDS_IN)})\b)?"
 
 # The lexer is contextual: "[" opens a name where a value may start, and an index after a value.
 _GRAMMAR = rf"""
@@ -104,10 +106,11 @@ class _Builder(Transformer[Token, Tree]):
         return Member(owner, _unbracketed(word))
 
     def number(self, word: Token) -> Tree:
-        digits = word.lower().rstrip("".join(SECONDS_IN))
+        digits = word.lower().rstrip(ascii_lowercase)
         if not math.isfinite(value := float(digits)):
             raise ExpressionError(f"{word} is too large a number", word.start_pos or 0)
-        return Number(value, word.lower()[len(digits) :] or None)
+        unit = word.lower()[len(digits) :]
+        return Number(value, WORKDAYS if unit == "workday" else unit or None)
 
     def text(self, word: Token) -> Tree:
         return Text(word[1:-1])
@@ -145,7 +148,7 @@ def _explain(text: str, error: UnexpectedInput) -> ExpressionError:
     if re.fullmatch(r"\d,\d", text[max(position - 1, 0) : position + 2]):
         hint = "; write decimals with a point"
     elif re.search(r"\d\s*$", text[:position]) and found[0].isalpha():
-        hint = f"; the units of time are {', '.join(SECONDS_IN)}"
+        hint = f"; the units of time are {', '.join(SECONDS_IN)} and {WORKDAYS}"
     elif re.search(r"\w\s+$", text[:position]) and found[0].isalpha():
         hint = "; a name with spaces goes in [square brackets]"
     return ExpressionError(f'"{found}" is unexpected at character {position + 1}{hint}', position)

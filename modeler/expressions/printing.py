@@ -1,7 +1,7 @@
 """From a tree back to text that parses to the same tree."""
 
 from modeler.expressions.parser import format_name
-from modeler.expressions.tree import COMPARISONS, THIS_TOKEN, Call, Member, Name, Number, Text, Tree
+from modeler.expressions.tree import COMPARISONS, THIS_TOKEN, WORKDAYS, Call, Member, Name, Number, Text, Tree
 
 _COMPARING, _SIGNED, _ATOM = 3, 6, 8
 _BINDING = {
@@ -14,7 +14,8 @@ def format_tree(tree: Tree, least: int = 0) -> str:
     """The text of a tree, in brackets if it binds less tightly than `least`."""
     match tree:
         case Number(value=value, unit=unit):
-            return f"{repr(value).removesuffix('.0')} {unit or ''}".strip()
+            sign = "workday" if (value, unit) == (1, WORKDAYS) else unit or ""
+            return f"{repr(value).removesuffix('.0')} {sign}".strip()
         case Text(value=text):
             return f"'{text}'" if '"' in text else f'"{text}"'
         case Name(name=name):

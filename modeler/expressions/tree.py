@@ -6,7 +6,9 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
-SECONDS_IN = {"s": 1, "min": 60, "h": 3600, "d": 86400}
+SECONDS_IN = {"s": 1, "min": 60, "h": 3600, "d": 86400, "w": 604800}
+WORKDAYS = "workdays"
+"""The unit whose length depends on a schedule."""
 
 
 class Number(Struct, frozen=True):
@@ -14,7 +16,7 @@ class Number(Struct, frozen=True):
 
     value: float
     unit: str | None = None
-    """The unit of time, a key of `SECONDS_IN`, or None for a plain number."""
+    """The unit of time, a key of `SECONDS_IN` or `WORKDAYS`, or None for a plain number."""
 
 
 class Text(Struct, frozen=True):

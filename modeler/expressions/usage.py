@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 
 from modeler.expressions.catalogue import FUNCTIONS, TOKEN_PROPERTIES
-from modeler.expressions.tree import OPERATORS, THIS_TOKEN, Call, Member, Name, Tree
+from modeler.expressions.tree import OPERATORS, THIS_TOKEN, WORKDAYS, Call, Member, Name, Number, Tree
 
 
 @dataclass
@@ -21,6 +21,7 @@ class Usage:
     calls: list[Call] = field(default_factory=list)
     """The calls of functions, known or not. Operators are left out."""
     names_token: bool = False
+    has_workdays: bool = False
     draws: bool = False
     reads_clock: bool = False
     reads_figures: bool = False
@@ -36,6 +37,8 @@ def usage_of(tree: Tree) -> Usage:
 def _note(tree: Tree, usage: Usage, per_item: bool) -> None:
     if isinstance(tree, Name):
         (usage.item_names if per_item else usage.names).append(tree.name)
+    elif isinstance(tree, Number):
+        usage.has_workdays |= tree.unit == WORKDAYS
     elif isinstance(tree, Member):
         usage.reads_clock |= tree.name == "age"
         (usage.properties if tree.name in TOKEN_PROPERTIES else usage.labels).append(tree.name)

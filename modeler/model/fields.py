@@ -74,7 +74,10 @@ class Mark(Enum):
     """An expression that is worked out before the run, from numbers and from variables as they start."""
     QUEUE_RULE = auto()
     DURATION = auto()
-    """A time in the model's time unit, which is never negative."""
+    """A time in the model's time unit, which is never negative unless it is also `SIGNED`."""
+    SIGNED = auto()
+    AHEAD = auto()
+    """An expression that is worked out long before it matters, so it may read nothing that changes during a run."""
     CONDITION = auto()
     LABEL = auto()
     """The name of a label (in a tuple: each)."""
@@ -97,6 +100,7 @@ PerToken, Tokenless, WaitedOn, Clockless = Mark.PER_TOKEN, Mark.TOKENLESS, Mark.
 QueueRule, Duration, Condition, Label = Mark.QUEUE_RULE, Mark.DURATION, Mark.CONDITION, Mark.LABEL
 File, Figure, Quick, Drawn, Multiline = Mark.FILE, Mark.FIGURE, Mark.QUICK, Mark.DRAWN, Mark.MULTILINE
 Variable, ReadsVariables, Fixed = Mark.VARIABLE, Mark.READS_VARIABLES, Mark.FIXED
+Signed, Ahead = Mark.SIGNED, Mark.AHEAD
 
 
 @dataclass(frozen=True)
@@ -129,6 +133,7 @@ class Range:
     least: float | None = None
     above: float | None = None
     whole: bool = False
+    most: float | None = None
 
 
 @dataclass(frozen=True)
@@ -152,6 +157,7 @@ class CountIf(SiblingTest):
 
 NotNegative, Positive = Range(least=0), Range(above=0)
 Count, PositiveCount = Range(least=0, whole=True), Range(least=1, whole=True)
+Probability = Range(least=0, most=1)
 
 M = TypeVar("M")
 

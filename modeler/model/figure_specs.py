@@ -77,6 +77,7 @@ _SPECS = (
         "input", "input", better="neither", columns=(Column("In", _VISITED + _CALCULATIONS), Column("Uses", _RESOURCES))
     ),
     FigureSpec("output", "output", better="higher", columns=(Column("Out", _VISITED + _CALCULATIONS),)),
+    FigureSpec("no_shows", "no-shows", columns=(Column("No-shows", _BLOCKS, is_optional=True),)),
     FigureSpec(
         "content",
         "content",

@@ -18,6 +18,7 @@ from modeler.model.fixed_values import fixed
 from modeler.model.model import Model
 from modeler.model.opening_times import Stretch, in_both, opening_times, repeated
 from modeler.model.problems import describe
+from modeler.model.slots import slot_times
 
 _TICK = 1e-9
 """Times that differ by less than this are the same."""
@@ -94,7 +95,7 @@ def _longer_run(model: Model, first: float) -> Remedy:
 
 def _zero(model: Model, constants: Model, data: Data, source: Source) -> Cause | None:
     """The cause where an amount is 0. `constants` is the model without the variables that change during a run."""
-    rates, rows = source.rates, data.arrivals.get(source.id)
+    rates, rows, booked = source.rates, data.arrivals.get(source.id), source.appointments
     tests: tuple[tuple[object, Path, str], ...] = (
         (source.limit is not None and fixed(model, source.limit) == 0, ("limit",), "its limit is 0"),
         (
@@ -105,6 +106,8 @@ def _zero(model: Model, constants: Model, data: Data, source: Source) -> Cause |
         (source.population is None and fixed(constants, source.quantity) == 0, ("quantity",), "its quantity is 0"),
         (rates and not any(data.rates.get(source.id, [1])), ("rates", "counts"), "all its rates are 0"),
         (rates and fixed(constants, rates.scale) == 0, ("rates", "scale"), "the scale of its rates is 0"),
+        (booked and fixed(model, booked.per_slot) == 0, ("appointments", "per_slot"), "its slots have room for 0"),
+        (booked and fixed(model, booked.no_show) == 1, ("appointments", "no_show"), "all are no-shows"),
         (rows is not None and not len(rows.times), _rows_path(source), "it has no rows"),
     )
     return next((Cause(f"Nothing arrives, because {why}.", source, path) for holds, path, why in tests if holds), None)
@@ -125,6 +128,13 @@ def _late(model: Model, data: Data, source: Source) -> Cause | None:
         first = _after_open_time(opening_times(model, source.schedule), gap if gap > 0 else 0)
         path = ("every" if source.first is None else "first",)
         what = "its first arrival is due at" if gap >= 0 else ""
+    elif booked := source.appointments:
+        first = next(slot_times(model, booked), math.inf) / 1e6 / model.unit_seconds
+        offset = fixed(model, booked.offset)
+        if math.isnan(offset) and first < math.inf:
+            return None
+        first = max(first + (offset if first < math.inf else 0), 0)
+        path, what = ("appointments", "offset"), "its first appointment is at"
     elif source.id in data.rates:
         first, path, what = next(_rate_times(model, data, source), (math.inf,))[0], ("rates", "counts"), ""
     else:
@@ -132,11 +142,12 @@ def _late(model: Model, data: Data, source: Source) -> Cause | None:
     # An arrival at the very end still happens, but a random one is never due at just that moment.
     if first == 0 or first < until + (_TICK if what else -_TICK):
         return None
-    if rows is None and source.schedule and (closed := closed_throughout(model, source.schedule)):
-        return Cause(f"Nothing arrives, because {closed[0]}.", source, ("schedule",), closed[1], True)
+    to_schedule = ("appointments", "schedule") if source.appointments else ("schedule",)
+    if rows is None and source.hours and (closed := closed_throughout(model, source.hours)):
+        return Cause(f"Nothing arrives, because {closed[0]}.", source, to_schedule, closed[1], True)
     if first == math.inf:
-        message = f'Nothing arrives, because no arrival is due while the schedule "{source.schedule}" is open.'
-        return Cause(message, source, ("schedule",), None, True)
+        message = f'Nothing arrives, because no arrival is due while the schedule "{source.hours}" is open.'
+        return Cause(message, source, to_schedule, None, True)
     why = f"{what or 'its arrivals begin at'} {_time(model, first)}, and the run ends at {_time(model, until)}"
     return Cause(f"Nothing arrives, because {why}.", source, path, _longer_run(model, first), True)
 
@@ -159,13 +170,17 @@ def _may_arrive(model: Model, constants: Model, data: Data, source: Source, duri
         return earlier < len(rows.times) and rows.times[earlier] <= during[1] and not earlier >= arrivals
     if source.population is not None:
         return not limit <= fixed(constants, source.population)
+    if source.appointments:
+        if math.isnan(offset := fixed(model, source.appointments.offset)):
+            return True
+        during = (during[0] - offset, during[1] - offset)
     if source.every is not None and arrivals < math.inf:
         gap = fixed(constants, source.every)
         first = gap if source.first is None else fixed(constants, source.first)
         last = first + (gap * (math.ceil(arrivals) - 1) if arrivals > 1 else 0)
         if last >= 0 and _after_open_time(opening_times(model, source.schedule), last) < during[0]:
             return False
-    times = _rate_times(model, data, source) if source.id in data.rates else opening_times(model, source.schedule)
+    times = _rate_times(model, data, source) if source.id in data.rates else opening_times(model, source.hours)
     return any(end - start > 2 * _TICK or start > during[0] for start, end in in_both(times, iter([during])))
 
 

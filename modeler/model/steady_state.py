@@ -39,8 +39,11 @@ def why_overloaded(model: Model, data: Data) -> str | None:
     """
     if any(isinstance(block, Cancel) for block in model.blocks):
         return None
-    is_random = bool(data.rates) or any(
-        use.usage.draws for facts in KnownNames(model, data).facts for use in facts.uses
+    has_no_shows = any(isinstance(b, Source) and b.appointments and b.appointments.no_show for b in model.blocks)
+    is_random = (
+        bool(data.rates)
+        or has_no_shows
+        or any(use.usage.draws for facts in KnownNames(model, data).facts for use in facts.uses)
     )
     most = 1 - _ROUNDING if is_random else 1 + _ROUNDING
     for element_id, load in expected_loads(model, data).items():
@@ -55,8 +58,8 @@ def _why_finite(model: Model, averages: Averages, source: Source) -> str | None:
     expected = averages.arrivals(source) * (model.run.until or 0)
     if source.limit is not None and not expected < averages.of(source.limit) * (1 - _ROUNDING):
         return f'"{source.name}" stops at its limit'
-    if source.population is None and _opens_once(model, source.schedule):
-        return f'the run covers a single opening period of "{source.schedule}"'
+    if source.population is None and _opens_once(model, source.hours):
+        return f'the run covers a single opening period of "{source.hours}"'
     return None
 
 

@@ -72,6 +72,14 @@ class _Maker(random.Random):
             **self.some(0.2, cost=3),
             **fields,
         }
+        if "schedule" in fields:
+            fields |= {
+                name: "0.5 workdays"
+                for name in ("duration", "max_wait", "deadline")
+                if name in fields and self.random() < 0.4
+            }
+        if self.zones:
+            fields |= self.some(0.15, leaves_zone=self.choice(self.zones)["name"])
         targets = [name for each in resources for name in each.get("any_of", [each.get("resource")])[:1] if name]
         targets = [name for name in targets if name in RESOURCES or len(resources) == 1]
         if "capacity" in fields or targets:
@@ -213,6 +221,15 @@ class _Maker(random.Random):
             after = self.add("subprocess", after, process=name)
         return after
 
+    def appointments(self):
+        return {
+            "schedule": self.choice(("Hours", "Rota")),
+            "every": self.randint(1, 4),
+            "per_slot": self.choice((1, 2, "randint(0, 2)")),
+            "offset": self.choice((0, -3, "randint(-9, 9)", "normal(0, 2)")),
+            **self.some(0.5, no_show=0.2),
+        }
+
     def source(self):
         timing = self.choice(
             (
@@ -221,6 +238,7 @@ class _Maker(random.Random):
                 {"rates": {"period": 5, "counts": [6, 0, 2], **self.some(0.5, scale="knob")}},
                 {"rows": [{"time": self.randint(0, 12)} for _ in range(12)]},
                 {"population": 4},
+                {"appointments": self.appointments()},
             )
         )
         labels = {
@@ -271,7 +289,7 @@ class _Maker(random.Random):
         }
 
     def model(self):
-        self.add("sink", self.steps(self.source() + self.source(), 0))
+        end = self.add("sink", self.steps(self.source() + self.source(), 0))[0][0]
         self.add("sink", self.loose_ends)
         control = self.add("source", [], every=4, counted=False)
         control = self.add("assign", control, set={"knob": "series(1, 2, 3, 2)"})
@@ -295,6 +313,7 @@ class _Maker(random.Random):
             "flows": self.flows,
             "zones": self.zones,
             "processes": self.processes,
+            "service_levels": [{"name": "On time", "of": end, "within": "2 workdays", "schedule": "Hours"}],
             "lanes": [{"name": "Lane"}],
             "resources": [
                 *(self.resource(name, name == self.strict) for name in RESOURCES),

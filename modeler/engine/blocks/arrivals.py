@@ -22,6 +22,9 @@ if TYPE_CHECKING:
     from modeler.engine.evaluation.names import Label
     from modeler.engine.evaluation.random_streams import Stream
 
+NOBODY: Final = -1
+"""The detail of a source's event at which no token is made, such as that of a missed appointment."""
+
 
 class Arrivals(Waiter):
     """The base of arrival processes, which schedule the events at which a source makes tokens."""

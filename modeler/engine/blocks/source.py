@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Final, final
 from librt.vecs import vec
 from mypy_extensions import i64
 
-from modeler.engine.blocks.arrivals import Arrivals, Population
+from modeler.engine.blocks.arrivals import NOBODY, Arrivals, Population
 from modeler.engine.blocks.base import Instant
 from modeler.engine.core.activations import CREATE, Event
 from modeler.engine.core.fixed_point import ENDLESS, MAX_INSTANT_FIRINGS
@@ -62,6 +62,9 @@ class Source(Instant):
 
     def fire(self, event: Event) -> None:
         """Handles an arrival: of `event.detail` tokens, or of the source's quantity if that is 0."""
+        if event.detail == NOBODY:
+            self.arrivals.follow(self, event)
+            return
         count = min(event.detail or self.quantity.count(NO_TOKEN), self.allowed)
         self.cases.allow(count, self.site)
         self.allowed -= count

@@ -20,6 +20,7 @@ from modeler.engine.blocks.activity.changeovers import Setup
 from modeler.engine.blocks.activity.input_queues import Gate, InputQueue
 from modeler.engine.blocks.activity.interruptions import Interruptions
 from modeler.engine.blocks.activity.joins import FamilyJoin, FlowJoin
+from modeler.engine.blocks.appointments import Appointments
 from modeler.engine.blocks.base import Instant, Station
 from modeler.engine.blocks.sink import Sink
 from modeler.engine.blocks.source import Source
@@ -34,6 +35,7 @@ from modeler.expressions.catalogue import PREVIOUS
 from modeler.model.elements import blocks, collections
 from modeler.model.equipment import resources_of, resources_set_up
 from modeler.model.fields import Expression, Part
+from modeler.model.slots import slot_times
 
 
 def make_block(context: BuildContext) -> Block:
@@ -62,6 +64,8 @@ def _arrivals(context: BuildContext) -> arrivals.Arrivals:
         return arrivals.Gaps(kernel, name, every, context.optional("first") or every, context.calendar())
     if size := context.optional("population"):
         return arrivals.Population(kernel, name, size)
+    if (booked := context.inside("appointments")) is not None:
+        return Appointments(booked, slot_times(run.model, context.value("appointments")))
     if rates := context.inside("rates"):
         period, counts = max(run.ticks(rates.number("period")), 1), list(map(float, run.data.rates[element.id]))
         stream = run.stream((element.id, "rates"), "standard_exponential")

@@ -52,7 +52,9 @@ def build(run: RunContext) -> None:
 
 def _add_service_level(run: RunContext, level: ServiceLevel) -> None:
     met = run.service_levels[level.name] = run.figure(1.0)
-    _figure_named(run, level.of).judge_by(ServiceTarget(BuildContext.of(run, level).formula("within"), met))
+    context, figure = BuildContext.of(run, level), _figure_named(run, level.of)
+    is_recorded = figure is run.tallies.get(level.of)
+    figure.judge_by(ServiceTarget(context.formula("within"), met, context.calendar(), is_recorded))
 
 
 def _figure_named(run: RunContext, name: str) -> GroupedTally:

@@ -15,12 +15,25 @@ from modeler.engine.evaluation.random_streams import Stream
 from modeler.engine.statistics.levels import Level
 from modeler.engine.tokens.token import NO_TOKEN, Token
 from modeler.expressions.catalogue import DEFAULT_LABELS, FUNCTIONS
-from modeler.expressions.tree import COMPARISONS, SECONDS_IN, THIS_TOKEN, Call, Member, Name, Number, Text, Tree
+from modeler.expressions.tree import (
+    COMPARISONS,
+    SECONDS_IN,
+    THIS_TOKEN,
+    WORKDAYS,
+    Call,
+    Member,
+    Name,
+    Number,
+    Text,
+    Tree,
+)
 from modeler.model.elements import blocks
 from modeler.model.elements.base import Shape, SharedAsset
+from modeler.model.workdays import workday_schedule, workday_seconds
 
 if TYPE_CHECKING:
     from modeler.engine.building.run_context import RunContext
+    from modeler.engine.calendars import Calendar
 
 _DRAWS: dict[str, tuple[type[distributions.Draw], str]] = {
     "uniform": (distributions.Uniform, "random"),
@@ -66,6 +79,7 @@ class Compiler:
         self.reads_clock = self.reads_token = self.logs = False
         self.per_item = 0
         self.streams = 0
+        self.workdays_of: Calendar | None = None
 
     def formula(self, tree: Tree, text: str = "") -> Formula:
         root = self._test(tree) if self.lenient else self._node(tree)
@@ -75,13 +89,14 @@ class Compiler:
         formula.live = bool(self.signals) or self.reads_clock
         formula.reads_token = self.reads_token
         formula.is_foreseeable = not (formula.live or self.reads_token or self.logs)
+        formula.workdays_of = self.workdays_of
         formula.text = text
         return formula
 
     def _node(self, tree: Tree) -> Node:
         match tree:
             case Number(value, unit):
-                return nodes.Number(value * SECONDS_IN[unit] * 1e6 / self.run.ticks_per_unit if unit else value)
+                return nodes.Number(value * self._seconds_in(unit) * 1e6 / self.run.ticks_per_unit if unit else value)
             case Text(text):
                 return nodes.Constant(text)
             case Name(name):
@@ -94,6 +109,15 @@ class Compiler:
             case _:
                 assert isinstance(tree, Call)
                 return self._call(tree)
+
+    def _seconds_in(self, unit: str) -> float:
+        if unit != WORKDAYS:
+            return SECONDS_IN[unit]
+        model = self.run.model
+        if (schedule := workday_schedule(model, model.by_id.get(self.site.element_id or ""))) is None:
+            raise self.site.error("Workdays can be used only in an activity or a service level that has a schedule.")
+        self.workdays_of = self.run.calendars[schedule.name]
+        return workday_seconds(model, schedule)
 
     def _test(self, tree: Tree) -> Node:
         node = self._node(tree)

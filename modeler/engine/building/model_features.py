@@ -8,7 +8,7 @@ from modeler.expressions.catalogue import CUSTOM_CHECK_NAMES, FUNCTIONS, PREVIOU
 from modeler.expressions.parser import parse
 from modeler.expressions.tree import Call, Member, Name, Number, Tree
 from modeler.model.elements.base import Element, Request
-from modeler.model.elements.blocks import Acquire, Activity, Assign, Cancel, ExitZone, Source, Withdraw
+from modeler.model.elements.blocks import APPOINTMENT, Acquire, Activity, Assign, Cancel, ExitZone, Source, Withdraw
 from modeler.model.elements.collections import Gate, Gathering, Join
 from modeler.model.elements.resources import Resource
 from modeler.model.elements.schedules import Schedule
@@ -34,6 +34,8 @@ class ModelFeatures:
         self.labels = {name for name, _ in [*self.settings, *columns]} | remembered
         if any(isinstance(block, Source) and block.priority for block in model.blocks):
             self.labels.add("priority")
+        if any(isinstance(block, Source) and block.appointments for block in model.blocks):
+            self.labels.add(APPOINTMENT)
         self.non_numeric = {*CUSTOM_CHECK_NAMES, PREVIOUS, *remembered}
         self.non_numeric |= {name for name, values in [*columns, *self._variables()] if not _are_numbers(values)}
         self._spread_non_numeric()

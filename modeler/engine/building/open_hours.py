@@ -16,7 +16,7 @@ def follow_open_hours(run: RunContext) -> None:
     model = run.model
     if not model.schedules:
         return
-    of_arrivals = _any_of([block.schedule for block in model.blocks if isinstance(block, Source) and block.counted])
+    of_arrivals = _any_of([block.hours for block in model.blocks if isinstance(block, Source) and block.counted])
     shifts = {resource.name: _shifts_of(resource) for resource in model.resources}
     hours: dict[str, Hours] = {zone.name: of_arrivals for zone in model.zones}
     served: dict[str, set[Hours]] = defaultdict(set)

@@ -15,6 +15,7 @@ from modeler.engine.evaluation.values import as_key, as_tokens
 from modeler.engine.tokens.token import ENDED, Token
 
 if TYPE_CHECKING:
+    from modeler.engine.calendars import Calendar
     from modeler.engine.core.kernel import Kernel
     from modeler.engine.core.waiters import Signal, Waiter
 
@@ -47,6 +48,8 @@ class Formula:
         self.failure = ""
         """The cause of an error met while drawing ahead, to be raised once the earlier durations are used up."""
         self.text = ""
+        self.workdays_of: Calendar | None = None
+        """The schedule in whose workdays it is written, if it is."""
 
     def watch(self, waiter: Waiter) -> None:
         for signal in self.signals:
@@ -119,8 +122,14 @@ class Formula:
         return ahead
 
     def due(self, token: Token) -> i64:
-        """Evaluates to a length of time, and returns the tick that is so long from now."""
-        return self.kernel.now + self.ticks(token)
+        """Evaluates to a length of time, and returns the tick that is so long from now.
+
+        A time in workdays runs only while their schedule is open. The tick is `ENDLESS` if that closes for good first.
+        """
+        ticks = self.ticks(token)
+        if self.workdays_of is None or not ticks:
+            return self.kernel.now + ticks
+        return self.workdays_of.after(self.kernel.now, ticks, False)
 
     def signed_amount(self, token: Token) -> i64:
         number = self.number(token)

@@ -5,8 +5,10 @@ from functools import partial, singledispatch
 from typing import Any
 
 from modeler.engine.blocks.activity.activity import Activity
+from modeler.engine.blocks.appointments import Appointments
 from modeler.engine.blocks.base import Instant, Station
 from modeler.engine.blocks.sink import Sink
+from modeler.engine.blocks.source import Source
 from modeler.engine.blocks.split_unbatch_cancel import Multiplier
 from modeler.engine.blocks.subprocess import Subprocess
 from modeler.engine.building.run_context import RunContext
@@ -89,6 +91,8 @@ def block_figures(block: Block) -> Figures:
         stays.zeros, stays.zeros_from = int(block.visits.total), block.visits
         output = block.departures if isinstance(block, Multiplier) else block.visits
         figures = {"input": block.visits, "output": output, "content": Level(1.0, 0.0), "staytime": stays}
+        if isinstance(block, Source) and isinstance(block.arrivals, Appointments):
+            figures["no_shows"] = block.arrivals.no_shows
         return figures | ({"cycle_time": block.cycle_time} if isinstance(block, Sink) else {})
     assert isinstance(block, Station | Subprocess)
     waits = {"waiting": block.waiting, "wait": block.wait} if isinstance(block, Activity) else {}

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Final, final
 from librt.vecs import append, vec
 from mypy_extensions import i64
 
-from modeler.engine.core.fixed_point import MAX_PARTITIONS
+from modeler.engine.core.fixed_point import MAX_PARTITIONS, whole
 from modeler.engine.errors import RunError
 from modeler.engine.evaluation.names import OBJECT, Label
 from modeler.engine.evaluation.value_index import ValueIndex
@@ -18,6 +18,7 @@ from modeler.engine.statistics.tallies import Tally
 from modeler.engine.tokens.token import Token, is_counted
 
 if TYPE_CHECKING:
+    from modeler.engine.calendars import Calendar
     from modeler.engine.errors import Site
     from modeler.engine.evaluation.formula import Formula
 
@@ -134,7 +135,7 @@ class GroupedTally(Tally):
 
     def _judge(self, token: Token, value: float, when: float, is_measured: bool) -> None:
         for target in self.targets:
-            target.met.record_for(token, 1.0 if target.is_met_by(token, value) else 0.0, when, is_measured)
+            target.met.record_for(token, 1.0 if target.is_met_by(token, value, when) else 0.0, when, is_measured)
 
     def miss(self, token: Token, began: float) -> None:
         """Counts a token that gave up against each service level. There is nothing to observe for it."""
@@ -153,7 +154,7 @@ class GroupedTally(Tally):
         """Counts a wait or a case that is not over against each service level whose target it is past already."""
         for target in self.targets:
             try:
-                is_overdue = not target.is_met_by(token, so_far / self.scale)
+                is_overdue = not target.is_met_by(token, so_far / self.scale, began)
             except RunError:
                 continue  # The target reads a label that the token has yet to get.
             if is_overdue:
@@ -164,11 +165,23 @@ class GroupedTally(Tally):
 class ServiceTarget:
     """A service level: the limit for an observation, and a tally of 1 for each within it and 0 for each other."""
 
-    def __init__(self, within: Formula, met: GroupedTally) -> None:
+    def __init__(self, within: Formula, met: GroupedTally, calendar: Calendar | None, looks_back: bool) -> None:
         self.within: Final = within
         self.met: Final = met
+        self.calendar: Final = calendar
+        """The schedule whose open time alone counts, if any."""
+        self.looks_back = looks_back
+        """Whether an observation's tick is the end of the time that it measures, as in a Record block, or its start."""
 
-    def is_met_by(self, token: Token, value: float) -> bool:
+    def is_met_by(self, token: Token, value: float, when: float) -> bool:
+        if self.calendar is not None and value > 0.0:
+            value = self._open_part(self.calendar, value, when)
         # Times are exact to a microsecond, but their quotients are not.
         limit = self.within.number(token)
         return value <= limit + 1e-12 * abs(limit)
+
+    def _open_part(self, calendar: Calendar, length: float, when: float) -> float:
+        ticks_per_unit = self.within.kernel.ticks_per_unit
+        ticks = length * ticks_per_unit
+        start, end = (max(when - ticks, 0.0), when) if self.looks_back else (when, when + ticks)
+        return float(calendar.open_between(whole(start), whole(end))) / ticks_per_unit

@@ -15,6 +15,7 @@ from modeler.model.checks import (
     run_settings,
     shifts,
     stops,
+    workdays,
 )
 from modeler.model.checks.known_names import KnownNames
 from modeler.model.data.loader import Data
@@ -32,6 +33,7 @@ _CHECKS = (
     queue_rules,
     periods,
     shifts,
+    workdays,
     stops,
     blocking,
     run_settings,

@@ -18,7 +18,7 @@ from modeler.model.fields import Part, parts_in
 from modeler.model.model import Model, Table
 from modeler.model.problems import suggest
 
-ARRIVAL_KINDS = ("every", "rates", "rows", "file", "population")
+ARRIVAL_KINDS = ("every", "rates", "appointments", "rows", "file", "population")
 
 
 def combination_faults(part: Part, unit_seconds: int) -> Iterator[Fault]:

@@ -10,6 +10,7 @@ from modeler.model.checks.combinations import combination_faults
 from modeler.model.checks.faults import Owner, error
 from modeler.model.checks.inapplicable_fields import inapplicable_fields
 from modeler.model.checks.values import call_fault, name_fault, negative_duration_warning, number_fault, result_fault
+from modeler.model.elements.blocks import APPOINTMENT, Source
 from modeler.model.fields import Field, Label, Pairs, Path, RefersTo, fields_of, walk
 from modeler.model.model import Model
 from modeler.model.problems import Problem
@@ -75,6 +76,8 @@ def _gather(owner: Owner, unit_seconds: int) -> Facts:
         if declared.annotation is Pairs:
             for name in getattr(owner, declared.name):
                 facts.report((declared.name, name), name_fault(name))
+    if isinstance(owner, Source) and owner.appointments:
+        facts.sets.append((("appointments",), APPOINTMENT))
     for path, message in combination_faults(owner, unit_seconds):
         facts.report(path, message)
     facts.problems.extend(inapplicable_fields(owner))

@@ -14,6 +14,7 @@ from modeler.model.checks.pages import called_from
 from modeler.model.checks.queue_rules import order_of, queues_of
 from modeler.model.edits.elements import Names, added, replaced
 from modeler.model.elements.blocks import (
+    AFTER_START,
     Acquire,
     Activity,
     Block,
@@ -28,6 +29,7 @@ from modeler.model.elements.blocks import (
 from modeler.model.elements.flows import Flow
 from modeler.model.model import Model
 from modeler.model.problems import Fix, Problem
+from modeler.model.reachability import reached
 
 _BLOCK_SPACING = 160
 
@@ -36,6 +38,7 @@ def problems(known: KnownNames) -> Iterator[Problem]:
     yield from _clashing_orders(known.model)
     yield from _ignored_priorities(known)
     yield from _leaks(known)
+    yield from _second_exits(known)
 
 
 def _clashing_orders(model: Model) -> Iterator[Problem]:
@@ -81,6 +84,8 @@ def _given_back(known: KnownNames, bits: dict[str, int]) -> dict[str, int]:
     for block in known.model.blocks:
         if isinstance(block, ExitZone):
             masks[block.name] = bits.get(block.zone, 0)
+        elif isinstance(block, Activity) and block.leaves_zone:
+            masks[block.name] = bits.get(block.leaves_zone, 0)
         elif isinstance(block, Release):
             names = {holding.resource for holding in block.resources}
             are_known = names and names <= known.names["resources"]
@@ -114,7 +119,10 @@ def _leaks(known: KnownNames) -> Iterator[Problem]:
         kept = held.get(block.name, 0) & ~given_back.get(block.name, 0)
         taken = sum({bits[name] for name in takers.get(block.name, ())})
         for flow, target in known.onward(block):
-            carried[flow.id] = mask = kept | taken if flow.outlet == "out" else kept
+            mask = kept | taken if flow.outlet == "out" else kept
+            if isinstance(block, Activity) and flow.outlet not in AFTER_START:
+                mask = held.get(block.name, 0)
+            carried[flow.id] = mask
             if mask & ~held.get(target.name, 0):
                 held[target.name] = held.get(target.name, 0) | mask
                 pending.append(target.name)
@@ -128,6 +136,28 @@ def _leaks(known: KnownNames) -> Iterator[Problem]:
             mask ^= bit
             flow_ids = {flow.id for flow in known.model.flows_to[sink.name] if carried.get(flow.id, 0) & bit}
             yield _leak_warning(known, sink, names[bit.bit_length() - 1], flow_ids)
+
+
+def _second_exits(known: KnownNames) -> Iterator[Problem]:
+    """Warns of an Exit Zone block that would stop the run, because an activity before it has let the token out."""
+    for activity in known.model.blocks:
+        if isinstance(activity, Activity) and (zone := activity.leaves_zone):
+            first = [target.name for flow, target in known.onward(activity) if flow.outlet in AFTER_START]
+            for name in sorted(reached(first, partial(_onward_outside, known, zone))):
+                block = known.blocks[name]
+                if isinstance(block, ExitZone) and (block.zone, block.non_member) == (zone, "error"):
+                    message = (
+                        f'Tokens that come from "{activity.name}" have left "{zone}" there, and would stop the run.'
+                    )
+                    fix = setting("Let them pass", {block.id: {("non_member",): "ignore"}})
+                    yield warning(block, ("non_member",), message, fix)
+
+
+def _onward_outside(known: KnownNames, zone: str, name: str) -> list[str]:
+    """The blocks that follow this one, unless it may let a token into the zone."""
+    block = known.blocks[name]
+    may_enter = isinstance(block, Subprocess) or (isinstance(block, EnterZone) and block.zone == zone)
+    return [] if may_enter else [target.name for _, target in known.onward(block)]
 
 
 def _leak_warning(known: KnownNames, sink: Block, name: str, flow_ids: set[str]) -> Problem:

@@ -8,7 +8,7 @@ from modeler.model.checks.element_facts import facts_of
 from modeler.model.checks.faults import Owner
 from modeler.model.data.loader import Data
 from modeler.model.elements.base import Request
-from modeler.model.elements.blocks import Activity, Block, Record, Sink, Source
+from modeler.model.elements.blocks import Activity, Assign, Block, Record, Sink, Source
 from modeler.model.elements.flows import Flow
 from modeler.model.elements.resources import Resource
 from modeler.model.fields import Field, Path, PerToken, QueueRule, fields_of
@@ -42,6 +42,11 @@ class KnownNames:
         """Whether every source's rows have been read. Until then, nobody knows which labels they set."""
         listed = (b for b in self.model.blocks if isinstance(b, Source) and (b.rows, b.file) != (None, None))
         return all(source.id in self.data.arrivals for source in listed)
+
+    @cached_property
+    def assigned(self) -> set[str]:
+        """The names that an Assign block sets."""
+        return {name for block in self.model.blocks if isinstance(block, Assign) for name in block.set}
 
     @cached_property
     def remembered_units(self) -> set[str]:

@@ -1,4 +1,4 @@
-"""The periods of schedules and rates. Variables may set them, so each run tests them again with its own values."""
+"""The periods of schedules, rates and slots. Variables may set them, so each run tests them with its own values."""
 
 import math
 from collections.abc import Iterator
@@ -21,7 +21,7 @@ def problems(known: KnownNames) -> Iterator[Problem]:
 
 def period_problems(model: Model) -> Iterator[Problem]:
     for source in model.blocks:
-        if isinstance(source, Source) and source.rates:
+        if isinstance(source, Source) and (source.rates or source.appointments):
             yield from (error(source, *fault) for fault in _range_faults(model, source))
     for schedule in model.schedules:
         faults = list(_range_faults(model, schedule)) or _order_faults(model, schedule)

@@ -12,7 +12,7 @@ from modeler.model.elements.base import Element
 from modeler.model.elements.blocks import Assign, Source
 from modeler.model.elements.flows import Flow
 from modeler.model.elements.schedules import Schedule
-from modeler.model.fields import Clockless, Field, Path, QueueRule, WaitedOn, tag_of
+from modeler.model.fields import Ahead, Clockless, Field, Path, QueueRule, WaitedOn, tag_of
 from modeler.model.model import SECTIONS
 from modeler.model.problems import Problem, describe
 
@@ -129,6 +129,8 @@ def _use_faults(known: KnownNames, owner: Owner, use: Use) -> Iterator[str]:
     if usage.reads_clock and field.has(Clockless):
         yield "It cannot read the clock, as the passing of time does not test it again. Use a schedule."
     changes = usage.reads_clock or usage.reads_figures
+    if field.has(Ahead) and (changes or any(name in variables and name in known.assigned for name in usage.names)):
+        yield "Appointments are booked ahead, so it cannot read the clock, live figures or variables that change."
     if isinstance(owner, Schedule) and field.name == "units" and (usage.draws or changes):
         yield "A period's units can be made only of numbers and variables."
     if usage.draws and field.has(QueueRule):

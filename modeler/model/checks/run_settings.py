@@ -39,9 +39,9 @@ def problems(known: KnownNames) -> Iterator[Problem]:
 
 def _never_stops(model: Model, source: Source) -> bool:
     """Whether a source would make tokens for as long as the run lasts."""
-    if source.limit is not None or (source.every, source.rates, source.population) == (None,) * 3:
+    if source.limit is not None or (source.every, source.rates, source.appointments, source.population) == (None,) * 4:
         return False
-    schedule = model.by_name.get(source.schedule or "")
+    schedule = model.by_name.get(source.hours or "")
     return source.population is not None or not isinstance(schedule, Schedule) or _repeats(schedule)
 
 

@@ -11,7 +11,7 @@ from modeler.expressions.parser import ExpressionError, parse
 from modeler.expressions.tree import Call, Text, Tree, literal_number
 from modeler.model.checks.faults import Owner, setting, warning
 from modeler.model.elements.base import Element
-from modeler.model.fields import Condition, Duration, Expression, Field, Path, Range
+from modeler.model.fields import Condition, Duration, Expression, Field, Path, Probability, Range, Signed
 from modeler.model.problems import Problem, suggest
 
 MAX_MICROSECONDS = 9e18
@@ -40,9 +40,9 @@ def number_fault(field: Field, number: float, unit_seconds: int) -> str | None:
     if not math.isfinite(number):
         return "This is too large a number."
     if field.has(Duration):
-        if number < 0:
+        if number < 0 and not field.has(Signed):
             return f"A time cannot be negative, and this is {number:g}."
-        if (microseconds := number * unit_seconds * 1e6) > MAX_MICROSECONDS:
+        if (microseconds := abs(number) * unit_seconds * 1e6) > MAX_MICROSECONDS:
             return f"{number:g} is beyond the clock's range of {MAX_MICROSECONDS / unit_seconds / 1e6:g}."
         if allowed and allowed.above == 0 and 0 < microseconds < 1:
             return f"{number:g} is less than a microsecond, the clock's smallest step."
@@ -52,6 +52,9 @@ def number_fault(field: Field, number: float, unit_seconds: int) -> str | None:
         return f"It must be {allowed.least:g} or more, not {number:g}."
     if allowed.above is not None and number <= allowed.above:
         return f"It must be more than {allowed.above:g}, not {number:g}."
+    if allowed.most is not None and number > allowed.most:
+        advice = f" For {number:g}%, write {number / 100:g}." if allowed is Probability and number <= 100 else ""
+        return f"It must be at most {allowed.most:g}, not {number:g}.{advice}"
     if allowed.whole and abs(number - round(number)) > 1e-9:
         return f"It must be a whole number, not {number:g}."
     if number > MAX_AMOUNT and field.annotation is not int and not field.has(Duration):
@@ -100,7 +103,7 @@ def _is_bounded(tree: Tree) -> bool:
 
 
 def negative_duration_warning(owner: Owner, path: Path, field: Field, text: str, tree: Tree) -> Iterator[Problem]:
-    if not (isinstance(owner, Element) and field.has(Duration) and _draws_below_zero(tree)):
+    if not (isinstance(owner, Element) and field.has(Duration) and _draws_below_zero(tree)) or field.has(Signed):
         return
     text = text.strip()
     if isinstance(tree, Call) and tree.function == "normal" and len(tree.arguments) == 2 and re.match("(?i)n", text):

@@ -12,22 +12,16 @@ from msgspec.structs import replace
 
 from modeler.expressions.parser import ExpressionError, parse, parse_queue_rule
 from modeler.expressions.printing import format_tree
-from modeler.expressions.tree import COMPARISONS, SECONDS_IN, Call, Member, Name, Number, Text, Tree
+from modeler.expressions.tree import COMPARISONS, SECONDS_IN, WORKDAYS, Call, Member, Name, Number, Text, Tree
+from modeler.expressions.units import time_arguments
 from modeler.model.data.data_files import TIME
 from modeler.model.edits.changeovers import with_same_subject
 from modeler.model.edits.elements import replaced
+from modeler.model.elements.blocks import APPOINTMENT
 from modeler.model.fields import Duration, Field, Pairs, Part, Path, QueueRule, walk, with_value
 from modeler.model.model import SECONDS_PER, Model, TimeUnit
 
 P = TypeVar("P", bound=Part)
-_SCALED = {
-    **dict.fromkeys(("+", "-", "%", "negate", "abs", "min", "max", "series"), slice(None)),
-    **dict.fromkeys(("uniform", "exponential", "normal", "lognormal", "triangular", "pert"), slice(None)),
-    **dict.fromkeys(("gamma", "weibull", "if"), slice(1, None)),
-    **dict.fromkeys(("erlang", "/"), slice(1)),
-    "discrete": slice(0, None, 2),
-}
-"""For each function, the arguments that are times if the result is one."""
 
 
 def in_unit(model: Model, unit: TimeUnit, native: Collection[str] = ()) -> Model:
@@ -41,11 +35,6 @@ def in_unit(model: Model, unit: TimeUnit, native: Collection[str] = ()) -> Model
     return replace(replaced(model, map(change.part, model.elements())), run=change.part(model.run), time_unit=unit)
 
 
-def _scaled(call: Call) -> range:
-    is_of_list = call.function in ("min", "max") and len(call.arguments) == 1
-    return range(0) if is_of_list else range(len(call.arguments))[_SCALED.get(call.function, slice(0))]
-
-
 def _assignments(model: Model) -> Iterator[tuple[str, Tree]]:
     for block in model.blocks:
         for name, value in getattr(block, "labels", getattr(block, "set", {})).items():
@@ -57,10 +46,10 @@ class _Change:
     def __init__(self, model: Model, unit: TimeUnit, native: Collection[str]) -> None:
         self._native, self._seconds, self._new_seconds = native, SECONDS_PER[model.time_unit], SECONDS_PER[unit]
         self._one = Number(1.0, next(sign for sign, seconds in SECONDS_IN.items() if seconds == self._seconds))
-        self._times = set[str]()
+        self._times = {APPOINTMENT for block in model.blocks if getattr(block, "appointments", None)}
         """The labels that hold times."""
         given = {name for block in model.blocks for row in getattr(block, "rows", None) or () for name in row}
-        self._times = {name for name, tree in _assignments(model) if self._is_time(tree)} - {*model.variables, *given}
+        self._times |= {name for name, tree in _assignments(model) if self._is_time(tree)} - {*model.variables, *given}
 
     def part(self, part: P) -> P:
         before = part
@@ -109,7 +98,7 @@ class _Change:
         are_times = [self._is_time(argument) for argument in tree.arguments]
         if tree.function in ("*", "/"):
             return are_times == [True, False] or (tree.function == "*" and are_times == [False, True])
-        return any(are_times[place] for place in _scaled(tree))
+        return any(are_times[place] for place in time_arguments(tree))
 
     def _is_native(self, tree: Tree) -> bool:
         match tree:
@@ -126,8 +115,8 @@ class _Change:
         if isinstance(tree, Call) and tree.function == "*":
             sides = tree.arguments
             return self._inside(tree, [max((0, 1), key=lambda side: self._likelihood(sides[side]))])
-        if isinstance(tree, Call) and _scaled(tree):
-            return self._inside(tree, _scaled(tree))
+        if isinstance(tree, Call) and time_arguments(tree):
+            return self._inside(tree, time_arguments(tree))
         return Call("*", (self._inside(tree), self._one))
 
     def _likelihood(self, factor: Tree) -> tuple[bool, ...]:
@@ -139,7 +128,7 @@ class _Change:
 
     def _as_number(self, tree: Tree) -> Tree:
         """Rewrites a tree to give the same number in the new unit as it did in the old."""
-        if isinstance(tree, Number) and tree.unit:
+        if isinstance(tree, Number) and tree.unit and tree.unit != WORKDAYS:
             return Number(tree.value * SECONDS_IN[tree.unit] / self._seconds)
         if self._is_time(tree):
             return Call("/", (self._as_time(tree), self._one))

@@ -22,6 +22,7 @@ from modeler.model.elements.base import (
 from modeler.model.elements.collections import AnyCollection
 from modeler.model.fields import (
     NO_PAIRS,
+    Ahead,
     Clockless,
     Count,
     Duration,
@@ -34,15 +35,20 @@ from modeler.model.fields import (
     Part,
     PerToken,
     Positive,
+    Probability,
     QueueRule,
     Quick,
     RefersTo,
+    Signed,
     Tab,
     Tokenless,
     WaitedOn,
 )
 
 Outlet = Literal["out", "timeout", "full", "preempted", "expired", "scrapped"]
+
+AFTER_START: tuple[Outlet, ...] = ("out", "preempted", "scrapped")
+"""The outlets of an activity that only a token whose work has started can take."""
 
 MaxWait = Annotated[
     Expression | None,
@@ -72,10 +78,38 @@ class Rates(Part, frozen=True, kw_only=True):
     scale: Annotated[Expression, Tokenless, NotNegative, Help("Multiplies every count. Read at each arrival.")] = 1
 
 
+APPOINTMENT = "appointment"
+"""The label that holds the time of a token's appointment."""
+
+
+class Appointments(Part, frozen=True, kw_only=True):
+    """Arrivals that are booked into slots. The label `appointment` is the time of a token's slot."""
+
+    schedule: Annotated[
+        str, RefersTo("schedules"), Quick, Help("Each of its periods is divided into slots.", "Booked during")
+    ] = ""
+    every: Annotated[
+        Expression, Fixed, Duration, Positive, Quick, Help("The time from one slot to the next.", "A slot every")
+    ]
+    per_slot: Annotated[Expression, Tokenless, Ahead, Count, Quick, Help("How many are booked into each slot.")] = 1
+    offset: Annotated[
+        Expression,
+        Tokenless,
+        Ahead,
+        Duration,
+        Signed,
+        Quick,
+        Help("How long after the slot each one comes. Early is negative, as in uniform(-10, 5).", "Early or late"),
+    ] = 0
+    no_show: Annotated[
+        Expression, Tokenless, Ahead, Probability, Quick, Help("The chance that one does not come.", "No-shows")
+    ] = 0
+
+
 class Source(Block, frozen=True, kw_only=True, tag="source"):
     """Makes tokens, each of which opens a case.
 
-    It needs exactly one of `every`, `rows`, `file`, `rates` and `population`.
+    It needs exactly one of `every`, `rows`, `file`, `rates`, `appointments` and `population`.
     """
 
     every: Annotated[
@@ -99,6 +133,9 @@ class Source(Block, frozen=True, kw_only=True, tag="source"):
     rates: Annotated[Rates | None, Tab("Arrivals"), Help("Expected arrivals for each period, such as each hour.")] = (
         None
     )
+    appointments: Annotated[
+        Appointments | None, Tab("Arrivals"), Help("Arrivals that are booked into the slots of a schedule.")
+    ] = None
     population: Annotated[
         Expression | None,
         Tokenless,
@@ -117,6 +154,11 @@ class Source(Block, frozen=True, kw_only=True, tag="source"):
         bool,
         Help("Switch off for control tokens that should stay out of the case figures.", "Count in the case figures"),
     ] = True
+
+    @property
+    def hours(self) -> str | None:
+        """The name of the schedule during which its tokens are due, if any."""
+        return self.appointments.schedule if self.appointments else self.schedule
 
 
 class Setup(Part, frozen=True, kw_only=True):
@@ -196,7 +238,7 @@ class Activity(Block, frozen=True, kw_only=True, tag="activity"):
         str | None,
         RefersTo("schedules"),
         Tab("Task"),
-        Help("The duration runs only while this is open, as for three business days."),
+        Help("The duration runs only while this is open, and workdays are its days."),
     ] = None
     deadline: Annotated[
         Expression | None,
@@ -204,6 +246,13 @@ class Activity(Block, frozen=True, kw_only=True, tag="activity"):
         Duration,
         Tab("Task"),
         Help("A token that has not finished this long after arriving leaves by the expired outlet, even mid-work."),
+    ] = None
+    leaves_zone: Annotated[
+        str | None,
+        RefersTo("zones"),
+        Quick,
+        Tab("Inputs"),
+        Help("The token leaves this zone when its work starts, as a patient who is called frees a seat."),
     ] = None
     cost: Cost = None
     setup: Annotated[Setup | None, Tab("Task"), Help("A changeover between kinds of work.", "Changeover")] = None

@@ -14,6 +14,7 @@ from modeler.model.fields import (
     PerToken,
     PositiveCount,
     Quick,
+    RefersTo,
     Tokenless,
     WaitedOn,
 )
@@ -48,3 +49,9 @@ class ServiceLevel(Element, frozen=True, kw_only=True):
         ),
     ] = ""
     within: Annotated[Expression, PerToken, Quick, Help("The target: the most that it may be.")] = 0
+    schedule: Annotated[
+        str | None,
+        RefersTo("schedules"),
+        Quick,
+        Help("Only the time when this is open counts, and workdays are its days."),
+    ] = None

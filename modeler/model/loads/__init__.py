@@ -59,10 +59,10 @@ def expected_loads(model: Model, data: Data) -> dict[str, Load]:
     counts: defaultdict[_Pool, defaultdict[int, float]] = defaultdict(lambda: defaultdict(float))
     pausable = blocks_that_holdings_pause(model)
     for work in works:
-        duration = _duration(model, averages, work)
         for pool, units in _units_per_token(model, averages, work, remembered):
             if pool[0] == work.id and work.name in pausable:
                 continue
+            duration = _duration(model, averages, work, pool)
             needs[pool] += first.rate_of(work) * units * duration
             doubts[pool] += (first.rate_of(work) - second.rate_of(work)) * units * duration
             for index, stop in enumerate(getattr(model.by_id[pool[0]], "failures", ())):
@@ -80,10 +80,16 @@ def expected_loads(model: Model, data: Data) -> dict[str, Load]:
     return {element_id: max(pools, key=lambda load: load.share) for element_id, pools in loads.items()}
 
 
-def _duration(model: Model, averages: Averages, work: _Work) -> float:
+def _duration(model: Model, averages: Averages, work: _Work, pool: _Pool) -> float:
     """The mean time for which a token keeps its place and units busy. Not a number where only a run can tell."""
-    is_open = isinstance(work, Activity) and (work.setup or work.schedule or resources_that_scrap(model, work))
-    return math.nan if isinstance(work, Acquire) or is_open else averages.of(work.duration or 0)
+    is_open = isinstance(work, Activity) and (work.setup or resources_that_scrap(model, work))
+    if isinstance(work, Acquire) or is_open:
+        return math.nan
+    if not isinstance(work, Activity) or work.schedule is None:
+        return averages.of(work.duration or 0)
+    staff = model.by_id[pool[0]]
+    has_same_hours = isinstance(staff, Resource) and staff.pool_for(work.lane).schedule == work.schedule
+    return averages.in_activity(work, work.duration) if has_same_hours else math.nan
 
 
 def _units_per_token(

@@ -10,12 +10,12 @@ from modeler.model.checks.faults import Owner
 from modeler.model.edits.naming import numbered
 from modeler.model.edits.presets import PRESETS, UNDRAWN, create
 from modeler.model.elements.base import Element, Request
-from modeler.model.elements.blocks import Activity, Rates, Setup
+from modeler.model.elements.blocks import Activity, Appointments, Rates, Setup
 from modeler.model.elements.collections import Batch, Gate, Group
 from modeler.model.elements.resources import Failure, RegularOrder, Resource
 from modeler.model.elements.schedules import DAYS, Period, Shift
 from modeler.model.elements.zones import Calculation, Constraint, Zone
-from modeler.model.fields import Field, Part, RefersTo, fields_of
+from modeler.model.fields import Expression, Field, Part, RefersTo, fields_of
 from modeler.model.figures import whole_if_possible
 from modeler.model.model import SECTIONS, Model
 from modeler.ui.forms.draft import Place
@@ -40,6 +40,11 @@ _VALUES: dict[type[Part], dict[str, Any]] = {
 
 def hourly_rates(model: Model) -> Rates:
     return Rates(period=1 if model.time_unit == "days" else 3600 // model.unit_seconds, counts=(10, 20, 10))
+
+
+def usual_appointments(model: Model) -> Appointments:
+    every: Expression = 15 if model.time_unit == "minutes" else "15 min"
+    return Appointments(schedule=model.schedules[0].name if model.schedules else "", every=every)
 
 
 def working_day(model: Model) -> dict[str, Any]:

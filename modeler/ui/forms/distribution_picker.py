@@ -11,7 +11,9 @@ from modeler.expressions.catalogue import FUNCTIONS
 from modeler.expressions.draws import parameter_fault
 from modeler.expressions.parser import ExpressionError, parse, split_arguments
 from modeler.expressions.tree import Call
+from modeler.expressions.typed_units import with_standard_units
 from modeler.model.fixed_values import value_at_start
+from modeler.model.workdays import with_workdays_resolved
 from modeler.ui.forms import text_conversion, wording
 from modeler.ui.forms.density_plot import PERCENTILES, DensityPlot, outline_of
 from modeler.ui.forms.draft import Place
@@ -134,7 +136,7 @@ class DistributionPicker(QDialog):
         self._update()
 
     def _update(self) -> None:
-        arguments = ", ".join(box.text().strip() for box in self._boxes).rstrip(", ")
+        arguments = ", ".join(with_standard_units(box.text().strip()) for box in self._boxes).rstrip(", ")
         self.expression = arguments if self._function == _FIXED else f"{self._function}({arguments})"
         self._result.setText(self.expression)
         self._plot.outline = None
@@ -156,6 +158,7 @@ class DistributionPicker(QDialog):
     def _work_out(self) -> str:
         """Sets the outline where the parameters are known before the run, and returns any fault."""
         model, tree = self._place.draft.model, parse(self.expression)
+        tree = with_workdays_resolved(model, self._place.draft.owner, tree)
         if self._function == _FIXED or not isinstance(tree, Call):
             if (value := value_at_start(model, tree)) is not None:
                 self._plot.outline = outline_of("discrete", (value, 1))

@@ -62,6 +62,7 @@ _LARGE: _Editors = {
 
 _SPECIAL: _Editors = {
     (Model, "time_unit"): TimeUnitChoice,
+    (Source, "appointments"): _container(PartRows),
     (Request, "resource"): RequestedResource,
     (Request, "any_of"): _container(AnyOf),
     (Request, "keep_if_blocked"): KeepChoice,

@@ -26,6 +26,8 @@ def applies(place: Place) -> bool:
         return False
     if isinstance(part, Source) and name == "schedule":
         return part.every is not None or part.rates is not None
+    if isinstance(part, Activity) and name == "leaves_zone":
+        return bool(place.draft.model.zones)
     if isinstance(part, Join):
         return {"match": "flows", "first": "family"}.get(name, part.by) == part.by
     if isinstance(part, Flow):

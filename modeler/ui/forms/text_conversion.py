@@ -10,7 +10,9 @@ from modeler.expressions.catalogue import FUNCTIONS
 from modeler.expressions.constants import constant
 from modeler.expressions.parser import ExpressionError, format_text, parse
 from modeler.expressions.tree import Call, Text, Tree
-from modeler.model.fields import Expression, Field, Value
+from modeler.expressions.typed_units import with_standard_units
+from modeler.expressions.usage import usage_of
+from modeler.model.fields import Expression, Field, Probability, Range, Value
 from modeler.model.figures import whole_if_possible
 
 TICKS = {"yes": True, "true": True, "1": True, "x": True, "no": False, "false": False, "0": False, "": False}
@@ -31,7 +33,7 @@ def read_expression(text: str) -> Expression:
     text = text.strip()
     if _PLAIN_NUMBER.fullmatch(text) and math.isfinite(number := float(text)):
         return whole_if_possible(number)
-    return _TRUTH.get(text.lower(), text)
+    return _TRUTH.get(text.lower(), with_standard_units(text))
 
 
 def read_number(text: str, unit_seconds: int, whole: bool = False) -> int | float:
@@ -39,14 +41,21 @@ def read_number(text: str, unit_seconds: int, whole: bool = False) -> int | floa
     if whole and re.fullmatch(r"\s*\d{1,18}\s*", text):
         return int(text)
     try:
-        number = constant(parse(text), unit_seconds)
+        tree = parse(with_standard_units(text.strip()))
     except ExpressionError as fault:
         raise ValueError(f"This needs a number: {fault}.") from None
+    _refuse_workdays(tree)
+    number = constant(tree, unit_seconds)
     if number is None or not math.isfinite(number):
         raise ValueError("This needs a plain number.")
     if whole and not isinstance(whole_if_possible(number), int):
         raise ValueError("This needs a whole number, of at most 18 digits.")
     return whole_if_possible(number)
+
+
+def _refuse_workdays(tree: Tree) -> None:
+    if usage_of(tree).has_workdays:
+        raise ValueError("Workdays can be used only in an activity or a service level. Give it in days or weeks.")
 
 
 def read_field(field: Field, text: str, unit_seconds: int) -> Any:
@@ -56,6 +65,8 @@ def read_field(field: Field, text: str, unit_seconds: int) -> Any:
             return None
         if field.default is not msgspec.NODEFAULT and isinstance(field.default, int | float | str):
             return field.default
+    if field.mark(Range) is Probability and (percent := re.fullmatch(r"\s*(\d+\.?\d*)\s*%\s*", text)):
+        return whole_if_possible(round(float(percent[1]) / 100, 12))
     if field.annotation in (int, float):
         return read_number(text, unit_seconds, whole=field.annotation is int)
     return text.strip() if field.annotation is str else read_expression(text)
@@ -77,6 +88,7 @@ def read_literal(text: str, unit_seconds: int) -> Value:
         if re.match(r"[-+\d\"']|\w+\(", plain):
             raise ValueError(f"This cannot be read: {fault}. Put text in quotes.") from None
         return plain
+    _refuse_workdays(tree)
     is_function = isinstance(tree, Call) and tree.function in FUNCTIONS
     if is_function or isinstance(tree, Text) or constant(tree, unit_seconds) is not None:
         return _literal(tree, unit_seconds)

@@ -27,13 +27,17 @@ def make_variable(place: Place, text: str, cursor: int = 0) -> None:
         return
     draft, name, step = place.draft, _name_for(place), object()
 
+    reading, digits = format_name(name), re.sub("(?i)workdays?", "", number.value)
+    if digits != number.value:  # Only this field knows how long a workday is, so the variable counts them.
+        reading = f"{reading} * 1 workday" if number.value == text.strip() else f"({reading} * 1 workday)"
+
     def declare(model: Model) -> Model:
-        value = read_number(number.value, model.unit_seconds)
+        value = read_number(digits, model.unit_seconds)
         return replace(model, variables=Pairs({**model.variables, name: value}))
 
     with suppress(ValueError):  # Too large a number, which the field says already.
         draft.edit(f"Make the variable {name}", declare, step)
-        place.set(respelt(text, [number], format_name(name)), step)
+        place.set(respelt(text, [number], reading), step)
 
 
 def _name_for(place: Place) -> str:

@@ -43,6 +43,7 @@ _WHEN_EMPTY = {
     "max_stay": "No limit",
     "limit": "No limit",
     "deadline": "None",
+    "leaves_zone": "None",
     "until": "Nothing is due",
     "when": "Always",
     "criteria": "All tokens",

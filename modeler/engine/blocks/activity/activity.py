@@ -14,6 +14,7 @@ from modeler.engine.core.fixed_point import ENDLESS, whole
 from modeler.engine.core.flow import Flow, Route
 from modeler.engine.resources.holdings import take_back_from_work
 from modeler.engine.resources.materials import Product, deliver, give_up_room
+from modeler.engine.tokens.relations import with_members
 from modeler.engine.tokens.token import (
     AWAITING_OUTPUT,
     MOVING,
@@ -41,6 +42,7 @@ if TYPE_CHECKING:
     from modeler.engine.statistics.grouped_tallies import GroupedTally
     from modeler.engine.statistics.levels import Level
     from modeler.engine.statistics.registry import Counter
+    from modeler.engine.zones.zone import Zone
 
 _DEADLINE: Final = 1
 
@@ -66,7 +68,7 @@ class Activity(Station):
         self.has_input_queue: bool = type(input_queue) is not InputQueue or context.value("capacity") is not None
         self.turns_out: bool = any(context.value(name) is not None for name in ("queue_limit", "deadline", "max_wait"))
         self.produces = bool(context.value("produces"))
-        self.has_cost: bool = context.value("cost") is not None
+        self.acts_at_start: bool = context.value("cost") is not None or context.value("leaves_zone") is not None
         self.follows_units: bool = context.run.features.follows_units
         self.interruptions: Interruptions | None = None
         self.calendar: Final[Calendar | None] = context.calendar()
@@ -79,6 +81,7 @@ class Activity(Station):
         self.duration: Final[Formula] = context.formula("duration")
         self.waits_inactive: bool = context.value("wait_as") == "inactive"
         self.cost: Final[Formula | None] = context.optional("cost")
+        self.zone_left: Final[Zone | None] = context.run.zones.get(context.value("leaves_zone"))
         self.input_queue: Final = input_queue
         self.deadline: Final[Formula | None] = context.optional("deadline")
         self.queue_limit: Final[Formula | None] = context.optional("queue_limit")
@@ -207,11 +210,20 @@ class Activity(Station):
         if has_waited:
             self.count_waiting(-_head_count(token))
             self.cancel_max_wait(token)
-        if self.has_cost and self.cost is not None:
-            self._charge(token, self.cost.number(token))
+        if self.acts_at_start:
+            self._act_at_start(token)
         self.kernel.note("start", token, self.name)
         if self.setup is None or not self.setup.begin(self, token):
             self._work(token, self._next_length(token))
+
+    def _act_at_start(self, token: Token) -> None:
+        if self.cost is not None:
+            self._charge(token, self.cost.number(token))
+        if self.zone_left is not None:
+            for each in with_members(token):
+                membership = self.zone_left.membership_of(each)
+                if membership is not None:
+                    self.zone_left.exit(each, membership, False)
 
     def _charge(self, token: Token, cost: float) -> None:
         token.cost += cost

@@ -8,6 +8,7 @@ from modeler.exchange.bpmn.exporter.xml_elements import add
 from modeler.exchange.bpmn.parameters.base import currency_code
 from modeler.exchange.bpmn.parameters.bpsim_values import DISTRIBUTIONS
 from modeler.expressions.parser import ExpressionError, parse
+from modeler.expressions.printing import format_tree
 from modeler.expressions.spelling import format_number
 from modeler.expressions.tree import Call
 from modeler.model.elements.base import Element
@@ -16,6 +17,7 @@ from modeler.model.elements.flows import Flow
 from modeler.model.fields import Expression
 from modeler.model.loads.means import Means
 from modeler.model.model import SECONDS_PER, Model
+from modeler.model.workdays import with_workdays_resolved
 
 _UNITS = {"seconds": "s", "minutes": "min", "hours": "hour", "days": "day"}
 _GROUPS = {
@@ -48,12 +50,18 @@ class ScenarioWriter:
         if isinstance(block, Source):
             self._set(self._id_of(block), InterTriggerTimer=block.every, TriggerCount=block.limit)
         elif isinstance(block, Activity) and is_task:
-            values = self._set(self._id_of(block), ProcessingTime=block.duration, FixedCost=block.cost)
+            values = self._set(self._id_of(block), ProcessingTime=self._without_workdays(block), FixedCost=block.cost)
             wanted = (
                 (self._model.by_name.get(each.resource or ""), self._number(each.units)) for each in block.resources
             )
             calls = [f"bpsim:getResource('{self._id_of(one)}', {units:.0f})" for one, units in wanted if one and units]
             values["Selection"] = ("ExpressionParameter", {"value": " and ".join(calls)}) if calls else None
+
+    def _without_workdays(self, activity: Activity) -> Expression:
+        """The activity's duration, with workdays as the open time that they stand for."""
+        with suppress(ExpressionError):
+            return format_tree(with_workdays_resolved(self._model, activity, parse(activity.duration)))
+        return activity.duration
 
     def add_flow(self, flow: Flow, share: float | None) -> None:
         self._set(self._id_of(flow), Probability=share, TransferTime=flow.duration)

@@ -39,6 +39,7 @@ def to_bpmn(model: Model) -> bytes:
 def not_exported(model: Model) -> str:
     """A sentence on what BPMN has no place for."""
     sections = [name for name in ("zones", "materials", "schedules", "tables", "variables") if getattr(model, name)]
+    sections += ["appointments"] if any(getattr(each, "appointments", None) for each in model.blocks) else []
     sections += ["wages"] if any(each.wage or each.overtime_wage for each in model.resources) else []
     sections += ["breakdowns", "maintenance"] if any(each.failures for each in model.resources) else []
     return f"BPMN has no place for {', '.join([*sections, 'queue rules'])} or the finer settings of blocks."

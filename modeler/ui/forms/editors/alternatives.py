@@ -11,7 +11,7 @@ from modeler.model.elements.schedules import Schedule
 from modeler.model.fields import Pairs, Part, field_named, value_at
 from modeler.model.model import Model, Table
 from modeler.model.problems import format_path
-from modeler.ui.forms.defaults import hourly_rates, working_day
+from modeler.ui.forms.defaults import hourly_rates, usual_appointments, working_day
 from modeler.ui.forms.draft import Place
 from modeler.ui.forms.editor import Editor
 from modeler.ui.forms.relevance import is_set
@@ -46,6 +46,7 @@ ALTERNATIVES: dict[type[Part], Alternatives] = {
         (
             Option("At intervals", ("every", "first"), lambda _: {"every": "exponential(5)"}),
             Option("At a rate that changes by the hour", ("rates",), lambda model: {"rates": hourly_rates(model)}),
+            Option("By appointment", ("appointments",), lambda model: {"appointments": usual_appointments(model)}),
             Option("At times listed here", ("rows",), lambda _: {"rows": (Pairs({"time": 0}),)}),
             _FROM_FILE,
             Option("As others finish (fixed population)", ("population",), lambda _: {"population": 5}),

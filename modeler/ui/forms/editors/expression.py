@@ -60,11 +60,17 @@ class ExpressionLine(Line):
             is_drawable &= not isinstance(self.place.draft.owner, Schedule)
             self._buttons[0].setVisible(is_drawable and (in_use or self.place.is_time))
             has_room = self.width() > 160 or not self._buttons[0].isVisible()
-            self._buttons[1].setVisible(has_room and (in_use or self.box.hasFocus()) and bool(number_in(self.text)))
+            self._buttons[1].setVisible(has_room and (in_use or self.box.hasFocus()) and bool(number_in(self._shown)))
+
+    @property
+    def _shown(self) -> str:
+        """What is typed, or else the number that an empty field shows as its default."""
+        default = self.box.placeholderText()
+        return self.text or (default if default.isdecimal() else "")
 
     def make_variable(self) -> None:
         self.flush()
-        make_variable(self.place, self.text, self.box.cursorPosition())
+        make_variable(self.place, self._shown, self.box.cursorPosition())
 
     def pick_distribution(self) -> None:
         from modeler.ui.forms.distribution_picker import DistributionPicker
