@@ -12,6 +12,7 @@ from modeler.model.checks.values import MAX_AMOUNT, MAX_MICROSECONDS
 from modeler.model.elements.base import Element, Shape
 from modeler.model.elements.blocks import Block
 from modeler.model.fields import (
+    Ahead,
     Clockless,
     Condition,
     CountIf,
@@ -52,6 +53,7 @@ line's messages use.
 | condition | An expression that is true or false. |
 | *no draws*, *no clock* | An expression that is waited on, and so cannot draw a number, or read the clock. |
 | *fixed* | Arithmetic on numbers, and on variables as they start. It is worked out before the run. |
+| *ahead* | It is worked out long before it matters, so it may draw, but not read what changes during a run. |
 | queue rule | `fifo`, `lifo`, or `ORDER BY` with [sort keys](expressions.md#queue-rules). |
 """
 _PLAIN = {bool: "true or false", int: "whole number", float: "number", str: "text"}
@@ -103,7 +105,15 @@ def _holds(field: Field) -> str:
         if allowed.whole and field.annotation is not int:
             words.append("whole")
         words.append(f"above {allowed.above:g}" if allowed.least is None else f"{allowed.least:g} or more")
-    limits = {Tokenless: "*no token*", WaitedOn: "*no draws*", Clockless: "*no clock*", Fixed: "*fixed*"}
+        if allowed.most is not None:
+            words.append(f"at most {allowed.most:g}")
+    limits = {
+        Tokenless: "*no token*",
+        WaitedOn: "*no draws*",
+        Clockless: "*no clock*",
+        Fixed: "*fixed*",
+        Ahead: "*ahead*",
+    }
     words += [word for mark, word in limits.items() if field.has(mark)]
     for kind, phrase in ((CountIf, "a count"), (OnlyIf, "only")):
         if test := field.mark(kind):

@@ -131,7 +131,7 @@ def test_an_arrival_before_time_0_comes_at_0():
 def test_offsets_far_past_the_gap_keep_their_values_and_their_order(spread):
     offsets = (spread, -spread, 0)
     seen = visits(booked(periods((100_000, 109_000)), every=1, offset=f"series{offsets}"))
-    assert seen == sorted(((100_000 + n + offsets[n % 3], 100_000 + n) for n in range(9000)))
+    assert seen == sorted((100_000 + n + offsets[n % 3], 100_000 + n) for n in range(9000))
 
 
 def test_no_shows_are_no_cases_and_leave_the_others_as_they_were():

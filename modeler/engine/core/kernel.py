@@ -268,7 +268,8 @@ class Kernel:
         timer: Event = self.timers.take() if self.timers.size else Event(handler)
         timer.handler, timer.token, timer.detail = handler, token, detail
         timer.priority = -inf
-        self.event_list.add(timer, time, TIMER)
+        if time < ENDLESS:
+            self.event_list.add(timer, time, TIMER)
         return timer
 
     def cancel(self, event: Event | None) -> None:

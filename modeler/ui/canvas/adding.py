@@ -87,7 +87,7 @@ def build(canvas: Canvas, template: Shape, builder: Builder) -> None:
     if form is not Form.LANE:
         canvas.bring_into_view(footprint(shape))
     canvas.setFocus()
-    if form in (Form.TASK, Form.LANE, Form.NOTE):
+    if form in (Form.TASK, Form.CARD, Form.LANE, Form.NOTE):
         canvas.rename_requested.emit(key)
 
 

@@ -111,6 +111,13 @@ class NameEditor(QTextEdit):
             super().keyPressEvent(event)
         event.accept()
 
+    def focusNextPrevChild(self, forward: bool) -> bool:
+        """Tab stores the name and goes on to the element's other fields."""
+        self.commit(insist=True)
+        if forward and self._element is None:
+            self._canvas.document.fields_requested.emit()
+        return True
+
     def focusOutEvent(self, event: QFocusEvent) -> None:
         super().focusOutEvent(event)
         if self.isVisible() and not self._shows_own_menu(event):

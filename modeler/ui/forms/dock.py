@@ -55,6 +55,7 @@ class QuickProperties(QWidget):
         document.changed.connect(self._follow_model)
         document.selection_changed.connect(self._follow)
         document.problems_changed.connect(self._show_problems)
+        document.fields_requested.connect(self._focus_after_name)
         self._follow()
 
     def _follow_model(self) -> None:
@@ -100,6 +101,10 @@ class QuickProperties(QWidget):
             self.grid_requested.emit()
         else:
             self._document.dialog_requested.emit(ids[0] if ids else None, ())
+
+    def _focus_after_name(self) -> None:
+        if self.go_to(("name",)):
+            self.focusNextPrevChild(True)
 
     def focusNextPrevChild(self, forward: bool) -> bool:
         return move_focus(self, forward, wraps=False) or super().focusNextPrevChild(forward)

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLabel, QWidget
 
+from modeler.model.elements.blocks import Source
 from modeler.model.elements.resources import Resource
 from modeler.model.elements.zones import Zone
 from modeler.model.fields import Drawn, Field, Pairs, Part, Path, Quick, fields_of
@@ -21,7 +22,8 @@ _TITLE_WIDTH = 132
 _ALSO_IN_DOCK: dict[type[Part], set[str]] = {
     Table: {"rows"},
     Zone: {"constraints"},
-    Resource: {"schedule"},
+    Source: {"schedule"},
+    Resource: {"schedule", "at_shift_end", "wage"},
     Model: {"variables"},
 }
 

@@ -40,6 +40,8 @@ class Document(QObject):
     """The check has run, a moment after the last change, and `problems` and `data` are fresh."""
     dialog_requested = Signal(object, object)
     """Emit with an element's id (None for the model itself) and a field path (may be empty) to open its dialog."""
+    fields_requested = Signal()
+    """The user wants to go on typing in the selection's fields, after its name."""
     revealed = Signal(str)
     """The element with this id should be scrolled into view."""
 

@@ -11,7 +11,7 @@ from modeler.model.elements.schedules import Schedule
 from modeler.model.fields import Pairs, Part, field_named, value_at
 from modeler.model.model import Model, Table
 from modeler.model.problems import format_path
-from modeler.ui.forms.defaults import hourly_rates, usual_appointments, working_day
+from modeler.ui.forms.defaults import add_new, hourly_rates, usual_appointments, working_day
 from modeler.ui.forms.draft import Place
 from modeler.ui.forms.editor import Editor
 from modeler.ui.forms.relevance import is_set
@@ -101,6 +101,9 @@ class Chooser(Editor):
         self.chosen = option
 
         def change(model: Model) -> Model:
+            if (booked := values.get("appointments")) and not booked.schedule:
+                model, schedule = add_new(model, "schedules", draft.owner)
+                values["appointments"] = msgspec.structs.replace(booked, schedule=schedule.name)
             if path:
                 return draft.with_value(model, path, msgspec.structs.replace(value_at(draft.owner, path), **values))
             for name, value in values.items():

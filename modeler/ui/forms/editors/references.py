@@ -86,7 +86,7 @@ class Reference(Choice):
             self._expression.refresh()
         if self._expression:
             self._expression.setVisible(is_expression)
-        is_cramped = self.place.compact and len(self.place.path) > 1
+        is_cramped = self.place.compact and any(isinstance(step, int) for step in self.place.path)
         self._open.setVisible(not is_expression and not is_cramped and self.place.value in self._names())
 
     def _keep_expression(self) -> None:

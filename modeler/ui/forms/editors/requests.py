@@ -1,10 +1,13 @@
 """A request names one resource or several alternatives, and choosing either gives up the other."""
 
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 import msgspec
 
+from modeler.model.edits.same_unit import earlier_users, remembering
 from modeler.model.elements.base import Request
+from modeler.model.elements.blocks import Acquire, Activity
 from modeler.model.model import Model
 from modeler.ui.forms.draft import Place
 from modeler.ui.forms.editors.lists import ListEditor
@@ -16,12 +19,37 @@ def _as_alternatives(request: Request, model: Model) -> Request:
     return msgspec.structs.replace(request, resource=None, any_of=named)
 
 
+class _SameAs(NamedTuple):
+    block_id: str
+
+
 class RequestedResource(Reference):
     """Chooses a request's single resource, which clears its list of alternatives."""
 
     def __init__(self, place: Place) -> None:
         place.write = self._store
         super().__init__(place)
+
+    def entries(self) -> Sequence[tuple[str, Any]]:
+        draft, resource = self.place.draft, self.place.value
+        is_own = len(draft.ids) == 1 and self.place.path[0] == "resources" and resource
+        earlier = earlier_users(draft.model, draft.owner.name, resource) if is_own else []
+        return [*super().entries(), *((f"The same {resource} as at {each.name}", _SameAs(each.id)) for each in earlier)]
+
+    def choose(self, value: Any) -> None:
+        if not isinstance(value, _SameAs):
+            super().choose(value)
+            return
+        draft, resource = self.place.draft, self.place.value
+
+        def change(model: Model) -> Model:
+            earlier = model.by_id[value.block_id]
+            assert isinstance(earlier, Activity | Acquire)
+            model, label = remembering(model, earlier, resource)
+            return draft.with_value(model, (*self.place.path[:-1], "same_as"), label)
+
+        draft.edit(f"Ask for the same {resource}", change)
+        self.refresh()
 
     def _store(self, name: Any, merge: object) -> None:
         draft = self.place.draft
