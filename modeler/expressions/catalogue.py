@@ -78,7 +78,7 @@ _ALL = (
     _draw("uniform", "min max", "Any number between the two, all equally likely."),
     _draw("randint", "min max", "A whole number, both ends included."),
     _draw("exponential", "mean", "The gap between independent arrivals."),
-    _draw("normal", "mean sd min", "The bell curve. With min, lower values are drawn again.", optional=1),
+    _draw("normal", "mean sd min max", "The bell curve. Values below min or above max are drawn again.", optional=2),
     _draw("lognormal", "mean sd", "Positive and skewed. Mean and sd are those of the value itself."),
     _draw("triangular", "min mode max", "From a lowest, a likeliest and a highest estimate."),
     _draw("pert", "min mode max", "Like triangular, but smooth and closer to the mode."),

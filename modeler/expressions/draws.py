@@ -36,15 +36,23 @@ def parameter_fault(function: str, values: Sequence[float | None]) -> str | None
         return "weights cannot be negative, or all 0" if all_zero or min(weights, default=0) < 0 else None
     if function not in _RULES or None in values:
         return None
+    if function == "normal" and len(values) == 4 and (fault := parameter_fault("uniform", values[2:])):
+        return fault
     holds, complaint = _RULES[function]
     return None if holds(*values) else complaint
 
 
-def _normal_mean(mean: float, sd: float, least: float | None = None) -> float:
-    if least is None or sd == 0:
+def normal_share(mean: float, sd: float, least: float = -math.inf, most: float = math.inf) -> float:
+    """The share of a normal distribution that lies between two bounds. `sd` is above 0."""
+    low, high = ((bound - mean) / sd / math.sqrt(2) for bound in (least, most))
+    return (math.erfc(low) - math.erfc(high)) / 2
+
+
+def _normal_mean(mean: float, sd: float, least: float = -math.inf, most: float = math.inf) -> float:
+    if sd == 0:
         return mean
-    z = (least - mean) / sd
-    return mean + sd * math.sqrt(2 / math.pi) * math.exp(-z * z / 2) / math.erfc(z / math.sqrt(2))
+    low, high = (math.exp(-(((bound - mean) / sd) ** 2) / 2) / math.sqrt(2 * math.pi) for bound in (least, most))
+    return mean + sd * (low - high) / normal_share(mean, sd, least, most)
 
 
 _MEANS: dict[str, Callable[..., float]] = {

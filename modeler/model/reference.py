@@ -157,7 +157,8 @@ def _language() -> Iterator[str]:
 
 
 def _optional(function: catalogue.Function) -> str:
-    return f" `{function.parameters[-1]}` may be left out." if function.optional else ""
+    names = " and ".join(f"`{name}`" for name in function.parameters[-function.optional :])
+    return f" {names} may be left out." if function.optional else ""
 
 
 def _limits() -> Iterator[str]:

@@ -18,14 +18,14 @@ from modeler.engine.tokens.token import Token
 class Draw(Node):
     """The base of nodes that draw from a probability distribution.
 
-    It has up to three parameters, `a`, `b` and `c`; those that it lacks repeat the last.
+    It has up to four parameters, `a` to `d`; those that it lacks repeat the last.
     """
 
     def __init__(self, name: str, stream: Stream, parameters: list[Node]) -> None:
         self.is_settled = False
         """Whether the parameters are constants, and have been accepted."""
         self.stream: Final = stream
-        self.a = self.b = self.c = math.nan
+        self.a = self.b = self.c = self.d = math.nan
         self.name: Final = name
         self.parameters: Final = vec[Node](parameters)
         self.is_fixed = all(is_constant(parameter) for parameter in parameters)
@@ -40,8 +40,9 @@ class Draw(Node):
         a = self.parameters[0].number(token)
         b = self.parameters[1].number(token) if count > 1 else a
         c = self.parameters[2].number(token) if count > 2 else b
-        if a != self.a or b != self.b or c != self.c:
-            self.a, self.b, self.c = a, b, c
+        d = self.parameters[3].number(token) if count > 3 else c
+        if a != self.a or b != self.b or c != self.c or d != self.d:
+            self.a, self.b, self.c, self.d = a, b, c, d
             if rule := self.broken_rule():
                 fault = self.fault(rule)
                 self.a = math.nan
@@ -50,7 +51,7 @@ class Draw(Node):
         self.is_settled = self.is_fixed
 
     def fault(self, rule: str) -> Fault:
-        parameters = [format_number(number) for number in [self.a, self.b, self.c][: len(self.parameters)]]
+        parameters = [format_number(number) for number in [self.a, self.b, self.c, self.d][: len(self.parameters)]]
         return Fault(f"{self.name}({', '.join(parameters)}): {rule}.")
 
     def broken_rule(self) -> str:
@@ -100,18 +101,19 @@ class Exponential(Draw):
 
 @final
 class Normal(Draw):
-    """The normal distribution with mean `a` and standard deviation `b`. Draws below `c`, if given, are redrawn."""
+    """The normal distribution with mean `a` and standard deviation `b`. Draws outside `c` to `d` are redrawn."""
 
     def broken_rule(self) -> str:
-        return "sd is negative" if self.b < 0.0 else ""
+        return "sd is negative" if self.b < 0.0 else "min is above max" if self.c > self.d else ""
 
     def draw(self) -> float:
-        least = self.c if len(self.parameters) == 3 else -math.inf
+        count = len(self.parameters)
+        least = self.c if count > 2 else -math.inf
         for _turn in range(i64(MAX_REDRAWS)):
             number = self.a + self.b * self.stream.next()
-            if number >= least:
+            if number >= least and (count < 4 or number <= self.d):
                 return number
-        raise self.fault("a thousand draws in a row were below min")
+        raise self.fault("a thousand draws in a row were below min" + (" or above max" if count > 3 else ""))
 
 
 @final

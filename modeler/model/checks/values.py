@@ -87,10 +87,10 @@ def call_fault(call: Call, unit_seconds: int) -> str | None:
 def _draws_below_zero(tree: Tree) -> bool:
     if not isinstance(tree, Call) or not tree.arguments:
         return False
-    if tree.function == "normal" and len(tree.arguments) == 2:
+    if tree.function == "normal" and len(tree.arguments) <= 2:
         return True
     if tree.function in ("uniform", "randint", "triangular", "pert", "normal"):
-        return (literal_number(tree.arguments[-1 if tree.function == "normal" else 0]) or 0) < 0
+        return (literal_number(tree.arguments[2 if tree.function == "normal" else 0]) or 0) < 0
     if tree.function in ("+", "-", "*", "/", "min", "round", "floor", "ceil", "if", "discrete", "series"):
         arguments = tree.arguments[tree.function == "if" :]
         # A bounded deviation that is added to something, as in 10 + uniform(-1, 1), is usually meant.

@@ -18,8 +18,8 @@ _POINTS, _MOST_BARS = 600, 60
 _NO_PICTURE = "There is a picture when all values are numbers or variables."
 
 
-def _normal(p: Any, mean: float, sd: float, least: float = -np.inf) -> Any:
-    return mean - sd * special.ndtri((1 - p) * special.ndtr((mean - least) / sd))
+def _normal(p: Any, mean: float, sd: float, least: float = -np.inf, most: float = np.inf) -> Any:
+    return mean - sd * special.ndtri((1 - p) * special.ndtr((mean - least) / sd) + p * special.ndtr((mean - most) / sd))
 
 
 def _lognormal(p: Any, mean: float, sd: float) -> Any:

@@ -61,7 +61,7 @@ class DistributionPicker(QDialog):
         self._list.setMinimumHeight(self._list.sizeHintForRow(0) * len(_OFFERED) + 4)
         named(self._list, "distribution", "Distribution")
         self._help, self._fault = label("", "muted", wrap=True), label("", "error", wrap=True)
-        self._captions, self._boxes = [label() for _ in range(3)], [QLineEdit() for _ in range(3)]
+        self._captions, self._boxes = [label() for _ in range(4)], [QLineEdit() for _ in range(4)]
         self.figures = {title: label("", "heading") for title in ("Mean", *(f"{p}% below" for p in PERCENTILES))}
         self._plot, self._result = DensityPlot(), label("", "muted", wrap=True)
         self._buttons = ok_and_cancel(self)
