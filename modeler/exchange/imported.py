@@ -1,5 +1,6 @@
 """What every importer gives: a model that runs, and remarks on how it differs from the file."""
 
+from collections.abc import Sized
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
@@ -40,6 +41,14 @@ class Compared(NamedTuple):
         return f"{self.simulated / self.logged - 1:+.0%}" if self.logged else ""
 
 
+class Choice(NamedTuple):
+    """Something that a diagram leaves open: the option of the import that settles it, its values, and the one taken."""
+
+    option: str
+    values: tuple[str, ...]
+    taken: str
+
+
 @dataclass(frozen=True)
 class Imported:
     """The result of an import: the model, and remarks on how it differs from the file."""
@@ -49,10 +58,16 @@ class Imported:
     comparison: tuple[Compared, ...] = ()
     """The cycle times of an imported event log, beside the model's."""
     limits: tuple[str, ...] = ()
+    choices: tuple[Choice, ...] = ()
 
     @property
     def summary(self) -> str:
-        counts = {"block": self.model.blocks, "flow": self.model.flows, "resource": self.model.resources}
+        counts: dict[str, Sized] = {
+            "block": self.model.blocks,
+            "flow": self.model.flows,
+            "resource": self.model.resources,
+        }
+        counts["scenario"] = self.model.scenarios
         return ", ".join(
             f"{len(items):,} {word}{'s' if len(items) > 1 else ''}" for word, items in counts.items() if items
         )

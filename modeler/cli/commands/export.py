@@ -27,10 +27,12 @@ def _picture(model: Model, output: Path, page: str | None) -> None:
 
 
 def _bpmn(model: Model, output: Path, _page: str | None) -> None:
-    from modeler.exchange.bpmn.exporter.exporting import not_exported, to_bpmn
+    from modeler.exchange.bpmn.exporter.exporting import export_bpmn
 
-    write_atomically(output, to_bpmn(model))
-    print(not_exported(model))
+    content, omissions = export_bpmn(model)
+    write_atomically(output, content)
+    for sentence in omissions:
+        print(sentence)
 
 
 _WRITERS = {".png": _picture, ".svg": _svg, ".pdf": _picture, ".bpmn": _bpmn}

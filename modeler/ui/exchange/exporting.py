@@ -25,13 +25,14 @@ from modeler.ui.widgets.messages import show_modal
 
 
 def export_bpmn(window: Window) -> None:
-    from modeler.exchange.bpmn.exporter.exporting import not_exported, to_bpmn
+    from modeler.exchange.bpmn.exporter import exporting
 
     window.flushing.emit()
     if path := choose_file_to_write(window, "Export the diagram", "BPMN diagram", ".bpmn"):
         with writing(window, path):
-            write_atomically(path, to_bpmn(window.document.model))
-            window.tell(f"Exported {path.name}. {not_exported(window.document.model)}")
+            content, omissions = exporting.export_bpmn(window.document.model)
+            write_atomically(path, content)
+            window.tell(" ".join((f"Exported {path.name}.", *omissions)))
 
 
 def runnable(window: Window) -> Snapshot | None:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from itertools import count
+from typing import NamedTuple
 
 from lxml import etree
 
@@ -10,7 +11,8 @@ from modeler.diagram.layout import lay_out
 from modeler.diagram.page import Page
 from modeler.diagram.rendering.shapes import LANE_HEADER, Form, form_of
 from modeler.exchange.bpmn.document import Xml
-from modeler.exchange.bpmn.exporter.bpsim import ScenarioWriter
+from modeler.exchange.bpmn.exporter.bpsim.parameters import performer_id
+from modeler.exchange.bpmn.exporter.bpsim.scenarios import ScenarioWriter, variants_of
 from modeler.exchange.bpmn.exporter.xml_elements import NAMESPACES, add, as_xml
 from modeler.model.elements import blocks
 from modeler.model.elements.base import Element
@@ -32,17 +34,19 @@ _TRIGGERS = {"timeout": "timer", "expired": "timer", "scrapped": "error"}
 _EVENT_SIZE = 26
 
 
-def to_bpmn(model: Model) -> bytes:
+class Exported(NamedTuple):
+    """A BPMN file's content, and sentences on what it lacks of the model."""
+
+    content: bytes
+    omissions: list[str]
+
+
+def export_bpmn(model: Model) -> Exported:
     return _Exporter(lay_out(model)).document()
 
 
-def not_exported(model: Model) -> str:
-    """A sentence on what BPMN has no place for."""
-    sections = [name for name in ("zones", "materials", "schedules", "tables", "variables") if getattr(model, name)]
-    sections += ["appointments"] if any(getattr(each, "appointments", None) for each in model.blocks) else []
-    sections += ["wages"] if any(each.wage or each.overtime_wage for each in model.resources) else []
-    sections += ["breakdowns", "maintenance"] if any(each.failures for each in model.resources) else []
-    return f"BPMN has no place for {', '.join([*sections, 'queue rules'])} or the finer settings of blocks."
+def to_bpmn(model: Model) -> bytes:
+    return export_bpmn(model).content
 
 
 class _Exporter:
@@ -52,27 +56,32 @@ class _Exporter:
         self.root.attrib.update(
             {"id": "Definitions", "targetNamespace": "urn:process-modeler", "exporter": "Process Modeler"}
         )
-        self._numbers, self._ids = count(1), dict[Element, str]()
+        self._numbers, self._ids = count(1), dict[str, str]()
         self._diagrams: list[Xml] = []
-        self.scenario = ScenarioWriter(model, self.id_of)
+        self._variants = variants_of(model)
+        tags = {block.id: self._tag(block) for block in model.blocks}
+        self.scenarios = ScenarioWriter(model, self._variants, self.id_of, tags)
+        self._with_parameters = self.scenarios.element_ids
 
     def id_of(self, element: Element) -> str:
-        return self._ids.get(element) or self._ids.setdefault(element, self._new_id(tag_of(type(element))))
+        return self._ids.get(element.id) or self._ids.setdefault(element.id, self._new_id(tag_of(type(element))))
 
     def _new_id(self, kind: str) -> str:
         return f"{kind}_{next(self._numbers)}"
 
-    def document(self) -> bytes:
+    def document(self) -> Exported:
         if self.model.name:
             self.root.set("name", as_xml(self.model.name))
-        for resource in self.model.resources:
+        models = (*self._variants.values(), self.model)
+        for resource in {each.id: each for model in models for each in model.resources}.values():
             self._named(self.root, "resource", resource)
         self._page(Page(self.model), add(self.root, "process", id="Main", name=self.model.name), self.model.description)
         for process in self.model.processes:
             self._page(Page(self.model, process.name), self._named(self.root, "process", process), "")
         self.root.extend(self._diagrams)
-        self.scenario.write(self.root)
-        return etree.tostring(self.root, encoding="UTF-8", xml_declaration=True, pretty_print=True)
+        self.scenarios.write(self.root)
+        content = etree.tostring(self.root, encoding="UTF-8", xml_declaration=True, pretty_print=True)
+        return Exported(content, self.scenarios.omissions())
 
     def _named(self, parent: Xml, tag: str, element: Element) -> Xml:
         made = add(parent, tag, id=self.id_of(element), name=element.name)
@@ -137,7 +146,8 @@ class _Exporter:
         self._shape(self.id_of(block), box, **({"isMarkerVisible": "true"} if tag == "exclusiveGateway" else {}))
         if isinstance(block, blocks.Subprocess) and (called := self.model.by_name.get(block.process)):
             node.set("calledElement", self.id_of(called))
-        self.scenario.add_block(block, is_task=tag == "task")
+        if (performer := performer_id(self.id_of(block))) in self._with_parameters:
+            add(node, "performer", id=performer)
         if tag == "task" and isinstance(getattr(block, "collect", None), Join):
             gateway, link = add(process, "parallelGateway", id=self._new_id("join")), self._new_id("flow")
             add(process, "sequenceFlow", id=link, sourceRef=gateway.get("id", ""), targetRef=self.id_of(block))
@@ -162,7 +172,6 @@ class _Exporter:
             is_fallback = any(other.when is not None for other in self.model.flows_from[flow.from_])
             if is_fallback and self._tag(block) in ("task", "callActivity", "exclusiveGateway"):
                 nodes[flow.from_].set("default", self.id_of(flow))
-        self.scenario.add_flow(flow, share)
 
     def _boundary_event(self, process: Xml, block: Block, flow: Flow, box: Box) -> str:
         event_id = f"{self.id_of(block)}_{flow.outlet}"
@@ -170,8 +179,6 @@ class _Exporter:
             event = add(process, "boundaryEvent", id=event_id, name=flow.outlet, attachedToRef=self.id_of(block))
             add(event, f"{_TRIGGERS.get(flow.outlet, 'escalation')}EventDefinition")
             self._shape(event_id, box)
-            if flow.outlet == "expired":
-                self.scenario.add_timer(event_id, getattr(block, "deadline", None))
         return event_id
 
     def _shape(self, element_id: str, box: Box, **attributes: str) -> None:

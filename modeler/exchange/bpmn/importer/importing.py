@@ -1,5 +1,6 @@
 """A BPMN file as a model that runs."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import msgspec
@@ -11,27 +12,61 @@ from modeler.exchange.bpmn.importer.assembly import Assembly, Picture
 from modeler.exchange.bpmn.importer.diagram import Diagram, Scope, Sequence
 from modeler.exchange.bpmn.importer.diagram_interchange import Drawing, Plane
 from modeler.exchange.bpmn.importer.draft import Page
+from modeler.exchange.bpmn.importer.entries import add_entries
 from modeler.exchange.bpmn.importer.gateways import add_branching
 from modeler.exchange.bpmn.importer.join_inference import infer_joins
 from modeler.exchange.bpmn.importer.links import wire
+from modeler.exchange.bpmn.importer.scenarios import chosen_as_base, with_scenarios
 from modeler.exchange.bpmn.parameters.base import Parameters
-from modeler.exchange.bpmn.parameters.bpsim import read_bpsim
+from modeler.exchange.bpmn.parameters.bpsim.reading import read_bpsim
+from modeler.exchange.bpmn.parameters.bpsim.scenarios import input_scenarios
+from modeler.exchange.bpmn.parameters.bpsim.triggers import with_start_events
 from modeler.exchange.bpmn.parameters.qbp import read_qbp
-from modeler.exchange.imported import Imported, Names, Remark
+from modeler.exchange.imported import Choice, Imported, Names, Remark, refusal
 from modeler.expressions.spelling import format_number
 from modeler.model.elements.blocks import Source, Subprocess
 from modeler.model.loads.means import Means
 from modeler.model.model import Model, Process
 
 _WORKING_DAY, _WEEK = 480, 10080
+_MOST_NODES_IN_ALL = 50_000
 
 
-def import_bpmn(path: Path) -> Imported:
-    """Reads a BPMN file into a model, with remarks on what was assumed, changed or left out. Raises `ModelError`."""
-    diagram, names = Diagram(read_document(path), path.name), Names()
-    parameters = _parameters(diagram, names)
+def import_bpmn(path: Path, scenario: str | None = None) -> Imported:
+    """Reads a BPMN file into a model, with remarks on what was assumed, changed or left out. Raises `ModelError`.
+
+    `scenario` names the BPSim scenario that becomes the base.
+    """
+    definitions = read_document(path)
+    info = next(descendants(definitions, "processSimulationInfo"), None)
+    scenarios = input_scenarios(definitions, path.name) if info is None else []
+    base = chosen_as_base(scenarios, scenario, path.name)
+    definitions = with_start_events(definitions, scenarios)
+    diagram, parameters = Diagram(definitions, path.name), Parameters(Names())
+    if len(scenarios) * len(diagram.nodes) > _MOST_NODES_IN_ALL:
+        raise refusal(f"The scenarios of {path.name} have more than {_MOST_NODES_IN_ALL:,} steps between them.")
+    for item in descendants(definitions, "Scenario"):
+        if info is not None or item.get("result"):
+            diagram.leave_out(item, "it holds results." if info is None else "the BIMP parameters are used instead.")
+    if info is not None:
+        read_qbp(info, parameters)
+    elif base:
+        read_bpsim(base, diagram, parameters)
+    imported, others = import_process(diagram, parameters, path), {}
+    for other in (each for each in scenarios if each is not base):
+        diagram, parameters = Diagram(definitions, path.name), Parameters(Names())
+        read_bpsim(other, diagram, parameters, imported.model)
+        others[other.name] = import_process(diagram, parameters, path)
+    if not (base and others):
+        return imported
+    choice = Choice("scenario", tuple(each.name for each in scenarios), base.name)
+    return replace(with_scenarios(imported, base.name, others), choices=(choice,))
+
+
+def import_process(diagram: Diagram, parameters: Parameters, path: Path) -> Imported:
+    """Makes the model for a diagram, whichever kind of file it came from, and one set of parameters."""
     pages = _drafted(diagram, parameters)
-    assembly = Assembly(names)
+    assembly = Assembly(parameters.names)
     for picture in _pictures(diagram, pages):
         assembly.add(picture)
     remarks = [*assembly.remarks, *parameters.remarks, *diagram.remarks]
@@ -49,6 +84,7 @@ def import_bpmn(path: Path) -> Imported:
         start=parameters.start or Model().start,
         currency=parameters.currency,
         run=run,
+        variables=parameters.variables,
         blocks=tuple(assembly.blocks),
         flows=tuple(assembly.flows),
         lanes=tuple(assembly.lanes),
@@ -69,18 +105,6 @@ def _arrival_time(assembly: Assembly, parameters: Parameters) -> float:
     return float(format_number(min(max(least, *asked, 20 * min(gaps), min(_WORKING_DAY, 5000 * min(gaps))), 1e8)))
 
 
-def _parameters(diagram: Diagram, names: Names) -> Parameters:
-    parameters = Parameters(names)
-    scenarios = list(descendants(diagram.definitions, "Scenario"))
-    if (info := next(descendants(diagram.definitions, "processSimulationInfo"), None)) is not None:
-        read_qbp(info, parameters)
-        for scenario in scenarios:
-            diagram.leave_out(scenario, "the BIMP parameters are used instead.")
-    elif scenarios:
-        read_bpsim(scenarios, diagram.definitions, parameters)
-    return parameters
-
-
 def _drafted(diagram: Diagram, parameters: Parameters) -> list[Page]:
     pages = {scope: Page(scope, diagram.title_of(scope) or "the process", None) for scope in diagram.roots}
     everything = [node for scope in diagram.scopes for node in scope.nodes]
@@ -98,6 +122,7 @@ def _drafted(diagram: Diagram, parameters: Parameters) -> list[Page]:
     for scope, page in pages.items():
         wire(page, sequences.get(scope, []), diagram, parameters)
         add_branching(page, parameters)
+        add_entries(page, parameters)
         activities.attach(page, diagram, parameters)
         chances.drop_impossible_chances(page)
         chances.open_endless_loops(page)

@@ -13,7 +13,7 @@ from modeler.model.elements.base import Request
 from modeler.model.elements.resources import Resource
 from modeler.model.elements.run_settings import Run
 from modeler.model.elements.schedules import Schedule
-from modeler.model.fields import Expression
+from modeler.model.fields import NO_PAIRS, Expression, Pairs
 
 ANY_START = ""
 """The key that stands for every start event, in place of an element's id."""
@@ -47,6 +47,8 @@ class Given:
     """Further fields of an activity."""
     arrivals: dict[str, Any] = field(default_factory=dict)
     """Further fields of a source."""
+    on_entry: dict[str, Any] = field(default_factory=dict)
+    """The duration and cost of what comes before an activity, without its resources."""
 
 
 @dataclass
@@ -61,6 +63,9 @@ class Parameters:
     run: Run = field(default_factory=Run)
     start: str | None = None
     currency: str = ""
+    variables: Pairs = NO_PAIRS
+    labels: dict[str, Expression] = field(default_factory=dict)
+    """The labels with which every case starts."""
     remarks: list[Remark] = field(default_factory=list)
 
     def of(self, element_id: str) -> Given:

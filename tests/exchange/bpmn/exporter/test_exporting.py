@@ -5,7 +5,7 @@ import pytest
 from lxml import etree
 
 from modeler.assets import RESOURCES
-from modeler.exchange.bpmn.exporter.exporting import not_exported, to_bpmn
+from modeler.exchange.bpmn.exporter.exporting import export_bpmn, to_bpmn
 from modeler.model.storage.reading import from_data, load
 from tests.analysis.workshop import mill
 from tests.exchange.bpmn.diagrams import imported, outcome
@@ -84,4 +84,4 @@ def test_scrap_and_the_currency_come_back_and_wages_and_stops_are_said_to_be_lef
     again = imported(tmp_path, to_bpmn(from_data(data))).model
     assert again.currency == "EUR"
     assert outcome(again).statistics["blocks"]["Scrap"]["input"] > 0
-    assert "wages, breakdowns, maintenance" in not_exported(from_data(data))
+    assert 'wage of "Mill"; stops of "Mill"' in export_bpmn(from_data(data)).omissions[0]

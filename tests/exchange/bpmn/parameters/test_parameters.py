@@ -1,7 +1,7 @@
 import pytest
+from modeler.exchange.bpmn.parameters.bpsim_calendars import weekly_hours
 
 from modeler.exchange.bpmn.parameters.base import minutes_in
-from modeler.exchange.bpmn.parameters.bpsim_calendars import weekly_hours
 from tests.exchange.bpmn.diagrams import bimp, document, imported, outcome, scenario, steps
 
 
