@@ -12,6 +12,10 @@ Verdict = Literal["Assumed", "Changed", "Left out"]
 
 LOG_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".xls")
 
+DIAGRAM_SUFFIXES = (".bpmn", ".bpmn2", ".xml", ".drawio", ".dio", ".svg", ".png", ".vsdx", ".vsdm")
+BRANCHES = ("all", "one")
+"""How many are taken of several unlabelled connectors that leave a flowchart's step. The first is the default."""
+
 _LONGEST_NAME = 120
 
 

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from lxml import etree
@@ -16,21 +17,29 @@ MAX_FILE_BYTES = 50_000_000
 
 def read_document(path: Path) -> Xml:
     """Returns the <definitions> element of a BPMN file. Raises `ModelError`."""
+    with reading(path):
+        return definitions_in(parse_xml(content_of(path)))
+
+
+@contextmanager
+def reading(path: Path) -> Iterator[None]:
+    """Turns an `OSError` or a `ValueError` into a `ModelError` that names the file."""
     try:
-        with path.open("rb") as file:
-            return _definitions(file.read(MAX_FILE_BYTES + 1))
-    except OSError as error:
-        cause = error.strerror or str(error)
-    except etree.XMLSyntaxError as error:
-        cause = f"it is not XML: {error.msg}"
-    except ValueError as error:
-        cause = str(error)
-    raise refusal(f"Cannot read {path}: {cause}.")
+        yield
+    except (OSError, ValueError) as error:
+        raise refusal(f"Cannot read {path}: {getattr(error, 'strerror', None) or error}.") from None
 
 
-def _definitions(content: bytes) -> Xml:
+def content_of(path: Path) -> bytes:
+    with path.open("rb") as file:
+        content = file.read(MAX_FILE_BYTES + 1)
     if len(content) > MAX_FILE_BYTES:
         raise ValueError(f"it is larger than {MAX_FILE_BYTES // 1_000_000} MB")
+    return content
+
+
+def parse_xml(content: bytes) -> Xml:
+    """The root element of any XML. Raises `ValueError`."""
     # The parser would believe the declaration, but tools built on .NET declare UTF-16 whatever they write.
     if not (text := text_in(content).lstrip()):
         raise ValueError("it is empty")
@@ -38,14 +47,21 @@ def _definitions(content: bytes) -> Xml:
     parser = etree.XMLParser(
         encoding="utf-8", resolve_entities=False, no_network=True, recover=True, remove_comments=True
     )
-    root = etree.fromstring(text.encode(), parser)
+    try:
+        root = etree.fromstring(text.encode(), parser)
+    except etree.XMLSyntaxError as error:
+        raise ValueError(f"it is not XML: {error.msg}") from None
     declarations = None if root is None else root.getroottree().docinfo.internalDTD
     if declarations is not None and declarations.entities():
-        raise ValueError("it declares XML entities, which BPMN does not use and which are never expanded")
+        raise ValueError("it declares XML entities, which are never expanded")
     for fault in parser.error_log.filter_from_fatals():
         raise ValueError(f"it is not well-formed XML at line {fault.line}: {fault.message.strip().rstrip('.')}")
     if root is None:
         raise ValueError("it is not XML")
+    return root
+
+
+def definitions_in(root: Xml) -> Xml:
     for element in root.iter(etree.Element):
         if tag(element).lower() == "definitions":
             return element

@@ -13,7 +13,7 @@ from modeler.diagram.rendering.shapes import LANE_HEADER, Form, form_of
 from modeler.exchange.bpmn.document import Xml
 from modeler.exchange.bpmn.exporter.bpsim.parameters import performer_id
 from modeler.exchange.bpmn.exporter.bpsim.scenarios import ScenarioWriter, variants_of
-from modeler.exchange.bpmn.exporter.xml_elements import NAMESPACES, add, as_xml
+from modeler.exchange.bpmn.exporter.xml_elements import NAMESPACES, add, as_xml, new_definitions
 from modeler.model.elements import blocks
 from modeler.model.elements.base import Element
 from modeler.model.elements.blocks import Block
@@ -52,7 +52,7 @@ def to_bpmn(model: Model) -> bytes:
 class _Exporter:
     def __init__(self, model: Model) -> None:
         self.model = model
-        self.root = etree.Element(f"{{{NAMESPACES[None]}}}definitions", nsmap=NAMESPACES)
+        self.root = new_definitions()
         self.root.attrib.update(
             {"id": "Definitions", "targetNamespace": "urn:process-modeler", "exporter": "Process Modeler"}
         )

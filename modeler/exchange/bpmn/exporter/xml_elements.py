@@ -18,6 +18,10 @@ NAMESPACES: dict[str | None, str] = {
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
+def new_definitions() -> Xml:
+    return etree.Element(f"{{{NAMESPACES[None]}}}definitions", nsmap=NAMESPACES)
+
+
 def add(parent: Xml, tag: str, text: str = "", /, **attributes: str) -> Xml:
     """Appends a child element and returns it.
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import msgspec
 
 from modeler.diagram.layout import lay_out
-from modeler.exchange.bpmn.document import descendants, describe_xml, name_of, read_document, reference
+from modeler.exchange.bpmn.document import Xml, descendants, describe_xml, name_of, read_document, reference
 from modeler.exchange.bpmn.importer import activities, chances, endings, lanes_and_notes
 from modeler.exchange.bpmn.importer.assembly import Assembly, Picture
 from modeler.exchange.bpmn.importer.diagram import Diagram, Scope, Sequence
@@ -32,12 +32,12 @@ _WORKING_DAY, _WEEK = 480, 10080
 _MOST_NODES_IN_ALL = 50_000
 
 
-def import_bpmn(path: Path, scenario: str | None = None) -> Imported:
+def import_bpmn(path: Path, scenario: str | None = None, definitions: Xml | None = None) -> Imported:
     """Reads a BPMN file into a model, with remarks on what was assumed, changed or left out. Raises `ModelError`.
 
-    `scenario` names the BPSim scenario that becomes the base.
+    `scenario` names the BPSim scenario that becomes the base. `definitions` is the file's XML, if it has been read.
     """
-    definitions = read_document(path)
+    definitions = read_document(path) if definitions is None else definitions
     info = next(descendants(definitions, "processSimulationInfo"), None)
     scenarios = input_scenarios(definitions, path.name) if info is None else []
     base = chosen_as_base(scenarios, scenario, path.name)

@@ -1,5 +1,6 @@
 """The times, costs, priorities and resources of the activities in a BPSim scenario."""
 
+import re
 from collections.abc import Iterable
 
 from modeler.exchange.bpmn.document import name_of
@@ -8,7 +9,7 @@ from modeler.exchange.bpmn.parameters.base import Given
 from modeler.exchange.bpmn.parameters.bpsim.selection import Selections
 from modeler.exchange.bpmn.parameters.bpsim.settings import Settings, label_for
 from modeler.exchange.bpmn.parameters.bpsim.values import rounded
-from modeler.expressions.parser import format_name
+from modeler.expressions.parser import TEXT_PATTERN, format_name
 from modeler.model.fields import Expression
 
 _PARTS_OF = {
@@ -84,7 +85,8 @@ def settle_interruptions(activities: dict[str, Given], settings: Settings) -> No
     """
 
     def needs(given: Given) -> set[str]:
-        return {name for request in given.requests for name in request.any_of or (request.resource or "",)}
+        texts = [name for request in given.requests for name in request.any_of or (request.resource or "",)]
+        return {*texts, *(quoted[1:-1] for text in texts for quoted in re.findall(TEXT_PATTERN, text))}
 
     yielding: dict[str, list[Expression]] = {}
     for given in activities.values():

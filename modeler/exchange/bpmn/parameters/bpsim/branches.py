@@ -1,15 +1,20 @@
 """The probabilities and conditions of the sequence flows that leave one node."""
 
+from modeler.exchange.bpmn.document import name_of, number
 from modeler.exchange.bpmn.importer.diagram import Node, Sequence
 from modeler.exchange.bpmn.parameters.base import Given
 from modeler.exchange.bpmn.parameters.bpsim.settings import Settings
 from modeler.exchange.bpmn.parameters.bpsim.values import rounded
 from modeler.model.fields import Expression
 
+_EVENLY = "its flows without a probability share what is left evenly, which is BPSim's default."
+
 
 def read_branches(source: Node, flows: list[Sequence], settings: Settings) -> None:
     """Gives the flows their chances or conditions, with BPSim's defaults for those that have neither."""
-    if source.kind == "parallelGateway" or not any(settings.has(f.id, "Probability", "Condition") for f in flows):
+    is_given = any(settings.has(flow.id, "Probability", "Condition") for flow in flows)
+    is_labelled = any("%" in f"{name_of(flow.xml)}{flow.condition}" or number(flow.condition) for flow in flows)
+    if source.kind == "parallelGateway" or not (is_given or (source.kind == "exclusiveGateway" and not is_labelled)):
         return
     chances = {flow: value for flow in flows if (value := settings.take(flow.id, "Probability")) is not None}
     tests = {flow: value for flow in flows if (value := settings.take(flow.id, "Condition")) is not None}
@@ -26,18 +31,24 @@ def read_branches(source: Node, flows: list[Sequence], settings: Settings) -> No
         chances = {flow: f"({each}) / 100" if isinstance(each, str) else each / 100 for flow, each in chances.items()}
     unset = [flow for flow in flows if flow not in chances and flow not in tests]
     if source.kind != "exclusiveGateway":
+        if not tests and source.kind != "eventBasedGateway" and (share := _share_of_rest(chances, len(unset))):
+            open_flows = [flow for flow in unset if not (flow.is_default and source.kind.endswith("Gateway"))]
+            chances |= dict.fromkeys(open_flows, share)
+            if open_flows:
+                settings.remark("Assumed", source.id, _EVENLY)
         for flow, chance in chances.items():
-            given[flow].when, given[flow].chance = (
-                (f"chance({chance})", None) if isinstance(chance, str) else (None, chance)
-            )
+            if isinstance(chance, str):
+                given[flow].when = f"chance({chance})"
+            else:
+                given[flow].chance = chance
         return
     if tests and not chances and (default := next((flow for flow in unset if flow.is_default), None)):
         for flow in unset:
             given[flow].when = None if flow is default else "false"
         return
-    chances |= dict.fromkeys(unset, _share_of_rest(list(chances.values()), len(unset)))
+    chances |= dict.fromkeys(unset, _share_of_rest(chances, len(unset)))
     if unset[1:]:
-        settings.remark("Assumed", source.id, "its flows without a probability share the rest evenly, as BPSim says.")
+        settings.remark("Assumed", source.id, _EVENLY)
     fixed = {flow: chance for flow, chance in chances.items() if not isinstance(chance, str)}
     if tests or len(fixed) < len(chances):
         _as_conditions(
@@ -50,10 +61,11 @@ def read_branches(source: Node, flows: list[Sequence], settings: Settings) -> No
         given[flow].chance = rounded(chance)
 
 
-def _share_of_rest(chances: list[Expression], among: int) -> Expression:
+def _share_of_rest(given: dict[Sequence, Expression], among: int) -> Expression:
+    chances = list(given.values())
     numbers = [chance for chance in chances if not isinstance(chance, str)]
     if len(numbers) == len(chances):
-        return max(1 - sum(numbers), 0) / max(among, 1)
+        return max(round(1 - sum(numbers), 9), 0) / max(among, 1)
     return f"max(1 - {' - '.join(f'({chance})' for chance in chances)}, 0) / {among}"
 
 

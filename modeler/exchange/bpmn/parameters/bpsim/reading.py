@@ -81,8 +81,11 @@ def _read_elements(diagram: Diagram, settings: Settings) -> None:
         given = parameters.given[node.id]
         if not node.kind.endswith("Event"):
             read_activity(node, activities.setdefault(node.id, given), settings, selections)
-        elif node.kind.startswith("intermediate") and given.gap is None:
+        elif node.kind.startswith("intermediate"):
             given.duration = all_times(node.id, settings)
+            if given.duration and given.gap is not None:
+                given.duration = None
+                settings.remark("Left out", node.id, "its other times, as its InterTriggerTimer says when it occurs.")
     settle_interruptions(activities, settings)
     leaving: dict[Node, list[Sequence]] = {}
     for flow in diagram.sequences:

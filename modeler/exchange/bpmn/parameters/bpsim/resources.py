@@ -35,9 +35,8 @@ class Resources:
             if tag(element) in ("resource", "lane", *PERFORMERS):
                 if roles := settings.unread.get(key, {}).pop("Role", None):
                     self._roles[key] = {value.get("value", "").strip() for value in roles.values}
-                if settings.has(key, "Quantity", "Availability") or (
-                    tag(element) == "resource" and settings.unread.get(key)
-                ):
+                has_costs = tag(element) == "resource" and settings.has(key, "FixedCost", "UnitCost")
+                if has_costs or settings.has(key, "Quantity", "Availability"):
                     self.name(key)
 
     def key_of(self, wanted: str) -> str | None:

@@ -69,9 +69,8 @@ class Selections:
             case Call(function="or" | "orresource", arguments=parts) if parts:
                 return self._first_available([self._requests(part) for part in parts])
             case Text(value=name):
-                return self._requests(
-                    Call("getresource" if self._resources.key_of(name) else "getresourcebyroles", (tree,))
-                )
+                function = "getresource" if self._resources.key_of(name) else "getresourcebyroles"
+                return self._requests(Call(function, (tree,)))
             case Call(function="getresource", arguments=(Text(value=name), *rest)) if len(rest) < 2:
                 if (key := self._resources.key_of(name) or self._resources.key_of(reference(name))) is None:
                     raise Unusable(f'names the resource "{name[:60]}", which is not in the file')
@@ -116,8 +115,7 @@ class Selections:
                     raise Unusable(f"has more than {_MOST_CHOICES} alternatives")
         text = "it chooses among its resources on arrival, and waits for the first choice if none is free."
         self._settings.remark("Changed", self._place, text)
-        names = list(dict.fromkeys(name for needs in sets for name in needs))
-        return [*common.elements(), *(Request(resource=name, units=_units_by_choice(name, sets)) for name in names)]
+        return [*common.elements(), *(_chosen_on_arrival(sets, place) for place in range(max(map(len, sets))))]
 
 
 def _names(request: Request) -> tuple[str, ...]:
@@ -129,10 +127,17 @@ def _any_of(names: list[str], units: Expression) -> Request:
     return Request(any_of=distinct, units=units) if distinct[1:] else Request(resource=names[0], units=units)
 
 
-def _units_by_choice(name: str, sets: list[dict[str, Expression]]) -> Expression:
-    """The units of a resource in the first set that is free, or else in the first of all."""
-    units = sets[0].get(name, 0)
-    for needs in reversed(sets):
-        is_free = " AND ".join(f"available({format_text(each)}) >= {amount}" for each, amount in needs.items())
-        units = units if needs.get(name, 0) == units else f"if({is_free}, {needs.get(name, 0)}, {units})"
-    return units
+def _chosen_on_arrival(sets: list[dict[str, Expression]], place: int) -> Request:
+    """The request at one place of the first set that is free, or else of the first of all. A shorter set adds 0."""
+    items = [list(needs.items())[place] if place < len(needs) else (next(iter(needs)), 0) for needs in sets]
+    tests = [" AND ".join(f"available({format_text(name)}) >= {n}" for name, n in needs.items()) for needs in sets]
+
+    def first_free(values: list[Expression]) -> Expression:
+        found = values[0]
+        for test, value in reversed(list(zip(tests, values, strict=True))):
+            found = found if value == found else f"if({test}, {value}, {found})"
+        return found
+
+    names, units = [name for name, _ in items], first_free([count for _, count in items])
+    resource = names[0] if len(set(names)) == 1 else str(first_free(list(map(format_text, names))))
+    return Request(resource=resource, units=units)

@@ -1,0 +1,101 @@
+"""What the style of a draw.io shape or connector says that it is."""
+
+from modeler.diagram.geometry import Box
+from modeler.exchange.bpmn.document import number
+from modeler.exchange.flowcharts.sheets import Connector, LineKind, Role, Shape
+
+_ROLES: dict[Role, str] = {
+    "gateway": "rhombus decision or summing_function orEllipse sumEllipse waypoint",
+    "terminator": "ellipse doubleEllipse terminator start_1 start_2 startState endState",
+    "reference": "on-page_reference off-page_reference offPageConnector",
+    "data": "document document2 multi-document data data2 parallelogram database datastore dataStorage cylinder"
+    " cylinder2 cylinder3 stored_data direct_data sequential_data internal_storage internalStorage message",
+    "text": "text edgeLabel note note2 callout annotation_1 annotation_2 curlyBracket",
+    "lane": "swimlane tableRow",
+    "frame": "group table partialRectangle",
+}
+"""The names of the shapes that have each role. Any other is a task."""
+_ROLE_OF = {name: role for role, names in _ROLES.items() for name in names.split()}
+_TRIGGERS = {
+    **{name: name for name in ("message", "timer", "escalation", "conditional", "link", "error", "cancel", "signal")},
+    **{"compensation": "compensate", "rule": "conditional", "terminate": "terminate", "terminate2": "terminate"},
+}
+_GATEWAYS = {"parallel": "parallelGateway", "complex": "complexGateway"}
+_REPEATS = {"isLoopStandard": "loop", "isLoopMultiParallel": "parallel", "isLoopMultiSeq": "sequential"}
+
+
+class Style(dict[str, str]):
+    """A style such as "rhombus;html=1;". `name` is that of its shape, without the library."""
+
+    def __init__(self, text: str) -> None:
+        parts = [part.strip().partition("=") for part in text.split(";")]
+        super().__init__((key, value) for key, sign, value in parts if sign)
+        bare = next((key for key, sign, _ in parts if key and not sign and (key in _ROLE_OF or key == "line")), "")
+        self.library, _, self.name = self.get("shape", bare).rpartition(".")
+
+    @property
+    def is_table(self) -> bool:
+        return self.get("childLayout") == "tableLayout"
+
+    @property
+    def is_turned(self) -> bool:
+        return 45 < (number(self.get("rotation")) or 0) % 180 < 135
+
+
+def shape_in(style: Style, text: str, box: Box) -> Shape:
+    shape = Shape(_ROLE_OF.get(style.name, "frame" if style.is_table else "task"), text, box)
+    if style.library == "mxgraph.bpmn" and shape.role != "lane":
+        shape.is_bpmn = True
+        _read_bpmn(style, shape)
+    elif style.name == "delay":
+        shape.role, shape.trigger = "event", "timer"
+    elif style.name in ("line", "parallel_mode"):  # The bar of a fork or a join.
+        shape.role, shape.tag = "gateway", "parallelGateway"
+    elif style.name in ("process", "predefined_process"):
+        shape.tag = "callActivity"
+    elif style.is_table:
+        shape.role = "frame"
+    elif shape.role == "task" and style.get("strokeColor") == style.get("fillColor") == "none":
+        shape.role = "text"
+    return shape
+
+
+def _read_bpmn(style: Style, shape: Shape) -> None:
+    name, outline, symbol = style.name, style.get("outline", ""), style.get("symbol", "")
+    symbol_of_old, _, place = name.rpartition("_")
+    if name.startswith("gateway") or style.get("background") == "gateway":
+        kind = f"{style.get('gwType', '')} {symbol} {name}"
+        shape.role = "gateway"
+        shape.tag = next((tag for word, tag in _GATEWAYS.items() if word in kind.replace("parallelMultiple", "")), "")
+        if name.endswith("_and"):
+            shape.tag = "parallelGateway"
+        elif name.endswith("_or") or (outline, symbol) == ("end", "general"):
+            shape.tag = "inclusiveGateway"
+        elif "(event)" in name or symbol in ("multiple", "parallelMultiple"):
+            shape.tag = "eventBasedGateway"
+    elif name in ("event", "shape", "terminate") or place in ("start", "intermediate", "end"):
+        shape.role, shape.trigger = "event", _TRIGGERS.get(symbol or symbol_of_old or name, "")
+        shape.interrupts = not outline.endswith("Nonint")
+        shape.tag = "intermediateThrowEvent" if outline in ("throwing", "end") or place == "end" else ""
+    elif shape.role == "task":
+        shape.tag = {"send": "sendTask", "receive": "receiveTask"}.get(style.get("taskMarker", ""), "")
+        if style.get("isLoopSub") == "1" or style.get("bpmnShapeType") in ("call", "subprocess", "transaction"):
+            shape.tag = "callActivity"
+        shape.is_handler = style.get("bpmnShapeType") == "subprocess" and outline.startswith("event")
+        for key, kind in _REPEATS.items():
+            shape.repeats = kind if style.get(key) == "1" else shape.repeats  # type: ignore[assignment]
+
+
+def connector_in(style: Style, text: str) -> Connector:
+    """A connector that is not yet glued or routed."""
+    start, end, is_dashed = (
+        style.get("startArrow", "none"),
+        style.get("endArrow", "classic"),
+        style.get("dashed") == "1",
+    )
+    kind: LineKind | None = None
+    if is_dashed and (start == "oval" or style.get("dashPattern") == "1 4"):
+        kind = "message" if start == "oval" else "association"
+    plain = ("none", "", "oval", "dash", "diamond", "diamondThin")
+    arrows = (start not in plain, end not in plain)
+    return Connector(text, [None, None], [], arrows, kind, is_dashed, start == "dash", start == "diamondThin")
