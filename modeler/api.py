@@ -20,6 +20,7 @@ from modeler.analysis.results.responses import dotted_figure, with_responses
 from modeler.atomic_write import write_atomically
 from modeler.engine.errors import RunError
 from modeler.engine.reporting.results import Results
+from modeler.exchange.imported import Choice, Remark
 from modeler.exchange.reports import suffix_fault
 from modeler.model.checks import check
 from modeler.model.checks.experiments import value_fault
@@ -35,7 +36,7 @@ from modeler.model.snapshot import take_snapshot
 from modeler.model.storage import reading, writing
 from modeler.model.storage.outputs import data_paths, output_fault, overwrites
 
-__all__ = ["ModelError", "RunError", "Study", "WorkerError", "build", "load", "plain", "rows"]
+__all__ = ["ModelError", "RunError", "Study", "WorkerError", "build", "import_diagram", "load", "plain", "rows"]
 
 T = TypeVar("T")
 Ranges = Mapping[str, Sequence[float]]
@@ -50,6 +51,16 @@ def load(path: Path | str) -> "Study":
 def build(data: Mapping[str, Any], folder: Path | str = ".") -> "Study":
     """Makes a study from the fields of a .pflow file. Data files are looked for in `folder`."""
     return Study(reading.from_data(_as_json({"format": 1, **data})), Path(folder).resolve())
+
+
+def import_diagram(
+    path: Path | str, *, scenario: str | None = None, page: str | None = None, branches: str | None = None
+) -> "ImportedStudy":
+    """Makes a study from a BPMN, draw.io or Visio file, as `modeler import` does with the same options."""
+    from modeler.exchange import diagrams
+
+    imported = diagrams.import_diagram(Path(path), scenario, page, branches)
+    return ImportedStudy(imported.model, Path(path).resolve().parent, imported.remarks, imported.choices)
 
 
 @dataclass(frozen=True)
@@ -198,6 +209,14 @@ class Study:
         snapshot = take_snapshot(self.model, self.folder)
         with Workers(jobs, scheduler) as workers:
             return study(snapshot, workers, **options)
+
+
+@dataclass(frozen=True)
+class ImportedStudy(Study):
+    """A study that was made from a diagram, with what was assumed, changed or left out, and what else can be chosen."""
+
+    remarks: tuple[Remark, ...] = field(repr=False)
+    choices: tuple[Choice, ...]
 
 
 def plain(found: object) -> Any:

@@ -49,7 +49,7 @@ def _read(content: bytes, suffix: str) -> Xml | list[Sheet]:
         root = drawio.embedded_in_svg(root)
     if root is None:
         raise ValueError(f"it is {other_formats.NO_EMBEDDED_DIAGRAM}")
-    if known := other_formats.by_root(root):
+    if known := other_formats.by_root(str(root.tag)):
         raise ValueError(f"it is {known}")
     return drawio.read_drawio(root) if tag(root) in ("mxfile", "mxGraphModel") else definitions_in(root)
 

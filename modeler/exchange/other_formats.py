@@ -2,8 +2,6 @@
 
 from collections.abc import Collection
 
-from modeler.exchange.bpmn.document import Xml, tag
-
 _AS_BPMN = "export the diagram as BPMN 2.0"
 _AS_VSDX = "Open it in Visio or draw.io, and save it as .vsdx or .drawio"
 _FROM_ITS_TOOL = "Import the file that it was made from: BPMN 2.0, draw.io or Visio (.vsdx)"
@@ -75,10 +73,11 @@ def by_content(content: bytes, suffix: str) -> str | None:
     return next((words for start, words in _BY_START.items() if content.startswith(start)), None)
 
 
-def by_root(root: Xml) -> str | None:
-    if "/spec/DMN/" in str(root.tag) or "/spec/CMMN/" in str(root.tag):
+def by_root(tag: str) -> str | None:
+    """What an XML file is, by the tag of its root with its namespace."""
+    if "/spec/DMN/" in tag or "/spec/CMMN/" in tag:
         return "a decision or case model (DMN or CMMN), not a process. Import the BPMN diagram that uses it"
-    return _BY_ROOT.get(tag(root))
+    return _BY_ROOT.get(tag.rpartition("}")[2])
 
 
 def by_members(names: Collection[str], suffix: str) -> str:

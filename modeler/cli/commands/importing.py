@@ -21,11 +21,21 @@ def _column(holds: str) -> Any:
 
 
 def command(
-    file: Annotated[Path, typer.Argument(help="A BPMN diagram, or an event log as CSV or XLSX.", metavar="FILE")],
+    file: Annotated[
+        Path, typer.Argument(help="A BPMN, draw.io or Visio diagram, or an event log as CSV or XLSX.", metavar="FILE")
+    ],
     output: Annotated[
         Path | None, typer.Option("--output", "-o", metavar="FILE", help="The model to write. By default FILE.pflow.")
     ] = None,
     replace: Annotated[bool, typer.Option("--replace", help="Replace the model if there is one already.")] = False,
+    scenario: Annotated[
+        str | None, typer.Option(metavar="NAME", help="In BPMN: the BPSim scenario that becomes the base.")
+    ] = None,
+    page: Annotated[str | None, typer.Option(metavar="NAME", help="In a drawing: the page's name or number.")] = None,
+    branches: Annotated[
+        str | None,
+        typer.Option(metavar="all|one", help="In a drawing: how many unlabelled arrows from a step are taken."),
+    ] = None,
     case: Annotated[str | None, _column("the case")] = None,
     activity: Annotated[str | None, _column("the activity")] = None,
     start: Annotated[str | None, _column("the start time")] = None,
@@ -36,8 +46,8 @@ def command(
     dates: Dates = None,
     decimal: Decimal = None,
 ) -> None:
-    """Make a model that runs from a BPMN diagram or an event log, and list what was assumed or left out."""
-    output = output or file.parent / f"{file.stem}.pflow"
+    """Make a model that runs from a diagram or an event log, and list what was assumed or left out."""
+    output = output or file.parent / f"{file.stem.removesuffix('.drawio')}.pflow"
     check_outputs([output], file, may_replace_model=True)
     if not replace and is_model_file(output):
         raise InputError(f"{output} exists. Choose another name with -o, or add --replace.")
@@ -45,9 +55,9 @@ def command(
         columns = LogColumns(case, activity, start, end, resource, transition)
         imported = _import_log(read_sheet(file, sheet, dates, decimal, USUAL_HEADINGS), columns)
     else:
-        from modeler.exchange.bpmn.importer.importing import import_bpmn
+        from modeler.exchange.diagrams import import_diagram
 
-        imported = import_bpmn(file)
+        imported = import_diagram(file, scenario, page, branches)
     save(imported.model, output)
     _print_import_log(imported)
     print(f"Wrote {output}: {imported.summary}.")
@@ -66,6 +76,9 @@ def _import_log(sheet: Sheet, chosen: LogColumns) -> Imported:
 def _print_import_log(imported: Imported) -> None:
     for remark in imported.remarks:
         print(remark)
+    for option, values, taken in imported.choices:
+        others = ", ".join(f'"{value}"' for value in values if value != taken)
+        print(f'Imported with --{option} "{taken}". It can also be: {others}.')
     if imported.comparison:
         print(f"\n{f'Cycle time ({imported.model.time_unit})':<24}{'Log':>12}{'Simulated':>12}")
         for row in imported.comparison:

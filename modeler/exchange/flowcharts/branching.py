@@ -36,52 +36,65 @@ def chances_in_labels(chart: Chart) -> dict[Arrow, float]:
     chances: dict[Arrow, float] = {}
     for shape, flows in ways_out(chart).items():
         own = {flow: chance for flow in flows if (chance := _chance_in(flow.text)) is not None}
+        if shape.tag == "parallelGateway":
+            continue
         whole = sum(own.values())
         is_whole = abs(whole - 1) <= 0.02 if len(own) == len(flows) else whole <= 1
         if is_whole or (shape.tag == "inclusiveGateway" and max(own.values()) <= 1):
             chances |= own
+            for flow in own:  # The canvas shows the chance beside the name.
+                flow.text = _PERCENT.sub("", flow.text).replace("()", "").strip(" ,:;=-–")
         else:
-            chart.remark("Left out", shape, f"the shares on its connectors, which add up to {whole:.0%}.")
+            text = f"the shares on its connectors, which add up to {whole:.0%}."
+            chart.remark("Left out", chart.beside.get(shape, shape), text)
     return chances
 
 
 def settle_forks(chart: Chart, in_parallel: bool) -> bool:
-    """Puts a gateway after each flowchart shape, other than a decision, that several connectors leave.
+    """Puts a gateway after each shape, other than a decision, that several connectors leave.
 
     Returns whether any of them could as well be a choice as work side by side. `in_parallel` decides those.
     """
-    forks = {shape: flows for shape, flows in ways_out(chart).items() if shape.role != "gateway" and not shape.is_bpmn}
-    if not forks:
-        return False
-    graph: nx.DiGraph[Shape | Chart] = nx.DiGraph((flow.source, flow.target) for flow in chart.flows)
+    forks = {shape: flows for shape, flows in ways_out(chart).items() if _needs_gateway(shape, flows)}
+    graph: nx.DiGraph[Shape | Chart] = nx.DiGraph((flow.source, flow.target) for flow in chart.flows if forks)
     graph.add_edges_from([(shape, chart) for shape in graph if not graph.out_degree(shape)])
     graph.add_node(chart)
     meets_at, is_open = nx.immediate_dominators(graph.reverse(copy=False), chart), False
-    joins: defaultdict[Shape, set[Shape | Chart]] = defaultdict(set)
+    in_loops = {shape for part in nx.strongly_connected_components(graph) if len(part) > 1 for shape in part}
+    arriving, joins = defaultdict[Shape, list[Arrow]](list), defaultdict[Shape, dict[Arrow, None]](dict)
+    for flow in chart.flows:
+        arriving[flow.target].append(flow)
+    gateways: dict[Shape, str] = {}
     for shape, flows in forks.items():
-        meeting = meets_at.get(shape, chart)
-        ahead = nx.restricted_view(graph, [meeting], [])
-        before = nx.descendants(ahead, shape)
-        if any(flow.text for flow in flows) or any(graph.has_edge(each, shape) for each in (shape, *before)):
-            _insert(chart, shape, "exclusiveGateway", flows, 1)
-            continue
-        is_open = True
-        _insert(chart, shape, "parallelGateway" if in_parallel else "exclusiveGateway", flows, 1)
-        text = "all its connectors are taken side by side" if in_parallel else "one of its connectors is taken"
-        if in_parallel and isinstance(meeting, Shape):
-            joins[meeting] |= {flows[0].source, *before}
-            text += f", and {meeting.label} waits for all"
-        chart.remark("Assumed", shape, f"{text}.")
-    for meeting, inside in joins.items():
-        inside |= {flow.target for flow in chart.flows if flow.source in inside and flow.target not in graph}
-        _insert(
-            chart,
-            meeting,
-            "inclusiveGateway",
-            [f for f in chart.flows if f.target is meeting and f.source in inside],
-            -1,
-        )
+        meeting, before = meets_at.get(shape, chart), {shape}
+        if isinstance(meeting, Shape) or shape in in_loops:
+            before |= {
+                each for each in nx.descendants(nx.restricted_view(graph, [meeting], []), shape) if each != chart
+            }
+        is_labelled = any(flow.text for flow in flows)
+        is_choice = is_labelled or any(flow.source in before for flow in arriving[shape])
+        is_open |= not is_choice
+        gateways[shape] = "parallelGateway" if in_parallel and not is_choice else "exclusiveGateway"
+        if is_choice or not in_parallel:
+            why = "they have labels" if is_labelled else "one leads back" if is_choice else "was chosen"
+            chart.remark("Assumed", shape, f"only one of its connectors is taken, as {why}.")
+        elif isinstance(meeting, Shape):
+            joins[meeting] |= dict.fromkeys(flow for flow in arriving[meeting] if flow.source in before)
+            chart.remark("Assumed", shape, f"all its connectors are taken, and {meeting.label} waits for all.")
+        else:
+            chart.remark("Assumed", shape, "all its connectors are taken, side by side.")
+    for shape, tag in gateways.items():
+        _insert(chart, shape, tag, forks[shape], 1)
+    for meeting, joining in joins.items():
+        if meeting.tag not in ("parallelGateway", "inclusiveGateway"):
+            _insert(chart, meeting, "inclusiveGateway", list(joining), -1)
     return is_open
+
+
+def _needs_gateway(shape: Shape, flows: list[Arrow]) -> bool:
+    """BPMN has its own rule for several flows from a task, but a label on each shows that a choice is meant."""
+    is_choice = all(flow.text and not flow.line.is_conditional and not flow.line.is_default for flow in flows)
+    return shape.role != "gateway" and (is_choice or not shape.is_bpmn)
 
 
 def _insert(chart: Chart, shape: Shape, tag: str, flows: list[Arrow], side: int) -> None:
@@ -92,7 +105,6 @@ def _insert(chart: Chart, shape: Shape, tag: str, flows: list[Arrow], side: int)
     if shape in chart.parent_of:
         chart.parent_of[gateway] = chart.parent_of[shape]
     for flow in flows:
-        flow.line.points = []
         flow.source, flow.target = (gateway, flow.target) if side > 0 else (flow.source, gateway)
     source, target = (shape, gateway)[::side]
     chart.flows.append(Arrow(source, target, Connector("", [source, target], []), ""))

@@ -4,10 +4,11 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
 from modeler.exchange.flowcharts.gluing import REACH, Arrow, Boxes, Lines, arrows_of
+from modeler.exchange.flowcharts.overlaps import find_frames, merge_parts
 from modeler.exchange.flowcharts.sheets import Shape, Sheet
 from modeler.exchange.imported import Remark, Verdict
 
-_LONGEST_LABEL = 30
+_LONGEST_LABEL = 60
 
 
 @dataclass(eq=False)
@@ -37,10 +38,12 @@ class Chart:
 
 def chart_of(sheet: Sheet) -> Chart:
     chart = Chart(sheet)
-    arrows = _with_parts_merged(sheet, arrows_of(sheet, chart.remarks))
+    find_frames(sheet)
+    merge_parts(sheet, arrows := arrows_of(sheet, chart.remarks))
     _find_lanes(chart, arrows)
     _sort_arrows(chart, arrows)
     _set_data_aside(chart)
+    _list_unclear_arrows(chart)
     _find_steps(chart)
     _find_notes(chart)
     if sheet.hidden:
@@ -48,31 +51,15 @@ def chart_of(sheet: Sheet) -> Chart:
     return chart
 
 
-def _with_parts_merged(sheet: Sheet, arrows: list[Arrow]) -> list[Arrow]:
-    """Makes one shape of a step and the icons or the text that lie on it, and drops those from the page."""
-    joined = {end for arrow in arrows for end in (arrow.source, arrow.target)}
-    steps, whole = Boxes([shape for shape in sheet.shapes if shape.is_step or shape.role == "data"]), {}
-    for shape in sheet.shapes:
-        outer = next(iter(steps.around(shape)), None) if shape.role not in ("lane", "frame") else None
-        if not outer or (shape.role == "event" and outer.role == "task" and shape.is_bpmn):
-            continue
-        is_small = outer.area < 50_000 and not (shape in joined and shape.text and shape.role != "text")
-        if is_small and (shape not in joined or not shape.is_bpmn) and not (shape.text and outer.text):
-            whole[shape], outer.text = outer, outer.text or shape.text
-    sheet.shapes = [shape for shape in sheet.shapes if shape not in whole]
-    for arrow in arrows:
-        while arrow.source in whole or arrow.target in whole:
-            arrow.source, arrow.target = whole.get(arrow.source, arrow.source), whole.get(arrow.target, arrow.target)
-    return arrows
-
-
 def _find_lanes(chart: Chart, arrows: list[Arrow]) -> None:
     lanes = [shape for shape in chart.sheet.shapes if shape.role == "lane"]
     boxes = Boxes(lanes)
+    covered: defaultdict[Shape, float] = defaultdict(float)
     for lane in lanes:
         if outer := boxes.around(lane):
             chart.pool_of[lane] = outer[-1]
-    holding = {outer for lane in lanes for outer in boxes.around(lane)}
+            covered[outer[0]] += lane.area
+    holding = {lane for lane, area in covered.items() if area > lane.area / 2 or not lane.text}
     twins = {lane.box: lane for lane in sorted(lanes, key=lambda lane: bool(lane.text)) if lane not in holding}
     chart.lanes = [lane for lane in lanes if twins.get(lane.box) is lane]
     for arrow in arrows:  # A pool with one lane is two shapes of the same size.
@@ -99,11 +86,19 @@ def _sort_arrows(chart: Chart, arrows: list[Arrow]) -> None:
             chart.remarks.append(Remark("Left out", arrow.label, "it ends at a lane or a group, not at a step."))
         else:
             chart.flows.append(arrow)
-            if line.arrows[0] == line.arrows[1]:
-                heads = "two arrowheads" if line.arrows[0] else "no arrowhead"
-                chart.remarks.append(
-                    Remark("Assumed", arrow.label, f"it leads the way it was drawn, as it has {heads}.")
-                )
+
+
+def _list_unclear_arrows(chart: Chart) -> None:
+    for arrow in (arrow for arrow in (*chart.flows, *chart.messages) if arrow.is_loose):
+        chart.remarks.append(Remark("Assumed", arrow.label, "it joins them, though it is not glued to both."))
+    unclear = [flow for flow in chart.flows if flow.line.arrows[0] == flow.line.arrows[1]]
+    if unclear[1:] and len(unclear) == len(chart.flows):
+        text = "its connectors lead the way they were drawn, as arrowheads do not tell."
+        chart.remarks.append(Remark("Assumed", f'Page "{chart.sheet.name}"', text))
+        return
+    for flow in unclear:
+        heads = "two arrowheads" if flow.line.arrows[0] else "no arrowhead"
+        chart.remarks.append(Remark("Assumed", flow.label, f"it leads the way it was drawn, as it has {heads}."))
 
 
 def _set_data_aside(chart: Chart) -> None:
@@ -121,13 +116,10 @@ def _set_data_aside(chart: Chart) -> None:
     pending.sort(key=lambda shape: shape in ins and shape in outs)
     while pending:
         shape = pending.pop()
-        leads_only_here = (
-            each.role == "gateway" or not any(map(is_work, outs[each])) for each in ins[shape] if is_work(each)
-        )
-        comes_only_from_here = (
-            not any(map(is_work, ins[each])) for each in outs[shape] if is_work(each) and each.role != "terminator"
-        )
-        if shape not in needed and (any(leads_only_here) or any(comes_only_from_here)):
+        before, after = filter(is_work, ins[shape]), filter(is_work, outs[shape])
+        is_way_on = any(each.role == "gateway" or not any(map(is_work, outs[each])) for each in before)
+        is_way_in = any(not any(map(is_work, ins[each])) for each in after)
+        if shape not in needed and (is_way_on or is_way_in):
             needed.add(shape)
             pending += (each for each in (*ins[shape], *outs[shape]) if not is_work(each))
     for shape in needed:

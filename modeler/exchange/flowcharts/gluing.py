@@ -25,6 +25,8 @@ class Arrow:
     target: Shape
     line: Connector
     text: str
+    is_loose: bool = False
+    """Whether an end only touches its shape."""
 
     @property
     def label(self) -> str:
@@ -134,14 +136,15 @@ class _Gluing:
             if not source or not target:
                 self._list_loose(line, source, target)
                 continue
+            if source is target and line in self._touching and not (any(line.arrows) and line.points[2:]):
+                continue  # It is drawn on a shape, as a stroke of a symbol is.
             # The pieces of a line that was drawn in several are one arrow.
             is_piece = before or after or any(isinstance(end, Connector) for end in self._ends[line])
             key = (source, target) if is_piece or (source, target) not in found else line
             arrow = found.setdefault(key, Arrow(source, target, line, ""))
             arrow.text = arrow.text or line.text
             arrow.line = line if any(line.arrows) and not any(arrow.line.arrows) else arrow.line
-            if line in self._touching and source.role != "text" != target.role:
-                self._remarks.append(Remark("Assumed", arrow.label, "it joins them, though it is not glued to both."))
+            arrow.is_loose |= line in self._touching
         return list(found.values())
 
     def _list_loose(self, line: Connector, source: Shape | None, target: Shape | None) -> None:

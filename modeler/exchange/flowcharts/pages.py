@@ -88,8 +88,6 @@ class PageFinder:
             drop = union(s.box for s in first.sheet.shapes).bottom + _GAP - union(s.box for s in chart.sheet.shapes).top
             for shape in chart.sheet.shapes:
                 shape.box = shape.box.moved(0, drop)
-            for arrow in chart.flows:
-                arrow.line.points = []
             first.sheet.shapes += chart.sheet.shapes
             for name in ("steps", "flows", "messages", "lanes", "notes", "remarks"):
                 getattr(first, name).extend(getattr(chart, name))

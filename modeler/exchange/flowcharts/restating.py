@@ -5,6 +5,7 @@ from collections.abc import Hashable
 
 import networkx as nx
 
+from modeler.diagram.geometry import Box, around
 from modeler.exchange.bpmn.document import Xml
 from modeler.exchange.bpmn.exporter.xml_elements import add, new_definitions
 from modeler.exchange.bpmn.parameters.base import Given, Parameters, minutes_in
@@ -16,6 +17,7 @@ from modeler.exchange.flowcharts.sheets import Shape
 from modeler.exchange.flowcharts.starts import steps_to_start, tags_of
 
 _TIME_IN_BRACKETS = re.compile(r"\(((?:[\d.,]+ ?[a-z]+\.? ?){1,2})\)$", re.IGNORECASE)
+_START_GAP = 60
 _LOOPS = {
     "loop": ("standardLoopCharacteristics", {}),
     "parallel": ("multiInstanceLoopCharacteristics", {}),
@@ -51,17 +53,18 @@ class _Writer:
         for members in self._processes(chart, lane_of):
             process = self._process(chart, members, lane_of, is_first=not holders)
             holders |= dict.fromkeys(members, process)
-        tags, nodes = tags_of(chart), dict[Shape, Xml]()
+        tags, nodes, everything = tags_of(chart), dict[Shape, Xml](), Boxes(chart.steps)
         for step in sorted(chart.steps, key=lambda step: _depth(chart, step)):
             holders[step] = nodes[chart.parent_of[step]] if step in chart.parent_of else holders[step]
             nodes[step] = self._node(chart, step, tags[step], holders[step])
         for step in steps_to_start(chart, tags):
             add(holders[step], "startEvent", id=(start := self._id((step, "start"))), name="Start")
             add(holders[step], "sequenceFlow", sourceRef=start, targetRef=self._id(step))
-        for flow in chart.flows:
-            self._flow(flow, holders[flow.source], nodes[flow.source])
+            self._draw(Shape("event", "", _beside(step, everything)), start)
         for flow, chance in chances_in_labels(chart).items():
             self._parameters.given[self._id(flow)] = Given(chance=chance)
+        for flow in chart.flows:
+            self._flow(flow, holders[flow.source], nodes[flow.source])
         for message in chart.messages:
             source, target = (
                 self._id(e if e.is_step else chart.pool_of.get(e, e)) for e in (message.source, message.target)
@@ -146,6 +149,13 @@ class _Writer:
     def _draw(self, shape: Shape, key: str = "") -> None:
         box, drawn = shape.box, add(self._plane, "bpmndi:BPMNShape", bpmnElement=key or self._id(shape))
         add(drawn, "dc:Bounds", x=str(box.left), y=str(box.top), width=str(box.width), height=str(box.height))
+
+
+def _beside(step: Shape, others: Boxes) -> Box:
+    """A place for a start: left of a step if that is free, else above or below it."""
+    (x, y), box = step.box.centre, step.box
+    spots = [(box.left - _START_GAP, y), (x, box.top - _START_GAP), (x, box.bottom + _START_GAP)]
+    return around(next((spot for spot in spots if not others.near(spot, _START_GAP / 2)), spots[0]), 30, 30)
 
 
 def _depth(chart: Chart, step: Shape) -> int:

@@ -48,7 +48,7 @@ class Shape:
     @property
     def label(self) -> str:
         """What remarks call it."""
-        return f'"{self.text[:60]}"' if self.text else f"the shape at {self.box.left:.0f}, {self.box.top:.0f}"
+        return f'"{self.text[:60]}"' if self.text else f"the {self.role} at {self.box.left:.0f}, {self.box.top:.0f}"
 
 
 @dataclass(eq=False)

@@ -42,12 +42,16 @@ def steps_to_start(chart: Chart, tags: dict[Shape, str]) -> list[Shape]:
     graph.add_edges_from((flow.source, flow.target) for flow in chart.flows)
     graph.add_edges_from((host, event) for event, host in chart.host_of.items())
     order, found = {step: index for index, step in enumerate(chart.steps)}, list[Shape]()
+    # A part without a start is more likely cut off, or a legend, than a process that brings cases of its own.
+    has_start = not chart.messages and any(tags[s] == "startEvent" for s in chart.steps if s not in chart.parent_of)
+    receivers = {message.target for message in chart.messages if message.source.is_step}
     for part in nx.weakly_connected_components(graph):
         heads = sorted((step for step in part if not graph.in_degree(step)), key=order.__getitem__)
-        if any(tags[step] == "startEvent" for step in part):
+        is_inner = any(step in chart.parent_of for step in part)
+        if any(tags[step] == "startEvent" for step in part) or (has_start and not is_inner):
             for step in (step for step in heads if tags[step] != "startEvent"):
                 chart.remark("Left out", step, "no connector leads to it, so no case comes there.")
-        elif not any(step in chart.parent_of for step in part):
+        elif not is_inner and receivers.isdisjoint(heads):
             for step in heads or [min(part, key=lambda step: (step.box.top + step.box.left, order[step]))]:
                 why = "no connector leads to it" if heads else "it is the first of its loop on the page"
                 chart.remark("Assumed", step, f"cases start here, as {why}.")

@@ -76,6 +76,7 @@ class _Package:
 class _PageReader:
     def __init__(self, package: _Package, page: Xml) -> None:
         self._package = package
+        self._height = sum(ShapeSheet(xml, None).number("PageHeight") for xml in children(page, "PageSheet"))
         layers = (
             row for part in children(child(page, "PageSheet"), "Section") if part.get("N") == "Layer" for row in part
         )
@@ -84,7 +85,7 @@ class _PageReader:
 
     def read(self, contents: Xml, sheet: Sheet) -> Sheet:
         def on_page(x: float, y: float) -> Point:
-            x, y = (min(max(each * _PIXELS_PER_INCH, -_FARTHEST), _FARTHEST) for each in (x, -y))
+            x, y = (min(max(each * _PIXELS_PER_INCH, -_FARTHEST), _FARTHEST) for each in (x, self._height - y))
             return x, y
 
         for xml in children(child(contents, "Shapes"), "Shape"):

@@ -15,7 +15,7 @@ def import_log(path: Path, how: ReadAs, columns: LogColumns) -> Imported:
     return compared(read_log(open_preview(path, how, *USUAL_HEADINGS)[0], columns))
 
 
-def import_diagram(path: Path) -> Imported:
-    from modeler.exchange.bpmn.importer.importing import import_bpmn
+def import_diagram(path: Path, **choices: str) -> Imported:
+    from modeler.exchange import diagrams
 
-    return import_bpmn(path)
+    return diagrams.import_diagram(path, **choices)

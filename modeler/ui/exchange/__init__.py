@@ -5,6 +5,8 @@ from functools import partial
 from importlib import import_module
 from typing import Any
 
+from modeler.exchange.imported import DIAGRAM_SUFFIXES
+from modeler.exchange.other_formats import BY_SUFFIX
 from modeler.exchange.reports import FORMATS
 from modeler.ui.forms.editors.files import TABLE_SUFFIXES
 from modeler.ui.forms.hooks import DISTRIBUTION_TOOLS, FILE_TOOLS
@@ -27,10 +29,11 @@ def _tell_of_reading(window: Window) -> None:
 
 def install(window: Window) -> None:
     window.document.problems_changed.connect(partial(_tell_of_reading, window))
-    window.add_opener("BPMN diagrams", (".bpmn", ".bpmn2", ".xml"), _on_use("importing", "import_diagram", window))
+    window.add_opener("Diagrams", DIAGRAM_SUFFIXES, import_diagram := _on_use("importing", "import_diagram", window))
+    window.add_opener("", BY_SUFFIX, import_diagram)
     window.add_opener("Event logs and data", TABLE_SUFFIXES, _on_use("importing", "open_table", window))
     importing, exporting = partial(window.add_action, "File/Import"), partial(window.add_action, "File/Export")
-    importing("BPMN diagram…", _on_use("importing", "choose_diagram", window), group=10)
+    importing("Diagram from BPMN, draw.io or Visio…", _on_use("importing", "choose_diagram", window), group=10)
     importing("Event log…", _on_use("importing", "choose_table", window, "log"), group=10)
     for text, use in (("Arrivals…", "arrivals"), ("Arrival rates…", "rates"), ("Table…", "table")):
         importing(text, _on_use("importing", "choose_table", window, use), group=20)

@@ -32,7 +32,9 @@ def export_bpmn(window: Window) -> None:
         with writing(window, path):
             content, omissions = exporting.export_bpmn(window.document.model)
             write_atomically(path, content)
-            window.tell(" ".join((f"Exported {path.name}.", *omissions)))
+            window.tell(f"Exported {path.name}.")
+            if omissions:
+                window.warn(f"{path.name} does not hold all of the model.", "\n\n".join(omissions))
 
 
 def runnable(window: Window) -> Snapshot | None:

@@ -1,11 +1,11 @@
 """The Import panel: what the import of the open model assumed or left out. Each row leads to its element."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFrame, QGridLayout, QHeaderView, QTableWidgetItem, QWidget
+from PySide6.QtWidgets import QFrame, QGridLayout, QHeaderView, QTableWidget, QTableWidgetItem, QWidget
 
 from modeler.exchange.imported import Imported
 from modeler.model.figures import rounded
-from modeler.ui.exchange.table_dialog import fill_table, plain_table
+from modeler.ui.exchange.table_dialog import fill_table, make_plain
 from modeler.ui.shell.window import Window
 from modeler.ui.widgets.controls import discard, label, row
 from modeler.ui.widgets.icons import icon
@@ -20,6 +20,35 @@ _ICONS = {
 }
 
 
+class RemarkTable(QTableWidget):
+    """Lists what an import assumed, changed or left out. `lines` are its rows, each with its element's id."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        make_plain(self, "remarks", "What the import assumed or left out")
+        self.lines: list[tuple[str, str, str, str | None]] = []
+        self.setShowGrid(False)
+        self.horizontalHeader().hide()
+
+    def show_remarks(self, imported: Imported) -> None:
+        self.lines = [("Limit", "The method", text, None) for text in imported.limits]
+        self.lines += (
+            (one.verdict, one.element, one.text[0].upper() + one.text[1:], one.element_id) for one in imported.remarks
+        )
+        self.lines.sort(key=lambda line: list(_ICONS).index(line[0]))
+        fill_table(self, ("", "Element", "How"), (line[:3] for line in self.lines))
+        self.setColumnWidth(0, 104)
+        self.setColumnWidth(1, 130 if imported.comparison else 320)
+        # The limits of the method are long, and have to be read.
+        self.setWordWrap(bool(imported.limits))
+        if imported.limits:
+            self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
+        for place, (verdict, element, text, _) in enumerate(self.lines):
+            self.setItem(place, 0, QTableWidgetItem(icon(*_ICONS[verdict]), verdict))
+            for index in (1, 2):
+                self.item(place, index).setToolTip(plain_tip(f"{element}\n{text}"))
+
+
 class ImportLog(QWidget):
     """The panel that lists what an import assumed, changed or left out. It goes when another model is opened."""
 
@@ -28,34 +57,15 @@ class ImportLog(QWidget):
         self.setProperty("help_page", "event-logs" if imported.comparison else "bpmn")
         self._document = window.document
         self._document.loaded.connect(self._leave)
-        lines: list[tuple[str, str, str, str | None]] = [
-            ("Limit", "The method", text, None) for text in imported.limits
-        ]
-        lines += (
-            (one.verdict, one.element, one.text[0].upper() + one.text[1:], one.element_id) for one in imported.remarks
-        )
-        self._lines = sorted(lines, key=lambda line: list(_ICONS).index(line[0]))
-        self.table = plain_table("remarks", "What the import assumed or left out")
-        fill_table(self.table, ("", "Element", "How"), (line[:3] for line in self._lines))
-        self.table.setShowGrid(False)
-        self.table.horizontalHeader().hide()
-        self.table.setColumnWidth(0, 104)
-        self.table.setColumnWidth(1, 130 if imported.comparison else 320)
-        # The limits of the method are long, and have to be read.
-        self.table.setWordWrap(bool(imported.limits))
-        if imported.limits:
-            self.table.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
-        for place, (verdict, element, text, _) in enumerate(self._lines):
-            self.table.setItem(place, 0, QTableWidgetItem(icon(*_ICONS[verdict]), verdict))
-            for index in (1, 2):
-                self.table.item(place, index).setToolTip(plain_tip(f"{element}\n{text}"))
+        self.table = RemarkTable()
+        self.table.show_remarks(imported)
         self.table.itemSelectionChanged.connect(self._reveal)
         row(self, *[_comparison(imported)] if imported.comparison else (), self.table).setContentsMargins(6, 6, 6, 6)
         window.add_panel("Import", self)
         window.show_panel(self)
 
     def _reveal(self) -> None:
-        if self.table.currentRow() >= 0 and (element_id := self._lines[self.table.currentRow()][3]):
+        if self.table.currentRow() >= 0 and (element_id := self.table.lines[self.table.currentRow()][3]):
             self._document.reveal(element_id)
 
     def _leave(self) -> None:

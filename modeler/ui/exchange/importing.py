@@ -6,6 +6,7 @@ from typing import Literal
 
 import msgspec
 
+from modeler.exchange.imported import DIAGRAM_SUFFIXES
 from modeler.exchange.tasks import importing as tasks
 from modeler.exchange.tasks.previews import Use
 from modeler.model.edits.elements import Names, added, replaced
@@ -13,6 +14,7 @@ from modeler.model.elements.base import Element, ReadAs
 from modeler.model.elements.blocks import Rates, Source
 from modeler.model.model import Model, Table
 from modeler.ui.exchange.data_dialog import DataDialog
+from modeler.ui.exchange.diagram_dialog import DiagramDialog
 from modeler.ui.exchange.import_log import ImportLog
 from modeler.ui.exchange.log_dialog import LogDialog
 from modeler.ui.files.file_dialogs import choose_file_to_read
@@ -20,7 +22,7 @@ from modeler.ui.forms.editors.files import TABLES, as_stored
 from modeler.ui.shell.window import MODEL_VIEW, Window
 from modeler.ui.tasks.background import wait_for
 from modeler.ui.tasks.task_runner import Task
-from modeler.ui.widgets.messages import ask
+from modeler.ui.widgets.messages import ask, show_modal
 
 _USES: dict[str, Use | Literal["log"]] = {
     "Event log": "log",
@@ -31,8 +33,8 @@ _USES: dict[str, Use | Literal["log"]] = {
 
 
 def choose_diagram(window: Window) -> None:
-    kinds = "BPMN diagrams (*.bpmn *.bpmn2 *.xml)"
-    if path := choose_file_to_read(window, "Import a BPMN diagram", kinds, window.document.folder):
+    kinds = f"BPMN, draw.io and Visio diagrams ({' '.join(f'*{suffix}' for suffix in DIAGRAM_SUFFIXES)})"
+    if path := choose_file_to_read(window, "Import a diagram", kinds, window.document.folder):
         import_diagram(window, path)
 
 
@@ -42,6 +44,10 @@ def import_diagram(window: Window, path: Path) -> None:
 
 def _import(window: Window, path: Path, task: Task) -> None:
     for imported in wait_for(window, f"Importing {path.name}…", task):
+        if imported.choices:
+            if not show_modal(dialog := DiagramDialog(window, path, imported)):
+                return
+            imported = dialog.imported
         if window.replace_model(imported.model, None, path.absolute().parent, modified=True):
             ImportLog(window, imported)
             window.tell(f"Imported {path.name}, with {imported.summary}.")

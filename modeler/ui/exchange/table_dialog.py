@@ -34,7 +34,10 @@ def titled(title: str, control: QWidget) -> QWidget:
 
 
 def plain_table(name: str, spoken: str) -> QTableWidget:
-    table = QTableWidget()
+    return make_plain(QTableWidget(), name, spoken)
+
+
+def make_plain(table: QTableWidget, name: str, spoken: str) -> QTableWidget:
     named(table, name, spoken)
     table.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)
     table.setSelectionBehavior(QTableWidget.SelectionBehavior.SelectRows)

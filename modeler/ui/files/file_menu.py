@@ -50,7 +50,8 @@ class Files(QObject):
         self._window.replace_model(NEW_MODEL)
 
     def choose_and_open(self) -> None:
-        kinds = {opener.title: " ".join(f"*{suffix}" for suffix in opener.suffixes) for opener in self._window.openers}
+        offered = (opener for opener in self._window.openers if opener.title)
+        kinds = {opener.title: " ".join(f"*{suffix}" for suffix in opener.suffixes) for opener in offered}
         kinds = {"All that can be opened": " ".join(kinds.values()), **kinds}
         filters = ";;".join(f"{title} ({patterns})" for title, patterns in kinds.items())
         name, _ = QFileDialog.getOpenFileName(self._window, "Open", str(usual_folder(self._window)), filters)

@@ -205,7 +205,10 @@ class Window(QMainWindow):
         self.view_changed.emit(title)
 
     def add_opener(self, title: str, suffixes: Iterable[str], open_file: Callable[[Path], object]) -> None:
-        """Handles files that are opened, dropped or named on the command line. Suffixes are like ".bpmn"."""
+        """Handles files that are opened, dropped or named on the command line. Suffixes are like ".bpmn".
+
+        Those without a title are not offered in the Open dialog.
+        """
         self.openers.append(Opener(title, tuple(suffixes), open_file))
 
     def open_file(self, path: Path) -> None:
