@@ -79,26 +79,26 @@ def comparison_drawing(
     return Drawing(area, [*layers, ((0, 0), words)])
 
 
-def side_svgs(before: Side, after: Side, page: str | None = None) -> tuple[str, str]:
-    """Each of the two diagrams as SVG of its own, for pages too small for both. It has a key if anything is marked."""
+def side_svgs(before: Side, after: Side, page: str | None = None, footnote: str = "") -> tuple[str, str]:
+    """Each of the two diagrams as SVG of its own, with a key, for pages too small for both."""
     found = differences(before.model, after.model)
 
-    def svg(side: Side, absent: str) -> str:
-        area, marks = _drawn(side, page, found, absent)
-        layers: list[tuple[Point, list[Mark]]] = [((0, 0), marks)]
-        if any(each.kind != absent and each.id in side.model.by_id for each in found):
-            layers.append(((area.left + _MARGIN, area.bottom), list(_key_and_list([], "", False, _LEAST_WIDTH, 0))))
-        return svg_of(side.title, area.grown(0, _LINE), layers, LIGHT)
+    def svg(side: Side, only_here: Kind) -> str:
+        area, marks = _drawn(side, page, found, only_here)
+        width = max(area.width, _LEAST_WIDTH)
+        key = (area.left + _MARGIN, area.bottom), list(_key_and_list([], footnote, False, width - 2 * _MARGIN, 8))
+        bottom = area.bottom + max(mark.at[1] for mark in key[1] if isinstance(mark, Text)) + _LINE / 2
+        return svg_of(side.title, Box(area.left, area.top, area.left + width, bottom), [((0, 0), marks), key], LIGHT)
 
-    return svg(before, "added"), svg(after, "removed")
+    return svg(before, "removed"), svg(after, "added")
 
 
 def pages_that_differ(before: Model, after: Model) -> list[Process]:
     """The processes on whose pages something was added, removed or changed."""
     pages: dict[str, Process] = {}
-    for difference in differences(before, after):
+    for key in (key for difference in differences(before, after) for key in difference.marked):
         for model in (before, after):
-            element = model.by_id.get(difference.id)
+            element = model.by_id.get(key)
             shape = model.by_name.get(element.from_) if isinstance(element, Flow) else element
             if isinstance(shape, Shape) and isinstance(process := model.by_name.get(shape.page or ""), Process):
                 pages[process.id] = process
@@ -106,15 +106,17 @@ def pages_that_differ(before: Model, after: Model) -> list[Process]:
 
 
 def marks_of(page: Page, difference: ModelDifference, only_here: Kind = "added") -> list[Mark]:
-    """The marks of one difference on a page, if its element is there.
+    """The marks of one difference on a page: on its element or, if that is never drawn, on those that use it.
 
     `only_here` is "removed" for the first model's page. An implied flow is drawn as that, and its block has the sign.
     """
-    if difference.section == "flows" and difference.id in page.routes:
-        kind = only_here if difference.is_implied else difference.kind
-        return flow_difference_marks(kind, page.routes[difference.id], not difference.is_implied)
-    is_drawn = difference.section != "variables" and difference.id in page.boxes
-    return shape_difference_marks(difference.kind, page.boxes[difference.id]) if is_drawn else []
+    marks, kind = list[Mark](), only_here if difference.is_implied else difference.kind
+    for key in difference.marked:
+        if key in page.routes:
+            marks += flow_difference_marks(kind, page.routes[key], not difference.is_implied)
+        elif key in page.boxes:
+            marks += shape_difference_marks(kind, page.boxes[key])
+    return marks
 
 
 def _drawn(side: Side, page_id: str | None, found: list[ModelDifference], only_here: Kind) -> tuple[Box, list[Mark]]:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from modeler.model.model import Model
 
-_UNITS = (("seconds", "s", 1, 90), ("minutes", "min", 60, 120), ("hours", "h", 3600, 48), ("days", "days", 86400, 0))
+_UNITS = (("seconds", "s", 1, 60), ("minutes", "min", 60, 120), ("hours", "h", 3600, 48), ("days", "days", 86400, 0))
 """Each unit's name, symbol and seconds, and from how many of it the next unit reads better."""
 _IRREGULAR = {"person": "people", "child": "children", "man": "men", "woman": "women", "shelf": "shelves"}
 _IRREGULAR |= {"loaf": "loaves", "knife": "knives", "cargo": "cargoes", "lens": "lenses", "datum": "data"}

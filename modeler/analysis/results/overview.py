@@ -15,6 +15,7 @@ from modeler.model.figure_specs import FIGURE_SPECS, Column, spec_of
 from modeler.model.figures import figure_at, figure_unit, figure_words, format_figure, is_money
 from modeler.model.model import Model
 from modeler.model.natural_order import natural_key
+from modeler.model.plain_words import in_own_words
 
 _TALLY = {"Count": "count", "Mean": "mean", "Min": "min", "Median": "p50", "90%": "p90", "95%": "p95", "Max": "max"}
 _LEVEL = {"Mean": "mean", "Min": "min", "Max": "max", "At end": "current"}
@@ -37,6 +38,11 @@ class Overview(NamedTuple):
     headings: list[str]
     rows: list[tuple[str, list[FigurePath]]]
     """Each row's name, and a figure's path for each heading."""
+
+    def in_own_words(self, model: Model) -> "Overview":
+        """With the model's word for a case, in the title and in those rows that no user named."""
+        rows = [(in_own_words(model, name), paths) for name, paths in self.rows] if self.title == "Costs" else self.rows
+        return Overview(in_own_words(model, self.title), self.headings, rows)
 
 
 def overviews(statistics: dict[str, Any]) -> Iterator[Overview]:

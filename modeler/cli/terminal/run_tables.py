@@ -9,7 +9,7 @@ from modeler.cli.terminal.printing import plain_console, print_table
 from modeler.engine.reporting.results import Results
 from modeler.model.figures import rounded
 from modeler.model.model import Model
-from modeler.model.plain_words import case_word, format_duration, in_own_words
+from modeler.model.plain_words import case_word, format_duration
 
 _MOST_ROWS = 200
 
@@ -26,9 +26,9 @@ def print_results(model: Model, results: Results) -> None:
     for finding in findings(model, results):
         console.print(Text.assemble(("Warning: " if finding.warns else "", "bold yellow"), finding.text))
     results = headline(results)
-    for title, headings, rows in overviews(results.statistics):
+    for title, headings, rows in (each.in_own_words(model) for each in overviews(results.statistics)):
         cells = (
             [name, *(format_estimate(model, results, path) for path in paths)] for name, paths in rows[:_MOST_ROWS]
         )
         more = f"and {len(rows) - _MOST_ROWS:,} more, which --json gives" if len(rows) > _MOST_ROWS else None
-        print_table(console, [in_own_words(model, title), *headings], cells, more)
+        print_table(console, [title, *headings], cells, more)

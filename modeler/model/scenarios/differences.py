@@ -6,6 +6,8 @@ from typing import Literal
 from msgspec import Struct
 from msgspec.structs import replace
 
+from modeler.expressions.tree import Text
+from modeler.model.checks.element_facts import Facts, facts_of
 from modeler.model.elements.base import Element
 from modeler.model.elements.flows import Flow
 from modeler.model.fields import Part, field_named, fields_of
@@ -48,6 +50,13 @@ class ModelDifference(Struct, frozen=True):
     fields: tuple[FieldDifference, ...] = ()
     is_implied: bool = False
     """Whether it is of a flow that only leads to, from or past a block that was added or removed."""
+    users: tuple[str, ...] = ()
+    """For a changed variable, schedule or table, which no diagram shows: the ids of the elements that use it."""
+
+    @property
+    def marked(self) -> tuple[str, ...]:
+        """The ids of the elements on which a diagram marks it."""
+        return self.users if self.users or self.section == VARIABLES else (self.id,)
 
     def __str__(self) -> str:
         details = f". {'; '.join(map(str, self.fields))}" if self.fields else ""
@@ -75,7 +84,25 @@ def differences(before: Model, after: Model) -> list[ModelDifference]:
             if fields:
                 found.append(ModelDifference("changed", section, element.id, describe(element), tuple(fields)))
     found = [replace(each, is_implied=True) if _is_implied(each, before, after) else each for each in found]
-    return [*found, *_variables(before, after), *_settings(start, after)]
+    found += [*_variables(before, after), *_settings(start, after)]
+    return [_with_users(each, after) for each in found]
+
+
+def _with_users(difference: ModelDifference, model: Model) -> ModelDifference:
+    if difference.kind != "changed" or difference.section not in (VARIABLES, "schedules", "tables"):
+        return difference
+    is_variable = difference.section == VARIABLES
+    name = difference.id if is_variable else model.by_id[difference.id].name
+
+    def uses(facts: Facts) -> bool:
+        if is_variable:
+            return any(name in (*use.usage.names, *use.usage.item_names) for use in facts.uses)
+        quoted = (each for use in facts.uses for call in use.usage.calls for each in call.arguments[:1])
+        is_quoted = any(isinstance(each, Text) and each.value == name for each in quoted)
+        return is_quoted or any(each[2:] == (difference.section, name) for each in facts.references)
+
+    users = (facts.owner.id for facts in facts_of(model) if isinstance(facts.owner, Element) and uses(facts))
+    return replace(difference, users=tuple(users))
 
 
 def _is_implied(difference: ModelDifference, before: Model, after: Model) -> bool:

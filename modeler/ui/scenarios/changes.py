@@ -101,7 +101,8 @@ class Changes(QFrame):
             return
         canvas, seen = self._canvas, self._canvas.visible_box.grown(20)
         for difference in self.found:
-            if difference.kind != "removed" and (box := canvas.box_of(difference.id)) and box.meets(seen):
+            boxes = map(canvas.box_of, difference.marked)
+            if difference.kind != "removed" and any(box and box.meets(seen) for box in boxes):
                 draw(painter, marks_of(canvas.page, difference), canvas.zoom)
         for _, shape in self._removed:
             if box_of(shape).meets(seen):
@@ -125,7 +126,7 @@ class Changes(QFrame):
 
     def _at(self, point: Point, element: Element | None) -> list[ModelDifference]:
         """The differences of an element, and of the removed shapes around a point."""
-        own = [each for each in self.found if element and each.id == element.id and each.kind != "removed"]
+        own = [each for each in self.found if element and element.id in each.marked and each.kind != "removed"]
         return own + [difference for difference, shape in self._removed if _reach(shape).holds(point)]
 
     def _tip(self, point: Point) -> str | None:

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 from msgspec.structs import replace
 
-from modeler.debugger.kept.fingerprints import Origin, fingerprints
+from modeler.debugger.kept.fingerprints import Fingerprints, Origin
 from modeler.debugger.model_changes import experiments_alike
 from modeler.model.checks import check
 from modeler.model.data.loader import load_data
@@ -111,8 +111,9 @@ def test_only_what_can_change_a_result_makes_findings_stale(tmp_path):
     model, found = in_scenario(office(), lambda m: added(m, Table(name="Sizes", file="sizes.csv"))), []
     for text in ("a,b\n1,2\n", "a,b\n1,23\n"):
         (tmp_path / "sizes.csv").write_text(text)
-        found.append(fingerprints(Origin(model, reads_with_scenarios(model, tmp_path))))
-    assert (found[0].run == found[1].run, found[0].experiment == found[1].experiment) == (True, False)
+        origin = Origin(model, reads_with_scenarios(model, tmp_path))
+        found.append((Fingerprints().of_run(origin), Fingerprints().of_experiment(origin)))
+    assert [before == after for before, after in zip(*found, strict=True)] == [True, False]
 
 
 def test_a_change_of_a_deleted_element_is_a_clash_and_is_kept():

@@ -44,8 +44,9 @@ def lane_items(report: Report) -> Iterator[Item]:
 
 def time_items(report: Report) -> Iterator[Item]:
     parts: list[Row] = [(spec_of(key).title.capitalize(), ("cases", key, "mean")) for key in CASE_PART_INKS]
+    note = "inactive: closed hours and breaks" if value_of(report, ("cases", "inactive", "mean")) else ""
     title = in_own_words(report.model, "The mean cycle time of a case")
-    yield from bar_chart(report, title, [row for row in parts if value_of(report, row[1])])
+    yield from bar_chart(report, title, [row for row in parts if value_of(report, row[1])], note=note)
     waits, measures = _rows(report, "blocks", "wait", "mean"), (("Mean", "mean"), ("90th percentile", "p90"))
     yield from bar_chart(report, "The longest waits", waits[:_MOST_WAITS], measures=measures)
 
@@ -80,8 +81,8 @@ def table_items(report: Report) -> Iterator[Item]:
         " run to its end. Counts, totals and averages over time stop at the end time. 90% and 95% are percentiles."
     )
     yield Paragraph(in_own_words(report.model, text), "note")
-    for title, headings, rows in overviews(report.shown.statistics):
+    for title, headings, rows in (each.in_own_words(report.model) for each in overviews(report.shown.statistics)):
         cells = [[Cell(name), *(cell_of(report, path) for path in paths)] for name, paths in rows[:_MOST_ROWS]]
-        yield Table(in_own_words(report.model, title), ["", *headings], cells)
+        yield Table(title, ["", *headings], cells)
         if rows[_MOST_ROWS:]:
             yield Paragraph(f"And {len(rows) - _MOST_ROWS:,} more, which the workbook has.", "note")

@@ -44,7 +44,7 @@ def _tile(report: Report, figure: KeyFigure) -> Tile:
     if figure.is_lower_bound(report.shown):
         return Tile(figure.title, f"≥ {text}", f"some {case_word(report.model, 2)} cannot end")
     half_width = None if figure.paths[1:] else figure_at(report.shown.half_widths, figure.paths[0])
-    spread = figure.format_difference(report.model, half_width).replace("+", "± ") if half_width else ""
+    spread = figure.format_difference(report.model, float(f"{half_width:.2g}")).replace("+", "± ") if half_width else ""
     return Tile(figure.title, text, spread)
 
 

@@ -38,12 +38,21 @@ def pins_of(model: Model, shown: Results, part: ReportPart) -> list[Pin]:
     if not over and part.kind != "label":
         return []
     show: Show = "heat_map" if over == "weekday_hour" else "bars"
-    times = [*(("blocks", name, "wait") for name in longest_waits(model, shown)[:_MOST_WAITS]), _CYCLE_TIME]
+    times = [*(("blocks", name, "wait") for name in _watched_waits(model, shown)[:_MOST_WAITS]), _CYCLE_TIME]
     measures = ("p90",) if show == "heat_map" else _MEASURES
     figures: list[FigurePath] = [(*path, measure) for path in times for measure in measures]
     figures += [("cases", "created")] if over else []
     figures += [] if over else [("service_levels", level.name, "share") for level in model.service_levels]
     return [Pin(figure=figure, show=show, over=over, by=part.label) for figure in figures]
+
+
+def _watched_waits(model: Model, shown: Results) -> list[str]:
+    """The activities whose waits matter most: those that the author measures or pinned, and then the longest."""
+    figures = [each.figure for each in (*model.responses, *(pin for board in model.dashboards for pin in board.pins))]
+    named = [figure[1] for figure in figures if figure[:1] == ("blocks",) and figure[2:3] == ("wait",)]
+    chosen = (name for name in (*(level.of for level in model.service_levels), *named))
+    waited_at = (name for name in chosen if figure_at(shown.statistics, ("blocks", name, "wait", "mean")))
+    return list(dict.fromkeys((*waited_at, *longest_waits(model, shown))))
 
 
 def _exists(shown: Results, figure: FigurePath) -> bool:
@@ -115,15 +124,20 @@ def _rescaled(chart: Bars, unit: str) -> Series:
 
 
 def _peak(charts: dict[Pin, Chart]) -> Iterator[Paragraph]:
-    """Says where the first chart of a wait has its highest 90th percentile."""
+    """Says where the first chart of a wait has its highest 90th percentile, unless that may well be chance."""
     pin, chart = next(iter(charts.items()), (None, None))
     if pin and pin.figure[0] == "blocks" and isinstance(chart, Bars) and len(chart.series) == len(_MEASURES):
-        values = chart.series[-1].values
-        if len(values) > 1 and any(values):
-            at = max(range(len(values)), key=lambda at: values[at] or 0)
-            where = f"{pin.by} = {chart.categories[at]}" if pin.by else chart.categories[at]
-            size = f"{chart.series[-1].text(at)} {chart.unit}"
-            yield Paragraph(f"The 90th percentile of the wait at {pin.figure[1]} is highest for {where}: {size}.")
+        series, subject = chart.series[-1], f"The 90th percentile of the wait at {pin.figure[1]}"
+        values = {at: value for at, value in enumerate(series.values) if value is not None}
+        if len(values) < 2 or not any(values.values()):
+            return
+        top = max(values, key=values.__getitem__)
+        floor = values[top] - series.half_width(top)
+        if series.half_widths and all(value + series.half_width(at) >= floor for at, value in values.items()):
+            yield Paragraph(f"{subject} shows no clear difference: the intervals overlap.")
+        else:
+            where = f"{pin.by} = {chart.categories[top]}" if pin.by else chart.categories[top]
+            yield Paragraph(f"{subject} is highest for {where}: {series.text(top)} {chart.unit}.")
 
 
 def _tile(chart: description.Tile) -> Tile:

@@ -16,6 +16,7 @@ from modeler.exchange.scenario_diagrams import drawable_scenarios, footnote_for,
 from modeler.model.elements.experiments import Response
 from modeler.model.figures import is_money, steps_of
 from modeler.model.model import Model
+from modeler.model.money import format_money
 from modeler.model.plain_words import in_own_words
 from modeler.model.responses import TOTAL_COST
 from modeler.model.scenarios.differences import differences
@@ -66,7 +67,18 @@ def _drawbacks(model: Model, found: Comparison, outcome: Outcome) -> str:
 def _sentence(model: Model, found: Comparison, outcome: Outcome) -> str:
     told = [each for each in (_goal(found), _cost(found)) if each]
     changes = (wording.format_change(model, _named(model, each), outcome.differences[each.name]) for each in told)
-    return f"{'; '.join(changes)}.{_drawbacks(model, found, outcome)}"
+    return f"{'; '.join(changes)}{_price(model, found, outcome)}.{_drawbacks(model, found, outcome)}"
+
+
+def _price(model: Model, found: Comparison, outcome: Outcome) -> str:
+    """What one unit of the gain costs, by which a manager tells the better buy. Empty unless it gains and costs."""
+    goal, cost = _goal(found), _cost(found)
+    if not cost or not goal.figure or (_judgement(outcome, goal), _judgement(outcome, cost)) != ("better", "worse"):
+        return ""
+    unit = unit_for(model, goal.figure, max(_gain(each, goal) for each in _others(found)))
+    price = (outcome.differences[cost.name].mean or 0) / (_gain(outcome, goal) * unit.factor)
+    each = "percentage point" if unit.name == "%" else in_own_words(model, unit.name.removesuffix("s"))
+    return f", or about {format_money(model, float(f'{price:.2g}'))} for each {each} gained" if each else ""
 
 
 def verdict(model: Model, found: Comparison) -> str:
@@ -180,16 +192,16 @@ def change_sections(report: Report, title: str) -> Iterator[Section]:
 def _change_items(model: Model, found: Comparison, name: str) -> Iterator[Item]:
     """The baseline is drawn too if it has other steps or flows. Otherwise the scenario's diagram says it all."""
     before, after = sides_of(model, found, name)
-    changes = sorted(differences(before.model, after.model), key=lambda each: each.section == "flows")
+    changes = [each for each in differences(before.model, after.model) if not each.is_implied]
+    changes.sort(key=lambda each: each.section == "flows")
     is_redrawn = any(each.section in ("blocks", "flows") and each.kind != "changed" for each in changes)
     sentence = _sentence(model, found, found[name])
     yield Paragraph(sentence[0].upper() + sentence[1:])
     yield from (Paragraph(str(each), "point") for each in changes[:_MOST_DIFFERENCES])
     if changes[_MOST_DIFFERENCES:]:
         yield Paragraph(f"And {len(changes) - _MOST_DIFFERENCES:,} more.", "point")
-    yield Paragraph(footnote_for(before, after), "note")
     for process in (None, *pages_that_differ(before.model, after.model)):
-        as_is, to_be = side_svgs(before, after, process.id if process else None)
+        as_is, to_be = side_svgs(before, after, process.id if process else None, footnote_for(before, after))
         page = f", {process.name}" if process else ""
         if is_redrawn:
             yield Diagram(f"As-is: {before.title}{page}", as_is)

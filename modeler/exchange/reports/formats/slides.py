@@ -180,7 +180,7 @@ def _add_picture(slide: Any, box: Box, picture: Picture) -> None:
 def _label_body(label: Label) -> str:
     font = f'<a:rPr sz="{max(round(label.size * 100), 100)}" b="{label.is_bold:d}">{drawingml.fill_of(label.fill)}'
     return (
-        f"<p:txBody><a:bodyPr {drawingml.LABEL_BODY}/>"
+        f"<p:txBody><a:bodyPr {drawingml.label_body(label)}/>"
         f'<a:p><a:pPr algn="{drawingml.ALIGNMENTS[label.anchor][0]}"/>'
         f"<a:r>{font}</a:rPr><a:t>{drawingml.xml_text(label.text)}</a:t></a:r></a:p></p:txBody>"
     )

@@ -185,11 +185,13 @@ class _Writer:
         )
 
     def _add_grid(self, grid: Grid) -> None:
+        size = 0 if grid.size == self._style.small else round(2 * grid.size)
+
         def cells(at: int) -> Iterator[str]:
             keeps = at < len(grid.rows) - 1 and (at < 3 or len(grid.rows) <= _ROWS_KEPT_TOGETHER)
             for column, (cell, width) in enumerate(zip(grid.rows[at].cells, grid.widths, strict=True)):
-                runs = [_run(cell.text, is_bold=not at)] if cell.text or not cell.remark else []
-                runs += [_run(cell.remark, LIGHT[cell.ink])] if cell.remark else []
+                runs = [_run(cell.text, "", size, not at)] if cell.text or not cell.remark else []
+                runs += [_run(cell.remark, LIGHT[cell.ink], size)] if cell.remark else []
                 alignment = "left" if grid.is_left_aligned(column) else "right"
                 content = "".join(_paragraph("Cell", run, alignment, keeps) for run in runs)
                 yield _cell(width, content, "accent_soft" if not at else "" if at % 2 else "window", not at)
@@ -220,7 +222,8 @@ class _Writer:
     def _add_diagram(self, diagram: Diagram) -> None:
         room = self._room[0] - 1, self._room[1] - _ROOM_FOR_HEADINGS
         for title, picture, (width, height) in pages.diagram_views(diagram, room, self._style):
-            left, least = self._room[1] - self._text_above, picture.drawing.area.height * self._style.least_scale
+            left = self._room[1] - self._text_above
+            least = pages.least_height(picture, self._text_above / self._room[1], self._style)
             shrink = left / height if least <= left < height else 1
             self._add_heading(title)
             self._append(_paragraph("Normal", self._drawing(picture, width * shrink, height * shrink), "center"))
@@ -240,7 +243,7 @@ class _Writer:
                 run = _run(shape.text, shape.fill.colour, max(round(2 * shape.size), 2), shape.is_bold)
                 content = _paragraph("Cell", run, drawingml.ALIGNMENTS[shape.anchor][1])
                 text = f"<wps:txbx><w:txbxContent>{content}</w:txbxContent></wps:txbx>"
-                text += f"<wps:bodyPr {drawingml.LABEL_BODY}/>"
+                text += f"<wps:bodyPr {drawingml.label_body(shape)}/>"
             parts.append(f'<wps:wsp><wps:cNvPr id="{number}" name="Shape {number}"/><wps:cNvSpPr/>')
             parts.append(f"<wps:spPr>{drawingml.shape_properties(shape)}</wps:spPr>{text}</wps:wsp>")
         return "".join(parts) + "</wpg:wgp></a:graphicData></a:graphic></wp:inline></w:drawing></w:r>"

@@ -29,7 +29,6 @@ from modeler.model.figures import (
     is_of_unit,
 )
 from modeler.model.money import currency_of
-from modeler.model.plain_words import in_own_words
 
 _MOST_COLUMNS, _MOST_ROWS = 16_384, 1_048_576
 _LONGEST_NAME = 28
@@ -60,16 +59,15 @@ def to_xlsx(report: Report, document: Document) -> bytes:
             )
         both = [("", results.statistics), (" ±", results.half_widths)][: 1 + (results.replications > 1)]
         main: list[FigurePath] = []
-        for title, headings, rows in overviews(results.statistics):
+        for overview in overviews(results.statistics):
+            title, headings, rows = overview.in_own_words(report.model)
             headings = [
                 heading + (money if all(is_money(paths[at]) for _, paths in rows) else "")
                 for at, heading in enumerate(headings)
             ]
-            header = [
-                in_own_words(report.model, title),
-                *(heading + suffix for heading in headings for suffix, _ in both),
-            ]
-            sheets.add(title, header, ([name, *(figure(f, p) for p in paths for _, f in both)] for name, paths in rows))
+            header = [title, *(heading + suffix for heading in headings for suffix, _ in both)]
+            cells = ([name, *(figure(f, p) for p in paths for _, f in both)] for name, paths in rows)
+            sheets.add(overview.title, header, cells)
             main += (path for _, paths in rows for path in paths if figure_at(results.statistics, path) is not None)
         every = list(_numbers(results.statistics))
         header = ["Of", "Figure", "Unit", "Value", "95% half-width"][: 3 + len(both)]

@@ -14,6 +14,8 @@ from modeler.exchange.reports.layout.text import LEADING, Measure, at_most, line
 from modeler.model.fields import Point
 
 _CHART_TEXTS: tuple[Literal["heading", "note"], ...] = ("heading", "note")
+_FEWEST_ROWS = 3
+"""A table that goes on overleaf leaves at least so many rows on each page."""
 PAPER_MARGIN = 48
 BULLET_INDENT, TILE_PAD = 1.2, 0.8
 """As multiples of the size of the text."""
@@ -151,6 +153,11 @@ def diagram_views(diagram: Diagram, room: Point, style: Style) -> Iterator[tuple
         yield title, Picture(drawing, title or "Diagram"), (drawing.area.width * scale, drawing.area.height * scale)
 
 
+def least_height(picture: Picture, share_used: float, style: Style) -> float:
+    """How small a diagram may get to fit on a page. It gives way further rather than leave a page nearly empty."""
+    return picture.drawing.area.height * style.least_scale * (0.8 if share_used < 0.35 else 1)
+
+
 def paginate(document: Document, style: Style) -> list[Page]:
     """On paper the first page opens with the title. Slides have the titles of their sections in `Page.title`."""
     flow = _Flow(style)
@@ -255,10 +262,14 @@ class _Flow:
                 title = f"{table.title or self._title} (continued)"
                 whole = head.height + sum(row.height for row in rows)
                 is_short = whole + self._headings_height() <= self._room[1] * (0.3 if self._style.turned_room else 1)
-                left = self._make_room(whole if is_short else head.height + sum(row.height for row in rows[:3]))
+                least = sum(row.height for row in (head, *rows[:_FEWEST_ROWS]))
+                left = self._make_room(whole if is_short else least)
                 count, height = 1, head.height + rows[0].height
                 while count < len(rows) and height + rows[count].height <= left + 0.02:
                     count, height = count + 1, height + rows[count].height
+                if len(rows) >= 2 * _FEWEST_ROWS and 0 < len(rows) - count < _FEWEST_ROWS:
+                    count = len(rows) - _FEWEST_ROWS
+                    height = sum(row.height for row in (head, *rows[:count]))
                 self._place(grid._replace(rows=[head, *rows[:count]]), self._room[0], height)
                 self._y, rows = self._y + self._gap, rows[count:]
 
@@ -289,7 +300,7 @@ class _Flow:
         room = self._room[0], self._room[1] - self._headings_height() - title_height
         for title, picture, (width, height) in diagram_views(diagram, room, self._style):
             self._add_title(title)
-            least = min(height, picture.drawing.area.height * self._style.least_scale)
+            least = min(height, least_height(picture, self._y / self._room[1], self._style))
             shrink = min(self._make_room(least) / height, 1)
             self._place(picture, width * shrink, height * shrink, (self._room[0] - width * shrink) / 2)
             self._y += self._gap

@@ -9,6 +9,8 @@ from modeler.exchange.reports.layout.text import LEADING, Measure, at_most, line
 
 PAD_ACROSS, PAD_DOWN = 0.5, 0.3
 """The room on each side of a cell's text, as multiples of its size."""
+_SMALLER = 0.8125
+"""From 8 points to 6.5 on paper. Word has only half points."""
 _MOST_LINES, _MOST_HEADING_LINES = 8, 6
 _WIDEST_WORD, _NARROWEST_NAMES = 0.45, 0.22
 """Shares of the table's width."""
@@ -34,6 +36,12 @@ class Grid(NamedTuple):
 
 
 def fitted(table: Table, width: float, size: float, measure: Measure) -> list[Grid]:
+    """A table as grids. Its text is a little smaller if that saves a grid."""
+    grids = _grids(table, width, size, measure)
+    return min(grids, _grids(table, width, size * _SMALLER, measure), key=len) if grids[1:] else grids
+
+
+def _grids(table: Table, width: float, size: float, measure: Measure) -> list[Grid]:
     """Columns that don't fit go on in further grids, which repeat the first column. A tall row becomes several."""
     rows = [[Cell(heading) for heading in table.headings], *table.rows]
     pad = 2 * PAD_ACROSS * size + 1
