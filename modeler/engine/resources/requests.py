@@ -85,7 +85,8 @@ class ResourceRequest:
     def _mismatch(self, index: int, holding: Holding) -> tuple[bool, bool, int]:
         """Ranks the items by how sure it is that the holding was given for them."""
         item, units = self.request_class.items[index], holding.single_units()
-        fits = holding.pool in item.options and self.amounts[index] == holding.amount and item.banned not in units
+        is_option = any(option is holding.pool for option in item.options)
+        fits = is_option and self.amounts[index] == holding.amount and item.banned not in units
         return (
             not fits or (item.pinned is not None and item.pinned not in units),
             item.pinned is None,
