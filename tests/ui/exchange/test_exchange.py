@@ -17,8 +17,8 @@ from modeler.ui.exchange.table_dialog import TableDialog
 from modeler.ui.experiments import Experiments
 from modeler.ui.run import Runner
 from tests.exchange.bpmn.diagrams import document, steps
+from tests.exchange.reports.test_page_and_workbook import MODEL
 from tests.exchange.test_fuzzing import LOG
-from tests.exchange.test_reports import MODEL
 from tests.ui import filling
 from tests.ui.driving import LEFT, PLAIN, answering, choose
 from tests.ui.running import settle, wait_until
@@ -150,6 +150,8 @@ def test_fit_from_data_fills_the_field(window, tmp_path):
     [
         ("Report as PDF", "r.pdf", b"%PDF"),
         ("Report as Excel", "r.xlsx", b"PK"),
+        ("Report as Word", "r.docx", b"PK"),
+        ("Report as PowerPoint", "r.pptx", b"PK"),
         ("Event log", "log.csv", b"case_id,activity"),
         ("Diagram as BPMN", "d.bpmn", b"<?xml"),
     ],
@@ -185,7 +187,7 @@ def test_the_report_takes_the_finished_run_from_the_window(window, tmp_path):
     doing, page = exported_page(window, tmp_path / "r.html")
     assert doing == "Writing the report…"
     assert f"{runner.results().statistics['cases']['finished']} cases finished" in page.text_content()
-    assert "Replications: 1 " in page.text_content() and "Cases under way" in page.text_content()
+    assert "One replication" in page.text_content() and "Cases under way" in page.text_content()
 
 
 @pytest.mark.parametrize("was_stopped", [False, True])
@@ -204,10 +206,11 @@ def test_a_report_with_scenarios_rests_on_the_same_replications_throughout(windo
     doing, page = exported_page(window, tmp_path / "r.html")
     text = page.text_content()
     assert doing == "Running 10 replications…"
-    assert "Replications: 10" in text and "one replication" not in text and "<i>More</i>staff = 2" in text
-    assert page.xpath("//h2[. = 'Scenarios']/following::table[1]/tr/td[2]/text()") == ["10", "10"]
-    headline = page.xpath("//td[span = 'Mean cycle time']/span[@class = 'value']/text()")[0]
-    assert float(headline) == pytest.approx(cycle_time, abs=0.05)
+    assert "Means of 10 replications" in text and "one replication" not in text.lower()
+    assert "As-is and to-be: <i>More</i>" in text
+    headline = page.xpath("//div[div = 'Cycle time, mean']/div[@class = 'value']/text()")[0]
+    compared = page.xpath("//h2[. = 'Scenarios compared']/following::table[1]/tr[td = 'Cycle time']/td[2]/text()")[0]
+    assert [float(each.split()[0]) for each in (headline, compared)] == pytest.approx([cycle_time] * 2, abs=0.05)
 
 
 @pytest.mark.parametrize(("target", "says"), [("in.csv", "is being read"), ("other.pflow", "is a model")])

@@ -6,6 +6,7 @@ import pytest
 from lxml import html
 from python_calamine import CalamineWorkbook
 
+from modeler.exchange.reports import FORMATS
 from tests.analysis.workshop import mill, surgery
 from tests.exchange.commands import modeler
 
@@ -36,6 +37,12 @@ def report(model, suffix, *options):
     return path, json.loads(printed)
 
 
+def cycle_time_shares(page):
+    """The percentages of the histogram's bars that are not empty."""
+    tips = page.xpath("//figure[h3 = 'Cycle time']//rect/title/text()")
+    return [share for tip in tips if (share := float(tip.split(": ")[1].rstrip("%")))]
+
+
 def test_the_page_stands_alone_and_names_stay_text(model):
     path, results = report(model, ".html")
     page = html.parse(path).getroot()
@@ -48,17 +55,15 @@ def test_the_page_stands_alone_and_names_stay_text(model):
     )
     for expected in ("Seed: 42", "Duration: uniform(4, 8)", MODEL["description"], f"{mean:.1f} ± {half_width:.1f}"):
         assert expected in text
-    histogram = page.xpath("//*[title = 'Cycle times in replication 1']/rect/title/text()")
-    first = report(model, ".html", "--replications", 1)[1]["all_cases"]["statistics"]["cases"]
-    assert sum(int(tip.split(": ")[1]) for tip in histogram) == first["cycle_time"]["count"]
-    assert float(histogram[0].split()[0]) == pytest.approx(first["cycle_time"]["min"], rel=0.01)
+    (caption,) = page.xpath("//figure[h3 = 'Cycle time']/p/text()")
+    assert "only replication 1 of 3" in caption
+    assert sum(cycle_time_shares(page)) == pytest.approx(100, abs=0.5)
 
 
 def test_the_histogram_leaves_out_the_cases_that_began_before_the_warm_up(model):
     source = {"kind": "source", "name": "In", "rows": [{"time": time} for time in (9, 20, 30)]}
     model.write_text(json.dumps(MODEL | {"blocks": [source, *MODEL["blocks"][1:]], "run": {"until": 99, "warmup": 10}}))
-    tips = html.parse(report(model, ".html")[0]).xpath("//*[title = 'Cycle times']/rect/title/text()")
-    assert sum(int(tip.split(": ")[1]) for tip in tips) == 2
+    assert cycle_time_shares(html.parse(report(model, ".html")[0])) == [50, 50]
 
 
 def test_the_workbook_has_numbers_for_each_replication_and_no_formulas(model):
@@ -75,7 +80,7 @@ def test_the_workbook_has_numbers_for_each_replication_and_no_formulas(model):
     assert not any(b"<f>" in archive.read(name) for name in archive.namelist())
 
 
-@pytest.mark.parametrize("suffix", [".html", ".xlsx"])
+@pytest.mark.parametrize("suffix", FORMATS)
 def test_a_run_in_which_nothing_finishes_has_a_report(model, suffix):
     path, results = report(model, suffix, "--until", 0)
     assert (results["statistics"]["cases"]["finished"], path.stat().st_size > 1000) == (0, True)
@@ -85,7 +90,7 @@ def test_outputs_are_checked_before_the_run(model, tmp_path):
     (data := tmp_path / "in.csv").write_text("time\n1\n")
     model.write_text(json.dumps({**MODEL, "tables": [{"name": "T", "file": "in.csv"}]}))
     for options, message in (
-        (("--report", tmp_path / "r.doc"), "must end in .html or .xlsx"),
+        (("--report", tmp_path / "r.doc"), "must end in .pptx, .docx, .pdf, .html or .xlsx"),
         (("--report", tmp_path / "none" / "r.html"), "there is no folder"),
         (("--event-log", data), "is the file that is being read"),
     ):
@@ -112,8 +117,8 @@ def test_a_table_that_is_too_long_or_too_wide_goes_on_in_further_sheets(model, m
         )
 
     whole = tables_in(report(model, ".xlsx")[0])
-    monkeypatch.setattr("modeler.exchange.reports.workbook._MOST_ROWS", 3)
-    monkeypatch.setattr("modeler.exchange.reports.workbook._MOST_COLUMNS", 9)
+    monkeypatch.setattr("modeler.exchange.reports.formats.workbook._MOST_ROWS", 3)
+    monkeypatch.setattr("modeler.exchange.reports.formats.workbook._MOST_COLUMNS", 9)
     split = tables_in(report(model, ".xlsx")[0])
     assert {"All figures 2", "Replications 2"} <= split.keys() - whole.keys()
     assert all(2 <= len(rows) <= 3 and len(rows[0]) <= 9 for rows in split.values())
@@ -130,14 +135,14 @@ def test_text_that_is_too_long_for_a_cell_goes_on_below(model):
 
 
 def rows_of(page, title):
-    (table,) = page.xpath("//table[thead/tr/th[1] = $title]", title=title)
+    (table,) = page.xpath("//table[caption = $title]", title=title)
     return [[cell.text_content().replace("\u00a0", " ") for cell in row] for row in table.iter("tr")]
 
 
 def test_a_plain_model_has_no_states_overtime_or_costs(model):
     page = html.parse(report(model, ".html")[0])
-    assert page.xpath("//table[@class='figures']//th[1]/text()") == ["Cases", "Blocks", "Resources", "Element"]
-    assert rows_of(page, "Resources")[0] == ["Resources", "Uses", "Utilization", "Mean waiting", "Mean wait"]
+    assert page.xpath("//caption/text()") == ["Cases", "Blocks", "Resources"]
+    assert rows_of(page, "Resources")[0] == ["", "Uses", "Utilization", "Mean waiting", "Mean wait"]
 
 
 def test_costs_are_shown_by_activity_and_lane_in_a_currency_that_stays_text(model):
@@ -146,7 +151,7 @@ def test_costs_are_shown_by_activity_and_lane_in_a_currency_that_stays_text(mode
     assert page.xpath("//i") == []
     assert rows_of(page, "Costs by activity")[1:] == [["Treat", "<i>165"], ["Outside activities", "<i>15"]]
     assert rows_of(page, "Costs by lane")[1:] == [["Clinic", "<i>165"]]
-    assert dict(zip(*rows_of(page, "Resources"), strict=True))["Overtime"] == "180"
+    assert dict(zip(*rows_of(page, "Resources"), strict=True))["Overtime"] == "3 h"
     assert "Cost without wages" in [row[0] for row in rows_of(page, "Cases")]
     assert tables_in(report(model, ".xlsx")[0])["Costs"][:3] == [
         ["Costs", "Amount (<i>)"],
@@ -159,13 +164,13 @@ def test_states_are_a_table_and_stacked_bars_and_single_units_are_only_among_all
     model.write_text(json.dumps(mill()))
     page = html.parse(report(model, ".html")[0])
     assert rows_of(page, "Resource states") == [
-        ["Resource states", "Processing", "In changeovers", "Down"],
+        ["", "Processing", "In changeovers", "Down"],
         ["Mill", "40.0%", "40.0%", "20.0%"],
     ]
-    assert page.xpath("//rect/title[starts-with(., 'Mill, ')]/text()") == [
-        "Mill, Processing: 40.0%",
-        "Mill, In changeovers: 40.0%",
-        "Mill, Down: 20.0%",
+    assert page.xpath("//rect/title[contains(., ', Mill: ')]/text()") == [
+        "Processing, Mill: 40",
+        "In changeovers, Mill: 40",
+        "Down, Mill: 20",
     ]
     tables = tables_in(report(model, ".xlsx")[0])
     assert [name for name, rows in tables.items() if "unit 1" in str(rows)] == ["All figures"]
