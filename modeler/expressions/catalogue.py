@@ -72,6 +72,7 @@ _ALL = (
     _live("stock", "The stock of a material.", "materials"),
     _live("on_order", "How much of a material is ordered and not yet delivered.", "materials"),
     _live("is_open", "Whether a schedule is in one of its periods.", "schedules"),
+    Function("cases_under_way", "Live figures", (), "The counted cases that have begun and not yet ended."),
     Function("now", "Time", (), "The time on the simulation clock.", reads_clock=True),
     Function("hour", "Time", (), "The hour of the day, from 0 to 23.", reads_clock=True),
     Function("weekday", "Time", (), "The day of the week: Monday is 1 and Sunday is 7.", reads_clock=True),

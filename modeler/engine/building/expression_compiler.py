@@ -167,6 +167,9 @@ class Compiler:
             return self._over_tokens(name, *call.arguments)
         if declared and declared.reads_clock:
             return self._clock(name)
+        if name == "cases_under_way":
+            self.signals[self.run.cases.content] = None
+            return functions.LevelNow(self.run.cases.content)
         tested = {"and": 2, "or": 2, "not": 1, "if": 1}.get(name, 0)
         arguments = [self._test(tree) if at < tested else self._node(tree) for at, tree in enumerate(call.arguments)]
         if declared and declared.draws:
