@@ -8,6 +8,7 @@ from mypy_extensions import i64
 
 from modeler.engine.blocks.activity.activity import Activity
 from modeler.engine.core.block import Block
+from modeler.engine.tokens.instances import drop_all
 from modeler.engine.tokens.relations import id_of, members_of
 from modeler.engine.tokens.token import AWAITING_OUTPUT, ENDED, NO_TOKEN, REQUESTING, SETTING_UP, WORKING, Token
 
@@ -118,6 +119,12 @@ def unlink_all(tokens: list[Token]) -> None:
             case = cases.pop()
             cases += [merged.case for merged in case.merged or []]
             case.merged = None
+        if token.extra is not None and token.extra.listeners is not None:
+            drop_all(token.extra.listeners)
+        call = None if relations is None else relations.call
+        while call is not None and call.instance is not None:
+            call.instance.close()
+            call = call.outer
         family = None if relations is None else relations.family
         while family is not None:
             family.parts.items.clear()

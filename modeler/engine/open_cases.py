@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from typing import Final, final
 
 from modeler.engine.blocks.activity.activity import Activity
+from modeler.engine.blocks.messages import Send
 from modeler.engine.blocks.sink import Sink
 from modeler.engine.blocks.subprocess import Subprocess
 from modeler.engine.core.block import Block
@@ -31,6 +32,8 @@ class WaysToSinks:
             for route in [*routes, block.start] if isinstance(block, Subprocess) else routes:
                 for flow in route.flows():
                     self.before.setdefault(flow.target, []).append(block)
+            for start in block.starts if isinstance(block, Send) else []:
+                self.before.setdefault(start, []).append(block)
             if isinstance(block, Sink):
                 self.sinks.append(block)
 
@@ -52,7 +55,7 @@ class WaysToSinks:
         for token in tokens:
             carrier = outermost_carrier(token)
             can_reach, call = self._leads_into(carrier, reaching), call_of(carrier)
-            while call is not None and not can_reach:
+            while call is not None and call.process and not can_reach:
                 can_reach, call = call.caller in reaching, call.outer
             if can_reach and is_counted(token) and not is_batch(token):
                 found.setdefault(token.case, token)

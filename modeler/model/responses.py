@@ -18,6 +18,7 @@ from modeler.model.equipment import has_costs
 from modeler.model.fields import FigurePath
 from modeler.model.figure_specs import spec_of
 from modeler.model.figures import figure_owner, figure_words, split_period, steps_of
+from modeler.model.messages import Messages
 from modeler.model.model import Model
 from modeler.model.reachability import reached
 
@@ -70,8 +71,9 @@ def loss_figures(model: Model) -> list[FigurePath]:
 
     Such cases are soon over, so a model that loses more of them has a shorter cycle time.
     """
-    starts = (block.name for block in model.blocks if isinstance(block, Source | ProcessStart))
-    served = reached(starts, lambda name: [flow.to for flow in model.flows_from.get(name, ()) if flow.outlet == "out"])
+    starts = [block.name for block in model.blocks if isinstance(block, Source | ProcessStart)]
+    starts += (name for names in Messages(model).starts.values() for name in names)
+    served = reached(starts, lambda name: [flow.to for flow in model.flows_from.get(name, ()) if not flow.is_loss])
     sinks = (block.name for block in model.blocks if isinstance(block, Sink) and model.flows_to[block.name])
     return [("blocks", name, "cycle_time", "count") for name in sinks if name not in served]
 

@@ -84,7 +84,13 @@ def task_rows(block: Shape, model: Model, room: float) -> list[tuple[str, str, s
     elif isinstance(collect, Gate):
         rows.append(("gate", "muted", collect.schedule or _as_text("open" if collect.open is None else collect.open)))
     elif collect:
-        rows.append(("join", "muted", f"join by {collect.by}"))
+        rows.append(
+            (
+                "join",
+                "muted",
+                f"{collect.by} join" if collect.by in ("parallel", "inclusive") else f"join by {collect.by}",
+            )
+        )
     if block.duration != 0:
         rows.append(("clock", "muted", _duration(_first_value(block.duration, model), model.time_unit, room)))
     if block.resources:
@@ -131,16 +137,26 @@ def _starting_text(value: Expression, model: Model) -> str:
     return _as_text(_first_value(value, model))
 
 
+def _event(flow: Flow, unit: TimeUnit) -> str:
+    if flow.after is None:
+        cause = f"on {flow.message}" if flow.message else "event"
+    else:
+        cause = f"{'every' if flow.repeats else 'after'} {_time(flow.after, unit)}"
+    most = "" if flow.limit is None else f", at most {_as_text(flow.limit)}"
+    return f"{'' if flow.interrupts else 'copy '}{cause}{most}"
+
+
 def flow_label(flow: Flow, source: Shape, siblings: Sequence[Flow], unit: TimeUnit) -> str:
     """The text beside a flow. `siblings` are all the flows that leave its source."""
     rivals = [other for other in siblings if other.outlet == flow.outlet]
-    parts = [flow.outlet if flow.outlet != "out" else "", flow.name]
+    parts = [_event(flow, unit) if flow.outlet == "event" else flow.outlet if flow.outlet != "out" else "", flow.name]
+    is_side_by_side = isinstance(source, blocks.Split) or flow.outlet == "event"
     if flow.chance is not None:
         share = percentages(rivals).get(flow.id)
         parts.append(_as_text(flow.chance) if share is None else f"{share:.10g}%")
     elif not flow.name and flow.when is not None:
         parts.append(_as_text(flow.when))
-    elif not flow.name and not isinstance(source, blocks.Split) and any(other.when is not None for other in rivals):
+    elif not (flow.name or is_side_by_side) and any(other.when is not None for other in rivals):
         parts.append("else")
     if flow.count != 1:
         parts.append(f"× {_as_text(flow.count)}")

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Final
 
+from modeler.engine.blocks.events import Events
 from modeler.engine.core.activations import Event
 from modeler.engine.core.block import Block
-from modeler.engine.core.flow import Flow
+from modeler.engine.core.flow import Flow, Route
+from modeler.engine.tokens.instances import Listener, drop_all
 from modeler.engine.tokens.token import REQUESTING, Token
 
 if TYPE_CHECKING:
@@ -16,6 +18,7 @@ if TYPE_CHECKING:
     from modeler.engine.queues.wait_queue import WaitQueue
     from modeler.engine.statistics.registry import Counter
     from modeler.engine.statistics.visits import VisitStatistics
+    from modeler.engine.tokens.calls import Call
     from modeler.engine.tokens.cases import Cases
 
 
@@ -44,6 +47,7 @@ class Station(Block):
         self.visits: Final[VisitStatistics] = context.visits()
         self.roster: Roster | None = None
         self.max_wait: Final[Formula | None] = context.optional("max_wait") if context.declares("max_wait") else None
+        self.cases: Final[Cases] = context.run.cases
 
     def wait_queues(self) -> list[WaitQueue]:
         """The queues in which its tokens wait, but for those of zones and resources. Tokens are found through these."""
@@ -91,8 +95,34 @@ class Station(Block):
         self.give_up(token)
 
     def give_up(self, token: Token) -> None:
+        self.turn_out(token, self.outlet("timeout"))
+
+    def turn_out(self, token: Token, route: Route) -> None:
         self.evict(token)
-        self.kernel.send(token, self.outlet("timeout"))
+        self.kernel.send(token, route)
+
+    def listen(self, token: Token) -> list[Listener]:
+        """Starts the token's wait for the events of this block, and returns its listeners."""
+        listeners: list[Listener] = []
+        token.extras().listeners = listeners
+        events = self.other_outlets.get("event")
+        if isinstance(events, Events):
+            events.listen(listeners, token, None)
+        return listeners
+
+    def stop_listening(self, token: Token) -> None:
+        if token.extra is not None and token.extra.listeners is not None:
+            drop_all(token.extra.listeners)
+            token.extra.listeners = None
+
+    def take_event(self, token: Token, call: Call | None, route: Route, interrupts: bool) -> Token | None:
+        if interrupts:
+            self.turn_out(token, route)
+            return token
+        copy = self.cases.branch_off(token, self.site)
+        self.kernel.note("create", copy, self.name)
+        self.kernel.send(copy, route)
+        return copy
 
     def accrue_time_to(self, receiver: Token, token: Token) -> None:
         if token.state == REQUESTING and token.request is not None:

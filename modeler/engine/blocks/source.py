@@ -12,6 +12,8 @@ from modeler.engine.blocks.base import Instant
 from modeler.engine.core.activations import CREATE, Event
 from modeler.engine.core.fixed_point import ENDLESS, MAX_INSTANT_FIRINGS
 from modeler.engine.evaluation.formula import Assignment, Formula
+from modeler.engine.tokens.calls import begin_instance
+from modeler.engine.tokens.instances import Conversation, Dispatcher
 from modeler.engine.tokens.token import NO_TOKEN, Origin, Token
 
 if TYPE_CHECKING:
@@ -44,6 +46,7 @@ class Source(Instant):
         """The tokens still to be made for the present arrival. One is made a step, so that the run can be paused."""
         self.fired_at: i64 = -1
         self.firings: i64 = 0
+        self.dispatcher: Final[Dispatcher | None] = context.run.dispatcher
 
     def begin(self) -> None:
         if self.limit is not None:
@@ -95,6 +98,8 @@ class Source(Instant):
         self.visits.total += 1.0
         token = self.cases.open(self.origin)
         token.block = self
+        if self.dispatcher is not None:
+            begin_instance(token, self, Conversation(self.dispatcher))
         if self.priority_label is not None:
             self.priority_label.set_number(token, self.priority)
         self.arrivals.fill(token)

@@ -10,8 +10,8 @@ from mypy_extensions import i64
 from modeler.engine.blocks.base import Instant
 from modeler.engine.core.fixed_point import capped_sum
 from modeler.engine.core.flow import Flow, Route
-from modeler.engine.tokens.calls import call_after_batch, call_of, move_to_call
-from modeler.engine.tokens.relations import Family, adopt, is_batch, outermost_carrier, relations_of, unload
+from modeler.engine.tokens.calls import call_after_batch, call_of, instance_of, move_to_call, own_tokens
+from modeler.engine.tokens.relations import Family, adopt, id_of, is_batch, relations_of, unload
 from modeler.engine.tokens.token import Token
 
 if TYPE_CHECKING:
@@ -107,6 +107,19 @@ class Cancel(Instant):
         family = relations.family if relations.outrun is None else relations.outrun
         relations.outrun = None
         if family is not None and not (family.parts.size == 1 and family.parts.items[0] is token):
-            for other in family.members():
-                if other is not token and outermost_carrier(other) is not token:
-                    self.cases.cancel(other)
+            self.cases.cancel_others(family.members(), token)
+
+
+@final
+class CancelInstances(Instant):
+    """The block that ends the other tokens of a process instance, or of all instances of a case."""
+
+    def __init__(self, context: BuildContext) -> None:
+        super().__init__(context)
+        self.is_whole_case: Final[bool] = context.value("scope") == "case"
+
+    def act(self, token: Token) -> None:
+        call, instance = call_of(token), instance_of(token)
+        assert call is not None
+        calls = list(instance.conversation.roots) if self.is_whole_case else [call]
+        self.cases.cancel_others(sorted([other for each in calls for other in own_tokens(each)], key=id_of), token)

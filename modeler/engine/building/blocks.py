@@ -11,6 +11,7 @@ from modeler.engine.blocks import (
     arrivals,
     assign_record_withdraw,
     enter_exit_zone,
+    messages,
     split_unbatch_cancel,
     subprocess,
 )
@@ -18,6 +19,7 @@ from modeler.engine.blocks.activity.activity import Activity
 from modeler.engine.blocks.activity.batches import Batches, Groups
 from modeler.engine.blocks.activity.changeovers import Setup
 from modeler.engine.blocks.activity.input_queues import Gate, InputQueue
+from modeler.engine.blocks.activity.instance_joins import InclusiveJoin, ParallelJoin, ProcessJoin
 from modeler.engine.blocks.activity.interruptions import Interruptions
 from modeler.engine.blocks.activity.joins import FamilyJoin, FlowJoin
 from modeler.engine.blocks.appointments import Appointments
@@ -109,8 +111,8 @@ def _input_queue(context: BuildContext, rank: int) -> InputQueue:
     discipline, collect = context.discipline(), context.inside("collect")
     if collect is None:
         return InputQueue(context, discipline, rank)
-    if isinstance(collect.part, collections.Join) and collect.part.by == "flows":
-        return FlowJoin(collect, discipline, rank, len(context.run.model.flows_to[context.element.name]))
+    if isinstance(collect.part, collections.Join) and collect.part.by != "family":
+        return _JOINS[collect.part.by](collect, discipline, rank, len(context.run.model.flows_to[context.element.name]))
     return _INPUT_QUEUES[type(collect.part)](collect, discipline, rank)
 
 
@@ -138,6 +140,17 @@ def make_side_task_flow(context: BuildContext, duration_field: str, priority: Ex
     return Flow("", activity, "", 0)
 
 
+def _cancel(context: BuildContext) -> Block:
+    is_of_family = context.value("scope") == "family"
+    return (split_unbatch_cancel.Cancel if is_of_family else split_unbatch_cancel.CancelInstances)(context)
+
+
+_JOINS: dict[str, type[FlowJoin]] = {
+    "flows": FlowJoin,
+    "parallel": ParallelJoin,
+    "inclusive": InclusiveJoin,
+    "process": ProcessJoin,
+}
 _INPUT_QUEUES: dict[type[Part], Callable[..., InputQueue]] = {
     collections.Batch: Batches,
     collections.Group: Groups,
@@ -152,7 +165,9 @@ _MAKERS: dict[type[Part], Callable[[BuildContext], Block]] = {
     blocks.Record: assign_record_withdraw.Record,
     blocks.Split: split_unbatch_cancel.Split,
     blocks.Unbatch: split_unbatch_cancel.Unbatch,
-    blocks.Cancel: split_unbatch_cancel.Cancel,
+    blocks.Cancel: _cancel,
+    blocks.Send: messages.Send,
+    blocks.Receive: messages.Receive,
     blocks.Acquire: acquire_release.Acquire,
     blocks.Release: acquire_release.Release,
     blocks.EnterZone: enter_exit_zone.EnterZone,

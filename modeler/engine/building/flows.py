@@ -12,7 +12,9 @@ from modeler.engine.blocks.activity.blocked_output import BlockedOutput
 from modeler.engine.blocks.activity.collectors import Collector
 from modeler.engine.blocks.activity.input_queues import Gate
 from modeler.engine.blocks.base import Station
+from modeler.engine.blocks.events import Events, Trigger
 from modeler.engine.blocks.flow_choice import ByChance, ByCondition, ByName
+from modeler.engine.blocks.messages import Receive, Send
 from modeler.engine.blocks.subprocess import Subprocess
 from modeler.engine.building.blocks import make_hidden_activity
 from modeler.engine.building.build_context import BuildContext
@@ -24,6 +26,7 @@ from modeler.engine.resources.request_templates import RequestTemplate
 from modeler.engine.resources.supply import Supply
 from modeler.model.elements import blocks, flows
 from modeler.model.equipment import resources_kept_if_blocked
+from modeler.model.messages import Messages
 
 _WORK_FIELDS = ("resources", "consumes", "priority", "preempt", "suspendable", "cost")
 
@@ -32,6 +35,7 @@ def connect_blocks(run: RunContext) -> None:
     model = run.model
     inlets = {flow.id: inlet for incoming in model.flows_to.values() for inlet, flow in enumerate(incoming)}
     starts = {block.page: run.blocks[block.name] for block in model.blocks if isinstance(block, blocks.ProcessStart)}
+    messages = Messages(model)
     for declared in model.blocks:
         block, by_outlet = run.blocks[declared.name], defaultdict(list)
         for flow in model.flows_from[declared.name]:
@@ -41,6 +45,10 @@ def connect_blocks(run: RunContext) -> None:
             block.connect(outlet, _route(BuildContext.of(run, declared), outlet, contexts, options))
         if isinstance(block, Subprocess) and isinstance(declared, blocks.Subprocess):
             block.start = Flow("", starts[declared.process], "", 0)
+        if isinstance(block, Send):
+            receivers = (run.blocks[name] for name in messages.starts.get(block.message, ()))
+            block.starts = [each for each in receivers if isinstance(each, Receive)]
+            block.is_awaited = block.message in messages.awaited
         if isinstance(block, Activity) and isinstance(declared, blocks.Activity) and declared.wait_for_output:
             block.output = _blocked_output(run, block, resources_kept_if_blocked(model, declared))
 
@@ -62,7 +70,15 @@ def _flow(context: BuildContext, inlet: int) -> Flow:
     return flow
 
 
+def _trigger(context: BuildContext, flow: Flow) -> Trigger:
+    interrupts, repeats = context.value("interrupts"), context.value("repeats")
+    message = context.value("message") or ""
+    return Trigger(flow, context.optional("after"), message, interrupts, repeats, context.optional("limit"))
+
+
 def _route(block: BuildContext, outlet: str, contexts: list[BuildContext], options: list[Flow]) -> Route:
+    if outlet == "event":
+        return Events(block.run.blocks[block.element.name], list(map(_trigger, contexts, options)))
     if go_to := isinstance(block.part, blocks.Decide) and block.optional("go_to"):
         return ByName(block.site(), options, go_to)
     if contexts[0].value("chance") is not None:

@@ -8,7 +8,18 @@ from modeler.expressions.catalogue import CUSTOM_CHECK_NAMES, FUNCTIONS, PREVIOU
 from modeler.expressions.parser import parse
 from modeler.expressions.tree import Call, Member, Name, Number, Tree
 from modeler.model.elements.base import Element, Request
-from modeler.model.elements.blocks import APPOINTMENT, Acquire, Activity, Assign, Cancel, ExitZone, Source, Withdraw
+from modeler.model.elements.blocks import (
+    APPOINTMENT,
+    Acquire,
+    Activity,
+    Assign,
+    Cancel,
+    ExitZone,
+    Receive,
+    Send,
+    Source,
+    Withdraw,
+)
 from modeler.model.elements.collections import Gate, Gathering, Join
 from modeler.model.elements.resources import Resource
 from modeler.model.elements.schedules import Schedule
@@ -41,7 +52,12 @@ class ModelFeatures:
         self._spread_non_numeric()
         steps = (*model.blocks, *model.flows)
         self.preempts = "preempt" in self.labels or any(getattr(step, "preempt", None) is not None for step in steps)
-        self.calls_away = any(isinstance(block, Withdraw | Cancel) for block in model.blocks)
+        self.keeps_instances = any(flow.outlet == "event" for flow in model.flows) or any(
+            map(_needs_instances, model.blocks)
+        )
+        """Whether the run must know which tokens belong to each process instance."""
+        self.shared_messages = [each.message for each in model.blocks if isinstance(each, Send) and each.to == "any"]
+        self.calls_away = self.keeps_instances or any(isinstance(block, Withdraw | Cancel) for block in model.blocks)
         """Whether a waiting token may be taken out of its wait by another."""
         self.loosely_exited = {
             block.zone
@@ -50,7 +66,7 @@ class ModelFeatures:
         }
         """Zones in which room can be made though no member moves."""
         self.can_be_inactive = bool(model.schedules) or any(map(self._may_count_inactive, model.elements()))
-        self.needs_later_arrivals = any(map(_waits_for_others, model.blocks))
+        self.needs_later_arrivals = bool(self.shared_messages) or any(map(_waits_for_others, model.blocks))
         """Whether a case may need later ones in order to end, as the first of a batch does."""
         self.tables: dict[str, Table] = {}
         """The tables that a run has read. No run changes one, and making a large one takes seconds."""
@@ -124,6 +140,12 @@ class ModelFeatures:
             case Call(function):
                 return FUNCTIONS[function].numeric if function in FUNCTIONS else function not in ("index", "token")
         return isinstance(tree, Number)
+
+
+def _needs_instances(block: Element) -> bool:
+    if isinstance(block, Activity):
+        return isinstance(block.collect, Join) and block.collect.by not in ("family", "flows")
+    return isinstance(block, Send | Receive) or (isinstance(block, Cancel) and block.scope != "family")
 
 
 def _waits_for_others(block: Element) -> bool:

@@ -30,7 +30,9 @@ from modeler.engine.statistics.levels import Level
 from modeler.engine.statistics.period_totals import PeriodBreakdown
 from modeler.engine.statistics.registry import Counter, StatisticsRegistry
 from modeler.engine.statistics.visits import VisitStatistics
+from modeler.engine.tokens.calls import InstanceWatcher
 from modeler.engine.tokens.cases import Cases
+from modeler.engine.tokens.instances import Dispatcher
 from modeler.expressions.catalogue import DEFAULT_LABELS
 from modeler.model.elements.resources import Resource
 from modeler.model.model import SECONDS_PER
@@ -67,6 +69,11 @@ class RunContext:
             periods = CalendarPeriods(list(kinds), model.start_time, self.kernel.until)
             self.registry.periods = PeriodBreakdown(self.kernel, periods)
         self.request_classes = RequestClasses(self.kernel)
+        self.dispatcher: Dispatcher | None = None
+        if self.features.keeps_instances:
+            self.dispatcher = Dispatcher(self.kernel, self.features.shared_messages)
+            self.kernel.move_watcher = InstanceWatcher()
+            self.kernel.tokens_changed.count_changes()
         self._made: dict[tuple[str, str], Any] = {}
         self.labels: dict[str, Label] = {}
         self.groupings = [

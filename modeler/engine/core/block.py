@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from modeler.engine.core.kernel import Kernel
     from modeler.engine.errors import Site
     from modeler.engine.statistics.cost_accounts import CostAccount
+    from modeler.engine.tokens.calls import Call
 
 
 class Block(Waiter):
@@ -74,6 +75,16 @@ class Block(Waiter):
 
     def evict(self, token: Token) -> None:
         """Takes the token out of this block before it is done. The caller says where it goes."""
+        raise NotImplementedError
+
+    def open_call(self, call: Call, token: Token) -> None:
+        """Called when a process instance that began here gets its first token."""
+
+    def take_event(self, token: Token, call: Call | None, route: Route, interrupts: bool) -> Token | None:
+        """Sends a token that is here, or a copy of it, along the route of an event, and returns the one that goes.
+
+        For a Subprocess block the event is that of a call.
+        """
         raise NotImplementedError
 
     def accrue_time_to(self, receiver: Token, token: Token) -> None:

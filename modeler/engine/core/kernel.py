@@ -52,6 +52,13 @@ class Observer:
         """Called for any event of the trace but `arrive`, and for the `seize` and `release` of a resource."""
 
 
+class MoveWatcher:
+    """A part of the run that must know which token moves."""
+
+    def moved(self, token: Token) -> None:
+        """Called when the token is about to arrive at a block."""
+
+
 class EndRule:
     """Decides whether a run goes on past its end time. Asking must not change the answer."""
 
@@ -107,6 +114,8 @@ class Kernel:
         self.keeps_log = True
         self.tokens_changed: Final = Signal()
         """Notified when a token is made, moved, relabelled or ended, for conditions that read other tokens."""
+        self.move_watcher = MoveWatcher()
+        """It is told of moves only while `tokens_changed` is watched, so that other models pay nothing for it."""
         self.console: Final[deque[tuple[float, str]]] = deque(maxlen=10_000)
         self.warnings: Final[dict[str, int]] = {}
         self.arbiter: Final = Arbiter(self)
@@ -221,7 +230,9 @@ class Kernel:
             raise _endless_loop(token, flow.target)
         if flow.target.observed:
             self._tell_of_move(token, flow)
-        self.tokens_changed.notify()
+        if self.tokens_changed.watched:
+            self.tokens_changed.notify()
+            self.move_watcher.moved(token)
         flow.target.arrive(token, flow)
 
     def _tell_of_move(self, token: Token, flow: Flow) -> None:

@@ -67,20 +67,13 @@ def _examine(paused: PausedRun, cut_off: bool) -> dict[Token, Wait | None]:
     while pending and len(waits) < 2 * _MOST_EXAMINED:
         if (token := pending.pop()) in waits:
             continue
-        wait = None if token.state > SETTING_UP or _has_timer(token) else why_waiting(paused, token)
+        wait = None if token.state > SETTING_UP or token.has_timer() else why_waiting(paused, token)
         if wait and cut_off and (not wait.up_to_holders or any(each.state > SETTING_UP for each in _blockers(wait))):
             wait = None
         waits[token] = wait
         if wait:
             pending.extend(map(outermost_carrier, wait.holders[:_MOST_EXAMINED]))
     return waits
-
-
-def _has_timer(token: Token) -> bool:
-    extra, membership = token.extra, token.memberships
-    while membership and not membership.timer:
-        membership = membership.next
-    return bool(membership or (extra and (extra.max_wait_timer or extra.deadline)))
 
 
 def _drop_those_that_may_move(waits: dict[Token, Wait | None]) -> None:

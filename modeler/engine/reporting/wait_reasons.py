@@ -8,9 +8,12 @@ from modeler.engine.blocks.activity.batches import SIZE, SMALLEST, Batches, Gath
 from modeler.engine.blocks.activity.blocked_output import BlockedOutput
 from modeler.engine.blocks.activity.collectors import Bucket, bucket_of
 from modeler.engine.blocks.activity.input_queues import Gate
+from modeler.engine.blocks.activity.instance_joins import InclusiveJoin, ProcessJoin
 from modeler.engine.blocks.activity.joins import FamilyJoin, FlowJoin
 from modeler.engine.blocks.base import Station
 from modeler.engine.blocks.enter_exit_zone import EnterZone
+from modeler.engine.blocks.events import Subscription
+from modeler.engine.blocks.messages import Receive
 from modeler.engine.core.block import Block
 from modeler.engine.core.fixed_point import ENDLESS, format_amount, format_number, in_ones
 from modeler.engine.errors import RunError
@@ -19,6 +22,7 @@ from modeler.engine.reporting.paused_run import PausedRun
 from modeler.engine.reporting.shortages import absence, shortage
 from modeler.engine.reporting.waits import Wait, listed
 from modeler.engine.resources.holdings import first_absent
+from modeler.engine.tokens.calls import Call
 from modeler.engine.tokens.relations import Family, outermost_carrier
 from modeler.engine.tokens.token import (
     AWAITING_OUTPUT,
@@ -34,6 +38,7 @@ from modeler.engine.tokens.token import (
 from modeler.engine.zones.admission import count_entrants
 from modeler.engine.zones.limits import Limit
 from modeler.engine.zones.zone import Zone
+from modeler.model.messages import Messages
 
 READY = Wait("ready", "nothing holds it back; it is about to be tested")
 
@@ -75,6 +80,26 @@ def refusal_at(station: Station, paused: PausedRun, token: Token) -> Wait:
 @reason_at.register
 def _at_entrance(block: EnterZone, paused: PausedRun, token: Token) -> Wait:
     return _at_zone(paused, token, block.zone).at(paused.place_of(token, block.zone.admission.wait_queues()))
+
+
+@reason_at.register
+def _at_receive(block: Receive, paused: PausedRun, token: Token) -> Wait:
+    awaited, senders, all_senders = [], [], Messages(paused.run.model).senders
+    for each in token.extras().listeners or ():
+        if isinstance(each, Subscription) and each.left and each.trigger.interrupts:
+            if each.mailbox and each.mailbox.letters:
+                return READY
+            if each.timer:
+                awaited.append(
+                    f"its timer, at {format_number(round(block.kernel.in_units(float(each.timer.time)), 4))}"
+                )
+            else:
+                names = [sender.name for sender in all_senders.get(each.trigger.message, ())]
+                senders += names
+                awaited.append(f'the message "{each.trigger.message}" from {listed(names, "or") or "no block"}')
+    return Wait(
+        "message", f"it waits for {listed(awaited, 'or') or 'an event, and none applies to it'}", tuple(senders)
+    )
 
 
 @refusal_at.register
@@ -213,7 +238,11 @@ def _incomplete(paused: PausedRun, bucket: Bucket) -> Wait:
         figures: dict[str, float] = {"has": int(bucket.size), "needs": int(needed)}
         cause = f"the join has {bucket.size:,} of {needed:,}"
         return Wait("collection", cause, (), figures, absent, "it waits for", up_to_holders=True)
-    key = "" if bucket.key is None else f" for {format_value(bucket.key)}"
+    if isinstance(collector, InclusiveJoin | ProcessJoin):
+        cause = "others of its process are still under way"
+        cause += " that can come to the join" if isinstance(collector, InclusiveJoin) else ""
+        return Wait("collection", cause, (), {}, collector.awaited(bucket, ENDLESS), "it waits for")
+    key = "" if bucket.key is None or isinstance(bucket.key, Call) else f" for {format_value(bucket.key)}"
     if isinstance(collector, FlowJoin):
         incoming = paused.run.model.flows_to[collector.name]
         origins = [incoming[inlet].from_ for inlet in collector.missing(bucket)]

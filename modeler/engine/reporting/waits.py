@@ -16,6 +16,7 @@ Kind = Literal[
     "capacity",
     "collection",
     "gate",
+    "message",
     "output",
     "resource",
     "shift",

@@ -95,6 +95,19 @@ class Cases:
             move_to_call(token, relations.call)
         return token
 
+    def branch_off(self, original: Token, site: Site) -> Token:
+        """A copy of a token that may be waiting, in work or in a batch, with its times up to now."""
+        self.allow(1, site)
+        token, carrier = self.copy(original), original
+        token.moves = 0
+        outer = relations_of(carrier).carrier
+        while outer is not None:
+            token.add_times(outer, 1.0)
+            carrier, outer = outer, relations_of(outer).carrier
+        if carrier.block is not None and carrier.state != MOVING:
+            carrier.block.accrue_time_to(token, carrier)
+        return token
+
     def free(self, token: Token) -> None:
         """Takes a token out of whatever it is in, and counts its time up to now."""
         block = token.block
@@ -156,6 +169,12 @@ class Cases:
             if not pending:
                 return
             token = pending.pop()
+
+    def cancel_others(self, tokens: list[Token], survivor: Token) -> None:
+        """Cancels these tokens, except for one and those that it carries."""
+        for token in tokens:
+            if token is not survivor and outermost_carrier(token) is not survivor:
+                self.cancel(token)
 
     def merge(self, token: Token, survivor: Token) -> None:
         """Ends a token at a join. If the survivor is of another case, the token's case lasts until that one ends."""

@@ -243,6 +243,34 @@ def leave_family(relations: Relations) -> None:
         family.lose(relations.place_in_family)
 
 
+def family_depth(token: Token) -> i64:
+    """How many families the token is in, one inside the other."""
+    depth, family = i64(0), family_of(token)
+    while family is not None:
+        depth += 1 + family.wrappers
+        family = family.outer
+    return depth
+
+
+def close_family(family: Family, survivor: Token) -> None:
+    """The survivor takes the family's place in the outer one, which doesn't wait for any that are left."""
+    family.joined = True
+    family.unwrap()
+    outer = family.detach()
+    leave_family(relations_of(survivor))
+    if outer is not None:
+        outer.replace(family.place, survivor)
+
+
+def close_lone_families(token: Token, most: i64) -> None:
+    """Takes a token out of up to so many families, innermost first, of which it is all that is left."""
+    for _turn in range(most):
+        family = family_of(token)
+        if family is None or family.joined or family.parts.size > 1:
+            return
+        close_family(family, token)
+
+
 def members_of(token: Token) -> list[Token] | None:
     return None if token.extra is None or token.extra.relations is None else token.extra.relations.members
 

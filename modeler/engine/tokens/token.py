@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from modeler.engine.resources.materials import Reservation
     from modeler.engine.resources.requests import ResourceRequest
     from modeler.engine.resources.units import Unit
+    from modeler.engine.tokens.instances import Listener
     from modeler.engine.tokens.relations import Relations
     from modeler.engine.tokens.side_tasks import SideTask
     from modeler.engine.zones.zone import Membership
@@ -82,6 +83,8 @@ class TokenExtras:
         self.max_wait_timer: Event | None = None
         self.batch_timer: Event | None = None
         self.deadline: Event | None = None
+        self.listeners: list[Listener] | None = None
+        """The events and messages that it waits for at its block."""
         self.entrants: list[Token] | None = None
         """The tokens on whose behalf it waits to enter a zone."""
         self.gathered: list[Token] | None = None
@@ -193,6 +196,15 @@ class Token(Activation):
 
     def is_interrupted(self) -> bool:
         return self.extra is not None and self.extra.work_left >= 0
+
+    def has_timer(self) -> bool:
+        """Whether a `max_wait`, a `deadline` or a zone's `max_stay` is running for it."""
+        extra, membership = self.extra, self.memberships
+        while membership is not None and membership.timer is None:
+            membership = membership.next
+        if membership is not None:
+            return True
+        return extra is not None and (extra.max_wait_timer is not None or extra.deadline is not None)
 
     def is_at_work(self) -> bool:
         return self.state == WORKING or self.state == SETTING_UP

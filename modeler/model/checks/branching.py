@@ -9,7 +9,7 @@ from modeler.expressions.usage import Usage, usage_of
 from modeler.model.checks.faults import error, setting, warning
 from modeler.model.checks.known_names import KnownNames
 from modeler.model.checks.values import known_value
-from modeler.model.elements.blocks import Activity, Block, Decide, EnterZone, ProcessStart, Source, Split
+from modeler.model.elements.blocks import Activity, Block, Decide, EnterZone, ProcessStart, Receive, Source, Split
 from modeler.model.elements.flows import Flow, by_outlet
 from modeler.model.elements.zones import Zone
 from modeler.model.fields import Path
@@ -25,7 +25,7 @@ def problems(known: KnownNames) -> Iterator[Problem]:
             if outlet not in served:
                 yield error(block, path, message)
         for outlet, flows in served.items():
-            if len(flows) > 1 or flows[0].chance is not None or flows[0].when is not None:
+            if outlet != "event" and (len(flows) > 1 or flows[0].chance is not None or flows[0].when is not None):
                 yield from _choice_problems(block, outlet, flows)
 
 
@@ -37,7 +37,7 @@ def _needed_outlets(known: KnownNames, block: Block) -> Iterator[tuple[str, Path
     def needs(outlet: str, field: str, who: str) -> tuple[str, Path, str]:
         return outlet, (field,), f'Tokens that {who} need a flow from the "{outlet}" outlet.'
 
-    if block.outlets:
+    if block.outlets and not (isinstance(block, Receive) and not block.message):
         yield "out", (), 'No flow leaves its "out" outlet. Connect it to the next block, or to a sink.'
     if getattr(block, "max_wait", None) is not None:
         yield needs("timeout", "max_wait", "give up waiting")

@@ -8,8 +8,9 @@ from modeler.model.checks.faults import Fault
 from modeler.model.checks.schedules import schedule_faults
 from modeler.model.checks.values import known_value
 from modeler.model.elements.base import Request
-from modeler.model.elements.blocks import Rates, Source, Withdraw
+from modeler.model.elements.blocks import Rates, Send, Source, Withdraw
 from modeler.model.elements.collections import Batch, Gate, Gathering, Group, Join
+from modeler.model.elements.flows import Flow
 from modeler.model.elements.resources import Failure, Material, Resource
 from modeler.model.elements.run_settings import Run
 from modeler.model.elements.schedules import Schedule
@@ -70,6 +71,28 @@ def _rates(rates: Rates, _unit: int) -> Iterator[Fault]:
 def _withdraw(withdraw: Withdraw, _unit: int) -> Iterator[Fault]:
     if withdraw.for_ is None:
         yield ("for_",), 'Say which tokens to call away, such as tokens_at("Queue").'
+
+
+def _send(send: Send, _unit: int) -> Iterator[Fault]:
+    if not send.message.strip():
+        yield ("message",), "Give the message a name."
+
+
+def _event(flow: Flow, unit_seconds: int) -> Iterator[Fault]:
+    if flow.outlet != "event":
+        return
+    if flow.after is None and not flow.message:
+        yield ("after",), "Say when the event happens: after a time, or when a message comes."
+    elif flow.after is not None and flow.message:
+        yield ("message",), "An event has a time or a message, not both. Draw a flow for each."
+    if flow.chance is not None:
+        yield ("chance",), "An event has no chance. For one that happens to some, use a condition such as chance(0.1)."
+    if flow.repeats and flow.interrupts:
+        yield ("repeats",), "An event that interrupts cannot repeat, since the token has left."
+    elif flow.limit is not None and not flow.repeats:
+        yield ("limit",), "Only an event that repeats has a limit."
+    elif flow.repeats and flow.limit is None and known_value(flow.after, unit_seconds) == 0:
+        yield ("after",), "It would repeat for ever, and no time would pass."
 
 
 def _request(request: Request, _unit: int) -> Iterator[Fault]:
@@ -164,6 +187,8 @@ _RULES: dict[type[Part], Callable[[Any, int], Iterator[Fault]]] = {
     Source: _source,
     Rates: _rates,
     Withdraw: _withdraw,
+    Send: _send,
+    Flow: _event,
     Request: _request,
     Batch: _gathering,
     Group: _gathering,

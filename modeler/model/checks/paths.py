@@ -8,6 +8,7 @@ import msgspec
 from modeler.model.checks.faults import error, quoted, warning
 from modeler.model.checks.known_names import KnownNames
 from modeler.model.elements.blocks import Activity, Block, ProcessStart, Source
+from modeler.model.messages import Messages
 from modeler.model.model import Model
 from modeler.model.problems import Fix, Problem
 from modeler.model.reachability import reached
@@ -16,7 +17,8 @@ from modeler.model.reachability import reached
 def problems(known: KnownNames) -> Iterator[Problem]:
     model = known.model
     roots = (block.name for block in model.blocks if isinstance(block, Source | ProcessStart))
-    reachable = reached(roots, lambda name: [flow.to for flow in model.flows_from.get(name, ())])
+    starts = (name for names in Messages(model).starts.values() for name in names)
+    reachable = reached((*roots, *starts), lambda name: [flow.to for flow in model.flows_from.get(name, ())])
     for block in model.blocks:
         if block.name not in reachable:
             fix = Fix("Delete it", partial(_without, block.name))
@@ -44,6 +46,7 @@ def _closed_loops(known: KnownNames) -> Iterator[Problem]:
         if _is_instant(block)
         and (flows := model.flows_from[block.name])
         and not any(flow.is_timed or flow.to not in known.blocks for flow in flows)
+        and not any(flow.outlet == "event" for flow in flows)
     }
     ways_out = (name for name in instant if any(flow.to not in instant for flow in model.flows_from[name]))
     free = reached(ways_out, lambda name: [flow.from_ for flow in model.flows_to[name] if flow.from_ in instant])

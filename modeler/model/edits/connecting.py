@@ -4,7 +4,17 @@ from msgspec.structs import replace
 
 from modeler.model.edits.elements import added, replaced
 from modeler.model.elements.base import Element
-from modeler.model.elements.blocks import Activity, Block, Decide, EnterZone, Outlet, ProcessStart, Source, Split
+from modeler.model.elements.blocks import (
+    Activity,
+    Block,
+    Decide,
+    EnterZone,
+    Outlet,
+    ProcessStart,
+    Receive,
+    Source,
+    Split,
+)
 from modeler.model.elements.flows import Flow
 from modeler.model.equipment import resources_that_scrap
 from modeler.model.model import Model
@@ -33,7 +43,7 @@ def next_outlet(model: Model, block: Block) -> Outlet:
     """The outlet that a new flow most likely means: the first that tokens will use and that has no flow yet."""
     zone = model.by_name.get(block.zone) if isinstance(block, EnterZone) else None
     in_use: dict[Outlet, bool] = {
-        "out": True,
+        "out": not _waits_for_events(block),
         "timeout": getattr(block, "max_wait", None) is not None,
         "full": getattr(block, "queue_limit", None) is not None,
         "preempted": getattr(block, "on_preempt", None) == "leave",
@@ -41,14 +51,19 @@ def next_outlet(model: Model, block: Block) -> Outlet:
         "scrapped": isinstance(block, Activity) and bool(resources_that_scrap(model, block)),
     }
     served = {flow.outlet for flow in model.flows_from[block.name]}
-    return next((outlet for outlet in block.outlets if in_use[outlet] and outlet not in served), "out")
+    unserved = (outlet for outlet in block.outlets if in_use.get(outlet) and outlet not in served)
+    return next(unserved, "event" if _waits_for_events(block) else "out")
+
+
+def _waits_for_events(block: Block) -> bool:
+    return isinstance(block, Receive) and not block.message
 
 
 def connect(model: Model, source: Block, target: Block, outlet: Outlet = "out") -> Model:
     """Adds a flow, as the model's last. Where tokens would have no way to choose, the flows get equal chances."""
     flow = Flow(from_=source.name, to=target.name, outlet=outlet)
     rivals = [other for other in model.flows_from[source.name] if other.outlet == outlet]
-    if _chooses_itself(source) or not rivals or any(other.when is not None for other in rivals):
+    if outlet == "event" or _chooses_itself(source) or not rivals or any(other.when is not None for other in rivals):
         return added(model, flow)
     weights = [other.chance for other in rivals if isinstance(other.chance, int | float)]
     chance = round(sum(weights) / len(weights), 4) if weights else 50
@@ -57,8 +72,8 @@ def connect(model: Model, source: Block, target: Block, outlet: Outlet = "out") 
 
 
 def reconnect(model: Model, flow: Flow, source: Block, target: Block) -> Model:
-    if source.name != flow.from_:
-        flow = replace(flow, outlet=flow.outlet if flow.outlet in source.outlets else "out")
+    if source.name != flow.from_ and flow.outlet not in source.outlets:
+        flow = replace(flow, outlet="out", after=None, message=None, interrupts=True, repeats=False, limit=None)
     return replaced(model, [replace(flow, from_=source.name, to=target.name, bends=())])
 
 
@@ -90,6 +105,10 @@ def without_stale_chances(before: Model, after: Model) -> Model:
         was = before.by_id.get(element.id)
         if isinstance(element, Flow) and isinstance(was, Flow) and element.when is not None and was.when is None:
             told.add((element.from_, element.outlet))
+        elif isinstance(element, Flow) and isinstance(was, Flow) and element.outlet == "event" != was.outlet:
+            told |= {(element.from_, "event")}
+            left = [flow for flow in after.flows_from[element.from_] if flow.outlet == was.outlet]
+            told |= {(element.from_, was.outlet)} if len(left) == 1 else set()
         elif was is not element and was and _chooses_itself(element) and not _chooses_itself(was):
             told.add((element.name, "out"))
     for name, outlet in told:

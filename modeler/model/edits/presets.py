@@ -88,6 +88,8 @@ GROUPS: dict[str, tuple[Preset, ...]] = {
         Preset(blocks.Activity(name="Gate", collect=Gate(open=True)), "hold wait until condition"),
     ),
     "Data and control": (
+        Preset(blocks.Send(name="Send", message="Request"), "message signal throw notify"),
+        Preset(blocks.Receive(name="Receive", message="Request"), "message signal catch wait reply event gateway"),
         Preset(blocks.Assign(name="Assign", set=Pairs({"priority": 0})), "set label variable attribute"),
         Preset(blocks.Record(name="Record", tallies=Pairs({"age": "token.age"})), "tally measure statistic"),
         Preset(blocks.Withdraw(name="Withdraw", for_="list()"), "renege call away"),

@@ -45,7 +45,7 @@ from modeler.model.fields import (
     WaitedOn,
 )
 
-Outlet = Literal["out", "timeout", "full", "preempted", "expired", "scrapped"]
+Outlet = Literal["out", "timeout", "full", "preempted", "expired", "scrapped", "event", "unanswered"]
 
 AFTER_START: tuple[Outlet, ...] = ("out", "preempted", "scrapped")
 """The outlets of an activity that only a token whose work has started can take."""
@@ -265,7 +265,7 @@ class Activity(Block, frozen=True, kw_only=True, tag="activity"):
 
     @property
     def outlets(self) -> tuple[Outlet, ...]:
-        return ("out", "timeout", "full", "preempted", "expired", "scrapped")
+        return ("out", "timeout", "full", "preempted", "expired", "scrapped", "event")
 
 
 class Decide(Block, frozen=True, kw_only=True, tag="decide"):
@@ -303,6 +303,38 @@ class Unbatch(Block, frozen=True, kw_only=True, tag="unbatch"):
 
 class Cancel(Block, frozen=True, kw_only=True, tag="cancel"):
     """Ends the rest of the token's family, wherever they are."""
+
+    scope: Annotated[
+        Literal["family", "process", "case"],
+        Quick,
+        Help("Its family from the latest split, the case's other tokens in this process, or all of them.", "Ends"),
+    ] = "family"
+
+
+class Send(Block, frozen=True, kw_only=True, tag="send"):
+    """Sends a message to a Receive block or an event. The token goes on at once."""
+
+    message: Annotated[str, Quick, Help("The name of the message. It is kept until it is taken.")] = ""
+    to: Annotated[
+        Literal["case", "any", "caller"],
+        Quick,
+        Help("Who may take it: a token of the same case, any token, or an event of a Subprocess block that it is in."),
+    ] = "case"
+
+
+class Receive(Block, frozen=True, kw_only=True, tag="receive"):
+    """Keeps a token until a message comes. If no flow leads here, each message starts a token of its sender's case."""
+
+    holds_tokens = True
+
+    message: Annotated[
+        str | None, Quick, Help("The name of the message. If empty, tokens wait for the first of the block's events.")
+    ] = None
+    max_wait: MaxWait = None
+
+    @property
+    def outlets(self) -> tuple[Outlet, ...]:
+        return ("out", "timeout", "event", "unanswered")
 
 
 class Acquire(Block, frozen=True, kw_only=True, tag="acquire"):
@@ -377,6 +409,10 @@ class Subprocess(Block, frozen=True, kw_only=True, tag="subprocess"):
 
     process: Annotated[str, RefersTo("processes"), Quick, Help("The process to call.")] = ""
 
+    @property
+    def outlets(self) -> tuple[Outlet, ...]:
+        return ("out", "event")
+
 
 class ProcessStart(Block, frozen=True, kw_only=True, tag="process_start"):
     """Where tokens come in on a process's page."""
@@ -407,6 +443,8 @@ AnyBlock = (
     | Split
     | Unbatch
     | Cancel
+    | Send
+    | Receive
     | Acquire
     | Release
     | EnterZone

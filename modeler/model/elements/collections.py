@@ -65,9 +65,13 @@ class Join(Collection, frozen=True, kw_only=True, tag="join"):
     """Merges tokens into the one with the lowest number."""
 
     by: Annotated[
-        Literal["family", "flows"],
+        Literal["family", "flows", "parallel", "inclusive", "process"],
         Quick,
-        Help("Family: all living tokens of a split. Flows: one token from each incoming flow."),
+        Help(
+            "Family: all living tokens of a split. Flows: one token from each incoming flow. Parallel: the same, of one"
+            " case. Inclusive: one from each flow by which a token of the case can still come. Process: all the"
+            " case's tokens in this process."
+        ),
     ] = "family"
     match: Annotated[Expression | None, PerToken, Help("By flows: only tokens with the same value merge.")] = None
     first: Annotated[

@@ -17,6 +17,7 @@ from modeler.model.fields import (
     Expression,
     Help,
     NotNegative,
+    OnlyIf,
     Pairs,
     PerToken,
     Point,
@@ -24,6 +25,8 @@ from modeler.model.fields import (
     RefersTo,
     Tab,
 )
+
+_OF_EVENT = OnlyIf("outlet", "event")
 
 
 class Flow(Element, frozen=True, kw_only=True):
@@ -35,6 +38,26 @@ class Flow(Element, frozen=True, kw_only=True):
     outlet: Annotated[Outlet, Quick, Help("Which tokens take it: those that are done, or those that leave early.")] = (
         "out"
     )
+    after: Annotated[
+        Expression | None,
+        PerToken,
+        Duration,
+        Quick,
+        _OF_EVENT,
+        Help("The event happens this long after the token came to the block, if it is still there."),
+    ] = None
+    message: Annotated[
+        str | None, Quick, _OF_EVENT, Help("Instead: the event happens when the message of this name comes.")
+    ] = None
+    interrupts: Annotated[
+        bool, Quick, _OF_EVENT, Help("The token leaves by this flow. Otherwise it stays, and a copy takes the flow.")
+    ] = True
+    repeats: Annotated[
+        bool, Quick, _OF_EVENT, Help("An event that does not interrupt happens again, as a daily reminder does.")
+    ] = False
+    limit: Annotated[
+        Expression | None, PerToken, Count, Quick, _OF_EVENT, Help("The most times that it happens.", "At most")
+    ] = None
     when: Annotated[
         Expression | None, PerToken, Condition, Quick, Help("A token takes the first flow whose condition holds.")
     ] = None
@@ -65,6 +88,11 @@ class Flow(Element, frozen=True, kw_only=True):
     def is_timed(self) -> bool:
         """Whether the flow has a duration, a cost, resources or materials, and so works as an activity."""
         return self.duration is not None or self.cost is not None or bool(self.resources or self.consumes)
+
+    @property
+    def is_loss(self) -> bool:
+        """Whether a token that takes it has given up, run out of time, or been turned or called away."""
+        return self.interrupts and self.after is not None if self.outlet == "event" else self.outlet != "out"
 
 
 def by_outlet(flows: Iterable[Flow]) -> dict[str, list[Flow]]:

@@ -14,6 +14,7 @@ from modeler.model.elements.blocks import (
     Cancel,
     Decide,
     ProcessStart,
+    Send,
     Sink,
     Source,
     Split,
@@ -23,6 +24,7 @@ from modeler.model.elements.blocks import (
 from modeler.model.elements.collections import Batch, Join
 from modeler.model.elements.flows import Flow, by_outlet
 from modeler.model.loads.averages import Averages
+from modeler.model.messages import Messages
 from modeler.model.model import Model
 
 _Stream = tuple[float, float, float]
@@ -47,6 +49,7 @@ class Traffic:
         self._blocks = {block.name: block for block in model.blocks}
         self._starts = {block.page: block.name for block in model.blocks if isinstance(block, ProcessStart)}
         self._leaky_pages = {block.page for block in model.blocks if isinstance(block, Sink | Split | Subprocess)}
+        self._started_by = Messages(model).starts
         self._is_settled = self._push()
 
     def rate_of(self, element: Element) -> float:
@@ -112,6 +115,8 @@ class Traffic:
             return batches, tokens, batches
         if isinstance(collect, Join):
             merged = families if collect.by == "family" else tokens / max(1, len(self._model.flows_to[block.name]))
+            if collect.by in ("inclusive", "process"):
+                merged = tokens * self._or_guess(math.nan, block.id)
             return merged, merged, merged
         if isinstance(block, Unbatch):
             return members, members, members
@@ -127,15 +132,21 @@ class Traffic:
             ways: list[tuple[Flow | None, str, float]] = [(flow, flow.to, share) for flow, share in self._shares(block)]
             if isinstance(block, Subprocess):
                 back = self._or_guess(math.nan if block.process in self._leaky_pages else 1, block.id)
+                is_cut_short = any(flow.outlet == "event" and flow.interrupts for flow in self._model.flows_from[name])
+                begun = self._or_guess(math.nan if is_cut_short else 1, f"{block.id}:")
                 ways = [
                     *((flow, to, share * back) for flow, to, share in ways),
-                    (None, self._starts.get(block.process, ""), 1),
+                    (None, self._starts.get(block.process, ""), begun),
                 ]
+            elif isinstance(block, Send) and block.to != "caller":
+                ways += ((None, start, 1) for start in self._started_by.get(block.message, ()))
             self._ways[name] = [way for way in ways if way[1] in self._blocks]
         return self._ways[name]
 
     def _shares(self, block: Block) -> Iterator[tuple[Flow, float]]:
-        served = by_outlet(self._model.flows_from[block.name])
+        leaving = self._model.flows_from[block.name]
+        yield from ((flow, self._or_guess(math.nan, flow.id)) for flow in leaving if not flow.interrupts)
+        served = by_outlet(flow for flow in leaving if flow.interrupts)
         has_others = served.keys() - {"out"}
         outlets = {name: self._or_guess(math.nan, f"{block.id}:{name}") if has_others else 1 for name in served}
         for outlet, flows in served.items():
@@ -152,7 +163,7 @@ class Traffic:
 
     def _weight(self, block: Block, flow: Flow) -> float:
         is_chosen_by_state = getattr(block, "wait_for_output", False) or (isinstance(block, Decide) and block.go_to)
-        if is_chosen_by_state and len(self._model.flows_from[block.name]) > 1:
+        if (is_chosen_by_state or flow.outlet == "event") and len(self._model.flows_from[block.name]) > 1:
             return self._or_guess(math.nan, flow.id)
         if flow.when is not None:
             is_draw = re.fullmatch(r"(?i)\s*chance\([^()]*\)\s*", str(flow.when))

@@ -32,6 +32,8 @@ def applies(place: Place) -> bool:
         return {"match": "flows", "first": "family"}.get(name, part.by) == part.by
     if isinstance(part, Flow):
         origin = place.draft.model.by_name.get(part.from_)
+        if part.outlet == "event" and name in ("chance", "repeats", "limit"):
+            return name != "chance" and not part.interrupts and (name == "repeats" or part.repeats)
         if name in ("count", "labels", "chance"):
             return isinstance(origin, Split) != (name == "chance")
         return name != "outlet" or len(getattr(origin, "outlets", ())) > 1

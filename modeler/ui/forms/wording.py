@@ -16,6 +16,8 @@ _CHOICES = {
         "preempted": "Was preempted (preempted)",
         "expired": "Ran out of time (expired)",
         "scrapped": "Was scrapped by a stop (scrapped)",
+        "event": "A timer or a message (event)",
+        "unanswered": "No message can come (unanswered)",
     },
     "on_preempt": {"resume": "Resume the rest", "restart": "Start again", "leave": "Leave by the preempted outlet"},
     "at_shift_end": {
@@ -32,7 +34,19 @@ _CHOICES = {
     },
     "non_member": {"error": "Stop the run", "ignore": "Let it pass", "update": "Take its values from the totals"},
     "basis": {"busy": "Running time", "clock": "Calendar time", "count": "Pieces made"},
-    "by": {"family": "The family of a split", "flows": "One token from each flow"},
+    "by": {
+        "family": "The family of a split",
+        "flows": "One token from each flow",
+        "parallel": "One of the case from each flow",
+        "inclusive": "Those of the case that can still come",
+        "process": "All of the case in this process",
+    },
+    "scope": {
+        "family": "The rest of its family",
+        "process": "The rest of this process",
+        "case": "The rest of its case",
+    },
+    "to": {"case": "The same case", "any": "Any case", "caller": "The Subprocess block that it is in"},
 }
 
 _WHEN_EMPTY = {

@@ -88,6 +88,12 @@ class Activity(Station):
         self.capacity: Final[Formula | None] = context.optional("capacity")
         self.products: Final[list[Product]] = context.products()
         self.account = context.account()
+        self.has_events = False
+
+    def connect(self, outlet: str, route: Route) -> None:
+        super().connect(outlet, route)
+        if outlet == "event":
+            self.turns_out = self.has_events = True
 
     def wait_queues(self) -> list[WaitQueue]:
         paused = [] if self.interruptions is None else [self.interruptions.paused]
@@ -148,6 +154,8 @@ class Activity(Station):
         self._count_in(token)
         if self.deadline is not None:
             token.extras().deadline = self.kernel.set_timer(self, self.deadline.due(token), token, _DEADLINE)
+        if self.has_events:
+            self.listen(token)
         gives_up = i64(-1) if self.max_wait is None else self.max_wait.due(token)
         self._take_in(token, flow, at_once)
         if gives_up >= 0 and token.state <= REQUESTING:
@@ -346,6 +354,7 @@ class Activity(Station):
         if token.extra is not None and token.extra.deadline is not None:
             self.kernel.cancel(token.extra.deadline)
             token.extra.deadline = None
+        self.stop_listening(token)
 
     def _interruptions(self) -> Interruptions:
         assert self.interruptions is not None
@@ -397,19 +406,15 @@ class Activity(Station):
             return []
         return [token] if token.extra is None or token.extra.gathered is None else token.extra.gathered
 
-    def give_up(self, token: Token) -> None:
-        self._turn_out(token, self.outlet("timeout"))
-
     def fire(self, event: Event) -> None:
         token = event.token
         assert token is not None
-        self._turn_out(token, self.outlet("expired" if event.detail == _DEADLINE else "timeout"))
+        self.turn_out(token, self.outlet("expired" if event.detail == _DEADLINE else "timeout"))
 
-    def _turn_out(self, token: Token, route: Route) -> None:
+    def turn_out(self, token: Token, route: Route) -> None:
         if token.state <= REQUESTING and not token.is_interrupted():
             self.wait.miss(token, token.arrived)
-        self.evict(token)
-        self.kernel.send(token, route)
+        super().turn_out(token, route)
 
     def working_time(self, start: i64, end: i64) -> i64:
         return end - start if self.calendar is None else self.calendar.open_between(start, end)

@@ -217,6 +217,8 @@ class Batches(Gatherer):
             first.extra.deadline = None
         for member in members:
             self._pack(activity, batch, member)
+        if activity.has_events:
+            activity.listen(batch)
         activity.add_occupant(batch)
         if bucket.filling is not None:
             bucket.filling.extras().fills_from = None

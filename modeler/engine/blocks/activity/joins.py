@@ -12,7 +12,7 @@ from modeler.engine.core.flow import Flow
 from modeler.engine.queues.disciplines import Discipline
 from modeler.engine.queues.wait_queue import WaitQueue
 from modeler.engine.resources.holdings import pass_holdings
-from modeler.engine.tokens.relations import Family, family_of, leave_family, load, members_of, relations_of, unload
+from modeler.engine.tokens.relations import Family, close_family, family_of, load, members_of, relations_of, unload
 from modeler.engine.tokens.token import MOVING, Token, is_counted
 from modeler.engine.zones.zone import pass_memberships
 
@@ -119,22 +119,11 @@ class FamilyJoin(Join):
             self.wake()
             return
         if isinstance(family, Family):
-            self._close(family, survivor)
+            relations_of(survivor).outrun = None if self.first_few is None else family
+            close_family(family, survivor)
         self.let_in(activity, survivor)
 
-    def _close(self, family: Family, survivor: Token) -> None:
-        """The survivor takes the family's place in the outer one, which doesn't wait for any that are left."""
-        relations = relations_of(survivor)
-        relations.outrun = None if self.first_few is None else family
-        family.joined = True
-        family.unwrap()
-        outer = family.detach()
-        leave_family(relations)
-        if outer is not None:
-            outer.replace(family.place, survivor)
 
-
-@final
 class FlowJoin(Join):
     """A join that waits for one token with the same key from each incoming flow."""
 
@@ -143,7 +132,7 @@ class FlowJoin(Join):
         self.match: Final[Formula | None] = context.optional("match")
         self.inlets = inlets
 
-    def _key_of(self, token: Token) -> object:
+    def key_of(self, token: Token) -> object:
         return None if self.match is None else self.match.key(token)
 
     def missing(self, bucket: Bucket | None) -> list[int]:
@@ -155,10 +144,10 @@ class FlowJoin(Join):
         return bucket.inlets is not None and all(queue.size for queue in bucket.inlets)
 
     def completes(self, token: Token, flow: Flow) -> bool:
-        return not self.awake and self.missing(self.buckets.get(self._key_of(token))) == [flow.inlet]
+        return not self.awake and self.missing(self.buckets.get(self.key_of(token))) == [flow.inlet]
 
     def receive(self, activity: Activity, token: Token, flow: Flow, at_once: bool) -> None:
-        bucket = self.bucket_for(self._key_of(token))
+        bucket = self.bucket_for(self.key_of(token))
         if bucket.inlets is None:
             bucket.inlets = [WaitQueue(self.discipline) for _turn in range(self.inlets)]
         entry = self.issue(activity, token)
@@ -168,9 +157,13 @@ class FlowJoin(Join):
         self.reconsider(bucket)
 
     def form(self, activity: Activity, bucket: Bucket) -> None:
+        self.let_in(activity, self.merge(activity, bucket, self.firsts(bucket), False))
+
+    def firsts(self, bucket: Bucket) -> list[Token]:
+        """The first token from each flow that has brought one."""
         tokens: list[Token] = []
         for queue in bucket.inlets or ():
             queue.refresh()
-            assert queue.first is not None
-            tokens.append(queue.first.token)
-        self.let_in(activity, self.merge(activity, bucket, tokens, False))
+            if queue.first is not None:
+                tokens.append(queue.first.token)
+        return tokens

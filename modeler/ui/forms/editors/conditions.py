@@ -9,6 +9,8 @@ class ConditionLine(ExpressionLine):
 
     def placeholder(self) -> str:
         model, flow = self.place.draft.model, self.place.part
+        if flow.outlet == "event":
+            return "Always"
         if flow.chance is not None:
             return "By chance"
         if getattr(model.by_name.get(flow.from_), "go_to", None) is not None:
