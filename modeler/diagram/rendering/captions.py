@@ -84,11 +84,12 @@ def task_rows(block: Shape, model: Model, room: float) -> list[tuple[str, str, s
     elif isinstance(collect, Gate):
         rows.append(("gate", "muted", collect.schedule or _as_text("open" if collect.open is None else collect.open)))
     elif collect:
+        text = f"{collect.by} join" if collect.by in ("parallel", "inclusive") else f"join by {collect.by}"
         rows.append(
             (
                 "join",
                 "muted",
-                f"{collect.by} join" if collect.by in ("parallel", "inclusive") else f"join by {collect.by}",
+                text,
             )
         )
     if block.duration != 0:

@@ -11,7 +11,16 @@ from modeler.engine.blocks.base import Instant
 from modeler.engine.core.fixed_point import capped_sum
 from modeler.engine.core.flow import Flow, Route
 from modeler.engine.tokens.calls import call_after_batch, call_of, instance_of, move_to_call, own_tokens
-from modeler.engine.tokens.relations import Family, adopt, id_of, is_batch, relations_of, unload
+from modeler.engine.tokens.relations import (
+    Family,
+    adopt,
+    close_lone_families,
+    family_depth,
+    id_of,
+    is_batch,
+    relations_of,
+    unload,
+)
 from modeler.engine.tokens.token import Token
 
 if TYPE_CHECKING:
@@ -123,3 +132,4 @@ class CancelInstances(Instant):
         assert call is not None
         calls = list(instance.conversation.roots) if self.is_whole_case else [call]
         self.cases.cancel_others(sorted([other for each in calls for other in own_tokens(each)], key=id_of), token)
+        close_lone_families(token, family_depth(token) - instance.family_depth)

@@ -1,124 +1,132 @@
-"""What can be attached to an activity: boundary events, repetition, and changes to properties."""
+"""The blocks that one activity needs: for its messages, its repetition, its events and its changes to properties."""
 
 import re
+from dataclasses import replace
 
-from modeler.exchange.bpmn.document import child, is_true, number, reference, text_of
-from modeler.exchange.bpmn.importer.diagram import Diagram, Node
-from modeler.exchange.bpmn.importer.draft import Link, Page, Step, connect
+from lxml import etree
+
+from modeler.exchange.bpmn.document import child, is_true, number, text_of
+from modeler.exchange.bpmn.importer.boundary_events import attach_events
+from modeler.exchange.bpmn.importer.diagram import Diagram, Node, Scope
+from modeler.exchange.bpmn.importer.draft import Page, Step, connect
 from modeler.exchange.bpmn.importer.gateways import single_way_out
-from modeler.exchange.bpmn.importer.steps import delay_of
 from modeler.exchange.bpmn.parameters.base import Parameters
-from modeler.expressions.parser import format_text
-from modeler.expressions.spelling import format_number
-from modeler.model.elements.blocks import Activity, Assign, Decide, ProcessStart, Sink, Source, Split, Subprocess
+from modeler.model.elements.blocks import (
+    Activity,
+    Assign,
+    Decide,
+    ProcessEnd,
+    ProcessStart,
+    Receive,
+    Send,
+    Sink,
+    Source,
+    Split,
+    Subprocess,
+)
 from modeler.model.fields import Pairs
 
-OUTCOME = "outcome"
-"""The label in which a subprocess says which of its end events was reached."""
-
-_EVENT_CHANCE, _REPEAT_CHANCE, _DEADLINE = 0.1, 0.2, 15
-_SUBPROCESS_DEADLINE = 60
+_REPEAT_CHANCE = 0.2
 _MOST_INSTANCES = 1000
 
 
-def throwers(event: Node, host: Node) -> list[Node]:
-    """The end events inside a subprocess that this event on its boundary catches."""
-    if not host.inner or event.trigger not in ("error", "escalation", "cancel"):
-        return []
-    ends = [node for node in host.inner.nodes if node.kind == "endEvent" and node.trigger == event.trigger]
-    return [end for end in ends if not _code(event) or not _code(end) or _code(event) == _code(end)]
-
-
-def outcome_of(end: Node) -> str:
-    is_thrown = end.kind == "endEvent" and end.trigger in ("error", "escalation", "cancel")
-    return format_text(f"{end.trigger} {_code(end)[:60]}".strip() if is_thrown else "done")
-
-
-def _code(event: Node) -> str:
-    return reference(event.triggers[0].get(f"{event.trigger}Ref"))
-
-
-def attach(page: Page, diagram: Diagram, parameters: Parameters) -> None:
+def attach(page: Page, diagram: Diagram, parameters: Parameters) -> list[Page]:
+    """Adds the helpers of a page's steps, and returns the pages that were made for some of them."""
     own = {step.node: step for step in page.steps if not step.helps}
     events: dict[Node | None, list[Step]] = {}
     for node, step in own.items():
         events.setdefault(diagram.host_of(node), []).append(step)
+    made = []
     for node, step in own.items():
         if step.kind not in (Source, Sink) and (sets := parameters.of(node.id).sets):
-            beside = page.after if step.kind is ProcessStart else page.before
+            beside = page.after if step.is_start else page.before
             beside(step, Assign, f"Set at {step.name}", set=Pairs(sets))
-        if step.kind in (Activity, Subprocess) and not step.joins:
-            _multiply(page, step)
-            _attach_events(page, step, events.get(node, []), parameters)
-
-
-def _attach_events(page: Page, host: Step, events: list[Step], parameters: Parameters) -> None:
-    caught, drawn = [], []
-    for event in events:
-        given, interrupts = parameters.of(event.node.id), is_true(event.node.xml, "cancelActivity", default=True)
-        delay, chance = delay_of(event, given), given.chance
-        is_timed = chance is None and (bool(delay) or (event.node.trigger == "timer" and host.kind is Activity))
-        # Against made-up durations a short timer would always win, and a loop back from it would never end.
-        if given.gap is None and isinstance(delay, float) and (host.is_guess or host.kind is Subprocess):
-            is_timed &= delay >= (_DEADLINE if host.is_guess else _SUBPROCESS_DEADLINE)
-        if interrupts and is_timed and not any(link.outlet == "expired" for link in host.outs):
-            if not delay:
-                event.remarks.append(("Assumed", f'"{event.name}" interrupts it after {_DEADLINE} minutes.'))
-            host.fields["deadline"] = delay or _DEADLINE
-            _dissolve(page, connect(host, event, "expired"), host)
-        elif interrupts and chance is None and (ends := throwers(event.node, host.node)):
-            caught.append((event, " OR ".join(dict.fromkeys(f"{OUTCOME} = {outcome_of(end)}" for end in ends))))
+        count = _instances(step)
+        is_several_steps = step.receives or count > 1 or _is_loop(step)
+        if node in events and is_several_steps:
+            made.append(_move_to_page(step, count, parameters))
         else:
-            if chance is None:
-                event.remarks.append(("Assumed", f'"{event.name}" happens {_EVENT_CHANCE:.0%} of the time.'))
-            chance = _EVENT_CHANCE if chance is None else min(max(chance / 100 if chance > 1 else chance, 0), 1)
-            if interrupts:
-                event.remarks.append(("Changed", f'"{event.name}" diverts the token once the work is done.'))
-                drawn.append((event, chance))
-            else:
-                split = page.before(host, Split, f"During {host.name}")
-                link = connect(split, event, when=f"chance({format_number(chance)})", duration=delay or None)
-                _dissolve(page, link, split)
-    repeats = child(host.node.xml, "standardLoopCharacteristics") is not None
-    if drawn or repeats:
-        single_way_out(page, host)
-        for event, chance in drawn:
-            _dissolve(page, connect(host, event, chance=chance), host)
-        if repeats:
-            connect(host, host, chance=_REPEAT_CHANCE)
-            host.remarks.append(("Assumed", f"it is repeated {_REPEAT_CHANCE:.0%} of the time."))
-    if caught:
-        single_way_out(page, host)
-        for event, condition in caught:
-            _dissolve(page, connect(host, event, when=condition), host)
+            _expand(page, step, count)
+        attach_events(page, step, events.get(node, []), parameters)
+    return made
 
 
-def _dissolve(page: Page, link: Link, heir: Step) -> None:
-    """Removes a boundary event's step, which needs no block: the flow to what follows it takes its name."""
-    event = link.target
-    if len(event.ins) == len(event.outs) == 1 and event.outs[0].target is not event:
-        (onward,) = event.outs
-        onward.target.ins.remove(onward)
-        link.end_at(onward.target)
-        link.name, link.sequence = event.name, onward.sequence
-        heir.remarks += event.remarks
-        page.steps.remove(event)
+def _move_to_page(step: Step, count: int, parameters: Parameters) -> Page:
+    """Turns a step into a call of a new page that holds it, so that its events apply to all that it consists of."""
+    page = Page(
+        Scope(etree.Element("process", name=step.name)), step.name, parameters.names.take(f"{step.name} (page)")
+    )
+    page.steps.append(inner := replace(step, ins=[], outs=[]))
+    connect(page.helper(inner, -1, ProcessStart, f"Start of {step.name}"), inner)
+    connect(inner, page.helper(inner, 1, ProcessEnd, f"End of {step.name}"))
+    _expand(page, inner, count)
+    step.kind, step.name, step.fields = Subprocess, f"Whole of {step.name}", {"process": page.process}
+    step.remarks = [("Changed", f'"{inner.name}" is on a page of its own, since its events apply to the whole of it.')]
+    return page
 
 
-def _multiply(page: Page, step: Step) -> None:
-    if (loop := child(step.node.xml, "multiInstanceLoopCharacteristics")) is None:
-        return
+def _expand(page: Page, step: Step, count: int) -> None:
+    first, last = _add_messages(page, step)
+    if count > 1:
+        _multiply(page, step, first, last, count)
+    elif _is_loop(step):
+        if last is not step:
+            last = page.after(last, Decide, f"Repeat {step.name}?")
+        single_way_out(page, last)
+        connect(last, first, chance=_REPEAT_CHANCE)
+        step.remarks.append(("Assumed", f"it is repeated {_REPEAT_CHANCE:.0%} of the time."))
+
+
+def _add_messages(page: Page, step: Step) -> tuple[Step, Step]:
+    """Puts Send and Receive blocks around a step, and returns the first and the last of the row."""
+    first = last = step
+    sends = list(step.sends)
+    if step.kind is Sink and any(to == "caller" for _, to in sends):
+        page.after(step, Sink, f"End after {step.name}")  # A token that is caught never gets there.
+        step.kind = Decide
+    waits_after = step.asks or step.is_start
+    for message in () if waits_after else step.receives:
+        first = page.before(first, Receive, f"Wait for {message}", message=message)
+    if sends and step.kind is Decide and len(step.outs) == 1:
+        step.kind, step.fields = Send, dict(zip(("message", "to"), sends.pop(0), strict=True))
+    for message, to in sends:
+        if step.kind in (Sink, Split) or _is_race(step):
+            page.before(step, Send, f"Send {message}", message=message, to=to)
+        else:
+            last = page.after(last, Send, f"Send {message}", message=message, to=to)
+    for message in step.receives if waits_after else ():
+        last = page.after(last, Receive, f"Wait for {message}", message=message)
+    return first, last
+
+
+def _is_race(step: Step) -> bool:
+    return step.kind is Receive and not step.onward
+
+
+def _is_loop(step: Step) -> bool:
+    return step.node.is_activity and child(step.node.xml, "standardLoopCharacteristics") is not None
+
+
+def _instances(step: Step) -> int:
+    if not step.node.is_activity or (loop := child(step.node.xml, "multiInstanceLoopCharacteristics")) is None:
+        return 1
     count = number(text_of(child(loop, "loopCardinality")).strip("${}#= "))
     if not count or count % 1 or not 1 <= count <= _MOST_INSTANCES:
         step.remarks.append(("Assumed", "it has one instance, since the file gives no usable number."))
-    elif not is_true(loop, "isSequential"):
-        page.before(step, Split, f"Instances of {step.name}").outs[0].fields["count"] = int(count)
-        page.after(step, Activity, f"All of {step.name}").joins = "family"
-    else:
-        counter = f"[round of {re.sub(r'[][]', '', step.node.id)[:60]}]"
-        page.before(step, Assign, f"First of {step.name}", set=Pairs({counter[1:-1]: 1}))
-        again = page.after(step, Decide, f"More of {step.name}?")
-        single_way_out(page, again)
-        counting = page.helper(step, 0, Assign, f"Next of {step.name}", set=Pairs({counter[1:-1]: f"{counter} + 1"}))
-        connect(again, counting, when=f"{counter} < {count:g}")
-        connect(counting, step)
+        return 1
+    return int(count)
+
+
+def _multiply(page: Page, step: Step, first: Step, last: Step, count: int) -> None:
+    loop = child(step.node.xml, "multiInstanceLoopCharacteristics")
+    if loop is not None and not is_true(loop, "isSequential"):
+        page.before(first, Split, f"Instances of {step.name}").outs[0].fields["count"] = count
+        page.after(last, Activity, f"All of {step.name}").joins = "family"
+        return
+    counter = f"[round of {re.sub(r'[][]', '', step.node.id)[:60]}]"
+    page.before(first, Assign, f"First of {step.name}", set=Pairs({counter[1:-1]: 1}))
+    again = page.after(last, Decide, f"More of {step.name}?")
+    single_way_out(page, again)
+    counting = page.helper(step, 0, Assign, f"Next of {step.name}", set=Pairs({counter[1:-1]: f"{counter} + 1"}))
+    connect(again, counting, when=f"{counter} < {count}")
+    connect(counting, first)

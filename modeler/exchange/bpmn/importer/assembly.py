@@ -23,8 +23,6 @@ from modeler.model.fields import Point
 from modeler.model.model import Note
 from modeler.model.problems import describe
 
-_JOINS = {"family": Join(), "flows": Join(by="flows", match="token.case")}
-
 
 @dataclass
 class Picture:
@@ -91,7 +89,7 @@ class Assembly:
     def _block(self, step: Step, process: str | None) -> Any:
         lines = [] if step.helps else [text_of(child(step.node.xml, "documentation"))]
         lines += (f"{verdict}: {text}" for verdict, text in step.remarks)
-        fields = {**step.fields, "collect": _JOINS[step.joins]} if step.joins else step.fields
+        fields = {**step.fields, "collect": Join(by=step.joins)} if step.joins else step.fields
         name, description = self._names.take(step.name), "\n".join(filter(None, lines))
         block = step.kind(name=name, description=description, page=process, **fields)
         self.remarks += (Remark(verdict, describe(block), text, block.id) for verdict, text in step.remarks)

@@ -17,8 +17,8 @@ def open_endless_loops(page: Page) -> None:
         loops = nx.attracting_components(graph)
         order = {step: index for index, step in enumerate(page.steps)}
         for loop in sorted((sorted(loop, key=order.__getitem__) for loop in loops), key=lambda loop: order[loop[0]]):
-            last = next((step for step in reversed(loop) if step.kind is not Split), loop[-1])
-            if last.kind is Split:
+            last = next((step for step in reversed(loop) if step.kind is not Split and step.onward), loop[-1])
+            if last.kind is Split or not last.onward:
                 last = page.before(last, Decide, f"Again at {last.name}?")
             single_way_out(page, last)
             end = page.helper(last, 0, Sink, f"End after {last.name}")
@@ -34,11 +34,16 @@ def _unable_to_end(page: Page) -> dict[Step, None]:
     pending = [step for step, count in missing.items() if not count]
     while pending:
         for link in pending.pop().ins:
-            if link.outlet == "out" and link.fields.get("chance") != 0:
+            if link.fields.get("chance") != 0 and (link.outlet == "out" or _is_sure_event(link)):
                 missing[link.source] -= 1
                 if not missing[link.source]:
                     pending.append(link.source)
     return dict.fromkeys(step for step, count in missing.items() if count > 0)
+
+
+def _is_sure_event(link: Link) -> bool:
+    """Whether a link is a way out of a loop: an event that interrupts, where the file tells when it happens."""
+    return not link.is_beside and not link.source.is_guess
 
 
 def drop_impossible_chances(page: Page) -> None:

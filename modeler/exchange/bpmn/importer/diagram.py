@@ -25,7 +25,6 @@ SUBPROCESSES = ("subProcess", "transaction", "adHocSubProcess")
 _EVENTS = ("startEvent", "endEvent", "intermediateCatchEvent", "intermediateThrowEvent", "boundaryEvent")
 _OTHER_NODES = ("task", "callActivity", "implicitThrowEvent", "callChoreography", "subChoreography")
 _NOT_SIMULATED = {
-    "messageFlow": "each pool runs on its own.",
     "dataObjectReference": "data does not affect timing.",
     "dataStoreReference": "data does not affect timing.",
     "dataObject": "data does not affect timing.",
@@ -34,9 +33,9 @@ _NOT_SIMULATED = {
     "dataOutput": "data does not affect timing.",
     "association": "it only joins things in the picture.",
     "group": "it only frames things in the picture.",
-    "conversation": "each pool runs on its own.",
-    "subConversation": "each pool runs on its own.",
-    "callConversation": "each pool runs on its own.",
+    "conversation": "only message flows are simulated.",
+    "subConversation": "only message flows are simulated.",
+    "callConversation": "only message flows are simulated.",
 }
 
 
@@ -63,6 +62,20 @@ class Node:
     def trigger(self) -> str:
         """The kind of an event's first trigger, such as "timer" or "error"; empty for a plain event."""
         return tag(self.triggers[0]).removesuffix("EventDefinition") if self.triggers else ""
+
+    @property
+    def code(self) -> str:
+        """The id of the error or escalation that an event throws or catches; empty if it names none."""
+        return reference(self.triggers[0].get(f"{self.trigger}Ref")) if self.triggers else ""
+
+    @property
+    def is_activity(self) -> bool:
+        return not self.kind.endswith(("Event", "Gateway"))
+
+    @property
+    def ends_process(self) -> bool:
+        """Whether it is an end event that also ends the other branches of its process."""
+        return self.kind == "endEvent" and self.trigger in ("terminate", "error", "cancel")
 
     @property
     def is_handler(self) -> bool:
@@ -206,8 +219,7 @@ class Diagram:
 
     def host_of(self, event: Node) -> Node | None:
         host = self.nodes.get(reference(event.xml.get("attachedToRef")))
-        is_activity = host is not None and not host.kind.endswith(("Event", "Gateway"))
-        return host if is_activity and event.kind == "boundaryEvent" else None
+        return host if host and host.is_activity and event.kind == "boundaryEvent" else None
 
     def title_of(self, process: Scope) -> str:
         own = reference(process.xml.get("id"))

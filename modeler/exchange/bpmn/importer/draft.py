@@ -7,9 +7,9 @@ from typing import Any, Literal
 
 from modeler.exchange.bpmn.importer.diagram import Node, Scope, Sequence
 from modeler.exchange.imported import Verdict
-from modeler.model.elements.blocks import Block, Outlet
+from modeler.model.elements.blocks import Block, Outlet, ProcessStart, Receive, Source
 
-Waiting = Literal["family", "flows"]
+Waiting = Literal["family", "parallel", "inclusive", "process"]
 
 
 @dataclass(eq=False)
@@ -30,9 +30,19 @@ class Step:
     is_guess: bool = False
     """Whether the step's duration is a default, as the file gives none."""
     joins: Waiting | None = None
-    needs_all: bool = False
-    """Whether a join waits for each of its flows, or only for the tokens that are under way."""
+    receives: list[str] = field(default_factory=list)
+    """The messages that it waits for, in Receive blocks that are yet to be added."""
+    sends: list[tuple[str, str]] = field(default_factory=list)
+    """The `message` and the `to` of each Send block that is yet to be added."""
+    asks: bool = False
+    """Whether it sends its messages before it waits for any."""
+    catches: list[str] = field(default_factory=list)
+    """The messages that set off a boundary event."""
     remarks: list[tuple[Verdict, str]] = field(default_factory=list)
+
+    @property
+    def is_start(self) -> bool:
+        return self.kind in (Source, ProcessStart) or (self.kind is Receive and not self.ins)
 
     @property
     def onward(self) -> list[Link]:
@@ -49,6 +59,15 @@ class Link:
     outlet: Outlet = "out"
     name: str = ""
     fields: dict[str, Any] = field(default_factory=dict)
+
+    @property
+    def is_default(self) -> bool:
+        return self.sequence is not None and self.sequence.is_default
+
+    @property
+    def is_beside(self) -> bool:
+        """Whether it is that of an event that does not interrupt."""
+        return self.fields.get("interrupts") is False
 
     def start_at(self, source: Step) -> None:
         self.source.outs.remove(self)

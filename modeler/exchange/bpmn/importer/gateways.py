@@ -4,15 +4,12 @@ import re
 
 from modeler.exchange.bpmn.document import number
 from modeler.exchange.bpmn.importer.draft import Link, Page, Step
+from modeler.exchange.bpmn.importer.inclusive_splits import take_some
 from modeler.exchange.bpmn.parameters.base import Parameters
 from modeler.exchange.imported import Names
-from modeler.expressions.parser import format_name
-from modeler.expressions.spelling import format_number
-from modeler.model.elements.blocks import Activity, Assign, Decide, Split
-from modeler.model.fields import Pairs
+from modeler.model.elements.blocks import Activity, Decide, Receive, Split
 
 _JOINING = ("parallelGateway", "inclusiveGateway", "complexGateway")
-_OPTIONAL_CHANCE = 0.5
 
 
 def add_branching(page: Page, parameters: Parameters) -> None:
@@ -21,12 +18,14 @@ def add_branching(page: Page, parameters: Parameters) -> None:
         kind = step.node.kind
         if kind in _JOINING and len(step.ins) > 1:
             join = page.before(step, Activity, f"Join before {step.name}") if len(step.outs) > 1 else step
-            join.kind, join.joins, join.needs_all = Activity, "family", kind == "parallelGateway"
+            join.kind, join.joins = Activity, "parallel" if kind == "parallelGateway" else "inclusive"
         if kind == "complexGateway":
             step.remarks.append(("Changed", "it works as an inclusive gateway."))
-        if len(step.outs) > 1:
+        if len(step.onward) > 1:
             _branch(page, step, parameters, labels)
-        if step.name == "Gateway" and kind.endswith("Gateway"):
+        if step.name == "Gateway" and step.kind is Receive:
+            step.name = "First event"
+        elif step.name == "Gateway" and kind.endswith("Gateway"):
             step.name = (
                 "Join" if step.joins else "Split" if step.kind is Split else "Choice" if step.outs[1:] else "Merge"
             )
@@ -35,9 +34,9 @@ def add_branching(page: Page, parameters: Parameters) -> None:
 def _branch(page: Page, step: Step, parameters: Parameters, labels: Names) -> None:
     kind = step.node.kind
     conditional = [link for link in step.outs if link.sequence and link.sequence.condition is not None]
-    conditional = [link for link in conditional if not _is_default(link)]
-    defaults = list(filter(_is_default, step.outs))
-    weighed = [_given_chance(link, parameters) for link in step.outs]
+    conditional = [link for link in conditional if not link.is_default]
+    defaults = [link for link in step.outs if link.is_default]
+    weighed = [given_chance(link, parameters) for link in step.outs]
     is_choice = len(step.outs) == 2 and bool(defaults) and (bool(conditional) or kind == "inclusiveGateway")
     if kind == "parallelGateway":
         step.kind = Split
@@ -52,11 +51,7 @@ def _branch(page: Page, step: Step, parameters: Parameters, labels: Names) -> No
         _take_some(page, split, conditional, parameters, labels)
 
 
-def _is_default(link: Link) -> bool:
-    return link.sequence is not None and link.sequence.is_default
-
-
-def _given_chance(link: Link, parameters: Parameters) -> float | None:
+def given_chance(link: Link, parameters: Parameters) -> float | None:
     """A link's chance from the parameters, else from a condition such as 0.2 or a name such as "Yes (80%)"."""
     if not (sequence := link.sequence):
         return None
@@ -79,13 +74,13 @@ def _given_condition(link: Link, parameters: Parameters) -> str | None:
 def _take_one(step: Step, parameters: Parameters) -> None:
     conditions = [_given_condition(link, parameters) for link in step.outs]
     if conditions.count(None) <= 1:
-        default = next((index for index, link in enumerate(step.outs) if _is_default(link)), len(conditions) - 1)
+        default = next((index for index, link in enumerate(step.outs) if link.is_default), len(conditions) - 1)
         fallback = conditions.index(None) if None in conditions else default
         for index, (link, condition) in enumerate(zip(step.outs, conditions, strict=True)):
             link.fields |= {} if index == fallback else {"when": condition}
         return
     for link in step.outs:
-        if (chance := _given_chance(link, parameters)) is not None:
+        if (chance := given_chance(link, parameters)) is not None:
             link.fields["chance"] = chance
     if any(conditions):
         step.remarks.append(("Left out", "the BPSim conditions of its flows, since several flows have none."))
@@ -94,31 +89,9 @@ def _take_one(step: Step, parameters: Parameters) -> None:
 
 
 def _take_some(page: Page, split: Step, optional: list[Link], parameters: Parameters, labels: Names) -> None:
-    """Sets the conditions of an inclusive split.
-
-    Each optional flow is drawn on its own, and the default, else the last, is taken when no other is.
-    """
-    draws = []
-    for link in optional:
-        chance, condition = _given_chance(link, parameters), _given_condition(link, parameters)
-        draws.append(condition or f"chance({format_number(_OPTIONAL_CHANCE if chance is None else min(chance, 1))})")
-        if chance is None and condition is None:
-            split.remarks.append(
-                ("Assumed", f'the flow to "{link.target.name}" is taken {_OPTIONAL_CHANCE:.0%} of the time.')
-            )
-    default = next(filter(_is_default, split.outs), None)
-    if not optional or (default is None and len(optional) < len(split.outs)):
-        for link, condition in zip(optional, draws, strict=True):
-            link.fields["when"] = condition
-        return
-    # The fallback has to know how the other draws came out, so they are kept in labels.
-    names = [labels.take(re.sub(r"[][]", "", f"to {link.target.name}")[:30]) for link in optional]
-    page.before(split, Assign, f"Draw for {split.name}", set=Pairs(zip(names, draws, strict=True)))
-    spelled = list(map(format_name, names))
-    for link, name in zip(optional, spelled, strict=True):
-        link.fields["when"] = name
-    none_other = f"NOT any(list({', '.join(spelled if default else spelled[:-1])}))"
-    (default or optional[-1]).fields["when"] = none_other if default else f"{spelled[-1]} OR {none_other}"
+    shares = {link: given_chance(link, parameters) for link in split.outs if link in optional or link.is_default}
+    conditions = {link: condition for link in optional if (condition := _given_condition(link, parameters))}
+    take_some(page, split, shares, conditions, labels)
 
 
 def single_way_out(page: Page, step: Step) -> None:

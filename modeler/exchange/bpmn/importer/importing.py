@@ -11,9 +11,13 @@ from modeler.exchange.bpmn.importer.assembly import Assembly, Picture
 from modeler.exchange.bpmn.importer.diagram import Diagram, Scope, Sequence
 from modeler.exchange.bpmn.importer.diagram_interchange import Drawing, Plane
 from modeler.exchange.bpmn.importer.draft import Page
+from modeler.exchange.bpmn.importer.event_gateways import add_races
 from modeler.exchange.bpmn.importer.gateways import add_branching
+from modeler.exchange.bpmn.importer.guesses import guess_durations
 from modeler.exchange.bpmn.importer.join_inference import infer_joins
 from modeler.exchange.bpmn.importer.links import wire
+from modeler.exchange.bpmn.importer.messages import add_messages
+from modeler.exchange.bpmn.importer.trial_run import after_trial
 from modeler.exchange.bpmn.parameters.base import Parameters
 from modeler.exchange.bpmn.parameters.bpsim import read_bpsim
 from modeler.exchange.bpmn.parameters.qbp import read_qbp
@@ -37,15 +41,9 @@ def import_bpmn(path: Path) -> Imported:
     remarks = [*assembly.remarks, *parameters.remarks, *diagram.remarks]
     run = parameters.run
     if run.until is None:
-        run = msgspec.structs.replace(run, until=(until := _arrival_time(assembly, parameters)), drain=True)
-        text = f"cases arrive for {format_number(until / 60, 3)} hours, and those under way then finish."
-        remarks.insert(0, Remark("Assumed", "Run", text))
-    if not parameters.resources:
-        remarks.insert(0, Remark("Assumed", "Resources", "there are none, so no work has to queue."))
-    unplaced = "".join(f"\n{remark}" for remark in remarks if remark.element_id is None)
+        run = msgspec.structs.replace(run, until=_arrival_time(assembly, parameters), drain=True)
     model = Model(
         name=name_of(diagram.definitions) or path.stem,
-        description=f"Imported from {path.name}.{unplaced}",
         start=parameters.start or Model().start,
         currency=parameters.currency,
         run=run,
@@ -57,6 +55,16 @@ def import_bpmn(path: Path) -> Imported:
         schedules=tuple(parameters.schedules.values()),
         processes=tuple(Process(name=page.process) for page in pages if page.process),
     )
+    model, mended = after_trial(model, names)
+    remarks += mended
+    if parameters.run.until is None:
+        ending = "those under way then finish" if model.run.drain else "the run then ends"
+        text = f"cases arrive for {format_number((run.until or 0) / 60, 3)} hours, and {ending}."
+        remarks.insert(0, Remark("Assumed", "Run", text))
+    if not parameters.resources:
+        remarks.insert(0, Remark("Assumed", "Resources", "there are none, so no work has to queue."))
+    unplaced = "".join(f"\n{remark}" for remark in remarks if remark.element_id is None)
+    model = msgspec.structs.replace(model, description=f"Imported from {path.name}.{unplaced}")
     return Imported(lay_out(model), tuple(remarks))
 
 
@@ -93,21 +101,26 @@ def _drafted(diagram: Diagram, parameters: Parameters) -> list[Page]:
     sequences: dict[Scope, list[Sequence]] = {}
     for sequence in diagram.sequences:
         sequences.setdefault(sequence.source.scope, []).append(sequence)
-    hosts = ((node, diagram.host_of(node)) for node in everything)
-    caught = {host.inner for node, host in hosts if host and activities.throwers(node, host)}
     for scope, page in pages.items():
         wire(page, sequences.get(scope, []), diagram, parameters)
-        add_branching(page, parameters)
-        activities.attach(page, diagram, parameters)
-        chances.drop_impossible_chances(page)
-        chances.open_endless_loops(page)
-        chances.fill_in_chances(page)
-        endings.close_ends(page, infer_joins(page), tells_outcome=scope in caught)
-        endings.race_deadlines(page)
         for step in page.steps:
             if step.kind is Subprocess and step.node.inner:
                 step.fields["process"] = pages[step.node.inner].process
-    return list(pages.values())
+    drafted = list(pages.values())
+    add_messages(drafted, diagram, parameters)
+    for page in drafted:
+        add_races(page, parameters)
+    guess_durations(drafted, diagram, parameters)
+    for page in pages.values():
+        add_branching(page, parameters)
+        drafted += activities.attach(page, diagram, parameters)
+    for page in drafted:
+        chances.drop_impossible_chances(page)
+        chances.open_endless_loops(page)
+        chances.fill_in_chances(page)
+        infer_joins(page)
+        endings.close_ends(page)
+    return drafted
 
 
 def _pictures(diagram: Diagram, pages: list[Page]) -> list[Picture]:

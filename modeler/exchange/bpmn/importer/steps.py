@@ -5,13 +5,14 @@ from collections.abc import Iterator
 from modeler.exchange.bpmn.document import child, children, in_words, name_of, text_of
 from modeler.exchange.bpmn.importer.diagram import SUBPROCESSES, Node
 from modeler.exchange.bpmn.importer.draft import Step
-from modeler.exchange.bpmn.parameters.base import ANY_START, Given, Parameters, minutes_in
+from modeler.exchange.bpmn.importer.timers import count_of_cycle, delay_of, timer_of
+from modeler.exchange.bpmn.parameters.base import ANY_START, Given, Parameters
+from modeler.exchange.imported import Verdict
 from modeler.model.elements.blocks import Activity, Decide, Sink, Source, Subprocess
 from modeler.model.fields import Expression, Pairs
 
-DEFAULT_WORK = "triangular(5, 10, 20)"
-DEFAULT_WAIT = "exponential(15)"
 DEFAULT_GAP = "exponential(10)"
+GUESSED_ARRIVALS: tuple[Verdict, str] = ("Assumed", f"cases arrive every {DEFAULT_GAP} minutes.")
 
 _USUAL_SETTINGS = {"startQuantity": "1", "completionQuantity": "1", "loopMaximum": "", "eventGatewayType": "exclusive"}
 
@@ -29,14 +30,12 @@ def step_for(node: Node, parameters: Parameters, is_called: bool) -> Step:
         if given.duration or given.requests or given.work:
             step.remarks.append(("Left out", "its own duration, resources and cost: those of its steps apply."))
     elif node.kind == "intermediateCatchEvent" and node.trigger not in ("link", ""):
-        _make_activity(step, given, delay_of(step, given), DEFAULT_WAIT, "the wait is")
+        _make_activity(step, given, delay_of(step, given))
     elif node.kind in ("intermediateCatchEvent", "intermediateThrowEvent", "implicitThrowEvent"):
         if given.duration or given.gap:
-            _make_activity(step, given, given.duration or given.gap, 0, "")
-        if node.trigger not in ("link", ""):
-            step.remarks.append(("Changed", f"tokens pass at once, and its {node.trigger} starts nothing."))
+            _make_activity(step, given, given.duration or given.gap)
     elif not node.kind.endswith(("Gateway", "Event")):
-        _make_activity(step, given, given.duration, DEFAULT_WORK, "it takes")
+        _make_activity(step, given, given.duration)
         if node.kind in (*SUBPROCESSES, "callActivity"):
             why = "the file asks" if given.is_task else "its steps are not in the file or call it again"
             step.remarks.append(("Changed", f"it is one activity, as {why}."))
@@ -59,39 +58,23 @@ def _unread_settings(node: Node) -> Iterator[str]:
 def make_source(step: Step, parameters: Parameters) -> None:
     own = parameters.of(step.node.id) if step.helps is None else Given()
     given = own if own.gap is not None else parameters.given.get(ANY_START, own)
-    gap = given.gap or _timer(step.node)
+    gap = given.gap or timer_of(step.node)
     step.kind, step.fields = Source, {"every": gap or DEFAULT_GAP, **given.arrivals}
     if given.gap == 0 and "limit" in given.arrivals:
         step.fields |= {"every": 1, "first": 0, "quantity": given.arrivals["limit"]}
     elif not gap:
-        step.remarks.append(("Assumed", f"cases arrive every {DEFAULT_GAP} minutes."))
+        step.remarks.append(GUESSED_ARRIVALS)
     elif not given.gap:
         step.fields["first"] = 0
+        step.fields |= {} if (count := count_of_cycle(step.node)) is None else {"limit": count}
     if own.sets:
         step.fields["labels"] = Pairs(own.sets)
 
 
-def delay_of(event: Step, given: Given) -> Expression | None:
-    """The time until an event happens, if the file tells."""
-    delay = given.duration if given.gap is None else given.gap
-    if delay is None and event.node.trigger == "timer":
-        delay = _timer(event.node)
-        if delay is None and (delay := minutes_in(event.name)):
-            event.remarks.append(("Assumed", f'"{event.name}" means {delay:g} min.'))
-    return delay
-
-
-def _timer(node: Node) -> float | None:
-    texts = (text_of(item) for trigger in node.triggers for item in children(trigger, "timeDuration", "timeCycle"))
-    return next((minutes for text in texts if (minutes := minutes_in(text)) is not None), None)
-
-
-def _make_activity(step: Step, given: Given, duration: Expression | None, default: Expression, verb: str) -> None:
+def _make_activity(step: Step, given: Given, duration: Expression | None) -> None:
     step.kind = Activity
-    step.fields = {"duration": default if duration is None else duration, "resources": given.requests, **given.work}
-    if duration is None:
-        step.is_guess = True
-        step.remarks.append(("Assumed", f"{verb} {default} minutes."))
+    step.fields = {"duration": duration, "resources": given.requests, **given.work}
+    step.is_guess = duration is None
     if not given.requests and children(step.node.xml, "performer", "humanPerformer", "potentialOwner"):
         step.remarks.append(("Left out", "its performer, since the file does not say how many there are."))
 
