@@ -9,6 +9,7 @@ from tests.engine.models import block, flow
 
 RULES = ("fifo", "fifo", "lifo", "ORDER BY weight", "ORDER BY colour DESC, weight", "ORDER BY weight * knob")
 RESOURCES = ("R1", "R2", "R3")
+MESSAGES = ("Reply", "Reply", "News")
 
 
 def random_model(seed):
@@ -20,6 +21,8 @@ class _Maker(random.Random):
         super().__init__(seed)
         self.blocks, self.flows, self.zones, self.processes = [], [], [], []
         self.page = None
+        self.has_events = seed % 3 == 2
+        """Whether it has events, messages, and joins and Cancel blocks that work by process instance."""
         self.strict = self.choice((*RESOURCES, "Parts", None, None, None, None))
         """The supply that enforces its order."""
         self.loose_ends = []
@@ -93,7 +96,32 @@ class _Maker(random.Random):
         self.loose_ends.sort(key=str)
         if fields.get("on_preempt") == "leave":
             self.escape(ends, "preempted")
+        self.events(ends, 0.15)
         return ends
+
+    def events(self, ends, chance):
+        while self.has_events and self.random() < chance:
+            trigger = self.choice(({"after": self.time()}, {"after": 4}, {"message": self.choice(MESSAGES)}))
+            kind = self.choice(({}, {"interrupts": False}, {"interrupts": False, "repeats": True, "limit": 2}))
+            way = {"outlet": "event", **trigger, **kind, **self.some(0.2, when="weight > 2")}
+            self.loose_ends.append((ends[0][0], way))
+
+    def send(self, after, _depth):
+        message = self.choice((*MESSAGES, "Order"))
+        to = "any" if message == "News" else self.choice(("case", "case", "caller"))
+        return self.add("send", after, message=message, to=to)
+
+    def receive(self, after, _depth):
+        ends = self.add("receive", after, message=self.choice(MESSAGES), **self.some(0.4, max_wait=self.time()))
+        self.escape(ends, "timeout")
+        if self.random() < 0.7:
+            self.escape(ends, "unanswered")
+        self.events(ends, 0.4)
+        return ends
+
+    def supplier(self):
+        ends = self.plain(self.add("receive", [], message="Order"), 0)
+        self.add("sink", self.add("send", ends, message="Reply"))
 
     def changeover(self, fields, targets):
         may_have_runs = not self.strict and not ("capacity" in fields and "collect" in fields)
@@ -110,6 +138,9 @@ class _Maker(random.Random):
         for _ in range(self.randint(1, 3 if depth == 0 else 2)):
             simple = (self.plain, self.plain, self.timed_flow, self.gate, self.group, self.blocking, self.recalled)
             nested = (self.zone, self.zone, self.holding, self.batch, self.split, self.branch, self.subprocess)
+            if self.has_events:
+                simple += (self.send, self.send, self.send, self.receive)
+                nested += (self.split, self.subprocess)
             after = self.choice(simple + nested * 2 * (depth < 2))(after, depth + 1)
         return after
 
@@ -200,8 +231,10 @@ class _Maker(random.Random):
         second = {"count": self.randint(0, 2), "labels": {"weight": "randint(1, 5)"}}
         ends = [self.add("decide", self.steps(self.add("decide", [(start, way)]), depth))[0] for way in ({}, second)]
         join = self.choice(({}, {}, {"first": 1}, {"by": "flows"}, {"by": "flows", "match": "token.case"}, None))
+        if self.has_events:
+            join = self.choice((join, None, {"by": "parallel"}, {"by": "inclusive"}, {"by": "process"}))
         if join is None:
-            return self.add("cancel", ends)
+            return self.add("cancel", ends, **({"scope": self.choice(("process", "case"))} if self.has_events else {}))
         ends = self.activity(ends, collect={"type": "join", **join})
         return self.add("cancel", ends) if "first" in join and self.random() < 0.5 else ends
 
@@ -219,6 +252,7 @@ class _Maker(random.Random):
         self.page, self.loose_ends = outer
         for _ in range(self.randint(1, 2)):
             after = self.add("subprocess", after, process=name)
+            self.events(after, 0.6)
         return after
 
     def appointments(self):
@@ -290,6 +324,8 @@ class _Maker(random.Random):
 
     def model(self):
         end = self.add("sink", self.steps(self.source() + self.source(), 0))[0][0]
+        if self.has_events:
+            self.supplier()
         self.add("sink", self.loose_ends)
         control = self.add("source", [], every=4, counted=False)
         control = self.add("assign", control, set={"knob": "series(1, 2, 3, 2)"})

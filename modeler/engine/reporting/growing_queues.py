@@ -6,6 +6,7 @@ from math import sqrt
 from modeler.engine.blocks.activity.activity import Activity
 from modeler.engine.blocks.base import Station
 from modeler.engine.blocks.enter_exit_zone import EnterZone
+from modeler.engine.blocks.messages import Receive
 from modeler.engine.building.run_context import RunContext
 from modeler.engine.statistics.levels import Level
 from modeler.model.checks.known_names import requested
@@ -22,7 +23,8 @@ def growth_warnings(run: RunContext, now: int, when: str = "now") -> list[str]:
     growing = {name: level for name, level in assets.items() if _grows(level, start, now, name in bounded)}
     explained = sum(level.current for name, level in growing.items() if name in run.pools)
     for block in (*run.blocks.values(), *run.timed_flows.values()):
-        if isinstance(block, Station) and not isinstance(block, EnterZone):
+        is_delay = isinstance(block, Receive) and block.message not in run.features.shared_messages
+        if isinstance(block, Station) and not isinstance(block, EnterZone) and not is_delay:
             level = block.waiting if isinstance(block, Activity) else block.visits
             has_own_queue = isinstance(block, Activity) and block.has_input_queue
             if (has_own_queue or level.current > explained) and _grows(level, start, now, block.name in bounded):

@@ -75,3 +75,8 @@ def outcome(model, most_steps=2_000_000):
     with Simulation(take_snapshot(from_data(to_data(model)))) as simulation:
         assert simulation.advance(most_steps) is Status.FINISHED
         return simulation.results()
+
+
+def control(**values):
+    """BPSim's control parameters, such as Probability, for `scenario`."""
+    return "".join(f'<s:{name}><s:FloatingParameter value="{value}"/></s:{name}>' for name, value in values.items())

@@ -29,8 +29,13 @@ def open_endless_loops(page: Page) -> None:
 
 
 def _unable_to_end(page: Page) -> dict[Step, None]:
-    """The steps from which a case cannot end. A choice can end if one of its ways can, and a split if all can."""
+    """The steps from which a case cannot end. A choice can end if one of its ways can, and a split if all can.
+
+    A loop through a timer is meant to go on until something else ends its process, if anything can.
+    """
     missing = {step: len(step.outs) if step.kind is Split else min(1, len(step.outs)) for step in page.steps}
+    if page.is_interruptible or any(step.node.ends_process for step in page.steps):
+        missing |= {step: 0 for step in page.steps if _is_known_wait(step)}
     pending = [step for step, count in missing.items() if not count]
     while pending:
         for link in pending.pop().ins:
@@ -39,6 +44,10 @@ def _unable_to_end(page: Page) -> dict[Step, None]:
                 if not missing[link.source]:
                     pending.append(link.source)
     return dict.fromkeys(step for step, count in missing.items() if count > 0)
+
+
+def _is_known_wait(step: Step) -> bool:
+    return step.node.trigger == "timer" and bool(step.fields.get("duration")) and not step.is_guess
 
 
 def _is_sure_event(link: Link) -> bool:

@@ -98,6 +98,8 @@ class Page:
     steps: list[Step] = field(default_factory=list)
     set_aside: list[Node] = field(default_factory=list)
     """The nodes that no token can come to, which are drawn as notes."""
+    is_interruptible: bool = False
+    """Whether an event on a step that calls it can end it."""
 
     def helper(self, step: Step, side: int, kind: type[Block], name: str, **fields: Any) -> Step:
         """Adds a step that BPMN leaves implicit, and returns it, not yet connected."""

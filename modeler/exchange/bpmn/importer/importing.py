@@ -114,7 +114,10 @@ def _drafted(diagram: Diagram, parameters: Parameters) -> list[Page]:
     for page in pages.values():
         add_branching(page, parameters)
         drafted += activities.attach(page, diagram, parameters)
+    ways = (link for page in drafted for step in page.steps if step.kind is Subprocess for link in step.outs)
+    ended = {link.source.fields["process"] for link in ways if link.outlet == "event" and not link.is_beside}
     for page in drafted:
+        page.is_interruptible = page.process in ended
         chances.drop_impossible_chances(page)
         chances.open_endless_loops(page)
         chances.fill_in_chances(page)

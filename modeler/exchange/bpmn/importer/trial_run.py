@@ -22,7 +22,9 @@ _STEPS, _SLICES = 50_000, 6
 
 def after_trial(model: Model, names: Names) -> tuple[Model, list[Remark]]:
     """Returns the model with an end for the cases whose message never comes, and without `drain` if that is endless."""
-    has_events = any(flow.outlet != "out" for flow in model.flows) or any(type(b) is Receive for b in model.blocks)
+    has_events = any(flow.outlet != "out" for flow in model.flows) or any(
+        isinstance(block, Receive | Cancel) for block in model.blocks
+    )
     with suppress(ModelError, RunError):  # The user's own run reports these.
         if has_events:
             return _mended(model, _trial(model), names)
