@@ -68,9 +68,8 @@ def settle_forks(chart: Chart, in_parallel: bool) -> bool:
     for shape, flows in forks.items():
         meeting, before = meets_at.get(shape, chart), {shape}
         if isinstance(meeting, Shape) or shape in in_loops:
-            before |= {
-                each for each in nx.descendants(nx.restricted_view(graph, [meeting], []), shape) if each != chart
-            }
+            ahead = nx.descendants(nx.restricted_view(graph, [meeting], []), shape)
+            before |= {each for each in ahead if isinstance(each, Shape)}
         is_labelled = any(flow.text for flow in flows)
         is_choice = is_labelled or any(flow.source in before for flow in arriving[shape])
         is_open |= not is_choice

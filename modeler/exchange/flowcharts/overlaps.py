@@ -10,9 +10,8 @@ _LARGEST_STEP = 50_000
 def find_frames(sheet: Sheet) -> None:
     """Takes a plain box around steps, to which nothing is glued, as a lane if it has a name and else as a frame."""
     glued = {end for line in sheet.connectors for end in line.ends if isinstance(end, Shape)}
-    plain = Boxes(
-        [shape for shape in sheet.shapes if shape.role == "task" and not shape.is_bpmn and shape not in glued]
-    )
+    tasks = (shape for shape in sheet.shapes if shape.role == "task" and not shape.is_bpmn)
+    plain = Boxes([shape for shape in tasks if shape not in glued])
     for step in [shape for shape in sheet.shapes if shape.is_step and (shape in glued or shape.text)]:
         for box in plain.around(step):
             if box.area > 3 * step.area and (step in glued or box.area > _LARGEST_STEP):

@@ -33,7 +33,7 @@ def add_branching(page: Page, parameters: Parameters) -> None:
 
 def _branch(page: Page, step: Step, parameters: Parameters, labels: Names) -> None:
     kind = step.node.kind
-    conditional = [link for link in step.outs if link.sequence and link.sequence.condition is not None]
+    conditional = [link for link in step.outs if _is_conditional(link, parameters)]
     conditional = [link for link in conditional if not link.is_default]
     defaults = [link for link in step.outs if link.is_default]
     weighed = [given_chance(link, parameters) for link in step.outs]
@@ -49,6 +49,13 @@ def _branch(page: Page, step: Step, parameters: Parameters, labels: Names) -> No
         split = page.after(step, Split, f"Split after {step.name}")
         split.remarks.append(("Changed", f'several flows leave "{step.name}", which BPMN takes side by side.'))
         _take_some(page, split, conditional, parameters, labels)
+
+
+def _is_conditional(link: Link, parameters: Parameters) -> bool:
+    if not (sequence := link.sequence):
+        return False
+    given = parameters.of(sequence.id)
+    return sequence.condition is not None or given.when is not None or given.chance not in (None, 1)
 
 
 def given_chance(link: Link, parameters: Parameters) -> float | None:

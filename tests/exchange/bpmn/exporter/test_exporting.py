@@ -8,7 +8,7 @@ from modeler.assets import RESOURCES
 from modeler.exchange.bpmn.exporter.exporting import export_bpmn, to_bpmn
 from modeler.model.storage.reading import from_data, load
 from tests.analysis.workshop import mill
-from tests.exchange.bpmn.diagrams import imported, outcome
+from tests.exchange.bpmn.diagrams import imported
 
 LOAN = from_data(
     {
@@ -83,5 +83,5 @@ def test_scrap_and_the_currency_come_back_and_wages_and_stops_are_said_to_be_lef
     data["flows"].append({"from": "Cut", "to": "Scrap", "outlet": "scrapped"})
     again = imported(tmp_path, to_bpmn(from_data(data))).model
     assert again.currency == "EUR"
-    assert outcome(again).statistics["blocks"]["Scrap"]["input"] > 0
+    assert [flow.chance for flow in again.flows_to["Scrap"]] == [0]
     assert 'wage of "Mill"; stops of "Mill"' in export_bpmn(from_data(data)).omissions[0]

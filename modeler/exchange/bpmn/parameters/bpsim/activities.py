@@ -56,7 +56,7 @@ def read_activity(node: Node, given: Given, settings: Settings, selections: Sele
         else:
             settings.remark("Assumed", key, "its WaitTime is its whole lag time, and so holds no resources.")
     given.on_entry = {"duration": lag} if (lag := total(lags.values())) else {}
-    if work or not settings.has(key, "Duration", *_PARTS_OF["Duration"]):
+    if work or not (node.kind == "receiveTask" or settings.has(key, "Duration", *_PARTS_OF["Duration"])):
         given.duration = total(work.values())
         if not work:
             settings.remark("Assumed", key, "its work takes no time, which is BPSim's default.")

@@ -49,7 +49,10 @@ def with_start_events(definitions: Xml, scenarios: list[Scenario]) -> Xml:
 def read_triggers(diagram: Diagram, settings: Settings) -> None:
     given, nodes = settings.parameters.given, list(diagram.nodes.values())
     receivers = {reference(flow.get("targetRef")) for flow in descendants(diagram.definitions, "messageFlow")}
-    thrown = {node.trigger for node in nodes if node.kind in ("endEvent", "intermediateThrowEvent")} - {"", "message"}
+    throwers = [node for node in nodes if node.kind in ("endEvent", "intermediateThrowEvent")]
+    thrown = {node.trigger for node in throwers} - {"", "message"}
+    sent = {node.code for node in throwers if node.trigger == "message"} - {""}
+    racing = {flow.target for flow in diagram.sequences if flow.source.kind == "eventBasedGateway"}
     starts = [node for scope in diagram.roots for node in scope.nodes if node.kind == "startEvent" and node.id]
     for node in starts:
         _read_arrivals(node, given.setdefault(node.id, Given()), settings)
@@ -57,11 +60,13 @@ def read_triggers(diagram: Diagram, settings: Settings) -> None:
         if node.kind in ("boundaryEvent", "intermediateCatchEvent", "intermediateThrowEvent"):
             own = given.setdefault(node.id, Given())
             own.gap = settings.take(node.id, "InterTriggerTimer", is_time=True)
-            if node.kind != "intermediateThrowEvent":
+            if node.kind == "boundaryEvent" or node in racing:
                 own.chance = settings.constant(node.id, "Probability")
+            if node.kind == "boundaryEvent" and (count := settings.constant(node.id, "TriggerCount")) is not None:
+                own.arrivals["limit"], own.chance = max(int(count), 1), own.chance if count >= 1 else 0
     gap = next(filter(None, (given[node.id].gap for node in starts)), None)
     for node in nodes:
-        has_cause = node.id in receivers or node.trigger in ("timer", "compensate", *thrown)
+        has_cause = node.id in receivers or node.trigger in ("timer", "compensate", *thrown) or node.code in sent
         if has_cause or settings.has(node.id, *_TRIGGERING, "Probability", "Condition"):
             continue
         if node.kind == "boundaryEvent":

@@ -43,9 +43,7 @@ def from_xpath(tree: Tree, name_for: Callable[[str], str]) -> Tree:
         case Call(function=function, arguments=arguments):
             ours = {**_FUNCTIONS, "xpath_not": "not"}.get(function, function)
             known = FUNCTIONS.get(ours)
-            is_call = (
-                known and not known.names and known.group in ("Numbers", "Logic") and known.accepts(len(arguments))
-            )
+            is_call = known and not known.names and ours != "log" and known.accepts(len(arguments))
             if is_call or ours in _INFIX or (ours in ("not", "negate") and len(arguments) == 1):
                 return Call(ours, tuple(from_xpath(argument, name_for) for argument in arguments))
             raise Unusable(f"uses {function}, which has no counterpart")
