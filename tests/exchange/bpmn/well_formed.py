@@ -62,8 +62,9 @@ class Place:
 
 
 class WellFormed(random.Random):
-    def __init__(self, seed):
+    def __init__(self, seed, has_instances=True):
         super().__init__(seed)
+        self.has_instances = has_instances
         self.count, self.pools = 0, []
         self.start = self.pool("", Place(Process("main")))[0]
 
@@ -112,7 +113,7 @@ class WellFormed(random.Random):
         return join
 
     def onward(self, place, last, join):
-        endings = [""] * place.may_leave + ["terminate"] * place.may_abort + ["error"] * 2 * place.may_throw
+        endings = [""] * place.may_leave + ["terminate"] * place.may_abort + ["error"] * 5 * place.may_throw
         if endings and self.random() < 0.3:
             self.node(place, "endEvent", last, trigger=self.choice(endings))
         else:
@@ -148,15 +149,18 @@ class WellFormed(random.Random):
         return self.with_events(place, self.multiplied(self.task(place, after)), 1)
 
     def multiplied(self, node):
-        if self.random() < 0.3:
+        if self.has_instances and self.random() < 0.3:
             node.instances, node.in_turn = self.randint(2, 3), self.random() < 0.5
         return node
 
     def subprocess(self, place, after):
         node = self.multiplied(self.node(place, "subProcess", after))
-        node.inner, catches = Process(f"inside_{node.id}"), self.random() < 0.5
+        node.inner, catches = Process(f"inside_{node.id}"), self.random() < 0.7
         inside = Place(node.inner, place.depth, may_throw=catches or place.may_throw)
-        self.node(inside, "endEvent", self.pieces(inside, self.node(inside, "startEvent")))
+        last = self.pieces(inside, self.node(inside, "startEvent"))
+        if inside.may_throw:
+            last = self.choice((self.choice_of_one, self.inclusive))(replace(inside, depth=place.depth + 1), last)
+        self.node(inside, "endEvent", last)
         return self.with_events(place, node, 0, ["error"] * (catches and throws(node.inner)))
 
     def with_events(self, place, host, fewest, triggers=()):
@@ -167,8 +171,8 @@ class WellFormed(random.Random):
                 event.time, event.interrupts = self.time(70 if host.inner else 40), self.random() < 0.5
             if not event.interrupts and self.random() < 0.6:
                 event.time, event.times = event.time / 2 + 3, self.choice((2, 3, None))
-                aside = replace(place, depth=place.depth + 1, may_leave=True, join=None)
-                self.node(place, "endEvent", self.pieces(aside, event))
+                last = self.task(place, event)  # Its rounds may overlap, so no inclusive join can follow.
+                self.node(place, "endEvent", self.parallel(replace(place, depth=9), last) if event.times == 2 else last)
             else:
                 self.onward(place, self.pieces(replace(place, depth=place.depth + 1), event), join)
         return join

@@ -1,18 +1,20 @@
 """A model as BPMN 2.0, with its layout, and with its times, chances and resources as BPSim."""
 
+import math
 from collections import defaultdict
 from itertools import count
 from typing import NamedTuple
 
 from lxml import etree
 
-from modeler.diagram.geometry import Box, around, union
+from modeler.diagram.geometry import Box, Polyline, around, towards, union
 from modeler.diagram.layout import lay_out
 from modeler.diagram.page import Page
 from modeler.diagram.rendering.shapes import LANE_HEADER, Form, form_of
 from modeler.exchange.bpmn.document import Xml
 from modeler.exchange.bpmn.exporter.bpsim.parameters import performer_id
 from modeler.exchange.bpmn.exporter.bpsim.scenarios import ScenarioWriter, variants_of
+from modeler.exchange.bpmn.exporter.events import EventWriter, event_id, receive_tag
 from modeler.exchange.bpmn.exporter.xml_elements import NAMESPACES, add, as_xml, new_definitions
 from modeler.model.elements import blocks
 from modeler.model.elements.base import Element
@@ -30,7 +32,6 @@ _TAGS: dict[type[Block], str] = {
     blocks.Decide: "exclusiveGateway",
     blocks.Split: "parallelGateway",
 }
-_TRIGGERS = {"timeout": "timer", "expired": "timer", "scrapped": "error"}
 _EVENT_SIZE = 26
 
 
@@ -58,6 +59,7 @@ class _Exporter:
         )
         self._numbers, self._ids = count(1), dict[str, str]()
         self._diagrams: list[Xml] = []
+        self._events = EventWriter(model, self.root)
         self._variants = variants_of(model)
         tags = {block.id: self._tag(block) for block in model.blocks}
         self.scenarios = ScenarioWriter(model, self._variants, self.id_of, tags)
@@ -127,17 +129,25 @@ class _Exporter:
     def _tag(self, block: Block) -> str:
         """The BPMN tag for a block. One that BPMN lacks is a plain event, or a task if it needs a boundary event."""
         leaving = self.model.flows_from[block.name]
+        if isinstance(block, blocks.Receive):
+            return receive_tag(self.model, block)
         if any(flow.outlet != "out" for flow in leaving) and not isinstance(block, blocks.Subprocess):
             return "task"
         if isinstance(block, blocks.Split) and any(flow.when is not None for flow in leaving):
             return "inclusiveGateway"
         if isinstance(block, blocks.Activity) and isinstance(block.collect, Join) and form_of(block) is Form.DIAMOND:
-            splits = (
-                other for other in self.model.blocks if isinstance(other, blocks.Split) and other.page == block.page
-            )
-            is_partial = block.collect.by == "family" and "inclusiveGateway" in map(self._tag, splits)
-            return "complexGateway" if block.collect.first else "inclusiveGateway" if is_partial else "parallelGateway"
+            return self._join_tag(block, block.collect)
         return _TAGS.get(type(block), "intermediateThrowEvent")
+
+    def _join_tag(self, block: Block, join: Join) -> str:
+        if join.by == "process":
+            following = (self.model.by_name.get(flow.to) for flow in self.model.flows_from[block.name])
+            # In BPMN, the end of a subprocess itself waits for all its tokens.
+            is_last = form_of(block) is Form.DIAMOND and all(isinstance(each, blocks.ProcessEnd) for each in following)
+            return "exclusiveGateway" if is_last else "inclusiveGateway"
+        splits = (other for other in self.model.blocks if isinstance(other, blocks.Split) and other.page == block.page)
+        is_partial = join.by == "inclusive" or (join.by == "family" and "inclusiveGateway" in map(self._tag, splits))
+        return "complexGateway" if join.first else "inclusiveGateway" if is_partial else "parallelGateway"
 
     def _node(self, page: Page, process: Xml, block: Block) -> Xml:
         """Writes a block, and returns where flows lead in: for a join that also works, a gateway before its task."""
@@ -148,8 +158,9 @@ class _Exporter:
             node.set("calledElement", self.id_of(called))
         if (performer := performer_id(self.id_of(block))) in self._with_parameters:
             add(node, "performer", id=performer)
-        if tag == "task" and isinstance(getattr(block, "collect", None), Join):
-            gateway, link = add(process, "parallelGateway", id=self._new_id("join")), self._new_id("flow")
+        self._events.define_block(node, tag, block)
+        if tag == "task" and isinstance(join := getattr(block, "collect", None), Join):
+            gateway, link = add(process, self._join_tag(block, join), id=self._new_id("join")), self._new_id("flow")
             add(process, "sequenceFlow", id=link, sourceRef=gateway.get("id", ""), targetRef=self.id_of(block))
             self._shape(gateway.get("id", ""), around((box.left - 24, box.centre[1]), _EVENT_SIZE, _EVENT_SIZE))
             self._edge(link, ((box.left - 11, box.centre[1]), (box.left, box.centre[1])))
@@ -160,26 +171,41 @@ class _Exporter:
         block, route = page.blocks[flow.from_], page.routes[flow.id]
         source = self.id_of(block)
         if flow.outlet != "out":
-            source = self._boundary_event(process, block, flow, around(route[0], _EVENT_SIZE, _EVENT_SIZE))
+            source, route = self._event(process, block, flow, route)
         made = self._named(process, "sequenceFlow", flow)
         made.attrib.update({"sourceRef": source, "targetRef": nodes[flow.to].get("id", "")})
         self._edge(self.id_of(flow), route)
         share = flow.chance / all_chances if isinstance(flow.chance, int | float) and all_chances else None
         condition = flow.when if flow.chance is None else flow.chance if share is None else f"{100 * share:.4g}%"
-        if condition is not None:
+        if condition is not None and flow.outlet != "event":
             add(made, "conditionExpression", str(condition)).set(f"{{{NAMESPACES['xsi']}}}type", "tFormalExpression")
         elif not isinstance(block, blocks.Split) and nodes[flow.from_].get("id") == source:
             is_fallback = any(other.when is not None for other in self.model.flows_from[flow.from_])
             if is_fallback and self._tag(block) in ("task", "callActivity", "exclusiveGateway"):
                 nodes[flow.from_].set("default", self.id_of(flow))
 
-    def _boundary_event(self, process: Xml, block: Block, flow: Flow, box: Box) -> str:
-        event_id = f"{self.id_of(block)}_{flow.outlet}"
-        if flow is next(other for other in self.model.flows_from[block.name] if other.outlet == flow.outlet):
-            event = add(process, "boundaryEvent", id=event_id, name=flow.outlet, attachedToRef=self.id_of(block))
-            add(event, f"{_TRIGGERS.get(flow.outlet, 'escalation')}EventDefinition")
-            self._shape(event_id, box)
-        return event_id
+    def _event(self, process: Xml, block: Block, flow: Flow, route: Polyline) -> tuple[str, Polyline]:
+        """Writes the event for a flow's outlet, and returns its id and the line from it.
+
+        It lies on the block's boundary, or just after the block if that is an event-based gateway.
+        """
+        own, is_race = event_id(self.id_of(block), self.id_of(flow), flow.outlet), self._tag(block).endswith("Gateway")
+        whole = route
+        if is_race:
+            route = (towards(route[-1], route[-2], min(math.dist(*route[-2:]) / 2, _EVENT_SIZE)), route[-1])
+        first = next(other for other in self.model.flows_from[block.name] if other.outlet == flow.outlet)
+        if flow.outlet == "event" or flow is first:
+            name = flow.message or flow.outlet
+            event = add(process, "intermediateCatchEvent" if is_race else "boundaryEvent", id=own, name=name)
+            self._events.define_outlet(event, block, flow)
+            self._shape(own, around(route[0], _EVENT_SIZE, _EVENT_SIZE))
+            if is_race:
+                add(process, "sequenceFlow", id=f"{own}_in", sourceRef=self.id_of(block), targetRef=own)
+                self._edge(f"{own}_in", (*whole[:-1], route[0]))
+            else:
+                event.set("attachedToRef", self.id_of(block))
+                event.set("cancelActivity", str(flow.interrupts).lower())
+        return own, route
 
     def _shape(self, element_id: str, box: Box, **attributes: str) -> None:
         shape = add(self.plane, "bpmndi:BPMNShape", id=f"{element_id}_di", bpmnElement=element_id, **attributes)

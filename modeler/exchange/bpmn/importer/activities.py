@@ -1,4 +1,4 @@
-"""The blocks that one activity needs: for its messages, its repetition, its events and its changes to properties."""
+"""The blocks that one activity needs: for its lag time, messages, repetition, events and changes to properties."""
 
 import re
 from dataclasses import replace
@@ -42,11 +42,11 @@ def attach(page: Page, diagram: Diagram, parameters: Parameters) -> list[Page]:
             beside = page.after if step.is_start else page.before
             beside(step, Assign, f"Set at {step.name}", set=Pairs(sets))
         count = _instances(step)
-        is_several_steps = step.receives or count > 1 or _is_loop(step)
+        is_several_steps = step.receives or count > 1 or _is_loop(step) or "duration" in parameters.of(node.id).on_entry
         if node in events and is_several_steps:
             made.append(_move_to_page(step, count, parameters))
         else:
-            _expand(page, step, count)
+            _expand(page, step, count, parameters)
         attach_events(page, step, events.get(node, []), parameters)
     return made
 
@@ -59,14 +59,16 @@ def _move_to_page(step: Step, count: int, parameters: Parameters) -> Page:
     page.steps.append(inner := replace(step, ins=[], outs=[]))
     connect(page.helper(inner, -1, ProcessStart, f"Start of {step.name}"), inner)
     connect(inner, page.helper(inner, 1, ProcessEnd, f"End of {step.name}"))
-    _expand(page, inner, count)
+    _expand(page, inner, count, parameters)
     step.kind, step.name, step.fields = Subprocess, f"Whole of {step.name}", {"process": page.process}
     step.remarks = [("Changed", f'"{inner.name}" is on a page of its own, since its events apply to the whole of it.')]
     return page
 
 
-def _expand(page: Page, step: Step, count: int) -> None:
-    first, last = _add_messages(page, step)
+def _expand(page: Page, step: Step, count: int, parameters: Parameters) -> None:
+    entry = parameters.of(step.node.id).on_entry
+    first = page.before(step, Activity, f"Before {step.name}", **entry) if entry else step
+    first, last = _add_messages(page, step, first)
     if count > 1:
         _multiply(page, step, first, last, count)
     elif _is_loop(step):
@@ -77,10 +79,9 @@ def _expand(page: Page, step: Step, count: int) -> None:
         step.remarks.append(("Assumed", f"it is repeated {_REPEAT_CHANCE:.0%} of the time."))
 
 
-def _add_messages(page: Page, step: Step) -> tuple[Step, Step]:
+def _add_messages(page: Page, step: Step, first: Step) -> tuple[Step, Step]:
     """Puts Send and Receive blocks around a step, and returns the first and the last of the row."""
-    first = last = step
-    sends = list(step.sends)
+    last, sends = step, list(step.sends)
     if step.kind is Sink and any(to == "caller" for _, to in sends):
         page.after(step, Sink, f"End after {step.name}")  # A token that is caught never gets there.
         step.kind = Decide

@@ -22,13 +22,14 @@ def attach_events(page: Page, host: Step, events: list[Step], parameters: Parame
         given, interrupts = parameters.of(event.node.id), is_true(event.node.xml, "cancelActivity", default=True)
         delay = None if event.catches else delay_of(event, given) or None
         if event.catches:
-            links += (_event(host, event, interrupts, message=each, repeats=not interrupts) for each in event.catches)
+            again = {} if interrupts else {"repeats": True, "limit": given.arrivals.get("limit")}
+            links += (_event(host, event, interrupts, message=each, **again) for each in event.catches)
         elif delay and (given.chance is None or not interrupts):
             fields: dict[str, Any] = {} if interrupts else repetition_of(event, given)._asdict()
             fields |= {} if given.chance is None else {"when": f"chance({format_number(_chance(event, given))})"}
             links.append(_event(host, event, interrupts, after=delay, **fields))
         elif not interrupts:
-            event.remarks.append(("Assumed", f'if "{event.name}" happens, it does so at the start.'))
+            event.remarks += [("Assumed", f'if "{event.name}" happens, it does so at the start.')] * (given.chance != 0)
             links.append(_event(host, event, False, after=0, when=f"chance({format_number(_chance(event, given))})"))
         elif event.node.trigger == "timer" and given.chance is None and _awaits_reply(host):
             links.append(when_unanswered(connect(host, event)))
@@ -37,7 +38,8 @@ def attach_events(page: Page, host: Step, events: list[Step], parameters: Parame
             links.append(_event(host, event, True, after=USUAL_LIMIT))
         else:
             drawn[event] = _chance(event, given)
-            event.remarks.append(("Changed", f'"{event.name}" diverts the token once the work is done.'))
+            text = f'"{event.name}" diverts the token once the work is done.'
+            event.remarks += [("Changed", text)] if drawn[event] else []
     if len(links) == 1 and host.kind is Activity and links[0].fields.keys() == {"after"}:
         links[0].outlet, host.fields["deadline"] = "expired", links[0].fields.pop("after")
     if drawn:

@@ -1,8 +1,8 @@
-"""What BPSim puts on the way into a step: a lag time, the cost of a subprocess, and the properties of a flow."""
+"""The properties that BPSim sets on the way into a step: those of every new case, and those of a flow."""
 
 from modeler.exchange.bpmn.importer.draft import Page, connect
 from modeler.exchange.bpmn.parameters.base import Parameters
-from modeler.model.elements.blocks import Activity, Assign, Source
+from modeler.model.elements.blocks import Assign, Source
 from modeler.model.fields import Pairs
 
 
@@ -14,5 +14,3 @@ def add_entries(page: Page, parameters: Parameters) -> None:
             if link.sequence and (sets := parameters.of(link.sequence.id).sets):
                 link.end_at(made := page.helper(step, -1, Assign, f"Set before {step.name}", set=Pairs(sets)))
                 connect(made, step)
-        if not step.helps and (given := parameters.of(step.node.id)).on_entry:
-            page.before(step, Activity, f"Before {step.name}", **given.on_entry)

@@ -91,7 +91,7 @@ def import_process(diagram: Diagram, parameters: Parameters, path: Path) -> Impo
         schedules=tuple(parameters.schedules.values()),
         processes=tuple(Process(name=page.process) for page in pages if page.process),
     )
-    model, mended = after_trial(model, names)
+    model, mended = after_trial(model, parameters.names)
     remarks += mended
     if parameters.run.until is None:
         ending = "those under way then finish" if model.run.drain else "the run then ends"

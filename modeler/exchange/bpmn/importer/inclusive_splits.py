@@ -22,7 +22,8 @@ def take_some(
     """
     default = next((link for link in shares if link.is_default), None)
     optional = [link for link in shares if link is not default]
-    is_one_certain = len(optional) < len(split.outs) and default is None
+    is_sure = any(shares[link] == 1 and link not in conditions for link in optional)
+    is_one_certain = (is_sure or len(optional) < len(split.outs)) and default is None
     must_take_one = default is None and not is_one_certain and not conditions
     usual = _OPTIONAL_CHANCE / (1 - _OPTIONAL_CHANCE ** len(optional)) if must_take_one else _OPTIONAL_CHANCE
     chances = {link: usual if (share := shares[link]) is None else min(share, 1) for link in optional}

@@ -2,13 +2,13 @@
 
 from collections.abc import Hashable
 
-from modeler.exchange.bpmn.document import name_of
+from modeler.exchange.bpmn.document import describe_xml, name_of
 from modeler.exchange.bpmn.importer.channels import Channel, Network, find_channels, in_possible_order
 from modeler.exchange.bpmn.importer.diagram import Diagram, Node
 from modeler.exchange.bpmn.importer.draft import Page, Step
 from modeler.exchange.bpmn.importer.steps import GUESSED_ARRIVALS
 from modeler.exchange.bpmn.importer.timers import timer_of
-from modeler.exchange.bpmn.parameters.base import Parameters
+from modeler.exchange.bpmn.parameters.base import NEVER_OCCURS, Parameters
 from modeler.exchange.imported import Names, Remark
 from modeler.model.elements.blocks import Decide, Receive, Source
 from modeler.model.reachability import reached
@@ -24,6 +24,8 @@ def add_messages(pages: list[Page], diagram: Diagram, parameters: Parameters) ->
     _assign(network, channels, names, parameters)
     _catch_thrown(network, names, parameters)
     if channels:
+        woken = {Remark("Assumed", describe_xml(channel.target.node.xml), NEVER_OCCURS) for channel in channels}
+        parameters.remarks[:] = [remark for remark in parameters.remarks if remark not in woken]
         text = "each is kept until a token takes it, and takes no time on its way. So it is with signals."
         diagram.remarks.append(Remark("Assumed", "Messages", text))
     for node, step in network.steps.items():
@@ -39,7 +41,8 @@ def _starts_of_followers(network: Network, channels: list[Channel], parameters: 
     pools = [network.page_of[source] for source in network.sources]
 
     def has_arrivals(source: Step) -> bool:
-        is_given = parameters.of(source.node.id).gap is not None or timer_of(source.node)
+        given = parameters.of(source.node.id)
+        is_given = (given.gap is not None and not given.is_idle) or timer_of(source.node)
         return bool(is_given) or pools.count(network.page_of[source]) > 1
 
     def partner_of(source: Step) -> Step | None:
@@ -124,12 +127,12 @@ def _make_receiver(step: Step, parameters: Parameters) -> None:
     given = parameters.of(step.node.id)
     if step.kind is Source:
         step.remarks = [remark for remark in step.remarks if remark != GUESSED_ARRIVALS]
-        if given.gap is not None and not step.helps:
+        if given.gap is not None and not (given.is_idle or step.helps):
             step.remarks.append(("Left out", "its own arrivals, since messages start it."))
     elif step.node.kind == "intermediateCatchEvent":
         if not step.is_guess and step.kind is not Decide:
             step.remarks.append(("Left out", "its own time, since it waits for its message."))
-    elif step.node.kind != "receiveTask" or not step.is_guess or given.requests or given.work:
+    elif step.node.kind != "receiveTask" or given.duration or given.requests or given.work or given.on_entry:
         if step.node.is_activity and step.node.kind != "receiveTask":
             order = "does its work, sends, and then waits for" if step.asks else "starts once it has"
             step.remarks.append(("Assumed", f"""it {order} the message "{'" and "'.join(step.receives)}"."""))

@@ -16,7 +16,7 @@ from modeler.model.model import Model
 from modeler.model.problems import ModelError, describe
 from modeler.model.snapshot import take_snapshot
 
-_CASES, _GAP = 200, 50_000
+_CASES, _GAP = 200, 5_000
 _STEPS, _SLICES = 50_000, 6
 
 
@@ -34,13 +34,13 @@ def after_trial(model: Model, names: Names) -> tuple[Model, list[Remark]]:
 def _trial(model: Model) -> dict[str, Any] | None:
     """The figures of the blocks after cases have run singly and without resources. None if they never stop moving."""
     sources = [
-        replace(block, every=_GAP, first=0, quantity=1, limit=_CASES, schedule=None)
+        replace(block, every=_GAP, first=0, quantity=1, limit=_CASES, schedule=None, rates=None)
         for block in model.blocks
-        if isinstance(block, Source) and block.every is not None
+        if isinstance(block, Source) and block.limit != 0
     ]
     tasks = [replace(block, resources=(), capacity=None) for block in model.blocks if isinstance(block, Activity)]
     run = Run(until=_CASES * _GAP, drain=True)
-    bare = replace(replaced(model, [*sources, *tasks]), run=run, resources=(), schedules=(), scenarios=())
+    bare = replace(replaced(model, [*sources, *tasks]), run=run, resources=())
     with Simulation(take_snapshot(bare)) as simulation:
         finished = 0
         for _ in range(_SLICES):

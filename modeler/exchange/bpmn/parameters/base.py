@@ -18,6 +18,8 @@ from modeler.model.fields import NO_PAIRS, Expression, Pairs
 ANY_START = ""
 """The key that stands for every start event, in place of an element's id."""
 
+NEVER_OCCURS = "it never occurs, which is BPSim's default."
+
 _MINUTES_IN = {"Y": 525600, "MO": 43200, "W": 10080, "D": 1440, "H": 60, "M": 1, "S": 1 / 60}
 _AMOUNT = r"\d{1,9}(?:[.,]\d+)?"
 _ISO_DURATION = re.compile(
@@ -41,6 +43,8 @@ class Given:
     when: str | None = None
     is_task: bool = False
     """Whether a subprocess is to be simulated as a whole, without its steps."""
+    is_idle: bool = False
+    """Whether it is an event that the parameters leave out, so that it occurs only if a message sets it off."""
     requests: tuple[Request, ...] = ()
     sets: dict[str, Expression] = field(default_factory=dict)
     work: dict[str, Any] = field(default_factory=dict)

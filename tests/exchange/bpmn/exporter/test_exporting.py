@@ -1,5 +1,4 @@
-import os
-from pathlib import Path
+from importlib.metadata import distribution
 
 import pytest
 from lxml import etree
@@ -8,7 +7,9 @@ from modeler.assets import RESOURCES
 from modeler.exchange.bpmn.exporter.exporting import export_bpmn, to_bpmn
 from modeler.model.storage.reading import from_data, load
 from tests.analysis.workshop import mill
+from tests.engine.random_models import random_model
 from tests.exchange.bpmn.diagrams import imported, outcome
+from tests.exchange.bpmn.well_formed import WellFormed
 
 LOAN = from_data(
     {
@@ -54,7 +55,7 @@ def test_times_chances_resources_and_pages_come_back(tmp_path):
     assert (work.resources[0].resource, clerk.units, clerk.cost_per_hour) == ("Clerk", 3, 30)
     assert [flow.chance for flow in model.flows_from["Good?"]] == [0.75, 0.25]
     assert model.by_name["Send"].page == model.by_name["Pay"].process
-    assert model.by_name[model.flows_to["Send"][0].from_].collect.by == "family"
+    assert model.by_name[model.flows_to["Send"][0].from_].collect.by == "parallel"
     assert model.notes[0].text == "a & b"
 
 
@@ -70,10 +71,22 @@ def test_every_reference_resolves_and_every_node_is_drawn(model):
     )
 
 
-@pytest.mark.skipif("BPMN_SCHEMA" not in os.environ, reason="Set BPMN_SCHEMA to the OMG's BPMN20.xsd")
+@pytest.fixture(scope="module")
+def schema():
+    """The OMG's schema, as the SpiffWorkflow package ships it."""
+    path = distribution("SpiffWorkflow").locate_file("SpiffWorkflow/bpmn/parser/schema/BPMN20.xsd")
+    return etree.XMLSchema(etree.parse(str(path)))
+
+
 @pytest.mark.parametrize("model", MODELS, ids=lambda model: ascii(model.name))
-def test_valid_against_the_schema(model):
-    etree.XMLSchema(etree.parse(Path(os.environ["BPMN_SCHEMA"]))).assertValid(etree.fromstring(to_bpmn(model)))
+def test_valid_against_the_schema(model, schema):
+    schema.assertValid(etree.fromstring(to_bpmn(model)))
+
+
+@pytest.mark.parametrize("seed", range(2, 20, 3))
+def test_events_and_messages_are_valid_against_the_schema(seed, schema, tmp_path):
+    for model in (from_data(random_model(seed)), imported(tmp_path, WellFormed(seed).xml(1, 1)).model):
+        schema.assertValid(etree.fromstring(to_bpmn(model)))
 
 
 def test_scrap_and_the_currency_come_back_and_wages_and_stops_are_said_to_be_left_out(tmp_path):

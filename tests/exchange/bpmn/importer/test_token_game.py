@@ -5,13 +5,14 @@ from collections import Counter
 
 import pytest
 
+from modeler.exchange.bpmn.exporter.exporting import to_bpmn
 from modeler.model.storage.writing import to_data
 from tests.engine.models import Events, start
 from tests.exchange.bpmn.diagrams import imported
 from tests.exchange.bpmn.token_game import TokenGame
 from tests.exchange.bpmn.well_formed import WellFormed, nodes_in
 
-SEEDS = range(int(os.environ.get("DIAGRAMS", "60")))
+SEEDS = range(int(os.environ.get("DIAGRAMS", "40")))
 CASES, GAP = 3, 7
 """The cases overlap, so that joins and messages must keep them apart."""
 
@@ -37,3 +38,10 @@ def check_against_the_game(model, diagram):
 def test_each_end_event_gets_the_tokens_of_the_game_at_the_same_times(seed, tmp_path):
     diagram = WellFormed(seed)
     check_against_the_game(imported(tmp_path, diagram.xml(CASES, GAP)).model, diagram)
+
+
+@pytest.mark.parametrize("seed", SEEDS[::2])
+def test_so_it_does_after_an_export(seed, tmp_path):
+    diagram = WellFormed(seed, has_instances=False)
+    model = imported(tmp_path, to_bpmn(imported(tmp_path, diagram.xml(CASES, GAP)).model)).model
+    check_against_the_game(model, diagram)

@@ -5,11 +5,12 @@ from contextlib import contextmanager, suppress
 
 from modeler.exchange.bpmn.exporter.bpsim.calendars import calendars_of
 from modeler.exchange.bpmn.exporter.bpsim.values import Value, ValueWriter, plain_value
+from modeler.exchange.bpmn.exporter.events import event_id
 from modeler.exchange.bpmn.parameters.bpsim.xpath import Unusable
 from modeler.expressions.parser import ExpressionError, parse
 from modeler.expressions.printing import format_tree
 from modeler.model.elements.base import Element, Request
-from modeler.model.elements.blocks import Activity, Assign, Block, Source, Split
+from modeler.model.elements.blocks import Activity, Assign, Block, Cancel, ProcessEnd, Receive, Sink, Source, Split
 from modeler.model.elements.collections import Join
 from modeler.model.elements.flows import Flow
 from modeler.model.elements.resources import Resource
@@ -30,6 +31,9 @@ _IN_THE_DIAGRAM = DRAWING | {
     "from_",
     "to",
     "outlet",
+    "message",
+    "interrupts",
+    "repeats",
     "category",
 }
 
@@ -105,8 +109,26 @@ class ModelParameters:
             self._properties(block, "set")
         if getattr(block, "deadline", None) is not None and any(flow.outlet == "expired" for flow in leaving):
             self._put(block, "deadline", "InterTriggerTimer", key=f"{self._id_of(block)}_expired")
-        for outlet in dict.fromkeys(flow.outlet for flow in leaving):
+        elif isinstance(block, Receive) and any(flow.outlet == "timeout" for flow in leaving):
+            self._put(block, "max_wait", "InterTriggerTimer", key=f"{self._id_of(block)}_timeout")
+        elif isinstance(block, Cancel) and block.scope == "process":
+            is_last = all(isinstance(self._model.by_name.get(flow.to), Sink | ProcessEnd) for flow in leaving)
+            self._written |= {(block.id, "scope")} if is_last else set()
+        for flow in (flow for flow in leaving if flow.outlet == "event"):
+            self._event(flow)
+        for outlet in dict.fromkeys(flow.outlet for flow in leaving if flow.outlet != "event"):
             self._flows([flow for flow in leaving if flow.outlet == outlet], isinstance(block, Split), tag)
+
+    def _event(self, flow: Flow) -> None:
+        key = event_id("", self._id_of(flow), "event")
+        self._put(flow, "after", "InterTriggerTimer", key=key)
+        self._put(flow, "limit", "TriggerCount", "Numeric", key)
+        self._put(flow, "duration", "WaitTime")
+        if str(flow.when).startswith("chance") and flow.when and not flow.interrupts:
+            with self._writing(flow, "when"):
+                self._condition(flow, flow.when, True)
+                if share := self.values.pop((self._id_of(flow), "Probability"), None):
+                    self.values[key, "Probability"] = share
 
     def _source(self, source: Source) -> None:
         key = self._id_of(source)

@@ -5,9 +5,9 @@ from copy import deepcopy
 
 from lxml import etree
 
-from modeler.exchange.bpmn.document import Xml, children, descendants, name_of, reference, tag
+from modeler.exchange.bpmn.document import Xml, children, descendants, is_true, name_of, reference, tag
 from modeler.exchange.bpmn.importer.diagram import Diagram, Node
-from modeler.exchange.bpmn.parameters.base import Given
+from modeler.exchange.bpmn.parameters.base import NEVER_OCCURS, Given
 from modeler.exchange.bpmn.parameters.bpsim.scenarios import Scenario
 from modeler.exchange.bpmn.parameters.bpsim.settings import Settings, Varying
 from modeler.exchange.bpmn.parameters.bpsim.values import rounded
@@ -59,6 +59,9 @@ def read_triggers(diagram: Diagram, settings: Settings) -> None:
             own.gap = settings.take(node.id, "InterTriggerTimer", is_time=True)
             if node.kind != "intermediateThrowEvent":
                 own.chance = settings.constant(node.id, "Probability")
+            if not is_true(node.xml, "cancelActivity", default=True) and settings.has(node.id, "TriggerCount"):
+                count = settings.constant(node.id, "TriggerCount")
+                own.arrivals |= {} if count is None else {"limit": max(int(count), 0)}
     gap = next(filter(None, (given[node.id].gap for node in starts)), None)
     for node in nodes:
         has_cause = node.id in receivers or node.trigger in ("timer", "compensate", *thrown)
@@ -70,7 +73,8 @@ def read_triggers(diagram: Diagram, settings: Settings) -> None:
             given[node.id].gap, given[node.id].arrivals = gap, {"limit": 0}
         else:
             continue
-        settings.remark("Assumed", node.id, "it never occurs, which is BPSim's default.")
+        given[node.id].is_idle = True
+        settings.remark("Assumed", node.id, NEVER_OCCURS)
 
 
 def _read_arrivals(start: Node, given: Given, settings: Settings) -> None:
