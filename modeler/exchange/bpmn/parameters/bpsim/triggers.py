@@ -7,7 +7,7 @@ from lxml import etree
 
 from modeler.exchange.bpmn.document import Xml, children, descendants, name_of, reference, tag
 from modeler.exchange.bpmn.importer.diagram import Diagram, Node
-from modeler.exchange.bpmn.parameters.base import Given
+from modeler.exchange.bpmn.parameters.base import NEVER_OCCURS, Given
 from modeler.exchange.bpmn.parameters.bpsim.scenarios import Scenario
 from modeler.exchange.bpmn.parameters.bpsim.settings import Settings, Varying
 from modeler.exchange.bpmn.parameters.bpsim.values import rounded
@@ -75,7 +75,8 @@ def read_triggers(diagram: Diagram, settings: Settings) -> None:
             given[node.id].gap, given[node.id].arrivals = gap, {"limit": 0}
         else:
             continue
-        settings.remark("Assumed", node.id, "it never occurs, which is BPSim's default.")
+        given[node.id].is_idle = True
+        settings.remark("Assumed", node.id, NEVER_OCCURS)
 
 
 def _read_arrivals(start: Node, given: Given, settings: Settings) -> None:
