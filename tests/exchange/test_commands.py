@@ -4,6 +4,7 @@ import pytest
 
 from tests.exchange.bpmn.diagrams import document, steps
 from tests.exchange.commands import modeler
+from tests.exchange.flowcharts.drawings import chart, mxfile
 from tests.exchange.samples import SAMPLES
 
 
@@ -15,6 +16,15 @@ def test_a_diagram_is_imported_checked_run_and_exported(tmp_path):
     assert json.loads(modeler("run", model, "--json")[1])["statistics"]["cases"]["finished"] > 0
     assert modeler("export", model, "-o", tmp_path / "copy.bpmn")[0] == 0
     assert 'name="A"' in (tmp_path / "copy.bpmn").read_text()
+
+
+def test_a_drawing_s_page_and_branches_are_options(tmp_path):
+    (drawing := tmp_path / "d.drawio.svg").write_text(mxfile(Old=chart("A>B"), New=chart("A>B; A>C")))
+    assert 'Imported with --page "Old". It can also be: "New".' in modeler("import", drawing)[1]
+    status, printed = modeler("import", drawing, "--page", "New", "--branches", "one", "--replace")
+    assert (status, '50% go to "B", 50% go to "C"' in printed) == (0, True)
+    assert modeler("check", tmp_path / "d.pflow") == (0, "No problems.\n")
+    assert modeler("import", drawing, "--scenario", "New", "--replace")[0] == 2
 
 
 def test_an_import_replaces_nothing_that_it_was_not_told_to(tmp_path):

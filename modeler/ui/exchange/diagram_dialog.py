@@ -28,7 +28,7 @@ class DiagramDialog(QDialog):
     def __init__(self, parent: QWidget, path: Path, imported: Imported) -> None:
         super().__init__(parent)
         self.setWindowTitle("Import a diagram")
-        offer_help(self, "bpmn#scenarios" if imported.choices[0].option == "scenario" else "flowcharts")
+        offer_help(self, "bpsim#scenarios" if imported.choices[0].option == "scenario" else "flowcharts")
         self._path, self._chosen, self.imported = path, dict[str, str](), imported
         self.background = TaskRunner(self)
         self.finished.connect(self.background.stop)

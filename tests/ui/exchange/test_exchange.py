@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QLabel, QLineE
 
 from modeler.model.storage.reading import from_data
 from modeler.ui.exchange import picture_export
+from modeler.ui.exchange.diagram_dialog import DiagramDialog
 from modeler.ui.exchange.import_log import ImportLog
 from modeler.ui.exchange.table_dialog import TableDialog
 from modeler.ui.experiments import Experiments
@@ -31,7 +32,8 @@ def in_dialogs(*turns):
 
     def look():
         front = QApplication.activeModalWidget()
-        if left and isinstance(front, left[0][0]) and not (isinstance(front, TableDialog) and front.background.is_busy):
+        is_busy = isinstance(front, TableDialog | DiagramDialog) and front.background.is_busy
+        if left and isinstance(front, left[0][0]) and not is_busy:
             try:
                 left.pop(0)[1](front)
             except Exception as fault:
@@ -153,7 +155,6 @@ def test_fit_from_data_fills_the_field(window, tmp_path):
         ("Report as Word", "r.docx", b"PK"),
         ("Report as PowerPoint", "r.pptx", b"PK"),
         ("Event log", "log.csv", b"case_id,activity"),
-        ("Diagram as BPMN", "d.bpmn", b"<?xml"),
     ],
 )
 def test_exports(window, tmp_path, entry, name, opening):
