@@ -43,27 +43,33 @@ def whole_run(simulation: Simulation, on_progress: OnProgress, watchers: Sequenc
         return Replication(number, simulation.run(on_progress), list(simulation.view.console))
 
 
-def run_for(figures: Sequence[FigurePath], simulation: Simulation, on_progress: OnProgress) -> Results:
+def run_for(
+    figures: Sequence[FigurePath], simulation: Simulation, on_progress: OnProgress, with_observations: bool = False
+) -> Results:
     """Runs to the end and returns only these figures, as reading all of them can take longer than a short run.
 
-    A step of a path may be `ANY_KEY`. A path to a tally may end in any percentile, such as "p75".
+    A step of a path may be `ANY_KEY`. A path to a tally may end in any percentile, such as "p75", and the tally
+    then comes `with_observations` if asked.
     """
-    return simulation.run(on_progress, lambda tree: _pruned(tree, figures))
+    return simulation.run(on_progress, lambda tree: _pruned(tree, figures, with_observations))
 
 
-def _pruned(tree: Any, paths: Sequence[FigurePath]) -> Any:
+def _pruned(tree: Any, paths: Sequence[FigurePath], with_observations: bool) -> Any:
     """The branches on these paths. A service level stays whole, as a tally does."""
     if isinstance(tree, InPeriod):
-        return InPeriod(_pruned(tree.figures, paths), tree.span)
+        return InPeriod(_pruned(tree.figures, paths, with_observations), tree.span)
     if isinstance(tree, Tally) and (percents := {percent_in(path[0]) for path in paths if path} - {None}):
-        return Percentiles(tree, tuple(sorted(percent for percent in percents if percent is not None)))
+        return Percentiles(
+            tree, tuple(sorted(percent for percent in percents if percent is not None)), with_observations
+        )
     if not isinstance(tree, dict) or is_service_level(tree):
         return tree
     if () in paths:
         return tree
     names = {path[0] for path in paths}
     wanted = tree if ANY_KEY in names else [name for name in tree if name in names]
-    return {name: _pruned(tree[name], [path[1:] for path in paths if path[0] in (name, ANY_KEY)]) for name in wanted}
+    rests = ((name, [path[1:] for path in paths if path[0] in (name, ANY_KEY)]) for name in wanted)
+    return {name: _pruned(tree[name], rest, with_observations) for name, rest in rests}
 
 
 def replicate(

@@ -3,13 +3,16 @@ from msgspec.structs import replace
 
 from modeler.analysis.execution.workers import Workers
 from modeler.analysis.experiments.scenarios import compare_scenarios
+from modeler.analysis.replications import replicate
+from modeler.analysis.results.breakdowns import Breakdown, measure_breakdowns
+from modeler.analysis.results.headline import headline
 from modeler.analysis.results.overview import overviews
 from modeler.analysis.results.responses import figure_fault, with_responses
 from modeler.model.edits.renaming import rename
 from modeler.model.figures import figure_at, figure_paths, figure_title, figure_unit
 from modeler.model.snapshot import take_snapshot
 from modeler.model.storage.reading import from_data
-from tests.engine.models import results
+from tests.engine.models import activity, block, model, results, sink
 from tests.exchange.clinic import clinic
 from tests.exchange.test_charts import counter
 
@@ -53,3 +56,21 @@ def test_periods_get_tables_of_their_own_and_swamp_no_list():
 def test_lanes_have_a_table():
     lanes = next(each for each in overviews(results(clinic(1)).statistics) if each.title == "Lanes")
     assert lanes.headings == ["Visits", "Total work", "Total wait"]
+
+
+def test_a_percentile_of_an_hour_with_few_waits_is_that_of_all_replications_together():
+    """Two cases an hour take uniform(0, 10). The greater of two averages 6.7, and the 90th percentile is 9."""
+    steps = [block("source", "In", every=30), activity("Work", "uniform(0, 10)"), sink()]
+    snapshot = take_snapshot(from_data(model(steps, run={"until": 119, "replications": 200})))
+    by_hour = Breakdown(("cases", "cycle_time", "p90"), "hour")
+    found = measure_breakdowns(snapshot, [by_hour])
+    value, half_width = (figure_at(tree, by_hour.path("1")) for tree in (found.statistics, found.half_widths))
+    assert abs(value - 9) < half_width < 0.6
+
+
+def test_a_percentile_of_many_waits_is_the_mean_of_the_replications():
+    steps = [block("source", "In", every=0.1), activity("Work", "uniform(0, 10)"), sink()]
+    data = model(steps, run={"until": 60, "replications": 2}, statistics_over=["hour"])
+    snapshot, by_hour = take_snapshot(from_data(data)), Breakdown(("cases", "cycle_time", "p90"), "hour")
+    found, usual = measure_breakdowns(snapshot, [by_hour]), headline(replicate(snapshot))
+    assert figure_at(found.statistics, by_hour.path("0")) == figure_at(usual.statistics, by_hour.path("0")) > 8

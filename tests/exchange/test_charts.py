@@ -76,9 +76,9 @@ def test_the_total_of_a_part_of_a_week_is_marked():
 
 
 def test_a_breakdown_has_the_replications_of_the_model_s_own_results():
-    [chart] = charts(clinic(7, 3), Pin(figure=(*DOCTOR_WAIT, "p90"), show="bars", over="weekday"))
+    [chart] = charts(clinic(7, 3), Pin(figure=(*DOCTOR_WAIT, "mean"), show="bars", over="weekday"))
     own = replicate(take_snapshot(from_data(clinic(7, 3, statistics_over=["weekday"])))).all_cases
-    paths = [("over", "weekday", day, *DOCTOR_WAIT, "p90") for day in "12345"]
+    paths = [("over", "weekday", day, *DOCTOR_WAIT, "mean") for day in "12345"]
     assert chart.categories == ["Mon", "Tue", "Wed", "Thu", "Fri"]
     assert chart.series[0].values == [figure_at(own.statistics, path) for path in paths]
     assert chart.series[0].half_widths == [figure_at(own.half_widths, path) for path in paths]

@@ -11,6 +11,8 @@ from msgspec import structs
 from modeler.analysis.execution.jobs import Job
 from modeler.analysis.execution.workers import Workers
 from modeler.analysis.replications import ANY_KEY, run_for
+from modeler.analysis.results.headline import headline
+from modeler.analysis.results.pooled_percentiles import PooledPercentiles
 from modeler.analysis.results.summary import Summary
 from modeler.engine.reporting.figure_tree import CASE_FIGURES
 from modeler.engine.reporting.results import Results
@@ -66,7 +68,7 @@ def is_kept_by_label(figure: FigurePath) -> bool:
 
 
 def measure_breakdowns(snapshot: Snapshot, breakdowns: Sequence[Breakdown], workers: Workers | None = None) -> Results:
-    """Runs the model's replications, and returns results with only what these breakdowns need.
+    """Runs the model's replications, and returns `headline` results with only what these breakdowns need.
 
     Breaking figures down draws no random number, so these are the same replications as in any other run.
     Raises `ReplicationError` and `WorkerError`.
@@ -78,11 +80,14 @@ def measure_breakdowns(snapshot: Snapshot, breakdowns: Sequence[Breakdown], work
         statistics_by=tuple(dict.fromkeys(labels)),
     )
     paths = [path for each in breakdowns for path in (each.path(), *each.signs_of_work())]
-    total, measure, summary = model.run.replications, partial(run_for, list(dict.fromkeys(paths))), Summary()
+    total, summary, pooled = model.run.replications, Summary(), PooledPercentiles()
+    measure = partial(run_for, list(dict.fromkeys(paths)), with_observations=True)
     jobs = (Job(replace(snapshot, model=model), number + 1, measure) for number in range(total))
     for job, results in (workers or Workers(jobs=1)).perform(jobs, total):
-        summary.add(job.replication, results)
-    return summary.results()
+        pooled.take_observations(job.replication, shown := structs.replace(headline(results), all_cases=None))
+        summary.add(job.replication, shown)
+    pooled.put_into(means := summary.results())
+    return means
 
 
 def breakdown_study(breakdowns: Sequence[Breakdown], snapshot: Snapshot, workers: Workers, _: object) -> Results:

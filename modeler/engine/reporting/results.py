@@ -15,6 +15,9 @@ from modeler.model.figures import whole_if_possible
 
 _PERCENTS = [50.0, 90.0, 95.0]
 _OF_TALLY = ("min", "max", "mean", "stdev", *(f"p{percent:g}" for percent in _PERCENTS))
+OBSERVATIONS = "observations"
+"""The key of a tally's observations, each with its count. They are None if there are more than `_FEW`."""
+_FEW = 500
 
 
 class AllCases(msgspec.Struct, frozen=True):
@@ -46,6 +49,8 @@ class Percentiles(NamedTuple):
 
     tally: Tally
     percents: tuple[float, ...]
+    with_observations: bool = False
+    """Whether to add `OBSERVATIONS`."""
 
 
 def read(figures: Any, span: Span) -> Any:
@@ -62,7 +67,10 @@ def read(figures: Any, span: Span) -> Any:
         return _of_tally(span.tally(figures), _PERCENTS, _OF_TALLY)
     if isinstance(figures, Percentiles):
         names = (*_OF_TALLY, *(f"p{percent:g}" for percent in figures.percents))
-        return _of_tally(span.tally(figures.tally), [*_PERCENTS, *figures.percents], names)
+        found = _of_tally(tally := span.tally(figures.tally), [*_PERCENTS, *figures.percents], names)
+        if figures.with_observations:
+            found[OBSERVATIONS] = tally.weighted() if tally.count() <= _FEW else None
+        return found
     if isinstance(figures, InPeriod):
         return read(figures.figures, figures.span)
     return _plain(figures(span))

@@ -81,7 +81,8 @@ def table_items(report: Report) -> Iterator[Item]:
         " run to its end. Counts, totals and averages over time stop at the end time. 90% and 95% are percentiles."
     )
     yield Paragraph(in_own_words(report.model, text), "note")
-    for title, headings, rows in (each.in_own_words(report.model) for each in overviews(report.shown.statistics)):
+    of_whole_run = {name: figures for name, figures in report.shown.statistics.items() if name != "over"}
+    for title, headings, rows in (each.in_own_words(report.model) for each in overviews(of_whole_run)):
         cells = [[Cell(name), *(cell_of(report, path) for path in paths)] for name, paths in rows[:_MOST_ROWS]]
         yield Table(title, ["", *headings], cells)
         if rows[_MOST_ROWS:]:

@@ -12,7 +12,6 @@ from modeler.exchange.reports.document import Cell, Item, Paragraph, Table, Tile
 from modeler.exchange.reports.report import Report
 from modeler.model.elements.blocks import Activity, Sink
 from modeler.model.elements.run_settings import ServiceLevel
-from modeler.model.figures import figure_at
 from modeler.model.fixed_values import fixed
 from modeler.model.model import Model
 from modeler.model.plain_words import case_word, format_duration
@@ -43,9 +42,8 @@ def _tile(report: Report, figure: KeyFigure) -> Tile:
     text = figure.format(report.model, figure.value(report.shown) or 0)
     if figure.is_lower_bound(report.shown):
         return Tile(figure.title, f"≥ {text}", f"some {case_word(report.model, 2)} cannot end")
-    half_width = None if figure.paths[1:] else figure_at(report.shown.half_widths, figure.paths[0])
-    spread = figure.format_difference(report.model, float(f"{half_width:.2g}")).replace("+", "± ") if half_width else ""
-    return Tile(figure.title, text, spread)
+    estimate = "" if figure.paths[1:] else format_estimate(report.model, report.shown, figure.paths[0])
+    return Tile(figure.title, text, "".join(estimate.partition("±")[1:]))
 
 
 def service_level_items(report: Report) -> Iterator[Item]:

@@ -192,12 +192,14 @@ def change_sections(report: Report, title: str) -> Iterator[Section]:
 def _change_items(model: Model, found: Comparison, name: str) -> Iterator[Item]:
     """The baseline is drawn too if it has other steps or flows. Otherwise the scenario's diagram says it all."""
     before, after = sides_of(model, found, name)
-    changes = [each for each in differences(before.model, after.model) if not each.is_implied]
-    changes.sort(key=lambda each: each.section == "flows")
-    is_redrawn = any(each.section in ("blocks", "flows") and each.kind != "changed" for each in changes)
+    every = differences(before.model, after.model)
+    is_redrawn = any(each.section in ("blocks", "flows") and each.kind != "changed" for each in every)
+    rerouted = [each for each in every if each.section == "flows" and each.kind != "changed" and not each.is_implied]
+    changes = [str(each) for each in every if not each.is_implied and each not in rerouted]
+    changes += ["The flows are redrawn, as marked."] if rerouted else []
     sentence = _sentence(model, found, found[name])
     yield Paragraph(sentence[0].upper() + sentence[1:])
-    yield from (Paragraph(str(each), "point") for each in changes[:_MOST_DIFFERENCES])
+    yield from (Paragraph(each, "point") for each in changes[:_MOST_DIFFERENCES])
     if changes[_MOST_DIFFERENCES:]:
         yield Paragraph(f"And {len(changes) - _MOST_DIFFERENCES:,} more.", "point")
     for process in (None, *pages_that_differ(before.model, after.model)):
