@@ -1,12 +1,14 @@
 """Edits that add shapes in the right place. Each returns the model and the id of what is new."""
 
 from collections.abc import Iterable
+from functools import partial
+from math import dist
 
 from msgspec.structs import replace
 
 from modeler.diagram.edits.arranging import adopted, moved, shapes_among
 from modeler.diagram.edits.making_room import pushed_clear, pushed_right, whole_steps, widened_lanes
-from modeler.diagram.geometry import Box, on_grid, union
+from modeler.diagram.geometry import GRID, Box, on_grid, union
 from modeler.diagram.layout.free_space import FreeSpace
 from modeler.diagram.layout.lanes import across, with_box
 from modeler.diagram.page import shapes_on
@@ -114,7 +116,9 @@ def place_for(model: Model, template: Shape, users: Iterable[str], page: str | N
     """Adds a resource, material or zone below the blocks `users`, and makes them use it."""
     shapes = shapes_among(model, users)
     box = union(map(footprint, shapes))
-    model, key = place_clear(model, template, (box.centre[0], box.bottom + 80), page)
+    wanted = on_grid((box.centre[0], box.bottom + 80))
+    spots = (_free_near(model, page, template, wanted, step) for step in ((GRID, 0), (-GRID, 0), (0, 130)))
+    model, key = place(model, template, min(spots, key=partial(dist, wanted)), page)
     return assign(model, key, [shape.id for shape in shapes]), key
 
 

@@ -9,7 +9,9 @@ from modeler.diagram.rendering.text_metrics import width_of
 from modeler.expressions.constants import constant
 from modeler.expressions.draws import mean_of_draw
 from modeler.expressions.parser import ExpressionError, parse
-from modeler.expressions.tree import Call
+from modeler.expressions.printing import format_tree
+from modeler.expressions.tree import WORKDAYS, Call, Number
+from modeler.expressions.units import units_in
 from modeler.model.checks.known_names import requested
 from modeler.model.edits.chances import percentages
 from modeler.model.elements import blocks
@@ -21,6 +23,7 @@ from modeler.model.elements.schedules import Schedule
 from modeler.model.elements.zones import Zone
 from modeler.model.fields import Expression, tag_of
 from modeler.model.model import SECONDS_PER, Model, TimeUnit
+from modeler.model.workdays import with_workdays_resolved, workday_schedule, workday_seconds
 
 UNIT_SIGNS: dict[str, str] = {"seconds": "s", "minutes": "min", "hours": "h", "days": "d"}
 _UNIT_WORDS = {None: ("unit", "units"), "people": ("person", "people"), "machine": ("machine", "machines")}
@@ -40,22 +43,27 @@ def _first_value(value: Expression, model: Model) -> Expression:
     return known if isinstance(known, int | float) else value
 
 
-def _mean(text: str, unit: TimeUnit) -> float | None:
+def _mean(text: str, activity: blocks.Activity, model: Model) -> str | None:
+    """The mean of a distribution in a unit that suits it, or None if it is not known."""
     with suppress(ExpressionError, TypeError):  # The check reports both, the second as a wrong number of arguments.
-        if isinstance(tree := parse(text), Call):
-            known = [value for part in tree.arguments if (value := constant(part, SECONDS_PER[unit])) is not None]
-            return mean_of_draw(tree.function, known) if known and len(known) == len(tree.arguments) else None
+        if isinstance(tree := with_workdays_resolved(model, activity, written := parse(text)), Call):
+            known = [value for part in tree.arguments if (value := constant(part, model.unit_seconds)) is not None]
+            if known and len(known) == len(tree.arguments) and (mean := mean_of_draw(tree.function, known)):
+                seconds = mean * model.unit_seconds
+                if WORKDAYS in units_in(written) and (schedule := workday_schedule(model, activity)):
+                    return format_tree(Number(float(f"{seconds / workday_seconds(model, schedule):.2g}"), WORKDAYS))
+                fitting = [unit for unit in SECONDS_PER if SECONDS_PER[unit] <= min(seconds, model.unit_seconds)]
+                unit = fitting[-1] if fitting else "seconds"
+                return _time(float(f"{seconds / SECONDS_PER[unit]:.3g}"), unit)
     return None
 
 
-def _duration(value: Expression, unit: TimeUnit, room: float) -> str:
-    """A duration as text. A distribution that does not fit the room is shown by its mean."""
-    if isinstance(value, str) and width_of(value, CAPTION_SIZE) > room and (mean := _mean(value, unit)):
-        seconds = mean * SECONDS_PER[unit]
-        fitting = [other for other in SECONDS_PER if SECONDS_PER[other] <= min(seconds, SECONDS_PER[unit])]
-        unit = fitting[-1] if fitting else "seconds"
-        return f"mean {_time(float(f'{seconds / SECONDS_PER[unit]:.3g}'), unit)}"
-    return _time(value, unit)
+def _duration(activity: blocks.Activity, model: Model, room: float) -> str:
+    """An activity's duration as text. A distribution that does not fit the room is shown by its mean."""
+    value = _first_value(activity.duration, model)
+    if isinstance(value, str) and width_of(value, CAPTION_SIZE) > room and (mean := _mean(value, activity, model)):
+        return f"mean {mean}"
+    return _time(value, model.time_unit)
 
 
 def _needs(requests: Iterable[Request | Holding]) -> str:
@@ -86,7 +94,7 @@ def task_rows(block: Shape, model: Model, room: float) -> list[tuple[str, str, s
     elif collect:
         rows.append(("join", "muted", f"join by {collect.by}"))
     if block.duration != 0:
-        rows.append(("clock", "muted", _duration(_first_value(block.duration, model), model.time_unit, room)))
+        rows.append(("clock", "muted", _duration(block, model, room)))
     if block.resources:
         rows.append((_icon_for(block.resources, model), "resource", _needs(block.resources)))
     if block.consumes or block.produces:

@@ -108,6 +108,11 @@ UNDRAWN: tuple[Element, ...] = (
 )
 
 
+def is_unnamed(element: Element) -> bool:
+    """Whether an element without a shape still has the name that it came with, such as "Schedule 2"."""
+    return any(type(each) is type(element) and re.fullmatch(rf"{each.name}( \d+)?", element.name) for each in UNDRAWN)
+
+
 def matching(words: str, page: str | None) -> list[Preset]:
     """The presets for this page that have a word beginning with `words`. Matches in the title come first."""
     words = words.strip().lower()

@@ -136,6 +136,10 @@ class BlockSearch(QFrame):
                 QCoreApplication.sendEvent(self._list, event)
             elif event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
                 self._choose()
+            elif event.key() == Qt.Key.Key_Tab:
+                self._choose()
+                if self._canvas.hasFocus():
+                    self._canvas.document.fields_requested.emit()
             elif event.key() == Qt.Key.Key_Escape:
                 self._dismiss()
             else:

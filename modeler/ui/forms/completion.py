@@ -61,8 +61,8 @@ def offers(place: Place, typed: str) -> tuple[int, list[Offer]]:
             (name for section in function.names for name in place.draft.scope.names[section]), key=natural_key
         )
         candidates = [Offer(name, format_text(name), name, "") for name in names]
-    elif typed[start : start + 1] in ('"', "'"):
-        candidates = []
+    elif typed[start : start + 1] in ('"', "'") or (found and found[-1].ends_value):
+        candidates = []  # After a value comes an operator or a unit, and "min" there is no function.
     elif found and found[-1][:2] == ("symbol", "."):
         candidates = [*(Offer(name, name, name, text) for name, text in TOKEN_PROPERTIES.items()), *_labels(place)]
     else:

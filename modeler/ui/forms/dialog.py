@@ -4,6 +4,7 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QKeyEvent, QKeySequence, QShortcut
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QLineEdit, QWidget
 
+from modeler.model.edits.presets import is_unnamed
 from modeler.model.elements.base import Element
 from modeler.model.fields import Path
 from modeler.model.problems import describe
@@ -135,6 +136,8 @@ def open_dialog(
     dialog = PropertiesDialog(parent, document, element_id)
     dialog.open()
     dialog.activateWindow()
+    if not path and element_id and is_unnamed(document.model.by_id[element_id]):
+        path = ("name",)
     if not dialog.form.go_to(path):
         dialog.form.focus_first()
     return dialog

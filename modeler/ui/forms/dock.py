@@ -3,7 +3,7 @@
 from collections import Counter
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QLineEdit, QWidget
 
 from modeler.model.elements.base import Element
 from modeler.model.elements.flows import Flow
@@ -103,8 +103,10 @@ class QuickProperties(QWidget):
             self._document.dialog_requested.emit(ids[0] if ids else None, ())
 
     def _focus_after_name(self) -> None:
+        """Gives the focus to the first field after the name that is typed into."""
         if self.go_to(("name",)):
-            self.focusNextPrevChild(True)
+            while move_focus(self, forward=True, wraps=False) and not isinstance(self.focusWidget(), QLineEdit):
+                pass
 
     def focusNextPrevChild(self, forward: bool) -> bool:
         return move_focus(self, forward, wraps=False) or super().focusNextPrevChild(forward)

@@ -203,7 +203,7 @@ class ServiceLevels(Related):
     def fill(self, layout: QVBoxLayout, draft: Draft, number: int) -> None:
         alias, remove = f"service_levels[{number}]", partial(removed, ids=draft.ids)
         line = row(None)
-        for name in ("name", "of", "within"):
+        for name in ("name", "of", "within", "schedule"):
             line.addWidget(self.cell(draft, name, alias), 1)
         line.addWidget(icon_button("close", "Remove", f"{alias}:remove", partial(draft.edit, "Delete", remove)))
         layout.addLayout(line)

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QLabel, QWidget
 
 from modeler.model.elements.blocks import Source
 from modeler.model.elements.resources import Resource
+from modeler.model.elements.run_settings import Run
 from modeler.model.elements.zones import Zone
 from modeler.model.fields import Drawn, Field, Pairs, Part, Path, Quick, fields_of
 from modeler.model.model import Model, Table
@@ -24,7 +25,8 @@ _ALSO_IN_DOCK: dict[type[Part], set[str]] = {
     Zone: {"constraints"},
     Source: {"schedule"},
     Resource: {"schedule", "at_shift_end", "wage"},
-    Model: {"variables"},
+    Model: {"case_name", "currency", "variables"},
+    Run: {"replications"},
 }
 
 

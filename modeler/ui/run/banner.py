@@ -11,6 +11,7 @@ from modeler.ui.widgets.icons import icon
 from modeler.ui.widgets.theme import styled
 
 _LONGEST_TEXT = 420
+_BELOW_SCENARIO_NAME = 48
 
 
 class Banner(QFrame):
@@ -33,6 +34,7 @@ class Banner(QFrame):
         self.setAttribute(Qt.WidgetAttribute.WA_NoMousePropagation)
         styled(self, "card").hide()
         canvas.view_changed.connect(self._place)
+        canvas.document.changed.connect(self._place)
 
     def say(self, sign: str, text: str, action: str = "", act: Callable[[], object] | None = None) -> None:
         """Shows a notice. `sign` is "info", "warning" or "error", and `action` names a button that calls `act`."""
@@ -50,4 +52,5 @@ class Banner(QFrame):
             return
         rest = 90 + self.button.sizeHint().width() * (not self.button.isHidden())
         width = min(self.text.fontMetrics().horizontalAdvance(self.text.text()) + rest, self._canvas.width() - 24, 820)
-        self.setGeometry((self._canvas.width() - width) // 2, 8, width, self.heightForWidth(width))
+        top = 8 if self._canvas.document.scenario is None else _BELOW_SCENARIO_NAME
+        self.setGeometry((self._canvas.width() - width) // 2, top, width, self.heightForWidth(width))

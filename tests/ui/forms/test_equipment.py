@@ -44,7 +44,7 @@ def test_a_resource_offers_what_suits_its_category(window):
     assert tabs(form) == ["General", "Allocations", "Schedule", "Costs", "Stops"]
     pick(form, "category", "People")
     assert tabs(form) == ["General", "Allocations", "Shifts", "Costs"]
-    assert offers(form, "wage") and offers(form, "overtime_wage") and len(entries(form, "at_shift_end")) == 3
+    assert offers(form, "wage") and offers(form, "overtime_wage") and len(entries(form, "at_shift_end")) == 4
     pick(form, "category", "A machine")
     assert tabs(form) == ["General", "Operating hours", "Costs", "Stops"]
     assert not offers(form, "overtime_wage") and offers(form, "wage") and len(entries(form, "at_shift_end")) == 2

@@ -9,6 +9,8 @@ from PySide6.QtWidgets import QCheckBox, QToolButton
 from modeler.model.edits.time_units import in_unit
 from modeler.model.elements.flows import Flow
 from modeler.model.elements.schedules import DAYS
+from modeler.model.model import Model
+from modeler.model.plain_words import case_word
 from modeler.ui.forms import wording
 from modeler.ui.forms.draft import Place
 from modeler.ui.forms.editor import Editor
@@ -17,6 +19,7 @@ from modeler.ui.widgets.controls import Combo, column, named, restyle, row
 from modeler.ui.widgets.messages import ask
 
 _KEEP_NUMBERS = "Keep the numbers"
+_ANY_CASE_LEFT = "cases_under_way() > 0"
 
 
 class Tick(Editor):
@@ -54,11 +57,15 @@ class Choice(Editor):
         """The entry for no value, if the field is optional."""
         return wording.when_empty(self.place.field) or "None"
 
+    def current(self) -> Any:
+        """The value of the entry to show."""
+        return self.place.value
+
     def choose(self, value: Any) -> None:
         self.place.set(value)
 
     def refresh(self) -> None:
-        field, value, entries = self.place.field, self.place.value, list(self.entries())
+        field, value, entries = self.place.field, self.current(), list(self.entries())
         if value and all(value != known for _, known in entries):
             entries.insert(0, (str(value), value))
         if field.optional:
@@ -80,11 +87,32 @@ class OutletChoice(Choice):
 
 
 class ShiftEndChoice(Choice):
-    """Chooses what a resource does at the end of a shift. A machine is not offered staying on."""
+    """Chooses what a resource does at the end of a shift, and the usual ways to stay on. A machine doesn't stay."""
 
     def entries(self) -> Sequence[tuple[str, Any]]:
-        is_offered = self.place.part.category != "machine" or self.place.value == "stay"
-        return [entry for entry in super().entries() if is_offered or entry[1] != "stay"]
+        if self.place.part.category == "machine" and self.place.value != "stay":
+            return [entry for entry in super().entries() if entry[1] != "stay"]
+        last = f"Stay until the last {case_word(self.place.draft.model)} has gone"
+        return [*super().entries(), (last, _ANY_CASE_LEFT)]
+
+    def current(self) -> Any:
+        is_to_the_last = self.place.value == "stay" and self.place.part.stay_while == _ANY_CASE_LEFT
+        return _ANY_CASE_LEFT if is_to_the_last else self.place.value
+
+    def choose(self, value: Any) -> None:
+        draft = self.place.draft
+        values = {"at_shift_end": value, "stay_while": None, "max_overtime": None}
+        if value == _ANY_CASE_LEFT:
+            values = {"at_shift_end": "stay", "stay_while": value}
+        elif value == "stay":
+            values = {"at_shift_end": value} | ({"stay_while": None} if self.current() == _ANY_CASE_LEFT else {})
+
+        def change(model: Model) -> Model:
+            for name, each in values.items():
+                model = draft.with_value(model, (name,), each)
+            return model
+
+        draft.edit("Change the end of a shift", change)
 
 
 class TimeUnitChoice(Choice):

@@ -24,17 +24,27 @@ class _SameAs(NamedTuple):
 
 
 class RequestedResource(Reference):
-    """Chooses a request's single resource, which clears its list of alternatives."""
+    """Chooses a request's single resource, which clears its alternatives, or the unit that an earlier block had."""
 
     def __init__(self, place: Place) -> None:
         place.write = self._store
         super().__init__(place)
 
-    def entries(self) -> Sequence[tuple[str, Any]]:
+    def _earlier_users(self) -> list[Activity | Acquire]:
         draft, resource = self.place.draft, self.place.value
         is_own = len(draft.ids) == 1 and self.place.path[0] == "resources" and resource
-        earlier = earlier_users(draft.model, draft.owner.name, resource) if is_own else []
-        return [*super().entries(), *((f"The same {resource} as at {each.name}", _SameAs(each.id)) for each in earlier)]
+        return earlier_users(draft.model, draft.owner.name, resource) if is_own else []
+
+    def entries(self) -> Sequence[tuple[str, Any]]:
+        same = ((f"The same {self.place.value} as at {each.name}", _SameAs(each.id)) for each in self._earlier_users())
+        return [*super().entries(), *same]
+
+    def current(self) -> Any:
+        if label := self.place.part.same_as:
+            for block in self._earlier_users():
+                if any((request.resource, request.as_) == (self.place.value, label) for request in block.resources):
+                    return _SameAs(block.id)
+        return self.place.value
 
     def choose(self, value: Any) -> None:
         if not isinstance(value, _SameAs):
@@ -58,6 +68,8 @@ class RequestedResource(Reference):
             request: Request = self.place.part
             if name is None:
                 request = request if request.same_as else _as_alternatives(request, model)
+            elif isinstance(self.current(), _SameAs):
+                request = msgspec.structs.replace(request, same_as=None)
             request = msgspec.structs.replace(request, resource=name, any_of=() if name else request.any_of)
             return draft.with_value(model, self.place.path[:-1], request)
 
