@@ -117,3 +117,9 @@ def test_a_card_and_its_activity_show_whether_it_is_people_or_a_machine(category
     page.update(replaced(model, [replace(model.by_name["Crew"], category=category, units=units)]))
     assert caption in words(page, "Crew")
     assert all(icon in [mark.name for mark in page.marks(key) if isinstance(mark, Icon)] for key in ("Crew", "Wash"))
+
+
+def test_a_long_distribution_in_workdays_shows_its_mean_in_workdays():
+    work = block("activity", "A", duration="triangular(1 workday, 12 h, 3.5 workdays)", schedule="Day")
+    day = {"name": "Day", "weekly": [{"days": ["mon"], "from": "09:00", "to": "17:00"}]}
+    assert words(Page(model_of([work], schedules=[day])), "A") == "A mean 2 workdays"

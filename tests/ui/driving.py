@@ -2,7 +2,7 @@
 
 from contextlib import contextmanager
 
-from PySide6.QtCore import QPoint, Qt, QTimer
+from PySide6.QtCore import QEvent, QObject, QPoint, Qt, QTimer
 from PySide6.QtGui import QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QMessageBox, QToolButton
@@ -14,6 +14,22 @@ from modeler.ui.docks.palette import Palette
 
 LEFT, RIGHT = Qt.MouseButton.LeftButton, Qt.MouseButton.RightButton
 PLAIN = Qt.KeyboardModifier.NoModifier
+
+
+class Gestures(QObject):
+    """An event filter that counts clicks, drags, shortcuts, and values that end with Enter or Tab.
+
+    Opening a list or a menu and choosing from it is one gesture.
+    """
+
+    count = 0
+
+    def eventFilter(self, watched, event):
+        if watched.isWidgetType() and event.spontaneous() and not QApplication.activePopupWidget():
+            ends_value = event.type() == QEvent.Type.KeyPress and event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Tab)
+            self.count += ends_value or event.type() == QEvent.Type.MouseButtonPress
+        self.count += event.type() == QEvent.Type.Shortcut
+        return False
 
 
 def action(window, menu, text):

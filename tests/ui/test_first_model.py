@@ -1,23 +1,10 @@
-from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QToolButton
 
 from modeler.ui.run.runner import Runner
 from tests.ui import filling
-from tests.ui.driving import LEFT, action, drop, move, press_pad
+from tests.ui.driving import LEFT, Gestures, action, drop, move, press_pad
 from tests.ui.running import settle
-
-
-class Gestures(QObject):
-    """Each press of a mouse button begins a click or a drag, and each Enter ends a typed value."""
-
-    count = 0
-
-    def eventFilter(self, watched, event):
-        if watched.isWidgetType() and event.spontaneous():
-            is_enter = event.type() == QEvent.Type.KeyPress and event.key() == Qt.Key.Key_Return
-            self.count += is_enter or event.type() == QEvent.Type.MouseButtonPress
-        return False
 
 
 def frame_activities(window):

@@ -109,9 +109,9 @@ def test_they_do_not_stay_for_one_who_needs_somebody_who_has_gone_home():
     assert figures(data, "resources.R.overtime") == [0]
 
 
-def test_they_stay_until_the_last_patient_has_gone_and_idle_overtime_is_paid():
+@pytest.mark.parametrize("inside", ['content("X-ray") + content("See") > 0', "cases_under_way() > 0"])
+def test_they_stay_until_the_last_patient_has_gone_and_idle_overtime_is_paid(inside):
     steps = activity("X-ray", 2), activity("See", 1, "R")
-    inside = 'content("X-ray") + content("See") > 0'
     data = office(arrivals(7), *steps, at_shift_end="stay", stay_while=inside, units=2, wage=10, until=24)
     assert end_times(data) == [10]
     assert figures(data, "resources.R.overtime", "costs.wages") == pytest.approx([4, 200])

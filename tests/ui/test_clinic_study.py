@@ -1,0 +1,199 @@
+"""A whole study with mouse and keyboard: from an empty canvas to the slides of an outpatient clinic."""
+
+from pptx import Presentation
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QToolButton
+
+from modeler.model.scenarios.editing import on_its_own
+from modeler.model.storage.reading import load
+from modeler.ui.canvas import Canvas
+from modeler.ui.docks.palette import Palette
+from modeler.ui.exchange.report_dialog import ReportDialog
+from modeler.ui.files.gallery import EXAMPLES
+from modeler.ui.panels.charts import ChartsPanel
+from modeler.ui.scenarios import ScenarioPicker
+from tests.ui import filling
+from tests.ui.driving import LEFT, PLAIN, Gestures, at, click, connect, drag, move, press, press_pad, type_text
+from tests.ui.exchange.test_exchange import in_dialogs
+from tests.ui.filling import fill, pick, quick
+from tests.ui.running import key, wait_until
+
+
+def drop(window, title, place):
+    tile, canvas = window.part(Palette).tiles[title], window.part(Canvas)
+    drag(tile, tile.rect().center(), tile.mapFromGlobal(canvas.mapToGlobal(at(window, place))))
+
+
+def enter(*values):
+    """Types values into one field after another."""
+    for value in values[:-1]:
+        type_text(value, enter=False)
+        press("Tab")
+    type_text(values[-1])
+
+
+def activate(window):
+    window.activateWindow()
+    wait_until(window.isActiveWindow)
+
+
+def from_menu_of(widget, text, point=None):
+    """Clicks a widget, and then the entry of its menu that starts with the text."""
+    QTest.mouseClick(widget, LEFT, PLAIN, point or widget.rect().center())
+    menu = QApplication.activePopupWidget()
+    entry = next(each for each in menu.actions() if each.text().replace("&", "").startswith(text))
+    QTest.mouseClick(menu, LEFT, PLAIN, menu.actionGeometry(entry).center())
+
+
+def describe_the_run(window):
+    QTest.mouseClick(filling.field(quick(window), "name"), LEFT)
+    enter("Outpatient clinic", "patient", "", "$", "2 days", "", "2")
+
+
+def book_the_appointments(window):
+    drop(window, "Source", (60, 200))
+    type_text("Appointments")
+    pick(quick(window), "kind", "By appointment")
+    fill(quick(window), "appointments.per_slot", 2)
+    press("Tab")
+    enter("uniform(-5, 5)", "10%")
+    filling.press(quick(window), "appointments.schedule:open")
+    form = filling.dialog()
+    type_text("Sessions")
+    week = filling.field(form, "weekly:grid")
+    drag(week, week.area(0, 720, 750).center().toPoint(), week.area(4, 750, 780).center().toPoint())
+    filling.close(form)
+
+
+def draw_the_visit(window):
+    def append(name, duration):
+        press_pad(window, "Append Activity")
+        enter(name, duration)
+
+    append("Reception", "lognormal(3, 1) min")
+    drop(window, "Enter zone", "Reception")
+    type_text("Take a seat")
+    append("See the nurse", "lognormal(6, 2)")
+    append("See a doctor", "lognormal(11, 5)")
+    pick(quick(window), "leaves_zone", "Zone")
+    press_pad(window, "Append Decide")
+    type_text("X-ray needed?")
+    append("X-ray", "lognormal(13, 4)")
+    append("Review", "lognormal(4, 1.5)")
+    press_pad(window, "Append Sink")
+    type_text("Home")
+    press("Ctrl+0")
+    click(window, "Zone")
+    enter("Waiting room", "12")
+    connect(window, "X-ray needed?", "Home")
+    fill(quick(window), "chance", 70)
+    drop(window, "Source", (60, 340))
+    enter("Walk-ins", "exponential(60)")
+    pick(quick(window), "schedule", "Sessions")
+    connect(window, "Walk-ins", "Reception")
+
+
+def add_staff(window, step, name, units, wage, shifts):
+    drop(window, "People", step)
+    enter(name, *units)
+    fill(quick(window), "wage", wage)
+    is_new = shifts not in window.document.model.by_name
+    pick(quick(window), "schedule", "+ New" if is_new else shifts)
+    if is_new:
+        form = filling.dialog()
+        type_text(shifts)
+        filling.close(form)
+    pick(quick(window), "at_shift_end", "Stay until the last patient has gone")
+
+
+def pin_the_waits(window):
+    key(window, "F4")
+    click(window, "See a doctor")
+    charts = window.findChild(ChartsPanel)
+    for period in ("hour", "weekday"):
+        filling.press(charts, f"breakdown:{period}")
+        if period == "hour":
+            pick(charts, "breakdown:measure", "90th")
+        from_menu_of(charts.card_grid.cards[0].findChild(QToolButton, "card_menu"), "Pin to the dashboard")
+        activate(window)
+
+
+def new_scenario(window, name):
+    with in_dialogs((QDialog, lambda _: (filling.dialog(), type_text(name)))):
+        from_menu_of(window.part(ScenarioPicker).button, "New scenario")
+    activate(window)
+
+
+def lead_elsewhere(window, source, old, new):
+    [flow] = (flow for flow in window.document.model.flows_from[source] if flow.to == old)
+    click(window, flow.label)
+    move(window, window.part(Canvas).page.routes[flow.id][-1], new)
+
+
+def draw_the_scenarios(window):
+    for name, resource, units in (("Third doctor", "Doctor", 3), ("Second nurse", "Nurse", 2)):
+        new_scenario(window, name)
+        click(window, resource)
+        fill(quick(window), "units", units)
+    new_scenario(window, "X-ray before the visit")
+    click(window, "Review")
+    press("Del")
+    lead_elsewhere(window, "Reception", "Take a seat", "X-ray needed?")
+    lead_elsewhere(window, "X-ray", "Home", "Take a seat")
+    lead_elsewhere(window, "X-ray needed?", "Home", "Take a seat")
+    lead_elsewhere(window, "See a doctor", "X-ray needed?", "Home")
+    press("Ctrl+L")
+
+
+def export_the_slides(window, path):
+    def compose(dialog):
+        QTest.mouseClick(dialog.summary.viewport(), LEFT)
+        QTest.keyClicks(dialog.summary, "Book X-rays before the visit.")
+        filling.press(dialog, "export")
+
+    bar = window.menuBar()
+    with in_dialogs((ReportDialog, compose), (QFileDialog, lambda _: (filling.dialog(), type_text(str(path))))):
+        from_menu_of(bar, "Report", bar.actionGeometry(bar.actions()[0]).center())
+    wait_until(path.exists)
+
+
+def structure(model):
+    """The flows and the staffing of the base and of each scenario."""
+    variants = [model, *(on_its_own(model, scenario) for scenario in model.scenarios)]
+    return [
+        (
+            {(flow.from_, flow.to, flow.chance) for flow in variant.flows},
+            {(each.name, each.own_units, each.wage, each.schedule, each.stay_while) for each in variant.resources},
+        )
+        for variant in variants
+    ]
+
+
+def test_the_clinic_goes_from_an_empty_canvas_to_slides_in_150_gestures(window, app, tmp_path):
+    app.installEventFilter(gestures := Gestures(window))
+    describe_the_run(window)
+    book_the_appointments(window)
+    draw_the_visit(window)
+    add_staff(window, "Reception", "Clerk", [], 22, "Sessions")
+    add_staff(window, "See the nurse", "Nurse", [], 38, "Clinic day")
+    add_staff(window, "See a doctor", "Doctor", ["2"], 110, "Clinic day")
+    add_staff(window, "X-ray", "Radiographer", [], 45, "Clinic day")
+    move(window, "Doctor", "Review")
+    click(window, "Review")
+    pick(quick(window), "resources[1].resource", "The same Doctor as at See a doctor")
+    pin_the_waits(window)
+    draw_the_scenarios(window)
+    export_the_slides(window, path := tmp_path / "clinic.pptx")
+    app.removeEventFilter(gestures)
+
+    assert 100 <= gestures.count <= 150
+    print(gestures.count)
+    built, example = window.document.base, load(EXAMPLES / "outpatient-clinic.pflow")
+    assert structure(built) == structure(example)
+    assert [each.weekly for each in built.schedules] == [each.weekly for each in example.schedules]
+    assert built.by_name["Review"].resources == example.by_name["Review"].resources
+    assert len({each.position[1] for each in built.resources}) == 1, "The cards stand in one row."
+    slides = Presentation(path).slides
+    text = " ".join(word for slide in slides for word in slide.element.xpath(".//a:t/text()"))
+    for words in ("Book X-rays", "90th percentile, by hour", "90th percentile, by weekday", "Overtime", "Third doctor"):
+        assert words in text
