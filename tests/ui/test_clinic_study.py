@@ -9,9 +9,10 @@ from modeler.model.storage.reading import load
 from modeler.ui.canvas import Canvas
 from modeler.ui.docks.palette import Palette
 from modeler.ui.exchange.report_dialog import ReportDialog
+from modeler.ui.experiments.compare_page import ComparePage
 from modeler.ui.files.gallery import EXAMPLES
 from modeler.ui.panels.charts import ChartsPanel
-from modeler.ui.scenarios import ScenarioPicker
+from modeler.ui.scenarios import Changes, ScenarioPicker
 from tests.ui import filling
 from tests.ui.driving import LEFT, PLAIN, Gestures, at, click, connect, drag, move, press, press_pad, type_text
 from tests.ui.exchange.test_exchange import in_dialogs
@@ -20,6 +21,7 @@ from tests.ui.running import key, wait_until
 
 
 def drop(window, title, place):
+    """Drags from the palette, and leaves the focus where the window puts it."""
     tile, canvas = window.part(Palette).tiles[title], window.part(Canvas)
     drag(tile, tile.rect().center(), tile.mapFromGlobal(canvas.mapToGlobal(at(window, place))))
 
@@ -143,6 +145,8 @@ def draw_the_scenarios(window):
     lead_elsewhere(window, "X-ray needed?", "Home", "Take a seat")
     lead_elsewhere(window, "See a doctor", "X-ray needed?", "Home")
     press("Ctrl+L")
+    filling.press(window.part(Changes), "scenario_compare")
+    wait_until(lambda: (page := window.findChild(ComparePage)) and page.findings and not page.is_running)
 
 
 def export_the_slides(window, path):
@@ -187,7 +191,6 @@ def test_the_clinic_goes_from_an_empty_canvas_to_slides_in_150_gestures(window, 
     app.removeEventFilter(gestures)
 
     assert 100 <= gestures.count <= 150
-    print(gestures.count)
     built, example = window.document.base, load(EXAMPLES / "outpatient-clinic.pflow")
     assert structure(built) == structure(example)
     assert [each.weekly for each in built.schedules] == [each.weekly for each in example.schedules]
