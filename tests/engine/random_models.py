@@ -247,7 +247,8 @@ class _Maker(random.Random):
         name = f"Process {len(self.processes)}"
         self.processes.append({"name": name})
         outer, self.page, self.loose_ends = (self.page, self.loose_ends), name, []
-        self.add("process_end", self.steps(self.add("process_start", []), depth))
+        self.events(start := self.add("process_start", []), 0.3)
+        self.add("process_end", self.steps(start, depth))
         self.add("sink", self.loose_ends)
         self.page, self.loose_ends = outer
         for _ in range(self.randint(1, 2)):
@@ -280,7 +281,8 @@ class _Maker(random.Random):
             "colour": 'discrete("red", 2, "green", 1, "blue", 1)',
             **self.some(0.6, priority="randint(0, 2)", preempt="chance(0.5)"),
         }
-        return self.add("source", [], limit=14, labels=labels, **timing)
+        self.events(ends := self.add("source", [], limit=14, labels=labels, **timing), 0.2)
+        return ends
 
     def failure(self):
         basis = self.choice(("busy", "clock", "count"))

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Final, final
 from modeler.engine.blocks.activity.collectors import bucket_of
 from modeler.engine.blocks.base import Instant, Station
 from modeler.engine.blocks.events import Subscription, Trigger, stand_in
+from modeler.engine.blocks.instance_events import listen_for_instance, take_instance_event
 from modeler.engine.core.flow import Flow, Route
 from modeler.engine.queues.wait_queue import WaitQueue
 from modeler.engine.tokens.calls import Call, begin_instance, call_of, instance_of, instances_in
@@ -77,6 +78,7 @@ class Receive(Station):
         token = self.cases.copy(sender)
         token.block = self
         begin_instance(token, self, instance_of(sender).conversation)
+        listen_for_instance(self, token, call_of(token))
         self.visits.pass_through(self.kernel.clock)
         self.kernel.note("create", token, self.name)
         self.kernel.send(token, self.out)
@@ -90,6 +92,11 @@ class Receive(Station):
             listeners.append(Subscription(self, self.reply, token, None, 1))
         if "unanswered" in self.other_outlets:
             listeners.append(_Standstill(self, token))
+
+    def take_event(self, token: Token, call: Call | None, route: Route, interrupts: bool) -> Token | None:
+        if call is None:
+            return super().take_event(token, call, route, interrupts)
+        return take_instance_event(self, self.cases, call, call, route, interrupts)
 
     def evict(self, token: Token) -> None:
         assert token.entry is not None

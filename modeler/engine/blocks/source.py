@@ -8,7 +8,7 @@ from librt.vecs import vec
 from mypy_extensions import i64
 
 from modeler.engine.blocks.arrivals import NOBODY, Arrivals, Population
-from modeler.engine.blocks.base import Instant
+from modeler.engine.blocks.subprocess import Start
 from modeler.engine.core.activations import CREATE, Event
 from modeler.engine.core.fixed_point import ENDLESS, MAX_INSTANT_FIRINGS
 from modeler.engine.evaluation.formula import Assignment, Formula
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 
 @final
-class Source(Instant):
+class Source(Start):
     """The block that makes tokens, each of a new case, when its arrival process fires."""
 
     def __init__(self, context: BuildContext, arrivals: Arrivals, stops_at: i64) -> None:
@@ -98,13 +98,14 @@ class Source(Instant):
         self.visits.total += 1.0
         token = self.cases.open(self.origin)
         token.block = self
-        if self.dispatcher is not None:
-            begin_instance(token, self, Conversation(self.dispatcher))
         if self.priority_label is not None:
             self.priority_label.set_number(token, self.priority)
         self.arrivals.fill(token)
         for assignment in self.labels:
             assignment.apply(token)
+        if self.dispatcher is not None:
+            begin_instance(token, self, Conversation(self.dispatcher))
+            self.act(token)
         self.kernel.note("create", token, self.name)
         return token
 

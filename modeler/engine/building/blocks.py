@@ -174,7 +174,7 @@ _MAKERS: dict[type[Part], Callable[[BuildContext], Block]] = {
     blocks.ExitZone: enter_exit_zone.ExitZone,
     blocks.Withdraw: assign_record_withdraw.Withdraw,
     blocks.Subprocess: subprocess.Subprocess,
-    blocks.ProcessStart: Instant,
+    blocks.ProcessStart: subprocess.Start,
     blocks.ProcessEnd: subprocess.ProcessEnd,
     blocks.Sink: Sink,
 }

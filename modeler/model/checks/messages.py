@@ -22,7 +22,7 @@ def problems(known: KnownNames) -> Iterator[Problem]:
             if name not in messages.starts and name not in messages.awaited:
                 yield warning(sender, ("message",), f'Nothing receives the message "{name}".{suggest(name, taken)}')
             elif sender.to == "caller" and not _has_caller(known, messages.awaited.get(name, ())):
-                yield warning(sender, ("to",), f'No Subprocess block has an event for the message "{name}".')
+                yield warning(sender, ("to",), f'No Subprocess block or start has an event for the message "{name}".')
     for name in dict.fromkeys(taken):
         if name not in messages.senders:
             text = f'No Send block sends the message "{name}".{suggest(name, list(messages.senders))}'
@@ -34,7 +34,8 @@ def problems(known: KnownNames) -> Iterator[Problem]:
 
 
 def _has_caller(known: KnownNames, receivers: Iterable[Receive | Flow]) -> bool:
-    return any(isinstance(each, Flow) and isinstance(known.blocks.get(each.from_), Subprocess) for each in receivers)
+    hosts = (each.from_ for each in receivers if isinstance(each, Flow))
+    return any(isinstance(known.blocks.get(name), Subprocess) or not known.model.flows_to.get(name) for name in hosts)
 
 
 def _receive_problems(model: Model) -> Iterator[Problem]:

@@ -156,6 +156,10 @@ class Source(Block, frozen=True, kw_only=True, tag="source"):
     ] = True
 
     @property
+    def outlets(self) -> tuple[Outlet, ...]:
+        return ("out", "event")
+
+    @property
     def hours(self) -> str | None:
         """The name of the schedule during which its tokens are due, if any."""
         return self.appointments.schedule if self.appointments else self.schedule
@@ -318,7 +322,7 @@ class Send(Block, frozen=True, kw_only=True, tag="send"):
     to: Annotated[
         Literal["case", "any", "caller"],
         Quick,
-        Help("Who may take it: a token of the same case, any token, or an event of a Subprocess block that it is in."),
+        Help("Who may take it: a token of the same case, any token, or an event of a process that it is in."),
     ] = "case"
 
 
@@ -416,6 +420,10 @@ class Subprocess(Block, frozen=True, kw_only=True, tag="subprocess"):
 
 class ProcessStart(Block, frozen=True, kw_only=True, tag="process_start"):
     """Where tokens come in on a process's page."""
+
+    @property
+    def outlets(self) -> tuple[Outlet, ...]:
+        return ("out", "event")
 
 
 class ProcessEnd(Block, frozen=True, kw_only=True, tag="process_end"):

@@ -44,7 +44,7 @@ class Flow(Element, frozen=True, kw_only=True):
         Duration,
         Quick,
         _OF_EVENT,
-        Help("The event happens this long after the token came to the block, if it is still there."),
+        Help("The event happens this long after the token came to the block, unless it is done by then."),
     ] = None
     message: Annotated[
         str | None, Quick, _OF_EVENT, Help("Instead: the event happens when the message of this name comes.")

@@ -46,7 +46,7 @@ _CHOICES = {
         "process": "The rest of this process",
         "case": "The rest of its case",
     },
-    "to": {"case": "The same case", "any": "Any case", "caller": "The Subprocess block that it is in"},
+    "to": {"case": "The same case", "any": "Any case", "caller": "An event of a process that it is in"},
 }
 
 _WHEN_EMPTY = {

@@ -12,6 +12,8 @@ class Run:
 
     caller: "Visit | None" = None
     when_done: object = None
+    start: "Visit | None" = None
+    """While its event subprocesses can begin."""
     visits: list = field(default_factory=list)
     marks: Counter = field(default_factory=Counter)
     """The tokens that wait on the flows into joins."""
@@ -24,10 +26,12 @@ class Visit:
     node: object
     run: Run
     inner: list = field(default_factory=list)
+    spent: set = field(default_factory=set)
+    """The events that cannot happen again."""
 
     @property
     def is_live(self):
-        return self in self.run.visits
+        return self in self.run.visits or self is self.run.start
 
 
 class TokenGame:
@@ -48,6 +52,9 @@ class TokenGame:
 
     def begin(self, start, run):
         self.runs.append(run)
+        run.start = Visit(start, run)
+        for event in start.events:
+            self.await_event(run.start, event, event.times)
         self.leave(start, run)
 
     def later(self, time, visit, action):
@@ -96,6 +103,8 @@ class TokenGame:
             self.happen(visit, event)
             if left != 1:
                 self.await_event(visit, event, left and left - 1)
+            else:
+                visit.spent.add(event)
 
         if event.trigger == "timer":
             self.later(event.time, visit, happens)
@@ -103,7 +112,9 @@ class TokenGame:
             self.listeners.append((event, visit, happens))
 
     def happen(self, visit, event):
-        if event.interrupts:
+        if event.interrupts and visit is visit.run.start:
+            self.clear(visit.run)
+        elif event.interrupts:
             self.cancel(visit)
         self.leave(event, visit.run)
 
@@ -115,6 +126,7 @@ class TokenGame:
                 self.clear(run)
 
     def clear(self, run):
+        run.start = None
         run.marks.clear()
         for visit in list(run.visits):
             self.cancel(visit)
@@ -168,6 +180,7 @@ class TokenGame:
         if run.visits or run.marks:
             return False
         self.runs.remove(run)
+        run.start = None
         if run.when_done:
             run.when_done()
         return True
@@ -177,7 +190,7 @@ class TokenGame:
             empty = {edge for edge in node.ins if edge not in run.marks}
             if node.kind == "parallelGateway" and empty:
                 continue
-            places = [*(visit.node for visit in run.visits), *(e.target for e in run.marks if e.target is not node)]
+            places = [*run.visits, *(Visit(edge.target, run) for edge in run.marks if edge.target is not node)]
             if not any(_holds_back(place, node, empty) for place in places):
                 run.marks -= Counter(node.ins)
                 self.leave(node, run)
@@ -190,11 +203,11 @@ def _holds_back(place, join, empty):
     return any(edge in empty for edge in _flows_ahead(place, join))
 
 
-def _flows_ahead(start, join):
-    found, pending = set(), [start]
+def _flows_ahead(visit, join):
+    found, pending = set(), [visit.node]
     while pending:
         node = pending.pop()
-        for edge in (edge for each in (node, *node.events) for edge in each.outs if edge not in found):
+        for edge in (edge for each in {node, *node.events} - visit.spent for edge in each.outs if edge not in found):
             if join in edge.loop:
                 continue
             found.add(edge)

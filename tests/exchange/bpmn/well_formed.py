@@ -32,6 +32,7 @@ class Node:
     sends_to: list = field(default_factory=list)
     receives: bool = False
     asks: bool = False
+    is_handler: bool = False
 
 
 @dataclass(eq=False)
@@ -87,7 +88,20 @@ class WellFormed(random.Random):
     def pool(self, trigger, place):
         self.pools.append(place.process)
         start = self.node(place, "startEvent", trigger=trigger)
+        self.handlers(place, start)
         return start, self.node(place, "endEvent", self.pieces(place, start))
+
+    def handlers(self, place, start):
+        """Event subprocesses, each kept as an event of the start that leads to a subprocess."""
+        while self.random() < 0.2:
+            event = self.event(place, start, "timer")
+            event.time, event.interrupts = self.time(120), place.may_abort and self.random() < 0.5
+            event.times = 1 if event.interrupts else self.choice((1, 3))
+            handler = self.node(place, "subProcess", event, is_handler=True)
+            handler.inner = Process(f"inside_{handler.id}")
+            inside = Place(handler.inner, 2)
+            self.node(inside, "endEvent", self.pieces(inside, self.node(inside, "startEvent")))
+        return start
 
     def pieces(self, place, after):
         """Every way begins with a task, so that a fork is never followed by an end at the same moment."""
@@ -157,7 +171,7 @@ class WellFormed(random.Random):
         node = self.multiplied(self.node(place, "subProcess", after))
         node.inner, catches = Process(f"inside_{node.id}"), self.random() < 0.7
         inside = Place(node.inner, place.depth, may_throw=catches or place.may_throw)
-        last = self.pieces(inside, self.node(inside, "startEvent"))
+        last = self.pieces(inside, self.handlers(inside, self.node(inside, "startEvent")))
         if inside.may_throw:
             last = self.choice((self.choice_of_one, self.inclusive))(replace(inside, depth=place.depth + 1), last)
         self.node(inside, "endEvent", last)
@@ -266,21 +280,31 @@ def throws(process):
     )
 
 
-def _content(process):
+def _content(process, event=None):
+    """The XML of a process. `event` is what starts it, if it is an event subprocess."""
     parts = []
     for node in process.nodes:
-        inside = _content(node.inner) if node.inner else ""
+        if node.host and node.host.kind == "startEvent":
+            continue
+        inside = _content(node.inner, node.ins[0].source if node.is_handler else None) if node.inner else ""
         if node.instances > 1:
             inside += (
                 f'<multiInstanceLoopCharacteristics isSequential="{node.in_turn}">'
                 f"<loopCardinality>{node.instances}</loopCardinality></multiInstanceLoopCharacteristics>"
             )
-        if node.trigger:
-            time = f"<timeDuration>PT{node.time:.5f}M</timeDuration>" if node.trigger == "timer" else ""
-            if time and node.times != 1:
-                time = f"<timeCycle>R{node.times or ''}/PT{node.time:.5f}M</timeCycle>"
-            inside += f"<{node.trigger}EventDefinition>{time}</{node.trigger}EventDefinition>"
-        edge = f' attachedToRef="{node.host.id}" cancelActivity="{node.interrupts}"' if node.host else ""
-        parts.append(f'<{node.kind} id="{node.id}" name="{node.id}"{edge}>{inside}</{node.kind}>')
+        settings = f' attachedToRef="{node.host.id}" cancelActivity="{node.interrupts}"' if node.host else ""
+        settings += ' triggeredByEvent="true"' * node.is_handler
+        if event and node.kind == "startEvent":
+            settings, inside = f' isInterrupting="{event.interrupts}"', _definition(event)
+        parts.append(
+            f'<{node.kind} id="{node.id}" name="{node.id}"{settings}>{inside}{_definition(node)}</{node.kind}>'
+        )
         parts += (f'<sequenceFlow id="{e.id}" sourceRef="{node.id}" targetRef="{e.target.id}"/>' for e in node.outs)
     return "".join(parts)
+
+
+def _definition(event):
+    time = f"<timeDuration>PT{event.time:.5f}M</timeDuration>" if event.trigger == "timer" else ""
+    if time and event.times != 1:
+        time = f"<timeCycle>R{event.times or ''}/PT{event.time:.5f}M</timeCycle>"
+    return f"<{event.trigger}EventDefinition>{time}</{event.trigger}EventDefinition>" * bool(event.trigger)

@@ -7,6 +7,7 @@ from modeler.model.elements.flows import Flow
 from modeler.model.fields import Expression
 from modeler.model.loads.means import Means
 from modeler.model.model import Model
+from modeler.model.reachability import reached
 
 _TRIGGERS = {"timeout": "timer", "expired": "timer", "unanswered": "timer", "scrapped": "error"}
 
@@ -23,6 +24,13 @@ def receive_tag(model: Model, block: Receive) -> str:
         return "startEvent"
     has_events = any(flow.outlet != "out" for flow in model.flows_from[block.name])
     return "receiveTask" if has_events else "intermediateCatchEvent"
+
+
+def handler_of(model: Model, event: Flow) -> set[str]:
+    """The names of the blocks that follow an event of a start. Empty if a token can also come to one in another way."""
+    inside = reached([event.to], lambda name: [flow.to for flow in model.flows_from.get(name, ())])
+    is_apart = all(flow is event or flow.from_ in inside for name in inside for flow in model.flows_to.get(name, ()))
+    return inside if is_apart else set()
 
 
 class EventWriter:

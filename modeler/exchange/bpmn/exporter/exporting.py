@@ -14,7 +14,7 @@ from modeler.diagram.rendering.shapes import LANE_HEADER, Form, form_of
 from modeler.exchange.bpmn.document import Xml
 from modeler.exchange.bpmn.exporter.bpsim.parameters import performer_id
 from modeler.exchange.bpmn.exporter.bpsim.scenarios import ScenarioWriter, variants_of
-from modeler.exchange.bpmn.exporter.events import EventWriter, event_id, receive_tag
+from modeler.exchange.bpmn.exporter.events import EventWriter, event_id, handler_of, receive_tag
 from modeler.exchange.bpmn.exporter.xml_elements import NAMESPACES, add, as_xml, new_definitions
 from modeler.model.elements import blocks
 from modeler.model.elements.base import Element
@@ -32,6 +32,8 @@ _TAGS: dict[type[Block], str] = {
     blocks.Decide: "exclusiveGateway",
     blocks.Split: "parallelGateway",
 }
+_TAKING_EVENTS = (blocks.Subprocess, blocks.Source, blocks.ProcessStart)
+_EVENT_TAGS = {"eventBasedGateway": "intermediateCatchEvent", "startEvent": "startEvent"}
 _EVENT_SIZE = 26
 
 
@@ -60,6 +62,7 @@ class _Exporter:
         self._numbers, self._ids = count(1), dict[str, str]()
         self._diagrams: list[Xml] = []
         self._events = EventWriter(model, self.root)
+        self._omissions: list[str] = []
         self._variants = variants_of(model)
         tags = {block.id: self._tag(block) for block in model.blocks}
         self.scenarios = ScenarioWriter(model, self._variants, self.id_of, tags)
@@ -83,7 +86,7 @@ class _Exporter:
         self.root.extend(self._diagrams)
         self.scenarios.write(self.root)
         content = etree.tostring(self.root, encoding="UTF-8", xml_declaration=True, pretty_print=True)
-        return Exported(content, self.scenarios.omissions())
+        return Exported(content, self.scenarios.omissions() + self._omissions)
 
     def _named(self, parent: Xml, tag: str, element: Element) -> Xml:
         made = add(parent, tag, id=self.id_of(element), name=element.name)
@@ -99,16 +102,30 @@ class _Exporter:
         if page.lanes:
             self._lanes(page, process)
         flows = [flow for flow in self.model.flows if flow.id in page.routes]
-        nodes = {name: self._node(page, process, block) for name, block in page.blocks.items()}
+        holders = {}
+        for flow in [flow for flow in flows if flow.outlet == "event" and not self.model.flows_to[flow.from_]]:
+            if inside := handler_of(self.model, flow):
+                holders |= dict.fromkeys(inside, self._handler(page, process, flow, inside))
+            else:
+                flows.remove(flow)
+                self._omissions.append(f'The event "{flow.label}" is left out, since it leads back into its process.')
+        nodes = {name: self._node(page, holders.get(name, process), block) for name, block in page.blocks.items()}
         weights: dict[tuple[str, str], float] = defaultdict(float)
         for flow in flows:
             weights[flow.from_, flow.outlet] += flow.chance if isinstance(flow.chance, int | float) else 0
         for flow in flows:
-            self._flow(page, process, flow, nodes, weights[flow.from_, flow.outlet])
+            self._flow(page, holders.get(flow.to, process), flow, nodes, weights[flow.from_, flow.outlet])
         for note in page.shapes.values():
             if isinstance(note, Note):
                 add(add(process, "textAnnotation", id=self.id_of(note)), "text", note.text)
                 self._shape(self.id_of(note), page.boxes[note.id])
+
+    def _handler(self, page: Page, process: Xml, flow: Flow, inside: set[str]) -> Xml:
+        """Writes the event subprocess for an event of a start, to hold the blocks that follow it."""
+        handler = add(process, "subProcess", id=self._new_id("handler"), name=flow.name, triggeredByEvent="true")
+        frame = union(page.boxes[page.blocks[name].id] for name in inside).grown(1.6 * _EVENT_SIZE)
+        self._shape(handler.get("id", ""), frame, isExpanded="true")
+        return handler
 
     def _lanes(self, page: Page, process: Xml) -> None:
         collaboration = add(self.root, "collaboration", id=self._new_id("collaboration"))
@@ -131,7 +148,7 @@ class _Exporter:
         leaving = self.model.flows_from[block.name]
         if isinstance(block, blocks.Receive):
             return receive_tag(self.model, block)
-        if any(flow.outlet != "out" for flow in leaving) and not isinstance(block, blocks.Subprocess):
+        if any(flow.outlet != "out" for flow in leaving) and type(block) not in _TAKING_EVENTS:
             return "task"
         if isinstance(block, blocks.Split) and any(flow.when is not None for flow in leaving):
             return "inclusiveGateway"
@@ -187,24 +204,26 @@ class _Exporter:
     def _event(self, process: Xml, block: Block, flow: Flow, route: Polyline) -> tuple[str, Polyline]:
         """Writes the event for a flow's outlet, and returns its id and the line from it.
 
-        It lies on the block's boundary, or just after the block if that is an event-based gateway.
+        It lies on the block's boundary, or before the flow's target if the block is a gateway or a start.
         """
-        own, is_race = event_id(self.id_of(block), self.id_of(flow), flow.outlet), self._tag(block).endswith("Gateway")
-        whole = route
-        if is_race:
+        own, whole = event_id(self.id_of(block), self.id_of(flow), flow.outlet), route
+        tag = _EVENT_TAGS.get(self._tag(block), "boundaryEvent")
+        if tag != "boundaryEvent":
             route = (towards(route[-1], route[-2], min(math.dist(*route[-2:]) / 2, _EVENT_SIZE)), route[-1])
         first = next(other for other in self.model.flows_from[block.name] if other.outlet == flow.outlet)
         if flow.outlet == "event" or flow is first:
-            name = flow.message or flow.outlet
-            event = add(process, "intermediateCatchEvent" if is_race else "boundaryEvent", id=own, name=name)
+            event = add(process, tag, id=own, name=flow.message or flow.outlet)
             self._events.define_outlet(event, block, flow)
             self._shape(own, around(route[0], _EVENT_SIZE, _EVENT_SIZE))
-            if is_race:
+            if tag == "boundaryEvent":
+                event.attrib.update(
+                    {"attachedToRef": self.id_of(block), "cancelActivity": str(flow.interrupts).lower()}
+                )
+            elif tag == "startEvent":
+                event.set("isInterrupting", str(flow.interrupts).lower())
+            else:
                 add(process, "sequenceFlow", id=f"{own}_in", sourceRef=self.id_of(block), targetRef=own)
                 self._edge(f"{own}_in", (*whole[:-1], route[0]))
-            else:
-                event.set("attachedToRef", self.id_of(block))
-                event.set("cancelActivity", str(flow.interrupts).lower())
         return own, route
 
     def _shape(self, element_id: str, box: Box, **attributes: str) -> None:

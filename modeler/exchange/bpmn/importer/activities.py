@@ -43,7 +43,7 @@ def attach(page: Page, diagram: Diagram, parameters: Parameters) -> list[Page]:
             beside(step, Assign, f"Set at {step.name}", set=Pairs(sets))
         count = _instances(step)
         is_several_steps = step.receives or count > 1 or _is_loop(step) or "duration" in parameters.of(node.id).on_entry
-        if node in events and is_several_steps:
+        if node in events and node.is_activity and is_several_steps:
             made.append(_move_to_page(step, count, parameters))
         else:
             _expand(page, step, count, parameters)
@@ -87,16 +87,16 @@ def _add_messages(page: Page, step: Step, first: Step) -> tuple[Step, Step]:
         step.kind = Decide
     waits_after = step.asks or step.is_start
     for message in () if waits_after else step.receives:
-        first = page.before(first, Receive, f"Wait for {message}", message=message)
+        first = page.before(first, Receive, f"Message to {step.name}", message=message)
     if sends and step.kind is Decide and len(step.outs) == 1:
         step.kind, step.fields = Send, dict(zip(("message", "to"), sends.pop(0), strict=True))
     for message, to in sends:
         if step.kind in (Sink, Split) or _is_race(step):
-            page.before(step, Send, f"Send {message}", message=message, to=to)
+            page.before(step, Send, f"Message from {step.name}", message=message, to=to)
         else:
-            last = page.after(last, Send, f"Send {message}", message=message, to=to)
+            last = page.after(last, Send, f"Message from {step.name}", message=message, to=to)
     for message in step.receives if waits_after else ():
-        last = page.after(last, Receive, f"Wait for {message}", message=message)
+        last = page.after(last, Receive, f"Message to {step.name}", message=message)
     return first, last
 
 

@@ -69,7 +69,7 @@ class Assembly:
         canvas = _drawn(picture, blocks)
         if canvas:
             self._bottoms[picture.process] = canvas.move_below(self._bottoms.get(picture.process, 0))
-        elif steps:
+        elif steps and picture.pages[0].scope.nodes:
             self.remarks.append(Remark("Assumed", describe_xml(picture.pages[0].scope.xml), "its layout is automatic."))
         canvas = canvas or Canvas()
         lane_names = {lane: self._lane(lane, picture, canvas) for lane in picture.lanes}

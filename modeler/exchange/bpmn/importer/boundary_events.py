@@ -9,7 +9,7 @@ from modeler.exchange.bpmn.importer.guesses import EVENT_CHANCE, USUAL_LIMIT, wh
 from modeler.exchange.bpmn.importer.timers import delay_of, repetition_of
 from modeler.exchange.bpmn.parameters.base import Given, Parameters
 from modeler.expressions.spelling import format_number
-from modeler.model.elements.blocks import Activity, Decide, Receive
+from modeler.model.elements.blocks import Activity, Decide, Receive, Split
 
 
 def attach_events(page: Page, host: Step, events: list[Step], parameters: Parameters) -> None:
@@ -24,13 +24,14 @@ def attach_events(page: Page, host: Step, events: list[Step], parameters: Parame
         if event.catches:
             again = {} if interrupts else {"repeats": True, "limit": given.arrivals.get("limit")}
             links += (_event(host, event, interrupts, message=each, **again) for each in event.catches)
-        elif delay and (given.chance is None or not interrupts):
-            fields: dict[str, Any] = {} if interrupts else repetition_of(event, given)._asdict()
-            fields |= {} if given.chance is None else {"when": f"chance({format_number(_chance(event, given))})"}
-            links.append(_event(host, event, interrupts, after=delay, **fields))
+        elif host.is_start or (delay and (given.chance is None or not interrupts)):
+            fields: dict[str, Any] = repetition_of(event, given)._asdict() if delay and not interrupts else {}
+            if given.chance is not None or not delay:
+                fields["when"] = _draw(event, given, is_at_start=not delay)
+            links.append(_event(host, event, interrupts, after=delay or 0, **fields))
         elif not interrupts:
-            event.remarks += [("Assumed", f'if "{event.name}" happens, it does so at the start.')] * (given.chance != 0)
-            links.append(_event(host, event, False, after=0, when=f"chance({format_number(_chance(event, given))})"))
+            split = page.before(host, Split, f"During {host.name}")
+            links.append(connect(split, event, when=_draw(event, given, is_at_start=True)))
         elif event.node.trigger == "timer" and given.chance is None and _awaits_reply(host):
             links.append(when_unanswered(connect(host, event)))
         elif event.node.trigger == "timer" and given.chance is None and host.kind is Activity and host.is_guess:
@@ -40,8 +41,9 @@ def attach_events(page: Page, host: Step, events: list[Step], parameters: Parame
             drawn[event] = _chance(event, given)
             text = f'"{event.name}" diverts the token once the work is done.'
             event.remarks += [("Changed", text)] if drawn[event] else []
-    if len(links) == 1 and host.kind is Activity and links[0].fields.keys() == {"after"}:
-        links[0].outlet, host.fields["deadline"] = "expired", links[0].fields.pop("after")
+    timed = [link for link in links if link.outlet == "event"]
+    if len(timed) == 1 and host.kind is Activity and timed[0].fields.keys() == {"after"}:
+        timed[0].outlet, host.fields["deadline"] = "expired", timed[0].fields.pop("after")
     if drawn:
         single_way_out(page, host)
         links += (connect(host, event, chance=chance) for event, chance in drawn.items())
@@ -55,6 +57,13 @@ def _awaits_reply(host: Step) -> bool:
 
 def _event(host: Step, event: Step, interrupts: bool, **fields: Any) -> Link:
     return connect(host, event, "event", **fields, **({} if interrupts else {"interrupts": False}))
+
+
+def _draw(event: Step, given: Given, is_at_start: bool) -> str:
+    chance = _chance(event, given)
+    if chance and is_at_start:
+        event.remarks.append(("Assumed", f'if "{event.name}" happens, it does so at the start.'))
+    return f"chance({format_number(chance)})"
 
 
 def _chance(event: Step, given: Given) -> float:

@@ -18,6 +18,7 @@ from modeler.exchange.bpmn.document import (
     text_of,
 )
 from modeler.exchange.imported import Remark, refusal
+from modeler.model.reachability import reached
 
 MAX_NODES = 10_000
 
@@ -71,6 +72,12 @@ class Node:
     @property
     def is_activity(self) -> bool:
         return not self.kind.endswith(("Event", "Gateway"))
+
+    @property
+    def covered(self) -> set[Node]:
+        """The nodes, at any depth, that an event on this subprocess or start interrupts."""
+        own = self.scope.nodes if self.kind == "startEvent" else [self]
+        return reached(own, lambda node: node.inner.nodes if node.inner else ())
 
     @property
     def ends_process(self) -> bool:
@@ -219,7 +226,9 @@ class Diagram:
 
     def host_of(self, event: Node) -> Node | None:
         host = self.nodes.get(reference(event.xml.get("attachedToRef")))
-        return host if host and host.is_activity and event.kind == "boundaryEvent" else None
+        return (
+            host if host and (host.is_activity or host.kind == "startEvent") and event.kind == "boundaryEvent" else None
+        )
 
     def title_of(self, process: Scope) -> str:
         own = reference(process.xml.get("id"))

@@ -47,7 +47,7 @@ def _race(page: Page, gateway: Step, links: list[Link]) -> None:
         elif awaits_reply and event.node.trigger == "timer" and not any(a.outlet == "unanswered" for a in links):
             when_unanswered(link)
         else:
-            link.fields["after"] = wait = wait_against(() if awaits_reply else timers)
+            link.fields["after"] = wait = wait_against(() if awaits_reply else timers, len(links) - len(timers))
             link.fields |= {"when": f"chance({EVENT_CHANCE})"} if awaits_reply else {}
             share = f", {EVENT_CHANCE:.0%} of the time" if awaits_reply else ""
             gateway.remarks.append(("Assumed", f'"{event.name}" happens after {wait} minutes{share}.'))
@@ -59,7 +59,7 @@ def _skip_wait(page: Page, link: Link) -> None:
     event = link.target
     if event.receives and len(event.ins) > 1:
         message = event.receives.pop(0)
-        page.before(event, Receive, f"Wait for {message}", message=message)
+        page.before(event, Receive, f"Message to {event.name}", message=message)
         link.end_at(event)
     elif event.receives:
         del event.receives[0]

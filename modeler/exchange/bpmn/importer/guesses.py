@@ -11,17 +11,16 @@ from modeler.expressions.spelling import format_number
 from modeler.model.fields import Expression
 from modeler.model.loads.means import Means
 from modeler.model.model import Model
-from modeler.model.reachability import reached
 
 EVENT_CHANCE = 0.1
 USUAL_LIMIT = 15
 """The minutes within which most assumed work ends, and the mean of an assumed wait."""
 
 
-def wait_against(timers: Iterable[Expression]) -> str:
-    """An assumed wait for an event. It ends before the first of these timers about six times in seven."""
+def wait_against(timers: Iterable[Expression], rivals: int = 1) -> str:
+    """The assumed wait for each of so many events, of which one beats these timers six times in seven."""
     means = [mean for timer in timers if (mean := Means(Model()).of(timer))]
-    return f"exponential({format_number(min(means) / 2 if means else USUAL_LIMIT, 3)})"
+    return f"exponential({format_number(rivals * min(means) / 2 if means else USUAL_LIMIT, 3)})"
 
 
 def when_unanswered(link: Link) -> Link:
@@ -47,8 +46,7 @@ def guess_durations(pages: list[Page], diagram: Diagram, parameters: Parameters)
             found.setdefault(steps[host], []).append(delay)
     scales: dict[Step, float] = {}
     for host, delays in timers.items():
-        nodes = reached([host.node], lambda node: node.inner.nodes if node.inner else ())
-        guessed = [steps[node] for node in nodes if node in steps and steps[node].is_guess]
+        guessed = [steps[node] for node in host.node.covered if node in steps and steps[node].is_guess]
         limit = min(filter(None, map(Means(Model()).of, delays)), default=0)
         for step in guessed if limit > 0 else ():
             scales[step] = min(scales.get(step, 1), limit / USUAL_LIMIT / len(guessed))

@@ -14,6 +14,7 @@ from modeler.exchange.bpmn.importer.diagram_interchange import Drawing, Plane
 from modeler.exchange.bpmn.importer.draft import Page
 from modeler.exchange.bpmn.importer.entries import add_entries
 from modeler.exchange.bpmn.importer.event_gateways import add_races
+from modeler.exchange.bpmn.importer.event_subprocesses import with_handlers_attached
 from modeler.exchange.bpmn.importer.gateways import add_branching
 from modeler.exchange.bpmn.importer.guesses import guess_durations
 from modeler.exchange.bpmn.importer.join_inference import infer_joins
@@ -46,6 +47,8 @@ def import_bpmn(path: Path, scenario: str | None = None, definitions: Xml | None
     scenarios = input_scenarios(definitions, path.name) if info is None else []
     base = chosen_as_base(scenarios, scenario, path.name)
     definitions = with_start_events(definitions, scenarios)
+    timed = {key for each in scenarios for key, own in each.settings.items() if "InterTriggerTimer" in own}
+    definitions = with_handlers_attached(definitions, timed)
     diagram, parameters = Diagram(definitions, path.name), Parameters(Names())
     if len(scenarios) * len(diagram.nodes) > _MOST_NODES_IN_ALL:
         raise refusal(f"The scenarios of {path.name} have more than {_MOST_NODES_IN_ALL:,} steps between them.")

@@ -30,7 +30,12 @@ def add_messages(pages: list[Page], diagram: Diagram, parameters: Parameters) ->
         diagram.remarks.append(Remark("Assumed", "Messages", text))
     for node, step in network.steps.items():
         if node.kind in _THROWING and not step.sends and node.trigger not in ("", "link", "terminate"):
-            step.remarks.append(("Changed", f"nothing that is simulated takes its {node.trigger}."))
+            step.remarks.append(("Changed", _unheard(node)))
+
+
+def _unheard(node: Node) -> str:
+    is_compensation = node.trigger == "compensate"
+    return "it compensates for nothing." if is_compensation else f"nothing that is simulated takes its {node.trigger}."
 
 
 def _starts_of_followers(network: Network, channels: list[Channel], parameters: Parameters) -> list[Channel]:
@@ -94,8 +99,9 @@ def _assign(network: Network, channels: list[Channel], names: Names, parameters:
         messages.setdefault(_identity(network, channel, channels), []).append(channel)
     for ways in messages.values():
         first = ways[0]
-        named = (*(way.name for way in ways), name_of(first.target.node.xml), name_of(first.sender.node.xml))
-        name = names.take(next(filter(None, named), "Message")[:40])
+        events = (step for step in (first.target, first.sender) if not step.node.is_activity)
+        named = (*(way.name for way in ways), *(name_of(step.node.xml) for step in events))
+        name = names.take(next(filter(None, named), f"From {first.sender.name}")[:40])
         is_in_case = any({way.sender, way.target} <= reach for way in ways for reach in reaches)
         for sender in dict.fromkeys(way.sender for way in ways):
             sender.sends.append((name, "case" if is_in_case else "any"))
@@ -144,8 +150,8 @@ def _catch_thrown(network: Network, names: Names, parameters: Parameters) -> Non
     """Has each error, escalation and cancel event send a message to the boundary events around it that catch it."""
     named: dict[tuple[str, str], str] = {}
     for host, events in network.events.items():
-        catchers = [each for each in events if each.node.trigger in _THROWN and host.node.inner]
-        inside = reached([host.node], lambda node: node.inner.nodes if node.inner else ()) if catchers else set()
+        catchers = [each for each in events if each.node.trigger in _THROWN]
+        inside = host.node.covered if catchers else set()
         throwers = [step for node, step in network.steps.items() if node in inside and node.kind in _THROWING]
         for event in (each for each in catchers if parameters.of(each.node.id).chance is None):
             for thrower in (each for each in throwers if _catches(event.node, each.node)):

@@ -62,8 +62,8 @@ def _mended(model: Model, figures: dict[str, Any] | None, names: Names) -> tuple
     remarks = []
     for block in model.blocks if figures else ():
         if isinstance(block, Receive) and figures[block.name]["content"]["current"] and block.message not in shared:
-            cancel = Cancel(name=names.take(f"Give up {block.name}"), page=block.page, scope="case")
-            end = Sink(name=names.take(f"No message at {block.name}"), page=block.page)
+            cancel = Cancel(name=names.take("Give up"), page=block.page, scope="case")
+            end = Sink(name=names.take(f"{block.name} never came"), page=block.page)
             text = f'its message does not come in every case. Those that would wait for ever end at "{end.name}".'
             remarks.append(Remark("Changed", describe(block), text, block.id))
             described = replace(block, description=f"{block.description}\nChanged: {text}".strip())

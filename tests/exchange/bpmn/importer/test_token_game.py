@@ -30,7 +30,7 @@ def check_against_the_game(model, diagram):
     expected = sorted((end, time) for end, time in game.ends if end in sinks)
     for case in range(1, CASES + 1):
         opened = min(time for number, _, time in events.of("create") if number == case)
-        found = [(end, time - opened) for number, end, time in events.of("end") if number == case]
+        found = [(end, time - opened) for number, end, time in events.of("end") if number == case and end in sinks]
         assert found == [(end, pytest.approx(time, abs=1e-4)) for end, time in expected]
 
 

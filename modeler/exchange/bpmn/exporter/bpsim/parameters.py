@@ -124,7 +124,11 @@ class ModelParameters:
         self._put(flow, "after", "InterTriggerTimer", key=key)
         self._put(flow, "limit", "TriggerCount", "Numeric", key)
         self._put(flow, "duration", "WaitTime")
-        if str(flow.when).startswith("chance") and flow.when and not flow.interrupts:
+        if (
+            str(flow.when).startswith("chance")
+            and flow.when
+            and not (flow.interrupts and self._model.flows_to[flow.from_])
+        ):
             with self._writing(flow, "when"):
                 self._condition(flow, flow.when, True)
                 if share := self.values.pop((self._id_of(flow), "Probability"), None):
