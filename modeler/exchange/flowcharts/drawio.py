@@ -84,10 +84,8 @@ class _Cell:
         self.parent: _Cell | None = None
         text = holder.get("label") or xml.get("value", "")
         if holder.get("placeholders") == "1":
-            text = re.sub(
-                r"%([^%\s]+)%", lambda name: holder.get(name[1], name[0]) if name[1].isalnum() else name[0], text
-            )
-        if self.style.get("html") == "1" or (self.style.get("whiteSpace") == "wrap" and "</" in text):
+            text = re.sub(r"%([A-Za-z]\w*)%", lambda name: holder.get(name[1], name[0]), text)
+        if self.style.get("html") == "1":
             text = html.unescape(re.sub(r"<[^<>]*>", "", re.sub(r"(?i)<(?=/?(br|div|p|li|td|h\d)\b)", " <", text)))
         self.text = " ".join(text.split())
 
@@ -123,7 +121,7 @@ class _PageReader:
         hidden = {cell for cell in drawn if any(each.xml.get("visible") == "0" for each in (cell, *cell.ancestors()))}
         shown, sheet.hidden = [cell for cell in drawn if cell not in hidden], len(hidden)
         edges = {cell: connector_in(cell.style, cell.text) for cell in shown if cell.is_edge}
-        self._made |= edges
+        self._made.update(edges.items())
         for cell in shown:
             if cell.parent in edges and cell.is_vertex:
                 edges[cell.parent].text = f"{edges[cell.parent].text} {cell.text}".strip()

@@ -2,7 +2,7 @@
 
 from modeler.diagram.geometry import Box
 from modeler.exchange.bpmn.document import number
-from modeler.exchange.flowcharts.sheets import Connector, LineKind, Role, Shape
+from modeler.exchange.flowcharts.sheets import Connector, LineKind, Repeats, Role, Shape
 
 _ROLES: dict[Role, str] = {
     "gateway": "rhombus decision or summing_function orEllipse sumEllipse waypoint",
@@ -21,7 +21,11 @@ _TRIGGERS = {
     **{"compensation": "compensate", "rule": "conditional", "terminate": "terminate", "terminate2": "terminate"},
 }
 _GATEWAYS = {"parallel": "parallelGateway", "complex": "complexGateway"}
-_REPEATS = {"isLoopStandard": "loop", "isLoopMultiParallel": "parallel", "isLoopMultiSeq": "sequential"}
+_REPEATS: dict[str, Repeats] = {
+    "isLoopStandard": "loop",
+    "isLoopMultiParallel": "parallel",
+    "isLoopMultiSeq": "sequential",
+}
 
 
 class Style(dict[str, str]):
@@ -82,8 +86,7 @@ def _read_bpmn(style: Style, shape: Shape) -> None:
         if style.get("isLoopSub") == "1" or style.get("bpmnShapeType") in ("call", "subprocess", "transaction"):
             shape.tag = "callActivity"
         shape.is_handler = style.get("bpmnShapeType") == "subprocess" and outline.startswith("event")
-        for key, kind in _REPEATS.items():
-            shape.repeats = kind if style.get(key) == "1" else shape.repeats  # type: ignore[assignment]
+        shape.repeats = next((kind for key, kind in _REPEATS.items() if style.get(key) == "1"), "")
 
 
 def connector_in(style: Style, text: str) -> Connector:

@@ -13,6 +13,7 @@ MAX_SHAPES = 30_000
 
 Role = Literal["task", "gateway", "event", "terminator", "reference", "data", "text", "lane", "frame"]
 """What a shape may stand for. Its connectors decide the rest, such as whether a terminator starts or ends."""
+Repeats = Literal["", "loop", "parallel", "sequential"]
 LineKind = Literal["sequence", "message", "association"]
 
 _STEPS = ("task", "gateway", "event", "terminator", "reference")
@@ -31,7 +32,7 @@ class Shape:
     trigger: str = ""
     """The kind of an event, such as "timer"."""
     interrupts: bool = True
-    repeats: Literal["", "loop", "parallel", "sequential"] = ""
+    repeats: Repeats = ""
     is_handler: bool = False
     """Whether it is a subprocess that an event starts."""
     page: str = ""

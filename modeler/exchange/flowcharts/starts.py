@@ -49,7 +49,7 @@ def steps_to_start(chart: Chart, tags: dict[Shape, str]) -> list[Shape]:
         heads = sorted((step for step in part if not graph.in_degree(step)), key=order.__getitem__)
         is_inner = any(step in chart.parent_of for step in part)
         if any(tags[step] == "startEvent" for step in part) or (has_start and not is_inner):
-            for step in (step for step in heads if tags[step] != "startEvent"):
+            for step in (step for step in heads if tags[step] != "startEvent" and (is_inner or step not in receivers)):
                 chart.remark("Left out", step, "no connector leads to it, so no case comes there.")
         elif not is_inner and receivers.isdisjoint(heads):
             for step in heads or [min(part, key=lambda step: (step.box.top + step.box.left, order[step]))]:

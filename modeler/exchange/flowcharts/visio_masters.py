@@ -96,11 +96,11 @@ class ShapeSheet:
 
     def outline(self) -> list[Point]:
         """The corners of its first path, in its own coordinates."""
-        rows: dict[str, dict[str | None, str | None]] = {}
+        rows: dict[str, dict[str, str | None]] = {}
         for source in (self._master, self):
             sections = [each for each in source._sections if each.get("N") == "Geometry"] if source else []
             for row in children(sections[0], "Row") if sections else ():
-                cells = {cell.get("N"): cell.get("V") for cell in children(row)}
+                cells = {cell.get("N", ""): cell.get("V") for cell in children(row)}
                 rows.setdefault(row.get("IX", "").zfill(6), {}).update(cells, T=row.get("T"), Del=row.get("Del"))
         found = []
         for _, row_cells in sorted(rows.items()):

@@ -48,6 +48,8 @@ def attach(page: Page, diagram: Diagram, parameters: Parameters) -> list[Page]:
         else:
             _expand(page, step, count, parameters)
         attach_events(page, step, events.get(node, []), parameters)
+    for step in [step for step in page.steps if page.process and step.kind is Receive and not step.ins]:
+        page.before(step, Decide, f"Before {step.name}")  # Only on the main page can a message start a token.
     return made
 
 

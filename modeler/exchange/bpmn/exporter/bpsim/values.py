@@ -36,11 +36,8 @@ class ValueWriter:
 
     def __init__(self, model: Model) -> None:
         self._model = model
-        sets = (
-            each.set if isinstance(each, Assign) else each.labels
-            for each in model.blocks
-            if type(each) in (Assign, Source)
-        )
+        sets = [block.set for block in model.blocks if isinstance(block, Assign)]
+        sets += [block.labels for block in model.blocks if isinstance(block, Source)]
         self._changing = {name for pairs in sets for name in pairs}
         self.properties = self._changing - {*model.variables, "priority", "preempt"}
         """The labels that become properties."""

@@ -108,7 +108,7 @@ class Selections:
         sets: list[dict[str, Expression]] = []
         for choice in choices:
             for names_taken in product(*map(_names, choice)):
-                sets.append(needs := {})
+                sets.append(needs := dict[str, Expression]())
                 for name, request in zip(names_taken, choice, strict=True):
                     needs[name] = f"{needs[name]} + {request.units}" if name in needs else request.units
                 if len(sets) > _MOST_CHOICES:
