@@ -15,6 +15,7 @@ from modeler.exchange.bpmn.document import Xml
 from modeler.exchange.bpmn.exporter.bpsim.parameters import performer_id
 from modeler.exchange.bpmn.exporter.bpsim.scenarios import ScenarioWriter, variants_of
 from modeler.exchange.bpmn.exporter.events import EventWriter, event_id, handler_of, receive_tag
+from modeler.exchange.bpmn.exporter.pools import Pool, message_flows, pools_of
 from modeler.exchange.bpmn.exporter.xml_elements import NAMESPACES, add, as_xml, new_definitions
 from modeler.model.elements import blocks
 from modeler.model.elements.base import Element
@@ -63,6 +64,7 @@ class _Exporter:
         self._diagrams: list[Xml] = []
         self._events = EventWriter(model, self.root)
         self._omissions: list[str] = []
+        self._boxes: dict[str, Box] = {}
         self._variants = variants_of(model)
         tags = {block.id: self._tag(block) for block in model.blocks}
         self.scenarios = ScenarioWriter(model, self._variants, self.id_of, tags)
@@ -99,22 +101,28 @@ class _Exporter:
             add(process, "documentation", description)
         self._diagrams.append(diagram := add(self.root, "bpmndi:BPMNDiagram", id=self._new_id("diagram")))
         self.plane = add(diagram, "bpmndi:BPMNPlane", bpmnElement=process.get("id", ""))
-        if page.lanes:
-            self._lanes(page, process)
+        pools = pools_of(self.model, page)
+        processes = [process, *(add(self.root, "process", id=self._new_id("pool"), name=p.name) for p in pools[1:])]
+        holders = {block.name: own for pool, own in zip(pools, processes, strict=True) for block in pool.blocks}
+        collaboration = self._collaboration(page, pools, processes) if page.lanes or pools[1:] else None
         flows = [flow for flow in self.model.flows if flow.id in page.routes]
-        holders = {}
-        for flow in [flow for flow in flows if flow.outlet == "event" and not self.model.flows_to[flow.from_]]:
+        for flow in [each for each in flows if each.outlet == "event"]:
+            if self._tag(page.blocks[flow.from_]) != "startEvent":
+                continue
             if inside := handler_of(self.model, flow):
-                holders |= dict.fromkeys(inside, self._handler(page, process, flow, inside))
+                holders |= dict.fromkeys(inside, self._handler(page, holders[flow.from_], flow, inside))
             else:
                 flows.remove(flow)
                 self._omissions.append(f'The event "{flow.label}" is left out, since it leads back into its process.')
-        nodes = {name: self._node(page, holders.get(name, process), block) for name, block in page.blocks.items()}
+        nodes = {name: self._node(page, holders[name], block) for name, block in page.blocks.items()}
         weights: dict[tuple[str, str], float] = defaultdict(float)
         for flow in flows:
             weights[flow.from_, flow.outlet] += flow.chance if isinstance(flow.chance, int | float) else 0
         for flow in flows:
-            self._flow(page, holders.get(flow.to, process), flow, nodes, weights[flow.from_, flow.outlet])
+            self._flow(page, holders[flow.to], flow, nodes, weights[flow.from_, flow.outlet])
+        if collaboration is not None:
+            for sender, receiver in message_flows(self.model, pools):
+                self._message_flow(collaboration, sender, receiver)
         for note in page.shapes.values():
             if isinstance(note, Note):
                 add(add(process, "textAnnotation", id=self.id_of(note)), "text", note.text)
@@ -127,21 +135,34 @@ class _Exporter:
         self._shape(handler.get("id", ""), frame, isExpanded="true")
         return handler
 
-    def _lanes(self, page: Page, process: Xml) -> None:
+    def _collaboration(self, page: Page, pools: list[Pool], processes: list[Xml]) -> Xml:
         collaboration = add(self.root, "collaboration", id=self._new_id("collaboration"))
-        pool, name = self._new_id("pool"), page.name or self.model.name
-        add(collaboration, "participant", id=pool, name=name, processRef=process.get("id", ""))
         self.plane.set("bpmnElement", collaboration.get("id", ""))
-        frame = union(page.boxes[element.id] for element in (*page.lanes, *page.blocks.values()))
-        self._shape(pool, frame._replace(left=frame.left - LANE_HEADER), isHorizontal="true")
-        lanes = add(process, "laneSet", id=self._new_id("lanes"))
-        for lane in page.lanes:
-            made, box = self._named(lanes, "lane", lane), page.boxes[lane.id]
-            self._shape(self.id_of(lane), box, isHorizontal="true")
-            for block in page.blocks.values():
-                own = getattr(block, "lane", None)
-                if own == lane.name or (own is None and box.holds(page.boxes[block.id].centre)):
-                    add(made, "flowNodeRef", self.id_of(block))
+        for pool, process in zip(pools, processes, strict=True):
+            own = self._new_id("pool")
+            add(collaboration, "participant", id=own, name=pool.name, processRef=process.get("id", ""))
+            boxes = [page.boxes[element.id] for element in (*pool.lanes, *pool.blocks)] or [Box(0, 0, 0, 0)]
+            frame = union(boxes).grown(0 if pool.lanes else _EVENT_SIZE)
+            self._shape(own, frame._replace(left=frame.left - LANE_HEADER), isHorizontal="true")
+            if pool.lanes:
+                self._lanes(page, pool, add(process, "laneSet", id=self._new_id("lanes")))
+        return collaboration
+
+    def _lanes(self, page: Page, pool: Pool, lanes: Xml) -> None:
+        for lane, members in pool.lanes.items():
+            made = self._named(lanes, "lane", lane)
+            self._shape(self.id_of(lane), page.boxes[lane.id], isHorizontal="true")
+            for block in members:
+                add(made, "flowNodeRef", self.id_of(block))
+
+    def _message_flow(self, collaboration: Xml, sender: blocks.Send, receiver: Block | Flow) -> None:
+        source, target, own = self.id_of(sender), self.id_of(receiver), self._new_id("message_flow")
+        target = event_id("", target, "event") if isinstance(receiver, Flow) else target
+        if target in self._boxes:
+            add(collaboration, "messageFlow", id=own, name=sender.message, sourceRef=source, targetRef=target)
+            start, end = self._boxes[source], self._boxes[target]
+            ys = (start.bottom, end.top) if start.top < end.top else (start.top, end.bottom)
+            self._edge(own, ((start.centre[0], ys[0]), (end.centre[0], ys[1])))
 
     def _tag(self, block: Block) -> str:
         """The BPMN tag for a block. One that BPMN lacks is a plain event, or a task if it needs a boundary event."""
@@ -216,9 +237,8 @@ class _Exporter:
             self._events.define_outlet(event, block, flow)
             self._shape(own, around(route[0], _EVENT_SIZE, _EVENT_SIZE))
             if tag == "boundaryEvent":
-                event.attrib.update(
-                    {"attachedToRef": self.id_of(block), "cancelActivity": str(flow.interrupts).lower()}
-                )
+                event.set("attachedToRef", self.id_of(block))
+                event.set("cancelActivity", str(flow.interrupts).lower())
             elif tag == "startEvent":
                 event.set("isInterrupting", str(flow.interrupts).lower())
             else:
@@ -227,6 +247,7 @@ class _Exporter:
         return own, route
 
     def _shape(self, element_id: str, box: Box, **attributes: str) -> None:
+        self._boxes[element_id] = box
         shape = add(self.plane, "bpmndi:BPMNShape", id=f"{element_id}_di", bpmnElement=element_id, **attributes)
         sides = {"x": box.left, "y": box.top, "width": box.width, "height": box.height}
         add(shape, "dc:Bounds", **{name: f"{value:.0f}" for name, value in sides.items()})
