@@ -82,6 +82,8 @@ def _begin(run: RunContext, staffings: list[Staffing]) -> None:
         if isinstance(block, Source):
             block.begin()
             run.waiters.append(block.arrivals)
+    if run.dispatcher:
+        run.waiters.append(run.dispatcher)
     if run.stop_condition:
         run.stop_condition.condition.watch(run.stop_condition)
         run.stop_condition.wake()

@@ -134,3 +134,8 @@ class Dispatcher(Waiter):
                 next(iter(instance.conversation.watchers)).reconsider()
         if self.due or self.changed:
             self.wake()
+
+    def close(self) -> None:
+        self.shared.clear()
+        self.due.clear()
+        self.changed.clear()

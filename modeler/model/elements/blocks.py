@@ -306,7 +306,7 @@ class Unbatch(Block, frozen=True, kw_only=True, tag="unbatch"):
 
 
 class Cancel(Block, frozen=True, kw_only=True, tag="cancel"):
-    """Ends the rest of the token's family, wherever they are."""
+    """Ends the rest of the token's family, process or case, wherever they are."""
 
     scope: Annotated[
         Literal["family", "process", "case"],

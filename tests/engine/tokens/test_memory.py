@@ -43,7 +43,21 @@ def tangle(duration):
     )
 
 
-def test_memory_is_flat_in_the_length_of_a_run():
+def conversation(duration):
+    """Uses everything that links the tokens of a process instance."""
+    steps = [block("send", "Ask", message="Request"), split(), activity("Work", duration, "R")]
+    return model(
+        [source(), *steps, collect("join", by="inclusive"), sink()],
+        ["Split", block("receive", "Wait", message="Reply"), "Join"],
+        [block("receive", "Asked", message="Request"), block("send", "Answer", message="Reply"), "Out"],
+        flows=[flow("Work", "Out", "event", after=3, interrupts=False), flow("In", "Out", "event", after=500)],
+        resources=[pool(units=2)],
+        run={"until": 1e6},
+    )
+
+
+@pytest.mark.parametrize("tangle", [tangle, conversation])
+def test_memory_is_flat_in_the_length_of_a_run(tangle):
     with start(tangle(1)) as simulation:
         simulation.advance(until=2000)
         before = allocated()
@@ -52,7 +66,8 @@ def test_memory_is_flat_in_the_length_of_a_run():
 
 
 @pytest.mark.parametrize("closes", [True, False])
-def test_memory_is_flat_over_runs_that_are_given_up(closes):
+@pytest.mark.parametrize("tangle", [tangle, conversation])
+def test_memory_is_flat_over_runs_that_are_given_up(closes, tangle):
     snapshot = take_snapshot(from_data(tangle(5)))
 
     def give_up(runs):

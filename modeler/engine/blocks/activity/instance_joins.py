@@ -43,6 +43,11 @@ class ParallelJoin(FlowJoin):
         close_lone_families(survivor, min(families, family_depth(survivor) - instance_of(survivor).family_depth))
         self.let_in(activity, survivor)
 
+    def close(self) -> None:
+        super().close()
+        self.buckets.clear()
+        self.latest = None
+
 
 class WatchingJoin(ParallelJoin):
     """The base of joins that are complete or not by where the other tokens of the instance are."""

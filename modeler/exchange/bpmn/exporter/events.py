@@ -2,7 +2,8 @@
 
 from modeler.exchange.bpmn.document import Xml
 from modeler.exchange.bpmn.exporter.xml_elements import add
-from modeler.model.elements.blocks import Block, Cancel, ProcessEnd, Receive, Send, Sink
+from modeler.model.elements.blocks import Activity, Block, Cancel, ProcessEnd, ProcessStart, Receive, Send, Sink, Source
+from modeler.model.elements.collections import Join
 from modeler.model.elements.flows import Flow
 from modeler.model.fields import Expression
 from modeler.model.loads.means import Means
@@ -26,9 +27,28 @@ def receive_tag(model: Model, block: Receive) -> str:
     return "receiveTask" if has_events else "intermediateCatchEvent"
 
 
-def handler_of(model: Model, event: Flow) -> set[str]:
-    """The names of the blocks that follow an event of a start. Empty if a token can also come to one in another way."""
-    inside = reached([event.to], lambda name: [flow.to for flow in model.flows_from.get(name, ())])
+def is_last_join(model: Model, block: object) -> bool:
+    """Whether a block only waits for the rest of its process, and then returns. In BPMN, any subprocess's end does."""
+    if not (isinstance(block, Activity) and block.collect == Join(by="process")) or block.duration or block.resources:
+        return False
+    return all(isinstance(model.by_name.get(flow.to), ProcessEnd) for flow in model.flows_from[block.name])
+
+
+def handler_of(model: Model, event: Flow) -> set[str] | None:
+    """The names of the blocks that follow an event of a start, or None for the event of any other block.
+
+    It is empty if a token can also come to one of them in another way.
+    """
+    if not isinstance(host := model.by_name.get(event.from_), Source | ProcessStart | Receive):
+        return None
+    if isinstance(host, Receive) and receive_tag(model, host) != "startEvent":
+        return None
+
+    def onward(name: str) -> list[str]:
+        following = (flow.to for flow in model.flows_from.get(name, ()))
+        return [each for each in following if not is_last_join(model, model.by_name.get(each))]
+
+    inside = reached([event.to], onward)
     is_apart = all(flow is event or flow.from_ in inside for name in inside for flow in model.flows_to.get(name, ()))
     return inside if is_apart else set()
 

@@ -14,7 +14,7 @@ from modeler.diagram.rendering.shapes import LANE_HEADER, Form, form_of
 from modeler.exchange.bpmn.document import Xml
 from modeler.exchange.bpmn.exporter.bpsim.parameters import performer_id
 from modeler.exchange.bpmn.exporter.bpsim.scenarios import ScenarioWriter, variants_of
-from modeler.exchange.bpmn.exporter.events import EventWriter, event_id, handler_of, receive_tag
+from modeler.exchange.bpmn.exporter.events import EventWriter, event_id, handler_of, is_last_join, receive_tag
 from modeler.exchange.bpmn.exporter.pools import Pool, message_flows, pools_of
 from modeler.exchange.bpmn.exporter.xml_elements import NAMESPACES, add, as_xml, new_definitions
 from modeler.model.elements import blocks
@@ -107,11 +107,10 @@ class _Exporter:
         collaboration = self._collaboration(page, pools, processes) if page.lanes or pools[1:] else None
         flows = [flow for flow in self.model.flows if flow.id in page.routes]
         for flow in [each for each in flows if each.outlet == "event"]:
-            if self._tag(page.blocks[flow.from_]) != "startEvent":
-                continue
             if inside := handler_of(self.model, flow):
                 holders |= dict.fromkeys(inside, self._handler(page, holders[flow.from_], flow, inside))
-            else:
+                flows = [each for each in flows if each.from_ not in inside or each.to in inside]
+            elif inside is not None:
                 flows.remove(flow)
                 self._omissions.append(f'The event "{flow.label}" is left out, since it leads back into its process.')
         nodes = {name: self._node(page, holders[name], block) for name, block in page.blocks.items()}
@@ -179,10 +178,7 @@ class _Exporter:
 
     def _join_tag(self, block: Block, join: Join) -> str:
         if join.by == "process":
-            following = (self.model.by_name.get(flow.to) for flow in self.model.flows_from[block.name])
-            # In BPMN, the end of a subprocess itself waits for all its tokens.
-            is_last = form_of(block) is Form.DIAMOND and all(isinstance(each, blocks.ProcessEnd) for each in following)
-            return "exclusiveGateway" if is_last else "inclusiveGateway"
+            return "exclusiveGateway" if is_last_join(self.model, block) else "inclusiveGateway"
         splits = (other for other in self.model.blocks if isinstance(other, blocks.Split) and other.page == block.page)
         is_partial = join.by == "inclusive" or (join.by == "family" and "inclusiveGateway" in map(self._tag, splits))
         return "complexGateway" if join.first else "inclusiveGateway" if is_partial else "parallelGateway"

@@ -5,7 +5,7 @@ from contextlib import contextmanager, suppress
 
 from modeler.exchange.bpmn.exporter.bpsim.calendars import calendars_of
 from modeler.exchange.bpmn.exporter.bpsim.values import Value, ValueWriter, plain_value
-from modeler.exchange.bpmn.exporter.events import event_id
+from modeler.exchange.bpmn.exporter.events import event_id, handler_of
 from modeler.exchange.bpmn.parameters.bpsim.xpath import Unusable
 from modeler.expressions.parser import ExpressionError, parse
 from modeler.expressions.printing import format_tree
@@ -114,7 +114,7 @@ class ModelParameters:
         elif isinstance(block, Cancel) and block.scope == "process":
             is_last = all(isinstance(self._model.by_name.get(flow.to), Sink | ProcessEnd) for flow in leaving)
             self._written |= {(block.id, "scope")} if is_last else set()
-        for flow in (flow for flow in leaving if flow.outlet == "event"):
+        for flow in (flow for flow in leaving if flow.outlet == "event" and handler_of(self._model, flow) != set()):
             self._event(flow)
         for outlet in dict.fromkeys(flow.outlet for flow in leaving if flow.outlet != "event"):
             self._flows([flow for flow in leaving if flow.outlet == outlet], isinstance(block, Split), tag)
