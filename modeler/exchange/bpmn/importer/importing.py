@@ -1,6 +1,5 @@
 """A BPMN file as a model that runs."""
 
-from dataclasses import replace
 from pathlib import Path
 
 import msgspec
@@ -23,10 +22,10 @@ from modeler.exchange.bpmn.importer.scenarios import chosen_as_base, with_scenar
 from modeler.exchange.bpmn.importer.trial_run import after_trial
 from modeler.exchange.bpmn.parameters.base import Parameters
 from modeler.exchange.bpmn.parameters.bpsim.reading import read_bpsim
-from modeler.exchange.bpmn.parameters.bpsim.scenarios import input_scenarios
+from modeler.exchange.bpmn.parameters.bpsim.scenarios import Scenario, input_scenarios
 from modeler.exchange.bpmn.parameters.bpsim.triggers import with_start_events
 from modeler.exchange.bpmn.parameters.qbp import read_qbp
-from modeler.exchange.imported import Choice, Imported, Names, Remark, refusal
+from modeler.exchange.imported import Imported, Names, Remark, refusal
 from modeler.expressions.spelling import format_number
 from modeler.model.elements.blocks import Source, Subprocess
 from modeler.model.loads.means import Means
@@ -46,25 +45,23 @@ def import_bpmn(path: Path, scenario: str | None = None, definitions: Xml | None
     scenarios = input_scenarios(definitions, path.name) if info is None else []
     base = chosen_as_base(scenarios, scenario, path.name)
     definitions = with_start_events(definitions, scenarios)
-    diagram, parameters = Diagram(definitions, path.name), Parameters(Names())
-    if len(scenarios) * len(diagram.nodes) > _MOST_NODES_IN_ALL:
-        raise refusal(f"The scenarios of {path.name} have more than {_MOST_NODES_IN_ALL:,} steps between them.")
-    for item in descendants(definitions, "Scenario"):
-        if info is not None or item.get("result"):
-            diagram.leave_out(item, "it holds results." if info is None else "the BIMP parameters are used instead.")
-    if info is not None:
-        read_qbp(info, parameters)
-    elif base:
-        read_bpsim(base, diagram, parameters)
-    imported, others = import_process(diagram, parameters, path), {}
-    for other in (each for each in scenarios if each is not base):
-        diagram, parameters = Diagram(definitions, path.name), Parameters(Names())
-        read_bpsim(other, diagram, parameters, imported.model)
-        others[other.name] = import_process(diagram, parameters, path)
-    if not (base and others):
-        return imported
-    choice = Choice("scenario", tuple(each.name for each in scenarios), base.name)
-    return replace(with_scenarios(imported, base.name, others), choices=(choice,))
+
+    def import_with(own: Scenario | None, common: Parameters | None, least: float) -> tuple[Imported, Parameters]:
+        diagram, parameters = Diagram(definitions, path.name), Parameters(Names(), least_arrival_time=least)
+        if len(scenarios) * len(diagram.nodes) > _MOST_NODES_IN_ALL:
+            raise refusal(f"The scenarios of {path.name} have more than {_MOST_NODES_IN_ALL:,} steps between them.")
+        for item in descendants(definitions, "Scenario"):
+            if info is not None or item.get("result"):
+                diagram.leave_out(
+                    item, "it holds results." if info is None else "the BIMP parameters are used instead."
+                )
+        if info is not None:
+            read_qbp(info, parameters)
+        elif own:
+            read_bpsim(own, diagram, parameters, common)
+        return import_process(diagram, parameters, path), parameters
+
+    return with_scenarios(base, scenarios, import_with) if base and scenarios[1:] else import_with(base, None, 0)[0]
 
 
 def import_process(diagram: Diagram, parameters: Parameters, path: Path) -> Imported:
@@ -109,7 +106,8 @@ def _arrival_time(assembly: Assembly, parameters: Parameters) -> float:
     sources = [block for block in assembly.blocks if isinstance(block, Source)]
     gaps = [Means(Model()).of(source.every) or 1 for source in sources]
     asked = [1.2 * gap * float(source.limit or 0) for gap, source in zip(gaps, sources, strict=True)]
-    least = _WEEK if parameters.schedules else 0
+    has_hours = parameters.schedules or any(source.rates for source in sources)
+    least = max(_WEEK if has_hours else 0, parameters.least_arrival_time)
     return float(format_number(min(max(least, *asked, 20 * min(gaps), min(_WORKING_DAY, 5000 * min(gaps))), 1e8)))
 
 

@@ -1,11 +1,18 @@
 """The BPSim scenarios of a file as one model: one is its base, and the others are its scenarios."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
+import msgspec
+
+from modeler.exchange.bpmn.parameters.base import Parameters
 from modeler.exchange.bpmn.parameters.bpsim.scenarios import Scenario
-from modeler.exchange.imported import Imported, Remark, refusal
+from modeler.exchange.imported import Choice, Imported, Remark, refusal
 from modeler.model.problems import suggest
 from modeler.model.scenarios.other_files import with_file_as_scenario
+
+Importer = Callable[[Scenario, Parameters | None, float], tuple[Imported, Parameters]]
+"""Imports the diagram with a scenario, given the base's parameters and the least time for which cases arrive."""
 
 
 def chosen_as_base(scenarios: list[Scenario], wanted: str | None, file_name: str) -> Scenario | None:
@@ -20,12 +27,23 @@ def chosen_as_base(scenarios: list[Scenario], wanted: str | None, file_name: str
     return known[wanted]
 
 
-def with_scenarios(base: Imported, base_name: str, others: dict[str, Imported]) -> Imported:
-    """Adds other imports of the same diagram as scenarios, with the remarks that the base does not have too."""
-    model, common = base.model, set(map(str, base.remarks))
-    remarks = [Remark("Changed", f'Scenario "{base_name}"', "it is the model's base."), *base.remarks]
-    for name, other in others.items():
-        model = with_file_as_scenario(model, other.model, name)
-        own = (remark for remark in other.remarks if str(remark) not in common)
-        remarks += (replace(remark, element=f'{remark.element} in the scenario "{name}"') for remark in own)
-    return replace(base, model=model, remarks=tuple(remarks))
+def with_scenarios(base: Scenario, scenarios: list[Scenario], import_with: Importer) -> Imported:
+    """Imports the diagram with each scenario, and keeps the others as their differences from the base."""
+
+    def import_all(least: float) -> dict[Scenario, Imported]:
+        first, common = import_with(base, None, least)
+        return {base: first} | {each: import_with(each, common, least)[0] for each in scenarios if each is not base}
+
+    found = import_all(0)
+    if len(lengths := {each.model.run.until or 0 for each in found.values()}) > 1:
+        found = import_all(max(lengths))  # A length that is assumed has to leave time for every scenario's arrivals.
+    model, everywhere = found[base].model, set.intersection(*({*map(str, each.remarks)} for each in found.values()))
+    remarks = [Remark("Changed", f'Scenario "{base.name}"', "it is the model's base.")]
+    remarks += (remark for remark in found[base].remarks if str(remark) in everywhere)
+    for scenario, imported in found.items():
+        place = "the base" if scenario is base else f'the scenario "{scenario.name}"'
+        own = (remark for remark in imported.remarks if str(remark) not in everywhere)
+        remarks += (replace(remark, element=f"{remark.element} in {place}") for remark in own)
+        if scenario is not base:
+            model = with_file_as_scenario(model, msgspec.structs.replace(imported.model, run=model.run), scenario.name)
+    return Imported(model, tuple(remarks), choices=(Choice("scenario", tuple(s.name for s in scenarios), base.name),))

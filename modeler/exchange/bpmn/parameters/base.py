@@ -65,6 +65,8 @@ class Parameters:
     """The resources, by their id in the file. The schedules are keyed likewise."""
     schedules: dict[str, Schedule] = field(default_factory=dict)
     run: Run = field(default_factory=Run)
+    least_arrival_time: float = 0
+    """For how many minutes cases arrive at least, where the run has no length."""
     start: str | None = None
     currency: str = ""
     variables: Pairs = NO_PAIRS

@@ -67,8 +67,11 @@ def figures(model):
     ]
 
 
-def test_a_model_that_bpsim_can_express_comes_back_with_the_same_results(tmp_path):
-    model = modeler.build(office()).model
+@pytest.mark.parametrize("at_shift_end", ["suspend", "finish"])
+def test_a_model_that_bpsim_can_express_comes_back_with_the_same_results(tmp_path, at_shift_end):
+    data = office()
+    data["resources"] = [resource | {"at_shift_end": at_shift_end} for resource in data["resources"]]
+    model = modeler.build(data).model
     content, omissions = export_bpmn(model)
     assert figures(imported(tmp_path, content).model) == pytest.approx(figures(model))
     assert omissions == []

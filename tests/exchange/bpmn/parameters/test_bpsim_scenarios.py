@@ -46,6 +46,17 @@ def test_any_scenario_can_be_the_base(tmp_path):
         modeler.import_diagram(path, scenario="tow")
 
 
+def test_without_a_length_the_run_leaves_time_for_the_arrivals_of_every_scenario(tmp_path):
+    busier = scenario(
+        of("start", TriggerCount=300), of("A", ProcessingTime=1), name="busier", days=0, attributes='inherits="one"'
+    )
+    result = imported(tmp_path, file(scenario(arrivals(), days=0), busier))
+    models = result.model, applied(result.model, result.model.scenarios[0]).model
+    assert [outcome(model).statistics["cases"]["finished"] for model in models] == [100, 300]
+    assert "Assumed: Run: cases arrive for 60 hours" in said(result)
+    assert 'Assumed: Task "A" in the base: its work takes no time' in said(result)
+
+
 def test_a_condition_replaces_an_inherited_probability(tmp_path):
     first = scenario(arrivals(), of("xor_A", Probability=0.5))
     second = scenario(of("xor_A", Condition=True), name="always", attributes='inherits="one"')

@@ -57,6 +57,7 @@ class ModelParameters:
         """By the id of an element and the name of a parameter. A property's name is "Property" and its own."""
         self.averaged: list[tuple[Element, str]] = []
         """The fields that are written as their mean, since BPSim would otherwise take them as 0."""
+        self._has_preemption = any(getattr(block, "preempt", None) for block in model.blocks)
         self._written: set[tuple[str, str]] = set()
         for block in model.blocks:
             self._block(block, tags.get(block.id, ""))
@@ -162,13 +163,20 @@ class ModelParameters:
         self._put(activity, "priority", "Priority")
         if not activity.resources:
             return
-        self.values[key, "Interruptible"] = (plain_value("Boolean", activity.suspendable),)
+        self.values[key, "Interruptible"] = (plain_value("Boolean", self._is_interrupted(activity)),)
         self._written.add((activity.id, "suspendable"))
         with self._writing(activity, "resources"):
             selection = " | ".join(map(self._selection, activity.resources))
             self.values[performer_id(key), "Selection"] = (plain_value("Expression", selection),)
             if any(request.same_as or request.different_from for request in activity.resources):
                 raise Unusable("asks for a certain unit")
+
+    def _is_interrupted(self, activity: Activity) -> bool:
+        """Whether the end of a shift or other work can really interrupt it."""
+        names = (name for request in activity.resources for name in request.any_of or (request.resource,))
+        used = [each for name in names if isinstance(each := self._model.by_name.get(name or ""), Resource)]
+        by_shift = any(each.schedule and each.at_shift_end == "suspend" for each in used)
+        return activity.suspendable and (by_shift or self._has_preemption)
 
     def _selection(self, request: Request) -> str:
         wanted = [self._model.by_name.get(name or "") for name in request.any_of or (request.resource,)]
@@ -205,6 +213,8 @@ class ModelParameters:
 
     def _resource(self, resource: Resource) -> None:
         key, number = self._id_of(resource), self._writer.number
+        if resource.at_shift_end == "finish":  # Its work is written as not interruptible.
+            self._written.add((resource.id, "at_shift_end"))
         with self._writing(resource, "cost_per_hour"):
             if rate := number(resource.cost_per_hour) * self._model.unit_seconds / 3600:
                 self.values[key, "UnitCost"] = (plain_value("Floating", rate),)

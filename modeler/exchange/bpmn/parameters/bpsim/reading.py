@@ -15,12 +15,11 @@ from modeler.exchange.bpmn.parameters.bpsim.triggers import read_triggers
 from modeler.expressions.parser import format_name
 from modeler.model.elements.run_settings import Run
 from modeler.model.fields import Expression, Pairs
-from modeler.model.model import Model
 
 _MOST_REPLICATIONS, _LONGEST_RUN = 1000, 1e9
 
 
-def read_bpsim(scenario: Scenario, diagram: Diagram, parameters: Parameters, base: Model | None = None) -> None:
+def read_bpsim(scenario: Scenario, diagram: Diagram, parameters: Parameters, base: Parameters | None) -> None:
     """Fills in the parameters. With `base`, the run's settings are those, so that scenarios can be compared."""
     settings = Settings(scenario, diagram.definitions, parameters)
     _read_run(settings, base)
@@ -32,7 +31,7 @@ def read_bpsim(scenario: Scenario, diagram: Diagram, parameters: Parameters, bas
     parameters.remarks[:] = dict.fromkeys(parameters.remarks)
 
 
-def _read_run(settings: Settings, base: Model | None) -> None:
+def _read_run(settings: Settings, base: Parameters | None) -> None:
     parameters, attributes = settings.parameters, settings.scenario.attributes
     until, warmup = (settings.constant(WHOLE_SCENARIO, name, is_time=True) or 0 for name in ("Duration", "Warmup"))
     if until + warmup > _LONGEST_RUN:
@@ -57,7 +56,7 @@ def _read_run(settings: Settings, base: Model | None) -> None:
         return
     ours, theirs = parameters.run, base.run
     pairs = {
-        "length": ((ours.until, ours.warmup), (None if theirs.drain else theirs.until, theirs.warmup)),
+        "length": ((ours.until, ours.warmup), (theirs.until, theirs.warmup)),
         "replications": (ours.replications, theirs.replications),
         "seed": (ours.seed, theirs.seed),
         "start": (parameters.start or base.start, base.start),
@@ -66,8 +65,7 @@ def _read_run(settings: Settings, base: Model | None) -> None:
     if differing := [name for name, (own, common) in pairs.items() if own != common]:
         text = f"it has the {' and '.join(differing)} of the base, so that their results can be compared."
         settings.remark("Changed", WHOLE_SCENARIO, text)
-    parameters.run, parameters.currency = base.run, base.currency
-    parameters.start = base.start if parameters.start or base.start != Model().start else None
+    parameters.run, parameters.start, parameters.currency = base.run, base.start, base.currency
 
 
 def _read_elements(diagram: Diagram, settings: Settings) -> None:
