@@ -48,11 +48,16 @@ def test_a_run_error_keeps_the_old_file_and_puts_the_rows_so_far_beside_it(comma
     assert b"Desk" in after.pop("old.partial-2.csv") and after == before
 
 
+def hear_ctrl_c():
+    """A shell has its background jobs, and so their children, ignore it."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+
 @posix_only
 @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGTERM])
 def test_an_interrupted_run_leaves_the_folder_as_it_was(ending):
     before = contents()
-    with started("run desk.pflow --until 1e9 --trace old.csv --event-log new.csv") as run:
+    with started("run desk.pflow --until 1e9 --trace old.csv --event-log new.csv", preexec_fn=hear_ctrl_c) as run:
         try:
             wait_for(lambda: sum(draft.stat().st_size > 0 for draft in Path().glob(".*.tmp")) == 2)
             run.send_signal(ending)

@@ -53,7 +53,7 @@ def test_the_bottleneck_is_ranked_first_and_its_gain_is_what_applying_it_gives()
     assert [each.name for each in ranking.suggestions] == ["One more Nurse", "One more Clerk"]
     assert best.helps
     assert best.sentence.startswith("One more Nurse: cycle time ")
-    assert best.sentence.endswith(" minutes less")
+    assert best.sentence.endswith(" min less")
     improved = modeler.Study(best.relief.apply(study.model), study.folder)
     before, after = (each.experiment(jobs=1)["Base"].responses["Cycle time"].mean for each in (study, improved))
     assert after - before == pytest.approx(best.difference.mean)

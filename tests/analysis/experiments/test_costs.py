@@ -51,7 +51,7 @@ def test_a_unit_that_a_scenario_lacks_has_no_utilization():
 @pytest.mark.parametrize("responses", [[], [{"name": "Time", "figure": ["cases", "cycle_time", "mean"]}]])
 def test_an_addition_has_its_cost_beside_its_gain(responses):
     (suggestion,) = paid_clinic(responses=responses).what_would_help(jobs=1).suggestions
-    assert suggestion.sentence.endswith(" minutes less; total cost €200 more")
+    assert suggestion.sentence.endswith(" min less; total cost €200 more")
     assert suggestion.cost.mean == pytest.approx(200)
 
 

@@ -127,5 +127,5 @@ def test_estimates_have_no_more_digits_than_are_known():
     response = Response(name="Cycle time", figure=("cases", "cycle_time", "mean"))
     assert (
         format_change(clinic().model, response, Difference(-14.04, 2.13, 9, significant=True))
-        == "cycle time 14.0 ± 2.1 minutes less"
+        == "cycle time 14.0 ± 2.1 min less"
     )

@@ -43,7 +43,7 @@ def test_overtime_and_wages_are_in_the_panels(window):
     load(window, late_shift(overtime_wage=120) | {"currency": "$"})
     key(window, "F4")
     resources = panel(window, "Resources")
-    assert list(resources.lines())[1][:4] == ("Doctor", 1, 6, pytest.approx(22))
+    assert list(resources.lines())[1][:5] == ("Doctor", 1, 0.7, 6, pytest.approx(22))
     assert [words for _, words in resources.legend.entries] == ["processing", "idle", "off shift", "overtime"]
     assert "The total cost is $22, or $11 for each finished case." in panel(window, "Summary").cases.text()
     assert panel(window, "Charts").card_grid.cards[-1].number.text() == "$22"

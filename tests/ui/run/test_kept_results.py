@@ -98,7 +98,7 @@ def test_a_finished_run_shows_its_difference_from_the_baseline(window, tmp_path)
     set_duration(window, 1)
     key(window, "F4")
     rest(window)
-    assert key_figures(window)["Cycle time, mean"] == ["60 s", "7.5 min", "−6.5 min"]
+    assert key_figures(window)["Cycle time, mean"] == ["1 min", "7.5 min", "−6.5 min"]
     assert key_figures(window)["Service level: Seen <soon>"] == ["100.0%", "50.0%", "+50 points"]
     assert "may be chance" in panel(window, "Summary").caveat.text()
     rows = {tuple(row[:2]): row[3:7] for row in shown(panel(window, "Statistics").table)}

@@ -112,6 +112,7 @@ class Setup:
     def _enter(self, activity: Activity, token: Token) -> None:
         """Puts the token in its changeover. Its `time` is when that will end, or -1 while that is not known."""
         token.state, token.time = SETTING_UP, -1
+        token.order = activity.kernel.next_serial()  # Of several changeovers, the latest is interrupted first.
         assert activity.interruptions is not None
         activity.interruptions.begin(token)
 
