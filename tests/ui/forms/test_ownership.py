@@ -101,8 +101,9 @@ def watched(view):
 
 
 @pytest.mark.qt_log_level_fail("WARNING")
-@pytest.mark.qt_log_ignore("This plugin does not support")
+@pytest.mark.qt_log_ignore("This plugin does not support", "^edit: ")
 def test_the_models_of_grids_keep_the_contract(window, qtbot):
+    """A click on a selected cell opens its editor after a pause, and Qt complains if the row has gone by then."""
     view = open_study(window, "Compare", {"tables": [{"name": "T", "columns": ["a", "b"], "rows": [[1, 2]]}]})
     scenarios = field(view.page, "scenarios")
     watched(scenarios)
