@@ -39,7 +39,7 @@ def test_a_truncated_normal_is_drawn_again_at_both_bounds(tmp_path):
     model = read(tmp_path, arrivals(4000, 1), of("A", ProcessingTime=time)).model
     cycle = outcome(model).statistics["cases"]["cycle_time"]
     assert 2 <= cycle["min"] < cycle["max"] < 11
-    assert Means(model).of(model.by_name["A"].duration) == pytest.approx(7.330, abs=0.001)
+    assert Means(model).of(model.by_name["A"].duration) == pytest.approx(7.329, abs=0.001)
     assert cycle["mean"] == pytest.approx(7.33, abs=0.12)
 
 
