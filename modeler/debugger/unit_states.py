@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from modeler.analysis.results.readings import Numbers
 from modeler.debugger.playback import Playback
-from modeler.engine.reporting.gauges import units_by_state
+from modeler.engine.reporting.resource_figures import units_by_state
 from modeler.engine.resources.pools import Pool
 from modeler.engine.statistics.levels import Level
 from modeler.engine.statistics.unit_states import OFF_SHIFT, STATES

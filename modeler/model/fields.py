@@ -158,6 +158,14 @@ class RefersTo:
 
 
 @dataclass(frozen=True)
+class Money:
+    """Marks a field as an amount in the model's currency."""
+
+    per: str = ""
+    """What follows the currency, such as "per hour"."""
+
+
+@dataclass(frozen=True)
 class Range:
     """The values that the model check allows for a plain number."""
 

@@ -41,6 +41,18 @@ _INKS: dict[type[Element], str] = {
 }
 CASE_PART_INKS = dict(zip(CASE_TIME_PARTS, ("busy", "waiting", "blocked", "idle"), strict=True))
 """The colour role of each part of a case's time."""
+STATE_INKS = {
+    "processing": "busy",
+    "setup": "series0",
+    "travelling_loaded": "series1",
+    "travelling_empty": "series6",
+    "blocked": "series3",
+    "waiting": "waiting",
+    "down": "down",
+    "maintenance": "series5",
+    "idle": "idle",
+}
+"""The colour role of each state of a resource's unit."""
 _DIAMOND_SIGNS: dict[type[Shape], str] = {blocks.Decide: "close"}
 
 

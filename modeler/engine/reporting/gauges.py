@@ -1,24 +1,19 @@
 """How full each zone, resource and material is now, as the diagram shows it during a run."""
 
-from collections.abc import Callable
 from functools import singledispatch
-from typing import TYPE_CHECKING, NamedTuple, TypeVar
+from typing import NamedTuple
 
 from modeler.engine.building.run_context import RunContext
 from modeler.engine.core.fixed_point import in_ones
 from modeler.engine.errors import RunError
-from modeler.engine.resources.pools import Pool
+from modeler.engine.reporting.resource_figures import units_by_state
 from modeler.engine.statistics.levels import Level
 from modeler.engine.statistics.unit_states import (
-    BLOCKED,
     DOWN,
     IDLE,
-    MAINTENANCE,
     OFF_SHIFT,
     PROCESSING,
-    SETUP,
     STATES,
-    WAITING,
 )
 from modeler.engine.tokens.token import NO_TOKEN
 from modeler.model.elements.base import SharedAsset
@@ -26,10 +21,6 @@ from modeler.model.elements.resources import Material, Resource
 from modeler.model.elements.zones import Zone
 from modeler.model.figure_specs import STATE_TITLES
 from modeler.model.figures import rounded
-
-if TYPE_CHECKING:
-    import numpy as np
-    from numpy.typing import NDArray
 
 
 class Gauge(NamedTuple):
@@ -45,26 +36,12 @@ class Gauge(NamedTuple):
     """What the caption leaves out, such as "2 down", each after the name of its state or "overtime"."""
 
 
-N = TypeVar("N", float, "NDArray[np.float64]")
 _WORDS = STATE_TITLES | {"setup": "in changeover", "waiting": "held waiting"}
 
 
 def state_words(state: int) -> str:
     """What a unit in the state of this index is said to be, such as "in maintenance"."""
     return "off shift" if state == OFF_SHIFT else _WORDS[STATES[state]]
-
-
-def units_by_state(pool: Pool, read: Callable[[Level], N]) -> dict[int, N]:
-    """The number of a pool's units in each state, by its index, from whatever values `read` gives of the levels."""
-    busy, stopped, maintained = read(pool.usage), read(pool.down), read(pool.maintenance)
-    held = {state: read(pool.in_state[state]) for state in (SETUP, BLOCKED, WAITING)}
-    return {
-        PROCESSING: busy - held[SETUP] - held[BLOCKED] - held[WAITING],
-        **held,
-        DOWN: stopped - maintained,
-        MAINTENANCE: maintained,
-        IDLE: read(pool.offered) + read(pool.overtime) - busy - stopped,
-    }
 
 
 @singledispatch

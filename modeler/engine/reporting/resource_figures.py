@@ -1,34 +1,54 @@
 """How the time of a resource's pools and single units is used."""
 
+from collections.abc import Callable
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from modeler.engine.building.run_context import RunContext
 from modeler.engine.reporting.cost_figures import pool_cost, wages
 from modeler.engine.reporting.spans import Amount, Span, complement, ratio
 from modeler.engine.resources.pools import Pool
 from modeler.engine.resources.staffing import Staffing
-from modeler.engine.statistics.unit_states import DOWN, IDLE, MAINTENANCE, PROCESSING, STATES, USES, WAITING, StateTimes
+from modeler.engine.statistics.levels import Level
+from modeler.engine.statistics.unit_states import (
+    BLOCKED,
+    DOWN,
+    IDLE,
+    MAINTENANCE,
+    PROCESSING,
+    SETUP,
+    STATES,
+    USES,
+    WAITING,
+    StateTimes,
+)
 from modeler.model.elements.resources import Resource
 
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
 
-def ticks_in_state(pools: list[Pool], state: int, span: Span) -> float:
+N = TypeVar("N", float, "NDArray[np.float64]")
+
+
+def units_by_state(pool: Pool, read: Callable[[Level], N]) -> dict[int, N]:
+    """A pool's units in each state, by its index. `read` gives a level's value, its values over time or its integral."""
+    busy, stopped, maintained = read(pool.usage), read(pool.down), read(pool.maintenance)
+    held = {state: read(pool.in_state[state]) for state in (SETUP, BLOCKED, WAITING)}
+    return {
+        PROCESSING: busy - held[SETUP] - held[BLOCKED] - held[WAITING],
+        **held,
+        DOWN: stopped - maintained,
+        MAINTENANCE: maintained,
+        IDLE: read(pool.offered) + read(pool.overtime) - busy - stopped,
+    }
+
+
+def _ticks_in_state(pools: list[Pool], state: int, span: Span) -> float:
     """The unit-ticks that the pools have spent in a state. Over all states, they add up to the offered time."""
-    return sum(_ticks_in_state(pool, state, span) for pool in pools)
-
-
-def _ticks_in_state(pool: Pool, state: int, span: Span) -> float:
-    if state == PROCESSING:
-        return max(span.integral(pool.usage) - sum(span.integral(level) for level in pool.in_state), 0.0)
-    if state <= WAITING:
-        return span.integral(pool.in_state[state])
-    if state == DOWN:
-        return max(span.integral(pool.down) - span.integral(pool.maintenance), 0.0)
-    if state == IDLE:
-        offered = span.integral(pool.offered) + span.integral(pool.overtime)
-        idle = offered - span.integral(pool.usage) - span.integral(pool.down)
-        return idle if abs(idle) > 1e-12 * offered else 0.0
-    return span.integral(pool.maintenance) if state == MAINTENANCE else 0.0
+    each_pool = [units_by_state(pool, span.integral) for pool in pools]
+    ticks = sum(states.get(state, 0.0) for states in each_pool)
+    return ticks if ticks > 1e-12 * sum(sum(states.values()) for states in each_pool) else 0.0
 
 
 def use_figures(run: RunContext, resource: Resource, pools: list[Pool]) -> dict[str, Any]:
@@ -44,7 +64,7 @@ def use_figures(run: RunContext, resource: Resource, pools: list[Pool]) -> dict[
     figures: dict[str, Any] = {
         "utilization": ratio(ticks("usage"), offered),
         "cost": lambda span: sum(pool_cost(pool, span) for pool in pools),
-        "states": {name: ratio(partial(ticks_in_state, pools, at), offered) for at, name in enumerate(STATES)},
+        "states": {name: ratio(partial(_ticks_in_state, pools, at), offered) for at, name in enumerate(STATES)},
     }
     if len(pools) == 1:
         figures["on_shift"] = pools[0].offered
@@ -55,7 +75,7 @@ def use_figures(run: RunContext, resource: Resource, pools: list[Pool]) -> dict[
     if resource.failures:
         stopped = ratio(ticks("down"), offered if resource.at_shift_end == "stay" else ticks("offered"))
         figures["breakdowns"] = lambda span: sum(span.count(pool.breakdowns) for pool in pools)
-        figures["down_time"] = in_units(partial(ticks_in_state, pools, DOWN))
+        figures["down_time"] = in_units(partial(_ticks_in_state, pools, DOWN))
         figures["availability"] = complement(stopped)
     if any(failure.planned for failure in resource.failures):
         figures["maintenance_stops"] = lambda span: sum(span.count(pool.maintenance_stops) for pool in pools)

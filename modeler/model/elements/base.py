@@ -11,6 +11,7 @@ from modeler.model.fields import (
     Expression,
     Help,
     Label,
+    Money,
     Multiline,
     NotNegative,
     Pairs,
@@ -137,4 +138,4 @@ Suspendable = Annotated[
     Tab("Resources"),
     Help("Whether preemption, the end of a shift or a breakdown may interrupt the work.", "May be interrupted"),
 ]
-Cost = Annotated[Expression | None, PerToken, Tab("Task"), Help("Added to the case's cost when work starts.")]
+Cost = Annotated[Expression | None, PerToken, Money(), Tab("Task"), Help("Added to the case's cost when work starts.")]

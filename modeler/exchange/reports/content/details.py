@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from modeler.analysis.results.overview import overviews, rows_of_states
-from modeler.diagram.rendering.renderer import CASE_PART_INKS
+from modeler.diagram.rendering.renderer import CASE_PART_INKS, STATE_INKS
 from modeler.diagram.rendering.svg import to_svg
 from modeler.exchange.charts.description import Series, StackedBars
 from modeler.exchange.reports.content.figures import MOST_BARS, Row, bar_chart, cell_of, largest, value_of
@@ -14,17 +14,6 @@ from modeler.model.figure_specs import STATE_TITLES, spec_of
 from modeler.model.plain_words import in_own_words
 
 _MOST_ROWS, _MOST_WAITS = 200, 6
-_STATE_INKS = {
-    "processing": "busy",
-    "setup": "series0",
-    "travelling_loaded": "series1",
-    "travelling_empty": "series6",
-    "blocked": "series3",
-    "waiting": "waiting",
-    "down": "down",
-    "maintenance": "series5",
-    "idle": "idle",
-}
 
 
 def _rows(report: Report, section: str, *figure: str) -> list[Row]:
@@ -61,7 +50,7 @@ def resource_items(report: Report) -> Iterator[Item]:
             Series(
                 title.capitalize(),
                 [100 * value_of(report, (*path, "states", key)) for _, path in shown],
-                ink=_STATE_INKS[key],
+                ink=STATE_INKS[key],
             )
             for key, title in STATE_TITLES.items()
         ]
