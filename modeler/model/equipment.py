@@ -1,8 +1,11 @@
 """What a model's defaults for changeovers, blocking and costs come to. The engine, checks and forms all ask here."""
 
-from modeler.model.elements.base import Request
+from functools import cache
+
+from modeler.model.elements.base import Element, Request
 from modeler.model.elements.blocks import Acquire, Activity
 from modeler.model.elements.resources import Resource
+from modeler.model.fields import Money, Part, fields_of
 from modeler.model.model import Model
 
 PLACES = "places"
@@ -95,9 +98,13 @@ def resources_that_scrap(model: Model, activity: Activity) -> list[Resource]:
 
 def has_costs(model: Model) -> bool:
     """Whether anything in the model costs money."""
-    return (
-        any(each.wage or each.overtime_wage or each.cost_per_hour or each.cost_per_use for each in model.resources)
-        or any(material.unit_cost or material.order_cost for material in model.materials)
-        or any(flow.cost for flow in model.flows)
-        or any(isinstance(block, Activity) and block.cost for block in model.blocks)
-    )
+    return any(map(costs_money, model.elements()))
+
+
+def costs_money(element: Element) -> bool:
+    return any(getattr(element, name) for name in _money_fields(type(element)))
+
+
+@cache
+def _money_fields(kind: type[Part]) -> list[str]:
+    return [field.name for field in fields_of(kind) if field.mark(Money)]

@@ -68,6 +68,7 @@ _WHEN_OPEN = Column("Waiting when open", _BLOCKS + _RESOURCES)
 _SPECS = (
     FigureSpec("created", "created", better="neither"),
     FigureSpec("finished", "finished", better="higher"),
+    FigureSpec("lost", "lost"),
     _time("cycle_time", "cycle time"),
     _time("work", "work"),
     _time("resource_wait", "wait for resources"),
@@ -101,6 +102,10 @@ _SPECS = (
     FigureSpec("waiting_when_open", "mean waiting in open hours", "tokens", columns=(_WHEN_OPEN,)),
     FigureSpec("availability", "availability", "share", "higher", columns=(Column("Availability", _RESOURCES),)),
     *(_state(state, title) for state, title in STATE_TITLES.items()),
+    *(
+        FigureSpec(f"states_when_open.{state}", f"open time {title}", "share", _state(state, title).better)
+        for state, title in STATE_TITLES.items()
+    ),
     FigureSpec("uses", "uses", better="neither"),
     FigureSpec("on_shift", "on shift", "units"),
     FigureSpec("breakdowns", "breakdowns"),
@@ -129,6 +134,7 @@ _SPECS = (
     FigureSpec("costs.total", "total", "money"),
     FigureSpec("costs.wages", "wages", "money"),
     FigureSpec("costs.per_case", "per finished case", "money"),
+    FigureSpec("costs.per_good_case", "per good case", "money"),
     FigureSpec("costs.unassigned", "outside activities", "money"),
     FigureSpec("costs.by_activity", "activity cost", "money"),
     FigureSpec("costs.by_lane", "lane cost", "money"),

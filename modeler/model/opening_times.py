@@ -6,6 +6,8 @@ from datetime import date
 from heapq import merge
 from itertools import count, islice
 
+from modeler.expressions.parser import parse
+from modeler.expressions.tree import literal_number
 from modeler.model.elements.schedules import Schedule
 from modeler.model.fields import Expression
 from modeler.model.fixed_values import fixed
@@ -20,29 +22,37 @@ ALWAYS: Stretch = (0, math.inf)
 _MOST_STRETCHES = 2000
 
 
-def opening_times(model: Model, name: str | None) -> Iterator[Stretch]:
+def opening_times(model: Model, name: str | None, staffed_only: bool = False) -> Iterator[Stretch]:
     """The stretches from time 0 on in which the named schedule is open. Those that touch or overlap are joined.
 
-    Without a name it is always open. The model must have passed its check.
+    Without a name it is always open. `staffed_only` leaves out the periods of 0 units. The model must have passed
+    its check.
     """
     if name is None:
         return iter([ALWAYS])
     schedule, start, minute = model.by_name[name], model.start_time, 60 / model.unit_seconds
     assert isinstance(schedule, Schedule)
     since_midnight = start.hour * 60 + start.minute + start.second / 60
+    shifts = [shift for shift in schedule.weekly if not staffed_only or is_staffed(shift.units)]
     holidays = {(date.fromisoformat(holiday.strip()) - start.date()).days for holiday in schedule.holidays}
     if schedule.weekly:
-        week = sorted(stretch for shift in schedule.weekly for stretch in stretches_of(shift))
+        week = sorted(stretch for shift in shifts for stretch in stretches_of(shift))
         minutes = repeated(week, WEEK, -WEEK - start.weekday() * DAY - since_midnight)
         stretches: Iterable[Stretch] = ((first * minute, last * minute) for first, last in minutes)
     else:
-        periods = sorted((fixed(model, period.from_), fixed(model, period.to)) for period in schedule.periods)
+        kept = (period for period in schedule.periods if not staffed_only or is_staffed(period.units))
+        periods = sorted((fixed(model, period.from_), fixed(model, period.to)) for period in kept)
         stretches = periods if schedule.cycle is None else repeated(periods, fixed(model, schedule.cycle))
     return joined(
         (max(first, 0), last)
         for first, last in stretches
         if last > 0 and (last == math.inf or round(first / minute + since_midnight, 6) // DAY not in holidays)
     )
+
+
+def is_staffed(units: Expression | None) -> bool:
+    """Whether a period with these units of its own may have any."""
+    return units is None or literal_number(parse(units)) != 0
 
 
 def any_open(model: Model) -> Iterator[Stretch]:

@@ -12,14 +12,13 @@ from modeler.expressions.tree import Call, Name, Tree
 from modeler.expressions.words import respelt, words
 from modeler.model.calendar_periods import period_phrase
 from modeler.model.edits.naming import free_name
-from modeler.model.elements.blocks import ProcessStart, Sink, Source
 from modeler.model.elements.experiments import Response
 from modeler.model.equipment import has_costs
 from modeler.model.fields import FigurePath
 from modeler.model.figure_specs import spec_of
 from modeler.model.figures import figure_owner, figure_words, split_period, steps_of
+from modeler.model.losses import loss_sinks
 from modeler.model.model import Model
-from modeler.model.reachability import reached
 
 FORMULA_FUNCTIONS: dict[str, Callable[..., float]] = {
     "min": lambda *numbers: min(numbers),
@@ -40,7 +39,7 @@ def responses_of(model: Model) -> tuple[Response, ...]:
     figures += [("service_levels", level.name, "share") for level in model.service_levels[:_MOST_DEFAULTS_OF_A_KIND]]
     figures += [("resources", resource.name, "utilization") for resource in model.resources[:_MOST_DEFAULTS_OF_A_KIND]]
     if has_costs(model):
-        figures.append(TOTAL_COST)
+        figures += [TOTAL_COST, ("costs", "per_good_case")] if loss_sinks(model) else [TOTAL_COST]
     if _has_wages(model):
         figures.append(("costs", "per_case"))
     elif any(resource.cost_per_hour or resource.cost_per_use for resource in model.resources):
@@ -66,14 +65,11 @@ def with_figures(model: Model, figures: Iterable[FigurePath]) -> Model:
 
 
 def loss_figures(model: Model) -> list[FigurePath]:
-    """The number of cases at each sink that only those reach who give up, are turned away or are called away.
+    """The number of cases at each sink where they are lost.
 
     Such cases are soon over, so a model that loses more of them has a shorter cycle time.
     """
-    starts = (block.name for block in model.blocks if isinstance(block, Source | ProcessStart))
-    served = reached(starts, lambda name: [flow.to for flow in model.flows_from.get(name, ()) if flow.outlet == "out"])
-    sinks = (block.name for block in model.blocks if isinstance(block, Sink) and model.flows_to[block.name])
-    return [("blocks", name, "cycle_time", "count") for name in sinks if name not in served]
+    return [("blocks", name, "cycle_time", "count") for name in loss_sinks(model)]
 
 
 def response_for(model: Model, figure: FigurePath, others: tuple[Response, ...]) -> Response:
@@ -90,7 +86,7 @@ def response_for(model: Model, figure: FigurePath, others: tuple[Response, ...])
     elif figure[0] == "cases":
         cost = "cost per case without wages" if _has_wages(model) else "cost per case"
         what = what.replace("content", "cases under way").replace("cost without wages", cost)
-        name = f"cases {what}" if what in ("finished", "created") else what
+        name = f"cases {what}" if what in ("finished", "created", "lost") else what
     elif figure[0] == "costs" and not steps.names:
         per_case = "cost per case" if _has_wages(model) else "total cost per case"
         name = {"total": "total cost", "wages": what, "per finished case": per_case}.get(what, f"cost {what}")

@@ -1,10 +1,10 @@
-"""Small additions to whatever holds a model back: a unit, a place, or room in a zone."""
+"""Small additions to whatever holds a model back: a unit, a place, stock, or room in a zone."""
 
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
-from math import isclose
+from math import ceil, isclose
 from typing import Any
 
 from msgspec.structs import replace
@@ -15,16 +15,19 @@ from modeler.model.edits.mentions import mentions_of_element, mentions_of_value
 from modeler.model.edits.naming import free_name
 from modeler.model.elements.base import Element
 from modeler.model.elements.blocks import Activity
-from modeler.model.elements.resources import Allocation, Resource
+from modeler.model.elements.resources import Allocation, Material, Resource
 from modeler.model.elements.schedules import Period, Schedule, Shift
 from modeler.model.elements.zones import Zone
 from modeler.model.fields import Expression, Path, value_at, with_value
 from modeler.model.figures import rounded
+from modeler.model.loads.means import Means
 from modeler.model.model import Model, section_of
-from modeler.model.opening_times import periods_in_cycle
+from modeler.model.opening_times import is_staffed, periods_in_cycle
 
 _BUSY = 0.5
 """A resource this busy is tried even if nothing waits for it, as tokens may be turned away instead."""
+_MORE_STOCK = 0.25
+"""The share by which an amount of a material is raised, unless one request takes more."""
 
 
 @dataclass(frozen=True)
@@ -38,6 +41,8 @@ class Relief:
     more: float = 1
     periods: tuple[int, ...] = ()
     """For a pool whose shifts overlap, the indexes of the periods that get the unit. Otherwise all do."""
+    also: tuple[Path, ...] = ()
+    """Further amounts that are raised as much, such as the room for more stock."""
 
     def apply(self, model: Model) -> Model:
         """The model with the addition, written as its user would write it."""
@@ -49,6 +54,8 @@ class Relief:
             if not needs_units:
                 return model
             amount = _units_of(holder)
+        for path in self.also:
+            model = _raised(model, (*_place(model, element), *path), value_at(element, path), self.more)
         return _raised(model, (*_place(model, element), *self.path), amount, self.more)
 
 
@@ -102,13 +109,9 @@ def _with_larger_shifts(model: Model, resource: Element, pool: Path, chosen: tup
         path, amount = (*_place(model, schedule), field, index, "units"), amounts[index]
         if amount is None and chosen:
             model = with_value(model, path, _plus(_units_of(value_at(resource, pool)), 1))
-        elif amount is not None and _is_staffed(amount):
+        elif amount is not None and is_staffed(amount):
             model = _raised(model, path, amount, 1)
     return model, None in amounts and not chosen
-
-
-def _is_staffed(units: Expression | None) -> bool:
-    return units is None or literal_number(parse(units)) != 0
 
 
 def _overlapping_shifts(model: Model, name: str | None) -> dict[str, tuple[int, ...]]:
@@ -118,7 +121,7 @@ def _overlapping_shifts(model: Model, name: str | None) -> dict[str, tuple[int, 
     """
     if not isinstance(schedule := model.by_name.get(name or ""), Schedule):
         return {}
-    stretches = sorted(stretch for stretch, units in periods_in_cycle(model, schedule) if _is_staffed(units))
+    stretches = sorted(stretch for stretch, units in periods_in_cycle(model, schedule) if is_staffed(units))
     if all(end <= start or isclose(start, end) for (_, end), (start, _) in pairwise(stretches)):
         return {}
     periods: tuple[Shift | Period, ...] = schedule.weekly or schedule.periods
@@ -126,7 +129,7 @@ def _overlapping_shifts(model: Model, name: str | None) -> dict[str, tuple[int, 
     for index, period in enumerate(periods):
         hours = f"from {period.from_} to {period.to}"
         others = (periods[other] for other in shifts.get(hours, ()))
-        if _is_staffed(period.units) and not any(_share_a_day(period, other) for other in others):
+        if is_staffed(period.units) and not any(_share_a_day(period, other) for other in others):
             shifts[hours] = (*shifts.get(hours, ()), index)
     return shifts
 
@@ -145,6 +148,8 @@ def reliefs_for(model: Model, statistics: dict[str, Any]) -> list[Relief]:
             waiting = statistics["blocks"].get(block.name, {}).get("waiting", {}).get("mean", 0)
             if waiting or block.queue_limit is not None or block.max_wait is not None or _is_fed_blocking(model, block):
                 found.append((waiting, Relief(f"One more place at {block.name}", block.id, ("capacity",))))
+    for material in model.materials:
+        found += _of_material(model, material, statistics["materials"][material.name])
     for zone in model.zones:
         found += _of_zone(zone, statistics["zones"][zone.name])
     return [relief for _, relief in sorted(found, key=lambda entry: -entry[0])]
@@ -167,6 +172,28 @@ def _of_resource(model: Model, resource: Resource, figures: dict[str, Any]) -> I
             shifts = _overlapping_shifts(model, value_at(resource, path[:-1]).schedule) or {"": ()}
             for hours, periods in shifts.items():
                 yield waiting, Relief(f"One more {resource.name}{lane} {hours}".rstrip(), resource.id, path, 1, periods)
+
+
+def _of_material(model: Model, material: Material, figures: dict[str, Any]) -> Iterator[tuple[float, Relief]]:
+    """More of it by each way in which it is ordered, or else at the start. Nothing if its stock always sufficed."""
+    if not (waiting := figures["waiting_for_stock"]["mean"]):
+        return
+    means, name = Means(model), material.name
+    per_request = figures["consumed"] / figures["request_output"] if figures["request_output"] else 0
+
+    def relief(title: str, path: Path, sizes: list[Expression | None], *also: str) -> tuple[float, Relief]:
+        more = max(*(_MORE_STOCK * (means.of(size) or 0) for size in sizes), per_request) or 1
+        more = float(f"{more:.2g}") if per_request < 1 and per_request else ceil(more - 1e-9)
+        others = tuple((field,) for field in (*also, "capacity") if getattr(material, field) is not None)
+        return waiting, Relief(title.replace("{}", rounded(more), 1), material.id, path, more, also=others)
+
+    if material.regular:
+        yield relief(f"{{}} more {name} in each delivery", ("regular", "quantity"), [material.regular.quantity])
+    if material.reorder_at is not None:
+        sizes = [material.reorder_at, material.order_quantity, material.order_up_to]
+        yield relief(f"Reorder with {{}} more {name} left", ("reorder_at",), sizes, "order_up_to")
+    elif not material.regular:
+        yield relief(f"{{}} more {name} at the start", ("stock",), [material.stock])
 
 
 def _holds_back(figures: dict[str, Any]) -> bool:

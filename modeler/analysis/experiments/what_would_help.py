@@ -124,7 +124,7 @@ def _rank(model: Model, judge: Response, reliefs: dict[str, Relief], comparison:
     if comparison[BASE].responses[judge.name].at_least:
         verdict = f'There is no verdict on "{judge.name}", since some cases cannot end. See the warnings for why.'
     elif not suggestions:
-        verdict = "No single resource, capacity or zone limit holds these responses back."
+        verdict = "No single resource, capacity, stock or zone limit holds these responses back."
     elif suggestions[0].helps:
         verdict = f"{suggestions[0].sentence}."
     else:

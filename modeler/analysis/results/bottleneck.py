@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
 from modeler.engine.reporting.results import Results
+from modeler.model.acquired_units import AcquiredUnits
 from modeler.model.checks.known_names import requested
 from modeler.model.elements.base import Element
 from modeler.model.elements.blocks import Activity
@@ -12,6 +13,7 @@ from modeler.model.elements.resources import Material, Resource
 from modeler.model.elements.zones import Zone
 from modeler.model.equipment import resources_kept_if_blocked
 from modeler.model.loads.means import Means
+from modeler.model.material_use import held_for, needed_with
 from modeler.model.model import Model
 from modeler.model.reachability import reached
 
@@ -33,7 +35,7 @@ class Scarce(NamedTuple):
     present: float
     """How many tokens wait for it or have it on average, open or not."""
     states: Mapping[str, float] = {}
-    """The share of its time in each state, for a resource's busiest pool or for places with changeovers."""
+    """The share of its open time in each state, for a resource's busiest pool or for places with changeovers."""
     holds_up: "Scarce | None" = None
     """For a bottleneck whose queue forms elsewhere: where it does."""
 
@@ -74,8 +76,8 @@ class Collecting(NamedTuple):
 def bottleneck(model: Model, results: Results) -> Scarce | None:
     """Where tokens wait most, unless that is itself held up by something busier. None if nothing waits."""
     scarce = {each.element.name: each for each in _scarce(model, results)}
-    explained = {name for material in short_materials(model, results) for name in _needed_with(model, material)}
-    queues = (each for name, each in scarce.items() if name not in explained or each.has_usual_queue)
+    explained = set(_explained_by_lack(model, results, scarce))
+    queues = (each for name, each in scarce.items() if name not in explained)
     longest = max(queues, key=lambda each: each.waiting_caused, default=None)
     if longest is None or not longest.waiting_caused:
         return None
@@ -88,6 +90,18 @@ def bottleneck(model: Model, results: Results) -> Scarce | None:
     found = max(causes, key=lambda each: (round(each.load or 0, 2), not each.is_plain, each.waiting_caused))
     is_cause = found.occupancy >= 0.5 and longest.waiting_caused > 2 * found.waiting_caused
     return found._replace(holds_up=longest) if is_cause else found
+
+
+def _explained_by_lack(model: Model, results: Results, scarce: Mapping[str, Scarce]) -> Iterator[str]:
+    """What has a queue because of a material: more than it is occupied, or mostly held by tokens that wait."""
+    acquired = AcquiredUnits(model)
+    for material in short_materials(model, results):
+        for name in needed_with(model, material.name):
+            if name in scarce and not scarce[name].has_usual_queue:
+                yield name
+        for name in held_for(model, acquired, material.name):
+            if name in scarce and scarce[name].states["waiting"] > (scarce[name].load or 0):
+                yield name
 
 
 def short_materials(model: Model, results: Results) -> list[Material]:
@@ -103,16 +117,9 @@ def short_materials(model: Model, results: Results) -> list[Material]:
         if (figures := statistics[material.name])["waiting_for_stock"]["mean"] >= 0.005
         and figures["fill_rate"] is not None
         and figures["fill_rate"] < 0.995
-        and saturated.isdisjoint(_needed_with(model, material))
+        and saturated.isdisjoint(needed_with(model, material.name))
     ]
     return sorted(found, key=lambda material: -statistics[material.name]["waiting_for_stock"]["mean"])
-
-
-def _needed_with(model: Model, material: Material) -> Iterator[str]:
-    """The blocks that consume a material, and the resources that they request."""
-    for block in model.blocks:
-        if any(portion.material == material.name for portion in getattr(block, "consumes", ())):
-            yield from (block.name, *requested(getattr(block, "resources", ())))
 
 
 def longest_collection(model: Model, results: Results, scarce: Scarce | None) -> Collecting | None:
@@ -179,20 +186,19 @@ def _when_open(figures: Mapping[str, Any], key: str, level: str) -> float:
     return (figures[key] if key in figures else figures[level]["mean"]) or 0
 
 
+def _load_in(states: Mapping[str, float]) -> float:
+    return min(sum(states[state] for state in (*_AT_WORK, *_STOPPED)), 1)
+
+
 def _of_resource(resource: Resource, figures: Mapping[str, Any]) -> Scarce:
     pools = (figures, *(figures["allocations"][each.lane] for each in resource.allocations))
-    states = max(
-        ({state: share or 0 for state, share in pool["states"].items()} for pool in pools),
-        key=lambda shares: sum(shares[state] for state in (*_AT_WORK, *_STOPPED)),
-    )
-    at_work = sum(states[state] for state in _AT_WORK)
-    if resource.schedule is None and not resource.allocations and (held := figures["content"]["mean"]):
-        at_work *= _when_open(figures, "content_when_open", "content") / held  # It is on offer at night too.
+    shares = (pool.get("states_when_open", pool["states"]) for pool in pools)
+    states = max(({state: share or 0 for state, share in each.items()} for each in shares), key=_load_in)
     return Scarce(
         resource,
         _when_open(figures, "waiting_when_open", "request_content"),
         figures.get("time_open", 1) or 0,
-        min(at_work + sum(states[state] for state in _STOPPED), 1) or None,
+        _load_in(states) or None,
         figures["request_content"]["mean"] + figures["content"]["mean"],
         states,
     )

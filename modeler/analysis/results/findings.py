@@ -1,6 +1,6 @@
 """What the figures of a run say, and how far to trust them, in sentences."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from math import isclose
 from typing import Any, Literal, NamedTuple
 
@@ -12,7 +12,6 @@ from modeler.engine.reporting.waits import listed
 from modeler.model.elements.base import Element
 from modeler.model.elements.blocks import Sink
 from modeler.model.elements.collections import Gate, Join
-from modeler.model.elements.resources import Resource
 from modeler.model.figure_specs import STATE_TITLES
 from modeler.model.model import Model
 from modeler.model.money import format_money
@@ -96,14 +95,23 @@ def _cases(model: Model, results: Results) -> Iterator[Finding]:
             yield Finding("sink", f"{sink.name}: {short_number(count)}{share}, after {_times(model, times)}.", sink)
 
 
+def cost_per_case(model: Model, results: Results, formatted: Callable[[str], str]) -> str:
+    """The words that follow a total cost. `formatted` gives the text of a figure of `costs` by its key."""
+    costs, lost = results.statistics["costs"], results.statistics["cases"].get("lost")
+    if costs["per_case"] is None:
+        return ""
+    if not lost:
+        return f", or {formatted('per_case')} for each finished {case_word(model)}"
+    if costs["per_good_case"] is None:
+        return f", and every finished {case_word(model)} was lost"
+    with_lost = f"{formatted('per_case')} for each finished one, counting the {short_number(lost)} lost"
+    return f", or {formatted('per_good_case')} for each good {case_word(model)} ({with_lost})"
+
+
 def _costs(model: Model, results: Results) -> Iterator[Finding]:
     if (costs := results.statistics.get("costs")) and costs["total"]:
-        text = f"The total cost is {format_money(model, costs['total'])}"
-        text += (
-            "."
-            if costs["per_case"] is None
-            else f", or {format_money(model, costs['per_case'])} for each finished {case_word(model)}."
-        )
+        each = cost_per_case(model, results, lambda key: format_money(model, costs[key]))
+        text = f"The total cost is {format_money(model, costs['total'])}{each}."
         if costs["wages"]:
             wages = format_money(model, costs["wages"])
             text += " All of it is wages." if isclose(costs["wages"], costs["total"]) else f" Wages are {wages} of it."
@@ -150,22 +158,16 @@ def _lacks(model: Model, results: Results) -> Iterator[tuple[float, Finding]]:
 
 def _why(model: Model, found: Scarce) -> str:
     """The rest of the sentence that names the bottleneck: how busy it is, and who waits."""
-    is_always_offered = isinstance(found.element, Resource) and not (
-        found.element.schedule or found.element.allocations
-    )
-    has_idle_nights = is_always_offered and found.time_open < 1
     facts = []
     if found.load is not None and found.is_plain:
         facts.append(f"it is {found.load:.0%} busy")
-    elif found.load is not None and has_idle_nights:
-        facts.append(f"it is at work or stopped {found.load:.0%} of the time")
     if found.waiting >= 0.005 or not found.holds_up:
         facts.append(f"{_waiting(model, found.waiting)} for it")
     text = f": {'in open hours ' if found.time_open < 1 else ''}{', and '.join(facts)}." if facts else "."
     if not found.is_plain:
         shares = ((found.states.get(state, 0), title) for state, title in STATE_TITLES.items())
         parts = listed([f"{share:.0%} {title}" for share, title in shares if share >= 0.005])
-        text += f" {'Round the clock, its' if has_idle_nights else 'Its'} time is {parts}."
+        text += f" {'In those hours its' if found.time_open < 1 else 'Its'} time is {parts}."
     if behind := found.holds_up:
         text += f" It holds up {behind.element.name}, for which {_waiting(model, behind.waiting)}."
     return text

@@ -56,6 +56,7 @@ def key_figures(model: Model, *runs: Results) -> Iterator[KeyFigure]:
         return [figure] if any(map(figure.value, shown)) else []
 
     yield KeyFigure(in_own_words(model, "Cases finished"), "count", (("cases", "finished"),))
+    yield from if_any("Cases lost, of those", "count", ("cases", "lost"))
     yield from if_any("Cases not finished", "count", ("cases", "content", "current"))
     yield KeyFigure("Cycle time, mean", "time", (("cases", "cycle_time", "mean"),))
     yield KeyFigure("Cycle time, 90% within", "time", (("cases", "cycle_time", "p90"),))
@@ -63,6 +64,8 @@ def key_figures(model: Model, *runs: Results) -> Iterator[KeyFigure]:
         yield KeyFigure(f"Service level: {level.name}", "share", (("service_levels", level.name, "share"),))
     yield from if_any("Total cost", "money", ("costs", "total"))
     yield from if_any("Cost per finished case", "money", ("costs", "per_case"))
+    if any(results.statistics["cases"].get("lost") for results in shown):
+        yield from if_any("Cost per good case", "money", ("costs", "per_good_case"))
     resources = dict.fromkeys(name for results in shown for name in results.statistics["resources"])
     yield from if_any("Overtime, in all", "effort", *(("resources", name, "overtime") for name in resources))
     for name in dict.fromkeys(name for results in reversed(shown) for name in longest_waits(model, results)):

@@ -172,8 +172,8 @@ def _sections(statistics: dict[str, Any]) -> Iterator[tuple[str, list[Row]]]:
     yield "Resource states", rows_of_states(statistics)
     yield "Lanes", rows("lanes.*")
     yield "Materials", rows("materials.*")
-    totals = (path for _, path in rows("costs.total", "costs.wages", "costs.per_case") if figure_at(statistics, path))
-    yield "Costs", [(figure_words(path).capitalize(), path) for path in totals]
+    totals = rows("costs.total", "costs.wages", "costs.per_case", "costs.per_good_case")
+    yield "Costs", [(figure_words(path).capitalize(), path) for _, path in totals if figure_at(statistics, path)]
     yield "Costs by activity", rows_of_costs(statistics, "by_activity")
     yield "Costs by lane", rows_of_costs(statistics, "by_lane")
     yield "Tallies", rows("tallies.*") + rows("by.*.*.tallies.*", name="{2}, {0} = {1}")

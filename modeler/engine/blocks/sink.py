@@ -21,6 +21,7 @@ class Sink(Instant):
     def __init__(self, context: BuildContext) -> None:
         super().__init__(context)
         self.cycle_time: Final[GroupedTally] = context.time_figure()
+        self.is_loss: bool = self.name in context.run.features.loss_sinks
 
     def arrive(self, token: Token, flow: Flow) -> None:
         self.visits.total += 1.0
@@ -43,7 +44,17 @@ class Sink(Instant):
             if is_counted(token):
                 opened = case_opened(token)
                 self.cycle_time.observe_for(token, self.kernel.clock - opened, opened)
-            self.cases.end(token, "end")
+            if self.is_loss:
+                self._end_as_lost(token)
+            else:
+                self.cases.end(token, "end")
+
+    def _end_as_lost(self, token: Token) -> None:
+        """Counts the cases that finish with the token: none if its case has other tokens, more if others merged in."""
+        cases = self.cases
+        before = cases.created.total - cases.content.current
+        cases.end(token, "end")
+        cases.lost.total += cases.created.total - cases.content.current - before
 
     def _warn(self, token: Token) -> None:
         kept: list[str] = []

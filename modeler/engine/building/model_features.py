@@ -7,12 +7,14 @@ from modeler.engine.evaluation.tables import Table
 from modeler.expressions.catalogue import CUSTOM_CHECK_NAMES, FUNCTIONS, PREVIOUS
 from modeler.expressions.parser import parse
 from modeler.expressions.tree import Call, Member, Name, Number, Tree
+from modeler.model.acquired_units import AcquiredUnits
 from modeler.model.elements.base import Element, Request
 from modeler.model.elements.blocks import APPOINTMENT, Acquire, Activity, Assign, Cancel, ExitZone, Source, Withdraw
 from modeler.model.elements.collections import Gate, Gathering, Join
 from modeler.model.elements.resources import Resource
 from modeler.model.elements.schedules import Schedule
 from modeler.model.equipment import has_costs, resources_kept_if_blocked, resources_of, resources_set_up
+from modeler.model.losses import loss_sinks
 from modeler.model.snapshot import Snapshot
 
 _NUMERIC_PROPERTIES = ("id", "case", "created", "age")
@@ -68,9 +70,11 @@ class ModelFeatures:
         self.told_apart = set(self._told_apart())
         """Resources for which it matters which unit is which."""
         self.acquires = any(isinstance(block, Acquire) for block in model.blocks)
+        self.acquired = AcquiredUnits(model)
         self.follows_units = self.acquires or bool(self.told_apart) or any(map(self._changes_states, model.elements()))
         """Whether a unit can do anything but work or be idle, so that activities must keep up the states of units."""
         self.has_costs = has_costs(model)
+        self.loss_sinks = set(loss_sinks(model))
 
     def _changes_states(self, element: Element) -> bool:
         if isinstance(element, Schedule):

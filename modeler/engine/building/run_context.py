@@ -100,6 +100,8 @@ class RunContext:
         """The stations, pools and arrival processes, which are searched for tokens and closed with the run."""
         self.open_hours: dict[str, OpenHours] = {}
         """By name, for the activities with a capacity, resources and zones that are not always open."""
+        self.offered_when_closed: set[str] = set()
+        """The resources whose open hours are not their own shifts. Their states are measured in both."""
         self.stop_condition: StopCondition | None = None
 
     def ticks(self, time: float) -> int:

@@ -67,6 +67,9 @@ def cost_figures(run: RunContext) -> dict[str, Any]:
         rest = (whole := total(span)) - assigned(span)
         return rest if abs(rest) > 1e-9 * abs(whole) else 0.0
 
+    def good_cases(span: Span) -> float:
+        return span.total(run.cases.finished) - span.count(run.cases.lost)
+
     parts = {
         "by_activity": {name: _of_accounts(each) for name, each in by_activity.items()},
         "by_lane": {lane.name: lane_cost(run, lane.name) for lane in model.lanes},
@@ -75,6 +78,7 @@ def cost_figures(run: RunContext) -> dict[str, Any]:
         "total": total,
         "wages": lambda span: sum(wages(pool, span) for pool in pools),
         "per_case": ratio(total, lambda span: span.total(run.cases.finished)),
+        **({"per_good_case": ratio(total, good_cases)} if run.features.loss_sinks else {}),
         "unassigned": unassigned,
         **{key: part for key, part in parts.items() if part},
     }

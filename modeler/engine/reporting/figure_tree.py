@@ -15,7 +15,7 @@ from modeler.engine.building.run_context import RunContext
 from modeler.engine.core.block import Block
 from modeler.engine.reporting.cost_figures import cost_figures, lane_cost, material_cost
 from modeler.engine.reporting.resource_figures import unit_figures, use_figures
-from modeler.engine.reporting.spans import Derived, Span, complement, over_periods, ratio
+from modeler.engine.reporting.spans import Derived, Span, complement, over_periods, ratio, when_open
 from modeler.engine.statistics.grouped_tallies import GroupedTally
 from modeler.engine.statistics.levels import Level
 from modeler.engine.statistics.period_totals import INPUT, OUTPUT
@@ -43,6 +43,7 @@ def all_figures(run: RunContext) -> Figures:
         "cases": {
             "created": cases.created,
             "finished": lambda span: span.total(cases.finished),
+            **({"lost": cases.lost} if run.features.loss_sinks else {}),
             "content": cases.content,
             **{name: getattr(cases, name) for name in CASE_FIGURES},
         },
@@ -106,14 +107,11 @@ def _when_open(run: RunContext, name: str) -> Figures:
         return {}
 
     def mean(level: Level) -> Derived:
-        return ratio(lambda span: span.total(hours.open_areas[level]), open_time)
-
-    def open_time(span: Span) -> float:
-        return span.total(hours.open_time)
+        return when_open(ratio(lambda span: span.integral(level), lambda span: span.length), hours)
 
     waiting = run.waiting(name) if name in run.blocks else run.requests(name)
     return {
-        "time_open": ratio(open_time, lambda span: span.length),
+        "time_open": ratio(lambda span: span.total(hours.open_time), lambda span: span.length),
         "waiting_when_open": mean(waiting),
         "content_when_open": mean(run.visits(name)),
     }

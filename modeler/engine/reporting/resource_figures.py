@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from modeler.engine.building.run_context import RunContext
 from modeler.engine.reporting.cost_figures import pool_cost, wages
-from modeler.engine.reporting.spans import Amount, Span, complement, ratio
+from modeler.engine.reporting.spans import Amount, Span, complement, ratio, when_open
 from modeler.engine.resources.pools import Pool
 from modeler.engine.resources.staffing import Staffing
 from modeler.engine.statistics.levels import Level
@@ -32,7 +32,7 @@ N = TypeVar("N", float, "NDArray[np.float64]")
 
 
 def units_by_state(pool: Pool, read: Callable[[Level], N]) -> dict[int, N]:
-    """A pool's units in each state, by its index. `read` gives a level's value, its values over time or its integral."""
+    """A pool's units by the index of their state. `read` gives a level's value, its values or its integral."""
     busy, stopped, maintained = read(pool.usage), read(pool.down), read(pool.maintenance)
     held = {state: read(pool.in_state[state]) for state in (SETUP, BLOCKED, WAITING)}
     return {
@@ -66,6 +66,9 @@ def use_figures(run: RunContext, resource: Resource, pools: list[Pool]) -> dict[
         "cost": lambda span: sum(pool_cost(pool, span) for pool in pools),
         "states": {name: ratio(partial(_ticks_in_state, pools, at), offered) for at, name in enumerate(STATES)},
     }
+    if resource.name in run.offered_when_closed:
+        hours = run.open_hours[resource.name]
+        figures["states_when_open"] = {name: when_open(share, hours) for name, share in figures["states"].items()}
     if len(pools) == 1:
         figures["on_shift"] = pools[0].offered
     if any(isinstance(pool.staffing, Staffing) and pool.staffing.varies() for pool in pools):

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from modeler.engine.statistics.levels import Level
 from modeler.engine.statistics.measured_period import Totals
+from modeler.engine.statistics.open_hours import OpenHours
 from modeler.engine.statistics.period_totals import INPUT, LevelMeter, PeriodBreakdown
 from modeler.engine.statistics.registry import Counter
 from modeler.engine.statistics.tallies import Tally
@@ -75,6 +76,17 @@ class PeriodSpan(Span):
         return empty
 
 
+class OpenSpan(Span):
+    """The part of a span in which something is open. It knows only the integrals of the levels that `hours` follows."""
+
+    def __init__(self, span: Span, hours: OpenHours) -> None:
+        super().__init__(0, span.now)
+        self._span, self._hours, self.length = span, hours, span.total(hours.open_time)
+
+    def integral(self, level: Level) -> float:
+        return self._span.total(self._hours.open_areas[level])
+
+
 Derived = Callable[[Span], float | None]
 """A figure that is worked out from statistics, for any span."""
 Amount = Callable[[Span], float]
@@ -82,6 +94,10 @@ Amount = Callable[[Span], float]
 
 def ratio(part: Amount, whole: Amount) -> Derived:
     return lambda span: part(span) / total if (total := whole(span)) else None
+
+
+def when_open(figure: Derived, hours: OpenHours) -> Derived:
+    return lambda span: figure(OpenSpan(span, hours))
 
 
 def complement(share: Derived) -> Derived:

@@ -15,12 +15,15 @@ if TYPE_CHECKING:
 
 @final
 class OpenHours(Waiter):
-    """The time when each of some groups of calendars has one that is open, and what levels add up to in that time."""
+    """The time when something is open, and what levels add up to in that time.
 
-    def __init__(self, registry: StatisticsRegistry, groups: list[list[Calendar]]) -> None:
+    It is open when, in any of the `alternatives`, each group of calendars has one that is open.
+    """
+
+    def __init__(self, registry: StatisticsRegistry, alternatives: list[list[list[Calendar]]]) -> None:
         super().__init__(registry.kernel, "", UPKEEP)
         self.registry: Final = registry
-        self.groups: Final = groups
+        self.alternatives: Final = alternatives
         self.is_open = self._is_open_now()
         self.counted_from: float = 0.0
         self.changed: float = 0.0
@@ -30,16 +33,15 @@ class OpenHours(Waiter):
         """For each level, its integral until `changed`: over the open time, and over all time."""
         self.open_time: Final = OpenTotal(self, None)
         self.open_areas: Final[dict[Level, OpenTotal]] = {}
-        for group in groups:
-            for calendar in group:
-                calendar.watch(self)
+        for calendar in dict.fromkeys([each for groups in alternatives for group in groups for each in group]):
+            calendar.watch(self)
 
     def follow(self, level: Level) -> None:
         self.areas[level] = (0.0, 0.0)
         self.open_areas[level] = OpenTotal(self, level)
 
     def _is_open_now(self) -> bool:
-        return all(any(calendar.is_open for calendar in group) for group in self.groups)
+        return any(all(any(each.is_open for each in group) for group in groups) for groups in self.alternatives)
 
     def test(self) -> None:
         if self.is_open != self._is_open_now():

@@ -49,6 +49,8 @@ class Cases:
         self.merged_away: i64 = 0
         """Tokens that ended at joins and are kept until their cases end."""
         self.created: Final = registry.counter()
+        self.lost: Final = registry.counter()
+        """The finished cases whose last token ended at a sink that counts as a loss."""
         self.content: Final = registry.level()
         self.cycle_time: Final = GroupedTally(registry, kernel.ticks_per_unit, groupings)
         self.work: Final = GroupedTally(registry, kernel.ticks_per_unit, groupings)

@@ -111,7 +111,7 @@ def _most_frequent(shown: Results, breakdown: Breakdown, periods: list[str], val
 def _is_total(figure: FigurePath) -> bool:
     """Whether a figure adds up over time, so that it is larger for a longer period."""
     _, key, measure = steps_of(figure)
-    is_ratio = spec_of(key).unit == "share" or key.endswith(("_when_open", "per_case"))
+    is_ratio = spec_of(key).unit == "share" or key.endswith(("_when_open", "_case"))
     return measure == "count" or not (measure or is_ratio)
 
 

@@ -12,7 +12,9 @@ from modeler.model.checks import (
     periods,
     queue_rules,
     references,
+    repairs,
     run_settings,
+    shift_overlaps,
     shifts,
     stops,
     workdays,
@@ -35,6 +37,7 @@ _CHECKS = (
     shifts,
     workdays,
     stops,
+    repairs,
     blocking,
     run_settings,
     experiments,
@@ -54,6 +57,7 @@ def check(model: Model, data: Data) -> list[Problem]:
         found.extend(module.problems(known))
     if all(problem.severity == "warning" for problem in found):
         found.extend(idle_runs.problems(known))
+        found.extend(shift_overlaps.problems(known))
         if any(scenario.changes for scenario in model.scenarios):
             from modeler.model.checks import scenarios  # It renames, and renaming reads what the checks know.
 

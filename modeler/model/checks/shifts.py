@@ -59,6 +59,8 @@ def _without_schedule(model: Model, resource: Resource) -> Iterator[Problem]:
     if resource.at_shift_end == "stay":
         removal: dict[Path, Any] = {("at_shift_end",): "suspend", ("stay_while",): None, ("max_overtime",): None}
         yield needs_schedule("at_shift_end", "nobody stays on", removal)
+    if resource.late_breaks:
+        yield needs_schedule("late_breaks", "there are no breaks", {("late_breaks",): False})
     if resource.overtime_wage is not None:
         yield needs_schedule("overtime_wage", "there is no overtime to pay", {("overtime_wage",): None})
 

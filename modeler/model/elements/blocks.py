@@ -393,6 +393,16 @@ class ProcessEnd(Block, frozen=True, kw_only=True, tag="process_end"):
 class Sink(Block, frozen=True, kw_only=True, tag="sink"):
     """Ends the token, and the members of a batch."""
 
+    lost: Annotated[
+        bool,
+        Quick,
+        Help(
+            "Cases that end here are no output, such as rejects. A sink that is reached only by giving up, being turned"
+            " away or being scrapped counts so anyway.",
+            "Counts as a loss",
+        ),
+    ] = False
+
     @property
     def outlets(self) -> tuple[Outlet, ...]:
         return ()

@@ -11,6 +11,7 @@ from modeler.model.fields import (
     Duration,
     Expression,
     Help,
+    Money,
     NotNegative,
     OnlyIf,
     Part,
@@ -25,6 +26,7 @@ from modeler.model.fields import (
     WaitedOn,
 )
 
+_PER_HOUR = Money("per hour")
 PoolQueue = Annotated[str, QueueRule, Quick, Help("The order of its queue, after priority.", "Queue rule")]
 EnforceOrder = Annotated[bool, Help("A small request may not pass a larger one that is ahead of it.")]
 Shifts = Annotated[
@@ -156,20 +158,35 @@ class Resource(SharedAsset, frozen=True, kw_only=True):
         OnlyIf("at_shift_end", "stay"),
         Help("They start nothing new later than this after the shift.", "Stay at most"),
     ] = None
+    late_breaks: Annotated[
+        bool,
+        Tab("Schedule"),
+        Help(
+            "Whoever is still at work when a break begins takes it afterwards, in full, and gets no overtime for it."
+            " A break is a gap or dip of under 4 hours in the schedule.",
+            "Take missed breaks late",
+        ),
+    ] = False
     wage: Annotated[
-        Expression, Tokenless, NotNegative, Tab("Costs"), Help("For each hour that a unit is on shift, busy or not.")
+        Expression,
+        Tokenless,
+        NotNegative,
+        _PER_HOUR,
+        Tab("Costs"),
+        Help("For each hour that a unit is on shift, busy or not."),,
     ] = 0
     overtime_wage: Annotated[
         Expression | None,
         Tokenless,
         NotNegative,
+        _PER_HOUR,
         Tab("Costs"),
         Help("For each hour that a unit works past its shift. By default the wage."),
     ] = None
     cost_per_hour: Annotated[
-        Expression, Tokenless, Tab("Costs"), Help("For each hour that a unit is busy.", "Cost per busy hour")
+        Expression, Tokenless, _PER_HOUR, Tab("Costs"), Help("For each hour that a unit is busy.", "Cost per busy hour")
     ] = 0
-    cost_per_use: Annotated[Expression, Tokenless, Tab("Costs"), Help("For each request that is granted.")] = 0
+    cost_per_use: Annotated[Expression, Tokenless, Money(), Tab("Costs"), Help("For each request that is granted.")] = 0
     failures: Annotated[tuple[Failure, ...], Tab("Stops"), Help("Its breakdowns and maintenance.", "Stops")] = ()
 
     def pool_for(self, lane: str | None) -> "Resource | Allocation":
@@ -221,6 +238,6 @@ class Material(SharedAsset, frozen=True, kw_only=True):
         RegularOrder | None, Tab("Orders"), Help("Deliveries that come whatever the stock.", "Regular order")
     ] = None
     unit_cost: Annotated[
-        Expression, Tokenless, Tab("Costs"), Help("Charged to the case for each unit that it consumes.")
+        Expression, Tokenless, Money(), Tab("Costs"), Help("Charged to the case for each unit that it consumes.")
     ] = 0
-    order_cost: Annotated[Expression, Tokenless, Tab("Costs"), Help("For each order.")] = 0
+    order_cost: Annotated[Expression, Tokenless, Money(), Tab("Costs"), Help("For each order.")] = 0

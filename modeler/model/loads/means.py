@@ -39,6 +39,13 @@ class Means:
         except ExpressionError:
             return None
 
+    def constant(self, expression: Expression | None) -> float | None:
+        """The value of an expression that is the same throughout a run. None for any other."""
+        try:
+            return None if expression is None else self._constant(parse(expression))
+        except ExpressionError:
+            return None
+
     def _varies(self, tree: Tree) -> bool:
         return any(self._given.get(name) for name in usage_of(tree).names)
 

@@ -10,7 +10,7 @@ from modeler.ui.forms.draft import Place
 
 _UNSUITED: dict[str | None, tuple[str, ...]] = {
     "people": ("failures",),
-    "machine": ("overtime_wage", "allocations"),
+    "machine": ("overtime_wage", "late_breaks", "allocations"),
 }
 """The fields of a resource that each category leaves out."""
 
@@ -37,7 +37,7 @@ def applies(place: Place) -> bool:
         return name != "outlet" or len(getattr(origin, "outlets", ())) > 1
     if isinstance(part, Resource):
         has_shifts = bool(part.schedule) or any(allocation.schedule for allocation in part.allocations)
-        needs_shifts = name in ("at_shift_end", "overtime_wage")
+        needs_shifts = name in ("at_shift_end", "late_breaks", "overtime_wage")
         return name not in _UNSUITED.get(part.category, ()) and (has_shifts or not needs_shifts)
     if isinstance(part, Request) and name == "keep_if_blocked":
         owner = place.draft.owner

@@ -3,7 +3,7 @@
 from modeler.diagram.rendering.shapes import icon_of
 from modeler.expressions.tree import SECONDS_IN
 from modeler.model.elements.resources import Failure, Resource
-from modeler.model.fields import CountIf, Duration, Field, Part, Path, fields_of, tag_of
+from modeler.model.fields import CountIf, Duration, Field, Money, Part, Path, fields_of, tag_of
 from modeler.model.model import Model
 from modeler.model.problems import format_path
 from modeler.ui.forms.draft import Place
@@ -65,17 +65,6 @@ _WHEN_EMPTY = {
     "amount": "1",
 }
 
-_MONEY = {
-    "wage": "per hour",
-    "overtime_wage": "per hour",
-    "cost_per_hour": "per hour",
-    "cost_per_use": "",
-    "cost": "",
-    "unit_cost": "",
-    "order_cost": "",
-}
-"""The fields that hold money, each with what follows the currency."""
-
 _BY_CATEGORY: dict[str | None, dict[str, str]] = {
     "people": {"Schedule": "Shifts", "Units": "How many"},
     "machine": {
@@ -121,7 +110,7 @@ def kind_summary(kind: type[Part]) -> str:
 
 
 def column_title(field: Field, model: Model) -> str:
-    unit = model.time_unit if field.has(Duration) else model.currency if field.name in _MONEY else ""
+    unit = model.time_unit if field.has(Duration) else model.currency if field.mark(Money) else ""
     return f"{field.title} ({unit})" if unit else field.title
 
 
@@ -145,8 +134,8 @@ def unit_of(place: Place) -> str:
     field, model = place.field, place.draft.model
     if place.is_time:
         return next(symbol for symbol, seconds in SECONDS_IN.items() if seconds == model.unit_seconds)
-    if field.name in _MONEY:
-        return f"{model.currency} {_MONEY[field.name]}".strip()
+    if money := field.mark(Money):
+        return f"{model.currency} {money.per}".strip()
     return "pieces" if field.mark(CountIf) or field.name == "min_run" else ""
 
 

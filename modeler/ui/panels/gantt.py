@@ -43,7 +43,7 @@ _NAME_WIDTH, _NUMBER_WIDTH, _GAP = 124, 72, 14
 _AT_RIGHT = Qt.AlignmentFlag.AlignVCenter | Qt.AlignmentFlag.AlignRight
 _MEANINGS = {
     "utilization": "the busy share of its time on shift",
-    "waiting_when_open": "in its queue, over the same hours as the utilization",
+    "waiting_when_open": "in its queue, over the hours in which it can work",
     "overtime": "past the shift, over all units",
     "cost": "with any wages",
 }

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QCheckBox
 
 from modeler.debugger.session import Session
 from modeler.debugger.unit_states import possible_states, row_figures, row_title, rows_of, unit_count
+from modeler.model.equipment import costs_money
 from modeler.model.figure_specs import spec_of
 from modeler.model.figures import figure_unit
 from modeler.model.model import Model
@@ -65,10 +66,7 @@ class ResourcesPanel(LivePanel):
         if model is not self._model:
             self._model, self._states = model, possible_states(model)
             has_shifts = any("overtime" in session.now.view.pool_figures(pool) for pool in pools)
-            has_costs = any(
-                pool.wage_per_tick or pool.overtime_wage_per_tick or pool.cost_per_tick or pool.cost_per_use
-                for pool in pools
-            )
+            has_costs = any(map(costs_money, model.resources))
             queues = [(*session.now.view.path_of(pool), "waiting_when_open") for pool in pools]
             waiting = ["waiting_when_open"] * any(map(session.now.readings.leaf, queues))
             self.gantt.figures = ["utilization", *waiting, *["overtime"] * has_shifts, *["cost"] * has_costs]

@@ -107,6 +107,7 @@ def test_a_recorded_value_belongs_to_the_period_in_which_it_was_recorded():
 
 
 SHARES = {"utilization", "states", "availability", "share", "fill_rate", "per_case", "unassigned", "time_open"}
+SHARES |= {"states_when_open", "per_good_case", "waiting_for_repair", "waiting_for_repair_when_open"}
 
 
 def check_sums(whole, parts, lengths, path=()):

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from math import isnan
 
-from modeler.analysis.results.findings import findings
+from modeler.analysis.results.findings import cost_per_case, findings
 from modeler.analysis.results.key_figures import KeyFigure, key_figures
 from modeler.analysis.results.overview import format_estimate, rows_of_costs
 from modeler.exchange.reports.content.figures import bar_chart, cell_of, largest, value_of
@@ -84,10 +84,8 @@ def cost_items(report: Report) -> Iterator[Item]:
     length = format_duration(model, max(report.results.end_time - model.run.warmup, 0))
     if value_of(report, ("costs", "total")):
         total = format_estimate(model, report.shown, ("costs", "total"))
-        text = f"The {length} cost {total}"
-        if value_of(report, ("costs", "per_case")):
-            each = format_estimate(model, report.shown, ("costs", "per_case"))
-            text += f", or {each} for each finished {case_word(model)}"
+        each = cost_per_case(model, report.shown, lambda key: format_estimate(model, report.shown, ("costs", key)))
+        text = f"The {length} cost {total}{each}"
         yield Paragraph(f"{text}.{'' if of_resources('overtime') else ' There is no overtime.'}", "lead")
     elif not of_resources("overtime"):
         yield Paragraph("There is no overtime.", "lead")
