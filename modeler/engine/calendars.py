@@ -17,6 +17,9 @@ if TYPE_CHECKING:
     from modeler.engine.core.kernel import Kernel
     from modeler.engine.evaluation.formula import Formula
 
+LONGEST_BREAK: Final = DAY // 6
+"""A gap in a schedule that is shorter than this is a break."""
+
 
 @final
 class Shift:
@@ -122,7 +125,7 @@ class Calendar(Signal):
             return True
         if 0 < self.cycle <= DAY:
             return began < self.period.base
-        is_break_at_night = self._day_of(closed) > self._day_of(began) and opens - closed < DAY // 6
+        is_break_at_night = self._day_of(closed) > self._day_of(began) and opens - closed < LONGEST_BREAK
         return opens - closed >= DAY // 2 or (self._day_of(opens) > self._day_of(began) and not is_break_at_night)
 
     def next_start(self) -> i64:
@@ -131,6 +134,22 @@ class Calendar(Signal):
         if self.is_open:
             self._step()
         return self.cursor.start
+
+    def shifts_ahead(self, before: i64) -> list[tuple[i64, list[Shift]]]:
+        """Returns each period that hasn't begun and starts before this time: its start, and its shifts.
+
+        It stops at a period that brings new people.
+        """
+        found: list[tuple[i64, list[Shift]]] = []
+        cursor = self.cursor
+        self.next_start()
+        while cursor.start < before:
+            shifts = self._shifts_in(cursor.base, cursor.index)
+            if any(shift.is_handover and cursor.base + shift.start == cursor.start for shift in shifts):
+                break
+            found.append((cursor.start, shifts))
+            self._step()
+        return found
 
     def _seek(self, time: i64) -> None:
         """Puts the cursor on the first period that ends after this time."""

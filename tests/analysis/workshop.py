@@ -1,6 +1,9 @@
 """Small models with machines, staff and costs, whose figures can be worked out by hand."""
 
-from tests.engine.models import activity, arrivals, block, model, sink
+from tests.engine.models import activity, arrivals, block, flow, model, sink
+from tests.engine.pieces import hours, need, pool
+
+DAYS = [hours((0, 480), cycle=1440)]
 
 
 def surgery(**fields):
@@ -37,4 +40,38 @@ def assembly(stock=0, duration=1):
         resources=[{"name": "Fitter"}],
         materials=[{"name": "Bolts", "stock": stock}],
         run={"until": 1000},
+    )
+
+
+def foundry(fails_after=43):
+    """Ten castings cost 12 each. The mould fails twice, which scraps two of them."""
+    mould = {"name": "Mould", "failures": [{"every": fails_after, "repair": 1, "in_progress": "scrap"}]}
+    return model(
+        [arrivals(*[0] * 10), activity("Cast", 10, "Mould", cost=12), sink()],
+        [sink("Scrap")],
+        flows=[flow("Cast", "Scrap", "scrapped")],
+        resources=[mould],
+        currency="$",
+        run={"until": 200},
+    )
+
+
+def presses(units, every, **fitter):
+    """A press needs ten minutes of the fitter for every three pieces."""
+    press = pool("Press", units, failures=[{"every": 30, "repair": 10, "resources": [need("Fitter")]}])
+    return model(
+        [block("source", "In", every=every), activity("Stamp", 10, "Press"), sink()],
+        resources=[press, pool("Fitter", **fitter)],
+        schedules=DAYS,
+        run={"until": 4320},
+    )
+
+
+def short_of_bolts(*steps, **bolts):
+    """An order comes every ten minutes, and by default five bolts every hundred."""
+    return model(
+        [block("source", "In", every=10), *steps, sink()],
+        resources=[pool("Fitter")],
+        materials=[{"name": "Bolts", **(bolts or {"regular": {"every": 100, "quantity": 5}})}],
+        run={"until": 2000},
     )

@@ -272,7 +272,12 @@ class _Maker(random.Random):
             **self.some(0.3, stay_while="knob > 1"),
         }
         ending = self.choice(({}, {}, {"at_shift_end": "finish"}, stay))
-        return self.some(chance, schedule=self.choice(("Hours", "Rota")), overtime_wage=45, **ending)
+        return self.some(
+            chance,
+            schedule=self.choice(("Hours", "Rota")),
+            overtime_wage=45,
+            **ending | self.some(0.3, late_breaks=True),
+        )
 
     def resource(self, name, enforces_order):
         return {

@@ -43,7 +43,42 @@ def timed(**fields):
     return model([IN], [sink()], flows=[flow("In", "Out", duration=1, **fields)], resources=[{"name": "R"}])
 
 
+def repaired(*requests, fitter=(), **shared):
+    data = shop(failures=[{"every": 10, "repair": 1, "resources": list(requests)}], shared=shared)
+    return data | {"resources": [*data["resources"], {"name": "F", **dict(fitter)}]}
+
+
+def two_shifts(late, *steps):
+    resources = [{"name": "R", "schedule": "Day"}, {"name": "S", "schedule": "Late"}]
+    schedules = [DAY, late | {"name": "Late"}]
+    return line(*(steps or [activity("A", 1, "R", "S")]), resources=resources, schedules=schedules, run={"until": 99})
+
+
+GET, GIVE = block("acquire", "Get", resources=[{"resource": "R"}]), block("release", "Give")
+TWO = {"resource": "F", "units": 2}
+
 PROBLEMS = [
+    (repaired(TWO), "error", 'needs 2 of "F", and can get at most 1', 0),
+    (repaired({"resource": "F"}, {"resource": "F"}), "error", "could never start", 0),
+    (repaired({"resource": "R"}), "error", "cannot do its own repair", 0),
+    (repaired(TWO, fitter={"schedule": "Day"}, schedules=[periods((0, 4), (4, 8))]), "error", "at most 1", 0),
+    (
+        repaired({"resource": "F"}, fitter={"allocations": [{"lane": "L"}]}, lanes=[{"name": "L"}]),
+        "error",
+        "allocated to lanes",
+        0,
+    ),
+    (stopping(GET, activity("A", 1), activity("B", 1), GIVE, in_progress="scrap"), "warning", "Nothing is scrapped", 3),
+    (shop(late_breaks=True), "error", "there are no breaks", 1),
+    (on_shift(periods((0, 12), (12, 24)), at_shift_end="stay", max_overtime=2), "warning", "round the clock", 1),
+    (two_shifts(periods((8, 16))), "warning", '"R" and "S", whose shifts never overlap', 0),
+    (two_shifts(periods((8, 16)), GET, activity("A", 1, "S"), GIVE), "warning", "never overlap", 0),
+    (
+        two_shifts(DAY | {"periods": [{"from": 0, "to": 8, "units": 0}, {"from": 8, "to": 9}]}),
+        "warning",
+        "is never done",
+        0,
+    ),
     (stopping(amount="weight"), "error", '"Counts" (basis) is "count"', 2),
     (on_shift(stay_while=True), "error", 'is "stay", and that is "suspend"', 2),
     (on_shift(max_overtime=5, at_shift_end="finish"), "error", 'is "stay", and that is "finish"', 2),
@@ -67,7 +102,7 @@ PROBLEMS = [
     (shop(activity("A", 1, KEPT), activity("B")), "error", "does not wait for output", 2),
     (timed(resources=[KEPT]), "error", "Only an activity's own", 1),
     (shop(block("acquire", "Get", resources=[KEPT]), block("release", "Give")), "error", "activity's own", 1),
-    (stopping(resources=[KEPT]), "error", "own resources", 1),
+    (repaired(KEPT | {"resource": "F"}), "error", "own resources", 1),
     (shop(activity("A", 1, capacity=1, setup={"by": 1, "resources": [KEPT]})), "error", "can be kept", 1),
     (shop(activity("A", 1, KEPT, wait_for_output=True), activity("B", 1, "R")), "warning", '"B" needs', 1),
     (
@@ -106,6 +141,13 @@ def test_the_problem_names_its_element_and_each_choice_mends_it(data, severity, 
     "data",
     [
         stopping(basis="count", amount="weight", every=1e12, first=0),
+        repaired(TWO, fitter={"schedule": "Day"}, schedules=[periods((0, 4), (2, 8), units=1)]),
+        repaired(TWO, fitter={"units": "n + 1"}, variables={"n": 1}),
+        repaired({"any_of": ["R", "F"]}),
+        two_shifts(periods((7, 16))),
+        two_shifts(periods((8, 16)) | {"cycle": 25}),
+        two_shifts(periods((8, 16)), activity("A", 1, {"any_of": ["R", "S"]})),
+        two_shifts(periods((8, 16)), GET, activity("A", 1), GIVE, activity("B", 1, "S")),
         stopping(basis="count", every="normal(100, 1)"),
         stopping(basis="clock", repair=10),
         stopping(basis="clock", planned=True, repair="exponential(20)"),

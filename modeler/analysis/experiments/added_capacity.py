@@ -9,6 +9,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from modeler.analysis.results.bottleneck import repairers_of
 from modeler.expressions.parser import parse
 from modeler.expressions.tree import Name, literal_number
 from modeler.model.edits.mentions import mentions_of_element, mentions_of_value
@@ -16,7 +17,7 @@ from modeler.model.edits.naming import free_name
 from modeler.model.elements.base import Element
 from modeler.model.elements.blocks import Activity
 from modeler.model.elements.resources import Allocation, Material, Resource
-from modeler.model.elements.schedules import Period, Schedule, Shift
+from modeler.model.elements.schedules import DAYS, Period, Schedule, Shift
 from modeler.model.elements.zones import Zone
 from modeler.model.fields import Expression, Path, value_at, with_value
 from modeler.model.figures import rounded
@@ -43,10 +44,14 @@ class Relief:
     """For a pool whose shifts overlap, the indexes of the periods that get the unit. Otherwise all do."""
     also: tuple[Path, ...] = ()
     """Further amounts that are raised as much, such as the room for more stock."""
+    is_round_the_clock: bool = False
+    """Whether a resource's new unit is there at all hours, and not only in its shifts."""
 
     def apply(self, model: Model) -> Model:
         """The model with the addition, written as its user would write it."""
         element = model.by_id[self.element_id]
+        if self.is_round_the_clock:
+            return _with_unit_at_all_hours(model, element)
         holder = value_at(element, self.path[:-1])
         amount = value_at(element, self.path)
         if isinstance(holder, Resource | Allocation):
@@ -99,12 +104,8 @@ def _with_larger_shifts(model: Model, resource: Element, pool: Path, chosen: tup
         return model, True
     field = "weekly" if schedule.weekly else "periods"
     amounts = [period.units for period in getattr(schedule, field)]
-    is_changed = chosen or any(amount is not None for amount in amounts)
-    if is_changed and len(list(mentions_of_element(model, schedule))) > 1:
-        name = free_name(f"{schedule.name} of {resource.name}", {*model.by_name, *model.by_id})
-        schedule = replace(schedule, name=name, id=name)
-        model = with_value(model, (*_place(model, resource), *pool, "schedule"), name)
-        model = replace(model, schedules=(*model.schedules, schedule))
+    if chosen or any(amount is not None for amount in amounts):
+        model, schedule = _with_own_schedule(model, resource, pool, schedule)
     for index in chosen or range(len(amounts)):
         path, amount = (*_place(model, schedule), field, index, "units"), amounts[index]
         if amount is None and chosen:
@@ -112,6 +113,28 @@ def _with_larger_shifts(model: Model, resource: Element, pool: Path, chosen: tup
         elif amount is not None and is_staffed(amount):
             model = _raised(model, path, amount, 1)
     return model, None in amounts and not chosen
+
+
+def _with_own_schedule(model: Model, resource: Element, pool: Path, schedule: Schedule) -> tuple[Model, Schedule]:
+    """Gives the pool a copy of its schedule, if anything else uses that."""
+    if len(list(mentions_of_element(model, schedule))) > 1:
+        name = free_name(f"{schedule.name} of {resource.name}", {*model.by_name, *model.by_id})
+        schedule = replace(schedule, name=name, id=name)
+        model = with_value(model, (*_place(model, resource), *pool, "schedule"), name)
+        model = replace(model, schedules=(*model.schedules, schedule))
+    return model, schedule
+
+
+def _with_unit_at_all_hours(model: Model, resource: Element) -> Model:
+    schedule = model.by_name[value_at(resource, ("schedule",))]
+    assert isinstance(schedule, Schedule)
+    model, schedule = _with_own_schedule(model, resource, (), schedule)
+    if schedule.weekly:
+        whole_week = Shift(days=DAYS, from_="00:00", to="24:00", units=1)
+        return with_value(model, (*_place(model, schedule), "weekly"), (*schedule.weekly, whole_week))
+    assert schedule.cycle is not None
+    whole_cycle = Period(from_=0, to=schedule.cycle, units=1)
+    return with_value(model, (*_place(model, schedule), "periods"), (*schedule.periods, whole_cycle))
 
 
 def _overlapping_shifts(model: Model, name: str | None) -> dict[str, tuple[int, ...]]:
@@ -148,6 +171,7 @@ def reliefs_for(model: Model, statistics: dict[str, Any]) -> list[Relief]:
             waiting = statistics["blocks"].get(block.name, {}).get("waiting", {}).get("mean", 0)
             if waiting or block.queue_limit is not None or block.max_wait is not None or _is_fed_blocking(model, block):
                 found.append((waiting, Relief(f"One more place at {block.name}", block.id, ("capacity",))))
+    found += _of_repairers(model, statistics["resources"])
     for material in model.materials:
         found += _of_material(model, material, statistics["materials"][material.name])
     for zone in model.zones:
@@ -172,6 +196,18 @@ def _of_resource(model: Model, resource: Resource, figures: dict[str, Any]) -> I
             shifts = _overlapping_shifts(model, value_at(resource, path[:-1]).schedule) or {"": ()}
             for hours, periods in shifts.items():
                 yield waiting, Relief(f"One more {resource.name}{lane} {hours}".rstrip(), resource.id, path, 1, periods)
+
+
+def _of_repairers(model: Model, figures: dict[str, Any]) -> Iterator[tuple[float, Relief]]:
+    """One more in the same shifts is no help to a repair that waits for the next shift, so all hours are tried too."""
+    delayed = (each for each in model.resources if figures[each.name].get("repair_wait_time"))
+    for name in dict.fromkeys(name for each in delayed for name in repairers_of(each)):
+        repairer = model.by_name.get(name)
+        schedule = model.by_name.get(repairer.schedule or "") if isinstance(repairer, Resource) else None
+        repeats = isinstance(schedule, Schedule) and (schedule.weekly or schedule.cycle is not None)
+        if repairer and repeats and (figures[name].get("time_open") or 0) < 1 - 1e-9:
+            relief = Relief(f"One more {name} round the clock", repairer.id, ("units",), is_round_the_clock=True)
+            yield figures[name]["request_content"]["mean"], relief
 
 
 def _of_material(model: Model, material: Material, figures: dict[str, Any]) -> Iterator[tuple[float, Relief]]:

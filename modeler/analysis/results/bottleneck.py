@@ -18,6 +18,7 @@ from modeler.model.model import Model
 from modeler.model.reachability import reached
 
 _SATURATED = 0.85
+_LEAST_REPAIR_WAIT, _LONG_REPAIR_WAIT = 0.02, 0.1
 _AT_WORK = ("processing", "setup", "travelling_empty", "travelling_loaded")
 _STOPPED = ("down", "maintenance")
 
@@ -36,6 +37,8 @@ class Scarce(NamedTuple):
     """How many tokens wait for it or have it on average, open or not."""
     states: Mapping[str, float] = {}
     """The share of its open time in each state, for a resource's busiest pool or for places with changeovers."""
+    awaiting_repair: float = 0
+    """The share of its open time in which its stops wait for their repairers. That is part of its load."""
     holds_up: "Scarce | None" = None
     """For a bottleneck whose queue forms elsewhere: where it does."""
 
@@ -46,6 +49,10 @@ class Scarce(NamedTuple):
     @property
     def is_saturated(self) -> bool:
         return (self.load or 0) >= _SATURATED
+
+    @property
+    def stopped(self) -> float:
+        return sum(self.states.get(state, 0) for state in _STOPPED)
 
     @property
     def occupancy(self) -> float:
@@ -88,8 +95,34 @@ def bottleneck(model: Model, results: Results) -> Scarce | None:
     if isinstance(longest.element, Zone):
         causes = saturated or causes
     found = max(causes, key=lambda each: (round(each.load or 0, 2), not each.is_plain, each.waiting_caused))
+    if repairer := _overloaded_repairer(found, scarce):
+        return repairer._replace(holds_up=longest)
     is_cause = found.occupancy >= 0.5 and longest.waiting_caused > 2 * found.waiting_caused
     return found._replace(holds_up=longest) if is_cause else found
+
+
+def _overloaded_repairer(stopped: Scarce, scarce: Mapping[str, Scarce]) -> Scarce | None:
+    """A saturated resource for which this one's stops wait long, and that is busier than this would otherwise be."""
+    if not isinstance(stopped.element, Resource) or stopped.awaiting_repair < _LONG_REPAIR_WAIT:
+        return None
+    own_load = (stopped.load or 0) - stopped.awaiting_repair
+    others = (scarce[name] for name in repairers_of(stopped.element) if name in scarce and name != stopped.element.name)
+    busiest = max(others, key=lambda each: each.load or 0, default=None)
+    return busiest if busiest and busiest.is_saturated and (busiest.load or 0) > own_load else None
+
+
+def repairers_of(resource: Resource) -> list[str]:
+    return list(dict.fromkeys(name for stop in resource.failures for name in requested(stop.resources)))
+
+
+def awaiting_repair(model: Model, results: Results) -> list[Scarce]:
+    """The resources that lose time worth having by waiting for repairers, the one that loses most first."""
+    found = [
+        each
+        for each in _scarce(model, results)
+        if each.awaiting_repair >= max(_LEAST_REPAIR_WAIT, each.stopped / 5) and each.waiting >= 0.005
+    ]
+    return sorted(found, key=lambda each: -each.awaiting_repair)
 
 
 def _explained_by_lack(model: Model, results: Results, scarce: Mapping[str, Scarce]) -> Iterator[str]:
@@ -186,14 +219,18 @@ def _when_open(figures: Mapping[str, Any], key: str, level: str) -> float:
     return (figures[key] if key in figures else figures[level]["mean"]) or 0
 
 
+def _states_of(pool: Mapping[str, Any]) -> dict[str, float]:
+    return {state: share or 0 for state, share in pool.get("states_when_open", pool["states"]).items()}
+
+
 def _load_in(states: Mapping[str, float]) -> float:
     return min(sum(states[state] for state in (*_AT_WORK, *_STOPPED)), 1)
 
 
 def _of_resource(resource: Resource, figures: Mapping[str, Any]) -> Scarce:
     pools = (figures, *(figures["allocations"][each.lane] for each in resource.allocations))
-    shares = (pool.get("states_when_open", pool["states"]) for pool in pools)
-    states = max(({state: share or 0 for state, share in each.items()} for each in shares), key=_load_in)
+    pool = max(pools, key=lambda each: _load_in(_states_of(each)))
+    states = _states_of(pool)
     return Scarce(
         resource,
         _when_open(figures, "waiting_when_open", "request_content"),
@@ -201,6 +238,7 @@ def _of_resource(resource: Resource, figures: Mapping[str, Any]) -> Scarce:
         _load_in(states) or None,
         figures["request_content"]["mean"] + figures["content"]["mean"],
         states,
+        pool.get("waiting_for_repair_when_open", pool.get("waiting_for_repair")) or 0,
     )
 
 

@@ -4,7 +4,14 @@ from collections.abc import Callable, Iterator, Mapping
 from math import isclose
 from typing import Any, Literal, NamedTuple
 
-from modeler.analysis.results.bottleneck import Scarce, bottleneck, longest_collection, short_materials
+from modeler.analysis.results.bottleneck import (
+    Scarce,
+    awaiting_repair,
+    bottleneck,
+    longest_collection,
+    repairers_of,
+    short_materials,
+)
 from modeler.analysis.results.headline import headline
 from modeler.engine.reporting.growing_queues import growing_queue_in
 from modeler.engine.reporting.results import Results
@@ -12,6 +19,7 @@ from modeler.engine.reporting.waits import listed
 from modeler.model.elements.base import Element
 from modeler.model.elements.blocks import Sink
 from modeler.model.elements.collections import Gate, Join
+from modeler.model.elements.resources import Resource
 from modeler.model.figure_specs import STATE_TITLES
 from modeler.model.model import Model
 from modeler.model.money import format_money
@@ -25,7 +33,17 @@ class Finding(NamedTuple):
     """One remark on the results of a run, with the element that it is about, if any."""
 
     kind: Literal[
-        "cases", "sink", "cost", "overtime", "material", "collection", "bottleneck", "growing", "warning", "replication"
+        "cases",
+        "sink",
+        "cost",
+        "overtime",
+        "material",
+        "collection",
+        "bottleneck",
+        "repair",
+        "growing",
+        "warning",
+        "replication",
     ]
     text: str
     element: Element | None = None
@@ -42,6 +60,7 @@ def findings(model: Model, results: Results) -> list[Finding]:
         *_costs(model, results),
         *_overtime(model, results),
         *_bottleneck(model, results),
+        *_repairs(model, results),
     ]
     for text in results.warnings:
         name = growing_queue_in(text)
@@ -154,6 +173,28 @@ def _lacks(model: Model, results: Results) -> Iterator[tuple[float, Finding]]:
             f" and {_waiting(model, waiting)} for stock."
         )
         yield waiting, Finding("material", text, material)
+
+
+def _repairs(model: Model, results: Results) -> Iterator[Finding]:
+    """A finding for each resource whose stops are much longer for want of repairers."""
+    for found in awaiting_repair(model, results)[:_MOST_NAMED]:
+        assert isinstance(found.element, Resource)
+        names = [name for name in repairers_of(found.element) if name in results.statistics["resources"]]
+        text = (
+            f"{found.element.name} waits for {listed(names, 'or') or 'its repairers'} for {found.awaiting_repair:.0%}"
+            f" of its {'open hours' if found.time_open < 1 else 'time'}, which is"
+            f" {found.awaiting_repair / found.stopped:.0%} of the time that it is stopped."
+        )
+        text += "".join(_how_busy(model, results, name) for name in names[:_MOST_NAMED])
+        yield Finding("repair", text, model.by_name[names[0]] if names else found.element)
+
+
+def _how_busy(model: Model, results: Results, name: str) -> str:
+    figures, resource = results.statistics["resources"][name], model.by_name[name]
+    busy = f"{figures['utilization'] or 0:.0%} busy"
+    if isinstance(resource, Resource) and resource.schedule and (share := figures.get("time_open") or 0) < 0.995:
+        return f" {name} is there for {share:.0%} of all hours, and {busy} then."
+    return f" {name} is {busy}."
 
 
 def _why(model: Model, found: Scarce) -> str:

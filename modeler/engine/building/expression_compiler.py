@@ -9,12 +9,13 @@ from typing import TYPE_CHECKING
 from modeler.engine.core.waiters import Signal
 from modeler.engine.errors import Fault, Site
 from modeler.engine.evaluation import choices, distributions, functions, names, nodes, tables
+from modeler.engine.evaluation.changeover_tables import ChangeoverLookup
 from modeler.engine.evaluation.formula import Formula
 from modeler.engine.evaluation.nodes import Node, is_constant
 from modeler.engine.evaluation.random_streams import Stream
 from modeler.engine.statistics.levels import Level
 from modeler.engine.tokens.token import NO_TOKEN, Token
-from modeler.expressions.catalogue import DEFAULT_LABELS, FUNCTIONS
+from modeler.expressions.catalogue import DEFAULT_LABELS, FUNCTIONS, PREVIOUS
 from modeler.expressions.tree import (
     COMPARISONS,
     SECONDS_IN,
@@ -218,7 +219,8 @@ class Compiler:
         if function == "lookup":
             table, (row, column) = run.table(name), map(run.features.is_numeric, trees)
             keys = tables.Key(arguments[0], row, table.first_cells), tables.Key(arguments[1], column, table.columns)
-            return tables.Lookup(table, *keys)
+            lookup, previous = tables.Lookup(table, *keys), self.special.get(PREVIOUS)
+            return ChangeoverLookup(lookup, arguments[0] is previous) if previous in arguments else lookup
         if function == "empirical":
             return choices.Empirical(self._stream("random"), run.table(name), *arguments)
         if function == "is_open":

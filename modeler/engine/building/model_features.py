@@ -15,6 +15,7 @@ from modeler.model.elements.resources import Resource
 from modeler.model.elements.schedules import Schedule
 from modeler.model.equipment import has_costs, resources_kept_if_blocked, resources_of, resources_set_up
 from modeler.model.losses import loss_sinks
+from modeler.model.shift_overlap import ShiftOverlap
 from modeler.model.snapshot import Snapshot
 
 _NUMERIC_PROPERTIES = ("id", "case", "created", "age")
@@ -71,6 +72,7 @@ class ModelFeatures:
         """Resources for which it matters which unit is which."""
         self.acquires = any(isinstance(block, Acquire) for block in model.blocks)
         self.acquired = AcquiredUnits(model)
+        self.shift_overlap = ShiftOverlap(model)
         self.follows_units = self.acquires or bool(self.told_apart) or any(map(self._changes_states, model.elements()))
         """Whether a unit can do anything but work or be idle, so that activities must keep up the states of units."""
         self.has_costs = has_costs(model)

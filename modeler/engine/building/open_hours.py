@@ -95,11 +95,11 @@ def _of_requests(run: RunContext, requests: Iterable[Request], shifts: dict[str,
 
 
 def _state_levels(run: RunContext, resource: str) -> list[Level]:
-    return [
-        level
-        for pool in run.pools[resource]
-        for level in (pool.usage, pool.offered, pool.overtime, pool.down, pool.maintenance, *pool.in_state)
-    ]
+    levels: list[Level] = []
+    for pool in run.pools[resource]:
+        levels += (pool.usage, pool.offered, pool.overtime, pool.down, pool.maintenance, *pool.in_state)
+        levels += [pool.units.awaiting_repair] if pool.units else []
+    return levels
 
 
 def _any_of(schedules: list[str | None]) -> Hours:

@@ -6,6 +6,7 @@ from modeler.engine.building.blocks import make_side_task_flow
 from modeler.engine.building.build_context import BuildContext
 from modeler.engine.building.run_context import RunContext
 from modeler.engine.core.fixed_point import MILLIONTHS
+from modeler.engine.resources.late_breaks import LateBreaks
 from modeler.engine.resources.pools import Pool
 from modeler.engine.resources.staffing import Staffing
 from modeler.engine.resources.staying_on import StayingOn
@@ -45,6 +46,8 @@ def make_pools(run: RunContext, resource: Resource) -> list[Staffing]:
             pool.holdings = {}
         if resource.at_shift_end == "stay" and calendar:
             staffing.staying_on = StayingOn(pool, context.optional("stay_while"), context.optional("max_overtime"))
+        if resource.late_breaks and calendar:
+            staffing.late_breaks, pool.is_plain = LateBreaks(pool, calendar), False
         pool.discipline.watch(pool)
         run.pools[name].append(pool)
         staffings.append(staffing)

@@ -68,8 +68,11 @@ class Block(Waiter):
         """Pauses or resumes the token's work here, after units that it holds have stopped or come back."""
         raise NotImplementedError
 
-    def scrap(self, token: Token) -> None:
-        """Sends a token whose work a breakdown has spoilt out by the `scrapped` outlet, if there can be one."""
+    def scrap(self, token: Token, is_acquired: bool) -> None:
+        """Sends a token whose work a breakdown has spoilt out by the `scrapped` outlet, if there can be one.
+
+        If the unit that broke down was acquired, only where that outlet has a flow.
+        """
         raise NotImplementedError
 
     def evict(self, token: Token) -> None:

@@ -12,6 +12,8 @@ from modeler.engine.evaluation.formula import Formula
 from modeler.engine.live_tokens import find_tokens, index_holders
 from modeler.engine.queues.wait_queue import WaitQueue
 from modeler.engine.reporting.waits import Kind, Wait
+from modeler.engine.resources.stops import Repair
+from modeler.engine.resources.units import Unit
 from modeler.engine.tokens.token import Token
 
 
@@ -22,6 +24,8 @@ class PausedRun:
         self.run = run
         self.with_places = with_places
         """Whether `place_of` works out positions, which means walking the queue."""
+        self.repairs_explained: set[object] = set()
+        """The repairs that the present answer has looked into. They may wait for each other."""
 
     @cached_property
     def wait_queues(self) -> list[WaitQueue]:
@@ -47,6 +51,12 @@ class PausedRun:
     def holders_of(self, held: object) -> list[Token]:
         """Returns the tokens that hold a pool, a zone, a part of a subset, or an activity's places."""
         return self._holders.get(held, [])
+
+    @cached_property
+    def repairers(self) -> dict[Unit, Token]:
+        """The helper token that does the repair of each stopped unit."""
+        tasks = (token.extra.side_task for token in self.tokens if not token.id and token.extra)
+        return {task.wear.unit: task.helper for task in tasks if isinstance(task, Repair)}
 
     def place_of(self, token: Token, wait_queues: Iterable[WaitQueue]) -> int:
         """Returns the token's position, from 1, in these queues taken as one; 0 if absent or not `with_places`."""

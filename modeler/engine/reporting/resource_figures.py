@@ -60,14 +60,17 @@ def use_figures(run: RunContext, resource: Resource, pools: list[Pool]) -> dict[
     def in_units(unit_ticks: Amount) -> Amount:
         return lambda span: unit_ticks(span) / run.ticks_per_unit
 
+    def awaiting_repair(span: Span) -> float:
+        return sum(span.integral(pool.units.awaiting_repair) for pool in pools if pool.units)
+
     offered = ticks("offered", "overtime")
     figures: dict[str, Any] = {
         "utilization": ratio(ticks("usage"), offered),
         "cost": lambda span: sum(pool_cost(pool, span) for pool in pools),
         "states": {name: ratio(partial(_ticks_in_state, pools, at), offered) for at, name in enumerate(STATES)},
     }
-    if resource.name in run.offered_when_closed:
-        hours = run.open_hours[resource.name]
+    hours = run.open_hours[resource.name] if resource.name in run.offered_when_closed else None
+    if hours:
         figures["states_when_open"] = {name: when_open(share, hours) for name, share in figures["states"].items()}
     if len(pools) == 1:
         figures["on_shift"] = pools[0].offered
@@ -80,6 +83,11 @@ def use_figures(run: RunContext, resource: Resource, pools: list[Pool]) -> dict[
         figures["breakdowns"] = lambda span: sum(span.count(pool.breakdowns) for pool in pools)
         figures["down_time"] = in_units(partial(_ticks_in_state, pools, DOWN))
         figures["availability"] = complement(stopped)
+    if any(failure.resources for failure in resource.failures):
+        figures["repair_wait_time"] = in_units(awaiting_repair)
+        figures["waiting_for_repair"] = ratio(awaiting_repair, offered)
+        if hours:
+            figures["waiting_for_repair_when_open"] = when_open(figures["waiting_for_repair"], hours)
     if any(failure.planned for failure in resource.failures):
         figures["maintenance_stops"] = lambda span: sum(span.count(pool.maintenance_stops) for pool in pools)
         figures["maintenance_time"] = in_units(ticks("maintenance"))

@@ -1,5 +1,6 @@
 """Why a request for resources and materials isn't granted."""
 
+from dataclasses import replace
 from math import inf
 
 from modeler.engine.calendars import Calendar
@@ -7,14 +8,16 @@ from modeler.engine.core.fixed_point import ENDLESS, format_amount, in_ones
 from modeler.engine.evaluation.values import format_value
 from modeler.engine.reporting.paused_run import PausedRun
 from modeler.engine.reporting.waits import Wait, listed
-from modeler.engine.resources.holdings import Holding
+from modeler.engine.resources.holdings import Holding, first_absent
 from modeler.engine.resources.materials import Material, Storage
 from modeler.engine.resources.pools import Pool
 from modeler.engine.resources.requests import ResourceRequest
 from modeler.engine.resources.staffing import Staffing
 from modeler.engine.resources.supply import RequestItem, Supply
 from modeler.engine.resources.units import Unit, Units
-from modeler.engine.tokens.token import NO_TOKEN, Token
+from modeler.engine.tokens.token import NO_TOKEN, REQUESTING, Token
+
+_MOST_REPAIRS_EXPLAINED = 50
 
 
 def shortage(paused: PausedRun, token: Token, request: ResourceRequest) -> Wait | None:
@@ -89,13 +92,73 @@ def absence(paused: PausedRun, holding: Holding) -> Wait:
     elements, calendar = (pool.resource,), staffing.calendar
     if not holding.is_off_shift():
         unit = next(unit for unit in holding.single_units() if unit.stopped_by)
-        return Wait(
-            "breakdown", f"it holds unit {unit.index + 1} of {pool.name}, {_stop(unit)}", elements, up_to_time=True
-        )
+        cause = f"it holds unit {unit.index + 1} of {pool.name}, {_stop(unit)}"
+        return _with_repairs(paused, Wait("breakdown", cause, elements, up_to_holders=True), [unit])
     cause = f"it holds {pool.name}, which is off shift"
     if calendar and not calendar.is_open:
         return paused.closed("shift", cause, calendar, *elements)
     return Wait("shift", cause, elements, up_to_time=calendar is not None or paused.changes_with_time(staffing.units))
+
+
+def never_on_shift_together(paused: PausedRun, token: Token) -> Wait | None:
+    """The reason for a token whose work needs resources that no time has on shift together. None for any other."""
+    is_interrupted = token.is_interrupted()
+    request = token.extras().whole_request if is_interrupted else token.request
+    items = zip(request.request_class.items, request.amounts, strict=True) if request else ()
+    pools = [item.options[0] for item, amount in items if amount and len(item.options) == 1]
+    holding = token.holdings if is_interrupted else None
+    while holding is not None:
+        if holding.kept and isinstance(holding.pool.staffing, Staffing) and holding.pool.staffing.suspends:
+            pools.append(holding.pool)
+        holding = holding.next
+    names = paused.run.features.shift_overlap.never_together(
+        (pool.resource, pool.staffing.calendar.name)
+        for pool in pools
+        if isinstance(pool, Pool) and isinstance(pool.staffing, Staffing) and pool.staffing.calendar
+    )
+    cause = f"needs {listed(names)}, whose shifts never overlap"
+    return Wait("shift", cause, tuple(names), up_to_holders=True) if names else None
+
+
+def _with_repairs(paused: PausedRun, wait: Wait, stopped: list[Unit]) -> Wait:
+    """Adds to a wait that these units would end if they were repaired: what their repairs wait for in turn."""
+    awaited = [_awaited_by_repair(paused, unit) for unit in stopped]
+    waits = [each for each in awaited if each]
+    is_under_way = len(waits) < len(awaited)
+    wait = replace(
+        wait,
+        up_to_holders=wait.up_to_holders and not is_under_way and all(each.up_to_holders for each in waits),
+        up_to_time=wait.up_to_time or is_under_way or any(each.up_to_time for each in waits),
+    )
+    if not (told := [each for each in waits if each.cause]):
+        return wait
+    cause = told[0].cause if told[0].cause.startswith("needs") else f"waits, as {told[0].cause}"
+    holders = list(dict.fromkeys(holder for each in (wait, *told) for holder in each.holders))
+    return replace(
+        wait,
+        cause=f"{wait.cause}; {'its' if len(stopped) == 1 else 'a'} repair {cause}",
+        elements=tuple(dict.fromkeys((*wait.elements, *told[0].elements))),
+        holders=holders,
+        holders_are="held up by" if wait.holders else told[0].holders_are,
+    )
+
+
+def _awaited_by_repair(paused: PausedRun, unit: Unit) -> Wait | None:
+    """None if the repair is under way. One that the answer has dealt with gets a wait that adds nothing to it."""
+    helper = paused.repairers.get(unit) if unit.awaits_repair else None
+    if helper is None:
+        return None
+    request = helper.request if helper.state == REQUESTING else None
+    key = (request.request_class, *request.amounts) if request else helper
+    if key in paused.repairs_explained:
+        return Wait("breakdown", "", up_to_holders=True)
+    if len(paused.repairs_explained) == _MOST_REPAIRS_EXPLAINED:
+        return None
+    paused.repairs_explained.add(key)
+    if request:
+        return never_on_shift_together(paused, helper) or shortage(paused, helper, request)
+    absent = first_absent(helper, False)
+    return absence(paused, absent) if absent else None
 
 
 def _stop(unit: Unit) -> str:
@@ -122,11 +185,13 @@ def _at_pool(paused: PausedRun, item: RequestItem, pool: Pool, amount: int, figu
     if calendar and amount > (most := _most_on_any_shift(staffing, calendar)):
         cause = f"{needs}, and no shift has more than {format_amount(most)}"
         return Wait("resource", cause, elements, {**figures, "units": in_ones(most)}, up_to_holders=True)
-    if calendar and not calendar.is_open and not pool.staying:
+    if calendar and not calendar.is_open and not pool.capacity:
         return paused.closed("shift", f"{needs}, which is off shift", calendar, *elements)
     timed = calendar is not None or paused.changes_with_time(staffing.units)
     if pool.is_off_shift(item):
         cause = f"{needs}, {'which is off shift' if pool.capacity else 'which has no units'}"
+        if staffing.late_breaks and staffing.late_breaks.taken:
+            cause = f"{needs}, which is taking a break late"
         return Wait("shift", cause, elements, figures, up_to_holders=not staffing.varies(), up_to_time=timed)
     down = pool.down.value() if unit is None else float(unit.stopped_by is not None)
     holder = unit and unit.holder()
@@ -136,7 +201,7 @@ def _at_pool(paused: PausedRun, item: RequestItem, pool: Pool, amount: int, figu
     maintained = pool.maintenance.value()
     stops = ((down - maintained, "down"), (maintained, "in maintenance")) if unit is None else ()
     too_few = amount > pool.capacity
-    return Wait(
+    wait = Wait(
         "breakdown"
         if down and not too_few and (unit is not None or in_ones(amount - pool.room) <= down)
         else "resource",
@@ -144,6 +209,10 @@ def _at_pool(paused: PausedRun, item: RequestItem, pool: Pool, amount: int, figu
         elements,
         {**figures, "units": in_ones(pool.capacity), "down": down},
         () if too_few else holders,
-        up_to_holders=not staffing.varies() and (too_few or not down),
-        up_to_time=timed or (bool(down) and not too_few) or any(not holder.id for holder in holders),
+        up_to_holders=not staffing.varies(),
+        up_to_time=timed or any(not holder.id for holder in holders),
     )
+    if too_few or not down or pool.units is None:
+        return wait
+    units = [unit] if unit else [each for each in pool.units.all if each.stopped_by and each.is_on_shift]
+    return _with_repairs(paused, wait, units)

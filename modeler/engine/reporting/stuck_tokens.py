@@ -8,7 +8,7 @@ from modeler.engine.core.fixed_point import ENDLESS
 from modeler.engine.live_tokens import count_waiting
 from modeler.engine.reporting.paused_run import PausedRun
 from modeler.engine.reporting.wait_reasons import why_waiting
-from modeler.engine.reporting.waits import Wait
+from modeler.engine.reporting.waits import Wait, name_tokens
 from modeler.engine.tokens.relations import outermost_carrier
 from modeler.engine.tokens.token import AWAITING_OUTPUT, SETTING_UP, Token
 
@@ -111,7 +111,8 @@ def _deadlocks(stuck: dict[Token, Wait]) -> Iterator[str]:
         if closers := [token for token in graph.predecessors(start) if token in component]:
             cycle = min((ways[token] for token in closers), key=len)
             steps = [
-                f'token {token.id} at "{token.block.name if token.block else ""}" waits for token {following.id}'
+                f'{name_tokens([token])} at "{token.block.name if token.block else ""}" waits for'
+                f" {'itself' if following is token else name_tokens([following])}"
                 f" ({stuck[token].cause})"
                 for token, following in zip(cycle, [*cycle[1:], start], strict=True)
             ]

@@ -16,7 +16,7 @@ from modeler.engine.core.fixed_point import ENDLESS, format_amount, format_numbe
 from modeler.engine.errors import RunError
 from modeler.engine.evaluation.values import format_value
 from modeler.engine.reporting.paused_run import PausedRun
-from modeler.engine.reporting.shortages import absence, shortage
+from modeler.engine.reporting.shortages import absence, never_on_shift_together, shortage
 from modeler.engine.reporting.waits import Wait, listed
 from modeler.engine.resources.holdings import first_absent
 from modeler.engine.tokens.relations import Family, outermost_carrier
@@ -42,6 +42,7 @@ def why_waiting(paused: PausedRun, token: Token) -> Wait | None:
     """Returns why the token waits, or None if it doesn't. A member of a batch gets its batch's answer."""
     kernel = paused.run.kernel
     inspecting, kernel.inspecting = kernel.inspecting, True
+    paused.repairs_explained.clear()
     try:
         return _reason(paused, outermost_carrier(token))
     except RunError as error:
@@ -55,6 +56,9 @@ def why_waiting(paused: PausedRun, token: Token) -> Wait | None:
 def _reason(paused: PausedRun, token: Token) -> Wait | None:
     if token.state > WORKING or token.block is None:
         return None
+    needs_shifts = token.state in (REQUESTING, PAUSED) and len(paused.run.calendars) > 1
+    if needs_shifts and (wait := never_on_shift_together(paused, token)):
+        return wait
     if token.state == REQUESTING and token.request:
         return _suspended(paused, token, shortage(paused, token, token.request) or READY)
     return reason_at(token.block, paused, token)

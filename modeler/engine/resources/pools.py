@@ -73,6 +73,8 @@ class Pool(Supply):
         """The units that stay on after the last shift of a day, and still start new work."""
         self.leaving: i64 = 0
         """The busy units that have been relieved at a handover. They take up none of the capacity."""
+        self.owes_breaks = False
+        """Whether the next unit to become free has a break to take."""
         self.absent: i64 = 0
         """The units that tokens hold, but that are stopped or off shift. They are not `busy`."""
         self.holdings: dict[Holding, None] | None = None
@@ -253,7 +255,7 @@ class Pool(Supply):
             if holding.kept:
                 self.units.count_piece(token, holding, amount)
             self.units.put_back(holding, amount)
-        if self.absent:
+        if self.absent or self.owes_breaks:
             self.staffing.wake()
         if amount == holding.amount:
             holding.holder, holding.state, holding.is_retained, holding.is_leaving = NO_TOKEN, PROCESSING, False, False

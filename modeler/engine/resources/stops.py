@@ -6,10 +6,11 @@ from typing import Final, final
 
 from mypy_extensions import i64, mypyc_attr
 
+from modeler.engine.resources.holdings import Holding
 from modeler.engine.resources.units import Unit, Units, absent_in
 from modeler.engine.resources.wear import Wear
 from modeler.engine.tokens.side_tasks import SideTask
-from modeler.engine.tokens.token import AWAITING_OUTPUT, Token
+from modeler.engine.tokens.token import AWAITING_OUTPUT
 
 
 def start_due_stops(units: Units) -> None:
@@ -33,23 +34,27 @@ def _start_stop(unit: Unit) -> bool:
     worker = None if holding is None else holding.worker()
     for wear in unit.wears:
         failure = wear.failure
-        if not wear.is_due() or (worker is not None and _puts_off(worker, failure.in_progress)):
+        if not wear.is_due() or (holding is not None and _puts_off(holding, failure.in_progress)):
             continue
-        if holding is not None and not holding.kept and worker is not None and worker.is_at_work():
+        if holding is not None and worker is not None and worker.is_at_work():
             assert worker.block is not None
-            if failure.in_progress == "move":
+            if failure.in_progress == "move" and not holding.kept:
                 worker.block.interrupt(worker, False)
             elif failure.in_progress == "scrap":
-                worker.block.scrap(worker)
+                worker.block.scrap(worker, holding.kept)
         (pool.maintenance_stops if failure.is_planned else pool.breakdowns).total += 1.0
         unit.stopped_by = failure
+        unit.set_awaits_repair(failure.needs_resources)
         _follow_stop(unit)
         Repair(wear).run(failure.repair)
         return True
     return False
 
 
-def _puts_off(worker: Token, in_progress: str) -> bool:
+def _puts_off(holding: Holding, in_progress: str) -> bool:
+    if holding.kept and in_progress == "finish":
+        return True
+    worker = holding.worker()
     if worker.is_at_work():
         return in_progress == "finish" or worker.block is None or not worker.block.can_pause(worker)
     extra = worker.extra
@@ -73,6 +78,9 @@ class Repair(SideTask):
     def __init__(self, wear: Wear) -> None:
         super().__init__(wear.kernel, None)
         self.wear: Final = wear
+
+    def note_work(self, is_at_work: bool) -> None:
+        self.wear.unit.set_awaits_repair(not is_at_work)
 
     def done(self) -> None:
         unit = self.wear.unit

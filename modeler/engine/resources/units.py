@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from modeler.engine.resources.holdings import Holding
     from modeler.engine.resources.pools import Pool
     from modeler.engine.resources.supply import RequestItem
+    from modeler.engine.statistics.levels import Level
     from modeler.engine.statistics.registry import StatisticsRegistry
 
 
@@ -43,6 +44,9 @@ class Unit:
         self.is_due = False
         """Whether it is in `Units.due`."""
         self.stopped_by: Failure | None = None
+        self.awaits_repair = False
+        """Whether it is stopped, and its repair lacks the resources to begin or to go on."""
+        self.is_counted_as_awaiting = False
         self.setup: Final = SetupState()
         self.wears = vec[Wear]()
         self.times: Final = StateTimes(units.registry)
@@ -71,6 +75,16 @@ class Unit:
             self.wears[place].run_or_pause(self.stopped_by is None, is_in_use)
         if self.holding is not None and not self.is_on_shift and not self.is_away:
             self.pool.staffing.wake()
+        if self.awaits_repair:
+            self.set_awaits_repair(True)
+
+    def set_awaits_repair(self, awaits: bool) -> None:
+        """Like a stop, the wait for its repair is counted only while the unit is on shift."""
+        self.awaits_repair = awaits
+        if self.is_counted_as_awaiting != (awaits and self.is_on_shift):
+            self.is_counted_as_awaiting = not self.is_counted_as_awaiting
+            level = self.units.awaiting_repair
+            level.set(self.pool.kernel.clock, level.current + (1.0 if self.is_counted_as_awaiting else -1.0))
 
     def _state(self) -> i64:
         if self.stopped_by is not None and self.is_on_shift:
@@ -102,6 +116,8 @@ class Units:
         self.on_shift: i64 = 0
         self.counts: Final = vec[i64]([0] * (OFF_SHIFT + 1))
         """The number of units in each state."""
+        self.awaiting_repair: Final[Level] = registry.level()
+        """The stopped units on shift whose repairs wait for resources."""
         self.due: Final[list[Unit]] = []
         """The units for which a stop has come due, or can now start."""
         self.waiting_keys: dict[object, int] | None = None

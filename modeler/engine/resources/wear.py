@@ -30,6 +30,7 @@ class Failure:
         self.is_planned: Final[bool] = fields.value("planned")
         self.is_staggered: Final[bool] = fields.value("stagger")
         self.in_progress: Final[str] = fields.value("in_progress")
+        self.needs_resources: Final[bool] = bool(fields.value("resources"))
         self.repair: Final = repair
 
     def draw(self, formula: Formula) -> i64:

@@ -28,6 +28,9 @@ class SideTask:
         self.helper.extras().side_task = self
         self.kernel.send(self.helper, way)
 
+    def note_work(self, is_at_work: bool) -> None:
+        """Called when the helper starts or resumes its work, and when that is interrupted."""
+
     def done(self) -> None:
         raise NotImplementedError
 

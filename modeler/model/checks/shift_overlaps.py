@@ -33,14 +33,9 @@ def _endless_days(model: Model) -> Iterator[Problem]:
                 f"Nobody stays on, because {quoted(names[:1])} runs round the clock and so no day ends. To have each"
                 " shift finish its work as overtime, mark the periods as handovers."
             )
-            changes: dict[Path, str | None] = {
-                ("at_shift_end",): "finish",
-                ("stay_while",): None,
-                ("max_overtime",): None,
-            }
-            yield warning(
-                resource, ("at_shift_end",), message, setting("Finish the work in hand", {resource.id: changes})
-            )
+            removal: dict[Path, str | None] = {("stay_while",): None, ("max_overtime",): None}
+            fix = setting("Finish the work in hand", {resource.id: {("at_shift_end",): "finish", **removal}})
+            yield warning(resource, ("at_shift_end",), message, fix)
 
 
 def _never_closes(model: Model, name: str) -> bool:
@@ -53,9 +48,7 @@ def _never_together(model: Model) -> Iterator[Problem]:
         resources = (each for name in names if isinstance(each := model.by_name.get(name), Resource))
         lane = getattr(element, "lane", None)
         if apart := overlap.never_together((each.name, each.pool_for(lane).schedule) for each in resources):
-            message = (
-                f"It is never done: it needs {quoted(apart, ' and '.join)} together, and their shifts never overlap."
-            )
+            message = f"This is never done: it needs {quoted(apart, ' and '.join)}, whose shifts never overlap."
             yield warning(element, path, message)
 
 

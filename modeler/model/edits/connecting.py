@@ -2,6 +2,7 @@
 
 from msgspec.structs import replace
 
+from modeler.model.acquired_units import AcquiredUnits
 from modeler.model.edits.elements import added, replaced
 from modeler.model.elements.base import Element
 from modeler.model.elements.blocks import Activity, Block, Decide, EnterZone, Outlet, ProcessStart, Source, Split
@@ -38,10 +39,17 @@ def next_outlet(model: Model, block: Block) -> Outlet:
         "full": getattr(block, "queue_limit", None) is not None,
         "preempted": getattr(block, "on_preempt", None) == "leave",
         "expired": getattr(block, "deadline", getattr(zone, "max_stay", None)) is not None,
-        "scrapped": isinstance(block, Activity) and bool(resources_that_scrap(model, block)),
+        "scrapped": isinstance(block, Activity) and _may_be_scrapped(model, block),
     }
     served = {flow.outlet for flow in model.flows_from[block.name]}
     return next((outlet for outlet in block.outlets if in_use[outlet] and outlet not in served), "out")
+
+
+def _may_be_scrapped(model: Model, activity: Activity) -> bool:
+    acquired = AcquiredUnits(model)
+    scrapping = (each.name for each in model.resources if any(stop.scraps for stop in each.failures))
+    is_held = any(activity in acquired.activities_holding(name) for name in scrapping)
+    return bool(resources_that_scrap(model, activity)) or (is_held and activity.suspendable)
 
 
 def connect(model: Model, source: Block, target: Block, outlet: Outlet = "out") -> Model:

@@ -165,7 +165,12 @@ class Setup(Part, frozen=True, kw_only=True):
     """A changeover, before the first use of each unit or place, and when the key changes."""
 
     by: Annotated[Expression, PerToken, Help("What the work is set up for, such as a colour.", "Key")]
-    duration: Annotated[Expression, PerToken, Duration, Help("How long it takes. It can read previous.")] = 0
+    duration: Annotated[
+        Expression,
+        PerToken,
+        Duration,
+        Help('How long it takes. It can read previous: the key before, or "" if there is none.'),
+    ] = 0
     on: Annotated[
         str | None,
         Help(

@@ -82,7 +82,8 @@ class Failure(Part, frozen=True, kw_only=True):
         Literal["wait", "move", "scrap", "finish"],
         Quick,
         Help(
-            "Work on the unit waits for it, moves to any free unit, leaves by the scrapped outlet, or finishes first.",
+            "Work on the unit waits for it, moves to any free unit, leaves by the scrapped outlet, or finishes first."
+            " On an acquired unit, finishing lasts until it is released.",
             "Work in hand",
         ),
     ] = "wait"
@@ -173,7 +174,7 @@ class Resource(SharedAsset, frozen=True, kw_only=True):
         NotNegative,
         _PER_HOUR,
         Tab("Costs"),
-        Help("For each hour that a unit is on shift, busy or not."),,
+        Help("For each hour that a unit is on shift, busy or not."),
     ] = 0
     overtime_wage: Annotated[
         Expression | None,

@@ -1,14 +1,12 @@
 """What shifts and stops take from a pool, and from the work of tokens that have acquired its units."""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 
-from modeler.model.elements.blocks import Acquire, ProcessStart, Release, Subprocess
+from modeler.model.acquired_units import AcquiredUnits
 from modeler.model.elements.resources import Resource
-from modeler.model.equipment import resources_of
 from modeler.model.loads.averages import Averages
 from modeler.model.model import Model
-from modeler.model.reachability import reached
 
 _NEGLIGIBLE_SHARE = 0.02
 """The most of a run by which an early or late first stop may change the down time."""
@@ -44,25 +42,12 @@ def units_available(
 
 
 def blocks_that_holdings_pause(model: Model) -> set[str]:
-    """The names of the blocks where a token may hold an acquired unit that can stop or go off shift."""
+    """The names of the activities where a token may hold an acquired unit that can stop or go off shift."""
     pausing = {
         each.name
         for each in model.resources
         if each.failures
         or (each.at_shift_end == "suspend" and (each.schedule or any(pool.schedule for pool in each.allocations)))
     }
-    starts = {block.page: block.name for block in model.blocks if isinstance(block, ProcessStart)}
-
-    def onward(name: str) -> Iterator[str]:
-        block = model.by_name.get(name)
-        if isinstance(block, Subprocess) and block.process in starts:
-            yield starts[block.process]
-        if not isinstance(block, Release) or block.resources:
-            yield from (flow.to for flow in model.flows_from.get(name, ()))
-
-    acquiring = (
-        block.name
-        for block in model.blocks
-        if isinstance(block, Acquire) and any(pausing.intersection(resources_of(model, r)) for r in block.resources)
-    )
-    return reached(acquiring, onward)
+    acquired = AcquiredUnits(model)
+    return {activity.name for name in pausing for activity in acquired.activities_holding(name)}

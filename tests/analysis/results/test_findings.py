@@ -4,8 +4,9 @@ import modeler
 from modeler.analysis.results.findings import findings
 from modeler.analysis.results.headline import headline
 from modeler.model.storage.reading import from_data
-from tests.analysis.workshop import assembly, mill, surgery
+from tests.analysis.workshop import DAYS, assembly, foundry, mill, presses, short_of_bolts, surgery
 from tests.engine.models import activity, arrivals, block, flow, model, results, sink
+from tests.engine.pieces import acquire, hours, pool
 
 
 def found(data, kind):
@@ -250,3 +251,115 @@ def test_a_small_lack_of_material_comes_after_a_larger_bottleneck():
     data["blocks"].append(activity("Test", 20, capacity=1))
     data["flows"] = [each for each in data["flows"] if each["to"] != "Out"] + [flow("Fit", "Test"), flow("Test", "Out")]
     assert [text[:15] for text in texts(data, "material", "bottleneck")] == ["The bottleneck ", "A lack of Bolts"]
+
+
+def turning_shop(steps, **lathe):
+    """An order comes every 10 minutes of the day. The lathe is down for 4 after each, and the saw is 80% busy."""
+    source = block("source", "In", every="exponential(10)", schedule="S")
+    lathe = pool("Lathe", failures=[{"basis": "count", "every": 1, "repair": 4}], **lathe)
+    resources = [lathe, *(pool(name, schedule="S", at_shift_end="finish") for name in ("Turner", "Helper", "Sawyer"))]
+    schedules = [*DAYS, hours((0, 960), name="Long", cycle=1440)]
+    steps = [source, *steps, activity("Saw", "exponential(8)", "Sawyer"), sink()]
+    return model(steps, resources=resources, schedules=schedules, run={"until": 1440 * 20})
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        turning_shop([activity("Turn", 5.5, "Lathe", "Turner")]),
+        turning_shop([activity("Turn", 5.5, "Lathe", "Turner")], schedule="Long"),
+        turning_shop([activity("Turn", 5.5, "Lathe", {"any_of": ["Turner", "Helper"]})]),
+        turning_shop(
+            [acquire("Get", "Lathe"), activity("Load", 5, "Turner"), activity("Run", 0.5), block("release", "Give")]
+        ),
+    ],
+    ids=["no schedule", "longer hours", "either operator", "acquired"],
+)
+def test_a_machine_is_judged_in_the_hours_in_which_it_has_an_operator(data):
+    (bottleneck,) = found(data, "bottleneck")
+    assert bottleneck.element.name == "Lathe"
+    assert "In those hours its time is" in bottleneck.text
+    states = results(data).statistics["resources"]["Lathe"]["states_when_open"]
+    assert (states["processing"], states["down"]) == pytest.approx((0.55, 0.4), abs=0.04)
+
+
+def test_maintenance_at_night_is_no_load_on_a_machine_that_works_by_day():
+    data = turning_shop([activity("Turn", 2, "Lathe", "Turner")])
+    data["resources"][0]["failures"] = [{"basis": "clock", "planned": True, "every": 1440, "first": 500, "repair": 900}]
+    assert found(data, "bottleneck")[0].element.name == "Sawyer"
+    assert results(data).statistics["resources"]["Lathe"]["states_when_open"]["maintenance"] == 0
+
+
+def test_a_fitter_who_is_off_shift_is_named():
+    (repair,) = found(presses(1, 60, schedule="S"), "repair")
+    assert repair.element.name == "Fitter"
+    assert repair.text.startswith("Press waits for Fitter for 6")
+    assert "Fitter is there for 33% of all hours" in repair.text
+    assert found(presses(1, 14), "repair") == []
+
+
+def test_a_fitter_who_cannot_keep_up_is_the_bottleneck():
+    (bottleneck,) = found(presses(6, 2), "bottleneck")
+    assert bottleneck.element.name == "Fitter"
+    assert "It holds up Press" in bottleneck.text
+
+
+BOLT = [{"material": "Bolts"}]
+
+
+def test_a_queue_that_grows_for_lack_of_a_material_is_not_blamed_on_idle_staff():
+    data = short_of_bolts(activity("Fit", 2, "Fitter", consumes=BOLT))
+    assert [each.element.name for each in found(data, "growing")] == ["Bolts"]
+
+
+@pytest.mark.parametrize(
+    "steps",
+    [
+        [activity("Fit", 2, "Fitter", consumes=BOLT, capacity=1)],
+        [acquire("Get", "Fitter"), activity("Fit", 2, consumes=BOLT), block("release", "Give")],
+    ],
+)
+def test_a_queue_behind_one_who_waits_for_a_material_names_it(steps):
+    (text,) = texts(short_of_bolts(*steps), "growing")
+    assert text.endswith('A lack of "Bolts" holds it up.')
+    assert [text[:15] for text in texts(short_of_bolts(*steps), "material", "bottleneck")] == ["A lack of Bolts"]
+
+
+def test_staff_who_cannot_keep_up_are_blamed_though_their_work_needs_a_material():
+    data = short_of_bolts(activity("Fit", 40, "Fitter", consumes=BOLT))
+    assert [each.element.name for each in found(data, "growing")] == ["Fitter"]
+
+
+def test_a_queue_for_a_machine_is_not_blamed_on_its_idle_operators():
+    data = line(activity("Work", 2, "Operator", "Machine"), resources=[pool("Operator", 3), pool("Machine")])
+    assert [each.element.name for each in found(data, "growing")] == ["Machine"]
+
+
+def test_a_queue_for_room_in_a_store_is_not_blamed_on_idle_staff():
+    data = line(activity("Make", 0.1, "Fitter", produces=BOLT), resources=[pool("Fitter")])
+    data["materials"] = [{"name": "Bolts", "capacity": 5}]
+    assert [each.element.name for each in found(data, "growing")] == ["Make"]
+
+
+def test_the_cost_is_given_for_each_good_case_where_some_are_scrapped():
+    assert texts(foundry(), "cost") == [
+        "The total cost is $120, or $15 for each good case ($12 for each finished one, counting the 2 lost)."
+    ]
+    assert texts(foundry(fails_after=1000), "cost") == ["The total cost is $120, or $12 for each finished case."]
+
+
+def test_rejects_are_lost_if_their_sink_says_so_and_a_case_counts_once():
+    data = model(
+        [arrivals(0, 1, 2, 3), block("split", "Split"), activity("Make", 1, cost=3), block("decide", "Check")],
+        ["Split", activity("Also", 0.5)],
+        [sink()],
+        [block("sink", "Reject", lost=True)],
+        flows=[
+            flow("Check", "Reject", when="token.case = 2"),
+            flow("Check", "Out"),
+            flow("Also", "Reject", when="token.case = 2"),
+            flow("Also", "Out"),
+        ],
+    )
+    statistics = results(data).statistics
+    assert (statistics["cases"]["lost"], statistics["costs"]["per_good_case"]) == (1, 4)

@@ -109,3 +109,13 @@ def test_the_operator_of_a_blocked_machine_is_free():
     resources = [pool("M", category="machine"), pool("N"), pool("Operator", category="people")]
     data = model(line(["M", "Operator"], "N"), resources=resources)
     assert figures(data, "resources.M.states.blocked", "resources.Operator.states.blocked") == [18 / 31, 0]
+
+
+@pytest.mark.parametrize(
+    ("duration", "ends"),
+    [('lookup("Times", previous, colour)', [9, 12]), ('lookup("Times", colour, previous)', [4, 13])],
+)
+def test_a_table_gives_its_longest_changeover_for_a_machine_that_is_set_up_for_nothing(duration, ends):
+    rows = [["red", 0, 2, 3], ["blue", 8, 0, 4], ["grey", 5, 6, 0]]
+    table = {"name": "Times", "columns": ["From", "red", "blue", "grey"], "rows": rows}
+    assert end_times(jobs(["red", "blue"], paint(capacity=1, setup={"duration": duration}), tables=[table])) == ends

@@ -136,3 +136,51 @@ def test_each_unit_has_its_own_figures_after_the_warm_up():
         (1, 0.2, 0.1),
         (1, 0.2, 0),
     ]
+
+
+def furnace(stops, *, scrapped=(), **fields):
+    """Two lots are each loaded for 2, run for 6 and unloaded for 2, in a machine that they acquire."""
+    steps = acquire("Get", "M"), activity("Load", 2), activity("Run", 6), activity("Unload", 2), RELEASE
+    data = shop(arrivals(0, 0), *steps, stops=stops, **fields)
+    if scrapped:
+        data["blocks"] += [block("release", "Clear"), sink("Scrap")]
+        data["flows"] += [*(flow(name, "Clear", "scrapped") for name in scrapped), flow("Clear", "Scrap")]
+    return data
+
+
+@pytest.mark.parametrize("basis", ["busy", "clock"])
+def test_a_stop_that_lets_work_finish_waits_until_an_acquired_unit_is_released(basis):
+    data = furnace([stop(100, 5, first=1, basis=basis, planned=True, in_progress="finish")])
+    assert end_times(data) == [10, 25]
+
+
+def test_a_breakdown_scraps_the_holder_of_an_acquired_unit_at_a_step_with_a_flow_for_it():
+    def ended(first):
+        return ends(furnace([stop(100, 5, first=first, in_progress="scrap")], scrapped=["Run"]))
+
+    assert ended(first=4) == [[1, "Scrap", 4], [2, "Out", 19]]
+    assert ended(first=1) == [[1, "Out", 15], [2, "Out", 25]]
+
+
+def test_a_breakdown_scraps_the_whole_batch_in_an_acquired_unit():
+    steps = collect("batch", size=2), acquire("Get", "M"), activity("Run", 6), RELEASE
+    stops = [stop(100, 5, first=4, in_progress="scrap")]
+    data = shop(arrivals(0, 0, 0, 0), *steps, stops=stops, flows=[flow("Run", "Release", "scrapped")])
+    assert end_times(data) == [4, 4, 15, 15]
+
+
+def test_the_wait_for_the_repairer_is_part_of_the_stop_and_has_figures_of_its_own():
+    """It fails at 4. The fitter works on it from 10 to 12 and from 20 to 23."""
+    stops = [stop(100, 5, first=4, resources=[need("Fitter")])]
+    fitter = {"others": [pool("Fitter", schedule="S")], "schedules": [hours((10, 12), (20, 50))]}
+    data = shop(arrivals(0), activity("Work", 6, "M"), stops=stops, until=50, **fitter)
+    keys = ("down_time", "repair_wait_time", "waiting_for_repair")
+    assert figures(data, *(f"resources.M.{key}" for key in keys)) == [19, 14, 14 / 50]
+
+
+def test_the_wait_for_the_repairer_counts_only_while_the_machine_is_on_shift():
+    stops = [stop(100, 5, first=4, resources=[need("Fitter")])]
+    schedules = [hours((30, 50)), hours((0, 10), (25, 50), name="Own")]
+    data = shop(arrivals(0), activity("Work", 6, "M"), stops=stops, others=[pool("Fitter", schedule="S")], until=50)
+    data["resources"][0]["schedule"], data["schedules"] = "Own", schedules
+    assert figures(data, "resources.M.down_time", "resources.M.repair_wait_time") == [16, 11]

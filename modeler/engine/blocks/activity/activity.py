@@ -361,8 +361,9 @@ class Activity(Station):
         if self.interruptions is not None:
             self.interruptions.follow_absence(token)
 
-    def scrap(self, token: Token) -> None:
-        if token.state == WORKING and self._interruptions().can_scrap:
+    def scrap(self, token: Token, is_acquired: bool) -> None:
+        has_way_out = not is_acquired or "scrapped" in self.other_outlets
+        if token.state == WORKING and self._interruptions().can_scrap and has_way_out:
             self.evict(token)
             self.kernel.send(token, self.outlet("scrapped"))
 

@@ -68,6 +68,8 @@ class Interruptions:
 
     def _set_states(self, token: Token, state: i64) -> None:
         set_states(token, state, self.of_members)
+        if not token.id and token.extra is not None and token.extra.side_task is not None:
+            token.extra.side_task.note_work(state != WAITING)
         client = self._client_of(token)
         if client is not None and client.state == SETTING_UP:
             client.time = token.time if state == SETUP else i64(-1)
