@@ -62,6 +62,8 @@ class Interruptions:
     def _take_up_units(self, token: Token) -> None:
         holding = token.holdings
         while holding is not None and not holding.kept:
+            if holding.is_retained and holding.pool.eager:
+                holding.pool.staffing.wake()  # The units could not be preempted until now.
             holding.is_retained = False
             holding = holding.next
         self._set_states(token, WAITING if token.state == SETTING_UP else SETUP if self.is_changeover else PROCESSING)
