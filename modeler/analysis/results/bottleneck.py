@@ -18,7 +18,7 @@ from modeler.model.model import Model
 from modeler.model.reachability import reached
 
 _SATURATED = 0.85
-_LEAST_REPAIR_WAIT, _LONG_REPAIR_WAIT = 0.02, 0.1
+_LEAST_REPAIR_WAIT, _LONG_REPAIR_WAIT, _VERY_LONG_REPAIR_WAIT = 0.02, 0.1, 0.25
 _AT_WORK = ("processing", "setup", "travelling_empty", "travelling_loaded")
 _STOPPED = ("down", "maintenance")
 
@@ -102,13 +102,15 @@ def bottleneck(model: Model, results: Results) -> Scarce | None:
 
 
 def _overloaded_repairer(stopped: Scarce, scarce: Mapping[str, Scarce]) -> Scarce | None:
-    """A saturated resource for which this one's stops wait long, and that is busier than this would otherwise be."""
+    """A resource for which this one's stops wait long, and that is busier than this would be without that wait."""
     if not isinstance(stopped.element, Resource) or stopped.awaiting_repair < _LONG_REPAIR_WAIT:
         return None
     own_load = (stopped.load or 0) - stopped.awaiting_repair
     others = (scarce[name] for name in repairers_of(stopped.element) if name in scarce and name != stopped.element.name)
     busiest = max(others, key=lambda each: each.load or 0, default=None)
-    return busiest if busiest and busiest.is_saturated and (busiest.load or 0) > own_load else None
+    if busiest is None or (busiest.load or 0) <= own_load:
+        return None
+    return busiest if busiest.is_saturated or stopped.awaiting_repair >= _VERY_LONG_REPAIR_WAIT else None
 
 
 def repairers_of(resource: Resource) -> list[str]:

@@ -203,7 +203,9 @@ def _why(model: Model, found: Scarce) -> str:
     if found.load is not None and found.is_plain:
         facts.append(f"it is {found.load:.0%} busy")
     if found.waiting >= 0.005 or not found.holds_up:
-        facts.append(f"{_waiting(model, found.waiting)} for it")
+        repairs = any(found.element.name in repairers_of(each) for each in model.resources)
+        waiting = f"on average {found.waiting:,.2f} requests wait" if repairs else _waiting(model, found.waiting)
+        facts.append(f"{waiting} for it")
     text = f": {'in open hours ' if found.time_open < 1 else ''}{', and '.join(facts)}." if facts else "."
     if not found.is_plain:
         shares = ((found.states.get(state, 0), title) for state, title in STATE_TITLES.items())

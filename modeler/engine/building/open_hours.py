@@ -65,8 +65,9 @@ def _served(run: RunContext, shifts: dict[str, Hours], of_work: dict[str, Hours]
         elif isinstance(block, Acquire):
             for name in (name for request in block.resources for name in resources_of(model, request)):
                 served[name] |= {of_work[block.name] | each for each in _attended(run, name, of_work) or [_ALWAYS]}
-    for asker in (*model.flows, *(stop for resource in model.resources for stop in resource.failures)):
-        serve(asker.resources, _of_requests(run, asker.resources, shifts))
+    repairs = (stop.resources for resource in model.resources for stop in resource.failures)
+    for requests in (*(flow.resources for flow in model.flows), *repairs):
+        serve(requests, _of_requests(run, requests, shifts))
     return served
 
 

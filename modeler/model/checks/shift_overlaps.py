@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from modeler.model.acquired_units import AcquiredUnits
 from modeler.model.checks.faults import quoted, setting, warning
 from modeler.model.checks.known_names import KnownNames
+from modeler.model.checks.shifts import schedules_of
 from modeler.model.elements.base import Element, Request
 from modeler.model.elements.blocks import Acquire, Activity
 from modeler.model.elements.flows import Flow
@@ -27,7 +28,7 @@ def problems(known: KnownNames) -> Iterator[Problem]:
 
 def _endless_days(model: Model) -> Iterator[Problem]:
     for resource in model.resources:
-        names = [pool.schedule for pool in (resource, *resource.allocations) if pool.schedule]
+        names = schedules_of(resource)
         if resource.at_shift_end == "stay" and all(_never_closes(model, name) for name in names):
             message = (
                 f"Nobody stays on, because {quoted(names[:1])} runs round the clock and so no day ends. To have each"

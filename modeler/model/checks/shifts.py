@@ -19,10 +19,10 @@ _MOST_SCHEDULES_OFFERED = 4
 
 def problems(known: KnownNames) -> Iterator[Problem]:
     model = known.model
-    used = {name for resource in model.resources for name in _schedules_of(resource)}
+    used = {name for resource in model.resources for name in schedules_of(resource)}
     overlapping = {each.name for each in model.schedules if each.name in used and _repeats_units(model, each)}
     for resource in model.resources:
-        schedules = _schedules_of(resource)
+        schedules = schedules_of(resource)
         if not schedules:
             yield from _without_schedule(model, resource)
         elif resource.category is None and (name := next(filter(overlapping.__contains__, schedules), None)):
@@ -39,7 +39,7 @@ def problems(known: KnownNames) -> Iterator[Problem]:
             yield from _unused_handovers(schedule)
 
 
-def _schedules_of(resource: Resource) -> list[str]:
+def schedules_of(resource: Resource) -> list[str]:
     return [name for name in (resource.schedule, *(each.schedule for each in resource.allocations)) if name]
 
 

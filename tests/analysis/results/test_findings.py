@@ -301,7 +301,7 @@ def test_a_fitter_who_is_off_shift_is_named():
 def test_a_fitter_who_cannot_keep_up_is_the_bottleneck():
     (bottleneck,) = found(presses(6, 2), "bottleneck")
     assert bottleneck.element.name == "Fitter"
-    assert "It holds up Press" in bottleneck.text
+    assert "requests wait for it. It holds up Press" in bottleneck.text
 
 
 BOLT = [{"material": "Bolts"}]
