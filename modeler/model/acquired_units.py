@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
 
-from modeler.model.elements.blocks import Acquire, Activity, ProcessEnd, ProcessStart, Release, Split, Subprocess
+from modeler.model.elements.blocks import Acquire, Activity, ProcessEnd, ProcessStart, Release, Sink, Split, Subprocess
 from modeler.model.elements.resources import Resource
 from modeler.model.equipment import resources_of
 from modeler.model.model import Model
@@ -33,6 +33,14 @@ class AcquiredUnits:
             steps = (self._model.by_name.get(name) for name in sorted(self._blocks_holding(resource)))
             self._found[resource] = [step for step in steps if isinstance(step, Activity)]
         return self._found[resource]
+
+    def is_never_released(self, resource: str) -> bool:
+        """Whether tokens acquire the resource, and no way leads them to a block that gives it back."""
+        blocks = [self._model.by_name.get(name) for name in self._blocks_holding(resource)]
+        ends = (
+            isinstance(each, Sink) or (isinstance(each, Release) and self._releases(each, resource)) for each in blocks
+        )
+        return bool(blocks) and not any(ends)
 
     def held_at(self, activity: str) -> list[str]:
         """The resources that a token may hold at an activity."""

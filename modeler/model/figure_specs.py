@@ -112,9 +112,9 @@ _SPECS = (
     FigureSpec("down_time", "down time", "time"),
     FigureSpec("maintenance_stops", "maintenance stops"),
     FigureSpec("maintenance_time", "maintenance time", "time"),
-    FigureSpec("repair_wait_time", "total wait for repairers", "time"),
-    FigureSpec("waiting_for_repair", "time waiting for repairers", "share", columns=_of_resources("Awaiting repair")),
-    FigureSpec("waiting_for_repair_when_open", "open time waiting for repairers", "share"),
+    FigureSpec("repair_wait_time", "repair wait time", "time"),
+    FigureSpec("waiting_for_repair", "awaiting repair", "share", columns=_of_resources("Awaiting repair")),
+    FigureSpec("waiting_for_repair_when_open", "awaiting repair in open hours", "share"),
     FigureSpec(
         "stock",
         "stock",

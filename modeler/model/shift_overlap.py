@@ -14,6 +14,7 @@ class ShiftOverlap:
 
     def __init__(self, model: Model) -> None:
         self._model = model
+        self._stretches: dict[str, list[Stretch]] = {}
         self._verdicts: dict[frozenset[str], bool] = {}
 
     def never_together(self, pools: Iterable[tuple[str, str | None]]) -> list[str]:
@@ -31,10 +32,13 @@ class ShiftOverlap:
     def _are_apart(self, schedules: Iterable[str]) -> bool:
         key = frozenset(schedules)
         if key not in self._verdicts:
-            self._verdicts[key] = len(key) > 1 and _never_overlap(
-                [list(opening_times(self._model, name, staffed_only=True)) for name in key]
-            )
+            self._verdicts[key] = len(key) > 1 and _never_overlap([self._on_shift(name) for name in key])
         return self._verdicts[key]
+
+    def _on_shift(self, schedule: str) -> list[Stretch]:
+        if schedule not in self._stretches:
+            self._stretches[schedule] = list(opening_times(self._model, schedule, staffed_only=True))
+        return self._stretches[schedule]
 
 
 def _never_overlap(schedules: list[list[Stretch]]) -> bool:

@@ -69,6 +69,12 @@ PROBLEMS = [
         0,
     ),
     (stopping(GET, activity("A", 1), activity("B", 1), GIVE, in_progress="scrap"), "warning", "Nothing is scrapped", 3),
+    (
+        stopping(in_progress="finish") | model([IN, GET, activity("A", 1), "A"]),
+        "warning",
+        "waits for the release",
+        1,
+    ),
     (shop(late_breaks=True), "error", "there are no breaks", 1),
     (on_shift(periods((0, 12), (12, 24)), at_shift_end="stay", max_overtime=2), "warning", "round the clock", 1),
     (two_shifts(periods((8, 16))), "warning", '"R" and "S", whose shifts never overlap', 0),

@@ -177,6 +177,7 @@ def _lacks(model: Model, results: Results) -> Iterator[tuple[float, Finding]]:
 
 def _repairs(model: Model, results: Results) -> Iterator[Finding]:
     """A finding for each resource whose stops are much longer for want of repairers."""
+    described: set[str] = set()
     for found in awaiting_repair(model, results)[:_MOST_NAMED]:
         assert isinstance(found.element, Resource)
         names = [name for name in repairers_of(found.element) if name in results.statistics["resources"]]
@@ -185,7 +186,8 @@ def _repairs(model: Model, results: Results) -> Iterator[Finding]:
             f" of its {'open hours' if found.time_open < 1 else 'time'}, which is"
             f" {found.awaiting_repair / found.stopped:.0%} of the time that it is stopped."
         )
-        text += "".join(_how_busy(model, results, name) for name in names[:_MOST_NAMED])
+        text += "".join(_how_busy(model, results, name) for name in names[:_MOST_NAMED] if name not in described)
+        described.update(names[:_MOST_NAMED])
         yield Finding("repair", text, model.by_name[names[0]] if names else found.element)
 
 

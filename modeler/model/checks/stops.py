@@ -30,9 +30,11 @@ def problems(known: KnownNames) -> Iterator[Problem]:
         for block in model.blocks:
             if isinstance(block, Activity):
                 yield from _missing_outlet(model, block)
+    if stopping := [resource for resource in model.resources if resource.failures]:
         acquired = AcquiredUnits(model)
-        for resource in model.resources:
+        for resource in stopping:
             yield from _ignored_scrap(model, resource, acquired)
+            yield from _put_off_for_ever(resource, acquired)
 
 
 def _stop_problems(model: Model, resource: Resource) -> Iterator[Problem]:
@@ -75,6 +77,15 @@ def _ignored_scrap(model: Model, resource: Resource, acquired: AcquiredUnits) ->
         choices = [step for step in steps if step.suspendable and step.duration][:_MOST_CHOICES]
         fixes = (Fix(f'Scrap the work at "{step.name}"', partial(_with_scrap_sink, step, True)) for step in choices)
         yield warning(resource, ("failures", index, "in_progress"), message, *fixes, _waiting_instead([resource]))
+
+
+def _put_off_for_ever(resource: Resource, acquired: AcquiredUnits) -> Iterator[Problem]:
+    for index, stop in enumerate(resource.failures):
+        if stop.in_progress == "finish" and acquired.is_never_released(resource.name):
+            path = ("failures", index, "in_progress")
+            message = "It never comes on an acquired unit: it waits for the release, and none follows."
+            fix = setting("Let work wait for the repair", {resource.id: {path: "wait"}})
+            yield warning(resource, path, message, fix)
 
 
 def _has_scrap_flow(model: Model, activity: Activity) -> bool:

@@ -1,11 +1,12 @@
 """Which fields a form offers: those that are set, and those that would have an effect and suit the element."""
 
 from modeler.model.elements.base import Request
-from modeler.model.elements.blocks import Activity, Source, Split
+from modeler.model.elements.blocks import Activity, Sink, Source, Split
 from modeler.model.elements.collections import Join
 from modeler.model.elements.flows import Flow
 from modeler.model.elements.resources import Resource
 from modeler.model.fields import Part, field_named
+from modeler.model.losses import loss_sinks
 from modeler.ui.forms.draft import Place
 
 _UNSUITED: dict[str | None, tuple[str, ...]] = {
@@ -28,6 +29,8 @@ def applies(place: Place) -> bool:
         return part.every is not None or part.rates is not None
     if isinstance(part, Activity) and name == "leaves_zone":
         return bool(place.draft.model.zones)
+    if isinstance(part, Sink) and name == "lost":
+        return part.lost or part.name not in loss_sinks(place.draft.model)
     if isinstance(part, Join):
         return {"match": "flows", "first": "family"}.get(name, part.by) == part.by
     if isinstance(part, Flow):
