@@ -37,10 +37,8 @@ class AcquiredUnits:
     def is_never_released(self, resource: str) -> bool:
         """Whether tokens acquire the resource, and no way leads them to a block that gives it back."""
         blocks = [self._model.by_name.get(name) for name in self._blocks_holding(resource)]
-        ends = (
-            isinstance(each, Sink) or (isinstance(each, Release) and self._releases(each, resource)) for each in blocks
-        )
-        return bool(blocks) and not any(ends)
+        releases = any(isinstance(each, Release) and self._releases(each, resource) for each in blocks)
+        return bool(blocks) and not releases and not any(isinstance(each, Sink) for each in blocks)
 
     def held_at(self, activity: str) -> list[str]:
         """The resources that a token may hold at an activity."""
