@@ -5,9 +5,10 @@ from typing import get_args
 
 from msgspec.structs import replace
 
+from modeler.model.calendar_periods import CalendarPeriod
 from modeler.model.elements.report_plan import PartKind, ReportPart
 from modeler.model.equipment import has_costs
-from modeler.model.model import CalendarPeriod, Model
+from modeler.model.model import Model
 from modeler.model.plain_words import in_own_words
 
 _TITLES: dict[PartKind, str] = {

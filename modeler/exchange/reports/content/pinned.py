@@ -48,9 +48,9 @@ def pins_of(model: Model, shown: Results, part: ReportPart) -> list[Pin]:
 
 def _watched_waits(model: Model, shown: Results) -> list[str]:
     """The activities whose waits matter most: those that the author measures or pinned, and then the longest."""
-    figures = [each.figure for each in (*model.responses, *(pin for board in model.dashboards for pin in board.pins))]
+    figures = [each.figure for each in model.responses] + [pin.figure for each in model.dashboards for pin in each.pins]
     named = [figure[1] for figure in figures if figure[:1] == ("blocks",) and figure[2:3] == ("wait",)]
-    chosen = (name for name in (*(level.of for level in model.service_levels), *named))
+    chosen = [level.of for level in model.service_levels] + named
     waited_at = (name for name in chosen if figure_at(shown.statistics, ("blocks", name, "wait", "mean")))
     return list(dict.fromkeys((*waited_at, *longest_waits(model, shown))))
 
