@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
 from modeler.engine.reporting.results import Results
+from modeler.model.acquired_units import AcquiredUnits
 from modeler.model.checks.known_names import requested
 from modeler.model.elements.base import Element
 from modeler.model.elements.blocks import Activity
@@ -12,10 +13,12 @@ from modeler.model.elements.resources import Material, Resource
 from modeler.model.elements.zones import Zone
 from modeler.model.equipment import resources_kept_if_blocked
 from modeler.model.loads.means import Means
+from modeler.model.material_use import held_for, needed_with
 from modeler.model.model import Model
 from modeler.model.reachability import reached
 
 _SATURATED = 0.85
+_LEAST_REPAIR_WAIT, _LONG_REPAIR_WAIT, _VERY_LONG_REPAIR_WAIT = 0.02, 0.1, 0.25
 _AT_WORK = ("processing", "setup", "travelling_empty", "travelling_loaded")
 _STOPPED = ("down", "maintenance")
 
@@ -33,7 +36,9 @@ class Scarce(NamedTuple):
     present: float
     """How many tokens wait for it or have it on average, open or not."""
     states: Mapping[str, float] = {}
-    """The share of its time in each state, for a resource's busiest pool or for places with changeovers."""
+    """The share of its open time in each state, for a resource's busiest pool or for places with changeovers."""
+    awaiting_repair: float = 0
+    """The share of its open time in which its stops wait for their repairers. That is part of its load."""
     holds_up: "Scarce | None" = None
     """For a bottleneck whose queue forms elsewhere: where it does."""
 
@@ -44,6 +49,10 @@ class Scarce(NamedTuple):
     @property
     def is_saturated(self) -> bool:
         return (self.load or 0) >= _SATURATED
+
+    @property
+    def stopped(self) -> float:
+        return sum(self.states.get(state, 0) for state in _STOPPED)
 
     @property
     def occupancy(self) -> float:
@@ -74,8 +83,8 @@ class Collecting(NamedTuple):
 def bottleneck(model: Model, results: Results) -> Scarce | None:
     """Where tokens wait most, unless that is itself held up by something busier. None if nothing waits."""
     scarce = {each.element.name: each for each in _scarce(model, results)}
-    explained = {name for material in short_materials(model, results) for name in _needed_with(model, material)}
-    queues = (each for name, each in scarce.items() if name not in explained or each.has_usual_queue)
+    explained = set(_explained_by_lack(model, results, scarce))
+    queues = (each for name, each in scarce.items() if name not in explained)
     longest = max(queues, key=lambda each: each.waiting_caused, default=None)
     if longest is None or not longest.waiting_caused:
         return None
@@ -86,8 +95,48 @@ def bottleneck(model: Model, results: Results) -> Scarce | None:
     if isinstance(longest.element, Zone):
         causes = saturated or causes
     found = max(causes, key=lambda each: (round(each.load or 0, 2), not each.is_plain, each.waiting_caused))
+    if repairer := _overloaded_repairer(found, scarce):
+        return repairer._replace(holds_up=longest)
     is_cause = found.occupancy >= 0.5 and longest.waiting_caused > 2 * found.waiting_caused
     return found._replace(holds_up=longest) if is_cause else found
+
+
+def _overloaded_repairer(stopped: Scarce, scarce: Mapping[str, Scarce]) -> Scarce | None:
+    """A resource for which this one's stops wait long, and that is busier than this would be without that wait."""
+    if not isinstance(stopped.element, Resource) or stopped.awaiting_repair < _LONG_REPAIR_WAIT:
+        return None
+    own_load = (stopped.load or 0) - stopped.awaiting_repair
+    others = (scarce[name] for name in repairers_of(stopped.element) if name in scarce and name != stopped.element.name)
+    busiest = max(others, key=lambda each: each.load or 0, default=None)
+    if busiest is None or (busiest.load or 0) <= own_load:
+        return None
+    return busiest if busiest.is_saturated or stopped.awaiting_repair >= _VERY_LONG_REPAIR_WAIT else None
+
+
+def repairers_of(resource: Resource) -> list[str]:
+    return list(dict.fromkeys(name for stop in resource.failures for name in requested(stop.resources)))
+
+
+def awaiting_repair(model: Model, results: Results) -> list[Scarce]:
+    """The resources that lose time worth having by waiting for repairers, the one that loses most first."""
+    found = [
+        each
+        for each in _scarce(model, results)
+        if each.awaiting_repair >= max(_LEAST_REPAIR_WAIT, each.stopped / 5) and each.waiting >= 0.005
+    ]
+    return sorted(found, key=lambda each: -each.awaiting_repair)
+
+
+def _explained_by_lack(model: Model, results: Results, scarce: Mapping[str, Scarce]) -> Iterator[str]:
+    """What has a queue because of a material: more than it is occupied, or mostly held by tokens that wait."""
+    acquired = AcquiredUnits(model)
+    for material in short_materials(model, results):
+        for name in needed_with(model, material.name):
+            if name in scarce and not scarce[name].has_usual_queue:
+                yield name
+        for name in held_for(model, acquired, material.name):
+            if name in scarce and scarce[name].states["waiting"] > (scarce[name].load or 0):
+                yield name
 
 
 def short_materials(model: Model, results: Results) -> list[Material]:
@@ -103,16 +152,9 @@ def short_materials(model: Model, results: Results) -> list[Material]:
         if (figures := statistics[material.name])["waiting_for_stock"]["mean"] >= 0.005
         and figures["fill_rate"] is not None
         and figures["fill_rate"] < 0.995
-        and saturated.isdisjoint(_needed_with(model, material))
+        and saturated.isdisjoint(needed_with(model, material.name))
     ]
     return sorted(found, key=lambda material: -statistics[material.name]["waiting_for_stock"]["mean"])
-
-
-def _needed_with(model: Model, material: Material) -> Iterator[str]:
-    """The blocks that consume a material, and the resources that they request."""
-    for block in model.blocks:
-        if any(portion.material == material.name for portion in getattr(block, "consumes", ())):
-            yield from (block.name, *requested(getattr(block, "resources", ())))
 
 
 def longest_collection(model: Model, results: Results, scarce: Scarce | None) -> Collecting | None:
@@ -179,22 +221,26 @@ def _when_open(figures: Mapping[str, Any], key: str, level: str) -> float:
     return (figures[key] if key in figures else figures[level]["mean"]) or 0
 
 
+def _states_of(pool: Mapping[str, Any]) -> dict[str, float]:
+    return {state: share or 0 for state, share in pool.get("states_when_open", pool["states"]).items()}
+
+
+def _load_in(states: Mapping[str, float]) -> float:
+    return min(sum(states[state] for state in (*_AT_WORK, *_STOPPED)), 1)
+
+
 def _of_resource(resource: Resource, figures: Mapping[str, Any]) -> Scarce:
     pools = (figures, *(figures["allocations"][each.lane] for each in resource.allocations))
-    states = max(
-        ({state: share or 0 for state, share in pool["states"].items()} for pool in pools),
-        key=lambda shares: sum(shares[state] for state in (*_AT_WORK, *_STOPPED)),
-    )
-    at_work = sum(states[state] for state in _AT_WORK)
-    if resource.schedule is None and not resource.allocations and (held := figures["content"]["mean"]):
-        at_work *= _when_open(figures, "content_when_open", "content") / held  # It is on offer at night too.
+    pool = max(pools, key=lambda each: _load_in(_states_of(each)))
+    states = _states_of(pool)
     return Scarce(
         resource,
         _when_open(figures, "waiting_when_open", "request_content"),
         figures.get("time_open", 1) or 0,
-        min(at_work + sum(states[state] for state in _STOPPED), 1) or None,
+        _load_in(states) or None,
         figures["request_content"]["mean"] + figures["content"]["mean"],
         states,
+        pool.get("waiting_for_repair_when_open", pool.get("waiting_for_repair")) or 0,
     )
 
 

@@ -19,10 +19,10 @@ _MOST_SCHEDULES_OFFERED = 4
 
 def problems(known: KnownNames) -> Iterator[Problem]:
     model = known.model
-    used = {name for resource in model.resources for name in _schedules_of(resource)}
+    used = {name for resource in model.resources for name in schedules_of(resource)}
     overlapping = {each.name for each in model.schedules if each.name in used and _repeats_units(model, each)}
     for resource in model.resources:
-        schedules = _schedules_of(resource)
+        schedules = schedules_of(resource)
         if not schedules:
             yield from _without_schedule(model, resource)
         elif resource.category is None and (name := next(filter(overlapping.__contains__, schedules), None)):
@@ -39,7 +39,7 @@ def problems(known: KnownNames) -> Iterator[Problem]:
             yield from _unused_handovers(schedule)
 
 
-def _schedules_of(resource: Resource) -> list[str]:
+def schedules_of(resource: Resource) -> list[str]:
     return [name for name in (resource.schedule, *(each.schedule for each in resource.allocations)) if name]
 
 
@@ -59,6 +59,8 @@ def _without_schedule(model: Model, resource: Resource) -> Iterator[Problem]:
     if resource.at_shift_end == "stay":
         removal: dict[Path, Any] = {("at_shift_end",): "suspend", ("stay_while",): None, ("max_overtime",): None}
         yield needs_schedule("at_shift_end", "nobody stays on", removal)
+    if resource.late_breaks:
+        yield needs_schedule("late_breaks", "there are no breaks", {("late_breaks",): False})
     if resource.overtime_wage is not None:
         yield needs_schedule("overtime_wage", "there is no overtime to pay", {("overtime_wage",): None})
 

@@ -89,11 +89,6 @@ class Flow(Element, frozen=True, kw_only=True):
         """Whether the flow has a duration, a cost, resources or materials, and so works as an activity."""
         return self.duration is not None or self.cost is not None or bool(self.resources or self.consumes)
 
-    @property
-    def is_loss(self) -> bool:
-        """Whether a token that takes it has given up, run out of time, or been turned or called away."""
-        return self.interrupts and self.after is not None if self.outlet == "event" else self.outlet != "out"
-
 
 def by_outlet(flows: Iterable[Flow]) -> dict[str, list[Flow]]:
     found: dict[str, list[Flow]] = {}

@@ -62,12 +62,16 @@ class Interruptions:
     def _take_up_units(self, token: Token) -> None:
         holding = token.holdings
         while holding is not None and not holding.kept:
+            if holding.is_retained and holding.pool.eager:
+                holding.pool.staffing.wake()  # The units could not be preempted until now.
             holding.is_retained = False
             holding = holding.next
         self._set_states(token, WAITING if token.state == SETTING_UP else SETUP if self.is_changeover else PROCESSING)
 
     def _set_states(self, token: Token, state: i64) -> None:
         set_states(token, state, self.of_members)
+        if not token.id and token.extra is not None and token.extra.side_task is not None:
+            token.extra.side_task.note_work(state != WAITING)
         client = self._client_of(token)
         if client is not None and client.state == SETTING_UP:
             client.time = token.time if state == SETUP else i64(-1)
