@@ -9,7 +9,7 @@ from urllib.parse import unquote_to_bytes
 
 from modeler.diagram.geometry import Box, around, between
 from modeler.exchange.bpmn.document import MAX_FILE_BYTES, Xml, child, children, descendants, number, parse_xml, tag
-from modeler.exchange.flowcharts.drawio_styles import Style, connector_in, shape_in
+from modeler.exchange.flowcharts.drawio_styles import Style, block_arrow_in, connector_in, shape_in
 from modeler.exchange.flowcharts.sheets import Connector, Shape, Sheet, check_count
 from modeler.model.fields import Point
 
@@ -126,6 +126,9 @@ class _PageReader:
             if cell.parent in edges and cell.is_vertex:
                 edges[cell.parent].text = f"{edges[cell.parent].text} {cell.text}".strip()
                 self._made[cell] = edges[cell.parent]
+            elif not cell.is_edge and (arrow := block_arrow_in(cell.style, cell.text, self._box(cell))):
+                self._made[cell] = arrow
+                sheet.connectors.append(arrow)
             elif not cell.is_edge:
                 self._made[cell] = shape = shape_in(cell.style, cell.text, self._box(cell))
                 shape.page = cell.link.removeprefix("data:page/id,") if cell.link.startswith("data:page/id,") else ""

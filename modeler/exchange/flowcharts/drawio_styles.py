@@ -1,5 +1,8 @@
 """What the style of a draw.io shape or connector says that it is."""
 
+import cmath
+import math
+
 from modeler.diagram.geometry import Box
 from modeler.exchange.bpmn.document import number
 from modeler.exchange.flowcharts.sheets import Connector, LineKind, Repeats, Role, Shape
@@ -21,6 +24,7 @@ _TRIGGERS = {
     **{"compensation": "compensate", "rule": "conditional", "terminate": "terminate", "terminate2": "terminate"},
 }
 _GATEWAYS = {"parallel": "parallelGateway", "complex": "complexGateway"}
+_ARROW_ANGLES = {"singleArrow": 0, "arrow": 0, "arrow_right": 0, "arrow_down": 90, "arrow_left": 180, "arrow_up": 270}
 _REPEATS: dict[str, Repeats] = {
     "isLoopStandard": "loop",
     "isLoopMultiParallel": "parallel",
@@ -87,6 +91,20 @@ def _read_bpmn(style: Style, shape: Shape) -> None:
             shape.tag = "callActivity"
         shape.is_handler = style.get("bpmnShapeType") == "subprocess" and outline.startswith("event")
         shape.repeats = next((kind for key, kind in _REPEATS.items() if style.get(key) == "1"), "")
+
+
+def block_arrow_in(style: Style, text: str, box: Box) -> Connector | None:
+    """The connector that a shape stands for, if it is a straight block arrow."""
+    name = style.name if style.library in ("", "mxgraph.arrows", "mxgraph.arrows2") else ""
+    if name not in _ARROW_ANGLES:
+        return None
+    turn = {"south": 90, "west": 180, "north": 270}.get(style.get("direction", ""), 0)
+    heading = cmath.rect(1, math.radians(_ARROW_ANGLES[name] + turn))
+    heading = complex(-heading.real if style.get("flipH") == "1" else heading.real, heading.imag)
+    heading = heading.conjugate() if style.get("flipV") == "1" else heading
+    heading *= cmath.rect(1, math.radians(number(style.get("rotation")) or 0))
+    (x, y), dx, dy = box.centre, heading.real * box.width / 2, heading.imag * box.height / 2
+    return Connector(text, [None, None], [(x - dx, y - dy), (x + dx, y + dy)])
 
 
 def connector_in(style: Style, text: str) -> Connector:

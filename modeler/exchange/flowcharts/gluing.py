@@ -1,7 +1,7 @@
 """Finds the shapes that each connector joins, also where it only touches them or runs into another line."""
 
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import filterfalse, pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -94,11 +94,16 @@ class _Gluing:
         self._boxes = Boxes([shape for shape in sheet.shapes if shape.role != "frame"])
         self._lines = Lines(sheet.connectors)
         self._touching: set[Connector] = set()
-        self._ends = {line: [self._end(line, side) for side in self._sides(line)] for line in sheet.connectors}
+        self._ends = {line: self._oriented(line) for line in sheet.connectors}
 
-    @staticmethod
-    def _sides(line: Connector) -> tuple[int, int]:
-        return (1, 0) if line.arrows == (True, False) else (0, 1)
+    def _oriented(self, line: Connector) -> list[Shape | Connector | None]:
+        """What a line leads from, and to. Without an arrowhead at a shape, it leads from there into another line."""
+        start, end = self._end(line, 0), self._end(line, 1)
+        leaves_shape = not any(line.arrows) and isinstance(start, Connector) and isinstance(end, Shape)
+        return [end, start] if line.arrows == (True, False) or leaves_shape else [start, end]
+
+    def _is_middle_piece(self, line: Connector) -> bool:
+        return not any(line.arrows) and all(isinstance(end, Connector) for end in self._ends.get(line, (None,)))
 
     def _end(self, line: Connector, side: int) -> Shape | Connector | None:
         if isinstance(glued := line.ends[side], Shape) and glued.role == "frame":
@@ -124,14 +129,16 @@ class _Gluing:
         """The shape at which a line starts (0) or ends (1), and the other lines through which it does so."""
         chain = [line]
         while isinstance(end := self._ends.get(chain[-1], (None, None))[side], Connector):
-            if end in chain or len(chain) > _LONGEST_CHAIN:
+            if end in chain and self._is_middle_piece(chain[-1]):  # It has no direction of its own.
+                end = self._ends[chain[-1]][1 - side]
+            if not isinstance(end, Connector) or end in chain or len(chain) > _LONGEST_CHAIN:
                 return None, []
             chain.append(end)
         return end, chain[1:]
 
     def arrows(self) -> list[Arrow]:
         found: dict[object, Arrow] = {}
-        for line in self._sheet.connectors:
+        for line in filterfalse(self._is_middle_piece, self._sheet.connectors):
             (source, before), (target, after) = self._shape_at(line, 0), self._shape_at(line, 1)
             if not source or not target:
                 self._list_loose(line, source, target)

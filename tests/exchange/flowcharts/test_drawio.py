@@ -90,6 +90,19 @@ def test_a_line_in_two_pieces_is_one_flow(tmp_path):
     assert len(imported(tmp_path, chart("Start>A", *cells)).model.flows) == 2
 
 
+@pytest.mark.parametrize("turned", [(1, 1), (1, -1), (-1, 1), (-1, -1)])
+def test_pieces_without_an_arrowhead_may_be_drawn_either_way(tmp_path, turned):
+    pieces = (("A", (250, 200)), ((250, 200), (650, 200)))
+    cells = [line(*ends[::way], style="endArrow=none") for ends, way in zip(pieces, turned, strict=True)]
+    result = imported(tmp_path, chart("Start>A", shape("End", 600), *cells, line((650, 200), "End")))
+    assert (len(result.model.flows), flows(result), "Left out" in said(result)) == (2, {"Start>A", "A>End"}, False)
+
+
+def test_a_block_arrow_between_steps_is_a_connector(tmp_path):
+    down = shape("Arrow", 240, 65, "shape=singleArrow;direction=south", (20, 80), text="")
+    assert flows(imported(tmp_path, chart("Start>A", down, shape("End", 200, 150)))) == {"Start>A", "A>End"}
+
+
 def test_the_arrowhead_gives_the_direction(tmp_path):
     backwards = line("End", "A", style="startArrow=classic;endArrow=none")
     assert flows(imported(tmp_path, chart("Start>A", shape("End", 400), backwards))) == {"Start>A", "A>End"}
