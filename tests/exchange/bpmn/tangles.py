@@ -1,11 +1,14 @@
 """Random diagrams that follow no rule of good modelling."""
 
+import re
+
 from tests.exchange.bpmn.diagrams import document
 
 _TRIGGERS = ("timer", "message", "error", "escalation", "terminate", "link", "signal", "compensate", "cancel")
 _KINDS = (
     *["task", "userTask", "exclusiveGateway", "parallelGateway"] * 3,
     *("inclusiveGateway", "eventBasedGateway", "complexGateway", "subProcess", "callActivity", "startEvent"),
+    "receiveTask",
     *("intermediateCatchEvent", "intermediateThrowEvent", "endEvent", "endEvent", "boundaryEvent", "boundaryEvent"),
 )
 _NAMES = ("", "", "Check", "Check", "&lt;b&gt;", "=1+1", "2 hours", "a&quot;b[c]", "Main", "Note")
@@ -22,7 +25,10 @@ def tangle(dice):
     shapes = []
     main, other = (_scope(dice, prefix, shapes, depth=0) for prefix in "mo")
     plane = f"<BPMNDiagram><BPMNPlane>{''.join(shapes)}</BPMNPlane></BPMNDiagram>" * (dice.random() < 0.7)
-    return document(main, f'<process id="other">{other}</process>' * (dice.random() < 0.4), plane)
+    ids = re.findall(r' id="(\w+\d)"', main + other)
+    flows = (f'<messageFlow sourceRef="{dice.choice(ids)}" targetRef="{dice.choice(ids)}"/>' for _ in range(4))
+    talk = f"<collaboration>{''.join(flows)}</collaboration>" * (dice.random() < 0.4)
+    return document(main, f'<process id="other">{other}</process>' * (dice.random() < 0.4), talk, plane)
 
 
 def _scope(dice, prefix, shapes, depth):
@@ -39,6 +45,7 @@ def _scope(dice, prefix, shapes, depth):
             inside += _scope(dice, own, shapes, depth + 1)
         parts.append(
             f'<{kind} id="{own}" name="{dice.choice(_NAMES)}" attachedToRef="{dice.choice(ids)}" default="{own}_0" '
+            f'triggeredByEvent="{kind == "subProcess" and dice.random() < 0.2}" '
             f'cancelActivity="{dice.choice(("true", "false"))}" calledElement="{dice.choice(("main", "other", "?"))}">'
             f"{inside}</{kind}>"
         )
@@ -52,4 +59,4 @@ def _scope(dice, prefix, shapes, depth):
             parts.append(
                 f'<sequenceFlow id="{own}_{way}f" sourceRef="{own}" targetRef="{target}">{condition}</sequenceFlow>'
             )
-    return "".join(parts).replace('_0" cancel', '_0f" cancel')
+    return "".join(parts).replace('_0" trig', '_0f" trig')

@@ -22,6 +22,9 @@ from modeler.model.reachability import reached
 
 MAX_NODES = 10_000
 
+ON_START = "isOnStart"
+"""Marks a boundary event that stands for the start of an event subprocess, and so is attached to a start event."""
+
 SUBPROCESSES = ("subProcess", "transaction", "adHocSubProcess")
 _EVENTS = ("startEvent", "endEvent", "intermediateCatchEvent", "intermediateThrowEvent", "boundaryEvent")
 _OTHER_NODES = ("task", "callActivity", "implicitThrowEvent", "callChoreography", "subChoreography")
@@ -226,9 +229,8 @@ class Diagram:
 
     def host_of(self, event: Node) -> Node | None:
         host = self.nodes.get(reference(event.xml.get("attachedToRef")))
-        return (
-            host if host and (host.is_activity or host.kind == "startEvent") and event.kind == "boundaryEvent" else None
-        )
+        can_have_events = host is not None and (host.is_activity or is_true(event.xml, ON_START))
+        return host if can_have_events and event.kind == "boundaryEvent" else None
 
     def title_of(self, process: Scope) -> str:
         own = reference(process.xml.get("id"))

@@ -6,6 +6,7 @@ from copy import deepcopy
 from lxml import etree
 
 from modeler.exchange.bpmn.document import Xml, children, descendants, is_true, name_of, reference, tag, text_of
+from modeler.exchange.bpmn.importer.diagram import ON_START
 from modeler.exchange.bpmn.parameters.base import minutes_in
 
 _THROWERS = ("endEvent", "intermediateThrowEvent", "sendTask")
@@ -55,7 +56,7 @@ def _attach(handler: Xml, start: Xml, host: Xml) -> None:
     own, key = reference(handler.get("id")), reference(start.get("id"))
     interrupts = str(is_true(start, "isInterrupting", default=True))
     event = etree.Element("boundaryEvent", id=key, name=name_of(start), cancelActivity=interrupts)
-    event.set("attachedToRef", host.get("id", ""))
+    event.attrib.update({"attachedToRef": host.get("id", ""), ON_START: "true"})
     event.extend(_triggers(start))
     start.set("id", f"{key} inside")
     for flow in children(handler, "sequenceFlow"):
