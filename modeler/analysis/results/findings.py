@@ -108,9 +108,10 @@ def _cases(model: Model, results: Results) -> Iterator[Finding]:
     ]
     reached = [(sink, times, times["count"] - times.get("unfinished", 0)) for sink, times in sinks]
     total = sum(count for _, _, count in reached) + (results.all_cases.unfinished if results.all_cases else 0)
+    total = min(total, times["count"]) if results.all_cases else total  # A case may end at several sinks.
     for sink, times, count in reached:
         if count > 1e-9 and times["mean"] is not None and (len(sinks) > 1 or results.all_cases is None):
-            share = f" ({count / total:.0%})" if len(sinks) > 1 else ""
+            share = f" ({count / total:.0%})" if len(sinks) > 1 and count <= total + 1e-9 else ""
             yield Finding("sink", f"{sink.name}: {short_number(count)}{share}, after {_times(model, times)}.", sink)
 
 

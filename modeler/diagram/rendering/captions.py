@@ -37,6 +37,15 @@ def _time(value: Expression, unit: TimeUnit) -> str:
     return value if isinstance(value, str) else f"{_as_text(value)} {UNIT_SIGNS[unit]}"
 
 
+def _round_time(value: Expression, unit: TimeUnit) -> str:
+    """A time in the largest unit of which it is a whole number."""
+    seconds = 0 if isinstance(value, str) else value * SECONDS_PER[unit]
+    whole = [
+        other for other, size in SECONDS_PER.items() if size > SECONDS_PER[unit] and seconds and not seconds % size
+    ]
+    return _time(seconds / SECONDS_PER[whole[-1]], whole[-1]) if whole else _time(value, unit)
+
+
 def _first_value(value: Expression, model: Model) -> Expression:
     """The number that a variable starts as, which says more at a glance than its name. Other values are unchanged."""
     known = model.variables.get(value, value) if isinstance(value, str) else value
@@ -150,7 +159,7 @@ def _event(flow: Flow, unit: TimeUnit) -> str:
     if flow.after is None:
         cause = f"on {flow.message}" if flow.message else "event"
     else:
-        cause = f"{'every' if flow.repeats else 'after'} {_time(flow.after, unit)}"
+        cause = f"{'every' if flow.repeats else 'after'} {_round_time(flow.after, unit)}"
     most = "" if flow.limit is None else f", at most {_as_text(flow.limit)}"
     return f"{'' if flow.interrupts else 'copy '}{cause}{most}"
 

@@ -26,7 +26,6 @@ from modeler.engine.resources.request_templates import RequestTemplate
 from modeler.engine.resources.supply import Supply
 from modeler.model.elements import blocks, flows
 from modeler.model.equipment import resources_kept_if_blocked
-from modeler.model.messages import Messages
 
 _WORK_FIELDS = ("resources", "consumes", "priority", "preempt", "suspendable", "cost")
 
@@ -35,7 +34,7 @@ def connect_blocks(run: RunContext) -> None:
     model = run.model
     inlets = {flow.id: inlet for incoming in model.flows_to.values() for inlet, flow in enumerate(incoming)}
     starts = {block.page: run.blocks[block.name] for block in model.blocks if isinstance(block, blocks.ProcessStart)}
-    messages = Messages(model)
+    messages = run.features.messages
     for declared in model.blocks:
         block, by_outlet = run.blocks[declared.name], defaultdict(list)
         for flow in model.flows_from[declared.name]:

@@ -26,6 +26,7 @@ from modeler.model.elements.resources import Resource
 from modeler.model.elements.schedules import Schedule
 from modeler.model.equipment import has_costs, resources_kept_if_blocked, resources_of, resources_set_up
 from modeler.model.losses import loss_sinks
+from modeler.model.messages import Messages
 from modeler.model.shift_overlap import ShiftOverlap
 from modeler.model.snapshot import Snapshot
 
@@ -59,6 +60,7 @@ class ModelFeatures:
             map(_needs_instances, model.blocks)
         )
         """Whether the run must know which tokens belong to each process instance."""
+        self.messages = Messages(model)
         self.shared_messages = [each.message for each in model.blocks if isinstance(each, Send) and each.to == "any"]
         self.calls_away = self.keeps_instances or any(isinstance(block, Withdraw | Cancel) for block in model.blocks)
         """Whether a waiting token may be taken out of its wait by another."""

@@ -38,7 +38,6 @@ from modeler.engine.tokens.token import (
 from modeler.engine.zones.admission import count_entrants
 from modeler.engine.zones.limits import Limit
 from modeler.engine.zones.zone import Zone
-from modeler.model.messages import Messages
 
 READY = Wait("ready", "nothing holds it back; it is about to be tested")
 
@@ -88,7 +87,7 @@ def _at_entrance(block: EnterZone, paused: PausedRun, token: Token) -> Wait:
 
 @reason_at.register
 def _at_receive(block: Receive, paused: PausedRun, token: Token) -> Wait:
-    awaited, senders, all_senders = [], [], Messages(paused.run.model).senders
+    awaited, senders, all_senders = [], [], paused.run.features.messages.senders
     for each in token.extras().listeners or ():
         if isinstance(each, Subscription) and each.left and each.trigger.interrupts:
             if each.mailbox and each.mailbox.letters:

@@ -114,7 +114,7 @@ def without_stale_chances(before: Model, after: Model) -> Model:
         if isinstance(element, Flow) and isinstance(was, Flow) and element.when is not None and was.when is None:
             told.add((element.from_, element.outlet))
         elif isinstance(element, Flow) and isinstance(was, Flow) and element.outlet == "event" != was.outlet:
-            told |= {(element.from_, "event")}
+            after = replaced(after, [replace(element, chance=None)])
             left = [flow for flow in after.flows_from[element.from_] if flow.outlet == was.outlet]
             told |= {(element.from_, was.outlet)} if len(left) == 1 else set()
         elif was is not element and was and _chooses_itself(element) and not _chooses_itself(was):

@@ -59,7 +59,11 @@ class Flow(Element, frozen=True, kw_only=True):
         Expression | None, PerToken, Count, Quick, _OF_EVENT, Help("The most times that it happens.", "At most")
     ] = None
     when: Annotated[
-        Expression | None, PerToken, Condition, Quick, Help("A token takes the first flow whose condition holds.")
+        Expression | None,
+        PerToken,
+        Condition,
+        Quick,
+        Help("A token takes the first flow whose condition holds. An event applies only to those for which it does."),
     ] = None
     chance: Annotated[
         Expression | None, PerToken, NotNegative, Quick, Help("Its share of the tokens in percent, or any weight.")

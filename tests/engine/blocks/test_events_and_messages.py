@@ -1,9 +1,11 @@
 import pytest
+from msgspec.structs import replace
 
 from modeler.engine.reporting.wait_reasons import why_waiting
 from modeler.model.checks import check
 from modeler.model.data.loader import load_data
-from modeler.model.edits.connecting import next_outlet
+from modeler.model.edits.connecting import next_outlet, without_stale_chances
+from modeler.model.edits.elements import replaced
 from modeler.model.storage.reading import from_data
 from tests.engine.models import activity, arrivals, block, end_times, ends, figures, flow, model, results, sink, start
 
@@ -199,3 +201,10 @@ def test_faulty_events_are_reported(fields, message):
 def test_flows_from_a_receive_block_without_a_message_are_events():
     built = from_data(model([block("receive", "Race")]))
     assert next_outlet(built, built.blocks[0]) == "event"
+
+
+def test_a_flow_that_becomes_an_event_takes_no_part_in_the_chances():
+    ways = [flow("A", "Out", chance=50), flow("A", "Late", chance=50), event("A", "Out", after=1)]
+    before = from_data(model([activity("A")], [sink()], [sink("Late")], flows=ways))
+    after = without_stale_chances(before, replaced(before, [replace(before.flows[1], outlet="event")]))
+    assert [each.chance for each in after.flows] == [None] * 3

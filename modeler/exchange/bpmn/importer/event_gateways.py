@@ -4,7 +4,7 @@ from modeler.exchange.bpmn.importer.draft import Link, Page, Step
 from modeler.exchange.bpmn.importer.gateways import given_chance
 from modeler.exchange.bpmn.importer.guesses import EVENT_CHANCE, wait_against, when_unanswered
 from modeler.exchange.bpmn.parameters.base import Parameters
-from modeler.model.elements.blocks import Decide, Receive
+from modeler.model.elements.blocks import Activity, Decide, Receive
 from modeler.model.fields import Expression
 
 
@@ -66,4 +66,4 @@ def _skip_wait(page: Page, link: Link) -> None:
     elif len(event.ins) > 1:
         link.end_at(page.after(event, Decide, f"After {event.name}"))
     else:
-        event.kind, event.fields, event.is_guess = Decide, {}, False
+        event.kind, event.fields, event.is_guess = Activity if event.node.is_activity else Decide, {}, False

@@ -149,10 +149,11 @@ def _make_receiver(step: Step, parameters: Parameters) -> None:
 def _catch_thrown(network: Network, names: Names, parameters: Parameters) -> None:
     """Has each error, escalation and cancel event send a message to the boundary events around it that catch it."""
     named: dict[tuple[str, str], str] = {}
+    throwing = [step for node, step in network.steps.items() if node.kind in _THROWING and node.trigger in _THROWN]
     for host, events in network.events.items():
         catchers = [each for each in events if each.node.trigger in _THROWN]
         inside = host.node.covered if catchers else set()
-        throwers = [step for node, step in network.steps.items() if node in inside and node.kind in _THROWING]
+        throwers = [step for step in throwing if step.node in inside] if catchers else []
         for event in (each for each in catchers if parameters.of(each.node.id).chance is None):
             for thrower in (each for each in throwers if _catches(event.node, each.node)):
                 key = (thrower.node.trigger, thrower.node.code)

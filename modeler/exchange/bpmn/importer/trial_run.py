@@ -1,7 +1,7 @@
 """Runs a few cases of an imported model, to find those that timers or missing messages keep from ending."""
 
+from collections.abc import Iterator
 from contextlib import suppress
-from typing import Any
 
 from msgspec.structs import replace
 
@@ -16,57 +16,67 @@ from modeler.model.model import Model
 from modeler.model.problems import ModelError, describe
 from modeler.model.snapshot import take_snapshot
 
-_CASES, _GAP = 200, 5_000
-_STEPS, _SLICES = 50_000, 6
+_CASES, _LONGEST = 200, 1e8
+_STEPS, _SLICES = 30_000, 8
+_MOST_TRIALS = 5
 
 
 def after_trial(model: Model, names: Names) -> tuple[Model, list[Remark]]:
     """Returns the model with an end for the cases whose message never comes, and without `drain` if that is endless."""
-    has_events = any(flow.outlet != "out" for flow in model.flows) or any(
-        isinstance(block, Receive | Cancel) for block in model.blocks
-    )
+    remarks: list[Remark] = []
+    has_events = any(flow.outlet != "out" for flow in model.flows)
+    has_events |= any(isinstance(block, Receive | Cancel) for block in model.blocks)
     with suppress(ModelError, RunError):  # The user's own run reports these.
-        if has_events:
-            return _mended(model, _trial(model), names)
-    return model, []
+        for _ in range(_MOST_TRIALS if has_events else 0):
+            if (stuck := _trial(model)) is None:
+                text = "in a trial, timers or messages kept a case going round without end."
+                return replace(model, run=replace(model.run, drain=False)), [*remarks, Remark("Changed", "Run", text)]
+            if not stuck:
+                break
+            for block in stuck:
+                model = _with_way_out(model, block, names, remarks)
+    return model, remarks
 
 
-def _trial(model: Model) -> dict[str, Any] | None:
-    """The figures of the blocks after cases have run singly and without resources. None if they never stop moving."""
+def _trial(model: Model) -> list[Receive] | None:
+    """Runs one case after another, without resources. Returns where they are stuck, or None if one never stops."""
     sources = [
-        replace(block, every=_GAP, first=0, quantity=1, limit=_CASES, schedule=None, rates=None)
+        Source(name=block.name, id=block.id, labels=block.labels, population=1, limit=_CASES * (block.limit != 0))
         for block in model.blocks
-        if isinstance(block, Source) and block.limit != 0
+        if isinstance(block, Source)
     ]
     tasks = [replace(block, resources=(), capacity=None) for block in model.blocks if isinstance(block, Activity)]
-    run = Run(until=_CASES * _GAP, drain=True)
-    bare = replace(replaced(model, [*sources, *tasks]), run=run, resources=())
+    bare = replace(replaced(model, [*sources, *tasks]), run=Run(until=_LONGEST), resources=())
     with Simulation(take_snapshot(bare)) as simulation:
-        finished = 0
+        finished = visits = 0
         for _ in range(_SLICES):
             is_over = simulation.advance(_STEPS + 20 * len(model.blocks)) is Status.FINISHED
             statistics = simulation.results().statistics
-            if is_over:
-                return dict(statistics["blocks"])
+            figures, before = statistics["blocks"], visits
+            visits = sum(each["input"] for each in figures.values())
+            if is_over or visits == before:
+                return [block for block in _waits_for_own_case(model) if figures[block.name]["content"]["current"]]
             if statistics["cases"]["finished"] == finished:
                 return None
             finished = statistics["cases"]["finished"]
-    return {}
+    return []
 
 
-def _mended(model: Model, figures: dict[str, Any] | None, names: Names) -> tuple[Model, list[Remark]]:
-    if figures is None:
-        text = "in a trial, timers or messages kept some cases going round without end."
-        return replace(model, run=replace(model.run, drain=False)), [Remark("Changed", "Run", text)] * model.run.drain
+def _waits_for_own_case(model: Model) -> Iterator[Receive]:
+    """The Receive blocks that tokens can leave only if their own case sends a message."""
     shared = {block.message for block in model.blocks if isinstance(block, Send) and block.to == "any"}
-    remarks = []
-    for block in model.blocks if figures else ():
-        if isinstance(block, Receive) and figures[block.name]["content"]["current"] and block.message not in shared:
-            cancel = Cancel(name=names.take("Give up"), page=block.page, scope="case")
-            end = Sink(name=names.take(f"{block.name} never came"), page=block.page)
-            text = f'its message does not come in every case. Those that would wait for ever end at "{end.name}".'
-            remarks.append(Remark("Changed", describe(block), text, block.id))
-            described = replace(block, description=f"{block.description}\nChanged: {text}".strip())
-            flows = (Flow(from_=block.name, to=cancel.name, outlet="unanswered"), Flow(from_=cancel.name, to=end.name))
-            model = added(replaced(model, [described]), cancel, end, *flows)
-    return model, remarks
+    for block in model.blocks:
+        leaving = model.flows_from[block.name]
+        has_way_out = any(f.outlet == "unanswered" or (f.interrupts and f.after is not None) for f in leaving)
+        if isinstance(block, Receive) and block.message not in shared and not has_way_out:
+            yield block
+
+
+def _with_way_out(model: Model, block: Receive, names: Names, remarks: list[Remark]) -> Model:
+    cancel = Cancel(name=names.take("Give up"), page=block.page, scope="case")
+    end = Sink(name=names.take(f"{block.name} never came"), page=block.page)
+    text = f'its message does not come in every case. Those that would wait for ever end at "{end.name}".'
+    remarks.append(Remark("Changed", describe(block), text, block.id))
+    described = replace(block, description=f"{block.description}\nChanged: {text}".strip())
+    flows = (Flow(from_=block.name, to=cancel.name, outlet="unanswered"), Flow(from_=cancel.name, to=end.name))
+    return added(replaced(model, [described]), cancel, end, *flows)

@@ -144,3 +144,9 @@ def test_an_event_subprocess_handles_an_error_of_its_process(run):
     main = steps("start>and>A>fail; and>C>end", node("endEvent", "fail", "error"))
     visits, _, _ = run(main + f'<subProcess id="H" triggeredByEvent="true">{handler}</subProcess>', cases=2, A=1, C=9)
     assert (visits["B"], visits["end"]) == (2, 0)
+
+
+def test_a_rare_endless_loop_is_found_among_cases_that_end(tmp_path):
+    ways = steps("start>xor>end; xor>A>end; edge>A", timer("edge", "PT3M", "A"))
+    given = scenario(A=9, xor_A=control(Probability=0.05), xor_end=control(Probability=0.95))
+    assert not imported(tmp_path, document(ways, given)).model.run.drain
