@@ -12,7 +12,7 @@ from modeler.exchange.imported import Remark
 from modeler.model.fields import Point
 
 REACH = 12
-"""How far, in pixels, the end of a line may be from what it touches."""
+"""How far, in pixels, a line may end from what it touches. An arrow that touches nothing reaches twice as far."""
 
 _LONGEST_CHAIN = 50
 
@@ -121,6 +121,9 @@ class _Gluing:
         found: Shape | Connector | None = min(solid, key=lambda each: abs(_depth(each.box, point)), default=None)
         found = found or next((other for other in self._lines.near(point, REACH / 2) if other is not line), None)
         found = found or next((each for each in near if each.role == "text" or line.kind == "message"), None)
+        if not found and any(line.arrows):
+            steps = (each for each in self._boxes.near(point, 2 * REACH) if each.is_step and each not in line.ends)
+            found = next((each for each in steps if _depth(each.box, point) < 0), None)
         if found:
             self._touching.add(line)
         return found

@@ -14,7 +14,8 @@ _END = re.compile(r"(end|stop|finish(ed)?|done)( of)?( process)?\W*", re.IGNOREC
 def tags_of(chart: Chart) -> dict[Shape, str]:
     """The BPMN tag of each step."""
     sources, targets = {flow.source for flow in chart.flows}, {flow.target for flow in chart.flows}
-    return {step: _tag(chart, step, step in targets, step in sources) for step in chart.steps}
+    tags = {step: _tag(chart, step, step in targets, step in sources) for step in chart.steps}
+    return tags | {host: host.tag or "task" for host in chart.host_of.values()}
 
 
 def _tag(chart: Chart, step: Shape, is_reached: bool, is_left: bool) -> str:

@@ -99,7 +99,7 @@ def test_pieces_without_an_arrowhead_may_be_drawn_either_way(tmp_path, turned):
 
 
 def test_a_block_arrow_between_steps_is_a_connector(tmp_path):
-    down = shape("Arrow", 240, 65, "shape=singleArrow;direction=south", (20, 80), text="")
+    down = shape("Arrow", 240, 80, "shape=singleArrow;direction=south", (20, 65), text="")
     assert flows(imported(tmp_path, chart("Start>A", down, shape("End", 200, 150)))) == {"Start>A", "A>End"}
 
 
