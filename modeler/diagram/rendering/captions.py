@@ -40,9 +40,7 @@ def _time(value: Expression, unit: TimeUnit) -> str:
 def _round_time(value: Expression, unit: TimeUnit) -> str:
     """A time in the largest unit of which it is a whole number."""
     seconds = 0 if isinstance(value, str) else value * SECONDS_PER[unit]
-    whole = [
-        other for other, size in SECONDS_PER.items() if size > SECONDS_PER[unit] and seconds and not seconds % size
-    ]
+    whole = [name for name, size in SECONDS_PER.items() if size > SECONDS_PER[unit] and seconds and not seconds % size]
     return _time(seconds / SECONDS_PER[whole[-1]], whole[-1]) if whole else _time(value, unit)
 
 

@@ -45,8 +45,8 @@ def guess_durations(pages: list[Page], diagram: Diagram, parameters: Parameters)
             found = timers if is_true(node.xml, "cancelActivity", default=True) else reminders
             found.setdefault(steps[host], []).append(delay)
     scales: dict[Step, float] = {}
-    for host, delays in timers.items():
-        guessed = [steps[node] for node in host.node.covered if node in steps and steps[node].is_guess]
+    for interrupted, delays in timers.items():
+        guessed = [steps[node] for node in interrupted.node.covered if node in steps and steps[node].is_guess]
         limit = min(filter(None, map(Means(Model()).of, delays)), default=0)
         for step in guessed if limit > 0 else ():
             scales[step] = min(scales.get(step, 1), limit / USUAL_LIMIT / len(guessed))
