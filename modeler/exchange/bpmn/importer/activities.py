@@ -36,11 +36,11 @@ def attach(page: Page, diagram: Diagram, parameters: Parameters) -> list[Page]:
     events: dict[Node | None, list[Step]] = {}
     for node, step in own.items():
         events.setdefault(diagram.host_of(node), []).append(step)
+        if step.kind not in (Source, Sink) and (sets := parameters.of(node.id).sets):
+            beside = page.after if step.is_start or node.kind == "boundaryEvent" else page.before
+            beside(step, Assign, f"Set at {step.name}", set=Pairs(sets))
     made = []
     for node, step in own.items():
-        if step.kind not in (Source, Sink) and (sets := parameters.of(node.id).sets):
-            beside = page.after if step.is_start else page.before
-            beside(step, Assign, f"Set at {step.name}", set=Pairs(sets))
         count = _instances(step)
         is_several_steps = step.receives or count > 1 or _is_loop(step) or "duration" in parameters.of(node.id).on_entry
         if node in events and node.is_activity and is_several_steps:

@@ -68,7 +68,7 @@ def _by_chances(
 ) -> None:
     """Draws the flows so that each gets its share of the tokens, and the share `none` take only the default.
 
-    The first flow that is taken is drawn into a label. Each later one is then drawn on its own.
+    The first flow that is taken is drawn into a label. Each later one is then drawn on its own, into another.
     """
     if none is None:
         none = math.prod(1 - chance for chance in chances.values())
@@ -83,17 +83,20 @@ def _by_chances(
         return
     draws = _draws_that_give([chance / (1 - none) for chance in chances.values()])
     name, weights, left = _label(f"first way at {split.name}", labels), [], 1.0
+    later: dict[str, str] = {}
     for place, (link, draw) in enumerate(zip(chances, draws, strict=True), 1):
         weights.append(left * draw)
         left *= 1 - draw
-        later = f" OR {format_name(name)} < {place} AND {_draw(draw)}" if place > 1 else ""
-        link.fields["when"] = f"{format_name(name)} = {place}{later}"
+        link.fields["when"] = f"{format_name(name)} = {place}"
+        if place > 1:
+            later[also := _label(f"also {link.target.name}", labels)] = _draw(draw)
+            link.fields["when"] += f" OR {format_name(name)} < {place} AND {format_name(also)} = 1"
     weights = [weight * (1 - none) / (1 - left) for weight in weights]
     if default:
         weights.append(none)
         default.fields["when"] = f"{format_name(name)} = {len(weights)}"
     choices = ", ".join(f"{place}, {format_number(weight)}" for place, weight in enumerate(weights, 1))
-    page.before(split, Assign, f"Draw for {split.name}", set=Pairs({name: f"discrete({choices})"}))
+    page.before(split, Assign, f"Draw for {split.name}", set=Pairs({name: f"discrete({choices})", **later}))
 
 
 def _draws_that_give(shares: list[float]) -> list[float]:

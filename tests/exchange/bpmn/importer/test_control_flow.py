@@ -2,6 +2,7 @@
 
 import pytest
 
+from modeler.exchange.bpmn.exporter.exporting import to_bpmn
 from tests.exchange.bpmn.diagrams import control, document, imported, outcome, scenario, steps
 
 
@@ -55,6 +56,16 @@ def test_each_flow_of_an_inclusive_split_gets_its_share(run, chances, has_defaul
     visits, _, _ = run(steps("start>or1>A>or2>end; or1>B>or2; or1>C>or2", split), cases=1500, **given)
     assert visits["end"] == 1500
     assert [visits[name] / 1500 for name in "ABC"] == pytest.approx(shares, abs=0.035)
+
+
+def test_the_shares_of_an_inclusive_split_survive_an_export(tmp_path):
+    given = {f"or1_{name}": control(Probability=share) for name, share in (("A", 0.7), ("B", 0.6), ("C", 0.05))}
+    text = document(
+        steps("start>or1>A>end; or1>B>end; or1>C>end"), scenario(start=control(InterTriggerTimer=0.3), **given)
+    )
+    blocks = outcome(imported(tmp_path, to_bpmn(imported(tmp_path, text).model)).model).statistics["blocks"]
+    shares = [blocks[name]["input"] / blocks["start"]["input"] for name in "ABC"]
+    assert shares == pytest.approx([0.7, 0.6, 0.05], abs=0.035)
 
 
 def test_assumed_work_mostly_beats_a_short_timer(run):

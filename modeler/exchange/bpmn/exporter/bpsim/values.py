@@ -72,6 +72,8 @@ class ValueWriter:
             case Call(function="discrete", arguments=items):
                 weights = map(self.constant, items[1::2])
                 return self._points(list(zip(map(self._value, items[::2]), weights, strict=False)))
+            case Call("round", (Call(function, items),)) if drawn := self._distribution(function, items):
+                return drawn  # BPSim cannot round a draw. An import rounds it again where it is tested for equality.
             case Call(function=function, arguments=items) if distribution := self._distribution(function, items):
                 return distribution
         return plain_value("Expression", to_xpath(tree, self.constant, self.properties.__contains__))
