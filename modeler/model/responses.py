@@ -13,12 +13,14 @@ from modeler.expressions.words import respelt, words
 from modeler.model.calendar_periods import period_phrase
 from modeler.model.edits.naming import free_name
 from modeler.model.elements.experiments import Response
+from modeler.model.elements.resources import Resource
 from modeler.model.equipment import has_costs
 from modeler.model.fields import FigurePath
 from modeler.model.figure_specs import spec_of
 from modeler.model.figures import figure_owner, figure_words, split_period, steps_of
 from modeler.model.losses import loss_sinks
 from modeler.model.model import Model
+from modeler.model.scenarios.wording import DRAWING
 
 FORMULA_FUNCTIONS: dict[str, Callable[..., float]] = {
     "min": lambda *numbers: min(numbers),
@@ -37,7 +39,7 @@ def responses_of(model: Model) -> tuple[Response, ...]:
         return model.responses
     figures: list[FigurePath] = [("cases", "cycle_time", "mean"), ("cases", "finished"), ("cases", "content", "mean")]
     figures += [("service_levels", level.name, "share") for level in model.service_levels[:_MOST_DEFAULTS_OF_A_KIND]]
-    figures += [("resources", resource.name, "utilization") for resource in model.resources[:_MOST_DEFAULTS_OF_A_KIND]]
+    figures += [("resources", resource.name, "utilization") for resource in watched_resources(model)]
     if has_costs(model):
         figures += [TOTAL_COST, ("costs", "per_good_case")] if loss_sinks(model) else [TOTAL_COST]
     if _has_wages(model):
@@ -49,6 +51,15 @@ def responses_of(model: Model) -> tuple[Response, ...]:
     for figure in figures:
         responses += (response_for(model, figure, responses),)
     return responses
+
+
+def watched_resources(model: Model) -> list[Resource]:
+    """The first few resources, and the first few that a scenario changes."""
+    changed = {
+        each.element for scenario in model.scenarios for each in scenario.changes if each.values.keys() - DRAWING
+    }
+    in_question = [resource for resource in model.resources if resource.id in changed]
+    return list(dict.fromkeys((*model.resources[:_MOST_DEFAULTS_OF_A_KIND], *in_question[:_MOST_DEFAULTS_OF_A_KIND])))
 
 
 def _has_wages(model: Model) -> bool:

@@ -8,12 +8,13 @@ from modeler.analysis.results.headline import headline, is_lower_bound
 from modeler.engine.reporting.results import Results
 from modeler.exchange.charts.description import Bars, CategoryChart, HeatMap, Series, Table
 from modeler.exchange.charts.histories import clock_of
+from modeler.exchange.charts.titles import chart_title
 from modeler.exchange.charts.units import unit_for
 from modeler.model.calendar_periods import PERIOD_TITLES, REPEATING_PERIODS, first_date, period_name
 from modeler.model.elements.dashboards import Pin
 from modeler.model.fields import FigurePath
 from modeler.model.figure_specs import spec_of
-from modeler.model.figures import figure_at, figure_title, steps_of
+from modeler.model.figures import figure_at, steps_of
 from modeler.model.model import Model
 
 _MOST_SERIES, _MOST_BARS = 8, 30
@@ -23,9 +24,9 @@ _Grid = tuple[list[str], list[tuple[str, list[FigurePath]]]]
 """A chart's categories, and its series: each a name, and a path for each category."""
 
 
-def breakdown_title(breakdown: Breakdown) -> str:
+def breakdown_title(model: Model, breakdown: Breakdown) -> str:
     parts = (PERIOD_TITLES[breakdown.over] if breakdown.over else "", breakdown.by)
-    return f"{figure_title(breakdown.figure)}, by {' and '.join(filter(None, parts))}"
+    return f"{chart_title(model, breakdown.figure)}, by {' and '.join(filter(None, parts))}"
 
 
 def breakdown_chart(model: Model, pin: Pin, results: Results) -> CategoryChart:
@@ -71,7 +72,7 @@ def breakdown_chart(model: Model, pin: Pin, results: Results) -> CategoryChart:
         notes.append("overtime counts as 100%")
     intervals = "" if pin.show == "heat_map" else ", with 95% intervals"
     notes.append(f"{results.replications:,} replications{intervals}" if results.replications > 1 else "one replication")
-    title, found = breakdown_title(breakdown), [series(*column) for column in columns]
+    title, found = breakdown_title(model, breakdown), [series(*column) for column in columns]
     heading = PERIOD_TITLES[breakdown.over].capitalize() if breakdown.over else breakdown.by or ""
     note = " · ".join(notes)
     if pin.show == "heat_map":

@@ -6,9 +6,10 @@ from modeler.analysis.results.readings import Numbers, Readings
 from modeler.diagram.rendering.axis_ticks import ticks
 from modeler.engine.statistics.levels import Level
 from modeler.exchange.charts.description import Histogram
+from modeler.exchange.charts.titles import chart_title
 from modeler.exchange.charts.units import unit_for
 from modeler.model.fields import FigurePath
-from modeler.model.figures import figure_title, rounded
+from modeler.model.figures import rounded
 from modeler.model.model import Model
 
 _MOST_BINS = 30
@@ -23,7 +24,7 @@ def run_histogram(model: Model, readings: Readings, path: FigurePath, now: float
 
 def figure_histogram(model: Model, path: FigurePath, values: Numbers, weights: Numbers, of_time: bool) -> Histogram:
     """The histogram of a figure. The weights are numbers of observations or, with `of_time`, lengths of time."""
-    title, whole = figure_title(path), "time" if of_time else "observations"
+    title, whole = chart_title(model, path), "time" if of_time else "observations"
     if not len(values):
         return Histogram(title, [0, 1], [0], note="nothing observed")
     low, high = _without_outliers(values, weights)

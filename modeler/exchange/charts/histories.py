@@ -8,24 +8,16 @@ import numpy as np
 from modeler.analysis.results.readings import Readings, Series
 from modeler.engine.statistics.tallies import Tally
 from modeler.exchange.charts.description import Clock, Curve, History
+from modeler.exchange.charts.titles import chart_title
 from modeler.exchange.charts.units import unit_for
 from modeler.model.fields import FigurePath
-from modeler.model.figures import figure_owner, figure_title, figure_unit, figure_words
+from modeler.model.figures import figure_owner, figure_unit, figure_words
 from modeler.model.model import Model
 from modeler.model.opening_times import Stretch, any_open
 
 
 def clock_of(model: Model) -> Clock:
     return Clock(model.start_time, model.unit_seconds, model.time_unit)
-
-
-def shared_title(paths: Sequence[FigurePath]) -> str:
-    """The title of a chart of these figures."""
-    if len(paths) == 1:
-        return figure_title(paths[0])
-    owners, words = (list(dict.fromkeys(map(part, paths))) for part in (figure_owner, figure_words))
-    said = " and ".join(words) if len(words) < 3 else ", ".join(words)
-    return f"{owners[0]}: {said}" if len(owners) == 1 else said.capitalize()
 
 
 def figure_history(
@@ -45,7 +37,7 @@ def figure_history(
         is_tally, points = isinstance(readings.leaf(path), Tally), Series(times, *(v * unit.factor for v in values))
         curves.append(Curve(name_of(path) or "value", points, not is_tally and unit.name != "%", is_tally))
     return History(
-        shared_title(paths),
+        chart_title(model, *paths),
         curves,
         clock_of(model),
         span or (0, now or 1),

@@ -8,9 +8,10 @@ from modeler.analysis.results.headline import headline, is_lower_bound
 from modeler.analysis.results.readings import Readings
 from modeler.engine.reporting.results import Results
 from modeler.exchange.charts.description import Tile
+from modeler.exchange.charts.titles import chart_title
 from modeler.exchange.charts.units import unit_for
 from modeler.model.fields import FigurePath
-from modeler.model.figures import figure_at, figure_title, rounded
+from modeler.model.figures import figure_at, rounded
 from modeler.model.model import Model
 
 _DETAILS = {"current": "now", "p90": "90% ≤", "max": "max"}
@@ -41,10 +42,10 @@ def _tile(
     found = read(figure)
     measures = found if isinstance(found, dict) else {}
     path, value = ((*figure, "mean"), measures["mean"]) if measures else (figure, found)
-    unit = unit_for(model, path, value or 0)
+    unit = unit_for(model, path, value or 0, is_alone=True)
     details = [f"{words[key]} {unit.format(model, measures[key])}" for key in words if measures.get(key) is not None]
     details += [f"count {rounded(measures['count'])}"] if "count" in measures else []
     if figure[-1:] == ("utilization",) and (waiting := read((*figure[:-1], "waiting_when_open"))) is not None:
         details.append(f"{waiting:,.2f} waiting in open hours")
     text = unit.format(model, value, half_width, at_least)
-    return Tile(figure_title(path), text, unit="" if unit.is_money else unit.name, details=" · ".join(details))
+    return Tile(chart_title(model, path), text, unit="" if unit.is_money else unit.name, details=" · ".join(details))

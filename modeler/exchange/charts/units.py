@@ -7,9 +7,10 @@ from modeler.analysis.results import wording
 from modeler.model.fields import FigurePath
 from modeler.model.figure_specs import spec_of
 from modeler.model.figures import figure_unit, is_money, steps_of
-from modeler.model.model import SECONDS_PER, Model
+from modeler.model.model import Model
+from modeler.model.plain_words import case_word, time_scale
 
-_LEAST_OF_A_UNIT, _MOST_OF_ITS_OWN_UNIT = 3, 300
+_MOST_OF_ITS_OWN_UNIT = 300
 
 
 class Unit(NamedTuple):
@@ -31,16 +32,13 @@ class Unit(NamedTuple):
         return wording.format_estimate(found)
 
 
-def unit_for(model: Model, path: FigurePath, largest: float) -> Unit:
-    """Shares are percentages. Times that read badly in the model's unit take the longest of which they have a few."""
+def unit_for(model: Model, path: FigurePath, largest: float, is_alone: bool = False) -> Unit:
+    """Shares are percentages. A time takes the unit that reads best; that of an axis keeps the model's while it can."""
     name = figure_unit(model, path)
     if is_money(path):
         return Unit(name, is_money=True)
     spec = spec_of(steps_of(path).figure)
-    if spec.unit == "time" and name and largest and not 1 <= abs(largest) <= _MOST_OF_ITS_OWN_UNIT:
-        # A total such as overtime is not given in days, which would be read as working days.
-        units = [unit for unit in SECONDS_PER if spec.is_tally or unit != "days" or name == "days"]
-        seconds = abs(largest) * model.unit_seconds
-        best = [units[0], *(unit for unit in units if seconds >= _LEAST_OF_A_UNIT * SECONDS_PER[unit])][-1]
-        return Unit(best, model.unit_seconds / SECONDS_PER[best])
-    return Unit(name, wording.scale_of(name))
+    if spec.unit == "time" and name and (is_alone or not 1 <= abs(largest) <= _MOST_OF_ITS_OWN_UNIT):
+        scale = time_scale(model, largest, is_effort=not spec.is_tally)
+        return Unit(scale.name, scale.factor)
+    return Unit(case_word(model, 2, name[:-1]) if name in ("cases", "tokens") else name, wording.scale_of(name))

@@ -20,10 +20,8 @@ from modeler.model.equipment import has_costs
 from modeler.model.fields import FigurePath
 from modeler.model.model import Model
 from modeler.model.report_parts import report_parts
-from modeler.model.responses import TOTAL_COST, responses_of, with_figures
+from modeler.model.responses import TOTAL_COST, responses_of, watched_resources, with_figures
 from modeler.model.snapshot import Snapshot
-
-_MOST_OVERTIMES = 3
 
 
 class Held(NamedTuple):
@@ -81,6 +79,6 @@ def _comparison(snapshot: Snapshot, workers: Workers, held: Comparison | None) -
 def _further_figures(model: Model) -> list[FigurePath]:
     """What a manager asks of every scenario. Of these, an author who chose the responses gets only the cost."""
     cost: list[FigurePath] = [TOTAL_COST] if has_costs(model) else []
-    staying = [each.name for each in model.resources if each.schedule and each.at_shift_end != "suspend"]
-    overtimes = [("resources", name, "overtime") for name in staying[:_MOST_OVERTIMES]]
+    staying = [each.name for each in watched_resources(model) if each.schedule and each.at_shift_end != "suspend"]
+    overtimes = [("resources", name, "overtime") for name in staying]
     return cost if model.responses else [*cost, ("cases", "cycle_time", "p90"), *overtimes]

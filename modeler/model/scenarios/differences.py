@@ -15,7 +15,7 @@ from modeler.model.model import SECTIONS, Model
 from modeler.model.problems import describe, describe_as
 from modeler.model.scenarios.applying import VARIABLES, renamed
 from modeler.model.scenarios.recording import aligned, differing_fields
-from modeler.model.scenarios.wording import DRAWING, value_in_words
+from modeler.model.scenarios.wording import DRAWING, spelt_out, value_in_words
 
 Kind = Literal["added", "removed", "changed"]
 FLOW_ORDER = "flow_order"
@@ -34,6 +34,8 @@ class FieldDifference(Struct, frozen=True):
     def __str__(self) -> str:
         if self.before == self.after:  # They differ further on than the words go.
             return f"{self.title}: other values"
+        if self.field in ("from_", "to"):  # An arrow here would read as a flow.
+            return f'It was {self.title.lower()} "{self.before}"'
         return f"{self.title}: {self.before} → {self.after}" if self.title else f"{self.before} → {self.after}"
 
 
@@ -123,6 +125,7 @@ def _field(before: Model, after: Model, old: Part, new: Part, name: str) -> Fiel
 
 
 def _fields(before: Model, after: Model, old: Element, new: Element) -> Iterator[FieldDifference]:
+    old, new = spelt_out(old), spelt_out(new)
     names = (field.name for field in differing_fields(old, new) if field.name not in DRAWING)
     return (_field(before, after, old, new, name) for name in names)
 

@@ -10,10 +10,10 @@ from modeler.expressions.words import Word, respelt, words
 from modeler.model.edits.elements import replaced
 from modeler.model.elements.base import Element
 from modeler.model.elements.experiments import Sweep
-from modeler.model.elements.resources import Resource
 from modeler.model.fields import Drawn, Field, Pairs, Path, Quick, RefersTo, fields_of, value_at, walk, with_value
 from modeler.model.model import Model
 from modeler.model.problems import format_path
+from modeler.model.scenarios.wording import spelt_out
 
 _NUMERAL = re.compile(r"[\d.]+(?:[eE][-+]?\d+)?")
 
@@ -22,15 +22,9 @@ def _numerals(text: str) -> list[Word]:
     return [word for word in words(text) if word.kind == "number" and _NUMERAL.match(word.value)]
 
 
-def _spelt_out(element: Element) -> Element:
-    """A resource with its default number of units written in, so that it can be picked."""
-    is_implied = isinstance(element, Resource) and element.units is None and not element.allocations
-    return replace(element, units=1) if is_implied else element
-
-
 def _numbers_in(element: Element) -> Iterator[tuple[Sweep, Field]]:
     """Each number of an element, as a sweep that picks it and has only that value, with its field."""
-    for path, field, value in walk(_spelt_out(element)):
+    for path, field, value in walk(spelt_out(element)):
         if isinstance(value, str) and field.is_expression and not field.mark(RefersTo):
             numbers = [float(found[0]) for word in _numerals(value) if (found := _NUMERAL.match(word.value))]
         else:
@@ -95,7 +89,7 @@ def with_values(model: Model, values: Mapping[str, Any]) -> Model:
 
 
 def _with_number(element: Element, sweep: Sweep, number: float) -> Element:
-    element = _spelt_out(element)
+    element = spelt_out(element)
     path = next(path for path, _, _ in walk(element) if format_path(path) == sweep.field)
     if not isinstance(text := value_at(element, path), str):
         return with_value(element, path, number)

@@ -2,6 +2,10 @@
 
 from typing import Any
 
+from msgspec.structs import replace
+
+from modeler.model.elements.base import Element
+from modeler.model.elements.resources import Resource
 from modeler.model.fields import Duration, Field, Pairs, Part, fields_of, tag_of
 from modeler.model.model import Model
 
@@ -9,6 +13,12 @@ DRAWING = frozenset(("position", "size", "bends"))
 """The fields that only say where something is drawn. A scenario keeps them, but they count as no difference."""
 _MOST_ITEMS = 8
 _SHORT_UNITS = {"seconds": "s", "minutes": "min", "hours": "h", "days": "d"}
+
+
+def spelt_out(element: Element) -> Element:
+    """A resource with its default number of units written in. Any other element stays as it is."""
+    is_implied = isinstance(element, Resource) and element.units is None and not element.allocations
+    return replace(element, units=1) if is_implied else element
 
 
 def value_in_words(model: Model, field: Field, value: Any) -> str:

@@ -62,11 +62,12 @@ def _comparison(window: Window) -> Comparison | None:
     if isinstance(page, ComparePage) and page.findings and not page.is_stale and not page.is_running:
         return page.findings
     kept = window.part(Keeper).experiment
-    return kept.found if kept and window.document.scenario is None else None
+    return kept.found if kept else None
 
 
 def compose_report(window: Window) -> None:
     window.flushing.emit()
+    window.document.show_scenario(None)
     dialog = ReportDialog(window, window.document.model)
     if show_modal(dialog):
         plan = dialog.plan()
@@ -76,6 +77,9 @@ def compose_report(window: Window) -> None:
 
 
 def export_report(window: Window, suffix: str) -> None:
+    """A report is of the base with all its scenarios, whichever is on show."""
+    window.flushing.emit()
+    window.document.show_scenario(None)
     if not (snapshot := runnable(window)) or not (
         path := choose_file_to_write(window, "Export a report", FORMATS[suffix], suffix)
     ):

@@ -112,3 +112,11 @@ def test_the_calendar_shows_first_the_wait_that_has_a_service_level(clinic):
 def test_a_peak_is_named_only_if_it_stands_out_from_chance(clinic):
     assert "is highest for 12:00" in told(clinic, "By hour of the day")
     assert "no clear difference" in told(clinic, "By weekday")
+
+
+def test_a_resource_that_a_scenario_changes_is_compared_however_late_it_is_listed(report_of):
+    change = {"action": "set", "section": "resources", "element": "Clerk", "values": {"units": 2}}
+    data = desk({}) | {"scenarios": [{"name": "Two", "changes": [change]}]}
+    report = report_of(data | {"resources": [*({"name": name} for name in "ABCD"), {"name": "Clerk"}]})
+    assert "Clerk utilization" in [each.name for each in report.comparison.responses]
+    assert 'Changed: Resource "Clerk". Units: 1 → 2' in told(report, "As-is and to-be: Two")

@@ -38,3 +38,12 @@ def test_the_composed_report_is_exported_saved_and_undone(window, tmp_path):
     assert from_data(to_data(window.document.model)).report == window.document.model.report != from_data(MODEL).report
     choose(window, "Edit", "Undo")
     assert window.document.model.report == from_data(MODEL).report
+
+
+def test_the_report_has_all_scenarios_whichever_is_on_show(window, tmp_path):
+    scenarios = [{"name": name, "variables": {"x": at}} for at, name in enumerate("AB")]
+    window.document.load(from_data(MODEL | {"variables": {"x": 9}, "scenarios": scenarios}))
+    window.document.show_scenario("A")
+    with in_dialogs(choosing(path := tmp_path / "r.html")):
+        choose(window, "File/Export", "Report as web page")
+    assert {"As-is and to-be: A", "As-is and to-be: B"} <= set(html.parse(path).xpath("//h2/text()"))

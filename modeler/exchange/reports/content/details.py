@@ -5,11 +5,13 @@ from collections.abc import Iterator
 from modeler.analysis.results.overview import overviews, rows_of_states
 from modeler.diagram.rendering.renderer import CASE_PART_INKS, STATE_INKS
 from modeler.diagram.rendering.svg import to_svg
+from modeler.engine.reporting.waits import listed
 from modeler.exchange.charts.description import Series, StackedBars
 from modeler.exchange.reports.content.figures import MOST_BARS, Row, bar_chart, cell_of, largest, value_of
 from modeler.exchange.reports.document import Cell, Diagram, Item, Paragraph, Table
 from modeler.exchange.reports.figure import Figure
 from modeler.exchange.reports.report import Report
+from modeler.model.elements.blocks import Acquire, Activity
 from modeler.model.figure_specs import STATE_TITLES, spec_of
 from modeler.model.plain_words import in_own_words
 
@@ -20,10 +22,20 @@ def _rows(report: Report, section: str, *figure: str) -> list[Row]:
     return largest(report, [(name, (section, name, *figure)) for name in report.shown.statistics.get(section, ())])
 
 
+def _delays(report: Report) -> str:
+    """A note on the steps that take time but nobody's effort, in a model whose other steps need resources."""
+    steps = [block for block in report.model.blocks if isinstance(block, Activity) and block.duration]
+    names = [f'"{each.name}"' for each in steps if not each.resources and each.capacity is None]
+    is_needed = names and len(names) < len(steps) and not any(isinstance(each, Acquire) for each in report.model.blocks)
+    return f"work includes the delay at {listed([*names[:2], 'others'] if names[2:] else names)}" if is_needed else ""
+
+
 def lane_items(report: Report) -> Iterator[Item]:
     names = list(report.shown.statistics.get("lanes", ()))
     rows: list[Row] = [(name, ("lanes", name, "wait")) for name in names]
-    yield from bar_chart(report, "Work and waiting, in all", rows, measures=(("Work", "work"), ("Waiting", "wait")))
+    yield from bar_chart(
+        report, "Work and waiting, in all", rows, measures=(("Work", "work"), ("Waiting", "wait")), note=_delays(report)
+    )
     headings = {"visits": "Visits", "work": "Work", "wait": "Waiting"}
     headings |= {"cost": "Cost"} if _rows(report, "lanes", "cost") else {}
     cells = [[Cell(name), *(cell_of(report, ("lanes", name, key)) for key in headings)] for name in names]
@@ -33,7 +45,8 @@ def lane_items(report: Report) -> Iterator[Item]:
 
 def time_items(report: Report) -> Iterator[Item]:
     parts: list[Row] = [(spec_of(key).title.capitalize(), ("cases", key, "mean")) for key in CASE_PART_INKS]
-    note = "inactive: closed hours and breaks" if value_of(report, ("cases", "inactive", "mean")) else ""
+    inactive = "inactive: closed hours and breaks" if value_of(report, ("cases", "inactive", "mean")) else ""
+    note = " · ".join(filter(None, (_delays(report), inactive)))
     title = in_own_words(report.model, "The mean cycle time of a case")
     yield from bar_chart(report, title, [row for row in parts if value_of(report, row[1])], note=note)
     waits, measures = _rows(report, "blocks", "wait", "mean"), (("Mean", "mean"), ("90th percentile", "p90"))

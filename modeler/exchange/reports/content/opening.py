@@ -50,7 +50,8 @@ def service_level_items(report: Report) -> Iterator[Item]:
     model, rows, bars = report.model, [], []
     for level in model.service_levels:
         path, times = ("service_levels", level.name), _measured(model, level)
-        cells = (cell_of(report, each) for each in ((*path, "share"), (*path, "count"), (*times, "p90")))
+        cells = [cell_of(report, each) for each in ((*path, "share"), (*path, "count"), (*times, "p90"))]
+        cells[-1] = cells[-1]._replace(remark="with closed hours" if level.schedule else "")
         rows.append([Cell(level.name, _target(model, level)), *cells])
         bars.append((level.name, (*path, "share")))
     yield from bar_chart(report, "Share that meets the target", bars, "success")
@@ -68,9 +69,10 @@ def _target(model: Model, level: ServiceLevel) -> str:
     key, limit = _measured(model, level)[-1], fixed(model, level.within)
     if key == level.of:
         return f"{level.of} at most {level.within}"
-    is_plain = not isnan(limit) and not getattr(level, "schedule", None)
+    is_plain = not isnan(limit) and not level.schedule
     within = format_duration(model, limit) if is_plain else level.within
-    return f"{'Wait at' if key == 'wait' else 'Cycle time to'} {level.of} within {within}"
+    hours = f", counting only {level.schedule}" if level.schedule else ""
+    return f"{'Wait at' if key == 'wait' else 'Cycle time to'} {level.of} within {within}{hours}"
 
 
 def cost_items(report: Report) -> Iterator[Item]:

@@ -19,7 +19,7 @@ from modeler.model.elements.report_plan import ReportPart
 from modeler.model.fields import FigurePath
 from modeler.model.figures import figure_at, steps_of
 from modeler.model.model import SECONDS_PER, Model, TimeUnit
-from modeler.model.plain_words import case_word, in_own_words
+from modeler.model.plain_words import in_own_words
 
 _CYCLE_TIME = ("cases", "cycle_time")
 _MEASURES = {"mean": "Mean", "p90": "90th percentile"}
@@ -65,7 +65,7 @@ def _exists(shown: Results, figure: FigurePath) -> bool:
 
 def pinned_items(report: Report, part: ReportPart) -> Iterator[Item]:
     pins = pins_of(report.model, report.shown, part)
-    charts = {pin: _in_own_words(report, pin, report.charts[pin]) for pin in pins}
+    charts = {pin: _with_whole_note(report, report.charts[pin]) for pin in pins}
     if part.kind != "dashboard":
         charts = _as_chosen_by_us(report.model, charts)
         yield from _peak(charts)
@@ -78,15 +78,9 @@ def pinned_items(report: Report, part: ReportPart) -> Iterator[Item]:
             yield Figure(chart)
 
 
-def _in_own_words(report: Report, pin: Pin, chart: Chart) -> Chart:
-    model, title = report.model, chart.title
-    if pin.figure[0] == "cases":
-        owner, colon, rest = title.partition(": ")
-        title = in_own_words(model, owner) + colon + rest
+def _with_whole_note(report: Report, chart: Chart) -> Chart:
     which = f"only replication 1 of {report.results.replications:,}"
-    note = in_own_words(model, chart.note).replace("replication 1", which)
-    unit = case_word(model, 2, chart.unit[:-1]) if chart.unit in ("cases", "tokens") else chart.unit
-    return replace(chart, title=title, unit=unit, note=note)
+    return replace(chart, note=in_own_words(report.model, chart.note).replace("replication 1", which))
 
 
 def _plain_title(model: Model, pin: Pin, has_both_measures: bool) -> str:

@@ -17,7 +17,7 @@ from modeler.model.elements.experiments import Response
 from modeler.model.figures import is_money, steps_of
 from modeler.model.model import Model
 from modeler.model.money import format_money
-from modeler.model.plain_words import in_own_words
+from modeler.model.plain_words import case_word, in_own_words
 from modeler.model.responses import TOTAL_COST
 from modeler.model.scenarios.differences import differences
 
@@ -77,7 +77,7 @@ def _price(model: Model, found: Comparison, outcome: Outcome) -> str:
         return ""
     unit = unit_for(model, goal.figure, max(_gain(each, goal) for each in _others(found)))
     price = (outcome.differences[cost.name].mean or 0) / (_gain(outcome, goal) * unit.factor)
-    each = "percentage point" if unit.name == "%" else in_own_words(model, unit.name.removesuffix("s"))
+    each = {"%": "percentage point", case_word(model, 2): case_word(model)}.get(unit.name, unit.name.removesuffix("s"))
     return f", or about {format_money(model, float(f'{price:.2g}'))} for each {each} gained" if each else ""
 
 
@@ -144,7 +144,7 @@ def _chart(
     inks = ["idle", *("material" if is_difference else _INKS.get(each, "accent") for each in verdicts)]
     way = "" if is_difference or response.better == "neither" else f"{response.better} is better"
     names, note = [each.name for each in outcomes], " · ".join(filter(None, (way, note)))
-    unit_name = "" if unit.is_money else in_own_words(model, unit.name)
+    unit_name = "" if unit.is_money else unit.name
     return Figure(
         Bars(title, names, [series], unit=unit_name, note=note, is_horizontal=True, inks=inks), is_paired=True
     )

@@ -10,9 +10,10 @@ from PySide6.QtWidgets import QFrame, QLabel, QMenu, QSizePolicy
 from modeler.debugger.default_charts import Subject
 from modeler.debugger.session import Session
 from modeler.exchange.charts.description import Chart, Row
-from modeler.exchange.charts.histories import shared_title
 from modeler.exchange.charts.tiles import run_tile
-from modeler.model.figures import figure_owner, figure_title, figure_words
+from modeler.exchange.charts.titles import chart_title
+from modeler.model.figures import figure_owner, figure_words
+from modeler.model.model import Model
 from modeler.ui.panels.export import add_exports, show_menu
 from modeler.ui.panels.plotting.pictures import ChartSlide
 from modeler.ui.run import Runner
@@ -56,7 +57,12 @@ class Card(QFrame):
 
     def show_subject(self, subject: Subject) -> None:
         self.subject, self.chart = subject, None
-        self.set_title(shared_title(subject.paths))
+        self.set_title(chart_title(self.model, *subject.paths))
+
+    @property
+    def model(self) -> Model:
+        """The model that is being run, or an empty one."""
+        return self.runner.snapshot.model if self.runner.snapshot else Model()
 
     def set_title(self, title: str) -> None:
         self.title.setToolTip(plain_tip(title))
@@ -106,7 +112,7 @@ class Tile(Card):
         path = self.subject.paths[0]
         self.chart = tile = run_tile(session.snapshot.model, session.now.readings, path, session.now.time)
         self.number.setText(tile.text or "–")
-        measure = "" if tile.title == figure_title(path) else "mean"
+        measure = "" if tile.title == chart_title(session.snapshot.model, path) else "mean"
         self._caption = ", ".join(filter(None, (measure, tile.caption))) if tile.text else MISSING
         self.resizeEvent(None)
         facts = tile.details.split(" · ")

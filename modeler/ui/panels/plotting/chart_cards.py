@@ -172,7 +172,7 @@ class BreakdownCard(PointedCard):
     def show_subject(self, subject: Subject) -> None:
         super().show_subject(subject)
         self._shown = None
-        self.set_title(breakdown_title(breakdown_of(subject.pins[0])))
+        self.set_title(breakdown_title(self.model, breakdown_of(subject.pins[0])))
 
     def refresh(self, session: Session) -> None:
         self._follow_store()
