@@ -13,8 +13,15 @@ from modeler.tables.writing import safe_cell
 
 if TYPE_CHECKING:
     from modeler.engine.core.flow import Flow
+    from modeler.model.model import Model
 
 HEADER = "replication,time,token,case,event,element\n"
+
+
+def byte_order_mark(model: Model) -> str:
+    """What a trace or an event log starts with: the mark that tells Excel it is UTF-8, if any name needs that."""
+    untimed = {flow.id for flow in model.flows if not flow.is_timed}
+    return "" if all(each.label.isascii() for each in model.elements() if each.id not in untimed) else "\ufeff"
 
 
 def csv_cell(name: str) -> str:

@@ -196,6 +196,6 @@ def _after_open_time(stretches: Iterator[Stretch], length: float) -> float:
 def _rate_times(model: Model, data: Data, source: Source) -> Iterator[Stretch]:
     """The stretches in which a source's rate is above 0 and its schedule is open."""
     assert source.rates is not None
-    counts, period = data.rates[source.id], fixed(model, source.rates.period)
+    counts, period = data.counts_and_period(source.id, fixed(model, source.rates.period))
     busy = [(place * period, (place + 1) * period) for place, count in enumerate(counts) if count]
     return in_both(repeated(busy, len(counts) * period), opening_times(model, source.schedule))

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from datetime import datetime, timedelta, timezone
 from functools import lru_cache
+from itertools import pairwise
 from typing import Literal
 
 from modeler.tables.errors import AmbiguityError, CellError
@@ -21,10 +22,13 @@ _DAY = (
     r"\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.] ?\d\d?[-/.] ?(?:\d{4}|\d\d)"
     rf"|\d\d?\.?[- /]?{_MONTH}[- /,]{{0,2}}(?:\d{{4}}|\d\d)|{_MONTH} \d\d?,? \d{{4}}"
 )
+_ZONE_HOURS = {"Z": 0, "UTC": 0, "GMT": 0, "BST": 1, "CET": 1, "CEST": 2, "EST": -5, "EDT": -4, "PST": -8, "PDT": -7}
+_SHORTEST_SEASON = timedelta(days=28)
 _CLOCK = re.compile(r"(\d{1,6}):([0-5]\d)(?::([0-5]\d(?:[.,]\d+)?))?\s?(?:([ap])\.?m\.?)?", re.IGNORECASE)
 _STAMP = re.compile(
     rf"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]{{0,6}},? )?({_DAY})"
-    r"(?:[T, ]{1,3}(\d\d?:[\d:.,]{2,16}(?:\s?[ap]\.?m\.?)?) ?(Z|UTC|GMT|[-+]\d\d(?::?\d\d)?)?)?",
+    r"(?:[T, ]{1,3}(\d\d?:[\d:.,]{2,16}(?:\s?[ap]\.?m\.?)?)"
+    rf" ?({'|'.join(_ZONE_HOURS)}|[-+]\d\d(?::?\d\d)?)?)?",
     re.IGNORECASE,
 )
 _EITHER_ORDER = re.compile(r"(?:[A-Za-z]{3,9},? )?(\d\d?)[-/] ?(\d\d?)[-/] ?\d\d")
@@ -50,19 +54,36 @@ def shown_order(cells: Iterable[str]) -> DateOrder | None:
     return None
 
 
-def read_dates(cells: Sequence[str], order: DateOrder | None, in_utc: bool = False) -> list[datetime]:
-    """Reads cells as dates.
-
-    Times with a zone are all given in UTC with `in_utc`, or else in the zone of the earliest. Raises `CellError`.
-    """
+def read_dates(cells: Sequence[str], order: DateOrder | None) -> list[datetime]:
+    """Reads cells as dates, each with the zone that it names, if any. Raises `CellError`."""
     try:
-        moments = list(map(datetime.fromisoformat, cells))
+        return list(map(datetime.fromisoformat, cells))
     except ValueError:
-        moments = _read_spelled(cells, order)
-    zoned = [index for index, moment in enumerate(moments) if moment.tzinfo]
-    if not zoned:
+        return _read_spelled(cells, order)
+
+
+def on_local_clock(moments: list[datetime]) -> tuple[list[datetime], str]:
+    """The moments without their zones, and a sentence on how, if they had any.
+
+    They keep their clock time where the zones differ only by summer time. Raises `CellError`.
+    """
+    if not (offsets := {moment.utcoffset() or timedelta() for moment in moments if moment.tzinfo}):
+        return moments, ""
+    if len(offsets) > 1:
+        ordered = sorted(moment for moment in moments if moment.tzinfo)
+        changes = [later for earlier, later in pairwise(ordered) if later.utcoffset() != earlier.utcoffset()]
+        is_seasonal = all(later - earlier > _SHORTEST_SEASON for earlier, later in pairwise(changes))
+        if not is_seasonal or max(offsets) - min(offsets) > timedelta(hours=1):
+            return in_one_zone(moments), f"have several time zones, and are all counted in {ordered[0].tzname()}"
+    zones = " and ".join(str(timezone(offset)) for offset in sorted(offsets))
+    return [moment.replace(tzinfo=None) for moment in moments], f"keep the clock time that they show, in {zones}"
+
+
+def in_one_zone(moments: list[datetime]) -> list[datetime]:
+    """The moments by the clock of the earliest, so that their differences are elapsed time. Raises `CellError`."""
+    if not (zoned := [index for index, moment in enumerate(moments) if moment.tzinfo]):
         return moments
-    offset = (not in_utc and min(moments[index] for index in zoned).utcoffset()) or timedelta()
+    moments, offset = list(moments), min(moments[index] for index in zoned).utcoffset() or timedelta()
     for index in zoned:
         try:
             moments[index] = moments[index].replace(tzinfo=None) + (
@@ -116,6 +137,8 @@ def _read_day(text: str, order: DateOrder | None) -> datetime | None:
 
 @lru_cache(maxsize=64)
 def _zone(text: str) -> timezone:
-    digits = "" if text.isalpha() else text[1:].replace(":", "")
-    offset = timedelta(hours=int(digits[:2] or 0), minutes=int(digits[2:] or 0))
+    if text.isalpha():
+        return timezone(timedelta(hours=_ZONE_HOURS[text.upper()]))
+    digits = text[1:].replace(":", "")
+    offset = timedelta(hours=int(digits[:2]), minutes=int(digits[2:] or 0))
     return timezone(-offset if text.startswith("-") else offset)

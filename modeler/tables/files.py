@@ -2,7 +2,6 @@
 
 import csv
 import io
-import locale
 import re
 import zipfile
 import zlib
@@ -12,7 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from modeler.tables.errors import TableError
-from modeler.tables.text import text_in
+from modeler.tables.text import UNICODE, decoded, usual_code_page
 
 MAX_FILE_BYTES = 200_000_000
 MAX_UNPACKED_BYTES = 1_000_000_000
@@ -30,12 +29,14 @@ class Rows(NamedTuple):
     separator: str
     """The character between the cells of a CSV file; empty for a workbook."""
     sheets: tuple[str, ...] = ()
+    code_page: str | None = None
+    """The encoding of text that is neither Unicode nor plain ASCII."""
 
 
-def read_rows(path: Path, sheet: str | None = None) -> Rows:
+def read_rows(path: Path, sheet: str | None = None, code_page: str | None = None) -> Rows:
     """Reads a CSV file, or a sheet of a workbook: by default the first that is visible and not empty.
 
-    Raises `TableError`.
+    `code_page` is the encoding of text that is not Unicode: by default this computer's. Raises `TableError`.
     """
     try:
         if path.exists() and not path.is_file():
@@ -45,7 +46,7 @@ def read_rows(path: Path, sheet: str | None = None) -> Rows:
         content = path.read_bytes()
         if content.startswith(b"\xd0\xcf\x11\xe0"):
             raise ValueError("it is an old or password-protected workbook. Save it as XLSX or CSV")
-        return _workbook_rows(content, sheet) if content.startswith(b"PK\x03\x04") else _text_rows(content)
+        return _workbook_rows(content, sheet) if content.startswith(b"PK\x03\x04") else _text_rows(content, code_page)
     except OSError as error:
         cause = error.strerror or str(error)
     except ValueError as error:
@@ -53,8 +54,9 @@ def read_rows(path: Path, sheet: str | None = None) -> Rows:
     raise TableError(f"Cannot read {path}: {cause}.")
 
 
-def _text_rows(content: bytes) -> Rows:
-    text = text_in(content, locale.getencoding(), "windows-1252").replace("\0", "")
+def _text_rows(content: bytes, code_page: str | None) -> Rows:
+    text, encoding = decoded(content, code_page or usual_code_page())
+    text = text.replace("\0", "")
     separator = _separator(text[:100_000].splitlines()[:60])
     lines = max(text.count("\n"), text.count("\r"))
     if lines > MAX_ROWS or lines + text.count(separator) > MAX_CELLS:
@@ -68,7 +70,7 @@ def _text_rows(content: bytes) -> Rows:
         ) from None
     if rows and rows[-1] and rows[-1][-1].endswith(("\n", "\r")) and not text.rstrip().endswith('"'):
         raise ValueError(f"a quote in row {len(rows)} is not closed")
-    return Rows(rows, separator)
+    return Rows(rows, separator, (), None if encoding in UNICODE or text.isascii() else encoding)
 
 
 def _separator(lines: list[str]) -> str:

@@ -1,4 +1,4 @@
-"""Finds the table among a file's rows: below any title, and above any total."""
+"""Finds the table among a file's rows: below any title, and with any row of units."""
 
 import re
 from collections.abc import Collection
@@ -6,10 +6,9 @@ from statistics import median_high
 
 from modeler.tables.dates import is_date, read_clock
 from modeler.tables.numbers import is_number
+from modeler.tables.units import is_unit, time_unit_named
 
 _LOOK_AHEAD = 60
-_TOTAL = re.compile(r"(grand )?(totals?|sum|summe|gesamt|totale|totaal):?|```", re.IGNORECASE)
-_UNIT = re.compile(r"[(\[]\D*[)\]]|[-–$€£¥%#]?|s|secs?|seconds|mins?|minutes|h|hrs?|hours|d|days|[mk]?g|t|[mck]?m|pcs")
 
 
 def heading_key(heading: str) -> str:
@@ -17,16 +16,11 @@ def heading_key(heading: str) -> str:
     return re.sub(r"[\s_]+", " ", heading).strip().casefold()
 
 
-def is_total(row: list[str]) -> bool:
-    first, *others = [cell.strip() for cell in row if cell.strip()]
-    return _TOTAL.fullmatch(first) is not None and all(map(is_number, others))
-
-
 def is_units(row: list[str], below: list[str]) -> bool:
-    """Whether a row under the headings only says what the numbers `below` it are measured in."""
-    return all(_UNIT.fullmatch(cell.strip()) for cell in row) and any(
-        unit.strip() and is_number(cell.strip()) for unit, cell in zip(row, below, strict=False)
-    )
+    """Whether a row under the headings only says what the values `below` it are measured in."""
+    units = [unit.strip() for unit, cell in zip(row, below, strict=False) if unit.strip() and _is_value(cell.strip())]
+    cells = [cell.strip() for cell in row]
+    return bool(units) and _is_words(cells) and (all(map(is_unit, cells)) or any(map(time_unit_named, units)))
 
 
 def find_header(rows: list[list[str]], filled: list[int], expected: Collection[str]) -> tuple[int, bool]:
@@ -45,10 +39,13 @@ def find_header(rows: list[list[str]], filled: list[int], expected: Collection[s
     for place in wide[1:8]:
         after_gap = filled[place] > filled[place - 1] + 1
         starts_table = _is_words(top[place]) and place + 1 < len(top) and not _is_words(top[place + 1])
+        if starts_table and not after_gap and is_units(top[place], top[place + 1]):
+            break
         if starts_table and (after_gap or (usual == 1 and all(map(_is_words, top[:place])))):
             start = place
             break
-    if not all(_is_value(cell) for cell in top[start] if cell):
+    is_matrix = not top[start][0] and all(row[0] and not _is_value(row[0]) for row in top[start + 1 : start + 3])
+    if (is_matrix and counts[start] > 1) or not all(_is_value(cell) for cell in top[start] if cell):
         return start, True
     return (start - 1, True) if start and len(top[start - 1]) >= usual and counts[start - 1] > 1 else (start, False)
 

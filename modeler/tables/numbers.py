@@ -10,7 +10,9 @@ from modeler.tables.errors import AmbiguityError
 
 DecimalMark = Literal["point", "comma"]
 
-_MISSING = frozenset({"", "-", "–", "na", "n/a", "#n/a", "nan", "null", "none"})
+NULLS = frozenset({"", "null", "(null)", "\\n", "<na>", "#n/a", "#nv", "#div/0!", "#value!", "(blank)"})
+"""What databases and spreadsheets write for no value, in small letters. It is never a name."""
+_MISSING = NULLS | {"-", "--", "–", "—", "?", ".", "na", "n/a", "n.a.", "nan", "nat", "none", "nil"}
 _MONEY = "[$€£¥₹]"
 
 

@@ -2,22 +2,37 @@
 
 import re
 import unicodedata
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 from functools import cached_property
 from itertools import chain
 from pathlib import Path
 from typing import Literal
 
-from modeler.tables.dates import SERIAL_DAYS, SERIAL_ZERO, DateOrder, is_date, read_clock, read_dates, shown_order
+from modeler.tables.dates import (
+    SERIAL_DAYS,
+    SERIAL_ZERO,
+    DateOrder,
+    in_one_zone,
+    is_date,
+    on_local_clock,
+    read_clock,
+    read_dates,
+    shown_order,
+)
 from modeler.tables.errors import CellError, TableError
 from modeler.tables.files import MAX_CELLS, read_rows
-from modeler.tables.header import find_header, heading_key, is_total, is_units
-from modeler.tables.numbers import DecimalMark, is_missing, is_number, read_numbers, shown_mark, usual_mark
+from modeler.tables.header import find_header, heading_key, is_units
+from modeler.tables.notes import Note, rows_in_words
+from modeler.tables.numbers import NULLS, DecimalMark, is_missing, is_number, read_numbers, shown_mark, usual_mark
+from modeler.tables.text import CODE_PAGES
+from modeler.tables.totals import find_totals
+from modeler.tables.units import split_unit, time_unit_named
 
 DateStyle = Literal["day_first", "month_first", "serial"]
+Totals = Literal["leave_out", "keep"]
 Cell = bool | float | str | None
 Kind = Literal["numbers", "dates", "clock", "text"]
 
@@ -40,11 +55,25 @@ class Sheet:
     sheets: tuple[str, ...]
     date_style: DateStyle | None = None
     decimal: DecimalMark | None = None
+    units: dict[str, str] = field(default_factory=dict)
+    """What a row of units says under each heading."""
+    notes: list[Note] = field(default_factory=list)
+    """What has been assumed so far in reading it. Sheets that are made from this one add to the same list."""
+
+    def note(self, note: Note) -> None:
+        if note not in self.notes:
+            self.notes.append(note)
+
+    def time_unit(self, heading: str) -> str | None:
+        """The unit of time that a row of units or else the heading gives to a column."""
+        return time_unit_named(self.units.get(heading, "")) or split_unit(heading)[1]
 
     def __len__(self) -> int:
         return len(self.row_numbers)
 
     def only(self, indexes: Sequence[int]) -> "Sheet":
+        if indexes == range(len(self)):
+            return self
         columns: dict[str, Sequence[str]] = {
             heading: [cells[index] for index in indexes] for heading, cells in self.columns.items()
         }
@@ -99,7 +128,17 @@ class Sheet:
             raise self.error(heading, numbers.index(None), "is not a number.")
         return [number for number in numbers if number is not None]
 
-    def dates(self, heading: str, in_utc: bool = False) -> list[datetime]:
+    def dates(self, heading: str, elapsed: bool = False) -> list[datetime]:
+        """A column's dates by the local clock, or with `elapsed` by one that does not change for summer time."""
+        with self._placing(heading):
+            if elapsed:
+                return in_one_zone(self.zoned_dates(heading))
+            moments, how = on_local_clock(self.zoned_dates(heading))
+        if how:
+            self.note(Note(f'The times in "{heading}" {how}.'))
+        return moments
+
+    def zoned_dates(self, heading: str) -> list[datetime]:
         cells = self.columns[heading]
         if cells and is_number(cells[0]) and (self.date_style == "serial" or self.kind(heading) == "dates"):
             days = self.numbers(heading)
@@ -107,32 +146,45 @@ class Sheet:
                 raise self.error(heading, outside, "is not a spreadsheet's serial date.")
             return [SERIAL_ZERO + timedelta(seconds=round(day * 86400)) for day in days]
         with self._placing(heading):
-            return read_dates(cells, self._date_order, in_utc)
+            return read_dates(cells, self._date_order)
 
-    def clock_times(self, heading: str) -> list[timedelta]:
-        by_cell = {cell: read_clock(cell) for cell in set(self.columns[heading])}
-        times = [by_cell[cell] for cell in self.columns[heading]]
-        if None in times:
-            raise self.error(heading, times.index(None), "is not a time such as 08:30.")
-        return [time for time in times if time is not None]
-
-    def filled(self, heading: str) -> tuple[list[int], "Sheet"]:
-        """The indexes of the rows that have a value in a column, and that column of those rows."""
+    def clock_seconds(self, heading: str) -> list[float]:
+        """A column's times of day or durations, such as 8:30, in seconds."""
         cells = self.columns[heading]
-        indexes = [index for index, cell in enumerate(cells) if not is_missing(cell)]
+        by_cell = {cell: time.total_seconds() for cell in set(cells) if (time := read_clock(cell)) is not None}
+        try:
+            seconds = [by_cell[cell] for cell in cells]
+        except KeyError as error:
+            raise self.error(heading, cells.index(error.args[0]), "is not a time such as 08:30.") from None
+        is_in_minutes = re.search(r"(?<![:\w])(?:mm?|min):s", f"{heading} {self.units.get(heading)}".lower())
+        return [time / 60 for time in seconds] if is_in_minutes and cells and cells[0].count(":") == 1 else seconds
+
+    def filled_indexes(self, heading: str) -> Sequence[int]:
+        """The indexes of the rows that have a value in a column."""
+        cells = self.columns[heading]
+        missing = set(filter(is_missing, {cell for cell in cells if not cell[:1].isdigit()}))
+        return [index for index, cell in enumerate(cells) if cell not in missing] if missing else range(len(cells))
+
+    def column(self, heading: str) -> "Sheet":
+        """A sheet of one column, which reads its dates and numbers as the whole does."""
         style, decimal = self.date_style or self._date_order, self._shown_mark(heading)
-        return indexes, replace(self, columns={heading: cells}, date_style=style, decimal=decimal).only(indexes)
+        return replace(self, columns={heading: self.columns[heading]}, date_style=style, decimal=decimal)
+
+    def filled(self, heading: str) -> tuple[Sequence[int], "Sheet"]:
+        """The indexes of the rows that have a value in a column, and that column of those rows."""
+        indexes = self.filled_indexes(heading)
+        return indexes, self.column(heading).only(indexes)
 
     def values(self, heading: str) -> list[Cell]:
         """A column's values: numbers, true and false as such, None for a missing value, and the rest as text."""
-        cells, numeric = self.columns[heading], self.kind(heading) == "numbers"
-        if numeric and None not in (numbers := self._numbers(heading)) and not _has_codes(cells):
+        cells, kind = self.columns[heading], self.kind(heading)
+        if kind == "numbers" and None not in (numbers := self._numbers(heading)) and not _has_codes(cells):
             return list(numbers)
         distinct = list(set(cells))
         as_number = read_numbers(distinct, self._mark(heading))
         by_cell: dict[str, Cell] = {}
         for cell, number in zip(distinct, as_number, strict=True):
-            if not cell or (numeric and is_missing(cell)):
+            if cell.lower() in NULLS or (is_missing(cell) and kind != "text"):
                 by_cell[cell] = None
             elif number is None or _has_codes([cell]):
                 by_cell[cell] = _TRUTH.get(cell.lower(), unicodedata.normalize("NFC", cell))
@@ -186,21 +238,23 @@ def read_sheet(
     dates: DateStyle | None = None,
     decimal: DecimalMark | None = None,
     expected: Collection[str] = (),
+    encoding: str | None = None,
+    totals: Totals | None = None,
 ) -> Sheet:
     """Reads the table in a CSV or XLSX file.
 
     `expected` are headings that help to tell the header from a title. Raises `TableError`.
     """
-    rows, separator, sheets = read_rows(path, sheet)
+    rows, separator, sheets, code_page = read_rows(path, sheet, encoding)
     filled = [index for index, row in enumerate(rows) if "".join(row).strip()]
     if not filled:
         raise TableError(f"{path.name} is empty.")
     start, has_headings = find_header(rows, filled, expected)
     header = rows[filled[start]] if has_headings else [""] * len(rows[filled[start]])
     body = filled[start + has_headings :]
-    if has_headings and len(body) > 1 and is_units(rows[body[0]], rows[body[1]]):
-        del body[0]
-    while body and is_total(rows[body[-1]]):
+    has_units = has_headings and len(body) > 1 and is_units(rows[body[0]], rows[body[1]])
+    unit_row = rows[body.pop(0)] if has_units else []
+    while body and rows[body[-1]][0].strip() == "```":
         body.pop()
     if not body:
         raise TableError(f"{path.name} has no rows below its headings.")
@@ -216,11 +270,45 @@ def read_sheet(
                 raise TableError(f"{path.name}, row {index + 1}: {cause}.")
             rows[index] = row[:width] + [""] * (width - len(row))
     columns: dict[str, Sequence[str]] = {}
+    units = {}
     for place, written in enumerate(header):
         cells = [rows[index][place].strip() for index in body]
         heading = " ".join(unicodedata.normalize("NFC", written).split())
         if heading in columns:
             raise TableError(f'{path.name}, row {filled[start] + 1}: two columns are headed "{heading}".')
         if heading or any(cells):
-            columns[heading or f"Column {place + 1}"] = cells
-    return Sheet(path.name, columns, [index + 1 for index in body], separator, sheets, dates, decimal)
+            columns[heading := heading or f"Column {place + 1}"] = cells
+            units[heading] = "".join(unit_row[place : place + 1]).strip()
+    table = Sheet(path.name, columns, [index + 1 for index in body], separator, sheets, dates, decimal, units)
+    if code_page:
+        table.note(_encoding_note(chain((rows[index] for index in body), rows), code_page, encoding))
+    if start:
+        above = [index + 1 for index in filled[:start]]
+        table.note(Note(f"Left out, as a title above the table: {rows_in_words(above).lower()}."))
+    if has_units:
+        table.note(Note(f"Row {filled[start + 1] + 1} is read as the units of the columns."))
+    return _without_totals(table, totals)
+
+
+def _encoding_note(rows: Iterable[list[str]], code_page: str, chosen: str | None) -> Note:
+    cell = next((cell for row in rows if not "".join(row).isascii() for cell in row if not cell.isascii()), "")
+    start = max(0, next((place for place, letter in enumerate(cell) if not letter.isascii()), 0) - 30)
+    title = CODE_PAGES.get(code_page, code_page)
+    text = f'The file does not name its encoding. Read as {title}, a cell says "{cell[start : start + 60].strip()}".'
+    return Note(text, chosen is None, "encoding", code_page)
+
+
+def _without_totals(sheet: Sheet, chosen: Totals | None) -> Sheet:
+    mark = (sheet.decimal or sheet._mark_of_file) if sheet.separator else "point"
+    mark = mark or ("comma" if sheet.separator == ";" else "point")
+    if not (found := find_totals(list(sheet.columns.values()), sheet.row_numbers, mark)):
+        return sheet
+    which = rows_in_words([sheet.row_numbers[total.place] for total in found]).lower()
+    cells = ", ".join(cells[found[0].place] for cells in sheet.columns.values() if cells[found[0].place])[:60]
+    verb = "Kept as data, though like" if chosen == "keep" else "Left out, as"
+    is_guess = chosen is None and not all(total.is_certain for total in found)
+    choices = (("Leave out", "leave_out"), ("Keep as data", "keep"))
+    text = f"{verb} a total or average of other rows: {which} ({cells})."
+    sheet.note(Note(text, is_guess, "totals", chosen or "leave_out", choices))
+    places = {total.place for total in found}
+    return sheet if chosen == "keep" else sheet.only([index for index in range(len(sheet)) if index not in places])

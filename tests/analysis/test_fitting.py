@@ -91,6 +91,47 @@ def test_gaps_that_differ_only_by_rounding_are_one_value():
     assert rank_fits([0, 0, 2500, 2500, 2500.000001])[0].mean == pytest.approx(1500)
 
 
+@pytest.mark.parametrize(
+    ("name", "step", "draw"),
+    [
+        ("Exponential", 1, lambda dice: dice.exponential(3, 2000)),
+        ("Exponential", 5, lambda dice: dice.exponential(8, 2000)),
+        ("Exponential", 1 / 60, lambda dice: dice.exponential(0.05, 2000)),
+        ("Lognormal", 0.5, lambda dice: dice.lognormal(0, 0.9, 2000)),
+        ("Normal", 15, lambda dice: dice.normal(120, 20, 2000)),
+        ("Uniform", 0.1, lambda dice: dice.uniform(0.95, 2.45, 2000)),
+        ("Exponential or 0", 1, lambda dice: dice.exponential(20, 2000) * (dice.random(2000) < 0.7)),
+    ],
+)
+def test_rounded_values_give_the_distribution_from_before_rounding(name, step, draw):
+    exact = draw(np.random.default_rng(1))
+    best = rank_fits(values := (exact / step).round() * step)[0]
+    assert (best.name, best.verdict, best.step) == (name, "good", pytest.approx(step))
+    assert best.mean == pytest.approx(exact.mean(), rel=0.02)
+    assert best.law.std() == pytest.approx(exact[exact > 0].std(), rel=0.07)
+    counts = histogram(values, best)
+    assert np.abs(counts.observed - counts.expected).max() < 60
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "mean"),
+    [
+        ("x\nhours\n" + "2\n" * 5, [], 120),
+        ("x (s)\n" + "30\nNULL\n" * 5, [], 0.5),
+        ("seconds\n" + "30\n" * 5, [], 30),
+        ("seconds\n" + "30\n" * 5, ["--unit", "minutes"], 0.5),
+        ("x (mm:ss)\n" + "02:30\n" * 5, [], 2.5),
+        ("x\n22:00\n23:00\n00:00\n01:00\n02:00\n03:00", ["--gaps"], 60),
+        ("Date,Time\n" + "".join(f"2024-01-0{day},08:00\n" for day in range(1, 8)), ["--column", "time"], 1440),
+        ("Date,Time\n" + "".join(f"2024-01-0{day},08:00\n" for day in range(1, 8)), ["--column", "date"], 1440),
+        ("Date,Service time\n" + "2024-01-01,0:12:30\n" * 5, ["--column", "service time"], 12.5),
+    ],
+)
+def test_the_command_reads_units_and_days(tmp_path, text, options, mean):
+    (path := tmp_path / "x.csv").write_text(text)
+    assert modeler("fit", path, *options)[1].endswith(f"Use: {mean}\n")
+
+
 def test_listed_values_need_not_be_whole():
     """scipy documents its listed distributions for integers only."""
     best = rank_fits([0.25, 1.5, 1.5, 1.5] * 5)[0]

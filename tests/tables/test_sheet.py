@@ -55,6 +55,32 @@ def test_plain_csv_is_in_the_code_page_of_the_computer(sheet_of, monkeypatch):
     assert sheet_of("x;кто\r\n1;Склад\r\n".encode("cp1251")).values("кто") == ["Склад"]
 
 
+def test_an_assumed_encoding_is_named_with_a_cell_that_depends_on_it(sheet_of):
+    content = "x,miasto\n1,Opole\n2,Łódź".encode("cp1250")
+    (guess,) = sheet_of(content).notes
+    assert guess.is_guess
+    assert 'Western European (Windows-1252), a cell says "£ódŸ"' in guess.text
+    chosen = sheet_of(content, encoding="cp1250")
+    assert (chosen.values("miasto")[1], chosen.notes[0].is_guess) == ("Łódź", False)
+    with pytest.raises(TableError, match="Unknown encoding 'zlib'"):
+        sheet_of(content, encoding="zlib")
+
+
+@pytest.mark.parametrize("text", ["x\nŁódź", "x\n€5", "x\nplain"])
+def test_unicode_needs_no_note_whatever_encoding_is_stored(sheet_of, text):
+    sheet = sheet_of(text, encoding="cp1251")
+    assert (sheet.columns["x"], sheet.notes) == ([text[2:]], [])
+
+
+def test_an_accent_at_the_very_end(sheet_of):
+    assert sheet_of(b"x\ncaf\xe9").values("x") == ["café"]
+
+
+def test_null_is_no_value_but_na_may_be_a_name(sheet_of):
+    sheet = sheet_of("region,size\nNA,NA\nNULL,\\N\nEU,2")
+    assert (sheet.values("region"), sheet.values("size")) == (["NA", None, "EU"], [None, None, 2])
+
+
 def test_negative_amounts_as_accountants_write_them(sheet_of):
     cells = ["-3.5", "−3.5", "(3.5)", "3.5-", "-$3.50", "$-3.5", "($3.50)", "$(3.50)", "(350%)"]
     assert sheet_of("\n".join(["x", *cells])).numbers("x") == [-3.5] * len(cells)
@@ -108,9 +134,17 @@ def test_spellings_of_one_date(sheet_of, cell):
     assert sheet_of(f"at,x\n{cell},1").dates("at") == [datetime(2024, 1, 31, 14, 30)]
 
 
-def test_a_change_of_zone_keeps_elapsed_time(sheet_of):
-    before, after = sheet_of("at\n2024-03-31T01:30+01:00\n2024-03-31T03:30+02:00").dates("at")
-    assert (before.hour, (after - before).seconds) == (1, 3600)
+def test_summer_time_keeps_the_clock_time_unless_elapsed_time_is_wanted(sheet_of):
+    sheet = sheet_of("at\n2024-03-31T01:30+01:00\n2024-03-31T03:30+02:00\n2024-11-01 09:00 CET")
+    assert [moment.hour for moment in sheet.dates("at")] == [1, 3, 9]
+    assert [moment.hour for moment in sheet.dates("at", elapsed=True)] == [1, 2, 9]
+
+
+@pytest.mark.parametrize(("other", "hour"), [("+01:00", 9), ("-05:00", 15)])
+def test_times_from_several_places_are_counted_in_one_zone(sheet_of, other, hour):
+    sheet = sheet_of(f"at\n2024-01-08T08:00Z\n2024-01-08T10:00{other}\n2024-01-08T18:00Z")
+    assert [moment.hour for moment in sheet.dates("at")] == [8, hour, 18]
+    assert "several time zones" in sheet.notes[0].text
 
 
 @pytest.mark.parametrize(
@@ -121,7 +155,7 @@ def test_a_change_of_zone_keeps_elapsed_time(sheet_of):
         ("a,a\n1,2", 'two columns are headed "a"'),
         ("a,b\n1,2\n1,2,5\n3,4\n5,6", "row 3: it has 3 cells for 2 headings"),
         ('a,b\n1,"x\n2,y\n', "quote in row 2 is not closed"),
-        (b"\x89PNG\r\n\x81\x8d", "not text in a known encoding"),
+        (b"\x89PNG\r\n\x81\x8d", "not text in"),
         (b"PK\x03\x04broken", "not a sound XLSX"),
     ],
 )

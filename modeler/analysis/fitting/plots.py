@@ -22,9 +22,10 @@ def histogram(values: Sample, fit: Fit, most_bins: int = 40) -> Histogram:
     bins = int(min(most_bins, max(5, np.sqrt(len(values)))))
     least, most, usual = values.min(), values.max(), np.quantile(values, 0.98)
     most = usual if least < usual < least + (most - least) / 3 else most
-    if (values % 1 == 0).all() or least == most:
-        step = np.ceil((most - least + 1) / bins)
-        edges = least - 0.5 + step * np.arange(np.ceil((most - least + 1) / step) + 1)
+    if unit := fit.step or float((values % 1 == 0).all() or least == most):
+        steps = round((most - least) / unit) + 1
+        each = np.ceil(steps / bins)
+        edges = least + unit * (each * np.arange(np.ceil(steps / each) + 1) - 0.5)
     else:
         edges = np.linspace(least - (most - least) * 1e-9, most, bins + 1)
     observed = np.histogram(values, edges)[0].astype(float)

@@ -2,13 +2,14 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 from scipy import stats
 
-from modeler.analysis.fitting.families import Candidate, Sample, candidates
+from modeler.analysis.fitting.families import Candidate, Sample, counting_candidates, families
+from modeler.analysis.fitting.rounding import fit_rounded, is_coarse, rounding_step
 from modeler.expressions.spelling import format_number
 
 FEWEST_VALUES, MOST_SHOWN = 5, 8
@@ -36,6 +37,13 @@ class Fit:
     law: Any
     zeros: float = 0
     """The share of values that are 0 instead of being drawn from `law`."""
+    step: float = 0
+    """What the values are taken to have been rounded to, or 0 if that makes no difference."""
+
+    @property
+    def rounding(self) -> str:
+        """A sentence to add to the description of the sample, if its values are taken as rounded."""
+        return f" They are taken as rounded to the nearest {self.step:.4g}." if self.step else ""
 
     @property
     def verdict(self) -> str:
@@ -64,16 +72,21 @@ def rank_fits(values: Sequence[float] | Sample) -> list[Fit]:
         raise FitError(f"A fit needs at least {FEWEST_VALUES} values, and there are {len(sample)}.")
     if not np.abs(sample).max() < 1e15:
         raise FitError("A fit needs values between -1e15 and 1e15.")
-    sample = sample.round(9)  # Gaps and changes of unit leave errors, which would make equal values differ.
     if len(sample) > _MOST_FITTED:
         sample = sample[((np.arange(_MOST_FITTED) + 0.5) * len(sample) / _MOST_FITTED).astype(int)]
+    step = rounding_step(sample)
+    sample = sample.round(9)  # Gaps and changes of unit leave errors, which would make equal values differ.
     if _is_constant(sample):
         law = stats.rv_discrete(values=([sample[0]], [1]))
         return [Fit("Constant", format_number(sample[0], 9), 0, 0, len(sample), law)]
-    is_whole = bool((sample % 1 == 0).all())
     with np.errstate(all="ignore"):
-        fits = _fits(sample, is_whole)
-        fits += [_listed(sample)] if not fits or _has_few_values(sample) else []
+        fits = _fits(sample, step)
+        fits += [_listed(sample, step)] if not fits or _has_few_values(sample) else []
+    if step and is_coarse(sample, step):
+        fits = [
+            replace(fit, step=step) if isinstance(getattr(fit.law, "dist", None), stats.rv_continuous) else fit
+            for fit in fits
+        ]
     return sorted((fit for fit in fits if math.isfinite(fit.score + fit.mean)), key=lambda fit: fit.score)
 
 
@@ -81,34 +94,42 @@ def _is_constant(sample: Sample) -> bool:
     return bool(sample[-1] - sample[0] <= 1e-9 * max(1, abs(sample[-1])))
 
 
-def _fits(sample: Sample, is_whole: bool) -> list[Fit]:
-    """Fits and scores each candidate. No skewed distribution gives 0, so zeros get a share of their own."""
-    positive = sample[sample > 0]
-    if sample[0] != 0:
-        return [_judged(candidate, sample, is_whole) for candidate in candidates(sample, is_whole)]
-    fits = [_judged(candidate, sample, True) for candidate in candidates(sample, True)] if is_whole else []
-    if not _is_constant(positive):
-        zeros = 1 - len(positive) / len(sample)
-        fits += (_judged(candidate, sample, is_whole, zeros) for candidate in candidates(positive, False))
+def _fits(sample: Sample, step: float) -> list[Fit]:
+    """Fits and scores each candidate. Zeros may be short times that were rounded, or have a share of their own."""
+    is_whole, positive = bool((sample % 1 == 0).all()), sample[sample > 0]
+    found = _candidates(sample, step, False) if sample[0] != 0 or step else []
+    found += counting_candidates(sample) if is_whole else ()
+    fits = [_judged(candidate, sample, step) for candidate in found]
+    if sample[0] == 0 and not _is_constant(positive):
+        for candidate in _candidates(sample, step, True):
+            zeros = 1 - len(positive) / len(sample) / candidate.law.sf(step / 2)
+            fits += [_judged(candidate, sample, step, float(zeros))] if zeros > 0 else []
     return fits
 
 
-def _judged(candidate: Candidate, sample: Sample, is_whole: bool, zeros: float = 0) -> Fit:
-    name, expression, law, parameters = candidate
-    values, counts = np.unique(sample[sample > 0] if zeros else sample, return_counts=True)
-    # Whole numbers may have been rounded, so each stands for an interval. That also lets counts compete fairly.
-    half = 0.5 if is_whole else 0
-    below, up_to = law.cdf(values - half), law.cdf(values + half)
-    if is_whole:
-        likelihood = np.log(np.maximum(up_to - below, law.sf(values - half) - law.sf(values + half))) @ counts
+def _candidates(sample: Sample, step: float, has_true_zeros: bool) -> list[Candidate]:
+    drawn = sample[sample > 0] if has_true_zeros else sample
+    if step and (drawn[0] == 0 or is_coarse(sample, step)):
+        found = [fit_rounded(family, sample, step, has_true_zeros) for family in families()]
     else:
-        likelihood = law.logpdf(values) @ counts
-    shares = np.cumsum(counts) / counts.sum()
-    distance = max(np.abs(shares - up_to).max(), np.abs(shares - counts / counts.sum() - below).max()) * (1 - zeros)
+        found = [family(drawn) for family in families()]
+    return [candidate for candidate in found if candidate]
+
+
+def _judged(candidate: Candidate, sample: Sample, step: float, zeros: float = 0) -> Fit:
+    name, expression, law, parameters = candidate
+    values, counts = np.unique(sample, return_counts=True)
+    # A rounded value stands for an interval. That also lets counts and listed values compete fairly.
+    lows, highs = values - step / 2, values + step / 2
+    below, up_to = law.cdf(lows), law.cdf(highs)
+    logs = np.log(np.maximum(up_to - below, law.sf(lows) - law.sf(highs))) if step else law.logpdf(values)
     if zeros:
-        likelihood += len(sample) * (zeros * math.log(zeros) + (1 - zeros) * math.log(1 - zeros))
+        below, up_to = zeros * (values > 0) + (1 - zeros) * below, zeros + (1 - zeros) * up_to
+        logs = np.where(values > 0, logs + math.log(1 - zeros), math.log(up_to[0]))
         name, expression = f"{name} or 0", f"if(chance({format_number(zeros, 4)}), 0, {expression})"
-    score = (parameters + bool(zeros)) * math.log(len(sample)) - 2 * likelihood
+    shares = np.cumsum(counts) / len(sample)
+    distance = max(np.abs(shares - up_to).max(), np.abs(shares - counts / len(sample) - below).max())
+    score = (parameters + bool(zeros)) * math.log(len(sample)) - 2 * (logs @ counts)
     return Fit(name, expression, float(distance), float(score), len(sample), law, zeros)
 
 
@@ -118,7 +139,7 @@ def _has_few_values(sample: Sample) -> bool:
     return distinct <= 2 or distinct <= min(_MOST_LISTED, len(sample) / 5)
 
 
-def _listed(sample: Sample) -> Fit:
+def _listed(sample: Sample, step: float) -> Fit:
     values, counts = np.unique(sample, return_counts=True)
     shares = counts / len(sample)
     pairs = (
@@ -126,5 +147,4 @@ def _listed(sample: Sample) -> Fit:
     )
     score = (len(values) - 1) * math.log(len(sample)) - 2 * float(np.log(shares) @ counts)
     law = stats.rv_discrete(values=(values, shares))
-    is_whole = bool((values % 1 == 0).all())
-    return Fit("Listed values", f"discrete({', '.join(pairs)})", 0, score if is_whole else -1e18, len(sample), law)
+    return Fit("Listed values", f"discrete({', '.join(pairs)})", 0, score if step else -1e18, len(sample), law)

@@ -1,18 +1,20 @@
 """`modeler fit`."""
 
+import sys
 from datetime import timedelta
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
 from modeler.atomic_write import write_atomically
 from modeler.cli.options.output_files import check_outputs
-from modeler.cli.options.table_reading import Dates, Decimal, SheetName
+from modeler.cli.options.table_reading import Dates, Decimal, Encoding, SheetName, TotalRows
 from modeler.cli.terminal.failures import InputError
 from modeler.cli.terminal.printing import print_json
 from modeler.model.model import SECONDS_PER, TimeUnit
 from modeler.tables.sheet import read_sheet
+from modeler.tables.units import bracketed_unit, time_unit_named
 
 if TYPE_CHECKING:
     from modeler.analysis.fitting.plots import Histogram
@@ -24,7 +26,12 @@ def command(
     file: Annotated[Path, typer.Argument(help="Observations, as CSV or XLSX.", metavar="FILE")],
     column: Annotated[str | None, typer.Option(metavar="HEADING", help="Needed if several hold numbers.")] = None,
     gaps: Annotated[bool, typer.Option("--gaps", help="Fit the gaps between the values, as for dates.")] = False,
-    unit: Annotated[TimeUnit, typer.Option(help="What dates and times such as 0:12:30 are measured in.")] = "minutes",
+    unit: Annotated[
+        TimeUnit | None,
+        typer.Option(
+            help="What dates, times such as 0:12:30 and numbers with a unit are fitted in. By default minutes."
+        ),
+    ] = None,
     plot: Annotated[
         Path | None, typer.Option(metavar="FILE.svg", help="Draw the best fit's histogram and Q-Q plot.")
     ] = None,
@@ -32,6 +39,14 @@ def command(
     sheet: SheetName = None,
     dates: Dates = None,
     decimal: Decimal = None,
+    encoding: Encoding = None,
+    totals: TotalRows = None,
+    date_column: Annotated[
+        str | None, typer.Option(metavar="HEADING", help="The dates that go with times of day. Empty for none.")
+    ] = None,
+    clock: Annotated[
+        Literal["same_day", "next_day"] | None, typer.Option(help="For a time of day that is before the one above it.")
+    ] = None,
 ) -> None:
     """Rank distributions by how well they fit observed values, each with an expression ready to use."""
     import numpy as np
@@ -44,11 +59,17 @@ def command(
     if plot and plot.suffix.lower() != ".svg":
         raise InputError(f"--plot {plot}: the name must end in .svg.")
     check_outputs([plot], file)
-    table = read_sheet(file, sheet, dates, decimal, [column] if column else [])
+    table = read_sheet(file, sheet, dates, decimal, [column] if column else [], encoding, totals)
     heading, *others = [table.require(column)] if column else measurable(table)
     if others:
         raise InputError(f"{file.name}: choose a column with --column: {', '.join([heading, *others])}.")
-    observed = observations_in(table, heading, timedelta(seconds=SECONDS_PER[unit]), gaps)
+    stated = table.time_unit(heading) if table.kind(heading) == "numbers" else None
+    is_converted = unit or bracketed_unit(heading) or time_unit_named(table.units.get(heading, ""))
+    length = timedelta(seconds=SECONDS_PER[unit or "minutes"])
+    observed = observations_in(table, heading, length, gaps, stated if is_converted else None, clock, date_column)
+    for note in table.notes:
+        option = f" Change that with --{note.setting.replace('_', '-')}." if note.is_guess and note.setting else ""
+        print(f"note: {note.text}{option}", file=sys.stderr)
     values = np.array(observed.values)
     try:
         fits = rank_fits(values)[:MOST_SHOWN]
@@ -60,7 +81,8 @@ def command(
         keys = ("name", "expression", "verdict", "distance", "score", "mean")
         print_json([{key: getattr(fit, key) for key in keys} for fit in fits])
         return
-    print(observed.summary + (f" Times are in {unit}." if table.kind(heading) != "numbers" else ""))
+    times_in = stated if table.kind(heading) == "numbers" and not (stated and is_converted) else unit or "minutes"
+    print(observed.summary + fits[0].rounding + (f" Times are in {times_in}." if times_in else ""))
     print(f"\n{'Distribution':<26}{'Fit':<6}{'Distance':>8}{'Mean':>10}  Expression")
     for fit in fits:
         print(f"{fit.name:<26}{fit.verdict:<6}{fit.distance:>8.3f}{fit.mean:>10.4g}  {fit.expression}")

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 import typer
 
 from modeler.cli.options.output_files import check_outputs
-from modeler.cli.options.table_reading import Dates, Decimal, SheetName
+from modeler.cli.options.table_reading import Dates, Decimal, Encoding, SheetName
 from modeler.cli.terminal.failures import InputError
 from modeler.exchange.imported import LOG_SUFFIXES, Imported
 from modeler.exchange.logs.columns import USUAL_HEADINGS, LogColumns, guess_columns
@@ -35,6 +35,7 @@ def command(
     sheet: SheetName = None,
     dates: Dates = None,
     decimal: Decimal = None,
+    encoding: Encoding = None,
 ) -> None:
     """Make a model that runs from a BPMN diagram or an event log, and list what was assumed or left out."""
     output = output or file.parent / f"{file.stem}.pflow"
@@ -43,7 +44,7 @@ def command(
         raise InputError(f"{output} exists. Choose another name with -o, or add --replace.")
     if file.suffix.lower() in LOG_SUFFIXES:
         columns = LogColumns(case, activity, start, end, resource, transition)
-        imported = _import_log(read_sheet(file, sheet, dates, decimal, USUAL_HEADINGS), columns)
+        imported = _import_log(read_sheet(file, sheet, dates, decimal, USUAL_HEADINGS, encoding), columns)
     else:
         from modeler.exchange.bpmn.importer.importing import import_bpmn
 

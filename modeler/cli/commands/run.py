@@ -22,7 +22,7 @@ from modeler.cli.terminal.progress import progress_bar
 from modeler.engine.errors import RunError
 from modeler.engine.reporting.results import Results
 from modeler.engine.simulation import Simulation
-from modeler.engine.trace import HEADER, Trace
+from modeler.engine.trace import HEADER, Trace, byte_order_mark
 from modeler.exchange.reports import suffix_fault
 from modeler.model.snapshot import Snapshot
 
@@ -67,12 +67,12 @@ def command(
         watchers: list[Watcher] = []
         if trace:
             lines = stack.enter_context(_open_log(trace))
-            lines.write(HEADER)
+            lines.write(byte_order_mark(snapshot.model) + HEADER)
             watchers.append(partial(_tracing, lines))
         if event_log:
             from modeler.exchange.logs.writing import event_log_watcher
 
-            watchers.append(event_log_watcher(stack.enter_context(_open_log(event_log))))
+            watchers.append(event_log_watcher(stack.enter_context(_open_log(event_log)), snapshot.model))
         workers = stack.enter_context(Workers(jobs, scheduler, stack.enter_context(progress_bar())))
         results = replicate(snapshot, workers, finished, watchers)
     if reports:

@@ -67,7 +67,8 @@ def _arrivals(context: BuildContext) -> arrivals.Arrivals:
     if (booked := context.inside("appointments")) is not None:
         return Appointments(booked, slot_times(run.model, context.value("appointments")))
     if rates := context.inside("rates"):
-        period, counts = max(run.ticks(rates.number("period")), 1), list(map(float, run.data.rates[element.id]))
+        expected, length = run.data.counts_and_period(element.id, rates.number("period"))
+        period, counts = max(run.ticks(length), 1), list(map(float, expected))
         stream = run.stream((element.id, "rates"), "standard_exponential")
         return arrivals.Rates(kernel, name, period, counts, rates.formula("scale"), stream, context.calendar())
     import numpy as np

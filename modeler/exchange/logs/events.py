@@ -2,16 +2,21 @@
 
 import unicodedata
 from collections import Counter, deque
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import NamedTuple
 
 from modeler.exchange.imported import Remark
 from modeler.exchange.logs.columns import FINISHED, STARTED, LogColumns, require_columns
 from modeler.model.model import Model
-from modeler.tables.errors import TableError
+from modeler.tables import days
+from modeler.tables.dates import SERIAL_DAYS, in_one_zone
+from modeler.tables.errors import CellError, TableError
+from modeler.tables.notes import Note
+from modeler.tables.numbers import is_missing
 from modeler.tables.sheet import Sheet
+from modeler.tables.units import UNIT_SECONDS
 
 
 class Work(NamedTuple):
@@ -45,14 +50,18 @@ def read_log(sheet: Sheet, columns: LogColumns) -> Log:
         if count:
             remarks.append(Remark("Left out", f"{count:,} row{'' if count == 1 else 's'} of {sheet.name}", text))
 
-    needed = zip(sheet.columns[case], sheet.columns[activity], sheet.columns[end], strict=True)
-    if not (whole := [index for index, cells in enumerate(needed) if all(cells)]):
+    start, end = (
+        columns.start and (days.clock_beside(sheet, columns.start) or columns.start),
+        days.clock_beside(sheet, end) or end,
+    )
+    needed = [sheet.filled_indexes(heading) for heading in (case, activity, end)]
+    if not (whole := sorted(set(needed[0]).intersection(*needed[1:]))):
         raise TableError(f'{sheet.name} has no row with a value in each of "{case}", "{activity}" and "{end}".')
-    remark(len(sheet) - len(whole), "the case, the activity or the time is empty.")
+    remark(len(sheet) - len(whole), "the case, the activity or the time is missing.")
     sheet = sheet.only(whole) if len(whole) < len(sheet) else sheet
-    origin, starts, ends = _times(sheet, columns.start, end)
+    origin, starts, ends = _times(sheet, case, start, end)
     if (backwards := next((i for i, (a, b) in enumerate(zip(starts, ends, strict=True)) if b < a), None)) is not None:
-        raise sheet.error(end, backwards, f'is before the start in "{columns.start}".')
+        raise sheet.error(end, backwards, f'is before the start in "{start}".')
     resources = _names(sheet, columns.resource) if columns.resource else [""] * len(sheet)
     rows = list(zip(sheet.columns[case], map(Work, starts, ends, _names(sheet, activity), resources), strict=True))
     if columns.transition:
@@ -66,9 +75,13 @@ def read_log(sheet: Sheet, columns: LogColumns) -> Log:
     for key, work in rows:
         by_case.setdefault(key, []).append(work)
     cases = sorted((sorted(case, key=lambda work: work[:2]) for case in by_case.values()), key=lambda case: case[0])
-    if sheet.kind(end) == "numbers":
-        remarks.append(Remark("Assumed", f'Column "{end}"', "its numbers are minutes."))
+    remarks += (_as_remark(sheet, note) for note in sheet.notes)
     return Log(sheet.name, origin, cases, any(work.end > work.start for _, work in rows), remarks)
+
+
+def _as_remark(sheet: Sheet, note: Note) -> Remark:
+    text = note.text.removeprefix("Left out, ")
+    return Remark("Assumed" if text == note.text else "Left out", sheet.name, text[0].lower() + text[1:])
 
 
 def _names(sheet: Sheet, heading: str) -> list[str]:
@@ -80,30 +93,92 @@ def _names(sheet: Sheet, heading: str) -> list[str]:
     spelled = {}
     for cell, _ in Counter(sheet.columns[heading]).most_common():
         name = " ".join(unicodedata.normalize("NFC", cell).split())
+        name = "" if is_missing(name) else name
         spelled[cell] = usual.setdefault(unicodedata.normalize("NFKC", name).casefold().rstrip("."), name)
     return [spelled[cell] for cell in sheet.columns[heading]]
 
 
-def _times(sheet: Sheet, start: str | None, end: str) -> tuple[datetime, list[float], list[float]]:
+def _times(sheet: Sheet, case: str, start: str | None, end: str) -> tuple[datetime, list[float], list[float]]:
     """Returns the log's origin, and each row's start and end in seconds. A row without a start takes no time."""
+    clocks = [heading for heading in (start, end) if heading and sheet.kind(heading) == "clock"]
+    day_of = {heading: _date_heading(sheet, heading) for heading in clocks}
+    for heading, day in day_of.items():
+        sheet = days.with_dates(sheet, heading, day) if day else sheet
+    if sheet.kind(end) == "numbers" and not sheet.time_unit(end) and _are_day_numbers(sheet.numbers(end)):
+        sheet.note(Note(f'The numbers in "{end}" are read as a spreadsheet\'s day numbers.'))
+        sheet = replace(sheet, date_style="serial")
     indexes, begun = sheet.filled(start) if start else ([], sheet)
     origin, kind = Model().start_time, sheet.kind(end)
     if kind == "numbers":
-        ends = [60 * minutes for minutes in sheet.numbers(end)]
-        given = [60 * minutes for minutes in begun.numbers(start)] if start else []
-        if max(map(abs, (*ends, *given))) > 3e9:
-            raise TableError(f'{sheet.name}: the numbers in "{end}" are too large for minutes. Write them as dates.')
+        ends, given = _seconds(sheet, end, None), _seconds(begun, start, sheet.time_unit(end)) if start else []
     elif kind == "clock":
-        ends = [time.total_seconds() for time in sheet.clock_times(end)]
-        given = [time.total_seconds() for time in begun.clock_times(start)] if start else []
+        ends, given = sheet.clock_seconds(end), begun.clock_seconds(start) if start else []
     else:
-        ended, started = sheet.dates(end, in_utc=True), begun.dates(start, in_utc=True) if start else []
-        origin = min(*started, *ended, datetime.max)
-        ends, given = ([(moment - origin).total_seconds() for moment in column] for column in (ended, started))
+        try:
+            moments = in_one_zone(sheet.zoned_dates(end) + (begun.zoned_dates(start) if start else []))
+        except CellError as error:
+            raise TableError(f"{sheet.name}: one of its times {error}") from None
+        origin = min(moments)
+        seconds = [(moment - origin).total_seconds() for moment in moments]
+        ends, given = seconds[: len(sheet)], seconds[len(sheet) :]
     starts = list(ends)
     for index, time in zip(indexes, given, strict=True):
         starts[index] = time
+    if start and len(clocks) == 2 and day_of[start] == day_of[end]:
+        ends = _ends_past_midnight(sheet, starts, ends)
+    if kind == "clock" and max(starts) <= days.DAY:
+        moved = _starts_past_midnight(sheet, sheet.columns[case], starts)
+        starts, ends = moved, [time + new - old for time, new, old in zip(ends, moved, starts, strict=True)]
     return origin, starts, ends
+
+
+def _date_heading(sheet: Sheet, clock: str) -> str | None:
+    day = days.day_heading(asking := replace(sheet, notes=[]), clock, None)
+    if day and sheet.kind(day) != "dates":
+        raise sheet.error(day, 0, "is not a date, which the times of a log need.")
+    for note in asking.notes:
+        sheet.note(Note(note.text))
+    return day
+
+
+def _are_day_numbers(numbers: list[float]) -> bool:
+    """Whether numbers are in the range of a spreadsheet's dates, and have more digits than minutes would."""
+    return SERIAL_DAYS[0] <= min(numbers) <= max(numbers) < SERIAL_DAYS[1] and any(round(n, 2) != n for n in numbers)
+
+
+def _seconds(sheet: Sheet, heading: str, otherwise: str | None) -> list[float]:
+    unit = sheet.time_unit(heading) or otherwise or "minutes"
+    seconds = [UNIT_SECONDS[unit] * number for number in sheet.numbers(heading)]
+    if max(map(abs, seconds), default=0) > 3e9:
+        raise TableError(f'{sheet.name}: the numbers in "{heading}" are too large for {unit}. Write them as dates.')
+    sheet.note(Note(f'The numbers in "{heading}" are {unit}.'))
+    return seconds
+
+
+def _ends_past_midnight(sheet: Sheet, starts: list[float], ends: list[float]) -> list[float]:
+    """An end that is only a little before its start is a fault, and stays."""
+    moved = [end + days.DAY * (start - end > days.DAY / 2) for start, end in zip(starts, ends, strict=True)]
+    if moved != ends:
+        sheet.note(Note("Work that ends at an earlier time of day than it starts is taken to run past midnight."))
+    return moved
+
+
+def _starts_past_midnight(sheet: Sheet, cases: Sequence[str], starts: list[float]) -> list[float]:
+    """Without dates, cases follow each other as they first appear, and the rows of a case in their order."""
+    rows_of: dict[str, list[int]] = {}
+    for index, case in enumerate(cases):
+        rows_of.setdefault(case, []).append(index)
+    moved = list(starts)
+    for rows, first in zip(
+        rows_of.values(), days.run_on([starts[rows[0]] for rows in rows_of.values()], days.DAY / 2), strict=True
+    ):
+        for index, time in zip(rows, days.run_on([starts[index] for index in rows], days.DAY / 2), strict=True):
+            moved[index] = time + first - starts[rows[0]]
+    later = (
+        "A time over 12 hours before the one above it is on the next day" if moved != starts else "All is on one day"
+    )
+    sheet.note(Note(f"The log has no dates. {later}."))
+    return moved
 
 
 def _paired(rows: list[tuple[str, Work]], transitions: list[str], unused: Counter[str]) -> Iterator[tuple[str, Work]]:

@@ -12,17 +12,18 @@ from modeler.engine.core.kernel import Observer
 from modeler.engine.errors import Site
 from modeler.engine.simulation import Simulation
 from modeler.engine.tokens.token import Token
-from modeler.engine.trace import csv_cell
+from modeler.engine.trace import byte_order_mark, csv_cell
 from modeler.exchange.logs.batch_cases import BatchCases
 from modeler.model.elements.blocks import Activity
+from modeler.model.model import Model
 
 HEADER = "case_id,activity,start_timestamp,end_timestamp,resource,completed\n"
 
 _ENDINGS = frozenset({"finish", "end", "cancel", "merge"})
 
 
-def event_log_watcher(file: TextIO) -> Watcher:
-    file.write(HEADER)
+def event_log_watcher(file: TextIO, model: Model) -> Watcher:
+    file.write(byte_order_mark(model) + HEADER)
 
     @contextmanager
     def watcher(simulation: Simulation, replication: int) -> Iterator[Observer]:

@@ -29,6 +29,8 @@ class FitsFound(NamedTuple):
     headings: list[str]
     heading: str
     is_numbers: bool
+    numbers_in: str | None
+    """The unit in which plain numbers are read."""
     fits: list[FitShown]
 
 
@@ -37,8 +39,9 @@ class FitChoices(NamedTuple):
 
     heading: str | None
     gaps: bool
-    scale: float
-    """The factor from the unit of plain numbers to the model's time unit."""
+    numbers_in: str | None
+    """The unit of plain numbers, where it is not to be taken from the file."""
+    is_duration: bool
     unit: timedelta
 
 
@@ -53,9 +56,10 @@ def preview_fits(path: Path, how: ReadAs, choices: FitChoices, size: Point, colo
     try:
         headings = measurable(sheet)
         heading = choices.heading if choices.heading in headings else headings[-1]
-        preview = preview._replace(found=FitsFound(headings, heading, sheet.kind(heading) == "numbers", []))
-        observed = observations_in(sheet, heading, choices.unit, choices.gaps)
-        values = np.array(observed.values) * (choices.scale if preview.found.is_numbers else 1)
+        numbers_in = (choices.numbers_in or sheet.time_unit(heading)) if choices.is_duration else None
+        preview = preview._replace(found=FitsFound(headings, heading, sheet.kind(heading) == "numbers", numbers_in, []))
+        observed = observations_in(sheet, heading, choices.unit, choices.gaps, numbers_in, how.clock, how.date_column)
+        values = np.array(observed.values)
         fits = rank_fits(values)[:MOST_SHOWN]
     except (TableError, FitError) as error:
         return preview._replace(fault=str(error))
@@ -64,4 +68,4 @@ def preview_fits(path: Path, how: ReadAs, choices: FitChoices, size: Point, colo
         picture = fit_picture(values, fit, size, colours)
         preview.found.fits.append(FitShown(fit.name, fit.verdict, *figures, fit.expression, picture))
     advice = f" {POOR_ADVICE}" if fits[0].verdict == "poor" else ""
-    return preview._replace(summary=observed._replace(values=values.tolist()).summary + advice)
+    return preview._replace(summary=observed.summary + fits[0].rounding + advice)

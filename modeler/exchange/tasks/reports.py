@@ -19,4 +19,4 @@ def report_for_file(snapshot: Snapshot, held: Held, suffix: str) -> bytes:
 def write_event_log(snapshot: Snapshot, path: Path) -> None:
     """Writes to a file that the window has opened with `open_atomically`, as this process may be killed."""
     with path.open("w", encoding="utf-8", newline="") as file:
-        replicate(snapshot, watchers=[event_log_watcher(file)])
+        replicate(snapshot, watchers=[event_log_watcher(file, snapshot.model)])

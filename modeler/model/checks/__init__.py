@@ -49,7 +49,7 @@ def check(model: Model, data: Data) -> list[Problem]:
     if fault := size_fault(len(model.blocks), sum(len(getattr(model, section)) for section in SECTIONS)):
         return [Problem(fault)]
     known = KnownNames(model, data)
-    found = [*data.problems, *(problem for facts in known.facts for problem in facts.problems)]
+    found = [*data.problems, *data.notices, *(problem for facts in known.facts for problem in facts.problems)]
     for module in _CHECKS:
         found.extend(module.problems(known))
     if all(problem.severity == "warning" for problem in found):

@@ -1,47 +1,24 @@
-"""What a file's table means as arrivals, as rates or as a model's table. Everything here raises `TableError`."""
+"""What the readers of data files share, and what a file means as a model's table. It raises `TableError`."""
 
-from array import array
+import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from datetime import datetime, timedelta
-from itertools import pairwise
+from datetime import datetime, time, timedelta
 from pathlib import Path
 from typing import NamedTuple
 
 from modeler.model.elements.base import ReadAs
-from modeler.model.fields import Value
-from modeler.model.model import Cell
+from modeler.model.model import SECONDS_PER, Cell
 from modeler.tables.errors import TableError
 from modeler.tables.header import heading_key
+from modeler.tables.notes import Note
 from modeler.tables.sheet import Sheet, read_sheet
+from modeler.tables.units import UNIT_SECONDS, split_unit
 
 TIME, COUNT = "time", "count"
-
-_COUNT_HEADINGS = (COUNT, "counts", "rate", "arrival rate", "arrivals")
-_PERIOD_HEADINGS = (
-    "period",
-    "hour",
-    "day",
-    "week",
-    "month",
-    "minute",
-    "time",
-    "from",
-    "to",
-    "start",
-    "end",
-    "column 1",
-)
-
-
-@dataclass(frozen=True)
-class Arrivals:
-    """The listed arrivals of a source: their times, and the labels that each one sets."""
-
-    times: Sequence[float]
-    """The arrival times in the model's time unit, rising, and none negative."""
-    labels: dict[str, Sequence[Value | None]]
-    """For each label, its value at each arrival; None where that row lacks the label."""
+GAP_HEADING = re.compile(r"\bgaps?\b|inter[- ]?arrival|\biat\b|\btba\b|between|headway|zwischenankunft")
+"""What the `heading_key` of a column of times between arrivals contains."""
+UNIT_CHOICES = tuple((unit.capitalize(), str(unit)) for unit in SECONDS_PER)
 
 
 @dataclass(frozen=True)
@@ -58,13 +35,27 @@ class Calendar(NamedTuple):
     start: datetime
     unit: timedelta
 
+    @property
+    def unit_name(self) -> str:
+        return next(name for name, seconds in SECONDS_PER.items() if seconds == self.unit.total_seconds())
+
+    @property
+    def time_of_day(self) -> float:
+        """The seconds from midnight to the start."""
+        return (self.start - datetime.combine(self.start, time())).total_seconds()
+
+    def converted(self, numbers: list[float], seconds: float) -> list[float]:
+        """Numbers that each stand for so many seconds, in the model's unit."""
+        unit = self.unit.total_seconds()
+        return numbers if seconds == unit else [number * seconds / unit for number in numbers]
+
     def times(self, moments: Sequence[datetime]) -> list[float]:
         start, unit = self
         return [(moment - start) / unit for moment in moments]
 
 
 class EarlyArrivalError(TableError):
-    """A file has an arrival before the model starts. `first` is the date of the earliest."""
+    """The dates in a file do not go with the model's start. `first` is the earliest."""
 
     def __init__(self, message: str, first: datetime) -> None:
         super().__init__(message)
@@ -72,93 +63,44 @@ class EarlyArrivalError(TableError):
 
 
 def open_sheet(path: Path, how: ReadAs, *expected: str) -> Sheet:
-    return read_sheet(path, how.sheet, how.dates, how.decimal, (*expected, *map(str, how.columns.values())))
+    headings = (*expected, *map(str, how.columns.values()))
+    return read_sheet(path, how.sheet, how.dates, how.decimal, headings, how.encoding, how.totals)
 
 
-def _renamed(sheet: Sheet, how: ReadAs) -> dict[str, str]:
+def renamed(sheet: Sheet, how: ReadAs) -> dict[str, str]:
     """The name of each column, with its heading in the file."""
     mapped = {name: sheet.require(str(heading)) for name, heading in how.columns.items()}
     return {heading: heading for heading in sheet.columns if heading not in mapped.values()} | mapped
 
 
-def time_heading(sheet: Sheet, how: ReadAs) -> str:
-    if TIME not in how.columns and not sheet.find(TIME):
-        advice = "Head the column of arrival times so, or choose it in the file's preview"
-        raise TableError(f'{sheet.name} has no column "time". {advice}. Its columns are: {sheet.listed_headings}.')
-    return sheet.require(str(how.columns.get(TIME, TIME)))
+def column_values(sheet: Sheet, heading: str, name: str, how: ReadAs, calendar: Calendar) -> list[Cell]:
+    """A column's values under the `name` that the model knows it by.
 
-
-def arrivals_in(sheet: Sheet, how: ReadAs, calendar: Calendar) -> Arrivals:
-    heading = time_heading(sheet, how)
-    times = times_in(sheet, heading, calendar)
-    labels = {
-        name: _label_values(sheet, column, calendar)
-        for name, column in _renamed(sheet, how).items()
-        if column != heading
-    }
-    if any(later < earlier for earlier, later in pairwise(times)):
-        order = sorted(range(len(times)), key=times.__getitem__)
-        times = [times[index] for index in order]
-        labels = {name: [values[index] for index in order] for name, values in labels.items()}
-    return Arrivals(array("d", times), dict(labels))
-
-
-def times_in(sheet: Sheet, heading: str, calendar: Calendar) -> list[float]:
-    kind = sheet.kind(heading)
-    if kind == "clock":
-        midnight = calendar.start.replace(hour=0, minute=0, second=0, microsecond=0) - calendar.start
-        times = [(midnight + time) / calendar.unit for time in sheet.clock_times(heading)]
-    elif kind == "dates" or sheet.date_style == "serial":
-        moments = sheet.dates(heading)
-        if (first := min(moments)) < calendar.start:
-            cause = f'is before the model starts, at {calendar.start:%Y-%m-%d %H:%M}. Set "start" to {first:%Y-%m-%d}.'
-            raise EarlyArrivalError(str(sheet.error(heading, moments.index(first), cause)), first)
-        times = calendar.times(moments)
-    elif kind == "text":
-        raise sheet.error(heading, 0, "is neither a number nor a date, such as 2024-01-31 08:30.")
-    else:
-        times = sheet.numbers(heading)
-    if (least := min(times)) < 0:
-        raise sheet.error(heading, times.index(least), "is before the model starts.")
-    return times
-
-
-def _label_values(sheet: Sheet, heading: str, calendar: Calendar) -> list[Cell]:
-    """A column's values as labels. A date becomes a time on the clock, so that it can be compared with now()."""
-    if sheet.kind(heading) != "dates":
-        return sheet.values(heading)
-    indexes, filled = sheet.filled(heading)
-    values: list[Cell] = [None] * len(sheet)
-    for index, time in zip(indexes, calendar.times(filled.dates(heading)), strict=True):
-        values[index] = time
-    return values
-
-
-def count_heading(sheet: Sheet, how: ReadAs) -> str:
-    if COUNT in how.columns:
-        return sheet.require(str(how.columns[COUNT]))
-    numeric = [heading for heading in sheet.columns if sheet.kind(heading) == "numbers"]
-    likely = [heading for heading in numeric if heading_key(heading) not in _PERIOD_HEADINGS] or numeric
-    if heading := sheet.find(*_COUNT_HEADINGS) or (likely[0] if len(likely) == 1 else None):
-        return heading
-    advice = 'Head it "count", or choose it in the file\'s preview'
-    raise TableError(
-        f"{sheet.name}: which column holds the counts? {advice}. Its columns are: {sheet.listed_headings}."
+    Numbers with a unit of time are converted, unless that name still shows their unit.
+    """
+    values, unit = sheet.values(heading), sheet.time_unit(heading)
+    target = how.convert_to or calendar.unit_name
+    if unit is None or (unit == target == calendar.unit_name) or sheet.kind(heading) != "numbers":
+        return values
+    if split_unit(name)[1] == unit:
+        sheet.note(Note(f'"{heading}" stays in {unit}, as its name says.'))
+        return values
+    text = (
+        f'"{heading}" stays in {unit}.'
+        if target in (unit, "nothing")
+        else f'"{heading}" is converted from {unit} to {target}.'
     )
+    choices = (*((f"In {name}", name) for _, name in UNIT_CHOICES), ("As written", "nothing"))
+    sheet.note(Note(text, how.convert_to is None, "convert_to", target, choices))
+    seconds, per = UNIT_SECONDS[unit], UNIT_SECONDS.get(target, UNIT_SECONDS[unit])
+    return [value * seconds / per if isinstance(value, float) else value for value in values]
 
 
-def counts_in(sheet: Sheet, how: ReadAs) -> Sequence[float]:
-    heading = count_heading(sheet, how)
-    counts = sheet.numbers(heading)
-    if (least := min(counts)) < 0:
-        raise sheet.error(heading, counts.index(least), "is negative.")
-    return tuple(counts)
-
-
-def grid_in(sheet: Sheet, how: ReadAs) -> Grid:
-    names = {heading: name for name, heading in _renamed(sheet, how).items()}
-    rows = list(zip(*map(sheet.values, sheet.columns), strict=True))
-    return Grid(tuple(names.get(heading, heading) for heading in sheet.columns), rows)
+def grid_in(sheet: Sheet, how: ReadAs, calendar: Calendar) -> Grid:
+    by_heading = {heading: name for name, heading in renamed(sheet, how).items()}
+    names = {heading: by_heading.get(heading, heading) for heading in sheet.columns}
+    columns = (column_values(sheet, heading, name, how, calendar) for heading, name in names.items())
+    return Grid(tuple(names.values()), list(zip(*columns, strict=True)))
 
 
 def respelt(headings: Collection[str], words: dict[str, list[str]]) -> tuple[str, ...]:

@@ -6,9 +6,10 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from modeler.model.data import data_files
+from modeler.model.data import arrival_files, data_files
 from modeler.model.elements.base import ReadAs
 from modeler.tables.errors import TableError
+from modeler.tables.notes import Note
 
 _MOST_QUICK_BYTES = 200_000
 _MOST_SPARE = 64
@@ -20,6 +21,13 @@ class Refusal(NamedTuple):
     message: str
     first: datetime | None = None
     """The date of the first arrival, if the fault is that it comes before the model starts."""
+
+
+class Content(NamedTuple):
+    """What a file means to the model, and the guesses that were made in reading it."""
+
+    value: Any
+    guesses: tuple[Note, ...]
 
 
 class Read(NamedTuple):
@@ -49,9 +57,11 @@ class Read(NamedTuple):
         return self.size > _MOST_QUICK_BYTES and self not in _outcomes
 
     def perform(self) -> object:
-        expected = (data_files.TIME,) if self.meaning is data_files.arrivals_in else ()
+        expected = (data_files.TIME,) if self.meaning is arrival_files.arrivals_in else ()
         try:
-            return self.meaning(data_files.open_sheet(self.path, self.how, *expected), self.how, *self.details)
+            sheet = data_files.open_sheet(self.path, self.how, *expected)
+            value = self.meaning(sheet, self.how, *self.details)
+            return Content(value, tuple(note for note in sheet.notes if note.is_guess))
         except TableError as error:
             return Refusal(str(error), error.first if isinstance(error, data_files.EarlyArrivalError) else None)
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -14,15 +14,20 @@ from modeler.expressions.catalogue import DEFAULT_LABELS
 from modeler.expressions.parser import ExpressionError
 from modeler.expressions.tree import Member, Name, Text, nodes
 from modeler.model.data import data_files
-from modeler.model.data.data_files import TIME, Arrivals, Calendar, Grid
+from modeler.model.data.arrival_files import Arrivals, arrivals_in
+from modeler.model.data.data_files import TIME, Calendar, Grid
 from modeler.model.data.file_cache import Read, Refusal, forget_oldest
+from modeler.model.data.rate_files import RateCycle, rates_in
+from modeler.model.edits.elements import replaced
 from modeler.model.elements.base import Element
 from modeler.model.elements.blocks import Source
-from modeler.model.fields import Label, Pairs, Value, walk
+from modeler.model.fields import Label, Pairs, Value, walk, with_value
+from modeler.model.fixed_values import fixed
 from modeler.model.model import Model, Table
 from modeler.model.problems import Fix, Problem, describe
 from modeler.tables.dates import SERIAL_DAYS
 from modeler.tables.header import heading_key
+from modeler.tables.notes import Note
 
 __all__ = ["Arrivals", "Data", "Grid", "calendar_of", "load_data", "reads_of", "starting_on"]
 
@@ -39,12 +44,22 @@ class Data:
 
     arrivals: dict[str, Arrivals] = field(default_factory=dict)
     rates: dict[str, Sequence[float]] = field(default_factory=dict)
+    """The numbers of each source's periods. `counts_and_period` says what they mean."""
+    rate_cycles: dict[str, RateCycle] = field(default_factory=dict)
+    """The rates that come from files."""
     tables: dict[str, Grid] = field(default_factory=dict)
     problems: list[Problem] = field(default_factory=list)
+    notices: list[Problem] = field(default_factory=list)
+    """Warnings about files that could be read, but perhaps not as they were meant."""
     unread: list[Read] = field(default_factory=list)
     """The reads of large files that were left out for the sake of speed."""
     folder: Path | None = field(default=None, compare=False)
     """Where the files were looked for, and where those of the model's scenarios are."""
+
+    def counts_and_period(self, source_id: str, period: float) -> tuple[Sequence[float], float]:
+        """A source's expected arrivals in each period, and the length of one: `period`, unless its file has times."""
+        cycle = self.rate_cycles.get(source_id)
+        return cycle.counts_and_period(period) if cycle else (self.rates.get(source_id, ()), period)
 
 
 def load_data(model: Model, folder: Path | None = None, quickly: bool = False) -> Data:
@@ -70,13 +85,17 @@ def reads_of(model: Model, folder: Path | None) -> _Reads:
     folder, reads = folder or Path(), _Reads()
     for source in (block for block in model.blocks if isinstance(block, Source)):
         if source.file and source.file.strip():
-            read = Read.of(folder / source.file, source.read_as, data_files.arrivals_in, calendar_of(model))
+            read = Read.of(folder / source.file, source.read_as, arrivals_in, calendar_of(model))
             reads[source.id, ("file",)] = read
         if (rates := source.rates) and rates.file and rates.file.strip():
-            reads[source.id, ("rates", "file")] = Read.of(folder / rates.file, rates.read_as, data_files.counts_in)
+            reads[source.id, ("rates", "file")] = Read.of(
+                folder / rates.file, rates.read_as, rates_in, calendar_of(model)
+            )
     for table in model.tables:
         if table.file and table.file.strip():
-            reads[table.id, ("file",)] = Read.of(folder / table.file, table.read_as, data_files.grid_in)
+            reads[table.id, ("file",)] = Read.of(
+                folder / table.file, table.read_as, data_files.grid_in, calendar_of(model)
+            )
     return reads
 
 
@@ -93,6 +112,10 @@ def starting_on(day: datetime) -> Fix:
     return Fix(f"Start the model on {day.date()}", lambda model: msgspec.structs.replace(model, start=start))
 
 
+def _with_value(element_id: str, path: tuple[str, ...], value: object, model: Model) -> Model:
+    return replaced(model, [with_value(model.by_id[element_id], path, value)])
+
+
 class _Loader:
     def __init__(self, model: Model, reads: _Reads, quickly: bool, folder: Path | None) -> None:
         self.model, self.reads, self.quickly, self.data = model, reads, quickly, Data(folder=folder)
@@ -107,8 +130,9 @@ class _Loader:
             self._warn_of_late_arrivals(source, arrivals.times)
         if source.rates and source.rates.file is None:
             self.data.rates[source.id] = source.rates.counts
-        elif source.rates and (counts := self._read(source, "rates", "file")):
-            self.data.rates[source.id] = counts
+        elif source.rates and (cycle := self._read(source, "rates", "file")):
+            self.data.rates[source.id], self.data.rate_cycles[source.id] = cycle.values, cycle
+            self._warn_of_another_period(source, fixed(self.model, source.rates.period), cycle.row_length)
 
     def add_table(self, table: Table) -> None:
         if table.file is None:
@@ -130,7 +154,9 @@ class _Loader:
     def _warn_of_late_arrivals(self, source: Source, times: Sequence[float]) -> None:
         until, (start, unit) = self.model.run.until, calendar_of(self.model)
         fixes: tuple[Fix, ...] = ()
-        if SERIAL_DAYS[0] <= times[0] <= times[-1] < SERIAL_DAYS[1] and not source.read_as.dates:
+        if SERIAL_DAYS[0] <= times[0] <= times[-1] < SERIAL_DAYS[1] and not (
+            source.read_as.dates or source.read_as.unit
+        ):
             message = f"Its times are read as {self.model.time_unit}, but they look like a spreadsheet's serial dates."
             message += ' If they are, set "dates" to "serial" in the file\'s preview.'
         elif until is not None and times[0] > until:
@@ -141,6 +167,23 @@ class _Loader:
         else:
             return
         self.data.problems.append(Problem(message, describe(source), source.id, ("file",), "warning", fixes))
+
+    def _warn_of_another_period(self, source: Source, period: float, length: float | None) -> None:
+        if length is not None and abs(period - length) > 1e-3 * length:
+            message = f"It is not used: the file's own times make each row {length:g} {self.model.time_unit} long."
+            fix = Fix(f"Set it to {length:g}", partial(_with_value, source.id, ("rates", "period"), length))
+            self.data.notices.append(
+                Problem(message, describe(source), source.id, ("rates", "period"), "warning", (fix,))
+            )
+
+    def _warn_of_guess(self, element: Element, path: tuple[str, ...], name: str, guess: Note) -> None:
+        message = f"{name}: {guess.text}"
+        fixes: tuple[Fix, ...] = ()
+        if guess.setting:
+            message += f' Confirm or change that in the file\'s preview, which sets "{guess.setting}".'
+            setting = (*path[:-1], "read_as", guess.setting)
+            fixes = (Fix("Keep this reading", partial(_with_value, element.id, setting, guess.value)),)
+        self.data.notices.append(Problem(message, describe(element), element.id, path, "warning", fixes))
 
     def _read(self, element: Element, *path: str) -> Any:
         """The content of the file that a field names, or None if it is faulty or is left unread."""
@@ -153,7 +196,9 @@ class _Loader:
             fixes = (starting_on(outcome.first),) if outcome.first else ()
             self.data.problems.append(Problem(outcome.message, describe(element), element.id, path, fixes=fixes))
             return None
-        return outcome
+        for guess in outcome.guesses:
+            self._warn_of_guess(element, path, read.path.name if read else "", guess)
+        return outcome.value
 
     @cached_property
     def _labels(self) -> dict[str, list[str]]:

@@ -102,6 +102,19 @@ class Portion(Part, frozen=True, kw_only=True):
     quantity: Annotated[Expression, PerToken, NotNegative, Quick, Help("How much.")] = 1
 
 
+RateMeaning = Literal[
+    "per_row",
+    "per_second",
+    "per_minute",
+    "per_hour",
+    "per_day",
+    "seconds_apart",
+    "minutes_apart",
+    "hours_apart",
+    "days_apart",
+]
+
+
 class ReadAs(Part, frozen=True, kw_only=True):
     """How to read a CSV or XLSX file, where the file itself does not show it."""
 
@@ -111,8 +124,33 @@ class ReadAs(Part, frozen=True, kw_only=True):
         Help("Whether 01/02/2024 starts with the day or the month, or whether times are a spreadsheet's day numbers."),
     ] = None
     decimal: Annotated[Literal["point", "comma"] | None, Help("The decimal mark, for numbers such as 1,234.")] = None
+    encoding: Annotated[
+        str | None, Help("The encoding of text that is not Unicode, such as cp1250. By default this computer's.")
+    ] = None
+    totals: Annotated[
+        Literal["leave_out", "keep"] | None, Help("What to do with rows that are the sum or average of the others.")
+    ] = None
+    date_column: Annotated[
+        str | None, Help("The heading of the dates or days that go with the times of day. Empty for none.")
+    ] = None
+    clock: Annotated[
+        Literal["same_day", "next_day", "from_start", "in_order"] | None,
+        Help(
+            "Whether times of day are on one day, run on past midnight, or count from the start."
+            " With in_order, rates ignore their times."
+        ),
+    ] = None
+    unit: Annotated[
+        Literal["seconds", "minutes", "hours", "days"] | None, Help("The unit of the numbers in the time column.")
+    ] = None
+    convert_to: Annotated[
+        Literal["seconds", "minutes", "hours", "days", "nothing"] | None,
+        Help("The unit into which other columns with a unit of time are converted. By default the model's."),
+    ] = None
+    values: Annotated[RateMeaning | None, Help("For rates: whether the numbers are counts, rates or mean gaps.")] = None
     columns: Annotated[
-        Pairs, Help("Names for columns, each with its heading in the file: time or a label, or for rates count.")
+        Pairs,
+        Help("Names for columns, each with its heading in the file: time or a label, or for rates count and time."),
     ] = NO_PAIRS
 
 

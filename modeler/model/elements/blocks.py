@@ -71,7 +71,9 @@ class Block(Shape, frozen=True, kw_only=True, tag_field="kind"):
 class Rates(Part, frozen=True, kw_only=True):
     """Random (Poisson) arrivals at a rate that changes from period to period, and repeats."""
 
-    period: Annotated[Expression, Fixed, Duration, Positive, Help("The length of each period.")]
+    period: Annotated[
+        Expression, Fixed, Duration, Positive, Help("The length of each period, unless a file has times.")
+    ]
     counts: Annotated[tuple[float, ...], NotNegative, Help("The expected number of arrivals in each period.")] = ()
     file: Annotated[str | None, File, Help("A CSV or XLSX file that holds the counts.")] = None
     read_as: HowToRead = ReadAs()

@@ -47,7 +47,7 @@ class Averages:
         if source.every is not None:
             rate = self.on_shift(source.schedule, 1, staffed=False) / (self.of(source.every) or math.nan)
         elif source.rates and (period := fixed(self._model, source.rates.period)) > 0 and source.schedule is None:
-            counts = self._data.rates.get(source.id, ())
+            counts, period = self._data.counts_and_period(source.id, period)
             stretches = [(place * period, (place + 1) * period, count / period) for place, count in enumerate(counts)]
             rate = self._level(stretches, len(counts) * period) * self.of(source.rates.scale)
         elif source.appointments:

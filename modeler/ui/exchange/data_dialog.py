@@ -12,6 +12,8 @@ from modeler.model.data.loader import calendar_of, starting_on
 from modeler.model.elements.base import ReadAs
 from modeler.model.elements.blocks import Rates, Source
 from modeler.model.fields import Pairs
+from modeler.model.figures import whole_if_possible
+from modeler.model.fixed_values import fixed
 from modeler.model.model import Model
 from modeler.model.problems import Fix
 from modeler.tables.header import heading_key
@@ -27,15 +29,22 @@ _MAIN = {"arrivals": (TIME, "Arrival time"), "rates": (COUNT, "Expected arrivals
 class DataDialog(TableDialog):
     """Previews a file of arrivals, rates or a table, and lets the user say what its columns hold."""
 
-    def __init__(self, parent: QWidget, path: Path, how: ReadAs, use: Use, model: Model) -> None:
+    def __init__(
+        self, parent: QWidget, path: Path, how: ReadAs, use: Use, model: Model, period: float | None = None
+    ) -> None:
+        """`period` is that of rates whose file has no times. By default it is an hour."""
         super().__init__(parent, _TITLES[use], path, how, "data")
         self._use, self._model = use, model
+        self._period = period if period and period > 0 else 3600 / model.unit_seconds
         self._found, self._listed = DataFound(), list[str]()
         self.new_start: Fix | None = None
         self._key, title = _MAIN.get(use, ("", ""))
         self._main = Combo("main", title, partial(self._name, self._key))
         self._names = QWidget()
-        self._side = column(side := QWidget(), titled(title, self._main), self._names, spacing=12)
+        self._start = Combo("start", "Time of each row", partial(self._name, TIME))
+        start = titled("Time of each row", self._start)
+        self._side = column(side := QWidget(), titled(title, self._main), self._names, start, spacing=12)
+        start.setVisible(use == "rates")
         self._side.addStretch()
         self._side.setContentsMargins(0, 0, 8, 0)
         area, self.cells = scrolling(side), plain_table("cells", "The file's first rows")
@@ -47,11 +56,16 @@ class DataDialog(TableDialog):
         self.bottom.insertWidget(1, self._move_start)
 
     def task(self) -> Task:
-        return partial(preview_data, self.path, self.how, self._use, calendar_of(self._model), self._model.time_unit)
+        return partial(preview_data, self.path, self.how, self._use, calendar_of(self._model), self._period)
 
     def show_preview(self, preview: Preview) -> None:
         self._found = found = preview.found or DataFound()
-        self._main.offer([(heading, heading) for heading in preview.columns], found.heading)
+        headings = [(heading, heading) for heading in preview.columns]
+        is_grid = self._use == "rates" and found.heading is None and not preview.fault
+        self._main.offer([("The whole grid", None)] if is_grid else headings, found.heading)
+        self._start.offer(headings, found.start_heading)
+        self._main.setEnabled(not is_grid)
+        self._start.setEnabled(not is_grid)
         show_cells(self.cells, preview, [(f"→ {self._model.time_unit}", found.times)] if found.times else [])
         self._move_start.setVisible(found.first_day is not None)
         self._move_start.setText(starting_on(found.first_day).title if found.first_day else "")
@@ -85,7 +99,7 @@ class DataDialog(TableDialog):
 
     def _name(self, name: str, heading: str) -> None:
         kept = {other: of for other, of in self.how.columns.items() if of != heading and other != name}
-        self._map(kept if name == heading else {**kept, name: heading})
+        self._map(kept if name == heading and self._use != "rates" else {**kept, name: heading})
 
     def _map(self, columns: dict[str, str]) -> None:
         self.how = msgspec.structs.replace(self.how, columns=Pairs(columns))
@@ -97,6 +111,11 @@ class DataDialog(TableDialog):
             self._model = self.new_start.apply(self._model)
             self.refresh()
 
+    @property
+    def period(self) -> float:
+        """The length of a period of rates: as the file's times have it, or else as it was given."""
+        return whole_if_possible(self._found.period or self._period)
+
     def applied(self, model: Model) -> Model:
         """The model with the start date that was chosen in this dialog, if any."""
         return self.new_start.apply(model) if self.new_start else model
@@ -105,9 +124,13 @@ class DataDialog(TableDialog):
 def edit_file_field(parent: QWidget, place: Place) -> None:
     part, draft = place.part, place.draft
     use: Use = "arrivals" if isinstance(part, Source) else "rates" if isinstance(part, Rates) else "table"
-    dialog = DataDialog(parent, (draft.document.folder or Path()) / place.value, part.read_as, use, draft.model)
+    period = fixed(draft.model, part.period) if use == "rates" else None
+    dialog = DataDialog(parent, (draft.document.folder or Path()) / place.value, part.read_as, use, draft.model, period)
+
+    def edited(model: Model) -> Model:
+        if use == "rates" and dialog.period != period:
+            model = draft.with_value(model, place.beside("period").path, dialog.period)
+        return dialog.applied(draft.with_value(model, place.beside("read_as").path, dialog.how))
+
     if dialog.ask():
-        path = place.beside("read_as").path
-        draft.edit(
-            "Change how the file is read", lambda model: dialog.applied(draft.with_value(model, path, dialog.how))
-        )
+        draft.edit("Change how the file is read", edited)

@@ -31,12 +31,14 @@ class FitDialog(TableDialog):
         self.ok.setText("Use this fit")
         self.expression = ""
         self._fits: list[FitShown] = []
-        self._choices = FitChoices(None, False, 1, timedelta(seconds=SECONDS_PER[unit]))
-        self._column = Combo("column", "Column", lambda heading: self._choose(self._choices._replace(heading=heading)))
-        self._unit = Combo(
-            "unit", "Unit of the numbers", lambda scale: self._choose(self._choices._replace(scale=scale))
+        self._choices = FitChoices(None, False, None, is_duration, timedelta(seconds=SECONDS_PER[unit]))
+        self._model_unit = unit
+        self._column = Combo(
+            "column", "Column", lambda heading: self._choose(self._choices._replace(heading=heading, numbers_in=None))
         )
-        self._unit.offer([(name, seconds / SECONDS_PER[unit]) for name, seconds in SECONDS_PER.items()], 1)
+        self._unit = Combo(
+            "unit", "Unit of the numbers", lambda name: self._choose(self._choices._replace(numbers_in=name))
+        )
         self._gaps = QCheckBox("Fit the gaps between the values")
         named(self._gaps, "gaps", self._gaps.text())
         self._gaps.clicked.connect(lambda checked: self._choose(self._choices._replace(gaps=checked)))
@@ -63,6 +65,8 @@ class FitDialog(TableDialog):
     def show_preview(self, preview: Preview) -> None:
         if found := preview.found:
             self._column.offer([(heading, heading) for heading in found.headings], found.heading)
+            shown = found.numbers_in or self._model_unit
+            self._unit.offer([(name, name) for name in dict.fromkeys((*SECONDS_PER, shown))], shown)
             self._unit.setEnabled(found.is_numbers)
         self._fits = found.fits if found else []
         fill_table(

@@ -64,19 +64,16 @@ def _import_table(window: Window, path: Path, use: Use | Literal["log"]) -> None
         if (log := LogDialog(window, path)).ask() and log.columns:
             _import(window, path, partial(tasks.import_log, path, log.how, log.columns))
     elif (dialog := DataDialog(window, path, ReadAs(), use, document.model)).ask():
-        element = _reader(
-            document.model, document.selected, as_stored(path.absolute(), document.folder), dialog.how, use
-        )
+        file = as_stored(path.absolute(), document.folder)
+        element = _reader(document.model, document.selected, file, dialog.how, use, dialog.period)
         old = document.model
         new = dialog.applied(replaced(old, [element]) if element.id in old.by_id else added(old, element))
         window.show_view(MODEL_VIEW)
         document.edit(f"Import {use}", lambda _: new)
         document.reveal(element.id)
-        if use == "rates":
-            window.tell("Each row is taken as one hour. Change the period in the source's properties if it is not.")
 
 
-def _reader(model: Model, selected: list[Element], file: str, how: ReadAs, use: Use) -> Element:
+def _reader(model: Model, selected: list[Element], file: str, how: ReadAs, use: Use, period: float) -> Element:
     """A new table or source that reads the file, or else the source that is selected."""
     name = " ".join(Path(file).stem.split()) or "Data"
     if use == "table":
@@ -85,4 +82,4 @@ def _reader(model: Model, selected: list[Element], file: str, how: ReadAs, use: 
     source = msgspec.structs.replace(source, every=None, first=None, rows=None, population=None, file=None, rates=None)
     if use == "arrivals":
         return msgspec.structs.replace(source, file=file, read_as=how)
-    return msgspec.structs.replace(source, rates=Rates(period=3600 / model.unit_seconds, file=file, read_as=how))
+    return msgspec.structs.replace(source, rates=Rates(period=period, file=file, read_as=how))

@@ -12,6 +12,9 @@ from PySide6.QtWidgets import QDialog, QDialogButtonBox, QTableWidget, QTableWid
 from modeler.exchange.tasks import Failure
 from modeler.exchange.tasks.previews import Preview
 from modeler.model.elements.base import ReadAs
+from modeler.tables.notes import Note
+from modeler.tables.text import CODE_PAGES
+from modeler.ui.exchange.reading_notes import ReadingNotes
 from modeler.ui.help.manual import offer_help
 from modeler.ui.tasks.task_runner import Task, TaskRunner
 from modeler.ui.widgets.controls import Combo, column, label, named, ok_and_cancel, restyle, row
@@ -79,18 +82,24 @@ class TableDialog(QDialog):
         self.finished.connect(self.background.stop)
         self.status = label("", wrap=True)
         named(self.status, "status", "Status")
-        self._sheet, dates, decimal = (
-            Combo(name, name.capitalize(), partial(self._change, name)) for name in ("sheet", "dates", "decimal")
+        self._sheet, self._encoding, dates, decimal = (
+            Combo(name, name.capitalize(), partial(self._change, name))
+            for name in ("sheet", "encoding", "dates", "decimal")
         )
+        self._notes: Sequence[Note] = ()
+        self.notes = ReadingNotes(self._change)
         dates.offer(_DATES, how.dates)
         decimal.offer(_DECIMALS, how.decimal)
         self._sheet.offer([(how.sheet or "First", how.sheet)], how.sheet)
         options = [titled("Sheet", self._sheet), titled("Dates", dates), titled("Decimal mark", decimal)]
         for option in options:
             option.setFixedWidth(168)
+        self._encoding_option = titled("Encoding", self._encoding)
+        self._encoding_option.setFixedWidth(264)
+        self._encoding_option.hide()
         if path.suffix.lower() != ".xlsx" and how.sheet is None:
             options[0].hide()
-        top = row(None, label(path.name, "title", wrap=True), *options, spacing=10)
+        top = row(None, label(path.name, "title", wrap=True), self._encoding_option, *options, spacing=10)
         top.setStretch(0, 1)
         buttons = ok_and_cancel(self)
         self.ok = buttons.button(QDialogButtonBox.StandardButton.Ok)
@@ -100,8 +109,9 @@ class TableDialog(QDialog):
         layout.setContentsMargins(16, 14, 16, 12)
         layout.addLayout(top)
         layout.addLayout(self.body, 1)
+        layout.addWidget(self.notes)
         layout.addLayout(self.bottom)
-        self.resize(900, 560)
+        self.resize(900, 600)
 
     def task(self) -> Task:
         raise NotImplementedError
@@ -110,8 +120,13 @@ class TableDialog(QDialog):
         raise NotImplementedError
 
     def ask(self) -> bool:
+        """Shows the dialog. Accepting it confirms the guesses that it lists, which `how` then holds."""
         self.refresh()
-        return show_modal(self)
+        if not show_modal(self):
+            return False
+        confirmed = {note.setting: note.value for note in self._notes if note.is_guess and note.setting}
+        self.how = msgspec.structs.replace(self.how, **confirmed)
+        return True
 
     def refresh(self) -> None:
         self.ok.setEnabled(False)
@@ -128,7 +143,18 @@ class TableDialog(QDialog):
         self._sheet.offer([("First", None), *((name, name) for name in preview.sheets)], self.how.sheet)
         self._tell(preview.fault or preview.summary, "error" if preview.fault else "")
         self.ok.setEnabled(not preview.fault)
+        self._notes = preview.notes
+        self.notes.show_notes(preview.notes)
+        self._offer_encodings(preview)
         self.show_preview(preview)
+
+    def _offer_encodings(self, preview: Preview) -> None:
+        """The choice is shown where some text depends on it, or none could be read."""
+        used = next((note.value for note in preview.notes if note.setting == "encoding"), None)
+        current = used or self.how.encoding
+        titles = CODE_PAGES | ({current: current} if current and current not in CODE_PAGES else {})
+        self._encoding.offer([(title, name) for name, title in titles.items()], current)
+        self._encoding_option.setVisible(bool(used) or (not preview.columns and "encoding" in preview.fault))
 
     def _tell(self, text: str, variant: str) -> None:
         self.status.setText(text)

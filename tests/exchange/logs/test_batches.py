@@ -32,7 +32,9 @@ def nested(depth, packing_time=1):
 
 def log_of(data, folder):
     with suppress(RunError):
-        replicate(take_snapshot(from_data(data), folder), watchers=[event_log_watcher(file := io.StringIO())])
+        replicate(
+            take_snapshot(from_data(data), folder), watchers=[event_log_watcher(file := io.StringIO(), from_data(data))]
+        )
     return file.getvalue().splitlines()[1:]
 
 

@@ -82,7 +82,7 @@ def test_a_file_is_read_again_only_when_it_changes(tmp_path):
     assert list(load_data(model, tmp_path).arrivals["In"].times) == [22]
 
 
-@pytest.mark.parametrize("text", ["4\n2.5", "hour,calls\n8,4\n9,2.5\nTotal,6.5", "Slot;Staff;Count\na;1;4\nb;1;2,5"])
+@pytest.mark.parametrize("text", ["4\n2.5", "period,calls\n8,4\n9,2.5\nTotal,6.5", "Slot;Staff;Count\na;1;4\nb;1;2,5"])
 def test_rates_find_their_column(tmp_path, text):
     (tmp_path / "rates.csv").write_text(text)
     assert load_data(model_with({"rates": {"period": 60, "file": "rates.csv"}}), tmp_path).rates == {"In": (4, 2.5)}

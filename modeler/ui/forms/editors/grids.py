@@ -13,7 +13,7 @@ from modeler.model.fields import Field, Pairs, fields_of
 from modeler.model.figures import whole_if_possible
 from modeler.model.fixed_values import fixed
 from modeler.model.model import Model
-from modeler.tables.dates import is_date, read_clock, read_dates, shown_order
+from modeler.tables.dates import is_date, on_local_clock, read_clock, read_dates, shown_order
 from modeler.tables.errors import CellError
 from modeler.ui.forms import text_conversion, wording
 from modeler.ui.forms.data_cells import DataCells, Table
@@ -171,7 +171,7 @@ class RowsGrid(Grid):
         draft, written = self.place.draft, [cells for cells in rows if isinstance(cells[place], str)]
         dates = [cells[place] for cells in written if is_date(cells[place])]
         try:
-            moments = dict(zip(dates, read_dates(dates, shown_order(dates)), strict=True)) if dates else {}
+            moments = dict(zip(dates, on_local_clock(read_dates(dates, shown_order(dates)))[0], strict=True))
         except CellError as fault:
             raise ValueError(f'"{dates[fault.index]}" is not a clear date. Write it as 2024-12-25 08:30.') from None
         for cells in written:

@@ -1,0 +1,125 @@
+import pytest
+
+from modeler.engine.simulation import Simulation
+from modeler.model.data.loader import load_data
+from modeler.model.snapshot import take_snapshot
+from modeler.model.storage.reading import from_data
+from tests.engine.models import block, model, sink
+from tests.model.data.test_data import model_with
+
+MONDAY = "2024-01-01T00:00"
+
+
+@pytest.fixture
+def data_of(tmp_path):
+    def load(text, start=MONDAY, period=60, **read_as):
+        (tmp_path / "r.csv").write_text(text, encoding="utf-8")
+        rates = {"period": period, "file": "r.csv", "read_as": read_as}
+        return load_data(model_with({"rates": rates}, start=start), tmp_path)
+
+    return load
+
+
+def by_hour(data):
+    """The arrivals in each hour of the run that has any, and the hours after which they repeat."""
+    assert data.problems == []
+    counts, period = data.counts_and_period("In", 60)
+    hours = {}
+    for minute in range(round(len(counts) * period)):
+        hours[minute // 60] = hours.get(minute // 60, 0) + counts[int(minute // period)] / period
+    return {hour: round(count, 6) for hour, count in hours.items() if count}, len(hours)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "hour,count\n08:00,10\n09:00,20\n10:00,30",
+        "hour,calls\n10,30\n8,10\n9,20",
+        "time,count\n8,10\n9,20\n10,30",
+        "time,count\n800,10\n900,20\n1000,30",
+        "minute,count\n480,10\n540,20\n600,30",
+        "Slot,Patients\n8AM-9AM,10\n9-10am,20\n10:00 - 10:59,30",
+        "Slot,Patients\n8 am,10\n9 am,20\n10 am,30",
+        "from,to,n\n08:00,09:00,10\n09:00,10:00,20\n10:00,11:00,30",
+        "from,to,n\n8,9,10\n9,10,20\n10,11,30",
+        "hour ending,n\n9,10\n10,20\n11,30",
+        "time,count\n08:00,4\n08:30,6\n09:00,10\n09:30,10\n10:00,30\n10:30,0",
+        "time,calls per hour\n08:00,10\n08:30,10\n09:00,20\n09:30,20\n10:00,60",
+        "time,rate\n,1/h\n08:00,10\n09:00,20\n10:00,60\n10:30,0",
+        "hour,Mean gap (min)\n8,6\n9,3\n10,2",
+        "hour,mean_iat,arrival_rate\n8,6,0.17\n9,3,0.33\n10,2,0.5",
+        "hour,time between arrivals\n8,0:06:00\n9,0:03:00\n10,0:02:00",
+        "hour,count\n7,NULL\n8,10\n9,20\n10,30\n,60",
+    ],
+)
+def test_spellings_of_one_morning(data_of, text):
+    assert by_hour(data_of(text)) == ({8: 10, 9: 20, 10: 30}, 24)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Hour,Mon,Tue,Sat,Total\n8,1,3,5,9\n9,2,4,,6\nTotal,3,7,5,15",
+        ",Monday,Tuesday,Saturday\n08:00,1,3,5\n09:00,2,4,0",
+        ",Mo,Di,Sa\n8,1,3,5\n9,2,4,0",
+        "Day,08:00,09:00\nMon,1,2\nTue,3,4\nSat,5,0",
+        ",8,9\nMon,1,2\nTue,3,4\nSat,5,0",
+        "weekday,hour,count\nMon,8,1\n,9,2\nTue,8,3\n,9,4\nSat,8,5",
+    ],
+)
+def test_spellings_of_one_week(data_of, text):
+    assert by_hour(data_of(text)) == ({8: 1, 9: 2, 32: 3, 33: 4, 128: 5}, 168)
+    assert by_hour(data_of(text, "2024-01-02T09:00")) == ({0: 4, 95: 5, 143: 1, 144: 2, 167: 3}, 168)
+
+
+@pytest.mark.parametrize(
+    ("text", "start", "expected"),
+    [
+        ("hour,n\n23,1\n0,2", MONDAY, ({0: 2, 23: 1}, 24)),
+        ("hour,n\n8,1\n9,2\n12,3", MONDAY, ({8: 1, 9: 2, 12: 3}, 24)),
+        ("time,n\n08:00,2\n09:00,4", "2024-01-01T08:30", ({0: 3, 1: 2, 23: 1}, 24)),
+        ("hour,n\n0,1\n1,2", "2024-01-01T08:00", ({0: 1, 1: 2}, 2)),
+        ("hour,n\n" + "".join(f"{hour},{int(hour == 9)}\n" for hour in range(1, 25)), MONDAY, ({8: 1}, 24)),
+        ("hour,n\n8,1\n9,2\n10,0\n8,3\n9,4\n10,0", MONDAY, ({8: 1, 9: 2, 32: 3, 33: 4}, 48)),
+        ("date,hour,n\n2024-01-01,8,1\n2024-01-01,9,2\n2024-01-02,8,3", MONDAY, ({8: 1, 9: 2, 32: 3}, 48)),
+        ("at,n\n2024-01-02 08:00,1\n2024-01-02 09:00,2", MONDAY, ({32: 1, 33: 2}, 48)),
+        ("hour,Mon-Fri,Weekend\n8,0,1\n9,0,0", MONDAY, ({128: 1, 152: 1}, 168)),
+        ("day,n\nSun,24", MONDAY, (dict.fromkeys(range(144, 168), 1), 168)),
+        ("t,mean_iat\n0,6\n60,3", "2024-01-01T08:00", ({0: 10, 1: 20}, 2)),
+        ("gap (s)\n60\n30", MONDAY, ({0: 60, 1: 120}, 2)),
+        ("period,n\n1,5\n2,6", MONDAY, ({0: 5, 1: 6}, 2)),
+    ],
+)
+def test_rows_fall_where_their_times_say(data_of, text, start, expected):
+    assert by_hour(data_of(text, start)) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("hour,kind,n\n8,a,1\n8,b,2\n9,a,1", 'row 3, column "hour": "8" overlaps row 2'),
+        ("time,n\n06:00,1\n09:00,2\n17:00,3", '"17:00" does not say how long its row lasts'),
+        ("time,n\n08:00,1\nnoon,2\n09:00,3", '"noon" is not a time'),
+        ("hour,gap\n8,0\n9,1", '"0" is no gap'),
+        ("at,n\n2019-01-02 08:00,1\n2019-01-02 09:00,2", "its rates begin on 2019-01-02"),
+        ("weekday,hour,n\n1,8,1\n2,8,2", "Sunday or Monday"),
+    ],
+)
+def test_what_is_unclear_is_refused_with_the_cause(data_of, text, message):
+    assert message in data_of(text).problems[0].message
+
+
+def test_the_user_s_choices_come_first(data_of):
+    text = "time,rate\n08:00,10\n08:30,20"
+    assert [notice.fixes[0].title for notice in data_of(text).notices] == ["Keep this reading", "Set it to 30"]
+    assert data_of(text, period=30, values="per_hour").notices == []
+    assert by_hour(data_of(text, values="per_hour")) == ({8: 15}, 24)
+    assert by_hour(data_of(text, clock="in_order")) == ({0: 10, 1: 20}, 2)
+
+
+def test_a_run_has_the_file_s_times(tmp_path):
+    (tmp_path / "r.csv").write_text("time,count\n08:00,400\n08:30,600")
+    data = model([block("source", "In", rates={"period": 60, "file": "r.csv"}), sink()])
+    for until, created in ((480, 0), (510, 400), (2880, 2000)):
+        with Simulation(take_snapshot(from_data(data | {"run": {"until": until}}), tmp_path)) as simulation:
+            assert simulation.run().statistics["cases"]["created"] == pytest.approx(created, rel=0.15)
