@@ -34,6 +34,11 @@ _STAMP = re.compile(
 _EITHER_ORDER = re.compile(r"(?:[A-Za-z]{3,9},? )?(\d\d?)[-/] ?(\d\d?)[-/] ?\d\d")
 
 
+def are_day_numbers(numbers: Sequence[float]) -> bool:
+    """Whether numbers are in the range of a spreadsheet's dates, and have more digits than times on a clock would."""
+    return SERIAL_DAYS[0] <= min(numbers) <= max(numbers) < SERIAL_DAYS[1] and any(round(n, 3) != n for n in numbers)
+
+
 def is_date(cell: str) -> bool:
     return _STAMP.fullmatch(cell) is not None
 
@@ -95,9 +100,13 @@ def in_one_zone(moments: list[datetime]) -> list[datetime]:
 
 
 def _read_spelled(cells: Sequence[str], order: DateOrder | None) -> list[datetime]:
-    moments = []
+    moments: list[datetime] = []
+    whole_days: dict[str, datetime] = {}
     clocks: dict[str | None, timedelta | None] = {None: timedelta()}
     for index, cell in enumerate(cells):
+        if cell in whole_days:
+            moments.append(whole_days[cell])
+            continue
         if not (found := _STAMP.fullmatch(cell)):
             raise CellError(index, "is not a date, such as 2024-01-31 08:30.")
         day, clock, zone = found.groups()
@@ -111,6 +120,8 @@ def _read_spelled(cells: Sequence[str], order: DateOrder | None) -> list[datetim
             if time is None or time > timedelta(days=1):
                 raise CellError(index, "has no such time of day.")
             moments.append((midnight + time).replace(tzinfo=_zone(zone)) if zone else midnight + time)
+            if clock is None:
+                whole_days[cell] = midnight
         except (ValueError, OverflowError):
             reading = f" when read {order.replace('_', ' ')}" if order and _EITHER_ORDER.match(cell) else ""
             raise CellError(index, f"is not in the calendar{reading}.") from None

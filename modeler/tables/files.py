@@ -8,9 +8,10 @@ import zlib
 from datetime import timedelta
 from itertools import groupby
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from modeler.tables.errors import TableError
+from modeler.tables.numbers import shown_mark
 from modeler.tables.text import UNICODE, decoded, usual_code_page
 
 MAX_FILE_BYTES = 200_000_000
@@ -18,6 +19,7 @@ MAX_UNPACKED_BYTES = 1_000_000_000
 MAX_CELLS = 30_000_000
 MAX_ROWS = 5_000_000
 
+_SAMPLE = 2000
 _SEPARATORS = "\t;|,"
 _TOO_MANY = f"it has more than {MAX_ROWS:,} rows or {MAX_CELLS:,} cells"
 
@@ -31,10 +33,12 @@ class Rows(NamedTuple):
     sheets: tuple[str, ...] = ()
     code_page: str | None = None
     """The encoding of text that is neither Unicode nor plain ASCII."""
+    sheet: str | None = None
+    """The name of the sheet that was read."""
 
 
 def read_rows(path: Path, sheet: str | None = None, code_page: str | None = None) -> Rows:
-    """Reads a CSV file, or a sheet of a workbook: by default the first that is visible and not empty.
+    """Reads a CSV file, or a sheet of a workbook: by default the first that is visible and holds a table.
 
     `code_page` is the encoding of text that is not Unicode: by default this computer's. Raises `TableError`.
     """
@@ -102,13 +106,26 @@ def _workbook_rows(content: bytes, sheet: str | None) -> Rows:
             wanted = [about.name for about in workbook.sheets_metadata if about.visible == SheetVisibleEnum.Visible]
         elif not (wanted := [name for name in names if name.casefold() == sheet.casefold()]):
             raise ValueError(f'it has no sheet "{sheet}". Its sheets are: {", ".join(names)}')
-        filled = (
-            found for name in wanted if (found := workbook.get_sheet_by_name(name, load_merged_cells=False)).height
-        )
-        rows = first.to_python(skip_empty_area=False) if (first := next(filled, None)) else []
+        chosen: tuple[str | None, list[list[Any]]] = None, []
+        for name in wanted:
+            found = workbook.get_sheet_by_name(name, load_merged_cells=False)
+            is_table = found.width > 1 or any(type(row[-1]) is not str for row in found.to_python(nrows=_SAMPLE))
+            if is_table or (found.height and chosen[0] is None):
+                chosen = name, found.to_python(skip_empty_area=False)
+            if is_table:
+                break
     except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, OverflowError) as error:
         raise ValueError(f"it is not a sound XLSX workbook ({error})") from None
-    return Rows([[cell if type(cell) is str else _format_cell(cell) for cell in row] for row in rows], "", names)
+    rows = chosen[1]
+    if shown_mark(cell for row in rows[:_SAMPLE] for cell in row if type(cell) is str) == "comma":
+        rows = [[_without_points(cell) for cell in row] for row in rows]
+    cells = [[cell if type(cell) is str else _format_cell(cell) for cell in row] for row in rows]
+    return Rows(cells, "", names, sheet=chosen[0])
+
+
+def _without_points(cell: object) -> object:
+    """Drops the points from text such as 1.234, which would later pass for a cell that holds a decimal number."""
+    return cell.replace(".", "") if isinstance(cell, str) and re.fullmatch(r"-?[1-9]\d{0,2}(\.\d{3})+", cell) else cell
 
 
 def _refuse_oversized(archive: zipfile.ZipFile) -> None:

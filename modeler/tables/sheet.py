@@ -37,6 +37,7 @@ Cell = bool | float | str | None
 Kind = Literal["numbers", "dates", "clock", "text"]
 
 _TRUTH = {"true": True, "false": False}
+_DATE_HEADING = re.compile(r"\b(date|datum|deadline)\b|^due\b|stamp")
 _SAMPLE = 2000
 
 
@@ -116,7 +117,7 @@ class Sheet:
             "clock": sum(read_clock(cell) is not None for cell in cells),
         }
         best = max(counts, key=lambda kind: counts[kind])
-        if best == "numbers" and cells and (self.date_style == "serial" or re.search(r"(?i)\bdate\b|stamp", heading)):
+        if best == "numbers" and cells and (self.date_style == "serial" or _DATE_HEADING.search(heading_key(heading))):
             days = read_numbers(cells, shown_mark(cells) or "point")
             if all(day is not None and SERIAL_DAYS[0] <= day < SERIAL_DAYS[1] for day in days):
                 return "dates"
@@ -144,6 +145,7 @@ class Sheet:
             days = self.numbers(heading)
             if (outside := next((index for index, day in enumerate(days) if not 0 <= day < 1e6), None)) is not None:
                 raise self.error(heading, outside, "is not a spreadsheet's serial date.")
+            self.note(Note(f'The numbers in "{heading}" are read as a spreadsheet\'s day numbers.'))
             return [SERIAL_ZERO + timedelta(seconds=round(day * 86400)) for day in days]
         with self._placing(heading):
             return read_dates(cells, self._date_order)
@@ -198,7 +200,7 @@ class Sheet:
     def _shown_mark(self, heading: str) -> DecimalMark | None:
         if self.separator in ("", ",") and "," not in "".join(self.columns[heading]):
             return (self.separator and self.decimal) or "point"
-        return self.decimal or shown_mark(self.columns[heading]) or self._mark_of_file
+        return self.decimal or shown_mark(dict.fromkeys(self.columns[heading])) or self._mark_of_file
 
     @cached_property
     def _mark_of_file(self) -> DecimalMark | None:
@@ -245,7 +247,7 @@ def read_sheet(
 
     `expected` are headings that help to tell the header from a title. Raises `TableError`.
     """
-    rows, separator, sheets, code_page = read_rows(path, sheet, encoding)
+    rows, separator, sheets, code_page, sheet_read = read_rows(path, sheet, encoding)
     filled = [index for index, row in enumerate(rows) if "".join(row).strip()]
     if not filled:
         raise TableError(f"{path.name} is empty.")
@@ -280,6 +282,8 @@ def read_sheet(
             columns[heading := heading or f"Column {place + 1}"] = cells
             units[heading] = "".join(unit_row[place : place + 1]).strip()
     table = Sheet(path.name, columns, [index + 1 for index in body], separator, sheets, dates, decimal, units)
+    if sheet is None and len(sheets) > 1:
+        table.note(Note(f'The sheet "{sheet_read}" is read, as the first that holds a table.'))
     if code_page:
         table.note(_encoding_note(chain((rows[index] for index in body), rows), code_page, encoding))
     if start:

@@ -81,7 +81,7 @@ def test_the_command_fits_the_gaps_between_dates(tmp_path):
     )
     best = json.loads(printed)[0]
     assert (status, best["name"], best["mean"]) == (0, "Exponential", pytest.approx(2, rel=0.1))
-    assert len(etree.parse(tmp_path / "fit.svg").findall("{*}circle")) == 200
+    assert len(etree.parse(tmp_path / "fit.svg").findall(".//{*}circle")) == 200
     assert "Use: exponential(" in modeler("fit", path, "--column", "at")[1]
 
 

@@ -174,6 +174,16 @@ def test_sheets_are_chosen_by_name(tmp_path):
         read_sheet(path).require("y")
 
 
+def test_a_sheet_of_remarks_is_passed_over(tmp_path):
+    sheet = read_sheet(write_workbook(tmp_path / "w.xlsx", About=[["Exported"], ["today"]], Data=[["x"], [2]]))
+    assert (sheet.numbers("x"), '"Data"' in sheet.notes[0].text) == ([2], True)
+
+
+def test_numbers_that_a_workbook_holds_as_text(tmp_path):
+    sheet = read_sheet(write_workbook(tmp_path / "w.xlsx", Data=[["x", "y"], ["1.234", "2,5"], [1.234, "3"]]))
+    assert sheet.numbers("x") == [1234, 1.234]
+
+
 def test_a_stray_cell_far_away_is_refused_before_it_fills_memory(tmp_path):
     with xlsxwriter.Workbook(path := tmp_path / "w.xlsx") as workbook:
         sheet = workbook.add_worksheet()

@@ -11,7 +11,7 @@ from modeler.exchange.imported import Remark
 from modeler.exchange.logs.columns import FINISHED, STARTED, LogColumns, require_columns
 from modeler.model.model import Model
 from modeler.tables import days
-from modeler.tables.dates import SERIAL_DAYS, in_one_zone
+from modeler.tables.dates import are_day_numbers, in_one_zone
 from modeler.tables.errors import CellError, TableError
 from modeler.tables.notes import Note
 from modeler.tables.numbers import is_missing
@@ -63,7 +63,8 @@ def read_log(sheet: Sheet, columns: LogColumns) -> Log:
     if (backwards := next((i for i, (a, b) in enumerate(zip(starts, ends, strict=True)) if b < a), None)) is not None:
         raise sheet.error(end, backwards, f'is before the start in "{start}".')
     resources = _names(sheet, columns.resource) if columns.resource else [""] * len(sheet)
-    rows = list(zip(sheet.columns[case], map(Work, starts, ends, _names(sheet, activity), resources), strict=True))
+    cases_of_rows = [key if key.isascii() else unicodedata.normalize("NFKC", key) for key in sheet.columns[case]]
+    rows = list(zip(cases_of_rows, map(Work, starts, ends, _names(sheet, activity), resources), strict=True))
     if columns.transition:
         unused: Counter[str] = Counter()
         rows = list(_paired(rows, [cell.lower() for cell in sheet.columns[columns.transition]], unused))
@@ -104,8 +105,7 @@ def _times(sheet: Sheet, case: str, start: str | None, end: str) -> tuple[dateti
     day_of = {heading: _date_heading(sheet, heading) for heading in clocks}
     for heading, day in day_of.items():
         sheet = days.with_dates(sheet, heading, day) if day else sheet
-    if sheet.kind(end) == "numbers" and not sheet.time_unit(end) and _are_day_numbers(sheet.numbers(end)):
-        sheet.note(Note(f'The numbers in "{end}" are read as a spreadsheet\'s day numbers.'))
+    if sheet.kind(end) == "numbers" and not sheet.time_unit(end) and are_day_numbers(sheet.numbers(end)):
         sheet = replace(sheet, date_style="serial")
     indexes, begun = sheet.filled(start) if start else ([], sheet)
     origin, kind = Model().start_time, sheet.kind(end)
@@ -139,11 +139,6 @@ def _date_heading(sheet: Sheet, clock: str) -> str | None:
     for note in asking.notes:
         sheet.note(Note(note.text))
     return day
-
-
-def _are_day_numbers(numbers: list[float]) -> bool:
-    """Whether numbers are in the range of a spreadsheet's dates, and have more digits than minutes would."""
-    return SERIAL_DAYS[0] <= min(numbers) <= max(numbers) < SERIAL_DAYS[1] and any(round(n, 2) != n for n in numbers)
 
 
 def _seconds(sheet: Sheet, heading: str, otherwise: str | None) -> list[float]:

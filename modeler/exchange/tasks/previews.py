@@ -9,7 +9,8 @@ from typing import Any, Literal, NamedTuple
 
 from modeler.exchange.logs.columns import USUAL_HEADINGS, LogColumns, guess_columns, require_columns
 from modeler.model.data import arrival_files, data_files, rate_files
-from modeler.model.data.data_files import TIME, Calendar, EarlyArrivalError
+from modeler.model.data.data_files import Calendar, EarlyArrivalError
+from modeler.model.data.file_cache import EXPECTED_HEADINGS
 from modeler.model.elements.base import ReadAs
 from modeler.model.figures import rounded
 from modeler.tables.errors import TableError
@@ -67,7 +68,8 @@ class DataFound(NamedTuple):
 def preview_data(path: Path, how: ReadAs, use: Use, calendar: Calendar, period: float) -> Preview:
     """Previews a table as a model's data. `period` is that of rates whose file has no times."""
     unit = calendar.unit_name
-    sheet, preview = open_preview(path, how, *([TIME] if use == "arrivals" else []), *map(str, how.columns.values()))
+    expected = EXPECTED_HEADINGS.get({"arrivals": arrival_files.arrivals_in, "rates": rate_files.rates_in}.get(use), ())
+    sheet, preview = open_preview(path, how, *expected, *map(str, how.columns.values()))
     found = DataFound()
     try:
         if use == "arrivals":

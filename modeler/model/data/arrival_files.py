@@ -20,6 +20,7 @@ from modeler.model.elements.base import ReadAs
 from modeler.model.fields import Value
 from modeler.model.model import Cell
 from modeler.tables import days
+from modeler.tables.dates import are_day_numbers
 from modeler.tables.errors import TableError
 from modeler.tables.header import heading_key
 from modeler.tables.notes import Note, rows_in_words
@@ -97,6 +98,12 @@ def _times_in(sheet: Sheet, heading: str, how: ReadAs, calendar: Calendar) -> li
     if kind == "numbers":
         if sheet.date_style == "serial":
             return _since_start(sheet, heading, sheet.dates(heading), calendar)
+        if not (how.unit or how.dates or are_gaps or sheet.time_unit(heading)) and are_day_numbers(
+            sheet.numbers(heading)
+        ):
+            text = f'The numbers in "{heading}" could also be {calendar.unit_name} since the start.'
+            sheet.note(Note(text, False, "unit", None, UNIT_CHOICES))
+            return _since_start(sheet, heading, replace(sheet, date_style="serial").dates(heading), calendar)
         times = _numbers(sheet, heading, how, calendar)
     elif are_gaps or how.clock == "from_start":
         times = [seconds / unit for seconds in sheet.clock_seconds(heading)]
@@ -178,7 +185,7 @@ def _label_values(sheet: Sheet, heading: str, name: str, how: ReadAs, calendar: 
             sheet, kind = days.with_dates(sheet, heading, date), "dates"
     if kind != "dates":
         return column_values(sheet, heading, name, how, calendar)
-    indexes, filled = replace(sheet, notes=[]).filled(heading)
+    indexes, filled = sheet.filled(heading)
     values: list[Cell] = [None] * len(sheet)
     for index, moment in zip(indexes, calendar.times(filled.dates(heading)), strict=True):
         values[index] = moment

@@ -6,10 +6,16 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from modeler.model.data import arrival_files, data_files
+from modeler.model.data import arrival_files, data_files, rate_files
 from modeler.model.elements.base import ReadAs
 from modeler.tables.errors import TableError
 from modeler.tables.notes import Note
+
+EXPECTED_HEADINGS: dict[object, tuple[str, ...]] = {
+    arrival_files.arrivals_in: (data_files.TIME,),
+    rate_files.rates_in: rate_files.USUAL_HEADINGS,
+}
+"""For each reader, the headings that help to tell the header from a title."""
 
 _MOST_QUICK_BYTES = 200_000
 _MOST_SPARE = 64
@@ -57,7 +63,7 @@ class Read(NamedTuple):
         return self.size > _MOST_QUICK_BYTES and self not in _outcomes
 
     def perform(self) -> object:
-        expected = (data_files.TIME,) if self.meaning is arrival_files.arrivals_in else ()
+        expected = EXPECTED_HEADINGS.get(self.meaning, ())
         try:
             sheet = data_files.open_sheet(self.path, self.how, *expected)
             value = self.meaning(sheet, self.how, *self.details)

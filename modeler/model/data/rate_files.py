@@ -19,6 +19,7 @@ from modeler.tables.units import UNIT_SECONDS, per_unit
 MAX_PERIODS = 5_000_000
 
 _COUNT_HEADINGS = (COUNT, "counts", "arrivals")
+USUAL_HEADINGS = (*_COUNT_HEADINGS, "rate", TIME, "hour")
 _RATE_HEADING = re.compile(r"\brates?\b|lambda|λ|intensity")
 _GRID_DAY, _GRID_TIME = "weekday", "time of day"
 
@@ -67,7 +68,7 @@ def rate_columns(sheet: Sheet, how: ReadAs) -> RateColumns:
 def _grid_headings(sheet: Sheet) -> list[str]:
     """The headings of a grid's columns: weekdays beside times of day, or times of day beside weekdays."""
     first, *others = sheet.columns
-    if len(weekdays := [heading for heading in others if days.weekdays_in(heading)]) > 1:
+    if len(weekdays := [heading for heading in sheet.columns if days.weekdays_in(heading)]) > 1:
         return weekdays
     times = [heading for heading in others if read_range(heading)]
     return times if len(times) > 1 and (days.holds_weekdays(sheet, first) or sheet.kind(first) == "dates") else []
@@ -92,9 +93,9 @@ def _value_heading(sheet: Sheet, how: ReadAs) -> str:
 def rates_in(sheet: Sheet, how: ReadAs, calendar: Calendar) -> RateCycle:
     headings, time = rate_columns(sheet, how)
     meaning, is_guess = (how.values, False) if how.values else _meaning(sheet, headings, calendar)
-    values = [value for heading in headings for value in _values(sheet, heading, meaning)]
+    values = [value for heading in headings for value in _values(sheet, heading, meaning, len(headings) > 1)]
     if len(headings) > 1:
-        if unused := [heading for heading in list(sheet.columns)[1:] if heading not in (*headings, time)]:
+        if unused := [heading for heading in sheet.columns if heading not in (*headings, _side(sheet, headings, time))]:
             sheet.note(Note(f"Left out, as no part of the grid: {', '.join(unused)[:200]}."))
         sheet, time = _as_list(sheet, headings, time)
     timing = None
@@ -131,7 +132,7 @@ def _meaning(sheet: Sheet, headings: list[str], calendar: Calendar) -> tuple[str
     return "per_row", _RATE_HEADING.search(heading_key(heading)) is not None
 
 
-def _values(sheet: Sheet, heading: str, meaning: str) -> list[float]:
+def _values(sheet: Sheet, heading: str, meaning: str, is_grid: bool) -> list[float]:
     """A column's counts, or else its arrivals in a second. A missing value is no arrivals."""
     indexes, filled = sheet.filled(heading)
     is_clock = sheet.kind(heading) == "clock"
@@ -149,15 +150,24 @@ def _values(sheet: Sheet, heading: str, meaning: str) -> list[float]:
     by_index = dict(zip(indexes, numbers, strict=True))
     if empty := [index for index in range(len(sheet)) if index not in by_index]:
         rows = rows_in_words([sheet.row_numbers[index] for index in empty]).lower()
-        is_unknown = any(len(sheet.columns[heading][index]) > 1 for index in empty)
+        is_unknown = not (is_grid or meaning.endswith("_apart")) or any(
+            len(sheet.columns[heading][index]) > 1 for index in empty
+        )
         sheet.note(Note(f'Nothing arrives where "{heading}" has no value: {rows}.', is_unknown))
     return [by_index.get(index, 0) for index in range(len(sheet))]
+
+
+def _side(sheet: Sheet, headings: list[str], time: str | None) -> str:
+    """The heading of the column that names a grid's rows."""
+    if side := time or next((heading for heading in sheet.columns if heading not in headings), None):
+        return side
+    raise TableError(f"{sheet.name}: add a column that gives the time of day of each row.")
 
 
 def _as_list(sheet: Sheet, headings: list[str], time: str | None) -> tuple[Sheet, str]:
     """A grid as a table with a row for each of its cells, column after column, and the heading of its times."""
     across = [heading for heading in headings for _ in range(len(sheet))]
-    side = time or next(iter(sheet.columns))
+    side = _side(sheet, headings, time)
     down = [*sheet.columns[side]] * len(headings)
     if days.weekdays_in(headings[0]):
         time = side if re.search("(?i)hour|min", side) or sheet.kind(side) != "numbers" else "hour"

@@ -83,7 +83,7 @@ def start_heading(sheet: Sheet, how: ReadAs, values: Sequence[str]) -> str | Non
         kind, cells = sheet.kind(heading), days.first_cells(sheet, heading)
         is_named = _is_headed(heading, _HOUR_HEADING, _START_HEADING)
         if kind == "numbers":
-            is_hours = heading == next(iter(sheet.columns)) and len(values) > 1
+            is_hours = len(values) > 1 and heading == next(other for other in sheet.columns if other not in values)
             return 3 if is_named or is_hours or _is_end(heading) else 0
         if kind == "dates":
             return 2 if days.holds_only_dates(sheet, heading) else 5

@@ -118,7 +118,7 @@ RateMeaning = Literal[
 class ReadAs(Part, frozen=True, kw_only=True):
     """How to read a CSV or XLSX file, where the file itself does not show it."""
 
-    sheet: Annotated[str | None, Help("The sheet of a workbook. By default the first that holds anything.")] = None
+    sheet: Annotated[str | None, Help("The sheet of a workbook. By default the first that holds a table.")] = None
     dates: Annotated[
         Literal["day_first", "month_first", "serial"] | None,
         Help("Whether 01/02/2024 starts with the day or the month, or whether times are a spreadsheet's day numbers."),

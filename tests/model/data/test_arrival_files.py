@@ -31,6 +31,7 @@ def data_of(tmp_path):
         "time\nhours\n8\n9\n54",
         "time,kind\n[Hrs],pallets\n8,1\n9,2\n54,1",
         "Time (hours)\n8\n9\n54",
+        "time\n45292.3333333\n45292.375\n45294.25",
         "time_s\n28800\n32400\n194400",
     ],
 )

@@ -34,6 +34,7 @@ def by_hour(data):
     "text",
     [
         "hour,count\n08:00,10\n09:00,20\n10:00,30",
+        "When,How many\nhour,count\n8,10\n9,20\n10,30",
         "hour,calls\n10,30\n8,10\n9,20",
         "time,count\n8,10\n9,20\n10,30",
         "time,count\n800,10\n900,20\n1000,30",
@@ -61,6 +62,7 @@ def test_spellings_of_one_morning(data_of, text):
     [
         "Hour,Mon,Tue,Sat,Total\n8,1,3,5,9\n9,2,4,,6\nTotal,3,7,5,15",
         ",Monday,Tuesday,Saturday\n08:00,1,3,5\n09:00,2,4,0",
+        "Mon,Tue,Sat,Hour\n1,3,5,8\n2,4,0,9",
         ",Mo,Di,Sa\n8,1,3,5\n9,2,4,0",
         "Day,08:00,09:00\nMon,1,2\nTue,3,4\nSat,5,0",
         ",8,9\nMon,1,2\nTue,3,4\nSat,5,0",
