@@ -108,9 +108,8 @@ def filled_down(sheet: Sheet, heading: str) -> Sheet:
     if "" not in cells:
         return sheet
     sheet.note(Note(f'An empty cell in "{heading}" is taken to repeat the one above it.'))
-    return replace(
-        sheet, columns={**sheet.columns, heading: list(accumulate(cells, lambda above, cell: cell or above))}
-    )
+    filled: list[str] = list(accumulate(cells, lambda above, cell: cell or above))
+    return replace(sheet, columns={**sheet.columns, heading: filled})
 
 
 def seconds_of_day(sheet: Sheet, heading: str, unit: str | None = None) -> list[float]:

@@ -163,7 +163,7 @@ class _Table:
         fewest: int,
     ) -> bool:
         """Whether a cell equals a statistic of the rows from `first` to `end`, to the digits that it has."""
-        if statistic is sum and end - first > _SAMPLE and self._is_too_small(column, place, first):
+        if statistic is sum and end - first > _SAMPLE and self._is_too_small(column, place, end):
             return False
         numbers = self._numbers(column)
         part = (
@@ -186,10 +186,10 @@ class _Table:
             abs(one - own) <= margin + abs(own) * 1e-9 for one in (found if isinstance(found, Iterator) else [found])
         )
 
-    def _is_too_small(self, column: int, place: int, first: int) -> bool:
-        """Whether a cell is less than the sum of the first few already, which spares reading a long column."""
+    def _is_too_small(self, column: int, place: int, end: int) -> bool:
+        """Whether a cell is less than the sum of the last few before `end`, which spares reading a long column."""
         cells = self.columns[column]
-        *values, own = (number or 0 for number in self._read([*cells[first : first + _SAMPLE], cells[place]]))
+        *values, own = (number or 0 for number in self._read([*cells[end - _SAMPLE : end], cells[place]]))
         return not self.skipped and min(values) >= 0 and own < 0.99 * sum(values)
 
     def _half_step(self, cell: str) -> float:

@@ -131,6 +131,38 @@ def test_a_dropped_log_becomes_a_model(window, tmp_path):
     assert window.part(ImportLog).isVisible()
 
 
+def test_accepting_a_preview_stores_the_encoding_and_the_guesses(window, tmp_path):
+    (path := tmp_path / "in.csv").write_bytes("time,miasto\n23:00,Łódź\n01:00,Opole\n".encode("cp1250"))
+    window.document.load(from_data(MODEL), folder=tmp_path)
+    window.document.select(["In"])
+
+    def accept(dialog):
+        assert dialog.cells.item(0, 2).text() == "Łódź"
+        ok(dialog)
+
+    polish = (TableDialog, lambda dialog: filling.pick(dialog, "encoding", "Central European (Windows"))
+    with in_dialogs(choosing(path), polish, (TableDialog, accept)):
+        choose(window, "File/Import", "Arrivals")
+    how = window.document.model.by_name["In"].read_as
+    assert (how.encoding, how.clock) == ("cp1250", "next_day")
+
+
+def test_rates_take_their_period_from_the_file_and_their_meaning_from_the_preview(window, tmp_path):
+    (path := tmp_path / "r.csv").write_text("time,rate\n08:00,10\n08:30,20\n")
+    window.document.load(from_data(MODEL), folder=tmp_path)
+    window.document.select(["In"])
+
+    def accept(dialog):
+        assert dialog.status.text() == "15 arrivals are expected every day."
+        ok(dialog)
+
+    hourly = (TableDialog, lambda dialog: filling.pick(dialog, "values", "Arrivals per hour"))
+    with in_dialogs(choosing(path), hourly, (TableDialog, accept)):
+        choose(window, "File/Import", "Arrival rates")
+    rates = window.document.model.by_name["In"].rates
+    assert (rates.period, rates.read_as.values) == (30, "per_hour")
+
+
 def test_fit_from_data_fills_the_field(window, tmp_path):
     seconds = np.random.default_rng(1).exponential(120, 400)
     (path := tmp_path / "times.csv").write_text("".join(f"{value}\n" for value in seconds))
