@@ -27,7 +27,7 @@ _WEEKDAY_SPELLINGS = (
     "sat?|saturday|samstag|samedi|s[aá]bado",
     "sun?|sunday|so|sonntag|dimanche|domingo",
 )
-_DAY_WORDS = re.compile(r"date|datum|fecha|weekday|day of (the )?week|dow|day( no\.?| number)?|wochentag|tag|jour")
+_DAY_WORDS = re.compile(r"date|datum|fecha|weekday|day of (the )?week|dow|day( no\.?| number)?|wochentag|jour")
 _TIME_WORDS = re.compile(r"time( of day)?|uhrzeit|zeit|heure|hora|hour( of day)?")
 _OTHER_DATES = re.compile(r"due|birth|\bdob\b|deadline|promis|expir|deliver")
 
@@ -78,15 +78,8 @@ def day_heading(sheet: Sheet, heading: str, chosen: str | None) -> str | None:
     """
     others = [other for other in sheet.columns if other != heading]
     dates = [other for other in others if holds_only_dates(sheet, other)]
-    days = [
-        other
-        for other in others
-        if other not in dates
-        and (
-            holds_weekdays(sheet, other)
-            or (_DAY_WORDS.fullmatch(heading_key(other)) and sheet.kind(other) == "numbers")
-        )
-    ]
+    named = [other for other in others if _DAY_WORDS.fullmatch(heading_key(other)) and first_cells(sheet, other)]
+    days = [other for other in others if other not in dates and (other in named or holds_weekdays(sheet, other))]
     likely = [date for date in dates if not _OTHER_DATES.search(date.lower())] or days
     paired = [other for other in likely if is_paired(other, heading)]
     paired = paired or [other for other in likely if _DAY_WORDS.fullmatch(heading_key(other))]
@@ -158,6 +151,9 @@ def day_numbers(sheet: Sheet, heading: str, first_weekday: int) -> list[Sequence
         if () in weekdays:
             raise sheet.error(heading, weekdays.index(()), "is not a day of the week.")
         return [[(day - first_weekday) % 7 for day in days] for days in weekdays]
+    if sheet.find("month") or sheet.kind(heading) != "numbers":
+        advice = 'Write whole dates, such as 2024-01-31, or set "date_column" to "".'
+        raise sheet.error(heading, 0, f"does not say on which day its row is. {advice}")
     numbers = sheet.numbers(heading)
     if (wrong := next((i for i, one in enumerate(numbers) if one % 1 or not 0 <= one < 1e5), None)) is not None:
         raise sheet.error(heading, wrong, "is not the number of a day.")
@@ -192,6 +188,27 @@ def past_midnight(sheet: Sheet, heading: str, seconds: list[float], chosen: str 
     )
     sheet.note(Note(f"{where}, {text}.", chosen is None, "clock", reading, choices))
     return run_on(seconds, HOUR) if reading == "next_day" else seconds
+
+
+def past_midnight_of_date(sheet: Sheet, moments: list[datetime], chosen: str | None) -> list[datetime]:
+    """Notes where rows that are otherwise in order run past midnight under one date, as those of a night shift may.
+
+    They stay on that date unless `chosen` is "next_day".
+    """
+    falls = [index for index, (earlier, later) in enumerate(pairwise(moments), 1) if later < earlier]
+    if not falls or not all(
+        moments[at].date() == moments[at - 1].date() and (moments[at - 1] - moments[at]).seconds > DAY / 2
+        for at in falls
+    ):
+        return moments
+    reading = "next_day" if chosen == "next_day" else "same_day"
+    verb = "is moved to the next day" if reading == "next_day" else "stays on the date that it has"
+    text = f"Row {sheet.row_numbers[falls[0]]} may be past midnight, and {verb}."
+    choices = (("On the next day", "next_day"), ("On its date", "same_day"))
+    sheet.note(Note(text, chosen is None, "clock", reading, choices))
+    if reading == "same_day":
+        return moments
+    return list(accumulate(moments, lambda above, own: own + timedelta(days=own < above)))
 
 
 def run_on(seconds: Sequence[float], slack: float) -> list[float]:

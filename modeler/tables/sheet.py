@@ -38,6 +38,7 @@ Kind = Literal["numbers", "dates", "clock", "text"]
 
 _TRUTH = {"true": True, "false": False}
 _DATE_HEADING = re.compile(r"\b(date|datum|deadline)\b|^due\b|stamp")
+_COMPACT_DATE = re.compile(r"(19|20)\d\d[01]\d[0-3]\d")
 _SAMPLE = 2000
 
 
@@ -118,6 +119,8 @@ class Sheet:
         }
         best = max(counts, key=lambda kind: counts[kind])
         if best == "numbers" and cells and (self.date_style == "serial" or _DATE_HEADING.search(heading_key(heading))):
+            if all(map(_COMPACT_DATE.fullmatch, cells)):
+                return "dates"
             days = read_numbers(cells, shown_mark(cells) or "point")
             if all(day is not None and SERIAL_DAYS[0] <= day < SERIAL_DAYS[1] for day in days):
                 return "dates"
@@ -141,7 +144,8 @@ class Sheet:
 
     def zoned_dates(self, heading: str) -> list[datetime]:
         cells = self.columns[heading]
-        if cells and is_number(cells[0]) and (self.date_style == "serial" or self.kind(heading) == "dates"):
+        is_serial = cells and is_number(cells[0]) and not _COMPACT_DATE.fullmatch(cells[0])
+        if is_serial and (self.date_style == "serial" or self.kind(heading) == "dates"):
             days = self.numbers(heading)
             if (outside := next((index for index, day in enumerate(days) if not 0 <= day < 1e6), None)) is not None:
                 raise self.error(heading, outside, "is not a spreadsheet's serial date.")

@@ -54,12 +54,16 @@ def read_log(sheet: Sheet, columns: LogColumns) -> Log:
         columns.start and (days.clock_beside(sheet, columns.start) or columns.start),
         days.clock_beside(sheet, end) or end,
     )
+    clocks = [heading for heading in (start, end) if heading and sheet.kind(heading) == "clock"]
+    day_of = {heading: _date_heading(sheet, heading) for heading in clocks}
+    for heading, day in day_of.items():
+        sheet = days.with_dates(sheet, heading, day) if day else sheet
     needed = [sheet.filled_indexes(heading) for heading in (case, activity, end)]
     if not (whole := sorted(set(needed[0]).intersection(*needed[1:]))):
         raise TableError(f'{sheet.name} has no row with a value in each of "{case}", "{activity}" and "{end}".')
     remark(len(sheet) - len(whole), "the case, the activity or the time is missing.")
     sheet = sheet.only(whole) if len(whole) < len(sheet) else sheet
-    origin, starts, ends = _times(sheet, case, start, end)
+    origin, starts, ends = _times(sheet, case, start, end, len(day_of) == 2 and len({*day_of.values()}) == 1)
     if (backwards := next((i for i, (a, b) in enumerate(zip(starts, ends, strict=True)) if b < a), None)) is not None:
         raise sheet.error(end, backwards, f'is before the start in "{start}".')
     resources = _names(sheet, columns.resource) if columns.resource else [""] * len(sheet)
@@ -99,12 +103,13 @@ def _names(sheet: Sheet, heading: str) -> list[str]:
     return [spelled[cell] for cell in sheet.columns[heading]]
 
 
-def _times(sheet: Sheet, case: str, start: str | None, end: str) -> tuple[datetime, list[float], list[float]]:
-    """Returns the log's origin, and each row's start and end in seconds. A row without a start takes no time."""
-    clocks = [heading for heading in (start, end) if heading and sheet.kind(heading) == "clock"]
-    day_of = {heading: _date_heading(sheet, heading) for heading in clocks}
-    for heading, day in day_of.items():
-        sheet = days.with_dates(sheet, heading, day) if day else sheet
+def _times(
+    sheet: Sheet, case: str, start: str | None, end: str, share_a_day: bool
+) -> tuple[datetime, list[float], list[float]]:
+    """Returns the log's origin, and each row's start and end in seconds. A row without a start takes no time.
+
+    `share_a_day` says that the start and the end are times of day with no date of their own.
+    """
     if sheet.kind(end) == "numbers" and not sheet.time_unit(end) and are_day_numbers(sheet.numbers(end)):
         sheet = replace(sheet, date_style="serial")
     indexes, begun = sheet.filled(start) if start else ([], sheet)
@@ -124,7 +129,7 @@ def _times(sheet: Sheet, case: str, start: str | None, end: str) -> tuple[dateti
     starts = list(ends)
     for index, time in zip(indexes, given, strict=True):
         starts[index] = time
-    if start and len(clocks) == 2 and day_of[start] == day_of[end]:
+    if share_a_day:
         ends = _ends_past_midnight(sheet, starts, ends)
     if kind == "clock" and max(starts) <= days.DAY:
         moved = _starts_past_midnight(sheet, sheet.columns[case], starts)

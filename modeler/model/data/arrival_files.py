@@ -56,6 +56,8 @@ def arrivals_in(sheet: Sheet, how: ReadAs, calendar: Calendar) -> Arrivals:
 def timed_rows(sheet: Sheet, how: ReadAs, calendar: Calendar) -> tuple[Sheet, list[float]]:
     """The rows that have a time, and those times on the model's clock."""
     heading = time_heading(sheet, how)
+    if sheet.kind(heading) == "clock" and (day := _day_heading(sheet, heading, how)):
+        sheet = days.filled_down(sheet, day)
     if len(indexes := sheet.filled_indexes(heading)) < len(sheet):
         if not indexes:
             raise TableError(f'{sheet.name} has no time in the column "{heading}".')
@@ -93,7 +95,7 @@ def _times_in(sheet: Sheet, heading: str, how: ReadAs, calendar: Calendar) -> li
     are_gaps = GAP_HEADING.search(heading_key(heading)) is not None
     if are_gaps:
         sheet.note(Note(f'"{heading}" is read as the time since the arrival before.'))
-    elif how.clock != "from_start" and (day := _day_heading(sheet, heading, how)):
+    elif day := _day_heading(sheet, heading, how):
         return _on_days(sheet, heading, day, how, calendar)
     if kind == "numbers":
         if sheet.date_style == "serial":
@@ -119,6 +121,8 @@ def _times_in(sheet: Sheet, heading: str, how: ReadAs, calendar: Calendar) -> li
 
 def _day_heading(sheet: Sheet, heading: str, how: ReadAs) -> str | None:
     """The column of days, if any. Plain numbers are times on the model's clock, unless dates are named as theirs."""
+    if how.clock == "from_start" or GAP_HEADING.search(heading_key(heading)):
+        return None
     if sheet.kind(heading) == "numbers" and how.date_column is None:
         paired = [other for other in sheet.columns if days.is_paired(other, heading)]
         if not any(days.holds_only_dates(sheet, other) for other in paired) or max(sheet.numbers(heading)) > 2400:
@@ -135,7 +139,8 @@ def _on_days(sheet: Sheet, heading: str, day: str, how: ReadAs, calendar: Calend
         )
     if sheet.kind(day) == "dates":
         dates = days.filled_down(sheet, day).dates(day)
-        return _since_start(sheet, day, days.moments_of(sheet, heading, dates, how.unit), calendar)
+        moments = days.past_midnight_of_date(sheet, days.moments_of(sheet, heading, dates, how.unit), how.clock)
+        return _since_start(sheet, day, moments, calendar)
     numbers = days.day_numbers(sheet, day, calendar.start.weekday())
     if (several := next((index for index, each in enumerate(numbers) if len(each) > 1), None)) is not None:
         raise sheet.error(day, several, "is more than one day.")

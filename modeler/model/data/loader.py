@@ -180,7 +180,7 @@ class _Loader:
         message = f"{name}: {guess.text}"
         fixes: tuple[Fix, ...] = ()
         if guess.setting:
-            message += f' Confirm or change that in the file\'s preview, which sets "{guess.setting}".'
+            message += f' Check it in the preview, or set "{guess.setting}".'
             setting = (*path[:-1], "read_as", guess.setting)
             fixes = (Fix("Keep this reading", partial(_with_value, element.id, setting, guess.value)),)
         self.data.notices.append(Problem(message, describe(element), element.id, path, "warning", fixes))

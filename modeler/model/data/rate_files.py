@@ -6,6 +6,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple, get_args
 
+import msgspec
+
 from modeler.model.data.data_files import COUNT, GAP_HEADING, TIME, Calendar
 from modeler.model.data.rate_times import Timing, clock_note, is_about_time, read_range, start_heading, timing_of
 from modeler.model.elements.base import RateMeaning, ReadAs
@@ -97,18 +99,30 @@ def rates_in(sheet: Sheet, how: ReadAs, calendar: Calendar) -> RateCycle:
     if len(headings) > 1:
         if unused := [heading for heading in sheet.columns if heading not in (*headings, _side(sheet, headings, time))]:
             sheet.note(Note(f"Left out, as no part of the grid: {', '.join(unused)[:200]}."))
-        sheet, time = _as_list(sheet, headings, time)
+        (sheet, time), how = _as_list(sheet, headings, time), msgspec.structs.replace(how, date_column=None)
     timing = None
     if time and how.clock != "in_order":
         timing = timing_of(sheet, time, how, calendar, meaning == "per_row")
+    if len(headings) > 1:  # The list's column of days is not one of the file's.
+        sheet.notes[:] = [note for note in sheet.notes if note.setting != "date_column"]
     lengths = {end - start for start, end, _ in timing.stretches} if timing else set()
     is_guess = is_guess and not (meaning == "per_row" and lengths <= {days.HOUR})
     subject = "The grid" if len(headings) > 1 else f'"{headings[0]}"'
+    if is_guess and meaning == "per_row" and len(lengths - {0}) > 1:
+        question = f"Is {subject} the arrivals in each row, or per hour? The rows differ in length."
+        sheet.note(Note(question, True, "values", None, _MEANINGS))
+        raise TableError(f'{sheet.name}: {question} Set "values" to "per_row" or "per_hour".')
     sheet.note(Note(f"{subject} is read as {_title(meaning).lower()}.", is_guess, "values", meaning, _MEANINGS))
     if timing and time:
         return _cycle(sheet, time, timing, values, meaning == "per_row", calendar)
-    text = "The rows are taken in order from the model's start, each as one period of the source."
-    sheet.note(clock_note(text, "in_order") if how.clock == "in_order" else Note(text))
+    text = "The rows are taken in order from the model's start, each as long as the source's period."
+    unused = [
+        heading for heading in sheet.columns if heading not in (*headings, time) and heading_key(heading) != "period"
+    ]
+    if unused and how.clock is None:
+        sheet.note(Note(f'{text} No times were found in "{unused[0]}".', True, "clock", "in_order"))
+    else:
+        sheet.note(clock_note(text, "in_order") if how.clock == "in_order" and time else Note(text))
     if meaning == "per_row":
         return RateCycle(tuple(values))
     return RateCycle(tuple(rate * calendar.unit.total_seconds() for rate in values), are_rates=True)
@@ -175,7 +189,7 @@ def _as_list(sheet: Sheet, headings: list[str], time: str | None) -> tuple[Sheet
     else:
         time = "hour" if all(map(str.isdecimal, headings)) else _GRID_TIME
         columns = {"date" if sheet.kind(side) == "dates" else _GRID_DAY: down, time: across}
-    sheet.note(Note("It is read as a grid of days and times of day."))
+    sheet.note(Note("Each cell is for one day and one time of day."))
     return replace(sheet, columns=columns, row_numbers=[*sheet.row_numbers] * len(headings)), time
 
 

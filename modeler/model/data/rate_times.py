@@ -27,6 +27,7 @@ _HOUR_HEADING = re.compile(r"(?:(?:start|arrival) )?(?:hours?|hrs?|h|stunde|heur
 _START_HEADING = re.compile(r"t|(?:start |from )?(?:time|minutes?|seconds?)(?: of day)?|from|start|begin|von")
 _END_HEADING = re.compile(r"(?:to|until|till|end|finish|bis)(?: time| hour)?|hour ending")
 _COUNTER_HEADING = re.compile(r"period|interval|slot|(?:week)?day(?: of(?: the)? week)?|dow|week|month|column 1")
+_LONG_UNITS = {"day": "days", "week": "weeks"}
 _TIME = r"(\d\d?)(?:[:.h]([0-5]\d)(?::([0-5]\d))?|h)?\s?(?:([ap])\.?m?\.?)?"
 _RANGE = re.compile(rf"{_TIME}(?:\s?(?:[-–—]|to|bis)\s?{_TIME})?(?:\s?uhr)?", re.IGNORECASE)
 
@@ -84,7 +85,7 @@ def start_heading(sheet: Sheet, how: ReadAs, values: Sequence[str]) -> str | Non
         is_named = _is_headed(heading, _HOUR_HEADING, _START_HEADING)
         if kind == "numbers":
             is_hours = len(values) > 1 and heading == next(other for other in sheet.columns if other not in values)
-            return 3 if is_named or is_hours or _is_end(heading) else 0
+            return 3 if is_named or is_hours or _is_end(heading) else int(heading_key(heading) in _LONG_UNITS)
         if kind == "dates":
             return 2 if days.holds_only_dates(sheet, heading) else 5
         if 2 * sum(read_range(cell) is not None for cell in cells) > len(cells):
@@ -174,7 +175,7 @@ def _numbered_times(sheet: Sheet, heading: str, how: ReadAs, calendar: Calendar)
         raise sheet.error(heading, numbers.index(first if first < 0 else last), "is not a time.")
     is_counted = first in (0, 1) and steps <= {1}
     is_named_hour = _HOUR_HEADING.fullmatch(heading_key(heading)) or heading_key(heading) == "hour ending"
-    unit = how.unit or ("hours" if is_named_hour else sheet.time_unit(heading))
+    unit = how.unit or ("hours" if is_named_hour else sheet.time_unit(heading) or _LONG_UNITS.get(heading_key(heading)))
     if unit is None and is_counted and len(distinct) != 24:
         return None
     if unit is None and 600 <= last <= 2400 and any(steps <= usual for usual in ({100}, {30, 70}, {15, 55})):
@@ -258,7 +259,7 @@ def _stretches(
         return list(zip(times.starts, times.ends, rows, strict=True))
     ordered = sorted(set(times.starts))
     nexts = [*ordered[1:], *([ordered[0] + cycle] if cycle else [])]
-    steps = Counter(later - earlier for earlier, later in zip(ordered, nexts, strict=False))
+    steps = Counter(later - earlier for earlier, later in zip(ordered, nexts, strict=False) if later > earlier)
     if not steps or (len(ordered) == 1 and cycle):
         raise sheet.error(heading, 0, 'does not say how long its row lasts. Add a column "to".')
     step = min(steps)

@@ -99,6 +99,8 @@ class DataDialog(TableDialog):
 
     def _name(self, name: str, heading: str) -> None:
         kept = {other: of for other, of in self.how.columns.items() if of != heading and other != name}
+        if name == TIME and self.how.columns.get(TIME) != heading:  # What was said of the old times no longer holds.
+            self.how = msgspec.structs.replace(self.how, clock=None, unit=None, date_column=None)
         self._map(kept if name == heading and self._use != "rates" else {**kept, name: heading})
 
     def _map(self, columns: dict[str, str]) -> None:

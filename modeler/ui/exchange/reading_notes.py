@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QWidget
 from modeler.tables.notes import Note
 from modeler.ui.widgets.controls import Combo, column, discard, label, row, scrolling
 
-_TALLEST = 150
+_TALLEST = 170
 
 
 class ReadingNotes(QWidget):
@@ -31,7 +31,7 @@ class ReadingNotes(QWidget):
         layout = column(content := QWidget(), spacing=4)
         layout.setContentsMargins(0, 0, 6, 0)
         combos: dict[str, Combo] = {}
-        for note in sorted(notes, key=lambda note: not note.choices):
+        for note in sorted(notes, key=lambda note: not (note.setting or note.is_guess)):
             line = row(None, label(note.text, wrap=True), spacing=12)
             line.setStretch(0, 1)
             if note.choices and note.setting not in combos:

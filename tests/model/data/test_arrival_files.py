@@ -26,6 +26,7 @@ def data_of(tmp_path):
         "Date,Time\n45292,0.333333333\n45292,0.375\n45294,0.25",
         "Date,Time\n2024-01-01,0800\n2024-01-01,0900\n2024-01-03,0600",
         "Date,Time (h)\n2024-01-01,8\n2024-01-01,9\n2024-01-03,6",
+        "Date,Time\n20240101,08:00\n20240101,09:00\n20240103,06:00",
         "Day,Time\n1,08:00\n1,09:00\n3,06:00",
         "Weekday,Time\nMon,08:00\nMon,09:00\nWed,06:00",
         "time\nhours\n8\n9\n54",
@@ -83,6 +84,17 @@ def test_times_that_could_be_either_are_refused_until_it_is_said(data_of, times)
     assert max(data_of(text, clock="next_day").arrivals["In"].times) > 1440
 
 
+@pytest.mark.parametrize("text", ["Date,Time\n2 Jan,08:00", "month,day,time\n2,3,08:00"])
+def test_a_day_that_cannot_be_read_is_not_ignored(data_of, text):
+    assert "does not say on which day" in data_of(text).problems[0].message
+
+
+def test_a_night_shift_under_one_date(data_of):
+    text = "Date,Time\n2024-01-01,23:30\n2024-01-01,00:15\n2024-01-01,01:00\n2024-01-02,22:00"
+    assert "Row 3 may be past midnight" in data_of(text).notices[0].message
+    assert list(data_of(text, clock="next_day").arrivals["In"].times) == [1410, 1455, 1500, 2760]
+
+
 def test_times_may_count_from_the_start(data_of):
     assert "before the model starts" in data_of("time\n0:05", "2024-01-01T08:00").problems[0].message
     assert list(data_of("time\n0:05", "2024-01-01T08:00", clock="from_start").arrivals["In"].times) == [5]
@@ -97,6 +109,10 @@ def test_a_row_without_a_time_is_left_out_with_a_warning(data_of):
     data = data_of("time,x\n1,a\nNULL,b\nNA,c\n4,d")
     assert (list(data.arrivals["In"].times), data.arrivals["In"].labels) == ([1, 4], {"x": ["a", "d"]})
     assert "rows 3 and 4" in data.notices[0].message
+
+
+def test_a_row_that_is_left_out_still_gives_its_date_to_those_below(data_of):
+    assert list(data_of("Date,Time\n2024-01-01,08:00\n2024-01-02,NULL\n,09:00").arrivals["In"].times) == [480, 1980]
 
 
 def test_a_label_is_converted_unless_its_name_shows_its_unit(data_of):

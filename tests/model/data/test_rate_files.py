@@ -89,6 +89,7 @@ def test_spellings_of_one_week(data_of, text):
         ("day,n\nSun,24", MONDAY, (dict.fromkeys(range(144, 168), 1), 168)),
         ("t,mean_iat\n0,6\n60,3", "2024-01-01T08:00", ({0: 10, 1: 20}, 2)),
         ("gap (s)\n60\n30", MONDAY, ({0: 60, 1: 120}, 2)),
+        ("day,n\n1,24\n2,0", MONDAY, (dict.fromkeys(range(24), 1), 48)),
         ("period,n\n1,5\n2,6", MONDAY, ({0: 5, 1: 6}, 2)),
     ],
 )
@@ -102,6 +103,8 @@ def test_rows_fall_where_their_times_say(data_of, text, start, expected):
         ("hour,kind,n\n8,a,1\n8,b,2\n9,a,1", 'row 3, column "hour": "8" overlaps row 2'),
         ("time,n\n06:00,1\n09:00,2\n17:00,3", '"17:00" does not say how long its row lasts'),
         ("time,n\n08:00,1\nnoon,2\n09:00,3", '"noon" is not a time'),
+        ("from,to,rate\n0,8,2\n8,17,10", "in each row, or per hour?"),
+        ("day,hour,n\nMon,0,1\nMon,1,1\nSun,24,2", "overlaps row"),
         ("hour,gap\n8,0\n9,1", '"0" is no gap'),
         ("at,n\n2019-01-02 08:00,1\n2019-01-02 09:00,2", "its rates begin on 2019-01-02"),
         ("weekday,hour,n\n1,8,1\n2,8,2", "Sunday or Monday"),
