@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime, time, timedelta
-from itertools import accumulate, pairwise
+from itertools import pairwise
 
 from modeler.tables.dates import read_clock
 from modeler.tables.errors import TableError
@@ -101,7 +101,9 @@ def filled_down(sheet: Sheet, heading: str) -> Sheet:
     if "" not in cells:
         return sheet
     sheet.note(Note(f'An empty cell in "{heading}" is taken to repeat the one above it.'))
-    filled: list[str] = list(accumulate(cells, lambda above, cell: cell or above))
+    filled = list(cells[:1])
+    for cell in cells[1:]:
+        filled.append(cell or filled[-1])
     return replace(sheet, columns={**sheet.columns, heading: filled})
 
 
@@ -208,7 +210,10 @@ def past_midnight_of_date(sheet: Sheet, moments: list[datetime], chosen: str | N
     sheet.note(Note(text, chosen is None, "clock", reading, choices))
     if reading == "same_day":
         return moments
-    return list(accumulate(moments, lambda above, own: own + timedelta(days=own < above)))
+    moved = moments[:1]
+    for moment in moments[1:]:
+        moved.append(moment + timedelta(days=moment < moved[-1]))
+    return moved
 
 
 def run_on(seconds: Sequence[float], slack: float) -> list[float]:
