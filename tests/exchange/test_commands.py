@@ -34,7 +34,7 @@ def test_a_missing_file(tmp_path, name):
 def test_sample_rates_bring_their_expected_arrivals(tmp_path):
     rates = {"period": 60, "file": str(file := SAMPLES / "tables" / "ed_arrivals.csv")}
     blocks = [{"kind": "source", "name": "In", "rates": rates}, {"kind": "sink", "name": "Out"}]
-    model = {"format": 1, "run": {"until": 100 * 18 * 60}, "blocks": blocks, "flows": [{"from": "In", "to": "Out"}]}
+    model = {"format": 1, "run": {"until": 100 * 24 * 60}, "blocks": blocks, "flows": [{"from": "In", "to": "Out"}]}
     (path := tmp_path / "m.pflow").write_text(json.dumps(model))
     expected = 100 * sum(float(line.split(",")[1]) for line in file.read_text().split()[1:])
     created = json.loads(modeler("run", path, "--json")[1])["statistics"]["cases"]["created"]
