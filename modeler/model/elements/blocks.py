@@ -167,7 +167,12 @@ class Setup(Part, frozen=True, kw_only=True):
     """A changeover, before the first use of each unit or place, and when the key changes."""
 
     by: Annotated[Expression, PerToken, Help("What the work is set up for, such as a colour.", "Key")]
-    duration: Annotated[Expression, PerToken, Duration, Help("How long it takes. It can read previous.")] = 0
+    duration: Annotated[
+        Expression,
+        PerToken,
+        Duration,
+        Help('How long it takes. It can read previous: the key before, or "" if there is none.'),
+    ] = 0
     on: Annotated[
         str | None,
         Help(
@@ -394,6 +399,16 @@ class ProcessEnd(Block, frozen=True, kw_only=True, tag="process_end"):
 
 class Sink(Block, frozen=True, kw_only=True, tag="sink"):
     """Ends the token, and the members of a batch."""
+
+    lost: Annotated[
+        bool,
+        Quick,
+        Help(
+            "Cases that end here are no output, such as rejects. A sink that is reached only by giving up, being turned"
+            " away or being scrapped counts so anyway.",
+            "Counts as a loss",
+        ),
+    ] = False
 
     @property
     def outlets(self) -> tuple[Outlet, ...]:
