@@ -60,7 +60,7 @@ def test_differences_are_in_words_and_leave_out_positions_and_mentions():
         'Changed: Activity "Approve". Duration: 10 min → 8 min',
         'Added: Activity "File"',
         'Removed: Flow "Second approval → Out"',
-        'Changed: Flow "Approve → File". To: Second approval → File',
+        'Changed: Flow "Approve → File". It was to "Second approval"',
         'Added: Flow "File → Out"',
         'Changed: Resource "Agent". Name: Clerk → Agent',
     ]
