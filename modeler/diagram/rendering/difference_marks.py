@@ -9,6 +9,8 @@ from modeler.model.fields import Point
 from modeler.model.scenarios.differences import Kind
 
 INKS: dict[Kind, str] = {"added": "success", "removed": "error", "changed": "warning"}
+_NAMED_INSIDE = 80
+"""A narrower shape has its name above or below it, where a sign must not go."""
 _SIGNS: dict[Kind, tuple[Polyline, ...]] = {
     "added": (((-4, 0), (4, 0)), ((0, -4), (0, 4))),
     "removed": (((-4, 0), (4, 0)),),
@@ -25,7 +27,9 @@ def sign_marks(kind: Kind, centre: Point) -> Iterator[Mark]:
 
 def shape_difference_marks(kind: Kind, box: Box) -> list[Mark]:
     frame = box.grown(4)
-    return [Rect(frame, 13, "", INKS[kind], 2, kind == "removed"), *sign_marks(kind, (frame.left + 1, frame.top + 1))]
+    is_small = box.width < _NAMED_INSIDE
+    corner = (frame.left - 3, frame.top + 9) if is_small else (frame.left + 1, frame.top + 1)
+    return [Rect(frame, 13, "", INKS[kind], 2, kind == "removed"), *sign_marks(kind, corner)]
 
 
 def flow_difference_marks(kind: Kind, route: Polyline, has_sign: bool) -> list[Mark]:

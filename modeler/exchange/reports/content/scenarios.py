@@ -67,7 +67,8 @@ def _drawbacks(model: Model, found: Comparison, outcome: Outcome) -> str:
 def _sentence(model: Model, found: Comparison, outcome: Outcome) -> str:
     told = [each for each in (_goal(found), _cost(found)) if each]
     changes = (wording.format_change(model, _named(model, each), outcome.differences[each.name]) for each in told)
-    return f"{'; '.join(changes)}{_price(model, found, outcome)}.{_drawbacks(model, found, outcome)}"
+    text = f"{'; '.join(changes)}{_price(model, found, outcome)}.{_drawbacks(model, found, outcome)}"
+    return text.replace(" ± ", unbroken(" ± "))
 
 
 def _price(model: Model, found: Comparison, outcome: Outcome) -> str:
@@ -159,7 +160,7 @@ def _table(model: Model, found: Comparison) -> Table:
         change, word = outcome.differences.get(response.name), _judgement(outcome, response)
         if change is None or word in ("same", "no verdict"):
             return Cell(text, word)
-        size = unbroken(wording.format_figure_estimate(model, response.figure, change, is_difference=True))
+        size = unbroken(wording.format_figure_estimate(model, response.figure, change, is_difference=True, like=like))
         return Cell(text, f"{size} {unbroken(word)}".strip(), _INKS.get(word, "muted"))
 
     title = f"Each figure, and below it the difference from {found.baseline}"

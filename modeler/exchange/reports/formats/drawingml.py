@@ -11,6 +11,7 @@ from modeler.exchange.reports.layout.drawings import Label, Outline, Paint
 FONT = "Arial"
 ALIGNMENTS = {"start": ("l", "left"), "middle": ("ctr", "center"), "end": ("r", "right")}
 """For each anchor of a text, its alignment in PowerPoint and in Word."""
+LABEL_BODY = 'wrap="square" lIns="0" tIns="0" rIns="0" bIns="0" anchor="ctr"'
 _EMU_PER_POINT = 12700
 
 
@@ -45,12 +46,6 @@ def shape_properties(shape: Outline | Label) -> str:
     return "".join(_of_label(shape) if isinstance(shape, Label) else _of_outline(shape))
 
 
-def label_body(label: Label) -> str:
-    """The attributes of a label's `bodyPr` element."""
-    direction = "vert270" if label.is_upright else "horz"
-    return f'vert="{direction}" wrap="square" lIns="0" tIns="0" rIns="0" bIns="0" anchor="ctr"'
-
-
 def frame_of(box: Box) -> Outline:
     """An unseen shape that gives a group its size, which would otherwise shrink to its shapes."""
     corners = (box[:2], (box.right, box.top), box[2:], (box.left, box.bottom))
@@ -61,11 +56,8 @@ def _of_label(label: Label) -> Iterator[str]:
     length, thickness = width_of(label.text, label.size) * 1.1 + label.size / 2, 1.6 * label.size
     along, up = {"start": length / 2, "end": -length / 2}.get(label.anchor, 0), 0.34 * label.size
     x, y = label.at
-    if label.is_upright:
-        box = around((x - up, y - along), thickness, length)
-    else:
-        box = around((x + along, y - up), length, thickness)
-    yield f"<a:xfrm>{_place(box)}</a:xfrm>"
+    centre, turn = ((x - up, y - along), 270) if label.is_upright else ((x + along, y - up), 0)
+    yield f'<a:xfrm rot="{turn * 60_000}">{_place(around(centre, length, thickness))}</a:xfrm>'
     yield '<a:prstGeom prst="rect"><a:avLst/></a:prstGeom><a:noFill/><a:ln><a:noFill/></a:ln>'
 
 

@@ -27,7 +27,7 @@ from modeler.exchange.reports.layout.text import at_most, estimated_width
 _SLIDE, _TITLE, _BODY = Box(0, 0, 960, 540), Box(48, 22, 912, 72), Box(48, 82, 912, 506)
 _COVER_TITLE, _COVER_SUBTITLE = Box(72, 110, 888, 290), Box(72, 310, 888, 400)
 _NUMBER = Box(840, 510, 912, 530)
-_STYLE = Style((_BODY.width, _BODY.height), None, 15, 12, 1.05, 0.5, estimated_width)
+_STYLE = Style((_BODY.width, _BODY.height), None, 15, 12, 1.05, 0.42, estimated_width)
 _COVER_LAYOUT, _TITLE_ONLY_LAYOUT = 0, 5
 _PLAIN_TABLE = "{2D5ABB26-0587-4C30-8999-92F81FD0307C}"
 """PowerPoint's table style without fills or lines."""
@@ -180,7 +180,7 @@ def _add_picture(slide: Any, box: Box, picture: Picture) -> None:
 def _label_body(label: Label) -> str:
     font = f'<a:rPr sz="{max(round(label.size * 100), 100)}" b="{label.is_bold:d}">{drawingml.fill_of(label.fill)}'
     return (
-        f"<p:txBody><a:bodyPr {drawingml.label_body(label)}/>"
+        f"<p:txBody><a:bodyPr {drawingml.LABEL_BODY}/>"
         f'<a:p><a:pPr algn="{drawingml.ALIGNMENTS[label.anchor][0]}"/>'
         f"<a:r>{font}</a:rPr><a:t>{drawingml.xml_text(label.text)}</a:t></a:r></a:p></p:txBody>"
     )

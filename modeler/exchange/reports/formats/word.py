@@ -243,7 +243,7 @@ class _Writer:
                 run = _run(shape.text, shape.fill.colour, max(round(2 * shape.size), 2), shape.is_bold)
                 content = _paragraph("Cell", run, drawingml.ALIGNMENTS[shape.anchor][1])
                 text = f"<wps:txbx><w:txbxContent>{content}</w:txbxContent></wps:txbx>"
-                text += f"<wps:bodyPr {drawingml.label_body(shape)}/>"
+                text += f"<wps:bodyPr {drawingml.LABEL_BODY}/>"
             parts.append(f'<wps:wsp><wps:cNvPr id="{number}" name="Shape {number}"/><wps:cNvSpPr/>')
             parts.append(f"<wps:spPr>{drawingml.shape_properties(shape)}</wps:spPr>{text}</wps:wsp>")
         return "".join(parts) + "</wpg:wgp></a:graphicData></a:graphic></wp:inline></w:drawing></w:r>"

@@ -145,7 +145,7 @@ def _cuts(start: float, end: float, room: float, spans: list[Point]) -> list[flo
     while (rest := end - cuts[-1]) > room:
         even = cuts[-1] + rest / ceil(rest / room)
         places = (cuts[-1] + room * percent / 200 for percent in range(80, 201))
-        cuts.append(min(places, key=lambda at: (sum(low - 3 < at < high + 3 for low, high in spans), abs(at - even))))
+        cuts.append(min(places, key=lambda at: (sum(low - 5 < at < high + 5 for low, high in spans), abs(at - even))))
     return [*cuts, end]
 
 

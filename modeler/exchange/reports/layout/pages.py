@@ -76,7 +76,7 @@ class Page:
 def paper_style(width: float, height: float, measure: Measure) -> Style:
     """The style for sheets of this size, with `PAPER_MARGIN` all round."""
     room = width - 2 * PAPER_MARGIN, height - 2 * PAPER_MARGIN
-    return Style(room, (room[1], room[0]), 10, 8, 0.68, 0.44, measure)
+    return Style(room, (room[1], room[0]), 10, 8, 0.68, 0.37, measure)
 
 
 def set_text(paragraph: Paragraph, style: Style) -> Text:
@@ -155,7 +155,7 @@ def diagram_views(diagram: Diagram, room: Point, style: Style) -> Iterator[tuple
 
 def least_height(picture: Picture, share_used: float, style: Style) -> float:
     """How small a diagram may get to fit on a page. It gives way further rather than leave a page nearly empty."""
-    return picture.drawing.area.height * style.least_scale * (0.8 if share_used < 0.35 else 1)
+    return picture.drawing.area.height * style.least_scale * (0.8 if share_used < 0.35 and not style.turned_room else 1)
 
 
 def paginate(document: Document, style: Style) -> list[Page]:
