@@ -7,6 +7,7 @@ import networkx as nx
 
 from modeler.diagram.geometry import around
 from modeler.exchange.bpmn.document import number
+from modeler.exchange.bpmn.importer.gateways import SHARE
 from modeler.exchange.flowcharts.chart import Chart
 from modeler.exchange.flowcharts.gluing import Arrow
 from modeler.exchange.flowcharts.sheets import Connector, Shape
@@ -40,7 +41,12 @@ def chances_in_labels(chart: Chart) -> dict[Arrow, float]:
             continue
         whole = sum(own.values())
         is_whole = abs(whole - 1) <= 0.02 if len(own) == len(flows) else whole <= 1
-        if is_whole or (shape.tag == "inclusiveGateway" and max(own.values()) <= 1):
+        is_whole |= shape.tag == "inclusiveGateway" and max(own.values(), default=0) <= 1
+        if not is_whole and any(SHARE.search(flow.text) for flow in flows):
+            text = f"the shares on its connectors add up to {whole:.0%}, and are taken as weights."
+            chart.remark("Changed", chart.beside.get(shape, shape), text)
+            own, is_whole = {flow: round(chance / (whole or 1), 6) for flow, chance in own.items()}, True
+        if is_whole:
             chances |= own
             for flow in own:  # The canvas shows the chance beside the name.
                 flow.text = _PERCENT.sub("", flow.text).replace("()", "").strip(" ,:;=-–")

@@ -9,6 +9,9 @@ from modeler.exchange.bpmn.parameters.base import Parameters
 from modeler.exchange.imported import Names
 from modeler.model.elements.blocks import Activity, Decide, Receive, Split
 
+SHARE = re.compile(r"(?:^|\()\s*(\d{1,3}(?:[.,]\d+)?) ?%\s*(?:$|\))")
+"""A percentage that stands alone or in brackets, and so is a flow's chance."""
+
 _JOINING = ("parallelGateway", "inclusiveGateway", "complexGateway")
 
 
@@ -68,7 +71,7 @@ def given_chance(link: Link, parameters: Parameters) -> float | None:
     if chance is not None:
         others = [parameters.of(other.sequence.id).chance or 0 for other in link.source.outs if other.sequence]
         return max(chance / 100 if max(chance, *others) > 1 else chance, 0)
-    if share := re.search(r"(?:^|\()\s*(\d{1,3}(?:[.,]\d+)?) ?%\s*(?:$|\))", sequence.condition or link.name):
+    if share := SHARE.search(sequence.condition or link.name):
         return (number(share[1]) or 0) / 100
     chance = number(sequence.condition)
     return chance if chance is not None and 0 < chance < 1 else None
