@@ -1,5 +1,6 @@
 """Makes the pictures in docs/images by doing what the manual says: `python -m tests.manual.screenshots`."""
 
+import json
 import os
 import re
 from functools import partial
@@ -42,7 +43,7 @@ def dock(window, shoot):
 
 def deadlock(window, shoot):
     """Returns what the page quotes from the window."""
-    window.open_file(DOCS / "quarry-road.pflow")
+    load(window, json.loads((DOCS / "quarry-road.pflow").read_text("utf-8")))  # A copy keeps no results beside it.
     key(window, "F4")
     said = [banner(window)]
     shoot("deadlock-warning")

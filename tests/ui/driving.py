@@ -3,7 +3,7 @@
 from contextlib import contextmanager
 
 from PySide6.QtCore import QEvent, QObject, QPoint, Qt, QTimer
-from PySide6.QtGui import QKeySequence
+from PySide6.QtGui import QKeyEvent, QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QMessageBox, QToolButton
 
@@ -105,12 +105,16 @@ def press(keys):
     QTest.keySequence(QApplication.focusWidget(), QKeySequence(keys))
 
 
-def type_text(text, enter=True):
-    """Into whatever has the focus, which may move on the way."""
+def type_text(text, enter=True, into=None):
+    """Into a widget, or else whatever has the focus, which may move on the way."""
     for letter in text:
-        QTest.keyClicks(QApplication.focusWidget(), letter)
+        if letter.isascii():
+            QTest.keyClicks(into or QApplication.focusWidget(), letter)
+        else:  # QTest knows only the keys of ASCII, and aborts at any other.
+            event = QKeyEvent(QEvent.Type.KeyPress, 0, PLAIN, letter)
+            QApplication.sendEvent(into or QApplication.focusWidget(), event)
     if enter:
-        QTest.keyClick(QApplication.focusWidget(), Qt.Key.Key_Return)
+        QTest.keyClick(into or QApplication.focusWidget(), Qt.Key.Key_Return)
 
 
 @contextmanager

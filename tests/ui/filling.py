@@ -13,7 +13,7 @@ from PySide6.QtWidgets import QApplication, QCheckBox, QComboBox, QLineEdit, QSc
 
 from modeler.ui.forms.dock import QuickProperties
 from modeler.ui.forms.editor import Notice, is_offered
-from tests.ui.driving import LEFT, PLAIN
+from tests.ui.driving import LEFT, PLAIN, type_text
 
 CONTROL = Qt.KeyboardModifier.ControlModifier
 
@@ -70,7 +70,7 @@ def fill(form, name, text):
     QTest.mouseClick(box, LEFT, PLAIN, QPoint(6, 8))
     box.setFocus()
     QTest.keyClick(box, Qt.Key.Key_A, CONTROL)
-    QTest.keyClicks(box, str(text)) if str(text) else QTest.keyClick(box, Qt.Key.Key_Delete)
+    type_text(str(text), enter=False, into=box) if str(text) else QTest.keyClick(box, Qt.Key.Key_Delete)
     QTest.keyClick(box, Qt.Key.Key_Return if isinstance(box, QLineEdit) else Qt.Key.Key_Tab)
     _activate(form)
 

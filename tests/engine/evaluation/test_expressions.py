@@ -64,6 +64,7 @@ VALUES = {
     "filter(tokens_at('Work'), w > 5)[1].id + tokens_at('Enter')[1].w * 10": 92,
     "content('Work') * 100 + content('Z') * 10 + content('R')": 221,
     "waiting('Work') * 1000 + waiting('Z') * 100 + waiting('R') * 10 + waiting('Enter')": 1111,
+    "cases_under_way()": 4,
     "available('R') + available('Idle')": 2.5,
     "stock('M') + on_order('M') * 10": 41.5,
     "is_open('S') + is_open('Late') * 2": 2,
