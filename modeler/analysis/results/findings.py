@@ -1,10 +1,17 @@
 """What the figures of a run say, and how far to trust them, in sentences."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from math import isclose
 from typing import Any, Literal, NamedTuple
 
-from modeler.analysis.results.bottleneck import Scarce, bottleneck, longest_collection, short_materials
+from modeler.analysis.results.bottleneck import (
+    Scarce,
+    awaiting_repair,
+    bottleneck,
+    longest_collection,
+    repairers_of,
+    short_materials,
+)
 from modeler.analysis.results.headline import headline
 from modeler.engine.reporting.growing_queues import growing_queue_in
 from modeler.engine.reporting.results import Results
@@ -26,7 +33,17 @@ class Finding(NamedTuple):
     """One remark on the results of a run, with the element that it is about, if any."""
 
     kind: Literal[
-        "cases", "sink", "cost", "overtime", "material", "collection", "bottleneck", "growing", "warning", "replication"
+        "cases",
+        "sink",
+        "cost",
+        "overtime",
+        "material",
+        "collection",
+        "bottleneck",
+        "repair",
+        "growing",
+        "warning",
+        "replication",
     ]
     text: str
     element: Element | None = None
@@ -43,6 +60,7 @@ def findings(model: Model, results: Results) -> list[Finding]:
         *_costs(model, results),
         *_overtime(model, results),
         *_bottleneck(model, results),
+        *_repairs(model, results),
     ]
     for text in results.warnings:
         name = growing_queue_in(text)
@@ -96,14 +114,23 @@ def _cases(model: Model, results: Results) -> Iterator[Finding]:
             yield Finding("sink", f"{sink.name}: {short_number(count)}{share}, after {_times(model, times)}.", sink)
 
 
+def cost_per_case(model: Model, results: Results, formatted: Callable[[str], str]) -> str:
+    """The words that follow a total cost. `formatted` gives the text of a figure of `costs` by its key."""
+    costs, lost = results.statistics["costs"], results.statistics["cases"].get("lost")
+    if costs["per_case"] is None:
+        return ""
+    if not lost:
+        return f", or {formatted('per_case')} for each finished {case_word(model)}"
+    if costs["per_good_case"] is None:
+        return f", and every finished {case_word(model)} was lost"
+    with_lost = f"{formatted('per_case')} for each finished one, counting the {short_number(lost)} lost"
+    return f", or {formatted('per_good_case')} for each good {case_word(model)} ({with_lost})"
+
+
 def _costs(model: Model, results: Results) -> Iterator[Finding]:
     if (costs := results.statistics.get("costs")) and costs["total"]:
-        text = f"The total cost is {format_money(model, costs['total'])}"
-        text += (
-            "."
-            if costs["per_case"] is None
-            else f", or {format_money(model, costs['per_case'])} for each finished {case_word(model)}."
-        )
+        each = cost_per_case(model, results, lambda key: format_money(model, costs[key]))
+        text = f"The total cost is {format_money(model, costs['total'])}{each}."
         if costs["wages"]:
             wages = format_money(model, costs["wages"])
             text += " All of it is wages." if isclose(costs["wages"], costs["total"]) else f" Wages are {wages} of it."
@@ -148,24 +175,44 @@ def _lacks(model: Model, results: Results) -> Iterator[tuple[float, Finding]]:
         yield waiting, Finding("material", text, material)
 
 
+def _repairs(model: Model, results: Results) -> Iterator[Finding]:
+    """A finding for each resource whose stops are much longer for want of repairers."""
+    described: set[str] = set()
+    for found in awaiting_repair(model, results)[:_MOST_NAMED]:
+        assert isinstance(found.element, Resource)
+        names = [name for name in repairers_of(found.element) if name in results.statistics["resources"]]
+        text = (
+            f"{found.element.name} waits for {listed(names, 'or') or 'its repairers'} for {found.awaiting_repair:.0%}"
+            f" of its {'open hours' if found.time_open < 1 else 'time'}, which is"
+            f" {found.awaiting_repair / found.stopped:.0%} of the time that it is stopped."
+        )
+        text += "".join(_how_busy(model, results, name) for name in names[:_MOST_NAMED] if name not in described)
+        described.update(names[:_MOST_NAMED])
+        yield Finding("repair", text, model.by_name[names[0]] if names else found.element)
+
+
+def _how_busy(model: Model, results: Results, name: str) -> str:
+    figures, resource = results.statistics["resources"][name], model.by_name[name]
+    busy = f"{figures['utilization'] or 0:.0%} busy"
+    if isinstance(resource, Resource) and resource.schedule and (share := figures.get("time_open") or 0) < 0.995:
+        return f" {name} is there for {share:.0%} of all hours, and {busy} then."
+    return f" {name} is {busy}."
+
+
 def _why(model: Model, found: Scarce) -> str:
     """The rest of the sentence that names the bottleneck: how busy it is, and who waits."""
-    is_always_offered = isinstance(found.element, Resource) and not (
-        found.element.schedule or found.element.allocations
-    )
-    has_idle_nights = is_always_offered and found.time_open < 1
     facts = []
     if found.load is not None and found.is_plain:
         facts.append(f"it is {found.load:.0%} busy")
-    elif found.load is not None and has_idle_nights:
-        facts.append(f"it is at work or stopped {found.load:.0%} of the time")
     if found.waiting >= 0.005 or not found.holds_up:
-        facts.append(f"{_waiting(model, found.waiting)} for it")
+        repairs = any(found.element.name in repairers_of(each) for each in model.resources)
+        waiting = f"on average {found.waiting:,.2f} requests wait" if repairs else _waiting(model, found.waiting)
+        facts.append(f"{waiting} for it")
     text = f": {'in open hours ' if found.time_open < 1 else ''}{', and '.join(facts)}." if facts else "."
     if not found.is_plain:
         shares = ((found.states.get(state, 0), title) for state, title in STATE_TITLES.items())
         parts = listed([f"{share:.0%} {title}" for share, title in shares if share >= 0.005])
-        text += f" {'Round the clock, its' if has_idle_nights else 'Its'} time is {parts}."
+        text += f" {'In those hours its' if found.time_open < 1 else 'Its'} time is {parts}."
     if behind := found.holds_up:
         text += f" It holds up {behind.element.name}, for which {_waiting(model, behind.waiting)}."
     return text
