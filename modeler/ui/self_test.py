@@ -62,7 +62,7 @@ def _checks(window: Window) -> Iterator[tuple[str, bool]]:
     with Simulation(take_snapshot(model)) as simulation:
         expected = simulation.run()
     engine = "compiled" if IS_COMPILED else "interpreted"
-    is_done = _wait_until(lambda: not runner.is_busy)
+    is_done = _wait_until(lambda: not runner.is_busy and bool(runner.session and runner.session.final_results))
     yield f"the {engine} engine gives the same results in it as alone", is_done and runner.results() == expected
     yield "the diagram shows the run", window.part(Canvas).grab().toImage() != at_rest
     charts = [chart for chart in inside(window, TimeChart) if chart.isVisible()]
