@@ -6,8 +6,10 @@ from collections.abc import Iterable
 from typing import Final, final
 
 from modeler.engine.blocks.activity.activity import Activity
+from modeler.engine.blocks.activity.batches import Batches
 from modeler.engine.blocks.messages import Send
 from modeler.engine.blocks.sink import Sink
+from modeler.engine.blocks.stores.pull import Pull
 from modeler.engine.blocks.subprocess import Subprocess
 from modeler.engine.core.block import Block
 from modeler.engine.tokens.calls import call_of
@@ -27,8 +29,18 @@ class WaysToSinks:
         self.by_any_outlet: Final = by_any_outlet
         self.sinks: Final[list[Sink]] = []
         self.before: Final[dict[Block, list[Block]]] = {}
+        self.after_drops: Final[list[Block]] = []
+        """The blocks to which only a token that is carried gets, and not its carrier."""
+        loaders: list[Block] = []
         for block in blocks:
-            routes = [block.out, *block.other_outlets.values()] if by_any_outlet else [block.out]
+            others = [route for outlet, route in block.other_outlets.items() if outlet != "dropped"]
+            routes = [block.out, *others] if by_any_outlet else [block.out]
+            self.after_drops.extend([flow.target for flow in block.outlet("dropped").flows()])
+            if isinstance(block, Pull) and block.carries:
+                self.before.setdefault(block, []).extend(block.likely_sources)
+                loaders.extend(block.likely_sources)
+            elif isinstance(block, Activity) and isinstance(block.input_queue, Batches):
+                loaders.append(block)
             for route in [*routes, block.start] if isinstance(block, Subprocess) else routes:
                 for flow in route.flows():
                     self.before.setdefault(flow.target, []).append(block)
@@ -36,6 +48,8 @@ class WaysToSinks:
                 self.before.setdefault(start, []).append(block)
             if isinstance(block, Sink):
                 self.sinks.append(block)
+        for block in self.after_drops:
+            self.before.setdefault(block, []).extend(loaders)
 
     def blocks_that_reach(self, sinks: Iterable[Sink]) -> set[Block]:
         ends: list[Block] = list(sinks)
@@ -55,9 +69,11 @@ class WaysToSinks:
         for token in tokens:
             carrier = outermost_carrier(token)
             can_reach, call = self._leads_into(carrier, reaching), call_of(carrier)
+            can_reach |= carrier is not token and any(block in reaching for block in self.after_drops)
             while call is not None and call.process and not can_reach:
                 can_reach, call = call.caller in reaching, call.outer
-            if can_reach and is_counted(token) and not is_batch(token):
+            is_stock = carrier.block is not None and carrier.block.keeps_as_stock(carrier)
+            if can_reach and is_counted(token) and not is_batch(token) and not is_stock:
                 found.setdefault(token.case, token)
         return list(found.values())
 

@@ -56,6 +56,10 @@ class StopCondition(Waiter):
             self.kernel.stop()
 
 
+def _is_stock(token: Token) -> bool:
+    return token.block is not None and token.block.keeps_as_stock(token)
+
+
 @final
 class Drain(EndRule):
     """The end rule that lets counted cases finish after the end time.
@@ -74,6 +78,8 @@ class Drain(EndRule):
         """After how many activations to end, where an earlier run has shown that no case gets further."""
         self.at_start: Callable[[], None] | None = None
         """Called once, when the run has reached its end time."""
+        self.only_stock_is_left: Callable[[], bool] | None = None
+        """Whether all awaited tokens are stock in stores, for which it does not go on."""
         self.patience: i64 = _MOST_IDLE_ACTIVATIONS
         """How many activations may pass while no case moves."""
         self.last_case: i64 = ENDLESS
@@ -94,6 +100,9 @@ class Drain(EndRule):
         if self._is_any_token_due(True):
             self.idle_from = -1
             return True
+        if self.only_stock_is_left is not None and self.only_stock_is_left():
+            self.idle_from = -1
+            return False
         finished = float(self.cases.cycle_time.count())
         if finished != self.progress:
             self.idle_from, self.progress = -1, finished
@@ -114,11 +123,11 @@ class Drain(EndRule):
         for index in range(event_list.size):
             due = event_list.at(index)
             token = due if isinstance(due, Token) else due.token if isinstance(due, Event) else None
-            if token is not None and token.case and self._is_awaited(token) == counted:
+            if token is not None and token.case and self.is_awaited(token) == counted and not _is_stock(token):
                 return True
         return False
 
-    def _is_awaited(self, token: Token) -> bool:
+    def is_awaited(self, token: Token) -> bool:
         """Whether the run goes on for this token's sake. A helper without a source does a case's changeover."""
         return token.case <= self.last_case and (token.source is None or token.source.counted)
 

@@ -9,6 +9,7 @@ from math import inf
 from time import perf_counter
 
 from modeler.engine.blocks.source import Source
+from modeler.engine.blocks.stores.store import Store, is_stored
 from modeler.engine.building.run_context import RunContext
 from modeler.engine.core.fixed_point import ENDLESS
 from modeler.engine.core.kernel import BUSY, FINISHED
@@ -22,12 +23,20 @@ from modeler.engine.reporting.stuck_tokens import time_will_help
 from modeler.engine.reporting.wait_reasons import why_waiting
 from modeler.engine.run_control import Drain
 from modeler.engine.statistics.tallies import Tally
+from modeler.engine.tokens.relations import case_opened
 from modeler.engine.tokens.token import CARRIED, Token
 from modeler.model.figures import is_service_level
 
 _LONGEST, _LONGEST_GAP, _SPARE_ACTIVATIONS = 20, 2, 200_000
 """It gives up after so many times the run's own activations, in all or since a case last ended, and these more."""
 _ACTIVATIONS_PER_LOOK = 100
+
+
+def make_drain(run: RunContext, may_yet_move: Callable[[], bool]) -> Drain:
+    drain = Drain(run.kernel, run.cases, list(run.calendars.values()), may_yet_move)
+    if any(isinstance(waiter, Store) for waiter in run.waiters):
+        drain.only_stock_is_left = lambda: PausedRun(run, False).has_only_stock(drain.is_awaited)
+    return drain
 
 
 class RunOut:
@@ -95,7 +104,7 @@ class RunOut:
         while kernel.advance_for(seconds, ENDLESS // 2, self._end, ENDLESS) == BUSY:
             yield
         self._begun, self._last_case = self._count_begun(), run.cases.cases_made
-        drain = Drain(kernel, run.cases, list(run.calendars.values()), self._may_yet_move)
+        drain = make_drain(run, self._may_yet_move)
         own, drain.last_case = kernel.fired, self._last_case
         drain.patience = max(drain.patience, kernel.fired)
         pause, left, last_ending = perf_counter() + seconds, self.open_cases, own
@@ -119,14 +128,21 @@ class RunOut:
         return time_will_help(PausedRun(self._run, False))
 
     def _give_up(self, error: str = "") -> None:
-        """Ends the open cases where they are, so that each tally gets what they have come to so far."""
+        """Ends the open cases where they are, so that each tally gets what they have come to so far. Stock is left."""
         run, kernel, paused = self._run, self._run.kernel, PausedRun(self._run, False)
         kernel.tokens.stop_reuse()
         kernel.now = max(kernel.now, self._end)
         kernel.clock = float(kernel.now)
         origins = {source.origin for source in self._followed}
         tokens = [token for token in paused.tokens if token.source in origins and token.case <= self._last_case]
-        self._unfinished = count = self.open_cases
+        stored = [token for token in tokens if is_stored(token)]
+        tokens = [token for token in tokens if not is_stored(token)]
+        if stored and not tokens:
+            return
+        stock = {token.case for token in stored if run.registry.period.holds(case_opened(token))}
+        self._unfinished = count = self.open_cases - len(stock - {token.case for token in tokens})
+        if not count:
+            return
         cases = "1 case does" if count == 1 else f"{count:,} cases do"
         cause = error or _whereabouts(paused, tokens)
         if not error and run.model.run.drain and run.features.needs_later_arrivals:

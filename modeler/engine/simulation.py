@@ -29,7 +29,7 @@ from modeler.engine.reporting.run_view import RunView
 from modeler.engine.reporting.spans import Span
 from modeler.engine.reporting.stuck_tokens import stuck_warnings, time_will_help
 from modeler.engine.run_control import Drain
-from modeler.engine.run_out import RunOut
+from modeler.engine.run_out import RunOut, make_drain
 from modeler.engine.statistics.history import History
 from modeler.engine.statistics.levels import Level
 from modeler.engine.statistics.tallies import Tally
@@ -91,8 +91,7 @@ class Simulation:
         self._grew_until_drain = grew = list[str]()
         build(run)
         if snapshot.model.run.drain:
-            calendars = list(run.calendars.values())
-            self._drain = Drain(self.kernel, run.cases, calendars, lambda: time_will_help(PausedRun(run, False)))
+            self._drain = make_drain(run, lambda: time_will_help(PausedRun(run, False)))
             self._drain.last_activation = ENDLESS if drain_ends is None else drain_ends
             self._drain.at_start = lambda: grew.extend(growth_warnings(run, run.kernel.until, "at the end time"))
             self.kernel.ending = self._drain

@@ -134,6 +134,12 @@ CUSTOM_CHECK_NAMES = {
     "spaceRequiredValues": "For each constraint, what the entering tokens would add.",
 }
 
+PULLER = "puller"
+"""The name for the token that pulls or carries, in the `where` and `order_by` of a pull or a drop."""
+
+TAKEN = "taken"
+"""The name for the list of the tokens that a batch has so far, in its `accept`."""
+
 PREVIOUS = "previous"
 """The name for the key that was last set up for.
 

@@ -101,6 +101,19 @@ class Station(Block):
         self.evict(token)
         self.kernel.send(token, route)
 
+    def hand_out(self, token: Token) -> None:
+        """Lets a waiting token go because of a pull. Its wait is over, and it has not given up."""
+        unserved = self.visits.unserved
+        self.evict(token)
+        self.visits.unserved = unserved
+
+    def release_route(self) -> Route:
+        """The route of the tokens that a pull releases from here."""
+        return self.outlet("timeout")
+
+    def follow_labels(self, token: Token) -> None:
+        self.visits.notify()
+
     def listen(self, token: Token) -> list[Listener]:
         """Starts the token's wait for the events of this block, and returns its listeners."""
         listeners: list[Listener] = []

@@ -35,6 +35,13 @@ class Multiplier(Instant):
         super().__init__(context)
         self.departures: Final[Counter] = context.run.registry.counter()
 
+    def send_members(self, carrier: Token, members: list[Token], route: Route) -> None:
+        """Sends on tokens that the carrier has just unloaded."""
+        for member in members:
+            self.departures.total += 1.0
+            move_to_call(member, call_after_batch(call_of(carrier), call_of(member)))
+            self.kernel.send(member, route)
+
 
 @final
 class Split(Multiplier):
@@ -97,10 +104,7 @@ class Unbatch(Multiplier):
         relations = token.relations()
         if relations is None or relations.members is None:
             return
-        for member in unload(token):
-            self.departures.total += 1.0
-            move_to_call(member, call_after_batch(relations.call, call_of(member)))
-            self.kernel.send(member, self.out)
+        self.send_members(token, unload(token), self.out)
         if relations.is_batch:
             self.cases.end(token, "")
 

@@ -26,7 +26,9 @@ from modeler.engine.blocks.appointments import Appointments
 from modeler.engine.blocks.base import Instant, Station
 from modeler.engine.blocks.sink import Sink
 from modeler.engine.blocks.source import Source
+from modeler.engine.blocks.stores.store import Store
 from modeler.engine.building.build_context import BuildContext
+from modeler.engine.building.pulls import make_drop, make_pull
 from modeler.engine.core.block import Block
 from modeler.engine.core.fixed_point import ENDLESS, LARGEST
 from modeler.engine.core.flow import Flow
@@ -174,6 +176,9 @@ _MAKERS: dict[type[Part], Callable[[BuildContext], Block]] = {
     blocks.EnterZone: enter_exit_zone.EnterZone,
     blocks.ExitZone: enter_exit_zone.ExitZone,
     blocks.Withdraw: assign_record_withdraw.Withdraw,
+    blocks.Store: Store,
+    blocks.Pull: make_pull,
+    blocks.Drop: make_drop,
     blocks.Subprocess: subprocess.Subprocess,
     blocks.ProcessStart: subprocess.Start,
     blocks.ProcessEnd: subprocess.ProcessEnd,

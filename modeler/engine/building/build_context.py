@@ -37,6 +37,7 @@ if TYPE_CHECKING:
 
 
 _ASKING_FIELDS = ("resources", "consumes", "produces", "preempt")
+_LENIENT_FIELDS = (("criteria",), ("where",))
 
 
 @cache
@@ -85,13 +86,17 @@ class BuildContext(Struct, frozen=True):
         part = self.value(name)
         return None if part is None else replace(self, part=part, path=(*self.path, name))
 
+    def reading(self, name: str, node: Node) -> BuildContext:
+        """The same part, in whose expressions this name stands for the node."""
+        return replace(self, special={**self.special, name: node})
+
     def items(self, name: str) -> list[BuildContext]:
         parts = enumerate(self.value(name) or ())
         return [replace(self, part=part, path=(*self.path, name, index)) for index, part in parts]
 
     def formula(self, *path: str | int) -> Formula:
         expression = value_at(self.part, path)
-        compiler = Compiler(self.run, self.site(*path), self.special, lenient=path == ("criteria",))
+        compiler = Compiler(self.run, self.site(*path), self.special, lenient=path in _LENIENT_FIELDS)
         return compiler.formula(parse(expression), str(expression))
 
     def number(self, name: str) -> float:
@@ -121,15 +126,15 @@ class BuildContext(Struct, frozen=True):
         targets = self.value(name)
         return [Assignment(variables.get(key) or self.run.label(key), self.formula(name, key)) for key in targets]
 
-    def discipline(self) -> Discipline:
-        discipline = parse_queue_rule(self.value("queue"))
+    def discipline(self, name: str = "queue") -> Discipline:
+        discipline = parse_queue_rule(self.value(name))
         if not discipline.keys and not discipline.last_first:
             return self.run.fifo
-        special = {}
+        special = dict(self.special)
         if discipline.keys and PREVIOUS not in self.run.features.labels and PREVIOUS not in self.run.variables:
             special[PREVIOUS] = self.run.previous(self.element.name)
         sites = (
-            self.site("queue", index) if len(discipline.keys) > 1 else self.site("queue")
+            self.site(name, index) if len(discipline.keys) > 1 else self.site(name)
             for index in range(len(discipline.keys))
         )
         keys = [Compiler(self.run, next(sites), special).formula(key.tree, key.text) for key in discipline.keys]

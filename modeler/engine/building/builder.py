@@ -10,6 +10,7 @@ from modeler.engine.building.build_context import BuildContext
 from modeler.engine.building.expression_compiler import Compiler
 from modeler.engine.building.flows import connect_blocks
 from modeler.engine.building.open_hours import follow_open_hours
+from modeler.engine.building.pulls import connect_pulls
 from modeler.engine.building.resources import add_failures, make_pools, watch_for_end_of_stay
 from modeler.engine.building.run_context import RunContext
 from modeler.engine.calendars import ShiftChanges
@@ -33,6 +34,7 @@ def build(run: RunContext) -> None:
     run.zones.update((zone.name, make_zone(BuildContext.of(run, zone), at)) for at, zone in enumerate(model.zones))
     run.blocks.update((block.name, make_block(BuildContext.of(run, block))) for block in model.blocks)
     connect_blocks(run)
+    connect_pulls(run)
     for resource in model.resources:
         add_failures(run, resource)
     for level in model.service_levels:

@@ -15,7 +15,7 @@ from modeler.engine.evaluation.nodes import Node, is_constant
 from modeler.engine.evaluation.random_streams import Stream
 from modeler.engine.statistics.levels import Level
 from modeler.engine.tokens.token import NO_TOKEN, Token
-from modeler.expressions.catalogue import DEFAULT_LABELS, FUNCTIONS, PREVIOUS
+from modeler.expressions.catalogue import DEFAULT_LABELS, FUNCTIONS, PREVIOUS, PULLER
 from modeler.expressions.tree import (
     COMPARISONS,
     SECONDS_IN,
@@ -104,6 +104,8 @@ class Compiler:
                 return self._name(name)
             case Member(owner, name) if owner == THIS_TOKEN:
                 return self._member(name)
+            case Member(Name(owner_name), name) if owner_name == PULLER and PULLER in self.special:
+                return names.OfOther(self.special[PULLER], self._member(name))
             case Member(owner, name):
                 self.signals[self.run.kernel.tokens_changed] = None
                 return names.OfOther(self._node(owner), self._member(name))

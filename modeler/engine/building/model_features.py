@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from modeler.engine.evaluation.tables import Table
-from modeler.expressions.catalogue import CUSTOM_CHECK_NAMES, FUNCTIONS, PREVIOUS
+from modeler.expressions.catalogue import CUSTOM_CHECK_NAMES, FUNCTIONS, PREVIOUS, PULLER, TAKEN
 from modeler.expressions.parser import parse
 from modeler.expressions.tree import Call, Member, Name, Number, Tree
 from modeler.model.acquired_units import AcquiredUnits
@@ -16,9 +16,11 @@ from modeler.model.elements.blocks import (
     Assign,
     Cancel,
     ExitZone,
+    Pull,
     Receive,
     Send,
     Source,
+    Store,
     Withdraw,
 )
 from modeler.model.elements.collections import Gate, Gathering, Join
@@ -27,6 +29,7 @@ from modeler.model.elements.schedules import Schedule
 from modeler.model.equipment import has_costs, resources_kept_if_blocked, resources_of, resources_set_up
 from modeler.model.losses import loss_sinks
 from modeler.model.messages import Messages
+from modeler.model.pulling import collected_stores, pulls_in, sources_of
 from modeler.model.shift_overlap import ShiftOverlap
 from modeler.model.snapshot import Snapshot
 
@@ -46,12 +49,14 @@ class ModelFeatures:
         columns = [column for arrivals in snapshot.data.arrivals.values() for column in arrivals.labels.items()]
         self.requests = list(self._requests())
         remembered = {request.as_ for request in self.requests if request.as_}
+        remembered |= {pull.as_ for pull in pulls_in(model) if pull.as_}
         self.labels = {name for name, _ in [*self.settings, *columns]} | remembered
         if any(isinstance(block, Source) and block.priority for block in model.blocks):
             self.labels.add("priority")
         if any(isinstance(block, Source) and block.appointments for block in model.blocks):
             self.labels.add(APPOINTMENT)
         self.non_numeric = {*CUSTOM_CHECK_NAMES, PREVIOUS, *remembered}
+        self.non_numeric |= {PULLER, TAKEN} - {*model.variables, *self.labels}
         self.non_numeric |= {name for name, values in [*columns, *self._variables()] if not _are_numbers(values)}
         self._spread_non_numeric()
         steps = (*model.blocks, *model.flows)
@@ -64,6 +69,8 @@ class ModelFeatures:
         self.shared_messages = [each.message for each in model.blocks if isinstance(each, Send) and each.to == "any"]
         self.calls_away = self.keeps_instances or any(isinstance(block, Withdraw | Cancel) for block in model.blocks)
         """Whether a waiting token may be taken out of its wait by another."""
+        self.calls_away |= any(not isinstance(at, Store) for pull in pulls_in(model) for at in sources_of(model, pull))
+        self.collected_stores = collected_stores(model)
         self.loosely_exited = {
             block.zone
             for block in model.blocks
@@ -158,7 +165,7 @@ def _needs_instances(block: Element) -> bool:
 
 def _waits_for_others(block: Element) -> bool:
     if not isinstance(block, Activity):
-        return False
+        return isinstance(block, Pull)
     collect = block.collect
     if isinstance(collect, Gathering):
         goes_short = collect.max_wait is not None or collect.size is None

@@ -80,6 +80,13 @@ class Block(Waiter):
         """Takes the token out of this block before it is done. The caller says where it goes."""
         raise NotImplementedError
 
+    def follow_labels(self, token: Token) -> None:
+        """Called when another token has set a label of one that waits here."""
+
+    def keeps_as_stock(self, token: Token) -> bool:
+        """Whether a token that is here is stock, for which no run goes on past its end time."""
+        return False
+
     def open_call(self, call: Call, token: Token) -> None:
         """Called when a process instance that began here gets its first token."""
 

@@ -18,9 +18,10 @@ if TYPE_CHECKING:
 UPKEEP: Final = 0
 ZONES: Final = 1 << 32
 INPUT_QUEUES: Final = 2 << 32
-OUTPUTS: Final = 3 << 32
-SUPPLIES: Final = 4 << 32
-SETTLED: Final = 5 << 32
+PULLERS: Final = 3 << 32
+OUTPUTS: Final = 4 << 32
+SUPPLIES: Final = 5 << 32
+SETTLED: Final = 6 << 32
 
 _MANY_RIVALS: Final = 64
 

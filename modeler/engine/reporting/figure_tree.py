@@ -10,6 +10,7 @@ from modeler.engine.blocks.base import Instant, Station
 from modeler.engine.blocks.sink import Sink
 from modeler.engine.blocks.source import Source
 from modeler.engine.blocks.split_unbatch_cancel import Multiplier
+from modeler.engine.blocks.stores.pull import Pull
 from modeler.engine.blocks.subprocess import Subprocess
 from modeler.engine.building.run_context import RunContext
 from modeler.engine.core.block import Block
@@ -99,7 +100,7 @@ def block_figures(block: Block) -> Figures:
     waits = {"waiting": block.waiting, "wait": block.wait} if isinstance(block, Activity) else {}
     if isinstance(block, Activity) and block.setup and isinstance(changeovers := block.setup.way.target, Activity):
         waits["changeover"] = changeovers.visits.staytime
-    return _visit_figures(block.visits) | waits
+    return _visit_figures(block.visits) | waits | ({"pulled": block.pulled} if isinstance(block, Pull) else {})
 
 
 def _when_open(run: RunContext, name: str) -> Figures:

@@ -8,6 +8,7 @@ from modeler.engine.blocks.activity.activity import Activity
 from modeler.engine.blocks.base import Station
 from modeler.engine.blocks.enter_exit_zone import EnterZone
 from modeler.engine.blocks.messages import Receive
+from modeler.engine.blocks.stores.store import Store
 from modeler.engine.building.run_context import RunContext
 from modeler.engine.reporting.resource_figures import use_figures
 from modeler.engine.reporting.spans import Span
@@ -41,7 +42,7 @@ def growth_warnings(run: RunContext, now: int, when: str = "now") -> list[str]:
     explained = sum(level.current for name, level in growing.items() if name not in run.zones)
     for block in (*run.blocks.values(), *run.timed_flows.values()):
         is_delay = isinstance(block, Receive) and block.message not in run.features.shared_messages
-        if isinstance(block, Station) and not isinstance(block, EnterZone) and not is_delay:
+        if isinstance(block, Station) and not isinstance(block, EnterZone | Store) and not is_delay:
             level = block.waiting if isinstance(block, Activity) else block.visits
             has_own_queue = isinstance(block, Activity) and block.has_input_queue
             if (has_own_queue or level.current > explained) and _grows(level, start, now, block.name in bounded):

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import cached_property
 
+from modeler.engine.blocks.stores.store import Store
 from modeler.engine.building.run_context import RunContext
 from modeler.engine.calendars import Calendar
 from modeler.engine.core.fixed_point import ENDLESS, format_number
@@ -43,6 +44,15 @@ class PausedRun:
     @cached_property
     def tokens(self) -> list[Token]:
         return self.some_tokens(ENDLESS, ENDLESS)
+
+    def has_only_stock(self, is_awaited: Callable[[Token], bool]) -> bool:
+        """Whether there is stock in stores, and no awaited token anywhere else."""
+        stores = (each for each in self.run.waiters if isinstance(each, Store))
+        if not (stock := {store.queue for store in stores if store.queue.size and not store.is_collected}):
+            return False
+        queues = [queue for queue in self.wait_queues if queue not in stock]
+        tokens = (token for most in (3, ENDLESS) for token in find_tokens(self.run.kernel, queues, most, most))
+        return not any(token.case and is_awaited(token) for token in tokens)
 
     @cached_property
     def _holders(self) -> dict[object, list[Token]]:

@@ -3,14 +3,16 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
+from modeler.engine.blocks.stores.pull import Pull
+from modeler.engine.blocks.stores.store import is_stored
 from modeler.engine.core.block import Block
 from modeler.engine.core.fixed_point import ENDLESS
 from modeler.engine.live_tokens import count_waiting
 from modeler.engine.reporting.paused_run import PausedRun
 from modeler.engine.reporting.wait_reasons import why_waiting
 from modeler.engine.reporting.waits import Wait, name_tokens
-from modeler.engine.tokens.relations import outermost_carrier
-from modeler.engine.tokens.token import AWAITING_OUTPUT, SETTING_UP, Token
+from modeler.engine.tokens.relations import outermost_carrier, with_members
+from modeler.engine.tokens.token import AWAITING_OUTPUT, SETTING_UP, Token, is_counted
 
 _SAMPLE = 20
 """How many tokens to examine at each end of a queue. Those between wait for the same as these."""
@@ -20,7 +22,12 @@ _MOST_WARNINGS = 20
 
 def _sample(paused: PausedRun, size: int) -> list[Token]:
     entries = (entry for queue in paused.wait_queues for end in (False, True) for entry in queue.entries(size, end))
-    return list(dict.fromkeys(entry.token for entry in entries))
+    return list(dict.fromkeys(entry.token for entry in entries if not is_stored(entry.token)))
+
+
+def _is_at_rest(token: Token) -> bool:
+    """Whether it is stock, or a control token that waits for work at a pull, as an empty lift does."""
+    return is_stored(token) or (isinstance(token.block, Pull) and not any(map(is_counted, with_members(token))))
 
 
 def time_will_help(paused: PausedRun) -> bool:
@@ -67,7 +74,9 @@ def _examine(paused: PausedRun, cut_off: bool) -> dict[Token, Wait | None]:
     while pending and len(waits) < 2 * _MOST_EXAMINED:
         if (token := pending.pop()) in waits:
             continue
-        wait = None if token.state > SETTING_UP or token.has_timer() else why_waiting(paused, token)
+        wait = (
+            None if token.state > SETTING_UP or token.has_timer() or _is_at_rest(token) else why_waiting(paused, token)
+        )
         if wait and cut_off and (not wait.up_to_holders or any(each.state > SETTING_UP for each in _blockers(wait))):
             wait = None
         waits[token] = wait

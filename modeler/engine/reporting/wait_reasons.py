@@ -14,11 +14,14 @@ from modeler.engine.blocks.base import Station
 from modeler.engine.blocks.enter_exit_zone import EnterZone
 from modeler.engine.blocks.events import Subscription
 from modeler.engine.blocks.messages import Receive
+from modeler.engine.blocks.stores.pull import Pull
+from modeler.engine.blocks.stores.store import Store
 from modeler.engine.core.block import Block
 from modeler.engine.core.fixed_point import ENDLESS, format_amount, format_number, in_ones
 from modeler.engine.errors import RunError
 from modeler.engine.evaluation.values import format_value
 from modeler.engine.reporting.paused_run import PausedRun
+from modeler.engine.reporting.pull_reasons import in_store, wanted_by
 from modeler.engine.reporting.shortages import absence, never_on_shift_together, shortage
 from modeler.engine.reporting.waits import Wait, listed
 from modeler.engine.resources.holdings import first_absent
@@ -103,6 +106,16 @@ def _at_receive(block: Receive, paused: PausedRun, token: Token) -> Wait:
     return Wait(
         "message", f"it waits for {listed(awaited, 'or') or 'an event, and none applies to it'}", tuple(senders)
     )
+
+
+@reason_at.register
+def _at_store(block: Store, paused: PausedRun, token: Token) -> Wait:
+    return in_store(paused, block).at(paused.place_of(token, [block.queue]))
+
+
+@reason_at.register
+def _at_pull(block: Pull, paused: PausedRun, token: Token) -> Wait:
+    return (wanted_by(paused, token) or READY).at(paused.place_of(token, block.wait_queues()))
 
 
 @refusal_at.register
@@ -256,6 +269,10 @@ def _incomplete(paused: PausedRun, bucket: Bucket) -> Wait:
     needed = first.marks[SMALLEST if short else SIZE]
     kind = "batch" if isinstance(collector, Batches) else "group"
     has = f"the {kind}{key} has {format_amount(bucket.amount)}"
+    if collector.accept and collector.is_enough(first.marks, bucket.amount, bucket.overdue > 0):
+        accepted = first.marks[SIZE] - collector.accepted_load(bucket, first).room
+        cause = f"{has}, but accepts only {format_amount(accepted)} of them together: {collector.accept.text}"
+        return Wait("collection", cause, (), {"has": in_ones(accepted), "needs": in_ones(needed)})
     if collector.is_enough(first.marks, bucket.amount, bucket.overdue > 0):
         least, most = (format_amount(first.marks[mark]) for mark in (SMALLEST, SIZE))
         figures = {"has": in_ones(bucket.amount), "needs": in_ones(first.marks[SMALLEST])}

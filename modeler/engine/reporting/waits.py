@@ -17,6 +17,8 @@ Kind = Literal[
     "collection",
     "gate",
     "message",
+    "store",
+    "pull",
     "output",
     "resource",
     "shift",

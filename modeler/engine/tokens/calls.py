@@ -137,8 +137,11 @@ def call_after_batch(call: Call | None, own: Call | None) -> Call | None:
     """
     if call is None or own is None:
         return call
-    if call.process == own.process:
-        return own
+    around: Call | None = own
+    while around is not None:
+        if call.process == around.process:
+            return around
+        around = around.outer
     outer = call_after_batch(call.outer, own)
     if outer is call.outer:
         return call

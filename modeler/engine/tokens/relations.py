@@ -361,14 +361,27 @@ def unload(carrier: Token) -> list[Token]:
     if relations is None or members is None:
         return []
     relations.members = None
-    share = carrier.cost / float(max(len(members), 1))
-    for member in members:
-        set_down(carrier, member)
-        if relations.is_batch:
-            member.cost += share
-    if relations.is_batch and members:
-        carrier.cost = 0.0
+    _set_down_all(carrier, members, 0)
     return members
+
+
+def unload_some(carrier: Token, leaving: list[Token]) -> None:
+    """Releases these members, as `unload` does. The others stay, in their order."""
+    relations = relations_of(carrier)
+    members = relations.members or []
+    _set_down_all(carrier, leaving, len(members) - len(leaving))
+    relations.members = [member for member in members if relations_of(member).carrier is carrier]
+
+
+def _set_down_all(carrier: Token, leaving: list[Token], staying: i64) -> None:
+    shares_cost = is_batch(carrier)
+    share = carrier.cost / float(max(len(leaving) + staying, 1))
+    for member in leaving:
+        set_down(carrier, member)
+        if shares_cost:
+            member.cost += share
+    if shares_cost and leaving:
+        carrier.cost = share * float(staying)
 
 
 def carried_by(token: Token) -> list[Token]:

@@ -9,7 +9,18 @@ from modeler.expressions.usage import Usage, usage_of
 from modeler.model.checks.faults import error, setting, warning
 from modeler.model.checks.known_names import KnownNames
 from modeler.model.checks.values import known_value
-from modeler.model.elements.blocks import Activity, Block, Decide, EnterZone, ProcessStart, Receive, Source, Split
+from modeler.model.elements.blocks import (
+    Activity,
+    Block,
+    Decide,
+    Drop,
+    EnterZone,
+    ProcessStart,
+    Receive,
+    Source,
+    Split,
+    Store,
+)
 from modeler.model.elements.flows import Flow, by_outlet
 from modeler.model.elements.zones import Zone
 from modeler.model.fields import Path
@@ -37,11 +48,13 @@ def _needed_outlets(known: KnownNames, block: Block) -> Iterator[tuple[str, Path
     def needs(outlet: str, field: str, who: str) -> tuple[str, Path, str]:
         return outlet, (field,), f'Tokens that {who} need a flow from the "{outlet}" outlet.'
 
-    if block.outlets and not (isinstance(block, Receive) and not block.message):
+    if block.outlets and not isinstance(block, Store) and not (isinstance(block, Receive) and not block.message):
         yield "out", (), 'No flow leaves its "out" outlet. Connect it to the next block, or to a sink.'
     if getattr(block, "max_wait", None) is not None:
         yield needs("timeout", "max_wait", "give up waiting")
-    if isinstance(block, EnterZone):
+    if isinstance(block, Drop):
+        yield "dropped", (), 'The tokens that it sets down need a flow from the "dropped" outlet.'
+    elif isinstance(block, EnterZone):
         zone = known.model.by_name.get(block.zone)
         if isinstance(zone, Zone) and zone.max_stay is not None:
             yield needs("expired", "zone", f'overstay in "{zone.name}"')

@@ -3,12 +3,12 @@
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 
-from modeler.expressions.catalogue import CUSTOM_CHECK_NAMES, DEFAULT_LABELS, PREVIOUS
+from modeler.expressions.catalogue import CUSTOM_CHECK_NAMES, DEFAULT_LABELS, PREVIOUS, PULLER, TAKEN
 from modeler.model.checks.element_facts import facts_of
 from modeler.model.checks.faults import Owner
 from modeler.model.data.loader import Data
 from modeler.model.elements.base import Request
-from modeler.model.elements.blocks import Activity, Assign, Block, Record, Sink, Source
+from modeler.model.elements.blocks import Activity, Assign, Block, Drop, Pull, Record, Sink, Source
 from modeler.model.elements.flows import Flow
 from modeler.model.elements.resources import Resource
 from modeler.model.fields import Field, Path, PerToken, QueueRule, fields_of
@@ -50,7 +50,7 @@ class KnownNames:
 
     @cached_property
     def remembered_units(self) -> set[str]:
-        return {name for facts in self.facts for path, name in facts.sets if path[-1] == "as_"}
+        return {name for facts in self.facts for path, name in facts.sets if path[1:] and path[-1] == "as_"}
 
     @cached_property
     def measurable(self) -> list[str]:
@@ -68,6 +68,10 @@ class KnownNames:
         """The names that an expression can read in this field alone, such as `previous`."""
         if field.name == "custom_check":
             return CUSTOM_CHECK_NAMES
+        if isinstance(owner, Pull | Drop) and field.name in ("where", "order_by"):
+            return (PULLER,)
+        if field.name == "accept":
+            return (TAKEN,)
         if isinstance(owner, Activity) and owner.setup and path in (("queue",), ("setup", "duration")):
             return (PREVIOUS,)
         if isinstance(owner, Resource) and field.has(QueueRule) and owner.name in self._set_up_resources:

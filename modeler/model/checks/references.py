@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from modeler.expressions.catalogue import CUSTOM_CHECK_NAMES, FUNCTIONS, PREVIOUS, TOKEN_PROPERTIES
+from modeler.expressions.catalogue import CUSTOM_CHECK_NAMES, FUNCTIONS, PREVIOUS, PULLER, TAKEN, TOKEN_PROPERTIES
 from modeler.expressions.parser import ExpressionError, parse
 from modeler.expressions.tree import Call, Name, Number, Text
 from modeler.model.checks.element_facts import Facts, Use, note_expression
@@ -99,6 +99,10 @@ def _label_fault(known: KnownNames, path: Path, name: str) -> str | None:
 def _unknown_name(known: KnownNames, name: str) -> str:
     if name in CUSTOM_CHECK_NAMES:
         return f'"{name}" exists only in the custom check of a zone.'
+    if name == PULLER:
+        return f'"{name}" exists only where a Pull or Drop block says which tokens it means, or which come first.'
+    if name == TAKEN:
+        return f'"{name}" exists only where a batch says which tokens it accepts.'
     if name == PREVIOUS:
         return f'"{name}" exists only in the duration of a changeover, and in the queue rules that lead to one.'
     advice = known.suggest(name, [*known.labels, *known.model.variables])

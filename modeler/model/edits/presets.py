@@ -87,6 +87,11 @@ GROUPS: dict[str, tuple[Preset, ...]] = {
         Preset(blocks.Unbatch(name="Unbatch"), "batch separate unpack"),
         Preset(blocks.Activity(name="Gate", collect=Gate(open=True)), "hold wait until condition"),
     ),
+    "Store and carry": (
+        Preset(blocks.Store(name="Store"), "list shelf rack warehouse stop waiting room"),
+        Preset(blocks.Pull(name="Pull"), "pickup pick board load take choose jockey"),
+        Preset(blocks.Drop(name="Drop"), "dropoff set down unload deliver"),
+    ),
     "Data and control": (
         Preset(blocks.Send(name="Send", message="Request"), "message signal throw notify"),
         Preset(blocks.Receive(name="Receive", message="Request"), "message signal catch wait reply event gateway"),
@@ -139,6 +144,12 @@ def create(
         if not model.resources:
             extras = [replace(names.fresh(PRESETS["Resource"].template), page=page)]
         element = replace(element, resources=(Request(resource=(extras or model.resources)[-1].name),))
+    elif isinstance(element, blocks.Pull) and not element.from_:
+        stores = [block for block in model.blocks if isinstance(block, blocks.Store)]
+        if not stores:
+            above = position and (position[0], position[1] - 120)
+            extras = [replace(names.fresh(PRESETS["Store"].template), page=page, position=above)]
+        element = replace(element, from_=(extras or stores)[-1].name)
     elif isinstance(element, blocks.Subprocess):
         process = names.fresh(Process(name="Process"))
         element, extras = replace(element, process=process.name), [process, *_first_page(names, process)]

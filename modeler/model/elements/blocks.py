@@ -24,13 +24,16 @@ from modeler.model.fields import (
     NO_PAIRS,
     Ahead,
     Clockless,
+    Condition,
     Count,
     Duration,
     Expression,
     File,
     Fixed,
     Help,
+    Label,
     NotNegative,
+    OnlyIf,
     Pairs,
     Part,
     PerToken,
@@ -45,7 +48,7 @@ from modeler.model.fields import (
     WaitedOn,
 )
 
-Outlet = Literal["out", "timeout", "full", "preempted", "expired", "scrapped", "event", "unanswered"]
+Outlet = Literal["out", "timeout", "full", "preempted", "expired", "scrapped", "event", "unanswered", "dropped"]
 
 AFTER_START: tuple[Outlet, ...] = ("out", "preempted", "scrapped")
 """The outlets of an activity that only a token whose work has started can take."""
@@ -413,6 +416,103 @@ class Withdraw(Block, frozen=True, kw_only=True, tag="withdraw"):
     ] = msgspec.field(default=None, name="for")
 
 
+class Store(Block, frozen=True, kw_only=True, tag="store"):
+    """Holds tokens until a Pull block takes them."""
+
+    holds_tokens = True
+
+    queue: Annotated[
+        str, QueueRule, Quick, Help("The order in which its tokens are taken, after priority.", "Queue rule")
+    ] = "fifo"
+    max_wait: Annotated[
+        Expression | None,
+        PerToken,
+        Duration,
+        Quick,
+        Help("A token that is still here after this long leaves by the timeout outlet."),
+    ] = None
+
+    @property
+    def outlets(self) -> tuple[Outlet, ...]:
+        return ("out", "timeout")
+
+
+class Pull(Block, frozen=True, kw_only=True, tag="pull"):
+    """Waits until it can take enough tokens from a store or a queue, and then takes them all at once."""
+
+    holds_tokens = True
+
+    from_: Annotated[
+        str,
+        RefersTo("blocks"),
+        PerToken,
+        Quick,
+        Help("A store or any block where tokens wait, or an expression that gives its name.", "Take from"),
+    ] = msgspec.field(default="", name="from")
+    where: Annotated[
+        Expression | None,
+        PerToken,
+        Condition,
+        WaitedOn,
+        Quick,
+        Help("Which tokens may be taken. Names are their labels, and puller.x reads the pulling token.", "Which"),
+    ] = None
+    order_by: Annotated[
+        str | None,
+        QueueRule,
+        Help("Which are taken first. If empty, in the order of the block where they wait.", "Take first"),
+    ] = None
+    all: Annotated[bool, Quick, Help("Take all that may be taken, however many.", "All that wait")] = False
+    max: Annotated[
+        Expression, PerToken, Count, OnlyIf("all", False), Quick, Help("The most tokens to take.", "How many")
+    ] = 1
+    min: Annotated[
+        Expression | None,
+        PerToken,
+        Count,
+        Quick,
+        Help(
+            "The fewest that will do. With 0 it never waits. If empty, the full number, or 1 if it takes all.",
+            "Wait for at least",
+        ),
+    ] = None
+    then: Annotated[
+        Literal["carry", "release"],
+        Quick,
+        Help(
+            "Carry: they travel with the puller until a Drop block or a sink. Release: they leave a store by its out"
+            " outlet, and any other block by its timeout outlet."
+        ),
+    ] = "carry"
+    as_: Annotated[
+        str | None, Label, Help("A label of the puller, which gets the list of those taken.", "Remember as")
+    ] = msgspec.field(default=None, name="as")
+    queue: Annotated[
+        str, QueueRule, Tab("Inputs"), Help("The order of the waiting pullers, after priority.", "Queue rule")
+    ] = "fifo"
+    max_wait: MaxWait = None
+
+    @property
+    def outlets(self) -> tuple[Outlet, ...]:
+        return ("out", "timeout")
+
+
+class Drop(Block, frozen=True, kw_only=True, tag="drop"):
+    """Sets down the tokens that a token carries. They leave by the dropped outlet, and the carrier goes on."""
+
+    where: Annotated[
+        Expression | None,
+        PerToken,
+        Condition,
+        Quick,
+        Help("Which tokens to set down. Names are their labels, and puller.x reads the carrier.", "Which"),
+    ] = None
+
+    @property
+    def outlets(self) -> tuple[Outlet, ...]:
+        return ("out", "dropped")
+
+
 class Subprocess(Block, frozen=True, kw_only=True, tag="subprocess"):
     """Sends the token through a process that is drawn on its own page."""
 
@@ -475,6 +575,9 @@ AnyBlock = (
     | EnterZone
     | ExitZone
     | Withdraw
+    | Store
+    | Pull
+    | Drop
     | Subprocess
     | ProcessStart
     | ProcessEnd

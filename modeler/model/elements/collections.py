@@ -51,6 +51,17 @@ class Gathering(Collection, frozen=True, kw_only=True):
         Expression | None, Tokenless, Condition, WaitedOn, Clockless, Help("They go only while this holds.")
     ] = None
     schedule: Annotated[str | None, RefersTo("schedules"), Help("They go only while this is open.")] = None
+    accept: Annotated[
+        Expression | None,
+        PerToken,
+        Condition,
+        WaitedOn,
+        Clockless,
+        Help(
+            "Whether a token may go with those taken so far, which are the list taken. If not, it waits for the next.",
+            "Accept only if",
+        ),
+    ] = None
 
 
 class Batch(Gathering, frozen=True, kw_only=True, tag="batch"):

@@ -417,6 +417,11 @@ class Activity(Station):
             self.wait.miss(token, token.arrived)
         super().turn_out(token, route)
 
+    def hand_out(self, token: Token) -> None:
+        for waiter in self.waiters_in(token):
+            self._observe_wait(waiter, self.kernel.clock - waiter.arrived)
+        super().hand_out(token)
+
     def working_time(self, start: i64, end: i64) -> i64:
         return end - start if self.calendar is None else self.calendar.open_between(start, end)
 

@@ -11,10 +11,13 @@ from modeler.engine.blocks.activity.collectors import Bucket, Collector, bucket_
 from modeler.engine.core.activations import Event
 from modeler.engine.core.fixed_point import ENDLESS, ONE, capped_sum, format_amount
 from modeler.engine.core.flow import Flow
+from modeler.engine.evaluation.containers import Slot
+from modeler.engine.evaluation.values import items_of
 from modeler.engine.queues.disciplines import Discipline
 from modeler.engine.queues.entries import QueueEntry
 from modeler.engine.tokens.relations import load, relations_of
 from modeler.engine.tokens.token import CARRIED, NO_TOKEN, QUEUED, Token
+from modeler.expressions.catalogue import TAKEN
 
 if TYPE_CHECKING:
     from modeler.engine.blocks.activity.activity import Activity
@@ -30,6 +33,17 @@ SMALLEST: Final = 2
 _TRIES_AT_EACH_END: Final = 50
 
 
+@final
+class Load:
+    """The tokens that would go together where some may be refused, and the room that they leave."""
+
+    def __init__(self, room: i64) -> None:
+        self.tokens: Final[list[Token]] = []
+        self.room = room
+        self.is_full = False
+        """Whether a token that was accepted did not fit."""
+
+
 class Gatherer(Collector):
     """The base of batches and groups: it collects tokens with the same key up to a number or an amount."""
 
@@ -42,6 +56,10 @@ class Gatherer(Collector):
         self.batch_wait: Final[Formula | None] = context.optional("max_wait")
         self.when: Final[Formula | None] = context.optional("when")
         self.calendar: Final[Calendar | None] = context.calendar()
+        self.taken: Final = Slot()
+        self.accept: Final[Formula | None] = context.reading(TAKEN, self.taken).optional("accept")
+        self.accept_changes: i64 = 0
+        """How often what `accept` reads had changed when the buckets were last considered."""
         self.picks_load = self.amount is not None and self.min_size is not None
         """Whether a load passes over tokens that don't fit, so as to reach the smallest size."""
         self.marks = vec[i64]([0, 0, 0])
@@ -53,6 +71,62 @@ class Gatherer(Collector):
             self.when.watch(self)
         if self.calendar is not None:
             self.calendar.watch(self)
+        if self.accept is not None:
+            # That signal is for `filter(taken, ...)`, and would have every bucket walked at each move of any token.
+            self.accept.signals = [each for each in self.accept.signals if each is not self.kernel.tokens_changed]
+            self.accept.watch(self)
+
+    def test(self) -> None:
+        if self.accept is not None:
+            changes: i64 = 0
+            for signal in self.accept.signals:
+                changes += signal.changes
+            if changes != self.accept_changes:
+                self.accept_changes = changes
+                for bucket in list(self.buckets.values()):
+                    self.reconsider(bucket)
+            self._confirm_first()
+        super().test()
+
+    def _confirm_first(self) -> None:
+        """Drops complete buckets from the front until one still is, since labels may have changed meanwhile."""
+        while True:
+            proxy = self.complete.first
+            bucket = None if proxy is None else bucket_of(proxy.token)
+            if bucket is None or self.is_complete(bucket):
+                return
+            self.reconsider(bucket)
+
+    def accepts(self, token: Token, taken: list[Token]) -> bool:
+        if self.accept is None:
+            return True
+        self.taken.content = items_of(list(taken))
+        is_accepted = self.accept.holds(token)
+        self.taken.content = ""
+        return is_accepted
+
+    def accepted_load(self, bucket: Bucket, start: QueueEntry) -> Load:
+        """The tokens from this entry on that fit, and that `accept` lets go together."""
+        found = Load(start.marks[SIZE])
+        entry: QueueEntry | None = start
+        while entry is not None and found.room > 0:
+            if self.accepts(entry.token, found.tokens):
+                if entry.need <= found.room:
+                    found.tokens.append(entry.token)
+                    found.room -= entry.need
+                else:
+                    found.is_full = True
+                    if not self.picks_load:
+                        break
+            entry = entry.next
+        return found
+
+    def _is_ready(self, bucket: Bucket, start: QueueEntry) -> bool:
+        found, marks = self.accepted_load(bucket, start), start.marks
+        amount = marks[SIZE] - found.room
+        if not found.tokens or (self.picks_load and amount < min(marks[SMALLEST], marks[SIZE])):
+            return False
+        return found.is_full or self.is_enough(marks, amount, bucket.overdue > 0)
 
     def is_in_hours(self) -> bool:
         return self.calendar is None or self.calendar.is_open
@@ -85,18 +159,25 @@ class Gatherer(Collector):
     def is_complete(self, bucket: Bucket) -> bool:
         if bucket.first is None or not self.is_enough(bucket.first.marks, bucket.amount, bucket.overdue > 0):
             return False
-        return not self.picks_load or self._start_of_load(bucket) is not None
+        return not (self.picks_load or self.accept is not None) or self._start_of_load(bucket) is not None
+
+    def _reaches_smallest(self, bucket: Bucket, entry: QueueEntry) -> bool:
+        room, fitting = entry.marks[SIZE], bucket.find(entry.previous, entry.marks[SIZE], ENDLESS)
+        while fitting is not None:
+            room -= fitting.need
+            if entry.marks[SIZE] - room >= min(entry.marks[SMALLEST], entry.marks[SIZE]):
+                return True
+            fitting = bucket.find(fitting, room, ENDLESS)
+        return False
 
     def _start_of_load(self, bucket: Bucket) -> QueueEntry | None:
         """The first entry from which those that fit come to the smallest size. Of a long queue it tries the ends."""
         entry, tried = bucket.first, i64(0)
         while entry is not None:
-            room, fitting = entry.marks[SIZE], bucket.find(entry.previous, entry.marks[SIZE], ENDLESS)
-            while fitting is not None:
-                room -= fitting.need
-                if entry.marks[SIZE] - room >= min(entry.marks[SMALLEST], entry.marks[SIZE]):
-                    return entry
-                fitting = bucket.find(fitting, room, ENDLESS)
+            if self._reaches_smallest(bucket, entry) if self.accept is None else self._is_ready(bucket, entry):
+                return entry
+            if not self.picks_load:
+                break
             tried += 1
             if tried == _TRIES_AT_EACH_END and bucket.size > 2 * _TRIES_AT_EACH_END:
                 entry = bucket.entries(_TRIES_AT_EACH_END, True)[-1]
@@ -109,10 +190,10 @@ class Gatherer(Collector):
             return False
         marks, bucket = self.marks_of(token), self.buckets.get(self.key_of(token))
         if bucket is None or bucket.first is None:
-            return self.is_enough(marks, marks[AMOUNT], False)
+            return self.is_enough(marks, marks[AMOUNT], False) and self.accepts(token, [])
         if not self.is_enough(bucket.first.marks, capped_sum(bucket.amount, marks[AMOUNT]), bucket.overdue > 0):
             return False
-        if not self.picks_load:
+        if not self.picks_load and self.accept is None:
             return True
         trial = self.discipline.issue(token, token.priority, self.kernel.serial + 1)
         trial.marks, trial.need = marks, marks[AMOUNT]
@@ -163,6 +244,12 @@ class Gatherer(Collector):
         """Takes the tokens that go together out of a complete bucket, and leaves the spare space in `bucket.room`."""
         taken: list[Token] = []
         entry = self._start_of_load(bucket) if self.picks_load else bucket.first
+        if self.accept is not None and entry is not None:
+            found = self.accepted_load(bucket, entry)
+            for token in found.tokens:
+                self.take_from(bucket, token)
+            bucket.room = found.room
+            return found.tokens
         room = i64(0) if entry is None else entry.marks[SIZE]
         while entry is not None and entry.need <= room:
             room -= entry.need
@@ -238,11 +325,13 @@ class Batches(Gatherer):
         batch = bucket.filling
         if batch is None or amount > bucket.room or not self.may_go():
             return False
+        gathered = batch.extras().gathered
+        assert gathered is not None
+        if not self.accepts(token, gathered):
+            return False
         bucket.room -= amount
         token.request = None
         activity.count_waiting(1.0)
-        gathered = batch.extras().gathered
-        assert gathered is not None
         gathered.append(token)
         self._pack(activity, batch, token)
         # The batch's present wait is counted later, as a whole, and this member wasn't there for the part so far.

@@ -1,0 +1,1 @@
+"""Blocks by which a token picks other tokens, carries them and sets them down."""

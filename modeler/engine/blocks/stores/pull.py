@@ -1,0 +1,201 @@
+"""The Pull block."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Final, final
+
+from mypy_extensions import i64
+
+from modeler.engine.blocks.base import Station
+from modeler.engine.blocks.stores.candidates import Candidates, StoreIndex, WaitingTokens
+from modeler.engine.blocks.stores.store import Store
+from modeler.engine.core.fixed_point import ENDLESS
+from modeler.engine.core.flow import Flow
+from modeler.engine.core.waiters import PULLERS, Signal
+from modeler.engine.evaluation.values import format_value, items_of
+from modeler.engine.queues.entries import QueueEntry
+from modeler.engine.queues.keyed_queue import KeyedQueue, leave_keyed_queue
+from modeler.engine.queues.wait_queue import WaitQueue
+from modeler.engine.tokens.relations import load
+from modeler.engine.tokens.token import CARRIED, QUEUED, Token
+from modeler.model.problems import suggest
+
+if TYPE_CHECKING:
+    from modeler.engine.blocks.stores.selection import Selection
+    from modeler.engine.building.build_context import BuildContext
+    from modeler.engine.evaluation.formula import Formula
+    from modeler.engine.evaluation.names import Label
+    from modeler.engine.queues.disciplines import Discipline
+    from modeler.engine.statistics.tallies import Tally
+
+
+@final
+class PullerQueue(KeyedQueue):
+    """The pullers that wait for the same tokens. An entry's `need` is its fewest, and its `other_need` its most."""
+
+    def __init__(self, candidates: Candidates, key: object) -> None:
+        super().__init__(candidates.pull.discipline, candidates.pullers, key)
+        self.candidates: Final = candidates
+
+    def first_served(self) -> QueueEntry | None:
+        """The entry of the first puller that can take enough now."""
+        self.refresh()
+        candidates = self.candidates
+        at_most = candidates.at_most(self.key)
+        entry = self.find(None, at_most, ENDLESS)
+        while entry is not None and len(candidates.matches(entry.token, entry.need)) < entry.need:
+            entry = self.find(entry, at_most, ENDLESS)
+        return entry
+
+
+def candidates_for(entry: QueueEntry) -> Candidates:
+    """Where the waiting puller that has this entry takes tokens from."""
+    queue = entry.queue
+    assert isinstance(queue, PullerQueue)
+    return queue.candidates
+
+
+@final
+class Pull(Station):
+    """The block where a token waits until it can take enough tokens from another block, to carry or to release.
+
+    All Pull blocks have one rank, so that of their pullers the highest priority, and then the earliest, goes first.
+    """
+
+    def __init__(self, context: BuildContext, selection: Selection, source: Formula | None) -> None:
+        super().__init__(context)
+        self.rank = PULLERS
+        self.selection: Final = selection
+        self.source: Final = source
+        """Gives the name of the block to take from, unless that is always the same."""
+        self.stations: Final[dict[str, Station]] = {}
+        """The blocks that it may take from, by name."""
+        self.likely_sources: Final[list[Station]] = []
+        """Those of `stations` that are taken to feed it, where it matters which sinks a token can reach."""
+        self.candidates: Final[dict[Station, Candidates]] = {}
+        self.priority: Final[Formula] = context.label_or_field("priority")
+        self.discipline: Final[Discipline] = context.discipline()
+        self.most: Final[Formula | None] = None if context.value("all") else context.formula("max")
+        self.fewest: Final[Formula | None] = context.optional("min")
+        self.carries: bool = context.value("then") == "carry"
+        self.label: Final[Label | None] = context.run.label(context.value("as_")) if context.value("as_") else None
+        self.pulled: Final[Tally] = context.run.registry.tally(1.0)
+        """How many tokens each puller took."""
+        self.due: Final[dict[WaitQueue, None]] = {}
+        """The queues of pullers that are to be tested."""
+        self.signals: Final[list[Signal]] = []
+        """After any of these, all pullers are tested."""
+        self.changes: i64 = 0
+        for signal in [] if selection.where is None else selection.where.signals:
+            self._watch(signal)
+
+    def _watch(self, signal: Signal) -> None:
+        signal.watch(self)
+        self.signals.append(signal)
+
+    def candidates_at(self, station: Station) -> Candidates:
+        found = self.candidates.get(station)
+        if found is None:
+            if isinstance(station, Store):
+                found = StoreIndex(self, station)
+            else:
+                found = WaitingTokens(self, station)
+                self._watch(station.visits)
+            self.candidates[station] = found
+        return found
+
+    def _station_for(self, token: Token) -> Station:
+        if self.source is None:
+            return next(iter(self.stations.values()))
+        name = format_value(self.source.value(token))
+        station = self.stations.get(name)
+        if station is None:
+            cause = f'It gives "{name}", which is no block where tokens wait.{suggest(name, list(self.stations))}'
+            raise self.source.error(cause, token)
+        return station
+
+    def wait_queues(self) -> list[WaitQueue]:
+        return [queue for candidates in self.candidates.values() for queue in candidates.pullers.values()]
+
+    def close(self) -> None:
+        self.selection.puller.content = ""
+
+    def arrive(self, token: Token, flow: Flow) -> None:
+        token.priority = self.priority.number(token)
+        candidates = self.candidates_at(self._station_for(token))
+        most = ENDLESS if self.most is None else self.most.count(token)
+        fewest = most if self.most is not None else i64(1)
+        if self.fewest is not None:
+            fewest = min(self.fewest.count(token), most)
+        key = candidates.waiting_key(token)
+        entry = self.discipline.stamp(token, token.priority, self.kernel.next_serial())
+        entry.need, entry.other_need = fewest, most
+        token.state = QUEUED
+        self._enqueue(entry, candidates, key)
+        self.hold(token)
+
+    def _enqueue(self, entry: QueueEntry, candidates: Candidates, key: object) -> None:
+        queue = candidates.pullers.get(key)
+        if queue is None:
+            queue = PullerQueue(candidates, key)
+        queue.add(entry)
+        self.reconsider(queue)
+
+    def follow_labels(self, token: Token) -> None:
+        entry = token.entry
+        assert entry is not None
+        candidates = candidates_for(entry)
+        key = candidates.waiting_key(token)
+        self.discipline.evaluate(entry)
+        leave_keyed_queue(entry)
+        self._enqueue(entry, candidates, key)
+        super().follow_labels(token)
+
+    def reconsider(self, pullers: WaitQueue) -> None:
+        self.due[pullers] = None
+        self.wake()
+
+    def offer(self) -> QueueEntry | None:
+        changes: i64 = 0
+        for signal in self.signals:
+            changes += signal.changes
+        if changes != self.changes or (self.selection.where is not None and self.selection.where.reads_clock):
+            self.changes = changes
+            for each in self.wait_queues():
+                self.due[each] = None
+        best: QueueEntry | None = None
+        for queue in list(self.due):
+            assert isinstance(queue, PullerQueue)
+            entry = queue.first_served()
+            if entry is None:
+                del self.due[queue]
+            elif best is None or entry.precedes(best):
+                best = entry
+        return best
+
+    def admit(self, entry: QueueEntry) -> None:
+        puller, candidates = entry.token, candidates_for(entry)
+        taken, station = candidates.choose(puller, entry.other_need), candidates.station
+        self.hand_out(puller)
+        self.kernel.send(puller, self.out)
+        self.pulled.record(float(len(taken)), puller.arrived, self.visits.period.holds(puller.arrived))
+        if self.label is not None:
+            self.label.set(puller, items_of(list(taken)))
+        for token in taken:
+            station.hand_out(token)
+            if self.carries:
+                token.state = CARRIED
+                load(puller, token)
+                self.kernel.note("pull", token, self.name)
+            else:
+                self.kernel.send(token, station.release_route())
+        self.wake()
+
+    def evict(self, token: Token) -> None:
+        entry = token.entry
+        assert entry is not None
+        self.visits.unserved += 1.0
+        leave_keyed_queue(entry)
+        entry.expire()
+        self.accrue_time(token)
+        self.depart(token)

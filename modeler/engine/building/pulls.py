@@ -1,0 +1,86 @@
+"""Makes Pull and Drop blocks, and finds the tests in a `where` by which a store can be indexed."""
+
+from collections.abc import Iterator
+
+from modeler.engine.blocks.base import Station
+from modeler.engine.blocks.stores.drop import Drop
+from modeler.engine.blocks.stores.pull import Pull
+from modeler.engine.blocks.stores.selection import Bound, Selection
+from modeler.engine.blocks.stores.store import Store
+from modeler.engine.building.build_context import BuildContext
+from modeler.engine.building.expression_compiler import Compiler
+from modeler.engine.building.run_context import RunContext
+from modeler.engine.evaluation.containers import Slot
+from modeler.expressions.catalogue import PULLER, TOKEN_PROPERTIES
+from modeler.expressions.parser import parse, parse_queue_rule
+from modeler.expressions.tree import THIS_TOKEN, Call, Member, Name, Tree
+from modeler.expressions.usage import usage_of
+from modeler.model.elements import blocks
+from modeler.model.pulling import names_its_source, sources_of
+
+_MIRRORED = {"=": "=", "<": ">", "<=": ">=", ">": "<", ">=": "<="}
+
+
+def make_pull(context: BuildContext) -> Pull:
+    selection = _selection(context, context.value("order_by"))
+    for label, operator, tree in _label_tests(context):
+        value = Compiler(context.run, context.site("where"), {PULLER: selection.puller}).formula(tree)
+        if operator == "=":
+            selection.labels.append(context.run.label(label))
+            selection.values.append(value)
+        elif len(selection.bounds) < 2:
+            selection.bounds.append(Bound(context.run.label(label), operator, value))
+    assert isinstance(context.part, blocks.Pull)
+    is_named = names_its_source(context.run.model, context.part)
+    return Pull(context, selection, None if is_named else context.formula("from_"))
+
+
+def make_drop(context: BuildContext) -> Drop:
+    return Drop(context, _selection(context, None))
+
+
+def connect_pulls(run: RunContext) -> None:
+    """Tells each Pull block where it may take tokens from."""
+    for declared in run.model.blocks:
+        if isinstance(declared, blocks.Pull) and isinstance(pull := run.blocks[declared.name], Pull):
+            for source in sources_of(run.model, declared):
+                station = run.blocks[source.name]
+                assert isinstance(station, Station)
+                pull.stations[source.name] = station
+                if not isinstance(station, Store):
+                    station.roster = run.rosters[source.name]
+                if pull.source is None or isinstance(station, Store):
+                    pull.likely_sources.append(station)
+                if pull.source is None:
+                    pull.candidates_at(station)
+
+
+def _selection(context: BuildContext, order_by: str | None) -> Selection:
+    puller = Slot()
+    context = context.reading(PULLER, puller)
+    if order_by is None:
+        return Selection(puller, context.optional("where"), None, False)
+    usages = [usage_of(key.tree) for key in parse_queue_rule(order_by).keys]
+    varies = any(each.draws or PULLER in (*each.names, *each.item_names) for each in usages)
+    return Selection(puller, context.optional("where"), context.discipline("order_by"), not varies)
+
+
+def _label_tests(context: BuildContext) -> Iterator[tuple[str, str, Tree]]:
+    """The comparisons that `where` requires of a candidate's label with a value that is the same for all candidates."""
+    others = {PULLER, *context.run.variables}
+    pending = [] if context.value("where") is None else [parse(context.value("where"))]
+    while pending:
+        match pending.pop():
+            case Call("and", parts):
+                pending += reversed(parts)
+            case Call(operator, (left, right)) if operator in _MIRRORED:
+                for own, sign, value in ((left, operator, right), (right, _MIRRORED[operator], left)):
+                    usage = usage_of(value)
+                    if (label := _label_in(own, others)) and not usage.names_token and others.issuperset(usage.names):
+                        yield label, sign, value
+
+
+def _label_in(tree: Tree, others: set[str]) -> str | None:
+    if isinstance(tree, Member) and tree.owner == THIS_TOKEN and tree.name not in TOKEN_PROPERTIES:
+        return tree.name
+    return tree.name if isinstance(tree, Name) and tree.name not in others else None

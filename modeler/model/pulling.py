@@ -1,0 +1,50 @@
+"""Which blocks a Pull block may take tokens from."""
+
+from modeler.model.elements.blocks import Block, ProcessStart, Pull, Source, Store, Subprocess
+from modeler.model.model import Model
+from modeler.model.reachability import reached
+
+
+def has_waiting_tokens(block: Block) -> bool:
+    return block.holds_tokens and not isinstance(block, Subprocess)
+
+
+def names_its_source(model: Model, pull: Pull) -> bool:
+    """Whether the pull's `from` is a block's name, and no expression."""
+    return isinstance(model.by_name.get(pull.from_), Block)
+
+
+def sources_of(model: Model, pull: Pull) -> list[Block]:
+    """The block that the pull names. If an expression gives the name: every block where tokens wait."""
+    named = model.by_name.get(pull.from_)
+    return [block for block in ([named] if isinstance(named, Block) else model.blocks) if has_waiting_tokens(block)]
+
+
+def pulls_in(model: Model) -> list[Pull]:
+    return [block for block in model.blocks if isinstance(block, Pull)]
+
+
+def released_blocks(model: Model) -> set[str]:
+    """The blocks whose tokens a pull may release. Of a computed name, those that nothing else makes give up."""
+    return {
+        source.name
+        for pull in pulls_in(model)
+        if pull.then == "release"
+        for source in sources_of(model, pull)
+        if names_its_source(model, pull) or getattr(source, "max_wait", None) is None
+    }
+
+
+def collected_stores(model: Model) -> set[str]:
+    """The stores from which tokens that are not counted as cases may pull, as a bus does from its stop."""
+    if not (pulls := pulls_in(model)):
+        return set()
+    starts = {block.page: block.name for block in model.blocks if isinstance(block, ProcessStart)}
+
+    def onward(name: str) -> list[str]:
+        inside = [starts[block.process]] if isinstance(block := model.by_name[name], Subprocess) else []
+        return [*inside, *(flow.to for flow in model.flows_from[name] if flow.outlet != "dropped")]
+
+    visited = reached((block.name for block in model.blocks if isinstance(block, Source) and not block.counted), onward)
+    sources = (source for pull in pulls if pull.name in visited for source in sources_of(model, pull))
+    return {source.name for source in sources if isinstance(source, Store)}
