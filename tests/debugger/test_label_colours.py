@@ -10,7 +10,7 @@ from modeler.model.storage.reading import from_data
 from tests.debugger.sessions import queue
 
 
-@pytest.mark.parametrize("values", permutations(["other", "Blue", "urgent", "Green"]))
+@pytest.mark.parametrize("values", list(permutations(["other", "Blue", "urgent", "Green"])))
 def test_a_value_gets_the_colour_that_it_suggests_in_any_order(values):
     colouring = Colouring()
     for value in values:
@@ -20,7 +20,7 @@ def test_a_value_gets_the_colour_that_it_suggests_in_any_order(values):
     assert len(set(inks.values())) == 4
 
 
-@pytest.mark.parametrize("values", permutations(["urgent", "red", "critical"]))
+@pytest.mark.parametrize("values", list(permutations(["urgent", "red", "critical"])))
 def test_values_that_suggest_one_colour_are_told_apart(values):
     colouring = Colouring()
     for value in values:

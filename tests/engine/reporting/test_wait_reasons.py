@@ -122,6 +122,11 @@ WAITS = [
         "Work is being set up for 6",
     ),
     (served(work={"schedule": "S"}), (1, "schedule", {"opens": 8}), "its time doesn't run until S opens, at 8"),
+    (
+        queue(block("receive", "Wait", message="Reply"), block("send", "Answer", message="Reply")),
+        (1, "message", {}),
+        'it waits for the message "Reply" from Answer',
+    ),
 ]
 
 

@@ -76,6 +76,7 @@ def test_memory_is_flat_over_runs_that_are_given_up(closes, tangle):
             simulation.advance(2000 + run)
             if closes:
                 simulation.close()
+        del simulation
         return allocated()
 
     before = give_up(5)
