@@ -19,11 +19,11 @@ class Function(Struct, frozen=True):
     repeats: int = 0
     """How many of the last parameters may be given again, any number of times."""
     names: tuple[str, ...] = ()
-    """The lists of the model in which the first argument, a quoted name, is looked up."""
+    """The lists of the model in which the first argument, which gives a name, is looked up."""
     draws: bool = False
     reads_clock: bool = False
     per_item: bool = False
-    """Whether the second argument is evaluated for each token of the first, and reads that token's labels."""
+    """Whether the second argument is evaluated for each item of the first, and reads a token's labels."""
     numeric: bool = True
     """Whether the result is always a number."""
 
@@ -62,8 +62,17 @@ _ALL = (
     Function("count", "Lists", ("list",), "The number of items."),
     Function("all", "Lists", ("list",), "Whether every item is true."),
     Function("any", "Lists", ("list",), "Whether some item is true."),
-    Function("sum", "Lists", ("list", "value"), "The sum of numbers, or of a value of each token.", 1, per_item=True),
-    Function("filter", "Lists", ("tokens", "condition"), "The tokens that meet it.", per_item=True, numeric=False),
+    Function("range", "Lists", ("first", "last"), "The whole numbers from the first to the last.", numeric=False),
+    Function("sum", "Lists", ("list", "value"), "The sum of numbers, or of a value of each item.", 1, per_item=True),
+    Function("filter", "Lists", ("list", "condition"), "The items that meet it.", per_item=True, numeric=False),
+    Function(
+        "best",
+        "Lists",
+        ("list", "key"),
+        "The item with the lowest key, or the first of equals. In the key, item is each in turn.",
+        per_item=True,
+        numeric=False,
+    ),
     _live("content", "Tokens in a block or zone, or busy units of a resource.", "blocks", "zones", "resources"),
     _live("waiting", "Tokens that wait at a block, or for a zone or resource.", "blocks", "zones", "resources"),
     _live("available", "The units of a resource that are on shift, up and free.", "resources"),
@@ -133,6 +142,9 @@ CUSTOM_CHECK_NAMES = {
     "spaceAvailableValues": "For each constraint, the limit less what is in use.",
     "spaceRequiredValues": "For each constraint, what the entering tokens would add.",
 }
+
+ITEM = "item"
+"""The name for each item in turn, in the second value of `best`, `sum` and `filter`, and in an Assign with `for`."""
 
 PREVIOUS = "previous"
 """The name for the key that was last set up for.

@@ -65,6 +65,19 @@ def named_by(before: list[Word]) -> str | None:
     return before[-2].value.lower() if opens_call else None
 
 
+def with_calls(found: list[Word]) -> Iterator[tuple[Word, list[tuple[str, int]]]]:
+    """Each word with the calls that are open after it, outermost first: the function, and which value, from 0."""
+    calls: list[tuple[str, int]] = []
+    for place, word in enumerate(found):
+        if word[:2] == ("symbol", "("):
+            calls = [*calls, (named_by(found[max(place - 1, 0) : place + 1]) or "", 0)]
+        elif calls and word[:2] == ("symbol", ")"):
+            calls = calls[:-1]
+        elif calls and word[:2] == ("symbol", ","):
+            calls = [*calls[:-1], (calls[-1][0], calls[-1][1] + 1)]
+        yield word, calls
+
+
 def respelt(text: str, chosen: Iterable[Word], spelling: str) -> str:
     """The text with each of these words, given in order, replaced."""
     pieces, position = [], 0

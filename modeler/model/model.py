@@ -32,6 +32,7 @@ from modeler.model.fields import (
     Quick,
     Tab,
     fields_of,
+    tag_of,
 )
 
 FORMAT = 1
@@ -191,3 +192,8 @@ _SECTION_OF = {kind: section for section, kinds in SECTIONS.items() for kind in 
 
 def section_of(element: Element) -> str:
     return _SECTION_OF[type(element)]
+
+
+def kind_in(sections: tuple[str, ...]) -> str:
+    """What an element of these lists is called, such as "block or zone"."""
+    return " or ".join("block" if section == "blocks" else tag_of(SECTIONS[section][0]) for section in sections)

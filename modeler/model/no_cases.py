@@ -9,8 +9,9 @@ from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
+from modeler.model.checks.targets import assigned_names
 from modeler.model.data.loader import Data
-from modeler.model.elements.blocks import Assign, Source
+from modeler.model.elements.blocks import Source
 from modeler.model.elements.schedules import Schedule
 from modeler.model.fields import Pairs, Path
 from modeler.model.figures import rounded, whole_if_possible
@@ -58,7 +59,7 @@ def causes(model: Model, data: Data) -> list[Cause]:
     if not any(source.counted for source in sources):
         message = 'No cases are counted, because "Count in the case figures" is switched off at every source.'
         return [Cause(message, sources[0], ("counted",))]
-    assigned = {name for block in model.blocks if isinstance(block, Assign) for name in block.set}
+    assigned = assigned_names(model)
     constants = replace(model, variables=Pairs({k: v for k, v in model.variables.items() if k not in assigned}))
     found = (
         _zero(model, constants, data, source) or _late(model, data, source) or _early(model, constants, data, source)

@@ -71,7 +71,7 @@ ERRORS = [
     (work("'5'"), "a number is needed"),
     (work(-1), "cannot be negative"),
     (work("1e9 d"), "beyond the clock's range"),
-    (work("content(A)"), "a name in quotes"),
+    (work("content(3)"), "a name in quotes"),
     (work("stock('A')"), 'no material "A"'),
     (work("previous"), "only in the duration of a changeover"),
     (work("count(enterFor)"), "only in the custom check"),

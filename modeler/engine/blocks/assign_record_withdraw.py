@@ -7,7 +7,10 @@ from typing import TYPE_CHECKING, Final, final
 from librt.vecs import vec
 
 from modeler.engine.blocks.base import Instant, Station
+from modeler.engine.evaluation.containers import Slot
 from modeler.engine.evaluation.formula import Assignment
+from modeler.engine.evaluation.over_items import Item
+from modeler.engine.evaluation.targets import tell_relabelled
 from modeler.engine.tokens.relations import case_opened
 from modeler.engine.tokens.token import REQUESTING, Token, is_counted
 
@@ -28,6 +31,26 @@ class Assign(Instant):
     def act(self, token: Token) -> None:
         for place in range(len(self.assignments)):
             self.assignments[place].apply(token)
+
+
+@final
+class AssignFor(Instant):
+    """The Assign block with `for`, which makes its assignments for each of several tokens in turn."""
+
+    def __init__(self, context: BuildContext) -> None:
+        super().__init__(context)
+        self.whom: Final[Formula] = context.formula("for_")
+        self.item: Final = Item(None)
+        self.asker: Final = Slot()
+        self.assignments: Final[list[Assignment]] = context.for_each_token(self.item, self.asker).assignments("set")
+
+    def act(self, token: Token) -> None:
+        self.asker.content = token
+        for other in self.whom.tokens(token):
+            self.item.content = other
+            for assignment in self.assignments:
+                assignment.apply(other)
+            tell_relabelled(other)
 
 
 @final

@@ -12,6 +12,7 @@ from modeler.engine.errors import Fault, Site
 from modeler.engine.evaluation.value_index import ValueIndex
 from modeler.engine.evaluation.values import describe
 from modeler.engine.tokens.token import Token
+from modeler.model.problems import suggest
 
 if TYPE_CHECKING:
     from modeler.engine.evaluation.choices import WeightedChoice
@@ -76,5 +77,7 @@ class ByName(Fork):
         name = self.name.value(token)
         place = self.destinations.find(name)
         if place < 0:
-            raise self.name.error(f"It gives {describe(name)}, and no flow leads to a block of that name.", token)
+            advice = suggest(str(name), [flow.destination for flow in self.options])
+            cause = f"It gives {describe(name)}, and no flow leads to a block of that name.{advice}"
+            raise self.name.error(cause, token)
         return self.options[place]

@@ -141,6 +141,11 @@ def make_side_task_flow(context: BuildContext, duration_field: str, priority: Ex
     return Flow("", activity, "", 0)
 
 
+def _assign(context: BuildContext) -> Block:
+    is_for_itself = context.value("for_") is None
+    return (assign_record_withdraw.Assign if is_for_itself else assign_record_withdraw.AssignFor)(context)
+
+
 def _cancel(context: BuildContext) -> Block:
     is_of_family = context.value("scope") == "family"
     return (split_unbatch_cancel.Cancel if is_of_family else split_unbatch_cancel.CancelInstances)(context)
@@ -162,7 +167,7 @@ _MAKERS: dict[type[Part], Callable[[BuildContext], Block]] = {
     blocks.Source: _source,
     blocks.Activity: _activity,
     blocks.Decide: Instant,
-    blocks.Assign: assign_record_withdraw.Assign,
+    blocks.Assign: _assign,
     blocks.Record: assign_record_withdraw.Record,
     blocks.Split: split_unbatch_cancel.Split,
     blocks.Unbatch: split_unbatch_cancel.Unbatch,

@@ -9,12 +9,24 @@ from typing import TYPE_CHECKING, Any
 from msgspec import Struct
 from msgspec.structs import replace
 
-from modeler.engine.building.expression_compiler import Compiler
+from modeler.engine.building.expression_compiler import ASKER, Compiler
 from modeler.engine.errors import Site
+from modeler.engine.evaluation.computed_names import NameChoice, NameIndex
+from modeler.engine.evaluation.containers import Slot
 from modeler.engine.evaluation.formula import Assignment, Formula
+from modeler.engine.evaluation.names import Name
 from modeler.engine.evaluation.nodes import Node
+from modeler.engine.evaluation.over_items import Item
+from modeler.engine.evaluation.targets import ListItem, OthersLabel
 from modeler.engine.queues.disciplines import Discipline
-from modeler.engine.resources.item_templates import ItemTemplate, MaterialItem, PoolChoice, ResourceItem, TurnoverItem
+from modeler.engine.resources.item_templates import (
+    ItemTemplate,
+    MaterialItem,
+    PoolChoice,
+    ResourceItem,
+    TurnoverItem,
+    material_item,
+)
 from modeler.engine.resources.materials import Material, Product
 from modeler.engine.resources.request_templates import RequestTemplate
 from modeler.engine.statistics.cost_accounts import CostAccount
@@ -22,8 +34,9 @@ from modeler.engine.statistics.grouped_tallies import GroupedTally
 from modeler.engine.statistics.levels import Level
 from modeler.engine.statistics.visits import VisitStatistics
 from modeler.engine.tokens.token import NO_TOKEN
-from modeler.expressions.catalogue import PREVIOUS
-from modeler.expressions.parser import parse, parse_queue_rule
+from modeler.engine.zones.zone_choice import ZoneChoice
+from modeler.expressions.catalogue import ITEM, PREVIOUS
+from modeler.expressions.parser import MAX_LENGTH, parse, parse_queue_rule
 from modeler.expressions.tree import THIS_TOKEN, Member
 from modeler.model.elements.base import Element
 from modeler.model.elements.resources import Resource
@@ -117,9 +130,40 @@ class BuildContext(Struct, frozen=True):
 
     def assignments(self, name: str) -> list[Assignment]:
         """Compiles a field of assignments. Only `set` assigns variables; any other sets only labels."""
-        variables = self.run.variables if name == "set" else {}
-        targets = self.value(name)
-        return [Assignment(variables.get(key) or self.run.label(key), self.formula(name, key)) for key in targets]
+        target = self._target if name == "set" else self.run.label
+        return [Assignment(target(key), self.formula(name, key)) for key in self.value(name)]
+
+    def _target(self, key: str) -> Name:
+        run, target = self.run, self.run.features.targets[key]
+        compiler = Compiler(run, self.site("set", key), self.special)
+        compiler.streams = -MAX_LENGTH  # Its draws are not those of the value, which has the same site.
+        name: Name
+        if target.owner is None:
+            name = run.variables.get(target.name) or run.label(target.name)
+        else:
+            name = OthersLabel(compiler.formula(target.owner), run.label(target.name))
+        for index in target.indexes:
+            name = ListItem(name, compiler.formula(index))
+        return name
+
+    def for_each_token(self, item: Item, asker: Slot) -> BuildContext:
+        """The context for fields that are evaluated for other tokens, on behalf of one that asks."""
+        return replace(self, special={**self.special, ITEM: item, ASKER: asker})
+
+    def named(self, field: str, section: str) -> NameChoice:
+        """Compiles a field that holds the name of an element of this list of the model, or an expression for one."""
+        name, index = self.value(field), self.run.names_in((section,))
+        if name in index.places.all:
+            return NameChoice(None, NameIndex(index.kind, [name]))
+        return NameChoice(self.formula(field), index)
+
+    def zones(self, field: str) -> ZoneChoice:
+        choice = self.named(field, "zones")
+        return ZoneChoice(choice, [self.run.zones[name] for name in choice.names])
+
+    def _materials(self) -> tuple[NameChoice, list[Material]]:
+        choice = self.named("material", "materials")
+        return choice, [self.run.materials[name] for name in choice.names]
 
     def discipline(self) -> Discipline:
         discipline = parse_queue_rule(self.value("queue"))
@@ -167,13 +211,11 @@ class BuildContext(Struct, frozen=True):
 
     def choice(self) -> PoolChoice:
         """Returns the pools that this part names. The part is a request, or units to release."""
-        name, resources = self.value("resource"), self.run.model.resources
-        if name is None or isinstance(self.run.model.by_name.get(name), Resource):
-            return PoolChoice(
-                [self.pool(each) for each in (self.value("any_of") if name is None else [name])], None, {}
-            )
-        by_name = {resource.name: self.pool(resource.name) for resource in resources}
-        return PoolChoice([], self.formula("resource"), by_name)
+        if self.value("resource") is None:
+            return PoolChoice([self.pool(each) for each in self.value("any_of")], None, [])
+        named = self.named("resource", "resources")
+        pools = [self.pool(name) for name in named.names]
+        return PoolChoice(pools, None, []) if named.formula is None else PoolChoice([], named, pools)
 
     def _resource_item(self) -> ItemTemplate:
         names = (self.value("as_"), self.value("same_as"), self.value("different_from"))
@@ -183,10 +225,12 @@ class BuildContext(Struct, frozen=True):
     def _item_templates(self) -> list[ItemTemplate]:
         templates = [request._resource_item() for request in self.items("resources")]
         for portion in self.items("consumes"):
-            templates.append(MaterialItem(portion.formula("quantity"), self.run.materials[portion.value("material")]))
+            choice, materials = portion._materials()
+            templates.append(material_item(portion.formula("quantity"), choice, list(materials)))
         for portion in self.items("produces") if self.declares("produces") else ():
-            if (material := self.run.materials[portion.value("material")]).capacity is not None:
-                templates.append(MaterialItem(portion.formula("quantity"), material.storage))
+            choice, materials = portion._materials()
+            if _need_room(materials):
+                templates.append(material_item(portion.formula("quantity"), choice, [m.storage for m in materials]))
         supplies = [template.supply if isinstance(template, MaterialItem) else None for template in templates]
         for supply in dict.fromkeys(supplies):
             if isinstance(supply, Material) and supply.storage in supplies:
@@ -203,7 +247,12 @@ class BuildContext(Struct, frozen=True):
         return request_template
 
     def products(self) -> list[Product]:
-        portions = [(self.run.materials[each.value("material")], each) for each in self.items("produces")]
+        portions = [(*each._materials(), each) for each in self.items("produces")]
         return [
-            Product(material, None if material.capacity else each.formula("quantity")) for material, each in portions
+            Product(choice, materials, None if _need_room(materials) else each.formula("quantity"))
+            for choice, materials, each in portions
         ]
+
+
+def _need_room(materials: list[Material]) -> bool:
+    return any(material.capacity is not None for material in materials)

@@ -8,14 +8,16 @@ from typing import TYPE_CHECKING
 
 from modeler.engine.core.waiters import Signal
 from modeler.engine.errors import Fault, Site
-from modeler.engine.evaluation import choices, distributions, functions, names, nodes, tables
+from modeler.engine.evaluation import choices, distributions, functions, names, nodes, over_items, tables
 from modeler.engine.evaluation.changeover_tables import ChangeoverLookup
+from modeler.engine.evaluation.computed_names import NamedNode
+from modeler.engine.evaluation.containers import Slot
 from modeler.engine.evaluation.formula import Formula
 from modeler.engine.evaluation.nodes import Node, is_constant
 from modeler.engine.evaluation.random_streams import Stream
 from modeler.engine.statistics.levels import Level
 from modeler.engine.tokens.token import NO_TOKEN, Token
-from modeler.expressions.catalogue import DEFAULT_LABELS, FUNCTIONS, PREVIOUS
+from modeler.expressions.catalogue import DEFAULT_LABELS, FUNCTIONS, ITEM, PREVIOUS, Function
 from modeler.expressions.tree import (
     COMPARISONS,
     SECONDS_IN,
@@ -28,6 +30,7 @@ from modeler.expressions.tree import (
     Text,
     Tree,
 )
+from modeler.expressions.usage import lists_tokens, usage_of
 from modeler.model.elements import blocks
 from modeler.model.elements.base import Shape, SharedAsset
 from modeler.model.workdays import workday_schedule, workday_seconds
@@ -51,6 +54,8 @@ _DRAWS: dict[str, tuple[type[distributions.Draw], str]] = {
     "poisson": (distributions.Poisson, "poisson"),
     "chance": (distributions.Chance, "random"),
 }
+ASKER = "[token]"
+"""In `special`, the slot of the token that asks, where an expression is evaluated for each of several others."""
 _PROPERTIES: dict[str, Callable[[], Node]] = {
     "block": names.CurrentBlock,
     "parent": names.Parent,
@@ -84,7 +89,7 @@ class Compiler:
 
     def formula(self, tree: Tree, text: str = "") -> Formula:
         root = self._test(tree) if self.lenient else self._node(tree)
-        formula = Formula(self.run.kernel, self.site, root, self.run.features.is_numeric(tree))
+        formula = Formula(self.run.kernel, self.site, root, self._is_numeric(tree))
         formula.signals = list(self.signals)
         formula.reads_clock = self.reads_clock
         formula.live = bool(self.signals) or self.reads_clock
@@ -94,6 +99,9 @@ class Compiler:
         formula.text = text
         return formula
 
+    def _is_numeric(self, tree: Tree) -> bool:
+        return self.run.features.is_numeric(tree, has_item=ITEM in self.special)
+
     def _node(self, tree: Tree) -> Node:
         match tree:
             case Number(value, unit):
@@ -102,7 +110,7 @@ class Compiler:
                 return nodes.Constant(text)
             case Name(name):
                 return self._name(name)
-            case Member(owner, name) if owner == THIS_TOKEN:
+            case Member(owner, name) if owner == THIS_TOKEN and ASKER not in self.special:
                 return self._member(name)
             case Member(owner, name):
                 self.signals[self.run.kernel.tokens_changed] = None
@@ -127,7 +135,12 @@ class Compiler:
     def _name(self, name: str) -> Node:
         node = self.special.get(name) or self.run.variables.get(name)
         if node is None:
-            return self._label(name)
+            label, asker = self._label(name), self.special.get(ASKER)
+            if isinstance(label, names.Label) and isinstance(asker, Slot):
+                return over_items.LabelOrAskers(label, asker)
+            return label
+        if isinstance(node, over_items.Item):
+            return node
         if not isinstance(node, names.Variable):
             self.reads_token = True
         elif name in self.special or name in self.run.features.assigned:
@@ -160,12 +173,12 @@ class Compiler:
         name, declared = call.function, FUNCTIONS.get(call.function)
         if call == THIS_TOKEN:
             self.reads_token |= not self.per_item
-            return names.ThisToken()
+            asker = self.special.get(ASKER)
+            return names.ThisToken() if asker is None else names.OfOther(asker, names.ThisToken())
         if declared and declared.names:
-            assert isinstance(call.arguments[0], Text)
-            return self._of_element(name, call.arguments[0].value, call.arguments[1:])
+            return self._of_named(declared, *call.arguments)
         if declared and declared.per_item and len(call.arguments) == 2:
-            return self._over_tokens(name, *call.arguments)
+            return self._over_items(name, *call.arguments)
         if declared and declared.reads_clock:
             return self._clock(name)
         if name == "cases_under_way":
@@ -188,7 +201,7 @@ class Compiler:
         if name == "in":
             return nodes.Among(arguments[0], arguments[1:])
         if name in COMPARISONS:
-            return _comparison(name, arguments[0], arguments[1], all(map(self.run.features.is_numeric, call.arguments)))
+            return _comparison(name, arguments[0], arguments[1], all(map(self._is_numeric, call.arguments)))
         if name in ("and", "or"):
             return nodes.Logic(name == "or", *arguments)
         if name == "if":
@@ -205,27 +218,55 @@ class Compiler:
         kind, method = _DRAWS[name]
         return kind(name, self._stream(method), arguments)
 
-    def _over_tokens(self, name: str, tokens: Tree, each: Tree) -> Node:
-        self.signals[self.run.kernel.tokens_changed] = None
-        items = self._node(tokens)
+    def _over_items(self, name: str, listed: Tree, each: Tree) -> Node:
+        of_tokens, outer, usage = lists_tokens(listed), self.special, usage_of(each)
+        if of_tokens is not False:
+            self.signals[self.run.kernel.tokens_changed] = None
+        items, asker = self._node(listed), Slot()
+        # In `sum` and `filter` a token has a name already, so `item` keeps any meaning that it has outside.
+        is_taken = ITEM in outer or ITEM in self.run.variables or ITEM in self.run.features.labels
+        keeps_meaning = name != "best" and is_taken and of_tokens is not False and ITEM in usage.names
         self.per_item += 1
-        node = self._node(each)
+        item = over_items.Item(self._name(ITEM) if keeps_meaning else None)
         self.per_item -= 1
-        return functions.SumOver(items, node) if name == "sum" else functions.Filter(items, node)
+        self.special = {**outer, ITEM: item}
+        if of_tokens is not False:
+            self.special = {key: node for key, node in self.special.items() if key != ASKER}
+            self.special = {**self.special, ASKER: asker} if name == "best" else self.special
+        reads_only_items = (bool(of_tokens) and name != "best") or (self.watching is not None and not usage.names_token)
+        self.per_item += reads_only_items
+        node = self._node(each)
+        self.per_item -= reads_only_items
+        labels = [word for word in usage.names if word not in self.special and word not in self.run.variables]
+        self.special, needs_token = outer, usage.names_token or bool(labels)
+        if name == "best":
+            return over_items.Best(items, item, node, needs_token, asker)
+        return (over_items.SumOver if name == "sum" else over_items.Filter)(items, item, node, needs_token)
 
     def _clock(self, name: str) -> Node:
         self.reads_clock = True
         return functions.Clock(self.run.kernel, name, ticks_since_monday(self.run))
 
-    def _of_element(self, function: str, name: str, trees: Sequence[Tree]) -> Node:
-        run, arguments = self.run, [self._node(tree) for tree in trees]
+    def _of_named(self, function: Function, named: Tree, *trees: Tree) -> Node:
+        """Compiles a function whose first value names an element."""
+        name, arguments = self._node(named), [self._node(tree) for tree in trees]
+        stream, index = self._stream("random") if function.draws else None, self.run.names_in(function.names)
+        if isinstance(name, nodes.Constant) and name.constant in index.places.all:
+            return self._of_element(function.name, str(name.constant), trees, arguments, stream)
+        options = [self._of_element(function.name, each, trees, arguments, stream) for each in index.names]
+        return NamedNode(name, index, options)
+
+    def _of_element(
+        self, function: str, name: str, trees: Sequence[Tree], arguments: list[Node], stream: Stream | None
+    ) -> Node:
+        run = self.run
         if function == "lookup":
-            table, (row, column) = run.table(name), map(run.features.is_numeric, trees)
+            table, (row, column) = run.table(name), map(self._is_numeric, trees)
             keys = tables.Key(arguments[0], row, table.first_cells), tables.Key(arguments[1], column, table.columns)
             lookup, previous = tables.Lookup(table, *keys), self.special.get(PREVIOUS)
             return ChangeoverLookup(lookup, arguments[0] is previous) if previous in arguments else lookup
-        if function == "empirical":
-            return choices.Empirical(self._stream("random"), run.table(name), *arguments)
+        if stream is not None:
+            return choices.Empirical(stream, run.table(name), *arguments)
         if function == "is_open":
             self.signals[run.calendars[name]] = None
             return functions.IsOpen(run.calendars[name])

@@ -22,6 +22,7 @@ from modeler.engine.building.run_context import RunContext
 from modeler.engine.core.flow import Flow, Route
 from modeler.engine.evaluation.choices import WeightedChoice
 from modeler.engine.evaluation.formula import Formula
+from modeler.engine.resources.item_templates import NamedMaterialItem
 from modeler.engine.resources.request_templates import RequestTemplate
 from modeler.engine.resources.supply import Supply
 from modeler.model.elements import blocks, flows
@@ -133,5 +134,11 @@ def _supplies(run: RunContext, request_template: RequestTemplate) -> list[Supply
     return [
         supply
         for template in request_template.templates
-        for supply in (every_pool if template.varies else template.item().options)
+        for supply in (
+            template.supplies
+            if isinstance(template, NamedMaterialItem)
+            else every_pool
+            if template.varies
+            else template.item().options
+        )
     ]

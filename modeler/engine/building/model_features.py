@@ -4,10 +4,11 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from modeler.engine.evaluation.tables import Table
-from modeler.expressions.catalogue import CUSTOM_CHECK_NAMES, FUNCTIONS, PREVIOUS
+from modeler.expressions.catalogue import CUSTOM_CHECK_NAMES, FUNCTIONS, ITEM, PREVIOUS
 from modeler.expressions.parser import parse
 from modeler.expressions.tree import Call, Member, Name, Number, Tree
 from modeler.model.acquired_units import AcquiredUnits
+from modeler.model.checks.targets import assigned_names, targets_of
 from modeler.model.elements.base import Element, Request
 from modeler.model.elements.blocks import (
     APPOINTMENT,
@@ -40,8 +41,9 @@ class ModelFeatures:
     def __init__(self, snapshot: Snapshot) -> None:
         model = snapshot.model
         self.model = model
-        self.settings = [(name, parse(value)) for name, value in self._settings()]
-        self.assigned = {name for block in model.blocks if isinstance(block, Assign) for name in block.set}
+        self.targets = targets_of(model)
+        self.settings = list(self._settings())
+        self.assigned = assigned_names(model)
         """Names that an Assign block sets. Any other variable is a constant."""
         columns = [column for arrivals in snapshot.data.arrivals.values() for column in arrivals.labels.items()]
         self.requests = list(self._requests())
@@ -64,10 +66,12 @@ class ModelFeatures:
         self.shared_messages = [each.message for each in model.blocks if isinstance(each, Send) and each.to == "any"]
         self.calls_away = self.keeps_instances or any(isinstance(block, Withdraw | Cancel) for block in model.blocks)
         """Whether a waiting token may be taken out of its wait by another."""
+        zones = [zone.name for zone in model.zones]
         self.loosely_exited = {
-            block.zone
+            name
             for block in model.blocks
             if isinstance(block, ExitZone) and (block.for_ is not None or block.non_member == "update")
+            for name in ([block.zone] if block.zone in zones else zones)
         }
         """Zones in which room can be made though no member moves."""
         self.can_be_inactive = bool(model.schedules) or any(map(self._may_count_inactive, model.elements()))
@@ -110,9 +114,22 @@ class ModelFeatures:
     def _variables(self) -> Iterator[tuple[str, Iterable[Any]]]:
         return ((name, [value]) for name, value in self.model.variables.items())
 
-    def _settings(self) -> Iterator[tuple[str, Any]]:
+    def _settings(self) -> Iterator[tuple[str, Tree]]:
+        """Each name that is set, with a tree that tells whether it becomes a number."""
         for step in (*self.model.blocks, *self.model.flows):
-            yield from getattr(step, "set" if isinstance(step, Assign) else "labels", {}).items()
+            if not isinstance(step, Assign):
+                yield from ((name, parse(value)) for name, value in getattr(step, "labels", {}).items())
+                continue
+            for key, value in step.set.items():
+                target, tree = self.targets[key], parse(value)
+                may_be_token = step.for_ is not None and self._is_item(tree)
+                yield target.name, Call("list") if target.indexes or may_be_token else tree
+
+    def _is_item(self, tree: Tree) -> bool:
+        """Whether the expression's value may be that of the name `item`."""
+        if isinstance(tree, Call) and tree.function in ("if", "series", "discrete"):
+            return any(map(self._is_item, tree.arguments))
+        return tree == Name(ITEM)
 
     def _requests(self) -> Iterator[Request]:
         setups = [block.setup for block in self.model.blocks if isinstance(block, Activity) and block.setup]
@@ -134,9 +151,13 @@ class ModelFeatures:
         while more := {name for name, tree in self.settings if not self.is_numeric(tree)} - self.non_numeric:
             self.non_numeric |= more
 
-    def is_numeric(self, tree: Tree) -> bool:
+    def is_numeric(self, tree: Tree, has_item: bool = False) -> bool:
         """Whether the expression's value is a number whenever it has one."""
+        if has_item and self._is_item(tree):
+            return False
         match tree:
+            case Call("best", (Call("range") | Call("filter", (Call("range"), _)), _)):
+                return True
             case Name(name):
                 return name not in self.non_numeric
             case Member(name=name):

@@ -11,6 +11,7 @@ from modeler.engine.core.fixed_point import ENDLESS, MILLIONTHS, whole
 from modeler.engine.core.kernel import Kernel
 from modeler.engine.core.waiters import Signal, Waiter
 from modeler.engine.errors import Site
+from modeler.engine.evaluation.computed_names import NameIndex
 from modeler.engine.evaluation.containers import Roster
 from modeler.engine.evaluation.formula import Formula
 from modeler.engine.evaluation.names import Label, Variable
@@ -35,7 +36,7 @@ from modeler.engine.tokens.cases import Cases
 from modeler.engine.tokens.instances import Dispatcher
 from modeler.expressions.catalogue import DEFAULT_LABELS
 from modeler.model.elements.resources import Resource
-from modeler.model.model import SECONDS_PER
+from modeler.model.model import SECONDS_PER, kind_in
 from modeler.model.snapshot import Snapshot
 
 if TYPE_CHECKING:
@@ -119,6 +120,15 @@ class RunContext:
             self._made[kind, name] = make()
         made: T = self._made[kind, name]
         return made
+
+    def names_in(self, sections: tuple[str, ...]) -> NameIndex:
+        """The names of the elements in these lists of the model."""
+
+        def make() -> NameIndex:
+            names = [element.name for section in sections for element in getattr(self.model, section)]
+            return NameIndex(kind_in(sections), names)
+
+        return self._once("names", " ".join(sections), make)
 
     def label(self, name: str) -> Label:
         if name not in self.labels:

@@ -80,6 +80,9 @@ class Block(Waiter):
         """Takes the token out of this block before it is done. The caller says where it goes."""
         raise NotImplementedError
 
+    def relabel(self, token: Token) -> None:
+        """Called when another token has set a label of one that is here."""
+
     def open_call(self, call: Call, token: Token) -> None:
         """Called when a process instance that began here gets its first token."""
 

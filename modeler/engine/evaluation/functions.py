@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from math import ceil, floor
 from typing import TYPE_CHECKING, Final, final
 
 from librt.vecs import vec
@@ -11,7 +12,7 @@ from mypy_extensions import i64
 from modeler.engine.core.fixed_point import DAY, MAX_ITEMS, MILLIONTHS, format_number
 from modeler.engine.errors import Fault
 from modeler.engine.evaluation.nodes import Node
-from modeler.engine.evaluation.values import Items, as_items, as_number, as_token, format_value, items_of
+from modeler.engine.evaluation.values import Items, as_items, as_number, format_value, items_of, place_in
 from modeler.engine.tokens.token import Token
 
 if TYPE_CHECKING:
@@ -41,10 +42,17 @@ def _some_numbers(value: object) -> list[float]:
 
 
 def _index(values: list[object]) -> object:
-    items, position = as_items(values[0]), as_number(values[1])
-    if not 1.0 <= position <= float(items.size) or position % 1.0:
-        raise Fault(f"There is no item {format_number(position)} in a list of {items.size}. The first is item 1.")
-    return items.storage[int(position) - 1]
+    items = as_items(values[0])
+    return items.storage[place_in(items, as_number(values[1]))]
+
+
+def _range(values: list[object]) -> object:
+    first, last = as_number(values[0]), as_number(values[1])
+    if not (last - first < MAX_ITEMS and abs(first) < 1e15 and abs(last) < 1e15):
+        raise Fault(
+            f"range({format_number(first)}, {format_number(last)}) is too large. A list may hold {MAX_ITEMS:,} items."
+        )
+    return items_of([float(number) for number in range(ceil(first), floor(last) + 1)])
 
 
 def _text(values: list[object]) -> object:
@@ -57,6 +65,7 @@ def _text(values: list[object]) -> object:
 OF_VALUES: Final[dict[str, Callable[[list[object]], object]]] = {
     "list": items_of,
     "index": _index,
+    "range": _range,
     "text": _text,
     "append": lambda values: as_items(values[0]).appended(values[1]),
     "count": lambda values: float(as_items(values[0]).size),
@@ -78,31 +87,6 @@ class OfValues(Node):
 
     def value(self, token: Token) -> object:
         return self.function([argument.value(token) for argument in self.arguments])
-
-
-@final
-class SumOver(Node):
-    """The sum of an expression over a list of tokens."""
-
-    def __init__(self, tokens: Node, each: Node) -> None:
-        self.tokens: Final = tokens
-        self.each: Final = each
-
-    def number(self, token: Token) -> float:
-        return _total([self.each.number(as_token(item)) for item in as_items(self.tokens.value(token)).values()])
-
-
-@final
-class Filter(Node):
-    """The tokens of a list for which a test holds."""
-
-    def __init__(self, tokens: Node, test: Node) -> None:
-        self.tokens: Final = tokens
-        self.test: Final = test
-
-    def value(self, token: Token) -> object:
-        items = as_items(self.tokens.value(token)).values()
-        return items_of([item for item in items if self.test.number(as_token(item)) != 0.0])
 
 
 @final

@@ -47,6 +47,13 @@ def items_of(values: list[object]) -> Items:
     return Items(values, len(values), depth, weight)
 
 
+def place_in(items: Items, position: float) -> int:
+    """Converts a position in a list, counted from 1, to an index of its storage."""
+    if not 1.0 <= position <= float(items.size) or position % 1.0:
+        raise Fault(f"There is no item {format_number(position)} in a list of {items.size}. The first is item 1.")
+    return int(position) - 1
+
+
 def from_literal(literal: object) -> object:
     if isinstance(literal, tuple):
         return items_of([from_literal(item) for item in literal])

@@ -82,7 +82,8 @@ def refusal_at(station: Station, paused: PausedRun, token: Token) -> Wait:
 
 @reason_at.register
 def _at_entrance(block: EnterZone, paused: PausedRun, token: Token) -> Wait:
-    return _at_zone(paused, token, block.zone).at(paused.place_of(token, block.zone.admission.wait_queues()))
+    zone = block.zone_of(token)
+    return _at_zone(paused, token, zone).at(paused.place_of(token, zone.admission.wait_queues()))
 
 
 @reason_at.register

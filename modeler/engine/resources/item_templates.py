@@ -8,14 +8,13 @@ from librt.vecs import append, vec
 from mypy_extensions import i64
 
 from modeler.engine.core.fixed_point import capped_sum
-from modeler.engine.evaluation.value_index import ValueIndex
-from modeler.engine.evaluation.values import describe
 from modeler.engine.resources.materials import Material
 from modeler.engine.resources.pools import Pool
 from modeler.engine.resources.supply import RequestItem, Supply
 from modeler.engine.tokens.token import Token
 
 if TYPE_CHECKING:
+    from modeler.engine.evaluation.computed_names import NameChoice
     from modeler.engine.evaluation.formula import Formula
     from modeler.engine.resources.unit_memory import UnitMemory
     from modeler.engine.resources.units import Unit
@@ -25,23 +24,16 @@ VARIANTS: Final = 1 << 52
 
 @final
 class PoolChoice:
-    """The pools that a request names: fixed ones, or the one of `by_name` that a formula picks."""
+    """The pools that a request names: fixed ones, or the one of `named` that a computed name picks."""
 
-    def __init__(self, pools: list[Pool], formula: Formula | None, by_name: dict[str, Pool]) -> None:
+    def __init__(self, pools: list[Pool], name: NameChoice | None, named: list[Pool]) -> None:
         self.pools: Final = pools
-        self.formula: Final = formula
-        self.names: Final = ValueIndex(list(by_name))
-        self.named: Final = [[pool] for pool in by_name.values()]
+        self.name: Final = name
+        self.named: Final = [[pool] for pool in named]
 
     def pick(self, token: Token) -> i64:
-        """Returns the index of the pool that the formula names for this token, or -1 if the pools are fixed."""
-        if self.formula is None:
-            return -1
-        name = self.formula.value(token)
-        number = self.names.find(name)
-        if number < 0:
-            raise self.formula.error(f"It gives {describe(name)}, which is not the name of a resource.", token)
-        return number
+        """Returns the index of the pool that is named for this token, or -1 if the pools are fixed."""
+        return i64(-1) if self.name is None else self.name.pick(token)
 
     def pools_of(self, picked: i64) -> list[Pool]:
         return self.pools if picked < 0 else self.named[picked]
@@ -79,6 +71,29 @@ class MaterialItem(ItemTemplate):
 
     def item(self) -> RequestItem:
         return RequestItem([self.supply], None, None, None)
+
+
+@final
+class NamedMaterialItem(ItemTemplate):
+    """An item template for a material, or for room to store it, whose name is worked out for each token."""
+
+    def __init__(self, amount: Formula, name: NameChoice, supplies: list[Supply]) -> None:
+        super().__init__(amount)
+        self.name: Final = name
+        self.supplies: Final = supplies
+        self.varies = True
+        self.picked: i64 = 0
+
+    def choose(self, token: Token) -> i64:
+        self.picked = self.name.pick(token)
+        return self.picked
+
+    def item(self) -> RequestItem:
+        return RequestItem([self.supplies[self.picked]], None, None, None)
+
+
+def material_item(amount: Formula, name: NameChoice, supplies: list[Supply]) -> ItemTemplate:
+    return MaterialItem(amount, supplies[0]) if name.formula is None else NamedMaterialItem(amount, name, supplies)
 
 
 @final
@@ -122,7 +137,7 @@ class ResourceItem(ItemTemplate):
         self.memory: Final = memory
         self.same: Final = same
         self.different: Final = different
-        self.varies = choice.formula is not None or same is not None or different is not None
+        self.varies = choice.name is not None or same is not None or different is not None
         self.picked: i64 = -1
         self.pinned: Unit | None = None
         self.banned: Unit | None = None

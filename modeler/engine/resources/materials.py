@@ -12,6 +12,7 @@ from modeler.engine.resources.supply import Supply
 from modeler.engine.tokens.token import NO_TOKEN, Token
 
 if TYPE_CHECKING:
+    from modeler.engine.evaluation.computed_names import NameChoice
     from modeler.engine.evaluation.fields import Fields
     from modeler.engine.evaluation.formula import Formula
     from modeler.engine.queues.disciplines import Discipline
@@ -178,8 +179,10 @@ class Product:
     `quantity` is None if the material has a capacity: what was reserved is then what is made.
     """
 
-    def __init__(self, material: Material, quantity: Formula | None) -> None:
-        self.material: Final = material
+    def __init__(self, name: NameChoice, materials: list[Material], quantity: Formula | None) -> None:
+        self.name: Final = name
+        self.materials: Final = materials
+        """Those that the name may be of."""
         self.quantity: Final = quantity
 
 
@@ -188,7 +191,7 @@ def deliver(token: Token, products: list[Product]) -> None:
         reservation.storage.material.change(reservation.amount, 0)
     for product in products:
         if product.quantity is not None:
-            product.material.change(product.quantity.amount(token), 0)
+            product.materials[product.name.pick(token)].change(product.quantity.amount(token), 0)
 
 
 def give_up_room(token: Token) -> list[Reservation]:

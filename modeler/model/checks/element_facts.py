@@ -4,18 +4,17 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from modeler.expressions.parser import ExpressionError
+from modeler.expressions.targets import target_of
 from modeler.expressions.tree import Tree
 from modeler.expressions.usage import Usage, usage_of
 from modeler.model.checks.combinations import combination_faults
 from modeler.model.checks.faults import Owner, error
 from modeler.model.checks.inapplicable_fields import inapplicable_fields
 from modeler.model.checks.values import call_fault, name_fault, negative_duration_warning, number_fault, result_fault
-from modeler.model.elements.blocks import APPOINTMENT, Source
+from modeler.model.elements.blocks import APPOINTMENT, Assign, Source
 from modeler.model.fields import Field, Label, Pairs, Path, RefersTo, fields_of, walk
 from modeler.model.model import Model
 from modeler.model.problems import Problem
-
-_SETTERS = ("labels", "set")
 
 
 class Use(NamedTuple):
@@ -75,7 +74,8 @@ def _gather(owner: Owner, unit_seconds: int) -> Facts:
     for declared in fields_of(type(owner)):
         if declared.annotation is Pairs:
             for name in getattr(owner, declared.name):
-                facts.report((declared.name, name), name_fault(name))
+                if not isinstance(owner, Assign) or target_of(name).is_plain:
+                    facts.report((declared.name, name), name_fault(name))
     if isinstance(owner, Source) and owner.appointments:
         facts.sets.append((("appointments",), APPOINTMENT))
     for path, message in combination_faults(owner, unit_seconds):
@@ -90,7 +90,9 @@ def _note(facts: Facts, path: Path, declared: Field, value: Any) -> None:
     elif declared.has(Label):
         (facts.sets if declared.key == "as" else facts.labels_named).append((path, value))
     elif declared.holds_expressions:
-        if declared.name in _SETTERS:
+        if declared.name == "set":
+            _note_target(facts, path, declared, str(path[-1]))
+        elif declared.name == "labels":
             facts.sets.append((path, str(path[-1])))
         note_expression(facts, path, declared, value)
     elif declared.name == "keep_if_blocked" and value:
@@ -102,6 +104,23 @@ def _note(facts: Facts, path: Path, declared: Field, value: Any) -> None:
         facts.report(path, number_fault(declared, value, facts.unit_seconds))
 
 
+def _note_target(facts: Facts, path: Path, declared: Field, key: str) -> None:
+    target = target_of(key)
+    if not target.indexes:
+        facts.sets.append((path, target.name))
+    if target.holder and "[" not in key:
+        facts.sets.append((path, key))  # It may be one name with a dot, which only the whole model tells.
+        return
+    for tree in target.read:
+        _note_use(facts, path, declared, tree)
+
+
+def _note_use(facts: Facts, path: Path, declared: Field, tree: Tree) -> None:
+    facts.uses.append(Use(path, declared, tree, usage := usage_of(tree)))
+    for call in usage.calls:
+        facts.report(path, call_fault(call, facts.unit_seconds))
+
+
 def note_expression(facts: Facts, path: Path, declared: Field, value: Any) -> None:
     try:
         trees = declared.trees(value)
@@ -111,7 +130,5 @@ def note_expression(facts: Facts, path: Path, declared: Field, value: Any) -> No
     for tree in trees:
         facts.report(path, result_fault(declared, tree, facts.unit_seconds))
         if isinstance(value, str):
-            facts.uses.append(Use(path, declared, tree, usage := usage_of(tree)))
-            for call in usage.calls:
-                facts.report(path, call_fault(call, facts.unit_seconds))
+            _note_use(facts, path, declared, tree)
             facts.problems.extend(negative_duration_warning(facts.owner, path, declared, value, tree))

@@ -81,11 +81,15 @@ def _given_back(known: KnownNames, bits: dict[str, int]) -> dict[str, int]:
     of_expressions = sum(bit for name, bit in bits.items() if name not in known.model.by_name)
     masks: dict[str, int] = {}
     on_page: dict[str | None, int] = {}
+
+    def of_zone(name: str) -> int:
+        return bits.get(name, 0) if name in known.names["zones"] else sum(bits.values()) - of_resources
+
     for block in known.model.blocks:
         if isinstance(block, ExitZone):
-            masks[block.name] = bits.get(block.zone, 0)
+            masks[block.name] = of_zone(block.zone)
         elif isinstance(block, Activity) and block.leaves_zone:
-            masks[block.name] = bits.get(block.leaves_zone, 0)
+            masks[block.name] = of_zone(block.leaves_zone)
         elif isinstance(block, Release):
             names = {holding.resource for holding in block.resources}
             are_known = names and names <= known.names["resources"]

@@ -3,9 +3,10 @@
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 
-from modeler.expressions.catalogue import CUSTOM_CHECK_NAMES, DEFAULT_LABELS, PREVIOUS
+from modeler.expressions.catalogue import CUSTOM_CHECK_NAMES, DEFAULT_LABELS, ITEM, PREVIOUS
 from modeler.model.checks.element_facts import facts_of
 from modeler.model.checks.faults import Owner
+from modeler.model.checks.targets import assigned_names
 from modeler.model.data.loader import Data
 from modeler.model.elements.base import Request
 from modeler.model.elements.blocks import Activity, Assign, Block, Record, Sink, Source
@@ -46,7 +47,7 @@ class KnownNames:
     @cached_property
     def assigned(self) -> set[str]:
         """The names that an Assign block sets."""
-        return {name for block in self.model.blocks if isinstance(block, Assign) for name in block.set}
+        return assigned_names(self.model)
 
     @cached_property
     def remembered_units(self) -> set[str]:
@@ -68,6 +69,8 @@ class KnownNames:
         """The names that an expression can read in this field alone, such as `previous`."""
         if field.name == "custom_check":
             return CUSTOM_CHECK_NAMES
+        if isinstance(owner, Assign) and owner.for_ is not None and field.name == "set":
+            return (ITEM,)
         if isinstance(owner, Activity) and owner.setup and path in (("queue",), ("setup", "duration")):
             return (PREVIOUS,)
         if isinstance(owner, Resource) and field.has(QueueRule) and owner.name in self._set_up_resources:

@@ -2,23 +2,25 @@
 
 from collections.abc import Iterator
 
-from modeler.expressions.catalogue import CUSTOM_CHECK_NAMES, FUNCTIONS, PREVIOUS, TOKEN_PROPERTIES
+from modeler.expressions.catalogue import CUSTOM_CHECK_NAMES, FUNCTIONS, ITEM, PREVIOUS, TOKEN_PROPERTIES
 from modeler.expressions.parser import ExpressionError, parse
 from modeler.expressions.tree import Call, Name, Number, Text
 from modeler.model.checks.element_facts import Facts, Use, note_expression
 from modeler.model.checks.faults import Owner, error, warning
 from modeler.model.checks.known_names import KnownNames, has_token
+from modeler.model.checks.targets import target_problems
 from modeler.model.elements.base import Element
 from modeler.model.elements.blocks import Assign, Source
 from modeler.model.elements.flows import Flow
 from modeler.model.elements.schedules import Schedule
-from modeler.model.fields import Ahead, Clockless, Field, Path, QueueRule, WaitedOn, tag_of
-from modeler.model.model import SECTIONS
+from modeler.model.fields import Ahead, Clockless, Field, Path, QueueRule, WaitedOn
+from modeler.model.model import kind_in
 from modeler.model.problems import Problem, describe
 
 
 def problems(known: KnownNames) -> Iterator[Problem]:
     yield from _identities(known)
+    yield from target_problems(known.model, known.facts)
     for facts in known.facts:
         owner = facts.owner
         for path, field, section, name in facts.references:
@@ -55,7 +57,7 @@ def _identities(known: KnownNames) -> Iterator[Problem]:
 
 
 def _missing(known: KnownNames, sections: tuple[str, ...], name: str) -> str:
-    kind = " or ".join("block" if section == "blocks" else tag_of(SECTIONS[section][0]) for section in sections)
+    kind = kind_in(sections)
     if not name:
         return f"Choose a {kind}."
     candidates = (other for section in sections for other in known.names[section])
@@ -99,6 +101,8 @@ def _label_fault(known: KnownNames, path: Path, name: str) -> str | None:
 def _unknown_name(known: KnownNames, name: str) -> str:
     if name in CUSTOM_CHECK_NAMES:
         return f'"{name}" exists only in the custom check of a zone.'
+    if name == ITEM:
+        return f'"{name}" exists only in the second value of best, sum and filter, and in an Assign for other tokens.'
     if name == PREVIOUS:
         return f'"{name}" exists only in the duration of a changeover, and in the queue rules that lead to one.'
     advice = known.suggest(name, [*known.labels, *known.model.variables])

@@ -9,6 +9,7 @@ from modeler.expressions.constants import constant
 from modeler.expressions.draws import parameter_fault
 from modeler.expressions.parser import ExpressionError, parse
 from modeler.expressions.tree import Call, Text, Tree, literal_number
+from modeler.expressions.usage import lists_tokens, usage_of
 from modeler.model.checks.faults import Owner, setting, warning
 from modeler.model.elements.base import Element
 from modeler.model.fields import Condition, Duration, Expression, Field, Path, Probability, Range, Signed
@@ -76,12 +77,19 @@ def call_fault(call: Call, unit_seconds: int) -> str | None:
         return f'There is no function "{call.function}".{suggest(call.function, FUNCTIONS)}'
     if not function.accepts(count := len(call.arguments)):
         return f"Write {function.signature}. Here it has {count} value{'' if count == 1 else 's'}."
-    if function.names and not isinstance(call.arguments[0], Text):
-        return f"The first value of {function.signature} is a name in quotes."
+    if function.names and constant(call.arguments[0], unit_seconds) is not None:
+        return f"The first value of {function.signature} is a name in quotes, or an expression that gives one."
+    if function.name == "best" and lists_tokens(call.arguments[0]) and _reads_only_token(call.arguments[1]):
+        return "In best(list, key), token is the one that asks. Write item for each of the list, as in item.age."
     if function.draws:
         fault = parameter_fault(function.name, [constant(argument, unit_seconds) for argument in call.arguments])
         return fault and f"In {function.signature}, {fault}."
     return None
+
+
+def _reads_only_token(tree: Tree) -> bool:
+    usage = usage_of(tree)
+    return usage.names_token and not usage.names
 
 
 def _draws_below_zero(tree: Tree) -> bool:

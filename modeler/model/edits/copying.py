@@ -32,7 +32,7 @@ def _words(element: Element) -> Iterator[str]:
         if isinstance(value, str) and field.holds_expressions:
             yield from (word.value for word in words(value, field.has(QueueRule)))
         if path[0] == "set":
-            yield str(path[-1])
+            yield from (str(path[-1]), *(word.value for word in words(str(path[-1]))))
 
 
 def _references(element: Element) -> Iterator[str]:

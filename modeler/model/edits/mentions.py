@@ -2,18 +2,21 @@
 
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 import msgspec
 
-from modeler.expressions.catalogue import FUNCTIONS
+from modeler.expressions.catalogue import FUNCTIONS, ITEM
 from modeler.expressions.parser import format_name, format_text
-from modeler.expressions.words import Word, named_by, respelt, words
+from modeler.expressions.targets import Target
+from modeler.expressions.tree import Text
+from modeler.expressions.words import Word, named_by, respelt, with_calls, words
 from modeler.model.checks.element_facts import facts_of
 from modeler.model.checks.faults import Owner
+from modeler.model.checks.targets import targets_of
 from modeler.model.elements.base import Element
-from modeler.model.elements.blocks import Activity, Decide, Record, Source
+from modeler.model.elements.blocks import Activity, Assign, Decide, Record, Source
 from modeler.model.elements.run_settings import ServiceLevel
 from modeler.model.equipment import sets_up_places
 from modeler.model.fields import (
@@ -44,6 +47,8 @@ class Mention:
     path: Path
     rewrite: Callable[[str], Any] | None = None
     """Gives the value at `path` for a new name. None where the name is a key, the last step of `path`."""
+    is_in_key: bool = False
+    """Whether `rewrite` gives that key instead, of which the name is a part, as in `done[i]`."""
 
     @property
     def element_id(self) -> str | None:
@@ -87,14 +92,19 @@ def _in_text(
 
 def _is_named_by_value(model: Model, section: str) -> bool:
     """Whether the model works out names of this kind while it runs, so that any equal text may be one."""
+    all_facts = facts_of(model)
+    calls = (call for facts in all_facts for use in facts.uses for call in use.usage.calls if call.arguments)
+    computed = (FUNCTIONS.get(call.function) for call in calls if not isinstance(call.arguments[0], Text))
+    if any(function and section in function.names for function in computed) or any(
+        field.is_expression and of == section and name and name not in model.by_name
+        for facts in all_facts
+        for _, field, of, name in facts.references
+    ):
+        return True
     if section == "blocks":
-        reads_block = (word for facts in facts_of(model) for use in facts.uses for word in use.usage.properties)
+        reads_block = (word for facts in all_facts for use in facts.uses for word in use.usage.properties)
         return any(isinstance(b, Decide) and b.go_to is not None for b in model.blocks) or "block" in reads_block
-    return section == "resources" and any(
-        any(path[-1] == "as_" for path, _ in facts.sets)
-        or any(field.is_expression and name not in model.by_name for _, field, _, name in facts.references)
-        for facts in facts_of(model)
-    )
+    return section == "resources" and any(path[-1] == "as_" for facts in all_facts for path, _ in facts.sets)
 
 
 def _swapped(value: Any, old: str, new: str) -> Any:
@@ -126,7 +136,15 @@ def _in_figure(model: Model, owner: Owner, path: Path, section: str, name: str) 
 
 def mentions_of_element(model: Model, element: Element) -> Iterator[Mention]:
     name, section = element.name, section_of(element)
-    by_value = _is_named_by_value(model, section)
+    by_value, targets = _is_named_by_value(model, section), targets_of(model)
+
+    def naming(found: list[Word]) -> list[Word]:
+        return [
+            word
+            for place, word in enumerate(found)
+            if word[:2] == ("text", name) and (by_value or section in _sections_named(found[max(place - 2, 0) : place]))
+        ]
+
     for owner, path, field, value in values_holding(model, name, is_quoted=True):
         reference = field.mark(RefersTo)
         is_measured = isinstance(owner, ServiceLevel) and field.name == "of" and section == "blocks"
@@ -136,15 +154,24 @@ def mentions_of_element(model: Model, element: Element) -> Iterator[Mention]:
         elif value == name and (is_measured or is_set_up or (reference and reference.section == section)):
             yield Mention(owner, path, str)
         elif found := _words_in(model, field, value):
-            chosen = [
-                word
-                for place, word in enumerate(found)
-                if word[:2] == ("text", name)
-                and (by_value or section in _sections_named(found[max(place - 2, 0) : place]))
-            ]
-            yield from _in_text(owner, path, value, chosen, format_text)
+            yield from _in_text(owner, path, value, naming(found), format_text)
         elif by_value and _holds_data(owner, path):
             yield from _in_data(owner, path, value, name)
+        yield from _in_key(owner, path, targets, naming, format_text)
+
+
+def _in_key(
+    owner: Owner,
+    path: Path,
+    targets: dict[str, Target],
+    choose: Callable[[list[Word]], list[Word]],
+    format_new: Callable[[str], str],
+) -> Iterator[Mention]:
+    """Yields the mention, if any, inside a target such as `done[i]`."""
+    key = str(path[-1])
+    if isinstance(owner, Assign) and path[0] == "set" and not targets[key].is_plain:
+        mentions = _in_text(owner, path, key, choose(list(words(key))), format_new)
+        yield from (replace(mention, is_in_key=True) for mention in mentions)
 
 
 def _sets_up_a_resource(owner: Owner) -> bool:
@@ -175,11 +202,23 @@ def mentions_of_value(model: Model, kind: ValueKind, name: str) -> Iterator[Ment
     """Yields the mentions of a variable, a label or a tally: where it is set as well as where it is read."""
     read_as = {"variable": ("name",), "label": ("member",) if name in model.variables else ("name", "member")}
     set_in = {"variable": ("variables", "set"), "label": ("labels",) if name in model.variables else ("labels", "set")}
+    targets = targets_of(model)
+
+    def reading(found: list[Word], has_item: bool = False) -> list[Word]:
+        return [
+            word
+            for word, calls in with_calls(found)
+            if word.value == name
+            and word.kind in read_as.get(kind, ())
+            and not (word[:2] == ("name", ITEM) and (has_item or ("best", 1) in calls))
+        ]
+
     for owner, path, field, value in values_holding(model, name):
         if field.has(ReadsVariables) and kind != "variable":
             continue
-        chosen = [w for w in _words_in(model, field, value) if w.value == name and w.kind in read_as.get(kind, ())]
-        yield from _in_text(owner, path, value, chosen, format_name)
+        has_item = isinstance(owner, Assign) and owner.for_ is not None and field.name == "set"
+        yield from _in_text(owner, path, value, reading(_words_in(model, field, value), has_item), format_name)
+        yield from _in_key(owner, path, targets, reading, format_name)
         if field.has(Figure):
             yield from _in_figure(
                 model, owner, path, {"variable": "variables", "tally": "tallies"}.get(kind, kind), name

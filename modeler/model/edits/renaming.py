@@ -98,7 +98,9 @@ def readers_follow(model: Model, kind: ValueKind, old: str, new: str) -> bool:
     """Whether changing a name where it is set means renaming it: it is set only there, and the new name is free."""
     if kind == "label" and (old in model.variables or old in DEFAULT_LABELS):
         return False
-    origins = [m for m in mentions_of_value(model, kind, old) if m.rewrite is None or m.path == ("rows",)]
+    origins = [
+        m for m in mentions_of_value(model, kind, old) if m.rewrite is None or m.is_in_key or m.path == ("rows",)
+    ]
     return len(origins) == 1 and why_not_value_name(model, kind, new) is None
 
 
@@ -150,8 +152,9 @@ def _rewritten(model: Model, mentions: Iterable[Mention], new: str) -> Model:
     changed: dict[int, Owner] = {}
     for mention in mentions:
         owner, path = changed.get(id(mention.owner), mention.owner), mention.path
-        if mention.rewrite is None:
-            owner = with_value(owner, path[:-1], with_key(value_at(owner, path[:-1]), str(path[-1]), new))
+        if mention.rewrite is None or mention.is_in_key:
+            key = new if mention.rewrite is None else mention.rewrite(new)
+            owner = with_value(owner, path[:-1], with_key(value_at(owner, path[:-1]), str(path[-1]), key))
         else:
             owner = with_value(owner, path, mention.rewrite(new))
         changed[id(mention.owner)] = owner

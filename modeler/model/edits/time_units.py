@@ -12,6 +12,7 @@ from msgspec.structs import replace
 
 from modeler.expressions.parser import ExpressionError, parse, parse_queue_rule
 from modeler.expressions.printing import format_tree
+from modeler.expressions.targets import target_of
 from modeler.expressions.tree import COMPARISONS, SECONDS_IN, WORKDAYS, Call, Member, Name, Number, Text, Tree
 from modeler.expressions.units import time_arguments
 from modeler.model.data.data_files import TIME
@@ -42,6 +43,7 @@ def _assignments(model: Model) -> Iterator[tuple[str, Tree]]:
         for name, value in getattr(block, "labels", getattr(block, "set", {})).items():
             with suppress(ExpressionError):
                 yield name, parse(value)
+                yield target_of(name).name, parse(value)
 
 
 class _Change:

@@ -99,7 +99,9 @@ class Holding(Part, frozen=True, kw_only=True):
 class Portion(Part, frozen=True, kw_only=True):
     """A quantity of a material."""
 
-    material: Annotated[str, RefersTo("materials"), Quick, Help("Which material.")]
+    material: Annotated[
+        str, RefersTo("materials"), PerToken, Quick, Help("The material's name, or an expression that gives it.")
+    ]
     quantity: Annotated[Expression, PerToken, NotNegative, Quick, Help("How much.")] = 1
 
 

@@ -261,6 +261,7 @@ class Activity(Block, frozen=True, kw_only=True, tag="activity"):
     leaves_zone: Annotated[
         str | None,
         RefersTo("zones"),
+        PerToken,
         Quick,
         Tab("Inputs"),
         Help("The token leaves this zone when its work starts, as a patient who is called frees a seat."),
@@ -293,9 +294,20 @@ class Decide(Block, frozen=True, kw_only=True, tag="decide"):
 class Assign(Block, frozen=True, kw_only=True, tag="assign"):
     """Sets variables and labels."""
 
-    set: Annotated[Pairs, PerToken, Quick, Help("Each name is a variable if the model has it, else a label.")] = (
-        NO_PAIRS
-    )
+    set: Annotated[
+        Pairs,
+        PerToken,
+        Quick,
+        Help(
+            "Each name is a variable if the model has it, else a label. It can also be an item of a list, done[i], or"
+            " another token's label, token.parent.weight."
+        ),
+    ] = NO_PAIRS
+    for_: Annotated[
+        Expression | None,
+        PerToken,
+        Help("The tokens whose labels are set, such as token.children. By default the token itself.", "Set for"),
+    ] = msgspec.field(default=None, name="for")
 
 
 class Record(Block, frozen=True, kw_only=True, tag="record"):
@@ -374,7 +386,7 @@ class EnterZone(Block, frozen=True, kw_only=True, tag="enter_zone"):
 
     holds_tokens = True
 
-    zone: Annotated[str, RefersTo("zones"), Quick, Help("The zone to enter.")] = ""
+    zone: Annotated[str, RefersTo("zones"), PerToken, Quick, Help("The zone to enter.")] = ""
     for_: Annotated[
         Expression | None,
         PerToken,
@@ -391,7 +403,7 @@ class EnterZone(Block, frozen=True, kw_only=True, tag="enter_zone"):
 class ExitZone(Block, frozen=True, kw_only=True, tag="exit_zone"):
     """Takes a token out of a zone."""
 
-    zone: Annotated[str, RefersTo("zones"), Quick, Help("The zone to leave.")] = ""
+    zone: Annotated[str, RefersTo("zones"), PerToken, Quick, Help("The zone to leave.")] = ""
     for_: Annotated[
         Expression | None, PerToken, Quick, Help("The tokens that leave. By default the token itself.", "Exit for")
     ] = msgspec.field(default=None, name="for")

@@ -5,6 +5,7 @@ from collections import defaultdict
 from modeler.expressions.catalogue import FUNCTIONS
 from modeler.expressions.draws import mean_of_draw
 from modeler.expressions.parser import ExpressionError, parse
+from modeler.expressions.targets import target_of
 from modeler.expressions.tree import Call, Name, Tree
 from modeler.expressions.usage import usage_of
 from modeler.model.elements.blocks import Assign, Source
@@ -27,6 +28,8 @@ class Means:
         for element in (*model.blocks, *model.flows):
             for name, value in (element.set if isinstance(element, Assign) else getattr(element, "labels", {})).items():
                 self._given[name].append(value if isinstance(element, Source | Assign) else None)
+                if isinstance(element, Assign) and (element.for_ is not None or not target_of(name).is_plain):
+                    self._given[target_of(name).name].append(None)
 
     def fixed(self, tree: Tree) -> float | None:
         return value_at_start(self._model, tree)

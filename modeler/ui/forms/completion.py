@@ -7,9 +7,9 @@ from PySide6.QtCore import QRect, Qt
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem
 
-from modeler.expressions.catalogue import CUSTOM_CHECK_NAMES, FUNCTIONS, TOKEN_PROPERTIES
+from modeler.expressions.catalogue import CUSTOM_CHECK_NAMES, FUNCTIONS, ITEM, TOKEN_PROPERTIES
 from modeler.expressions.parser import format_name, format_text
-from modeler.expressions.words import named_by, words
+from modeler.expressions.words import Word, named_by, with_calls, words
 from modeler.model.checks.known_names import has_token
 from modeler.model.fields import Clockless, Fixed, WaitedOn
 from modeler.model.natural_order import natural_key
@@ -67,6 +67,8 @@ def offers(place: Place, typed: str) -> tuple[int, list[Offer]]:
         candidates = [*(Offer(name, name, name, text) for name, text in TOKEN_PROPERTIES.items()), *_labels(place)]
     else:
         candidates = list(_values(place))
+        if any(at == 1 and name in FUNCTIONS and FUNCTIONS[name].per_item for name, at in _open_calls(found)):
+            candidates.insert(0, Offer(ITEM, ITEM, ITEM, "Each item of the list in turn."))
     matching = [offer for offer in candidates if offer.word.lower().startswith(prefix.lower())]
     return start, [] if any(offer.inserted == typed[start:] for offer in matching) else matching[:_MOST]
 
@@ -83,24 +85,22 @@ def _values(place: Place) -> Iterator[Offer]:
         yield from _labels(place)
         yield Offer("token", "token", "token", "The token itself, as in token.age.")
     for name in draft.scope.special_names(draft.owner, place.path, field):
-        yield Offer(name, name, name, CUSTOM_CHECK_NAMES.get(name, "The key of the last changeover."))
+        help = "Each of the tokens in turn." if name == ITEM else "The key of the last changeover."
+        yield Offer(name, name, name, CUSTOM_CHECK_NAMES.get(name, help))
     for function in () if field.has(Fixed) else FUNCTIONS.values():
         if not (function.draws and field.has(WaitedOn)) and not (function.reads_clock and field.has(Clockless)):
             inserted = f"{function.name}({'' if function.parameters else ')'}"
             yield Offer(function.name, inserted, function.signature, function.help)
 
 
+def _open_calls(found: list[Word]) -> list[tuple[str, int]]:
+    return list(with_calls(found))[-1][1] if found else []
+
+
 def hint(typed: str) -> str:
     """The parameters that an unclosed call still needs."""
-    calls: list[tuple[str, int]] = []
     found = list(words(typed))
-    for place, word in enumerate(found):
-        if word[:2] == ("symbol", "("):
-            calls.append((named_by(found[max(place - 1, 0) : place + 1]) or "", 0))
-        elif calls and word[:2] == ("symbol", ")"):
-            calls.pop()
-        elif calls and word[:2] == ("symbol", ","):
-            calls[-1] = (calls[-1][0], calls[-1][1] + 1)
+    calls = _open_calls(found)
     if not calls or not (function := FUNCTIONS.get(calls[-1][0])):
         return ""
     left = function.parameters[calls[-1][1] :]

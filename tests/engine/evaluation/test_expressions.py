@@ -33,6 +33,15 @@ def value_of(expression):
 
 
 VALUES = {
+    "sum(range(1.5, x + 1)) + count(range(2, 1))": 9,
+    "best(range(1, 9), abs(item - x - 0.5))": 3,
+    "best(members('Z'), -w).w": 7,
+    "best(members('Z'), abs(w - 2 * x - token.x / 3)).id + best(members('Z'), item.w).id * 10": 12,
+    "best(list('b', 'a'), item) = 'a'": 1,
+    "sum(filter(range(1, 5), item > x), item * item)": 41,
+    "best(range(5, 7), -count(filter(members('Z'), w = item and item > 5)))": 7,
+    "content(best(list('Z', 'R'), content(item))) + stock(if(x, 'M', '')) + is_open(text('La', if(x, 'te', '')))": 3.5,
+    "lookup(if(x, 'T', ''), colour, 'b') + count(tokens_at(if(x, 'Work', '')))": 4,
     "-x ^ 2 + 2 ^ x ^ 2 + 2 ^ -1": 503.5,
     "10 - x - 2 + 12 / x / 2 * 3": 11,
     "-7 % x": 2,

@@ -42,7 +42,7 @@ if TYPE_CHECKING:
     from modeler.engine.statistics.grouped_tallies import GroupedTally
     from modeler.engine.statistics.levels import Level
     from modeler.engine.statistics.registry import Counter
-    from modeler.engine.zones.zone import Zone
+    from modeler.engine.zones.zone_choice import ZoneChoice
 
 _DEADLINE: Final = 1
 
@@ -81,7 +81,9 @@ class Activity(Station):
         self.duration: Final[Formula] = context.formula("duration")
         self.waits_inactive: bool = context.value("wait_as") == "inactive"
         self.cost: Final[Formula | None] = context.optional("cost")
-        self.zone_left: Final[Zone | None] = context.run.zones.get(context.value("leaves_zone"))
+        self.zone_left: Final[ZoneChoice | None] = (
+            context.zones("leaves_zone") if context.value("leaves_zone") else None
+        )
         self.input_queue: Final = input_queue
         self.deadline: Final[Formula | None] = context.optional("deadline")
         self.queue_limit: Final[Formula | None] = context.optional("queue_limit")
@@ -228,10 +230,11 @@ class Activity(Station):
         if self.cost is not None:
             self._charge(token, self.cost.number(token))
         if self.zone_left is not None:
+            zone = self.zone_left.pick(token)
             for each in with_members(token):
-                membership = self.zone_left.membership_of(each)
+                membership = zone.membership_of(each)
                 if membership is not None:
-                    self.zone_left.exit(each, membership, False)
+                    zone.exit(each, membership, False)
 
     def _charge(self, token: Token, cost: float) -> None:
         token.cost += cost

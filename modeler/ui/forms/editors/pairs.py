@@ -3,6 +3,7 @@
 from functools import partial
 from typing import Any
 
+from modeler.expressions.targets import target_of
 from modeler.model.checks.values import name_fault
 from modeler.model.edits.mentions import ValueKind, with_key
 from modeler.model.edits.naming import numbered
@@ -60,8 +61,13 @@ class PairsEditor(Editor):
         draft, kind = self.place.draft, self.kind
         if new == old:
             return
-        if fault := name_fault(new) or (f'"{new}" is there already.' if new in self.place.value else None):
+        if new in self.place.value:
+            raise ValueError(f'"{new}" is there already.')
+        is_assignment = self.place.field.name == "set"
+        if (not is_assignment or target_of(new).is_plain) and (fault := name_fault(new)):
             raise ValueError(fault)
+        if is_assignment and not (target_of(old).is_plain and target_of(new).is_plain):
+            kind = None
         if self.place.field.name == "labels" and new in draft.model.variables:
             raise ValueError(f'"{new}" is a variable, so a label cannot have that name.')
         is_column = any(

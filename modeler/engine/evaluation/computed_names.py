@@ -1,0 +1,66 @@
+"""Names of elements that are worked out during a run."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Final, final
+
+from mypy_extensions import i64
+
+from modeler.engine.errors import Fault
+from modeler.engine.evaluation.nodes import Choice, Node
+from modeler.engine.evaluation.value_index import ValueIndex
+from modeler.engine.evaluation.values import describe
+from modeler.engine.tokens.token import Token
+from modeler.model.problems import suggest
+
+if TYPE_CHECKING:
+    from modeler.engine.evaluation.formula import Formula
+
+
+@final
+class NameIndex:
+    """The names that a computed name may be, numbered from 0. `kind` says of what, such as "zone or resource"."""
+
+    def __init__(self, kind: str, names: list[str]) -> None:
+        self.kind: Final = kind
+        self.names: Final = names
+        self.places: Final = ValueIndex(list(names))
+
+    def place_of(self, name: object) -> i64:
+        place = self.places.find(name)
+        if place < 0:
+            advice = suggest(name, self.names) if isinstance(name, str) else ""
+            raise Fault(f"It gives {describe(name)}, which is not the name of a {self.kind}.{advice}")
+        return place
+
+
+@final
+class NamedNode(Choice):
+    """A function of an element, such as `stock(part)`. It has a node for each element that the name may be of."""
+
+    def __init__(self, name: Node, index: NameIndex, options: list[Node]) -> None:
+        self.name: Final = name
+        self.index: Final = index
+        self.options: Final = options
+
+    def choose(self, token: Token) -> Node:
+        return self.options[self.index.place_of(self.name.value(token))]
+
+
+@final
+class NameChoice:
+    """A field that names an element: the only one of `names`, or the one that a formula gives for each token."""
+
+    def __init__(self, formula: Formula | None, index: NameIndex) -> None:
+        self.formula: Final = formula
+        self.index: Final = index
+        self.names: Final = index.names
+
+    def pick(self, token: Token) -> i64:
+        """Returns the place in `names` of the element that is meant."""
+        if self.formula is None:
+            return 0
+        try:
+            return self.index.place_of(self.formula.value(token))
+        except Fault as fault:
+            raise self.formula.error(str(fault), token) from None
