@@ -247,7 +247,7 @@ class Simulation:
                 + ("include the warm-up." if stopped else "are empty.")
             )
         if not self.context.cases.created.total and not self.context.cases.content.high:
-            causes = causes_of_no_cases(self.snapshot.model, self.snapshot.data)
+            causes = causes_of_no_cases(self.snapshot.expanded, self.snapshot.data)
             warnings.append(
                 " ".join(["No case arrived.", *(causes or ["Look at the sources' times and the length of the run."])])
             )

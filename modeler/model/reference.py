@@ -33,6 +33,7 @@ from modeler.model.fields import (
     tag_of,
 )
 from modeler.model.model import Model
+from modeler.model.rows.expansion import MAX_ROWS, MAX_STOPS_TESTED
 from modeler.model.storage import reading
 from modeler.model.storage.schema import json_schema, kinds_in, summary_of
 from modeler.model.storage.writing import format_json, plain
@@ -167,6 +168,8 @@ def _limits() -> Iterator[str]:
         "Size of the file": f"{reading.MAX_FILE_BYTES // 1_000_000} MB",
         "Blocks": f"{reading.MAX_BLOCKS:,}",
         "Elements of all kinds, flows included": f"{reading.MAX_ELEMENTS:,}",
+        "Rows of a table that `for_each` names": f"{MAX_ROWS:,}",
+        "Rows that the stops of one shape test, over all its resources": f"{MAX_STOPS_TESTED:,}",
         "Lists within lists": f"{reading.MAX_NESTING} levels",
         "Length of an expression": f"{parser.MAX_LENGTH:,} characters",
         "Operations within each other in an expression": f"{parser.MAX_DEPTH}",

@@ -1,12 +1,14 @@
 """A checked model with its data: all that a run needs, and all that is sent to another process."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from modeler.model.checks import check
 from modeler.model.data.loader import Data, load_data
 from modeler.model.model import Model
 from modeler.model.problems import ModelError, Problem
+from modeler.model.rows.expansion import Expansion, expand
 
 
 @dataclass(frozen=True)
@@ -16,6 +18,22 @@ class Snapshot:
     model: Model
     data: Data
     warnings: tuple[Problem, ...] = ()
+
+    @cached_property
+    def expansion(self) -> Expansion:
+        """Raises `ModelError` if variables that were set after the check keep a `for_each` from being spelt out."""
+        if (expansion := expand(self.model, self.data)).faults:
+            raise ModelError(expansion.faults)
+        return expansion
+
+    @property
+    def expanded(self) -> Model:
+        """The model as it runs, with a resource or material for each row. Whatever reads figures by name needs it."""
+        return self.expansion.model
+
+    def __getstate__(self) -> dict[str, object]:
+        """Leaves the expansion out of a pickle, as it is quicker to make again."""
+        return {name: value for name, value in vars(self).items() if name != "expansion"}
 
 
 def take_snapshot(model: Model, folder: Path | None = None) -> Snapshot:

@@ -83,7 +83,7 @@ def command(
     else:
         from modeler.cli.terminal.run_tables import print_results
 
-        print_results(snapshot.model, results)
+        print_results(snapshot.expanded, results)
 
 
 def _write_reports(

@@ -34,6 +34,7 @@ from modeler.engine.core.waiters import INPUT_QUEUES
 from modeler.engine.evaluation.names import Label
 from modeler.engine.tokens.side_tasks import SideTaskDone
 from modeler.expressions.catalogue import PREVIOUS
+from modeler.model.checks.known_names import requested
 from modeler.model.elements import blocks, collections
 from modeler.model.equipment import resources_of, resources_set_up
 from modeler.model.fields import Expression, Part
@@ -123,9 +124,16 @@ def _setup(context: BuildContext, setup: BuildContext) -> Setup:
     way = make_side_task_flow(replace(setup, special={PREVIOUS: previous}), "duration", context.value("priority"))
     assert isinstance(way.target, Activity) and way.target.interruptions and isinstance(context.part, blocks.Activity)
     way.target.interruptions.is_changeover = True
-    used = [name for request in context.value("resources") for name in resources_of(run.model, request)]
+    requests, set_up = context.value("resources"), resources_set_up(run.model, context.part)
+    named = set(requested(requests))
+    # Of the many that an expression may name, a token gets only one. So each of these follows its own units.
+    own = {name for name in set_up if name not in named} if named - run.model.by_name.keys() else set()
+    used = [name for request in requests for name in resources_of(run.model, request) if name not in own]
     latest = [run.previous(name) for name in (context.element.name, *used) if name in run.features.sorted_by_previous]
-    units = [each for name in resources_set_up(run.model, context.part) if (each := context.pool(name).units)]
+    units = [each for name in set_up if (each := context.pool(name).units)]
+    for each in units:
+        if (name := each.pool.resource) in own and name in run.features.sorted_by_previous:
+            each.previous = run.previous(name)
     for each in units if setup.value("min_run") is not None else ():
         each.waiting_keys = {}
     return Setup(setup, way, previous, latest, units)

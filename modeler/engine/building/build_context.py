@@ -16,7 +16,7 @@ from modeler.engine.evaluation.nodes import Node
 from modeler.engine.queues.disciplines import Discipline
 from modeler.engine.resources.item_templates import ItemTemplate, MaterialItem, PoolChoice, ResourceItem, TurnoverItem
 from modeler.engine.resources.materials import Material, Product
-from modeler.engine.resources.request_templates import RequestTemplate
+from modeler.engine.resources.request_templates import RequestTemplate, Selection
 from modeler.engine.statistics.cost_accounts import CostAccount
 from modeler.engine.statistics.grouped_tallies import GroupedTally
 from modeler.engine.statistics.levels import Level
@@ -25,6 +25,7 @@ from modeler.engine.tokens.token import NO_TOKEN
 from modeler.expressions.catalogue import PREVIOUS
 from modeler.expressions.parser import parse, parse_queue_rule
 from modeler.expressions.tree import THIS_TOKEN, Member
+from modeler.expressions.usage import usage_of
 from modeler.model.elements.base import Element
 from modeler.model.elements.resources import Resource
 from modeler.model.fields import Expression, Part, Path, value_at
@@ -187,17 +188,43 @@ class BuildContext(Struct, frozen=True):
         for portion in self.items("produces") if self.declares("produces") else ():
             if (material := self.run.materials[portion.value("material")]).capacity is not None:
                 templates.append(MaterialItem(portion.formula("quantity"), material.storage))
-        supplies = [template.supply if isinstance(template, MaterialItem) else None for template in templates]
-        for supply in dict.fromkeys(supplies):
-            if isinstance(supply, Material) and supply.storage in supplies:
-                templates.append(TurnoverItem(self.run.zero, supply, supplies))
         return templates
+
+    def _template_of(self, items: list[ItemTemplate], preempt: Formula) -> RequestTemplate:
+        supplies = [item.supply if isinstance(item, MaterialItem) else None for item in items]
+        distinct = dict.fromkeys(supplies)
+        returned = [each for each in distinct if isinstance(each, Material) and each.storage in distinct]
+        turnovers = [TurnoverItem(self.run.zero, material, supplies) for material in returned]
+        return RequestTemplate(self.run.request_classes, [*items, *turnovers], preempt)
+
+    def _selection(self, items: list[ItemTemplate], preempt: Formula) -> Selection | None:
+        """Leaves out what is consumed only `where` a condition holds. Equal conditions are tested once for all."""
+        numbers: dict[object, int] = {}
+        conditions: list[Formula] = []
+        depends_on: dict[int, int] = {}
+        for place, portion in enumerate(self.items("consumes"), len(self.value("resources"))):
+            if (where := portion.value("where")) is not None:
+                key = (place,) if usage_of(parse(where)).draws else where
+                depends_on[place] = numbers.setdefault(key, len(numbers))
+                if len(conditions) < len(numbers):
+                    conditions.append(portion.formula("where"))
+        if not conditions:
+            return None
+        # A request needs an item, and nobody waits for a turnover.
+        nothing = MaterialItem(self.run.zero, next(iter(self.run.materials.values())).turnover)
+
+        def make(holding: set[int]) -> RequestTemplate:
+            kept = [item for at, item in enumerate(items) if at not in depends_on or depends_on[at] in holding]
+            return self._template_of(kept or [nothing], preempt)
+
+        return Selection(conditions, make)
 
     def request_template(self) -> RequestTemplate:
         asked = (self.lane, *(self.value(name) if self.declares(name) else None for name in _ASKING_FIELDS))
-        request_template = self.run.request_templates.get(asked) or RequestTemplate(
-            self.run.request_classes, self._item_templates(), self.label_or_field("preempt")
-        )
+        if (request_template := self.run.request_templates.get(asked)) is None:
+            items, preempt = self._item_templates(), self.label_or_field("preempt")
+            request_template = self._template_of(items, preempt)
+            request_template.selection = self._selection(items, preempt)
         if not request_template.reads_token():
             self.run.request_templates[asked] = request_template
         return request_template

@@ -38,7 +38,7 @@ class ModelFeatures:
     """Facts about a whole model, such as whether anything preempts, by which a run skips needless upkeep."""
 
     def __init__(self, snapshot: Snapshot) -> None:
-        model = snapshot.model
+        model = snapshot.expanded
         self.model = model
         self.settings = [(name, parse(value)) for name, value in self._settings()]
         self.assigned = {name for block in model.blocks if isinstance(block, Assign) for name in block.set}

@@ -57,7 +57,8 @@ class RunContext:
     """
 
     def __init__(self, snapshot: Snapshot, replication: int, charted: bool) -> None:
-        self.model = model = snapshot.model
+        self.model = model = snapshot.expanded
+        self.expansion = snapshot.expansion
         self.data = snapshot.data
         self.features = features_of(snapshot)
         self.replication = replication

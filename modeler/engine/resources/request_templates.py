@@ -2,18 +2,37 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Final, final
 
 from librt.vecs import append, vec
 from mypy_extensions import i64
 
 from modeler.engine.resources.item_templates import VARIANTS, ItemTemplate
-from modeler.engine.resources.request_classes import RequestClasses
+from modeler.engine.resources.request_classes import RequestClass, RequestClasses
 from modeler.engine.resources.requests import ResourceRequest
 from modeler.engine.tokens.token import Token
 
 if TYPE_CHECKING:
     from modeler.engine.evaluation.formula import Formula
+
+
+@final
+class Selection:
+    """Finds a token's request template, where some of a block's items apply only if a condition holds for it."""
+
+    def __init__(self, conditions: list[Formula], make: Callable[[set[int]], RequestTemplate]) -> None:
+        self.conditions: Final = conditions
+        self.make: Final = make
+        """Makes the template for the indexes of the conditions that hold."""
+        self.made: Final[dict[tuple[int, ...], RequestTemplate]] = {}
+
+    def template_for(self, token: Token) -> RequestTemplate:
+        holding = tuple([index for index, condition in enumerate(self.conditions) if condition.holds(token)])
+        template = self.made.get(holding)
+        if template is None:
+            template = self.made[holding] = self.make(set(holding))
+        return template
 
 
 @final
@@ -33,14 +52,22 @@ class RequestTemplate:
         """The first request of each variant, without and with preemption. Later ones reuse it or its class."""
         self.variants: Final[dict[int, int]] = {}
         """The number of each combination of request items, in the order in which they turn up."""
+        self.selection: Selection | None = None
 
     def may_be_interrupted(self) -> bool:
         return any(template.may_be_interrupted() for template in self.templates)
 
     def reads_token(self) -> bool:
-        return not (self.same_items and self.same_amounts and self.preempt.fixed)
+        return self.selection is not None or not (self.same_items and self.same_amounts and self.preempt.fixed)
+
+    def classes_so_far(self) -> list[RequestClass]:
+        if self.selection is not None:
+            return [each for template in self.selection.made.values() for each in template.classes_so_far()]
+        return [request.request_class for request in self.requests if request is not None]
 
     def _work_out(self, token: Token) -> ResourceRequest:
+        if self.selection is not None:
+            return self.selection.template_for(token)._work_out(token)
         preempts = self.preempt.holds(token)
         place = i64(preempts) if self.same_items else 2 * self._variant_for(token) + i64(preempts)
         first = self.requests[place]

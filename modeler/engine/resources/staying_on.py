@@ -54,7 +54,7 @@ class StayingOn(Waiter):
             if queue.first is not None and queue.least_need <= self.units and _can_be_served(queue.request_class):
                 return True
         for waiting, template in self.input_queues:
-            classes = [request.request_class for request in template.requests if request is not None]
+            classes = template.classes_so_far()
             if waiting.current and any(self.pool in each.supplies() and _can_be_served(each) for each in classes):
                 return True
         return False

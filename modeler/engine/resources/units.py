@@ -13,10 +13,11 @@ from modeler.engine.resources.request_queues import RequestQueue
 from modeler.engine.resources.setup_states import SetupState
 from modeler.engine.resources.wear import Failure, Wear
 from modeler.engine.statistics.unit_states import DOWN, IDLE, MAINTENANCE, OFF_SHIFT, SETUP, StateTimes
-from modeler.engine.tokens.token import Token
+from modeler.engine.tokens.token import NO_TOKEN, Token
 
 if TYPE_CHECKING:
     from modeler.engine.errors import Site
+    from modeler.engine.evaluation.names import Variable
     from modeler.engine.resources.holdings import Holding
     from modeler.engine.resources.pools import Pool
     from modeler.engine.resources.supply import RequestItem
@@ -69,6 +70,8 @@ class Unit:
         state, before, counts = self._state(), self.times.state, self.units.counts
         counts[before] -= 1
         counts[state] += 1
+        if self.units.previous is not None and state == IDLE and before != IDLE:
+            self.units.previous.set(NO_TOKEN, "" if self.setup.key is None else self.setup.key)
         self.times.enter(self.pool.kernel.clock, state, self.holder())
         is_in_use = self.holding is not None and (state <= SETUP or (state < DOWN and self.holding.kept))
         for place in range(len(self.wears)):
@@ -122,6 +125,8 @@ class Units:
         """The units for which a stop has come due, or can now start."""
         self.waiting_keys: dict[object, int] | None = None
         """How many tokens wait for a unit with each setup key. Kept only if there are minimum runs."""
+        self.previous: Variable | None = None
+        """The key of the unit that last became idle. Kept for a queue rule, where an expression names the resource."""
 
     def _count(self, amount: i64) -> i64:
         if amount == ONE:

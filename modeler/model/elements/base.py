@@ -96,11 +96,27 @@ class Holding(Part, frozen=True, kw_only=True):
     units: Annotated[Expression | None, PerToken, NotNegative, Quick, Help("By default all that are held.")] = None
 
 
+RowByRow = Annotated[
+    str | None,
+    RefersTo("tables"),
+    Help(
+        "It stands for one in each row of this table. Its fields read the row's cells as row.COLUMN.", "For each row of"
+    ),
+]
+
+
 class Portion(Part, frozen=True, kw_only=True):
     """A quantity of a material."""
 
     material: Annotated[str, RefersTo("materials"), Quick, Help("Which material.")]
     quantity: Annotated[Expression, PerToken, NotNegative, Quick, Help("How much.")] = 1
+    for_each: RowByRow = None
+    where: Annotated[
+        Expression | None,
+        PerToken,
+        Condition,
+        Help("It applies only if this holds for the token, such as row.product = product.", "Only where"),
+    ] = None
 
 
 RateMeaning = Literal[

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal
 
-from modeler.model.elements.base import Request, Shape, SharedAsset
+from modeler.model.elements.base import Request, RowByRow, Shape, SharedAsset
 from modeler.model.fields import (
     Clockless,
     Condition,
@@ -29,6 +29,15 @@ from modeler.model.fields import (
 _PER_HOUR = Money("per hour")
 PoolQueue = Annotated[str, QueueRule, Quick, Help("The order of its queue, after priority.", "Queue rule")]
 EnforceOrder = Annotated[bool, Help("A small request may not pass a larger one that is ahead of it.")]
+ForEach = Annotated[
+    str | None,
+    RefersTo("tables"),
+    Help(
+        "It stands for one in each row of this table, named by the row's first cell."
+        " Its fields read the row's cells as row.COLUMN.",
+        "For each row of",
+    ),
+]
 Shifts = Annotated[
     str | None, RefersTo("schedules"), Tab("Schedule"), Help("It has units only during this schedule's periods.")
 ]
@@ -100,6 +109,13 @@ class Failure(Part, frozen=True, kw_only=True):
     )
     resources: Annotated[tuple[Request, ...], Help("Needed for the repair.")] = ()
     priority: Annotated[Expression, Tokenless, Help("The repair's priority in the queues of those resources.")] = 0
+    for_each: RowByRow = None
+    where: Annotated[
+        Expression | None,
+        Tokenless,
+        Condition,
+        Help("Picks the rows, before the run. It can read the resource's name: row.tool = name.", "Only where"),
+    ] = None
 
     @property
     def is_at_fixed_intervals(self) -> bool:
@@ -131,6 +147,7 @@ class Resource(SharedAsset, frozen=True, kw_only=True):
     ] = None
     queue: PoolQueue = "fifo"
     enforce_order: EnforceOrder = False
+    for_each: ForEach = None
     allocations: Annotated[tuple[Allocation, ...], Tab("Allocations"), Help("Units set aside for lanes.")] = ()
     schedule: Shifts = None
     at_shift_end: Annotated[
@@ -217,6 +234,7 @@ class Material(SharedAsset, frozen=True, kw_only=True):
     ] = None
     queue: Annotated[str, QueueRule, Help("The order of its queue, after priority.", "Queue rule")] = "fifo"
     enforce_order: EnforceOrder = False
+    for_each: ForEach = None
     reorder_at: Annotated[
         Expression | None, Tokenless, Quick, Tab("Orders"), Help("Order while the position is at or below this.")
     ] = None

@@ -1,0 +1,1 @@
+"""Parts of a model that stand for one in each row of a table."""
