@@ -111,7 +111,7 @@ class Station(Block):
         """The route of the tokens that a pull releases from here."""
         return self.outlet("timeout")
 
-    def follow_labels(self, token: Token) -> None:
+    def relabel(self, token: Token) -> None:
         self.visits.notify()
 
     def listen(self, token: Token) -> list[Listener]:

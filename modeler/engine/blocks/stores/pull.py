@@ -141,7 +141,7 @@ class Pull(Station):
         queue.add(entry)
         self.reconsider(queue)
 
-    def follow_labels(self, token: Token) -> None:
+    def relabel(self, token: Token) -> None:
         entry = token.entry
         assert entry is not None
         candidates = candidates_for(entry)
@@ -149,7 +149,7 @@ class Pull(Station):
         self.discipline.evaluate(entry)
         leave_keyed_queue(entry)
         self._enqueue(entry, candidates, key)
-        super().follow_labels(token)
+        super().relabel(token)
 
     def reconsider(self, pullers: WaitQueue) -> None:
         self.due[pullers] = None

@@ -52,7 +52,7 @@ class Store(Station):
             leave_keyed_queue(twin)
             self.kernel.entries.retire(twin)
 
-    def follow_labels(self, token: Token) -> None:
+    def relabel(self, token: Token) -> None:
         entry = token.entry
         assert entry is not None
         self._remove_from_indexes(entry)
