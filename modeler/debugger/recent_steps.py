@@ -28,6 +28,7 @@ _DOES = {
     "release": "frees {}",
     "enter": "enters {}",
     "exit": "leaves {}",
+    "pull": "is picked up at {}",
     "merge": "merges at {}",
     "cancel": "is cancelled at {}",
     "end": "ends at {}",

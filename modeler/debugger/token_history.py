@@ -87,7 +87,7 @@ class TokenHistory(Observer):
         if self._token and not self.ending and (token is self._token or token is outermost_carrier(self._token)):
             self._stretches += self._latest()
             self._since, self._times = self._view.clock, self._view.times_of(self._token)
-            if event in ("arrive", "create"):
+            if event in ("arrive", "create", "pull"):
                 self._block = element
             elif event in _ENDINGS and token is self._token:
                 self.ending = f"{_ENDINGS[event]} at {element}"

@@ -30,7 +30,7 @@ def _between(model: Model, entries: set[str], exits: set[str]) -> set[str]:
 
 
 def _onward(model: Model, entries: set[str], exits: set[str], name: str) -> list[str]:
-    flows = model.flows_from.get(name, [])
+    flows = [flow for flow in model.flows_from.get(name, []) if flow.outlet != "dropped"]
     if name in exits:
         is_activity = isinstance(model.by_name.get(name), Activity)
         flows = [flow for flow in flows if is_activity and flow.outlet not in AFTER_START]

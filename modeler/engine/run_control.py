@@ -84,6 +84,8 @@ class Drain(EndRule):
         """How many activations may pass while no case moves."""
         self.last_case: i64 = ENDLESS
         """The number of the last case that it waits for."""
+        self.former_stock: set[int] = set()
+        """Cases that it does not wait for, though they have left their stores."""
         self.progress: float = -1.0
         """The number of cases that had finished when it was last idle."""
         self.idle_from: i64 = -1
@@ -129,7 +131,9 @@ class Drain(EndRule):
 
     def is_awaited(self, token: Token) -> bool:
         """Whether the run goes on for this token's sake. A helper without a source does a case's changeover."""
-        return token.case <= self.last_case and (token.source is None or token.source.counted)
+        if token.case > self.last_case or token.case in self.former_stock:
+            return False
+        return token.source is None or token.source.counted
 
     def _latest_plan(self) -> i64:
         """When what is under way now will be over, and each schedule will have begun another period."""

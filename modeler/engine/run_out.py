@@ -55,6 +55,8 @@ class RunOut:
         self._followed = [source for source in self._sources if source.origin.counted and source in ending]
         self._begun = self._count_begun()
         self._last_case = run.cases.cases_made
+        self._former_stock: set[int] = set()
+        """The cases that later ones have taken from stock. To wait for them would use up the whole stock."""
         self._unfinished = 0
         self._cut_short: dict[Tally, int] = {}
         """How many observations of each tally are of something that was not over."""
@@ -105,6 +107,9 @@ class RunOut:
             yield
         self._begun, self._last_case = self._count_begun(), run.cases.cases_made
         drain = make_drain(run, self._may_yet_move)
+        drain.former_stock = self._former_stock
+        for store in (block for block in self._blocks if isinstance(block, Store) and not block.is_collected):
+            store.late_leavers = self._former_stock
         own, drain.last_case = kernel.fired, self._last_case
         drain.patience = max(drain.patience, kernel.fired)
         pause, left, last_ending = perf_counter() + seconds, self.open_cases, own
@@ -135,8 +140,8 @@ class RunOut:
         kernel.clock = float(kernel.now)
         origins = {source.origin for source in self._followed}
         tokens = [token for token in paused.tokens if token.source in origins and token.case <= self._last_case]
-        stored = [token for token in tokens if is_stored(token)]
-        tokens = [token for token in tokens if not is_stored(token)]
+        stored = {token for token in tokens if is_stored(token) or token.case in self._former_stock}
+        tokens = [token for token in tokens if token not in stored]
         if stored and not tokens:
             return
         stock = {token.case for token in stored if run.registry.period.holds(case_opened(token))}

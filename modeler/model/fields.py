@@ -180,7 +180,7 @@ class SiblingTest:
     """A mark that depends on whether another field of the same part has a certain value."""
 
     sibling: str
-    value: str | bool
+    value: str
 
     def holds(self, part: Part) -> bool:
         return bool(getattr(part, self.sibling) == self.value)

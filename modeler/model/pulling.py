@@ -1,12 +1,17 @@
 """Which blocks a Pull block may take tokens from."""
 
-from modeler.model.elements.blocks import Block, ProcessStart, Pull, Source, Store, Subprocess
+from modeler.model.elements.blocks import Block, Outlet, ProcessStart, Pull, Source, Store, Subprocess
 from modeler.model.model import Model
 from modeler.model.reachability import reached
 
 
 def has_waiting_tokens(block: Block) -> bool:
     return block.holds_tokens and not isinstance(block, Subprocess)
+
+
+def release_outlet(block: Block) -> Outlet:
+    """The outlet by which tokens leave a block when a pull releases them."""
+    return "out" if isinstance(block, Store) else "timeout"
 
 
 def names_its_source(model: Model, pull: Pull) -> bool:
@@ -25,13 +30,13 @@ def pulls_in(model: Model) -> list[Pull]:
 
 
 def released_blocks(model: Model) -> set[str]:
-    """The blocks whose tokens a pull may release. Of a computed name, those that nothing else makes give up."""
+    """The blocks whose tokens a pull releases. For a computed name: the stores, and blocks without a `max_wait`."""
     return {
         source.name
         for pull in pulls_in(model)
         if pull.then == "release"
         for source in sources_of(model, pull)
-        if names_its_source(model, pull) or getattr(source, "max_wait", None) is None
+        if names_its_source(model, pull) or isinstance(source, Store) or getattr(source, "max_wait", None) is None
     }
 
 

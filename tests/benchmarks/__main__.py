@@ -3,6 +3,17 @@
 import subprocess
 import sys
 
-for name in ("engine", "sizes", "features", "commands", "running", "editing", "forms", "experiments", "exchange"):
+for name in (
+    "engine",
+    "sizes",
+    "features",
+    "stores",
+    "commands",
+    "running",
+    "editing",
+    "forms",
+    "experiments",
+    "exchange",
+):
     print(f"\n{name}", flush=True)
     subprocess.run([sys.executable, "-m", f"tests.benchmarks.{name}"], check=True)

@@ -9,6 +9,16 @@ from tests.engine.models import block, flow
 
 RULES = ("fifo", "fifo", "lifo", "ORDER BY weight", "ORDER BY colour DESC, weight", "ORDER BY weight * knob")
 RESOURCES = ("R1", "R2", "R3")
+MATCHES = (
+    "colour = puller.colour",
+    "weight <= puller.weight",
+    'colour = "red" AND weight > 1',
+    "weight = knob",
+    "shade = puller.colour",
+    "colour != puller.colour OR knob > 1",
+    "puller.weight < weight AND weight < 5 AND colour = puller.colour",
+)
+ACCEPTED = ('colour != "red" OR count(filter(taken, colour = "red")) = 0', "sum(taken, weight) + weight <= 4 + knob")
 MESSAGES = ("Reply", "Reply", "News")
 
 
@@ -23,6 +33,8 @@ class _Maker(random.Random):
         self.page = None
         self.has_events = seed % 3 == 2
         """Whether it has events, messages, and joins and Cancel blocks that work by process instance."""
+        self.has_stores = seed % 5 == 4
+        """Whether it has Store, Pull and Drop blocks, and batches that refuse tokens."""
         self.strict = self.choice((*RESOURCES, "Parts", None, None, None, None))
         """The supply that enforces its order."""
         self.loose_ends = []
@@ -141,6 +153,9 @@ class _Maker(random.Random):
             if self.has_events:
                 simple += (self.send, self.send, self.send, self.receive)
                 nested += (self.split, self.subprocess)
+            if self.has_stores:
+                simple += (self.store, self.store)
+                nested += (self.carrying, self.carrying)
             after = self.choice(simple + nested * 2 * (depth < 2))(after, depth + 1)
         return after
 
@@ -165,6 +180,7 @@ class _Maker(random.Random):
             **self.some(0.15, min_size=2),
             **self.some(0.15, when="knob > 1"),
             **self.some(0.1, schedule="Hours"),
+            **(self.some(0.6, accept=self.choice(ACCEPTED)) if self.has_stores else {}),
         }
 
     def group(self, after, _depth):
@@ -174,6 +190,46 @@ class _Maker(random.Random):
         ends = self.activity(after, collect=self.gathering("batch"))
         ends = self.zone(ends, depth, "token.children") if self.random() < 0.4 else self.steps(ends, depth)
         return self.add("unbatch", ends) if self.random() < 0.8 else ends
+
+    def pull(self, after, source, **fields):
+        ends = self.add(
+            "pull",
+            after,
+            from_=self.choice((source, source, f'if(weight > 0, "{source}", "")')),
+            queue=self.choice(RULES),
+            **self.choice(({}, {"max": 2}, {"max": "weight", "min": 1}, {"all": True}, {"all": True, "min": 0})),
+            **self.some(0.7, where=self.choice(MATCHES)),
+            **self.some(0.5, order_by=self.choice((*RULES, "ORDER BY abs(weight - puller.weight)"))),
+            **self.some(0.7, max_wait=self.time()),
+            **self.some(0.3, as_="got"),
+            **fields,
+        )
+        self.escape(ends, "timeout")
+        return ends
+
+    def sorted_out(self, after):
+        """Sends some tokens to a store. Returns the way of the others, and the store's."""
+        start = self.add("decide", after)[0][0]
+        store = self.add("store", [(start, {"chance": 2})], queue=self.choice(RULES), **self.some(0.6, max_wait=9))
+        self.escape(store, "timeout")
+        return [(start, {"chance": 1})], store
+
+    def store(self, after, _depth):
+        others, store = self.sorted_out(after)
+        if self.random() < 0.3:
+            others = self.add("assign", others, for_=f'tokens_at("{store[0][0]}")', set={"shade": "token.colour"})
+        return self.pull(others, store[0][0], then="release") + store
+
+    def carrying(self, after, depth):
+        here = [each for each in self.blocks if each.get("page") == self.page]
+        queues = [each["name"] for each in here if each["kind"] in ("activity", "acquire", "enter_zone", "pull")]
+        after, store = self.sorted_out(after)
+        source = self.choice(queues) if queues and self.random() < 0.5 else store[0][0]
+        ends = self.add(
+            "drop", self.steps(self.pull(after, source), depth), **self.some(0.6, where=self.choice(MATCHES))
+        )
+        dropped = [(ends[0][0], {"outlet": "dropped"})]
+        return self.add("decide", (self.add("unbatch", ends) if self.random() < 0.5 else ends) + dropped)
 
     def blocking(self, after, _depth):
         start = self.activity(after, wait_for_output=True)
@@ -279,6 +335,7 @@ class _Maker(random.Random):
         labels = {
             "weight": "randint(1, 5)",
             "colour": 'discrete("red", 2, "green", 1, "blue", 1)',
+            **({"shade": "colour"} if self.has_stores else {}),
             **self.some(0.6, priority="randint(0, 2)", preempt="chance(0.5)"),
         }
         self.events(ends := self.add("source", [], limit=14, labels=labels, **timing), 0.2)

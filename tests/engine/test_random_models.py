@@ -12,6 +12,7 @@ import msgspec
 import pytest
 
 from modeler.engine.blocks.activity.activity import Activity
+from modeler.engine.blocks.stores.store import is_stored
 from modeler.engine.reporting.token_reports import active_activations, report_token, suspended_activations, times_of
 from modeler.engine.reporting.wait_reasons import why_waiting
 from modeler.engine.simulation import IS_COMPILED, Status
@@ -192,7 +193,8 @@ def test_every_rest_of_a_run_is_sound(seed):
         timesheet.check(found.statistics, float(simulation.now()))
         assert len(events.of("create")) == context.cases.tokens_made
         if context.model.run.drain:
-            assert any("never move" in warning for warning in found.warnings) == bool(context.cases.living)
+            has_others = not all(is_stored(token) for token in simulation.paused().tokens if token.id)
+            assert any("never move" in warning for warning in found.warnings) == has_others
     cases = found.statistics["cases"]
     assert cases["created"] == cases["finished"] + cases["content"]["current"]
     if cases["finished"]:

@@ -15,6 +15,7 @@ from modeler.diagram.rendering.shapes import (
     NAME_SIZE,
     Form,
     box_of,
+    caption_lines,
     form_of,
     icon_of,
     name_lines,
@@ -37,7 +38,7 @@ _INKS: dict[type[Element], str] = {
     **dict.fromkeys((blocks.Acquire, blocks.Release, Resource), "resource"),
     **dict.fromkeys((blocks.Decide, blocks.Split), "warning"),
     **dict.fromkeys((blocks.Activity, blocks.Subprocess), "accent"),
-    Material: "material",
+    **dict.fromkeys((blocks.Store, blocks.Pull, blocks.Drop, Material), "material"),
 }
 CASE_PART_INKS = dict(zip(CASE_TIME_PARTS, ("busy", "waiting", "blocked", "idle"), strict=True))
 """The colour role of each part of a case's time."""
@@ -77,7 +78,10 @@ def shape_marks(shape: Shape, model: Model, sides_in_use: Collection[Side] = ())
         return list(_lane(shape, box))
     if isinstance(shape, Note):
         return list(_note(shape, box))
-    return [*_small(shape, form, box, ink), *_outside_name(shape, box, sides_in_use)]
+    name = list(_outside_name(shape, box, sides_in_use))
+    if caption_lines(shape):
+        name[-1] = name[-1]._replace(size=CAPTION_SIZE, ink="muted")
+    return [*_small(shape, form, box, ink), *name]
 
 
 def _lines(lines: Sequence[str], first: Text, height: float = LINE_HEIGHT) -> Iterator[Text]:
@@ -150,12 +154,12 @@ def _outside_name(shape: Shape, box: Box, sides_in_use: Collection[Side]) -> Ite
         return _lines(lines, Text((x, box.bottom + 15), "", NAME_SIZE))
     if TOP not in sides_in_use:
         return _lines(lines, Text((x, box.top + 7 - LINE_HEIGHT * len(lines)), "", NAME_SIZE))
-    return _lines(wrapped(shape.name, NAME_SIZE, 76, 3), Text((x - 6, box.bottom + 14), "", NAME_SIZE, "text", "end"))
+    return _lines(name_lines(shape, 76), Text((x - 6, box.bottom + 14), "", NAME_SIZE, "text", "end"))
 
 
 def flow_marks(flow: Flow, route: Polyline, label: str) -> list[Mark]:
     """The marks that draw a flow, its line first."""
-    ink = "flow" if flow.outlet == "out" else "warning"
+    ink = "flow" if flow.outlet in ("out", "dropped") else "warning"
     line = Line((*route[:-1], towards(route[-1], route[-2], 6)), ink, 2.4 if flow.is_timed else 1.4, ink != "flow")
     return [line, arrow_head(route, ink), *_flow_label(route, label, "muted" if ink == "flow" else ink)]
 

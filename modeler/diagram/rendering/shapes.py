@@ -3,7 +3,7 @@
 from enum import Enum
 
 from modeler.diagram.geometry import Box, around
-from modeler.diagram.rendering.text_metrics import width_of, wrapped
+from modeler.diagram.rendering.text_metrics import shortened, width_of, wrapped
 from modeler.model.elements import blocks
 from modeler.model.elements.base import Element, Shape
 from modeler.model.elements.collections import Group, Join
@@ -81,9 +81,14 @@ def box_of(shape: Shape) -> Box:
     return Box(x - width / 2, y - height / 2, x + width / 2, y + height / 2)
 
 
-def name_lines(shape: Shape) -> tuple[str, ...]:
-    """The name of a small shape, wrapped into lines."""
-    return wrapped(shape.name, NAME_SIZE, LABEL_WIDTH, 3)
+def name_lines(shape: Shape, width: float = LABEL_WIDTH) -> tuple[str, ...]:
+    """The name of a small shape, wrapped into lines, and then any caption."""
+    return wrapped(shape.name, NAME_SIZE, width, 3) + caption_lines(shape, width)
+
+
+def caption_lines(shape: Shape, width: float = LABEL_WIDTH) -> tuple[str, ...]:
+    """What stands under the name of a small shape. No flow shows where a pull takes its tokens from."""
+    return (shortened(f"from {shape.from_ or '?'}", CAPTION_SIZE, width),) if isinstance(shape, blocks.Pull) else ()
 
 
 def footprint(shape: Shape) -> Box:

@@ -99,14 +99,11 @@ class Unbatch(Multiplier):
     """The block that unpacks a token's members and sends them on. A batch token itself ends here."""
 
     def act(self, token: Token) -> None:
-        if not is_batch(token):
-            self.departures.total += 1.0
-        relations = token.relations()
-        if relations is None or relations.members is None:
-            return
         self.send_members(token, unload(token), self.out)
-        if relations.is_batch:
+        if is_batch(token):
             self.cases.end(token, "")
+        else:
+            self.departures.total += 1.0
 
 
 @final

@@ -10,6 +10,7 @@ from modeler.engine.blocks.stores.store import Store
 from modeler.engine.building.build_context import BuildContext
 from modeler.engine.building.expression_compiler import Compiler
 from modeler.engine.building.run_context import RunContext
+from modeler.engine.evaluation.computed_names import NameChoice, NameIndex
 from modeler.engine.evaluation.containers import Slot
 from modeler.expressions.catalogue import PULLER, TOKEN_PROPERTIES
 from modeler.expressions.parser import parse, parse_queue_rule
@@ -31,8 +32,10 @@ def make_pull(context: BuildContext) -> Pull:
         elif len(selection.bounds) < 2:
             selection.bounds.append(Bound(context.run.label(label), operator, value))
     assert isinstance(context.part, blocks.Pull)
-    is_named = names_its_source(context.run.model, context.part)
-    return Pull(context, selection, None if is_named else context.formula("from_"))
+    model = context.run.model
+    names = NameIndex("block where tokens wait", [source.name for source in sources_of(model, context.part)])
+    formula = None if names_its_source(model, context.part) else context.formula("from_")
+    return Pull(context, selection, NameChoice(formula, names))
 
 
 def make_drop(context: BuildContext) -> Drop:
@@ -41,18 +44,17 @@ def make_drop(context: BuildContext) -> Drop:
 
 def connect_pulls(run: RunContext) -> None:
     """Tells each Pull block where it may take tokens from."""
-    for declared in run.model.blocks:
-        if isinstance(declared, blocks.Pull) and isinstance(pull := run.blocks[declared.name], Pull):
-            for source in sources_of(run.model, declared):
-                station = run.blocks[source.name]
-                assert isinstance(station, Station)
-                pull.stations[source.name] = station
-                if not isinstance(station, Store):
-                    station.roster = run.rosters[source.name]
-                if pull.source is None or isinstance(station, Store):
-                    pull.likely_sources.append(station)
-                if pull.source is None:
-                    pull.candidates_at(station)
+    for pull in (block for block in run.blocks.values() if isinstance(block, Pull)):
+        for name in pull.source.names:
+            station = run.blocks[name]
+            assert isinstance(station, Station)
+            pull.stations.append(station)
+            if not isinstance(station, Store):
+                station.roster = run.rosters[name]
+            if pull.source.formula is None or isinstance(station, Store):
+                pull.likely_sources.append(station)
+            if pull.source.formula is None:
+                pull.candidates_at(station)
 
 
 def _selection(context: BuildContext, order_by: str | None) -> Selection:
@@ -75,9 +77,13 @@ def _label_tests(context: BuildContext) -> Iterator[tuple[str, str, Tree]]:
                 pending += reversed(parts)
             case Call(operator, (left, right)) if operator in _MIRRORED:
                 for own, sign, value in ((left, operator, right), (right, _MIRRORED[operator], left)):
-                    usage = usage_of(value)
-                    if (label := _label_in(own, others)) and not usage.names_token and others.issuperset(usage.names):
+                    if (label := _label_in(own, others)) and not _may_read_candidate(value, others):
                         yield label, sign, value
+
+
+def _may_read_candidate(tree: Tree, others: set[str]) -> bool:
+    usage = usage_of(tree)
+    return usage.names_token or not others.issuperset((*usage.names, *usage.item_names))
 
 
 def _label_in(tree: Tree, others: set[str]) -> str | None:

@@ -74,9 +74,8 @@ def _examine(paused: PausedRun, cut_off: bool) -> dict[Token, Wait | None]:
     while pending and len(waits) < 2 * _MOST_EXAMINED:
         if (token := pending.pop()) in waits:
             continue
-        wait = (
-            None if token.state > SETTING_UP or token.has_timer() or _is_at_rest(token) else why_waiting(paused, token)
-        )
+        is_free = token.state > SETTING_UP or token.has_timer() or _is_at_rest(token)
+        wait = None if is_free else why_waiting(paused, token)
         if wait and cut_off and (not wait.up_to_holders or any(each.state > SETTING_UP for each in _blockers(wait))):
             wait = None
         waits[token] = wait

@@ -284,6 +284,18 @@ def with_members(token: Token) -> list[Token]:
     return found
 
 
+def cases_within(token: Token) -> list[int]:
+    """The numbers of the cases that have no living token but this one and those that it carries."""
+    seen: dict[int, int] = {}
+    found: list[int] = []
+    for each in with_members(token):
+        relations = each.relations()
+        seen[each.case] = seen.get(each.case, 0) + 1
+        if relations is None or relations.case is None or relations.case.living == seen[each.case]:
+            found.append(each.case)
+    return found
+
+
 def is_batch(token: Token) -> bool:
     return token.extra is not None and token.extra.relations is not None and token.extra.relations.is_batch
 
@@ -370,7 +382,7 @@ def unload_some(carrier: Token, leaving: list[Token]) -> None:
     relations = relations_of(carrier)
     members = relations.members or []
     _set_down_all(carrier, leaving, len(members) - len(leaving))
-    relations.members = [member for member in members if relations_of(member).carrier is carrier]
+    relations.members = [member for member in members if relations_of(member).carrier is carrier] or None
 
 
 def _set_down_all(carrier: Token, leaving: list[Token], staying: i64) -> None:

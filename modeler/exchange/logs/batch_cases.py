@@ -1,6 +1,6 @@
 """Finds the cases in batches, which can nest to any depth."""
 
-from modeler.engine.tokens.relations import members_of
+from modeler.engine.tokens.relations import is_batch, members_of
 from modeler.engine.tokens.token import Token
 
 
@@ -17,7 +17,7 @@ class BatchCases:
         """The id of the carrier of each token that is inside a cached one."""
 
     def of(self, token: Token) -> list[int]:
-        """The cases that work on a token counts for, each once: its own or, for a batch, those of its members."""
+        """The cases that work on a token counts for, each once: its own, unless it is a batch, and its members'."""
         found: list[int] = []
         steps = 0
         # A carrier comes up a second time after its members, with the length of `found` and the steps before them.
@@ -37,6 +37,7 @@ class BatchCases:
             else:
                 pending.append((each, (len(found), steps)))
                 steps += len(members)
+                found += [] if is_batch(each) else [each.case]
                 for member in reversed(members):
                     self._carriers[member.id] = each.id
                     pending.append((member, None))

@@ -11,6 +11,7 @@ from modeler.engine.core.flow import Flow
 from modeler.engine.core.kernel import Observer
 from modeler.engine.errors import Site
 from modeler.engine.simulation import Simulation
+from modeler.engine.tokens.relations import outermost_carrier
 from modeler.engine.tokens.token import Token
 from modeler.engine.trace import byte_order_mark, csv_cell
 from modeler.exchange.logs.batch_cases import BatchCases
@@ -52,6 +53,8 @@ class EventLog(Observer):
         if event == "start":
             if element in self._works:
                 self._under_way[token.id] = self._cell(element), self._now(), self._cell(_held_by(token))
+        elif event == "pull":
+            self._cases.forget(outermost_carrier(token), has_ended=True)
         elif event in _ENDINGS:
             if token.id in self._under_way:
                 self._write(token, completed=event == "finish")

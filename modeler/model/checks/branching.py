@@ -13,7 +13,6 @@ from modeler.model.elements.blocks import (
     Activity,
     Block,
     Decide,
-    Drop,
     EnterZone,
     ProcessStart,
     Receive,
@@ -52,9 +51,7 @@ def _needed_outlets(known: KnownNames, block: Block) -> Iterator[tuple[str, Path
         yield "out", (), 'No flow leaves its "out" outlet. Connect it to the next block, or to a sink.'
     if getattr(block, "max_wait", None) is not None:
         yield needs("timeout", "max_wait", "give up waiting")
-    if isinstance(block, Drop):
-        yield "dropped", (), 'The tokens that it sets down need a flow from the "dropped" outlet.'
-    elif isinstance(block, EnterZone):
+    if isinstance(block, EnterZone):
         zone = known.model.by_name.get(block.zone)
         if isinstance(zone, Zone) and zone.max_stay is not None:
             yield needs("expired", "zone", f'overstay in "{zone.name}"')

@@ -124,6 +124,8 @@ def _leaks(known: KnownNames) -> Iterator[Problem]:
         taken = sum({bits[name] for name in takers.get(block.name, ())})
         for flow, target in known.onward(block):
             mask = kept | taken if flow.outlet == "out" else kept
+            if flow.outlet == "dropped":
+                continue  # The carrier, which keeps what it holds, doesn't go this way.
             if isinstance(block, Activity) and flow.outlet not in AFTER_START:
                 mask = held.get(block.name, 0)
             carried[flow.id] = mask

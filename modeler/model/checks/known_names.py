@@ -54,6 +54,11 @@ class KnownNames:
         return {name for facts in self.facts for path, name in facts.sets if path[1:] and path[-1] == "as_"}
 
     @cached_property
+    def token_lists(self) -> set[str]:
+        """The labels in which pulls remember the tokens that they took."""
+        return {block.as_ for block in self.model.blocks if isinstance(block, Pull) and block.as_}
+
+    @cached_property
     def measurable(self) -> list[str]:
         """The names of the activities, sinks and tallies that a service level can measure."""
         tallies = (name for block in self.model.blocks if isinstance(block, Record) for name in block.tallies)

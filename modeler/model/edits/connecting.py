@@ -15,11 +15,13 @@ from modeler.model.elements.blocks import (
     Receive,
     Source,
     Split,
+    Store,
 )
 from modeler.model.elements.flows import Flow
 from modeler.model.equipment import resources_that_scrap
 from modeler.model.model import Model
 from modeler.model.problems import describe
+from modeler.model.pulling import pulls_in
 
 
 def why_not_connect(model: Model, source: Element, target: Element, outlet: Outlet = "out") -> str | None:
@@ -43,13 +45,15 @@ def why_not_connect(model: Model, source: Element, target: Element, outlet: Outl
 def next_outlet(model: Model, block: Block) -> Outlet:
     """The outlet that a new flow most likely means: the first that tokens will use and that has no flow yet."""
     zone = model.by_name.get(block.zone) if isinstance(block, EnterZone) else None
+    is_released = any(pull.from_ == block.name and pull.then == "release" for pull in pulls_in(model))
     in_use: dict[Outlet, bool] = {
-        "out": not _waits_for_events(block),
-        "timeout": getattr(block, "max_wait", None) is not None,
+        "out": not _waits_for_events(block) and (is_released or not isinstance(block, Store)),
+        "timeout": getattr(block, "max_wait", None) is not None or (is_released and not isinstance(block, Store)),
         "full": getattr(block, "queue_limit", None) is not None,
         "preempted": getattr(block, "on_preempt", None) == "leave",
         "expired": getattr(block, "deadline", getattr(zone, "max_stay", None)) is not None,
         "scrapped": isinstance(block, Activity) and _may_be_scrapped(model, block),
+        "dropped": True,
     }
     served = {flow.outlet for flow in model.flows_from[block.name]}
     unserved = (outlet for outlet in block.outlets if in_use.get(outlet) and outlet not in served)

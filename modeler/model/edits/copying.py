@@ -15,6 +15,7 @@ from modeler.model.elements.flows import Flow
 from modeler.model.equipment import sets_up_places
 from modeler.model.fields import Pairs, QueueRule, RefersTo, walk
 from modeler.model.model import Model, Process, section_of
+from modeler.model.pulling import names_its_source, pulls_in
 from modeler.model.reachability import reached
 
 
@@ -123,7 +124,9 @@ def _renamed(piece: Model, model: Model) -> Model:
     names = Names(model, piece)
     mentioned = {word for element in piece.elements() for word in _words(element)}
     mentioned.update(level.of for level in piece.service_levels)
+    mentioned.update(pull.from_ for pull in pulls_in(piece))
     by_table = any(getattr(block, "go_to", None) for block in piece.blocks)
+    by_table |= not all(names_its_source(piece, pull) for pull in pulls_in(piece))
     plain: dict[str, str] = {}
     for element in [element for element in piece.elements() if element.name in model.by_name]:
         if isinstance(element, Block) and element.name not in mentioned and not by_table:

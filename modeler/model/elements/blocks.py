@@ -33,7 +33,6 @@ from modeler.model.fields import (
     Help,
     Label,
     NotNegative,
-    OnlyIf,
     Pairs,
     Part,
     PerToken,
@@ -475,9 +474,7 @@ class Pull(Block, frozen=True, kw_only=True, tag="pull"):
         Help("Which are taken first. If empty, in the order of the block where they wait.", "Take first"),
     ] = None
     all: Annotated[bool, Quick, Help("Take all that may be taken, however many.", "All that wait")] = False
-    max: Annotated[
-        Expression, PerToken, Count, OnlyIf("all", False), Quick, Help("The most tokens to take.", "How many")
-    ] = 1
+    max: Annotated[Expression, PerToken, Count, Quick, Help("The most tokens to take.", "How many")] = 1
     min: Annotated[
         Expression | None,
         PerToken,

@@ -58,8 +58,8 @@ class Gathering(Collection, frozen=True, kw_only=True):
         WaitedOn,
         Clockless,
         Help(
-            "Whether a token may go with those taken so far, which are the list taken. If not, it waits for the next.",
-            "Accept only if",
+            "Whether a token may join the others, which are in the list taken. One that may not waits for the next.",
+            "Accept",
         ),
     ] = None
 

@@ -14,10 +14,12 @@ from modeler.model.elements.blocks import (
     Cancel,
     Decide,
     ProcessStart,
+    Pull,
     Send,
     Sink,
     Source,
     Split,
+    Store,
     Subprocess,
     Unbatch,
 )
@@ -26,6 +28,7 @@ from modeler.model.elements.flows import Flow, by_outlet
 from modeler.model.loads.averages import Averages
 from modeler.model.messages import Messages
 from modeler.model.model import Model
+from modeler.model.pulling import pulls_in, sources_of
 
 _Stream = tuple[float, float, float]
 """The rates of tokens, of the members of those that are batches, and of the families that they make up."""
@@ -50,6 +53,7 @@ class Traffic:
         self._starts = {block.page: block.name for block in model.blocks if isinstance(block, ProcessStart)}
         self._leaky_pages = {block.page for block in model.blocks if isinstance(block, Sink | Split | Subprocess)}
         self._started_by = Messages(model).starts
+        self._pulled_from = {source.name for pull in pulls_in(model) for source in sources_of(model, pull)}
         self._is_settled = self._push()
 
     def rate_of(self, element: Element) -> float:
@@ -105,6 +109,10 @@ class Traffic:
         return False
 
     def _through(self, block: Block, stream: _Stream) -> _Stream:
+        if isinstance(block, Store | Pull) or block.name in self._pulled_from:
+            # How many go on depends on the tokens elsewhere.
+            share = self._or_guess(math.nan, f"{block.id}:pulled")
+            stream = (stream[0] * share, stream[1] * share, stream[2] * share)
         tokens, members, families = stream
         collect = block.collect if isinstance(block, Activity) else None
         if isinstance(collect, Batch):
@@ -146,7 +154,8 @@ class Traffic:
     def _shares(self, block: Block) -> Iterator[tuple[Flow, float]]:
         leaving = self._model.flows_from[block.name]
         yield from ((flow, self._or_guess(math.nan, flow.id)) for flow in leaving if not flow.interrupts)
-        served = by_outlet(flow for flow in leaving if flow.interrupts)
+        yield from ((flow, self._or_guess(math.nan, flow.id)) for flow in leaving if flow.outlet == "dropped")
+        served = by_outlet(flow for flow in leaving if flow.interrupts and flow.outlet != "dropped")
         has_others = served.keys() - {"out"}
         outlets = {name: self._or_guess(math.nan, f"{block.id}:{name}") if has_others else 1 for name in served}
         for outlet, flows in served.items():

@@ -7,7 +7,7 @@ from PySide6.QtCore import QRect, Qt
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem
 
-from modeler.expressions.catalogue import CUSTOM_CHECK_NAMES, FUNCTIONS, ITEM, TOKEN_PROPERTIES
+from modeler.expressions.catalogue import CUSTOM_CHECK_NAMES, FUNCTIONS, ITEM, PREVIOUS, PULLER, TAKEN, TOKEN_PROPERTIES
 from modeler.expressions.parser import format_name, format_text
 from modeler.expressions.words import Word, named_by, with_calls, words
 from modeler.model.checks.known_names import has_token
@@ -19,6 +19,12 @@ from modeler.ui.widgets.sheet_view import Index
 from modeler.ui.widgets.theme import theme
 
 _MOST = 50
+_SPECIAL_NAMES = CUSTOM_CHECK_NAMES | {
+    ITEM: "Each of the tokens in turn.",
+    PREVIOUS: "The key of the last changeover.",
+    PULLER: "The token that pulls or carries, as in puller.colour.",
+    TAKEN: "The list of the tokens that the batch has so far.",
+}
 
 
 class Offer(NamedTuple):
@@ -85,8 +91,7 @@ def _values(place: Place) -> Iterator[Offer]:
         yield from _labels(place)
         yield Offer("token", "token", "token", "The token itself, as in token.age.")
     for name in draft.scope.special_names(draft.owner, place.path, field):
-        help = "Each of the tokens in turn." if name == ITEM else "The key of the last changeover."
-        yield Offer(name, name, name, CUSTOM_CHECK_NAMES.get(name, help))
+        yield Offer(name, name, name, _SPECIAL_NAMES.get(name, ""))
     for function in () if field.has(Fixed) else FUNCTIONS.values():
         if not (function.draws and field.has(WaitedOn)) and not (function.reads_clock and field.has(Clockless)):
             inserted = f"{function.name}({'' if function.parameters else ')'}"

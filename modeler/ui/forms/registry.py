@@ -4,7 +4,8 @@ from collections.abc import Callable
 
 from modeler.model.edits.renaming import rename
 from modeler.model.elements.base import Element, Request
-from modeler.model.elements.blocks import Activity, Rates, Setup, Source
+from modeler.model.elements.blocks import Activity, Drop, Pull, Rates, Setup, Source
+from modeler.model.elements.collections import Batch, Group
 from modeler.model.elements.flows import Flow
 from modeler.model.elements.resources import Failure, Resource
 from modeler.model.elements.run_settings import ServiceLevel
@@ -33,6 +34,7 @@ from modeler.ui.forms.editors.grids import CountsGrid, PartsGrid, RowsGrid, Tabl
 from modeler.ui.forms.editors.lists import ListEditor
 from modeler.ui.forms.editors.pairs import PairsEditor
 from modeler.ui.forms.editors.parts import OptionalPart, PartRows
+from modeler.ui.forms.editors.pulling import AcceptedTokens, AllTick, PulledBlock, WhichTokens
 from modeler.ui.forms.editors.queue_rule import QueueRuleEditor
 from modeler.ui.forms.editors.references import Reference
 from modeler.ui.forms.editors.requests import AnyOf, RequestedResource
@@ -67,6 +69,12 @@ _SPECIAL: _Editors = {
     (Request, "any_of"): _container(AnyOf),
     (Request, "keep_if_blocked"): KeepChoice,
     (Activity, "wait_for_output"): BlockingTick,
+    (Pull, "from_"): PulledBlock,
+    (Pull, "all"): AllTick,
+    (Pull, "where"): WhichTokens,
+    (Drop, "where"): WhichTokens,
+    (Batch, "accept"): AcceptedTokens,
+    (Group, "accept"): AcceptedTokens,
     (Setup, "on"): SetUpChoice,
     (Failure, "basis"): StopChoice,
     (Failure, "planned"): KindOfStop,
@@ -117,7 +125,7 @@ def editor_for(place: Place) -> Editor:
 def _declared(place: Place) -> Editor:
     field = place.field
     if field.has(Label) and not field.item_type:
-        is_unit = field.name in ("as_", "same_as", "different_from")
+        is_unit = isinstance(place.part, Request)
         return NameLine(
             place, place.set, lambda: place.draft.scope.remembered_units if is_unit else place.draft.scope.labels
         )

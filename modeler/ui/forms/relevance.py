@@ -1,7 +1,7 @@
 """Which fields a form offers: those that are set, and those that would have an effect and suit the element."""
 
 from modeler.model.elements.base import Request
-from modeler.model.elements.blocks import Activity, Sink, Source, Split
+from modeler.model.elements.blocks import Activity, Pull, Sink, Source, Split
 from modeler.model.elements.collections import Join
 from modeler.model.elements.flows import Flow
 from modeler.model.elements.resources import Resource
@@ -31,6 +31,8 @@ def applies(place: Place) -> bool:
         return bool(place.draft.model.zones)
     if isinstance(part, Sink) and name == "lost":
         return part.lost or part.name not in loss_sinks(place.draft.model)
+    if isinstance(part, Pull) and name == "max":
+        return not part.all
     if isinstance(part, Join):
         return {"match": "flows", "first": "family"}.get(name, part.by) == part.by
     if isinstance(part, Flow):

@@ -18,6 +18,7 @@ _CHOICES = {
         "scrapped": "Was scrapped by a stop (scrapped)",
         "event": "A timer or a message (event)",
         "unanswered": "No message can come (unanswered)",
+        "dropped": "Is set down (dropped)",
     },
     "on_preempt": {"resume": "Resume the rest", "restart": "Start again", "leave": "Leave by the preempted outlet"},
     "at_shift_end": {
@@ -41,6 +42,7 @@ _CHOICES = {
         "inclusive": "Those of the case that can still come",
         "process": "All of the case in this process",
     },
+    "then": {"carry": "Carry them along", "release": "Send them on their own way"},
     "scope": {
         "family": "The rest of its family",
         "process": "The rest of this process",
@@ -77,6 +79,8 @@ _WHEN_EMPTY = {
     "overtime_wage": "The wage",
     "min_run": "None",
     "amount": "1",
+    "order_by": "In the order in which they wait",
+    "min": "The full number",
 }
 
 _BY_CATEGORY: dict[str | None, dict[str, str]] = {

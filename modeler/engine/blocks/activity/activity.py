@@ -425,6 +425,10 @@ class Activity(Station):
             self._observe_wait(waiter, self.kernel.clock - waiter.arrived)
         super().hand_out(token)
 
+    def relabel(self, token: Token) -> None:
+        super().relabel(token)
+        self.input_queue.relabel(token)
+
     def working_time(self, start: i64, end: i64) -> i64:
         return end - start if self.calendar is None else self.calendar.open_between(start, end)
 

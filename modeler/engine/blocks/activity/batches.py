@@ -88,8 +88,13 @@ class Gatherer(Collector):
             self._confirm_first()
         super().test()
 
+    def relabel(self, token: Token) -> None:
+        bucket = bucket_of(token)
+        if self.accept is not None and bucket is not None and bucket.collector is self:
+            self.reconsider(bucket)
+
     def _confirm_first(self) -> None:
-        """Drops complete buckets from the front until one still is, since labels may have changed meanwhile."""
+        """Drops complete buckets from the front until one still is, since other tokens may have changed meanwhile."""
         while True:
             proxy = self.complete.first
             bucket = None if proxy is None else bucket_of(proxy.token)

@@ -74,6 +74,9 @@ class InputQueue(Waiter):
     def seal(self, token: Token) -> None:
         """Stops a short batch from taking more members. Does nothing for any other token."""
 
+    def relabel(self, token: Token) -> None:
+        """Called when another token has set a label of one that is at the activity."""
+
     def first_allowed(self) -> QueueEntry | None:
         return self.queue.first
 

@@ -12,17 +12,17 @@ from modeler.engine.blocks.stores.store import Store
 from modeler.engine.core.fixed_point import ENDLESS
 from modeler.engine.core.flow import Flow
 from modeler.engine.core.waiters import PULLERS, Signal
-from modeler.engine.evaluation.values import format_value, items_of
+from modeler.engine.evaluation.values import items_of
 from modeler.engine.queues.entries import QueueEntry
 from modeler.engine.queues.keyed_queue import KeyedQueue, leave_keyed_queue
 from modeler.engine.queues.wait_queue import WaitQueue
 from modeler.engine.tokens.relations import load
 from modeler.engine.tokens.token import CARRIED, QUEUED, Token
-from modeler.model.problems import suggest
 
 if TYPE_CHECKING:
     from modeler.engine.blocks.stores.selection import Selection
     from modeler.engine.building.build_context import BuildContext
+    from modeler.engine.evaluation.computed_names import NameChoice
     from modeler.engine.evaluation.formula import Formula
     from modeler.engine.evaluation.names import Label
     from modeler.engine.queues.disciplines import Discipline
@@ -62,14 +62,13 @@ class Pull(Station):
     All Pull blocks have one rank, so that of their pullers the highest priority, and then the earliest, goes first.
     """
 
-    def __init__(self, context: BuildContext, selection: Selection, source: Formula | None) -> None:
+    def __init__(self, context: BuildContext, selection: Selection, source: NameChoice) -> None:
         super().__init__(context)
         self.rank = PULLERS
         self.selection: Final = selection
         self.source: Final = source
-        """Gives the name of the block to take from, unless that is always the same."""
-        self.stations: Final[dict[str, Station]] = {}
-        """The blocks that it may take from, by name."""
+        self.stations: Final[list[Station]] = []
+        """The blocks that it may take from, in the order of the names of `source`."""
         self.likely_sources: Final[list[Station]] = []
         """Those of `stations` that are taken to feed it, where it matters which sinks a token can reach."""
         self.candidates: Final[dict[Station, Candidates]] = {}
@@ -104,16 +103,6 @@ class Pull(Station):
             self.candidates[station] = found
         return found
 
-    def _station_for(self, token: Token) -> Station:
-        if self.source is None:
-            return next(iter(self.stations.values()))
-        name = format_value(self.source.value(token))
-        station = self.stations.get(name)
-        if station is None:
-            cause = f'It gives "{name}", which is no block where tokens wait.{suggest(name, list(self.stations))}'
-            raise self.source.error(cause, token)
-        return station
-
     def wait_queues(self) -> list[WaitQueue]:
         return [queue for candidates in self.candidates.values() for queue in candidates.pullers.values()]
 
@@ -122,7 +111,7 @@ class Pull(Station):
 
     def arrive(self, token: Token, flow: Flow) -> None:
         token.priority = self.priority.number(token)
-        candidates = self.candidates_at(self._station_for(token))
+        candidates = self.candidates_at(self.stations[self.source.pick(token)])
         most = ENDLESS if self.most is None else self.most.count(token)
         fewest = most if self.most is not None else i64(1)
         if self.fewest is not None:
@@ -143,7 +132,8 @@ class Pull(Station):
 
     def relabel(self, token: Token) -> None:
         entry = token.entry
-        assert entry is not None
+        if entry is None or token.state != QUEUED:
+            return
         candidates = candidates_for(entry)
         key = candidates.waiting_key(token)
         self.discipline.evaluate(entry)

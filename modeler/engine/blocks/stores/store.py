@@ -8,7 +8,7 @@ from modeler.engine.blocks.base import Station
 from modeler.engine.core.flow import Flow, Route
 from modeler.engine.queues.keyed_queue import leave_keyed_queue
 from modeler.engine.queues.wait_queue import WaitQueue
-from modeler.engine.tokens.relations import outermost_carrier
+from modeler.engine.tokens.relations import cases_within, outermost_carrier
 from modeler.engine.tokens.token import QUEUED, Token
 
 if TYPE_CHECKING:
@@ -30,6 +30,8 @@ class Store(Station):
         """One for each Pull block that takes from here."""
         self.is_collected: bool = self.name in context.run.features.collected_stores
         """Whether control tokens, such as buses, fetch its tokens. Those can then finish after the end time."""
+        self.late_leavers: set[int] | None = None
+        """In a run-out: where to note the cases that were wholly stock when they left."""
 
     def wait_queues(self) -> list[WaitQueue]:
         return [self.queue]
@@ -54,7 +56,8 @@ class Store(Station):
 
     def relabel(self, token: Token) -> None:
         entry = token.entry
-        assert entry is not None
+        if entry is None or entry.queue is not self.queue:
+            return
         self._remove_from_indexes(entry)
         self.queue.remove(entry)
         self.queue.discipline.evaluate(entry)
@@ -65,6 +68,8 @@ class Store(Station):
         entry = token.entry
         assert entry is not None
         self.visits.unserved += 1.0
+        if self.late_leavers is not None:
+            self.late_leavers.update(cases_within(token))
         self._remove_from_indexes(entry)
         entry.leave_queue()
         entry.expire()

@@ -28,7 +28,7 @@ from modeler.model.model import Model, Note
 _TAGS: dict[type[Block], str] = {
     **dict.fromkeys((blocks.Source, blocks.ProcessStart), "startEvent"),
     **dict.fromkeys((blocks.Sink, blocks.ProcessEnd), "endEvent"),
-    blocks.Activity: "task",
+    **dict.fromkeys((blocks.Activity, blocks.Store, blocks.Pull, blocks.Drop), "task"),
     blocks.Subprocess: "callActivity",
     blocks.Decide: "exclusiveGateway",
     blocks.Split: "parallelGateway",
@@ -190,6 +190,8 @@ class _Exporter:
         self._shape(self.id_of(block), box, **({"isMarkerVisible": "true"} if tag == "exclusiveGateway" else {}))
         if isinstance(block, blocks.Subprocess) and (called := self.model.by_name.get(block.process)):
             node.set("calledElement", self.id_of(called))
+        if isinstance(block, blocks.Pull):
+            self._omissions.append(f'"{block.name}" is a plain task: BPMN cannot say that it takes from {block.from_}.')
         if (performer := performer_id(self.id_of(block))) in self._with_parameters:
             add(node, "performer", id=performer)
         self._events.define_block(node, tag, block)
@@ -234,7 +236,7 @@ class _Exporter:
             self._shape(own, around(route[0], _EVENT_SIZE, _EVENT_SIZE))
             if tag == "boundaryEvent":
                 event.set("attachedToRef", self.id_of(block))
-                event.set("cancelActivity", str(flow.interrupts).lower())
+                event.set("cancelActivity", str(flow.interrupts and flow.outlet != "dropped").lower())
             elif tag == "startEvent":
                 event.set("isInterrupting", str(flow.interrupts).lower())
             else:

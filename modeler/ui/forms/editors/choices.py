@@ -30,9 +30,12 @@ class Tick(Editor):
         title = place.field.title
         self.box = QCheckBox(title)
         named(self.box, place.name, title)
-        self.box.clicked.connect(lambda: place.set(self.box.checkState() != Qt.CheckState.Unchecked))
+        self.box.clicked.connect(lambda: self.choose(self.box.checkState() != Qt.CheckState.Unchecked))
         self.setFocusProxy(self.box)
         self.column = column(self, self.box, spacing=3)
+
+    def choose(self, value: bool) -> None:
+        self.place.set(value)
 
     def refresh(self) -> None:
         self.box.setTristate(self.place.differs)

@@ -8,6 +8,7 @@ from modeler.ui.forms.draft import Place
 from modeler.ui.forms.editor import Editor, Repeated
 from modeler.ui.forms.editors.expression import ExpressionLine
 from modeler.ui.forms.editors.typed import DIFFERENT
+from modeler.ui.forms.wording import when_empty
 from modeler.ui.widgets.controls import Combo, column, icon_button, row, text_button
 
 Key = tuple[str, bool]
@@ -44,7 +45,7 @@ class QueueRuleEditor(Editor):
     @property
     def keys(self) -> list[Key]:
         """The rule's sort keys. Those last set are kept while they match it, as an open bracket would join two."""
-        if _format_rule(self._keys) != (text := self.place.value):
+        if _format_rule(self._keys) != (text := self.place.value or "fifo"):
             unsorted = [] if text.strip().lower() in ("fifo", "lifo") else [(0, text, False)]
             self._keys = [(key.strip(), descends) for _, key, descends in split_sort_keys(text) or unsorted]
         return self._keys
@@ -59,9 +60,9 @@ class QueueRuleEditor(Editor):
         unused = (key for key in (*labels, "priority") if all(key != used for used, _ in self.keys))
         return next(unused, "token.created")
 
-    def _choose(self, rule: str) -> None:
+    def _choose(self, rule: str | None) -> None:
         self.place.draft.flush()
-        if rule in ("fifo", "lifo"):
+        if rule in ("fifo", "lifo", None):
             self.place.set(rule)
             return
         first = self.keys[0][0] if self.keys else self._fresh_key()
@@ -80,7 +81,8 @@ class QueueRuleEditor(Editor):
         keys = [] if self.place.differs else self.keys
         rule = "several" if len(keys) > 1 else ("minimum", "maximum")[keys[0][1]] if keys else self.place.value
         self._rule.setPlaceholderText(DIFFERENT)
-        self._rule.offer(_RULES, None if self.place.differs else rule.strip().lower())
+        empty = [(when_empty(self.place.field), None)] if self.place.field.optional else []
+        self._rule.offer([*empty, *_RULES], DIFFERENT if self.place.differs else rule and rule.strip().lower())
         self._add.setVisible(len(keys) > 1)
         self._lines.show(len(keys))
 
