@@ -129,9 +129,8 @@ def test_a_token_that_waits_at_a_block_has_a_reason_and_is_reported_when_stuck(k
             waits = [wait for token, wait in waits_of(simulation).items() if token.block.name == block.name]
             assert simulation.watch(f'waiting("{block.name}")')(None) == len(waits)
         assert all(wait and wait.cause and wait.kind != "ready" for wait in waits)
-        assert any(f'at "{block.name}" can never move' in text for text in warnings) == any(
-            wait.kind != "store" for wait in waits
-        )
+        is_stuck = any(wait.kind != "store" for wait in waits)
+        assert any(f'at "{block.name}" can never move' in text for text in warnings) == is_stuck
         waited += len(waits)
     assert waited, "Give it a preset at which tokens wait."
 

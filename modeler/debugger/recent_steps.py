@@ -11,6 +11,7 @@ from modeler.engine.core.kernel import Observer
 from modeler.engine.reporting.run_view import RunView, StopCounts
 from modeler.engine.reporting.token_reports import ActivationReport
 from modeler.engine.reporting.waits import listed
+from modeler.engine.tokens.relations import outermost_carrier
 from modeler.engine.tokens.token import Token
 from modeler.model.elements.blocks import Activity
 
@@ -56,6 +57,7 @@ class Move(NamedTuple):
 
     token: int
     flow_id: str
+    """Or the id of the Pull block that picked the token up."""
 
 
 @dataclass
@@ -125,6 +127,8 @@ class RecentSteps(Observer):
         self.note("wait" if isinstance(target, Station) else "pass", token, target.name)
 
     def note(self, event: str, token: Token, element: str) -> None:
+        if event == "pull" and (pull := outermost_carrier(token).block):
+            self.moves.append(Move(token.id, pull.id))
         self.event_count += 1
         self._events.append(Event(token.id, event, element))
 

@@ -1,6 +1,9 @@
-"""Which blocks a Pull block may take tokens from."""
+"""Which blocks a Pull block may take tokens from, and who waits there."""
+
+from collections.abc import Iterable
 
 from modeler.model.elements.blocks import Block, Outlet, ProcessStart, Pull, Source, Store, Subprocess
+from modeler.model.messages import Messages
 from modeler.model.model import Model
 from modeler.model.reachability import reached
 
@@ -40,16 +43,42 @@ def released_blocks(model: Model) -> set[str]:
     }
 
 
-def collected_stores(model: Model) -> set[str]:
-    """The stores from which tokens that are not counted as cases may pull, as a bus does from its stop."""
-    if not (pulls := pulls_in(model)):
-        return set()
-    starts = {block.page: block.name for block in model.blocks if isinstance(block, ProcessStart)}
+def _visited(model: Model, starts: Iterable[str]) -> set[str]:
+    """The blocks that tokens can come to from these, without being carried."""
+    pages = {block.page: block.name for block in model.blocks if isinstance(block, ProcessStart)}
 
     def onward(name: str) -> list[str]:
-        inside = [starts[block.process]] if isinstance(block := model.by_name[name], Subprocess) else []
+        inside = [pages[block.process]] if isinstance(block := model.by_name[name], Subprocess) else []
         return [*inside, *(flow.to for flow in model.flows_from[name] if flow.outlet != "dropped")]
 
-    visited = reached((block.name for block in model.blocks if isinstance(block, Source) and not block.counted), onward)
-    sources = (source for pull in pulls if pull.name in visited for source in sources_of(model, pull))
+    return reached(starts, onward)
+
+
+def _visited_by_controls(model: Model) -> set[str]:
+    """The blocks that tokens which are not counted as cases come to, in a checked model that has a pull."""
+    controls = (block.name for block in model.blocks if isinstance(block, Source) and not block.counted)
+    return _visited(model, controls) if pulls_in(model) else set()
+
+
+def collected_stores(model: Model) -> set[str]:
+    """The stores from which tokens that are not counted as cases may pull, as a bus does from its stop."""
+    visited = _visited_by_controls(model)
+    sources = (source for pull in pulls_in(model) if pull.name in visited for source in sources_of(model, pull))
     return {source.name for source in sources if isinstance(source, Store)}
+
+
+def vehicle_blocks(model: Model) -> set[str]:
+    """In a model that has a pull, the blocks that only control tokens come to. A wait there is not a case's."""
+    if not (visited := _visited_by_controls(model)):
+        return set()
+    starts = [block.name for block in model.blocks if isinstance(block, Source) and block.counted]
+    starts += (flow.to for flow in model.flows if flow.outlet == "dropped")
+    starts += (name for names in Messages(model).starts.values() for name in names)
+    return visited - _visited(model, starts)
+
+
+def where_cases_wait(model: Model) -> list[Store | Pull]:
+    """The pulls at which cases wait for tokens, and the stores in which they wait to be fetched."""
+    collected, of_vehicles = collected_stores(model), vehicle_blocks(model)
+    stores = (block for block in model.blocks if isinstance(block, Store) and block.name in collected)
+    return [block for block in (*stores, *pulls_in(model)) if block.name not in of_vehicles]

@@ -6,6 +6,8 @@ from pathlib import Path
 import pytest
 from msgspec.structs import replace
 
+from modeler.analysis.results.bottleneck import longest_collection
+from modeler.analysis.results.key_figures import key_figures
 from modeler.engine.blocks.stores.selection import Selection
 from modeler.engine.errors import RunError
 from modeler.engine.reporting.wait_reasons import why_waiting
@@ -270,3 +272,9 @@ def test_more_lift_cars_shorten_the_wait_and_everyone_arrives():
     for run in runs:
         assert run.all_cases.statistics["cases"]["cycle_time"]["count"] == run.statistics["cases"]["created"]
         assert run.statistics["blocks"]["Get on"]["pulled"]["max"] <= 8
+
+
+def test_the_summary_of_a_lift_speaks_of_waiting_passengers_and_not_of_idle_cars():
+    lift, run = load(EXAMPLES / "lift.pflow"), example("lift", 3600, cars=5)
+    assert longest_collection(lift, run, None).element.name == "Landings"
+    assert [each.title for each in key_figures(lift, run) if "Wait" in each.title] == ["Wait at Landings, 90% within"]

@@ -7,7 +7,7 @@ from modeler.engine.reporting.results import Results
 from modeler.model.acquired_units import AcquiredUnits
 from modeler.model.checks.known_names import requested
 from modeler.model.elements.base import Element
-from modeler.model.elements.blocks import Activity
+from modeler.model.elements.blocks import Activity, Pull, Store
 from modeler.model.elements.collections import Join
 from modeler.model.elements.resources import Material, Resource
 from modeler.model.elements.zones import Zone
@@ -15,6 +15,7 @@ from modeler.model.equipment import resources_kept_if_blocked
 from modeler.model.loads.means import Means
 from modeler.model.material_use import held_for, needed_with
 from modeler.model.model import Model
+from modeler.model.pulling import vehicle_blocks, where_cases_wait
 from modeler.model.reachability import reached
 
 _SATURATED = 0.85
@@ -71,9 +72,9 @@ class Scarce(NamedTuple):
 
 
 class Collecting(NamedTuple):
-    """An activity at which tokens wait for a batch, a partner or a gate."""
+    """A block at which tokens wait for a batch, a partner or a gate, to pull others or to be pulled."""
 
-    element: Activity
+    element: Activity | Pull | Store
     waiting: float
     """How many tokens wait there on average, for whatever reason."""
     collecting: float
@@ -158,10 +159,10 @@ def short_materials(model: Model, results: Results) -> list[Material]:
 
 
 def longest_collection(model: Model, results: Results, scarce: Scarce | None) -> Collecting | None:
-    """The activity at which most tokens wait for their collection, if they are more than wait for the bottleneck."""
+    """The block at which most tokens wait for their collection, if they are more than wait for the bottleneck."""
 
     def weight(each: Collecting) -> float:
-        if not isinstance(each.element.collect, Join):
+        if not isinstance(getattr(each.element, "collect", None), Join):
             return each.collecting
         # Their partners may be the very tokens that are at the bottleneck.
         branches = max(len(model.flows_to[each.element.name]) - 1, 1)
@@ -173,8 +174,12 @@ def longest_collection(model: Model, results: Results, scarce: Scarce | None) ->
 
 def _collecting(model: Model, results: Results) -> Iterator[Collecting]:
     statistics, loads = results.statistics, {each.element.name: each.load for each in _scarce(model, results)}
+    for station in where_cases_wait(model):
+        content = statistics["blocks"][station.name]["content"]["mean"]
+        yield Collecting(station, content, content)
+    of_vehicles = vehicle_blocks(model)
     for block in model.blocks:
-        if isinstance(block, Activity) and block.collect:
+        if isinstance(block, Activity) and block.collect and block.name not in of_vehicles:
             figures, needs = statistics["blocks"][block.name], [name for name in _needs(block) if name in loads]
             waiting = figures["waiting"]["mean"]
             if block.capacity is not None:

@@ -17,7 +17,7 @@ from modeler.engine.reporting.growing_queues import growing_queue_in
 from modeler.engine.reporting.results import Results
 from modeler.engine.reporting.waits import listed
 from modeler.model.elements.base import Element
-from modeler.model.elements.blocks import Sink
+from modeler.model.elements.blocks import Activity, Pull, Sink, Store
 from modeler.model.elements.collections import Gate, Join
 from modeler.model.elements.resources import Resource
 from modeler.model.figure_specs import STATE_TITLES
@@ -25,7 +25,7 @@ from modeler.model.model import Model
 from modeler.model.money import format_money
 from modeler.model.plain_words import case_word, format_duration, short_number
 
-_AWAITED: dict[type, str] = {Join: "a partner", Gate: "the gate to open"}
+_AWAITED: dict[type, str] = {Join: "a partner", Store: "a pickup", Pull: "something to take", Gate: "the gate to open"}
 _MOST_NAMED = 3
 
 
@@ -155,7 +155,7 @@ def _bottleneck(model: Model, results: Results) -> Iterator[Finding]:
     if collection := longest_collection(model, results, found):
         block, waiting, collecting = collection
         some = f" there, about {collecting:,.2f} of them" if waiting - collecting >= 0.005 else ""
-        awaited = _AWAITED.get(type(block.collect), "enough others")
+        awaited = _AWAITED.get(type(block.collect if isinstance(block, Activity) else block), "enough others")
         text = f"Most waiting is at {block.name}: {_waiting(model, waiting)}{some} for {awaited}."
         yield Finding("collection", text, block)
         opening = "Apart from that, the"

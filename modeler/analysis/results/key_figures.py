@@ -11,6 +11,7 @@ from modeler.model.figures import figure_at
 from modeler.model.model import Model
 from modeler.model.money import format_money
 from modeler.model.plain_words import format_duration, in_own_words, short_number
+from modeler.model.pulling import vehicle_blocks, where_cases_wait
 
 _MOST_WAITS, _MOST_SERVICE_LEVELS = 3, 12
 Kind = Literal["count", "time", "effort", "share", "money"]
@@ -70,6 +71,9 @@ def key_figures(model: Model, *runs: Results) -> Iterator[KeyFigure]:
     yield from if_any("Overtime, in all", "effort", *(("resources", name, "overtime") for name in resources))
     for name in dict.fromkeys(name for results in reversed(shown) for name in longest_waits(model, results)):
         yield KeyFigure(f"Wait at {name}, 90% within", "time", (("blocks", name, "wait", "p90"),), name)
+    for name in [block.name for block in where_cases_wait(model)][:_MOST_WAITS]:
+        figure = KeyFigure(f"Wait at {name}, 90% within", "time", (("blocks", name, "staytime", "p90"),), name)
+        yield from [figure] if any(map(figure.value, shown)) else []
 
 
 def longest_waits(model: Model, shown: Results) -> list[str]:
@@ -79,5 +83,6 @@ def longest_waits(model: Model, shown: Results) -> list[str]:
         sizes = {name: figure_at(shown.statistics, ("blocks", name, figure, measure)) or 0 for name in names}
         return sorted(filter(sizes.__getitem__, sizes), key=lambda name: -sizes[name])[:most]
 
-    activities = [block.name for block in model.blocks if isinstance(block, Activity)]
+    of_vehicles = vehicle_blocks(model)
+    activities = [block.name for block in model.blocks if isinstance(block, Activity) and block.name not in of_vehicles]
     return longest(longest(activities, "waiting", "mean", 4 * _MOST_WAITS), "wait", "p90", _MOST_WAITS)

@@ -79,15 +79,13 @@ GROUPS: dict[str, tuple[Preset, ...]] = {
         Preset(Lane(name="Lane"), "swimlane department role pool"),
         Preset(Note(name="Note"), "text comment annotation"),
     ),
-    "Split and collect": (
+    "Split, collect and carry": (
         Preset(blocks.Split(name="Split"), "parallel fork copy and"),
         Preset(blocks.Activity(name="Join", collect=Join()), "merge synchronise assemble match"),
         Preset(blocks.Cancel(name="Cancel"), "terminate race"),
         Preset(blocks.Activity(name="Batch", collect=Batch(size=4)), "group combine pack"),
         Preset(blocks.Unbatch(name="Unbatch"), "batch separate unpack"),
         Preset(blocks.Activity(name="Gate", collect=Gate(open=True)), "hold wait until condition"),
-    ),
-    "Store and carry": (
         Preset(blocks.Store(name="Store"), "list shelf rack warehouse stop waiting room"),
         Preset(blocks.Pull(name="Pull"), "pickup pick board load take choose jockey"),
         Preset(blocks.Drop(name="Drop"), "dropoff set down unload deliver"),

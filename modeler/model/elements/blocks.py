@@ -471,7 +471,7 @@ class Pull(Block, frozen=True, kw_only=True, tag="pull"):
     order_by: Annotated[
         str | None,
         QueueRule,
-        Help("Which are taken first. If empty, in the order of the block where they wait.", "Take first"),
+        Help("Which are taken first. By default in the order of the block where they wait.", "Take first"),
     ] = None
     all: Annotated[bool, Quick, Help("Take all that may be taken, however many.", "All that wait")] = False
     max: Annotated[Expression, PerToken, Count, Quick, Help("The most tokens to take.", "How many")] = 1

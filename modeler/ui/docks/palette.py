@@ -14,7 +14,7 @@ from modeler.ui.widgets import icons
 from modeler.ui.widgets.messages import plain_tip
 from modeler.ui.widgets.theme import styled, theme
 
-_TILE = QSize(64, 50)
+_TILE = QSize(64, 40)
 
 
 class Tile(QAbstractButton):
@@ -80,10 +80,10 @@ class Tile(QAbstractButton):
                 painter.setPen(Qt.PenStyle.NoPen)
                 painter.setBrush(theme.colour("accent_soft" if self._gesture or self.hasFocus() else "hover"))
                 painter.drawRoundedRect(self.rect(), 7, 7)
-            self.icon().paint(painter, QRect(QPoint(self.width() // 2 - 12, 5), QSize(24, 24)))
+            self.icon().paint(painter, QRect(QPoint(self.width() // 2 - 11, 2), QSize(22, 22)))
             painter.setFont(font_of(11))
             painter.setPen(theme.colour("text"))
-            painter.drawText(self.rect().adjusted(-4, 30, 4, -2), Qt.AlignmentFlag.AlignCenter, self.text())
+            painter.drawText(self.rect().adjusted(-4, 23, 4, -1), Qt.AlignmentFlag.AlignCenter, self.text())
 
 
 class Palette(QWidget):

@@ -99,6 +99,8 @@ class Frames:
             # A token travels a timed flow by the run's own clock.
             if flow_id in page.routes and flow_id not in playback.view.timed_flows and len(ways[token]) < 100:
                 ways[token] += page.routes[flow_id]
+            elif flow_id in page.boxes:
+                ways[token].append(page.boxes[flow_id].centre)
         self.motion.glide(self.layout.places, ways, self.layout.drifting, now, seconds)
 
     def draw_counts(self, painter: QPainter, zoom: float, dark: bool) -> None:

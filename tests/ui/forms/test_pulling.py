@@ -1,0 +1,34 @@
+"""The dialogs of Pull and Drop blocks, and a batch's choice of tokens."""
+
+from modeler.model.storage.reading import from_data
+from tests.engine.models import activity, block, model, sink
+from tests.ui.filling import field, fill, open_dialog, pick
+
+
+def dialog_of(window, name):
+    parts = [block("source", "Parts", every=1, labels={"colour": 1}), block("store", "Shelf")]
+    orders = [block("source", "Orders", every=1), block("pull", "Pick", from_="Shelf", max=3)]
+    oven = activity("Oven", 1, collect={"type": "batch", "size": 2})
+    window.document.load(from_data(model(parts, [*orders, oven, sink()], run={"until": 9})))
+    window.document.select([name])
+    return open_dialog(window)
+
+
+def test_the_usual_pull_needs_no_expression(window):
+    form = dialog_of(window, "Pick")
+    assert [text for text, _ in field(form, "from").entries] == ["Shelf", "Pick", "Oven", "= By expression"]
+    pick(form, "where:kind", "With the same colour as the puller")
+    pick(form, "order_by", "Last in, first out")
+    field(form, "all").click()
+    pull = window.document.model.by_name["Pick"]
+    assert (pull.where, pull.order_by, pull.all, pull.max) == ("colour = puller.colour", "lifo", True, 1)
+    pick(form, "where:kind", "= By a condition")
+    fill(form, "where", "colour > 0")
+    pick(form, "order_by", "In the order in which they wait")
+    pull = window.document.model.by_name["Pick"]
+    assert (pull.where, pull.order_by) == ("colour > 0", None)
+
+
+def test_a_batch_accepts_at_most_one_of_a_kind_by_name(window):
+    pick(dialog_of(window, "Oven"), "collect.accept:kind", "At most one whose colour is true")
+    assert window.document.model.by_name["Oven"].collect.accept == "NOT colour OR count(filter(taken, colour)) = 0"
