@@ -136,6 +136,8 @@ _SPECS = (
     FigureSpec("cases.cost", "cost without wages", "money", is_tally=True),
     FigureSpec("costs.total", "total", "money"),
     FigureSpec("costs.wages", "wages", "money"),
+    FigureSpec("costs.overtime", "pay for overtime", "money"),
+    FigureSpec("costs.repairs", "repairs and maintenance", "money"),
     FigureSpec("costs.per_case", "per finished case", "money"),
     FigureSpec("costs.per_good_case", "per good case", "money"),
     FigureSpec("costs.unassigned", "outside activities", "money"),

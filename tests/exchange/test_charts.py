@@ -162,3 +162,19 @@ def test_every_kind_of_figure_can_be_drawn_in_every_way(seed):
     for chart in charts_of_pins(snapshot, pins, results):
         assert not re.search(r"\b(nan|inf)\b", chart_picture(chart, 170, 60).svg())
         assert list(chart.rows())
+
+
+def test_a_rare_wait_after_closing_is_named_and_does_not_flatten_the_others():
+    times = [*range(0, 120, 5), 130]
+    data = model(
+        [arrivals(*times), activity("Work", 6, "R"), sink()],
+        resources=[{"name": "R", "schedule": "Day", "at_shift_end": "finish"}],
+        schedules=[{"name": "Day", "cycle": 1440, "periods": [{"from": 0, "to": 140}]}],
+        run={"until": 2000},
+    )
+    bars, table = charts(
+        data, *(Pin(figure=("blocks", "Work", "wait", "mean"), show=show) for show in ("bars", "table"))
+    )
+    assert (bars.unit, bars.series[0].values) == ("minutes", [5.5, 17.5, None])
+    assert "not drawn, as rare and up to 21.83 h: 02:00" in bars.note
+    assert table.series[0].values[2] == pytest.approx(1310 / 60)

@@ -15,6 +15,7 @@ Row = dict[str, Any]
 Values = Sequence[float | None]
 
 _ROUNDING_ERROR = 1e-9
+_NOTICEABLE = 0.005
 
 
 class Estimate(Struct, frozen=True):
@@ -82,12 +83,19 @@ class Outcome(Struct, frozen=True):
     all_cases: AllCases | None = None
     waits: dict[str, StepWait] = {}
     """By the id of the activity. Only where scenarios are compared, and not for those of sweeps."""
+    end_time: float = 0
+    """The mean time at which its runs ended."""
 
     def headline(self) -> Results:
         """Its figures as people are shown them, with the times and costs of all cases."""
         return headline(
             Results(0, 0, self.replications, self.warnings, self.statistics, self.half_widths, self.all_cases)
         )
+
+    def longer_than(self, other: "Outcome") -> float:
+        """By how much its runs last longer, if that is enough to show in totals over time such as wages. Else 0."""
+        more = self.end_time - other.end_time
+        return more if abs(more) > _NOTICEABLE * other.end_time else 0
 
     def less(self, other: "Outcome", response: str) -> Difference:
         """The paired difference of a response from that of another scenario."""

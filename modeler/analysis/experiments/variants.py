@@ -20,8 +20,10 @@ from modeler.engine.reporting.waits import listed
 from modeler.engine.simulation import Simulation
 from modeler.model.elements.blocks import Activity
 from modeler.model.elements.experiments import BASE, Response, Scenario
+from modeler.model.fields import FigurePath
 from modeler.model.figures import figure_at, figure_owner
 from modeler.model.model import Model
+from modeler.model.plain_words import format_duration
 from modeler.model.problems import ModelError, Problem, describe_as
 from modeler.model.responses import responses_of
 from modeler.model.scenarios.applying import applied
@@ -138,6 +140,7 @@ class Variant:
             statistics=results.statistics,
             half_widths=results.half_widths or {},
             all_cases=results.all_cases,
+            end_time=results.end_time,
             waits={
                 key: StepWait(estimate(values, key in self._unending_waits), list(values))
                 for key, values in self._waits.items()
@@ -163,9 +166,27 @@ def compare(
     values = [values_of(variant.snapshot.model) for variant in variants]
     varied = [name for name, value in values[0].items() if any(each.get(name, value) != value for each in values)]
     outcomes = [variant.outcome(varied) for variant in variants]
-    notes = [*notes, *_gaps(variants, outcomes)]
+    notes = [*notes, *_gaps(variants, outcomes), *_lengths(base, variants[0].responses, outcomes)]
     found = Comparison(base.run.seed, variants[0].responses, baseline, outcomes, notes, first_replication)
     return found.against(baseline)
+
+
+def _lengths(model: Model, responses: Sequence[Response], outcomes: Sequence[Outcome]) -> Iterator[str]:
+    """Says so if letting cases finish has made runs of one length unequal, and a response depends on that."""
+    done = sorted((each for each in outcomes if each.replications), key=lambda each: each.end_time)
+    totals = [f'"{each.name}"' for each in responses if _is_over_time(each.figure)]
+    if model.run.until is not None and totals and done and (more := done[-1].longer_than(done[0])):
+        advice = ' To compare over one period, turn off "Let cases finish".' if model.run.drain else ""
+        yield (
+            f'The runs of "{done[-1].name}" last {format_duration(model, more)} longer than those of "{done[0].name}",'
+            f" which by itself changes {listed([*totals[:3], 'others'] if totals[3:] else totals)}.{advice}"
+        )
+
+
+def _is_over_time(figure: FigurePath) -> bool:
+    """Whether a figure changes with the length of a run in which the same work is done."""
+    of_resource = figure[:1] == ("resources",) and figure[-1] in ("utilization", "wages", "cost")
+    return of_resource or figure[:2] in (("costs", key) for key in ("total", "wages", "per_case", "per_good_case"))
 
 
 def _gaps(variants: Sequence[Variant], outcomes: Sequence[Outcome]) -> Iterator[str]:

@@ -1,5 +1,6 @@
 """Estimates and differences in words, the same for the window and the commands."""
 
+import re
 from math import floor, log10
 
 from modeler.analysis.experiments.comparison import Comparison, Difference, Estimate
@@ -52,6 +53,8 @@ def format_cost(model: Model, found: Estimate, signed: bool = False) -> str:
     if found.mean is None:
         return ""
     if "±" in (text := format_estimate(found, signed=signed)):
+        if re.search(r"± \d\.\d$", text):  # Money has no decimals, or two.
+            text = re.sub(r"[\d,]+\.\d", lambda amount: f"{float(amount[0].replace(',', '')):,.0f}", text)
         return with_currency(model, text)
     return ("at least " if found.at_least else "+" if signed and found.mean > 0 else "") + format_money(
         model, found.mean

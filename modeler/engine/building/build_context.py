@@ -148,9 +148,12 @@ class BuildContext(Struct, frozen=True):
         return self.run.registry.level() if self.hidden else self.run.waiting(self.element.name)
 
     def account(self) -> CostAccount | None:
-        """Where the element's costs add up. A changeover shares its activity's, and a repair has none."""
-        if not self.run.features.has_costs or isinstance(self.element, Resource):
+        """Where the element's costs add up. A changeover shares its activity's, and all repairs share one."""
+        if not self.run.features.has_costs:
             return None
+        if isinstance(self.element, Resource):
+            self.run.repair_account = self.run.repair_account or CostAccount(self.run.registry)
+            return self.run.repair_account
         if self.element.id not in self.run.accounts:
             self.run.accounts[self.element.id] = CostAccount(self.run.registry)
         return self.run.accounts[self.element.id]

@@ -98,6 +98,7 @@ class RunContext:
         """The pools of each resource: its own, then its allocations in order."""
         self.accounts: dict[str, CostAccount] = {}
         """The costs of each block and timed flow that can have any, by its id."""
+        self.repair_account: CostAccount | None = None
         self.materials: dict[str, Material] = {}
         self.zones: dict[str, Zone] = {}
         self.blocks: dict[str, Block] = {}

@@ -13,7 +13,11 @@ from modeler.engine.statistics.cost_accounts import OWN_COST, WHOLE_COST, CostAc
 
 def wages(pool: Pool, span: Span) -> float:
     """What the pool's units are paid, on shift and in overtime, busy or not."""
-    return span.integral(pool.offered) * pool.wage_per_tick + span.integral(pool.overtime) * pool.overtime_wage_per_tick
+    return span.integral(pool.offered) * pool.wage_per_tick + _overtime_pay(pool, span)
+
+
+def _overtime_pay(pool: Pool, span: Span) -> float:
+    return span.integral(pool.overtime) * pool.overtime_wage_per_tick
 
 
 def pool_cost(pool: Pool, span: Span) -> float:
@@ -77,6 +81,8 @@ def cost_figures(run: RunContext) -> dict[str, Any]:
     return {
         "total": total,
         "wages": lambda span: sum(wages(pool, span) for pool in pools),
+        "overtime": lambda span: sum(_overtime_pay(pool, span) for pool in pools),
+        **({"repairs": _of_accounts([run.repair_account])} if run.repair_account else {}),
         "per_case": ratio(total, lambda span: span.total(run.cases.finished)),
         **({"per_good_case": ratio(total, good_cases)} if run.features.loss_sinks else {}),
         "unassigned": unassigned,

@@ -2,10 +2,16 @@
 
 from collections.abc import Sequence
 from datetime import datetime, timedelta
+from statistics import median
+from typing import Any
+
+from msgspec.structs import replace
 
 from modeler.analysis.results.breakdowns import Breakdown, breakdown_of, number_at, periods_of, values_of
 from modeler.analysis.results.headline import headline, is_lower_bound
+from modeler.analysis.results.overview import format_estimate
 from modeler.engine.reporting.results import Results
+from modeler.engine.reporting.waits import listed
 from modeler.exchange.charts.description import Bars, CategoryChart, HeatMap, Series, Table
 from modeler.exchange.charts.histories import clock_of
 from modeler.exchange.charts.titles import chart_title
@@ -19,6 +25,9 @@ from modeler.model.model import Model
 
 _MOST_SERIES, _MOST_BARS = 8, 30
 """The most values of a label that are shown within each period, and by themselves."""
+_RARE, _DWARFING = 0.1, 4
+"""A bar is left out if it has under this share of the median bar's values, and is so many times any other's height."""
+_NOWHERE: FigurePath = ("nowhere",)
 
 _Grid = tuple[list[str], list[tuple[str, list[FigurePath]]]]
 """A chart's categories, and its series: each a name, and a path for each category."""
@@ -55,7 +64,10 @@ def breakdown_chart(model: Model, pin: Pin, results: Results) -> CategoryChart:
         elif any(cut):
             notes.append(f"* only part of the {breakdown.over}")
             categories = [f"{name}*" if is_cut else name for name, is_cut in zip(categories, cut, strict=True)]
-    paths = [path for _, column in columns for path in column]
+    if pin.show != "table" and (odd := _rare_extremes(statistics, [path for _, each in columns for path in each])):
+        notes.append(_note_on_rare(model, shown, categories, columns, odd))
+        columns = [(name, [_NOWHERE if path in odd else path for path in each]) for name, each in columns]
+    paths = [path for _, column in columns for path in column if path != _NOWHERE]
     unit = unit_for(model, breakdown.figure, max((abs(figure_at(statistics, path) or 0) for path in paths), default=0))
 
     def series(name: str, column: Sequence[FigurePath]) -> Series:
@@ -81,6 +93,36 @@ def breakdown_chart(model: Model, pin: Pin, results: Results) -> CategoryChart:
         return Table(title, categories, found, unit=unit.name, note=note, heading=heading)
     is_wordy = not breakdown.over and len(categories) * max(map(len, categories), default=0) > 40
     return Bars(title, categories, found, unit=unit.name, note=note, heading=heading, is_horizontal=is_wordy)
+
+
+def _rare_extremes(statistics: dict[str, Any], paths: list[FigurePath]) -> set[FigurePath]:
+    """The bars that rest on very few values and would dwarf all others, as do waits that begin after closing."""
+    if not paths or not spec_of(steps_of(paths[0]).figure).is_tally or paths[0][-1] == "count":
+        return set()
+    counts = {path: count for path in paths if (count := figure_at(statistics, (*path[:-1], "count")))}
+    sizes = {path: abs(figure_at(statistics, path) or 0) for path in counts}
+    few = _RARE * median(counts.values()) if counts else 0
+    usual = max((sizes[path] for path, count in counts.items() if count >= few), default=0)
+    return {path for path, count in counts.items() if count < few and sizes[path] > _DWARFING * usual > 0}
+
+
+def _note_on_rare(
+    model: Model,
+    shown: Results,
+    categories: list[str],
+    columns: list[tuple[str, list[FigurePath]]],
+    odd: set[FigurePath],
+) -> str:
+    cells = [
+        (f"{name} {categories[at]}".strip(), path)
+        for name, each in columns
+        for at, path in enumerate(each)
+        if path in odd
+    ]
+    names = [name for name, _ in cells]
+    highest = max(odd, key=lambda path: abs(figure_at(shown.statistics, path) or 0))
+    value = format_estimate(model, replace(shown, half_widths=None), highest)
+    return f"not drawn, as rare and up to {value}: {listed([*names[:3], 'others'] if names[3:] else names)}"
 
 
 def _grid(breakdown: Breakdown, periods: list[str], values: list[str]) -> _Grid:

@@ -21,9 +21,8 @@ def without_looks(scenarios: tuple[Scenario, ...]) -> tuple[Scenario, ...]:
     """The scenarios without what cannot change a result, such as where they have moved a shape."""
 
     def bare(change: Change) -> Change:
-        sides = {"values": change.values, "was": change.was}
-        kept = {side: FileData({k: v for k, v in data.items() if k not in _LOOKS}) for side, data in sides.items()}
-        return replace(change, called="", **kept)
+        values = FileData({key: value for key, value in sorted(change.values.items()) if key not in _LOOKS})
+        return replace(change, called="", values=values, was=FileData())
 
     def telling(scenario: Scenario) -> tuple[Change, ...]:
         changes = (bare(change) for change in scenario.changes if change.section not in ("notes", "dashboards"))

@@ -100,7 +100,7 @@ def size_fault(blocks: int, elements: int) -> str | None:
 
 def read_data(data: object) -> Reading:
     if not isinstance(data, dict) or "format" not in data:
-        raise ModelError([Problem('This is not a model: it has no "format" field.')])
+        raise ModelError([Problem('This is not a model: it has no "format" field. A model has "format": 1.')])
     if (version := data["format"]) != FORMAT:
         is_newer = isinstance(version, int) and version > FORMAT
         advice = "It needs a newer Process Modeler." if is_newer else f'Write "format": {FORMAT}, without quotes.'

@@ -103,7 +103,15 @@ class ContextPad(QFrame):
         x = min(max(4, rect.center().x() - self.width() // 2), canvas.width() - self.width() - 4)
         above = QRect(QPoint(x, rect.top() - self.height() - 8 - round(14 * canvas.zoom)), self.size())
         below = QRect(QPoint(x, min(rect.bottom() + 14, canvas.height() - self.height() - 4)), self.size())
-        is_better_below = above.top() < 2 or (self._covers_a_shape(above) and not self._covers_a_shape(below))
+        banners = canvas.findChildren(QWidget, options=Qt.FindChildOption.FindDirectChildrenOnly)
+        is_hidden = any(
+            each.isVisible() and each.geometry().intersects(above)
+            for each in banners
+            if each is not self and each.height() < canvas.height() / 2
+        )
+        is_better_below = (
+            above.top() < 2 or is_hidden or (self._covers_a_shape(above) and not self._covers_a_shape(below))
+        )
         self.move((below if is_better_below else above).topLeft())
         self.show()
 

@@ -110,7 +110,7 @@ def test_the_calendar_shows_first_the_wait_that_has_a_service_level(clinic):
 
 
 def test_a_peak_is_named_only_if_it_stands_out_from_chance(clinic):
-    assert "is highest for 12:00" in told(clinic, "By hour of the day")
+    assert "minutes for 12:00, against" in told(clinic, "By hour of the day")
     assert "no clear difference" in told(clinic, "By weekday")
 
 
@@ -120,3 +120,25 @@ def test_a_resource_that_a_scenario_changes_is_compared_however_late_it_is_liste
     report = report_of(data | {"resources": [*({"name": name} for name in "ABCD"), {"name": "Clerk"}]})
     assert "Clerk utilization" in [each.name for each in report.comparison.responses]
     assert 'Changed: Resource "Clerk". Units: 1 → 2' in told(report, "As-is and to-be: Two")
+
+
+def test_a_saving_that_comes_from_a_shorter_run_is_called_so(report_of):
+    data = desk({"Two": 2}) | {"run": {"until": 45, "drain": True}}
+    report = report_of(data)
+    assert "but with wages for a run that is 15 min shorter" in told(report, "In short")
+    assert 'The runs of "Base" last 15 min longer than those of "Two"' in told(report, "Scenarios compared")
+
+
+def test_the_cost_names_overtime_pay_and_repairs(report_of):
+    """The one job ends 10 minutes after the shift, for the fitter has taken 10 minutes over the machine."""
+    stop = {"every": 1000, "first": 5, "repair": 10, "resources": [{"resource": "Fitter"}]}
+    staff = {"name": "Clerk", "schedule": "Day", "at_shift_end": "stay", "wage": 60, "overtime_wage": 120}
+    data = model(
+        [block("source", "In", every=1, first=0, limit=1), activity("Serve", 30, "Clerk", "Machine"), sink()],
+        resources=[staff, {"name": "Machine", "failures": [stop]}, {"name": "Fitter", "cost_per_use": 7}],
+        schedules=[{"name": "Day", "cycle": 1440, "periods": [{"from": 0, "to": 30}]}],
+        currency="$",
+        run={"until": 100},
+    )
+    text = told(report_of(data), "Cost and overtime")
+    assert "Of that, all wages come to $50, overtime is paid $20 and repairs and maintenance cost $7." in text

@@ -223,3 +223,10 @@ def test_files_written_separately_match_by_name_and_copies_by_id():
         'Added: Activity "Look"',
     ]
     assert names_for([Path("a/x.pflow"), Path("b/x.pflow"), Path("y.pflow")]) == ["a/x", "b/x", "y"]
+
+
+def test_filling_in_the_former_values_leaves_findings_current():
+    model = in_scenario(to_be(), lambda m: changed(m, "File", duration=2))
+    (scenario,) = model.scenarios
+    by_hand = replace(scenario, changes=tuple(replace(each, was=type(each.was)()) for each in scenario.changes))
+    assert by_hand != scenario and experiments_alike(model, replace(model, scenarios=(by_hand,)))

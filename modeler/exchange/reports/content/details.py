@@ -13,6 +13,7 @@ from modeler.exchange.reports.figure import Figure
 from modeler.exchange.reports.report import Report
 from modeler.model.elements.blocks import Acquire, Activity
 from modeler.model.figure_specs import STATE_TITLES, spec_of
+from modeler.model.figures import figure_at
 from modeler.model.plain_words import in_own_words
 
 _MOST_ROWS, _MOST_WAITS = 200, 6
@@ -53,8 +54,16 @@ def time_items(report: Report) -> Iterator[Item]:
     yield from bar_chart(report, "The longest waits", waits[:_MOST_WAITS], measures=measures)
 
 
+def _in_open_hours(report: Report, rows: list[Row]) -> str:
+    """A note on the resources whose utilization is also of hours in which they cannot work."""
+    idle = ((name, figure_at(report.shown.statistics, (*path[:-1], "states_when_open", "idle"))) for name, path in rows)
+    told = [f"{name} {share:.0%}" for name, share in idle if share is not None]
+    return f"of all time on shift, closed hours included; idle while open: {', '.join(told[:4])}" if told else ""
+
+
 def resource_items(report: Report) -> Iterator[Item]:
-    yield from bar_chart(report, "Utilization", _rows(report, "resources", "utilization"), "resource")
+    used = _rows(report, "resources", "utilization")
+    yield from bar_chart(report, "Utilization", used, "resource", note=_in_open_hours(report, used[:MOST_BARS]))
     yield from bar_chart(report, "Mean wait for it", _rows(report, "resources", "request_staytime", "mean"), "waiting")
     pools = sorted(
         rows_of_states(report.shown.statistics), key=lambda row: value_of(report, (*row[1], "states", "idle"))
@@ -80,7 +89,7 @@ def diagram_items(report: Report) -> Iterator[Item]:
 def table_items(report: Report) -> Iterator[Item]:
     text = (
         "Times, waits, service levels and the cost of a case cover every case that began in the measured period, each"
-        " run to its end. Counts, totals and averages over time stop at the end time. 90% and 95% are percentiles."
+        " run to its end. Counts, totals and averages over time stop where the run does. 90% and 95% are percentiles."
     )
     yield Paragraph(in_own_words(report.model, text), "note")
     of_whole_run = {name: figures for name, figures in report.shown.statistics.items() if name != "over"}

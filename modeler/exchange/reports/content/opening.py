@@ -6,6 +6,7 @@ from math import isnan
 from modeler.analysis.results.findings import cost_per_case, findings
 from modeler.analysis.results.key_figures import KeyFigure, key_figures
 from modeler.analysis.results.overview import format_estimate, rows_of_costs
+from modeler.engine.reporting.waits import listed
 from modeler.exchange.reports.content.figures import bar_chart, cell_of, largest, value_of
 from modeler.exchange.reports.content.scenarios import verdict
 from modeler.exchange.reports.document import Cell, Item, Paragraph, Table, Tile, Tiles
@@ -17,6 +18,7 @@ from modeler.model.model import Model
 from modeler.model.plain_words import case_word, format_duration
 
 _MOST_TILES, _MOST_SINKS, _MOST_SERVICE_LEVELS = 8, 4, 2
+_COST_PARTS = {"wages": "all wages come to", "overtime": "overtime is paid", "repairs": "repairs and maintenance cost"}
 
 
 def answer_items(report: Report) -> Iterator[Item]:
@@ -51,7 +53,7 @@ def service_level_items(report: Report) -> Iterator[Item]:
     for level in model.service_levels:
         path, times = ("service_levels", level.name), _measured(model, level)
         cells = [cell_of(report, each) for each in ((*path, "share"), (*path, "count"), (*times, "p90"))]
-        cells[-1] = cells[-1]._replace(remark="with closed hours" if level.schedule else "")
+        cells[-1] = cells[-1]._replace(remark="by the clock, closed hours included" if level.schedule else "")
         rows.append([Cell(level.name, _target(model, level)), *cells])
         bars.append((level.name, (*path, "share")))
     yield from bar_chart(report, "Share that meets the target", bars, "success")
@@ -87,6 +89,9 @@ def cost_items(report: Report) -> Iterator[Item]:
         each = cost_per_case(model, report.shown, lambda key: format_estimate(model, report.shown, ("costs", key)))
         text = f"The {length} cost {total}{each}"
         yield Paragraph(f"{text}.{'' if of_resources('overtime') else ' There is no overtime.'}", "lead")
+        parts = [(key, words) for key, words in _COST_PARTS.items() if value_of(report, ("costs", key))]
+        if told := [f"{words} {format_estimate(model, report.shown, ('costs', key))}" for key, words in parts]:
+            yield Paragraph(f"Of that, {listed(told)}.")
     elif not of_resources("overtime"):
         yield Paragraph("There is no overtime.", "lead")
     yield from bar_chart(report, "Wages", of_resources("wages"), "material")

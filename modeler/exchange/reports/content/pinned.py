@@ -118,20 +118,24 @@ def _rescaled(chart: Bars, unit: str) -> Series:
 
 
 def _peak(charts: dict[Pin, Chart]) -> Iterator[Paragraph]:
-    """Says where the first chart of a wait has its highest 90th percentile, unless that may well be chance."""
+    """Says where the 90th percentile in the first chart of a wait differs most clearly, if more than by chance."""
     pin, chart = next(iter(charts.items()), (None, None))
     if pin and pin.figure[0] == "blocks" and isinstance(chart, Bars) and len(chart.series) == len(_MEASURES):
         series, subject = chart.series[-1], f"The 90th percentile of the wait at {pin.figure[1]}"
         values = {at: value for at, value in enumerate(series.values) if value is not None}
         if len(values) < 2 or not any(values.values()):
             return
-        top = max(values, key=values.__getitem__)
-        floor = values[top] - series.half_width(top)
-        if series.half_widths and all(value + series.half_width(at) >= floor for at, value in values.items()):
-            yield Paragraph(f"{subject} shows no clear difference: the intervals overlap.")
+
+        def told(at: int) -> str:
+            where = f"{pin.by} = {chart.categories[at]}" if pin.by else chart.categories[at]
+            return f"{series.text(at)} {chart.unit} for {where}"
+
+        high = max(values, key=lambda at: values[at] - series.half_width(at))
+        low = min(values, key=lambda at: values[at] + series.half_width(at))
+        if values[high] - series.half_width(high) > values[low] + series.half_width(low):
+            yield Paragraph(f"{subject} is {told(high)}, against {told(low)}.")
         else:
-            where = f"{pin.by} = {chart.categories[top]}" if pin.by else chart.categories[top]
-            yield Paragraph(f"{subject} is highest for {where}: {series.text(top)} {chart.unit}.")
+            yield Paragraph(f"{subject} shows no clear difference.")
 
 
 def _tile(chart: description.Tile) -> Tile:

@@ -17,7 +17,7 @@ from modeler.model.elements.experiments import Response
 from modeler.model.figures import is_money, steps_of
 from modeler.model.model import Model
 from modeler.model.money import format_money
-from modeler.model.plain_words import case_word, in_own_words
+from modeler.model.plain_words import case_word, format_duration, in_own_words
 from modeler.model.responses import TOTAL_COST
 from modeler.model.scenarios.differences import differences
 
@@ -67,8 +67,18 @@ def _drawbacks(model: Model, found: Comparison, outcome: Outcome) -> str:
 def _sentence(model: Model, found: Comparison, outcome: Outcome) -> str:
     told = [each for each in (_goal(found), _cost(found)) if each]
     changes = (wording.format_change(model, _named(model, each), outcome.differences[each.name]) for each in told)
-    text = f"{'; '.join(changes)}{_price(model, found, outcome)}.{_drawbacks(model, found, outcome)}"
+    text = f"{'; '.join(changes)}{_price(model, found, outcome)}{_unequal_length(model, found, outcome)}."
+    text += _drawbacks(model, found, outcome)
     return text.replace(" ± ", unbroken(" ± "))
+
+
+def _unequal_length(model: Model, found: Comparison, outcome: Outcome) -> str:
+    """What to add to a change in cost that covers more or less paid time than the baseline's."""
+    more = outcome.longer_than(found[found.baseline])
+    if not (more and _cost(found) and any(resource.wage for resource in model.resources)):
+        return ""
+    way = "longer" if more > 0 else "shorter"
+    return f", but with wages for a run that is {format_duration(model, abs(more))} {way}"
 
 
 def _price(model: Model, found: Comparison, outcome: Outcome) -> str:
