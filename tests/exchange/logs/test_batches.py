@@ -5,7 +5,7 @@ import pytest
 
 from modeler.analysis.replications import replicate
 from modeler.engine.errors import RunError
-from modeler.engine.tokens.relations import members_of
+from modeler.engine.tokens.relations import is_batch, members_of
 from modeler.exchange.logs import batch_cases
 from modeler.exchange.logs.writing import event_log_watcher
 from modeler.model.snapshot import take_snapshot
@@ -50,8 +50,9 @@ def test_the_cache_agrees_with_walking_each_batch_afresh(tmp_path, monkeypatch):
     cached, batches = batch_cases.BatchCases.of, []
 
     def walked(token):
-        members = members_of(token)
-        return [case for member in members for case in walked(member)] if members else [token.case]
+        members = members_of(token) or []
+        own = [] if members and is_batch(token) else [token.case]
+        return own + [case for member in members for case in walked(member)]
 
     def checked(self, token):
         cases = cached(self, token)

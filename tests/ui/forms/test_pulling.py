@@ -2,7 +2,7 @@
 
 from modeler.model.storage.reading import from_data
 from tests.engine.models import activity, block, model, sink
-from tests.ui.filling import field, fill, open_dialog, pick
+from tests.ui.filling import close, field, fill, open_dialog, pick
 
 
 def dialog_of(window, name):
@@ -20,15 +20,19 @@ def test_the_usual_pull_needs_no_expression(window):
     pick(form, "where:kind", "With the same colour as the puller")
     pick(form, "order_by", "Last in, first out")
     field(form, "all").click()
+    close(form)
     pull = window.document.model.by_name["Pick"]
     assert (pull.where, pull.order_by, pull.all, pull.max) == ("colour = puller.colour", "lifo", True, 1)
+    form = open_dialog(window)
     pick(form, "where:kind", "= By a condition")
     fill(form, "where", "colour > 0")
     pick(form, "order_by", "In the order in which they wait")
+    close(form)
     pull = window.document.model.by_name["Pick"]
     assert (pull.where, pull.order_by) == ("colour > 0", None)
 
 
 def test_a_batch_accepts_at_most_one_of_a_kind_by_name(window):
-    pick(dialog_of(window, "Oven"), "collect.accept:kind", "At most one whose colour is true")
+    pick(form := dialog_of(window, "Oven"), "collect.accept:kind", "At most one whose colour is true")
+    close(form)
     assert window.document.model.by_name["Oven"].collect.accept == "NOT colour OR count(filter(taken, colour)) = 0"
