@@ -81,4 +81,5 @@ def where_cases_wait(model: Model) -> list[Store | Pull]:
     """The pulls at which cases wait for tokens, and the stores in which they wait to be fetched."""
     collected, of_vehicles = collected_stores(model), vehicle_blocks(model)
     stores = (block for block in model.blocks if isinstance(block, Store) and block.name in collected)
-    return [block for block in (*stores, *pulls_in(model)) if block.name not in of_vehicles]
+    stations: list[Store | Pull] = [*stores, *pulls_in(model)]
+    return [block for block in stations if block.name not in of_vehicles]
