@@ -135,9 +135,13 @@ def test_nothing_is_logged_after_the_end_time():
 
 @pytest.mark.parametrize("seed", range(60))
 def test_every_case_that_began_is_in_the_figures_with_parts_that_add_up(seed):
-    found = results(random_model(seed))
+    found = results(data := random_model(seed))
     cases = found.all_cases.statistics["cases"]
-    assert cases["cycle_time"]["count"] == found.statistics["cases"]["created"]
+    stored = sum(
+        found.statistics["blocks"][each["name"]]["input"] for each in data["blocks"] if each["kind"] == "store"
+    )
+    left_out = found.statistics["cases"]["created"] - cases["cycle_time"]["count"]
+    assert left_out >= 0 if stored else left_out == 0, "only stock may be left out"
     if cases["cycle_time"]["count"]:
         parts = [cases[part] for part in ("work", "resource_wait", "blocked", "inactive")]
         assert sum(part["mean"] for part in parts) == pytest.approx(cases["cycle_time"]["mean"])

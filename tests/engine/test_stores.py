@@ -257,11 +257,12 @@ def example(name, until, **variables):
         return simulation.run()
 
 
-@pytest.mark.parametrize(("parts_of_each", "exact"), [(1, 13.853), (2, 29.155)])
-def test_the_flexible_manufacturing_system_has_its_exact_productivity(parts_of_each, exact):
-    found = example("flexible-manufacturing", 200_000, n=parts_of_each)
+@pytest.mark.parametrize(("parts_of_each", "until", "exact"), [(1, 600_000, 13.853), (2, 200_000, 29.155)])
+def test_the_flexible_manufacturing_system_has_its_exact_productivity(parts_of_each, until, exact):
+    """With one part of each kind, 5% is three standard errors."""
+    found = example("flexible-manufacturing", until, n=parts_of_each)
     value = found.statistics["tallies"]["Value"]
-    assert value["count"] * value["mean"] / (200_000 - 1000) == pytest.approx(exact, rel=0.03)
+    assert value["count"] * value["mean"] / (until - 1000) == pytest.approx(exact, rel=0.05)
 
 
 def test_more_lift_cars_shorten_the_wait_and_everyone_arrives():
