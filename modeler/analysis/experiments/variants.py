@@ -186,7 +186,7 @@ def _lengths(model: Model, responses: Sequence[Response], outcomes: Sequence[Out
 def _is_over_time(figure: FigurePath) -> bool:
     """Whether a figure changes with the length of a run in which the same work is done."""
     of_resource = figure[:1] == ("resources",) and figure[-1] in ("utilization", "wages", "cost")
-    return of_resource or figure[:2] in (("costs", key) for key in ("total", "wages", "per_case", "per_good_case"))
+    return of_resource or (figure[:1] == ("costs",) and figure[-1] in ("total", "wages", "per_case", "per_good_case"))
 
 
 def _gaps(variants: Sequence[Variant], outcomes: Sequence[Outcome]) -> Iterator[str]:

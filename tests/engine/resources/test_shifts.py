@@ -125,7 +125,7 @@ def test_costs_add_up_by_activity_and_by_lane():
     costs = results(model([arrivals(0), *steps, sink()], run={"until": 8}, **fields)).statistics["costs"]
     assert costs.pop("by_activity") == pytest.approx({"Cut": 20 + 1 + 5 + 6, "Pack": 10 + 1})
     assert costs.pop("by_lane") == pytest.approx({"Shop": 93})
-    assert costs == pytest.approx({"total": 100, "wages": 80, "per_case": 100, "unassigned": 57})
+    assert costs == pytest.approx({"total": 100, "wages": 80, "overtime": 0, "per_case": 100, "unassigned": 57})
 
 
 def stores(source, *needs, **material):
