@@ -54,12 +54,13 @@ def responses_of(model: Model) -> tuple[Response, ...]:
 
 
 def watched_resources(model: Model) -> list[Resource]:
-    """The first few resources, and the first few that a scenario changes."""
+    """The first few resources, and the first few that a scenario changes. One that stands for many has no figures."""
     changed = {
         each.element for scenario in model.scenarios for each in scenario.changes if each.values.keys() - DRAWING
     }
-    in_question = [resource for resource in model.resources if resource.id in changed]
-    return list(dict.fromkeys((*model.resources[:_MOST_DEFAULTS_OF_A_KIND], *in_question[:_MOST_DEFAULTS_OF_A_KIND])))
+    single = [resource for resource in model.resources if resource.for_each is None]
+    in_question = [resource for resource in single if resource.id in changed]
+    return list(dict.fromkeys((*single[:_MOST_DEFAULTS_OF_A_KIND], *in_question[:_MOST_DEFAULTS_OF_A_KIND])))
 
 
 def _has_wages(model: Model) -> bool:

@@ -13,7 +13,33 @@ MESSAGES = ("Reply", "Reply", "News")
 
 
 def random_model(seed):
-    return _Maker(seed).model()
+    model = _Maker(seed).model()
+    return _from_tables(model) if seed % 4 == 1 else model
+
+
+def _from_tables(model):
+    """Takes R1 and R2, their stops, and a bill of materials from tables."""
+    first, _, *others = model["resources"]
+    stop = {"for_each": "Stops", "where": "row.of = name", "every": "exponential(row.up)", "repair": "row.down"}
+    failures = [*first.get("failures", ()), stop | {"basis": "clock"}]
+    units = {"units": "row.count"} if "units" in first else {}
+    machines = first | units | {"name": "Machines", "for_each": "Kinds", "failures": failures, "enforce_order": False}
+    stock = {"name": "Stock", "for_each": "Items", "stock": "row.stock", "reorder_at": 1, "order_quantity": "row.lot"}
+    bill = {"for_each": "Bill", "where": "row.colour = colour", "material": "row.item", "quantity": "row.count"}
+    for each in model["blocks"][::2]:
+        if each["kind"] == "activity":
+            each["consumes"] = [*each.get("consumes", ()), bill]
+    tables = {
+        "Kinds": (["name", "count"], [["R1", 2], ["R2", 3]]),
+        "Stops": (["of", "up", "down"], [["R2", 20, 2], ["R2", 40, 1]]),
+        "Items": (["name", "stock", "lot"], [["Nut", 3, 4], ["Bolt", 0, 2]]),
+        "Bill": (["colour", "item", "count"], [["red", "Nut", 2], ["red", "Bolt", 1], ["blue", "Nut", 1]]),
+    }
+    return model | {
+        "resources": [machines, *others],
+        "materials": [*model["materials"], stock | {"lead_time": 2}],
+        "tables": [{"name": name, "columns": columns, "rows": rows} for name, (columns, rows) in tables.items()],
+    }
 
 
 class _Maker(random.Random):

@@ -1,5 +1,6 @@
 """Small additions to whatever holds a model back: a unit, a place, stock, or room in a zone."""
 
+import dataclasses
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -24,6 +25,7 @@ from modeler.model.figures import rounded
 from modeler.model.loads.means import Means
 from modeler.model.model import Model, section_of
 from modeler.model.opening_times import is_staffed, periods_in_cycle
+from modeler.model.rows.expansion import Expansion
 
 _BUSY = 0.5
 """A resource this busy is tried even if nothing waits for it, as tokens may be turned away instead."""
@@ -46,10 +48,18 @@ class Relief:
     """Further amounts that are raised as much, such as the room for more stock."""
     is_round_the_clock: bool = False
     """Whether a resource's new unit is there at all hours, and not only in its shifts."""
+    row: str = ""
+    """For an element with `for_each`, the condition that picks the one row whose amounts are raised."""
 
     def apply(self, model: Model) -> Model:
         """The model with the addition, written as its user would write it."""
         element = model.by_id[self.element_id]
+        if self.row:
+            for path in (self.path, *self.also):
+                part = value_at(element, path[:-1])
+                old = _units_of(part) if isinstance(part, Resource) else value_at(element, path)
+                model = with_value(model, (*_place(model, element), *path), f"{old} + if({self.row}, {self.more:g}, 0)")
+            return model
         if self.is_round_the_clock:
             return _with_unit_at_all_hours(model, element)
         holder = value_at(element, self.path[:-1])
@@ -62,6 +72,23 @@ class Relief:
         for path in self.also:
             model = _raised(model, (*_place(model, element), *path), value_at(element, path), self.more)
         return _raised(model, (*_place(model, element), *self.path), amount, self.more)
+
+
+def as_declared(reliefs: list[Relief], expansion: Expansion) -> list[Relief]:
+    """Restates the reliefs of an expanded model for the model as it was declared.
+
+    Left out is what cannot be said of one row alone: a change to its shifts, or to a field that other rows leave empty.
+    """
+    found = []
+    for relief in reliefs:
+        origin = expansion.origin(relief.element_id)
+        if origin is None or origin.row is None:
+            found.append(relief)
+        elif not (relief.periods or relief.is_round_the_clock):
+            paths = [path for path in (relief.path, *relief.also) if value_at(origin.element, path) is not None]
+            if all(value_at(each, path) is not None for each in expansion.members(origin.element.id) for path in paths):
+                found.append(dataclasses.replace(relief, element_id=origin.element.id, row=origin.row.condition))
+    return found
 
 
 def _place(model: Model, element: Element) -> Path:

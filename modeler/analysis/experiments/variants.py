@@ -98,7 +98,7 @@ class Variant:
         self.absent = {response for response in self.responses if response.figure[:1] not in ((), ("over",))}
         """The responses of a partition or label value that has not turned up, and so may be misspelt."""
         self.ownerless = {
-            place for place, each in enumerate(self.responses) if lacks_owner(snapshot.model, each.figure)
+            place for place, each in enumerate(self.responses) if lacks_owner(snapshot.expanded, each.figure)
         }
         """The places among the responses of those whose element this scenario does not have."""
 

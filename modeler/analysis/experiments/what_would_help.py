@@ -7,7 +7,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from modeler.analysis.execution.workers import Workers
-from modeler.analysis.experiments.added_capacity import Relief, reliefs_for
+from modeler.analysis.experiments.added_capacity import Relief, as_declared, reliefs_for
 from modeler.analysis.experiments.comparison import Comparison, Difference, Outcome, Row
 from modeler.analysis.experiments.variants import (
     OnResult,
@@ -70,7 +70,7 @@ def what_would_help(
     judge, base = response_named(model, response), Variant(BASE, snapshot, keeps_figures=True)
     for _ in run_variants([base], numbers, workers, stage(workers.progress, 0, 0.2)):
         pass
-    found = reliefs_for(model, base.summary.results().statistics)
+    found = as_declared(reliefs_for(snapshot.expanded, base.summary.results().statistics), snapshot.expansion)
     reliefs: dict[str, Relief] = {}
     for relief in found[:MOST_TRIED]:
         reliefs[free_name(relief.title, set(reliefs))] = relief

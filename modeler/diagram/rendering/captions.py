@@ -112,7 +112,7 @@ def task_rows(block: Shape, model: Model, room: float) -> list[tuple[str, str, s
     if block.resources:
         rows.append((_icon_for(block.resources, model), "resource", _needs(block.resources)))
     if block.consumes or block.produces:
-        portions = [f"−{portion.material}" for portion in block.consumes]
+        portions = [f"−{portion.for_each or portion.material}" for portion in block.consumes]
         rows.append(("material", "material", " ".join(portions + [f"+{made.material}" for made in block.produces])))
     return rows
 
@@ -132,6 +132,8 @@ def _zone_caption(zone: Zone, model: Model) -> str:
 
 @card_caption.register
 def _resource_caption(resource: Resource, model: Model) -> str:
+    if resource.for_each is not None:
+        return f"each in {resource.for_each}"
     pools = [_first_value(units, model) for units in (resource.own_units, *(a.units for a in resource.allocations))]
     numbers = [units for units in pools if not isinstance(units, str)]
     total = _as_text(sum(numbers)) if numbers == pools else " + ".join(_as_text(units) for units in pools if units)
@@ -146,6 +148,8 @@ def _resource_caption(resource: Resource, model: Model) -> str:
 
 @card_caption.register
 def _material_caption(material: Material, model: Model) -> str:
+    if material.for_each is not None:
+        return f"each in {material.for_each}"
     return f"stock {_starting_text(material.stock, model)}"
 
 

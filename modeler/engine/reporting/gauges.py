@@ -1,5 +1,6 @@
 """How full each zone, resource and material is now, as the diagram shows it during a run."""
 
+from collections.abc import Sequence
 from functools import singledispatch
 from typing import NamedTuple
 
@@ -36,6 +37,7 @@ class Gauge(NamedTuple):
     """What the caption leaves out, such as "2 down", each after the name of its state or "overtime"."""
 
 
+_MOST_LISTED = 12
 _WORDS = STATE_TITLES | {"setup": "in changeover", "waiting": "held waiting"}
 
 
@@ -50,6 +52,19 @@ def gauge_of(asset: SharedAsset, run: RunContext) -> Gauge:
     raise NotImplementedError(f"No gauge is registered for {type(asset).__name__}.")
 
 
+def gauge_of_rows(assets: Sequence[SharedAsset], run: RunContext) -> Gauge:
+    """The gauge of a shape that stands for all these. Its tooltip lists those for which most wait."""
+    each = {asset.name: gauge_of(asset, run) for asset in assets}
+    names = sorted(each, key=lambda name: -each[name].waiting)
+    lines = [f"{name}: {each[name].text}" + (f", {n:,} waiting" if (n := each[name].waiting) else "") for name in names]
+    rest = len(lines) - _MOST_LISTED
+    tip = "\n".join(lines[:_MOST_LISTED] + ([f"and {rest:,} more"] if rest > 0 else []))
+    if resources := [asset for asset in assets if isinstance(asset, Resource)]:
+        return _gauge_of_resources(resources, run)._replace(tip=tip)
+    stocked = sum(bool(gauge.fill) for gauge in each.values())
+    return Gauge(f"{stocked}/{len(each)} in stock", stocked / len(each), sum(g.waiting for g in each.values()), tip)
+
+
 @gauge_of.register
 def _material_gauge(declared: Material, run: RunContext) -> Gauge:
     material = run.materials[declared.name]
@@ -60,7 +75,12 @@ def _material_gauge(declared: Material, run: RunContext) -> Gauge:
 
 @gauge_of.register
 def _resource_gauge(resource: Resource, run: RunContext) -> Gauge:
-    pools, waiting = run.pools[resource.name], int(run.requests(resource.name).current)
+    return _gauge_of_resources([resource], run)
+
+
+def _gauge_of_resources(resources: Sequence[Resource], run: RunContext) -> Gauge:
+    resource, pools = resources[0], [pool for each in resources for pool in run.pools[each.name]]
+    waiting = int(sum(run.requests(each.name).current for each in resources))
     counts: dict[int, float] = {}
     for pool in pools:
         for state, count in units_by_state(pool, Level.value).items():

@@ -13,7 +13,7 @@ from modeler.engine.core.block import Block
 from modeler.engine.evaluation.names import Label
 from modeler.engine.reporting import token_reports
 from modeler.engine.reporting.figure_tree import Figures, all_figures, block_figures
-from modeler.engine.reporting.gauges import Gauge, gauge_of
+from modeler.engine.reporting.gauges import Gauge, gauge_of, gauge_of_rows
 from modeler.engine.reporting.resource_figures import use_figures
 from modeler.engine.reporting.token_reports import ActivationReport, TokenReport
 from modeler.engine.resources.pools import Pool
@@ -46,6 +46,7 @@ class RunView:
     def __init__(self, run: RunContext) -> None:
         self._run, self._kernel = run, run.kernel
         self.model, self.replication = run.model, run.replication
+        self.expansion = run.expansion
 
     @property
     def steps(self) -> int:
@@ -142,8 +143,10 @@ class RunView:
 
     def gauge(self, element_id: str) -> Gauge | None:
         """Returns how full a shared asset is now, or None if the run's own model has no asset with this id."""
-        asset = self.model.by_id.get(element_id)
-        return gauge_of(asset, self._run) if isinstance(asset, SharedAsset) else None
+        assets = [each for each in self.expansion.members(element_id) if isinstance(each, SharedAsset)]
+        if not assets:
+            return None
+        return gauge_of(assets[0], self._run) if assets[0].id == element_id else gauge_of_rows(assets, self._run)
 
     def pools(self) -> list[Pool]:
         """Every pool, but for the empty own pool of a resource whose units are all allocated to lanes."""

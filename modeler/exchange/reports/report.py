@@ -24,6 +24,8 @@ class Report:
     """The comparison of the model's scenarios, if the report has one."""
     charts: Mapping[Pin, Chart] = field(default_factory=dict)
     """The charts that the results alone do not give: histories, histograms and breakdowns."""
+    expanded: Model | None = None
+    """The model as it ran, with an element for each row of a `for_each`. By default `model`."""
 
     @cached_property
     def shown(self) -> Results:

@@ -11,6 +11,7 @@ from modeler.expressions.tree import Call, Name, Number, nodes
 from modeler.model.checks.faults import Fault, error
 from modeler.model.checks.known_names import KnownNames
 from modeler.model.checks.values import call_fault, name_fault
+from modeler.model.elements.base import table_of
 from modeler.model.elements.experiments import BASE, MOST_SCENARIOS, Response, Sweep
 from modeler.model.fields import Path, Value
 from modeler.model.figures import ELEMENT_SECTIONS, steps_of
@@ -54,6 +55,8 @@ def _figure_fault(model: Model, response: Response) -> str | None:
         if any(name == (each.label if each.action == "remove" else each.values.get("name")) for each in changes):
             return None
         is_element = section in (*ELEMENT_SECTIONS, "lanes")
+        if is_element and any(map(table_of, getattr(model, section))):
+            return None  # A row may have that name. The check, which reads the expanded model, tells.
         if is_element and name not in (names := [element.name for element in getattr(model, section)]):
             kind = section.removesuffix("s")
             lack = f'"{response.name}" is a figure of the {kind} "{name}", and there is none.'

@@ -15,6 +15,7 @@ from modeler.model.elements.schedules import Schedule
 from modeler.model.fields import Ahead, Clockless, Field, Path, QueueRule, WaitedOn, tag_of
 from modeler.model.model import SECTIONS
 from modeler.model.problems import Problem, describe
+from modeler.model.rows.cells import ROW
 
 
 def problems(known: KnownNames) -> Iterator[Problem]:
@@ -99,6 +100,8 @@ def _label_fault(known: KnownNames, path: Path, name: str) -> str | None:
 def _unknown_name(known: KnownNames, name: str) -> str:
     if name in CUSTOM_CHECK_NAMES:
         return f'"{name}" exists only in the custom check of a zone.'
+    if name == ROW:
+        return f'"{name}" exists only as row.COLUMN, in what stands for each row of a table. Choose the table.'
     if name == PREVIOUS:
         return f'"{name}" exists only in the duration of a changeover, and in the queue rules that lead to one.'
     advice = known.suggest(name, [*known.labels, *known.model.variables])

@@ -7,6 +7,7 @@ from dataclasses import replace
 from modeler.expressions.parser import parse
 from modeler.expressions.tree import Name
 from modeler.model.checks.faults import error, warning
+from modeler.model.elements.base import table_of
 from modeler.model.fields import Path, walk
 from modeler.model.model import Model
 from modeler.model.problems import Fix, Problem, describe, suggest
@@ -20,7 +21,7 @@ _MOST_ROWS_LISTED = 3
 def problems(model: Model, expansion: Expansion) -> Iterator[Problem]:
     """What only the declared model shows: a shape's name is taken, or a row of stops is for no resource."""
     names = {resource.name for resource in expansion.model.resources}
-    for asset in (each for each in model.assets() if getattr(each, "for_each", None) is not None):
+    for asset in (each for each in model.assets() if table_of(each) is not None):
         if other := next((each for each in model.elements() if each.name == asset.name and each is not asset), None):
             yield error(asset, ("name",), f"{describe(other)} has this name too.")
     for resource in model.resources:
@@ -36,7 +37,7 @@ def problems(model: Model, expansion: Expansion) -> Iterator[Problem]:
 
 
 def restated(found: Iterable[Problem], model: Model, expansion: Expansion) -> Iterator[Problem]:
-    sets = {each.name: table for each in model.assets() if (table := getattr(each, "for_each", None))}
+    sets = {each.name: table for each in model.assets() if (table := table_of(each))}
     by_field: dict[tuple[str, Path, str], list[tuple[Problem, Origin]]] = defaultdict(list)
     for problem in found:
         problem = _with_sets_explained(problem, sets)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from modeler.expressions.words import words
+from modeler.model.data.loader import Data
 from modeler.model.edits.elements import Names, added, replaced
 from modeler.model.edits.renaming import rename
 from modeler.model.edits.time_units import in_unit
@@ -16,6 +17,7 @@ from modeler.model.equipment import sets_up_places
 from modeler.model.fields import Pairs, QueueRule, RefersTo, walk
 from modeler.model.model import Model, Process, section_of
 from modeler.model.reachability import reached
+from modeler.model.rows.expansion import expand
 
 
 class Clipping(NamedTuple):
@@ -46,6 +48,8 @@ def _references(element: Element) -> Iterator[str]:
 def clip(model: Model, ids: Iterable[str]) -> Clipping:
     chosen = frozenset(key for key in ids if not isinstance(model.by_id[key], Flow))
     read: set[str] = set()
+    expansion = expand(model, Data())
+    by_name = {name: model.by_id[expansion.declared_id(each.id)] for name, each in expansion.model.by_name.items()}
 
     def needs(key: str) -> Iterator[str]:
         element = model.by_id[key]
@@ -54,7 +58,8 @@ def clip(model: Model, ids: Iterable[str]) -> Clipping:
         flows = model.flows_from[element.name] if isinstance(element, Block) else []
         for holder in (element, *(f for f in flows if key not in chosen or model.by_name.get(f.to, f).id in chosen)):
             read.update(found := set(_words(holder)))
-            shared = filter(None, map(model.by_name.get, found.union(_references(holder))))
+            named = (name for each in (holder, *expansion.members(holder.id)) for name in _references(each))
+            shared = filter(None, map(by_name.get, found.union(named)))
             yield from (other.id for other in shared if not isinstance(other, Block | Flow))
 
     kept = reached(chosen, needs)

@@ -12,8 +12,9 @@ from modeler.expressions.parser import format_name, format_text
 from modeler.expressions.words import Word, named_by, respelt, words
 from modeler.model.checks.element_facts import facts_of
 from modeler.model.checks.faults import Owner
-from modeler.model.elements.base import Element
+from modeler.model.elements.base import Element, table_of
 from modeler.model.elements.blocks import Activity, Decide, Record, Source
+from modeler.model.elements.resources import Failure
 from modeler.model.elements.run_settings import ServiceLevel
 from modeler.model.equipment import sets_up_places
 from modeler.model.fields import (
@@ -32,6 +33,7 @@ from modeler.model.fields import (
 from modeler.model.figures import steps_of
 from modeler.model.model import Model, Table, section_of
 from modeler.model.problems import describe, format_path
+from modeler.model.rows.cells import NAME, cells_in, columns_read
 
 ValueKind = Literal["variable", "label", "tally"]
 
@@ -87,6 +89,9 @@ def _in_text(
 
 def _is_named_by_value(model: Model, section: str) -> bool:
     """Whether the model works out names of this kind while it runs, so that any equal text may be one."""
+    references = (each for facts in facts_of(model) for each in facts.references)
+    if any(to == section and columns_read(field, name) for _, field, to, name in references):
+        return True
     if section == "blocks":
         reads_block = (word for facts in facts_of(model) for use in facts.uses for word in use.usage.properties)
         return any(isinstance(b, Decide) and b.go_to is not None for b in model.blocks) or "block" in reads_block
@@ -126,7 +131,7 @@ def _in_figure(model: Model, owner: Owner, path: Path, section: str, name: str) 
 
 def mentions_of_element(model: Model, element: Element) -> Iterator[Mention]:
     name, section = element.name, section_of(element)
-    by_value = _is_named_by_value(model, section)
+    by_value = table_of(element) is None and _is_named_by_value(model, section)
     for owner, path, field, value in values_holding(model, name, is_quoted=True):
         reference = field.mark(RefersTo)
         is_measured = isinstance(owner, ServiceLevel) and field.name == "of" and section == "blocks"
@@ -179,6 +184,8 @@ def mentions_of_value(model: Model, kind: ValueKind, name: str) -> Iterator[Ment
         if field.has(ReadsVariables) and kind != "variable":
             continue
         chosen = [w for w in _words_in(model, field, value) if w.value == name and w.kind in read_as.get(kind, ())]
+        if chosen:
+            chosen = _without_row_words(owner, path, field, value, chosen)
         yield from _in_text(owner, path, value, chosen, format_name)
         if field.has(Figure):
             yield from _in_figure(
@@ -195,6 +202,16 @@ def mentions_of_value(model: Model, kind: ValueKind, name: str) -> Iterator[Ment
             yield Mention(owner, path, str)
         elif kind == "label" and isinstance(owner, Source) and path == ("rows",) and any(name in row for row in value):
             yield _column(owner, value, name)
+
+
+def _without_row_words(owner: Owner, path: Path, field: Field, text: str, found: list[Word]) -> list[Word]:
+    """Leaves out `row`, its columns and a stop's `name`, where they are no labels or variables."""
+    parts = [value_at(owner, path[:length]) for length in range(len(path))]
+    has_row = any(map(table_of, parts))
+    has_name = any(isinstance(part, Failure) and (has_row or part.where is not None) for part in parts)
+    cells = cells_in(text, field.has(QueueRule)) if has_row else ()
+    outside = (word for word in found if not any(cell.start <= word.start < cell.end for cell in cells))
+    return [word for word in outside if not (has_name and word[:2] == ("name", NAME))]
 
 
 def _column(source: Source, rows: tuple[Pairs, ...], name: str) -> Mention:

@@ -57,6 +57,11 @@ class SharedAsset(Shape, frozen=True, kw_only=True):
     """Something that blocks use together, such as a zone or a resource. It is drawn as a card and has figures."""
 
 
+def table_of(part: Part) -> str | None:
+    """The name of the table for each of whose rows a part stands, if it has `for_each`."""
+    return getattr(part, "for_each", None)
+
+
 class Request(Part, frozen=True, kw_only=True):
     """Units of one resource, or of the first of several that is free."""
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from modeler.expressions.catalogue import FUNCTIONS
 from modeler.expressions.constants import ARITHMETIC
-from modeler.expressions.parser import ExpressionError, format_text
+from modeler.expressions.parser import ExpressionError, format_name, format_text
 from modeler.expressions.tree import Call, Member, Name, Tree, nodes
 from modeler.expressions.words import Word, words
 from modeler.model.fields import Condition, Duration, Field, Money, QueueRule, Range, RefersTo
@@ -74,6 +74,12 @@ class Row(NamedTuple):
     @property
     def name(self) -> str:
         return as_text(self.cell(self.sheet.columns[0])).strip()
+
+    @property
+    def condition(self) -> str:
+        """An expression that holds for this row alone."""
+        first = self.sheet.columns[0]
+        return f"{ROW}.{format_name(first)} = {_literal(self.cell(first))}"
 
     def says(self, columns: Iterable[str], message: str) -> str:
         """A message, after the place in the table that it is about."""

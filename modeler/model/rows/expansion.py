@@ -1,8 +1,9 @@
 """Makes of a model with `for_each` one that spells out each row. The checks, the engine and the findings read that."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import chain
 from typing import Any, NamedTuple, TypeVar
 
 from msgspec import structs
@@ -11,7 +12,7 @@ from modeler.expressions.parser import ExpressionError, parse
 from modeler.expressions.printing import format_tree
 from modeler.expressions.tree import Call, Number
 from modeler.model.data.loader import Data
-from modeler.model.elements.base import Element, Portion
+from modeler.model.elements.base import Element, Portion, table_of
 from modeler.model.elements.resources import Failure
 from modeler.model.fields import Part, Path, walk, with_value
 from modeler.model.model import Model
@@ -73,6 +74,10 @@ class Expansion:
                 return found._replace(path=found.path + path[length:])
         return None
 
+    def selected(self, ids: Iterable[str]) -> list[Element]:
+        """The elements that the declared ones with these ids stand for."""
+        return [member for key in ids for member in self.members(key)]
+
     def declared_id(self, element_id: str) -> str:
         """The id of the shape that stands for an element."""
         return found.element.id if (found := self.origin(element_id)) else element_id
@@ -99,12 +104,10 @@ def expand(model: Model, data: Data) -> Expansion:
         made[element.id] = known[2]
     for key in list(_remembered)[: -2 * len(declared) - 8]:
         _remembered.pop(key, None)
-    lists = {
-        section: tuple(
-            new for old in getattr(model, section) for new in (made[old.id].elements if _has_rows(old) else [old])
-        )
-        for section in _SECTIONS
-    }
+    lists: dict[str, tuple[Element, ...]] = {}
+    for section in _SECTIONS:
+        groups = (made[each.id].elements if _has_rows(each) else [each] for each in getattr(model, section))
+        lists[section] = tuple(chain.from_iterable(groups))
     return Expansion(structs.replace(model, **lists), dict(scope.sheets), made)
 
 
@@ -115,9 +118,9 @@ def sheets_of(model: Model, data: Data) -> dict[str, Sheet]:
 
 
 def _has_rows(element: Element) -> bool:
-    if getattr(element, "for_each", None) is not None:
-        return True
-    return any(_is_by_row(item) for name in _LISTS for item in getattr(element, name, ()))
+    return table_of(element) is not None or any(
+        _is_by_row(item) for name in _LISTS for item in getattr(element, name, ())
+    )
 
 
 def _is_by_row(item: Failure | Portion) -> bool:
@@ -142,7 +145,7 @@ class _Expander:
         return self._made
 
     def _own_rows(self) -> Sequence[Row | None]:
-        if (table := getattr(self._element, "for_each", None)) is None:
+        if (table := table_of(self._element)) is None:
             return [None]
         sheet = self._sheet(table, ())
         first: dict[str, Row] = {}

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
+from modeler.model.elements.base import table_of
 from modeler.model.elements.experiments import Response
 from modeler.model.fields import FigurePath
 from modeler.model.figures import ELEMENT_SECTIONS, steps_of
@@ -28,6 +29,8 @@ def responses_in(variant: Model, base: Model, responses: tuple[Response, ...]) -
 
 
 def lacks_owner(model: Model, figure: FigurePath) -> bool:
-    """Whether a figure is of an element that the model does not have."""
+    """Whether a figure is of an element that the model does not have. A table's rows may name any."""
     steps = [(section, figure[place]) for section, place in steps_of(figure).names[:1] if section in ELEMENT_SECTIONS]
-    return any(all(element.label != name for element in getattr(model, section)) for section, name in steps)
+    return any(
+        all(each.label != name and not table_of(each) for each in getattr(model, section)) for section, name in steps
+    )

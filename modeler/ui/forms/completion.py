@@ -13,6 +13,7 @@ from modeler.expressions.words import named_by, words
 from modeler.model.checks.known_names import has_token
 from modeler.model.fields import Clockless, Fixed, WaitedOn
 from modeler.model.natural_order import natural_key
+from modeler.model.rows.cells import ROW
 from modeler.ui.forms.draft import Place
 from modeler.ui.forms.text_conversion import format_literal
 from modeler.ui.widgets.sheet_view import Index
@@ -63,6 +64,8 @@ def offers(place: Place, typed: str) -> tuple[int, list[Offer]]:
         candidates = [Offer(name, format_text(name), name, "") for name in names]
     elif typed[start : start + 1] in ('"', "'") or (found and found[-1].ends_value):
         candidates = []  # After a value comes an operator or a unit, and "min" there is no function.
+    elif [word[:2] for word in found[-2:]] == [("name", ROW), ("symbol", ".")] and place.columns:
+        candidates = [Offer(column, format_name(column), column, "Column") for column in place.columns]
     elif found and found[-1][:2] == ("symbol", "."):
         candidates = [*(Offer(name, name, name, text) for name, text in TOKEN_PROPERTIES.items()), *_labels(place)]
     else:
@@ -77,6 +80,8 @@ def _labels(place: Place) -> Iterator[Offer]:
 
 def _values(place: Place) -> Iterator[Offer]:
     draft, field = place.draft, place.field
+    for column in place.columns:
+        yield Offer(cell := f"{ROW}.{format_name(column)}", cell, cell, "The row's cell in this column.")
     for name, value in draft.model.variables.items():
         yield Offer(name, format_name(name), name, f"Variable, at first {format_literal(value)[:40]}")
     if has_token(draft.owner, field):

@@ -11,6 +11,7 @@ from modeler.model.checks.known_names import KnownNames
 from modeler.model.edits.changeovers import with_same_subject
 from modeler.model.edits.connecting import without_stale_chances
 from modeler.model.edits.elements import replaced
+from modeler.model.elements.base import table_of
 from modeler.model.elements.flows import Flow
 from modeler.model.fields import Duration, Field, Path, field_named, value_at, with_value
 from modeler.model.model import Model
@@ -45,8 +46,9 @@ class Draft:
 
     @property
     def scope(self) -> KnownNames:
-        if self._scope is None or self._scope.model is not self.model or self._scope.data is not self.document.data:
-            self._scope = KnownNames(self.model, self.document.data)
+        expanded = self.document.expansion.model
+        if self._scope is None or self._scope.model is not expanded or self._scope.data is not self.document.data:
+            self._scope = KnownNames(expanded, self.document.data)
         return self._scope
 
     def flush(self) -> None:
@@ -119,6 +121,14 @@ class Place:
     def is_time(self) -> bool:
         """Whether the value is a time. That can depend on the part's other values, as for a stop by count."""
         return self.field.has(Duration) and self.exists and self.field.within(self.part).has(Duration)
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        """The headings that the field can read as `row.COLUMN`: those of the nearest `for_each` around it."""
+        parts = (value_at(self.draft.owner, self.path[:length]) for length in reversed(range(len(self.path))))
+        table = next(filter(None, map(table_of, parts)), "") if self.field.name != "for_each" and self.exists else ""
+        sheet = self.draft.document.expansion.sheets.get(table)
+        return sheet.columns if sheet else ()
 
     @property
     def differs(self) -> bool:

@@ -1,10 +1,10 @@
 """Which fields a form offers: those that are set, and those that would have an effect and suit the element."""
 
-from modeler.model.elements.base import Request
+from modeler.model.elements.base import Portion, Request, table_of
 from modeler.model.elements.blocks import Activity, Sink, Source, Split
 from modeler.model.elements.collections import Join
 from modeler.model.elements.flows import Flow
-from modeler.model.elements.resources import Resource
+from modeler.model.elements.resources import Failure, Resource
 from modeler.model.fields import Part, field_named
 from modeler.model.losses import loss_sinks
 from modeler.ui.forms.draft import Place
@@ -25,6 +25,10 @@ def applies(place: Place) -> bool:
     part, name = place.part, place.field.name
     if not place.field.applies_to(part):
         return False
+    if name == "for_each":
+        return bool(place.draft.model.tables)
+    if isinstance(part, Failure | Portion) and name == "where":
+        return bool(part.for_each or table_of(place.draft.owner))
     if isinstance(part, Source) and name == "schedule":
         return part.every is not None or part.rates is not None
     if isinstance(part, Activity) and name == "leaves_zone":

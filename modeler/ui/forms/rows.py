@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLabel, QWidget
 
 from modeler.model.elements.blocks import Source
-from modeler.model.elements.resources import Resource
+from modeler.model.elements.resources import Material, Resource
 from modeler.model.elements.run_settings import Run
 from modeler.model.elements.zones import Zone
 from modeler.model.fields import Drawn, Field, Pairs, Part, Path, Quick, fields_of
@@ -24,7 +24,8 @@ _ALSO_IN_DOCK: dict[type[Part], set[str]] = {
     Table: {"rows"},
     Zone: {"constraints"},
     Source: {"schedule"},
-    Resource: {"schedule", "at_shift_end", "wage"},
+    Material: {"for_each"},
+    Resource: {"for_each", "schedule", "at_shift_end", "wage"},
     Model: {"case_name", "currency", "variables"},
     Run: {"replications"},
 }

@@ -60,6 +60,8 @@ _WHEN_EMPTY = {
     "leaves_zone": "None",
     "until": "Nothing is due",
     "when": "Always",
+    "where": "Always",
+    "for_each": "No table",
     "criteria": "All tokens",
     "for_": "The token itself",
     "priority": "The token's own",

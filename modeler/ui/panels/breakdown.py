@@ -82,5 +82,5 @@ def break_down_selection(window: Window) -> None:
     if runner.snapshot is None:
         runner.seek(0)
     if snapshot := runner.snapshot:
-        selected = [snapshot.model.by_id[key] for key in window.document.selection if key in snapshot.model.by_id]
-        show_breakdown(window, main_figures(snapshot.model, selected)[0], Choice("hour"))
+        selected = snapshot.expansion.selected(window.document.selection)
+        show_breakdown(window, main_figures(snapshot.expanded, selected)[0], Choice("hour"))

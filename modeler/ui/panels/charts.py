@@ -47,8 +47,8 @@ class ChartsPanel(LivePanel):
             self.main.workspace.resizeDocks([dock], [dock.height() + lacking], Qt.Orientation.Vertical)
 
     def refresh(self, session: Session) -> None:
-        model, labels = session.snapshot.model, labels_of(session)
-        selected = [model.by_id[key] for key in self.document.selection if key in model.by_id]
+        model, labels = session.snapshot.expanded, labels_of(session)
+        selected = session.snapshot.expansion.selected(self.document.selection)
         figures = main_figures(model, selected) if self.bar.choice.breaks_down else []
         if self.bar.choice.by in labels:
             figures = list(filter(is_kept_by_label, figures)) or [("cases", "cycle_time")]

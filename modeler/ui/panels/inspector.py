@@ -56,7 +56,7 @@ class InspectorPanel(LivePanel):
         runner.history_replayed.connect(self.renew)
 
     def refresh(self, session: Session) -> None:
-        number, playback, model = self.runner.token, session.now, session.snapshot.model
+        number, playback, model = self.runner.token, session.now, session.snapshot.expanded
         token = playback.token(number) if number else None
         is_affordable = not self.runner.is_running or playback.view.live_tokens < _MANY_TOKENS
         wait = why_waiting(playback.paused, token) if token and is_affordable else None

@@ -62,7 +62,7 @@ class ResourcesPanel(LivePanel):
         self.renew()
 
     def refresh(self, session: Session) -> None:
-        pools, model = session.now.view.pools(), session.snapshot.model
+        pools, model = session.now.view.pools(), session.snapshot.expanded
         if model is not self._model:
             self._model, self._states = model, possible_states(model)
             has_shifts = any("overtime" in session.now.view.pool_figures(pool) for pool in pools)

@@ -113,7 +113,7 @@ class StatisticsPanel(LivePanel):
         self.caveat.setText(caveat(self._baseline, model, final) if self._baseline and final else "")
         self.caveat.setVisible(self._baseline is not None)
         if self._listed[0] is not tree:
-            names = {each.label for key in self.document.selection if (each := model.by_id.get(key))}
+            names = {each.label for each in self.document.expansion.selected(self.document.selection)}
             paths = list(all_paths("unit" in self.table.words or self._only_selected.isChecked()))
             if self._only_selected.isChecked() and names:
                 paths = [path for path in paths if any(path[place] in names for _, place in steps_of(path).names)]
@@ -168,7 +168,7 @@ class StatisticsPanel(LivePanel):
             self.main.tell("Select a figure in the table first.")
 
     def _reveal(self, path: FigurePath) -> None:
-        by_name = self.document.model.by_name
+        by_name = self.document.expansion.model.by_name
         names = [path[place] for kind, place in steps_of(path).names if kind in ELEMENT_SECTIONS]
         if names and names[0] in by_name:
             self.document.reveal(by_name[names[0]].id)

@@ -55,7 +55,7 @@ class SummaryPanel(LivePanel):
         runner.history_replayed.connect(self.renew)
 
     def refresh(self, session: Session) -> None:
-        model, final = session.snapshot.model, session.final_results
+        model, final = session.snapshot.expanded, session.final_results
         results = final or session.now.readings.glance(session.now.time)
         found = findings(model, results)
         if session.now.simulation.is_finished and not final:
@@ -64,7 +64,7 @@ class SummaryPanel(LivePanel):
         self._show(model, results, found, self.keeper.baseline if final else None)
 
     def show_kept(self, kept: Kept[Results]) -> None:
-        model = self.document.model
+        model = self.document.expansion.model
         self.heading.setText(f"Key figures, kept from {format_made(kept.made)}")
         self._show(model, kept.found, findings(model, kept.found), self.keeper.baseline)
 

@@ -15,6 +15,7 @@ from modeler.model.elements.base import Element, Shape
 from modeler.model.elements.flows import Flow
 from modeler.model.model import Model
 from modeler.model.problems import Problem
+from modeler.model.rows.expansion import Expansion, expand
 from modeler.model.scenarios.editing import Editing, editing, scenario_named
 from modeler.ui.tasks.data_reader import reader
 from modeler.ui.widgets.messages import as_written
@@ -64,11 +65,19 @@ class Document(QObject):
         """The name of the process on show, as in `Shape.page`. None is the main page."""
         self.problems: list[Problem] = []
         self.data = Data()
+        self._expanded: tuple[Model, Data, Expansion] | None = None
         self._draft: Document | None = None
         self.undo_stack = QUndoStack(self)
         self.undo_stack.cleanChanged.connect(self.file_changed)
         self._check_timer = delayed(self, _LEAST_CHECK_DELAY_MS, self._check_when_idle)
         reader.finished.connect(self._take_data)
+
+    @property
+    def expansion(self) -> Expansion:
+        """The model with an element for each row of a `for_each`, as far as its files have been read."""
+        if self._expanded is None or self._expanded[0] is not self.model or self._expanded[1] is not self.data:
+            self._expanded = self.model, self.data, expand(self.model, self.data)
+        return self._expanded[2]
 
     @property
     def _editing(self) -> Editing:
@@ -182,6 +191,7 @@ class Document(QObject):
 
     def reveal(self, element_id: str) -> None:
         """Selects an element, turns to its page and scrolls to it."""
+        element_id = self.expansion.declared_id(element_id)
         element = self.model.by_id.get(element_id)
         shape = self.model.by_name.get(element.from_) if isinstance(element, Flow) else element
         if isinstance(shape, Shape):

@@ -20,7 +20,7 @@ _MOST_TILES, _MOST_SINKS, _MOST_SERVICE_LEVELS = 8, 4, 2
 
 
 def answer_items(report: Report) -> Iterator[Item]:
-    model, found = report.model, findings(report.model, report.results)
+    model, found = report.model, findings(report.expanded or report.model, report.results)
     if report.comparison:
         yield Paragraph(verdict(model, report.comparison), "lead")
         yield Paragraph(f"As things are ({report.comparison.scenarios[0].name})", "heading")

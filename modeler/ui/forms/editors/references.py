@@ -4,8 +4,10 @@ from collections.abc import Sequence
 from enum import Enum
 from typing import Any
 
+from modeler.expressions.parser import format_name
 from modeler.model.fields import RefersTo
 from modeler.model.model import SECTIONS
+from modeler.model.rows.cells import ROW
 from modeler.ui.forms import wording
 from modeler.ui.forms.defaults import add_new
 from modeler.ui.forms.draft import Place
@@ -35,7 +37,9 @@ class Reference(Choice):
         self.line.addWidget(self._open)
 
     def _names(self) -> list[str]:
-        return [element.name for element in getattr(self.place.draft.model, self.section)]
+        elements = getattr(self.place.draft.document.expansion.model, self.section)
+        cells = [f"{ROW}.{format_name(column)}" for column in self.place.columns]
+        return [*cells, *(element.name for element in elements)]
 
     def _is_expression(self) -> bool:
         value = self.place.value
@@ -70,8 +74,9 @@ class Reference(Choice):
 
     def _open_dialog(self) -> None:
         self.place.draft.flush()
-        if element := self.place.draft.model.by_name.get(self.place.value):
-            self.place.draft.document.dialog_requested.emit(element.id, ())
+        document = self.place.draft.document
+        if element := document.expansion.model.by_name.get(self.place.value):
+            document.dialog_requested.emit(document.expansion.declared_id(element.id), ())
 
     def refresh(self) -> None:
         super().refresh()
@@ -87,7 +92,8 @@ class Reference(Choice):
         if self._expression:
             self._expression.setVisible(is_expression)
         is_cramped = self.place.compact and any(isinstance(step, int) for step in self.place.path)
-        self._open.setVisible(not is_expression and not is_cramped and self.place.value in self._names())
+        exists = self.place.value in self.place.draft.document.expansion.model.by_name
+        self._open.setVisible(not is_expression and not is_cramped and exists)
 
     def _keep_expression(self) -> None:
         self._wants_expression = self.place.draft.ids

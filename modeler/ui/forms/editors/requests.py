@@ -9,13 +9,14 @@ from modeler.model.edits.same_unit import earlier_users, remembering
 from modeler.model.elements.base import Request
 from modeler.model.elements.blocks import Acquire, Activity
 from modeler.model.model import Model
-from modeler.ui.forms.draft import Place
+from modeler.ui.forms.draft import Draft, Place
 from modeler.ui.forms.editors.lists import ListEditor
 from modeler.ui.forms.editors.references import Reference
 
 
-def _as_alternatives(request: Request, model: Model) -> Request:
-    named = (request.resource,) if request.resource in model.by_name and not request.any_of else request.any_of
+def _as_alternatives(request: Request, draft: Draft) -> Request:
+    is_name = request.resource is not None and request.resource in draft.scope.names["resources"]
+    named = (request.resource,) if is_name and not request.any_of else request.any_of
     return msgspec.structs.replace(request, resource=None, any_of=named)
 
 
@@ -67,7 +68,7 @@ class RequestedResource(Reference):
         def change(model: Model) -> Model:
             request: Request = self.place.part
             if name is None:
-                request = request if request.same_as else _as_alternatives(request, model)
+                request = request if request.same_as else _as_alternatives(request, draft)
             elif isinstance(self.current(), _SameAs):
                 request = msgspec.structs.replace(request, same_as=None)
             request = msgspec.structs.replace(request, resource=name, any_of=() if name else request.any_of)
@@ -85,4 +86,5 @@ class AnyOf(ListEditor):
         super().add()
 
     def _without_single_resource(self, model: Model) -> Model:
-        return self.place.draft.with_value(model, self.place.path[:-1], _as_alternatives(self.place.part, model))
+        draft = self.place.draft
+        return draft.with_value(model, self.place.path[:-1], _as_alternatives(self.place.part, draft))

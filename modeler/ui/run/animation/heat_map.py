@@ -53,7 +53,8 @@ class HeatMap:
         began = perf_counter()
         if playback.time != self._judged[0] and (began > self._judged[1] or not is_running):
             found = findings(playback.view.model, playback.readings.glance(playback.time))
-            self._bottleneck = next((f.element.id for f in found if f.kind == "bottleneck" and f.element), None)
+            ids = (each.element.id for each in found if each.kind == "bottleneck" and each.element)
+            self._bottleneck = next(map(playback.view.expansion.declared_id, ids), None)
             self._judged = (playback.time, began + 1 + 50 * (perf_counter() - began))
 
     def paint(self, painter: QPainter, dark: bool) -> None:

@@ -83,7 +83,7 @@ class Overlay(QObject):
     def _lay_out(self, playback: Playback) -> _Extent:
         canvas, runner, model = self._canvas, self._runner, playback.view.model
         area, chosen = canvas.visible_box.grown(_MARGIN_PIXELS / canvas.zoom), runner.token
-        cards = [each for key in runner.document.selection[:20] if (each := model.by_id.get(key))]
+        cards = playback.view.expansion.selected(runner.document.selection[:20])
         marked = {
             each.name: ink_of(each, model) for each in cards if isinstance(each, SharedAsset) and each.holds_tokens
         }
