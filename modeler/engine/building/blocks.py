@@ -26,7 +26,9 @@ from modeler.engine.blocks.appointments import Appointments
 from modeler.engine.blocks.base import Instant, Station
 from modeler.engine.blocks.sink import Sink
 from modeler.engine.blocks.source import Source
+from modeler.engine.blocks.stores.store import Store
 from modeler.engine.building.build_context import BuildContext
+from modeler.engine.building.pulls import make_drop, make_pull
 from modeler.engine.core.block import Block
 from modeler.engine.core.fixed_point import ENDLESS, LARGEST
 from modeler.engine.core.flow import Flow
@@ -149,6 +151,11 @@ def make_side_task_flow(context: BuildContext, duration_field: str, priority: Ex
     return Flow("", activity, "", 0)
 
 
+def _assign(context: BuildContext) -> Block:
+    is_for_itself = context.value("for_") is None
+    return (assign_record_withdraw.Assign if is_for_itself else assign_record_withdraw.AssignFor)(context)
+
+
 def _cancel(context: BuildContext) -> Block:
     is_of_family = context.value("scope") == "family"
     return (split_unbatch_cancel.Cancel if is_of_family else split_unbatch_cancel.CancelInstances)(context)
@@ -170,7 +177,7 @@ _MAKERS: dict[type[Part], Callable[[BuildContext], Block]] = {
     blocks.Source: _source,
     blocks.Activity: _activity,
     blocks.Decide: Instant,
-    blocks.Assign: assign_record_withdraw.Assign,
+    blocks.Assign: _assign,
     blocks.Record: assign_record_withdraw.Record,
     blocks.Split: split_unbatch_cancel.Split,
     blocks.Unbatch: split_unbatch_cancel.Unbatch,
@@ -182,6 +189,9 @@ _MAKERS: dict[type[Part], Callable[[BuildContext], Block]] = {
     blocks.EnterZone: enter_exit_zone.EnterZone,
     blocks.ExitZone: enter_exit_zone.ExitZone,
     blocks.Withdraw: assign_record_withdraw.Withdraw,
+    blocks.Store: Store,
+    blocks.Pull: make_pull,
+    blocks.Drop: make_drop,
     blocks.Subprocess: subprocess.Subprocess,
     blocks.ProcessStart: subprocess.Start,
     blocks.ProcessEnd: subprocess.ProcessEnd,
