@@ -43,15 +43,16 @@ class BreakpointObserver(Observer):
         self._at: dict[tuple[str, Block | None], list[blocks.Block]] = {}
         """The blocks with a breakpoint, by a flow's id and the block that the flow brings a token to."""
         self.stop: Stop | None = None
-        view = simulation.view
-        for block in map(view.model.by_id.get, breakpoints):
+        view, copies = simulation.view, simulation.view.copies
+        self._usual_id, model = copies.usual_id, copies.model
+        for block in (model.by_id.get(own) for key in breakpoints for own in copies.ids_of(key)):
             if isinstance(block, blocks.Source | blocks.ProcessStart):
                 # No flow leads here, so its tokens are met as they leave.
-                for flow in view.model.flows_from[block.name]:
-                    target = view.block(flow.id) or view.block(view.model.by_name[flow.to].id)
+                for flow in model.flows_from[block.name]:
+                    target = view.block(flow.id) or view.block(model.by_name[flow.to].id)
                     self._at.setdefault((flow.id, target), []).append(block)
             elif isinstance(block, blocks.Block):
-                for flow in view.model.flows_to[block.name]:
+                for flow in model.flows_to[block.name]:
                     self._at.setdefault((flow.id, view.block(block.id)), []).append(block)
         self.targets = [target for _, target in self._at if target]
         self.watches = bool(breakpoints.get(ANYWHERE))
@@ -63,9 +64,9 @@ class BreakpointObserver(Observer):
 
     def move(self, token: Token, flow: Flow) -> None:
         for block in self._at.get((flow.id, flow.target), ()):
-            if self._meets(block.id, token):
+            if self._meets(key := self._usual_id(block.id), token):
                 text = f"Breakpoint: token {token.id} is at {block.name}."
-                self._halt(Stop("breakpoint", text, block.id, token.id))
+                self._halt(Stop("breakpoint", text, key, token.id))
         if self._mover in (ANY_TOKEN, token.id) or (self._token and outermost_carrier(self._token) is token):
             self._halt(REACHED)
 

@@ -88,7 +88,7 @@ def equipment_clauses(view: RunView, before: dict[str, StopCounts], due: Activat
     """What a step did that no token tells of: a changeover that ended, and stops that ended or began since `before`."""
     if due and due.type in ("shift change", "warm-up"):
         return  # The counts don't tell here: stopped units go off shift too, and a warm-up's end restarts them.
-    block = view.model.by_name.get(due.element) if due and due.type == "activation" and not due.token else None
+    block = view.copies.model.by_name.get(due.element) if due and due.type == "activation" and not due.token else None
     if isinstance(block, Activity) and block.setup:
         yield f"a changeover at {block.name} ends"
     for name, counts in view.stop_counts().items():

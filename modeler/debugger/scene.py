@@ -43,11 +43,17 @@ class BlockOccupancy:
 
 
 def occupancies(
-    playback: Playback, ids: Collection[str], label: str | None, marked: Collection[str], chosen: int | None = None
+    playback: Playback,
+    ids: Collection[str],
+    label: str | None,
+    marked: Collection[str],
+    chosen: int | None = None,
+    copy: int | None = None,
 ) -> dict[str, BlockOccupancy]:
     """The occupancy of each block and timed flow with one of these ids.
 
-    `marked` names zones and resources, whose tokens stand out.
+    `marked` names zones and resources, whose tokens stand out. In a process with copies it is that of `copy`, or else
+    of all together.
     """
     view, now = playback.view, int(playback.simulation.now(playback.time))
     found: dict[Block | None, list[Token]] = defaultdict(list)
@@ -56,6 +62,7 @@ def occupancies(
             found[token.block].append(token)
     if chosen and (own := playback.token(chosen)) and own.state != CARRIED and own not in found[own.block]:
         found[own.block].append(own)
+    marked = {own for name in marked for own in view.copies.names.get(name, [name])}
     colour = view.label(label or "")
 
     def marker(token: Token) -> TokenMarker:
@@ -68,9 +75,10 @@ def occupancies(
 
     result = {}
     for key in ids:
-        if block := view.block(key):
-            occupancy = result[key] = BlockOccupancy([], [], *view.counts_at(block))
-            for token in found.get(block, ()):
+        if blocks := view.blocks_for(key, copy):
+            waiting, busy, done = map(sum, zip(*map(view.counts_at, blocks), strict=True))
+            occupancy = result[key] = BlockOccupancy([], [], waiting, busy, done)
+            for token in (token for block in blocks for token in found.get(block, ())):
                 is_queued = token.state <= REQUESTING and not token.is_interrupted()
                 (occupancy.queue if is_queued else occupancy.inside).append(marker(token))
                 if token.extra and token.extra.gathered and not is_queued:

@@ -90,6 +90,8 @@ class Simulation:
         self._is_over = False
         self._grew_until_drain = grew = list[str]()
         build(run)
+        if run.copies.places:
+            all_figures(run)  # This starts the totals over the copies.
         if snapshot.model.run.drain:
             self._drain = make_drain(run, lambda: time_will_help(PausedRun(run, False)))
             self._drain.last_activation = ENDLESS if drain_ends is None else drain_ends
@@ -130,6 +132,8 @@ class Simulation:
             return status
         except RunError as error:
             error.time, error.step = kernel.in_units(kernel.clock), kernel.steps
+            if error.site.element_id is not None:
+                error.site = replace(error.site, element_id=self.context.copies.usual_id(error.site.element_id))
             self.error = error
             raise
 
@@ -264,7 +268,7 @@ class Simulation:
 
     def trace(self, file: TextIO) -> Trace:
         """An observer that writes this run's trace."""
-        return Trace(self.kernel, file, self.view.replication)
+        return Trace(self.kernel, file, self.view.replication, self.context.copies.usual_labels)
 
     def halt(self) -> None:
         """Makes `advance` return after the present step. Meant to be called by an observer."""

@@ -33,7 +33,9 @@ def csv_cell(name: str) -> str:
 class Trace(Observer):
     """An observer that writes a CSV row for each thing that happens to a token."""
 
-    def __init__(self, kernel: Kernel, file: TextIO, replication: int) -> None:
+    def __init__(self, kernel: Kernel, file: TextIO, replication: int, usual_names: dict[str, str]) -> None:
+        self.usual_names: Final = usual_names
+        """The names to write for the elements in copies of a process."""
         self.kernel: Final = kernel
         self.file: Final = file
         self.replication = f"{replication},"
@@ -60,7 +62,7 @@ class Trace(Observer):
             self.who = f",{token.id},{token.case},"
         cell = self.cells.get(element)
         if cell is None:
-            cell = self.cells[element] = f",{csv_cell(element)}\n"
+            cell = self.cells[element] = f",{csv_cell(self.usual_names.get(element, element))}\n"
         pending = self.pending
         pending.append(self.when)
         pending.append(self.who)

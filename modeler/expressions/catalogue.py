@@ -7,6 +7,9 @@ from msgspec import Struct
 Family = Literal["Logic", "Numbers", "Lists", "Live figures", "Time", "Draws", "Data"]
 
 
+COPY = "copy"
+
+
 class Function(Struct, frozen=True):
     """The declaration of one function of the expression language: its parameters, help and properties."""
 
@@ -31,6 +34,11 @@ class Function(Struct, frozen=True):
     def signature(self) -> str:
         return f"{self.name}({', '.join(self.parameters)}{', …' if self.repeats else ''})"
 
+    @property
+    def takes_copy(self) -> bool:
+        """Whether a second value says which copy of a process the named element is in."""
+        return self.parameters[1:] == (COPY,)
+
     def accepts(self, count: int) -> bool:
         extra = count - len(self.parameters)
         return -self.optional <= extra <= 0 or (extra > 0 and self.repeats > 0 and extra % self.repeats == 0)
@@ -41,13 +49,14 @@ def _draw(name: str, parameters: str, help: str, optional: int = 0, repeats: int
 
 
 def _live(name: str, help: str, *names: str, numeric: bool = True) -> Function:
-    return Function(name, "Live figures", ('"name"',), help, names=names, numeric=numeric)
+    return Function(name, "Live figures", ('"name"', COPY), help, 1, names=names, numeric=numeric)
 
 
 _ALL = (
     Function("if", "Logic", ("condition", "then", "else"), "One of two values; the other is skipped.", numeric=False),
     Function("log", "Logic", ("text",), "Writes its values to the console, and is true.", repeats=1),
     Function("text", "Logic", ("value",), "Its values, joined as text.", repeats=1, numeric=False),
+    Function(COPY, "Logic", (), "On the page of a process with copies: the number of this copy, from 1."),
     Function("min", "Numbers", ("x",), "The smallest of several numbers, or of a list.", repeats=1),
     Function("max", "Numbers", ("x",), "The largest of several numbers, or of a list.", repeats=1),
     Function("abs", "Numbers", ("x",), "The number without its sign."),
@@ -80,7 +89,7 @@ _ALL = (
     _live("tokens_at", "The tokens at a block, in the order of arrival.", "blocks", numeric=False),
     _live("stock", "The stock of a material.", "materials"),
     _live("on_order", "How much of a material is ordered and not yet delivered.", "materials"),
-    _live("is_open", "Whether a schedule is in one of its periods.", "schedules"),
+    Function("is_open", "Live figures", ('"name"',), "Whether a schedule is in a period.", names=("schedules",)),
     Function("cases_under_way", "Live figures", (), "The counted cases that have begun and not yet ended."),
     Function("now", "Time", (), "The time on the simulation clock.", reads_clock=True),
     Function("hour", "Time", (), "The hour of the day, from 0 to 23.", reads_clock=True),

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
 
-from modeler.model.elements.blocks import Acquire, Activity, ProcessEnd, ProcessStart, Release, Sink, Split, Subprocess
+from modeler.model.elements.blocks import Acquire, Activity, ProcessEnd, Release, Sink, Split, Subprocess
 from modeler.model.elements.resources import Resource
 from modeler.model.equipment import resources_of
 from modeler.model.model import Model
@@ -17,15 +17,12 @@ class AcquiredUnits:
     def __init__(self, model: Model) -> None:
         self._model = model
         self._takers: dict[str, list[str]] = defaultdict(list)
-        self._starts: dict[str | None, str] = {}
         self._found: dict[str, list[Activity]] = {}
         for block in model.blocks:
             if isinstance(block, Acquire):
                 for request in block.resources:
                     for name in resources_of(model, request):
                         self._takers[name].append(block.name)
-            elif isinstance(block, ProcessStart):
-                self._starts[block.page] = block.name
 
     def activities_holding(self, resource: str) -> list[Activity]:
         """The activities that a token may come to while it holds the resource, by name."""
@@ -60,7 +57,7 @@ class AcquiredUnits:
             block = self._model.by_name.get(name)
             if isinstance(block, Subprocess):
                 callers[block.process].append(name)
-                yield from [self._starts[block.process]] if block.process in self._starts else ()
+                yield from self._model.starts_on.get(block.process, ())
                 yield from self._next(name) if block.process in ended else ()
             elif isinstance(block, ProcessEnd):
                 ended.add(block.page)

@@ -17,7 +17,7 @@ from modeler.model.money import currency_of
 ELEMENT_SECTIONS = ("blocks", *ASSET_SECTIONS)
 """The sections of the statistics in which each name is that of an element in the model's section of the same name."""
 NAMED_SECTIONS = (*ELEMENT_SECTIONS, "flows", "variables", "tallies", "service_levels", "lanes")
-_INNER_SECTIONS = ("subsets", "partitions", "calculations", "allocations", "units")
+_INNER_SECTIONS = ("subsets", "partitions", "calculations", "allocations", "units", "copies")
 """In a path, each of these and of `NAMED_SECTIONS` is followed by a name."""
 _COSTS_BY = {"by_activity": "blocks", "by_lane": "lanes"}
 """What the names in each breakdown of `costs` are the names of."""
@@ -122,7 +122,7 @@ def figure_owner(path: FigurePath) -> str:
     """The name of what a figure belongs to, such as "Yard › Heavy › Load"."""
     path = split_period(path)[1]
     steps = (step for step in steps_of(path).names if step[0] not in ("label", "value"))
-    names = [f"unit {path[place]}" if kind == "units" else path[place] for kind, place in steps]
+    names = [{"units": "unit ", "copies": "copy "}.get(kind, "") + path[place] for kind, place in steps]
     owner = " › ".join(names) or ("Costs" if path[:1] == ("costs",) else "Cases")
     return f"{owner} ({path[1]} = {path[2]})" if path[:1] == ("by",) and len(path) > 2 else owner
 
@@ -141,7 +141,7 @@ def figure_title(path: FigurePath) -> str:
 def figure_unit(model: Model, path: FigurePath) -> str:
     """The unit of a figure: "%" for a share, which the results hold as a fraction; empty if only the user knows."""
     names, figure, measure = steps_of(path)
-    kind = names[-1][0] if names else "cases"
+    kind = next((kind for kind, _ in reversed(names) if kind != "copies"), "cases")
     unit = None if measure in ("count", "unfinished") else spec_of(figure).unit
     if unit == "content":
         return "cases" if kind == "cases" else "units" if kind in ("resources", "allocations") else "tokens"

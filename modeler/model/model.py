@@ -9,7 +9,7 @@ import msgspec
 
 from modeler.model.calendar_periods import CalendarPeriod
 from modeler.model.elements.base import Element, HowToRead, ReadAs, Shape, SharedAsset
-from modeler.model.elements.blocks import AnyBlock
+from modeler.model.elements.blocks import AnyBlock, ProcessStart
 from modeler.model.elements.dashboards import Dashboard
 from modeler.model.elements.experiments import Optimisation, Precision, Response, Scenario, Sweep
 from modeler.model.elements.flows import Flow, default_flow_ids
@@ -22,7 +22,9 @@ from modeler.model.elements.zones import Zone
 from modeler.model.fields import (
     NO_PAIRS,
     Drawn,
+    Expression,
     File,
+    Fixed,
     Help,
     Label,
     Multiline,
@@ -30,12 +32,14 @@ from modeler.model.fields import (
     Part,
     Point,
     Quick,
+    Range,
     Tab,
     fields_of,
     tag_of,
 )
 
 FORMAT = 1
+MAX_COPIES = 500
 
 TimeUnit = Literal["seconds", "minutes", "hours", "days"]
 SECONDS_PER: dict[TimeUnit, int] = {"seconds": 1, "minutes": 60, "hours": 3600, "days": 86400}
@@ -54,6 +58,17 @@ class Table(Element, frozen=True, kw_only=True):
 
 class Process(Element, frozen=True, kw_only=True):
     """A reusable piece of process on a page of its own. Its blocks name it as their `page`."""
+
+    copies: Annotated[
+        Expression | None,
+        Fixed,
+        Range(least=1, whole=True, most=MAX_COPIES),
+        Quick,
+        Help(
+            "How many separate sets there are of its blocks, and of the zones, resources and materials on its page,"
+            " such as tellers with a queue each. A number or a variable. If empty, all its callers share one."
+        ),
+    ] = None
 
 
 class Note(Shape, frozen=True, kw_only=True):
@@ -159,6 +174,15 @@ class Model(Part, frozen=True, kw_only=True, dict=True):
     @cached_property
     def flows_to(self) -> dict[str, list[Flow]]:
         return self._flows_by("to")
+
+    @cached_property
+    def starts_on(self) -> dict[str | None, list[str]]:
+        """The names of the Process Start blocks on each page that has any: one, or one for each copy."""
+        found: dict[str | None, list[str]] = {}
+        for block in self.blocks:
+            if isinstance(block, ProcessStart):
+                found.setdefault(block.page, []).append(block.name)
+        return found
 
     def _flows_by(self, end: str) -> dict[str, list[Flow]]:
         found: dict[str, list[Flow]] = {block.name: [] for block in self.blocks}

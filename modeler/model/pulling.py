@@ -1,6 +1,6 @@
 """Which blocks a Pull block may take tokens from."""
 
-from modeler.model.elements.blocks import Block, ProcessStart, Pull, Source, Store, Subprocess
+from modeler.model.elements.blocks import Block, Pull, Source, Store, Subprocess
 from modeler.model.model import Model
 from modeler.model.reachability import reached
 
@@ -39,10 +39,9 @@ def collected_stores(model: Model) -> set[str]:
     """The stores from which tokens that are not counted as cases may pull, as a bus does from its stop."""
     if not (pulls := pulls_in(model)):
         return set()
-    starts = {block.page: block.name for block in model.blocks if isinstance(block, ProcessStart)}
 
     def onward(name: str) -> list[str]:
-        inside = [starts[block.process]] if isinstance(block := model.by_name[name], Subprocess) else []
+        inside = model.starts_on[block.process] if isinstance(block := model.by_name[name], Subprocess) else []
         return [*inside, *(flow.to for flow in model.flows_from[name] if flow.outlet != "dropped")]
 
     visited = reached((block.name for block in model.blocks if isinstance(block, Source) and not block.counted), onward)

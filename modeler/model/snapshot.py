@@ -5,6 +5,8 @@ from functools import cached_property
 from pathlib import Path
 
 from modeler.model.checks import check
+from modeler.model.checks.copies import count_problems
+from modeler.model.copies import Copies, with_copies
 from modeler.model.data.loader import Data, load_data
 from modeler.model.model import Model
 from modeler.model.problems import ModelError, Problem
@@ -31,9 +33,16 @@ class Snapshot:
         """The model as it runs, with a resource or material for each row. Whatever reads figures by name needs it."""
         return self.expansion.model
 
+    @cached_property
+    def copies(self) -> Copies:
+        """The copies of its processes. Raises `ModelError` if variables that were set after the check give none."""
+        if problems := list(count_problems(self.expanded)):
+            raise ModelError(problems)
+        return with_copies(self.expanded)
+
     def __getstate__(self) -> dict[str, object]:
         """Leaves the expansion out of a pickle, as it is quicker to make again."""
-        return {name: value for name, value in vars(self).items() if name != "expansion"}
+        return {name: value for name, value in vars(self).items() if name not in ("expansion", "copies")}
 
 
 def take_snapshot(model: Model, folder: Path | None = None) -> Snapshot:

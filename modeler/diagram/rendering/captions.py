@@ -90,7 +90,9 @@ def _icon_for(requests: Iterable[Request], model: Model) -> str:
 def task_rows(block: Shape, model: Model, room: float) -> list[tuple[str, str, str]]:
     """The lines under the name of an activity or a subprocess: each an icon, an ink and a text."""
     if isinstance(block, blocks.Subprocess):
-        return [("subprocess", "accent", block.process or "no process")]
+        copies = getattr(model.by_name.get(block.process), "copies", None)
+        times = "" if copies is None else f"{_as_text(_first_value(copies, model))} × "
+        return [("subprocess", "accent", times + (block.process or "no process"))]
     assert isinstance(block, blocks.Activity)
     rows = []
     if isinstance(collect := block.collect, Gathering):

@@ -39,6 +39,7 @@ from modeler.expressions.catalogue import ITEM, PREVIOUS
 from modeler.expressions.parser import MAX_LENGTH, parse, parse_queue_rule
 from modeler.expressions.tree import THIS_TOKEN, Member
 from modeler.expressions.usage import usage_of
+from modeler.model.copies import Place
 from modeler.model.elements.base import Element
 from modeler.model.elements.resources import Resource
 from modeler.model.fields import Expression, Part, Path, value_at
@@ -78,6 +79,11 @@ class BuildContext(Struct, frozen=True):
     @classmethod
     def of(cls, run: RunContext, element: Element) -> BuildContext:
         return cls(run, element, describe(element), element, lane=getattr(element, "lane", None))
+
+    @property
+    def place(self) -> Place | None:
+        """The copy of a process that the element is in, if any."""
+        return self.run.copies.places.get(self.element.id)
 
     def site(self, *path: str | int) -> Site:
         if self.spelled:
@@ -161,7 +167,12 @@ class BuildContext(Struct, frozen=True):
         name, index = self.value(field), self.run.names_in((section,))
         if name in index.places.all:
             return NameChoice(None, NameIndex(index.kind, [name]))
-        return NameChoice(self.formula(field), index)
+        copies = self.run.copies
+        if not copies.places:
+            return NameChoice(self.formula(field), index)
+        meant = {each: copies.own(each, self.place) if each in copies.names else each for each in index.names}
+        known = {each: own for each, own in meant.items() if own is not None}
+        return NameChoice(self.formula(field), NameIndex(index.kind, list(known)), list(known.values()))
 
     def zones(self, field: str) -> ZoneChoice:
         choice = self.named(field, "zones")
@@ -206,7 +217,7 @@ class BuildContext(Struct, frozen=True):
         return self.run.accounts[self.element.id]
 
     def time_figure(self) -> GroupedTally:
-        return self.run.figure(self.run.ticks_per_unit)
+        return self.run.figure(self.run.ticks_per_unit) if self.hidden else self.run.time_figure(self.element.id)
 
     def pool(self, name: str) -> Pool:
         """The pool of a resource that serves this part's lane."""
@@ -269,7 +280,11 @@ class BuildContext(Struct, frozen=True):
         return Selection(conditions, make)
 
     def request_template(self) -> RequestTemplate:
-        asked = (self.lane, *(self.value(name) if self.declares(name) else None for name in _ASKING_FIELDS))
+        asked = (
+            self.lane,
+            self.place and self.place[:2],
+            *(self.value(name) if self.declares(name) else None for name in _ASKING_FIELDS),
+        )
         if (request_template := self.run.request_templates.get(asked)) is None:
             items, preempt = self._item_templates(), self.label_or_field("preempt")
             request_template = self._template_of(items, preempt)

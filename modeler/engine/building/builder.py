@@ -7,6 +7,7 @@ from modeler.engine.blocks.source import Source
 from modeler.engine.building.assets import make_calendar, make_material, make_zone
 from modeler.engine.building.blocks import make_block
 from modeler.engine.building.build_context import BuildContext
+from modeler.engine.building.calls import connect_calls
 from modeler.engine.building.expression_compiler import Compiler
 from modeler.engine.building.flows import connect_blocks
 from modeler.engine.building.open_hours import follow_open_hours
@@ -34,6 +35,7 @@ def build(run: RunContext) -> None:
     run.zones.update((zone.name, make_zone(BuildContext.of(run, zone), at)) for at, zone in enumerate(model.zones))
     run.blocks.update((block.name, make_block(BuildContext.of(run, block))) for block in model.blocks)
     connect_blocks(run)
+    connect_calls(run)
     connect_pulls(run)
     for resource in model.resources:
         add_failures(run, resource)
@@ -54,9 +56,14 @@ def build(run: RunContext) -> None:
 
 def _add_service_level(run: RunContext, level: ServiceLevel) -> None:
     met = run.service_levels[level.name] = run.figure(1.0)
-    context, figure = BuildContext.of(run, level), _figure_named(run, level.of)
-    is_recorded = figure is run.tallies.get(level.of)
-    figure.judge_by(ServiceTarget(context.formula("within"), met, context.calendar(), is_recorded))
+    context, figures = (
+        BuildContext.of(run, level),
+        [_figure_named(run, name) for name in run.copies.names.get(level.of, [level.of])],
+    )
+    is_recorded = figures[0] is run.tallies.get(level.of)
+    target = ServiceTarget(context.formula("within"), met, context.calendar(), is_recorded)
+    for figure in figures:
+        figure.judge_by(target)
 
 
 def _figure_named(run: RunContext, name: str) -> GroupedTally:

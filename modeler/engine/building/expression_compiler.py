@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from modeler.engine.core.waiters import Signal
 from modeler.engine.errors import Fault, Site
-from modeler.engine.evaluation import choices, distributions, functions, names, nodes, over_items, tables
+from modeler.engine.evaluation import choices, copies, distributions, functions, names, nodes, over_items, tables
 from modeler.engine.evaluation.changeover_tables import ChangeoverLookup
 from modeler.engine.evaluation.computed_names import NamedNode
 from modeler.engine.evaluation.containers import Slot
@@ -17,7 +17,7 @@ from modeler.engine.evaluation.nodes import Node, is_constant
 from modeler.engine.evaluation.random_streams import Stream
 from modeler.engine.statistics.levels import Level
 from modeler.engine.tokens.token import NO_TOKEN, Token
-from modeler.expressions.catalogue import DEFAULT_LABELS, FUNCTIONS, ITEM, PREVIOUS, PULLER, Function
+from modeler.expressions.catalogue import COPY, DEFAULT_LABELS, FUNCTIONS, ITEM, PREVIOUS, PULLER, Function
 from modeler.expressions.tree import (
     COMPARISONS,
     SECONDS_IN,
@@ -57,7 +57,6 @@ _DRAWS: dict[str, tuple[type[distributions.Draw], str]] = {
 ASKER = "[token]"
 """In `special`, the slot of the token that asks, where an expression is evaluated for each of several others."""
 _PROPERTIES: dict[str, Callable[[], Node]] = {
-    "block": names.CurrentBlock,
     "parent": names.Parent,
     "children": names.Children,
 }
@@ -83,6 +82,7 @@ class Compiler:
         self.run, self.site, self.special, self.lenient = run, site, special or {}, lenient
         self.signals: dict[Signal, None] = {}
         self.reads_clock = self.reads_token = self.logs = False
+        self.place = run.copies.places.get(site.element_id or "")
         self.per_item = 0
         self.streams = 0
         self.workdays_of: Calendar | None = None
@@ -162,9 +162,9 @@ class Compiler:
         self.reads_clock |= name == "age"
         if name in names.NUMERIC_PROPERTIES:
             return names.NumericProperty(self.run.kernel, name)
-        if name in _PROPERTIES:
+        if name in _PROPERTIES or name == "block":
             self.signals[self.run.kernel.tokens_changed] = None
-            return _PROPERTIES[name]()
+            return names.CurrentBlock(self.run.copies.usual_labels) if name == "block" else _PROPERTIES[name]()
         return self._label(name)
 
     def _stream(self, method: str) -> Stream:
@@ -183,6 +183,10 @@ class Compiler:
             return self._over_items(name, *call.arguments)
         if declared and declared.reads_clock:
             return self._clock(name)
+        if name == COPY:
+            if self.place is None:
+                raise self.site.error("copy() exists only on the page of a process with copies.")
+            return nodes.Number(float(self.place.number))
         if name == "cases_under_way":
             self.signals[self.run.cases.content] = None
             return functions.LevelNow(self.run.cases.content)
@@ -253,10 +257,23 @@ class Compiler:
         """Compiles a function whose first value names an element."""
         name, arguments = self._node(named), [self._node(tree) for tree in trees]
         stream, index = self._stream("random") if function.draws else None, self.run.names_in(function.names)
+
+        def of_element(element: str) -> Node:
+            return self._of_element(function.name, element, trees, arguments, stream)
+
+        def of_usual_name(usual: str) -> Node:
+            """In a copy it means that copy's element, and outside them the total."""
+            of_copies = self.run.copies.names.get(usual, [])
+            if function.takes_copy and arguments:
+                return copies.OfCopy(usual, arguments[0], list(map(of_element, of_copies)))
+            if not of_copies or self.run.copies.own(usual, self.place):
+                return of_element(self.run.copies.own(usual, self.place) or usual)
+            parts = list(map(of_element, of_copies))
+            return _balanced("+", parts) if function.numeric else copies.Joined(parts)
+
         if isinstance(name, nodes.Constant) and name.constant in index.places.all:
-            return self._of_element(function.name, str(name.constant), trees, arguments, stream)
-        options = [self._of_element(function.name, each, trees, arguments, stream) for each in index.names]
-        return NamedNode(name, index, options)
+            return of_usual_name(str(name.constant))
+        return NamedNode(name, index, list(map(of_usual_name, index.names)))
 
     def _of_element(
         self, function: str, name: str, trees: Sequence[Tree], arguments: list[Node], stream: Stream | None

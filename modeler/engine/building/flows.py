@@ -15,7 +15,6 @@ from modeler.engine.blocks.base import Station
 from modeler.engine.blocks.events import Events, Trigger
 from modeler.engine.blocks.flow_choice import ByChance, ByCondition, ByName
 from modeler.engine.blocks.messages import Receive, Send
-from modeler.engine.blocks.subprocess import Subprocess
 from modeler.engine.building.blocks import make_hidden_activity
 from modeler.engine.building.build_context import BuildContext
 from modeler.engine.building.run_context import RunContext
@@ -34,7 +33,6 @@ _WORK_FIELDS = ("resources", "consumes", "priority", "preempt", "suspendable", "
 def connect_blocks(run: RunContext) -> None:
     model = run.model
     inlets = {flow.id: inlet for incoming in model.flows_to.values() for inlet, flow in enumerate(incoming)}
-    starts = {block.page: run.blocks[block.name] for block in model.blocks if isinstance(block, blocks.ProcessStart)}
     messages = run.features.messages
     for declared in model.blocks:
         block, by_outlet = run.blocks[declared.name], defaultdict(list)
@@ -43,10 +41,9 @@ def connect_blocks(run: RunContext) -> None:
         for outlet, contexts in by_outlet.items():
             options = [_flow(context, inlets[context.element.id]) for context in contexts]
             block.connect(outlet, _route(BuildContext.of(run, declared), outlet, contexts, options))
-        if isinstance(block, Subprocess) and isinstance(declared, blocks.Subprocess):
-            block.start = Flow("", starts[declared.process], "", 0)
         if isinstance(block, Send):
-            receivers = (run.blocks[name] for name in messages.starts.get(block.message, ()))
+            everywhere = (run.blocks[name] for name in messages.starts.get(block.message, ()))
+            receivers = (each for each in everywhere if not run.copies.are_apart(block.id, each.id))
             block.starts = [each for each in receivers if isinstance(each, Receive)]
             block.is_awaited = block.message in messages.awaited
         if isinstance(block, Activity) and isinstance(declared, blocks.Activity) and declared.wait_for_output:
@@ -56,14 +53,15 @@ def connect_blocks(run: RunContext) -> None:
 def _flow(context: BuildContext, inlet: int) -> Flow:
     run, declared = context.run, context.element
     assert isinstance(declared, flows.Flow)
-    flow = Flow(declared.id, run.blocks[declared.to], declared.to, inlet)
+    destination = run.copies.usual_labels.get(declared.to, declared.to)
+    flow = Flow(declared.id, run.blocks[declared.to], destination, inlet)
     if declared.is_timed:
         work = blocks.Activity(
             name="", duration=declared.duration or 0, **{name: context.value(name) for name in _WORK_FIELDS}
         )
         activity = run.timed_flows[declared.id] = make_hidden_activity(replace(context, part=work, hidden=True))
         activity.connect("out", flow)
-        flow = Flow(declared.id, activity, declared.to, 0)
+        flow = Flow(declared.id, activity, destination, 0)
     flow.when = context.optional("when")
     flow.count = None if declared.count == 1 else context.formula("count")
     flow.labels = context.assignments("labels")

@@ -42,7 +42,7 @@ class ModelFeatures:
     """Facts about a whole model, such as whether anything preempts, by which a run skips needless upkeep."""
 
     def __init__(self, snapshot: Snapshot) -> None:
-        model = snapshot.expanded
+        model = snapshot.copies.model
         self.model = model
         self.targets = targets_of(model)
         self.settings = list(self._settings())

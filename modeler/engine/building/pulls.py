@@ -47,6 +47,9 @@ def connect_pulls(run: RunContext) -> None:
                 station = run.blocks[source.name]
                 assert isinstance(station, Station)
                 pull.stations[source.name] = station
+                usual = run.copies.usual(source).name
+                if pull.source is not None and run.copies.own(usual, run.copies.places.get(declared.id)) == source.name:
+                    pull.stations[usual] = station
                 if not isinstance(station, Store):
                     station.roster = run.rosters[source.name]
                 if pull.source is None or isinstance(station, Store):

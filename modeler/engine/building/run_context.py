@@ -58,14 +58,16 @@ class RunContext:
     """
 
     def __init__(self, snapshot: Snapshot, replication: int, charted: bool) -> None:
-        self.model = model = snapshot.expanded
+        self.copies = snapshot.copies
+        self.model = model = snapshot.copies.model
+        """The model with an element for each copy of a process. `expansion.model` has those under one usual name."""
         self.expansion = snapshot.expansion
         self.data = snapshot.data
         self.features = features_of(snapshot)
         self.replication = replication
         self.ticks_per_unit = SECONDS_PER[model.time_unit] * 1e6
         self.kernel = Kernel(self.ticks_per_unit, ENDLESS if model.run.until is None else self.ticks(model.run.until))
-        self.registry = StatisticsRegistry(self.kernel, charted)
+        self.registry = StatisticsRegistry(self.kernel, charted, may_buffer=not self.copies.places)
         if model.statistics_over:
             kinds = list(dict.fromkeys(model.statistics_over))
             periods = CalendarPeriods(list(kinds), model.start_time, self.kernel.until)
@@ -123,11 +125,12 @@ class RunContext:
         return made
 
     def names_in(self, sections: tuple[str, ...]) -> NameIndex:
-        """The names of the elements in these lists of the model."""
+        """The names of the elements in these lists of the model: the usual ones, and those in each copy."""
 
         def make() -> NameIndex:
-            names = [element.name for section in sections for element in getattr(self.model, section)]
-            return NameIndex(kind_in(sections), names)
+            models = (self.expansion.model, self.model)
+            names = (element.name for model in models for section in sections for element in getattr(model, section))
+            return NameIndex(kind_in(sections), list(dict.fromkeys(names)))
 
         return self._once("names", " ".join(sections), make)
 
@@ -172,6 +175,12 @@ class RunContext:
 
     def figure(self, scale: float) -> GroupedTally:
         return GroupedTally(self.registry, scale, self.groupings)
+
+    def time_figure(self, element_id: str) -> GroupedTally:
+        """A new tally of a block's times. Those of its copies keep their groups by label together."""
+        first = self._once("time_figures", self.copies.usual_id(element_id), list[GroupedTally])
+        first.append(GroupedTally(self.registry, self.ticks_per_unit, self.groupings, first[0] if first else None))
+        return first[-1]
 
     def tally(self, name: str) -> GroupedTally:
         if name not in self.tallies:

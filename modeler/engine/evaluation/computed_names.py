@@ -51,10 +51,11 @@ class NamedNode(Choice):
 class NameChoice:
     """A field that names an element: the only one of `names`, or the one that a formula gives for each token."""
 
-    def __init__(self, formula: Formula | None, index: NameIndex) -> None:
+    def __init__(self, formula: Formula | None, index: NameIndex, meant: list[str] | None = None) -> None:
         self.formula: Final = formula
         self.index: Final = index
-        self.names: Final = index.names
+        self.names: Final = index.names if meant is None else meant
+        """The element that each name of the index means: in a copy of a process, that copy's own."""
 
     def pick(self, token: Token) -> i64:
         """Returns the place in `names` of the element that is meant."""

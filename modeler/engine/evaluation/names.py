@@ -189,11 +189,14 @@ class NumericProperty(Node):
 
 @final
 class CurrentBlock(Node):
-    """The name of the block where a token, or its batch, is."""
+    """The name of the block where a token, or its batch, is. In a copy of a process, its usual name."""
+
+    def __init__(self, usual_names: dict[str, str]) -> None:
+        self.usual_names: Final = usual_names
 
     def value(self, token: Token) -> object:
         block = outermost_carrier(token).block
-        return "" if block is None else block.name
+        return "" if block is None else self.usual_names.get(block.name, block.name)
 
 
 @final

@@ -56,7 +56,7 @@ def cost_figures(run: RunContext) -> dict[str, Any]:
         if step.id in accounts and any(
             getattr(step, name, None) for name in ("resources", "consumes", "cost", "setup")
         ):
-            by_activity[step.label].append(accounts[step.id])
+            by_activity[run.copies.usual(step).label].append(accounts[step.id])
     own, assigned = _of_accounts(accounts.values(), OWN_COST), _of_accounts(accounts.values())
 
     def total(span: Span) -> float:

@@ -14,6 +14,7 @@ from modeler.engine.blocks.stores.pull import Pull
 from modeler.engine.blocks.subprocess import Subprocess
 from modeler.engine.building.run_context import RunContext
 from modeler.engine.core.block import Block
+from modeler.engine.reporting.copy_totals import over_copies
 from modeler.engine.reporting.cost_figures import cost_figures, lane_cost, material_cost
 from modeler.engine.reporting.resource_figures import unit_figures, use_figures
 from modeler.engine.reporting.spans import Derived, Span, complement, over_periods, ratio, when_open
@@ -23,7 +24,7 @@ from modeler.engine.statistics.period_totals import INPUT, OUTPUT
 from modeler.engine.statistics.tallies import Tally
 from modeler.engine.statistics.visits import VisitStatistics
 from modeler.engine.zones.subsets import Part, Subset
-from modeler.model.elements.base import SharedAsset
+from modeler.model.elements.base import Element, SharedAsset
 from modeler.model.elements.resources import Material, Resource
 from modeler.model.elements.zones import Zone
 from modeler.model.figure_specs import CASE_TIME_PARTS
@@ -39,7 +40,14 @@ _CALCULATION_FIGURES = ("input", "output", "total", "per_token", "request_input"
 
 def all_figures(run: RunContext) -> Figures:
     """Returns the run's tree of figures. Partitions and label values turn up over time, so ask again for those."""
-    cases, model = run.cases, run.model
+    cases, model = run.cases, run.expansion.model
+
+    def of_block(block: Element) -> Figures:
+        return block_figures(run.blocks[block.name]) | _when_open(run, block.name)
+
+    def of_asset(asset: SharedAsset) -> Figures:
+        return asset_figures(asset, run) | _when_open(run, asset.name)
+
     figures: Figures = {
         "cases": {
             "created": cases.created,
@@ -48,11 +56,9 @@ def all_figures(run: RunContext) -> Figures:
             "content": cases.content,
             **{name: getattr(cases, name) for name in CASE_FIGURES},
         },
-        "blocks": {name: block_figures(block) | _when_open(run, name) for name, block in run.blocks.items()},
+        "blocks": {block.name: over_copies(run, block, of_block) for block in model.blocks},
         **{
-            section: {
-                asset.name: asset_figures(asset, run) | _when_open(run, asset.name) for asset in getattr(model, section)
-            }
+            section: {asset.name: over_copies(run, asset, of_asset) for asset in getattr(model, section)}
             for section in ASSET_SECTIONS
         },
         "variables": {name: each.level for name, each in run.variables.items() if name not in run.features.non_numeric},
@@ -90,7 +96,7 @@ def _visit_and_request_figures(members: VisitStatistics, requests: VisitStatisti
 def block_figures(block: Block) -> Figures:
     if isinstance(block, Instant):
         stays = Tally(1.0)
-        stays.zeros, stays.zeros_from = int(block.visits.total), block.visits
+        stays.zeros, stays.zeros_from = int(block.visits.total), [block.visits]
         output = block.departures if isinstance(block, Multiplier) else block.visits
         figures = {"input": block.visits, "output": output, "content": Level(1.0, 0.0), "staytime": stays}
         if isinstance(block, Source) and isinstance(block.arrivals, Appointments):
@@ -108,7 +114,8 @@ def _when_open(run: RunContext, name: str) -> Figures:
         return {}
 
     def mean(level: Level) -> Derived:
-        return when_open(ratio(lambda span: span.integral(level), lambda span: span.length), hours)
+        # No `Ratio`, since the means of several levels add up.
+        return when_open(ratio(lambda span: span.integral(level), lambda span: span.length), hours).__call__
 
     waiting = run.waiting(name) if name in run.blocks else run.requests(name)
     return {
@@ -134,11 +141,11 @@ def _lane(run: RunContext, name: str) -> Figures:
 
 def _flows(run: RunContext) -> Figures:
     figures: Figures = {}
-    for block in run.timed_flows.values():
-        name, twins = block.name, 1
+    for flow in filter(None, map(run.expansion.model.by_id.get, run.timed_flows)):
+        name, twins = flow.label, 1
         while name in figures:
-            name = f"{block.name} ({(twins := twins + 1)})"
-        figures[name] = block_figures(block)
+            name = f"{flow.label} ({(twins := twins + 1)})"
+        figures[name] = over_copies(run, flow, lambda each: block_figures(run.timed_flows[each.id]))
     return figures
 
 
@@ -218,7 +225,8 @@ def _service_level(met: Tally) -> Figures:
 
 def _grouped(run: RunContext) -> Iterator[tuple[tuple[str, ...], GroupedTally]]:
     yield from ((("cases", name), getattr(run.cases, name)) for name in CASE_FIGURES)
-    for name, block in run.blocks.items():
+    for name in (declared.name for declared in run.expansion.model.blocks):
+        block = run.blocks[run.copies.names.get(name, [name])[0]]  # The copies of a block share their groups.
         if isinstance(block, Activity):
             yield ("blocks", name, "wait"), block.wait
         elif isinstance(block, Sink):

@@ -61,6 +61,10 @@ def gauge_of_rows(assets: Sequence[SharedAsset], run: RunContext) -> Gauge:
     tip = "\n".join(lines[:_MOST_LISTED] + ([f"and {rest:,} more"] if rest > 0 else []))
     if resources := [asset for asset in assets if isinstance(asset, Resource)]:
         return _gauge_of_resources(resources, run)._replace(tip=tip)
+    if isinstance(assets[0], Zone):
+        fills = [gauge.fill for gauge in each.values() if gauge.fill is not None]
+        text = f"{sum(run.visits(name).current for name in each):,.0f} inside"
+        return Gauge(text, sum(fills) / len(fills) if fills else None, sum(g.waiting for g in each.values()), tip)
     stocked = sum(bool(gauge.fill) for gauge in each.values())
     return Gauge(f"{stocked}/{len(each)} in stock", stocked / len(each), sum(g.waiting for g in each.values()), tip)
 

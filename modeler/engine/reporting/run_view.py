@@ -12,6 +12,7 @@ from modeler.engine.building.run_context import RunContext
 from modeler.engine.core.block import Block
 from modeler.engine.evaluation.names import Label
 from modeler.engine.reporting import token_reports
+from modeler.engine.reporting.copy_totals import over_copies
 from modeler.engine.reporting.figure_tree import Figures, all_figures, block_figures
 from modeler.engine.reporting.gauges import Gauge, gauge_of, gauge_of_rows
 from modeler.engine.reporting.resource_figures import use_figures
@@ -19,6 +20,7 @@ from modeler.engine.reporting.token_reports import ActivationReport, TokenReport
 from modeler.engine.resources.pools import Pool
 from modeler.engine.statistics.levels import Level
 from modeler.engine.tokens.token import Token
+from modeler.model.elements import blocks
 from modeler.model.elements.base import SharedAsset
 from modeler.model.elements.resources import Resource
 from modeler.model.fields import FigurePath
@@ -45,8 +47,8 @@ class RunView:
 
     def __init__(self, run: RunContext) -> None:
         self._run, self._kernel = run, run.kernel
-        self.model, self.replication = run.model, run.replication
-        self.expansion = run.expansion
+        self.model, self.replication = run.expansion.model, run.replication
+        self.expansion, self.copies = run.expansion, run.copies
 
     @property
     def steps(self) -> int:
@@ -118,7 +120,10 @@ class RunView:
 
     def block_figures(self, name: str) -> Figures:
         """One block's branch of the tree, made afresh. Empty if there is no such block."""
-        return block_figures(block) if (block := self._run.blocks.get(name)) else {}
+        run, block = self._run, self.model.by_name.get(name)
+        if not isinstance(block, blocks.Block):
+            return {}
+        return over_copies(run, block, lambda each: block_figures(run.blocks[each.name]))
 
     @property
     def timed_flows(self) -> Collection[str]:
@@ -127,8 +132,17 @@ class RunView:
 
     def block(self, element_id: str) -> Block | None:
         """Returns the run's block for the block or timed flow with this id, as `Token.block` refers to it."""
-        element = self.model.by_id.get(element_id)
+        element = self.copies.model.by_id.get(element_id)
         return self._run.timed_flows.get(element_id) or (self._run.blocks.get(element.name) if element else None)
+
+    def blocks_for(self, element_id: str, copy: int | None = None) -> list[Block]:
+        """The run's blocks for a shape: its own, or in a process with copies that of one copy or of each."""
+        return [block for key in self.copies.ids_of(element_id, copy) if (block := self.block(key))]
+
+    def waiting_in(self, element_id: str, copy: int | None = None) -> Level | None:
+        """The number of tokens that wait at a shape, in one copy of its process or in all."""
+        level = self.waiting_at(self.block(self.copies.ids_of(element_id, copy)[0]))
+        return level if level is None or copy is not None else level.part_of or level
 
     def waiting_at(self, block: Block | None) -> Level | None:
         """The number of tokens that wait at a block. None where none can."""
@@ -141,12 +155,14 @@ class RunView:
         waiting = int(level.current) if (level := self.waiting_at(block)) else 0
         return Counts(waiting, int(block.visits.current) - waiting, int(block.visits.output - block.visits.unserved))
 
-    def gauge(self, element_id: str) -> Gauge | None:
+    def gauge(self, element_id: str, copy: int | None = None) -> Gauge | None:
         """Returns how full a shared asset is now, or None if the run's own model has no asset with this id."""
-        assets = [each for each in self.expansion.members(element_id) if isinstance(each, SharedAsset)]
-        if not assets:
+        rows = self.expansion.members(element_id)
+        every = (self.copies.model.by_id[key] for row in rows for key in self.copies.ids_of(row.id, copy))
+        if not (assets := [each for each in every if isinstance(each, SharedAsset)]):
             return None
-        return gauge_of(assets[0], self._run) if assets[0].id == element_id else gauge_of_rows(assets, self._run)
+        is_single = len(assets) == 1 and rows[0].id == element_id
+        return gauge_of(assets[0], self._run) if is_single else gauge_of_rows(assets, self._run)
 
     def pools(self) -> list[Pool]:
         """Every pool, but for the empty own pool of a resource whose units are all allocated to lanes."""
@@ -158,7 +174,7 @@ class RunView:
         ]
 
     def _resource_of(self, pool: Pool) -> Resource:
-        resource = self.model.by_name[pool.resource]
+        resource = self.copies.model.by_name[pool.resource]
         assert isinstance(resource, Resource)
         return resource
 
@@ -170,11 +186,13 @@ class RunView:
         """The branch of the tree of figures that holds the pool's units."""
         place = self._run.pools[pool.resource].index(pool)
         lane = ("allocations", self._resource_of(pool).allocations[place - 1].lane) if place else ()
+        if in_copy := self.copies.places.get(self._resource_of(pool).id):
+            return ("resources", in_copy.usual.name, "copies", str(in_copy.number), *lane)
         return ("resources", pool.resource, *lane)
 
     @cached_property
     def _pools_that_stop(self) -> list[Pool]:
-        return [pool for each in self.model.resources if each.failures for pool in self._run.pools[each.name]]
+        return [pool for each in self._run.model.resources if each.failures for pool in self._run.pools[each.name]]
 
     def stop_counts(self) -> dict[str, StopCounts]:
         """The stops so far of each pool that can have any, by its name."""

@@ -72,7 +72,7 @@ class PeriodSpan(Span):
         if tally.by_period is not None and self._period in tally.by_period.tallies:
             return tally.by_period.tallies[self._period]
         empty = Tally(tally.scale)
-        empty.zeros = 0 if tally.zeros_from is None else int(self.count(tally.zeros_from))
+        empty.zeros = int(sum(map(self.count, tally.zeros_from or ())))
         return empty
 
 
@@ -92,16 +92,28 @@ Derived = Callable[[Span], float | None]
 Amount = Callable[[Span], float]
 
 
-def ratio(part: Amount, whole: Amount) -> Derived:
-    return lambda span: part(span) / total if (total := whole(span)) else None
+class Ratio:
+    """A derived figure that is a quotient. Several are combined as a mean, each weighted by its `whole`."""
+
+    __slots__ = ("_value", "whole")
+
+    def __init__(self, value: Derived, whole: Amount) -> None:
+        self._value, self.whole = value, whole
+
+    def __call__(self, span: Span) -> float | None:
+        return self._value(span)
 
 
-def when_open(figure: Derived, hours: OpenHours) -> Derived:
-    return lambda span: figure(OpenSpan(span, hours))
+def ratio(part: Amount, whole: Amount) -> Ratio:
+    return Ratio(lambda span: part(span) / total if (total := whole(span)) else None, whole)
 
 
-def complement(share: Derived) -> Derived:
-    return lambda span: None if (value := share(span)) is None else 1 - value
+def when_open(figure: Ratio, hours: OpenHours) -> Ratio:
+    return Ratio(lambda span: figure(OpenSpan(span, hours)), lambda span: figure.whole(OpenSpan(span, hours)))
+
+
+def complement(share: Ratio) -> Ratio:
+    return Ratio(lambda span: None if (value := share(span)) is None else 1 - value, share.whole)
 
 
 class InPeriod(NamedTuple):

@@ -101,10 +101,17 @@ class TalliesByValue:
 class GroupedTally(Tally):
     """A tally that also keeps a tally for each group of each grouping, and reports to its service levels."""
 
-    def __init__(self, registry: StatisticsRegistry, scale: float, groupings: list[LabelGrouping]) -> None:
+    def __init__(
+        self,
+        registry: StatisticsRegistry,
+        scale: float,
+        groupings: list[LabelGrouping],
+        grouped_with: GroupedTally | None = None,
+    ) -> None:
         super().__init__(scale)
         self.detailed = bool(groupings)
-        self.by: Final = vec[TalliesByValue]([TalliesByValue(registry, grouping, scale) for grouping in groupings])
+        own = vec[TalliesByValue]([TalliesByValue(registry, grouping, scale) for grouping in groupings])
+        self.by: Final = own if grouped_with is None else grouped_with.by
         self.only_by: Final = self.by[0] if len(groupings) == 1 else None
         self.targets = vec[ServiceTarget]()
         registry.keep_tally(self)

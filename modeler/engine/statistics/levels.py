@@ -29,11 +29,13 @@ class Level(Signal):
         self.empty_at: float = 0.0
         """For a queue: when a token last found it empty."""
         self.is_followed = False
-        """Whether it is watched or has a history, or is broken down by the calendar."""
+        """Whether it is watched or has a history, is broken down by the calendar, or is part of a total."""
         self.least_held: float = inf
         self.most_held: float = -inf
         """While it is followed: the extremes of the values that have lasted, since `held_from`."""
         self.held_from: float = 0.0
+        self.part_of: Level | None = None
+        """The total over all copies of a process, which follows each change."""
 
     def add(self, now: float, change: float) -> None:
         self._become(now, self.current + change)
@@ -62,12 +64,19 @@ class Level(Signal):
 
     def _become(self, now: float, value: float) -> None:
         if self.is_followed:
-            self._tell(now)
+            self._tell(now, value)
         self.area += self.current * (now - self.changed)
         self.changed = now
         self.current = value
 
-    def _tell(self, now: float) -> None:
+    def _tell(self, now: float, value: float) -> None:
+        total = self.part_of
+        if total is not None:
+            total.high = max(total.high, self.high)
+            if value > self.current:
+                total.add_waiting(now, value - self.current)
+            else:
+                total.fall(now, self.current - value)
         if now != self.changed:
             if now != self.held_from:
                 self.least_held, self.most_held = min(self.least_held, self.current), max(self.most_held, self.current)

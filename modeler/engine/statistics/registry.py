@@ -31,7 +31,9 @@ class Counter:
 class StatisticsRegistry:
     """Makes all statistics of a run, so that the warm-up can restart them and charts can follow them."""
 
-    def __init__(self, kernel: Kernel, charted: bool) -> None:
+    def __init__(self, kernel: Kernel, charted: bool, may_buffer: bool = True) -> None:
+        """Tallies that add to a total must not use the observation buffer, which would go past it."""
+        self.may_buffer = may_buffer
         self.kernel: Final = kernel
         self.charted = charted
         self.maxima: Final = QueueMaxima(kernel)
@@ -83,7 +85,7 @@ class StatisticsRegistry:
         tally.period = self.period
         if self.charted:
             tally.history = History(self.kernel)
-        elif len(self.tallies) > _FEW_TALLIES and self.periods is None:
+        elif len(self.tallies) > _FEW_TALLIES and self.periods is None and self.may_buffer:
             self.observations.register(tally)
         tally.is_plain = tally.history is None and tally.observations is None and not self.period.is_bounded()
         if self.periods is not None:

@@ -52,10 +52,12 @@ class Tally:
         self.index: i32 = -1
         """Its index in the observation buffer, or -1 if it uses none."""
         self.is_plain = True
-        """Whether it has no observation buffer, history or `by_period`, and all that it sees is measured."""
+        """Whether it has no observation buffer, history, `by_period` or `part_of`, and all that it sees is measured."""
         self.by_period: PeriodTallies | None = None
-        self.zeros_from: Counter | None = None
-        """For the stay times of a block that takes no time, which are not observed: its number of visits."""
+        self.zeros_from: list[Counter] | None = None
+        """For the stay times of blocks that take no time, which are not observed: their numbers of visits."""
+        self.part_of: Tally | None = None
+        """The total over all copies of a process, which gets each observation too."""
 
     def record(self, scaled: float, when: float, is_measured: bool) -> None:
         """Records an observation that belongs to the tick `when`, of something that began in the period or outside."""
@@ -65,6 +67,8 @@ class Tally:
             self.observe_outside(scaled)
         if self.by_period is not None:
             self.by_period.record(scaled, when, is_measured)
+        if self.part_of is not None:
+            self.part_of.record(scaled, when, is_measured)
 
     def observe(self, scaled: float) -> None:
         """Records an observation, given as its value times `scale`: in ticks, say, or millionths."""

@@ -42,6 +42,7 @@ class EventLog(Observer):
         activities = (block for block in model.blocks if isinstance(block, Activity))
         self._works = {activity.name for activity in activities if activity.duration or activity.resources}
         self._works |= {flow.label for flow in model.flows if flow.resources}
+        self._usual_names = simulation.snapshot.copies.usual_labels
         self._cell = cache(csv_cell)
         self._under_way: dict[int, tuple[str, str, str]] = {}
         """For each token's id: the activity, the time at which it started, and the resources."""
@@ -50,7 +51,7 @@ class EventLog(Observer):
 
     def note(self, event: str, token: Token, element: str) -> None:
         if event == "start":
-            if element in self._works:
+            if (element := self._usual_names.get(element, element)) in self._works:
                 self._under_way[token.id] = self._cell(element), self._now(), self._cell(_held_by(token))
         elif event in _ENDINGS:
             if token.id in self._under_way:

@@ -22,13 +22,13 @@ def problems(known: KnownNames) -> Iterator[Problem]:
 def period_problems(model: Model) -> Iterator[Problem]:
     for source in model.blocks:
         if isinstance(source, Source) and (source.rates or source.appointments):
-            yield from (error(source, *fault) for fault in _range_faults(model, source))
+            yield from (error(source, *fault) for fault in range_faults(model, source))
     for schedule in model.schedules:
-        faults = list(_range_faults(model, schedule)) or _order_faults(model, schedule)
+        faults = list(range_faults(model, schedule)) or _order_faults(model, schedule)
         yield from (error(schedule, *fault) for fault in faults)
 
 
-def _range_faults(model: Model, element: Element) -> Iterator[Fault]:
+def range_faults(model: Model, element: Element) -> Iterator[Fault]:
     """Checks the expressions in an element's `Fixed` fields. Plain numbers are checked with all other numbers."""
     for path, field, value in walk(element):
         if isinstance(value, str) and field.has(Fixed):

@@ -461,6 +461,12 @@ class Pull(Block, frozen=True, kw_only=True, tag="pull"):
         Quick,
         Help("A store or any block where tokens wait, or an expression that gives its name.", "Take from"),
     ] = msgspec.field(default="", name="from")
+    copy: Annotated[
+        Expression | None,
+        PerToken,
+        Quick,
+        Help("If that block is in a process with copies: the number of the copy. By default its own.", "In copy"),
+    ] = None
     where: Annotated[
         Expression | None,
         PerToken,
@@ -531,6 +537,18 @@ class Subprocess(Block, frozen=True, kw_only=True, tag="subprocess"):
     holds_tokens = True
 
     process: Annotated[str, RefersTo("processes"), Quick, Help("The process to call.")] = ""
+    choose: Annotated[
+        Literal["shortest_queue", "in_turn", "at_random"],
+        Quick,
+        Help(
+            "Which copy of the process a token goes to. The shortest queue counts those being served too, and of equals"
+            " takes the first.",
+            "Go to",
+        ),
+    ] = "shortest_queue"
+    copy: Annotated[
+        Expression | None, PerToken, Quick, Help("Instead: the number of the copy, from 1.", "Or the copy numbered")
+    ] = None
 
     @property
     def outlets(self) -> tuple[Outlet, ...]:

@@ -108,7 +108,7 @@ def hint(typed: str) -> str:
     calls = _open_calls(found)
     if not calls or not (function := FUNCTIONS.get(calls[-1][0])):
         return ""
-    left = function.parameters[calls[-1][1] :]
+    left = function.parameters[calls[-1][1] : 1 if function.takes_copy and not calls[-1][1] else None]
     if found[-1].kind != "symbol" or found[-1].value not in "(,":
         left = ("", *left[1:])
     return ", ".join(left) + ")"

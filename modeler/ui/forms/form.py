@@ -13,7 +13,7 @@ from modeler.ui.forms.draft import Draft
 from modeler.ui.forms.editor import Editor, Notice, focus_on, is_offered, nearest_editor, show_problems
 from modeler.ui.forms.editors.typed import Typed
 from modeler.ui.forms.registry import editor_for
-from modeler.ui.forms.related import Related, ResourceWeek, ServiceLevels, WaysOut, WorkInHand
+from modeler.ui.forms.related import CalledProcess, Related, ResourceWeek, ServiceLevels, WaysOut, WorkInHand
 from modeler.ui.forms.rows import Rows, form_fields
 from modeler.ui.forms.wording import title_for
 from modeler.ui.widgets.controls import column, inside, named, scrolling
@@ -25,6 +25,7 @@ _FIRST_TABS = ("Arrivals", GENERAL, "Inputs", "Resources", "Task", "Outputs")
 _MOST_WITHOUT_TABS = 5
 
 _RELATED: tuple[tuple[type[Part], str, type[Related]], ...] = (
+    (Subprocess, GENERAL, CalledProcess),
     (Block, "Outputs", WaysOut),
     (Resource, "Schedule", ResourceWeek),
     (Schedule, GENERAL, WorkInHand),
@@ -90,7 +91,11 @@ class Form(QWidget):
         notice = Notice(draft, ())
         if compact:
             fields = [field for field in form_fields(kind, compact) if field.name != "name" or len(draft.ids) < 2]
-            self._pages = [_Page(self, draft, fields, [piece for _, piece in related if piece is WaysOut], compact)]
+            self._pages = [
+                _Page(
+                    self, draft, fields, [piece for _, piece in related if piece in (CalledProcess, WaysOut)], compact
+                )
+            ]
             layout.addWidget(self._pages[0])
             layout.addWidget(notice)  # Last, so that the fields stay where they are as problems come and go.
             return

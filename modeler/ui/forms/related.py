@@ -14,7 +14,7 @@ from modeler.model.elements.resources import Resource
 from modeler.model.elements.run_settings import ServiceLevel
 from modeler.model.elements.schedules import Schedule
 from modeler.model.fields import field_named
-from modeler.model.model import Model
+from modeler.model.model import Model, Process
 from modeler.ui.forms import wording
 from modeler.ui.forms.defaults import add_new
 from modeler.ui.forms.draft import Draft, Place
@@ -176,6 +176,19 @@ class ResourceWeek(Related):
         place = Place(draft, ("weekly",), field_named(Schedule, "weekly"))
         self._editors.append(WeeklyEditor(place, editor_for, with_list=False))
         layout.addWidget(self._editors[-1])
+
+
+class CalledProcess(Related):
+    """The section of a Subprocess block's form that sets how many copies its process has."""
+
+    title = "The process"
+
+    def elements(self) -> Sequence[Element]:
+        process = self.draft.model.by_name.get(getattr(self.draft.owner, "process", ""))
+        return [process] if isinstance(process, Process) else []
+
+    def fill(self, layout: QVBoxLayout, draft: Draft, number: int) -> None:
+        layout.addWidget(self.cell(draft, "copies", "process"))
 
 
 class ServiceLevels(Related):

@@ -1,7 +1,8 @@
 """Which fields a form offers: those that are set, and those that would have an effect and suit the element."""
 
+from modeler.model.copies import copied_process, copy_counts
 from modeler.model.elements.base import Portion, Request, table_of
-from modeler.model.elements.blocks import Activity, Sink, Source, Split
+from modeler.model.elements.blocks import Activity, Pull, Sink, Source, Split, Subprocess
 from modeler.model.elements.collections import Join
 from modeler.model.elements.flows import Flow
 from modeler.model.elements.resources import Failure, Resource
@@ -33,6 +34,12 @@ def applies(place: Place) -> bool:
         return part.every is not None or part.rates is not None
     if isinstance(part, Activity) and name == "leaves_zone":
         return bool(place.draft.model.zones)
+    if isinstance(part, Subprocess) and name in ("choose", "copy"):
+        return part.process in copy_counts(place.draft.model) and (name == "copy" or part.copy is None)
+    if isinstance(part, Pull) and name == "copy":
+        model = place.draft.model
+        source = model.by_name.get(part.from_)
+        return copied_process(model, source) is not None if source else bool(part.from_ and copy_counts(model))
     if isinstance(part, Sink) and name == "lost":
         return part.lost or part.name not in loss_sinks(place.draft.model)
     if isinstance(part, Join):

@@ -58,6 +58,7 @@ _WHEN_EMPTY = {
     "limit": "No limit",
     "deadline": "None",
     "leaves_zone": "None",
+    "copies": "One, shared",
     "until": "Nothing is due",
     "when": "Always",
     "where": "Always",

@@ -77,7 +77,7 @@ class TokensPanel(LivePanel):
         if len(tokens) <= _MANY:
             texts = (f"{_place(each)} {STATE_NAMES[each.state]} {_labels(view, each)}" for each in tokens)
             return [token for token, text in zip(tokens, texts, strict=True) if self.table.matches(text)]
-        blocks = filter(None, map(view.block, view.model.by_id))
+        blocks = filter(None, map(view.block, view.copies.model.by_id))
         states = {
             block: {state for state, name in enumerate(STATE_NAMES) if self.table.matches(f"{block.name} {name}")}
             for block in blocks

@@ -32,6 +32,8 @@ class Frames:
     def __init__(self, model: Model, shows_heat: bool = False) -> None:
         self.layout, self.motion = TokenLayout(False), Motion()
         self.shows_heat = shows_heat
+        self.copy: int | None = None
+        """The copy of the page's process to show. None for all together."""
         self._label, self._colouring = model.colour_by, Colouring(model.token_colours)
         self._looks: dict[int, Look] = {}
         self._shown: dict[int, Look] = {}
@@ -61,17 +63,17 @@ class Frames:
         """`marked` has an ink for each zone or resource whose tokens get a ring."""
         view, layout, shapes = playback.view, TokenLayout(with_text, chosen), page.shapes_in(area)
         flows = [key for key in page.flows_in(area) if key in view.timed_flows] if view.timed_flows else []
-        found = occupancies(playback, [*shapes, *flows], self._label, marked, chosen)
+        found = occupancies(playback, [*shapes, *flows], self._label, marked, chosen, self.copy)
         for key in shapes:
             shape, box = page.shapes[key], page.boxes[key]
             if key in found:
                 places = self._places.get(key) or self._places.setdefault(key, live_places(page, key))
                 layout.put_block(shape, box, places, found[key])
-            elif form_of(shape) is Form.CARD and (read := view.gauge(key)):
+            elif form_of(shape) is Form.CARD and (read := view.gauge(key, self.copy)):
                 layout.put_card(shape, box, ink_of(shape, page.model), read)
         for key in flows:
             layout.put_flow(page.routes[key], found[key])
-        self._heat.read(playback, page, shapes if self.shows_heat else [], layout, is_running)
+        self._heat.read(playback, page, shapes if self.shows_heat else [], layout, is_running, self.copy)
         halo = next(iter(marked.values()), "")
         self.layout = layout
         travelling = {token: look for token, look in self._looks.items() if self.motion.is_travelling(token)}
@@ -96,6 +98,8 @@ class Frames:
         ways = defaultdict[int, list[Point]](list)
         while playback.recent_steps.moves:
             token, flow_id = playback.recent_steps.moves.popleft()
+            if place := playback.view.copies.places.get(flow_id):
+                flow_id = place.usual.id if self.copy in (None, place.number) else ""
             # A token travels a timed flow by the run's own clock.
             if flow_id in page.routes and flow_id not in playback.view.timed_flows and len(ways[token]) < 100:
                 ways[token] += page.routes[flow_id]

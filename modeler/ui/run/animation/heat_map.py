@@ -27,13 +27,19 @@ class HeatMap:
         """The run's time when the bottleneck was found, and the real time before which that is not done again."""
 
     def read(
-        self, playback: Playback, page: Page, shapes: Iterable[str], layout: TokenLayout, is_running: bool
+        self,
+        playback: Playback,
+        page: Page,
+        shapes: Iterable[str],
+        layout: TokenLayout,
+        is_running: bool,
+        copy: int | None,
     ) -> None:
         self.spots = []
         if not shapes:
             return
         view, simulation = playback.view, playback.simulation
-        queues = {block.id: view.waiting_at(view.block(block.id)) for block in view.model.blocks}
+        queues = {block.id: view.waiting_in(block.id, copy) for block in view.model.blocks}
         means = {
             key: simulation.read(each, playback.time)["mean"] for key, each in queues.items() if each and each.high
         }

@@ -16,6 +16,7 @@ from modeler.model.elements.base import SharedAsset
 from modeler.model.fields import Point
 from modeler.ui.canvas import Canvas
 from modeler.ui.canvas.painting import draw
+from modeler.ui.run.animation.copy_picker import CopyPicker
 from modeler.ui.run.animation.frame_cache import FrameCache
 from modeler.ui.run.animation.frames import Frames
 from modeler.ui.run.animation.sprites import DIAMETER
@@ -47,6 +48,8 @@ class Overlay(QObject):
         self._extent: _Extent | None = None
         self._holders: list[int] = []
         self._frame_cache = FrameCache(canvas)
+        self._copy_picker = CopyPicker(canvas, runner)
+        self._copy_picker.picked.connect(self._outdate)
         self._gliding = delayed(self, 16, canvas.update)
         canvas.overlays.append(self._paint)
         canvas.click_handlers.append(self._click)
@@ -87,7 +90,7 @@ class Overlay(QObject):
         marked = {
             each.name: ink_of(each, model) for each in cards if isinstance(each, SharedAsset) and each.holds_tokens
         }
-        self.frames.shows_heat = self._view.shows_heat
+        self.frames.shows_heat, self.frames.copy = self._view.shows_heat, self._copy_picker.copy
         self.frames.lay_out(
             playback,
             canvas.page,
@@ -150,7 +153,7 @@ class Overlay(QObject):
             return tip_of(session.now, token)
         shape = self._canvas.page.shape_at(point)
         ran = shape and session.snapshot.model.by_id.get(shape.id)
-        read = ran and session.now.view.gauge(ran.id)
+        read = ran and session.now.view.gauge(ran.id, self.frames.copy)
         return f"{ran.name}\n{read.tip}".strip() if ran and read else None
 
 
