@@ -194,7 +194,9 @@ def mentions_in_figures(model: Model, names: list[tuple[str, str]]) -> Iterator[
     for owner, path, field, _ in values_holding(model, names[-1][1]):
         if field.has(Figure):
             figure = value_at(owner, path[:-1])
-            steps = [step for step in steps_of(figure).names if step[0] not in ("partitions", "label", "value")]
+            steps = [
+                step for step in steps_of(figure).names if step[0] not in ("partitions", "label", "value", "copies")
+            ]
             found = [(kind, figure[place]) for kind, place in steps[: len(names)]]
             if found == names and steps[len(names) - 1][1] == path[-1]:
                 yield Mention(owner, path, str)

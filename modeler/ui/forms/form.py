@@ -4,7 +4,7 @@ from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QPushButton, QScrollArea, QTabWidget, QWidget
 
 from modeler.model.elements.base import Element
-from modeler.model.elements.blocks import Activity, Block
+from modeler.model.elements.blocks import Activity, Block, Subprocess
 from modeler.model.elements.resources import Resource
 from modeler.model.elements.schedules import Schedule
 from modeler.model.fields import Field, Part, Path, Tab
