@@ -42,6 +42,8 @@ def applies(place: Place) -> bool:
         return copied_process(model, source) is not None if source else bool(part.from_ and copy_counts(model))
     if isinstance(part, Sink) and name == "lost":
         return part.lost or part.name not in loss_sinks(place.draft.model)
+    if isinstance(part, Pull) and name == "max":
+        return not part.all
     if isinstance(part, Join):
         return {"match": "flows", "first": "family"}.get(name, part.by) == part.by
     if isinstance(part, Flow):
