@@ -25,7 +25,8 @@ from tests.engine.models import activity, arrivals, block, end_times, figures, m
 
 
 def table(name, columns, *rows):
-    return {"name": name, "columns": columns.split(), "rows": list(map(list, rows))}
+    width = len(columns.split())
+    return {"name": name, "columns": columns.split(), "rows": [[*row, *[None] * width][:width] for row in rows]}
 
 
 def shop(*rows, needs="tool", tables=(), more=None, **fields):
@@ -75,7 +76,7 @@ def test_the_table_may_be_a_file_whose_headings_are_spelt_otherwise(tmp_path):
 def test_a_cell_may_name_a_schedule_and_follows_its_renaming():
     late = {"name": "Late", "periods": [{"from": 20, "to": 99}]}
     data = shop(("Mill", 2, "Late"), ("Saw", 2, None), schedule="row.area", more={"schedules": [late]})
-    assert end_times(data) == [5, 5, 25, 25]
+    assert end_times(data) == [25, 25, 5, 5]
     assert run(rename(from_data(data), "Late", "Evening")).statistics == results(data).statistics
 
 

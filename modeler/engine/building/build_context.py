@@ -27,7 +27,7 @@ from modeler.engine.resources.item_templates import (
     TurnoverItem,
     material_item,
 )
-from modeler.engine.resources.materials import Material, Product
+from modeler.engine.resources.materials import Material, NoSupply, Product
 from modeler.engine.resources.request_templates import RequestTemplate, Selection
 from modeler.engine.statistics.cost_accounts import CostAccount
 from modeler.engine.statistics.grouped_tallies import GroupedTally
@@ -259,8 +259,7 @@ class BuildContext(Struct, frozen=True):
                     conditions.append(portion.formula("where"))
         if not conditions:
             return None
-        # A request needs an item, and nobody waits for a turnover.
-        nothing = MaterialItem(self.run.zero, next(iter(self.run.materials.values())).turnover)
+        nothing = MaterialItem(self.run.zero, NoSupply(self.run.kernel, self.run.fifo))
 
         def make(holding: set[int]) -> RequestTemplate:
             kept = [item for at, item in enumerate(items) if at not in depends_on or depends_on[at] in holding]

@@ -12,6 +12,7 @@ from modeler.engine.resources.supply import Supply
 from modeler.engine.tokens.token import NO_TOKEN, Token
 
 if TYPE_CHECKING:
+    from modeler.engine.core.kernel import Kernel
     from modeler.engine.evaluation.computed_names import NameChoice
     from modeler.engine.evaluation.fields import Fields
     from modeler.engine.evaluation.formula import Formula
@@ -170,6 +171,18 @@ class Turnover(Supply):
 
     def give(self, token: Token, item: RequestItem, amount: i64, requested: i64, at_once: bool) -> None:
         self.storage.give(token, item, amount, requested, at_once)
+
+
+@final
+class NoSupply(Supply):
+    """What a token asks for when none of a block's items applies to it, since a request needs an item."""
+
+    def __init__(self, kernel: Kernel, fifo: Discipline) -> None:
+        super().__init__(kernel, "", fifo, False)
+        self.room = ENDLESS
+
+    def give(self, token: Token, item: RequestItem, amount: i64, requested: i64, at_once: bool) -> None:
+        pass
 
 
 @final
