@@ -8,6 +8,7 @@ from modeler.analysis.execution.workers import Workers
 from modeler.analysis.experiments.variants import variant_of
 from modeler.analysis.experiments.what_would_help import what_would_help
 from modeler.analysis.results.findings import findings
+from modeler.engine.errors import RunError
 from modeler.engine.simulation import Simulation
 from modeler.model.checks import check
 from modeler.model.data.loader import load_data
@@ -147,6 +148,13 @@ def test_a_bills_fault_names_its_row():
     data["tables"][0]["rows"][2][1] = "Legg"
     [problem] = problems(data)
     assert 'consumes[1].material: Table "Bill", row 3 (Table), column "part": ' in problem
+
+
+def test_a_run_error_names_the_row():
+    data = joinery("Table")
+    data["blocks"][1]["consumes"][0]["quantity"] = "row.count - 5 * token.id"
+    with pytest.raises(RunError, match=r"consumes\[1\].row 3.quantity"):
+        results(data)
 
 
 def test_renaming_leaves_columns_alone_and_changes_no_figure():

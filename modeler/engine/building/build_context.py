@@ -39,7 +39,7 @@ from modeler.expressions.catalogue import ITEM, PREVIOUS
 from modeler.expressions.parser import MAX_LENGTH, parse, parse_queue_rule
 from modeler.expressions.tree import THIS_TOKEN, Member
 from modeler.expressions.usage import usage_of
-from modeler.model.elements.base import Element
+from modeler.model.elements.base import Element, table_of
 from modeler.model.elements.resources import Resource
 from modeler.model.fields import Expression, Part, Path, value_at
 from modeler.model.problems import describe
@@ -106,7 +106,15 @@ class BuildContext(Struct, frozen=True):
 
     def items(self, name: str) -> list[BuildContext]:
         parts = enumerate(self.value(name) or ())
-        return [replace(self, part=part, path=(*self.path, name, index)) for index, part in parts]
+        return [replace(self, part=part, path=self._as_declared((*self.path, name, index))) for index, part in parts]
+
+    def _as_declared(self, path: Path) -> Path:
+        """The path that errors and random streams know an item by. One that was made for a row is called after it."""
+        origin = self.run.expansion.origin(self.element.id, path) if len(path) == 2 else None
+        if origin is None:
+            return path
+        has_own_row = origin.row and table_of(value_at(origin.element, origin.path))
+        return (*origin.path, f"row {origin.row.place + 1}") if origin.row and has_own_row else origin.path
 
     def formula(self, *path: str | int) -> Formula:
         expression = value_at(self.part, path)

@@ -109,7 +109,7 @@ def cells_in(text: str, is_queue_rule: bool = False) -> tuple[Word, ...]:
 
 
 def columns_read(field: Field, value: object) -> list[str]:
-    may_read = isinstance(value, str) and (field.holds_expressions or field.mark(RefersTo))
+    may_read = isinstance(value, str) and (field.holds_expressions or field.mark(RefersTo) is not None)
     return [word.value for word in cells_in(str(value), field.has(QueueRule))] if may_read else []
 
 
@@ -144,7 +144,8 @@ def _whole(field: Field, row: Row, column: str) -> bool | int | float | str | No
         return None
     if field.mark(RefersTo):
         return as_text(value).strip()
-    if field.has(Duration) or field.has(Condition) or field.mark(Range) or field.mark(Money) or value == "":
+    is_amount = any(isinstance(mark, Range | Money) for mark in field.marks)
+    if is_amount or field.has(Duration) or field.has(Condition) or value == "":
         _require_number(row, column)
     return format_text(value) if isinstance(value, str) else value
 
