@@ -12,7 +12,8 @@ from msgspec.structs import replace
 
 from modeler.analysis.results.bottleneck import repairers_of
 from modeler.expressions.parser import parse
-from modeler.expressions.tree import Name, literal_number
+from modeler.expressions.printing import format_tree
+from modeler.expressions.tree import Call, Name, literal_number
 from modeler.model.edits.mentions import mentions_of_element, mentions_of_value
 from modeler.model.edits.naming import free_name
 from modeler.model.elements.base import Element
@@ -58,7 +59,8 @@ class Relief:
             for path in (self.path, *self.also):
                 part = value_at(element, path[:-1])
                 old = _units_of(part) if isinstance(part, Resource) else value_at(element, path)
-                model = with_value(model, (*_place(model, element), *path), f"{old} + if({self.row}, {self.more:g}, 0)")
+                new = format_tree(Call("+", (parse(old), parse(f"if({self.row}, {self.more:g}, 0)"))))
+                model = with_value(model, (*_place(model, element), *path), new)
             return model
         if self.is_round_the_clock:
             return _with_unit_at_all_hours(model, element)
