@@ -61,6 +61,8 @@ class _Maker(random.Random):
         """Whether it has events, messages, and joins and Cancel blocks that work by process instance."""
         self.has_stores = seed % 5 == 4
         """Whether it has Store, Pull and Drop blocks, and batches that refuse tokens."""
+        self.has_copies = seed % 4 == 1
+        """Whether its processes have copies, and it has computed names and assignments to items and other tokens."""
         self.strict = self.choice((*RESOURCES, "Parts", None, None, None, None))
         """The supply that enforces its order."""
         self.loose_ends = []
@@ -68,6 +70,10 @@ class _Maker(random.Random):
 
     def some(self, chance, **fields):
         return fields if self.random() < chance else {}
+
+    def spelt(self, name):
+        """The name, or an expression that gives it."""
+        return f'if(weight > 0, "{name}", "")' if self.has_copies and self.random() < 0.5 else name
 
     def time(self):
         return self.choice((0, 1, 2, 3, 5, "randint(0, 4)", "exponential(2)", "weight / 2"))
@@ -108,8 +114,10 @@ class _Maker(random.Random):
             **self.some(0.1, priority=2, preempt=True),
             **self.some(0.2, lane="Lane"),
             **self.some(0.1, schedule="Hours"),
-            **self.some(0.15, consumes=[{"material": "Parts", "quantity": self.choice((1, 0.5, "weight"))}]),
-            **self.some(0.1, produces=[{"material": "Parts"}]),
+            **self.some(
+                0.15, consumes=[{"material": self.spelt("Parts"), "quantity": self.choice((1, 0.5, "weight"))}]
+            ),
+            **self.some(0.1, produces=[{"material": self.spelt("Parts")}]),
             **self.some(0.2, cost=3),
             **fields,
         }
@@ -119,8 +127,8 @@ class _Maker(random.Random):
                 for name in ("duration", "max_wait", "deadline")
                 if name in fields and self.random() < 0.4
             }
-        if self.zones:
-            fields |= self.some(0.15, leaves_zone=self.choice(self.zones)["name"])
+        if zones := [zone for zone in self.zones if zone.get("page", self.page) == self.page]:
+            fields |= self.some(0.15, leaves_zone=self.spelt(self.choice(zones)["name"]))
         targets = [name for each in resources for name in each.get("any_of", [each.get("resource")])[:1] if name]
         targets = [name for name in targets if name in RESOURCES or len(resources) == 1]
         if "capacity" in fields or targets:
@@ -179,6 +187,9 @@ class _Maker(random.Random):
             if self.has_events:
                 simple += (self.send, self.send, self.send, self.receive)
                 nested += (self.split, self.subprocess)
+            if self.has_copies:
+                simple += (self.marking,)
+                nested += (self.subprocess, self.subprocess)
             if self.has_stores:
                 simple += (self.store, self.store)
                 nested += (self.carrying, self.carrying)
@@ -187,6 +198,11 @@ class _Maker(random.Random):
 
     def plain(self, after, _depth):
         return self.add("record", self.activity(after), tallies={"Weight": "weight"})
+
+    def marking(self, after, _depth):
+        ends = self.activity(after)
+        changes = {"marks": "list(0, 0)", "marks[best(range(1, 2), abs(item - weight))]": "token.id"}
+        return self.add("assign", ends, for_=f'tokens_at(if(weight > 0, "{ends[0][0]}", ""))', set=changes)
 
     def timed_flow(self, after, _depth):
         start = self.add("assign", after, set={"count": "count + 1"})[0][0]
@@ -290,14 +306,15 @@ class _Maker(random.Random):
             **self.some(0.25, enforce_order=True),
             **self.some(0.15, custom_check="priority > 1 OR all(passFailValues)"),
             **self.some(0.15, max_stay=self.randint(2, 9)),
+            **({"page": self.page} if self.has_copies and self.page else {}),
         }
         self.zones.append(zone)
         proxy = {"for_": whom} if whom else {}
-        ends = self.add("enter_zone", after, zone=name, **proxy, **self.some(0.3, max_wait=self.time()))
+        ends = self.add("enter_zone", after, zone=self.spelt(name), **proxy, **self.some(0.3, max_wait=self.time()))
         self.escape(ends, "timeout")
         if "max_stay" in zone:
             self.escape(ends, "expired")
-        return self.add("exit_zone", self.steps(ends, depth), zone=name, non_member="ignore", **proxy)
+        return self.add("exit_zone", self.steps(ends, depth), zone=self.spelt(name), non_member="ignore", **proxy)
 
     def holding(self, after, depth):
         ends = self.add("acquire", after, resources=[{"resource": "Tool"}], **self.some(0.5, max_wait=6))
@@ -327,14 +344,15 @@ class _Maker(random.Random):
 
     def subprocess(self, after, depth):
         name = f"Process {len(self.processes)}"
-        self.processes.append({"name": name})
+        self.processes.append({"name": name, **({"copies": self.choice((2, 3, "1 + 1"))} if self.has_copies else {})})
         outer, self.page, self.loose_ends = (self.page, self.loose_ends), name, []
         self.events(start := self.add("process_start", []), 0.3)
         self.add("process_end", self.steps(start, depth))
         self.add("sink", self.loose_ends)
         self.page, self.loose_ends = outer
         for _ in range(self.randint(1, 2)):
-            after = self.add("subprocess", after, process=name)
+            ways = ({}, {"choose": "in_turn"}, {"choose": "at_random"}, {"copy": "1 + (weight > 2)"})
+            after = self.add("subprocess", after, process=name, **(self.choice(ways) if self.has_copies else {}))
             self.events(after, 0.6)
         return after
 

@@ -8,6 +8,7 @@ from modeler.analysis.execution.workers import Workers
 from modeler.analysis.experiments.variants import variant_of
 from modeler.analysis.experiments.what_would_help import what_would_help
 from modeler.analysis.results.findings import findings
+from modeler.engine.errors import RunError
 from modeler.engine.simulation import Simulation
 from modeler.model.checks import check
 from modeler.model.data.loader import load_data
@@ -25,7 +26,8 @@ from tests.engine.models import activity, arrivals, block, end_times, figures, m
 
 
 def table(name, columns, *rows):
-    return {"name": name, "columns": columns.split(), "rows": list(map(list, rows))}
+    width = len(columns.split())
+    return {"name": name, "columns": columns.split(), "rows": [[*row, *[None] * width][:width] for row in rows]}
 
 
 def shop(*rows, needs="tool", tables=(), more=None, **fields):
@@ -75,7 +77,7 @@ def test_the_table_may_be_a_file_whose_headings_are_spelt_otherwise(tmp_path):
 def test_a_cell_may_name_a_schedule_and_follows_its_renaming():
     late = {"name": "Late", "periods": [{"from": 20, "to": 99}]}
     data = shop(("Mill", 2, "Late"), ("Saw", 2, None), schedule="row.area", more={"schedules": [late]})
-    assert end_times(data) == [5, 5, 25, 25]
+    assert end_times(data) == [25, 25, 5, 5]
     assert run(rename(from_data(data), "Late", "Evening")).statistics == results(data).statistics
 
 
@@ -146,6 +148,13 @@ def test_a_bills_fault_names_its_row():
     data["tables"][0]["rows"][2][1] = "Legg"
     [problem] = problems(data)
     assert 'consumes[1].material: Table "Bill", row 3 (Table), column "part": ' in problem
+
+
+def test_a_run_error_names_the_row():
+    data = joinery("Table")
+    data["blocks"][1]["consumes"][0]["quantity"] = "row.count - 5 * token.id"
+    with pytest.raises(RunError, match=r"consumes\[1\].row 3.quantity"):
+        results(data)
 
 
 def test_renaming_leaves_columns_alone_and_changes_no_figure():

@@ -27,7 +27,7 @@ from modeler.engine.resources.item_templates import (
     TurnoverItem,
     material_item,
 )
-from modeler.engine.resources.materials import Material, Product
+from modeler.engine.resources.materials import Material, NoSupply, Product
 from modeler.engine.resources.request_templates import RequestTemplate, Selection
 from modeler.engine.statistics.cost_accounts import CostAccount
 from modeler.engine.statistics.grouped_tallies import GroupedTally
@@ -40,7 +40,7 @@ from modeler.expressions.parser import MAX_LENGTH, parse, parse_queue_rule
 from modeler.expressions.tree import THIS_TOKEN, Member
 from modeler.expressions.usage import usage_of
 from modeler.model.copies import Place
-from modeler.model.elements.base import Element
+from modeler.model.elements.base import Element, table_of
 from modeler.model.elements.resources import Resource
 from modeler.model.fields import Expression, Part, Path, value_at
 from modeler.model.problems import describe
@@ -112,7 +112,15 @@ class BuildContext(Struct, frozen=True):
 
     def items(self, name: str) -> list[BuildContext]:
         parts = enumerate(self.value(name) or ())
-        return [replace(self, part=part, path=(*self.path, name, index)) for index, part in parts]
+        return [replace(self, part=part, path=self._as_declared((*self.path, name, index))) for index, part in parts]
+
+    def _as_declared(self, path: Path) -> Path:
+        """The path that errors and random streams know an item by. One that was made for a row is called after it."""
+        origin = self.run.expansion.origin(self.element.id, path) if len(path) == 2 else None
+        if origin is None:
+            return path
+        has_own_row = origin.row and table_of(value_at(origin.element, origin.path))
+        return (*origin.path, f"row {origin.row.place + 1}") if origin.row and has_own_row else origin.path
 
     def formula(self, *path: str | int) -> Formula:
         expression = value_at(self.part, path)
@@ -167,12 +175,16 @@ class BuildContext(Struct, frozen=True):
         name, index = self.value(field), self.run.names_in((section,))
         if name in index.places.all:
             return NameChoice(None, NameIndex(index.kind, [name]))
-        copies = self.run.copies
+        return self.computed_name(field, index)
+
+    def computed_name(self, field: str, index: NameIndex) -> NameChoice:
+        """Compiles a field that gives one of these names. In a copy of a process, a usual name means its own."""
+        copies, place = self.run.copies, self.place
         if not copies.places:
             return NameChoice(self.formula(field), index)
-        meant = {each: copies.own(each, self.place) if each in copies.names else each for each in index.names}
-        known = {each: own for each, own in meant.items() if own is not None}
-        return NameChoice(self.formula(field), NameIndex(index.kind, list(known)), list(known.values()))
+        meant = {name: name for name in index.names if name not in copies.names}
+        meant |= {usual: own for usual in copies.names if (own := copies.own(usual, place)) and own in meant}
+        return NameChoice(self.formula(field), NameIndex(index.kind, list(meant)), list(meant.values()))
 
     def zones(self, field: str) -> ZoneChoice:
         choice = self.named(field, "zones")
@@ -209,9 +221,12 @@ class BuildContext(Struct, frozen=True):
         return self.run.registry.level() if self.hidden else self.run.waiting(self.element.name)
 
     def account(self) -> CostAccount | None:
-        """Where the element's costs add up. A changeover shares its activity's, and a repair has none."""
-        if not self.run.features.has_costs or isinstance(self.element, Resource):
+        """Where the element's costs add up. A changeover shares its activity's, and all repairs share one."""
+        if not self.run.features.has_costs:
             return None
+        if isinstance(self.element, Resource):
+            self.run.repair_account = self.run.repair_account or CostAccount(self.run.registry)
+            return self.run.repair_account
         if self.element.id not in self.run.accounts:
             self.run.accounts[self.element.id] = CostAccount(self.run.registry)
         return self.run.accounts[self.element.id]
@@ -270,8 +285,7 @@ class BuildContext(Struct, frozen=True):
                     conditions.append(portion.formula("where"))
         if not conditions:
             return None
-        # A request needs an item, and nobody waits for a turnover.
-        nothing = MaterialItem(self.run.zero, next(iter(self.run.materials.values())).turnover)
+        nothing = MaterialItem(self.run.zero, NoSupply(self.run.kernel, self.run.fifo))
 
         def make(holding: set[int]) -> RequestTemplate:
             kept = [item for at, item in enumerate(items) if at not in depends_on or depends_on[at] in holding]

@@ -111,7 +111,7 @@ class GroupedTally(Tally):
         super().__init__(scale)
         self.detailed = bool(groupings)
         own = vec[TalliesByValue]([TalliesByValue(registry, grouping, scale) for grouping in groupings])
-        self.by: Final = own if grouped_with is None else grouped_with.by
+        self.by: Final[vec[TalliesByValue]] = own if grouped_with is None else grouped_with.by
         self.only_by: Final = self.by[0] if len(groupings) == 1 else None
         self.targets = vec[ServiceTarget]()
         registry.keep_tally(self)
