@@ -129,10 +129,10 @@ def test_faults_are_found_before_the_run(data, says):
 
 
 def test_a_copy_that_is_not_there_stops_the_run_at_the_declared_block():
-    with pytest.raises(RunError, match='"Cell" has no copy 3. They are numbered from 1 to 2'):
+    with pytest.raises(RunError, match=r'"Cell" has no copy 3\. They are numbered from 1 to 2'):
         results(cells(copy="cell + 1"))
     with pytest.raises(RunError, match=r"Work \(copy 2\)") as caught:
-        results(cells(duration="1 / (copy() - 2) ^ 2"))
+        results(cells(duration="1 / (copy() - 2) ^ 2", copy="cell"))
     assert caught.value.site.element_id == "Work"
 
 

@@ -9,7 +9,7 @@ from tests.ui.running import go_to, load, wait_until
 
 def test_the_page_shows_all_copies_or_one(window):
     load(window, cells(copy="cell"))
-    go_to(window, "5")
+    go_to(window, 5)
     canvas = window.part(Canvas)
     picker, overlay = canvas.findChild(CopyPicker), canvas.findChild(Overlay)
     assert not picker.isVisible()
