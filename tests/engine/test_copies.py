@@ -6,6 +6,7 @@ from statistics import mean
 import pytest
 from msgspec.structs import replace
 
+from modeler.analysis.experiments.added_capacity import reliefs_for
 from modeler.analysis.experiments.variants import variant_of
 from modeler.engine.errors import RunError
 from modeler.engine.reporting.wait_reasons import why_waiting
@@ -151,6 +152,12 @@ def test_the_bank_survives_renaming_and_pasting():
     assert run_of(take_snapshot(renamed))["cases"] == run_of(take_snapshot(BANK))["cases"]
     pasted, _ = paste(Model(run=BANK.run), clip(BANK, [each.id for each in BANK.blocks if not each.page]), None)
     assert len(run_of(take_snapshot(pasted))["resources"]["Teller"]["copies"]) == 5
+
+
+def test_advice_tells_one_more_copy_from_one_more_in_each():
+    more, in_each = reliefs_for(BANK, run_of(take_snapshot(BANK)))
+    assert (more.title, more.apply(BANK).variables["tellers"]) == ("One more copy of Line", 6)
+    assert in_each.title == "One more Teller in each copy of Line"
 
 
 def test_a_customer_moves_to_a_line_that_has_become_shorter():

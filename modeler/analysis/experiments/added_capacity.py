@@ -14,6 +14,7 @@ from modeler.analysis.results.bottleneck import repairers_of
 from modeler.expressions.parser import parse
 from modeler.expressions.printing import format_tree
 from modeler.expressions.tree import Call, Name, literal_number
+from modeler.model.copies import copied_process, copy_counts
 from modeler.model.edits.mentions import mentions_of_element, mentions_of_value
 from modeler.model.edits.naming import free_name
 from modeler.model.elements.base import Element
@@ -24,7 +25,7 @@ from modeler.model.elements.zones import Zone
 from modeler.model.fields import Expression, Path, value_at, with_value
 from modeler.model.figures import rounded
 from modeler.model.loads.means import Means
-from modeler.model.model import Model, section_of
+from modeler.model.model import MAX_COPIES, Model, section_of
 from modeler.model.opening_times import is_staffed, periods_in_cycle
 from modeler.model.rows.expansion import Expansion
 
@@ -106,7 +107,8 @@ def _raised(model: Model, path: Path, amount: Expression, more: float) -> Model:
     tree = parse(amount)
     if isinstance(tree, Name) and isinstance(value := model.variables.get(tree.name), int | float):
         users = [mention for mention in mentions_of_value(model, "variable", tree.name) if mention.element_id]
-        if len(users) == 1:  # Changing the variable lets a response such as 20 * nurses follow.
+        # Changing the variable lets a response such as 20 * nurses follow, and whatever counts copies with it.
+        if len(users) == 1 or path[-1] == "copies":
             return with_value(model, ("variables", tree.name), _sum(value, more))
     return with_value(model, path, _plus(amount, more))
 
@@ -205,7 +207,20 @@ def reliefs_for(model: Model, statistics: dict[str, Any]) -> list[Relief]:
         found += _of_material(model, material, statistics["materials"][material.name])
     for zone in model.zones:
         found += _of_zone(zone, statistics["zones"][zone.name])
-    return [relief for _, relief in sorted(found, key=lambda entry: -entry[0])]
+    return list(_with_copies(model, [relief for _, relief in sorted(found, key=lambda entry: -entry[0])]))
+
+
+def _with_copies(model: Model, reliefs: list[Relief]) -> Iterator[Relief]:
+    """An addition on the page of a process is one to each of its copies, so one more copy is tried before it."""
+    tried = set()
+    for relief in reliefs:
+        if (name := copied_process(model, model.by_id[relief.element_id])) is None:
+            yield relief
+            continue
+        if name not in tried and copy_counts(model)[name] < MAX_COPIES:
+            tried.add(name)
+            yield Relief(f"One more copy of {name}", model.by_name[name].id, ("copies",))
+        yield dataclasses.replace(relief, title=f"{relief.title} in each copy of {name}")
 
 
 def _is_fed_blocking(model: Model, activity: Activity) -> bool:
