@@ -91,6 +91,11 @@ def copied_process(model: Model, element: Element | None) -> str | None:
     return page if getattr(model.by_name.get(page or ""), "copies", None) is not None else None
 
 
+def copies_of(model: Model, element: Element) -> float:
+    """How many there are of an element: 1, unless it is in a process with copies."""
+    return copy_counts(model)[process] if (process := copied_process(model, element)) else 1
+
+
 def with_copies(model: Model) -> Copies:
     """Spells out the copies of a model that has passed its check. One without any is returned as it is."""
     if not (counts := copy_counts(model)):

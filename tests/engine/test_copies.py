@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from modeler.analysis.experiments.added_capacity import reliefs_for
 from modeler.analysis.experiments.variants import variant_of
+from modeler.analysis.results.findings import findings
 from modeler.engine.errors import RunError
 from modeler.engine.reporting.wait_reasons import why_waiting
 from modeler.engine.simulation import Simulation
@@ -140,6 +141,14 @@ def test_a_copy_that_is_not_there_stops_the_run_at_the_declared_block():
 def test_the_expected_load_is_shared_by_the_copies():
     snapshot = take_snapshot(from_data(cells(block("source", "In", every=10)) | {"run": {"until": 99}}))
     assert expected_loads(snapshot.model, snapshot.data)["Machine"].share == pytest.approx(0.5)
+
+
+def test_the_places_of_all_copies_count_towards_a_finding():
+    data = cells(block("source", "In", every="exponential(6)"), "exponential(9)") | {"run": {"until": 5000}}
+    data["blocks"][-2] |= {"capacity": 1, "resources": []}
+    found = results(data)
+    busy = found.statistics["blocks"]["Work"]["content"]["mean"] - found.statistics["blocks"]["Work"]["waiting"]["mean"]
+    assert any(f"{busy / 2:.0%}" in each.text for each in findings(from_data(data), found))
 
 
 def run_of(snapshot, replication=1):

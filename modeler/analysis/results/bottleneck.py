@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from modeler.engine.reporting.results import Results
 from modeler.model.acquired_units import AcquiredUnits
 from modeler.model.checks.known_names import requested
+from modeler.model.copies import copies_of
 from modeler.model.elements.base import Element
 from modeler.model.elements.blocks import Activity, Pull, Store
 from modeler.model.elements.collections import Join
@@ -262,6 +263,7 @@ def _scarce(model: Model, results: Results) -> Iterator[Scarce]:
         )
     for block in model.blocks:
         if isinstance(block, Activity) and (places := means.of(block.capacity)):
+            places *= copies_of(model, block)
             figures = statistics["blocks"][block.name]
             waiting, time_open = _when_open(figures, "waiting_when_open", "waiting"), figures.get("time_open", 1) or 0
             offered = places * (length * time_open or 1)

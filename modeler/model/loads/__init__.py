@@ -10,7 +10,7 @@ from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from modeler.model.checks.known_names import requested
-from modeler.model.copies import copied_process, copy_counts
+from modeler.model.copies import copies_of
 from modeler.model.data.loader import Data
 from modeler.model.elements.base import Request
 from modeler.model.elements.blocks import Acquire, Activity
@@ -73,11 +73,10 @@ def expected_loads(model: Model, data: Data) -> dict[str, Load]:
                     doubts[pool] += (first.rate_of(work) - second.rate_of(work)) * amount
     repairers = {name for r in model.resources for failure in r.failures for name in requested(failure.resources)}
     loads: dict[str, list[Load]] = {}
-    copies_of = copy_counts(model)
     for pool, needed in needs.items():
         if 0 < needed < math.inf and abs(doubts[pool]) <= 1e-6 * needed and model.by_id[pool[0]].name not in repairers:
             # Copies are taken together, as if they shared the work evenly.
-            copies = copies_of.get(copied_process(model, model.by_id[pool[0]]) or "", 1)
+            copies = copies_of(model, model.by_id[pool[0]])
             offered = _offered(model, averages, pool, needed, counts[pool]) * copies
             if offered >= 0:
                 loads.setdefault(pool[0], []).append(Load(needed, offered, pool[1]))
