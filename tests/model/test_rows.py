@@ -150,6 +150,15 @@ def test_a_bills_fault_names_its_row():
     assert 'consumes[1].material: Table "Bill", row 3 (Table), column "part": ' in problem
 
 
+def test_each_copy_of_a_process_has_all_the_rows_of_a_shape_on_its_page():
+    data = shop(("Mill", 1), ("Saw", 1), page="Cell", more={"processes": [{"name": "Cell", "copies": 2}]})
+    inside = [block("process_start", "Start"), data["blocks"][1], block("process_end", "End")]
+    call = block("subprocess", "Call", process="Cell", copy="1 + (token.id = 2)")
+    data |= model([data["blocks"][0], call, sink()], [each | {"page": "Cell"} for each in inside])
+    assert end_times(data) == [5, 5, 5, 10]
+    assert figures(data, "resources.Mill.input", "resources.Mill.copies.2.input") == [2, 1]
+
+
 def test_a_run_error_names_the_row():
     data = joinery("Table")
     data["blocks"][1]["consumes"][0]["quantity"] = "row.count - 5 * token.id"
