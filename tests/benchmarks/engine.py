@@ -128,7 +128,7 @@ def examples():
         print(f"  {path.stem}: {max(activation_rate(Simulation(snapshot)) for _ in range(REPEATS)) / line:.2f}")
     with open(os.devnull, "w") as nowhere:  # noqa: PTH123
         traced = start(stations(10**8))
-        traced.observe([Trace(traced.kernel, nowhere, 1)])
+        traced.observe([Trace(traced.kernel, nowhere, 1, {})])
         print(f"  line, traced: {activation_rate(traced) / line:.2f}")
 
 

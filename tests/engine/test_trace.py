@@ -8,7 +8,7 @@ from tests.engine.pieces import collect, copies, enter, leave, split
 def trace_of(data):
     file = StringIO()
     with start(data, replication=7) as simulation:
-        trace = Trace(simulation.kernel, file, 7)
+        trace = Trace(simulation.kernel, file, 7, {})
         simulation.observe([trace])
         simulation.run()
         trace.flush()

@@ -89,8 +89,9 @@ def test_value(expression, wanted):
 
 
 def test_every_function_but_the_draws_has_a_worked_value():
+    """That of `copy` is among the tests of copies."""
     draws = {"erlang", "gamma", "weibull", "beta", "empirical"}
-    assert set(FUNCTIONS) - set(re.findall(r"(\w+)\(", " ".join(VALUES).lower())) == draws
+    assert set(FUNCTIONS) - set(re.findall(r"(\w+)\(", " ".join(VALUES).lower())) == {*draws, "copy"}
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ from PySide6.QtCore import QPoint
 from modeler.model.elements.blocks import Source
 from modeler.model.elements.flows import Flow
 from modeler.model.fields import Drawn, File, OnlyIf, Pairs, fields_of, tag_of, value_at
-from modeler.model.model import SECTIONS, Model
+from modeler.model.model import SECTIONS, Model, Process
 from modeler.model.problems import format_path
 from modeler.model.storage.reading import from_data, load
 from modeler.model.storage.writing import save, to_text
@@ -37,6 +37,8 @@ def one_of_each():
         for section, kinds in SECTIONS.items()
         if kinds != (Flow,)
     }
+    sections["processes"] = (Process(name="process", copies=2),)
+    sections["blocks"] = tuple(msgspec.structs.replace(each, page="process") for each in sections["blocks"])
     return Model(**sections, flows=(Flow(from_="split", to="sink"), Flow(from_="activity", to="sink")))
 
 
@@ -54,7 +56,7 @@ class Walker:
     def part(self, path):
         kind = type(self.value(path))
         fields = [f for f in fields_of(kind) if not f.has(Drawn)]
-        fields.sort(key=lambda f: (bool(f.choices), f.name != "wait_for_output"))
+        fields.sort(key=lambda f: (f.name == "copy", bool(f.choices), f.name != "wait_for_output"))
         for field in fields * 2:  # A choice can bring fields with it.
             if (kind, field.name) not in self.edited:
                 self.choose_alternative(kind, path, field)
