@@ -22,7 +22,7 @@ WATCHES = ('content("R1") > 0', 'waiting("R2") > 1', "uniform(0, 1) > 0.7", "wei
 
 
 def look_at_everything(session, rng):
-    now, model = session.now, session.snapshot.model
+    now, model = session.now, session.snapshot.expanded
     occupancies(now, list(model.by_id), "colour", ["R1", *(zone.name for zone in model.zones)])
     for element in model.elements():
         now.view.gauge(element.id)

@@ -61,7 +61,7 @@ class _Maker(random.Random):
         """Whether it has events, messages, and joins and Cancel blocks that work by process instance."""
         self.has_stores = seed % 5 == 4
         """Whether it has Store, Pull and Drop blocks, and batches that refuse tokens."""
-        self.has_copies = seed % 4 == 1
+        self.has_copies = seed % 7 in (1, 3)
         """Whether its processes have copies, and it has computed names and assignments to items and other tokens."""
         self.strict = self.choice((*RESOURCES, "Parts", None, None, None, None))
         """The supply that enforces its order."""
