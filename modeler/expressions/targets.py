@@ -46,7 +46,8 @@ def target_of(key: str) -> Target:
         tree = None
     indexes: tuple[Tree, ...] = ()
     while isinstance(tree, Call) and tree.function == "index":
-        tree, indexes = tree.arguments[0], (tree.arguments[1], *indexes)
+        indexes = (tree.arguments[1], *indexes)
+        tree = tree.arguments[0]
     if isinstance(tree, Member):
         return Target(tree.name, tree.owner, indexes)
     return Target(tree.name, None, indexes) if isinstance(tree, Name) and indexes else Target(key)

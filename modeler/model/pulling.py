@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from modeler.model.elements.blocks import Block, Outlet, ProcessStart, Pull, Source, Store, Subprocess
+from modeler.model.elements.blocks import Block, Outlet, Pull, Source, Store, Subprocess
 from modeler.model.messages import Messages
 from modeler.model.model import Model
 from modeler.model.reachability import reached
@@ -45,10 +45,9 @@ def released_blocks(model: Model) -> set[str]:
 
 def _visited(model: Model, starts: Iterable[str]) -> set[str]:
     """The blocks that tokens can come to from these, without being carried."""
-    pages = {block.page: block.name for block in model.blocks if isinstance(block, ProcessStart)}
 
     def onward(name: str) -> list[str]:
-        inside = [pages[block.process]] if isinstance(block := model.by_name[name], Subprocess) else []
+        inside = model.starts_on[block.process] if isinstance(block := model.by_name[name], Subprocess) else []
         return [*inside, *(flow.to for flow in model.flows_from[name] if flow.outlet != "dropped")]
 
     return reached(starts, onward)

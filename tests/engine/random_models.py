@@ -23,7 +23,33 @@ MESSAGES = ("Reply", "Reply", "News")
 
 
 def random_model(seed):
-    return _Maker(seed).model()
+    model = _Maker(seed).model()
+    return _from_tables(model) if seed % 4 == 1 else model
+
+
+def _from_tables(model):
+    """Takes R1 and R2, their stops, and a bill of materials from tables."""
+    first, _, *others = model["resources"]
+    stop = {"for_each": "Stops", "where": "row.of = name", "every": "exponential(row.up)", "repair": "row.down"}
+    failures = [*first.get("failures", ()), stop | {"basis": "clock"}]
+    units = {"units": "row.count"} if "units" in first else {}
+    machines = first | units | {"name": "Machines", "for_each": "Kinds", "failures": failures, "enforce_order": False}
+    stock = {"name": "Stock", "for_each": "Items", "stock": "row.stock", "reorder_at": 1, "order_quantity": "row.lot"}
+    bill = {"for_each": "Bill", "where": "row.colour = colour", "material": "row.item", "quantity": "row.count"}
+    for each in model["blocks"][::2]:
+        if each["kind"] == "activity":
+            each["consumes"] = [*each.get("consumes", ()), bill]
+    tables = {
+        "Kinds": (["name", "count"], [["R1", 2], ["R2", 3]]),
+        "Stops": (["of", "up", "down"], [["R2", 20, 2], ["R2", 40, 1]]),
+        "Items": (["name", "stock", "lot"], [["Nut", 3, 4], ["Bolt", 0, 2]]),
+        "Bill": (["colour", "item", "count"], [["red", "Nut", 2], ["red", "Bolt", 1], ["blue", "Nut", 1]]),
+    }
+    return model | {
+        "resources": [machines, *others],
+        "materials": [*model["materials"], stock | {"lead_time": 2}],
+        "tables": [{"name": name, "columns": columns, "rows": rows} for name, (columns, rows) in tables.items()],
+    }
 
 
 class _Maker(random.Random):
@@ -35,6 +61,8 @@ class _Maker(random.Random):
         """Whether it has events, messages, and joins and Cancel blocks that work by process instance."""
         self.has_stores = seed % 5 == 4
         """Whether it has Store, Pull and Drop blocks, and batches that refuse tokens."""
+        self.has_copies = seed % 7 in (1, 3)
+        """Whether its processes have copies, and it has computed names and assignments to items and other tokens."""
         self.strict = self.choice((*RESOURCES, "Parts", None, None, None, None))
         """The supply that enforces its order."""
         self.loose_ends = []
@@ -42,6 +70,10 @@ class _Maker(random.Random):
 
     def some(self, chance, **fields):
         return fields if self.random() < chance else {}
+
+    def spelt(self, name):
+        """The name, or an expression that gives it."""
+        return f'if(weight > 0, "{name}", "")' if self.has_copies and self.random() < 0.5 else name
 
     def time(self):
         return self.choice((0, 1, 2, 3, 5, "randint(0, 4)", "exponential(2)", "weight / 2"))
@@ -82,8 +114,10 @@ class _Maker(random.Random):
             **self.some(0.1, priority=2, preempt=True),
             **self.some(0.2, lane="Lane"),
             **self.some(0.1, schedule="Hours"),
-            **self.some(0.15, consumes=[{"material": "Parts", "quantity": self.choice((1, 0.5, "weight"))}]),
-            **self.some(0.1, produces=[{"material": "Parts"}]),
+            **self.some(
+                0.15, consumes=[{"material": self.spelt("Parts"), "quantity": self.choice((1, 0.5, "weight"))}]
+            ),
+            **self.some(0.1, produces=[{"material": self.spelt("Parts")}]),
             **self.some(0.2, cost=3),
             **fields,
         }
@@ -93,8 +127,8 @@ class _Maker(random.Random):
                 for name in ("duration", "max_wait", "deadline")
                 if name in fields and self.random() < 0.4
             }
-        if self.zones:
-            fields |= self.some(0.15, leaves_zone=self.choice(self.zones)["name"])
+        if zones := [zone for zone in self.zones if zone.get("page", self.page) == self.page]:
+            fields |= self.some(0.15, leaves_zone=self.spelt(self.choice(zones)["name"]))
         targets = [name for each in resources for name in each.get("any_of", [each.get("resource")])[:1] if name]
         targets = [name for name in targets if name in RESOURCES or len(resources) == 1]
         if "capacity" in fields or targets:
@@ -153,6 +187,9 @@ class _Maker(random.Random):
             if self.has_events:
                 simple += (self.send, self.send, self.send, self.receive)
                 nested += (self.split, self.subprocess)
+            if self.has_copies:
+                simple += (self.marking,)
+                nested += (self.subprocess, self.subprocess)
             if self.has_stores:
                 simple += (self.store, self.store)
                 nested += (self.carrying, self.carrying)
@@ -161,6 +198,11 @@ class _Maker(random.Random):
 
     def plain(self, after, _depth):
         return self.add("record", self.activity(after), tallies={"Weight": "weight"})
+
+    def marking(self, after, _depth):
+        ends = self.activity(after)
+        changes = {"marks": "list(0, 0)", "marks[best(range(1, 2), abs(item - weight))]": "token.id"}
+        return self.add("assign", ends, for_=f'tokens_at(if(weight > 0, "{ends[0][0]}", ""))', set=changes)
 
     def timed_flow(self, after, _depth):
         start = self.add("assign", after, set={"count": "count + 1"})[0][0]
@@ -264,14 +306,15 @@ class _Maker(random.Random):
             **self.some(0.25, enforce_order=True),
             **self.some(0.15, custom_check="priority > 1 OR all(passFailValues)"),
             **self.some(0.15, max_stay=self.randint(2, 9)),
+            **({"page": self.page} if self.has_copies and self.page else {}),
         }
         self.zones.append(zone)
         proxy = {"for_": whom} if whom else {}
-        ends = self.add("enter_zone", after, zone=name, **proxy, **self.some(0.3, max_wait=self.time()))
+        ends = self.add("enter_zone", after, zone=self.spelt(name), **proxy, **self.some(0.3, max_wait=self.time()))
         self.escape(ends, "timeout")
         if "max_stay" in zone:
             self.escape(ends, "expired")
-        return self.add("exit_zone", self.steps(ends, depth), zone=name, non_member="ignore", **proxy)
+        return self.add("exit_zone", self.steps(ends, depth), zone=self.spelt(name), non_member="ignore", **proxy)
 
     def holding(self, after, depth):
         ends = self.add("acquire", after, resources=[{"resource": "Tool"}], **self.some(0.5, max_wait=6))
@@ -301,14 +344,15 @@ class _Maker(random.Random):
 
     def subprocess(self, after, depth):
         name = f"Process {len(self.processes)}"
-        self.processes.append({"name": name})
+        self.processes.append({"name": name, **({"copies": self.choice((2, 3, "1 + 1"))} if self.has_copies else {})})
         outer, self.page, self.loose_ends = (self.page, self.loose_ends), name, []
         self.events(start := self.add("process_start", []), 0.3)
         self.add("process_end", self.steps(start, depth))
         self.add("sink", self.loose_ends)
         self.page, self.loose_ends = outer
         for _ in range(self.randint(1, 2)):
-            after = self.add("subprocess", after, process=name)
+            ways = ({}, {"choose": "in_turn"}, {"choose": "at_random"}, {"copy": "1 + (weight > 2)"})
+            after = self.add("subprocess", after, process=name, **(self.choice(ways) if self.has_copies else {}))
             self.events(after, 0.6)
         return after
 

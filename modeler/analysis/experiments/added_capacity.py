@@ -1,5 +1,6 @@
 """Small additions to whatever holds a model back: a unit, a place, stock, or room in a zone."""
 
+import dataclasses
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -11,7 +12,9 @@ from msgspec.structs import replace
 
 from modeler.analysis.results.bottleneck import repairers_of
 from modeler.expressions.parser import parse
-from modeler.expressions.tree import Name, literal_number
+from modeler.expressions.printing import format_tree
+from modeler.expressions.tree import Call, Name, literal_number
+from modeler.model.copies import copied_process, copy_counts
 from modeler.model.edits.mentions import mentions_of_element, mentions_of_value
 from modeler.model.edits.naming import free_name
 from modeler.model.elements.base import Element
@@ -22,8 +25,9 @@ from modeler.model.elements.zones import Zone
 from modeler.model.fields import Expression, Path, value_at, with_value
 from modeler.model.figures import rounded
 from modeler.model.loads.means import Means
-from modeler.model.model import Model, section_of
+from modeler.model.model import MAX_COPIES, Model, section_of
 from modeler.model.opening_times import is_staffed, periods_in_cycle
+from modeler.model.rows.expansion import Expansion
 
 _BUSY = 0.5
 """A resource this busy is tried even if nothing waits for it, as tokens may be turned away instead."""
@@ -46,10 +50,19 @@ class Relief:
     """Further amounts that are raised as much, such as the room for more stock."""
     is_round_the_clock: bool = False
     """Whether a resource's new unit is there at all hours, and not only in its shifts."""
+    row: str = ""
+    """For an element with `for_each`, the condition that picks the one row whose amounts are raised."""
 
     def apply(self, model: Model) -> Model:
         """The model with the addition, written as its user would write it."""
         element = model.by_id[self.element_id]
+        if self.row:
+            for path in (self.path, *self.also):
+                part = value_at(element, path[:-1])
+                old = _units_of(part) if isinstance(part, Resource) else value_at(element, path)
+                new = format_tree(Call("+", (parse(old), parse(f"if({self.row}, {self.more:g}, 0)"))))
+                model = with_value(model, (*_place(model, element), *path), new)
+            return model
         if self.is_round_the_clock:
             return _with_unit_at_all_hours(model, element)
         holder = value_at(element, self.path[:-1])
@@ -62,6 +75,23 @@ class Relief:
         for path in self.also:
             model = _raised(model, (*_place(model, element), *path), value_at(element, path), self.more)
         return _raised(model, (*_place(model, element), *self.path), amount, self.more)
+
+
+def as_declared(reliefs: list[Relief], expansion: Expansion) -> list[Relief]:
+    """Restates the reliefs of an expanded model for the model as it was declared.
+
+    Left out is what cannot be said of one row alone: a change to its shifts, or to a field that other rows leave empty.
+    """
+    found = []
+    for relief in reliefs:
+        origin = expansion.origin(relief.element_id)
+        if origin is None or origin.row is None:
+            found.append(relief)
+        elif not (relief.periods or relief.is_round_the_clock):
+            paths = [path for path in (relief.path, *relief.also) if value_at(origin.element, path) is not None]
+            if all(value_at(each, path) is not None for each in expansion.members(origin.element.id) for path in paths):
+                found.append(dataclasses.replace(relief, element_id=origin.element.id, row=origin.row.condition))
+    return found
 
 
 def _place(model: Model, element: Element) -> Path:
@@ -77,7 +107,8 @@ def _raised(model: Model, path: Path, amount: Expression, more: float) -> Model:
     tree = parse(amount)
     if isinstance(tree, Name) and isinstance(value := model.variables.get(tree.name), int | float):
         users = [mention for mention in mentions_of_value(model, "variable", tree.name) if mention.element_id]
-        if len(users) == 1:  # Changing the variable lets a response such as 20 * nurses follow.
+        # Changing the variable lets a response such as 20 * nurses follow, and whatever counts copies with it.
+        if len(users) == 1 or path[-1] == "copies":
             return with_value(model, ("variables", tree.name), _sum(value, more))
     return with_value(model, path, _plus(amount, more))
 
@@ -176,7 +207,20 @@ def reliefs_for(model: Model, statistics: dict[str, Any]) -> list[Relief]:
         found += _of_material(model, material, statistics["materials"][material.name])
     for zone in model.zones:
         found += _of_zone(zone, statistics["zones"][zone.name])
-    return [relief for _, relief in sorted(found, key=lambda entry: -entry[0])]
+    return list(_with_copies(model, [relief for _, relief in sorted(found, key=lambda entry: -entry[0])]))
+
+
+def _with_copies(model: Model, reliefs: list[Relief]) -> Iterator[Relief]:
+    """An addition on the page of a process is one to each of its copies, so one more copy is tried before it."""
+    tried = set()
+    for relief in reliefs:
+        if (name := copied_process(model, model.by_id[relief.element_id])) is None:
+            yield relief
+            continue
+        if name not in tried and copy_counts(model)[name] < MAX_COPIES:
+            tried.add(name)
+            yield Relief(f"One more copy of {name}", model.by_name[name].id, ("copies",))
+        yield dataclasses.replace(relief, title=f"{relief.title} in each copy of {name}")
 
 
 def _is_fed_blocking(model: Model, activity: Activity) -> bool:

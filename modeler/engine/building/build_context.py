@@ -27,7 +27,7 @@ from modeler.engine.resources.item_templates import (
     TurnoverItem,
     material_item,
 )
-from modeler.engine.resources.materials import Material, Product
+from modeler.engine.resources.materials import Material, NoSupply, Product
 from modeler.engine.resources.request_templates import RequestTemplate, Selection
 from modeler.engine.statistics.cost_accounts import CostAccount
 from modeler.engine.statistics.grouped_tallies import GroupedTally
@@ -39,7 +39,8 @@ from modeler.expressions.catalogue import ITEM, PREVIOUS
 from modeler.expressions.parser import MAX_LENGTH, parse, parse_queue_rule
 from modeler.expressions.tree import THIS_TOKEN, Member
 from modeler.expressions.usage import usage_of
-from modeler.model.elements.base import Element
+from modeler.model.copies import Place
+from modeler.model.elements.base import Element, table_of
 from modeler.model.elements.resources import Resource
 from modeler.model.fields import Expression, Part, Path, value_at
 from modeler.model.problems import describe
@@ -79,6 +80,11 @@ class BuildContext(Struct, frozen=True):
     def of(cls, run: RunContext, element: Element) -> BuildContext:
         return cls(run, element, describe(element), element, lane=getattr(element, "lane", None))
 
+    @property
+    def place(self) -> Place | None:
+        """The copy of a process that the element is in, if any."""
+        return self.run.copies.places.get(self.element.id)
+
     def site(self, *path: str | int) -> Site:
         if self.spelled:
             path = tuple(self.spelled.get(step, step) if isinstance(step, str) else step for step in path)
@@ -106,7 +112,15 @@ class BuildContext(Struct, frozen=True):
 
     def items(self, name: str) -> list[BuildContext]:
         parts = enumerate(self.value(name) or ())
-        return [replace(self, part=part, path=(*self.path, name, index)) for index, part in parts]
+        return [replace(self, part=part, path=self._as_declared((*self.path, name, index))) for index, part in parts]
+
+    def _as_declared(self, path: Path) -> Path:
+        """The path that errors and random streams know an item by. One that was made for a row is called after it."""
+        origin = self.run.expansion.origin(self.element.id, path) if len(path) == 2 else None
+        if origin is None:
+            return path
+        has_own_row = origin.row and table_of(value_at(origin.element, origin.path))
+        return (*origin.path, f"row {origin.row.place + 1}") if origin.row and has_own_row else origin.path
 
     def formula(self, *path: str | int) -> Formula:
         expression = value_at(self.part, path)
@@ -161,7 +175,16 @@ class BuildContext(Struct, frozen=True):
         name, index = self.value(field), self.run.names_in((section,))
         if name in index.places.all:
             return NameChoice(None, NameIndex(index.kind, [name]))
-        return NameChoice(self.formula(field), index)
+        return self.computed_name(field, index)
+
+    def computed_name(self, field: str, index: NameIndex) -> NameChoice:
+        """Compiles a field that gives one of these names. In a copy of a process, a usual name means its own."""
+        copies, place = self.run.copies, self.place
+        if not copies.places:
+            return NameChoice(self.formula(field), index)
+        meant = {name: name for name in index.names if name not in copies.names}
+        meant |= {usual: own for usual in copies.names if (own := copies.own(usual, place)) and own in meant}
+        return NameChoice(self.formula(field), NameIndex(index.kind, list(meant)), list(meant.values()))
 
     def zones(self, field: str) -> ZoneChoice:
         choice = self.named(field, "zones")
@@ -209,7 +232,7 @@ class BuildContext(Struct, frozen=True):
         return self.run.accounts[self.element.id]
 
     def time_figure(self) -> GroupedTally:
-        return self.run.figure(self.run.ticks_per_unit)
+        return self.run.figure(self.run.ticks_per_unit) if self.hidden else self.run.time_figure(self.element.id)
 
     def pool(self, name: str) -> Pool:
         """The pool of a resource that serves this part's lane."""
@@ -262,8 +285,7 @@ class BuildContext(Struct, frozen=True):
                     conditions.append(portion.formula("where"))
         if not conditions:
             return None
-        # A request needs an item, and nobody waits for a turnover.
-        nothing = MaterialItem(self.run.zero, next(iter(self.run.materials.values())).turnover)
+        nothing = MaterialItem(self.run.zero, NoSupply(self.run.kernel, self.run.fifo))
 
         def make(holding: set[int]) -> RequestTemplate:
             kept = [item for at, item in enumerate(items) if at not in depends_on or depends_on[at] in holding]
@@ -272,7 +294,11 @@ class BuildContext(Struct, frozen=True):
         return Selection(conditions, make)
 
     def request_template(self) -> RequestTemplate:
-        asked = (self.lane, *(self.value(name) if self.declares(name) else None for name in _ASKING_FIELDS))
+        asked = (
+            self.lane,
+            self.place and self.place[:2],
+            *(self.value(name) if self.declares(name) else None for name in _ASKING_FIELDS),
+        )
         if (request_template := self.run.request_templates.get(asked)) is None:
             items, preempt = self._item_templates(), self.label_or_field("preempt")
             request_template = self._template_of(items, preempt)

@@ -34,8 +34,8 @@ def make_pull(context: BuildContext) -> Pull:
     assert isinstance(context.part, blocks.Pull)
     model = context.run.model
     names = NameIndex("block where tokens wait", [source.name for source in sources_of(model, context.part)])
-    formula = None if names_its_source(model, context.part) else context.formula("from_")
-    return Pull(context, selection, NameChoice(formula, names))
+    is_named = names_its_source(model, context.part)
+    return Pull(context, selection, NameChoice(None, names) if is_named else context.computed_name("from_", names))
 
 
 def make_drop(context: BuildContext) -> Drop:

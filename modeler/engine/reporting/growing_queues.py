@@ -47,6 +47,10 @@ def growth_warnings(run: RunContext, now: int, when: str = "now") -> list[str]:
             has_own_queue = isinstance(block, Activity) and block.has_input_queue
             if (has_own_queue or level.current > explained) and _grows(level, start, now, block.name in bounded):
                 growing[block.name] = level
+    for usual, names in run.copies.names.items():
+        total = next((growing[name].part_of for name in names if name in growing), None)
+        if total is not None and _grows(total, start, now, names[0] in bounded):
+            growing = {name: level for name, level in growing.items() if level.part_of is not total} | {usual: total}
     longest = sorted(growing, key=lambda name: -growing[name].current)[:_MOST_WARNINGS]
     return [
         f'The queue for "{name}" is still growing ({growing[name].current:,.0f} {when}), so waits depend on how'

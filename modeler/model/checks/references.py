@@ -16,6 +16,7 @@ from modeler.model.elements.schedules import Schedule
 from modeler.model.fields import Ahead, Clockless, Field, Path, QueueRule, WaitedOn
 from modeler.model.model import kind_in
 from modeler.model.problems import Problem, describe
+from modeler.model.rows.cells import ROW
 
 
 def problems(known: KnownNames) -> Iterator[Problem]:
@@ -101,6 +102,8 @@ def _label_fault(known: KnownNames, path: Path, name: str) -> str | None:
 def _unknown_name(known: KnownNames, name: str) -> str:
     if name in CUSTOM_CHECK_NAMES:
         return f'"{name}" exists only in the custom check of a zone.'
+    if name == ROW:
+        return f'"{name}" exists only as row.COLUMN, in what stands for each row of a table. Choose the table.'
     if name == PULLER:
         return f'"{name}" exists only where a Pull or Drop block says which tokens it means, or which come first.'
     if name == TAKEN:

@@ -15,8 +15,9 @@ from modeler.expressions.words import Word, named_by, respelt, with_calls, words
 from modeler.model.checks.element_facts import facts_of
 from modeler.model.checks.faults import Owner
 from modeler.model.checks.targets import targets_of
-from modeler.model.elements.base import Element
+from modeler.model.elements.base import Element, table_of
 from modeler.model.elements.blocks import Activity, Assign, Decide, Record, Source
+from modeler.model.elements.resources import Failure
 from modeler.model.elements.run_settings import ServiceLevel
 from modeler.model.equipment import sets_up_places
 from modeler.model.fields import (
@@ -35,6 +36,7 @@ from modeler.model.fields import (
 from modeler.model.figures import steps_of
 from modeler.model.model import Model, Table, section_of
 from modeler.model.problems import describe, format_path
+from modeler.model.rows.cells import NAME, cells_in, columns_read
 
 ValueKind = Literal["variable", "label", "tally"]
 
@@ -96,7 +98,7 @@ def _is_named_by_value(model: Model, section: str) -> bool:
     calls = (call for facts in all_facts for use in facts.uses for call in use.usage.calls if call.arguments)
     computed = (FUNCTIONS.get(call.function) for call in calls if not isinstance(call.arguments[0], Text))
     if any(function and section in function.names for function in computed) or any(
-        field.is_expression and of == section and name and name not in model.by_name
+        of == section and (columns_read(field, name) or (field.is_expression and name and name not in model.by_name))
         for facts in all_facts
         for _, field, of, name in facts.references
     ):
@@ -136,7 +138,7 @@ def _in_figure(model: Model, owner: Owner, path: Path, section: str, name: str) 
 
 def mentions_of_element(model: Model, element: Element) -> Iterator[Mention]:
     name, section = element.name, section_of(element)
-    by_value, targets = _is_named_by_value(model, section), targets_of(model)
+    by_value, targets = table_of(element) is None and _is_named_by_value(model, section), targets_of(model)
 
     def naming(found: list[Word]) -> list[Word]:
         return [
@@ -192,7 +194,9 @@ def mentions_in_figures(model: Model, names: list[tuple[str, str]]) -> Iterator[
     for owner, path, field, _ in values_holding(model, names[-1][1]):
         if field.has(Figure):
             figure = value_at(owner, path[:-1])
-            steps = [step for step in steps_of(figure).names if step[0] not in ("partitions", "label", "value")]
+            steps = [
+                step for step in steps_of(figure).names if step[0] not in ("partitions", "label", "value", "copies")
+            ]
             found = [(kind, figure[place]) for kind, place in steps[: len(names)]]
             if found == names and steps[len(names) - 1][1] == path[-1]:
                 yield Mention(owner, path, str)
@@ -217,7 +221,8 @@ def mentions_of_value(model: Model, kind: ValueKind, name: str) -> Iterator[Ment
         if field.has(ReadsVariables) and kind != "variable":
             continue
         has_item = isinstance(owner, Assign) and owner.for_ is not None and field.name == "set"
-        yield from _in_text(owner, path, value, reading(_words_in(model, field, value), has_item), format_name)
+        if chosen := reading(_words_in(model, field, value), has_item):
+            yield from _in_text(owner, path, value, _without_row_words(owner, path, field, value, chosen), format_name)
         yield from _in_key(owner, path, targets, reading, format_name)
         if field.has(Figure):
             yield from _in_figure(
@@ -234,6 +239,16 @@ def mentions_of_value(model: Model, kind: ValueKind, name: str) -> Iterator[Ment
             yield Mention(owner, path, str)
         elif kind == "label" and isinstance(owner, Source) and path == ("rows",) and any(name in row for row in value):
             yield _column(owner, value, name)
+
+
+def _without_row_words(owner: Owner, path: Path, field: Field, text: str, found: list[Word]) -> list[Word]:
+    """Leaves out `row`, its columns and a stop's `name`, where they are no labels or variables."""
+    parts = [value_at(owner, path[:length]) for length in range(len(path))]
+    has_row = any(map(table_of, parts))
+    has_name = any(isinstance(part, Failure) and (has_row or part.where is not None) for part in parts)
+    cells = cells_in(text, field.has(QueueRule)) if has_row else ()
+    outside = (word for word in found if not any(cell.start <= word.start < cell.end for cell in cells))
+    return [word for word in outside if not (has_name and word[:2] == ("name", NAME))]
 
 
 def _column(source: Source, rows: tuple[Pairs, ...], name: str) -> Mention:

@@ -10,6 +10,7 @@ from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from modeler.model.checks.known_names import requested
+from modeler.model.copies import copies_of
 from modeler.model.data.loader import Data
 from modeler.model.elements.base import Request
 from modeler.model.elements.blocks import Acquire, Activity
@@ -74,7 +75,9 @@ def expected_loads(model: Model, data: Data) -> dict[str, Load]:
     loads: dict[str, list[Load]] = {}
     for pool, needed in needs.items():
         if 0 < needed < math.inf and abs(doubts[pool]) <= 1e-6 * needed and model.by_id[pool[0]].name not in repairers:
-            offered = _offered(model, averages, pool, needed, counts[pool])
+            # Copies are taken together, as if they shared the work evenly.
+            copies = copies_of(model, model.by_id[pool[0]])
+            offered = _offered(model, averages, pool, needed, counts[pool]) * copies
             if offered >= 0:
                 loads.setdefault(pool[0], []).append(Load(needed, offered, pool[1]))
     return {element_id: max(pools, key=lambda load: load.share) for element_id, pools in loads.items()}

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from modeler.expressions.catalogue import FUNCTIONS
 from modeler.expressions.constants import ARITHMETIC
-from modeler.expressions.parser import ExpressionError, format_text
+from modeler.expressions.parser import ExpressionError, format_name, format_text
 from modeler.expressions.tree import Call, Member, Name, Tree, nodes
 from modeler.expressions.words import Word, words
 from modeler.model.fields import Condition, Duration, Field, Money, QueueRule, Range, RefersTo
@@ -75,6 +75,12 @@ class Row(NamedTuple):
     def name(self) -> str:
         return as_text(self.cell(self.sheet.columns[0])).strip()
 
+    @property
+    def condition(self) -> str:
+        """An expression that holds for this row alone."""
+        first = self.sheet.columns[0]
+        return f"{ROW}.{format_name(first)} = {_literal(self.cell(first))}"
+
     def says(self, columns: Iterable[str], message: str) -> str:
         """A message, after the place in the table that it is about."""
         headings = [f'column "{self.sheet.columns[self.sheet.place_of(column)]}"' for column in dict.fromkeys(columns)]
@@ -103,7 +109,7 @@ def cells_in(text: str, is_queue_rule: bool = False) -> tuple[Word, ...]:
 
 
 def columns_read(field: Field, value: object) -> list[str]:
-    may_read = isinstance(value, str) and (field.holds_expressions or field.mark(RefersTo))
+    may_read = isinstance(value, str) and (field.holds_expressions or field.mark(RefersTo) is not None)
     return [word.value for word in cells_in(str(value), field.has(QueueRule))] if may_read else []
 
 
@@ -138,7 +144,8 @@ def _whole(field: Field, row: Row, column: str) -> bool | int | float | str | No
         return None
     if field.mark(RefersTo):
         return as_text(value).strip()
-    if field.has(Duration) or field.has(Condition) or field.mark(Range) or field.mark(Money) or value == "":
+    is_amount = any(isinstance(mark, Range | Money) for mark in field.marks)
+    if is_amount or field.has(Duration) or field.has(Condition) or value == "":
         _require_number(row, column)
     return format_text(value) if isinstance(value, str) else value
 

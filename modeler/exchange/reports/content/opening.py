@@ -22,7 +22,7 @@ _COST_PARTS = {"wages": "all wages come to", "overtime": "overtime is paid", "re
 
 
 def answer_items(report: Report) -> Iterator[Item]:
-    model, found = report.model, findings(report.model, report.results)
+    model, found = report.model, findings(report.expanded or report.model, report.results)
     if report.comparison:
         yield Paragraph(verdict(model, report.comparison), "lead")
         yield Paragraph(f"As things are ({report.comparison.scenarios[0].name})", "heading")

@@ -27,13 +27,19 @@ class HeatMap:
         """The run's time when the bottleneck was found, and the real time before which that is not done again."""
 
     def read(
-        self, playback: Playback, page: Page, shapes: Iterable[str], layout: TokenLayout, is_running: bool
+        self,
+        playback: Playback,
+        page: Page,
+        shapes: Iterable[str],
+        layout: TokenLayout,
+        is_running: bool,
+        copy: int | None,
     ) -> None:
         self.spots = []
         if not shapes:
             return
         view, simulation = playback.view, playback.simulation
-        queues = {block.id: view.waiting_at(view.block(block.id)) for block in view.model.blocks}
+        queues = {block.id: view.waiting_in(block.id, copy) for block in view.model.blocks}
         means = {
             key: simulation.read(each, playback.time)["mean"] for key, each in queues.items() if each and each.high
         }
@@ -53,7 +59,8 @@ class HeatMap:
         began = perf_counter()
         if playback.time != self._judged[0] and (began > self._judged[1] or not is_running):
             found = findings(playback.view.model, playback.readings.glance(playback.time))
-            self._bottleneck = next((f.element.id for f in found if f.kind == "bottleneck" and f.element), None)
+            ids = (each.element.id for each in found if each.kind == "bottleneck" and each.element)
+            self._bottleneck = next(map(playback.view.expansion.declared_id, ids), None)
             self._judged = (playback.time, began + 1 + 50 * (perf_counter() - began))
 
     def paint(self, painter: QPainter, dark: bool) -> None:

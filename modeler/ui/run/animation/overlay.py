@@ -16,6 +16,7 @@ from modeler.model.elements.base import SharedAsset
 from modeler.model.fields import Point
 from modeler.ui.canvas import Canvas
 from modeler.ui.canvas.painting import draw
+from modeler.ui.run.animation.copy_picker import CopyPicker
 from modeler.ui.run.animation.frame_cache import FrameCache
 from modeler.ui.run.animation.frames import Frames
 from modeler.ui.run.animation.sprites import DIAMETER
@@ -47,6 +48,8 @@ class Overlay(QObject):
         self._extent: _Extent | None = None
         self._holders: list[int] = []
         self._frame_cache = FrameCache(canvas)
+        self._copy_picker = CopyPicker(canvas, runner)
+        self._copy_picker.picked.connect(self._outdate)
         self._gliding = delayed(self, 16, canvas.update)
         canvas.overlays.append(self._paint)
         canvas.click_handlers.append(self._click)
@@ -83,11 +86,11 @@ class Overlay(QObject):
     def _lay_out(self, playback: Playback) -> _Extent:
         canvas, runner, model = self._canvas, self._runner, playback.view.model
         area, chosen = canvas.visible_box.grown(_MARGIN_PIXELS / canvas.zoom), runner.token
-        cards = [each for key in runner.document.selection[:20] if (each := model.by_id.get(key))]
+        cards = playback.view.expansion.selected(runner.document.selection[:20])
         marked = {
             each.name: ink_of(each, model) for each in cards if isinstance(each, SharedAsset) and each.holds_tokens
         }
-        self.frames.shows_heat = self._view.shows_heat
+        self.frames.shows_heat, self.frames.copy = self._view.shows_heat, self._copy_picker.copy
         self.frames.lay_out(
             playback,
             canvas.page,
@@ -150,7 +153,7 @@ class Overlay(QObject):
             return tip_of(session.now, token)
         shape = self._canvas.page.shape_at(point)
         ran = shape and session.snapshot.model.by_id.get(shape.id)
-        read = ran and session.now.view.gauge(ran.id)
+        read = ran and session.now.view.gauge(ran.id, self.frames.copy)
         return f"{ran.name}\n{read.tip}".strip() if ran and read else None
 
 
