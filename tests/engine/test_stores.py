@@ -279,3 +279,18 @@ def test_the_summary_of_a_lift_speaks_of_waiting_passengers_and_not_of_idle_cars
     lift, run = load(EXAMPLES / "lift.pflow"), example("lift", 3600, cars=5)
     assert longest_collection(lift, run, None).element.name == "Landings"
     assert [each.title for each in key_figures(lift, run) if "Wait" in each.title] == ["Wait at Landings, 90% within"]
+
+
+def test_each_copy_of_a_process_pulls_from_its_own_store():
+    inside = [block("process_start", "Start"), block("decide", "Sort"), pull(), block("process_end", "End"), SHELF]
+    first, sort, pick, last, shelf = ({**each, "page": "Cell"} for each in inside)
+    data = model(
+        [arrivals(0, 1, 2, 3, cell=[1, 2, 1, 2], part=[1, 0, 0, 1])],
+        ["In", block("subprocess", "Call", process="Cell", copy="cell"), sink()],
+        [first, sort, pick, last],
+        [shelf],
+        flows=[flow("Sort", "Shelf", when="part")],
+        processes=[{"name": "Cell", "copies": 2}],
+    )
+    assert end_times(data) == [2, 3, 2, 3]
+    assert figures(data, "blocks.Pick.pulled.count", "blocks.Call.content.current") == [2, 0]

@@ -14,7 +14,7 @@ from modeler.model.storage.reading import from_data, load
 from modeler.model.storage.writing import save, to_text
 from modeler.ui.forms import wording
 from modeler.ui.forms.editor import Editor, is_offered
-from modeler.ui.forms.editors import choices, grids, lists, pairs, parts, queue_rule, weekly
+from modeler.ui.forms.editors import choices, grids, lists, pairs, parts, pulling, queue_rule, weekly
 from modeler.ui.forms.editors.alternatives import ALTERNATIVES, Chooser
 from modeler.ui.forms.editors.files import FileEditor
 from modeler.ui.forms.editors.typed import Typed
@@ -56,7 +56,7 @@ class Walker:
     def part(self, path):
         kind = type(self.value(path))
         fields = [f for f in fields_of(kind) if not f.has(Drawn)]
-        fields.sort(key=lambda f: (f.name == "copy", bool(f.choices), f.name != "wait_for_output"))
+        fields.sort(key=lambda f: (f.name in ("copy", "all"), bool(f.choices), f.name != "wait_for_output"))
         for field in fields * 2:  # A choice can bring fields with it.
             if (kind, field.name) not in self.edited:
                 self.choose_alternative(kind, path, field)
@@ -125,6 +125,9 @@ class Walker:
             filling.pick(form, name, "Maximum")
             filling.fill(form, f"{name}[1]", "weight")
             assert self.value(path) == "ORDER BY weight DESC"
+        elif isinstance(editor, pulling.NamedCondition):
+            filling.pick(form, f"{name}:kind", "= By a condition")
+            filling.fill(form, name, f"weight > {len(self.edited)}")
         elif isinstance(editor, choices.TimeUnitChoice):
             with answering("Keep the numbers"):
                 filling.pick(form, name, "Seconds")
