@@ -15,6 +15,7 @@ from modeler.engine.core.waiters import SETTLED, Waiter
 from modeler.engine.tokens.token import NO_TOKEN, Token
 
 if TYPE_CHECKING:
+    from modeler.engine.blocks.source import Source
     from modeler.engine.calendars import Calendar
     from modeler.engine.evaluation.formula import Formula
     from modeler.engine.statistics.registry import StatisticsRegistry
@@ -58,7 +59,7 @@ class StopCondition(Waiter):
 
 @final
 class Drain(EndRule):
-    """The end rule that lets counted cases finish after the end time.
+    """The end rule that lets counted cases finish after the end time or, without one, after the last arrival.
 
     Shifts, breakdowns, deliveries and control tokens never stop, so the run goes on only while they can help a case.
     """
@@ -70,6 +71,8 @@ class Drain(EndRule):
         self.kernel: Final = kernel
         self.cases: Final = cases
         self.time_will_help: Final = time_will_help
+        self.sources: list[Source] = []
+        """The sources for whose arrivals it waits too."""
         self.last_activation: i64 = ENDLESS
         """After how many activations to end, where an earlier run has shown that no case gets further."""
         self.at_start: Callable[[], None] | None = None
@@ -86,6 +89,10 @@ class Drain(EndRule):
 
     def goes_on(self) -> bool:
         kernel = self.kernel
+        for source in self.sources:
+            if source.allowed and kernel.next_time() <= source.planned_until:
+                self.idle_from = -1
+                return True
         if self.at_start is not None:
             self.at_start()
             self.at_start = None

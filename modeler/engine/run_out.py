@@ -24,6 +24,7 @@ from modeler.engine.run_control import Drain
 from modeler.engine.statistics.tallies import Tally
 from modeler.engine.tokens.token import CARRIED, Token
 from modeler.model.figures import is_service_level
+from modeler.model.run_length import lets_cases_finish
 
 _LONGEST, _LONGEST_GAP, _SPARE_ACTIVATIONS = 20, 2, 200_000
 """It gives up after so many times the run's own activations, in all or since a case last ended, and these more."""
@@ -70,7 +71,7 @@ class RunOut:
             breakdown.stop()
         try:
             stop = self._run.stop_condition
-            if not self._run.model.run.drain or (stop and stop.met):
+            if not lets_cases_finish(self._run.model) or (stop and stop.met):
                 yield from self._go_on(seconds)
         except RunError as error:
             if self.open_cases:

@@ -39,6 +39,7 @@ from modeler.expressions.catalogue import DEFAULT_LABELS
 from modeler.expressions.parser import parse
 from modeler.expressions.usage import usage_of
 from modeler.model.no_cases import causes_of_no_cases
+from modeler.model.run_length import lets_cases_finish
 from modeler.model.snapshot import Snapshot
 
 IS_COMPILED = not kernel_module.__file__.endswith(".py")
@@ -90,11 +91,16 @@ class Simulation:
         self._is_over = False
         self._grew_until_drain = grew = list[str]()
         build(run)
-        if snapshot.model.run.drain:
+        if lets_cases_finish(snapshot.model):
             calendars = list(run.calendars.values())
             self._drain = Drain(self.kernel, run.cases, calendars, lambda: time_will_help(PausedRun(run, False)))
             self._drain.last_activation = ENDLESS if drain_ends is None else drain_ends
-            self._drain.at_start = lambda: grew.extend(growth_warnings(run, run.kernel.until, "at the end time"))
+            if snapshot.model.run.until is None:
+                sources = (block for block in run.blocks.values() if isinstance(block, Source))
+                self._drain.sources = [source for source in sources if source.origin.counted]
+                self.kernel.asks_ending_always = True
+            else:
+                self._drain.at_start = lambda: grew.extend(growth_warnings(run, run.kernel.until, "at the end time"))
             self.kernel.ending = self._drain
 
     def close(self) -> None:
@@ -252,7 +258,7 @@ class Simulation:
                 " ".join(["No case arrived.", *(causes or ["Look at the sources' times and the length of the run."])])
             )
         if self.context.cases.living and not stopped:
-            given_up = settings.drain and self.context.cases.content.current > 0
+            given_up = self._drain is not None and self.context.cases.content.current > 0
             warnings += stuck_warnings(
                 PausedRun(self.context, False), cut_off=kernel.event_list.size > 0 and not given_up
             )

@@ -8,7 +8,7 @@ from modeler.model.edits.elements import Names as UniqueNames
 from modeler.model.model import Model
 from modeler.model.problems import ModelError, Problem
 
-Verdict = Literal["Assumed", "Changed", "Left out"]
+Verdict = Literal["Warning", "Assumed", "Changed", "Left out"]
 
 LOG_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".xls")
 
@@ -28,6 +28,8 @@ class Remark:
     text: str
     element_id: str | None = None
     """The element's id in the new model, if it is there."""
+    is_minor: bool = False
+    """Whether it has no effect on any result."""
 
     def __str__(self) -> str:
         return f"{self.verdict}: {self.element}: {self.text}"

@@ -165,14 +165,15 @@ def _event(flow: Flow, unit: TimeUnit) -> str:
 def flow_label(flow: Flow, source: Shape, siblings: Sequence[Flow], unit: TimeUnit) -> str:
     """The text beside a flow. `siblings` are all the flows that leave its source."""
     rivals = [other for other in siblings if other.outlet == flow.outlet]
-    parts = [_event(flow, unit) if flow.outlet == "event" else flow.outlet if flow.outlet != "out" else "", flow.name]
+    text = flow.name or flow.caption
+    parts = [_event(flow, unit) if flow.outlet == "event" else flow.outlet if flow.outlet != "out" else "", text]
     is_side_by_side = isinstance(source, blocks.Split) or flow.outlet == "event"
     if flow.chance is not None:
         share = percentages(rivals).get(flow.id)
         parts.append(_as_text(flow.chance) if share is None else f"{share:.10g}%")
-    elif not flow.name and flow.when is not None:
+    elif not text and flow.when is not None:
         parts.append(_as_text(flow.when))
-    elif not (flow.name or is_side_by_side) and any(other.when is not None for other in rivals):
+    elif not (text or is_side_by_side) and any(other.when is not None for other in rivals):
         parts.append("else")
     if flow.count != 1:
         parts.append(f"× {_as_text(flow.count)}")

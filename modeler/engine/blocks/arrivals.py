@@ -167,7 +167,11 @@ class Rates(Arrivals):
 
     def follow(self, source: Source, event: Event) -> None:
         self.planned = None
-        if not source.allowed or (self.calendar is not None and not self.calendar.is_open):
+        if not source.allowed:
+            return
+        if self.calendar is not None and not self.calendar.is_open:
+            opens = self.calendar.next_start()
+            source.planned_until = i64(-1) if opens == ENDLESS else opens
             return
         scale = self.scale.number(NO_TOKEN)
         if scale < 0.0:
@@ -179,6 +183,7 @@ class Rates(Arrivals):
             source.schedule(time, event)
         elif review <= source.stops_at:
             self.planned = self.kernel.set_timer(self, review)
+            source.planned_until = review
 
     def _draw(self, scale: float) -> i64:
         if scale == 0.0:

@@ -44,6 +44,8 @@ class Source(Start):
         """How many more tokens the limit allows."""
         self.unmade: i64 = 0
         """The tokens still to be made for the present arrival. One is made a step, so that the run can be paused."""
+        self.planned_until: i64 = -1
+        """The time of its next arrival, or at which it will plan one."""
         self.fired_at: i64 = -1
         self.firings: i64 = 0
         self.dispatcher: Final[Dispatcher | None] = context.run.dispatcher
@@ -56,6 +58,7 @@ class Source(Start):
 
     def schedule(self, time: i64, event: Event) -> None:
         if time <= self.stops_at and self.allowed:
+            self.planned_until = time
             event.priority = self.arrival_priority
             self.kernel.event_list.add(event, time, CREATE)
 

@@ -84,6 +84,8 @@ class Kernel:
         self.ticks_per_unit = ticks_per_unit
         self.until = until
         self.ending = EndRule()
+        self.asks_ending_always = False
+        """Whether `ending` is asked before every activation, since the run has no end time."""
         self.now: i64 = 0
         self.clock: float = 0.0
         """`now` as a float, for statistics: converting it at each use would cost more than they do."""
@@ -123,6 +125,8 @@ class Kernel:
     def advance(self, steps: i64, horizon: i64, fired: i64) -> i64:
         """Takes at most `steps` steps, and rests before an activation past `horizon` or after the `fired`-th."""
         last_step, near = self.steps + steps, min(min(horizon, self.until), ENDLESS - 1)
+        if self.asks_ending_always:
+            near = -1
         while not self.halted:
             if self.awake is not None:
                 if self.steps >= last_step:
@@ -137,7 +141,8 @@ class Kernel:
             else:
                 due = self.event_list.first()
                 if due.time > near:
-                    if not self.event_list.size or (due.time > self.until and not self.ending.goes_on()):
+                    may_end = due.time > self.until or self.asks_ending_always
+                    if not self.event_list.size or (may_end and not self.ending.goes_on()):
                         return self._finish()
                     if due.time > horizon:
                         return RESTING
@@ -218,7 +223,7 @@ class Kernel:
 
     def resume(self) -> None:
         """Lets a run that has finished go on, without an end time."""
-        self.finished = self.halted = False
+        self.finished = self.halted = self.asks_ending_always = False
         self.until = ENDLESS
 
     def move(self, token: Token, flow: Flow) -> None:

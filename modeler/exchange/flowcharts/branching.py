@@ -7,19 +7,22 @@ import networkx as nx
 
 from modeler.diagram.geometry import around
 from modeler.exchange.bpmn.document import number
-from modeler.exchange.bpmn.importer.gateways import SHARE
+from modeler.exchange.bpmn.importer.gateways import SHARE, chances_in_words
 from modeler.exchange.flowcharts.chart import Chart
 from modeler.exchange.flowcharts.gluing import Arrow
 from modeler.exchange.flowcharts.sheets import Connector, Shape
 
 _PERCENT = re.compile(r"(?<![\w.,])(\d{1,3}(?:[.,]\d+)?) ?%")
 _DECIMAL = re.compile(r"(?:^|[(\s=:])(0?[.,]\d+)\)?$")
+_ODDS = re.compile(r"(?:^|\()(\d{1,6}) (?:in|out of) ([1-9]\d{0,6})(?:$|\))")
+_PERCENT_OF = re.compile(r"%\s*(?!(yes|no|ja|nein|oui|non|ok|of (the )?(cases|time))\b)[^\W\d]", re.IGNORECASE)
+"""A percentage that describes the next word, as in "10% discount"."""
 _COMPARISON = re.compile(r"[<>≤≥]|\b(over|under|above|below|than|least|most|up to|or (more|less))\b", re.IGNORECASE)
 
 
 def ways_out(chart: Chart) -> dict[Shape, list[Arrow]]:
     found: defaultdict[Shape, list[Arrow]] = defaultdict(list)
-    for flow in chart.flows:
+    for flow in (*chart.flows, *(message for message in chart.messages if message.source.role == "gateway")):
         found[flow.source].append(flow)
     return {shape: flows for shape, flows in found.items() if flows[1:]}
 
@@ -29,6 +32,8 @@ def _chance_in(label: str) -> float | None:
         return None
     if len(percents := _PERCENT.findall(label)) == 1:
         return (number(percents[0]) or 0) / 100
+    if odds := _ODDS.search(label):
+        return round(int(odds[1]) / int(odds[2]), 6)
     return number(found[1]) if (found := _DECIMAL.search(label)) else None
 
 
@@ -39,20 +44,28 @@ def chances_in_labels(chart: Chart) -> dict[Arrow, float]:
         own = {flow: chance for flow in flows if (chance := _chance_in(flow.text)) is not None}
         if shape.tag == "parallelGateway":
             continue
+        place = chart.beside.get(shape, shape)
+        if len(own) < len(flows) or abs(sum(own.values()) - 1) > 0.02:
+            for flow in [flow for flow in own if _PERCENT_OF.search(flow.text)]:
+                del own[flow]
+                chart.remark("Assumed", place, f'the percentage in "{flow.text[:60]}" is no chance.')
+        if not own:
+            continue
         whole = sum(own.values())
         is_whole = abs(whole - 1) <= 0.02 if len(own) == len(flows) else whole <= 1
         is_whole |= shape.tag == "inclusiveGateway" and max(own.values(), default=0) <= 1
         if not is_whole and any(SHARE.search(flow.text) for flow in flows):
             text = f"the shares on its connectors add up to {whole:.0%}, and are taken as weights."
-            chart.remark("Changed", chart.beside.get(shape, shape), text)
+            chart.remark("Changed", place, text)
             own, is_whole = {flow: round(chance / (whole or 1), 6) for flow, chance in own.items()}, True
         if is_whole:
             chances |= own
+            chart.remark("Assumed", place, chances_in_words([(flow.text, chance) for flow, chance in own.items()]))
             for flow in own:  # The canvas shows the chance beside the name.
                 flow.text = _PERCENT.sub("", flow.text).replace("()", "").strip(" ,:;=-–")
         else:
             text = f"the shares on its connectors, which add up to {whole:.0%}."
-            chart.remark("Left out", chart.beside.get(shape, shape), text)
+            chart.remark("Left out", place, text)
     return chances
 
 

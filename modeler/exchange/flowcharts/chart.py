@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from modeler.exchange.flowcharts.gluing import REACH, Arrow, Boxes, Lines, arrows_of
 from modeler.exchange.flowcharts.overlaps import find_frames, merge_parts
+from modeler.exchange.flowcharts.process_chains import read_process_chain
 from modeler.exchange.flowcharts.sheets import Shape, Sheet
 from modeler.exchange.imported import Remark, Verdict
 
@@ -40,6 +41,7 @@ def chart_of(sheet: Sheet) -> Chart:
     chart = Chart(sheet)
     find_frames(sheet)
     merge_parts(sheet, arrows := arrows_of(sheet, chart.remarks))
+    chart.remarks += read_process_chain(sheet, arrows)
     _find_lanes(chart, arrows)
     _sort_arrows(chart, arrows)
     _set_data_aside(chart)

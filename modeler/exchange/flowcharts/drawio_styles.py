@@ -52,6 +52,7 @@ class Style(dict[str, str]):
 
 def shape_in(style: Style, text: str, box: Box) -> Shape:
     shape = Shape(_ROLE_OF.get(style.name, "frame" if style.is_table else "task"), text, box)
+    shape.is_hexagon = style.name == "hexagon"
     if style.library == "mxgraph.bpmn" and shape.role != "lane":
         shape.is_bpmn = True
         _read_bpmn(style, shape)

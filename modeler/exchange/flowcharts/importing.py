@@ -4,6 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from modeler.exchange.bpmn.importer.diagram import Diagram
+from modeler.exchange.bpmn.importer.handovers import with_message_branches
 from modeler.exchange.bpmn.importer.importing import import_process
 from modeler.exchange.bpmn.parameters.base import Parameters
 from modeler.exchange.flowcharts.branching import settle_forks
@@ -30,7 +31,7 @@ def import_flowchart(sheets: list[Sheet], path: Path, page: str | None, branches
     pages, parameters = finder.pages_from(first), Parameters(Names())
     imported_charts = list(dict.fromkeys((pages.main, *pages.called.values())))
     open_forks = [settle_forks(chart, in_parallel=branches == "all") for chart in imported_charts]
-    definitions = as_bpmn(pages, parameters)
+    definitions = with_message_branches(as_bpmn(pages, parameters))
     parameters.remarks += (remark for chart in imported_charts for remark in chart.remarks)
     for chart in (chart for chart in everything if chart not in pages.used and chart.sheet.shapes):
         why = "Choose it as the page to import it." if chart.flows else "It has no shapes that connectors join."

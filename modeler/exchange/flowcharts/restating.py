@@ -1,6 +1,5 @@
 """Restates the charts of a drawing as the XML of a BPMN file, and the numbers in their labels as parameters."""
 
-import re
 from collections.abc import Hashable
 
 import networkx as nx
@@ -8,7 +7,7 @@ import networkx as nx
 from modeler.diagram.geometry import Box, around
 from modeler.exchange.bpmn.document import Xml
 from modeler.exchange.bpmn.exporter.xml_elements import add, new_definitions
-from modeler.exchange.bpmn.parameters.base import Given, Parameters, minutes_in
+from modeler.exchange.bpmn.parameters.base import Given, Parameters
 from modeler.exchange.flowcharts.branching import chances_in_labels
 from modeler.exchange.flowcharts.chart import Chart
 from modeler.exchange.flowcharts.gluing import Arrow, Boxes
@@ -16,7 +15,6 @@ from modeler.exchange.flowcharts.pages import Pages
 from modeler.exchange.flowcharts.sheets import Shape
 from modeler.exchange.flowcharts.starts import steps_to_start, tags_of
 
-_TIME_IN_BRACKETS = re.compile(r"\(((?:[\d.,]+ ?[a-z]+\.? ?){1,2})\)$", re.IGNORECASE)
 _START_GAP = 60
 _LOOPS = {
     "loop": ("standardLoopCharacteristics", {}),
@@ -131,9 +129,6 @@ class _Writer:
             add(node, f"{step.trigger}EventDefinition")
         if step.repeats:
             add(node, _LOOPS[step.repeats][0], **_LOOPS[step.repeats][1])
-        if tag == "task" and (time := _TIME_IN_BRACKETS.search(step.text)) and (minutes := minutes_in(time[1])):
-            self._parameters.given[self._id(step)] = Given(duration=minutes)
-            chart.remark("Assumed", step, f"it takes {minutes:g} minutes, as its text says.")
         if step not in chart.beside:
             self._draw(step)
         return node

@@ -35,6 +35,8 @@ class Shape:
     repeats: Repeats = ""
     is_handler: bool = False
     """Whether it is a subprocess that an event starts."""
+    is_hexagon: bool = False
+    """Whether it is drawn as an event of an event-driven process chain would be."""
     page: str = ""
     """The id or the name of the page that it links to."""
 

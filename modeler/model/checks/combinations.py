@@ -47,8 +47,6 @@ def _model(model: Model, _unit: int) -> Iterator[Fault]:
 
 
 def _run(run: Run, _unit: int) -> Iterator[Fault]:
-    if run.until is None and run.drain:
-        yield ("drain",), 'Letting cases finish needs the time at which arrivals stop: set "until".'
     if run.until is not None and run.warmup > 0 and run.warmup >= run.until:
         yield ("warmup",), f"The warm-up ({run.warmup:g}) must end before the run does (until {run.until:g})."
 

@@ -5,20 +5,21 @@ from collections.abc import Iterator
 from modeler.model.checks.faults import error, setting, warning
 from modeler.model.checks.known_names import KnownNames
 from modeler.model.checks.values import MAX_MICROSECONDS
-from modeler.model.elements.base import Element
 from modeler.model.elements.blocks import Source
-from modeler.model.elements.schedules import Schedule
-from modeler.model.model import Model
 from modeler.model.problems import Problem, describe
+from modeler.model.run_length import endless_elements, ends_with_last_case
 
 
 def problems(known: KnownNames) -> Iterator[Problem]:
     model, unit_seconds = known.model, known.model.unit_seconds
-    if model.run.until is None and model.run.stop_when is None and (endless := next(_endless(model), None)):
+    has_end = model.run.until is not None or model.run.stop_when is not None or ends_with_last_case(model)
+    if not has_end and (endless := next(endless_elements(model), None)):
         length = model.run.warmup + (30 if model.time_unit == "days" else 8 * 3600 // unit_seconds)
         fix = setting(f"Run until {length:g} {model.time_unit}", {None: {("run", "until"): length}})
         message = f'{describe(endless)} goes on for ever, so the run needs an end: set "until".'
         yield error(model, ("run", "until"), message, fix)
+    elif model.run.drain and model.run.until is None and not ends_with_last_case(model):
+        yield error(model, ("run", "drain"), 'Letting cases finish needs the time at which arrivals stop: set "until".')
     for source in model.blocks:
         if isinstance(source, Source):
             if source.rates and source.id in known.data.rates and not any(known.data.rates[source.id]):
@@ -35,22 +36,3 @@ def problems(known: KnownNames) -> Iterator[Problem]:
             lack = f'"{level.of}" is no' if level.of else "Choose an"
             advice = known.suggest(level.of, known.measurable)
             yield error(level, ("of",), f"{lack} activity, sink or tally of a Record block.{advice}")
-
-
-def _never_stops(model: Model, source: Source) -> bool:
-    """Whether a source would make tokens for as long as the run lasts."""
-    if source.limit is not None or (source.every, source.rates, source.appointments, source.population) == (None,) * 4:
-        return False
-    schedule = model.by_name.get(source.hours or "")
-    return source.population is not None or not isinstance(schedule, Schedule) or _repeats(schedule)
-
-
-def _repeats(schedule: Schedule) -> bool:
-    return bool(schedule.weekly) or schedule.cycle is not None
-
-
-def _endless(model: Model) -> Iterator[Element]:
-    yield from (block for block in model.blocks if isinstance(block, Source) and _never_stops(model, block))
-    yield from filter(_repeats, model.schedules)
-    yield from (material for material in model.materials if material.regular or material.review_every is not None)
-    yield from (resource for resource in model.resources if any(f.basis == "clock" for f in resource.failures))

@@ -24,6 +24,9 @@ class Names:
                 self._names.add(name)
         self._last: dict[str, int] = {}
 
+    def __contains__(self, name: str) -> bool:
+        return name in self._names
+
     def name(self, wanted: str) -> str:
         stem = re.sub(r" \d+$", "", wanted)
         while wanted in self._names:

@@ -33,6 +33,7 @@ class Flow(Element, frozen=True, kw_only=True):
     """Leads tokens from an outlet of one block to another block."""
 
     name: Annotated[str, Quick, Help("Optional. Unique in the model.")] = ""
+    caption: Annotated[str, Help("Shown beside a flow that has no name. Several may have the same, such as Yes.")] = ""
     from_: Annotated[str, Drawn, RefersTo("blocks"), Help("The block that it leaves.")] = msgspec.field(name="from")
     to: Annotated[str, Drawn, RefersTo("blocks"), Help("The block that it leads to.")]
     outlet: Annotated[Outlet, Quick, Help("Which tokens take it: those that are done, or those that leave early.")] = (

@@ -24,7 +24,7 @@ class Run(Part, frozen=True, kw_only=True):
     """How long and how often the model runs."""
 
     until: Annotated[
-        float | None, Duration, Quick, Help("When the run ends. If empty, when nothing is due.", "Run until")
+        float | None, Duration, Quick, Help("When the run ends. If empty, with the last case.", "Run until")
     ] = None
     warmup: Annotated[float, Duration, Quick, Help("Statistics start again at this time.", "Warm-up")] = 0
     replications: Annotated[int, PositiveCount, Help("How many runs, each with other random numbers.")] = 1

@@ -13,6 +13,7 @@ from modeler.ui.widgets.messages import plain_tip
 from modeler.ui.widgets.theme import styled
 
 _ICONS = {
+    "Warning": ("warning", "warning"),
     "Limit": ("info", "muted"),
     "Left out": ("warning", "warning"),
     "Changed": ("edit", "muted"),
@@ -35,7 +36,8 @@ class RemarkTable(QTableWidget):
         self.lines += (
             (one.verdict, one.element, one.text[0].upper() + one.text[1:], one.element_id) for one in imported.remarks
         )
-        self.lines.sort(key=lambda line: list(_ICONS).index(line[0]))
+        minor = {one.element for one in imported.remarks if one.is_minor}
+        self.lines.sort(key=lambda line: (line[1] in minor, list(_ICONS).index(line[0])))
         fill_table(self, ("", "Element", "How"), (line[:3] for line in self.lines))
         self.setColumnWidth(0, 104)
         self.setColumnWidth(1, 130 if imported.comparison else 320)
@@ -44,7 +46,8 @@ class RemarkTable(QTableWidget):
         if imported.limits:
             self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
         for place, (verdict, element, text, _) in enumerate(self.lines):
-            self.setItem(place, 0, QTableWidgetItem(icon(*_ICONS[verdict]), verdict))
+            look = ("info", "muted") if element in minor else _ICONS[verdict]
+            self.setItem(place, 0, QTableWidgetItem(icon(*look), verdict))
             for index in (1, 2):
                 self.item(place, index).setToolTip(plain_tip(f"{element}\n{text}"))
 

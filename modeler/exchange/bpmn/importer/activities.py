@@ -63,7 +63,7 @@ def _move_to_page(step: Step, count: int, parameters: Parameters) -> Page:
     connect(inner, page.helper(inner, 1, ProcessEnd, f"End of {step.name}"))
     _expand(page, inner, count, parameters)
     step.kind, step.name, step.fields = Subprocess, f"Whole of {step.name}", {"process": page.process}
-    step.remarks = [("Changed", f'"{inner.name}" is on a page of its own, since its events apply to the whole of it.')]
+    step.remarks = [("Changed", f"{inner.mention} is on a page of its own, since its events apply to the whole of it.")]
     return page
 
 

@@ -11,7 +11,7 @@ from modeler.diagram.geometry import Box, union
 from modeler.diagram.rendering.shapes import Form, form_of, size_of
 from modeler.exchange.bpmn.document import Xml, child, describe_xml, reference, text_of
 from modeler.exchange.bpmn.importer.diagram_interchange import Plane
-from modeler.exchange.bpmn.importer.draft import Link, Page, Step
+from modeler.exchange.bpmn.importer.draft import Link, Page, Step, with_names
 from modeler.exchange.bpmn.importer.lanes_and_notes import DraftLane, DraftNote
 from modeler.exchange.bpmn.importer.layout import Canvas
 from modeler.exchange.imported import Names, Remark
@@ -54,7 +54,7 @@ class Picture:
 class Assembly:
     """Turns drafted pages into a model's blocks, flows, lanes and notes, and collects the remarks on them."""
 
-    def __init__(self, names: Names) -> None:
+    def __init__(self, names: Names, pictures: list[Picture]) -> None:
         self.blocks: list[Any] = []
         self.flows: list[Flow] = []
         self.lanes: list[Lane] = []
@@ -62,8 +62,15 @@ class Assembly:
         self.remarks: list[Remark] = []
         self._names = names
         self._bottoms: dict[str | None, float] = {}
+        steps = (step for picture in pictures for page in picture.pages for step in page.steps)
+        self._block_names = {id(step): names.take(step.name) for step in steps}
+        for picture in pictures:
+            self._add(picture)
 
-    def add(self, picture: Picture) -> None:
+    def worded(self, text: str) -> str:
+        return with_names(text, self._block_names)
+
+    def _add(self, picture: Picture) -> None:
         steps = [step for page in picture.pages for step in page.steps]
         blocks = {step: self._block(step, picture.process) for step in steps}
         canvas = _drawn(picture, blocks)
@@ -88,11 +95,12 @@ class Assembly:
 
     def _block(self, step: Step, process: str | None) -> Any:
         lines = [] if step.helps else [text_of(child(step.node.xml, "documentation"))]
-        lines += (f"{verdict}: {text}" for verdict, text in step.remarks)
+        remarks = [(verdict, self.worded(text)) for verdict, text in step.remarks]
+        lines += (f"{verdict}: {text}" for verdict, text in remarks)
         fields = {**step.fields, "collect": Join(by=step.joins)} if step.joins else step.fields
-        name, description = self._names.take(step.name), "\n".join(filter(None, lines))
+        name, description = self._block_names[id(step)], "\n".join(filter(None, lines))
         block = step.kind(name=name, description=description, page=process, **fields)
-        self.remarks += (Remark(verdict, describe(block), text, block.id) for verdict, text in step.remarks)
+        self.remarks += (Remark(verdict, describe(block), text, block.id) for verdict, text in remarks)
         return block
 
     def _flow(self, link: Link, blocks: dict[Step, Any], canvas: Canvas) -> Flow:
@@ -100,8 +108,10 @@ class Assembly:
         while (link, len(bends)) in canvas:
             bends.append(canvas[link, len(bends)])
         condition = link.sequence and link.sequence.condition
+        is_repeated = link.name in self._names
         flow = Flow(
-            name=self._names.take(link.name) if link.name else "",
+            name=self._names.take(link.name) if link.name and not is_repeated else "",
+            caption=link.name if is_repeated else "",
             from_=blocks[link.source].name,
             to=blocks[link.target].name,
             outlet=link.outlet,

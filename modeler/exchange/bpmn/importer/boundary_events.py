@@ -35,11 +35,11 @@ def attach_events(page: Page, host: Step, events: list[Step], parameters: Parame
         elif event.node.trigger == "timer" and given.chance is None and _awaits_reply(host):
             links.append(when_unanswered(connect(host, event)))
         elif event.node.trigger == "timer" and given.chance is None and host.kind is Activity and host.is_guess:
-            event.remarks.append(("Assumed", f'"{event.name}" interrupts it after {USUAL_LIMIT} minutes.'))
+            event.remarks.append(("Assumed", f"{event.mention} interrupts it after {USUAL_LIMIT} minutes."))
             links.append(_event(host, event, True, after=USUAL_LIMIT))
         else:
             drawn[event] = _chance(event, given)
-            text = f'"{event.name}" diverts the token once the work is done.'
+            text = f"{event.mention} diverts the token once the work is done."
             event.remarks += [("Changed", text)] if drawn[event] else []
     timed = [link for link in links if link.outlet == "event"]
     if len(timed) == 1 and host.kind is Activity and timed[0].fields.keys() == {"after"}:
@@ -62,13 +62,13 @@ def _event(host: Step, event: Step, interrupts: bool, **fields: Any) -> Link:
 def _draw(event: Step, given: Given, is_at_start: bool) -> str:
     chance = _chance(event, given)
     if chance and is_at_start:
-        event.remarks.append(("Assumed", f'if "{event.name}" happens, it does so at the start.'))
+        event.remarks.append(("Assumed", f"if {event.mention} happens, it does so at the start."))
     return f"chance({format_number(chance)})"
 
 
 def _chance(event: Step, given: Given) -> float:
     if given.chance is None:
-        event.remarks.append(("Assumed", f'"{event.name}" happens {EVENT_CHANCE:.0%} of the time.'))
+        event.remarks.append(("Assumed", f"{event.mention} happens {EVENT_CHANCE:.0%} of the time."))
         return EVENT_CHANCE
     return min(max(given.chance / 100 if given.chance > 1 else given.chance, 0), 1)
 

@@ -7,6 +7,7 @@ from modeler.exchange.bpmn.importer.gateways import single_way_out
 from modeler.expressions.spelling import format_number
 from modeler.model.elements.blocks import Decide, Sink, Split
 
+_MOST_NAMED = 4
 _REWORK_WEIGHT = 0.25
 """The weight of a flow that leads back, where one that leads on has 1."""
 
@@ -23,7 +24,7 @@ def open_endless_loops(page: Page) -> None:
             single_way_out(page, last)
             end = page.helper(last, 0, Sink, f"End after {last.name}")
             end.remarks.append(
-                ("Assumed", f'the loop through "{last.name}" has no way out, so 80% of tokens end here.')
+                ("Assumed", f"the loop through {last.mention} has no way out, so 80% of tokens end here.")
             )
             connect(last, end, chance=0.8)
 
@@ -89,5 +90,14 @@ def _share_out(step: Step, weights: dict[Link, float]) -> None:
     for link in open_links:
         link.fields["chance"] = float(format_number(max(rest, 0.01) * weights[link] / total, 3))
     if len(open_links) > 1 or (open_links and rest < 0.01):
-        shares = (f'{link.fields["chance"]:.0%} go to "{link.target.name}"' for link in open_links)
+        targets: dict[str, list[str]] = {}
+        for link in open_links:
+            targets.setdefault(f"{link.fields['chance']:.0%}", []).append(link.target.mention)
+        shares = (_in_words(share, names) for share, names in targets.items())
         step.remarks.append(("Assumed", f"{', '.join(shares)}."))
+
+
+def _in_words(share: str, targets: list[str]) -> str:
+    if len(targets) > _MOST_NAMED:
+        return f"{share} take each of {len(targets):,} flows"
+    return ", ".join(f"{share} go to {target}" for target in targets)

@@ -100,7 +100,7 @@ def in_possible_order(network: Network, channels: list[Channel]) -> list[Channel
             spread.send(asker)
         else:
             for channel in spread.incoming.pop(stuck):
-                why = f'"{channel.sender.name}" cannot come before "{stuck.name}", so that does not wait for it.'
+                why = f"{channel.sender.mention} cannot come before {stuck.mention}, so that does not wait for it."
                 network.diagram.leave_out(stuck.node.xml if channel.flow is None else channel.flow, why)
             del spread.blocked[stuck]
             spread.pending.append(stuck)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from dataclasses import dataclass, field
 
 from modeler.exchange.bpmn.document import (
@@ -25,22 +26,26 @@ MAX_NODES = 10_000
 ON_START = "isOnStart"
 """Marks a boundary event that stands for the start of an event subprocess, and so is attached to a start event."""
 
+IS_HANDOVER = "isHandover"
+"""Marks a throwing event that stands for a gateway's branch which is drawn as a message flow."""
+
 SUBPROCESSES = ("subProcess", "transaction", "adHocSubProcess")
 _EVENTS = ("startEvent", "endEvent", "intermediateCatchEvent", "intermediateThrowEvent", "boundaryEvent")
 _OTHER_NODES = ("task", "callActivity", "implicitThrowEvent", "callChoreography", "subChoreography")
 _NOT_SIMULATED = {
-    "dataObjectReference": "data does not affect timing.",
-    "dataStoreReference": "data does not affect timing.",
-    "dataObject": "data does not affect timing.",
-    "dataStore": "data does not affect timing.",
-    "dataInput": "data does not affect timing.",
-    "dataOutput": "data does not affect timing.",
-    "association": "it only joins things in the picture.",
-    "group": "it only frames things in the picture.",
-    "conversation": "only message flows are simulated.",
-    "subConversation": "only message flows are simulated.",
-    "callConversation": "only message flows are simulated.",
+    "dataObjectReference": "data object",
+    "dataStoreReference": "data store",
+    "dataObject": "data object",
+    "dataStore": "data store",
+    "dataInput": "data input",
+    "dataOutput": "data output",
+    "association": "association",
+    "group": "group",
+    "conversation": "conversation",
+    "subConversation": "conversation",
+    "callConversation": "conversation",
 }
+_MOST_NAMED = 12
 
 
 @dataclass(eq=False)
@@ -216,9 +221,14 @@ class Diagram:
         holders += [item for holder in holders for item in children(holder, "ioSpecification")]
         found = [item for holder in dict.fromkeys(holders) for item in children(holder, *_NOT_SIMULATED)]
         shown = {reference(item.get(key)) for item in found for key in ("dataObjectRef", "dataStoreRef")}
-        for item in found:
-            if not item.get("id") or reference(item.get("id")) not in shown:
-                self.leave_out(item, _NOT_SIMULATED[tag(item)])
+        found = [item for item in found if not item.get("id") or reference(item.get("id")) not in shown]
+        if found:
+            counts = Counter(_NOT_SIMULATED[tag(item)] for item in found)
+            what = ", ".join(f"{count:,} {word}{'s' if count > 1 else ''}" for word, count in counts.items())
+            names = [f'"{name}"' for name in dict.fromkeys(map(name_of, found)) if name]
+            named = ", ".join(names[:_MOST_NAMED]) + (" and others" if names[_MOST_NAMED:] else "")
+            text = f"no effect on the results ({named})." if named else "no effect on the results."
+            self.remarks.append(Remark("Left out", what, text, is_minor=True))
 
     def leave_out(self, element: Xml, why: str) -> None:
         source, target = (self._named.get(reference(element.get(end)), "") for end in ("sourceRef", "targetRef"))

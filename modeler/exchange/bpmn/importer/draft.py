@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import re
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from modeler.exchange.bpmn.importer.diagram import Node, Scope, Sequence
 from modeler.exchange.imported import Verdict
-from modeler.model.elements.blocks import Block, Outlet, ProcessStart, Receive, Source
+from modeler.model.elements.blocks import Block, Decide, Outlet, ProcessStart, Receive, Source
 
 Waiting = Literal["family", "parallel", "inclusive", "process"]
 
@@ -41,12 +43,27 @@ class Step:
     remarks: list[tuple[Verdict, str]] = field(default_factory=list)
 
     @property
+    def mention(self) -> str:
+        """Stands for the step's name in a remark, until `with_names` puts in the name that its block gets."""
+        return f'"\0{id(self)}\0"'
+
+    @property
     def is_start(self) -> bool:
         return self.kind in (Source, ProcessStart) or (self.kind is Receive and not self.ins)
 
     @property
     def onward(self) -> list[Link]:
         return [link for link in self.outs if link.outlet == "out"]
+
+    def stop_waiting(self) -> None:
+        """Lets tokens pass at once, if all that the step does is wait for a message that has already come."""
+        if self.node.kind in ("intermediateCatchEvent", "receiveTask") and self.is_guess:
+            self.kind, self.fields, self.is_guess = Decide, {}, False
+
+
+def with_names(text: str, names: Mapping[int, str]) -> str:
+    """A remark with the names of the steps that it mentions. `names` has them by the `id` of each step."""
+    return re.sub(r"\0(\d+)\0", lambda found: names[int(found[1])], text)
 
 
 @dataclass(eq=False)

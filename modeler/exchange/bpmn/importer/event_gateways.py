@@ -50,7 +50,7 @@ def _race(page: Page, gateway: Step, links: list[Link]) -> None:
             link.fields["after"] = wait = wait_against(() if awaits_reply else timers, len(links) - len(timers))
             link.fields |= {"when": f"chance({EVENT_CHANCE})"} if awaits_reply else {}
             share = f", {EVENT_CHANCE:.0%} of the time" if awaits_reply else ""
-            gateway.remarks.append(("Assumed", f'"{event.name}" happens after {wait} minutes{share}.'))
+            gateway.remarks.append(("Assumed", f"{event.mention} happens after {wait} minutes{share}."))
         _skip_wait(page, link)
 
 

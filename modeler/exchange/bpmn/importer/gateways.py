@@ -2,16 +2,19 @@
 
 import re
 
-from modeler.exchange.bpmn.document import number
+from modeler.exchange.bpmn.document import name_of, number
+from modeler.exchange.bpmn.importer.diagram import Sequence
 from modeler.exchange.bpmn.importer.draft import Link, Page, Step
 from modeler.exchange.bpmn.importer.inclusive_splits import take_some
 from modeler.exchange.bpmn.parameters.base import Parameters
 from modeler.exchange.imported import Names
+from modeler.expressions.spelling import format_number
 from modeler.model.elements.blocks import Activity, Decide, Receive, Split
 
 SHARE = re.compile(r"(?:^|\()\s*(\d{1,3}(?:[.,]\d+)?) ?%\s*(?:$|\))")
 """A percentage that stands alone or in brackets, and so is a flow's chance."""
 
+_ALWAYS = re.compile(r"\W*(always|in (any|every) case|immer|toujours|siempre|sempre|altijd)\W*", re.IGNORECASE)
 _JOINING = ("parallelGateway", "inclusiveGateway", "complexGateway")
 
 
@@ -50,7 +53,7 @@ def _branch(page: Page, step: Step, parameters: Parameters, labels: Names) -> No
         _take_one(step, parameters)
     else:
         split = page.after(step, Split, f"Split after {step.name}")
-        split.remarks.append(("Changed", f'several flows leave "{step.name}", which BPMN takes side by side.'))
+        split.remarks.append(("Changed", f"several flows leave {step.mention}, which BPMN takes side by side."))
         _take_some(page, split, conditional, parameters, labels)
 
 
@@ -71,10 +74,31 @@ def given_chance(link: Link, parameters: Parameters) -> float | None:
     if chance is not None:
         others = [parameters.of(other.sequence.id).chance or 0 for other in link.source.outs if other.sequence]
         return max(chance / 100 if max(chance, *others) > 1 else chance, 0)
-    if share := SHARE.search(sequence.condition or link.name):
+    return _chance_in_text(sequence)
+
+
+def _chance_in_text(sequence: Sequence) -> float | None:
+    text = sequence.condition or name_of(sequence.xml)
+    if share := SHARE.search(text):
         return (number(share[1]) or 0) / 100
+    if sequence.source.kind in _JOINING and _ALWAYS.fullmatch(text):
+        return 1
     chance = number(sequence.condition)
     return chance if chance is not None and 0 < chance < 1 else None
+
+
+def _list_chances_in_text(step: Step, links: list[Link], parameters: Parameters) -> None:
+    sequences = (link.sequence for link in links if link.sequence and parameters.of(link.sequence.id).chance is None)
+    texts = [(each.condition or name_of(each.xml), _chance_in_text(each)) for each in sequences]
+    if read := [(text, chance) for text, chance in texts if chance is not None]:
+        step.remarks.append(("Assumed", chances_in_words(read)))
+
+
+def chances_in_words(read: list[tuple[str, float]]) -> str:
+    """Says which chance was read from each label."""
+    return (
+        ", ".join(f'"{text[:60]}" means a chance of {format_number(100 * chance, 4)}%' for text, chance in read) + "."
+    )
 
 
 def _given_condition(link: Link, parameters: Parameters) -> str | None:
@@ -92,6 +116,7 @@ def _take_one(step: Step, parameters: Parameters) -> None:
     for link in step.outs:
         if (chance := given_chance(link, parameters)) is not None:
             link.fields["chance"] = chance
+    _list_chances_in_text(step, step.outs, parameters)
     if any(conditions):
         step.remarks.append(("Left out", "the BPSim conditions of its flows, since several flows have none."))
     if step.node.kind == "eventBasedGateway":
@@ -101,6 +126,7 @@ def _take_one(step: Step, parameters: Parameters) -> None:
 def _take_some(page: Page, split: Step, optional: list[Link], parameters: Parameters, labels: Names) -> None:
     shares = {link: given_chance(link, parameters) for link in split.outs if link in optional or link.is_default}
     conditions = {link: condition for link in optional if (condition := _given_condition(link, parameters))}
+    _list_chances_in_text(split, [link for link in shares if link not in conditions], parameters)
     take_some(page, split, shares, conditions, labels)
 
 

@@ -5,7 +5,9 @@ from collections.abc import Iterable
 from modeler.exchange.bpmn.document import is_true
 from modeler.exchange.bpmn.importer.diagram import Diagram
 from modeler.exchange.bpmn.importer.draft import Link, Page, Step
+from modeler.exchange.bpmn.importer.steps import GUESSED_ARRIVALS
 from modeler.exchange.bpmn.importer.timers import delay_of
+from modeler.exchange.bpmn.importer.times_in_names import mentions_time
 from modeler.exchange.bpmn.parameters.base import Parameters
 from modeler.expressions.spelling import format_number
 from modeler.model.fields import Expression
@@ -26,7 +28,7 @@ def wait_against(timers: Iterable[Expression], rivals: int = 1) -> str:
 def when_unanswered(link: Link) -> Link:
     """Makes a link the one that a token takes when its message cannot come, for a timer whose time is unknown."""
     link.outlet = "unanswered"
-    text = f'"{link.target.name}" has no known time, so it goes off only once no message can come.'
+    text = f"{link.target.mention} has no known time, so it goes off only once no message can come."
     link.source.remarks.append(("Assumed", text))
     return link
 
@@ -58,3 +60,7 @@ def guess_durations(pages: list[Page], diagram: Diagram, parameters: Parameters)
             verb, duration = "it takes", f"triangular({', '.join(format_number(scale * n, 3) for n in (5, 10, 20))})"
         step.fields["duration"] = duration
         step.remarks.insert(0, ("Assumed", f"{verb} {duration} minutes."))
+    for step in steps.values():
+        is_assumed = step.is_guess or GUESSED_ARRIVALS in step.remarks
+        if is_assumed and mentions_time(step.name):
+            step.remarks.append(("Left out", "the time in its text, whose meaning is not certain."))

@@ -1,5 +1,6 @@
 """A BPMN file as a model that runs."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import msgspec
@@ -16,9 +17,11 @@ from modeler.exchange.bpmn.importer.event_gateways import add_races
 from modeler.exchange.bpmn.importer.event_subprocesses import with_handlers_attached
 from modeler.exchange.bpmn.importer.gateways import add_branching
 from modeler.exchange.bpmn.importer.guesses import guess_durations
+from modeler.exchange.bpmn.importer.handovers import with_message_branches
 from modeler.exchange.bpmn.importer.join_inference import infer_joins
 from modeler.exchange.bpmn.importer.links import wire
 from modeler.exchange.bpmn.importer.messages import add_messages
+from modeler.exchange.bpmn.importer.missing_joins import warn_of_missing_joins
 from modeler.exchange.bpmn.importer.scenarios import chosen_as_base, with_scenarios
 from modeler.exchange.bpmn.importer.trial_run import after_trial
 from modeler.exchange.bpmn.parameters.base import Parameters
@@ -47,7 +50,7 @@ def import_bpmn(path: Path, scenario: str | None = None, definitions: Xml | None
     base = chosen_as_base(scenarios, scenario, path.name)
     definitions = with_start_events(definitions, scenarios)
     timed = {key for each in scenarios for key, own in each.settings.items() if "InterTriggerTimer" in own}
-    definitions = with_handlers_attached(definitions, timed)
+    definitions = with_message_branches(with_handlers_attached(definitions, timed))
 
     def import_with(own: Scenario | None, common: Parameters | None, least: float) -> tuple[Imported, Parameters]:
         diagram, parameters = Diagram(definitions, path.name), Parameters(Names(), least_arrival_time=least)
@@ -70,10 +73,9 @@ def import_bpmn(path: Path, scenario: str | None = None, definitions: Xml | None
 def import_process(diagram: Diagram, parameters: Parameters, path: Path) -> Imported:
     """Makes the model for a diagram, whichever kind of file it came from, and one set of parameters."""
     pages = _drafted(diagram, parameters)
-    assembly = Assembly(parameters.names)
-    for picture in _pictures(diagram, pages):
-        assembly.add(picture)
-    remarks = [*assembly.remarks, *parameters.remarks, *diagram.remarks]
+    assembly = Assembly(parameters.names, _pictures(diagram, pages))
+    remarks = [*assembly.remarks, *parameters.remarks]
+    remarks += (replace(remark, text=assembly.worded(remark.text)) for remark in diagram.remarks)
     run = parameters.run
     if run.until is None:
         run = msgspec.structs.replace(run, until=_arrival_time(assembly, parameters), drain=True)
@@ -93,12 +95,17 @@ def import_process(diagram: Diagram, parameters: Parameters, path: Path) -> Impo
     )
     model, mended = after_trial(model, parameters.names)
     remarks += mended
-    if parameters.run.until is None:
+    is_counted = all(block.limit is not None for block in model.blocks if isinstance(block, Source))
+    if parameters.run.until is None and is_counted and model.run.drain and not parameters.least_arrival_time:
+        model = msgspec.structs.replace(model, run=msgspec.structs.replace(model.run, until=None))
+        remarks.insert(0, Remark("Assumed", "Run", "it ends with the last of the cases that the file asks for."))
+    elif parameters.run.until is None:
         ending = "those under way then finish" if model.run.drain else "the run then ends"
         text = f"cases arrive for {format_number((run.until or 0) / 60, 3)} hours, and {ending}."
         remarks.insert(0, Remark("Assumed", "Run", text))
     if not parameters.resources:
         remarks.insert(0, Remark("Assumed", "Resources", "there are none, so no work has to queue."))
+    remarks.sort(key=lambda remark: (remark.verdict != "Warning", remark.is_minor))
     unplaced = "".join(f"\n{remark}" for remark in remarks if remark.element_id is None)
     model = msgspec.structs.replace(model, description=f"Imported from {path.name}.{unplaced}")
     return Imported(lay_out(model), tuple(remarks))
@@ -148,6 +155,7 @@ def _drafted(diagram: Diagram, parameters: Parameters) -> list[Page]:
         chances.open_endless_loops(page)
         chances.fill_in_chances(page)
         infer_joins(page)
+        warn_of_missing_joins(page)
         endings.close_ends(page)
     return drafted
 

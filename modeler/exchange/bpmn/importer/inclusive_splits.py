@@ -29,7 +29,7 @@ def take_some(
     chances = {link: usual if (share := shares[link]) is None else min(share, 1) for link in optional}
     for link in optional:
         if shares[link] is None and link not in conditions:
-            split.remarks.append(("Assumed", f'the flow to "{link.target.name}" is taken {usual:.0%} of the time.'))
+            split.remarks.append(("Assumed", f"the flow to {link.target.mention} is taken {usual:.0%} of the time."))
     if is_one_certain or not optional:
         for link in optional:
             link.fields["when"] = conditions.get(link) or _draw(chances[link])
@@ -60,7 +60,7 @@ def _by_conditions(page: Page, split: Step, draws: dict[Link, str], default: Lin
     else:
         last = next(reversed(draws))
         last.fields["when"] = f"{spelled[-1]} OR NOT any(list({', '.join(spelled[:-1])}))"
-        split.remarks.append(("Assumed", f'a token for which no condition holds goes to "{last.target.name}".'))
+        split.remarks.append(("Assumed", f"a token for which no condition holds goes to {last.target.mention}."))
 
 
 def _by_chances(

@@ -28,7 +28,7 @@ def wire(page: Page, sequences: list[Sequence], diagram: Diagram, parameters: Pa
             step.remarks.append(("Changed", "flows leave this end event, so tokens pass through it."))
         elif step.kind is not Sink and not step.outs:
             end = page.after(step, Sink, f"End after {step.name}")
-            end.remarks.append(("Assumed", f'the way ends after "{step.name}", which no flow leaves.'))
+            end.remarks.append(("Assumed", f"the way ends after {step.mention}, which no flow leaves."))
     _add_starts(page, parameters)
 
 
@@ -64,7 +64,7 @@ def _follow_link_events(page: Page) -> None:
         found = found or (catchers[0] if len(catchers) == 1 else None)
         if found and step.ins and not step.outs:
             connect(step, found)
-            step.remarks.append(("Changed", f'a flow takes the place of the link to "{found.name}".'))
+            step.remarks.append(("Changed", f"a flow takes the place of the link to {found.mention}."))
 
 
 def _link_keys(step: Step) -> list[str]:

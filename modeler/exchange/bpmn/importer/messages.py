@@ -6,6 +6,7 @@ from modeler.exchange.bpmn.document import describe_xml, name_of
 from modeler.exchange.bpmn.importer.channels import Channel, Network, find_channels, in_possible_order
 from modeler.exchange.bpmn.importer.diagram import Diagram, Node
 from modeler.exchange.bpmn.importer.draft import Page, Step
+from modeler.exchange.bpmn.importer.handovers import start_by_each_message, start_instead_of_waiting
 from modeler.exchange.bpmn.importer.steps import GUESSED_ARRIVALS
 from modeler.exchange.bpmn.importer.timers import timer_of
 from modeler.exchange.bpmn.parameters.base import NEVER_OCCURS, Parameters
@@ -19,8 +20,10 @@ _THROWING = ("endEvent", "intermediateThrowEvent", "implicitThrowEvent")
 
 def add_messages(pages: list[Page], diagram: Diagram, parameters: Parameters) -> None:
     network, names = Network(pages, diagram), Names()
-    channels = in_possible_order(network, find_channels(network))
+    start_by_each_message(network, channels := find_channels(network))
+    channels = in_possible_order(network, channels)
     channels += _starts_of_followers(network, channels, parameters)
+    start_instead_of_waiting(network, channels)
     _assign(network, channels, names, parameters)
     _catch_thrown(network, names, parameters)
     if channels:
@@ -67,12 +70,11 @@ def _starts_of_followers(network: Network, channels: list[Channel], parameters: 
         if partner and first and first in targets and not first.asks and first not in network.events:
             for channel in channels:
                 channel.target = source if channel.target is first else channel.target
-            source.remarks.append(("Assumed", f'it starts with each message for "{first.name}".'))
-            if first.node.kind in ("intermediateCatchEvent", "receiveTask") and first.is_guess:
-                first.kind, first.fields, first.is_guess = Decide, {}, False
+            source.remarks.append(("Assumed", f"it starts with each message for {first.mention}."))
+            first.stop_waiting()
         elif partner:
             added.append(Channel(leaders[partner], source, f"Start of {network.page_of[source].title}"))
-            source.remarks.append(("Assumed", f'it starts once with each case from "{leaders[partner].name}".'))
+            source.remarks.append(("Assumed", f"it starts once with each case from {leaders[partner].mention}."))
     return added
 
 

@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 
 from modeler.exchange.bpmn.document import child, children, in_words, name_of, text_of
-from modeler.exchange.bpmn.importer.diagram import SUBPROCESSES, Node
+from modeler.exchange.bpmn.importer.diagram import IS_HANDOVER, SUBPROCESSES, Node
 from modeler.exchange.bpmn.importer.draft import Step
 from modeler.exchange.bpmn.importer.timers import count_of_cycle, delay_of, timer_of
+from modeler.exchange.bpmn.importer.times_in_names import duration_in
 from modeler.exchange.bpmn.parameters.base import ANY_START, Given, Parameters
 from modeler.exchange.imported import Verdict
 from modeler.model.elements.blocks import Activity, Decide, Sink, Source, Subprocess
@@ -35,10 +36,14 @@ def step_for(node: Node, parameters: Parameters, is_called: bool) -> Step:
         if given.duration or given.gap:
             _make_activity(step, given, given.duration or given.gap)
     elif not node.kind.endswith(("Gateway", "Event")):
-        _make_activity(step, given, given.duration)
+        time = duration_in(step.name) if given.duration is None and node.kind != "receiveTask" else None
+        _make_activity(step, given, time.minutes if time else given.duration)
+        step.remarks += [("Assumed", f"it takes {time.words}, as its text says.")] if time else []
         if node.kind in (*SUBPROCESSES, "callActivity"):
             why = "the file asks" if given.is_task else "its steps are not in the file or call it again"
             step.remarks.append(("Changed", f"it is one activity, as {why}."))
+    if node.xml.get(IS_HANDOVER):
+        step.remarks.append(("Changed", "a message flow leaves the gateway before it, and is one of its branches."))
     step.remarks += (("Left out", f"its {setting}.") for setting in _unread_settings(node))
     return step
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from modeler.exchange.bpmn.document import children, text_of
 from modeler.exchange.bpmn.importer.diagram import Node
 from modeler.exchange.bpmn.importer.draft import Step
+from modeler.exchange.bpmn.importer.times_in_names import NamedTime, time_in
 from modeler.exchange.bpmn.parameters.base import Given, minutes_in
 from modeler.model.fields import Expression
 
@@ -30,10 +31,10 @@ def timer_of(node: Node) -> float | None:
     return next((minutes for text in texts if (minutes := minutes_in(text)) is not None), None)
 
 
-def _minutes_in_name(name: str) -> float | None:
+def _time_in_name(name: str) -> NamedTime | None:
     words = name.lower()
     named = next((_MINUTES_APART[word] for word in re.findall(r"\w+", words) if word in _MINUTES_APART), None)
-    return minutes_in(_EVERY_ONE.sub("1 ", words)) or named
+    return time_in(_EVERY_ONE.sub("1 ", words)) or (NamedTime(named, f"{named} minutes") if named else None)
 
 
 def delay_of(event: Step, given: Given) -> Expression | None:
@@ -41,8 +42,9 @@ def delay_of(event: Step, given: Given) -> Expression | None:
     delay = given.duration if given.gap is None else given.gap
     if delay is None and event.node.trigger == "timer":
         delay = timer_of(event.node)
-        if delay is None and (delay := _minutes_in_name(event.name)):
-            event.remarks.append(("Assumed", f'"{event.name}" means {delay:g} min.'))
+        if delay is None and (time := _time_in_name(event.name)) and time.minutes:
+            delay = time.minutes
+            event.remarks.append(("Assumed", f'"{event.name}" means {time.words}.'))
     return delay
 
 

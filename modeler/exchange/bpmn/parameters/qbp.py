@@ -24,7 +24,6 @@ from modeler.exchange.imported import Remark
 from modeler.expressions.spelling import format_number
 from modeler.model.elements.base import Request
 from modeler.model.elements.resources import Resource
-from modeler.model.elements.run_settings import Run
 from modeler.model.elements.schedules import DAYS, Schedule, Shift, minute_of_day
 from modeler.model.fields import Expression
 
@@ -49,7 +48,7 @@ def read_qbp(info: Xml, parameters: Parameters) -> None:
         wanted = (parameters.resources.get(reference(text_of(item))) for item in descendants(element, "resourceId"))
         cost = number(element.get("fixedCost"))
         parameters.given[reference(element.get("elementId")) or "?"] = Given(
-            duration=_distribution(child(element, "durationDistribution"), parameters)[0],
+            duration=_distribution(child(element, "durationDistribution"), parameters),
             requests=tuple(Request(resource=resource.name) for resource in dict.fromkeys(wanted) if resource),
             work={"cost": cost} if cost else {},
             is_task=is_true(element, "simulateAsTask"),
@@ -73,22 +72,18 @@ def _add_arrivals(info: Xml, parameters: Parameters) -> None:
     usual = next((item.get("id") for item in descendants(info, "timetable") if is_true(item, "default")), None)
     timetable = usual if rate is None else rate.get("timetableId") or info.get("arrivalTimetableId") or usual
     schedule = parameters.schedules.get(reference(timetable))
-    gap, mean = _distribution(rate, parameters)
+    gap = _distribution(rate, parameters)
     fields: dict[str, Any] = {"schedule": schedule.name} if schedule else {}
     if (cases := int(number(info.get("processInstances")) or 0)) > 0:
         fields["limit"] = cases
-        open_share = _open_minutes(schedule) / _WEEK if schedule else 1
-        # Long enough for the last arrival, give or take three standard deviations.
-        days = math.ceil((cases + 3 * math.sqrt(cases)) * (mean or 10) / open_share / _DAY) + 7 * bool(schedule)
-        parameters.run = Run(until=min(days, 36500) * _DAY, drain=True)
     parameters.given[ANY_START] = Given(gap=gap, arrivals=fields)
     parameters.start_at(info.get("startDateTime", ""))
 
 
-def _distribution(element: Xml | None, parameters: Parameters) -> tuple[Expression | None, float]:
-    """Translates a BIMP distribution into an expression, or None if it is unusable. Returns its mean too."""
+def _distribution(element: Xml | None, parameters: Parameters) -> Expression | None:
+    """Translates a BIMP distribution into an expression, or None if it is unusable."""
     if element is None:
-        return None, 0
+        return None
     mean, first, second = ((number(element.get(key)) or 0) / 60 for key in ("mean", "arg1", "arg2"))
     variance = max(first / 60, 0)
     found: Expression | None = None
@@ -96,34 +91,33 @@ def _distribution(element: Xml | None, parameters: Parameters) -> tuple[Expressi
         case "FIXED" if mean >= 0:
             found = float(format_number(mean))
         case "EXPONENTIAL":
-            found = time_draw("exponential", mean := first)
+            found = time_draw("exponential", first)
         case "NORMAL":
             found = time_draw("normal", mean, first)
         case "UNIFORM":
-            found, mean = time_draw("uniform", first, second), (first + second) / 2
+            found = time_draw("uniform", first, second)
         case "TRIANGULAR":
-            found, mean = time_draw("triangular", first, mean, second), (first + mean + second) / 3
+            found = time_draw("triangular", first, mean, second)
         case "GAMMA" if mean and variance:
             found = time_draw("gamma", mean**2 / variance, variance / mean)
         case "LOGNORMAL" | "GAMMA":
             found = time_draw("lognormal", mean, math.sqrt(variance))
         case "HISTOGRAM":
-            found, mean = _histogram(element, parameters)
+            found = _histogram(element, parameters)
     if found is None:
         parameters.remarks.append(Remark("Left out", describe_xml(element), f"this {kind} distribution is unusable."))
-    return found, max(mean, 0)
+    return found
 
 
-def _histogram(element: Xml, parameters: Parameters) -> tuple[Expression | None, float]:
+def _histogram(element: Xml, parameters: Parameters) -> Expression | None:
     bins = [
-        (*_distribution(child(item, "distribution"), parameters), weight)
+        (_distribution(child(item, "distribution"), parameters), weight)
         for item in descendants(element, "histogramData")
         if (weight := number(item.get("probability")) or 0) > 0
     ]
-    if not 0 < len(bins) <= 200 or any(value is None for value, _, _ in bins):
-        return None, 0
-    mean = sum(mean * weight for _, mean, weight in bins) / sum(weight for _, _, weight in bins)
-    return f"discrete({', '.join(f'{value}, {format_number(weight)}' for value, _, weight in bins)})", mean
+    if not 0 < len(bins) <= 200 or any(value is None for value, _ in bins):
+        return None
+    return f"discrete({', '.join(f'{value}, {format_number(weight)}' for value, weight in bins)})"
 
 
 def _holidays(holder: Xml) -> tuple[str, ...]:
@@ -165,7 +159,3 @@ def _add_schedule(timetable: Xml, holidays: tuple[str, ...], parameters: Paramet
 
 def _clock(minute: int) -> str:
     return f"{minute // 60:02}:{minute % 60:02}"
-
-
-def _open_minutes(schedule: Schedule) -> int:
-    return sum((minute_of_day(shift.to) - minute_of_day(shift.from_)) * len(shift.days) for shift in schedule.weekly)

@@ -23,6 +23,7 @@ from modeler.model.workdays import with_workdays_resolved
 
 _IN_THE_DIAGRAM = DRAWING | {
     "name",
+    "caption",
     "id",
     "description",
     "page",
@@ -57,6 +58,8 @@ class ModelParameters:
         """By the id of an element and the name of a parameter. A property's name is "Property" and its own."""
         self.averaged: list[tuple[Element, str]] = []
         """The fields that are written as their mean, since BPSim would otherwise take them as 0."""
+        self.unrounded: list[tuple[Element, str]] = []
+        """The fields with a rounded draw, which is written without the rounding."""
         self._has_preemption = any(getattr(block, "preempt", None) for block in model.blocks)
         self._written: set[tuple[str, str]] = set()
         for block in model.blocks:
@@ -76,8 +79,11 @@ class ModelParameters:
     @contextmanager
     def _writing(self, element: Element, *fields: str) -> Iterator[None]:
         """Counts the fields as written, unless the block ends because BPSim cannot express them."""
+        before = self._writer.unrounded
         with suppress(Unusable):
             yield
+            if self._writer.unrounded > before:
+                self.unrounded.append((element, field_named(type(element), fields[0]).title))
             self._written.update((element.id, name) for name in fields)
 
     def _put(self, element: Element, field: str, parameter: str, kind: str = "", key: str = "") -> None:

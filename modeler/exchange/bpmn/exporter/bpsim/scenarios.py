@@ -91,7 +91,11 @@ class ScenarioWriter:
         """Sentences on what the file lacks of the model."""
         model, run, found = self._model, self._model.run, []
         parts = [name for name in ("zones", "materials", "tables", "service_levels") if getattr(model, name)]
-        settings = {"the warm-up": run.warmup, "letting cases finish": run.drain, "the stop condition": run.stop_when}
+        settings = {
+            "the warm-up": run.warmup,
+            "letting cases finish": run.drain and run.until,
+            "the stop condition": run.stop_when,
+        }
         parts += [words for words, value in settings.items() if value]
         if parts := [*(part.replace("_", " ") for part in parts), *_by_title(self._base.lost())]:
             found.append(f"BPMN and BPSim have no place for: {'; '.join(parts)}.")

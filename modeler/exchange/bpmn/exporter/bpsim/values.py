@@ -41,6 +41,8 @@ class ValueWriter:
         self._changing = {name for pairs in sets for name in pairs}
         self.properties = self._changing - {*model.variables, "priority", "preempt"}
         """The labels that become properties."""
+        self.unrounded = 0
+        """How many rounded draws it has written without their rounding."""
 
     def constant(self, tree: Tree) -> float | None:
         try:
@@ -73,6 +75,7 @@ class ValueWriter:
                 weights = map(self.constant, items[1::2])
                 return self._points(list(zip(map(self._value, items[::2]), weights, strict=False)))
             case Call("round", (Call(function, items),)) if drawn := self._distribution(function, items):
+                self.unrounded += 1
                 return drawn  # BPSim cannot round a draw. An import rounds it again where it is tested for equality.
             case Call(function=function, arguments=items) if distribution := self._distribution(function, items):
                 return distribution
