@@ -56,6 +56,9 @@ def test_labels_lose_their_markup_and_keep_their_text(tmp_path):
         (("30%", "No (50%)"), [0.375, 0.625], ["", "No"]),
         (("0.3", "0.7"), [0.3, 0.7], ["0.3", "0.7"]),
         (("Discount > 30%", "Else"), [0.5, 0.5], ["Discount > 30%", "Else"]),
+        (("10% discount", "None"), [0.5, 0.5], ["10% discount", "None"]),
+        (("10% new", "90% known"), [0.1, 0.9], ["new", "known"]),
+        (("No (1 in 10)", "Yes"), [0.1, 0.9], ["No (1 in 10)", "Yes"]),
         (("Pay 10%", "Pay 20%"), [0.5, 0.5], ["Pay 10%", "Pay 20%"]),
     ],
 )
@@ -63,7 +66,22 @@ def test_chances_in_labels(tmp_path, labels, chances, names):
     result = imported(tmp_path, chart(CHOICE, line("Good?", "A", labels[0]), line("Good?", "B", labels[1])))
     leaving = result.model.flows_from["Good?"]
     assert ([flow.chance for flow in leaving], [flow.name for flow in leaving]) == (chances, names)
-    assert ("50% go to" in said(result)) == (chances == [0.5, 0.5])
+    assert ("50% go to" in said(result)) == (chances == [0.5, 0.5]) != ("means a chance of" in said(result))
+
+
+@pytest.mark.parametrize(("text", "duration"), [("3 business days", 6048), ("2-3 days", "uniform(2880, 4320)")])
+def test_a_delay_waits_as_long_as_it_says(tmp_path, text, duration):
+    result = imported(tmp_path, chart("Start>A>End", shape("A", 200, 0, "shape=delay", text=text)))
+    assert result.model.by_name[text].duration == duration
+
+
+@pytest.mark.parametrize(("word", "least", "most"), [("XOR", 1, 1), ("OR", 1.1, 1.6), ("AND", 2, 2)])
+def test_the_circles_of_a_process_chain_are_gateways_and_its_hexagons_take_no_time(tmp_path, word, least, most):
+    circles = [shape(name, x, 0, "ellipse", text=word) for name, x in (("S", 200), ("J", 600))]
+    result = imported(tmp_path, chart("Start>S>A>J>Paid>End; S>B>J", *circles, shape("Paid", 800, 0, "shape=hexagon")))
+    found = visits(result)
+    assert (least <= round(found["A"] + found["B"], 6) <= most, found["End"]) == (True, 1)
+    assert [block.name for block in result.model.blocks if getattr(block, "duration", 0)] == ["A", "B"]
 
 
 @pytest.mark.parametrize(

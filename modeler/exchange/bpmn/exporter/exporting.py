@@ -91,7 +91,8 @@ class _Exporter:
         return Exported(content, self.scenarios.omissions() + self._omissions)
 
     def _named(self, parent: Xml, tag: str, element: Element) -> Xml:
-        made = add(parent, tag, id=self.id_of(element), name=element.name)
+        name = element.name or (element.caption if isinstance(element, Flow) else "")
+        made = add(parent, tag, id=self.id_of(element), name=name)
         if element.description:
             add(made, "documentation", element.description)
         return made

@@ -63,7 +63,7 @@ class Assembly:
         self._names = names
         self._bottoms: dict[str | None, float] = {}
         steps = (step for picture in pictures for page in picture.pages for step in page.steps)
-        self._block_names = {id(step): names.take(step.name) for step in steps}
+        self._block_names = {step.key: names.take(step.name) for step in steps}
         for picture in pictures:
             self._add(picture)
 
@@ -98,7 +98,7 @@ class Assembly:
         remarks = [(verdict, self.worded(text)) for verdict, text in step.remarks]
         lines += (f"{verdict}: {text}" for verdict, text in remarks)
         fields = {**step.fields, "collect": Join(by=step.joins)} if step.joins else step.fields
-        name, description = self._block_names[id(step)], "\n".join(filter(None, lines))
+        name, description = self._block_names[step.key], "\n".join(filter(None, lines))
         block = step.kind(name=name, description=description, page=process, **fields)
         self.remarks += (Remark(verdict, describe(block), text, block.id) for verdict, text in remarks)
         return block

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from itertools import count
 from typing import Any, Literal
 
 from modeler.exchange.bpmn.importer.diagram import Node, Scope, Sequence
@@ -42,10 +43,12 @@ class Step:
     """The messages that set off a boundary event."""
     remarks: list[tuple[Verdict, str]] = field(default_factory=list)
 
+    key: int = field(default_factory=count().__next__, init=False)
+
     @property
     def mention(self) -> str:
         """Stands for the step's name in a remark, until `with_names` puts in the name that its block gets."""
-        return f'"\0{id(self)}\0"'
+        return f'"\0{self.key}\0{self.name}\0"'
 
     @property
     def is_start(self) -> bool:
@@ -62,8 +65,8 @@ class Step:
 
 
 def with_names(text: str, names: Mapping[int, str]) -> str:
-    """A remark with the names of the steps that it mentions. `names` has them by the `id` of each step."""
-    return re.sub(r"\0(\d+)\0", lambda found: names[int(found[1])], text)
+    """A remark with the names of the steps that it mentions. `names` has those of blocks, by their step's key."""
+    return re.sub(r"\0(\d+)\0([^\0]*)\0", lambda found: names.get(int(found[1]), found[2]), text)
 
 
 @dataclass(eq=False)

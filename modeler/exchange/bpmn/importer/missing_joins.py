@@ -30,11 +30,7 @@ def warn_of_missing_joins(page: Page) -> None:
         branches = _branches_at(split, {must_pass.get(split), *joins})
         shared = {step for step, count in branches.items() if count > 1 and step not in joins and step is not split}
         firsts = {link.target for step in (split, *branches) if step not in shared for link in step.outs} & shared
-        if (
-            meeting := next((step for step in page.steps if step in firsts and step in before_counted), None)
-            if firsts
-            else None
-        ):
+        if meeting := min(firsts & before_counted, key=page.steps.index, default=None):
             effect = "that end counts a case" if meeting.kind is Sink else "all work from there on is done"
             text = f"its branches meet at {meeting.mention} without a join, so {effect} once for each branch, as drawn."
             split.remarks.append(("Warning", f"{text} If once is meant, join them with a gateway of the same kind."))

@@ -17,7 +17,7 @@ _FRACTION = re.compile(rf"(?<![\w.,/])(?:(\d{{1,3}}) )?(\d)/([1-9])(?= ?{_UNIT})
 _ABOUT = r"(?:(?:[~≈]|about|approx\.?|ca\.?|around|avg\.?) ?)?"
 _TIME = rf"{_ABOUT}(?:{_RANGE.pattern}|(?:{_NUMBER} ?{_UNIT} ?){{1,3}})"
 _OF_TASK = re.compile(rf"[(\[](?P<a>{_TIME})[)\]]$|^wait(?: for)? (?P<b>{_TIME})$")
-_AT_END = re.compile(rf"(?P<c>{_TIME})$")
+_AT_END = re.compile(rf"{_TIME}$")
 _NO_DURATION = re.compile(
     r"[<>≤≥]|\b(within|in|after|before|every|each|per|by|at|than|over|under|to|of|last|next|max|if)\W*$"
 )

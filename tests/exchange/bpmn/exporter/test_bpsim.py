@@ -77,6 +77,14 @@ def test_a_model_that_bpsim_can_express_comes_back_with_the_same_results(tmp_pat
     assert omissions == []
 
 
+def test_a_draw_that_loses_its_rounding_is_listed():
+    data = office()
+    task = next(block for block in data["blocks"] if "duration" in block)
+    task["duration"] = "round(uniform(1, 3))"
+    (omission,) = export_bpmn(modeler.build(data).model).omissions
+    assert omission == f'Written without its rounding, since BPSim cannot round a draw: duration of "{task["name"]}".'
+
+
 def test_a_selection_is_on_a_performer_and_joins_with_a_union():
     root = etree.fromstring(export_bpmn(modeler.build(office()).model).content)
     (selection,) = root.iter("{*}Selection")

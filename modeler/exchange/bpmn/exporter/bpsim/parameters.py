@@ -79,12 +79,16 @@ class ModelParameters:
     @contextmanager
     def _writing(self, element: Element, *fields: str) -> Iterator[None]:
         """Counts the fields as written, unless the block ends because BPSim cannot express them."""
-        before = self._writer.unrounded
-        with suppress(Unusable):
+        with suppress(Unusable), self._noting_rounding(element, fields[0]):
             yield
-            if self._writer.unrounded > before:
-                self.unrounded.append((element, field_named(type(element), fields[0]).title))
             self._written.update((element.id, name) for name in fields)
+
+    @contextmanager
+    def _noting_rounding(self, element: Element, field: str) -> Iterator[None]:
+        before = self._writer.unrounded
+        yield
+        if self._writer.unrounded > before:
+            self.unrounded.append((element, field_named(type(element), field).title))
 
     def _put(self, element: Element, field: str, parameter: str, kind: str = "", key: str = "") -> None:
         """Writes a field if it is set. `kind` is that of a constant, where BPSim asks for one."""
@@ -160,7 +164,7 @@ class ModelParameters:
     def _properties(self, block: Assign | Source, field: str) -> None:
         pairs, written = getattr(block, field), 0
         for name in (name for name in pairs if name in self._writer.properties):
-            with suppress(Unusable):
+            with suppress(Unusable), self._noting_rounding(block, field):
                 self.values[self._id_of(block), f"Property {name}"] = (self._writer.value(pairs[name]),)
                 written += 1
         if written == len(pairs):

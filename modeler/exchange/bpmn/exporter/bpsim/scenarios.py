@@ -101,6 +101,9 @@ class ScenarioWriter:
             found.append(f"BPMN and BPSim have no place for: {'; '.join(parts)}.")
         if averaged := _by_title(self._base.averaged):
             found.append(f"Written as a mean: {'; '.join(averaged)}.")
+        everywhere = (each for own in (self._base, *self._others.values()) for each in own.unrounded)
+        if unrounded := _by_title({(each.id, title): (each, title) for each, title in everywhere}.values()):
+            found.append(f"Written without its rounding, since BPSim cannot round a draw: {'; '.join(unrounded)}.")
         for scenario in model.scenarios:
             if (own := self._others.get(scenario.name)) is None:
                 found.append(f'The scenario "{scenario.name}" is left out, since it changes steps or flows.')
