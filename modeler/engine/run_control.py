@@ -76,7 +76,7 @@ class Drain(EndRule):
         self.last_activation: i64 = ENDLESS
         """After how many activations to end, where an earlier run has shown that no case gets further."""
         self.at_start: Callable[[], None] | None = None
-        """Called once, when the run has reached its end time."""
+        """Called once, when the run has reached its end time or, without one, its last arrival."""
         self.patience: i64 = _MOST_IDLE_ACTIVATIONS
         """How many activations may pass while no case moves."""
         self.last_case: i64 = ENDLESS

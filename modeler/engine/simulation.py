@@ -98,6 +98,7 @@ class Simulation:
             if snapshot.model.run.until is None:
                 sources = (block for block in run.blocks.values() if isinstance(block, Source))
                 self._drain.sources = [source for source in sources if source.origin.counted]
+                self._drain.at_start = lambda: grew.extend(growth_warnings(run, run.kernel.now, "at the last arrival"))
                 self.kernel.asks_ending_always = True
             else:
                 self._drain.at_start = lambda: grew.extend(growth_warnings(run, run.kernel.until, "at the end time"))

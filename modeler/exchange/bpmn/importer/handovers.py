@@ -20,8 +20,8 @@ def with_message_branches(definitions: Xml) -> Xml:
     def branches(root: Xml) -> list[tuple[Xml, Xml, Xml | None]]:
         flows = list(descendants(root, "messageFlow"))
         by_id = {reference(item.get("id")): item for item in descendants(root, "*") if item.get("id")} if flows else {}
-        ends = ((flow, *(by_id.get(reference(flow.get(key))) for key in ("sourceRef", "targetRef"))) for flow in flows)
-        return [(flow, start, end) for flow, start, end in ends if start is not None and tag(start) in _CHOICES]
+        ends = ((flow, reference(flow.get("sourceRef")), reference(flow.get("targetRef"))) for flow in flows)
+        return [(flow, by_id[a], by_id.get(b)) for flow, a, b in ends if a in by_id and tag(by_id[a]) in _CHOICES]
 
     found = branches(definitions := deepcopy(definitions)) if branches(definitions) else []
     for number, (flow, gateway, target) in enumerate(found):

@@ -157,12 +157,12 @@ def test_a_monthly_start_still_brings_cases(run):
 
 def test_nothing_is_dropped_silently(tmp_path):
     extras = (
-        '<dataObject id="Invoice"/><task id="Alone"/><sequenceFlow id="Loose" sourceRef="A" targetRef="gone"/>'
+        '<dataObject name="Invoice"/><task id="Alone"/><sequenceFlow id="Loose" sourceRef="A" targetRef="gone"/>'
         f'<subProcess id="Handler" triggeredByEvent="true">{steps("start2>B>end2")}</subProcess>'
     )
     talk = '<collaboration><participant id="Bank" name="Bank"/><messageFlow id="Letter"/></collaboration>'
     result = imported(tmp_path, document(steps("start>A>end") + extras, talk))
-    left_out = " ".join(remark.element for remark in result.remarks if remark.verdict == "Left out")
+    left_out = " ".join(str(remark) for remark in result.remarks if remark.verdict == "Left out")
     for name in ("Invoice", "Alone", "Loose", "Handler", "Bank", "Letter"):
         assert name in left_out
         assert name in result.model.description

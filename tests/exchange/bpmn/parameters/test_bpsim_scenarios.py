@@ -53,7 +53,7 @@ def test_without_a_length_the_run_leaves_time_for_the_arrivals_of_every_scenario
     result = imported(tmp_path, file(scenario(arrivals(), days=0), busier))
     models = result.model, applied(result.model, result.model.scenarios[0]).model
     assert [outcome(model).statistics["cases"]["finished"] for model in models] == [100, 300]
-    assert "Assumed: Run: cases arrive for 60 hours" in said(result)
+    assert "Assumed: Run: it ends with the last of the cases" in said(result)
     assert 'Assumed: Task "A" in the base: its work takes no time' in said(result)
 
 
