@@ -41,10 +41,11 @@ class RemarkTable(QTableWidget):
         fill_table(self, ("", "Element", "How"), (line[:3] for line in self.lines))
         self.setColumnWidth(0, 104)
         self.setColumnWidth(1, 130 if imported.comparison else 320)
-        # The limits of the method are long, and have to be read.
-        self.setWordWrap(bool(imported.limits))
-        if imported.limits:
-            self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
+        # Warnings and the limits of the method are long, and have to be read.
+        warnings = sum(line[0] == "Warning" for line in self.lines)
+        self.setWordWrap(bool(imported.limits or warnings))
+        for place in range(len(self.lines) if imported.limits else warnings):
+            self.verticalHeader().setSectionResizeMode(place, QHeaderView.ResizeMode.ResizeToContents)
         for place, (verdict, element, text, _) in enumerate(self.lines):
             look = ("info", "muted") if element in minor else _ICONS[verdict]
             self.setItem(place, 0, QTableWidgetItem(icon(*look), verdict))
