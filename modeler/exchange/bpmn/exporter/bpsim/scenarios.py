@@ -91,12 +91,19 @@ class ScenarioWriter:
         """Sentences on what the file lacks of the model."""
         model, run, found = self._model, self._model.run, []
         parts = [name for name in ("zones", "materials", "tables", "service_levels") if getattr(model, name)]
-        settings = {"the warm-up": run.warmup, "letting cases finish": run.drain, "the stop condition": run.stop_when}
+        settings = {
+            "the warm-up": run.warmup,
+            "letting cases finish": run.drain and run.until,
+            "the stop condition": run.stop_when,
+        }
         parts += [words for words, value in settings.items() if value]
         if parts := [*(part.replace("_", " ") for part in parts), *_by_title(self._base.lost())]:
             found.append(f"BPMN and BPSim have no place for: {'; '.join(parts)}.")
         if averaged := _by_title(self._base.averaged):
             found.append(f"Written as a mean: {'; '.join(averaged)}.")
+        everywhere = (each for own in (self._base, *self._others.values()) for each in own.unrounded)
+        if unrounded := _by_title({(each.id, title): (each, title) for each, title in everywhere}.values()):
+            found.append(f"Written without its rounding, since BPSim cannot round a draw: {'; '.join(unrounded)}.")
         for scenario in model.scenarios:
             if (own := self._others.get(scenario.name)) is None:
                 found.append(f'The scenario "{scenario.name}" is left out, since it changes steps or flows.')
