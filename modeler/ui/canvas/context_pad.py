@@ -1,6 +1,6 @@
 """The buttons beside the selection, for what one most likely does next."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import partial
 
 from PySide6.QtCore import QPoint, QRect, QSize, Qt
@@ -103,7 +103,7 @@ class ContextPad(QFrame):
         x = min(max(4, rect.center().x() - self.width() // 2), canvas.width() - self.width() - 4)
         above = QRect(QPoint(x, rect.top() - self.height() - 8 - round(14 * canvas.zoom)), self.size())
         below = QRect(QPoint(x, min(rect.bottom() + 14, canvas.height() - self.height() - 4)), self.size())
-        banners = canvas.findChildren(QWidget, options=Qt.FindChildOption.FindDirectChildrenOnly)
+        banners: Iterable[QWidget] = canvas.findChildren(QWidget, options=Qt.FindChildOption.FindDirectChildrenOnly)
         is_hidden = any(
             each.isVisible() and each.geometry().intersects(above)
             for each in banners
