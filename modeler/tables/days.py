@@ -2,13 +2,11 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import replace
 from datetime import datetime, time, timedelta
 from itertools import pairwise
 
-from modeler.tables.dates import read_clock
 from modeler.tables.errors import TableError
-from modeler.tables.header import heading_key
+from modeler.tables.header import heading_key, spelled_weekdays
 from modeler.tables.notes import Note
 from modeler.tables.numbers import is_missing
 from modeler.tables.sheet import Sheet
@@ -27,9 +25,10 @@ _WEEKDAY_SPELLINGS = (
     "sat?|saturday|samstag|samedi|s[aá]bado",
     "sun?|sunday|so|sonntag|dimanche|domingo",
 )
-_DAY_WORDS = re.compile(r"date|datum|fecha|weekday|day of (the )?week|dow|day( no\.?| number)?|wochentag|jour")
-_TIME_WORDS = re.compile(r"time( of day)?|uhrzeit|zeit|heure|hora|hour( of day)?")
-_OTHER_DATES = re.compile(r"due|birth|\bdob\b|deadline|promis|expir|deliver")
+DAY_WORDS = re.compile(r"date|datum|fecha|weekday|day of (the )?week|dow|day( no\.?| number)?|(wochen)?tag|jour")
+TIME_WORDS = re.compile(r"time( of day)?|uhrzeit|zeit|heure|hora|hour( of day)?")
+OTHER_DATES = re.compile(r"due|birth|\bdob\b|deadline|promis|expir|deliver")
+DURATION_WORDS = re.compile(r"duration|elapsed|wait|service|process|spent|taken|dauer")
 
 
 def weekdays_in(cell: str) -> Sequence[int]:
@@ -64,10 +63,10 @@ def holds_only_dates(sheet: Sheet, heading: str) -> bool:
 def is_paired(date: str, clock: str) -> bool:
     """Whether two headings belong together by their names, as "Start date" and "Start time" do."""
     subject, times = (
-        _TIME_WORDS.sub("", key := heading_key(split_unit(clock)[0] or clock)).strip(),
-        _TIME_WORDS.search(key),
+        TIME_WORDS.sub("", key := heading_key(split_unit(clock)[0] or clock)).strip(),
+        TIME_WORDS.search(key),
     )
-    own = _DAY_WORDS.sub("", heading_key(date)).strip()
+    own = DAY_WORDS.sub("", heading_key(date)).strip()
     return own != heading_key(date) and own == subject and bool(times or subject)
 
 
@@ -78,11 +77,11 @@ def day_heading(sheet: Sheet, heading: str, chosen: str | None) -> str | None:
     """
     others = [other for other in sheet.columns if other != heading]
     dates = [other for other in others if holds_only_dates(sheet, other)]
-    named = [other for other in others if _DAY_WORDS.fullmatch(heading_key(other)) and first_cells(sheet, other)]
+    named = [other for other in others if DAY_WORDS.fullmatch(heading_key(other)) and first_cells(sheet, other)]
     days = [other for other in others if other not in dates and (other in named or holds_weekdays(sheet, other))]
-    likely = [date for date in dates if not _OTHER_DATES.search(date.lower())] or days
+    likely = [date for date in dates if not OTHER_DATES.search(date.lower())] or days
     paired = [other for other in likely if is_paired(other, heading)]
-    paired = paired or [other for other in likely if _DAY_WORDS.fullmatch(heading_key(other))]
+    paired = paired or [other for other in likely if DAY_WORDS.fullmatch(heading_key(other))]
     choices = (*((other, other) for other in (*dates, *days)), ("No column", ""))
     if chosen is None and not paired and len(likely) > 1:
         question = f'Which column has the date of each time in "{heading}"?'
@@ -95,6 +94,22 @@ def day_heading(sheet: Sheet, heading: str, chosen: str | None) -> str | None:
     return found
 
 
+def with_whole_days(sheet: Sheet) -> Sheet:
+    """The sheet with its column of days spelled out: from letters such as M and Th, or from a year and a month."""
+    day = next((heading for heading in sheet.columns if DAY_WORDS.fullmatch(heading_key(heading))), None)
+    if day is None or (kind := sheet.kind(day)) not in ("text", "numbers"):
+        return sheet
+    if kind == "text":
+        return sheet.with_cells(day, spelled_weekdays(sheet.columns[day]))
+    year, month = sheet.find("year", "jahr"), sheet.find("month", "monat")
+    if not (year and month and sheet.find("day", "tag") == day):
+        return sheet
+    mark = "-" if sheet.kind(month) == "numbers" else " "
+    order = (year, month, day) if mark == "-" else (day, month, year)
+    parts = (filled_down(sheet, part).columns[part] for part in order)
+    return sheet.with_cells(day, [mark.join(date) for date in zip(*parts, strict=True)])
+
+
 def filled_down(sheet: Sheet, heading: str) -> Sheet:
     """The sheet with each empty cell of a column taken from the row above, as where a day is written only once."""
     cells = sheet.columns[heading]
@@ -104,7 +119,7 @@ def filled_down(sheet: Sheet, heading: str) -> Sheet:
     filled = list(cells[:1])
     for cell in cells[1:]:
         filled.append(cell or filled[-1])
-    return replace(sheet, columns={**sheet.columns, heading: filled})
+    return sheet.with_cells(heading, filled)
 
 
 def seconds_of_day(sheet: Sheet, heading: str, unit: str | None = None) -> list[float]:
@@ -120,7 +135,8 @@ def seconds_of_day(sheet: Sheet, heading: str, unit: str | None = None) -> list[
     cells = sheet.columns[heading]
     if all(re.fullmatch(r"([01]\d|2[0-3])[0-5]\d", cell) for cell in cells) and min(cells) < "1":
         return [number // 100 * HOUR + number % 100 * 60 for number in numbers]
-    raise sheet.error(heading, 0, 'is not a time such as 08:30. If it counts from midnight, set "unit".')
+    advice = 'Write it so, or set "unit" if it is a decimal number from midnight, where 8.5 hours is 08:30.'
+    raise sheet.error(heading, 0, f"is not a time such as 08:30. {advice}")
 
 
 def with_dates(sheet: Sheet, heading: str, date: str) -> Sheet:
@@ -130,7 +146,7 @@ def with_dates(sheet: Sheet, heading: str, date: str) -> Sheet:
     cells = [""] * len(sheet)
     for index, moment in zip(indexes, moments_of(filled, heading, dates), strict=True):
         cells[index] = moment.isoformat(" ")
-    return replace(sheet, columns={**sheet.columns, heading: cells})
+    return sheet.with_cells(heading, cells)
 
 
 def moments_of(sheet: Sheet, heading: str, dates: Sequence[datetime], unit: str | None = None) -> list[datetime]:
@@ -237,11 +253,3 @@ def _spans_midnight(seconds: list[float]) -> bool:
     """Whether the longest pause between the times is by day, and not the one over midnight."""
     ordered = sorted(set(seconds))
     return any(later - earlier > ordered[0] + DAY - ordered[-1] for earlier, later in pairwise(ordered))
-
-
-def clock_beside(sheet: Sheet, date: str) -> str | None:
-    """The heading of the column of times of day that belongs to a column of dates without them."""
-    if not holds_only_dates(sheet, date):
-        return None
-    paired = (other for other in sheet.columns if other != date and is_paired(date, other))
-    return next((other for other in paired if any(read_clock(cell) for cell in first_cells(sheet, other))), None)

@@ -1,19 +1,50 @@
 """Finds the table among a file's rows: below any title, and with any row of units."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
+from itertools import pairwise, product, takewhile
 from statistics import median_high
 
 from modeler.tables.dates import is_date, read_clock
 from modeler.tables.numbers import is_number
 from modeler.tables.units import is_unit, time_unit_named
 
+HALF_HEADING = re.compile(r"\ba\.?m\.?\W*(?:or )?p\.?m\b|meridi|^Column \d+$", re.IGNORECASE)
+"""What the heading of a column of AM and PM contains."""
+
 _LOOK_AHEAD = 60
+_WEEK = ("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun")
 
 
 def heading_key(heading: str) -> str:
     """What two spellings of one heading have in common."""
     return re.sub(r"[\s_]+", " ", heading).strip().casefold()
+
+
+def spelled_weekdays(cells: Sequence[str]) -> list[str]:
+    """The cells with weekdays such as M, T, W, T, F written out, where their order or the other letters tell which."""
+    short = [{"R": "Th", "U": "Su"}.get(cell.upper(), cell.rstrip(".").title()) for cell in cells]
+    for start, first in product(range(min(len(cells), 10)), (0, 6, 5)):
+        week = (_WEEK * 2)[first : first + 7]
+        pairs = list(
+            takewhile(lambda pair: pair[0] and pair[1].startswith(pair[0]), zip(short[start:], week, strict=False))
+        )
+        if len(pairs) >= 5 and len(cells) < 20:
+            return [*cells[:start], *week[: len(pairs)], *cells[start + len(pairs) :]]
+    letters = {"M": "Mon", "W": "Wed", "F": "Fri", "Th": "Thu", "Su": "Sun"}
+    letters |= {"T": "Tue"} if "Th" in short else {}
+    letters |= {"S": "Sat"} if "Su" in short else {"S": "Sun"} if "Sa" in short else {}
+    is_week = len(letters.keys() & set(short)) >= 3
+    return [letters.get(key, cell) for key, cell in zip(short, cells, strict=True)] if is_week else list(cells)
+
+
+def told_apart(header: list[str]) -> list[str]:
+    """Headings with those that are usually repeated made distinct: weekdays as letters, and AM/PM after each time."""
+    named = [cell.strip() for cell in header if cell.strip()]
+    if len(set(named)) == len(named):
+        return header
+    header = spelled_weekdays([cell.strip() for cell in header])
+    return [f"{left} {cell}" if HALF_HEADING.search(cell) else cell for left, cell in pairwise(["", *header])]
 
 
 def is_units(row: list[str], below: list[str]) -> bool:

@@ -13,7 +13,7 @@ class Note(NamedTuple):
     """The name of a field of `read_as`."""
     value: str | None = None
     """The setting's value for this reading. None if the table is refused until there is one."""
-    choices: tuple[tuple[str, str], ...] = ()
+    choices: tuple[tuple[str, str | None], ...] = ()
     """The title and the value of each reading."""
 
 

@@ -24,7 +24,7 @@ from modeler.tables.dates import (
 )
 from modeler.tables.errors import CellError, TableError
 from modeler.tables.files import MAX_CELLS, read_rows
-from modeler.tables.header import find_header, heading_key, is_units
+from modeler.tables.header import find_header, heading_key, is_units, told_apart
 from modeler.tables.notes import Note, rows_in_words
 from modeler.tables.numbers import NULLS, DecimalMark, is_missing, is_number, read_numbers, shown_mark, usual_mark
 from modeler.tables.text import CODE_PAGES
@@ -33,6 +33,8 @@ from modeler.tables.units import split_unit, time_unit_named
 
 DateStyle = Literal["day_first", "month_first", "serial"]
 Totals = Literal["leave_out", "keep"]
+Hours = Literal["12_hour", "24_hour"]
+Durations = Literal["hours_minutes", "minutes_seconds"]
 Cell = bool | float | str | None
 Kind = Literal["numbers", "dates", "clock", "text"]
 
@@ -61,6 +63,10 @@ class Sheet:
     """What a row of units says under each heading."""
     notes: list[Note] = field(default_factory=list)
     """What has been assumed so far in reading it. Sheets that are made from this one add to the same list."""
+    hours: Hours | None = None
+    """The clock of times without AM or PM, if it was chosen."""
+    durations: Durations | None = None
+    """What a length of time such as 4:30 is in, if that was chosen."""
 
     def note(self, note: Note) -> None:
         if note not in self.notes:
@@ -80,6 +86,9 @@ class Sheet:
             heading: [cells[index] for index in indexes] for heading, cells in self.columns.items()
         }
         return replace(self, columns=columns, row_numbers=[self.row_numbers[index] for index in indexes])
+
+    def with_cells(self, heading: str, cells: Sequence[str]) -> "Sheet":
+        return replace(self, columns={**self.columns, heading: cells})
 
     def find(self, *names: str) -> str | None:
         """The heading that spells the first of these names, in any letter case."""
@@ -154,16 +163,23 @@ class Sheet:
         with self._placing(heading):
             return read_dates(cells, self._date_order)
 
-    def clock_seconds(self, heading: str) -> list[float]:
-        """A column's times of day or durations, such as 8:30, in seconds."""
+    def hour_seconds(self, heading: str) -> list[float]:
+        """A column's times such as 8:30, read as hours and minutes, in seconds."""
         cells = self.columns[heading]
         by_cell = {cell: time.total_seconds() for cell in set(cells) if (time := read_clock(cell)) is not None}
         try:
-            seconds = [by_cell[cell] for cell in cells]
+            return [by_cell[cell] for cell in cells]
         except KeyError as error:
             raise self.error(heading, cells.index(error.args[0]), "is not a time such as 08:30.") from None
-        is_in_minutes = re.search(r"(?<![:\w])(?:mm?|min):s", f"{heading} {self.units.get(heading)}".lower())
-        return [time / 60 for time in seconds] if is_in_minutes and cells and cells[0].count(":") == 1 else seconds
+
+    def clock_seconds(self, heading: str) -> list[float]:
+        """A column's times of day, or minutes and seconds since the start if its heading says so, in seconds."""
+        cells, seconds = self.columns[heading], self.hour_seconds(heading)
+        is_in_minutes = self.says_minutes_seconds(heading) and cells and cells[0].count(":") == 1
+        return [time / 60 for time in seconds] if is_in_minutes else seconds
+
+    def says_minutes_seconds(self, heading: str) -> bool:
+        return re.search(r"(?<![:\w])(?:mm?|min):s", f"{heading} {self.units.get(heading)}".lower()) is not None
 
     def filled_indexes(self, heading: str) -> Sequence[int]:
         """The indexes of the rows that have a value in a column."""
@@ -277,7 +293,7 @@ def read_sheet(
             rows[index] = row[:width] + [""] * (width - len(row))
     columns: dict[str, Sequence[str]] = {}
     units = {}
-    for place, written in enumerate(header):
+    for place, written in enumerate(told_apart(header)):
         cells = [rows[index][place].strip() for index in body]
         heading = " ".join(unicodedata.normalize("NFC", written).split())
         if heading in columns:

@@ -6,9 +6,9 @@ UNIT_SECONDS = {"milliseconds": 0.001, "seconds": 1, "minutes": 60, "hours": 360
 
 _SPELLINGS = {
     "milliseconds": "ms|msecs?|milliseconds?",
-    "seconds": "s|secs?|seconds?|sek|sekunden|secondes|segundos",
+    "seconds": "s|secs?|seconds?|sek|sekunden?|secondes?|segundos?|secondi",
     "minutes": "mins?|minutes?|minuten|minutos|minuti",
-    "hours": "h|hrs?|hours?|stunden?|heures?|horas?",
+    "hours": "h|hrs?|hours?|stunden?|std|heures?|horas?|ore|uur|uren",
     "days": "d|days?|tage?|jours?|d[ií]as?",
     "weeks": "wks?|weeks?|wochen?",
 }
@@ -31,7 +31,8 @@ def is_unit(cell: str) -> bool:
 
 def bracketed_unit(heading: str) -> str | None:
     """The unit of time that a heading sets apart, as in "Wait (h)" or "Wait, s". In "Wait (min)" it means minutes."""
-    return time_unit_named(found[2] or found[3]) if (found := _BRACKETED.fullmatch(heading)) else None
+    found = _BRACKETED.fullmatch(heading)
+    return time_unit_named(word) if found and (word := found[2] or found[3]) not in ("std", "STD") else None
 
 
 def split_unit(heading: str) -> tuple[str, str | None]:
@@ -43,7 +44,8 @@ def split_unit(heading: str) -> tuple[str, str | None]:
         return found[1], unit
     *words, last = re.split(r"[\s_]+|(?<=[a-z])(?=[A-Z])", heading)
     is_plain = (words or len(last) > 3 or last.lower() == "hrs") and not per_unit(heading)
-    if is_plain and (unit := time_unit_named(last)):
+    is_deviation = last.lower().startswith("std") and words[-1:] != ["in"]
+    if is_plain and not is_deviation and (unit := time_unit_named(last)):
         return " ".join(words).removesuffix(" in"), unit
     return heading, None
 

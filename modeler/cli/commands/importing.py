@@ -1,13 +1,13 @@
 """`modeler import`."""
 
-from dataclasses import asdict
+import dataclasses
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
 from modeler.cli.options.output_files import check_outputs
-from modeler.cli.options.table_reading import Dates, Decimal, Encoding, SheetName
+from modeler.cli.options.table_reading import Dates, Decimal, Encoding, HourClock, SheetName
 from modeler.cli.terminal.failures import InputError
 from modeler.exchange.imported import LOG_SUFFIXES, Imported
 from modeler.exchange.logs.columns import USUAL_HEADINGS, LogColumns, guess_columns
@@ -46,6 +46,7 @@ def command(
     dates: Dates = None,
     decimal: Decimal = None,
     encoding: Encoding = None,
+    hours: HourClock = None,
 ) -> None:
     """Make a model that runs from a diagram or an event log, and list what was assumed or left out."""
     output = output or file.parent / f"{file.stem.removesuffix('.drawio')}.pflow"
@@ -54,7 +55,8 @@ def command(
         raise InputError(f"{output} exists. Choose another name with -o, or add --replace.")
     if file.suffix.lower() in LOG_SUFFIXES:
         columns = LogColumns(case, activity, start, end, resource, transition)
-        imported = _import_log(read_sheet(file, sheet, dates, decimal, USUAL_HEADINGS, encoding), columns)
+        table = read_sheet(file, sheet, dates, decimal, USUAL_HEADINGS, encoding)
+        imported = _import_log(dataclasses.replace(table, hours=hours), columns)
     else:
         from modeler.exchange.diagrams import import_diagram
 
@@ -70,7 +72,10 @@ def _import_log(sheet: Sheet, chosen: LogColumns) -> Imported:
 
     columns = guess_columns(sheet, chosen)
     log = read_log(sheet, columns)
-    print("Columns:", ", ".join(f'{role} is "{heading}"' for role, heading in asdict(columns).items() if heading))
+    print(
+        "Columns:",
+        ", ".join(f'{role} is "{heading}"' for role, heading in dataclasses.asdict(columns).items() if heading),
+    )
     return compared(log)
 
 

@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from modeler.tables.numbers import DecimalMark
-from modeler.tables.sheet import DateStyle, Totals
+from modeler.tables.sheet import DateStyle, Hours, Totals
 
 SheetName = Annotated[str | None, typer.Option("--sheet", metavar="NAME", help="The sheet of a workbook.")]
 Dates = Annotated[
@@ -15,4 +15,5 @@ Decimal = Annotated[DecimalMark | None, typer.Option("--decimal", help="The deci
 Encoding = Annotated[
     str | None, typer.Option("--encoding", metavar="NAME", help="For text that is not Unicode, such as cp1250.")
 ]
+HourClock = Annotated[Hours | None, typer.Option("--hours", help="The clock of times without AM or PM, such as 1:10.")]
 TotalRows = Annotated[Totals | None, typer.Option("--totals", help="For rows that are a sum or average of the others.")]

@@ -3,15 +3,15 @@
 import re
 from dataclasses import asdict, dataclass
 
-from modeler.tables.days import holds_only_dates
+from modeler.tables.days import DURATION_WORDS, holds_only_dates
 from modeler.tables.errors import TableError
 from modeler.tables.header import heading_key
 from modeler.tables.sheet import Sheet
+from modeler.tables.times_of_day import kind_as_time
 
 STARTED, FINISHED = frozenset({"start", "started", "begin"}), frozenset({"complete", "completed", "end", "finish"})
 
 _SAMPLE = 5000
-_DURATION = re.compile(r"duration|elapsed|wait|service|process|spent|taken|dauer")
 _HEADINGS = {
     "case": (
         "case(:concept:name| ?id| ?(no|nr|number))?",
@@ -47,13 +47,14 @@ def guess_columns(sheet: Sheet, chosen: LogColumns) -> LogColumns:
     """Fills in what was not `chosen`, by headings and then by content. Raises `TableError` for an unknown heading."""
     found = {role: sheet.require(heading) for role, heading in asdict(chosen).items() if heading}
     distinct = {heading: {cell.lower() for cell in cells[:_SAMPLE]} for heading, cells in sheet.columns.items()}
-    dates = [heading for heading in sheet.columns if sheet.kind(heading) == "dates"]
-    clocks = [heading for heading in sheet.columns if sheet.kind(heading) == "clock"]
-    clocks = [heading for heading in clocks if not _DURATION.search(heading_key(heading))]
+    kinds = {heading: kind_as_time(sheet, heading) for heading in sheet.columns}
+    dates = [heading for heading in sheet.columns if kinds[heading] == "dates"]
+    clocks = [heading for heading in sheet.columns if kinds[heading] == "clock"]
+    clocks = [heading for heading in clocks if not DURATION_WORDS.search(heading_key(heading))]
     whole_days = [heading for heading in dates if holds_only_dates(sheet, heading)]
     if clocks and whole_days == dates:  # The dates then only say on which day each time falls.
         dates = clocks if dates else []
-    times = dates or [heading for heading in sheet.columns if sheet.kind(heading) in ("numbers", "clock")]
+    times = dates or [heading for heading in sheet.columns if kinds[heading] in ("numbers", "clock")]
     others = [heading for heading in sheet.columns if heading not in (*dates, *whole_days)]
 
     def settle(role: str, headings: list[str]) -> None:

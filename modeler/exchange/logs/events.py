@@ -11,11 +11,13 @@ from modeler.exchange.imported import Remark
 from modeler.exchange.logs.columns import FINISHED, STARTED, LogColumns, require_columns
 from modeler.model.model import Model
 from modeler.tables import days
+from modeler.tables.afternoons import with_afternoons
 from modeler.tables.dates import are_day_numbers, in_one_zone
 from modeler.tables.errors import CellError, TableError
 from modeler.tables.notes import Note
 from modeler.tables.numbers import is_missing
 from modeler.tables.sheet import Sheet
+from modeler.tables.times_of_day import clock_beside, with_clock_times
 from modeler.tables.units import UNIT_SECONDS
 
 
@@ -51,11 +53,19 @@ def read_log(sheet: Sheet, columns: LogColumns) -> Log:
             remarks.append(Remark("Left out", f"{count:,} row{'' if count == 1 else 's'} of {sheet.name}", text))
 
     start, end = (
-        columns.start and (days.clock_beside(sheet, columns.start) or columns.start),
-        days.clock_beside(sheet, end) or end,
+        columns.start and (clock_beside(sheet, columns.start) or columns.start),
+        clock_beside(sheet, end) or end,
     )
-    clocks = [heading for heading in (start, end) if heading and sheet.kind(heading) == "clock"]
+    timed, sheet = list(dict.fromkeys(filter(None, (start, end)))), days.with_whole_days(sheet)
+    for heading in timed:
+        sheet = with_clock_times(sheet, heading)
+    clocks = [heading for heading in timed if sheet.kind(heading) == "clock"]
     day_of = {heading: _date_heading(sheet, heading) for heading in clocks}
+    if not sheet.says_minutes_seconds(end):
+        dates = [days.filled_down(sheet, day).columns[day] for day in day_of.values() if day]
+        # Work that ends on another date than it starts may end at an earlier hour.
+        for together in [timed] if all(cells == dates[0] for cells in dates) else [[each] for each in timed]:
+            sheet = with_afternoons(sheet, together, [sheet.columns[case], *dates])
     for heading, day in day_of.items():
         sheet = days.with_dates(sheet, heading, day) if day else sheet
     needed = [sheet.filled_indexes(heading) for heading in (case, activity, end)]

@@ -32,6 +32,8 @@ class FitsFound(NamedTuple):
     numbers_in: str | None
     """The unit in which plain numbers are read."""
     fits: list[FitShown]
+    frequency: str | None = None
+    """The heading of the frequencies, which is empty for none, and None while that is not known."""
 
 
 class FitChoices(NamedTuple):
@@ -43,22 +45,28 @@ class FitChoices(NamedTuple):
     """The unit of plain numbers, where it is not to be taken from the file."""
     is_duration: bool
     unit: timedelta
+    frequency: str | None = None
+    """The heading of the frequencies, which is empty for none, where it is not to be taken from the file."""
 
 
 def preview_fits(path: Path, how: ReadAs, choices: FitChoices, size: Point, colours: Colours) -> Preview:
     import numpy as np
 
     from modeler.analysis.fitting.ranking import MOST_SHOWN, POOR_ADVICE, FitError, rank_fits
-    from modeler.analysis.fitting.samples import measurable, observations_in
+    from modeler.analysis.fitting.samples import holds_numbers, likely_headings, measurable, observations_in
     from modeler.exchange.charts.fits import fit_picture
 
     sheet, preview = open_preview(path, how)
     try:
         headings = measurable(sheet)
-        heading = choices.heading if choices.heading in headings else headings[-1]
+        heading = choices.heading if choices.heading in headings else likely_headings(sheet)[-1]
         numbers_in = (choices.numbers_in or sheet.time_unit(heading)) if choices.is_duration else None
-        preview = preview._replace(found=FitsFound(headings, heading, sheet.kind(heading) == "numbers", numbers_in, []))
-        observed = observations_in(sheet, heading, choices.unit, choices.gaps, numbers_in, how.clock, how.date_column)
+        found = FitsFound(headings, heading, holds_numbers(sheet, heading), numbers_in, [], choices.frequency)
+        preview = preview._replace(found=found)
+        observed = observations_in(
+            sheet, heading, choices.unit, choices.gaps, numbers_in, how.clock, how.date_column, choices.frequency
+        )
+        preview = preview._replace(found=found._replace(frequency=observed.frequency or ""))
         values = np.array(observed.values)
         fits = rank_fits(values)[:MOST_SHOWN]
     except (TableError, FitError) as error:

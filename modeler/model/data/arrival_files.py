@@ -4,10 +4,12 @@ import re
 from array import array
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from datetime import datetime
+from datetime import datetime, timedelta
 from itertools import accumulate, pairwise
 
+from modeler.model.data.arrival_columns import time_heading
 from modeler.model.data.data_files import (
+    CONVERSIONS,
     GAP_HEADING,
     TIME,
     UNIT_CHOICES,
@@ -21,11 +23,13 @@ from modeler.model.fields import Value
 from modeler.model.model import Cell
 from modeler.tables import days
 from modeler.tables.dates import are_day_numbers
+from modeler.tables.durations import duration_seconds, holds_durations
 from modeler.tables.errors import TableError
 from modeler.tables.header import heading_key
 from modeler.tables.notes import Note, rows_in_words
 from modeler.tables.sheet import Sheet
-from modeler.tables.units import UNIT_SECONDS, split_unit
+from modeler.tables.times_of_day import HOUR_HEADING, kind_as_time, with_clock_times, with_whole_day
+from modeler.tables.units import UNIT_SECONDS
 
 
 @dataclass(frozen=True)
@@ -38,17 +42,6 @@ class Arrivals:
     """For each label, its value at each arrival; None where that row lacks the label."""
 
 
-def time_heading(sheet: Sheet, how: ReadAs) -> str:
-    if TIME in how.columns:
-        heading = sheet.require(str(how.columns[TIME]))
-        return days.clock_beside(sheet, heading) or heading
-    with_unit = (heading for heading in sheet.columns if heading_key(split_unit(heading)[0]) == TIME)
-    if found := sheet.find(TIME) or next(with_unit, None):
-        return found
-    advice = "Head the column of arrival times so, or choose it in the file's preview"
-    raise TableError(f'{sheet.name} has no column "time". {advice}. Its columns are: {sheet.listed_headings}.')
-
-
 def arrivals_in(sheet: Sheet, how: ReadAs, calendar: Calendar) -> Arrivals:
     return arrivals_at(*timed_rows(sheet, how, calendar), how, calendar)
 
@@ -56,7 +49,11 @@ def arrivals_in(sheet: Sheet, how: ReadAs, calendar: Calendar) -> Arrivals:
 def timed_rows(sheet: Sheet, how: ReadAs, calendar: Calendar) -> tuple[Sheet, list[float]]:
     """The rows that have a time, and those times on the model's clock."""
     heading = time_heading(sheet, how)
-    if sheet.kind(heading) == "clock" and (day := _day_heading(sheet, heading, how)):
+    if _are_gaps(heading):
+        sheet = _with_first_gap(sheet, heading)
+    elif kind_as_time(sheet, heading) == "clock" and (
+        day := _day_heading(_spelled_out(sheet, heading, how), heading, how)
+    ):
         sheet = days.filled_down(sheet, day)
     if len(indexes := sheet.filled_indexes(heading)) < len(sheet):
         if not indexes:
@@ -75,7 +72,7 @@ def timed_rows(sheet: Sheet, how: ReadAs, calendar: Calendar) -> tuple[Sheet, li
 def arrivals_at(sheet: Sheet, times: list[float], how: ReadAs, calendar: Calendar) -> Arrivals:
     heading = time_heading(sheet, how)
     labels = {
-        name: _label_values(sheet, column, name, how, calendar)
+        name: _label_values(sheet, column, name, heading, how, calendar)
         for name, column in renamed(sheet, how).items()
         if column != heading and name != TIME
     }
@@ -86,16 +83,41 @@ def arrivals_at(sheet: Sheet, times: list[float], how: ReadAs, calendar: Calenda
     return Arrivals(array("d", times), dict(labels))
 
 
+def _are_gaps(heading: str) -> bool:
+    return GAP_HEADING.search(heading_key(heading)) is not None
+
+
+def _with_first_gap(sheet: Sheet, heading: str) -> Sheet:
+    """The first arrival has none before it, so its gap may be left empty."""
+    filled = sheet.filled_indexes(heading)
+    if not filled or filled[0] == 0:
+        return sheet
+    sheet.note(Note(f"Row {sheet.row_numbers[0]} has no gap, and arrives at the start."))
+    cells = sheet.columns[heading]
+    return sheet.with_cells(heading, [re.sub(r"\d", "0", cells[filled[0]]), *cells[1:]])
+
+
+def _spelled_out(sheet: Sheet, heading: str, how: ReadAs) -> Sheet:
+    return with_clock_times(days.with_whole_days(sheet), heading, how.unit)
+
+
 def _times_in(sheet: Sheet, heading: str, how: ReadAs, calendar: Calendar) -> list[float]:
-    kind, unit = sheet.kind(heading), calendar.unit.total_seconds()
-    if kind == "text":
+    unit, day = calendar.unit.total_seconds(), None
+    if are_gaps := _are_gaps(heading) and sheet.kind(heading) != "dates":
+        sheet.note(Note(f'"{heading}" is read as the time since the arrival before.'))
+        if holds_durations(sheet, heading):
+            return list(accumulate(seconds / unit for seconds in duration_seconds(sheet, heading)))
+    else:
+        sheet = _spelled_out(sheet, heading, how)
+    if (kind := sheet.kind(heading)) == "text":
         raise sheet.error(heading, 0, "is neither a number nor a date, such as 2024-01-31 08:30.")
+    if kind != "dates":
+        day = _day_heading(sheet, heading, how)
+    if kind != "numbers" and how.clock != "from_start" and not sheet.says_minutes_seconds(heading):
+        sheet = with_whole_day(sheet, heading, day)
     if kind == "dates":
         return _since_start(sheet, heading, sheet.dates(heading), calendar)
-    are_gaps = GAP_HEADING.search(heading_key(heading)) is not None
-    if are_gaps:
-        sheet.note(Note(f'"{heading}" is read as the time since the arrival before.'))
-    elif day := _day_heading(sheet, heading, how):
+    if day:
         return _on_days(sheet, heading, day, how, calendar)
     if kind == "numbers":
         if sheet.date_style == "serial":
@@ -107,12 +129,12 @@ def _times_in(sheet: Sheet, heading: str, how: ReadAs, calendar: Calendar) -> li
             sheet.note(Note(text, False, "unit", None, UNIT_CHOICES))
             return _since_start(sheet, heading, replace(sheet, date_style="serial").dates(heading), calendar)
         times = _numbers(sheet, heading, how, calendar)
-    elif are_gaps or how.clock == "from_start":
+    elif how.clock == "from_start":
         times = [seconds / unit for seconds in sheet.clock_seconds(heading)]
     else:
         seconds = days.past_midnight(sheet, heading, sheet.clock_seconds(heading), how.clock)
         times = [(since - calendar.time_of_day) / unit for since in seconds]
-    if kind == "clock" and not are_gaps and (how.clock == "from_start" or min(times) < 0):
+    if kind == "clock" and (how.clock == "from_start" or min(times) < 0):
         choices = (("Times of day", "same_day"), ("Time since the start", "from_start"))
         reading = choices[how.clock == "from_start"]
         sheet.note(Note(f'"{heading}" is read as {reading[0].lower()}.', False, "clock", reading[1], choices))
@@ -120,14 +142,26 @@ def _times_in(sheet: Sheet, heading: str, how: ReadAs, calendar: Calendar) -> li
 
 
 def _day_heading(sheet: Sheet, heading: str, how: ReadAs) -> str | None:
-    """The column of days, if any. Plain numbers are times on the model's clock, unless dates are named as theirs."""
-    if how.clock == "from_start" or GAP_HEADING.search(heading_key(heading)):
+    """The column of days, if any. Plain numbers count from the model's start, unless a day beside them is theirs."""
+    if how.clock == "from_start" or _are_gaps(heading):
         return None
     if sheet.kind(heading) == "numbers" and how.date_column is None:
         paired = [other for other in sheet.columns if days.is_paired(other, heading)]
-        if not any(days.holds_only_dates(sheet, other) for other in paired) or max(sheet.numbers(heading)) > 2400:
+        is_dated = any(days.holds_only_dates(sheet, other) for other in paired) and max(sheet.numbers(heading)) <= 2400
+        if not is_dated and not _begin_each_day(sheet, heading):
             return None
     return days.day_heading(sheet, heading, how.date_column)
+
+
+def _begin_each_day(sheet: Sheet, heading: str) -> bool:
+    """Whether numbers beside a column of days are hours of those days, or fall back just where the day changes."""
+    day = next((other for other in sheet.columns if days.DAY_WORDS.fullmatch(heading_key(other))), None)
+    if day is None or day == heading or not days.first_cells(sheet, day):
+        return False
+    numbers, cells = sheet.numbers(heading), sheet.columns[day]
+    falls = [at for at in range(1, len(numbers)) if numbers[at] < numbers[at - 1]]
+    is_hour = HOUR_HEADING.fullmatch(heading_key(heading)) is not None and max(numbers) <= 24
+    return is_hour or (bool(falls) and all(cells[at] not in ("", cells[at - 1]) for at in falls))
 
 
 def _on_days(sheet: Sheet, heading: str, day: str, how: ReadAs, calendar: Calendar) -> list[float]:
@@ -181,16 +215,19 @@ def _since_start(sheet: Sheet, heading: str, moments: list[datetime], calendar: 
     return calendar.times(moments)
 
 
-def _label_values(sheet: Sheet, heading: str, name: str, how: ReadAs, calendar: Calendar) -> list[Cell]:
+def _label_values(sheet: Sheet, heading: str, name: str, time: str, how: ReadAs, calendar: Calendar) -> list[Cell]:
     """A column's values as labels. A date becomes a time on the clock, so that it can be compared with now()."""
-    kind, time = sheet.kind(heading), time_heading(sheet, how)
-    if kind == "clock":
+    if (kind := sheet.kind(heading)) == "clock":
         dates = (other for other in sheet.columns if days.is_paired(other, heading) and heading != time)
         if date := next((other for other in dates if days.holds_only_dates(sheet, other)), None):
             sheet, kind = days.with_dates(sheet, heading, date), "dates"
     if kind != "dates":
         return column_values(sheet, heading, name, how, calendar)
     indexes, filled = sheet.filled(heading)
+    if how.convert_to not in (None, "nothing", calendar.unit_name):
+        text = f'The dates in "{heading}" become {how.convert_to} since the start.'
+        sheet.note(Note(text, False, "convert_to", how.convert_to, CONVERSIONS))
+        calendar = calendar._replace(unit=timedelta(seconds=UNIT_SECONDS[how.convert_to]))
     values: list[Cell] = [None] * len(sheet)
     for index, moment in zip(indexes, calendar.times(filled.dates(heading)), strict=True):
         values[index] = moment

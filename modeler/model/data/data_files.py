@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, time, timedelta
 from pathlib import Path
 from typing import NamedTuple
@@ -19,6 +19,7 @@ TIME, COUNT = "time", "count"
 GAP_HEADING = re.compile(r"\bgaps?\b|inter[- ]?arrival|\biat\b|\btba\b|between|headway|zwischenankunft")
 """What the `heading_key` of a column of times between arrivals contains."""
 UNIT_CHOICES = tuple((unit.capitalize(), str(unit)) for unit in SECONDS_PER)
+CONVERSIONS = (*((f"In {name}", name) for _, name in UNIT_CHOICES), ("As written", "nothing"))
 
 
 @dataclass(frozen=True)
@@ -64,7 +65,8 @@ class EarlyArrivalError(TableError):
 
 def open_sheet(path: Path, how: ReadAs, *expected: str) -> Sheet:
     headings = (*expected, *map(str, how.columns.values()))
-    return read_sheet(path, how.sheet, how.dates, how.decimal, headings, how.encoding, how.totals)
+    sheet = read_sheet(path, how.sheet, how.dates, how.decimal, headings, how.encoding, how.totals)
+    return replace(sheet, hours=how.hours, durations=how.durations)
 
 
 def renamed(sheet: Sheet, how: ReadAs) -> dict[str, str]:
@@ -90,8 +92,7 @@ def column_values(sheet: Sheet, heading: str, name: str, how: ReadAs, calendar: 
         if target in (unit, "nothing")
         else f'"{heading}" is converted from {unit} to {target}.'
     )
-    choices = (*((f"In {name}", name) for _, name in UNIT_CHOICES), ("As written", "nothing"))
-    sheet.note(Note(text, how.convert_to is None, "convert_to", target, choices))
+    sheet.note(Note(text, how.convert_to is None, "convert_to", target, CONVERSIONS))
     seconds, per = UNIT_SECONDS[unit], UNIT_SECONDS.get(target, UNIT_SECONDS[unit])
     return [value * seconds / per if isinstance(value, float) else value for value in values]
 

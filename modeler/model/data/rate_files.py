@@ -9,11 +9,13 @@ from typing import NamedTuple, get_args
 import msgspec
 
 from modeler.model.data.data_files import COUNT, GAP_HEADING, TIME, Calendar
+from modeler.model.data.rate_months import LEAP_CYCLE
 from modeler.model.data.rate_times import Timing, clock_note, is_about_time, read_range, start_heading, timing_of
 from modeler.model.elements.base import RateMeaning, ReadAs
 from modeler.tables import days
+from modeler.tables.durations import duration_seconds, holds_durations
 from modeler.tables.errors import TableError
-from modeler.tables.header import heading_key
+from modeler.tables.header import heading_key, spelled_weekdays
 from modeler.tables.notes import Note, rows_in_words
 from modeler.tables.sheet import Sheet
 from modeler.tables.units import UNIT_SECONDS, per_unit
@@ -23,6 +25,8 @@ MAX_PERIODS = 5_000_000
 _COUNT_HEADINGS = (COUNT, "counts", "arrivals")
 USUAL_HEADINGS = (*_COUNT_HEADINGS, "rate", TIME, "hour")
 _RATE_HEADING = re.compile(r"\brates?\b|lambda|λ|intensity")
+_CLOSED = re.compile(r"closed?|shut|off|holiday|x|geschlossen|zu|ferm[ée]e?|cerrado|chiuso|gesloten", re.IGNORECASE)
+_MOST_SHOWN = 100
 _GRID_DAY, _GRID_TIME = "weekday", "time of day"
 
 
@@ -45,6 +49,8 @@ class RateCycle:
     are_rates: bool = False
     row_length: float | None = None
     """The length of the file's rows, if it has times and all are equally long."""
+    first_rows: tuple[tuple[int, int, int], ...] = ()
+    """The start and end, in seconds after midnight of the model's first day, and the index of the first rows."""
 
     def counts_and_period(self, period: float) -> tuple[Sequence[float], float]:
         period = self.period or period
@@ -59,7 +65,20 @@ class RateColumns(NamedTuple):
     time: str | None
 
 
+def with_weekdays(sheet: Sheet, how: ReadAs) -> Sheet:
+    """The sheet with weekdays such as M, T, W written out, in its headings and its column of days."""
+    headings = spelled_weekdays(list(sheet.columns))
+    if COUNT not in how.columns and len(set(headings)) == len(headings):
+        units = {new: sheet.units.get(old, "") for new, old in zip(headings, sheet.columns, strict=True)}
+        sheet = replace(sheet, columns=dict(zip(headings, sheet.columns.values(), strict=True)), units=units)
+    first = next(iter(sheet.columns))
+    if sheet.kind(first) == "text":
+        sheet = sheet.with_cells(first, spelled_weekdays(sheet.columns[first]))
+    return days.with_whole_days(sheet)
+
+
 def rate_columns(sheet: Sheet, how: ReadAs) -> RateColumns:
+    sheet = with_weekdays(sheet, how)
     if COUNT in how.columns:
         values = [sheet.require(str(how.columns[COUNT]))]
     elif not (values := _grid_headings(sheet)):
@@ -79,21 +98,21 @@ def _grid_headings(sheet: Sheet) -> list[str]:
 def _value_heading(sheet: Sheet, how: ReadAs) -> str:
     others = [heading for heading in sheet.columns if heading != how.columns.get(TIME)]
     numeric = [heading for heading in others if sheet.kind(heading) == "numbers"]
-    gaps = [h for h in others if GAP_HEADING.search(heading_key(h)) and sheet.kind(h) in ("numbers", "clock")]
+    gaps = [h for h in others if GAP_HEADING.search(heading_key(h)) and (h in numeric or holds_durations(sheet, h))]
     rates = [heading for heading in numeric if _RATE_HEADING.search(heading_key(heading)) or per_unit(heading)]
     rates = [heading for heading in rates if heading_key(heading) in ("rate", "arrival rate")] or rates
     likely = gaps or [heading for heading in numeric if not is_about_time(heading)] or numeric
     likely = rates if len(likely) > 1 and rates and re.search("(?i)arriv|^rate|lambda", rates[0]) else likely
     if heading := sheet.find(*_COUNT_HEADINGS) or (likely[0] if len(likely) == 1 else None):
         return heading
-    advice = 'Head it "count", or choose it in the file\'s preview'
+    advice = 'Choose it, or head it "count"'
     raise TableError(
         f"{sheet.name}: which column holds the counts? {advice}. Its columns are: {sheet.listed_headings}."
     )
 
 
 def rates_in(sheet: Sheet, how: ReadAs, calendar: Calendar) -> RateCycle:
-    headings, time = rate_columns(sheet, how)
+    (headings, time), sheet = rate_columns(sheet, how), with_weekdays(sheet, how)
     meaning, is_guess = (how.values, False) if how.values else _meaning(sheet, headings, calendar)
     values = [value for heading in headings for value in _values(sheet, heading, meaning, len(headings) > 1)]
     if len(headings) > 1:
@@ -137,7 +156,7 @@ def _meaning(sheet: Sheet, headings: list[str], calendar: Calendar) -> tuple[str
             return "per_row", True
         return f"per_{unit.removesuffix('s')}", False
     is_gap, unit = GAP_HEADING.search(heading_key(heading)), sheet.time_unit(heading)
-    if sheet.kind(heading) == "clock":
+    if holds_durations(sheet, heading):
         return "seconds_apart", not is_gap
     if unit in ("milliseconds", "weeks"):
         raise TableError(f'{sheet.name}, column "{heading}": give the gaps in seconds, minutes, hours or days.')
@@ -148,9 +167,13 @@ def _meaning(sheet: Sheet, headings: list[str], calendar: Calendar) -> tuple[str
 
 def _values(sheet: Sheet, heading: str, meaning: str, is_grid: bool) -> list[float]:
     """A column's counts, or else its arrivals in a second. A missing value is no arrivals."""
-    indexes, filled = sheet.filled(heading)
-    is_clock = sheet.kind(heading) == "clock"
-    numbers = filled.clock_seconds(heading) if is_clock else filled.numbers(heading)
+    closed = {cell for cell in set(sheet.columns[heading]) if _CLOSED.fullmatch(cell)}
+    if closed:
+        sheet.note(Note(f'Nothing arrives where a cell says "{min(closed)}".'))
+    opened = sheet.with_cells(heading, ["" if cell in closed else cell for cell in sheet.columns[heading]])
+    indexes, filled = opened.filled(heading)
+    is_clock = holds_durations(filled, heading)
+    numbers = duration_seconds(filled, heading) if is_clock else filled.numbers(heading)
     if (least := min(numbers, default=1)) < 0:
         raise filled.error(heading, numbers.index(least), "is negative.")
     if meaning.endswith("_apart"):
@@ -162,7 +185,7 @@ def _values(sheet: Sheet, heading: str, meaning: str, is_grid: bool) -> list[flo
         seconds = UNIT_SECONDS[f"{meaning.removeprefix('per_')}s"]
         numbers = [rate / seconds for rate in numbers]
     by_index = dict(zip(indexes, numbers, strict=True))
-    if empty := [index for index in range(len(sheet)) if index not in by_index]:
+    if empty := [at for at, cell in enumerate(sheet.columns[heading]) if at not in by_index and cell not in closed]:
         rows = rows_in_words([sheet.row_numbers[index] for index in empty]).lower()
         is_unknown = not (is_grid or meaning.endswith("_apart")) or any(
             len(sheet.columns[heading][index]) > 1 for index in empty
@@ -216,9 +239,11 @@ def _cycle(
                 raise sheet.error(time, row, cause)
             rows[place], counts[place] = row, values[row] * period / (end - start if are_counts else 1)
     idle = " Nothing arrives at times that have no row." if None in rows else ""
-    sheet.note(Note(f"The rates repeat every {length_in_words(timing.cycle)}.{idle}"))
+    every = "year" if timing.cycle == LEAP_CYCLE else length_in_words(timing.cycle)
+    sheet.note(Note(f"The rates repeat every {every}.{idle}"))
     length, *others = {end - start for start, end, _ in stretches} or {period}
-    return RateCycle(tuple(counts), period / unit, row_length=None if others else length / unit)
+    first_rows = tuple(stretch for stretch in timing.stretches if stretch[2] < _MOST_SHOWN)
+    return RateCycle(tuple(counts), period / unit, False, None if others else length / unit, first_rows)
 
 
 def length_in_words(seconds: float) -> str:

@@ -12,21 +12,25 @@ from typing import NamedTuple
 import msgspec
 
 from modeler.model.data.data_files import TIME, UNIT_CHOICES, Calendar, EarlyArrivalError
+from modeler.model.data.rate_months import LEAP_CYCLE, holds_months, month_spans
 from modeler.model.elements.base import ReadAs
 from modeler.tables import days
+from modeler.tables.afternoons import NOON, on_24_hours
 from modeler.tables.dates import read_clock
 from modeler.tables.days import DAY, HOUR
 from modeler.tables.header import heading_key
 from modeler.tables.notes import Note
 from modeler.tables.sheet import Sheet
+from modeler.tables.times_of_day import HOUR_HEADING, with_clock_times, with_whole_day
 from modeler.tables.units import UNIT_SECONDS, split_unit
 
 WEEK = 7 * DAY
 
-_HOUR_HEADING = re.compile(r"(?:(?:start|arrival) )?(?:hours?|hrs?|h|stunde|heure|hora)(?: of(?: the)? day| ?\(.*\))?")
 _START_HEADING = re.compile(r"t|(?:start |from )?(?:time|minutes?|seconds?)(?: of day)?|from|start|begin|von")
 _END_HEADING = re.compile(r"(?:to|until|till|end|finish|bis)(?: time| hour)?|hour ending")
-_COUNTER_HEADING = re.compile(r"period|interval|slot|(?:week)?day(?: of(?: the)? week)?|dow|week|month|column 1")
+_COUNTER_HEADING = re.compile(
+    r"period|interval|slot|(?:week)?day(?: of(?: the)? week)?|dow|week|month|monat|year|jahr|column 1"
+)
 _LONG_UNITS = {"day": "days", "week": "weeks"}
 _TIME = r"(\d\d?)(?:[:.h]([0-5]\d)(?::([0-5]\d))?|h)?\s?(?:([ap])\.?m?\.?)?"
 _RANGE = re.compile(rf"{_TIME}(?:\s?(?:[-–—]|to|bis)\s?{_TIME})?(?:\s?uhr)?", re.IGNORECASE)
@@ -72,7 +76,7 @@ def _is_headed(heading: str, *patterns: re.Pattern[str]) -> bool:
 
 def is_about_time(heading: str) -> bool:
     """Whether a column of numbers says when a row applies, by its heading."""
-    return _is_headed(heading, _HOUR_HEADING, _START_HEADING, _END_HEADING, _COUNTER_HEADING)
+    return _is_headed(heading, HOUR_HEADING, _START_HEADING, _END_HEADING, _COUNTER_HEADING)
 
 
 def start_heading(sheet: Sheet, how: ReadAs, values: Sequence[str]) -> str | None:
@@ -82,7 +86,9 @@ def start_heading(sheet: Sheet, how: ReadAs, values: Sequence[str]) -> str | Non
 
     def rank(heading: str) -> int:
         kind, cells = sheet.kind(heading), days.first_cells(sheet, heading)
-        is_named = _is_headed(heading, _HOUR_HEADING, _START_HEADING)
+        is_named = _is_headed(heading, HOUR_HEADING, _START_HEADING)
+        if kind != "dates" and holds_months(sheet, heading):
+            return 1
         if kind == "numbers":
             is_hours = len(values) > 1 and heading == next(other for other in sheet.columns if other not in values)
             return 3 if is_named or is_hours or _is_end(heading) else int(heading_key(heading) in _LONG_UNITS)
@@ -100,13 +106,22 @@ def start_heading(sheet: Sheet, how: ReadAs, values: Sequence[str]) -> str | Non
 def timing_of(sheet: Sheet, heading: str, how: ReadAs, calendar: Calendar, are_counts: bool) -> Timing | None:
     """When each row applies, or None if the column only numbers the rows."""
     midnight = datetime.combine(calendar.start, time())
+    if holds_months(sheet, heading) and not any(map(_is_end, sheet.columns)):
+        spans, is_yearly = month_spans(sheet, heading, calendar.start)
+        starts, ends = ([(span[side] - midnight).days * DAY for span in spans] for side in (0, 1))
+        if is_yearly:
+            return Timing(list(zip(starts, ends, (span[2] for span in spans), strict=True)), LEAP_CYCLE)
+        return _dated(sheet, heading, _Times(starts, ends), calendar, are_counts)
     if sheet.kind(heading) == "dates":
-        moments = sheet.dates(heading)
+        moments = with_whole_day(sheet, heading, None).dates(heading)
         times = _Times([round((moment - midnight).total_seconds()) for moment in moments])
         return _dated(sheet, heading, _with_ends(sheet, heading, times, how, calendar), calendar, are_counts)
     if days.holds_weekdays(sheet, heading):
         each = days.day_numbers(sheet, heading, calendar.start.weekday())
         return Timing([(day * DAY, (day + 1) * DAY, row) for row, named in enumerate(each) for day in named], WEEK)
+    for each in (heading, *filter(_is_end, sheet.columns)):
+        if (spelled := with_clock_times(sheet, each, how.unit)).kind(each) == "clock":
+            sheet = spelled
     if (read := _times_in(sheet, heading, how, calendar)) is None:
         return None
     times = _with_ends(sheet, heading, read, how, calendar)
@@ -118,6 +133,7 @@ def timing_of(sheet: Sheet, heading: str, how: ReadAs, calendar: Calendar, are_c
         cycle = math.ceil(last / DAY) * DAY if first else last
         return Timing([(start + shift, end + shift, row) for start, end, row in stretches], cycle)
     day = days.day_heading(sheet, heading, how.date_column)
+    times = _with_afternoons(sheet, heading, times, day)
     if day and sheet.kind(day) == "dates":
         dates = days.filled_down(sheet, day).dates(day)
         moved = _moved(times, rows, [(date - midnight).days for date in dates])
@@ -133,6 +149,30 @@ def timing_of(sheet: Sheet, heading: str, how: ReadAs, calendar: Calendar, are_c
         times = _moved(times, rows, [round((new - old) / DAY) for new, old in zip(later, times.starts, strict=True)])
     cycle = ((max(times.starts) - min(times.starts)) // DAY + 1) * DAY
     return Timing(_stretches(sheet, heading, times, rows, cycle, are_counts), cycle)
+
+
+def _with_afternoons(sheet: Sheet, heading: str, times: _Times, day: str | None) -> _Times:
+    """Moves the rows of the afternoon, where the times are on a 12-hour clock without AM or PM."""
+    cells = [cell for each in (heading, *filter(_is_end, sheet.columns)) for cell in sheet.columns[each]]
+    edges = [times.starts, [end % DAY for end in times.ends]] if times.ends else [times.starts]
+    if times.ends and not any(re.search(r"(?<![:\d])13", cell) for cell in cells):  # 12:59 has become 13:00.
+        edges[1] = [HOUR if end == NOON + HOUR else end for end in edges[1]]
+    if _is_end(heading) and times.ends:
+        edges = edges[1:]
+    seconds = [time for row in zip(*edges, strict=True) for time in row]
+    is_counted = sheet.kind(heading) == "numbers" and seconds == sorted(seconds) and not sheet.hours
+    if is_counted or any(re.search("(?i)[ap]", cell) for cell in cells):
+        return times
+    of_days = days.filled_down(sheet, day).columns[day] if day else [""] * len(sheet)
+    is_padded = all(re.match(r"\d\d", cell) for cell in cells)
+    has_early_end = any(row[-1] < row[0] for row in zip(*edges, strict=True))
+    read = on_24_hours(sheet, heading, seconds, [each for each in of_days for _ in edges], is_padded, has_early_end)
+    if read is None:
+        return times
+    moves = [new - old for new, old in zip(read[:: len(edges)], edges[0], strict=True)]
+    starts = [start + move for start, move in zip(times.starts, moves, strict=True)]
+    lengths = [(end - start) % NOON or NOON for start, end in zip(times.starts, times.ends or (), strict=False)]
+    return _Times(starts, [start + length for start, length in zip(starts, lengths, strict=False)] or None)
 
 
 def _moved(times: _Times, rows: Sequence[int], numbers: Sequence[int]) -> _Times:
@@ -173,8 +213,10 @@ def _numbered_times(sheet: Sheet, heading: str, how: ReadAs, calendar: Calendar)
     first, last, steps = distinct[0], distinct[-1], {later - earlier for earlier, later in pairwise(distinct)}
     if first < 0 or last > 1e9:
         raise sheet.error(heading, numbers.index(first if first < 0 else last), "is not a time.")
-    is_counted = first in (0, 1) and steps <= {1}
-    is_named_hour = _HOUR_HEADING.fullmatch(heading_key(heading)) or heading_key(heading) == "hour ending"
+    # Hours such as 11, 12, 1 are those of a clock, and do not count the rows.
+    is_dial = first >= 1 and last == 12 and numbers[0] != first
+    is_counted = first in (0, 1) and steps <= {1} and not is_dial
+    is_named_hour = HOUR_HEADING.fullmatch(heading_key(heading)) or heading_key(heading) == "hour ending"
     unit = how.unit or ("hours" if is_named_hour else sheet.time_unit(heading) or _LONG_UNITS.get(heading_key(heading)))
     if unit is None and is_counted and len(distinct) != 24:
         return None
@@ -184,7 +226,7 @@ def _numbered_times(sheet: Sheet, heading: str, how: ReadAs, calendar: Calendar)
     if unit is None and last < 1 and calendar.unit_name != "hours":
         return _Times([round(seconds) for seconds in days.seconds_of_day(sheet, heading)])
     if unit is None or how.unit:
-        is_hours = last <= 24 and min(steps, default=1) <= 4 and calendar.unit_name != "days"
+        is_hours = last <= 24 and (min(steps, default=1) <= 4 or is_dial) and calendar.unit_name != "days"
         unit = unit or ("hours" if is_hours else calendar.unit_name)
         sheet.note(
             Note(f'The numbers in "{heading}" are read as {unit}.', how.unit is None, "unit", unit, UNIT_CHOICES)

@@ -18,9 +18,9 @@ from modeler.model.data.data_files import TIME
 from modeler.model.edits.changeovers import with_same_subject
 from modeler.model.edits.elements import replaced
 from modeler.model.edits.renaming import in_scenarios_too
-from modeler.model.elements.blocks import APPOINTMENT
+from modeler.model.elements.blocks import APPOINTMENT, Source
 from modeler.model.fields import Duration, Field, Pairs, Part, Path, QueueRule, walk, with_value
-from modeler.model.model import SECONDS_PER, Model, TimeUnit
+from modeler.model.model import SECONDS_PER, Model, Table, TimeUnit
 
 P = TypeVar("P", bound=Part)
 
@@ -47,6 +47,7 @@ def _assignments(model: Model) -> Iterator[tuple[str, Tree]]:
 class _Change:
     def __init__(self, model: Model, unit: TimeUnit, native: Collection[str]) -> None:
         self._native, self._seconds, self._new_seconds = native, SECONDS_PER[model.time_unit], SECONDS_PER[unit]
+        self._old_unit = model.time_unit
         self._one = Number(1.0, next(sign for sign, seconds in SECONDS_IN.items() if seconds == self._seconds))
         self._times = {APPOINTMENT for block in model.blocks if getattr(block, "appointments", None)}
         """The labels that hold times."""
@@ -59,7 +60,14 @@ class _Change:
             with suppress(ExpressionError):  # What cannot be read stays, for the check to report.
                 if (new := self._value(path, field, value)) != value:
                     part = with_value(part, path, new)
-        return with_same_subject(before, part)
+        return with_same_subject(before, self._with_file_unit(part))
+
+    def _with_file_unit(self, part: P) -> P:
+        """Keeps the times that a file gives to labels or a table in the old unit, as the expressions now expect."""
+        if not isinstance(part, Source | Table) or not part.file or part.read_as.convert_to:
+            return part
+        is_native = isinstance(part, Table) and part.name in self._native
+        return part if is_native else with_value(part, ("read_as", "convert_to"), self._old_unit)
 
     def _value(self, path: Path, field: Field, value: Any) -> Any:
         if field.name == "rows" and isinstance(value[0], Pairs):

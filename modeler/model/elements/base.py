@@ -141,12 +141,18 @@ class ReadAs(Part, frozen=True, kw_only=True):
             " With in_order, rates ignore their times."
         ),
     ] = None
+    hours: Annotated[
+        Literal["12_hour", "24_hour"] | None, Help("Whether 1:10, without AM or PM, may be in the afternoon.")
+    ] = None
+    durations: Annotated[
+        Literal["hours_minutes", "minutes_seconds"] | None, Help("What a length of time such as 4:30 is in.")
+    ] = None
     unit: Annotated[
         Literal["seconds", "minutes", "hours", "days"] | None, Help("The unit of the numbers in the time column.")
     ] = None
     convert_to: Annotated[
         Literal["seconds", "minutes", "hours", "days", "nothing"] | None,
-        Help("The unit into which other columns with a unit of time are converted. By default the model's."),
+        Help("The unit into which other columns with dates or a unit of time are converted. By default the model's."),
     ] = None
     values: Annotated[RateMeaning | None, Help("For rates: whether the numbers are counts, rates or mean gaps.")] = None
     columns: Annotated[

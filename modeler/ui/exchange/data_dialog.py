@@ -58,6 +58,13 @@ class DataDialog(TableDialog):
     def task(self) -> Task:
         return partial(preview_data, self.path, self.how, self._use, calendar_of(self._model), self._period)
 
+    def ask(self) -> bool:
+        """Accepting also stores the column of arrival times, so that a column added later cannot take its place."""
+        is_accepted, heading = super().ask(), self._found.heading
+        if self._use == "arrivals" and heading and TIME not in (*self.how.columns, heading_key(heading)):
+            self.how = msgspec.structs.replace(self.how, columns=Pairs({**self.how.columns, TIME: heading}))
+        return is_accepted
+
     def show_preview(self, preview: Preview) -> None:
         self._found = found = preview.found or DataFound()
         headings = [(heading, heading) for heading in preview.columns]
@@ -66,7 +73,8 @@ class DataDialog(TableDialog):
         self._start.offer(headings, found.start_heading)
         self._main.setEnabled(not is_grid)
         self._start.setEnabled(not is_grid)
-        show_cells(self.cells, preview, [(f"→ {self._model.time_unit}", found.times)] if found.times else [])
+        title = "→ read as" if self._use == "rates" else f"→ {self._model.time_unit}"
+        show_cells(self.cells, preview, [(title, found.times)] if found.times else [])
         self._move_start.setVisible(found.first_day is not None)
         self._move_start.setText(starting_on(found.first_day).title if found.first_day else "")
         labels = [heading for heading in preview.columns if heading != found.heading] if self._use == "arrivals" else []
@@ -100,7 +108,9 @@ class DataDialog(TableDialog):
     def _name(self, name: str, heading: str) -> None:
         kept = {other: of for other, of in self.how.columns.items() if of != heading and other != name}
         if name == TIME and self.how.columns.get(TIME) != heading:  # What was said of the old times no longer holds.
-            self.how = msgspec.structs.replace(self.how, clock=None, unit=None, date_column=None)
+            self.how = msgspec.structs.replace(
+                self.how, clock=None, hours=None, durations=None, unit=None, date_column=None
+            )
         self._map(kept if name == heading and self._use != "rates" else {**kept, name: heading})
 
     def _map(self, columns: dict[str, str]) -> None:

@@ -34,17 +34,26 @@ class FitDialog(TableDialog):
         self._choices = FitChoices(None, False, None, is_duration, timedelta(seconds=SECONDS_PER[unit]))
         self._model_unit = unit
         self._column = Combo(
-            "column", "Column", lambda heading: self._choose(self._choices._replace(heading=heading, numbers_in=None))
+            "column",
+            "Column",
+            lambda heading: self._choose(self._choices._replace(heading=heading, numbers_in=None, frequency=None)),
         )
         self._unit = Combo(
             "unit", "Unit of the numbers", lambda name: self._choose(self._choices._replace(numbers_in=name))
         )
+        self._frequency = Combo(
+            "frequency", "Frequency", lambda heading: self._choose(self._choices._replace(frequency=heading))
+        )
         self._gaps = QCheckBox("Fit the gaps between the values")
         named(self._gaps, "gaps", self._gaps.text())
         self._gaps.clicked.connect(lambda checked: self._choose(self._choices._replace(gaps=checked)))
-        options = titled("Column", self._column), titled("The numbers are", self._unit)
+        options = (
+            titled("Column", self._column),
+            titled("The numbers are", self._unit),
+            titled("Frequency", self._frequency),
+        )
         for option in options:
-            option.setFixedWidth(200)
+            option.setFixedWidth(190)
         if not is_duration:
             options[1].hide()
         choices = row(None, *options, spacing=10)
@@ -68,6 +77,9 @@ class FitDialog(TableDialog):
             shown = found.numbers_in or self._model_unit
             self._unit.offer([(name, name) for name in dict.fromkeys((*SECONDS_PER, shown))], shown)
             self._unit.setEnabled(found.is_numbers)
+            others = [(heading, heading) for heading in found.headings if heading != found.heading]
+            self._frequency.offer([("None: one value a row", ""), *others], found.frequency)
+            self._frequency.setEnabled(bool(others))
         self._fits = found.fits if found else []
         fill_table(
             self.ranking, ("Distribution", "Fit", "Distance", "Mean", "Expression"), (fit[:5] for fit in self._fits)

@@ -2,7 +2,12 @@ from datetime import date, time
 
 import pytest
 
+from modeler.engine.simulation import Simulation
 from modeler.model.data.loader import load_data
+from modeler.model.edits.time_units import in_unit
+from modeler.model.snapshot import take_snapshot
+from modeler.model.storage.reading import from_data
+from tests.engine.models import block, model, sink
 from tests.model.data.test_data import model_with
 from tests.tables.workbooks import write_workbook
 
@@ -127,3 +132,88 @@ def test_a_guess_is_confirmed_by_its_fix(tmp_path):
     (warning,) = load_data(model := model_with({"file": "in.csv"}), tmp_path).notices
     confirmed = warning.fixes[0].apply(model)
     assert (confirmed.by_id["In"].read_as.encoding, load_data(confirmed, tmp_path).notices) == ("cp1252", [])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Date,Time,AM/PM\n2024-01-01,8:15,AM\n2024-01-01,12:40,PM\n2024-01-01,1:05,PM\n2024-01-02,2:00,pm",
+        "Day,Hour,Minute\n1,8,15\n1,12,40\n1,13,5\n2,14,0",
+        "Day,Hour,Min,AM/PM\nMon,8,15,a.m.\nMon,12,40,p.m.\nMon,1,5,p.m.\nTue,2,0,p.m.",
+        "Year,Month,Day,Hour,Minute\n2024,1,1,8,15\n2024,1,1,12,40\n2024,1,1,13,5\n2024,1,2,14,0",
+        "Day,Time (min)\n1,495\n1,760\n1,785\n2,2280",
+        "Date;Heure;Client\n2024-01-01;8h15;A\n2024-01-01;12 h 40;B\n2024-01-01;13h05;C\n2024-01-02;14h;D",
+        "Arrivée;n\n2024-01-01 8h15;1\n2024-01-01 12h40;1\n2024-01-01 13h05;1\n2024-01-02 14h;1",
+        "Datum;Uhrzeit\n01.01.2024;8.15\n;12.40\n;13.05\n02.01.2024;14.00",
+        "Datum;Uhrzeit\n01.01.2024;8,15\n01.01.2024;12,4\n01.01.2024;13,05\n02.01.2024;14",
+        "Datum;Zeit\n01.01.2024;8.15 Uhr\n01.01.2024;12:40 Uhr\n01.01.2024;13.05 Uhr\n02.01.2024;14 Uhr",
+        "No,Arrival time,Service time\n1,495,5\n2,760,4\n3,785,9\n4,2280,3",
+        "No,Time between arrivals\n1,8 h 15 min\n2,4h25\n3,25 min\n4,1495 min",
+        "Closed,Opened\n2024-01-03 09:00,2024-01-01 08:15\n,2024-01-01 12:40\n,2024-01-01 13:05\n,2024-01-02 14:00",
+    ],
+)
+def test_spellings_of_four_times(data_of, text):
+    data = data_of(text)
+    assert (data.problems, data.notices) == ([], [])
+    assert list(data.arrivals["In"].times) == [495, 760, 785, 2280]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("time\n11:40\n12:50\n1:10\n1:45", [700, 770, 790, 825]),
+        ("time\n11:40\n12:50\n01:10", [700, 770, 790]),
+        ("time\n7:30\n11:00\n2:00\n7:30\n9:00", [450, 660, 840, 1170, 1260]),
+        ("time\n12:58\n1:02\n12:59\n1:05", [778, 779, 782, 785]),
+        ("time\n9:00 AM\n10:00\n1:00 PM\n2:00", [540, 600, 780, 840]),
+        ("Day,time\n1,9:00\n1,1:00\n2,2:00\n3,9:00", [540, 780, 2280, 3420]),
+        ("Day,Hour\n1,11\n1,12\n1,1\n2,9", [660, 720, 780, 1980]),
+        ("time\n1/1/2024 12:50\n1/1/2024 1:10", [770, 790]),
+    ],
+)
+def test_the_afternoon_of_a_12_hour_clock(data_of, text, expected):
+    data = data_of(text)
+    assert list(data.arrivals["In"].times) == expected
+    assert "12-hour clock" in data.notices[0].message
+
+
+def test_early_hours_stay_where_nothing_passes_noon_or_it_is_said(data_of):
+    data = data_of("time\n2:00\n9:00")
+    assert (list(data.arrivals["In"].times), "24-hour clock" in data.notices[0].message) == ([120, 540], True)
+    assert list(data_of("time\n1:10\n2:00", hours="12_hour").arrivals["In"].times) == [790, 840]
+    assert list(data_of("time\n12:50\n1:10", hours="24_hour", clock="same_day").arrivals["In"].times) == [70, 770]
+    assert list(data_of("time,Shift\n12:30,AM\n14:00,PM").arrivals["In"].times) == [750, 840]
+
+
+def test_hours_are_of_the_day_beside_them(data_of):
+    assert list(data_of("Day,Hour\n1,8\n2,14").arrivals["In"].times) == [480, 2280]
+    assert list(data_of("Day,time\nM,08:00\nT,08:00\nW,08:00\nTh,08:00").arrivals["In"].times)[3] == 4800
+
+
+def test_what_may_be_decimal_hours_is_asked(data_of):
+    text = "Date,Time\n2024-01-01,8.25\n2024-01-01,9.50"
+    assert "8.5 hours is 08:30" in data_of(text).problems[0].message
+    assert list(data_of(text, unit="hours").arrivals["In"].times) == [495, 570]
+
+
+def test_two_likely_columns_of_times_are_asked(data_of):
+    assert "Choose the column" in data_of("Called,Seen\n08:00,08:10").problems[0].message
+
+
+@pytest.mark.parametrize("text", ["n,gap (s)\n1,\n2,90", "n,gap (mm:ss)\n1,-\n2,1:30", "n,gap\n1,\n2,90 s"])
+def test_an_empty_first_gap_is_an_arrival_at_the_start(data_of, text):
+    assert list(data_of(text).arrivals["In"].times) == [0, 1.5]
+
+
+def test_gaps_in_minutes_or_hours_are_asked(data_of):
+    assert "minutes and seconds, or hours" in data_of("gap\n1:30").problems[0].message
+    assert list(data_of("gap\n1:30", durations="hours_minutes").arrivals["In"].times) == [90]
+
+
+def test_labels_are_converted_once_when_the_model_s_unit_changes(tmp_path):
+    (tmp_path / "in.csv").write_text("time,work,due\n,seconds,\n2024-01-01 00:00,1800,2024-01-01 02:00")
+    steps = [block("activity", "A", duration="work"), block("activity", "B", duration="due - now()")]
+    before = from_data(model([block("source", "In", file="in.csv"), *steps, sink()]) | {"start": "2024-01-01T00:00"})
+    with Simulation(take_snapshot(in_unit(before, "hours"), tmp_path)) as simulation:
+        assert simulation.run().statistics["cases"]["cycle_time"]["mean"] == pytest.approx(2)
+    assert load_data(in_unit(before, "hours"), tmp_path).arrivals["In"].labels == {"work": [30], "due": [120]}

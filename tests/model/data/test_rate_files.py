@@ -1,7 +1,9 @@
 import pytest
 
 from modeler.engine.simulation import Simulation
-from modeler.model.data.loader import load_data
+from modeler.exchange.tasks.previews import preview_data
+from modeler.model.data.loader import calendar_of, load_data
+from modeler.model.elements.base import ReadAs
 from modeler.model.snapshot import take_snapshot
 from modeler.model.storage.reading import from_data
 from tests.engine.models import block, model, sink
@@ -128,3 +130,79 @@ def test_a_run_has_the_file_s_times(tmp_path):
     for until, created in ((480, 0), (510, 400), (2880, 2000)):
         with Simulation(take_snapshot(from_data(data | {"run": {"until": until}}), tmp_path)) as simulation:
             assert simulation.run().statistics["cases"]["created"] == pytest.approx(created, rel=0.15)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Hour,n\n11-12,1\n12-1,2\n1-2,4",
+        "Hour,n\n11,1\n12,2\n1,4",
+        "Time,n\n11,1\n12,2\n1,4",
+        "Time,n\n11:00,1\n12:00,2\n1:00,4",
+        "Time,n\n11:00-11:59,1\n12:00-12:59,2\n01:00-01:59,4",
+        "from,to,n\n11,12,1\n12,1,2\n1,2,4",
+        "Hour ending,n\n12,1\n1,2\n2,4",
+        "Hour,AM/PM,n\n11,AM,1\n12,PM,2\n1,PM,4",
+        "Hour,Minute,n\n11,0,1\n11,30,0\n12,0,2\n12,30,0\n13,0,1\n13,30,3",
+        "Hour,n\n10,closed\n11,1\n12,2\n13,4",
+        "Hour,Mean gap\n11,1 h\n12,30 min\n13,15 min",
+    ],
+)
+def test_spellings_of_the_hours_around_noon(data_of, text):
+    assert by_hour(data_of(text)) == ({11: 1, 12: 2, 13: 4}, 24)
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Hour,n\n11-12,1\n12-1,2", {11: 1, 12: 2}),
+        ("Hours,n\n10-6,8", dict.fromkeys(range(10, 18), 1)),
+        ("Shift,n\n6-2,8\n2-10,0\n10-6,16", dict.fromkeys(range(6, 14), 1) | dict.fromkeys([22, 23, *range(6)], 2)),
+        ("Hour,n\n" + "".join(f"{(hour - 1) % 12 + 1},{int(hour == 20)}\n" for hour in range(7, 22)), {20: 1}),
+        ("Hour,n\n" + "".join(f"{(hour - 1) % 12 + 1},{int(hour == 20)}\n" for hour in range(24)), {20: 1}),
+        ("Day,11,12,1\nMon,1,2,4\nTue,0,0,5", {11: 1, 12: 2, 13: 4, 37: 5}),
+        ("Hour,Mon,Tue\n12-1,1,closed\n1-2,2,Closed", {12: 1, 13: 2}),
+        ("Hour,M,T,W,Th,F\n8:00,1,2,3,4,5\n9:00,0,0,0,0,0", {8: 1, 32: 2, 56: 3, 80: 4, 104: 5}),
+        ("Hour,S,M,T,W,T,F,S\n8:00,7,0,2,0,4,0,6\n9:00,0,0,0,0,0,0,0", {152: 7, 32: 2, 80: 4, 128: 6}),
+        ("Day,8:00,9:00\nM,1,0\nT,2,0\nW,0,0\nR,4,0\nF,0,0", {8: 1, 32: 2, 80: 4}),
+    ],
+)
+def test_hours_and_weekdays_as_people_write_them(data_of, text, expected):
+    assert by_hour(data_of(text))[0] == expected
+
+
+@pytest.mark.parametrize(
+    "months",
+    [
+        "Jan Feb Mar",
+        "1 2 3",
+        "Januar Februar März",
+        "2024-01 2024-02 2024-03",
+        "Jan-24 Feb-24 Mar-24",
+        "2024-01-01 2024-02-01 2024-03-01",
+    ],
+)
+def test_a_month_lasts_as_long_as_in_the_calendar(data_of, months):
+    rows = (f"{month},{count}" for month, count in zip(months.split(), (310, 580, 930), strict=True))
+    counts, period = data_of("\n".join(["Month,Orders", *rows])).counts_and_period("In", 60)
+    assert (period, list(counts[:91])) == (1440, [10] * 31 + [20] * 29 + [30] * 31)
+
+
+def test_months_without_a_year_come_back_each_year(data_of):
+    counts, _ = data_of("Month,Orders\nFeb,812", "2024-02-01T00:00").counts_and_period("In", 60)
+    assert (counts[28], counts[29], counts[365], counts[366]) == (28, 0, 0, 29)
+
+
+@pytest.mark.parametrize(
+    ("text", "times"),
+    [
+        ("Hour,Mon,Tue\n12-1,1,2\n1-2,3,5", ("12:00–13:00", "13:00–14:00")),
+        ("Day,Time,n\nTue,08:00,1\nTue,08:30,2", ("Tue 08:00–08:30", "Tue 08:30–09:00")),
+        ("Month,n\nFeb,1", ("01 Feb–29 Feb",)),
+        ("n\n1\n2", ("00:00–01:00", "01:00–02:00")),
+    ],
+)
+def test_the_preview_shows_when_each_row_applies(tmp_path, text, times):
+    (path := tmp_path / "r.csv").write_text(text)
+    calendar = calendar_of(model_with({"every": 1}, start=MONDAY))
+    assert preview_data(path, ReadAs(), "rates", calendar, 60).found.times == times

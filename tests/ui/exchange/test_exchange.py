@@ -104,7 +104,6 @@ def test_arrivals_are_previewed_and_mapped(window, tmp_path):
 
     with in_dialogs(
         choosing(path),
-        after('no column "time"', lambda dialog: filling.pick(dialog, "main", "Came")),
         after("is ambiguous", lambda dialog: filling.pick(dialog, "dates", "Day first")),
         after("before the model starts", lambda dialog: filling.press(dialog, "move_start")),
         after("2 arrivals, from time 480 to 540", lambda dialog: filling.fill(dialog, "label:Mass", "timeout")),
