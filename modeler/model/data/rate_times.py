@@ -108,7 +108,8 @@ def timing_of(sheet: Sheet, heading: str, how: ReadAs, calendar: Calendar, are_c
     midnight = datetime.combine(calendar.start, time())
     if holds_months(sheet, heading) and not any(map(_is_end, sheet.columns)):
         spans, is_yearly = month_spans(sheet, heading, calendar.start)
-        starts, ends = ([(span[side] - midnight).days * DAY for span in spans] for side in (0, 1))
+        starts = [(start - midnight).days * DAY for start, _, _ in spans]
+        ends = [(end - midnight).days * DAY for _, end, _ in spans]
         if is_yearly:
             return Timing(list(zip(starts, ends, (span[2] for span in spans), strict=True)), LEAP_CYCLE)
         return _dated(sheet, heading, _Times(starts, ends), calendar, are_counts)
@@ -119,8 +120,8 @@ def timing_of(sheet: Sheet, heading: str, how: ReadAs, calendar: Calendar, are_c
     if days.holds_weekdays(sheet, heading):
         each = days.day_numbers(sheet, heading, calendar.start.weekday())
         return Timing([(day * DAY, (day + 1) * DAY, row) for row, named in enumerate(each) for day in named], WEEK)
-    for each in (heading, *filter(_is_end, sheet.columns)):
-        if (spelled := with_clock_times(sheet, each, how.unit)).kind(each) == "clock":
+    for column in (heading, *filter(_is_end, sheet.columns)):
+        if (spelled := with_clock_times(sheet, column, how.unit)).kind(column) == "clock":
             sheet = spelled
     if (read := _times_in(sheet, heading, how, calendar)) is None:
         return None
