@@ -4,6 +4,7 @@ from datetime import timedelta
 from functools import partial
 from pathlib import Path
 
+from msgspec.structs import replace
 from PySide6.QtCore import QByteArray, Qt
 from PySide6.QtSvgWidgets import QSvgWidget
 from PySide6.QtWidgets import QCheckBox, QWidget
@@ -33,11 +34,7 @@ class FitDialog(TableDialog):
         self._fits: list[FitShown] = []
         self._choices = FitChoices(None, False, None, is_duration, timedelta(seconds=SECONDS_PER[unit]))
         self._model_unit = unit
-        self._column = Combo(
-            "column",
-            "Column",
-            lambda heading: self._choose(self._choices._replace(heading=heading, numbers_in=None, frequency=None)),
-        )
+        self._column = Combo("column", "Column", self._choose_column)
         self._unit = Combo(
             "unit", "Unit of the numbers", lambda name: self._choose(self._choices._replace(numbers_in=name))
         )
@@ -86,6 +83,11 @@ class FitDialog(TableDialog):
         )
         self.ranking.selectRow(0)
         self._picture.setVisible(bool(self._fits))
+
+    def _choose_column(self, heading: str) -> None:
+        """What was said of the old column no longer holds."""
+        self.how = replace(self.how, hours=None, durations=None)
+        self._choose(self._choices._replace(heading=heading, numbers_in=None, frequency=None))
 
     def _choose(self, choices: FitChoices) -> None:
         self._choices = choices

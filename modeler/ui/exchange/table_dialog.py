@@ -144,7 +144,10 @@ class TableDialog(QDialog):
     def _answered(self, answer: Any) -> None:
         preview = Preview((), {}, [], fault=answer.message) if isinstance(answer, Failure) else answer
         self._sheet.offer([("First", None), *((name, name) for name in preview.sheets)], self.how.sheet)
-        self._tell(preview.fault or preview.summary, "error" if preview.fault else "")
+        if preview.fault and any(note.is_guess and note.choices and note.value is None for note in preview.notes):
+            self._tell("Answer the question above to go on.", "")
+        else:
+            self._tell(preview.fault or preview.summary, "error" if preview.fault else "")
         self.ok.setEnabled(not preview.fault)
         self._notes = preview.notes
         self.notes.show_notes(preview.notes)
