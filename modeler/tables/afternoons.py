@@ -58,7 +58,7 @@ def on_24_hours(
     for index, group in enumerate(groups):
         members.setdefault(group, []).append(index)
     runs = [[seconds[index] for index in indexes] for indexes in members.values()]
-    falls = [_passes_noon(*pair) for run in runs for pair in pairwise(run) if pair[0] - pair[1] > HOUR]
+    falls = [_passes_noon(*pair, is_padded) for run in runs for pair in pairwise(run) if pair[0] - pair[1] > HOUR]
     is_early = min(seconds) < _DAWN
     has_gap = is_early and max(seconds) >= 8 * HOUR and not any(_DAWN <= time < 8 * HOUR for time in seconds)
     is_likely = has_early_end or (2 * sum(falls) > len(falls) if is_padded else any(falls))
@@ -72,6 +72,8 @@ def on_24_hours(
         for indexes, run in zip(members.values(), runs, strict=True):
             for index, time in zip(indexes, _in_order(run, opening) or _by_hour(run, opening), strict=True):
                 read[index] = time
+    if read == seconds and not sheet.hours:
+        reading = "24_hour"
     old, new = next(((old, new) for old, new in zip(seconds, read, strict=True) if old != new), (min(seconds),) * 2)
     example = f"{old // HOUR}:{old // 60 % 60:02} is {new // HOUR % 24:02}:{new // 60 % 60:02}"
     text = f'"{heading}" has no AM or PM. It is read on a {reading[:2]}-hour clock, so {example}.'
@@ -79,8 +81,9 @@ def on_24_hours(
     return read if reading == "12_hour" else None
 
 
-def _passes_noon(earlier: int, later: int) -> bool:
-    return earlier - later >= 5 * HOUR or later < _DAWN < earlier - HOUR
+def _passes_noon(earlier: int, later: int, is_padded: bool) -> bool:
+    """Whether a fall in the time is rather a step into the afternoon. With leading zeros, only a short step is."""
+    return earlier - later >= 8 * HOUR if is_padded else earlier - later >= 5 * HOUR or later < _DAWN < earlier - HOUR
 
 
 def _in_order(run: list[int], opening: int) -> list[int] | None:

@@ -160,20 +160,23 @@ def _with_afternoons(sheet: Sheet, heading: str, times: _Times, day: str | None)
         edges[1] = [HOUR if end == NOON + HOUR else end for end in edges[1]]
     if _is_end(heading) and times.ends:
         edges = edges[1:]
-    seconds = [time for row in zip(*edges, strict=True) for time in row]
-    is_counted = sheet.kind(heading) == "numbers" and seconds == sorted(seconds) and not sheet.hours
-    if is_counted or any(re.search("(?i)[ap]", cell) for cell in cells):
+    rows = [row for row, cell in enumerate(sheet.columns[heading]) if not re.search("(?i)[ap]", cell)]
+    seconds = [side[row] for row in rows for side in edges]
+    if sheet.kind(heading) == "numbers" and seconds == sorted(seconds) and not sheet.hours:
         return times
     of_days = days.filled_down(sheet, day).columns[day] if day else [""] * len(sheet)
     is_padded = all(re.match(r"\d\d", cell) for cell in cells)
-    has_early_end = any(row[-1] < row[0] for row in zip(*edges, strict=True))
-    read = on_24_hours(sheet, heading, seconds, [each for each in of_days for _ in edges], is_padded, has_early_end)
+    has_early_end = any(edges[-1][row] < edges[0][row] for row in rows)
+    read = on_24_hours(sheet, heading, seconds, [of_days[row] for row in rows for _ in edges], is_padded, has_early_end)
     if read is None:
         return times
-    moves = [new - old for new, old in zip(read[:: len(edges)], edges[0], strict=True)]
-    starts = [start + move for start, move in zip(times.starts, moves, strict=True)]
-    lengths = [(end - start) % NOON or NOON for start, end in zip(times.starts, times.ends or (), strict=False)]
-    return _Times(starts, [start + length for start, length in zip(starts, lengths, strict=False)] or None)
+    starts, ends = list(times.starts), times.ends and list(times.ends)
+    for row, time in zip(rows, read[:: len(edges)], strict=True):
+        length = ((ends[row] - starts[row]) % NOON or NOON) if ends else 0
+        starts[row] += time - edges[0][row]
+        if ends:
+            ends[row] = starts[row] + length
+    return _Times(starts, ends)
 
 
 def _moved(times: _Times, rows: Sequence[int], numbers: Sequence[int]) -> _Times:

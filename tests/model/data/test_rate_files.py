@@ -137,6 +137,7 @@ def test_a_run_has_the_file_s_times(tmp_path):
     [
         "Hour,n\n11-12,1\n12-1,2\n1-2,4",
         "Hour,n\n11,1\n12,2\n1,4",
+        "Hour,n\n11-12,1\n12-1 PM,2\n1-2,4",
         "Time,n\n11,1\n12,2\n1,4",
         "Time,n\n11:00,1\n12:00,2\n1:00,4",
         "Time,n\n11:00-11:59,1\n12:00-12:59,2\n01:00-01:59,4",
