@@ -171,9 +171,9 @@ def _with_afternoons(sheet: Sheet, heading: str, times: _Times, day: str | None)
     if read is None:
         return times
     starts, ends = list(times.starts), times.ends and list(times.ends)
-    for row, time in zip(rows, read[:: len(edges)], strict=True):
+    for row, moved in zip(rows, read[:: len(edges)], strict=True):
         length = ((ends[row] - starts[row]) % NOON or NOON) if ends else 0
-        starts[row] += time - edges[0][row]
+        starts[row] += moved - edges[0][row]
         if ends:
             ends[row] = starts[row] + length
     return _Times(starts, ends)
