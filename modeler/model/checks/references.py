@@ -68,9 +68,12 @@ def _missing(known: KnownNames, sections: tuple[str, ...], name: str) -> str:
 def _loose_reference(
     known: KnownNames, facts: Facts, path: Path, field: Field, section: str, name: str
 ) -> list[Problem]:
-    """Checks a reference that names no element. Where the field allows it, it is an expression that gives a name."""
+    """Checks a reference that names no element. Where the field allows it, it is an expression that gives a name.
+
+    Those that give a schedule have been worked out by now.
+    """
     try:
-        tree = parse(name) if field.is_expression else None
+        tree = parse(name) if field.is_expression and section != "schedules" else None
     except ExpressionError:
         tree = None
     if isinstance(tree, Text):

@@ -90,7 +90,11 @@ class Appointments(Part, frozen=True, kw_only=True):
     """Arrivals that are booked into slots. The label `appointment` is the time of a token's slot."""
 
     schedule: Annotated[
-        str, RefersTo("schedules"), Quick, Help("Each of its periods is divided into slots.", "Booked during")
+        str,
+        RefersTo("schedules"),
+        Tokenless,
+        Quick,
+        Help("Each of its periods is divided into slots.", "Booked during"),
     ] = ""
     every: Annotated[
         Expression, Fixed, Duration, Positive, Quick, Help("The time from one slot to the next.", "A slot every")
@@ -150,7 +154,11 @@ class Source(Block, frozen=True, kw_only=True, tag="source"):
     quantity: Annotated[Expression, Tokenless, Count, Tab("Arrivals"), Help("Tokens in each arrival.")] = 1
     limit: Annotated[Expression | None, Tokenless, Count, Tab("Arrivals"), Help("The most tokens to make.")] = None
     schedule: Annotated[
-        str | None, RefersTo("schedules"), Tab("Arrivals"), Help("Gaps run only while this schedule is open.")
+        str | None,
+        RefersTo("schedules"),
+        Tokenless,
+        Tab("Arrivals"),
+        Help("Gaps run only while this schedule is open."),
     ] = None
     priority: Annotated[Expression, Tokenless, Help("The first priority of its tokens. Highest goes first.")] = 0
     labels: Annotated[Pairs, PerToken, Quick, Help("Set on each new token, in this order.")] = NO_PAIRS
@@ -250,6 +258,7 @@ class Activity(Block, frozen=True, kw_only=True, tag="activity"):
     schedule: Annotated[
         str | None,
         RefersTo("schedules"),
+        Tokenless,
         Tab("Task"),
         Help("The duration runs only while this is open, and workdays are its days."),
     ] = None

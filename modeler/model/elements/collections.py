@@ -50,7 +50,7 @@ class Gathering(Collection, frozen=True, kw_only=True):
     when: Annotated[
         Expression | None, Tokenless, Condition, WaitedOn, Clockless, Help("They go only while this holds.")
     ] = None
-    schedule: Annotated[str | None, RefersTo("schedules"), Help("They go only while this is open.")] = None
+    schedule: Annotated[str | None, RefersTo("schedules"), Tokenless, Help("They go only while this is open.")] = None
     accept: Annotated[
         Expression | None,
         PerToken,
@@ -99,7 +99,9 @@ class Gate(Collection, frozen=True, kw_only=True, tag="gate"):
     open: Annotated[
         Expression | None, PerToken, Condition, WaitedOn, Clockless, Quick, Help("Open while this holds.", "Open when")
     ] = None
-    schedule: Annotated[str | None, RefersTo("schedules"), Quick, Help("Open during this schedule's periods.")] = None
+    schedule: Annotated[
+        str | None, RefersTo("schedules"), Tokenless, Quick, Help("Open during this schedule's periods.")
+    ] = None
 
 
 AnyCollection = Batch | Group | Join | Gate

@@ -39,7 +39,11 @@ ForEach = Annotated[
     ),
 ]
 Shifts = Annotated[
-    str | None, RefersTo("schedules"), Tab("Schedule"), Help("It has units only during this schedule's periods.")
+    str | None,
+    RefersTo("schedules"),
+    Tokenless,
+    Tab("Schedule"),
+    Help("It has units only during this schedule's periods."),
 ]
 
 

@@ -52,6 +52,7 @@ class ServiceLevel(Element, frozen=True, kw_only=True):
     schedule: Annotated[
         str | None,
         RefersTo("schedules"),
+        Tokenless,
         Quick,
         Help("Only the time when this is open counts, and workdays are its days."),
     ] = None

@@ -11,6 +11,7 @@ from msgspec import structs
 from modeler.expressions.parser import ExpressionError, parse
 from modeler.expressions.printing import format_tree
 from modeler.expressions.tree import Call, Number
+from modeler.model.checks.element_facts import facts_of
 from modeler.model.data.loader import Data
 from modeler.model.elements.base import Element, Portion, table_of
 from modeler.model.elements.resources import Failure
@@ -25,7 +26,7 @@ MAX_ROWS = 10_000
 MAX_STOPS_TESTED = 100_000
 """The most rows that the failures of one shape may test, over all its resources."""
 
-_SECTIONS = ("blocks", "flows", "resources", "materials")
+_SECTIONS = ("blocks", "flows", "resources", "materials", "service_levels")
 _LISTS = ("failures", "consumes", "produces")
 
 P = TypeVar("P", bound=Part)
@@ -92,12 +93,18 @@ _remembered: dict[int, tuple[Element, Scope, _Made]] = {}
 
 
 def expand(model: Model, data: Data) -> Expansion:
-    """Spells out each `for_each`. A model without any is returned as it is."""
-    declared = [each for section in _SECTIONS for each in getattr(model, section) if _has_rows(each)]
-    if not declared:
+    """Spells out each `for_each` and each computed schedule. A model without any is returned as it is."""
+    scope = Scope({}, model.unit_seconds, model.variables, schedules=frozenset(each.name for each in model.schedules))
+    computing = {
+        id(facts.owner)
+        for facts in (facts_of(model) if model.schedules else ())
+        if any(scope.computes_schedule(field, value) for _, field, _, value in facts.references)
+    }
+    elements = (each for section in _SECTIONS for each in getattr(model, section))
+    if not (declared := {id(each): each for each in elements if _has_rows(each) or id(each) in computing}):
         return Expansion(model)
-    scope, made = Scope(sheets_of(model, data), model.unit_seconds, model.variables), {}
-    for element in declared:
+    scope, made = replace(scope, sheets=sheets_of(model, data)), {}
+    for element in declared.values():
         known = _remembered.get(id(element))
         if known is None or known[1] != scope:
             known = _remembered[id(element)] = element, scope, _Expander(element, scope).made()
@@ -106,7 +113,7 @@ def expand(model: Model, data: Data) -> Expansion:
         _remembered.pop(key, None)
     lists: dict[str, tuple[Element, ...]] = {}
     for section in _SECTIONS:
-        groups = (made[each.id].elements if _has_rows(each) else [each] for each in getattr(model, section))
+        groups = (made[each.id].elements if id(each) in declared else [each] for each in getattr(model, section))
         lists[section] = tuple(chain.from_iterable(groups))
     return Expansion(structs.replace(model, **lists), dict(scope.sheets), made)
 
@@ -184,6 +191,9 @@ class _Expander:
                     self._made.origins[element.id, (name, len(items))] = Origin(declared, path, own_row)
                     items.append(made)
             element = with_value(element, (name,), tuple(items))
+        for self._path, declared_field, value in walk(element):
+            if isinstance(value, str) and self._scope.computes_schedule(declared_field, value):
+                element = with_value(element, self._path, self._scope.schedule(value))
         return element
 
     def _stops(self, stop: Failure, path: Path, own: Row | None, name: str) -> Iterator[tuple[Part, Row | None]]:

@@ -1,4 +1,4 @@
-"""Works out before a run which rows of a table a `where` picks."""
+"""Works out before a run which rows of a table a `where` picks, and which schedule an expression names."""
 
 import operator
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -6,7 +6,10 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from modeler.expressions.constants import ARITHMETIC, constant
+from modeler.expressions.parser import ExpressionError, parse
 from modeler.expressions.tree import Call, Name, Number, Text, Tree, nodes
+from modeler.model.fields import Field, RefersTo
+from modeler.model.problems import suggest
 from modeler.model.rows.cells import Row, RowError, Sheet, as_text, column_of
 
 _ORDERS: dict[str, Callable[[Any, Any], bool]] = {
@@ -25,6 +28,30 @@ class Scope:
     unit_seconds: int
     names: Mapping[str, Any]
     row: Row | None = None
+    schedules: frozenset[str] = frozenset()
+
+    def computes_schedule(self, field: Field, value: object) -> bool:
+        """Whether a field that names a schedule holds a variable or a call instead. Other text is a misspelt name."""
+        if field.mark(RefersTo) != RefersTo("schedules") or not isinstance(value, str) or value in self.schedules:
+            return False
+        try:
+            tree = parse(value)
+        except ExpressionError:
+            return False
+        if isinstance(tree, Call):
+            return tree.function not in ARITHMETIC
+        return isinstance(tree, Text) or (isinstance(tree, Name) and tree.name in self.names)
+
+    def schedule(self, expression: str) -> str:
+        """The name of the schedule that an expression gives. Raises `RowError`."""
+        if (value := self.value(parse(expression))) is None:
+            raise RowError(
+                "A schedule is chosen before the run, so it can be worked out only from variables as they start,"
+                " a row's cells, if(), text() and lookup()."
+            )
+        if (name := as_text(value)) not in self.schedules:
+            raise RowError(f'It gives "{name}", and there is no such schedule.{suggest(name, sorted(self.schedules))}')
+        return name
 
     def value(self, tree: Tree) -> Any:
         """The value of an expression, or None if it cannot be told before the run. Raises `RowError`."""
