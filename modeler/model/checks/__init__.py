@@ -1,6 +1,7 @@
 """Finds everything that would keep a model from running, and what is probably a mistake."""
 
 from modeler.model.checks import (
+    bills_of_materials,
     blocking,
     branching,
     changeovers,
@@ -65,8 +66,10 @@ def check(model: Model, data: Data) -> list[Problem]:
         # Without the rows, each use of one would be reported too. A file that is not read has a problem of its own.
         found += expansion.faults if len(expansion.sheets) == len({table.name for table in model.tables}) else []
     else:
-        own = _problems(KnownNames(expanded, data), _only_warns(found))
+        own = _problems(known := KnownNames(expanded, data), _only_warns(found))
         found += own if expanded is model else [*rows.restated(own, model, expansion), *rows.problems(model, expansion)]
+        if expanded is not model and _only_warns(found):
+            found += bills_of_materials.problems(model, expansion, known)
         if _only_warns(found) and any(scenario.changes for scenario in model.scenarios):
             from modeler.model.checks import scenarios  # It renames, and renaming reads what the checks know.
 
