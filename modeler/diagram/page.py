@@ -90,7 +90,7 @@ class Page:
         if old.time_unit != model.time_unit or [zone.name for zone in old.zones] != [zone.name for zone in model.zones]:
             shape_ids = list(old_shapes | self.shapes)
         areas = self._place(shape_ids)
-        if old.variables != model.variables or _categories(old) != _categories(model):
+        if (old.variables, old.processes, _categories(old)) != (model.variables, model.processes, _categories(model)):
             self._marks.clear()
             areas += self.boxes.values()
         moved = [] if in_passing else self._settle()

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterable, Mapping
+from itertools import islice
 from typing import Any
 
 from msgspec.structs import replace
@@ -20,6 +21,7 @@ from modeler.model.figure_specs import spec_of
 from modeler.model.figures import figure_owner, figure_words, split_period, steps_of
 from modeler.model.losses import loss_sinks
 from modeler.model.model import Model
+from modeler.model.rows.cells import Sheet
 from modeler.model.scenarios.wording import DRAWING
 
 FORMULA_FUNCTIONS: dict[str, Callable[..., float]] = {
@@ -54,13 +56,24 @@ def responses_of(model: Model) -> tuple[Response, ...]:
 
 
 def watched_resources(model: Model) -> list[Resource]:
-    """The first few resources, and the first few that a scenario changes. One that stands for many has no figures."""
+    """The first few resources, and the first few that a scenario changes. Each row of a shape counts as one."""
     changed = {
         each.element for scenario in model.scenarios for each in scenario.changes if each.values.keys() - DRAWING
     }
-    single = [resource for resource in model.resources if resource.for_each is None]
+    single = [each for resource in model.resources for each in _first_rows(model, resource)]
     in_question = [resource for resource in single if resource.id in changed]
     return list(dict.fromkeys((*single[:_MOST_DEFAULTS_OF_A_KIND], *in_question[:_MOST_DEFAULTS_OF_A_KIND])))
+
+
+def _first_rows(model: Model, resource: Resource) -> list[Resource]:
+    """The resource, or else one named after each of its table's first rows. The rows of a file are not known here."""
+    if resource.for_each is None:
+        return [resource]
+    tables = (each for each in model.tables if each.name == resource.for_each and each.file is None and each.columns)
+    rows = (row for table in tables for row in Sheet(table.name, table.columns, table.rows).rows)
+    schedule = resource.schedule if resource.schedule in model.by_name else None
+    named = islice((row.name for row in rows if row.name), _MOST_DEFAULTS_OF_A_KIND)
+    return [replace(resource, name=name, for_each=None, schedule=schedule) for name in named]
 
 
 def _has_wages(model: Model) -> bool:

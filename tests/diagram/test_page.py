@@ -12,6 +12,7 @@ from modeler.model.edits.elements import replaced
 from modeler.model.edits.presets import PRESETS, create
 from modeler.model.fields import Pairs, tag_of
 from modeler.model.model import SECTIONS, Model
+from modeler.model.storage.reading import from_data
 from tests.diagram.samples import block, line, model_of, way
 
 
@@ -123,3 +124,14 @@ def test_a_long_distribution_in_workdays_shows_its_mean_in_workdays():
     work = block("activity", "A", duration="triangular(1 workday, 12 h, 3.5 workdays)", schedule="Day")
     day = {"name": "Day", "weekly": [{"days": ["mon"], "from": "09:00", "to": "17:00"}]}
     assert words(Page(model_of([work], schedules=[day])), "A") == "A mean 2 workdays"
+
+
+def test_a_subprocess_card_follows_the_number_of_copies():
+    def with_copies(count):
+        call = {"kind": "subprocess", "name": "Pay", "process": "Till", "position": [0, 0]}
+        return from_data({"format": 1, "blocks": [call], "processes": [{"name": "Till", "copies": count}]})
+
+    page = Page(with_copies(2))
+    page.marks("Pay")
+    assert page.update(with_copies(3))
+    assert "3 × Till" in [mark.text for mark in page.marks("Pay") if isinstance(mark, Text)]

@@ -9,6 +9,7 @@ from modeler.analysis.experiments.variants import variant_of
 from modeler.analysis.experiments.what_would_help import what_would_help
 from modeler.analysis.results.findings import findings
 from modeler.engine.errors import RunError
+from modeler.engine.reporting.gauges import gauge_of_rows
 from modeler.engine.simulation import Simulation
 from modeler.model.checks import check
 from modeler.model.data.loader import load_data
@@ -18,6 +19,7 @@ from modeler.model.edits.time_units import in_unit
 from modeler.model.elements.experiments import Scenario
 from modeler.model.fields import Pairs, with_value
 from modeler.model.model import Model
+from modeler.model.responses import responses_of
 from modeler.model.rows.expansion import MAX_ROWS
 from modeler.model.scenarios.editing import editing
 from modeler.model.snapshot import take_snapshot
@@ -214,3 +216,55 @@ def test_a_queue_rule_reads_the_setup_of_its_own_resource():
     data = shop(queue="ORDER BY key != previous", failures=[stop])
     data["blocks"][:2] = [tokens, activity("Cut", "work", "tool", setup={"by": "key"})]
     assert end_times(data) == [10, 18, 17, 12]
+
+
+def test_a_row_of_a_bill_that_no_case_matches_is_warned_of():
+    data = joinery("Stool", "Table")
+    assert problems(data) == []
+    data["tables"][0]["rows"].append(["table", "Seat", 1])
+    (found,) = problems(data)
+    assert 'row 4 (table), column "product": The label "product" is never "table"' in found
+
+
+@pytest.mark.parametrize(
+    ("product", "warns"),
+    [
+        ('series("Stool", "Table", "Desk")', True),
+        ('discrete("Stool", 1, if(chance(0.5), "Table", "Desk"), 2)', True),
+        ('discrete("Stool", 1, "Table", 2)', False),
+        ('text("De", "sk")', False),
+    ],
+)
+def test_a_product_without_a_row_is_warned_of_where_the_products_are_known(product, warns):
+    data = joinery()
+    data["blocks"][0] = block("source", "In", every=1, labels={"product": product})
+    found = problems(data | {"run": {"until": 5}})
+    assert ['no row whose product is "Desk"' in each for each in found] == ([True] if warns else [])
+
+
+def test_a_product_that_is_routed_past_the_bill_needs_no_row():
+    data = joinery("Stool", "Table", "Desk")
+    assert len(problems(data)) == 1
+    data["blocks"].insert(1, block("decide", "Which"))
+    past = {"from": "Which", "to": "Out", "when": 'product = "Desk"'}
+    data["flows"][:1] = [{"from": "In", "to": "Which"}, past, {"from": "Which", "to": "Join"}]
+    assert problems(data) == []
+
+
+def test_only_a_part_that_is_reordered_needs_a_lead_time():
+    data = joinery("Stool", "Table", reorder_at="row.reorder", order_quantity="row.lot", lead_time="row.lot")
+    assert problems(data) == []
+    data["tables"][1]["rows"][0][2] = 0
+    assert 'row 1 (Leg), column "lot": It is empty' in problems(data)[0]
+
+
+def test_the_card_of_a_table_of_parts_says_when_work_waits_for_some():
+    with start(joinery("Table", "Table", "Table")) as simulation:
+        simulation.finish()
+        gauge = gauge_of_rows(simulation.context.model.materials, simulation.context)
+    assert gauge[:3] == ("short of 1/2", 0.5, 1)
+
+
+def test_the_default_responses_have_the_rows_of_a_resource():
+    figures = [each.figure for each in responses_of(from_data(shop())) if each.figure[0] == "resources"]
+    assert figures == [("resources", "Mill", "utilization"), ("resources", "Saw", "utilization")]

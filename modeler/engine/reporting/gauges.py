@@ -65,8 +65,10 @@ def gauge_of_rows(assets: Sequence[SharedAsset], run: RunContext) -> Gauge:
         fills = [gauge.fill for gauge in each.values() if gauge.fill is not None]
         text = f"{sum(run.visits(name).current for name in each):,.0f} inside"
         return Gauge(text, sum(fills) / len(fills) if fills else None, sum(g.waiting for g in each.values()), tip)
-    stocked = sum(bool(gauge.fill) for gauge in each.values())
-    return Gauge(f"{stocked}/{len(each)} in stock", stocked / len(each), sum(g.waiting for g in each.values()), tip)
+    stocked = sum(bool(gauge.fill) and not gauge.waiting for gauge in each.values())
+    short = sum(bool(gauge.waiting) for gauge in each.values())
+    text = f"short of {short}/{len(each)}" if short else f"{stocked}/{len(each)} in stock"
+    return Gauge(text, stocked / len(each), sum(g.waiting for g in each.values()), tip)
 
 
 @gauge_of.register

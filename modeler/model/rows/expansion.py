@@ -14,7 +14,7 @@ from modeler.expressions.tree import Call, Number
 from modeler.model.checks.element_facts import facts_of
 from modeler.model.data.loader import Data
 from modeler.model.elements.base import Element, Portion, table_of
-from modeler.model.elements.resources import Failure
+from modeler.model.elements.resources import Failure, Material
 from modeler.model.fields import Part, Path, walk, with_value
 from modeler.model.model import Model
 from modeler.model.problems import Problem, describe, suggest
@@ -179,7 +179,8 @@ class _Expander:
         declared = element = self._element
         lists = [name for name in _LISTS if getattr(declared, name, None)]
         if row:
-            element = self._filled(structs.replace(declared, for_each=None, **dict.fromkeys(lists, ())), (), row, None)
+            element = structs.replace(declared, for_each=None, **dict.fromkeys(lists, ()))
+            element = self._filled(self._without_unused_terms(element, row), (), row, None)
             element = structs.replace(element, name=row.name, id=f"{declared.id}/{row.name}")
         self._made.origins[element.id, ()] = Origin(declared, (), row)
         for name in lists:
@@ -195,6 +196,14 @@ class _Expander:
             if isinstance(value, str) and self._scope.computes_schedule(declared_field, value):
                 element = with_value(element, self._path, self._scope.schedule(value))
         return element
+
+    def _without_unused_terms(self, element: Element, row: Row) -> Element:
+        """A material that its row never orders needs no lead time and no cost of an order, so those may be empty."""
+        if not isinstance(element, Material):
+            return element
+        bare = structs.replace(element, lead_time=0, order_cost=0)
+        made = self._filled(bare, (), row, None)
+        return bare if (made.reorder_at, made.order_up_to, made.regular) == (None, None, None) else element
 
     def _stops(self, stop: Failure, path: Path, own: Row | None, name: str) -> Iterator[tuple[Part, Row | None]]:
         if not own and not _is_by_row(stop):
