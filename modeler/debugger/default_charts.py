@@ -145,7 +145,7 @@ def _of_zone(zone: Zone, model: Model) -> list[Subject]:
 def _of_material(material: Material, model: Model) -> list[Subject]:
     own = _path_of(material)
     tiles = (_one("tile", *own, figure) for figure in ("fill_rate", "consumed"))
-    return [_over_time(own, "stock", "on_order"), _over_time(own, "request_content"), *tiles]
+    return [_over_time(own, "stock", "on_order"), _over_time(own, "waiting_for_stock"), *tiles]
 
 
 @charts_of.register

@@ -60,7 +60,7 @@ def _of_resources(heading: str) -> tuple[Column]:
     return (Column(heading, _RESOURCES, is_optional=True),)
 
 
-_VISITED, _AWAITED = ("Blocks", "Zones"), ("Zones", "Resources", "Materials")
+_VISITED, _AWAITED = ("Blocks", "Zones"), ("Zones", "Resources")
 _BLOCKS, _ZONES, _RESOURCES, _MATERIALS = ("Blocks",), ("Zones",), ("Resources",), ("Materials",)
 _CALCULATIONS, _SERVICE, _LANES = ("Calculations",), ("Service levels",), ("Lanes",)
 _WHEN_OPEN = Column("Waiting when open", _BLOCKS + _RESOURCES)
@@ -132,8 +132,11 @@ _SPECS = (
     FigureSpec("on_order", "on order"),
     FigureSpec("orders", "orders", columns=(Column("Orders", _MATERIALS),)),
     FigureSpec("consumed", "consumed", better="neither", columns=(Column("Consumed", _MATERIALS),)),
-    FigureSpec("waiting_for_stock", "waiting for stock", "tokens"),
     FigureSpec("fill_rate", "fill rate", "share", "higher", columns=(Column("Fill rate", _MATERIALS),)),
+    FigureSpec(
+        "waiting_for_stock", "waiting for stock", "tokens", columns=(Column("Waiting for stock", _MATERIALS, "mean"),)
+    ),
+    FigureSpec("wait_for_stock", "mean wait for stock", "time", columns=(Column("Wait for stock", _MATERIALS),)),
     FigureSpec("request_input", "requests", better="neither"),
     FigureSpec("request_output", "requests answered"),
     FigureSpec("request_content", "waiting", "tokens", columns=(Column("Mean waiting", _AWAITED, "mean"),)),

@@ -1,12 +1,13 @@
 """Finds the bottleneck: what causes the most waiting in its open hours."""
 
-from collections.abc import Iterator, Mapping
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping
+from functools import partial
 from typing import Any, NamedTuple
 
 from modeler.engine.reporting.results import Results
 from modeler.model.acquired_units import AcquiredUnits
 from modeler.model.checks.known_names import requested
-from modeler.model.copies import copies_of
 from modeler.model.elements.base import Element
 from modeler.model.elements.blocks import Activity, Pull, Store
 from modeler.model.elements.collections import Join
@@ -14,15 +15,28 @@ from modeler.model.elements.resources import Material, Resource
 from modeler.model.elements.zones import Zone
 from modeler.model.equipment import resources_kept_if_blocked
 from modeler.model.loads.means import Means
-from modeler.model.material_use import held_for, needed_with
+from modeler.model.material_use import held_for, needed_with, perhaps_needed_with
 from modeler.model.model import Model
 from modeler.model.pulling import vehicle_blocks, where_cases_wait
 from modeler.model.reachability import reached
 
 _SATURATED = 0.85
+_MOSTLY = 0.75
+_UNEVEN_LOAD, _UNEVEN_QUEUE = 0.15, 3
+"""A copy stands out if its load is that much above the others' mean or, without a load, its queue that many times."""
 _LEAST_REPAIR_WAIT, _LONG_REPAIR_WAIT, _VERY_LONG_REPAIR_WAIT = 0.02, 0.1, 0.25
 _AT_WORK = ("processing", "setup", "travelling_empty", "travelling_loaded")
 _STOPPED = ("down", "maintenance")
+
+
+class OneCopy(NamedTuple):
+    """The copy of a process in which an element is much busier than in the others."""
+
+    number: int
+    others_waiting: float
+    """How many tokens wait in all the other copies together."""
+    others_load: float
+    """The mean load of the other copies."""
 
 
 class Scarce(NamedTuple):
@@ -43,10 +57,12 @@ class Scarce(NamedTuple):
     """The share of its open time in which its stops wait for their repairers. That is part of its load."""
     holds_up: "Scarce | None" = None
     """For a bottleneck whose queue forms elsewhere: where it does."""
+    copy: OneCopy | None = None
+    """The copy that the queue, the load and the states are of, if they are not those of all copies together."""
 
     @property
     def waiting_caused(self) -> float:
-        return self.waiting * self.time_open
+        return (self.waiting + (self.copy.others_waiting if self.copy else 0)) * self.time_open
 
     @property
     def is_saturated(self) -> bool:
@@ -130,12 +146,20 @@ def awaiting_repair(model: Model, results: Results) -> list[Scarce]:
 
 
 def _explained_by_lack(model: Model, results: Results, scarce: Mapping[str, Scarce]) -> Iterator[str]:
-    """What has a queue because of a material: more than it is occupied, or mostly held by tokens that wait."""
-    acquired = AcquiredUnits(model)
-    for material in short_materials(model, results):
-        for name in needed_with(model, material.name):
-            if name in scarce and not scarce[name].has_usual_queue:
-                yield name
+    """What has a queue because of a material.
+
+    That queue mostly lacks stock or is longer than its occupancy explains, or tokens that wait mostly hold the units.
+    """
+    acquired, short = AcquiredUnits(model), short_materials(model, results)
+    lacking: dict[str, float] = defaultdict(float)
+    for lacked, name in perhaps_needed_with(model, [each.name for each in short]) if short else ():
+        lacking[name] += results.statistics["materials"][lacked]["waiting_for_stock"]["mean"]
+    for name, waiting in lacking.items():
+        if (each := scarce.get(name)) is None or each.occupancy >= _SATURATED:
+            continue
+        if waiting >= _MOSTLY * each.waiting_caused or not each.has_usual_queue:
+            yield name
+    for material in short:
         for name in held_for(model, acquired, material.name):
             if name in scarce and scarce[name].states["waiting"] > (scarce[name].load or 0):
                 yield name
@@ -250,32 +274,54 @@ def _of_resource(resource: Resource, figures: Mapping[str, Any]) -> Scarce:
     )
 
 
+def _of_zone(zone: Zone, figures: Mapping[str, Any]) -> Scarce:
+    waiting, time_open = _when_open(figures, "waiting_when_open", "request_content"), figures.get("time_open", 1)
+    return Scarce(zone, waiting, time_open or 0, None, figures["request_content"]["mean"] + figures["content"]["mean"])
+
+
+def _of_places(block: Activity, places: float, work: float | None, length: float, figures: Mapping[str, Any]) -> Scarce:
+    """`places` are those of one copy, `work` is the mean duration, and `length` that of the measured period."""
+    places *= len(figures.get("copies", ())) or 1
+    waiting, time_open = _when_open(figures, "waiting_when_open", "waiting"), figures.get("time_open", 1) or 0
+    offered = places * (length * time_open or 1)
+    changeover = figures.get("changeover")
+    setup = min(changeover["count"] * (changeover["mean"] or 0) / offered, 1) if changeover else 0
+    if block.wait_for_output or block.collect:
+        # Its content counts tokens that are only held up, or are the members of one batch.
+        load = None if work is None else min(work * figures["output"] / offered + setup, 1)
+    else:
+        load = (_when_open(figures, "content_when_open", "content") - waiting) / places
+    if block.collect:
+        waiting *= load or 0  # While it has a free place, tokens wait for their collection and not for it.
+    states = {"processing": max(load - setup, 0), "setup": setup} if load and setup else {}
+    return Scarce(block, waiting, time_open, load, figures["content"]["mean"], states)
+
+
+def _judged(scarce_of: Callable[[Mapping[str, Any]], Scarce], figures: Mapping[str, Any]) -> Scarce:
+    """An element over all its copies, or in the one with the longest queue if that stands out."""
+    total = scarce_of(figures)
+    copies = {int(number): scarce_of(each) for number, each in figures.get("copies", {}).items()}
+    if len(copies) < 2:
+        return total
+    number = max(copies, key=lambda each: (copies[each].waiting_caused, copies[each].load or 0))
+    worst = copies.pop(number)
+    waiting = sum(each.waiting for each in copies.values())
+    load = sum(each.load or 0 for each in copies.values()) / len(copies)
+    if worst.load is None:
+        stands_out = worst.waiting > _UNEVEN_QUEUE * waiting / len(copies)
+    else:
+        stands_out = worst.load - load >= _UNEVEN_LOAD
+    return worst._replace(present=total.present, copy=OneCopy(number, waiting, load)) if stands_out else total
+
+
 def _scarce(model: Model, results: Results) -> Iterator[Scarce]:
     statistics, means = results.statistics, Means(model)
     length = results.end_time - (model.run.warmup if results.end_time > model.run.warmup else 0)
     for resource in model.resources:
-        yield _of_resource(resource, statistics["resources"][resource.name])
+        yield _judged(partial(_of_resource, resource), statistics["resources"][resource.name])
     for zone in model.zones:
-        figures = statistics["zones"][zone.name]
-        waiting, time_open = _when_open(figures, "waiting_when_open", "request_content"), figures.get("time_open", 1)
-        yield Scarce(
-            zone, waiting, time_open or 0, None, figures["request_content"]["mean"] + figures["content"]["mean"]
-        )
+        yield _judged(partial(_of_zone, zone), statistics["zones"][zone.name])
     for block in model.blocks:
         if isinstance(block, Activity) and (places := means.of(block.capacity)):
-            places *= copies_of(model, block)
-            figures = statistics["blocks"][block.name]
-            waiting, time_open = _when_open(figures, "waiting_when_open", "waiting"), figures.get("time_open", 1) or 0
-            offered = places * (length * time_open or 1)
-            changeover = figures.get("changeover")
-            setup = min(changeover["count"] * (changeover["mean"] or 0) / offered, 1) if changeover else 0
-            if block.wait_for_output or block.collect:
-                # Its content counts tokens that are only held up, or are the members of one batch.
-                work = means.of(block.duration)
-                load = None if work is None else min(work * figures["output"] / offered + setup, 1)
-            else:
-                load = (_when_open(figures, "content_when_open", "content") - waiting) / places
-            if block.collect:
-                waiting *= load or 0  # While it has a free place, tokens wait for their collection and not for it.
-            states = {"processing": max(load - setup, 0), "setup": setup} if load and setup else {}
-            yield Scarce(block, waiting, time_open, load, figures["content"]["mean"], states)
+            of_places = partial(_of_places, block, places, means.of(block.duration), length)
+            yield _judged(of_places, statistics["blocks"][block.name])

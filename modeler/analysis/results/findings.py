@@ -24,6 +24,7 @@ from modeler.model.figure_specs import STATE_TITLES
 from modeler.model.model import Model
 from modeler.model.money import format_money
 from modeler.model.plain_words import case_word, format_duration, short_number
+from modeler.model.requesters import queue_members
 
 _AWAITED: dict[type, str] = {Join: "a partner", Store: "a pickup", Pull: "something to take", Gate: "the gate to open"}
 _MOST_NAMED = 3
@@ -79,8 +80,18 @@ def _times(model: Model, tally: Mapping[str, Any]) -> str:
     return f"{format_duration(model, tally['mean'])} on average; 90% within {format_duration(model, tally['p90'])}"
 
 
-def _waiting(model: Model, mean: float) -> str:
-    return f"on average {mean:,.2f} {case_word(model, 2, 'token')} wait"
+def _waiting(model: Model, mean: float, members: str | None = None) -> str:
+    return f"on average {mean:,.2f} {members or case_word(model, 2, 'token')} wait"
+
+
+def _queue(model: Model, scarce: Scarce) -> str:
+    repairs = any(scarce.element.name in repairers_of(each) for each in model.resources)
+    return _waiting(model, scarce.waiting, "requests" if repairs else queue_members(model, scarce.element.name))
+
+
+def _named(scarce: Scarce) -> str:
+    name, process = scarce.element.name, getattr(scarce.element, "page", None)
+    return f"{name} in copy {scarce.copy.number} of {process}" if scarce.copy else name
 
 
 def _cases(model: Model, results: Results) -> Iterator[Finding]:
@@ -160,7 +171,7 @@ def _bottleneck(model: Model, results: Results) -> Iterator[Finding]:
         yield Finding("collection", text, block)
         opening = "Apart from that, the"
     if found:
-        yield Finding("bottleneck", f"{opening} bottleneck is {found.element.name}{_why(model, found)}", found.element)
+        yield Finding("bottleneck", f"{opening} bottleneck is {_named(found)}{_why(model, found)}", found.element)
     yield from (lack for _, lack in lacks if lack not in greater)
 
 
@@ -183,7 +194,7 @@ def _repairs(model: Model, results: Results) -> Iterator[Finding]:
         assert isinstance(found.element, Resource)
         names = [name for name in repairers_of(found.element) if name in results.statistics["resources"]]
         text = (
-            f"{found.element.name} waits for {listed(names, 'or') or 'its repairers'} for {found.awaiting_repair:.0%}"
+            f"{_named(found)} waits for {listed(names, 'or') or 'its repairers'} for {found.awaiting_repair:.0%}"
             f" of its {'open hours' if found.time_open < 1 else 'time'}, which is"
             f" {found.awaiting_repair / found.stopped:.0%} of the time that it is stopped."
         )
@@ -206,14 +217,14 @@ def _why(model: Model, found: Scarce) -> str:
     if found.load is not None and found.is_plain:
         facts.append(f"it is {found.load:.0%} busy")
     if found.waiting >= 0.005 or not found.holds_up:
-        repairs = any(found.element.name in repairers_of(each) for each in model.resources)
-        waiting = f"on average {found.waiting:,.2f} requests wait" if repairs else _waiting(model, found.waiting)
-        facts.append(f"{waiting} for it")
+        facts.append(f"{_queue(model, found)} for it")
     text = f": {'in open hours ' if found.time_open < 1 else ''}{', and '.join(facts)}." if facts else "."
     if not found.is_plain:
         shares = ((found.states.get(state, 0), title) for state, title in STATE_TITLES.items())
         parts = listed([f"{share:.0%} {title}" for share, title in shares if share >= 0.005])
         text += f" {'In those hours its' if found.time_open < 1 else 'Its'} time is {parts}."
+    if found.copy and found.load is not None:
+        text += f" Outside that copy it is {found.copy.others_load:.0%} busy on average."
     if behind := found.holds_up:
-        text += f" It holds up {behind.element.name}, for which {_waiting(model, behind.waiting)}."
+        text += f" It holds up {_named(behind)}, for which {_queue(model, behind)}."
     return text

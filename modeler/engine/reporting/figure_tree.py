@@ -207,6 +207,9 @@ def _material(declared: Material, run: RunContext) -> Figures:
         "cost": partial(material_cost, material),
         **_visit_figures(requests, "request_"),
         "waiting_for_stock": material.short,
+        "wait_for_stock": ratio(
+            lambda span: span.integral(material.short) / run.ticks_per_unit, lambda span: span.visits(requests, INPUT)
+        ),
         "fill_rate": complement(
             ratio(lambda span: span.count(material.unfilled), lambda span: span.visits(requests, INPUT))
         ),

@@ -21,6 +21,7 @@ from modeler.model.checks.known_names import requested
 from modeler.model.elements.resources import Resource
 from modeler.model.material_use import held_for, needed_with
 from modeler.model.model import Model
+from modeler.model.requesters import makes_batches, requesters
 
 _LEAST_GROWTH = 10
 _MOST_WARNINGS = 3
@@ -47,6 +48,9 @@ def growth_warnings(run: RunContext, now: int, when: str = "now") -> list[str]:
             has_own_queue = isinstance(block, Activity) and block.has_input_queue
             if (has_own_queue or level.current > explained) and _grows(level, start, now, block.name in bounded):
                 growing[block.name] = level
+    for name, blocks in requesters(run.model).items() if growing else ():
+        if all(makes_batches(each) and each.name in growing for each in blocks):
+            growing.pop(name, None)  # Its queue is that of the blocks, which count the batches' members.
     for usual, names in run.copies.names.items():
         total = next((growing[name].part_of for name in names if name in growing), None)
         if total is not None and _grows(total, start, now, names[0] in bounded):

@@ -3,6 +3,8 @@ import pytest
 import modeler
 from modeler.analysis.results.findings import findings
 from modeler.analysis.results.headline import headline
+from modeler.analysis.results.overview import overviews
+from modeler.model.figures import figure_at
 from modeler.model.storage.reading import from_data
 from tests.analysis.workshop import DAYS, assembly, foundry, mill, presses, short_of_bolts, surgery
 from tests.engine.models import activity, arrivals, block, flow, model, results, sink
@@ -363,3 +365,45 @@ def test_rejects_are_lost_if_their_sink_says_so_and_a_case_counts_once():
     )
     statistics = results(data).statistics
     assert (statistics["cases"]["lost"], statistics["costs"]["per_good_case"]) == (1, 4)
+
+
+def test_idle_benches_with_computed_names_are_no_bottleneck_while_parts_lack():
+    data = short_of_bolts(activity("Fit", 2, 'text("Fit", "ter")', consumes=BOLT))
+    assert [text[:15] for text in texts(data, "material", "bottleneck")] == ["A lack of Bolts"]
+
+
+def test_the_materials_table_shows_only_the_wait_for_want_of_each_stock():
+    work = activity("Fit", 1, consumes=[{"material": "Bolts"}, {"material": "Nuts"}])
+    materials = [{"name": "Bolts", "stock": 9}, {"name": "Nuts", "reorder_at": -1, "order_quantity": 1, "lead_time": 4}]
+    statistics = results(model([arrivals(0), work, sink()], materials=materials, run={"until": 10})).statistics
+    (table,) = (each for each in overviews(statistics) if each.title == "Materials")
+    assert table.headings[-2:] == ["Waiting for stock", "Wait for stock"]
+    shown = [[figure_at(statistics, path) for path in paths[-2:]] for _, paths in table.rows]
+    assert shown == [[0, 0], [pytest.approx(0.4), pytest.approx(4)]]
+
+
+def tills(copy, scan):
+    inside = [block("process_start", "Start"), scan, block("process_end", "End")]
+    outside = [block("source", "In", every=1, first=0), block("subprocess", "Pay", process="Till", copy=copy), sink()]
+    shared = {"processes": [{"name": "Till", "copies": 3}], "resources": [{"name": "Cashier", "page": "Till"}]}
+    return model(outside, [each | {"page": "Till"} for each in inside], run={"until": 300}, **shared)
+
+
+@pytest.mark.parametrize(
+    ("scan", "name"), [(activity("Scan", 4, "Cashier"), "Cashier"), (activity("Scan", 4, capacity=1), "Scan")]
+)
+def test_a_copy_that_is_much_busier_than_the_others_is_named(scan, name):
+    (uneven,) = texts(tills(2, scan), "bottleneck")
+    assert uneven.startswith(f"The bottleneck is {name} in copy 2 of Till: it is 100% busy")
+    assert uneven.endswith("Outside that copy it is 0% busy on average.")
+    assert texts(tills("series(1, 2, 3)", scan), "bottleneck")[0].startswith(f"The bottleneck is {name}: it is 100%")
+
+
+def test_a_queue_of_batches_is_called_so_and_warned_of_once():
+    pairs, boat = {"type": "batch", "size": 2}, {"resources": [{"name": "Boat"}]}
+    data = line(activity("Cross", 4, "Boat", collect=pairs), **boat)
+    assert texts(data, "bottleneck")[0].endswith("batches wait for it.")
+    assert [each.element.name for each in found(data, "growing")] == ["Cross"]
+    load, cross = activity("Load", collect=pairs), activity("Cross", 4, "Boat")
+    assert texts(line(load, cross, **boat), "bottleneck")[0].endswith("batches wait for it.")
+    assert texts(line(load, block("unbatch", "Off"), cross, **boat), "bottleneck")[0].endswith("tokens wait for it.")

@@ -106,8 +106,18 @@ def test_a_recorded_value_belongs_to_the_period_in_which_it_was_recorded():
     assert figures(data | {"statistics_over": ["hour"]}, "over.hour.1.tallies.Age.mean") == [70]
 
 
-SHARES = {"utilization", "states", "availability", "share", "fill_rate", "per_case", "unassigned", "time_open"}
-SHARES |= {"states_when_open", "per_good_case", "waiting_for_repair", "waiting_for_repair_when_open"}
+SHARES = {
+    "utilization",
+    "states",
+    "availability",
+    "share",
+    "fill_rate",
+    "wait_for_stock",
+    "per_case",
+    "unassigned",
+    "time_open",
+}
+SHARES |= {"states_when_open", "per_good_case", "waiting_for_repair", "waiting_for_repair_when_open", "wait_for_stock"}
 
 
 def check_sums(whole, parts, lengths, path=()):
