@@ -127,6 +127,15 @@ WAITS = [
         (1, "message", {}),
         'it waits for the message "Reply" from Answer',
     ),
+    (queue(block("store", "Shelf")), (1, "store", {}), "it lies in Shelf until a Pull block takes it"),
+    (
+        model(
+            [arrivals(0, w=[6]), block("pull", "Pick", from_="Shelf", where="w = puller.w", max=2), sink()],
+            [arrivals(1, 2, name="Parts", w=[6, 1]), block("store", "Shelf")],
+        ),
+        (1, "pull", {"has": 1, "needs": 2}),
+        "wants 2 with w = 6; Shelf has 1",
+    ),
 ]
 
 
