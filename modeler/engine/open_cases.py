@@ -9,12 +9,13 @@ from modeler.engine.blocks.activity.activity import Activity
 from modeler.engine.blocks.activity.batches import Batches
 from modeler.engine.blocks.messages import Send
 from modeler.engine.blocks.sink import Sink
+from modeler.engine.blocks.stores.measured import MeasuredStation
 from modeler.engine.blocks.stores.pull import Pull
 from modeler.engine.blocks.subprocess import Subprocess
 from modeler.engine.core.block import Block
 from modeler.engine.tokens.calls import call_of
 from modeler.engine.tokens.relations import case_opened, is_batch, outermost_carrier
-from modeler.engine.tokens.token import Token, is_counted
+from modeler.engine.tokens.token import QUEUED, Token, is_counted
 from modeler.model.reachability import reached
 
 
@@ -86,6 +87,13 @@ def count_overdue(ways: WaysToSinks, tokens: list[Token], now: float) -> None:
             for waiter in block.waiters_in(token):
                 if is_counted(waiter):
                     block.wait.miss_if_overdue(waiter, now - waiter.arrived, waiter.arrived)
+        elif (
+            isinstance(block, MeasuredStation)
+            and block.wait is not None
+            and token.state == QUEUED
+            and is_counted(token)
+        ):
+            block.wait.miss_if_overdue(token, now - token.arrived, token.arrived)
     for sink in ways.sinks:
         for token in ways.cases_bound_for(sink, tokens) if len(sink.cycle_time.targets) else []:
             sink.cycle_time.miss_if_overdue(token, now - case_opened(token), case_opened(token))

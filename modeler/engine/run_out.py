@@ -9,6 +9,7 @@ from math import inf
 from time import perf_counter
 
 from modeler.engine.blocks.source import Source
+from modeler.engine.blocks.stores.measured import MeasuredStation
 from modeler.engine.blocks.stores.store import Store, is_stored
 from modeler.engine.building.run_context import RunContext
 from modeler.engine.core.fixed_point import ENDLESS
@@ -24,7 +25,7 @@ from modeler.engine.reporting.wait_reasons import why_waiting
 from modeler.engine.run_control import Drain
 from modeler.engine.statistics.tallies import Tally
 from modeler.engine.tokens.relations import case_opened
-from modeler.engine.tokens.token import CARRIED, Token
+from modeler.engine.tokens.token import CARRIED, QUEUED, Token
 from modeler.model.figures import is_service_level
 from modeler.model.run_length import lets_cases_finish
 
@@ -141,6 +142,8 @@ class RunOut:
         kernel.clock = float(kernel.now)
         origins = {source.origin for source in self._followed}
         tokens = [token for token in paused.tokens if token.source in origins and token.case <= self._last_case]
+        with suppress(RunError):
+            _miss_targets(tokens, kernel.clock)
         stored = {token for token in tokens if is_stored(token) or token.case in self._former_stock}
         tokens = [token for token in tokens if token not in stored]
         if stored and not tokens:
@@ -187,6 +190,17 @@ class RunOut:
             elif isinstance(tally, Tally) and tally in kept and not ("total" in tree and name == "per_token"):
                 found[name] = read(figure, own) | {"unfinished": self._cut_short.get(own.tally(tally), 0)}
         return found
+
+
+def _miss_targets(tokens: list[Token], now: float) -> None:
+    """Counts those left at a pull or in a store against its service levels. Stock misses only a target that is past."""
+    for token in tokens:
+        block = token.block
+        if isinstance(block, MeasuredStation) and block.wait is not None and token.state == QUEUED:
+            waited = (now - token.arrived) / block.wait.scale
+            for target in block.wait.targets:
+                if not block.keeps_as_stock(token) or not target.is_met_by(token, waited, token.arrived):
+                    target.met.observe_for(token, 0.0, token.arrived)
 
 
 def _whereabouts(paused: PausedRun, tokens: list[Token]) -> str:

@@ -28,6 +28,11 @@ def sources_of(model: Model, pull: Pull) -> list[Block]:
     return [block for block in ([named] if isinstance(named, Block) else model.blocks) if has_waiting_tokens(block)]
 
 
+def likely_sources(model: Model, pull: Pull) -> list[Block]:
+    """The block that the pull names. If an expression gives the name: every store."""
+    return [block for block in sources_of(model, pull) if names_its_source(model, pull) or isinstance(block, Store)]
+
+
 def pulls_in(model: Model) -> list[Pull]:
     return [block for block in model.blocks if isinstance(block, Pull)]
 
@@ -43,12 +48,13 @@ def released_blocks(model: Model) -> set[str]:
     }
 
 
-def _visited(model: Model, starts: Iterable[str]) -> set[str]:
+def visited_from(model: Model, starts: Iterable[str]) -> set[str]:
     """The blocks that tokens can come to from these, without being carried."""
 
     def onward(name: str) -> list[str]:
-        inside = model.starts_on[block.process] if isinstance(block := model.by_name[name], Subprocess) else []
-        return [*inside, *(flow.to for flow in model.flows_from[name] if flow.outlet != "dropped")]
+        block = model.by_name.get(name)
+        inside = model.starts_on.get(block.process, []) if isinstance(block, Subprocess) else []
+        return [*inside, *(flow.to for flow in model.flows_from.get(name, ()) if flow.outlet != "dropped")]
 
     return reached(starts, onward)
 
@@ -56,7 +62,7 @@ def _visited(model: Model, starts: Iterable[str]) -> set[str]:
 def _visited_by_controls(model: Model) -> set[str]:
     """The blocks that tokens which are not counted as cases come to, in a checked model that has a pull."""
     controls = (block.name for block in model.blocks if isinstance(block, Source) and not block.counted)
-    return _visited(model, controls) if pulls_in(model) else set()
+    return visited_from(model, controls) if pulls_in(model) else set()
 
 
 def collected_stores(model: Model) -> set[str]:
@@ -73,7 +79,7 @@ def vehicle_blocks(model: Model) -> set[str]:
     starts = [block.name for block in model.blocks if isinstance(block, Source) and block.counted]
     starts += (flow.to for flow in model.flows if flow.outlet == "dropped")
     starts += (name for names in Messages(model).starts.values() for name in names)
-    return visited - _visited(model, starts)
+    return visited - visited_from(model, starts)
 
 
 def where_cases_wait(model: Model) -> list[Store | Pull]:

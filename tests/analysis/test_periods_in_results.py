@@ -49,12 +49,13 @@ def test_titles_and_units():
 def test_periods_get_tables_of_their_own_and_swamp_no_list():
     statistics = results(counter() | {"statistics_over": ["weekday"]}).statistics
     assert list(figure_paths(statistics)) == list(figure_paths(results(counter()).statistics))
-    waits = next(each for each in overviews(statistics) if each.title == "Waits by weekday")
+    waits = next(each for each in overviews(from_data(counter()), statistics) if each.title == "Waits by weekday")
     assert [(name, figure_at(statistics, paths[0])) for name, paths in waits.rows] == [("Mon", 10), ("Tue", 5)]
 
 
 def test_lanes_have_a_table():
-    lanes = next(each for each in overviews(results(clinic(1)).statistics) if each.title == "Lanes")
+    tables = overviews(from_data(clinic(1)), results(clinic(1)).statistics)
+    lanes = next(each for each in tables if each.title == "Lanes")
     assert lanes.headings == ["Visits", "Total work", "Total wait"]
 
 

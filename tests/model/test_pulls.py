@@ -12,7 +12,7 @@ from tests.engine.models import block, model, sink
 
 
 def shop(*more, from_="Top shelf", **fields):
-    parts = [block("source", "Parts", every=1, labels={"colour": 1}), block("store", "Top shelf")]
+    parts = [block("source", "Parts", every=1, labels={"colour": 1}, counted=False), block("store", "Top shelf")]
     orders = [block("source", "Orders", every=1), block("pull", "Pick", from_=from_, **fields), *more, sink()]
     return from_data(model(parts, orders, run={"until": 9}))
 

@@ -13,6 +13,7 @@ from modeler.analysis.results.bottleneck import (
     short_materials,
 )
 from modeler.analysis.results.headline import headline
+from modeler.analysis.results.stores import cases_left_out, expired_stock, growing_stores, left_in_stores, mixed_counts
 from modeler.engine.reporting.growing_queues import growing_queue_in
 from modeler.engine.reporting.results import Results
 from modeler.engine.reporting.waits import listed
@@ -21,6 +22,7 @@ from modeler.model.elements.blocks import Activity, Pull, Sink, Store
 from modeler.model.elements.collections import Gate, Join
 from modeler.model.elements.resources import Resource
 from modeler.model.figure_specs import STATE_TITLES
+from modeler.model.losses import loss_sinks
 from modeler.model.model import Model
 from modeler.model.money import format_money
 from modeler.model.plain_words import case_word, format_duration, short_number
@@ -35,6 +37,7 @@ class Finding(NamedTuple):
     kind: Literal[
         "cases",
         "sink",
+        "stock",
         "cost",
         "overtime",
         "material",
@@ -56,11 +59,14 @@ class Finding(NamedTuple):
 def findings(model: Model, results: Results) -> list[Finding]:
     """The times are those of all cases where the results have them."""
     found = [
-        *_cases(model, headline(results)),
+        *_cases(model, results),
+        *(Finding("warning", *each) for each in (*mixed_counts(model), *left_in_stores(model, results))),
+        *(Finding("stock", *each) for each in expired_stock(model, results)),
         *_costs(model, results),
         *_overtime(model, results),
         *_bottleneck(model, results),
         *_repairs(model, results),
+        *(Finding("growing", *each) for each in growing_stores(model, results)),
     ]
     for text in results.warnings:
         name = growing_queue_in(text)
@@ -83,7 +89,8 @@ def _waiting(model: Model, mean: float) -> str:
     return f"on average {mean:,.2f} {case_word(model, 2, 'token')} wait"
 
 
-def _cases(model: Model, results: Results) -> Iterator[Finding]:
+def _cases(model: Model, at_end: Results) -> Iterator[Finding]:
+    results = headline(at_end)
     cases = results.statistics["cases"]
     finished, still_open, times = cases["finished"], cases["content"]["current"], cases["cycle_time"]
     is_one = still_open == 1
@@ -101,6 +108,8 @@ def _cases(model: Model, results: Results) -> Iterator[Finding]:
         if times["mean"] is not None:
             began = " that began after the warm-up" if model.run.warmup else ""
             whose = f" of all {short_number(times['count'])}{began}, each run to its end" if still_open or began else ""
+            if cases_left_out(model, at_end):
+                whose = f" of {short_number(times['count'])} of the {short_number(cases['created'])}{began}"
             text += f" Cycle time{whose}: {_times(model, times)}."
     yield Finding("cases", text)
     sinks = [
@@ -109,10 +118,22 @@ def _cases(model: Model, results: Results) -> Iterator[Finding]:
     reached = [(sink, times, times["count"] - times.get("unfinished", 0)) for sink, times in sinks]
     total = sum(count for _, _, count in reached) + (results.all_cases.unfinished if results.all_cases else 0)
     total = min(total, times["count"]) if results.all_cases else total  # A case may end at several sinks.
+    losses = loss_sinks(model) if cases.get("lost") is not None else []
     for sink, times, count in reached:
         if count > 1e-9 and times["mean"] is not None and (len(sinks) > 1 or results.all_cases is None):
             share = f" ({count / total:.0%})" if len(sinks) > 1 and count <= total + 1e-9 else ""
-            yield Finding("sink", f"{sink.name}: {short_number(count)}{share}, after {_times(model, times)}.", sink)
+            text = f"{sink.name}: {short_number(count)}{share}, after {_times(model, times)}."
+            yield Finding("sink", text + (_late(model, at_end, sink, count) if sink.name in losses else ""), sink)
+
+
+def _late(model: Model, at_end: Results, sink: Sink, count: float) -> str:
+    """Why a sink's count of all cases differs from that at the end time, which the number of lost cases shows."""
+    late = count - at_end.statistics["blocks"][sink.name]["cycle_time"]["count"]
+    if isclose(late, 0, abs_tol=1e-9):
+        return ""
+    if model.run.warmup or late < 0:
+        return " That counts those that got there after the end time too, and none that began in a warm-up."
+    return f" Of these, {short_number(late)} got there after the end time."
 
 
 def cost_per_case(model: Model, results: Results, formatted: Callable[[str], str]) -> str:

@@ -12,6 +12,7 @@ from modeler.model.model import Model
 from modeler.model.money import format_money
 from modeler.model.plain_words import format_duration, in_own_words, short_number
 from modeler.model.pulling import vehicle_blocks, where_cases_wait
+from modeler.model.stock import expiry_blocks
 
 _MOST_WAITS, _MOST_SERVICE_LEVELS = 3, 12
 Kind = Literal["count", "time", "effort", "share", "money"]
@@ -59,6 +60,7 @@ def key_figures(model: Model, *runs: Results) -> Iterator[KeyFigure]:
     yield KeyFigure(in_own_words(model, "Cases finished"), "count", (("cases", "finished"),))
     yield from if_any("Cases lost, of those", "count", ("cases", "lost"))
     yield from if_any("Cases not finished", "count", ("cases", "content", "current"))
+    yield from if_any("Stock expired", "count", *(("blocks", name, "input") for name in expiry_blocks(model)))
     yield KeyFigure("Cycle time, mean", "time", (("cases", "cycle_time", "mean"),))
     yield KeyFigure("Cycle time, 90% within", "time", (("cases", "cycle_time", "p90"),))
     for level in model.service_levels[:_MOST_SERVICE_LEVELS]:

@@ -10,12 +10,14 @@ from modeler.analysis.results.breakdowns import Breakdown, periods_of
 from modeler.analysis.results.headline import is_lower_bound
 from modeler.engine.reporting.results import Results
 from modeler.model.calendar_periods import PERIOD_TITLES, CalendarPeriod, period_name
+from modeler.model.elements.blocks import Pull, Store
 from modeler.model.fields import FigurePath
 from modeler.model.figure_specs import FIGURE_SPECS, Column, spec_of
 from modeler.model.figures import figure_at, figure_unit, figure_words, format_figure, is_money
 from modeler.model.model import Model
 from modeler.model.natural_order import natural_key
 from modeler.model.plain_words import in_own_words
+from modeler.model.pulling import vehicle_blocks
 
 _TALLY = {"Count": "count", "Mean": "mean", "Min": "min", "Median": "p50", "90%": "p90", "95%": "p95", "Max": "max"}
 _LEVEL = {"Mean": "mean", "Min": "min", "Max": "max", "At end": "current"}
@@ -27,6 +29,8 @@ _MEASURES = {
 }
 """The columns of the tables in which each row is one tally, level or number."""
 _MOST_BY_PERIOD = 3
+_AS_WAIT = {"waiting": "content", "wait": "staytime"}
+"""The figures that fill the columns of waits for a store or a pull, where all of a stay is a wait."""
 
 Row = tuple[str, FigurePath]
 
@@ -45,13 +49,15 @@ class Overview(NamedTuple):
         return Overview(in_own_words(model, self.title), self.headings, rows)
 
 
-def overviews(statistics: dict[str, Any]) -> Iterator[Overview]:
+def overviews(model: Model, statistics: dict[str, Any]) -> Iterator[Overview]:
     """The tables of main figures for these statistics, without empty tables and columns."""
-    for title, rows in _sections(statistics):
+    only_wait = {("blocks", block.name) for block in model.blocks if isinstance(block, Store | Pull)}
+    for title, rows in _sections(model, statistics):
         shown: dict[str, list[FigurePath]] = {}
         for key, column in _columns(title):
             steps = [*filter(None, (*key.removeprefix("lanes.").split("."), column.measure))]
-            paths = [(*path, *steps) for _, path in rows]
+            of_stay = [_AS_WAIT.get(step, step) for step in steps]
+            paths = [(*path, *(of_stay if path in only_wait else steps)) for _, path in rows]
             values = [figure_at(statistics, path) for path in paths]
             if any(values) if column.is_optional else any(value is not None for value in values):
                 shown[column.heading] = paths
@@ -160,14 +166,15 @@ def _rows(statistics: dict[str, Any], *patterns: str, name: str = "") -> list[Ro
     return found
 
 
-def _sections(statistics: dict[str, Any]) -> Iterator[tuple[str, list[Row]]]:
+def _sections(model: Model, statistics: dict[str, Any]) -> Iterator[tuple[str, list[Row]]]:
     rows = partial(_rows, statistics)
     times = [
         ((figure_words(path) if is_money(path) else name.replace("_", " ")).capitalize(), path)
         for name, path in rows("cases.*")
         if figure_at(statistics, (*path, "count"))
     ]
-    sinks = rows("blocks.*.cycle_time", name="Cycle time to {}")
+    uncounted = vehicle_blocks(model)
+    sinks = [row for row in rows("blocks.*.cycle_time", name="Cycle time to {}") if row[1][1] not in uncounted]
     by_label = rows("by.*.*.cases.cycle_time", name="Cycle time, {} = {}")
     nonzero_times = [row for row in times if figure_at(statistics, (*row[1], "max"))]
     yield "Cases", nonzero_times + (sinks if len(sinks) > 1 else []) + by_label

@@ -26,7 +26,7 @@ def print_results(model: Model, results: Results) -> None:
     for finding in findings(model, results):
         console.print(Text.assemble(("Warning: " if finding.warns else "", "bold yellow"), finding.text))
     results = headline(results)
-    for title, headings, rows in (each.in_own_words(model) for each in overviews(results.statistics)):
+    for title, headings, rows in (each.in_own_words(model) for each in overviews(model, results.statistics)):
         cells = (
             [name, *(format_estimate(model, results, path) for path in paths)] for name, paths in rows[:_MOST_ROWS]
         )

@@ -4,6 +4,7 @@ from modeler.engine.blocks.activity.activity import Activity
 from modeler.engine.blocks.base import Station
 from modeler.engine.blocks.sink import Sink
 from modeler.engine.blocks.source import Source
+from modeler.engine.blocks.stores.measured import MeasuredStation
 from modeler.engine.building.assets import make_calendar, make_material, make_zone
 from modeler.engine.building.blocks import make_block
 from modeler.engine.building.build_context import BuildContext
@@ -69,6 +70,10 @@ def _add_service_level(run: RunContext, level: ServiceLevel) -> None:
 def _figure_named(run: RunContext, name: str) -> GroupedTally:
     block = run.blocks.get(name)
     if isinstance(block, Activity):
+        return block.wait
+    if isinstance(block, MeasuredStation):
+        if block.wait is None:
+            block.wait = run.figure(run.ticks_per_unit)
         return block.wait
     return block.cycle_time if isinstance(block, Sink) else run.tallies[name]
 

@@ -116,14 +116,20 @@ def _bounded_queues(model: Model) -> set[str]:
 
 
 def _grows(queue: Level, start: float, now: int, is_bounded: bool) -> bool:
-    """Whether a queue is near its maximum and well above its mean, and was not empty in the last half of the time.
+    """Whether a queue has grown, and was not empty in the last half of the time."""
+    if now <= start or queue.empty_at > (start + now) / 2:
+        return False
+    return has_grown(queue.low, queue.high, queue.current, queue.integral(now) / (now - start), is_bounded)
+
+
+def has_grown(low: float, high: float, last: float, mean: float, is_bounded: bool) -> bool:
+    """Whether a queue ends near its maximum and well above its mean.
 
     One that starts with a backlog is little above its mean, so anything beyond chance will do. Not so for a bounded
     queue, which looks the same once it has levelled off.
     """
-    growth = queue.current - queue.low
-    if growth < max(_LEAST_GROWTH, 0.7 * (queue.high - queue.low)) or now <= start:
+    growth = last - low
+    if growth < max(_LEAST_GROWTH, 0.7 * (high - low)):
         return False
-    mean = queue.integral(now) / (now - start)
-    margin = growth / 4 if is_bounded else min(growth / 4, 2 * sqrt(queue.current))
-    return queue.current - mean >= margin and queue.empty_at <= (start + now) / 2
+    margin = growth / 4 if is_bounded else min(growth / 4, 2 * sqrt(last))
+    return last - mean >= margin

@@ -3,6 +3,7 @@
 from modeler.model.checks import (
     blocking,
     branching,
+    carried,
     changeovers,
     copies,
     experiments,
@@ -81,6 +82,7 @@ def _problems(known: KnownNames, has_all_data: bool) -> list[Problem]:
     if has_all_data and _only_warns(found):
         found.extend(idle_runs.problems(known))
         found.extend(shift_overlaps.problems(known))
+        found.extend(carried.problems(known))
     return found
 
 

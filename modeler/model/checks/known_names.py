@@ -9,7 +9,7 @@ from modeler.model.checks.faults import Owner
 from modeler.model.checks.targets import assigned_names
 from modeler.model.data.loader import Data
 from modeler.model.elements.base import Request
-from modeler.model.elements.blocks import Activity, Assign, Block, Drop, Pull, Record, Sink, Source
+from modeler.model.elements.blocks import Activity, Assign, Block, Drop, Pull, Record, Sink, Source, Store
 from modeler.model.elements.flows import Flow
 from modeler.model.elements.resources import Resource
 from modeler.model.fields import Field, Path, PerToken, QueueRule, fields_of
@@ -60,9 +60,10 @@ class KnownNames:
 
     @cached_property
     def measurable(self) -> list[str]:
-        """The names of the activities, sinks and tallies that a service level can measure."""
+        """The names of the activities, stores, pulls, sinks and tallies that a service level can measure."""
         tallies = (name for block in self.model.blocks if isinstance(block, Record) for name in block.tallies)
-        return [*(block.name for block in self.model.blocks if isinstance(block, Activity | Sink)), *tallies]
+        blocks = (block.name for block in self.model.blocks if isinstance(block, Activity | Store | Pull | Sink))
+        return [*blocks, *tallies]
 
     @cached_property
     def _set_up_resources(self) -> set[str]:

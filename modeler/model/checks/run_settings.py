@@ -35,4 +35,4 @@ def problems(known: KnownNames) -> Iterator[Problem]:
         if level.of not in known.measurable:
             lack = f'"{level.of}" is no' if level.of else "Choose an"
             advice = known.suggest(level.of, known.measurable)
-            yield error(level, ("of",), f"{lack} activity, sink or tally of a Record block.{advice}")
+            yield error(level, ("of",), f"{lack} activity, store, pull, sink or tally of a Record block.{advice}")

@@ -8,6 +8,7 @@ from modeler.model.elements.flows import Flow
 from modeler.model.elements.resources import Failure, Resource
 from modeler.model.fields import Part, field_named
 from modeler.model.losses import loss_sinks
+from modeler.model.stock import feeds_store_or_pull
 from modeler.ui.forms.draft import Place
 
 _UNSUITED: dict[str | None, tuple[str, ...]] = {
@@ -32,6 +33,8 @@ def applies(place: Place) -> bool:
         return bool(part.for_each or table_of(place.draft.owner))
     if isinstance(part, Source) and name == "schedule":
         return part.every is not None or part.rates is not None
+    if isinstance(part, Source) and name == "counted":
+        return not place.compact or feeds_store_or_pull(place.draft.model, part)
     if isinstance(part, Activity) and name == "leaves_zone":
         return bool(place.draft.model.zones)
     if isinstance(part, Subprocess) and name in ("choose", "copy"):

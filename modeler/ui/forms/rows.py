@@ -23,7 +23,7 @@ _TITLE_WIDTH = 132
 _ALSO_IN_DOCK: dict[type[Part], set[str]] = {
     Table: {"rows"},
     Zone: {"constraints"},
-    Source: {"schedule"},
+    Source: {"schedule", "counted"},
     Material: {"for_each"},
     Resource: {"for_each", "schedule", "at_shift_end", "wage"},
     Model: {"case_name", "currency", "variables"},

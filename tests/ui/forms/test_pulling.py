@@ -1,8 +1,10 @@
 """The dialogs of Pull and Drop blocks, and a batch's choice of tokens."""
 
+from PySide6.QtWidgets import QCheckBox
+
 from modeler.model.storage.reading import from_data
 from tests.engine.models import activity, block, model, sink
-from tests.ui.filling import close, field, fill, open_dialog, pick
+from tests.ui.filling import close, field, fill, open_dialog, pick, quick
 
 
 def dialog_of(window, name):
@@ -36,3 +38,12 @@ def test_a_batch_accepts_at_most_one_of_a_kind_by_name(window):
     pick(form := dialog_of(window, "Oven"), "collect.accept:kind", "At most one whose colour is true")
     close(form)
     assert window.document.model.by_name["Oven"].collect.accept == "NOT colour OR count(filter(taken, colour)) = 0"
+
+
+def test_the_side_panel_offers_not_to_count_a_source_only_if_it_feeds_a_store_or_a_pull(window):
+    parts = [block("source", "Parts", every=1), block("store", "Shelf")]
+    orders = [block("source", "Orders", every=1), block("pull", "Pick", from_="Shelf"), sink()]
+    window.document.load(from_data(model(parts, orders, [block("source", "Mail", every=1), "Out"], run={"until": 9})))
+    for name, is_shown in (("Parts", True), ("Orders", True), ("Mail", False)):
+        window.document.select([name])
+        assert any(tick.isVisible() for tick in quick(window).findChildren(QCheckBox)) == is_shown

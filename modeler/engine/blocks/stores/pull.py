@@ -8,6 +8,7 @@ from mypy_extensions import i64
 
 from modeler.engine.blocks.base import Station
 from modeler.engine.blocks.stores.candidates import Candidates, StoreIndex, WaitingTokens
+from modeler.engine.blocks.stores.measured import MeasuredStation
 from modeler.engine.blocks.stores.store import Store
 from modeler.engine.core.fixed_point import ENDLESS
 from modeler.engine.core.flow import Flow
@@ -56,7 +57,7 @@ def candidates_for(entry: QueueEntry) -> Candidates:
 
 
 @final
-class Pull(Station):
+class Pull(MeasuredStation):
     """The block where a token waits until it can take enough tokens from another block, to carry or to release.
 
     All Pull blocks have one rank, so that of their pullers the highest priority, and then the earliest, goes first.

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Final, final
 
-from modeler.engine.blocks.base import Station
+from modeler.engine.blocks.stores.measured import MeasuredStation
 from modeler.engine.core.flow import Flow, Route
 from modeler.engine.queues.keyed_queue import leave_keyed_queue
 from modeler.engine.queues.wait_queue import WaitQueue
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 
 @final
-class Store(Station):
+class Store(MeasuredStation):
     """The block that keeps tokens until a Pull block takes them."""
 
     def __init__(self, context: BuildContext) -> None:

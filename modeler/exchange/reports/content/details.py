@@ -93,7 +93,7 @@ def table_items(report: Report) -> Iterator[Item]:
     )
     yield Paragraph(in_own_words(report.model, text), "note")
     of_whole_run = {name: figures for name, figures in report.shown.statistics.items() if name != "over"}
-    for title, headings, rows in (each.in_own_words(report.model) for each in overviews(of_whole_run)):
+    for title, headings, rows in (each.in_own_words(report.model) for each in overviews(report.model, of_whole_run)):
         cells = [[Cell(name), *(cell_of(report, path) for path in paths)] for name, paths in rows[:_MOST_ROWS]]
         yield Table(title, ["", *headings], cells)
         if rows[_MOST_ROWS:]:

@@ -11,7 +11,7 @@ from modeler.exchange.reports.content.figures import bar_chart, cell_of, largest
 from modeler.exchange.reports.content.scenarios import verdict
 from modeler.exchange.reports.document import Cell, Item, Paragraph, Table, Tile, Tiles
 from modeler.exchange.reports.report import Report
-from modeler.model.elements.blocks import Activity, Sink
+from modeler.model.elements.blocks import Activity, Pull, Sink, Store
 from modeler.model.elements.run_settings import ServiceLevel
 from modeler.model.fixed_values import fixed
 from modeler.model.model import Model
@@ -64,7 +64,7 @@ def _measured(model: Model, level: ServiceLevel) -> tuple[str, ...]:
     element = model.by_name.get(level.of)
     if isinstance(element, Activity | Sink):
         return "blocks", level.of, "wait" if isinstance(element, Activity) else "cycle_time"
-    return "tallies", level.of
+    return ("blocks", level.of, "staytime") if isinstance(element, Store | Pull) else ("tallies", level.of)
 
 
 def _target(model: Model, level: ServiceLevel) -> str:
@@ -74,7 +74,7 @@ def _target(model: Model, level: ServiceLevel) -> str:
     is_plain = not isnan(limit) and not level.schedule
     within = format_duration(model, limit) if is_plain else level.within
     hours = f", counting only {level.schedule}" if level.schedule else ""
-    return f"{'Wait at' if key == 'wait' else 'Cycle time to'} {level.of} within {within}{hours}"
+    return f"{'Cycle time to' if key == 'cycle_time' else 'Wait at'} {level.of} within {within}{hours}"
 
 
 def cost_items(report: Report) -> Iterator[Item]:

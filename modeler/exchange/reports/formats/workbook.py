@@ -59,7 +59,7 @@ def to_xlsx(report: Report, document: Document) -> bytes:
             )
         both = [("", results.statistics), (" ±", results.half_widths)][: 1 + (results.replications > 1)]
         main: list[FigurePath] = []
-        for overview in overviews(results.statistics):
+        for overview in overviews(report.model, results.statistics):
             title, headings, rows = overview.in_own_words(report.model)
             headings = [
                 heading + (money if all(is_money(paths[at]) for _, paths in rows) else "")
