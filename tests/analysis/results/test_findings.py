@@ -375,8 +375,9 @@ def test_idle_benches_with_computed_names_are_no_bottleneck_while_parts_lack():
 def test_the_materials_table_shows_only_the_wait_for_want_of_each_stock():
     work = activity("Fit", 1, consumes=[{"material": "Bolts"}, {"material": "Nuts"}])
     materials = [{"name": "Bolts", "stock": 9}, {"name": "Nuts", "reorder_at": -1, "order_quantity": 1, "lead_time": 4}]
-    statistics = results(model([arrivals(0), work, sink()], materials=materials, run={"until": 10})).statistics
-    (table,) = (each for each in overviews(statistics) if each.title == "Materials")
+    data = model([arrivals(0), work, sink()], materials=materials, run={"until": 10})
+    statistics = results(data).statistics
+    (table,) = (each for each in overviews(from_data(data), statistics) if each.title == "Materials")
     assert table.headings[-2:] == ["Waiting for stock", "Wait for stock"]
     shown = [[figure_at(statistics, path) for path in paths[-2:]] for _, paths in table.rows]
     assert shown == [[0, 0], [pytest.approx(0.4), pytest.approx(4)]]
