@@ -16,7 +16,7 @@ from modeler.analysis.results.headline import headline
 from modeler.analysis.results.responses import read_responses
 from modeler.analysis.results.summary import Summary
 from modeler.engine.reporting.results import Results
-from modeler.engine.reporting.waits import listed
+from modeler.engine.reporting.waits import first_listed
 from modeler.engine.simulation import Simulation
 from modeler.model.elements.blocks import Activity
 from modeler.model.elements.experiments import BASE, Response, Scenario
@@ -179,7 +179,7 @@ def _lengths(model: Model, responses: Sequence[Response], outcomes: Sequence[Out
         advice = ' To compare over one period, turn off "Let cases finish".' if model.run.drain else ""
         yield (
             f'The runs of "{done[-1].name}" last {format_duration(model, more)} longer than those of "{done[0].name}",'
-            f" which by itself changes {listed([*totals[:3], 'others'] if totals[3:] else totals)}.{advice}"
+            f" which by itself changes {first_listed(totals, 3)}.{advice}"
         )
 
 
@@ -196,13 +196,13 @@ def _gaps(variants: Sequence[Variant], outcomes: Sequence[Outcome]) -> Iterator[
         without = [each.name for each in variants if place in each.ownerless]
         if without:
             has_value = any(outcome.responses[name].count for outcome in outcomes if outcome.name in without)
-            where = listed([*without[:5], "others"] if without[5:] else without)
+            where = first_listed(without, 5)
             effect = "counts as 0" if has_value else "has no value"
             yield f'There is no "{figure_owner(response.figure)}" in {where}, so "{name}" {effect} there.'
         elif total and all(variant.responses[place] in variant.absent for variant in variants):
             yield f'"{name}" is of {figure_owner(response.figure)}, which never turned up. Is it spelt as in the model?'
         elif stuck := [outcome.name for outcome in outcomes if outcome.responses[name].at_least]:
-            where = f" in {listed([*stuck[:5], 'others'] if stuck[5:] else stuck)}" if len(outcomes) > 1 else ""
+            where = f" in {first_listed(stuck, 5)}" if len(outcomes) > 1 else ""
             yield f'There is no verdict on "{name}"{where}: some cases cannot end, so it is only a lower bound.'
         elif lacking := total - sum(outcome.responses[name].count for outcome in outcomes):
             yield f'"{name}" had no value in {lacking:,} of {total:,} replications, which are left out of its mean.'

@@ -82,3 +82,8 @@ def listed(words: Sequence[str], joiner: str = "and") -> str:
 def ordinal(number: int) -> str:
     suffix = "th" if number % 100 in (11, 12, 13) else {1: "st", 2: "nd", 3: "rd"}.get(number % 10, "th")
     return f"{number:,}{suffix}"
+
+
+def first_listed(names: list[str], most: int) -> str:
+    """At most so many names as a phrase, which ends in "and others" if there are more."""
+    return listed([*names[:most], "others"] if names[most:] else names)

@@ -11,7 +11,7 @@ from modeler.analysis.results.breakdowns import Breakdown, breakdown_of, number_
 from modeler.analysis.results.headline import headline, is_lower_bound
 from modeler.analysis.results.overview import format_estimate
 from modeler.engine.reporting.results import Results
-from modeler.engine.reporting.waits import listed
+from modeler.engine.reporting.waits import first_listed
 from modeler.exchange.charts.description import Bars, CategoryChart, HeatMap, Series, Table
 from modeler.exchange.charts.histories import clock_of
 from modeler.exchange.charts.titles import chart_title
@@ -122,7 +122,7 @@ def _note_on_rare(
     names = [name for name, _ in cells]
     highest = max(odd, key=lambda path: abs(figure_at(shown.statistics, path) or 0))
     value = format_estimate(model, replace(shown, half_widths=None), highest)
-    return f"not drawn, as rare and up to {value}: {listed([*names[:3], 'others'] if names[3:] else names)}"
+    return f"not drawn, as rare and up to {value}: {first_listed(names, 3)}"
 
 
 def _grid(breakdown: Breakdown, periods: list[str], values: list[str]) -> _Grid:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from modeler.analysis.results.overview import overviews, rows_of_states
 from modeler.diagram.rendering.renderer import CASE_PART_INKS, STATE_INKS
 from modeler.diagram.rendering.svg import to_svg
-from modeler.engine.reporting.waits import listed
+from modeler.engine.reporting.waits import first_listed
 from modeler.exchange.charts.description import Series, StackedBars
 from modeler.exchange.reports.content.figures import MOST_BARS, Row, bar_chart, cell_of, largest, value_of
 from modeler.exchange.reports.document import Cell, Diagram, Item, Paragraph, Table
@@ -28,7 +28,7 @@ def _delays(report: Report) -> str:
     steps = [block for block in report.model.blocks if isinstance(block, Activity) and block.duration]
     names = [f'"{each.name}"' for each in steps if not each.resources and each.capacity is None]
     is_needed = names and len(names) < len(steps) and not any(isinstance(each, Acquire) for each in report.model.blocks)
-    return f"work includes the delay at {listed([*names[:2], 'others'] if names[2:] else names)}" if is_needed else ""
+    return f"work includes the delay at {first_listed(names, 2)}" if is_needed else ""
 
 
 def lane_items(report: Report) -> Iterator[Item]:

@@ -6,7 +6,7 @@ from modeler.analysis.experiments.comparison import Comparison, Estimate, Outcom
 from modeler.analysis.experiments.variants import format_values
 from modeler.analysis.results import wording
 from modeler.diagram.comparison import pages_that_differ, side_svgs
-from modeler.engine.reporting.waits import listed
+from modeler.engine.reporting.waits import first_listed
 from modeler.exchange.charts.description import Bars, Series
 from modeler.exchange.charts.units import Unit, unit_for
 from modeler.exchange.reports.document import Cell, Diagram, Ink, Item, Paragraph, Section, Table, unbroken
@@ -60,7 +60,7 @@ def _drawbacks(model: Model, found: Comparison, outcome: Outcome) -> str:
     """A sentence on the responses that get significantly worse, apart from the goal and money."""
     others = (each for each in found.responses if each != _goal(found) and not is_money(each.figure))
     names = [f'"{_named(model, each).name}"' for each in others if _judgement(outcome, each) == "worse"]
-    named = listed([*names[:3], "others"] if names[3:] else names)
+    named = first_listed(names, 3)
     return f" But {named} {'get' if names[1:] else 'gets'} worse." if names else ""
 
 
