@@ -1,11 +1,13 @@
 """Where a run is asked to go, and why it stopped."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 ANY_TOKEN = 0
 ANYWHERE = ""
 """In place of a block's id, for a breakpoint: the run pauses when an activation makes the condition true."""
+LEAD_ACTIVATIONS, LEAD_STEPS = 30, 150
+"""How far before a goal observing begins. Observing makes a run many times slower, so the rest goes unobserved."""
 
 
 @dataclass(frozen=True)
@@ -20,6 +22,22 @@ class Goal:
     mover: int | None = None
     """The next move of this token, or of `ANY_TOKEN`."""
     heeds_breakpoints: bool = True
+
+
+class Position(NamedTuple):
+    """How far a run has got, in each of the measures of a goal."""
+
+    steps: int
+    fired: int
+    time: float
+
+    def is_well_before(self, goal: Goal) -> bool:
+        """Whether the goal lies ahead, by enough for the steps that lead to it to be observed."""
+        if goal.steps is not None:
+            return self.steps + LEAD_STEPS <= goal.steps
+        if goal.fired is not None:
+            return self.fired + LEAD_ACTIVATIONS <= goal.fired
+        return goal.time is not None and self.time * (1 + LEAD_ACTIVATIONS / max(self.fired, 1)) < goal.time
 
 
 @dataclass(frozen=True)

@@ -1,8 +1,9 @@
 """What a run did not note as it went by, found out by running again beside it."""
 
 from modeler.debugger.playback import Playback
-from modeler.debugger.prepared_replays import CHEAP_SECONDS
 from modeler.debugger.token_history import TokenHistory
+
+_CHEAP_SECONDS = 5
 
 
 class HistoryReplay:
@@ -22,7 +23,7 @@ class HistoryReplay:
 
     def ask_for_recent_steps(self, now: Playback) -> None:
         """Asks for the records of the steps that led here, which are missing after an unforeseen stop."""
-        if not now.recent_steps.records and now.view.steps != self._asked_at and now.seconds < CHEAP_SECONDS:
+        if not now.recent_steps.records and now.view.steps != self._asked_at and now.seconds < _CHEAP_SECONDS:
             self._asked_at, self._wants_steps = now.view.steps, True
 
     def drop_outdated(self, now: Playback) -> None:

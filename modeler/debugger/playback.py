@@ -1,4 +1,4 @@
-"""One simulation on its way to a goal. It only ever goes forward."""
+"""One simulation on its way to a goal. It goes back only by restoring a checkpoint."""
 
 from collections.abc import Iterable
 from dataclasses import replace
@@ -7,7 +7,8 @@ from time import perf_counter
 
 from modeler.analysis.results.readings import Readings
 from modeler.debugger.breakpoints import BreakpointObserver, Breakpoints
-from modeler.debugger.goals import FINISHED, REACHED, Goal, Stop
+from modeler.debugger.checkpoints import MOST_TOKENS, Checkpoints, SavedRun
+from modeler.debugger.goals import FINISHED, LEAD_ACTIVATIONS, LEAD_STEPS, REACHED, Goal, Position, Stop
 from modeler.debugger.recent_steps import RecentSteps, equipment_clauses
 from modeler.engine.core.kernel import Observer
 from modeler.engine.errors import RunError
@@ -18,8 +19,8 @@ from modeler.engine.tokens.token import ENDED, Token
 from modeler.model.fields import FigurePath
 from modeler.model.snapshot import Snapshot
 
-LEAD_ACTIVATIONS, _LEAD_STEPS = 30, 150
-"""How far before a goal observing begins. Observing makes a run many times slower, so the rest goes unobserved."""
+_NEAR_GOAL = 2000
+"""How many activations, or steps, before the goal of a step back a checkpoint is saved."""
 _MOST_OBSERVED_EVENTS = 3000
 _OBSERVED_STEPS = 100
 SLICE_SECONDS = 0.01
@@ -33,15 +34,15 @@ class Playback:
         self, snapshot: Snapshot, replication: int, sampled: Iterable[FigurePath] = (), drain_ends: int | None = None
     ) -> None:
         """`drain_ends` is as for `Simulation`. Raises `RunError`."""
-        began = perf_counter()
         self.simulation = Simulation(snapshot, replication, charted=True, drain_ends=drain_ends)
         self.drain_ends = drain_ends
         self.view = self.simulation.view
         self.sampled = frozenset(sampled)
         self.readings = Readings(self.simulation, self.sampled)
         self.recent_steps = RecentSteps()
-        self.set_up_seconds, self.seconds = perf_counter() - began, 0.0
-        """The real time taken to set up, and to get here without observing: together about what a replay takes."""
+        self.checkpoints = Checkpoints()
+        self.seconds = 0.0
+        """The real time that the engine has taken to get here, which is about what a replay from the start takes."""
         self._clock = 0.0
         self._goal = Goal()
         self._breakpoint_observer: BreakpointObserver | None = None
@@ -94,6 +95,33 @@ class Playback:
             token = self.token(goal.mover) if goal.mover else None
             self._breakpoint_observer = BreakpointObserver(self.simulation, breakpoints, goal.mover, token)
 
+    def pursue_with_checkpoints(self, steps: int) -> Stop | None:
+        """As `pursue`, but if a checkpoint is due, it saves some of that instead."""
+        view, goal = self.view, self._goal
+        if self.simulation.is_finished or self.simulation.error or view.live_tokens > MOST_TOKENS:
+            return self.pursue(steps)
+        ahead = inf
+        if not goal.heeds_breakpoints and (goal.steps, goal.fired) != (None, None):
+            ahead = (goal.fired or 0) - view.fired if goal.steps is None else goal.steps - view.steps
+        if self.checkpoints.is_due(view.steps, self.seconds, _NEAR_GOAL / 2 < ahead <= _NEAR_GOAL):
+            self.checkpoints.save_some(self._begin_checkpoint)
+            return None
+        # An activation takes at least one step, so this does not run past the place for the checkpoint.
+        return self.pursue(int(min(steps, max(ahead - _NEAR_GOAL, _OBSERVED_STEPS))))
+
+    def _begin_checkpoint(self) -> SavedRun:
+        position = Position(self.view.steps, self.view.fired, self.view.clock)
+        return SavedRun(position, self.seconds, self.simulation.checkpoint(), self.readings.samples())
+
+    def restore(self, saved: SavedRun) -> None:
+        """Goes to one of its `checkpoints` at once."""
+        self._paused = self._found = self._breakpoint_observer = None
+        self.checkpoints.drop_unfinished()
+        self.simulation.restore(saved.checkpoint)
+        self.readings.restore(saved.samples)
+        self.recent_steps.forget()
+        self.seconds, self._clock, self._observing = saved.seconds, 0.0, (False, None)
+
     def pursue(self, steps: int) -> Stop | None:
         """Takes at most so many steps towards the goal. Returns why it stopped, or None if it isn't there yet."""
         try:
@@ -129,7 +157,7 @@ class Playback:
             due = view.active_activations(1)[0] if observes and activations else None
         began, stops = perf_counter(), view.stop_counts() if observes else {}
         status = simulation.advance(steps, None if until == inf else until, activations, SLICE_SECONDS)
-        self.seconds += 0 if observes else perf_counter() - began
+        self.seconds += perf_counter() - began
         if observes:
             due = due if view.fired > fired else None
             self.recent_steps.record(view.fired, simulation.time, due, equipment_clauses(view, stops, due))
@@ -149,7 +177,7 @@ class Playback:
         """The point before the goal at which observing should begin. None if it should begin now."""
         view, goal = self.view, self._goal
         if goal.steps is not None:
-            return Goal(steps=goal.steps - _LEAD_STEPS) if goal.steps - view.steps > _LEAD_STEPS else None
+            return Goal(steps=goal.steps - LEAD_STEPS) if goal.steps - view.steps > LEAD_STEPS else None
         if goal.fired is not None:
             return Goal(fired=goal.fired - LEAD_ACTIVATIONS) if goal.fired - view.fired > LEAD_ACTIVATIONS else None
         if goal.mover is not None:
@@ -176,4 +204,5 @@ class Playback:
 
     def close(self) -> None:
         self._paused = self._found = self._breakpoint_observer = None
+        self.checkpoints.clear()
         self.simulation.close()

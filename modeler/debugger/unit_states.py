@@ -116,9 +116,8 @@ def _changes(playback: Playback, row: Row, times: Numbers) -> tuple[list[tuple[f
     """A unit's changes of state, and the index of the one that held at each of the times."""
     assert row.pool.units is not None and row.unit is not None
     history = row.pool.units.all[row.unit].times.history
-    assert history is not None and history.maxlen is not None
-    # A full history can lack one entry, since a change may take back the one before it.
-    changes = [(-np.inf, FORGOTTEN if len(history) >= history.maxlen - 1 else OFF_SHIFT, 0, ""), *history]
+    assert history is not None
+    changes = [(-np.inf, FORGOTTEN if history.has_forgotten else OFF_SHIFT, 0, ""), *history.changes()]
     ticks = np.fromiter(map(itemgetter(0), changes), float, len(changes))
     return changes, ticks.searchsorted((times * playback.view.ticks(1)).round(), "right") - 1
 

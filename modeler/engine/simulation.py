@@ -14,6 +14,7 @@ from modeler.engine.blocks.source import Source
 from modeler.engine.building.builder import build
 from modeler.engine.building.expression_compiler import Compiler
 from modeler.engine.building.run_context import RunContext
+from modeler.engine.checkpoint import Checkpoint
 from modeler.engine.core import kernel as kernel_module
 from modeler.engine.core.block import Block
 from modeler.engine.core.fixed_point import ENDLESS, LARGEST
@@ -272,6 +273,19 @@ class Simulation:
         """Returns the paused run, for finding tokens and asking why they wait."""
         self.kernel.tokens.stop_reuse()
         return PausedRun(self.context, with_places)
+
+    def checkpoint(self) -> Checkpoint:
+        """Begins a checkpoint of a run that has had no error. The run may be read, but not advanced, while it saves."""
+        self.kernel.tokens.stop_reuse()  # Reading does both of these, and must not change a run that is half saved.
+        self.kernel.next_time()
+        return Checkpoint((self.context, self._grew_until_drain))
+
+    def restore(self, checkpoint: Checkpoint) -> None:
+        """Puts the run back, or forward, to a checkpoint that was saved of it before its end. It has no observers."""
+        _close(self.context)
+        checkpoint.restore()
+        self.error, self._is_over = None, False
+        self.observe([])
 
     def trace(self, file: TextIO) -> Trace:
         """An observer that writes this run's trace."""

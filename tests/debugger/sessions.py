@@ -10,10 +10,22 @@ def open_session(data, **options):
     return Session(take_snapshot(from_data(data)), **options)
 
 
-def settle(session, idle=False):
-    while session.has_work(idle):
-        session.work(0.01, idle)
+def settle(session):
+    while session.has_work():
+        session.work(0.01)
     return session.stop
+
+
+def due_every(gap):
+    """Stands in for `Checkpoints.is_due`, which goes by the real clock."""
+
+    def is_due(self, steps, seconds, is_near_goal):
+        if self._unfinished and self._unfinished.position.steps != steps:
+            self.drop_unfinished()
+        latest = max((each.position.steps for each in self.saved if each.position.steps <= steps), default=0)
+        return steps - latest > gap
+
+    return is_due
 
 
 def do(session, command, *arguments, **options):

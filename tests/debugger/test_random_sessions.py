@@ -7,13 +7,13 @@ import numpy as np
 import pytest
 
 from modeler.analysis.results.findings import findings
-from modeler.debugger import prepared_replays
+from modeler.debugger import checkpoints
 from modeler.debugger.goals import ANY_TOKEN, ANYWHERE
 from modeler.debugger.inspection import holders_of, part_in_hand, tip_of
 from modeler.debugger.scene import occupancies
 from modeler.debugger.unit_states import row_figures, rows_of, timeline
 from modeler.engine.reporting.token_reports import suspended_activations
-from tests.debugger.sessions import do, open_session, settle
+from tests.debugger.sessions import do, due_every, open_session, settle
 from tests.engine.models import results, start
 from tests.engine.random_models import random_model
 
@@ -68,7 +68,7 @@ def act(session, rng):
         session.work(0)
         session.pause() if rng.random() < 0.5 else None
     else:
-        settle(session, idle=rng.random() < 0.2)
+        settle(session)
 
 
 def assert_same(session, plain):
@@ -78,7 +78,7 @@ def assert_same(session, plain):
 
 @pytest.mark.parametrize("seed", range(int(os.environ.get("SESSIONS", "16"))))
 def test_any_session_sees_what_an_unwatched_run_does(seed, monkeypatch):
-    monkeypatch.setattr(prepared_replays, "SLOW_SECONDS", 0)
+    monkeypatch.setattr(checkpoints.Checkpoints, "is_due", due_every(150))
     data, rng = random_model(seed), random.Random(seed)
     session = open_session(data)
     for turn in range(25):

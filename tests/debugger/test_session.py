@@ -1,7 +1,6 @@
 import numpy as np
 import pytest
 
-from modeler.debugger import prepared_replays
 from modeler.debugger.goals import ANY_TOKEN, ANYWHERE
 from modeler.debugger.model_changes import runs_alike
 from modeler.debugger.time_format import read_time
@@ -110,17 +109,6 @@ def test_a_cancelled_replay_leaves_the_run_where_it_was():
     assert session.is_replaying
     session.pause()
     assert (session.now.time, session.has_work()) == (1500, False)
-
-
-def test_prepared_replays_make_further_steps_back_short(monkeypatch):
-    monkeypatch.setattr(prepared_replays, "SLOW_SECONDS", 0)
-    session = open_session(queue(1, 0.5, 2000))
-    do(session, "seek", 1500)
-    do(session, "step_back")
-    settle(session, idle=True)
-    session.step_back()
-    session.work(0)
-    assert session.progress > 0.9
 
 
 def test_a_biography_divides_time_as_the_figures_do():

@@ -31,6 +31,16 @@ class Series(NamedTuple):
     highs: Numbers
 
 
+class Samples(NamedTuple):
+    """All that `Readings` has noted of a run so far."""
+
+    by_path: dict[FigurePath, list[tuple[float, float]]]
+    spacing: float
+    taken: int
+    coarsened: float
+    due: float
+
+
 class Unread(Mapping[str, Any]):
     """Statistics that are worked out only where one looks. Working out all of a large model takes seconds."""
 
@@ -120,6 +130,16 @@ class Readings:
             for samples in self._samples.values():
                 del samples[1::2]
         self.due = max(self.due + self._spacing, self._view.in_units(self._view.next_ticks))
+
+    def samples(self) -> Samples:
+        by_path = {path: list(samples) for path, samples in self._samples.items()}
+        return Samples(by_path, self._spacing, self._taken, self._coarsened, self.due)
+
+    def restore(self, samples: Samples) -> None:
+        """Follows the run to the checkpoint at which it had these samples."""
+        by_path, self._spacing, self._taken, self._coarsened, self.due = samples
+        self._samples = {path: list(each) for path, each in by_path.items()}
+        self._tree, self._size = {}, -1
 
     def series(self, path: FigurePath, time: float) -> Series:
         if isinstance(leaf := self.leaf(path), Level | Tally):

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Final
 
+from mypy_extensions import i64
+
 from modeler.engine.core.flow import Flow, MissingFlow, Route
 from modeler.engine.core.waiters import UPKEEP, Waiter
 from modeler.engine.tokens.token import Token
@@ -25,6 +27,8 @@ class Block(Waiter):
         super().__init__(kernel, name, UPKEEP)
         self.observed = False
         """Whether observers are told of the moves that end here."""
+        self.history_number: i64 = 0
+        """The number by which a `UnitHistory` names it. 0 until one does."""
         self.site: Final = site
         self.out: Route = MissingFlow(site, "out")
         self.other_outlets: Final[dict[str, Route]] = {}

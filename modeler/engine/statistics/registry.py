@@ -36,6 +36,8 @@ class StatisticsRegistry:
         self.may_buffer = may_buffer
         self.kernel: Final = kernel
         self.charted = charted
+        self.block_names: Final = [""]
+        """The names of the blocks that the histories of units refer to by number."""
         self.maxima: Final = QueueMaxima(kernel)
         self.period: Final = MeasuredPeriod()
         self.counters: Final[list[Counter]] = []

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections import deque
 from typing import TYPE_CHECKING, Final, final
 
 from librt.vecs import vec
 from mypy_extensions import i64
 
 from modeler.engine.statistics.measured_period import Totals
+from modeler.engine.statistics.unit_history import UnitHistory
 
 if TYPE_CHECKING:
     from modeler.engine.statistics.registry import StatisticsRegistry
@@ -41,8 +41,6 @@ STATES: Final = (
 USES: Final = 10
 """The number of a unit's total of uses. Its other totals are numbered by state."""
 
-_LONGEST_HISTORY: Final = 2000
-
 
 @final
 class StateTimes(Totals):
@@ -54,10 +52,7 @@ class StateTimes(Totals):
         self.since: float = registry.kernel.clock
         self.uses: float = 0.0
         self.ticks: Final = vec[float]([0.0] * (OFF_SHIFT + 1))
-        self.history: Final[deque[tuple[float, int, int, str]] | None] = (
-            deque(maxlen=_LONGEST_HISTORY) if registry.charted else None
-        )
-        """In a charted run, the latest changes: the tick, the state, and the id and block of its holder."""
+        self.history: Final = UnitHistory(registry.block_names) if registry.charted else None
         registry.keep_totals(self)
 
     def enter(self, now: float, state: i64, holder: Token | None) -> None:
@@ -65,7 +60,7 @@ class StateTimes(Totals):
         self.ticks[before] += now - self.since
         self.state, self.since = state, now
         if self.history is not None:
-            _record(self.history, now, state, holder)
+            self.history.record(now, state, holder)
 
     def ticks_in(self, state: i64, now: float) -> float:
         return self.ticks[state] + (now - self.since if state == self.state else 0.0)
@@ -77,12 +72,3 @@ class StateTimes(Totals):
         for state in range(len(self.ticks)):
             self.ticks[state] = 0.0
         self.since, self.uses = now, 0.0
-
-
-def _record(history: deque[tuple[float, int, int, str]], now: float, state: int, holder: Token | None) -> None:
-    number: int = 0 if holder is None else holder.id
-    block = "" if holder is None or holder.block is None else holder.block.name
-    if history and history[-1][0] == now:
-        history.pop()
-    if not history or history[-1][1:] != (state, number, block):
-        history.append((now, state, number, block))

@@ -44,6 +44,7 @@ class Notices(QObject):
         keeper.changed.connect(self._offer_kept)
         runner.document.loaded.connect(lambda: setattr(self, "_has_offered", False))
         runner.moved.connect(self._show_progress)
+        runner.progressed.connect(self._show_progress)
         runner.state_changed.connect(self._count_lines)
         runner.stopped.connect(self._tell_stop)
         runner.refused.connect(self._tell_problems)

@@ -37,6 +37,8 @@ class Runner(QObject):
     """Emitted when the run is started, paused or reset, or goes out of date."""
     moved = Signal()
     """Emitted when the run is at another time, or is gone. While it runs, this comes once a frame."""
+    progressed = Signal()
+    """Emitted in place of `moved` on the way from a checkpoint, which passes times that nobody asked to see."""
     stopped = Signal(object)
     """Emitted with a `Stop` when the run has stopped by itself."""
     refused = Signal(object)
@@ -69,8 +71,6 @@ class Runner(QObject):
         self._worker.failed.connect(self.reset)
         self._soon = delayed(self, 0, self._work)
         """Starts work from the event loop, for calls that come while their caller is still reading the engine."""
-        self._lull = delayed(self, 400, self._work)
-        """The delay before replays are prepared, so that preparing never slows a pause or a row of steps."""
         self._frames = FrameTimer(self)
         self._frames.timeout.connect(self._frame)
         self.document.loaded.connect(self._start_afresh)
@@ -183,10 +183,11 @@ class Runner(QObject):
 
     def _run(self) -> None:
         if self._ready(afresh=True) and (session := self.session):
-            session.pause()
             self.is_running = True
             self._frames.start_running()
-            self._aim(session, 0)
+            if not session.is_rewinding:  # Otherwise it runs on from the goal of that, at a later frame.
+                session.pause()
+                self._aim(session, 0)
             self.state_changed.emit()
 
     def _go(self, command: Callable[[Session], None]) -> None:
@@ -244,10 +245,9 @@ class Runner(QObject):
         self._work()
 
     def _work(self) -> None:
-        idle = not (self.is_running or self._lull.isActive())
-        if (session := self.session) and session.has_work(idle):
-            self._was_behind = self._was_behind or (session.goal is None and session.has_work())
-            self._worker.permit(partial(session.work, _SLICE_SECONDS, idle))
+        if (session := self.session) and session.has_work():
+            self._was_behind = self._was_behind or session.goal is None
+            self._worker.permit(partial(session.work, _SLICE_SECONDS))
 
     def _after_slice(self) -> None:
         if not (session := self.session):
@@ -268,7 +268,7 @@ class Runner(QObject):
     def _frame(self) -> None:
         if not (session := self.session):
             return
-        self.moved.emit()
+        (self.progressed if session.is_rewinding else self.moved).emit()
         if self.is_running:
             elapsed = self._frames.schedule_next(self.is_flat_out)
             if session.goal is None and (session.stop or REACHED) is REACHED and not self._is_there(session):
@@ -277,7 +277,6 @@ class Runner(QObject):
     def _halt(self) -> None:
         self.is_running = self._has_goal = False
         self._frames.stop()
-        self._lull.start()
         self.state_changed.emit()
         self.moved.emit()
         self._work()
