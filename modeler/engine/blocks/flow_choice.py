@@ -36,7 +36,7 @@ class ByCondition(Fork):
 
     def __init__(self, site: Site, options: list[Flow]) -> None:
         super().__init__(site, options)
-        self.plain_last: Final = sorted(options, key=lambda flow: flow.when is None)
+        self.plain_last: Final = vec[Flow](sorted(options, key=lambda flow: flow.when is None))
 
     def pick(self, token: Token) -> Flow:
         for flow in self.plain_last:
@@ -74,9 +74,10 @@ class ByName(Fork):
         self.destinations: Final = ValueIndex([flow.destination for flow in options])
 
     def pick(self, token: Token) -> Flow:
-        name = self.name.value(token)
-        place = self.destinations.find(name)
+        code = self.name.code(token)
+        place = self.destinations.find_code(code, self.name.kernel.codes)
         if place < 0:
+            name = self.name.kernel.codes.decode(code)
             advice = suggest(str(name), [flow.destination for flow in self.options])
             cause = f"It gives {describe(name)}, and no flow leads to a block of that name.{advice}"
             raise self.name.error(cause, token)

@@ -207,7 +207,10 @@ class Compiler:
         if name == "in":
             return nodes.Among(arguments[0], arguments[1:])
         if name in COMPARISONS:
-            return _comparison(name, arguments[0], arguments[1], all(map(self._is_numeric, call.arguments)))
+            (left, right), numeric = arguments, all(map(self._is_numeric, call.arguments))
+            if name in ("=", "!=") and not numeric:
+                return nodes.Equality(self.run.kernel.codes, left, right, name == "=")
+            return nodes.Comparison(name, left, right, numeric)
         if name in ("and", "or"):
             return nodes.Logic(name == "or", *arguments)
         if name == "if":
@@ -273,19 +276,20 @@ class Compiler:
 
         if isinstance(name, nodes.Constant) and name.constant in index.places.all:
             return of_usual_name(str(name.constant))
-        return NamedNode(name, index, list(map(of_usual_name, index.names)))
+        return NamedNode(self.run.kernel.codes, name, index, list(map(of_usual_name, index.names)))
 
     def _of_element(
         self, function: str, name: str, trees: Sequence[Tree], arguments: list[Node], stream: Stream | None
     ) -> Node:
         run = self.run
         if function == "lookup":
-            table, (row, column) = run.table(name), map(self._is_numeric, trees)
-            keys = tables.Key(arguments[0], row, table.first_cells), tables.Key(arguments[1], column, table.columns)
-            lookup, previous = tables.Lookup(table, *keys), self.special.get(PREVIOUS)
+            table = run.table(name)
+            row = tables.Key(arguments[0], self._is_numeric(trees[0]), table.rows, table.codes)
+            column = tables.Key(arguments[1], self._is_numeric(trees[1]), table.columns, table.codes)
+            lookup, previous = tables.Lookup(table, row, column), self.special.get(PREVIOUS)
             return ChangeoverLookup(lookup, arguments[0] is previous) if previous in arguments else lookup
         if stream is not None:
-            return choices.Empirical(stream, run.table(name), *arguments)
+            return choices.Empirical(stream, run.features.table(name), *arguments)
         if function == "is_open":
             self.signals[run.calendars[name]] = None
             return functions.IsOpen(run.calendars[name])
@@ -319,13 +323,6 @@ def ticks_since_monday(run: RunContext) -> int:
     start = run.model.start_time
     since_midnight = start - start.replace(hour=0, minute=0, second=0, microsecond=0)
     return (since_midnight + timedelta(days=start.weekday())) // timedelta(microseconds=1)
-
-
-def _comparison(operator: str, left: Node, right: Node, numeric: bool) -> Node:
-    may_be_text = operator in ("=", "!=") and not numeric and isinstance(right, nodes.Constant | names.Variable)
-    if may_be_text and isinstance(left, names.Label):
-        return names.LabelIs(left, right, operator == "=")
-    return nodes.Comparison(operator, left, right, numeric)
 
 
 def _balanced(operator: str, operands: list[Node]) -> Node:

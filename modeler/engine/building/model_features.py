@@ -6,7 +6,7 @@ from typing import Any
 from modeler.engine.evaluation.tables import Table
 from modeler.expressions.catalogue import CUSTOM_CHECK_NAMES, FUNCTIONS, ITEM, PREVIOUS, PULLER, TAKEN
 from modeler.expressions.parser import parse
-from modeler.expressions.tree import Call, Member, Name, Number, Tree
+from modeler.expressions.tree import Call, Member, Name, Number, Text, Tree
 from modeler.model.acquired_units import AcquiredUnits
 from modeler.model.checks.targets import assigned_names, targets_of
 from modeler.model.elements.base import Element, Request
@@ -43,7 +43,9 @@ class ModelFeatures:
 
     def __init__(self, snapshot: Snapshot) -> None:
         model = snapshot.copies.model
-        self.model = model
+        self.model, self._data = model, snapshot.data
+        self._tables: dict[str, Table] = {}
+        self._numeric_columns: dict[tuple[str, str], bool] = {}
         self.targets = targets_of(model)
         self.settings = list(self._settings())
         self.assigned = assigned_names(model)
@@ -84,8 +86,6 @@ class ModelFeatures:
         self.can_be_inactive = bool(model.schedules) or any(map(self._may_count_inactive, model.elements()))
         self.needs_later_arrivals = bool(self.shared_messages) or any(map(_waits_for_others, model.blocks))
         """Whether a case may need later ones in order to end, as the first of a batch does."""
-        self.tables: dict[str, Table] = {}
-        """The tables that a run has read. No run changes one, and making a large one takes seconds."""
         self.sorted_by_previous = {
             each.name
             for each in (*model.blocks, *model.resources)
@@ -106,6 +106,19 @@ class ModelFeatures:
         """Whether a unit can do anything but work or be idle, so that activities must keep up the states of units."""
         self.has_costs = has_costs(model)
         self.loss_sinks = set(loss_sinks(model))
+
+    def table(self, name: str) -> Table:
+        """Makes a table on first use. No run changes one, and making a large one takes seconds."""
+        if name not in self._tables:
+            grid = self._data.tables[self.model.by_name[name].id]
+            self._tables[name] = Table(name, list(grid.columns), grid.rows)
+        return self._tables[name]
+
+    def _is_numeric_column(self, table: str, heading: str) -> bool:
+        if (table, heading) not in self._numeric_columns:
+            is_table = any(each.name == table for each in self.model.tables)
+            self._numeric_columns[table, heading] = is_table and self.table(table).has_only_numbers(heading)
+        return self._numeric_columns[table, heading]
 
     def _changes_states(self, element: Element) -> bool:
         if isinstance(element, Schedule):
@@ -165,6 +178,8 @@ class ModelFeatures:
         match tree:
             case Call("best", (Call("range") | Call("filter", (Call("range"), _)), _)):
                 return True
+            case Call("lookup", (Text(table), _, Text(heading))):
+                return self._is_numeric_column(table, heading)
             case Name(name):
                 return name not in self.non_numeric
             case Member(name=name):

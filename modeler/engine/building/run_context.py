@@ -17,7 +17,7 @@ from modeler.engine.evaluation.formula import Formula
 from modeler.engine.evaluation.names import Label, Variable
 from modeler.engine.evaluation.nodes import Number
 from modeler.engine.evaluation.random_streams import Stream
-from modeler.engine.evaluation.tables import Table
+from modeler.engine.evaluation.tables import CodedTable
 from modeler.engine.evaluation.values import from_literal
 from modeler.engine.queues.disciplines import first_in_first_out
 from modeler.engine.resources.request_classes import RequestClasses
@@ -137,7 +137,7 @@ class RunContext:
 
     def label(self, name: str) -> Label:
         if name not in self.labels:
-            self.labels[name] = Label(name, len(self.labels), name in DEFAULT_LABELS)
+            self.labels[name] = Label(name, len(self.labels), name in DEFAULT_LABELS, self.kernel.codes)
             self.kernel.tokens.label_count = len(self.labels)
         return self.labels[name]
 
@@ -188,18 +188,16 @@ class RunContext:
             self.tallies[name] = self.figure(1.0)
         return self.tallies[name]
 
-    def table(self, name: str) -> Table:
-        if name not in self.features.tables:
-            grid = self.data.tables[self.model.by_name[name].id]
-            self.features.tables[name] = Table(name, list(grid.columns), grid.rows)
-        return self.features.tables[name]
+    def table(self, name: str) -> CodedTable:
+        return self._once("table", name, lambda: CodedTable(self.features.table(name), self.kernel.codes))
 
     def stream(self, place: tuple[object, ...], method: str) -> Stream:
         return Stream(self.kernel, repr((self.model.run.seed, self.replication, *place)), method)
 
     def let_go(self) -> None:
-        """Drops the references that rosters and variables have to tokens."""
+        """Drops the references that rosters, variables and the codes have to tokens."""
         for roster in self.rosters.values():
             roster.tokens.clear()
         for variable in self.variables.values():
             variable.other_value = None
+        self.kernel.codes.latest_object = None

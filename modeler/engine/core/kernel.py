@@ -22,6 +22,7 @@ from modeler.engine.core.free_list import FreeList
 from modeler.engine.core.token_fifo import TokenFifo
 from modeler.engine.core.waiters import Signal, Waiter
 from modeler.engine.errors import RunError, Site
+from modeler.engine.evaluation.codes import Codes
 from modeler.engine.queues.entries import EntryFactory
 from modeler.engine.tokens.token import MOVING, Token, TokenFactory
 
@@ -93,6 +94,7 @@ class Kernel:
         """Before the clock reaches this time, `reader` is told. Unlike an event, that keeps no run going."""
         self.reader = ClockReader()
         self.event_list: Final = EventList()
+        self.codes: Final = Codes()
         self.entries: Final = EntryFactory()
         self.tokens: Final = TokenFactory(self.entries)
         self.timers: Final = FreeList()

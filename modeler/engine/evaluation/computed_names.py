@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Final, final
 from mypy_extensions import i64
 
 from modeler.engine.errors import Fault
+from modeler.engine.evaluation.codes import Codes
 from modeler.engine.evaluation.nodes import Choice, Node
 from modeler.engine.evaluation.value_index import ValueIndex
 from modeler.engine.evaluation.values import describe
@@ -26,9 +27,10 @@ class NameIndex:
         self.names: Final = names
         self.places: Final = ValueIndex(list(names))
 
-    def place_of(self, name: object) -> i64:
-        place = self.places.find(name)
+    def place_of(self, code: float, codes: Codes) -> i64:
+        place = self.places.find_code(code, codes)
         if place < 0:
+            name = codes.decode(code)
             advice = suggest(name, self.names) if isinstance(name, str) else ""
             raise Fault(f"It gives {describe(name)}, which is not the name of a {self.kind}.{advice}")
         return place
@@ -38,13 +40,14 @@ class NameIndex:
 class NamedNode(Choice):
     """A function of an element, such as `stock(part)`. It has a node for each element that the name may be of."""
 
-    def __init__(self, name: Node, index: NameIndex, options: list[Node]) -> None:
+    def __init__(self, codes: Codes, name: Node, index: NameIndex, options: list[Node]) -> None:
+        self.codes: Final = codes
         self.name: Final = name
         self.index: Final = index
         self.options: Final = options
 
     def choose(self, token: Token) -> Node:
-        return self.options[self.index.place_of(self.name.value(token))]
+        return self.options[self.index.place_of(self.name.code(token, self.codes), self.codes)]
 
 
 @final
@@ -62,6 +65,6 @@ class NameChoice:
         if self.formula is None:
             return 0
         try:
-            return self.index.place_of(self.formula.value(token))
+            return self.index.place_of(self.formula.code(token), self.formula.kernel.codes)
         except Fault as fault:
             raise self.formula.error(str(fault), token) from None

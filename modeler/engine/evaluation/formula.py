@@ -9,7 +9,8 @@ from mypy_extensions import i64
 
 from modeler.engine.core.fixed_point import LARGEST, MILLIONTHS, format_number, whole
 from modeler.engine.errors import Fault, RunError, Site
-from modeler.engine.evaluation.names import TOO_LARGE, Name
+from modeler.engine.evaluation.codes import OBJECT, TOO_LARGE
+from modeler.engine.evaluation.names import Name
 from modeler.engine.evaluation.nodes import Node, Number
 from modeler.engine.evaluation.values import as_key, as_tokens
 from modeler.engine.tokens.token import ENDED, Token
@@ -74,9 +75,23 @@ class Formula:
         if self.numeric:
             return self.number(token)
         try:
-            value = self.root.value(token)
+            return self._usable(self.root.value(token), token)
         except Fault as fault:
             raise self.error(str(fault), token) from None
+
+    def code(self, token: Token) -> float:
+        """Evaluates to the code of a value, as the kernel's `codes` have it."""
+        if self.numeric:
+            return self.number(token)
+        try:
+            code = self.root.code(token, self.kernel.codes)
+        except Fault as fault:
+            raise self.error(str(fault), token) from None
+        if code == OBJECT:
+            self._usable(self.kernel.codes.decode(code), token)
+        return code
+
+    def _usable(self, value: object, token: Token) -> object:
         if type(value) is float and not abs(value) < TOO_LARGE:
             raise self.error(f"It gives {format_number(value)}, which is not a usable number.", token)
         return value
@@ -174,4 +189,4 @@ class Assignment:
         if self.formula.numeric:
             self.name.set_number(token, self.formula.number(token))
         else:
-            self.name.set(token, self.formula.value(token))
+            self.name.set_code(token, self.formula.code(token), self.formula.kernel.codes)

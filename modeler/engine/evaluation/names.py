@@ -4,12 +4,11 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Final, final
 
-from librt.vecs import append, vec
 from mypy_extensions import i64
 
 from modeler.engine.errors import Fault, MissingLabel
-from modeler.engine.evaluation.nodes import Node
-from modeler.engine.evaluation.value_index import ValueIndex
+from modeler.engine.evaluation.codes import OBJECT, TOO_LARGE, Codes
+from modeler.engine.evaluation.nodes import Node, number_code
 from modeler.engine.evaluation.values import as_number, as_token, equal, items_of
 from modeler.engine.statistics.levels import Level
 from modeler.engine.tokens.relations import children_of, outermost_carrier, parent_of
@@ -17,14 +16,6 @@ from modeler.engine.tokens.token import Token
 
 if TYPE_CHECKING:
     from modeler.engine.core.kernel import Kernel
-
-# A label's slot holds a float: NaN if it is unset, a number below `TOO_LARGE`, or from there up a code.
-# The first code says that the value is among the token's objects; the others number the usual texts.
-TOO_LARGE: Final = 1e300
-OBJECT: Final = 2e300
-_CODE_STEP: Final = 1e290
-_PER_CODE: Final = 1e-290
-_MAX_CODES: Final = 100_000
 
 
 class Name(Node):
@@ -39,22 +30,29 @@ class Name(Node):
     def set(self, token: Token, value: object) -> None:
         raise NotImplementedError
 
+    def set_code(self, token: Token, code: float, codes: Codes) -> None:
+        self.set(token, codes.decode(code))
+
 
 @final
 class Label(Name):
-    """A named value that each token has for itself, encoded as a float in one slot of `Token.labels`."""
+    """A named value that each token has for itself. Its slot of `Token.labels` holds its code, or NaN if unset."""
 
-    def __init__(self, name: str, slot: i64, zero_until_set: bool) -> None:
+    def __init__(self, name: str, slot: i64, zero_until_set: bool, codes: Codes) -> None:
         super().__init__(name)
-        self.slot = slot
+        self.slot: Final = slot
         self.zero_until_set = zero_until_set
-        self.texts = vec[str]()
-        self.places: Final = ValueIndex([])
-        """The index of each text in `texts`."""
+        self.codes: Final = codes
 
     def number(self, token: Token) -> float:
-        number = token.labels[self.slot]
+        slot = self.slot
+        number = token.labels[slot]
         return number if number < TOO_LARGE else as_number(self.value(token))
+
+    def code(self, token: Token, codes: Codes) -> float:
+        slot = self.slot
+        code = token.labels[slot]
+        return code if code < TOO_LARGE or code > OBJECT else codes.encode(self.value(token))
 
     def value(self, token: Token) -> object:
         value = self.find(token)
@@ -64,56 +62,26 @@ class Label(Name):
 
     def find(self, token: Token) -> object:
         """Returns the token's value of this label, or None if it lacks one."""
-        number = token.labels[self.slot]
-        if number < TOO_LARGE:
-            return number
-        if number > OBJECT:
-            return self.texts[i64((number - OBJECT) * _PER_CODE - 0.5)]
+        slot = self.slot
+        code = token.labels[slot]
+        if code < TOO_LARGE or code > OBJECT:
+            return self.codes.decode(code)
         extra = token.extra
-        if number == OBJECT and extra is not None and extra.objects is not None:
-            return extra.objects.get(self.slot)
+        if code == OBJECT and extra is not None and extra.objects is not None:
+            return extra.objects.get(slot)
         return 0.0 if self.zero_until_set else None
 
     def set_number(self, token: Token, number: float) -> None:
-        token.labels[self.slot] = number
+        slot = self.slot
+        token.labels[slot] = number
 
     def set(self, token: Token, value: object) -> None:
-        code = self.code_of(value) if isinstance(value, str) else value if isinstance(value, float) else OBJECT
-        token.labels[self.slot] = code
+        self.set_code(token, self.codes.encode(value), self.codes)
+
+    def set_code(self, token: Token, code: float, codes: Codes) -> None:
+        self.set_number(token, code)
         if code == OBJECT:
-            token.keep_object(self.slot, value)
-
-    def code_of(self, text: str) -> float:
-        place = self.places.find(text)
-        if place < 0:
-            place = len(self.texts)
-            if place == _MAX_CODES or len(text) > 200:
-                return OBJECT
-            self.texts = append(self.texts, text)
-            self.places.add(text, place)
-        return _code_at(place)
-
-
-def _code_at(place: i64) -> float:
-    return OBJECT + float(place + 1) * _CODE_STEP
-
-
-@final
-class LabelIs(Node):
-    """The test `label = other` or `label != other`, for a constant or variable, without making the label's text."""
-
-    def __init__(self, label: Label, other: Node, wanted: bool) -> None:
-        self.label: Final = label
-        self.other: Final = other
-        self.wanted = wanted
-
-    def number(self, token: Token) -> float:
-        code, other = token.labels[self.label.slot], self.other.value(token)
-        if code > OBJECT and isinstance(other, str):
-            is_equal = code == _code_at(self.label.places.find(other))
-        else:
-            is_equal = equal(self.label.value(token), other)
-        return 1.0 if is_equal == self.wanted else 0.0
+            token.keep_object(self.slot, codes.decode(code))
 
 
 @final
@@ -126,6 +94,8 @@ class Variable(Name):
         self.level: Final = level
         self.other_value = None if isinstance(value, float) else value
         """Its value while that is not a number."""
+        self.other_code: float = OBJECT
+        """The code of `other_value`, once it has been asked for."""
         level.start_at(value if isinstance(value, float) else 0.0)
 
     def number(self, token: Token) -> float:
@@ -133,6 +103,13 @@ class Variable(Name):
 
     def value(self, token: Token) -> object:
         return self.level.current if self.other_value is None else self.other_value
+
+    def code(self, token: Token, codes: Codes) -> float:
+        if self.other_value is None:
+            return number_code(self.level.current, codes)
+        if self.other_code == OBJECT:
+            self.other_code = codes.encode(self.other_value)
+        return self.other_code
 
     def set_number(self, token: Token, number: float) -> None:
         self.other_value = None
@@ -142,7 +119,7 @@ class Variable(Name):
         if type(value) is float:
             self.set_number(token, value)
         elif self.other_value is None or not (isinstance(value, str) and equal(self.other_value, value)):
-            self.other_value = value
+            self.other_value, self.other_code = value, OBJECT
             self.level.notify()
 
 

@@ -10,6 +10,7 @@ from mypy_extensions import i64
 
 from modeler.engine.core.fixed_point import format_number
 from modeler.engine.errors import Fault, MissingLabel
+from modeler.engine.evaluation.codes import OBJECT, TOO_LARGE, Codes
 from modeler.engine.evaluation.values import Items, as_number, describe, equal
 from modeler.engine.tokens.token import Token
 
@@ -23,6 +24,10 @@ class Node:
     def value(self, token: Token) -> object:
         return self.number(token)
 
+    def code(self, token: Token, codes: Codes) -> float:
+        """Returns the code of its value. A subclass gives this if it can do so without making the value."""
+        return codes.encode(self.value(token))
+
 
 @final
 class Number(Node):
@@ -34,6 +39,13 @@ class Number(Node):
     def number(self, token: Token) -> float:
         return self.constant
 
+    def code(self, token: Token, codes: Codes) -> float:
+        return number_code(self.constant, codes)
+
+
+def number_code(number: float, codes: Codes) -> float:
+    return number if abs(number) < TOO_LARGE else codes.encode(number)
+
 
 @final
 class Constant(Node):
@@ -41,9 +53,15 @@ class Constant(Node):
 
     def __init__(self, constant: object) -> None:
         self.constant: Final = constant
+        self.known_code: float = OBJECT
 
     def value(self, token: Token) -> object:
         return self.constant
+
+    def code(self, token: Token, codes: Codes) -> float:
+        if self.known_code == OBJECT:
+            self.known_code = codes.encode(self.constant)
+        return self.known_code
 
 
 def is_constant(node: Node) -> bool:
@@ -133,7 +151,10 @@ class Unary(Node):
 
 @final
 class Comparison(Node):
-    """A comparison of two values. The operator is held as its three answers: for less, equal and greater."""
+    """A comparison of two numbers, or of the order of two values.
+
+    The operator is held as its three answers: for less, equal and greater.
+    """
 
     def __init__(self, operator: str, left: Node, right: Node, numeric: bool) -> None:
         self.if_less = 1.0 if operator in ("<", "<=", "!=") else 0.0
@@ -147,8 +168,6 @@ class Comparison(Node):
         if self.numeric:
             return self._order(self.left.number(token), self.right.number(token))
         left, right = self.left.value(token), self.right.value(token)
-        if self.if_less == self.if_greater:
-            return self.if_equal if equal(left, right) else self.if_less
         if isinstance(left, float) and isinstance(right, float):
             return self._order(left, right)
         if isinstance(left, str) and isinstance(right, str):
@@ -157,6 +176,25 @@ class Comparison(Node):
 
     def _order(self, left: float, right: float) -> float:
         return self.if_less if left < right else self.if_equal if left == right else self.if_greater
+
+
+@final
+class Equality(Node):
+    """The test `left = right` or `left != right`, where one side may not be a number."""
+
+    def __init__(self, codes: Codes, left: Node, right: Node, wanted: bool) -> None:
+        self.codes: Final = codes
+        self.left: Final = left
+        self.right: Final = right
+        self.wanted = wanted
+
+    def number(self, token: Token) -> float:
+        left = self.left.code(token, self.codes)
+        if left == OBJECT:
+            is_equal = equal(self.codes.decode(left), self.right.value(token))
+        else:
+            is_equal = left == self.right.code(token, self.codes)
+        return 1.0 if is_equal == self.wanted else 0.0
 
 
 @final
@@ -203,6 +241,9 @@ class Choice(Node):
 
     def value(self, token: Token) -> object:
         return self.choose(token).value(token)
+
+    def code(self, token: Token, codes: Codes) -> float:
+        return self.choose(token).code(token, codes)
 
 
 @final

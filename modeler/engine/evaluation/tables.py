@@ -10,8 +10,9 @@ from librt.vecs import vec
 from mypy_extensions import i64
 
 from modeler.engine.errors import Fault
-from modeler.engine.evaluation.names import OBJECT, Label
-from modeler.engine.evaluation.nodes import Node, is_constant
+from modeler.engine.evaluation.codes import OBJECT, TOO_LARGE, Codes
+from modeler.engine.evaluation.names import Label
+from modeler.engine.evaluation.nodes import Node, is_constant, number_code
 from modeler.engine.evaluation.value_index import ValueIndex
 from modeler.engine.evaluation.values import as_number, describe, format_value, from_literal
 from modeler.engine.tokens.token import NO_TOKEN, Token
@@ -26,16 +27,14 @@ class Table:
         self.headings: Final = headings
         self.width: i64 = len(headings)
         self.cells: Final[list[object]] = []
-        """The cells, row after row. Equal texts are one object, which a `ValueIndex` finds the sooner."""
-        texts: dict[str, str] = {}
+        """The cells, row after row."""
         for row in rows:
             for index in range(len(headings)):
                 cell = row[index] if index < len(row) else None
-                if isinstance(cell, str):
-                    self.cells.append(texts.setdefault(cell, cell))
-                else:
-                    self.cells.append(None if cell is None else from_literal(cell))
-        self.numbers: Final = vec[float]([cell if isinstance(cell, float) else nan for cell in self.cells])
+                self.cells.append(None if cell is None else from_literal(cell))
+        self.numbers: Final = vec[float](
+            [cell if isinstance(cell, float) and abs(cell) < TOO_LARGE else nan for cell in self.cells]
+        )
         self.first_cells: Final = ValueIndex(self.cells[:: max(len(headings), 1)])
         self.columns: Final = ValueIndex(list(headings))
         for index, heading in enumerate(headings):
@@ -47,6 +46,19 @@ class Table:
 
     def lacks_column(self, described: str) -> Fault:
         return Fault(f'Table "{self.name}" has no column for {described}.')
+
+    def filled_cell(self, place: i64) -> object:
+        cell = self.cells[place]
+        if cell is None:
+            column = place % self.width
+            first, heading = format_value(self.cells[place - column]), self.headings[column]
+            raise Fault(f'Table "{self.name}" is empty at row "{first}", column "{heading}".')
+        return cell
+
+    def has_only_numbers(self, heading: str) -> bool:
+        """Whether there is such a column, and each of its cells is a number or empty."""
+        index = self.columns.find(heading)
+        return index >= 0 and all(cell is None or isinstance(cell, float) for cell in self.cells[index :: self.width])
 
     def values_of(self, column: object) -> list[object]:
         index = self.columns.find(column)
@@ -60,38 +72,53 @@ class Table:
 
 
 @final
+class CodedTable:
+    """A table as one run reads it: by the codes of keys, which are that run's own."""
+
+    def __init__(self, table: Table, codes: Codes) -> None:
+        self.table: Final = table
+        self.codes: Final = codes
+        self.width: Final = table.width
+        self.cells: Final = table.numbers[:]
+        """The codes of the cells. A text has NaN until it is first read, and an empty cell always."""
+        self.rows: Final = table.first_cells.for_another_run()
+        self.columns: Final = table.columns.for_another_run()
+
+    def code_at(self, place: i64) -> float:
+        code = self.cells[place]
+        return code if code == code else self._encode(place)
+
+    def _encode(self, place: i64) -> float:
+        code = self.codes.encode(self.table.filled_cell(place))
+        if code != OBJECT:
+            self.cells[place] = code
+        return code
+
+
+@final
 class Key:
     """The argument of a lookup that names a row or a column."""
 
-    def __init__(self, node: Node, numeric: bool, places: ValueIndex) -> None:
+    def __init__(self, node: Node, numeric: bool, places: ValueIndex, codes: Codes) -> None:
         self.node: Final = node
-        self.numeric = numeric
+        self.slot: Final[i64] = node.slot if isinstance(node, Label) else -1
         self.places: Final = places
-        self.slot: i64 = node.slot if isinstance(node, Label) and not numeric else -1
-        self.by_code: Final = ValueIndex([])
-        """If the key is a label, the indexes by what its slot holds, which spares making the text."""
+        self.numeric = numeric
+        self.codes: Final = codes
         self.missed = ""
 
     def place(self, token: Token) -> i64:
         """Returns the index of the row or column. If there is none, returns -1 and describes the key in `missed`."""
-        if self.numeric:
-            number = self.node.number(token)
-            place = self.places.find_float(number)
-            return place if place >= 0 else self._of_value(number)
-        code = token.labels[self.slot] if self.slot >= 0 else OBJECT
-        if not code > OBJECT:
-            return self._of_value(self.node.value(token))
-        place = self.by_code.find_float(code)
-        if place < 0:
-            place = self._of_value(self.node.value(token))
-            if place >= 0:
-                self.by_code.add(code, place)
-        return place
+        slot = self.slot
+        if slot >= 0 and token.labels[slot] == self.places.latest_code:
+            return self.places.latest_number
+        return self._find(token)
 
-    def _of_value(self, value: object) -> i64:
-        place = self.places.find(value)
+    def _find(self, token: Token) -> i64:
+        code = number_code(self.node.number(token), self.codes) if self.numeric else self.node.code(token, self.codes)
+        place = self.places.find_code(code, self.codes)
         if place < 0:
-            self.missed = describe(value)
+            self.missed = describe(self.codes.decode(code))
         return place
 
 
@@ -99,33 +126,25 @@ class Key:
 class Lookup(Node):
     """The value of a table's cell, found by a row key and a column key."""
 
-    def __init__(self, table: Table, row: Key, column: Key) -> None:
-        self.table: Final = table
+    def __init__(self, coded: CodedTable, row: Key, column: Key) -> None:
+        self.coded: Final = coded
         self.row: Final = row
+        self.fixed_column: Final[i64] = column.place(NO_TOKEN) if is_constant(column.node) else -1
         self.column: Final = column
-        self.fixed_column: i64 = column.place(NO_TOKEN) if is_constant(column.node) else -1
+        self.table: Final = coded.table
 
     def number(self, token: Token) -> float:
-        place = self._place(token)
-        number = self.table.numbers[place]
-        return number if number == number else as_number(self._cell(place))
+        code = self.code(token, self.coded.codes)
+        return code if code < TOO_LARGE else as_number(self.coded.codes.decode(code))
 
     def value(self, token: Token) -> object:
-        return self._cell(self._place(token))
+        return self.coded.codes.decode(self.code(token, self.coded.codes))
 
-    def _place(self, token: Token) -> i64:
+    def code(self, token: Token, codes: Codes) -> float:
         row = self.row.place(token)
         if row < 0:
             raise Fault(f'Table "{self.table.name}" has no row that starts with {self.row.missed}.')
         column = self.fixed_column if self.fixed_column >= 0 else self.column.place(token)
         if column < 0:
             raise self.table.lacks_column(self.column.missed)
-        return row * self.table.width + column
-
-    def _cell(self, place: i64) -> object:
-        cell = self.table.cells[place]
-        if cell is None:
-            column = place % self.table.width
-            first, heading = format_value(self.table.cells[place - column]), self.table.headings[column]
-            raise Fault(f'Table "{self.table.name}" is empty at row "{first}", column "{heading}".')
-        return cell
+        return self.coded.code_at(row * self.coded.width + column)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from math import nan
 from typing import TYPE_CHECKING, Final, final
 
 from librt.vecs import append, vec
@@ -10,7 +9,8 @@ from mypy_extensions import i64
 
 from modeler.engine.core.fixed_point import MAX_PARTITIONS, whole
 from modeler.engine.errors import RunError
-from modeler.engine.evaluation.names import OBJECT, Label
+from modeler.engine.evaluation.codes import OBJECT
+from modeler.engine.evaluation.names import Label
 from modeler.engine.evaluation.value_index import ValueIndex
 from modeler.engine.evaluation.values import as_key, format_value
 from modeler.engine.statistics.registry import StatisticsRegistry
@@ -33,27 +33,16 @@ class LabelGrouping:
         self.label: Final = label
         self.site: Final = site
         self.by_value: Final = ValueIndex([])
-        self.by_code: Final = ValueIndex([])
-        """The groups' indexes by what the label's slot holds, which spares making a text."""
         self.names: Final[dict[str, int]] = {}
-        self.latest_code: float = nan
-        self.latest_index: i64 = -1
-        """The index for `latest_code`, cached because a token is looked up for several figures in a row."""
 
     def index_of(self, token: Token) -> i64:
         """Returns the index of the token's group, or -1 if it lacks the label."""
-        code = token.labels[self.label.slot]
-        if code == self.latest_code:
-            return self.latest_index
+        slot = self.label.slot
+        code = token.labels[slot]
         if code != code and not self.label.zero_until_set:
             return -1
-        if not code > OBJECT:
-            index = self._look_up(token)
-        elif (index := self.by_code.find_float(code)) < 0:
-            index = self._look_up(token)
-            self.by_code.add(code, index)
-        self.latest_code, self.latest_index = nan if code == OBJECT else code, index
-        return index
+        index = self.by_value.find_code(code, self.label.codes) if code == code and code != OBJECT else i64(-1)
+        return index if index >= 0 else self._look_up(token)
 
     def _look_up(self, token: Token) -> i64:
         value = self.label.find(token)

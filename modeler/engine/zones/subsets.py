@@ -13,7 +13,7 @@ from mypy_extensions import i64
 
 from modeler.engine.core.fixed_point import ENDLESS, MAX_PARTITIONS, MILLIONTHS, capped_sum
 from modeler.engine.evaluation.value_index import ValueIndex
-from modeler.engine.evaluation.values import format_value
+from modeler.engine.evaluation.values import as_key, format_value
 from modeler.engine.statistics.registry import StatisticsRegistry
 from modeler.engine.statistics.visits import VisitStatistics
 from modeler.engine.tokens.token import Token
@@ -143,7 +143,11 @@ class Subset:
             marks[at] = value.signed_amount(token)
 
     def _partition_of(self, token: Token, formula: Formula) -> i64:
-        key = formula.key(token)
+        code = formula.code(token)
+        index = self.indexes.find_code(code, formula.kernel.codes)
+        return index if index >= 0 else self._partition_for(as_key(formula.kernel.codes.decode(code)), formula, token)
+
+    def _partition_for(self, key: object, formula: Formula, token: Token) -> i64:
         index = self.indexes.find(key)
         if index < 0:
             # The number 1 and the text "1" would have the same name in the results, so they are one partition.
