@@ -4,147 +4,141 @@ from __future__ import annotations
 
 from typing import Final, final
 
-from librt.vecs import vec
+from librt.vecs import extend, vec
 from mypy_extensions import i32, i64
 
 from modeler.engine.core.activations import TYPE_SHIFT, Activation, Event
-from modeler.engine.core.heap import VACANT, Heap
+from modeler.engine.core.fixed_point import ENDLESS
 
-_BUCKETS: Final = 4096
-_PLACES: Final = 32
-"""The most activations in one time bucket."""
-_ROW: Final = _BUCKETS + 8
-"""The stride between two places of a bucket. Neighbouring buckets fill together, so they share cache lines."""
-_IN_BUCKET: Final = 1 << 30
-"""Added to an index into the buckets' `places` to make an `Activation.slot`, which tells it from a heap index."""
-_FEWEST_FOR_BUCKETS: Final = 64
-"""With fewer activations than this, the heap alone is quicker."""
-_REVIEW_AFTER: Final = 4096
-_CLOSED: Final[i64] = (1 << 63) - 1
+_VACANT: Final = Activation()
+_VACANT.time = ENDLESS
 
 
 @final
 class EventList:
-    """The pending activations, earliest first: a heap, with a calendar queue beside it while there are many.
+    """The pending activations, in a binary heap with the earliest first.
 
-    Each step through a large heap waits for memory. The calendar queue is a ring of time buckets of equal width. A
-    bucket is emptied into the heap when its time comes, and whatever fits in no bucket goes there at once. So the
-    calendar queue never changes the order, and can be closed at any time.
+    Each has a slot in `activations`, and the heap holds only times and slots. So sifting reads no activation, most of
+    which are not in the processor's cache, unless times are equal. Processing an activation mostly adds another. So
+    taking the first leaves a hole at the top, from which the next one added sinks.
     """
 
     def __init__(self) -> None:
-        self.heap: Final = Heap()
+        self.size: i64 = 0
         self.added: i64 = 0
-        self.next_review: i64 = _REVIEW_AFTER
-        self.bucket_end: i64 = _CLOSED
-        """The last tick of the current time bucket. Everything in the calendar queue is later."""
-        self.bucket_bits: i64 = 0
-        """The base-2 logarithm of a time bucket's width in ticks."""
-        self.in_buckets: i64 = 0
-        self.places = vec[Activation]()
-        self.counts = vec[i32]()
-        """The number of activations in each time bucket."""
-        self.reviewed_at: i64 = 0
-        self.added_by_then: i64 = 0
-
-    @property
-    def size(self) -> i64:
-        return self.heap.size + self.in_buckets
+        self.has_hole = False
+        """Whether index 0 is vacant, so that the activations are at 1 to `size`."""
+        self.times = vec[i64]([0])
+        self.slots = vec[i32]([0])
+        """The slot at each index of the heap. The hole and the indexes past the end hold the free ones."""
+        self.indexes = vec[i32]([0])
+        """The index in the heap of each slot that is in use."""
+        self.activations = vec[Activation]([_VACANT])
 
     def add(self, activation: Activation, time: i64, kind: i64) -> None:
         self.added += 1
         activation.time = time
         activation.order = (kind << TYPE_SHIFT) | self.added
-        if time <= self.bucket_end or not self._add_to_bucket(activation):
-            self.heap.add(activation)
+        index = i64(0) if self.has_hole else self.size
+        self.size += 1
+        if self.size == len(self.slots):
+            self._grow()
+        activation.slot = self.slots[index]
+        slot = i64(activation.slot)
+        self.activations[slot] = activation
+        if self.has_hole:
+            self.has_hole = False
+            self._sink(time, activation.slot, 0)
+        else:
+            self._lift(time, activation.slot, index)
+
+    def _grow(self) -> None:
+        more = len(self.slots)
+        self.times = extend(self.times, vec[i64]([0] * more))
+        self.slots = extend(self.slots, vec[i32](range(more, 2 * more)))
+        self.indexes = extend(self.indexes, vec[i32]([0] * more))
+        self.activations = extend(self.activations, vec[Activation]([_VACANT] * more))
 
     def first(self) -> Activation:
         """Returns the earliest activation, or one that is due at `ENDLESS` if there is none."""
-        first = self.heap.first()
-        return first if first.time <= self.bucket_end else self._skip_empty_buckets()
+        return self.at(0) if self.size else _VACANT
 
     def take(self, first: Activation) -> None:
         """Removes the activation that `first` has just returned. Nothing may change the list in between."""
-        if self.added >= self.next_review:
-            self._review(first.time)
-        first.slot = -1
-        self.heap.drop_first()
+        self._vacate(first)
+        self.has_hole = True
 
     def cancel(self, activation: Activation) -> None:
-        if activation.slot >= _IN_BUCKET:
-            self._remove_from_bucket(i64(activation.slot) - _IN_BUCKET)
-        elif activation.slot >= 0:
-            self.heap.remove(activation)
+        if activation.slot >= 0:
+            self._close_hole()
+            index = i64(self.indexes[i64(activation.slot)])
+            self._vacate(activation)
+            self._fill(index)
+
+    def _vacate(self, activation: Activation) -> None:
+        slot = i64(activation.slot)
+        self.activations[slot] = _VACANT
         activation.slot = -1
+        self.size -= 1
 
-    def _add_to_bucket(self, activation: Activation) -> bool:
-        number = activation.time >> self.bucket_bits
-        bucket = number & (_BUCKETS - 1)
-        count = self.counts[bucket]
-        if count == _PLACES or number - (self.bucket_end >> self.bucket_bits) >= _BUCKETS:
-            return False
-        self.counts[bucket] = count + 1
-        self.in_buckets += 1
-        self._put(activation, bucket + i64(count) * _ROW)
-        return True
+    def _close_hole(self) -> None:
+        if self.has_hole:
+            self.has_hole = False
+            self._fill(0)
 
-    def _put(self, activation: Activation, place: i64) -> None:
-        self.places[place] = activation
-        activation.slot = i32(_IN_BUCKET + place)
+    def _fill(self, index: i64) -> None:
+        """Moves the entry that lies just past the end into an empty place."""
+        last = self.size
+        if index < last:
+            time, slot, above = self.times[last], self.slots[last], (index - 1) >> 1
+            self.slots[last] = self.slots[index]
+            if index and self._precedes(time, slot, above):
+                self._lift(time, slot, index)
+            else:
+                self._sink(time, slot, index)
 
-    def _remove_from_bucket(self, place: i64) -> None:
-        bucket = place % _ROW
-        self.in_buckets -= 1
-        self.counts[bucket] -= 1
-        last = bucket + i64(self.counts[bucket]) * _ROW
-        self._put(self.places[last], place)
-        self.places[last] = VACANT
+    def _precedes(self, time: i64, slot: i32, index: i64) -> bool:
+        """Whether the activation with this time and slot is due before the one at an index of the heap."""
+        other = self.times[index]
+        return time < other if time != other else self._wins_tie(slot, self.slots[index])
 
-    def _next_bucket(self) -> None:
-        self.bucket_end += 1 << self.bucket_bits
-        bucket = (self.bucket_end >> self.bucket_bits) & (_BUCKETS - 1)
-        count, places = i64(self.counts[bucket]), self.places
-        self.counts[bucket] = 0
-        self.in_buckets -= count
-        for place in range(bucket, bucket + count * _ROW, _ROW):
-            self.heap.add(places[place])
-            places[place] = VACANT
+    def _wins_tie(self, slot: i32, other_slot: i32) -> bool:
+        return self.activations[i64(slot)].precedes(self.activations[i64(other_slot)])
 
-    def _skip_empty_buckets(self) -> Activation:
-        while self.in_buckets and self.heap.first().time > self.bucket_end:
-            self._next_bucket()
-        first = self.heap.first()
-        if not self.in_buckets:
-            self._open_at(first.time)
-        return first
+    def _sink(self, time: i64, slot: i32, index: i64) -> None:
+        child = 2 * index + 1
+        while child < self.size:
+            right = child + 1
+            if right < self.size:
+                # Added rather than branched on, since the processor could never guess which way it goes.
+                child += i64(self._precedes(self.times[right], self.slots[right], child))
+            if self._precedes(time, slot, child):
+                break
+            self._put(self.times[child], self.slots[child], index)
+            index = child
+            child = 2 * index + 1
+        self._put(time, slot, index)
 
-    def _open_at(self, time: i64) -> None:
-        self.bucket_end = time | ((1 << self.bucket_bits) - 1)
+    def _lift(self, time: i64, slot: i32, index: i64) -> None:
+        while index > 0:
+            above = (index - 1) >> 1
+            if not self._precedes(time, slot, above):
+                break
+            self._put(self.times[above], self.slots[above], index)
+            index = above
+        self._put(time, slot, index)
 
-    def _close(self) -> None:
-        while self.in_buckets:
-            self._next_bucket()
-        self.bucket_end = _CLOSED
-
-    def _review(self, now: i64) -> None:
-        """Resizes the buckets to be between a sixth and two thirds full, at the pace since the last review."""
-        gap = max((now - self.reviewed_at) // (self.added - self.added_by_then), i64(1))
-        self.reviewed_at, self.added_by_then = now, self.added
-        self.next_review = self.added + _REVIEW_AFTER + self.in_buckets
-        if self.size < _FEWEST_FOR_BUCKETS:
-            self._close()
-        elif self.bucket_end == _CLOSED or not _PLACES // 6 <= (1 << self.bucket_bits) // gap <= 2 * _PLACES // 3:
-            self._close()
-            self.bucket_bits = int(gap * _PLACES // 4).bit_length()
-            self._open_at(now)
-            if not len(self.counts):
-                self.counts = vec[i32]([0] * _BUCKETS)
-                self.places = vec[Activation]([VACANT] * (_ROW * _PLACES))
+    def _put(self, time: i64, slot: i32, index: i64) -> None:
+        place = i64(slot)
+        self.times[index] = time
+        self.slots[index] = slot
+        self.indexes[place] = i32(index)
 
     def at(self, index: i64) -> Activation:
-        """Returns the activation at an index of the heap, after moving all time buckets into it."""
-        self._close()
-        return self.heap.at(index)
+        """Returns the activation at an index of the heap."""
+        self._close_hole()
+        slot = i64(self.slots[index])
+        return self.activations[slot]
 
     def entries(self, most: i64) -> list[Activation]:
         """Returns up to `most` activations in no particular order, though the earliest tend to come first."""
@@ -152,8 +146,7 @@ class EventList:
 
     def clear(self) -> None:
         for activation in self.entries(self.size):
-            activation.slot = -1
+            self._vacate(activation)
             if isinstance(activation, Event):
                 activation.handler = None
                 activation.token = None
-        self.heap.clear()

@@ -1,4 +1,4 @@
-"""The agenda against a sorted list, with enough on it for its diary to be used."""
+"""The event list against a sorted list."""
 
 import random
 
@@ -25,7 +25,7 @@ def key(activation):
 @pytest.mark.parametrize("lead", LEADS.values(), ids=LEADS)
 def test_activations_come_in_order_whatever_is_cancelled_or_looked_at(lead):
     draw, event_list, active = random.Random(1), EventList(), []
-    taken, cancelled, now, most_filed = [], [], 0, 0
+    taken, cancelled, now = [], [], 0
 
     def add(turn):
         activation = Activation()
@@ -48,11 +48,9 @@ def test_activations_come_in_order_whatever_is_cancelled_or_looked_at(lead):
         if turn == 11_000:
             assert set(event_list.entries(ENDLESS)) == set(active) - {*taken, *cancelled}
         assert event_list.size == 300
-        most_filed = max(most_filed, event_list.in_buckets)
     while event_list.size:
         taken.append(event_list.first())
         event_list.take(taken[-1])
-    assert most_filed > 10
     assert taken == sorted(set(active) - set(cancelled), key=key)
     assert all(activation.slot == -1 for activation in active)
     assert event_list.first().time == ENDLESS
