@@ -34,7 +34,7 @@ class Discipline:
         self.leading: Final = keys[0] if leads else None
         self.leading_sign = -1.0 if leads and descending[0] else 1.0
         self.others: Final = keys[1:] if leads else keys
-        self.descending: Final = descending[1:] if leads else descending
+        self.signs: Final = vec[float]([-1.0 if each else 1.0 for each in (descending[1:] if leads else descending)])
 
     def stamp(self, token: Token, priority: float, serial: i64) -> QueueEntry:
         """Prepares and returns the token's own entry, for a queue with this discipline."""
@@ -56,8 +56,25 @@ class Discipline:
     def evaluate(self, entry: QueueEntry) -> None:
         if self.leading is not None:
             entry.key = self.leading_sign * self.leading.number(entry.token)
-        if self.others:
-            entry.keys = SortKeys([key.key(entry.token) for key in self.others], self.descending)
+        if len(self.others):
+            entry.keys = keys = SortKeys(self.signs[:], None)
+            for index in range(len(self.others)):
+                self._evaluate_other(keys, index, entry.token)
+
+    def evaluate_again(self, entry: QueueEntry) -> None:
+        """Brings up to date those of the entry's keys that are live."""
+        if self.leading is not None and self.leading.live:
+            entry.key = self.leading_sign * self.leading.number(entry.token)
+        for index in range(len(self.others)):
+            if self.others[index].live and entry.keys is not None:
+                self._evaluate_other(entry.keys, index, entry.token)
+
+    def _evaluate_other(self, keys: SortKeys, index: i64, token: Token) -> None:
+        formula = self.others[index]
+        if formula.numeric:
+            keys.numbers[index] = self.signs[index] * formula.number(token)
+        else:
+            keys.set(index, formula.key(token), self.signs[index])
 
     def changes(self) -> i64:
         """Returns a count that grows when anything that the keys read changes, other than the clock."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from math import inf
 from typing import TYPE_CHECKING, Final, final
 
 from librt.vecs import vec
@@ -17,22 +18,30 @@ _NO_MARKS: Final = vec[i64]()
 
 
 @final
+@mypyc_attr(acyclic=True, free_list_len=1)
 class SortKeys:
     """An entry's sort keys after the first, and the first too if it may be text. Numbers come before texts."""
 
-    def __init__(self, values: list[object], descending: list[bool]) -> None:
-        self.values: Final = values
-        self.descending: Final = descending
+    def __init__(self, numbers: vec[float], texts: dict[int, str] | None) -> None:
+        self.numbers: Final = numbers
+        """The keys, negated where the highest goes first. A text counts as infinity."""
+        self.texts = texts
+        """The keys that are texts, by index."""
+
+    def set(self, index: i64, key: object, sign: float) -> None:
+        if isinstance(key, float):
+            self.numbers[index] = sign * key
+        else:
+            self.numbers[index] = sign * inf
+            self.texts = {**(self.texts or {}), index: str(key)}
 
     def compare(self, other: SortKeys) -> i64:
-        for index, mine in enumerate(self.values):
-            theirs = other.values[index]
+        for index in range(len(self.numbers)):
+            mine, theirs = self.numbers[index], other.numbers[index]
             if mine != theirs:
-                if isinstance(mine, float):
-                    lower = not isinstance(theirs, float) or mine < theirs
-                else:
-                    lower = isinstance(mine, str) and isinstance(theirs, str) and mine < theirs
-                return -1 if lower != self.descending[index] else 1
+                return -1 if mine < theirs else 1
+            if abs(mine) == inf and self.texts and other.texts and self.texts[index] != other.texts[index]:
+                return -1 if (self.texts[index] < other.texts[index]) == (mine > 0.0) else 1
         return 0
 
 
@@ -135,7 +144,7 @@ class EntryFactory:
         """Returns a new entry for the same token and position, for another queue with the same discipline."""
         twin = self.issue(entry.token, entry.rank, entry.serial)
         twin.key = entry.key
-        twin.keys = entry.keys
+        twin.keys = None if entry.keys is None else SortKeys(entry.keys.numbers[:], entry.keys.texts)
         return twin
 
     def retire(self, entry: QueueEntry) -> None:

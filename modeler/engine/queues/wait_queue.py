@@ -138,7 +138,7 @@ class WaitQueue:
         in_order = True
         entry = self.first
         while entry is not None:
-            self.discipline.evaluate(entry)
+            self.discipline.evaluate_again(entry)
             if in_order and entry.previous is not None:
                 in_order = not entry.precedes(entry.previous)
             entry = entry.next
