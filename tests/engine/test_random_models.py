@@ -119,7 +119,7 @@ def check_pools(context, paused):
         for token, holding in holdings:
             check_holding(context, outermost_carrier(token), holding)
         for unit in pool.units.all if pool.units else ():
-            assert not unit.is_idle() or not any(wear.is_due() and not wear.timer for wear in unit.wears)
+            assert not unit.is_idle() or not any(wear.is_due() and not wear.timer for wear in unit.meters.wears)
         if not pool.staffing.varies():
             assert pool.busy <= pool.capacity - pool.down.current
         if pool.staffing.suspends and pool.room < 0:

@@ -26,13 +26,14 @@ def make_pools(run: RunContext, resource: Resource) -> list[Staffing]:
     usage, requests = run.visits(name), run.requests(name)
     per_use, per_hour, wage = (context.number(field) for field in ("cost_per_use", "cost_per_hour", "wage"))
     overtime_wage = wage if resource.overtime_wage is None else context.number("overtime_wage")
-    staffings = []
+    staffings, number = [], len(run.pools.keys() - {name})
     for part in [context, *context.items("allocations")]:
         label = name if part is context else f"{name} ({part.value('lane')})"
         own_usage = VisitStatistics(registry, MILLIONTHS, usage) if resource.allocations else usage
         own_requests = VisitStatistics(registry, 1.0, requests) if resource.allocations else requests
         discipline, enforces_order = part.discipline(), part.value("enforce_order")
         pool = Pool(registry, name, label, discipline, enforces_order, own_usage, own_requests, run.staffed(name))
+        pool.resource_number = number
         pool.cost_per_use, pool.cost_per_tick = per_use, per_hour / _HOUR
         pool.wage_per_tick, pool.overtime_wage_per_tick = wage / _HOUR, overtime_wage / _HOUR
         if name in features.told_apart:

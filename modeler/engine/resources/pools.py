@@ -51,6 +51,8 @@ class Pool(Supply):
         self.is_plain = True
         """Whether it has no costs or `units`, no request remembers it, and busy units are always processing."""
         self.resource: Final = resource
+        self.resource_number: i64 = 0
+        """The place of its resource among the model's."""
         self.offered: Final[Level] = registry.level(MILLIONTHS)
         self.overtime: Final[Level] = registry.level(MILLIONTHS)
         """Units that work on past their shift."""
@@ -173,14 +175,17 @@ class Pool(Supply):
 
     def set_state(self, holding: Holding, state: i64) -> None:
         """Records what held units are doing. Their going home, or a stop, may have waited for this."""
+        unit = holding.units
         if state == holding.state:
+            while unit is not None:
+                unit.follow_wear()
+                unit = unit.next
             return
         self._count_in_state(holding.state, holding.absent - holding.amount)
         self._count_in_state(state, holding.amount - holding.absent)
         holding.state = state
         if self.room < 0:
             self.staffing.wake()
-        unit = holding.units
         while unit is not None:
             unit.review()
             unit = unit.next

@@ -2,9 +2,26 @@
 
 from __future__ import annotations
 
-from typing import final
+from typing import TYPE_CHECKING, Final, final
 
-from mypy_extensions import i64
+from librt.vecs import vec
+from mypy_extensions import i64, u8
+
+if TYPE_CHECKING:
+    from modeler.engine.resources.pools import Pool
+
+
+@final
+class ResourceSet:
+    """The resources of some pools, which tells without hashing whether a pool is of one of them."""
+
+    def __init__(self, pools: list[Pool]) -> None:
+        numbers = {pool.resource_number for pool in pools}
+        self.flags: Final = vec[u8]([int(number in numbers) for number in range(max(numbers, default=-1) + 1)])
+
+    def has(self, pool: Pool) -> bool:
+        number = pool.resource_number
+        return number < len(self.flags) and self.flags[number] != 0
 
 
 @final

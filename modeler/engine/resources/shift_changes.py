@@ -34,12 +34,12 @@ def _send_home(pool: Pool, suspends: bool, even_from_work: bool) -> None:
 
 
 def _fit_single_units(pool: Pool, units: Units, suspends: bool) -> None:
-    for index in range(i64(0) if pool.absent else units.on_shift, len(units.all)):
+    for index in range(i64(0) if pool.absent and units.may_be_away else units.on_shift, len(units.all)):
         unit = units.all[index]
         holding = unit.holding
         has_to_change = holding is not None and unit.is_away == unit.is_on_shift
         if holding is not None and has_to_change and (unit.is_away or _may_go_home(holding, suspends, True)):
-            unit.is_away = not unit.is_away
+            unit.is_away, units.may_be_away = not unit.is_away, True
             unit.review()
             pool.set_absent(holding, absent_in(holding))
     if not suspends:

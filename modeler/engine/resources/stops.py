@@ -32,7 +32,7 @@ def _start_stop(unit: Unit) -> bool:
     """Starts the unit's first stop that is due and need not be put off. Returns whether there was one."""
     holding, pool = unit.holding, unit.pool
     worker = None if holding is None else holding.worker()
-    for wear in unit.wears:
+    for wear in unit.meters.wears:
         failure = wear.failure
         if not wear.is_due() or (holding is not None and _puts_off(holding, failure.in_progress)):
             continue
@@ -76,7 +76,7 @@ class Repair(SideTask):
     """The side task that ends a stop. Any further stop that is due follows at once."""
 
     def __init__(self, wear: Wear) -> None:
-        super().__init__(wear.kernel, None)
+        super().__init__(wear.meters.kernel, None)
         self.wear: Final = wear
 
     def note_work(self, is_at_work: bool) -> None:

@@ -5,13 +5,13 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Final, final
 
 from librt.vecs import append, vec
-from mypy_extensions import i64
+from mypy_extensions import i64, u8
 
-from modeler.engine.core.fixed_point import MAX_TRACKED_UNITS, ONE, format_amount
+from modeler.engine.core.fixed_point import ENDLESS, MAX_TRACKED_UNITS, ONE, format_amount
 from modeler.engine.evaluation.values import equal
 from modeler.engine.resources.request_queues import RequestQueue
 from modeler.engine.resources.setup_states import SetupState
-from modeler.engine.resources.wear import Failure, Wear
+from modeler.engine.resources.wear import Failure, Meters
 from modeler.engine.statistics.unit_states import DOWN, IDLE, MAINTENANCE, OFF_SHIFT, SETUP, StateTimes
 from modeler.engine.tokens.token import NO_TOKEN, Token
 
@@ -49,7 +49,7 @@ class Unit:
         """Whether it is stopped, and its repair lacks the resources to begin or to go on."""
         self.is_counted_as_awaiting = False
         self.setup: Final = SetupState()
-        self.wears = vec[Wear]()
+        self.meters: Final = Meters(self)
         self.times: Final = StateTimes(units.registry)
         self.queues = vec[RequestQueue]()
         """The queues of the requests for this very unit."""
@@ -70,16 +70,25 @@ class Unit:
         state, before, counts = self._state(), self.times.state, self.units.counts
         counts[before] -= 1
         counts[state] += 1
+        self.units.note_idle(self.index, state == IDLE)
         if self.units.previous is not None and state == IDLE and before != IDLE:
             self.units.previous.set(NO_TOKEN, "" if self.setup.key is None else self.setup.key)
         self.times.enter(self.pool.kernel.clock, state, self.holder())
-        is_in_use = self.holding is not None and (state <= SETUP or (state < DOWN and self.holding.kept))
-        for place in range(len(self.wears)):
-            self.wears[place].run_or_pause(self.stopped_by is None, is_in_use)
+        self.follow_wear()
         if self.holding is not None and not self.is_on_shift and not self.is_away:
             self.pool.staffing.wake()
         if self.awaits_repair:
             self.set_awaits_repair(True)
+
+    def follow_wear(self) -> None:
+        """Call it too when the unit's holder begins work without changing its state, since that ends at another time."""
+        is_up, state = self.stopped_by is None, self.times.state
+        if self.holding is None:
+            self.meters.follow(is_up, False, 0)
+        elif self.holding.kept:
+            self.meters.follow(is_up, state < DOWN, ENDLESS)
+        else:
+            self.meters.follow(is_up, state <= SETUP, self.holding.holder.time)
 
     def set_awaits_repair(self, awaits: bool) -> None:
         """Like a stop, the wait for its repair is counted only while the unit is on shift."""
@@ -117,6 +126,12 @@ class Units:
         """Whether any of its failures goes by a count of pieces."""
         self.all = vec[Unit]()
         self.on_shift: i64 = 0
+        self.idle = vec[u8]()
+        """1 for each unit that is idle, so that one is found without reading the others."""
+        self.first_idle: i64 = 0
+        """No unit before this index is idle."""
+        self.may_be_away = False
+        """Whether any unit has ever gone off shift while a token kept it."""
         self.counts: Final = vec[i64]([0] * (OFF_SHIFT + 1))
         """The number of units in each state."""
         self.awaiting_repair: Final[Level] = registry.level()
@@ -143,11 +158,11 @@ class Units:
         count = self._count(amount)
         while len(self.all) < count:
             unit = Unit(self, len(self.all), len(self.register))
-            self.all = append(self.all, unit)
+            self.all, self.idle = append(self.all, unit), append(self.idle, 0)
             self.register.append(unit)
             self.counts[OFF_SHIFT] += 1
             for failure in self.failures:
-                unit.wears = append(unit.wears, Wear(unit, failure, float(unit.index + 1) / float(count)))
+                unit.meters.add(failure, float(unit.index + 1) / float(count))
             unit.review()
 
     def fit(self, capacity: i64) -> None:
@@ -158,6 +173,17 @@ class Units:
         for index in range(min(count, before), max(count, before)):
             self.all[index].is_on_shift = index < count
             self.all[index].review()
+
+    def note_idle(self, index: i64, is_idle: bool) -> None:
+        self.idle[index] = u8(is_idle)
+        if is_idle and index < self.first_idle:
+            self.first_idle = index
+
+    def _next_idle(self, index: i64) -> i64:
+        """Returns the index of the first idle unit from this one on, or `on_shift` if there is none."""
+        while index < self.on_shift and not self.idle[index]:
+            index += 1
+        return min(index, self.on_shift)
 
     def allows(self, item: RequestItem, priority: float) -> bool:
         unit = item.pinned
@@ -176,7 +202,7 @@ class Units:
     def key_for(self, token: Token) -> object:
         """The key that these units must be set up for to serve the token, or None if it doesn't matter."""
         extra = token.extra
-        if extra is None or extra.sets_up is None or self.pool.resource not in extra.sets_up:
+        if extra is None or extra.sets_up is None or not extra.sets_up.has(self.pool):
             return None
         return extra.setup_key
 
@@ -198,9 +224,10 @@ class Units:
     def reserved_from(self, token: Token) -> i64:
         key = self.key_for(token)
         reserved: i64 = 0
-        for place in range(self.on_shift if key is not None and self.waiting_keys else i64(0)):
-            unit = self.all[place]
-            reserved += i64(unit.is_idle() and self.is_reserved_from(unit, key))
+        place = self._next_idle(self.first_idle) if key is not None and self.waiting_keys else self.on_shift
+        while place < self.on_shift:
+            reserved += i64(self.is_reserved_from(self.all[place], key))
+            place = self._next_idle(place + 1)
         return reserved
 
     def take(self, token: Token, item: RequestItem, holding: Holding) -> None:
@@ -223,14 +250,16 @@ class Units:
                     return unit
         best: Unit | None = None
         least: i64 = 0
-        for place in range(self.on_shift):
+        self.first_idle = place = self._next_idle(self.first_idle)
+        while place < self.on_shift:
             unit = self.all[place]
-            if unit.is_idle() and unit is not banned:
+            if unit is not banned:
                 if key is None or equal(unit.setup.key, key):
                     return unit
                 loss = self._loss_by_changeover(unit, key)
                 if best is None or loss < least:
                     best, least = unit, loss
+            place = self._next_idle(place + 1)
         if best is None:
             raise self.site.error("One request asks for the same remembered unit twice, or both for it and not.")
         return best
@@ -254,16 +283,17 @@ class Units:
 
     def count_piece(self, token: Token, holding: Holding, amount: i64) -> None:
         """Counts a piece of finished work on so many of the holding's units."""
-        if self.counts_pieces:
-            for unit in holding.single_units()[: self._count(amount)]:
-                for wear in unit.wears:
-                    wear.count_piece(token)
+        unit, left = holding.units, self._count(amount) if self.counts_pieces else i64(0)
+        while unit is not None and left:
+            for wear in unit.meters.wears:
+                wear.count_piece(token)
+            unit, left = unit.next, left - 1
 
     def close(self) -> None:
         for unit in self.all:
             unit.holding = unit.next = None
-            for wear in unit.wears:
-                wear.cancel_timer()
+            for wear in unit.meters.wears:
+                wear.set_timer(ENDLESS)
 
 
 def absent_in(holding: Holding) -> i64:

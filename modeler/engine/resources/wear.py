@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Final, final
 
+from librt.vecs import append, vec
 from mypy_extensions import i64
 
 from modeler.engine.core.activations import Event, EventHandler
-from modeler.engine.core.fixed_point import ONE, capped_sum, whole
+from modeler.engine.core.fixed_point import ENDLESS, ONE, capped_sum, whole
 from modeler.engine.tokens.token import NO_TOKEN, Token
 
 if TYPE_CHECKING:
@@ -40,54 +41,118 @@ class Failure:
 
 @final
 class Wear(EventHandler):
-    """What one unit has left before one kind of stop. Wear beyond that counts towards the next stops."""
+    """When one unit is due for one kind of stop. Wear beyond that counts towards the next stops."""
 
-    def __init__(self, unit: Unit, failure: Failure, share: float) -> None:
+    def __init__(self, meters: Meters, failure: Failure, share: float) -> None:
         """`share` is the part of the first up time that this unit gets if the stops are staggered."""
-        super().__init__(unit.pool.name)
-        self.kernel: Final = unit.pool.kernel
-        self.unit: Final = unit
+        super().__init__(meters.unit.pool.name)
         self.failure: Final = failure
-        first = max(failure.draw(failure.first), i64(failure.first is failure.every))
-        self.left: i64 = whole(float(first) * share) if failure.is_staggered else first
-        """What was left at `since`. It is negative if a stop is overdue."""
-        self.since: i64 = self.kernel.now
-        self.is_running = False
+        self.pieces: i64 = 0
+        """The millionths of pieces that the unit has finished since its last stop of this kind."""
+        self.meters: Final = meters
+        self.unit: Final = meters.unit
         self.timer: Event | None = None
+        first = max(failure.draw(failure.first), i64(failure.first is failure.every))
+        first = whole(float(first) * share) if failure.is_staggered else first
+        self.limit: i64 = capped_sum(meters.reading_for(failure), first)
+        """The reading of the unit's meter, or the count of `pieces`, at which the stop is due."""
+
+    def left(self) -> i64:
+        """The ticks or millionths of pieces before the stop. It is negative if that is overdue."""
+        return self.limit - (self.pieces if self.failure.by_count else self.meters.reading_for(self.failure))
 
     def is_due(self) -> bool:
-        return self.left <= (self.kernel.now - self.since if self.is_running else i64(0))
-
-    def run_or_pause(self, is_up: bool, is_in_use: bool) -> None:
-        failure = self.failure
-        runs = (is_up or failure.is_planned) if failure.by_clock else (is_in_use and not failure.by_count)
-        if runs != self.is_running:
-            self._change(runs, 0)
-        if self.is_due():
-            self.unit.note_due()
+        return self.left() <= 0
 
     def renew(self) -> None:
         """Adds the next up time, after a stop."""
-        self._change(self.is_running, max(self.failure.draw(self.failure.every), 1))
-
-    def _change(self, runs: bool, added: i64) -> None:
-        now = self.kernel.now
-        self.left += added - (now - self.since if self.is_running else i64(0))
-        self.since, self.is_running = now, runs
-        self.cancel_timer()
-        if runs and self.left > 0:
-            self.timer = self.kernel.set_timer(self, capped_sum(now, self.left))
+        self.limit = capped_sum(self.limit - self.pieces, max(self.failure.draw(self.failure.every), 1))
+        self.pieces = 0
+        self.meters.plan()
 
     def count_piece(self, token: Token) -> None:
         if self.failure.by_count:
-            self.left -= ONE if self.failure.amount is None else self.failure.amount.amount(token)
-            if self.is_due():
-                self.unit.note_due()
+            self.pieces = capped_sum(
+                self.pieces, ONE if self.failure.amount is None else self.failure.amount.amount(token)
+            )
+            if self.pieces >= self.limit:
+                self.meters.plan()
 
-    def cancel_timer(self) -> None:
-        self.kernel.cancel(self.timer)
-        self.timer = None
+    def set_timer(self, time: i64) -> None:
+        """Has the unit noted as due at this time, or never if that is `ENDLESS`."""
+        if time != (ENDLESS if self.timer is None else self.timer.time):
+            kernel = self.meters.kernel
+            kernel.cancel(self.timer)
+            self.timer = None if time == ENDLESS else kernel.set_timer(self, time)
 
     def fire(self, event: Event) -> None:
-        self.cancel_timer()
+        self.set_timer(ENDLESS)
         self.unit.note_due()
+
+
+@final
+class Meters:
+    """One unit's time up and time in use, and its wears, which go by them.
+
+    A unit is used far more often than it stops. So its wears are looked at only when one may be due, and one that
+    goes by use has a timer only during the work in which it comes due.
+    """
+
+    def __init__(self, unit: Unit) -> None:
+        self.kernel: Final = unit.pool.kernel
+        self.since: i64 = self.kernel.now
+        self.time_up: i64 = 0
+        self.time_in_use: i64 = 0
+        """This and `time_up` are the readings at `since`."""
+        self.is_up = True
+        self.is_in_use = False
+        self.in_use_until: i64 = 0
+        self.next_plan: i64 = 0
+        """The time from which `follow` must look at the wears."""
+        self.use_limit: i64 = ENDLESS
+        """The lowest limit of the wears that go by use."""
+        self.wears = vec[Wear]()
+        self.unit: Final = unit
+
+    def add(self, failure: Failure, share: float) -> None:
+        self.wears = append(self.wears, Wear(self, failure, share))
+
+    def reading_for(self, failure: Failure) -> i64:
+        passed = self.kernel.now - self.since
+        if failure.by_count:
+            return 0
+        if not failure.by_clock:
+            return self.time_in_use + (passed if self.is_in_use else i64(0))
+        return self.kernel.now if failure.is_planned else self.time_up + (passed if self.is_up else i64(0))
+
+    def follow(self, is_up: bool, is_in_use: bool, until: i64) -> None:
+        """Takes the unit's new state. If it is in use, this must be called again by the time `until`."""
+        now = self.kernel.now
+        if self.is_up:
+            self.time_up += now - self.since
+        if self.is_in_use:
+            self.time_in_use += now - self.since
+        self.since, self.is_in_use, self.in_use_until = now, is_in_use, max(until, now) if is_in_use else now
+        if is_up != self.is_up or now >= self.next_plan or self.in_use_until - now >= self.use_limit - self.time_in_use:
+            self.is_up = is_up
+            self.plan()
+
+    def plan(self) -> None:
+        """Notes the unit as due if a wear is, and sets the timers of the others."""
+        now = self.kernel.now
+        self.next_plan = self.use_limit = ENDLESS
+        for wear in self.wears:
+            failure, left = wear.failure, wear.left()
+            time = ENDLESS if failure.by_count or left <= 0 else capped_sum(now, left)
+            if failure.by_clock:
+                time = time if self.is_up or failure.is_planned else ENDLESS
+                self.next_plan = min(self.next_plan, time)
+            elif not failure.by_count:
+                time = time if time <= self.in_use_until else ENDLESS
+                self.use_limit = min(self.use_limit, wear.limit)
+                if time != ENDLESS:
+                    self.next_plan = now
+            wear.set_timer(time)
+            if left <= 0:
+                self.next_plan = now
+                self.unit.note_due()

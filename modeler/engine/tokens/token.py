@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from modeler.engine.resources.holdings import Holding
     from modeler.engine.resources.materials import Reservation
     from modeler.engine.resources.requests import ResourceRequest
+    from modeler.engine.resources.setup_states import ResourceSet
     from modeler.engine.resources.units import Unit
     from modeler.engine.tokens.instances import Listener
     from modeler.engine.tokens.relations import Relations
@@ -93,7 +94,7 @@ class TokenExtras:
         """The bucket from which a short batch takes more members until its work starts."""
         self.reservations: list[Reservation] | None = None
         self.setup_key: object = None
-        self.sets_up: set[str] | None = None
+        self.sets_up: ResourceSet | None = None
         """The resources whose units must be set up for `setup_key`."""
         self.side_task: SideTask | None = None
         self.off_before: float = 0.0

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Final, final
 
-from librt.vecs import vec
+from librt.vecs import append, vec
 from mypy_extensions import i64, mypyc_attr
 
 from modeler.engine.core.flow import Flow
 from modeler.engine.evaluation.names import Variable
 from modeler.engine.evaluation.values import equal
 from modeler.engine.resources.holdings import Holding, follow_absence
-from modeler.engine.resources.setup_states import SetupState
+from modeler.engine.resources.setup_states import ResourceSet, SetupState
 from modeler.engine.tokens.side_tasks import SideTask
 from modeler.engine.tokens.token import AWAITING_OUTPUT, MOVING, NO_TOKEN, SETTING_UP, WORKING, Token
 
@@ -64,7 +64,7 @@ class Setup:
         """What queue rules read as `previous`: the key of the work that last ended."""
         self.units: Final = units
         """The single units of each pool that it may set up. Empty if it sets up places."""
-        self.resources: Final = {each.pool.resource for each in units}
+        self.resources: Final = ResourceSet([each.pool for each in units])
         self.idle_places: Final[list[SetupState]] = []
         """The places that have been used and are not in use, longest idle first."""
         self.busy_places: Final[dict[int, SetupState]] = {}
@@ -91,12 +91,12 @@ class Setup:
         """Returns whether a changeover is needed, and has been started."""
         extra = token.extras()
         key, states = extra.setup_key, self._states_for(activity, token)
-        unready = [state for state in states if not equal(state.key, key)]
-        if not unready:
+        if all(equal(state.key, key) for state in states):
             for state in states:
                 if state.run_left and not token.is_interrupted():
                     state.run_left -= 1
             return False
+        unready = [state for state in states if not equal(state.key, key)]
         changeover = Changeover(activity, token)
         changeover.helper.inherit_labels(token)
         changeover.helper.case = token.case
@@ -116,17 +116,17 @@ class Setup:
         assert activity.interruptions is not None
         activity.interruptions.begin(token)
 
-    def _states_for(self, activity: Activity, token: Token) -> list[SetupState]:
+    def _states_for(self, activity: Activity, token: Token) -> vec[SetupState]:
         if self.units:
             holding = self._holding_of(token)
             if holding is None:
                 raise activity.site.error(
                     "The token holds no unit of the resource that its changeover is on.", token.id
                 )
-            return [unit.setup for unit in holding.single_units()]
+            return _states_in(holding)
         if token.id not in self.busy_places:
             self.busy_places[token.id] = self._take_place(activity, token.extras().setup_key)
-        return [self.busy_places[token.id]]
+        return self._held_states(token)
 
     def _take_place(self, activity: Activity, key: object) -> SetupState:
         idle = self.idle_places
@@ -146,15 +146,15 @@ class Setup:
         found: Holding | None = None
         holding = token.holdings
         while holding is not None and (found is None or not holding.kept):
-            found = holding if holding.pool.resource in self.resources else found
+            found = holding if self.resources.has(holding.pool) else found
             holding = holding.next
         return found
 
-    def _held_states(self, token: Token) -> list[SetupState]:
+    def _held_states(self, token: Token) -> vec[SetupState]:
         if not self.units:
-            return [self.busy_places[token.id]]
+            return vec[SetupState]([self.busy_places[token.id]])
         holding = self._holding_of(token)
-        return [] if holding is None else [unit.setup for unit in holding.single_units()]
+        return vec[SetupState]() if holding is None else _states_in(holding)
 
     def pause(self, token: Token) -> None:
         """Pauses the token's changeover. Until it resumes, the place or unit is set up for nothing."""
@@ -194,16 +194,24 @@ class Setup:
         if extra.side_task is not None:
             extra.side_task.call_off()
             extra.side_task = None
-            for state in self._held_states(token) if token.state == SETTING_UP else []:
-                state.key = None
+            if token.state == SETTING_UP:
+                for state in self._held_states(token):
+                    state.key = None
 
     def vacate(self, token: Token) -> None:
-        if token.id in self.busy_places:
+        if not self.units and token.id in self.busy_places:
             self.idle_places.append(self.busy_places.pop(token.id))
         key = None if token.extra is None else token.extra.setup_key
         if key is not None and (token.state == WORKING or token.state == AWAITING_OUTPUT):
             for place in range(len(self.latest)):
                 self.latest[place].set(token, key)
+
+
+def _states_in(holding: Holding) -> vec[SetupState]:
+    states, unit = vec[SetupState](), holding.units
+    while unit is not None:
+        states, unit = append(states, unit.setup), unit.next
+    return states
 
 
 def _helper_of(token: Token) -> Token:
