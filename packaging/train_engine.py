@@ -1,14 +1,15 @@
-"""Runs the examples on an instrumented engine, so that the compiler learns which paths are hot."""
+"""Runs the examples and a factory on an instrumented engine, so that the compiler learns which paths are hot."""
 
 from pathlib import Path
 
 from msgspec.structs import replace
+from training_factory import factory
 
 from modeler.engine.simulation import IS_COMPILED, Simulation
 from modeler.model.edits.copying import clip, paste
 from modeler.model.model import Model
 from modeler.model.snapshot import take_snapshot
-from modeler.model.storage.reading import load
+from modeler.model.storage.reading import from_data, load
 
 EXAMPLES = Path(__file__).parent.parent / "resources" / "examples"
 STEPS = 400_000
@@ -32,4 +33,5 @@ if __name__ == "__main__":
     assert IS_COMPILED
     for path in sorted(EXAMPLES.glob("*.pflow")):
         train(load(path), STEPS)
+    train(from_data(factory()), 8 * STEPS)
     train(side_by_side(load(EXAMPLES / "bank.pflow"), 100), STEPS // 2)  # Large models take paths of their own.
