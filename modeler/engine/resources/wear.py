@@ -13,6 +13,7 @@ from modeler.engine.tokens.token import NO_TOKEN, Token
 
 if TYPE_CHECKING:
     from modeler.engine.core.flow import Flow
+    from modeler.engine.core.kernel import Kernel
     from modeler.engine.evaluation.fields import Fields
     from modeler.engine.evaluation.formula import Formula
     from modeler.engine.resources.units import Unit
@@ -50,7 +51,7 @@ class Wear(EventHandler):
         self.pieces: i64 = 0
         """The millionths of pieces that the unit has finished since its last stop of this kind."""
         self.meters: Final = meters
-        self.unit: Final = meters.unit
+        self.unit: Final[Unit] = meters.unit
         self.timer: Event | None = None
         first = max(failure.draw(failure.first), i64(failure.first is failure.every))
         first = whole(float(first) * share) if failure.is_staggered else first
@@ -99,7 +100,7 @@ class Meters:
     """
 
     def __init__(self, unit: Unit) -> None:
-        self.kernel: Final = unit.pool.kernel
+        self.kernel: Final[Kernel] = unit.pool.kernel
         self.since: i64 = self.kernel.now
         self.time_up: i64 = 0
         self.time_in_use: i64 = 0
@@ -112,7 +113,7 @@ class Meters:
         self.use_limit: i64 = ENDLESS
         """The lowest limit of the wears that go by use."""
         self.wears = vec[Wear]()
-        self.unit: Final = unit
+        self.unit: Final[Unit] = unit
 
     def add(self, failure: Failure, share: float) -> None:
         self.wears = append(self.wears, Wear(self, failure, share))
