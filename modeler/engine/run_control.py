@@ -12,6 +12,7 @@ from modeler.engine.core.activations import WARM_UP, Event, EventHandler
 from modeler.engine.core.fixed_point import ENDLESS
 from modeler.engine.core.kernel import EndRule, Kernel
 from modeler.engine.core.waiters import SETTLED, Waiter
+from modeler.engine.due_tokens import DueTokens
 from modeler.engine.tokens.token import NO_TOKEN, Token
 
 if TYPE_CHECKING:
@@ -57,10 +58,6 @@ class StopCondition(Waiter):
             self.kernel.stop()
 
 
-def _is_stock(token: Token) -> bool:
-    return token.block is not None and token.block.keeps_as_stock(token)
-
-
 @final
 class Drain(EndRule):
     """The end rule that lets counted cases finish after the end time or, without one, after the last arrival.
@@ -94,6 +91,7 @@ class Drain(EndRule):
         self.idle_from: i64 = -1
         """How many activations had fired when the last case came to wait."""
         self.patient_until: i64 = 0
+        self.due: DueTokens | None = None
 
     def goes_on(self) -> bool:
         kernel = self.kernel
@@ -106,7 +104,8 @@ class Drain(EndRule):
             self.at_start = None
         if not self.cases.content.current or kernel.fired >= self.last_activation:
             return False
-        if self._is_any_token_due(True):
+        due = self.due = self.due or DueTokens(kernel.event_list, self.is_awaited)
+        if due.is_any_due(True):
             self.idle_from = -1
             return True
         if self.only_stock_is_left is not None and self.only_stock_is_left():
@@ -117,24 +116,15 @@ class Drain(EndRule):
             self.idle_from, self.progress = -1, finished
         if self.idle_from < 0:
             self.idle_from = kernel.fired
-            self.patient_until = self._latest_plan()
+            self.patient_until = self._latest_plan(due)
         if kernel.fired - self.idle_from >= self.patience and kernel.next_time() > self.patient_until:
             return False
-        return self._is_any_token_due(False) or self.time_will_help()
+        return due.is_any_due(False) or self.time_will_help()
 
     def last_progress(self) -> i64:
         """Once it has ended: after how many activations the last case moved, if it idled on after that, else -1."""
         has_idled = self.cases.content.current > 0.0 and 0 <= self.idle_from < self.kernel.fired
         return self.idle_from if has_idled and self.last_activation == ENDLESS else i64(-1)
-
-    def _is_any_token_due(self, counted: bool) -> bool:
-        event_list = self.kernel.event_list
-        for index in range(event_list.size):
-            due = event_list.at(index)
-            token = due if isinstance(due, Token) else due.token if isinstance(due, Event) else None
-            if token is not None and token.case and self.is_awaited(token) == counted and not _is_stock(token):
-                return True
-        return False
 
     def is_awaited(self, token: Token) -> bool:
         """Whether the run goes on for this token's sake. A helper without a source does a case's changeover."""
@@ -142,13 +132,9 @@ class Drain(EndRule):
             return False
         return token.source is None or token.source.counted
 
-    def _latest_plan(self) -> i64:
+    def _latest_plan(self, due: DueTokens) -> i64:
         """When what is under way now will be over, and each schedule will have begun another period."""
-        event_list, latest = self.kernel.event_list, self.kernel.now
-        for index in range(event_list.size):
-            due = event_list.at(index)
-            if due.priority != -inf:
-                latest = max(latest, due.time)
+        latest = due.latest_plan(self.kernel.now)
         for calendar in self.calendars:
             if calendar.next_start() != ENDLESS:
                 latest = max(latest, calendar.next_start())

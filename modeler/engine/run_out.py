@@ -25,7 +25,7 @@ from modeler.engine.reporting.wait_reasons import why_waiting
 from modeler.engine.run_control import Drain
 from modeler.engine.statistics.tallies import Tally
 from modeler.engine.tokens.relations import case_opened
-from modeler.engine.tokens.token import CARRIED, QUEUED, Token
+from modeler.engine.tokens.token import CARRIED, ENDED, QUEUED, Token
 from modeler.model.figures import is_service_level
 from modeler.model.run_length import lets_cases_finish
 
@@ -36,8 +36,21 @@ _ACTIVATIONS_PER_LOOK = 100
 
 def make_drain(run: RunContext, may_yet_move: Callable[[], bool]) -> Drain:
     drain = Drain(run.kernel, run.cases, list(run.calendars.values()), may_yet_move)
+    awaited: list[Token] = []
+    """Tokens that were no stock when last looked for. While one of them still is none, there is no need to look."""
+
+    def is_proof(token: Token) -> bool:
+        return token.state != ENDED and bool(token.case) and drain.is_awaited(token) and not is_stored(token)
+
+    def only_stock_is_left() -> bool:
+        while awaited and not is_proof(awaited[-1]):
+            awaited.pop()
+        found = None if awaited else PausedRun(run, False).awaited_beside_stock(drain.is_awaited)
+        awaited.extend(found or [])
+        return found == []
+
     if any(isinstance(waiter, Store) for waiter in run.waiters):
-        drain.only_stock_is_left = lambda: PausedRun(run, False).has_only_stock(drain.is_awaited)
+        drain.only_stock_is_left = only_stock_is_left
     return drain
 
 

@@ -2,24 +2,18 @@
 
 from datetime import date
 
-from msgspec.structs import replace
-
 from modeler.engine.building.build_context import BuildContext
+from modeler.engine.building.custom_checks import make_custom_check
 from modeler.engine.building.expression_compiler import ticks_since_monday
 from modeler.engine.building.run_context import RunContext
 from modeler.engine.calendars import Calendar, Shift, periods_of
 from modeler.engine.core.fixed_point import DAY
 from modeler.engine.core.waiters import ZONES
-from modeler.engine.evaluation.containers import Slot
 from modeler.engine.resources.materials import Material
 from modeler.engine.zones.admission import Admission
-from modeler.engine.zones.custom_check import CustomCheck
 from modeler.engine.zones.limits import Constraint
 from modeler.engine.zones.subsets import Subset
 from modeler.engine.zones.zone import Zone
-from modeler.expressions.catalogue import CUSTOM_CHECK_NAMES
-from modeler.expressions.parser import parse
-from modeler.expressions.usage import usage_of
 from modeler.model.elements.schedules import DAYS, Schedule, minute_of_day
 
 _MINUTE = 60_000_000
@@ -61,7 +55,7 @@ def make_zone(context: BuildContext, place: int) -> Zone:
         subset = subsets[part.value("name")] = Subset(part, context.run.registry, stride)
         stride += 1 + len(subset.values)
     constraints = [_constraint(part, subsets[part.value("subset")], stride) for part in context.items("constraints")]
-    custom, max_content = _custom_check(context, constraints), context.optional("max_content")
+    custom, max_content = make_custom_check(context, constraints), context.optional("max_content")
     admission = Admission(context.discipline(), context.value("enforce_order"), max_content, constraints, custom)
     run, name, max_stay = context.run, context.element.name, context.optional("max_stay")
     figures = run.visits(name), run.requests(name)
@@ -81,11 +75,3 @@ def _constraint(context: BuildContext, subset: Subset, stride: int) -> Constrain
     subset.constraints.append(constraint)
     constraint.apply_to(subset.parts[0])
     return constraint
-
-
-def _custom_check(context: BuildContext, constraints: list[Constraint]) -> CustomCheck | None:
-    if context.value("custom_check") is None:
-        return None
-    usage = usage_of(parse(context.value("custom_check")))
-    lists = {name: Slot() for name in CUSTOM_CHECK_NAMES if name in usage.names or name in usage.item_names}
-    return CustomCheck(replace(context, special=lists).formula("custom_check"), lists, constraints)

@@ -9,7 +9,9 @@ from typing import TYPE_CHECKING, Any
 from msgspec import Struct
 from msgspec.structs import replace
 
+from modeler.engine.building.conditions import Planner
 from modeler.engine.building.expression_compiler import ASKER, Compiler
+from modeler.engine.building.terms import without_common_terms
 from modeler.engine.errors import Site
 from modeler.engine.evaluation.computed_names import NameChoice, NameIndex
 from modeler.engine.evaluation.containers import Slot
@@ -19,6 +21,8 @@ from modeler.engine.evaluation.nodes import Node
 from modeler.engine.evaluation.over_items import Item
 from modeler.engine.evaluation.targets import ListItem, OthersLabel
 from modeler.engine.queues.disciplines import Discipline
+from modeler.engine.queues.search.conditions import Alternative
+from modeler.engine.queues.search.expressions import ExpressionCondition, Scope
 from modeler.engine.resources.item_templates import (
     ItemTemplate,
     MaterialItem,
@@ -37,7 +41,7 @@ from modeler.engine.tokens.token import NO_TOKEN
 from modeler.engine.zones.zone_choice import ZoneChoice
 from modeler.expressions.catalogue import ITEM, PREVIOUS
 from modeler.expressions.parser import MAX_LENGTH, parse, parse_queue_rule
-from modeler.expressions.tree import THIS_TOKEN, Member
+from modeler.expressions.tree import THIS_TOKEN, Member, SortKey, Tree
 from modeler.expressions.usage import usage_of
 from modeler.model.copies import Place
 from modeler.model.elements.base import Element, table_of
@@ -122,10 +126,23 @@ class BuildContext(Struct, frozen=True):
         has_own_row = origin.row and table_of(value_at(origin.element, origin.path))
         return (*origin.path, f"row {origin.row.place + 1}") if origin.row and has_own_row else origin.path
 
+    def compiler(self, *path: str | int) -> Compiler:
+        return Compiler(self.run, self.site(*path), self.special, lenient=path in _LENIENT_FIELDS)
+
     def formula(self, *path: str | int) -> Formula:
         expression = value_at(self.part, path)
-        compiler = Compiler(self.run, self.site(*path), self.special, lenient=path in _LENIENT_FIELDS)
-        return compiler.formula(parse(expression), str(expression))
+        return self.compiler(*path).formula(parse(expression), str(expression))
+
+    def condition(self, name: str, scope: Scope, subject: str | None = None) -> ExpressionCondition | None:
+        """Compiles a field by which a queue is searched. `subject` is as for `Planner`."""
+        if self.value(name) is None:
+            return None
+
+        def plan() -> list[Alternative]:
+            planner = Planner(lambda: self.compiler(name), scope, self.special, subject)
+            return planner.alternatives(parse(self.value(name)))
+
+        return ExpressionCondition(self.formula(name), scope, plan)
 
     def number(self, name: str) -> float:
         """Evaluates a field that is worked out once, at the start."""
@@ -205,10 +222,22 @@ class BuildContext(Struct, frozen=True):
             self.site(name, index) if len(discipline.keys) > 1 else self.site(name)
             for index in range(len(discipline.keys))
         )
-        keys = [Compiler(self.run, next(sites), special).formula(key.tree, key.text) for key in discipline.keys]
+        keys = [self._sort_key(key, next(sites), special) for key in discipline.keys]
         return Discipline(
             self.run.kernel.entries, keys, [key.descending for key in discipline.keys], discipline.last_first
         )
+
+    def _sort_key(self, key: SortKey, site: Site, special: Mapping[str, Node]) -> Formula:
+        def compiled(tree: Tree) -> Formula:
+            return Compiler(self.run, site, special).formula(tree, key.text)
+
+        formula = compiled(key.tree)
+        if not formula.live or (fixed := without_common_terms(key.tree, compiled)) is None:
+            return formula
+        formula, usage = compiled(fixed), usage_of(fixed)
+        if not self.run.features.set_by_others.isdisjoint((*usage.names, *usage.item_names, *usage.labels)):
+            formula.signals, formula.live = [self.run.kernel.relabelled], True
+        return formula
 
     def calendar(self) -> Calendar | None:
         name = self.value("schedule")

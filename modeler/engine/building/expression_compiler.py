@@ -99,6 +99,10 @@ class Compiler:
         formula.text = text
         return formula
 
+    def node(self, tree: Tree) -> Node:
+        """Compiles a part of an expression, whose faults are left to the caller."""
+        return self._node(tree)
+
     def _is_numeric(self, tree: Tree) -> bool:
         return self.run.features.is_numeric(tree, has_item=ITEM in self.special)
 

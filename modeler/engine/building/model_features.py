@@ -50,6 +50,14 @@ class ModelFeatures:
         self.settings = list(self._settings())
         self.assigned = assigned_names(model)
         """Names that an Assign block sets. Any other variable is a constant."""
+        self.set_by_others = {
+            self.targets[key].name
+            for block in model.blocks
+            if isinstance(block, Assign)
+            for key in block.set
+            if block.for_ is not None or self.targets[key].owner is not None
+        }
+        """Labels that can change while their token waits."""
         columns = [column for arrivals in snapshot.data.arrivals.values() for column in arrivals.labels.items()]
         self.requests = list(self._requests())
         remembered = {request.as_ for request in self.requests if request.as_}

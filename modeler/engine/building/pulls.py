@@ -5,13 +5,15 @@ from collections.abc import Iterator
 from modeler.engine.blocks.base import Station
 from modeler.engine.blocks.stores.drop import Drop
 from modeler.engine.blocks.stores.pull import Pull
-from modeler.engine.blocks.stores.selection import Bound, Selection
+from modeler.engine.blocks.stores.selection import Selection
 from modeler.engine.blocks.stores.store import Store
 from modeler.engine.building.build_context import BuildContext
+from modeler.engine.building.conditions import reads_token_at_hand
 from modeler.engine.building.expression_compiler import Compiler
 from modeler.engine.building.run_context import RunContext
 from modeler.engine.evaluation.computed_names import NameChoice, NameIndex
 from modeler.engine.evaluation.containers import Slot
+from modeler.engine.queues.search.expressions import Scope
 from modeler.expressions.catalogue import PULLER, TOKEN_PROPERTIES
 from modeler.expressions.parser import parse, parse_queue_rule
 from modeler.expressions.tree import THIS_TOKEN, Call, Member, Name, Tree
@@ -19,18 +21,14 @@ from modeler.expressions.usage import usage_of
 from modeler.model.elements import blocks
 from modeler.model.pulling import names_its_source, sources_of
 
-_MIRRORED = {"=": "=", "<": ">", "<=": ">=", ">": "<", ">=": "<="}
-
 
 def make_pull(context: BuildContext) -> Pull:
     selection = _selection(context, context.value("order_by"))
-    for label, operator, tree in _label_tests(context):
-        value = Compiler(context.run, context.site("where"), {PULLER: selection.puller}).formula(tree)
-        if operator == "=":
-            selection.labels.append(context.run.label(label))
-            selection.values.append(value)
-        elif len(selection.bounds) < 2:
-            selection.bounds.append(Bound(context.run.label(label), operator, value))
+    reading = context.reading(PULLER, selection.puller)
+    selection.of_pullers = reading.condition("where", selection.scope, PULLER)
+    for label, tree in _equalities(context):
+        selection.labels.append(context.run.label(label))
+        selection.values.append(Compiler(context.run, context.site("where"), reading.special).formula(tree))
     assert isinstance(context.part, blocks.Pull)
     model = context.run.model
     names = NameIndex("block where tokens wait", [source.name for source in sources_of(model, context.part)])
@@ -60,30 +58,26 @@ def connect_pulls(run: RunContext) -> None:
 def _selection(context: BuildContext, order_by: str | None) -> Selection:
     puller = Slot()
     context = context.reading(PULLER, puller)
+    where = context.condition("where", Scope())
     if order_by is None:
-        return Selection(puller, context.optional("where"), None, False)
+        return Selection(puller, where, None, False)
     usages = [usage_of(key.tree) for key in parse_queue_rule(order_by).keys]
     varies = any(each.draws or PULLER in (*each.names, *each.item_names) for each in usages)
-    return Selection(puller, context.optional("where"), context.discipline("order_by"), not varies)
+    return Selection(puller, where, context.discipline("order_by"), not varies)
 
 
-def _label_tests(context: BuildContext) -> Iterator[tuple[str, str, Tree]]:
-    """The comparisons that `where` requires of a candidate's label with a value that is the same for all candidates."""
+def _equalities(context: BuildContext) -> Iterator[tuple[str, Tree]]:
+    """The labels that `where` requires a candidate to have, each with a value that is the same for all candidates."""
     others = {PULLER, *context.run.variables}
     pending = [] if context.value("where") is None else [parse(context.value("where"))]
     while pending:
         match pending.pop():
             case Call("and", parts):
                 pending += reversed(parts)
-            case Call(operator, (left, right)) if operator in _MIRRORED:
-                for own, sign, value in ((left, operator, right), (right, _MIRRORED[operator], left)):
-                    if (label := _label_in(own, others)) and not _may_read_candidate(value, others):
-                        yield label, sign, value
-
-
-def _may_read_candidate(tree: Tree, others: set[str]) -> bool:
-    usage = usage_of(tree)
-    return usage.names_token or not others.issuperset((*usage.names, *usage.item_names))
+            case Call("=", (left, right)):
+                for own, value in ((left, right), (right, left)):
+                    if (label := _label_in(own, others)) and not reads_token_at_hand(value, others):
+                        yield label, value
 
 
 def _label_in(tree: Tree, others: set[str]) -> str | None:

@@ -14,6 +14,16 @@ _VACANT: Final = Activation()
 _VACANT.time = ENDLESS
 
 
+class Journal:
+    """Whoever must know which activations have been added to the event list since it last looked."""
+
+    def __init__(self) -> None:
+        self.added: Final[list[Activation]] = []
+
+    def close(self) -> None:
+        """Drops its references to activations, which the garbage collector cannot see."""
+
+
 @final
 class EventList:
     """The pending activations, in a binary heap with the earliest first.
@@ -26,6 +36,7 @@ class EventList:
     def __init__(self) -> None:
         self.size: i64 = 0
         self.added: i64 = 0
+        self.journal: Journal | None = None
         self.has_hole = False
         """Whether index 0 is vacant, so that the activations are at 1 to `size`."""
         self.times = vec[i64]([0])
@@ -37,6 +48,8 @@ class EventList:
 
     def add(self, activation: Activation, time: i64, kind: i64) -> None:
         self.added += 1
+        if self.journal is not None:
+            self.journal.added.append(activation)
         activation.time = time
         activation.order = (kind << TYPE_SHIFT) | self.added
         index = i64(0) if self.has_hole else self.size
@@ -145,6 +158,8 @@ class EventList:
         return [self.at(index) for index in range(min(most, self.size))]
 
     def clear(self) -> None:
+        if self.journal is not None:
+            self.journal.close()
         for activation in self.entries(self.size):
             self._vacate(activation)
             if isinstance(activation, Event):

@@ -118,6 +118,8 @@ class Kernel:
         self.keeps_log = True
         self.tokens_changed: Final = Signal()
         """Notified when a token is made, moved, relabelled or ended, for conditions that read other tokens."""
+        self.relabelled: Final = Signal()
+        """Notified when a token has set a label of another."""
         self.move_watcher = MoveWatcher()
         """It is told of moves only while `tokens_changed` is watched, so that other models pay nothing for it."""
         self.console: Final[deque[tuple[float, str]]] = deque(maxlen=10_000)

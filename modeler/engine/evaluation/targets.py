@@ -60,6 +60,10 @@ class ListItem(Target):
 
 
 def tell_relabelled(token: Token) -> None:
-    """Tells the block where a token is that another token has set its labels."""
+    """Tells the queue and the block where a token is that another token has set its labels."""
+    entry = token.entry
+    if entry is not None and entry.queue is not None:
+        entry.queue.relabel(entry)
     if token.block is not None:
+        token.block.kernel.relabelled.notify()
         token.block.relabel(token)

@@ -6,14 +6,17 @@ from typing import Final
 
 from modeler.engine.queues.disciplines import Discipline
 from modeler.engine.queues.entries import QueueEntry
-from modeler.engine.queues.wait_queue import WaitQueue
+from modeler.engine.queues.search.conditions import Condition
+from modeler.engine.queues.search.searched_queue import SearchedQueue
 
 
-class KeyedQueue(WaitQueue):
+class KeyedQueue(SearchedQueue):
     """The entries that have one key. It puts itself into `by_key`, and `leave_keyed_queue` takes it out when empty."""
 
-    def __init__(self, discipline: Discipline, by_key: dict[object, WaitQueue], key: object) -> None:
-        super().__init__(discipline)
+    def __init__(
+        self, discipline: Discipline, by_key: dict[object, KeyedQueue], key: object, condition: Condition | None
+    ) -> None:
+        super().__init__(discipline, condition)
         self.by_key: Final = by_key
         self.key: Final = key
         by_key[key] = self

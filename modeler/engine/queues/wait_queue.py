@@ -105,6 +105,9 @@ class WaitQueue:
         if self.root is not None and self.size < _SHORT_QUEUE:
             self._drop_tree()
 
+    def relabel(self, entry: QueueEntry) -> None:
+        """Called when another token has set a label of this entry's."""
+
     def find(self, after: QueueEntry | None, room: i64, other_room: i64) -> QueueEntry | None:
         """Returns the first entry whose needs fit the rooms, searching behind `after`, or from the front if None."""
         entry = self.first if after is None else after.next

@@ -45,14 +45,15 @@ class PausedRun:
     def tokens(self) -> list[Token]:
         return self.some_tokens(ENDLESS, ENDLESS)
 
-    def has_only_stock(self, is_awaited: Callable[[Token], bool]) -> bool:
-        """Whether there is stock in stores, and no awaited token anywhere else."""
+    def awaited_beside_stock(self, is_awaited: Callable[[Token], bool]) -> list[Token] | None:
+        """Returns the awaited tokens that are not stock in a store. None if there is no stock."""
         stores = (each for each in self.run.waiters if isinstance(each, Store))
         if not (stock := {store.queue for store in stores if store.queue.size and not store.is_collected}):
-            return False
-        queues = [queue for queue in self.wait_queues if queue not in stock]
-        tokens = (token for most in (3, ENDLESS) for token in find_tokens(self.run.kernel, queues, most, most))
-        return not any(token.case and is_awaited(token) for token in tokens)
+            return None
+        tokens = find_tokens(
+            self.run.kernel, [queue for queue in self.wait_queues if queue not in stock], ENDLESS, ENDLESS
+        )
+        return [token for token in tokens if token.case and is_awaited(token)]
 
     @cached_property
     def _holders(self) -> dict[object, list[Token]]:

@@ -2,7 +2,8 @@
 
 import re
 
-from modeler.engine.blocks.stores.pull import Pull, candidates_for
+from modeler.engine.blocks.stores.pull import Pull
+from modeler.engine.blocks.stores.puller_queue import candidates_for
 from modeler.engine.blocks.stores.store import Store
 from modeler.engine.evaluation.values import format_value
 from modeler.engine.reporting.paused_run import PausedRun

@@ -38,7 +38,7 @@ from modeler.engine.tokens.token import (
     WORKING,
     Token,
 )
-from modeler.engine.zones.admission import count_entrants
+from modeler.engine.zones.entrants import count_entrants
 from modeler.engine.zones.limits import Limit
 from modeler.engine.zones.zone import Zone
 

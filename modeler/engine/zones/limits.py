@@ -12,7 +12,6 @@ from modeler.engine.tokens.token import NO_TOKEN
 
 if TYPE_CHECKING:
     from modeler.engine.evaluation.formula import Formula
-    from modeler.engine.queues.wait_queue import WaitQueue
     from modeler.engine.zones.subsets import Part, Subset, Total
 
 
@@ -70,11 +69,6 @@ class Limit:
         self.constraint: Final = constraint
         self.part: Final = part
         self.total: Final[Total | None] = None if constraint.calculation < 0 else part.totals[constraint.calculation]
-        self.is_gauge = False
-        """Whether the entries of the zone's main queue record what they need of this limit."""
-        self.parked: WaitQueue | None = None
-        """The entries that this limit refused, which need no test until it has more room."""
-        self.to_retest = False
 
     def current(self) -> i64:
         return self.part.size * ONE if self.total is None else self.total.inside

@@ -12,7 +12,8 @@ from modeler.engine.core.block import Block
 from modeler.engine.core.free_list import FreeList
 from modeler.engine.core.waiters import Waiter
 from modeler.engine.tokens.token import AWAITING_ZONE, ENDED, Token
-from modeler.engine.zones.admission import Admission, count_entrants
+from modeler.engine.zones.admission import Admission
+from modeler.engine.zones.entrants import count_entrants
 from modeler.engine.zones.max_stay import MaxStayHandler
 from modeler.engine.zones.subsets import Part, Subset
 
@@ -249,9 +250,8 @@ class Zone(Waiter):
     def _retest_part(self, part: Part) -> None:
         if self.waiting:
             self.wake()
-            if not self.admission.gauges_tell_all:
-                for limit in part.limits:
-                    self.admission.mark_for_retest(limit)
+            if not self.admission.gauge_tells_all:
+                self.admission.mark_for_retest(part)
 
 
 def _entrant(token: Token, index: i64) -> Token:

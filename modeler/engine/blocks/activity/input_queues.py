@@ -6,10 +6,13 @@ from typing import TYPE_CHECKING, Final, final
 
 from mypy_extensions import i64
 
+from modeler.engine.core.fixed_point import ENDLESS
 from modeler.engine.core.flow import Flow
 from modeler.engine.core.waiters import Waiter
 from modeler.engine.queues.disciplines import Discipline
 from modeler.engine.queues.entries import QueueEntry
+from modeler.engine.queues.search.expressions import Scope
+from modeler.engine.queues.search.searched_queue import SearchedQueue
 from modeler.engine.queues.wait_queue import WaitQueue
 from modeler.engine.tokens.token import QUEUED, Token
 
@@ -23,10 +26,12 @@ if TYPE_CHECKING:
 class InputQueue(Waiter):
     """The queue in which tokens wait for a place in an activity. Subclasses add a gate or a collection."""
 
-    def __init__(self, context: BuildContext, discipline: Discipline, rank: i64) -> None:
+    def __init__(
+        self, context: BuildContext, discipline: Discipline, rank: i64, queue: WaitQueue | None = None
+    ) -> None:
         super().__init__(context.run.kernel, context.element.label, rank)
         self.discipline: Final = discipline
-        self.queue: Final = WaitQueue(discipline)
+        self.queue: Final = WaitQueue(discipline) if queue is None else queue
         """The tokens that wait only for a place, or for the gate."""
         self.size: i64 = 0
         self.activity: Activity | None = None
@@ -109,8 +114,11 @@ class Gate(InputQueue):
     """An input queue that lets a token in only while its schedule is open and its condition holds."""
 
     def __init__(self, context: BuildContext, discipline: Discipline, rank: i64) -> None:
-        super().__init__(context, discipline, rank)
-        self.condition: Final[Formula | None] = context.optional("open")
+        condition = context.condition("open", Scope())
+        queue = SearchedQueue(discipline, condition)
+        super().__init__(context, discipline, rank, queue)
+        self.searched: Final = queue
+        self.condition: Final[Formula | None] = None if condition is None else condition.formula
         self.calendar: Final[Calendar | None] = context.calendar()
 
     def serve(self, activity: Activity) -> None:
@@ -127,7 +135,7 @@ class Gate(InputQueue):
         return self.is_in_hours() and (self.condition is None or self.condition.holds(token))
 
     def first_allowed(self) -> QueueEntry | None:
-        entry = self.queue.first if self.is_in_hours() else None
-        while entry is not None and not self.is_open_for(entry.token):
-            entry = entry.next if self.condition is not None and self.condition.reads_token else None
-        return entry
+        if self.condition is not None and self.condition.reads_token:
+            return self.searched.next_match(None, ENDLESS, ENDLESS) if self.is_in_hours() else None
+        entry = self.queue.first
+        return entry if entry is not None and self.is_open_for(entry.token) else None

@@ -27,7 +27,7 @@ class Candidates:
         self.pull: Final = pull
         self.selection: Final[Selection] = pull.selection
         self.station: Final = station
-        self.pullers: Final[dict[object, WaitQueue]] = {}
+        self.pullers: Final[dict[object, KeyedQueue]] = {}
         """The queues of waiting pullers, by `waiting_key`."""
 
     def waiting_key(self, puller: Token) -> object:
@@ -115,10 +115,10 @@ class StoreIndex(Candidates):
         selection = pull.selection
         self.stock: Final[WaitQueue] = store.queue
         self.order: Final[Discipline | None] = selection.order if selection.is_order_fixed else None
-        self.has_queues = bool(selection.labels) or bool(selection.bounds) or self.order is not None
+        self.has_queues = selection.where is not None or self.order is not None
         """Whether it keeps queues of its own. Otherwise the store's will do."""
         self.is_key_live = selection.is_key_live()
-        self.queues: Final[dict[object, WaitQueue]] = {}
+        self.queues: Final[dict[object, KeyedQueue]] = {}
         store.indexes.append(self)
         for entry in self.stock.entries(ENDLESS):
             self.add(entry)
@@ -129,15 +129,15 @@ class StoreIndex(Candidates):
         key = selection.key_of(token)
         if self.has_queues:
             twin = self.pull.kernel.entries.twin(entry) if order is None else order.issue(token, 0.0, entry.arrival())
-            twin.need, twin.other_need = selection.need(0, token), selection.need(1, token)
             twin.sibling, entry.sibling = entry.sibling, twin
             queue = self.queues.get(key)
             if queue is None:
-                queue = KeyedQueue(self.stock.discipline if order is None else order, self.queues, key)
+                twin_order = self.stock.discipline if order is None else order
+                queue = KeyedQueue(twin_order, self.queues, key, selection.of_candidates)
             queue.add(twin)
         pullers = self.pullers.get(None if self.is_key_live else key)
         if pullers is not None:
-            self.pull.reconsider(pullers)
+            self.pull.reconsider(pullers, token)
 
     def _queue_of(self, key: object) -> WaitQueue | None:
         return self.queues.get(key) if self.has_queues else self.stock
@@ -150,19 +150,17 @@ class StoreIndex(Candidates):
         return i64(0) if queue is None else queue.size
 
     def matches(self, puller: Token, most: i64) -> list[Token]:
-        selection = self.selection
-        queue = self._queue_of(selection.key_wanted_by(puller))
+        key = self.selection.key_wanted_by(puller)
+        if not self.has_queues:
+            return [entry.token for entry in self.stock.entries(most)]
+        queue = self.queues.get(key)
         found: list[Token] = []
-        if queue is None:
-            return found
-        room, other_room = selection.room(0, puller), selection.room(1, puller)
         entry: QueueEntry | None = None
-        while len(found) < most:
-            entry = queue.find(entry, room, other_room)
+        while queue is not None and len(found) < most:
+            entry = queue.next_match(entry, ENDLESS, ENDLESS)
             if entry is None:
                 break
-            if selection.allows(entry.token):
-                found.append(entry.token)
+            found.append(entry.token)
         return found
 
     def choose(self, puller: Token, most: i64) -> list[Token]:

@@ -9,13 +9,14 @@ from mypy_extensions import i64
 from modeler.engine.blocks.base import Station
 from modeler.engine.blocks.stores.candidates import Candidates, StoreIndex, WaitingTokens
 from modeler.engine.blocks.stores.measured import MeasuredStation
+from modeler.engine.blocks.stores.puller_queue import PullerQueue, candidates_for
 from modeler.engine.blocks.stores.store import Store
 from modeler.engine.core.fixed_point import ENDLESS
 from modeler.engine.core.flow import Flow
 from modeler.engine.core.waiters import PULLERS, Signal
 from modeler.engine.evaluation.values import items_of
 from modeler.engine.queues.entries import QueueEntry
-from modeler.engine.queues.keyed_queue import KeyedQueue, leave_keyed_queue
+from modeler.engine.queues.keyed_queue import leave_keyed_queue
 from modeler.engine.queues.wait_queue import WaitQueue
 from modeler.engine.tokens.relations import load
 from modeler.engine.tokens.token import CARRIED, QUEUED, Token
@@ -28,32 +29,6 @@ if TYPE_CHECKING:
     from modeler.engine.evaluation.names import Label
     from modeler.engine.queues.disciplines import Discipline
     from modeler.engine.statistics.tallies import Tally
-
-
-@final
-class PullerQueue(KeyedQueue):
-    """The pullers that wait for the same tokens. An entry's `need` is its fewest, and its `other_need` its most."""
-
-    def __init__(self, candidates: Candidates, key: object) -> None:
-        super().__init__(candidates.pull.discipline, candidates.pullers, key)
-        self.candidates: Final = candidates
-
-    def first_served(self) -> QueueEntry | None:
-        """The entry of the first puller that can take enough now."""
-        self.refresh()
-        candidates = self.candidates
-        at_most = candidates.at_most(self.key)
-        entry = self.find(None, at_most, ENDLESS)
-        while entry is not None and len(candidates.matches(entry.token, entry.need)) < entry.need:
-            entry = self.find(entry, at_most, ENDLESS)
-        return entry
-
-
-def candidates_for(entry: QueueEntry) -> Candidates:
-    """Where the waiting puller that has this entry takes tokens from."""
-    queue = entry.queue
-    assert isinstance(queue, PullerQueue)
-    return queue.candidates
 
 
 @final
@@ -81,7 +56,7 @@ class Pull(MeasuredStation):
         self.label: Final[Label | None] = context.run.label(context.value("as_")) if context.value("as_") else None
         self.pulled: Final[Tally] = context.run.registry.tally(1.0)
         """How many tokens each puller took."""
-        self.due: Final[dict[WaitQueue, None]] = {}
+        self.due: Final[dict[PullerQueue, None]] = {}
         """The queues of pullers that are to be tested."""
         self.signals: Final[list[Signal]] = []
         """After any of these, all pullers are tested."""
@@ -129,7 +104,7 @@ class Pull(MeasuredStation):
         if queue is None:
             queue = PullerQueue(candidates, key)
         queue.add(entry)
-        self.reconsider(queue)
+        self.reconsider(queue, entry.token)
 
     def relabel(self, token: Token) -> None:
         entry = token.entry
@@ -142,7 +117,10 @@ class Pull(MeasuredStation):
         self._enqueue(entry, candidates, key)
         super().relabel(token)
 
-    def reconsider(self, pullers: WaitQueue) -> None:
+    def reconsider(self, pullers: WaitQueue, newcomer: Token) -> None:
+        """Has the pullers tested, since this puller or candidate has come or has been relabelled."""
+        assert isinstance(pullers, PullerQueue)
+        pullers.note_change(newcomer)
         self.due[pullers] = None
         self.wake()
 
@@ -153,10 +131,11 @@ class Pull(MeasuredStation):
         if changes != self.changes or (self.selection.where is not None and self.selection.where.reads_clock):
             self.changes = changes
             for each in self.wait_queues():
+                assert isinstance(each, PullerQueue)
+                each.note_change(None)
                 self.due[each] = None
         best: QueueEntry | None = None
         for queue in list(self.due):
-            assert isinstance(queue, PullerQueue)
             entry = queue.first_served()
             if entry is None:
                 del self.due[queue]

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from math import floor
 from typing import TYPE_CHECKING, Final, final
 
-from mypy_extensions import i64
-
-from modeler.engine.core.fixed_point import ENDLESS
 from modeler.engine.evaluation.values import as_key
-from modeler.engine.tokens.token import Token
+from modeler.engine.queues.entries import QueueEntry
+from modeler.engine.queues.search.conditions import Condition
+from modeler.engine.queues.search.expressions import ExpressionCondition, Scope
+from modeler.engine.tokens.token import NO_TOKEN, Token
 
 if TYPE_CHECKING:
     from modeler.engine.evaluation.containers import Slot
@@ -17,55 +16,39 @@ if TYPE_CHECKING:
     from modeler.engine.evaluation.names import Label
     from modeler.engine.queues.disciplines import Discipline
 
-_STEPS_PER_UNIT: Final = 1048576.0
-"""A power of two, so that scaling by it is exact."""
-_MOST_STEPS: Final = 1e18
-
-
-def _position(number: float) -> i64:
-    """A whole number that never falls as the number rises. It is even only if it stands for this number alone."""
-    scaled = number * _STEPS_PER_UNIT
-    steps = floor(max(-_MOST_STEPS, min(scaled, _MOST_STEPS)))
-    return 2 * i64(steps) + i64(float(steps) != scaled or abs(scaled) == _MOST_STEPS)
-
 
 @final
-class Bound:
-    """A test such as `weight <= puller.limit`, as a need and a room for `WaitQueue.find`. All that meet it fit."""
+class PullerScope(Scope):
+    """Evaluates a pull's `where` for each waiting puller in turn, and for one candidate."""
 
-    def __init__(self, label: Label, operator: str, value: Formula) -> None:
-        self.label: Final = label
-        self.sign = 1.0 if operator in ("<", "<=") else -1.0
-        self.is_strict = operator in ("<", ">")
-        self.value: Final = value
+    def __init__(self, puller: Slot) -> None:
+        self.puller: Final = puller
+        self.candidate = NO_TOKEN
 
-    def need(self, token: Token) -> i64:
-        value = self.label.find(token)
-        return _position(self.sign * value) if isinstance(value, float) else -ENDLESS
-
-    def room(self, puller: Token) -> i64:
-        value = self.value.value(puller)
-        if not isinstance(value, float):
-            return ENDLESS
-        position = _position(self.sign * value)
-        return position - 1 if self.is_strict and not position % 2 else position
+    def enter(self, entry: QueueEntry) -> Token:
+        self.puller.content = entry.token
+        return self.candidate
 
 
 @final
 class Selection:
     """A pull's `where` and `order_by`. Both are evaluated for a candidate, once `puller` holds the pulling token."""
 
-    def __init__(self, puller: Slot, where: Formula | None, order: Discipline | None, is_order_fixed: bool) -> None:
+    def __init__(
+        self, puller: Slot, where: ExpressionCondition | None, order: Discipline | None, is_order_fixed: bool
+    ) -> None:
         self.puller: Final = puller
-        self.where: Final = where
+        self.of_candidates: Final = where
+        self.where: Final[Formula | None] = None if where is None else where.formula
         self.order: Final = order
         self.is_order_fixed = is_order_fixed
         """Whether `order` is the same for every pull, so that a store's tokens can be kept in it."""
         self.labels: Final[list[Label]] = []
         self.values: Final[list[Formula]] = []
         """What `where` requires each of `labels` to equal."""
-        self.bounds: Final[list[Bound]] = []
-        """At most two further tests that `where` requires."""
+        self.scope: Final = PullerScope(puller)
+        self.of_pullers: Condition | None = None
+        """`where` as a test of the pullers that wait, for the candidate in `scope`."""
 
     def key_of(self, token: Token) -> object:
         return tuple([as_key(label.find(token)) for label in self.labels])
@@ -77,12 +60,6 @@ class Selection:
     def is_key_live(self) -> bool:
         """Whether the key that a puller wants can change while it waits."""
         return any(value.live for value in self.values)
-
-    def need(self, place: i64, token: Token) -> i64:
-        return self.bounds[place].need(token) if place < len(self.bounds) else i64(0)
-
-    def room(self, place: i64, puller: Token) -> i64:
-        return self.bounds[place].room(puller) if place < len(self.bounds) else ENDLESS
 
     def allows(self, token: Token) -> bool:
         return self.where is None or self.where.holds(token)

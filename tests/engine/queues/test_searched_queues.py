@@ -1,0 +1,32 @@
+"""A queue with an index gives what testing each entry in turn gives. Set MODELS to try more than the usual number."""
+
+import os
+
+import pytest
+
+from modeler.engine.blocks.stores import puller_queue
+from modeler.engine.queues.search import searched_queue
+from tests.engine.models import Events, start
+from tests.engine.queues.random_conditions import random_queue
+
+SEEDS = range(int(os.environ.get("MODELS", "45")))
+
+
+def outcome(data):
+    with start(data) as simulation:
+        events = Events(simulation)
+        return simulation.run().statistics, events.rows
+
+
+def scanned(data):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(searched_queue, "SHORT_SEARCH", 10**6)
+        patch.setattr(puller_queue, "MOST_NEWCOMERS", 0)
+        patch.setattr("modeler.engine.building.build_context.without_common_terms", lambda *_: None)
+        return outcome(data)
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_a_random_condition_finds_the_same_tokens_as_a_scan(seed, monkeypatch):
+    monkeypatch.setattr(searched_queue, "SHORT_SEARCH", seed // 3 % 3)
+    assert outcome(random_queue(seed)) == scanned(random_queue(seed))
