@@ -23,6 +23,7 @@ from modeler.model.losses import loss_sinks
 from modeler.model.model import Model
 from modeler.model.rows.cells import Sheet
 from modeler.model.scenarios.wording import DRAWING
+from modeler.model.stock import case_branches, mixed_cases
 
 FORMULA_FUNCTIONS: dict[str, Callable[..., float]] = {
     "min": lambda *numbers: min(numbers),
@@ -39,20 +40,26 @@ _MOST_DEFAULTS_OF_A_KIND = 3
 def responses_of(model: Model) -> tuple[Response, ...]:
     if model.responses:
         return model.responses
-    figures: list[FigurePath] = [("cases", "cycle_time", "mean"), ("cases", "finished"), ("cases", "content", "mean")]
+    branches, is_mixed = case_branches(model), any(mixed_cases(model))
+    of_cases = (("cycle_time", "mean"), ("finished",), ("content", "mean"))
+    figures: list[FigurePath] = [(*cases, *figure) for _, cases in branches for figure in of_cases]
     figures += [("service_levels", level.name, "share") for level in model.service_levels[:_MOST_DEFAULTS_OF_A_KIND]]
     figures += [("resources", resource.name, "utilization") for resource in watched_resources(model)]
     if has_costs(model):
-        figures += [TOTAL_COST, ("costs", "per_good_case")] if loss_sinks(model) else [TOTAL_COST]
-    if _has_wages(model):
-        figures.append(("costs", "per_case"))
-    elif any(resource.cost_per_hour or resource.cost_per_use for resource in model.resources):
-        figures.append(("cases", "cost", "mean"))
+        figures += [TOTAL_COST, ("costs", "per_good_case")] if loss_sinks(model) and not is_mixed else [TOTAL_COST]
+    figures += [] if is_mixed else _cost_of_a_case(model)
     figures += loss_figures(model)[:_MOST_DEFAULTS_OF_A_KIND]
     responses: tuple[Response, ...] = ()
     for figure in figures:
         responses += (response_for(model, figure, responses),)
     return responses
+
+
+def _cost_of_a_case(model: Model) -> list[FigurePath]:
+    if _has_wages(model):
+        return [("costs", "per_case")]
+    is_charged = any(resource.cost_per_hour or resource.cost_per_use for resource in model.resources)
+    return [("cases", "cost", "mean")] if is_charged else []
 
 
 def watched_resources(model: Model) -> list[Resource]:

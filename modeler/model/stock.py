@@ -3,9 +3,15 @@
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from modeler.model.elements.blocks import Block, Pull, Source, Store
+from msgspec.structs import replace
+
+from modeler.model.edits.elements import replaced
+from modeler.model.elements.blocks import Block, Drop, Pull, Source, Store
+from modeler.model.fields import FigurePath
 from modeler.model.model import Model
 from modeler.model.pulling import likely_sources, pulls_in, vehicle_blocks, visited_from
+
+_MOST_BRANCHES = 6
 
 
 class Origins:
@@ -40,6 +46,34 @@ def mixed_cases(model: Model) -> Iterator[MixedCases]:
         if carriers and carried and (names := tuple(each.name for each in (*carriers, *carried))) not in seen:
             seen.add(names)
             yield MixedCases(pull, carriers, carried)
+
+
+def kinds_of_case(model: Model) -> list[list[Source]]:
+    """Where cases carry other cases, the counted sources grouped by the part that they play. Otherwise empty.
+
+    The kind that is most likely meant comes first: passengers if any are set down, and else those that pull.
+    """
+    mixes = list(mixed_cases(model))
+    carriers = {source.name for mix in mixes for source in mix.carriers}
+    carried = {source.name for mix in mixes for source in mix.carried}
+    has_vehicles = any(mix.pull.all for mix in mixes) or any(isinstance(block, Drop) for block in model.blocks)
+    kinds: dict[tuple[bool, bool], list[Source]] = {}
+    for source in (block for block in model.blocks if mixes and isinstance(block, Source) and block.counted):
+        is_secondary = source.name in (carriers if has_vehicles else carried)
+        kinds.setdefault((is_secondary, source.name not in carriers | carried), []).append(source)
+    return [kinds[part] for part in sorted(kinds)]
+
+
+def case_branches(model: Model) -> list[tuple[str, FigurePath]]:
+    """Where to read the cases' number and times: under `cases`, or by the source's name where kinds are mixed."""
+    sources = [source.name for kind in kinds_of_case(model) for source in kind][:_MOST_BRANCHES]
+    return [(name, ("blocks", name, "cases")) for name in sources] or [("", ("cases",))]
+
+
+def counting_only(model: Model, kind: list[Source]) -> Model:
+    """The model with all other sources whose cases carry or are carried left out of the case figures."""
+    mixed = {source.name: source for mix in mixed_cases(model) for source in (*mix.carriers, *mix.carried)}
+    return replaced(model, [replace(source, counted=False) for source in mixed.values() if source not in kind])
 
 
 def feeds_store_or_pull(model: Model, source: Source) -> bool:

@@ -21,6 +21,7 @@ _SPELLED = re.compile(
     r"(?:(.*\S) )??(\d\d?)(?: ?[hu:.] ?([0-5]\d)|(?= ?[hapu]))(?: ?(?:h|hrs|uhr|uur)| ?([ap])\.?m\.?)?", re.IGNORECASE
 )
 _DOTTED = re.compile(r"([01]?\d|2[0-3])(?:[.,]([0-5]\d?))?")
+_COMPACT = re.compile(r"(?:[01]?\d|2[0-3])?[0-5]\d|\d")
 _HALF = re.compile(r"[ap]\.? ?m\.?", re.IGNORECASE)
 
 
@@ -38,6 +39,39 @@ def with_clock_times(sheet: Sheet, heading: str, unit: str | None = None) -> She
             heading, [f"{cell}:00" if cell.isdecimal() else cell for cell in sheet.columns[heading]]
         )
     return sheet
+
+
+def with_compact_times(sheet: Sheet, heading: str, clock: str | None) -> Sheet:
+    """The sheet with 815 written as 8:15, if a column of numbers holds such times of day.
+
+    `clock` is the user's choice. Raises `TableError` if there is none, and they may as well count from the start.
+    """
+    if clock == "from_start" or sheet.kind(heading) != "numbers" or sheet.time_unit(heading):
+        return sheet
+    cells = {cell for cell in set(sheet.columns[heading]) if not is_missing(cell)}
+    if not all(map(_COMPACT.fullmatch, cells)) or max(numbers := set(map(int, cells))) < 100:
+        return sheet
+    # Of plain numbers, two in five end in 60 or more. Round ones tell nothing.
+    telling = sum(number >= 100 and number % 25 != 0 for number in numbers)
+    is_by_day, hours = min(numbers) >= 500, len({number // 100 for number in numbers})
+    is_padded = any(cell.startswith("0") and len(cell) == 4 for cell in cells)
+    is_clear = is_padded or (telling >= 8 and hours > 1 if is_by_day else telling >= 20 and hours > 5)
+    example = max(cells, key=int)
+    choices = (("Times of day", "same_day"), ("Time since the start", "from_start"))
+    if not (clock or is_clear):
+        if not (is_by_day and telling and hours > 1):
+            return sheet
+        question = f"may be the time of day {_with_colon(example)}, or count from the start."
+        sheet.note(Note(f'{example} in "{heading}" {question}', True, "clock", None, choices))
+        advice = 'Write it with a colon, or set "clock" to "same_day" or "from_start".'
+        raise sheet.error(heading, sheet.columns[heading].index(example), f"{question} {advice}")
+    text = f'"{heading}" is read as times of day, so {example} is {_with_colon(example)}.'
+    sheet.note(Note(text, not (clock or is_padded), "clock", clock or "same_day", choices))
+    return sheet.with_cells(heading, [_with_colon(cell) if cell in cells else cell for cell in sheet.columns[heading]])
+
+
+def _with_colon(digits: str) -> str:
+    return f"{int(digits) // 100:02}:{int(digits) % 100:02}"
 
 
 def with_whole_day(sheet: Sheet, heading: str, day: str | None) -> Sheet:

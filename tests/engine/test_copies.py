@@ -182,3 +182,8 @@ def test_the_bank_has_the_reference_delays(tellers, delay, sd):
     variant = variant_of(take_snapshot(BANK), Scenario(name="n", variables=Pairs({"tellers": tellers})))
     delays = [run_of(variant, replication)["cases"]["resource_wait"]["mean"] for replication in range(1, 10)]
     assert mean(delays) == pytest.approx(delay, abs=2.5 * sd / 3)
+
+
+def test_the_warning_of_a_growing_queue_names_the_copy():
+    data = cells(block("source", "In", every=2), copy=2) | {"run": {"until": 200}}
+    assert [text.endswith("It grows in copy 2.") for text in results(data).warnings if "growing" in text] == [True]

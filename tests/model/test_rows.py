@@ -5,6 +5,7 @@ import pickle
 import pytest
 
 from modeler.analysis.execution.workers import Workers
+from modeler.analysis.experiments.scenarios import compare_scenarios
 from modeler.analysis.experiments.variants import variant_of
 from modeler.analysis.experiments.what_would_help import what_would_help
 from modeler.analysis.results.findings import findings
@@ -268,3 +269,10 @@ def test_the_card_of_a_table_of_parts_says_when_work_waits_for_some():
 def test_the_default_responses_have_the_rows_of_a_resource():
     figures = [each.figure for each in responses_of(from_data(shop())) if each.figure[0] == "resources"]
     assert figures == [("resources", "Mill", "utilization"), ("resources", "Saw", "utilization")]
+
+
+def test_an_experiment_shows_the_resources_of_a_table_that_is_in_a_file(tmp_path):
+    (tmp_path / "tools.csv").write_text("tool,count\nMill,2\nSaw,1\n")
+    data = shop() | {"tables": [{"name": "Tools", "file": "tools.csv"}]}
+    found = compare_scenarios(take_snapshot(from_data(data), tmp_path), Workers(jobs=1))
+    assert found.scenarios[0].responses["Mill utilization"].mean == 0.5

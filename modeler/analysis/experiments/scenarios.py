@@ -97,7 +97,7 @@ def _variants(snapshot: Snapshot, keeps_figures: bool, base_name: str) -> list[V
     snapshots = [variant_of(snapshot, scenario) for scenario in scenarios]
     restructured = [each for each, scenario in zip(snapshots, scenarios, strict=True) if scenario.changes]
     require(snapshot, others=restructured)
-    responses = common_responses(model, [each.model for each in restructured])
+    responses = common_responses(model, [each.expanded for each in (snapshot, *restructured)])
     return [
         Variant(
             scenario.name if place else base_name,

@@ -21,12 +21,15 @@ from modeler.model.elements.base import Element
 from modeler.model.elements.blocks import Activity, Pull, Sink, Store
 from modeler.model.elements.collections import Gate, Join
 from modeler.model.elements.resources import Resource
+from modeler.model.fields import FigurePath
 from modeler.model.figure_specs import STATE_TITLES
+from modeler.model.figures import figure_at
 from modeler.model.losses import loss_sinks
 from modeler.model.model import Model
 from modeler.model.money import format_money
 from modeler.model.plain_words import case_word, format_duration, short_number
 from modeler.model.requesters import queue_members
+from modeler.model.stock import case_branches, kinds_of_case, mixed_cases
 
 _AWAITED: dict[type, str] = {Join: "a partner", Store: "a pickup", Pull: "something to take", Gate: "the gate to open"}
 _MOST_NAMED = 3
@@ -100,9 +103,9 @@ def _named(scarce: Scarce) -> str:
     return f"{name} in copy {scarce.copy.number} of {process}" if scarce.copy else name
 
 
-def _cases(model: Model, at_end: Results) -> Iterator[Finding]:
-    results = headline(at_end)
-    cases = results.statistics["cases"]
+def _finished(model: Model, at_end: Results, results: Results, path: FigurePath) -> str:
+    """How many of the cases under a path have finished, and in what time. `results` are the headline's."""
+    cases = figure_at(results.statistics, path)
     finished, still_open, times = cases["finished"], cases["content"]["current"], cases["cycle_time"]
     is_one = still_open == 1
     if results.all_cases is None:
@@ -119,10 +122,19 @@ def _cases(model: Model, at_end: Results) -> Iterator[Finding]:
         if times["mean"] is not None:
             began = " that began after the warm-up" if model.run.warmup else ""
             whose = f" of all {short_number(times['count'])}{began}, each run to its end" if still_open or began else ""
-            if cases_left_out(model, at_end):
-                whose = f" of {short_number(times['count'])} of the {short_number(cases['created'])}{began}"
+            created = cases["created"] if "created" in cases else figure_at(results.statistics, (*path[:-1], "output"))
+            if cases_left_out(model, at_end) and times["count"] < created:
+                whose = f" of {short_number(times['count'])} of the {short_number(created)}{began}"
             text += f" Cycle time{whose}: {_times(model, times)}."
-    yield Finding("cases", text)
+    return text
+
+
+def _cases(model: Model, at_end: Results) -> Iterator[Finding]:
+    results = headline(at_end)
+    for source, path in case_branches(model):
+        text = _finished(model, at_end, results, path)
+        yield Finding("cases", f"{source}: {text}", model.by_name[source]) if source else Finding("cases", text)
+    cases, times = results.statistics["cases"], results.statistics["cases"]["cycle_time"]
     sinks = [
         (sink, results.statistics["blocks"][sink.name]["cycle_time"]) for sink in model.blocks if isinstance(sink, Sink)
     ]
@@ -130,9 +142,10 @@ def _cases(model: Model, at_end: Results) -> Iterator[Finding]:
     total = sum(count for _, _, count in reached) + (results.all_cases.unfinished if results.all_cases else 0)
     total = min(total, times["count"]) if results.all_cases else total  # A case may end at several sinks.
     losses = loss_sinks(model) if cases.get("lost") is not None else []
+    is_mixed = any(mixed_cases(model))
     for sink, times, count in reached:
         if count > 1e-9 and times["mean"] is not None and (len(sinks) > 1 or results.all_cases is None):
-            share = f" ({count / total:.0%})" if len(sinks) > 1 and count <= total + 1e-9 else ""
+            share = f" ({count / total:.0%})" if len(sinks) > 1 and count <= total + 1e-9 and not is_mixed else ""
             text = f"{sink.name}: {short_number(count)}{share}, after {_times(model, times)}."
             yield Finding("sink", text + (_late(model, at_end, sink, count) if sink.name in losses else ""), sink)
 
@@ -152,12 +165,21 @@ def cost_per_case(model: Model, results: Results, formatted: Callable[[str], str
     costs, lost = results.statistics["costs"], results.statistics["cases"].get("lost")
     if costs["per_case"] is None:
         return ""
+    if kinds := kinds_of_case(model):
+        return _cost_of_each(model, results, [source.name for source in kinds[0]])
     if not lost:
         return f", or {formatted('per_case')} for each finished {case_word(model)}"
     if costs["per_good_case"] is None:
         return f", and every finished {case_word(model)} was lost"
     with_lost = f"{formatted('per_case')} for each finished one, counting the {short_number(lost)} lost"
     return f", or {formatted('per_good_case')} for each good {case_word(model)} ({with_lost})"
+
+
+def _cost_of_each(model: Model, results: Results, sources: list[str]) -> str:
+    if not (finished := sum(results.statistics["blocks"][name]["cases"]["finished"] for name in sources)):
+        return ""
+    each = format_money(model, results.statistics["costs"]["total"] / finished)
+    return f", or {each} for each finished {case_word(model)} from {listed(sources)}"
 
 
 def _costs(model: Model, results: Results) -> Iterator[Finding]:

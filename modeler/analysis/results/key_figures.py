@@ -12,7 +12,7 @@ from modeler.model.model import Model
 from modeler.model.money import format_money
 from modeler.model.plain_words import format_duration, in_own_words, short_number
 from modeler.model.pulling import vehicle_blocks, where_cases_wait
-from modeler.model.stock import expiry_blocks
+from modeler.model.stock import case_branches, expiry_blocks, mixed_cases
 
 _MOST_WAITS, _MOST_SERVICE_LEVELS = 3, 12
 Kind = Literal["count", "time", "effort", "share", "money"]
@@ -57,17 +57,27 @@ def key_figures(model: Model, *runs: Results) -> Iterator[KeyFigure]:
         figure = KeyFigure(in_own_words(model, title), kind, paths)
         return [figure] if any(map(figure.value, shown)) else []
 
-    yield KeyFigure(in_own_words(model, "Cases finished"), "count", (("cases", "finished"),))
-    yield from if_any("Cases lost, of those", "count", ("cases", "lost"))
-    yield from if_any("Cases not finished", "count", ("cases", "content", "current"))
-    yield from if_any("Stock expired", "count", *(("blocks", name, "input") for name in expiry_blocks(model)))
-    yield KeyFigure("Cycle time, mean", "time", (("cases", "cycle_time", "mean"),))
-    yield KeyFigure("Cycle time, 90% within", "time", (("cases", "cycle_time", "p90"),))
+    expired = if_any("Stock expired", "count", *(("blocks", name, "input") for name in expiry_blocks(model)))
+    for source, cases in case_branches(model):
+        of_cases = [
+            KeyFigure(in_own_words(model, "Cases finished"), "count", ((*cases, "finished"),)),
+            *if_any("Cases lost, of those", "count", (*cases, "lost")),
+            *if_any("Cases not finished", "count", (*cases, "content", "current")),
+            *([] if source else expired),
+            KeyFigure("Cycle time, mean", "time", ((*cases, "cycle_time", "mean"),)),
+            KeyFigure("Cycle time, 90% within", "time", ((*cases, "cycle_time", "p90"),)),
+        ]
+        for figure in of_cases:
+            title = f"{source}: {figure.title[0].lower()}{figure.title[1:]}"
+            yield figure._replace(title=title, element=source) if source else figure
+    is_mixed = any(mixed_cases(model))
+    yield from expired if is_mixed else []
     for level in model.service_levels[:_MOST_SERVICE_LEVELS]:
         yield KeyFigure(f"Service level: {level.name}", "share", (("service_levels", level.name, "share"),))
     yield from if_any("Total cost", "money", ("costs", "total"))
-    yield from if_any("Cost per finished case", "money", ("costs", "per_case"))
-    if any(results.statistics["cases"].get("lost") for results in shown):
+    if not is_mixed:
+        yield from if_any("Cost per finished case", "money", ("costs", "per_case"))
+    if not is_mixed and any(results.statistics["cases"].get("lost") for results in shown):
         yield from if_any("Cost per good case", "money", ("costs", "per_good_case"))
     resources = dict.fromkeys(name for results in shown for name in results.statistics["resources"])
     yield from if_any("Overtime, in all", "effort", *(("resources", name, "overtime") for name in resources))

@@ -177,7 +177,8 @@ def _sections(model: Model, statistics: dict[str, Any]) -> Iterator[tuple[str, l
     sinks = [row for row in rows("blocks.*.cycle_time", name="Cycle time to {}") if row[1][1] not in uncounted]
     by_label = rows("by.*.*.cases.cycle_time", name="Cycle time, {} = {}")
     nonzero_times = [row for row in times if figure_at(statistics, (*row[1], "max"))]
-    yield "Cases", nonzero_times + (sinks if len(sinks) > 1 else []) + by_label
+    by_source = rows("blocks.*.cases.cycle_time", name="Cycle time from {}")
+    yield "Cases", (by_source or nonzero_times) + (sinks if len(sinks) > 1 else []) + by_label
     yield "Blocks", rows("blocks.*", "flows.*")
     yield "Zones", rows("zones.*", "zones.*.subsets.*", "zones.*.subsets.*.partitions.*")
     yield "Calculations", rows("zones.*.subsets.*.calculations.*")
@@ -185,7 +186,7 @@ def _sections(model: Model, statistics: dict[str, Any]) -> Iterator[tuple[str, l
     yield "Resource states", rows_of_states(statistics)
     yield "Lanes", rows("lanes.*")
     yield "Materials", rows("materials.*")
-    totals = rows("costs.total", "costs.wages", "costs.per_case", "costs.per_good_case")
+    totals = rows("costs.total", "costs.wages", *(() if by_source else ("costs.per_case", "costs.per_good_case")))
     yield "Costs", [(figure_words(path).capitalize(), path) for _, path in totals if figure_at(statistics, path)]
     yield "Costs by activity", rows_of_costs(statistics, "by_activity")
     yield "Costs by lane", rows_of_costs(statistics, "by_lane")

@@ -27,7 +27,7 @@ def mixed_counts(model: Model) -> Iterator[Remark]:
     for pull, *both in mixed_cases(model):
         carriers, carried = (listed([source.name for source in sources]) for sources in both)
         text = (
-            f"The number of {case_word(model, 2)}, their cycle time and their cost mix two kinds: those from"
+            f"Figures of all {case_word(model, 2)}, which name no source, mix two kinds: those from"
             f" {carriers}, and those from {carried}, which they pick up at {pull.name}. Switch off"
             f' "Count in the case figures" at {carried} if that is stock, or at {carriers} if those are vehicles.'
         )

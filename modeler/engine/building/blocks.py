@@ -34,6 +34,7 @@ from modeler.engine.core.fixed_point import ENDLESS, LARGEST
 from modeler.engine.core.flow import Flow
 from modeler.engine.core.waiters import INPUT_QUEUES
 from modeler.engine.evaluation.names import Label
+from modeler.engine.statistics.source_cases import SourceCases
 from modeler.engine.tokens.side_tasks import SideTaskDone
 from modeler.expressions.catalogue import PREVIOUS
 from modeler.model.checks.known_names import requested
@@ -55,11 +56,14 @@ def make_block(context: BuildContext) -> Block:
 
 def _source(context: BuildContext) -> Source:
     kernel = context.run.kernel
-    return Source(
+    source = Source(
         context,
         _arrivals(context),
         kernel.until if context.run.model.run.drain and kernel.until < ENDLESS else ENDLESS - 1,
     )
+    if source.name in context.run.features.measured_apart:
+        source.origin.cases = SourceCases(context.run.registry, context.run.ticks_per_unit)
+    return source
 
 
 def _arrivals(context: BuildContext) -> arrivals.Arrivals:

@@ -33,6 +33,7 @@ from modeler.model.messages import Messages
 from modeler.model.pulling import collected_stores, pulls_in, sources_of
 from modeler.model.shift_overlap import ShiftOverlap
 from modeler.model.snapshot import Snapshot
+from modeler.model.stock import kinds_of_case
 
 _NUMERIC_PROPERTIES = ("id", "case", "created", "age")
 _OTHER_PROPERTIES = ("block", "parent", "children")
@@ -73,6 +74,8 @@ class ModelFeatures:
         """Whether a waiting token may be taken out of its wait by another."""
         self.calls_away |= any(not isinstance(at, Store) for pull in pulls_in(model) for at in sources_of(model, pull))
         self.collected_stores = collected_stores(model)
+        self.measured_apart = {source.name for kind in kinds_of_case(model) for source in kind}
+        """The sources whose cases have figures of their own."""
         zones = [zone.name for zone in model.zones]
         self.loosely_exited = {
             name

@@ -51,6 +51,8 @@ def connect_pulls(run: RunContext) -> None:
             pull.stations.append(station)
             if not isinstance(station, Store):
                 station.roster = run.rosters[name]
+            elif pull.carries:
+                station.carriers.append(pull)
             if pull.source.formula is None or isinstance(station, Store):
                 pull.likely_sources.append(station)
             if pull.source.formula is None:

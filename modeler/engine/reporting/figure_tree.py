@@ -21,6 +21,7 @@ from modeler.engine.reporting.spans import Derived, Span, complement, over_perio
 from modeler.engine.statistics.grouped_tallies import GroupedTally
 from modeler.engine.statistics.levels import Level
 from modeler.engine.statistics.period_totals import INPUT, OUTPUT
+from modeler.engine.statistics.source_cases import SourceCases
 from modeler.engine.statistics.tallies import Tally
 from modeler.engine.statistics.visits import VisitStatistics
 from modeler.engine.zones.subsets import Part, Subset
@@ -101,12 +102,22 @@ def block_figures(block: Block) -> Figures:
         figures = {"input": block.visits, "output": output, "content": Level(1.0, 0.0), "staytime": stays}
         if isinstance(block, Source) and isinstance(block.arrivals, Appointments):
             figures["no_shows"] = block.arrivals.no_shows
+        if isinstance(block, Source) and (cases := block.origin.cases) is not None:
+            figures["cases"] = _of_source(cases)
         return figures | ({"cycle_time": block.cycle_time} if isinstance(block, Sink) else {})
     assert isinstance(block, Station | Subprocess)
     waits = {"waiting": block.waiting, "wait": block.wait} if isinstance(block, Activity) else {}
     if isinstance(block, Activity) and block.setup and isinstance(changeovers := block.setup.way.target, Activity):
         waits["changeover"] = changeovers.visits.staytime
     return _visit_figures(block.visits) | waits | ({"pulled": block.pulled} if isinstance(block, Pull) else {})
+
+
+def _of_source(cases: SourceCases) -> Figures:
+    return {
+        "finished": lambda span: span.total(cases.finished),
+        "content": cases.content,
+        "cycle_time": cases.cycle_time,
+    }
 
 
 def _when_open(run: RunContext, name: str) -> Figures:

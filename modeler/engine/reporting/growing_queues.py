@@ -12,6 +12,7 @@ from modeler.engine.blocks.stores.store import Store
 from modeler.engine.building.run_context import RunContext
 from modeler.engine.reporting.resource_figures import use_figures
 from modeler.engine.reporting.spans import Span
+from modeler.engine.reporting.waits import first_listed
 from modeler.engine.resources.materials import Material
 from modeler.engine.resources.pools import Pool
 from modeler.engine.resources.supply import Supply
@@ -51,14 +52,19 @@ def growth_warnings(run: RunContext, now: int, when: str = "now") -> list[str]:
     for name, blocks in requesters(run.model).items() if growing else ():
         if all(makes_batches(each) and each.name in growing for each in blocks):
             growing.pop(name, None)  # Its queue is that of the blocks, which count the batches' members.
+    worst_copies: dict[str, str] = {}
     for usual, names in run.copies.names.items():
         total = next((growing[name].part_of for name in names if name in growing), None)
         if total is not None and _grows(total, start, now, names[0] in bounded):
+            numbers = [str(number) for number, name in enumerate(names, 1) if name in growing]
+            if len(numbers) < len(names):
+                worst_copies[usual] = f" It grows in cop{'ies' if numbers[1:] else 'y'} {first_listed(numbers, 5)}."
             growing = {name: level for name, level in growing.items() if level.part_of is not total} | {usual: total}
     longest = sorted(growing, key=lambda name: -growing[name].current)[:_MOST_WARNINGS]
     return [
         f'The queue for "{name}" is still growing ({growing[name].current:,.0f} {when}), so waits depend on how'
         f" long the model runs.{_lack_behind(run, name, [each for each in lacking if each not in longest])}"
+        + worst_copies.get(name, "")
         for name in longest
     ]
 

@@ -78,6 +78,8 @@ class Cases:
         if source.counted:
             self.created.total += 1.0
             self.content.add(self.kernel.clock, 1.0)
+            if source.cases is not None:
+                source.cases.content.add(self.kernel.clock, 1.0)
         return token
 
     def copy(self, original: Token) -> Token:
@@ -250,6 +252,8 @@ class Cases:
                 self._take_figures(token, self.kernel.clock - opened, cost)
             else:
                 self._observe_figures(token, self.kernel.clock - opened, cost, opened)
+            if source.cases is not None:
+                source.cases.finish(self.kernel.clock, opened)
         if source.replaces_cases:
             source.replace_case()
 

@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from modeler.engine.resources.materials import Reservation
     from modeler.engine.resources.requests import ResourceRequest
     from modeler.engine.resources.units import Unit
+    from modeler.engine.statistics.source_cases import SourceCases
     from modeler.engine.tokens.instances import Listener
     from modeler.engine.tokens.relations import Relations
     from modeler.engine.tokens.side_tasks import SideTask
@@ -66,6 +67,8 @@ class Origin:
         self.counted = counted
         """Whether its cases are in the figures of cases."""
         self.replaces_cases = replaces_cases
+        self.cases: SourceCases | None = None
+        """The figures of its own cases, which are kept where cases carry those of another source."""
 
     def replace_case(self) -> None:
         """Called when one of its cases has ended, if it `replaces_cases`."""

@@ -22,6 +22,7 @@ from modeler.model.model import Model
 from modeler.model.report_parts import report_parts
 from modeler.model.responses import TOTAL_COST, responses_of, watched_resources, with_figures
 from modeler.model.snapshot import Snapshot
+from modeler.model.stock import case_branches
 
 
 class Held(NamedTuple):
@@ -81,4 +82,4 @@ def _further_figures(model: Model) -> list[FigurePath]:
     cost: list[FigurePath] = [TOTAL_COST] if has_costs(model) else []
     staying = [each.name for each in watched_resources(model) if each.schedule and each.at_shift_end != "suspend"]
     overtimes = [("resources", name, "overtime") for name in staying]
-    return cost if model.responses else [*cost, ("cases", "cycle_time", "p90"), *overtimes]
+    return cost if model.responses else [*cost, (*case_branches(model)[0][1], "cycle_time", "p90"), *overtimes]

@@ -22,8 +22,8 @@ def problems(known: KnownNames) -> Iterator[Problem]:
     model = known.model
     for pull, carriers, carried in mixed_cases(model):
         message = (
-            f"Cases from {_names(carriers)} carry cases from {_names(carried)}, so the number of cases, their cycle"
-            " time and their cost mix both. Count only one kind: stock and vehicles are not cases."
+            f"Cases from {_names(carriers)} carry cases from {_names(carried)}, so the figures of all cases mix"
+            " both. Count only one kind: stock and vehicles are not cases."
         )
         yield warning(pull, (), message, _uncount(carried, "stock"), _uncount(carriers, "vehicles"))
     uncounted = vehicle_blocks(model) if model.service_levels else set()

@@ -28,7 +28,7 @@ from modeler.tables.errors import TableError
 from modeler.tables.header import heading_key
 from modeler.tables.notes import Note, rows_in_words
 from modeler.tables.sheet import Sheet
-from modeler.tables.times_of_day import HOUR_HEADING, kind_as_time, with_clock_times, with_whole_day
+from modeler.tables.times_of_day import HOUR_HEADING, kind_as_time, with_clock_times, with_compact_times, with_whole_day
 from modeler.tables.units import UNIT_SECONDS
 
 
@@ -98,7 +98,8 @@ def _with_first_gap(sheet: Sheet, heading: str) -> Sheet:
 
 
 def _spelled_out(sheet: Sheet, heading: str, how: ReadAs) -> Sheet:
-    return with_clock_times(days.with_whole_days(sheet), heading, how.unit)
+    sheet = with_clock_times(days.with_whole_days(sheet), heading, how.unit)
+    return sheet if how.unit else with_compact_times(sheet, heading, how.clock)
 
 
 def _times_in(sheet: Sheet, heading: str, how: ReadAs, calendar: Calendar) -> list[float]:

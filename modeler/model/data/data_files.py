@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime, time, timedelta
 from pathlib import Path
@@ -9,6 +10,8 @@ from typing import NamedTuple
 
 from modeler.model.elements.base import ReadAs
 from modeler.model.model import SECONDS_PER, Cell
+from modeler.tables.days import DURATION_WORDS, TIME_WORDS
+from modeler.tables.durations import duration_seconds, holds_durations
 from modeler.tables.errors import TableError
 from modeler.tables.header import heading_key
 from modeler.tables.notes import Note
@@ -20,6 +23,7 @@ GAP_HEADING = re.compile(r"\bgaps?\b|inter[- ]?arrival|\biat\b|\btba\b|between|h
 """What the `heading_key` of a column of times between arrivals contains."""
 UNIT_CHOICES = tuple((unit.capitalize(), str(unit)) for unit in SECONDS_PER)
 CONVERSIONS = (*((f"In {name}", name) for _, name in UNIT_CHOICES), ("As written", "nothing"))
+_MOMENT_WORDS = re.compile(r"start|beg[aiu]n|\bend|finish|\b(?:at|from|until)\b")
 
 
 @dataclass(frozen=True)
@@ -82,6 +86,9 @@ def column_values(sheet: Sheet, heading: str, name: str, how: ReadAs, calendar: 
     """
     values, unit = sheet.values(heading), sheet.time_unit(heading)
     target = how.convert_to or calendar.unit_name
+    if target != "nothing" and _is_of_durations(sheet, heading):
+        with suppress(TableError):  # They stay text, with a note that asks what 4:30 means.
+            return _durations(sheet, heading, target)
     if unit is None or (unit == target == calendar.unit_name) or sheet.kind(heading) != "numbers":
         return values
     if split_unit(name)[1] == unit:
@@ -95,6 +102,22 @@ def column_values(sheet: Sheet, heading: str, name: str, how: ReadAs, calendar: 
     sheet.note(Note(text, how.convert_to is None, "convert_to", target, CONVERSIONS))
     seconds, per = UNIT_SECONDS[unit], UNIT_SECONDS.get(target, UNIT_SECONDS[unit])
     return [value * seconds / per if isinstance(value, float) else value for value in values]
+
+
+def _is_of_durations(sheet: Sheet, heading: str) -> bool:
+    """Whether both its heading and its cells, such as "5 min" or "4:30", speak of lengths of time."""
+    key, kind = heading_key(heading), sheet.kind(heading)
+    is_named = DURATION_WORDS.search(key) or (kind == "text" and TIME_WORDS.search(key))
+    return bool(is_named) and not _MOMENT_WORDS.search(key) and kind != "numbers" and holds_durations(sheet, heading)
+
+
+def _durations(sheet: Sheet, heading: str, target: str) -> list[Cell]:
+    indexes, filled = sheet.filled(heading)
+    values: list[Cell] = [None] * len(sheet)
+    for index, seconds in zip(indexes, duration_seconds(filled, heading), strict=True):
+        values[index] = seconds / UNIT_SECONDS[target]
+    sheet.note(Note(f'The times in "{heading}" become numbers of {target}.', False, "convert_to", target, CONVERSIONS))
+    return values
 
 
 def grid_in(sheet: Sheet, how: ReadAs, calendar: Calendar) -> Grid:

@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QDialog, QProgressBar, QWidget
 from modeler.model.data.loader import reads_of
 from modeler.model.snapshot import Snapshot, take_snapshot
 from modeler.ui.shell.window import Window
+from modeler.ui.tasks.case_question import CaseQuestion
 from modeler.ui.tasks.data_reader import reader
 from modeler.ui.widgets.controls import column, label, text_button
 from modeler.ui.widgets.messages import show_modal
@@ -34,8 +35,10 @@ class ProgressDialog(QDialog):
 
 
 def snapshot_of(window: Window) -> Snapshot | None:
-    """A snapshot of the window's model. None if the user cancels the reading of a data file. Raises `ModelError`."""
+    """A snapshot of the window's model. None if the user cancels it. Raises `ModelError`."""
     document = window.document
+    if not (window.findChild(CaseQuestion) or CaseQuestion(window)).settle():
+        return None
     while slow := [read for read in reads_of(document.model, document.folder).values() if read.is_slow]:
         dialog = ProgressDialog(window, f"Reading {slow[0].path.name}…")
         reader.finished.connect(dialog.accept)

@@ -9,6 +9,7 @@ from modeler.analysis.results.overview import overviews
 from modeler.model.checks import check
 from modeler.model.data.loader import Data
 from modeler.model.figures import figure_at
+from modeler.model.responses import responses_of
 from modeler.model.storage.reading import from_data
 from tests.engine.models import activity, arrivals, block, flow, model, results, sink
 
@@ -115,3 +116,41 @@ def test_the_key_figures_and_tables_of_stock():
 
 def test_a_sink_of_lost_cases_says_how_many_came_after_the_end():
     assert said(bank(), "sink")[-1].endswith("Of these, 1 got there after the end time.")
+
+
+def kits(**fields):
+    """An order every 10 minutes takes two of the parts that come every 5, and is packed in 3 minutes for 6."""
+    parts = [block("source", "Parts", every=5, first=0), block("store", "Shelf")]
+    orders = [block("source", "Orders", every=10, first=6), block("pull", "Pick", from_="Shelf", max=2)]
+    return model(parts, [*orders, activity("Pack", 3, cost=6), sink()], run={"until": 99}, **fields)
+
+
+def test_where_both_kinds_are_counted_each_has_its_own_figures():
+    data = kits()
+    found, shown = results(data), headline(results(data))
+    assert found.statistics["cases"]["finished"] == 30
+    figures = {each.title: each.value(shown) for each in key_figures(from_data(data), found)}
+    assert next(iter(figures)) == "Orders: cases finished"
+    assert (figures["Orders: cases finished"], figures["Orders: cycle time, mean"]) == (10, 3)
+    assert (figures["Parts: cases finished"], figures["Parts: cycle time, mean"]) == (20, 6.5)
+    assert not {"Cases finished", "Cost per finished case"} & set(figures)
+    assert [text.split(".")[0] for text in said(data, "cases")] == [
+        "Orders: 10 cases finished",
+        "Parts: 20 cases finished",
+    ]
+    assert "or 6 for each finished case from Orders" in said(data, "cost")[0]
+    names = [each.name for each in responses_of(from_data(data))]
+    assert names[:2] == ["Orders cycle time", "Orders finished"]
+    cases = next(each for each in overviews(from_data(data), shown.statistics) if each.title == "Cases")
+    assert [name for name, _ in cases.rows] == ["Cycle time from Parts", "Cycle time from Orders"]
+
+
+def test_passengers_come_before_their_vehicle_and_open_cases_are_run_out():
+    both, cars = ferry(counted=True), ferry()
+    assert responses_of(from_data(both))[0].name == "Cars cycle time"
+    own, alone = results(both).statistics["blocks"]["Cars"]["cases"], results(cars).statistics["cases"]
+    assert (own["finished"], own["content"], own["cycle_time"]) == (
+        alone["finished"],
+        alone["content"],
+        alone["cycle_time"],
+    )

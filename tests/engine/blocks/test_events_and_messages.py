@@ -208,3 +208,14 @@ def test_a_flow_that_becomes_an_event_takes_no_part_in_the_chances():
     before = from_data(model([activity("A")], [sink()], [sink("Late")], flows=ways))
     after = without_stale_chances(before, replaced(before, [replace(before.flows[1], outlet="event")]))
     assert [each.chance for each in after.flows] == [None] * 3
+
+
+def test_an_inclusive_join_waits_for_a_token_that_will_be_carried_from_a_store():
+    bus = [arrivals(5, name="Bus") | {"counted": False}, block("pull", "Board", from_="Stop"), activity("Drive", 4)]
+    data = model(
+        [arrivals(0), block("split", "Both"), activity("A", 2), join("inclusive"), sink()],
+        ["Both", block("store", "Stop")],
+        [*bus, block("drop", "Alight"), sink("Depot")],
+        flows=[flow("Alight", "Join", "dropped")],
+    )
+    assert [end for end in ends(data) if end[1] == "Out"] == [[1, "Out", 9]]

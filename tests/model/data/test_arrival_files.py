@@ -217,3 +217,47 @@ def test_labels_are_converted_once_when_the_model_s_unit_changes(tmp_path):
     with Simulation(take_snapshot(in_unit(before, "hours"), tmp_path)) as simulation:
         assert simulation.run().statistics["cases"]["cycle_time"]["mean"] == pytest.approx(2)
     assert load_data(in_unit(before, "hours"), tmp_path).arrivals["In"].labels == {"work": [30], "due": [120]}
+
+
+_QUARTERS = [hour * 60 + minute for hour in range(8, 14) for minute in (0, 15, 30, 45)]
+
+
+@pytest.mark.parametrize(
+    ("cells", "read_as", "times"),
+    [
+        ([f"{time // 60}{time % 60:02}" for time in _QUARTERS], {}, _QUARTERS),
+        (["0815", "1305"], {}, [495, 785]),
+        (["2330", "0015"], {}, [1410, 1455]),
+        (["815", "1305"], {"clock": "same_day"}, [495, 785]),
+        (["815", "1305"], {"clock": "from_start"}, [815, 1305]),
+        (["815", "1305"], {"unit": "minutes"}, [815, 1305]),
+        (["815", "1365"], {}, [815, 1365]),
+        (["5", "115", "230"], {}, [5, 115, 230]),
+        (range(500, 2000, 50), {}, list(range(500, 2000, 50))),
+        (_QUARTERS, {}, _QUARTERS),
+    ],
+)
+def test_times_of_day_without_a_colon(data_of, cells, read_as, times):
+    assert list(data_of("\n".join(["Time", *map(str, cells)]), **read_as).arrivals["In"].times) == times
+
+
+def test_a_few_numbers_that_may_be_times_of_day_are_asked_about(data_of):
+    (problem,) = data_of("Time\n815\n1305").problems
+    assert 'row 3, column "Time": "1305" may be the time of day 13:05, or count from the start' in problem.message
+
+
+@pytest.mark.parametrize(
+    ("heading", "cells", "read_as", "values"),
+    [
+        ("Service time", ("5 min", "1 h 30 min", ""), {}, [5, 90, None]),
+        ("Duration (mm:ss)", ("4:30", "0:15"), {}, [4.5, 0.25]),
+        ("Duration", ("4:30", "0:15"), {"durations": "hours_minutes"}, [270, 15]),
+        ("Duration", ("4:30", "0:15"), {}, ["4:30", "0:15"]),
+        ("Service time", ("5 min", "6 min"), {"convert_to": "nothing"}, ["5 min", "6 min"]),
+        ("Service start", ("08:30", "09:15"), {}, ["08:30", "09:15"]),
+        ("Terms", ("30 days", "60 days"), {}, ["30 days", "60 days"]),
+    ],
+)
+def test_labels_that_are_lengths_of_time(data_of, heading, cells, read_as, values):
+    text = "\n".join([f"time,{heading}", *(f"{at},{cell}" for at, cell in enumerate(cells))])
+    assert list(data_of(text, **read_as).arrivals["In"].labels[heading]) == values

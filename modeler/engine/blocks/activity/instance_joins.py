@@ -8,6 +8,7 @@ from mypy_extensions import i64
 
 from modeler.engine.blocks.activity.collectors import Bucket, bucket_of
 from modeler.engine.blocks.activity.joins import FlowJoin
+from modeler.engine.blocks.stores.store import Store
 from modeler.engine.core.block import Block
 from modeler.engine.core.fixed_point import ENDLESS
 from modeler.engine.core.flow import Flow
@@ -126,6 +127,9 @@ class InclusiveJoin(WatchingJoin):
         seen, pending = {start}, [start]
         while pending:
             block = pending.pop()
+            if by_any_outlet and isinstance(block, Store):
+                pending.extend([pull for pull in block.carriers if pull not in seen])
+                seen.update(block.carriers)
             for route in [block.out, *block.other_outlets.values()] if by_any_outlet else [block.out]:
                 for flow in route.flows():
                     if flow.target is self.activity:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Final, final
 
 from modeler.engine.blocks.stores.measured import MeasuredStation
+from modeler.engine.core.block import Block
 from modeler.engine.core.flow import Flow, Route
 from modeler.engine.queues.keyed_queue import leave_keyed_queue
 from modeler.engine.queues.wait_queue import WaitQueue
@@ -28,6 +29,8 @@ class Store(MeasuredStation):
         self.queue: Final = WaitQueue(context.discipline())
         self.indexes: Final[list[StoreIndex]] = []
         """One for each Pull block that takes from here."""
+        self.carriers: Final[list[Block]] = []
+        """The Pull blocks whose pullers carry its tokens away."""
         self.is_collected: bool = self.name in context.run.features.collected_stores
         """Whether control tokens, such as buses, fetch its tokens. Those can then finish after the end time."""
         self.late_leavers: set[int] | None = None

@@ -22,6 +22,7 @@ from modeler.exchange.bpmn.importer.join_inference import infer_joins
 from modeler.exchange.bpmn.importer.links import wire
 from modeler.exchange.bpmn.importer.messages import add_messages
 from modeler.exchange.bpmn.importer.missing_joins import warn_of_missing_joins
+from modeler.exchange.bpmn.importer.run_length import arrival_time, with_assumed_end
 from modeler.exchange.bpmn.importer.scenarios import chosen_as_base, with_scenarios
 from modeler.exchange.bpmn.importer.trial_run import after_trial
 from modeler.exchange.bpmn.parameters.base import Parameters
@@ -30,12 +31,9 @@ from modeler.exchange.bpmn.parameters.bpsim.scenarios import Scenario, input_sce
 from modeler.exchange.bpmn.parameters.bpsim.triggers import with_start_events
 from modeler.exchange.bpmn.parameters.qbp import read_qbp
 from modeler.exchange.imported import Imported, Names, Remark, refusal
-from modeler.expressions.spelling import format_number
-from modeler.model.elements.blocks import Source, Subprocess
-from modeler.model.loads.means import Means
+from modeler.model.elements.blocks import Subprocess
 from modeler.model.model import Model, Process
 
-_WORKING_DAY, _WEEK = 480, 10080
 _MOST_NODES_IN_ALL = 50_000
 
 
@@ -52,8 +50,8 @@ def import_bpmn(path: Path, scenario: str | None = None, definitions: Xml | None
     timed = {key for each in scenarios for key, own in each.settings.items() if "InterTriggerTimer" in own}
     definitions = with_message_branches(with_handlers_attached(definitions, timed))
 
-    def import_with(own: Scenario | None, common: Parameters | None, least: float) -> tuple[Imported, Parameters]:
-        diagram, parameters = Diagram(definitions, path.name), Parameters(Names(), least_arrival_time=least)
+    def import_with(own: Scenario | None, common: Parameters | None, parameters: Parameters) -> Imported:
+        diagram = Diagram(definitions, path.name)
         if len(scenarios) * len(diagram.nodes) > _MOST_NODES_IN_ALL:
             raise refusal(f"The scenarios of {path.name} have more than {_MOST_NODES_IN_ALL:,} steps between them.")
         for item in descendants(definitions, "Scenario"):
@@ -65,9 +63,11 @@ def import_bpmn(path: Path, scenario: str | None = None, definitions: Xml | None
             read_qbp(info, parameters)
         elif own:
             read_bpsim(own, diagram, parameters, common)
-        return import_process(diagram, parameters, path), parameters
+        return import_process(diagram, parameters, path)
 
-    return with_scenarios(base, scenarios, import_with) if base and scenarios[1:] else import_with(base, None, 0)[0]
+    if base and scenarios[1:]:
+        return with_scenarios(base, scenarios, import_with)
+    return import_with(base, None, Parameters(Names()))
 
 
 def import_process(diagram: Diagram, parameters: Parameters, path: Path) -> Imported:
@@ -78,7 +78,7 @@ def import_process(diagram: Diagram, parameters: Parameters, path: Path) -> Impo
     remarks += (replace(remark, text=assembly.worded(remark.text)) for remark in diagram.remarks)
     run = parameters.run
     if run.until is None:
-        run = msgspec.structs.replace(run, until=_arrival_time(assembly, parameters), drain=True)
+        run = msgspec.structs.replace(run, until=arrival_time(assembly.blocks, parameters), drain=True)
     model = Model(
         name=name_of(diagram.definitions) or path.stem,
         start=parameters.start or Model().start,
@@ -95,30 +95,15 @@ def import_process(diagram: Diagram, parameters: Parameters, path: Path) -> Impo
     )
     model, mended = after_trial(model, parameters.names)
     remarks += mended
-    is_counted = all(block.limit is not None for block in model.blocks if isinstance(block, Source))
-    if parameters.run.until is None and is_counted and model.run.drain and not parameters.least_arrival_time:
-        model = msgspec.structs.replace(model, run=msgspec.structs.replace(model.run, until=None))
-        remarks.insert(0, Remark("Assumed", "Run", "it ends with the last of the cases that the file asks for."))
-    elif parameters.run.until is None:
-        ending = "those under way then finish" if model.run.drain else "the run then ends"
-        text = f"cases arrive for {format_number((run.until or 0) / 60, 3)} hours, and {ending}."
-        remarks.insert(0, Remark("Assumed", "Run", text))
+    if parameters.run.until is None:
+        model, assumed = with_assumed_end(model, parameters)
+        remarks[:0] = assumed
     if not parameters.resources:
         remarks.insert(0, Remark("Assumed", "Resources", "there are none, so no work has to queue."))
     remarks.sort(key=lambda remark: (remark.verdict != "Warning", remark.is_minor))
     unplaced = "".join(f"\n{remark}" for remark in remarks if remark.element_id is None)
     model = msgspec.structs.replace(model, description=f"Imported from {path.name}.{unplaced}")
     return Imported(lay_out(model), tuple(remarks))
-
-
-def _arrival_time(assembly: Assembly, parameters: Parameters) -> float:
-    """For how many minutes cases arrive: a working day, unless that would bring too few cases, or very many."""
-    sources = [block for block in assembly.blocks if isinstance(block, Source)]
-    gaps = [Means(Model()).of(source.every) or 1 for source in sources]
-    asked = [1.2 * gap * float(source.limit or 0) for gap, source in zip(gaps, sources, strict=True)]
-    has_hours = parameters.schedules or any(source.rates for source in sources)
-    least = max(_WEEK if has_hours else 0, parameters.least_arrival_time)
-    return float(format_number(min(max(least, *asked, 20 * min(gaps), min(_WORKING_DAY, 5000 * min(gaps))), 1e8)))
 
 
 def _drafted(diagram: Diagram, parameters: Parameters) -> list[Page]:

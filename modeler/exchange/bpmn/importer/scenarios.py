@@ -2,17 +2,19 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from typing import Any
 
 import msgspec
 
 from modeler.exchange.bpmn.parameters.base import Parameters
 from modeler.exchange.bpmn.parameters.bpsim.scenarios import Scenario
-from modeler.exchange.imported import Choice, Imported, Remark, refusal
+from modeler.exchange.imported import Choice, Imported, Names, Remark, refusal
+from modeler.model.elements.blocks import Source
 from modeler.model.problems import suggest
 from modeler.model.scenarios.other_files import with_file_as_scenario
 
-Importer = Callable[[Scenario, Parameters | None, float], tuple[Imported, Parameters]]
-"""Imports the diagram with a scenario, given the base's parameters and the least time for which cases arrive."""
+Importer = Callable[[Scenario, Parameters | None, Parameters], Imported]
+"""Imports the diagram with a scenario, given the base's parameters and the empty ones to fill."""
 
 
 def chosen_as_base(scenarios: list[Scenario], wanted: str | None, file_name: str) -> Scenario | None:
@@ -27,16 +29,24 @@ def chosen_as_base(scenarios: list[Scenario], wanted: str | None, file_name: str
     return known[wanted]
 
 
+def _lengths(found: dict[Scenario, Imported]) -> set[float]:
+    return {each.model.run.until or 0 for each in found.values()}
+
+
 def with_scenarios(base: Scenario, scenarios: list[Scenario], import_with: Importer) -> Imported:
     """Imports the diagram with each scenario, and keeps the others as their differences from the base."""
 
-    def import_all(least: float) -> dict[Scenario, Imported]:
-        first, common = import_with(base, None, least)
-        return {base: first} | {each: import_with(each, common, least)[0] for each in scenarios if each is not base}
+    def import_all(**settings: Any) -> dict[Scenario, Imported]:
+        first = import_with(base, None, common := Parameters(Names(), **settings))
+        others = (each for each in scenarios if each is not base)
+        return {base: first} | {each: import_with(each, common, Parameters(Names(), **settings)) for each in others}
 
-    found = import_all(0)
-    if len(lengths := {each.model.run.until or 0 for each in found.values()}) > 1:
-        found = import_all(max(lengths))  # A length that is assumed has to leave time for every scenario's arrivals.
+    found = import_all()
+    sources = (block for each in reversed(found.values()) for block in each.model.blocks if isinstance(block, Source))
+    if len(_lengths(found)) > 1 and (counts := {source.name: source.limit for source in sources if source.limit}):
+        found = import_all(case_counts=counts)  # In a common length, those with few cases would stand idle.
+    if len(lengths := _lengths(found)) > 1:
+        found = import_all(least_arrival_time=max(lengths))
     model, everywhere = found[base].model, set.intersection(*({*map(str, each.remarks)} for each in found.values()))
     remarks = [Remark("Changed", f'Scenario "{base.name}"', "it is the model's base.")]
     remarks += (remark for remark in found[base].remarks if str(remark) in everywhere)

@@ -67,6 +67,8 @@ class Parameters:
     run: Run = field(default_factory=Run)
     least_arrival_time: float = 0
     """For how many minutes cases arrive at least, where the run has no length."""
+    case_counts: dict[str, Expression] | None = None
+    """If the run is to end with its last case: how many other scenarios ask for, by the source's name."""
     start: str | None = None
     currency: str = ""
     variables: Pairs = NO_PAIRS

@@ -76,3 +76,15 @@ def test_a_condition_replaces_an_inherited_probability(tmp_path):
 def test_faulty_scenarios_are_refused(tmp_path, scenarios, cause):
     with pytest.raises(modeler.ModelError, match=cause):
         imported(tmp_path, file(scenarios))
+
+
+@pytest.mark.parametrize("counted", ["one", "other"])
+def test_a_scenario_without_a_number_of_cases_gets_that_of_another(tmp_path, counted):
+    def given(name):
+        start = of("start", InterTriggerTimer=10, **({"TriggerCount": 5} if name == counted else {}))
+        return scenario(start, of("A", ProcessingTime=8), name=name, days=0)
+
+    result = imported(tmp_path, file(given("one"), given("other")))
+    runs = [outcome(model) for model in (result.model, applied(result.model, result.model.scenarios[0]).model)]
+    assert [(each.statistics["cases"]["finished"], each.end_time) for each in runs] == [(5, 58)] * 2
+    assert "5 cases arrive, as no number is given" in said(result)
