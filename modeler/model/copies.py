@@ -13,7 +13,7 @@ from modeler.model.elements.base import Element, Shape, SharedAsset
 from modeler.model.elements.blocks import Activity, Block, Pull
 from modeler.model.elements.flows import Flow
 from modeler.model.equipment import sets_up_places
-from modeler.model.fields import RefersTo, walk, with_value
+from modeler.model.fields import Path, RefersTo, walk, with_value
 from modeler.model.fixed_values import fixed
 from modeler.model.model import ASSET_SECTIONS, Model
 
@@ -96,8 +96,11 @@ def copies_of(model: Model, element: Element) -> float:
     return copy_counts(model)[process] if (process := copied_process(model, element)) else 1
 
 
-def with_copies(model: Model) -> Copies:
-    """Spells out the copies of a model that has passed its check. One without any is returned as it is."""
+def with_copies(model: Model, schedules: Mapping[str, Mapping[Path, list[str]]]) -> Copies:
+    """Spells out the copies of a model that has passed its check. One without any is returned as it is.
+
+    `schedules` are those that differ between copies, as in `Expansion.schedules_of_copies`.
+    """
     if not (counts := copy_counts(model)):
         return Copies(model)
     places: dict[str, Place] = {}
@@ -114,6 +117,8 @@ def with_copies(model: Model) -> Copies:
             made = replace(element_here, name=name, id=element.id if number == 1 else copy_name(element.id, number))
             for path, value in own:
                 made = with_value(made, path, copy_name(value, number))
+            for path, names in schedules.get(element.id, {}).items():
+                made = with_value(made, path, names[number - 1])
             places[made.id] = Place(process, number, element)
             members[element.id].append(made)
             yield made

@@ -38,7 +38,7 @@ class Snapshot:
         """The copies of its processes. Raises `ModelError` if variables that were set after the check give none."""
         if problems := list(count_problems(self.expanded)):
             raise ModelError(problems)
-        return with_copies(self.expanded)
+        return with_copies(self.expanded, self.expansion.schedules_of_copies)
 
     def __getstate__(self) -> dict[str, object]:
         """Leaves the expansion out of a pickle, as it is quicker to make again."""

@@ -476,3 +476,10 @@ def test_members_that_overstay_leave_their_batch_with_their_times_and_the_last_e
     assert end_times(data) == [3, 4]
     paths = "cases.work.max", "cases.blocked.max", "cases.cost.mean", "resources.R.staytime.max"
     assert figures(data, *paths, "blocks.Batch.content.current") == [3, 1, 3, 3, 0]
+
+
+@pytest.mark.parametrize(("taken", "ends"), [("tray", [5, 5]), ('"Small"', [5])])
+def test_trays_whose_name_is_computed_circulate_from_a_full_store(taken, ends):
+    work = activity("Carry", 5, consumes=[{"material": taken}], produces=[{"material": "tray"}])
+    trays = [{"name": name, "stock": 2, "capacity": 2} for name in ("Small", "Large")]
+    assert end_times(model([arrivals(0, 0, tray=["Small", "Large"]), work, sink()], materials=trays)) == ends

@@ -6,6 +6,7 @@ from modeler.model.snapshot import take_snapshot
 from modeler.model.storage.reading import from_data
 from modeler.model.storage.writing import to_data
 from tests.engine.models import activity, arrivals, end_times, model, sink
+from tests.engine.test_copies import cells
 
 
 def desk(schedule, **fields):
@@ -58,3 +59,12 @@ def test_renaming_follows_into_the_expression():
     after = rename_value(rename(before, "Plan 2", "Late"), "variable", "n", "m")
     assert after.by_name["R"].schedule == 'if(m > 1, "Late", "Plan 1")'
     assert end_times(to_data(after)) == [21]
+
+
+def test_each_copy_computes_its_schedule():
+    data = cells(arrivals(0, 0, cell=[1, 2]), duration=1, copy="cell")
+    data["resources"][0]["schedule"] = 'text("Plan ", copy())'
+    data["schedules"] = desk(None)["schedules"]
+    assert end_times(data) == [11, 21]
+    with pytest.raises(ModelError, match='It gives "Plan 3", and there is no such schedule'):
+        take_snapshot(from_data(data | {"variables": {"n": 3}}))

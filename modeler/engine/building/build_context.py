@@ -24,8 +24,8 @@ from modeler.engine.resources.item_templates import (
     MaterialItem,
     PoolChoice,
     ResourceItem,
-    TurnoverItem,
     material_item,
+    with_turnovers,
 )
 from modeler.engine.resources.materials import Material, NoSupply, Product
 from modeler.engine.resources.request_templates import RequestTemplate, Selection
@@ -266,11 +266,7 @@ class BuildContext(Struct, frozen=True):
         return templates
 
     def _template_of(self, items: list[ItemTemplate], preempt: Formula) -> RequestTemplate:
-        supplies = [item.supply if isinstance(item, MaterialItem) else None for item in items]
-        distinct = dict.fromkeys(supplies)
-        returned = [each for each in distinct if isinstance(each, Material) and each.storage in distinct]
-        turnovers = [TurnoverItem(self.run.zero, material, supplies) for material in returned]
-        return RequestTemplate(self.run.request_classes, [*items, *turnovers], preempt)
+        return RequestTemplate(self.run.request_classes, with_turnovers(items, self.run.zero), preempt)
 
     def _selection(self, items: list[ItemTemplate], preempt: Formula) -> Selection | None:
         """Leaves out what is consumed only `where` a condition holds. Equal conditions are tested once for all."""

@@ -8,7 +8,7 @@ from librt.vecs import append, vec
 from mypy_extensions import i64
 
 from modeler.engine.core.fixed_point import capped_sum
-from modeler.engine.resources.materials import Material
+from modeler.engine.resources.materials import Material, Storage
 from modeler.engine.resources.pools import Pool
 from modeler.engine.resources.supply import RequestItem, Supply
 from modeler.engine.tokens.token import Token
@@ -67,57 +67,79 @@ class MaterialItem(ItemTemplate):
 
     def __init__(self, amount: Formula, supply: Supply) -> None:
         super().__init__(amount)
-        self.supply: Final[Supply] = supply
+        self.supply = supply
 
     def item(self) -> RequestItem:
         return RequestItem([self.supply], None, None, None)
 
 
 @final
-class NamedMaterialItem(ItemTemplate):
+class NamedMaterialItem(MaterialItem):
     """An item template for a material, or for room to store it, whose name is worked out for each token."""
 
     def __init__(self, amount: Formula, name: NameChoice, supplies: list[Supply]) -> None:
-        super().__init__(amount)
+        super().__init__(amount, supplies[0])
         self.name: Final = name
         self.supplies: Final = supplies
         self.varies = True
-        self.picked: i64 = 0
 
     def choose(self, token: Token) -> i64:
-        self.picked = self.name.pick(token)
-        return self.picked
-
-    def item(self) -> RequestItem:
-        return RequestItem([self.supplies[self.picked]], None, None, None)
+        picked = self.name.pick(token)
+        self.supply = self.supplies[picked]
+        return picked
 
 
-def material_item(amount: Formula, name: NameChoice, supplies: list[Supply]) -> ItemTemplate:
+def material_item(amount: Formula, name: NameChoice, supplies: list[Supply]) -> MaterialItem:
     return MaterialItem(amount, supplies[0]) if name.formula is None else NamedMaterialItem(amount, name, supplies)
 
 
 @final
-class TurnoverItem(MaterialItem):
+class TurnoverItem(ItemTemplate):
     """An item template for the storage room that a request frees by consuming a material that it also produces.
 
-    That much is taken off the room that the earlier items ask for.
+    That much is taken off the room that an earlier item, at `place`, asks for.
     """
 
-    def __init__(self, nothing: Formula, material: Material, earlier: list[Supply | None]) -> None:
-        super().__init__(nothing, material.turnover)
-        self.consumed: Final = [place for place, supply in enumerate(earlier) if supply is material]
-        self.produced: Final = [place for place, supply in enumerate(earlier) if supply is material.storage]
+    def __init__(self, nothing: Formula, earlier: list[ItemTemplate], place: int) -> None:
+        super().__init__(nothing)
+        self.earlier: Final = earlier
+        self.place: Final = place
+
+    def _material(self) -> Material:
+        room = self.earlier[self.place]
+        assert isinstance(room, MaterialItem) and isinstance(room.supply, Storage)
+        return room.supply.material
+
+    def item(self) -> RequestItem:
+        return RequestItem([self._material().turnover], None, None, None)
 
     def add_amount(self, amounts: vec[i64], token: Token) -> vec[i64]:
+        material = self._material()
         freed: i64 = 0
-        kept: i64 = 0
-        for place in self.consumed:
-            freed = capped_sum(freed, amounts[place])
-        for place in self.produced:
-            share = min(amounts[place], freed - kept)
-            amounts[place] -= share
-            kept += share
+        for place, other in enumerate(self.earlier):
+            if isinstance(other, MaterialItem) and other.supply is material:
+                freed = capped_sum(freed, amounts[place])
+            elif isinstance(other, TurnoverItem) and other._material() is material:
+                freed -= amounts[place]
+        kept = min(amounts[self.place], freed)
+        amounts[self.place] -= kept
         return append(amounts, kept)
+
+
+def with_turnovers(items: list[ItemTemplate], nothing: Formula) -> list[ItemTemplate]:
+    """The items, and a `TurnoverItem` for each one of storage room whose material may be consumed too."""
+    whole = list(items)
+    consumed = {supply for item in items for supply in _possible_supplies(item)}
+    for place, item in enumerate(items):
+        if any(isinstance(each, Storage) and each.material in consumed for each in _possible_supplies(item)):
+            whole.append(TurnoverItem(nothing, list(whole), place))
+    return whole
+
+
+def _possible_supplies(item: ItemTemplate) -> list[Supply]:
+    if isinstance(item, NamedMaterialItem):
+        return item.supplies
+    return [item.supply] if isinstance(item, MaterialItem) else []
 
 
 @final

@@ -12,11 +12,12 @@ from modeler.expressions.parser import ExpressionError, parse
 from modeler.expressions.printing import format_tree
 from modeler.expressions.tree import Call, Number
 from modeler.model.checks.element_facts import facts_of
+from modeler.model.copies import copy_counts
 from modeler.model.data.loader import Data
 from modeler.model.elements.base import Element, Portion, table_of
 from modeler.model.elements.resources import Failure, Material
 from modeler.model.fields import Part, Path, walk, with_value
-from modeler.model.model import Model
+from modeler.model.model import MAX_COPIES, Model
 from modeler.model.problems import Problem, describe, suggest
 from modeler.model.rows.cells import NAME, Row, RowError, Sheet, columns_read, filled
 from modeler.model.rows.picking import Scope
@@ -47,6 +48,8 @@ class _Made:
     elements: list[Element] = field(default_factory=list)
     origins: dict[tuple[str, Path], Origin] = field(default_factory=dict)
     fault: Problem | None = None
+    schedules: dict[str, dict[Path, list[str]]] = field(default_factory=dict)
+    """For an element in a process with copies, by its id: the computed schedules of each copy."""
 
 
 @dataclass(frozen=True)
@@ -61,6 +64,11 @@ class Expansion:
     def faults(self) -> list[Problem]:
         """Why some elements could not be spelt out. These stay in the model as they were declared."""
         return [made.fault for made in self._made.values() if made.fault]
+
+    @property
+    def schedules_of_copies(self) -> dict[str, dict[Path, list[str]]]:
+        """By an element's id and a field's path, the schedule that each copy computes. The model has the first's."""
+        return {key: fields for made in self._made.values() for key, fields in made.schedules.items()}
 
     def members(self, element_id: str) -> Sequence[Element]:
         """The elements that a declared one stands for. That is itself, unless it has `for_each`."""
@@ -103,7 +111,7 @@ def expand(model: Model, data: Data) -> Expansion:
     elements = (each for section in _SECTIONS for each in getattr(model, section))
     if not (declared := {id(each): each for each in elements if _has_rows(each) or id(each) in computing}):
         return Expansion(model)
-    scope, made = replace(scope, sheets=sheets_of(model, data)), {}
+    scope, made = replace(scope, sheets=sheets_of(model, data), copy_counts=copy_counts(model)), {}
     for element in declared.values():
         known = _remembered.get(id(element))
         if known is None or known[1] != scope:
@@ -194,8 +202,17 @@ class _Expander:
             element = with_value(element, (name,), tuple(items))
         for self._path, declared_field, value in walk(element):
             if isinstance(value, str) and self._scope.computes_schedule(declared_field, value):
-                element = with_value(element, self._path, self._scope.schedule(value))
+                element = with_value(element, self._path, self._schedule(element, value))
         return element
+
+    def _schedule(self, element: Element, expression: str) -> str:
+        count = self._scope.copy_counts.get(getattr(element, "page", None) or "")
+        if count is None:
+            return self._scope.schedule(expression)
+        numbers = range(1, round(count) + 1 if 1 <= count <= MAX_COPIES else 2)  # The check refuses any other count.
+        names = [replace(self._scope, copy=float(number)).schedule(expression) for number in numbers]
+        self._made.schedules.setdefault(element.id, {})[self._path] = names
+        return names[0]
 
     def _without_unused_terms(self, element: Element, row: Row) -> Element:
         """A material that its row never orders needs no lead time and no cost of an order, so those may be empty."""

@@ -2,7 +2,7 @@
 
 import operator
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from modeler.expressions.constants import ARITHMETIC, constant
@@ -29,6 +29,9 @@ class Scope:
     names: Mapping[str, Any]
     row: Row | None = None
     schedules: frozenset[str] = frozenset()
+    copy_counts: Mapping[str, float] = field(default_factory=dict)
+    """How many copies each process has, of those that have any."""
+    copy: float | None = None
 
     def computes_schedule(self, field: Field, value: object) -> bool:
         """Whether a field that names a schedule holds a variable or a call instead. Other text is a misspelt name."""
@@ -47,7 +50,7 @@ class Scope:
         if (value := self.value(parse(expression))) is None:
             raise RowError(
                 "A schedule is chosen before the run, so it can be worked out only from variables as they start,"
-                " a row's cells, if(), text() and lookup()."
+                " a row's cells, copy(), if(), text() and lookup()."
             )
         if (name := as_text(value)) not in self.schedules:
             raise RowError(f'It gives "{name}", and there is no such schedule.{suggest(name, sorted(self.schedules))}')
@@ -95,6 +98,8 @@ class Scope:
                 return not value
             case "if", [condition, then, otherwise]:
                 return then if condition else otherwise
+            case "copy", []:
+                return self.copy
             case "text", _:
                 return "".join(map(as_text, values))
             case "lookup", [table, key, str(column)] if table in self.sheets:
