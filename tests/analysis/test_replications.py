@@ -64,6 +64,13 @@ def test_warnings_that_differ_only_in_numbers_are_merged():
     ]
 
 
+def test_a_queue_that_grows_in_different_copies_is_one_warning():
+    summary, growing = Summary(), 'The queue for "Teller" is still growing.'
+    for number, where in enumerate(("", " It grows in copy 2.", " It grows in copies 1 and 2."), 1):
+        summary.add(number, Results(1, 1, 1, [growing + where], {}))
+    assert summary.warnings() == [f"In all 3 replications, as in replication 1: {growing}"]
+
+
 def test_intervals_cover_a_known_mean_about_95_times_in_100():
     """With 3 replications each, where the normal quantile in place of Student's would cover 81 times."""
     data = model([arrivals(0), activity("Work", "normal(100, 10, 0)"), sink()])

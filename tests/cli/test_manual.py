@@ -45,8 +45,15 @@ def test_its_links_lead_somewhere(page):
             assert anchor in map(anchor_of, re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.MULTILINE))
 
 
-def test_the_readme_lists_every_page():
+def test_the_readme_and_the_contents_list_every_page():
     assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in PAGES[0].read_text("utf-8")] == []
+    contents = (ROOT / "docs" / "index.md").read_text("utf-8")
+    assert [page.name for page in PAGES[1:] if f"]({page.name}) |" not in contents] == ["index.md"]
+
+
+def test_every_picture_is_shown():
+    text = "".join(page.read_text("utf-8") for page in PAGES)
+    assert [path.name for path in (ROOT / "docs" / "images").iterdir() if f"images/{path.name})" not in text] == []
 
 
 def test_the_manuals_file_runs():

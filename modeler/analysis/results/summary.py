@@ -12,7 +12,7 @@ from modeler.model.figures import whole_if_possible
 from modeler.model.natural_order import natural_key
 
 _MOST_WARNINGS = 50
-_NAME_OR_NUMBERS = re.compile(r'("[^"]*")| This happened [\d,]+ times\.|\d[\d,. ]*(?:and \d+)?')
+_NAME_OR_NUMBERS = re.compile(r'("[^"]*")| This happened [\d,]+ times\.| It grows in cop[^.]*\.|\d[\d,. ]*(?:and \d+)?')
 
 
 def value_if_absent(name: str, is_of_tally: bool) -> float | None:
@@ -87,7 +87,7 @@ class Summary:
             self._all_cases.add(results.all_cases.statistics)
         seen: dict[str, int] = {}
         for text in results.warnings:
-            # Warnings that differ only in their counts, times and tokens are one.
+            # Warnings that differ only in their counts, times, copies and tokens are one.
             kind = _NAME_OR_NUMBERS.sub(r"\1", text)
             seen[kind] = seen.get(kind, 0) + 1
             kind += str(seen[kind])

@@ -13,6 +13,7 @@ from modeler.engine.core.fixed_point import in_ones
 from modeler.engine.evaluation.values import format_value
 from modeler.engine.queues.wait_queue import WaitQueue
 from modeler.engine.reporting.paused_run import PausedRun
+from modeler.engine.reporting.short_numbers import shortened
 from modeler.engine.tokens.relations import children_of, family_of, outermost_carrier, parent_of
 from modeler.engine.tokens.token import MOVING, STATE_NAMES, Token
 from modeler.model.figure_specs import CASE_TIME_PARTS
@@ -57,7 +58,11 @@ class ActivationReport:
 
 def labels_of(run: RunContext, token: Token) -> dict[str, str]:
     values = {name: label.find(token) for name, label in run.labels.items() if not name.startswith("[")}
-    return {name: format_value(value) for name, value in values.items() if value is not None}
+    return {
+        name: format_value(shortened(value) if isinstance(value, float) else value)
+        for name, value in values.items()
+        if value is not None
+    }
 
 
 def times_of(run: RunContext, token: Token) -> dict[str, float]:

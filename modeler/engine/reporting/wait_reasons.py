@@ -22,6 +22,7 @@ from modeler.engine.errors import RunError
 from modeler.engine.evaluation.values import format_value
 from modeler.engine.reporting.paused_run import PausedRun
 from modeler.engine.reporting.pull_reasons import in_store, wanted_by
+from modeler.engine.reporting.short_numbers import format_above
 from modeler.engine.reporting.shortages import absence, never_on_shift_together, shortage
 from modeler.engine.reporting.waits import Wait, listed
 from modeler.engine.resources.holdings import first_absent
@@ -195,7 +196,7 @@ def _over_limit(paused: PausedRun, zone: Zone, limit: Limit, required: int, stri
     would_be = limit.current() + required
     return Wait(
         "constraint",
-        f"{what} of {part.title()} in {zone.name} would be {format_amount(would_be)},"
+        f"{what} of {part.title()} in {zone.name} would be {format_above(in_ones(would_be), in_ones(constraint.most))},"
         f" limit {format_amount(constraint.most)}",
         (zone.name,),
         {"would_be": in_ones(would_be), "limit": in_ones(constraint.most), "required": in_ones(required)},

@@ -3,7 +3,7 @@
 import re
 from functools import partial
 
-from PySide6.QtCore import Qt, QUrl
+from PySide6.QtCore import QSize, Qt, QUrl
 from PySide6.QtGui import (
     QKeySequence,
     QShortcut,
@@ -21,16 +21,18 @@ from modeler.ui.shell.window import Window
 from modeler.ui.widgets.controls import column, icon_button, named, row
 from modeler.ui.widgets.theme import theme
 
-_FIRST_PAGES = ("tutorial", "editing", "properties", "expressions", "running", "charts", "rules")
-_LAST_PAGES = ("reference", "performance", "architecture")
+_CONTENTS = "index"
+_SECTION_OR_PAGE = re.compile(r"^## (.*)|^\| \[(.*?)\]\(([\w-]+)\.md\)", re.MULTILINE)
+_PAGE = Qt.ItemDataRole.UserRole
 
 
 def install(window: Window) -> None:
     window.add_action(
         "Help", "Help for the &selection", partial(_help_here, window), icon="help", shortcut="F1", group=10
     )
-    for text, page in (("&Manual", ""), ("&Expressions", "expressions"), ("&Reference", "reference")):
-        window.add_action("Help", text, partial(show_help, window, page), group=10)
+    window.add_action("Help", "&Manual", partial(show_help, window, _CONTENTS), group=10)
+    for page in ("tutorial", "glossary", "expressions", "reference"):
+        window.add_action("Help", f"&{page.capitalize()}", partial(show_help, window, page), group=10)
 
 
 def page_for(kind: type[Part]) -> str:
@@ -66,19 +68,14 @@ def anchor_of(heading: str) -> str:
     return re.sub(r"[^\w -]", "", heading.strip().lower()).replace(" ", "-")
 
 
-def _rank(name: str) -> tuple[int, str]:
-    order = (*_FIRST_PAGES, "", *_LAST_PAGES)
-    return order.index(name if name in order else ""), name
-
-
 class Manual(QDialog):
     """The manual's window, with a list of pages, a search box and the page on show."""
 
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
         self.setWindowTitle("Manual")
-        names = sorted((file.stem for file in DOCS.glob("*.md")), key=_rank)
-        self._texts = {name: (DOCS / f"{name}.md").read_text(encoding="utf-8") for name in names}
+        self._texts: dict[str, str] = {}
+        self._items: dict[str, QListWidgetItem] = {}
         self.page = ""
         self._trail: list[str] = []
         self._shown: QTextDocument | None = None
@@ -88,15 +85,13 @@ class Manual(QDialog):
         named(self.search, "search", "Search the manual")
         named(self.pages, "pages", "Pages")
         named(self.browser, "page", "Page")
-        for name, text in self._texts.items():
-            item = QListWidgetItem(text.lstrip("# \n").partition("\n")[0], self.pages)
-            item.setData(Qt.ItemDataRole.UserRole, name)
+        self._list_pages()
         self.pages.setFixedWidth(230)
         self.pages.setWordWrap(True)
         self.browser.setOpenLinks(False)
         self.browser.setSearchPaths([str(DOCS)])
         self.browser.anchorClicked.connect(self._follow)
-        self.pages.currentRowChanged.connect(lambda index: self.turn_to(names[index]))
+        self.pages.currentItemChanged.connect(lambda item: item and self.turn_to(item.data(_PAGE)))
         self.search.textChanged.connect(self._filter)
         self.search.returnPressed.connect(self._find_next)
         side = column(None, spacing=8)
@@ -110,16 +105,35 @@ class Manual(QDialog):
         self.resize(self.screen().availableSize().boundedTo(parent.window().size().expandedTo(self.size())) * 0.88)
         self.setMinimumWidth(860)
 
+    def _list_pages(self) -> None:
+        """Lists the sections and pages in the order of the contents page."""
+        self._add_page("Contents", _CONTENTS)
+        for section, title, name in _SECTION_OR_PAGE.findall(self._texts[_CONTENTS]):
+            if section:
+                heading, font = QListWidgetItem(section, self.pages), self.pages.font()
+                font.setBold(True)
+                heading.setFont(font)
+                heading.setFlags(Qt.ItemFlag.NoItemFlags)
+                heading.setTextAlignment(Qt.AlignmentFlag.AlignBottom)
+                heading.setSizeHint(QSize(0, 2 * self.fontMetrics().height() + 6))
+            else:
+                self._add_page(title, name)
+
+    def _add_page(self, title: str, name: str) -> None:
+        self._texts[name] = (DOCS / f"{name}.md").read_text(encoding="utf-8")
+        self._items[name] = QListWidgetItem(title, self.pages)
+        self._items[name].setData(_PAGE, name)
+
     def turn_to(self, place: str) -> None:
-        """Shows a page, given as its name and perhaps "#" and a heading. An unknown name gives the first page."""
+        """Shows a page, given as its name and perhaps "#" and a heading. An unknown name gives the contents."""
         name, _, anchor = place.partition("#")
-        name = name if name in self._texts else next(iter(self._texts), "")
+        name = name if name in self._texts else _CONTENTS
         self._trail.append(place)
         if name != self.page:
             self.page = name
             self._render()
             self.pages.blockSignals(True)
-            self.pages.setCurrentRow(list(self._texts).index(name))
+            self.pages.setCurrentItem(self._items[name])
             self.pages.blockSignals(False)
         self.browser.verticalScrollBar().setValue(0)
         block = self.browser.document().begin()
@@ -148,9 +162,9 @@ class Manual(QDialog):
             window.replace_model(load(DOCS / name), folder=DOCS)
 
     def _filter(self, wanted: str) -> None:
-        for index, text in enumerate(self._texts.values()):
-            self.pages.item(index).setHidden(wanted.lower() not in text.lower())
         having = [name for name, text in self._texts.items() if wanted.lower() in text.lower()]
+        for item in map(self.pages.item, range(self.pages.count())):
+            item.setHidden(bool(wanted) and item.data(_PAGE) not in having)
         if having and self.page not in having:
             self.turn_to(having[0])
         self.browser.moveCursor(QTextCursor.MoveOperation.Start)
@@ -164,7 +178,7 @@ class Manual(QDialog):
     def _render(self) -> None:
         document = QTextDocument(self.browser)
         document.setDefaultFont(self.browser.font())
-        document.setMarkdown(self._texts.get(self.page, "The manual is not installed."))
+        document.setMarkdown(self._texts.get(self.page, ""))
         typeset(document, theme.colour("border"), self.browser.viewport().width() - 60)
         self.browser.setDocument(document)
         if self._shown:

@@ -4,6 +4,7 @@ from itertools import product
 
 from PySide6.QtGui import (
     QColor,
+    QImageReader,
     QTextBlockFormat,
     QTextCursor,
     QTextDocument,
@@ -12,9 +13,11 @@ from PySide6.QtGui import (
     QTextTableCellFormat,
 )
 
+from modeler.assets import DOCS
+
 
 def typeset(document: QTextDocument, line: QColor, width: int) -> None:
-    """Spaces headings, rules tables and sets the width of pictures, which Qt's Markdown import does not."""
+    """Spaces headings, rules tables and narrows wide pictures, which Qt's Markdown import does not."""
     document.setDocumentMargin(22)
     ruled = QTextTableCellFormat()
     ruled.setBottomBorder(1)
@@ -41,6 +44,7 @@ def typeset(document: QTextDocument, line: QColor, width: int) -> None:
         elif block.text() == "\ufffc":
             cursor.movePosition(QTextCursor.MoveOperation.NextCharacter, QTextCursor.MoveMode.KeepAnchor)
             picture = cursor.charFormat().toImageFormat()
-            picture.setWidth(width)
+            image = QImageReader(str(DOCS / picture.name()))
+            picture.setWidth(min(width, image.size().width()))
             cursor.setCharFormat(picture)
         block = block.next()

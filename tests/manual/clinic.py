@@ -1,20 +1,17 @@
-"""A whole study with mouse and keyboard: from an empty canvas to the slides of an outpatient clinic."""
+"""Does what docs/clinic.md says, with mouse and keyboard: from an empty canvas to the slides."""
 
-from pptx import Presentation
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QToolButton
 
-from modeler.model.scenarios.editing import on_its_own
-from modeler.model.storage.reading import load
 from modeler.ui.canvas import Canvas
 from modeler.ui.docks.palette import Palette
 from modeler.ui.exchange.report_dialog import ReportDialog
 from modeler.ui.experiments.compare_page import ComparePage
-from modeler.ui.files.gallery import EXAMPLES
 from modeler.ui.panels.charts import ChartsPanel
 from modeler.ui.scenarios import Changes, ScenarioPicker
+from tests.manual.views import without_palette
 from tests.ui import filling
-from tests.ui.driving import LEFT, PLAIN, Gestures, at, click, connect, drag, move, press, press_pad, type_text
+from tests.ui.driving import LEFT, PLAIN, at, click, connect, drag, move, press, press_pad, type_text
 from tests.ui.exchange.test_exchange import in_dialogs
 from tests.ui.filling import fill, pick, quick
 from tests.ui.running import key, wait_until
@@ -47,12 +44,12 @@ def from_menu_of(widget, text, point=None):
     QTest.mouseClick(menu, LEFT, PLAIN, menu.actionGeometry(entry).center())
 
 
-def describe_the_run(window):
+def describe_the_run(window, length, replications):
     QTest.mouseClick(filling.field(quick(window), "name"), LEFT)
-    enter("Outpatient clinic", "patient", "", "$", "2 days", "", "2")
+    enter("Outpatient clinic", "patient", "", "$", length, "", str(replications))
 
 
-def book_the_appointments(window):
+def book_the_appointments(window, shoot):
     drop(window, "Source", (60, 200))
     type_text("Appointments")
     pick(quick(window), "kind", "By appointment")
@@ -64,6 +61,7 @@ def book_the_appointments(window):
     type_text("Sessions")
     week = filling.field(form, "weekly:grid")
     drag(week, week.area(0, 720, 750).center().toPoint(), week.area(4, 750, 780).center().toPoint())
+    shoot("clinic-sessions", form)
     filling.close(form)
 
 
@@ -108,7 +106,7 @@ def add_staff(window, step, name, units, wage, shifts):
     pick(quick(window), "at_shift_end", "Stay until the last patient has gone")
 
 
-def pin_the_waits(window):
+def pin_the_waits(window, shoot):
     key(window, "F4")
     click(window, "See a doctor")
     charts = window.findChild(ChartsPanel)
@@ -116,6 +114,8 @@ def pin_the_waits(window):
         filling.press(charts, f"breakdown:{period}")
         if period == "hour":
             pick(charts, "breakdown:measure", "90th")
+            wait_until(lambda: all(card.chart for card in charts.card_grid.cards))
+            shoot("clinic-waits", without_palette(window))
         from_menu_of(charts.card_grid.cards[0].findChild(QToolButton, "card_menu"), "Pin to the dashboard")
         activate(window)
 
@@ -149,10 +149,11 @@ def draw_the_scenarios(window):
     wait_until(lambda: (page := window.findChild(ComparePage)) and page.findings and not page.is_running)
 
 
-def export_the_slides(window, path):
+def export_the_slides(window, path, shoot):
     def compose(dialog):
         QTest.mouseClick(dialog.summary.viewport(), LEFT)
         QTest.keyClicks(dialog.summary, "Book X-rays before the visit.")
+        shoot("clinic-report", dialog)
         filling.press(dialog, "export")
 
     bar = window.menuBar()
@@ -161,22 +162,9 @@ def export_the_slides(window, path):
     wait_until(path.exists)
 
 
-def structure(model):
-    """The flows and the staffing of the base and of each scenario."""
-    variants = [model, *(on_its_own(model, scenario) for scenario in model.scenarios)]
-    return [
-        (
-            {(flow.from_, flow.to, flow.chance) for flow in variant.flows},
-            {(each.name, each.own_units, each.wage, each.schedule, each.stay_while) for each in variant.resources},
-        )
-        for variant in variants
-    ]
-
-
-def test_the_clinic_goes_from_an_empty_canvas_to_slides_in_150_gestures(window, app, tmp_path):
-    app.installEventFilter(gestures := Gestures(window))
-    describe_the_run(window)
-    book_the_appointments(window)
+def follow(window, shoot, slides, length="4 weeks", replications=10):
+    describe_the_run(window, length, replications)
+    book_the_appointments(window, shoot)
     draw_the_visit(window)
     add_staff(window, "Reception", "Clerk", [], 22, "Sessions")
     add_staff(window, "See the nurse", "Nurse", [], 38, "Clinic day")
@@ -185,18 +173,10 @@ def test_the_clinic_goes_from_an_empty_canvas_to_slides_in_150_gestures(window, 
     move(window, "Doctor", "Review")
     click(window, "Review")
     pick(quick(window), "resources[1].resource", "The same Doctor as at See a doctor")
-    pin_the_waits(window)
+    shoot("clinic-model", without_palette(window))
+    pin_the_waits(window, shoot)
     draw_the_scenarios(window)
-    export_the_slides(window, path := tmp_path / "clinic.pptx")
-    app.removeEventFilter(gestures)
-
-    assert 100 <= gestures.count <= 150
-    built, example = window.document.base, load(EXAMPLES / "outpatient-clinic.pflow")
-    assert structure(built) == structure(example)
-    assert [each.weekly for each in built.schedules] == [each.weekly for each in example.schedules]
-    assert built.by_name["Review"].resources == example.by_name["Review"].resources
-    assert len({each.position[1] for each in built.resources}) == 1, "The cards stand in one row."
-    slides = Presentation(path).slides
-    text = " ".join(word for slide in slides for word in slide.element.xpath(".//a:t/text()"))
-    for words in ("Book X-rays", "90th percentile, by hour", "90th percentile, by weekday", "Overtime", "Third doctor"):
-        assert words in text
+    tabs = window.findChild(ComparePage).tabs.tabBar()
+    QTest.mouseClick(tabs, LEFT, PLAIN, tabs.tabRect(0).center())
+    shoot("clinic-compared", window)
+    export_the_slides(window, slides, shoot)
