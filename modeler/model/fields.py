@@ -107,6 +107,10 @@ class Mark(Enum):
     DURATION = auto()
     """A time in the model's time unit, which is never negative unless it is also `SIGNED`."""
     SIGNED = auto()
+    LENGTH = auto()
+    """A length in the model's unit of length."""
+    SPEED = auto()
+    """A length per time unit."""
     AHEAD = auto()
     """An expression that is worked out long before it matters, so it may read nothing that changes during a run."""
     CONDITION = auto()
@@ -131,7 +135,7 @@ PerToken, Tokenless, WaitedOn, Clockless = Mark.PER_TOKEN, Mark.TOKENLESS, Mark.
 QueueRule, Duration, Condition, Label = Mark.QUEUE_RULE, Mark.DURATION, Mark.CONDITION, Mark.LABEL
 File, Figure, Quick, Drawn, Multiline = Mark.FILE, Mark.FIGURE, Mark.QUICK, Mark.DRAWN, Mark.MULTILINE
 Variable, ReadsVariables, Fixed = Mark.VARIABLE, Mark.READS_VARIABLES, Mark.FIXED
-Signed, Ahead = Mark.SIGNED, Mark.AHEAD
+Signed, Ahead, Length, Speed = Mark.SIGNED, Mark.AHEAD, Mark.LENGTH, Mark.SPEED
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """The whole model."""
 
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterator, Mapping
 from datetime import datetime
 from functools import cached_property
 from typing import Annotated, Literal
@@ -13,6 +14,7 @@ from modeler.model.elements.blocks import AnyBlock, ProcessStart
 from modeler.model.elements.dashboards import Dashboard
 from modeler.model.elements.experiments import Optimisation, Precision, Response, Scenario, Sweep
 from modeler.model.elements.flows import Flow, default_flow_ids
+from modeler.model.elements.places import Path, Place
 from modeler.model.elements.report_plan import ReportPlan
 from modeler.model.elements.resources import Lane, Material, Resource
 from modeler.model.elements.run_settings import Run, ServiceLevel
@@ -33,6 +35,7 @@ from modeler.model.fields import (
     Point,
     Quick,
     Range,
+    RefersTo,
     Tab,
     fields_of,
     tag_of,
@@ -103,6 +106,17 @@ class Model(Part, frozen=True, kw_only=True, dict=True):
         Tab("Figures"),
         Help("Periods of the calendar by which the saved figures are also broken down.", "Break down over"),
     ] = ()
+    length_unit: Annotated[
+        str,
+        Tab("Movement"),
+        Help("What lengths are given in, such as m or ft. Nothing is converted.", "Unit of length"),
+    ] = "m"
+    distances: Annotated[
+        str | None,
+        RefersTo("tables"),
+        Tab("Movement"),
+        Help("A table of distances, from the row's place to the column's. It goes before paths and straight lines."),
+    ] = None
     colour_by: Annotated[
         str | None,
         Label,
@@ -120,6 +134,8 @@ class Model(Part, frozen=True, kw_only=True, dict=True):
     resources: Annotated[tuple[Resource, ...], Drawn, Help("What work needs.")] = ()
     materials: Annotated[tuple[Material, ...], Drawn, Help("What work consumes and produces.")] = ()
     lanes: Annotated[tuple[Lane, ...], Drawn, Help("Departments or roles.")] = ()
+    places: Annotated[tuple[Place, ...], Drawn, Help("Where tokens and units can be.")] = ()
+    paths: Annotated[tuple[Path, ...], Drawn, Help("The ways between places.")] = ()
     schedules: Annotated[tuple[Schedule, ...], Drawn, Help("Opening hours and shifts.")] = ()
     tables: Annotated[tuple[Table, ...], Drawn, Help("Data for expressions.")] = ()
     processes: Annotated[tuple[Process, ...], Drawn, Help("Reusable pieces of process.")] = ()
@@ -146,6 +162,8 @@ class Model(Part, frozen=True, kw_only=True, dict=True):
                     default += "+"
                 flows.append(flow if flow.id else msgspec.structs.replace(flow, id=default))
             msgspec.structs.force_setattr(self, "flows", tuple(flows))
+        if len({path.id for path in self.paths}) < len(self.paths):
+            msgspec.structs.force_setattr(self, "paths", tuple(_with_own_ids(self.paths)))
 
     def default_flow_ids(self) -> Iterator[str]:
         return default_flow_ids(self.flows, {block.name: block.id for block in self.blocks})
@@ -164,7 +182,16 @@ class Model(Part, frozen=True, kw_only=True, dict=True):
 
     @cached_property
     def by_name(self) -> dict[str, Element]:
-        return {element.name: element for element in self.elements() if element.name}
+        """Each element that has a name, except the places, whose names are their own."""
+        return {element.name: element for element in self.elements() if element.name and not element.has_own_names}
+
+    @cached_property
+    def place_named(self) -> dict[str, Place]:
+        return {place.name: place for place in self.places}
+
+    def named_in(self, section: str) -> Mapping[str, Element]:
+        """The elements by name among which a name for this list of the model is looked up, and must be unique."""
+        return self.place_named if section == "places" else self.by_name
 
     @cached_property
     def flows_from(self) -> dict[str, list[Flow]]:
@@ -201,6 +228,14 @@ class Model(Part, frozen=True, kw_only=True, dict=True):
     def start_time(self) -> datetime:
         """The date and time of time 0, without a time zone. Raises `ValueError` if `start` is no date."""
         return datetime.fromisoformat(self.start).replace(tzinfo=None)
+
+
+def _with_own_ids(paths: tuple[Path, ...]) -> Iterator[Path]:
+    """Numbers the ids of paths that join the same two places."""
+    seen: Counter[str] = Counter()
+    for path in paths:
+        seen[path.id] += 1
+        yield path if seen[path.id] == 1 else msgspec.structs.replace(path, id=f"{path.id}:{seen[path.id]}")
 
 
 SECTIONS: dict[str, tuple[type[Part], ...]] = {

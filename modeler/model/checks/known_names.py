@@ -11,6 +11,7 @@ from modeler.model.data.loader import Data
 from modeler.model.elements.base import Request
 from modeler.model.elements.blocks import Activity, Assign, Block, Drop, Pull, Record, Sink, Source, Store
 from modeler.model.elements.flows import Flow
+from modeler.model.elements.places import PLACE
 from modeler.model.elements.resources import Resource
 from modeler.model.fields import Field, Path, PerToken, QueueRule, fields_of
 from modeler.model.model import SECTIONS, Model
@@ -32,6 +33,7 @@ class KnownNames:
     @cached_property
     def labels_set(self) -> set[str]:
         named = {name for facts in self.facts for _, name in facts.sets}
+        named.update([PLACE] if self.model.places else [])
         return named.union(*(arrivals.labels for arrivals in self.data.arrivals.values())) - set(self.model.variables)
 
     @cached_property

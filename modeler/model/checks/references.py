@@ -11,7 +11,6 @@ from modeler.model.checks.known_names import KnownNames, has_token
 from modeler.model.checks.targets import target_problems
 from modeler.model.elements.base import Element
 from modeler.model.elements.blocks import Assign, Source
-from modeler.model.elements.flows import Flow
 from modeler.model.elements.schedules import Schedule
 from modeler.model.fields import Ahead, Clockless, Field, Path, QueueRule, WaitedOn
 from modeler.model.model import kind_in
@@ -44,10 +43,11 @@ def problems(known: KnownNames) -> Iterator[Problem]:
 
 
 def _identities(known: KnownNames) -> Iterator[Problem]:
-    by_name: dict[str, Element] = {}
+    names: dict[bool, dict[str, Element]] = {False: {}, True: {}}
     by_id: dict[str, Element] = {}
     for element in known.model.elements():
-        if not element.name.strip() and not isinstance(element, Flow):
+        by_name = names[element.has_own_names]
+        if not element.name.strip() and element.needs_name:
             yield error(element, ("name",), "It needs a name.")
         elif element.name and element.name in by_name:
             yield error(element, ("name",), f"{describe(by_name[element.name])} has this name too.")

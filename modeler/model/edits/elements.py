@@ -17,22 +17,23 @@ class Names:
 
     def __init__(self, *models: Model) -> None:
         self._names = {name for model in models for name in model.by_name}
+        self._places = {name for model in models for name in model.place_named}
         self._ids = {element_id for model in models for element_id in model.by_id}
         for change in (change for model in models for scenario in model.scenarios for change in scenario.changes):
             self._ids.add(change.element)
             if change.action == "add" and isinstance(name := change.values.get("name"), str):
-                self._names.add(name)
+                (self._places if change.section == "places" else self._names).add(name)
         self._last: dict[str, int] = {}
 
     def __contains__(self, name: str) -> bool:
         return name in self._names
 
-    def name(self, wanted: str) -> str:
-        stem = re.sub(r" \d+$", "", wanted)
-        while wanted in self._names:
+    def name(self, wanted: str, is_place: bool = False) -> str:
+        stem, taken = re.sub(r" \d+$", "", wanted), self._places if is_place else self._names
+        while wanted in taken:
             self._last[stem] = self._last.get(stem, 1) + 1
             wanted = f"{stem} {self._last[stem]}"
-        self._names.add(wanted)
+        taken.add(wanted)
         return wanted
 
     def id(self, name: str) -> str:
@@ -45,8 +46,9 @@ class Names:
         return found
 
     def fresh(self, element: E) -> E:
-        name = self.name(element.name)
-        return replace(element, name=name, id=self.id(name))
+        if element.name or element.needs_name:
+            element = replace(element, name=self.name(element.name, element.has_own_names))
+        return replace(element, id=self.id(element.default_id))
 
 
 def _by_section(elements: Iterable[Element]) -> dict[str, list[Element]]:

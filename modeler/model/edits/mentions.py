@@ -81,7 +81,7 @@ def values_holding(
 def _words_in(model: Model, field: Field, value: Any) -> list[Word]:
     if not isinstance(value, str) or not (field.holds_expressions or field.has(ReadsVariables)):
         return []
-    if (reference := field.mark(RefersTo)) and (element := model.by_name.get(value)):
+    if (reference := field.mark(RefersTo)) and (element := model.named_in(reference.section).get(value)):
         return [] if section_of(element) == reference.section else list(words(value))
     return list(words(value, field.has(QueueRule)))
 
@@ -98,7 +98,8 @@ def _is_named_by_value(model: Model, section: str) -> bool:
     calls = (call for facts in all_facts for use in facts.uses for call in use.usage.calls if call.arguments)
     computed = (FUNCTIONS.get(call.function) for call in calls if not isinstance(call.arguments[0], Text))
     if any(function and section in function.names for function in computed) or any(
-        of == section and (columns_read(field, name) or (field.is_expression and name and name not in model.by_name))
+        of == section
+        and (columns_read(field, name) or (field.is_expression and name and name not in model.named_in(of)))
         for facts in all_facts
         for _, field, of, name in facts.references
     ):

@@ -28,6 +28,7 @@ def removed(model: Model, ids: Iterable[str]) -> Model:
     for section, names in gone.items():
         names.difference_update(element.name for element in lists[section])  # A faulty file may have a name twice.
     lists["flows"] = tuple(_healed(model, lists["flows"], gone["blocks"], doomed))
+    lists["paths"] = tuple(path for path in lists["paths"] if not {path.from_, path.to} & gone["places"])
     model = replace(model, **lists)
     if gone["resources"] or gone["materials"] or gone["lanes"]:
         model = replaced(model, [_without_uses(element, gone) for element in model.elements()])
@@ -61,7 +62,7 @@ def _without_uses(element: Element, gone: dict[str, set[str]]) -> Element:
     changes: dict[str, object] = {}
     uses = (("resources", "resource"), ("consumes", "material"), ("produces", "material"), ("allocations", "lane"))
     for field, key in uses:
-        items = getattr(element, field, ())
+        items = getattr(element, field) if field in element.__struct_fields__ else ()
         kept = tuple(item for item in items if getattr(item, key) not in gone[f"{key}s"])
         # A Release block with an empty list would give back everything, so that is left for the check to point out.
         if kept != items and (kept or not isinstance(element, Release)):

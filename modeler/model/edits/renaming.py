@@ -19,10 +19,9 @@ from modeler.model.edits.mentions import (
     with_key,
 )
 from modeler.model.elements.base import Element
-from modeler.model.elements.flows import Flow
 from modeler.model.elements.zones import Zone
 from modeler.model.fields import Path, value_at, with_value
-from modeler.model.model import SECTIONS, Model
+from modeler.model.model import SECTIONS, Model, section_of
 from modeler.model.problems import describe
 
 
@@ -34,12 +33,13 @@ def rename(model: Model, element_id: str, new_name: str) -> Model:
     element, new_name = model.by_id[element_id], new_name.strip()
     if new_name == element.name:
         return model
-    if not new_name and not isinstance(element, Flow):
+    if not new_name and element.needs_name:
         raise RenameError("It needs a name.")
-    if new_name in model.by_name:
-        raise RenameError(f"{describe(model.by_name[new_name])} has this name already.")
+    if other := model.named_in(section := section_of(element)).get(new_name):
+        raise RenameError(f"{describe(other)} has this name already.")
     # Where two elements have one name, renaming one of them leaves the references to the other.
-    is_shared = sum(other.name == element.name for other in model.elements()) > 1
+    alike = (other for other in model.elements() if other.has_own_names == element.has_own_names)
+    is_shared = sum(other.name == element.name for other in alike) > 1
     mentions = () if is_shared else mentions_of_element(model, element)
     renamed = _rewritten(model, [*mentions, Mention(element, ("name",), str)], new_name)
 
@@ -48,7 +48,7 @@ def rename(model: Model, element_id: str, new_name: str) -> Model:
 
         if (own := variant.by_id[element_id]).name not in (element.name, name_beside(element.name)):
             return variant  # The scenario has given it a name of its own.
-        is_taken = variant.by_name.get(new_name, own) is not own
+        is_taken = variant.named_in(section).get(new_name, own) is not own
         return rename(variant, element_id, name_beside(new_name) if is_taken else new_name)
 
     return in_scenarios_too(model, renamed, follow)

@@ -6,6 +6,7 @@ import msgspec
 
 from modeler.model.fields import (
     NO_PAIRS,
+    Clockless,
     Condition,
     Drawn,
     Expression,
@@ -18,14 +19,20 @@ from modeler.model.fields import (
     Part,
     PerToken,
     Point,
+    QueueRule,
     Quick,
     RefersTo,
     Tab,
+    WaitedOn,
 )
 
 
 class Element(Part, frozen=True, kw_only=True):
     """Others refer to it by `name`. The canvas and the random streams know it by `id`, which renaming keeps."""
+
+    needs_name: ClassVar[bool] = True
+    has_own_names: ClassVar[bool] = False
+    """Whether its name need differ only from those of its own kind. If so it is not in `Model.by_name`."""
 
     name: Annotated[str, Quick, Help("Unique in the model.")]
     id: Annotated[str, Drawn, Help("Stays the same when the element is renamed. By default its name.")] = ""
@@ -33,7 +40,11 @@ class Element(Part, frozen=True, kw_only=True):
 
     def __post_init__(self) -> None:
         if not self.id:
-            msgspec.structs.force_setattr(self, "id", self.name)
+            msgspec.structs.force_setattr(self, "id", self.default_id)
+
+    @property
+    def default_id(self) -> str:
+        return self.name
 
     @property
     def label(self) -> str:
@@ -62,6 +73,28 @@ def table_of(part: Part) -> str | None:
     return getattr(part, "for_each", None)
 
 
+WhichUnits = Annotated[
+    Expression | None,
+    PerToken,
+    Condition,
+    WaitedOn,
+    Clockless,
+    Help("Only units for which this holds. It reads unit.distance, unit.uses and the unit's labels.", "Which units"),
+]
+UnitOrder = Annotated[
+    str | None,
+    QueueRule,
+    Help("Which free unit is taken, such as unit.uses. By default the nearest, then the lowest number.", "Take first"),
+]
+AtPlace = Annotated[
+    str | None,
+    RefersTo("places"),
+    PerToken,
+    Quick,
+    Help("The token is here from when it arrives, and units that travel come here. A name or an expression."),
+]
+
+
 class Request(Part, frozen=True, kw_only=True):
     """Units of one resource, or of the first of several that is free."""
 
@@ -83,6 +116,8 @@ class Request(Part, frozen=True, kw_only=True):
     ] = msgspec.field(default=None, name="as")
     same_as: Annotated[str | None, Label, Help("Wait for the very unit that was remembered under this name.")] = None
     different_from: Annotated[str | None, Label, Help("Take any unit but the one remembered under this name.")] = None
+    where: WhichUnits = None
+    order_by: UnitOrder = None
     keep_if_blocked: Annotated[
         bool | None,
         Help(

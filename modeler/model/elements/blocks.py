@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 import msgspec
 
 from modeler.model.elements.base import (
+    AtPlace,
     Consumes,
     Cost,
     Holding,
@@ -18,6 +19,8 @@ from modeler.model.elements.base import (
     Requests,
     Shape,
     Suspendable,
+    UnitOrder,
+    WhichUnits,
 )
 from modeler.model.elements.collections import AnyCollection
 from modeler.model.fields import (
@@ -42,6 +45,7 @@ from modeler.model.fields import (
     Quick,
     RefersTo,
     Signed,
+    Speed,
     Tab,
     Tokenless,
     WaitedOn,
@@ -162,6 +166,9 @@ class Source(Block, frozen=True, kw_only=True, tag="source"):
     ] = None
     priority: Annotated[Expression, Tokenless, Help("The first priority of its tokens. Highest goes first.")] = 0
     labels: Annotated[Pairs, PerToken, Quick, Help("Set on each new token, in this order.")] = NO_PAIRS
+    place: Annotated[
+        str | None, RefersTo("places"), PerToken, Quick, Help("Where its tokens start. A name or an expression.")
+    ] = None
     counted: Annotated[
         bool,
         Help("Switch off for control tokens that should stay out of the case figures.", "Count in the case figures"),
@@ -223,6 +230,7 @@ class Activity(Block, frozen=True, kw_only=True, tag="activity"):
         Tab("Task"),
         Help("How many tokens have a place here at once. If empty, there is no limit."),
     ] = None
+    place: AtPlace = None
     resources: Requests = ()
     consumes: Consumes = ()
     lane: InLane = None
@@ -376,6 +384,7 @@ class Acquire(Block, frozen=True, kw_only=True, tag="acquire"):
 
     holds_tokens = True
 
+    place: AtPlace = None
     resources: Requests = ()
     consumes: Consumes = ()
     lane: InLane = None
@@ -390,6 +399,53 @@ class Release(Block, frozen=True, kw_only=True, tag="release"):
     """Gives back resources that the token acquired."""
 
     resources: Annotated[tuple[Holding, ...], Quick, Help("If empty, all that it holds.")] = ()
+
+
+class Transport(Block, frozen=True, kw_only=True, tag="transport"):
+    """Takes a token to another place. A unit fetches and carries it, or it goes on its own."""
+
+    holds_tokens = True
+
+    to: Annotated[
+        str, RefersTo("places"), PerToken, Quick, Help("The place to go to, or an expression that gives its name.")
+    ] = ""
+    by: Annotated[
+        str | None,
+        RefersTo("resources"),
+        PerToken,
+        Quick,
+        Help("The resource that carries it, which needs a speed. If empty, it goes on its own.", "Carried by"),
+    ] = None
+    speed: Annotated[
+        Expression | None,
+        PerToken,
+        Speed,
+        Positive,
+        Quick,
+        Help("How fast the token goes on its own. With a carrier: how fast that goes when loaded, if it differs."),
+    ] = None
+    load: Annotated[Expression, PerToken, Duration, Quick, Help("The time before it sets off.", "Loading")] = 0
+    unload: Annotated[Expression, PerToken, Duration, Quick, Help("The time after it has come.", "Unloading")] = 0
+    where: Annotated[WhichUnits, Tab("Resources")] = None
+    order_by: Annotated[UnitOrder, Tab("Resources")] = None
+    lane: InLane = None
+    priority: Priority = None
+    max_wait: Annotated[
+        Expression | None,
+        PerToken,
+        Duration,
+        Tab("Resources"),
+        Help("A token that has been given no carrier after this long leaves by the timeout outlet."),
+    ] = None
+
+    @property
+    def outlets(self) -> tuple[Outlet, ...]:
+        return ("out", "timeout")
+
+    @property
+    def resources(self) -> tuple[Request, ...]:
+        """The request for its carrier, if it has one."""
+        return () if self.by is None else (Request(resource=self.by, where=self.where, order_by=self.order_by),)
 
 
 class EnterZone(Block, frozen=True, kw_only=True, tag="enter_zone"):
@@ -608,6 +664,7 @@ AnyBlock = (
     | Receive
     | Acquire
     | Release
+    | Transport
     | EnterZone
     | ExitZone
     | Withdraw

@@ -32,6 +32,8 @@ _OF_EVENT = OnlyIf("outlet", "event")
 class Flow(Element, frozen=True, kw_only=True):
     """Leads tokens from an outlet of one block to another block."""
 
+    needs_name = False
+
     name: Annotated[str, Quick, Help("Optional. Unique in the model.")] = ""
     caption: Annotated[str, Help("Shown beside a flow that has no name. Several may have the same, such as Yes.")] = ""
     from_: Annotated[str, Drawn, RefersTo("blocks"), Help("The block that it leaves.")] = msgspec.field(name="from")

@@ -4,6 +4,7 @@ from typing import Annotated, Literal
 
 from modeler.model.elements.base import Request, RowByRow, Shape, SharedAsset
 from modeler.model.fields import (
+    NO_PAIRS,
     Clockless,
     Condition,
     CountIf,
@@ -14,6 +15,7 @@ from modeler.model.fields import (
     Money,
     NotNegative,
     OnlyIf,
+    Pairs,
     Part,
     PerToken,
     Point,
@@ -21,6 +23,7 @@ from modeler.model.fields import (
     QueueRule,
     Quick,
     RefersTo,
+    Speed,
     Tab,
     Tokenless,
     WaitedOn,
@@ -210,6 +213,26 @@ class Resource(SharedAsset, frozen=True, kw_only=True):
     ] = 0
     cost_per_use: Annotated[Expression, Tokenless, Money(), Tab("Costs"), Help("For each request that is granted.")] = 0
     failures: Annotated[tuple[Failure, ...], Tab("Stops"), Help("Its breakdowns and maintenance.", "Stops")] = ()
+    speed: Annotated[
+        Expression | None,
+        PerToken,
+        Speed,
+        Positive,
+        Tab("Units"),
+        Help("How fast its units travel, drawn anew for each trip. If empty, they are wherever they are needed."),
+    ] = None
+    home: Annotated[
+        str | None,
+        RefersTo("places"),
+        Tokenless,
+        Tab("Units"),
+        Help("Where its units start. Without a speed they stay there, and those who repair them come there."),
+    ] = None
+    unit_labels: Annotated[
+        Pairs,
+        Tab("Units"),
+        Help("What tells its units apart, such as a skill: a name, with a list of one value for each unit."),
+    ] = NO_PAIRS
 
     def pool_for(self, lane: str | None) -> "Resource | Allocation":
         return next((allocation for allocation in self.allocations if allocation.lane == lane), self)

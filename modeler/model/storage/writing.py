@@ -33,7 +33,7 @@ def plain(value: Any) -> Any:
             if (item := getattr(value, field.name)) != field.default:
                 data[field.key] = plain(item)
         if isinstance(value, Element):
-            if value.id == value.name and not isinstance(value, Flow):
+            if value.id == value.default_id and not isinstance(value, Flow):
                 data.pop("id", None)
             data |= {key: data.pop(key) for key in _LAST if key in data}
         return data
