@@ -97,6 +97,8 @@ def _of_block(block: blocks.Block, model: Model) -> list[Subject]:
     own = _path_of(block)
     if isinstance(block, blocks.Activity):
         return _of_work(own)
+    if isinstance(block, blocks.Conveyor):
+        return [_over_time(own, "content", "waiting"), _over_time(own, "occupied"), _over_time(own, "staytime", "wait")]
     if isinstance(block, blocks.Pull):
         return [_over_time(own, "content"), _over_time(own, "staytime"), _one("histogram", *own, "pulled")]
     if block.holds_tokens:

@@ -3,7 +3,7 @@
 from modeler.debugger.playback import Playback
 from modeler.engine.reporting.wait_reasons import why_waiting
 from modeler.engine.tokens.relations import outermost_carrier
-from modeler.engine.tokens.token import PAUSED, REQUESTING, STATE_NAMES, WORKING, Token
+from modeler.engine.tokens.token import PAUSED, REQUESTING, RIDING, STATE_NAMES, WORKING, Token
 
 _MOST_HOLDERS = 12
 
@@ -20,6 +20,8 @@ def part_in_hand(playback: Playback, token: Token) -> str:
     carrier = outermost_carrier(token)
     if carrier.state == PAUSED:
         return "inactive" if carrier.extras().is_off_shift else "resource_wait"
+    if carrier.state == RIDING:
+        return "work" if playback.view.rider(carrier, playback.time).is_moving else "blocked"
     wait = why_waiting(playback.paused, carrier)
     if wait and wait.kind in ("shift", "schedule"):
         return "inactive"

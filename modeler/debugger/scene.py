@@ -8,11 +8,12 @@ from typing import NamedTuple
 from modeler.debugger.playback import Playback
 from modeler.engine.core.block import Block
 from modeler.engine.tokens.relations import members_of
-from modeler.engine.tokens.token import CARRIED, PAUSED, REQUESTING, WORKING, Token
+from modeler.engine.tokens.token import AWAITING_OUTPUT, CARRIED, PAUSED, REQUESTING, RIDING, WORKING, Token
 
 MOST_QUEUED = 8
 _MOST_AT_WORK = 1000
 _MOST_MEMBERS = 20
+_MOST_RIDING = 32
 
 
 class TokenMarker(NamedTuple):
@@ -21,7 +22,7 @@ class TokenMarker(NamedTuple):
     token: int
     state: int
     progress: float
-    """The share of the token's work that is done, from 0 to 1."""
+    """The share of the token's work that is done, or of a conveyor that it has ridden, from 0 to 1."""
     label: object
     """The value by which tokens are coloured."""
     is_batch: bool
@@ -78,11 +79,20 @@ def occupancies(
         if blocks := view.blocks_for(key, copy):
             waiting, busy, done = map(sum, zip(*map(view.counts_at, blocks), strict=True))
             occupancy = result[key] = BlockOccupancy([], [], waiting, busy, done)
+            riders = [rider for block in blocks for rider in view.riders(block, playback.time, _MOST_RIDING)]
             for token in (token for block in blocks for token in found.get(block, ())):
+                if riders and token.state in (RIDING, AWAITING_OUTPUT):
+                    if token.id == chosen and all(rider.token is not token for rider in riders):
+                        riders.append(view.rider(token, playback.time))
+                    continue
                 is_queued = token.state <= REQUESTING and not token.is_interrupted()
                 (occupancy.queue if is_queued else occupancy.inside).append(marker(token))
                 if token.extra and token.extra.gathered and not is_queued:
                     occupancy.busy -= len(token.extra.gathered) - 1  # A batch is one marker.
+            occupancy.inside += (
+                marker(each.token)._replace(state=RIDING if each.is_moving else AWAITING_OUTPUT, progress=each.share)
+                for each in riders
+            )
             occupancy.inside.sort()
     return result
 

@@ -7,10 +7,11 @@ from typing import TYPE_CHECKING
 from mypy_extensions import i64
 
 from modeler.engine.blocks.activity.activity import Activity
+from modeler.engine.blocks.conveyor.conveyor import Conveyor
 from modeler.engine.core.block import Block
 from modeler.engine.tokens.instances import drop_all
 from modeler.engine.tokens.relations import id_of, members_of
-from modeler.engine.tokens.token import AWAITING_OUTPUT, ENDED, NO_TOKEN, REQUESTING, SETTING_UP, WORKING, Token
+from modeler.engine.tokens.token import ENDED, NO_TOKEN, REQUESTING, RIDING, SETTING_UP, WORKING, Token
 
 if TYPE_CHECKING:
     from modeler.engine.core.kernel import Kernel
@@ -54,11 +55,12 @@ def find_tokens(kernel: Kernel, wait_queues: list[WaitQueue], per_queue: i64, at
 
 
 def index_holders(tokens: list[Token]) -> dict[object, list[Token]]:
-    """Who holds each pool, zone and part of a subset, and the places of each activity that has a capacity."""
+    """Who holds each pool, zone and part of a subset, the places of each activity with a capacity, and each belt."""
     index: dict[object, list[Token]] = {}
     for token in tokens:
         block, holding, membership = token.block, token.holdings, token.memberships
-        if REQUESTING <= token.state <= WORKING and isinstance(block, Activity) and block.capacity is not None:
+        is_limited = isinstance(block, Conveyor) or (isinstance(block, Activity) and block.capacity is not None)
+        if is_limited and REQUESTING <= token.state <= WORKING:
             _enter(index, block, token)
         while holding is not None:
             if holding.amount:
@@ -95,7 +97,7 @@ def find_token(tokens: list[Token], number: i64) -> Token | None:
 def count_waiting(tokens: list[Token]) -> dict[Block, int]:
     counts: dict[Block, int] = {}
     for token in tokens:
-        if token.state <= AWAITING_OUTPUT and token.block is not None:
+        if token.state <= RIDING and token.block is not None:
             counts[token.block] = counts.get(token.block, 0) + 1
     return counts
 

@@ -7,6 +7,7 @@ from typing import Final, final
 
 from modeler.engine.blocks.activity.activity import Activity
 from modeler.engine.blocks.activity.batches import Batches
+from modeler.engine.blocks.base import WorkStation
 from modeler.engine.blocks.messages import Send
 from modeler.engine.blocks.sink import Sink
 from modeler.engine.blocks.stores.measured import MeasuredStation
@@ -83,7 +84,7 @@ def count_overdue(ways: WaysToSinks, tokens: list[Token], now: float) -> None:
     """Counts as misses the waits, and the open cases, that are already past the target of a service level."""
     for token in tokens:
         block = token.block
-        if isinstance(block, Activity) and len(block.wait.targets):
+        if isinstance(block, WorkStation) and len(block.wait.targets):
             for waiter in block.waiters_in(token):
                 if is_counted(waiter):
                     block.wait.miss_if_overdue(waiter, now - waiter.arrived, waiter.arrived)
@@ -100,10 +101,10 @@ def count_overdue(ways: WaysToSinks, tokens: list[Token], now: float) -> None:
 
 
 def observe_so_far(ways: WaysToSinks, tokens: list[Token], now: float) -> None:
-    """Records how long these tokens have waited at activities, and the age of their cases at each sink ahead."""
+    """Records how long these tokens have waited for work, and the age of their cases at each sink ahead."""
     for token in tokens:
         block = token.block
-        if isinstance(block, Activity):
+        if isinstance(block, WorkStation):
             for waiter in block.waiters_in(token):
                 block.wait.observe_unfinished(waiter, now - waiter.arrived, waiter.arrived)
     for sink in ways.sinks:

@@ -63,6 +63,7 @@ def _of_resources(heading: str) -> tuple[Column]:
 _VISITED, _AWAITED = ("Blocks", "Zones"), ("Zones", "Resources")
 _BLOCKS, _ZONES, _RESOURCES, _MATERIALS = ("Blocks",), ("Zones",), ("Resources",), ("Materials",)
 _CALCULATIONS, _SERVICE, _LANES = ("Calculations",), ("Service levels",), ("Lanes",)
+_CONVEYORS = ("Conveyors",)
 _WHEN_OPEN = Column("Waiting when open", _BLOCKS + _RESOURCES)
 
 _SPECS = (
@@ -72,7 +73,7 @@ _SPECS = (
     _time("cycle_time", "cycle time"),
     _time("work", "work"),
     _time("resource_wait", "wait for resources"),
-    _time("blocked", "blocked"),
+    _time("blocked", "blocked", Column("Mean standstill", _CONVEYORS, "mean")),
     _time("inactive", "inactive"),
     _time("transaction_time", "transaction time"),
     FigureSpec(
@@ -106,7 +107,16 @@ _SPECS = (
         True,
         (Column("Mean pulled", _BLOCKS, "mean", is_optional=True),),
     ),
-    FigureSpec("utilization", "utilization", "share", "neither", columns=(Column("Utilization", _RESOURCES),)),
+    FigureSpec(
+        "occupied",
+        "occupied length",
+        better="neither",
+        columns=(Column("Mean occupied", _CONVEYORS, "mean"), Column("Max occupied", _CONVEYORS, "max")),
+    ),
+    FigureSpec("held", "time held at the end", "share", columns=(Column("Held at the end", _CONVEYORS),)),
+    FigureSpec(
+        "utilization", "utilization", "share", "neither", columns=(Column("Utilization", _RESOURCES + _CONVEYORS),)
+    ),
     FigureSpec("waiting_when_open", "mean waiting in open hours", "tokens", columns=(_WHEN_OPEN,)),
     FigureSpec("availability", "availability", "share", "higher", columns=(Column("Availability", _RESOURCES),)),
     *(_state(state, title) for state, title in STATE_TITLES.items()),

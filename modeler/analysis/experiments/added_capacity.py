@@ -18,12 +18,13 @@ from modeler.model.copies import copied_process, copy_counts
 from modeler.model.edits.mentions import mentions_of_element, mentions_of_value
 from modeler.model.edits.naming import free_name
 from modeler.model.elements.base import Element
-from modeler.model.elements.blocks import Activity
+from modeler.model.elements.blocks import Activity, Conveyor
 from modeler.model.elements.resources import Allocation, Material, Resource
 from modeler.model.elements.schedules import DAYS, Period, Schedule, Shift
 from modeler.model.elements.zones import Zone
 from modeler.model.fields import Expression, Path, value_at, with_value
 from modeler.model.figures import rounded
+from modeler.model.fixed_values import fixed
 from modeler.model.loads.means import Means
 from modeler.model.model import MAX_COPIES, Model, section_of
 from modeler.model.opening_times import is_staffed, periods_in_cycle
@@ -202,6 +203,8 @@ def reliefs_for(model: Model, statistics: dict[str, Any]) -> list[Relief]:
             waiting = statistics["blocks"].get(block.name, {}).get("waiting", {}).get("mean", 0)
             if waiting or block.queue_limit is not None or block.max_wait is not None or _is_fed_blocking(model, block):
                 found.append((waiting, Relief(f"One more place at {block.name}", block.id, ("capacity",))))
+        elif isinstance(block, Conveyor):
+            found += _of_conveyor(model, block, statistics["blocks"][block.name])
     found += _of_repairers(model, statistics["resources"])
     for material in model.materials:
         found += _of_material(model, material, statistics["materials"][material.name])
@@ -224,7 +227,7 @@ def _with_copies(model: Model, reliefs: list[Relief]) -> Iterator[Relief]:
 
 
 def _is_fed_blocking(model: Model, activity: Activity) -> bool:
-    """Whether an activity before this one waits for output, so that this one's queue may form there."""
+    """Whether a block before this one waits for output, so that this one's queue may form there."""
     return any(getattr(model.by_name[flow.from_], "wait_for_output", False) for flow in model.flows_to[activity.name])
 
 
@@ -240,6 +243,13 @@ def _of_resource(model: Model, resource: Resource, figures: dict[str, Any]) -> I
             shifts = _overlapping_shifts(model, value_at(resource, path[:-1]).schedule) or {"": ()}
             for hours, periods in shifts.items():
                 yield waiting, Relief(f"One more {resource.name}{lane} {hours}".rstrip(), resource.id, path, 1, periods)
+
+
+def _of_conveyor(model: Model, conveyor: Conveyor, figures: dict[str, Any]) -> Iterator[tuple[float, Relief]]:
+    """A quarter more speed if tokens wait to get on, or it is nearly as busy as it can be."""
+    waiting, more = figures["waiting"]["mean"], fixed(model, conveyor.speed) / 4
+    if waiting or (figures["utilization"] or 0) >= _BUSY:
+        yield waiting, Relief(f"{conveyor.name} 25% faster", conveyor.id, ("speed",), more)
 
 
 def _of_repairers(model: Model, figures: dict[str, Any]) -> Iterator[tuple[float, Relief]]:

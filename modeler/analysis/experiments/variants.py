@@ -18,7 +18,7 @@ from modeler.analysis.results.summary import Summary
 from modeler.engine.reporting.results import Results
 from modeler.engine.reporting.waits import first_listed
 from modeler.engine.simulation import Simulation
-from modeler.model.elements.blocks import Activity
+from modeler.model.elements.blocks import Activity, Conveyor
 from modeler.model.elements.experiments import BASE, Response, Scenario
 from modeler.model.fields import FigurePath
 from modeler.model.figures import figure_at, figure_owner
@@ -87,7 +87,7 @@ class Variant:
     ) -> None:
         self.name, self.snapshot, self.keeps_figures = name, snapshot, keeps_figures
         self.responses = responses or responses_of(snapshot.model)
-        steps = (block for block in snapshot.model.blocks if keeps_waits and isinstance(block, Activity))
+        steps = (block for block in snapshot.model.blocks if keeps_waits and isinstance(block, Activity | Conveyor))
         self._steps = [Response(name=step.id, figure=("blocks", step.name, "wait", "mean")) for step in steps]
         self._waits: dict[str, list[float | None]] = {step.name: [] for step in self._steps}
         self._unending_waits: set[str] = set()

@@ -9,7 +9,7 @@ from modeler.engine.reporting.results import Results
 from modeler.model.acquired_units import AcquiredUnits
 from modeler.model.checks.known_names import requested
 from modeler.model.elements.base import Element
-from modeler.model.elements.blocks import Activity, Pull, Store
+from modeler.model.elements.blocks import Activity, Conveyor, Pull, Store
 from modeler.model.elements.collections import Join
 from modeler.model.elements.resources import Material, Resource
 from modeler.model.elements.zones import Zone
@@ -40,7 +40,7 @@ class OneCopy(NamedTuple):
 
 
 class Scarce(NamedTuple):
-    """A resource, a zone or an activity's places, for which tokens may have to wait."""
+    """A resource, a zone, a conveyor or an activity's places, for which tokens may have to wait."""
 
     element: Element
     waiting: float
@@ -221,6 +221,8 @@ def _held_up_by(model: Model, name: str, scarce: Mapping[str, Scarce]) -> Iterat
     if isinstance(element, Activity):
         yield from _needs(element)
         yield from _next_blocks(model, name) if element.wait_for_output else ()
+    elif isinstance(element, Conveyor):
+        yield from _next_blocks(model, name)
     elif isinstance(element, Resource):
         for block in model.blocks:
             if isinstance(block, Activity):
@@ -297,6 +299,14 @@ def _of_places(block: Activity, places: float, work: float | None, length: float
     return Scarce(block, waiting, time_open, load, figures["content"]["mean"], states)
 
 
+def _of_conveyor(conveyor: Conveyor, length: float, figures: Mapping[str, Any]) -> Scarce:
+    """Its queue is that at its entrance, and those that stand still on it."""
+    blocked, load, held = figures["blocked"], figures["utilization"] or 0, figures["held"] or 0
+    standing = max(blocked["count"] * (blocked["mean"] or 0) / (length or 1), held)
+    waiting, present = figures["waiting"]["mean"] + standing, figures["waiting"]["mean"] + figures["content"]["mean"]
+    return Scarce(conveyor, waiting, 1, load, present, {"processing": load, "blocked": min(held, 1 - load)})
+
+
 def _judged(scarce_of: Callable[[Mapping[str, Any]], Scarce], figures: Mapping[str, Any]) -> Scarce:
     """An element over all its copies, or in the one with the longest queue if that stands out."""
     total = scarce_of(figures)
@@ -325,3 +335,5 @@ def _scarce(model: Model, results: Results) -> Iterator[Scarce]:
         if isinstance(block, Activity) and (places := means.of(block.capacity)):
             of_places = partial(_of_places, block, places, means.of(block.duration), length)
             yield _judged(of_places, statistics["blocks"][block.name])
+        elif isinstance(block, Conveyor):
+            yield _judged(partial(_of_conveyor, block, length), statistics["blocks"][block.name])

@@ -18,7 +18,7 @@ from modeler.engine.reporting.growing_queues import growing_queue_in
 from modeler.engine.reporting.results import Results
 from modeler.engine.reporting.waits import listed
 from modeler.model.elements.base import Element
-from modeler.model.elements.blocks import Activity, Pull, Sink, Store
+from modeler.model.elements.blocks import Activity, Conveyor, Pull, Sink, Store
 from modeler.model.elements.collections import Gate, Join
 from modeler.model.elements.resources import Resource
 from modeler.model.figure_specs import STATE_TITLES
@@ -93,6 +93,10 @@ def _waiting(model: Model, mean: float, members: str | None = None) -> str:
 def _queue(model: Model, scarce: Scarce) -> str:
     repairs = any(scarce.element.name in repairers_of(each) for each in model.resources)
     return _waiting(model, scarce.waiting, "requests" if repairs else queue_members(model, scarce.element.name))
+
+
+def _for(scarce: Scarce) -> str:
+    return "on or before" if isinstance(scarce.element, Conveyor) else "for"
 
 
 def _named(scarce: Scarce) -> str:
@@ -238,7 +242,7 @@ def _why(model: Model, found: Scarce) -> str:
     if found.load is not None and found.is_plain:
         facts.append(f"it is {found.load:.0%} busy")
     if found.waiting >= 0.005 or not found.holds_up:
-        facts.append(f"{_queue(model, found)} for it")
+        facts.append(f"{_queue(model, found)} {_for(found)} it")
     text = f": {'in open hours ' if found.time_open < 1 else ''}{', and '.join(facts)}." if facts else "."
     if not found.is_plain:
         shares = ((found.states.get(state, 0), title) for state, title in STATE_TITLES.items())
@@ -247,5 +251,5 @@ def _why(model: Model, found: Scarce) -> str:
     if found.copy and found.load is not None:
         text += f" Outside that copy it is {found.copy.others_load:.0%} busy on average."
     if behind := found.holds_up:
-        text += f" It holds up {_named(behind)}, for which {_queue(model, behind)}."
+        text += f" It holds up {_named(behind)}, {_for(behind)} which {_queue(model, behind)}."
     return text

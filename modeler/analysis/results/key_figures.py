@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 from modeler.analysis.results.headline import headline, is_lower_bound
 from modeler.engine.reporting.results import Results
-from modeler.model.elements.blocks import Activity
+from modeler.model.elements.blocks import Activity, Conveyor
 from modeler.model.fields import FigurePath
 from modeler.model.figures import figure_at
 from modeler.model.model import Model
@@ -79,12 +79,14 @@ def key_figures(model: Model, *runs: Results) -> Iterator[KeyFigure]:
 
 
 def longest_waits(model: Model, shown: Results) -> list[str]:
-    """The activities with the longest waits. They are sought among the longest queues, which are quicker to read."""
+    """The blocks with the longest waits. They are sought among the longest queues, which are quicker to read."""
 
     def longest(names: list[str], figure: str, measure: str, most: int) -> list[str]:
         sizes = {name: figure_at(shown.statistics, ("blocks", name, figure, measure)) or 0 for name in names}
         return sorted(filter(sizes.__getitem__, sizes), key=lambda name: -sizes[name])[:most]
 
     of_vehicles = vehicle_blocks(model)
-    activities = [block.name for block in model.blocks if isinstance(block, Activity) and block.name not in of_vehicles]
-    return longest(longest(activities, "waiting", "mean", 4 * _MOST_WAITS), "wait", "p90", _MOST_WAITS)
+    steps = [
+        each.name for each in model.blocks if isinstance(each, Activity | Conveyor) and each.name not in of_vehicles
+    ]
+    return longest(longest(steps, "waiting", "mean", 4 * _MOST_WAITS), "wait", "p90", _MOST_WAITS)

@@ -179,6 +179,7 @@ def _sections(model: Model, statistics: dict[str, Any]) -> Iterator[tuple[str, l
     nonzero_times = [row for row in times if figure_at(statistics, (*row[1], "max"))]
     yield "Cases", nonzero_times + (sinks if len(sinks) > 1 else []) + by_label
     yield "Blocks", rows("blocks.*", "flows.*")
+    yield "Conveyors", [(name, path[:-1]) for name, path in rows("blocks.*.occupied")]
     yield "Zones", rows("zones.*", "zones.*.subsets.*", "zones.*.subsets.*.partitions.*")
     yield "Calculations", rows("zones.*.subsets.*.calculations.*")
     yield "Resources", rows("resources.*", "resources.*.allocations.*")

@@ -87,12 +87,25 @@ def _icon_for(requests: Iterable[Request], model: Model) -> str:
     return icon_of(first) if isinstance(first, Resource) else "resource"
 
 
+def _conveyor_rows(conveyor: blocks.Conveyor, model: Model) -> list[tuple[str, str, str]]:
+    def with_unit(expression: Expression, unit: str) -> str:
+        value = _first_value(expression, model)
+        return value if isinstance(value, str) else f"{value:.4g} {unit}"
+
+    unit = model.length_unit
+    speed = with_unit(conveyor.speed, f"{unit}/{UNIT_SIGNS[model.time_unit]}")
+    rows = [("conveyor", "muted", f"{with_unit(conveyor.length, unit)}, {speed}")]
+    return rows if conveyor.accumulating else [*rows, ("pause", "muted", "stops as a whole")]
+
+
 def task_rows(block: Shape, model: Model, room: float) -> list[tuple[str, str, str]]:
     """The lines under the name of an activity or a subprocess: each an icon, an ink and a text."""
     if isinstance(block, blocks.Subprocess):
         copies = getattr(model.by_name.get(block.process), "copies", None)
         times = "" if copies is None else f"{_as_text(_first_value(copies, model))} × "
         return [("subprocess", "accent", times + (block.process or "no process"))]
+    if isinstance(block, blocks.Conveyor):
+        return _conveyor_rows(block, model)
     assert isinstance(block, blocks.Activity)
     rows = []
     if isinstance(collect := block.collect, Gathering):

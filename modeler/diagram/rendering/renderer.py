@@ -18,6 +18,7 @@ from modeler.diagram.rendering.shapes import (
     caption_lines,
     form_of,
     icon_of,
+    live_box,
     name_lines,
 )
 from modeler.diagram.rendering.text_metrics import shortened, width_of, wrapped
@@ -38,6 +39,7 @@ _INKS: dict[type[Element], str] = {
     **dict.fromkeys((blocks.Acquire, blocks.Release, Resource), "resource"),
     **dict.fromkeys((blocks.Decide, blocks.Split), "warning"),
     **dict.fromkeys((blocks.Activity, blocks.Subprocess), "accent"),
+    blocks.Conveyor: "accent",
     **dict.fromkeys((blocks.Store, blocks.Pull, blocks.Drop, Material), "material"),
 }
 CASE_PART_INKS = dict(zip(CASE_TIME_PARTS, ("busy", "waiting", "blocked", "idle"), strict=True))
@@ -93,6 +95,8 @@ def _task(shape: Shape, box: Box, model: Model) -> Iterator[Mark]:
     yield Rect(box, 10, "block", "outline")
     if isinstance(shape, blocks.Subprocess):
         yield Rect(box.grown(-3), 7.5, "", "outline", 0.7)
+    elif isinstance(shape, blocks.Conveyor):
+        yield from _belt(live_box(shape))
     room = box.width - 12
     lines = wrapped(shape.name, NAME_SIZE, room, 4)
     rows = task_rows(shape, model, room - 10)[: (3, 3, 2, 1, 0)[len(lines)]]
@@ -104,6 +108,13 @@ def _task(shape: Shape, box: Box, model: Model) -> Iterator[Mark]:
         left, y = x - (width_of(text, CAPTION_SIZE) + 13) / 2, top + LINE_HEIGHT * len(lines) + 8 + 12 * row
         yield Icon(around((left + 5, y), 11, 11), icon, ink)
         yield Text((left + 13, y + 3.5), text, CAPTION_SIZE, ink, "start")
+
+
+def _belt(strip: Box) -> Iterator[Mark]:
+    yield Rect(strip, strip.height / 2, "outline/8", "outline/45", 1)
+    y = strip.centre[1]
+    for x in (strip.left + strip.width * share for share in (0.25, 0.5, 0.75)):
+        yield Line(((x - 2, y - 3.5), (x + 2, y), (x - 2, y + 3.5)), "outline/45", 1.2)
 
 
 def _card(shape: Shape, box: Box, ink: str, caption: str) -> Iterator[Mark]:

@@ -40,6 +40,7 @@ _FORMS: dict[type[Shape], Form] = {
     **dict.fromkeys((blocks.Activity, blocks.Subprocess), Form.TASK),
     **dict.fromkeys((blocks.Source, blocks.Sink, blocks.ProcessStart, blocks.ProcessEnd), Form.CIRCLE),
     **dict.fromkeys((blocks.Decide, blocks.Split), Form.DIAMOND),
+    blocks.Conveyor: Form.TASK,
     Lane: Form.LANE,
     Note: Form.NOTE,
 }

@@ -12,7 +12,7 @@ from modeler.engine.evaluation.formula import Assignment
 from modeler.engine.evaluation.over_items import Item
 from modeler.engine.evaluation.targets import tell_relabelled
 from modeler.engine.tokens.relations import case_opened
-from modeler.engine.tokens.token import REQUESTING, Token, is_counted
+from modeler.engine.tokens.token import Token, is_counted
 
 if TYPE_CHECKING:
     from modeler.engine.building.build_context import BuildContext
@@ -81,5 +81,5 @@ class Withdraw(Instant):
         if self.whom is not None:
             for other in self.whom.tokens(token):
                 block = other.block
-                if other.state <= REQUESTING and isinstance(block, Station):
+                if isinstance(block, Station) and block.can_be_called_away(other):
                     block.give_up(other)

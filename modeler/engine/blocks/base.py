@@ -1,4 +1,4 @@
-"""The two bases of blocks: those that take no time, and those where tokens can wait."""
+"""The bases of blocks: those that take no time, and those where tokens can wait."""
 
 from __future__ import annotations
 
@@ -12,10 +12,13 @@ from modeler.engine.tokens.instances import Listener, drop_all
 from modeler.engine.tokens.token import REQUESTING, Token
 
 if TYPE_CHECKING:
+    from modeler.engine.blocks.activity.blocked_output import BlockedOutput
     from modeler.engine.building.build_context import BuildContext
     from modeler.engine.evaluation.containers import Roster
     from modeler.engine.evaluation.formula import Formula
     from modeler.engine.queues.wait_queue import WaitQueue
+    from modeler.engine.statistics.grouped_tallies import GroupedTally
+    from modeler.engine.statistics.levels import Level
     from modeler.engine.statistics.registry import Counter
     from modeler.engine.statistics.visits import VisitStatistics
     from modeler.engine.tokens.calls import Call
@@ -53,14 +56,6 @@ class Station(Block):
         """The queues in which its tokens wait, but for those of zones and resources. Tokens are found through these."""
         raise NotImplementedError(f"{type(self).__name__} must say in which queues its tokens wait.")
 
-    def accepts(self, token: Token, flow: Flow) -> bool:
-        """Whether a finished token that is blocked in the activity before may cross to here now."""
-        return True
-
-    def is_full(self) -> bool:
-        """Whether it would accept no token at all now."""
-        return False
-
     def hold(self, token: Token) -> None:
         """Counts in a token that may have to wait, and starts its `max_wait` timer."""
         now = self.kernel.clock
@@ -93,6 +88,10 @@ class Station(Block):
         token = event.token
         assert token is not None
         self.give_up(token)
+
+    def can_be_called_away(self, token: Token) -> bool:
+        """Whether a Withdraw block may make a token that is here give up."""
+        return token.state <= REQUESTING
 
     def give_up(self, token: Token) -> None:
         self.turn_out(token, self.outlet("timeout"))
@@ -142,3 +141,29 @@ class Station(Block):
             token.request.request_class.accrue_time_to(receiver, token)
         else:
             receiver.blocked += self.kernel.clock - token.since
+
+
+class WorkStation(Station):
+    """A station where a wait comes before the work. It may refuse a token, and keep one until the next accepts it."""
+
+    def __init__(self, context: BuildContext) -> None:
+        super().__init__(context)
+        self.output: BlockedOutput | None = None
+        self.waiting: Final[Level] = context.waiting()
+        self.wait: Final[GroupedTally] = context.time_figure()
+
+    def accepts(self, token: Token, flow: Flow) -> bool:
+        """Whether a finished token that is blocked in the station before may cross to here now."""
+        raise NotImplementedError
+
+    def is_full(self) -> bool:
+        """Whether it would accept no token at all now."""
+        raise NotImplementedError
+
+    def hand_over(self, token: Token) -> None:
+        """Lets a token that waited for output leave."""
+        raise NotImplementedError
+
+    def waiters_in(self, token: Token) -> list[Token]:
+        """Those whose wait goes on while this token is here."""
+        raise NotImplementedError

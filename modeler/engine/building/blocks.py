@@ -28,6 +28,7 @@ from modeler.engine.blocks.sink import Sink
 from modeler.engine.blocks.source import Source
 from modeler.engine.blocks.stores.store import Store
 from modeler.engine.building.build_context import BuildContext
+from modeler.engine.building.conveyors import make_conveyor
 from modeler.engine.building.pulls import make_drop, make_pull
 from modeler.engine.core.block import Block
 from modeler.engine.core.fixed_point import ENDLESS, LARGEST
@@ -186,6 +187,7 @@ _MAKERS: dict[type[Part], Callable[[BuildContext], Block]] = {
     blocks.Receive: messages.Receive,
     blocks.Acquire: acquire_release.Acquire,
     blocks.Release: acquire_release.Release,
+    blocks.Conveyor: make_conveyor,
     blocks.EnterZone: enter_exit_zone.EnterZone,
     blocks.ExitZone: enter_exit_zone.ExitZone,
     blocks.Withdraw: assign_record_withdraw.Withdraw,

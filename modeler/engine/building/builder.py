@@ -1,7 +1,7 @@
 """Builds a run, in the order in which its parts depend on each other, and sets it going."""
 
 from modeler.engine.blocks.activity.activity import Activity
-from modeler.engine.blocks.base import Station
+from modeler.engine.blocks.base import Station, WorkStation
 from modeler.engine.blocks.sink import Sink
 from modeler.engine.blocks.source import Source
 from modeler.engine.blocks.stores.measured import MeasuredStation
@@ -69,7 +69,7 @@ def _add_service_level(run: RunContext, level: ServiceLevel) -> None:
 
 def _figure_named(run: RunContext, name: str) -> GroupedTally:
     block = run.blocks.get(name)
-    if isinstance(block, Activity):
+    if isinstance(block, WorkStation):
         return block.wait
     if isinstance(block, MeasuredStation):
         if block.wait is None:

@@ -1,6 +1,7 @@
 """Leads each Subprocess block to the start of its process, or to those of its copies."""
 
 from modeler.engine.blocks.base import Station
+from modeler.engine.blocks.conveyor.conveyor import Conveyor
 from modeler.engine.blocks.copy_choice import ByNumber, InTurn, ShortestQueue
 from modeler.engine.blocks.flow_choice import ByChance
 from modeler.engine.blocks.stores.store import Store
@@ -17,7 +18,8 @@ def connect_calls(run: RunContext) -> None:
     for block in (*run.blocks.values(), *run.timed_flows.values()) if run.copies.places else ():
         place = run.copies.places.get(block.id)
         if place and isinstance(block, Station | Subprocess) and not isinstance(block, Store):
-            contents.setdefault((place.process, place.number), []).append(block.visits)
+            levels = contents.setdefault((place.process, place.number), [])
+            levels += [block.visits, block.waiting] if isinstance(block, Conveyor) else [block.visits]
     for declared in run.model.blocks:
         if isinstance(block := run.blocks[declared.name], Subprocess):
             block.start = _route(BuildContext.of(run, declared), block.process, contents)

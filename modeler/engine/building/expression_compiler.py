@@ -310,7 +310,7 @@ class Compiler:
             return Level(1.0, 0.0)
         if function == "waiting" and isinstance(element, SharedAsset):
             return run.requests(name)
-        if function == "waiting" and isinstance(element, blocks.Activity):
+        if function == "waiting" and isinstance(element, blocks.Activity | blocks.Conveyor):
             return run.waiting(name)
         return run.visits(name)
 

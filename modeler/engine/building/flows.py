@@ -11,7 +11,8 @@ from modeler.engine.blocks.activity.activity import Activity
 from modeler.engine.blocks.activity.blocked_output import BlockedOutput
 from modeler.engine.blocks.activity.collectors import Collector
 from modeler.engine.blocks.activity.input_queues import Gate
-from modeler.engine.blocks.base import Station
+from modeler.engine.blocks.base import WorkStation
+from modeler.engine.blocks.conveyor.conveyor import Conveyor
 from modeler.engine.blocks.events import Events, Trigger
 from modeler.engine.blocks.flow_choice import ByChance, ByCondition, ByName
 from modeler.engine.blocks.messages import Receive, Send
@@ -21,6 +22,7 @@ from modeler.engine.building.run_context import RunContext
 from modeler.engine.core.flow import Flow, Route
 from modeler.engine.evaluation.choices import WeightedChoice
 from modeler.engine.evaluation.formula import Formula
+from modeler.engine.queues.disciplines import Discipline
 from modeler.engine.resources.item_templates import NamedMaterialItem
 from modeler.engine.resources.request_templates import RequestTemplate
 from modeler.engine.resources.supply import Supply
@@ -47,7 +49,11 @@ def connect_blocks(run: RunContext) -> None:
             block.starts = [each for each in receivers if isinstance(each, Receive)]
             block.is_awaited = block.message in messages.awaited
         if isinstance(block, Activity) and isinstance(declared, blocks.Activity) and declared.wait_for_output:
-            block.output = _blocked_output(run, block, resources_kept_if_blocked(model, declared))
+            keeps = resources_kept_if_blocked(model, declared)
+            block.output = _blocked_output(run, block, block.input_queue.discipline, block.out.flows(), keeps)
+        elif isinstance(block, Conveyor):
+            plain_last = sorted(block.out.flows(), key=lambda flow: flow.when is None)
+            block.output = _blocked_output(run, block, run.fifo, plain_last, set())
 
 
 def _flow(context: BuildContext, inlet: int) -> Flow:
@@ -97,8 +103,13 @@ class Acceptance(NamedTuple):
 
 
 @singledispatch
-def acceptance_of(station: Station, run: RunContext) -> Acceptance:
-    return Acceptance()
+def acceptance_of(station: WorkStation, run: RunContext) -> Acceptance:
+    raise NotImplementedError(f"No acceptance is registered for {type(station).__name__}.")
+
+
+@acceptance_of.register
+def _of_conveyor(conveyor: Conveyor, run: RunContext) -> Acceptance:
+    return Acceptance([conveyor.item_length, conveyor.priority], reads_token=conveyor.drawn is not None)
 
 
 @acceptance_of.register
@@ -112,13 +123,15 @@ def _of_activity(activity: Activity, run: RunContext) -> Acceptance:
     return Acceptance([*gate, activity.queue_limit], supplies, by_request or isinstance(queue, Collector))
 
 
-def _blocked_output(run: RunContext, activity: Activity, keeps: set[str]) -> BlockedOutput:
-    targets = [flow.target for flow in activity.out.flows() if isinstance(flow.target, Station)]
+def _blocked_output(
+    run: RunContext, station: WorkStation, order: Discipline, ways: list[Flow], keeps: set[str]
+) -> BlockedOutput:
+    targets = [flow.target for flow in ways if isinstance(flow.target, WorkStation)]
     acceptances = [acceptance_of(target, run) for target in targets]
-    formulas = [flow.when for flow in activity.out.flows() if flow.when]
+    formulas = [flow.when for flow in ways if flow.when]
     formulas += [formula for each in acceptances for formula in each.formulas]
     alike = not any(formula.reads_token for formula in formulas) and not any(each.reads_token for each in acceptances)
-    output = BlockedOutput(run.kernel, activity, alike, keeps)
+    output = BlockedOutput(station, order, ways, alike, keeps)
     for formula in formulas:
         formula.watch(output)
     for watched in (*targets, *(supply for each in acceptances for supply in each.supplies)):

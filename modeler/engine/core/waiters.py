@@ -14,10 +14,11 @@ if TYPE_CHECKING:
     from modeler.engine.queues.entries import QueueEntry
     from modeler.engine.queues.wait_queue import WaitQueue
 
-# Ranks, lowest first. Zones and input queues add their place in the file.
+# Ranks, lowest first. Zones, input queues and the entrances of conveyors add their place in the file.
 UPKEEP: Final = 0
 ZONES: Final = 1 << 32
 INPUT_QUEUES: Final = 2 << 32
+ENTRANCES: Final = 5 << 31
 PULLERS: Final = 3 << 32
 OUTPUTS: Final = 4 << 32
 SUPPLIES: Final = 5 << 32

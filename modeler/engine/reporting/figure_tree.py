@@ -6,7 +6,8 @@ from typing import Any
 
 from modeler.engine.blocks.activity.activity import Activity
 from modeler.engine.blocks.appointments import Appointments
-from modeler.engine.blocks.base import Instant, Station
+from modeler.engine.blocks.base import Instant, Station, WorkStation
+from modeler.engine.blocks.conveyor.conveyor import Conveyor
 from modeler.engine.blocks.sink import Sink
 from modeler.engine.blocks.source import Source
 from modeler.engine.blocks.split_unbatch_cancel import Multiplier
@@ -103,10 +104,21 @@ def block_figures(block: Block) -> Figures:
             figures["no_shows"] = block.arrivals.no_shows
         return figures | ({"cycle_time": block.cycle_time} if isinstance(block, Sink) else {})
     assert isinstance(block, Station | Subprocess)
-    waits = {"waiting": block.waiting, "wait": block.wait} if isinstance(block, Activity) else {}
+    waits: Figures = {"waiting": block.waiting, "wait": block.wait} if isinstance(block, WorkStation) else {}
+    if isinstance(block, Conveyor):
+        waits |= _belt_figures(block)
     if isinstance(block, Activity) and block.setup and isinstance(changeovers := block.setup.way.target, Activity):
         waits["changeover"] = changeovers.visits.staytime
     return _visit_figures(block.visits) | waits | ({"pulled": block.pulled} if isinstance(block, Pull) else {})
+
+
+def _belt_figures(conveyor: Conveyor) -> Figures:
+    return {
+        "occupied": conveyor.occupied,
+        "blocked": conveyor.blocked,
+        "held": ratio(lambda span: span.integral(conveyor.held), lambda span: span.length),
+        "utilization": ratio(lambda span: min(span.count(conveyor.entering), span.length), lambda span: span.length),
+    }
 
 
 def _when_open(run: RunContext, name: str) -> Figures:
@@ -230,7 +242,7 @@ def _grouped(run: RunContext) -> Iterator[tuple[tuple[str, ...], GroupedTally]]:
     yield from ((("cases", name), getattr(run.cases, name)) for name in CASE_FIGURES)
     for name in (declared.name for declared in run.expansion.model.blocks):
         block = run.blocks[run.copies.names.get(name, [name])[0]]  # The copies of a block share their groups.
-        if isinstance(block, Activity):
+        if isinstance(block, WorkStation):
             yield ("blocks", name, "wait"), block.wait
         elif isinstance(block, Sink):
             yield ("blocks", name, "cycle_time"), block.cycle_time

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from math import sqrt
 
 from modeler.engine.blocks.activity.activity import Activity
-from modeler.engine.blocks.base import Station
+from modeler.engine.blocks.base import Station, WorkStation
 from modeler.engine.blocks.enter_exit_zone import EnterZone
 from modeler.engine.blocks.messages import Receive
 from modeler.engine.blocks.stores.store import Store
@@ -44,8 +44,8 @@ def growth_warnings(run: RunContext, now: int, when: str = "now") -> list[str]:
     for block in (*run.blocks.values(), *run.timed_flows.values()):
         is_delay = isinstance(block, Receive) and block.message not in run.features.shared_messages
         if isinstance(block, Station) and not isinstance(block, EnterZone | Store) and not is_delay:
-            level = block.waiting if isinstance(block, Activity) else block.visits
-            has_own_queue = isinstance(block, Activity) and block.has_input_queue
+            level = block.waiting if isinstance(block, WorkStation) else block.visits
+            has_own_queue = block.has_input_queue if isinstance(block, Activity) else isinstance(block, WorkStation)
             if (has_own_queue or level.current > explained) and _grows(level, start, now, block.name in bounded):
                 growing[block.name] = level
     for name, blocks in requesters(run.model).items() if growing else ():

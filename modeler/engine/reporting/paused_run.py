@@ -59,7 +59,7 @@ class PausedRun:
         return index_holders(self.tokens)
 
     def holders_of(self, held: object) -> list[Token]:
-        """Returns the tokens that hold a pool, a zone, a part of a subset, or an activity's places."""
+        """Returns the tokens that hold a pool, a zone, a part of a subset, an activity's places or a belt."""
         return self._holders.get(held, [])
 
     @cached_property

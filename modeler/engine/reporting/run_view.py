@@ -5,11 +5,13 @@ from collections.abc import Collection
 from functools import cached_property
 from typing import NamedTuple
 
-from modeler.engine.blocks.activity.activity import Activity
-from modeler.engine.blocks.base import Instant, Station
+from modeler.engine.blocks.base import Instant, Station, WorkStation
+from modeler.engine.blocks.conveyor.belt import LENGTH, Belt
+from modeler.engine.blocks.conveyor.conveyor import Conveyor
 from modeler.engine.blocks.subprocess import Subprocess
 from modeler.engine.building.run_context import RunContext
 from modeler.engine.core.block import Block
+from modeler.engine.core.fixed_point import in_ones
 from modeler.engine.evaluation.names import Label
 from modeler.engine.reporting import token_reports
 from modeler.engine.reporting.copy_totals import over_copies
@@ -40,6 +42,25 @@ class StopCounts(NamedTuple):
     breakdowns: int
     maintenance_stops: int
     stopped: int
+
+
+class Rider(NamedTuple):
+    """A token on a conveyor. Lengths are in the model's unit."""
+
+    token: Token
+    front: float
+    """How far its front is from the entrance."""
+    length: float
+    share: float
+    """`front` as a share of the belt's length."""
+    size: float
+    """`length` as a share of the belt's length."""
+    is_moving: bool
+
+
+def _rider(belt: Belt, token: Token, travelled: int, length: int, is_moving: bool) -> Rider:
+    share = travelled / belt.ride
+    return Rider(token, share * in_ones(belt.length), in_ones(length), share, length / belt.length, is_moving)
 
 
 class RunView:
@@ -146,14 +167,35 @@ class RunView:
 
     def waiting_at(self, block: Block | None) -> Level | None:
         """The number of tokens that wait at a block. None where none can."""
-        return block.waiting if isinstance(block, Activity) else block.visits if isinstance(block, Station) else None
+        return block.waiting if isinstance(block, WorkStation) else block.visits if isinstance(block, Station) else None
 
     def counts_at(self, block: Block) -> Counts:
         if isinstance(block, Instant):
             return Counts(0, 0, int(block.visits.total))
         assert isinstance(block, Station | Subprocess)
         waiting = int(level.current) if (level := self.waiting_at(block)) else 0
-        return Counts(waiting, int(block.visits.current) - waiting, int(block.visits.output - block.visits.unserved))
+        busy = int(block.visits.current) - (0 if isinstance(block, Conveyor) else waiting)
+        return Counts(waiting, busy, int(block.visits.output - block.visits.unserved))
+
+    def riders(self, block: Block | None, time: float, most: int = 10_000) -> list[Rider]:
+        """The tokens on a conveyor, first to last, at a time up to the next activation. Empty for any other block.
+
+        Of more than `most` it gives an even sample, which stays the same from moment to moment.
+        """
+        if not isinstance(block, Conveyor):
+            return []
+        every = 1 << (max(block.belt.riders.size - 1, 0) // most).bit_length()
+        return [_rider(block.belt, *each) for each in block.belt.positions(self._tick_at(time), every)]
+
+    def rider(self, token: Token, time: float) -> Rider:
+        """As `riders`, for one token that is on a conveyor."""
+        assert isinstance(token.block, Conveyor)
+        belt, entry, now = token.block.belt, token.block.entry_on_belt(token), self._tick_at(time)
+        travelled = belt.travelled(entry, now)
+        return _rider(belt, token, travelled, entry.marks[LENGTH], belt.travelled(entry, now + 1) > travelled)
+
+    def _tick_at(self, time: float) -> int:
+        return min(max(self.ticks(time), self.clock_ticks), self.next_ticks)
 
     def gauge(self, element_id: str, copy: int | None = None) -> Gauge | None:
         """Returns how full a shared asset is now, or None if the run's own model has no asset with this id."""

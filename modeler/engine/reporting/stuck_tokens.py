@@ -12,7 +12,7 @@ from modeler.engine.reporting.paused_run import PausedRun
 from modeler.engine.reporting.wait_reasons import why_waiting
 from modeler.engine.reporting.waits import Wait, name_tokens
 from modeler.engine.tokens.relations import outermost_carrier, with_members
-from modeler.engine.tokens.token import AWAITING_OUTPUT, SETTING_UP, Token, is_counted
+from modeler.engine.tokens.token import RIDING, SETTING_UP, Token, is_counted
 
 _SAMPLE = 20
 """How many tokens to examine at each end of a queue. Those between wait for the same as these."""
@@ -49,7 +49,7 @@ def stuck_warnings(paused: PausedRun, cut_off: bool) -> list[str]:
         return []
     by_block: dict[Block, list[Token]] = defaultdict(list)
     for token in stuck:
-        if token.block and token.id and token.state <= AWAITING_OUTPUT:
+        if token.block and token.id and token.state <= RIDING:
             by_block[token.block].append(token)
     waiting = count_waiting(paused.tokens)
     warnings = [*_deadlocks(stuck)]

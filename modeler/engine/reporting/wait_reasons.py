@@ -10,7 +10,8 @@ from modeler.engine.blocks.activity.collectors import Bucket, bucket_of
 from modeler.engine.blocks.activity.input_queues import Gate
 from modeler.engine.blocks.activity.instance_joins import InclusiveJoin, ProcessJoin
 from modeler.engine.blocks.activity.joins import FamilyJoin, FlowJoin
-from modeler.engine.blocks.base import Station
+from modeler.engine.blocks.base import WorkStation
+from modeler.engine.blocks.conveyor.conveyor import Conveyor
 from modeler.engine.blocks.enter_exit_zone import EnterZone
 from modeler.engine.blocks.events import Subscription
 from modeler.engine.blocks.messages import Receive
@@ -20,6 +21,7 @@ from modeler.engine.core.block import Block
 from modeler.engine.core.fixed_point import ENDLESS, format_amount, format_number, in_ones
 from modeler.engine.errors import RunError
 from modeler.engine.evaluation.values import format_value
+from modeler.engine.reporting.conveyor_reasons import at_entrance, behind_first, refusal_of
 from modeler.engine.reporting.paused_run import PausedRun
 from modeler.engine.reporting.pull_reasons import in_store, wanted_by
 from modeler.engine.reporting.shortages import absence, never_on_shift_together, shortage
@@ -78,8 +80,8 @@ def reason_at(block: Block, paused: PausedRun, token: Token) -> Wait | None:
 
 
 @singledispatch
-def refusal_at(station: Station, paused: PausedRun, token: Token) -> Wait:
-    """Why a station does not accept a blocked token. Each kind that overrides `accepts` registers its answer."""
+def refusal_at(station: WorkStation, paused: PausedRun, token: Token) -> Wait:
+    """Why a station does not accept a blocked token. Each kind of `WorkStation` registers its answer."""
     raise NotImplementedError(f"No reason for refusing is registered for {type(station).__name__}.")
 
 
@@ -117,6 +119,21 @@ def _at_store(block: Store, paused: PausedRun, token: Token) -> Wait:
 @reason_at.register
 def _at_pull(block: Pull, paused: PausedRun, token: Token) -> Wait:
     return (wanted_by(paused, token) or READY).at(paused.place_of(token, block.wait_queues()))
+
+
+@reason_at.register
+def _at_conveyor(block: Conveyor, paused: PausedRun, token: Token) -> Wait | None:
+    if token.state == QUEUED:
+        return (at_entrance(paused, block, token) or READY).at(paused.place_of(token, [block.entrance]))
+    if block.output is None or (first := block.output.queue.first) is None:
+        return None
+    wait = _for_output(paused, first.token, block.output, "is at the end of the belt")
+    return wait if token is first.token else None if wait is READY else behind_first(block, first.token, wait)
+
+
+@refusal_at.register
+def _refused_by_conveyor(conveyor: Conveyor, paused: PausedRun, token: Token) -> Wait:
+    return refusal_of(paused, conveyor, token)
 
 
 @refusal_at.register
@@ -286,19 +303,19 @@ def _incomplete(paused: PausedRun, bucket: Bucket) -> Wait:
     return Wait("collection", cause, (), {"has": in_ones(bucket.amount), "needs": in_ones(needed)})
 
 
-def _for_output(paused: PausedRun, token: Token, output: BlockedOutput) -> Wait:
+def _for_output(paused: PausedRun, token: Token, output: BlockedOutput, is_done: str = "has finished") -> Wait:
     obstacles = []
     for flow in output.flows:
         target = flow.target
-        if not isinstance(target, Station) or not flow.applies(token):
+        if not flow.applies(token):
             continue
-        if target.accepts(token, flow):
+        if not isinstance(target, WorkStation) or target.accepts(token, flow):
             return READY
         obstacles.append(refusal_at(target, paused, token))
     fixed = not any(flow.when and flow.when.live for flow in output.flows)
     return Wait(
         "output",
-        f"it has finished, but {listed([each.cause for each in obstacles]) or 'the condition of no flow holds'}",
+        f"it {is_done}, but {listed([each.cause for each in obstacles]) or 'the condition of no flow holds'}",
         tuple(name for each in obstacles for name in each.elements),
         obstacles[0].figures if obstacles else {},
         [holder for each in obstacles for holder in each.holders],

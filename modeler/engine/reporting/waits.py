@@ -20,6 +20,7 @@ Kind = Literal[
     "store",
     "pull",
     "output",
+    "conveyor",
     "resource",
     "shift",
     "breakdown",

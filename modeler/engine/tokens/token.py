@@ -29,23 +29,25 @@ if TYPE_CHECKING:
     from modeler.engine.tokens.side_tasks import SideTask
     from modeler.engine.zones.zone import Membership
 
-# States. The first five are waits.
+# States. The first five are waits, and a ride may be one.
 QUEUED: Final = 0
 AWAITING_ZONE: Final = 1
 REQUESTING: Final = 2
 PAUSED: Final = 3
 AWAITING_OUTPUT: Final = 4
-SETTING_UP: Final = 5
-WORKING: Final = 6
-CARRIED: Final = 7
-MOVING: Final = 8
-ENDED: Final = 9
+RIDING: Final = 5
+SETTING_UP: Final = 6
+WORKING: Final = 7
+CARRIED: Final = 8
+MOVING: Final = 9
+ENDED: Final = 10
 STATE_NAMES: Final = (
     "queued",
     "waiting to enter",
     "waiting for resources",
     "paused",
     "waiting for output",
+    "on a conveyor",
     "changeover",
     "working",
     "in a batch",

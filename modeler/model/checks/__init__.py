@@ -6,6 +6,7 @@ from modeler.model.checks import (
     branching,
     carried,
     changeovers,
+    conveyors,
     copies,
     experiments,
     holdings,
@@ -49,6 +50,7 @@ _CHECKS = (
     stops,
     repairs,
     blocking,
+    conveyors,
     run_settings,
     experiments,
 )

@@ -12,6 +12,7 @@ from modeler.model.checks.values import known_value
 from modeler.model.elements.blocks import (
     Activity,
     Block,
+    Conveyor,
     Decide,
     EnterZone,
     ProcessStart,
@@ -24,6 +25,7 @@ from modeler.model.elements.flows import Flow, by_outlet
 from modeler.model.elements.zones import Zone
 from modeler.model.fields import Path
 from modeler.model.problems import Fix, Problem, describe
+from modeler.model.waiting_for_output import is_fed_only_by_waiting, waits_for_output
 
 
 def problems(known: KnownNames) -> Iterator[Problem]:
@@ -37,10 +39,6 @@ def problems(known: KnownNames) -> Iterator[Problem]:
         for outlet, flows in served.items():
             if outlet != "event" and (len(flows) > 1 or flows[0].chance is not None or flows[0].when is not None):
                 yield from _choice_problems(block, outlet, flows)
-
-
-def _waits_for_output(block: Block | None, outlet: str) -> bool:
-    return isinstance(block, Activity) and block.wait_for_output and outlet == "out"
 
 
 def _needed_outlets(known: KnownNames, block: Block) -> Iterator[tuple[str, Path, str]]:
@@ -60,10 +58,8 @@ def _needed_outlets(known: KnownNames, block: Block) -> Iterator[tuple[str, Path
             yield needs("expired", "deadline", "miss the deadline")
         if block.on_preempt == "leave":
             yield needs("preempted", "on_preempt", "leave when preempted")
-        if block.queue_limit is not None:
-            incoming = known.model.flows_to[block.name]
-            if not all(_waits_for_output(known.blocks.get(flow.from_), flow.outlet) for flow in incoming):
-                yield needs("full", "queue_limit", "find the queue full")
+        if block.queue_limit is not None and not is_fed_only_by_waiting(known.model, block):
+            yield needs("full", "queue_limit", "find the queue full")
 
 
 def _when(flow: Flow) -> Usage:
@@ -83,12 +79,18 @@ def _flow_problems(block: Block, flow: Flow, target: Block | None) -> Iterator[P
         yield error(flow, ("to",), "A flow cannot lead to another page. Use a Subprocess block.")
     if (flow.count != 1 or flow.labels) and not isinstance(block, Split):
         yield error(flow, ("labels" if flow.labels else "count",), "Only a flow from a split can have this.")
-    if _waits_for_output(block, flow.outlet):
+    if isinstance(block, Conveyor) and flow.outlet == "out":
+        if _when(flow).draws:
+            message = (
+                f'It is tested again and again while a token waits at the end of "{block.name}", so it cannot draw.'
+            )
+            yield error(flow, ("when",), f"{message} Give the flows chances, or draw into a label first.")
+    elif waits_for_output(block, flow.outlet):
         because = f'"{block.name}" waits for output (wait_for_output), so this flow'
         if flow.is_timed:
             yield error(flow, ("duration",), f"{because} cannot have a duration, a cost, resources or materials.")
-        if target and not isinstance(target, Activity):
-            yield error(flow, ("to",), f"{because} must end at an activity.")
+        if target and not isinstance(target, Activity | Conveyor):
+            yield error(flow, ("to",), f"{because} must end at an activity or a conveyor.")
         if flow.chance is not None or _when(flow).draws:
             path = ("when" if flow.chance is None else "chance",)
             yield error(flow, path, f"{because} cannot be drawn at random. Draw into a label first.")
@@ -115,7 +117,7 @@ def _choice_problems(block: Block, outlet: str, flows: list[Flow]) -> Iterator[P
             yield error(flow, ("chance",), f'The other flows from "{block.name}" have a chance, so this needs one.')
         if all(known_value(flow.chance, 1) == 0 for flow in flows):
             yield error(flows[0], ("chance",), f'The chances of all flows from "{block.name}" are 0.')
-    elif len(plain) > 1 and not _waits_for_output(block, outlet):
+    elif len(plain) > 1 and not waits_for_output(block, outlet):
         message = (
             f'{len(plain)} flows leave its "{outlet}" outlet without a condition, so a token cannot choose. '
             "Give them conditions or chances, or use a split to take them all."

@@ -9,7 +9,7 @@ from modeler.model.checks.faults import Owner
 from modeler.model.checks.targets import assigned_names
 from modeler.model.data.loader import Data
 from modeler.model.elements.base import Request
-from modeler.model.elements.blocks import Activity, Assign, Block, Drop, Pull, Record, Sink, Source, Store
+from modeler.model.elements.blocks import Activity, Assign, Block, Conveyor, Drop, Pull, Record, Sink, Source, Store
 from modeler.model.elements.flows import Flow
 from modeler.model.elements.places import PLACE
 from modeler.model.elements.resources import Resource
@@ -62,9 +62,10 @@ class KnownNames:
 
     @cached_property
     def measurable(self) -> list[str]:
-        """The names of the activities, stores, pulls, sinks and tallies that a service level can measure."""
+        """The names of the blocks and tallies that a service level can measure."""
         tallies = (name for block in self.model.blocks if isinstance(block, Record) for name in block.tallies)
-        blocks = (block.name for block in self.model.blocks if isinstance(block, Activity | Store | Pull | Sink))
+        kinds = (Activity, Conveyor, Store, Pull, Sink)
+        blocks = (block.name for block in self.model.blocks if isinstance(block, kinds))
         return [*blocks, *tallies]
 
     @cached_property

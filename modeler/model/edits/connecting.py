@@ -8,6 +8,7 @@ from modeler.model.elements.base import Element
 from modeler.model.elements.blocks import (
     Activity,
     Block,
+    Conveyor,
     Decide,
     EnterZone,
     Outlet,
@@ -17,11 +18,13 @@ from modeler.model.elements.blocks import (
     Split,
     Store,
 )
+from modeler.model.elements.collections import Gate
 from modeler.model.elements.flows import Flow
 from modeler.model.equipment import resources_that_scrap
 from modeler.model.model import Model
 from modeler.model.problems import describe
 from modeler.model.pulling import pulls_in
+from modeler.model.waiting_for_output import is_fed_only_by_waiting, waits_for_output
 
 
 def why_not_connect(model: Model, source: Element, target: Element, outlet: Outlet = "out") -> str | None:
@@ -49,7 +52,7 @@ def next_outlet(model: Model, block: Block) -> Outlet:
     in_use: dict[Outlet, bool] = {
         "out": not _waits_for_events(block) and (is_released or not isinstance(block, Store)),
         "timeout": getattr(block, "max_wait", None) is not None or (is_released and not isinstance(block, Store)),
-        "full": getattr(block, "queue_limit", None) is not None,
+        "full": getattr(block, "queue_limit", None) is not None and _may_turn_away(model, block),
         "preempted": getattr(block, "on_preempt", None) == "leave",
         "expired": getattr(block, "deadline", getattr(zone, "max_stay", None)) is not None,
         "scrapped": isinstance(block, Activity) and _may_be_scrapped(model, block),
@@ -58,6 +61,10 @@ def next_outlet(model: Model, block: Block) -> Outlet:
     served = {flow.outlet for flow in model.flows_from[block.name]}
     unserved = (outlet for outlet in block.outlets if in_use.get(outlet) and outlet not in served)
     return next(unserved, "event" if _waits_for_events(block) else "out")
+
+
+def _may_turn_away(model: Model, block: Block) -> bool:
+    return not (model.flows_to[block.name] and is_fed_only_by_waiting(model, block))
 
 
 def _waits_for_events(block: Block) -> bool:
@@ -75,18 +82,45 @@ def connect(model: Model, source: Block, target: Block, outlet: Outlet = "out") 
     """Adds a flow, as the model's last. Where tokens would have no way to choose, the flows get equal chances."""
     flow = Flow(from_=source.name, to=target.name, outlet=outlet)
     rivals = [other for other in model.flows_from[source.name] if other.outlet == outlet]
-    if outlet == "event" or _chooses_itself(source) or not rivals or any(other.when is not None for other in rivals):
-        return added(model, flow)
+    is_drawn = isinstance(source, Conveyor) and (outlet != "out" or any(other.chance is not None for other in rivals))
+    if (
+        outlet == "event"
+        or (_chooses_itself(source) and not is_drawn)
+        or not rivals
+        or any(other.when is not None for other in rivals)
+    ):
+        return _with_queue_limits(model, added(model, flow), target.name)
     weights = [other.chance for other in rivals if isinstance(other.chance, int | float)]
     chance = round(sum(weights) / len(weights), 4) if weights else 50
-    model = replaced(model, [replace(other, chance=chance) for other in rivals if other.chance is None])
-    return added(model, replace(flow, chance=chance))
+    after = replaced(model, [replace(other, chance=chance) for other in rivals if other.chance is None])
+    return _with_queue_limits(model, added(after, replace(flow, chance=chance)), target.name)
 
 
 def reconnect(model: Model, flow: Flow, source: Block, target: Block) -> Model:
     if source.name != flow.from_ and flow.outlet not in source.outlets:
         flow = replace(flow, outlet="out", after=None, message=None, interrupts=True, repeats=False, limit=None)
-    return replaced(model, [replace(flow, from_=source.name, to=target.name, bends=())])
+    moved = replaced(model, [replace(flow, from_=source.name, to=target.name, bends=())])
+    return _with_queue_limits(model, moved, target.name)
+
+
+def _with_queue_limits(before: Model, after: Model, *names: str) -> Model:
+    """Gives those of these activities that now follow a conveyor a queue limit of 0, so that the queue is on the belt.
+
+    One that no longer takes its tokens only so loses that limit, as it would have to turn tokens away.
+    """
+    for activity in (each for name in names if isinstance(each := after.by_name.get(name), Activity)):
+        was, now = (_takes_off_belt(model, activity) for model in (before, after))
+        has_way_out = any(flow.outlet == "full" for flow in after.flows_from[activity.name])
+        if now and not was and activity.queue_limit is None and isinstance(activity.collect, Gate | None):
+            after = replaced(after, [replace(activity, queue_limit=0)])
+        elif was and activity.queue_limit == 0 and not (has_way_out or is_fed_only_by_waiting(after, activity)):
+            after = replaced(after, [replace(activity, queue_limit=None)])
+    return after
+
+
+def _takes_off_belt(model: Model, activity: Activity) -> bool:
+    origins = (model.by_name.get(flow.from_) for flow in model.flows_to[activity.name])
+    return any(isinstance(origin, Conveyor) for origin in origins) and is_fed_only_by_waiting(model, activity)
 
 
 def can_follow(element: Element) -> bool:
@@ -99,8 +133,8 @@ def can_pass_through(element: Element) -> bool:
 
 def insert(model: Model, block: Block, flow: Flow) -> Model:
     """Puts a block into a flow, which keeps its settings and now ends at the block. A plain flow goes on from it."""
-    model = replaced(model, [replace(flow, to=block.name, bends=())])
-    return added(model, Flow(from_=block.name, to=flow.to))
+    after = added(replaced(model, [replace(flow, to=block.name, bends=())]), Flow(from_=block.name, to=flow.to))
+    return _with_queue_limits(model, after, block.name, flow.to)
 
 
 def flow_to_extend(model: Model, block: Block) -> Flow | None:
@@ -131,4 +165,4 @@ def without_stale_chances(before: Model, after: Model) -> Model:
 
 
 def _chooses_itself(block: Element) -> bool:
-    return isinstance(block, Split) or bool(getattr(block, "wait_for_output", False) or getattr(block, "go_to", None))
+    return isinstance(block, Split) or waits_for_output(block) or bool(getattr(block, "go_to", None))

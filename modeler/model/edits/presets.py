@@ -54,6 +54,7 @@ GROUPS: dict[str, tuple[Preset, ...]] = {
         Preset(
             blocks.Activity(name="Delay", duration=5), "wait timer travel", "Lets time pass, for any number at once."
         ),
+        Preset(blocks.Conveyor(name="Conveyor", length=10, speed=5, item_length=1), "belt roller line accumulate move"),
         Preset(blocks.Subprocess(name="Subprocess"), "process call page hierarchy"),
     ),
     "Zones": (

@@ -1,6 +1,6 @@
 """The kinds of block."""
 
-from typing import Annotated, Literal
+from typing import Annotated, ClassVar, Literal
 
 import msgspec
 
@@ -29,16 +29,19 @@ from modeler.model.fields import (
     Clockless,
     Condition,
     Count,
+    Drawn,
     Duration,
     Expression,
     File,
     Fixed,
     Help,
     Label,
+    Length,
     NotNegative,
     Pairs,
     Part,
     PerToken,
+    Point,
     Positive,
     Probability,
     QueueRule,
@@ -291,7 +294,7 @@ class Activity(Block, frozen=True, kw_only=True, tag="activity"):
     wait_for_output: Annotated[
         bool,
         Tab("Outputs"),
-        Help("When done, a token keeps its place, or else its resources, until a next activity accepts it."),
+        Help("When done, a token keeps its place, or else its resources, until a next activity or conveyor takes it."),
     ] = False
 
     @property
@@ -446,6 +449,46 @@ class Transport(Block, frozen=True, kw_only=True, tag="transport"):
     def resources(self) -> tuple[Request, ...]:
         """The request for its carrier, if it has one."""
         return () if self.by is None else (Request(resource=self.by, where=self.where, order_by=self.order_by),)
+
+
+class Conveyor(Block, frozen=True, kw_only=True, tag="conveyor"):
+    """Carries tokens along a belt, one behind the other. Each leaves at the end when the next block accepts it."""
+
+    holds_tokens = True
+    wait_for_output: ClassVar[bool] = True
+
+    length: Annotated[Expression, Fixed, Length, Positive, Quick, Help("How long the belt is.")] = 10
+    speed: Annotated[Expression, Fixed, Speed, Positive, Quick, Help("How fast the belt runs.")] = 1
+    item_length: Annotated[
+        Expression,
+        PerToken,
+        Length,
+        NotNegative,
+        Quick,
+        Help("How much of the belt a token takes up, with any gap behind it. With 0, any number fit."),
+    ] = 0
+    accumulating: Annotated[
+        bool,
+        Quick,
+        Help("While the first token cannot leave, the others close up behind it. If off, the whole belt stops."),
+    ] = True
+    from_: Annotated[str | None, RefersTo("places"), Quick, Help("The place of its entrance.", "Starts at")] = (
+        msgspec.field(default=None, name="from")
+    )
+    to: Annotated[
+        str | None, RefersTo("places"), Quick, Help("The place of its end, where a token then is.", "Ends at")
+    ] = None
+    bends: Annotated[tuple[Point, ...], Drawn, Help("The corners of the belt on the floor plan.")] = ()
+    max_wait: Annotated[
+        Expression | None,
+        PerToken,
+        Duration,
+        Help("A token that has not got on after this long leaves by the timeout outlet."),
+    ] = None
+
+    @property
+    def outlets(self) -> tuple[Outlet, ...]:
+        return ("out", "timeout")
 
 
 class EnterZone(Block, frozen=True, kw_only=True, tag="enter_zone"):
@@ -665,6 +708,7 @@ AnyBlock = (
     | Acquire
     | Release
     | Transport
+    | Conveyor
     | EnterZone
     | ExitZone
     | Withdraw

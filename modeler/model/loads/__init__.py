@@ -13,7 +13,7 @@ from modeler.model.checks.known_names import requested
 from modeler.model.copies import copies_of
 from modeler.model.data.loader import Data
 from modeler.model.elements.base import Request
-from modeler.model.elements.blocks import Acquire, Activity
+from modeler.model.elements.blocks import Acquire, Activity, Conveyor
 from modeler.model.elements.flows import Flow
 from modeler.model.elements.resources import Allocation, Resource
 from modeler.model.equipment import resources_that_scrap
@@ -31,7 +31,7 @@ class Load(NamedTuple):
     """The expected load of a pool or an activity: the units or places that it needs, and those that it has."""
 
     needed: float
-    """How many places or units the work would keep busy, on average."""
+    """How many places or units the work would keep busy, on average. For a conveyor: the speed that it needs."""
     offered: float
     lane: str | None = None
 
@@ -41,14 +41,15 @@ class Load(NamedTuple):
 
 
 def expected_loads(model: Model, data: Data) -> dict[str, Load]:
-    """The load of each resource and activity that can be worked out, by id, for unfinished models too.
+    """The load of each resource, activity and conveyor that can be worked out, by id, for unfinished models too.
 
     A resource with allocations has the load of its busiest pool.
     """
     averages = Averages(model, data)
     works: list[_Work] = [block for block in model.blocks if isinstance(block, Activity | Acquire)]
     works += [flow for flow in model.flows if flow.resources]
-    if not any(getattr(work, "capacity", None) is not None or work.resources for work in works):
+    conveyors = [block for block in model.blocks if isinstance(block, Conveyor) and block.item_length != 0]
+    if not (conveyors or any(getattr(work, "capacity", None) is not None or work.resources for work in works)):
         return {}
     first = Traffic(model, averages, guess=0)
     second = Traffic(model, averages, guess=1) if first.has_guessed else first
@@ -80,6 +81,10 @@ def expected_loads(model: Model, data: Data) -> dict[str, Load]:
             offered = _offered(model, averages, pool, needed, counts[pool]) * copies
             if offered >= 0:
                 loads.setdefault(pool[0], []).append(Load(needed, offered, pool[1]))
+    for conveyor in conveyors:
+        needed, other = (each.rate_of(conveyor) * averages.of(conveyor.item_length) for each in (first, second))
+        if 0 < needed < math.inf and math.isclose(needed, other, rel_tol=1e-6) and averages.of(conveyor.speed) > 0:
+            loads[conveyor.id] = [Load(needed, averages.of(conveyor.speed) * copies_of(model, conveyor))]
     return {element_id: max(pools, key=lambda load: load.share) for element_id, pools in loads.items()}
 
 

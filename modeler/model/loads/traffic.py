@@ -29,6 +29,7 @@ from modeler.model.loads.averages import Averages
 from modeler.model.messages import Messages
 from modeler.model.model import Model
 from modeler.model.pulling import pulls_in, sources_of
+from modeler.model.waiting_for_output import waits_for_output
 
 _Stream = tuple[float, float, float]
 """The rates of tokens, of the members of those that are batches, and of the families that they make up."""
@@ -165,13 +166,14 @@ class Traffic:
                     w * self._or_guess(self._averages.of(f.count), f"{f.id}:")
                     for w, f in zip(weights, flows, strict=True)
                 ]
-            elif any(flow.when is not None for flow in flows) and not getattr(block, "wait_for_output", False):
+            elif any(flow.when is not None for flow in flows) and not waits_for_output(block):
                 weights = _in_turn(flows, weights)
             total = 1 if isinstance(block, Split) else sum(weights) * sum(outlets.values()) / outlets[outlet]
             yield from ((flow, weight / (total or 1)) for flow, weight in zip(flows, weights, strict=True))
 
     def _weight(self, block: Block, flow: Flow) -> float:
-        is_chosen_by_state = getattr(block, "wait_for_output", False) or (isinstance(block, Decide) and block.go_to)
+        is_chosen_by_state = waits_for_output(block) and flow.chance is None
+        is_chosen_by_state |= isinstance(block, Decide) and bool(block.go_to)
         if (is_chosen_by_state or flow.outlet == "event") and len(self._model.flows_from[block.name]) > 1:
             return self._or_guess(math.nan, flow.id)
         if flow.when is not None:

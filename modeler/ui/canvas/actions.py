@@ -112,7 +112,7 @@ class Actions(QObject):
             "Model",
             "&Route flow automatically",
             do.straighten,
-            lambda: any(getattr(element, "bends", ()) for element in self._document.selected),
+            lambda: any(isinstance(element, Flow) and element.bends for element in self._document.selected),
             icon="reset",
             group=30,
         )

@@ -2,7 +2,7 @@
 
 from modeler.model.copies import copied_process, copy_counts
 from modeler.model.elements.base import Portion, Request, table_of
-from modeler.model.elements.blocks import Activity, Pull, Sink, Source, Split, Subprocess
+from modeler.model.elements.blocks import Activity, Conveyor, Pull, Sink, Source, Split, Subprocess
 from modeler.model.elements.collections import Join
 from modeler.model.elements.flows import Flow
 from modeler.model.elements.resources import Failure, Resource
@@ -37,6 +37,8 @@ def applies(place: Place) -> bool:
         return not place.compact or feeds_store_or_pull(place.draft.model, part)
     if isinstance(part, Activity) and name == "leaves_zone":
         return bool(place.draft.model.zones)
+    if isinstance(part, Conveyor) and name in ("from_", "to"):
+        return bool(place.draft.model.places)
     if isinstance(part, Subprocess) and name in ("choose", "copy"):
         return part.process in copy_counts(place.draft.model) and (name == "copy" or part.copy is None)
     if isinstance(part, Pull) and name == "copy":

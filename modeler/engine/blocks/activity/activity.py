@@ -8,7 +8,7 @@ from librt.vecs import vec
 from mypy_extensions import i32, i64, u8
 
 from modeler.engine.blocks.activity.input_queues import InputQueue
-from modeler.engine.blocks.base import Station
+from modeler.engine.blocks.base import WorkStation
 from modeler.engine.core.activations import WORK, Event
 from modeler.engine.core.fixed_point import ENDLESS, whole
 from modeler.engine.core.flow import Flow, Route
@@ -30,7 +30,6 @@ from modeler.engine.tokens.token import (
 )
 
 if TYPE_CHECKING:
-    from modeler.engine.blocks.activity.blocked_output import BlockedOutput
     from modeler.engine.blocks.activity.changeovers import Setup
     from modeler.engine.blocks.activity.interruptions import Interruptions
     from modeler.engine.building.build_context import BuildContext
@@ -39,8 +38,6 @@ if TYPE_CHECKING:
     from modeler.engine.queues.wait_queue import WaitQueue
     from modeler.engine.resources.request_templates import RequestTemplate
     from modeler.engine.resources.requests import ResourceRequest
-    from modeler.engine.statistics.grouped_tallies import GroupedTally
-    from modeler.engine.statistics.levels import Level
     from modeler.engine.statistics.registry import Counter
     from modeler.engine.zones.zone_choice import ZoneChoice
 
@@ -48,7 +45,7 @@ _DEADLINE: Final = 1
 
 
 @final
-class Activity(Station):
+class Activity(WorkStation):
     """The block where work takes time. It also serves, hidden, for timed flows, changeovers and repairs."""
 
     def __init__(self, context: BuildContext, input_queue: InputQueue) -> None:
@@ -74,10 +71,7 @@ class Activity(Station):
         self.calendar: Final[Calendar | None] = context.calendar()
         self.lane_work: Final[Counter | None] = None if context.lane is None else context.run.lane_work(context.lane)
         self.setup: Setup | None = None
-        self.output: BlockedOutput | None = None
         self.request_template: Final = request_template
-        self.waiting: Final[Level] = context.waiting()
-        self.wait: Final[GroupedTally] = context.time_figure()
         self.duration: Final[Formula] = context.formula("duration")
         self.waits_inactive: bool = context.value("wait_as") == "inactive"
         self.cost: Final[Formula | None] = context.optional("cost")

@@ -1,11 +1,11 @@
-"""Finished tokens that keep their place until a following activity can take them."""
+"""Finished tokens that keep their place until a following block can take them."""
 
 from __future__ import annotations
 
 from typing import TYPE_CHECKING, Final, final
 
-from modeler.engine.blocks.activity.activity import Activity
-from modeler.engine.blocks.base import Station
+from modeler.engine.blocks.base import WorkStation
+from modeler.engine.blocks.flow_choice import ByChance
 from modeler.engine.core.flow import Flow
 from modeler.engine.core.waiters import OUTPUTS, Waiter
 from modeler.engine.queues.entries import QueueEntry
@@ -13,28 +13,35 @@ from modeler.engine.queues.wait_queue import WaitQueue
 from modeler.engine.tokens.token import AWAITING_OUTPUT, Token
 
 if TYPE_CHECKING:
-    from modeler.engine.core.kernel import Kernel
+    from modeler.engine.queues.disciplines import Discipline
 
 
 @final
 class BlockedOutput(Waiter):
-    """The queue of an activity's finished tokens, which keep their places until a next station accepts them."""
+    """The queue of a station's finished tokens, which keep their places until a next block accepts them."""
 
-    def __init__(self, kernel: Kernel, activity: Activity, alike: bool, keeps: set[str]) -> None:
-        super().__init__(kernel, activity.name, OUTPUTS)
-        self.activity: Final = activity
-        self.queue: Final = WaitQueue(activity.input_queue.discipline)
+    def __init__(
+        self, station: WorkStation, order: Discipline, flows: list[Flow], alike: bool, keeps: set[str]
+    ) -> None:
+        super().__init__(station.kernel, station.name, OUTPUTS)
+        self.station: Final = station
+        self.queue: Final = WaitQueue(order)
         self.alike = alike
         """Whether no test here reads the token, so that if the first cannot cross, none can."""
         self.keeps: Final = keeps
         """The resources that a token keeps while it waits here."""
-        self.flows: Final = activity.out.flows()
+        self.flows = flows
+        """Those that a token may take, in the order of trying."""
+        self.draws: Final = isinstance(station.out, ByChance)
+        """Whether a token draws its one flow when it comes. Only a conveyor does, where one waits at a time."""
         self.way: Flow | None = None
         """The flow by which the token last offered would cross."""
 
     def hold(self, token: Token) -> None:
-        if not any(flow.applies(token) or (flow.when is not None and flow.when.live) for flow in self.flows):
-            raise self.activity.site.error("No flow applies to the token. Add one without a condition.", token.id)
+        if self.draws:
+            self.flows = [self.station.out.pick(token)]
+        elif not any(flow.applies(token) or (flow.when is not None and flow.when.live) for flow in self.flows):
+            raise self.station.site.error("No flow applies to the token. Add one without a condition.", token.id)
         token.state = AWAITING_OUTPUT
         self.queue.add(self.queue.discipline.stamp(token, token.priority, self.kernel.next_serial()))
         self.wake()
@@ -47,7 +54,7 @@ class BlockedOutput(Waiter):
     def way_for(self, token: Token) -> Flow | None:
         for flow in self.flows:
             target = flow.target
-            if isinstance(target, Station) and flow.applies(token) and target.accepts(token, flow):
+            if flow.applies(token) and (not isinstance(target, WorkStation) or target.accepts(token, flow)):
                 return flow
         return None
 
@@ -64,7 +71,7 @@ class BlockedOutput(Waiter):
     def _all_are_full(self) -> bool:
         for flow in self.flows:
             target = flow.target
-            if isinstance(target, Station) and not target.is_full():
+            if not isinstance(target, WorkStation) or not target.is_full():
                 return False
         return True
 
@@ -74,5 +81,8 @@ class BlockedOutput(Waiter):
         self.withdraw(token)
         if self.queue.size:
             self.wake()
-        self.activity.hand_over(token)
-        self.kernel.move(token, way)
+        self.station.hand_over(token)
+        if isinstance(way.target, WorkStation):
+            self.kernel.move(token, way)
+        else:
+            self.kernel.send(token, way)

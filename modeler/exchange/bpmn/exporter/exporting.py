@@ -29,6 +29,7 @@ _TAGS: dict[type[Block], str] = {
     **dict.fromkeys((blocks.Source, blocks.ProcessStart), "startEvent"),
     **dict.fromkeys((blocks.Sink, blocks.ProcessEnd), "endEvent"),
     **dict.fromkeys((blocks.Activity, blocks.Store, blocks.Pull, blocks.Drop), "task"),
+    blocks.Conveyor: "task",
     blocks.Subprocess: "callActivity",
     blocks.Decide: "exclusiveGateway",
     blocks.Split: "parallelGateway",

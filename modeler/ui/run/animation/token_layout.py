@@ -34,8 +34,11 @@ class TokenLayout:
     def put_block(self, shape: Shape, box: Box, places: LivePlaces, occupancy: BlockOccupancy) -> None:
         self.queues[shape.id], y = places.queue, places.queue.centre[1]
         if work := places.work:
-            self._row(occupancy.inside, occupancy.busy, _MOST_INSIDE, (work.left + 6, work.centre[1]), "busy", "")
             self._row(occupancy.queue, occupancy.waiting, MOST_QUEUED, (box.left + 10, y), "warning", " waiting")
+            if isinstance(shape, blocks.Conveyor):
+                self._put_riders(box, work, occupancy)
+                return
+            self._row(occupancy.inside, occupancy.busy, _MOST_INSIDE, (work.left + 6, work.centre[1]), "busy", "")
             if occupancy.done and self._with_text:
                 self._say((work.right, work.centre[1]), f"✓ {_short(occupancy.done)}", "muted", "end")
             return
@@ -48,6 +51,15 @@ class TokenLayout:
         elif occupancy.done and isinstance(shape, blocks.Source | blocks.Sink):
             is_beside = box.top - 12 < y < box.top
             self._say((box.right - 5, y + 6 if is_beside else y), f"{occupancy.done:,}", "muted", "start")
+
+    def _put_riders(self, box: Box, belt: Box, occupancy: BlockOccupancy) -> None:
+        """Puts each token where its front is. If they are too many to count at a glance, their number is told."""
+        start, y = belt.left + belt.height / 2, belt.centre[1]
+        for marker in occupancy.inside:
+            self._put(marker, (start + (belt.width - belt.height) * marker.progress, y))
+            self.drifting.append(marker.token)
+        if occupancy.busy > _MOST_INSIDE:
+            self.put_pill((box.right - 34, box.top), f"{_short(occupancy.busy)} on it", "busy")
 
     def put_flow(self, route: Polyline, occupancy: BlockOccupancy) -> None:
         for marker in occupancy.inside[:_MOST_ON_FLOW]:

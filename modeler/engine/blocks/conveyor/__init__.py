@@ -1,0 +1,1 @@
+"""The Conveyor block, and where the tokens are on its belt."""
