@@ -69,6 +69,7 @@ _ALL = (
     Function("list", "Lists", ("item",), "A list of its values.", optional=1, repeats=1, numeric=False),
     Function("append", "Lists", ("list", "item"), "A new list with the item at its end.", numeric=False),
     Function("count", "Lists", ("list",), "The number of items."),
+    Function("contains", "Lists", ("list", "item"), "Whether the item is in the list, or is that single value."),
     Function("all", "Lists", ("list",), "Whether every item is true."),
     Function("any", "Lists", ("list",), "Whether some item is true."),
     Function("range", "Lists", ("first", "last"), "The whole numbers from the first to the last.", numeric=False),
@@ -154,6 +155,17 @@ CUSTOM_CHECK_NAMES = {
 
 PULLER = "puller"
 """The name for the token that pulls or carries, in the `where` and `order_by` of a pull or a drop."""
+
+UNIT = "unit"
+"""The name for a unit of a resource, in a request's `where` and `order_by`, and in the resource's speed and home."""
+
+UNIT_PROPERTIES = {
+    "distance": "How far the unit has to come to the token.",
+    "uses": "How often it has been taken since the run began.",
+    "number": "Its number in its pool, from 1.",
+    "idle_since": "When it last became free.",
+    "place": "The name of the place where it is.",
+}
 
 TAKEN = "taken"
 """The name for the list of the tokens that a batch has so far, in its `accept`."""

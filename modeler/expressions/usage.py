@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import NamedTuple
 
-from modeler.expressions.catalogue import FUNCTIONS, ITEM, TOKEN_PROPERTIES
+from modeler.expressions.catalogue import FUNCTIONS, ITEM, TOKEN_PROPERTIES, UNIT
 from modeler.expressions.tree import OPERATORS, THIS_TOKEN, WORKDAYS, Call, Member, Name, Number, Tree
 
 
@@ -19,6 +19,8 @@ class Usage:
     labels: list[str] = field(default_factory=list)
     """The labels that are read after a dot."""
     properties: list[str] = field(default_factory=list)
+    of_unit: list[str] = field(default_factory=list)
+    """Those of `labels` and `properties` that are read as `unit.NAME`."""
     calls: list[Call] = field(default_factory=list)
     """The calls of functions, known or not. Operators are left out."""
     names_token: bool = False
@@ -69,6 +71,7 @@ def _note(tree: Tree, usage: Usage, scope: _Scope) -> None:
     elif isinstance(tree, Member):
         usage.reads_clock |= tree.name == "age"
         (usage.properties if tree.name in TOKEN_PROPERTIES else usage.labels).append(tree.name)
+        usage.of_unit += [tree.name] if tree.owner == Name(UNIT) else []
         _note(tree.owner, usage, scope)
     elif isinstance(tree, Call):
         usage.names_token |= tree == THIS_TOKEN and not scope.token_is_item

@@ -127,7 +127,8 @@ def _own_references(model: Model, element: Element, process: str) -> Iterator[tu
     """The fields that name an element of the same process, which then mean that of the same copy."""
     for path, declared, value in walk(element):
         is_set_up = path == ("setup", "on") and isinstance(element, Activity) and not sets_up_places(element)
-        if (declared.mark(RefersTo) or is_set_up) and copied_process(model, model.by_name.get(value)) == process:
+        is_element = declared.mark(RefersTo) not in (None, RefersTo("places"))
+        if (is_element or is_set_up) and copied_process(model, model.by_name.get(value)) == process:
             yield path, value
 
 

@@ -39,7 +39,7 @@ class FigureSpec(NamedTuple):
     key: str
     """Its name in the results, after that of its group if it means something else there: "states.waiting"."""
     title: str
-    unit: Literal["time", "share", "tokens", "units", "content", "money"] | None = None
+    unit: Literal["time", "share", "tokens", "units", "content", "money", "length"] | None = None
     """`content` is whatever its owner holds: cases, tokens or units."""
     better: Better = "lower"
     is_tally: bool = False
@@ -125,6 +125,7 @@ _SPECS = (
         for state, title in STATE_TITLES.items()
     ),
     FigureSpec("uses", "uses", better="neither"),
+    FigureSpec("distance", "distance travelled", "length", columns=_of_resources("Distance")),
     FigureSpec("on_shift", "on shift", "units"),
     FigureSpec("breakdowns", "breakdowns"),
     FigureSpec("down_time", "down time", "time"),

@@ -145,7 +145,8 @@ def figure_unit(model: Model, path: FigurePath) -> str:
     unit = None if measure in ("count", "unfinished") else spec_of(figure).unit
     if unit == "content":
         return "cases" if kind == "cases" else "units" if kind in ("resources", "allocations") else "tokens"
-    return {"time": model.time_unit, "share": "%", "money": currency_of(model), None: ""}.get(unit, unit or "")
+    named = {"time": model.time_unit, "length": model.length_unit, "share": "%", "money": currency_of(model)}
+    return named.get(unit or "", unit or "")
 
 
 def is_money(path: FigurePath) -> bool:

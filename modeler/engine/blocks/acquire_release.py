@@ -9,15 +9,16 @@ from mypy_extensions import i64
 from modeler.engine.blocks.base import Instant, Station
 from modeler.engine.core.fixed_point import ENDLESS, format_amount
 from modeler.engine.core.flow import Flow
-from modeler.engine.resources.holdings import take_back_all
+from modeler.engine.resources.holdings import take_back_all, take_back_from_work
 from modeler.engine.resources.item_templates import PoolChoice
 from modeler.engine.resources.request_templates import RequestTemplate
 from modeler.engine.statistics.unit_states import WAITING
-from modeler.engine.tokens.token import Token
+from modeler.engine.tokens.token import AWAITING_UNITS, Token
 
 if TYPE_CHECKING:
     from modeler.engine.building.build_context import BuildContext
     from modeler.engine.evaluation.formula import Formula
+    from modeler.engine.movement.travel import Travel
     from modeler.engine.queues.wait_queue import WaitQueue
 
 
@@ -25,8 +26,9 @@ if TYPE_CHECKING:
 class Acquire(Station):
     """The block where a token waits for resources, which it then keeps until it releases them."""
 
-    def __init__(self, context: BuildContext) -> None:
+    def __init__(self, context: BuildContext, travel: Travel | None) -> None:
         super().__init__(context)
+        self.travel: Final = travel
         self.request_template: Final[RequestTemplate] = context.request_template()
         self.priority: Final[Formula] = context.label_or_field("priority")
         self.account = context.account()
@@ -37,11 +39,26 @@ class Acquire(Station):
     def arrive(self, token: Token, flow: Flow) -> None:
         token.priority = self.priority.number(token)
         self.hold(token)
+        if self.travel is not None:
+            self.travel.arrive(token)
         if not self.request_template.has_items or self.request_template.submit(token, self.kernel.awake is None):
             self.grant(token)
 
     def grant(self, token: Token) -> None:
         token.request = None
+        if self.travel is not None and self.travel.fetch(token):
+            self.cancel_max_wait(token)
+        else:
+            self._go_on(token)
+
+    def finish(self, token: Token) -> None:
+        """Called when one of the token's units has come."""
+        assert self.travel is not None
+        if not self.travel.awaits_more(token):
+            self.accrue_time(token)
+            self._go_on(token)
+
+    def _go_on(self, token: Token) -> None:
         holding = token.holdings
         while holding is not None and not holding.kept:
             holding.kept = True
@@ -51,10 +68,14 @@ class Acquire(Station):
         self.kernel.send(token, self.out)
 
     def evict(self, token: Token) -> None:
-        request = token.request
-        assert request is not None
         self.visits.unserved += 1.0
-        request.request_class.withdraw(token)
+        if token.state == AWAITING_UNITS and self.travel is not None:
+            self.kernel.event_list.cancel(token)
+            self.travel.leave(token)
+            take_back_from_work(token)
+        else:
+            assert token.request is not None
+            token.request.request_class.withdraw(token)
         self.accrue_time(token)
         token.request = None
         self.depart(token)

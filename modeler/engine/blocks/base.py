@@ -9,7 +9,7 @@ from modeler.engine.core.activations import Event
 from modeler.engine.core.block import Block
 from modeler.engine.core.flow import Flow, Route
 from modeler.engine.tokens.instances import Listener, drop_all
-from modeler.engine.tokens.token import REQUESTING, Token
+from modeler.engine.tokens.token import AWAITING_UNITS, REQUESTING, Token
 
 if TYPE_CHECKING:
     from modeler.engine.blocks.activity.blocked_output import BlockedOutput
@@ -139,6 +139,8 @@ class Station(Block):
     def accrue_time_to(self, receiver: Token, token: Token) -> None:
         if token.state == REQUESTING and token.request is not None:
             token.request.request_class.accrue_time_to(receiver, token)
+        elif token.state == AWAITING_UNITS:
+            receiver.resource_wait += self.kernel.clock - token.since
         else:
             receiver.blocked += self.kernel.clock - token.since
 

@@ -37,7 +37,7 @@ class Source(Start):
         self.arrival_priority = self.priority
         """The priority of the next arrival, which its row may give."""
         self.priority_label: Final[Label | None] = context.run.label("priority") if self.priority else None
-        self.labels: Final = vec[Assignment](context.assignments("labels"))
+        self.labels: Final = vec[Assignment](context.source_labels())
         self.quantity: Final[Formula] = context.formula("quantity")
         self.limit: Final[Formula | None] = context.optional("limit")
         self.allowed: i64 = ENDLESS

@@ -29,6 +29,7 @@ from modeler.engine.blocks.source import Source
 from modeler.engine.blocks.stores.store import Store
 from modeler.engine.building.build_context import BuildContext
 from modeler.engine.building.conveyors import make_conveyor
+from modeler.engine.building.movement import as_activity, make_travel
 from modeler.engine.building.pulls import make_drop, make_pull
 from modeler.engine.core.block import Block
 from modeler.engine.core.fixed_point import ENDLESS, LARGEST
@@ -103,7 +104,7 @@ def make_hidden_activity(context: BuildContext) -> Activity:
 
 
 def _activity(context: BuildContext) -> Activity:
-    activity = Activity(context, _input_queue(context, INPUT_QUEUES + len(context.run.waiters)))
+    activity = Activity(context, _input_queue(context, INPUT_QUEUES + len(context.run.waiters)), make_travel(context))
     activity.input_queue.serve(activity)
     if activity.follows_units or (context.value("suspendable") and activity.request_template.may_be_interrupted()):
         activity.interruptions = Interruptions(context, activity)
@@ -185,7 +186,8 @@ _MAKERS: dict[type[Part], Callable[[BuildContext], Block]] = {
     blocks.Cancel: _cancel,
     blocks.Send: messages.Send,
     blocks.Receive: messages.Receive,
-    blocks.Acquire: acquire_release.Acquire,
+    blocks.Acquire: lambda context: acquire_release.Acquire(context, make_travel(context)),
+    blocks.Transport: lambda context: _activity(as_activity(context)),
     blocks.Release: acquire_release.Release,
     blocks.Conveyor: make_conveyor,
     blocks.EnterZone: enter_exit_zone.EnterZone,

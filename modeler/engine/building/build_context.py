@@ -10,6 +10,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from modeler.engine.building.expression_compiler import ASKER, Compiler
+from modeler.engine.building.movement import source_labels, with_rule
 from modeler.engine.errors import Site
 from modeler.engine.evaluation.computed_names import NameChoice, NameIndex
 from modeler.engine.evaluation.containers import Slot
@@ -41,6 +42,7 @@ from modeler.expressions.tree import THIS_TOKEN, Member
 from modeler.expressions.usage import usage_of
 from modeler.model.copies import Place
 from modeler.model.elements.base import Element, table_of
+from modeler.model.elements.blocks import Transport
 from modeler.model.elements.resources import Resource
 from modeler.model.fields import Expression, Part, Path, value_at
 from modeler.model.problems import describe
@@ -116,6 +118,8 @@ class BuildContext(Struct, frozen=True):
 
     def _as_declared(self, path: Path) -> Path:
         """The path that errors and random streams know an item by. One that was made for a row is called after it."""
+        if isinstance(self.element, Transport):
+            return ()  # The fields of its request are its own.
         origin = self.run.expansion.origin(self.element.id, path) if len(path) == 2 else None
         if origin is None:
             return path
@@ -152,6 +156,9 @@ class BuildContext(Struct, frozen=True):
         """Compiles a field of assignments. Only `set` assigns variables; any other sets only labels."""
         target = self._target if name == "set" else self.run.label
         return [Assignment(target(key), self.formula(name, key)) for key in self.value(name)]
+
+    def source_labels(self) -> list[Assignment]:
+        return source_labels(self)
 
     def _target(self, key: str) -> Name:
         run, target = self.run, self.run.features.targets[key]
@@ -252,7 +259,7 @@ class BuildContext(Struct, frozen=True):
     def _resource_item(self) -> ItemTemplate:
         names = (self.value("as_"), self.value("same_as"), self.value("different_from"))
         memory, same, different = (None if name is None else self.run.memory(name) for name in names)
-        return ResourceItem(self.formula("units"), self.choice(), memory, same, different)
+        return with_rule(self, ResourceItem(self.formula("units"), self.choice(), memory, same, different))
 
     def _item_templates(self) -> list[ItemTemplate]:
         templates = [request._resource_item() for request in self.items("resources")]

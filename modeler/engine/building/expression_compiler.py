@@ -15,9 +15,10 @@ from modeler.engine.evaluation.containers import Slot
 from modeler.engine.evaluation.formula import Formula
 from modeler.engine.evaluation.nodes import Node, is_constant
 from modeler.engine.evaluation.random_streams import Stream
+from modeler.engine.movement.fleets import OfUnit
 from modeler.engine.statistics.levels import Level
 from modeler.engine.tokens.token import NO_TOKEN, Token
-from modeler.expressions.catalogue import COPY, DEFAULT_LABELS, FUNCTIONS, ITEM, PREVIOUS, PULLER, Function
+from modeler.expressions.catalogue import COPY, DEFAULT_LABELS, FUNCTIONS, ITEM, PREVIOUS, PULLER, UNIT, Function
 from modeler.expressions.tree import (
     COMPARISONS,
     SECONDS_IN,
@@ -100,6 +101,8 @@ class Compiler:
         return formula
 
     def _is_numeric(self, tree: Tree) -> bool:
+        if UNIT in self.special and usage_of(tree).of_unit:
+            return False
         return self.run.features.is_numeric(tree, has_item=ITEM in self.special)
 
     def _node(self, tree: Tree) -> Node:
@@ -114,6 +117,9 @@ class Compiler:
                 return self._member(name)
             case Member(Name(owner_name), name) if owner_name == PULLER and PULLER in self.special:
                 return names.OfOther(self.special[PULLER], self._member(name))
+            case Member(Name(owner_name), name) if owner_name == UNIT and UNIT in self.special:
+                self.reads_token = True
+                return OfUnit(self.run.unit_cursor, name)
             case Member(owner, name):
                 self.signals[self.run.kernel.tokens_changed] = None
                 return names.OfOther(self._node(owner), self._member(name))
@@ -314,7 +320,7 @@ class Compiler:
             return Level(1.0, 0.0)
         if function == "waiting" and isinstance(element, SharedAsset):
             return run.requests(name)
-        if function == "waiting" and isinstance(element, blocks.Activity | blocks.Conveyor):
+        if function == "waiting" and isinstance(element, blocks.Activity | blocks.Conveyor | blocks.Transport):
             return run.waiting(name)
         return run.visits(name)
 

@@ -25,6 +25,7 @@ from modeler.model.elements.blocks import (
     Withdraw,
 )
 from modeler.model.elements.collections import Gate, Gathering, Join
+from modeler.model.elements.places import PLACE
 from modeler.model.elements.resources import Resource
 from modeler.model.elements.schedules import Schedule
 from modeler.model.equipment import has_costs, resources_kept_if_blocked, resources_of, resources_set_up
@@ -33,6 +34,7 @@ from modeler.model.messages import Messages
 from modeler.model.pulling import collected_stores, pulls_in, sources_of
 from modeler.model.shift_overlap import ShiftOverlap
 from modeler.model.snapshot import Snapshot
+from modeler.model.ways import Ways
 
 _NUMERIC_PROPERTIES = ("id", "case", "created", "age")
 _OTHER_PROPERTIES = ("block", "parent", "children")
@@ -60,6 +62,10 @@ class ModelFeatures:
         if any(isinstance(block, Source) and block.appointments for block in model.blocks):
             self.labels.add(APPOINTMENT)
         self.non_numeric = {*CUSTOM_CHECK_NAMES, PREVIOUS, *remembered}
+        if model.places:
+            self.labels.add(PLACE)
+            self.non_numeric.add(PLACE)
+        self.ways = Ways(model, snapshot.data.tables)
         self.non_numeric |= {PULLER, TAKEN} - {*model.variables, *self.labels}
         self.non_numeric |= {name for name, values in [*columns, *self._variables()] if not _are_numbers(values)}
         self._spread_non_numeric()
@@ -97,7 +103,10 @@ class ModelFeatures:
             name for request in self.requests if request.as_ for name in resources_of(self.model, request)
         }
         """Resources that a request with `as` may get."""
-        self.told_apart = set(self._told_apart())
+        chosen = {name for each in self.requests if each.chooses_units for name in resources_of(model, each)}
+        self.fleets = {each.name for each in model.resources if each.name in chosen or _has_fleet(each)}
+        """Resources whose units have places or labels, or are chosen by a rule."""
+        self.told_apart = {*self._told_apart(), *self.fleets}
         """Resources for which it matters which unit is which."""
         self.acquires = any(isinstance(block, Acquire) for block in model.blocks)
         self.acquired = AcquiredUnits(model)
@@ -191,6 +200,10 @@ class ModelFeatures:
             case Call(function):
                 return FUNCTIONS[function].numeric if function in FUNCTIONS else function not in ("index", "token")
         return isinstance(tree, Number)
+
+
+def _has_fleet(resource: Resource) -> bool:
+    return resource.speed is not None or bool(resource.unit_labels or (resource.home and resource.failures))
 
 
 def _needs_instances(block: Element) -> bool:

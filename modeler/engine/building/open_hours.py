@@ -7,7 +7,7 @@ from modeler.engine.building.run_context import RunContext
 from modeler.engine.statistics.levels import Level
 from modeler.engine.statistics.open_hours import OpenHours
 from modeler.model.elements.base import Request
-from modeler.model.elements.blocks import Acquire, Activity, Source
+from modeler.model.elements.blocks import Acquire, Activity, Source, Transport
 from modeler.model.elements.resources import Resource
 from modeler.model.equipment import resources_of
 
@@ -25,7 +25,9 @@ def follow_open_hours(run: RunContext) -> None:
     of_arrivals = _any_of([block.hours for block in model.blocks if isinstance(block, Source) and block.counted])
     shifts = {resource.name: _shifts_of(resource) for resource in model.resources}
     of_work = {
-        block.name: _hours_of(run, block, shifts) for block in model.blocks if isinstance(block, Activity | Acquire)
+        block.name: _hours_of(run, block, shifts)
+        for block in model.blocks
+        if isinstance(block, Activity | Acquire | Transport)
     }
     hours = {zone.name: {of_arrivals} for zone in model.zones}
     for block in model.blocks:
@@ -62,6 +64,8 @@ def _served(run: RunContext, shifts: dict[str, Hours], of_work: dict[str, Hours]
     for block in model.blocks:
         if isinstance(block, Activity):
             serve((*block.resources, *(block.setup.resources if block.setup else ())), of_work[block.name])
+        elif isinstance(block, Transport):
+            serve(block.resources, of_work[block.name])
         elif isinstance(block, Acquire):
             for name in (name for request in block.resources for name in resources_of(model, request)):
                 served[name] |= {of_work[block.name] | each for each in _attended(run, name, of_work) or [_ALWAYS]}
@@ -80,7 +84,7 @@ def _attended(run: RunContext, name: str, of_work: dict[str, Hours]) -> set[Hour
     return {of_work[step.name] for step in steps} - {_ALWAYS}
 
 
-def _hours_of(run: RunContext, block: Activity | Acquire, shifts: dict[str, Hours]) -> Hours:
+def _hours_of(run: RunContext, block: Activity | Acquire | Transport, shifts: dict[str, Hours]) -> Hours:
     hours = _of_requests(run, block.resources, shifts)
     if isinstance(block, Activity):
         hours |= _any_of([block.schedule]) | _any_of([getattr(block.collect, "schedule", None)])

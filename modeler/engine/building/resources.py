@@ -4,6 +4,7 @@ from modeler.engine.blocks.activity.activity import Activity
 from modeler.engine.blocks.activity.input_queues import InputQueue
 from modeler.engine.building.blocks import make_side_task_flow
 from modeler.engine.building.build_context import BuildContext
+from modeler.engine.building.movement import make_fleet
 from modeler.engine.building.run_context import RunContext
 from modeler.engine.core.fixed_point import MILLIONTHS
 from modeler.engine.resources.late_breaks import LateBreaks
@@ -27,6 +28,7 @@ def make_pools(run: RunContext, resource: Resource) -> list[Staffing]:
     per_use, per_hour, wage = (context.number(field) for field in ("cost_per_use", "cost_per_hour", "wage"))
     overtime_wage = wage if resource.overtime_wage is None else context.number("overtime_wage")
     staffings, number = [], len(run.pools.keys() - {name})
+    fleet = make_fleet(context) if name in features.fleets else None
     for part in [context, *context.items("allocations")]:
         label = name if part is context else f"{name} ({part.value('lane')})"
         own_usage = VisitStatistics(registry, MILLIONTHS, usage) if resource.allocations else usage
@@ -38,6 +40,7 @@ def make_pools(run: RunContext, resource: Resource) -> list[Staffing]:
         pool.wage_per_tick, pool.overtime_wage_per_tick = wage / _HOUR, overtime_wage / _HOUR
         if name in features.told_apart:
             pool.units = Units(pool, registry, context.site(), run.units)
+            pool.units.fleet = fleet
         pool.is_plain = not (per_use or per_hour or wage or features.follows_units or name in features.remembered)
         units, calendar = part.optional("units") or part.constant("units", resource.own_units), part.calendar()
         staffing = Staffing(pool, units, calendar, resource.at_shift_end == "suspend", resource.category == "machine")

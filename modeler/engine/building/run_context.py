@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from modeler.engine.building.model_features import features_of
@@ -19,6 +20,8 @@ from modeler.engine.evaluation.nodes import Number
 from modeler.engine.evaluation.random_streams import Stream
 from modeler.engine.evaluation.tables import CodedTable
 from modeler.engine.evaluation.values import from_literal
+from modeler.engine.movement.fleets import UnitCursor
+from modeler.engine.movement.floor import Floor, Traffic
 from modeler.engine.queues.disciplines import first_in_first_out
 from modeler.engine.resources.request_classes import RequestClasses
 from modeler.engine.resources.request_templates import RequestTemplate
@@ -35,6 +38,7 @@ from modeler.engine.tokens.calls import InstanceWatcher
 from modeler.engine.tokens.cases import Cases
 from modeler.engine.tokens.instances import Dispatcher
 from modeler.expressions.catalogue import DEFAULT_LABELS
+from modeler.model.elements.places import PLACE
 from modeler.model.elements.resources import Resource
 from modeler.model.model import SECONDS_PER, kind_in
 from modeler.model.snapshot import Snapshot
@@ -89,6 +93,11 @@ class RunContext:
             for name, value in model.variables.items()
         }
         self.units: list[Unit] = []
+        self.unit_cursor = UnitCursor()
+        if model.places:
+            self.label(PLACE)
+            self.on_foot = Traffic(self.registry)
+            """The trips of the tokens that no travelling unit carries."""
         self.tallies: dict[str, GroupedTally] = {}
         self.service_levels: dict[str, GroupedTally] = {}
         self.rosters: dict[str, Roster] = defaultdict(Roster)
@@ -115,6 +124,10 @@ class RunContext:
         self.offered_when_closed: set[str] = set()
         """The resources whose open hours are not their own shifts. Their states are measured in both."""
         self.stop_condition: StopCondition | None = None
+
+    @cached_property
+    def floor(self) -> Floor:
+        return Floor([place.name for place in self.model.places], self.label(PLACE), self.features.ways)
 
     def ticks(self, time: float) -> int:
         return whole(time * self.ticks_per_unit)

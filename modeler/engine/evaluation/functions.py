@@ -12,7 +12,7 @@ from mypy_extensions import i64
 from modeler.engine.core.fixed_point import DAY, MAX_ITEMS, MILLIONTHS, format_number
 from modeler.engine.errors import Fault
 from modeler.engine.evaluation.nodes import Node
-from modeler.engine.evaluation.values import Items, as_items, as_number, format_value, items_of, place_in
+from modeler.engine.evaluation.values import Items, as_items, as_number, equal, format_value, items_of, place_in
 from modeler.engine.tokens.token import Token
 
 if TYPE_CHECKING:
@@ -55,6 +55,11 @@ def _range(values: list[object]) -> object:
     return items_of([float(number) for number in range(ceil(first), floor(last) + 1)])
 
 
+def _contains(values: list[object]) -> object:
+    items = values[0].values() if isinstance(values[0], Items) else [values[0]]
+    return float(any(equal(item, values[1]) for item in items))
+
+
 def _text(values: list[object]) -> object:
     text = "".join([format_value(value) for value in values])
     if len(text) > MAX_ITEMS:
@@ -69,6 +74,7 @@ OF_VALUES: Final[dict[str, Callable[[list[object]], object]]] = {
     "text": _text,
     "append": lambda values: as_items(values[0]).appended(values[1]),
     "count": lambda values: float(as_items(values[0]).size),
+    "contains": _contains,
     "all": lambda values: float(all(_numbers(values[0]))),
     "any": lambda values: float(any(_numbers(values[0]))),
     "sum": lambda values: _total(_numbers(values[0])),

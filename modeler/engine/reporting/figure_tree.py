@@ -17,7 +17,7 @@ from modeler.engine.building.run_context import RunContext
 from modeler.engine.core.block import Block
 from modeler.engine.reporting.copy_totals import over_copies
 from modeler.engine.reporting.cost_figures import cost_figures, lane_cost, material_cost
-from modeler.engine.reporting.resource_figures import unit_figures, use_figures
+from modeler.engine.reporting.resource_figures import travel_figures, unit_figures, use_figures
 from modeler.engine.reporting.spans import Derived, Span, complement, over_periods, ratio, when_open
 from modeler.engine.statistics.grouped_tallies import GroupedTally
 from modeler.engine.statistics.levels import Level
@@ -105,6 +105,8 @@ def block_figures(block: Block) -> Figures:
         return figures | ({"cycle_time": block.cycle_time} if isinstance(block, Sink) else {})
     assert isinstance(block, Station | Subprocess)
     waits: Figures = {"waiting": block.waiting, "wait": block.wait} if isinstance(block, WorkStation) else {}
+    if isinstance(block, Activity) and block.travel and (carriage := block.travel.carriage):
+        waits["distance"] = lambda span: span.total(carriage.traffic)
     if isinstance(block, Conveyor):
         waits |= _belt_figures(block)
     if isinstance(block, Activity) and block.setup and isinstance(changeovers := block.setup.way.target, Activity):
@@ -196,7 +198,7 @@ def _part(subset: Subset, part: Part) -> Figures:
 def _resource(resource: Resource, run: RunContext) -> Figures:
     own, *allocated = pools = run.pools[resource.name]
     figures = _visit_and_request_figures(run.visits(resource.name), run.requests(resource.name))
-    figures |= use_figures(run, resource, pools) | unit_figures(own)
+    figures |= use_figures(run, resource, pools) | travel_figures(own) | unit_figures(own)
     if resource.allocations:
         figures["allocations"] = {
             allocation.lane: _visit_and_request_figures(pool.usage, pool.requests)

@@ -7,8 +7,7 @@ from typing import NamedTuple
 from modeler.engine.building.run_context import RunContext
 from modeler.engine.core.fixed_point import in_ones
 from modeler.engine.errors import RunError
-from modeler.engine.reporting.resource_figures import units_by_state
-from modeler.engine.statistics.levels import Level
+from modeler.engine.reporting.resource_figures import units_now
 from modeler.engine.statistics.unit_states import (
     DOWN,
     IDLE,
@@ -87,11 +86,7 @@ def _resource_gauge(resource: Resource, run: RunContext) -> Gauge:
 def _gauge_of_resources(resources: Sequence[Resource], run: RunContext) -> Gauge:
     resource, pools = resources[0], [pool for each in resources for pool in run.pools[each.name]]
     waiting = int(sum(run.requests(each.name).current for each in resources))
-    counts: dict[int, float] = {}
-    for pool in pools:
-        for state, count in units_by_state(pool, Level.value).items():
-            counts[state] = counts.get(state, 0.0) + count
-    counts = {state: count for state, count in counts.items() if count > 1e-9}
+    counts = {state: count for state, count in enumerate(units_now(pools).values()) if count > 1e-9}
     if not counts:
         return Gauge("off shift", 0.0, waiting, "off shift")
     units, busy = sum(counts.values()), sum(count for state, count in counts.items() if state < DOWN)

@@ -11,7 +11,6 @@ from modeler.engine.resources.pools import Pool
 from modeler.engine.resources.staffing import Staffing
 from modeler.engine.statistics.levels import Level
 from modeler.engine.statistics.unit_states import (
-    BLOCKED,
     DOWN,
     IDLE,
     MAINTENANCE,
@@ -19,7 +18,6 @@ from modeler.engine.statistics.unit_states import (
     SETUP,
     STATES,
     USES,
-    WAITING,
     StateTimes,
 )
 from modeler.model.elements.resources import Resource
@@ -34,14 +32,20 @@ N = TypeVar("N", float, "NDArray[np.float64]")
 def units_by_state(pool: Pool, read: Callable[[Level], N]) -> dict[int, N]:
     """A pool's units by the index of their state. `read` gives a level's value, its values or its integral."""
     busy, stopped, maintained = read(pool.usage), read(pool.down), read(pool.maintenance)
-    held = {state: read(pool.in_state[state]) for state in (SETUP, BLOCKED, WAITING)}
+    held = {state: read(pool.in_state[state]) for state in range(SETUP, DOWN)}
     return {
-        PROCESSING: busy - held[SETUP] - held[BLOCKED] - held[WAITING],
+        PROCESSING: busy - sum(held.values()),
         **held,
         DOWN: stopped - maintained,
         MAINTENANCE: maintained,
         IDLE: read(pool.offered) + read(pool.overtime) - busy - stopped,
     }
+
+
+def units_now(pools: list[Pool]) -> dict[str, float]:
+    """How many units of these pools are in each state, by its name."""
+    each_pool = [units_by_state(pool, Level.value) for pool in pools]
+    return {name: sum(counts[state] for counts in each_pool) for state, name in enumerate(STATES)}
 
 
 def _ticks_in_state(pools: list[Pool], state: int, span: Span) -> float:
@@ -92,6 +96,12 @@ def use_figures(run: RunContext, resource: Resource, pools: list[Pool]) -> dict[
         figures["maintenance_stops"] = lambda span: sum(span.count(pool.maintenance_stops) for pool in pools)
         figures["maintenance_time"] = in_units(ticks("maintenance"))
     return figures
+
+
+def travel_figures(pool: Pool) -> dict[str, Any]:
+    """The distance that all units of the pool's resource have gone, if they travel."""
+    fleet = pool.units and pool.units.fleet
+    return {"distance": lambda span: span.total(fleet.traffic)} if fleet and fleet.speed else {}
 
 
 def unit_figures(pool: Pool) -> dict[str, Any]:

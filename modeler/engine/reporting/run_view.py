@@ -17,7 +17,8 @@ from modeler.engine.reporting import token_reports
 from modeler.engine.reporting.copy_totals import over_copies
 from modeler.engine.reporting.figure_tree import Figures, all_figures, block_figures
 from modeler.engine.reporting.gauges import Gauge, gauge_of, gauge_of_rows
-from modeler.engine.reporting.resource_figures import use_figures
+from modeler.engine.reporting.movement_view import MovementView
+from modeler.engine.reporting.resource_figures import units_now, use_figures
 from modeler.engine.reporting.token_reports import ActivationReport, TokenReport
 from modeler.engine.resources.pools import Pool
 from modeler.engine.statistics.levels import Level
@@ -205,6 +206,17 @@ class RunView:
             return None
         is_single = len(assets) == 1 and rows[0].id == element_id
         return gauge_of(assets[0], self._run) if is_single else gauge_of_rows(assets, self._run)
+
+    def units_by_state(self, element_id: str) -> dict[str, float]:
+        """How many units of a resource are in each state now, over its rows and copies."""
+        rows = self.expansion.members(element_id)
+        names = (self.copies.model.by_id[key].name for row in rows for key in self.copies.ids_of(row.id))
+        return units_now([pool for name in names for pool in self._run.pools.get(name, ())])
+
+    @cached_property
+    def movement(self) -> MovementView | None:
+        """None in a model without places."""
+        return MovementView(self._run) if self.model.places else None
 
     def pools(self) -> list[Pool]:
         """Every pool, but for the empty own pool of a resource whose units are all allocated to lanes."""

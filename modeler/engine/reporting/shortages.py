@@ -7,6 +7,7 @@ from modeler.engine.calendars import Calendar
 from modeler.engine.core.fixed_point import ENDLESS, format_amount, in_ones
 from modeler.engine.evaluation.values import format_value
 from modeler.engine.reporting.paused_run import PausedRun
+from modeler.engine.reporting.travel_reasons import no_unit_will_do
 from modeler.engine.reporting.waits import Wait, listed
 from modeler.engine.resources.holdings import Holding, first_absent
 from modeler.engine.resources.materials import Material, Storage
@@ -71,6 +72,8 @@ def _at_supply(
         cause = f"needs room for {needs} {supply.name}, and there is room for {format_amount(max(supply.room, 0))}"
         return Wait("storage", cause, (supply.name,), figures)
     assert isinstance(supply, Pool)
+    if supply.units and (wait := no_unit_will_do(paused, token, item, supply.units, amount, figures)):
+        return wait
     if supply.units and supply.can_give(item, amount, priority) and supply.reserved_from(token):
         return _in_minimum_run(supply.units, token, figures)
     return _at_pool(paused, item, supply, amount, figures)

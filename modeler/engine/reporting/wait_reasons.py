@@ -25,12 +25,14 @@ from modeler.engine.reporting.conveyor_reasons import at_entrance, behind_first,
 from modeler.engine.reporting.paused_run import PausedRun
 from modeler.engine.reporting.pull_reasons import in_store, wanted_by
 from modeler.engine.reporting.shortages import absence, never_on_shift_together, shortage
+from modeler.engine.reporting.travel_reasons import units_on_their_way
 from modeler.engine.reporting.waits import Wait, listed
 from modeler.engine.resources.holdings import first_absent
 from modeler.engine.tokens.calls import Call
 from modeler.engine.tokens.relations import Family, outermost_carrier
 from modeler.engine.tokens.token import (
     AWAITING_OUTPUT,
+    AWAITING_UNITS,
     NO_TOKEN,
     NOT_BEGUN,
     PAUSED,
@@ -65,6 +67,8 @@ def why_waiting(paused: PausedRun, token: Token) -> Wait | None:
 def _reason(paused: PausedRun, token: Token) -> Wait | None:
     if token.state > WORKING or token.block is None:
         return None
+    if token.state == AWAITING_UNITS:
+        return _suspended(paused, token, units_on_their_way(paused, token))
     needs_shifts = token.state in (REQUESTING, PAUSED) and len(paused.run.calendars) > 1
     if needs_shifts and (wait := never_on_shift_together(paused, token)):
         return wait

@@ -27,6 +27,7 @@ Kind = Literal[
     "material",
     "storage",
     "changeover",
+    "travel",
     "schedule",
     "ready",
 ]

@@ -18,7 +18,7 @@ from modeler.engine.resources.supply import Supply
 from modeler.engine.resources.units import Units, absent_in
 from modeler.engine.statistics.levels import Level
 from modeler.engine.statistics.registry import Counter
-from modeler.engine.statistics.unit_states import DOWN, MAINTENANCE, PROCESSING, WAITING
+from modeler.engine.statistics.unit_states import DOWN, MAINTENANCE, PROCESSING
 from modeler.engine.statistics.visits import VisitStatistics
 from modeler.engine.tokens.token import NO_TOKEN, Token
 
@@ -59,7 +59,7 @@ class Pool(Supply):
         self.down: Final[Level] = registry.level(MILLIONTHS)
         """Units on shift that are stopped, for a breakdown or for maintenance."""
         self.maintenance: Final[Level] = registry.level(MILLIONTHS)
-        self.in_state: Final = vec[Level]([registry.level(MILLIONTHS) for _state in range(WAITING + 1)])
+        self.in_state: Final = vec[Level]([registry.level(MILLIONTHS) for _state in range(DOWN)])
         """The busy units in each state. That of `PROCESSING` is not kept up: it is the rest of `usage`."""
         self.uses: Final[Counter] = registry.counter()
         self.breakdowns: Final[Counter] = registry.counter()
@@ -110,10 +110,15 @@ class Pool(Supply):
             amount = capped_sum(amount, self.units.unusable(item, priority))
         return amount <= self.room or (priority != -inf and amount <= self.reach(priority, amount))
 
+    def single_units(self) -> Units | None:
+        return self.units
+
     def reserved_from(self, token: Token) -> i64:
         return i64(0) if self.units is None else self.units.reserved_from(token) * ONE
 
     def is_off_shift(self, item: RequestItem) -> bool:
+        if item.rule is not None and self.units is not None and item.rule.is_off_shift(self.units):
+            return True
         return self.capacity <= (i64(0) if item.pinned is None else item.pinned.index * ONE)
 
     def note_request(self, token: Token, amount: i64) -> None:
@@ -163,12 +168,12 @@ class Pool(Supply):
 
     def _count(self, holding: Holding, change: i64) -> None:
         """Counts busy units into, or out of, the holding's state and its block's costs."""
-        self._count_in_state(holding.state, change)
+        self.count_in_state(holding.state, change)
         if holding.account is not None:
             rate = self.cost_per_tick + self.wage_per_tick
             holding.account.change_rate(self.kernel.clock, rate * float(change) / MILLIONTHS)
 
-    def _count_in_state(self, state: i64, change: i64) -> None:
+    def count_in_state(self, state: i64, change: i64) -> None:
         if state != PROCESSING:
             level = self.in_state[state]
             level.set(self.kernel.clock, level.current + float(change))
@@ -181,8 +186,8 @@ class Pool(Supply):
                 unit.follow_wear()
                 unit = unit.next
             return
-        self._count_in_state(holding.state, holding.absent - holding.amount)
-        self._count_in_state(state, holding.amount - holding.absent)
+        self.count_in_state(holding.state, holding.absent - holding.amount)
+        self.count_in_state(state, holding.amount - holding.absent)
         holding.state = state
         if self.room < 0:
             self.staffing.wake()

@@ -32,6 +32,9 @@ def preempt_for(token: Token, items: vec[RequestItem], amounts: vec[i64]) -> Non
                 pool.promised += pool.units.unusable(item, -inf)
                 if item.pinned is not None and item.pinned.holding is not None:
                     required = append(required, item.pinned.holding.holder)
+                for unit in item.assigned or []:
+                    if unit.holding is not None:
+                        required = append(required, unit.holding.holder)
                 if item.banned is not None and item.banned.pool is pool and item.banned.holding is not None:
                     exempt = append(exempt, item.banned.holding.holder)
     _interrupt(_choose(pools, token.priority, required, exempt), True)

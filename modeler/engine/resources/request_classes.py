@@ -13,6 +13,7 @@ from modeler.engine.resources.pools import Pool
 from modeler.engine.resources.request_queues import RequestQueue
 from modeler.engine.resources.requests import ResourceRequest
 from modeler.engine.resources.supply import RequestItem, Supply
+from modeler.engine.resources.unit_choice import Matching, is_selective
 from modeler.engine.resources.units import Units
 from modeler.engine.tokens.token import REQUESTING, Token
 
@@ -59,7 +60,9 @@ class RequestClass:
         self.in_minimum_runs: Final = [] if leaders else _with_minimum_runs(self.supplies())
         """The single units of its pools that have minimum runs. With a `leader`, keeping them would deadlock."""
         self.has_minimum_runs = bool(self.in_minimum_runs)
-        self.is_rigid = apart and not (names_units or preempts or leaders or self.has_minimum_runs)
+        is_matched = any(is_selective(item) for item in items)
+        self.matching: Final = Matching(self.has_minimum_runs) if is_matched else None
+        self.is_rigid = apart and not (names_units or is_matched or preempts or leaders or self.has_minimum_runs)
         self.is_simple = self.is_rigid and len(items) == 1
         self.queue.is_simple = self.is_simple
         self.note_shift()
@@ -81,7 +84,7 @@ class RequestClass:
     def fits(self, token: Token | None, amounts: vec[i64], priority: float, index: i64) -> bool:
         """Whether the items from `index` on can all be met. Without a token, order and minimum runs are ignored."""
         if index == len(amounts):
-            return True
+            return self.matching is None or self.matching.exists(token, self.items, amounts, priority)
         item = self.items[index]
         for supply in item.options:
             before = supply.promised
@@ -94,6 +97,8 @@ class RequestClass:
             if supply.enforces_order and token is not None and not supply.is_turn_of(token):
                 continue
             supply.promised = total
+            if self.matching is not None:
+                item.chosen = supply
             rest_fits = self.fits(token, amounts, priority, index + 1)
             supply.promised = before
             if rest_fits:
@@ -201,6 +206,6 @@ class RequestClasses:
         identity = (preempts, *[item.identity() for item in items])
         request_class = self.classes.get(identity)
         if request_class is None:
-            own_items = [RequestItem(list(item.options), item.pinned, item.banned, item.memory) for item in items]
+            own_items = [item.copy() for item in items]
             request_class = self.classes[identity] = RequestClass(self.kernel, self, own_items, preempts)
         return request_class

@@ -60,6 +60,8 @@ class ResourceRequest:
         if self.is_simple:
             self.supply.give(token, self.item, self.first_amount, requested, at_once)
             return
+        if self.request_class.matching is not None:
+            self.request_class.matching.settle(token)
         if self.request_class.needs_victims:
             preempt_for(token, self.request_class.items, self.amounts)
         for index in range(len(self.amounts)):

@@ -46,7 +46,10 @@ def _start_stop(unit: Unit) -> bool:
         unit.stopped_by = failure
         unit.set_awaits_repair(failure.needs_resources)
         _follow_stop(unit)
-        Repair(wear).run(failure.repair)
+        repair = Repair(wear)
+        if unit.units.fleet is not None:
+            unit.units.fleet.call_to(unit, repair.helper)
+        repair.run(failure.repair)
         return True
     return False
 

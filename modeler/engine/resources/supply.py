@@ -16,8 +16,9 @@ from modeler.engine.tokens.token import REQUESTING, Token
 
 if TYPE_CHECKING:
     from modeler.engine.core.kernel import Kernel
+    from modeler.engine.resources.unit_choice import UnitRule
     from modeler.engine.resources.unit_memory import UnitMemory
-    from modeler.engine.resources.units import Unit
+    from modeler.engine.resources.units import Unit, Units
 
 
 @final
@@ -33,12 +34,20 @@ class RequestItem:
         self.memory: Final = memory
         self.chosen = options[0]
         """The option that the last successful test chose."""
+        self.rule: UnitRule | None = None
+        self.assigned: list[Unit] | None = None
+        """The units that a `Matching` has just settled on, the last of which is taken first."""
+
+    def copy(self) -> RequestItem:
+        twin = RequestItem(list(self.options), self.pinned, self.banned, self.memory)
+        twin.rule = self.rule
+        return twin
 
     def is_off_shift(self) -> bool:
         return all(supply.is_off_shift(self) for supply in self.options)
 
     def identity(self) -> object:
-        return (tuple(self.options), self.pinned, self.banned, self.memory)
+        return (tuple(self.options), self.pinned, self.banned, self.memory, self.rule)
 
 
 class Supply(Waiter):
@@ -76,6 +85,10 @@ class Supply(Waiter):
 
     def give(self, token: Token, item: RequestItem, amount: i64, requested: i64, at_once: bool) -> None:
         raise NotImplementedError
+
+    def single_units(self) -> Units | None:
+        """Those of a pool whose units are told apart."""
+        return None
 
     def reserved_from(self, token: Token) -> i64:
         """How much of what is free is kept from this token, for the minimum runs of others."""

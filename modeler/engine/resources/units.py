@@ -9,20 +9,34 @@ from mypy_extensions import i64, u8
 
 from modeler.engine.core.fixed_point import ENDLESS, MAX_TRACKED_UNITS, ONE, format_amount
 from modeler.engine.evaluation.values import equal
+from modeler.engine.movement.floor import NOWHERE
 from modeler.engine.resources.request_queues import RequestQueue
 from modeler.engine.resources.setup_states import SetupState
+from modeler.engine.resources.unit_choice import best_unit
 from modeler.engine.resources.wear import Failure, Meters
-from modeler.engine.statistics.unit_states import DOWN, IDLE, MAINTENANCE, OFF_SHIFT, SETUP, StateTimes
+from modeler.engine.statistics.unit_states import (
+    DOWN,
+    IDLE,
+    MAINTENANCE,
+    OFF_SHIFT,
+    SETUP,
+    TRAVELLING_EMPTY,
+    WAITING,
+    StateTimes,
+)
 from modeler.engine.tokens.token import NO_TOKEN, Token
 
 if TYPE_CHECKING:
     from modeler.engine.errors import Site
     from modeler.engine.evaluation.names import Variable
+    from modeler.engine.movement.fleets import Fleet, Trip
     from modeler.engine.resources.holdings import Holding
     from modeler.engine.resources.pools import Pool
     from modeler.engine.resources.supply import RequestItem
     from modeler.engine.statistics.levels import Level
     from modeler.engine.statistics.registry import StatisticsRegistry
+
+_ASKED_TWICE: Final = "One request asks for the same remembered unit twice, or both for it and not."
 
 
 @final
@@ -53,6 +67,14 @@ class Unit:
         self.times: Final = StateTimes(units.registry)
         self.queues = vec[RequestQueue]()
         """The queues of the requests for this very unit."""
+        # The rest is kept up only in a `Fleet`.
+        self.kind: i64 = 0
+        self.place: i64 = NOWHERE
+        """Where it is, or will be after its trip."""
+        self.trip: Trip | None = None
+        self.taken: i64 = 0
+        """Its uses, with those in the warm-up."""
+        self.freed: float = 0.0
 
     def holder(self) -> Token | None:
         return None if self.holding is None else self.holding.holder
@@ -88,7 +110,7 @@ class Unit:
         elif self.holding.kept:
             self.meters.follow(is_up, state < DOWN, ENDLESS)
         else:
-            self.meters.follow(is_up, state <= SETUP, self.holding.holder.time)
+            self.meters.follow(is_up, state <= SETUP or WAITING < state < DOWN, self.holding.holder.time)
 
     def set_awaits_repair(self, awaits: bool) -> None:
         """Like a stop, the wait for its repair is counted only while the unit is on shift."""
@@ -103,7 +125,13 @@ class Unit:
             return MAINTENANCE if self.stopped_by.is_planned else DOWN
         if self.holding is None:
             return IDLE if self.is_on_shift else OFF_SHIFT
-        return OFF_SHIFT if self.is_away or self.stopped_by is not None else self.holding.state
+        if self.is_away or self.stopped_by is not None:
+            return OFF_SHIFT
+        state = self.holding.state
+        return WAITING if state == TRAVELLING_EMPTY and not self.is_on_its_way() else state
+
+    def is_on_its_way(self) -> bool:
+        return self.trip is not None and self.trip.arrives > self.pool.kernel.now
 
     def note_due(self) -> None:
         if not self.is_due and self.stopped_by is None:
@@ -121,6 +149,7 @@ class Units:
         self.registry: Final = registry
         self.site: Final = site
         self.register: Final = register
+        self.fleet: Fleet | None = None
         self.failures: Final[list[Failure]] = []
         self.counts_pieces = False
         """Whether any of its failures goes by a count of pieces."""
@@ -143,31 +172,33 @@ class Units:
         self.previous: Variable | None = None
         """The key of the unit that last became idle. Kept for a queue rule, where an expression names the resource."""
 
-    def _count(self, amount: i64) -> i64:
+    def count_of(self, amount: i64) -> i64:
         if amount == ONE:
             return 1
         if amount % ONE or amount > MAX_TRACKED_UNITS * ONE:
             raise self.site.error(
-                f"Units that break down, are set up or are remembered come whole, and at most {MAX_TRACKED_UNITS:,};"
-                f" {format_amount(amount)} will not do."
+                "Units that break down, are set up, travel, are chosen or are remembered come whole,"
+                f" and at most {MAX_TRACKED_UNITS:,}; {format_amount(amount)} will not do."
             )
         return amount // ONE
 
     def make(self, amount: i64) -> None:
         """Makes units, off shift, until there are this many."""
-        count = self._count(amount)
+        count = self.count_of(amount)
         while len(self.all) < count:
             unit = Unit(self, len(self.all), len(self.register))
             self.all, self.idle = append(self.all, unit), append(self.idle, 0)
             self.register.append(unit)
             self.counts[OFF_SHIFT] += 1
+            if self.fleet is not None:
+                self.fleet.enrol(unit)
             for failure in self.failures:
                 unit.meters.add(failure, float(unit.index + 1) / float(count))
             unit.review()
 
     def fit(self, capacity: i64) -> None:
         """Puts the first so many units on shift, and the rest off."""
-        count, before = self._count(capacity), self.on_shift
+        count, before = self.count_of(capacity), self.on_shift
         self.make(capacity)
         self.on_shift = count
         for index in range(min(count, before), max(count, before)):
@@ -231,14 +262,24 @@ class Units:
         return reserved
 
     def take(self, token: Token, item: RequestItem, holding: Holding) -> None:
-        for turn in range(self._count(holding.amount)):
-            unit = item.pinned if item.pinned is not None and not turn else self._pick(token, item.banned)
+        for turn in range(self.count_of(holding.amount)):
+            if self.fleet is None:
+                unit = item.pinned if item.pinned is not None and not turn else self._pick(token, item.banned)
+            else:
+                unit = self._choose(self.fleet, token, item, item.pinned if not turn else None)
             unit.holding = holding
             unit.next = holding.units
             holding.units = unit
             if not token.is_interrupted():
                 unit.times.uses += 1.0
             unit.review()
+
+    def _choose(self, fleet: Fleet, token: Token, item: RequestItem, pinned: Unit | None) -> Unit:
+        unit = item.assigned.pop() if item.assigned else pinned or best_unit(self, fleet, token, item)
+        if unit is None:
+            raise self.site.error(_ASKED_TWICE)
+        unit.taken += i64(not token.is_interrupted())
+        return unit
 
     def _pick(self, token: Token, banned: Unit | None) -> Unit:
         """The idle unit that interrupted work was on, or else the lowest-numbered of those best set up for it."""
@@ -256,34 +297,36 @@ class Units:
             if unit is not banned:
                 if key is None or equal(unit.setup.key, key):
                     return unit
-                loss = self._loss_by_changeover(unit, key)
+                loss = self.loss_by_changeover(unit, key)
                 if best is None or loss < least:
                     best, least = unit, loss
             place = self._next_idle(place + 1)
         if best is None:
-            raise self.site.error("One request asks for the same remembered unit twice, or both for it and not.")
+            raise self.site.error(_ASKED_TWICE)
         return best
 
-    def _loss_by_changeover(self, unit: Unit, key: object) -> i64:
+    def loss_by_changeover(self, unit: Unit, key: object) -> i64:
         """Ranks units for a changeover: one that is not set up, then one whose minimum run is over, then the rest."""
         if unit.setup.key is None:
             return 0
         return 1 if not unit.setup.run_left else 3 if self.is_reserved_from(unit, key) else 2
 
     def put_back(self, holding: Holding, amount: i64) -> None:
-        for _turn in range(self._count(amount)):
+        for _turn in range(self.count_of(amount)):
             unit = holding.units
             assert unit is not None
             holding.units = unit.next
             unit.holding = None
             unit.is_away = False
+            if self.fleet is not None:
+                unit.freed = self.pool.kernel.clock
             unit.review()
             for place in range(len(unit.queues)):
                 unit.queues[place].mark_candidate()
 
     def count_piece(self, token: Token, holding: Holding, amount: i64) -> None:
         """Counts a piece of finished work on so many of the holding's units."""
-        unit, left = holding.units, self._count(amount) if self.counts_pieces else i64(0)
+        unit, left = holding.units, self.count_of(amount) if self.counts_pieces else i64(0)
         while unit is not None and left:
             for wear in unit.meters.wears:
                 wear.count_piece(token)

@@ -18,6 +18,8 @@ from modeler.engine.core.free_list import FreeList
 if TYPE_CHECKING:
     from modeler.engine.core.block import Block
     from modeler.engine.core.flow import Route
+    from modeler.engine.movement.rides import Ride
+    from modeler.engine.movement.travel import Approach
     from modeler.engine.queues.entries import EntryFactory, QueueEntry
     from modeler.engine.queues.wait_queue import WaitQueue
     from modeler.engine.resources.holdings import Holding
@@ -38,10 +40,11 @@ PAUSED: Final = 3
 AWAITING_OUTPUT: Final = 4
 RIDING: Final = 5
 SETTING_UP: Final = 6
-WORKING: Final = 7
-CARRIED: Final = 8
-MOVING: Final = 9
-ENDED: Final = 10
+AWAITING_UNITS: Final = 7
+WORKING: Final = 8
+CARRIED: Final = 9
+MOVING: Final = 10
+ENDED: Final = 11
 STATE_NAMES: Final = (
     "queued",
     "waiting to enter",
@@ -50,6 +53,7 @@ STATE_NAMES: Final = (
     "waiting for output",
     "on a conveyor",
     "changeover",
+    "waiting for units to come",
     "working",
     "in a batch",
     "moving",
@@ -111,6 +115,10 @@ class TokenExtras:
         """The single units that interrupted work had, which it takes again if they are free."""
         self.is_off_shift = False
         """While it is paused: whether that is for units that are off shift, rather than stopped."""
+        self.approaches: list[Approach] | None = None
+        """The units that it has sent for, while it is `AWAITING_UNITS`."""
+        self.ride: Ride | None = None
+        """Its move, while it is at a Transport block."""
 
 
 @final
@@ -210,7 +218,12 @@ class Token(Activation):
         return extra is not None and (extra.max_wait_timer is not None or extra.deadline is not None)
 
     def is_at_work(self) -> bool:
-        return self.state == WORKING or self.state == SETTING_UP
+        """Whether its units are in use: for a changeover, on their way to it, or in its work."""
+        return SETTING_UP <= self.state <= WORKING
+
+    def awaits_start(self) -> bool:
+        """Whether its work at an activity is yet to begin."""
+        return (self.state <= REQUESTING or self.state == AWAITING_UNITS) and not self.is_interrupted()
 
     def take_times(self, other: Token) -> None:
         self.work = other.work

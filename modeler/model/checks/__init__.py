@@ -12,11 +12,13 @@ from modeler.model.checks import (
     holdings,
     idle_runs,
     messages,
+    movement,
     pages,
     paths,
     periods,
     pulls,
     queue_rules,
+    reachable_places,
     references,
     repairs,
     rows,
@@ -51,6 +53,7 @@ _CHECKS = (
     repairs,
     blocking,
     conveyors,
+    movement,
     run_settings,
     experiments,
 )
@@ -88,6 +91,7 @@ def _problems(known: KnownNames, has_all_data: bool) -> list[Problem]:
         found.extend(idle_runs.problems(known))
         found.extend(shift_overlaps.problems(known))
         found.extend(carried.problems(known))
+        found.extend(reachable_places.problems(known))
     return found
 
 

@@ -3,17 +3,39 @@
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 
-from modeler.expressions.catalogue import CUSTOM_CHECK_NAMES, DEFAULT_LABELS, ITEM, PREVIOUS, PULLER, TAKEN
+from modeler.expressions.catalogue import (
+    CUSTOM_CHECK_NAMES,
+    DEFAULT_LABELS,
+    ITEM,
+    PREVIOUS,
+    PULLER,
+    TAKEN,
+    UNIT,
+    UNIT_PROPERTIES,
+)
 from modeler.model.checks.element_facts import facts_of
 from modeler.model.checks.faults import Owner
 from modeler.model.checks.targets import assigned_names
 from modeler.model.data.loader import Data
 from modeler.model.elements.base import Request
-from modeler.model.elements.blocks import Activity, Assign, Block, Conveyor, Drop, Pull, Record, Sink, Source, Store
+from modeler.model.elements.blocks import (
+    Activity,
+    Assign,
+    Block,
+    Conveyor,
+    Drop,
+    Pull,
+    Record,
+    Sink,
+    Source,
+    Store,
+    Transport,
+)
 from modeler.model.elements.flows import Flow
 from modeler.model.elements.places import PLACE
 from modeler.model.elements.resources import Resource
-from modeler.model.fields import Field, Path, PerToken, QueueRule, fields_of
+from modeler.model.equipment import resources_of
+from modeler.model.fields import Field, Path, PerToken, QueueRule, fields_of, value_at
 from modeler.model.model import SECTIONS, Model
 from modeler.model.problems import suggest
 
@@ -64,7 +86,7 @@ class KnownNames:
     def measurable(self) -> list[str]:
         """The names of the blocks and tallies that a service level can measure."""
         tallies = (name for block in self.model.blocks if isinstance(block, Record) for name in block.tallies)
-        kinds = (Activity, Conveyor, Store, Pull, Sink)
+        kinds = (Activity, Transport, Conveyor, Store, Pull, Sink)
         blocks = (block.name for block in self.model.blocks if isinstance(block, kinds))
         return [*blocks, *tallies]
 
@@ -80,6 +102,8 @@ class KnownNames:
             return CUSTOM_CHECK_NAMES
         if isinstance(owner, Pull | Drop) and field.name in ("where", "order_by"):
             return (PULLER,)
+        if self.units_read(owner, path, field) is not None:
+            return (UNIT,)
         if field.name == "accept":
             return (TAKEN,)
         if isinstance(owner, Assign) and owner.for_ is not None and field.name == "set":
@@ -89,6 +113,21 @@ class KnownNames:
         if isinstance(owner, Resource) and field.has(QueueRule) and owner.name in self._set_up_resources:
             return (PREVIOUS,)
         return ()
+
+    def units_read(self, owner: Owner, path: Path, field: Field) -> dict[str, str] | None:
+        """What a field can read as `unit.NAME`, each with its meaning. None where `unit` means nothing."""
+        if isinstance(owner, Resource) and path in (("speed",), ("home",)):
+            resources = [owner]
+        elif field.name in ("where", "order_by") and isinstance(
+            part := value_at(owner, path[:-1]), Request | Transport
+        ):
+            requests = (part,) if isinstance(part, Request) else part.resources
+            named = (self.model.by_name.get(name) for each in requests for name in resources_of(self.model, each))
+            resources = [each for each in named if isinstance(each, Resource)]
+        else:
+            return None
+        labels = {name: f"A label of the units of {each.name}." for each in resources for name in each.unit_labels}
+        return labels | ({"number": UNIT_PROPERTIES["number"]} if field.name == "home" else UNIT_PROPERTIES)
 
     def onward(self, block: Block) -> Iterator[tuple[Flow, Block]]:
         """The flows that leave a block, each with its target. Those that lead nowhere are left out."""
@@ -109,7 +148,7 @@ class KnownNames:
 def has_token(owner: Owner, field: Field) -> bool:
     """Whether a field is evaluated for a token. A repair's request is declared as any other, but has no token."""
     is_of_repair = isinstance(owner, Resource) and field in fields_of(Request)
-    return field.has(QueueRule) or (field.has(PerToken) and not is_of_repair)
+    return (field.has(QueueRule) or field.has(PerToken)) and not is_of_repair
 
 
 def requested(requests: Iterable[Request]) -> Iterator[str]:

@@ -2,7 +2,16 @@
 
 from collections.abc import Iterator
 
-from modeler.expressions.catalogue import CUSTOM_CHECK_NAMES, FUNCTIONS, ITEM, PREVIOUS, PULLER, TAKEN, TOKEN_PROPERTIES
+from modeler.expressions.catalogue import (
+    CUSTOM_CHECK_NAMES,
+    FUNCTIONS,
+    ITEM,
+    PREVIOUS,
+    PULLER,
+    TAKEN,
+    TOKEN_PROPERTIES,
+    UNIT,
+)
 from modeler.expressions.parser import ExpressionError, parse
 from modeler.expressions.tree import Call, Name, Number, Text
 from modeler.model.checks.element_facts import Facts, Use, note_expression
@@ -109,6 +118,10 @@ def _unknown_name(known: KnownNames, name: str) -> str:
         return f'"{name}" exists only as row.COLUMN, in what stands for each row of a table. Choose the table.'
     if name == PULLER:
         return f'"{name}" exists only where a Pull or Drop block says which tokens it means, or which come first.'
+    if name == UNIT:
+        return (
+            f'"{name}" exists only where a request says which units it takes, and in the speed and home of a resource.'
+        )
     if name == TAKEN:
         return f'"{name}" exists only where a batch says which tokens it accepts.'
     if name == ITEM:
@@ -134,8 +147,12 @@ def _use_faults(known: KnownNames, owner: Owner, use: Use) -> Iterator[str]:
             yield f'It cannot read the label "{name}": this field is not worked out for a token. Use a variable.'
     if usage.names_token and not has_token(owner, field):
         yield "It cannot read the token: this field is not worked out for one."
+    of_unit = known.units_read(owner, use.path, field) if usage.of_unit else None
+    for name in usage.of_unit if of_unit is not None else ():
+        if name not in (of_unit or ()):
+            yield f'The units have no label "{name}".{known.suggest(name, of_unit or ())}'
     for name in usage.labels:
-        if _unset(known, name):
+        if _unset(known, name) and (of_unit is None or name not in usage.of_unit):
             yield f'Nothing sets the label "{name}".{known.suggest(name, [*known.labels, *TOKEN_PROPERTIES])}'
     for call in usage.calls:
         yield from _call_faults(known, call)

@@ -4,7 +4,7 @@ from msgspec.structs import replace
 
 from modeler.model.edits.changeovers import with_same_subject
 from modeler.model.elements.base import Element, Holding, Portion, Request
-from modeler.model.elements.blocks import Acquire, Activity, EnterZone, ExitZone, Release
+from modeler.model.elements.blocks import Acquire, Activity, EnterZone, ExitZone, Release, Transport
 from modeler.model.elements.flows import Flow
 from modeler.model.elements.resources import Material, Resource
 from modeler.model.elements.zones import Zone
@@ -18,6 +18,8 @@ def assigned(shared: Element, user: Element) -> Element | None:
         kind = Holding if isinstance(user, Release) else Request
         changed = replace(user, resources=(*user.resources, kind(resource=shared.name)))
         return with_same_subject(user, changed)
+    if isinstance(shared, Resource) and isinstance(user, Transport):
+        return replace(user, by=shared.name)
     if isinstance(shared, Material) and isinstance(user, Activity | Acquire | Flow):
         if any(portion.material == shared.name for portion in user.consumes):
             return user

@@ -126,6 +126,10 @@ class Request(Part, frozen=True, kw_only=True):
         ),
     ] = None
 
+    @property
+    def chooses_units(self) -> bool:
+        return self.where is not None or self.order_by is not None
+
 
 class Holding(Part, frozen=True, kw_only=True):
     """Units to give back."""

@@ -13,16 +13,16 @@ from modeler.model.checks.known_names import requested
 from modeler.model.copies import copies_of
 from modeler.model.data.loader import Data
 from modeler.model.elements.base import Request
-from modeler.model.elements.blocks import Acquire, Activity, Conveyor
+from modeler.model.elements.blocks import Acquire, Activity, Conveyor, Transport
 from modeler.model.elements.flows import Flow
 from modeler.model.elements.resources import Allocation, Resource
-from modeler.model.equipment import resources_that_scrap
+from modeler.model.equipment import resources_of, resources_that_scrap
 from modeler.model.loads.availability import blocks_that_holdings_pause, units_available
 from modeler.model.loads.averages import Averages
 from modeler.model.loads.traffic import Traffic
 from modeler.model.model import Model
 
-_Work = Activity | Acquire | Flow
+_Work = Activity | Acquire | Transport | Flow
 _Pool = tuple[str, str | None]
 """The id of an activity or a resource, and for an allocation its lane."""
 
@@ -46,7 +46,7 @@ def expected_loads(model: Model, data: Data) -> dict[str, Load]:
     A resource with allocations has the load of its busiest pool.
     """
     averages = Averages(model, data)
-    works: list[_Work] = [block for block in model.blocks if isinstance(block, Activity | Acquire)]
+    works: list[_Work] = [block for block in model.blocks if isinstance(block, Activity | Acquire | Transport)]
     works += [flow for flow in model.flows if flow.resources]
     conveyors = [block for block in model.blocks if isinstance(block, Conveyor) and block.item_length != 0]
     if not (conveyors or any(getattr(work, "capacity", None) is not None or work.resources for work in works)):
@@ -91,13 +91,18 @@ def expected_loads(model: Model, data: Data) -> dict[str, Load]:
 def _duration(model: Model, averages: Averages, work: _Work, pool: _Pool) -> float:
     """The mean time for which a token keeps its place and units busy. Not a number where only a run can tell."""
     is_open = isinstance(work, Activity) and (work.setup or resources_that_scrap(model, work))
-    if isinstance(work, Acquire) or is_open:
+    if isinstance(work, Acquire | Transport) or is_open or _awaits_travel(model, work):
         return math.nan
     if not isinstance(work, Activity) or work.schedule is None:
         return averages.of(work.duration or 0)
     staff = model.by_id[pool[0]]
     has_same_hours = isinstance(staff, Resource) and staff.pool_for(work.lane).schedule == work.schedule
     return averages.in_activity(work, work.duration) if has_same_hours else math.nan
+
+
+def _awaits_travel(model: Model, work: _Work) -> bool:
+    names = (name for request in work.resources for name in resources_of(model, request))
+    return getattr(work, "place", None) is not None and any(getattr(model.by_name.get(n), "speed", None) for n in names)
 
 
 def _units_per_token(

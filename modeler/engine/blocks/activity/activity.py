@@ -17,6 +17,7 @@ from modeler.engine.resources.materials import Product, deliver, give_up_room
 from modeler.engine.tokens.relations import with_members
 from modeler.engine.tokens.token import (
     AWAITING_OUTPUT,
+    AWAITING_UNITS,
     MOVING,
     NO_TOKEN,
     NOT_BEGUN,
@@ -35,6 +36,7 @@ if TYPE_CHECKING:
     from modeler.engine.building.build_context import BuildContext
     from modeler.engine.calendars import Calendar
     from modeler.engine.evaluation.formula import Formula
+    from modeler.engine.movement.travel import Travel
     from modeler.engine.queues.wait_queue import WaitQueue
     from modeler.engine.resources.request_templates import RequestTemplate
     from modeler.engine.resources.requests import ResourceRequest
@@ -48,7 +50,7 @@ _DEADLINE: Final = 1
 class Activity(WorkStation):
     """The block where work takes time. It also serves, hidden, for timed flows, changeovers and repairs."""
 
-    def __init__(self, context: BuildContext, input_queue: InputQueue) -> None:
+    def __init__(self, context: BuildContext, input_queue: InputQueue, travel: Travel | None) -> None:
         super().__init__(context)
         # What every visit reads comes first, so that it takes up few lines of the processor's cache.
         request_template: RequestTemplate = context.request_template()
@@ -67,6 +69,7 @@ class Activity(WorkStation):
         self.produces = bool(context.value("produces"))
         self.acts_at_start: bool = context.value("cost") is not None or context.value("leaves_zone") is not None
         self.follows_units: bool = context.run.features.follows_units
+        self.has_travel = travel is not None
         self.interruptions: Interruptions | None = None
         self.calendar: Final[Calendar | None] = context.calendar()
         self.lane_work: Final[Counter | None] = None if context.lane is None else context.run.lane_work(context.lane)
@@ -85,6 +88,8 @@ class Activity(WorkStation):
         self.products: Final[list[Product]] = context.products()
         self.account = context.account()
         self.has_events = False
+        self.travel: Final = travel
+        self.turns_out |= self.has_travel
 
     def connect(self, outlet: str, route: Route) -> None:
         super().connect(outlet, route)
@@ -148,6 +153,8 @@ class Activity(WorkStation):
                 self.kernel.send(token, self.outlet("full"))
                 return
         self._count_in(token)
+        if self.travel is not None:
+            self.travel.arrive(token)
         if self.deadline is not None:
             token.extras().deadline = self.kernel.set_timer(self, self.deadline.due(token), token, _DEADLINE)
         if self.has_events:
@@ -192,7 +199,10 @@ class Activity(WorkStation):
     def _request(self, token: Token, at_once: bool) -> bool:
         """Submits the token's request, bypassing the template if all share one. Returns whether it was granted."""
         if self.usual is None:
-            if self.request_template.usual is not None:
+            if self.travel is not None and self.travel.carriage is not None:
+                if self.travel.carriage.finds_carrier(token):
+                    return True
+            elif self.request_template.usual is not None:
                 self.usual = self.request_template.usual
             return self.request_template.submit(token, at_once)
         token.request = self.usual
@@ -200,13 +210,39 @@ class Activity(WorkStation):
 
     def grant(self, token: Token) -> None:
         if token.extra is not None and token.extra.work_left >= 0:
-            self.kernel.note("resume", token, self.name)
-            if self.setup is None or not self.setup.resume(self, token):
-                self.go_on(token)
+            if self.travel is None or not self.travel.fetch(token):
+                self._resume(token)
         else:
             self._start(token, True)
 
+    def _resume(self, token: Token) -> None:
+        self.kernel.note("resume", token, self.name)
+        if self.setup is None or not self.setup.resume(self, token):
+            self.go_on(token)
+
     def _start(self, token: Token, has_waited: bool) -> None:
+        """Called when the token has its resources. Its wait goes on while any of them is on the way."""
+        if not (self.has_travel and self._travel().fetch(token)):
+            self._begin(token, has_waited)
+        elif has_waited:
+            self.input_queue.seal(token)
+            self.cancel_max_wait(token)
+        else:
+            self.count_waiting(1.0)
+
+    def _travel(self) -> Travel:
+        assert self.travel is not None
+        return self.travel
+
+    def _unit_has_come(self, token: Token) -> None:
+        if not self._travel().awaits_more(token):
+            self.accrue_time(token)
+            if token.is_interrupted():
+                self._resume(token)
+            else:
+                self._begin(token, True)
+
+    def _begin(self, token: Token, has_waited: bool) -> None:
         if token.extra is None or token.extra.gathered is None:
             self._observe_wait(token, self.kernel.clock - token.arrived)
         else:
@@ -255,6 +291,8 @@ class Activity(WorkStation):
 
     def _next_length(self, token: Token) -> i64:
         if i64(self.lengths_used) == len(self.lengths):
+            if self.travel is not None and self.travel.carriage is not None:
+                return self.travel.carriage.begin(token)
             if not self.duration.is_foreseeable:
                 return self.duration.ticks(token)
             self.lengths, self.lengths_used = self.duration.ticks_ahead(token, len(self.lengths)), 0
@@ -274,6 +312,11 @@ class Activity(WorkStation):
             self.interruptions.begin(token)
 
     def finish(self, token: Token) -> None:
+        if self.has_travel:
+            if token.state == AWAITING_UNITS:
+                self._unit_has_come(token)
+                return
+            self._travel().leave(token)
         self._accrue_work(token, token)
         token.lap(self.kernel.clock)
         self.kernel.note("finish", token, self.name)
@@ -379,8 +422,10 @@ class Activity(WorkStation):
         if state == REQUESTING and request is not None:
             request.request_class.withdraw(token)
         self.accrue_time(token)
-        if state <= REQUESTING and not token.is_interrupted():
+        if token.awaits_start():
             self.count_waiting(-_head_count(token))
+        if self.travel is not None:
+            self.travel.leave(token)
         if state == QUEUED:
             self.input_queue.withdraw(token)
         else:
@@ -400,7 +445,7 @@ class Activity(WorkStation):
 
     def waiters_in(self, token: Token) -> list[Token]:
         """Those whose wait goes on while this token is here: itself, the members of its new batch, or nobody."""
-        if token.state > REQUESTING or token.is_interrupted():
+        if not token.awaits_start():
             return []
         return [token] if token.extra is None or token.extra.gathered is None else token.extra.gathered
 
@@ -410,7 +455,7 @@ class Activity(WorkStation):
         self.turn_out(token, self.outlet("expired" if event.detail == _DEADLINE else "timeout"))
 
     def turn_out(self, token: Token, route: Route) -> None:
-        if token.state <= REQUESTING and not token.is_interrupted():
+        if token.awaits_start():
             self.wait.miss(token, token.arrived)
         super().turn_out(token, route)
 
@@ -444,7 +489,7 @@ class Activity(WorkStation):
             receiver.inactive += self.kernel.clock - token.since
         elif token.state == PAUSED:
             receiver.resource_wait += self.kernel.clock - token.since
-        elif token.state != REQUESTING and self.waits_inactive:
+        elif token.state != REQUESTING and token.state != AWAITING_UNITS and self.waits_inactive:
             receiver.inactive += self.kernel.clock - token.since
         else:
             super().accrue_time_to(receiver, token)

@@ -18,7 +18,7 @@ from modeler.engine.resources.holdings import (
     take_back_unretained,
 )
 from modeler.engine.statistics.unit_states import BLOCKED, PROCESSING, SETUP, WAITING
-from modeler.engine.tokens.token import NOT_BEGUN, PAUSED, SETTING_UP, WORKING, Token, TokenExtras
+from modeler.engine.tokens.token import AWAITING_UNITS, NOT_BEGUN, PAUSED, SETTING_UP, WORKING, Token, TokenExtras
 
 if TYPE_CHECKING:
     from modeler.engine.blocks.activity.activity import Activity
@@ -66,6 +66,9 @@ class Interruptions:
                 holding.pool.staffing.wake()  # The units could not be preempted until now.
             holding.is_retained = False
             holding = holding.next
+        if token.extra is not None and token.extra.ride is not None:
+            token.extra.ride.set_states(token)
+            return
         self._set_states(token, WAITING if token.state == SETTING_UP else SETUP if self.is_changeover else PROCESSING)
 
     def _set_states(self, token: Token, state: i64) -> None:
@@ -162,7 +165,7 @@ class Interruptions:
     def follow_absence(self, token: Token) -> None:
         """Pauses the token's work if units that it holds are absent, or resumes it if none is any longer."""
         if token.state != PAUSED:
-            if token.time != self.kernel.now and self._is_held_up(token):
+            if token.time != self.kernel.now and token.state != AWAITING_UNITS and self._is_held_up(token):
                 self.interrupt(token, False)
             return
         self.activity.accrue_time(token)
