@@ -8,6 +8,7 @@ for name in (
     "sizes",
     "features",
     "stores",
+    "conveyors",
     "commands",
     "running",
     "editing",

@@ -19,6 +19,7 @@ MATCHES = (
     "puller.weight < weight AND weight < 5 AND colour = puller.colour",
 )
 ACCEPTED = ('colour != "red" OR count(filter(taken, colour = "red")) = 0', "sum(taken, weight) + weight <= 4 + knob")
+WAITING_KINDS = ("activity", "acquire", "enter_zone", "conveyor")
 MESSAGES = ("Reply", "Reply", "News")
 
 
@@ -63,6 +64,7 @@ class _Maker(random.Random):
         """Whether it has Store, Pull and Drop blocks, and batches that refuse tokens."""
         self.has_copies = seed % 7 in (1, 3)
         """Whether its processes have copies, and it has computed names and assignments to items and other tokens."""
+        self.has_conveyors = seed % 8 in (0, 5)
         self.strict = self.choice((*RESOURCES, "Parts", None, None, None, None))
         """The supply that enforces its order."""
         self.loose_ends = []
@@ -190,6 +192,8 @@ class _Maker(random.Random):
             if self.has_copies:
                 simple += (self.marking,)
                 nested += (self.subprocess, self.subprocess)
+            if self.has_conveyors:
+                simple += (self.conveyors,) * 8
             if self.has_stores:
                 simple += (self.store, self.store)
                 nested += (self.carrying, self.carrying)
@@ -264,7 +268,7 @@ class _Maker(random.Random):
 
     def carrying(self, after, depth):
         here = [each for each in self.blocks if each.get("page") == self.page]
-        queues = [each["name"] for each in here if each["kind"] in ("activity", "acquire", "enter_zone", "pull")]
+        queues = [each["name"] for each in here if each["kind"] in (*WAITING_KINDS, "pull")]
         after, store = self.sorted_out(after)
         source = self.choice(queues) if queues and self.random() < 0.5 else store[0][0]
         ends = self.add(
@@ -277,6 +281,22 @@ class _Maker(random.Random):
         start = self.activity(after, wait_for_output=True)
         gate = self.some(0.3, collect={"type": "gate", "open": "knob > 1"})
         return self.activity(start, queue_limit=self.randint(0, 1)) + self.activity(start, queue_limit=0, **gate)
+
+    def conveyors(self, after, _depth):
+        if self.random() < 0.3:
+            after = self.activity(after, wait_for_output=True)
+        for _ in range(self.randint(1, 2)):
+            after = self.add(
+                "conveyor",
+                after,
+                length=self.choice((5, 6, 12)),
+                speed=self.choice((1, 2, 3)),
+                item_length=self.choice((0, 2, "weight", "knob", "uniform(0, 3)")),
+                accumulating=self.random() < 0.6,
+                **self.some(0.3, max_wait=self.time()),
+            )
+            self.escape(after, "timeout")
+        return self.activity(after, queue_limit=0, capacity=1) if self.random() < 0.7 else after
 
     def recalled(self, after, _depth):
         name = f"who{len(self.blocks)}"
@@ -438,7 +458,7 @@ class _Maker(random.Random):
         control = self.add("source", [], every=4, counted=False)
         control = self.add("assign", control, set={"knob": "series(1, 2, 3, 2)"})
         if self.random() < 0.2:
-            waits = [each["name"] for each in self.blocks if each["kind"] in ("activity", "acquire", "enter_zone")]
+            waits = [each["name"] for each in self.blocks if each["kind"] in WAITING_KINDS]
             control = self.add("withdraw", control, for_=f'tokens_at("{self.choice(waits)}")') if waits else control
         self.add("sink", control)
         orders = self.choice(

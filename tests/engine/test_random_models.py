@@ -6,12 +6,14 @@ import random
 import subprocess
 import sys
 from collections import Counter
+from itertools import pairwise
 from pathlib import Path
 
 import msgspec
 import pytest
 
 from modeler.engine.blocks.activity.activity import Activity
+from modeler.engine.blocks.conveyor.conveyor import Conveyor
 from modeler.engine.blocks.stores.store import is_stored
 from modeler.engine.reporting.token_reports import active_activations, report_token, suspended_activations, times_of
 from modeler.engine.reporting.wait_reasons import why_waiting
@@ -162,6 +164,16 @@ def check_activities(context, paused):
             assert activity.waiting.current <= activity.queue_limit.most(NO_TOKEN)
 
 
+def check_conveyors(simulation, paused):
+    for conveyor in (each for each in simulation.context.blocks.values() if isinstance(each, Conveyor)):
+        riders = simulation.view.riders(conveyor, simulation.time)
+        here = Counter(token.state == QUEUED for token in paused.tokens if token.block is conveyor)
+        assert (conveyor.waiting.current, conveyor.visits.current, len(riders)) == (here[True], *[here[False]] * 2)
+        assert sum(each.size for each in riders) <= 1 + 1e-9
+        assert all(behind.front <= ahead.front - ahead.length + 1e-5 for ahead, behind in pairwise(riders))
+        assert riders == [simulation.view.rider(each.token, simulation.time) for each in riders]
+
+
 def check_littles_law(statistics, end_time):
     subsets = [subset for zone in statistics["zones"].values() for subset in zone["subsets"].values()]
     pairs = [(statistics["cases"]["content"], statistics["cases"]["cycle_time"])]
@@ -188,6 +200,7 @@ def test_every_rest_of_a_run_is_sound(seed):
             timesheet.look(paused)
             check_zones(context, paused)
             check_activities(context, paused)
+            check_conveyors(simulation, paused)
             assert 0 <= context.materials["Parts"].room <= context.materials["Parts"].storage.capacity
         found = simulation.results()
         timesheet.check(found.statistics, float(simulation.now()))

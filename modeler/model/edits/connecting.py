@@ -4,6 +4,7 @@ from msgspec.structs import replace
 
 from modeler.model.acquired_units import AcquiredUnits
 from modeler.model.edits.elements import added, replaced
+from modeler.model.edits.queue_limits import with_queue_limits
 from modeler.model.elements.base import Element
 from modeler.model.elements.blocks import (
     Activity,
@@ -18,7 +19,6 @@ from modeler.model.elements.blocks import (
     Split,
     Store,
 )
-from modeler.model.elements.collections import Gate
 from modeler.model.elements.flows import Flow
 from modeler.model.equipment import resources_that_scrap
 from modeler.model.model import Model
@@ -89,38 +89,18 @@ def connect(model: Model, source: Block, target: Block, outlet: Outlet = "out") 
         or not rivals
         or any(other.when is not None for other in rivals)
     ):
-        return _with_queue_limits(model, added(model, flow), target.name)
+        return with_queue_limits(model, added(model, flow), target.name)
     weights = [other.chance for other in rivals if isinstance(other.chance, int | float)]
     chance = round(sum(weights) / len(weights), 4) if weights else 50
     after = replaced(model, [replace(other, chance=chance) for other in rivals if other.chance is None])
-    return _with_queue_limits(model, added(after, replace(flow, chance=chance)), target.name)
+    return with_queue_limits(model, added(after, replace(flow, chance=chance)), target.name)
 
 
 def reconnect(model: Model, flow: Flow, source: Block, target: Block) -> Model:
     if source.name != flow.from_ and flow.outlet not in source.outlets:
         flow = replace(flow, outlet="out", after=None, message=None, interrupts=True, repeats=False, limit=None)
     moved = replaced(model, [replace(flow, from_=source.name, to=target.name, bends=())])
-    return _with_queue_limits(model, moved, target.name)
-
-
-def _with_queue_limits(before: Model, after: Model, *names: str) -> Model:
-    """Gives those of these activities that now follow a conveyor a queue limit of 0, so that the queue is on the belt.
-
-    One that no longer takes its tokens only so loses that limit, as it would have to turn tokens away.
-    """
-    for activity in (each for name in names if isinstance(each := after.by_name.get(name), Activity)):
-        was, now = (_takes_off_belt(model, activity) for model in (before, after))
-        has_way_out = any(flow.outlet == "full" for flow in after.flows_from[activity.name])
-        if now and not was and activity.queue_limit is None and isinstance(activity.collect, Gate | None):
-            after = replaced(after, [replace(activity, queue_limit=0)])
-        elif was and activity.queue_limit == 0 and not (has_way_out or is_fed_only_by_waiting(after, activity)):
-            after = replaced(after, [replace(activity, queue_limit=None)])
-    return after
-
-
-def _takes_off_belt(model: Model, activity: Activity) -> bool:
-    origins = (model.by_name.get(flow.from_) for flow in model.flows_to[activity.name])
-    return any(isinstance(origin, Conveyor) for origin in origins) and is_fed_only_by_waiting(model, activity)
+    return with_queue_limits(model, moved, target.name, flow.to)
 
 
 def can_follow(element: Element) -> bool:
@@ -134,7 +114,7 @@ def can_pass_through(element: Element) -> bool:
 def insert(model: Model, block: Block, flow: Flow) -> Model:
     """Puts a block into a flow, which keeps its settings and now ends at the block. A plain flow goes on from it."""
     after = added(replaced(model, [replace(flow, to=block.name, bends=())]), Flow(from_=block.name, to=flow.to))
-    return _with_queue_limits(model, after, block.name, flow.to)
+    return with_queue_limits(model, after, block.name, flow.to)
 
 
 def flow_to_extend(model: Model, block: Block) -> Flow | None:

@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from modeler.model.edits.changeovers import without_subjects
 from modeler.model.edits.elements import replaced
+from modeler.model.edits.queue_limits import with_queue_limits
 from modeler.model.elements.base import Element, Shape
 from modeler.model.elements.blocks import Activity, Release
 from modeler.model.elements.flows import Flow
@@ -29,7 +30,8 @@ def removed(model: Model, ids: Iterable[str]) -> Model:
         names.difference_update(element.name for element in lists[section])  # A faulty file may have a name twice.
     lists["flows"] = tuple(_healed(model, lists["flows"], gone["blocks"], doomed))
     lists["paths"] = tuple(path for path in lists["paths"] if not {path.from_, path.to} & gone["places"])
-    model = replace(model, **lists)
+    following = (flow.to for flow in model.flows if flow.id in doomed or flow.from_ in gone["blocks"])
+    model = with_queue_limits(model, replace(model, **lists), *following)
     if gone["resources"] or gone["materials"] or gone["lanes"]:
         model = replaced(model, [_without_uses(element, gone) for element in model.elements()])
     return model

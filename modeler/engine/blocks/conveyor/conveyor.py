@@ -73,15 +73,12 @@ class Conveyor(WorkStation):
         assert self.output is not None
         return self.output
 
-    def is_held(self) -> bool:
-        """Whether the first token has reached the end, and has not left."""
-        return self.held.current > 0.0
-
     def is_stopped(self) -> bool:
-        return not self.belt.accumulates and self.is_held()
+        """Whether it does not accumulate and a token is at the end, even one whose activation is still to come."""
+        return not self.belt.accumulates and self.belt.riders.size > 0 and self.belt.next_arrival() <= self.kernel.now
 
     def is_full(self) -> bool:
-        return self.is_stopped() or self.belt.until_clear(self.kernel.now) > 0
+        return self.clearing.slot >= 0 or self.is_stopped() or self.belt.until_clear(self.kernel.now) > 0
 
     def accepts(self, token: Token, flow: Flow) -> bool:
         """True if the token could get on at once."""
@@ -185,10 +182,10 @@ class Conveyor(WorkStation):
     def fire(self, event: Event) -> None:
         if event is self.arrival:
             self._reach_end()
-        elif event is not self.clearing:
+        elif event is self.clearing:
+            self._offer_room()
+        else:
             super().fire(event)
-        elif self.belt.accumulates or self.belt.next_arrival() > self.kernel.now:
-            self._offer_room()  # Otherwise the belt may be about to stop, and room is offered when its first has left.
 
     def _reach_end(self) -> None:
         token = self.arrival.token
