@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from modeler.diagram.rendering.colours import SERIES, series_role
 from modeler.engine.evaluation.values import format_value
-from modeler.model.elements.token_colours import Colour, TokenColour
+from modeler.model.elements.looks import Colour, TokenColour
 from modeler.model.figures import rounded
 from modeler.model.natural_order import natural_key
 

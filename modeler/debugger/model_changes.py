@@ -9,7 +9,7 @@ from modeler.model.fields import Part, fields_of
 from modeler.model.model import SECTIONS, Model
 from modeler.model.scenarios.inputs import without_looks
 
-_COLOURS = ("colour_by", "token_colours")
+_COLOURS = ("colour_by", "token_colours", "token_icon", "icon", "colour", "floor_picture")
 _LOOKS = ("position", "size", "bends", "description", "notes", "dashboards", "report", *_COLOURS, *experiments.FIELDS)
 
 

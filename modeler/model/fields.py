@@ -114,6 +114,8 @@ class Mark(Enum):
     """The name of a label (in a tuple: each)."""
     FILE = auto()
     """A path, relative to the model's file."""
+    PICTURE = auto()
+    """The name of an icon that comes with the program, or the path of a picture, relative to the model's file."""
     FIGURE = auto()
     """A `FigurePath`."""
     VARIABLE = auto()
@@ -131,7 +133,7 @@ PerToken, Tokenless, WaitedOn, Clockless = Mark.PER_TOKEN, Mark.TOKENLESS, Mark.
 QueueRule, Duration, Condition, Label = Mark.QUEUE_RULE, Mark.DURATION, Mark.CONDITION, Mark.LABEL
 File, Figure, Quick, Drawn, Multiline = Mark.FILE, Mark.FIGURE, Mark.QUICK, Mark.DRAWN, Mark.MULTILINE
 Variable, ReadsVariables, Fixed = Mark.VARIABLE, Mark.READS_VARIABLES, Mark.FIXED
-Signed, Ahead = Mark.SIGNED, Mark.AHEAD
+Signed, Ahead, Picture = Mark.SIGNED, Mark.AHEAD, Mark.PICTURE
 
 
 @dataclass(frozen=True)

@@ -13,11 +13,11 @@ from modeler.model.elements.blocks import AnyBlock, ProcessStart
 from modeler.model.elements.dashboards import Dashboard
 from modeler.model.elements.experiments import Optimisation, Precision, Response, Scenario, Sweep
 from modeler.model.elements.flows import Flow, default_flow_ids
+from modeler.model.elements.looks import ANY_ICON, FloorPicture, TokenColour
 from modeler.model.elements.report_plan import ReportPlan
 from modeler.model.elements.resources import Lane, Material, Resource
 from modeler.model.elements.run_settings import Run, ServiceLevel
 from modeler.model.elements.schedules import Schedule
-from modeler.model.elements.token_colours import TokenColour
 from modeler.model.elements.zones import Zone
 from modeler.model.fields import (
     NO_PAIRS,
@@ -30,6 +30,7 @@ from modeler.model.fields import (
     Multiline,
     Pairs,
     Part,
+    Picture,
     Point,
     Quick,
     Range,
@@ -103,6 +104,9 @@ class Model(Part, frozen=True, kw_only=True, dict=True):
         Tab("Figures"),
         Help("Periods of the calendar by which the saved figures are also broken down.", "Break down over"),
     ] = ()
+    token_icon: Annotated[
+        str | None, Picture, Tab("Colours"), Help(f"What tokens look like in a run. {ANY_ICON}", "Tokens look like")
+    ] = None
     colour_by: Annotated[
         str | None,
         Label,
@@ -114,6 +118,7 @@ class Model(Part, frozen=True, kw_only=True, dict=True):
         Tab("Colours"),
         Help("A colour for a value of that label. Other values get the colour that they name, or a free one."),
     ] = ()
+    floor_picture: Annotated[FloorPicture | None, Drawn, Help("The picture under the floor plan.")] = None
     blocks: Annotated[tuple[AnyBlock, ...], Drawn, Help("The steps of the process.")] = ()
     flows: Annotated[tuple[Flow, ...], Drawn, Help("The ways between blocks.")] = ()
     zones: Annotated[tuple[Zone, ...], Drawn, Help("Areas that count and limit tokens.")] = ()

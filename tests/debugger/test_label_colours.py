@@ -5,7 +5,7 @@ import pytest
 from modeler.debugger.label_colours import INKS, Colouring
 from modeler.model.checks import check
 from modeler.model.data.loader import load_data
-from modeler.model.elements.token_colours import TokenColour
+from modeler.model.elements.looks import TokenColour
 from modeler.model.storage.reading import from_data
 from tests.debugger.sessions import queue
 

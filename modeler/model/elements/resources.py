@@ -3,6 +3,7 @@
 from typing import Annotated, Literal
 
 from modeler.model.elements.base import Request, RowByRow, Shape, SharedAsset
+from modeler.model.elements.looks import ANY_ICON, Colour
 from modeler.model.fields import (
     Clockless,
     Condition,
@@ -16,6 +17,7 @@ from modeler.model.fields import (
     OnlyIf,
     Part,
     PerToken,
+    Picture,
     Point,
     Positive,
     QueueRule,
@@ -210,6 +212,10 @@ class Resource(SharedAsset, frozen=True, kw_only=True):
     ] = 0
     cost_per_use: Annotated[Expression, Tokenless, Money(), Tab("Costs"), Help("For each request that is granted.")] = 0
     failures: Annotated[tuple[Failure, ...], Tab("Stops"), Help("Its breakdowns and maintenance.", "Stops")] = ()
+    icon: Annotated[
+        str | None, Picture, Tab("Looks"), Help(f"On its card, and for its units on the floor plan. {ANY_ICON}")
+    ] = None
+    colour: Annotated[Colour | None, Tab("Looks"), Help("The colour of that icon.")] = None
 
     def pool_for(self, lane: str | None) -> "Resource | Allocation":
         return next((allocation for allocation in self.allocations if allocation.lane == lane), self)
