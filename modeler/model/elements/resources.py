@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 from modeler.model.elements.base import Request, RowByRow, Shape, SharedAsset
 from modeler.model.elements.looks import ANY_ICON, Colour
 from modeler.model.fields import (
+    NO_PAIRS,
     Clockless,
     Condition,
     CountIf,
@@ -15,6 +16,7 @@ from modeler.model.fields import (
     Money,
     NotNegative,
     OnlyIf,
+    Pairs,
     Part,
     PerToken,
     Picture,
@@ -23,6 +25,7 @@ from modeler.model.fields import (
     QueueRule,
     Quick,
     RefersTo,
+    Speed,
     Tab,
     Tokenless,
     WaitedOn,
@@ -216,6 +219,26 @@ class Resource(SharedAsset, frozen=True, kw_only=True):
         str | None, Picture, Tab("Looks"), Help(f"On its card, and for its units on the floor plan. {ANY_ICON}")
     ] = None
     colour: Annotated[Colour | None, Tab("Looks"), Help("The colour of that icon.")] = None
+    speed: Annotated[
+        Expression | None,
+        PerToken,
+        Speed,
+        Positive,
+        Tab("Units"),
+        Help("How fast its units travel, drawn anew for each trip. If empty, they are wherever they are needed."),
+    ] = None
+    home: Annotated[
+        str | None,
+        RefersTo("places"),
+        Tokenless,
+        Tab("Units"),
+        Help("Where its units start. Without a speed they stay there, and those who repair them come there."),
+    ] = None
+    unit_labels: Annotated[
+        Pairs,
+        Tab("Units"),
+        Help("What tells its units apart, such as a skill: a name, with a list of one value for each unit."),
+    ] = NO_PAIRS
 
     def pool_for(self, lane: str | None) -> "Resource | Allocation":
         return next((allocation for allocation in self.allocations if allocation.lane == lane), self)
