@@ -2,25 +2,12 @@
 
 from collections.abc import Iterable
 
-from modeler.diagram.rendering.colours import SERIES, series_role
+from modeler.diagram.rendering.colours import INKS, SERIES, series_role
 from modeler.engine.evaluation.values import format_value
 from modeler.model.elements.looks import Colour, TokenColour
 from modeler.model.figures import rounded
 from modeler.model.natural_order import natural_key
 
-INKS: dict[Colour, str] = {
-    "red": "error",
-    "orange": "series2",
-    "yellow": "yellow",
-    "green": "series4",
-    "teal": "series1",
-    "blue": "series0",
-    "purple": "series5",
-    "pink": "series3",
-    "brown": "series7",
-    "grey": "flow",
-    "black": "text",
-}
 _SUGGESTIVE_WORDS: dict[Colour, tuple[str, ...]] = {
     "red": ("urgent", "emergency", "critical", "immediate", "rush", "high"),
     "orange": ("amber", "medium"),
@@ -48,6 +35,9 @@ class Colouring:
         """The colours of the values that have turned up without a chosen one."""
         self._low, self._high = float("inf"), float("-inf")
         self._is_ranged = self._has_others = False
+
+    def chosen_for(self, value: object) -> TokenColour | None:
+        return None if value is None else self._chosen.get(_key(format_value(value)))
 
     def ink(self, value: object) -> str:
         if value is None:

@@ -9,8 +9,10 @@ from modeler.model.fields import Part, fields_of
 from modeler.model.model import SECTIONS, Model
 from modeler.model.scenarios.inputs import without_looks
 
-_COLOURS = ("colour_by", "token_colours", "token_icon", "icon", "colour", "floor_picture")
-_LOOKS = ("position", "size", "bends", "description", "notes", "dashboards", "report", *_COLOURS, *experiments.FIELDS)
+_COLOURS = ("colour_by", "token_colours", "token_icon", "icon", "colour")
+_FLOOR = ("floor_picture", "junction", "course")
+_NOTES = ("description", "notes", "dashboards", "report")
+_LOOKS = ("position", "size", "bends", *_NOTES, *_COLOURS, *_FLOOR, *experiments.FIELDS)
 
 
 def runs_alike(one: Model, other: Model) -> bool:

@@ -1,7 +1,7 @@
 """What the diagram shows of a run: some of the tokens at each block, and how full things are."""
 
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -55,24 +55,14 @@ def occupancies(
     `marked` names zones and resources, whose tokens stand out. In a process with copies it is that of `copy`, or else
     of all together.
     """
-    view, now = playback.view, int(playback.simulation.now(playback.time))
+    view = playback.view
     found: dict[Block | None, list[Token]] = defaultdict(list)
     for token in playback.paused.some_tokens(MOST_QUEUED, _MOST_AT_WORK):
         if token.state != CARRIED and token.id:
             found[token.block].append(token)
     if chosen and (own := playback.token(chosen)) and own.state != CARRIED and own not in found[own.block]:
         found[own.block].append(own)
-    marked = {own for name in marked for own in view.copies.names.get(name, [name])}
-    colour = view.label(label or "")
-
-    def marker(token: Token) -> TokenMarker:
-        state, since = token.state, int(token.since)
-        progress = (now - since) / (int(token.time) - since or 1) if state == WORKING else 0.0
-        is_batch = token.extra is not None and bool(members_of(token))
-        is_marked = bool(marked) and _holds_any(token, marked)
-        value, is_off_shift = colour and colour.find(token), state == PAUSED and token.extras().is_off_shift
-        return TokenMarker(token.id, state, progress, value, is_batch, is_marked, token.is_interrupted(), is_off_shift)
-
+    marker = marking(playback, label, marked)
     result = {}
     for key in ids:
         if blocks := view.blocks_for(key, copy):
@@ -85,6 +75,23 @@ def occupancies(
                     occupancy.busy -= len(token.extra.gathered) - 1  # A batch is one marker.
             occupancy.inside.sort()
     return result
+
+
+def marking(playback: Playback, label: str | None, marked: Collection[str] = ()) -> Callable[[Token], TokenMarker]:
+    """A function that gives a token's marker at this moment. The tokens of the `marked` zones and resources stand out."""
+    view, now = playback.view, int(playback.simulation.now(playback.time))
+    marked = {own for name in marked for own in view.copies.names.get(name, [name])}
+    colour = view.label(label or "")
+
+    def marker(token: Token) -> TokenMarker:
+        state, since = token.state, int(token.since)
+        progress = (now - since) / (int(token.time) - since or 1) if state == WORKING else 0.0
+        is_batch = token.extra is not None and bool(members_of(token))
+        is_marked = bool(marked) and _holds_any(token, marked)
+        value, is_off_shift = colour and colour.find(token), state == PAUSED and token.extras().is_off_shift
+        return TokenMarker(token.id, state, progress, value, is_batch, is_marked, token.is_interrupted(), is_off_shift)
+
+    return marker
 
 
 def _holds_any(token: Token, names: Collection[str]) -> bool:

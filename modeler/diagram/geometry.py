@@ -82,6 +82,13 @@ def nearest_on(line: Sequence[Point], point: Point) -> tuple[float, int, Point]:
     return min((math.dist(place, point), index, place) for index, place in enumerate(places))
 
 
+def nearest_between(start: Point, end: Point, point: Point) -> Point:
+    """The place on a straight line between two ends, at any angle, that is nearest to a point."""
+    length = math.dist(start, end)
+    along = ((point[0] - start[0]) * (end[0] - start[0]) + (point[1] - start[1]) * (end[1] - start[1])) / (length or 1)
+    return towards(start, end, min(max(along, 0), length))
+
+
 def middle_of(line: Sequence[Point]) -> Point:
     """The midpoint of a line's longest segment."""
     return between(*max(pairwise(line), key=lambda segment: math.dist(*segment))).centre

@@ -2,7 +2,8 @@ from itertools import permutations
 
 import pytest
 
-from modeler.debugger.label_colours import INKS, Colouring
+from modeler.debugger.label_colours import Colouring
+from modeler.diagram.rendering.colours import INKS
 from modeler.model.checks import check
 from modeler.model.data.loader import load_data
 from modeler.model.elements.looks import TokenColour

@@ -2,6 +2,8 @@
 
 from collections.abc import Mapping
 
+from modeler.model.elements.looks import Colour
+
 Colours = Mapping[str, str]
 
 SERIES = 8
@@ -63,6 +65,21 @@ _LIGHT_AND_DARK = {
 
 LIGHT: Colours = {role: pair[0] for role, pair in _LIGHT_AND_DARK.items()}
 DARK: Colours = {role: pair[1] for role, pair in _LIGHT_AND_DARK.items()}
+
+INKS: dict[Colour, str] = {
+    "red": "error",
+    "orange": "series2",
+    "yellow": "yellow",
+    "green": "series4",
+    "teal": "series1",
+    "blue": "series0",
+    "purple": "series5",
+    "pink": "series3",
+    "brown": "series7",
+    "grey": "flow",
+    "black": "text",
+}
+"""The role of each colour that a model can name."""
 
 
 def series_role(index: int) -> str:

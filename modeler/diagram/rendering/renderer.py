@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from modeler.diagram.geometry import Box, Polyline, around, towards
 from modeler.diagram.rendering.captions import card_caption, task_rows
-from modeler.diagram.rendering.colours import series_role
+from modeler.diagram.rendering.colours import INKS, series_role
 from modeler.diagram.rendering.primitives import Icon, Line, Mark, Polygon, Rect, Text
 from modeler.diagram.rendering.shapes import (
     CAPTION_SIZE,
@@ -64,6 +64,8 @@ def ink_of(element: Element, model: Model) -> str:
         return series_role(1 + next((index for index, zone in enumerate(model.zones) if zone.name == name), 0))
     if isinstance(element, blocks.Activity) and form_of(element) is Form.DIAMOND:
         return "warning"
+    if isinstance(element, Resource) and element.colour:
+        return INKS[element.colour]
     return _INKS.get(type(element), "outline")
 
 
@@ -106,9 +108,14 @@ def _task(shape: Shape, box: Box, model: Model) -> Iterator[Mark]:
         yield Text((left + 13, y + 3.5), text, CAPTION_SIZE, ink, "start")
 
 
+def card_badge(box: Box) -> Box:
+    """The disc on a card that holds its icon."""
+    return around((box.left + 23, box.centre[1]), 30, 30)
+
+
 def _card(shape: Shape, box: Box, ink: str, caption: str) -> Iterator[Mark]:
     yield Rect(box, 12, f"{ink}/7", ink if isinstance(shape, Zone) else f"{ink}/55", 1.2, isinstance(shape, Zone))
-    badge = around((box.left + 23, box.centre[1]), 30, 30)
+    badge = card_badge(box)
     yield Rect(badge, 15, f"{ink}/20")
     yield Icon(badge.grown(-6), icon_of(shape), ink)
     left, room = box.left + 44, box.width - 49

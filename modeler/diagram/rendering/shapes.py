@@ -7,6 +7,7 @@ from modeler.diagram.rendering.text_metrics import shortened, width_of, wrapped
 from modeler.model.elements import blocks
 from modeler.model.elements.base import Element, Shape
 from modeler.model.elements.collections import Group, Join
+from modeler.model.elements.looks import SYMBOLS
 from modeler.model.elements.resources import Lane, Resource
 from modeler.model.fields import Point, tag_of
 from modeler.model.model import Note
@@ -55,11 +56,16 @@ def form_of(shape: Shape) -> Form:
     return _FORMS.get(type(shape), Form.TILE if isinstance(shape, blocks.Block) else Form.CARD)
 
 
+def symbol_icon(name: str | None) -> str | None:
+    """The icon to draw for a field that names one of the program's symbols. None if it names anything else."""
+    return f"symbols/{name}" if name in SYMBOLS else None
+
+
 def icon_of(element: Element) -> str:
     if isinstance(element, blocks.Activity) and element.collect:
         return "batch" if isinstance(element.collect, Group) else tag_of(type(element.collect))
-    if isinstance(element, Resource) and element.category:
-        return element.category
+    if isinstance(element, Resource) and (icon := symbol_icon(element.icon) or element.category):
+        return icon
     return tag_of(type(element))
 
 

@@ -14,6 +14,7 @@ from modeler.model.checks import (
     pages,
     paths,
     periods,
+    pictures,
     pulls,
     queue_rules,
     references,
@@ -60,7 +61,7 @@ def check(model: Model, data: Data) -> list[Problem]:
     Errors come before warnings. Elements that were checked before, in any model, cost little.
     """
     expansion = expand(model, data)
-    expanded, found = expansion.model, [*data.problems, *data.notices]
+    expanded, found = expansion.model, [*data.problems, *data.notices, *pictures.problems(model, data)]
     if fault := size_fault(len(model.blocks), sum(len(getattr(expanded, section)) for section in SECTIONS)):
         return [Problem(fault)]
     if expansion.faults:

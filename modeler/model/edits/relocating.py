@@ -1,4 +1,4 @@
-"""Keeps a model's data files within reach when it is saved in another folder."""
+"""Keeps a model's data files and pictures within reach when it is saved in another folder."""
 
 import os
 from collections.abc import Callable, Iterator
@@ -10,6 +10,7 @@ from modeler.model.elements.base import Element
 from modeler.model.elements.blocks import Source
 from modeler.model.fields import File, Path, walk, with_value
 from modeler.model.model import Model
+from modeler.model.pictures import picture_files
 from modeler.model.scenarios.applying import applied
 
 
@@ -31,7 +32,12 @@ def relocated(model: Model, new_name: Callable[[str], str]) -> Model:
     for element, path, name in _own_files(model):
         if (new := new_name(name)) != name:
             changed[element.id] = with_value(changed.get(element.id, element), path, new)
-    return in_scenarios_too(model, replaced(model, changed.values()), lambda variant: relocated(variant, new_name))
+    moved = replaced(model, changed.values())
+    for owner, path, name in picture_files(model):
+        if FilePath(name).suffix and (new := new_name(name)) != name:
+            is_own = isinstance(owner, Model)
+            moved = with_value(moved, path, new) if is_own else replaced(moved, [with_value(owner, path, new)])
+    return in_scenarios_too(model, moved, lambda variant: relocated(variant, new_name))
 
 
 def seen_from(folder: FilePath, file: FilePath) -> str:

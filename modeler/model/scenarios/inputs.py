@@ -13,7 +13,7 @@ from modeler.model.model import Model
 from modeler.model.scenarios.applying import applied
 from modeler.model.scenarios.wording import DRAWING
 
-_LOOKS = DRAWING | {"description"}
+_LOOKS = DRAWING | {"description", "icon", "colour"}
 _ABOUT_FILES = frozenset(("file", "rates", "read_as"))
 
 

@@ -9,6 +9,7 @@ from pathlib import Path
 from modeler.atomic_write import is_stream
 from modeler.model.edits.relocating import data_files
 from modeler.model.model import Model
+from modeler.model.pictures import picture_files
 from modeler.model.problems import ModelError
 from modeler.model.storage.reading import read_file
 
@@ -16,7 +17,7 @@ MODEL_SUFFIX = ".pflow"
 
 
 def data_paths(model: Model, folder: Path) -> list[Path]:
-    return [folder / name for _, _, name in data_files(model)]
+    return [folder / name for _, _, name in (*data_files(model), *picture_files(model))]
 
 
 def output_fault(outputs: Iterable[Path], inputs: Sequence[Path], may_replace_model: bool = False) -> str | None:

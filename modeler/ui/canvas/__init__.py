@@ -19,7 +19,7 @@ __all__ = ["Badge", "Canvas", "install"]
 
 def install(window: Window) -> None:
     canvas = Canvas(window.document)
-    window.workspace.setCentralWidget(canvas)
+    window.add_drawing(MODEL_VIEW, canvas)
     canvas.remarked.connect(window.tell)
     Decorations(canvas)
     pointer = Pointer(canvas)
@@ -43,9 +43,10 @@ def _add_zoom_controls(window: Window, canvas: Canvas, actions: Actions) -> None
     bar.widgetForAction(actions.actual_size).setFixedWidth(bar.fontMetrics().horizontalAdvance("400%") + 18)
     bar.setFocusPolicy(Qt.FocusPolicy.NoFocus)
 
-    def show_zoom() -> None:
-        actions.actual_size.setIconText(f"{canvas.zoom:.0%}")
+    def follow_view() -> None:
+        bar.setVisible(window.shows_workspace)
+        actions.show_zoom()
 
-    canvas.view_changed.connect(show_zoom)
-    window.view_changed.connect(lambda view: bar.setVisible(view == MODEL_VIEW))
+    canvas.view_changed.connect(actions.show_zoom)
+    window.view_changed.connect(follow_view)
     window.statusBar().addPermanentWidget(bar)

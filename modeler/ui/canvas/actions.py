@@ -20,6 +20,7 @@ from modeler.ui.canvas.block_search import search
 from modeler.ui.canvas.canvas import Canvas
 from modeler.ui.canvas.clipboard import Clipboard
 from modeler.ui.canvas.commands import Commands
+from modeler.ui.canvas.editing_view import EditingView
 from modeler.ui.canvas.pointer import Pointer
 from modeler.ui.shell.menus import context_menu
 from modeler.ui.shell.window import MODEL_VIEW, Window
@@ -62,6 +63,17 @@ class Actions(QObject):
     def _enable(self) -> None:
         for action, when in self._conditions.items():
             action.setEnabled(self._window.view == MODEL_VIEW and bool(when()))
+        for action in (self.zoom_in, self.zoom_out, self.actual_size, self.fit):
+            action.setEnabled(self._window.shows_workspace)
+
+    @property
+    def _view(self) -> EditingView:
+        """The canvas or the floor plan, whichever is on show."""
+        view = self._window.workspace.drawings.currentWidget()
+        return view if isinstance(view, EditingView) else self._canvas
+
+    def show_zoom(self) -> None:
+        self.actual_size.setIconText(f"{self._view.zoom / self._view.actual_zoom:.0%}")
 
     def _add_editing(self) -> None:
         do, add = self.commands, partial(self._add, "Edit", group=20)
@@ -118,16 +130,16 @@ class Actions(QObject):
         )
 
     def _add_viewing(self) -> None:
-        canvas, add = self._canvas, partial(self._add, "View", when=_always, group=10)
+        add = partial(self._window.add_action, "View", group=10)
 
         def zoom(factor: float) -> None:
-            canvas.zoom_to(canvas.zoom * factor)
+            self._view.zoom_to(self._view.zoom * factor)
 
         self.zoom_in = add("Zoom &in", partial(zoom, _ZOOM_STEP), icon="zoom_in", shortcut="Ctrl++")
         self.zoom_in.setShortcuts([QKeySequence("Ctrl++"), QKeySequence("Ctrl+=")])
         self.zoom_out = add("Zoom &out", partial(zoom, 1 / _ZOOM_STEP), icon="zoom_out", shortcut="Ctrl+-")
-        self.actual_size = add("&Actual size", lambda: canvas.zoom_to(1), shortcut="Ctrl+1")
-        self.fit = add("&Fit in window", canvas.fit, icon="fit", shortcut="Ctrl+0")
+        self.actual_size = add("&Actual size", lambda: self._view.zoom_to(self._view.actual_zoom), shortcut="Ctrl+1")
+        self.fit = add("&Fit in window", lambda: self._view.fit(), icon="fit", shortcut="Ctrl+0")
 
     def _open(self, point: Point) -> None:
         canvas = self._canvas

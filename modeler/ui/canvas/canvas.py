@@ -11,11 +11,11 @@ Find it with `window.part(Canvas)`. To draw on it while a model runs:
 - `menu_opening` offers the context menu for more entries. `set_badges` puts small labels on shapes.
 """
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
-from PySide6.QtCore import QPointF, Qt, Signal
-from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtCore import QPointF, Signal
+from PySide6.QtGui import QPainter
 
 from modeler.diagram.edits.arranging import with_contents
 from modeler.diagram.geometry import Box, around, between, middle_of, union
@@ -25,8 +25,8 @@ from modeler.diagram.rendering.shapes import CAPTION_SIZE, Form, form_of
 from modeler.diagram.rendering.text_metrics import width_of
 from modeler.model.fields import Point
 from modeler.model.model import Model
-from modeler.ui.canvas.painting import draw, sketch
-from modeler.ui.canvas.viewport import Viewport
+from modeler.ui.canvas.editing_view import EditingView
+from modeler.ui.canvas.painting import draw, draw_own_icons, sketch
 from modeler.ui.shell.document import Document
 from modeler.ui.widgets.theme import theme
 from modeler.ui.widgets.timers import delayed
@@ -48,58 +48,27 @@ class Badge(NamedTuple):
     tip: str = ""
 
 
-class Gesture:
-    """One mouse operation, such as a drag. It may show a preview, and changes the document only when it finishes."""
-
-    cursor = Qt.CursorShape.ArrowCursor
-    scrolls = True
-    """Whether the canvas pans when the pointer is at its edge."""
-
-    def move(self, point: Point) -> None:
-        pass
-
-    def finish(self) -> None:
-        pass
-
-    def paint(self, painter: QPainter) -> None:
-        pass
-
-
-class Canvas(Viewport):
+class Canvas(EditingView):
     """The view of the document's current page, with its badges, its overlays and the gesture under way."""
 
     page_updated = Signal()
-    gesture_changed = Signal()
     menu_opening = Signal(object, object)
     """The context menu is about to open. Gives the `QMenu`, and the element under the pointer or None."""
     rename_requested = Signal(str)
-    remarked = Signal(str)
-    """Something to tell the user, such as why a flow cannot be drawn."""
 
     def __init__(self, document: Document) -> None:
-        super().__init__()
-        self.document = document
+        super().__init__(document)
         self.page = Page(document.model, document.page)
-        self.overlays: list[Callable[[QPainter], None]] = []
-        self.click_handlers: list[Callable[[Point], bool]] = []
-        self.tips: list[Callable[[Point], str | None]] = []
-        """Functions that give a plain-text tooltip for a point of the diagram, or None."""
         self.badges: dict[str, Mapping[str, Badge]] = {}
         self.menu_point: Point = (0, 0)
         """Where the context menu was last opened."""
-        self.gesture: Gesture | None = None
         self._views: dict[str | None, tuple[float, Point]] = {}
         self._routing = delayed(self, 1, self._route_more)
         self.setAccessibleName("Canvas")
-        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-        self.setMouseTracking(True)
-        self.setMinimumSize(320, 180)
         document.loaded.connect(self._start_afresh)
         document.changed.connect(self._follow_edit)
         document.page_changed.connect(self._follow)
-        document.selection_changed.connect(self.update)
         document.revealed.connect(self._reveal)
-        theme.changed.connect(self.redraw)
 
     def set_badges(self, kind: str, badges: Mapping[str, Badge]) -> None:
         """Replaces all badges of one kind, such as "load". They are given by element id."""
@@ -130,33 +99,6 @@ class Canvas(Viewport):
     def _route_more(self) -> None:
         if not self.gesture:
             self.preview(self.document.model)
-
-    def begin(self, gesture: Gesture) -> None:
-        self.cancel()
-        self._set_gesture(gesture)
-
-    def move_gesture(self, position: QPointF) -> None:
-        if self.gesture:
-            self.gesture.move(self.to_scene(position))
-            self.setCursor(self.gesture.cursor)
-            self.update()
-
-    def finish(self) -> None:
-        if gesture := self.gesture:
-            self._set_gesture(None)
-            gesture.finish()
-            self.preview(self.document.model)
-
-    def cancel(self) -> None:
-        if self.gesture:
-            self._set_gesture(None)
-            self.preview(self.document.model)
-
-    def _set_gesture(self, gesture: Gesture | None) -> None:
-        self.gesture = gesture
-        self.setCursor(gesture.cursor if gesture else Qt.CursorShape.ArrowCursor)
-        self.update()
-        self.gesture_changed.emit()
 
     def _start_afresh(self) -> None:
         self._turn_page()
@@ -212,6 +154,7 @@ class Canvas(Viewport):
             sketch(painter, self.page, area.grown(2 / self.zoom))
             return
         draw(painter, self.page.marks_in(area), self.zoom)
+        draw_own_icons(painter, self.page, area, self.document.folder, theme.is_dark)
         near = area.grown(*LABEL_REACH)
         lanes = (lane.id for lane in self.page.lanes)
         self.draw_badges(painter, (*self.page.flows_in(near), *self.page.shapes_in(near), *lanes))
@@ -233,13 +176,3 @@ class Canvas(Viewport):
         inks = (badge.role, "canvas") if filled else (f"{badge.role}/10", f"{badge.role}/55")
         yield Rect(around((x, y), width, 16), 8, *inks, 1)
         yield Text((x, y + 3.6), badge.text, CAPTION_SIZE, "canvas" if filled else badge.role)
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        with QPainter(self) as painter:
-            self.paint_picture(painter)
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            painter.setTransform(self.transform)
-            for overlay in (*self.overlays, *([self.gesture.paint] if self.gesture else ())):
-                painter.save()
-                overlay(painter)
-                painter.restore()

@@ -20,8 +20,8 @@ _AHEAD = 64
 class DrawingCache:
     """A pixmap of the drawing in and around the view. Only areas that are stale or newly in view are drawn again."""
 
-    def __init__(self, draw_area: Callable[[QPainter, Box], None]) -> None:
-        self._draw_area = draw_area
+    def __init__(self, draw_area: Callable[[QPainter, Box], None], is_dotted: bool) -> None:
+        self._draw_area, self._is_dotted = draw_area, is_dotted
         self.seconds_for_all = 0.0
         """The time that it last took to draw the whole view."""
         self._pixmap = QPixmap()
@@ -99,7 +99,7 @@ class DrawingCache:
 
     def _background(self) -> QBrush:
         ratio, side = self._pixmap.devicePixelRatio(), round(_DOT_SPACING * self._scale)  # Whole, to keep dots even.
-        if self._scale < 0.5 * ratio:
+        if self._scale < 0.5 * ratio or not self._is_dotted:
             return QBrush(theme.colour("canvas"))
         tile = QPixmap(side, side)
         tile.fill(theme.colour("canvas"))

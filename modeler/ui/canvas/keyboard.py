@@ -11,7 +11,7 @@ from modeler.ui.canvas.canvas import Canvas
 from modeler.ui.canvas.pointer import Pointer
 
 _Key, _Modifier = Qt.Key, Qt.KeyboardModifier
-_ARROWS: dict[int, Side] = {_Key.Key_Left: LEFT, _Key.Key_Right: RIGHT, _Key.Key_Up: TOP, _Key.Key_Down: BOTTOM}
+ARROWS: dict[int, Side] = {_Key.Key_Left: LEFT, _Key.Key_Right: RIGHT, _Key.Key_Up: TOP, _Key.Key_Down: BOTTOM}
 
 
 class Keyboard(QObject):
@@ -41,10 +41,10 @@ class Keyboard(QObject):
         elif key == _Key.Key_Menu:
             box = canvas.box_of(next(iter(self._document.selection), ""))
             self._pointer.menu_wanted.emit(box.centre if box else self._pointer.point)
-        elif key in _ARROWS and modifiers & _Modifier.ControlModifier:
-            self._select_towards(_ARROWS[key])
-        elif key in _ARROWS:
-            self._nudge(_ARROWS[key], GRID * (5 if modifiers & _Modifier.ShiftModifier else 1))
+        elif key in ARROWS and modifiers & _Modifier.ControlModifier:
+            self._select_towards(ARROWS[key])
+        elif key in ARROWS:
+            self._nudge(ARROWS[key], GRID * (5 if modifiers & _Modifier.ShiftModifier else 1))
         elif event.text().isalpha() and not modifiers & (_Modifier.ControlModifier | _Modifier.AltModifier):
             search(canvas, self._pointer.point, event.text())
         else:

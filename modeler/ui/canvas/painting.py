@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from itertools import pairwise
+from pathlib import Path
 
 from PySide6.QtCore import QLineF, QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QBrush, QColor, QFont, QFontMetricsF, QGuiApplication, QPainter, QPainterPath, QPen, QPixmap
@@ -11,9 +12,11 @@ from modeler.diagram.geometry import Box, rounded_corners
 from modeler.diagram.page import Page
 from modeler.diagram.rendering.colours import DARK, LIGHT, resolve
 from modeler.diagram.rendering.primitives import Icon, Line, Mark, Polygon, Rect, Text
+from modeler.diagram.rendering.renderer import card_badge, ink_of
 from modeler.model.fields import Point
 from modeler.ui.widgets import icons
 from modeler.ui.widgets.theme import theme
+from modeler.ui.widgets.user_pictures import UserPicture, icon_named
 
 _SMALLEST_TEXT, _SMALLEST_ICON = 3.8, 5
 """Text and icons of fewer pixels than this could not be read, and are left out."""
@@ -115,6 +118,16 @@ def _draw_text(painter: QPainter, mark: Text) -> None:
         painter.restore()
     else:
         painter.drawText(QPointF(mark.at[0] - shift, mark.at[1]), mark.text)
+
+
+def draw_own_icons(painter: QPainter, page: Page, area: Box, folder: Path | None, dark: bool) -> None:
+    """Draws the user's pictures over the usual icons of the resources' cards."""
+    for resource in page.model.resources:
+        box = page.boxes.get(resource.id) if resource.icon else None
+        if box and box.meets(area) and isinstance(picture := icon_named(resource.icon, folder), UserPicture):
+            badge = card_badge(box)
+            draw(painter, [Rect(badge, badge.width / 2, f"{ink_of(resource, page.model)}/20")], dark=dark)
+            picture.draw_within(painter, rect_of(badge.grown(-3)))
 
 
 def sketch(painter: QPainter, page: Page, area: Box) -> None:

@@ -23,6 +23,12 @@ class Viewport(QWidget):
 
     view_changed = Signal()
     """The view was panned, zoomed or resized."""
+    is_dotted = True
+    """Whether the background has a grid of dots."""
+    actual_zoom = 1.0
+    """The zoom that counts as 100%."""
+    zoom_range = (LEAST_ZOOM, MOST_ZOOM)
+    """As multiples of that."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -32,7 +38,7 @@ class Viewport(QWidget):
         """Where the drawing's origin is in the widget."""
         self._fitted: Box | None = None
         """What is kept in view when the widget's size changes, until the user takes over."""
-        self._drawing_cache = DrawingCache(self.draw_area)
+        self._drawing_cache = DrawingCache(self.draw_area, self.is_dotted)
         self._zooming = delayed(self, 120, self.update)
 
     @property
@@ -59,7 +65,8 @@ class Viewport(QWidget):
 
     def set_view(self, zoom: float, point: Point, at: QPointF) -> None:
         """Shows that point of the drawing at this place of the widget."""
-        zoom, ratio = min(max(zoom, LEAST_ZOOM), MOST_ZOOM), self.devicePixelRatioF()
+        least, most = (share * self.actual_zoom for share in self.zoom_range)
+        zoom, ratio = min(max(zoom, least), most), self.devicePixelRatioF()
         if zoom != self.zoom and self._drawing_cache.seconds_for_all > _QUICK_SECONDS and self.isVisible():
             self._zooming.start()
         # Whole pixels, so that panning can shift the picture and not draw it again.

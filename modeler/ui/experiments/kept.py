@@ -11,7 +11,6 @@ from modeler.model.problems import ModelError
 from modeler.model.snapshot import take_snapshot
 from modeler.ui.experiments.study_page import Page
 from modeler.ui.run.keeper import Keeper
-from modeler.ui.shell.window import MODEL_VIEW
 
 
 class KeptComparison(QObject):
@@ -32,7 +31,7 @@ class KeptComparison(QObject):
     def offer(self) -> None:
         """A page with a snapshot has had its own run, even if that failed."""
         page, document, kept = self._page, self._page.document, self._keeper.experiment
-        if kept and page.snapshot is None and document.scenario is None and page.main.view != MODEL_VIEW:
+        if kept and page.snapshot is None and document.scenario is None and not page.main.shows_workspace:
             if any(read.is_slow for read in reads_of(document.model, document.folder).values()):
                 return  # The document is reading it, and then tells of its problems.
             with suppress(ModelError):

@@ -1,7 +1,10 @@
 """The File menu: new, open, save and recent files. It also notices when the open file changes on disk."""
 
+import filecmp
 import json
+import os
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
@@ -13,6 +16,8 @@ from modeler.assets import RESOURCES
 from modeler.atomic_write import write_atomically
 from modeler.model.edits.presets import NEW_MODEL
 from modeler.model.edits.relocating import data_files, relocated, seen_from
+from modeler.model.model import Model
+from modeler.model.pictures import file_fault, picture_files
 from modeler.model.problems import ModelError, Problem
 from modeler.model.storage.outputs import MODEL_SUFFIX
 from modeler.model.storage.reading import MAX_FILE_BYTES, read_file
@@ -95,17 +100,19 @@ class Files(QObject):
         return True
 
     def _relocation(self, folder: Path) -> Edit:
-        """The edit that makes the paths of data files relative to `folder`. An example's files are copied there."""
+        """The edit that names files from `folder`. Pictures, and an example's data files, are copied there."""
         old = self._document.folder or Path()
-        copied = set()
+        copied = set() if old == folder and self._document.path else _copy_pictures(self._document.base, old, folder)
         for _, _, name in data_files(self._document.base) if old.is_relative_to(RESOURCES) else ():
             if name == Path(name).name and (old / name).is_file() and not (folder / name).exists():
                 write_atomically(folder / name, (old / name).read_bytes())
                 copied.add(name)
 
         def new_name(name: str) -> str:
+            if name in copied:
+                return Path(name).name
             is_far_away = Path(name).is_absolute() and not Path(name).is_relative_to(folder)
-            return name if old == folder or name in copied or is_far_away else seen_from(folder, old / name)
+            return name if old == folder or is_far_away else seen_from(folder, old / name)
 
         return partial(relocated, new_name=new_name)
 
@@ -184,6 +191,20 @@ class Files(QObject):
     def _show_title(self) -> None:
         self._window.setWindowTitle(f"{self._document.title.replace('[*]', '')}[*] – Process Modeler")
         self._window.setWindowModified(self._document.is_modified)
+
+
+def _copy_pictures(model: Model, old: Path, folder: Path) -> set[str]:
+    """Copies pictures to a folder, unless another file has the name there. Returns the names of those that it has."""
+    copied = set()
+    for _, _, name in picture_files(model):
+        source, copy = old / name, folder / Path(name).name
+        if not file_fault(source):
+            with suppress(OSError):  # The picture is then named where it is.
+                if not os.path.lexists(copy):
+                    write_atomically(copy, source.read_bytes())
+                if filecmp.cmp(source, copy, shallow=False):
+                    copied.add(name)
+    return copied
 
 
 def _content_of(path: Path) -> object:

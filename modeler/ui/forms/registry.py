@@ -11,7 +11,7 @@ from modeler.model.elements.resources import Failure, Resource
 from modeler.model.elements.run_settings import ServiceLevel
 from modeler.model.elements.schedules import Schedule, Shift
 from modeler.model.elements.zones import Calculation, Subset, Zone
-from modeler.model.fields import File, Label, Multiline, Pairs, Part, QueueRule, RefersTo
+from modeler.model.fields import File, Label, Multiline, Pairs, Part, Picture, QueueRule, RefersTo
 from modeler.model.model import Model, Table
 from modeler.ui.forms import wording
 from modeler.ui.forms.draft import Place
@@ -31,6 +31,7 @@ from modeler.ui.forms.editors.equipment import BlockingTick, KeepChoice, KindOfS
 from modeler.ui.forms.editors.expression import ExpressionLine
 from modeler.ui.forms.editors.files import FileEditor
 from modeler.ui.forms.editors.grids import CountsGrid, PartsGrid, RowsGrid, TableGrid
+from modeler.ui.forms.editors.icon import IconChoice
 from modeler.ui.forms.editors.lists import ListEditor
 from modeler.ui.forms.editors.pairs import PairsEditor
 from modeler.ui.forms.editors.parts import OptionalPart, PartRows
@@ -138,6 +139,7 @@ def _declared(place: Place) -> Editor:
         (field.mark(RefersTo), Reference),
         (field.has(QueueRule), QueueRuleEditor),
         (field.has(File), FileEditor),
+        (field.has(Picture), IconChoice),
         (field.has(Multiline), Paragraphs),
         (field.is_expression, ExpressionLine),
     )

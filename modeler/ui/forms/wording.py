@@ -81,6 +81,7 @@ _WHEN_EMPTY = {
     "max_overtime": "No limit",
     "overtime_wage": "The wage",
     "min_run": "None",
+    "colour": "The usual",
     "amount": "1",
     "order_by": "In the order in which they wait",
     "min": "The full number",

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QToolButton
 
-from modeler.ui.canvas import Canvas
+from modeler.ui.canvas.editing_view import EditingView
 from modeler.ui.widgets.controls import icon_button, label, named, row, text_button
 from modeler.ui.widgets.icons import icon
 from modeler.ui.widgets.theme import styled
@@ -17,7 +17,7 @@ _BELOW_SCENARIO_NAME = 48
 class Banner(QFrame):
     """A notice at the top of the canvas, with an icon, an optional action and a button to dismiss it."""
 
-    def __init__(self, canvas: Canvas) -> None:
+    def __init__(self, canvas: EditingView) -> None:
         super().__init__(canvas)
         self._canvas = canvas
         self._act: Callable[[], object] = self.hide
@@ -35,6 +35,16 @@ class Banner(QFrame):
         styled(self, "card").hide()
         canvas.view_changed.connect(self._place)
         canvas.document.changed.connect(self._place)
+
+    def move_to(self, canvas: EditingView) -> None:
+        """Puts it on another view, with the notice that it has."""
+        is_shown = not self.isHidden()
+        self._canvas.view_changed.disconnect(self._place)
+        self._canvas = canvas
+        self.setParent(canvas)
+        canvas.view_changed.connect(self._place)
+        self.setVisible(is_shown)
+        self._place()
 
     def say(self, sign: str, text: str, action: str = "", act: Callable[[], object] | None = None) -> None:
         """Shows a notice. `sign` is "info", "warning" or "error", and `action` names a button that calls `act`."""

@@ -8,7 +8,7 @@ from modeler.debugger.goals import ANY_TOKEN
 from modeler.debugger.time_format import read_time
 from modeler.ui.run.runner import FLAT_OUT, USUAL_SPEED, Runner
 from modeler.ui.run.timeline import Timeline
-from modeler.ui.shell.window import MODEL_VIEW, Window
+from modeler.ui.shell.window import Window
 from modeler.ui.widgets.controls import label, named
 from modeler.ui.widgets.icons import icon
 from modeler.ui.widgets.input_dialog import ask_for_text
@@ -98,7 +98,7 @@ class Controls(QObject):
 
     def _come_forward(self) -> None:
         if self._runner.is_busy:
-            self._window.show_view(MODEL_VIEW)
+            self._window.show_workspace()
 
     def _show_state(self) -> None:
         runner, session = self._runner, self._runner.session

@@ -16,7 +16,7 @@ from modeler.model.problems import ModelError
 from modeler.model.snapshot import Snapshot
 from modeler.ui.run.frame_timer import FrameTimer
 from modeler.ui.run.worker import Worker
-from modeler.ui.shell.window import MODEL_VIEW, Window
+from modeler.ui.shell.window import Window
 from modeler.ui.tasks.progress_dialog import snapshot_of
 from modeler.ui.widgets.timers import delayed
 
@@ -110,7 +110,7 @@ class Runner(QObject):
 
     def open_run(self, snapshot: Snapshot, replication: int, title: str, steps: int | None = None) -> None:
         """Shows a variant of the document's model, paused after so many of the kernel's steps."""
-        self._window.show_view(MODEL_VIEW)
+        self._window.show_workspace()
         if self._open(snapshot, replication, title):
             self._go(lambda session: session.seek(steps=steps or 0))
 

@@ -17,7 +17,7 @@ from modeler.model.storage.reading import load
 from modeler.model.storage.writing import save
 from modeler.ui.files.file_dialogs import choose_file_to_read, choose_file_to_write, usual_folder, writing
 from modeler.ui.shell.menus import context_menu
-from modeler.ui.shell.window import MODEL_VIEW, Window
+from modeler.ui.shell.window import Window
 from modeler.ui.widgets.controls import named, restyle
 from modeler.ui.widgets.icons import icon
 from modeler.ui.widgets.input_dialog import ask_for_text
@@ -68,10 +68,10 @@ class ScenarioPicker(QObject):
         self._refresh()
 
     def show(self, name: str | None) -> None:
-        """Turns to the Model view, to edit a scenario or else the base."""
+        """Turns to the model, to edit a scenario or else the base."""
         self._window.flushing.emit()
         self._forget()
-        self._window.show_view(MODEL_VIEW)
+        self._window.show_workspace()
         self._document.show_scenario(name)
 
     def _forget(self) -> None:
@@ -102,17 +102,17 @@ class ScenarioPicker(QObject):
         restyle(self.button, "picker" if name is None else "scenario")
         for action in self._own:
             action.setEnabled(name is not None)
-        if name is not None and self._window.view != MODEL_VIEW:  # After an undo, which shows what it took back.
+        if name is not None and not self._window.shows_workspace:  # After an undo, which shows what it took back.
             self._forget()
-            self._window.show_view(MODEL_VIEW)
+            self._window.show_workspace()
 
-    def _follow_view(self, view: str) -> None:
-        self._toolbar.setVisible(view == MODEL_VIEW)
-        if self._document.scenario is not None and view != MODEL_VIEW:
+    def _follow_view(self) -> None:
+        self._toolbar.setVisible(is_editing := self._window.shows_workspace)
+        if self._document.scenario is not None and not is_editing:
             self._window.flushing.emit()
             self._left = self._document.scenario
             self._document.show_scenario(None)
-        elif view == MODEL_VIEW and self._left is not None:
+        elif is_editing and self._left is not None:
             self.show(self._left)
 
     def _ask_for_name(self, title: str, offered: str, own: str = "") -> str | None:

@@ -47,6 +47,7 @@ FEATURES = (
     "modeler.ui.run",
     "modeler.ui.canvas.load_badges",
     "modeler.ui.panels",
+    "modeler.ui.floor",
     "modeler.ui.experiments",
     "modeler.ui.scenarios",
     "modeler.ui.docks.find",
@@ -57,7 +58,7 @@ FEATURES = (
 PANELS = ("Charts", "Summary", "Statistics", "Resources", "Dashboard", "Activations", "Tokens", "Problems", "Console")
 """The order of the tabs below the canvas. Others come after these."""
 
-MODEL_VIEW = "Model"
+MODEL_VIEW, FLOOR_VIEW = "Model", "Floor plan"
 
 _FRAME_ROOM = QSize(16, 48)
 """Room for the title bar and the borders, which a window's size leaves out and which are unknown until it shows."""
@@ -109,7 +110,8 @@ class Window(QMainWindow):
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
         self.statusBar().setSizeGripEnabled(False)
         self.statusBar().setContentsMargins(0, 0, 6, 0)
-        self.add_view(MODEL_VIEW, self.workspace)
+        self._stack.addWidget(self.workspace)
+        self._drawings: dict[str, QWidget] = {}
         self.add_dock("Panels", self.panels, Qt.DockWidgetArea.BottomDockWidgetArea)
         for feature in FEATURES:
             import_module(feature).install(self)
@@ -169,7 +171,7 @@ class Window(QMainWindow):
         self.panels.setCurrentIndex(0)
 
     def show_panel(self, panel: QWidget) -> None:
-        self.show_view(MODEL_VIEW)
+        self.show_workspace()
         self.workspace.docks["Panels"].show()
         self.panels.setCurrentWidget(panel)
 
@@ -192,11 +194,28 @@ class Window(QMainWindow):
         if listed:
             self._switch.addTab(title)
 
+    def add_drawing(self, title: str, drawing: QWidget) -> None:
+        """Adds a view that stands in the middle of the docks, as the canvas does."""
+        self._views[title], self._drawings[title] = self.workspace, drawing
+        self.workspace.drawings.addWidget(drawing)
+        self._switch.addTab(title)
+
+    @property
+    def shows_workspace(self) -> bool:
+        """Whether the view on show has the docks, and so shows the run and the scenario that is being edited."""
+        return self.view in self._drawings
+
+    def show_workspace(self) -> None:
+        if not self.shows_workspace:
+            self.show_view(MODEL_VIEW)
+
     def show_view(self, title: str) -> None:
         if title == self.view:
             return
         self.view = title
         self._stack.setCurrentWidget(self._views[title])
+        if title in self._drawings:
+            self.workspace.drawings.setCurrentWidget(self._drawings[title])
         listed = [self._switch.tabText(index) for index in range(self._switch.count())]
         if title in listed:
             self._switch.setCurrentIndex(listed.index(title))

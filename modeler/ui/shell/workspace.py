@@ -1,8 +1,8 @@
-"""The Model view: the canvas with docks around it, whose places are remembered."""
+"""The canvas or the floor plan, with docks around it whose places are remembered."""
 
 from PySide6.QtCore import QByteArray, QSettings, Qt
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QDockWidget, QMainWindow, QTabWidget, QWidget
+from PySide6.QtWidgets import QDockWidget, QMainWindow, QStackedWidget, QTabWidget, QWidget
 
 from modeler.ui.widgets.dock_grip import Grip
 
@@ -12,11 +12,14 @@ _SHARE_BELOW = 0.33
 
 
 class Workspace(QMainWindow):
-    """The Model view: the canvas and the docks around it, whose layout is remembered and can be reset."""
+    """A drawing of the model and the docks around it, whose layout is remembered and can be reset."""
 
     def __init__(self) -> None:
         super().__init__()
         self.docks: dict[str, QDockWidget] = {}
+        self.drawings = QStackedWidget()
+        """The views that share the docks."""
+        self.setCentralWidget(self.drawings)
         self._first_layout: QByteArray | None = None
         self.setCorner(Qt.Corner.BottomLeftCorner, _Area.LeftDockWidgetArea)
         self.setCorner(Qt.Corner.BottomRightCorner, _Area.RightDockWidgetArea)

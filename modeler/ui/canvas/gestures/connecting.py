@@ -14,7 +14,8 @@ from modeler.model.elements.blocks import Block, Outlet
 from modeler.model.elements.flows import Flow
 from modeler.model.fields import Point
 from modeler.ui.canvas.block_search import search_after
-from modeler.ui.canvas.canvas import Canvas, Gesture
+from modeler.ui.canvas.canvas import Canvas
+from modeler.ui.canvas.editing_view import Gesture
 from modeler.ui.canvas.gestures.drop_target import DropTarget
 from modeler.ui.canvas.handles import draw_hint, draw_outlines
 from modeler.ui.canvas.painting import draw

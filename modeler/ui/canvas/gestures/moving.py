@@ -7,7 +7,8 @@ from modeler.diagram.edits.adding import assign, into_flow
 from modeler.diagram.edits.arranging import moved, shifted
 from modeler.model.elements.base import Shape
 from modeler.model.fields import Point
-from modeler.ui.canvas.canvas import Canvas, Gesture
+from modeler.ui.canvas.canvas import Canvas
+from modeler.ui.canvas.editing_view import Gesture
 from modeler.ui.canvas.gestures.drop_target import DropTarget
 from modeler.ui.canvas.painting import draw, rect_of
 from modeler.ui.widgets.theme import theme

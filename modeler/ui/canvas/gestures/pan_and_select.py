@@ -1,11 +1,14 @@
 """Gestures that change nothing: panning, and selecting with a frame."""
 
+from collections.abc import Callable, Iterable
+
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QPainter, QPen
 
-from modeler.diagram.geometry import between
+from modeler.diagram.geometry import Box, between
 from modeler.model.fields import Point
-from modeler.ui.canvas.canvas import Canvas, Gesture
+from modeler.ui.canvas.canvas import Canvas
+from modeler.ui.canvas.editing_view import EditingView, Gesture
 from modeler.ui.canvas.painting import rect_of
 from modeler.ui.widgets.theme import theme
 
@@ -16,7 +19,7 @@ class Panning(Gesture):
     cursor = Qt.CursorShape.ClosedHandCursor
     scrolls = False
 
-    def __init__(self, canvas: Canvas, start: Point) -> None:
+    def __init__(self, canvas: EditingView, start: Point) -> None:
         self._canvas, self._start = canvas, start
 
     def move(self, point: Point) -> None:
@@ -24,10 +27,10 @@ class Panning(Gesture):
 
 
 class Framing(Gesture):
-    """The rubber-band gesture, which selects the shapes inside a dragged rectangle."""
+    """The rubber-band gesture, which selects what `within` finds in a dragged rectangle."""
 
-    def __init__(self, canvas: Canvas, start: Point, adding: bool) -> None:
-        self._canvas, self._start = canvas, start
+    def __init__(self, canvas: EditingView, start: Point, adding: bool, within: Callable[[Box], Iterable[str]]) -> None:
+        self._canvas, self._start, self._within = canvas, start, within
         self._kept = canvas.document.selection if adding else ()
         self._frame = between(start, start)
 
@@ -35,10 +38,7 @@ class Framing(Gesture):
         self._frame = between(self._start, point)
 
     def finish(self) -> None:
-        page, frame = self._canvas.page, self._frame
-        shapes = [key for key in page.shapes_in(frame) if frame.holds(page.boxes[key].centre)]
-        lanes = [lane.id for lane in page.lanes if frame.encloses(page.boxes[lane.id])]
-        self._canvas.document.select([*self._kept, *shapes, *lanes])
+        self._canvas.document.select([*self._kept, *self._within(self._frame)])
 
     def paint(self, painter: QPainter) -> None:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)

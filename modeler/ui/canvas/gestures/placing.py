@@ -11,7 +11,8 @@ from modeler.model.elements.base import Shape
 from modeler.model.elements.resources import Lane
 from modeler.model.fields import Point
 from modeler.ui.canvas.adding import drop
-from modeler.ui.canvas.canvas import Canvas, Gesture
+from modeler.ui.canvas.canvas import Canvas
+from modeler.ui.canvas.editing_view import Gesture
 from modeler.ui.canvas.gestures.drop_target import DropTarget
 from modeler.ui.canvas.painting import draw
 

@@ -11,7 +11,8 @@ from modeler.model.elements.base import Shape
 from modeler.model.elements.flows import Flow
 from modeler.model.fields import Point
 from modeler.model.model import Model
-from modeler.ui.canvas.canvas import Canvas, Gesture
+from modeler.ui.canvas.canvas import Canvas
+from modeler.ui.canvas.editing_view import Gesture
 
 
 class _Reshaping(Gesture):

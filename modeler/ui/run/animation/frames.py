@@ -2,10 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Mapping
+from pathlib import Path
 
 from PySide6.QtGui import QPainter
 
-from modeler.debugger.label_colours import Colouring
 from modeler.debugger.playback import Playback
 from modeler.debugger.scene import occupancies
 from modeler.diagram.geometry import Box
@@ -19,8 +19,9 @@ from modeler.ui.canvas.painting import draw
 from modeler.ui.run.animation.heat_map import HeatMap
 from modeler.ui.run.animation.live_places import LivePlaces, live_places
 from modeler.ui.run.animation.motion import Motion
-from modeler.ui.run.animation.sprites import STATE_LEGEND, UNKNOWN, Look, draw_tokens, legend, look_of, on_its_way
+from modeler.ui.run.animation.sprites import Look, draw_tokens, on_its_way
 from modeler.ui.run.animation.token_layout import TokenLayout
+from modeler.ui.run.animation.token_looks import TokenLooks, legend
 
 _GLIDE_SECONDS = 0.4
 """How long a token takes along a flow of common length, at the usual speed."""
@@ -29,21 +30,21 @@ _GLIDE_SECONDS = 0.4
 class Frames:
     """Lays out a run's tokens, counts, gauges and heat map, one frame after another, and draws the latest."""
 
-    def __init__(self, model: Model, shows_heat: bool = False) -> None:
+    def __init__(self, model: Model, folder: Path | None, shows_heat: bool = False) -> None:
         self.layout, self.motion = TokenLayout(False), Motion()
         self.shows_heat = shows_heat
         self.copy: int | None = None
         """The copy of the page's process to show. None for all together."""
-        self._label, self._colouring = model.colour_by, Colouring(model.token_colours)
+        self._token_looks = TokenLooks(model, folder)
         self._looks: dict[int, Look] = {}
         self._shown: dict[int, Look] = {}
         """The looks of the tokens that have a place."""
         self._places: dict[str, LivePlaces] = {}
         self._heat = HeatMap()
 
-    def recolour(self, model: Model) -> None:
-        """Takes the model's colours, and forgets the values that have turned up so far."""
-        self._label, self._colouring = model.colour_by, Colouring(model.token_colours)
+    def recolour(self, model: Model, folder: Path | None) -> None:
+        """Takes the model's colours and icons, and forgets the values that have turned up so far."""
+        self._token_looks = TokenLooks(model, folder)
 
     def forget_places(self) -> None:
         """Call it when the page has changed."""
@@ -63,7 +64,7 @@ class Frames:
         """`marked` has an ink for each zone or resource whose tokens get a ring."""
         view, layout, shapes = playback.view, TokenLayout(with_text, chosen), page.shapes_in(area)
         flows = [key for key in page.flows_in(area) if key in view.timed_flows] if view.timed_flows else []
-        found = occupancies(playback, [*shapes, *flows], self._label, marked, chosen, self.copy)
+        found = occupancies(playback, [*shapes, *flows], self._token_looks.label, marked, chosen, self.copy)
         for key in shapes:
             shape, box = page.shapes[key], page.boxes[key]
             if key in found:
@@ -79,15 +80,11 @@ class Frames:
         travelling = {token: look for token, look in self._looks.items() if self.motion.is_travelling(token)}
         gone = travelling | self._shown
         self._shown = {
-            token: look_of(
-                marker,
-                self._colouring.ink(marker.label) if self._label else "",
-                "text" if token == chosen else halo if marker.is_marked else "",
-            )
+            token: self._token_looks.of(marker, "text" if token == chosen else halo if marker.is_marked else "")
             for token, marker in layout.markers.items()
         }
         # A token that leaves the model, or joins a crowd, keeps its label's colour on the way.
-        self._looks = gone | self._shown if self._label else self._shown
+        self._looks = gone | self._shown if self._token_looks.label else self._shown
 
     def glide(self, playback: Playback, page: Page, now: float, haste: float) -> None:
         """Starts the tokens towards their latest places, along the flows that they took.
@@ -115,14 +112,10 @@ class Frames:
     def draw_tokens(self, painter: QPainter, places: Mapping[int, Point], dark: bool) -> None:
         """It leaves the painter without its transform."""
         looks, motion = self._looks, self.motion
-        if motion.is_moving and not self._label:
+        if motion.is_moving and not self._token_looks.label:
             looks = looks | {token: on_its_way(looks[token]) for token in looks if motion.is_travelling(token)}
-        elif motion.is_moving:
-            looks = dict.fromkeys(places, UNKNOWN) | looks
-        draw_tokens(painter, places, looks, dark)
+        draw_tokens(painter, places, looks, self._token_looks.passing, dark)
 
     def legend(self, start: Point, cases: str = "") -> list[Mark]:
         """What the tokens' colours mean. If they follow no label, there is a legend only under the title `cases`."""
-        if self._label:
-            return legend(self._label, self._colouring.legend(), start)
-        return legend(cases, STATE_LEGEND, start) if cases else []
+        return legend(self._token_looks.legend_entries(cases), start)

@@ -22,6 +22,7 @@ from modeler.ui.run.animation.frames import Frames
 from modeler.ui.run.animation.sprites import DIAMETER
 from modeler.ui.run.animation.token_layout import TokenLayout
 from modeler.ui.run.animation.view_options import ViewOptions
+from modeler.ui.run.animation.wait_arcs import draw_wait_arcs
 from modeler.ui.run.runner import Runner
 from modeler.ui.widgets.theme import theme
 from modeler.ui.widgets.timers import delayed
@@ -44,7 +45,7 @@ class Overlay(QObject):
     def __init__(self, canvas: Canvas, runner: Runner, view: ViewOptions) -> None:
         super().__init__(canvas)
         self._canvas, self._runner, self._view = canvas, runner, view
-        self.frames = Frames(runner.document.model)
+        self.frames = Frames(runner.document.model, runner.document.folder)
         self._extent: _Extent | None = None
         self._holders: list[int] = []
         self._frame_cache = FrameCache(canvas)
@@ -65,7 +66,7 @@ class Overlay(QObject):
         return self.frames.layout
 
     def _recolour(self) -> None:
-        self.frames.recolour(self._runner.document.model)
+        self.frames.recolour(self._runner.document.model, self._runner.document.folder)
         self._outdate()
 
     def _outdate(self) -> None:
@@ -75,7 +76,7 @@ class Overlay(QObject):
     def _follow_run(self) -> None:
         runner, session = self._runner, self._runner.session
         if session is None:
-            self.frames.recolour(runner.document.model)
+            self.frames.recolour(runner.document.model, runner.document.folder)
         if session is None or runner.is_flat_out or not self._canvas.isVisible():
             self._outdate()
         elif not session.is_replaying:
@@ -127,10 +128,7 @@ class Overlay(QObject):
 
     def _draw(self, places: dict[int, Point], painter: QPainter) -> None:
         self.frames.draw_counts(painter, self._canvas.zoom, theme.is_dark)
-        if start := places.get(self._runner.token or 0):
-            pen = QPen(theme.colour("warning"), 1.2, Qt.PenStyle.DashLine)
-            for holder in places.keys() & self._holders:
-                painter.strokePath(_arc(start, places[holder]), pen)
+        draw_wait_arcs(painter, places, self._runner.token, self._holders)
         self.frames.draw_tokens(painter, places, theme.is_dark)
 
     def _token_at(self, point: Point) -> int | None:
@@ -155,12 +153,3 @@ class Overlay(QObject):
         ran = shape and session.snapshot.model.by_id.get(shape.id)
         read = ran and session.now.view.gauge(ran.id, self.frames.copy)
         return f"{ran.name}\n{read.tip}".strip() if ran and read else None
-
-
-def _arc(start: Point, end: Point) -> QPainterPath:
-    """A curve from a token to one that it waits for. It sags, so that it is not taken for a flow."""
-    path, sag = QPainterPath(QPointF(*start)), min(math.dist(start, end) / 2, 90)
-    is_level = abs(start[0] - end[0]) > abs(start[1] - end[1])
-    x, y = (start[0] + end[0]) / 2, (start[1] + end[1]) / 2
-    path.quadTo(*((x, max(start[1], end[1]) + sag) if is_level else (x - 1.4 * sag, y)), *end)
-    return path

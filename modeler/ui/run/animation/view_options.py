@@ -37,7 +37,7 @@ class ViewOptions(QObject):
 
     def _follow_model(self) -> None:
         model = self._document.model
-        if self._colours != (colours := (model.colour_by, model.token_colours)):
+        if self._colours != (colours := (model.colour_by, model.token_colours, model.token_icon)):
             self._colours = colours
             self.changed.emit()
 
@@ -49,4 +49,6 @@ class ViewOptions(QObject):
             entry.setChecked(label == self._document.model.colour_by)
             entry.triggered.connect(lambda _checked=False, label=label: self.colour_by(label))
         self._menu.addSeparator()
-        self._menu.addAction("Choose the colours…", lambda: self._document.dialog_requested.emit(None, ("colour_by",)))
+        self._menu.addAction(
+            "Choose colours and icons…", lambda: self._document.dialog_requested.emit(None, ("colour_by",))
+        )
