@@ -6,6 +6,7 @@ from modeler.model.checks import (
     branching,
     carried,
     changeovers,
+    conveyors,
     copies,
     experiments,
     holdings,
@@ -50,6 +51,7 @@ _CHECKS = (
     stops,
     repairs,
     blocking,
+    conveyors,
     run_settings,
     experiments,
 )
