@@ -11,7 +11,7 @@ from modeler.diagram.floor.plan import Plan
 from modeler.diagram.floor.traffic import Traffic
 from modeler.engine.core.block import Block
 from modeler.engine.reporting.movement_view import Trip, UnitAt
-from modeler.engine.tokens.token import CARRIED, REQUESTING, Token
+from modeler.engine.tokens.token import AWAITING_OUTPUT, CARRIED, WORKING, Token
 from modeler.model.elements.resources import Resource
 from modeler.model.fields import Point
 from modeler.model.fixed_values import fixed
@@ -99,7 +99,7 @@ class _Reader:
 
     def read(self, chosen: int | None) -> FloorScene:
         playback, movement = self._playback, self._view.movement
-        units = movement.units() if movement else []
+        units = movement.units(self._time) if movement else []
         self._read_units(units)
         self._read_stations()
         self._read_belts()
@@ -111,7 +111,7 @@ class _Reader:
         for token in tokens:
             if token.id and token.state != CARRIED and token.id not in self._moving:
                 by_block[token.block].append(token)
-        stops = self._plan.stops | {key: self._plan.entrance_of(key) for key in self._plan.belts}
+        stops = self._plan.stops | {key: ends.start for key, ends in self._plan.ends.items()}
         spots = {block: spot for key, spot in stops.items() for block in self._view.blocks_for(key)}
         for block, own_tokens in by_block.items():
             if block is not None:
@@ -120,24 +120,28 @@ class _Reader:
             occupancy.inside.sort()
         return self._scene
 
-    def _on(self, trip: Trip) -> tuple[Point, bool] | None:
-        track, share = self._plan.track(trip.way), trip.halted
-        if share is None:
-            share = (self._time - trip.left) / (trip.arrives - trip.left or 1)
-        return track and track.at(share)
+    def _on(self, trip: Trip | None) -> tuple[Point, bool] | None:
+        """How far a trip has come. None during its loading and unloading."""
+        track = self._plan.track(trip.way) if trip and trip.left <= self._time < trip.arrives else None
+        return track.at(trip.share_at(self._time)) if trip and track else None
+
+    def _end_of(self, trip: Trip) -> str:
+        """The end of a trip at which it is loaded or unloaded now."""
+        return trip.way[-1 if self._time >= trip.arrives else 0]
 
     def _read_units(self, units: list[UnitAt]) -> None:
         resources = {name: self._drawn(_usual(self._playback, name)) for name in {unit.resource for unit in units}}
         for unit in units:
-            token, trip = unit.token, unit.trip
-            goal = trip.way[-1] if trip else ""
+            token, trip, found = unit.token, unit.trip, self._on(unit.trip)
+            goal = trip.way[-1] if trip and found else ""
             marker = UnitMarker(resources[unit.resource], unit.number, unit.state, token.id if token else 0, goal)
-            if trip and (found := self._on(trip)):
-                load = self._marker(token) if token and token.id and unit.is_loaded else None
+            if found:
+                is_load = token and token.id and unit.is_loaded and token.id not in self._moving
+                load = self._marker(token) if token and is_load else None
                 self._moving.add(load.token if load else 0)
                 self._scene.movers.append(Mover(*found, load, marker))
-            elif unit.state != "off_shift" and unit.place in self._plan.spots:
-                self._scene.units[unit.place].append(marker)
+            elif unit.state != "off_shift" and (spot := self._end_of(trip) if trip else unit.place) in self._plan.spots:
+                self._scene.units[spot].append(marker)
 
     def _drawn(self, resource: Resource) -> Resource:
         """A resource with the looks that it has on the plan, which may have been edited since the run began."""
@@ -158,21 +162,22 @@ class _Reader:
         marker, movers, moving = self._marker, self._scene.movers, self._moving
         for key, track in self._plan.belts.items():
             for block in self._view.blocks_for(key):
-                belt = self._view.belt(block, self._time, _MOST_ON_BELT)
-                for token, front, length in belt.items:
-                    at, is_leftwards = track.at((front - length / 2) / belt.length)
-                    moving.add(token.id)
-                    movers.append(Mover(at, is_leftwards, marker(token), None, length * track.length / belt.length))
+                for token, _, _, front, size, is_moving in self._view.riders(block, self._time, _MOST_ON_BELT):
+                    own = marker(token)._replace(state=WORKING if is_moving else AWAITING_OUTPUT)
+                    moving.add(own.token)
+                    movers.append(Mover(*track.at(front - size / 2), own, None, size * track.length))
 
     def _read_block(self, block: Block, tokens: list[Token], stop: str | None) -> None:
         scene, movement, queued, spots = self._scene, self._view.movement, 0, set()
         for token in tokens:
-            if movement and (trip := movement.trip_of(token)) and (found := self._on(trip)):
+            trip = movement.trip_of(token) if movement else None
+            if found := self._on(trip):
                 scene.movers.append(Mover(*found, self._marker(token)))
                 continue
-            is_queued = token.state <= REQUESTING and not token.is_interrupted()
+            is_queued = token.awaits_start()
             queued += is_queued
-            if (spot := stop or (movement and movement.place_of(token))) and spot in self._plan.spots:
+            spot = self._end_of(trip) if trip else stop or (movement and movement.place_of(token))
+            if spot and spot in self._plan.spots:
                 occupancy = scene.tokens[spot]
                 occupancy.waiting, occupancy.busy = occupancy.waiting + is_queued, occupancy.busy + (not is_queued)
                 (occupancy.queue if is_queued else occupancy.inside).append(self._marker(token))

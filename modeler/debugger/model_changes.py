@@ -10,7 +10,7 @@ from modeler.model.model import SECTIONS, Model
 from modeler.model.scenarios.inputs import without_looks
 
 _COLOURS = ("colour_by", "token_colours", "token_icon", "icon", "colour")
-_FLOOR = ("floor_picture", "junction", "course")
+_FLOOR = ("floor_picture", "junction")
 _NOTES = ("description", "notes", "dashboards", "report")
 _LOOKS = ("position", "size", "bends", *_NOTES, *_COLOURS, *_FLOOR, *experiments.FIELDS)
 

@@ -10,7 +10,7 @@ import msgspec
 
 from modeler.model.calendar_periods import CalendarPeriod
 from modeler.model.elements.base import Element, HowToRead, ReadAs, Shape, SharedAsset
-from modeler.model.elements.blocks import AnyBlock, ProcessStart
+from modeler.model.elements.blocks import AnyBlock, Conveyor, ProcessStart
 from modeler.model.elements.dashboards import Dashboard
 from modeler.model.elements.experiments import Optimisation, Precision, Response, Scenario, Sweep
 from modeler.model.elements.flows import Flow, default_flow_ids
@@ -193,6 +193,10 @@ class Model(Part, frozen=True, kw_only=True, dict=True):
     @cached_property
     def place_named(self) -> dict[str, Place]:
         return {place.name: place for place in self.places}
+
+    @property
+    def has_floor_plan(self) -> bool:
+        return bool(self.places) or any(isinstance(block, Conveyor) for block in self.blocks)
 
     def named_in(self, section: str) -> Mapping[str, Element]:
         """The elements by name among which a name for this list of the model is looked up, and must be unique."""

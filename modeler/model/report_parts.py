@@ -27,6 +27,7 @@ _TITLES: dict[PartKind, str] = {
     "times": "Where a case's time goes",
     "resources": "Resources",
     "diagram": "The process",
+    "floor_plan": "The floor plan",
     "tables": "Tables of results",
     "assumptions": "Assumptions",
 }
@@ -50,6 +51,7 @@ def usual_parts(model: Model) -> list[ReportPart]:
         "changes": model.scenarios,
         "lanes": model.lanes,
         "resources": model.resources,
+        "floor_plan": model.has_floor_plan,
     }
 
     def parts(kind: PartKind) -> Iterator[ReportPart]:

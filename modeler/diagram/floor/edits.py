@@ -7,8 +7,10 @@ from msgspec.structs import replace
 
 from modeler.diagram.floor.plan import Plan, Track
 from modeler.model.edits.elements import Names, added, replaced
+from modeler.model.edits.mentions import mentions_of_element
 from modeler.model.edits.presets import PRESETS, create
-from modeler.model.elements.blocks import Activity, Conveyor
+from modeler.model.edits.removing import removed
+from modeler.model.elements.blocks import Activity, Conveyor, Transport
 from modeler.model.elements.looks import FloorPicture
 from modeler.model.elements.places import Path, Place
 from modeler.model.fields import Point
@@ -17,11 +19,32 @@ from modeler.model.model import Model
 _USUAL_WIDTH = 50
 
 
-def settled(plan: Plan) -> Model:
-    """The model with the automatic positions written in, so that an edit does not rearrange the others."""
-    places = (replace(place, at=plan.spots[place.name]) for place in plan.model.places if place.at is None)
-    belts = (replace(each, course=plan.belts[key].points) for key, each in plan.conveyors.items() if not each.course)
-    return replaced(plan.model, [*places, *belts])
+def settled(plan: Plan, with_ends: bool = False) -> Model:
+    """The model with the automatic positions written in, so that an edit does not rearrange the others.
+
+    The ends of conveyors become places too. As a Transport block would then start from there, a model that has one
+    gets them only `with_ends`.
+    """
+    places = [replace(place, at=plan.spots[place.name]) for place in plan.model.places if place.at is None]
+    if not with_ends and any(isinstance(block, Transport) for block in plan.model.blocks):
+        return replaced(plan.model, places)
+    new, belts = places_for_ends(plan), []
+    for key, ends in plan.ends.items():
+        (start, end), belt = (new[spot].name if spot in new else spot for spot in ends), plan.conveyors[key]
+        if new.keys() & ends:
+            belts.append(replace(belt, from_=belt.from_ or start, to=belt.to or end))
+    return replaced(added(plan.model, *new.values()), [*places, *belts])
+
+
+def places_for_ends(plan: Plan) -> dict[str, Place]:
+    """A new place for each end of a conveyor that is at none, by the key of its spot."""
+    names, found = Names(plan.model), dict[str, Place]()
+    for key, ends in plan.ends.items():
+        for spot, side in zip(ends, ("start", "end"), strict=True):
+            if spot not in plan.model.place_named and spot not in found:
+                name = plan.names.get(spot, f"{plan.conveyors[key].name} {side}")
+                found[spot] = names.fresh(Place(name=name, at=plan.spots[spot], junction=spot not in plan.names))
+    return found
 
 
 def with_place(model: Model, at: Point, is_junction: bool = False) -> tuple[Model, Place]:
@@ -54,25 +77,64 @@ def with_path(model: Model, origin: str, goal: str) -> tuple[Model, Path]:
 
 
 def with_conveyor(model: Model, course: Sequence[Point]) -> tuple[Model, str]:
-    """Adds a Conveyor block that is as long as its course, and returns its id too."""
-    template = PRESETS["Conveyor"].template
-    return create(model, replace(template, course=tuple(course), length=_length_of(course)))
+    """Adds a Conveyor block that is as long as its course, and returns its id too. A free end gets a junction."""
+    model, key = create(model, PRESETS["Conveyor"].template)
+    belt, ends = model.by_id[key], []
+    assert isinstance(belt, Conveyor)
+    for point, side in ((course[0], "start"), (course[-1], "end")):
+        if not (place := next((place for place in model.places if place.at == point), None)):
+            place = Names(model).fresh(Place(name=f"{belt.name} {side}", at=point, junction=True))
+            model = added(model, place)
+        ends.append(place.name)
+    belt = replace(belt, from_=ends[0], to=ends[1], bends=tuple(course[1:-1]))
+    return replaced(model, [replace(belt, length=_drawn_length(model, belt) or belt.length)]), key
 
 
-def on_course(conveyor: Conveyor, course: Sequence[Point]) -> Conveyor:
-    """The conveyor along another line. Its length follows only if it was that of the old line."""
-    follows = len(conveyor.course) > 1 and conveyor.length == _length_of(conveyor.course)
-    return replace(conveyor, course=tuple(course), length=_length_of(course) if follows else conveyor.length)
+def with_bends(model: Model, conveyor_id: str, bends: Sequence[Point]) -> Model:
+    belt = model.by_id[conveyor_id]
+    assert isinstance(belt, Conveyor)
+    return _with_lengths_following(model, replaced(model, [replace(belt, bends=tuple(bends))]))
 
 
 def moved(model: Model, ids: Collection[str], move: Callable[[Point], Point]) -> Model:
-    """Moves places and conveyors. The ends of other conveyors that lie on such a place go with it."""
-    places = [place for place in model.places if place.id in ids and place.at]
-    points, belts = {place.at for place in places}, []
-    for belt in (block for block in model.blocks if isinstance(block, Conveyor)):
-        course = tuple(move(point) if belt.id in ids or point in points else point for point in belt.course)
-        belts += [on_course(belt, course)] if course != belt.course else []
-    return replaced(model, [*belts, *(replace(place, at=move(place.at)) for place in places if place.at)])
+    """Moves places and conveyors. A conveyor takes along the places at its ends."""
+    belts = [block for block in model.blocks if isinstance(block, Conveyor) and block.id in ids]
+    ends = {name for belt in belts for name in (belt.from_, belt.to)}
+    places = [
+        replace(each, at=move(each.at)) for each in model.places if each.at and (each.id in ids or each.name in ends)
+    ]
+    belts = [replace(belt, bends=tuple(map(move, belt.bends))) for belt in belts]
+    return _with_lengths_following(model, replaced(model, [*belts, *places]))
+
+
+def deleted(plan: Plan, ids: Collection[str]) -> Model:
+    """Deletes elements, and with them the junctions at their ends that nothing else uses."""
+    before = settled(plan)
+    model = removed(before, ids)
+    loose = (model.place_named.get(name) for name in _ends_in(before) - _ends_in(model))
+    return removed(
+        model, [each.id for each in loose if each and each.junction and not any(mentions_of_element(model, each))]
+    )
+
+
+def _ends_in(model: Model) -> set[str]:
+    lines = (*model.paths, *(block for block in model.blocks if isinstance(block, Conveyor)))
+    return {name for line in lines for name in (line.from_, line.to) if name}
+
+
+def _with_lengths_following(before: Model, after: Model) -> Model:
+    """A conveyor that was exactly as long as it was drawn stays so. Any other keeps the length that was typed."""
+    belts = []
+    for belt in (block for block in after.blocks if isinstance(block, Conveyor)):
+        old = before.by_id[belt.id]
+        if isinstance(old, Conveyor) and old.length == _drawn_length(before, old):
+            belts.append(replace(belt, length=_drawn_length(after, belt) or belt.length))
+    return replaced(after, belts)
+
+
+def _drawn_length(model: Model, belt: Conveyor) -> float | None:
+    start, end = (getattr(model.place_named.get(name or ""), "at", None) for name in (belt.from_, belt.to))
+    return float(f"{Track([start, *belt.bends, end]).length:.4g}") if start and end else None
 
 
 def shifting(shift: Point) -> Callable[[Point], Point]:
@@ -110,10 +172,6 @@ def with_places_for_activities(model: Model) -> Model:
     activities, names = unplaced_activities(model), Names(model)
     new = [names.fresh(Place(name=each.name)) for each in activities if each.name not in model.place_named]
     return replaced(added(model, *new), [replace(each, place=each.name) for each in activities])
-
-
-def _length_of(course: Sequence[Point]) -> float:
-    return float(f"{Track(course).length:.4g}")
 
 
 def _short(number: float) -> float:

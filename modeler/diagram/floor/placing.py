@@ -38,9 +38,7 @@ def _in_rows(names: Sequence[str], others: Mapping[str, Point]) -> dict[str, Poi
     }
 
 
-def _fitted(
-    names: list[str], given: Mapping[str, Point], known: Mapping[tuple[str, str], float]
-) -> dict[str, Point]:
+def _fitted(names: list[str], given: Mapping[str, Point], known: Mapping[tuple[str, str], float]) -> dict[str, Point]:
     """Classical multidimensional scaling, improved by stress majorization."""
     import numpy as np
 

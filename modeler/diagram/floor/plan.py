@@ -10,7 +10,7 @@ from modeler.diagram.floor.belts import Ends, ends_of, spot_of
 from modeler.diagram.floor.placing import placed
 from modeler.diagram.geometry import Box, Polyline, between, union
 from modeler.model.data.loader import Data
-from modeler.model.elements.blocks import Block, Conveyor, Sink, Source
+from modeler.model.elements.blocks import Block, Conveyor, Sink, Source, Transport
 from modeler.model.elements.resources import Resource
 from modeler.model.fields import Point
 from modeler.model.fixed_values import fixed
@@ -45,13 +45,15 @@ class Plan:
     def __init__(self, model: Model, data: Data) -> None:
         self.model, self.data, self.ways = model, data, Ways(model, data.tables)
         self.conveyors = {block.id: block for block in model.blocks if isinstance(block, Conveyor)}
-        self._ends = {key: ends_of(model, conveyor) for key, conveyor in self.conveyors.items()}
-        self._belt_lengths = {ends: fixed(model, self.conveyors[key].length) for key, ends in self._ends.items()}
-        self.spots = self._placed_spots()
+        self.ends = {key: ends_of(model, conveyor) for key, conveyor in self.conveyors.items()}
+        self._belt_lengths = {ends: fixed(model, self.conveyors[key].length) for key, ends in self.ends.items()}
+        keys = dict.fromkeys([*model.place_named, *(key for ends in self.ends.values() for key in ends)])
+        given = {place.name: _within_reach(place.at) for place in model.places if place.at}
+        self.spots = placed(list(keys), given, self._distance)
         """Each place by its name, and each other end of a conveyor by its key."""
         self.belts = {
-            key: Track(_course_of(self.conveyors[key]) or [self.spots[end] for end in ends])
-            for key, ends in self._ends.items()
+            key: Track([self.spots[start], *map(_within_reach, self.conveyors[key].bends), self.spots[end]])
+            for key, (start, end) in self.ends.items()
         }
         """The line of each conveyor, by its id."""
         self.paths: dict[str, Polyline] = {
@@ -59,43 +61,31 @@ class Plan:
             for path in model.paths
             if path.from_ in self.spots and path.to in self.spots
         }
-        stopping = (each for each in model.blocks if each.holds_tokens or isinstance(each, Source | Sink))
-        self.stops = {
-            block.id: key
-            for block in stopping
-            if block.id not in self.conveyors and (key := spot_of(model, block)) in self.spots and getattr(block, "place", None) in (None, key)
-        }
+        self.stops = {block.id: key for block in model.blocks if (key := self._stop_of(block))}
         """The spot of each block that has one whatever the token, by the block's id."""
         self.names = {key: model.by_id[block].name for block, key in self.stops.items() if key not in model.place_named}
         """What each spot that is more than a junction is called."""
         self.names |= {place.name: place.name for place in model.places if not place.junction}
         self._tracks: dict[tuple[str, ...], Track | None] = {}
 
-    def _placed_spots(self) -> dict[str, Point]:
-        given: dict[str, Point] = {}
-        for key, ends in self._ends.items():
-            if course := _course_of(self.conveyors[key]):
-                drawn = zip(ends, (course[0], course[-1]), strict=True)
-                given = dict(drawn) | given
-        given |= {place.name: _within_reach(place.at) for place in self.model.places if place.at}
-        keys = dict.fromkeys([*self.model.place_named, *(key for ends in self._ends.values() for key in ends)])
-        return placed(list(keys), given, self._distance)
+    def _stop_of(self, block: Block) -> str | None:
+        if isinstance(block, Conveyor | Transport) or not (block.holds_tokens or isinstance(block, Source | Sink)):
+            return None
+        key = spot_of(self.model, block)
+        return key if key in self.spots and getattr(block, "place", None) in (None, key) else None
 
     def _distance(self, origin: str, goal: str) -> float | None:
         places = self.model.place_named
         distance = self.ways.distance(origin, goal) if origin in places and goal in places else None
         return distance or self._belt_lengths.get(Ends(origin, goal))
 
-    def entrance_of(self, conveyor_id: str) -> str:
-        """The spot at which tokens wait to get on a conveyor."""
-        return self._ends[conveyor_id].start
-
     def track(self, way: tuple[str, ...]) -> Track | None:
         """The line through these places. None if one of them is no longer on the plan."""
         if way not in self._tracks:
             if len(way) > 1 and all(name in self.spots for name in way):
-                lengths = [self.ways.distance(*leg) or math.dist(*map(self.spots.__getitem__, leg)) for leg in pairwise(way)]
-                self._tracks[way] = Track([self.spots[name] for name in way], lengths)
+                points = [self.spots[name] for name in way]
+                legs = zip(pairwise(way), pairwise(points), strict=True)
+                self._tracks[way] = Track(points, [self.ways.distance(*leg) or math.dist(*at) for leg, at in legs])
             else:
                 self._tracks[way] = None
         return self._tracks[way]
@@ -136,10 +126,6 @@ class Plan:
             return None
         (left, top), width = _within_reach(picture.corner), min(max(picture.width, 1e-3), _FARTHEST)
         return Box(left, top, left + width, top + width * aspect)
-
-
-def _course_of(conveyor: Conveyor) -> Polyline:
-    return tuple(map(_within_reach, conveyor.course)) if len(conveyor.course) > 1 else ()
 
 
 def _within_reach(point: Point) -> Point:

@@ -12,7 +12,7 @@ from modeler.diagram.rendering.text_metrics import shortened, width_of
 from modeler.diagram.spatial_index import SpatialIndex
 from modeler.model.fields import Point
 
-PATH_WIDTH, BELT_WIDTH = 7, 18
+PATH_WIDTH, BELT_WIDTH, SCALE_BAR_ROOM = 7, 18, 210
 PAD = Box(-56, -41, 56, 55)
 """The room around a spot for its units above, its tokens at work in the middle, and its name and queue below."""
 _NAME_SIZE, _NAME_BELOW = 11, 22
@@ -42,7 +42,9 @@ class Sheet:
     def _name_boxes(self) -> dict[str, tuple[Box, str]]:
         """The names of the spots and then of the belts, without those that would cover an earlier one."""
         plan, taken, found = self.plan, SpatialIndex(), {}
-        wanted = [(key, name, (self.spots[key][0], self.spots[key][1] + _NAME_BELOW)) for key, name in plan.names.items()]
+        wanted = [
+            (key, name, (self.spots[key][0], self.spots[key][1] + _NAME_BELOW)) for key, name in plan.names.items()
+        ]
         wanted += [(key, belt.name, self._beside(key, belt.name)) for key, belt in plan.conveyors.items()]
         for key, name, centre in wanted:
             text = shortened(name, _NAME_SIZE, PAD.width + 14)
@@ -145,6 +147,9 @@ def scale_bar(zoom: float, unit: str, end: Point) -> list[Mark]:
     frame = between((left - width_of(text, 11) - 16, y - 12), (right + 10, y + 12))
     return [
         Rect(frame, 8, "panel", "border", 1),
-        *(Line(points, "muted", 1.2) for points in (((left, y), end), *(((x, y - 4), (x, y + 4)) for x in (left, right)))),
+        *(
+            Line(points, "muted", 1.2)
+            for points in (((left, y), end), *(((x, y - 4), (x, y + 4)) for x in (left, right)))
+        ),
         Text((left - 7, y + 4), text, 11, "muted", "end"),
     ]

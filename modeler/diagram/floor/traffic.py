@@ -13,9 +13,12 @@ from modeler.diagram.rendering.text_metrics import shortened, width_of
 from modeler.diagram.spatial_index import SpatialIndex
 from modeler.model.fields import Point
 from modeler.model.figures import rounded
+from modeler.model.model import Model
 
 _INKS = ("yellow", "waiting", "blocked", "error")
 TRAFFIC_LEGEND = (("Trips, both ways", ""), ("few", _INKS[0]), ("most", _INKS[-1]))
+DISTANCES_ROOM = 190
+"""About the width of the card with the distances."""
 _MOST_COUNTS, _MOST_RESOURCES = 20, 8
 
 
@@ -28,6 +31,10 @@ class Traffic(NamedTuple):
     """By the id of each conveyor."""
     distances: Mapping[str, float] = {}
     """By the name of each resource that travels, over all its units."""
+
+
+def has_travellers(model: Model) -> bool:
+    return any(resource.speed is not None for resource in model.resources)
 
 
 def heat_marks(sheet: Sheet, traffic: Traffic) -> tuple[list[Mark], list[Mark]]:
@@ -62,5 +69,8 @@ def distance_table(traffic: Traffic, unit: str, corner: Point) -> list[Mark]:
     marks.append(Text((card.left + 10, card.top + 17), "Distance travelled", 11, "muted", "start"))
     for index, (name, far) in enumerate(rows):
         y = card.top + 35 + 17 * index
-        marks += [Text((card.left + 10, y), name, 11, "text", "start"), Text((card.right - 10, y), far, 11, "text", "end")]
+        marks += [
+            Text((card.left + 10, y), name, 11, "text", "start"),
+            Text((card.right - 10, y), far, 11, "text", "end"),
+        ]
     return marks

@@ -58,7 +58,15 @@ class Diagram(NamedTuple):
     svg: str
 
 
-Item = Paragraph | Tiles | Table | Figure | Diagram
+class Image(NamedTuple):
+    """A picture as PNG, with what a screen reader calls it and its size in pixels."""
+
+    description: str
+    png: bytes
+    size: tuple[int, int]
+
+
+Item = Paragraph | Tiles | Table | Figure | Diagram | Image
 
 
 class Section(NamedTuple):

@@ -57,7 +57,7 @@ def gather(snapshot: Snapshot, workers: Workers, held: Held) -> Report:
     shown = headline(results)
     pins = list(dict.fromkeys(pin for part in report_parts(model) if part.shown for pin in pins_of(model, shown, part)))
     charts = dict(zip(pins, charts_of_pins(snapshot, pins, results, workers), strict=True))
-    return Report(model, results, each, comparison, charts, snapshot.expanded)
+    return Report(model, results, each, comparison, charts, snapshot.expanded, snapshot)
 
 
 def _with_replications(snapshot: Snapshot, count: int) -> Snapshot:

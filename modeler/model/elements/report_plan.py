@@ -22,6 +22,7 @@ PartKind = Literal[
     "times",
     "resources",
     "diagram",
+    "floor_plan",
     "tables",
     "assumptions",
 ]

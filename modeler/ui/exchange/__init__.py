@@ -39,6 +39,7 @@ def install(window: Window) -> None:
         importing(text, _on_use("importing", "choose_table", window, use), group=20)
     exporting("Diagram as BPMN…", _on_use("exporting", "export_bpmn", window), group=10)
     exporting("Diagram with the run as PNG image…", _on_use("film_dialog", "export_moment", window), group=15)
+    exporting("Floor plan as PNG image…", _on_use("film_dialog", "export_floor_plan", window), group=15)
     exporting("Animation as a film…", _on_use("film_dialog", "export_film", window), group=15)
     window.add_action("File", "&Report…", _on_use("exporting", "compose_report", window), group=30)
     for suffix, kind in FORMATS.items():

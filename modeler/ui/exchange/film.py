@@ -10,6 +10,7 @@ from modeler.debugger.film_timing import FRAMES_PER_SECOND, Timing, frame_times,
 from modeler.debugger.goals import Goal
 from modeler.debugger.playback import Playback
 from modeler.debugger.playback_speed import haste_of
+from modeler.diagram.floor.plan import Plan
 from modeler.diagram.geometry import Box
 from modeler.diagram.layout import lay_out
 from modeler.diagram.page import Page
@@ -20,8 +21,10 @@ from modeler.exchange.video import video_writer
 from modeler.model.opening_times import Stretch
 from modeler.model.problems import ModelError, Problem
 from modeler.model.snapshot import Snapshot
+from modeler.ui.exchange.floor_pictures import FloorPictures
 from modeler.ui.exchange.pictures import start_without_screen
-from modeler.ui.exchange.run_pictures import SLIDE, RunPictures
+from modeler.ui.exchange.run_pictures import RunPictures
+from modeler.ui.exchange.slide import SLIDE
 
 _STEPS = 20_000
 
@@ -37,6 +40,8 @@ class Film(NamedTuple):
     """The part of the page. By default all of it."""
     shows_heat: bool = False
     shows_clock: bool = True
+    shows_floor: bool = False
+    """Whether it shows the floor plan, and not a page. Its `area` is then of the floor, and its heat map of traffic."""
 
 
 def write_film(film: Film, path: Path) -> Iterator[Progress]:
@@ -45,8 +50,7 @@ def write_film(film: Film, path: Path) -> Iterator[Progress]:
     stretches, seconds = shown_stretches(film), film.timing.seconds
     times = frame_times(stretches, seconds)
     haste = haste_of(film.snapshot, sum(last - first for first, last in stretches) / seconds)
-    page = Page(lay_out(film.snapshot.model), film.page)
-    pictures = RunPictures(page, film.area or paper(page), SLIDE, film.shows_heat, film.shows_clock)
+    pictures = _pictures_for(film)
     with (
         closing(Playback(film.snapshot, film.replication)) as playback,
         video_writer(path, SLIDE.width(), SLIDE.height(), FRAMES_PER_SECOND) as add_frame,
@@ -61,10 +65,18 @@ def write_film(film: Film, path: Path) -> Iterator[Progress]:
                 playback.recent_steps.moves.clear()
             now = frame / FRAMES_PER_SECOND
             pictures.lay_out(playback, is_running=frame % FRAMES_PER_SECOND > 0)
-            pictures.frames.glide(playback, page, now, haste)
+            pictures.glide(playback, now, haste)
             image = pictures.image(playback, now)
             add_frame(image.constBits())
             yield Progress((frame + 1) / len(times))
+
+
+def _pictures_for(film: Film) -> RunPictures | FloorPictures:
+    model, data, rest = film.snapshot.model, film.snapshot.data, (SLIDE, film.shows_heat, film.shows_clock)
+    if film.shows_floor:
+        return FloorPictures(Plan(model, data), film.area, *rest)
+    page = Page(lay_out(model), film.page)
+    return RunPictures(page, data.folder, film.area or paper(page), *rest)
 
 
 def shown_stretches(film: Film) -> list[Stretch]:

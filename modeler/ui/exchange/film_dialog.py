@@ -1,15 +1,17 @@
 """File > Export of the animation: a film of a stretch of the run, or a picture of this moment."""
 
+from dataclasses import replace
 from datetime import timedelta
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from PySide6.QtWidgets import QCheckBox, QDialog, QDialogButtonBox, QFormLayout, QLineEdit, QSpinBox, QWidget
+from PySide6.QtWidgets import QCheckBox, QComboBox, QDialog, QDialogButtonBox, QFormLayout, QLineEdit, QSpinBox, QWidget
 
 from modeler.atomic_write import open_atomically, write_atomically
 from modeler.debugger.film_timing import LONGEST_SECONDS, SHORTEST_SECONDS, Timing, usual_stretch
 from modeler.debugger.time_format import read_time
+from modeler.diagram.floor.plan import Plan
 from modeler.diagram.rendering.svg import paper
 from modeler.exchange.video import find_encoder
 from modeler.model.model import Model
@@ -18,12 +20,15 @@ from modeler.model.problems import ModelError
 from modeler.ui.canvas import Canvas
 from modeler.ui.exchange.exporting import answer_of, runnable
 from modeler.ui.exchange.film import Film, write_film
+from modeler.ui.exchange.floor_pictures import FloorPictures
 from modeler.ui.exchange.pictures import to_png
 from modeler.ui.exchange.run_pictures import RunPictures, size_for
 from modeler.ui.files.file_dialogs import export
+from modeler.ui.floor import FloorCanvas
+from modeler.ui.floor.actions import FloorActions
 from modeler.ui.run import Runner
 from modeler.ui.run.animation.view_options import ViewOptions
-from modeler.ui.shell.window import Window
+from modeler.ui.shell.window import FLOOR_VIEW, Window
 from modeler.ui.widgets.controls import column, label, named, ok_and_cancel
 from modeler.ui.widgets.messages import show_modal
 
@@ -55,8 +60,16 @@ class FilmDialog(QDialog):
         self._skip.setEnabled(bool(model.schedules))
         self._skip.setToolTip("Leaves out the time when no schedule is open and nobody works overtime.")
         self.clock = _tick(form, "clock", "Show a clock", True)
-        self.heat = _tick(form, "heat_map", "Show the heat map of waiting", window.part(ViewOptions).shows_heat)
-        self.in_view = _tick(form, "in_view", "Only the part of the diagram that is in view", False)
+        self.heat = _tick(form, "heat_map", "", False)
+        self.in_view = _tick(form, "in_view", "", False)
+        self._shows = QComboBox()
+        self._shows.addItems(["The diagram", "The floor plan"])
+        self._shows.setCurrentIndex(window.view == FLOOR_VIEW and model.has_floor_plan)
+        self._shows.currentIndexChanged.connect(lambda: self._follow_view(window))
+        named(self._shows, "shows", "It shows")
+        form.insertRow(0, "It shows", self._shows)
+        form.setRowVisible(0, model.has_floor_plan)
+        self._follow_view(window)
         self._pace, self._fault = label("", "muted", wrap=True), label("", "error", wrap=True)
         self._fault.setObjectName("fault")
         for note in (self._pace, self._fault):
@@ -69,6 +82,20 @@ class FilmDialog(QDialog):
             signal.connect(self._judge)
         self._start.setFocus()
         self._judge()
+
+    @property
+    def shows_floor(self) -> bool:
+        return self._shows.currentIndex() == 1
+
+    def _follow_view(self, window: Window) -> None:
+        heat, drawing = ("traffic", "floor plan") if self.shows_floor else ("waiting", "diagram")
+        texts = f"Show the heat map of {heat}", f"Only the part of the {drawing} that is in view"
+        for box, text in zip((self.heat, self.in_view), texts, strict=True):
+            box.setText(text)
+            box.setAccessibleName(text)
+        self.heat.setChecked(_shows_heat(window, self.shows_floor))
+        self.in_view.setChecked(False)
+        self.in_view.setEnabled(self.shows_floor == (window.view == FLOOR_VIEW))
 
     def timing(self) -> Timing:
         """Raises `ValueError` if a time cannot be read."""
@@ -96,6 +123,10 @@ class FilmDialog(QDialog):
         self._buttons.button(QDialogButtonBox.StandardButton.Ok).setEnabled(not fault)
 
 
+def _shows_heat(window: Window, of_floor: bool) -> bool:
+    return window.part(FloorActions).heat.isChecked() if of_floor else window.part(ViewOptions).shows_heat
+
+
 def _tick(form: QFormLayout, name: str, text: str, is_on: bool) -> QCheckBox:
     box = QCheckBox(text)
     named(box, name, text)
@@ -120,7 +151,7 @@ def export_film(window: Window) -> None:
     except ModelError as error:
         window.warn(str(error))
         return
-    runner, canvas = window.part(Runner), window.part(Canvas)
+    runner = window.part(Runner)
     session = None if runner.is_stale else runner.session
     replication, now = (session.replication, session.now.time) if session else (1, 0.0)
     variant = runner.snapshot if session and runner.title else None
@@ -130,8 +161,9 @@ def export_film(window: Window) -> None:
     dialog = FilmDialog(window, snapshot.model, now)
     if not show_modal(dialog):
         return
+    canvas = window.part(FloorCanvas) if dialog.shows_floor else window.part(Canvas)
     area = canvas.visible_box if dialog.in_view.isChecked() else None
-    shows = (dialog.heat.isChecked(), dialog.clock.isChecked())
+    shows = (dialog.heat.isChecked(), dialog.clock.isChecked(), dialog.shows_floor)
     film = Film(snapshot, dialog.timing(), replication, window.document.page, area, *shows)
 
     def write(path: Path) -> None:
@@ -151,8 +183,25 @@ def export_moment(window: Window) -> None:
         window.warn("There is no run to show.", "Run the model, and pause it at the moment that you want.")
         return
     area = paper(page)
-    pictures = RunPictures(page, area, size_for(area), window.part(ViewOptions).shows_heat)
+    pictures = RunPictures(page, window.document.folder, area, size_for(area), window.part(ViewOptions).shows_heat)
     pictures.lay_out(session.now)
     image = pictures.image(session.now)
     del session
     export(window, "Export the diagram", "PNG image", ".png", lambda path: write_atomically(path, to_png(image)))
+
+
+def export_floor_plan(window: Window) -> None:
+    """Writes the whole floor plan, with this moment of the run if there is one."""
+    window.flushing.emit()
+    window.document.check_if_due()
+    runner, model = window.part(Runner), window.document.model
+    if not (model.has_floor_plan or model.floor_picture):
+        window.warn("The model has no floor plan yet.", "Draw one in the Floor plan view.")
+        return
+    now = runner.session.now if runner.session and not runner.is_stale else None
+    plan = Plan(model, replace(window.document.data, folder=window.document.folder))
+    pictures = FloorPictures(plan, shows_heat=bool(now) and _shows_heat(window, True))
+    pictures.lay_out(now)
+    image = pictures.image(now)
+    del now
+    export(window, "Export the floor plan", "PNG image", ".png", lambda path: write_atomically(path, to_png(image)))

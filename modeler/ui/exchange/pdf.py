@@ -10,6 +10,7 @@ from PySide6.QtGui import (
     QFont,
     QFontMetricsF,
     QGuiApplication,
+    QImage,
     QPageLayout,
     QPageSize,
     QPainter,
@@ -93,6 +94,9 @@ def _draw(painter: QPainter, box: Box, what: Text | Card | Grid | Picture) -> No
             box = _draw_text(painter, box, text)
     elif isinstance(what, Grid):
         _draw_grid(painter, box, what)
+    elif what.png:
+        painter.setRenderHint(QPainter.RenderHint.LosslessImageRendering)
+        painter.drawImage(rect_of(box), QImage.fromData(what.png))
     else:
         for shape in what.drawing.placed(box):
             _draw_label(painter, shape) if isinstance(shape, Label) else _draw_outline(painter, shape)

@@ -24,7 +24,7 @@ from modeler.diagram.page import Page
 from modeler.diagram.rendering.colours import LIGHT
 from modeler.diagram.rendering.svg import paper, to_svg
 from modeler.model.model import Model
-from modeler.ui.canvas.painting import draw
+from modeler.ui.canvas.painting import draw, draw_own_icons
 
 _MOST_PIXELS, _LONGEST_SIDE = 40_000_000, 16_000
 _LONGEST_PDF_SIDE = 14_400
@@ -78,8 +78,13 @@ def all_pages(model: Model) -> Iterator[Page]:
     return (Page(model, name) for name in (None, *(process.name for process in model.processes)))
 
 
-def draw_page(painter: QPainter, page: Page, area: Box, into: QRectF, most: float, dark: bool = False) -> None:
-    """Draws an area of the page centred in `into`, as large as fits, up to the scale `most`."""
+def draw_page(
+    painter: QPainter, page: Page, area: Box, into: QRectF, most: float, dark: bool = False, folder: Path | None = None
+) -> None:
+    """Draws an area of the page centred in `into`, as large as fits, up to the scale `most`.
+
+    With the model's `folder`, resources have the user's own icons.
+    """
     scale = min(into.width() / area.width, into.height() / area.height, most)
     painter.save()
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
@@ -89,6 +94,8 @@ def draw_page(painter: QPainter, page: Page, area: Box, into: QRectF, most: floa
     # In a still picture, text that is too small to read still looks better than none.
     is_vector = isinstance(painter.device(), QPagedPaintDevice)
     draw(painter, page.marks_in(area), 1 if is_vector else 1.8 * scale * painter.device().devicePixelRatioF(), dark)
+    if folder:
+        draw_own_icons(painter, page, area, folder, dark)
     painter.restore()
 
 

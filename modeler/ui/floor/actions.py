@@ -11,7 +11,6 @@ from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 
 from modeler.diagram.floor import edits
 from modeler.model.edits.elements import replaced
-from modeler.model.edits.removing import removed
 from modeler.model.elements import places
 from modeler.model.fields import Point
 from modeler.ui.files.file_dialogs import choose_file_to_read, usual_folder
@@ -47,7 +46,8 @@ class FloorActions(QObject):
         self._window, self._canvas, self.pointer, self._document = window, canvas, pointer, window.document
         window.menus.menu(_MENU, group=35)
         self.tools = {
-            tool: self._add(text, partial(pointer.choose, tool), icon, 10, False) for tool, (text, icon) in _TOOLS.items()
+            tool: self._add(text, partial(pointer.choose, tool), icon, 10, False)
+            for tool, (text, icon) in _TOOLS.items()
         }
         group = QActionGroup(self)
         for action in self.tools.values():
@@ -73,7 +73,9 @@ class FloorActions(QObject):
         pointer.double_clicked.connect(self._open)
         self._enable()
 
-    def _add(self, text: str, slot: Callable[[], object], icon: str, group: int, checked: bool | None = None) -> QAction:
+    def _add(
+        self, text: str, slot: Callable[[], object], icon: str, group: int, checked: bool | None = None
+    ) -> QAction:
         def act() -> None:
             self._window.flushing.emit()
             self._window.show_view(FLOOR_VIEW)
@@ -92,7 +94,9 @@ class FloorActions(QObject):
         self.delete.setEnabled(self._window.view == FLOOR_VIEW and bool(self._canvas.selected_here()))
 
     def _ask_for_picture(self) -> None:
-        if file := choose_file_to_read(self._window, "Choose a picture of the floor", PICTURES, usual_folder(self._window)):
+        if file := choose_file_to_read(
+            self._window, "Choose a picture of the floor", PICTURES, usual_folder(self._window)
+        ):
             self.use_picture(file)
 
     def use_picture(self, file: Path) -> None:
@@ -134,9 +138,9 @@ class FloorActions(QObject):
         self._canvas.fit()
 
     def _delete(self) -> None:
-        ids, model = self._canvas.selected_here(), edits.settled(self._canvas.plan)
+        model = edits.deleted(self._canvas.plan, self._canvas.selected_here())
         self._canvas.keep_view()
-        self._document.edit("Delete", lambda _: removed(model, ids), select=())
+        self._document.edit("Delete", lambda _: model, select=())
 
     def _type_name(self) -> None:
         dock = self._window.workspace.docks["Properties"]
@@ -161,7 +165,9 @@ class FloorActions(QObject):
             menu.addAction(icons.icon("place"), "Add a place here", partial(self.pointer.add_place, point))
             menu.addActions([self.choose_picture, self.heat])
         else:
-            menu.addAction(icons.icon("settings"), "Properties…", lambda: document.dialog_requested.emit(element.id, ()))
+            menu.addAction(
+                icons.icon("settings"), "Properties…", lambda: document.dialog_requested.emit(element.id, ())
+            )
             if isinstance(element, places.Path) and element.one_way:
                 turned = replace(element, from_=element.to, to=element.from_)
                 menu.addAction("Reverse", lambda: document.edit("Reverse", lambda model: replaced(model, [turned])))

@@ -1,10 +1,11 @@
 """The floor plan's view of the document. Its coordinates are those of the floor."""
 
 import math
+from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
 
-from PySide6.QtCore import QRectF, Qt, Signal
+from PySide6.QtCore import QRectF, Signal
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, QHideEvent, QPainter, QShowEvent
 
 from modeler.diagram.floor.plan import Plan
@@ -19,7 +20,6 @@ from modeler.model.elements.places import Place
 from modeler.model.fields import Point
 from modeler.model.figures import rounded
 from modeler.model.model import Model
-from modeler.model.rows.expansion import expand
 from modeler.ui.canvas.editing_view import EditingView
 from modeler.ui.canvas.handles import draw_grips
 from modeler.ui.canvas.painting import draw
@@ -30,7 +30,7 @@ from modeler.ui.widgets.theme import theme
 _MARGIN, _LEGEND_ROOM = 12, 30
 _INVITATION = (
     "Drop a picture of the floor here: PNG, JPEG or SVG.",
-    "Or start without one, with the Place tool at the left.",
+    "Or start without one: choose Place each activity, or the Place tool.",
 )
 
 
@@ -72,7 +72,7 @@ class FloorCanvas(EditingView):
         spot = self.sheet.spot_at(point)
         if spot and (element := model.place_named.get(spot) or next(iter(self.plan.blocks_at(spot)), None)):
             return element
-        line = self.sheet.line_at(point)
+        line = None if spot else self.sheet.line_at(point)
         return model.by_id[line[0]] if line else None
 
     def selected_here(self) -> list[str]:
@@ -97,8 +97,8 @@ class FloorCanvas(EditingView):
             self._show(model)
 
     def _show(self, model: Model) -> None:
-        self.plan = Plan(model, self.document.data)
-        self.backdrop = backdrop_of(self.plan, self.document.folder)
+        self.plan = Plan(model, replace(self.document.data, folder=self.document.folder))
+        self.backdrop = backdrop_of(self.plan)
         self.redraw()
         self.plan_changed.emit()
 
@@ -177,7 +177,7 @@ class FloorCanvas(EditingView):
             draw(painter, [Line(line, "accent", (BELT_WIDTH if key in self.plan.belts else PATH_WIDTH) + 2)])
         painter.setOpacity(1)
         for key in lines.keys() & self.plan.belts.keys():
-            draw_grips(painter, list(lines[key]), sheet.size, 4.5)
+            draw_grips(painter, list(lines[key][1:-1]), sheet.size, 4.5)
             draw_grips(painter, [between(*leg).centre for leg in pairwise(lines[key])], sheet.size, 2.5)
 
     def _paint_notes(self, painter: QPainter) -> None:

@@ -9,9 +9,8 @@ from PySide6.QtGui import QPainter
 
 from modeler.diagram.floor import edits
 from modeler.diagram.floor.plan import Track
+from modeler.diagram.geometry import nearest_between
 from modeler.diagram.rendering.primitives import Line
-from modeler.model.edits.elements import replaced
-from modeler.model.elements.blocks import Conveyor
 from modeler.model.elements.places import Path, Place
 from modeler.model.fields import Point
 from modeler.model.model import Model
@@ -29,10 +28,12 @@ class Dragging(Gesture):
 
     cursor = Qt.CursorShape.ClosedHandCursor
 
-    def __init__(self, canvas: FloorCanvas, title: str, change: Callable[[Model, Point], Model]) -> None:
+    def __init__(
+        self, canvas: FloorCanvas, title: str, change: Callable[[Model, Point], Model], with_ends: bool = False
+    ) -> None:
         """`change` makes the model for a position of the pointer from the one before the drag."""
         self._canvas, self._title, self._change = canvas, title, change
-        self._before = self._model = edits.settled(canvas.plan)
+        self._before = self._model = edits.settled(canvas.plan, with_ends)
         canvas.keep_view()
 
     def move(self, point: Point) -> None:
@@ -44,32 +45,32 @@ class Dragging(Gesture):
             self._canvas.document.edit(self._title, lambda _: self._model)
 
 
-def moving(canvas: FloorCanvas, held: Place | Conveyor, start: Point) -> Gesture:
-    """Drags the selection by one of its places or conveyors."""
+def moving(canvas: FloorCanvas, spot: str, start: Point) -> Gesture:
+    """Drags a spot, which lines up with the others, and the selection with it."""
     plan, ids = canvas.plan, canvas.selected_here()
-    x, y = plan.spots[held.name] if isinstance(held, Place) else plan.belts[held.id].points[0]
-    staying = [spot for key, spot in plan.spots.items() if getattr(plan.model.place_named.get(key), "id", "") not in ids]
-    guides = tuple(spot for spot in staying if spot != (x, y))
+    is_end = spot not in plan.model.place_named
+    if is_end and not plan.belts.keys() & ids:
+        ids = [edits.places_for_ends(plan)[spot].id]
+    along = {spot, *(end for key in ids for end in plan.ends.get(key, ()))}
+    along.update(place.name for place in plan.model.places if place.id in ids)
+    (x, y), guides = plan.spots[spot], tuple(at for key, at in plan.spots.items() if key not in along)
 
     def change(model: Model, point: Point) -> Model:
         to = canvas.snapped((x + point[0] - start[0], y + point[1] - start[1]), guides)
         return edits.moved(model, ids, edits.shifting((to[0] - x, to[1] - y)))
 
-    return Dragging(canvas, "Move", change)
+    return Dragging(canvas, "Move", change, is_end or bool(plan.belts.keys() & ids))
 
 
 def bending(canvas: FloorCanvas, conveyor_id: str, before: tuple[Point, ...], after: tuple[Point, ...]) -> Gesture:
-    """Drags the point of a conveyor's course that lies between these. One that lands on its neighbour goes."""
-    guides = (*before, *after, *(canvas.plan.spots[name] for name in canvas.plan.model.place_named))
+    """Drags the corner of a conveyor that lies between these points of its line. It goes if it lands in line."""
 
     def change(model: Model, point: Point) -> Model:
-        conveyor, point = model.by_id[conveyor_id], canvas.snapped(point, guides)
-        assert isinstance(conveyor, Conveyor)
-        is_spare = point in (*before[-1:], *after[:1])
-        course = (*before, *after) if is_spare else (*before, point, *after)
-        return replaced(model, [edits.on_course(conveyor, course)]) if len(course) > 1 else model
+        point = canvas.snapped(point, (*before, *after))
+        is_spare = math.dist(point, nearest_between(before[-1], after[0], point)) * canvas.zoom < _SAME_PIXELS
+        return edits.with_bends(model, conveyor_id, (*before[1:], *([] if is_spare else [point]), *after[:-1]))
 
-    return Dragging(canvas, "Reshape the conveyor", change)
+    return Dragging(canvas, "Reshape the conveyor", change, with_ends=True)
 
 
 def moving_picture(canvas: FloorCanvas, start: Point) -> Gesture:
@@ -95,6 +96,11 @@ class Drawing(Gesture):
     @property
     def _has_left(self) -> bool:
         return math.dist(self._points[-1], self._end) * self._canvas.zoom > _SAME_PIXELS
+
+    def _settled(self) -> Model:
+        plan = self._canvas.plan
+        free_ends = {at for key, at in plan.spots.items() if key not in plan.model.place_named}
+        return edits.settled(plan, bool(free_ends & {self._points[0], self._end}))
 
     def move(self, point: Point) -> None:
         self._pointer, self._end = point, point_on_plan(self._canvas, point, self._points)
@@ -124,7 +130,7 @@ class DrawingPath(Drawing):
         canvas = self._canvas
         if not self._has_left:
             return
-        model, origin, _ = self._place_at(edits.settled(canvas.plan), self._points[0])
+        model, origin, _ = self._place_at(self._settled(), self._points[0])
         model, goal, goes_on = self._place_at(model, self._end)
         if origin.name != goal.name:
             model, path = edits.with_path(model, origin.name, goal.name)
@@ -153,7 +159,7 @@ class DrawingConveyor(Drawing):
         if self._has_left and not self._is_drag and not canvas.sheet.spot_at(self._pointer):
             canvas.begin(DrawingConveyor(canvas, course, False))
         elif len(course) > 1:
-            model, key = edits.with_conveyor(edits.settled(canvas.plan), course)
+            model, key = edits.with_conveyor(self._settled(), course)
             canvas.keep_view()
             canvas.document.edit("Add a conveyor", lambda _: model, select=[key])
             canvas.remarked.emit(f"{model.by_id[key].name} is a block too. Give it its flows in the Model view.")

@@ -7,7 +7,7 @@ from PySide6.QtCore import QObject
 from PySide6.QtGui import QAction, QPainter
 
 from modeler.debugger.inspection import holders_of, tip_of
-from modeler.diagram.floor.sheet import Sheet
+from modeler.diagram.floor.sheet import SCALE_BAR_ROOM, Sheet
 from modeler.model.fields import Point
 from modeler.model.figure_specs import STATE_TITLES
 from modeler.ui.canvas.painting import draw
@@ -19,7 +19,6 @@ from modeler.ui.widgets.theme import theme
 from modeler.ui.widgets.timers import delayed
 
 _REACH = 10
-_SCALE_BAR_ROOM = 210
 
 
 class FloorOverlay(QObject):
@@ -28,7 +27,7 @@ class FloorOverlay(QObject):
     def __init__(self, canvas: FloorCanvas, runner: Runner, heat: QAction) -> None:
         super().__init__(canvas)
         self._canvas, self._runner, self._heat = canvas, runner, heat
-        self.frames = FloorFrames(canvas.plan, runner.document.folder)
+        self.frames = FloorFrames(canvas.plan)
         self._is_read = False
         self._sheet: Sheet | None = None
         """The sheet for which the frame was laid out."""
@@ -43,7 +42,7 @@ class FloorOverlay(QObject):
             signal.connect(self._outdate)
 
     def _restyle(self) -> None:
-        self.frames.restyle(self._canvas.plan, self._runner.document.folder)
+        self.frames.restyle(self._canvas.plan)
         self._outdate()
 
     def _outdate(self) -> None:
@@ -85,7 +84,7 @@ class FloorOverlay(QObject):
         canvas.to_sheet(painter)
         draw_wait_arcs(painter, places, self._runner.token, self._holders)
         frames.draw(painter, canvas.sheet, places, theme.is_dark)
-        legend = frames.legend((20, canvas.height() - 20), canvas.width() - _SCALE_BAR_ROOM)
+        legend = frames.legend((20, canvas.height() - 20), canvas.width() - SCALE_BAR_ROOM)
         draw(painter, [*legend, *frames.distances((canvas.width() - 10, 10))])
         if frames.motion.is_moving and not self._runner.is_running:
             self._gliding.start()

@@ -1,6 +1,5 @@
 """Draws a floor plan without a run, for the window, pictures and films."""
 
-from pathlib import Path
 from typing import NamedTuple
 
 from PySide6.QtGui import QPainter
@@ -22,11 +21,11 @@ class Backdrop(NamedTuple):
     fault: str = ""
 
 
-def backdrop_of(plan: Plan, folder: Path | None) -> Backdrop:
+def backdrop_of(plan: Plan) -> Backdrop:
     if not plan.model.floor_picture:
         return Backdrop()
     try:
-        picture = read_picture(plan.model.floor_picture.file, folder)
+        picture = read_picture(plan.model.floor_picture.file, plan.data.folder)
     except PictureError as error:
         return Backdrop(fault=str(error))
     return Backdrop(picture, plan.picture_box(picture.aspect))

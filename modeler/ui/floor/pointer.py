@@ -70,7 +70,8 @@ class FloorPointer(ViewPointer[FloorCanvas]):
                 document.select(()) if self.tool is Tool.SELECT else self.choose(Tool.SELECT)
         elif (side := ARROWS.get(event.key())) and (ids := canvas.selected_here()):
             step = 10 ** math.floor(math.log10(_NUDGE_PIXELS / canvas.zoom) + 0.3)
-            model = edits.moved(edits.settled(canvas.plan), ids, edits.shifting((side[0] * step, side[1] * step)))
+            model = edits.settled(canvas.plan, bool(canvas.plan.belts.keys() & ids))
+            model = edits.moved(model, ids, edits.shifting((side[0] * step, side[1] * step)))
             canvas.keep_view()
             document.edit("Move", lambda _: model, merge=("nudge", document.selection))
         elif side:
@@ -93,7 +94,9 @@ class FloorPointer(ViewPointer[FloorCanvas]):
 
             def line(is_drag: bool) -> Gesture:
                 is_scale = self.tool is Tool.SCALE
-                return gestures.Measuring(canvas, point, self.measured.emit) if is_scale else kind(canvas, start, is_drag)
+                return (
+                    gestures.Measuring(canvas, point, self.measured.emit) if is_scale else kind(canvas, start, is_drag)
+                )
 
             self._on_drag, self._on_click = lambda: line(True), lambda: canvas.begin(line(False))
         return True
@@ -109,13 +112,17 @@ class FloorPointer(ViewPointer[FloorCanvas]):
         canvas, document = self._canvas, self._document
         if grip := self._grip_at(point):
             self._on_drag = grip
-        elif (element := canvas.element_at(point)) is None:
+            return
+        element, spot = canvas.element_at(point), canvas.sheet.spot_at(point)
+        if element:
+            self._press_on(element.id, adding)
+        elif spot:
+            document.select(())
+        else:
             self._on_drag = lambda: Framing(canvas, point, adding, self._within)
             self._on_click = None if adding else lambda: document.select(())
-        else:
-            self._press_on(element.id, adding)
-            if isinstance(held := element, Place | Conveyor):
-                self._on_drag = lambda: gestures.moving(canvas, held, point)
+        if held := spot or (isinstance(element, Conveyor) and canvas.plan.ends[element.id].start):
+            self._on_drag = lambda: gestures.moving(canvas, held, point)
 
     def _within(self, frame: Box) -> Iterator[str]:
         plan = self._canvas.plan
@@ -128,7 +135,7 @@ class FloorPointer(ViewPointer[FloorCanvas]):
         if len(selection) != 1 or not (belt := canvas.plan.belts.get(selection[0])):
             return None
         course = belt.points
-        grips = [(corner, course[:index], course[index + 1 :]) for index, corner in enumerate(course)]
+        grips = [(corner, course[:index], course[index + 1 :]) for index, corner in enumerate(course)][1:-1]
         grips += [(between(*leg).centre, course[:at], course[at:]) for at, leg in enumerate(pairwise(course), 1)]
         grip = next((grip for grip in grips if math.dist(grip[0], point) * canvas.zoom <= _GRIP_PIXELS), None)
         return grip and (lambda: gestures.bending(canvas, selection[0], grip[1], grip[2]))

@@ -18,7 +18,10 @@ class ToolPanel(QWidget):
         self.setProperty("help_page", "floor-plan")
         self._pointer, self._advice, tools = actions.pointer, label("", "muted", wrap=True), actions.tools
         groups = {
-            "Draw": [*(tools[tool] for tool in (Tool.SELECT, Tool.PLACE, Tool.PATH, Tool.CONVEYOR)), actions.place_activities],
+            "Draw": [
+                *(tools[tool] for tool in (Tool.SELECT, Tool.PLACE, Tool.PATH, Tool.CONVEYOR)),
+                actions.place_activities,
+            ],
             "Picture": [actions.choose_picture, tools[Tool.SCALE], tools[Tool.PICTURE], actions.remove_picture],
             "In a run": [actions.heat],
         }

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 
 from modeler.exchange.reports.content import details, opening, scenarios
 from modeler.exchange.reports.content.assumptions import assumption_items
+from modeler.exchange.reports.content.floor_plan import floor_plan_items
 from modeler.exchange.reports.content.pinned import pinned_items
 from modeler.exchange.reports.document import Document, Item, Paragraph, Section
 from modeler.exchange.reports.report import Report
@@ -20,6 +21,7 @@ _ITEMS: dict[PartKind, Callable[[Report], Iterable[Item]]] = {
     "times": details.time_items,
     "resources": details.resource_items,
     "diagram": details.diagram_items,
+    "floor_plan": floor_plan_items,
     "tables": details.table_items,
     "assumptions": assumption_items,
 }

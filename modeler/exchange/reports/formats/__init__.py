@@ -2,6 +2,7 @@
 
 import locale
 import re
+from dataclasses import replace
 
 from modeler.exchange.reports.content import compose
 from modeler.exchange.reports.report import Report
@@ -12,7 +13,7 @@ _A4, _LETTER = (595, 842), (612, 792)
 
 def report_content(report: Report, suffix: str) -> bytes:
     """The content of a report's file, for one of the suffixes in `FORMATS`. Raises `WorkerError`."""
-    document = compose(report)
+    document = compose(replace(report, snapshot=None) if suffix.lower() == ".xlsx" else report)  # It has no pictures.
     match suffix.lower():
         case ".xlsx":
             from modeler.exchange.reports.formats.workbook import to_xlsx

@@ -1,6 +1,7 @@
 """The report as one HTML page that needs no other file."""
 
 import re
+from base64 import b64encode
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
@@ -25,6 +26,7 @@ def to_html(document: Document) -> str:
         kind=lambda item: type(item).__name__,
         chart=lambda figure: _markup(figure.svg(_WIDE_CHART if figure.is_wide else _NARROW_CHART)),
         diagram=_markup,
+        base64=lambda content: b64encode(content).decode(),
         least_width=_least_width,
     )
 

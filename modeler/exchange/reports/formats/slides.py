@@ -164,6 +164,10 @@ def _add_table(slide: Any, box: Box, grid: Grid) -> None:
 
 
 def _add_picture(slide: Any, box: Box, picture: Picture) -> None:
+    if picture.png:
+        added = slide.shapes.add_picture(io.BytesIO(picture.png), *_frame(box))
+        added._element.nvPicPr.cNvPr.set("descr", picture.description)
+        return
     tree = slide.shapes._spTree
     first, name = tree.max_shape_id + 1, drawingml.xml_text(picture.description)
     parts = [

@@ -16,7 +16,7 @@ from docx.shared import Pt, RGBColor
 
 from modeler.diagram.geometry import Box
 from modeler.diagram.rendering.colours import LIGHT
-from modeler.exchange.reports.document import Diagram, Document, Paragraph, Section, Table, Tiles, printable
+from modeler.exchange.reports.document import Diagram, Document, Image, Paragraph, Section, Table, Tiles, printable
 from modeler.exchange.reports.figure import Figure
 from modeler.exchange.reports.formats import drawingml
 from modeler.exchange.reports.formats.drawingml import FONT, emu, xml_text
@@ -155,7 +155,7 @@ class _Writer:
                     self._add_grid(grid)
             elif isinstance(item, Tiles):
                 self._add_tiles(item)
-            elif isinstance(item, Diagram):
+            elif isinstance(item, Diagram | Image):
                 self._add_diagram(item)
             elif isinstance(item, Paragraph):
                 paragraph = self.file.add_paragraph(printable(item.text), _STYLE_NAMES[item.style])
@@ -219,15 +219,25 @@ class _Writer:
             cells.append(_cell(step, above + _paragraph("Cell", drawing)))
         self._add_table([step] * len(figures), [_row(cells)], 0, 0)
 
-    def _add_diagram(self, diagram: Diagram) -> None:
+    def _add_diagram(self, diagram: Diagram | Image) -> None:
         room = self._room[0] - 1, self._room[1] - _ROOM_FOR_HEADINGS
         for title, picture, (width, height) in pages.diagram_views(diagram, room, self._style):
             left = self._room[1] - self._text_above
             least = pages.least_height(picture, self._text_above / self._room[1], self._style)
             shrink = left / height if least <= left < height else 1
             self._add_heading(title)
-            self._append(_paragraph("Normal", self._drawing(picture, width * shrink, height * shrink), "center"))
+            add = self._add_image if picture.png else self._add_drawing
+            add(picture, width * shrink, height * shrink)
             self._text_above = _ROOM_FOR_HEADINGS
+
+    def _add_image(self, picture: Picture, width: float, height: float) -> None:
+        paragraph = self.file.add_paragraph()
+        paragraph.alignment = WD_ALIGN_PARAGRAPH.CENTER
+        added = paragraph.add_run().add_picture(io.BytesIO(picture.png), emu(width), emu(height))
+        added._inline.docPr.attrib.update({"id": str(next(self._ids)), "descr": picture.description})
+
+    def _add_drawing(self, picture: Picture, width: float, height: float) -> None:
+        self._append(_paragraph("Normal", self._drawing(picture, width, height), "center"))
 
     def _drawing(self, picture: Picture, width: float, height: float) -> str:
         box, number = Box(0, 0, width, height), next(self._ids)

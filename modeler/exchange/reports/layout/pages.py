@@ -6,7 +6,7 @@ from math import ceil
 from typing import Literal, NamedTuple
 
 from modeler.diagram.geometry import Box
-from modeler.exchange.reports.document import Diagram, Document, Item, Paragraph, Section, Table, Tile, Tiles
+from modeler.exchange.reports.document import Diagram, Document, Image, Item, Paragraph, Section, Table, Tile, Tiles
 from modeler.exchange.reports.figure import Figure
 from modeler.exchange.reports.layout.drawings import Drawing, pieces_of, read_drawing
 from modeler.exchange.reports.layout.tables import Grid, fitted
@@ -59,6 +59,8 @@ class Picture(NamedTuple):
 
     drawing: Drawing
     description: str
+    png: bytes = b""
+    """An image that fills the drawing's area. Such a drawing has no shapes."""
 
 
 Placed = tuple[Box, Text | Card | Grid | Picture]
@@ -134,13 +136,19 @@ def chart_picture(figure: Figure, width: float, height: float, style: Style) -> 
 def is_turned(section: Section, style: Style) -> bool:
     """Whether a section has a diagram that can be read only on a page that lies on its side."""
     areas = (read_drawing(item.svg, True).area for item in section.items if isinstance(item, Diagram))
-    return bool(style.turned_room) and any(
-        area.width > area.height and style.room[0] / area.width < 1.1 * style.least_scale for area in areas
+    return bool(style.turned_room) and (
+        any(area.width > area.height and style.room[0] / area.width < 1.1 * style.least_scale for area in areas)
+        or any(isinstance(item, Image) and item.size[0] > item.size[1] for item in section.items)
     )
 
 
-def diagram_views(diagram: Diagram, room: Point, style: Style) -> Iterator[tuple[str, Picture, Point]]:
+def diagram_views(diagram: Diagram | Image, room: Point, style: Style) -> Iterator[tuple[str, Picture, Point]]:
     """The whole diagram and then, if that is too small to read, its pieces. Each has a title and a size."""
+    if isinstance(diagram, Image):
+        scale = min(room[0] / diagram.size[0], room[1] / diagram.size[1])
+        size = diagram.size[0] * scale, diagram.size[1] * scale
+        yield "", Picture(Drawing(Box(0, 0, *size), ()), diagram.description, diagram.png), size
+        return
     whole = read_drawing(diagram.svg, is_trimmed=True)
     views = [(diagram.title, whole, whole.scale_in(room, style.chart_scale * 1.2))]
     if views[0][2] < style.least_scale:
@@ -203,7 +211,7 @@ class _Flow:
                 self._add_table(item)
             elif isinstance(item, Tiles):
                 self._add_tiles(item)
-            elif isinstance(item, Diagram):
+            elif isinstance(item, Diagram | Image):
                 self._add_diagram(item)
             elif isinstance(item, Paragraph):
                 (self._add_heading if item.style == "heading" else self.add_text)(set_text(item, style))
@@ -295,7 +303,7 @@ class _Flow:
             ]
         self._y += head + max(heights) + 2 * self._gap
 
-    def _add_diagram(self, diagram: Diagram) -> None:
+    def _add_diagram(self, diagram: Diagram | Image) -> None:
         title_height = 2 * LEADING * self._style.text + self._gap
         room = self._room[0], self._room[1] - self._headings_height() - title_height
         for title, picture, (width, height) in diagram_views(diagram, room, self._style):

@@ -7,7 +7,6 @@ from PySide6.QtGui import QPainter, QPen
 
 from modeler.diagram.geometry import Box, between
 from modeler.model.fields import Point
-from modeler.ui.canvas.canvas import Canvas
 from modeler.ui.canvas.editing_view import EditingView, Gesture
 from modeler.ui.canvas.painting import rect_of
 from modeler.ui.widgets.theme import theme

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterator, Mapping
-from pathlib import Path
 
 from PySide6.QtGui import QPainter
 
@@ -49,7 +48,7 @@ class FloorFrames:
     Tokens are known by their numbers and units by negative keys.
     """
 
-    def __init__(self, plan: Plan, folder: Path | None, shows_heat: bool = False) -> None:
+    def __init__(self, plan: Plan, shows_heat: bool = False) -> None:
         self.shows_heat, self.motion = shows_heat, Motion()
         self.places: dict[int, Point] = {}
         """Where each token and unit is, in the sheet's coordinates."""
@@ -58,14 +57,16 @@ class FloorFrames:
         self._looks: dict[int, Look] = {}
         self._marks: list[Mark] = []
         self._heat: tuple[list[Mark], list[Mark]] = ([], [])
-        self._drifting: list[int] = []
+        self._moving: set[int] = set()
+        self._drifting: set[int] = set()
+        """Those that moved in the frame before too. One that has just set off glides from its slot."""
         self._chosen: int | None = None
         self._unit_keys: dict[tuple[str, int, int], int] = {}
-        self.restyle(plan, folder)
+        self.restyle(plan)
 
-    def restyle(self, plan: Plan, folder: Path | None) -> None:
+    def restyle(self, plan: Plan) -> None:
         """Takes the model's colours and icons, and forgets the values and states that have turned up so far."""
-        self._plan, self._folder, self._token_looks = plan, folder, TokenLooks(plan.model, folder)
+        self._plan, self._token_looks = plan, TokenLooks(plan.model, plan.data.folder)
         self._resource_looks: dict[str, Look] = {}
         self._resources: dict[str, LegendEntry] = {}
         self._states: set[str] = set()
@@ -74,7 +75,10 @@ class FloorFrames:
         """Takes this moment of a run or, without one, the units where they start."""
         self._plan, self._chosen = plan, chosen
         self.scene = floor_scene(playback, plan, self._token_looks.label, chosen) if playback else scene_at_start(plan)
-        self.traffic = traffic_of(playback, plan) if playback and self.shows_heat else Traffic()
+        self.read_traffic(playback)
+
+    def read_traffic(self, playback: Playback | None) -> None:
+        self.traffic = traffic_of(playback, self._plan) if playback and self.shows_heat else Traffic()
 
     def lay_out(self, sheet: Sheet) -> None:
         self.places, self.units, self._looks, self._marks = {}, {}, {}, []
@@ -85,7 +89,8 @@ class FloorFrames:
         resting = len(self.places)
         for mover in self.scene.movers:
             self._put_mover(mover, sheet.scale)
-        self._drifting = list(self.places)[resting:]
+        moving = set(list(self.places)[resting:])
+        self._drifting, self._moving = moving & self._moving, moving
         self._heat = heat_marks(sheet, self.traffic) if self.shows_heat else ([], [])
 
     def glide(self, now: float) -> None:
@@ -115,7 +120,9 @@ class FloorFrames:
         is_crowd = waiting > _QUEUED_IN_ROW * _QUEUE_ROWS
         shown = self._first(occupancy.queue, _QUEUED_IN_ROW * (_QUEUE_ROWS - is_crowd))
         rows = math.ceil(len(shown) / _QUEUED_IN_ROW) + is_crowd
-        tray = around((x, y + _QUEUE_BELOW + 8 * (rows - 1)), _QUEUE_PITCH * min(waiting, _QUEUED_IN_ROW) + 6, 16 * rows + 4)
+        tray = around(
+            (x, y + _QUEUE_BELOW + 8 * (rows - 1)), _QUEUE_PITCH * min(waiting, _QUEUED_IN_ROW) + 6, 16 * rows + 4
+        )
         self._marks.append(Rect(tray, 7, "warning_soft", "warning/35", 0.8))
         slots = _slots((x, y + _QUEUE_BELOW), len(shown), _QUEUED_IN_ROW, _QUEUE_PITCH, 16)
         for marker, slot in zip(shown, slots, strict=True):
@@ -152,7 +159,9 @@ class FloorFrames:
 
     def _put_unit(self, unit: UnitMarker, at: Point, is_leftwards: bool) -> None:
         resource, copy = unit.resource, 0
-        while (key := self._unit_keys.setdefault((resource.id, unit.number, copy), ~len(self._unit_keys))) in self.units:
+        while (
+            key := self._unit_keys.setdefault((resource.id, unit.number, copy), ~len(self._unit_keys))
+        ) in self.units:
             copy += 1
         look = self._resource_looks.get(resource.id) or self._first_look(resource)
         if badge := _BADGES.get(unit.state):
@@ -163,7 +172,7 @@ class FloorFrames:
     def _first_look(self, resource: Resource) -> Look:
         usual = "person" if resource.category == "people" else "machine" if resource.speed is None else "cart"
         usual = "person" if resource.category is None and resource.schedule else usual
-        icon: AnyIcon = icon_named(resource.icon, self._folder) or usual
+        icon: AnyIcon = icon_named(resource.icon, self._plan.data.folder) or usual
         ink = ink_of(resource, self._plan.model)
         self._resources[resource.id] = (resource.name, ink, icon if isinstance(icon, str) else None)
         return self._resource_looks.setdefault(resource.id, Look("disc", ink, icon=icon, size=_UNIT_SIZE))

@@ -5,8 +5,8 @@ from functools import partial
 from time import perf_counter
 from typing import NamedTuple
 
-from PySide6.QtCore import QObject, QPointF, Qt
-from PySide6.QtGui import QPainter, QPainterPath, QPen
+from PySide6.QtCore import QObject
+from PySide6.QtGui import QPainter
 
 from modeler.debugger.inspection import holders_of, tip_of
 from modeler.debugger.playback import Playback
