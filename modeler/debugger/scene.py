@@ -88,7 +88,7 @@ def occupancies(
 
 
 def marking(playback: Playback, label: str | None, marked: Collection[str] = ()) -> Callable[[Token], TokenMarker]:
-    """A function that gives a token's marker at this moment. The tokens of the `marked` zones and resources stand out."""
+    """A function that gives a token's marker now. The tokens of the `marked` zones and resources stand out."""
     view, now = playback.view, int(playback.simulation.now(playback.time))
     marked = {own for name in marked for own in view.copies.names.get(name, [name])}
     colour = view.label(label or "")
