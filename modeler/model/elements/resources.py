@@ -3,6 +3,7 @@
 from typing import Annotated, Literal
 
 from modeler.model.elements.base import Request, RowByRow, Shape, SharedAsset
+from modeler.model.elements.looks import ANY_ICON, Colour
 from modeler.model.fields import (
     NO_PAIRS,
     Clockless,
@@ -18,6 +19,7 @@ from modeler.model.fields import (
     Pairs,
     Part,
     PerToken,
+    Picture,
     Point,
     Positive,
     QueueRule,
@@ -213,6 +215,10 @@ class Resource(SharedAsset, frozen=True, kw_only=True):
     ] = 0
     cost_per_use: Annotated[Expression, Tokenless, Money(), Tab("Costs"), Help("For each request that is granted.")] = 0
     failures: Annotated[tuple[Failure, ...], Tab("Stops"), Help("Its breakdowns and maintenance.", "Stops")] = ()
+    icon: Annotated[
+        str | None, Picture, Tab("Looks"), Help(f"On its card, and for its units on the floor plan. {ANY_ICON}")
+    ] = None
+    colour: Annotated[Colour | None, Tab("Looks"), Help("The colour of that icon.")] = None
     speed: Annotated[
         Expression | None,
         PerToken,
