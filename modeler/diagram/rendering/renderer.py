@@ -39,7 +39,7 @@ _INKS: dict[type[Element], str] = {
     **dict.fromkeys((blocks.Acquire, blocks.Release, Resource), "resource"),
     **dict.fromkeys((blocks.Decide, blocks.Split), "warning"),
     **dict.fromkeys((blocks.Activity, blocks.Subprocess), "accent"),
-    blocks.Conveyor: "accent",
+    **dict.fromkeys((blocks.Transport, blocks.Conveyor), "accent"),
     **dict.fromkeys((blocks.Store, blocks.Pull, blocks.Drop, Material), "material"),
 }
 CASE_PART_INKS = dict(zip(CASE_TIME_PARTS, ("busy", "waiting", "blocked", "idle"), strict=True))

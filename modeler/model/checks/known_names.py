@@ -34,10 +34,10 @@ from modeler.model.elements.blocks import (
 from modeler.model.elements.flows import Flow
 from modeler.model.elements.places import PLACE
 from modeler.model.elements.resources import Resource
-from modeler.model.equipment import resources_of
-from modeler.model.fields import Field, Path, PerToken, QueueRule, fields_of, value_at
+from modeler.model.fields import Field, Path, PerToken, QueueRule, fields_of
 from modeler.model.model import SECTIONS, Model
 from modeler.model.problems import suggest
+from modeler.model.travelling import resources_read_as_unit
 
 _MOST_COMPARISONS = 5000
 
@@ -102,7 +102,7 @@ class KnownNames:
             return CUSTOM_CHECK_NAMES
         if isinstance(owner, Pull | Drop) and field.name in ("where", "order_by"):
             return (PULLER,)
-        if self.units_read(owner, path, field) is not None:
+        if self.units_read(owner, path) is not None:
             return (UNIT,)
         if field.name == "accept":
             return (TAKEN,)
@@ -114,20 +114,12 @@ class KnownNames:
             return (PREVIOUS,)
         return ()
 
-    def units_read(self, owner: Owner, path: Path, field: Field) -> dict[str, str] | None:
+    def units_read(self, owner: Owner, path: Path) -> dict[str, str] | None:
         """What a field can read as `unit.NAME`, each with its meaning. None where `unit` means nothing."""
-        if isinstance(owner, Resource) and path in (("speed",), ("home",)):
-            resources = [owner]
-        elif field.name in ("where", "order_by") and isinstance(
-            part := value_at(owner, path[:-1]), Request | Transport
-        ):
-            requests = (part,) if isinstance(part, Request) else part.resources
-            named = (self.model.by_name.get(name) for each in requests for name in resources_of(self.model, each))
-            resources = [each for each in named if isinstance(each, Resource)]
-        else:
+        if (resources := resources_read_as_unit(self.model, owner, path)) is None:
             return None
         labels = {name: f"A label of the units of {each.name}." for each in resources for name in each.unit_labels}
-        return labels | ({"number": UNIT_PROPERTIES["number"]} if field.name == "home" else UNIT_PROPERTIES)
+        return labels | ({"number": UNIT_PROPERTIES["number"]} if path == ("home",) else UNIT_PROPERTIES)
 
     def onward(self, block: Block) -> Iterator[tuple[Flow, Block]]:
         """The flows that leave a block, each with its target. Those that lead nowhere are left out."""

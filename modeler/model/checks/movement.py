@@ -1,16 +1,17 @@
 """Places, paths and the table of distances, and the settings of what travels."""
 
 from collections.abc import Iterator
+from functools import partial
 
 from modeler.expressions.catalogue import UNIT_PROPERTIES
 from modeler.model.checks.faults import error, quoted, setting, warning
 from modeler.model.checks.known_names import KnownNames, requested
+from modeler.model.edits.travel import with_travelling
 from modeler.model.elements.blocks import Activity, Transport
 from modeler.model.elements.places import PLACE
 from modeler.model.elements.resources import Resource
-from modeler.model.fixed_values import fixed
-from modeler.model.problems import Problem
-from modeler.model.travelling import travelling_resources
+from modeler.model.problems import Fix, Problem
+from modeler.model.travelling import count_of_units, travelling_resources
 from modeler.model.ways import length_of, place_name
 
 _MOST_FAULTY_CELLS = 5
@@ -76,8 +77,7 @@ def _distances(known: KnownNames) -> Iterator[Problem]:
 def _unit_labels(known: KnownNames, resource: Resource) -> Iterator[Problem]:
     if not resource.unit_labels:
         return
-    pools = (resource.own_units, *(allocation.units for allocation in resource.allocations))
-    units = sum(fixed(known.model, each) for each in pools)
+    units = count_of_units(known.model, resource)
     for name, values in resource.unit_labels.items():
         if name in UNIT_PROPERTIES:
             yield error(resource, ("unit_labels", name), f'Every unit has a property "{name}". Choose another name.')
@@ -97,4 +97,5 @@ def _transport(known: KnownNames, block: Transport) -> Iterator[Problem]:
                 fix = setting("Remove it", {block.id: {(name,): None}})
                 yield error(block, (name,), "This applies only if a resource carries the token.", fix)
     elif isinstance(carrier, Resource) and carrier.speed is None and block.speed is None:
-        yield error(block, ("by",), f'"{carrier.name}" has no speed. Give it one, and a place to start from.')
+        fix = Fix("Let it travel at walking pace", partial(with_travelling, carrier.id))
+        yield error(block, ("by",), f'"{carrier.name}" has no speed. Give it one, and a place to start from.', fix)

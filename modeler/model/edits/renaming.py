@@ -15,10 +15,12 @@ from modeler.model.edits.mentions import (
     ValueKind,
     mentions_in_figures,
     mentions_of_element,
+    mentions_of_unit_label,
     mentions_of_value,
     with_key,
 )
 from modeler.model.elements.base import Element
+from modeler.model.elements.resources import Resource
 from modeler.model.elements.zones import Zone
 from modeler.model.fields import Path, value_at, with_value
 from modeler.model.model import SECTIONS, Model, section_of
@@ -102,6 +104,15 @@ def readers_follow(model: Model, kind: ValueKind, old: str, new: str) -> bool:
         m for m in mentions_of_value(model, kind, old) if m.rewrite is None or m.is_in_key or m.path == ("rows",)
     ]
     return len(origins) == 1 and why_not_value_name(model, kind, new) is None
+
+
+def rename_unit_label(model: Model, resource_id: str, old: str, new: str) -> Model:
+    resource = model.by_id[resource_id]
+    if not isinstance(resource, Resource) or old not in resource.unit_labels:
+        raise LookupError(old)
+    _refuse_clash(old, new, resource.unit_labels)
+    renamed = _rewritten(model, mentions_of_unit_label(model, resource, old), new)
+    return in_scenarios_too(model, renamed, lambda variant: rename_unit_label(variant, resource_id, old, new))
 
 
 def rename_subset(model: Model, zone: Zone, index: int, new: str) -> Model:

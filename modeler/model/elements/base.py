@@ -79,12 +79,12 @@ WhichUnits = Annotated[
     Condition,
     WaitedOn,
     Clockless,
-    Help("Only units for which this holds. It reads unit.distance, unit.uses and the unit's labels.", "Which units"),
+    Help("Only units for which this holds. Skills are set in the resource, and read as unit.NAME.", "Which units"),
 ]
 UnitOrder = Annotated[
     str | None,
     QueueRule,
-    Help("Which free unit is taken, such as unit.uses. By default the nearest, then the lowest number.", "Take first"),
+    Help("Which of the free units it gets. Ties go to the nearest, and then to the lowest number.", "Take first"),
 ]
 AtPlace = Annotated[
     str | None,
