@@ -52,9 +52,9 @@ def places_on_arrival(model: Model, setters: Collection[str], only_certain: bool
     through a choice by conditions, which may keep those at some place from going that way.
     """
     arriving: dict[str, Places] = defaultdict(set)
-    for block in model.blocks:
-        if not model.flows_to[block.name]:
-            arriving[block.name].add(NO_PLACE if isinstance(block, Source) else ANY_PLACE)
+    for start in model.blocks:
+        if not model.flows_to[start.name]:
+            arriving[start.name].add(NO_PLACE if isinstance(start, Source) else ANY_PLACE)
     pending = deque((name, place) for name, places in arriving.items() for place in places)
     while pending:
         name, place = pending.popleft()

@@ -179,7 +179,7 @@ def check_activities(context, paused):
         unstarted = [t for t in here if t.state in (QUEUED, REQUESTING, AWAITING_UNITS) and not t.is_interrupted()]
         assert activity.waiting.current == sum(len((t.extra and t.extra.gathered) or [t]) for t in unstarted)
         if activity.queue_limit and type(activity.input_queue).__name__ in ("InputQueue", "Gate"):
-            assert activity.waiting.current <= activity.queue_limit.most(NO_TOKEN)
+            assert sum(token.state != AWAITING_UNITS for token in unstarted) <= activity.queue_limit.most(NO_TOKEN)
 
 
 def check_conveyors(simulation, paused):

@@ -58,6 +58,12 @@ class Acquire(Station):
             self.accrue_time(token)
             self._go_on(token)
 
+    def can_pause(self, token: Token) -> bool:
+        return False
+
+    def follow_absence(self, token: Token) -> None:
+        """Units that are on their way come in any case."""
+
     def _go_on(self, token: Token) -> None:
         holding = token.holdings
         while holding is not None and not holding.kept:

@@ -330,7 +330,7 @@ def _for_output(paused: PausedRun, token: Token, output: BlockedOutput, is_done:
 
 def _full(paused: PausedRun, activity: Activity) -> Wait:
     assert activity.queue_limit is not None
-    waiting, most = int(activity.waiting.current), activity.queue_limit.most(NO_TOKEN)
+    waiting, most = int(activity.queued()), activity.queue_limit.most(NO_TOKEN)
     no_place = _no_place(paused, activity)
     impatient = activity.max_wait or activity.deadline or activity.queue_limit.live
     return Wait(

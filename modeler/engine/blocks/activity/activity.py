@@ -90,6 +90,8 @@ class Activity(WorkStation):
         self.has_events = False
         self.travel: Final = travel
         self.turns_out |= self.has_travel
+        self.granted: float = 0.0
+        """How many of the waiting tokens have their resources, and wait only for them to come."""
 
     def connect(self, outlet: str, route: Route) -> None:
         super().connect(outlet, route)
@@ -105,6 +107,17 @@ class Activity(WorkStation):
 
     def accepts(self, token: Token, flow: Flow) -> bool:
         """True if its gate is open for the token, and it would not turn the token away as full."""
+        if self.travel is None or self.travel.place is None:
+            return self._accepts(token, flow)
+        floor = self.travel.floor
+        before = token.labels[floor.label.slot]
+        try:
+            floor.label.set(token, floor.names[floor.pick(self.travel.place, token)])
+            return self._accepts(token, flow)
+        finally:
+            token.labels[floor.label.slot] = before
+
+    def _accepts(self, token: Token, flow: Flow) -> bool:
         if not self.input_queue.is_open_for(token):
             return False
         if not self.is_at_limit():
@@ -124,7 +137,11 @@ class Activity(WorkStation):
         return self.capacity is None or i64(self.occupied) < self.capacity.most(NO_TOKEN)
 
     def is_at_limit(self) -> bool:
-        return self.queue_limit is not None and self.waiting.current >= float(self.queue_limit.most(NO_TOKEN))
+        return self.queue_limit is not None and self.queued() >= float(self.queue_limit.most(NO_TOKEN))
+
+    def queued(self) -> float:
+        """The number of waiting tokens that count towards the queue limit."""
+        return self.waiting.current - self.granted
 
     def can_start(self, token: Token, flow: Flow) -> bool:
         """Whether the token would start at once if it arrived now. May leave its request in `token.request`."""
@@ -143,6 +160,8 @@ class Activity(WorkStation):
 
     def _arrive_on_terms(self, token: Token, flow: Flow) -> None:
         at_once = self.kernel.awake is None
+        if self.travel is not None:
+            self.travel.arrive(token)
         if self.is_at_limit():
             at_once = self.can_start(token, flow)
             if not at_once:
@@ -153,8 +172,6 @@ class Activity(WorkStation):
                 self.kernel.send(token, self.outlet("full"))
                 return
         self._count_in(token)
-        if self.travel is not None:
-            self.travel.arrive(token)
         if self.deadline is not None:
             token.extras().deadline = self.kernel.set_timer(self, self.deadline.due(token), token, _DEADLINE)
         if self.has_events:
@@ -224,9 +241,12 @@ class Activity(WorkStation):
         """Called when the token has its resources. Its wait goes on while any of them is on the way."""
         if not (self.has_travel and self._travel().fetch(token)):
             self._begin(token, has_waited)
-        elif has_waited:
+            return
+        self.granted += _head_count(token)
+        if has_waited:
             self.input_queue.seal(token)
             self.cancel_max_wait(token)
+            self.notify_space_freed()
         else:
             self.count_waiting(1.0)
 
@@ -240,6 +260,7 @@ class Activity(WorkStation):
             if token.is_interrupted():
                 self._resume(token)
             else:
+                self.granted -= _head_count(token)
                 self._begin(token, True)
 
     def _begin(self, token: Token, has_waited: bool) -> None:
@@ -423,6 +444,7 @@ class Activity(WorkStation):
             request.request_class.withdraw(token)
         self.accrue_time(token)
         if token.awaits_start():
+            self.granted -= _head_count(token) if state == AWAITING_UNITS else 0.0
             self.count_waiting(-_head_count(token))
         if self.travel is not None:
             self.travel.leave(token)
