@@ -167,6 +167,8 @@ class Line:
             is_close = any(self.now in (item.since, each.since) or item.since == each.since for each in rivals)
             differ = any(each.length != item.length for each in rivals)
             self.is_tied |= is_close or (differ and self._changes[station] > 1)
+        if isinstance(station, Belt) and station.due and station.due[0][0] == self.now:
+            self.is_tied |= station.due[0][1].priority > item.priority
         (origin.items if origin else entrance).remove(item)
         if origin in self._changes:
             self._changes[origin] += 1
