@@ -10,16 +10,16 @@ import msgspec
 
 from modeler.model.calendar_periods import CalendarPeriod
 from modeler.model.elements.base import Element, HowToRead, ReadAs, Shape, SharedAsset
-from modeler.model.elements.blocks import AnyBlock, ProcessStart
+from modeler.model.elements.blocks import AnyBlock, Conveyor, ProcessStart
 from modeler.model.elements.dashboards import Dashboard
 from modeler.model.elements.experiments import Optimisation, Precision, Response, Scenario, Sweep
 from modeler.model.elements.flows import Flow, default_flow_ids
+from modeler.model.elements.looks import ANY_ICON, FloorPicture, TokenColour
 from modeler.model.elements.places import Path, Place
 from modeler.model.elements.report_plan import ReportPlan
 from modeler.model.elements.resources import Lane, Material, Resource
 from modeler.model.elements.run_settings import Run, ServiceLevel
 from modeler.model.elements.schedules import Schedule
-from modeler.model.elements.token_colours import TokenColour
 from modeler.model.elements.zones import Zone
 from modeler.model.fields import (
     NO_PAIRS,
@@ -32,6 +32,7 @@ from modeler.model.fields import (
     Multiline,
     Pairs,
     Part,
+    Picture,
     Point,
     Quick,
     Range,
@@ -117,17 +118,21 @@ class Model(Part, frozen=True, kw_only=True, dict=True):
         Tab("Movement"),
         Help("A table of distances, from the row's place to the column's. It goes before paths and straight lines."),
     ] = None
+    token_icon: Annotated[
+        str | None, Picture, Tab("Looks"), Help(f"What tokens look like in a run. {ANY_ICON}", "Tokens look like")
+    ] = None
     colour_by: Annotated[
         str | None,
         Label,
-        Tab("Colours"),
+        Tab("Looks"),
         Help("The label that colours tokens. Without one, colours tell what they are doing.", "Colour tokens by"),
     ] = None
     token_colours: Annotated[
         tuple[TokenColour, ...],
-        Tab("Colours"),
+        Tab("Looks"),
         Help("A colour for a value of that label. Other values get the colour that they name, or a free one."),
     ] = ()
+    floor_picture: Annotated[FloorPicture | None, Drawn, Help("The picture under the floor plan.")] = None
     blocks: Annotated[tuple[AnyBlock, ...], Drawn, Help("The steps of the process.")] = ()
     flows: Annotated[tuple[Flow, ...], Drawn, Help("The ways between blocks.")] = ()
     zones: Annotated[tuple[Zone, ...], Drawn, Help("Areas that count and limit tokens.")] = ()
@@ -188,6 +193,10 @@ class Model(Part, frozen=True, kw_only=True, dict=True):
     @cached_property
     def place_named(self) -> dict[str, Place]:
         return {place.name: place for place in self.places}
+
+    @property
+    def has_floor_plan(self) -> bool:
+        return bool(self.places) or any(isinstance(block, Conveyor) for block in self.blocks)
 
     def named_in(self, section: str) -> Mapping[str, Element]:
         """The elements by name among which a name for this list of the model is looked up, and must be unique."""

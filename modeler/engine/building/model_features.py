@@ -6,7 +6,7 @@ from typing import Any
 from modeler.engine.evaluation.tables import Table
 from modeler.expressions.catalogue import CUSTOM_CHECK_NAMES, FUNCTIONS, ITEM, PREVIOUS, PULLER, TAKEN
 from modeler.expressions.parser import parse
-from modeler.expressions.tree import Call, Member, Name, Number, Tree
+from modeler.expressions.tree import Call, Member, Name, Number, Text, Tree
 from modeler.model.acquired_units import AcquiredUnits
 from modeler.model.checks.targets import assigned_names, targets_of
 from modeler.model.elements.base import Element, Request
@@ -25,6 +25,7 @@ from modeler.model.elements.blocks import (
     Withdraw,
 )
 from modeler.model.elements.collections import Gate, Gathering, Join
+from modeler.model.elements.places import PLACE
 from modeler.model.elements.resources import Resource
 from modeler.model.elements.schedules import Schedule
 from modeler.model.equipment import has_costs, resources_kept_if_blocked, resources_of, resources_set_up
@@ -33,6 +34,7 @@ from modeler.model.messages import Messages
 from modeler.model.pulling import collected_stores, pulls_in, sources_of
 from modeler.model.shift_overlap import ShiftOverlap
 from modeler.model.snapshot import Snapshot
+from modeler.model.ways import Ways
 
 _NUMERIC_PROPERTIES = ("id", "case", "created", "age")
 _OTHER_PROPERTIES = ("block", "parent", "children")
@@ -43,7 +45,9 @@ class ModelFeatures:
 
     def __init__(self, snapshot: Snapshot) -> None:
         model = snapshot.copies.model
-        self.model = model
+        self.model, self._data = model, snapshot.data
+        self._tables: dict[str, Table] = {}
+        self._numeric_columns: dict[tuple[str, str], bool] = {}
         self.targets = targets_of(model)
         self.settings = list(self._settings())
         self.assigned = assigned_names(model)
@@ -58,6 +62,10 @@ class ModelFeatures:
         if any(isinstance(block, Source) and block.appointments for block in model.blocks):
             self.labels.add(APPOINTMENT)
         self.non_numeric = {*CUSTOM_CHECK_NAMES, PREVIOUS, *remembered}
+        if model.places:
+            self.labels.add(PLACE)
+            self.non_numeric.add(PLACE)
+        self.ways = Ways(model, snapshot.data.tables)
         self.non_numeric |= {PULLER, TAKEN} - {*model.variables, *self.labels}
         self.non_numeric |= {name for name, values in [*columns, *self._variables()] if not _are_numbers(values)}
         self._spread_non_numeric()
@@ -84,8 +92,6 @@ class ModelFeatures:
         self.can_be_inactive = bool(model.schedules) or any(map(self._may_count_inactive, model.elements()))
         self.needs_later_arrivals = bool(self.shared_messages) or any(map(_waits_for_others, model.blocks))
         """Whether a case may need later ones in order to end, as the first of a batch does."""
-        self.tables: dict[str, Table] = {}
-        """The tables that a run has read. No run changes one, and making a large one takes seconds."""
         self.sorted_by_previous = {
             each.name
             for each in (*model.blocks, *model.resources)
@@ -97,7 +103,10 @@ class ModelFeatures:
             name for request in self.requests if request.as_ for name in resources_of(self.model, request)
         }
         """Resources that a request with `as` may get."""
-        self.told_apart = set(self._told_apart())
+        chosen = {name for each in self.requests if each.chooses_units for name in resources_of(model, each)}
+        self.fleets = {each.name for each in model.resources if each.name in chosen or _has_fleet(each)}
+        """Resources whose units have places or labels, or are chosen by a rule."""
+        self.told_apart = {*self._told_apart(), *self.fleets}
         """Resources for which it matters which unit is which."""
         self.acquires = any(isinstance(block, Acquire) for block in model.blocks)
         self.acquired = AcquiredUnits(model)
@@ -106,6 +115,19 @@ class ModelFeatures:
         """Whether a unit can do anything but work or be idle, so that activities must keep up the states of units."""
         self.has_costs = has_costs(model)
         self.loss_sinks = set(loss_sinks(model))
+
+    def table(self, name: str) -> Table:
+        """Makes a table on first use. No run changes one, and making a large one takes seconds."""
+        if name not in self._tables:
+            grid = self._data.tables[self.model.by_name[name].id]
+            self._tables[name] = Table(name, list(grid.columns), grid.rows)
+        return self._tables[name]
+
+    def _is_numeric_column(self, table: str, heading: str) -> bool:
+        if (table, heading) not in self._numeric_columns:
+            is_table = any(each.name == table for each in self.model.tables)
+            self._numeric_columns[table, heading] = is_table and self.table(table).has_only_numbers(heading)
+        return self._numeric_columns[table, heading]
 
     def _changes_states(self, element: Element) -> bool:
         if isinstance(element, Schedule):
@@ -165,6 +187,8 @@ class ModelFeatures:
         match tree:
             case Call("best", (Call("range") | Call("filter", (Call("range"), _)), _)):
                 return True
+            case Call("lookup", (Text(table), _, Text(heading))):
+                return self._is_numeric_column(table, heading)
             case Name(name):
                 return name not in self.non_numeric
             case Member(name=name):
@@ -176,6 +200,10 @@ class ModelFeatures:
             case Call(function):
                 return FUNCTIONS[function].numeric if function in FUNCTIONS else function not in ("index", "token")
         return isinstance(tree, Number)
+
+
+def _has_fleet(resource: Resource) -> bool:
+    return resource.speed is not None or bool(resource.unit_labels or (resource.home and resource.failures))
 
 
 def _needs_instances(block: Element) -> bool:

@@ -18,6 +18,9 @@ class Place(Element, frozen=True, kw_only=True):
 
     name: Annotated[str, Quick, Help("Unique among the places.")]
     at: Annotated[Point | None, Length, Quick, Help("Where it is, as x and y in the model's unit of length.")] = None
+    junction: Annotated[
+        bool, Quick, Help("It only joins paths, so the floor plan shows a dot without its name.", "Only a junction")
+    ] = False
 
     @property
     def default_id(self) -> str:
