@@ -110,7 +110,8 @@ _SPECS = (
     FigureSpec(
         "occupied",
         "occupied length",
-        better="neither",
+        "length",
+        "neither",
         columns=(Column("Mean occupied", _CONVEYORS, "mean"), Column("Max occupied", _CONVEYORS, "max")),
     ),
     FigureSpec("held", "time held at the end", "share", columns=(Column("Held at the end", _CONVEYORS),)),

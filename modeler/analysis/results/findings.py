@@ -96,7 +96,7 @@ def _queue(model: Model, scarce: Scarce) -> str:
 
 
 def _for(scarce: Scarce) -> str:
-    return "on or before" if isinstance(scarce.element, Conveyor) else "for"
+    return "at" if isinstance(scarce.element, Conveyor) else "for"
 
 
 def _named(scarce: Scarce) -> str:

@@ -52,8 +52,8 @@ def connect_blocks(run: RunContext) -> None:
             keeps = resources_kept_if_blocked(model, declared)
             block.output = _blocked_output(run, block, block.input_queue.discipline, block.out.flows(), keeps)
         elif isinstance(block, Conveyor):
-            plain_last = sorted(block.out.flows(), key=lambda flow: flow.when is None)
-            block.output = _blocked_output(run, block, run.fifo, plain_last, set())
+            block.output = _blocked_output(run, block, run.fifo, block.out.flows(), set())
+            block.output.sorts = any(flow.when is not None for flow in block.output.flows)
 
 
 def _flow(context: BuildContext, inlet: int) -> Flow:

@@ -119,7 +119,7 @@ def _belt_figures(conveyor: Conveyor) -> Figures:
         "occupied": conveyor.occupied,
         "blocked": conveyor.blocked,
         "held": ratio(lambda span: span.integral(conveyor.held), lambda span: span.length),
-        "utilization": ratio(lambda span: min(span.count(conveyor.entering), span.length), lambda span: span.length),
+        "utilization": ratio(lambda span: min(span.count(conveyor.needed), span.length), lambda span: span.length),
     }
 
 

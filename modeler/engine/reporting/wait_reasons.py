@@ -311,7 +311,7 @@ def _for_output(paused: PausedRun, token: Token, output: BlockedOutput, is_done:
     obstacles = []
     for flow in output.flows:
         target = flow.target
-        if not flow.applies(token):
+        if not output.may_take(token, flow):
             continue
         if not isinstance(target, WorkStation) or target.accepts(token, flow):
             return READY

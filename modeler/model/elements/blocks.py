@@ -528,7 +528,7 @@ class ExitZone(Block, frozen=True, kw_only=True, tag="exit_zone"):
 
 
 class Withdraw(Block, frozen=True, kw_only=True, tag="withdraw"):
-    """Calls waiting tokens away, by the timeout outlet of the block where they wait."""
+    """Calls away tokens that wait or are on a conveyor, by the timeout outlet of the block where they are."""
 
     for_: Annotated[
         Expression | None, PerToken, Quick, Help('The tokens to call away, such as tokens_at("Queue").', "Tokens")

@@ -18,6 +18,7 @@ from modeler.model.elements.flows import Flow
 from modeler.model.elements.resources import Allocation, Resource
 from modeler.model.equipment import resources_of, resources_that_scrap
 from modeler.model.loads.availability import blocks_that_holdings_pause, units_available
+from modeler.model.fixed_values import fixed
 from modeler.model.loads.averages import Averages
 from modeler.model.loads.traffic import Traffic
 from modeler.model.model import Model
@@ -82,10 +83,17 @@ def expected_loads(model: Model, data: Data) -> dict[str, Load]:
             if offered >= 0:
                 loads.setdefault(pool[0], []).append(Load(needed, offered, pool[1]))
     for conveyor in conveyors:
-        needed, other = (each.rate_of(conveyor) * averages.of(conveyor.item_length) for each in (first, second))
+        needed, other = (each.rate_of(conveyor) * _pitch(model, averages, conveyor) for each in (first, second))
         if 0 < needed < math.inf and math.isclose(needed, other, rel_tol=1e-6) and averages.of(conveyor.speed) > 0:
             loads[conveyor.id] = [Load(needed, averages.of(conveyor.speed) * copies_of(model, conveyor))]
     return {element_id: max(pools, key=lambda load: load.share) for element_id, pools in loads.items()}
+
+
+def _pitch(model: Model, averages: Averages, conveyor: Conveyor) -> float:
+    """The mean length of belt that an item needs. Equal items also share out the rest, in which no other fits."""
+    item, length = fixed(model, conveyor.item_length), fixed(model, conveyor.length)
+    fitting = length / item + 1e-9 if item > 0 else 0
+    return length / math.floor(fitting) if 1 <= fitting < math.inf else averages.of(conveyor.item_length)
 
 
 def _duration(model: Model, averages: Averages, work: _Work, pool: _Pool) -> float:

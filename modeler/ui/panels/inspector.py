@@ -14,7 +14,7 @@ from modeler.debugger.token_history import Stretch
 from modeler.engine.reporting.token_reports import TokenReport
 from modeler.engine.reporting.wait_reasons import why_waiting
 from modeler.engine.reporting.waits import Wait, listed
-from modeler.engine.tokens.token import PAUSED, WORKING, Token
+from modeler.engine.tokens.token import PAUSED, RIDING, WORKING, Token
 from modeler.model.figures import rounded
 from modeler.model.model import Model
 from modeler.model.money import format_money
@@ -113,7 +113,7 @@ def _links(numbers: Sequence[int]) -> str:
 
 def _state(session: Session, token: Token, report: TokenReport) -> str:
     place = linked(session.snapshot.model, report.block, [report.block])
-    text = f"{report.state.capitalize()} at {place}"
+    text = f"On {place}" if token.state == RIDING else f"{report.state.capitalize()} at {place}"
     if token.state == WORKING:
         return f"{text}, until {time_link(session.now.view.in_units(float(token.time)))}."
     is_since_arrival = token.state < WORKING and token.state != PAUSED

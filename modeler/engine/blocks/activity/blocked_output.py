@@ -34,6 +34,8 @@ class BlockedOutput(Waiter):
         """Those that a token may take, in the order of trying."""
         self.draws: Final = isinstance(station.out, ByChance)
         """Whether a token draws its one flow when it comes. Only a conveyor does, where one waits at a time."""
+        self.sorts = False
+        """Whether the flows without a condition are only for tokens that meet no condition, as at a conveyor."""
         self.way: Flow | None = None
         """The flow by which the token last offered would cross."""
 
@@ -51,10 +53,15 @@ class BlockedOutput(Waiter):
         self.queue.remove(token.entry)
         token.entry.expire()
 
+    def may_take(self, token: Token, flow: Flow) -> bool:
+        if self.sorts and flow.when is None:
+            return not any(other.when is not None and other.applies(token) for other in self.flows)
+        return flow.applies(token)
+
     def way_for(self, token: Token) -> Flow | None:
         for flow in self.flows:
             target = flow.target
-            if flow.applies(token) and (not isinstance(target, WorkStation) or target.accepts(token, flow)):
+            if self.may_take(token, flow) and (not isinstance(target, WorkStation) or target.accepts(token, flow)):
                 return flow
         return None
 

@@ -9,6 +9,7 @@ from mypy_extensions import i64
 
 from modeler.engine.blocks.base import WorkStation
 from modeler.engine.blocks.conveyor.belt import GOT_ON, LENGTH, Belt
+from modeler.engine.blocks.conveyor.full_load import FullLoad
 from modeler.engine.core.activations import TIMER, WORK, Event
 from modeler.engine.core.fixed_point import LARGEST, MILLIONTHS, format_amount, format_number, whole
 from modeler.engine.core.flow import Flow, Route
@@ -54,8 +55,9 @@ class Conveyor(WorkStation):
         """1 while the first token is held at the end."""
         self.blocked: Final[Tally] = run.registry.tally(run.ticks_per_unit)
         """For how long each token stood still on the belt."""
-        self.entering: Final[Counter] = run.registry.counter()
-        """The ticks that tokens have taken to pass the entrance."""
+        self.full_load: Final = FullLoad(belt.length, belt.ride)
+        self.needed: Final[Counter] = run.registry.counter()
+        """The ticks in which its tokens could have got on, at full load."""
         self.arrival: Final = Event(self)
         """Due when the first token reaches the end."""
         self.clearing: Final = Event(self)
@@ -160,7 +162,7 @@ class Conveyor(WorkStation):
         self.belt.add(token, amount, span, self.kernel.now)
         self.visits.enter(now)
         self.occupied.add(now, float(amount))
-        self.entering.total += float(span)
+        self.needed.total += float(self.full_load.add(amount, span))
         self.kernel.note("start", token, self.name)
         if self.belt.riders.size == 1:
             self._await_arrival(token)
