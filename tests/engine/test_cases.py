@@ -25,7 +25,8 @@ def assert_matches(found, wanted, path):
 
 
 @pytest.mark.parametrize(
-    ("model", "expect"), cases("basics", "zones", "collections", "resources", "everyday", "equipment", "mistakes")
+    ("model", "expect"),
+    cases("basics", "zones", "collections", "resources", "everyday", "equipment", "conveyors", "mistakes"),
 )
 def test_case(model, expect):
     if "status" in expect:

@@ -17,8 +17,8 @@ from modeler.model.elements.blocks import Acquire, Activity, Conveyor, Transport
 from modeler.model.elements.flows import Flow
 from modeler.model.elements.resources import Allocation, Resource
 from modeler.model.equipment import resources_of, resources_that_scrap
-from modeler.model.loads.availability import blocks_that_holdings_pause, units_available
 from modeler.model.fixed_values import fixed
+from modeler.model.loads.availability import blocks_that_holdings_pause, units_available
 from modeler.model.loads.averages import Averages
 from modeler.model.loads.traffic import Traffic
 from modeler.model.model import Model
