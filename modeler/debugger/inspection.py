@@ -3,7 +3,7 @@
 from modeler.debugger.playback import Playback
 from modeler.engine.reporting.wait_reasons import why_waiting
 from modeler.engine.tokens.relations import outermost_carrier
-from modeler.engine.tokens.token import PAUSED, REQUESTING, RIDING, STATE_NAMES, WORKING, Token
+from modeler.engine.tokens.token import AWAITING_UNITS, PAUSED, REQUESTING, RIDING, STATE_NAMES, WORKING, Token
 
 _MOST_HOLDERS = 12
 
@@ -25,7 +25,7 @@ def part_in_hand(playback: Playback, token: Token) -> str:
     wait = why_waiting(playback.paused, carrier)
     if wait and wait.kind in ("shift", "schedule"):
         return "inactive"
-    if carrier.state == REQUESTING:
+    if carrier.state in (REQUESTING, AWAITING_UNITS):
         return "resource_wait"
     if carrier.state == WORKING or (wait and wait.kind == "changeover"):
         return "work"

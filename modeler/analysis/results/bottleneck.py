@@ -9,7 +9,7 @@ from modeler.engine.reporting.results import Results
 from modeler.model.acquired_units import AcquiredUnits
 from modeler.model.checks.known_names import requested
 from modeler.model.elements.base import Element
-from modeler.model.elements.blocks import Activity, Conveyor, Pull, Store
+from modeler.model.elements.blocks import Activity, Conveyor, Pull, Store, Transport
 from modeler.model.elements.collections import Join
 from modeler.model.elements.resources import Material, Resource
 from modeler.model.elements.zones import Zone
@@ -241,7 +241,9 @@ def _used_later(model: Model, resource: str) -> Iterator[str]:
     takers = (block.name for block in model.blocks if resource in requested(getattr(block, "resources", ())))
     for name in reached(takers, lambda name: _next_blocks(model, name)):
         yield name
-        if isinstance(block := model.by_name[name], Activity):
+        if isinstance(block := model.by_name[name], Transport):
+            yield from requested(block.resources)
+        elif isinstance(block, Activity):
             yield from requested((*block.resources, *(block.setup.resources if block.setup else ())))
 
 

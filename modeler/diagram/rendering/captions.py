@@ -87,14 +87,24 @@ def _icon_for(requests: Iterable[Request], model: Model) -> str:
     return icon_of(first) if isinstance(first, Resource) else "resource"
 
 
-def _conveyor_rows(conveyor: blocks.Conveyor, model: Model) -> list[tuple[str, str, str]]:
-    def with_unit(expression: Expression, unit: str) -> str:
-        value = _first_value(expression, model)
-        return value if isinstance(value, str) else f"{value:.4g} {unit}"
+def _length(expression: Expression, model: Model, per: str = "") -> str:
+    value = _first_value(expression, model)
+    return value if isinstance(value, str) else f"{value:.4g} {model.length_unit}{per}"
 
-    unit = model.length_unit
-    speed = with_unit(conveyor.speed, f"{unit}/{UNIT_SIGNS[model.time_unit]}")
-    rows = [("conveyor", "muted", f"{with_unit(conveyor.length, unit)}, {speed}")]
+
+def _speed(expression: Expression, model: Model) -> str:
+    return _length(expression, model, f"/{UNIT_SIGNS[model.time_unit]}")
+
+
+def _transport_rows(block: blocks.Transport, model: Model) -> list[tuple[str, str, str]]:
+    rows = [("transport", "muted", f"to {block.to or '?'}")]
+    if block.by is not None:
+        return [*rows, (_icon_for(block.resources, model), "resource", block.by)]
+    return rows if block.speed is None else [*rows, ("clock", "muted", _speed(block.speed, model))]
+
+
+def _conveyor_rows(conveyor: blocks.Conveyor, model: Model) -> list[tuple[str, str, str]]:
+    rows = [("conveyor", "muted", f"{_length(conveyor.length, model)}, {_speed(conveyor.speed, model)}")]
     return rows if conveyor.accumulating else [*rows, ("pause", "muted", "stops as a whole")]
 
 
@@ -106,6 +116,8 @@ def task_rows(block: Shape, model: Model, room: float) -> list[tuple[str, str, s
         return [("subprocess", "accent", times + (block.process or "no process"))]
     if isinstance(block, blocks.Conveyor):
         return _conveyor_rows(block, model)
+    if isinstance(block, blocks.Transport):
+        return _transport_rows(block, model)
     assert isinstance(block, blocks.Activity)
     rows = []
     if isinstance(collect := block.collect, Gathering):

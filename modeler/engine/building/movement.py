@@ -23,6 +23,8 @@ from modeler.expressions.parser import parse, parse_queue_rule
 from modeler.expressions.tree import Member, Name
 from modeler.expressions.usage import usage_of
 from modeler.model.elements.blocks import Activity, Transport
+from modeler.model.elements.resources import Resource
+from modeler.model.travelling import labels_of_units
 
 if TYPE_CHECKING:
     from modeler.engine.building.build_context import BuildContext
@@ -66,12 +68,9 @@ def as_activity(context: BuildContext) -> BuildContext:
 
 
 def make_fleet(context: BuildContext) -> Fleet:
-    run, declared = context.run, context.value("unit_labels")
-    lengths = [len(values) for values in declared.values() if isinstance(values, tuple)]
-    rows = [
-        tuple(values[at] if isinstance(values, tuple) else values for values in declared.values())
-        for at in range(min(lengths, default=1))
-    ]
+    assert isinstance(context.element, Resource)
+    run, declared, rows = context.run, context.element.unit_labels, labels_of_units(context.element)
+    differ = any(isinstance(values, tuple) for values in declared.values())
     kinds = {row: kind for kind, row in enumerate(dict.fromkeys(rows))}
     labels = {name: [from_literal(row[at]) for row in kinds] for at, name in enumerate(declared)}
     own, has_home = context.reading(UNIT, run.unit_cursor), context.value("home") is not None
@@ -79,7 +78,7 @@ def make_fleet(context: BuildContext) -> Fleet:
         context.site(),
         run.unit_cursor,
         labels,
-        [kinds[row] for row in rows] if lengths else [],
+        [kinds[row] for row in rows] if differ else [],
         run.floor if has_home else None,
         _place_formula(own, "home") if has_home else None,
         own.optional("speed"),

@@ -147,7 +147,7 @@ def _use_faults(known: KnownNames, owner: Owner, use: Use) -> Iterator[str]:
             yield f'It cannot read the label "{name}": this field is not worked out for a token. Use a variable.'
     if usage.names_token and not has_token(owner, field):
         yield "It cannot read the token: this field is not worked out for one."
-    of_unit = known.units_read(owner, use.path, field) if usage.of_unit else None
+    of_unit = known.units_read(owner, use.path) if usage.of_unit else None
     for name in usage.of_unit if of_unit is not None else ():
         if name not in (of_unit or ()):
             yield f'The units have no label "{name}".{known.suggest(name, of_unit or ())}'

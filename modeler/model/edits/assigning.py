@@ -3,6 +3,7 @@
 from msgspec.structs import replace
 
 from modeler.model.edits.changeovers import with_same_subject
+from modeler.model.edits.travel import carried_by
 from modeler.model.elements.base import Element, Holding, Portion, Request
 from modeler.model.elements.blocks import Acquire, Activity, EnterZone, ExitZone, Release, Transport
 from modeler.model.elements.flows import Flow
@@ -19,7 +20,7 @@ def assigned(shared: Element, user: Element) -> Element | None:
         changed = replace(user, resources=(*user.resources, kind(resource=shared.name)))
         return with_same_subject(user, changed)
     if isinstance(shared, Resource) and isinstance(user, Transport):
-        return replace(user, by=shared.name)
+        return carried_by(user, shared.name)
     if isinstance(shared, Material) and isinstance(user, Activity | Acquire | Flow):
         if any(portion.material == shared.name for portion in user.consumes):
             return user

@@ -13,12 +13,15 @@ from modeler.model.edits.time_units import in_unit
 from modeler.model.elements.base import Element, Shape
 from modeler.model.elements.blocks import Activity, Block
 from modeler.model.elements.flows import Flow
+from modeler.model.elements.places import Path
 from modeler.model.equipment import sets_up_places
 from modeler.model.fields import Pairs, QueueRule, RefersTo, walk
 from modeler.model.model import Model, Process, section_of
 from modeler.model.pulling import names_its_source, pulls_in
 from modeler.model.reachability import reached
 from modeler.model.rows.expansion import expand
+
+_TO_PLACE = RefersTo("places")
 
 
 class Clipping(NamedTuple):
@@ -39,11 +42,21 @@ def _words(element: Element) -> Iterator[str]:
 
 
 def _references(element: Element) -> Iterator[str]:
-    yield from (
-        value for path, field, value in walk(element) if field.mark(RefersTo) and path[0] not in ("page", "lane")
-    )
+    """The names of the elements that it refers to, but for places."""
+    for path, field, value in walk(element):
+        if field.mark(RefersTo) not in (None, _TO_PLACE) and path[0] not in ("page", "lane"):
+            yield value
     if isinstance(element, Activity) and element.setup and element.setup.on and not sets_up_places(element):
         yield element.setup.on
+
+
+def _places(model: Model, element: Element) -> Iterator[str]:
+    """The ids of the places that it names. A name that is worked out may be that of any."""
+    for _, field, value in walk(element):
+        if field.mark(RefersTo) == _TO_PLACE:
+            yield from (
+                place.id for place in ([model.place_named[value]] if value in model.place_named else model.places)
+            )
 
 
 def clip(model: Model, ids: Iterable[str]) -> Clipping:
@@ -62,8 +75,11 @@ def clip(model: Model, ids: Iterable[str]) -> Clipping:
             named = (name for each in (holder, *expansion.members(holder.id)) for name in _references(each))
             shared = filter(None, map(by_name.get, found.union(named)))
             yield from (other.id for other in shared if not isinstance(other, Block | Flow))
+            yield from _places(model, holder)
 
     kept = reached(chosen, needs)
+    places = {place.name for place in model.places if place.id in kept}
+    kept |= {path.id for path in model.paths if {path.from_, path.to} <= places}
     elements = [element for element in model.elements() if element.id in kept]
     blocks = {element.name for element in elements if isinstance(element, Block)}
     flows = [flow for flow in model.flows if flow.from_ in blocks and flow.to in blocks]
@@ -83,7 +99,7 @@ def paste(model: Model, clipping: Clipping, page: str | None) -> tuple[Model, li
     elements, chosen = [], []
     for element in piece.elements():
         was_chosen = element.id in clipping.chosen
-        element = replace(element, id="" if isinstance(element, Flow) else names.id(element.name))
+        element = replace(element, id="" if isinstance(element, Flow) else names.id(element.default_id))
         if isinstance(element, Shape) and element.page not in own_pages:
             element = replace(element, page=page, position=element.position if was_chosen else None)
         if (lane := getattr(element, "lane", None)) and lane not in model.by_name and lane not in piece.by_name:
@@ -106,7 +122,11 @@ def _lacking(model: Model, clipping: Clipping) -> Model:
     """The clipping without the shared things that the model has already, and without their pages."""
 
     def is_there(element: Element) -> bool:
-        other = None if isinstance(element, Block | Flow) else model.by_name.get(element.name)
+        if isinstance(element, Path):
+            return element.id not in clipping.chosen and all(
+                is_there(piece.place_named[end]) for end in (element.from_, element.to)
+            )
+        other = None if isinstance(element, Block | Flow) else model.named_in(section_of(element)).get(element.name)
         return element.id not in clipping.chosen and other is not None and section_of(other) == section_of(element)
 
     piece = clipping.model
@@ -133,11 +153,11 @@ def _renamed(piece: Model, model: Model) -> Model:
     by_table = any(getattr(block, "go_to", None) for block in piece.blocks)
     by_table |= not all(names_its_source(piece, pull) for pull in pulls_in(piece))
     plain: dict[str, str] = {}
-    for element in [element for element in piece.elements() if element.name in model.by_name]:
+    for element in [element for element in piece.elements() if element.name in model.named_in(section_of(element))]:
         if isinstance(element, Block) and element.name not in mentioned and not by_table:
             plain[element.name] = names.name(element.name)
         else:
-            piece = rename(piece, element.id, names.name(element.name))
+            piece = rename(piece, element.id, names.name(element.name, element.has_own_names))
     blocks = [replace(block, name=plain[block.name]) for block in piece.blocks if block.name in plain]
     flows = [replace(f, from_=plain.get(f.from_, f.from_), to=plain.get(f.to, f.to)) for f in piece.flows]
     return replaced(piece, [*blocks, *flows])

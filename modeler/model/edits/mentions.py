@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 import msgspec
 
-from modeler.expressions.catalogue import FUNCTIONS, ITEM
+from modeler.expressions.catalogue import FUNCTIONS, ITEM, UNIT
 from modeler.expressions.parser import format_name, format_text
 from modeler.expressions.targets import Target
 from modeler.expressions.tree import Text
@@ -17,7 +17,8 @@ from modeler.model.checks.faults import Owner
 from modeler.model.checks.targets import targets_of
 from modeler.model.elements.base import Element, table_of
 from modeler.model.elements.blocks import Activity, Assign, Decide, Record, Source
-from modeler.model.elements.resources import Failure
+from modeler.model.elements.places import PLACE
+from modeler.model.elements.resources import Failure, Resource
 from modeler.model.elements.run_settings import ServiceLevel
 from modeler.model.equipment import sets_up_places
 from modeler.model.fields import (
@@ -37,6 +38,7 @@ from modeler.model.figures import steps_of
 from modeler.model.model import Model, Table, section_of
 from modeler.model.problems import describe, format_path
 from modeler.model.rows.cells import NAME, cells_in, columns_read
+from modeler.model.travelling import resources_read_as_unit
 
 ValueKind = Literal["variable", "label", "tally"]
 
@@ -104,6 +106,11 @@ def _is_named_by_value(model: Model, section: str) -> bool:
         for _, field, of, name in facts.references
     ):
         return True
+    if section == "places":
+        usages = (use.usage for facts in all_facts for use in facts.uses)
+        named = (name for usage in usages for name in (*usage.names, *usage.item_names, *usage.labels))
+        columns = (name for block in model.blocks for row in getattr(block, "rows", None) or () for name in row)
+        return PLACE in {*named, *columns, *(name for facts in all_facts for _, name in facts.sets)}
     if section == "blocks":
         reads_block = (word for facts in all_facts for use in facts.uses for word in use.usage.properties)
         return any(isinstance(b, Decide) and b.go_to is not None for b in model.blocks) or "block" in reads_block
@@ -142,10 +149,11 @@ def mentions_of_element(model: Model, element: Element) -> Iterator[Mention]:
     by_value, targets = table_of(element) is None and _is_named_by_value(model, section), targets_of(model)
 
     def naming(found: list[Word]) -> list[Word]:
+        texts = ((word, _sections_named(found[max(place - 2, 0) : place])) for place, word in enumerate(found))
         return [
             word
-            for place, word in enumerate(found)
-            if word[:2] == ("text", name) and (by_value or section in _sections_named(found[max(place - 2, 0) : place]))
+            for word, sections in texts
+            if word[:2] == ("text", name) and (section in sections or (by_value and not sections))
         ]
 
     for owner, path, field, value in values_holding(model, name, is_quoted=True):
@@ -158,7 +166,7 @@ def mentions_of_element(model: Model, element: Element) -> Iterator[Mention]:
             yield Mention(owner, path, str)
         elif found := _words_in(model, field, value):
             yield from _in_text(owner, path, value, naming(found), format_text)
-        elif by_value and _holds_data(owner, path):
+        elif _holds_data(owner, path) and (section == "places" if _gives_distances(model, owner) else by_value):
             yield from _in_data(owner, path, value, name)
         yield from _in_key(owner, path, targets, naming, format_text)
 
@@ -184,6 +192,10 @@ def _sets_up_a_resource(owner: Owner) -> bool:
 def _sections_named(before: list[Word]) -> tuple[str, ...]:
     function = FUNCTIONS.get(named_by(before) or "")
     return function.names if function else ()
+
+
+def _gives_distances(model: Model, owner: Owner) -> bool:
+    return isinstance(owner, Table) and owner.name == model.distances
 
 
 def _holds_data(owner: Owner, path: Path) -> bool:
@@ -222,7 +234,9 @@ def mentions_of_value(model: Model, kind: ValueKind, name: str) -> Iterator[Ment
         if field.has(ReadsVariables) and kind != "variable":
             continue
         has_item = isinstance(owner, Assign) and owner.for_ is not None and field.name == "set"
-        if chosen := reading(_words_in(model, field, value), has_item):
+        found = _words_in(model, field, value)
+        of_unit = _read_of_unit(found) if resources_read_as_unit(model, owner, path) is not None else []
+        if chosen := [word for word in reading(found, has_item) if word not in of_unit]:
             yield from _in_text(owner, path, value, _without_row_words(owner, path, field, value, chosen), format_name)
         yield from _in_key(owner, path, targets, reading, format_name)
         if field.has(Figure):
@@ -240,6 +254,25 @@ def mentions_of_value(model: Model, kind: ValueKind, name: str) -> Iterator[Ment
             yield Mention(owner, path, str)
         elif kind == "label" and isinstance(owner, Source) and path == ("rows",) and any(name in row for row in value):
             yield _column(owner, value, name)
+
+
+def _read_of_unit(found: list[Word]) -> list[Word]:
+    """The words that stand after `unit.`"""
+    return [
+        word
+        for before, word in zip(found, found[2:], strict=False)
+        if (*before[:2], word.kind) == ("name", UNIT, "member")
+    ]
+
+
+def mentions_of_unit_label(model: Model, resource: Resource, name: str) -> Iterator[Mention]:
+    """Yields where a label of a resource's units is given, and where it is read of no other resource that has it."""
+    yield Mention(resource, ("unit_labels", name))
+    for owner, path, field, value in values_holding(model, name):
+        having = [each.id for each in resources_read_as_unit(model, owner, path) or () if name in each.unit_labels]
+        if having == [resource.id]:
+            chosen = [word for word in _read_of_unit(_words_in(model, field, value)) if word.value == name]
+            yield from _in_text(owner, path, value, chosen, format_name)
 
 
 def _without_row_words(owner: Owner, path: Path, field: Field, text: str, found: list[Word]) -> list[Word]:

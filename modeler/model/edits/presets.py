@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from modeler.model.edits.elements import Names, added
 from modeler.model.edits.renaming import rename
+from modeler.model.edits.travel import travelling, walking_speed, with_places
 from modeler.model.elements import blocks
 from modeler.model.elements.base import Element, Request, Shape
 from modeler.model.elements.collections import Batch, Gate, Join
@@ -54,6 +55,7 @@ GROUPS: dict[str, tuple[Preset, ...]] = {
         Preset(
             blocks.Activity(name="Delay", duration=5), "wait timer travel", "Lets time pass, for any number at once."
         ),
+        Preset(blocks.Transport(name="Transport"), "move carry walk travel deliver"),
         Preset(blocks.Conveyor(name="Conveyor", length=10, speed=5, item_length=1), "belt roller line accumulate move"),
         Preset(blocks.Subprocess(name="Subprocess"), "process call page hierarchy"),
     ),
@@ -73,6 +75,11 @@ GROUPS: dict[str, tuple[Preset, ...]] = {
             Resource(name="Machine", category="machine"),
             "resource equipment tool oven robot",
             "Equipment that work needs, with its breakdowns and maintenance.",
+        ),
+        Preset(
+            Resource(name="Vehicle", category="machine", speed=0, icon="forklift"),
+            "resource transporter carrier forklift agv cart truck",
+            "Units that travel between places, and carry tokens at a Transport block.",
         ),
         Preset(blocks.Acquire(name="Acquire"), "seize take"),
         Preset(blocks.Release(name="Release"), "free"),
@@ -143,6 +150,14 @@ def create(
         if not model.resources:
             extras = [replace(names.fresh(PRESETS["Resource"].template), page=page)]
         element = replace(element, resources=(Request(resource=(extras or model.resources)[-1].name),))
+    elif isinstance(element, blocks.Transport) and not element.to:
+        model = with_places(model)
+        element = replace(element, to=model.places[-1].name, speed=walking_speed(model))
+    elif isinstance(element, Resource) and element.speed is not None:
+        model = with_places(model)
+        element = travelling(model, element)
+    elif isinstance(element, blocks.Source) and model.places:
+        element = replace(element, place=model.places[0].name)
     elif isinstance(element, blocks.Pull) and not element.from_:
         stores = [block for block in model.blocks if isinstance(block, blocks.Store)]
         if not stores:

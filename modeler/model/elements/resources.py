@@ -224,20 +224,23 @@ class Resource(SharedAsset, frozen=True, kw_only=True):
         PerToken,
         Speed,
         Positive,
-        Tab("Units"),
+        Tab("Travel"),
         Help("How fast its units travel, drawn anew for each trip. If empty, they are wherever they are needed."),
     ] = None
     home: Annotated[
         str | None,
         RefersTo("places"),
         Tokenless,
-        Tab("Units"),
+        Tab("Travel"),
         Help("Where its units start. Without a speed they stay there, and those who repair them come there."),
     ] = None
     unit_labels: Annotated[
         Pairs,
-        Tab("Units"),
-        Help("What tells its units apart, such as a skill: a name, with a list of one value for each unit."),
+        Tab("Skills"),
+        Help(
+            "What tells its units apart, with one value for each unit: yes or no, a number, a word, or several words."
+            " A request can choose units by them."
+        ),
     ] = NO_PAIRS
 
     def pool_for(self, lane: str | None) -> "Resource | Allocation":

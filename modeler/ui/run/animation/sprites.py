@@ -11,7 +11,7 @@ from PySide6.QtGui import QColor, QPainter, QPen, QPixmap
 from modeler.debugger.scene import TokenMarker
 from modeler.diagram.rendering.colours import DARK, LIGHT, resolve
 from modeler.diagram.rendering.shapes import symbol_icon
-from modeler.engine.tokens.token import AWAITING_OUTPUT, PAUSED, REQUESTING, SETTING_UP, WORKING
+from modeler.engine.tokens.token import AWAITING_OUTPUT, AWAITING_UNITS, PAUSED, REQUESTING, SETTING_UP, WORKING
 from modeler.model.fields import Point
 from modeler.ui.canvas.painting import clear_pixmap
 from modeler.ui.run.state_looks import STATE_LOOKS
@@ -58,7 +58,7 @@ def look_of(marker: TokenMarker, ink: str, halo: str, icon: AnyIcon = "") -> Loo
         return Look("paused", ink or ("muted" if marker.is_off_shift else "down"), 0, *rest)
     if state == REQUESTING and marker.is_suspended:
         return Look("paused", ink or "blocked", 0, *rest)
-    if state <= REQUESTING:
+    if state <= REQUESTING or state == AWAITING_UNITS:
         return Look("disc" if ink else "ring", ink or "waiting", 0, *rest)
     return Look("disc", ink or "token", 0, *rest)
 
