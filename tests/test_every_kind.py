@@ -12,7 +12,7 @@ from modeler.diagram.rendering.primitives import Text
 from modeler.diagram.rendering.shapes import icon_of
 from modeler.engine.reporting.wait_reasons import why_waiting
 from modeler.engine.simulation import Simulation
-from modeler.engine.tokens.token import AWAITING_OUTPUT, CARRIED
+from modeler.engine.tokens.token import AWAITING_OUTPUT, CARRIED, QUEUED
 from modeler.model.edits.assigning import assigned
 from modeler.model.edits.presets import PRESETS, create
 from modeler.model.elements import blocks
@@ -113,6 +113,8 @@ def test_tokens_in_a_block_are_found_and_counted(kind):
             tokens = simulation.paused().tokens
             assert len(tokens) == simulation.view.live_tokens
             inside = [token for token in tokens if token.state != CARRIED and token.block.name not in ("Shut", "Last")]
+            if kind is blocks.Conveyor:  # Its content is that of the belt, without the entrance.
+                inside = [token for token in inside if token.state != QUEUED]
             assert simulation.watch(f'content("{block.name}")')(None) == len(inside)
             assert simulation.results().statistics["blocks"][block.name]["content"]["current"] == len(inside)
 
@@ -127,7 +129,8 @@ def test_a_token_that_waits_at_a_block_has_a_reason_and_is_reported_when_stuck(k
             simulation.finish()
             warnings = simulation.warnings()
             waits = [wait for token, wait in waits_of(simulation).items() if token.block.name == block.name]
-            assert simulation.watch(f'waiting("{block.name}")')(None) == len(waits)
+            held_on_belt = 1 if kind is blocks.Conveyor else 0
+            assert simulation.watch(f'waiting("{block.name}")')(None) == len(waits) - held_on_belt
         assert all(wait and wait.cause and wait.kind != "ready" for wait in waits)
         is_stuck = any(wait.kind != "store" for wait in waits)
         assert any(f'at "{block.name}" can never move' in text for text in warnings) == is_stuck

@@ -18,6 +18,7 @@ from modeler.ui.panels.breakdown import BreakdownPanel, show_breakdown
 from modeler.ui.panels.plotting.breakdown_choice import Choice
 from modeler.ui.panels.token_dock import TokenDock
 from modeler.ui.run.animation.overlay import Overlay
+from tests.engine.models import activity, block, model, sink
 from tests.exchange.clinic import DOCTOR_WAIT, clinic
 from tests.ui import filling
 from tests.ui.driving import click, drop
@@ -77,6 +78,19 @@ def deadlock(window, shoot):
     return said
 
 
+def conveyors(window, shoot):
+    belt = partial(block, "conveyor", item_length=1.5)
+    cartons = block("source", "Cartons", every="exponential(1)")
+    belts = [belt("Infeed", length=12, speed=4), belt("Oven", length=10, speed=2, accumulating=False)]
+    pack = activity("Pack", "uniform(0.6, 1.2)", capacity=1, queue_limit=0)
+    load(window, model([cartons, *belts, pack, sink("Shipped")], run={"until": 480}))
+    go_to(window, 135)
+    click(window, "Infeed")
+    panel(window, "Charts")
+    click_token(window, first_waiting_at(window, "Infeed") + 1)
+    shoot("conveyors")
+
+
 def breakdown(window):
     load(window, clinic(28, 10))
     key(window, "F4")
@@ -96,7 +110,7 @@ def with_few_colours(image):
 
 
 def shoot(window, name):
-    """The pictures of the deadlock leave out the menus, the palette and the status bar."""
+    """All pictures but that of the whole window leave out the menus, the palette and the status bar."""
     spin(1.2)
     area = window.rect()
     if name != "window":
@@ -110,6 +124,7 @@ def main():
     with scratch_window() as window:
         dock(window, partial(shoot, window))
         print(*deadlock(window, partial(shoot, window)), sep="\n")
+        conveyors(window, partial(shoot, window))
         breakdown(window)
 
 

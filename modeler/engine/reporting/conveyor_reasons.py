@@ -33,10 +33,9 @@ def refusal_of(paused: PausedRun, conveyor: Conveyor, token: Token) -> Wait:
 
 def behind_first(conveyor: Conveyor, first: Token, its_wait: Wait) -> Wait:
     """The wait of a token on the belt, while the first is held at the end."""
-    effect = (
-        f"it can only close up on {conveyor.name}" if conveyor.belt.accumulates else f"{conveyor.name} stands still"
-    )
-    cause = f"{effect}, as the first {its_wait.cause.removeprefix('it ')}"
+    name = conveyor.name
+    effect = f"it can only close up on {name}, whose" if conveyor.belt.accumulates else f"{name} stands still, as its"
+    cause = f"{effect} first token cannot leave: {its_wait.cause.partition(', but ')[2]}"
     elements = (conveyor.name, *its_wait.elements)
     return Wait("conveyor", cause, elements, holders=[first], holders_are="first is", up_to_holders=True)
 

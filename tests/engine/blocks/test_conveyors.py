@@ -158,13 +158,13 @@ def test_each_token_is_told_why_it_waits():
     assert 1 not in reasons(data, 1)
     found = reasons(data, 9)
     assert found[2].startswith("it is at the end of the belt, but Machine")
-    assert found[3].startswith("it can only close up on Belt, as the first is at the end of the belt, but Machine")
+    assert found[3].startswith("it can only close up on Belt, whose first token cannot leave: Machine")
     assert found[4] == "Belt is full (4 of 4 m taken, and it needs 2)"
 
 
 def test_a_stopped_belt_is_the_reason_for_those_on_it_and_before_it():
     found = reasons(model([arrivals(0, 2, 9, 13), belt(accumulating=False), machine(5), sink()]), 14)
-    assert found[3].startswith("Belt stands still, as the first is at the end of the belt")
+    assert found[3].startswith("Belt stands still, as its first token cannot leave: Machine")
     assert found[4] == "Belt stands still until its first token can leave"
 
 

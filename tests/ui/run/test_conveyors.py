@@ -42,7 +42,7 @@ def test_a_crowded_belt_is_drawn_by_a_sample_and_the_chosen_token():
     source = block("source", "In", every=0.01, limit=500)
     session = open_session(model([source, belt(item_length=0.01), machine(99), sink()]))
     do(session, "run", 12)
-    found = occupancies(session.now, ["Belt"], None, chosen=334)["Belt"]
+    found = occupancies(session.now, ["Belt"], None, [], chosen=334)["Belt"]
     assert found.busy == 499
     assert 16 <= len(found.inside) <= 34
     assert next(each.progress for each in found.inside if each.token == 334) == pytest.approx(0.668)
