@@ -10,13 +10,15 @@ from modeler.engine.core.kernel import Observer
 from modeler.engine.errors import RunError
 from modeler.engine.simulation import Simulation, Status
 from modeler.engine.tokens.relations import outermost_carrier
-from modeler.engine.tokens.token import Token
+from modeler.engine.tokens.token import RIDING, Token
 from modeler.model.figure_specs import CASE_TIME_PARTS
 from modeler.model.snapshot import Snapshot
 
 _MOST_STRETCHES = 500
 _PARTS = sorted(CASE_TIME_PARTS, key=lambda part: (part == "work", part == "resource_wait"))
 """The parts of a case's time in the order in which a token goes through them at one block."""
+_PARTS_OF_RIDE = _PARTS[::-1]
+"""A ride on a conveyor is shown as all its moving, and then all its standing."""
 _ENDINGS = {"end": "ended", "merge": "merged into another", "cancel": "was cancelled"}
 
 
@@ -43,6 +45,7 @@ class TokenHistory(Observer):
         self._token: Token | None = None
         self._block, self._since = "", 0.0
         self._times: dict[str, float] = {}
+        self._order = _PARTS
 
     @property
     def steps(self) -> int:
@@ -87,6 +90,7 @@ class TokenHistory(Observer):
         if self._token and not self.ending and (token is self._token or token is outermost_carrier(self._token)):
             self._stretches += self._latest()
             self._since, self._times = self._view.clock, self._view.times_of(self._token)
+            self._order = _PARTS_OF_RIDE if token.state == RIDING else _PARTS
             if event in ("arrive", "create", "pull"):
                 self._block = element
             elif event in _ENDINGS and token is self._token:
@@ -96,7 +100,7 @@ class TokenHistory(Observer):
         """The stretches since the token's last event, as the engine's own totals divide that time."""
         assert self._token is not None
         start, now, times = self._since, self._view.clock, self._view.times_of(self._token)
-        spent = {part: times[part] - self._times[part] for part in _PARTS}
+        spent = {part: times[part] - self._times[part] for part in self._order}
         if min(spent.values()) < -1e-9 or abs(sum(spent.values()) - (now - start)) > 1e-6:
             spent = {"blocked": now - start}  # At a join it has taken over the times of the last to come.
         found = []

@@ -60,6 +60,9 @@ def _longest(model: Model, tree: Tree) -> float:
     match tree:
         case Call("uniform" | "randint" | "triangular", (*_, highest)):
             return _longest(model, highest)
+        case Call("discrete", values):
+            drawn = (value for value, weight in zip(values[::2], values[1::2], strict=False) if _longest(model, weight))
+            return max((_longest(model, each) for each in drawn), default=0)
         case Call("series", values):
             return max((_longest(model, each) for each in values), default=0)
     return value_at_start(model, tree) or 0

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from modeler.model.edits.removing import removed
 from modeler.model.elements.base import Element
-from modeler.model.elements.blocks import Activity, Block, Decide, Split
+from modeler.model.elements.blocks import Activity, Block, Conveyor, Decide, Split
 from modeler.model.elements.flows import Flow
 from modeler.model.elements.resources import Resource
 from modeler.model.elements.run_settings import ServiceLevel
@@ -104,6 +104,8 @@ class WaysOut(Related):
     def help(self) -> str:
         if isinstance(self.draft.owner, Split):
             return "Tokens go along every flow whose condition holds."
+        if isinstance(self.draft.owner, Conveyor):
+            return "Of the flows whose condition holds, or else those without, a token takes the first that has room."
         return "A token takes the first flow whose condition holds, else the one without. Or give each a chance."
 
     def elements(self) -> Sequence[Element]:

@@ -129,6 +129,7 @@ def test_utilization_is_the_share_of_what_the_belt_could_carry(size, pace):
         ({"speed": 1e-12}, "clock's range"),
         ({"length": 0}, "length"),
         ({"item_length": 11}, "longer than the belt"),
+        ({"item_length": "discrete(1, 90, 12, 10)"}, "An item of 12 m"),
         ({"item_length": "uniform(1, 12)"}, "longer than the belt"),
     ],
 )

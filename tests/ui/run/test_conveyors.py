@@ -4,6 +4,7 @@ import pytest
 from PySide6.QtWidgets import QLabel
 
 from modeler.debugger.scene import occupancies
+from modeler.debugger.token_history import TokenHistory
 from modeler.ui.canvas import Canvas
 from modeler.ui.run.animation.overlay import Overlay
 from tests.debugger.sessions import do, open_session
@@ -46,3 +47,13 @@ def test_a_crowded_belt_is_drawn_by_a_sample_and_the_chosen_token():
     assert found.busy == 499
     assert 16 <= len(found.inside) <= 34
     assert next(each.progress for each in found.inside if each.token == 334) == pytest.approx(0.668)
+
+
+def test_the_history_of_a_token_tells_moving_from_standing():
+    session = open_session(model([arrivals(0, 0, 0), belt(), machine(5), sink()]))
+    history = TokenHistory(session.snapshot, 1, 3)
+    while history.is_behind(10_000):
+        history.catch_up(10_000, 100)
+    on_belt = [each[:3] for each in history.stretches(25) if each.block == "Belt"]
+    history.close()
+    assert on_belt == [(0, 4, "blocked"), (4, 14, "work"), (14, 20, "blocked")]

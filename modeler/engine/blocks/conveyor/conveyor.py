@@ -195,12 +195,12 @@ class Conveyor(WorkStation):
         self.arrival.token = None
         self.accrue_time(token)
         self._put_at(token, self.end_place)
-        self.kernel.note("finish", token, self.name)
         self.held.add(self.kernel.clock, 1.0)
         if not self.belt.accumulates:
             self.kernel.event_list.cancel(self.clearing)
         token.entry = None  # That one stays on the belt, and the token needs another to wait for output.
         self._output().hold(token)
+        self.kernel.note("finish", token, self.name)
 
     def entry_on_belt(self, token: Token) -> QueueEntry:
         entry = token.entry if token.state == RIDING else self.belt.riders.first
