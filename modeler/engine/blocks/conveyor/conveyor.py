@@ -9,6 +9,7 @@ from mypy_extensions import i64
 
 from modeler.engine.blocks.base import WorkStation
 from modeler.engine.blocks.conveyor.belt import GOT_ON, LENGTH, Belt
+from modeler.engine.blocks.conveyor.full_load import FullLoad
 from modeler.engine.core.activations import TIMER, WORK, Event
 from modeler.engine.core.fixed_point import LARGEST, MILLIONTHS, format_amount, format_number, whole
 from modeler.engine.core.flow import Flow, Route
@@ -54,8 +55,9 @@ class Conveyor(WorkStation):
         """1 while the first token is held at the end."""
         self.blocked: Final[Tally] = run.registry.tally(run.ticks_per_unit)
         """For how long each token stood still on the belt."""
-        self.entering: Final[Counter] = run.registry.counter()
-        """The ticks that tokens have taken to pass the entrance."""
+        self.full_load: Final = FullLoad(belt.length, belt.ride)
+        self.needed: Final[Counter] = run.registry.counter()
+        """The ticks in which its tokens could have got on, at full load."""
         self.arrival: Final = Event(self)
         """Due when the first token reaches the end."""
         self.clearing: Final = Event(self)
@@ -160,7 +162,7 @@ class Conveyor(WorkStation):
         self.belt.add(token, amount, span, self.kernel.now)
         self.visits.enter(now)
         self.occupied.add(now, float(amount))
-        self.entering.total += float(span)
+        self.needed.total += float(self.full_load.add(amount, span))
         self.kernel.note("start", token, self.name)
         if self.belt.riders.size == 1:
             self._await_arrival(token)
@@ -193,12 +195,12 @@ class Conveyor(WorkStation):
         self.arrival.token = None
         self.accrue_time(token)
         self._put_at(token, self.end_place)
-        self.kernel.note("finish", token, self.name)
         self.held.add(self.kernel.clock, 1.0)
         if not self.belt.accumulates:
             self.kernel.event_list.cancel(self.clearing)
         token.entry = None  # That one stays on the belt, and the token needs another to wait for output.
         self._output().hold(token)
+        self.kernel.note("finish", token, self.name)
 
     def entry_on_belt(self, token: Token) -> QueueEntry:
         entry = token.entry if token.state == RIDING else self.belt.riders.first
