@@ -1,0 +1,107 @@
+import math
+
+import pytest
+from PySide6.QtCore import QTimer
+
+from modeler.model.ways import Ways
+from tests.engine.models import activity, arrivals, block, model, sink
+from tests.ui.driving import answering, press, type_text
+from tests.ui.filling import dialog
+from tests.ui.floor.plans import PLACES, click, drag, drop, picture, positions, show, store, tool
+
+
+def near(value):
+    return pytest.approx(value, abs=0.25)
+
+
+def test_a_picture_is_dropped_scaled_and_given_places(window, tmp_path):
+    canvas = show(window)
+    drop(window, picture(tmp_path / "hall.png"))
+    assert canvas.backdrop.box == (0, 0, 50, 25)
+    click(window, (10, 5))
+    QTimer.singleShot(0, lambda: (dialog(), type_text("60")))
+    click(window, (30, 5))
+    assert window.document.model.floor_picture.width == pytest.approx(150, rel=0.01)
+    window.activateWindow()
+    tool(window, "Place")
+    click(window, (20, 20))
+    type_text("Ward")
+    assert positions(window) == {"Ward": near((20, 20))}
+    while window.document.model.floor_picture:
+        window.document.undo_stack.undo()
+    assert not positions(window) and canvas.backdrop.picture is None
+
+
+@pytest.mark.parametrize(("answer", "apart"), [("Scale them too", 60), ("Only the picture", 30)])
+def test_a_new_scale_can_keep_the_places_on_the_picture(window, tmp_path, answer, apart):
+    show(window, store(floor_picture={"file": str(picture(tmp_path / "a.png")), "width": 40}))
+    tool(window, "Set the scale")
+    QTimer.singleShot(0, lambda: (dialog(), type_text("40")))
+    with answering(answer):
+        drag(window, (5, 10), (25, 10))
+    assert window.document.model.floor_picture.width == pytest.approx(80, rel=0.01)
+    assert math.dist(positions(window)["Dock"], positions(window)["Corner"]) == pytest.approx(apart, rel=0.01)
+
+
+def test_dragging_a_place_is_one_undo_step_and_escape_cancels_it(window):
+    canvas, before = show(window, store()), window.document.model
+    drag(window, (30, 20), (10, 10), release=False)
+    assert canvas.plan.spots["Shelf"] == near((10, 10))
+    press("Esc")
+    assert canvas.plan.model is window.document.model is before
+    drag(window, (30, 20), (0.1, 15))
+    assert positions(window)["Shelf"] == (0, near(15))  # In line with the dock.
+    press("Ctrl+Z")
+    assert window.document.model == before
+
+
+def test_paths_go_round_corners_and_join_each_other(window):
+    show(window, store(paths=[]))
+    tool(window, "Path")
+    click(window, (0, 0), (0, 20), (30, 20))
+    drag(window, (30, 0), (15, 20))
+    ways = Ways(window.document.model, {})
+    assert ways.distance("Dock", "Shelf") == near(50)
+    assert ways.distance("Corner", "Shelf") == near(25 + 15)
+    tool(window, "Select")
+    click(window, (0, 0))
+    press("Del")
+    assert len(window.document.model.paths) == 3 and "Dock" not in positions(window)
+
+
+def test_a_conveyor_is_as_long_as_it_is_drawn(window):
+    show(window, {"format": 1, "places": PLACES})
+    tool(window, "Conveyor")
+    click(window, (0, 0), (0, 20), (30, 20))
+    (belt,) = window.document.model.blocks
+    assert (belt.from_, belt.bends, belt.to, belt.length) == ("Dock", ((0, 20),), "Shelf", 50)
+    assert belt.position is not None
+    tool(window, "Select")
+    drag(window, (0, 20), (15, 10))
+    assert [(each.bends, each.length) for each in window.document.model.blocks] == [((), 36.06)]
+
+
+def test_a_conveyor_with_free_ends_leaves_nothing_behind(window):
+    show(window, {"format": 1, "places": PLACES})
+    tool(window, "Conveyor")
+    drag(window, (5, 10), (25, 10))
+    assert len(positions(window)) == 5
+    press("Del")
+    assert list(positions(window)) == ["Dock", "Corner", "Shelf"]
+
+
+def test_an_automatic_conveyor_can_be_dragged_and_keeps_its_length(window):
+    canvas = show(window, model([arrivals(0), block("conveyor", "Belt", length=12), activity("Pack", 1), sink()]))
+    start, end = canvas.plan.belts["Belt"].points
+    drag(window, end, (end[0] - 3, end[1] + 2))
+    belt = window.document.model.by_name["Belt"]
+    assert (belt.from_, belt.to) == ("In", "Pack")
+    assert positions(window) == {"In": start, "Pack": near((end[0] - 3, end[1] + 2))}
+    assert belt.length == 12
+
+
+def test_each_activity_gets_a_place(window):
+    canvas = show(window, model([arrivals(0), activity("Cut", 1), activity("Sew", 1), sink()]))
+    tool(window, "Place each activity")
+    assert canvas.plan.stops == {"Cut": "Cut", "Sew": "Sew"}
+    assert all(map(canvas.visible_box.holds, canvas.plan.spots.values()))
