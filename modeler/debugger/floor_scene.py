@@ -11,7 +11,7 @@ from modeler.diagram.floor.plan import Plan
 from modeler.diagram.floor.traffic import Traffic
 from modeler.engine.core.block import Block
 from modeler.engine.reporting.movement_view import Trip, UnitAt
-from modeler.engine.tokens.token import AWAITING_OUTPUT, CARRIED, WORKING, Token
+from modeler.engine.tokens.token import AWAITING_OUTPUT, AWAITING_UNITS, CARRIED, WORKING, Token
 from modeler.model.elements.resources import Resource
 from modeler.model.fields import Point
 from modeler.model.fixed_values import fixed
@@ -169,7 +169,7 @@ class _Reader:
 
     def _read_block(self, block: Block, tokens: list[Token], stop: str | None) -> None:
         scene, movement, queued, spots = self._scene, self._view.movement, 0, set()
-        for token in tokens:
+        for token in sorted(tokens, key=lambda token: token.state != AWAITING_UNITS):  # These are next.
             trip = movement.trip_of(token) if movement else None
             if found := self._on(trip):
                 scene.movers.append(Mover(*found, self._marker(token)))

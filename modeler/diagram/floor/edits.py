@@ -13,7 +13,7 @@ from modeler.model.edits.removing import removed
 from modeler.model.elements.blocks import Activity, Conveyor, Transport
 from modeler.model.elements.looks import FloorPicture
 from modeler.model.elements.places import Path, Place
-from modeler.model.fields import Point
+from modeler.model.fields import Point, with_value
 from modeler.model.model import Model
 
 _USUAL_WIDTH = 50
@@ -93,7 +93,7 @@ def with_conveyor(model: Model, course: Sequence[Point]) -> tuple[Model, str]:
 def with_bends(model: Model, conveyor_id: str, bends: Sequence[Point]) -> Model:
     belt = model.by_id[conveyor_id]
     assert isinstance(belt, Conveyor)
-    return _with_lengths_following(model, replaced(model, [replace(belt, bends=tuple(bends))]))
+    return replaced(model, [replace(belt, bends=tuple(bends))])
 
 
 def moved(model: Model, ids: Collection[str], move: Callable[[Point], Point]) -> Model:
@@ -104,7 +104,7 @@ def moved(model: Model, ids: Collection[str], move: Callable[[Point], Point]) ->
         replace(each, at=move(each.at)) for each in model.places if each.at and (each.id in ids or each.name in ends)
     ]
     belts = [replace(belt, bends=tuple(map(move, belt.bends))) for belt in belts]
-    return _with_lengths_following(model, replaced(model, [*belts, *places]))
+    return replaced(model, [*belts, *places])
 
 
 def deleted(plan: Plan, ids: Collection[str]) -> Model:
@@ -122,19 +122,15 @@ def _ends_in(model: Model) -> set[str]:
     return {name for line in lines for name in (line.from_, line.to) if name}
 
 
-def _with_lengths_following(before: Model, after: Model) -> Model:
-    """A conveyor that was exactly as long as it was drawn stays so. Any other keeps the length that was typed."""
-    belts = []
-    for belt in (block for block in after.blocks if isinstance(block, Conveyor)):
-        old = before.by_id[belt.id]
-        if isinstance(old, Conveyor) and old.length == _drawn_length(before, old):
-            belts.append(replace(belt, length=_drawn_length(after, belt) or belt.length))
-    return replaced(after, belts)
+def with_drawn_length(plan: Plan, conveyor_id: str) -> Model:
+    return replaced(
+        plan.model, [replace(plan.conveyors[conveyor_id], length=_short(plan.belts[conveyor_id].length, 4))]
+    )
 
 
 def _drawn_length(model: Model, belt: Conveyor) -> float | None:
     start, end = (getattr(model.place_named.get(name or ""), "at", None) for name in (belt.from_, belt.to))
-    return float(f"{Track([start, *belt.bends, end]).length:.4g}") if start and end else None
+    return _short(Track([start, *belt.bends, end]).length, 4) if start and end else None
 
 
 def shifting(shift: Point) -> Callable[[Point], Point]:
@@ -142,7 +138,7 @@ def shifting(shift: Point) -> Callable[[Point], Point]:
 
 
 def scaled(model: Model, about: Point, factor: float, with_places: bool) -> Model:
-    """Enlarges the picture about a point, and perhaps all that has been drawn on it."""
+    """Enlarges the picture about a point, and perhaps all on it, with the conveyors that are as long as drawn."""
 
     def move(point: Point) -> Point:
         x, y = (_short(centre + (own - centre) * factor) for own, centre in zip(point, about, strict=True))
@@ -150,7 +146,13 @@ def scaled(model: Model, about: Point, factor: float, with_places: bool) -> Mode
 
     if picture := model.floor_picture:
         picture = replace(picture, width=_short(picture.width * factor), corner=move(picture.corner))
-    return replace(moved(model, model.by_id if with_places else (), move), floor_picture=picture)
+    if with_places:
+        belts = (block for block in model.blocks if isinstance(block, Conveyor))
+        lengths = {belt.id: length for belt in belts if belt.length == (length := _drawn_length(model, belt))}
+        model = moved(model, model.by_id, move)
+        for key, length in lengths.items():
+            model = replaced(model, [with_value(model.by_id[key], ("length",), _short((length or 0) * factor, 4))])
+    return replace(model, floor_picture=picture)
 
 
 def with_picture(plan: Plan, file: str, aspect: float) -> Model:
@@ -174,5 +176,5 @@ def with_places_for_activities(model: Model) -> Model:
     return replaced(added(model, *new), [replace(each, place=each.name) for each in activities])
 
 
-def _short(number: float) -> float:
-    return float(f"{number:.7g}")
+def _short(number: float, digits: int = 7) -> float:
+    return float(f"{number:.{digits}g}")

@@ -171,6 +171,10 @@ class FloorActions(QObject):
             if isinstance(element, places.Path) and element.one_way:
                 turned = replace(element, from_=element.to, to=element.from_)
                 menu.addAction("Reverse", lambda: document.edit("Reverse", lambda model: replaced(model, [turned])))
+            if element.id in canvas.plan.belts and canvas.misfit_of(element.id):
+                fitted = edits.with_drawn_length(canvas.plan, element.id)
+                title = "Take the length from the drawing"
+                menu.addAction(title, lambda: document.edit(title, lambda _: fitted))
             menu.addAction(self.delete)
         menu.popup(canvas.mapToGlobal(canvas.to_view(point).toPoint()))
 

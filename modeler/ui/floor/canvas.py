@@ -19,6 +19,7 @@ from modeler.model.elements.looks import PICTURE_SUFFIXES
 from modeler.model.elements.places import Place
 from modeler.model.fields import Point
 from modeler.model.figures import rounded
+from modeler.model.fixed_values import fixed
 from modeler.model.model import Model
 from modeler.ui.canvas.editing_view import EditingView
 from modeler.ui.canvas.handles import draw_grips
@@ -91,6 +92,14 @@ class FloorCanvas(EditingView):
 
     def length_text(self, length: float) -> str:
         return f"{rounded(length)} {self.plan.model.length_unit}".strip()
+
+    def misfit_of(self, conveyor_id: str) -> str:
+        """Says that a conveyor is drawn with another length than it has. Empty if they agree."""
+        conveyor, drawn = self.plan.conveyors[conveyor_id], self.plan.belts[conveyor_id].length
+        length = fixed(self.plan.model, conveyor.length)
+        if not drawn or not length > 0 or math.isclose(length, drawn, rel_tol=0.005):
+            return ""
+        return f"{conveyor.name} is {self.length_text(length)} long, and is drawn as {self.length_text(drawn)}."
 
     def preview(self, model: Model) -> None:
         if model is not self.plan.model:

@@ -34,6 +34,7 @@ class Dragging(Gesture):
         """`change` makes the model for a position of the pointer from the one before the drag."""
         self._canvas, self._title, self._change = canvas, title, change
         self._before = self._model = edits.settled(canvas.plan, with_ends)
+        self._courses = {key: belt.points for key, belt in canvas.plan.belts.items()}
         canvas.keep_view()
 
     def move(self, point: Point) -> None:
@@ -41,8 +42,12 @@ class Dragging(Gesture):
         self._canvas.preview(self._model)
 
     def finish(self) -> None:
+        canvas = self._canvas
         if self._model != self._before:
-            self._canvas.document.edit(self._title, lambda _: self._model)
+            canvas.document.edit(self._title, lambda _: self._model)
+            changed = (key for key, belt in canvas.plan.belts.items() if belt.points != self._courses.get(key))
+            if misfit := next(filter(None, map(canvas.misfit_of, changed)), ""):
+                canvas.remarked.emit(f"{misfit} To make them agree, right-click it.")
 
 
 def moving(canvas: FloorCanvas, spot: str, start: Point) -> Gesture:

@@ -151,4 +151,6 @@ class FloorPointer(ViewPointer[FloorCanvas]):
             return f"{element.label}: {canvas.length_text(length)}"
         if isinstance(element, Place):
             return "\n".join([element.name, *(f"• {each.name}" for each in canvas.plan.blocks_at(element.name)[:10])])
+        if isinstance(element, Conveyor):
+            return canvas.misfit_of(element.id) or element.name
         return element and element.label

@@ -13,7 +13,7 @@ from modeler.ui.widgets.controls import label, named
 from modeler.ui.widgets.icons import icon
 from modeler.ui.widgets.input_dialog import ask_for_text
 
-_WIDE_LETTERS, _VERY_WIDE_LETTERS = 164, 182
+_WIDE_LETTERS, _VERY_WIDE_LETTERS = 164, 192
 
 
 class Controls(QObject):

@@ -258,6 +258,7 @@ class Window(QMainWindow):
         toolbar = self.add_toolbar("Views")
         toolbar.addWidget(spacer)
         toolbar.addWidget(self._switch)
+        toolbar.setMinimumWidth(toolbar.sizeHint().width())  # In a narrow window the timeline gives way, not this.
 
     def _restore_geometry(self) -> None:
         self.resize((self.screen().availableSize() - _FRAME_ROOM).boundedTo(QSize(1600, 1000)))

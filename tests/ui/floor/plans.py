@@ -1,5 +1,6 @@
 """Models with a floor, and the mouse on the floor plan."""
 
+import numpy as np
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QColor, QDragEnterEvent, QDropEvent, QImage
 from PySide6.QtTest import QTest
@@ -87,3 +88,13 @@ def drawn_at(window, key):
 
 def positions(window):
     return {place.name: place.at for place in window.document.model.places}
+
+
+def with_floor(folder):
+    return store(floor_picture={"file": str(picture(folder / "floor.png")), "width": 40, "corner": [-5, -2]})
+
+
+def green_share(png):
+    image = QImage.fromData(png).convertToFormat(QImage.Format.Format_RGBX8888)
+    pixels = np.array(image.constBits()).reshape(-1, 4).astype(int)
+    return (pixels[:, 1] - pixels[:, 0] > 150).mean()

@@ -2,12 +2,14 @@ import math
 
 import pytest
 from PySide6.QtCore import QTimer
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
 
 from modeler.model.ways import Ways
 from tests.engine.models import activity, arrivals, block, model, sink
-from tests.ui.driving import answering, press, type_text
-from tests.ui.filling import dialog
-from tests.ui.floor.plans import PLACES, click, drag, drop, picture, positions, show, store, tool
+from tests.ui.driving import LEFT, PLAIN, RIGHT, answering, press, type_text
+from tests.ui.filling import _activate, dialog
+from tests.ui.floor.plans import PLACES, at, click, drag, drop, picture, positions, show, store, tool
 
 
 def near(value):
@@ -22,7 +24,7 @@ def test_a_picture_is_dropped_scaled_and_given_places(window, tmp_path):
     QTimer.singleShot(0, lambda: (dialog(), type_text("60")))
     click(window, (30, 5))
     assert window.document.model.floor_picture.width == pytest.approx(150, rel=0.01)
-    window.activateWindow()
+    _activate(window)
     tool(window, "Place")
     click(window, (20, 20))
     type_text("Ward")
@@ -70,7 +72,7 @@ def test_paths_go_round_corners_and_join_each_other(window):
 
 
 def test_a_conveyor_is_as_long_as_it_is_drawn(window):
-    show(window, {"format": 1, "places": PLACES})
+    canvas = show(window, model(places=PLACES))
     tool(window, "Conveyor")
     click(window, (0, 0), (0, 20), (30, 20))
     (belt,) = window.document.model.blocks
@@ -78,11 +80,17 @@ def test_a_conveyor_is_as_long_as_it_is_drawn(window):
     assert belt.position is not None
     tool(window, "Select")
     drag(window, (0, 20), (15, 10))
-    assert [(each.bends, each.length) for each in window.document.model.blocks] == [((), 36.06)]
+    assert [(each.bends, each.length) for each in window.document.model.blocks] == [((), 50)]
+    assert "is 50 m long, and is drawn as 36" in window.statusBar().currentMessage()
+    QTest.mouseClick(canvas, RIGHT, PLAIN, at(window, (6, 4)))
+    menu = QApplication.activePopupWidget()
+    entry = next(each for each in menu.actions() if each.text().startswith("Take the length"))
+    QTest.mouseClick(menu, LEFT, PLAIN, menu.actionGeometry(entry).center())
+    assert window.document.model.blocks[0].length == 36.06
 
 
 def test_a_conveyor_with_free_ends_leaves_nothing_behind(window):
-    show(window, {"format": 1, "places": PLACES})
+    show(window, model(places=PLACES))
     tool(window, "Conveyor")
     drag(window, (5, 10), (25, 10))
     assert len(positions(window)) == 5

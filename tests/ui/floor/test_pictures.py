@@ -1,24 +1,19 @@
 import base64
-import io
 import json
 import struct
-import zipfile
 import zlib
 
-import imageio_ffmpeg
-import numpy as np
 import pytest
-from PySide6.QtGui import QImage
 
 from modeler.model.storage.reading import load
+from modeler.ui.files.file_menu import Files
 from modeler.ui.widgets.user_pictures import PictureError, read_picture
 from tests.ui.driving import answering, choose
 from tests.ui.exchange.test_exchange import choosing, in_dialogs
-from tests.ui.floor.plans import drop, frames, picture, show, store
+from tests.ui.floor.plans import drop, frames, green_share, picture, show, store, with_floor
 from tests.ui.running import go_to
 
 SVG = '<svg xmlns="http://www.w3.org/2000/svg" xmlns:xlink="http://www.w3.org/1999/xlink" viewBox="0 0 10 10">{}</svg>'
-PURPLE = (0x74, 0x49, 0xD1)
 
 
 def huge_png(file):
@@ -76,7 +71,9 @@ def test_an_svg_shows_only_what_is_in_it(app, tmp_path, attribute):
 
 def test_an_svg_takes_no_entity_from_another_file(app, tmp_path):
     (other := tmp_path / "other.xml").write_text('<rect width="10" height="10"/>')
-    (file := tmp_path / "a.svg").write_text(f'<!DOCTYPE svg [<!ENTITY e SYSTEM "{other.as_uri()}">]>{SVG.format("&e;")}')
+    (file := tmp_path / "a.svg").write_text(
+        f'<!DOCTYPE svg [<!ENTITY e SYSTEM "{other.as_uri()}">]>{SVG.format("&e;")}'
+    )
     with pytest.raises(PictureError):
         read_picture(str(file), None)
 
@@ -89,7 +86,7 @@ def test_pictures_go_along_on_save_as_and_replace_no_other_file(window, tmp_path
     (file := old.parent / "m.pflow").write_text(
         json.dumps(store(floor_picture={"file": "art/floor.png"}, token_icon="art/box.png"))
     )
-    window.open(file)
+    window.part(Files).open(file)
     canvas = show(window)
     with in_dialogs(choosing(new / "m.pflow")):
         choose(window, "File", "Save as")
@@ -100,45 +97,8 @@ def test_pictures_go_along_on_save_as_and_replace_no_other_file(window, tmp_path
     assert canvas.backdrop.picture
 
 
-def pixels_of(png):
-    image = QImage.fromData(png).convertToFormat(QImage.Format.Format_RGBX8888)
-    return np.array(image.constBits()).reshape(image.height(), image.width(), 4)[..., :3].astype(int)
-
-
-def green_share(pixels):
-    return (pixels[..., 1] - pixels[..., 0] > 150).mean()
-
-
-def with_floor(tmp_path):
-    return store(floor_picture={"file": str(picture(tmp_path / "floor.png")), "width": 40, "corner": [-5, -2]})
-
-
 def test_the_exported_picture_has_the_floor(window, tmp_path):
     show(window, with_floor(tmp_path))
     with in_dialogs(choosing(file := tmp_path / "plan.png")):
         choose(window, "File/Export", "Floor plan")
-    assert green_share(pixels_of(file.read_bytes())) > 0.3
-
-
-def test_the_truck_moves_steadily_in_the_film(command, tmp_path, app):
-    (tmp_path / "m.pflow").write_text(json.dumps(store()))
-    assert command("film m.pflow -o f.mp4 --floor-plan --from 6.5 --to 8.5 --seconds 1")[0] == 0
-    _, *film = imageio_ffmpeg.read_frames(str(tmp_path / "f.mp4"))
-
-    def truck(frame):
-        pixels = np.frombuffer(frame, np.uint8).reshape(1080, 1920, 3)[100:500].astype(int)
-        return np.nonzero(abs(pixels - PURPLE).max(axis=2) < 30)[1].mean()
-
-    first, middle, last = (truck(film[index]) for index in (0, 12, 24))
-    assert last > first + 400 and middle == pytest.approx((first + last) / 2, abs=4)
-
-
-def test_reports_have_the_plan(command, tmp_path, app):
-    (tmp_path / "m.pflow").write_text(json.dumps(with_floor(tmp_path)))
-    assert command("run m.pflow --report r.html --report r.docx --report r.pptx --report r.pdf")[0] == 0
-    png = base64.b64decode((tmp_path / "r.html").read_text().partition("image/png;base64,")[2].partition('"')[0])
-    assert green_share(pixels_of(png)) > 0.3
-    for name in ("r.docx", "r.pptx"):
-        with zipfile.ZipFile(io.BytesIO((tmp_path / name).read_bytes())) as archive:
-            assert png in map(archive.read, archive.namelist())
-    assert b"/Subtype /Image" in (tmp_path / "r.pdf").read_bytes()
+    assert green_share(file.read_bytes()) > 0.3

@@ -65,7 +65,9 @@ def test_a_click_tells_why_a_token_waits_and_a_unit_gives_its_token(window):
 
 def test_items_close_up_on_a_belt_that_is_held(window):
     belt = block("conveyor", "Belt", length=50, speed=10, item_length=4, from_="Dock", to="Shelf", bends=[[30, 0]])
-    show(window, model([arrivals(0, 0, 0), belt, activity("Pack", 99, capacity=1, queue_limit=0), sink()], places=PLACES))
+    show(
+        window, model([arrivals(0, 0, 0), belt, activity("Pack", 99, capacity=1, queue_limit=0), sink()], places=PLACES)
+    )
     go_to(window, 0.3)
     assert (movers(window), at_spots(window)) == ([(pytest.approx((1, 0)), 1, False)], {"Dock": ([], [2, 3])})
     go_to(window, 20)

@@ -3,7 +3,7 @@
 import pytest
 from PySide6.QtCore import QPoint, QSettings, Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QApplication, QToolBar, QWidget
 
 from modeler.ui.shell.window import Window
 from tests.ui.running import wait_until
@@ -31,3 +31,11 @@ def test_dragging_the_grip_resizes_the_panels_and_does_not_tear_them_off(window)
     QTest.mouseRelease(grip, Qt.MouseButton.LeftButton)
     wait_until(lambda: dock.height() == height + 120)
     assert not dock.isFloating()
+
+
+@pytest.mark.parametrize("width", [1100, 1320, 1350, 1540])
+def test_the_toolbars_hide_nothing(window, width):
+    window.resize(width, 700)
+    QApplication.processEvents()
+    for toolbar in window.findChildren(QToolBar, options=Qt.FindChildOption.FindDirectChildrenOnly):
+        assert all(toolbar.widgetForAction(each).isVisible() for each in toolbar.actions() if each.isVisible())
