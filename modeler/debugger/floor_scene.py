@@ -11,7 +11,7 @@ from modeler.diagram.floor.plan import Plan
 from modeler.diagram.floor.traffic import Traffic
 from modeler.engine.core.block import Block
 from modeler.engine.reporting.movement_view import Trip, UnitAt
-from modeler.engine.tokens.token import AWAITING_OUTPUT, AWAITING_UNITS, CARRIED, WORKING, Token
+from modeler.engine.tokens.token import AWAITING_OUTPUT, AWAITING_UNITS, CARRIED, RIDING, Token
 from modeler.model.elements.resources import Resource
 from modeler.model.fields import Point
 from modeler.model.fixed_values import fixed
@@ -39,8 +39,14 @@ class Mover(NamedTuple):
     is_leftwards: bool
     token: TokenMarker | None
     unit: UnitMarker | None = None
-    length: float = 0
-    """The room that it takes on a belt."""
+
+
+class Item(NamedTuple):
+    """A token on a conveyor. Where its middle is and how long it is are given as shares of the belt's length."""
+
+    token: TokenMarker
+    share: float
+    size: float
 
 
 @dataclass
@@ -50,6 +56,8 @@ class FloorScene:
     tokens: dict[str, BlockOccupancy] = field(default_factory=lambda: defaultdict(BlockOccupancy))
     units: dict[str, list[UnitMarker]] = field(default_factory=lambda: defaultdict(list))
     movers: list[Mover] = field(default_factory=list)
+    items: dict[str, list[Item]] = field(default_factory=lambda: defaultdict(list))
+    """By the id of each conveyor."""
     undercounted: set[str] = field(default_factory=set)
     """The spots at which more may wait than were counted."""
 
@@ -159,13 +167,14 @@ class _Reader:
             yield from [state] * min(round(count), _MOST_STATIONED)
 
     def _read_belts(self) -> None:
-        marker, movers, moving = self._marker, self._scene.movers, self._moving
-        for key, track in self._plan.belts.items():
+        for key in self._plan.belts:
+            items = self._scene.items[key]
             for block in self._view.blocks_for(key):
                 for token, _, _, front, size, is_moving in self._view.riders(block, self._time, _MOST_ON_BELT):
-                    own = marker(token)._replace(state=WORKING if is_moving else AWAITING_OUTPUT)
-                    moving.add(own.token)
-                    movers.append(Mover(*track.at(front - size / 2), own, None, size * track.length))
+                    if (marker := self._marker(token)).state != (state := RIDING if is_moving else AWAITING_OUTPUT):
+                        marker = marker._replace(state=state)
+                    items.append(Item(marker, front - size / 2, size))
+            self._moving.update(item.token.token for item in items)
 
     def _read_block(self, block: Block, tokens: list[Token], stop: str | None) -> None:
         scene, movement, queued, spots = self._scene, self._view.movement, 0, set()

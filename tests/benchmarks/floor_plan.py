@@ -64,7 +64,8 @@ def main():
                 runner.run()
                 spin(0.5)
                 text = watch_frames(runner, runner.moved)[1]
-                moving = sum(mover.token is not None for mover in window.part(FloorOverlay).frames.scene.movers)
+                scene = window.part(FloorOverlay).frames.scene
+                moving = sum(bool(each.token) for each in scene.movers) + sum(map(len, scene.items.values()))
                 print(f"{moving} tokens {title:15} {'heat map' if shows_heat else '':8} {text}")
             runner.reset()
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import combinations, pairwise
 
-from modeler.diagram.floor.plan import Plan
+from modeler.diagram.floor.plan import Plan, Track
 from modeler.diagram.geometry import Box, Polyline, around, between, middle_of, nearest_between, towards, union
 from modeler.diagram.rendering.primitives import Line, Mark, Polygon, Rect, Text
 from modeler.diagram.rendering.text_metrics import shortened, width_of
@@ -15,7 +15,7 @@ from modeler.model.fields import Point
 PATH_WIDTH, BELT_WIDTH, SCALE_BAR_ROOM = 7, 18, 210
 PAD = Box(-56, -41, 56, 55)
 """The room around a spot for its units above, its tokens at work in the middle, and its name and queue below."""
-_NAME_SIZE, _NAME_BELOW = 11, 22
+_NAME_SIZE, _NAME_BELOW, _BELT_GAP = 11, 22, 21
 _SMALLEST, _LARGEST = 0.78, 1.3
 _MOST_LINKED, _MOST_ARROWS = 8, 200
 _EMPTY = Box(0, 0, 50, 30)
@@ -34,6 +34,15 @@ class Sheet:
         self.lines: dict[str, Polyline] = {key: tuple(map(self.at, line)) for key, line in plan.paths.items()}
         """The paths and the belts, by their ids."""
         self.lines |= {key: tuple(map(self.at, belt.points)) for key, belt in plan.belts.items()}
+        self.belts = {key: Track(self._short_of_places(key)) for key in plan.belts}
+        """The belts as they are drawn, which leaves room for the work at their ends."""
+
+    def _short_of_places(self, belt: str) -> list[Point]:
+        line = list(self.lines[belt])
+        for key, end, inner in zip(self.plan.ends[belt], (0, -1), (1, -2), strict=True):
+            if key in self.plan.names:
+                line[end] = towards(line[end], line[inner], min(_BELT_GAP, math.dist(line[end], line[inner]) / 3))
+        return line
 
     def at(self, point: Point) -> Point:
         return point[0] * self.scale, point[1] * self.scale
@@ -75,9 +84,9 @@ class Sheet:
             if path.one_way and path.id in plan.paths:
                 marks += _arrows(self.lines[path.id], 60, 3.5, "accent/70")
         for width, ink in ((BELT_WIDTH, "outline/75"), (BELT_WIDTH - 3, "outline/16")):
-            marks += (Line(self.lines[key], ink, width) for key in plan.belts)
-        for key in plan.belts:
-            marks += _arrows(self.lines[key], 22, 4, "outline/55")
+            marks += (Line(belt.points, ink, width) for belt in self.belts.values())
+        for belt in self.belts.values():
+            marks += _arrows(belt.points, 22, 4, "outline/55")
         for name in plan.model.place_named:
             side, ink = (11, "accent") if name in plan.names else (6, "accent/45")
             marks.append(Rect(around(self.spots[name], side, side), side / 2, "panel", ink, 1.6))

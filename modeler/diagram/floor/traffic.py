@@ -43,7 +43,7 @@ def heat_marks(sheet: Sheet, traffic: Traffic) -> tuple[list[Mark], list[Mark]]:
     for ends, count in traffic.trips.items():
         if ends[0] != ends[1] and all(end in sheet.spots for end in ends):
             counts[tuple(sorted(sheet.spots[end] for end in ends))] += count
-    counts.update({sheet.lines[key]: count for key, count in traffic.rides.items() if key in sheet.lines})
+    counts.update({sheet.belts[key].points: count for key, count in traffic.rides.items() if key in sheet.belts})
     busiest, lines, labels, taken = (+counts).most_common(), list[Mark](), list[Mark](), SpatialIndex()
     for line, count in reversed(busiest):
         share = count / busiest[0][1]

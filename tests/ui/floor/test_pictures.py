@@ -88,8 +88,7 @@ def test_pictures_go_along_on_save_as_and_replace_no_other_file(window, tmp_path
     )
     window.part(Files).open(file)
     canvas = show(window)
-    with in_dialogs(choosing(new / "m.pflow")):
-        choose(window, "File", "Save as")
+    assert window.part(Files).save_to(new / "m.pflow")
     saved = load(new / "m.pflow")
     assert (saved.floor_picture.file, saved.token_icon) == ("floor.png", "../old/art/box.png")
     assert (new / "floor.png").read_bytes() == floor.read_bytes()

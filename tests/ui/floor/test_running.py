@@ -64,14 +64,19 @@ def test_a_click_tells_why_a_token_waits_and_a_unit_gives_its_token(window):
 
 
 def test_items_close_up_on_a_belt_that_is_held(window):
+    def middles():
+        return {item.token.token: 50 * item.share for item in frames(window).scene.items["Belt"]}
+
     belt = block("conveyor", "Belt", length=50, speed=10, item_length=4, from_="Dock", to="Shelf", bends=[[30, 0]])
     show(
         window, model([arrivals(0, 0, 0), belt, activity("Pack", 99, capacity=1, queue_limit=0), sink()], places=PLACES)
     )
     go_to(window, 0.3)
-    assert (movers(window), at_spots(window)) == ([(pytest.approx((1, 0)), 1, False)], {"Dock": ([], [2, 3])})
+    assert (middles(), at_spots(window)) == ({1: pytest.approx(1)}, {"Dock": ([], [2, 3])})
     go_to(window, 20)
-    assert movers(window) == [(pytest.approx((30, 18)), 2, False), (pytest.approx((30, 14)), 3, False)]
+    assert middles() == pytest.approx({2: 48, 3: 44})
+    (x, front), (_, behind) = drawn_at(window, 2), drawn_at(window, 3)
+    assert (x, front - behind) == (pytest.approx(30), pytest.approx(4, rel=0.1)) and 16 < front < 18
     assert at_spots(window) == {"Shelf": ([1], [])}
 
 

@@ -5,17 +5,17 @@ from collections.abc import Iterator, Mapping
 
 from PySide6.QtGui import QPainter
 
-from modeler.debugger.floor_scene import FloorScene, Mover, UnitMarker, floor_scene, scene_at_start, traffic_of
+from modeler.debugger.floor_scene import FloorScene, Item, Mover, UnitMarker, floor_scene, scene_at_start, traffic_of
 from modeler.debugger.playback import Playback
 from modeler.debugger.scene import BlockOccupancy, TokenMarker
-from modeler.diagram.floor.plan import Plan
+from modeler.diagram.floor.plan import Plan, Track
 from modeler.diagram.floor.sheet import Sheet
 from modeler.diagram.floor.traffic import TRAFFIC_LEGEND, Traffic, distance_table, heat_marks
 from modeler.diagram.geometry import around
 from modeler.diagram.rendering.primitives import Mark, Rect, Text
 from modeler.diagram.rendering.renderer import STATE_INKS, ink_of
 from modeler.diagram.rendering.text_metrics import width_of
-from modeler.engine.tokens.token import WORKING
+from modeler.engine.tokens.token import AWAITING_OUTPUT
 from modeler.model.elements.resources import Resource
 from modeler.model.fields import Point
 from modeler.model.figure_specs import STATE_TITLES
@@ -55,6 +55,8 @@ class FloorFrames:
         self.units: dict[int, UnitMarker] = {}
         self.scene, self.traffic = FloorScene(), Traffic()
         self._looks: dict[int, Look] = {}
+        self._moving_looks: dict[object, Look] = {}
+        """The looks of this frame's moving tokens, most of which share a few."""
         self._marks: list[Mark] = []
         self._heat: tuple[list[Mark], list[Mark]] = ([], [])
         self._moving: set[int] = set()
@@ -81,7 +83,7 @@ class FloorFrames:
         self.traffic = traffic_of(playback, self._plan) if playback and self.shows_heat else Traffic()
 
     def lay_out(self, sheet: Sheet) -> None:
-        self.places, self.units, self._looks, self._marks = {}, {}, {}, []
+        self.places, self.units, self._looks, self._moving_looks, self._marks = {}, {}, {}, {}, []
         for spot, units in self.scene.units.items():
             self._put_units(sheet.spots[spot], units)
         for spot, occupancy in self.scene.tokens.items():
@@ -89,6 +91,8 @@ class FloorFrames:
         resting = len(self.places)
         for mover in self.scene.movers:
             self._put_mover(mover, sheet.scale)
+        for key, items in self.scene.items.items():
+            self._put_items(sheet.belts[key], items)
         moving = set(list(self.places)[resting:])
         self._drifting, self._moving = moving & self._moving, moving
         self._heat = heat_marks(sheet, self.traffic) if self.shows_heat else ([], [])
@@ -140,18 +144,26 @@ class FloorFrames:
         x, y = mover.at[0] * scale, mover.at[1] * scale
         if mover.unit:
             self._put_unit(mover.unit, (x, y), mover.is_leftwards)
-        if (marker := mover.token) is None:
-            return
-        if mover.unit:
-            x, y, size = x + (-_LOAD_SHIFT if mover.is_leftwards else _LOAD_SHIFT), y - 4, _QUEUED_SIZE
-        else:
-            size = min(max(round(mover.length * scale / DIAMETER, 1), 0.6), 1.1) if mover.length else _TOKEN_SIZE
-        look = self._token_looks.of(marker, "text" if marker.token == self._chosen else "")
-        shape, ink = look.shape, look.ink
-        if marker.state == WORKING:
-            shape, ink = "disc", ink if self._token_looks.label else "token"
-        self.places[marker.token] = x, y
-        self._looks[marker.token] = Look(shape, ink, 0, look.is_batch, look.halo, look.icon, mover.is_leftwards, size)
+        if mover.token and mover.unit:
+            ahead = x + (-_LOAD_SHIFT if mover.is_leftwards else _LOAD_SHIFT)
+            self._put_moving(mover.token, (ahead, y - 2), mover.is_leftwards, _QUEUED_SIZE)
+        elif mover.token:
+            self._put_moving(mover.token, (x, y), mover.is_leftwards, _TOKEN_SIZE)
+
+    def _put_items(self, belt: Track, items: list[Item]) -> None:
+        for marker, share, length in items:
+            size = min(max(round(length * belt.length / DIAMETER, 1), 0.6), 1.1) if length else _QUEUED_SIZE
+            self._put_moving(marker, *belt.at(share), size)
+
+    def _put_moving(self, marker: TokenMarker, at: Point, is_leftwards: bool, size: float) -> None:
+        token, state, _, label, is_batch = marker[:5]
+        key = repr(label), state == AWAITING_OUTPUT, is_batch, token == self._chosen, is_leftwards, size
+        if (look := self._moving_looks.get(key)) is None:
+            look = self._token_looks.of(marker, "text" if token == self._chosen else "")
+            if state != AWAITING_OUTPUT:
+                look = look._replace(shape="disc", ink=look.ink if self._token_looks.label else "token", progress=0)
+            look = self._moving_looks[key] = look._replace(is_mirrored=is_leftwards, size=size)
+        self.places[token], self._looks[token] = at, look
 
     def _put_token(self, marker: TokenMarker, at: Point, size: float) -> None:
         look = self._token_looks.of(marker, "text" if marker.token == self._chosen else "")
