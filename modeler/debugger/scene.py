@@ -8,7 +8,7 @@ from typing import NamedTuple
 from modeler.debugger.playback import Playback
 from modeler.engine.core.block import Block
 from modeler.engine.tokens.relations import members_of
-from modeler.engine.tokens.token import AWAITING_OUTPUT, CARRIED, PAUSED, REQUESTING, RIDING, WORKING, Token
+from modeler.engine.tokens.token import AWAITING_OUTPUT, CARRIED, PAUSED, RIDING, WORKING, Token
 
 MOST_QUEUED = 8
 _MOST_AT_WORK = 1000
@@ -75,7 +75,7 @@ def occupancies(
                     if token.id == chosen and all(rider.token is not token for rider in riders):
                         riders.append(view.rider(token, playback.time))
                     continue
-                is_queued = token.state <= REQUESTING and not token.is_interrupted()
+                is_queued = token.awaits_start()
                 (occupancy.queue if is_queued else occupancy.inside).append(marker(token))
                 if token.extra and token.extra.gathered and not is_queued:
                     occupancy.busy -= len(token.extra.gathered) - 1  # A batch is one marker.

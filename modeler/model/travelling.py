@@ -1,12 +1,16 @@
-"""Which resources travel, and the places at which tokens can be, as far as the model tells without a run."""
+"""What a model tells without a run about its single units, and about the places at which tokens can be."""
 
 from collections import defaultdict, deque
 from collections.abc import Collection
 
+from modeler.model.elements.base import Request
 from modeler.model.elements.blocks import Block, Conveyor, Decide, Source, Subprocess, Transport, Unbatch
 from modeler.model.elements.flows import Flow
 from modeler.model.elements.places import PLACE
 from modeler.model.elements.resources import Resource
+from modeler.model.equipment import resources_of
+from modeler.model.fields import Part, Path, Value, value_at
+from modeler.model.fixed_values import fixed
 from modeler.model.model import Model
 
 NO_PLACE, ANY_PLACE = "", None
@@ -16,6 +20,29 @@ Places = set[str | None]
 
 def travelling_resources(model: Model) -> dict[str, Resource]:
     return {resource.name: resource for resource in model.resources if resource.speed is not None}
+
+
+def count_of_units(model: Model, resource: Resource) -> float:
+    """The units of all its pools as the run starts. Not a number where only a run can tell."""
+    return sum(fixed(model, each) for each in (resource.own_units, *(pool.units for pool in resource.allocations)))
+
+
+def labels_of_units(resource: Resource) -> list[tuple[Value, ...]]:
+    """The values of each unit's labels, as far as all lists go. One row for all if no label has a list."""
+    columns = resource.unit_labels.values()
+    count = min((len(values) for values in columns if isinstance(values, tuple)), default=1)
+    return [tuple(values[at] if isinstance(values, tuple) else values for values in columns) for at in range(count)]
+
+
+def resources_read_as_unit(model: Model, owner: Part, path: Path) -> list[Resource] | None:
+    """The resources whose units a field reads as `unit`. None where that name has no such meaning."""
+    if isinstance(owner, Resource) and path in (("speed",), ("home",)):
+        return [owner]
+    if path[-1] not in ("where", "order_by") or not isinstance(part := value_at(owner, path[:-1]), Request | Transport):
+        return None
+    requests = (part,) if isinstance(part, Request) else part.resources
+    named = (model.by_name.get(name) for request in requests for name in resources_of(model, request))
+    return [each for each in named if isinstance(each, Resource)]
 
 
 def places_on_arrival(model: Model, setters: Collection[str], only_certain: bool) -> dict[str, Places]:

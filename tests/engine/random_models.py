@@ -6,6 +6,7 @@ Times are mostly whole, so that many things happen at the same instant.
 import random
 
 from tests.engine.models import block, flow
+from tests.engine.random_movement import with_movement
 
 RULES = ("fifo", "fifo", "lifo", "ORDER BY weight", "ORDER BY colour DESC, weight", "ORDER BY weight * knob")
 RESOURCES = ("R1", "R2", "R3")
@@ -25,6 +26,8 @@ MESSAGES = ("Reply", "Reply", "News")
 
 def random_model(seed):
     model = _Maker(seed).model()
+    if seed % 9 in (0, 2, 4):
+        model = with_movement(model, seed)
     return _from_tables(model) if seed % 4 == 1 else model
 
 

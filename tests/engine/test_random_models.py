@@ -20,7 +20,16 @@ from modeler.engine.reporting.wait_reasons import why_waiting
 from modeler.engine.simulation import IS_COMPILED, Status
 from modeler.engine.statistics.unit_states import STATES
 from modeler.engine.tokens.relations import Relations, case_opened, outermost_carrier
-from modeler.engine.tokens.token import AWAITING_OUTPUT, NO_TOKEN, QUEUED, REQUESTING, SETTING_UP, WORKING, TokenExtras
+from modeler.engine.tokens.token import (
+    AWAITING_OUTPUT,
+    AWAITING_UNITS,
+    NO_TOKEN,
+    QUEUED,
+    REQUESTING,
+    SETTING_UP,
+    WORKING,
+    TokenExtras,
+)
 from tests.engine.models import Events, results, start
 from tests.engine.random_models import random_model
 
@@ -49,9 +58,14 @@ def check_tokens(simulation, paused):
 
 
 def check_holding(context, worker, holding):
-    if holding.absent and worker.is_at_work():
+    if holding.absent and worker.is_at_work() and worker.state != AWAITING_UNITS:
         assert worker.time == context.kernel.now, "work goes on without its units"
-    if worker.state == SETTING_UP:
+    if worker.state == AWAITING_UNITS:
+        is_coming = any(each.holding is holding for each in worker.extra.approaches)
+        expected = "travelling_empty" if is_coming else "waiting"
+    elif worker.state == WORKING and worker.extra and worker.extra.ride:
+        expected = "travelling_loaded" if worker.extra.ride.takes_along(holding) else "waiting"
+    elif worker.state == SETTING_UP:
         helper = worker.extra.side_task.helper
         expected = "setup" if helper.state == WORKING else "waiting"
     elif worker.state == WORKING:
@@ -78,6 +92,10 @@ class Timesheet:
         self.rates = rates = Counter()
         for holding in (each for token in paused.tokens for each in chain(token.holdings)):
             rates[holding.pool.resource, STATES[holding.state]] += (holding.amount - holding.absent) / 1e6
+        for each in (each for token in paused.tokens for each in (token.extra and token.extra.approaches) or ()):
+            if each.trip is None or each.trip.arrives <= self.context.kernel.now:
+                rates[each.unit.pool.resource, "travelling_empty"] -= 1
+                rates[each.unit.pool.resource, "waiting"] += 1
         for pool in (pool for pools in self.context.pools.values() for pool in pools):
             regular, stopped = pool.staffing.on_shift / 1e6, 0
             for unit in pool.units.all if pool.units else ():
@@ -158,7 +176,7 @@ def check_activities(context, paused):
         if activity.capacity and activity.capacity.fixed:
             assert activity.occupied <= activity.capacity.most(NO_TOKEN)
         here = [token for token in paused.tokens if token.block is activity]
-        unstarted = [t for t in here if t.state in (QUEUED, REQUESTING) and not t.is_interrupted()]
+        unstarted = [t for t in here if t.state in (QUEUED, REQUESTING, AWAITING_UNITS) and not t.is_interrupted()]
         assert activity.waiting.current == sum(len((t.extra and t.extra.gathered) or [t]) for t in unstarted)
         if activity.queue_limit and type(activity.input_queue).__name__ in ("InputQueue", "Gate"):
             assert activity.waiting.current <= activity.queue_limit.most(NO_TOKEN)
@@ -172,6 +190,21 @@ def check_conveyors(simulation, paused):
         assert sum(each.size for each in riders) <= 1 + 1e-9
         assert all(behind.front <= ahead.front - ahead.length + 1e-5 for ahead, behind in pairwise(riders))
         assert riders == [simulation.view.rider(each.token, simulation.time) for each in riders]
+
+
+def check_movement(simulation, paused):
+    for token in paused.tokens:
+        place = simulation.view.movement and simulation.view.movement.place_of(token)
+        if token.state == AWAITING_UNITS:
+            assert "due at" in why_waiting(paused, token).cause
+        elif place and token.state == WORKING and token.block.travel and not (token.extra and token.extra.ride):
+            for holding in chain(token.holdings):
+                for unit in holding.single_units() if holding.units and holding.pool.units.fleet else ():
+                    if unit.units.fleet.speed and not holding.absent:
+                        assert simulation.context.floor.names[unit.place] == place, "work goes on without its unit"
+                        assert not unit.is_on_its_way()
+    for unit in simulation.view.movement.units() if simulation.view.movement else ():
+        assert (unit.trip is not None) >= (unit.state == "travelling_loaded")
 
 
 def check_littles_law(statistics, end_time):
@@ -201,6 +234,7 @@ def test_every_rest_of_a_run_is_sound(seed):
             check_zones(context, paused)
             check_activities(context, paused)
             check_conveyors(simulation, paused)
+            check_movement(simulation, paused)
             assert 0 <= context.materials["Parts"].room <= context.materials["Parts"].storage.capacity
         found = simulation.results()
         timesheet.check(found.statistics, float(simulation.now()))

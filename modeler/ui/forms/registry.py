@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from modeler.model.edits.renaming import rename
 from modeler.model.elements.base import Element, Request
-from modeler.model.elements.blocks import Activity, Drop, Pull, Rates, Setup, Source
+from modeler.model.elements.blocks import Activity, Drop, Pull, Rates, Setup, Source, Transport
 from modeler.model.elements.collections import Batch, Group
 from modeler.model.elements.flows import Flow
 from modeler.model.elements.resources import Failure, Resource
@@ -40,6 +40,7 @@ from modeler.ui.forms.editors.queue_rule import QueueRuleEditor
 from modeler.ui.forms.editors.references import Reference
 from modeler.ui.forms.editors.requests import AnyOf, RequestedResource
 from modeler.ui.forms.editors.text_fields import ClockLine, Line, NameLine, Paragraphs, WordsLine
+from modeler.ui.forms.editors.units import Carrier, UnitLabelsGrid, UnitOrder, WhichUnits
 from modeler.ui.forms.editors.weekly import WeeklyEditor
 from modeler.ui.forms.editors.zones import Constraints, inner_name
 from modeler.ui.widgets.controls import row, text_button
@@ -58,6 +59,7 @@ _LARGE: _Editors = {
     (Rates, "counts"): CountsGrid,
     (Zone, "constraints"): _container(Constraints),
     (Table, "rows"): TableGrid,
+    (Resource, "unit_labels"): UnitLabelsGrid,
     (Schedule, "weekly"): _container(WeeklyEditor),
     (Schedule, "periods"): PartsGrid,
 }
@@ -69,6 +71,11 @@ _SPECIAL: _Editors = {
     (Request, "resource"): RequestedResource,
     (Request, "any_of"): _container(AnyOf),
     (Request, "keep_if_blocked"): KeepChoice,
+    (Request, "where"): WhichUnits,
+    (Request, "order_by"): UnitOrder,
+    (Transport, "where"): WhichUnits,
+    (Transport, "order_by"): UnitOrder,
+    (Transport, "by"): Carrier,
     (Activity, "wait_for_output"): BlockingTick,
     (Pull, "from_"): PulledBlock,
     (Pull, "all"): AllTick,

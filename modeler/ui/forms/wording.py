@@ -1,9 +1,23 @@
 """The forms' words for choices, empty fields and list items. Whatever is not listed is made from its name."""
 
+from modeler.diagram.rendering.captions import UNIT_SIGNS
 from modeler.diagram.rendering.shapes import icon_of
 from modeler.expressions.tree import SECONDS_IN
+from modeler.model.elements.blocks import Transport
 from modeler.model.elements.resources import Failure, Resource
-from modeler.model.fields import CountIf, Duration, Field, Money, Part, Path, fields_of, tag_of
+from modeler.model.fields import (
+    CountIf,
+    Duration,
+    Field,
+    Length,
+    Money,
+    Part,
+    Path,
+    Speed,
+    field_named,
+    fields_of,
+    tag_of,
+)
 from modeler.model.model import Model
 from modeler.model.problems import format_path
 from modeler.ui.forms.draft import Place
@@ -85,6 +99,9 @@ _WHEN_EMPTY = {
     "amount": "1",
     "order_by": "In the order in which they wait",
     "min": "The full number",
+    "place": "None",
+    "home": "None",
+    "distances": "By paths, or straight lines",
 }
 
 _BY_CATEGORY: dict[str | None, dict[str, str]] = {
@@ -148,6 +165,8 @@ def choice_title(field: Field, choice: str) -> str:
 
 
 def when_empty(field: Field) -> str:
+    if field is field_named(Transport, "by"):
+        return "Nobody: it goes on its own"
     return _WHEN_EMPTY.get(field.name, "") if field.optional else ""
 
 
@@ -156,6 +175,8 @@ def unit_of(place: Place) -> str:
     field, model = place.field, place.draft.model
     if place.is_time:
         return next(symbol for symbol, seconds in SECONDS_IN.items() if seconds == model.unit_seconds)
+    if field.has(Length) or field.has(Speed):
+        return model.length_unit + (f"/{UNIT_SIGNS[model.time_unit]}" if field.has(Speed) else "")
     if money := field.mark(Money):
         return f"{model.currency} {money.per}".strip()
     return "pieces" if field.mark(CountIf) or field.name == "min_run" else ""
