@@ -43,6 +43,8 @@ class Preset(NamedTuple):
 
 
 _ACTIVITY = blocks.Activity(name="Activity", duration="triangular(1, 3, 5)")
+_VEHICLE = Resource(name="Vehicle", category="machine", speed=0, icon="forklift")
+"""`create` gives it a speed that suits the model's units."""
 
 GROUPS: dict[str, tuple[Preset, ...]] = {
     "Flow": (
@@ -55,7 +57,8 @@ GROUPS: dict[str, tuple[Preset, ...]] = {
         Preset(
             blocks.Activity(name="Delay", duration=5), "wait timer travel", "Lets time pass, for any number at once."
         ),
-        Preset(blocks.Transport(name="Transport"), "move carry walk travel deliver"),
+        Preset(blocks.Transport(name="Transport", by=""), "move carry fetch deliver forklift porter"),
+        Preset(blocks.Transport(name="Walk"), "transport move go drive", "The token goes to a place on its own."),
         Preset(blocks.Conveyor(name="Conveyor", length=10, speed=5, item_length=1), "belt roller line accumulate move"),
         Preset(blocks.Subprocess(name="Subprocess"), "process call page hierarchy"),
     ),
@@ -77,7 +80,7 @@ GROUPS: dict[str, tuple[Preset, ...]] = {
             "Equipment that work needs, with its breakdowns and maintenance.",
         ),
         Preset(
-            Resource(name="Vehicle", category="machine", speed=0, icon="forklift"),
+            _VEHICLE,
             "resource transporter carrier forklift agv cart truck",
             "Units that travel between places, and carry tokens at a Transport block.",
         ),
@@ -152,7 +155,12 @@ def create(
         element = replace(element, resources=(Request(resource=(extras or model.resources)[-1].name),))
     elif isinstance(element, blocks.Transport) and not element.to:
         model = with_places(model)
-        element = replace(element, to=model.places[-1].name, speed=walking_speed(model))
+        carriers = [each for each in model.resources if each.speed is not None]
+        if element.by is not None and not carriers:
+            above = position and (position[0], position[1] - 120)
+            extras = [travelling(model, replace(names.fresh(_VEHICLE), page=page, position=above))]
+        way = {"speed": walking_speed(model)} if element.by is None else {"by": (extras or carriers)[-1].name}
+        element = replace(element, to=model.places[-1].name, **way)
     elif isinstance(element, Resource) and element.speed is not None:
         model = with_places(model)
         element = travelling(model, element)

@@ -147,7 +147,16 @@ class Activity(WorkStation):
         """Whether the token would start at once if it arrived now. May leave its request in `token.request`."""
         if not (self.has_place() and self.input_queue.completes(token, flow)):
             return False
-        return not self.has_request or self.request_template.can_grant(token)
+        if not self.has_request or self.setup is None or self.setup.min_run is None:
+            return not self.has_request or self.request_template.can_grant(token)
+        # Units in a minimum run are free only for its key.
+        extra = token.extras()
+        key, sets_up, extra.sets_up = extra.setup_key, extra.sets_up, None
+        try:
+            self.setup.announce(token)
+            return self.request_template.can_grant(token)
+        finally:
+            extra.setup_key, extra.sets_up = key, sets_up
 
     def arrive(self, token: Token, flow: Flow) -> None:
         token.priority = self.priority.number(token)
