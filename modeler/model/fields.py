@@ -107,6 +107,10 @@ class Mark(Enum):
     DURATION = auto()
     """A time in the model's time unit, which is never negative unless it is also `SIGNED`."""
     SIGNED = auto()
+    LENGTH = auto()
+    """A length in the model's unit of length."""
+    SPEED = auto()
+    """A length per time unit."""
     AHEAD = auto()
     """An expression that is worked out long before it matters, so it may read nothing that changes during a run."""
     CONDITION = auto()
@@ -114,6 +118,8 @@ class Mark(Enum):
     """The name of a label (in a tuple: each)."""
     FILE = auto()
     """A path, relative to the model's file."""
+    PICTURE = auto()
+    """The name of an icon that comes with the program, or the path of a picture, relative to the model's file."""
     FIGURE = auto()
     """A `FigurePath`."""
     VARIABLE = auto()
@@ -131,7 +137,8 @@ PerToken, Tokenless, WaitedOn, Clockless = Mark.PER_TOKEN, Mark.TOKENLESS, Mark.
 QueueRule, Duration, Condition, Label = Mark.QUEUE_RULE, Mark.DURATION, Mark.CONDITION, Mark.LABEL
 File, Figure, Quick, Drawn, Multiline = Mark.FILE, Mark.FIGURE, Mark.QUICK, Mark.DRAWN, Mark.MULTILINE
 Variable, ReadsVariables, Fixed = Mark.VARIABLE, Mark.READS_VARIABLES, Mark.FIXED
-Signed, Ahead = Mark.SIGNED, Mark.AHEAD
+Picture = Mark.PICTURE
+Signed, Ahead, Length, Speed = Mark.SIGNED, Mark.AHEAD, Mark.LENGTH, Mark.SPEED
 
 
 @dataclass(frozen=True)

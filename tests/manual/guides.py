@@ -1,6 +1,7 @@
 """Brings up what the pictures of the how-to guides show."""
 
 import shutil
+from functools import partial
 
 import numpy as np
 from PySide6.QtGui import QAction
@@ -10,6 +11,7 @@ from modeler.ui.experiments.view import ExperimentView
 from modeler.ui.files.gallery import EXAMPLES
 from modeler.ui.panels.breakdown import BreakdownPanel, show_breakdown
 from modeler.ui.panels.plotting.breakdown_choice import Choice
+from tests.engine.models import activity, block, model, sink
 from tests.exchange.clinic import DOCTOR_WAIT, clinic
 from tests.manual.views import first_waiting_at, without_palette
 from tests.ui import filling
@@ -58,6 +60,19 @@ def running(window, shoot, folder):
     shoot("resources", without_palette(window))
 
 
+def conveyors(window, shoot, folder):
+    belt = partial(block, "conveyor", item_length=1.5)
+    cartons = block("source", "Cartons", every="exponential(1)")
+    belts = [belt("Infeed", length=12, speed=4), belt("Oven", length=10, speed=2, accumulating=False)]
+    pack = activity("Pack", "uniform(0.6, 1.2)", capacity=1, queue_limit=0)
+    load(window, model([cartons, *belts, pack, sink("Shipped")], run={"until": 480}))
+    go_to(window, 135)
+    click(window, "Infeed")
+    panel(window, "Charts")
+    click_token(window, first_waiting_at(window, "Infeed") + 1)
+    shoot("conveyors", without_palette(window))
+
+
 def breakdown(window, shoot, folder):
     load(window, clinic(28, 10))
     key(window, "F4")
@@ -101,4 +116,4 @@ def scenarios(window, shoot, folder):
     shoot("scenarios", window)
 
 
-SCRIPTS = (editing, running, breakdown, fitting, data, experiments, scenarios)
+SCRIPTS = (editing, running, conveyors, breakdown, fitting, data, experiments, scenarios)

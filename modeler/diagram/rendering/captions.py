@@ -87,12 +87,37 @@ def _icon_for(requests: Iterable[Request], model: Model) -> str:
     return icon_of(first) if isinstance(first, Resource) else "resource"
 
 
+def _length(expression: Expression, model: Model, per: str = "") -> str:
+    value = _first_value(expression, model)
+    return value if isinstance(value, str) else f"{value:.4g} {model.length_unit}{per}"
+
+
+def _speed(expression: Expression, model: Model) -> str:
+    return _length(expression, model, f"/{UNIT_SIGNS[model.time_unit]}")
+
+
+def _transport_rows(block: blocks.Transport, model: Model) -> list[tuple[str, str, str]]:
+    rows = [("transport", "muted", f"to {block.to or '?'}")]
+    if block.by is not None:
+        return [*rows, (_icon_for(block.resources, model), "resource", block.by)]
+    return rows if block.speed is None else [*rows, ("clock", "muted", _speed(block.speed, model))]
+
+
+def _conveyor_rows(conveyor: blocks.Conveyor, model: Model) -> list[tuple[str, str, str]]:
+    rows = [("conveyor", "muted", f"{_length(conveyor.length, model)}, {_speed(conveyor.speed, model)}")]
+    return rows if conveyor.accumulating else [*rows, ("pause", "muted", "stops as a whole")]
+
+
 def task_rows(block: Shape, model: Model, room: float) -> list[tuple[str, str, str]]:
     """The lines under the name of an activity or a subprocess: each an icon, an ink and a text."""
     if isinstance(block, blocks.Subprocess):
         copies = getattr(model.by_name.get(block.process), "copies", None)
         times = "" if copies is None else f"{_as_text(_first_value(copies, model))} × "
         return [("subprocess", "accent", times + (block.process or "no process"))]
+    if isinstance(block, blocks.Conveyor):
+        return _conveyor_rows(block, model)
+    if isinstance(block, blocks.Transport):
+        return _transport_rows(block, model)
     assert isinstance(block, blocks.Activity)
     rows = []
     if isinstance(collect := block.collect, Gathering):

@@ -6,7 +6,7 @@ from typing import Any
 
 from modeler.expressions.parser import format_name
 from modeler.model.fields import RefersTo
-from modeler.model.model import SECTIONS
+from modeler.model.model import SECTIONS, Model
 from modeler.model.rows.cells import ROW
 from modeler.ui.forms import wording
 from modeler.ui.forms.defaults import add_new
@@ -67,15 +67,19 @@ class Reference(Choice):
             self._expression.setFocus()
             self._expression.box.selectAll()
 
+    def with_new(self, model: Model) -> Model:
+        """The model with a new element of the kind that the field names, at the end of its list."""
+        return add_new(model, self.section, self.place.draft.owner)[0]
+
     def _make_new(self) -> None:
         draft, step = self.place.draft, object()
-        draft.edit(f"New {self._kind}", lambda model: add_new(model, self.section, draft.owner)[0], step)
+        draft.edit(f"New {self._kind}", self.with_new, step)
         self.place.set(self._names()[-1], step)
 
     def _open_dialog(self) -> None:
         self.place.draft.flush()
         document = self.place.draft.document
-        if element := document.expansion.model.by_name.get(self.place.value):
+        if element := document.expansion.model.named_in(self.section).get(self.place.value):
             document.dialog_requested.emit(document.expansion.declared_id(element.id), ())
 
     def refresh(self) -> None:
@@ -92,7 +96,7 @@ class Reference(Choice):
         if self._expression:
             self._expression.setVisible(is_expression)
         is_cramped = self.place.compact and any(isinstance(step, int) for step in self.place.path)
-        exists = self.place.value in self.place.draft.document.expansion.model.by_name
+        exists = self.place.value in self.place.draft.document.expansion.model.named_in(self.section)
         self._open.setVisible(not is_expression and not is_cramped and exists)
 
     def _keep_expression(self) -> None:
