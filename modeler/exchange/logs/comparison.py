@@ -9,7 +9,7 @@ from modeler.analysis.results.headline import headline
 from modeler.engine.simulation import Simulation
 from modeler.exchange.imported import Compared, Imported
 from modeler.exchange.logs.discovery import LIMITS, cycle_times, discover
-from modeler.exchange.logs.events import Log
+from modeler.exchange.logs.log import Log
 from modeler.model.model import Model
 from modeler.model.snapshot import take_snapshot
 
@@ -26,7 +26,7 @@ def compared(log: Log) -> Imported:
 def _cycle_times(log: Log, model: Model) -> list[Compared]:
     """Compares cycle times, in the model's time unit. The simulated figures are means over replications."""
     snapshot, tallies = take_snapshot(model), []
-    replications = min(model.run.replications, 1 + _ENOUGH_EVENTS // sum(map(len, log.cases)))
+    replications = min(model.run.replications, 1 + _ENOUGH_EVENTS // len(log))
     for replication in range(1, replications + 1):
         with Simulation(snapshot, replication) as simulation:
             tallies.append(headline(simulation.run()).statistics["cases"]["cycle_time"])

@@ -10,7 +10,8 @@ import networkx as nx
 from modeler.analysis.fitting.ranking import rank_fits
 from modeler.diagram.layout import lay_out
 from modeler.exchange.imported import Imported, Names, Remark
-from modeler.exchange.logs.events import Log
+from modeler.exchange.logs.events import cases_of
+from modeler.exchange.logs.log import Log
 from modeler.exchange.logs.pools import busy_since, find_pools
 from modeler.expressions.spelling import format_call, format_number
 from modeler.model.elements.base import Request
@@ -37,7 +38,7 @@ Step = tuple[str, str]
 
 
 def cycle_times(log: Log, unit: TimeUnit) -> list[float]:
-    return [(max(work.end for work in case) - case[0].start) / SECONDS_PER[unit] for case in log.cases]
+    return [(max(work.end for work in case) - case[0].start) / SECONDS_PER[unit] for case in cases_of(log)]
 
 
 def discover(log: Log) -> Imported:
@@ -51,7 +52,7 @@ class _Discovery:
         self.log, self.unit, self.names = log, unit, Names()
         self.remarks = list(log.remarks)
         kept = self._common_activities()
-        self.cases = [works for case in log.cases if (works := [work for work in case if work.activity in kept])]
+        self.cases = [works for case in cases_of(log) if (works := [work for work in case if work.activity in kept])]
         self.cases.sort(key=lambda case: case[0].start)
         self.works = [work for case in self.cases for work in case]
         self.blocks = {activity: self.names.take(activity) for activity in kept}
@@ -86,11 +87,11 @@ class _Discovery:
         return Imported(lay_out(model), tuple(self.remarks))
 
     def _common_activities(self) -> dict[str, None]:
-        works = [work for case in self.log.cases for work in case]
+        works = [work for case in cases_of(self.log) for work in case]
         counts, timed = Counter(work.activity for work in works), {w.activity for w in works if w.end > w.start}
         kept: dict[str, None] = {}
         for activity, count in counts.most_common():
-            is_marker = activity.lower() in ("start", "end") and activity not in timed and count == len(self.log.cases)
+            is_marker = activity.lower() in ("start", "end") and activity not in timed and count == len(self.log.firsts)
             is_rare = len(kept) >= (_FEW_ACTIVITIES if count < _RARE_ACTIVITY * len(works) else _MOST_ACTIVITIES)
             if is_marker and len(counts) > 2:
                 self.remarks.append(

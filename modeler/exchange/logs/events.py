@@ -3,12 +3,15 @@
 import unicodedata
 from collections import Counter, deque
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import datetime
 from typing import NamedTuple
 
+import numpy as np
+
 from modeler.exchange.imported import Remark
 from modeler.exchange.logs.columns import FINISHED, STARTED, LogColumns, require_columns
+from modeler.exchange.logs.log import Log
 from modeler.model.model import Model
 from modeler.tables import days
 from modeler.tables.afternoons import with_afternoons
@@ -29,18 +32,6 @@ class Work(NamedTuple):
     end: float
     activity: str
     resource: str
-
-
-@dataclass(frozen=True)
-class Log:
-    """An event log, read into cases."""
-
-    name: str
-    origin: datetime
-    cases: list[list[Work]]
-    """The work of each case. Both cases and work are in the order of their starts."""
-    has_durations: bool
-    remarks: list[Remark]
 
 
 def read_log(sheet: Sheet, columns: LogColumns) -> Log:
@@ -86,12 +77,26 @@ def read_log(sheet: Sheet, columns: LogColumns) -> Log:
             remark(count, why)
         if not rows:
             raise TableError(f'{sheet.name}: no row says "complete" in the column "{columns.transition}".')
-    by_case: dict[str, list[Work]] = {}
-    for key, work in rows:
-        by_case.setdefault(key, []).append(work)
-    cases = sorted((sorted(case, key=lambda work: work[:2]) for case in by_case.values()), key=lambda case: case[0])
     remarks += (_as_remark(sheet, note) for note in sheet.notes)
-    return Log(sheet.name, origin, cases, any(work.end > work.start for _, work in rows), remarks)
+    keys, works = zip(*rows, strict=True)
+    begun, ended, what, who = map(np.array, zip(*works, strict=True))
+    (cases, of_case), (activities, of_activity), (people, of_who) = (
+        np.unique(each, return_inverse=True) for each in (keys, what, np.append(who, ""))
+    )
+    count = len(rows)
+    return Log(
+        sheet.name, origin, of_case, of_activity, of_who[:-1] - 1, np.full(count, -1), begun * 1.0, ended * 1.0,
+        np.full(count, bool(start)) | (ended > begun), np.full(count, np.nan), np.zeros(count), np.zeros(count, bool),
+        cases.tolist(), activities.tolist(), people.tolist()[1:], [], np.zeros(len(cases), bool), remarks=remarks,
+    ).only(np.ones(count, bool))  # fmt: skip
+
+
+def cases_of(log: Log) -> list[list[Work]]:
+    """The work of each case."""
+    who = [*log.resource_names, ""]
+    names = [log.activity_names[each] for each in log.activity], [who[each] for each in log.resource]
+    works = list(map(Work, log.start.tolist(), log.end.tolist(), *names))
+    return [works[first:last] for first, last in zip(log.firsts, [*log.firsts[1:], len(log)], strict=True)]
 
 
 def _as_remark(sheet: Sheet, note: Note) -> Remark:

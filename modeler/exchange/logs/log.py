@@ -1,0 +1,117 @@
+"""An event log once it is read: arrays with an entry for each piece of work."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from modeler.exchange.imported import Remark
+
+Floats = NDArray[np.float64]
+Indexes = NDArray[np.int64]
+Flags = NDArray[np.bool_]
+
+Progress = Callable[[float], None]
+"""Is told what share of a job is done, from 0 to 1. It may raise an exception to cancel the job."""
+
+NOBODY = -1
+"""The index of the resource or the group of work for which the log names none."""
+TOGETHER = " + "
+"""What stands between the names of resources that did one piece of work together."""
+
+
+def no_progress(done: float) -> None:
+    """The `Progress` of a job that nobody watches."""
+
+
+def part_of(progress: Progress, start: float, end: float) -> Progress:
+    """The `Progress` of a step that takes a job from the share `start` to the share `end`."""
+    return lambda done: progress(start + done * (end - start))
+
+
+@dataclass(frozen=True, eq=False)
+class Log:
+    """An event log. Each array has an entry for each piece of work, in the order of case, start and end.
+
+    Cases are numbered from 0 in the order of their first starts. Times are seconds from `origin` by the local clock.
+    """
+
+    name: str
+    origin: datetime
+    """The time 0, by the local clock and without a zone."""
+    case: Indexes
+    activity: Indexes
+    resource: Indexes
+    """Who or what did the work, or `NOBODY`."""
+    group: Indexes
+    """The role or pool of the resource, or `NOBODY`."""
+    start: Floats
+    """The same as `end` where the start is not known."""
+    end: Floats
+    has_start: Flags
+    scheduled: Floats
+    """When the work was ready to be done, or NaN where the log does not say."""
+    suspended: Floats
+    """For how many seconds between its start and its end the log says that the work was suspended."""
+    aborted: Flags
+    """Whether the work was given up at `end`, and not completed."""
+    case_names: list[str]
+    activity_names: list[str]
+    resource_names: list[str]
+    group_names: list[str]
+    is_open: Flags
+    """For each case: whether it has work that was begun and never ended. Such work has no entry."""
+    attributes: dict[str, Floats | NDArray[np.object_]] = field(default_factory=dict)
+    """For each column that has one value in a case: each case's number or else NaN, or its text or else ""."""
+    has_dates: bool = True
+    """False if the times are plain numbers or times of day, so that weekdays mean nothing."""
+    remarks: list[Remark] = field(default_factory=list)
+
+    def __len__(self) -> int:
+        return len(self.case)
+
+    @cached_property
+    def has_durations(self) -> bool:
+        return bool((self.end > self.start).any())
+
+    @cached_property
+    def firsts(self) -> Indexes:
+        """The index of each case's first piece of work."""
+        return np.flatnonzero(np.diff(self.case, prepend=-1))
+
+    @cached_property
+    def case_starts(self) -> Floats:
+        return self.start[self.firsts]
+
+    @cached_property
+    def case_ends(self) -> Floats:
+        return np.maximum.reduceat(self.end, self.firsts)
+
+    def week_seconds(self, times: Floats) -> Floats:
+        """Times as seconds since the Monday 00:00 before each."""
+        midnight = self.origin.replace(hour=0, minute=0, second=0, microsecond=0)
+        return (times + (self.origin - midnight).total_seconds() + 86400 * self.origin.weekday()) % (7 * 86400)
+
+    def only(self, kept: Flags) -> "Log":
+        """The log of some of the work, in order, with its cases numbered anew. Other names keep their indexes."""
+        rows = np.flatnonzero(kept)
+        begins = np.full(len(self.case_names), np.inf)
+        np.minimum.at(begins, self.case[rows], self.start[rows])
+        cases = np.argsort(begins, kind="stable")[: np.isfinite(begins).sum()]
+        number = np.zeros(len(begins), np.int64)
+        number[cases] = np.arange(len(cases))
+        rows = rows[np.lexsort((self.end[rows], self.start[rows], number[self.case[rows]]))]
+        return replace(
+            self,
+            case=number[self.case[rows]],
+            **{column: getattr(self, column)[rows] for column in _OF_WORK},
+            case_names=[self.case_names[case] for case in cases.tolist()],
+            is_open=self.is_open[cases],
+            attributes={name: values[cases] for name, values in self.attributes.items()},
+        )
+
+
+_OF_WORK = ("activity", "resource", "group", "start", "end", "has_start", "scheduled", "suspended", "aborted")
