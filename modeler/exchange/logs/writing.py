@@ -3,90 +3,89 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import timedelta
-from functools import cache
+from functools import lru_cache
 from typing import TextIO
 
 from modeler.analysis.replications import Watcher
-from modeler.engine.core.flow import Flow
 from modeler.engine.core.kernel import Observer
 from modeler.engine.errors import Site
+from modeler.engine.evaluation.names import Label
+from modeler.engine.evaluation.values import format_value
 from modeler.engine.simulation import Simulation
-from modeler.engine.tokens.relations import outermost_carrier
 from modeler.engine.tokens.token import Token
 from modeler.engine.trace import byte_order_mark, csv_cell
-from modeler.exchange.logs.batch_cases import BatchCases
-from modeler.model.elements.blocks import Activity
+from modeler.exchange.logs.log import TOGETHER
+from modeler.exchange.logs.unit_names import UnitNames, holdings_of
+from modeler.exchange.logs.work_observer import Begun, WorkObserver, logged_activities
 from modeler.model.model import Model
 
-HEADER = "case_id,activity,start_timestamp,end_timestamp,resource,completed\n"
-
-_ENDINGS = frozenset({"finish", "end", "cancel", "merge"})
+HEADER = "case_id,activity,start_timestamp,end_timestamp,resource,completed,unit,enabled_timestamp"
 
 
 def event_log_watcher(file: TextIO, model: Model) -> Watcher:
-    file.write(byte_order_mark(model) + HEADER)
+    has_header = False
 
     @contextmanager
     def watcher(simulation: Simulation, replication: int) -> Iterator[Observer]:
-        yield EventLog(simulation, replication, file)
+        nonlocal has_header
+        log = EventLog(simulation, replication, file)
+        if not has_header:
+            headings = (csv_cell(f"label:{label.name}") for label in log.labels)
+            file.write(byte_order_mark(model) + ",".join([HEADER, *headings]) + "\n")
+            has_header = True
+        yield log
 
     return watcher
 
 
-class EventLog(Observer):
+class EventLog(WorkObserver):
     """An observer that writes a CSV row for each piece of work on a case, when that work ends."""
 
     def __init__(self, simulation: Simulation, replication: int, file: TextIO) -> None:
-        model = simulation.snapshot.model
-        self._view, self._file, self._start = simulation.view, file, model.start_time
+        model, view = simulation.snapshot.model, simulation.view
+        super().__init__(simulation, set(logged_activities(model)))
+        self.labels: list[Label] = [
+            label for name in view.label_names if not name.startswith("[") and (label := view.label(name))
+        ]
+        self._file, self._start = file, model.start_time
         self._prefix = f"{replication}-" if model.run.replications > 1 else ""
-        activities = (block for block in model.blocks if isinstance(block, Activity))
-        self._works = {activity.name for activity in activities if activity.duration or activity.resources}
-        self._works |= {flow.label for flow in model.flows if flow.resources}
-        self._usual_names = simulation.snapshot.copies.usual_labels
-        self._cell = cache(csv_cell)
-        self._under_way: dict[int, tuple[str, str, str]] = {}
-        """For each token's id: the activity, the time at which it started, and the resources."""
-        self._stamp = (-1, "")
-        self._cases = BatchCases()
+        self._cell, self._stamp = lru_cache(4096)(csv_cell), lru_cache(4096)(self._timestamp)
+        self._units = UnitNames()
+        self._doers: dict[int, tuple[str, str]] = {}
+        """By the id of each token at work: the cells of its resources and of their units."""
 
     def note(self, event: str, token: Token, element: str) -> None:
-        if event == "start":
-            if (element := self._usual_names.get(element, element)) in self._works:
-                self._under_way[token.id] = self._cell(element), self._now(), self._cell(_held_by(token))
-        elif event == "pull":
-            self._cases.forget(outermost_carrier(token), has_ended=True)
-        elif event in _ENDINGS:
-            if token.id in self._under_way:
-                self._write(token, completed=event == "finish")
-            if event != "finish":
-                self._cases.forget(token, has_ended=True)
+        if event == "seize":
+            self._units.seized(token)
+        elif event == "release":
+            self._units.released(token)
+        else:
+            super().note(event, token, element)
 
-    def move(self, token: Token, flow: Flow) -> None:
-        """Logs the token's work as not completed if it is still under way: a deadline or preemption cut it short."""
-        if token.id in self._under_way and flow.id:
-            self._write(token, completed=False)
-        self._cases.forget(token, has_ended=False)
+    def begin(self, token: Token) -> None:
+        resources = TOGETHER.join(sorted({holding.pool.resource for holding in holdings_of(token)}))
+        self._doers[token.id] = self._cell(resources), self._cell(self._units.begin_work(token))
 
-    def _write(self, token: Token, completed: bool) -> None:
-        activity, start, resources = self._under_way.pop(token.id)
-        rest = f",{activity},{start},{self._now()},{resources},{'true' if completed else 'false'}\n"
-        for case in self._cases.of(token):
+    def record(self, token: Token, work: Begun, cases: list[int], completed: bool) -> None:
+        resources, units = self._doers.pop(token.id)
+        self._units.end_work(token)
+        times = f"{self._stamp(work.start)},{self._stamp(self._view.clock_ticks)}"
+        outcome = "true" if completed else "false"
+        rest = f",{self._cell(work.activity)},{times},{resources},{outcome},{units},{self._stamp(work.enabled)}"
+        for case in cases:
             if case:
-                self._file.write(f"{self._prefix}{case}{rest}")
+                labels = self._label_cells(token) if len(cases) == 1 else "," * len(self.labels)
+                self._file.write(f"{self._prefix}{case}{rest}{labels}\n")
 
-    def _now(self) -> str:
-        if (now := self._view.clock_ticks) != self._stamp[0]:
-            try:
-                self._stamp = now, (self._start + timedelta(0, 0, int(now))).isoformat("T", "milliseconds")
-            except OverflowError:
-                raise Site("Event log").error("The run goes on past the year 9999, where calendars end.") from None
-        return self._stamp[1]
+    def _label_cells(self, token: Token) -> str:
+        cells = ""
+        for label in self.labels:
+            text = "" if (value := label.find(token)) is None else format_value(value)
+            cells += f",{text if isinstance(value, float) else self._cell(text)}"
+        return cells
 
-
-def _held_by(token: Token) -> str:
-    names, holding = [], token.holdings
-    while holding is not None:
-        names.append(holding.pool.resource)
-        holding = holding.next
-    return " + ".join(sorted(set(names)))
+    def _timestamp(self, ticks: int) -> str:
+        try:
+            return (self._start + timedelta(0, 0, int(ticks))).isoformat("T", "milliseconds")
+        except OverflowError:
+            raise Site("Event log").error("The run goes on past the year 9999, where calendars end.") from None

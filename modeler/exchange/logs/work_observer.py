@@ -1,0 +1,71 @@
+"""Follows the work of a run, from which an event log is made."""
+
+from typing import NamedTuple
+
+from modeler.engine.core.flow import Flow
+from modeler.engine.core.kernel import Observer
+from modeler.engine.simulation import Simulation
+from modeler.engine.tokens.relations import outermost_carrier
+from modeler.engine.tokens.token import Token
+from modeler.exchange.logs.batch_cases import BatchCases
+from modeler.model.elements.blocks import Activity
+from modeler.model.model import Model
+
+_ENDINGS = frozenset({"finish", "end", "cancel", "merge"})
+
+
+def logged_activities(model: Model) -> list[str]:
+    """The names of the activities and flows that take time or resources, and so appear in an event log."""
+    activities = (block for block in model.blocks if isinstance(block, Activity))
+    names = [activity.name for activity in activities if activity.duration or activity.resources]
+    return names + [flow.label for flow in model.flows if flow.resources]
+
+
+class Begun(NamedTuple):
+    """A piece of work that has started. Its times are in ticks."""
+
+    activity: str
+    enabled: int
+    """When the token arrived at the activity."""
+    start: int
+
+
+class WorkObserver(Observer):
+    """An observer that calls `begin` and `record` at the start and the end of each piece of work at `activities`."""
+
+    def __init__(self, simulation: Simulation, activities: set[str]) -> None:
+        self._view, self._activities = simulation.view, activities
+        self._usual_names = simulation.snapshot.copies.usual_labels
+        self._under_way: dict[int, Begun] = {}
+        self._arrivals: dict[int, int] = {}
+        """By each token's id: when it last moved."""
+        self._cases = BatchCases()
+
+    def begin(self, token: Token) -> None:
+        """Called when the token has started work."""
+
+    def record(self, token: Token, work: Begun, cases: list[int], completed: bool) -> None:
+        """Called when the token's work has ended. `cases` are those that it counts for, with 0 for none."""
+        raise NotImplementedError
+
+    def note(self, event: str, token: Token, element: str) -> None:
+        if event == "start":
+            if (element := self._usual_names.get(element, element)) in self._activities:
+                now = self._view.clock_ticks
+                self._under_way[token.id] = Begun(element, self._arrivals.get(token.id, now), now)
+                self.begin(token)
+        elif event == "pull":
+            self._cases.forget(outermost_carrier(token), has_ended=True)
+        elif event in _ENDINGS:
+            if token.id in self._under_way:
+                self.record(token, self._under_way.pop(token.id), self._cases.of(token), event == "finish")
+            if event != "finish":
+                self._cases.forget(token, has_ended=True)
+                self._arrivals.pop(token.id, None)
+
+    def move(self, token: Token, flow: Flow) -> None:
+        """Records the token's work as not completed if it is still under way: a deadline or preemption cut it short."""
+        if token.id in self._under_way and flow.id:
+            self.record(token, self._under_way.pop(token.id), self._cases.of(token), False)
+        self._cases.forget(token, has_ended=False)
+        self._arrivals[token.id] = self._view.clock_ticks
