@@ -10,7 +10,9 @@ from modeler.model.problems import ModelError, Problem
 
 Verdict = Literal["Warning", "Assumed", "Changed", "Left out"]
 
-LOG_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".xls")
+ONLY_LOG_SUFFIXES = (".xes", ".gz", ".zip")
+"""The suffixes of files that can hold nothing but an event log."""
+LOG_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".xls", *ONLY_LOG_SUFFIXES)
 
 DIAGRAM_SUFFIXES = (".bpmn", ".bpmn2", ".xml", ".drawio", ".dio", ".svg", ".png", ".vsdx", ".vsdm")
 BRANCHES = ("all", "one")

@@ -5,8 +5,10 @@ import io
 import re
 import zipfile
 import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from datetime import timedelta
-from itertools import groupby
+from itertools import groupby, islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -20,6 +22,7 @@ MAX_CELLS = 30_000_000
 MAX_ROWS = 5_000_000
 
 _SAMPLE = 2000
+_ROWS_AT_ONCE = 10_000
 _SEPARATORS = "\t;|,"
 _TOO_MANY = f"it has more than {MAX_ROWS:,} rows or {MAX_CELLS:,} cells"
 
@@ -42,39 +45,67 @@ def read_rows(path: Path, sheet: str | None = None, code_page: str | None = None
 
     `code_page` is the encoding of text that is not Unicode: by default this computer's. Raises `TableError`.
     """
+    with reading_file(path):
+        if path.stat().st_size > MAX_FILE_BYTES:
+            raise ValueError(f"it is larger than {MAX_FILE_BYTES // 1_000_000} MB")
+        return rows_in(path.read_bytes(), sheet, code_page)
+
+
+@contextmanager
+def reading_file(path: Path) -> Iterator[None]:
+    """Turns an `OSError` or a `ValueError` into a `TableError` that names the file."""
     try:
         if path.exists() and not path.is_file():
             raise ValueError("it is not a file")
-        if path.stat().st_size > MAX_FILE_BYTES:
-            raise ValueError(f"it is larger than {MAX_FILE_BYTES // 1_000_000} MB")
-        content = path.read_bytes()
-        if content.startswith(b"\xd0\xcf\x11\xe0"):
-            raise ValueError("it is an old or password-protected workbook. Save it as XLSX or CSV")
-        return _workbook_rows(content, sheet) if content.startswith(b"PK\x03\x04") else _text_rows(content, code_page)
+        yield
     except OSError as error:
-        cause = error.strerror or str(error)
+        raise TableError(f"Cannot read {path}: {error.strerror or error}.") from None
     except ValueError as error:
-        cause = str(error)
-    raise TableError(f"Cannot read {path}: {cause}.")
+        raise TableError(f"Cannot read {path}: {error}.") from None
 
 
-def _text_rows(content: bytes, code_page: str | None) -> Rows:
+def rows_in(
+    content: bytes,
+    sheet: str | None,
+    code_page: str | None,
+    progress: Callable[[float], object] = bool,
+    most: int | None = None,
+) -> Rows:
+    """As `read_rows`, for a file's content. Of a CSV file it reads the first `most` rows. Raises `ValueError`."""
+    if content.startswith(b"\xd0\xcf\x11\xe0"):
+        raise ValueError("it is an old or password-protected workbook. Save it as XLSX or CSV")
+    if content.startswith(b"PK\x03\x04"):
+        return _workbook_rows(content, sheet)
+    return _text_rows(content, code_page, progress, most)
+
+
+def _text_rows(content: bytes, code_page: str | None, progress: Callable[[float], object], most: int | None) -> Rows:
     text, encoding = decoded(content, code_page or usual_code_page())
     text = text.replace("\0", "")
     separator = _separator(text[:100_000].splitlines()[:60])
     lines = max(text.count("\n"), text.count("\r"))
     if lines > MAX_ROWS or lines + text.count(separator) > MAX_CELLS:
         raise ValueError(_TOO_MANY)
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
+    ends_in_quote, is_unicode = text.rstrip().endswith('"'), encoding in UNICODE or text.isascii()
+    stream = io.TextIOWrapper(io.BytesIO(text.encode()), "utf-8", newline="")  # `StringIO` takes four bytes a letter.
+    del text
+    reader, rows = csv.reader(stream, delimiter=separator, skipinitialspace=True), list[list[str]]()
+    wanted = islice(reader, most)
     try:
-        rows = list(reader)
+        while chunk := list(islice(wanted, _ROWS_AT_ONCE)):
+            if rows:  # In a long table, equal cells share their memory.
+                shared = dict[str, str]().setdefault
+                for row in chunk:
+                    row[:] = map(shared, row, row)
+            rows += chunk
+            progress(reader.line_num / (lines + 1))
     except csv.Error:
         raise ValueError(
             f"a cell that reaches line {reader.line_num} is too long, or its quote is not closed"
         ) from None
-    if rows and rows[-1] and rows[-1][-1].endswith(("\n", "\r")) and not text.rstrip().endswith('"'):
+    if rows and rows[-1] and rows[-1][-1].endswith(("\n", "\r")) and not ends_in_quote and len(rows) != most:
         raise ValueError(f"a quote in row {len(rows)} is not closed")
-    return Rows(rows, separator, (), None if encoding in UNICODE or text.isascii() else encoding)
+    return Rows(rows, separator, (), None if is_unicode else encoding)
 
 
 def _separator(lines: list[str]) -> str:

@@ -23,7 +23,7 @@ from modeler.tables.dates import (
     shown_order,
 )
 from modeler.tables.errors import CellError, TableError
-from modeler.tables.files import MAX_CELLS, read_rows
+from modeler.tables.files import MAX_CELLS, Rows, read_rows
 from modeler.tables.header import find_header, heading_key, is_units, told_apart
 from modeler.tables.notes import Note, rows_in_words
 from modeler.tables.numbers import NULLS, DecimalMark, is_missing, is_number, read_numbers, shown_mark, usual_mark
@@ -267,10 +267,25 @@ def read_sheet(
 
     `expected` are headings that help to tell the header from a title. Raises `TableError`.
     """
-    rows, separator, sheets, code_page, sheet_read = read_rows(path, sheet, encoding)
+    return sheet_of(path.name, read_rows(path, sheet, encoding), sheet, dates, decimal, expected, encoding, totals)
+
+
+def sheet_of(
+    name: str,
+    read: Rows,
+    sheet: str | None,
+    dates: DateStyle | None,
+    decimal: DecimalMark | None,
+    expected: Collection[str],
+    encoding: str | None,
+    totals: Totals | None,
+    spare_rows: int = 0,
+) -> Sheet:
+    """The table in the rows of a file. Up to `spare_rows` rows that have too many cells are left out, with a note."""
+    rows, separator, sheets, code_page, sheet_read = read
     filled = [index for index, row in enumerate(rows) if "".join(row).strip()]
     if not filled:
-        raise TableError(f"{path.name} is empty.")
+        raise TableError(f"{name} is empty.")
     start, has_headings = find_header(rows, filled, expected)
     header = rows[filled[start]] if has_headings else [""] * len(rows[filled[start]])
     body = filled[start + has_headings :]
@@ -279,29 +294,32 @@ def read_sheet(
     while body and rows[body[-1]][0].strip() == "```":
         body.pop()
     if not body:
-        raise TableError(f"{path.name} has no rows below its headings.")
+        raise TableError(f"{name} has no rows below its headings.")
     width = len(header)
     if width * len(body) > MAX_CELLS:
-        raise TableError(f"{path.name} has more than {MAX_CELLS:,} cells.")
+        raise TableError(f"{name} has more than {MAX_CELLS:,} cells.")
+    too_wide: list[int] = []
     for index in body:
         if len(row := rows[index]) != width:
-            if "".join(row[width:]).strip():
+            too_wide += [index + 1] if "".join(row[width:]).strip() else []
+            if len(too_wide) > spare_rows:
                 cause = (
                     f'it has {len(row)} cells for {width} headings. Put quotes around a value that holds "{separator}"'
                 )
-                raise TableError(f"{path.name}, row {index + 1}: {cause}.")
+                raise TableError(f"{name}, row {index + 1}: {cause}.")
             rows[index] = row[:width] + [""] * (width - len(row))
+    body = sorted(set(body) - {number - 1 for number in too_wide}) if too_wide else body
     columns: dict[str, Sequence[str]] = {}
     units = {}
     for place, written in enumerate(told_apart(header)):
         cells = [rows[index][place].strip() for index in body]
         heading = " ".join(unicodedata.normalize("NFC", written).split())
         if heading in columns:
-            raise TableError(f'{path.name}, row {filled[start] + 1}: two columns are headed "{heading}".')
+            raise TableError(f'{name}, row {filled[start] + 1}: two columns are headed "{heading}".')
         if heading or any(cells):
             columns[heading := heading or f"Column {place + 1}"] = cells
             units[heading] = "".join(unit_row[place : place + 1]).strip()
-    table = Sheet(path.name, columns, [index + 1 for index in body], separator, sheets, dates, decimal, units)
+    table = Sheet(name, columns, [index + 1 for index in body], separator, sheets, dates, decimal, units)
     if sheet is None and len(sheets) > 1:
         table.note(Note(f'The sheet "{sheet_read}" is read, as the first that holds a table.'))
     if code_page:
@@ -309,6 +327,8 @@ def read_sheet(
     if start:
         above = [index + 1 for index in filled[:start]]
         table.note(Note(f"Left out, as a title above the table: {rows_in_words(above).lower()}."))
+    if too_wide:
+        table.note(Note(f"Left out, for having more cells than there are headings: {rows_in_words(too_wide).lower()}."))
     if has_units:
         table.note(Note(f"Row {filled[start + 1] + 1} is read as the units of the columns."))
     return _without_totals(table, totals)

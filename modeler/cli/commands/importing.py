@@ -1,6 +1,5 @@
 """`modeler import`."""
 
-import dataclasses
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -10,10 +9,10 @@ from modeler.cli.options.output_files import check_outputs
 from modeler.cli.options.table_reading import Dates, Decimal, Encoding, HourClock, SheetName
 from modeler.cli.terminal.failures import InputError
 from modeler.exchange.imported import LOG_SUFFIXES, Imported
-from modeler.exchange.logs.columns import USUAL_HEADINGS, LogColumns, guess_columns
+from modeler.exchange.logs.columns import LogColumns
+from modeler.model.elements.base import ReadAs
 from modeler.model.storage.outputs import is_model_file
 from modeler.model.storage.writing import save
-from modeler.tables.sheet import Sheet, read_sheet
 
 
 def _column(holds: str) -> Any:
@@ -55,8 +54,8 @@ def command(
         raise InputError(f"{output} exists. Choose another name with -o, or add --replace.")
     if file.suffix.lower() in LOG_SUFFIXES:
         columns = LogColumns(case, activity, start, end, resource, transition)
-        table = read_sheet(file, sheet, dates, decimal, USUAL_HEADINGS, encoding)
-        imported = _import_log(dataclasses.replace(table, hours=hours), columns)
+        how = ReadAs(sheet=sheet, dates=dates, decimal=decimal, encoding=encoding, hours=hours)
+        imported = _import_log(file, how, columns)
     else:
         from modeler.exchange.diagrams import import_diagram
 
@@ -66,16 +65,12 @@ def command(
     print(f"Wrote {output}: {imported.summary}.")
 
 
-def _import_log(sheet: Sheet, chosen: LogColumns) -> Imported:
+def _import_log(file: Path, how: ReadAs, chosen: LogColumns) -> Imported:
     from modeler.exchange.logs.comparison import compared
-    from modeler.exchange.logs.events import read_log
+    from modeler.exchange.logs.events import load_log
 
-    columns = guess_columns(sheet, chosen)
-    log = read_log(sheet, columns)
-    print(
-        "Columns:",
-        ", ".join(f'{role} is "{heading}"' for role, heading in dataclasses.asdict(columns).items() if heading),
-    )
+    log, columns = load_log(file, how, chosen)
+    print("Columns:", columns)
     return compared(log)
 
 

@@ -1,36 +1,51 @@
 """Which column of an event log is which."""
 
 import re
-from dataclasses import asdict, dataclass
+from collections.abc import Callable, Iterable
+from dataclasses import asdict, dataclass, replace
 
+import numpy as np
+
+from modeler.exchange.logs.log import Floats
+from modeler.exchange.logs.reading.attributes import CASE_PREFIX
+from modeler.exchange.logs.reading.lifecycle import Transition, transition_named
+from modeler.exchange.logs.reading.time_columns import time_column
 from modeler.tables.days import DURATION_WORDS, holds_only_dates
 from modeler.tables.errors import TableError
 from modeler.tables.header import heading_key
 from modeler.tables.sheet import Sheet
 from modeler.tables.times_of_day import kind_as_time
 
-STARTED, FINISHED = frozenset({"start", "started", "begin"}), frozenset({"complete", "completed", "end", "finish"})
+USUAL_HEADINGS = ("case", "case id", "activity", "concept:name")
 
-_SAMPLE = 5000
+_SAMPLE = 3000
 _HEADINGS = {
     "case": (
-        "case(:concept:name| ?id| ?(no|nr|number))?",
-        "trace|(process )?instance|case",
-        "patient|order|ticket|claim",
+        "case:concept:name$",
+        "(case|trace)[ :-]?(id|key|no|nr|number|name)?$",
+        "trace|(process )?instance|case(?!:)",
+        "patient|order|ticket|claim|incident|application|request|job|lot",
     ),
-    "activity": ("activity( ?name)?|concept:name", "activity|task|step|action|operation", "event( name| type)?$"),
-    "resource": ("(org:)?resource", "resource|employee|worker|performer|operator|agent|staff|user|machine|role"),
-    "start": (".*(start|begin|from)",),
-    "end": (".*(complete|end|finish|stop)", "time"),
+    "activity": (
+        "concept:name$",
+        "activity( ?name)?$",
+        "activity|task|step|action|operation",
+        "event( name| type)?$",
+    ),
+    "resource": ("(org:)?resource$", "resource|employee|worker|performer|operator|agent|staff|user|machine|originator"),
+    "group": ("(org:)?role$", "(org:)?group$|(resource )?pool$"),
+    "enabled": (r".*\b(enabled?|ready|queued)",),
+    "start": ("time:start|start ?time(stamp)?$", ".*(start|begin|from)"),
+    "end": ("time:timestamp$", ".*(complete|end|finish|stop)", "time|.*stamp"),
 }
-"""What a heading may start with, the surest first."""
-
-USUAL_HEADINGS = ("case", "case id", "activity")
+"""What a heading may start with, the surest first. Each list begins with the name that XES gives, if there is one."""
+_NOT_EVENT_TIMES = re.compile(r"\b(due|deadline|plan|expected|target|promised|birth)")
+_OF_OUR_OWN_LOG = {"resource": "unit", "group": "resource", "transition": "completed"}
 
 
 @dataclass(frozen=True)
 class LogColumns:
-    """The heading of the column that plays each role in an event log.
+    """The heading of the column that plays each role in an event log. "" says that there is none to be guessed.
 
     A log with one time for each row has only `end`, and may say in `transition` what happened then.
     """
@@ -41,60 +56,137 @@ class LogColumns:
     end: str | None = None
     resource: str | None = None
     transition: str | None = None
+    enabled: str | None = None
+    """When the work was ready to be done."""
+    group: str | None = None
+    """The role or pool of the resource."""
+
+    def __str__(self) -> str:
+        return ", ".join(f'{role} is "{heading}"' for role, heading in asdict(self).items() if heading)
 
 
 def guess_columns(sheet: Sheet, chosen: LogColumns) -> LogColumns:
-    """Fills in what was not `chosen`, by headings and then by content. Raises `TableError` for an unknown heading."""
-    found = {role: sheet.require(heading) for role, heading in asdict(chosen).items() if heading}
-    distinct = {heading: {cell.lower() for cell in cells[:_SAMPLE]} for heading, cells in sheet.columns.items()}
-    kinds = {heading: kind_as_time(sheet, heading) for heading in sheet.columns}
-    dates = [heading for heading in sheet.columns if kinds[heading] == "dates"]
-    clocks = [heading for heading in sheet.columns if kinds[heading] == "clock"]
-    clocks = [heading for heading in clocks if not DURATION_WORDS.search(heading_key(heading))]
-    whole_days = [heading for heading in dates if holds_only_dates(sheet, heading)]
-    if clocks and whole_days == dates:  # The dates then only say on which day each time falls.
-        dates = clocks if dates else []
-    times = dates or [heading for heading in sheet.columns if kinds[heading] in ("numbers", "clock")]
-    others = [heading for heading in sheet.columns if heading not in (*dates, *whole_days)]
+    """Fills in what was not `chosen`: by headings, where the cells bear them out, and then by the cells alone.
 
-    def settle(role: str, headings: list[str]) -> None:
-        if free := [heading for heading in headings if heading not in found.values()]:
-            found.setdefault(role, free[0])
-
-    for role, patterns in _HEADINGS.items():
-        for pattern in patterns:
-            named = [h for h in (times if role in ("start", "end") else others) if re.match(pattern, heading_key(h))]
-            settle(role, sorted(named, key=len))
-    settle(
-        "transition", [h for h, cells in distinct.items() if cells & STARTED and cells & FINISHED and len(cells) < 14]
-    )
-    settle("end", dates[::-1])
-    if "end" not in found and "start" in found:
-        found["end"] = found.pop("start")
-    elif len(dates) == 2:
-        settle("start", dates)
-    rows = min(len(sheet), _SAMPLE)
-    repeating = [heading for heading in others if 1 < len(distinct[heading]) <= rows / 2]
-    settle(
-        "activity",
-        [heading for heading in repeating if sheet.kind(heading) == "text" and _varies(sheet, heading, found)],
-    )
-    settle("case", sorted(repeating, key=lambda heading: -len(distinct[heading])))
-    if "start" in found and not chosen.transition and not _is_same(sheet, found["start"], found["end"]):
-        found.pop("transition", None)
-    return LogColumns(**found)
+    Raises `TableError` for an unknown heading.
+    """
+    found = {
+        role: heading and sheet.require(heading) for role, heading in asdict(chosen).items() if heading is not None
+    }
+    rest = range(_SAMPLE, len(sheet), 1 + len(sheet) // _SAMPLE)
+    sample = replace(sheet.only([*range(min(len(sheet), _SAMPLE)), *rest]), notes=[])
+    return LogColumns(**{role: heading or None for role, heading in _Guess(sample, found).columns().items()})
 
 
-def _varies(sheet: Sheet, heading: str, found: dict[str, str]) -> bool:
-    """Whether a column varies within a case, as an activity does and the case's own attributes do not."""
-    if "case" not in found:
-        return len(set(sheet.columns[heading][:_SAMPLE])) <= 100
-    cases = sheet.columns[found["case"]][:_SAMPLE]
-    return len(set(zip(cases, sheet.columns[heading], strict=False))) > len(set(cases))
+class _Guess:
+    """Guesses the columns from a sample of the rows."""
 
+    def __init__(self, sheet: Sheet, found: dict[str, str]) -> None:
+        self.sheet, self.found = sheet, found
+        self.distinct = {heading: set(cells) for heading, cells in sheet.columns.items()}
+        kinds = {heading: kind_as_time(sheet, heading) for heading in sheet.columns}
+        dates = [heading for heading in sheet.columns if kinds[heading] == "dates"]
+        clocks = [heading for heading in sheet.columns if kinds[heading] == "clock"]
+        clocks = [heading for heading in clocks if not DURATION_WORDS.search(heading_key(heading))]
+        whole_days = [heading for heading in dates if holds_only_dates(sheet, heading)]
+        if clocks and whole_days == dates:  # The dates then only say on which day each time falls.
+            dates = clocks if dates else []
+        self.others = [heading for heading in sheet.columns if heading not in (*dates, *whole_days)]
+        self.dates = [h for h in dates if not _NOT_EVENT_TIMES.search(heading_key(h))] or dates
+        self.times = self.dates or [heading for heading in sheet.columns if kinds[heading] in ("numbers", "clock")]
 
-def _is_same(sheet: Sheet, first: str, second: str) -> bool:
-    return sheet.columns[first][:_SAMPLE] == sheet.columns[second][:_SAMPLE]
+    def columns(self) -> dict[str, str]:
+        if {"unit", "resource", "completed", "enabled_timestamp"} <= set(self.sheet.columns):
+            for role, heading in _OF_OUR_OWN_LOG.items():
+                self.settle(role, [heading])
+        self.settle("activity", filter(self.repeats, self.named("activity", self.others)))
+        self.settle("case", self.likely_cases(self.named("case", self.others)))
+        self.settle_times()
+        for role in ("resource", "group"):
+            self.settle(role, filter(self.repeats, self.named(role, self.others)))
+        if "resource" not in self.found and "group" in self.found:
+            self.found["resource"] = self.found.pop("group")
+        self.settle("transition", filter(self.is_lifecycle, sorted(self.others, key=lambda h: "lifecycle" not in h)))
+        repeating = [heading for heading in self.others if 1 < len(self.distinct[heading]) <= len(self.sheet) / 2]
+        self.settle("activity", [h for h in repeating if self.sheet.kind(h) == "text" and self.varies(h)])
+        self.settle("activity", self.named("activity", self.others))
+        self.settle("case", sorted(repeating, key=lambda heading: -len(self.distinct[heading])))
+        self.settle("case", self.named("case", self.others))
+        return self.found
+
+    def settle(self, role: str, headings: Iterable[str]) -> None:
+        if role not in self.found and (free := next((h for h in headings if h not in self.found.values()), None)):
+            self.found[role] = free
+
+    def named(self, role: str, headings: list[str]) -> list[str]:
+        """The headings that speak for a role, the surest first."""
+        by_length = sorted(headings, key=len)
+        fitting = (h for pattern in _HEADINGS[role] for h in by_length if re.match(pattern, heading_key(h)))
+        return list(dict.fromkeys(fitting))
+
+    def repeats(self, heading: str) -> bool:
+        """Whether a column has names, and not a number of its own for nearly each row."""
+        return self.distinct[heading] != {""} and len(self.distinct[heading]) <= max(20, len(self.sheet) / 3)
+
+    def varies(self, heading: str) -> bool:
+        """Whether a column varies within a case, as an activity does and the case's own attributes do not."""
+        if not self.found.get("case"):
+            return len(self.distinct[heading]) <= 100
+        cases = self.sheet.columns[self.found["case"]]
+        return len(set(zip(cases, self.sheet.columns[heading], strict=True))) > len(set(cases))
+
+    def likely_cases(self, named: list[str]) -> list[str]:
+        """Those that are neither a kind of case, in which each activity would recur often, nor a number of the row."""
+        sheet, sure = self.sheet, [h for h in named if re.match(_HEADINGS["case"][0], heading_key(h))]
+        activities = sheet.columns.get(self.found.get("activity", ""), [""] * len(sheet))
+        once = {h: len(set(zip(sheet.columns[h], activities, strict=True))) / len(sheet) for h in named}
+        best = max(once.values(), default=0)
+        grouping = [h for h in named if len(self.distinct[h]) < len(sheet) and once[h] >= 0.5]
+        plausible = [h for h in named if once[h] >= max(0.05, 0.3 * best)]
+        return sure + sorted(plausible, key=lambda h: bool(grouping) and len(self.distinct[h]) == len(sheet))
+
+    def settle_times(self) -> None:
+        """The times of the case as a whole serve only if there are no others."""
+        times = [h for h in self.times if not CASE_PREFIX.match(h)] or self.times
+        times = ([h for h in times if self.varies(h)] if self.found.get("case") and self.dates else []) or times
+        enabled = self.named("enabled", times) if len(times) > 1 else []
+        times = [heading for heading in times if heading not in enabled] or times
+        starts = self.named("start", times)
+        self.settle("end", [heading for heading in self.named("end", times) if heading not in starts])
+        if not starts and self.dates and len(times) == 2 and "end" not in self.found:
+            times = times[::-1] if self.precedes(times[0])(times[1]) else times
+        self.settle("end", [heading for heading in reversed(times) if self.dates and heading not in starts])
+        self.settle("end", starts)
+        if end := self.found.get("end"):
+            self.settle("start", starts)
+            self.settle("start", filter(self.precedes(end), times if self.dates and len(times) == 2 else ()))
+            self.settle("enabled", filter(self.precedes(self.found.get("start") or end), enabled))
+
+    def precedes(self, later: str) -> Callable[[str], bool]:
+        """A test of whether the times of a column are nearly always no later than those of the column `later`."""
+
+        def seconds(heading: str) -> Floats:
+            return time_column(self.sheet, heading).seconds
+
+        def test(heading: str) -> bool:
+            try:
+                return heading != later and bool(np.mean(seconds(heading) > seconds(later)) <= 0.2)
+            except TableError:  # Reading the log will report it.
+                return True
+
+        return test
+
+    def is_lifecycle(self, heading: str) -> bool:
+        """Whether a column says what happened to the work. Beside a start of its own, a row can only say how it ended."""
+        cells = self.distinct[heading] - {""}
+        if len(cells) > 20 or cells & {"true", "false", "True", "False", "TRUE", "FALSE"}:
+            return False
+        words = [transition_named(cell) for cell in cells]
+        start, end = (self.sheet.columns.get(self.found.get(role, "")) for role in ("start", "end"))
+        if start and start != end:
+            return set(words) == {Transition.COMPLETE, Transition.ABORT}
+        is_known = words.count(Transition.UNKNOWN) <= len(words) / 3
+        return is_known and Transition.COMPLETE in words and (Transition.START in words or "lifecycle" in heading)
 
 
 def require_columns(sheet: Sheet, columns: LogColumns) -> tuple[str, str, str]:

@@ -15,8 +15,8 @@ from modeler.engine.simulation import Simulation
 from modeler.engine.tokens.token import Token
 from modeler.engine.trace import byte_order_mark, csv_cell
 from modeler.exchange.logs.log import TOGETHER
-from modeler.exchange.logs.unit_names import UnitNames, holdings_of
-from modeler.exchange.logs.work_observer import Begun, WorkObserver, logged_activities
+from modeler.exchange.logs.recording.unit_names import UnitNames, holdings_of
+from modeler.exchange.logs.recording.work_observer import Begun, WorkObserver, logged_activities
 from modeler.model.model import Model
 
 HEADER = "case_id,activity,start_timestamp,end_timestamp,resource,completed,unit,enabled_timestamp"

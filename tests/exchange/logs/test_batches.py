@@ -6,7 +6,7 @@ import pytest
 from modeler.analysis.replications import replicate
 from modeler.engine.errors import RunError
 from modeler.engine.tokens.relations import is_batch, members_of
-from modeler.exchange.logs import batch_cases
+from modeler.exchange.logs.recording import batch_cases
 from modeler.exchange.logs.writing import event_log_watcher
 from modeler.model.snapshot import take_snapshot
 from modeler.model.storage.reading import from_data

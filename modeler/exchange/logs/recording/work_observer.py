@@ -7,7 +7,7 @@ from modeler.engine.core.kernel import Observer
 from modeler.engine.simulation import Simulation
 from modeler.engine.tokens.relations import outermost_carrier
 from modeler.engine.tokens.token import Token
-from modeler.exchange.logs.batch_cases import BatchCases
+from modeler.exchange.logs.recording.batch_cases import BatchCases
 from modeler.model.elements.blocks import Activity
 from modeler.model.model import Model
 
