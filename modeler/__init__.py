@@ -3,10 +3,32 @@
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from modeler.api import ModelError, RunError, Study, WorkerError, build, import_diagram, load, plain, rows
+    from modeler.api import (
+        ModelError,
+        RunError,
+        Study,
+        WorkerError,
+        build,
+        import_diagram,
+        import_log,
+        load,
+        plain,
+        rows,
+    )
 
 __version__ = "0.1.0"
-__all__ = ["ModelError", "RunError", "Study", "WorkerError", "build", "import_diagram", "load", "plain", "rows"]
+__all__ = [
+    "ModelError",
+    "RunError",
+    "Study",
+    "WorkerError",
+    "build",
+    "import_diagram",
+    "import_log",
+    "load",
+    "plain",
+    "rows",
+]
 
 
 def __getattr__(name: str) -> object:

@@ -2,9 +2,9 @@
 
 import json
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import msgspec
 
@@ -21,11 +21,13 @@ from modeler.atomic_write import write_atomically
 from modeler.engine.errors import RunError
 from modeler.engine.reporting.results import Results
 from modeler.exchange.imported import Choice, Remark
-from modeler.exchange.reports import suffix_fault
+from modeler.exchange.logs.validation.findings import Validation
+from modeler.exchange.reports import DOCUMENT_FORMATS, FORMATS, suffix_fault
 from modeler.model.checks import check
 from modeler.model.checks.experiments import value_fault
 from modeler.model.data.loader import load_data
 from modeler.model.edits.relocating import relocated, seen_from
+from modeler.model.elements.base import ReadAs
 from modeler.model.elements.experiments import Scenario
 from modeler.model.model import Model
 from modeler.model.problems import ModelError, Problem, suggest
@@ -35,8 +37,23 @@ from modeler.model.scenarios.other_files import matched, seen_beside, with_file_
 from modeler.model.snapshot import take_snapshot
 from modeler.model.storage import reading, writing
 from modeler.model.storage.outputs import data_paths, output_fault, overwrites
+from modeler.tables.errors import TableError
 
-__all__ = ["ModelError", "RunError", "Study", "WorkerError", "build", "import_diagram", "load", "plain", "rows"]
+if TYPE_CHECKING:
+    from modeler.exchange.logs.log import Log
+
+__all__ = [
+    "ModelError",
+    "RunError",
+    "Study",
+    "WorkerError",
+    "build",
+    "import_diagram",
+    "import_log",
+    "load",
+    "plain",
+    "rows",
+]
 
 T = TypeVar("T")
 Ranges = Mapping[str, Sequence[float]]
@@ -61,6 +78,14 @@ def import_diagram(
 
     imported = diagrams.import_diagram(Path(path), scenario, page, branches)
     return ImportedStudy(imported.model, Path(path).resolve().parent, imported.remarks, imported.choices)
+
+
+def import_log(path: Path | str, **options: str) -> "ImportedStudy":
+    """Makes a study from an event log. `options` are those of `modeler import`, such as `case` and `dates`."""
+    from modeler.exchange.logs.importing import model_from_log
+
+    imported = model_from_log(_read_log(path, options))
+    return ImportedStudy(imported.model, Path(path).resolve().parent, imported.remarks, (), imported.validation)
 
 
 @dataclass(frozen=True)
@@ -129,13 +154,30 @@ class Study:
         from modeler.exchange.reports.formats import report_content
         from modeler.exchange.reports.gathering import Held, gather
 
-        files = list(map(Path, paths))
-        faults = [f"{path}: {fault}" for path in files if (fault := suffix_fault(path.suffix))]
-        if fault := next(iter(faults), None) or output_fault(files, list(data_paths(self.model, self.folder))):
-            raise ModelError([Problem(fault)])
+        files = self._report_files(paths, FORMATS)
         report = self._perform(gather, jobs, scheduler, held=Held())
         for path in files:
             write_atomically(path, report_content(report, path.suffix))
+
+    def validate(
+        self, log: Path | str, *reports: Path | str, matches: Mapping[str, str] | None = None, **options: str
+    ) -> Validation:
+        """Compares the model with an event log, as `modeler validate` does, and writes that to each of `reports`."""
+        from modeler.exchange.logs.validation.comparison import validate
+        from modeler.exchange.logs.validation.content import validation_report
+
+        files = self._report_files(reports, DOCUMENT_FORMATS, Path(log))
+        found = validate(take_snapshot(self.model, self.folder), _read_log(log, options), matches)
+        for path in files:
+            write_atomically(path, validation_report(found, path.suffix))
+        return found
+
+    def _report_files(self, paths: Sequence[Path | str], formats: dict[str, str], *inputs: Path) -> list[Path]:
+        files = list(map(Path, paths))
+        faults = [f"{path}: {fault}" for path in files if (fault := suffix_fault(path.suffix, formats))]
+        if fault := next(iter(faults), None) or output_fault(files, [*inputs, *data_paths(self.model, self.folder)]):
+            raise ModelError([Problem(fault)])
+        return files
 
     def experiment(
         self,
@@ -213,10 +255,12 @@ class Study:
 
 @dataclass(frozen=True)
 class ImportedStudy(Study):
-    """A study that was made from a diagram, with what was assumed, changed or left out, and what else can be chosen."""
+    """A study that was made from a file, with what was assumed, changed or left out, and what else can be chosen."""
 
     remarks: tuple[Remark, ...] = field(repr=False)
     choices: tuple[Choice, ...]
+    validation: Validation | None = field(default=None, repr=False)
+    """How well the model fits the event log that it was made from."""
 
 
 def plain(found: object) -> Any:
@@ -224,13 +268,28 @@ def plain(found: object) -> Any:
     return msgspec.json.decode(msgspec.json.encode(found))
 
 
-def rows(found: Results | Comparison | Ranking | Optimum | WarmupAdvice) -> list[Row]:
+def rows(found: Results | Comparison | Ranking | Optimum | WarmupAdvice | Validation) -> list[Row]:
     """Any result as rows for a data frame."""
     return (
         list(results_rows(found.statistics, found.half_widths, found.all_cases))
         if isinstance(found, Results)
         else found.rows()
     )
+
+
+def _read_log(path: Path | str, options: Mapping[str, str]) -> "Log":
+    from modeler.exchange.logs.columns import LogColumns
+    from modeler.exchange.logs.events import load_log
+
+    roles = [role.name for role in fields(LogColumns)]
+    known = [*roles, "sheet", "dates", "decimal", "encoding", "hours"]
+    if unknown := next((name for name in options if name not in known), None):
+        raise ModelError([Problem(f'There is no option "{unknown}".{suggest(unknown, known)}')])
+    how = reading.read_part((ReadAs,), {name: value for name, value in options.items() if name not in roles})
+    try:
+        return load_log(Path(path), how, LogColumns(*map(options.get, roles)))[0]
+    except TableError as error:
+        raise ModelError([Problem(str(error))]) from None
 
 
 def _sweeps(ranges: Ranges) -> list[dict[str, Any]]:

@@ -20,6 +20,7 @@ COMMANDS = {
     "film": "film",
     "run": "run",
     "import": "importing",
+    "validate": "validate",
     "fit": "fit",
     "experiment": "experiment",
     "diff": "diff",

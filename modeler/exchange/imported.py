@@ -2,8 +2,10 @@
 
 from collections.abc import Sized
 from dataclasses import dataclass
+from pathlib import PurePath
 from typing import Literal, NamedTuple
 
+from modeler.exchange.logs.validation.findings import Validation
 from modeler.model.edits.elements import Names as UniqueNames
 from modeler.model.model import Model
 from modeler.model.problems import ModelError, Problem
@@ -37,18 +39,6 @@ class Remark:
         return f"{self.verdict}: {self.element}: {self.text}"
 
 
-class Compared(NamedTuple):
-    """One figure of cycle time, as an event log has it and as the model made from the log gives it."""
-
-    figure: str
-    logged: float
-    simulated: float
-
-    @property
-    def difference(self) -> str:
-        return f"{self.simulated / self.logged - 1:+.0%}" if self.logged else ""
-
-
 class Choice(NamedTuple):
     """Something that a diagram leaves open: the option of the import that settles it, its values, and the one taken."""
 
@@ -63,8 +53,8 @@ class Imported:
 
     model: Model
     remarks: tuple[Remark, ...]
-    comparison: tuple[Compared, ...] = ()
-    """The cycle times of an imported event log, beside the model's."""
+    validation: Validation | None = None
+    """How well the model fits the event log that it was made from."""
     limits: tuple[str, ...] = ()
     choices: tuple[Choice, ...] = ()
 
@@ -81,12 +71,23 @@ class Imported:
         )
 
 
+def plain_stem(file_name: str) -> str:
+    """A file's name without its suffix, of which "orders.xes.gz" and "plan.drawio.svg" have two."""
+    stem = PurePath(file_name).stem
+    return PurePath(stem).stem if PurePath(stem).suffix.lower() in (".drawio", *LOG_SUFFIXES) else stem
+
+
 def refusal(message: str) -> ModelError:
     return ModelError([Problem(message)])
+
+
+def fit_for_a_name(text: str) -> str:
+    """The text on one line, and no longer than a name may be."""
+    return " ".join(text.split())[:_LONGEST_NAME].strip()
 
 
 class Names(UniqueNames):
     """Hands out unique names for those in a file, which may be too long or span lines."""
 
     def take(self, wanted: str) -> str:
-        return self.name(" ".join(wanted.split())[:_LONGEST_NAME].strip())
+        return self.name(fit_for_a_name(wanted))

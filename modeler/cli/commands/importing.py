@@ -1,27 +1,27 @@
 """`modeler import`."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
+from modeler.cli.options import log_columns as options
+from modeler.cli.options.fit_reports import FitReports, check_fit_reports, write_fit_reports
 from modeler.cli.options.output_files import check_outputs
 from modeler.cli.options.table_reading import Dates, Decimal, Encoding, HourClock, SheetName
 from modeler.cli.terminal.failures import InputError
-from modeler.exchange.imported import LOG_SUFFIXES, Imported
+from modeler.cli.terminal.progress import progress_bar
+from modeler.exchange.imported import LOG_SUFFIXES, Imported, plain_stem
 from modeler.exchange.logs.columns import LogColumns
 from modeler.model.elements.base import ReadAs
 from modeler.model.storage.outputs import is_model_file
 from modeler.model.storage.writing import save
 
 
-def _column(holds: str) -> Any:
-    return typer.Option(metavar="HEADING", help=f"In an event log: the column that holds {holds}.")
-
-
 def command(
     file: Annotated[
-        Path, typer.Argument(help="A BPMN, draw.io or Visio diagram, or an event log as CSV or XLSX.", metavar="FILE")
+        Path,
+        typer.Argument(help="A BPMN, draw.io or Visio diagram, or a CSV, XLSX or XES event log.", metavar="FILE"),
     ],
     output: Annotated[
         Path | None, typer.Option("--output", "-o", metavar="FILE", help="The model to write. By default FILE.pflow.")
@@ -35,12 +35,15 @@ def command(
         str | None,
         typer.Option(metavar="all|one", help="In a drawing: how many unlabelled arrows from a step are taken."),
     ] = None,
-    case: Annotated[str | None, _column("the case")] = None,
-    activity: Annotated[str | None, _column("the activity")] = None,
-    start: Annotated[str | None, _column("the start time")] = None,
-    end: Annotated[str | None, _column("the end time, or the only time")] = None,
-    resource: Annotated[str | None, _column("the resource")] = None,
-    transition: Annotated[str | None, _column('"start" or "complete"')] = None,
+    case: options.CaseColumn = None,
+    activity: options.ActivityColumn = None,
+    start: options.StartColumn = None,
+    end: options.EndColumn = None,
+    resource: options.ResourceColumn = None,
+    transition: options.TransitionColumn = None,
+    enabled: options.EnabledColumn = None,
+    group: options.GroupColumn = None,
+    reports: FitReports = None,
     sheet: SheetName = None,
     dates: Dates = None,
     decimal: Decimal = None,
@@ -48,30 +51,38 @@ def command(
     hours: HourClock = None,
 ) -> None:
     """Make a model that runs from a diagram or an event log, and list what was assumed or left out."""
-    output = output or file.parent / f"{file.stem.removesuffix('.drawio')}.pflow"
+    output = output or file.parent / f"{plain_stem(file.name)}.pflow"
     check_outputs([output], file, may_replace_model=True)
     if not replace and is_model_file(output):
         raise InputError(f"{output} exists. Choose another name with -o, or add --replace.")
     if file.suffix.lower() in LOG_SUFFIXES:
-        columns = LogColumns(case, activity, start, end, resource, transition)
+        check_fit_reports(reports, file)
+        columns = LogColumns(case, activity, start, end, resource, transition, enabled, group)
         how = ReadAs(sheet=sheet, dates=dates, decimal=decimal, encoding=encoding, hours=hours)
         imported = _import_log(file, how, columns)
+    elif reports:
+        raise InputError("--report is for event logs. For a model's report, use modeler run.")
     else:
         from modeler.exchange.diagrams import import_diagram
 
         imported = import_diagram(file, scenario, page, branches)
     save(imported.model, output)
+    if imported.validation:
+        write_fit_reports(imported.validation, reports)
     _print_import_log(imported)
     print(f"Wrote {output}: {imported.summary}.")
 
 
 def _import_log(file: Path, how: ReadAs, chosen: LogColumns) -> Imported:
-    from modeler.exchange.logs.comparison import compared
     from modeler.exchange.logs.events import load_log
+    from modeler.exchange.logs.importing import model_from_log
+    from modeler.exchange.logs.log import part_of
 
-    log, columns = load_log(file, how, chosen)
+    with progress_bar("Importing") as show:
+        log, columns = load_log(file, how, chosen, part_of(show, 0, 0.4))
+        imported = model_from_log(log, part_of(show, 0.4, 1))
     print("Columns:", columns)
-    return compared(log)
+    return imported
 
 
 def _print_import_log(imported: Imported) -> None:
@@ -80,8 +91,10 @@ def _print_import_log(imported: Imported) -> None:
     for option, values, taken in imported.choices:
         others = ", ".join(f'"{value}"' for value in values if value != taken)
         print(f'Imported with --{option} "{taken}". It can also be: {others}.')
-    if imported.comparison:
-        print(f"\n{f'Cycle time ({imported.model.time_unit})':<24}{'Log':>12}{'Simulated':>12}")
-        for row in imported.comparison:
-            print(f"{row.figure:<24}{row.logged:>12,.1f}{row.simulated:>12,.1f}{row.difference:>8}")
+    if imported.validation:
+        from modeler.cli.terminal.documents import print_document
+        from modeler.exchange.logs.validation.content import validation_document
+
+        print_document(validation_document(imported.validation))
+    if imported.limits:
         print("\nLimits of the method:", *imported.limits, sep="\n- ", end="\n\n")

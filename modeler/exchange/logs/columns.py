@@ -28,18 +28,23 @@ _HEADINGS = {
     ),
     "activity": (
         "concept:name$",
-        "activity( ?name)?$",
+        r"(\w+:)?activity( ?name)?$",
         "activity|task|step|action|operation",
         "event( name| type)?$",
     ),
-    "resource": ("(org:)?resource$", "resource|employee|worker|performer|operator|agent|staff|user|machine|originator"),
-    "group": ("(org:)?role$", "(org:)?group$|(resource )?pool$"),
+    "resource": (
+        "org:resource$",
+        "resource$",
+        "resource|employee|worker|performer|operator|agent|staff|user|machine|originator",
+    ),
+    "group": ("org:role$", "role$", "(org:)?group$|(resource )?pool$"),
     "enabled": (r".*\b(enabled?|ready|queued)",),
     "start": ("time:start|start ?time(stamp)?$", ".*(start|begin|from)"),
     "end": ("time:timestamp$", ".*(complete|end|finish|stop)", "time|.*stamp"),
 }
 """What a heading may start with, the surest first. Each list begins with the name that XES gives, if there is one."""
 _NOT_EVENT_TIMES = re.compile(r"\b(due|deadline|plan|expected|target|promised|birth)")
+_NO_IDENTIFIER = re.compile(r"|-?\d+[.,]0*[1-9]\d*|\[.*\]")
 _OF_OUR_OWN_LOG = {"resource": "unit", "group": "resource", "transition": "completed"}
 
 
@@ -110,7 +115,7 @@ class _Guess:
         repeating = [heading for heading in self.others if 1 < len(self.distinct[heading]) <= len(self.sheet) / 2]
         self.settle("activity", [h for h in repeating if self.sheet.kind(h) == "text" and self.varies(h)])
         self.settle("activity", self.named("activity", self.others))
-        self.settle("case", sorted(repeating, key=lambda heading: -len(self.distinct[heading])))
+        self.settle("case", sorted(filter(self.may_identify, repeating), key=lambda h: -len(self.distinct[h])))
         self.settle("case", self.named("case", self.others))
         return self.found
 
@@ -134,6 +139,11 @@ class _Guess:
             return len(self.distinct[heading]) <= 100
         cases = self.sheet.columns[self.found["case"]]
         return len(set(zip(cases, self.sheet.columns[heading], strict=True))) > len(set(cases))
+
+    def may_identify(self, heading: str) -> bool:
+        """Whether a column can name cases. Amounts cannot, nor can the lists of objects in an object-centric log."""
+        cells = self.sheet.columns[heading]
+        return sum(map(bool, map(_NO_IDENTIFIER.fullmatch, cells))) <= len(cells) / 10
 
     def likely_cases(self, named: list[str]) -> list[str]:
         """Those that are neither a kind of case, in which each activity would recur often, nor a number of the row."""
@@ -159,10 +169,11 @@ class _Guess:
         self.settle("end", starts)
         if end := self.found.get("end"):
             self.settle("start", starts)
-            self.settle("start", filter(self.precedes(end), times if self.dates and len(times) == 2 else ()))
+            others = [h for h in times if self.dates and len(times) == 2 and not self.precedes(h, 0)(end)]
+            self.settle("start", filter(self.precedes(end), others))
             self.settle("enabled", filter(self.precedes(self.found.get("start") or end), enabled))
 
-    def precedes(self, later: str) -> Callable[[str], bool]:
+    def precedes(self, later: str, exceptions: float = 0.2) -> Callable[[str], bool]:
         """A test of whether the times of a column are nearly always no later than those of the column `later`."""
 
         def seconds(heading: str) -> Floats:
@@ -170,14 +181,14 @@ class _Guess:
 
         def test(heading: str) -> bool:
             try:
-                return heading != later and bool(np.mean(seconds(heading) > seconds(later)) <= 0.2)
+                return bool(np.mean(seconds(heading) > seconds(later)) <= exceptions)
             except TableError:  # Reading the log will report it.
                 return True
 
         return test
 
     def is_lifecycle(self, heading: str) -> bool:
-        """Whether a column says what happened to the work. Beside a start of its own, a row can only say how it ended."""
+        """Whether a column says what happened to the work. A row with its own start can only say how it ended."""
         cells = self.distinct[heading] - {""}
         if len(cells) > 20 or cells & {"true", "false", "True", "False", "TRUE", "FALSE"}:
             return False

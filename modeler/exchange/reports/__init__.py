@@ -12,9 +12,11 @@ FORMATS = {
     ".xlsx": "Excel workbook",
 }
 """What each suffix of a report's file stands for."""
+DOCUMENT_FORMATS = {suffix: kind for suffix, kind in FORMATS.items() if suffix != ".xlsx"}
+"""Those that need nothing but a `Document`."""
 
 
-def suffix_fault(suffix: str) -> str | None:
+def suffix_fault(suffix: str, formats: dict[str, str] = FORMATS) -> str | None:
     """Why no report can be written to a file with this suffix, if so."""
-    *others, last = FORMATS
-    return None if suffix.lower() in (*FORMATS, ".htm") else f"the name must end in {', '.join(others)} or {last}."
+    *others, last = formats
+    return None if suffix.lower() in (*formats, ".htm") else f"the name must end in {', '.join(others)} or {last}."

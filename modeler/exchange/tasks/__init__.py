@@ -22,13 +22,21 @@ class Progress(NamedTuple):
     done: float
 
 
+class Watched(NamedTuple):
+    """A task that has an answer and tells its progress too, through the function that `perform` is called with."""
+
+    perform: Callable[[Callable[[float], None]], Any]
+
+
 def serve(pipe: Connection) -> None:
     while True:
         pipe.send(_perform(pipe.recv(), pipe.send))
 
 
-def _perform(task: Callable[[], Any], tell: Callable[[Progress], object]) -> Any:
+def _perform(task: Callable[[], Any] | Watched, tell: Callable[[Progress], None]) -> Any:
     try:
+        if isinstance(task, Watched):
+            return task.perform(lambda done: tell(Progress(done)))
         if not isinstance(answer := task(), Generator):
             return answer
         for progress in answer:

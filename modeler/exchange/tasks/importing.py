@@ -1,18 +1,35 @@
-"""Makes a model from a file. The importers are loaded only in the process that needs them."""
+"""Makes a model from a file, or compares one with it. The readers are loaded only in the process that needs them."""
 
+from collections.abc import Mapping
 from pathlib import Path
 
 from modeler.exchange.imported import Imported
-from modeler.exchange.logs.columns import USUAL_HEADINGS, LogColumns
-from modeler.exchange.tasks.previews import open_preview
+from modeler.exchange.logs.columns import LogColumns
+from modeler.exchange.logs.log import Progress, part_of
+from modeler.exchange.logs.validation.findings import Validation
 from modeler.model.elements.base import ReadAs
+from modeler.model.snapshot import Snapshot
+
+_READING = 0.4
+"""About the share of the time that reading a log takes."""
 
 
-def import_log(path: Path, how: ReadAs, columns: LogColumns) -> Imported:
-    from modeler.exchange.logs.comparison import compared
-    from modeler.exchange.logs.events import read_log
+def import_log(path: Path, how: ReadAs, columns: LogColumns, progress: Progress) -> Imported:
+    from modeler.exchange.logs.events import load_log
+    from modeler.exchange.logs.importing import model_from_log
 
-    return compared(read_log(open_preview(path, how, *USUAL_HEADINGS)[0], columns))
+    log, _ = load_log(path, how, columns, part_of(progress, 0, _READING))
+    return model_from_log(log, part_of(progress, _READING, 1))
+
+
+def validate_against(
+    snapshot: Snapshot, path: Path, how: ReadAs, columns: LogColumns, matches: Mapping[str, str], progress: Progress
+) -> Validation:
+    from modeler.exchange.logs.events import load_log
+    from modeler.exchange.logs.validation.comparison import validate
+
+    log, _ = load_log(path, how, columns, part_of(progress, 0, _READING))
+    return validate(snapshot, log, matches, part_of(progress, _READING, 1))
 
 
 def import_diagram(path: Path, **choices: str) -> Imported:

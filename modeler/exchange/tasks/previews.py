@@ -8,7 +8,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
-from modeler.exchange.logs.columns import USUAL_HEADINGS, LogColumns, guess_columns, require_columns
+from modeler.exchange.logs.columns import LogColumns, guess_columns
 from modeler.model.data import arrival_files, data_files, rate_files
 from modeler.model.data.arrival_columns import time_heading
 from modeler.model.data.data_files import Calendar, EarlyArrivalError
@@ -25,6 +25,7 @@ from modeler.tables.times_of_day import kind_as_time
 Use = Literal["arrivals", "rates", "table"]
 
 _SHOWN_ROWS, _SHOWN_COLUMNS = 100, 200
+_PREVIEWED_EVENTS = 50_000
 
 
 class Preview(NamedTuple):
@@ -51,8 +52,12 @@ def open_preview(path: Path, how: ReadAs, *expected: str) -> tuple[Sheet, Previe
     opening = ReadAs(sheet=how.sheet, dates=how.dates, decimal=how.decimal, encoding=how.encoding, totals=how.totals)
     sheet = _open(path, opening, *expected)
     sheet = replace(sheet, notes=list(sheet.notes), hours=how.hours, durations=how.durations)
+    return sheet, _first_rows(sheet)
+
+
+def _first_rows(sheet: Sheet) -> Preview:
     columns = {heading: list(cells[:_SHOWN_ROWS]) for heading, cells in list(sheet.columns.items())[:_SHOWN_COLUMNS]}
-    return sheet, Preview(sheet.sheets, columns, list(sheet.row_numbers[:_SHOWN_ROWS]), notes=sheet.notes)
+    return Preview(sheet.sheets, columns, list(sheet.row_numbers[:_SHOWN_ROWS]), notes=sheet.notes)
 
 
 class DataFound(NamedTuple):
@@ -143,17 +148,26 @@ def _row_times(
     return tuple(texts.get(row, "") for row in range(rows))
 
 
+@lru_cache(maxsize=1)
+def _open_log(path: Path, how: ReadAs) -> Sheet:
+    from modeler.exchange.logs.reading.files import open_log
+
+    return open_log(path, how, most=_PREVIEWED_EVENTS)
+
+
 def preview_log(path: Path, how: ReadAs, chosen: LogColumns | None) -> Preview:
-    """Previews a table as an event log. Its `found` is the `LogColumns`, which are guessed unless `chosen`."""
+    """Previews the first rows of an event log. Its `found` is the `LogColumns`, which are guessed unless `chosen`."""
     from modeler.exchange.logs.events import read_log
 
-    sheet, preview = open_preview(path, how, *USUAL_HEADINGS)
-    columns = chosen or guess_columns(sheet, LogColumns())
+    sheet = _open_log(path, how)
+    sheet = replace(sheet, notes=list(sheet.notes))
+    preview = _first_rows(sheet)._replace(found=chosen or guess_columns(sheet, LogColumns()))
     try:
-        require_columns(sheet, columns)
-        cases = read_log(sheet, columns).cases
+        log = read_log(sheet, preview.found)
     except TableError as error:
-        return preview._replace(fault=str(error), found=columns)
-    activities = {work.activity for case in cases for work in case}
-    summary = f"{len(cases):,} cases, with {sum(map(len, cases)):,} events of {len(activities):,} activities."
-    return preview._replace(summary=summary, found=columns)
+        return preview._replace(fault=str(error))
+    left_out = [Note(str(remark)) for remark in log.remarks if remark.element != sheet.name]
+    part = f"In the first {_PREVIEWED_EVENTS:,} rows: " if sheet.row_numbers[-1] == _PREVIEWED_EVENTS else ""
+    cases, activities = len(log.case_names), len(set(log.activity.tolist()))
+    summary = f"{part}{cases:,} cases, with {len(log):,} pieces of work at {activities:,} activities."
+    return preview._replace(summary=summary, notes=[*sheet.notes, *left_out])

@@ -5,7 +5,7 @@ from functools import partial
 from importlib import import_module
 from typing import Any
 
-from modeler.exchange.imported import DIAGRAM_SUFFIXES
+from modeler.exchange.imported import DIAGRAM_SUFFIXES, ONLY_LOG_SUFFIXES
 from modeler.exchange.other_formats import BY_SUFFIX
 from modeler.exchange.reports import FORMATS
 from modeler.ui.forms.editors.files import TABLE_SUFFIXES
@@ -32,6 +32,8 @@ def install(window: Window) -> None:
     window.add_opener("Diagrams", DIAGRAM_SUFFIXES, import_diagram := _on_use("importing", "import_diagram", window))
     window.add_opener("", BY_SUFFIX, import_diagram)
     window.add_opener("Event logs and data", TABLE_SUFFIXES, _on_use("importing", "open_table", window))
+    window.add_opener("XES and packed event logs", ONLY_LOG_SUFFIXES, _on_use("importing", "open_log", window))
+    window.add_action("Model", "Validate against an event &log…", _on_use("validating", "choose_log", window), group=90)
     importing, exporting = partial(window.add_action, "File/Import"), partial(window.add_action, "File/Export")
     importing("Diagram from BPMN, draw.io or Visio…", _on_use("importing", "choose_diagram", window), group=10)
     importing("Event log…", _on_use("importing", "choose_table", window, "log"), group=10)

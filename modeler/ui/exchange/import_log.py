@@ -1,16 +1,15 @@
 """The Import panel: what the import of the open model assumed or left out. Each row leads to its element."""
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFrame, QGridLayout, QHeaderView, QTableWidget, QTableWidgetItem, QWidget
+from PySide6.QtWidgets import QHeaderView, QTableWidget, QTableWidgetItem, QWidget
 
 from modeler.exchange.imported import Imported
-from modeler.model.figures import rounded
+from modeler.exchange.logs.validation.findings import Validation
 from modeler.ui.exchange.table_dialog import fill_table, make_plain
+from modeler.ui.exchange.validation_dialog import ValidationDialog, verdict_labels
 from modeler.ui.shell.window import Window
-from modeler.ui.widgets.controls import discard, label, row
+from modeler.ui.widgets.controls import card, discard, row, text_button
 from modeler.ui.widgets.icons import icon
-from modeler.ui.widgets.messages import plain_tip
-from modeler.ui.widgets.theme import styled
+from modeler.ui.widgets.messages import plain_tip, show_modal
 
 _ICONS = {
     "Warning": ("warning", "warning"),
@@ -40,7 +39,7 @@ class RemarkTable(QTableWidget):
         self.lines.sort(key=lambda line: (line[1] in minor, list(_ICONS).index(line[0])))
         fill_table(self, ("", "Element", "How"), (line[:3] for line in self.lines))
         self.setColumnWidth(0, 104)
-        self.setColumnWidth(1, 130 if imported.comparison else 320)
+        self.setColumnWidth(1, 130 if imported.validation else 320)
         # Warnings and the limits of the method are long, and have to be read.
         warnings = sum(line[0] == "Warning" for line in self.lines)
         self.setWordWrap(bool(imported.limits or warnings))
@@ -58,13 +57,14 @@ class ImportLog(QWidget):
 
     def __init__(self, window: Window, imported: Imported) -> None:
         super().__init__()
-        self.setProperty("help_page", "event-logs" if imported.comparison else "bpmn")
+        self.setProperty("help_page", "event-logs" if imported.validation else "bpmn")
         self._document = window.document
         self._document.loaded.connect(self._leave)
         self.table = RemarkTable()
         self.table.show_remarks(imported)
         self.table.itemSelectionChanged.connect(self._reveal)
-        row(self, *[_comparison(imported)] if imported.comparison else (), self.table).setContentsMargins(6, 6, 6, 6)
+        fit = [_fit_card(window, imported.validation)] if imported.validation else []
+        row(self, *fit, self.table).setContentsMargins(6, 6, 6, 6)
         window.add_panel("Import", self)
         window.show_panel(self)
 
@@ -76,13 +76,11 @@ class ImportLog(QWidget):
         discard(self)
 
 
-def _comparison(imported: Imported) -> QWidget:
-    grid = QGridLayout(frame := styled(QFrame(), "card"))
-    grid.setHorizontalSpacing(12)
-    lines = [(f"Cycle time ({imported.model.time_unit})", "Log", "Simulated", "")]
-    lines += ((r.figure, rounded(r.logged), rounded(r.simulated), r.difference) for r in imported.comparison)
-    for place, texts in enumerate(lines):
-        for index, text in enumerate(texts):
-            side = Qt.AlignmentFlag.AlignRight if index else Qt.AlignmentFlag.AlignLeft
-            grid.addWidget(label(text, "" if place else "heading"), place, index, side | Qt.AlignmentFlag.AlignVCenter)
+def _fit_card(window: Window, found: Validation) -> QWidget:
+    frame, layout = card()
+    frame.setFixedWidth(300)
+    for text in verdict_labels(found, 1):
+        layout.addWidget(text)
+    layout.addWidget(text_button("Fit when imported…", "fit", lambda: show_modal(ValidationDialog(window, found))))
+    layout.addStretch(1)
     return frame

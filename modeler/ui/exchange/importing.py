@@ -7,6 +7,7 @@ from typing import Literal
 import msgspec
 
 from modeler.exchange.imported import DIAGRAM_SUFFIXES
+from modeler.exchange.tasks import Watched
 from modeler.exchange.tasks import importing as tasks
 from modeler.exchange.tasks.previews import Use
 from modeler.model.edits.elements import Names, added, replaced
@@ -16,7 +17,8 @@ from modeler.model.model import Model, Table
 from modeler.ui.exchange.data_dialog import DataDialog
 from modeler.ui.exchange.diagram_dialog import DiagramDialog
 from modeler.ui.exchange.import_log import ImportLog
-from modeler.ui.exchange.log_dialog import LogDialog
+from modeler.ui.exchange.log_dialog import LOGS, LogDialog
+from modeler.ui.exchange.validation_dialog import ValidationDialog
 from modeler.ui.files.file_dialogs import choose_file_to_read
 from modeler.ui.forms.editors.files import TABLES, as_stored
 from modeler.ui.shell.window import MODEL_VIEW, Window
@@ -48,14 +50,20 @@ def _import(window: Window, path: Path, task: Task) -> None:
             if not show_modal(dialog := DiagramDialog(window, path, imported)):
                 return
             imported = dialog.imported
+        if imported.validation and not show_modal(ValidationDialog(window, imported.validation, "Open the model")):
+            return
         if window.replace_model(imported.model, None, path.absolute().parent, modified=True):
             ImportLog(window, imported)
             window.tell(f"Imported {path.name}, with {imported.summary}.")
 
 
 def choose_table(window: Window, use: Use | Literal["log"]) -> None:
-    if path := choose_file_to_read(window, "Import", TABLES, window.document.folder):
+    if path := choose_file_to_read(window, "Import", LOGS if use == "log" else TABLES, window.document.folder):
         _import_table(window, path, use)
+
+
+def open_log(window: Window, path: Path) -> None:
+    _import_table(window, path, "log")
 
 
 def open_table(window: Window, path: Path) -> None:
@@ -67,8 +75,8 @@ def open_table(window: Window, path: Path) -> None:
 def _import_table(window: Window, path: Path, use: Use | Literal["log"]) -> None:
     document = window.document
     if use == "log":
-        if (log := LogDialog(window, path)).ask() and log.columns:
-            _import(window, path, partial(tasks.import_log, path, log.how, log.columns))
+        if (log := LogDialog(window, path)).ask():
+            _import(window, path, Watched(partial(tasks.import_log, path, log.how, log.chosen)))
     elif (dialog := DataDialog(window, path, ReadAs(), use, document.model)).ask():
         file = as_stored(path.absolute(), document.folder)
         element = _reader(document.model, document.selected, file, dialog.how, use, dialog.period)

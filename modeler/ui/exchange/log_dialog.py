@@ -1,40 +1,57 @@
 """The preview of an event log, where its columns are chosen."""
 
-from dataclasses import replace
+from dataclasses import astuple, replace
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QGridLayout, QWidget
 
+from modeler.exchange.imported import LOG_SUFFIXES
 from modeler.exchange.logs.columns import LogColumns
 from modeler.exchange.tasks.previews import Preview, preview_log
 from modeler.model.elements.base import ReadAs
 from modeler.ui.exchange.table_dialog import TableDialog, plain_table, show_cells, titled
 from modeler.ui.tasks.task_runner import Task
-from modeler.ui.widgets.controls import Combo, row
+from modeler.ui.widgets.controls import Combo
+
+LOGS = f"Event logs (*{' *'.join(suffix for suffix in LOG_SUFFIXES if suffix != '.xls')})"
 
 _ROLES = {
     "case": "Case",
     "activity": "Activity",
     "start": "Start time",
     "end": "End or only time",
+    "transition": "Lifecycle (start, complete…)",
+    "enabled": "Time when ready",
     "resource": "Resource",
-    "transition": "Start or complete",
+    "group": "Role or pool",
 }
+_OF_RESOURCES = ("resource", "group")
+_IN_A_ROW = 4
 
 
 class LogDialog(TableDialog):
     """Previews an event log, and lets the user say which columns hold the case, the activity, the times and so on."""
 
-    def __init__(self, parent: QWidget, path: Path) -> None:
-        super().__init__(parent, "Model from an event log", path, ReadAs(), "event-logs")
-        self.ok.setText("Make the model")
+    def __init__(self, parent: QWidget, path: Path, is_for_validation: bool = False) -> None:
+        title = "Validate against an event log" if is_for_validation else "Model from an event log"
+        super().__init__(parent, title, path, ReadAs(), "event-logs")
+        self.ok.setText("Compare" if is_for_validation else "Make the model")
         self.columns: LogColumns | None = None
         self._sheet_of_columns: str | None = None
-        self._combos = {role: Combo(role, title, partial(self._choose, role)) for role, title in _ROLES.items()}
+        roles = [role for role in _ROLES if not is_for_validation or role not in _OF_RESOURCES]
+        self._combos = {role: Combo(role, _ROLES[role], partial(self._choose, role)) for role in roles}
         self.cells = plain_table("cells", "The log's first rows")
-        self.body.addLayout(row(None, *(titled(_ROLES[role], combo) for role, combo in self._combos.items())))
+        self.body.addLayout(grid := QGridLayout())
+        for place, (role, combo) in enumerate(self._combos.items()):
+            grid.addWidget(titled(_ROLES[role], combo), *divmod(place, _IN_A_ROW))
+            grid.setColumnStretch(place % _IN_A_ROW, 1)
         self.body.addWidget(self.cells)
+
+    @property
+    def chosen(self) -> LogColumns:
+        """The columns as they are shown, so that none is guessed again."""
+        return LogColumns(*(heading or "" for heading in astuple(self.columns or LogColumns())))
 
     def task(self) -> Task:
         if self.how.sheet != self._sheet_of_columns:

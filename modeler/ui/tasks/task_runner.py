@@ -7,9 +7,9 @@ from typing import Any
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from modeler.analysis.execution.child_process import ChildProcess
-from modeler.exchange.tasks import Failure, Progress, serve
+from modeler.exchange.tasks import Failure, Progress, Watched, serve
 
-Task = Callable[[], Any]
+Task = Callable[[], Any] | Watched
 """A function to call in another process. It must be possible to pickle it."""
 
 

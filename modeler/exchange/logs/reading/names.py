@@ -31,9 +31,11 @@ def coded(cells: Sequence[str], names: Mapping[str, str]) -> Coded:
 
 
 def coded_exactly(cells: Sequence[str]) -> Coded:
-    """For identifiers and values, in which letter case counts."""
-    distinct = dict.fromkeys(cells)
-    return coded(cells, {cell: "" if is_missing(cell) else unicodedata.normalize("NFKC", cell) for cell in distinct})
+    """For identifiers and values, in which letter case counts. Among other codes of two letters, "NA" is one too."""
+    names = {cell: "" if is_missing(cell) else unicodedata.normalize("NFKC", cell) for cell in dict.fromkeys(cells)}
+    if "NA" in names and any(len(name) == 2 and name.isalpha() and name.isupper() for name in names.values()):
+        names["NA"] = "NA"
+    return coded(cells, names)
 
 
 def coded_names(cells: Sequence[str]) -> Coded:

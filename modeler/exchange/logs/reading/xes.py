@@ -44,7 +44,7 @@ def _events(blocks: Iterable[bytes]) -> Iterator[Attributes]:
         element.clear()
         if (parent := element.getparent()) is None:
             continue
-        is_event = element.tag.endswith("event")
+        is_event = str(element.tag).endswith("event")
         if is_event and parent.getparent() is not None:
             events.append(attributes)
         elif is_event:

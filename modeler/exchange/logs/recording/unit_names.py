@@ -42,7 +42,7 @@ class _Numbers:
 class UnitNames:
     """Gives names such as "Clerk 2". Call `seized` and `released` when the kernel notes those events.
 
-    Units that the engine tells apart keep their numbers. The others are numbered here, which changes nothing in the run.
+    Units that the engine tells apart keep their numbers. The others are numbered here, outside the run.
     """
 
     def __init__(self) -> None:
@@ -57,7 +57,7 @@ class UnitNames:
         holding = token.holdings
         assert holding is not None
         self._free(holding)  # It is used again, so a token to which it was passed on has released it.
-        pool, (count, part) = holding.pool, divmod(holding.amount, ONE)
+        pool, (count, part) = holding.pool, divmod(int(holding.amount), int(ONE))
         if pool.units is None and not part and count <= _MOST_NAMED:
             numbers = self._pools.get(pool) or self._pools.setdefault(pool, _Numbers())
             preferred = self._at_work[token.id].get(pool, []) if token.id in self._at_work else []

@@ -4,6 +4,7 @@ import locale
 import re
 
 from modeler.exchange.reports.content import compose
+from modeler.exchange.reports.document import Document
 from modeler.exchange.reports.report import Report
 from modeler.model.fields import Point
 
@@ -12,12 +13,16 @@ _A4, _LETTER = (595, 842), (612, 792)
 
 def report_content(report: Report, suffix: str) -> bytes:
     """The content of a report's file, for one of the suffixes in `FORMATS`. Raises `WorkerError`."""
-    document = compose(report)
-    match suffix.lower():
-        case ".xlsx":
-            from modeler.exchange.reports.formats.workbook import to_xlsx
+    if suffix.lower() == ".xlsx":
+        from modeler.exchange.reports.formats.workbook import to_xlsx
 
-            return to_xlsx(report, document)
+        return to_xlsx(report, compose(report))
+    return document_content(compose(report), suffix)
+
+
+def document_content(document: Document, suffix: str) -> bytes:
+    """The content of a document's file, for one of the suffixes in `DOCUMENT_FORMATS`. Raises `WorkerError`."""
+    match suffix.lower():
         case ".pptx":
             from modeler.exchange.reports.formats.slides import to_pptx
 

@@ -1,0 +1,83 @@
+"""Measures the cases and the work of a log, in the same way whether it is real or simulated."""
+
+from dataclasses import dataclass, fields, replace
+
+import numpy as np
+
+from modeler.exchange.logs.log import Flags, Floats, Indexes, Log
+
+
+@dataclass(frozen=True)
+class Recorded:
+    """What a real log records. Of a simulated one no more is used, so that both are measured alike."""
+
+    has_starts: Flags
+    """For each activity that is compared: whether its work has starts."""
+    has_arrivals: bool
+    """Whether the log says when the first work of a case was ready, and not only when it started."""
+
+
+def recorded_in(log: Log, compared: Indexes, count: int) -> Recorded:
+    """`compared` has the index among the `count` compared activities of each activity of the log, or -1."""
+    activity = compared[log.activity] + 1
+    started, done = (np.bincount(activity, weights, count + 1)[1:] for weights in (log.has_start, None))
+    return Recorded(started > done / 2, bool(np.isfinite(log.scheduled[log.firsts]).mean() > 0.9))
+
+
+@dataclass(frozen=True)
+class Measures:
+    """The cycle times of finished cases, and the completed work in them at the compared activities, in seconds."""
+
+    cycle_times: Floats
+    case: Indexes
+    """For each piece of work, its index in `cycle_times`. It never falls."""
+    activity: Indexes
+    waits: Floats
+    durations: Floats
+
+    def part(self, first: int, last: int) -> "Measures":
+        """Those of the cases from `first` up to `last`."""
+        rows = slice(*self.case.searchsorted((first, last)))
+        work = self.activity[rows], self.waits[rows], self.durations[rows]
+        return Measures(self.cycle_times[first:last], self.case[rows] - first, *work)
+
+
+def pooled(runs: list[Measures]) -> Measures:
+    offsets = np.cumsum([0, *(len(run.cycle_times) for run in runs[:-1])])
+    runs = [replace(run, case=run.case + offset) for run, offset in zip(runs, offsets, strict=True)]
+    return Measures(*(np.concatenate([getattr(run, field.name) for run in runs]) for field in fields(Measures)))
+
+
+def as_recorded(log: Log, compared: Indexes, recorded: Recorded) -> Log:
+    """The log without the starts of those activities for which the real one has none."""
+    is_kept = np.append(recorded.has_starts, recorded.has_starts.any() or not len(recorded.has_starts))
+    is_kept = is_kept[compared[log.activity]]
+    if (is_kept | (log.start == log.end)).all():
+        return log
+    return replace(log, start=np.where(is_kept, log.start, log.end)).only(np.ones(len(log), bool))
+
+
+def arrival_times(log: Log, recorded: Recorded) -> Floats:
+    if not recorded.has_arrivals:
+        return log.case_starts
+    return np.fmin(np.fmin.reduceat(log.scheduled, log.firsts), log.case_starts)
+
+
+def measured(log: Log, arrivals: Floats, is_counted: Flags, compared: Indexes) -> Measures:
+    """Measures the cases that are counted. Work waits from the end of the last compared work in its case."""
+    rows = np.flatnonzero(is_counted[log.case] & ~log.aborted & (compared[log.activity] >= 0))
+    case, start, end = log.case[rows], log.start[rows], log.end[rows]
+    ready = np.fmax(_last_ends(case, start, end), arrivals[case])
+    cycle_times, number = (log.case_ends - arrivals)[is_counted], np.cumsum(is_counted) - 1
+    return Measures(cycle_times, number[case], compared[log.activity[rows]], start - ready, end - start)
+
+
+def _last_ends(case: Indexes, start: Floats, end: Floats) -> Floats:
+    """For each piece of work, the latest end of another in its case that is not after its start, or else NaN."""
+    times, cases = np.column_stack((start, end)).ravel(), case.repeat(2)
+    order = np.lexsort((times, cases))
+    is_end = order % 2 == 1
+    latest = order[np.maximum.accumulate(np.where(is_end, np.arange(len(order)), 0))]
+    found = np.empty(len(order))
+    found[order] = np.where((latest % 2 == 1) & (cases[latest] == cases[order]), times[latest], np.nan)
+    return found[::2]
