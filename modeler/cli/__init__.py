@@ -4,6 +4,7 @@ import atexit
 import gc
 import os
 import sys
+from contextlib import nullcontext
 from importlib import import_module
 from typing import Annotated
 
@@ -11,6 +12,7 @@ import typer
 
 from modeler import __version__
 from modeler.cli.terminal.failures import exit_status_for_failures
+from modeler.cli.terminal.no_console import failures_in_a_message_box
 from modeler.cli.terminal.printing import print_in_utf_8
 
 COMMANDS = {
@@ -48,9 +50,16 @@ def _options(
 
 def main() -> None:
     if getattr(sys, "frozen", False):
-        import multiprocessing
+        from modeler.analysis.execution import child_process
 
-        multiprocessing.freeze_support()  # In an application bundle, worker processes start here too.
+        if sys.argv[1:2] == [child_process.CHILD_OPTION]:
+            child_process.main()
+            return
+    with nullcontext() if sys.stderr else failures_in_a_message_box():
+        _run_command()
+
+
+def _run_command() -> None:
     # Nothing here multiplies large matrices, and starting numpy's threads would take a tenth of a short run.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     gc.set_threshold(20_000)  # Most of what is made at the start lives on, so collecting often finds nothing.

@@ -4,11 +4,10 @@ import traceback
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
-from multiprocessing.connection import Connection
 from time import monotonic
 from typing import Any
 
-from modeler.analysis.execution.child_process import ChildProcess
+from modeler.analysis.execution.child_process import ChildProcess, Connection
 from modeler.analysis.execution.errors import WorkerError
 from modeler.analysis.execution.workers import Workers
 from modeler.analysis.experiments.variants import OnResult

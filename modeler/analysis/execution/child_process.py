@@ -1,77 +1,84 @@
-"""A child process, with a pipe to it."""
+"""A child process, with a pipe to it.
 
-import multiprocessing
+It is started with `subprocess`. `multiprocessing`, and Pebble on top of it, would run the user's script again in it.
+They and loky also leave a helper process behind, and loky gives up all its workers when one dies.
+"""
+
 import os
-import signal
+import subprocess
 import sys
 import threading
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
-from multiprocessing import resource_tracker
-from multiprocessing.connection import Connection
-from types import ModuleType
-from typing import Any
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+from multiprocessing.connection import Pipe
+from pathlib import Path
+from pkgutil import resolve_name
 
-_TRACKER: Any = vars(resource_tracker)["_resource_tracker"]
-"""Spawning starts this helper process, which has no public way to be stopped, and would stay for good."""
-_children: set["ChildProcess"] = set()
+import modeler
 
-_ENVIRONMENT = {
-    "PYTHONSAFEPATH": "1",  # Else a file such as random.py in the current folder would be run as the library.
-    "OPENBLAS_NUM_THREADS": "1",  # Else each worker would start a thread for each core.
-}
+if sys.platform == "win32":
+    from multiprocessing.connection import PipeConnection as Connection
+else:
+    from multiprocessing.connection import Connection
+
+__all__ = ["CHILD_OPTION", "ChildProcess", "Connection", "main"]
+
+CHILD_OPTION = "--child-process"
+"""The first argument of a child. A frozen application, which is its own Python, must then call `main`."""
 
 
 class ChildProcess:
-    """A process that runs `serve` on the far end of a pipe, and never outlives this one."""
+    """A process that runs `serve`, a module's function, on the far end of a pipe. It never outlives this object.
 
-    _owns_tracker = False
+    Only the child has the far end, so its death at any moment closes the pipe. Ctrl+C does not reach it.
+    """
 
     def __init__(self, serve: Callable[[Connection], None]) -> None:
-        context = multiprocessing.get_context("spawn")
-        if not _children:
-            ChildProcess._owns_tracker = _TRACKER._fd is None
-        self.pipe, far_end = context.Pipe()
-        self.process = context.Process(target=_live, args=(serve, far_end), daemon=True)
-        with far_end, _ready_to_spawn():
-            self.process.start()
-        _children.add(self)
+        self.pipe, far_end = Pipe()
+        self._parent_sentinel, far_sentinel = Pipe()
+        """Nothing is sent on it. It closes when this process ends, however that happens."""
+        with far_end, far_sentinel:
+            self.process = _start(f"{serve.__module__}:{serve.__name__}", [far_end.fileno(), far_sentinel.fileno()])
 
     def stop(self) -> None:
         self.process.kill()
-        self.process.join()
+        self.process.wait()
         self.pipe.close()
-        _children.discard(self)
-        if ChildProcess._owns_tracker and not _children:
-            _TRACKER._stop()
+        self._parent_sentinel.close()
 
 
-@contextmanager
-def _ready_to_spawn() -> Iterator[None]:
-    """Hides the main script and sets a child's environment while it is spawned.
-
-    A spawned process first imports its parent's main script, which would run a user's experiment all over again.
-    """
-    script, sys.modules["__main__"] = sys.modules["__main__"], ModuleType("__main__")
-    added = _ENVIRONMENT.keys() - os.environ.keys()
-    os.environ.update({name: _ENVIRONMENT[name] for name in added})
-    try:
-        yield
-    finally:
-        sys.modules["__main__"] = script
-        for name in added:
-            del os.environ[name]
+def _start(function: str, handles: list[int]) -> subprocess.Popen[bytes]:
+    command = [*_python(), CHILD_OPTION, function, *map(str, handles)]
+    environment = {"OPENBLAS_NUM_THREADS": "1", **os.environ}  # Else each worker would start a thread for each core.
+    start = partial(subprocess.Popen, command, env=environment, stdin=subprocess.DEVNULL)
+    if sys.platform == "win32":
+        for handle in handles:
+            os.set_handle_inheritable(handle, True)
+        inherited, own_group = subprocess.STARTUPINFO(), subprocess.CREATE_NEW_PROCESS_GROUP
+        inherited.lpAttributeList["handle_list"] = handles
+        return start(startupinfo=inherited, creationflags=own_group)
+    return start(pass_fds=handles, process_group=0)
 
 
-def _live(serve: Callable[[Connection], None], pipe: Connection) -> None:
-    multiprocessing.current_process().daemon = False  # Else it could have no workers of its own.
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C reaches the parent too, which then stops its workers.
-    threading.Thread(target=_die_with_parent, daemon=True).start()
+def _python() -> list[str]:
+    """The command that calls `main` with the same libraries as this process has."""
+    if getattr(sys, "frozen", False):
+        return [sys.executable]
+    # An empty entry stands for the current folder, where a file such as random.py would be run as the library.
+    path = [*map(os.fspath, filter(None, sys.path)), str(Path(modeler.__file__).parent.parent)]
+    return [sys.executable, "-c", f"import sys; sys.path[:] = {path!a}; from {__name__} import main; main()"]
+
+
+def main() -> None:
+    """The program of a child."""
+    function, pipe, sentinel = sys.argv[2:]
+    threading.Thread(target=_exit_when_closed, args=[Connection(int(sentinel))], daemon=True).start()
     with suppress(EOFError, ConnectionError):
-        serve(pipe)
+        resolve_name(function)(Connection(int(pipe)))
 
 
-def _die_with_parent() -> None:
-    if parent := multiprocessing.parent_process():
-        parent.join()
-        os._exit(1)
+def _exit_when_closed(sentinel: Connection) -> None:
+    with suppress(EOFError, OSError):
+        sentinel.recv_bytes()
+    os._exit(1)

@@ -1,6 +1,6 @@
 """Worker processes on this machine.
 
-`ProcessPoolExecutor` can neither stop work in hand nor survive the death of a worker, hence a pipe for each.
+Each has a pipe of its own, so one can die or be stopped at any moment without harm to the others.
 """
 
 import gc
@@ -8,15 +8,17 @@ from collections import deque
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from multiprocessing.connection import Connection, wait
+from multiprocessing.connection import wait
 from typing import Any
 
-from modeler.analysis.execution.child_process import ChildProcess
+from modeler.analysis.execution.child_process import ChildProcess, Connection
 from modeler.analysis.execution.errors import WorkerError
 from modeler.analysis.execution.jobs import SELDOM, Done, Job, perform_all, with_data
 from modeler.model.data.loader import Data
 
 _MOST_DEATHS = 3
+_MOST_AWAITED = 60
+"""Windows can wait for little more than this many pipes at once. The others are looked at when the wait ends."""
 
 
 @dataclass
@@ -50,11 +52,12 @@ class Processes:
 
     def collect(self, seconds: float) -> dict[int, Done]:
         self._hand_out()
-        busy = {worker.pipe: (worker, worker.batch) for worker in self._workers if worker.batch}
-        ready, finished = wait(list(busy), seconds), {}
-        for worker, batch in (entry for pipe, entry in busy.items() if pipe in ready):
+        busy, finished = [(worker, worker.batch) for worker in self._workers if worker.batch], {}
+        wait([worker.pipe for worker, _ in busy[:_MOST_AWAITED]], seconds)
+        for worker, batch in busy:
             try:
-                finished[batch.key], worker.batch = worker.pipe.recv(), None
+                if worker.pipe.poll():
+                    finished[batch.key], worker.batch = worker.pipe.recv(), None
             except (EOFError, OSError):
                 self._drop_dead_worker(worker, batch)
         self._hand_out()

@@ -1,9 +1,9 @@
 """What the window has another process do, so that it neither stutters nor has to wait. Answers are plain data."""
 
 from collections.abc import Callable, Generator
-from multiprocessing.connection import Connection
 from typing import Any, NamedTuple
 
+from modeler.analysis.execution.child_process import Connection
 from modeler.analysis.execution.errors import WorkerError
 from modeler.engine.errors import RunError
 from modeler.model.problems import ModelError

@@ -1,17 +1,19 @@
-import multiprocessing
 import os
 import pickle
 import subprocess
 import sys
 from contextlib import suppress
 from itertools import count
-from multiprocessing.connection import Connection
+from multiprocessing.connection import Pipe
+from threading import Thread
 
 import psutil
 import pytest
 
 import modeler
+from modeler.analysis.execution import child_process, processes
 from modeler.analysis.execution.background import Background
+from modeler.analysis.execution.child_process import Connection
 from modeler.analysis.execution.jobs import ReplicationError
 from modeler.analysis.execution.workers import Workers
 from modeler.analysis.experiments.scenarios import compare_scenarios
@@ -19,15 +21,8 @@ from modeler.engine.simulation import Simulation
 from modeler.model.snapshot import take_snapshot
 from tests.analysis.queues import clinic, clinic_data
 from tests.analysis.sharing import compared, snapshot_of, with_rows
+from tests.processes import child_processes
 from tests.waiting import wait_for
-
-
-def workers_of(pid):
-    found = []
-    for child in psutil.Process(pid).children():
-        with suppress(psutil.Error):
-            found += [child] * ("--multiprocessing-fork" in child.cmdline())
-    return found
 
 
 def has_ended(process):
@@ -43,39 +38,65 @@ def test_results_are_the_same_in_workers_even_if_one_is_killed():
 
     def kill_one(done):
         if done > 0.1 and not killed:
-            killed.append(multiprocessing.active_children()[0])
+            killed.append(child_processes()[0])
             killed[0].kill()
 
     assert compared(snapshot, jobs=2, at_once=True, progress=kill_one) == compared(snapshot, jobs=1)
     assert killed
-    assert not multiprocessing.active_children()
+    assert not child_processes()
 
 
 def test_workers_that_keep_dying_give_an_error():
     def kill_all(_):
-        for worker in multiprocessing.active_children():
-            worker.kill()
+        for worker in child_processes():
+            with suppress(psutil.NoSuchProcess):
+                worker.kill()
 
     with pytest.raises(modeler.WorkerError, match="worker processes died on scenario"):
         compared(snapshot_of(), jobs=1, at_once=True, progress=kill_all)
+
+
+def test_workers_that_die_while_starting_give_an_error_even_if_there_is_much_to_send(monkeypatch):
+    monkeypatch.setattr(child_process, "_python", lambda: [sys.executable, "-c", "raise SystemExit(1)"])
+    with pytest.raises(modeler.WorkerError, match="3 worker processes died"):
+        compared(with_rows(50_000, replications=2), jobs=1, at_once=True)
+
+
+def test_there_may_be_more_workers_than_windows_can_wait_for(monkeypatch):
+    """Threads stand in for the processes, on real pipes. Each answers with its jobs."""
+
+    class Echo:
+        batch = None
+
+        def __init__(self, _serve):
+            self.pipe, self.far_end = Pipe()
+
+        def take(self, batch):
+            self.batch = batch
+            Thread(target=self.far_end.send, args=[batch.jobs]).start()
+
+    monkeypatch.setattr(processes, "_Worker", Echo)
+    pool, done = processes.Processes(70), {}
+    for key in range(70):
+        pool.submit(key, [key])
+    wait_for(lambda: done.update(pool.collect(0.05)) or len(done) == 70)
+    assert (len(pool._workers), done) == (70, {key: [key] for key in range(70)})
 
 
 def test_short_work_starts_no_worker_and_long_work_does(monkeypatch):
     """The clock advances with each report of progress, so it measures the work and not the load on the machine."""
     monkeypatch.setattr("modeler.analysis.execution.workers.perf_counter", count(step=0.01).__next__)
     seen = []
-    compared(
-        snapshot_of(until=20, replications=2), jobs=2, progress=lambda _: seen.extend(multiprocessing.active_children())
-    )
+    compared(snapshot_of(until=20, replications=2), jobs=2, progress=lambda _: seen.extend(child_processes()))
     assert not seen
 
     def give_up(_):
-        if len(multiprocessing.active_children()) == 2:
+        if len(child_processes()) == 2:
             raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
         compared(snapshot_of(until=1e9), jobs=2, progress=give_up)
-    assert not multiprocessing.active_children()
+    assert not child_processes()
 
 
 def test_a_run_error_names_its_scenario_replication_and_seed_and_can_be_replayed():
@@ -104,7 +125,7 @@ def test_workers_end_with_a_killed_parent_and_do_not_run_its_script_again(tmp_pa
         stdout=subprocess.PIPE,
     ) as parent:
         try:
-            workers = wait_for(lambda: len(found := workers_of(parent.pid)) == 2 and found)
+            workers = wait_for(lambda: len(found := child_processes(parent.pid)) == 2 and found)
             wait_for(lambda: all(worker.cpu_times().user > 0.7 for worker in workers))
         finally:
             parent.kill()
@@ -121,8 +142,8 @@ def test_cancelling_in_the_background_keeps_what_was_finished_and_leaves_no_proc
         return any(map(condition, messages))
 
     try:
-        (study,) = multiprocessing.active_children()
-        workers = wait_for(lambda: heard(lambda each: each.findings) and workers_of(study.pid))
+        (study,) = child_processes()
+        workers = wait_for(lambda: heard(lambda each: each.findings) and child_processes(study.pid))
         work.cancel()
         wait_for(lambda: heard(lambda each: each.is_last))
     finally:
@@ -136,6 +157,7 @@ def test_cancelling_in_the_background_keeps_what_was_finished_and_leaves_no_proc
 def test_a_file_in_the_current_folder_does_not_stand_in_for_a_library_in_a_worker(tmp_path, monkeypatch):
     (tmp_path / "signal.py").write_text("open('was run', 'w').close()")
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "path", ["", *sys.path])
     monkeypatch.delenv("PYTHONSAFEPATH", raising=False)
     before = dict(os.environ)
     assert compared(snapshot_of(), jobs=1, at_once=True) == compared(snapshot_of(), jobs=1)

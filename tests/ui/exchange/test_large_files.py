@@ -1,5 +1,3 @@
-import multiprocessing
-
 import pytest
 from PySide6.QtCore import QSignalBlocker
 
@@ -10,6 +8,7 @@ from modeler.ui.run import Runner
 from modeler.ui.tasks.data_reader import reader
 from modeler.ui.tasks.progress_dialog import ProgressDialog
 from tests.engine.models import activity, block, model, sink
+from tests.processes import child_processes
 from tests.ui import filling
 from tests.ui.exchange.test_exchange import in_dialogs
 from tests.ui.running import settle, wait_until
@@ -45,7 +44,7 @@ def test_labels_are_checked_once_another_process_has_read_the_file(window, load)
     assert len(document.data.arrivals["In"].labels["weight"]) == ROWS
     assert [problem.message[:8] for problem in document.problems] == ['"wieght"']
     assert 'Did you mean "weight"' in filling.notices(dialog)[0]
-    assert (window.statusBar().currentMessage(), multiprocessing.active_children()) == ("", [])
+    assert (window.statusBar().currentMessage(), child_processes()) == ("", [])
 
 
 def test_a_bad_cell_is_reported_and_a_mended_file_is_read_again(load):

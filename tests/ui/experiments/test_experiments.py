@@ -1,5 +1,3 @@
-import multiprocessing
-
 import pytest
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
@@ -11,6 +9,7 @@ from modeler.ui.experiments import Experiments
 from modeler.ui.run import Runner
 from tests.analysis.queues import clinic_data
 from tests.engine.models import arrivals, model, sink
+from tests.processes import child_processes
 from tests.ui import filling
 from tests.ui.driving import LEFT, PLAIN, choose, type_text
 from tests.ui.filling import field, fill, paste, pick, press
@@ -95,10 +94,10 @@ def test_stopping_keeps_the_findings_and_closing_leaves_no_process(window):
     assert "Stopped" in page.notice.text.text()
     assert page.findings["Base"].replications > 0
     press(page, "start")
-    assert multiprocessing.active_children()
+    assert child_processes()
     window.may_discard = lambda: True
     window.close()
-    assert not multiprocessing.active_children()
+    assert not child_processes()
 
 
 def test_a_failed_replication_opens_in_the_debugger_at_that_moment(window):
