@@ -3,12 +3,16 @@
 import os
 import shutil
 import sys
+import time
 import uuid
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from itertools import count
 from pathlib import Path
 from typing import TextIO
+
+_PAUSES = (0.01, 0.03, 0.1, 0.3, 0.6)
+"""The seconds between tries while another program, such as a virus scanner, has a file open on Windows."""
 
 
 @contextmanager
@@ -36,7 +40,7 @@ def open_atomically(path: Path, keep_on: tuple[type[Exception], ...] = ()) -> It
             yield file
             file.flush()
             os.fsync(file.fileno())
-        draft.replace(target)
+        _replace(draft, target)
     except keep_on as error:
         with suppress(OSError):
             kept = draft.replace(_free_partial_name(target))
@@ -76,12 +80,52 @@ def _copy_permissions(old: Path, new: Path) -> None:
         status = old.stat()
     except FileNotFoundError:
         return
-    old.open("ab").close()  # Replacing needs no permission on the file, but a read-only one should stay.
+    # Replacing needs no permission on the file, but a read-only one should stay.
+    _retry_while_in_use(lambda: old.open("ab").close())
     if sys.platform != "win32":
         with suppress(OSError):  # A member of the group may set that, and only an administrator the owner.
             os.chown(new, -1, status.st_gid)
             os.chown(new, status.st_uid, -1)
     shutil.copymode(old, new)
+
+
+def _replace(draft: Path, target: Path) -> None:
+    """Windows does not replace a file that another program has open, but usually lets it be written over."""
+    try:
+        _retry_while_in_use(lambda: draft.replace(target))
+    except PermissionError:
+        if sys.platform != "win32":
+            raise
+        _write_over(draft, target)
+
+
+def _write_over(draft: Path, target: Path) -> None:
+    """Takes the room first, so that a full disk leaves the old file whole. A later failure keeps the draft."""
+    with draft.open("rb") as new, target.open("r+b") as old:
+        old.truncate(max(draft.stat().st_size, target.stat().st_size))
+        try:
+            shutil.copyfileobj(new, old)
+            old.truncate()
+            os.fsync(old.fileno())
+        except OSError as error:
+            new.close()
+            kept = draft.replace(target.with_name(f"{target.stem} {draft.stem[1:9]}{target.suffix}"))
+            error.strerror = f"{error.strerror}. The file may be damaged, and the new content is in {kept.name}"
+            raise
+
+
+def _retry_while_in_use(attempt: Callable[[], object]) -> None:
+    for pause in _PAUSES if sys.platform == "win32" else ():
+        with suppress(PermissionError):
+            attempt()
+            return
+        time.sleep(pause)
+    try:
+        attempt()
+    except PermissionError as error:
+        if sys.platform == "win32":
+            error.strerror = "It is open in another program, or read-only"
+        raise
 
 
 def _free_partial_name(path: Path) -> Path:
