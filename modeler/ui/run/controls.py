@@ -1,5 +1,7 @@
 """The Run menu and its toolbar."""
 
+import sys
+
 from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QAction, QResizeEvent
 from PySide6.QtWidgets import QMenu, QSlider, QToolBar, QToolButton
@@ -14,6 +16,8 @@ from modeler.ui.widgets.icons import icon
 from modeler.ui.widgets.input_dialog import ask_for_text
 
 _WIDE_LETTERS, _VERY_WIDE_LETTERS = 164, 182
+_CTRL = "Meta" if sys.platform == "darwin" else "Ctrl"
+"""The Control key. On macOS, Qt's "Ctrl" is Command, which with a comma or a full stop belongs to the system."""
 
 
 class Controls(QObject):
@@ -34,8 +38,8 @@ class Controls(QObject):
         )
         self._back = add("Run", "Step bac&k", runner.step_back, icon="step_back", shortcut="Shift+F6", group=20)
         self.speed = QSlider(Qt.Orientation.Horizontal)
-        add("Run", "&Faster", lambda: self.speed.setValue(runner.speed + 10), shortcut="Ctrl+.", group=30)
-        add("Run", "S&lower", lambda: self.speed.setValue(runner.speed - 10), shortcut="Ctrl+,", group=30)
+        add("Run", "&Faster", lambda: self.speed.setValue(runner.speed + 10), shortcut=f"{_CTRL}+.", group=30)
+        add("Run", "S&lower", lambda: self.speed.setValue(runner.speed - 10), shortcut=f"{_CTRL}+,", group=30)
         self._to_end.setIconText("To end")
         self._back.setIconText("Back")
         self._toolbar, self._speed_label = window.add_toolbar("Run"), label("Speed ", "muted")

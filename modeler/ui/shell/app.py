@@ -28,9 +28,14 @@ class _Application(QApplication):
         return super().event(event)
 
 
+def _arguments_for_qt() -> list[str]:
+    """macOS sends the words of the command line as files to open, and Qt drops only those that it was given."""
+    return sys.orig_argv if sys.platform == "darwin" else sys.argv[:1]
+
+
 def application() -> QApplication:
     """The one `QApplication`, made on first use."""
-    app = QApplication.instance() or _Application(sys.argv[:1])
+    app = QApplication.instance() or _Application(_arguments_for_qt())
     assert isinstance(app, QApplication)
     app.setOrganizationName("process-modeler")
     app.setApplicationName("process-modeler")
