@@ -1,4 +1,4 @@
-# PyInstaller's recipe, which bundle.py runs. The parts for Windows and macOS are untested.
+# PyInstaller's recipe, which bundle.py runs. The part for macOS is untested.
 import sys
 from pathlib import Path
 
@@ -23,18 +23,10 @@ found = Analysis(
     excludes=UNUSED,
 )
 code = PYZ(found.pure)
-
-
-def program(name, console):
-    icon = None if sys.platform == "linux" else str(ICON)
-    return EXE(code, found.scripts, exclude_binaries=True, name=name, console=console, icon=icon)
-
-
-programs = [program("modeler", console=sys.platform != "darwin")]
-if sys.platform == "win32":  # There a program either always has a console or never prints.
-    programs.append(program("Process Modeler", console=False))
+icon = str(ICON) if sys.platform == "darwin" else None
+program = EXE(code, found.scripts, exclude_binaries=True, name="modeler", console=sys.platform != "darwin", icon=icon)
 libraries = [entry for entry in found.binaries if not Path(entry[0]).name.startswith(LEFT_OUT)]
-folder = COLLECT(*programs, libraries, found.datas, name=NAME)
+folder = COLLECT(program, libraries, found.datas, name=NAME)
 
 if sys.platform == "darwin":
     file_type = {

@@ -1,6 +1,6 @@
-"""Builds the standalone application in `dist`, with PyInstaller. `python3 packaging/launch.py bundle` runs this.
+"""Builds the application for this Linux or macOS in `dist`, with PyInstaller.
 
-The parts for Windows and macOS, here and in application.spec and windows.iss, have never been run.
+`python3 packaging/launch.py bundle` runs this. The parts for macOS, here and in application.spec, have never been run.
 """
 
 import ast
@@ -12,13 +12,14 @@ import sys
 from pathlib import Path
 
 import compile_engine
+from app_icon import draw_icon
 
 from modeler import __version__
 
 ROOT = compile_engine.ROOT
 WORK, DIST = ROOT / "build", ROOT / "dist"
 NAME = "process-modeler"
-ICON = WORK / {"win32": "app.ico", "darwin": "app.icns"}.get(sys.platform, "app.png")
+ICON = WORK / ("app.icns" if sys.platform == "darwin" else "app.png")
 
 
 def module_name(path: Path) -> str:
@@ -39,17 +40,6 @@ def hidden_imports() -> list[str]:
     return sorted(names)
 
 
-def draw_icon(target: Path) -> None:
-    from PySide6.QtCore import QSize
-    from PySide6.QtGui import QImageReader
-
-    reader = QImageReader(str(ROOT / "resources" / "icons" / "app.svg"))
-    reader.setScaledSize(QSize(512, 512) if target.suffix == ".icns" else QSize(256, 256))
-    target.parent.mkdir(exist_ok=True)
-    if not reader.read().save(str(target)):
-        sys.exit(f"The icon could not be written to {target}.")
-
-
 def pack() -> Path:
     """Makes the one file that users are given."""
     name = f"{NAME}-{__version__}-{platform.system()}-{platform.machine()}".lower()
@@ -57,14 +47,12 @@ def pack() -> Path:
         image = DIST / f"{name}.dmg"
         subprocess.run(["hdiutil", "create", "-ov", "-srcfolder", DIST / "Process Modeler.app", image], check=True)
         return image
-    if sys.platform == "win32" and shutil.which("iscc"):
-        recipe = ROOT / "packaging" / "windows.iss"
-        subprocess.run(["iscc", f"/DVersion={__version__}", f"/F{name}", recipe], check=True)
-        return DIST / f"{name}.exe"
-    return Path(shutil.make_archive(str(DIST / name), "zip" if os.name == "nt" else "gztar", DIST, NAME))
+    return Path(shutil.make_archive(str(DIST / name), "gztar", DIST, NAME))
 
 
 def main() -> None:
+    if sys.platform == "win32":
+        sys.exit("The application for Windows is built on Linux, by: python3 packaging/launch.py windows")
     if not compile_engine.is_current() and os.environ.get("MODELER_COMPILE") != "0":
         sys.exit("The engine is not compiled, so the application would be slow. MODELER_COMPILE=0 builds it even so.")
     draw_icon(ICON)

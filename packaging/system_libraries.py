@@ -6,6 +6,7 @@ import shlex
 import shutil
 import subprocess
 import sysconfig
+import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
@@ -54,14 +55,24 @@ def install(packages: list[str], say: Say, may_try: bool = True) -> bool:
     return False
 
 
-def _quietly(command: list[str]) -> subprocess.CompletedProcess[str]:
+def _quietly(command: list[str], folder: str | None = None) -> subprocess.CompletedProcess[str]:
     pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
-    return subprocess.run(command, errors="replace", check=False, **pipes)
+    return subprocess.run(command, cwd=folder, errors="replace", check=False, **pipes)
 
 
 def provide_venv(say: Say) -> bool:
     """Debian and Ubuntu leave it out of Python, and have a package of it for each version."""
     return _manager() == "apt-get" and install([f"python{sysconfig.get_python_version()}-venv"], say)
+
+
+def fetch_headers(folder: Path) -> bool:
+    """Unpacks Python's C headers there. Debian and Ubuntu have them in a package, which any user may download."""
+    if _manager() != "apt-get":
+        return False
+    with tempfile.TemporaryDirectory() as scratch:
+        _quietly(["apt-get", "download", f"libpython{sysconfig.get_python_version()}-dev"], scratch)
+        package = next(Path(scratch).glob("*.deb"), None)
+        return package is not None and _quietly(["dpkg-deb", "-x", str(package), str(folder)]).returncode == 0
 
 
 def provide(environment: Path, say: Say, may_try: bool = True) -> bool:

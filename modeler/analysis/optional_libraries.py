@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from importlib import import_module
 from typing import Any
 
+from modeler.assets import IS_STANDALONE
 from modeler.model.problems import ModelError, Problem
 
 
@@ -15,7 +16,7 @@ def import_extra(module: str, purpose: str) -> Any:
         return import_module(module)
     except ImportError:
         advice = f'Install it with: "{sys.executable}" -m pip install {module}'
-        if getattr(sys, "frozen", False):
+        if IS_STANDALONE:
             advice = "The standalone application comes without it. See Installing, in the manual."
         raise ModelError([Problem(f"{purpose} needs the {module} library. {advice}")]) from None
 

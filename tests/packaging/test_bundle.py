@@ -1,6 +1,7 @@
 import bundle
 import compile_engine
 import pytest
+from app_icon import draw_icon
 from PySide6.QtGui import QImage
 
 from modeler.cli import COMMANDS
@@ -16,7 +17,7 @@ def test_what_is_imported_by_name_or_by_compiled_code_is_included(monkeypatch):
 
 @pytest.mark.parametrize("name", ["app.png", "app.ico", "app.icns"])
 def test_the_icon_is_drawn_for_each_system(app, tmp_path, name):
-    bundle.draw_icon(tmp_path / name)
+    draw_icon(tmp_path / name)
     image = QImage(tmp_path / name)
     assert image.width() >= 256
     assert image.pixelColor(0, 0).alpha() == 0

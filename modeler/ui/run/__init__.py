@@ -4,6 +4,7 @@ from modeler.ui.canvas import Canvas
 from modeler.ui.run.animation.view_options import ViewOptions
 from modeler.ui.run.breakpoints import Breakpoints
 from modeler.ui.run.controls import Controls
+from modeler.ui.run.engine_status import EngineStatus
 from modeler.ui.run.keeper import Keeper
 from modeler.ui.run.notices import Notices
 from modeler.ui.run.runner import Runner
@@ -16,6 +17,7 @@ def install(window: Window) -> None:
     runner, view = Runner(window), ViewOptions(window)
     Controls(window, runner)
     Breakpoints(window, runner)
+    EngineStatus(window)
     Notices(window, runner, Keeper(window, runner))
 
     def add_overlay() -> None:

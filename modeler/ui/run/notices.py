@@ -1,11 +1,9 @@
 """What the window says about the run: a banner, the status bar, and the question about a million tokens."""
 
 from functools import partial
-from importlib.machinery import EXTENSION_SUFFIXES
-from importlib.util import find_spec
 
 from PySide6.QtCore import QObject, Qt
-from PySide6.QtWidgets import QLabel, QProgressBar, QWidget
+from PySide6.QtWidgets import QProgressBar, QWidget
 
 from modeler.debugger.goals import Stop
 from modeler.debugger.time_format import format_made
@@ -18,7 +16,7 @@ from modeler.ui.run.readout import Readout
 from modeler.ui.run.runner import Runner
 from modeler.ui.shell.window import MODEL_VIEW, Window
 from modeler.ui.widgets import messages
-from modeler.ui.widgets.controls import icon_button, label, named
+from modeler.ui.widgets.controls import icon_button, named
 
 _REFUSAL = "The model cannot run."
 
@@ -37,7 +35,7 @@ class Notices(QObject):
         self._progress.setFixedSize(110, 8)
         self._progress.setTextVisible(False)
         self._cancel = icon_button("close", "Cancel", "cancel_run", runner.pause)
-        for widget in (self._engine_label(), self._cancel, self._progress, self.status):
+        for widget in (self._cancel, self._progress, self.status):
             window.statusBar().insertPermanentWidget(0, widget)
         self._cancel.setFixedHeight(20)
         runner.state_changed.connect(self._show_state)
@@ -49,17 +47,6 @@ class Notices(QObject):
         runner.refused.connect(self._tell_problems)
         runner.document.problems_changed.connect(self._follow_problems)
         self._show_progress()
-
-    def _engine_label(self) -> QLabel:
-        # The engine is not imported until a model runs, so its file tells.
-        spec = find_spec("modeler.engine.core.kernel")
-        is_compiled = bool(spec and spec.origin and spec.origin.endswith(tuple(EXTENSION_SUFFIXES)))
-        shown = label(f"Engine: {'compiled' if is_compiled else 'interpreted'}")
-        shown.setObjectName("engine")
-        shown.setToolTip(
-            "" if is_compiled else "It gives the same results as the compiled engine, but far more slowly."
-        )
-        return shown
 
     def _show_state(self) -> None:
         runner = self._runner

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -64,6 +65,8 @@ class Runner(QObject):
         self._rush: tuple[float | None] | None = None
         """Where it is running to flat out, whatever the speed: a time, or None for the end."""
         self._has_goal = self._was_behind = False
+        self._goes_on = False
+        """Whether to run on from the end of the seek that is under way."""
         self._worker = Worker(self)
         self._worker.rested.connect(self._after_slice)
         self._worker.failed.connect(self.reset)
@@ -151,6 +154,23 @@ class Runner(QObject):
         self.select_token(None)
         self._halt()
 
+    @contextmanager
+    def closed_meanwhile(self) -> Iterator[None]:
+        """Closes the run, and afterwards replays it to where it was. If it was running, it then goes on."""
+        if not (session := self.session):
+            yield
+            return
+        run, place = (session.snapshot, session.replication, self.title), session.now.place
+        origin, token, was_running, allows_crowd = self.origin, self.token, self.is_running, session.allows_crowd
+        self.reset()
+        yield
+        if self._open(*run) and (session := self.session):
+            self.origin, session.allows_crowd = origin, allows_crowd
+            self._judge_staleness()
+            self.select_token(token)
+            self._go(lambda session: session.seek(place.time, place.steps))
+            self._goes_on = was_running and not self.is_stale
+
     def set_speed(self, speed: int) -> None:
         self.speed = speed
         if self.is_running and self._rush is None and (session := self.session) and not session.is_replaying:
@@ -191,7 +211,7 @@ class Runner(QObject):
 
     def _go(self, command: Callable[[Session], None]) -> None:
         if session := self.session:
-            self.is_running = False
+            self.is_running = self._goes_on = False
             command(session)
             self._has_goal = session.goal is not None
             self._frames.start_waiting()
@@ -254,7 +274,10 @@ class Runner(QObject):
             return
         if self._has_goal and session.goal is None:
             self._has_goal, stop = False, session.stop or REACHED
-            if not self.is_running or stop is not REACHED or self._is_there(session):
+            if self._goes_on and stop is REACHED:
+                self._goes_on = False
+                self._run()
+            elif not self.is_running or stop is not REACHED or self._is_there(session):
                 self._halt()
                 self.stopped.emit(stop)
         elif not self.is_busy and self._was_behind and not session.has_work():
@@ -275,7 +298,7 @@ class Runner(QObject):
                 self._aim(session, min(elapsed, 0.1))
 
     def _halt(self) -> None:
-        self.is_running = self._has_goal = False
+        self.is_running = self._has_goal = self._goes_on = False
         self._frames.stop()
         self._lull.start()
         self.state_changed.emit()

@@ -1,5 +1,6 @@
 """Starts the application and keeps its windows."""
 
+import ctypes
 import gc
 import signal
 import sys
@@ -40,6 +41,8 @@ def application() -> QApplication:
     app.setOrganizationName("process-modeler")
     app.setApplicationName("process-modeler")
     app.setDesktopFileName("process-modeler")
+    if sys.platform == "win32":  # Else the taskbar would show the window as Python's.
+        ctypes.windll.shell32.SetCurrentProcessExplicitAppUserModelID("process-modeler")
     app.setWindowIcon(QIcon(str(RESOURCES / "icons" / "app.svg")))
     return app
 
