@@ -55,9 +55,9 @@ def main():
             "each on a cart": hall(lambda y: trips(y, by="Cart"), picture, resources=carts),
         }
         print(f"engine {'compiled' if IS_COMPILED else 'interpreted'}")
-        window.show_view(FLOOR_VIEW)
         for title, data in models.items():
             runner = load(window, data)
+            window.show_view(FLOOR_VIEW)
             go_to(window, 100)
             for shows_heat in (False, True):
                 window.part(FloorActions).heat.setChecked(shows_heat)

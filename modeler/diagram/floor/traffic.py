@@ -7,7 +7,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from modeler.diagram.floor.sheet import Sheet
-from modeler.diagram.geometry import Box, Polyline, around, middle_of
+from modeler.diagram.geometry import Box, Polyline, around, towards
 from modeler.diagram.rendering.primitives import Line, Mark, Rect, Text
 from modeler.diagram.rendering.text_metrics import shortened, width_of
 from modeler.diagram.spatial_index import SpatialIndex
@@ -20,6 +20,8 @@ TRAFFIC_LEGEND = (("Trips, both ways", ""), ("few", _INKS[0]), ("most", _INKS[-1
 DISTANCES_ROOM = 190
 """About the width of the card with the distances."""
 _MOST_COUNTS, _MOST_RESOURCES = 20, 8
+_BUSY_AREA = Box(-30, -34, 30, 52)
+"""Around a place, where its units, name and queue would cover a count."""
 
 
 class Traffic(NamedTuple):
@@ -48,12 +50,15 @@ def heat_marks(sheet: Sheet, traffic: Traffic) -> tuple[list[Mark], list[Mark]]:
     for line, count in reversed(busiest):
         share = count / busiest[0][1]
         lines.append(Line(line, _INKS[math.ceil(share * len(_INKS)) - 1], round(3 + 11 * share)))
+    for key in sheet.plan.names:
+        taken.put(key, [_BUSY_AREA.moved(*sheet.spots[key])])
     for line, count in busiest[:_MOST_COUNTS]:
-        (x, y), text = middle_of(line), f"{count:,}"
-        box = around((x, y), width_of(text, 10) + 10, 14)
-        if max(math.dist(*leg) for leg in pairwise(line)) > box.width + 24 and not taken.keys_in(box):
+        (start, end), text = max(pairwise(line), key=lambda leg: math.dist(*leg)), f"{count:,}"
+        length, width = math.dist(start, end), width_of(text, 10) + 10
+        boxes = (around(towards(start, end, share * length), width, 14) for share in (0.5, 0.3, 0.7, 0.15, 0.85))
+        if length > width + 24 and (box := next((box for box in boxes if not taken.keys_in(box)), None)):
             taken.put(str(line), [box])
-            labels += [Rect(box, 7, "panel", "border", 0.8), Text((x, y + 3.5), text, 10)]
+            labels += [Rect(box, 7, "panel", "border", 0.8), Text((box.centre[0], box.bottom - 3.5), text, 10)]
     return lines, labels
 
 

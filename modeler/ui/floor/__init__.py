@@ -2,8 +2,10 @@
 
 from PySide6.QtWidgets import QStackedWidget
 
+from modeler.model.elements.places import Path, Place
 from modeler.ui.canvas import Canvas
 from modeler.ui.canvas.actions import Actions
+from modeler.ui.docks.outline import Outline
 from modeler.ui.floor.actions import FloorActions
 from modeler.ui.floor.canvas import FloorCanvas
 from modeler.ui.floor.pointer import FloorPointer
@@ -38,4 +40,10 @@ def install(window: Window) -> None:
         if is_shown:
             canvas.setFocus()
 
+    def come_forward(element_id: str) -> None:
+        if window.shows_workspace and isinstance(window.document.model.by_id.get(element_id), Place | Path):
+            window.show_view(FLOOR_VIEW)
+
     window.view_changed.connect(follow_view)
+    window.document.revealed.connect(come_forward)
+    window.part(Outline).tree.addAction(actions.delete)

@@ -61,6 +61,7 @@ class FloorActions(QObject):
         self.delete.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
         canvas.addAction(self.delete)
         self.heat = self._add("Heat map of traffic", canvas.update, "traffic", 40, False)
+        self.heat.toggled.connect(canvas.make_room_for_heat)
         for signal in (pointer.tool_changed, self._document.changed, self._document.selection_changed):
             signal.connect(self._enable)
         self._document.loaded.connect(partial(pointer.choose, Tool.SELECT))

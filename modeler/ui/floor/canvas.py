@@ -5,11 +5,12 @@ from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
 
-from PySide6.QtCore import QRectF, Signal
+from PySide6.QtCore import QPointF, Signal
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, QHideEvent, QPainter, QShowEvent
 
 from modeler.diagram.floor.plan import Plan
 from modeler.diagram.floor.sheet import BELT_WIDTH, PATH_WIDTH, Sheet, scale_bar, whole_area
+from modeler.diagram.floor.traffic import DISTANCES_ROOM, has_travellers
 from modeler.diagram.geometry import Box, around, between
 from modeler.diagram.rendering.primitives import Icon, Line, Mark, Rect, Text
 from modeler.diagram.rendering.text_metrics import wrapped
@@ -28,7 +29,7 @@ from modeler.ui.floor.painting import Backdrop, backdrop_of, draw_floor
 from modeler.ui.shell.document import Document
 from modeler.ui.widgets.theme import theme
 
-_MARGIN, _LEGEND_ROOM = 12, 30
+_MARGIN, _LEGEND_ROOM = 10, 38
 _INVITATION = (
     "Drop a picture of the floor here: PNG, JPEG or SVG.",
     "Or start without one: choose Place each activity, or the Place tool.",
@@ -51,7 +52,7 @@ class FloorCanvas(EditingView):
         super().__init__(document)
         self.plan, self.backdrop = Plan(Model(), Data()), Backdrop()
         self._sheet: Sheet | None = None
-        self._is_new = True
+        self._is_new, self._shows_heat = True, False
         self.setAccessibleName("Floor plan")
         self.setAcceptDrops(True)
         self.overlays.append(self._paint_selection)
@@ -114,8 +115,13 @@ class FloorCanvas(EditingView):
     def fit(self) -> None:
         area = whole_area(self.plan, self.backdrop.box, self._room)
         self.actual_zoom = self.zoom_for(area)
-        self.set_view(self.actual_zoom, area.centre, QRectF(self.rect().adjusted(0, 0, 0, -_LEGEND_ROOM)).center())
+        self.set_view(self.actual_zoom, area.centre, QPointF(*(_MARGIN + side / 2 for side in self._room)))
         self._fitted = area
+
+    def make_room_for_heat(self, shows_heat: bool) -> None:
+        self._shows_heat = shows_heat
+        if self._fitted:
+            self.fit()
 
     def fit_to(self, box: Box) -> None:
         """The room that names and queues need depends on the widget's size, so it works the area out again."""
@@ -123,7 +129,8 @@ class FloorCanvas(EditingView):
 
     @property
     def _room(self) -> Point:
-        return self.width() - 2 * _MARGIN, self.height() - 2 * _MARGIN - _LEGEND_ROOM
+        card = DISTANCES_ROOM if self._shows_heat and has_travellers(self.plan.model) else 0
+        return max(self.width() - 2 * _MARGIN - card, 160), self.height() - 2 * _MARGIN - _LEGEND_ROOM
 
     def zoom_for(self, box: Box) -> float:
         return min(self._room[0] / max(box.width, 1e-6), self._room[1] / max(box.height, 1e-6))

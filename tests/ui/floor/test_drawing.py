@@ -6,10 +6,12 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from modeler.model.ways import Ways
+from modeler.ui.shell.window import FLOOR_VIEW
 from tests.engine.models import activity, arrivals, block, model, sink
 from tests.ui.driving import LEFT, PLAIN, RIGHT, answering, press, type_text
 from tests.ui.filling import _activate, dialog
 from tests.ui.floor.plans import PLACES, at, click, drag, drop, picture, positions, show, store, tool
+from tests.ui.running import load
 
 
 def near(value):
@@ -113,3 +115,19 @@ def test_each_activity_gets_a_place(window):
     tool(window, "Place each activity")
     assert canvas.plan.stops == {"Cut": "Cut", "Sew": "Sew"}
     assert all(map(canvas.visible_box.holds, canvas.plan.spots.values()))
+
+
+def test_a_scenario_has_a_layout_of_its_own(window):
+    canvas = show(window, store(scenarios=[{"name": "Nearer"}]))
+    window.document.show_scenario("Nearer")
+    drag(window, (30, 20), (30, 10))
+    assert window.document.base.place_named["Shelf"].at == (30, 20)
+    assert canvas.plan.spots["Shelf"] == near((30, 10))
+    window.document.show_scenario(None)
+    assert canvas.plan.spots["Shelf"] == (30, 20)
+
+
+def test_a_place_is_revealed_on_the_plan(window):
+    load(window, store())
+    window.document.reveal("place:Shelf")
+    assert window.view == FLOOR_VIEW

@@ -12,13 +12,16 @@ from modeler.diagram.floor.plan import Plan, Track
 from modeler.diagram.floor.sheet import Sheet
 from modeler.diagram.floor.traffic import TRAFFIC_LEGEND, Traffic, distance_table, heat_marks
 from modeler.diagram.geometry import around
+from modeler.diagram.rendering.colours import INKS
 from modeler.diagram.rendering.primitives import Mark, Rect, Text
 from modeler.diagram.rendering.renderer import STATE_INKS, ink_of
 from modeler.diagram.rendering.text_metrics import width_of
 from modeler.engine.tokens.token import AWAITING_OUTPUT
+from modeler.model.elements.looks import Colour
 from modeler.model.elements.resources import Resource
 from modeler.model.fields import Point
 from modeler.model.figure_specs import STATE_TITLES
+from modeler.model.model import Model
 from modeler.ui.canvas.painting import draw
 from modeler.ui.run.animation.motion import Motion
 from modeler.ui.run.animation.sprites import DIAMETER, Look, Shape, draw_tokens
@@ -31,6 +34,7 @@ _UNIT_PITCH, _WORK_PITCH, _QUEUE_PITCH = 24, 19, 14.5
 _UNITS_ABOVE, _QUEUE_BELOW = 24, 42
 _LOAD_SHIFT = 12
 _GLIDE_SECONDS = 0.15
+_COLOURS: tuple[Colour, ...] = ("purple", "teal", "brown", "pink", "black", "orange")
 _BADGES: dict[str, Shape] = {
     "processing": "disc",
     "setup": "diamond",
@@ -182,10 +186,8 @@ class FloorFrames:
         self.places[key], self.units[key], self._looks[key] = at, unit, look._replace(is_mirrored=is_leftwards)
 
     def _first_look(self, resource: Resource) -> Look:
-        usual = "person" if resource.category == "people" else "machine" if resource.speed is None else "cart"
-        usual = "person" if resource.category is None and resource.schedule else usual
-        icon: AnyIcon = icon_named(resource.icon, self._plan.data.folder) or usual
-        ink = ink_of(resource, self._plan.model)
+        icon: AnyIcon = icon_named(resource.icon, self._plan.data.folder) or _usual_icon(resource)
+        ink = _ink_on_floor(resource, self._plan.model)
         self._resources[resource.id] = (resource.name, ink, icon if isinstance(icon, str) else None)
         return self._resource_looks.setdefault(resource.id, Look("disc", ink, icon=icon, size=_UNIT_SIZE))
 
@@ -221,6 +223,20 @@ class FloorFrames:
     def distances(self, corner: Point) -> list[Mark]:
         """The card with each resource's distance, while the heat map is on. `corner` is at its top right."""
         return distance_table(self.traffic, self._plan.model.length_unit, corner)
+
+
+def _usual_icon(resource: Resource) -> str:
+    if resource.category == "people" or (resource.category is None and resource.schedule):
+        return "person"
+    return "machine" if resource.speed is None else "cart"
+
+
+def _ink_on_floor(resource: Resource, model: Model) -> str:
+    """Resources that travel and would look alike get different colours, since no place tells them apart."""
+    plain = (each for each in model.resources if each.speed is not None and not each.colour)
+    icon = resource.icon or _usual_icon(resource)
+    alike = [each.id for each in plain if (each.icon or _usual_icon(each)) == icon]
+    return INKS[_COLOURS[alike.index(resource.id) % len(_COLOURS)]] if resource.id in alike else ink_of(resource, model)
 
 
 def _slots(centre: Point, count: int, in_row: int, across: float, down: float) -> Iterator[Point]:
