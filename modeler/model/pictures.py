@@ -14,7 +14,7 @@ MOST_PICTURE_BYTES = 30_000_000
 def picture_files(model: Model) -> Iterator[tuple[Model | Resource, Path, str]]:
     """Each field that names a picture file, with its owner and the file's name."""
     named: list[tuple[Model | Resource, Path, str | None]] = [
-        (model, ("floor_picture", "file"), model.floor_picture and model.floor_picture.file),
+        (model, ("floor_picture", "file"), model.floor_picture.file if model.floor_picture else None),
         (model, ("token_icon",), model.token_icon),
         *((model, ("token_colours", index, "icon"), each.icon) for index, each in enumerate(model.token_colours)),
         *((resource, ("icon",), resource.icon) for resource in model.resources),

@@ -51,7 +51,7 @@ class ChildProcess:
 def _start(function: str, handles: list[int]) -> subprocess.Popen[bytes]:
     command = [*_python(), CHILD_OPTION, function, *map(str, handles)]
     environment = {"OPENBLAS_NUM_THREADS": "1", **os.environ}  # Else each worker would start a thread for each core.
-    start = partial(subprocess.Popen, command, env=environment, stdin=subprocess.DEVNULL)
+    start = partial(subprocess.Popen[bytes], command, env=environment, stdin=subprocess.DEVNULL)
     if sys.platform == "win32":
         for handle in handles:
             os.set_handle_inheritable(handle, True)

@@ -118,7 +118,7 @@ def deleted(plan: Plan, ids: Collection[str]) -> Model:
 
 
 def _ends_in(model: Model) -> set[str]:
-    lines = (*model.paths, *(block for block in model.blocks if isinstance(block, Conveyor)))
+    lines: list[Path | Conveyor] = [*model.paths, *(block for block in model.blocks if isinstance(block, Conveyor))]
     return {name for line in lines for name in (line.from_, line.to) if name}
 
 

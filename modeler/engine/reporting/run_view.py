@@ -185,7 +185,7 @@ class RunView:
         """
         if not isinstance(block, Conveyor):
             return []
-        every = 1 << (max(block.belt.riders.size - 1, 0) // most).bit_length()
+        every = 1 << (max(int(block.belt.riders.size) - 1, 0) // most).bit_length()
         return [_rider(block.belt, *each) for each in block.belt.positions(self._tick_at(time), every)]
 
     def rider(self, token: Token, time: float) -> Rider:

@@ -103,7 +103,7 @@ class Unit:
             self.set_awaits_repair(True)
 
     def follow_wear(self) -> None:
-        """Call it too when the unit's holder begins work without changing its state, since that ends at another time."""
+        """Call it too when the unit's holder begins work in the same state, since that ends at another time."""
         is_up, state = self.stopped_by is None, self.times.state
         if self.holding is None:
             self.meters.follow(is_up, False, 0)

@@ -35,8 +35,10 @@ def relocated(model: Model, new_name: Callable[[str], str]) -> Model:
     moved = replaced(model, changed.values())
     for owner, path, name in picture_files(model):
         if FilePath(name).suffix and (new := new_name(name)) != name:
-            is_own = isinstance(owner, Model)
-            moved = with_value(moved, path, new) if is_own else replaced(moved, [with_value(owner, path, new)])
+            if isinstance(owner, Model):
+                moved = with_value(moved, path, new)
+            else:
+                moved = replaced(moved, [with_value(owner, path, new)])
     return in_scenarios_too(model, moved, lambda variant: relocated(variant, new_name))
 
 

@@ -65,7 +65,7 @@ class FloorOverlay(QObject):
     def _read(self) -> None:
         runner, session = self._runner, self._runner.session
         self.frames.shows_heat = self._heat.isChecked()
-        self.frames.read(session and session.now, self._canvas.plan, runner.token)
+        self.frames.read(session.now if session else None, self._canvas.plan, runner.token)
         self._holders = holders_of(session.now, runner.token) if session and runner.token and not runner.is_busy else []
         self._is_read, self._sheet = True, None
 

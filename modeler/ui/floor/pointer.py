@@ -153,4 +153,4 @@ class FloorPointer(ViewPointer[FloorCanvas]):
             return "\n".join([element.name, *(f"• {each.name}" for each in canvas.plan.blocks_at(element.name)[:10])])
         if isinstance(element, Conveyor):
             return canvas.misfit_of(element.id) or element.name
-        return element and element.label
+        return element.label if element else None

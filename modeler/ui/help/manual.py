@@ -91,7 +91,7 @@ class Manual(QDialog):
         self.browser.setOpenLinks(False)
         self.browser.setSearchPaths([str(DOCS)])
         self.browser.anchorClicked.connect(self._follow)
-        self.pages.currentItemChanged.connect(lambda item: item and self.turn_to(item.data(_PAGE)))
+        self.pages.currentItemChanged.connect(lambda item: self.turn_to(item.data(_PAGE)) if item else None)
         self.search.textChanged.connect(self._filter)
         self.search.returnPressed.connect(self._find_next)
         side = column(None, spacing=8)

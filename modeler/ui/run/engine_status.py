@@ -38,7 +38,8 @@ class EngineStatus(QObject):
         self.bar.setTextVisible(False)
         for widget in (self.bar, self.label):
             window.statusBar().insertPermanentWidget(0, widget)
-        self._timer = QTimer(self, interval=_POLL_MS)
+        self._timer = QTimer(self)
+        self._timer.setInterval(_POLL_MS)
         self._timer.timeout.connect(self._poll)
         window.closing.connect(self._timer.stop)
         if PROGRESS_VARIABLE in os.environ and not engine_loading.is_compiled():

@@ -35,7 +35,7 @@ class UserPicture:
     def at_least(self, width: float) -> QImage:
         """The smallest copy that is at least so many pixels wide, or else the largest."""
         while (last := self._copies[-1]).width() > 2 * width and min(last.width(), last.height()) > 1:
-            self._copies.append(last.scaled(last.size() / 2, _KEEP, _SMOOTH))
+            self._copies.append(last.scaled(last.width() // 2, last.height() // 2, _KEEP, _SMOOTH))
         return next((image for image in reversed(self._copies) if image.width() >= width), self._copies[0])
 
     def on_black(self, width: float) -> QImage | None:
