@@ -8,15 +8,15 @@ from typing import Final, final
 from modeler.engine.blocks.activity.activity import Activity
 from modeler.engine.blocks.activity.batches import Batches
 from modeler.engine.blocks.base import WorkStation
+from modeler.engine.blocks.measured_station import MeasuredStation
 from modeler.engine.blocks.messages import Send
 from modeler.engine.blocks.sink import Sink
-from modeler.engine.blocks.stores.measured import MeasuredStation
 from modeler.engine.blocks.stores.pull import Pull
 from modeler.engine.blocks.subprocess import Subprocess
 from modeler.engine.core.block import Block
 from modeler.engine.tokens.calls import call_of
 from modeler.engine.tokens.relations import case_opened, is_batch, outermost_carrier
-from modeler.engine.tokens.token import QUEUED, Token, is_counted
+from modeler.engine.tokens.token import Token, is_counted
 from modeler.model.reachability import reached
 
 
@@ -89,10 +89,7 @@ def count_overdue(ways: WaysToSinks, tokens: list[Token], now: float) -> None:
                 if is_counted(waiter):
                     block.wait.miss_if_overdue(waiter, now - waiter.arrived, waiter.arrived)
         elif (
-            isinstance(block, MeasuredStation)
-            and block.wait is not None
-            and token.state == QUEUED
-            and is_counted(token)
+            isinstance(block, MeasuredStation) and block.wait is not None and token.awaits_start() and is_counted(token)
         ):
             block.wait.miss_if_overdue(token, now - token.arrived, token.arrived)
     for sink in ways.sinks:

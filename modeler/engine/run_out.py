@@ -8,8 +8,8 @@ from contextlib import suppress
 from math import inf
 from time import perf_counter
 
+from modeler.engine.blocks.measured_station import MeasuredStation
 from modeler.engine.blocks.source import Source
-from modeler.engine.blocks.stores.measured import MeasuredStation
 from modeler.engine.blocks.stores.store import Store, is_stored
 from modeler.engine.building.run_context import RunContext
 from modeler.engine.core.fixed_point import ENDLESS
@@ -25,7 +25,7 @@ from modeler.engine.reporting.wait_reasons import why_waiting
 from modeler.engine.run_control import Drain
 from modeler.engine.statistics.tallies import Tally
 from modeler.engine.tokens.relations import case_opened
-from modeler.engine.tokens.token import CARRIED, QUEUED, Token
+from modeler.engine.tokens.token import CARRIED, Token
 from modeler.model.figures import is_service_level
 from modeler.model.run_length import lets_cases_finish
 
@@ -193,10 +193,10 @@ class RunOut:
 
 
 def _miss_targets(tokens: list[Token], now: float) -> None:
-    """Counts those left at a pull or in a store against its service levels. Stock misses only a target that is past."""
+    """Counts those left waiting against the service levels of their block. Stock misses only a target that is past."""
     for token in tokens:
         block = token.block
-        if isinstance(block, MeasuredStation) and block.wait is not None and token.state == QUEUED:
+        if isinstance(block, MeasuredStation) and block.wait is not None and token.awaits_start():
             waited = (now - token.arrived) / block.wait.scale
             for target in block.wait.targets:
                 if not block.keeps_as_stock(token) or not target.is_met_by(token, waited, token.arrived):

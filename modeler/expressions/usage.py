@@ -19,8 +19,8 @@ class Usage:
     labels: list[str] = field(default_factory=list)
     """The labels that are read after a dot."""
     properties: list[str] = field(default_factory=list)
-    of_unit: list[str] = field(default_factory=list)
-    """Those of `labels` and `properties` that are read as `unit.NAME`."""
+    members: list[tuple[str, str]] = field(default_factory=list)
+    """Those of `labels` and `properties` that are read of a plain name, as in `doctor.room`, each after that name."""
     calls: list[Call] = field(default_factory=list)
     """The calls of functions, known or not. Operators are left out."""
     names_token: bool = False
@@ -28,6 +28,11 @@ class Usage:
     draws: bool = False
     reads_clock: bool = False
     reads_figures: bool = False
+
+    @property
+    def of_unit(self) -> list[str]:
+        """What is read as `unit.NAME`."""
+        return [name for holder, name in self.members if holder == UNIT]
 
 
 @lru_cache(maxsize=16384)
@@ -71,7 +76,7 @@ def _note(tree: Tree, usage: Usage, scope: _Scope) -> None:
     elif isinstance(tree, Member):
         usage.reads_clock |= tree.name == "age"
         (usage.properties if tree.name in TOKEN_PROPERTIES else usage.labels).append(tree.name)
-        usage.of_unit += [tree.name] if tree.owner == Name(UNIT) else []
+        usage.members += [(tree.owner.name, tree.name)] if isinstance(tree.owner, Name) else []
         _note(tree.owner, usage, scope)
     elif isinstance(tree, Call):
         usage.names_token |= tree == THIS_TOKEN and not scope.token_is_item

@@ -15,7 +15,7 @@ PLACES = "places"
 def resources_of(model: Model, request: Request) -> list[str]:
     """The names of all the resources that a request may get."""
     if request.resource is None and not request.any_of and request.same_as is not None:
-        return _remembered_as(model, request.same_as)
+        return resources_remembered_as(model, request.same_as)
     if request.resource is None:
         return list(request.any_of)
     if isinstance(model.by_name.get(request.resource), Resource):
@@ -23,7 +23,7 @@ def resources_of(model: Model, request: Request) -> list[str]:
     return [resource.name for resource in model.resources]
 
 
-def _remembered_as(model: Model, label: str) -> list[str]:
+def resources_remembered_as(model: Model, label: str) -> list[str]:
     """The resources that a unit which is remembered under this label may belong to."""
     works = (*(block for block in model.blocks if isinstance(block, Activity | Acquire)), *model.flows)
     origins = (

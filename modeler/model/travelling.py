@@ -3,12 +3,13 @@
 from collections import defaultdict, deque
 from collections.abc import Collection
 
+from modeler.expressions.catalogue import UNIT
 from modeler.model.elements.base import Request
 from modeler.model.elements.blocks import Block, Conveyor, Decide, Source, Subprocess, Transport, Unbatch
 from modeler.model.elements.flows import Flow
 from modeler.model.elements.places import PLACE
 from modeler.model.elements.resources import Resource
-from modeler.model.equipment import resources_of
+from modeler.model.equipment import resources_of, resources_remembered_as
 from modeler.model.fields import Part, Path, Value, value_at
 from modeler.model.fixed_values import fixed
 from modeler.model.model import Model
@@ -43,6 +44,14 @@ def resources_read_as_unit(model: Model, owner: Part, path: Path) -> list[Resour
     requests = (part,) if isinstance(part, Request) else part.resources
     named = (model.by_name.get(name) for request in requests for name in resources_of(model, request))
     return [each for each in named if isinstance(each, Resource)]
+
+
+def resources_read_by(model: Model, owner: Part, path: Path, holder: str) -> list[Resource] | None:
+    """The resources whose units a field reads as `holder.NAME`. None unless that is `unit` or a remembered unit."""
+    if holder == UNIT and (resources := resources_read_as_unit(model, owner, path)) is not None:
+        return resources
+    named = map(model.by_name.get, resources_remembered_as(model, holder))
+    return [each for each in named if isinstance(each, Resource)] or None
 
 
 def places_on_arrival(model: Model, setters: Collection[str], only_certain: bool) -> dict[str, Places]:

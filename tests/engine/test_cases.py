@@ -26,7 +26,7 @@ def assert_matches(found, wanted, path):
 
 @pytest.mark.parametrize(
     ("model", "expect"),
-    cases("basics", "zones", "collections", "resources", "everyday", "equipment", "conveyors", "mistakes"),
+    cases("basics", "zones", "collections", "resources", "everyday", "equipment", "movement", "conveyors", "mistakes"),
 )
 def test_case(model, expect):
     if "status" in expect:

@@ -271,3 +271,41 @@ def test_waiting_for_a_skill_that_is_off_shift_is_inactive():
     data = team_work({"where": "unit.level = 3"}, times=[0]) | {"resources": [TEAM | {"schedule": "Rota"}]}
     periods = [{"from": 0, "to": 10, "units": 2}, {"from": 10, "to": 20, "units": 3}]
     assert figures(data | {"schedules": [{"name": "Rota", "periods": periods}]}, "cases.inactive.mean") == [10]
+
+
+def surgery(**fields):
+    """Each doctor fetches a patient from A, and they go to the doctor's own room."""
+    call = block("acquire", "Call", place="A", resources=[{"resource": "Doctor", "as": "doctor"}])
+    steps = [call, walk("doctor.room"), activity("See", "10 * doctor.number"), block("release", "Done")]
+    doctors = walker("Doctor", "unit.room", units=2, unit_labels={"room": ["C", "B"]})
+    return floor([at("A", 0, 0), *steps, sink()], resources=[doctors], **fields)
+
+
+def test_a_token_reads_the_labels_and_the_number_of_a_unit_that_it_remembers():
+    assert end_times(surgery()) == [3 + 3 + 10, 5 + 5 + 20]
+
+
+def test_a_service_level_at_an_acquire_block_counts_the_walk():
+    level = {"name": "Called", "of": "Call", "within": 4}
+    assert figures(surgery(service_levels=[level]), "service_levels.Called") == [
+        {"count": 2, "within": 1, "share": 0.5}
+    ]
+    cut_short = surgery(service_levels=[level], run={"until": 4.5})
+    assert figures(cut_short, "service_levels.Called.share") == [0.5]
+
+
+def test_the_members_of_a_batch_remember_its_unit():
+    fire = activity("Fire", 5, {"resource": "Oven", "as": "oven"}, collect={"type": "batch", "size": 2})
+    steps = [fire, block("unbatch", "Split"), activity("Cool", "oven.number")]
+    assert end_times(model([arrivals(0, 0, 0, 0), *steps, sink()], resources=[{"name": "Oven", "units": 2}])) == [
+        6,
+        6,
+        7,
+        7,
+    ]
+
+
+def test_reading_a_unit_before_it_is_remembered_names_the_block():
+    steps = [activity("Early", "oven.number"), activity("Fire", 5, {"resource": "Oven", "as": "oven"})]
+    with pytest.raises(RunError, match=r'"Early".*no unit as "oven"'):
+        results(model([arrivals(0), *steps, sink()], resources=[{"name": "Oven"}]))

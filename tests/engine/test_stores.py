@@ -244,6 +244,13 @@ def test_a_refused_token_waits_for_a_later_batch(collect, expected):
     assert end_times(model([arrivals(0, 1, 2, 3, test=[1, 1, 0, 0]), oven, sink()])) == expected
 
 
+@pytest.mark.parametrize("kind", ["batch", "group"])
+def test_a_first_token_that_goes_with_nobody_holds_no_others_up(kind):
+    alike = "count(filter(taken, test)) = if(test, count(taken), 0)"
+    oven = activity("Oven", 1, collect={"type": kind, "size": 2, "accept": alike})
+    assert end_times(model([arrivals(0, 1, 2, 9, test=[1, 0, 0, 1]), oven, sink()])) == [10, 3, 3, 10]
+
+
 def test_a_short_batch_that_waits_for_its_resource_refuses_too():
     oven = activity("Oven", 5, "R", collect={"type": "batch", "size": 3, "min_size": 1, "accept": ONE_TEST_LOT})
     data = model([arrivals(0, 1, 2, 3, test=[0, 1, 1, 0]), oven, sink()], resources=[{"name": "R"}])

@@ -112,7 +112,7 @@ ERRORS = [
     (source({"run": {"drain": True, "stop_when": "false"}}, every=1), "until"),
     (line(run={"until": 5, "warmup": 5}), "warm-up"),
     (line(run={"replications": 0}), "1 or more"),
-    (line(service_levels=[{"name": "S", "of": "In"}]), '"In" is no activity, store, pull, sink'),
+    (line(service_levels=[{"name": "S", "of": "In"}]), '"In" is no block where tokens wait, sink'),
     (line(flows=[flow("Out", "In")]), "no flow can leave it"),
     (line(flows=[flow("In", "Nowhere", when=True)]), 'no block "Nowhere"'),
     (line(materials=[{"name": "M", "reorder_at": 5}]), "needs an order quantity"),

@@ -16,7 +16,7 @@ from modeler.model.model import Model
 from modeler.model.storage.reading import from_data
 from modeler.model.storage.writing import plain
 from tests.engine.models import activity, block, end_times, flow, results, sink
-from tests.engine.test_movement import TEAM, at, carry, floor, team_work, walk, walker
+from tests.engine.test_movement import TEAM, at, carry, floor, surgery, team_work, walk, walker
 
 ONLY_A_TO_C = [{"from": "A", "to": "C"}]
 
@@ -95,6 +95,19 @@ def test_the_labels_of_units_and_of_tokens_are_renamed_apart():
     model = from_data(team_work({"where": "unit.level >= level"}, times=[0], level=[3]))
     assert rename_value(model, "label", "level", "need").blocks[1].resources[0].where == "unit.level >= need"
     assert rename_unit_label(model, "Team", "level", "grade").blocks[1].resources[0].where == "unit.grade >= level"
+
+
+def test_renaming_follows_a_remembered_unit_and_the_places_in_its_labels():
+    model = rename(rename_unit_label(from_data(surgery()), "Doctor", "room", "office"), "place:C", "Corner")
+    model = rename_value(model, "label", "doctor", "mine")
+    assert (model.by_name["Walk"].to, model.by_name["Doctor"].unit_labels["office"]) == ("mine.office", ("Corner", "B"))
+    assert end_times(as_data(model)) == end_times(surgery())
+
+
+def test_a_label_that_a_remembered_unit_lacks_is_named():
+    data = surgery()
+    data["blocks"][2]["to"] = "doctor.rom"
+    assert 'The units have no label "rom". Did you mean "room"?' in str(problems(data))
 
 
 def test_pasting_brings_places_only_where_they_are_lacking():

@@ -193,8 +193,9 @@ def longest_collection(model: Model, results: Results, scarce: Scarce | None) ->
         branches = max(len(model.flows_to[each.element.name]) - 1, 1)
         return each.collecting / branches - (scarce.present if scarce else 0)
 
+    caused = (scarce.holds_up or scarce).waiting_caused if scarce else 0
     longest = max(_collecting(model, results), key=weight, default=None)
-    return longest if longest and weight(longest) > (scarce.waiting_caused if scarce else 0) else None
+    return longest if longest and weight(longest) > caused else None
 
 
 def _collecting(model: Model, results: Results) -> Iterator[Collecting]:

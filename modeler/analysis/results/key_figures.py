@@ -1,11 +1,11 @@
 """The few figures of a run that a manager asks for first: how many, how long, how well, and at what cost."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Literal, NamedTuple
 
 from modeler.analysis.results.headline import headline, is_lower_bound
 from modeler.engine.reporting.results import Results
-from modeler.model.elements.blocks import Activity, Conveyor, Transport
+from modeler.model.elements.blocks import Acquire, Activity, Block, Conveyor, EnterZone, Transport
 from modeler.model.fields import FigurePath
 from modeler.model.figures import figure_at
 from modeler.model.model import Model
@@ -81,24 +81,31 @@ def key_figures(model: Model, *runs: Results) -> Iterator[KeyFigure]:
         yield from if_any("Cost per good case", "money", ("costs", "per_good_case"))
     resources = dict.fromkeys(name for results in shown for name in results.statistics["resources"])
     yield from if_any("Overtime, in all", "effort", *(("resources", name, "overtime") for name in resources))
-    for name in dict.fromkeys(name for results in reversed(shown) for name in longest_waits(model, results)):
-        yield KeyFigure(f"Wait at {name}, 90% within", "time", (("blocks", name, "wait", "p90"),), name)
+    for wait in dict.fromkeys(wait for results in reversed(shown) for wait in longest_waits(model, results)):
+        yield KeyFigure(f"Wait at {wait[1]}, 90% within", "time", ((*wait, "p90"),), str(wait[1]))
     for name in [block.name for block in where_cases_wait(model)][:_MOST_WAITS]:
         figure = KeyFigure(f"Wait at {name}, 90% within", "time", (("blocks", name, "staytime", "p90"),), name)
         yield from [figure] if any(map(figure.value, shown)) else []
 
 
-def longest_waits(model: Model, shown: Results) -> list[str]:
-    """The blocks with the longest waits. They are sought among the longest queues, which are quicker to read."""
+def longest_waits(model: Model, shown: Results) -> list[FigurePath]:
+    """The tallies of the longest waits. They are sought among the longest queues, which are quicker to read."""
 
-    def longest(names: list[str], figure: str, measure: str, most: int) -> list[str]:
-        sizes = {name: figure_at(shown.statistics, ("blocks", name, figure, measure)) or 0 for name in names}
-        return sorted(filter(sizes.__getitem__, sizes), key=lambda name: -sizes[name])[:most]
+    def longest(blocks: list[Block], figure: Callable[[Block], FigurePath], measure: str, most: int) -> list[Block]:
+        sizes = {each.name: figure_at(shown.statistics, (*figure(each), measure)) or 0 for each in blocks}
+        return sorted((each for each in blocks if sizes[each.name]), key=lambda each: -sizes[each.name])[:most]
 
     of_vehicles = vehicle_blocks(model)
-    steps = [
-        each.name
-        for each in model.blocks
-        if isinstance(each, Activity | Transport | Conveyor) and each.name not in of_vehicles
-    ]
-    return longest(longest(steps, "waiting", "mean", 4 * _MOST_WAITS), "wait", "p90", _MOST_WAITS)
+    kinds = (Activity, Transport, Conveyor, Acquire, EnterZone)
+    steps: list[Block] = [each for each in model.blocks if isinstance(each, kinds) and each.name not in of_vehicles]
+    queued = longest(steps, _queue_at, "mean", 4 * _MOST_WAITS)
+    return [wait_at(each) for each in longest(queued, wait_at, "p90", _MOST_WAITS)]
+
+
+def _queue_at(block: Block) -> FigurePath:
+    return "blocks", block.name, "content" if block.stay_is_wait else "waiting"
+
+
+def wait_at(block: Block) -> FigurePath:
+    """The tally of the waits at a block."""
+    return "blocks", block.name, "staytime" if block.stay_is_wait else "wait"

@@ -10,7 +10,6 @@ from modeler.analysis.results.breakdowns import Breakdown, periods_of
 from modeler.analysis.results.headline import is_lower_bound
 from modeler.engine.reporting.results import Results
 from modeler.model.calendar_periods import PERIOD_TITLES, CalendarPeriod, period_name
-from modeler.model.elements.blocks import Pull, Store
 from modeler.model.fields import FigurePath
 from modeler.model.figure_specs import FIGURE_SPECS, Column, spec_of
 from modeler.model.figures import figure_at, figure_unit, figure_words, format_figure, is_money
@@ -30,7 +29,7 @@ _MEASURES = {
 """The columns of the tables in which each row is one tally, level or number."""
 _MOST_BY_PERIOD = 3
 _AS_WAIT = {"waiting": "content", "wait": "staytime"}
-"""The figures that fill the columns of waits for a store or a pull, where all of a stay is a wait."""
+"""The figures that fill the columns of waits for a block where all of a stay is a wait."""
 
 Row = tuple[str, FigurePath]
 
@@ -51,7 +50,7 @@ class Overview(NamedTuple):
 
 def overviews(model: Model, statistics: dict[str, Any]) -> Iterator[Overview]:
     """The tables of main figures for these statistics, without empty tables and columns."""
-    only_wait = {("blocks", block.name) for block in model.blocks if isinstance(block, Store | Pull)}
+    only_wait = {("blocks", block.name) for block in model.blocks if block.stay_is_wait}
     for title, rows in _sections(model, statistics):
         shown: dict[str, list[FigurePath]] = {}
         for key, column in _columns(title):

@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Final, final
 
 from mypy_extensions import i64
 
-from modeler.engine.blocks.base import Instant, Station
+from modeler.engine.blocks.base import Instant
+from modeler.engine.blocks.measured_station import MeasuredStation
 from modeler.engine.core.fixed_point import ENDLESS, format_amount
 from modeler.engine.core.flow import Flow
 from modeler.engine.resources.holdings import take_back_all, take_back_from_work
@@ -23,7 +24,7 @@ if TYPE_CHECKING:
 
 
 @final
-class Acquire(Station):
+class Acquire(MeasuredStation):
     """The block where a token waits for resources, which it then keeps until it releases them."""
 
     def __init__(self, context: BuildContext, travel: Travel | None) -> None:
@@ -70,6 +71,7 @@ class Acquire(Station):
             holding.kept = True
             holding.pool.set_state(holding, WAITING)
             holding = holding.next
+        self.end_wait(token)
         self.depart(token)
         self.kernel.send(token, self.out)
 

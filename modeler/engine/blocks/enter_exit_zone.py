@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Final, final
 
-from modeler.engine.blocks.base import Instant, Station
+from modeler.engine.blocks.base import Instant
+from modeler.engine.blocks.measured_station import MeasuredStation
 from modeler.engine.core.flow import Flow
 from modeler.engine.tokens.token import Token
 
@@ -17,7 +18,7 @@ if TYPE_CHECKING:
 
 
 @final
-class EnterZone(Station):
+class EnterZone(MeasuredStation):
     """The block where a token waits until it, or the tokens that it enters for, may enter a zone."""
 
     def __init__(self, context: BuildContext) -> None:
@@ -45,6 +46,8 @@ class EnterZone(Station):
         zone = self.zones.pick(token)
         if zone.request(token, self):
             self.visits.pass_through(self.kernel.clock)
+            if self.wait is not None:
+                self.wait.observe_for(token, 0.0, self.kernel.clock)
             token.go(self.out)
         else:
             if self.zones.fixed is None:
@@ -53,6 +56,7 @@ class EnterZone(Station):
 
     def grant(self, token: Token) -> None:
         self.accrue_time(token)
+        self.end_wait(token)
         self.depart(token)
         self.kernel.send(token, self.out)
 

@@ -134,8 +134,9 @@ def _setup(context: BuildContext, setup: BuildContext) -> Setup:
     way.target.interruptions.is_changeover = True
     requests, set_up = context.value("resources"), resources_set_up(run.model, context.part)
     named = set(requested(requests))
-    # Of the many that an expression may name, a token gets only one. So each of these follows its own units.
-    own = {name for name in set_up if name not in named} if named - run.model.by_name.keys() else set()
+    # Of the many that an expression may name, a token gets only one. So each of these follows its own units,
+    # as does a resource that was acquired before.
+    own = {name for name in set_up if name not in named}
     used = [name for request in requests for name in resources_of(run.model, request) if name not in own]
     latest = [run.previous(name) for name in (context.element.name, *used) if name in run.features.sorted_by_previous]
     units = [each for name in set_up if (each := context.pool(name).units)]

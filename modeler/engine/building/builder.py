@@ -2,9 +2,9 @@
 
 from modeler.engine.blocks.activity.activity import Activity
 from modeler.engine.blocks.base import Station, WorkStation
+from modeler.engine.blocks.measured_station import MeasuredStation
 from modeler.engine.blocks.sink import Sink
 from modeler.engine.blocks.source import Source
-from modeler.engine.blocks.stores.measured import MeasuredStation
 from modeler.engine.building.assets import make_calendar, make_material, make_zone
 from modeler.engine.building.blocks import make_block
 from modeler.engine.building.build_context import BuildContext

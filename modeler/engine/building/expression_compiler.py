@@ -15,7 +15,7 @@ from modeler.engine.evaluation.containers import Slot
 from modeler.engine.evaluation.formula import Formula
 from modeler.engine.evaluation.nodes import Node, is_constant
 from modeler.engine.evaluation.random_streams import Stream
-from modeler.engine.movement.fleets import OfUnit
+from modeler.engine.movement.fleets import OfRememberedUnit, OfUnit
 from modeler.engine.statistics.levels import Level
 from modeler.engine.tokens.token import NO_TOKEN, Token
 from modeler.expressions.catalogue import COPY, DEFAULT_LABELS, FUNCTIONS, ITEM, PREVIOUS, PULLER, UNIT, Function
@@ -120,6 +120,9 @@ class Compiler:
             case Member(Name(owner_name), name) if owner_name == UNIT and UNIT in self.special:
                 self.reads_token = True
                 return OfUnit(self.run.unit_cursor, name)
+            case Member(Name(holder), name) if holder in self.run.features.units_read and holder not in self.special:
+                self.reads_token |= not self.per_item
+                return OfRememberedUnit(self.run.memory(holder), name)
             case Member(owner, name):
                 self.signals[self.run.kernel.tokens_changed] = None
                 return names.OfOther(self._node(owner), self._member(name))

@@ -7,7 +7,9 @@ from modeler.engine.evaluation.tables import Table
 from modeler.expressions.catalogue import CUSTOM_CHECK_NAMES, FUNCTIONS, ITEM, PREVIOUS, PULLER, TAKEN
 from modeler.expressions.parser import parse
 from modeler.expressions.tree import Call, Member, Name, Number, Text, Tree
+from modeler.expressions.usage import usage_of
 from modeler.model.acquired_units import AcquiredUnits
+from modeler.model.checks.element_facts import facts_of
 from modeler.model.checks.targets import assigned_names, targets_of
 from modeler.model.elements.base import Element, Request
 from modeler.model.elements.blocks import (
@@ -31,6 +33,7 @@ from modeler.model.elements.schedules import Schedule
 from modeler.model.equipment import has_costs, resources_kept_if_blocked, resources_of, resources_set_up
 from modeler.model.losses import loss_sinks
 from modeler.model.messages import Messages
+from modeler.model.model import Model
 from modeler.model.pulling import collected_stores, pulls_in, sources_of
 from modeler.model.shift_overlap import ShiftOverlap
 from modeler.model.snapshot import Snapshot
@@ -56,7 +59,10 @@ class ModelFeatures:
         columns = [column for arrivals in snapshot.data.arrivals.values() for column in arrivals.labels.items()]
         self.requests = list(self._requests())
         remembered = {request.as_ for request in self.requests if request.as_}
-        remembered |= {pull.as_ for pull in pulls_in(model) if pull.as_}
+        pulled = {pull.as_ for pull in pulls_in(model) if pull.as_}
+        self.units_read = (remembered - pulled) & _read_with_a_dot(model) if remembered else set()
+        """The names of the remembered units whose labels or numbers an expression reads."""
+        remembered |= pulled
         self.labels = {name for name, _ in [*self.settings, *columns]} | remembered
         if any(isinstance(block, Source) and block.priority for block in model.blocks):
             self.labels.add("priority")
@@ -173,7 +179,7 @@ class ModelFeatures:
         yield from (resource.name for resource in self.model.resources if resource.failures)
         recalled = {name for request in self.requests for name in (request.same_as, request.different_from) if name}
         for request in self.requests:
-            if request.as_ in recalled:
+            if request.as_ in recalled or request.as_ in self.units_read:
                 yield from resources_of(self.model, request)
         for block in self.model.blocks:
             if isinstance(block, Activity) and block.setup:
@@ -194,6 +200,8 @@ class ModelFeatures:
                 return self._is_numeric_column(table, heading)
             case Name(name):
                 return name not in self.non_numeric
+            case Member(Name(holder), name) if holder in self.units_read:
+                return name == "number"
             case Member(name=name):
                 return name in _NUMERIC_PROPERTIES or (name not in _OTHER_PROPERTIES and name not in self.non_numeric)
             case Call("if", (_, *values)) | Call("series", [*values]):
@@ -203,6 +211,15 @@ class ModelFeatures:
             case Call(function):
                 return FUNCTIONS[function].numeric if function in FUNCTIONS else function not in ("index", "token")
         return isinstance(tree, Number)
+
+
+def _read_with_a_dot(model: Model) -> set[str]:
+    all_facts = facts_of(model)
+    trees = [use.tree for facts in all_facts for use in facts.uses]
+    for _, field, section, text in (reference for facts in all_facts for reference in facts.references):
+        if field.is_expression and "." in text and text not in model.named_in(section):
+            trees.append(parse(text))
+    return {holder for tree in trees for holder, _ in usage_of(tree).members}
 
 
 def _has_fleet(resource: Resource) -> bool:

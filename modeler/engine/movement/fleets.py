@@ -15,6 +15,7 @@ from modeler.engine.tokens.token import NO_TOKEN, Token
 if TYPE_CHECKING:
     from modeler.engine.errors import Site
     from modeler.engine.evaluation.formula import Formula
+    from modeler.engine.resources.unit_memory import UnitMemory
     from modeler.engine.resources.units import Unit
 
 
@@ -155,4 +156,28 @@ class OfUnit(Node):
                 return unit.pool.kernel.in_units(unit.freed)
             if name == "place" and fleet.floor is not None and unit.place != NOWHERE:
                 return fleet.floor.names[unit.place]
-        raise MissingLabel(f'The units of {fleet.site.element} have no label "{name}".')
+        raise _lacking(fleet.site.element, name)
+
+
+@final
+class OfRememberedUnit(Node):
+    """A label or the number of the unit that a token remembers, as in `doctor.room`."""
+
+    def __init__(self, memory: UnitMemory, name: str) -> None:
+        self.memory: Final = memory
+        self.name: Final = name
+
+    def value(self, token: Token) -> object:
+        unit = self.memory.recall(token)
+        if unit is None:
+            raise MissingLabel(f'The token has used no unit as "{self.memory.name.name}".')
+        if self.name == "number":
+            return float(unit.index + 1)
+        fleet = unit.units.fleet
+        if fleet is None or self.name not in fleet.labels:
+            raise _lacking(f'"{unit.pool.resource}"', self.name)
+        return fleet.labels[self.name][unit.kind]
+
+
+def _lacking(resource: str, label: str) -> MissingLabel:
+    return MissingLabel(f'The units of {resource} have no label "{label}".')

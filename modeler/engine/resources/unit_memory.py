@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Final, final
 
 from mypy_extensions import i64
 
+from modeler.engine.tokens.relations import members_of, with_members
 from modeler.engine.tokens.token import Token
 
 if TYPE_CHECKING:
@@ -18,7 +19,7 @@ if TYPE_CHECKING:
 class UnitMemory:
     """Remembers the unit that a request with `as` got, in a label for the resource and a hidden one for the unit.
 
-    Being labels, they pass to a token's copies and to the survivor of a join.
+    Being labels, they pass to a token's copies and to the survivor of a join. A batch's members get them too.
     """
 
     def __init__(self, name: Label, unit: Label, register: list[Unit]) -> None:
@@ -27,6 +28,13 @@ class UnitMemory:
         self.register: Final = register
 
     def remember(self, token: Token, holding: Holding) -> None:
+        if members_of(token) is None:
+            self._set(token, holding)
+        else:
+            for each in with_members(token):
+                self._set(each, holding)
+
+    def _set(self, token: Token, holding: Holding) -> None:
         self.name.set(token, holding.pool.resource)
         first = holding.units
         while first is not None and first.next is not None:

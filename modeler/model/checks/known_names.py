@@ -28,16 +28,16 @@ from modeler.model.elements.blocks import (
     Record,
     Sink,
     Source,
-    Store,
     Transport,
 )
 from modeler.model.elements.flows import Flow
 from modeler.model.elements.places import PLACE
 from modeler.model.elements.resources import Resource
+from modeler.model.equipment import resources_set_up
 from modeler.model.fields import Field, Path, PerToken, QueueRule, fields_of
 from modeler.model.model import SECTIONS, Model
 from modeler.model.problems import suggest
-from modeler.model.travelling import resources_read_as_unit
+from modeler.model.travelling import resources_read_by
 
 _MOST_COMPARISONS = 5000
 
@@ -86,14 +86,15 @@ class KnownNames:
     def measurable(self) -> list[str]:
         """The names of the blocks and tallies that a service level can measure."""
         tallies = (name for block in self.model.blocks if isinstance(block, Record) for name in block.tallies)
-        kinds = (Activity, Transport, Conveyor, Store, Pull, Sink)
-        blocks = (block.name for block in self.model.blocks if isinstance(block, kinds))
+        kinds = (Activity, Transport, Conveyor, Sink)
+        blocks = (block.name for block in self.model.blocks if block.stay_is_wait or isinstance(block, kinds))
         return [*blocks, *tallies]
 
     @cached_property
     def _set_up_resources(self) -> set[str]:
-        with_setup = (block for block in self.model.blocks if isinstance(block, Activity) and block.setup)
+        with_setup = [block for block in self.model.blocks if isinstance(block, Activity) and block.setup]
         named = {name for block in with_setup for name in requested(block.resources)}
+        named.update(name for block in with_setup for name in resources_set_up(self.model, block))
         return named if named <= self.names["resources"] else self.names["resources"]
 
     def special_names(self, owner: Owner, path: Path, field: Field) -> Iterable[str]:
@@ -114,12 +115,15 @@ class KnownNames:
             return (PREVIOUS,)
         return ()
 
-    def units_read(self, owner: Owner, path: Path) -> dict[str, str] | None:
-        """What a field can read as `unit.NAME`, each with its meaning. None where `unit` means nothing."""
-        if (resources := resources_read_as_unit(self.model, owner, path)) is None:
+    def units_read(self, owner: Owner, path: Path, holder: str = UNIT) -> dict[str, str] | None:
+        """What a field can read as `holder.NAME`, each with its meaning. None where that stands for no unit."""
+        if holder != UNIT and (holder not in self.remembered_units or holder in self.token_lists):
+            return None
+        if (resources := resources_read_by(self.model, owner, path, holder)) is None:
             return None
         labels = {name: f"A label of the units of {each.name}." for each in resources for name in each.unit_labels}
-        return labels | ({"number": UNIT_PROPERTIES["number"]} if path == ("home",) else UNIT_PROPERTIES)
+        has_only_number = path == ("home",) or holder != UNIT
+        return labels | ({"number": UNIT_PROPERTIES["number"]} if has_only_number else UNIT_PROPERTIES)
 
     def onward(self, block: Block) -> Iterator[tuple[Flow, Block]]:
         """The flows that leave a block, each with its target. Those that lead nowhere are left out."""

@@ -147,12 +147,14 @@ def _use_faults(known: KnownNames, owner: Owner, use: Use) -> Iterator[str]:
             yield f'It cannot read the label "{name}": this field is not worked out for a token. Use a variable.'
     if usage.names_token and not has_token(owner, field):
         yield "It cannot read the token: this field is not worked out for one."
-    of_unit = known.units_read(owner, use.path) if usage.of_unit else None
-    for name in usage.of_unit if of_unit is not None else ():
-        if name not in (of_unit or ()):
-            yield f'The units have no label "{name}".{known.suggest(name, of_unit or ())}'
+    of_units = set()
+    for holder, name in usage.members:
+        if (readable := known.units_read(owner, use.path, holder)) is not None:
+            of_units.add(name)
+            if name not in readable:
+                yield f'The units have no label "{name}".{known.suggest(name, readable)}'
     for name in usage.labels:
-        if _unset(known, name) and (of_unit is None or name not in usage.of_unit):
+        if _unset(known, name) and name not in of_units:
             yield f'Nothing sets the label "{name}".{known.suggest(name, [*known.labels, *TOKEN_PROPERTIES])}'
     for call in usage.calls:
         yield from _call_faults(known, call)

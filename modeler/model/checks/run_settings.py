@@ -33,6 +33,6 @@ def problems(known: KnownNames) -> Iterator[Problem]:
                 yield error(source, path, f"The time {arrivals.times[-1]:g} is beyond the clock's range.")
     for level in model.service_levels:
         if level.of not in known.measurable:
-            lack = f'"{level.of}" is no' if level.of else "Choose an"
+            lack = f'"{level.of}" is no' if level.of else "Choose a"
             advice = known.suggest(level.of, known.measurable)
-            yield error(level, ("of",), f"{lack} activity, store, pull, sink or tally of a Record block.{advice}")
+            yield error(level, ("of",), f"{lack} block where tokens wait, sink or tally of a Record block.{advice}")

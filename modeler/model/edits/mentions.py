@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 import msgspec
 
-from modeler.expressions.catalogue import FUNCTIONS, ITEM, UNIT
+from modeler.expressions.catalogue import FUNCTIONS, ITEM
 from modeler.expressions.parser import format_name, format_text
 from modeler.expressions.targets import Target
 from modeler.expressions.tree import Text
@@ -38,9 +38,10 @@ from modeler.model.figures import steps_of
 from modeler.model.model import Model, Table, section_of
 from modeler.model.problems import describe, format_path
 from modeler.model.rows.cells import NAME, cells_in, columns_read
-from modeler.model.travelling import resources_read_as_unit
+from modeler.model.travelling import resources_read_by
 
 ValueKind = Literal["variable", "label", "tally"]
+_LITERALS = ("variables", "unit_labels")
 
 
 @dataclass(frozen=True)
@@ -199,7 +200,7 @@ def _gives_distances(model: Model, owner: Owner) -> bool:
 
 
 def _holds_data(owner: Owner, path: Path) -> bool:
-    return path[0] in ("rows", "columns") if isinstance(owner, Source | Table) else path[0] == "variables"
+    return path[0] in ("rows", "columns") if isinstance(owner, Source | Table) else path[0] in _LITERALS
 
 
 def mentions_in_figures(model: Model, names: list[tuple[str, str]]) -> Iterator[Mention]:
@@ -235,7 +236,7 @@ def mentions_of_value(model: Model, kind: ValueKind, name: str) -> Iterator[Ment
             continue
         has_item = isinstance(owner, Assign) and owner.for_ is not None and field.name == "set"
         found = _words_in(model, field, value)
-        of_unit = _read_of_unit(found) if resources_read_as_unit(model, owner, path) is not None else []
+        of_unit = _read_of_units(model, owner, path, found, name)
         if chosen := [word for word in reading(found, has_item) if word not in of_unit]:
             yield from _in_text(owner, path, value, _without_row_words(owner, path, field, value, chosen), format_name)
         yield from _in_key(owner, path, targets, reading, format_name)
@@ -256,23 +257,26 @@ def mentions_of_value(model: Model, kind: ValueKind, name: str) -> Iterator[Ment
             yield _column(owner, value, name)
 
 
-def _read_of_unit(found: list[Word]) -> list[Word]:
-    """The words that stand after `unit.`"""
-    return [
-        word
+def _read_of_units(model: Model, owner: Owner, path: Path, found: list[Word], name: str) -> dict[Word, list[Resource]]:
+    """Where a name is read of `unit` or of a remembered unit, with the resources that the unit may belong to."""
+    return {
+        word: resources
         for before, word in zip(found, found[2:], strict=False)
-        if (*before[:2], word.kind) == ("name", UNIT, "member")
-    ]
+        if (before.kind, word.kind, word.value) == ("name", "member", name)
+        and (resources := resources_read_by(model, owner, path, before.value)) is not None
+    }
 
 
 def mentions_of_unit_label(model: Model, resource: Resource, name: str) -> Iterator[Mention]:
     """Yields where a label of a resource's units is given, and where it is read of no other resource that has it."""
     yield Mention(resource, ("unit_labels", name))
     for owner, path, field, value in values_holding(model, name):
-        having = [each.id for each in resources_read_as_unit(model, owner, path) or () if name in each.unit_labels]
-        if having == [resource.id]:
-            chosen = [word for word in _read_of_unit(_words_in(model, field, value)) if word.value == name]
-            yield from _in_text(owner, path, value, chosen, format_name)
+        chosen = [
+            word
+            for word, resources in _read_of_units(model, owner, path, _words_in(model, field, value), name).items()
+            if [each.id for each in resources if name in each.unit_labels] == [resource.id]
+        ]
+        yield from _in_text(owner, path, value, chosen, format_name)
 
 
 def _without_row_words(owner: Owner, path: Path, field: Field, text: str, found: list[Word]) -> list[Word]:

@@ -112,7 +112,10 @@ class Request(Part, frozen=True, kw_only=True):
     as_: Annotated[
         str | None,
         Label,
-        Help("A label that gets the resource's name and remembers which unit it was.", "Remember as"),
+        Help(
+            "A label that gets the resource's name, and remembers the unit. NAME.room then reads its skill room.",
+            "Remember as",
+        ),
     ] = msgspec.field(default=None, name="as")
     same_as: Annotated[str | None, Label, Help("Wait for the very unit that was remembered under this name.")] = None
     different_from: Annotated[str | None, Label, Help("Take any unit but the one remembered under this name.")] = None

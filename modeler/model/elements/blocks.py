@@ -71,6 +71,9 @@ MaxWait = Annotated[
 class Block(Shape, frozen=True, kw_only=True, tag_field="kind"):
     """A step of the process, which tokens reach and leave by flows."""
 
+    stay_is_wait: ClassVar[bool] = False
+    """Whether tokens only wait in it, so that its content is its queue and its stay time their wait."""
+
     @property
     def outlets(self) -> tuple[Outlet, ...]:
         """The outlets from which a flow may start."""
@@ -386,6 +389,7 @@ class Acquire(Block, frozen=True, kw_only=True, tag="acquire"):
     """Waits for resources, which the token then holds until a Release block."""
 
     holds_tokens = True
+    stay_is_wait = True
 
     place: AtPlace = None
     resources: Requests = ()
@@ -495,6 +499,7 @@ class EnterZone(Block, frozen=True, kw_only=True, tag="enter_zone"):
     """Holds a token until the zone's limits let it in."""
 
     holds_tokens = True
+    stay_is_wait = True
 
     zone: Annotated[str, RefersTo("zones"), PerToken, Quick, Help("The zone to enter.")] = ""
     for_: Annotated[
@@ -539,6 +544,7 @@ class Store(Block, frozen=True, kw_only=True, tag="store"):
     """Holds tokens until a Pull block takes them."""
 
     holds_tokens = True
+    stay_is_wait = True
 
     queue: Annotated[
         str, QueueRule, Quick, Help("The order in which its tokens are taken, after priority.", "Queue rule")
@@ -560,6 +566,7 @@ class Pull(Block, frozen=True, kw_only=True, tag="pull"):
     """Waits until it can take enough tokens from a store or a queue, and then takes them all at once."""
 
     holds_tokens = True
+    stay_is_wait = True
 
     from_: Annotated[
         str,

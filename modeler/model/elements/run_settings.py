@@ -44,7 +44,7 @@ class ServiceLevel(Element, frozen=True, kw_only=True):
         str,
         Quick,
         Help(
-            "An activity, a store or a pull (its wait; giving up is a miss), a sink (the cycle time), or a tally of a"
+            "A block where tokens wait (its wait; giving up is a miss), a sink (the cycle time), or a tally of a"
             " Record block.",
             "Measures",
         ),

@@ -82,8 +82,10 @@ def offers(place: Place, typed: str) -> tuple[int, list[Offer]]:
         candidates = []  # After a value comes an operator or a unit, and "min" there is no function.
     elif [word[:2] for word in found[-2:]] == [("name", ROW), ("symbol", ".")] and place.columns:
         candidates = [Offer(column, format_name(column), column, "Column") for column in place.columns]
-    elif [word[:2] for word in found[-2:]] == [("name", UNIT), ("symbol", ".")] and (
-        of_unit := place.draft.scope.units_read(place.draft.owner, place.path)
+    elif (
+        [word.kind for word in found[-2:]] == ["name", "symbol"]
+        and found[-1].value == "."
+        and (of_unit := place.draft.scope.units_read(place.draft.owner, place.path, found[-2].value))
     ):
         candidates = [Offer(name, format_name(name), name, text) for name, text in of_unit.items()]
     elif found and found[-1][:2] == ("symbol", "."):

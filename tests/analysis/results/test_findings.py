@@ -408,3 +408,11 @@ def test_a_queue_of_batches_is_called_so_and_warned_of_once():
     load, cross = activity("Load", collect=pairs), activity("Cross", 4, "Boat")
     assert texts(line(load, cross, **boat), "bottleneck")[0].endswith("batches wait for it.")
     assert texts(line(load, block("unbatch", "Off"), cross, **boat), "bottleneck")[0].endswith("tokens wait for it.")
+
+
+def test_a_batch_is_not_named_before_the_longer_queue_that_the_bottleneck_causes():
+    gather = activity("Gather", collect={"type": "group", "size": 6})
+    steps = block("enter_zone", "Enter", zone="Z"), activity("Work", 2, "R"), block("exit_zone", "Exit", zone="Z")
+    data = line(*steps, gather, resources=[{"name": "R"}], zones=[{"name": "Z", "max_content": 2}])
+    assert found(data, "bottleneck")[0].element.name == "R"
+    assert not found(data, "collection")

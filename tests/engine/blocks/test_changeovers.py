@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.engine.models import activity, arrivals, block, end_times, figures, model, sink
+from tests.engine.models import activity, arrivals, block, end_times, ends, figures, model, sink
 from tests.engine.pieces import acquire, hours, need, pool
 
 
@@ -119,3 +119,12 @@ def test_a_table_gives_its_longest_changeover_for_a_machine_that_is_set_up_for_n
     rows = [["red", 0, 2, 3], ["blue", 8, 0, 4], ["grey", 5, 6, 0]]
     table = {"name": "Times", "columns": ["From", "red", "blue", "grey"], "rows": rows}
     assert end_times(jobs(["red", "blue"], paint(capacity=1, setup={"duration": duration}), tables=[table])) == ends
+
+
+def test_the_queue_of_an_acquired_machine_can_avoid_changeovers():
+    setup = {"by": "kind", "duration": 10, "on": "M"}
+    take = block("acquire", "Take", resources=[{"resource": "M"}])
+    steps = [take, activity("Load", 1, setup=setup), block("release", "Free")]
+    machine = {"name": "M", "queue": "ORDER BY kind = previous DESC"}
+    data = model([arrivals(0, 1, 2, kind=["a", "b", "a"]), *steps, sink()], resources=[machine])
+    assert ends(data) == [[1, "Out", 11], [2, "Out", 23], [3, "Out", 12]]

@@ -176,13 +176,11 @@ class Gatherer(Collector):
         return False
 
     def _start_of_load(self, bucket: Bucket) -> QueueEntry | None:
-        """The first entry from which those that fit come to the smallest size. Of a long queue it tries the ends."""
+        """The first entry from which enough fit and are accepted. Of a long queue it tries the ends."""
         entry, tried = bucket.first, i64(0)
         while entry is not None:
             if self._reaches_smallest(bucket, entry) if self.accept is None else self._is_ready(bucket, entry):
                 return entry
-            if not self.picks_load:
-                break
             tried += 1
             if tried == _TRIES_AT_EACH_END and bucket.size > 2 * _TRIES_AT_EACH_END:
                 entry = bucket.entries(_TRIES_AT_EACH_END, True)[-1]
@@ -248,7 +246,7 @@ class Gatherer(Collector):
     def take_load(self, bucket: Bucket) -> list[Token]:
         """Takes the tokens that go together out of a complete bucket, and leaves the spare space in `bucket.room`."""
         taken: list[Token] = []
-        entry = self._start_of_load(bucket) if self.picks_load else bucket.first
+        entry = self._start_of_load(bucket) if self.picks_load or self.accept is not None else bucket.first
         if self.accept is not None and entry is not None:
             found = self.accepted_load(bucket, entry)
             for token in found.tokens:

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Final, final
 from mypy_extensions import i64
 
 from modeler.engine.blocks.base import Station
+from modeler.engine.blocks.measured_station import MeasuredStation
 from modeler.engine.blocks.stores.candidates import Candidates, StoreIndex, WaitingTokens
-from modeler.engine.blocks.stores.measured import MeasuredStation
 from modeler.engine.blocks.stores.store import Store
 from modeler.engine.core.fixed_point import ENDLESS
 from modeler.engine.core.flow import Flow

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Final, final
 
-from modeler.engine.blocks.stores.measured import MeasuredStation
+from modeler.engine.blocks.measured_station import MeasuredStation
 from modeler.engine.core.block import Block
 from modeler.engine.core.flow import Flow, Route
 from modeler.engine.queues.keyed_queue import leave_keyed_queue

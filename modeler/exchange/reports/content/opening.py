@@ -11,7 +11,7 @@ from modeler.exchange.reports.content.figures import bar_chart, cell_of, largest
 from modeler.exchange.reports.content.scenarios import verdict
 from modeler.exchange.reports.document import Cell, Item, Paragraph, Table, Tile, Tiles
 from modeler.exchange.reports.report import Report
-from modeler.model.elements.blocks import Activity, Conveyor, Pull, Sink, Store, Transport
+from modeler.model.elements.blocks import Activity, Block, Conveyor, Sink, Transport
 from modeler.model.elements.run_settings import ServiceLevel
 from modeler.model.fixed_values import fixed
 from modeler.model.model import Model
@@ -64,7 +64,7 @@ def _measured(model: Model, level: ServiceLevel) -> tuple[str, ...]:
     element = model.by_name.get(level.of)
     if isinstance(element, Activity | Transport | Conveyor | Sink):
         return "blocks", level.of, "cycle_time" if isinstance(element, Sink) else "wait"
-    return ("blocks", level.of, "staytime") if isinstance(element, Store | Pull) else ("tallies", level.of)
+    return ("blocks", level.of, "staytime") if isinstance(element, Block) else ("tallies", level.of)
 
 
 def _target(model: Model, level: ServiceLevel) -> str:

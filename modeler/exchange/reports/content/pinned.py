@@ -6,7 +6,7 @@ from typing import cast, get_args
 
 from msgspec import structs
 
-from modeler.analysis.results.key_figures import longest_waits
+from modeler.analysis.results.key_figures import longest_waits, wait_at
 from modeler.engine.reporting.results import Results
 from modeler.exchange.charts import description
 from modeler.exchange.charts.description import Bars, Chart, Series
@@ -14,6 +14,7 @@ from modeler.exchange.reports.document import Cell, Item, Paragraph, Table, Tile
 from modeler.exchange.reports.figure import Figure
 from modeler.exchange.reports.report import Report
 from modeler.model.calendar_periods import CalendarPeriod
+from modeler.model.elements.blocks import Block
 from modeler.model.elements.dashboards import Pin, Show
 from modeler.model.elements.report_plan import ReportPart
 from modeler.model.fields import FigurePath
@@ -38,7 +39,8 @@ def pins_of(model: Model, shown: Results, part: ReportPart) -> list[Pin]:
     if not over and part.kind != "label":
         return []
     show: Show = "heat_map" if over == "weekday_hour" else "bars"
-    times = [*(("blocks", name, "wait") for name in _watched_waits(model, shown)[:_MOST_WAITS]), _CYCLE_TIME]
+    waits = [wait for wait in _watched_waits(model, shown) if over or wait[-1] == "wait"]  # Stays have no groups.
+    times = [*waits[:_MOST_WAITS], _CYCLE_TIME]
     measures = ("p90",) if show == "heat_map" else _MEASURES
     figures: list[FigurePath] = [(*path, measure) for path in times for measure in measures]
     figures += [("cases", "created")] if over else []
@@ -46,13 +48,15 @@ def pins_of(model: Model, shown: Results, part: ReportPart) -> list[Pin]:
     return [Pin(figure=figure, show=show, over=over, by=part.label) for figure in figures]
 
 
-def _watched_waits(model: Model, shown: Results) -> list[str]:
-    """The activities whose waits matter most: those that the author measures or pinned, and then the longest."""
+def _watched_waits(model: Model, shown: Results) -> list[FigurePath]:
+    """The waits that matter most: those that the author measures or pinned, and then the longest."""
     figures = [each.figure for each in model.responses] + [pin.figure for each in model.dashboards for pin in each.pins]
-    named = [figure[1] for figure in figures if figure[:1] == ("blocks",) and figure[2:3] == ("wait",)]
-    chosen = [level.of for level in model.service_levels] + named
-    waited_at = (name for name in chosen if figure_at(shown.statistics, ("blocks", name, "wait", "mean")))
-    return list(dict.fromkeys((*waited_at, *longest_waits(model, shown))))
+    at_blocks = {wait_at(block) for block in model.blocks}
+    measured = (model.by_name.get(level.of) for level in model.service_levels)
+    waits = [wait_at(block) for block in measured if isinstance(block, Block)]
+    waits += [figure[:3] for figure in figures if figure[:3] in at_blocks]
+    waited = (wait for wait in waits if figure_at(shown.statistics, (*wait, "mean")))
+    return list(dict.fromkeys((*waited, *longest_waits(model, shown))))
 
 
 def _exists(shown: Results, figure: FigurePath) -> bool:

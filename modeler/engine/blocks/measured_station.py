@@ -1,4 +1,4 @@
-"""What Store and Pull blocks have in common: a wait that a service level can measure."""
+"""What the blocks have in common whose whole stay is a wait: a service level can measure that."""
 
 from __future__ import annotations
 
@@ -14,16 +14,20 @@ if TYPE_CHECKING:
 
 
 class MeasuredStation(Station):
-    """A block where a wait ends well by a pull, and misses its service levels if the token is turned out."""
+    """A block where tokens only wait. One that is turned out misses its service levels."""
 
     def __init__(self, context: BuildContext) -> None:
         super().__init__(context)
         self.wait: GroupedTally | None = None
         """None unless a service level measures it."""
 
-    def hand_out(self, token: Token) -> None:
+    def end_wait(self, token: Token) -> None:
+        """Judges a wait that has ended well."""
         if self.wait is not None:
             self.wait.observe_for(token, self.kernel.clock - token.arrived, token.arrived)
+
+    def hand_out(self, token: Token) -> None:
+        self.end_wait(token)
         super().hand_out(token)
 
     def turn_out(self, token: Token, route: Route) -> None:
