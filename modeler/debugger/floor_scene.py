@@ -15,6 +15,7 @@ from modeler.engine.tokens.token import AWAITING_OUTPUT, AWAITING_UNITS, CARRIED
 from modeler.model.elements.resources import Resource
 from modeler.model.fields import Point
 from modeler.model.fixed_values import fixed
+from modeler.model.travelling import labelled_home
 
 _MOST_QUEUED, _MOST_AT_WORK, _MOST_ON_BELT = 300, 3000, 1000
 _MOST_STATIONED = 40
@@ -65,11 +66,12 @@ class FloorScene:
 def scene_at_start(plan: Plan) -> FloorScene:
     """The units where they begin, for a plan without a run."""
     scene = FloorScene()
-    homes = [(each.home, each) for each in plan.model.resources if each.home in plan.spots]
-    for spot, resource in (*homes, *((spot, each) for spot, own in plan.stations.items() for each in own)):
+    stations = {each.id: spot for spot, own in plan.stations.items() for each in own}
+    for resource in plan.model.resources:
         count = fixed(plan.model, resource.own_units)
-        numbers = range(int(min(count, _MOST_STATIONED)) if count >= 0 else 1)
-        scene.units[spot or ""] += (UnitMarker(resource, number + 1, "") for number in numbers)
+        for index in range(int(min(count, _MOST_STATIONED)) if count >= 0 else 1):
+            if (spot := stations.get(resource.id) or labelled_home(resource, index)) in plan.spots:
+                scene.units[spot].append(UnitMarker(resource, index + 1, ""))
     return scene
 
 
@@ -104,6 +106,8 @@ class _Reader:
         self._playback, self._view, self._plan, self._time = playback, playback.view, plan, playback.time
         self._marker, self._scene = marking(playback, label), FloorScene()
         self._moving: set[int] = set()
+        self._followed: set[str] = set()
+        """The ids of the resources of whose single units the run knows the places."""
 
     def read(self, chosen: int | None) -> FloorScene:
         playback, movement = self._playback, self._view.movement
@@ -139,6 +143,7 @@ class _Reader:
 
     def _read_units(self, units: list[UnitAt]) -> None:
         resources = {name: self._drawn(_usual(self._playback, name)) for name in {unit.resource for unit in units}}
+        self._followed = {each.id for each in resources.values()}
         for unit in units:
             token, trip, found = unit.token, unit.trip, self._on(unit.trip)
             goal = trip.way[-1] if trip and found else ""
@@ -158,7 +163,7 @@ class _Reader:
 
     def _read_stations(self) -> None:
         for spot, resources in self._plan.stations.items():
-            for resource in resources:
+            for resource in (each for each in resources if each.id not in self._followed):
                 states = enumerate(self._states_of(resource), 1)
                 self._scene.units[spot] += (UnitMarker(resource, number, state) for number, state in states)
 

@@ -13,6 +13,7 @@ from modeler.model.equipment import resources_of, resources_remembered_as
 from modeler.model.fields import Part, Path, Value, value_at
 from modeler.model.fixed_values import fixed
 from modeler.model.model import Model
+from modeler.model.ways import place_name
 
 NO_PLACE, ANY_PLACE = "", None
 Places = set[str | None]
@@ -33,6 +34,14 @@ def labels_of_units(resource: Resource) -> list[tuple[Value, ...]]:
     columns = resource.unit_labels.values()
     count = min((len(values) for values in columns if isinstance(values, tuple)), default=1)
     return [tuple(values[at] if isinstance(values, tuple) else values for values in columns) for at in range(count)]
+
+
+def labelled_home(resource: Resource, index: int) -> str:
+    """The name of the place where a unit starts, if its home is one of its labels, as in `unit.room`. Else empty."""
+    holder, _, name = (resource.home or "").partition(".")
+    values = resource.unit_labels.get(name, ()) if holder == UNIT else ()
+    own = values[index : index + 1] if isinstance(values, tuple) else (values,)
+    return place_name(own[0]) if own else ""
 
 
 def resources_read_as_unit(model: Model, owner: Part, path: Path) -> list[Resource] | None:

@@ -107,16 +107,25 @@ def bottleneck(model: Model, results: Results) -> Scarce | None:
     if longest is None or not longest.waiting_caused:
         return None
     saturated = [each for each in scarce.values() if each.is_saturated]
-    names = reached([longest.element.name], lambda name: _held_up_by(model, name, scarce))
+    filling = _filling(longest, scarce) if isinstance(longest.element, Zone) else None
+    names = reached([(filling or longest).element.name], lambda name: _held_up_by(model, name, scarce))
     causes = [each for name, each in scarce.items() if name in names]
     causes = [each for each in causes if each.states.get("blocked", 0) <= (each.load or 0)] or causes
-    if isinstance(longest.element, Zone):
+    if isinstance(longest.element, Zone) and not filling:
         causes = saturated or causes
     found = max(causes, key=lambda each: (round(each.load or 0, 2), not each.is_plain, each.waiting_caused))
     if repairer := _overloaded_repairer(found, scarce):
         return repairer._replace(holds_up=longest)
     is_cause = found.occupancy >= 0.5 and longest.waiting_caused > 2 * found.waiting_caused
     return found._replace(holds_up=longest) if is_cause else found
+
+
+def _filling(zone: Scarce, scarce: Mapping[str, Scarce]) -> Scarce | None:
+    """The resource that is hardly ever free and whose queue would fill most of a zone, if there is one."""
+    taken = (each for each in scarce.values() if isinstance(each.element, Resource) and each.occupancy >= _SATURATED)
+    longest = max(taken, key=lambda each: each.waiting_caused, default=None)
+    members = zone.present - zone.waiting_caused
+    return longest if longest and longest.waiting_caused >= _MOSTLY * members else None
 
 
 def _overloaded_repairer(stopped: Scarce, scarce: Mapping[str, Scarce]) -> Scarce | None:

@@ -92,7 +92,7 @@ class Plan:
 
     @cached_property
     def stations(self) -> dict[str, list[Resource]]:
-        """By spot, the resources that have no home, and that only the blocks of that spot use."""
+        """By spot, the resources that have it as their home, or have none and are used only by its blocks."""
         spots: dict[str, set[str | None]] = {}
         for block in self.model.blocks:
             for request in getattr(block, "resources", ()) if block.holds_tokens else ():
@@ -100,7 +100,9 @@ class Plan:
                     spots.setdefault(name, set()).add(self.stops.get(block.id))
         found: dict[str, list[Resource]] = {}
         for resource in self.model.resources:
-            if not resource.home and len(own := spots.get(resource.name, set())) == 1 and (key := next(iter(own))):
+            if resource.home and resource.home in self.spots:
+                found.setdefault(resource.home, []).append(resource)
+            elif not resource.home and len(own := spots.get(resource.name, set())) == 1 and (key := next(iter(own))):
                 found.setdefault(key, []).append(resource)
         return found
 

@@ -1,29 +1,35 @@
 """An example in the gallery: a thumbnail, a name and a few words."""
 
+from pathlib import Path
+
 from msgspec.structs import replace
 from PySide6.QtCore import QEvent, QRect, QRectF, QSize, Qt
 from PySide6.QtGui import QFont, QKeyEvent, QPainter, QPaintEvent, QPen, QPixmap
 from PySide6.QtWidgets import QAbstractButton
 
+from modeler.diagram.floor.plan import Plan
+from modeler.diagram.floor.sheet import Sheet, whole_area
 from modeler.diagram.layout import lay_out
 from modeler.diagram.page import Page
 from modeler.diagram.rendering.text_metrics import wrapped
+from modeler.model.data.loader import load_data
 from modeler.model.model import Model
 from modeler.ui.canvas.painting import clear_pixmap, font_of
 from modeler.ui.exchange.pictures import draw_page
+from modeler.ui.floor.painting import backdrop_of, draw_floor
 from modeler.ui.widgets.messages import plain_tip
 from modeler.ui.widgets.theme import theme
 
 CARD_SIZE = QSize(290, 200)
-_THUMBNAIL_HEIGHT = 124
+_THUMBNAIL_HEIGHT, _SHRINK = 124, 2.2
 
 
 class ExampleCard(QAbstractButton):
     """The gallery's button for one example, with its thumbnail, name and description."""
 
-    def __init__(self, model: Model) -> None:
+    def __init__(self, model: Model, folder: Path) -> None:
         super().__init__()
-        self._model = model
+        self._model, self._folder = model, folder
         self.page: Page | None = None
         self._thumbnail = QPixmap()
         self.setText(model.name)
@@ -50,7 +56,21 @@ class ExampleCard(QAbstractButton):
         with QPainter(self._thumbnail) as painter:
             assert self.page
             into = QRectF(QRect(8, 8, size.width() - 16, size.height() - 16))
-            draw_page(painter, self.page, self.page.bounds().grown(6), into, 0.55, theme.is_dark)
+            if self._model.floor_picture:
+                self._draw_floor(painter, into)
+            else:
+                draw_page(painter, self.page, self.page.bounds().grown(6), into, 0.55, theme.is_dark)
+
+    def _draw_floor(self, painter: QPainter, into: QRectF) -> None:
+        """Draws the floor plan as it looks in a larger view, since its names would hide it at this size."""
+        plan = Plan(self._model, load_data(self._model, self._folder))
+        area = whole_area(plan, (backdrop := backdrop_of(plan)).box, (into.width() * _SHRINK, into.height() * _SHRINK))
+        zoom = min(into.width() / area.width, into.height() / area.height)
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.translate(into.center())
+        painter.scale(zoom, zoom)
+        painter.translate(-area.centre[0], -area.centre[1])
+        draw_floor(painter, Sheet(plan, zoom * _SHRINK, True), backdrop, theme.is_dark)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         frame = QRect(6, 6, self.width() - 12, _THUMBNAIL_HEIGHT)

@@ -105,7 +105,7 @@ class Gallery(QWidget):
     def showEvent(self, event: QShowEvent) -> None:
         if not self.cards:
             for model in examples():
-                self.cards.append(card := ExampleCard(model))
+                self.cards.append(card := ExampleCard(model, EXAMPLES))
                 card.clicked.connect(partial(self._open_example, model))
             self._arrange()
         self._back.setVisible(bool(self._window.document.model.by_id))

@@ -416,3 +416,12 @@ def test_a_batch_is_not_named_before_the_longer_queue_that_the_bottleneck_causes
     data = line(*steps, gather, resources=[{"name": "R"}], zones=[{"name": "Z", "max_content": 2}])
     assert found(data, "bottleneck")[0].element.name == "R"
     assert not found(data, "collection")
+
+
+def test_a_full_buffer_is_blamed_on_the_machine_whose_queue_fills_it():
+    enter, free = block("enter_zone", "Enter", zone="Z"), block("release", "Free")
+    steps = [acquire("Get", "M"), activity("Load", 1, "Operator", leaves_zone="Z"), activity("Run", 2), free]
+    operator = {"name": "Operator", "schedule": "S", "at_shift_end": "finish"}
+    assets = {"resources": [pool("Saw"), pool("M"), operator], "zones": [{"name": "Z", "max_content": 8}]}
+    data = line(activity("Cut", 0.9, "Saw"), enter, *steps, schedules=[hours((0, 12), cycle=20)], **assets)
+    assert found(data, "bottleneck")[0].element.name == "M"

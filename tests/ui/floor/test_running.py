@@ -109,3 +109,23 @@ def test_looks_follow_a_label_on_the_diagram_and_leave_the_run_current(window):
     show(window)
     assert {look.icon for look in frames(window)._looks.values()} == {"patient", "bag", "truck"}
     assert window.part(Runner).session.now.time == 1
+
+
+def test_units_stand_at_their_homes_before_and_during_a_run(window):
+    porters = {
+        "name": "Porter",
+        "units": 2,
+        "speed": 1,
+        "home": "unit.post",
+        "unit_labels": {"post": ["Dock", "Corner"]},
+    }
+    data = store()
+    data["resources"] += [{"name": "Scale", "home": "Corner"}, porters]
+    show(window, data)
+
+    def standing():
+        return {spot: sorted(each.resource.name for each in own) for spot, own in frames(window).scene.units.items()}
+
+    assert standing() == {"Shelf": ["Truck"], "Corner": ["Porter", "Scale"], "Dock": ["Porter"]}
+    go_to(window, 2)
+    assert standing() == {"Corner": ["Porter", "Scale"], "Dock": ["Porter"]}
