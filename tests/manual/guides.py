@@ -4,6 +4,7 @@ import shutil
 from functools import partial
 
 import numpy as np
+from PySide6.QtCore import QRect
 from PySide6.QtGui import QAction
 
 from modeler.ui.exchange.table_dialog import TableDialog
@@ -13,10 +14,11 @@ from modeler.ui.panels.breakdown import BreakdownPanel, show_breakdown
 from modeler.ui.panels.plotting.breakdown_choice import Choice
 from tests.engine.models import activity, block, model, sink
 from tests.exchange.clinic import DOCTOR_WAIT, clinic
-from tests.manual.views import first_waiting_at, without_palette
+from tests.manual.views import Cutting, first_waiting_at, without_palette
 from tests.ui import filling
 from tests.ui.driving import choose, click
 from tests.ui.exchange.test_exchange import choosing, in_dialogs, ok
+from tests.ui.floor import plans
 from tests.ui.running import click_token, go_to, key, load, panel, wait_until
 
 ARRIVALS = """Front desk, first week of March
@@ -58,6 +60,32 @@ def running(window, shoot, folder):
     go_to(window, 2400)
     panel(window, "Resources")
     shoot("resources", without_palette(window))
+
+
+def movement(window, shoot, folder):
+    open_example(window, "test-and-repair", folder)
+    go_to(window, 3460)
+    click(window, "Carry")
+    shoot("movement", window)
+    open_example(window, "walking-clinic", folder)
+    click(window, "Doctor")
+    form = filling.open_dialog(window)
+    filling.field(form, "unit_labels")
+    shoot("movement-skills", Cutting(form, QRect(0, 0, form.width(), 340)))
+    filling.close(form, "cancel")
+
+
+def floor_plan(window, shoot, folder):
+    open_example(window, "walking-clinic", folder)
+    plans.show(window)
+    go_to(window, 194.05)
+    plans.click(window, plans.drawn_at(window, plans.frames(window).scene.tokens["Waiting room"].queue[1].token))
+    shoot("floor-plan", window)
+    open_example(window, "test-and-repair", folder)
+    canvas = plans.show(window)
+    go_to(window, 4615)
+    plans.tool(window, "Heat map of traffic")
+    shoot("floor-traffic", canvas)
 
 
 def conveyors(window, shoot, folder):
@@ -116,4 +144,4 @@ def scenarios(window, shoot, folder):
     shoot("scenarios", window)
 
 
-SCRIPTS = (editing, running, conveyors, breakdown, fitting, data, experiments, scenarios)
+SCRIPTS = (editing, running, movement, floor_plan, conveyors, breakdown, fitting, data, experiments, scenarios)

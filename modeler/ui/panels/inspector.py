@@ -114,6 +114,8 @@ def _links(numbers: Sequence[int]) -> str:
 def _state(session: Session, token: Token, report: TokenReport) -> str:
     place = linked(session.snapshot.model, report.block, [report.block])
     text = f"On {place}" if token.state == RIDING else f"{report.state.capitalize()} at {place}"
+    if (movement := session.now.view.movement) and (trip := movement.trip_of(token)):
+        text = f"{escape(f'Going from {trip.way[0]} to {trip.way[-1]}')} at {place}"
     if token.state == WORKING:
         return f"{text}, until {time_link(session.now.view.in_units(float(token.time)))}."
     is_since_arrival = token.state < WORKING and token.state != PAUSED

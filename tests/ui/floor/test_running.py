@@ -61,6 +61,8 @@ def test_a_click_tells_why_a_token_waits_and_a_unit_gives_its_token(window):
     assert "Truck" in texts
     click(window, drawn_at(window, next(iter(frames(window).units))))
     assert runner.token == 1
+    settle(window)
+    assert any("Going from Dock to Shelf" in each.text() for each in dock.findChildren(QLabel))
 
 
 def test_items_close_up_on_a_belt_that_is_held(window):
