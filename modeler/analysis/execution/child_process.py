@@ -10,10 +10,10 @@ import sys
 import threading
 from collections.abc import Callable
 from contextlib import suppress
-from functools import partial
 from multiprocessing.connection import Pipe
 from pathlib import Path
 from pkgutil import resolve_name
+from subprocess import DEVNULL
 
 import modeler
 
@@ -51,14 +51,13 @@ class ChildProcess:
 def _start(function: str, handles: list[int]) -> subprocess.Popen[bytes]:
     command = [*_python(), CHILD_OPTION, function, *map(str, handles)]
     environment = {"OPENBLAS_NUM_THREADS": "1", **os.environ}  # Else each worker would start a thread for each core.
-    start = partial(subprocess.Popen[bytes], command, env=environment, stdin=subprocess.DEVNULL)
     if sys.platform == "win32":
         for handle in handles:
             os.set_handle_inheritable(handle, True)
         inherited, own_group = subprocess.STARTUPINFO(), subprocess.CREATE_NEW_PROCESS_GROUP
         inherited.lpAttributeList["handle_list"] = handles
-        return start(startupinfo=inherited, creationflags=own_group)
-    return start(pass_fds=handles, process_group=0)
+        return subprocess.Popen(command, env=environment, stdin=DEVNULL, startupinfo=inherited, creationflags=own_group)
+    return subprocess.Popen(command, env=environment, stdin=DEVNULL, pass_fds=handles, process_group=0)
 
 
 def _python() -> list[str]:
