@@ -23,6 +23,7 @@ _DAY = (
     rf"|\d\d?\.?[- /]?{_MONTH}[- /,]{{0,2}}(?:\d{{4}}|\d\d)|{_MONTH} \d\d?,? \d{{4}}"
 )
 _ZONE_HOURS = {"Z": 0, "UTC": 0, "GMT": 0, "BST": 1, "CET": 1, "CEST": 2, "EST": -5, "EDT": -4, "PST": -8, "PDT": -7}
+_ONE_DAY = timedelta(days=1)
 _SHORTEST_SEASON = timedelta(days=28)
 _CLOCK = re.compile(r"(\d{1,6}):([0-5]\d)(?::([0-5]\d(?:[.,]\d+)?))?\s?(?:([ap])\.?m\.?)?", re.IGNORECASE)
 _STAMP = re.compile(
@@ -102,7 +103,6 @@ def in_one_zone(moments: list[datetime]) -> list[datetime]:
 def _read_spelled(cells: Sequence[str], order: DateOrder | None) -> list[datetime]:
     moments: list[datetime] = []
     whole_days: dict[str, datetime] = {}
-    clocks: dict[str | None, timedelta | None] = {None: timedelta()}
     for index, cell in enumerate(cells):
         if cell in whole_days:
             moments.append(whole_days[cell])
@@ -110,14 +110,12 @@ def _read_spelled(cells: Sequence[str], order: DateOrder | None) -> list[datetim
         if not (found := _STAMP.fullmatch(cell)):
             raise CellError(index, "is not a date, such as 2024-01-31 08:30.")
         day, clock, zone = found.groups()
-        if clock not in clocks:
-            clocks[clock] = read_clock(clock)
         try:
-            midnight, time = _read_day(day, order), clocks[clock]
+            midnight, time = _read_day(day, order), _read_time(clock)
             if midnight is None:
                 advice = 'Set "dates" to "day_first" or "month_first", or write dates as 2024-01-31.'
                 raise AmbiguityError(index, f"is ambiguous: the day or the month could be first. {advice}")
-            if time is None or time > timedelta(days=1):
+            if time is None or time > _ONE_DAY:
                 raise CellError(index, "has no such time of day.")
             moments.append((midnight + time).replace(tzinfo=_zone(zone)) if zone else midnight + time)
             if clock is None:
@@ -126,6 +124,12 @@ def _read_spelled(cells: Sequence[str], order: DateOrder | None) -> list[datetim
             reading = f" when read {order.replace('_', ' ')}" if order and _EITHER_ORDER.match(cell) else ""
             raise CellError(index, f"is not in the calendar{reading}.") from None
     return moments
+
+
+@lru_cache(maxsize=90_000)
+def _read_time(text: str | None) -> timedelta | None:
+    """The time of day after a date. The cache has room for each second of a day."""
+    return timedelta() if text is None else read_clock(text)
 
 
 @lru_cache(maxsize=4096)

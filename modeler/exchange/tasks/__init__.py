@@ -1,10 +1,12 @@
 """What the window has another process do, so that it neither stutters nor has to wait. Answers are plain data."""
 
+import gc
 from collections.abc import Callable, Generator
 from multiprocessing.connection import Connection
 from typing import Any, NamedTuple
 
 from modeler.analysis.execution.errors import WorkerError
+from modeler.analysis.execution.jobs import SELDOM
 from modeler.engine.errors import RunError
 from modeler.model.problems import ModelError
 from modeler.tables.errors import TableError
@@ -29,6 +31,7 @@ class Watched(NamedTuple):
 
 
 def serve(pipe: Connection) -> None:
+    gc.set_threshold(SELDOM)
     while True:
         pipe.send(_perform(pipe.recv(), pipe.send))
 

@@ -1,8 +1,9 @@
 """Reads one column of a log's times as seconds, in whatever way it is written, and finds the cells that are none."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
+from functools import lru_cache
 from itertools import repeat
 from operator import sub
 
@@ -124,7 +125,19 @@ def _readable(
 
 def _seconds_and_offsets(moments: list[datetime]) -> tuple[Floats, Floats]:
     zones = list(map(datetime.utcoffset, moments))
-    by_zone = {zone: np.nan if zone is None else zone.total_seconds() for zone in set(zones)}
-    epochs = {zone: EPOCH if zone is None else EPOCH.replace(tzinfo=UTC) - zone for zone in by_zone}
-    seconds = map(timedelta.total_seconds, map(sub, moments, map(epochs.__getitem__, zones)))
-    return np.fromiter(seconds, float), np.fromiter(map(by_zone.__getitem__, zones), float)
+    if zones.count(zones[0]) == len(zones):  # As nearly always, so that no zone has to be looked up.
+        epochs: Iterable[datetime] = repeat(_epoch_in(zones[0]))
+        offsets = np.full(len(zones), _seconds_in(zones[0]))
+    else:
+        epochs, offsets = map(_epoch_in, zones), np.fromiter(map(_seconds_in, zones), float)
+    return np.fromiter(map(timedelta.total_seconds, map(sub, moments, epochs)), float), offsets
+
+
+def _seconds_in(offset: timedelta | None) -> float:
+    return np.nan if offset is None else offset.total_seconds()
+
+
+@lru_cache(maxsize=64)
+def _epoch_in(offset: timedelta | None) -> datetime:
+    """When a clock with this offset from UTC showed the start of 1970."""
+    return EPOCH if offset is None else EPOCH.replace(tzinfo=UTC) - offset

@@ -1,85 +1,96 @@
 """Reads XES (IEEE 1849) as a table: a row for each event, with its trace's attributes under `case:`."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
-
-from lxml import etree
+from collections.abc import Iterable, Sequence
+from itertools import chain, repeat
+from xml.parsers import expat
 
 from modeler.tables.files import MAX_CELLS, MAX_ROWS
 from modeler.tables.sheet import Sheet
 
 _CASE = "case:concept:name"
-_EVENTS_AT_ONCE = 5000
+_DEEPEST = 200
+_SIMPLE_TYPES = frozenset({"string", "date", "int", "float", "boolean", "id"})
 
-Attributes = dict[str | None, str | None]
+Attributes = dict[str, str]
 
 
 def xes_sheet(name: str, blocks: Iterable[bytes], most: int | None) -> Sheet:
-    """The table of the first `most` events, which holds only one trace in memory as XML. Raises `ValueError`.
+    """The table of the first `most` events. Raises `ValueError`.
 
     Nested attributes are left out, as are the values of `global` attributes, which are only placeholders.
     """
-    columns: dict[str, list[str]] = {}
-    count, events = 0, islice(_events(blocks), most)
-    while chunk := list(islice(events, _EVENTS_AT_ONCE)):
-        keys = dict.fromkeys([*columns, *(key for event in chunk for key in event if key)])
-        if count + len(chunk) > MAX_ROWS or (count + len(chunk)) * len(keys) > MAX_CELLS:
+    reader, columns, count = _Reader(), dict[str, list[str]](), 0
+    for block in chain(blocks, [b""]):
+        events = reader.feed(block)[: None if most is None else most - count]
+        keys = dict.fromkeys(chain(columns, *events))
+        if count + len(events) + reader.pending > MAX_ROWS or (count + len(events)) * len(keys) > MAX_CELLS:
             raise ValueError(f"it has more than {MAX_ROWS:,} events, or {MAX_CELLS:,} as events times attributes")
         for key in keys:
-            cells, shared = [(event.get(key) or "").strip() for event in chunk], dict[str, str]().setdefault
+            cells = list(map(str.strip, map(dict.get, events, repeat(key), repeat(""))))
             if key not in columns:
                 columns[key] = [""] * count
-            columns[key] += map(shared, cells, cells)
-        count += len(chunk)
-    if not count:
+            columns[key] += map(dict[str, str]().setdefault, cells, cells)  # Equal cells share their memory.
+        if (count := count + len(events)) == most:
+            break
+    if not columns:
         raise ValueError("it is XML, but has no XES events")
     return Sheet(name, dict[str, Sequence[str]](columns), range(1, count + 1), ",", (), decimal="point")
 
 
-def _events(blocks: Iterable[bytes]) -> Iterator[Attributes]:
-    events: list[Attributes] = []
-    names: set[str] = set()
-    for element in _ended(blocks):
-        attributes = {each.get("key"): each.get("value") for each in element}
-        element.clear()
-        if (parent := element.getparent()) is None:
-            continue
-        is_event = str(element.tag).endswith("event")
-        if is_event and parent.getparent() is not None:
-            events.append(attributes)
-        elif is_event:
-            yield attributes
-        else:
-            own: Attributes = {f"case:{key}": value for key, value in attributes.items() if key}
-            # Each trace is a case of its own, whether or not its name is.
-            if not (case := own.get(_CASE)) or case in names:
-                own[_CASE] = case = f"{case or 'Trace'} ({len(names) + 1})"
-            names.add(case)
-            yield from (own | event for event in events)
-            events = []
-        parent.remove(element)
+class _Reader:
+    """Parses XES a block at a time. An element with a key and a value is an attribute of the element around it."""
 
+    def __init__(self) -> None:
+        self._parser = parser = expat.ParserCreate()
+        parser.StartElementHandler, parser.EndElementHandler = self._start, self._end
+        parser.StartDoctypeDeclHandler = self._refuse_doctype
+        self._open: list[Attributes] = [{}]
+        """The attributes so far of the document, and of each element that has not ended."""
+        self._of_trace: list[Attributes] = []
+        self._ended: list[Attributes] = []
+        self._cases: set[str] = set()
 
-def _ended(blocks: Iterable[bytes]) -> Iterator[etree._Element]:
-    """Each event and trace, once its end has been read."""
-    parser = etree.XMLPullParser(
-        tag=("{*}trace", "{*}event"),
-        resolve_entities=False,
-        no_network=True,
-        remove_blank_text=True,
-        remove_comments=True,
-        remove_pis=True,
-        collect_ids=False,
-    )
-    is_checked = False
-    try:
-        for block in blocks:
-            parser.feed(block)
-            for _, element in parser.read_events():
-                if not is_checked and element.getroottree().docinfo.doctype:
-                    raise ValueError("it has a DOCTYPE declaration, which XES does not use")
-                is_checked = True
-                yield element
-        parser.close()
-    except etree.XMLSyntaxError as error:
-        raise ValueError(f"it is not well-formed XML: {error.msg}") from None
+    @property
+    def pending(self) -> int:
+        """How many events wait for the end of their trace."""
+        return len(self._of_trace)
+
+    def feed(self, block: bytes) -> list[Attributes]:
+        """Returns the events that are complete with this block. An empty block ends the file."""
+        try:
+            self._parser.Parse(block, not block)
+        except expat.ExpatError as error:
+            cause = expat.ErrorString(error.code) if block else "it ends too soon"
+            raise ValueError(f"its XML is faulty at line {error.lineno}: {cause}") from None
+        except LookupError as error:
+            raise ValueError(f"its XML has an {error}") from None
+        if len(self._open) > _DEEPEST:
+            raise ValueError(f"its XML is nested more than {_DEEPEST} deep")
+        ended, self._ended = self._ended, []
+        return ended
+
+    def _start(self, _tag: str, given: Attributes) -> None:
+        if "value" in given and "key" in given:
+            self._open[-1][given["key"]] = given["value"]
+        self._open.append({})
+
+    def _end(self, tag: str) -> None:
+        attributes = self._open.pop()
+        if tag in _SIMPLE_TYPES:
+            return
+        if tag.endswith("event"):
+            # IEEE 1849 allows events directly in the log, outside any trace.
+            (self._of_trace if len(self._open) > 2 else self._ended).append(attributes)
+        elif tag.endswith("trace"):
+            self._end_trace({f"case:{key}": value for key, value in attributes.items()})
+
+    def _end_trace(self, own: Attributes) -> None:
+        """Each trace is a case of its own, whether or not its name is."""
+        if not (case := own.get(_CASE, "").strip()) or case in self._cases:
+            own[_CASE] = case = f"{case or 'Trace'} ({len(self._cases) + 1})"
+        self._cases.add(case)
+        self._ended += [own | event for event in self._of_trace]
+        self._of_trace = []
+
+    def _refuse_doctype(self, *_: object) -> None:
+        raise ValueError("it has a DOCTYPE declaration, which XES does not use")
