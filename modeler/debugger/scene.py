@@ -1,18 +1,19 @@
 """What the diagram shows of a run: some of the tokens at each block, and how full things are."""
 
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from modeler.debugger.playback import Playback
 from modeler.engine.core.block import Block
 from modeler.engine.tokens.relations import members_of
-from modeler.engine.tokens.token import CARRIED, PAUSED, REQUESTING, WORKING, Token
+from modeler.engine.tokens.token import AWAITING_OUTPUT, CARRIED, PAUSED, RIDING, WORKING, Token
 
 MOST_QUEUED = 8
 _MOST_AT_WORK = 1000
 _MOST_MEMBERS = 20
+_MOST_RIDING = 32
 
 
 class TokenMarker(NamedTuple):
@@ -21,7 +22,7 @@ class TokenMarker(NamedTuple):
     token: int
     state: int
     progress: float
-    """The share of the token's work that is done, from 0 to 1."""
+    """The share of the token's work that is done, or of a conveyor that it has ridden, from 0 to 1."""
     label: object
     """The value by which tokens are coloured."""
     is_batch: bool
@@ -55,13 +56,40 @@ def occupancies(
     `marked` names zones and resources, whose tokens stand out. In a process with copies it is that of `copy`, or else
     of all together.
     """
-    view, now = playback.view, int(playback.simulation.now(playback.time))
+    view = playback.view
     found: dict[Block | None, list[Token]] = defaultdict(list)
     for token in playback.paused.some_tokens(MOST_QUEUED, _MOST_AT_WORK):
         if token.state != CARRIED and token.id:
             found[token.block].append(token)
     if chosen and (own := playback.token(chosen)) and own.state != CARRIED and own not in found[own.block]:
         found[own.block].append(own)
+    marker = marking(playback, label, marked)
+    result = {}
+    for key in ids:
+        if blocks := view.blocks_for(key, copy):
+            waiting, busy, done = map(sum, zip(*map(view.counts_at, blocks), strict=True))
+            occupancy = result[key] = BlockOccupancy([], [], waiting, busy, done)
+            riders = [rider for block in blocks for rider in view.riders(block, playback.time, _MOST_RIDING)]
+            for token in (token for block in blocks for token in found.get(block, ())):
+                if riders and token.state in (RIDING, AWAITING_OUTPUT):
+                    if token.id == chosen and all(rider.token is not token for rider in riders):
+                        riders.append(view.rider(token, playback.time))
+                    continue
+                is_queued = token.awaits_start()
+                (occupancy.queue if is_queued else occupancy.inside).append(marker(token))
+                if token.extra and token.extra.gathered and not is_queued:
+                    occupancy.busy -= len(token.extra.gathered) - 1  # A batch is one marker.
+            occupancy.inside += (
+                marker(each.token)._replace(state=RIDING if each.is_moving else AWAITING_OUTPUT, progress=each.share)
+                for each in riders
+            )
+            occupancy.inside.sort()
+    return result
+
+
+def marking(playback: Playback, label: str | None, marked: Collection[str] = ()) -> Callable[[Token], TokenMarker]:
+    """A function that gives a token's marker now. The tokens of the `marked` zones and resources stand out."""
+    view, now = playback.view, int(playback.simulation.now(playback.time))
     marked = {own for name in marked for own in view.copies.names.get(name, [name])}
     colour = view.label(label or "")
 
@@ -73,18 +101,7 @@ def occupancies(
         value, is_off_shift = colour and colour.find(token), state == PAUSED and token.extras().is_off_shift
         return TokenMarker(token.id, state, progress, value, is_batch, is_marked, token.is_interrupted(), is_off_shift)
 
-    result = {}
-    for key in ids:
-        if blocks := view.blocks_for(key, copy):
-            waiting, busy, done = map(sum, zip(*map(view.counts_at, blocks), strict=True))
-            occupancy = result[key] = BlockOccupancy([], [], waiting, busy, done)
-            for token in (token for block in blocks for token in found.get(block, ())):
-                is_queued = token.state <= REQUESTING and not token.is_interrupted()
-                (occupancy.queue if is_queued else occupancy.inside).append(marker(token))
-                if token.extra and token.extra.gathered and not is_queued:
-                    occupancy.busy -= len(token.extra.gathered) - 1  # A batch is one marker.
-            occupancy.inside.sort()
-    return result
+    return marker
 
 
 def _holds_any(token: Token, names: Collection[str]) -> bool:

@@ -13,7 +13,7 @@ from modeler.engine.reporting.resource_figures import units_by_state
 from modeler.engine.resources.pools import Pool
 from modeler.engine.statistics.levels import Level
 from modeler.engine.statistics.unit_states import OFF_SHIFT, STATES
-from modeler.model.elements.blocks import Acquire, Activity
+from modeler.model.elements.blocks import Acquire, Activity, Transport
 from modeler.model.elements.resources import Resource
 from modeler.model.equipment import resources_kept_if_blocked
 from modeler.model.figure_specs import STATE_TITLES
@@ -91,7 +91,9 @@ def possible_states(model: Model) -> list[str]:
             each.wait_for_output and (acquires or resources_kept_if_blocked(model, each)) for each in activities
         ),
     }
-    occurs["waiting"] = acquires or bool(stops) or occurs["setup"]
+    occurs["travelling_empty"] = any(resource.speed is not None for resource in model.resources)
+    occurs["travelling_loaded"] = any(isinstance(block, Transport) and (block.by or acquires) for block in model.blocks)
+    occurs["waiting"] = occurs["travelling_empty"] or acquires or bool(stops) or occurs["setup"]
     return [state for state in STATE_TITLES if state in ("processing", "idle", *stops) or occurs.get(state)]
 
 

@@ -4,7 +4,7 @@ import dataclasses
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from math import ceil, isclose
 from typing import Any
 
@@ -15,22 +15,27 @@ from modeler.expressions.parser import parse
 from modeler.expressions.printing import format_tree
 from modeler.expressions.tree import Call, Name, literal_number
 from modeler.model.copies import copied_process, copy_counts
+from modeler.model.edits.elements import replaced
 from modeler.model.edits.mentions import mentions_of_element, mentions_of_value
 from modeler.model.edits.naming import free_name
+from modeler.model.edits.travel import with_unit_like
 from modeler.model.elements.base import Element
-from modeler.model.elements.blocks import Activity
+from modeler.model.elements.blocks import Activity, Conveyor
 from modeler.model.elements.resources import Allocation, Material, Resource
 from modeler.model.elements.schedules import DAYS, Period, Schedule, Shift
 from modeler.model.elements.zones import Zone
 from modeler.model.fields import Expression, Path, value_at, with_value
 from modeler.model.figures import rounded
+from modeler.model.fixed_values import fixed
 from modeler.model.loads.means import Means
 from modeler.model.model import MAX_COPIES, Model, section_of
 from modeler.model.opening_times import is_staffed, periods_in_cycle
 from modeler.model.rows.expansion import Expansion
+from modeler.model.travelling import labels_of_units
 
 _BUSY = 0.5
 """A resource this busy is tried even if nothing waits for it, as tokens may be turned away instead."""
+_MOST_KINDS = 4
 _MORE_STOCK = 0.25
 """The share by which an amount of a material is raised, unless one request takes more."""
 
@@ -52,14 +57,18 @@ class Relief:
     """Whether a resource's new unit is there at all hours, and not only in its shifts."""
     row: str = ""
     """For an element with `for_each`, the condition that picks the one row whose amounts are raised."""
+    like: tuple[int, int] | None = None
+    """Where units have labels: the index of the unit whose labels the new one gets, and the index of the new one."""
 
     def apply(self, model: Model) -> Model:
         """The model with the addition, written as its user would write it."""
         element = model.by_id[self.element_id]
+        if self.like and isinstance(element, Resource):
+            model = replaced(model, [element := with_unit_like(element, *self.like)])
         if self.row:
             for path in (self.path, *self.also):
                 part = value_at(element, path[:-1])
-                old = _units_of(part) if isinstance(part, Resource) else value_at(element, path)
+                old = _units_of(part) if isinstance(part, Resource) and path[-1] == "units" else value_at(element, path)
                 new = format_tree(Call("+", (parse(old), parse(f"if({self.row}, {self.more:g}, 0)"))))
                 model = with_value(model, (*_place(model, element), *path), new)
             return model
@@ -67,7 +76,7 @@ class Relief:
             return _with_unit_at_all_hours(model, element)
         holder = value_at(element, self.path[:-1])
         amount = value_at(element, self.path)
-        if isinstance(holder, Resource | Allocation):
+        if isinstance(holder, Resource | Allocation) and self.path[-1] == "units":
             model, needs_units = _with_larger_shifts(model, element, self.path[:-1], self.periods)
             if not needs_units:
                 return model
@@ -87,7 +96,7 @@ def as_declared(reliefs: list[Relief], expansion: Expansion) -> list[Relief]:
         origin = expansion.origin(relief.element_id)
         if origin is None or origin.row is None:
             found.append(relief)
-        elif not (relief.periods or relief.is_round_the_clock):
+        elif not (relief.periods or relief.is_round_the_clock or relief.like):
             paths = [path for path in (relief.path, *relief.also) if value_at(origin.element, path) is not None]
             if all(value_at(each, path) is not None for each in expansion.members(origin.element.id) for path in paths):
                 found.append(dataclasses.replace(relief, element_id=origin.element.id, row=origin.row.condition))
@@ -202,6 +211,8 @@ def reliefs_for(model: Model, statistics: dict[str, Any]) -> list[Relief]:
             waiting = statistics["blocks"].get(block.name, {}).get("waiting", {}).get("mean", 0)
             if waiting or block.queue_limit is not None or block.max_wait is not None or _is_fed_blocking(model, block):
                 found.append((waiting, Relief(f"One more place at {block.name}", block.id, ("capacity",))))
+        elif isinstance(block, Conveyor):
+            found += _of_conveyor(model, block, statistics["blocks"][block.name])
     found += _of_repairers(model, statistics["resources"])
     for material in model.materials:
         found += _of_material(model, material, statistics["materials"][material.name])
@@ -224,7 +235,7 @@ def _with_copies(model: Model, reliefs: list[Relief]) -> Iterator[Relief]:
 
 
 def _is_fed_blocking(model: Model, activity: Activity) -> bool:
-    """Whether an activity before this one waits for output, so that this one's queue may form there."""
+    """Whether a block before this one waits for output, so that this one's queue may form there."""
     return any(getattr(model.by_name[flow.from_], "wait_for_output", False) for flow in model.flows_to[activity.name])
 
 
@@ -239,7 +250,34 @@ def _of_resource(model: Model, resource: Resource, figures: dict[str, Any]) -> I
         if (waiting := pool["request_content"]["mean"]) or (pool["utilization"] or 0) >= _BUSY:
             shifts = _overlapping_shifts(model, value_at(resource, path[:-1]).schedule) or {"": ()}
             for hours, periods in shifts.items():
-                yield waiting, Relief(f"One more {resource.name}{lane} {hours}".rstrip(), resource.id, path, 1, periods)
+                for alike, like in _kinds_of_unit(resource, figures, pool).items():
+                    title = f"One more {resource.name}{alike}{lane} {hours}".rstrip()
+                    yield waiting, Relief(title, resource.id, path, 1, periods, like=like)
+    travelling = sum(figures["states"][state] or 0 for state in ("travelling_empty", "travelling_loaded"))
+    speed = resource.category != "people" and Means(model).of(resource.speed)
+    if speed and travelling >= _BUSY * (figures["utilization"] or 1) and figures["request_content"]["mean"]:
+        relief = Relief(f"{resource.name} 25% faster", resource.id, ("speed",), speed / 4)
+        yield figures["request_content"]["mean"], relief
+
+
+def _kinds_of_unit(
+    resource: Resource, figures: dict[str, Any], pool: dict[str, Any]
+) -> dict[str, tuple[int, int] | None]:
+    """The `like` of each kind of unit that a pool could get one more of, by the words for it."""
+    if not any(isinstance(values, tuple) for values in resource.unit_labels.values()):
+        return {"": None}
+    pools = [figures, *(figures["allocations"][each.lane] for each in resource.allocations)]
+    first = sum(len(each.get("units", ())) for each in takewhile(lambda each: each is not pool, pools))
+    rows, end = labels_of_units(resource), first + len(pool.get("units", ()))
+    kinds = sorted({rows[at]: at for at in reversed(range(first, end))}.values())
+    return {f" like no. {at + 1}": (at, end) for at in kinds[:_MOST_KINDS]}
+
+
+def _of_conveyor(model: Model, conveyor: Conveyor, figures: dict[str, Any]) -> Iterator[tuple[float, Relief]]:
+    """A quarter more speed if tokens wait to get on, or it is nearly as busy as it can be."""
+    waiting, more = figures["waiting"]["mean"], fixed(model, conveyor.speed) / 4
+    if waiting or (figures["utilization"] or 0) >= _BUSY:
+        yield waiting, Relief(f"{conveyor.name} 25% faster", conveyor.id, ("speed",), more)
 
 
 def _of_repairers(model: Model, figures: dict[str, Any]) -> Iterator[tuple[float, Relief]]:
@@ -249,7 +287,12 @@ def _of_repairers(model: Model, figures: dict[str, Any]) -> Iterator[tuple[float
         repairer = model.by_name.get(name)
         schedule = model.by_name.get(repairer.schedule or "") if isinstance(repairer, Resource) else None
         repeats = isinstance(schedule, Schedule) and (schedule.weekly or schedule.cycle is not None)
-        if repairer and repeats and (figures[name].get("time_open") or 0) < 1 - 1e-9:
+        if (
+            repairer
+            and repeats
+            and not getattr(repairer, "unit_labels", None)
+            and (figures[name].get("time_open") or 0) < 1 - 1e-9
+        ):
             relief = Relief(f"One more {name} round the clock", repairer.id, ("units",), is_round_the_clock=True)
             yield figures[name]["request_content"]["mean"], relief
 

@@ -11,7 +11,7 @@ from modeler.diagram.page import shapes_on
 from modeler.diagram.rendering.shapes import box_of, footprint
 from modeler.model.edits.elements import replaced
 from modeler.model.elements.base import Element, Shape
-from modeler.model.elements.blocks import Acquire, Activity
+from modeler.model.elements.blocks import Acquire, Activity, Transport
 from modeler.model.elements.flows import Flow
 from modeler.model.elements.resources import Lane
 from modeler.model.fields import Point
@@ -70,7 +70,7 @@ def adopted(before: Model, model: Model, ids: Iterable[str]) -> Model:
         shapes = list(model.blocks)
     changed = []
     for block in shapes:
-        if isinstance(block, Activity | Acquire):
+        if isinstance(block, Activity | Acquire | Transport):
             was, lane = before.by_id.get(block.id), _lane_around(model, block)
             if lane != block.lane and (not isinstance(was, Shape) or _lane_around(before, was) != lane):
                 changed.append(replace(block, lane=lane))

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from modeler.diagram.geometry import Box, Polyline, around, towards
 from modeler.diagram.rendering.captions import card_caption, task_rows
-from modeler.diagram.rendering.colours import series_role
+from modeler.diagram.rendering.colours import INKS, series_role
 from modeler.diagram.rendering.primitives import Icon, Line, Mark, Polygon, Rect, Text
 from modeler.diagram.rendering.shapes import (
     CAPTION_SIZE,
@@ -18,6 +18,7 @@ from modeler.diagram.rendering.shapes import (
     caption_lines,
     form_of,
     icon_of,
+    live_box,
     name_lines,
 )
 from modeler.diagram.rendering.text_metrics import shortened, width_of, wrapped
@@ -38,6 +39,7 @@ _INKS: dict[type[Element], str] = {
     **dict.fromkeys((blocks.Acquire, blocks.Release, Resource), "resource"),
     **dict.fromkeys((blocks.Decide, blocks.Split), "warning"),
     **dict.fromkeys((blocks.Activity, blocks.Subprocess), "accent"),
+    **dict.fromkeys((blocks.Transport, blocks.Conveyor), "accent"),
     **dict.fromkeys((blocks.Store, blocks.Pull, blocks.Drop, Material), "material"),
 }
 CASE_PART_INKS = dict(zip(CASE_TIME_PARTS, ("busy", "waiting", "blocked", "idle"), strict=True))
@@ -64,6 +66,8 @@ def ink_of(element: Element, model: Model) -> str:
         return series_role(1 + next((index for index, zone in enumerate(model.zones) if zone.name == name), 0))
     if isinstance(element, blocks.Activity) and form_of(element) is Form.DIAMOND:
         return "warning"
+    if isinstance(element, Resource) and element.colour:
+        return INKS[element.colour]
     return _INKS.get(type(element), "outline")
 
 
@@ -93,6 +97,8 @@ def _task(shape: Shape, box: Box, model: Model) -> Iterator[Mark]:
     yield Rect(box, 10, "block", "outline")
     if isinstance(shape, blocks.Subprocess):
         yield Rect(box.grown(-3), 7.5, "", "outline", 0.7)
+    elif isinstance(shape, blocks.Conveyor):
+        yield from _belt(live_box(shape))
     room = box.width - 12
     lines = wrapped(shape.name, NAME_SIZE, room, 4)
     rows = task_rows(shape, model, room - 10)[: (3, 3, 2, 1, 0)[len(lines)]]
@@ -106,9 +112,21 @@ def _task(shape: Shape, box: Box, model: Model) -> Iterator[Mark]:
         yield Text((left + 13, y + 3.5), text, CAPTION_SIZE, ink, "start")
 
 
+def card_badge(box: Box) -> Box:
+    """The disc on a card that holds its icon."""
+    return around((box.left + 23, box.centre[1]), 30, 30)
+
+
+def _belt(strip: Box) -> Iterator[Mark]:
+    yield Rect(strip, strip.height / 2, "outline/8", "outline/45", 1)
+    y = strip.centre[1]
+    for x in (strip.left + strip.width * share for share in (0.25, 0.5, 0.75)):
+        yield Line(((x - 2, y - 3.5), (x + 2, y), (x - 2, y + 3.5)), "outline/45", 1.2)
+
+
 def _card(shape: Shape, box: Box, ink: str, caption: str) -> Iterator[Mark]:
     yield Rect(box, 12, f"{ink}/7", ink if isinstance(shape, Zone) else f"{ink}/55", 1.2, isinstance(shape, Zone))
-    badge = around((box.left + 23, box.centre[1]), 30, 30)
+    badge = card_badge(box)
     yield Rect(badge, 15, f"{ink}/20")
     yield Icon(badge.grown(-6), icon_of(shape), ink)
     left, room = box.left + 44, box.width - 49

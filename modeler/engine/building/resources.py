@@ -4,6 +4,7 @@ from modeler.engine.blocks.activity.activity import Activity
 from modeler.engine.blocks.activity.input_queues import InputQueue
 from modeler.engine.building.blocks import make_side_task_flow
 from modeler.engine.building.build_context import BuildContext
+from modeler.engine.building.movement import make_fleet
 from modeler.engine.building.run_context import RunContext
 from modeler.engine.core.fixed_point import MILLIONTHS
 from modeler.engine.resources.late_breaks import LateBreaks
@@ -26,17 +27,20 @@ def make_pools(run: RunContext, resource: Resource) -> list[Staffing]:
     usage, requests = run.visits(name), run.requests(name)
     per_use, per_hour, wage = (context.number(field) for field in ("cost_per_use", "cost_per_hour", "wage"))
     overtime_wage = wage if resource.overtime_wage is None else context.number("overtime_wage")
-    staffings = []
+    staffings, number = [], len(run.pools.keys() - {name})
+    fleet = make_fleet(context) if name in features.fleets else None
     for part in [context, *context.items("allocations")]:
         label = name if part is context else f"{name} ({part.value('lane')})"
         own_usage = VisitStatistics(registry, MILLIONTHS, usage) if resource.allocations else usage
         own_requests = VisitStatistics(registry, 1.0, requests) if resource.allocations else requests
         discipline, enforces_order = part.discipline(), part.value("enforce_order")
         pool = Pool(registry, name, label, discipline, enforces_order, own_usage, own_requests, run.staffed(name))
+        pool.resource_number = number
         pool.cost_per_use, pool.cost_per_tick = per_use, per_hour / _HOUR
         pool.wage_per_tick, pool.overtime_wage_per_tick = wage / _HOUR, overtime_wage / _HOUR
         if name in features.told_apart:
             pool.units = Units(pool, registry, context.site(), run.units)
+            pool.units.fleet = fleet
         pool.is_plain = not (per_use or per_hour or wage or features.follows_units or name in features.remembered)
         units, calendar = part.optional("units") or part.constant("units", resource.own_units), part.calendar()
         staffing = Staffing(pool, units, calendar, resource.at_shift_end == "suspend", resource.category == "machine")

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from modeler.engine.building.model_features import features_of
@@ -17,8 +18,10 @@ from modeler.engine.evaluation.formula import Formula
 from modeler.engine.evaluation.names import Label, Variable
 from modeler.engine.evaluation.nodes import Number
 from modeler.engine.evaluation.random_streams import Stream
-from modeler.engine.evaluation.tables import Table
+from modeler.engine.evaluation.tables import CodedTable
 from modeler.engine.evaluation.values import from_literal
+from modeler.engine.movement.fleets import UnitCursor
+from modeler.engine.movement.floor import Floor, Traffic
 from modeler.engine.queues.disciplines import first_in_first_out
 from modeler.engine.resources.request_classes import RequestClasses
 from modeler.engine.resources.request_templates import RequestTemplate
@@ -35,6 +38,7 @@ from modeler.engine.tokens.calls import InstanceWatcher
 from modeler.engine.tokens.cases import Cases
 from modeler.engine.tokens.instances import Dispatcher
 from modeler.expressions.catalogue import DEFAULT_LABELS
+from modeler.model.elements.places import PLACE
 from modeler.model.elements.resources import Resource
 from modeler.model.model import SECONDS_PER, kind_in
 from modeler.model.snapshot import Snapshot
@@ -89,6 +93,11 @@ class RunContext:
             for name, value in model.variables.items()
         }
         self.units: list[Unit] = []
+        self.unit_cursor = UnitCursor()
+        if model.places:
+            self.label(PLACE)
+            self.on_foot = Traffic(self.registry)
+            """The trips of the tokens that no travelling unit carries."""
         self.tallies: dict[str, GroupedTally] = {}
         self.service_levels: dict[str, GroupedTally] = {}
         self.rosters: dict[str, Roster] = defaultdict(Roster)
@@ -116,6 +125,10 @@ class RunContext:
         """The resources whose open hours are not their own shifts. Their states are measured in both."""
         self.stop_condition: StopCondition | None = None
 
+    @cached_property
+    def floor(self) -> Floor:
+        return Floor([place.name for place in self.model.places], self.label(PLACE), self.features.ways)
+
     def ticks(self, time: float) -> int:
         return whole(time * self.ticks_per_unit)
 
@@ -137,7 +150,7 @@ class RunContext:
 
     def label(self, name: str) -> Label:
         if name not in self.labels:
-            self.labels[name] = Label(name, len(self.labels), name in DEFAULT_LABELS)
+            self.labels[name] = Label(name, len(self.labels), name in DEFAULT_LABELS, self.kernel.codes)
             self.kernel.tokens.label_count = len(self.labels)
         return self.labels[name]
 
@@ -188,18 +201,16 @@ class RunContext:
             self.tallies[name] = self.figure(1.0)
         return self.tallies[name]
 
-    def table(self, name: str) -> Table:
-        if name not in self.features.tables:
-            grid = self.data.tables[self.model.by_name[name].id]
-            self.features.tables[name] = Table(name, list(grid.columns), grid.rows)
-        return self.features.tables[name]
+    def table(self, name: str) -> CodedTable:
+        return self._once("table", name, lambda: CodedTable(self.features.table(name), self.kernel.codes))
 
     def stream(self, place: tuple[object, ...], method: str) -> Stream:
         return Stream(self.kernel, repr((self.model.run.seed, self.replication, *place)), method)
 
     def let_go(self) -> None:
-        """Drops the references that rosters and variables have to tokens."""
+        """Drops the references that rosters, variables and the codes have to tokens."""
         for roster in self.rosters.values():
             roster.tokens.clear()
         for variable in self.variables.values():
             variable.other_value = None
+        self.kernel.codes.latest_object = None

@@ -18,35 +18,43 @@ from modeler.engine.core.free_list import FreeList
 if TYPE_CHECKING:
     from modeler.engine.core.block import Block
     from modeler.engine.core.flow import Route
+    from modeler.engine.movement.rides import Ride
+    from modeler.engine.movement.travel import Approach
     from modeler.engine.queues.entries import EntryFactory, QueueEntry
     from modeler.engine.queues.wait_queue import WaitQueue
     from modeler.engine.resources.holdings import Holding
     from modeler.engine.resources.materials import Reservation
     from modeler.engine.resources.requests import ResourceRequest
+    from modeler.engine.resources.setup_states import ResourceSet
     from modeler.engine.resources.units import Unit
+    from modeler.engine.statistics.source_cases import SourceCases
     from modeler.engine.tokens.instances import Listener
     from modeler.engine.tokens.relations import Relations
     from modeler.engine.tokens.side_tasks import SideTask
     from modeler.engine.zones.zone import Membership
 
-# States. The first five are waits.
+# States. The first five are waits, and a ride may be one.
 QUEUED: Final = 0
 AWAITING_ZONE: Final = 1
 REQUESTING: Final = 2
 PAUSED: Final = 3
 AWAITING_OUTPUT: Final = 4
-SETTING_UP: Final = 5
-WORKING: Final = 6
-CARRIED: Final = 7
-MOVING: Final = 8
-ENDED: Final = 9
+RIDING: Final = 5
+SETTING_UP: Final = 6
+AWAITING_UNITS: Final = 7
+WORKING: Final = 8
+CARRIED: Final = 9
+MOVING: Final = 10
+ENDED: Final = 11
 STATE_NAMES: Final = (
     "queued",
     "waiting to enter",
     "waiting for resources",
     "paused",
     "waiting for output",
+    "on a conveyor",
     "changeover",
+    "waiting for units to come",
     "working",
     "in a batch",
     "moving",
@@ -66,6 +74,8 @@ class Origin:
         self.counted = counted
         """Whether its cases are in the figures of cases."""
         self.replaces_cases = replaces_cases
+        self.cases: SourceCases | None = None
+        """The figures of its own cases, which are kept where cases carry those of another source."""
 
     def replace_case(self) -> None:
         """Called when one of its cases has ended, if it `replaces_cases`."""
@@ -93,7 +103,7 @@ class TokenExtras:
         """The bucket from which a short batch takes more members until its work starts."""
         self.reservations: list[Reservation] | None = None
         self.setup_key: object = None
-        self.sets_up: set[str] | None = None
+        self.sets_up: ResourceSet | None = None
         """The resources whose units must be set up for `setup_key`."""
         self.side_task: SideTask | None = None
         self.off_before: float = 0.0
@@ -108,6 +118,10 @@ class TokenExtras:
         """The single units that interrupted work had, which it takes again if they are free."""
         self.is_off_shift = False
         """While it is paused: whether that is for units that are off shift, rather than stopped."""
+        self.approaches: list[Approach] | None = None
+        """The units that it has sent for, while it is `AWAITING_UNITS`."""
+        self.ride: Ride | None = None
+        """Its move, while it is at a Transport block."""
 
 
 @final
@@ -207,7 +221,12 @@ class Token(Activation):
         return extra is not None and (extra.max_wait_timer is not None or extra.deadline is not None)
 
     def is_at_work(self) -> bool:
-        return self.state == WORKING or self.state == SETTING_UP
+        """Whether its units are in use: for a changeover, on their way to it, or in its work."""
+        return SETTING_UP <= self.state <= WORKING
+
+    def awaits_start(self) -> bool:
+        """Whether its work at an activity is yet to begin."""
+        return (self.state <= REQUESTING or self.state == AWAITING_UNITS) and not self.is_interrupted()
 
     def take_times(self, other: Token) -> None:
         self.work = other.work

@@ -2,9 +2,9 @@
 
 import gc
 from collections.abc import Callable, Generator
-from multiprocessing.connection import Connection
 from typing import Any, NamedTuple
 
+from modeler.analysis.execution.child_process import Connection
 from modeler.analysis.execution.errors import WorkerError
 from modeler.analysis.execution.jobs import SELDOM
 from modeler.engine.errors import RunError

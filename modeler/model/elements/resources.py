@@ -3,7 +3,9 @@
 from typing import Annotated, Literal
 
 from modeler.model.elements.base import Request, RowByRow, Shape, SharedAsset
+from modeler.model.elements.looks import ANY_ICON, Colour
 from modeler.model.fields import (
+    NO_PAIRS,
     Clockless,
     Condition,
     CountIf,
@@ -14,13 +16,16 @@ from modeler.model.fields import (
     Money,
     NotNegative,
     OnlyIf,
+    Pairs,
     Part,
     PerToken,
+    Picture,
     Point,
     Positive,
     QueueRule,
     Quick,
     RefersTo,
+    Speed,
     Tab,
     Tokenless,
     WaitedOn,
@@ -210,6 +215,33 @@ class Resource(SharedAsset, frozen=True, kw_only=True):
     ] = 0
     cost_per_use: Annotated[Expression, Tokenless, Money(), Tab("Costs"), Help("For each request that is granted.")] = 0
     failures: Annotated[tuple[Failure, ...], Tab("Stops"), Help("Its breakdowns and maintenance.", "Stops")] = ()
+    icon: Annotated[
+        str | None, Picture, Tab("Looks"), Help(f"On its card, and for its units on the floor plan. {ANY_ICON}")
+    ] = None
+    colour: Annotated[Colour | None, Tab("Looks"), Help("The colour of that icon.")] = None
+    speed: Annotated[
+        Expression | None,
+        PerToken,
+        Speed,
+        Positive,
+        Tab("Travel"),
+        Help("How fast its units travel, drawn anew for each trip. If empty, they are wherever they are needed."),
+    ] = None
+    home: Annotated[
+        str | None,
+        RefersTo("places"),
+        Tokenless,
+        Tab("Travel"),
+        Help("Where its units start. Without a speed they stay there, and those who repair them come there."),
+    ] = None
+    unit_labels: Annotated[
+        Pairs,
+        Tab("Skills"),
+        Help(
+            "What tells its units apart, with one value for each unit: yes or no, a number, a word, or several words."
+            " A request can choose units by them."
+        ),
+    ] = NO_PAIRS
 
     def pool_for(self, lane: str | None) -> "Resource | Allocation":
         return next((allocation for allocation in self.allocations if allocation.lane == lane), self)

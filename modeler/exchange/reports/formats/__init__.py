@@ -2,6 +2,7 @@
 
 import locale
 import re
+from dataclasses import replace
 
 from modeler.exchange.reports.content import compose
 from modeler.exchange.reports.document import Document
@@ -16,7 +17,7 @@ def report_content(report: Report, suffix: str) -> bytes:
     if suffix.lower() == ".xlsx":
         from modeler.exchange.reports.formats.workbook import to_xlsx
 
-        return to_xlsx(report, compose(report))
+        return to_xlsx(report, compose(replace(report, snapshot=None)))  # A workbook has no pictures.
     return document_content(compose(report), suffix)
 
 

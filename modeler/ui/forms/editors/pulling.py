@@ -1,6 +1,6 @@
 """The editors that say which tokens are pulled, dropped or accepted into a batch."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from modeler.expressions.catalogue import PULLER, TAKEN
@@ -45,6 +45,8 @@ class AllTick(Tick):
 class NamedCondition(Editor):
     """A condition that is picked by name among the usual ones for each label, or else typed."""
 
+    typed_title = "= By a condition"
+
     def __init__(self, place: Place) -> None:
         super().__init__(place)
         self.box = Combo(f"{place.name}:kind", place.field.title, self._choose)
@@ -54,6 +56,12 @@ class NamedCondition(Editor):
         self.line.box.textEdited.connect(self._keep_typing)
         self.setFocusProxy(self.box)
         column(self, self.box, self.line, spacing=4)
+
+    def named(self) -> Iterator[tuple[str, str | None]]:
+        """The title and the text of each usual choice."""
+        scope = self.place.draft.scope
+        yield self.when_empty(), None
+        yield from map(self.for_label, sorted(scope.labels_set - scope.token_lists, key=natural_key))
 
     def for_label(self, label: str) -> tuple[str, str]:
         """The title and the text of the usual condition on a label."""
@@ -75,14 +83,12 @@ class NamedCondition(Editor):
             self.line.setFocus()
 
     def refresh(self) -> None:
-        scope = self.place.draft.scope
-        labels = sorted(scope.labels_set - scope.token_lists, key=natural_key)
-        named = [(self.when_empty(), None), *map(self.for_label, labels)]
+        named = list(self.named())
         is_named = any(text == self.place.value for _, text in named)
         is_typed = not is_named or self._is_typing_for == self.place.draft.ids
         self.box.setPlaceholderText(DIFFERENT)
         current = DIFFERENT if self.place.differs else _TYPED if is_typed else self.place.value
-        self.box.offer([*named, ("= By a condition", _TYPED)], current)
+        self.box.offer([*named, (self.typed_title, _TYPED)], current)
         self.line.setVisible(is_typed)
         self.line.refresh()
 
