@@ -1,8 +1,6 @@
 import pytest
 
-from modeler.exchange.logs.columns import LogColumns, guess_columns
-from modeler.exchange.logs.events import read_log
-from modeler.tables.sheet import read_sheet
+from tests.exchange.logs.log_files import log_of, work_in
 
 
 @pytest.mark.parametrize(
@@ -17,8 +15,4 @@ from modeler.tables.sheet import read_sheet
     ],
 )
 def test_spellings_of_one_afternoon(tmp_path, text):
-    (path := tmp_path / "log.csv").write_text(text)
-    sheet = read_sheet(path)
-    work = [each for case in read_log(sheet, guess_columns(sheet, LogColumns())).cases for each in case]
-    minutes = [((each.start - work[0].start) / 60, (each.end - each.start) / 60) for each in work]
-    assert minutes == [(0, 20), (40, 30), (130, 5)]
+    assert work_in(log_of(tmp_path, text)) == [("A", 0, 20), ("B", 40, 70), ("A", 130, 135)]

@@ -1,17 +1,10 @@
 import pytest
 
-from modeler.exchange.logs.columns import LogColumns, guess_columns
-from modeler.exchange.logs.events import read_log
 from modeler.model.storage.reading import from_data
 from modeler.model.storage.writing import save
-from modeler.tables.sheet import read_sheet
 from tests.engine.models import activity, block, model, sink
 from tests.exchange.commands import modeler
-
-
-def log_of(folder, text):
-    (path := folder / "log.csv").write_text(text, encoding="utf-8")
-    return read_log(sheet := read_sheet(path), guess_columns(sheet, LogColumns()))
+from tests.exchange.logs.log_files import log_of, work_in
 
 
 @pytest.mark.parametrize(
@@ -30,8 +23,8 @@ def log_of(folder, text):
     ],
 )
 def test_spellings_of_one_case(tmp_path, times, first, second):
-    (case,) = log_of(tmp_path, f"case,activity,{times}\n1,A,{first}\n1,B,{second}").cases
-    assert [(work.start - case[0].start, work.end - case[0].start) for work in case] == [(0, 1800), (3600, 4500)]
+    log = log_of(tmp_path, f"case,activity,{times}\n1,A,{first}\n1,B,{second}")
+    assert work_in(log) == [("A", 0, 30), ("B", 60, 75)]
 
 
 def test_a_log_begins_at_its_local_clock_time(tmp_path):
@@ -40,9 +33,9 @@ def test_a_log_begins_at_its_local_clock_time(tmp_path):
 
 def test_null_is_no_time_and_no_resource(tmp_path):
     log = log_of(tmp_path, "case,activity,end,resource\n1,A,2024-01-08 09:00,NA\n2,A,NULL,Ann")
-    assert [work.resource for (work,) in log.cases] == [""]
+    assert log.resource.tolist() == [-1]
     assert [str(remark) for remark in log.remarks] == [
-        "Left out: 1 row of log.csv: the case, the activity or the time is missing."
+        "Left out: Row 3 of log.csv: the case, the activity or the time is missing."
     ]
 
 

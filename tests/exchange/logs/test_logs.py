@@ -3,20 +3,15 @@ from datetime import datetime, timedelta
 
 import pytest
 
-from modeler.exchange.logs.columns import LogColumns, guess_columns
-from modeler.exchange.logs.comparison import compared
-from modeler.exchange.logs.events import read_log
+from modeler import load as load_study
+from modeler.exchange.logs.importing import model_from_log
 from modeler.model.loads.means import Means
 from modeler.model.storage.reading import from_data, load
 from modeler.model.storage.writing import save
 from modeler.tables.errors import TableError
-from modeler.tables.sheet import read_sheet
 from tests.exchange.commands import modeler
+from tests.exchange.logs.log_files import log_in, remarks_on, work_in
 from tests.exchange.samples import SAMPLES
-
-
-def log_in(path):
-    return read_log(sheet := read_sheet(path), guess_columns(sheet, LogColumns()))
 
 
 def event_log(folder, blocks, flows, *options, **fields):
@@ -53,17 +48,16 @@ def test_a_model_is_found_again_from_its_own_log(tmp_path):
         ("Repair", "Out"),
     ]
     event_log(tmp_path, blocks, flows, resources=[{"name": "Clerk"}, {"name": "Fitter"}])
-    imported = compared(log_in(tmp_path / "log.csv"))
+    imported = model_from_log(log_in(tmp_path / "log.csv"))
     model, means = imported.model, Means(imported.model)
     (to_repair,) = model.flows_to["Repair"]
     found = [model.by_name["Arrivals"].every, model.by_name["Check"].duration, model.by_name["Repair"].duration]
     assert [*map(means.of, found), to_repair.chance] == pytest.approx([10, 5, 12, 0.3], rel=0.1)
     # Where the fitter was busy all along, the delay cannot be told from queueing.
     assert 13 < means.of(to_repair.duration) <= 20
-    assert [(resource.name, resource.units) for resource in model.resources] == [("Clerk", 1), ("Fitter", 1)]
-    assert [row.simulated for row in imported.comparison] == pytest.approx(
-        [row.logged for row in imported.comparison], rel=0.15
-    )
+    assert [(pool.name.split()[0], pool.units) for pool in model.resources] == [("Clerk", 1), ("Fitter", 1)]
+    times = imported.validation.of("cycle time")
+    assert [row.simulated for row in times] == pytest.approx([row.logged for row in times], rel=0.15)
 
 
 def test_rows_of_a_run_have_calendar_times_and_keep_names_as_text(tmp_path):
@@ -84,8 +78,8 @@ def test_rows_of_a_run_have_calendar_times_and_keep_names_as_text(tmp_path):
         start="2025-03-01T08:00",
     )
     assert [row[0] for row in rows] == ["1-1", "1-2"] * 2 + ["2-1", "2-2"] * 2
-    assert rows[1][1:] == ["'=1+1", "2025-03-01T10:00:00.000", "2025-03-01T11:30:00.000", "A, B", "true"]
-    assert rows[2][1:] == ["Late", "2025-03-01T11:30:00.000", "2025-03-01T12:30:00.000", "", "false"]
+    assert rows[1][1:6] == ["'=1+1", "2025-03-01T10:00:00.000", "2025-03-01T11:30:00.000", "A, B", "true"]
+    assert rows[2][1:6] == ["Late", "2025-03-01T11:30:00.000", "2025-03-01T12:30:00.000", "", "false"]
 
 
 def test_starts_and_completions_on_rows_of_their_own_are_paired(tmp_path):
@@ -100,18 +94,16 @@ def test_starts_and_completions_on_rows_of_their_own_are_paired(tmp_path):
     lines = (f"{name};7;{what};{datetime(2024, 1, 1) + timedelta(minutes=at)}\n" for name, what, at in rows)
     (path := tmp_path / "log.csv").write_text("step;order;kind;when\n" + "".join(lines))
     log = log_in(path)
-    assert [work[:3] for work in log.cases[0]] == [(0, 120, "A"), (300, 540, "B")]
-    assert [remark.text for remark in log.remarks] == [
-        "they neither start nor complete an activity.",
-        "they start work that is never completed.",
-    ]
+    assert work_in(log) == [("A", 0, 2), ("B", 5, 9)]
+    assert remarks_on(log) == ["Left out: Row 7 of log.csv: the work has not ended, so its case is still open."]
 
 
 def test_a_log_with_one_time_puts_it_on_the_flows(tmp_path):
     (path := tmp_path / "log.csv").write_text(
         "case,activity,time\n" + "".join(f"{n},A,{9 * n}\n{n},B,{9 * n + 7}\n" for n in range(9))
     )
-    assert {(row.logged, row.simulated) for row in compared(log_in(path)).comparison} == {(7, 7)}
+    times = model_from_log(log_in(path)).validation.of("cycle time")
+    assert {(row.logged, row.simulated) for row in times} == {(7, 7)}
 
 
 @pytest.mark.parametrize(
@@ -132,8 +124,9 @@ def test_bad_logs(tmp_path, text, message):
 @pytest.mark.parametrize(("name", "cases"), [("patients", 500), ("production", 225)])
 def test_sample_logs_become_models_that_run(tmp_path, name, cases):
     status, printed = modeler("import", SAMPLES / "tables" / f"{name}.csv", "-o", tmp_path / "m.pflow")
-    logged, simulated = next(line for line in printed.splitlines() if line.startswith("Mean")).split()[1:3]
-    assert (status, float(simulated)) == (0, pytest.approx(float(logged), rel=0.25))
+    assert status == 0
+    mean, *_ = load_study(tmp_path / "m.pflow").validate(SAMPLES / "tables" / f"{name}.csv").of("cycle time")
+    assert mean.simulated == pytest.approx(mean.logged, rel=0.25)
     assert "Limits of the method" in printed
     assert load(tmp_path / "m.pflow").by_name["Arrivals"].limit == cases
 
@@ -147,7 +140,7 @@ def test_work_on_a_machine_that_stops_is_one_row(tmp_path, in_progress, end, com
     scrap = [("Bake", "Out", {"outlet": "scrapped"})] if in_progress == "scrap" else []
     oven = {"name": "Oven", "units": 2, "failures": [{"every": 6, "repair": 5, "in_progress": in_progress}]}
     rows = event_log(tmp_path, blocks, [("In", "Bake"), ("Bake", "Out"), *scrap], resources=[oven], run={"until": 60})
-    assert [(row[2][11:16], row[3][11:16], *row[4:]) for row in rows] == [("00:00", end, "Oven", completed)]
+    assert [(row[2][11:16], row[3][11:16], *row[4:6]) for row in rows] == [("00:00", end, "Oven", completed)]
 
 
 def test_work_that_pauses_with_an_acquired_unit_is_one_row(tmp_path):
@@ -155,4 +148,4 @@ def test_work_that_pauses_with_an_acquired_unit_is_one_row(tmp_path):
     blocks = [{"kind": "source", "name": "In", "rows": [{"time": 0}]}, take, activity("Bake", 10)]
     oven = {"name": "Oven", "failures": [{"every": 6, "repair": 5}]}
     rows = event_log(tmp_path, blocks, [("In", "Take"), ("Take", "Bake"), ("Bake", "Out")], resources=[oven])
-    assert [(row[2][11:16], row[3][11:16], *row[4:]) for row in rows] == [("00:00", "00:15", "Oven", "true")]
+    assert [(row[2][11:16], row[3][11:16], *row[4:6]) for row in rows] == [("00:00", "00:15", "Oven", "true")]

@@ -15,6 +15,7 @@ from modeler.ui.exchange import picture_export
 from modeler.ui.exchange.diagram_dialog import DiagramDialog
 from modeler.ui.exchange.import_log import ImportLog
 from modeler.ui.exchange.table_dialog import TableDialog
+from modeler.ui.exchange.validation_dialog import ValidationDialog
 from modeler.ui.experiments import Experiments
 from modeler.ui.run import Runner
 from tests.exchange.bpmn.diagrams import document, steps
@@ -122,10 +123,8 @@ def test_arrivals_are_previewed_and_mapped(window, tmp_path):
 
 def test_a_dropped_log_becomes_a_model(window, tmp_path):
     (path := tmp_path / "log.csv").write_text(LOG)
-    with (
-        answering("Event log"),
-        in_dialogs((TableDialog, lambda d: filling.pick(d, "resource", "None")), (TableDialog, ok)),
-    ):
+    nobody = TableDialog, lambda dialog: filling.pick(dialog, "resource", "None")
+    with answering("Event log"), in_dialogs(nobody, (TableDialog, ok), (ValidationDialog, ok)):
         drop_file(window, path)
     model = window.document.model
     assert ([block.name for block in model.blocks], model.resources) == (["Arrivals", "A", "B", "C", "Done"], ())
