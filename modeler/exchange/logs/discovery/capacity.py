@@ -1,0 +1,152 @@
+"""Finds how many units a pool has, and when all of them were busy."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from modeler.exchange.logs.discovery.arrays import (
+    highest_before,
+    latest_up_to,
+    members_by_key,
+    percentile,
+    run_starts,
+    share,
+    under_way,
+)
+from modeler.exchange.logs.discovery.calendars import DAY, SLOTS_PER_HOUR, SLOTS_PER_WEEK, slot_of
+from modeler.exchange.logs.log import Flags, Floats, Indexes
+
+_AT_ONCE = 0.02
+"""A pause shorter than this share of the usual work is no idleness."""
+_FEWEST = 10
+_HOURS_PER_WEEK = 168
+
+
+class Jobs(NamedTuple):
+    """A pool's work. The first three times are in its working time."""
+
+    enabled: Floats
+    start: Floats
+    end: Floats
+    clock_start: Floats
+    clock_end: Floats
+    person: Indexes
+
+
+@dataclass(frozen=True)
+class Capacity:
+    """A pool's units, and what its queue explains."""
+
+    units: Indexes
+    """For each slot of the week."""
+    is_limit: bool
+    """Whether work plainly waited for just that many. Otherwise it is how many were seen."""
+    wrap_up: float
+    """The mean seconds between one piece of work and the next, when that was waiting."""
+    full_since: Floats
+    """For each job: since when, up to its start, no unit had been free."""
+    person_busy_since: Floats
+    """The same for whoever did it."""
+    attention: Floats
+    """For each job: the share of its time in which it had a unit, which is below 1 if it was set aside for another."""
+
+
+def find_capacity(jobs: Jobs, resolution: float) -> Capacity:
+    """The units are how many were busy whenever waiting work started just as other work ended.
+
+    If that number varies for no reason, or nothing waits, they are the most that were on duty together.
+    """
+    tolerance = max(_AT_ONCE * float(np.median(jobs.end - jobs.start)), resolution / 2, 0.002)
+    gap_after = _gaps_between_jobs(jobs, tolerance)
+    end = jobs.end + gap_after
+    clock_end = jobs.clock_end + gap_after
+    busy = np.maximum(under_way(jobs.clock_start, clock_end - 1e-4, jobs.clock_start), 1)
+    since_end = jobs.start - latest_up_to(np.zeros(len(end), np.int64), end, jobs.start + 1e-3)
+    waited = jobs.enabled < jobs.start - np.minimum(since_end, 3 * tolerance) - tolerance
+    is_handover = waited & (since_end <= tolerance)
+    by_chance = (waited & (since_end > tolerance) & (since_end <= 3 * tolerance)).sum() / 2
+    units = _limit(jobs, busy, is_handover) if is_handover.sum() >= _FEWEST + 3 * by_chance else None
+    is_limit = units is not None
+    if units is None:
+        units = np.full(SLOTS_PER_WEEK, max(_on_duty(jobs), int(percentile(busy, 99))))
+    return Capacity(
+        units,
+        is_limit,
+        float(gap_after[gap_after > 0].mean()) if gap_after.any() else 0,
+        _full_since(jobs, end + tolerance, units),
+        _person_busy_since(jobs, end + tolerance),
+        _attention(jobs, int(units.max())),
+    )
+
+
+def _gaps_between_jobs(jobs: Jobs, tolerance: float) -> Floats:
+    """The short pause after each job in which its resource turned to one that was waiting, where that is the custom."""
+    order = np.lexsort((jobs.start, jobs.person))
+    earlier, later = order[:-1], order[1:]
+    gaps, found = jobs.start[later] - jobs.end[earlier], np.zeros(len(order))
+    was_waiting = (jobs.person[earlier] == jobs.person[later]) & (jobs.enabled[later] < jobs.end[earlier])
+    is_short = was_waiting & (gaps >= 0) & (gaps <= np.mean(jobs.end - jobs.start))
+    if is_short.sum() >= max(2 * _FEWEST, 0.8 * was_waiting.sum()) and share(gaps[is_short] > tolerance) > 0.5:
+        found[earlier[is_short]] = gaps[is_short]
+    return found
+
+
+def _limit(jobs: Jobs, busy: Indexes, is_handover: Flags) -> Indexes | None:
+    """The units in each slot, the same throughout or else by the hour of the day or of the week, if they are plain."""
+    hour = slot_of(jobs.clock_start) // SLOTS_PER_HOUR
+    usual = _commonest(busy[is_handover])
+    best, best_share = None, 0.5
+    for period in (1, 24, _HOURS_PER_WEEK):
+        units = np.full(period, usual) if best is None else best[:period].copy()
+        for at, rows in members_by_key(hour % period).items():
+            if len(seen := busy[rows[is_handover[rows]]]) >= _FEWEST:
+                units[at] = _commonest(seen)
+            else:
+                units[at] = max(units[at], percentile(busy[rows], 90))
+        units = np.resize(units, _HOURS_PER_WEEK)
+        explained = share((busy == units[hour])[is_handover])
+        if explained > best_share and share(busy > units[hour]) <= 0.25:
+            best, best_share = units, explained + 0.3 * (1 - explained) + 0.01
+    return None if best is None else best.repeat(SLOTS_PER_HOUR)
+
+
+def _commonest(counts: Indexes) -> int:
+    return int(np.bincount(counts).argmax())
+
+
+def _on_duty(jobs: Jobs) -> int:
+    """How many are usually on duty together, each from their first work of a day to their last."""
+    day = (jobs.clock_start // DAY).astype(np.int64)
+    order = np.lexsort((jobs.clock_start, day, jobs.person))
+    firsts = np.flatnonzero(run_starts(jobs.person[order], day[order]))
+    come, go = jobs.clock_start[order[firsts]], np.maximum.reduceat(jobs.clock_end[order], firsts)
+    go = np.minimum(go, (day[order[firsts]] + 1.0) * DAY)
+    return max(1, int(percentile(under_way(come, go, jobs.clock_start), 90)))
+
+
+def _full_since(jobs: Jobs, end: Floats, units: Indexes) -> Floats:
+    times = np.append(jobs.start, end)
+    order = np.argsort(times, kind="stable")
+    busy = np.where(order < len(end), 1, -1).cumsum()
+    is_full = busy >= units[slot_of(np.append(jobs.clock_start, jobs.clock_end))[order]]
+    times = times[order]
+    since = np.maximum.accumulate(np.where(is_full & ~np.roll(is_full, 1), times, -np.inf))
+    before = np.searchsorted(times, jobs.start) - 1
+    return np.where(is_full[before] & (before >= 0), since[before], jobs.start)
+
+
+def _person_busy_since(jobs: Jobs, end: Floats) -> Floats:
+    order = np.lexsort((jobs.start, jobs.person))
+    was_idle = jobs.start[order] > highest_before(jobs.person[order], end[order])
+    since = np.empty(len(order))
+    since[order] = jobs.start[order][np.maximum.accumulate(was_idle * np.arange(len(order)))]
+    return since
+
+
+def _attention(jobs: Jobs, units: int) -> Floats:
+    times = np.unique(np.append(jobs.start, jobs.end))
+    each_gets = np.minimum(1, units / np.maximum(under_way(jobs.start, jobs.end, times[:-1]), 1))
+    lost = np.append(0, ((1 - each_gets) * np.diff(times)).cumsum())
+    set_aside = np.interp(jobs.end, times, lost) - np.interp(jobs.start, times, lost)
+    return np.asarray(1 - set_aside / np.maximum(jobs.end - jobs.start, 1e-9))

@@ -1,0 +1,107 @@
+"""Finds the activities of a case that go on side by side, and groups them into branches."""
+
+from typing import NamedTuple
+
+import networkx as nx
+import numpy as np
+from numpy.typing import NDArray
+
+from modeler.exchange.logs.discovery.arrays import evenly, highest_before, run_starts
+from modeler.exchange.logs.log import Flags, Floats, Indexes
+
+_MOST_TRACES = 4000
+_PLAIN_OVERLAP, _SOME_OVERLAP, _EITHER_ORDER = 0.3, 0.05, 0.15
+
+
+class Branch(NamedTuple):
+    """Activities that follow one another, beside those of other branches."""
+
+    activities: list[int]
+    is_multiple: bool
+    """Whether a case goes through it several times at once."""
+
+
+def find_parallel_sections(trace: Indexes, activity: Indexes, begin: Floats, end: Floats) -> list[list[Branch]]:
+    """The sets of branches that run in parallel. A trace is one case's way through this part of the process.
+
+    Entries are in the order of trace and start. Work is under way from `begin` to `end`.
+    """
+    if not len(trace):
+        return []
+    traces = np.unique(trace)
+    rows = np.flatnonzero(np.isin(trace, traces[evenly(len(traces), _MOST_TRACES)]))
+    activities, column = np.unique(activity[rows], return_inverse=True)
+    line = np.unique(trace[rows], return_inverse=True)[1]
+    counts = np.zeros((line.max() + 1, len(activities)), np.int64)
+    np.add.at(counts, (line, column), 1)
+    strength = _concurrency(line, column, counts, begin[rows], end[rows])
+    repeats = _repeats_at_once(line, column, counts, begin[rows], end[rows])
+    strength[repeats] = 0
+    return [
+        [Branch(activities[branch].tolist(), bool(repeats[branch].any())) for branch in section]
+        for section in _sections(strength, repeats)
+    ]
+
+
+def _concurrency(line: Indexes, column: Indexes, counts: Indexes, begin: Floats, end: Floats) -> Floats:
+    """For each pair of activities: how strongly their first occurrences show them to be parallel, or 0 if not."""
+    first = np.full(counts.shape, len(line))
+    np.minimum.at(first, (line, column), np.arange(len(line)))
+    begins, ends = np.append(begin, np.nan)[first], np.append(end, np.nan)[first]
+    size = counts.shape[1]
+    together, overlap, before = np.zeros((3, size, size))
+    for one in range(size):
+        has = counts[:, one] > 0
+        both = counts[has] > 0
+        overlaps = (begins[has] < ends[has, one, None]) & (begins[has, one, None] < ends[has])
+        together[one], overlap[one] = both.sum(axis=0), overlaps.sum(axis=0)
+        before[one] = (both & ~overlaps & (first[has, one, None] < first[has])).sum(axis=0)
+    overlap, before = overlap / np.maximum(together, 1), before / np.maximum(together, 1)
+    occurs = (counts > 0).sum(axis=0)
+    is_single, is_instant = (counts > 1).sum(axis=0) <= 0.2 * occurs, (ends > begins).sum(axis=0) < 0.5 * occurs
+    # Work in either order that never overlaps is one thing after another, unless the log cannot show an overlap.
+    could_overlap = (overlap >= _SOME_OVERLAP) | np.logical_or.outer(is_instant, is_instant)
+    either_order = np.minimum(before, before.T) + overlap >= _EITHER_ORDER
+    is_parallel = (overlap >= _PLAIN_OVERLAP) | (either_order & could_overlap & np.outer(is_single, is_single))
+    is_parallel &= (together >= min(5, len(counts))) & (together >= 0.5 * np.minimum.outer(occurs, occurs))
+    np.fill_diagonal(is_parallel, False)
+    return np.where(is_parallel, together * (1 - np.maximum(before, before.T)), 0)
+
+
+def _repeats_at_once(line: Indexes, column: Indexes, counts: Indexes, begin: Floats, end: Floats) -> Flags:
+    """For each pair of activities: whether both are in a branch that a trace goes through several times at once."""
+    order = np.lexsort((begin, column, line))
+    group = run_starts(line[order], column[order]).cumsum()
+    overlapping = order[(begin[order] < highest_before(group, end[order])) & (end > begin)[order]]
+    overlaps = np.zeros(counts.shape, bool)
+    overlaps[line[overlapping], column[overlapping]] = True
+    repeats = np.zeros((counts.shape[1],) * 2, bool)
+    for one in np.flatnonzero(overlaps.sum(axis=0) >= np.maximum(_PLAIN_OVERLAP * (counts > 0).sum(axis=0), 3)):
+        several = counts[overlaps[:, one]]
+        as_often = (several == several[:, one, None]).mean(axis=0) >= 0.75
+        repeats |= np.outer(as_often, as_often)
+    return repeats
+
+
+def _sections(strength: Floats, repeats: Flags) -> list[list[list[int]]]:
+    """Splits each connected set of parallel activities into branches, so that all pairs across branches are parallel.
+
+    Where there is no such split, the weakest relation is dropped until there is.
+    """
+    sections, waiting = [], _components((strength > 0) | repeats, list(range(len(strength))))
+    while waiting:
+        nodes = waiting.pop()
+        branches = _components(strength == 0, nodes)
+        inner = strength[np.ix_(nodes, nodes)]
+        if len(branches) > 1 or (repeats[nodes].any() and not inner.any()):
+            sections.append(branches)
+        elif inner.any():
+            weakest = nodes[int(np.where(inner.any(axis=0), inner.sum(axis=0), np.inf).argmin())]
+            strength[weakest], strength[:, weakest] = 0, 0
+            waiting += _components((strength > 0) | repeats, nodes)
+    return sections
+
+
+def _components(linked: NDArray[np.bool_], nodes: list[int]) -> list[list[int]]:
+    graph = nx.from_numpy_array(linked[np.ix_(nodes, nodes)])
+    return [[nodes[at] for at in sorted(found)] for found in nx.connected_components(graph)]

@@ -1,0 +1,142 @@
+"""Groups a log's resources into pools by the work that they do, and finds which pools each activity needs."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from modeler.exchange.logs.log import NOBODY, TOGETHER, Flags, Floats, Indexes, Log
+
+_ALIKE = 0.85
+"""The least Bhattacharyya coefficient between two resources' shares of activities for them to be in one pool."""
+_MOST_COMPARED, _MOST_POOLS = 1000, 60
+_FEWEST_EVENTS = 12
+_ALWAYS, _SOMETIMES = 0.9, 0.1
+
+
+class Need(NamedTuple):
+    """Units of one pool, or one unit of the first of several that is free."""
+
+    pools: tuple[int, ...]
+    units: int = 1
+
+
+@dataclass(frozen=True)
+class Pool:
+    """Resources that do the same work. An activity for which the log names nobody has a pool without members."""
+
+    name: str
+    members: list[str]
+    rows: Indexes
+    """The work that it did. Work that took several of its members is listed for each."""
+    person: Indexes
+    """Who did each, as a number that is not negative."""
+
+
+def find_pools(log: Log, takes_time: Flags) -> tuple[list[Pool], dict[int, list[Need]]]:
+    """Returns the pools, and what each activity needs. Activities that take no time keep nobody busy."""
+    names, rows, person = _people(log)
+    rows, person = rows[takes_time[log.activity[rows]]], person[takes_time[log.activity[rows]]]
+    size = len(log.activity_names)
+    done = sparse.csr_array((np.ones(len(rows)), (person, log.activity[rows])), (len(names), size))
+    roles = _roles(log, names, rows, person)
+    cluster = _clusters(done, roles)
+    served = np.zeros((size, cluster.max(initial=0) + 1))
+    np.add.at(served, (log.activity[rows], cluster[person]), 1)
+    staffed = np.bincount(log.activity[np.unique(rows)], minlength=size)
+    counts, breadth = np.bincount(log.activity, minlength=size), (served > 0).sum(axis=0)
+    needs = {
+        activity: _needs(served[activity] / staffed[activity], breadth)
+        for activity in np.flatnonzero(staffed > counts / 4).tolist()
+    }
+    # Work by an outsider, or by nobody named, goes to the pool that does most of that activity.
+    serves = np.zeros(served.shape, bool)
+    for activity, its_needs in needs.items():
+        serves[activity, [pool for need in its_needs for pool in need.pools]] = True
+    unnamed = np.setdiff1d(np.flatnonzero(serves.any(axis=1)[log.activity]), rows)
+    rows, person = np.append(rows, unnamed), np.append(person, np.full(len(unnamed), len(names)))
+    activity_of, own = log.activity[rows], np.append(cluster, 0)[person]
+    pool_of = np.where(serves[activity_of, own] & (person < len(names)), own, served.argmax(axis=1)[activity_of])
+    pools, numbers, is_active = [], {}, done.sum(axis=1) > 0
+    for number in np.flatnonzero(serves.any(axis=0)).tolist():
+        at = np.flatnonzero((pool_of == number) & serves[activity_of, number])
+        members = np.flatnonzero((cluster == number) & is_active)
+        role, main = int(roles[members[0]]), log.activity_names[(served * serves)[:, number].argmax()]
+        listed = [names[member] for member in members.tolist()]
+        has_role_alone = role != NOBODY and len(np.unique(cluster[(roles == role) & is_active])) == 1
+        numbers[number] = len(pools)
+        pools.append(Pool(log.group_names[role] if has_role_alone else _name(listed, main), listed, rows[at], person[at]))
+    needs = {
+        activity: [need._replace(pools=tuple(numbers[pool] for pool in need.pools)) for need in its_needs]
+        for activity, its_needs in needs.items()
+    }
+    for activity in np.flatnonzero(counts).tolist():
+        if activity not in needs:
+            needs[activity], at = [Need((len(pools),))], np.flatnonzero(log.activity == activity)
+            pools.append(Pool(f"{log.activity_names[activity]} capacity", [], at, np.zeros(len(at), np.int64)))
+    return pools, needs
+
+
+def _people(log: Log) -> tuple[list[str], Indexes, Indexes]:
+    """The names of single resources, and a row and a number among those names for each part that one had in work."""
+    numbers: dict[str, int] = {}
+    teams = [
+        [numbers.setdefault(name, len(numbers)) for name in team.split(TOGETHER)] for team in log.resource_names
+    ] + [[]]
+    sizes = np.array([len(team) for team in teams])
+    rows = np.arange(len(log)).repeat(sizes[log.resource])
+    place = np.arange(len(rows)) - np.searchsorted(rows, rows)
+    everyone = np.array([member for team in teams for member in team], np.int64)
+    return list(numbers), rows, everyone[(sizes.cumsum() - sizes)[log.resource[rows]] + place]
+
+
+def _roles(log: Log, names: list[str], rows: Indexes, person: Indexes) -> Indexes:
+    """The group in which each resource mostly worked alone, or `NOBODY`."""
+    is_single = np.array([TOGETHER not in name for name in log.group_names] + [False])[log.group[rows]]
+    if not is_single.any():
+        return np.full(len(names), NOBODY)
+    places = person[is_single], log.group[rows[is_single]]
+    worked = sparse.csr_array((np.ones(len(places[0])), places), (len(names), len(log.group_names)))
+    return np.where(worked.sum(axis=1) > 0, np.asarray(worked.argmax(axis=1)).ravel(), NOBODY)
+
+
+def _clusters(done: sparse.csr_array, roles: Indexes) -> Indexes:
+    """Numbers each resource's pool. From the busiest down, each joins the most alike of its role, or starts another."""
+    totals = done.sum(axis=1)
+    order = np.argsort(-totals, kind="stable")[: np.count_nonzero(totals)]
+    cluster = np.zeros(len(roles), np.int64)
+    profiles, of_role = np.zeros((0, done.shape[1])), np.zeros(0, np.int64)
+    for person, counts in zip(order, done[order[:_MOST_COMPARED]].toarray(), strict=False):
+        shares = profiles / profiles.sum(axis=1, keepdims=True)
+        alike = np.sqrt(shares) @ np.sqrt(counts / counts.sum()) * (of_role == roles[person])
+        # A few events cannot show all that someone does, so less likeness is asked of them.
+        least = _ALIKE * min(1, float(counts.sum()) / _FEWEST_EVENTS) ** 0.5
+        if len(alike) and (alike.max() >= least or len(alike) >= _MOST_POOLS):
+            cluster[person] = alike.argmax()
+            profiles[cluster[person]] += counts
+        else:
+            cluster[person] = len(profiles)
+            profiles, of_role = np.vstack((profiles, counts)), np.append(of_role, roles[person])
+    if len(rest := order[_MOST_COMPARED:]):
+        cluster[rest] = (done[rest] @ (profiles / profiles.sum(axis=1, keepdims=True)).T).argmax(axis=1)
+    return cluster
+
+
+def _needs(units: Floats, breadth: Indexes) -> list[Need]:
+    """What an activity needs, from the mean units of each pool in its work. Specialists are asked first."""
+    needs = [Need((pool,), round(units[pool])) for pool in np.flatnonzero(units >= _ALWAYS).tolist()]
+    others = np.flatnonzero((units < _ALWAYS) & (units >= min(_SOMETIMES, units.max())))
+    if not needs or units[others].sum() >= 0.5:
+        needs.append(Need(tuple(sorted(others.tolist(), key=lambda pool: (breadth[pool], -units[pool])))))
+    return needs
+
+
+def _name(members: list[str], activity: str) -> str:
+    """Names a pool after what its members are called without their numbers, or else after its main activity."""
+    if len(members) == 1 and not members[0].isdecimal():
+        return members[0]
+    stem, count = Counter(re.sub(r"[\s_#-]*\d+$", "", member[:200]) for member in members).most_common(1)[0]
+    return stem if count == len(members) and len(stem) > 2 else f"{activity} pool"

@@ -1,0 +1,73 @@
+"""Which of a log's activities a model gets, and which cases the log cuts off."""
+
+import numpy as np
+
+from modeler.exchange.imported import Remark
+from modeler.exchange.logs.discovery.arrays import highest_before, members_by_key
+from modeler.exchange.logs.log import NOBODY, Flags, Floats, Indexes, Log
+
+_MOST_ACTIVITIES, _FEW_ACTIVITIES, _RARE = 60, 12, 0.002
+_MOST_LISTED = 20
+_FEWEST_CASES = 20
+
+
+def with_modelled_activities(log: Log) -> tuple[Log, list[Remark]]:
+    """Leaves out markers, timers and rare activities, and says which."""
+    size = len(log.activity_names)
+    counts, timed, aborted, staffed = (
+        np.bincount(log.activity, flags, size)
+        for flags in (np.ones(len(log)), log.end > log.start, log.aborted, log.resource != NOBODY)
+    )
+    is_kept, kept, present = np.zeros(size, bool), 0, int(np.count_nonzero(counts))
+    left_out: list[tuple[str, str]] = []
+    for activity in np.argsort(-counts, kind="stable")[:present].tolist():
+        name, count = log.activity_names[activity], int(counts[activity])
+        if name.lower() in ("start", "end") and not timed[activity] and count == len(log.firsts) and present > 2:
+            left_out.append((name, "it only marks each case's beginning or end."))
+        elif aborted[activity] > count / 2 and not staffed[activity] and _runs_beside_others(log, activity):
+            left_out.append((name, "it runs beside other work, needs nobody and is mostly called off, like a timer."))
+        elif kept >= (_FEW_ACTIVITIES if count < _RARE * len(log) else _MOST_ACTIVITIES):
+            left_out.append((name, f"it is only {count:,} of {len(log):,} events."))
+        else:
+            is_kept[activity], kept = True, kept + 1
+    if not left_out or not kept:
+        return log, []
+    remarks = [Remark("Left out", f'Activity "{name}"', why) for name, why in left_out[:_MOST_LISTED]]
+    if more := len(left_out[_MOST_LISTED:]):
+        text = f"all that are left out are {1 - counts[is_kept].sum() / len(log):.1%} of the events."
+        remarks.append(Remark("Left out", f"{more:,} more activities", text))
+    return log.only(is_kept[log.activity]), remarks
+
+
+def _runs_beside_others(log: Log, activity: int) -> bool:
+    overlaps = log.start < highest_before(log.case, log.end)
+    return bool((overlaps | np.roll(overlaps, -1))[log.activity == activity].mean() > 0.5)
+
+
+def unfinished_cases(log: Log) -> Flags:
+    """For each case: whether it has open work, or was probably still under way when the log ends."""
+    order = np.lexsort((log.end, log.case))
+    return log.is_open | _cut_off(log.case, log.activity[order], log.end[order])
+
+
+def begun_before(log: Log) -> Flags:
+    """For each case: whether it had probably begun before the log does."""
+    return _cut_off(log.case[-1] - log.case[::-1], log.activity[::-1], -log.start[::-1])[::-1]
+
+
+def _cut_off(case: Indexes, activity: Indexes, time: Floats) -> Flags:
+    """Whether each case's last event is more likely to have a successor past the log's end than to have none.
+
+    Both chances are taken from the earlier half of the same activity's events, which had the most time to go on.
+    """
+    is_last = np.append(case[1:] != case[:-1], True)
+    is_cut = np.zeros(int(case[-1]) + 1, bool)
+    if len(is_cut) < _FEWEST_CASES:
+        return is_cut
+    gap, left = np.diff(time, append=0), time.max() - time
+    for rows in members_by_key(activity).values():
+        early, lasts = rows[left[rows] >= np.median(left[rows])], rows[is_last[rows]]
+        gaps = np.sort(gap[early[~is_last[early]]])
+        longer = len(gaps) - np.searchsorted(gaps, left[lasts], "right")
+        is_cut[case[lasts]] = longer > len(early) - len(gaps)
+    return is_cut

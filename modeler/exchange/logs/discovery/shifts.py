@@ -1,0 +1,61 @@
+"""Finds when a pool works, what it does at closing time, and how much of each piece of work was working time."""
+
+from dataclasses import replace
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from modeler.exchange.logs.discovery.arrays import share
+from modeler.exchange.logs.discovery.calendars import ALWAYS, HOUR, Calendar, find_calendar
+from modeler.exchange.logs.log import Flags, Floats
+
+_NIGHT = 4 * HOUR
+"""The shortest closed time that is more than a break."""
+_INSTANT = 0.001
+
+
+class Hours(NamedTuple):
+    """When a pool works, and what it does with work that is left at closing time."""
+
+    calendar: Calendar = ALWAYS
+    at_shift_end: Literal["suspend", "finish", "stay"] = "finish"
+
+
+def calendar_of_work(start: Floats, end: Floats) -> Calendar:
+    """The hours in which work starts, and also ends if it pauses outside them."""
+    calendar = find_calendar(start)
+    if _pauses(calendar, start, end):
+        return find_calendar(np.append(start, end[end > start] - _INSTANT))
+    return calendar
+
+
+def find_hours(enabled: Floats, start: Floats, end: Floats, common: Calendar) -> Hours:
+    """A pool keeps the hours that are `common` to the log, unless it works outside them or leaves work waiting."""
+    own = replace(calendar_of_work(start, end), holidays=common.holidays)
+    kept_waiting = common.contains(enabled) & ~own.contains(enabled) & own.contains(start)
+    kept_waiting &= common.working(start) - common.working(enabled) > own.working(start) - own.working(enabled) + 600
+    paused = _pauses(own, start, end) and not _pauses(common, start, end)
+    works_outside = share(~common.contains(start)) > 0.05 + share(~own.contains(start))
+    calendar = own if works_outside or paused or kept_waiting.sum() > max(2, 0.01 * len(start)) else common
+    if calendar.is_open.all():
+        return Hours()
+    left_overnight = (calendar.closed_between(enabled, end) >= _NIGHT) & calendar.contains(end - _INSTANT)
+    started_late = ~calendar.contains(start) & (start > enabled)
+    if 10 * left_overnight.sum() <= max(started_late.sum(), 0.01 * len(start)):
+        return Hours(calendar, "stay")
+    return Hours(calendar, "suspend" if _pauses(calendar, start, end) else "finish")
+
+
+def working_seconds(hours: Hours, start: Floats, end: Floats) -> Floats:
+    """The length of each piece of work without the closed time in which it was paused."""
+    closed = hours.calendar.closed_between(start, end)
+    is_paused: Flags = closed > max(_NIGHT, 3 * float(np.median(end - start)))
+    if hours.at_shift_end == "suspend":
+        is_paused |= hours.calendar.contains(end - _INSTANT)
+    return np.maximum(end - start - closed * is_paused, 0)
+
+
+def _pauses(calendar: Calendar, start: Floats, end: Floats) -> bool:
+    """Whether work that runs into closed time mostly ends in open hours, and not in the closed time."""
+    runs_on = calendar.contains(start) & (calendar.closed_between(start, end) > 0)
+    return share(calendar.contains(end[runs_on] - _INSTANT)) > max(0.6, (1 + share(calendar.is_open)) / 2)
