@@ -2,10 +2,11 @@ from itertools import permutations
 
 import pytest
 
-from modeler.debugger.label_colours import INKS, Colouring
+from modeler.debugger.label_colours import Colouring
+from modeler.diagram.rendering.colours import INKS
 from modeler.model.checks import check
 from modeler.model.data.loader import load_data
-from modeler.model.elements.token_colours import TokenColour
+from modeler.model.elements.looks import TokenColour
 from modeler.model.storage.reading import from_data
 from tests.debugger.sessions import queue
 

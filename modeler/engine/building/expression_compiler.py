@@ -15,9 +15,10 @@ from modeler.engine.evaluation.containers import Slot
 from modeler.engine.evaluation.formula import Formula
 from modeler.engine.evaluation.nodes import Node, is_constant
 from modeler.engine.evaluation.random_streams import Stream
+from modeler.engine.movement.fleets import OfUnit
 from modeler.engine.statistics.levels import Level
 from modeler.engine.tokens.token import NO_TOKEN, Token
-from modeler.expressions.catalogue import COPY, DEFAULT_LABELS, FUNCTIONS, ITEM, PREVIOUS, PULLER, Function
+from modeler.expressions.catalogue import COPY, DEFAULT_LABELS, FUNCTIONS, ITEM, PREVIOUS, PULLER, UNIT, Function
 from modeler.expressions.tree import (
     COMPARISONS,
     SECONDS_IN,
@@ -100,6 +101,8 @@ class Compiler:
         return formula
 
     def _is_numeric(self, tree: Tree) -> bool:
+        if UNIT in self.special and usage_of(tree).of_unit:
+            return False
         return self.run.features.is_numeric(tree, has_item=ITEM in self.special)
 
     def _node(self, tree: Tree) -> Node:
@@ -114,6 +117,9 @@ class Compiler:
                 return self._member(name)
             case Member(Name(owner_name), name) if owner_name == PULLER and PULLER in self.special:
                 return names.OfOther(self.special[PULLER], self._member(name))
+            case Member(Name(owner_name), name) if owner_name == UNIT and UNIT in self.special:
+                self.reads_token = True
+                return OfUnit(self.run.unit_cursor, name)
             case Member(owner, name):
                 self.signals[self.run.kernel.tokens_changed] = None
                 return names.OfOther(self._node(owner), self._member(name))
@@ -207,7 +213,10 @@ class Compiler:
         if name == "in":
             return nodes.Among(arguments[0], arguments[1:])
         if name in COMPARISONS:
-            return _comparison(name, arguments[0], arguments[1], all(map(self._is_numeric, call.arguments)))
+            (left, right), numeric = arguments, all(map(self._is_numeric, call.arguments))
+            if name in ("=", "!=") and not numeric:
+                return nodes.Equality(self.run.kernel.codes, left, right, name == "=")
+            return nodes.Comparison(name, left, right, numeric)
         if name in ("and", "or"):
             return nodes.Logic(name == "or", *arguments)
         if name == "if":
@@ -273,19 +282,20 @@ class Compiler:
 
         if isinstance(name, nodes.Constant) and name.constant in index.places.all:
             return of_usual_name(str(name.constant))
-        return NamedNode(name, index, list(map(of_usual_name, index.names)))
+        return NamedNode(self.run.kernel.codes, name, index, list(map(of_usual_name, index.names)))
 
     def _of_element(
         self, function: str, name: str, trees: Sequence[Tree], arguments: list[Node], stream: Stream | None
     ) -> Node:
         run = self.run
         if function == "lookup":
-            table, (row, column) = run.table(name), map(self._is_numeric, trees)
-            keys = tables.Key(arguments[0], row, table.first_cells), tables.Key(arguments[1], column, table.columns)
-            lookup, previous = tables.Lookup(table, *keys), self.special.get(PREVIOUS)
+            table = run.table(name)
+            row = tables.Key(arguments[0], self._is_numeric(trees[0]), table.rows, table.codes)
+            column = tables.Key(arguments[1], self._is_numeric(trees[1]), table.columns, table.codes)
+            lookup, previous = tables.Lookup(table, row, column), self.special.get(PREVIOUS)
             return ChangeoverLookup(lookup, arguments[0] is previous) if previous in arguments else lookup
         if stream is not None:
-            return choices.Empirical(stream, run.table(name), *arguments)
+            return choices.Empirical(stream, run.features.table(name), *arguments)
         if function == "is_open":
             self.signals[run.calendars[name]] = None
             return functions.IsOpen(run.calendars[name])
@@ -310,7 +320,7 @@ class Compiler:
             return Level(1.0, 0.0)
         if function == "waiting" and isinstance(element, SharedAsset):
             return run.requests(name)
-        if function == "waiting" and isinstance(element, blocks.Activity):
+        if function == "waiting" and isinstance(element, blocks.Activity | blocks.Conveyor | blocks.Transport):
             return run.waiting(name)
         return run.visits(name)
 
@@ -319,13 +329,6 @@ def ticks_since_monday(run: RunContext) -> int:
     start = run.model.start_time
     since_midnight = start - start.replace(hour=0, minute=0, second=0, microsecond=0)
     return (since_midnight + timedelta(days=start.weekday())) // timedelta(microseconds=1)
-
-
-def _comparison(operator: str, left: Node, right: Node, numeric: bool) -> Node:
-    may_be_text = operator in ("=", "!=") and not numeric and isinstance(right, nodes.Constant | names.Variable)
-    if may_be_text and isinstance(left, names.Label):
-        return names.LabelIs(left, right, operator == "=")
-    return nodes.Comparison(operator, left, right, numeric)
 
 
 def _balanced(operator: str, operands: list[Node]) -> Node:

@@ -6,16 +6,20 @@ from modeler.model.checks import (
     branching,
     carried,
     changeovers,
+    conveyors,
     copies,
     experiments,
     holdings,
     idle_runs,
     messages,
+    movement,
     pages,
     paths,
     periods,
+    pictures,
     pulls,
     queue_rules,
+    reachable_places,
     references,
     repairs,
     rows,
@@ -49,6 +53,8 @@ _CHECKS = (
     stops,
     repairs,
     blocking,
+    conveyors,
+    movement,
     run_settings,
     experiments,
 )
@@ -60,7 +66,7 @@ def check(model: Model, data: Data) -> list[Problem]:
     Errors come before warnings. Elements that were checked before, in any model, cost little.
     """
     expansion = expand(model, data)
-    expanded, found = expansion.model, [*data.problems, *data.notices]
+    expanded, found = expansion.model, [*data.problems, *data.notices, *pictures.problems(model, data)]
     if fault := size_fault(len(model.blocks), sum(len(getattr(expanded, section)) for section in SECTIONS)):
         return [Problem(fault)]
     if expansion.faults:
@@ -86,6 +92,7 @@ def _problems(known: KnownNames, has_all_data: bool) -> list[Problem]:
         found.extend(idle_runs.problems(known))
         found.extend(shift_overlaps.problems(known))
         found.extend(carried.problems(known))
+        found.extend(reachable_places.problems(known))
     return found
 
 

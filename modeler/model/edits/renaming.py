@@ -15,14 +15,15 @@ from modeler.model.edits.mentions import (
     ValueKind,
     mentions_in_figures,
     mentions_of_element,
+    mentions_of_unit_label,
     mentions_of_value,
     with_key,
 )
 from modeler.model.elements.base import Element
-from modeler.model.elements.flows import Flow
+from modeler.model.elements.resources import Resource
 from modeler.model.elements.zones import Zone
 from modeler.model.fields import Path, value_at, with_value
-from modeler.model.model import SECTIONS, Model
+from modeler.model.model import SECTIONS, Model, section_of
 from modeler.model.problems import describe
 
 
@@ -34,12 +35,13 @@ def rename(model: Model, element_id: str, new_name: str) -> Model:
     element, new_name = model.by_id[element_id], new_name.strip()
     if new_name == element.name:
         return model
-    if not new_name and not isinstance(element, Flow):
+    if not new_name and element.needs_name:
         raise RenameError("It needs a name.")
-    if new_name in model.by_name:
-        raise RenameError(f"{describe(model.by_name[new_name])} has this name already.")
+    if other := model.named_in(section := section_of(element)).get(new_name):
+        raise RenameError(f"{describe(other)} has this name already.")
     # Where two elements have one name, renaming one of them leaves the references to the other.
-    is_shared = sum(other.name == element.name for other in model.elements()) > 1
+    alike = (other for other in model.elements() if other.has_own_names == element.has_own_names)
+    is_shared = sum(other.name == element.name for other in alike) > 1
     mentions = () if is_shared else mentions_of_element(model, element)
     renamed = _rewritten(model, [*mentions, Mention(element, ("name",), str)], new_name)
 
@@ -48,7 +50,7 @@ def rename(model: Model, element_id: str, new_name: str) -> Model:
 
         if (own := variant.by_id[element_id]).name not in (element.name, name_beside(element.name)):
             return variant  # The scenario has given it a name of its own.
-        is_taken = variant.by_name.get(new_name, own) is not own
+        is_taken = variant.named_in(section).get(new_name, own) is not own
         return rename(variant, element_id, name_beside(new_name) if is_taken else new_name)
 
     return in_scenarios_too(model, renamed, follow)
@@ -102,6 +104,15 @@ def readers_follow(model: Model, kind: ValueKind, old: str, new: str) -> bool:
         m for m in mentions_of_value(model, kind, old) if m.rewrite is None or m.is_in_key or m.path == ("rows",)
     ]
     return len(origins) == 1 and why_not_value_name(model, kind, new) is None
+
+
+def rename_unit_label(model: Model, resource_id: str, old: str, new: str) -> Model:
+    resource = model.by_id[resource_id]
+    if not isinstance(resource, Resource) or old not in resource.unit_labels:
+        raise LookupError(old)
+    _refuse_clash(old, new, resource.unit_labels)
+    renamed = _rewritten(model, mentions_of_unit_label(model, resource, old), new)
+    return in_scenarios_too(model, renamed, lambda variant: rename_unit_label(variant, resource_id, old, new))
 
 
 def rename_subset(model: Model, zone: Zone, index: int, new: str) -> Model:

@@ -20,7 +20,7 @@ from modeler.model.edits.changeovers import with_same_subject
 from modeler.model.edits.elements import replaced
 from modeler.model.edits.renaming import in_scenarios_too
 from modeler.model.elements.blocks import APPOINTMENT, Source
-from modeler.model.fields import Duration, Field, Pairs, Part, Path, QueueRule, walk, with_value
+from modeler.model.fields import Duration, Field, Pairs, Part, Path, QueueRule, Speed, walk, with_value
 from modeler.model.model import SECONDS_PER, Model, Table, TimeUnit
 
 P = TypeVar("P", bound=Part)
@@ -82,6 +82,8 @@ class _Change:
         if not field.is_expression:
             return self._number(value) if field.has(Duration) else value
         tree = parse(value)
+        if field.has(Speed):
+            return self._speed(value, tree)
         is_time = field.has(Duration) or field.name == "within"
         is_time |= field.name in ("labels", "set") and path[-1] in self._times
         is_time |= field.name == "tallies" and self._is_time(tree)
@@ -89,6 +91,13 @@ class _Change:
             return number
         changed = self._as_time(tree) if is_time else self._as_number(tree)
         return value if changed == tree else format_tree(changed)
+
+    def _speed(self, value: Any, tree: Tree) -> Any:
+        if not isinstance(value, str) and round(number := value * self._new_seconds / self._seconds, 4) == number:
+            return number
+        if isinstance(tree, Call) and tree.function == "/" and self._is_time(tree.arguments[1]):
+            return value  # It says its own unit, as in 5000 / 1 h.
+        return value if self._is_native(tree) else format_tree(Call("/", (self._as_number(tree), self._one)))
 
     def _number(self, value: Any) -> Any:
         return value * self._seconds / self._new_seconds if isinstance(value, int | float) else value

@@ -1,10 +1,11 @@
 """The kinds of block."""
 
-from typing import Annotated, Literal
+from typing import Annotated, ClassVar, Literal
 
 import msgspec
 
 from modeler.model.elements.base import (
+    AtPlace,
     Consumes,
     Cost,
     Holding,
@@ -18,6 +19,8 @@ from modeler.model.elements.base import (
     Requests,
     Shape,
     Suspendable,
+    UnitOrder,
+    WhichUnits,
 )
 from modeler.model.elements.collections import AnyCollection
 from modeler.model.fields import (
@@ -26,22 +29,26 @@ from modeler.model.fields import (
     Clockless,
     Condition,
     Count,
+    Drawn,
     Duration,
     Expression,
     File,
     Fixed,
     Help,
     Label,
+    Length,
     NotNegative,
     Pairs,
     Part,
     PerToken,
+    Point,
     Positive,
     Probability,
     QueueRule,
     Quick,
     RefersTo,
     Signed,
+    Speed,
     Tab,
     Tokenless,
     WaitedOn,
@@ -162,6 +169,9 @@ class Source(Block, frozen=True, kw_only=True, tag="source"):
     ] = None
     priority: Annotated[Expression, Tokenless, Help("The first priority of its tokens. Highest goes first.")] = 0
     labels: Annotated[Pairs, PerToken, Quick, Help("Set on each new token, in this order.")] = NO_PAIRS
+    place: Annotated[
+        str | None, RefersTo("places"), PerToken, Quick, Help("Where its tokens start. A name or an expression.")
+    ] = None
     counted: Annotated[
         bool,
         Help("Switch off for control tokens that should stay out of the case figures.", "Count in the case figures"),
@@ -223,6 +233,7 @@ class Activity(Block, frozen=True, kw_only=True, tag="activity"):
         Tab("Task"),
         Help("How many tokens have a place here at once. If empty, there is no limit."),
     ] = None
+    place: AtPlace = None
     resources: Requests = ()
     consumes: Consumes = ()
     lane: InLane = None
@@ -283,7 +294,7 @@ class Activity(Block, frozen=True, kw_only=True, tag="activity"):
     wait_for_output: Annotated[
         bool,
         Tab("Outputs"),
-        Help("When done, a token keeps its place, or else its resources, until a next activity accepts it."),
+        Help("When done, a token keeps its place, or else its resources, until a next activity or conveyor takes it."),
     ] = False
 
     @property
@@ -376,6 +387,7 @@ class Acquire(Block, frozen=True, kw_only=True, tag="acquire"):
 
     holds_tokens = True
 
+    place: AtPlace = None
     resources: Requests = ()
     consumes: Consumes = ()
     lane: InLane = None
@@ -390,6 +402,93 @@ class Release(Block, frozen=True, kw_only=True, tag="release"):
     """Gives back resources that the token acquired."""
 
     resources: Annotated[tuple[Holding, ...], Quick, Help("If empty, all that it holds.")] = ()
+
+
+class Transport(Block, frozen=True, kw_only=True, tag="transport"):
+    """Takes a token to another place. A unit fetches and carries it, or it goes on its own."""
+
+    holds_tokens = True
+
+    to: Annotated[
+        str, RefersTo("places"), PerToken, Quick, Help("The place to go to, or an expression that gives its name.")
+    ] = ""
+    by: Annotated[
+        str | None,
+        RefersTo("resources"),
+        PerToken,
+        Quick,
+        Help("The resource that carries it, which needs a speed. If empty, it goes on its own.", "Carried by"),
+    ] = None
+    speed: Annotated[
+        Expression | None,
+        PerToken,
+        Speed,
+        Positive,
+        Quick,
+        Help("How fast the token goes on its own. With a carrier: how fast that goes when loaded, if it differs."),
+    ] = None
+    load: Annotated[Expression, PerToken, Duration, Quick, Help("The time before it sets off.", "Loading")] = 0
+    unload: Annotated[Expression, PerToken, Duration, Quick, Help("The time after it has come.", "Unloading")] = 0
+    where: Annotated[WhichUnits, Tab("Resources")] = None
+    order_by: Annotated[UnitOrder, Tab("Resources")] = None
+    lane: InLane = None
+    priority: Priority = None
+    max_wait: Annotated[
+        Expression | None,
+        PerToken,
+        Duration,
+        Tab("Resources"),
+        Help("A token that has been given no carrier after this long leaves by the timeout outlet."),
+    ] = None
+
+    @property
+    def outlets(self) -> tuple[Outlet, ...]:
+        return ("out", "timeout")
+
+    @property
+    def resources(self) -> tuple[Request, ...]:
+        """The request for its carrier, if it has one."""
+        return () if self.by is None else (Request(resource=self.by, where=self.where, order_by=self.order_by),)
+
+
+class Conveyor(Block, frozen=True, kw_only=True, tag="conveyor"):
+    """Carries tokens along a belt, one behind the other. Each leaves at the end when the next block accepts it."""
+
+    holds_tokens = True
+    wait_for_output: ClassVar[bool] = True
+
+    length: Annotated[Expression, Fixed, Length, Positive, Quick, Help("How long the belt is.")] = 10
+    speed: Annotated[Expression, Fixed, Speed, Positive, Quick, Help("How fast the belt runs.")] = 1
+    item_length: Annotated[
+        Expression,
+        PerToken,
+        Length,
+        NotNegative,
+        Quick,
+        Help("How much of the belt a token takes up, with any gap behind it. With 0, any number fit."),
+    ] = 0
+    accumulating: Annotated[
+        bool,
+        Quick,
+        Help("While the first token cannot leave, the others close up behind it. If off, the whole belt stops."),
+    ] = True
+    from_: Annotated[str | None, RefersTo("places"), Quick, Help("The place of its entrance.", "Starts at")] = (
+        msgspec.field(default=None, name="from")
+    )
+    to: Annotated[
+        str | None, RefersTo("places"), Quick, Help("The place of its end, where a token then is.", "Ends at")
+    ] = None
+    bends: Annotated[tuple[Point, ...], Drawn, Help("The corners of the belt on the floor plan.")] = ()
+    max_wait: Annotated[
+        Expression | None,
+        PerToken,
+        Duration,
+        Help("A token that has not got on after this long leaves by the timeout outlet."),
+    ] = None
+
+    @property
+    def outlets(self) -> tuple[Outlet, ...]:
+        return ("out", "timeout")
 
 
 class EnterZone(Block, frozen=True, kw_only=True, tag="enter_zone"):
@@ -429,7 +528,7 @@ class ExitZone(Block, frozen=True, kw_only=True, tag="exit_zone"):
 
 
 class Withdraw(Block, frozen=True, kw_only=True, tag="withdraw"):
-    """Calls waiting tokens away, by the timeout outlet of the block where they wait."""
+    """Calls away tokens that wait or are on a conveyor, by the timeout outlet of the block where they are."""
 
     for_: Annotated[
         Expression | None, PerToken, Quick, Help('The tokens to call away, such as tokens_at("Queue").', "Tokens")
@@ -608,6 +707,8 @@ AnyBlock = (
     | Receive
     | Acquire
     | Release
+    | Transport
+    | Conveyor
     | EnterZone
     | ExitZone
     | Withdraw

@@ -13,16 +13,17 @@ from modeler.model.checks.known_names import requested
 from modeler.model.copies import copies_of
 from modeler.model.data.loader import Data
 from modeler.model.elements.base import Request
-from modeler.model.elements.blocks import Acquire, Activity
+from modeler.model.elements.blocks import Acquire, Activity, Conveyor, Transport
 from modeler.model.elements.flows import Flow
 from modeler.model.elements.resources import Allocation, Resource
-from modeler.model.equipment import resources_that_scrap
+from modeler.model.equipment import resources_of, resources_that_scrap
+from modeler.model.fixed_values import fixed
 from modeler.model.loads.availability import blocks_that_holdings_pause, units_available
 from modeler.model.loads.averages import Averages
 from modeler.model.loads.traffic import Traffic
 from modeler.model.model import Model
 
-_Work = Activity | Acquire | Flow
+_Work = Activity | Acquire | Transport | Flow
 _Pool = tuple[str, str | None]
 """The id of an activity or a resource, and for an allocation its lane."""
 
@@ -31,7 +32,7 @@ class Load(NamedTuple):
     """The expected load of a pool or an activity: the units or places that it needs, and those that it has."""
 
     needed: float
-    """How many places or units the work would keep busy, on average."""
+    """How many places or units the work would keep busy, on average. For a conveyor: the speed that it needs."""
     offered: float
     lane: str | None = None
 
@@ -41,14 +42,15 @@ class Load(NamedTuple):
 
 
 def expected_loads(model: Model, data: Data) -> dict[str, Load]:
-    """The load of each resource and activity that can be worked out, by id, for unfinished models too.
+    """The load of each resource, activity and conveyor that can be worked out, by id, for unfinished models too.
 
     A resource with allocations has the load of its busiest pool.
     """
     averages = Averages(model, data)
-    works: list[_Work] = [block for block in model.blocks if isinstance(block, Activity | Acquire)]
+    works: list[_Work] = [block for block in model.blocks if isinstance(block, Activity | Acquire | Transport)]
     works += [flow for flow in model.flows if flow.resources]
-    if not any(getattr(work, "capacity", None) is not None or work.resources for work in works):
+    conveyors = [block for block in model.blocks if isinstance(block, Conveyor) and block.item_length != 0]
+    if not (conveyors or any(getattr(work, "capacity", None) is not None or work.resources for work in works)):
         return {}
     first = Traffic(model, averages, guess=0)
     second = Traffic(model, averages, guess=1) if first.has_guessed else first
@@ -80,19 +82,35 @@ def expected_loads(model: Model, data: Data) -> dict[str, Load]:
             offered = _offered(model, averages, pool, needed, counts[pool]) * copies
             if offered >= 0:
                 loads.setdefault(pool[0], []).append(Load(needed, offered, pool[1]))
+    for conveyor in conveyors:
+        needed, other = (each.rate_of(conveyor) * _pitch(model, averages, conveyor) for each in (first, second))
+        if 0 < needed < math.inf and math.isclose(needed, other, rel_tol=1e-6) and averages.of(conveyor.speed) > 0:
+            loads[conveyor.id] = [Load(needed, averages.of(conveyor.speed) * copies_of(model, conveyor))]
     return {element_id: max(pools, key=lambda load: load.share) for element_id, pools in loads.items()}
+
+
+def _pitch(model: Model, averages: Averages, conveyor: Conveyor) -> float:
+    """The mean length of belt that an item needs. Equal items also share out the rest, in which no other fits."""
+    item, length = fixed(model, conveyor.item_length), fixed(model, conveyor.length)
+    fitting = length / item + 1e-9 if item > 0 else 0
+    return length / math.floor(fitting) if 1 <= fitting < math.inf else averages.of(conveyor.item_length)
 
 
 def _duration(model: Model, averages: Averages, work: _Work, pool: _Pool) -> float:
     """The mean time for which a token keeps its place and units busy. Not a number where only a run can tell."""
     is_open = isinstance(work, Activity) and (work.setup or resources_that_scrap(model, work))
-    if isinstance(work, Acquire) or is_open:
+    if isinstance(work, Acquire | Transport) or is_open or _awaits_travel(model, work):
         return math.nan
     if not isinstance(work, Activity) or work.schedule is None:
         return averages.of(work.duration or 0)
     staff = model.by_id[pool[0]]
     has_same_hours = isinstance(staff, Resource) and staff.pool_for(work.lane).schedule == work.schedule
     return averages.in_activity(work, work.duration) if has_same_hours else math.nan
+
+
+def _awaits_travel(model: Model, work: _Work) -> bool:
+    names = (name for request in work.resources for name in resources_of(model, request))
+    return getattr(work, "place", None) is not None and any(getattr(model.by_name.get(n), "speed", None) for n in names)
 
 
 def _units_per_token(

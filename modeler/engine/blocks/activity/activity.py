@@ -8,7 +8,7 @@ from librt.vecs import vec
 from mypy_extensions import i32, i64, u8
 
 from modeler.engine.blocks.activity.input_queues import InputQueue
-from modeler.engine.blocks.base import Station
+from modeler.engine.blocks.base import WorkStation
 from modeler.engine.core.activations import WORK, Event
 from modeler.engine.core.fixed_point import ENDLESS, whole
 from modeler.engine.core.flow import Flow, Route
@@ -17,6 +17,7 @@ from modeler.engine.resources.materials import Product, deliver, give_up_room
 from modeler.engine.tokens.relations import with_members
 from modeler.engine.tokens.token import (
     AWAITING_OUTPUT,
+    AWAITING_UNITS,
     MOVING,
     NO_TOKEN,
     NOT_BEGUN,
@@ -30,17 +31,15 @@ from modeler.engine.tokens.token import (
 )
 
 if TYPE_CHECKING:
-    from modeler.engine.blocks.activity.blocked_output import BlockedOutput
     from modeler.engine.blocks.activity.changeovers import Setup
     from modeler.engine.blocks.activity.interruptions import Interruptions
     from modeler.engine.building.build_context import BuildContext
     from modeler.engine.calendars import Calendar
     from modeler.engine.evaluation.formula import Formula
+    from modeler.engine.movement.travel import Travel
     from modeler.engine.queues.wait_queue import WaitQueue
     from modeler.engine.resources.request_templates import RequestTemplate
     from modeler.engine.resources.requests import ResourceRequest
-    from modeler.engine.statistics.grouped_tallies import GroupedTally
-    from modeler.engine.statistics.levels import Level
     from modeler.engine.statistics.registry import Counter
     from modeler.engine.zones.zone_choice import ZoneChoice
 
@@ -48,10 +47,10 @@ _DEADLINE: Final = 1
 
 
 @final
-class Activity(Station):
+class Activity(WorkStation):
     """The block where work takes time. It also serves, hidden, for timed flows, changeovers and repairs."""
 
-    def __init__(self, context: BuildContext, input_queue: InputQueue) -> None:
+    def __init__(self, context: BuildContext, input_queue: InputQueue, travel: Travel | None) -> None:
         super().__init__(context)
         # What every visit reads comes first, so that it takes up few lines of the processor's cache.
         request_template: RequestTemplate = context.request_template()
@@ -70,14 +69,12 @@ class Activity(Station):
         self.produces = bool(context.value("produces"))
         self.acts_at_start: bool = context.value("cost") is not None or context.value("leaves_zone") is not None
         self.follows_units: bool = context.run.features.follows_units
+        self.has_travel = travel is not None
         self.interruptions: Interruptions | None = None
         self.calendar: Final[Calendar | None] = context.calendar()
         self.lane_work: Final[Counter | None] = None if context.lane is None else context.run.lane_work(context.lane)
         self.setup: Setup | None = None
-        self.output: BlockedOutput | None = None
         self.request_template: Final = request_template
-        self.waiting: Final[Level] = context.waiting()
-        self.wait: Final[GroupedTally] = context.time_figure()
         self.duration: Final[Formula] = context.formula("duration")
         self.waits_inactive: bool = context.value("wait_as") == "inactive"
         self.cost: Final[Formula | None] = context.optional("cost")
@@ -91,6 +88,10 @@ class Activity(Station):
         self.products: Final[list[Product]] = context.products()
         self.account = context.account()
         self.has_events = False
+        self.travel: Final = travel
+        self.turns_out |= self.has_travel
+        self.granted: float = 0.0
+        """How many of the waiting tokens have their resources, and wait only for them to come."""
 
     def connect(self, outlet: str, route: Route) -> None:
         super().connect(outlet, route)
@@ -106,6 +107,17 @@ class Activity(Station):
 
     def accepts(self, token: Token, flow: Flow) -> bool:
         """True if its gate is open for the token, and it would not turn the token away as full."""
+        if self.travel is None or self.travel.place is None:
+            return self._accepts(token, flow)
+        floor = self.travel.floor
+        before = token.labels[floor.label.slot]
+        try:
+            floor.label.set(token, floor.names[floor.pick(self.travel.place, token)])
+            return self._accepts(token, flow)
+        finally:
+            token.labels[floor.label.slot] = before
+
+    def _accepts(self, token: Token, flow: Flow) -> bool:
         if not self.input_queue.is_open_for(token):
             return False
         if not self.is_at_limit():
@@ -125,13 +137,26 @@ class Activity(Station):
         return self.capacity is None or i64(self.occupied) < self.capacity.most(NO_TOKEN)
 
     def is_at_limit(self) -> bool:
-        return self.queue_limit is not None and self.waiting.current >= float(self.queue_limit.most(NO_TOKEN))
+        return self.queue_limit is not None and self.queued() >= float(self.queue_limit.most(NO_TOKEN))
+
+    def queued(self) -> float:
+        """The number of waiting tokens that count towards the queue limit."""
+        return self.waiting.current - self.granted
 
     def can_start(self, token: Token, flow: Flow) -> bool:
         """Whether the token would start at once if it arrived now. May leave its request in `token.request`."""
         if not (self.has_place() and self.input_queue.completes(token, flow)):
             return False
-        return not self.has_request or self.request_template.can_grant(token)
+        if not self.has_request or self.setup is None or self.setup.min_run is None:
+            return not self.has_request or self.request_template.can_grant(token)
+        # Units in a minimum run are free only for its key.
+        extra = token.extras()
+        key, sets_up, extra.sets_up = extra.setup_key, extra.sets_up, None
+        try:
+            self.setup.announce(token)
+            return self.request_template.can_grant(token)
+        finally:
+            extra.setup_key, extra.sets_up = key, sets_up
 
     def arrive(self, token: Token, flow: Flow) -> None:
         token.priority = self.priority.number(token)
@@ -144,6 +169,8 @@ class Activity(Station):
 
     def _arrive_on_terms(self, token: Token, flow: Flow) -> None:
         at_once = self.kernel.awake is None
+        if self.travel is not None:
+            self.travel.arrive(token)
         if self.is_at_limit():
             at_once = self.can_start(token, flow)
             if not at_once:
@@ -198,7 +225,10 @@ class Activity(Station):
     def _request(self, token: Token, at_once: bool) -> bool:
         """Submits the token's request, bypassing the template if all share one. Returns whether it was granted."""
         if self.usual is None:
-            if self.request_template.usual is not None:
+            if self.travel is not None and self.travel.carriage is not None:
+                if self.travel.carriage.finds_carrier(token):
+                    return True
+            elif self.request_template.usual is not None:
                 self.usual = self.request_template.usual
             return self.request_template.submit(token, at_once)
         token.request = self.usual
@@ -206,13 +236,43 @@ class Activity(Station):
 
     def grant(self, token: Token) -> None:
         if token.extra is not None and token.extra.work_left >= 0:
-            self.kernel.note("resume", token, self.name)
-            if self.setup is None or not self.setup.resume(self, token):
-                self.go_on(token)
+            if self.travel is None or not self.travel.fetch(token):
+                self._resume(token)
         else:
             self._start(token, True)
 
+    def _resume(self, token: Token) -> None:
+        self.kernel.note("resume", token, self.name)
+        if self.setup is None or not self.setup.resume(self, token):
+            self.go_on(token)
+
     def _start(self, token: Token, has_waited: bool) -> None:
+        """Called when the token has its resources. Its wait goes on while any of them is on the way."""
+        if not (self.has_travel and self._travel().fetch(token)):
+            self._begin(token, has_waited)
+            return
+        self.granted += _head_count(token)
+        if has_waited:
+            self.input_queue.seal(token)
+            self.cancel_max_wait(token)
+            self.notify_space_freed()
+        else:
+            self.count_waiting(1.0)
+
+    def _travel(self) -> Travel:
+        assert self.travel is not None
+        return self.travel
+
+    def _unit_has_come(self, token: Token) -> None:
+        if not self._travel().awaits_more(token):
+            self.accrue_time(token)
+            if token.is_interrupted():
+                self._resume(token)
+            else:
+                self.granted -= _head_count(token)
+                self._begin(token, True)
+
+    def _begin(self, token: Token, has_waited: bool) -> None:
         if token.extra is None or token.extra.gathered is None:
             self._observe_wait(token, self.kernel.clock - token.arrived)
         else:
@@ -261,6 +321,8 @@ class Activity(Station):
 
     def _next_length(self, token: Token) -> i64:
         if i64(self.lengths_used) == len(self.lengths):
+            if self.travel is not None and self.travel.carriage is not None:
+                return self.travel.carriage.begin(token)
             if not self.duration.is_foreseeable:
                 return self.duration.ticks(token)
             self.lengths, self.lengths_used = self.duration.ticks_ahead(token, len(self.lengths)), 0
@@ -280,6 +342,11 @@ class Activity(Station):
             self.interruptions.begin(token)
 
     def finish(self, token: Token) -> None:
+        if self.has_travel:
+            if token.state == AWAITING_UNITS:
+                self._unit_has_come(token)
+                return
+            self._travel().leave(token)
         self._accrue_work(token, token)
         token.lap(self.kernel.clock)
         self.kernel.note("finish", token, self.name)
@@ -385,8 +452,11 @@ class Activity(Station):
         if state == REQUESTING and request is not None:
             request.request_class.withdraw(token)
         self.accrue_time(token)
-        if state <= REQUESTING and not token.is_interrupted():
+        if token.awaits_start():
+            self.granted -= _head_count(token) if state == AWAITING_UNITS else 0.0
             self.count_waiting(-_head_count(token))
+        if self.travel is not None:
+            self.travel.leave(token)
         if state == QUEUED:
             self.input_queue.withdraw(token)
         else:
@@ -406,7 +476,7 @@ class Activity(Station):
 
     def waiters_in(self, token: Token) -> list[Token]:
         """Those whose wait goes on while this token is here: itself, the members of its new batch, or nobody."""
-        if token.state > REQUESTING or token.is_interrupted():
+        if not token.awaits_start():
             return []
         return [token] if token.extra is None or token.extra.gathered is None else token.extra.gathered
 
@@ -416,7 +486,7 @@ class Activity(Station):
         self.turn_out(token, self.outlet("expired" if event.detail == _DEADLINE else "timeout"))
 
     def turn_out(self, token: Token, route: Route) -> None:
-        if token.state <= REQUESTING and not token.is_interrupted():
+        if token.awaits_start():
             self.wait.miss(token, token.arrived)
         super().turn_out(token, route)
 
@@ -450,7 +520,7 @@ class Activity(Station):
             receiver.inactive += self.kernel.clock - token.since
         elif token.state == PAUSED:
             receiver.resource_wait += self.kernel.clock - token.since
-        elif token.state != REQUESTING and self.waits_inactive:
+        elif token.state != REQUESTING and token.state != AWAITING_UNITS and self.waits_inactive:
             receiver.inactive += self.kernel.clock - token.since
         else:
             super().accrue_time_to(receiver, token)
