@@ -13,7 +13,7 @@ from modeler.model.snapshot import take_snapshot
 
 def model_from_log(log: Log, progress: Progress = no_progress) -> Imported:
     """The model's description says how well it fits, so that whoever gets the file knows. Raises `RunError`."""
-    imported = discover(log)
+    imported = discover(log, part_of(progress, 0, 0.5))
     found = validate(take_snapshot(imported.model), log, progress=part_of(progress, 0.5, 1))
     fit = " ".join(["As imported:", wording.headline(found), *wording.main_points(found)[:2]])
     model = with_value(imported.model, ("description",), f"{imported.model.description}\n{fit}".strip())

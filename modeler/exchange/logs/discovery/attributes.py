@@ -76,14 +76,18 @@ class Attributes:
     def __init__(self, log: Log) -> None:
         self.all: list[Attribute] = []
         self.used: list[Attribute] = []
-        labels = set(DEFAULT_LABELS)
+        self._labels = {*DEFAULT_LABELS, "token", "item", "previous"}
         for heading, column in sorted(log.attributes.items(), key=lambda item: item[1].dtype != object):
-            label = "".join(c if c.isalnum() else "_" for c in heading.rpartition(":")[2].strip())[:60] or "attribute"
-            while label in labels or label in ("token", "item", "previous") or label[0].isdecimal():
-                label = f"case_{label}"
-            if len(self.all) < _MOST_ATTRIBUTES and (attribute := _attribute(heading, label, column)):
-                labels.add(label)
+            if len(self.all) < _MOST_ATTRIBUTES and (attribute := _attribute(heading, self.new_label(heading), column)):
                 self.all.append(attribute)
+
+    def new_label(self, heading: str) -> str:
+        """A name like the heading that no other label has."""
+        label = "".join(c if c.isalnum() else "_" for c in heading.rpartition(":")[2].strip())[:60] or "attribute"
+        while label in self._labels or label[0].isdecimal():
+            label = f"case_{label}"
+        self._labels.add(label)
+        return label
 
     def use(self, attribute: Attribute) -> None:
         if attribute not in self.used:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Literal
 
 import numpy as np
 
@@ -40,11 +41,31 @@ class Calendar:
             return times
         seconds = self._without_holidays(times)
         if self.holidays:
-            edges = self._without_holidays(DAY * np.add.outer(self.holidays, (0.0, 1.0)))
-            lengths = edges[:, 1] - edges[:, 0]
-            lost = np.stack((lengths.cumsum() - lengths, lengths.cumsum()), axis=1)
+            edges, lost = self._holiday_seconds
             seconds = seconds - np.interp(seconds, edges.ravel(), lost.ravel())
         return seconds
+
+    def clock(self, working: Floats, side: Literal["left", "right"]) -> Floats:
+        """The earliest or the latest time up to which there are so many open seconds."""
+        if self == ALWAYS:
+            return working
+        if self.holidays:
+            edges, lost = self._holiday_seconds
+            working = working + np.append(0, lost[:, 1])[np.searchsorted((edges - lost)[:, 0], working, side)]
+        opens = np.flatnonzero(self.is_open)
+        whole = (np.ceil(working / SLOT) - 1 if side == "left" else working // SLOT).astype(np.int64)
+        weeks, slot = np.divmod(whole, len(opens))
+        return np.asarray(weeks * WEEK + (opens[slot] - whole) * SLOT + working)
+
+    def next_open(self, times: Floats) -> Floats:
+        return self.clock(self.working(times), "right")
+
+    @cached_property
+    def _holiday_seconds(self) -> tuple[Floats, Floats]:
+        """At the start and the end of each holiday: the weekly open seconds so far, and those lost to holidays."""
+        edges = self._without_holidays(DAY * np.add.outer(self.holidays, (0.0, 1.0)))
+        lengths = edges[:, 1] - edges[:, 0]
+        return edges, np.stack((lengths.cumsum() - lengths, lengths.cumsum()), axis=1)
 
     def closed_between(self, starts: Floats, ends: Floats) -> Floats:
         return np.round(ends - starts - (self.working(ends) - self.working(starts)), 3)

@@ -42,8 +42,8 @@ class Capacity:
     """For each slot of the week."""
     is_limit: bool
     """Whether work plainly waited for just that many. Otherwise it is how many were seen."""
-    wrap_up: float
-    """The mean seconds between one piece of work and the next, when that was waiting."""
+    pauses: Floats
+    """The seconds between one piece of work and the next that was waiting, if the pool does pause there."""
     full_since: Floats
     """For each job: since when, up to its start, no unit had been free."""
     person_busy_since: Floats
@@ -52,13 +52,13 @@ class Capacity:
     """For each job: the share of its time in which it had a unit, which is below 1 if it was set aside for another."""
 
 
-def find_capacity(jobs: Jobs, resolution: float) -> Capacity:
+def find_capacity(jobs: Jobs, resolution: float, is_named: bool) -> Capacity:
     """The units are how many were busy whenever waiting work started just as other work ended.
 
     If that number varies for no reason, or nothing waits, they are the most that were on duty together.
     """
     tolerance = max(_AT_ONCE * float(np.median(jobs.end - jobs.start)), resolution / 2, 0.002)
-    gap_after = _gaps_between_jobs(jobs, tolerance)
+    gap_after = _gaps_between_jobs(jobs, tolerance) if is_named else np.zeros(len(jobs.end))
     end = jobs.end + gap_after
     clock_end = jobs.clock_end + gap_after
     busy = np.maximum(under_way(jobs.clock_start, clock_end - 1e-4, jobs.clock_start), 1)
@@ -73,7 +73,7 @@ def find_capacity(jobs: Jobs, resolution: float) -> Capacity:
     return Capacity(
         units,
         is_limit,
-        float(gap_after[gap_after > 0].mean()) if gap_after.any() else 0,
+        gap_after[gap_after > 0],
         _full_since(jobs, end + tolerance, units),
         _person_busy_since(jobs, end + tolerance),
         _attention(jobs, int(units.max())),

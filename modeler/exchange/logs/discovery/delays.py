@@ -2,13 +2,71 @@
 
 import numpy as np
 
-from modeler.exchange.logs.discovery.arrays import evenly
-from modeler.exchange.logs.log import Floats
+from modeler.exchange.logs.discovery.arrays import evenly, run_starts
+from modeler.exchange.logs.discovery.calendars import ALWAYS, Calendar
+from modeler.exchange.logs.discovery.routes import Edge, Node, Routes
+from modeler.exchange.logs.discovery.staffing import Staffing
+from modeler.exchange.logs.log import Floats, Indexes
 
 _MOST_WAITS, _ROUNDS = 5000, 60
+_SHARED = 0.75
 
 
-def delay_sample(least: Floats, most: Floats) -> Floats:
+class Delays:
+    """The outside delays on the edges of the process graph."""
+
+    def __init__(self, routes: Routes, staffing: Staffing, case: Indexes) -> None:
+        self._routes, self._staffing = routes, staffing
+        self._shared = np.zeros(len(case))
+        """For the first work of each parallel branch: the delay that came before the split."""
+        for split in {source for source, _ in routes.steps if source.kind == "split"}:
+            self._find_shared(split, case)
+
+    def sample(self, edge: Edge) -> Floats:
+        """Seconds that stand for the delay on an edge."""
+        rows, target = self._routes.steps[edge].rows, edge[1]
+        if target.kind != "activity":
+            return self._shared[rows] if target.kind == "split" and edge[0].kind != "branch" else np.zeros(0)
+        rows = rows[evenly(len(rows), _MOST_WAITS)]
+        least, most = (
+            each[rows] - self._shared[rows] for each in (self._staffing.least_delay, self._staffing.most_delay)
+        )
+        delays = _uncensored(least, most)
+        return delays * _scale(delays, self._routes.ready[rows], least, self._staffing.calendar_of(target.number))
+
+    def _find_shared(self, split: Node, case: Indexes) -> None:
+        """Branches that are held up for about equally long were held up before they parted."""
+        steps = self._routes.steps
+        edges = [edge for edge in steps if (split, edge[0]) in steps and edge[1].kind == "activity"]
+        if not len(rows := np.concatenate([np.zeros(0, np.int64), *(steps[edge].rows for edge in edges)])):
+            return
+        rows = np.sort(rows)
+        is_first, delays = run_starts(case[rows], self._routes.ready[rows]), self._staffing.least_delay[rows]
+        shared = np.minimum.reduceat(delays, np.flatnonzero(is_first))[is_first.cumsum() - 1]
+        if shared.sum() > _SHARED * delays.sum():
+            self._shared[rows] = shared
+
+
+def _scale(delays: Floats, ready: Floats, least: Floats, calendar: Calendar) -> float:
+    """The factor by which delays must shrink, if as drawn at random they end in closed hours more than in the log."""
+    if calendar == ALWAYS or not delays.any():
+        return 1
+    count = len(delays)
+    times = np.resize(ready, max(count, _MOST_WAITS // count * count))
+    drawn = np.random.default_rng(0).permutation(np.resize(delays, len(times)))
+
+    def added(factor: float) -> float:
+        return float(np.mean(calendar.next_open(times + factor * drawn) - times - factor * drawn))
+
+    logged = float(np.mean(calendar.next_open(ready + least + 0.01) - ready - least))
+    mean = float(delays.mean())
+    if np.ptp(delays) <= 0.1 * mean or added(1) - logged <= 0.03 * mean:
+        return 1
+    factors = np.linspace(0.5, 1, 26)
+    return float(min(factors, key=lambda factor: abs(added(factor) - logged - (1 - factor) * mean)))
+
+
+def _uncensored(least: Floats, most: Floats) -> Floats:
     """A sample of the delay, given the least and the most that each can have been.
 
     Work that started while a unit was free shows its delay exactly. Work that came out of a queue only shows that its
@@ -16,8 +74,6 @@ def delay_sample(least: Floats, most: Floats) -> Floats:
     """
     if not least.any() or np.array_equal(least, most):
         return least
-    taken = evenly(len(least), _MOST_WAITS)
-    least, most = least[taken], most[taken]
     values = np.unique(least)
     low, high = np.searchsorted(values, least), np.searchsorted(values, most, "right")
     shares = np.full(len(values), 1 / len(values))

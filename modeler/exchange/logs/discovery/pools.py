@@ -68,12 +68,14 @@ def find_pools(log: Log, takes_time: Flags) -> tuple[list[Pool], dict[int, list[
         listed = [names[member] for member in members.tolist()]
         has_role_alone = role != NOBODY and len(np.unique(cluster[(roles == role) & is_active])) == 1
         numbers[number] = len(pools)
-        pools.append(Pool(log.group_names[role] if has_role_alone else _name(listed, main), listed, rows[at], person[at]))
+        pools.append(
+            Pool(log.group_names[role] if has_role_alone else _name(listed, main), listed, rows[at], person[at])
+        )
     needs = {
         activity: [need._replace(pools=tuple(numbers[pool] for pool in need.pools)) for need in its_needs]
         for activity, its_needs in needs.items()
     }
-    for activity in np.flatnonzero(counts).tolist():
+    for activity in np.flatnonzero(counts * takes_time).tolist():
         if activity not in needs:
             needs[activity], at = [Need((len(pools),))], np.flatnonzero(log.activity == activity)
             pools.append(Pool(f"{log.activity_names[activity]} capacity", [], at, np.zeros(len(at), np.int64)))

@@ -1,0 +1,67 @@
+"""From an event log to a model: routes, calendars, pools, durations and delays. See docs/log-discovery.md."""
+
+from dataclasses import replace
+from datetime import timedelta
+
+import numpy as np
+
+from modeler.exchange.imported import Imported, Remark
+from modeler.exchange.logs.discovery.attributes import Attributes
+from modeler.exchange.logs.discovery.building.context import Findings
+from modeler.exchange.logs.discovery.building.model import build_model
+from modeler.exchange.logs.discovery.calendars import ALWAYS, with_holidays
+from modeler.exchange.logs.discovery.routes import find_routes
+from modeler.exchange.logs.discovery.selection import begun_before, unfinished_cases, with_modelled_activities
+from modeler.exchange.logs.discovery.shifts import calendar_of_work
+from modeler.exchange.logs.discovery.staffing import find_staffing
+from modeler.exchange.logs.discovery.starts import with_estimated_starts
+from modeler.exchange.logs.log import Flags, Log, Progress, no_progress, part_of
+
+LIMITS = (
+    "The next activity depends on the current one, and on at most one attribute of the case, not on earlier steps.",
+    "Waiting that no busy pool or closed hour explains is a delay on the flow, which more staff does not shorten.",
+    "A pool's members are alike, do one thing at a time, and do no work besides what the log shows.",
+    "Giving up, deadlines and interruptions are not found. Cases that left early do so by chance, whatever their wait.",
+    "The process is the same throughout the log, without trends or seasons, and starts empty.",
+)
+
+
+def discover(log: Log, progress: Progress = no_progress) -> Imported:
+    """Makes a model of the process that wrote the log. Its remarks say what was assumed or left out."""
+    log, left_out = with_modelled_activities(_from_monday(log))
+    progress(0.05)
+    is_unfinished, is_late = unfinished_cases(log), begun_before(log)
+    progress(0.15)
+    routes = find_routes(log, is_unfinished, is_late)
+    progress(0.3)
+    log, estimated = with_estimated_starts(log, routes.ready)
+    progress(0.35)
+    common = with_holidays(calendar_of_work(log.start, log.end), log.start) if log.has_dates else ALWAYS
+    attributes = Attributes(log)
+    progress(0.4)
+    staffing = find_staffing(log, routes, common, attributes, part_of(progress, 0.4, 0.7))
+    remarks = [*log.remarks, *left_out, *estimated, *_on_cases(log, is_unfinished, is_late)]
+    findings = Findings(log, routes, staffing, attributes, common, ~is_late)
+    imported = build_model(findings, remarks, LIMITS, part_of(progress, 0.7, 1))
+    progress(1)
+    return imported
+
+
+def _from_monday(log: Log) -> Log:
+    """The log with its times counted from a Monday at 00:00."""
+    shift = float(log.week_seconds(np.zeros(1))[0])
+    times = {column: getattr(log, column) + shift for column in ("start", "end", "scheduled")}
+    return replace(log, origin=log.origin - timedelta(seconds=shift), **times)
+
+
+def _on_cases(log: Log, is_unfinished: Flags, is_late: Flags) -> list[Remark]:
+    found = (
+        (is_unfinished, "case", "still under way when the log ends. The work counts, but not as the end of a case."),
+        (is_late, "case", "begun before the log does. The work counts, but not as an arrival."),
+        (log.aborted, "event", "given up part-way, and counted as work of that length."),
+    )
+    return [
+        Remark("Assumed", f"{count:,} {noun}{'s' * (count > 1)}", text)
+        for flags, noun, text in found
+        if (count := int(flags.sum()))
+    ]

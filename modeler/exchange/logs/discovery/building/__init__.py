@@ -1,0 +1,1 @@
+"""Writes what was found in a log as the elements of a model."""

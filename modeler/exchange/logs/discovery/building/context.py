@@ -1,0 +1,47 @@
+"""What the builders of a model share."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from modeler.exchange.imported import Names, Remark
+from modeler.exchange.logs.discovery.arrays import members_by_key
+from modeler.exchange.logs.discovery.attributes import Attributes
+from modeler.exchange.logs.discovery.building.distributions import Distributions
+from modeler.exchange.logs.discovery.building.schedules import Schedules
+from modeler.exchange.logs.discovery.calendars import DAY, Calendar
+from modeler.exchange.logs.discovery.routes import Routes
+from modeler.exchange.logs.discovery.staffing import Staffing
+from modeler.exchange.logs.log import Flags, Log
+from modeler.model.model import TimeUnit
+
+
+@dataclass(frozen=True)
+class Findings:
+    """All that was found in a log."""
+
+    log: Log
+    routes: Routes
+    staffing: Staffing
+    attributes: Attributes
+    common: Calendar
+    """When the process as a whole is at work."""
+    arrived: Flags
+    """For each case: whether the log has its arrival."""
+
+
+class Context:
+    """The findings, with the names, distributions, schedules and remarks of the model so far."""
+
+    def __init__(self, found: Findings, remarks: list[Remark]) -> None:
+        log = found.log
+        self.found, self.remarks, self.names = found, list(remarks), Names()
+        self.cycle_time = float(np.mean(log.case_ends - log.case_starts))
+        self.unit: TimeUnit = "seconds" if self.cycle_time < 300 else "minutes" if self.cycle_time < DAY else "hours"
+        self.rows_of = members_by_key(log.activity)
+        self.activity_names = {number: self.names.take(log.activity_names[number]) for number in self.rows_of}
+        self.distributions = Distributions(self.unit, self.names.take("Logged values"))
+        self.schedules = Schedules(self.names, log.origin, found.common)
+
+    def assume(self, kind: str, name: str, text: str) -> None:
+        self.remarks.append(Remark("Assumed", f'{kind} "{name}"', text, name))

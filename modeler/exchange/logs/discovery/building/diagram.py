@@ -1,0 +1,107 @@
+"""Writes the process graph as blocks and flows, with the outside delays on the flows."""
+
+import numpy as np
+
+from modeler.exchange.imported import Remark
+from modeler.exchange.logs.discovery.building.choices import Choice, choices_of
+from modeler.exchange.logs.discovery.building.context import Context
+from modeler.exchange.logs.discovery.decisions import find_decisions
+from modeler.exchange.logs.discovery.delays import Delays
+from modeler.exchange.logs.discovery.routes import END, START, Node
+from modeler.exchange.logs.log import Progress
+from modeler.model.elements.blocks import Activity, AnyBlock, Decide, Sink, Split, Unbatch
+from modeler.model.elements.collections import Batch, Join
+from modeler.model.elements.flows import Flow
+from modeler.model.fields import Expression
+
+_NEGLIGIBLE = 0.01
+"""A delay is left out if it is less than this share of the mean time that a case takes for each of its events."""
+
+
+class Diagram:
+    """All blocks but the source, and all flows."""
+
+    def __init__(self, context: Context, activities: dict[int, Activity], progress: Progress) -> None:
+        found, routes = context.found, context.found.routes
+        self._context, self._activities, self._routes = context, activities, routes
+        self._delays = Delays(routes, found.staffing, found.log.case)
+        self._least_delay = _NEGLIGIBLE * context.cycle_time * len(found.log.firsts) / len(found.log)
+        self._delayed = 0.0
+        """The seconds of delay in all the log's cases."""
+        self._decisions = find_decisions(routes, found.attributes)
+        self.source_name = context.names.take("Arrivals")
+        self.blocks: list[AnyBlock] = []
+        self.flows: list[Flow] = []
+        self._entries: dict[Node, str] = {}
+        self._exits = {START: self.source_name}
+        nodes = list(self._decisions)
+        for node in [*nodes[1:], END]:
+            self._add_blocks(node)
+        for done, node in enumerate(nodes):
+            progress(done / len(nodes))
+            self._add_flows(node)
+        self._remark()
+
+    def _add_blocks(self, node: Node) -> None:
+        take = self._context.names.take
+        blocks: list[AnyBlock]
+        match node.kind:
+            case "activity":
+                blocks = [activity := self._activities[node.number]]
+                if isinstance(activity.collect, Batch):
+                    blocks.append(Unbatch(name=take(f"After {activity.name}")))
+                    self.flows.append(Flow(from_=activity.name, to=blocks[1].name))
+            case "split":
+                blocks = [Split(name=take("In parallel"))]
+            case "join":
+                blocks = [Activity(name=take("All done"), collect=Join())]
+            case "branch":
+                blocks = [Decide(name=take("Which?"))] if len(self._decisions[node].targets) > 1 else []
+            case _:
+                blocks = [Sink(name=take("Done"))]
+        if blocks:
+            self.blocks += blocks
+            self._entries[node], self._exits[node] = blocks[0].name, blocks[-1].name
+
+    def _add_flows(self, node: Node) -> None:
+        targets = self._decisions[node].targets
+        if node.kind == "split":
+            for branch in targets[::-1]:
+                edge = (node, branch) if branch in self._entries else (branch, self._decisions[branch].targets[0])
+                self._add_flow(self._exits[node], *edge, Choice(), self._copies(branch))
+        elif node in self._exits:
+            for target, choice in zip(targets, choices_of(self._decisions[node]), strict=True):
+                self._add_flow(self._exits[node], node, target, choice, 1)
+
+    def _add_flow(self, from_: str, source: Node, target: Node, choice: Choice, count: Expression) -> None:
+        to, seconds = self._entries[target], self._delays.sample((source, target))
+        duration, text = None, ""
+        if len(seconds) and seconds.mean() > self._least_delay:
+            duration, text = self._context.distributions.time(seconds, f"{from_} to {to}")
+            text = f"Waiting that no busy pool or closed hour explains. {text}"
+            self._delayed += float(seconds.mean()) * len(self._routes.steps[source, target].cases)
+        when, chance = choice
+        self.flows.append(
+            Flow(from_=from_, to=to, when=when, chance=chance, count=count, duration=duration, description=text)
+        )
+
+    def _copies(self, branch: Node) -> Expression:
+        if branch not in self._routes.copies:
+            return 1
+        values, counts = np.unique_counts(self._routes.copies[branch])
+        if counts.max() >= 0.98 * counts.sum():
+            return int(values[counts.argmax()])
+        return f"discrete({', '.join(f'{value}, {count}' for value, count in zip(values, counts, strict=True))})"
+
+    def _remark(self) -> None:
+        context, routes = self._context, self._routes
+        if routes.rare_flows:
+            text = f"together they are {routes.rare_share:.1%} of all steps from one activity to the next."
+            context.remarks.append(Remark("Left out", f"{routes.rare_flows:,} rare flows", text))
+        if self._delayed and context.found.log.has_durations:
+            part = min(1, self._delayed / len(context.found.log.firsts) / context.cycle_time)
+            text = (
+                f"about {part:.0%} of the cycle time is waiting that no busy pool or closed hour explains."
+                " It is on the flows, and more staff does not shorten it."
+            )
+            context.remarks += [Remark("Assumed", "Delays", text)] * (part >= 0.01)

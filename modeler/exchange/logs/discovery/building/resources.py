@@ -1,0 +1,68 @@
+"""Writes pools as resources, and what activities need as requests."""
+
+from modeler.exchange.logs.discovery.building.context import Context
+from modeler.exchange.logs.discovery.staffing import StaffedPool
+from modeler.model.elements.base import Request
+from modeler.model.elements.resources import Failure, Resource
+
+_MOST_LISTED = 40
+
+
+class Resources:
+    """A model's resources."""
+
+    def __init__(self, context: Context) -> None:
+        self._context, self._staffing = context, context.found.staffing
+        pools = enumerate(self._staffing.pools)
+        self._by_number = {number: self._resource(pool) for number, pool in pools if pool.is_resource}
+        self.all = list(self._by_number.values())
+        firsts = sorted(set(self._staffing.same_person.values()))
+        self._labels = {
+            first: context.found.attributes.new_label(f"handler {at or ''}") for at, first in enumerate(firsts)
+        }
+
+    def requests(self, activity: int) -> tuple[Request, ...]:
+        requests = []
+        for need in self._staffing.needs.get(activity, ()):
+            names = tuple(self._by_number[pool].name for pool in need.pools if pool in self._by_number)
+            if len(names) > 1:
+                requests.append(Request(any_of=names))
+            elif names:
+                units = min(need.units, int(self._staffing.pools[need.pools[0]].capacity.units.max()))
+                same_as = self._labels.get(self._staffing.same_person.get(activity, -1))
+                requests.append(
+                    Request(resource=names[0], units=units, as_=self._labels.get(activity), same_as=same_as)
+                )
+        return tuple(requests)
+
+    def _resource(self, staffed: StaffedPool) -> Resource:
+        context, capacity, members = self._context, staffed.capacity, staffed.pool.members
+        name, calendar = context.names.take(staffed.pool.name), staffed.hours.calendar
+        units = int(capacity.units[calendar.is_open].min())
+        listed = ", ".join(members[:_MOST_LISTED]) + ", …" * (len(members) > _MOST_LISTED)
+        notes = [f"In the log: {listed}." if members else "The log names nobody for this work."]
+        if capacity.is_limit:
+            notes.append("Its units are how many were busy whenever work had to queue.")
+        else:
+            notes.append("No queue shows its limit, so its units are the most that were usually at work together.")
+        if staffed.order:
+            notes.append(f"It takes work {staffed.order.words}.")
+        if (most := int(capacity.units.max())) != len(members):
+            named = f"the log names {len(members):,}" if members else "the log names nobody"
+            why = "work queues when so many are busy" if capacity.is_limit else "so much work goes on at once"
+            context.assume("Resource", name, f"it has {most:,} unit{'s' * (most > 1)} where {named}, as {why}.")
+        stops = ()
+        if len(capacity.pauses):
+            pause = context.distributions.time(capacity.pauses, f"{name} pause")
+            stops = (Failure(every=1, basis="count", repair=pause.expression, planned=True, in_progress="finish"),)
+            notes.append("Its stop is the time between one piece of work and the next, while that was waiting.")
+        schedule = context.schedules.name_of(calendar, name, capacity.units.clip(units) - units)
+        return Resource(
+            name=name,
+            description=" ".join(notes),
+            units=units,
+            queue=staffed.order.rule if staffed.order else "fifo",
+            schedule=schedule,
+            at_shift_end=staffed.hours.at_shift_end if schedule else "suspend",
+            failures=stops,
+        )

@@ -1,0 +1,50 @@
+"""Writes calendars as schedules."""
+
+from collections.abc import Iterator
+from datetime import datetime, timedelta
+
+import numpy as np
+
+from modeler.exchange.imported import Names
+from modeler.exchange.logs.discovery.arrays import run_starts
+from modeler.exchange.logs.discovery.calendars import SLOT, SLOTS_PER_DAY, Calendar
+from modeler.exchange.logs.log import Indexes
+from modeler.model.elements.schedules import DAYS, Day, Schedule, Shift
+
+
+class Schedules:
+    """The schedules of a model. Those with the same hours are one. `monday` is the log's time 0."""
+
+    def __init__(self, names: Names, monday: datetime, common: Calendar) -> None:
+        self._names, self._monday, self._common = names, monday, common
+        self.all: list[Schedule] = []
+
+    def name_of(self, calendar: Calendar, owner: str, extra: Indexes | None = None) -> str | None:
+        """None if it is always open. `extra` has, for each slot of the week, the units besides the resource's own."""
+        more = tuple(_shifts(extra * calendar.is_open, has_units=True)) if extra is not None else ()
+        if calendar.is_open.all() and not more:
+            return None
+        weekly = (*_shifts(calendar.is_open.astype(np.int64), has_units=False), *more)
+        holidays = tuple((self._monday + timedelta(day)).date().isoformat() for day in calendar.holidays)
+        for schedule in self.all:
+            if (schedule.weekly, schedule.holidays) == (weekly, holidays):
+                return schedule.name
+        name = self._names.take("Working hours" if calendar == self._common and not more else f"{owner} hours")
+        text = "Found in the log." + " The periods with units add them to the resource's own." * bool(more)
+        self.all.append(Schedule(name=name, description=text, weekly=weekly, holidays=holidays))
+        return name
+
+
+def _shifts(levels: Indexes, has_units: bool) -> Iterator[Shift]:
+    days_of: dict[tuple[int, int, int], list[Day]] = {}
+    for day, of_day in zip(DAYS, levels.reshape(7, -1), strict=True):
+        firsts = np.flatnonzero(run_starts(of_day)).tolist()
+        for first, last in zip(firsts, [*firsts[1:], SLOTS_PER_DAY], strict=True):
+            if of_day[first]:
+                days_of.setdefault((first, last, int(of_day[first])), []).append(day)
+    for (first, last, units), days in days_of.items():
+        yield Shift(days=tuple(days), from_=_time(first), to=_time(last), units=units if has_units else None)
+
+
+def _time(slot: int) -> str:
+    return "{:02}:{:02}".format(*divmod(slot * SLOT // 60, 60))

@@ -1,0 +1,122 @@
+"""Studies each pool of a log, and divides each event's time into outside delay, queueing, closed hours and work."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from modeler.exchange.logs.discovery.arrays import evenly, share
+from modeler.exchange.logs.discovery.attributes import Attributes
+from modeler.exchange.logs.discovery.batches import Batching, find_batches
+from modeler.exchange.logs.discovery.calendars import ALWAYS, DAY, Calendar
+from modeler.exchange.logs.discovery.capacity import Capacity, Jobs, find_capacity
+from modeler.exchange.logs.discovery.continuity import find_continuity
+from modeler.exchange.logs.discovery.pools import Need, Pool, find_pools
+from modeler.exchange.logs.discovery.priorities import Order, Waiting, find_order
+from modeler.exchange.logs.discovery.routes import Routes
+from modeler.exchange.logs.discovery.shifts import Hours, find_hours, working_seconds
+from modeler.exchange.logs.log import Flags, Floats, Log, Progress
+
+
+@dataclass(frozen=True)
+class StaffedPool:
+    """A pool, with how it works."""
+
+    pool: Pool
+    hours: Hours
+    capacity: Capacity
+    order: Order | None
+    waits_for_opening: bool
+
+    @property
+    def is_resource(self) -> bool:
+        """False for work that names nobody and never queues, which needs no resource."""
+        return bool(self.pool.members) or self.capacity.is_limit
+
+
+@dataclass
+class Staffing:
+    """Who does what and when. The arrays have an entry for each piece of work of the log."""
+
+    needs: dict[int, list[Need]]
+    batches: dict[int, Batching]
+    is_job: Flags
+    """False for all but one member of each batch."""
+    work: Floats
+    """The seconds that it was worked on."""
+    least_delay: Floats
+    most_delay: Floats
+    """The bounds of its outside delay, in seconds."""
+    pools: list[StaffedPool] = field(default_factory=list)
+    same_person: dict[int, int] = field(default_factory=dict)
+    """For an activity that goes back to one person: the activity at which the case got that person."""
+
+    def calendar_of(self, activity: int) -> Calendar:
+        needs = self.needs.get(activity)
+        return self.pools[needs[0].pools[0]].hours.calendar if needs else ALWAYS
+
+
+def find_staffing(log: Log, routes: Routes, common: Calendar, attributes: Attributes, progress: Progress) -> Staffing:
+    """`common` is when the process as a whole is at work."""
+    ready = np.minimum(routes.ready, log.start)
+    enabled, resolution = np.clip(np.fmax(log.scheduled, ready), None, log.start), _resolution(log)
+    timed, counts = (np.bincount(log.activity, flags, len(log.activity_names)) for flags in (log.end > log.start, None))
+    pools, needs = find_pools(log, timed > 0.05 * counts)
+    progress(0.15)
+    batches, is_job = find_batches(log, enabled, resolution)
+    active = np.maximum(log.end - log.start - log.suspended, 0)
+    staffing = Staffing(needs, batches, is_job, active.copy(), log.start - ready, log.start - ready)
+    free_until, done = log.start.copy(), 0
+    """The last time before its start at which each piece of work could have started, had it been there."""
+    is_batched = np.isin(log.activity, list(batches))
+    for number, pool in enumerate(pools):
+        progress(0.25 + 0.75 * done / sum(len(each.rows) for each in pools))
+        done += len(pool.rows)
+        rows, person = pool.rows[is_job[pool.rows]], pool.person[is_job[pool.rows]]
+        since, start, end = enabled[rows], log.start[rows], log.end[rows]
+        hours = find_hours(since, start, end, common) if log.has_dates else Hours()
+        work = np.minimum(working_seconds(hours, start, end), active[rows])
+        calendar, is_suspended = hours.calendar, log.suspended[rows] > 0
+        end = np.where(is_suspended, start + work, end)
+        jobs = Jobs(calendar.working(since), calendar.working(start), calendar.working(end), start, end, person)
+        capacity = find_capacity(jobs, resolution, bool(pool.members))
+        order = (
+            find_order(Waiting(since, start, log.activity[rows], log.case[rows]), attributes)
+            if capacity.is_limit
+            else None
+        )
+        is_closed = ~calendar.contains(since)
+        staffed = StaffedPool(pool, hours, capacity, order, share(start[is_closed] > since[is_closed]) > 0.5)
+        staffing.pools.append(staffed)
+        full_since = capacity.full_since if staffed.is_resource else jobs.start
+        if pool.members and np.ptp(capacity.units) == 0 and len(pool.members) == capacity.units[0]:
+            alone = [each for each, its in needs.items() if its == [Need((number,))] and each not in batches]
+            staffing.same_person |= (found := find_continuity(log, routes, pool, alone))
+            full_since = np.where(np.isin(log.activity[rows], list(found)), capacity.person_busy_since, full_since)
+        np.minimum.at(staffing.work, rows, work * capacity.attention if staffed.is_resource else work)
+        if staffed.is_resource or staffed.waits_for_opening:
+            np.minimum.at(free_until, rows, calendar.clock(full_since - 1e-3, "left"))
+    is_explained = is_batched | (free_until <= enabled + resolution / 2)
+    staffing.least_delay = np.where(is_explained, enabled, free_until) - ready
+    is_known = is_batched | (is_explained & ~np.isnan(log.scheduled))
+    staffing.most_delay = np.where(is_known, enabled, log.start) - ready
+    _add_suspensions(log, staffing)
+    return staffing
+
+
+def _add_suspensions(log: Log, staffing: Staffing) -> None:
+    """Time for which the log says that work was suspended is a delay too, unless that was just the closed hours."""
+    for activity in np.unique(log.activity[log.suspended > 0]).tolist():
+        rows = np.flatnonzero((log.activity == activity) & (log.suspended > 0))
+        closed = staffing.calendar_of(activity).closed_between(log.start[rows], log.end[rows])
+        rows = rows[log.suspended[rows] > 1.05 * closed]
+        staffing.least_delay[rows] += log.suspended[rows]
+        staffing.most_delay[rows] += log.suspended[rows]
+
+
+def _resolution(log: Log) -> float:
+    """The seconds to which the log's times are rounded."""
+    times = log.end[evenly(len(log), 2000)]
+    return next(
+        (step for step in (DAY, 3600, 60, 1) if share(np.abs(times - (times / step).round() * step) < 1e-3) > 0.95),
+        0.001,
+    )
