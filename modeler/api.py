@@ -282,12 +282,12 @@ def _read_log(path: Path | str, options: Mapping[str, str]) -> "Log":
     from modeler.exchange.logs.events import load_log
 
     roles = [role.name for role in fields(LogColumns)]
-    known = [*roles, "sheet", "dates", "decimal", "encoding", "hours"]
+    known = [*roles, "zone", "sheet", "dates", "decimal", "encoding", "hours"]
     if unknown := next((name for name in options if name not in known), None):
         raise ModelError([Problem(f'There is no option "{unknown}".{suggest(unknown, known)}')])
-    how = reading.read_part((ReadAs,), {name: value for name, value in options.items() if name not in roles})
+    how = reading.read_part((ReadAs,), {name: options[name] for name in options.keys() - {*roles, "zone"}})
     try:
-        return load_log(Path(path), how, LogColumns(*map(options.get, roles)))[0]
+        return load_log(Path(path), how, LogColumns(*map(options.get, roles)), options.get("zone"))[0]
     except TableError as error:
         raise ModelError([Problem(str(error))]) from None
 

@@ -43,6 +43,8 @@ def command(
     transition: options.TransitionColumn = None,
     enabled: options.EnabledColumn = None,
     group: options.GroupColumn = None,
+    duration: options.DurationColumn = None,
+    zone: options.Zone = None,
     reports: FitReports = None,
     sheet: SheetName = None,
     dates: Dates = None,
@@ -57,9 +59,9 @@ def command(
         raise InputError(f"{output} exists. Choose another name with -o, or add --replace.")
     if file.suffix.lower() in LOG_SUFFIXES:
         check_fit_reports(reports, file)
-        columns = LogColumns(case, activity, start, end, resource, transition, enabled, group)
+        columns = LogColumns(case, activity, start, end, resource, transition, enabled, group, duration)
         how = ReadAs(sheet=sheet, dates=dates, decimal=decimal, encoding=encoding, hours=hours)
-        imported = _import_log(file, how, columns)
+        imported = _import_log(file, how, columns, zone)
     elif reports:
         raise InputError("--report is for event logs. For a model's report, use modeler run.")
     else:
@@ -73,13 +75,13 @@ def command(
     print(f"Wrote {output}: {imported.summary}.")
 
 
-def _import_log(file: Path, how: ReadAs, chosen: LogColumns) -> Imported:
+def _import_log(file: Path, how: ReadAs, chosen: LogColumns, zone: str | None) -> Imported:
     from modeler.exchange.logs.events import load_log
     from modeler.exchange.logs.importing import model_from_log
     from modeler.exchange.logs.log import part_of
 
     with progress_bar("Importing") as show:
-        log, columns = load_log(file, how, chosen, part_of(show, 0, 0.4))
+        log, columns = load_log(file, how, chosen, zone, part_of(show, 0, 0.4))
         imported = model_from_log(log, part_of(show, 0.4, 1))
     print("Columns:", columns)
     return imported

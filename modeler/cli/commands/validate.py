@@ -39,6 +39,8 @@ def command(
     end: options.EndColumn = None,
     transition: options.TransitionColumn = None,
     enabled: options.EnabledColumn = None,
+    duration: options.DurationColumn = None,
+    zone: options.Zone = None,
     sheet: SheetName = None,
     dates: Dates = None,
     decimal: Decimal = None,
@@ -58,9 +60,9 @@ def command(
     check_fit_reports(reports, log_file)
     check_outputs(reports or (), file, snapshot.model)
     how = ReadAs(sheet=sheet, dates=dates, decimal=decimal, encoding=encoding, hours=hours)
-    columns = LogColumns(case, activity, start, end, transition=transition, enabled=enabled)
+    columns = LogColumns(case, activity, start, end, transition=transition, enabled=enabled, duration=duration)
     with progress_bar("Comparing") as show:
-        log, columns = load_log(log_file, how, columns, part_of(show, 0, 0.4))
+        log, columns = load_log(log_file, how, columns, zone, part_of(show, 0, 0.4))
         found = validate(snapshot, log, chosen, part_of(show, 0.4, 1))
     write_fit_reports(found, reports)
     print("Columns:", columns, file=sys.stderr if as_json else sys.stdout)

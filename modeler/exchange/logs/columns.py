@@ -9,8 +9,10 @@ import numpy as np
 from modeler.exchange.logs.log import Floats
 from modeler.exchange.logs.reading.attributes import CASE_PREFIX
 from modeler.exchange.logs.reading.lifecycle import Transition, transition_named
-from modeler.exchange.logs.reading.time_columns import time_column
+from modeler.exchange.logs.reading.names import coded_exactly
+from modeler.exchange.logs.reading.time_columns import duration_column, time_column
 from modeler.tables.days import DURATION_WORDS, holds_only_dates
+from modeler.tables.durations import holds_durations
 from modeler.tables.errors import TableError
 from modeler.tables.header import heading_key
 from modeler.tables.sheet import Sheet
@@ -19,6 +21,7 @@ from modeler.tables.times_of_day import kind_as_time
 USUAL_HEADINGS = ("case", "case id", "activity", "concept:name")
 
 _SAMPLE = 3000
+_STANDARD_TIME = "time:timestamp"
 _HEADINGS = {
     "case": (
         "case:concept:name$",
@@ -35,12 +38,14 @@ _HEADINGS = {
     "resource": (
         "org:resource$",
         "resource$",
-        "resource|employee|worker|performer|operator|agent|staff|user|machine|originator",
+        r"(resource|employee|worker|performer|operator|agent|staff|user|machine|originator)(?!.*(cost|rate|count))",
+        "assignee|assigned to|(performed|done|executed|handled) by",
     ),
     "group": ("org:role$", "role$", "(org:)?group$|(resource )?pool$"),
     "enabled": (r".*\b(enabled?|ready|queued)",),
     "start": ("time:start|start ?time(stamp)?$", ".*(start|begin|from)"),
     "end": ("time:timestamp$", ".*(complete|end|finish|stop)", "time|.*stamp"),
+    "duration": (r"((activity|task|step|work) ?)?duration|(processing|service|handling|working) ?time",),
 }
 """What a heading may start with, the surest first. Each list begins with the name that XES gives, if there is one."""
 _NOT_EVENT_TIMES = re.compile(r"\b(due|deadline|plan|expected|target|promised|birth)")
@@ -65,6 +70,8 @@ class LogColumns:
     """When the work was ready to be done."""
     group: str | None = None
     """The role or pool of the resource."""
+    duration: str | None = None
+    """How long the work took. It is read only where `start` or `end` is missing."""
 
     def __str__(self) -> str:
         return ", ".join(f'{role} is "{heading}"' for role, heading in asdict(self).items() if heading)
@@ -87,7 +94,7 @@ class _Guess:
     """Guesses the columns from a sample of the rows."""
 
     def __init__(self, sheet: Sheet, found: dict[str, str]) -> None:
-        self.sheet, self.found = sheet, found
+        self.sheet, self.found, self.chosen = sheet, found, set(found.values())
         self.distinct = {heading: set(cells) for heading, cells in sheet.columns.items()}
         kinds = {heading: kind_as_time(sheet, heading) for heading in sheet.columns}
         dates = [heading for heading in sheet.columns if kinds[heading] == "dates"]
@@ -113,10 +120,14 @@ class _Guess:
             self.found["resource"] = self.found.pop("group")
         self.settle("transition", filter(self.is_lifecycle, sorted(self.others, key=lambda h: "lifecycle" not in h)))
         repeating = [heading for heading in self.others if 1 < len(self.distinct[heading]) <= len(self.sheet) / 2]
-        self.settle("activity", [h for h in repeating if self.sheet.kind(h) == "text" and self.varies(h)])
+        names = [heading for heading in repeating if self.sheet.kind(heading) == "text" and self.varies(heading)]
+        cases = sorted(filter(self.may_identify, repeating), key=lambda heading: -len(self.distinct[heading]))
+        likely_case = self.found.get("case") or next(iter(cases), None)
+        self.settle("activity", sorted(names, key=lambda heading: not self.varies(heading, likely_case)))
         self.settle("activity", self.named("activity", self.others))
-        self.settle("case", sorted(filter(self.may_identify, repeating), key=lambda h: -len(self.distinct[h])))
+        self.settle("case", cases)
         self.settle("case", self.named("case", self.others))
+        self.settle_duration()
         return self.found
 
     def settle(self, role: str, headings: Iterable[str]) -> None:
@@ -133,11 +144,11 @@ class _Guess:
         """Whether a column has names, and not a number of its own for nearly each row."""
         return self.distinct[heading] != {""} and len(self.distinct[heading]) <= max(20, len(self.sheet) / 3)
 
-    def varies(self, heading: str) -> bool:
+    def varies(self, heading: str, case: str | None = None) -> bool:
         """Whether a column varies within a case, as an activity does and the case's own attributes do not."""
-        if not self.found.get("case"):
+        if not (case := case or self.found.get("case")):
             return len(self.distinct[heading]) <= 100
-        cases = self.sheet.columns[self.found["case"]]
+        cases = self.sheet.columns[case]
         return len(set(zip(cases, self.sheet.columns[heading], strict=True))) > len(set(cases))
 
     def may_identify(self, heading: str) -> bool:
@@ -167,11 +178,35 @@ class _Guess:
             times = times[::-1] if self.precedes(times[0])(times[1]) else times
         self.settle("end", [heading for heading in reversed(times) if self.dates and heading not in starts])
         self.settle("end", starts)
+        self.settle("end", filter(_STANDARD_TIME.__eq__, self.sheet.columns))
         if end := self.found.get("end"):
             self.settle("start", starts)
             others = [h for h in times if self.dates and len(times) == 2 and not self.precedes(h, 0)(end)]
             self.settle("start", filter(self.precedes(end), others))
             self.settle("enabled", filter(self.precedes(self.found.get("start") or end), enabled))
+
+    def settle_duration(self) -> None:
+        """A log's one time and a duration in a known unit give the other time."""
+        sheet, found = self.sheet, self.found
+        if "start" in found or found.get("transition") or not (found.get("case") and (time := found.get("end"))):
+            return
+        named = self.named("duration", self.others)
+        self.settle("duration", [h for h in named if sheet.time_unit(h) or holds_durations(sheet, h)])
+        if found.get("duration") and time not in self.chosen and self.is_start(time):
+            found["start"] = found.pop("end")
+
+    def is_start(self, time: str) -> bool:
+        """By its heading, or else by whether fewer pieces of work of one case would then overlap."""
+        if self.named("start", [time]) or re.match(_HEADINGS["end"][1], heading_key(time)):
+            return bool(self.named("start", [time]))
+        try:
+            times, lengths = time_column(self.sheet, time), duration_column(self.sheet, self.found["duration"])
+        except TableError:  # Reading the log will report it.
+            return False
+        cases = coded_exactly(self.sheet.columns[self.found["case"]]).indexes
+        order = np.lexsort((times.seconds, cases))
+        gaps, took = np.where(np.diff(cases[order]), np.inf, np.diff(times.seconds[order])), lengths.seconds[order]
+        return bool((took[:-1] > gaps).sum() < (took[1:] > gaps).sum())
 
     def precedes(self, later: str, exceptions: float = 0.2) -> Callable[[str], bool]:
         """A test of whether the times of a column are nearly always no later than those of the column `later`."""
@@ -197,13 +232,16 @@ class _Guess:
         if start and start != end:
             return set(words) == {Transition.COMPLETE, Transition.ABORT}
         is_known = words.count(Transition.UNKNOWN) <= len(words) / 3
-        return is_known and Transition.COMPLETE in words and (Transition.START in words or "lifecycle" in heading)
+        signs = Transition.COMPLETE in words, Transition.START in words, "lifecycle" in heading.lower()
+        return is_known and sum(signs) >= 2
 
 
 def require_columns(sheet: Sheet, columns: LogColumns) -> tuple[str, str, str]:
-    """Returns the headings of the case, the activity and the end. Raises `TableError` if one is not chosen."""
-    if columns.case and columns.activity and columns.end:
-        return columns.case, columns.activity, columns.end
+    """Returns the headings of the case, the activity and a time. Raises `TableError` if one is not chosen."""
+    if columns.case and columns.activity and (time := columns.end or (columns.duration and columns.start)):
+        return columns.case, columns.activity, time
+    if not columns.case and any(heading.startswith("ocel:") for heading in sheet.columns):
+        raise TableError(f"{sheet.name} is an object-centric log. Export it again, flattened to one type of object.")
     missing = "case" if not columns.case else "activity" if not columns.activity else "end"
     what = "the time" if missing == "end" else f"the {missing}"
     raise TableError(

@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import astuple
 from datetime import timedelta
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 
@@ -28,42 +27,28 @@ _FEW_ROWS, _FEW_OF_MANY = 3, 0.1
 _INSTANCE = "concept:instance"
 
 
-class Work(NamedTuple):
-    """One activity instance in an event log: when it ran, and which resource did it."""
-
-    start: float
-    end: float
-    activity: str
-    resource: str
-
-
-def cases_of(log: Log) -> list[list[Work]]:
-    """The work of each case."""
-    who = [*log.resource_names, ""]
-    names = [log.activity_names[each] for each in log.activity], [who[each] for each in log.resource]
-    works = list(map(Work, log.start.tolist(), log.end.tolist(), *names))
-    return [works[first:last] for first, last in zip(log.firsts, [*log.firsts[1:], len(log)], strict=True)]
-
-
 def load_log(
-    path: Path, how: ReadAs | None = None, chosen: LogColumns | None = None, progress: Progress = no_progress
+    path: Path,
+    how: ReadAs | None = None,
+    chosen: LogColumns | None = None,
+    zone: str | None = None,
+    progress: Progress = no_progress,
 ) -> tuple[Log, LogColumns]:
     """Reads the log in a file, and returns it with its columns. Those not `chosen` are guessed. Raises `TableError`."""
     sheet = open_log(path, how or ReadAs(), part_of(progress, 0, 0.6))
     columns = guess_columns(sheet, chosen or LogColumns())
-    return read_log(sheet, columns, part_of(progress, 0.6, 1)), columns
+    return read_log(sheet, columns, zone, part_of(progress, 0.6, 1)), columns
 
 
-def read_log(sheet: Sheet, columns: LogColumns, progress: Progress = no_progress) -> Log:
-    """Reads a table's rows as an event log. Raises `TableError`."""
+def read_log(sheet: Sheet, columns: LogColumns, zone: str | None = None, progress: Progress = no_progress) -> Log:
+    """Reads a table's rows as an event log, by the clock of the time zone `zone` or else its own. Raises `TableError`."""
     case_heading, activity_heading, end_heading = require_columns(sheet, columns)
     case, activity = coded_exactly(sheet.columns[case_heading]), coded_names(sheet.columns[activity_heading])
     resource, group = (
         coded_names(sheet.columns[heading]) if heading else Coded(np.full(len(sheet), NOBODY), [])
         for heading in (columns.resource, columns.group)
     )
-    headings = columns.start, end_heading, columns.enabled
-    times = read_times(sheet, case_heading, case.indexes, headings, part_of(progress, 0.1, 0.6))
+    times = read_times(sheet, columns, case.indexes, zone, part_of(progress, 0.1, 0.6))
     is_sound, remarks = _without_faults(sheet, times.faults)
     is_named = is_sound & (case.indexes >= 0) & (activity.indexes >= 0)
     is_whole = is_named & np.isfinite(times.end)

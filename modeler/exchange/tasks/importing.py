@@ -14,21 +14,27 @@ _READING = 0.4
 """About the share of the time that reading a log takes."""
 
 
-def import_log(path: Path, how: ReadAs, columns: LogColumns, progress: Progress) -> Imported:
+def import_log(path: Path, how: ReadAs, columns: LogColumns, zone: str | None, progress: Progress) -> Imported:
     from modeler.exchange.logs.events import load_log
     from modeler.exchange.logs.importing import model_from_log
 
-    log, _ = load_log(path, how, columns, part_of(progress, 0, _READING))
+    log, _ = load_log(path, how, columns, zone, part_of(progress, 0, _READING))
     return model_from_log(log, part_of(progress, _READING, 1))
 
 
 def validate_against(
-    snapshot: Snapshot, path: Path, how: ReadAs, columns: LogColumns, matches: Mapping[str, str], progress: Progress
+    snapshot: Snapshot,
+    path: Path,
+    how: ReadAs,
+    columns: LogColumns,
+    zone: str | None,
+    matches: Mapping[str, str],
+    progress: Progress,
 ) -> Validation:
     from modeler.exchange.logs.events import load_log
     from modeler.exchange.logs.validation.comparison import validate
 
-    log, _ = load_log(path, how, columns, part_of(progress, 0, _READING))
+    log, _ = load_log(path, how, columns, zone, part_of(progress, 0, _READING))
     return validate(snapshot, log, matches, part_of(progress, _READING, 1))
 
 

@@ -155,7 +155,7 @@ def _open_log(path: Path, how: ReadAs) -> Sheet:
     return open_log(path, how, most=_PREVIEWED_EVENTS)
 
 
-def preview_log(path: Path, how: ReadAs, chosen: LogColumns | None) -> Preview:
+def preview_log(path: Path, how: ReadAs, chosen: LogColumns | None, zone: str | None = None) -> Preview:
     """Previews the first rows of an event log. Its `found` is the `LogColumns`, which are guessed unless `chosen`."""
     from modeler.exchange.logs.events import read_log
 
@@ -163,7 +163,7 @@ def preview_log(path: Path, how: ReadAs, chosen: LogColumns | None) -> Preview:
     sheet = replace(sheet, notes=list(sheet.notes))
     preview = _first_rows(sheet)._replace(found=chosen or guess_columns(sheet, LogColumns()))
     try:
-        log = read_log(sheet, preview.found)
+        log = read_log(sheet, preview.found, zone)
     except TableError as error:
         return preview._replace(fault=str(error))
     left_out = [Note(str(remark)) for remark in log.remarks if remark.element != sheet.name]

@@ -76,7 +76,7 @@ def _import_table(window: Window, path: Path, use: Use | Literal["log"]) -> None
     document = window.document
     if use == "log":
         if (log := LogDialog(window, path)).ask():
-            _import(window, path, Watched(partial(tasks.import_log, path, log.how, log.chosen)))
+            _import(window, path, Watched(partial(tasks.import_log, path, log.how, log.chosen, log.zone)))
     elif (dialog := DataDialog(window, path, ReadAs(), use, document.model)).ask():
         file = as_stored(path.absolute(), document.folder)
         element = _reader(document.model, document.selected, file, dialog.how, use, dialog.period)

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QGridLayout, QWidget
 
 from modeler.exchange.imported import LOG_SUFFIXES
 from modeler.exchange.logs.columns import LogColumns
+from modeler.exchange.logs.reading.zones import zone_names
 from modeler.exchange.tasks.previews import Preview, preview_log
 from modeler.model.elements.base import ReadAs
 from modeler.ui.exchange.table_dialog import TableDialog, plain_table, show_cells, titled
@@ -21,13 +22,14 @@ _ROLES = {
     "activity": "Activity",
     "start": "Start time",
     "end": "End or only time",
-    "transition": "Lifecycle (start, complete…)",
+    "duration": "Duration",
+    "transition": "Start or complete",
     "enabled": "Time when ready",
     "resource": "Resource",
     "group": "Role or pool",
 }
 _OF_RESOURCES = ("resource", "group")
-_IN_A_ROW = 4
+_IN_A_ROW = 5
 
 
 class LogDialog(TableDialog):
@@ -43,8 +45,12 @@ class LogDialog(TableDialog):
         self._combos = {role: Combo(role, _ROLES[role], partial(self._choose, role)) for role in roles}
         self.cells = plain_table("cells", "The log's first rows")
         self.body.addLayout(grid := QGridLayout())
-        for place, (role, combo) in enumerate(self._combos.items()):
-            grid.addWidget(titled(_ROLES[role], combo), *divmod(place, _IN_A_ROW))
+        self.zone: str | None = None
+        zones = Combo("zone", "Time zone", self._choose_zone)
+        zones.offer([("As the file shows", None), *((name, name) for name in zone_names())], None)
+        controls = [*(titled(_ROLES[role], combo) for role, combo in self._combos.items()), titled("Time zone", zones)]
+        for place, control in enumerate(controls):
+            grid.addWidget(control, *divmod(place, _IN_A_ROW))
             grid.setColumnStretch(place % _IN_A_ROW, 1)
         self.body.addWidget(self.cells)
 
@@ -56,7 +62,7 @@ class LogDialog(TableDialog):
     def task(self) -> Task:
         if self.how.sheet != self._sheet_of_columns:
             self.columns, self._sheet_of_columns = None, self.how.sheet
-        return partial(preview_log, self.path, self.how, self.columns)
+        return partial(preview_log, self.path, self.how, self.columns, self.zone)
 
     def show_preview(self, preview: Preview) -> None:
         self.columns = preview.found
@@ -64,6 +70,10 @@ class LogDialog(TableDialog):
             entries = [("None", None), *((heading, heading) for heading in preview.columns)]
             combo.offer(entries, getattr(self.columns, role, None))
         show_cells(self.cells, preview)
+
+    def _choose_zone(self, zone: str | None) -> None:
+        self.zone = zone
+        self.refresh()
 
     def _choose(self, role: str, heading: str | None) -> None:
         self.columns = replace(self.columns or LogColumns(), **{role: heading})

@@ -30,7 +30,7 @@ def validate_model(window: Window, path: Path) -> None:
         return
     if not (log := LogDialog(window, path, is_for_validation=True)).ask():
         return
-    task, matches = partial(validate_against, snapshot, path, log.how, log.chosen), dict[str, str]()
+    task, matches = partial(validate_against, snapshot, path, log.how, log.chosen, log.zone), dict[str, str]()
     while answers := wait_for(window, f"Comparing the model with {path.name}…", Watched(partial(task, matches))):
         found = answers[0]
         may_match = bool(matches or (found.only_in_log and found.only_in_model))

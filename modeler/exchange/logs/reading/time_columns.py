@@ -12,6 +12,7 @@ import numpy as np
 from modeler.exchange.logs.log import Floats, Progress, no_progress
 from modeler.tables.dates import SERIAL_DAYS, SERIAL_ZERO, DateOrder, are_day_numbers, read_clock, read_dates
 from modeler.tables.days import DAY, first_cells
+from modeler.tables.durations import duration_seconds, holds_durations
 from modeler.tables.errors import AmbiguityError, CellError
 from modeler.tables.notes import Note
 from modeler.tables.numbers import is_missing, is_number, read_numbers, usual_mark
@@ -72,8 +73,7 @@ def _clock_times(sheet: Sheet, heading: str) -> TimeColumn:
 
 
 def _numbers(sheet: Sheet, heading: str, otherwise: str | None) -> TimeColumn:
-    cells, own_unit = sheet.columns[heading], sheet.time_unit(heading)
-    numbers = np.array(read_numbers(cells, sheet.column(heading).decimal or usual_mark(cells, sheet.separator)), float)
+    numbers, own_unit = _plain_numbers(sheet, heading), sheet.time_unit(heading)
     known = numbers[np.isfinite(numbers)]
     low, high = np.quantile(known, (0.1, 0.9), method="nearest") if len(known) else (0, 0)
     least, most = _EPOCH_SECONDS
@@ -81,7 +81,7 @@ def _numbers(sheet: Sheet, heading: str, otherwise: str | None) -> TimeColumn:
     usual = known[(known >= low) & (known <= high)].tolist()
     is_serial = sheet.date_style == "serial" or (SERIAL_DAYS[0] <= low and sheet.kind(heading) == "dates")
     if since_1970:
-        seconds, text = numbers / _EPOCH_UNITS[since_1970[0]], f"{since_1970[0]} since 1970, by the clock of UTC"
+        seconds, text = numbers / _EPOCH_UNITS[since_1970[0]], f"{since_1970[0]} since 1970"
     elif is_serial or (usual and not own_unit and are_day_numbers(usual)):
         seconds, text = (numbers * DAY).round() + (SERIAL_ZERO - EPOCH).total_seconds(), "a spreadsheet's day numbers"
         least, most = _CALENDAR
@@ -90,7 +90,28 @@ def _numbers(sheet: Sheet, heading: str, otherwise: str | None) -> TimeColumn:
         seconds, least, most = numbers * UNIT_SECONDS[text], -_LONGEST, _LONGEST
     sheet.note(Note(f'The numbers in "{heading}" are {text}.'))
     seconds[~((seconds >= least) & (seconds <= most))] = np.nan
-    return _with_faults(sheet, heading, seconds, text not in UNIT_SECONDS, f"is not a likely number of {text}.")
+    column = _with_faults(sheet, heading, seconds, text not in UNIT_SECONDS, f"is not a likely number of {text}.")
+    column.offsets = np.zeros(len(seconds)) if since_1970 else None
+    return column
+
+
+def duration_column(sheet: Sheet, heading: str) -> TimeColumn:
+    """Lengths of time. Plain numbers are minutes, unless their heading gives a unit. Raises `TableError`."""
+    seconds = np.full(len(sheet), np.nan)
+    filled, column = sheet.filled(heading)
+    if len(filled) and holds_durations(column, heading):
+        seconds[list(filled)] = duration_seconds(column, heading)
+    else:
+        unit = sheet.time_unit(heading) or "minutes"
+        sheet.note(Note(f'The numbers in "{heading}" are {unit}.'))
+        seconds = _plain_numbers(sheet, heading) * UNIT_SECONDS[unit]
+    seconds[~((seconds >= 0) & (seconds <= _LONGEST))] = np.nan
+    return _with_faults(sheet, heading, seconds, False, "is not a length of time.")
+
+
+def _plain_numbers(sheet: Sheet, heading: str) -> Floats:
+    cells = sheet.columns[heading]
+    return np.array(read_numbers(cells, sheet.column(heading).decimal or usual_mark(cells, sheet.separator)), float)
 
 
 def _dates(sheet: Sheet, heading: str, progress: Progress) -> TimeColumn:
@@ -104,6 +125,8 @@ def _dates(sheet: Sheet, heading: str, progress: Progress) -> TimeColumn:
         seconds[at], offsets[at] = _seconds_and_offsets(moments)
         progress(done / len(cells))
     seconds[~((seconds > _CALENDAR[0]) & (seconds < _CALENDAR[1]))] = np.nan
+    if (seconds > _EPOCH_SECONDS[0]).any():  # Many programs write the start of 1970 for no time.
+        seconds[(seconds == 0) | (seconds == offsets)] = np.nan
     faults = {row: (heading, cause) for row, cause in causes.items()}
     return TimeColumn(seconds, True, None if np.isnan(offsets).all() else offsets, faults)
 

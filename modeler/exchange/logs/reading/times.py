@@ -1,14 +1,15 @@
 """The times of a log's rows on one clock: with dates from other columns, past midnight, and across time zones."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from datetime import timedelta, timezone
 from typing import NamedTuple
 
 import numpy as np
 
+from modeler.exchange.logs.columns import LogColumns
 from modeler.exchange.logs.log import Floats, Indexes, Progress, part_of
-from modeler.exchange.logs.reading.time_columns import EPOCH, TimeColumn, time_column
+from modeler.exchange.logs.reading.time_columns import EPOCH, TimeColumn, duration_column, time_column
+from modeler.exchange.logs.reading.zones import move_to_zone, zone_named
 from modeler.tables import days
 from modeler.tables.afternoons import with_afternoons
 from modeler.tables.dates import on_local_clock
@@ -32,10 +33,20 @@ class Times(NamedTuple):
     """By the index of each row that cannot be used: the heading of its cell, and what is wrong with that."""
 
 
-def read_times(sheet: Sheet, case: str, cases: Indexes, headings: Sequence[str | None], progress: Progress) -> Times:
-    """`headings` are those of the start, the end and the time of enabling. Raises `TableError`."""
+def read_times(sheet: Sheet, columns: LogColumns, cases: Indexes, zone: str | None, progress: Progress) -> Times:
+    """`zone` names the time zone whose clock is wanted. Raises `TableError`."""
+    if not columns.duration or (columns.start and columns.end):
+        return _of_columns(sheet, columns, cases, zone, progress)
+    times = _of_columns(sheet, replace(columns, start=None, end=columns.end or columns.start), cases, zone, progress)
+    lengths = duration_column(sheet, columns.duration)
+    start, end = (times.end - lengths.seconds, times.end) if columns.end else (times.end, times.end + lengths.seconds)
+    return times._replace(start=start, end=end, faults=lengths.faults | times.faults)
+
+
+def _of_columns(sheet: Sheet, columns: LogColumns, cases: Indexes, zone: str | None, progress: Progress) -> Times:
+    case, headings = columns.case, (columns.start, columns.end, columns.enabled)
     start, end, enabled = (heading and (clock_beside(sheet, heading) or heading) for heading in headings)
-    assert end
+    assert case and end
     sheet, day_of = _with_plain_clocks(sheet, case, list(dict.fromkeys(filter(None, (start, end)))), end)
     timed = list(dict.fromkeys(filter(None, (end, start, enabled))))
     read: dict[str | None, TimeColumn] = {}
@@ -55,10 +66,39 @@ def read_times(sheet: Sheet, case: str, cases: Indexes, headings: Sequence[str |
         _start_past_midnight(sheet, cases, starts.seconds, ends.seconds)
     is_backwards = _elapsed(ends, starts) < 0
     backwards = dict.fromkeys(np.flatnonzero(is_backwards).tolist(), (end, f'is before the start in "{start}".'))
+    strays = _years_away({heading: read[heading] for heading in (start, end) if heading}) if ends.has_dates else {}
+    _put_in_zone(sheet, list(read.values()), zone)
     _put_on_one_clock(sheet, cases, list(read.values()))
     # Work may end within the hour that is repeated when summer time ends.
     ended = np.where(ends.seconds < starts.seconds, starts.seconds, ends.seconds)
-    return Times(starts.seconds, ended, enablings.seconds, ends.has_dates, backwards | starts.faults | ends.faults)
+    faults = backwards | strays | starts.faults | ends.faults
+    return Times(starts.seconds, ended, enablings.seconds, ends.has_dates, faults)
+
+
+def _years_away(columns: dict[str, TimeColumn]) -> dict[int, tuple[str, str]]:
+    """The faults of the few times that lie far outside the log's period, such as a mistyped year or 1970 for none."""
+    times = np.concatenate([column.seconds for column in columns.values()])
+    if not len(times := times[np.isfinite(times)]):
+        return {}
+    first, last = np.quantile(times, (0.01, 0.99), method="nearest")
+    middle, reach = (first + last) / 2, (last - first) / 2 + max(2 * (last - first), 2 * 366 * DAY)
+    return {
+        row: (heading, "is years from the rest of the log.")
+        for heading, column in columns.items()
+        for row in np.flatnonzero(abs(column.seconds - middle) > reach).tolist()
+    }
+
+
+def _put_in_zone(sheet: Sheet, columns: list[TimeColumn], zone: str | None) -> None:
+    offsets = [column.offsets for column in columns if column.offsets is not None]
+    if zone:
+        found = zone_named(zone)
+        for column in columns:
+            move_to_zone(column, found)
+        how = "are put on" if offsets else "name no zone, and are taken to be on"
+        sheet.note(Note(f"The times {how} the clock of {found.key}."))
+    elif offsets and not any(np.nan_to_num(each).any() for each in offsets):
+        sheet.note(Note("The times are in UTC. For working hours by a local clock, choose its time zone."))
 
 
 def _with_plain_clocks(sheet: Sheet, case: str, timed: list[str], end: str) -> tuple[Sheet, dict[str, str | None]]:

@@ -8,7 +8,9 @@ from modeler.tables.files import MAX_CELLS, MAX_ROWS
 from modeler.tables.sheet import Sheet
 
 _CASE = "case:concept:name"
-_DEEPEST = 200
+_DEEPEST, _MOST_ATTRIBUTES = 200, 1000
+_LONGEST_TAG, _LONGEST_TRACE = 4_000_000, 100_000_000
+_TOO_MANY = f"it has more than {MAX_ROWS:,} events, or {MAX_CELLS:,} as events times attributes"
 _SIMPLE_TYPES = frozenset({"string", "date", "int", "float", "boolean", "id"})
 
 Attributes = dict[str, str]
@@ -23,8 +25,10 @@ def xes_sheet(name: str, blocks: Iterable[bytes], most: int | None) -> Sheet:
     for block in chain(blocks, [b""]):
         events = reader.feed(block)[: None if most is None else most - count]
         keys = dict.fromkeys(chain(columns, *events))
-        if count + len(events) + reader.pending > MAX_ROWS or (count + len(events)) * len(keys) > MAX_CELLS:
-            raise ValueError(f"it has more than {MAX_ROWS:,} events, or {MAX_CELLS:,} as events times attributes")
+        if count + len(events) > MAX_ROWS or (count + len(events)) * len(keys) > MAX_CELLS:
+            raise ValueError(_TOO_MANY)
+        if len(keys) > _MOST_ATTRIBUTES:
+            raise ValueError(f"it has more than {_MOST_ATTRIBUTES:,} different attributes")
         for key in keys:
             cells = list(map(str.strip, map(dict.get, events, repeat(key), repeat(""))))
             if key not in columns:
@@ -49,11 +53,8 @@ class _Reader:
         self._of_trace: list[Attributes] = []
         self._ended: list[Attributes] = []
         self._cases: set[str] = set()
-
-    @property
-    def pending(self) -> int:
-        """How many events wait for the end of their trace."""
-        return len(self._of_trace)
+        self._fed = self._last_ended = 0
+        """How many bytes have been fed: in all, and when an event was last complete."""
 
     def feed(self, block: bytes) -> list[Attributes]:
         """Returns the events that are complete with this block. An empty block ends the file."""
@@ -64,10 +65,19 @@ class _Reader:
             raise ValueError(f"its XML is faulty at line {error.lineno}: {cause}") from None
         except LookupError as error:
             raise ValueError(f"its XML has an {error}") from None
+        ended, self._ended, self._fed = self._ended, [], self._fed + len(block)
+        self._last_ended = self._fed if ended else self._last_ended
+        self._check_limits()
+        return ended
+
+    def _check_limits(self) -> None:
+        """They bound the memory that an unfinished element takes."""
         if len(self._open) > _DEEPEST:
             raise ValueError(f"its XML is nested more than {_DEEPEST} deep")
-        ended, self._ended = self._ended, []
-        return ended
+        if self._fed - self._parser.CurrentByteIndex > _LONGEST_TAG:
+            raise ValueError(f"line {self._parser.CurrentLineNumber} has a tag of more than 4 MB")
+        if self._fed - self._last_ended > _LONGEST_TRACE:
+            raise ValueError("it has a trace of more than 100 MB")
 
     def _start(self, _tag: str, given: Attributes) -> None:
         if "value" in given and "key" in given:
@@ -88,6 +98,8 @@ class _Reader:
         """Each trace is a case of its own, whether or not its name is."""
         if not (case := own.get(_CASE, "").strip()) or case in self._cases:
             own[_CASE] = case = f"{case or 'Trace'} ({len(self._cases) + 1})"
+        if len(own) * len(self._of_trace) > MAX_CELLS:
+            raise ValueError(_TOO_MANY)
         self._cases.add(case)
         self._ended += [own | event for event in self._of_trace]
         self._of_trace = []

@@ -1,0 +1,113 @@
+"""Which column of a log is taken for which."""
+
+from dataclasses import asdict
+
+import pytest
+
+from modeler.exchange.logs.columns import LogColumns
+from modeler.exchange.logs.events import load_log
+from modeler.tables.errors import TableError
+
+CELLS = {
+    "case": lambda case, step: f"C{case}",
+    "number": lambda case, step: 1000 + case,
+    "activity": lambda case, step: ("Register", "Check", "Decide")[step],
+    "row": lambda case, step: 3 * case + step,
+    "kind": lambda case, step: ("web", "phone")[case % 2],
+    "amount": lambda case, step: f"{case}.25",
+    "who": lambda case, step: ("Clerk A", "Clerk B", "Clerk C", "Clerk D")[(case + step) % 4],
+    "team": lambda case, step: ("Front", "Back")[step > 0],
+    "opened": lambda case, step: f"2024-01-{1 + case % 28:02} 08:00",
+    "ready": lambda case, step: f"2024-01-{1 + case % 28:02} {9 + step:02}:00",
+    "start": lambda case, step: f"2024-01-{1 + case % 28:02} {9 + step:02}:10",
+    "end": lambda case, step: f"2024-01-{1 + case % 28:02} {9 + step:02}:30",
+    "due": lambda case, step: f"2024-03-{1 + case % 28:02} {9 + step:02}:00",
+    "minutes": lambda case, step: 20 + step,
+}
+
+
+def table(folder, columns):
+    """`columns` are headings, each with the kind of its cells after "="."""
+    headings, kinds = zip(*(column.split("=") for column in columns.split(",")), strict=True)
+    rows = [[str(CELLS[kind](case, step)) for kind in kinds] for case in range(40) for step in range(3)]
+    (path := folder / "log.csv").write_text("\n".join(map(",".join, [headings, *rows])))
+    return path
+
+
+@pytest.mark.parametrize(
+    ("columns", "expected"),
+    [
+        (
+            "case:channel=kind,case:concept:name=case,case:startdate=opened,concept:name=activity,org:group=team,"
+            "org:resource=who,time:enabled=ready,time:timestamp=end",
+            "case=case:concept:name,activity=concept:name,end=time:timestamp,resource=org:resource,"
+            "enabled=time:enabled,group=org:group",
+        ),
+        (
+            "Case type=kind,Ticket=number,Activity=activity,Time=end",
+            "case=Ticket,activity=Activity,end=Time",
+        ),
+        (
+            "Order line=row,Order=number,Task ID=row,Task name=activity,Due=due,Timestamp=end",
+            "case=Order,activity=Task name,end=Timestamp",
+        ),
+        (
+            "Case ID=case,Activity ID=row,Activity name=activity,Case start=opened,Start=start,End=end,User=who",
+            "case=Case ID,activity=Activity name,start=Start,end=End,resource=User",
+        ),
+        (
+            "Betrag=amount,Kanal=kind,Vorgang=number,Schritt=activity,Bis=end,Von=start",
+            "case=Vorgang,activity=Schritt,start=Von,end=Bis",
+        ),
+        (
+            "CaseID=case,ActivityName=activity,StartTime=start,EndTime=end,ResourceName=who,Role=team",
+            "case=CaseID,activity=ActivityName,start=StartTime,end=EndTime,resource=ResourceName,group=Role",
+        ),
+        (
+            "case_id=case,activity=activity,planned_start=due,actual_start=start,planned_end=due,actual_end=end",
+            "case=case_id,activity=activity,start=actual_start,end=actual_end",
+        ),
+        (
+            "case=case,activity=activity,start=start,end=end,assigned_to=who,resource_cost=amount",
+            "case=case,activity=activity,start=start,end=end,resource=assigned_to",
+        ),
+        (
+            "case=case,activity=activity,start=start,end=end,duration (min)=minutes",
+            "case=case,activity=activity,start=start,end=end",
+        ),
+        (
+            "case=case,activity=activity,start=start,duration (min)=minutes",
+            "case=case,activity=activity,start=start,duration=duration (min)",
+        ),
+    ],
+)
+def test_guesses(tmp_path, columns, expected):
+    log, found = load_log(table(tmp_path, columns))
+    assert ",".join(f"{role}={heading}" for role, heading in asdict(found).items() if heading) == expected
+    assert len(log.case_names) == 40
+
+
+def test_a_choice_overrides_the_guess_and_an_empty_one_means_none(tmp_path):
+    path = table(tmp_path, "case=case,Channel=kind,activity=activity,end=end,resource=who")
+    log, found = load_log(path, chosen=LogColumns(case="channel", resource=""))
+    assert (found.case, found.resource, log.case_names) == ("Channel", None, ["web", "phone"])
+
+
+def test_columns_with_one_value_in_a_case_are_its_attributes(tmp_path):
+    log, _ = load_log(table(tmp_path, "case=case,activity=activity,end=end,case:channel=kind,Sum=amount,Team=team"))
+    at = log.case_names.index("C3")
+    assert {name: values[at] for name, values in log.attributes.items()} == {"channel": "phone", "Sum": 3.25}
+
+
+def test_a_column_of_times_without_any_is_named(tmp_path):
+    (path := tmp_path / "log.csv").write_text("case,activity,time:timestamp\n1,A,?\n1,B,?")
+    with pytest.raises(TableError, match='"time:timestamp"'):
+        load_log(path)
+
+
+def test_an_object_centric_log_is_named(tmp_path):
+    (path := tmp_path / "log.csv").write_text(
+        "ocel:eid,ocel:activity,ocel:timestamp,ocel:type:order\ne1,A,2024-01-01,['o1']\ne2,B,2024-01-02,['o1']"
+    )
+    with pytest.raises(TableError, match="object-centric"):
+        load_log(path)
