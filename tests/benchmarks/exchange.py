@@ -1,5 +1,7 @@
 """Large files in and out, each as a whole command. The figures are processor time and peak memory."""
 
+import csv
+import gzip
 import json
 import os
 import random
@@ -7,6 +9,7 @@ import subprocess
 import sys
 import tempfile
 from datetime import datetime, timedelta
+from itertools import groupby, islice
 from pathlib import Path
 
 from tests.exchange.bpmn.diagrams import document, steps
@@ -59,7 +62,7 @@ def arrivals(folder, dice):
 
 
 def events(dice):
-    for case in range(ROWS // 50):
+    for case in range(ROWS // 10):
         time = START + timedelta(minutes=20 * case)
         for step in range(10):
             start = time + timedelta(minutes=dice.expovariate(0.1))
@@ -67,9 +70,28 @@ def events(dice):
             yield f"{case},Step {step}{dice.choice('ab')},{start},{time},R{step}-{dice.randrange(3)}\n"
 
 
+def as_xes(log):
+    """The first half of the rows, as each makes two events."""
+    with log.open() as lines, gzip.open(path := log.with_suffix(".xes.gz"), "wt", compresslevel=1) as file:
+        file.write("<log>\n")
+        for case, rows in groupby(islice(csv.reader(lines), 1, 1 + ROWS // 2), key=lambda row: row[0]):
+            file.write(f'<trace><string key="concept:name" value="{case}"/>\n')
+            for _, name, start, end, who in rows:
+                for transition, time in (("start", start), ("complete", end)):
+                    file.write(
+                        f'<event><string key="concept:name" value="{name}"/><string key="org:resource" value="{who}"/>'
+                        f'<string key="lifecycle:transition" value="{transition}"/>'
+                        f'<date key="time:timestamp" value="{time.replace(" ", "T")}+01:00"/></event>\n'
+                    )
+            file.write("</trace>\n")
+        file.write("</log>\n")
+    return path
+
+
 def logs(folder, dice):
     log, model = write_lines(folder / "log.csv", "case,activity,start,end,resource", events(dice)), folder / "log.pflow"
-    timed("Model from a log of 200,000 events, compared", "import", log, "-o", model)
+    timed("Model and fit from a million events, CSV", "import", log, "-o", model)
+    timed("Model and fit from a million events, XES.gz", "import", as_xes(log), "-o", folder / "xes.pflow")
     timed("Write that log from a run", "run", model, "--replications", 1, "--event-log", folder / "out.csv")
 
 

@@ -41,7 +41,7 @@ def load_log(
 
 
 def read_log(sheet: Sheet, columns: LogColumns, zone: str | None = None, progress: Progress = no_progress) -> Log:
-    """Reads a table's rows as an event log, by the clock of the time zone `zone` or else its own. Raises `TableError`."""
+    """Reads a table's rows as an event log, by the clock of `zone` or else its own. Raises `TableError`."""
     case_heading, activity_heading, end_heading = require_columns(sheet, columns)
     case, activity = coded_exactly(sheet.columns[case_heading]), coded_names(sheet.columns[activity_heading])
     resource, group = (

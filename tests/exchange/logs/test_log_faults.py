@@ -20,7 +20,7 @@ def log_with(folder, bad, at=100):
         ("x,A,2024-02-30 09:00,2024-03-01 09:00", '"2024-02-30 09:00"'),
         ("x,A,2024-01-05 09:00,2024-01-05 08:00", "is before the start"),
         ("x,A,2024-01-05 09:00,9999-12-31 00:00", "has not ended"),
-        ("x,A,1970-01-01 00:00,2024-01-05 08:00", "is years from the rest"),
+        ("x,A,2004-01-05 07:00,2024-01-05 08:00", "is years from the rest"),
         ("x,A,2042-01-05 09:00,2042-01-05 09:30", "is years from the rest"),
         (",A,2024-01-05 09:00,2024-01-05 09:30", "is missing"),
         ("x,Check, again,2024-01-05 09:00,2024-01-05 09:30", "cells"),
@@ -42,3 +42,8 @@ def test_many_bad_rows_are_refused_with_the_first(tmp_path):
 def test_a_case_that_began_months_before_the_others_is_kept(tmp_path):
     log = log_with(tmp_path, ["x,A,2023-06-05 09:00,2023-06-05 09:30"])
     assert (len(log), log.remarks) == (201, [])
+
+
+def test_the_start_of_1970_is_no_time(tmp_path):
+    log = log_with(tmp_path, ["x,A,1970-01-01 00:00,2024-01-05 09:30"] * 50)
+    assert (log.origin.year, log.has_start.sum(), len(log)) == (2024, 200, 250)

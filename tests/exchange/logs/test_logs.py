@@ -51,11 +51,12 @@ def test_a_model_is_found_again_from_its_own_log(tmp_path):
     imported = model_from_log(log_in(tmp_path / "log.csv"))
     model, means = imported.model, Means(imported.model)
     (to_repair,) = model.flows_to["Repair"]
+    chance = to_repair.chance / sum(flow.chance for flow in model.flows_from["Check"])
     found = [model.by_name["Arrivals"].every, model.by_name["Check"].duration, model.by_name["Repair"].duration]
-    assert [*map(means.of, found), to_repair.chance] == pytest.approx([10, 5, 12, 0.3], rel=0.1)
+    assert [*map(means.of, found), chance] == pytest.approx([10, 5, 12, 0.3], rel=0.1)
     # Where the fitter was busy all along, the delay cannot be told from queueing.
     assert 13 < means.of(to_repair.duration) <= 20
-    assert [(pool.name.split()[0], pool.units) for pool in model.resources] == [("Clerk", 1), ("Fitter", 1)]
+    assert [(resource.name, resource.units) for resource in model.resources] == [("Clerk", 1), ("Fitter", 1)]
     times = imported.validation.of("cycle time")
     assert [row.simulated for row in times] == pytest.approx([row.logged for row in times], rel=0.15)
 
