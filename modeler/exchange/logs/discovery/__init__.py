@@ -11,7 +11,12 @@ from modeler.exchange.logs.discovery.building.context import Findings
 from modeler.exchange.logs.discovery.building.model import build_model
 from modeler.exchange.logs.discovery.calendars import ALWAYS, with_holidays
 from modeler.exchange.logs.discovery.routes import find_routes
-from modeler.exchange.logs.discovery.selection import begun_before, unfinished_cases, with_modelled_activities
+from modeler.exchange.logs.discovery.selection import (
+    begun_before,
+    markers_in,
+    unfinished_cases,
+    with_modelled_activities,
+)
 from modeler.exchange.logs.discovery.shifts import calendar_of_work
 from modeler.exchange.logs.discovery.staffing import find_staffing
 from modeler.exchange.logs.discovery.starts import with_estimated_starts
@@ -28,9 +33,11 @@ LIMITS = (
 
 def discover(log: Log, progress: Progress = no_progress) -> Imported:
     """Makes a model of the process that wrote the log. Its remarks say what was assumed or left out."""
+    markers = markers_in(log)
     log, left_out = with_modelled_activities(_from_monday(log))
     progress(0.05)
-    is_unfinished, is_late = unfinished_cases(log), begun_before(log)
+    is_unfinished = log.is_open if "end" in markers else unfinished_cases(log)
+    is_late = np.zeros(len(log.firsts), bool) if "start" in markers else begun_before(log)
     progress(0.15)
     routes = find_routes(log, is_unfinished, is_late)
     progress(0.3)

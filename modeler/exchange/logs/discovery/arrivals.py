@@ -53,7 +53,7 @@ def find_arrivals(times: Floats, common: Calendar, has_dates: bool) -> Gaps | Pr
         calendar = Calendar(calendar.slots, tuple(holidays.tolist()))
         unused = (common.is_open & ~calendar.is_open).sum() / calendar.is_open.sum()
         if common.contains(times).all() and unused * len(times) < 3:
-            calendar = common
+            calendar = Calendar(common.slots, common.holidays)
     working = calendar.working(times)
     gaps = np.maximum(np.diff(working), 0)
     if len(gaps) < 5 * _RUN or not gaps.any():

@@ -17,6 +17,7 @@ _MOST_VALUES, _MOST_ATTRIBUTES, _MOST_CASES = 12, 40, 5000
 _FEWEST_CASES = 10
 _EXPLAINED = 0.1
 """The least share of a choice's entropy, or of a duration's variance, that an attribute must explain."""
+_TIE = 0.005
 PREFERENCE = 1.1
 """How much more another attribute must explain than one that is in use. Labels are drawn independently."""
 
@@ -77,7 +78,10 @@ class Attributes:
         self.all: list[Attribute] = []
         self.used: list[Attribute] = []
         self._labels = {*DEFAULT_LABELS, "token", "item", "previous"}
+        doers = {"", *log.resource_names, *log.group_names}
         for heading, column in sorted(log.attributes.items(), key=lambda item: item[1].dtype != object):
+            if column.dtype == object and doers.issuperset(column.tolist()):
+                continue  # Who did the work follows from a case's route, and does not decide it.
             if len(self.all) < _MOST_ATTRIBUTES and (attribute := _attribute(heading, self.new_label(heading), column)):
                 self.all.append(attribute)
 
@@ -121,7 +125,8 @@ class Attributes:
         return self._best(found)
 
     def _best(self, found: dict[Division, float]) -> Division | None:
-        best = max(found, key=lambda one: found[one] * (PREFERENCE if one.attribute in self.used else 1), default=None)
+        scores = {one: score * (PREFERENCE if one.attribute in self.used else 1) for one, score in found.items()}
+        best = next((one for one, score in scores.items() if score >= max(scores.values()) - _TIE), None)
         if best is None or found[best] < _EXPLAINED:
             return None
         self.use(best.attribute)
@@ -130,6 +135,9 @@ class Attributes:
 
 def _attribute(heading: str, label: str, column: np.ndarray) -> Attribute | None:
     if column.dtype == object:
+        # A value is often missing because the case ended early, so it must not seem to be the cause of that.
+        if len(known := column[column != ""]) > len(column) / 2 and (known != known[0]).any():
+            column = np.where(column == "", np.random.default_rng(0).choice(known, len(column)), column)
         if not 2 <= len(texts := sorted(set(column.tolist()))) <= _MOST_VALUES or max(map(len, texts)) > 100:
             return None
         codes = {text: float(code) for code, text in enumerate(texts)}

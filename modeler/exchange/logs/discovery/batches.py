@@ -19,22 +19,22 @@ class Batching(NamedTuple):
     mean_size: float
 
 
-def find_batches(log: Log, enabled: Floats, resolution: float) -> tuple[dict[int, Batching], Flags]:
+def find_batches(log: Log, ready: Floats, resolution: float) -> tuple[dict[int, Batching], Flags]:
     """Returns the activities that batch, and marks the work that stands for itself or for a whole batch.
 
     A batch is work on different cases with the same resource, start and end, for which most of them waited.
     """
-    order = np.lexsort((enabled, log.end, log.start, log.resource, log.activity))
+    order = np.lexsort((ready, log.end, log.start, log.resource, log.activity))
     is_first = run_starts(*(column[order] for column in (log.activity, log.resource, log.start, log.end)))
     leaders, firsts = order[is_first], np.flatnonzero(is_first)
     sizes = np.diff(firsts, append=len(order))
-    gathered = np.maximum.reduceat(enabled[order], firsts) > enabled[leaders]
+    gathered = np.maximum.reduceat(ready[order], firsts) > ready[leaders]
     is_batch = gathered & (log.end[leaders] - log.start[leaders] > resolution)
     found, stands = {}, np.ones(len(log), bool)
     for activity, at in members_by_key(log.activity[leaders]).items():
         if is_batch[at].sum() < _FEWEST or sizes[at][is_batch[at]].sum() < 0.5 * sizes[at].sum():
             continue
-        size, waits = int(percentile(sizes[at], 99)), (log.start - enabled)[leaders[at]]
+        size, waits = int(percentile(sizes[at], 99)), (log.start - ready)[leaders[at]]
         is_short = sizes[at] < size
         # A short batch may also have waited for its machine, so the shorter waits tell the rule.
         wait = percentile(waits[is_short], 25) if share(is_short) > 0.05 and is_short.sum() > 2 else waits.max()

@@ -7,11 +7,12 @@ from typing import Literal
 
 import numpy as np
 
-from modeler.exchange.logs.discovery.arrays import share
+from modeler.exchange.logs.discovery.arrays import percentile, share
 from modeler.exchange.logs.log import Flags, Floats, Indexes
 
 SLOT, HOUR, DAY, WEEK = 300, 3600, 86400, 7 * 86400
 SLOTS_PER_HOUR, SLOTS_PER_DAY, SLOTS_PER_WEEK = HOUR // SLOT, DAY // SLOT, WEEK // SLOT
+INSTANT = 0.001
 
 _STRAY = 30
 """A stretch is closed although things happen in it, if they are this many times rarer than in open hours."""
@@ -27,13 +28,16 @@ class Calendar:
 
     slots: bytes = bytes([1]) * SLOTS_PER_WEEK
     holidays: tuple[int, ...] = ()
+    includes_ends: bool = False
+    """Whether work can still start at the very moment of closing."""
 
     @cached_property
     def is_open(self) -> Flags:
         return np.frombuffer(self.slots, bool)
 
     def contains(self, times: Floats) -> Flags:
-        return self.is_open[slot_of(times)] & ~np.isin(times // DAY, self.holidays)
+        is_open = self.is_open[slot_of(times)] | (self.includes_ends & self.is_open[slot_of(times - INSTANT)])
+        return np.asarray(is_open & ~np.isin(times // DAY, self.holidays))
 
     def working(self, times: Floats) -> Floats:
         """The open seconds from time 0 to each time."""
@@ -121,7 +125,7 @@ def with_holidays(calendar: Calendar, times: Floats) -> Calendar:
     days, counts = np.unique(times // DAY, return_counts=True)
     if calendar == ALWAYS or days[-1] - days[0] > 20 * len(days):
         return calendar
-    usual = np.array([np.median(of_day) if len(of_day := counts[days % 7 == day]) else 0 for day in range(7)])
+    usual = np.array([percentile(counts[days % 7 == day], 10) for day in range(7)])
     usual *= calendar.is_open.reshape(7, -1).any(axis=1)
     busy = np.arange(int(days[0]), int(days[-1]))
     busy = busy[usual[busy % 7] >= _MISSING_IN_HOURS]
@@ -139,8 +143,15 @@ def _daily_hours(counts: Floats, covered: Floats) -> Flags:
         scores[busiest] = -_STRAY * counts.sum()
         stretches = _stretches(np.roll(scores, -busiest), _MISSING_IN_HOURS)
         closed = [(a + busiest, b + busiest) for a, b in stretches if b - a >= shortest]
+        closed = [stretch for stretch in closed if not _is_lull(counts, *stretch)]
         is_open = _outside(closed, counts, np.ones(SLOTS_PER_DAY, bool))
     return is_open
+
+
+def _is_lull(counts: Floats, begin: int, end: int) -> bool:
+    """Whether a short empty stretch of the day is no more than chance, given how little happens on one side of it."""
+    before, after = (counts.take(range(at, at + end - begin), mode="wrap").sum() for at in (2 * begin - end, end))
+    return bool(end - begin < 2 * SLOTS_PER_HOUR and min(before, after) < _MISSING_IN_HOURS)
 
 
 def _beyond_rhythm(counts: Floats) -> int:

@@ -12,6 +12,8 @@ from modeler.exchange.logs.log import NOBODY, TOGETHER, Flags, Floats, Indexes, 
 
 _ALIKE = 0.85
 """The least Bhattacharyya coefficient between two resources' shares of activities for them to be in one pool."""
+_REGULARLY = 0.03
+"""Resources are also alike if the same activities each make up this share of their work."""
 _MOST_COMPARED, _MOST_POOLS = 1000, 60
 _FEWEST_EVENTS = 12
 _ALWAYS, _SOMETIMES = 0.9, 0.1
@@ -61,6 +63,7 @@ def find_pools(log: Log, takes_time: Flags) -> tuple[list[Pool], dict[int, list[
     activity_of, own = log.activity[rows], np.append(cluster, 0)[person]
     pool_of = np.where(serves[activity_of, own] & (person < len(names)), own, served.argmax(axis=1)[activity_of])
     pools, numbers, is_active = [], {}, done.sum(axis=1) > 0
+    stems = Counter(map(_stem, names))
     for number in np.flatnonzero(serves.any(axis=0)).tolist():
         at = np.flatnonzero((pool_of == number) & serves[activity_of, number])
         members = np.flatnonzero((cluster == number) & is_active)
@@ -69,7 +72,7 @@ def find_pools(log: Log, takes_time: Flags) -> tuple[list[Pool], dict[int, list[
         has_role_alone = role != NOBODY and len(np.unique(cluster[(roles == role) & is_active])) == 1
         numbers[number] = len(pools)
         pools.append(
-            Pool(log.group_names[role] if has_role_alone else _name(listed, main), listed, rows[at], person[at])
+            Pool(log.group_names[role] if has_role_alone else _name(listed, main, stems), listed, rows[at], person[at])
         )
     needs = {
         activity: [need._replace(pools=tuple(numbers[pool] for pool in need.pools)) for need in its_needs]
@@ -113,7 +116,9 @@ def _clusters(done: sparse.csr_array, roles: Indexes) -> Indexes:
     profiles, of_role = np.zeros((0, done.shape[1])), np.zeros(0, np.int64)
     for person, counts in zip(order, done[order[:_MOST_COMPARED]].toarray(), strict=False):
         shares = profiles / profiles.sum(axis=1, keepdims=True)
-        alike = np.sqrt(shares) @ np.sqrt(counts / counts.sum()) * (of_role == roles[person])
+        own = counts / counts.sum()
+        does_the_same = ((shares >= _REGULARLY) == (own >= _REGULARLY)).all(axis=1)
+        alike = np.maximum(np.sqrt(shares) @ np.sqrt(own), _ALIKE * does_the_same) * (of_role == roles[person])
         # A few events cannot show all that someone does, so less likeness is asked of them.
         least = _ALIKE * min(1, float(counts.sum()) / _FEWEST_EVENTS) ** 0.5
         if len(alike) and (alike.max() >= least or len(alike) >= _MOST_POOLS):
@@ -136,9 +141,13 @@ def _needs(units: Floats, breadth: Indexes) -> list[Need]:
     return needs
 
 
-def _name(members: list[str], activity: str) -> str:
+def _name(members: list[str], activity: str, stems: Counter[str]) -> str:
     """Names a pool after what its members are called without their numbers, or else after its main activity."""
-    if len(members) == 1 and not members[0].isdecimal():
-        return members[0]
-    stem, count = Counter(re.sub(r"[\s_#-]*\d+$", "", member[:200]) for member in members).most_common(1)[0]
-    return stem if count == len(members) and len(stem) > 2 else f"{activity} pool"
+    stem = _stem(members[0])
+    if len(stem) > 2 and stems[stem] == len(members) and all(_stem(member) == stem for member in members):
+        return stem
+    return members[0] if len(members) == 1 and not members[0].isdecimal() else f"{activity} pool"
+
+
+def _stem(name: str) -> str:
+    return re.sub(r"[\s_#-]*\d+$", "", name[:200])

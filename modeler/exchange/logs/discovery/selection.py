@@ -11,18 +11,29 @@ _MOST_LISTED = 20
 _FEWEST_CASES = 20
 
 
+def markers_in(log: Log) -> dict[str, int]:
+    """The activities called "start" and "end", where they take no time and each case has them once."""
+    named = {name.lower(): number for number, name in enumerate(log.activity_names) if name.lower() in ("start", "end")}
+    rows = {name: log.activity == number for name, number in named.items()}
+    return {
+        name: named[name]
+        for name, at in rows.items()
+        if at.sum() == len(log.firsts) and (log.end[at] == log.start[at]).all()
+    }
+
+
 def with_modelled_activities(log: Log) -> tuple[Log, list[Remark]]:
     """Leaves out markers, timers and rare activities, and says which."""
     size = len(log.activity_names)
-    counts, timed, aborted, staffed = (
-        np.bincount(log.activity, flags, size)
-        for flags in (np.ones(len(log)), log.end > log.start, log.aborted, log.resource != NOBODY)
+    counts, aborted, staffed = (
+        np.bincount(log.activity, flags, size) for flags in (np.ones(len(log)), log.aborted, log.resource != NOBODY)
     )
+    markers = markers_in(log)
     is_kept, kept, present = np.zeros(size, bool), 0, int(np.count_nonzero(counts))
     left_out: list[tuple[str, str]] = []
     for activity in np.argsort(-counts, kind="stable")[:present].tolist():
         name, count = log.activity_names[activity], int(counts[activity])
-        if name.lower() in ("start", "end") and not timed[activity] and count == len(log.firsts) and present > 2:
+        if activity in markers.values() and present > 2:
             left_out.append((name, "it only marks each case's beginning or end."))
         elif aborted[activity] > count / 2 and not staffed[activity] and _runs_beside_others(log, activity):
             left_out.append((name, "it runs beside other work, needs nobody and is mostly called off, like a timer."))

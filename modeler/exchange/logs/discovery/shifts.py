@@ -6,12 +6,11 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from modeler.exchange.logs.discovery.arrays import share
-from modeler.exchange.logs.discovery.calendars import ALWAYS, HOUR, Calendar, find_calendar
+from modeler.exchange.logs.discovery.calendars import ALWAYS, HOUR, INSTANT, SLOT, Calendar, find_calendar
 from modeler.exchange.logs.log import Flags, Floats
 
 _NIGHT = 4 * HOUR
 """The shortest closed time that is more than a break."""
-_INSTANT = 0.001
 
 
 class Hours(NamedTuple):
@@ -24,22 +23,27 @@ class Hours(NamedTuple):
 def calendar_of_work(start: Floats, end: Floats) -> Calendar:
     """The hours in which work starts, and also ends if it pauses outside them."""
     calendar = find_calendar(start)
-    if _pauses(calendar, start, end):
-        return find_calendar(np.append(start, end[end > start] - _INSTANT))
-    return calendar
+    if not _pauses(calendar, start, end):
+        return calendar
+    may_be_closing = (start.round(3) % SLOT == 0) & (end - start > _NIGHT)
+    calendar = find_calendar(np.append(start[~may_be_closing], end[end > start] - INSTANT))
+    starts = start[may_be_closing]
+    return replace(
+        calendar, includes_ends=bool((calendar.contains(starts - INSTANT) & ~calendar.contains(starts)).sum() > 2)
+    )
 
 
 def find_hours(enabled: Floats, start: Floats, end: Floats, common: Calendar) -> Hours:
     """A pool keeps the hours that are `common` to the log, unless it works outside them or leaves work waiting."""
     own = replace(calendar_of_work(start, end), holidays=common.holidays)
-    kept_waiting = common.contains(enabled) & ~own.contains(enabled) & own.contains(start)
-    kept_waiting &= common.working(start) - common.working(enabled) > own.working(start) - own.working(enabled) + 600
+    kept_waiting = own.closed_between(enabled, start) > common.closed_between(enabled, start) + INSTANT
+    kept_waiting &= own.contains(start)
     paused = _pauses(own, start, end) and not _pauses(common, start, end)
     works_outside = share(~common.contains(start)) > 0.05 + share(~own.contains(start))
     calendar = own if works_outside or paused or kept_waiting.sum() > max(2, 0.01 * len(start)) else common
     if calendar.is_open.all():
         return Hours()
-    left_overnight = (calendar.closed_between(enabled, end) >= _NIGHT) & calendar.contains(end - _INSTANT)
+    left_overnight = (calendar.closed_between(enabled, end) >= _NIGHT) & calendar.contains(end - INSTANT)
     started_late = ~calendar.contains(start) & (start > enabled)
     if 10 * left_overnight.sum() <= max(started_late.sum(), 0.01 * len(start)):
         return Hours(calendar, "stay")
@@ -51,11 +55,11 @@ def working_seconds(hours: Hours, start: Floats, end: Floats) -> Floats:
     closed = hours.calendar.closed_between(start, end)
     is_paused: Flags = closed > max(_NIGHT, 3 * float(np.median(end - start)))
     if hours.at_shift_end == "suspend":
-        is_paused |= hours.calendar.contains(end - _INSTANT)
+        is_paused |= hours.calendar.contains(end - INSTANT)
     return np.maximum(end - start - closed * is_paused, 0)
 
 
 def _pauses(calendar: Calendar, start: Floats, end: Floats) -> bool:
     """Whether work that runs into closed time mostly ends in open hours, and not in the closed time."""
     runs_on = calendar.contains(start) & (calendar.closed_between(start, end) > 0)
-    return share(calendar.contains(end[runs_on] - _INSTANT)) > max(0.6, (1 + share(calendar.is_open)) / 2)
+    return share(calendar.contains(end[runs_on] - INSTANT)) > max(0.6, (1 + share(calendar.is_open)) / 2)

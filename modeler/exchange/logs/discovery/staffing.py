@@ -58,16 +58,17 @@ class Staffing:
 def find_staffing(log: Log, routes: Routes, common: Calendar, attributes: Attributes, progress: Progress) -> Staffing:
     """`common` is when the process as a whole is at work."""
     ready = np.minimum(routes.ready, log.start)
-    enabled, resolution = np.clip(np.fmax(log.scheduled, ready), None, log.start), _resolution(log)
+    resolution = _resolution(log)
     timed, counts = (np.bincount(log.activity, flags, len(log.activity_names)) for flags in (log.end > log.start, None))
     pools, needs = find_pools(log, timed > 0.05 * counts)
     progress(0.15)
-    batches, is_job = find_batches(log, enabled, resolution)
+    batches, is_job = find_batches(log, ready, resolution)
+    is_batched = np.isin(log.activity, list(batches))
+    enabled = np.where(is_batched, ready, np.minimum(np.fmax(log.scheduled, ready), log.start))
     active = np.maximum(log.end - log.start - log.suspended, 0)
     staffing = Staffing(needs, batches, is_job, active.copy(), log.start - ready, log.start - ready)
     free_until, done = log.start.copy(), 0
     """The last time before its start at which each piece of work could have started, had it been there."""
-    is_batched = np.isin(log.activity, list(batches))
     for number, pool in enumerate(pools):
         progress(0.25 + 0.75 * done / sum(len(each.rows) for each in pools))
         done += len(pool.rows)

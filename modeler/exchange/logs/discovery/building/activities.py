@@ -43,7 +43,7 @@ def _duration(context: Context, number: int) -> Drawn:
     if number in found.staffing.batches or not (division := found.attributes.affecting(cases, work)):
         return context.distributions.time(work, name)
     choices = {
-        group: context.distributions.time(work[at], f"{name}, {division.test([group])}").expression
+        group: context.distributions.time(work[at], f"{name}, {division.test([group])}".replace('"', "")).expression
         for group, at in sorted(members_by_key(division.groups(cases)).items(), key=lambda item: len(item[1]))
     }
     return Drawn(division.choice(choices), f"From {len(rows):,} values in the log, by {division.attribute.heading}.")

@@ -66,7 +66,9 @@ class Distributions:
 
     def _closed_form(self, values: Floats) -> Drawn | None:
         values, count = np.sort(values), f"{len(values):,} value{'s' * (len(values) > 1)} in the log"
-        if values.std() <= 0.005 * abs(values.mean()) or _has_few_strays(values):
+        if _has_few_strays(values):
+            return Drawn(format_number(values[len(values) // 2], 4), f"That of nearly all of the {count}.")
+        if values.std() <= 0.005 * abs(values.mean()):
             return Drawn(format_number(values.mean(), 4), f"The mean of {count}, which hardly differ.")
         if len(values) < _FEWEST_TO_FIT:
             pairs = (f"{format_number(value, 4)}, {n}" for value, n in zip(*np.unique_counts(values), strict=True))
@@ -95,7 +97,7 @@ def _has_few_strays(values: Floats) -> bool:
 def _is_faithful(fit: Fit, values: Floats) -> bool:
     """Whether a fit has the sample's shape, its mean, which sets the load, and the mean of its highest twentieth."""
     error = float(values.std() / np.sqrt(len(values)))
-    leeway = np.clip(error / 2, 0.003 * abs(values.mean()), 0.03 * abs(values.mean()))
+    leeway = np.clip(1.5 * error, 0.003 * abs(values.mean()), 0.03 * abs(values.mean()))
     if fit.verdict == "poor" or abs(fit.mean - values.mean()) > leeway:
         return False
     tail = values[int(0.95 * len(values)) :].mean()

@@ -21,10 +21,10 @@ class Schedules:
 
     def name_of(self, calendar: Calendar, owner: str, extra: Indexes | None = None) -> str | None:
         """None if it is always open. `extra` has, for each slot of the week, the units besides the resource's own."""
-        more = tuple(_shifts(extra * calendar.is_open, has_units=True)) if extra is not None else ()
+        more = tuple(_shifts(extra * calendar.is_open, True, False)) if extra is not None else ()
         if calendar.is_open.all() and not more:
             return None
-        weekly = (*_shifts(calendar.is_open.astype(np.int64), has_units=False), *more)
+        weekly = (*_shifts(calendar.is_open.astype(np.int64), False, calendar.includes_ends), *more)
         holidays = tuple((self._monday + timedelta(day)).date().isoformat() for day in calendar.holidays)
         for schedule in self.all:
             if (schedule.weekly, schedule.holidays) == (weekly, holidays):
@@ -35,7 +35,7 @@ class Schedules:
         return name
 
 
-def _shifts(levels: Indexes, has_units: bool) -> Iterator[Shift]:
+def _shifts(levels: Indexes, has_units: bool, includes_ends: bool) -> Iterator[Shift]:
     days_of: dict[tuple[int, int, int], list[Day]] = {}
     for day, of_day in zip(DAYS, levels.reshape(7, -1), strict=True):
         firsts = np.flatnonzero(run_starts(of_day)).tolist()
@@ -43,8 +43,9 @@ def _shifts(levels: Indexes, has_units: bool) -> Iterator[Shift]:
             if of_day[first]:
                 days_of.setdefault((first, last, int(of_day[first])), []).append(day)
     for (first, last, units), days in days_of.items():
-        yield Shift(days=tuple(days), from_=_time(first), to=_time(last), units=units if has_units else None)
+        to = _time(last * SLOT + 60 * (includes_ends and last < SLOTS_PER_DAY))
+        yield Shift(days=tuple(days), from_=_time(first * SLOT), to=to, units=units if has_units else None)
 
 
-def _time(slot: int) -> str:
-    return "{:02}:{:02}".format(*divmod(slot * SLOT // 60, 60))
+def _time(second: int) -> str:
+    return "{:02}:{:02}".format(*divmod(second // 60, 60))
