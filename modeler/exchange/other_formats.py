@@ -55,7 +55,7 @@ _BY_ROOT = {
     "BPSimData": "BPSim data without its diagram. Export the diagram as BPMN 2.0 with the simulation data in it",
     "pnml": f"a Petri net (PNML). Convert it in the tool that made it, and {_AS_BPMN}",
     "epml": f"an event-driven process chain (EPML). Convert it in the tool that made it, and {_AS_BPMN}",
-    "log": "an event log in XES. Export it as CSV, and import that as an event log",
+    "log": "an event log in XES. Give it the suffix .xes, and import it as an event log",
     "html": f"a web page. {_FROM_ITS_TOOL}",
 }
 NO_EMBEDDED_DIAGRAM = (

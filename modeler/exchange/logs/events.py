@@ -1,5 +1,6 @@
 """Reads the rows of a table as an event log."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import astuple
 from datetime import timedelta
@@ -25,6 +26,7 @@ from modeler.tables.sheet import Sheet
 _FEW_ROWS, _FEW_OF_MANY = 3, 0.1
 """How many rows with a faulty time are left out, or what share of them. With more, the log is refused."""
 _INSTANCE = "concept:instance"
+_OF_A_REPLICATION = re.compile(r"\d+-\d+")
 
 
 def load_log(
@@ -43,6 +45,7 @@ def load_log(
 def read_log(sheet: Sheet, columns: LogColumns, zone: str | None = None, progress: Progress = no_progress) -> Log:
     """Reads a table's rows as an event log, by the clock of `zone` or else its own. Raises `TableError`."""
     case_heading, activity_heading, end_heading = require_columns(sheet, columns)
+    sheet = _first_replication(sheet, case_heading)
     case, activity = coded_exactly(sheet.columns[case_heading]), coded_names(sheet.columns[activity_heading])
     resource, group = (
         coded_names(sheet.columns[heading]) if heading else Coded(np.full(len(sheet), NOBODY), [])
@@ -101,6 +104,19 @@ def read_log(sheet: Sheet, columns: LogColumns, zone: str | None = None, progres
         remarks=[*remarks, *(_as_remark(sheet, note) for note in sheet.notes)],
     )
     return log.only(np.ones(len(log), bool))
+
+
+def _first_replication(sheet: Sheet, case: str) -> Sheet:
+    """A run's own log may have several replications of the same days, which together would look like one busier run."""
+    if case != "case_id" or not {"start_timestamp", "completed"} <= sheet.columns.keys():
+        return sheet
+    cells = sheet.columns[case]
+    if not (_OF_A_REPLICATION.fullmatch(cells[0]) and _OF_A_REPLICATION.fullmatch(cells[-1])):
+        return sheet
+    prefix = cells[0].partition("-")[0] + "-"
+    if len(rows := [row for row, cell in enumerate(cells) if cell.startswith(prefix)]) < len(sheet):
+        sheet.note(Note("Left out, as they repeat the same days: all replications but the first."))
+    return sheet.only(rows)
 
 
 def _without_faults(sheet: Sheet, faults: Mapping[int, tuple[str, str]]) -> tuple[Flags, list[Remark]]:

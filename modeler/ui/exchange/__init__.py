@@ -30,9 +30,9 @@ def _tell_of_reading(window: Window) -> None:
 def install(window: Window) -> None:
     window.document.problems_changed.connect(partial(_tell_of_reading, window))
     window.add_opener("Diagrams", DIAGRAM_SUFFIXES, import_diagram := _on_use("importing", "import_diagram", window))
-    window.add_opener("", BY_SUFFIX, import_diagram)
     window.add_opener("Event logs and data", TABLE_SUFFIXES, _on_use("importing", "open_table", window))
     window.add_opener("XES and packed event logs", ONLY_LOG_SUFFIXES, _on_use("importing", "open_log", window))
+    window.add_opener("", BY_SUFFIX, import_diagram)
     window.add_action("Model", "Validate against an event &log…", _on_use("validating", "choose_log", window), group=90)
     importing, exporting = partial(window.add_action, "File/Import"), partial(window.add_action, "File/Export")
     importing("Diagram from BPMN, draw.io or Visio…", _on_use("importing", "choose_diagram", window), group=10)

@@ -1,6 +1,7 @@
 """The Import panel: what the import of the open model assumed or left out. Each row leads to its element."""
 
-from PySide6.QtWidgets import QHeaderView, QTableWidget, QTableWidgetItem, QWidget
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtWidgets import QTableWidget, QTableWidgetItem, QWidget
 
 from modeler.exchange.imported import Imported
 from modeler.exchange.logs.validation.findings import Validation
@@ -9,7 +10,7 @@ from modeler.ui.exchange.validation_dialog import ValidationDialog, verdict_labe
 from modeler.ui.shell.window import Window
 from modeler.ui.widgets.controls import card, discard, row, text_button
 from modeler.ui.widgets.icons import icon
-from modeler.ui.widgets.messages import plain_tip, show_modal
+from modeler.ui.widgets.messages import show_modal
 
 _ICONS = {
     "Warning": ("warning", "warning"),
@@ -29,6 +30,13 @@ class RemarkTable(QTableWidget):
         self.lines: list[tuple[str, str, str, str | None]] = []
         self.setShowGrid(False)
         self.horizontalHeader().hide()
+        self.setTextElideMode(Qt.TextElideMode.ElideNone)
+        self.setVerticalScrollMode(QTableWidget.ScrollMode.ScrollPerPixel)
+        self._fitting = QTimer(self, singleShot=True, interval=0)
+        self._fitting.timeout.connect(self._fit_rows)
+        bar = self.verticalScrollBar()
+        for changed in (self.horizontalHeader().sectionResized, bar.valueChanged, bar.rangeChanged):
+            changed.connect(lambda *_: self._fitting.start())
 
     def show_remarks(self, imported: Imported) -> None:
         self.lines = [("Limit", "The method", text, None) for text in imported.limits]
@@ -39,17 +47,19 @@ class RemarkTable(QTableWidget):
         self.lines.sort(key=lambda line: (line[1] in minor, list(_ICONS).index(line[0])))
         fill_table(self, ("", "Element", "How"), (line[:3] for line in self.lines))
         self.setColumnWidth(0, 104)
-        self.setColumnWidth(1, 130 if imported.validation else 320)
-        # Warnings and the limits of the method are long, and have to be read.
-        warnings = sum(line[0] == "Warning" for line in self.lines)
-        self.setWordWrap(bool(imported.limits or warnings))
-        for place in range(len(self.lines) if imported.limits else warnings):
-            self.verticalHeader().setSectionResizeMode(place, QHeaderView.ResizeMode.ResizeToContents)
+        self.setColumnWidth(1, 170 if imported.validation else 260)
         for place, (verdict, element, text, _) in enumerate(self.lines):
             look = ("info", "muted") if element in minor else _ICONS[verdict]
             self.setItem(place, 0, QTableWidgetItem(icon(*look), verdict))
-            for index in (1, 2):
-                self.item(place, index).setToolTip(plain_tip(f"{element}\n{text}"))
+            self.item(place, 2).setText(text)
+        self._fitting.start()
+
+    def _fit_rows(self) -> None:
+        """Makes the rows in sight as high as their text. Measuring all would stall a list of thousands."""
+        place = max(self.rowAt(0), 0)
+        while place < self.rowCount() and self.rowViewportPosition(place) < self.viewport().height():
+            self.setRowHeight(place, max(self.sizeHintForRow(place), self.verticalHeader().defaultSectionSize()))
+            place += 1
 
 
 class ImportLog(QWidget):

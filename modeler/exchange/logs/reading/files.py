@@ -81,7 +81,7 @@ def _only_log(archive: zipfile.ZipFile) -> zipfile.ZipInfo:
         names = ", ".join(each.filename for each in logs[:5])[:300]
         raise ValueError(f"it holds {len(logs):,} files that could be the log ({names}). Unpack the one that you mean")
     if not logs:
-        raise ValueError("it holds no CSV, XLSX or XES file")
+        raise ValueError("it holds no CSV, XLSX or XES file. If it holds a diagram, unpack that and import it")
     if logs[0].flag_bits & 1:
         raise ValueError("it is protected by a password. Unpack it first")
     return logs[0]

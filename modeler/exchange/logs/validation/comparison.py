@@ -10,6 +10,7 @@ from modeler.exchange.logs.log import Floats, Indexes, Log, Progress, no_progres
 from modeler.exchange.logs.recording.simulated_log import simulated_log
 from modeler.exchange.logs.recording.work_observer import logged_activities
 from modeler.exchange.logs.validation.arrivals import Hourly, compared_arrivals, hourly
+from modeler.exchange.logs.validation.cases import before_the_cut, comparable
 from modeler.exchange.logs.validation.findings import Validation
 from modeler.exchange.logs.validation.matching import matched
 from modeler.exchange.logs.validation.measures import (
@@ -41,8 +42,8 @@ def validate(
     model = snapshot.expanded
     timed = logged_activities(model)
     known = list(dict.fromkeys([*(block.name for block in model.blocks if isinstance(block, Activity)), *timed]))
-    in_log = [log.activity_names[index] for index in np.unique(log.activity).tolist()]
-    matches = matched(in_log, known, matches or {})
+    matches = matched(_activities_in(log), known, matches or {})
+    log = comparable(log, matches)
     shared = set(matches.values())
     names, only_in_model = [name for name in known if name in shared], [name for name in timed if name not in shared]
     compared = _indexes([matches.get(name, "") for name in log.activity_names], names)
@@ -65,10 +66,14 @@ def validate(
         cycle_times=times.profile(),
         arrivals=by_hour,
         matches=matches,
-        only_in_log=[name for name in in_log if name not in matches],
+        only_in_log=[name for name in _activities_in(log) if name not in matches],
         only_in_model=only_in_model,
         notes=[*_notes(recorded, real, runs), *map(str, log.remarks)],
     )
+
+
+def _activities_in(log: Log) -> list[str]:
+    return [log.activity_names[index] for index in np.unique(log.activity).tolist()]
 
 
 def _indexes(names: list[str], among: list[str]) -> Indexes:
@@ -82,7 +87,8 @@ class _Observed:
 
     measures: Measures
     hourly: Hourly
-    unfinished: int
+    unmeasured: int
+    """How many cases count only as arrivals."""
 
 
 def _observed(log: Log, compared: Indexes, recorded: Recorded, model: Model | None = None) -> _Observed:
@@ -90,11 +96,12 @@ def _observed(log: Log, compared: Indexes, recorded: Recorded, model: Model | No
     log = as_recorded(log, compared, recorded)
     arrivals: Floats = arrival_times(log, recorded)
     is_measured = arrivals >= (model.run.warmup * model.unit_seconds if model else -np.inf)
-    is_finished = is_measured & ~log.is_open
+    is_finished = is_measured & ~log.is_open & (True if model else before_the_cut(log))
+    is_finished = is_finished if is_finished.any() else is_measured
     return _Observed(
-        measured(log, arrivals, is_finished if is_finished.any() else is_measured, compared),
+        measured(log, arrivals, is_finished, compared),
         hourly(log, arrivals[is_measured], _arrival_span(model) if model else None),
-        int((is_measured & log.is_open).sum()),
+        int((is_measured & ~is_finished).sum()),
     )
 
 
@@ -133,6 +140,7 @@ def _notes(recorded: Recorded, real: _Observed, runs: list[_Observed]) -> Iterat
     yield "A wait runs from the end of the case's previous work, and so includes delays and closed hours."
     if not recorded.has_starts.all():
         yield "Where the log has no starts, the wait includes the work itself."
-    for count, whose in ((real.unfinished, "logged"), (sum(run.unfinished for run in runs), "simulated")):
-        if count:
-            yield f"Of the {whose} cases, {count:,} did not finish. They count as arrivals only, unless none finishes."
+    if real.unmeasured:
+        yield f"The log ends too soon to tell how long {real.unmeasured:,} cases take. They count as arrivals only."
+    if count := sum(run.unmeasured for run in runs):
+        yield f"Of the simulated cases, {count:,} did not finish. They count as arrivals only."
