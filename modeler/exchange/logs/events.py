@@ -1,10 +1,10 @@
 """Reads the rows of a table as an event log."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import astuple
 from datetime import timedelta
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 
@@ -26,44 +26,32 @@ from modeler.tables.sheet import Sheet
 _FEW_ROWS, _FEW_OF_MANY = 3, 0.1
 """How many rows with a faulty time are left out, or what share of them. With more, the log is refused."""
 _INSTANCE = "concept:instance"
-
-
-class Work(NamedTuple):
-    """One activity instance in an event log: when it ran, and which resource did it."""
-
-    start: float
-    end: float
-    activity: str
-    resource: str
-
-
-def cases_of(log: Log) -> list[list[Work]]:
-    """The work of each case."""
-    who = [*log.resource_names, ""]
-    names = [log.activity_names[each] for each in log.activity], [who[each] for each in log.resource]
-    works = list(map(Work, log.start.tolist(), log.end.tolist(), *names))
-    return [works[first:last] for first, last in zip(log.firsts, [*log.firsts[1:], len(log)], strict=True)]
+_OF_A_REPLICATION = re.compile(r"\d+-\d+")
 
 
 def load_log(
-    path: Path, how: ReadAs | None = None, chosen: LogColumns | None = None, progress: Progress = no_progress
+    path: Path,
+    how: ReadAs | None = None,
+    chosen: LogColumns | None = None,
+    zone: str | None = None,
+    progress: Progress = no_progress,
 ) -> tuple[Log, LogColumns]:
     """Reads the log in a file, and returns it with its columns. Those not `chosen` are guessed. Raises `TableError`."""
     sheet = open_log(path, how or ReadAs(), part_of(progress, 0, 0.6))
     columns = guess_columns(sheet, chosen or LogColumns())
-    return read_log(sheet, columns, part_of(progress, 0.6, 1)), columns
+    return read_log(sheet, columns, zone, part_of(progress, 0.6, 1)), columns
 
 
-def read_log(sheet: Sheet, columns: LogColumns, progress: Progress = no_progress) -> Log:
-    """Reads a table's rows as an event log. Raises `TableError`."""
+def read_log(sheet: Sheet, columns: LogColumns, zone: str | None = None, progress: Progress = no_progress) -> Log:
+    """Reads a table's rows as an event log, by the clock of `zone` or else its own. Raises `TableError`."""
     case_heading, activity_heading, end_heading = require_columns(sheet, columns)
+    sheet = _first_replication(sheet, case_heading)
     case, activity = coded_exactly(sheet.columns[case_heading]), coded_names(sheet.columns[activity_heading])
     resource, group = (
         coded_names(sheet.columns[heading]) if heading else Coded(np.full(len(sheet), NOBODY), [])
         for heading in (columns.resource, columns.group)
     )
-    headings = columns.start, end_heading, columns.enabled
-    times = read_times(sheet, case_heading, case.indexes, headings, part_of(progress, 0.1, 0.6))
+    times = read_times(sheet, columns, case.indexes, zone, part_of(progress, 0.1, 0.6))
     is_sound, remarks = _without_faults(sheet, times.faults)
     is_named = is_sound & (case.indexes >= 0) & (activity.indexes >= 0)
     is_whole = is_named & np.isfinite(times.end)
@@ -116,6 +104,19 @@ def read_log(sheet: Sheet, columns: LogColumns, progress: Progress = no_progress
         remarks=[*remarks, *(_as_remark(sheet, note) for note in sheet.notes)],
     )
     return log.only(np.ones(len(log), bool))
+
+
+def _first_replication(sheet: Sheet, case: str) -> Sheet:
+    """A run's own log may have several replications of the same days, which together would look like one busier run."""
+    if case != "case_id" or not {"start_timestamp", "completed"} <= sheet.columns.keys():
+        return sheet
+    cells = sheet.columns[case]
+    if not (_OF_A_REPLICATION.fullmatch(cells[0]) and _OF_A_REPLICATION.fullmatch(cells[-1])):
+        return sheet
+    prefix = cells[0].partition("-")[0] + "-"
+    if len(rows := [row for row, cell in enumerate(cells) if cell.startswith(prefix)]) < len(sheet):
+        sheet.note(Note("Left out, as they repeat the same days: all replications but the first."))
+    return sheet.only(rows)
 
 
 def _without_faults(sheet: Sheet, faults: Mapping[int, tuple[str, str]]) -> tuple[Flags, list[Remark]]:

@@ -1,17 +1,12 @@
 import pytest
 
-from modeler.exchange.logs.columns import LogColumns, guess_columns
-from modeler.exchange.logs.events import read_log
+from modeler.exchange.logs.events import load_log
 from modeler.model.storage.reading import from_data
 from modeler.model.storage.writing import save
-from modeler.tables.sheet import read_sheet
+from modeler.tables.errors import TableError
 from tests.engine.models import activity, block, model, sink
 from tests.exchange.commands import modeler
-
-
-def log_of(folder, text):
-    (path := folder / "log.csv").write_text(text, encoding="utf-8")
-    return read_log(sheet := read_sheet(path), guess_columns(sheet, LogColumns()))
+from tests.exchange.logs.log_files import log_of, work_in
 
 
 @pytest.mark.parametrize(
@@ -30,8 +25,8 @@ def log_of(folder, text):
     ],
 )
 def test_spellings_of_one_case(tmp_path, times, first, second):
-    (case,) = log_of(tmp_path, f"case,activity,{times}\n1,A,{first}\n1,B,{second}").cases
-    assert [(work.start - case[0].start, work.end - case[0].start) for work in case] == [(0, 1800), (3600, 4500)]
+    log = log_of(tmp_path, f"case,activity,{times}\n1,A,{first}\n1,B,{second}")
+    assert work_in(log) == [("A", 0, 30), ("B", 60, 75)]
 
 
 def test_a_log_begins_at_its_local_clock_time(tmp_path):
@@ -40,9 +35,9 @@ def test_a_log_begins_at_its_local_clock_time(tmp_path):
 
 def test_null_is_no_time_and_no_resource(tmp_path):
     log = log_of(tmp_path, "case,activity,end,resource\n1,A,2024-01-08 09:00,NA\n2,A,NULL,Ann")
-    assert [work.resource for (work,) in log.cases] == [""]
+    assert log.resource.tolist() == [-1]
     assert [str(remark) for remark in log.remarks] == [
-        "Left out: 1 row of log.csv: the case, the activity or the time is missing."
+        "Left out: Row 3 of log.csv: the case, the activity or the time is missing."
     ]
 
 
@@ -52,3 +47,59 @@ def test_written_csv_tells_excel_that_its_accents_are_utf_8(tmp_path, name, is_m
     assert modeler("run", tmp_path / "m.pflow", "--trace", tmp_path / "a", "--event-log", tmp_path / "b")[0] == 0
     for text in ((tmp_path / file).read_text(encoding="utf-8") for file in "ab"):
         assert (text.startswith("\ufeff"), name in text) == (is_marked, True)
+
+
+@pytest.mark.parametrize("per_second", [1, 1000, 10**6, 10**9])
+def test_times_since_1970(tmp_path, per_second):
+    start, end = 1_704_704_400 * per_second, 1_704_706_200 * per_second
+    log = log_of(tmp_path, f"case,activity,start,end\n1,A,{start},{end}")
+    assert (work_in(log), str(log.origin), log.has_dates) == ([("A", 0, 30)], "2024-01-08 09:00:00", True)
+
+
+def test_office_hours_stay_the_same_in_summer_time(tmp_path):
+    log = log_of(tmp_path, "case,activity,time\n1,A,2024-01-08T09:00+01:00\n2,A,2024-07-08T09:00+02:00")
+    assert (log.week_seconds(log.start) / 3600).tolist() == [9, 9]
+
+
+def test_times_from_several_zones_are_put_on_one_clock(tmp_path):
+    log = log_of(tmp_path, "case,activity,time\n1,A,2024-01-08T09:00+01:00\n1,B,2024-01-08T03:30-05:00")
+    assert (work_in(log), log.origin.hour) == ([("A", 0, 0), ("B", 30, 30)], 9)
+
+
+@pytest.mark.parametrize(
+    "times",
+    [
+        ("2024-01-08T08:00Z", "2024-07-08T07:00Z"),
+        ("2024-01-08T03:00-05:00", "2024-07-08T03:00-04:00"),
+        ("1704700800", "1720422000"),
+        ("2024-01-08 09:00", "2024-07-08 09:00"),
+    ],
+)
+def test_a_chosen_zone_gives_its_clock(tmp_path, times):
+    (path := tmp_path / "log.csv").write_text("case,activity,time\n1,A,{}\n2,A,{}".format(*times))
+    log, _ = load_log(path, zone="berlin")
+    assert (log.week_seconds(log.start) / 3600).tolist() == [9, 9]
+
+
+@pytest.mark.parametrize(
+    ("heading", "first", "second"),
+    [("Duration (min)", "30", "15"), ("duration_seconds", "1800", "900"), ("Duration", "0:30:00", "0:15:00")],
+)
+@pytest.mark.parametrize(("time", "clocks"), [("start", ("09:00", "10:00")), ("end", ("09:30", "10:15"))])
+def test_one_time_and_a_duration(tmp_path, heading, first, second, time, clocks):
+    rows = f"1,A,2024-01-08 {clocks[0]},{first}\n1,B,2024-01-08 {clocks[1]},{second}"
+    log = log_of(tmp_path, f"case,activity,{time},{heading}\n{rows}")
+    assert (work_in(log), log.origin.minute) == ([("A", 0, 30), ("B", 60, 75)], 0)
+
+
+@pytest.mark.parametrize("clocks", [("09:00", "09:30", "09:35"), ("09:30", "09:35", "10:15")])
+def test_a_plain_timestamp_is_the_start_or_the_end_as_the_work_then_fits(tmp_path, clocks):
+    rows = (f"1,{name},2024-01-08 {clock},{took}" for name, clock, took in zip("ABC", clocks, (30, 5, 40), strict=True))
+    log = log_of(tmp_path, "\n".join(["case,activity,timestamp,duration (min)", *rows]))
+    assert work_in(log) == [("A", 0, 30), ("B", 30, 35), ("C", 35, 75)]
+
+
+def test_an_unknown_zone_is_refused(tmp_path):
+    (path := tmp_path / "log.csv").write_text("case,activity,time\n1,A,2024-01-08T09:00Z")
+    with pytest.raises(TableError, match=r'no time zone "Europe/Berlim".*Europe/Berlin'):
+        load_log(path, zone="Europe/Berlim")
