@@ -19,7 +19,8 @@ from modeler.model.snapshot import take_snapshot
 
 EXAMPLES = Path(__file__).parents[2] / "resources" / "examples"
 WEEKS = {
-    "loan-office": 100,
+    "bank": 6,
+    "loan-office": 400,
     "loan-process": 200,
     "invoice-approval": 100,
     "outpatient-clinic": 30,

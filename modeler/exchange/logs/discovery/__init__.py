@@ -43,7 +43,8 @@ def discover(log: Log, progress: Progress = no_progress) -> Imported:
     progress(0.3)
     log, estimated = with_estimated_starts(log, routes.ready)
     progress(0.35)
-    common = with_holidays(calendar_of_work(log.start, log.end), log.start) if log.has_dates else ALWAYS
+    common = calendar_of_work(log.start, log.end) if log.has_dates else ALWAYS
+    common = with_holidays(common, log.start[log.start <= log.case_starts.max()])
     attributes = Attributes(log)
     progress(0.4)
     staffing = find_staffing(log, routes, common, attributes, part_of(progress, 0.4, 0.7))

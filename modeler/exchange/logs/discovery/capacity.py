@@ -1,7 +1,6 @@
 """Finds how many units a pool has, and when all of them were busy."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 
@@ -15,23 +14,16 @@ from modeler.exchange.logs.discovery.arrays import (
     under_way,
 )
 from modeler.exchange.logs.discovery.calendars import DAY, SLOTS_PER_HOUR, SLOTS_PER_WEEK, slot_of
+from modeler.exchange.logs.discovery.jobs import Jobs, Occupancy, occupancy
+from modeler.exchange.logs.discovery.pauses import Pauses, find_absences, wrap_up_after
 from modeler.exchange.logs.log import Flags, Floats, Indexes
 
 _AT_ONCE = 0.02
 """A pause shorter than this share of the usual work is no idleness."""
 _FEWEST = 10
+_PLAIN = 0.8
+"""The share of handovers that a rota, or a limit on work that names nobody, must explain."""
 _HOURS_PER_WEEK = 168
-
-
-class Jobs(NamedTuple):
-    """A pool's work. The first three times are in its working time."""
-
-    enabled: Floats
-    start: Floats
-    end: Floats
-    clock_start: Floats
-    clock_end: Floats
-    person: Indexes
 
 
 @dataclass(frozen=True)
@@ -42,8 +34,7 @@ class Capacity:
     """For each slot of the week."""
     is_limit: bool
     """Whether work plainly waited for just that many. Otherwise it is how many were seen."""
-    pauses: Floats
-    """The seconds between one piece of work and the next that was waiting, if the pool does pause there."""
+    pauses: Pauses | None
     full_since: Floats
     """For each job: since when, up to its start, no unit had been free."""
     person_busy_since: Floats
@@ -58,7 +49,7 @@ def find_capacity(jobs: Jobs, resolution: float, is_named: bool) -> Capacity:
     If that number varies for no reason, or nothing waits, they are the most that were on duty together.
     """
     tolerance = max(_AT_ONCE * float(np.median(jobs.end - jobs.start)), resolution / 2, 0.002)
-    gap_after = _gaps_between_jobs(jobs, tolerance) if is_named else np.zeros(len(jobs.end))
+    gap_after = wrap_up_after(jobs, tolerance) if is_named else np.zeros(len(jobs.end))
     end = jobs.end + gap_after
     clock_end = jobs.clock_end + gap_after
     busy = np.maximum(under_way(jobs.clock_start, clock_end - 1e-4, jobs.clock_start), 1)
@@ -66,38 +57,33 @@ def find_capacity(jobs: Jobs, resolution: float, is_named: bool) -> Capacity:
     waited = jobs.enabled < jobs.start - np.minimum(since_end, 3 * tolerance) - tolerance
     is_handover = waited & (since_end <= tolerance)
     by_chance = (waited & (since_end > tolerance) & (since_end <= 3 * tolerance)).sum() / 2
-    units = _limit(jobs, busy, is_handover) if is_handover.sum() >= _FEWEST + 3 * by_chance else None
+    units = (
+        _limit(jobs, busy, is_handover, 0.5 if is_named else _PLAIN)
+        if is_handover.sum() >= _FEWEST + 3 * by_chance
+        else None
+    )
     is_limit = units is not None
     if units is None:
         units = np.full(SLOTS_PER_WEEK, max(_on_duty(jobs), int(percentile(busy, 99))))
+    state = occupancy(jobs, end + tolerance, units)
+    absences = find_absences(jobs, state, end + tolerance, tolerance) if is_limit and not gap_after.any() else None
     return Capacity(
         units,
         is_limit,
-        gap_after[gap_after > 0],
-        _full_since(jobs, end + tolerance, units),
+        Pauses(gap_after[gap_after > 0], None) if gap_after.any() else absences,
+        jobs.enabled if absences else _full_since(jobs.start, state),
         _person_busy_since(jobs, end + tolerance),
         _attention(jobs, int(units.max())),
     )
 
 
-def _gaps_between_jobs(jobs: Jobs, tolerance: float) -> Floats:
-    """The short pause after each job in which its resource turned to one that was waiting, where that is the custom."""
-    order = np.lexsort((jobs.start, jobs.person))
-    earlier, later = order[:-1], order[1:]
-    gaps, found = jobs.start[later] - jobs.end[earlier], np.zeros(len(order))
-    was_waiting = (jobs.person[earlier] == jobs.person[later]) & (jobs.enabled[later] < jobs.end[earlier])
-    is_short = was_waiting & (gaps >= 0) & (gaps <= np.mean(jobs.end - jobs.start))
-    if is_short.sum() >= max(2 * _FEWEST, 0.8 * was_waiting.sum()) and share(gaps[is_short] > tolerance) > 0.5:
-        found[earlier[is_short]] = gaps[is_short]
-    return found
-
-
-def _limit(jobs: Jobs, busy: Indexes, is_handover: Flags) -> Indexes | None:
+def _limit(jobs: Jobs, busy: Indexes, is_handover: Flags, least_share: float) -> Indexes | None:
     """The units in each slot, the same throughout or else by the hour of the day or of the week, if they are plain."""
     hour = slot_of(jobs.clock_start) // SLOTS_PER_HOUR
     usual = _commonest(busy[is_handover])
-    best, best_share = None, 0.5
+    best, best_share = None, least_share
     for period in (1, 24, _HOURS_PER_WEEK):
+        best_share = max(best_share, _PLAIN * (period > 1))
         units = np.full(period, usual) if best is None else best[:period].copy()
         for at, rows in members_by_key(hour % period).items():
             if len(seen := busy[rows[is_handover[rows]]]) >= _FEWEST:
@@ -125,15 +111,11 @@ def _on_duty(jobs: Jobs) -> int:
     return max(1, int(percentile(under_way(come, go, jobs.clock_start), 90)))
 
 
-def _full_since(jobs: Jobs, end: Floats, units: Indexes) -> Floats:
-    times = np.append(jobs.start, end)
-    order = np.argsort(times, kind="stable")
-    busy = np.where(order < len(end), 1, -1).cumsum()
-    is_full = busy >= units[slot_of(np.append(jobs.clock_start, jobs.clock_end))[order]]
-    times = times[order]
-    since = np.maximum.accumulate(np.where(is_full & ~np.roll(is_full, 1), times, -np.inf))
-    before = np.searchsorted(times, jobs.start) - 1
-    return np.where(is_full[before] & (before >= 0), since[before], jobs.start)
+def _full_since(start: Floats, state: Occupancy) -> Floats:
+    is_full = state.idle == 0
+    since = np.maximum.accumulate(np.where(is_full & ~np.roll(is_full, 1), state.times, -np.inf))
+    before = np.searchsorted(state.times, start) - 1
+    return np.where(is_full[before] & (before >= 0), since[before], start)
 
 
 def _person_busy_since(jobs: Jobs, end: Floats) -> Floats:

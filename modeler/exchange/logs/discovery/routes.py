@@ -11,6 +11,8 @@ from modeler.exchange.logs.discovery.parallel import Branch, find_parallel_secti
 from modeler.exchange.logs.log import Flags, Floats, Indexes, Log
 
 _FEW_FLOWS, _RARE_FLOW = 36, 0.03
+_MUCH_TIME = 0.003
+"""An edge is kept, however rare, if the waits on it are this share of all cases' time."""
 
 
 class Node(NamedTuple):
@@ -54,7 +56,7 @@ def find_routes(log: Log, is_unfinished: Flags, began_before: Flags) -> Routes:
         counts = ~(is_unfinished[steps.cases] & (target.kind in ("end", "join")))
         counts &= ~(began_before[steps.cases] & (source == START))
         routes.steps[source, target] = Steps(steps.cases[counts], steps.rows[counts])
-    _drop_rare_edges(routes)
+    _drop_rare_edges(routes, log)
     return routes
 
 
@@ -133,13 +135,19 @@ class _Replay:
             self.routes.steps[self.nodes[source], self.nodes[target]] = Steps(cases[at], rows[at])
 
 
-def _drop_rare_edges(routes: Routes) -> None:
+def _drop_rare_edges(routes: Routes, log: Log) -> None:
     """Leaves out edges that would clutter the diagram. Each node keeps a way from the start and a way to the end."""
     counts = {edge: len(steps.cases) for edge, steps in routes.steps.items()}
     graph: nx.DiGraph[Node] = nx.DiGraph()
     graph.add_weighted_edges_from((*edge, 1 / (count or 1e-6)) for edge, count in counts.items())
     needed = {(way[-2], way[-1]) for way in nx.shortest_path(graph, START, weight="weight").values() if way[1:]}
     needed |= {(way[0], way[1]) for way in nx.shortest_path(graph, target=END, weight="weight").values() if way[1:]}
+    waits, whole = log.start - routes.ready, (log.case_ends - log.case_starts).sum()
+    needed |= {
+        edge
+        for edge, steps in routes.steps.items()
+        if edge[1].kind == "activity" and waits[steps.rows].sum() > _MUCH_TIME * whole
+    }
     onward = dict.fromkeys(graph, 0)
     for (source, target), count in counts.items():
         onward[source] += count * (source != target)

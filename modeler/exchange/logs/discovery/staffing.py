@@ -8,8 +8,9 @@ from modeler.exchange.logs.discovery.arrays import evenly, share
 from modeler.exchange.logs.discovery.attributes import Attributes
 from modeler.exchange.logs.discovery.batches import Batching, find_batches
 from modeler.exchange.logs.discovery.calendars import ALWAYS, DAY, Calendar
-from modeler.exchange.logs.discovery.capacity import Capacity, Jobs, find_capacity
+from modeler.exchange.logs.discovery.capacity import Capacity, find_capacity
 from modeler.exchange.logs.discovery.continuity import find_continuity
+from modeler.exchange.logs.discovery.jobs import Jobs
 from modeler.exchange.logs.discovery.pools import Need, Pool, find_pools
 from modeler.exchange.logs.discovery.priorities import Order, Waiting, find_order
 from modeler.exchange.logs.discovery.routes import Routes
@@ -78,7 +79,9 @@ def find_staffing(log: Log, routes: Routes, common: Calendar, attributes: Attrib
         work = np.minimum(working_seconds(hours, start, end), active[rows])
         calendar, is_suspended = hours.calendar, log.suspended[rows] > 0
         end = np.where(is_suspended, start + work, end)
-        jobs = Jobs(calendar.working(since), calendar.working(start), calendar.working(end), start, end, person)
+        jobs = Jobs(
+            calendar.working(since), calendar.working(start), calendar.working(end), start, end, person, calendar
+        )
         capacity = find_capacity(jobs, resolution, bool(pool.members))
         order = (
             find_order(Waiting(since, start, log.activity[rows], log.case[rows]), attributes)

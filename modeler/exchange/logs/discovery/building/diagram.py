@@ -14,6 +14,8 @@ from modeler.model.elements.collections import Batch, Join
 from modeler.model.elements.flows import Flow
 from modeler.model.fields import Expression
 
+_CLOSELY = 0.05
+"""Delays tend to mix very short and very long times, so a fit must follow them to this share of their mean."""
 _NEGLIGIBLE = 0.01
 """A delay is left out if it is less than this share of the mean time that a case takes for each of its events."""
 
@@ -77,7 +79,7 @@ class Diagram:
         to, seconds = self._entries[target], self._delays.sample((source, target))
         duration, text = None, ""
         if len(seconds) and seconds.mean() > self._least_delay:
-            duration, text = self._context.distributions.time(seconds, f"{from_} to {to}")
+            duration, text = self._context.distributions.time(seconds, f"{from_} to {to}", _CLOSELY)
             text = f"Waiting that no busy pool or closed hour explains. {text}"
             self._delayed += float(seconds.mean()) * len(self._routes.steps[source, target].cases)
         when, chance = choice

@@ -34,10 +34,11 @@ class Distributions:
         self._columns: dict[str, Floats] = {}
         self._fits_left = _MOST_FITS
 
-    def time(self, seconds: Floats, title: str) -> Drawn:
+    def time(self, seconds: Floats, title: str, most_gap: float = np.inf) -> Drawn:
+        """`most_gap` is how far a fit's quantiles may be from the sample's on average, as a share of the mean."""
         name, size = next((name, size) for name, size, least in _UNITS if seconds.mean() >= least)
         seconds = seconds.round(3)
-        if (drawn := self._closed_form(seconds / size)) is None:
+        if (drawn := self._closed_form(seconds / size, most_gap)) is None:
             return self._tabulated(seconds / SECONDS_PER[self._unit], title)
         return drawn._replace(expression=self._with_unit(drawn.expression, name, size))
 
@@ -47,7 +48,7 @@ class Distributions:
         return self._with_unit(template.format(format_number(seconds / size, 4)), name, size)
 
     def number(self, values: Floats, title: str) -> Drawn:
-        return self._closed_form(values) or self._tabulated(values, title)
+        return self._closed_form(values, np.inf) or self._tabulated(values, title)
 
     def tables(self) -> tuple[Table, ...]:
         if not self._columns:
@@ -64,7 +65,7 @@ class Distributions:
         is_plain = size == SECONDS_PER[self._unit] or expression == "0"
         return expression if is_plain else format_tree(with_unit(parse(expression), name))
 
-    def _closed_form(self, values: Floats) -> Drawn | None:
+    def _closed_form(self, values: Floats, most_gap: float) -> Drawn | None:
         values, count = np.sort(values), f"{len(values):,} value{'s' * (len(values) > 1)} in the log"
         if _has_few_strays(values):
             return Drawn(format_number(values[len(values) // 2], 4), f"That of nearly all of the {count}.")
@@ -75,7 +76,7 @@ class Distributions:
             return Drawn(f"discrete({', '.join(pairs)})", f"One of the {count}, which are too few to fit.")
         self._fits_left -= 1
         fits = rank_fits(values[evenly(len(values), _MOST_FITTED)]) if self._fits_left >= 0 else []
-        fit = next((fit for fit in fits if _is_faithful(fit, values)), None)
+        fit = next((fit for fit in fits if _is_faithful(fit, values) and _gap(fit, values) <= most_gap), None)
         return fit and Drawn(fit.expression, f"Fitted to {count}.")
 
     def _tabulated(self, values: Floats, title: str) -> Drawn:
@@ -92,6 +93,11 @@ def _has_few_strays(values: Floats) -> bool:
     """Whether all but a few of the sorted values are the same, and those few hardly move the mean."""
     low, high = values[len(values) // 50], values[-1 - len(values) // 50]
     return bool(high - low <= 0.005 * abs(high) and abs(values.mean() - high) <= 0.005 * abs(high))
+
+
+def _gap(fit: Fit, values: Floats) -> float:
+    taken = evenly(len(values), _TABLE_ROWS)
+    return float(np.abs(fit.quantiles((taken + 0.5) / len(values)) - values[taken]).mean() / np.abs(values).mean())
 
 
 def _is_faithful(fit: Fit, values: Floats) -> bool:

@@ -1,6 +1,7 @@
 """Writes pools as resources, and what activities need as requests."""
 
 from modeler.exchange.logs.discovery.building.context import Context
+from modeler.exchange.logs.discovery.pauses import Pauses
 from modeler.exchange.logs.discovery.staffing import StaffedPool
 from modeler.model.elements.base import Request
 from modeler.model.elements.resources import Failure, Resource
@@ -51,11 +52,8 @@ class Resources:
             named = f"the log names {len(members):,}" if members else "the log names nobody"
             why = "work queues when so many are busy" if capacity.is_limit else "so much work goes on at once"
             context.assume("Resource", name, f"it has {most:,} unit{'s' * (most > 1)} where {named}, as {why}.")
-        stops = ()
-        if len(capacity.pauses):
-            pause = context.distributions.time(capacity.pauses, f"{name} pause")
-            stops = (Failure(every=1, basis="count", repair=pause.expression, planned=True, in_progress="finish"),)
-            notes.append("Its stop is the time between one piece of work and the next, while that was waiting.")
+        if capacity.pauses:
+            context.assume("Resource", name, "its stop is the time for which the log has it idle although work waits.")
         schedule = context.schedules.name_of(calendar, name, capacity.units.clip(units) - units)
         return Resource(
             name=name,
@@ -64,5 +62,12 @@ class Resources:
             queue=staffed.order.rule if staffed.order else "fifo",
             schedule=schedule,
             at_shift_end=staffed.hours.at_shift_end if schedule else "suspend",
-            failures=stops,
+            failures=(self._stop(name, capacity.pauses),) if capacity.pauses else (),
         )
+
+    def _stop(self, name: str, pauses: Pauses) -> Failure:
+        distributions = self._context.distributions
+        length = distributions.time(pauses.seconds, f"{name} stop").expression
+        if pauses.every is None:
+            return Failure(every=1, basis="count", repair=length, planned=True, in_progress="finish")
+        return Failure(every=distributions.spelt("exponential({})", pauses.every), repair=length, in_progress="finish")

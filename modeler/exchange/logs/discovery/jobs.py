@@ -1,0 +1,42 @@
+"""The work of one pool, and how many of its units were busy over time."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from modeler.exchange.logs.discovery.calendars import HOUR, Calendar, slot_of
+from modeler.exchange.logs.log import Floats, Indexes
+
+_MOST_HOURS = 200_000
+
+
+class Jobs(NamedTuple):
+    """A pool's work. The first three times are in the working time of its calendar."""
+
+    enabled: Floats
+    start: Floats
+    end: Floats
+    clock_start: Floats
+    clock_end: Floats
+    person: Indexes
+    calendar: Calendar
+
+
+class Occupancy(NamedTuple):
+    """From each of the rising working times to the next: a pool's idle units, and the jobs that wait for it."""
+
+    times: Floats
+    idle: Indexes
+    waiting: Indexes
+
+
+def occupancy(jobs: Jobs, end: Floats, units: Indexes) -> Occupancy:
+    """`end` is when each job freed its unit, and `units` has those on duty in each slot of the week."""
+    first, last = jobs.clock_start.min() // HOUR, jobs.clock_start.max() // HOUR
+    hours = HOUR * np.arange(first, min(last + 1, first + _MOST_HOURS)) if np.ptp(units) else np.zeros(0)
+    times = np.unique(np.concatenate((jobs.enabled, jobs.start, end, jobs.calendar.working(hours))))
+    arrived, started, ended = (
+        np.searchsorted(np.sort(each), times, "right") for each in (jobs.enabled, jobs.start, end)
+    )
+    on_duty = units[slot_of(jobs.calendar.clock(times, "right"))] if len(hours) else units[0]
+    return Occupancy(times, np.maximum(on_duty - started + ended, 0), arrived - started)

@@ -1,0 +1,56 @@
+"""Finds time in which a pool's units neither work nor take waiting work: wrap-up, breaks, breakdowns, other duties."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from modeler.exchange.logs.discovery.arrays import run_starts, share
+from modeler.exchange.logs.discovery.jobs import Jobs, Occupancy
+from modeler.exchange.logs.log import Floats
+
+_FEWEST = 20
+_NEGLIGIBLE = 0.005
+
+
+class Pauses(NamedTuple):
+    """How long units are away, and how often."""
+
+    seconds: Floats
+    every: float | None
+    """The mean seconds of work between them, or None if there is one after each piece of work."""
+
+
+def wrap_up_after(jobs: Jobs, tolerance: float) -> Floats:
+    """The short pause after each job in which its resource turned to one that was waiting, where that is the custom."""
+    order = np.lexsort((jobs.start, jobs.person))
+    earlier, later = order[:-1], order[1:]
+    gaps, found = jobs.start[later] - jobs.end[earlier], np.zeros(len(order))
+    was_waiting = (jobs.person[earlier] == jobs.person[later]) & (jobs.enabled[later] < jobs.end[earlier])
+    is_short = was_waiting & (gaps >= 0) & (gaps <= np.mean(jobs.end - jobs.start))
+    is_usual = is_short.sum() >= max(_FEWEST, 0.8 * was_waiting.sum()) and share(gaps[is_short] > tolerance) > 0.5
+    if is_usual:
+        found[earlier[is_short]] = gaps[is_short]
+    return found
+
+
+def find_absences(jobs: Jobs, state: Occupancy, freed: Floats, tolerance: float) -> Pauses | None:
+    """The times for which a unit that had just been `freed` left work waiting, if that work was there to be done.
+
+    It was if other work did not walk in past it, and if work that finds nothing ahead of it mostly starts at once.
+    """
+    times, idle, waiting = state
+    at_once = jobs.start - jobs.enabled <= tolerance
+    before = np.maximum(np.searchsorted(times, jobs.enabled) - 1, 0)
+    if share(at_once[(idle[before] > 0) & (waiting[before] == 0)]) < 0.5:
+        return None
+    is_lost = (idle > 0) & (waiting > 0)
+    firsts = np.flatnonzero(run_starts(is_lost.astype(np.int64)))
+    lost = np.add.reduceat(np.minimum(idle, waiting) * np.diff(times, append=times[-1]), firsts)
+    lengths = np.add.reduceat(idle * is_lost * np.diff(times, append=times[-1]), firsts)
+    is_real, work = lost > tolerance, jobs.end - jobs.start
+    walked_past = (at_once & is_lost[before]).sum()
+    seconds = lengths[is_real & np.isin(times[firsts], freed)]
+    if len(seconds) < _FEWEST or walked_past > 0.1 * is_real.sum() or lost.sum() < _NEGLIGIBLE * work.sum():
+        return None
+    had_queue = waiting[np.maximum(np.searchsorted(times, jobs.end) - 1, 0)] > 0
+    return Pauses(seconds + tolerance, float(work[had_queue].sum() / len(seconds)))

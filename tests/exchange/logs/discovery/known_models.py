@@ -1,0 +1,53 @@
+"""Small models whose logs are turned into models again."""
+
+import csv
+
+import modeler
+from modeler.exchange.logs.discovery import discover
+from modeler.exchange.logs.events import load_log
+from modeler.model.loads.means import Means
+from tests.benchmarks.what_ifs import write_log
+
+WEEKDAYS = ["mon", "tue", "wed", "thu", "fri"]
+OFFICE = {"name": "Office", "weekly": [{"days": WEEKDAYS, "from": "09:00", "to": "17:00"}]}
+
+
+def source(every, limit, **fields):
+    return {"kind": "source", "name": "In", "every": every, "limit": limit, **fields}
+
+
+def activity(name, duration, resource=None, **fields):
+    requests = [{"resource": resource}] * bool(resource)
+    return {"kind": "activity", "name": name, "duration": duration, "resources": requests, **fields}
+
+
+def study(blocks, flows=None, **fields):
+    """Each flow is its ends and its other fields. By default the blocks are in a row, which ends at "Out"."""
+    blocks = [*blocks, {"kind": "sink", "name": "Out"}]
+    flows = flows or [(one["name"], other["name"]) for one, other in zip(blocks, blocks[1:], strict=False)]
+    flows = [{"from": start, "to": end, **dict(*rest)} for start, end, *rest in flows]
+    return modeler.build({"format": 1, "blocks": blocks, "flows": flows, **fields})
+
+
+def plain_log(true, folder, without=(), keep=lambda row: True):
+    """The model's log as a business has it: it says neither when work was ready nor to which pool a unit belongs."""
+    with write_log(true, folder / "run.csv").open(encoding="utf-8") as file:
+        rows = [row | {"resource": row["unit"]} for row in csv.DictReader(file) if keep(row)]
+    headings = [each for each in rows[0] if each not in ("enabled_timestamp", "unit", "completed", *without)]
+    with (folder / "log.csv").open("w", encoding="utf-8", newline="") as file:
+        writer = csv.DictWriter(file, headings, extrasaction="ignore")
+        writer.writeheader()
+        writer.writerows(rows)
+    return load_log(folder / "log.csv")[0]
+
+
+def rediscovered(true, folder, **options):
+    return discover(plain_log(true, folder, **options)).model
+
+
+def mean_minutes(model, expression):
+    return Means(model).of(expression or 0) * model.unit_seconds / 60
+
+
+def hours_of(model, element):
+    return [(list(shift.days), shift.from_, shift.to) for shift in model.by_name[element.schedule].weekly]
