@@ -6,7 +6,7 @@
     python3 packaging/launch.py compile             only sets up
     python3 packaging/launch.py bundle              builds the application for this Linux or macOS, in `dist`
     python3 packaging/launch.py windows             on Linux, builds the application and the wheel for Windows
-    python3 packaging/launch.py wine                on Linux, checks those under wine
+    python3 packaging/launch.py wine                on Linux, builds those and checks them under wine
 
 It needs only Python 3.11 or later. All that it sets up is in `.venv` and beside the engine's sources. The window opens
 while the engine is being compiled; all else waits for that.

@@ -13,7 +13,7 @@ from PySide6.QtWidgets import QApplication, QProgressBar
 from modeler import engine_loading
 from modeler.ui.run.keeper import Keeper
 from modeler.ui.run.runner import Runner
-from modeler.ui.shell.window import MODEL_VIEW, Window
+from modeler.ui.shell.window import Window
 from modeler.ui.widgets.controls import label, named
 
 PROGRESS_VARIABLE = "MODELER_BUILD_PROGRESS"
@@ -56,7 +56,7 @@ class EngineStatus(QObject):
             self._show_engine()
             self._window.tell("The engine is compiled, so runs are much faster from now on.")
         else:
-            self._show("ready", f"It is taken up when no dialog is open, and the {MODEL_VIEW} view is on show.", 1.0)
+            self._show("ready", "It is taken up when no dialog is open, and the run is in sight.", 1.0)
 
     def _show_progress(self, file: Path) -> None:
         try:
@@ -99,5 +99,5 @@ def _take_up_compiled_engine() -> bool:
 def _must_wait(window: Window) -> bool:
     """Whether a step or a seek is under way, a thread is reading results, or a replay would change the view."""
     runner = window.part(Runner)
-    is_hidden = runner.snapshot is not None and window.view != MODEL_VIEW
+    is_hidden = runner.snapshot is not None and not window.shows_workspace
     return is_hidden or (runner.is_busy and not runner.is_running) or window.part(Keeper).is_busy
