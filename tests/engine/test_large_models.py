@@ -9,41 +9,8 @@ from tests.engine.models import activity, arrivals, block, end_times, figures, f
 from tests.engine.pieces import events, hours, pool
 
 
-def long_line(**fields):
-    source = block("source", "In", every="exponential(1)", labels={"kind": 'discrete("a", 1, "b", 2)'})
-    steps = [activity(f"Step {i}", "exponential(1.2)", f"R{i // 2}") for i in range(120)]
-    resources = [pool(f"R{i}", 3) for i in range(60)]
-    return model([source, *steps, sink()], resources=resources, run={"until": 330, "warmup": 30}, **fields)
-
-
-@pytest.mark.parametrize(
-    "fields",
-    [{}, {"statistics_by": ["kind"]}, {"service_levels": [{"name": "Soon", "of": "Step 100", "within": 0.5}]}],
-    ids=["plain", "broken down", "judged"],
-)
-def test_figures_kept_in_the_observation_buffer_are_those_that_a_charted_run_keeps_at_once(fields):
-    with start(long_line(**fields)) as booked, start(long_line(**fields), charted=True) as charted:
-        assert len(booked.context.registry.observations.tallies) > 100
-        assert not len(charted.context.registry.observations.tallies)
-        for until in (20, 250, None):
-            booked.advance(until=until)
-            charted.advance(until=until)
-            assert booked.results() == charted.results()
-        assert booked.results().statistics["blocks"]["Step 100"]["wait"]["count"] > 50
-
-
-def test_durations_drawn_ahead_are_those_drawn_one_by_one():
-    def timeline(duration):
-        work = activity("Work", duration, capacity=1) | {"id": "work"}
-        return end_times(model([arrivals(*range(200)), work, sink()]))
-
-    drawn = "uniform(1, 2) * series(1, 3) + gamma(randint(1, 2), 1)"
-    assert timeline(drawn) == timeline(f"{drawn} + 0 * now()")
-    assert len(set(timeline(drawn))) == 200
-
-
 @pytest.mark.parametrize("last", ["-1", "1 / 0"])
-@pytest.mark.parametrize("before", [1, 2, 3, 4, 73, 74])
+@pytest.mark.parametrize("before", [1, 4])
 def test_a_duration_that_fails_stops_the_run_only_when_its_token_comes(before, last):
     work = activity("Work", f"series({'1, ' * before}{last})")
     assert len(end_times(model([arrivals(*range(before)), work, sink()]))) == before
@@ -52,15 +19,15 @@ def test_a_duration_that_fails_stops_the_run_only_when_its_token_comes(before, l
     assert (caught.value.time, caught.value.token, caught.value.site.path) == (before, before + 1, ("duration",))
 
 
-def test_a_duration_that_logs_is_not_drawn_ahead():
+def test_a_duration_logs_when_its_work_starts():
     with start(model([arrivals(0, 5), activity("Work", 'log("here")'), sink()])) as simulation:
         simulation.run()
         assert list(simulation.kernel.console) == [(0, "here"), (5, "here")]
 
 
-def test_work_drawn_ahead_cannot_run_past_the_clock():
+def test_work_cannot_run_past_the_clock():
     data = model([arrivals(0, 0, 0), activity("Work", 6e10, capacity=1), sink()], time_unit="minutes")
-    with pytest.raises(RunError, match="would never end") as caught:
+    with pytest.raises(RunError, match="past the range of the clock") as caught:
         results(data)
     assert caught.value.token == 3
 

@@ -53,7 +53,6 @@ if TYPE_CHECKING:
     from modeler.engine.resources.pools import Pool
 
 
-_ASKING_FIELDS = ("resources", "consumes", "produces", "preempt")
 _LENIENT_FIELDS = (("criteria",), ("where",))
 
 
@@ -297,17 +296,9 @@ class BuildContext(Struct, frozen=True):
         return Selection(conditions, make)
 
     def request_template(self) -> RequestTemplate:
-        asked = (
-            self.lane,
-            self.place and self.place[:2],
-            *(self.value(name) if self.declares(name) else None for name in _ASKING_FIELDS),
-        )
-        if (request_template := self.run.request_templates.get(asked)) is None:
-            items, preempt = self._item_templates(), self.label_or_field("preempt")
-            request_template = self._template_of(items, preempt)
-            request_template.selection = self._selection(items, preempt)
-        if not request_template.reads_token():
-            self.run.request_templates[asked] = request_template
+        items, preempt = self._item_templates(), self.label_or_field("preempt")
+        request_template = self._template_of(items, preempt)
+        request_template.selection = self._selection(items, preempt)
         return request_template
 
     def products(self) -> list[Product]:

@@ -1,6 +1,5 @@
 """Builds a run, in the order in which its parts depend on each other, and sets it going."""
 
-from modeler.engine.blocks.activity.activity import Activity
 from modeler.engine.blocks.base import Station, WorkStation
 from modeler.engine.blocks.sink import Sink
 from modeler.engine.blocks.source import Source
@@ -42,9 +41,6 @@ def build(run: RunContext) -> None:
         add_failures(run, resource)
     for level in model.service_levels:
         _add_service_level(run, level)
-    for block in (*run.blocks.values(), *run.timed_flows.values()):
-        if isinstance(block, Activity) and not block.wait.detailed:
-            block.wait_index = block.wait.index
     if model.run.stop_when is not None:
         condition = Compiler(run, Site(path=("run", "stop_when"))).formula(parse(model.run.stop_when))
         run.stop_condition = StopCondition(run.kernel, condition)

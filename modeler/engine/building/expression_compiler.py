@@ -82,7 +82,7 @@ class Compiler:
         """Finds the tokens at a block or in a zone, for an expression that comes too late to have a roster kept."""
         self.run, self.site, self.special, self.lenient = run, site, special or {}, lenient
         self.signals: dict[Signal, None] = {}
-        self.reads_clock = self.reads_token = self.logs = False
+        self.reads_clock = self.reads_token = False
         self.place = run.copies.places.get(site.element_id or "")
         self.per_item = 0
         self.streams = 0
@@ -95,7 +95,6 @@ class Compiler:
         formula.reads_clock = self.reads_clock
         formula.live = bool(self.signals) or self.reads_clock
         formula.reads_token = self.reads_token
-        formula.is_foreseeable = not (formula.live or self.reads_token or self.logs)
         formula.workdays_of = self.workdays_of
         formula.text = text
         return formula
@@ -201,7 +200,6 @@ class Compiler:
         if declared and declared.draws:
             return self._draw(name, arguments)
         if name == "log":
-            self.logs = True
             return functions.Log(self.run.kernel, functions.OfValues("text", arguments))
         node = self._pure(call, arguments)
         if all(map(is_constant, arguments)):

@@ -24,7 +24,6 @@ from modeler.engine.movement.fleets import UnitCursor
 from modeler.engine.movement.floor import Floor, Traffic
 from modeler.engine.queues.disciplines import first_in_first_out
 from modeler.engine.resources.request_classes import RequestClasses
-from modeler.engine.resources.request_templates import RequestTemplate
 from modeler.engine.resources.unit_memory import UnitMemory
 from modeler.engine.resources.units import Unit
 from modeler.engine.statistics.calendar_periods import CalendarPeriods
@@ -71,7 +70,7 @@ class RunContext:
         self.replication = replication
         self.ticks_per_unit = SECONDS_PER[model.time_unit] * 1e6
         self.kernel = Kernel(self.ticks_per_unit, ENDLESS if model.run.until is None else self.ticks(model.run.until))
-        self.registry = StatisticsRegistry(self.kernel, charted, may_buffer=not self.copies.places)
+        self.registry = StatisticsRegistry(self.kernel, charted)
         if model.statistics_over:
             kinds = list(dict.fromkeys(model.statistics_over))
             periods = CalendarPeriods(list(kinds), model.start_time, self.kernel.until)
@@ -104,8 +103,6 @@ class RunContext:
         """The rosters of the blocks and zones whose tokens an expression reads, by name."""
         self.zero = Formula(self.kernel, Site(), Number(0.0), True)
         self.fifo = first_in_first_out(self.kernel.entries)
-        self.request_templates: dict[object, RequestTemplate] = {}
-        """The templates that don't read the token. Blocks share them, so more of a model stays in the cache."""
         self.calendars: dict[str, Calendar] = {}
         self.pools: dict[str, list[Pool]] = defaultdict(list)
         """The pools of each resource: its own, then its allocations in order."""

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Final, final
 
-from librt.vecs import vec
 from mypy_extensions import i64
 
 from modeler.engine.core.fixed_point import LARGEST, MILLIONTHS, format_number, whole
@@ -19,9 +18,6 @@ if TYPE_CHECKING:
     from modeler.engine.calendars import Calendar
     from modeler.engine.core.kernel import Kernel
     from modeler.engine.core.waiters import Signal, Waiter
-
-_MOST_AHEAD: Final = 56
-"""The most durations to draw ahead: as many as fit Python's allocator for small objects, which packs closely."""
 
 
 @final
@@ -44,10 +40,6 @@ class Formula:
         self.live = False
         """Whether it reads the clock or has signals, so that its value can change while a token waits."""
         self.reads_token = False
-        self.is_foreseeable = False
-        """Whether it reads only its own random numbers and changes nothing, so that it may be evaluated early."""
-        self.failure = ""
-        """The cause of an error met while drawing ahead, to be raised once the earlier durations are used up."""
         self.text = ""
         self.workdays_of: Calendar | None = None
         """The schedule in whose workdays it is written, if it is."""
@@ -117,24 +109,6 @@ class Formula:
             cause = "a negative time" if ticks < 0.0 else "a time past the range of the clock"
             raise self.error(f"It gives {format_number(number)}, {cause}.", token)
         return i64(ticks + 0.5)
-
-    def ticks_ahead(self, token: Token, last_time: i64) -> vec[i64]:
-        """Draws the next durations of a foreseeable formula, starting with this token's.
-
-        `last_time` is how many the last call returned. Each call draws more, up to `_MOST_AHEAD`.
-        """
-        if self.failure:
-            raise self.error(self.failure, token)
-        ahead = vec[i64]([self.ticks(token)] * min(4 * last_time + 3, i64(_MOST_AHEAD)))
-        place: i64 = 1
-        try:
-            while place < len(ahead):
-                ahead[place] = self.ticks(token)
-                place += 1
-        except RunError as error:
-            self.failure = error.cause
-            return ahead[:place]
-        return ahead
 
     def due(self, token: Token) -> i64:
         """Evaluates to a length of time, and returns the tick that is so long from now.

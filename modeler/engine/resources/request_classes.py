@@ -64,7 +64,6 @@ class RequestClass:
         self.matching: Final = Matching(self.has_minimum_runs) if is_matched else None
         self.is_rigid = apart and not (names_units or is_matched or preempts or leaders or self.has_minimum_runs)
         self.is_simple = self.is_rigid and len(items) == 1
-        self.queue.is_simple = self.is_simple
         self.note_shift()
 
     def supplies(self) -> list[Supply]:

@@ -31,8 +31,6 @@ class RequestQueue(WaitQueue):
     def __init__(self, request_class: RequestClass, supply: Supply, other: i64) -> None:
         super().__init__(supply.discipline)
         self.supply: Final = supply
-        self.is_simple = False
-        """A copy of `RequestClass.is_simple`."""
         self.is_listed = False
         """Whether it is among the supply's `candidates`."""
         self.least_need: i64 = ENDLESS
@@ -72,7 +70,7 @@ class RequestQueue(WaitQueue):
 
     def join(self, entry: QueueEntry, request: ResourceRequest, interrupted: bool, untested: bool) -> None:
         entry.interrupted = interrupted
-        if self.is_simple:
+        if self.request_class.is_simple:
             entry.need = request.first_amount
         else:
             entry.need = self.need_of(request.amounts)
@@ -95,7 +93,7 @@ class RequestQueue(WaitQueue):
             self.supply.grew()
 
     def first_startable(self) -> QueueEntry | None:
-        if not self.is_simple:
+        if not self.request_class.is_simple:
             return self._search()
         if self.first is None or self.first.need <= self.supply.room:
             return self.first

@@ -155,7 +155,8 @@ class Supply(Waiter):
         return best
 
     def offers_on_its_own(self) -> bool:
-        return self.space_freed is None and not self.discipline.live and all(queue.is_simple for queue in self.queues)
+        are_simple = all(queue.request_class.is_simple for queue in self.queues)
+        return self.space_freed is None and not self.discipline.live and are_simple
 
     def admit(self, entry: QueueEntry) -> None:
         token = entry.token

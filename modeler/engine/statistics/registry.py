@@ -8,14 +8,11 @@ from typing import TYPE_CHECKING, Final, final
 from modeler.engine.statistics.history import History
 from modeler.engine.statistics.levels import Level, QueueMaxima
 from modeler.engine.statistics.measured_period import MeasuredPeriod, Totals
-from modeler.engine.statistics.observation_buffer import ObservationBuffer
 from modeler.engine.statistics.period_totals import PeriodBreakdown
 from modeler.engine.statistics.tallies import Tally
 
 if TYPE_CHECKING:
     from modeler.engine.core.kernel import Kernel
-
-_FEW_TALLIES: Final = 200
 
 
 @final
@@ -31,9 +28,7 @@ class Counter:
 class StatisticsRegistry:
     """Makes all statistics of a run, so that the warm-up can restart them and charts can follow them."""
 
-    def __init__(self, kernel: Kernel, charted: bool, may_buffer: bool = True) -> None:
-        """Tallies that add to a total must not use the observation buffer, which would go past it."""
-        self.may_buffer = may_buffer
+    def __init__(self, kernel: Kernel, charted: bool) -> None:
         self.kernel: Final = kernel
         self.charted = charted
         self.maxima: Final = QueueMaxima(kernel)
@@ -44,7 +39,6 @@ class StatisticsRegistry:
         self.others: Final[list[Totals]] = []
         self.periods: PeriodBreakdown | None = None
         """The breakdown by the calendar, if the model asks for one. It must be set before any statistic is made."""
-        self.observations: Final = ObservationBuffer()
 
     def counter(self, scale: float = 1.0) -> Counter:
         counter = Counter(scale)
@@ -77,17 +71,11 @@ class StatisticsRegistry:
         return tally
 
     def keep_tally(self, tally: Tally) -> None:
-        """Registers a tally. In a large run without charts, it is given the observation buffer.
-
-        The buffer would slow a small model down, and doesn't know the times that a chart needs.
-        """
         self.tallies.append(tally)
         tally.period = self.period
         if self.charted:
             tally.history = History(self.kernel)
-        elif len(self.tallies) > _FEW_TALLIES and self.periods is None and self.may_buffer:
-            self.observations.register(tally)
-        tally.is_plain = tally.history is None and tally.observations is None and not self.period.is_bounded()
+        tally.is_plain = tally.history is None and not self.period.is_bounded()
         if self.periods is not None:
             self.periods.follow_tally(tally)
 

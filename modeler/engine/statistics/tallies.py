@@ -6,14 +6,13 @@ from math import ceil, inf, sqrt
 from typing import TYPE_CHECKING, Final, final
 
 from librt.vecs import append, extend, vec
-from mypy_extensions import i32, i64
+from mypy_extensions import i64
 
 from modeler.engine.statistics.bins import Bins, value_in
 from modeler.engine.statistics.history import History
 from modeler.engine.statistics.measured_period import MeasuredPeriod, Totals
 
 if TYPE_CHECKING:
-    from modeler.engine.statistics.observation_buffer import ObservationBuffer
     from modeler.engine.statistics.period_totals import PeriodTallies
     from modeler.engine.statistics.registry import Counter
 
@@ -48,11 +47,8 @@ class Tally:
         """Its first `fresh` items are the observations that are not yet binned."""
         self.history: History | None = None
         self.zeros: i64 = 0
-        self.observations: ObservationBuffer | None = None
-        self.index: i32 = -1
-        """Its index in the observation buffer, or -1 if it uses none."""
         self.is_plain = True
-        """Whether it has no observation buffer, history, `by_period` or `part_of`, and all that it sees is measured."""
+        """Whether it has no history, `by_period` or `part_of`, and all that it sees is measured."""
         self.by_period: PeriodTallies | None = None
         self.zeros_from: list[Counter] | None = None
         """For the stay times of blocks that take no time, which are not observed: their numbers of visits."""
@@ -72,12 +68,8 @@ class Tally:
 
     def observe(self, scaled: float) -> None:
         """Records an observation, given as its value times `scale`: in ticks, say, or millionths."""
-        if not self.is_plain:
-            if self.observations is not None:
-                self.observations.enter(self.index, scaled)
-                return
-            if self.history is not None:
-                self.history.record_now(scaled / self.scale)
+        if self.history is not None:
+            self.history.record_now(scaled / self.scale)
         self.take(scaled)
 
     def observe_outside(self, scaled: float) -> None:
@@ -92,7 +84,7 @@ class Tally:
             self.history.record_now(scaled / self.scale)
 
     def take(self, scaled: float) -> None:
-        """Stores an observation in this tally itself. The observation buffer calls this when it flushes."""
+        """Stores an observation. That is all there is to `record` if the tally `is_plain`."""
         if scaled == 0.0:
             self.zeros += 1
             return
@@ -110,12 +102,7 @@ class Tally:
             self.fresh = 0
             self._bin(self.buffer)
 
-    def _catch_up(self) -> None:
-        if self.observations is not None:
-            self.observations.flush()
-
     def _unbinned(self) -> vec[float]:
-        self._catch_up()
         fresh = self.buffer[: self.fresh]
         return fresh if self.period.is_exclusive else extend(fresh, self.outside)
 
@@ -138,7 +125,6 @@ class Tally:
         self.binned += len(buffer)
 
     def restart(self) -> None:
-        self._catch_up()
         self.zeros = self.fresh = self.binned = 0
         self.sum = self.squares = 0.0
         self.low, self.high = inf, -inf
@@ -146,7 +132,6 @@ class Tally:
         self.outside = _EMPTY
 
     def count(self) -> int:
-        self._catch_up()
         return self.zeros + self.fresh + self.binned + (i64(0) if self.period.is_exclusive else len(self.outside))
 
     def _all_bins(self) -> tuple[Bins | None, Bins | None]:

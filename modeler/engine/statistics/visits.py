@@ -17,14 +17,11 @@ class VisitStatistics(Level):
 
     def __init__(self, registry: StatisticsRegistry, scale: float = 1.0, whole: VisitStatistics | None = None) -> None:
         super().__init__(scale, registry.kernel.clock)
-        staytime = registry.tally(registry.kernel.ticks_per_unit)
-        self.index: Final = staytime.index
         self.input: float = 0.0
         self.output: float = 0.0
         self.whole: Final = whole
-        self.observations: Final = registry.observations
         self.period: Final = registry.period
-        self.staytime: Final = staytime
+        self.staytime: Final = registry.tally(registry.kernel.ticks_per_unit)
         self.unserved: float = 0.0
         """How many of `output` gave up, were turned away or were called away."""
         registry.keep(self)
@@ -80,10 +77,7 @@ class VisitStatistics(Level):
         self._observe(now, stay)
 
     def _observe(self, now: float, stay: float) -> None:
-        """Records a stay time, without fetching the tally if it has an index in the observation buffer."""
-        if self.index < 0 and self.staytime.is_plain:
+        if self.staytime.is_plain:
             self.staytime.take(stay)
-        elif self.index < 0 or not self.period.holds(now - stay):
-            self.staytime.record(stay, now - stay, self.period.holds(now - stay))
         else:
-            self.observations.enter(self.index, stay)
+            self.staytime.record(stay, now - stay, self.period.holds(now - stay))

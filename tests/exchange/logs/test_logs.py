@@ -2,9 +2,9 @@ import csv
 from datetime import datetime, timedelta
 
 import pytest
+from modeler.exchange.logs.comparison import compared
 
 from modeler.exchange.logs.columns import LogColumns, guess_columns
-from modeler.exchange.logs.comparison import compared
 from modeler.exchange.logs.events import read_log
 from modeler.model.loads.means import Means
 from modeler.model.storage.reading import from_data, load

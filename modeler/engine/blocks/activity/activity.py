@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Final, final
 
-from librt.vecs import vec
-from mypy_extensions import i32, i64, u8
+from mypy_extensions import i64
 
 from modeler.engine.blocks.activity.input_queues import InputQueue
 from modeler.engine.blocks.base import WorkStation
@@ -39,7 +38,6 @@ if TYPE_CHECKING:
     from modeler.engine.movement.travel import Travel
     from modeler.engine.queues.wait_queue import WaitQueue
     from modeler.engine.resources.request_templates import RequestTemplate
-    from modeler.engine.resources.requests import ResourceRequest
     from modeler.engine.statistics.registry import Counter
     from modeler.engine.zones.zone_choice import ZoneChoice
 
@@ -52,18 +50,10 @@ class Activity(WorkStation):
 
     def __init__(self, context: BuildContext, input_queue: InputQueue, travel: Travel | None) -> None:
         super().__init__(context)
-        # What every visit reads comes first, so that it takes up few lines of the processor's cache.
-        request_template: RequestTemplate = context.request_template()
+        self.request_template: Final[RequestTemplate] = context.request_template()
         self.priority: Final[Formula] = context.label_or_field("priority")
-        self.usual: ResourceRequest | None = None
-        """A copy of `RequestTemplate.usual`: the request that all tokens share, if there is one."""
-        self.lengths = vec[i64]()
-        """Durations in ticks that were drawn ahead. Those from index `lengths_used` on are still to be used."""
-        self.occupied: i32 = 0
-        self.wait_index: i32 = -1
-        """The index of `wait` in the observation buffer, or -1 if observations must go through the tally."""
-        self.lengths_used: u8 = 0
-        self.has_request = request_template.has_items
+        self.occupied: i64 = 0
+        self.has_request = self.request_template.has_items
         self.has_input_queue: bool = type(input_queue) is not InputQueue or context.value("capacity") is not None
         self.turns_out: bool = any(context.value(name) is not None for name in ("queue_limit", "deadline", "max_wait"))
         self.produces = bool(context.value("produces"))
@@ -74,7 +64,6 @@ class Activity(WorkStation):
         self.calendar: Final[Calendar | None] = context.calendar()
         self.lane_work: Final[Counter | None] = None if context.lane is None else context.run.lane_work(context.lane)
         self.setup: Setup | None = None
-        self.request_template: Final = request_template
         self.duration: Final[Formula] = context.formula("duration")
         self.waits_inactive: bool = context.value("wait_as") == "inactive"
         self.cost: Final[Formula | None] = context.optional("cost")
@@ -134,7 +123,7 @@ class Activity(WorkStation):
         return not self.has_place() and self.is_at_limit()
 
     def has_place(self) -> bool:
-        return self.capacity is None or i64(self.occupied) < self.capacity.most(NO_TOKEN)
+        return self.capacity is None or self.occupied < self.capacity.most(NO_TOKEN)
 
     def is_at_limit(self) -> bool:
         return self.queue_limit is not None and self.queued() >= float(self.queue_limit.most(NO_TOKEN))
@@ -223,16 +212,10 @@ class Activity(WorkStation):
             self.count_waiting(1.0)
 
     def _request(self, token: Token, at_once: bool) -> bool:
-        """Submits the token's request, bypassing the template if all share one. Returns whether it was granted."""
-        if self.usual is None:
-            if self.travel is not None and self.travel.carriage is not None:
-                if self.travel.carriage.finds_carrier(token):
-                    return True
-            elif self.request_template.usual is not None:
-                self.usual = self.request_template.usual
-            return self.request_template.submit(token, at_once)
-        token.request = self.usual
-        return self.usual.submit(token, at_once)
+        """Submits the token's request, and returns whether it was granted."""
+        if self.travel is not None and self.travel.carriage is not None and self.travel.carriage.finds_carrier(token):
+            return True
+        return self.request_template.submit(token, at_once)
 
     def grant(self, token: Token) -> None:
         if token.extra is not None and token.extra.work_left >= 0:
@@ -307,10 +290,8 @@ class Activity(WorkStation):
             self._observe_wait(member, self.kernel.clock - member.arrived)
 
     def _observe_wait(self, token: Token, wait: float) -> None:
-        if self.wait_index < 0 and self.wait.is_bare():
+        if self.wait.is_bare():
             self.wait.take(wait)
-        elif self.wait_index >= 0 and self.visits.period.holds(self.kernel.clock - wait):
-            self.visits.observations.enter(self.wait_index, wait)
         else:
             self.wait.observe_for(token, wait, self.kernel.clock - wait)
 
@@ -320,15 +301,9 @@ class Activity(WorkStation):
         self._work(token, self._next_length(token) if left < 0 or left == NOT_BEGUN else left)
 
     def _next_length(self, token: Token) -> i64:
-        if i64(self.lengths_used) == len(self.lengths):
-            if self.travel is not None and self.travel.carriage is not None:
-                return self.travel.carriage.begin(token)
-            if not self.duration.is_foreseeable:
-                return self.duration.ticks(token)
-            self.lengths, self.lengths_used = self.duration.ticks_ahead(token, len(self.lengths)), 0
-        place = i64(self.lengths_used)
-        self.lengths_used += 1
-        return self.lengths[place]
+        if self.travel is not None and self.travel.carriage is not None:
+            return self.travel.carriage.begin(token)
+        return self.duration.ticks(token)
 
     def _work(self, token: Token, length: i64) -> None:
         end = self.kernel.now + length if length < ENDLESS - self.kernel.now else ENDLESS
