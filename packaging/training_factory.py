@@ -43,18 +43,20 @@ def _families(table: str, queue: str, maintenance: dict[str, Any]) -> dict[str, 
     return {"name": f"All {table}", "for_each": table, "units": "row.count", "queue": queue, "failures": failures}
 
 
-def factory() -> dict[str, Any]:
+def factory(has_minimum_runs: bool) -> dict[str, Any]:
     """Returns the model as a file would hold it."""
     labels = {"step": 0, "rank": "discrete(1, 19, 2, 1)", "product": 'discrete("plain", 2, "coated", 1)'}
     read = {name: _of_step(name) for name in ("tool", "setup", "setup_time", "timed")}
     read["minutes"] = f"{_of_step('minutes')} * uniform(0.95, 1.05)"
     work = {"kind": "activity", "duration": "minutes", "resources": [{"resource": "tool"}], "suspendable": True}
+    setup = {"by": "setup", "duration": "setup_time", **({"min_run": 3} if has_minimum_runs else {})}
+    wafers = "25 * max(1, count(token.children))"
     blocks = [
         {"kind": "source", "name": "Lots", "every": LOTS_APART, "labels": labels},
         {"kind": "assign", "name": "Next", "set": {"step": "step + 1"}},
         {"kind": "assign", "name": "Read", "set": read},
         {"kind": "decide", "name": "Which way?", "go_to": _of_step("way")},
-        {**work, "name": "Process", "setup": {"by": "setup", "duration": "setup_time"}},
+        {**work, "name": "Process", "setup": setup},
         {**work, "name": "Batch", "collect": {"type": "batch", "size": _of_step("lots"), "by": "step"}},
         {**work, "name": "Same tool", "resources": [{"resource": "tool", "as": "lens"}]},
         {**work, "name": "Again", "duration": 2, "resources": [{"resource": "tool", "same_as": "lens"}]},
@@ -78,7 +80,7 @@ def factory() -> dict[str, Any]:
         "blocks": blocks,
         "flows": flows,
         "resources": [
-            _families("Tools", _BY_SETUP, {"basis": "count", "every": 5000, "amount": 25}),
+            _families("Tools", _BY_SETUP, {"basis": "count", "every": 5000, "amount": wafers}),
             _families("Other tools", "ORDER BY rank DESC", {"basis": "busy", "every": 9000}),
         ],
         "tables": _tables(),

@@ -1,16 +1,20 @@
 """Models of 2,000 blocks, once they are full of tokens, against the line of ten stations."""
 
-import runpy
-from pathlib import Path
-
 from modeler.engine.simulation import Simulation
+from modeler.model.edits.copying import clip, paste
 from modeler.model.storage.reading import load
 from tests.benchmarks.engine import EXAMPLES, activation_rate, endless, line_rate, source
 from tests.engine.models import activity, model, sink, start
 
 BLOCKS = 2000
 STEPS = 6_000_000
-side_by_side = runpy.run_path(Path(__file__).parents[2] / "packaging" / "train_engine.py")["side_by_side"]
+
+
+def side_by_side(model, copies):
+    clipping = clip(model, model.by_id)
+    for _ in range(copies - 1):
+        model, _ids = paste(model, clipping, None)
+    return model
 
 
 def long_line(pools, units=2, every=1):

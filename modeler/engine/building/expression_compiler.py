@@ -217,6 +217,8 @@ class Compiler:
             return nodes.Comparison(name, left, right, numeric)
         if name in ("and", "or"):
             return nodes.Logic(name == "or", *arguments)
+        if name == "count":
+            return functions.Count(*arguments)
         if name == "if":
             return nodes.If(*arguments)
         if name in nodes.ARITHMETIC and len(arguments) > 1:

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import Final, final
 
+from mypy_extensions import i64
+
 from modeler.engine.evaluation.nodes import Node
 from modeler.engine.evaluation.values import items_of
 from modeler.engine.tokens.token import Token
@@ -24,6 +26,9 @@ class Roster(Node):
 
     def value(self, token: Token) -> object:
         return items_of(list(self.tokens.values()))
+
+    def count(self, token: Token) -> i64:
+        return len(self.tokens)
 
 
 @final

@@ -73,7 +73,6 @@ OF_VALUES: Final[dict[str, Callable[[list[object]], object]]] = {
     "range": _range,
     "text": _text,
     "append": lambda values: as_items(values[0]).appended(values[1]),
-    "count": lambda values: float(as_items(values[0]).size),
     "contains": _contains,
     "all": lambda values: float(all(_numbers(values[0]))),
     "any": lambda values: float(any(_numbers(values[0]))),
@@ -93,6 +92,17 @@ class OfValues(Node):
 
     def value(self, token: Token) -> object:
         return self.function([argument.value(token) for argument in self.arguments])
+
+
+@final
+class Count(Node):
+    """The number of items in a list."""
+
+    def __init__(self, items: Node) -> None:
+        self.items: Final = items
+
+    def number(self, token: Token) -> float:
+        return float(self.items.count(token))
 
 
 @final

@@ -194,3 +194,6 @@ class Children(Node):
 
     def value(self, token: Token) -> object:
         return items_of(list(children_of(token)))
+
+    def count(self, token: Token) -> i64:
+        return i64(0) if token.relations() is None else len(children_of(token))

@@ -11,7 +11,7 @@ from mypy_extensions import i64
 from modeler.engine.core.fixed_point import format_number
 from modeler.engine.errors import Fault, MissingLabel
 from modeler.engine.evaluation.codes import OBJECT, TOO_LARGE, Codes
-from modeler.engine.evaluation.values import Items, as_number, describe, equal
+from modeler.engine.evaluation.values import Items, as_items, as_number, describe, equal
 from modeler.engine.tokens.token import Token
 
 
@@ -27,6 +27,10 @@ class Node:
     def code(self, token: Token, codes: Codes) -> float:
         """Returns the code of its value. A subclass gives this if it can do so without making the value."""
         return codes.encode(self.value(token))
+
+    def count(self, token: Token) -> i64:
+        """Returns the length of the list that it gives. A subclass gives this if it can without making the list."""
+        return as_items(self.value(token)).size
 
 
 @final

@@ -8,7 +8,7 @@ from librt.vecs import vec
 from mypy_extensions import i64
 
 from modeler.engine.core.waiters import Signal, Waiter
-from modeler.engine.queues.entries import EntryFactory, QueueEntry, SortKeys
+from modeler.engine.queues.entries import LEADING_KEYS, EntryFactory, QueueEntry, SortKeys
 from modeler.engine.tokens.token import Token
 
 if TYPE_CHECKING:
@@ -30,11 +30,14 @@ class Discipline:
         self.reads_clock = any(key.reads_clock for key in keys)
         for signal in self.signals:
             signal.count_changes()
-        leads = self.keyed and keys[0].numeric
-        self.leading: Final = keys[0] if leads else None
-        self.leading_sign = -1.0 if leads and descending[0] else 1.0
-        self.others: Final = keys[1:] if leads else keys
-        self.signs: Final = vec[float]([-1.0 if each else 1.0 for each in (descending[1:] if leads else descending)])
+        leading = 0
+        while leading < min(len(keys), LEADING_KEYS) and keys[leading].numeric:
+            leading += 1
+        signs = [-1.0 if each else 1.0 for each in descending]
+        self.leading: Final = keys[:leading]
+        self.leading_signs: Final = vec[float](signs[:leading])
+        self.others: Final = keys[leading:]
+        self.signs: Final = vec[float](signs[leading:])
 
     def stamp(self, token: Token, priority: float, serial: i64) -> QueueEntry:
         """Prepares and returns the token's own entry, for a queue with this discipline."""
@@ -54,8 +57,8 @@ class Discipline:
         return entry
 
     def evaluate(self, entry: QueueEntry) -> None:
-        if self.leading is not None:
-            entry.key = self.leading_sign * self.leading.number(entry.token)
+        for index in range(len(self.leading)):
+            self._evaluate_leading(entry, index)
         if len(self.others):
             entry.keys = keys = SortKeys(self.signs[:], None)
             for index in range(len(self.others)):
@@ -63,11 +66,15 @@ class Discipline:
 
     def evaluate_again(self, entry: QueueEntry) -> None:
         """Brings up to date those of the entry's keys that are live."""
-        if self.leading is not None and self.leading.live:
-            entry.key = self.leading_sign * self.leading.number(entry.token)
+        for index in range(len(self.leading)):
+            if self.leading[index].live:
+                self._evaluate_leading(entry, index)
         for index in range(len(self.others)):
             if self.others[index].live and entry.keys is not None:
                 self._evaluate_other(entry.keys, index, entry.token)
+
+    def _evaluate_leading(self, entry: QueueEntry, index: i64) -> None:
+        entry.set_leading_key(index, self.leading_signs[index] * self.leading[index].number(entry.token))
 
     def _evaluate_other(self, keys: SortKeys, index: i64, token: Token) -> None:
         formula = self.others[index]

@@ -81,10 +81,10 @@ def _at_supply(
 
 def _in_minimum_run(units: Units, token: Token, figures: dict[str, float]) -> Wait:
     pool, key = units.pool, units.key_for(token)
-    setup = next(unit.setup for unit in units.all if unit.is_idle() and units.is_reserved_from(unit, key))
-    cause = f"{pool.name} is free, but has {setup.run_left:,} to do of its minimum run of {format_value(setup.key)}"
+    kept = next(unit for unit in units.all if unit.is_idle() and units.is_reserved_from(unit, key))
+    cause = f"{pool.name} is free, but has {kept.run_left:,} to do of its minimum run of {format_value(kept.setup_key)}"
     entries = (entry for queue in pool.queues for entry in queue.entries(queue.size))
-    ahead = next(entry.token for entry in entries if units.key_for(entry.token) == setup.key)
+    ahead = next(entry.token for entry in entries if units.key_for(entry.token) == kept.setup_key)
     return Wait("changeover", cause, (pool.resource,), figures, [ahead], "it is kept for", up_to_holders=True)
 
 

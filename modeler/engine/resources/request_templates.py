@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Final, final
 
-from librt.vecs import append, vec
-from mypy_extensions import i64
+from librt.vecs import append, extend, vec
+from mypy_extensions import i32, i64
 
 from modeler.engine.resources.item_templates import VARIANTS, ItemTemplate
 from modeler.engine.resources.request_classes import RequestClass, RequestClasses
@@ -15,6 +15,8 @@ from modeler.engine.tokens.token import Token
 
 if TYPE_CHECKING:
     from modeler.engine.evaluation.formula import Formula
+
+_SMALL_KEYS: Final = 4096
 
 
 @final
@@ -52,6 +54,8 @@ class RequestTemplate:
         """The first request of each variant, without and with preemption. Later ones reuse it or its class."""
         self.variants: Final[dict[int, int]] = {}
         """The number of each combination of request items, in the order in which they turn up."""
+        self.small_variants = vec[i32]()
+        """`variants` again for small keys, which are then found without hashing. -1 where there is none."""
         self.selection: Selection | None = None
 
     def may_be_interrupted(self) -> bool:
@@ -82,11 +86,18 @@ class RequestTemplate:
         key = 0
         for template in self.templates:
             if template.varies:
-                key = key * VARIANTS + int(template.choose(token))
+                key = (key * VARIANTS if key else 0) + int(template.choose(token))
+        known = i64(self.small_variants[key]) if key < len(self.small_variants) else i64(-1)
+        return known if known >= 0 else self._look_up(key)
+
+    def _look_up(self, key: int) -> i64:
         variant = self.variants.get(key)
         if variant is None:
             variant = self.variants[key] = len(self.variants)
             self.requests = append(append(self.requests, None), None)
+        if key < _SMALL_KEYS:
+            self.small_variants = extend(self.small_variants, vec[i32]([-1] * (key + 1 - len(self.small_variants))))
+            self.small_variants[key] = variant
         return variant
 
     def _amounts(self, token: Token) -> vec[i64]:

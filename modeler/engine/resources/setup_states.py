@@ -24,14 +24,17 @@ class ResourceSet:
         return number < len(self.flags) and self.flags[number] != 0
 
 
-@final
 class SetupState:
-    """The setup of one unit or place, and how far it is through its minimum run."""
+    """What a place is set up for, and how far it is through its minimum run. It is also the base of `Unit`."""
 
     def __init__(self) -> None:
-        self.key: object = None
+        self.setup_key: object = None
         """What it is set up for, or None."""
         self.run_left: i64 = 0
         """The pieces of its minimum run that have yet to start."""
         self.half_done_for: i64 = 0
         """The id of the token whose changeover was paused here, until that resumes or another begins."""
+
+    def next_held(self) -> SetupState | None:
+        """The next one that the same token holds for the same work."""
+        return None

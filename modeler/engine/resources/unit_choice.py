@@ -92,8 +92,8 @@ def _ranked(idle: list[Unit], token: Token, rule: UnitRule | None) -> list[Unit]
     key, before = units.key_for(token), None if token.extra is None else token.extra.units_before
     ranks: list[tuple[int, int, float, int]] = []
     for index, unit in enumerate(idle):
-        is_set_up = key is None or equal(unit.setup.key, key)
-        is_own = before is not None and unit in before and (is_set_up or unit.setup.half_done_for == token.id)
+        is_set_up = key is None or equal(unit.setup_key, key)
+        is_own = before is not None and unit in before and (is_set_up or unit.half_done_for == token.id)
         group = 0 if is_own else 2 if key is not None and units.is_reserved_from(unit, key) else 1
         loss = 0 if is_set_up else 1 + int(units.loss_by_changeover(unit, key))
         ranks.append((group, loss, fleet.distance(unit, goal), index))

@@ -40,10 +40,11 @@ _ASKED_TWICE: Final = "One request asks for the same remembered unit twice, or b
 
 
 @final
-class Unit:
+class Unit(SetupState):
     """One unit of a pool, with its holding, its setup, its wear and its time in each state."""
 
     def __init__(self, units: Units, index: i64, number: i64) -> None:
+        super().__init__()
         self.units: Final = units
         self.pool: Final = units.pool
         self.index = index
@@ -62,7 +63,6 @@ class Unit:
         self.awaits_repair = False
         """Whether it is stopped, and its repair lacks the resources to begin or to go on."""
         self.is_counted_as_awaiting = False
-        self.setup: Final = SetupState()
         self.meters: Final = Meters(self)
         self.times: Final = StateTimes(units.registry)
         self.queues = vec[RequestQueue]()
@@ -75,6 +75,9 @@ class Unit:
         self.taken: i64 = 0
         """Its uses, with those in the warm-up."""
         self.freed: float = 0.0
+
+    def next_held(self) -> SetupState | None:
+        return self.next
 
     def holder(self) -> Token | None:
         return None if self.holding is None else self.holding.holder
@@ -94,7 +97,7 @@ class Unit:
         counts[state] += 1
         self.units.note_idle(self.index, state == IDLE)
         if self.units.previous is not None and state == IDLE and before != IDLE:
-            self.units.previous.set(NO_TOKEN, "" if self.setup.key is None else self.setup.key)
+            self.units.previous.set(NO_TOKEN, "" if self.setup_key is None else self.setup_key)
         self.times.enter(self.pool.kernel.clock, state, self.holder())
         self.follow_wear()
         if self.holding is not None and not self.is_on_shift and not self.is_away:
@@ -248,9 +251,7 @@ class Units:
     def is_reserved_from(self, unit: Unit, key: object) -> bool:
         """Whether the unit is in a minimum run for another key, for which a token waits."""
         keys = self.waiting_keys
-        return (
-            unit.setup.run_left > 0 and keys is not None and unit.setup.key in keys and not equal(unit.setup.key, key)
-        )
+        return unit.run_left > 0 and keys is not None and unit.setup_key in keys and not equal(unit.setup_key, key)
 
     def reserved_from(self, token: Token) -> i64:
         key = self.key_for(token)
@@ -287,7 +288,7 @@ class Units:
         if token.extra is not None and token.extra.units_before is not None:
             for unit in token.extra.units_before:
                 is_free = unit.pool is self.pool and unit.is_idle() and unit is not banned
-                if is_free and (key is None or unit.setup.half_done_for == token.id or equal(unit.setup.key, key)):
+                if is_free and (key is None or unit.half_done_for == token.id or equal(unit.setup_key, key)):
                     return unit
         best: Unit | None = None
         least: i64 = 0
@@ -295,7 +296,7 @@ class Units:
         while place < self.on_shift:
             unit = self.all[place]
             if unit is not banned:
-                if key is None or equal(unit.setup.key, key):
+                if key is None or equal(unit.setup_key, key):
                     return unit
                 loss = self.loss_by_changeover(unit, key)
                 if best is None or loss < least:
@@ -307,9 +308,9 @@ class Units:
 
     def loss_by_changeover(self, unit: Unit, key: object) -> i64:
         """Ranks units for a changeover: one that is not set up, then one whose minimum run is over, then the rest."""
-        if unit.setup.key is None:
+        if unit.setup_key is None:
             return 0
-        return 1 if not unit.setup.run_left else 3 if self.is_reserved_from(unit, key) else 2
+        return 1 if not unit.run_left else 3 if self.is_reserved_from(unit, key) else 2
 
     def put_back(self, holding: Holding, amount: i64) -> None:
         for _turn in range(self.count_of(amount)):

@@ -87,41 +87,42 @@ class TokenExtras:
     """The attributes that only some tokens need, made on first use."""
 
     def __init__(self) -> None:
-        self.objects: dict[int, object] | None = None
-        """Labels, by slot, whose values are lists, tokens or unusual texts."""
-        self.relations: Relations | None = None
-        self.max_wait_timer: Event | None = None
-        self.batch_timer: Event | None = None
-        self.deadline: Event | None = None
-        self.listeners: list[Listener] | None = None
-        """The events and messages that it waits for at its block."""
-        self.entrants: list[Token] | None = None
-        """The tokens on whose behalf it waits to enter a zone."""
+        # What each visit to an activity reads comes first, so that it takes up few lines of the processor's cache.
         self.gathered: list[Token] | None = None
         """The members that a batch stands for in the figures of the activity where it was formed."""
-        self.fills_from: WaitQueue | None = None
-        """The bucket from which a short batch takes more members until its work starts."""
-        self.reservations: list[Reservation] | None = None
+        self.work_left: i64 = -1
+        """The ticks left of interrupted work, or -1. `whole_work` and `first_request` describe the same work."""
         self.setup_key: object = None
         self.sets_up: ResourceSet | None = None
         """The resources whose units must be set up for `setup_key`."""
-        self.side_task: SideTask | None = None
-        self.off_before: float = 0.0
-        """How long its resources had been off shift when it began to wait for them."""
-        self.work_left: i64 = -1
-        """The ticks left of interrupted work, or -1. `whole_work` and `first_request` describe the same work."""
-        self.whole_work: i64 = 0
-        self.first_request: i64 = 0
-        self.whole_request: ResourceRequest | None = None
-        """The resources that interrupted work needs, with any that it still holds."""
         self.units_before: list[Unit] | None = None
         """The single units that interrupted work had, which it takes again if they are free."""
+        self.whole_request: ResourceRequest | None = None
+        """The resources that interrupted work needs, with any that it still holds."""
+        self.max_wait_timer: Event | None = None
+        self.deadline: Event | None = None
+        self.listeners: list[Listener] | None = None
+        """The events and messages that it waits for at its block."""
+        self.off_before: float = 0.0
+        """How long its resources had been off shift when it began to wait for them."""
+        self.ride: Ride | None = None
+        """Its move, while it is at a Transport block."""
+        self.objects: dict[int, object] | None = None
+        """Labels, by slot, whose values are lists, tokens or unusual texts."""
+        self.relations: Relations | None = None
+        self.batch_timer: Event | None = None
+        self.entrants: list[Token] | None = None
+        """The tokens on whose behalf it waits to enter a zone."""
+        self.fills_from: WaitQueue | None = None
+        """The bucket from which a short batch takes more members until its work starts."""
+        self.reservations: list[Reservation] | None = None
+        self.side_task: SideTask | None = None
+        self.whole_work: i64 = 0
+        self.first_request: i64 = 0
         self.is_off_shift = False
         """While it is paused: whether that is for units that are off shift, rather than stopped."""
         self.approaches: list[Approach] | None = None
         """The units that it has sent for, while it is `AWAITING_UNITS`."""
-        self.ride: Ride | None = None
-        """Its move, while it is at a Transport block."""
 
 
 @final

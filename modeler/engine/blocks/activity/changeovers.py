@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Final, final
 
-from librt.vecs import append, vec
+from librt.vecs import vec
 from mypy_extensions import i64, mypyc_attr
 
 from modeler.engine.core.flow import Flow
@@ -80,8 +80,8 @@ class Setup:
         """Returns the first in the input queue that would continue a minimum run, if any."""
         if self.min_run is None:
             return None
-        states = self.idle_places + [unit.setup for units in self.units for unit in units.all if unit.is_on_shift]
-        keys = {state.key for state in states if state.run_left}
+        states = self.idle_places + [unit for units in self.units for unit in units.all if unit.is_on_shift]
+        keys = {state.setup_key for state in states if state.run_left}
         entry = queue.first if keys else None
         while entry is not None and self.announce(entry.token) not in keys:
             entry = entry.next
@@ -90,24 +90,32 @@ class Setup:
     def begin(self, activity: Activity, token: Token) -> bool:
         """Returns whether a changeover is needed, and has been started."""
         extra = token.extras()
-        key, states = extra.setup_key, self._states_for(activity, token)
-        if all(equal(state.key, key) for state in states):
-            for state in states:
-                if state.run_left and not token.is_interrupted():
-                    state.run_left -= 1
-            return False
-        unready = [state for state in states if not equal(state.key, key)]
+        key, first = extra.setup_key, self._take_first(activity, token)
+        state = first
+        while state is not None and equal(state.setup_key, key):
+            state = state.next_held()
+        if state is not None:
+            self._change_over(activity, token, [each for each in _all_from(state) if not equal(each.setup_key, key)])
+            return True
+        state = first
+        while state is not None:
+            if state.run_left and not token.is_interrupted():
+                state.run_left -= 1
+            state = state.next_held()
+        return False
+
+    def _change_over(self, activity: Activity, token: Token, unready: list[SetupState]) -> None:
+        extra = token.extras()
         changeover = Changeover(activity, token)
         changeover.helper.inherit_labels(token)
         changeover.helper.case = token.case
-        self.previous.set(changeover.helper, "" if unready[0].key is None else unready[0].key)
+        self.previous.set(changeover.helper, "" if unready[0].setup_key is None else unready[0].setup_key)
         for state in unready:
-            state.key, state.half_done_for = key, 0
+            state.setup_key, state.half_done_for = extra.setup_key, 0
             state.run_left = i64(0) if self.min_run is None else max(self.min_run.count(token) - 1, i64(0))
         extra.side_task = changeover
         changeover.run(self.way)
         self._enter(activity, token)
-        return True
 
     def _enter(self, activity: Activity, token: Token) -> None:
         """Puts the token in its changeover. Its `time` is when that will end, or -1 while that is not known."""
@@ -116,22 +124,23 @@ class Setup:
         assert activity.interruptions is not None
         activity.interruptions.begin(token)
 
-    def _states_for(self, activity: Activity, token: Token) -> vec[SetupState]:
+    def _take_first(self, activity: Activity, token: Token) -> SetupState | None:
+        """Returns the first of the token's units that are to be set up, or else the place that it now takes."""
         if self.units:
             holding = self._holding_of(token)
             if holding is None:
                 raise activity.site.error(
                     "The token holds no unit of the resource that its changeover is on.", token.id
                 )
-            return _states_in(holding)
+            return holding.units
         if token.id not in self.busy_places:
             self.busy_places[token.id] = self._take_place(activity, token.extras().setup_key)
-        return self._held_states(token)
+        return self.busy_places[token.id]
 
     def _take_place(self, activity: Activity, key: object) -> SetupState:
         idle = self.idle_places
         for index in range(len(idle)):
-            if equal(idle[index].key, key):
+            if equal(idle[index].setup_key, key):
                 return idle.pop(index)
         used = len(idle) + len(self.busy_places)
         if not idle or activity.capacity is None or used < activity.capacity.most(NO_TOKEN):
@@ -150,16 +159,16 @@ class Setup:
             holding = holding.next
         return found
 
-    def _held_states(self, token: Token) -> vec[SetupState]:
+    def _held_states(self, token: Token) -> list[SetupState]:
         if not self.units:
-            return vec[SetupState]([self.busy_places[token.id]])
+            return [self.busy_places[token.id]]
         holding = self._holding_of(token)
-        return vec[SetupState]() if holding is None else _states_in(holding)
+        return [] if holding is None else _all_from(holding.units)
 
     def pause(self, token: Token) -> None:
         """Pauses the token's changeover. Until it resumes, the place or unit is set up for nothing."""
         for state in self._held_states(token):
-            state.key, state.half_done_for = None, token.id
+            state.setup_key, state.half_done_for = None, token.id
         follow_absence(_helper_of(token))
 
     def resume(self, activity: Activity, token: Token) -> bool:
@@ -172,7 +181,7 @@ class Setup:
             self.abandon(token)
             return self.begin(activity, token)
         for state in states:
-            state.key, state.half_done_for = extra.setup_key, 0
+            state.setup_key, state.half_done_for = extra.setup_key, 0
         # The helper's times are added as a whole at the end, and those so far are not the token's any more.
         so_far = Token(0, 0, 0.0, 0)
         self.accrue_time_to(so_far, token)
@@ -196,7 +205,7 @@ class Setup:
             extra.side_task = None
             if token.state == SETTING_UP:
                 for state in self._held_states(token):
-                    state.key = None
+                    state.setup_key = None
 
     def vacate(self, token: Token) -> None:
         if not self.units and token.id in self.busy_places:
@@ -207,10 +216,11 @@ class Setup:
                 self.latest[place].set(token, key)
 
 
-def _states_in(holding: Holding) -> vec[SetupState]:
-    states, unit = vec[SetupState](), holding.units
-    while unit is not None:
-        states, unit = append(states, unit.setup), unit.next
+def _all_from(state: SetupState | None) -> list[SetupState]:
+    states: list[SetupState] = []
+    while state is not None:
+        states.append(state)
+        state = state.next_held()
     return states
 
 
