@@ -7,15 +7,16 @@ from typing import Final, final
 
 from modeler.engine.blocks.activity.activity import Activity
 from modeler.engine.blocks.activity.batches import Batches
+from modeler.engine.blocks.base import WorkStation
+from modeler.engine.blocks.measured_station import MeasuredStation
 from modeler.engine.blocks.messages import Send
 from modeler.engine.blocks.sink import Sink
-from modeler.engine.blocks.stores.measured import MeasuredStation
 from modeler.engine.blocks.stores.pull import Pull
 from modeler.engine.blocks.subprocess import Subprocess
 from modeler.engine.core.block import Block
 from modeler.engine.tokens.calls import call_of
 from modeler.engine.tokens.relations import case_opened, is_batch, outermost_carrier
-from modeler.engine.tokens.token import QUEUED, Token, is_counted
+from modeler.engine.tokens.token import Token, is_counted
 from modeler.model.reachability import reached
 
 
@@ -83,15 +84,12 @@ def count_overdue(ways: WaysToSinks, tokens: list[Token], now: float) -> None:
     """Counts as misses the waits, and the open cases, that are already past the target of a service level."""
     for token in tokens:
         block = token.block
-        if isinstance(block, Activity) and len(block.wait.targets):
+        if isinstance(block, WorkStation) and len(block.wait.targets):
             for waiter in block.waiters_in(token):
                 if is_counted(waiter):
                     block.wait.miss_if_overdue(waiter, now - waiter.arrived, waiter.arrived)
         elif (
-            isinstance(block, MeasuredStation)
-            and block.wait is not None
-            and token.state == QUEUED
-            and is_counted(token)
+            isinstance(block, MeasuredStation) and block.wait is not None and token.awaits_start() and is_counted(token)
         ):
             block.wait.miss_if_overdue(token, now - token.arrived, token.arrived)
     for sink in ways.sinks:
@@ -100,10 +98,10 @@ def count_overdue(ways: WaysToSinks, tokens: list[Token], now: float) -> None:
 
 
 def observe_so_far(ways: WaysToSinks, tokens: list[Token], now: float) -> None:
-    """Records how long these tokens have waited at activities, and the age of their cases at each sink ahead."""
+    """Records how long these tokens have waited for work, and the age of their cases at each sink ahead."""
     for token in tokens:
         block = token.block
-        if isinstance(block, Activity):
+        if isinstance(block, WorkStation):
             for waiter in block.waiters_in(token):
                 block.wait.observe_unfinished(waiter, now - waiter.arrived, waiter.arrived)
     for sink in ways.sinks:

@@ -9,7 +9,7 @@ from modeler.engine.reporting.results import Results
 from modeler.model.acquired_units import AcquiredUnits
 from modeler.model.checks.known_names import requested
 from modeler.model.elements.base import Element
-from modeler.model.elements.blocks import Activity, Pull, Store
+from modeler.model.elements.blocks import Activity, Conveyor, Pull, Store, Transport
 from modeler.model.elements.collections import Join
 from modeler.model.elements.resources import Material, Resource
 from modeler.model.elements.zones import Zone
@@ -40,7 +40,7 @@ class OneCopy(NamedTuple):
 
 
 class Scarce(NamedTuple):
-    """A resource, a zone or an activity's places, for which tokens may have to wait."""
+    """A resource, a zone, a conveyor or an activity's places, for which tokens may have to wait."""
 
     element: Element
     waiting: float
@@ -107,16 +107,25 @@ def bottleneck(model: Model, results: Results) -> Scarce | None:
     if longest is None or not longest.waiting_caused:
         return None
     saturated = [each for each in scarce.values() if each.is_saturated]
-    names = reached([longest.element.name], lambda name: _held_up_by(model, name, scarce))
+    filling = _filling(longest, scarce) if isinstance(longest.element, Zone) else None
+    names = reached([(filling or longest).element.name], lambda name: _held_up_by(model, name, scarce))
     causes = [each for name, each in scarce.items() if name in names]
     causes = [each for each in causes if each.states.get("blocked", 0) <= (each.load or 0)] or causes
-    if isinstance(longest.element, Zone):
+    if isinstance(longest.element, Zone) and not filling:
         causes = saturated or causes
     found = max(causes, key=lambda each: (round(each.load or 0, 2), not each.is_plain, each.waiting_caused))
     if repairer := _overloaded_repairer(found, scarce):
         return repairer._replace(holds_up=longest)
     is_cause = found.occupancy >= 0.5 and longest.waiting_caused > 2 * found.waiting_caused
     return found._replace(holds_up=longest) if is_cause else found
+
+
+def _filling(zone: Scarce, scarce: Mapping[str, Scarce]) -> Scarce | None:
+    """The resource that is hardly ever free and whose queue would fill most of a zone, if there is one."""
+    taken = (each for each in scarce.values() if isinstance(each.element, Resource) and each.occupancy >= _SATURATED)
+    longest = max(taken, key=lambda each: each.waiting_caused, default=None)
+    members = zone.present - zone.waiting_caused
+    return longest if longest and longest.waiting_caused >= _MOSTLY * members else None
 
 
 def _overloaded_repairer(stopped: Scarce, scarce: Mapping[str, Scarce]) -> Scarce | None:
@@ -193,8 +202,9 @@ def longest_collection(model: Model, results: Results, scarce: Scarce | None) ->
         branches = max(len(model.flows_to[each.element.name]) - 1, 1)
         return each.collecting / branches - (scarce.present if scarce else 0)
 
+    caused = (scarce.holds_up or scarce).waiting_caused if scarce else 0
     longest = max(_collecting(model, results), key=weight, default=None)
-    return longest if longest and weight(longest) > (scarce.waiting_caused if scarce else 0) else None
+    return longest if longest and weight(longest) > caused else None
 
 
 def _collecting(model: Model, results: Results) -> Iterator[Collecting]:
@@ -221,6 +231,8 @@ def _held_up_by(model: Model, name: str, scarce: Mapping[str, Scarce]) -> Iterat
     if isinstance(element, Activity):
         yield from _needs(element)
         yield from _next_blocks(model, name) if element.wait_for_output else ()
+    elif isinstance(element, Conveyor):
+        yield from _next_blocks(model, name)
     elif isinstance(element, Resource):
         for block in model.blocks:
             if isinstance(block, Activity):
@@ -239,7 +251,9 @@ def _used_later(model: Model, resource: str) -> Iterator[str]:
     takers = (block.name for block in model.blocks if resource in requested(getattr(block, "resources", ())))
     for name in reached(takers, lambda name: _next_blocks(model, name)):
         yield name
-        if isinstance(block := model.by_name[name], Activity):
+        if isinstance(block := model.by_name[name], Transport):
+            yield from requested(block.resources)
+        elif isinstance(block, Activity):
             yield from requested((*block.resources, *(block.setup.resources if block.setup else ())))
 
 
@@ -297,6 +311,14 @@ def _of_places(block: Activity, places: float, work: float | None, length: float
     return Scarce(block, waiting, time_open, load, figures["content"]["mean"], states)
 
 
+def _of_conveyor(conveyor: Conveyor, length: float, figures: Mapping[str, Any]) -> Scarce:
+    """Its queue is that at its entrance, and those that stand still on it."""
+    blocked, load, held = figures["blocked"], figures["utilization"] or 0, figures["held"] or 0
+    standing = max(blocked["count"] * (blocked["mean"] or 0) / (length or 1), held)
+    waiting, present = figures["waiting"]["mean"] + standing, figures["waiting"]["mean"] + figures["content"]["mean"]
+    return Scarce(conveyor, waiting, 1, load, present, {"processing": load, "blocked": min(held, 1 - load)})
+
+
 def _judged(scarce_of: Callable[[Mapping[str, Any]], Scarce], figures: Mapping[str, Any]) -> Scarce:
     """An element over all its copies, or in the one with the longest queue if that stands out."""
     total = scarce_of(figures)
@@ -325,3 +347,5 @@ def _scarce(model: Model, results: Results) -> Iterator[Scarce]:
         if isinstance(block, Activity) and (places := means.of(block.capacity)):
             of_places = partial(_of_places, block, places, means.of(block.duration), length)
             yield _judged(of_places, statistics["blocks"][block.name])
+        elif isinstance(block, Conveyor):
+            yield _judged(partial(_of_conveyor, block, length), statistics["blocks"][block.name])

@@ -7,6 +7,7 @@ from modeler.diagram.rendering.text_metrics import shortened, width_of, wrapped
 from modeler.model.elements import blocks
 from modeler.model.elements.base import Element, Shape
 from modeler.model.elements.collections import Group, Join
+from modeler.model.elements.looks import SYMBOLS
 from modeler.model.elements.resources import Lane, Resource
 from modeler.model.fields import Point, tag_of
 from modeler.model.model import Note
@@ -40,6 +41,7 @@ _FORMS: dict[type[Shape], Form] = {
     **dict.fromkeys((blocks.Activity, blocks.Subprocess), Form.TASK),
     **dict.fromkeys((blocks.Source, blocks.Sink, blocks.ProcessStart, blocks.ProcessEnd), Form.CIRCLE),
     **dict.fromkeys((blocks.Decide, blocks.Split), Form.DIAMOND),
+    **dict.fromkeys((blocks.Transport, blocks.Conveyor), Form.TASK),
     Lane: Form.LANE,
     Note: Form.NOTE,
 }
@@ -55,11 +57,16 @@ def form_of(shape: Shape) -> Form:
     return _FORMS.get(type(shape), Form.TILE if isinstance(shape, blocks.Block) else Form.CARD)
 
 
+def symbol_icon(name: str | None) -> str | None:
+    """The icon to draw for a field that names one of the program's symbols. None if it names anything else."""
+    return f"symbols/{name}" if name in SYMBOLS else None
+
+
 def icon_of(element: Element) -> str:
     if isinstance(element, blocks.Activity) and element.collect:
         return "batch" if isinstance(element.collect, Group) else tag_of(type(element.collect))
-    if isinstance(element, Resource) and element.category:
-        return element.category
+    if isinstance(element, Resource) and (icon := symbol_icon(element.icon) or element.category):
+        return icon
     return tag_of(type(element))
 
 

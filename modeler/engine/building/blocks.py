@@ -28,12 +28,15 @@ from modeler.engine.blocks.sink import Sink
 from modeler.engine.blocks.source import Source
 from modeler.engine.blocks.stores.store import Store
 from modeler.engine.building.build_context import BuildContext
+from modeler.engine.building.conveyors import make_conveyor
+from modeler.engine.building.movement import as_activity, make_travel
 from modeler.engine.building.pulls import make_drop, make_pull
 from modeler.engine.core.block import Block
 from modeler.engine.core.fixed_point import ENDLESS, LARGEST
 from modeler.engine.core.flow import Flow
 from modeler.engine.core.waiters import INPUT_QUEUES
 from modeler.engine.evaluation.names import Label
+from modeler.engine.statistics.source_cases import SourceCases
 from modeler.engine.tokens.side_tasks import SideTaskDone
 from modeler.expressions.catalogue import PREVIOUS
 from modeler.model.checks.known_names import requested
@@ -55,11 +58,14 @@ def make_block(context: BuildContext) -> Block:
 
 def _source(context: BuildContext) -> Source:
     kernel = context.run.kernel
-    return Source(
+    source = Source(
         context,
         _arrivals(context),
         kernel.until if context.run.model.run.drain and kernel.until < ENDLESS else ENDLESS - 1,
     )
+    if source.name in context.run.features.measured_apart:
+        source.origin.cases = SourceCases(context.run.registry, context.run.ticks_per_unit)
+    return source
 
 
 def _arrivals(context: BuildContext) -> arrivals.Arrivals:
@@ -102,7 +108,7 @@ def make_hidden_activity(context: BuildContext) -> Activity:
 
 
 def _activity(context: BuildContext) -> Activity:
-    activity = Activity(context, _input_queue(context, INPUT_QUEUES + len(context.run.waiters)))
+    activity = Activity(context, _input_queue(context, INPUT_QUEUES + len(context.run.waiters)), make_travel(context))
     activity.input_queue.serve(activity)
     if activity.follows_units or (context.value("suspendable") and activity.request_template.may_be_interrupted()):
         activity.interruptions = Interruptions(context, activity)
@@ -128,8 +134,9 @@ def _setup(context: BuildContext, setup: BuildContext) -> Setup:
     way.target.interruptions.is_changeover = True
     requests, set_up = context.value("resources"), resources_set_up(run.model, context.part)
     named = set(requested(requests))
-    # Of the many that an expression may name, a token gets only one. So each of these follows its own units.
-    own = {name for name in set_up if name not in named} if named - run.model.by_name.keys() else set()
+    # Of the many that an expression may name, a token gets only one. So each of these follows its own units,
+    # as does a resource that was acquired before.
+    own = {name for name in set_up if name not in named}
     used = [name for request in requests for name in resources_of(run.model, request) if name not in own]
     latest = [run.previous(name) for name in (context.element.name, *used) if name in run.features.sorted_by_previous]
     units = [each for name in set_up if (each := context.pool(name).units)]
@@ -184,8 +191,10 @@ _MAKERS: dict[type[Part], Callable[[BuildContext], Block]] = {
     blocks.Cancel: _cancel,
     blocks.Send: messages.Send,
     blocks.Receive: messages.Receive,
-    blocks.Acquire: acquire_release.Acquire,
+    blocks.Acquire: lambda context: acquire_release.Acquire(context, make_travel(context)),
+    blocks.Transport: lambda context: _activity(as_activity(context)),
     blocks.Release: acquire_release.Release,
+    blocks.Conveyor: make_conveyor,
     blocks.EnterZone: enter_exit_zone.EnterZone,
     blocks.ExitZone: enter_exit_zone.ExitZone,
     blocks.Withdraw: assign_record_withdraw.Withdraw,

@@ -11,6 +11,7 @@ from msgspec.structs import replace
 
 from modeler.engine.building.conditions import Planner
 from modeler.engine.building.expression_compiler import ASKER, Compiler
+from modeler.engine.building.movement import source_labels, with_rule
 from modeler.engine.building.terms import without_common_terms
 from modeler.engine.errors import Site
 from modeler.engine.evaluation.computed_names import NameChoice, NameIndex
@@ -28,8 +29,8 @@ from modeler.engine.resources.item_templates import (
     MaterialItem,
     PoolChoice,
     ResourceItem,
-    TurnoverItem,
     material_item,
+    with_turnovers,
 )
 from modeler.engine.resources.materials import Material, NoSupply, Product
 from modeler.engine.resources.request_templates import RequestTemplate, Selection
@@ -45,6 +46,7 @@ from modeler.expressions.tree import THIS_TOKEN, Member, SortKey, Tree
 from modeler.expressions.usage import usage_of
 from modeler.model.copies import Place
 from modeler.model.elements.base import Element, table_of
+from modeler.model.elements.blocks import Transport
 from modeler.model.elements.resources import Resource
 from modeler.model.fields import Expression, Part, Path, value_at
 from modeler.model.problems import describe
@@ -55,7 +57,6 @@ if TYPE_CHECKING:
     from modeler.engine.resources.pools import Pool
 
 
-_ASKING_FIELDS = ("resources", "consumes", "produces", "preempt")
 _LENIENT_FIELDS = (("criteria",), ("where",))
 
 
@@ -120,6 +121,8 @@ class BuildContext(Struct, frozen=True):
 
     def _as_declared(self, path: Path) -> Path:
         """The path that errors and random streams know an item by. One that was made for a row is called after it."""
+        if isinstance(self.element, Transport):
+            return ()  # The fields of its request are its own.
         origin = self.run.expansion.origin(self.element.id, path) if len(path) == 2 else None
         if origin is None:
             return path
@@ -169,6 +172,9 @@ class BuildContext(Struct, frozen=True):
         """Compiles a field of assignments. Only `set` assigns variables; any other sets only labels."""
         target = self._target if name == "set" else self.run.label
         return [Assignment(target(key), self.formula(name, key)) for key in self.value(name)]
+
+    def source_labels(self) -> list[Assignment]:
+        return source_labels(self)
 
     def _target(self, key: str) -> Name:
         run, target = self.run, self.run.features.targets[key]
@@ -281,7 +287,7 @@ class BuildContext(Struct, frozen=True):
     def _resource_item(self) -> ItemTemplate:
         names = (self.value("as_"), self.value("same_as"), self.value("different_from"))
         memory, same, different = (None if name is None else self.run.memory(name) for name in names)
-        return ResourceItem(self.formula("units"), self.choice(), memory, same, different)
+        return with_rule(self, ResourceItem(self.formula("units"), self.choice(), memory, same, different))
 
     def _item_templates(self) -> list[ItemTemplate]:
         templates = [request._resource_item() for request in self.items("resources")]
@@ -295,11 +301,7 @@ class BuildContext(Struct, frozen=True):
         return templates
 
     def _template_of(self, items: list[ItemTemplate], preempt: Formula) -> RequestTemplate:
-        supplies = [item.supply if isinstance(item, MaterialItem) else None for item in items]
-        distinct = dict.fromkeys(supplies)
-        returned = [each for each in distinct if isinstance(each, Material) and each.storage in distinct]
-        turnovers = [TurnoverItem(self.run.zero, material, supplies) for material in returned]
-        return RequestTemplate(self.run.request_classes, [*items, *turnovers], preempt)
+        return RequestTemplate(self.run.request_classes, with_turnovers(items, self.run.zero), preempt)
 
     def _selection(self, items: list[ItemTemplate], preempt: Formula) -> Selection | None:
         """Leaves out what is consumed only `where` a condition holds. Equal conditions are tested once for all."""
@@ -323,17 +325,9 @@ class BuildContext(Struct, frozen=True):
         return Selection(conditions, make)
 
     def request_template(self) -> RequestTemplate:
-        asked = (
-            self.lane,
-            self.place and self.place[:2],
-            *(self.value(name) if self.declares(name) else None for name in _ASKING_FIELDS),
-        )
-        if (request_template := self.run.request_templates.get(asked)) is None:
-            items, preempt = self._item_templates(), self.label_or_field("preempt")
-            request_template = self._template_of(items, preempt)
-            request_template.selection = self._selection(items, preempt)
-        if not request_template.reads_token():
-            self.run.request_templates[asked] = request_template
+        items, preempt = self._item_templates(), self.label_or_field("preempt")
+        request_template = self._template_of(items, preempt)
+        request_template.selection = self._selection(items, preempt)
         return request_template
 
     def products(self) -> list[Product]:

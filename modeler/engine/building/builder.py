@@ -1,10 +1,9 @@
 """Builds a run, in the order in which its parts depend on each other, and sets it going."""
 
-from modeler.engine.blocks.activity.activity import Activity
-from modeler.engine.blocks.base import Station
+from modeler.engine.blocks.base import Station, WorkStation
+from modeler.engine.blocks.measured_station import MeasuredStation
 from modeler.engine.blocks.sink import Sink
 from modeler.engine.blocks.source import Source
-from modeler.engine.blocks.stores.measured import MeasuredStation
 from modeler.engine.building.assets import make_calendar, make_material, make_zone
 from modeler.engine.building.blocks import make_block
 from modeler.engine.building.build_context import BuildContext
@@ -42,9 +41,6 @@ def build(run: RunContext) -> None:
         add_failures(run, resource)
     for level in model.service_levels:
         _add_service_level(run, level)
-    for block in (*run.blocks.values(), *run.timed_flows.values()):
-        if isinstance(block, Activity) and not block.wait.detailed:
-            block.wait_index = block.wait.index
     if model.run.stop_when is not None:
         condition = Compiler(run, Site(path=("run", "stop_when"))).formula(parse(model.run.stop_when))
         run.stop_condition = StopCondition(run.kernel, condition)
@@ -69,7 +65,7 @@ def _add_service_level(run: RunContext, level: ServiceLevel) -> None:
 
 def _figure_named(run: RunContext, name: str) -> GroupedTally:
     block = run.blocks.get(name)
-    if isinstance(block, Activity):
+    if isinstance(block, WorkStation):
         return block.wait
     if isinstance(block, MeasuredStation):
         if block.wait is None:

@@ -15,9 +15,10 @@ from modeler.engine.evaluation.containers import Slot
 from modeler.engine.evaluation.formula import Formula
 from modeler.engine.evaluation.nodes import Node, is_constant
 from modeler.engine.evaluation.random_streams import Stream
+from modeler.engine.movement.fleets import OfRememberedUnit, OfUnit
 from modeler.engine.statistics.levels import Level
 from modeler.engine.tokens.token import NO_TOKEN, Token
-from modeler.expressions.catalogue import COPY, DEFAULT_LABELS, FUNCTIONS, ITEM, PREVIOUS, PULLER, Function
+from modeler.expressions.catalogue import COPY, DEFAULT_LABELS, FUNCTIONS, ITEM, PREVIOUS, PULLER, UNIT, Function
 from modeler.expressions.tree import (
     COMPARISONS,
     SECONDS_IN,
@@ -81,7 +82,7 @@ class Compiler:
         """Finds the tokens at a block or in a zone, for an expression that comes too late to have a roster kept."""
         self.run, self.site, self.special, self.lenient = run, site, special or {}, lenient
         self.signals: dict[Signal, None] = {}
-        self.reads_clock = self.reads_token = self.logs = False
+        self.reads_clock = self.reads_token = False
         self.place = run.copies.places.get(site.element_id or "")
         self.per_item = 0
         self.streams = 0
@@ -94,7 +95,6 @@ class Compiler:
         formula.reads_clock = self.reads_clock
         formula.live = bool(self.signals) or self.reads_clock
         formula.reads_token = self.reads_token
-        formula.is_foreseeable = not (formula.live or self.reads_token or self.logs)
         formula.workdays_of = self.workdays_of
         formula.text = text
         return formula
@@ -104,6 +104,8 @@ class Compiler:
         return self._node(tree)
 
     def _is_numeric(self, tree: Tree) -> bool:
+        if UNIT in self.special and usage_of(tree).of_unit:
+            return False
         return self.run.features.is_numeric(tree, has_item=ITEM in self.special)
 
     def _node(self, tree: Tree) -> Node:
@@ -118,6 +120,12 @@ class Compiler:
                 return self._member(name)
             case Member(Name(owner_name), name) if owner_name == PULLER and PULLER in self.special:
                 return names.OfOther(self.special[PULLER], self._member(name))
+            case Member(Name(owner_name), name) if owner_name == UNIT and UNIT in self.special:
+                self.reads_token = True
+                return OfUnit(self.run.unit_cursor, name)
+            case Member(Name(holder), name) if holder in self.run.features.units_read and holder not in self.special:
+                self.reads_token |= not self.per_item
+                return OfRememberedUnit(self.run.memory(holder), name)
             case Member(owner, name):
                 self.signals[self.run.kernel.tokens_changed] = None
                 return names.OfOther(self._node(owner), self._member(name))
@@ -199,7 +207,6 @@ class Compiler:
         if declared and declared.draws:
             return self._draw(name, arguments)
         if name == "log":
-            self.logs = True
             return functions.Log(self.run.kernel, functions.OfValues("text", arguments))
         node = self._pure(call, arguments)
         if all(map(is_constant, arguments)):
@@ -217,6 +224,8 @@ class Compiler:
             return nodes.Comparison(name, left, right, numeric)
         if name in ("and", "or"):
             return nodes.Logic(name == "or", *arguments)
+        if name == "count":
+            return functions.Count(*arguments)
         if name == "if":
             return nodes.If(*arguments)
         if name in nodes.ARITHMETIC and len(arguments) > 1:
@@ -318,7 +327,7 @@ class Compiler:
             return Level(1.0, 0.0)
         if function == "waiting" and isinstance(element, SharedAsset):
             return run.requests(name)
-        if function == "waiting" and isinstance(element, blocks.Activity):
+        if function == "waiting" and isinstance(element, blocks.Activity | blocks.Conveyor | blocks.Transport):
             return run.waiting(name)
         return run.visits(name)
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from modeler.engine.building.model_features import features_of
@@ -19,9 +20,10 @@ from modeler.engine.evaluation.nodes import Number
 from modeler.engine.evaluation.random_streams import Stream
 from modeler.engine.evaluation.tables import CodedTable
 from modeler.engine.evaluation.values import from_literal
+from modeler.engine.movement.fleets import UnitCursor
+from modeler.engine.movement.floor import Floor, Traffic
 from modeler.engine.queues.disciplines import first_in_first_out
 from modeler.engine.resources.request_classes import RequestClasses
-from modeler.engine.resources.request_templates import RequestTemplate
 from modeler.engine.resources.unit_memory import UnitMemory
 from modeler.engine.resources.units import Unit
 from modeler.engine.statistics.calendar_periods import CalendarPeriods
@@ -35,6 +37,7 @@ from modeler.engine.tokens.calls import InstanceWatcher
 from modeler.engine.tokens.cases import Cases
 from modeler.engine.tokens.instances import Dispatcher
 from modeler.expressions.catalogue import DEFAULT_LABELS
+from modeler.model.elements.places import PLACE
 from modeler.model.elements.resources import Resource
 from modeler.model.model import SECONDS_PER, kind_in
 from modeler.model.snapshot import Snapshot
@@ -67,7 +70,7 @@ class RunContext:
         self.replication = replication
         self.ticks_per_unit = SECONDS_PER[model.time_unit] * 1e6
         self.kernel = Kernel(self.ticks_per_unit, ENDLESS if model.run.until is None else self.ticks(model.run.until))
-        self.registry = StatisticsRegistry(self.kernel, charted, may_buffer=not self.copies.places)
+        self.registry = StatisticsRegistry(self.kernel, charted)
         if model.statistics_over:
             kinds = list(dict.fromkeys(model.statistics_over))
             periods = CalendarPeriods(list(kinds), model.start_time, self.kernel.until)
@@ -89,14 +92,17 @@ class RunContext:
             for name, value in model.variables.items()
         }
         self.units: list[Unit] = []
+        self.unit_cursor = UnitCursor()
+        if model.places:
+            self.label(PLACE)
+            self.on_foot = Traffic(self.registry)
+            """The trips of the tokens that no travelling unit carries."""
         self.tallies: dict[str, GroupedTally] = {}
         self.service_levels: dict[str, GroupedTally] = {}
         self.rosters: dict[str, Roster] = defaultdict(Roster)
         """The rosters of the blocks and zones whose tokens an expression reads, by name."""
         self.zero = Formula(self.kernel, Site(), Number(0.0), True)
         self.fifo = first_in_first_out(self.kernel.entries)
-        self.request_templates: dict[object, RequestTemplate] = {}
-        """The templates that don't read the token. Blocks share them, so more of a model stays in the cache."""
         self.calendars: dict[str, Calendar] = {}
         self.pools: dict[str, list[Pool]] = defaultdict(list)
         """The pools of each resource: its own, then its allocations in order."""
@@ -115,6 +121,10 @@ class RunContext:
         self.offered_when_closed: set[str] = set()
         """The resources whose open hours are not their own shifts. Their states are measured in both."""
         self.stop_condition: StopCondition | None = None
+
+    @cached_property
+    def floor(self) -> Floor:
+        return Floor([place.name for place in self.model.places], self.label(PLACE), self.features.ways)
 
     def ticks(self, time: float) -> int:
         return whole(time * self.ticks_per_unit)

@@ -6,7 +6,8 @@ from typing import Any
 
 from modeler.engine.blocks.activity.activity import Activity
 from modeler.engine.blocks.appointments import Appointments
-from modeler.engine.blocks.base import Instant, Station
+from modeler.engine.blocks.base import Instant, Station, WorkStation
+from modeler.engine.blocks.conveyor.conveyor import Conveyor
 from modeler.engine.blocks.sink import Sink
 from modeler.engine.blocks.source import Source
 from modeler.engine.blocks.split_unbatch_cancel import Multiplier
@@ -16,11 +17,12 @@ from modeler.engine.building.run_context import RunContext
 from modeler.engine.core.block import Block
 from modeler.engine.reporting.copy_totals import over_copies
 from modeler.engine.reporting.cost_figures import cost_figures, lane_cost, material_cost
-from modeler.engine.reporting.resource_figures import unit_figures, use_figures
+from modeler.engine.reporting.resource_figures import travel_figures, unit_figures, use_figures
 from modeler.engine.reporting.spans import Derived, Span, complement, over_periods, ratio, when_open
 from modeler.engine.statistics.grouped_tallies import GroupedTally
 from modeler.engine.statistics.levels import Level
 from modeler.engine.statistics.period_totals import INPUT, OUTPUT
+from modeler.engine.statistics.source_cases import SourceCases
 from modeler.engine.statistics.tallies import Tally
 from modeler.engine.statistics.visits import VisitStatistics
 from modeler.engine.zones.subsets import Part, Subset
@@ -101,12 +103,35 @@ def block_figures(block: Block) -> Figures:
         figures = {"input": block.visits, "output": output, "content": Level(1.0, 0.0), "staytime": stays}
         if isinstance(block, Source) and isinstance(block.arrivals, Appointments):
             figures["no_shows"] = block.arrivals.no_shows
+        if isinstance(block, Source) and (cases := block.origin.cases) is not None:
+            figures["cases"] = _of_source(cases)
         return figures | ({"cycle_time": block.cycle_time} if isinstance(block, Sink) else {})
     assert isinstance(block, Station | Subprocess)
-    waits = {"waiting": block.waiting, "wait": block.wait} if isinstance(block, Activity) else {}
+    waits: Figures = {"waiting": block.waiting, "wait": block.wait} if isinstance(block, WorkStation) else {}
+    if isinstance(block, Activity) and block.travel and (carriage := block.travel.carriage):
+        waits["distance"] = lambda span: span.total(carriage.traffic)
+    if isinstance(block, Conveyor):
+        waits |= _belt_figures(block)
     if isinstance(block, Activity) and block.setup and isinstance(changeovers := block.setup.way.target, Activity):
         waits["changeover"] = changeovers.visits.staytime
     return _visit_figures(block.visits) | waits | ({"pulled": block.pulled} if isinstance(block, Pull) else {})
+
+
+def _belt_figures(conveyor: Conveyor) -> Figures:
+    return {
+        "occupied": conveyor.occupied,
+        "blocked": conveyor.blocked,
+        "held": ratio(lambda span: span.integral(conveyor.held), lambda span: span.length),
+        "utilization": ratio(lambda span: min(span.count(conveyor.needed), span.length), lambda span: span.length),
+    }
+
+
+def _of_source(cases: SourceCases) -> Figures:
+    return {
+        "finished": lambda span: span.total(cases.finished),
+        "content": cases.content,
+        "cycle_time": cases.cycle_time,
+    }
 
 
 def _when_open(run: RunContext, name: str) -> Figures:
@@ -184,7 +209,7 @@ def _part(subset: Subset, part: Part) -> Figures:
 def _resource(resource: Resource, run: RunContext) -> Figures:
     own, *allocated = pools = run.pools[resource.name]
     figures = _visit_and_request_figures(run.visits(resource.name), run.requests(resource.name))
-    figures |= use_figures(run, resource, pools) | unit_figures(own)
+    figures |= use_figures(run, resource, pools) | travel_figures(own) | unit_figures(own)
     if resource.allocations:
         figures["allocations"] = {
             allocation.lane: _visit_and_request_figures(pool.usage, pool.requests)
@@ -230,7 +255,7 @@ def _grouped(run: RunContext) -> Iterator[tuple[tuple[str, ...], GroupedTally]]:
     yield from ((("cases", name), getattr(run.cases, name)) for name in CASE_FIGURES)
     for name in (declared.name for declared in run.expansion.model.blocks):
         block = run.blocks[run.copies.names.get(name, [name])[0]]  # The copies of a block share their groups.
-        if isinstance(block, Activity):
+        if isinstance(block, WorkStation):
             yield ("blocks", name, "wait"), block.wait
         elif isinstance(block, Sink):
             yield ("blocks", name, "cycle_time"), block.cycle_time

@@ -7,6 +7,7 @@ from modeler.engine.calendars import Calendar
 from modeler.engine.core.fixed_point import ENDLESS, format_amount, in_ones
 from modeler.engine.evaluation.values import format_value
 from modeler.engine.reporting.paused_run import PausedRun
+from modeler.engine.reporting.travel_reasons import no_unit_will_do
 from modeler.engine.reporting.waits import Wait, listed
 from modeler.engine.resources.holdings import Holding, first_absent
 from modeler.engine.resources.materials import Material, Storage
@@ -71,6 +72,8 @@ def _at_supply(
         cause = f"needs room for {needs} {supply.name}, and there is room for {format_amount(max(supply.room, 0))}"
         return Wait("storage", cause, (supply.name,), figures)
     assert isinstance(supply, Pool)
+    if supply.units and (wait := no_unit_will_do(paused, token, item, supply.units, amount, figures)):
+        return wait
     if supply.units and supply.can_give(item, amount, priority) and supply.reserved_from(token):
         return _in_minimum_run(supply.units, token, figures)
     return _at_pool(paused, item, supply, amount, figures)
@@ -78,10 +81,10 @@ def _at_supply(
 
 def _in_minimum_run(units: Units, token: Token, figures: dict[str, float]) -> Wait:
     pool, key = units.pool, units.key_for(token)
-    setup = next(unit.setup for unit in units.all if unit.is_idle() and units.is_reserved_from(unit, key))
-    cause = f"{pool.name} is free, but has {setup.run_left:,} to do of its minimum run of {format_value(setup.key)}"
+    kept = next(unit for unit in units.all if unit.is_idle() and units.is_reserved_from(unit, key))
+    cause = f"{pool.name} is free, but has {kept.run_left:,} to do of its minimum run of {format_value(kept.setup_key)}"
     entries = (entry for queue in pool.queues for entry in queue.entries(queue.size))
-    ahead = next(entry.token for entry in entries if units.key_for(entry.token) == setup.key)
+    ahead = next(entry.token for entry in entries if units.key_for(entry.token) == kept.setup_key)
     return Wait("changeover", cause, (pool.resource,), figures, [ahead], "it is kept for", up_to_holders=True)
 
 

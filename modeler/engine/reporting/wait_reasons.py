@@ -10,7 +10,8 @@ from modeler.engine.blocks.activity.collectors import Bucket, bucket_of
 from modeler.engine.blocks.activity.input_queues import Gate
 from modeler.engine.blocks.activity.instance_joins import InclusiveJoin, ProcessJoin
 from modeler.engine.blocks.activity.joins import FamilyJoin, FlowJoin
-from modeler.engine.blocks.base import Station
+from modeler.engine.blocks.base import WorkStation
+from modeler.engine.blocks.conveyor.conveyor import Conveyor
 from modeler.engine.blocks.enter_exit_zone import EnterZone
 from modeler.engine.blocks.events import Subscription
 from modeler.engine.blocks.messages import Receive
@@ -20,15 +21,19 @@ from modeler.engine.core.block import Block
 from modeler.engine.core.fixed_point import ENDLESS, format_amount, format_number, in_ones
 from modeler.engine.errors import RunError
 from modeler.engine.evaluation.values import format_value
+from modeler.engine.reporting.conveyor_reasons import at_entrance, behind_first, refusal_of
 from modeler.engine.reporting.paused_run import PausedRun
 from modeler.engine.reporting.pull_reasons import in_store, wanted_by
+from modeler.engine.reporting.short_numbers import format_above
 from modeler.engine.reporting.shortages import absence, never_on_shift_together, shortage
+from modeler.engine.reporting.travel_reasons import units_on_their_way
 from modeler.engine.reporting.waits import Wait, listed
 from modeler.engine.resources.holdings import first_absent
 from modeler.engine.tokens.calls import Call
 from modeler.engine.tokens.relations import Family, outermost_carrier
 from modeler.engine.tokens.token import (
     AWAITING_OUTPUT,
+    AWAITING_UNITS,
     NO_TOKEN,
     NOT_BEGUN,
     PAUSED,
@@ -63,6 +68,8 @@ def why_waiting(paused: PausedRun, token: Token) -> Wait | None:
 def _reason(paused: PausedRun, token: Token) -> Wait | None:
     if token.state > WORKING or token.block is None:
         return None
+    if token.state == AWAITING_UNITS:
+        return _suspended(paused, token, units_on_their_way(paused, token))
     needs_shifts = token.state in (REQUESTING, PAUSED) and len(paused.run.calendars) > 1
     if needs_shifts and (wait := never_on_shift_together(paused, token)):
         return wait
@@ -78,8 +85,8 @@ def reason_at(block: Block, paused: PausedRun, token: Token) -> Wait | None:
 
 
 @singledispatch
-def refusal_at(station: Station, paused: PausedRun, token: Token) -> Wait:
-    """Why a station does not accept a blocked token. Each kind that overrides `accepts` registers its answer."""
+def refusal_at(station: WorkStation, paused: PausedRun, token: Token) -> Wait:
+    """Why a station does not accept a blocked token. Each kind of `WorkStation` registers its answer."""
     raise NotImplementedError(f"No reason for refusing is registered for {type(station).__name__}.")
 
 
@@ -117,6 +124,21 @@ def _at_store(block: Store, paused: PausedRun, token: Token) -> Wait:
 @reason_at.register
 def _at_pull(block: Pull, paused: PausedRun, token: Token) -> Wait:
     return (wanted_by(paused, token) or READY).at(paused.place_of(token, block.wait_queues()))
+
+
+@reason_at.register
+def _at_conveyor(block: Conveyor, paused: PausedRun, token: Token) -> Wait | None:
+    if token.state == QUEUED:
+        return (at_entrance(paused, block, token) or READY).at(paused.place_of(token, [block.entrance]))
+    if block.output is None or (first := block.output.queue.first) is None:
+        return None
+    wait = _for_output(paused, first.token, block.output, "is at the end of the belt")
+    return wait if token is first.token else None if wait is READY else behind_first(block, first.token, wait)
+
+
+@refusal_at.register
+def _refused_by_conveyor(conveyor: Conveyor, paused: PausedRun, token: Token) -> Wait:
+    return refusal_of(paused, conveyor, token)
 
 
 @refusal_at.register
@@ -195,7 +217,7 @@ def _over_limit(paused: PausedRun, zone: Zone, limit: Limit, required: int, stri
     would_be = limit.current() + required
     return Wait(
         "constraint",
-        f"{what} of {part.title()} in {zone.name} would be {format_amount(would_be)},"
+        f"{what} of {part.title()} in {zone.name} would be {format_above(in_ones(would_be), in_ones(constraint.most))},"
         f" limit {format_amount(constraint.most)}",
         (zone.name,),
         {"would_be": in_ones(would_be), "limit": in_ones(constraint.most), "required": in_ones(required)},
@@ -286,19 +308,19 @@ def _incomplete(paused: PausedRun, bucket: Bucket) -> Wait:
     return Wait("collection", cause, (), {"has": in_ones(bucket.amount), "needs": in_ones(needed)})
 
 
-def _for_output(paused: PausedRun, token: Token, output: BlockedOutput) -> Wait:
+def _for_output(paused: PausedRun, token: Token, output: BlockedOutput, is_done: str = "has finished") -> Wait:
     obstacles = []
     for flow in output.flows:
         target = flow.target
-        if not isinstance(target, Station) or not flow.applies(token):
+        if not output.may_take(token, flow):
             continue
-        if target.accepts(token, flow):
+        if not isinstance(target, WorkStation) or target.accepts(token, flow):
             return READY
         obstacles.append(refusal_at(target, paused, token))
     fixed = not any(flow.when and flow.when.live for flow in output.flows)
     return Wait(
         "output",
-        f"it has finished, but {listed([each.cause for each in obstacles]) or 'the condition of no flow holds'}",
+        f"it {is_done}, but {listed([each.cause for each in obstacles]) or 'the condition of no flow holds'}",
         tuple(name for each in obstacles for name in each.elements),
         obstacles[0].figures if obstacles else {},
         [holder for each in obstacles for holder in each.holders],
@@ -309,7 +331,7 @@ def _for_output(paused: PausedRun, token: Token, output: BlockedOutput) -> Wait:
 
 def _full(paused: PausedRun, activity: Activity) -> Wait:
     assert activity.queue_limit is not None
-    waiting, most = int(activity.waiting.current), activity.queue_limit.most(NO_TOKEN)
+    waiting, most = int(activity.queued()), activity.queue_limit.most(NO_TOKEN)
     no_place = _no_place(paused, activity)
     impatient = activity.max_wait or activity.deadline or activity.queue_limit.live
     return Wait(

@@ -18,6 +18,8 @@ from modeler.engine.core.free_list import FreeList
 if TYPE_CHECKING:
     from modeler.engine.core.block import Block
     from modeler.engine.core.flow import Route
+    from modeler.engine.movement.rides import Ride
+    from modeler.engine.movement.travel import Approach
     from modeler.engine.queues.entries import EntryFactory, QueueEntry
     from modeler.engine.queues.wait_queue import WaitQueue
     from modeler.engine.resources.holdings import Holding
@@ -25,29 +27,34 @@ if TYPE_CHECKING:
     from modeler.engine.resources.requests import ResourceRequest
     from modeler.engine.resources.setup_states import ResourceSet
     from modeler.engine.resources.units import Unit
+    from modeler.engine.statistics.source_cases import SourceCases
     from modeler.engine.tokens.instances import Listener
     from modeler.engine.tokens.relations import Relations
     from modeler.engine.tokens.side_tasks import SideTask
     from modeler.engine.zones.zone import Membership
 
-# States. The first five are waits.
+# States. The first five are waits, and a ride may be one.
 QUEUED: Final = 0
 AWAITING_ZONE: Final = 1
 REQUESTING: Final = 2
 PAUSED: Final = 3
 AWAITING_OUTPUT: Final = 4
-SETTING_UP: Final = 5
-WORKING: Final = 6
-CARRIED: Final = 7
-MOVING: Final = 8
-ENDED: Final = 9
+RIDING: Final = 5
+SETTING_UP: Final = 6
+AWAITING_UNITS: Final = 7
+WORKING: Final = 8
+CARRIED: Final = 9
+MOVING: Final = 10
+ENDED: Final = 11
 STATE_NAMES: Final = (
     "queued",
     "waiting to enter",
     "waiting for resources",
     "paused",
     "waiting for output",
+    "on a conveyor",
     "changeover",
+    "waiting for units to come",
     "working",
     "in a batch",
     "moving",
@@ -67,6 +74,8 @@ class Origin:
         self.counted = counted
         """Whether its cases are in the figures of cases."""
         self.replaces_cases = replaces_cases
+        self.cases: SourceCases | None = None
+        """The figures of its own cases, which are kept where cases carry those of another source."""
 
     def replace_case(self) -> None:
         """Called when one of its cases has ended, if it `replaces_cases`."""
@@ -78,37 +87,42 @@ class TokenExtras:
     """The attributes that only some tokens need, made on first use."""
 
     def __init__(self) -> None:
-        self.objects: dict[int, object] | None = None
-        """Labels, by slot, whose values are lists, tokens or unusual texts."""
-        self.relations: Relations | None = None
-        self.max_wait_timer: Event | None = None
-        self.batch_timer: Event | None = None
-        self.deadline: Event | None = None
-        self.listeners: list[Listener] | None = None
-        """The events and messages that it waits for at its block."""
-        self.entrants: list[Token] | None = None
-        """The tokens on whose behalf it waits to enter a zone."""
+        # What each visit to an activity reads comes first, so that it takes up few lines of the processor's cache.
         self.gathered: list[Token] | None = None
         """The members that a batch stands for in the figures of the activity where it was formed."""
-        self.fills_from: WaitQueue | None = None
-        """The bucket from which a short batch takes more members until its work starts."""
-        self.reservations: list[Reservation] | None = None
+        self.work_left: i64 = -1
+        """The ticks left of interrupted work, or -1. `whole_work` and `first_request` describe the same work."""
         self.setup_key: object = None
         self.sets_up: ResourceSet | None = None
         """The resources whose units must be set up for `setup_key`."""
-        self.side_task: SideTask | None = None
-        self.off_before: float = 0.0
-        """How long its resources had been off shift when it began to wait for them."""
-        self.work_left: i64 = -1
-        """The ticks left of interrupted work, or -1. `whole_work` and `first_request` describe the same work."""
-        self.whole_work: i64 = 0
-        self.first_request: i64 = 0
-        self.whole_request: ResourceRequest | None = None
-        """The resources that interrupted work needs, with any that it still holds."""
         self.units_before: list[Unit] | None = None
         """The single units that interrupted work had, which it takes again if they are free."""
+        self.whole_request: ResourceRequest | None = None
+        """The resources that interrupted work needs, with any that it still holds."""
+        self.max_wait_timer: Event | None = None
+        self.deadline: Event | None = None
+        self.listeners: list[Listener] | None = None
+        """The events and messages that it waits for at its block."""
+        self.off_before: float = 0.0
+        """How long its resources had been off shift when it began to wait for them."""
+        self.ride: Ride | None = None
+        """Its move, while it is at a Transport block."""
+        self.objects: dict[int, object] | None = None
+        """Labels, by slot, whose values are lists, tokens or unusual texts."""
+        self.relations: Relations | None = None
+        self.batch_timer: Event | None = None
+        self.entrants: list[Token] | None = None
+        """The tokens on whose behalf it waits to enter a zone."""
+        self.fills_from: WaitQueue | None = None
+        """The bucket from which a short batch takes more members until its work starts."""
+        self.reservations: list[Reservation] | None = None
+        self.side_task: SideTask | None = None
+        self.whole_work: i64 = 0
+        self.first_request: i64 = 0
         self.is_off_shift = False
         """While it is paused: whether that is for units that are off shift, rather than stopped."""
+        self.approaches: list[Approach] | None = None
+        """The units that it has sent for, while it is `AWAITING_UNITS`."""
 
 
 @final
@@ -208,7 +222,12 @@ class Token(Activation):
         return extra is not None and (extra.max_wait_timer is not None or extra.deadline is not None)
 
     def is_at_work(self) -> bool:
-        return self.state == WORKING or self.state == SETTING_UP
+        """Whether its units are in use: for a changeover, on their way to it, or in its work."""
+        return SETTING_UP <= self.state <= WORKING
+
+    def awaits_start(self) -> bool:
+        """Whether its work at an activity is yet to begin."""
+        return (self.state <= REQUESTING or self.state == AWAITING_UNITS) and not self.is_interrupted()
 
     def take_times(self, other: Token) -> None:
         self.work = other.work

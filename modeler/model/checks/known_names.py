@@ -3,18 +3,41 @@
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 
-from modeler.expressions.catalogue import CUSTOM_CHECK_NAMES, DEFAULT_LABELS, ITEM, PREVIOUS, PULLER, TAKEN
+from modeler.expressions.catalogue import (
+    CUSTOM_CHECK_NAMES,
+    DEFAULT_LABELS,
+    ITEM,
+    PREVIOUS,
+    PULLER,
+    TAKEN,
+    UNIT,
+    UNIT_PROPERTIES,
+)
 from modeler.model.checks.element_facts import facts_of
 from modeler.model.checks.faults import Owner
 from modeler.model.checks.targets import assigned_names
 from modeler.model.data.loader import Data
 from modeler.model.elements.base import Request
-from modeler.model.elements.blocks import Activity, Assign, Block, Drop, Pull, Record, Sink, Source, Store
+from modeler.model.elements.blocks import (
+    Activity,
+    Assign,
+    Block,
+    Conveyor,
+    Drop,
+    Pull,
+    Record,
+    Sink,
+    Source,
+    Transport,
+)
 from modeler.model.elements.flows import Flow
+from modeler.model.elements.places import PLACE
 from modeler.model.elements.resources import Resource
+from modeler.model.equipment import resources_set_up
 from modeler.model.fields import Field, Path, PerToken, QueueRule, fields_of
 from modeler.model.model import SECTIONS, Model
 from modeler.model.problems import suggest
+from modeler.model.travelling import resources_read_by
 
 _MOST_COMPARISONS = 5000
 
@@ -32,6 +55,7 @@ class KnownNames:
     @cached_property
     def labels_set(self) -> set[str]:
         named = {name for facts in self.facts for _, name in facts.sets}
+        named.update([PLACE] if self.model.places else [])
         return named.union(*(arrivals.labels for arrivals in self.data.arrivals.values())) - set(self.model.variables)
 
     @cached_property
@@ -60,15 +84,17 @@ class KnownNames:
 
     @cached_property
     def measurable(self) -> list[str]:
-        """The names of the activities, stores, pulls, sinks and tallies that a service level can measure."""
+        """The names of the blocks and tallies that a service level can measure."""
         tallies = (name for block in self.model.blocks if isinstance(block, Record) for name in block.tallies)
-        blocks = (block.name for block in self.model.blocks if isinstance(block, Activity | Store | Pull | Sink))
+        kinds = (Activity, Transport, Conveyor, Sink)
+        blocks = (block.name for block in self.model.blocks if block.stay_is_wait or isinstance(block, kinds))
         return [*blocks, *tallies]
 
     @cached_property
     def _set_up_resources(self) -> set[str]:
-        with_setup = (block for block in self.model.blocks if isinstance(block, Activity) and block.setup)
+        with_setup = [block for block in self.model.blocks if isinstance(block, Activity) and block.setup]
         named = {name for block in with_setup for name in requested(block.resources)}
+        named.update(name for block in with_setup for name in resources_set_up(self.model, block))
         return named if named <= self.names["resources"] else self.names["resources"]
 
     def special_names(self, owner: Owner, path: Path, field: Field) -> Iterable[str]:
@@ -77,6 +103,8 @@ class KnownNames:
             return CUSTOM_CHECK_NAMES
         if isinstance(owner, Pull | Drop) and field.name in ("where", "order_by"):
             return (PULLER,)
+        if self.units_read(owner, path) is not None:
+            return (UNIT,)
         if field.name == "accept":
             return (TAKEN,)
         if isinstance(owner, Assign) and owner.for_ is not None and field.name == "set":
@@ -86,6 +114,16 @@ class KnownNames:
         if isinstance(owner, Resource) and field.has(QueueRule) and owner.name in self._set_up_resources:
             return (PREVIOUS,)
         return ()
+
+    def units_read(self, owner: Owner, path: Path, holder: str = UNIT) -> dict[str, str] | None:
+        """What a field can read as `holder.NAME`, each with its meaning. None where that stands for no unit."""
+        if holder != UNIT and (holder not in self.remembered_units or holder in self.token_lists):
+            return None
+        if (resources := resources_read_by(self.model, owner, path, holder)) is None:
+            return None
+        labels = {name: f"A label of the units of {each.name}." for each in resources for name in each.unit_labels}
+        has_only_number = path == ("home",) or holder != UNIT
+        return labels | ({"number": UNIT_PROPERTIES["number"]} if has_only_number else UNIT_PROPERTIES)
 
     def onward(self, block: Block) -> Iterator[tuple[Flow, Block]]:
         """The flows that leave a block, each with its target. Those that lead nowhere are left out."""
@@ -106,7 +144,7 @@ class KnownNames:
 def has_token(owner: Owner, field: Field) -> bool:
     """Whether a field is evaluated for a token. A repair's request is declared as any other, but has no token."""
     is_of_repair = isinstance(owner, Resource) and field in fields_of(Request)
-    return field.has(QueueRule) or (field.has(PerToken) and not is_of_repair)
+    return (field.has(QueueRule) or field.has(PerToken)) and not is_of_repair
 
 
 def requested(requests: Iterable[Request]) -> Iterator[str]:

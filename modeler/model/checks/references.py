@@ -2,7 +2,16 @@
 
 from collections.abc import Iterator
 
-from modeler.expressions.catalogue import CUSTOM_CHECK_NAMES, FUNCTIONS, ITEM, PREVIOUS, PULLER, TAKEN, TOKEN_PROPERTIES
+from modeler.expressions.catalogue import (
+    CUSTOM_CHECK_NAMES,
+    FUNCTIONS,
+    ITEM,
+    PREVIOUS,
+    PULLER,
+    TAKEN,
+    TOKEN_PROPERTIES,
+    UNIT,
+)
 from modeler.expressions.parser import ExpressionError, parse
 from modeler.expressions.tree import Call, Name, Number, Text
 from modeler.model.checks.element_facts import Facts, Use, note_expression
@@ -11,7 +20,6 @@ from modeler.model.checks.known_names import KnownNames, has_token
 from modeler.model.checks.targets import target_problems
 from modeler.model.elements.base import Element
 from modeler.model.elements.blocks import Assign, Source
-from modeler.model.elements.flows import Flow
 from modeler.model.elements.schedules import Schedule
 from modeler.model.fields import Ahead, Clockless, Field, Path, QueueRule, WaitedOn
 from modeler.model.model import kind_in
@@ -44,10 +52,11 @@ def problems(known: KnownNames) -> Iterator[Problem]:
 
 
 def _identities(known: KnownNames) -> Iterator[Problem]:
-    by_name: dict[str, Element] = {}
+    names: dict[bool, dict[str, Element]] = {False: {}, True: {}}
     by_id: dict[str, Element] = {}
     for element in known.model.elements():
-        if not element.name.strip() and not isinstance(element, Flow):
+        by_name = names[element.has_own_names]
+        if not element.name.strip() and element.needs_name:
             yield error(element, ("name",), "It needs a name.")
         elif element.name and element.name in by_name:
             yield error(element, ("name",), f"{describe(by_name[element.name])} has this name too.")
@@ -109,6 +118,10 @@ def _unknown_name(known: KnownNames, name: str) -> str:
         return f'"{name}" exists only as row.COLUMN, in what stands for each row of a table. Choose the table.'
     if name == PULLER:
         return f'"{name}" exists only where a Pull or Drop block says which tokens it means, or which come first.'
+    if name == UNIT:
+        return (
+            f'"{name}" exists only where a request says which units it takes, and in the speed and home of a resource.'
+        )
     if name == TAKEN:
         return f'"{name}" exists only where a batch says which tokens it accepts.'
     if name == ITEM:
@@ -134,8 +147,14 @@ def _use_faults(known: KnownNames, owner: Owner, use: Use) -> Iterator[str]:
             yield f'It cannot read the label "{name}": this field is not worked out for a token. Use a variable.'
     if usage.names_token and not has_token(owner, field):
         yield "It cannot read the token: this field is not worked out for one."
+    of_units = set()
+    for holder, name in usage.members:
+        if (readable := known.units_read(owner, use.path, holder)) is not None:
+            of_units.add(name)
+            if name not in readable:
+                yield f'The units have no label "{name}".{known.suggest(name, readable)}'
     for name in usage.labels:
-        if _unset(known, name):
+        if _unset(known, name) and name not in of_units:
             yield f'Nothing sets the label "{name}".{known.suggest(name, [*known.labels, *TOKEN_PROPERTIES])}'
     for call in usage.calls:
         yield from _call_faults(known, call)

@@ -17,7 +17,8 @@ from modeler.model.checks.faults import Owner
 from modeler.model.checks.targets import targets_of
 from modeler.model.elements.base import Element, table_of
 from modeler.model.elements.blocks import Activity, Assign, Decide, Record, Source
-from modeler.model.elements.resources import Failure
+from modeler.model.elements.places import PLACE
+from modeler.model.elements.resources import Failure, Resource
 from modeler.model.elements.run_settings import ServiceLevel
 from modeler.model.equipment import sets_up_places
 from modeler.model.fields import (
@@ -37,8 +38,10 @@ from modeler.model.figures import steps_of
 from modeler.model.model import Model, Table, section_of
 from modeler.model.problems import describe, format_path
 from modeler.model.rows.cells import NAME, cells_in, columns_read
+from modeler.model.travelling import resources_read_by
 
 ValueKind = Literal["variable", "label", "tally"]
+_LITERALS = ("variables", "unit_labels")
 
 
 @dataclass(frozen=True)
@@ -81,7 +84,7 @@ def values_holding(
 def _words_in(model: Model, field: Field, value: Any) -> list[Word]:
     if not isinstance(value, str) or not (field.holds_expressions or field.has(ReadsVariables)):
         return []
-    if (reference := field.mark(RefersTo)) and (element := model.by_name.get(value)):
+    if (reference := field.mark(RefersTo)) and (element := model.named_in(reference.section).get(value)):
         return [] if section_of(element) == reference.section else list(words(value))
     return list(words(value, field.has(QueueRule)))
 
@@ -98,11 +101,17 @@ def _is_named_by_value(model: Model, section: str) -> bool:
     calls = (call for facts in all_facts for use in facts.uses for call in use.usage.calls if call.arguments)
     computed = (FUNCTIONS.get(call.function) for call in calls if not isinstance(call.arguments[0], Text))
     if any(function and section in function.names for function in computed) or any(
-        of == section and (columns_read(field, name) or (field.is_expression and name and name not in model.by_name))
+        of == section
+        and (columns_read(field, name) or (field.is_expression and name and name not in model.named_in(of)))
         for facts in all_facts
         for _, field, of, name in facts.references
     ):
         return True
+    if section == "places":
+        usages = (use.usage for facts in all_facts for use in facts.uses)
+        named = (name for usage in usages for name in (*usage.names, *usage.item_names, *usage.labels))
+        columns = (name for block in model.blocks for row in getattr(block, "rows", None) or () for name in row)
+        return PLACE in {*named, *columns, *(name for facts in all_facts for _, name in facts.sets)}
     if section == "blocks":
         reads_block = (word for facts in all_facts for use in facts.uses for word in use.usage.properties)
         return any(isinstance(b, Decide) and b.go_to is not None for b in model.blocks) or "block" in reads_block
@@ -141,10 +150,11 @@ def mentions_of_element(model: Model, element: Element) -> Iterator[Mention]:
     by_value, targets = table_of(element) is None and _is_named_by_value(model, section), targets_of(model)
 
     def naming(found: list[Word]) -> list[Word]:
+        texts = ((word, _sections_named(found[max(place - 2, 0) : place])) for place, word in enumerate(found))
         return [
             word
-            for place, word in enumerate(found)
-            if word[:2] == ("text", name) and (by_value or section in _sections_named(found[max(place - 2, 0) : place]))
+            for word, sections in texts
+            if word[:2] == ("text", name) and (section in sections or (by_value and not sections))
         ]
 
     for owner, path, field, value in values_holding(model, name, is_quoted=True):
@@ -157,7 +167,7 @@ def mentions_of_element(model: Model, element: Element) -> Iterator[Mention]:
             yield Mention(owner, path, str)
         elif found := _words_in(model, field, value):
             yield from _in_text(owner, path, value, naming(found), format_text)
-        elif by_value and _holds_data(owner, path):
+        elif _holds_data(owner, path) and (section == "places" if _gives_distances(model, owner) else by_value):
             yield from _in_data(owner, path, value, name)
         yield from _in_key(owner, path, targets, naming, format_text)
 
@@ -185,8 +195,12 @@ def _sections_named(before: list[Word]) -> tuple[str, ...]:
     return function.names if function else ()
 
 
+def _gives_distances(model: Model, owner: Owner) -> bool:
+    return isinstance(owner, Table) and owner.name == model.distances
+
+
 def _holds_data(owner: Owner, path: Path) -> bool:
-    return path[0] in ("rows", "columns") if isinstance(owner, Source | Table) else path[0] == "variables"
+    return path[0] in ("rows", "columns") if isinstance(owner, Source | Table) else path[0] in _LITERALS
 
 
 def mentions_in_figures(model: Model, names: list[tuple[str, str]]) -> Iterator[Mention]:
@@ -221,7 +235,9 @@ def mentions_of_value(model: Model, kind: ValueKind, name: str) -> Iterator[Ment
         if field.has(ReadsVariables) and kind != "variable":
             continue
         has_item = isinstance(owner, Assign) and owner.for_ is not None and field.name == "set"
-        if chosen := reading(_words_in(model, field, value), has_item):
+        found = _words_in(model, field, value)
+        of_unit = _read_of_units(model, owner, path, found, name)
+        if chosen := [word for word in reading(found, has_item) if word not in of_unit]:
             yield from _in_text(owner, path, value, _without_row_words(owner, path, field, value, chosen), format_name)
         yield from _in_key(owner, path, targets, reading, format_name)
         if field.has(Figure):
@@ -239,6 +255,28 @@ def mentions_of_value(model: Model, kind: ValueKind, name: str) -> Iterator[Ment
             yield Mention(owner, path, str)
         elif kind == "label" and isinstance(owner, Source) and path == ("rows",) and any(name in row for row in value):
             yield _column(owner, value, name)
+
+
+def _read_of_units(model: Model, owner: Owner, path: Path, found: list[Word], name: str) -> dict[Word, list[Resource]]:
+    """Where a name is read of `unit` or of a remembered unit, with the resources that the unit may belong to."""
+    return {
+        word: resources
+        for before, word in zip(found, found[2:], strict=False)
+        if (before.kind, word.kind, word.value) == ("name", "member", name)
+        and (resources := resources_read_by(model, owner, path, before.value)) is not None
+    }
+
+
+def mentions_of_unit_label(model: Model, resource: Resource, name: str) -> Iterator[Mention]:
+    """Yields where a label of a resource's units is given, and where it is read of no other resource that has it."""
+    yield Mention(resource, ("unit_labels", name))
+    for owner, path, field, value in values_holding(model, name):
+        chosen = [
+            word
+            for word, resources in _read_of_units(model, owner, path, _words_in(model, field, value), name).items()
+            if [each.id for each in resources if name in each.unit_labels] == [resource.id]
+        ]
+        yield from _in_text(owner, path, value, chosen, format_name)
 
 
 def _without_row_words(owner: Owner, path: Path, field: Field, text: str, found: list[Word]) -> list[Word]:

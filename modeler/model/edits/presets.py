@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from modeler.model.edits.elements import Names, added
 from modeler.model.edits.renaming import rename
+from modeler.model.edits.travel import travelling, walking_speed, with_places
 from modeler.model.elements import blocks
 from modeler.model.elements.base import Element, Request, Shape
 from modeler.model.elements.collections import Batch, Gate, Join
@@ -42,6 +43,8 @@ class Preset(NamedTuple):
 
 
 _ACTIVITY = blocks.Activity(name="Activity", duration="triangular(1, 3, 5)")
+_VEHICLE = Resource(name="Vehicle", category="machine", speed=0, icon="forklift")
+"""`create` gives it a speed that suits the model's units."""
 
 GROUPS: dict[str, tuple[Preset, ...]] = {
     "Flow": (
@@ -54,6 +57,9 @@ GROUPS: dict[str, tuple[Preset, ...]] = {
         Preset(
             blocks.Activity(name="Delay", duration=5), "wait timer travel", "Lets time pass, for any number at once."
         ),
+        Preset(blocks.Transport(name="Transport", by=""), "move carry fetch deliver forklift porter"),
+        Preset(blocks.Transport(name="Walk"), "transport move go drive", "The token goes to a place on its own."),
+        Preset(blocks.Conveyor(name="Conveyor", length=10, speed=5, item_length=1), "belt roller line accumulate move"),
         Preset(blocks.Subprocess(name="Subprocess"), "process call page hierarchy"),
     ),
     "Zones": (
@@ -72,6 +78,11 @@ GROUPS: dict[str, tuple[Preset, ...]] = {
             Resource(name="Machine", category="machine"),
             "resource equipment tool oven robot",
             "Equipment that work needs, with its breakdowns and maintenance.",
+        ),
+        Preset(
+            _VEHICLE,
+            "resource transporter carrier forklift agv cart truck",
+            "Units that travel between places, and carry tokens at a Transport block.",
         ),
         Preset(blocks.Acquire(name="Acquire"), "seize take"),
         Preset(blocks.Release(name="Release"), "free"),
@@ -142,6 +153,19 @@ def create(
         if not model.resources:
             extras = [replace(names.fresh(PRESETS["Resource"].template), page=page)]
         element = replace(element, resources=(Request(resource=(extras or model.resources)[-1].name),))
+    elif isinstance(element, blocks.Transport) and not element.to:
+        model = with_places(model)
+        carriers = [each for each in model.resources if each.speed is not None]
+        if element.by is not None and not carriers:
+            above = position and (position[0], position[1] - 120)
+            extras = [travelling(model, replace(names.fresh(_VEHICLE), page=page, position=above))]
+        way = {"speed": walking_speed(model)} if element.by is None else {"by": (extras or carriers)[-1].name}
+        element = replace(element, to=model.places[-1].name, **way)
+    elif isinstance(element, Resource) and element.speed is not None:
+        model = with_places(model)
+        element = travelling(model, element)
+    elif isinstance(element, blocks.Source) and model.places:
+        element = replace(element, place=model.places[0].name)
     elif isinstance(element, blocks.Pull) and not element.from_:
         stores = [block for block in model.blocks if isinstance(block, blocks.Store)]
         if not stores:

@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from modeler.model.edits.changeovers import without_subjects
 from modeler.model.edits.elements import replaced
+from modeler.model.edits.queue_limits import with_queue_limits
 from modeler.model.elements.base import Element, Shape
 from modeler.model.elements.blocks import Activity, Release
 from modeler.model.elements.flows import Flow
@@ -28,7 +29,9 @@ def removed(model: Model, ids: Iterable[str]) -> Model:
     for section, names in gone.items():
         names.difference_update(element.name for element in lists[section])  # A faulty file may have a name twice.
     lists["flows"] = tuple(_healed(model, lists["flows"], gone["blocks"], doomed))
-    model = replace(model, **lists)
+    lists["paths"] = tuple(path for path in lists["paths"] if not {path.from_, path.to} & gone["places"])
+    following = (flow.to for flow in model.flows if flow.id in doomed or flow.from_ in gone["blocks"])
+    model = with_queue_limits(model, replace(model, **lists), *following)
     if gone["resources"] or gone["materials"] or gone["lanes"]:
         model = replaced(model, [_without_uses(element, gone) for element in model.elements()])
     return model
@@ -61,7 +64,7 @@ def _without_uses(element: Element, gone: dict[str, set[str]]) -> Element:
     changes: dict[str, object] = {}
     uses = (("resources", "resource"), ("consumes", "material"), ("produces", "material"), ("allocations", "lane"))
     for field, key in uses:
-        items = getattr(element, field, ())
+        items = getattr(element, field) if field in element.__struct_fields__ else ()
         kept = tuple(item for item in items if getattr(item, key) not in gone[f"{key}s"])
         # A Release block with an empty list would give back everything, so that is left for the check to point out.
         if kept != items and (kept or not isinstance(element, Release)):

@@ -7,7 +7,16 @@ from PySide6.QtCore import QRect, Qt
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem
 
-from modeler.expressions.catalogue import CUSTOM_CHECK_NAMES, FUNCTIONS, ITEM, PREVIOUS, PULLER, TAKEN, TOKEN_PROPERTIES
+from modeler.expressions.catalogue import (
+    CUSTOM_CHECK_NAMES,
+    FUNCTIONS,
+    ITEM,
+    PREVIOUS,
+    PULLER,
+    TAKEN,
+    TOKEN_PROPERTIES,
+    UNIT,
+)
 from modeler.expressions.parser import format_name, format_text
 from modeler.expressions.words import Word, named_by, with_calls, words
 from modeler.model.checks.known_names import has_token
@@ -24,6 +33,7 @@ _SPECIAL_NAMES = CUSTOM_CHECK_NAMES | {
     ITEM: "Each of the tokens in turn.",
     PREVIOUS: "The key of the last changeover.",
     PULLER: "The token that pulls or carries, as in puller.colour.",
+    UNIT: "Each unit of the resource, as in unit.distance.",
     TAKEN: "The list of the tokens that the batch has so far.",
 }
 
@@ -72,6 +82,12 @@ def offers(place: Place, typed: str) -> tuple[int, list[Offer]]:
         candidates = []  # After a value comes an operator or a unit, and "min" there is no function.
     elif [word[:2] for word in found[-2:]] == [("name", ROW), ("symbol", ".")] and place.columns:
         candidates = [Offer(column, format_name(column), column, "Column") for column in place.columns]
+    elif (
+        [word.kind for word in found[-2:]] == ["name", "symbol"]
+        and found[-1].value == "."
+        and (of_unit := place.draft.scope.units_read(place.draft.owner, place.path, found[-2].value))
+    ):
+        candidates = [Offer(name, format_name(name), name, text) for name, text in of_unit.items()]
     elif found and found[-1][:2] == ("symbol", "."):
         candidates = [*(Offer(name, name, name, text) for name, text in TOKEN_PROPERTIES.items()), *_labels(place)]
     else:
