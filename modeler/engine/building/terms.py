@@ -53,7 +53,7 @@ def without_common_terms(key: Tree, compiled: Compile) -> Tree | None:
     def is_fixed(tree: Tree) -> bool:
         return not compiled(tree).live
 
-    terms = terms_of(key, is_fixed, lambda tree: compiled(tree).is_foreseeable)
+    terms = terms_of(key, is_fixed, lambda tree: is_fixed(tree) and not compiled(tree).reads_token)
     if not all(is_fixed(term) or not compiled(term).reads_token for term in terms):
         return None
     own = [term for term in terms if is_fixed(term)]

@@ -32,7 +32,8 @@ class RemarkTable(QTableWidget):
         self.horizontalHeader().hide()
         self.setTextElideMode(Qt.TextElideMode.ElideNone)
         self.setVerticalScrollMode(QTableWidget.ScrollMode.ScrollPerPixel)
-        self._fitting = QTimer(self, singleShot=True, interval=0)
+        self._fitting = QTimer(self)
+        self._fitting.setSingleShot(True)
         self._fitting.timeout.connect(self._fit_rows)
         bar = self.verticalScrollBar()
         for changed in (self.horizontalHeader().sectionResized, bar.valueChanged, bar.rangeChanged):

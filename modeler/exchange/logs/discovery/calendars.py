@@ -90,7 +90,7 @@ def times_covered(first: float, last: float) -> Floats:
     """How often each slot of the week lies between two times."""
     begin, end = int(first // SLOT), int(last // SLOT) + 1
     weeks, rest = divmod(end - begin, SLOTS_PER_WEEK)
-    return weeks + np.roll(np.arange(SLOTS_PER_WEEK) < rest, begin % SLOTS_PER_WEEK).astype(float)
+    return np.asarray(weeks + np.roll(np.arange(SLOTS_PER_WEEK) < rest, begin % SLOTS_PER_WEEK), float)
 
 
 def find_calendar(times: Floats) -> Calendar:

@@ -83,4 +83,4 @@ def _uncensored(least: Floats, most: Floats) -> Floats:
         changes = np.bincount(low, weights, len(up_to)) - np.bincount(high, weights, len(up_to))
         shares = np.maximum(shares * changes.cumsum()[:-1] / len(least), 0)
     levels = (np.arange(len(least)) + 0.5) / len(least) * shares.sum()
-    return values[np.searchsorted(shares.cumsum(), levels)]
+    return np.asarray(values[np.searchsorted(shares.cumsum(), levels)])

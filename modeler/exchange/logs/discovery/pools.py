@@ -58,11 +58,12 @@ def find_pools(log: Log, takes_time: Flags) -> tuple[list[Pool], dict[int, list[
     serves = np.zeros(served.shape, bool)
     for activity, its_needs in needs.items():
         serves[activity, [pool for need in its_needs for pool in need.pools]] = True
-    unnamed = np.setdiff1d(np.flatnonzero(serves.any(axis=1)[log.activity]), rows)
+    unnamed = np.setdiff1d(np.flatnonzero(np.asarray(serves.any(axis=1))[log.activity]), rows)
     rows, person = np.append(rows, unnamed), np.append(person, np.full(len(unnamed), len(names)))
     activity_of, own = log.activity[rows], np.append(cluster, 0)[person]
     pool_of = np.where(serves[activity_of, own] & (person < len(names)), own, served.argmax(axis=1)[activity_of])
-    pools, numbers, is_active = [], {}, done.sum(axis=1) > 0
+    pools: list[Pool] = []
+    numbers, is_active = {}, done.sum(axis=1) > 0
     stems = Counter(map(_stem, names))
     for number in np.flatnonzero(serves.any(axis=0)).tolist():
         at = np.flatnonzero((pool_of == number) & serves[activity_of, number])

@@ -77,7 +77,7 @@ class Distributions:
         self._fits_left -= 1
         fits = rank_fits(values[evenly(len(values), _MOST_FITTED)]) if self._fits_left >= 0 else []
         fit = next((fit for fit in fits if _is_faithful(fit, values) and _gap(fit, values) <= most_gap), None)
-        return fit and Drawn(fit.expression, f"Fitted to {count}.")
+        return Drawn(fit.expression, f"Fitted to {count}.") if fit else None
 
     def _tabulated(self, values: Floats, title: str) -> Drawn:
         sums = np.append(0, np.sort(values).cumsum())
