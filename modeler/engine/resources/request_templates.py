@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Final, final
 
-from librt.vecs import append, extend, vec
+from librt.vecs import append, vec
 from mypy_extensions import i32, i64
 
 from modeler.engine.resources.item_templates import VARIANTS, ItemTemplate
@@ -96,7 +96,8 @@ class RequestTemplate:
             variant = self.variants[key] = len(self.variants)
             self.requests = append(append(self.requests, None), None)
         if key < _SMALL_KEYS:
-            self.small_variants = extend(self.small_variants, vec[i32]([-1] * (key + 1 - len(self.small_variants))))
+            while len(self.small_variants) <= key:
+                self.small_variants = append(self.small_variants, -1)
             self.small_variants[key] = variant
         return variant
 
