@@ -7,11 +7,14 @@ import numpy as np
 from PySide6.QtCore import QRect
 from PySide6.QtGui import QAction
 
+import modeler
 from modeler.ui.exchange.table_dialog import TableDialog
+from modeler.ui.exchange.validation_dialog import ValidationDialog
 from modeler.ui.experiments.view import ExperimentView
 from modeler.ui.files.gallery import EXAMPLES
 from modeler.ui.panels.breakdown import BreakdownPanel, show_breakdown
 from modeler.ui.panels.plotting.breakdown_choice import Choice
+from tests.benchmarks.what_ifs import write_log
 from tests.engine.models import activity, block, model, sink
 from tests.exchange.clinic import DOCTOR_WAIT, clinic
 from tests.manual.views import Cutting, first_waiting_at, without_palette
@@ -131,6 +134,13 @@ def data(window, shoot, folder):
         choose(window, "File/Import", "Arrivals")
 
 
+def event_logs(window, shoot, folder):
+    log = write_log(modeler.load(EXAMPLES / "loan-office.pflow").changed(until="26 weeks"), folder / "loans.csv")
+    fit = (ValidationDialog, lambda dialog: (shoot("log-fit", dialog), dialog.reject()))
+    with in_dialogs(choosing(log), (TableDialog, ok), fit):
+        choose(window, "File/Import", "Event log")
+
+
 def experiments(window, shoot, folder):
     open_example(window, "jockeying-bank", folder)
     filling.pick(compare(window), "comparison:mode", "Along the sweep")
@@ -144,4 +154,4 @@ def scenarios(window, shoot, folder):
     shoot("scenarios", window)
 
 
-SCRIPTS = (editing, running, movement, floor_plan, conveyors, breakdown, fitting, data, experiments, scenarios)
+SCRIPTS = (editing, running, movement, floor_plan, conveyors, breakdown, fitting, data, event_logs, experiments, scenarios)

@@ -1,0 +1,132 @@
+"""A known model writes a plain log, and the model that is made from that log has what the known one had."""
+
+import pytest
+
+import modeler
+from modeler.exchange.logs.discovery import discover
+from modeler.model.elements.blocks import Activity, Split
+from tests.benchmarks.what_ifs import cycle_time, with_one_more
+from tests.exchange.logs.discovery.known_models import (
+    OFFICE,
+    WEEKDAYS,
+    activity,
+    hours_of,
+    mean_minutes,
+    plain_log,
+    rediscovered,
+    source,
+    study,
+)
+
+
+def office(**fields):
+    return study(
+        [source("exponential(60)", 1500, schedule="Office"), activity("Review", "uniform(60, 140)", "Clerk")],
+        resources=[{"name": "Clerk", "units": 2, "schedule": "Office", **fields}],
+        schedules=[OFFICE],
+    )
+
+
+@pytest.mark.parametrize("at_shift_end", ["suspend", "finish"])
+def test_only_working_time_is_work(tmp_path, at_shift_end):
+    model = rediscovered(office(at_shift_end=at_shift_end), tmp_path)
+    (clerk,) = model.resources
+    assert (clerk.name, clerk.units, clerk.at_shift_end) == ("Clerk", 2, at_shift_end)
+    assert hours_of(model, clerk) == hours_of(model, model.by_name["Arrivals"]) == [(WEEKDAYS, "09:00", "17:00")]
+    assert mean_minutes(model, model.by_name["Review"].duration) == pytest.approx(100, rel=0.03)
+    assert all(mean_minutes(model, flow.duration) < 3 for flow in model.flows)
+
+
+def test_each_pool_has_its_own_hours(tmp_path):
+    mornings = {"name": "Mornings", "weekly": [{"days": ["mon", "wed"], "from": "09:00", "to": "13:00"}]}
+    true = study(
+        [source("exponential(30)", 2000, schedule="Office"), activity("Take", 10, "Clerk"), activity("Sign", 4, "Head")],
+        resources=[{"name": "Clerk", "schedule": "Office"}, {"name": "Head", "schedule": "Mornings"}],
+        schedules=[OFFICE, mornings],
+    )
+    model = rediscovered(true, tmp_path)
+    assert hours_of(model, model.by_name["Clerk"]) == [(WEEKDAYS, "09:00", "17:00")]
+    assert hours_of(model, model.by_name["Head"]) == [(["mon", "wed"], "09:00", "13:00")]
+
+
+def test_steps_that_overlap_are_parallel(tmp_path):
+    checks = [activity(name, f"exponential({mean})") for name, mean in (("Credit", 30), ("Identity", 20))]
+    blocks = [source("exponential(20)", 600), activity("Open", 2), {"kind": "split", "name": "Both"}, *checks]
+    flows = [("In", "Open"), ("Open", "Both"), ("Decide", "Out")]
+    flows += [flow for name in ("Credit", "Identity") for flow in (("Both", name), (name, "Decide"))]
+    true = study([*blocks, activity("Decide", 3, collect={"type": "join"})], flows)
+    model = rediscovered(true, tmp_path)
+    (split,) = (block for block in model.blocks if isinstance(block, Split))
+    assert {flow.to for flow in model.flows_from[split.name]} == {"Credit", "Identity"}
+    # The longer of two exponential times has the mean 30 + 20 - 12.
+    assert cycle_time(modeler.Study(model, tmp_path), 3)[0] / 60 == pytest.approx(2 + 38 + 3, rel=0.08)
+
+
+def test_a_delay_is_told_from_the_queue_behind_it(tmp_path):
+    true = study(
+        [source("exponential(10)", 4000), activity("Ask", 1), activity("Answer", "exponential(8)", "Agent")],
+        [("In", "Ask"), ("Ask", "Answer", {"duration": "uniform(20, 100)"}), ("Answer", "Out")],
+        resources=[{"name": "Agent"}],
+    )
+    model = rediscovered(true, tmp_path)
+    assert mean_minutes(model, model.flows_to["Answer"][0].duration) == pytest.approx(60, rel=0.1)
+
+
+def test_one_more_unit_does_what_it_would_have_done(tmp_path):
+    true = office()
+    found = modeler.Study(rediscovered(true, tmp_path), tmp_path)
+    real, ours = (cycle_time(each, 10)[0] - cycle_time(with_one_more(each, "Clerk"), 10)[0] for each in (true, found))
+    assert ours == pytest.approx(real, rel=0.25)
+
+
+def test_an_attribute_decides_the_route_and_the_order(tmp_path):
+    labels = {"amount": "uniform(0, 1000)", "tier": 'discrete("gold", 1, "plain", 3)', "noise": "randint(1, 3)"}
+    true = study(
+        [source("exponential(10)", 1500, labels=labels), activity("Check", 9, "Clerk"), activity("Approve", 5)],
+        [("In", "Check"), ("Check", "Approve", {"when": "amount > 700"}), ("Check", "Out"), ("Approve", "Out")],
+        resources=[{"name": "Clerk", "queue": 'ORDER BY tier = "gold" DESC'}],
+    )
+    model = rediscovered(true, tmp_path)
+    assert model.flows_to["Approve"][0].when == "amount > 700"
+    assert model.by_name["Clerk"].queue == 'ORDER BY tier = "gold" DESC'
+    assert set(model.by_name["Arrivals"].labels) == {"amount", "tier"}
+
+
+def test_a_batch_is_one_piece_of_work(tmp_path):
+    bake = activity("Bake", "uniform(25, 35)", "Oven", collect={"type": "batch", "size": 4})
+    true = study(
+        [source("exponential(12)", 800), activity("Mix", 1), bake, {"kind": "unbatch", "name": "Apart"}],
+        resources=[{"name": "Oven"}],
+    )
+    model = rediscovered(true, tmp_path)
+    assert (model.by_name["Bake"].collect.size, model.by_name["Oven"].units) == (4, 1)
+    assert mean_minutes(model, model.by_name["Bake"].duration) == pytest.approx(30, rel=0.03)
+
+
+def test_a_long_tail_is_kept(tmp_path):
+    true = study([source(10, 3000), activity("Mend", "if(chance(0.03), uniform(900, 1100), uniform(5, 15))")])
+    found = modeler.Study(rediscovered(true, tmp_path), tmp_path).changed(replications=1)
+    times = found.run().statistics["cases"]["cycle_time"]
+    minutes = [times[figure] * found.model.unit_seconds / 60 for figure in ("p90", "max")]
+    assert minutes == pytest.approx([14.3, 1080], rel=0.1)
+
+
+def test_cases_that_the_log_cuts_off_make_no_ways_to_end_or_begin(tmp_path):
+    true = study(
+        [source("exponential(10)", 1500), activity("Order", 1), activity("Deliver", 1)],
+        [("In", "Order"), ("Order", "Deliver", {"duration": "uniform(500, 1500)"}), ("Deliver", "Out")],
+        start="2024-01-01T00:00",
+    )
+    imported = discover(plain_log(true, tmp_path, keep=lambda row: "2024-01-03" < row["end_timestamp"] < "2024-01-10"))
+    assert [len(flows) for flows in imported.model.flows_from.values() if flows] == [1, 1, 1]
+    assert any("still under way" in remark.text for remark in imported.remarks)
+
+
+def test_a_log_of_ends_alone_still_shows_a_queue(tmp_path):
+    true = study(
+        [source("exponential(10)", 3000), activity("Log", 0.5), activity("Serve", "uniform(6, 10)", "Clerk")],
+        resources=[{"name": "Clerk"}],
+    )
+    model = rediscovered(true, tmp_path, without=["start_timestamp"])
+    (serve,) = (block for block in model.blocks if isinstance(block, Activity) and block.resources)
+    assert (serve.name, mean_minutes(model, serve.duration)) == ("Serve", pytest.approx(8, rel=0.05))

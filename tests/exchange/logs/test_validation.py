@@ -1,0 +1,69 @@
+"""A model beside a log: the model that wrote it is close, and one with a fault has that fault named."""
+
+import json
+
+import pytest
+
+import modeler
+from modeler.exchange.logs.events import load_log
+from modeler.exchange.logs.importing import model_from_log
+from modeler.exchange.logs.validation import wording
+from tests.benchmarks.what_ifs import write_log
+from tests.exchange.commands import modeler as command
+from tests.exchange.logs.discovery.known_models import OFFICE, activity, source, study
+
+
+def claims(delay=120, arrives_in="Office", check="Check"):
+    return study(
+        [source("exponential(20)", 1200, schedule=arrives_in), activity(check, 8, "Clerk"), activity("Pay", 5)],
+        [("In", check), (check, "Pay", {"duration": delay}), ("Pay", "Out")],
+        resources=[{"name": "Clerk"}],
+        schedules=[OFFICE],
+    )
+
+
+@pytest.fixture(scope="module")
+def log(tmp_path_factory):
+    return write_log(claims().changed(seed=99), tmp_path_factory.mktemp("logs") / "claims.csv")
+
+
+def test_the_model_that_wrote_the_log_is_close(log):
+    found = claims().validate(log)
+    assert (found.verdict, found.logged_cases, found.only_in_log, found.only_in_model) == ("close", 1200, [], [])
+    # The wait in an M/D/1 queue at 40% load is a third of the work.
+    assert found.of("cycle time")[0].logged == pytest.approx(8 / 3 + 8 + 120 + 5, rel=0.01)
+
+
+def test_a_missing_delay_is_the_worst_mismatch(log):
+    worst = wording.main_points(claims(delay=30).validate(log))[0]
+    assert worst == 'Worst mismatch. Mean wait before "Pay": 2 h in the log, 30 min simulated (−75%).'
+
+
+def test_arrivals_in_closed_hours_are_found(log):
+    found = claims(arrives_in=None).validate(log)
+    assert {figure.topic for figure in found.mismatches} == {"arrival rate", "arrival share"}
+
+
+def test_activities_with_other_names_can_be_matched(log):
+    found = claims(check="Assess").validate(log)
+    assert (found.only_in_log, found.only_in_model) == (["Check"], ["Assess"])
+    assert "lacks 1 of the log's 2 activities" in wording.headline(found)
+    assert claims(check="Assess").validate(log, matches={"check": "Assess"}).only_in_log == []
+    with pytest.raises(modeler.ModelError, match='The log has no activity "Chek"'):
+        claims().validate(log, matches={"Chek": "Check"})
+
+
+def test_the_command_prints_the_figures_and_writes_a_report(log, tmp_path):
+    claims(delay=30).save(model := tmp_path / "claims.pflow")
+    status, output, _ = command("validate", model, log, "--json", "--report", tmp_path / "fit.html")
+    wait = next(each for each in json.loads(output)["figures"] if (each["topic"], each["subject"]) == ("wait", "Pay"))
+    assert (status, wait["logged"], wait["simulated"]) == (0, pytest.approx(120), pytest.approx(30))
+    assert "Worst mismatch" in (tmp_path / "fit.html").read_text("utf-8")
+
+
+def test_an_import_tells_its_progress_and_keeps_its_fit(log):
+    shares = []
+    imported = model_from_log(load_log(log)[0], shares.append)
+    assert shares == sorted(shares)
+    assert shares[-1] == pytest.approx(1)
+    assert "As imported: The model is close to the log" in imported.model.description
