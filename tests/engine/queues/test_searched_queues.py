@@ -15,7 +15,8 @@ SEEDS = range(int(os.environ.get("MODELS", "45")))
 def outcome(data):
     with start(data) as simulation:
         events = Events(simulation)
-        return simulation.run().statistics, events.rows
+        simulation.finish()
+        return simulation.results().statistics, events.rows
 
 
 def scanned(data):
