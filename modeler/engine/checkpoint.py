@@ -145,6 +145,8 @@ def _saver_for(sample: object) -> _Saver | None:
     kind, module = type(sample), type(sample).__module__
     if isinstance(sample, _CONSTANT) or (module.startswith("modeler.") and not module.startswith("modeler.engine.")):
         return None
+    if kind.__name__.startswith("__mypyc_lambda"):  # The engine keeps only those that close over nothing.
+        return None
     if isinstance(sample, (tuple, frozenset)):
         return _Saver()
     if isinstance(sample, (list, deque)):

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 from datetime import date, datetime, time, timedelta
+from functools import partial
 from heapq import heappop, heappush
-from itertools import chain, count
+from itertools import chain, count, islice
 
 from modeler.model.elements.blocks import Appointments
 from modeler.model.elements.schedules import Schedule
@@ -33,6 +34,20 @@ def slot_times(model: Model, appointments: Appointments) -> Iterator[int]:
                 heappush(running, (slot + every, closes))
         if (first := start if start >= 0 else start % every) < end:
             heappush(running, (first, end))
+
+
+class Slots:
+    """The times of `slot_times` by their index. Asking for them in order is quick, and going back starts again."""
+
+    def __init__(self, model: Model, appointments: Appointments) -> None:
+        self._begin = partial(slot_times, model, appointments)
+        self._times, self._taken = self._begin(), 0
+
+    def at(self, index: int, otherwise: int) -> int:
+        if index < self._taken:
+            self._times, self._taken = self._begin(), 0
+        skipped, self._taken = index - self._taken, index + 1
+        return next(islice(self._times, skipped, None) if skipped else self._times, otherwise)
 
 
 def _microseconds(model: Model, expression: Expression) -> int:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from heapq import heappop, heappush
 from typing import TYPE_CHECKING, Final, final
 
@@ -21,6 +20,7 @@ if TYPE_CHECKING:
     from modeler.engine.evaluation.names import Label
     from modeler.engine.evaluation.random_streams import Stream
     from modeler.engine.statistics.registry import Counter
+    from modeler.model.slots import Slots
 
 _LEAST_AHEAD: Final = 1000
 _MOST_AHEAD: Final = 1_000_000
@@ -38,7 +38,7 @@ class Appointments(Arrivals):
     Each booking draws both its offset and whether it is kept, so changing either leaves the other as it was.
     """
 
-    def __init__(self, context: BuildContext, slots: Iterator[int]) -> None:
+    def __init__(self, context: BuildContext, slots: Slots) -> None:
         run = context.run
         super().__init__(run.kernel, context.element.name)
         self.slots: Final = slots
@@ -51,7 +51,8 @@ class Appointments(Arrivals):
         self.bookings: Final[list[tuple[int, int, int, int]]] = []
         """The heap: each booking's time of arrival, its number, its slot and what becomes of it."""
         self.booked: i64 = 0
-        self.next_slot: i64 = next(slots, ENDLESS)
+        self.slots_booked: i64 = 0
+        self.next_slot: i64 = slots.at(0, ENDLESS)
         self.most_early: float = 0.0
         self.planned_slot: i64 = 0
         self.planned_outcome: i64 = _EMPTY_SLOT
@@ -65,7 +66,8 @@ class Appointments(Arrivals):
         self.planned_outcome = _EMPTY_SLOT
         while source.allowed and self._must_book_on():
             self._book(self.next_slot)
-            self.next_slot = next(self.slots, ENDLESS)
+            self.slots_booked += 1
+            self.next_slot = self.slots.at(self.slots_booked, ENDLESS)
         if self.bookings:
             time, _, self.planned_slot, self.planned_outcome = heappop(self.bookings)
             event.detail = 0 if self.planned_outcome == _KEPT else NOBODY

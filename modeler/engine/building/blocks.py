@@ -43,7 +43,7 @@ from modeler.model.checks.known_names import requested
 from modeler.model.elements import blocks, collections
 from modeler.model.equipment import resources_of, resources_set_up
 from modeler.model.fields import Expression, Part
-from modeler.model.slots import slot_times
+from modeler.model.slots import Slots
 
 
 def make_block(context: BuildContext) -> Block:
@@ -76,7 +76,7 @@ def _arrivals(context: BuildContext) -> arrivals.Arrivals:
     if size := context.optional("population"):
         return arrivals.Population(kernel, name, size)
     if (booked := context.inside("appointments")) is not None:
-        return Appointments(booked, slot_times(run.model, context.value("appointments")))
+        return Appointments(booked, Slots(run.model, context.value("appointments")))
     if rates := context.inside("rates"):
         expected, length = run.data.counts_and_period(element.id, rates.number("period"))
         period, counts = max(run.ticks(length), 1), list(map(float, expected))

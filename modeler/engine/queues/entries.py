@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from modeler.engine.queues.wait_queue import WaitQueue
 
 _NO_MARKS: Final = vec[i64]()
-LEADING_KEYS: Final = 3
+LEADING_KEYS: Final = 2
 """How many sort keys an entry holds itself, if they are numbers."""
 
 
@@ -60,7 +60,6 @@ class QueueEntry:
         """The priority, negated, so that the lowest rank goes first."""
         self.key: float = 0.0
         self.second_key: float = 0.0
-        self.third_key: float = 0.0
         self.interrupted = False
         self.overdue = False
         self.height: i32 = 0
@@ -87,7 +86,7 @@ class QueueEntry:
         self.token = token
         self.rank = rank
         self.serial = serial
-        self.key = self.second_key = self.third_key = 0.0
+        self.key = self.second_key = 0.0
         self.need = self.other_need = 0
         self.interrupted = self.overdue = False
         if self.keys is not None:
@@ -96,10 +95,8 @@ class QueueEntry:
     def set_leading_key(self, index: i64, key: float) -> None:
         if index == 0:
             self.key = key
-        elif index == 1:
-            self.second_key = key
         else:
-            self.third_key = key
+            self.second_key = key
 
     def precedes(self, other: QueueEntry) -> bool:
         if self.rank != other.rank:
@@ -110,8 +107,6 @@ class QueueEntry:
             return self.key < other.key
         if self.second_key != other.second_key:
             return self.second_key < other.second_key
-        if self.third_key != other.third_key:
-            return self.third_key < other.third_key
         if self.keys is not None and other.keys is not None:
             order = self.keys.compare(other.keys)
             if order:
@@ -159,7 +154,7 @@ class EntryFactory:
     def twin(self, entry: QueueEntry) -> QueueEntry:
         """Returns a new entry for the same token and position, for another queue with the same discipline."""
         twin = self.issue(entry.token, entry.rank, entry.serial)
-        twin.key, twin.second_key, twin.third_key = entry.key, entry.second_key, entry.third_key
+        twin.key, twin.second_key = entry.key, entry.second_key
         twin.keys = None if entry.keys is None else SortKeys(entry.keys.numbers[:], entry.keys.texts)
         return twin
 

@@ -87,7 +87,8 @@ class RequestTemplate:
         for template in self.templates:
             if template.varies:
                 key = (key * VARIANTS if key else 0) + int(template.choose(token))
-        known = i64(self.small_variants[key]) if key < len(self.small_variants) else i64(-1)
+        is_listed = key < _SMALL_KEYS and key < len(self.small_variants)  # A large key cannot be compared with an i64.
+        known = i64(self.small_variants[key]) if is_listed else i64(-1)
         return known if known >= 0 else self._look_up(key)
 
     def _look_up(self, key: int) -> i64:

@@ -67,6 +67,7 @@ VALUES = {
     "token.id * 10 + token.case + (token.block = 'Note')": 45,
     "token.created * 100 + token.age + count(token.children)": 3060,
     "token = token AND token != members('Z')[1]": 1,
+    "contains(list(1, x), x) * 10 + contains(list(1, x), 2)": 10,
     "sum(append(sizes, x)) * 10 + count(sizes)": 152,
     "all(list()) + any(list()) * 2 + all(list(1, zero)) * 4 + any(list(zero, x)) * 8 + sum(list())": 9,
     "sum(members('Z'), w * token.id)": 19,

@@ -108,6 +108,7 @@ def test_a_recorded_value_belongs_to_the_period_in_which_it_was_recorded():
 
 SHARES = {
     "utilization",
+    "held",
     "states",
     "availability",
     "share",

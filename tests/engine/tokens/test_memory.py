@@ -121,7 +121,12 @@ def rounds(*steps, **fields):
 CHAINS = {
     "queue": model([source(limit=DEEP), activity("Work", 1e6, "R"), sink()], resources=[pool(queue="ORDER BY w")]),
     "families": rounds(split(), activity("Work", 1)),
-    "holdings": rounds(acquire("Take", "R"), activity("Work", 1), resources=[pool(units=DEEP)]),
+    "holdings": model(
+        [arrivals(0), split()],
+        [acquire("Take", "R"), collect("join"), activity("Rest", 1e6), sink()],
+        flows=[copies(DEEP, "Take")],
+        resources=[pool(units=DEEP)],
+    ),
     "labels": model(
         [source(limit=DEEP), assign(before="last", last="token"), activity("Rest", 1e6), sink()], variables={"last": 0}
     ),

@@ -36,7 +36,7 @@ def test_the_model_that_wrote_the_log_is_close(log):
 
 def test_a_missing_delay_is_the_worst_mismatch(log):
     worst = wording.main_points(claims(delay=30).validate(log))[0]
-    assert worst == 'Worst mismatch. Mean wait before "Pay": 2 h in the log, 30 min simulated (−75%).'
+    assert worst == 'Worst mismatch. Mean wait before "Pay": 120 min in the log, 30 min simulated (−75%).'
 
 
 def test_arrivals_in_closed_hours_are_found(log):
@@ -55,7 +55,7 @@ def test_activities_with_other_names_can_be_matched(log):
 
 def test_the_command_prints_the_figures_and_writes_a_report(log, tmp_path):
     claims(delay=30).save(model := tmp_path / "claims.pflow")
-    status, output, _ = command("validate", model, log, "--json", "--report", tmp_path / "fit.html")
+    status, output = command("validate", model, log, "--json", "--report", tmp_path / "fit.html")
     wait = next(each for each in json.loads(output)["figures"] if (each["topic"], each["subject"]) == ("wait", "Pay"))
     assert (status, wait["logged"], wait["simulated"]) == (0, pytest.approx(120), pytest.approx(30))
     assert "Worst mismatch" in (tmp_path / "fit.html").read_text("utf-8")

@@ -32,7 +32,7 @@ def latest_up_to(groups: Indexes, times: Floats, limits: Floats) -> Floats:
     """For each entry: the latest time of another entry of its group that is not after its limit, or -inf."""
     order = np.lexsort((times, groups))
     found = np.searchsorted(groups[order] + 1j * times[order], groups + 1j * limits, "right") - 1
-    found -= order[found] == np.arange(len(times))
+    found -= (found >= 0) & (order[found] == np.arange(len(times)))
     return np.where((found >= 0) & (groups[order[found]] == groups), times[order[found]], -np.inf)
 
 
