@@ -1,5 +1,6 @@
-"""Runs the examples and a factory on an instrumented engine, so that the compiler learns which paths are hot."""
+"""Runs the examples, an office and a factory on an instrumented engine, so that the compiler learns the hot paths."""
 
+from itertools import pairwise
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -14,6 +15,22 @@ EXAMPLES = Path(__file__).parent.parent / "resources" / "examples"
 STEPS = 400_000
 
 
+def office() -> Model:
+    """Plain queues, which make up most of users' models and little of the examples, as those show the features."""
+    steps = {"Register": ("exponential(4.5)", 1), "Assess": ("triangular(5, 12, 22)", 3)}
+    blocks = [
+        {"kind": "source", "name": "Requests", "every": "exponential(5)"},
+        *(
+            {"kind": "activity", "name": name, "duration": duration, "resources": [{"resource": f"{name} staff"}]}
+            for name, (duration, _) in steps.items()
+        ),
+        {"kind": "sink", "name": "Done"},
+    ]
+    flows = [{"from": one["name"], "to": other["name"]} for one, other in pairwise(blocks)]
+    resources = [{"name": f"{name} staff", "units": units} for name, (_, units) in steps.items()]
+    return from_data({"format": 1, "blocks": blocks, "flows": flows, "resources": resources})
+
+
 def train(model: Model, steps: int) -> None:
     snapshot = take_snapshot(replace(model, run=replace(model.run, until=1e8)), EXAMPLES)
     for charted in (False, True):
@@ -25,5 +42,6 @@ if __name__ == "__main__":
     assert IS_COMPILED
     for path in sorted(EXAMPLES.glob("*.pflow")):
         train(load(path), STEPS)
+    train(office(), 10 * STEPS)
     for has_minimum_runs in (False, True):
         train(from_data(factory(has_minimum_runs)), 5 * STEPS)
