@@ -119,9 +119,11 @@ def test_tokens_in_a_block_are_found_and_counted(kind):
             assert simulation.results().statistics["blocks"][block.name]["content"]["current"] == len(inside)
 
 
-@pytest.mark.parametrize("kind", [k for k in BLOCKS if k.holds_tokens and k is not blocks.Subprocess], ids=name_of)
+@pytest.mark.parametrize(
+    "kind", [k for k in BLOCKS if k.holds_tokens and k not in (blocks.Subprocess, blocks.Transport)], ids=name_of
+)
 def test_a_token_that_waits_at_a_block_has_a_reason_and_is_reported_when_stuck(kind):
-    """Tokens in a subprocess wait at the blocks on its page."""
+    """Tokens in a subprocess wait at the blocks on its page, and those at a transport only for a resource."""
     waited = 0
     for template in templates_of(kind):
         model, block = line_through(template)

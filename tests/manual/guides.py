@@ -154,4 +154,16 @@ def scenarios(window, shoot, folder):
     shoot("scenarios", window)
 
 
-SCRIPTS = (editing, running, movement, floor_plan, conveyors, breakdown, fitting, data, event_logs, experiments, scenarios)
+SCRIPTS = (
+    editing,
+    running,
+    movement,
+    floor_plan,
+    conveyors,
+    breakdown,
+    fitting,
+    data,
+    event_logs,
+    experiments,
+    scenarios,
+)

@@ -236,7 +236,7 @@ class Activity(Block, frozen=True, kw_only=True, tag="activity"):
         Tab("Task"),
         Help("How many tokens have a place here at once. If empty, there is no limit."),
     ] = None
-    place: AtPlace = None
+    place: Annotated[AtPlace, Tab("Task")] = None
     resources: Requests = ()
     consumes: Consumes = ()
     lane: InLane = None

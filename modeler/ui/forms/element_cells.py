@@ -61,7 +61,8 @@ class ElementCells(Cells):
         self.beginResetModel()
         self.ids = [element.id for element in elements]
         fields = filter(_fits_a_cell, form_fields(type(elements[0]))) if elements else ()
-        self.fields = sorted(fields, key=lambda field: not field.has(Quick))
+        offered = (field for field in fields if field.name != "place" or self._document.model.places)
+        self.fields = sorted(offered, key=lambda field: not field.has(Quick))
         self.endResetModel()
         self._note_problems()
 

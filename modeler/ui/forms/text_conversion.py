@@ -12,7 +12,7 @@ from modeler.expressions.parser import ExpressionError, format_text, parse
 from modeler.expressions.tree import Call, Text, Tree
 from modeler.expressions.typed_units import with_standard_units
 from modeler.expressions.usage import usage_of
-from modeler.model.fields import Expression, Field, Probability, Range, Value
+from modeler.model.fields import Expression, Field, Point, Probability, Range, Value
 from modeler.model.figures import whole_if_possible
 
 TICKS = {"yes": True, "true": True, "1": True, "x": True, "no": False, "false": False, "0": False, "": False}
@@ -26,6 +26,8 @@ def format_value(value: Any) -> str:
         return ""
     if isinstance(value, bool):
         return str(value).lower()
+    if isinstance(value, tuple):
+        return ", ".join(map(format_value, value))
     return str(whole_if_possible(value) if isinstance(value, float) else value)
 
 
@@ -53,6 +55,15 @@ def read_number(text: str, unit_seconds: int, whole: bool = False) -> int | floa
     return whole_if_possible(number)
 
 
+def read_point(text: str) -> Point:
+    """Reads "12, 4.5", and also "12; 4,5" with decimal commas."""
+    plain = text.strip("()[] ")
+    parts = (plain.replace(",", ".") if ";" in plain else plain).replace(";", " ").replace(",", " ").split()
+    if len(parts) != 2 or not all(_PLAIN_NUMBER.fullmatch(part) and math.isfinite(float(part)) for part in parts):
+        raise ValueError("This needs two numbers, x and y, such as 12, 4.5.")
+    return float(parts[0]), float(parts[1])
+
+
 def _refuse_workdays(tree: Tree) -> None:
     if usage_of(tree).has_workdays:
         raise ValueError("Workdays can be used only in an activity or a service level. Give it in days or weeks.")
@@ -67,6 +78,8 @@ def read_field(field: Field, text: str, unit_seconds: int) -> Any:
             return field.default
     if field.mark(Range) is Probability and (percent := re.fullmatch(r"\s*(\d+\.?\d*)\s*%\s*", text)):
         return whole_if_possible(round(float(percent[1]) / 100, 12))
+    if field.annotation == Point:
+        return read_point(text)
     if field.annotation in (int, float):
         return read_number(text, unit_seconds, whole=field.annotation is int)
     return text.strip() if field.annotation is str else read_expression(text)

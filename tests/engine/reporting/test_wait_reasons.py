@@ -136,6 +136,20 @@ WAITS = [
         (1, "pull", {"has": 1, "needs": 2}),
         "wants 2 with w = 6; Shelf has 1",
     ),
+    (
+        queue(block("conveyor", "Belt", length=40, speed=1, item_length=8)),
+        (2, "conveyor", {"clear_at": 8}),
+        "the token before it clears the entrance of Belt only at 8",
+    ),
+    (
+        queue(
+            activity("Work", 10, "R", place="Ward"),
+            resources=[pool(speed=2, home="Office")],
+            places=[{"name": "Office", "at": [0, 0]}, {"name": "Ward", "at": [12, 16]}],
+        ),
+        (1, "travel", {"arrives": 10}),
+        "it waits at Ward for R from Office, due at 10",
+    ),
 ]
 
 

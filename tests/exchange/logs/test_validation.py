@@ -56,7 +56,8 @@ def test_activities_with_other_names_can_be_matched(log):
 def test_the_command_prints_the_figures_and_writes_a_report(log, tmp_path):
     claims(delay=30).save(model := tmp_path / "claims.pflow")
     status, output = command("validate", model, log, "--json", "--report", tmp_path / "fit.html")
-    wait = next(each for each in json.loads(output)["figures"] if (each["topic"], each["subject"]) == ("wait", "Pay"))
+    figures = json.loads(output[output.index("{") :])["figures"]
+    wait = next(each for each in figures if (each["topic"], each["subject"]) == ("wait", "Pay"))
     assert (status, wait["logged"], wait["simulated"]) == (0, pytest.approx(120), pytest.approx(30))
     assert "Worst mismatch" in (tmp_path / "fit.html").read_text("utf-8")
 

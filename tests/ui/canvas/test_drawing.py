@@ -41,12 +41,14 @@ def test_the_backdrop_follows_pans_and_edits(app, ratio):
         draw(painter, [*page.ground_in(page.bounds()), *(mark for key in keys for mark in page.marks(key))], 0.8)
 
     page, chance = Page(lay_out(large_models.nested(30))), random.Random(1)
-    kept = DrawingCache(lambda painter, area: draw(painter, page.marks_in(area), 0.8))
+    kept = DrawingCache(lambda painter, area: draw(painter, page.marks_in(area), 0.8), True)
     for step in range(25):
         offset = (round(-step * 37 * ratio) / ratio, round(chance.randint(0, 90) * ratio) / ratio)
         areas = page.update(moved(page.model, {chance.choice(list(page.boxes)): (10, 20)}))
         kept.outdate(area.grown(*LABEL_REACH) for area in areas)
-        assert differing(shot(kept), shot(DrawingCache(draw_whole))) < 20, step  # A letter may round the other way.
+        assert differing(shot(kept), shot(DrawingCache(draw_whole, True))) < 20, (
+            step
+        )  # A letter may round the other way.
 
 
 def test_a_paused_run_looks_the_same_after_panning(window):

@@ -25,7 +25,7 @@ def dialog_of(window, element_id):
     [
         ("Yard", ["General", "Subsets", "Constraints", "Advanced"]),
         ("Unload", ["Inputs", "Resources", "Task", "Outputs", "Notes"]),
-        ("Forklift", ["General", "Allocations", "Schedule", "Costs", "Stops"]),
+        ("Forklift", ["General", "Allocations", "Schedule", "Costs", "Stops", "Looks", "Travel", "Skills"]),
     ],
 )
 def test_tabs(window, document, element_id, titles):

@@ -41,12 +41,12 @@ def entries(form, name):
 
 def test_a_resource_offers_what_suits_its_category(window):
     form = dialog_of(window, "Lathe", [{"name": "Lathe", "schedule": "Day"}])
-    assert tabs(form) == ["General", "Allocations", "Schedule", "Costs", "Stops"]
+    assert tabs(form) == ["General", "Allocations", "Schedule", "Costs", "Stops", "Looks", "Skills"]
     pick(form, "category", "People")
-    assert tabs(form) == ["General", "Allocations", "Shifts", "Costs"]
+    assert tabs(form) == ["General", "Allocations", "Shifts", "Costs", "Looks", "Skills"]
     assert offers(form, "wage") and offers(form, "overtime_wage") and len(entries(form, "at_shift_end")) == 4
     pick(form, "category", "A machine")
-    assert tabs(form) == ["General", "Operating hours", "Costs", "Stops"]
+    assert tabs(form) == ["General", "Operating hours", "Costs", "Stops", "Looks", "Skills"]
     assert not offers(form, "overtime_wage") and offers(form, "wage") and len(entries(form, "at_shift_end")) == 2
 
 

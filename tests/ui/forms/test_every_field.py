@@ -7,7 +7,8 @@ from PySide6.QtCore import QPoint
 
 from modeler.model.elements.blocks import Source
 from modeler.model.elements.flows import Flow
-from modeler.model.fields import Drawn, File, OnlyIf, Pairs, fields_of, tag_of, value_at
+from modeler.model.elements.places import Path, Place
+from modeler.model.fields import Drawn, File, OnlyIf, Pairs, Point, fields_of, tag_of, value_at
 from modeler.model.model import SECTIONS, Model, Process
 from modeler.model.problems import format_path
 from modeler.model.storage.reading import from_data, load
@@ -35,8 +36,10 @@ def one_of_each():
     sections = {
         section: tuple(kind(name=tag_of(kind)) for kind in kinds)
         for section, kinds in SECTIONS.items()
-        if kinds != (Flow,)
+        if kinds not in ((Flow,), (Path,))
     }
+    sections["places"] = (Place(name="place"), Place(name="door"), Place(name="yard"))
+    sections["paths"] = (Path(from_="door", to="yard"),)
     sections["processes"] = (Process(name="process", copies=2),)
     sections["blocks"] = tuple(msgspec.structs.replace(each, page="process") for each in sections["blocks"])
     return Model(**sections, flows=(Flow(from_="split", to="sink"), Flow(from_="activity", to="sink")))
@@ -126,7 +129,7 @@ class Walker:
             filling.fill(form, f"{name}[1]", "weight")
             assert self.value(path) == "ORDER BY weight DESC"
         elif isinstance(editor, pulling.NamedCondition):
-            filling.pick(form, f"{name}:kind", "= By a condition")
+            filling.pick(form, f"{name}:kind", "= By sort keys" if field.name == "order_by" else "= By a condition")
             filling.fill(form, name, f"weight > {len(self.edited)}")
         elif isinstance(editor, choices.TimeUnitChoice):
             with answering("Keep the numbers"):
@@ -139,6 +142,9 @@ class Walker:
                 others = ["Subset 1"]
             awaited = {test.value for f in fields_of(type(editor.place.part)) if (test := f.mark(OnlyIf))}
             filling.pick(form, name, next((text for text, value in editor.box.entries if value in awaited), others[0]))
+        elif field.annotation == Point:
+            filling.fill(form, name, "12; 4,5")
+            assert (self.value(path), editor.text) == ((12, 4.5), "12, 4.5")
         else:
             assert isinstance(editor, Typed | FileEditor)
             is_number = field.annotation in (int, float)

@@ -10,6 +10,7 @@ from modeler.diagram.rendering.colours import DARK, LIGHT
 from modeler.model.edits.presets import PRESETS, create
 from modeler.model.storage.writing import save
 from modeler.ui.canvas import Canvas
+from modeler.ui.canvas.editing_view import EditingView
 from modeler.ui.docks.outline import Outline
 from modeler.ui.exchange.pictures import print_pages
 from modeler.ui.files import gallery
@@ -53,8 +54,14 @@ def test_every_icon_draws_something_at_twice_the_resolution(app):
 
 
 def test_no_two_actions_share_a_shortcut(window):
-    keys = [key.toString() for action in window.findChildren(QAction) for key in action.shortcuts()]
-    assert sorted(keys) == sorted(set(keys))
+    """A key may do one thing on the diagram and another on the floor plan, as only one of them has the focus."""
+    actions = window.findChildren(QAction)
+    for view in window.findChildren(EditingView):
+        live = [a for a in actions if a.shortcutContext() != Qt.ShortcutContext.WidgetShortcut or a in view.actions()]
+        keys = [key.toString() for action in live for key in action.shortcuts()]
+        assert "Del" in keys
+        assert sorted(keys) == sorted(set(keys))
+    assert len(window.findChildren(EditingView)) == 2
 
 
 def test_docks_are_remembered(window):

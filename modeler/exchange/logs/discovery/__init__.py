@@ -20,7 +20,7 @@ from modeler.exchange.logs.discovery.selection import (
 from modeler.exchange.logs.discovery.shifts import calendar_of_work
 from modeler.exchange.logs.discovery.staffing import find_staffing
 from modeler.exchange.logs.discovery.starts import with_estimated_starts
-from modeler.exchange.logs.log import Flags, Log, Progress, no_progress, part_of
+from modeler.exchange.logs.log import NOBODY, Flags, Log, Progress, no_progress, part_of
 
 LIMITS = (
     "The next activity depends on the current one, and on at most one attribute of the case, not on earlier steps.",
@@ -48,7 +48,7 @@ def discover(log: Log, progress: Progress = no_progress) -> Imported:
     attributes = Attributes(log)
     progress(0.4)
     staffing = find_staffing(log, routes, common, attributes, part_of(progress, 0.4, 0.7))
-    remarks = [*log.remarks, *left_out, *estimated, *_on_cases(log, is_unfinished, is_late)]
+    remarks = [*log.remarks, *left_out, *estimated, *_on_cases(log, is_unfinished, is_late), *_on_first_waits(log)]
     findings = Findings(log, routes, staffing, attributes, common, ~is_late)
     imported = build_model(findings, remarks, LIMITS, part_of(progress, 0.7, 1))
     progress(1)
@@ -60,6 +60,19 @@ def _from_monday(log: Log) -> Log:
     shift = float(log.week_seconds(np.zeros(1))[0])
     times = {column: getattr(log, column) + shift for column in ("start", "end", "scheduled")}
     return replace(log, origin=log.origin - timedelta(seconds=shift), **times)
+
+
+def _on_first_waits(log: Log) -> list[Remark]:
+    """A queue before the first step is invisible, which matters if that step keeps somebody busy."""
+    firsts = log.firsts
+    is_hidden = np.isnan(log.scheduled[firsts]) & (log.resource[firsts] != NOBODY) & (log.end > log.start)[firsts]
+    if is_hidden.mean() <= 0.5:
+        return []
+    text = (
+        "a case arrives when its first work starts, as the log shows no wait before that. More staff at the first step"
+        " may gain more than the model says."
+    )
+    return [Remark("Assumed", "Arrivals", text)]
 
 
 def _on_cases(log: Log, is_unfinished: Flags, is_late: Flags) -> list[Remark]:

@@ -20,8 +20,10 @@ from tests.exchange.logs.discovery.known_models import (
 
 
 def office(**fields):
+    """A log shows no wait before a case's first work, so that is a step for which nobody waits."""
+    steps = activity("Receive", 1), activity("Review", "uniform(60, 140)", "Clerk")
     return study(
-        [source("exponential(60)", 1500, schedule="Office"), activity("Review", "uniform(60, 140)", "Clerk")],
+        [source("exponential(60)", 1500, schedule="Office"), *steps],
         resources=[{"name": "Clerk", "units": 2, "schedule": "Office", **fields}],
         schedules=[OFFICE],
     )
@@ -40,7 +42,11 @@ def test_only_working_time_is_work(tmp_path, at_shift_end):
 def test_each_pool_has_its_own_hours(tmp_path):
     mornings = {"name": "Mornings", "weekly": [{"days": ["mon", "wed"], "from": "09:00", "to": "13:00"}]}
     true = study(
-        [source("exponential(30)", 2000, schedule="Office"), activity("Take", 10, "Clerk"), activity("Sign", 4, "Head")],
+        [
+            source("exponential(30)", 2000, schedule="Office"),
+            activity("Take", 10, "Clerk"),
+            activity("Sign", 4, "Head"),
+        ],
         resources=[{"name": "Clerk", "schedule": "Office"}, {"name": "Head", "schedule": "Mornings"}],
         schedules=[OFFICE, mornings],
     )
@@ -81,15 +87,23 @@ def test_one_more_unit_does_what_it_would_have_done(tmp_path):
 
 def test_an_attribute_decides_the_route_and_the_order(tmp_path):
     labels = {"amount": "uniform(0, 1000)", "tier": 'discrete("gold", 1, "plain", 3)', "noise": "randint(1, 3)"}
+    steps = activity("Receive", 1), activity("Check", 9, "Clerk"), activity("Approve", 5)
+    onward = ("Check", "Approve", {"when": "amount > 700"}), ("Check", "Out")
     true = study(
-        [source("exponential(10)", 1500, labels=labels), activity("Check", 9, "Clerk"), activity("Approve", 5)],
-        [("In", "Check"), ("Check", "Approve", {"when": "amount > 700"}), ("Check", "Out"), ("Approve", "Out")],
+        [source("exponential(10)", 1500, labels=labels), *steps],
+        [("In", "Receive"), ("Receive", "Check"), *onward, ("Approve", "Out")],
         resources=[{"name": "Clerk", "queue": 'ORDER BY tier = "gold" DESC'}],
     )
     model = rediscovered(true, tmp_path)
     assert model.flows_to["Approve"][0].when == "amount > 700"
     assert model.by_name["Clerk"].queue == 'ORDER BY tier = "gold" DESC'
     assert set(model.by_name["Arrivals"].labels) == {"amount", "tier"}
+
+
+@pytest.mark.parametrize(("first", "is_said"), [("Clerk", True), (None, False)])
+def test_a_queue_that_the_log_cannot_show_is_mentioned(tmp_path, first, is_said):
+    true = study([source(10, 50), activity("Open", 9, first), activity("Shut", 1)], resources=[{"name": "Clerk"}])
+    assert any("no wait before" in remark.text for remark in discover(plain_log(true, tmp_path)).remarks) == is_said
 
 
 def test_a_batch_is_one_piece_of_work(tmp_path):
