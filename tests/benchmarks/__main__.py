@@ -9,12 +9,16 @@ for name in (
     "features",
     "stores",
     "conveyors",
+    "long_queues",
     "commands",
     "running",
+    "whole_models",
+    "floor_plan",
     "editing",
     "forms",
     "experiments",
     "exchange",
+    "what_ifs",
 ):
     print(f"\n{name}", flush=True)
     subprocess.run([sys.executable, "-m", f"tests.benchmarks.{name}"], check=True)

@@ -7,6 +7,7 @@ import pytest
 from modeler.engine.blocks.stores import puller_queue
 from modeler.engine.queues.search import searched_queue
 from tests.engine.models import Events, start
+from tests.engine.queues.long_queues import LONG_QUEUES
 from tests.engine.queues.random_conditions import random_queue
 
 SEEDS = range(int(os.environ.get("MODELS", "45")))
@@ -25,6 +26,11 @@ def scanned(data):
         patch.setattr(puller_queue, "MOST_NEWCOMERS", 0)
         patch.setattr("modeler.engine.building.build_context.without_common_terms", lambda *_: None)
         return outcome(data)
+
+
+@pytest.mark.parametrize("rule", [rule for rule in LONG_QUEUES if not rule.startswith("drain")])
+def test_an_ordinary_rule_behind_a_long_queue_gives_what_a_scan_gives(rule):
+    assert outcome(LONG_QUEUES[rule](600)) == scanned(LONG_QUEUES[rule](600))
 
 
 @pytest.mark.parametrize("seed", SEEDS)
