@@ -40,7 +40,7 @@ def measure(window, file):
     view = runner.session.now.view
     first, in_window = view.fired, speed_of(view, lambda: spin(SECONDS))[0]
     pause = wall_milliseconds(window, runner, runner.pause)
-    last, end = view.fired, view.time
+    last, end = view.fired, view.clock
     with Simulation(take_snapshot(window.document.model, file.parent)) as simulation:
         simulation.advance(activations=first)
         alone = speed_of(simulation.view, lambda: simulation.advance(activations=last - first))[0]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Final, final
 
-from librt.vecs import extend, vec
+from librt.vecs import append, vec
 from mypy_extensions import i64
 
 if TYPE_CHECKING:
@@ -60,7 +60,7 @@ class History:
         if len(self.points) >= MAX_POINTS * FIELDS:
             self.width = max(2.0 * self.width, 2.0 * (self.time - self.points[TIME]) / MAX_POINTS)
             self._merge()
-        self.end = time + max(1.0, self.width - time % self.width)
+        self.end = max(time + 1.0, (self._stretch_of(time) + 1.0) * self.width)
         self.low = value
         self.high = value
         self.sum = 0.0
@@ -68,14 +68,19 @@ class History:
 
     def _with_latest(self, points: vec[float]) -> vec[float]:
         if self.count:
-            points = extend(points, vec[float]([self.time, self.low, self.high, self.last, self.sum, self.count]))
+            points = append(append(append(points, self.time), self.low), self.high)
+            points = append(append(append(points, self.last), self.sum), self.count)
         return points
+
+    def _stretch_of(self, time: float) -> float:
+        """Its number, from 0. `//` would call fmod, which is slow where the quotient is large."""
+        return float(int(time / self.width))
 
     def _merge(self) -> None:
         points = self.points
         kept: i64 = 0
         for at in range(i64(FIELDS), len(points), FIELDS):
-            if points[at + TIME] // self.width == points[kept + TIME] // self.width:
+            if self._stretch_of(points[at + TIME]) == self._stretch_of(points[kept + TIME]):
                 points[kept + LOW] = min(points[kept + LOW], points[at + LOW])
                 points[kept + HIGH] = max(points[kept + HIGH], points[at + HIGH])
                 points[kept + LAST] = points[at + LAST]

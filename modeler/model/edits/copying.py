@@ -7,8 +7,8 @@ from msgspec.structs import replace
 
 from modeler.expressions.words import words
 from modeler.model.data.loader import Data
-from modeler.model.edits.elements import Names, added, replaced
-from modeler.model.edits.renaming import rename
+from modeler.model.edits.elements import Names, added
+from modeler.model.edits.renaming import rename_many
 from modeler.model.edits.time_units import in_unit
 from modeler.model.elements.base import Element, Shape
 from modeler.model.elements.blocks import Activity, Block
@@ -17,7 +17,6 @@ from modeler.model.elements.places import Path
 from modeler.model.equipment import sets_up_places
 from modeler.model.fields import Pairs, QueueRule, RefersTo, walk
 from modeler.model.model import Model, Process, section_of
-from modeler.model.pulling import names_its_source, pulls_in
 from modeler.model.reachability import reached
 from modeler.model.rows.expansion import expand
 
@@ -142,22 +141,7 @@ def _lacking(model: Model, clipping: Clipping) -> Model:
 
 
 def _renamed(piece: Model, model: Model) -> Model:
-    """The piece with new names where the model has the same.
-
-    Full renaming reads the whole piece each time, so blocks that only flows refer to are done all at once.
-    """
+    """The piece with new names where the model has the same."""
     names = Names(model, piece)
-    mentioned = {word for element in piece.elements() for word in _words(element)}
-    mentioned.update(level.of for level in piece.service_levels)
-    mentioned.update(pull.from_ for pull in pulls_in(piece))
-    by_table = any(getattr(block, "go_to", None) for block in piece.blocks)
-    by_table |= not all(names_its_source(piece, pull) for pull in pulls_in(piece))
-    plain: dict[str, str] = {}
-    for element in [element for element in piece.elements() if element.name in model.named_in(section_of(element))]:
-        if isinstance(element, Block) and element.name not in mentioned and not by_table:
-            plain[element.name] = names.name(element.name)
-        else:
-            piece = rename(piece, element.id, names.name(element.name, element.has_own_names))
-    blocks = [replace(block, name=plain[block.name]) for block in piece.blocks if block.name in plain]
-    flows = [replace(f, from_=plain.get(f.from_, f.from_), to=plain.get(f.to, f.to)) for f in piece.flows]
-    return replaced(piece, [*blocks, *flows])
+    taken = (element for element in piece.elements() if element.name in model.named_in(section_of(element)))
+    return rename_many(piece, {element.id: names.name(element.name, element.has_own_names) for element in taken})

@@ -172,6 +172,30 @@ def mentions_of_element(model: Model, element: Element) -> Iterator[Mention]:
         yield from _in_key(owner, path, targets, naming, format_text)
 
 
+def references_and_texts(model: Model) -> tuple[dict[tuple[str, str], list[Mention]], set[str]]:
+    """The plain references to each section and name, and every other text in the model that could be a name."""
+    references: dict[tuple[str, str], list[Mention]] = {}
+    texts: set[str] = set()
+    owners: list[Owner] = [model.without_elements(), *model.elements()]
+    for owner in owners:
+        for path, field, value in walk(owner):
+            reference = field.mark(RefersTo) if isinstance(owner, Element) else None
+            if reference and value in model.named_in(reference.section):
+                references.setdefault((reference.section, value), []).append(Mention(owner, path, str))
+            elif path not in (("name",), ("id",)):
+                found = [*_words_in(model, field, value), *(words(str(path[-1])) if path[0] == "set" else ())]
+                texts.update(_texts_in(value), (word.value for word in found if word.kind == "text"))
+    return references, texts
+
+
+def _texts_in(value: Any) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, Pairs | tuple):
+        for item in value.items() if isinstance(value, Pairs) else value:
+            yield from _texts_in(item)
+
+
 def _in_key(
     owner: Owner,
     path: Path,

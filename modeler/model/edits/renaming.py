@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from contextlib import suppress
+from functools import partial
 
 import msgspec
 
@@ -17,6 +18,7 @@ from modeler.model.edits.mentions import (
     mentions_of_element,
     mentions_of_unit_label,
     mentions_of_value,
+    references_and_texts,
     with_key,
 )
 from modeler.model.elements.base import Element
@@ -54,6 +56,29 @@ def rename(model: Model, element_id: str, new_name: str) -> Model:
         return rename(variant, element_id, name_beside(new_name) if is_taken else new_name)
 
     return in_scenarios_too(model, renamed, follow)
+
+
+def rename_many(model: Model, new_names: dict[str, str]) -> Model:
+    """Gives elements, by their ids, names that are free, in a model that has no scenarios and names no figures.
+
+    `rename` reads the whole model each time, so those that only plain references name are done all at once.
+    """
+    references, texts = references_and_texts(model)
+    mentions, others = [], []
+    for element_id, new in new_names.items():
+        if (element := model.by_id[element_id]).name in texts:
+            others.append(element_id)
+        else:
+            found = [Mention(element, ("name",)), *references.get((section_of(element), element.name), ())]
+            mentions += [Mention(each.owner, each.path, partial(_fixed, new)) for each in found]
+    model = _rewritten(model, mentions, "")
+    for element_id in others:
+        model = rename(model, element_id, new_names[element_id])
+    return model
+
+
+def _fixed(name: str, _asked: str) -> str:
+    return name
 
 
 def in_scenarios_too(old: Model, new: Model, follow: Callable[[Model], Model]) -> Model:

@@ -1,9 +1,18 @@
 import pytest
 
+from modeler.model.edits.copying import clip
 from modeler.model.edits.mentions import mentions_of_element, mentions_of_value
-from modeler.model.edits.renaming import RenameError, rename, rename_calculation, rename_subset, rename_value
-from modeler.model.storage.reading import from_data
+from modeler.model.edits.renaming import (
+    RenameError,
+    rename,
+    rename_calculation,
+    rename_many,
+    rename_subset,
+    rename_value,
+)
+from modeler.model.storage.reading import from_data, load
 from modeler.model.storage.writing import to_text
+from tests.engine.test_checkpoints import FILES
 
 
 def workshop(**activity):
@@ -123,3 +132,13 @@ def test_where_used_names_element_and_field():
         'Activity "Weld", resources[1].resource'
     ]
     assert 'Activity "Weld", duration' in map(str, mentions_of_value(model, "variable", "pace"))
+
+
+@pytest.mark.parametrize("file", FILES, ids=lambda file: file.stem)
+def test_renaming_many_at_once_is_renaming_one_after_another(file):
+    model = load(file)
+    model = expected = clip(model, model.by_id).model
+    new_names = {element.id: f"New {at}" for at, element in enumerate(model.elements()) if element.name}
+    for element_id, name in new_names.items():
+        expected = rename(expected, element_id, name)
+    assert rename_many(model, new_names) == expected
