@@ -1,4 +1,4 @@
-"""Which blocks lie in each zone: those on a way from its Enter Zone blocks to the blocks where it is left."""
+"""Which blocks lie in each zone: those on a way from its Enter zone blocks to the blocks where it is left."""
 
 from functools import partial
 

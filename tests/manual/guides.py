@@ -135,7 +135,7 @@ def data(window, shoot, folder):
 
 
 def event_logs(window, shoot, folder):
-    log = write_log(modeler.load(EXAMPLES / "loan-office.pflow").changed(until="26 weeks"), folder / "loans.csv")
+    log = write_log(modeler.load(EXAMPLES / "loan-office.pflow").changed(until=52 * 7 * 24), folder / "loans.csv")
     fit = (ValidationDialog, lambda dialog: (shoot("log-fit", dialog), dialog.reject()))
     with in_dialogs(choosing(log), (TableDialog, ok), fit):
         choose(window, "File/Import", "Event log")

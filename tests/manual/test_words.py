@@ -36,7 +36,7 @@ def test_bold_words_are_the_window_s(words):
     listed = (DOCS / "index.md").read_text("utf-8").partition("## Reference")[0]
     unknown = [
         (page, part)
-        for page in set(re.findall(r"\((\S+\.md)\)", listed)) - {"installing.md"}
+        for page in set(re.findall(r"\((\S+\.md)\)", listed))
         for phrase in BOLD.findall((DOCS / page).read_text("utf-8"))
         for part in map(plain, phrase.split(">"))
         if not (part in words or KEYS.fullmatch(part) or any(word.startswith(f"{part} ") for word in words))

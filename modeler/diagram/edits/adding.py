@@ -129,7 +129,7 @@ def assign(model: Model, shared_id: str, users: Iterable[str]) -> Model:
 def enclose(model: Model, ids: Iterable[str], zone_id: str | None = None) -> Built:
     """Puts blocks in a zone, by default a new one.
 
-    Every way into these blocks gets an Enter Zone block, and every way out an Exit Zone block.
+    Every way into these blocks gets an Enter zone block, and every way out an Exit zone block.
     """
     inside = {shape.name: shape.id for shape in shapes_among(model, ids) if can_pass_through(shape)}
     page, new = _block(model, next(iter(inside.values()))).page, zone_id is None

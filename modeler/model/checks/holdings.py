@@ -145,7 +145,7 @@ def _leaks(known: KnownNames) -> Iterator[Problem]:
 
 
 def _second_exits(known: KnownNames) -> Iterator[Problem]:
-    """Warns of an Exit Zone block that would stop the run, because an activity before it has let the token out."""
+    """Warns of an Exit zone block that would stop the run, because an activity before it has let the token out."""
     for activity in known.model.blocks:
         if isinstance(activity, Activity) and (zone := activity.leaves_zone):
             first = [target.name for flow, target in known.onward(activity) if flow.outlet in AFTER_START]
@@ -169,7 +169,7 @@ def _onward_outside(known: KnownNames, zone: str, name: str) -> list[str]:
 def _leak_warning(known: KnownNames, sink: Block, name: str, flow_ids: set[str]) -> Problem:
     if name in known.names["zones"]:
         block: ExitZone | Release = ExitZone(name=f"Exit {name}", zone=name, non_member="ignore")
-        title, lapse = "Add an Exit Zone block", f'leaving the zone "{name}"'
+        title, lapse = "Add an Exit zone block", f'leaving the zone "{name}"'
     else:
         block, title, lapse = Release(name="Release"), "Add a Release block", f'releasing "{name}"'
     fix = Fix(title, partial(_put_before, sink.name, block, flow_ids))

@@ -82,5 +82,5 @@ class Zone(SharedAsset, frozen=True, kw_only=True):
         PerToken,
         Duration,
         Tab("Advanced"),
-        Help("A member still inside after this long is taken out, and leaves by its Enter Zone's expired outlet."),
+        Help("A member still inside after this long is taken out, and leaves by its Enter zone's expired outlet."),
     ] = None

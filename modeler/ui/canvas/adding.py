@@ -73,7 +73,7 @@ def _add_for(canvas: Canvas, template: Shape, users: list[Element]) -> None:
 
 
 def build(canvas: Canvas, template: Shape, builder: Builder) -> None:
-    """Adds a shape with `builder`. An Enter or Exit Zone block takes the only zone or makes the first, or else asks."""
+    """Adds a shape with `builder`. An Enter or Exit zone block takes the only zone or makes the first, or else asks."""
     if isinstance(template, EnterZone | ExitZone) and not template.zone and len(canvas.document.model.zones) > 1:
         _choose_zone(canvas, template, builder)
         return
