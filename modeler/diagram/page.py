@@ -41,6 +41,10 @@ def _differing(old: Mapping[str, E], new: Mapping[str, E]) -> list[str]:
     return changed + list(old.keys() - new.keys())
 
 
+def _read_by_captions(model: Model) -> tuple[object, ...]:
+    return model.variables, model.processes, model.tables, _categories(model)
+
+
 def _categories(model: Model) -> dict[str, str]:
     """The categories of the resources, whose icons the activities show too."""
     return {resource.name: resource.category for resource in model.resources if resource.category}
@@ -90,7 +94,7 @@ class Page:
         if old.time_unit != model.time_unit or [zone.name for zone in old.zones] != [zone.name for zone in model.zones]:
             shape_ids = list(old_shapes | self.shapes)
         areas = self._place(shape_ids)
-        if (old.variables, old.processes, _categories(old)) != (model.variables, model.processes, _categories(model)):
+        if _read_by_captions(old) != _read_by_captions(model):
             self._marks.clear()
             areas += self.boxes.values()
         moved = [] if in_passing else self._settle()
@@ -183,7 +187,7 @@ class Page:
         if element_id not in self._marks:
             model = self.model
             if flow := self.flows.get(element_id):
-                label = flow_label(flow, self.blocks[flow.from_], model.flows_from[flow.from_], model.time_unit)
+                label = flow_label(flow, self.blocks[flow.from_], model.flows_from[flow.from_], model)
                 self._marks[element_id] = flow_marks(flow, self.routes[element_id], label)
             else:
                 shape = self.shapes[element_id]

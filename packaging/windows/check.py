@@ -61,8 +61,10 @@ def install() -> None:
     shutil.copy(build.INSTALLER, SCRATCH / "setup.exe")
     (SCRATCH / "install.bat").write_text("@setup.exe /S /D=%FOLDER%\n", encoding="ascii")
     wine("cmd", "/c", "install.bat", FOLDER=FOLDER)
+    # Unlike Windows, wine does not show the user's own classes under HKEY_CLASSES_ROOT.
+    root = r"winreg.OpenKey(winreg.HKEY_CURRENT_USER, r'Software\Classes')"
     opener = r"winreg.QueryValue(root, winreg.QueryValue(root, '.pflow') + r'\shell\open\command')"
-    command = wine(PYTHON, "-X", "utf8", "-c", f"import winreg; root = winreg.HKEY_CLASSES_ROOT; print({opener})")
+    command = wine(PYTHON, "-X", "utf8", "-c", f"import winreg; root = {root}; print({opener})")
     require(f"{FOLDER}\\{STARTER.name}" in command, "the .pflow file type does not lead to the program.")
 
 

@@ -59,6 +59,7 @@ def with_table(*rows, columns=("From", "A", "B")):
             ("warning", "Carry", 'no way from "B" to "A"'),
         ),
         (line(activity("Treat", 1, "Nurse"), resources=[walker()]), ("warning", "Treat", "without travelling")),
+        (line(walk("B"), activity("Treat", 1, place="C")), ("warning", "Walk", '"Treat" is at "C"', "in no time")),
         (line(variables={"place": 1}), ("error", "Rename the variable")),
         (line(paths=[{"from": "A", "to": "A"}]), ("error", "two different places")),
         (with_table(["A", 0, "far"]), ("error", '"T"', 'from "A" to "B" must be a number')),

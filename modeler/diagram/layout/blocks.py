@@ -90,7 +90,7 @@ def _xs(model: Model, columns: list[list[Node]]) -> list[float]:
 
 def _room_for_labels(model: Model, block: Block) -> float:
     flows = model.flows_from[block.name][:20]
-    labels = [flow_label(flow, block, flows, model.time_unit) for flow in flows if flow.outlet == "out"]
+    labels = [flow_label(flow, block, flows, model) for flow in flows if flow.outlet == "out"]
     return max((min(width_of(label, CAPTION_SIZE), FLOW_LABEL_WIDTH - 20) + 24 for label in labels), default=0)
 
 

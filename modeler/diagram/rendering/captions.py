@@ -6,12 +6,11 @@ from functools import singledispatch
 
 from modeler.diagram.rendering.shapes import CAPTION_SIZE, icon_of
 from modeler.diagram.rendering.text_metrics import width_of
-from modeler.expressions.constants import constant
-from modeler.expressions.draws import mean_of_draw
 from modeler.expressions.parser import ExpressionError, parse
 from modeler.expressions.printing import format_tree
-from modeler.expressions.tree import WORKDAYS, Call, Number
+from modeler.expressions.tree import WORKDAYS, Number
 from modeler.expressions.units import units_in
+from modeler.expressions.usage import usage_of
 from modeler.model.checks.known_names import requested
 from modeler.model.edits.chances import percentages
 from modeler.model.elements import blocks
@@ -22,10 +21,12 @@ from modeler.model.elements.resources import Material, Resource
 from modeler.model.elements.schedules import Schedule
 from modeler.model.elements.zones import Zone
 from modeler.model.fields import Expression, tag_of
+from modeler.model.loads.means import Means
 from modeler.model.model import SECONDS_PER, Model, TimeUnit
 from modeler.model.workdays import with_workdays_resolved, workday_schedule, workday_seconds
 
 UNIT_SIGNS: dict[str, str] = {"seconds": "s", "minutes": "min", "hours": "h", "days": "d"}
+_ROOM_ON_A_FLOW = 100
 _UNIT_WORDS = {None: ("unit", "units"), "people": ("person", "people"), "machine": ("machine", "machines")}
 
 
@@ -50,25 +51,24 @@ def _first_value(value: Expression, model: Model) -> Expression:
     return known if isinstance(known, int | float) else value
 
 
-def _mean(text: str, activity: blocks.Activity, model: Model) -> str | None:
-    """The mean of a distribution in a unit that suits it, or None if it is not known."""
+def _mean(text: str, owner: blocks.Activity | Flow, model: Model) -> str | None:
+    """The mean of an expression that reads no label or variable, in a unit that suits it. None if it is not known."""
     with suppress(ExpressionError, TypeError):  # The check reports both, the second as a wrong number of arguments.
-        if isinstance(tree := with_workdays_resolved(model, activity, written := parse(text)), Call):
-            known = [value for part in tree.arguments if (value := constant(part, model.unit_seconds)) is not None]
-            if known and len(known) == len(tree.arguments) and (mean := mean_of_draw(tree.function, known)):
-                seconds = mean * model.unit_seconds
-                if WORKDAYS in units_in(written) and (schedule := workday_schedule(model, activity)):
-                    return format_tree(Number(float(f"{seconds / workday_seconds(model, schedule):.2g}"), WORKDAYS))
-                fitting = [unit for unit in SECONDS_PER if SECONDS_PER[unit] <= min(seconds, model.unit_seconds)]
-                unit = fitting[-1] if fitting else "seconds"
-                return _time(float(f"{seconds / SECONDS_PER[unit]:.3g}"), unit)
+        tree = with_workdays_resolved(model, owner, written := parse(text))
+        usage = usage_of(tree)
+        if usage.calls and not usage.names and (mean := Means(model).of_tree(tree)):
+            seconds = mean * model.unit_seconds
+            if WORKDAYS in units_in(written) and (schedule := workday_schedule(model, owner)):
+                return format_tree(Number(float(f"{seconds / workday_seconds(model, schedule):.2g}"), WORKDAYS))
+            fitting = [unit for unit in SECONDS_PER if SECONDS_PER[unit] <= min(seconds, model.unit_seconds)]
+            unit = fitting[-1] if fitting else "seconds"
+            return _time(float(f"{seconds / SECONDS_PER[unit]:.3g}"), unit)
     return None
 
 
-def _duration(activity: blocks.Activity, model: Model, room: float) -> str:
-    """An activity's duration as text. A distribution that does not fit the room is shown by its mean."""
-    value = _first_value(activity.duration, model)
-    if isinstance(value, str) and width_of(value, CAPTION_SIZE) > room and (mean := _mean(value, activity, model)):
+def _duration(value: Expression, owner: blocks.Activity | Flow, model: Model, room: float) -> str:
+    """A duration as text. A distribution that does not fit the room is shown by its mean."""
+    if isinstance(value, str) and width_of(value, CAPTION_SIZE) > room and (mean := _mean(value, owner, model)):
         return f"mean {mean}"
     return _time(value, model.time_unit)
 
@@ -135,7 +135,7 @@ def task_rows(block: Shape, model: Model, room: float) -> list[tuple[str, str, s
             )
         )
     if block.duration != 0:
-        rows.append(("clock", "muted", _duration(block, model, room)))
+        rows.append(("clock", "muted", _duration(_first_value(block.duration, model), block, model, room)))
     if block.resources:
         rows.append((_icon_for(block.resources, model), "resource", _needs(block.resources)))
     if block.consumes or block.produces:
@@ -193,11 +193,14 @@ def _event(flow: Flow, unit: TimeUnit) -> str:
     return f"{'' if flow.interrupts else 'copy '}{cause}{most}"
 
 
-def flow_label(flow: Flow, source: Shape, siblings: Sequence[Flow], unit: TimeUnit) -> str:
+def flow_label(flow: Flow, source: Shape, siblings: Sequence[Flow], model: Model) -> str:
     """The text beside a flow. `siblings` are all the flows that leave its source."""
     rivals = [other for other in siblings if other.outlet == flow.outlet]
     text = flow.name or flow.caption
-    parts = [_event(flow, unit) if flow.outlet == "event" else flow.outlet if flow.outlet != "out" else "", text]
+    parts = [
+        _event(flow, model.time_unit) if flow.outlet == "event" else flow.outlet if flow.outlet != "out" else "",
+        text,
+    ]
     is_side_by_side = isinstance(source, blocks.Split) or flow.outlet == "event"
     if flow.chance is not None:
         share = percentages(rivals).get(flow.id)
@@ -209,5 +212,5 @@ def flow_label(flow: Flow, source: Shape, siblings: Sequence[Flow], unit: TimeUn
     if flow.count != 1:
         parts.append(f"× {_as_text(flow.count)}")
     if flow.duration is not None:
-        parts.append(_time(flow.duration, unit))
+        parts.append(_duration(flow.duration, flow, model, _ROOM_ON_A_FLOW))
     return " · ".join(filter(None, (*parts, _needs(flow.resources))))

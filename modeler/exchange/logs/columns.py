@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass, replace
 
 import numpy as np
 
-from modeler.exchange.logs.log import Floats
+from modeler.exchange.logs.log import Floats, Indexes
 from modeler.exchange.logs.reading.attributes import CASE_PREFIX
 from modeler.exchange.logs.reading.lifecycle import Transition, transition_named
 from modeler.exchange.logs.reading.names import coded_exactly
@@ -20,7 +20,7 @@ from modeler.tables.times_of_day import kind_as_time
 
 USUAL_HEADINGS = ("case", "case id", "activity", "concept:name")
 
-_SAMPLE = 3000
+_SAMPLE, _FEWEST_TIMED = 3000, 100
 _STANDARD_TIME = "time:timestamp"
 _HEADINGS = {
     "case": (
@@ -39,7 +39,7 @@ _HEADINGS = {
         "org:resource$",
         "resource$",
         r"(resource|employee|worker|performer|operator|agent|staff|user|machine|originator)(?!.*(cost|rate|count))",
-        "assignee|assigned to|(performed|done|executed|handled) by",
+        "assignee|assigned to|(performed|done|executed|handled|processed|completed|changed|modified|updated) by",
     ),
     "group": ("org:role$", "role$", "(org:)?group$|(resource )?pool$"),
     "enabled": (r".*\b(enabled?|ready|queued)",),
@@ -128,6 +128,7 @@ class _Guess:
         self.settle("case", cases)
         self.settle("case", self.named("case", self.others))
         self.settle_duration()
+        self.settle("resource", filter(self.does_one_thing_at_a_time, filter(self.repeats, self.others)))
         return self.found
 
     def settle(self, role: str, headings: Iterable[str]) -> None:
@@ -207,6 +208,26 @@ class _Guess:
         order = np.lexsort((times.seconds, cases))
         gaps, took = np.where(np.diff(cases[order]), np.inf, np.diff(times.seconds[order])), lengths.seconds[order]
         return bool((took[:-1] > gaps).sum() < (took[1:] > gaps).sum())
+
+    def does_one_thing_at_a_time(self, heading: str) -> bool:
+        """Whether the rows of each value hardly overlap in time although others do, as with the work of one person."""
+        sheet, found = self.sheet, self.found
+        if heading in found.values() or not (found.get("start") and found.get("end") and self.varies(heading)):
+            return False
+        try:
+            start, end = (time_column(sheet, found[role]).seconds for role in ("start", "end"))
+        except TableError:  # Reading the log will report it.
+            return False
+        values, timed = coded_exactly(sheet.columns[heading]).indexes, np.flatnonzero(end > start)
+        if len(timed) < _FEWEST_TIMED or len(self.distinct[heading]) > len(timed) / 10 or (values < 0).mean() > 0.5:
+            return False
+
+        def overlapping(groups: Indexes) -> float:
+            rows = timed[np.lexsort((start[timed], groups[timed]))]
+            return float(np.mean((np.diff(groups[rows]) == 0) & (start[rows[1:]] < end[rows[:-1]])))
+
+        by_chance = overlapping(np.random.default_rng(0).permutation(values))
+        return by_chance > 0.05 and overlapping(values) < by_chance / 5
 
     def precedes(self, later: str, exceptions: float = 0.2) -> Callable[[str], bool]:
         """A test of whether the times of a column are nearly always no later than those of the column `later`."""

@@ -23,6 +23,8 @@ from modeler.tables.errors import TableError
 from modeler.tables.notes import Note, rows_in_words
 from modeler.tables.sheet import Sheet
 
+NOT_ENDED = "the work has not ended, so its case is still open"
+
 _FEW_ROWS, _FEW_OF_MANY = 3, 0.1
 """How many rows with a faulty time are left out, or what share of them. With more, the log is refused."""
 _INSTANCE = "concept:instance"
@@ -70,7 +72,7 @@ def read_log(sheet: Sheet, columns: LogColumns, zone: str | None = None, progres
     unused = {
         "the case, the activity or the time is missing": np.flatnonzero(is_sound & ~is_whole & ~is_unfinished).tolist(),
         **work.unused,
-        "the work has not ended, so its case is still open": np.flatnonzero(is_unfinished).tolist(),
+        NOT_ENDED: np.flatnonzero(is_unfinished).tolist(),
     }
     remarks += (_left_out(sheet, rows, f"{why}.") for why, rows in unused.items() if rows)
     first, last = work.first, work.last

@@ -157,7 +157,7 @@ def _open_log(path: Path, how: ReadAs) -> Sheet:
 
 def preview_log(path: Path, how: ReadAs, chosen: LogColumns | None, zone: str | None = None) -> Preview:
     """Previews the first rows of an event log. Its `found` is the `LogColumns`, which are guessed unless `chosen`."""
-    from modeler.exchange.logs.events import read_log
+    from modeler.exchange.logs.events import NOT_ENDED, read_log
 
     sheet = _open_log(path, how)
     sheet = replace(sheet, notes=list(sheet.notes))
@@ -166,8 +166,9 @@ def preview_log(path: Path, how: ReadAs, chosen: LogColumns | None, zone: str | 
         log = read_log(sheet, preview.found, zone)
     except TableError as error:
         return preview._replace(fault=str(error))
-    left_out = [Note(str(remark)) for remark in log.remarks if remark.element != sheet.name]
     part = f"In the first {_PREVIEWED_EVENTS:,} rows: " if sheet.row_numbers[-1] == _PREVIEWED_EVENTS else ""
+    remarks = [each for each in log.remarks if each.element != sheet.name and not (part and NOT_ENDED in each.text)]
+    left_out = [Note(str(remark)) for remark in remarks]
     cases, activities = len(log.case_names), len(set(log.activity.tolist()))
     summary = f"{part}{cases:,} cases, with {len(log):,} pieces of work at {activities:,} activities."
     return preview._replace(summary=summary, notes=[*sheet.notes, *left_out])

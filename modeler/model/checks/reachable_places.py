@@ -4,13 +4,14 @@ from collections import defaultdict
 from collections.abc import Iterator
 from itertools import permutations
 
-from modeler.model.checks.faults import error, warning
+from modeler.model.checks.faults import error, setting, warning
 from modeler.model.checks.known_names import KnownNames, requested
 from modeler.model.elements.base import Element
 from modeler.model.elements.blocks import Acquire, Activity, Assign, Transport
 from modeler.model.elements.places import PLACE
 from modeler.model.elements.resources import Resource
 from modeler.model.fields import Path
+from modeler.model.model import Model
 from modeler.model.problems import Problem
 from modeler.model.reachability import reached
 from modeler.model.travelling import ANY_PLACE, NO_PLACE, Places, places_on_arrival, travelling_resources
@@ -39,6 +40,7 @@ def problems(known: KnownNames) -> Iterator[Problem]:
             yield from _ride(ways, block, certain[block.name], possible[block.name])
             for origin in sorted(filter(None, certain[block.name])):
                 calls[block.by or ""].setdefault(origin, (block, ("by",)))
+            yield from _jump_after(model, block)
             ends[block.by or ""] += [block.to] if block.to in model.place_named else []
         elif isinstance(block, Activity | Acquire) and block.place in model.place_named:
             setup = block.setup.resources if isinstance(block, Activity) and block.setup else ()
@@ -62,6 +64,15 @@ def _ride(ways: Ways, block: Transport, certain: Places, possible: Places) -> It
             origins = sorted(filter(None, certain))
         if origin := next((origin for origin in origins if not ways.has_way(origin, block.to)), None):
             yield error(block, ("to",), ways.why_none(origin, block.to))
+
+
+def _jump_after(model: Model, block: Transport) -> Iterator[Problem]:
+    """A move to one place, straight before work at another, is mostly a wrong choice of the first."""
+    after = [model.by_name[flow.to] for flow in model.flows_from[block.name] if flow.outlet == "out"]
+    place = after[0].place if len(after) == 1 and isinstance(after[0], Activity) else None
+    if place != block.to and block.to in model.place_named and place in model.place_named:
+        message = f'It ends at "{block.to}", but "{after[0].name}" is at "{place}". Tokens get there in no time.'
+        yield warning(block, ("to",), message, setting(f"Go to {place}", {block.id: {("to",): place}}))
 
 
 def _calls(ways: Ways, resource: Resource, calls: _Calls, ends: list[str]) -> Iterator[Problem]:

@@ -1,17 +1,19 @@
 """What an expression is worth on average, where that follows from the model without running it."""
 
 from collections import defaultdict
+from functools import cached_property
+from statistics import fmean
 
 from modeler.expressions.catalogue import FUNCTIONS
 from modeler.expressions.draws import mean_of_draw
 from modeler.expressions.parser import ExpressionError, parse
 from modeler.expressions.targets import target_of
-from modeler.expressions.tree import Call, Name, Tree
+from modeler.expressions.tree import Call, Name, Text, Tree
 from modeler.expressions.usage import usage_of
 from modeler.model.elements.blocks import Assign, Source
 from modeler.model.fields import Expression
 from modeler.model.fixed_values import value_at_start
-from modeler.model.model import Model
+from modeler.model.model import Model, Table
 
 _LINEAR_IN_FIRST = ("exponential", "poisson", "erlang", "lognormal")
 _ROUNDING_EVENS_OUT = 10
@@ -23,13 +25,17 @@ class Means:
 
     def __init__(self, model: Model) -> None:
         self._model = model
-        self._given: defaultdict[str, list[Expression | None]] = defaultdict(list)
+
+    @cached_property
+    def _given(self) -> dict[str, list[Expression | None]]:
         """For each name, all that it is set to."""
-        for element in (*model.blocks, *model.flows):
+        given: defaultdict[str, list[Expression | None]] = defaultdict(list)
+        for element in (*self._model.blocks, *self._model.flows):
             for name, value in (element.set if isinstance(element, Assign) else getattr(element, "labels", {})).items():
-                self._given[name].append(value if isinstance(element, Source | Assign) else None)
+                given[name].append(value if isinstance(element, Source | Assign) else None)
                 if isinstance(element, Assign) and (element.for_ is not None or not target_of(name).is_plain):
-                    self._given[target_of(name).name].append(None)
+                    given[target_of(name).name].append(None)
+        return given
 
     def fixed(self, tree: Tree) -> float | None:
         return value_at_start(self._model, tree)
@@ -41,6 +47,9 @@ class Means:
             return self._mean(parse(expression), depth)
         except ExpressionError:
             return None
+
+    def of_tree(self, tree: Tree) -> float | None:
+        return self._mean(tree, 0)
 
     def constant(self, expression: Expression | None) -> float | None:
         """The value of an expression that is the same throughout a run. None for any other."""
@@ -69,12 +78,23 @@ class Means:
         function = FUNCTIONS.get(tree.function)
         if not (function and function.accepts(len(tree.arguments))):
             return None
+        if function.name == "empirical":
+            return self._of_column(*tree.arguments)
         if not function.draws:
             return self._through_function(tree, depth)
         first = self._mean(tree.arguments[0], depth) if function.name in _LINEAR_IN_FIRST else None
         values = [self._constant(argument) for argument in tree.arguments]
         values[0] = values[0] if first is None else first
         return None if None in values else mean_of_draw(function.name, [value or 0 for value in values])
+
+    def _of_column(self, name: Tree, column: Tree) -> float | None:
+        table = self._model.by_name.get(name.value) if isinstance(name, Text) else None
+        if not (isinstance(table, Table) and isinstance(column, Text) and column.value in table.columns):
+            return None
+        at = table.columns.index(column.value)
+        cells = [row[at] for row in table.rows if at < len(row) and row[at] not in (None, "")]
+        numbers = [cell for cell in cells if isinstance(cell, int | float)]
+        return fmean(numbers) if numbers and len(numbers) == len(cells) else None
 
     def _through_function(self, tree: Call, depth: int) -> float | None:
         first = tree.arguments[0]

@@ -15,7 +15,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from PySide6.QtCore import QPointF, Signal
-from PySide6.QtGui import QPainter
+from PySide6.QtGui import QPainter, QShowEvent
 
 from modeler.diagram.edits.arranging import with_contents
 from modeler.diagram.geometry import Box, around, between, middle_of, union
@@ -138,6 +138,12 @@ class Canvas(EditingView):
         else:
             first = self.page.boxes[next(iter(self.page.blocks.values() or self.page.shapes.values())).id]
             self.set_view(0.8, first[:2], QPointF(80, 140))
+
+    def showEvent(self, event: QShowEvent) -> None:
+        """A block may have been added on the floor plan meanwhile."""
+        super().showEvent(event)
+        if len(chosen := self.document.selection) == 1 and not event.spontaneous():
+            self._reveal(chosen[0])
 
     def _reveal(self, element_id: str) -> None:
         if box := self.box_of(element_id):

@@ -14,10 +14,10 @@ from modeler.ui.widgets.messages import show_modal
 
 _ICONS = {
     "Warning": ("warning", "warning"),
-    "Limit": ("info", "muted"),
     "Left out": ("warning", "warning"),
     "Changed": ("edit", "muted"),
     "Assumed": ("info", "accent"),
+    "Limit": ("info", "muted"),
 }
 
 

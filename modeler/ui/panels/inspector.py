@@ -14,7 +14,8 @@ from modeler.debugger.token_history import Stretch
 from modeler.engine.reporting.token_reports import TokenReport
 from modeler.engine.reporting.wait_reasons import why_waiting
 from modeler.engine.reporting.waits import Wait, listed
-from modeler.engine.tokens.token import PAUSED, RIDING, WORKING, Token
+from modeler.engine.tokens.token import AWAITING_OUTPUT, PAUSED, RIDING, WORKING, Token
+from modeler.model.elements.blocks import Conveyor
 from modeler.model.figures import rounded
 from modeler.model.model import Model
 from modeler.model.money import format_money
@@ -85,11 +86,13 @@ class InspectorPanel(LivePanel):
         pieces, rows = [], []
         for start, end, part, block in stretches:
             words, ink = CASE_PARTS[part]
-            pieces.append(
-                Piece(end - start, ink, block, f"{block}: {words}, {format_time(start)} to {format_time(end)}")
-            )
+            # On a belt a token moves and stands in turn, and only the totals are known.
+            is_total = isinstance(model.by_name.get(block), Conveyor)
+            when = "in all" if is_total else f"{format_time(start)} to {format_time(end)}"
+            pieces.append(Piece(end - start, ink, block, f"{block}: {words}, {when}"))
             dot = f'<span style="color: {theme.colours[ink]}">●</span>'
-            rows.append((time_link(start), f"{dot} {linked(model, block, [block])}: {rounded(end - start)} {words}"))
+            text = f"{dot} {linked(model, block, [block])}: {rounded(end - start)} {words}{' in all' * is_total}"
+            rows.append(("" if is_total and part != "work" else time_link(start), text))
         self._span = (stretches[0].start, stretches[-1].end) if stretches else (0, 0)
         self.bar.show_pieces(pieces)
         self.history.setText(_table(rows[-_MOST_STRETCHES:]))
@@ -118,6 +121,8 @@ def _state(session: Session, token: Token, report: TokenReport) -> str:
         text = f"{escape(f'Going from {trip.way[0]} to {trip.way[-1]}')} at {place}"
     if token.state == WORKING:
         return f"{text}, until {time_link(session.now.view.in_units(float(token.time)))}."
+    if token.state == AWAITING_OUTPUT:
+        return f"{text}, which it reached at {time_link(report.arrived)}."
     is_since_arrival = token.state < WORKING and token.state != PAUSED
     return f"{text}, since {time_link(report.arrived)}." if is_since_arrival else f"{text}."
 

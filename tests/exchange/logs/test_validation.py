@@ -1,13 +1,16 @@
 """A model beside a log: the model that wrote it is close, and one with a fault has that fault named."""
 
 import json
+from dataclasses import replace
 
+import numpy as np
 import pytest
 
 import modeler
 from modeler.exchange.logs.events import load_log
 from modeler.exchange.logs.importing import model_from_log
 from modeler.exchange.logs.validation import wording
+from modeler.exchange.logs.validation.cases import before_the_cut
 from tests.benchmarks.what_ifs import write_log
 from tests.exchange.commands import modeler as command
 from tests.exchange.logs.discovery.known_models import OFFICE, activity, source, study
@@ -68,3 +71,9 @@ def test_an_import_tells_its_progress_and_keeps_its_fit(log):
     assert shares == sorted(shares)
     assert shares[-1] == pytest.approx(1)
     assert "As imported: The model is close to the log" in imported.model.description
+
+
+def test_a_stray_open_case_does_not_put_the_later_ones_out(log):
+    whole = load_log(log)[0]
+    is_open = np.isin(np.arange(1200), [700, *range(1180, 1200)])
+    assert before_the_cut(replace(whole, is_open=is_open)).sum() == 1180

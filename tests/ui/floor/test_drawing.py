@@ -1,15 +1,16 @@
 import math
 
 import pytest
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import QPointF, QTimer
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from modeler.model.ways import Ways
-from modeler.ui.shell.window import FLOOR_VIEW
+from modeler.ui.canvas import Canvas
+from modeler.ui.shell.window import FLOOR_VIEW, MODEL_VIEW
 from tests.engine.models import activity, arrivals, block, model, sink
 from tests.ui.driving import LEFT, PLAIN, RIGHT, answering, press, type_text
-from tests.ui.filling import _activate, dialog
+from tests.ui.filling import _activate, dialog, field, quick
 from tests.ui.floor.plans import PLACES, at, click, drag, drop, picture, positions, show, store, tool
 from tests.ui.running import load
 
@@ -131,3 +132,18 @@ def test_a_place_is_revealed_on_the_plan(window):
     load(window, store())
     window.document.reveal("place:Shelf")
     assert window.view == FLOOR_VIEW
+
+
+def test_a_path_shows_the_length_that_it_is_drawn(window):
+    show(window, store())
+    click(window, (15, 0))
+    assert field(quick(window), "length").placeholderText() == "30, as drawn"
+
+
+def test_a_conveyor_that_was_drawn_on_the_plan_is_in_sight_on_the_diagram(window):
+    show(window, model(places=PLACES))
+    tool(window, "Conveyor")
+    drag(window, (5, 10), (25, 10))
+    (diagram := window.part(Canvas)).pan_by(QPointF(3000, 3000))
+    window.show_view(MODEL_VIEW)
+    assert diagram.visible_box.encloses(diagram.box_of(window.document.selection[0]))

@@ -5,6 +5,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
 from modeler.diagram.rendering.captions import flow_label
+from modeler.model.storage.reading import from_data
 from modeler.model.storage.writing import to_data
 from modeler.ui.forms.editors.chance import ChanceLine
 from tests.engine.models import block, flow, model, results, sink
@@ -24,7 +25,16 @@ def branch(window, *chances):
 def labels(window):
     shown = window.document.model
     flows = shown.flows_from["Pick"]
-    return [flow_label(each, shown.by_name["Pick"], flows, shown.time_unit) for each in flows]
+    return [flow_label(each, shown.by_name["Pick"], flows, shown) for each in flows]
+
+
+def test_a_long_duration_on_a_flow_shows_as_its_mean():
+    delay = 'if(chance(0.5), 0, empirical("Logged values", "Wait"))'
+    table = {"name": "Logged values", "columns": ["Row", "Wait"], "rows": [[1, 10], [2, 50]]}
+    data = model([block("source", "In", every=1), sink()], tables=[table])
+    data["flows"][0]["duration"] = delay
+    shown = from_data(data)
+    assert flow_label(shown.flows[0], shown.blocks[0], shown.flows, shown) == "mean 15 min"
 
 
 def share_of_a(window, **changes):

@@ -209,3 +209,10 @@ def test_a_period_of_the_clock_takes_a_handover(window):
         Period(from_=60, to=120, units=2, handover=True),
         Period(from_=120, to=180, units=1),
     )
+
+
+def test_a_unit_may_be_left_without_a_skill(window):
+    form = dialog_of(window, "Lathe", [{"name": "Lathe", "units": 3}])
+    paste(form, "unit_labels", "senior")
+    close(form)
+    assert window.document.model.by_name["Lathe"].unit_labels["skills"] == ("senior", "", "")

@@ -51,7 +51,9 @@ def _from_resources(log: Log, ready: Floats) -> tuple[Log, list[Remark]]:
         enabled, started, ended = (calendar.working(times[is_timed]) for times in (since, begun, end))
         load = (ended - started).sum() / max(np.ptp(ended) * len(pool.members), 1)
         ahead, taken = under_way(enabled, ended, enabled), ended - enabled
-        queues = ahead.std() > 0 and taken.std() > 0 and np.corrcoef(ahead, taken)[0, 1] > _QUEUEING
+        # In a long queue the work ahead explains nearly all of a wait. A weaker link there is a common trend.
+        least = max(_QUEUEING, 1 - 3 / np.sqrt(ahead.mean() + 1))
+        queues = ahead.std() > 0 and taken.std() > 0 and np.corrcoef(ahead, taken)[0, 1] > least
         if queues or (load < _LIGHT_LOAD and np.median(taken) < 4 * 3600):
             start[pool.rows] = begun
             estimated.append(pool.name)

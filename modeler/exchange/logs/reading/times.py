@@ -19,7 +19,7 @@ from modeler.tables.notes import Note
 from modeler.tables.sheet import Sheet
 from modeler.tables.times_of_day import clock_beside, with_clock_times
 
-_ZONE_CHANGES = 500
+_ZONE_CHANGES, _FEW_FAULTS = 500, 3
 
 
 class Times(NamedTuple):
@@ -135,10 +135,16 @@ def _elapsed(later: TimeColumn, earlier: TimeColumn) -> Floats:
 
 
 def _end_past_midnight(sheet: Sheet, starts: Floats, ends: Floats) -> None:
-    """An end that is only a little before its start is a fault, and stays."""
+    """An end that is less than half a day before its start is a fault if it is rare, and else work that was resumed."""
     if (is_next_day := starts - ends > DAY / 2).any():
         ends[is_next_day] += DAY
         sheet.note(Note("Work that ends at an earlier time of day than it starts is taken to run past midnight."))
+    if (is_resumed := ends < starts).sum() > max(_FEW_FAULTS, 0.01 * len(ends)):
+        worked = np.unique(starts[np.isfinite(starts)] // DAY)
+        day = starts[is_resumed] // DAY
+        ends[is_resumed] += DAY * (np.append(worked, worked[-1] + 1)[np.searchsorted(worked, day, "right")] - day)
+        text = f"{is_resumed.sum():,} rows end at an earlier time of day than they start, and are taken to end on the"
+        sheet.note(Note(f"{text} next day with any work. Without a date of the end, longer work comes out too short."))
 
 
 def _start_past_midnight(sheet: Sheet, cases: Indexes, starts: Floats, ends: Floats) -> None:

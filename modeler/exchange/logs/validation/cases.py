@@ -8,6 +8,7 @@ import numpy as np
 from modeler.exchange.logs.discovery.selection import begun_before, markers_in, unfinished_cases
 from modeler.exchange.logs.log import Flags, Log
 
+_OPEN_AFTER_THE_CUT = 0.2
 _AHEAD = 0.01
 """A start marker is the arrival if it is ahead of the first work by this share of the cycle time, on average."""
 
@@ -41,7 +42,10 @@ def comparable(log: Log, modelled: Collection[str]) -> Log:
 def before_the_cut(log: Log) -> Flags:
     """The cases that began before those that the log's end cuts off. Of later ones only the quick have finished.
 
-    They are all cases, if that would leave fewer than half.
+    The cut is where open cases become common, not at a stray one. They are all cases, if fewer than half would be left.
     """
-    is_early = log.case_starts < (np.quantile(log.case_starts[log.is_open], 0.05) if log.is_open.any() else np.inf)
+    opened = np.flatnonzero(log.is_open)
+    is_common = np.arange(len(opened), 0, -1) >= _OPEN_AFTER_THE_CUT * (len(log.is_open) - opened)
+    cut = next(iter(opened[is_common & (np.arange(len(opened)) >= len(opened) // 20)]), len(log.is_open))
+    is_early = np.arange(len(log.is_open)) < cut
     return is_early if is_early.mean() >= 0.5 else np.ones(len(is_early), bool)

@@ -61,6 +61,7 @@ class ExpressionLine(Line):
             self._buttons[0].setVisible(is_drawable and (in_use or self.place.is_time))
             has_room = self.width() > 160 or not self._buttons[0].isVisible()
             self._buttons[1].setVisible(has_room and (in_use or self.box.hasFocus()) and bool(number_in(self._shown)))
+            self.box.update()  # The unit stands beside the buttons.
 
     @property
     def _shown(self) -> str:

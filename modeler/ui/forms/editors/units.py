@@ -136,13 +136,15 @@ class UnitLabelsGrid(Grid):
 
     has_own_headings = True
 
+    @property
+    def _units(self) -> int:
+        units = count_of_units(self.place.draft.model, self.place.part)
+        return int(min(units, _MOST_ROWS)) if units >= 1 else 1
+
     def table(self) -> Table:
         self.cells.row_title = lambda index: f"Unit {index + 1}"
-        labels, units = self.place.value, count_of_units(self.place.draft.model, self.place.part)
-        count = max(
-            [int(min(units, _MOST_ROWS)) if units >= 1 else 1]
-            + [len(values) for values in labels.values() if isinstance(values, tuple)]
-        )
+        labels = self.place.value
+        count = max([self._units, *(len(values) for values in labels.values() if isinstance(values, tuple))])
         columns = [
             (*values, *[""] * count) if isinstance(values, tuple) else [values] * count for values in labels.values()
         ]
@@ -151,7 +153,7 @@ class UnitLabelsGrid(Grid):
         ]
 
     def changed(self, model: Model, table: Table) -> Model:
-        headings, rows = table
+        headings, rows = table[0], [*table[1], *[[None]] * (self._units - len(table[1]))]
         for name in headings:
             if fault := name_fault(name):
                 raise ValueError(fault)

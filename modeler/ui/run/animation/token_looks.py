@@ -9,9 +9,11 @@ from modeler.diagram.geometry import Box, around
 from modeler.diagram.rendering.primitives import Icon, Mark, Rect, Text
 from modeler.diagram.rendering.shapes import symbol_icon
 from modeler.diagram.rendering.text_metrics import shortened, width_of
+from modeler.model.elements.blocks import Conveyor
 from modeler.model.fields import Point
 from modeler.model.model import Model
 from modeler.ui.run.animation.sprites import STATE_LEGEND, Look, look_of
+from modeler.ui.run.state_looks import STATE_LOOKS
 from modeler.ui.widgets.user_pictures import icon_named
 
 LegendEntry = tuple[str, str, str | None]
@@ -26,6 +28,8 @@ class TokenLooks:
         names = (model.token_icon, *(each.icon for each in model.token_colours))
         self._icons = {name: icon_named(name, folder) for name in names}
         self._titled = {each.title or each.value: each.icon for each in model.token_colours}
+        can_block = any(isinstance(each, Conveyor) or getattr(each, "wait_for_output", False) for each in model.blocks)
+        self._states = [*STATE_LEGEND, *[("blocked", STATE_LOOKS["blocked"].ink)] * can_block]
         self.passing = Look("disc", "idle" if self.label else "token", icon=self._icons[self._usual])
         """The look of a token on its way that was not read."""
 
@@ -41,7 +45,7 @@ class TokenLooks:
         if self.label:
             values = ((text, ink, self._titled.get(text) or self._usual) for text, ink in self._colouring.legend())
             return [(self.label, "", None), *values]
-        return [(cases, "", None), *((text, ink, self._usual) for text, ink in STATE_LEGEND)] if cases else []
+        return [(cases, "", None), *((text, ink, self._usual) for text, ink in self._states)] if cases else []
 
 
 def legend(entries: Iterable[LegendEntry], start: Point, width: float = 1e9) -> list[Mark]:

@@ -1,5 +1,7 @@
 """A known model writes a plain log, and the model that is made from that log has what the known one had."""
 
+import csv
+
 import pytest
 
 import modeler
@@ -17,6 +19,7 @@ from tests.exchange.logs.discovery.known_models import (
     source,
     study,
 )
+from tests.exchange.logs.log_files import log_of
 
 
 def office(**fields):
@@ -144,3 +147,33 @@ def test_a_log_of_ends_alone_still_shows_a_queue(tmp_path):
     model = rediscovered(true, tmp_path, without=["start_timestamp"])
     (serve,) = (block for block in model.blocks if isinstance(block, Activity) and block.resources)
     assert (serve.name, mean_minutes(model, serve.duration)) == ("Serve", pytest.approx(8, rel=0.05))
+
+
+def test_a_delay_that_drifts_is_no_queue_in_a_log_of_ends_alone(tmp_path):
+    delay = {"duration": "exponential(1000 + now() / 20)"}
+    true = study(
+        [source("exponential(10)", 4000), activity("Solve", 1), activity("Close", 0.1, "Agent")],
+        [("In", "Solve"), ("Solve", "Close", delay), ("Close", "Out")],
+        resources=[{"name": "Agent"}],
+    )
+    assert rediscovered(true, tmp_path, without=["start_timestamp"]).resources == ()
+
+
+def test_an_export_with_one_date_and_other_headings_gives_the_same_work(tmp_path):
+    whole = plain_log(office(), tmp_path)
+    with (tmp_path / "log.csv").open(encoding="utf-8") as file:
+        rows = [
+            f"{row['case_id']};{row['activity']};{start[:10]};{start[11:19]};{row['end_timestamp'][11:19]}"
+            for row in csv.DictReader(file)
+            if (start := row["start_timestamp"])
+        ]
+    short = log_of(tmp_path, "\n".join(["Case;Task;Date;From;To", *rows]), "short.csv")
+    assert short.end - short.start == pytest.approx(whole.end - whole.start, abs=1)
+
+
+def test_the_resource_is_found_under_any_heading(tmp_path):
+    steps = activity("Take", 1, "Clerk"), activity("Serve", "uniform(5, 15)", "Clerk")
+    plain_log(study([source(4, 500), *steps], resources=[{"name": "Clerk", "units": 3}]), tmp_path)
+    heading, *rows = (tmp_path / "log.csv").read_text("utf-8").splitlines()
+    lines = [f"Ort,{heading.replace('resource', 'Wer')}", *(f"{'AB'[at % 2]},{row}" for at, row in enumerate(rows))]
+    assert sorted(log_of(tmp_path, "\n".join(lines), "other.csv").resource_names) == ["Clerk 1", "Clerk 2", "Clerk 3"]
