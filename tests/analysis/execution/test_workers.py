@@ -184,6 +184,7 @@ def test_responses_are_the_same_when_only_they_are_read():
 
 
 def test_a_missing_extra_says_how_to_install_it(monkeypatch):
+    monkeypatch.setattr("modeler.analysis.optional_libraries.IS_STANDALONE", False)
     monkeypatch.setitem(sys.modules, "optuna", None)
     monkeypatch.setitem(sys.modules, "distributed", None)
     with pytest.raises(modeler.ModelError, match=r"python.* -m pip install optuna"):

@@ -14,7 +14,9 @@ from modeler.ui.shell.crashes import CrashReporter
 from tests.ui.driving import answering, drop
 from tests.ui.running import wait_until
 
-EDIT_FOR_EVER = """
+EDIT_FOR_EVER = f"""
+import sys
+sys.path[:] = {sys.path!a}
 from PySide6.QtTest import QTest
 from modeler.ui.files import autosave
 from modeler.ui.shell.app import application, open_window
