@@ -155,7 +155,7 @@ def back(window):
             runner.seek(simulation.time)
         wait_until(lambda runner=runner: not runner.is_busy, 600)
         at_once = milliseconds(window, runner, runner.step_back)
-        wait_until(lambda runner=runner: not runner.session.has_work(idle=True), 600)
+        wait_until(lambda runner=runner: not runner.session.has_work(), 600)
         later = milliseconds(window, runner, runner.step_back)
         print(f"step back at 250,000 activations, {title:21} {at_once:4.0f} ms at once, {later:3.0f} ms after a pause")
 

@@ -126,7 +126,7 @@ def test_workers_end_with_a_killed_parent_and_do_not_run_its_script_again(tmp_pa
     ) as parent:
         try:
             workers = wait_for(lambda: len(found := child_processes(parent.pid)) == 2 and found)
-            wait_for(lambda: all(worker.cpu_times().user > 0.7 for worker in workers))
+            wait_for(lambda: all(worker.num_threads() > 1 and worker.cpu_times().user > 0.7 for worker in workers))
         finally:
             parent.kill()
         wait_for(lambda: all(map(has_ended, workers)))
