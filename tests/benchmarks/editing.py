@@ -31,8 +31,8 @@ SHAPES = {
     "tangle": large_models.tangle,
 }
 FIRST_WINDOW = """
-import os, modeler.cli.open
-from modeler.ui.app import GALLERY, application, open_window
+import os, modeler.cli.commands.open
+from modeler.ui.shell.app import GALLERY, application, open_window
 app = application()
 open_window(GALLERY).repaint()
 app.processEvents()
