@@ -7,7 +7,7 @@ from modeler.assets import DOCS
 from modeler.model.scenarios.editing import on_its_own
 from modeler.model.storage.reading import load
 from modeler.ui.files.gallery import EXAMPLES
-from modeler.ui.help.manual import show_help
+from modeler.ui.help.manual import Manual, show_help
 from tests.manual import clinic, deadlock, dock
 from tests.ui.driving import Gestures
 
@@ -31,6 +31,7 @@ def test_the_deadlock(window):
 def test_the_manual_opens_the_model_of_the_deadlock(window):
     show_help(window, "deadlock").browser.anchorClicked.emit(QUrl("quarry-road.pflow"))
     assert (window.document.model.name, window.document.path) == ("Quarry road", None)
+    assert not window.findChild(Manual).isVisible()
 
 
 def structure(model):

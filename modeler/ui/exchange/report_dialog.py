@@ -100,7 +100,8 @@ class ReportDialog(QDialog):
         self.parts.clear()
         for place, part in enumerate(parts):
             title = part_title(self._model, part)
-            item = QListWidgetItem(f"{title} (dashboard)" if part.kind == "dashboard" else title, self.parts)
+            says_kind = part.kind != "dashboard" or "dashboard" in title.lower()
+            item = QListWidgetItem(title if says_kind else f"{title} (dashboard)", self.parts)
             item.setData(_PLACE, place)
             item.setCheckState(Qt.CheckState.Checked if part.shown else Qt.CheckState.Unchecked)
         self.parts.setCurrentRow(0)

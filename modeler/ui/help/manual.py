@@ -59,7 +59,7 @@ def show_help(parent: QWidget, page: str) -> "Manual":
     assert isinstance(manual, Manual)
     manual.show()
     manual.activateWindow()
-    manual.turn_to(page)
+    manual.turn_to(page or manual.page)
     manual.browser.setFocus()
     return manual
 
@@ -160,6 +160,7 @@ class Manual(QDialog):
             self.turn_to(f"{name}#{link.fragment()}")
         elif link.isRelative() and name.endswith(".pflow") and isinstance(window := self.parent(), Window):
             window.replace_model(load(DOCS / name), folder=DOCS)
+            self.hide()  # It would cover the model, and keep the keyboard.
 
     def _filter(self, wanted: str) -> None:
         having = [name for name, text in self._texts.items() if wanted.lower() in text.lower()]
@@ -176,10 +177,13 @@ class Manual(QDialog):
             self.browser.find(self.search.text())
 
     def _render(self) -> None:
+        for item in map(self.pages.item, range(self.pages.count())):
+            if item.data(_PAGE) is None:  # A heading, which would be as faint as anything else that is disabled.
+                item.setForeground(theme.colour("muted"))
         document = QTextDocument(self.browser)
         document.setDefaultFont(self.browser.font())
         document.setMarkdown(self._texts.get(self.page, ""))
-        typeset(document, theme.colour("border"), self.browser.viewport().width() - 60)
+        typeset(document, theme.colour("border"), self.browser.viewport().width() - 60, self.devicePixelRatioF())
         self.browser.setDocument(document)
         if self._shown:
             self._shown.deleteLater()  # The browser keeps every document that is its child.

@@ -2,9 +2,10 @@
 
 from itertools import product
 
+from PySide6.QtCore import Qt, QUrl
 from PySide6.QtGui import (
     QColor,
-    QImageReader,
+    QImage,
     QTextBlockFormat,
     QTextCursor,
     QTextDocument,
@@ -16,7 +17,7 @@ from PySide6.QtGui import (
 from modeler.assets import DOCS
 
 
-def typeset(document: QTextDocument, line: QColor, width: int) -> None:
+def typeset(document: QTextDocument, line: QColor, width: int, pixel_ratio: float) -> None:
     """Spaces headings, rules tables and narrows wide pictures, which Qt's Markdown import does not."""
     document.setDocumentMargin(22)
     ruled = QTextTableCellFormat()
@@ -44,7 +45,11 @@ def typeset(document: QTextDocument, line: QColor, width: int) -> None:
         elif block.text() == "\ufffc":
             cursor.movePosition(QTextCursor.MoveOperation.NextCharacter, QTextCursor.MoveMode.KeepAnchor)
             picture = cursor.charFormat().toImageFormat()
-            image = QImageReader(str(DOCS / picture.name()))
-            picture.setWidth(min(width, image.size().width()))
+            image = QImage(str(DOCS / picture.name()))
+            picture.setWidth(shown := min(width, image.width()))
+            # Qt itself would shrink it without smoothing, which loses strokes of the letters.
+            pixels = min(round(shown * pixel_ratio), image.width())
+            image = image.scaledToWidth(pixels, Qt.TransformationMode.SmoothTransformation)
+            document.addResource(QTextDocument.ResourceType.ImageResource, QUrl(picture.name()), image)
             cursor.setCharFormat(picture)
         block = block.next()
