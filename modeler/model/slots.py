@@ -47,7 +47,7 @@ class Slots:
         if index < self._taken:
             self._times, self._taken = self._begin(), 0
         skipped, self._taken = index - self._taken, index + 1
-        return next(islice(self._times, skipped, None) if skipped else self._times, otherwise)
+        return next(islice(self._times, skipped, None), otherwise)
 
 
 def _microseconds(model: Model, expression: Expression) -> int:

@@ -136,12 +136,12 @@ def examples(window):
         runner.reset()
 
 
-def milliseconds(window, runner, action):
-    began = time.process_time()
+def milliseconds(window, runner, action, clock=time.process_time):
+    began = clock()
     action()
     wait_until(lambda: not runner.is_busy, 600)
     window.repaint()
-    return 1000 * (time.process_time() - began)
+    return 1000 * (clock() - began)
 
 
 def back(window):

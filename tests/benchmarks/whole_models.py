@@ -7,6 +7,7 @@ import shutil
 import sys
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 
 from modeler.engine.simulation import Simulation
@@ -14,19 +15,12 @@ from modeler.model.fields import with_value
 from modeler.model.snapshot import take_snapshot
 from modeler.ui.run.runner import Runner
 from tests.benchmarks.engine import EXAMPLES
-from tests.benchmarks.running import speed_of
+from tests.benchmarks.running import milliseconds, speed_of
 from tests.ui.running import spin, wait_until
 from tests.ui.scratch import scratch_window
 
 SECONDS = 3
-
-
-def wall_milliseconds(window, runner, action):
-    began = time.perf_counter()
-    action()
-    wait_until(lambda: not runner.is_busy, 600)
-    window.repaint()
-    return 1000 * (time.perf_counter() - began)
+wall_milliseconds = partial(milliseconds, clock=time.perf_counter)
 
 
 def measure(window, file):

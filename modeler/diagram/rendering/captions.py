@@ -197,10 +197,8 @@ def flow_label(flow: Flow, source: Shape, siblings: Sequence[Flow], model: Model
     """The text beside a flow. `siblings` are all the flows that leave its source."""
     rivals = [other for other in siblings if other.outlet == flow.outlet]
     text = flow.name or flow.caption
-    parts = [
-        _event(flow, model.time_unit) if flow.outlet == "event" else flow.outlet if flow.outlet != "out" else "",
-        text,
-    ]
+    outlet = _event(flow, model.time_unit) if flow.outlet == "event" else flow.outlet
+    parts = ["" if flow.outlet == "out" else outlet, text]
     is_side_by_side = isinstance(source, blocks.Split) or flow.outlet == "event"
     if flow.chance is not None:
         share = percentages(rivals).get(flow.id)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from msgspec import Struct
 from msgspec.structs import replace
 
-from modeler.engine.building.conditions import Planner
+from modeler.engine.building.conditions import ConditionSplitter
 from modeler.engine.building.expression_compiler import ASKER, Compiler
 from modeler.engine.building.movement import source_labels, with_rule
 from modeler.engine.building.terms import without_common_terms
@@ -137,13 +137,13 @@ class BuildContext(Struct, frozen=True):
         return self.compiler(*path).formula(parse(expression), str(expression))
 
     def condition(self, name: str, scope: Scope, subject: str | None = None) -> ExpressionCondition | None:
-        """Compiles a field by which a queue is searched. `subject` is as for `Planner`."""
+        """Compiles a field by which a queue is searched. `subject` is as for `ConditionSplitter`."""
         if self.value(name) is None:
             return None
 
         def plan() -> list[Alternative]:
-            planner = Planner(lambda: self.compiler(name), scope, self.special, subject)
-            return planner.alternatives(parse(self.value(name)))
+            splitter = ConditionSplitter(lambda: self.compiler(name), scope, self.special, subject)
+            return splitter.alternatives(parse(self.value(name)))
 
         return ExpressionCondition(self.formula(name), scope, plan)
 

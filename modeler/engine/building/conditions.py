@@ -33,7 +33,7 @@ def mentions(tree: Tree, names: Collection[str]) -> bool:
     return any(name in names for name in (*usage.names, *usage.item_names))
 
 
-class Planner:
+class ConditionSplitter:
     """Makes the alternatives of a condition that is tested for each entry of a queue.
 
     The names in `shared` are the same for all entries of a group, and the rest is read of the entry. If `subject` is

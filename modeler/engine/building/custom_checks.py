@@ -5,7 +5,7 @@ from functools import reduce
 from msgspec.structs import replace
 
 from modeler.engine.building.build_context import BuildContext
-from modeler.engine.building.conditions import Planner, mentions
+from modeler.engine.building.conditions import ConditionSplitter, mentions
 from modeler.engine.evaluation.containers import Slot
 from modeler.engine.queues.search.conditions import Alternative
 from modeler.engine.queues.search.expressions import ExpressionCondition
@@ -31,7 +31,8 @@ def make_custom_check(context: BuildContext, constraints: list[Constraint]) -> C
     def plan() -> list[Alternative]:
         restated = _restated(tree, [_is_met(each, number) for number, each in enumerate(constraints, 1)])
         scope, reading = lists_of(restated)
-        return Planner(lambda: reading.compiler("custom_check"), scope, _SHARED_LISTS).alternatives(restated)
+        splitter = ConditionSplitter(lambda: reading.compiler("custom_check"), scope, _SHARED_LISTS)
+        return splitter.alternatives(restated)
 
     lists, reading = lists_of(tree)
     return CustomCheck(ExpressionCondition(reading.formula("custom_check"), lists, plan), lists)

@@ -3,10 +3,11 @@
 import re
 from collections.abc import Callable, Iterable
 from dataclasses import asdict, dataclass, replace
+from functools import cache
 
 import numpy as np
 
-from modeler.exchange.logs.log import Floats, Indexes
+from modeler.exchange.logs.log import Indexes
 from modeler.exchange.logs.reading.attributes import CASE_PREFIX
 from modeler.exchange.logs.reading.lifecycle import Transition, transition_named
 from modeler.exchange.logs.reading.names import coded_exactly
@@ -95,6 +96,8 @@ class _Guess:
 
     def __init__(self, sheet: Sheet, found: dict[str, str]) -> None:
         self.sheet, self.found, self.chosen = sheet, found, set(found.values())
+        self.seconds = cache(lambda heading: time_column(sheet, heading).seconds)
+        """The times in a column. Raises `TableError`."""
         self.distinct = {heading: set(cells) for heading, cells in sheet.columns.items()}
         kinds = {heading: kind_as_time(sheet, heading) for heading in sheet.columns}
         dates = [heading for heading in sheet.columns if kinds[heading] == "dates"]
@@ -201,12 +204,12 @@ class _Guess:
         if self.named("start", [time]) or re.match(_HEADINGS["end"][1], heading_key(time)):
             return bool(self.named("start", [time]))
         try:
-            times, lengths = time_column(self.sheet, time), duration_column(self.sheet, self.found["duration"])
+            times, lengths = self.seconds(time), duration_column(self.sheet, self.found["duration"])
         except TableError:  # Reading the log will report it.
             return False
         cases = coded_exactly(self.sheet.columns[self.found["case"]]).indexes
-        order = np.lexsort((times.seconds, cases))
-        gaps, took = np.where(np.diff(cases[order]), np.inf, np.diff(times.seconds[order])), lengths.seconds[order]
+        order = np.lexsort((times, cases))
+        gaps, took = np.where(np.diff(cases[order]), np.inf, np.diff(times[order])), lengths.seconds[order]
         return bool((took[:-1] > gaps).sum() < (took[1:] > gaps).sum())
 
     def does_one_thing_at_a_time(self, heading: str) -> bool:
@@ -215,7 +218,7 @@ class _Guess:
         if heading in found.values() or not (found.get("start") and found.get("end") and self.varies(heading)):
             return False
         try:
-            start, end = (time_column(sheet, found[role]).seconds for role in ("start", "end"))
+            start, end = (self.seconds(found[role]) for role in ("start", "end"))
         except TableError:  # Reading the log will report it.
             return False
         values, timed = coded_exactly(sheet.columns[heading]).indexes, np.flatnonzero(end > start)
@@ -232,12 +235,9 @@ class _Guess:
     def precedes(self, later: str, exceptions: float = 0.2) -> Callable[[str], bool]:
         """A test of whether the times of a column are nearly always no later than those of the column `later`."""
 
-        def seconds(heading: str) -> Floats:
-            return time_column(self.sheet, heading).seconds
-
         def test(heading: str) -> bool:
             try:
-                return bool(np.mean(seconds(heading) > seconds(later)) <= exceptions)
+                return bool(np.mean(self.seconds(heading) > self.seconds(later)) <= exceptions)
             except TableError:  # Reading the log will report it.
                 return True
 

@@ -7,6 +7,7 @@ from modeler.model.elements.base import Element, Request
 from modeler.model.elements.blocks import Activity, Drop, Pull, Rates, Setup, Source, Transport
 from modeler.model.elements.collections import Batch, Group
 from modeler.model.elements.flows import Flow
+from modeler.model.elements.places import Path
 from modeler.model.elements.resources import Failure, Resource
 from modeler.model.elements.run_settings import ServiceLevel
 from modeler.model.elements.schedules import Schedule, Shift
@@ -35,6 +36,7 @@ from modeler.ui.forms.editors.icon import IconChoice
 from modeler.ui.forms.editors.lists import ListEditor
 from modeler.ui.forms.editors.pairs import PairsEditor
 from modeler.ui.forms.editors.parts import OptionalPart, PartRows
+from modeler.ui.forms.editors.path_length import PathLengthLine
 from modeler.ui.forms.editors.pulling import AcceptedTokens, AllTick, PulledBlock, WhichTokens
 from modeler.ui.forms.editors.queue_rule import QueueRuleEditor
 from modeler.ui.forms.editors.references import Reference
@@ -87,6 +89,7 @@ _SPECIAL: _Editors = {
     (Failure, "basis"): StopChoice,
     (Failure, "planned"): KindOfStop,
     (Resource, "at_shift_end"): ShiftEndChoice,
+    (Path, "length"): PathLengthLine,
     (Flow, "when"): ConditionLine,
     (Flow, "chance"): ChanceLine,
     (Flow, "outlet"): OutletChoice,

@@ -10,6 +10,7 @@ from modeler.model.storage.reading import from_data, load
 from modeler.model.storage.writing import save
 from modeler.tables.errors import TableError
 from tests.exchange.commands import modeler
+from tests.exchange.logs.discovery.known_models import activity
 from tests.exchange.logs.log_files import log_in, remarks_on, work_in
 from tests.exchange.samples import SAMPLES
 
@@ -23,16 +24,6 @@ def event_log(folder, blocks, flows, *options, **fields):
     )
     assert modeler("run", folder / "m.pflow", "--event-log", folder / "log.csv", *options)[0] == 0
     return list(csv.reader((folder / "log.csv").read_text().splitlines()))[1:]
-
-
-def activity(name, duration, resource=None, **fields):
-    return {
-        "kind": "activity",
-        "name": name,
-        "duration": duration,
-        "resources": [{"resource": resource}] * bool(resource),
-        **fields,
-    }
 
 
 def test_a_model_is_found_again_from_its_own_log(tmp_path):

@@ -4,15 +4,16 @@ from collections.abc import Iterator
 from math import isnan
 
 from modeler.analysis.results.findings import cost_per_case, findings
-from modeler.analysis.results.key_figures import KeyFigure, key_figures
+from modeler.analysis.results.key_figures import KeyFigure, key_figures, wait_at
 from modeler.analysis.results.overview import format_estimate, rows_of_costs
 from modeler.engine.reporting.waits import listed
 from modeler.exchange.reports.content.figures import bar_chart, cell_of, largest, value_of
 from modeler.exchange.reports.content.scenarios import verdict
 from modeler.exchange.reports.document import Cell, Item, Paragraph, Table, Tile, Tiles
 from modeler.exchange.reports.report import Report
-from modeler.model.elements.blocks import Activity, Block, Conveyor, Sink, Transport
+from modeler.model.elements.blocks import Block, Sink
 from modeler.model.elements.run_settings import ServiceLevel
+from modeler.model.fields import FigurePath
 from modeler.model.fixed_values import fixed
 from modeler.model.model import Model
 from modeler.model.plain_words import case_word, format_duration
@@ -60,11 +61,11 @@ def service_level_items(report: Report) -> Iterator[Item]:
     yield Table("", ["Service level", "Meet the target", "Measured", "90th percentile"], rows)
 
 
-def _measured(model: Model, level: ServiceLevel) -> tuple[str, ...]:
+def _measured(model: Model, level: ServiceLevel) -> FigurePath:
     element = model.by_name.get(level.of)
-    if isinstance(element, Activity | Transport | Conveyor | Sink):
-        return "blocks", level.of, "cycle_time" if isinstance(element, Sink) else "wait"
-    return ("blocks", level.of, "staytime") if isinstance(element, Block) else ("tallies", level.of)
+    if isinstance(element, Sink):
+        return "blocks", level.of, "cycle_time"
+    return wait_at(element) if isinstance(element, Block) else ("tallies", level.of)
 
 
 def _target(model: Model, level: ServiceLevel) -> str:

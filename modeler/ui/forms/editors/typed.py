@@ -8,9 +8,7 @@ from PySide6.QtGui import QFocusEvent, QHideEvent, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QLineEdit, QPlainTextEdit
 from shiboken6 import isValid
 
-from modeler.model.elements.places import Path as FloorPath
 from modeler.model.elements.resources import Resource
-from modeler.model.ways import length_of
 from modeler.ui.forms import text_conversion, wording
 from modeler.ui.forms.draft import Place
 from modeler.ui.forms.editor import Editor
@@ -113,8 +111,6 @@ class Typed(Editor):
     def placeholder(self) -> str:
         if self.place.field.name == "units" and isinstance(resource := self.place.part, Resource):
             return "0" if resource.allocations else "1"
-        if isinstance(path := self.place.part, FloorPath) and (drawn := length_of(self.place.draft.model, path)):
-            return f"{drawn:.4g}, as drawn"
         return wording.when_empty(self.place.field)
 
     def mark(self, severity: str) -> None:

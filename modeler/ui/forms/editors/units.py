@@ -110,7 +110,7 @@ class Carrier(Reference):
 
 def _as_cell(value: Value) -> Any:
     if isinstance(value, tuple):
-        return ", ".join(map(format_value, value))
+        return format_value(value)
     return ("yes" if value else "no") if isinstance(value, bool) else None if value == "" else value
 
 
