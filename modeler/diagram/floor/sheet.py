@@ -109,11 +109,11 @@ class Sheet:
             return key
         return next((key for key, (box, _) in self._name_boxes.items() if key in self.spots and box.holds(here)), None)
 
-    def line_at(self, point: Point) -> tuple[str, int, Point] | None:
+    def line_at(self, point: Point, only_paths: bool = False) -> tuple[str, int, Point] | None:
         """The path or belt at a point of the floor: its id, the number of its leg, and the nearest point on that."""
         here, near = self.at(point), []
         for key, line in self.lines.items():
-            for index, leg in enumerate(pairwise(line)):
+            for index, leg in enumerate(() if only_paths and key in self.plan.belts else pairwise(line)):
                 x, y = nearest = nearest_between(*leg, here)
                 if (distance := math.dist(nearest, here)) <= (BELT_WIDTH / 2 + 1 if key in self.plan.belts else 6):
                     near.append((distance, key, index, (x / self.scale, y / self.scale)))

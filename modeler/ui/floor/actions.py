@@ -176,6 +176,8 @@ class FloorActions(QObject):
                 fitted = edits.with_drawn_length(canvas.plan, element.id)
                 title = "Take the length from the drawing"
                 menu.addAction(title, lambda: document.edit(title, lambda _: fitted))
+            if element.id in canvas.plan.belts and (path := canvas.sheet.line_at(point, only_paths=True)):
+                menu.addAction("Select the path beneath", partial(document.select, [path[0]]))
             menu.addAction(self.delete)
         menu.popup(canvas.mapToGlobal(canvas.to_view(point).toPoint()))
 

@@ -159,8 +159,8 @@ class Manual(QDialog):
         if link.isRelative() and name in self._texts:
             self.turn_to(f"{name}#{link.fragment()}")
         elif link.isRelative() and name.endswith(".pflow") and isinstance(window := self.parent(), Window):
-            window.replace_model(load(DOCS / name), folder=DOCS)
-            self.hide()  # It would cover the model, and keep the keyboard.
+            is_open = window.replace_model(load(DOCS / name), folder=DOCS)
+            self.setVisible(not is_open)  # It would cover the model, and keep the keyboard.
 
     def _filter(self, wanted: str) -> None:
         having = [name for name, text in self._texts.items() if wanted.lower() in text.lower()]

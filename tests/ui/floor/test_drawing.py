@@ -147,3 +147,14 @@ def test_a_conveyor_that_was_drawn_on_the_plan_is_in_sight_on_the_diagram(window
     (diagram := window.part(Canvas)).pan_by(QPointF(3000, 3000))
     window.show_view(MODEL_VIEW)
     assert diagram.visible_box.encloses(diagram.box_of(window.document.selection[0]))
+
+
+def test_a_path_under_a_conveyor_can_be_selected(window):
+    belt = block("conveyor", "Belt", length=30, speed=5, from_="Dock", to="Corner")
+    canvas = show(window, model([arrivals(0), belt, sink()], places=PLACES, paths=[{"from": "Dock", "to": "Corner"}]))
+    QTest.mouseClick(canvas, RIGHT, PLAIN, at(window, (10, 0)))
+    assert window.document.selection == ("Belt",)
+    menu = QApplication.activePopupWidget()
+    entry = next(each for each in menu.actions() if each.text() == "Select the path beneath")
+    QTest.mouseClick(menu, LEFT, PLAIN, menu.actionGeometry(entry).center())
+    assert window.document.selection == (window.document.model.paths[0].id,)
