@@ -13,7 +13,7 @@ from modeler.engine.blocks.source import Source
 from modeler.engine.blocks.stores.store import Store, is_stored
 from modeler.engine.building.run_context import RunContext
 from modeler.engine.core.fixed_point import ENDLESS
-from modeler.engine.core.kernel import BUSY, FINISHED
+from modeler.engine.core.kernel import BUSY, FINISHED, Observer
 from modeler.engine.errors import RunError
 from modeler.engine.open_cases import WaysToSinks, observe_so_far
 from modeler.engine.reporting.figure_tree import Figures, all_figures, with_periods
@@ -52,6 +52,13 @@ def make_drain(run: RunContext, may_yet_move: Callable[[], bool]) -> Drain:
     if any(isinstance(waiter, Store) for waiter in run.waiters):
         drain.only_stock_is_left = only_stock_is_left
     return drain
+
+
+class CaseObserver(Observer):
+    """An observer that goes on while open cases are run out, if the model logs whole cases."""
+
+    last_case: float = inf
+    """Cases with higher numbers came after the end time."""
 
 
 class RunOut:
@@ -121,6 +128,9 @@ class RunOut:
         while kernel.advance_for(seconds, ENDLESS // 2, self._end, ENDLESS) == BUSY:
             yield
         self._begun, self._last_case = self._count_begun(), run.cases.cases_made
+        for observer in kernel.observers:
+            if isinstance(observer, CaseObserver):
+                observer.last_case = int(self._last_case)
         drain = make_drain(run, self._may_yet_move)
         drain.former_stock = self._former_stock
         for store in (block for block in self._blocks if isinstance(block, Store) and not block.is_collected):

@@ -73,7 +73,7 @@ class EventLog(WorkObserver):
         outcome = "true" if completed else "false"
         rest = f",{self._cell(work.activity)},{times},{resources},{outcome},{units},{self._stamp(work.enabled)}"
         for case in cases:
-            if case:
+            if 0 < case <= self.last_case:
                 labels = self._label_cells(token) if len(cases) == 1 else "," * len(self.labels)
                 self._file.write(f"{self._prefix}{case}{rest}{labels}\n")
 

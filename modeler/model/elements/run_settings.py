@@ -32,6 +32,9 @@ class Run(Part, frozen=True, kw_only=True):
     drain: Annotated[
         bool, Help("At the end time only arrivals stop, and the cases under way finish.", "Let cases finish")
     ] = False
+    whole_cases: Annotated[
+        bool, Help("An event log follows the cases that are open at the end time to their end.", "Log whole cases")
+    ] = False
     stop_when: Annotated[
         Expression | None, Tokenless, Condition, WaitedOn, Clockless, Help("End the run as soon as this holds.")
     ] = None

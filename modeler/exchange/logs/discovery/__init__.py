@@ -10,7 +10,8 @@ from modeler.exchange.logs.discovery.attributes import Attributes
 from modeler.exchange.logs.discovery.building.context import Findings
 from modeler.exchange.logs.discovery.building.model import build_model
 from modeler.exchange.logs.discovery.calendars import ALWAYS, with_holidays
-from modeler.exchange.logs.discovery.routes import find_routes
+from modeler.exchange.logs.discovery.giving_up import add_timeouts
+from modeler.exchange.logs.discovery.routes import arrival_times, find_routes
 from modeler.exchange.logs.discovery.selection import (
     begun_before,
     markers_in,
@@ -26,7 +27,7 @@ LIMITS = (
     "The next activity depends on the current one, and on at most one attribute of the case, not on earlier steps.",
     "Waiting that no busy pool or closed hour explains is a delay on the flow, which more staff does not shorten.",
     "A pool's members are alike, do one thing at a time, and do no work besides what the log shows.",
-    "Giving up, deadlines and interruptions are not found. Cases that left early do so by chance, whatever their wait.",
+    "Those who gave up are found only if they are in the log. Deadlines on whole cases and interruptions are not.",
     "The process is the same throughout the log, without trends or seasons, and starts empty.",
 )
 
@@ -48,8 +49,10 @@ def discover(log: Log, progress: Progress = no_progress) -> Imported:
     attributes = Attributes(log)
     progress(0.4)
     staffing = find_staffing(log, routes, common, attributes, part_of(progress, 0.4, 0.7))
+    add_timeouts(log, routes, staffing)
     remarks = [*log.remarks, *left_out, *estimated, *_on_cases(log, is_unfinished, is_late), *_on_first_waits(log)]
-    findings = Findings(log, routes, staffing, attributes, common, ~is_late)
+    arrivals = arrival_times(log)[~is_late | is_late.all()]
+    findings = Findings(log, routes, staffing, attributes, common, arrivals)
     imported = build_model(findings, remarks, LIMITS, part_of(progress, 0.7, 1))
     progress(1)
     return imported

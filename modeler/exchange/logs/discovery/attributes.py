@@ -17,7 +17,7 @@ _MOST_VALUES, _MOST_ATTRIBUTES, _MOST_CASES = 12, 40, 5000
 _FEWEST_CASES = 10
 _EXPLAINED = 0.1
 """The least share of a choice's entropy, or of a duration's variance, that an attribute must explain."""
-_TIE = 0.005
+_TIE, _HARDLY = 0.005, 0.03
 PREFERENCE = 1.1
 """How much more another attribute must explain than one that is in use. Labels are drawn independently."""
 
@@ -115,9 +115,10 @@ class Attributes:
     def affecting(self, cases: Indexes, times: Floats) -> Division | None:
         """The division by category that best explains how long each piece of work took, if any does."""
         taken = evenly(len(cases), _MOST_CASES)
+        varies = times.std() > max(_HARDLY * times.mean(), 1e-3)
         cases, times = cases[taken], times[taken] - times[taken].mean()
         found = {}
-        for attribute in self.all if (times**2).sum() > 1e-3 else ():
+        for attribute in self.all if varies else ():
             if attribute.categories:
                 counts, sums = np.bincount(attribute.codes[cases]), np.bincount(attribute.codes[cases], times)
                 explained = (sums**2 / np.maximum(counts, 1)).sum() / (times**2).sum()

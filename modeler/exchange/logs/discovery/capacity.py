@@ -35,6 +35,7 @@ class Capacity:
     is_limit: bool
     """Whether work plainly waited for just that many. Otherwise it is how many were seen."""
     pauses: Pauses | None
+    occupancy: Occupancy
     full_since: Floats
     """For each job: since when, up to its start, no unit had been free."""
     person_busy_since: Floats
@@ -43,12 +44,16 @@ class Capacity:
     """For each job: the share of its time in which it had a unit, which is below 1 if it was set aside for another."""
 
 
-def find_capacity(jobs: Jobs, resolution: float, is_named: bool) -> Capacity:
+def tolerance_for(jobs: Jobs, resolution: float) -> float:
+    """The seconds within which one job counts as following another at once."""
+    return max(_AT_ONCE * float(np.median(jobs.end - jobs.start)), resolution / 2, 0.002)
+
+
+def find_capacity(jobs: Jobs, tolerance: float, is_named: bool) -> Capacity:
     """The units are how many were busy whenever waiting work started just as other work ended.
 
     If that number varies for no reason, or nothing waits, they are the most that were on duty together.
     """
-    tolerance = max(_AT_ONCE * float(np.median(jobs.end - jobs.start)), resolution / 2, 0.002)
     gap_after = wrap_up_after(jobs, tolerance) if is_named else np.zeros(len(jobs.end))
     end = jobs.end + gap_after
     clock_end = jobs.clock_end + gap_after
@@ -71,6 +76,7 @@ def find_capacity(jobs: Jobs, resolution: float, is_named: bool) -> Capacity:
         units,
         is_limit,
         Pauses(gap_after[gap_after > 0], None) if gap_after.any() else absences,
+        state,
         jobs.enabled if absences else _full_since(jobs.start, state),
         _person_busy_since(jobs, end + tolerance),
         _attention(jobs, int(units.max())),

@@ -32,8 +32,10 @@ def find_decisions(routes: Routes, attributes: Attributes) -> dict[Node, Decisio
     """A decision for each node that cases reach, but the end. No attribute keeps a case in a loop for ever."""
     edges = sorted(routes.steps, key=lambda edge: -len(routes.steps[edge].cases))
     graph: nx.DiGraph[Node] = nx.DiGraph(edges)
+    targets = {node: list(graph[node])[::-1] for node in graph}
+    graph.add_edges_from((node, timeout.target) for node, timeout in routes.timeouts.items())
     nodes = [node for node in nx.bfs_tree(graph, START) if node != END]
-    decisions = {node: _decision(routes, node, list(graph[node])[::-1], attributes) for node in nodes}
+    decisions = {node: _decision(routes, node, targets[node], attributes) for node in nodes}
     in_loops = {node for part in nx.strongly_connected_components(graph) if len(part) > 1 for node in part}
     in_loops |= set(nx.nodes_with_selfloops(graph))
     while trapped := _trapped(decisions, in_loops):

@@ -4,11 +4,12 @@ import numpy as np
 
 from modeler.exchange.logs.discovery.arrays import evenly, run_starts
 from modeler.exchange.logs.discovery.calendars import ALWAYS, Calendar
+from modeler.exchange.logs.discovery.censoring import uncensored
 from modeler.exchange.logs.discovery.routes import Edge, Node, Routes
 from modeler.exchange.logs.discovery.staffing import Staffing
 from modeler.exchange.logs.log import Floats, Indexes
 
-_MOST_WAITS, _ROUNDS = 5000, 60
+_MOST_WAITS = 5000
 _SHARED = 0.75
 
 
@@ -23,7 +24,11 @@ class Delays:
             self._find_shared(split, case)
 
     def sample(self, edge: Edge) -> Floats:
-        """Seconds that stand for the delay on an edge."""
+        """Seconds that stand for the delay on an edge.
+
+        Work that started while a unit was free shows its delay exactly. Work that came out of a queue only shows that
+        its delay ended while all were busy.
+        """
         rows, target = self._routes.steps[edge].rows, edge[1]
         if target.kind != "activity":
             return self._shared[rows] if target.kind == "split" and edge[0].kind != "branch" else np.zeros(0)
@@ -31,7 +36,7 @@ class Delays:
         least, most = (
             each[rows] - self._shared[rows] for each in (self._staffing.least_delay, self._staffing.most_delay)
         )
-        delays = _uncensored(least, most)
+        delays = uncensored(least, most)
         return delays * _scale(delays, self._routes.ready[rows], least, self._staffing.calendar_of(target.number))
 
     def _find_shared(self, split: Node, case: Indexes) -> None:
@@ -64,23 +69,3 @@ def _scale(delays: Floats, ready: Floats, least: Floats, calendar: Calendar) -> 
         return 1
     factors = np.linspace(0.5, 1, 26)
     return float(min(factors, key=lambda factor: abs(added(factor) - logged - (1 - factor) * mean)))
-
-
-def _uncensored(least: Floats, most: Floats) -> Floats:
-    """A sample of the delay, given the least and the most that each can have been.
-
-    Work that started while a unit was free shows its delay exactly. Work that came out of a queue only shows that its
-    delay ended while all were busy. This is Turnbull's estimate for such interval-censored values.
-    """
-    if not least.any() or np.array_equal(least, most):
-        return least
-    values = np.unique(least)
-    low, high = np.searchsorted(values, least), np.searchsorted(values, most, "right")
-    shares = np.full(len(values), 1 / len(values))
-    for _ in range(_ROUNDS):
-        up_to = np.append(0, shares.cumsum())
-        weights = 1 / np.maximum(up_to[high] - up_to[low], 1e-12)
-        changes = np.bincount(low, weights, len(up_to)) - np.bincount(high, weights, len(up_to))
-        shares = np.maximum(shares * changes.cumsum()[:-1] / len(least), 0)
-    levels = (np.arange(len(least)) + 0.5) / len(least) * shares.sum()
-    return np.asarray(values[np.searchsorted(shares.cumsum(), levels)])

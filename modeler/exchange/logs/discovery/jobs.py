@@ -21,6 +21,12 @@ class Jobs(NamedTuple):
     person: Indexes
     calendar: Calendar
 
+    def begun_sooner(self, seconds: Floats) -> "Jobs":
+        """The same jobs, each with so much working time added before its start."""
+        start = self.start - seconds
+        clock_start = np.where(seconds > 0, self.calendar.clock(start, "right"), self.clock_start)
+        return self._replace(start=start, clock_start=clock_start)
+
 
 class Occupancy(NamedTuple):
     """From each of the rising working times to the next: a pool's idle units, and the jobs that wait for it."""

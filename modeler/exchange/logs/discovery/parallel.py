@@ -10,6 +10,7 @@ from modeler.exchange.logs.discovery.arrays import evenly, highest_before, run_s
 from modeler.exchange.logs.log import Flags, Floats, Indexes
 
 _MOST_TRACES = 4000
+_IN_COMPANY = 0.5
 _PLAIN_OVERLAP, _SOME_OVERLAP, _EITHER_ORDER = 0.3, 0.05, 0.15
 
 
@@ -37,10 +38,26 @@ def find_parallel_sections(trace: Indexes, activity: Indexes, begin: Floats, end
     strength = _concurrency(line, column, counts, begin[rows], end[rows])
     repeats = _repeats_at_once(line, column, counts, begin[rows], end[rows])
     strength[repeats] = 0
+    sections = [_taken_together(section, line, column, repeats) for section in _sections(strength, repeats)]
     return [
         [Branch(activities[branch].tolist(), bool(repeats[branch].any())) for branch in section]
-        for section in _sections(strength, repeats)
+        for section in sections
+        if len(section) > 1 or repeats[section[0]].any()
     ]
+
+
+def _taken_together(section: list[list[int]], line: Indexes, column: Indexes, repeats: Flags) -> list[list[int]]:
+    """The section without branches that mostly come alone, elsewhere in the trace than its commonest branch."""
+    branch_of = np.full(len(repeats), -1)
+    for number, branch in enumerate(section):
+        branch_of[branch] = number
+    is_inside = branch_of[column] >= 0
+    passage = run_starts(line, is_inside.astype(np.int64)).cumsum()[is_inside]
+    has = np.zeros((passage.max() + 1, len(section)), bool)
+    has[passage, branch_of[column[is_inside]]] = True
+    in_company = has[has.sum(axis=1) > 1].sum(axis=0) >= _IN_COMPANY * has.sum(axis=0)
+    in_company[has.sum(axis=0).argmax()] = True
+    return [branch for branch, is_kept in zip(section, in_company, strict=True) if is_kept or repeats[branch].any()]
 
 
 def _concurrency(line: Indexes, column: Indexes, counts: Indexes, begin: Floats, end: Floats) -> Floats:

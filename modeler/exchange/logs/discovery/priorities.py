@@ -7,6 +7,7 @@ import numpy as np
 
 from modeler.exchange.logs.discovery.arrays import evenly, share
 from modeler.exchange.logs.discovery.attributes import PREFERENCE, Attribute, Attributes
+from modeler.exchange.logs.discovery.changeovers import Changeovers
 from modeler.exchange.logs.log import Floats, Indexes
 from modeler.expressions.parser import format_name
 
@@ -33,6 +34,7 @@ class Waiting(NamedTuple):
     start: Floats
     activity: Indexes
     case: Indexes
+    changeovers: Changeovers | None
 
 
 def find_order(work: Waiting, attributes: Attributes) -> Order | None:
@@ -47,8 +49,8 @@ def find_order(work: Waiting, attributes: Attributes) -> Order | None:
     if len(np.unique(first[passed])) < _FEWEST_PASSES or share(passed) < _OUT_OF_TURN:
         return None
     best, most = None, _EXPLAINED
-    for found, key in _candidates(work, attributes, first, second):
-        wrong = np.where(key[first] == key[second], passed, key[first] < key[second])
+    for found, of_first, of_second in _rival_keys(work, attributes, first, second):
+        wrong = np.where(of_first == of_second, passed, of_first < of_second)
         explained = (1 - wrong.sum() / passed.sum()) * (PREFERENCE if found.attribute in attributes.used else 1)
         if explained > most:
             best, most = found, explained + 0.01
@@ -57,10 +59,21 @@ def find_order(work: Waiting, attributes: Attributes) -> Order | None:
     return best
 
 
+def _rival_keys(
+    work: Waiting, attributes: Attributes, first: Indexes, second: Indexes
+) -> Iterator[tuple[Order, Floats | Indexes, Floats | Indexes]]:
+    """Each possible order, and the keys that the two of each pair had in it when the first was taken."""
+    yield from ((found, key[first], key[second]) for found, key in _candidates(work, attributes, first, second))
+    if (setups := work.changeovers) and setups.attribute:
+        name, previous = format_name(setups.attribute.label), setups.previous[first]
+        found = Order(f"of the same {name} first", f"ORDER BY {name} = previous DESC", attribute=setups.attribute)
+        yield found, 1 * (setups.keys[first] == previous), 1 * (setups.keys[second] == previous)
+
+
 def _candidates(
     work: Waiting, attributes: Attributes, first: Indexes, second: Indexes
 ) -> Iterator[tuple[Order, Floats | Indexes]]:
-    """Each possible order, and each piece of work's key in it. The highest key goes first."""
+    """Each order by a fixed key, and each piece of work's key in it. The highest key goes first."""
     levels = _levels(work.activity, work.enabled, first, second)
     ranked = tuple((activity, int(levels[activity])) for activity in np.flatnonzero(levels).tolist())
     yield Order("by the priorities of its activities", priorities=ranked), levels[work.activity]

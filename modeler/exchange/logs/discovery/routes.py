@@ -31,7 +31,17 @@ class Steps(NamedTuple):
 
     cases: Indexes
     rows: Indexes
-    """The work that each led to, if the edge leads to an activity."""
+    """The work that they led to if the edge leads to an activity, or their cases' last work if it leads to the end."""
+
+
+class Timeout(NamedTuple):
+    """Where cases go that give up waiting for an activity."""
+
+    target: Node
+    patience: Floats
+    """A sample of the seconds for which they wait."""
+    cases: int
+    """How many of the log's gave up."""
 
 
 @dataclass
@@ -42,6 +52,7 @@ class Routes:
     steps: dict[Edge, Steps] = field(default_factory=dict)
     copies: dict[Node, Indexes] = field(default_factory=dict)
     """For a branch that cases go through several times at once: how many times each did."""
+    timeouts: dict[Node, Timeout] = field(default_factory=dict)
     rare_flows: int = 0
     rare_share: float = 0
 
@@ -94,7 +105,9 @@ class _Replay:
         is_final = np.roll(run_starts(of_trace), -1)
         final[of_trace[is_final]] = leaves[is_final]
         self._note(np.where(run_starts(of_trace), first, np.roll(leaves, 1)), node, cases[of_trace], rows[firsts])
-        self._note(final, np.full(len(cases), last), cases, np.zeros(len(cases), np.int64))
+        last_rows = np.zeros(len(cases), np.int64)
+        last_rows[of_trace[is_final]] = rows[firsts[is_final]]
+        self._note(final, np.full(len(cases), last), cases, last_rows)
         for split, (section, join) in sections.items():
             visits = np.flatnonzero(node == split)
             for branch in section:

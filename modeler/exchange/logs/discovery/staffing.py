@@ -8,14 +8,15 @@ from modeler.exchange.logs.discovery.arrays import evenly, share
 from modeler.exchange.logs.discovery.attributes import Attributes
 from modeler.exchange.logs.discovery.batches import Batching, find_batches
 from modeler.exchange.logs.discovery.calendars import ALWAYS, DAY, Calendar
-from modeler.exchange.logs.discovery.capacity import Capacity, find_capacity
+from modeler.exchange.logs.discovery.capacity import Capacity, find_capacity, tolerance_for
+from modeler.exchange.logs.discovery.changeovers import Changeovers, find_changeovers
 from modeler.exchange.logs.discovery.continuity import find_continuity
 from modeler.exchange.logs.discovery.jobs import Jobs
 from modeler.exchange.logs.discovery.pools import Need, Pool, find_pools
 from modeler.exchange.logs.discovery.priorities import Order, Waiting, find_order
 from modeler.exchange.logs.discovery.routes import Routes
 from modeler.exchange.logs.discovery.shifts import Hours, find_hours, working_seconds
-from modeler.exchange.logs.log import Flags, Floats, Log, Progress
+from modeler.exchange.logs.log import Flags, Floats, Indexes, Log, Progress
 
 
 @dataclass(frozen=True)
@@ -23,8 +24,11 @@ class StaffedPool:
     """A pool, with how it works."""
 
     pool: Pool
+    jobs: Indexes
+    """The work of the log that it did, with one member of each batch."""
     hours: Hours
     capacity: Capacity
+    changeovers: Changeovers | None
     order: Order | None
     waits_for_opening: bool
 
@@ -70,6 +74,8 @@ def find_staffing(log: Log, routes: Routes, common: Calendar, attributes: Attrib
     staffing = Staffing(needs, batches, is_job, active.copy(), log.start - ready, log.start - ready)
     free_until, done = log.start.copy(), 0
     """The last time before its start at which each piece of work could have started, had it been there."""
+    taken = log.start.copy()
+    """When each piece of work got its unit, which is before its changeover."""
     for number, pool in enumerate(pools):
         progress(0.25 + 0.75 * done / sum(len(each.rows) for each in pools))
         done += len(pool.rows)
@@ -82,14 +88,20 @@ def find_staffing(log: Log, routes: Routes, common: Calendar, attributes: Attrib
         jobs = Jobs(
             calendar.working(since), calendar.working(start), calendar.working(end), start, end, person, calendar
         )
-        capacity = find_capacity(jobs, resolution, bool(pool.members))
+        activity, case, tolerance = log.activity[rows], log.case[rows], tolerance_for(jobs, resolution)
+        changeovers = find_changeovers(jobs, work, activity, case, attributes, tolerance) if pool.members else None
+        if changeovers and changeovers.times.is_in_work:
+            work = work - changeovers.times.seconds
+        elif changeovers:
+            jobs = jobs.begun_sooner(changeovers.times.seconds)
+            taken[rows] = start = jobs.clock_start
+        capacity = find_capacity(jobs, tolerance, bool(pool.members))
         order = (
-            find_order(Waiting(since, start, log.activity[rows], log.case[rows]), attributes)
-            if capacity.is_limit
-            else None
+            find_order(Waiting(since, start, activity, case, changeovers), attributes) if capacity.is_limit else None
         )
         is_closed = ~calendar.contains(since)
-        staffed = StaffedPool(pool, hours, capacity, order, share(start[is_closed] > since[is_closed]) > 0.5)
+        waits_for_opening = share(start[is_closed] > since[is_closed]) > 0.5
+        staffed = StaffedPool(pool, rows, hours, capacity, changeovers, order, waits_for_opening)
         staffing.pools.append(staffed)
         full_since = capacity.full_since if staffed.is_resource else jobs.start
         if pool.members and np.ptp(capacity.units) == 0 and len(pool.members) == capacity.units[0]:
@@ -99,10 +111,11 @@ def find_staffing(log: Log, routes: Routes, common: Calendar, attributes: Attrib
         np.minimum.at(staffing.work, rows, work * capacity.attention if staffed.is_resource else work)
         if staffed.is_resource or staffed.waits_for_opening:
             np.minimum.at(free_until, rows, calendar.clock(full_since - 1e-3, "left"))
+    free_until = np.minimum(free_until, taken)
     is_explained = is_batched | (free_until <= enabled + resolution / 2)
     staffing.least_delay = np.where(is_explained, enabled, free_until) - ready
     is_known = is_batched | (is_explained & ~np.isnan(log.scheduled))
-    staffing.most_delay = np.where(is_known, enabled, log.start) - ready
+    staffing.most_delay = np.where(is_known, enabled, taken) - ready
     _add_suspensions(log, staffing)
     return staffing
 

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from modeler.engine.core.flow import Flow
-from modeler.engine.core.kernel import Observer
+from modeler.engine.run_out import CaseObserver
 from modeler.engine.simulation import Simulation
 from modeler.engine.tokens.relations import outermost_carrier
 from modeler.engine.tokens.token import Token
@@ -30,7 +30,7 @@ class Begun(NamedTuple):
     start: int
 
 
-class WorkObserver(Observer):
+class WorkObserver(CaseObserver):
     """An observer that calls `begin` and `record` at the start and the end of each piece of work at `activities`."""
 
     def __init__(self, simulation: Simulation, activities: set[str]) -> None:

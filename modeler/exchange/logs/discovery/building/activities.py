@@ -1,11 +1,17 @@
-"""Writes an activity: its duration, resources, priority and batches."""
+"""Writes an activity: its duration, resources, priority, batches, changeovers and longest wait."""
 
 from modeler.exchange.logs.discovery.arrays import members_by_key
 from modeler.exchange.logs.discovery.building.context import Context
-from modeler.exchange.logs.discovery.building.distributions import Drawn
+from modeler.exchange.logs.discovery.building.distributions import CLOSELY, Drawn
 from modeler.exchange.logs.discovery.building.resources import Resources
-from modeler.model.elements.blocks import Activity
+from modeler.exchange.logs.discovery.routes import Node
+from modeler.exchange.logs.log import Floats, Indexes
+from modeler.expressions.parser import format_name, format_text
+from modeler.model.elements.blocks import Activity, Setup
 from modeler.model.elements.collections import AnyCollection, Batch, Gate
+
+_FEWEST_OWN = 5
+"""With fewer changeovers of its own, an activity has those of its whole pool."""
 
 
 def build_activity(context: Context, resources: Resources, number: int) -> Activity:
@@ -25,6 +31,11 @@ def build_activity(context: Context, resources: Resources, number: int) -> Activ
         wait = context.distributions.spelt("{}", batching.max_wait)
         collect = Batch(size=batching.size, max_wait=wait, schedule=starts_in)
         notes.append(f"The log's batches have {batching.mean_size:.1f} cases on average.")
+    max_wait = None
+    if timeout := context.found.routes.timeouts.get(Node("activity", number)):
+        max_wait = context.distributions.time(timeout.patience, f"{name}, patience", CLOSELY).expression
+        notes.append(f"Its max wait is estimated from those served, and from {timeout.cases:,} who gave up.")
+        context.assume("Activity", name, "cases give up waiting for it, as they go elsewhere only if it has a queue.")
     return Activity(
         name=name,
         description=" ".join(notes),
@@ -33,17 +44,44 @@ def build_activity(context: Context, resources: Resources, number: int) -> Activ
         priority=max(priorities, default=0) or None,
         collect=collect,
         schedule=runs_in,
+        setup=_setup(context, resources, number),
+        max_wait=max_wait,
     )
+
+
+def _setup(context: Context, resources: Resources, number: int) -> Setup | None:
+    """The changeover of the first of the activity's pools that has them."""
+    found, name = context.found, context.activity_names[number]
+    needs = found.staffing.needs.get(number, [])
+    for index in (index for need in needs for index in need.pools):
+        if setups := (pool := found.staffing.pools[index]).changeovers:
+            own = setups.times.is_measured & (found.log.activity[pool.jobs] == number)
+            at = own if own.sum() >= _FEWEST_OWN else setups.times.is_measured
+            cases = found.log.case[pool.jobs[at]]
+            drawn = _by_attribute(context, setups.times.seconds[at], cases, f"{name}, changeover")
+            key = format_name(setups.attribute.label) if setups.attribute else format_text(name)
+            kind = setups.attribute.heading if setups.attribute else "activity"
+            context.assume(
+                "Activity", name, f"it has a changeover, as a unit takes longer whenever the {kind} changes."
+            )
+            return Setup(by=key, duration=drawn.expression, on=resources.name_of(index) if needs[1:] else None)
+    return None
 
 
 def _duration(context: Context, number: int) -> Drawn:
     found, name, rows = context.found, context.activity_names[number], context.rows_of[number]
     rows = rows[found.staffing.is_job[rows]]
-    work, cases = found.staffing.work[rows], found.log.case[rows]
-    if number in found.staffing.batches or not (division := found.attributes.affecting(cases, work)):
+    if number in found.staffing.batches:
+        return context.distributions.time(found.staffing.work[rows], name)
+    return _by_attribute(context, found.staffing.work[rows], found.log.case[rows], name)
+
+
+def _by_attribute(context: Context, work: Floats, cases: Indexes, name: str) -> Drawn:
+    """A time for each group of cases, if an attribute explains the times, and else one for all."""
+    if not (division := context.found.attributes.affecting(cases, work)):
         return context.distributions.time(work, name)
     choices = {
         group: context.distributions.time(work[at], f"{name}, {division.test([group])}".replace('"', "")).expression
         for group, at in sorted(members_by_key(division.groups(cases)).items(), key=lambda item: len(item[1]))
     }
-    return Drawn(division.choice(choices), f"From {len(rows):,} values in the log, by {division.attribute.heading}.")
+    return Drawn(division.choice(choices), f"From {len(work):,} values in the log, by {division.attribute.heading}.")

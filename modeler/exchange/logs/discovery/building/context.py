@@ -12,7 +12,7 @@ from modeler.exchange.logs.discovery.building.schedules import Schedules
 from modeler.exchange.logs.discovery.calendars import DAY, Calendar
 from modeler.exchange.logs.discovery.routes import Routes
 from modeler.exchange.logs.discovery.staffing import Staffing
-from modeler.exchange.logs.log import Flags, Log
+from modeler.exchange.logs.log import Floats, Log
 from modeler.model.model import TimeUnit
 
 
@@ -26,8 +26,8 @@ class Findings:
     attributes: Attributes
     common: Calendar
     """When the process as a whole is at work."""
-    arrived: Flags
-    """For each case: whether the log has its arrival."""
+    arrivals: Floats
+    """When the cases arrived, without those that began before the log does."""
 
 
 class Context:

@@ -5,6 +5,7 @@ import numpy as np
 from modeler.exchange.imported import Remark
 from modeler.exchange.logs.discovery.building.choices import Choice, choices_of
 from modeler.exchange.logs.discovery.building.context import Context
+from modeler.exchange.logs.discovery.building.distributions import CLOSELY
 from modeler.exchange.logs.discovery.decisions import find_decisions
 from modeler.exchange.logs.discovery.delays import Delays
 from modeler.exchange.logs.discovery.routes import END, START, Node
@@ -14,8 +15,6 @@ from modeler.model.elements.collections import Batch, Join
 from modeler.model.elements.flows import Flow
 from modeler.model.fields import Expression
 
-_CLOSELY = 0.05
-"""Delays tend to mix very short and very long times, so a fit must follow them to this share of their mean."""
 _NEGLIGIBLE = 0.01
 """A delay is left out if it is less than this share of the mean time that a case takes for each of its events."""
 
@@ -42,6 +41,9 @@ class Diagram:
         for done, node in enumerate(nodes):
             progress(done / len(nodes))
             self._add_flows(node)
+        for node, timeout in routes.timeouts.items():
+            if node in self._entries:
+                self._add_timeout(self._entries[node], timeout.target)
         self._remark()
 
     def _add_blocks(self, node: Node) -> None:
@@ -75,11 +77,17 @@ class Diagram:
             for target, choice in zip(targets, choices_of(self._decisions[node]), strict=True):
                 self._add_flow(self._exits[node], node, target, choice, 1)
 
+    def _add_timeout(self, activity: str, target: Node) -> None:
+        if target == END:
+            self.blocks.append(Sink(name=self._context.names.take("Gave up")))
+        to = self.blocks[-1].name if target == END else self._entries[target]
+        self.flows.append(Flow(from_=activity, to=to, outlet="timeout"))
+
     def _add_flow(self, from_: str, source: Node, target: Node, choice: Choice, count: Expression) -> None:
         to, seconds = self._entries[target], self._delays.sample((source, target))
         duration, text = None, ""
         if len(seconds) and seconds.mean() > self._least_delay:
-            duration, text = self._context.distributions.time(seconds, f"{from_} to {to}", _CLOSELY)
+            duration, text = self._context.distributions.time(seconds, f"{from_} to {to}", CLOSELY)
             text = f"Waiting that no busy pool or closed hour explains. {text}"
             self._delayed += float(seconds.mean()) * len(self._routes.steps[source, target].cases)
         when, chance = choice

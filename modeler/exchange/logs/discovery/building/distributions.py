@@ -13,6 +13,8 @@ from modeler.expressions.spelling import format_number
 from modeler.expressions.units import with_unit
 from modeler.model.model import SECONDS_PER, Table, TimeUnit
 
+CLOSELY = 0.05
+"""Delays tend to mix very short and very long times, so a fit must follow them to this share of their mean."""
 _FEWEST_TO_FIT, _MOST_FITTED, _MOST_FITS = 12, 1000, 60
 _TABLE_ROWS = 200
 _UNITS = (("h", 3600, 3 * 3600), ("min", 60, 60), ("s", 1, 0))

@@ -9,9 +9,9 @@ from modeler.exchange.logs.discovery.building.activities import build_activity
 from modeler.exchange.logs.discovery.building.context import Context, Findings
 from modeler.exchange.logs.discovery.building.diagram import Diagram
 from modeler.exchange.logs.discovery.building.resources import Resources
+from modeler.exchange.logs.discovery.building.run_length import with_run
 from modeler.exchange.logs.discovery.building.source import build_source
 from modeler.exchange.logs.log import Progress, part_of
-from modeler.model.elements.run_settings import Run
 from modeler.model.model import Model
 
 
@@ -24,13 +24,14 @@ def build_model(found: Findings, remarks: list[Remark], limits: Sequence[str], p
         activities[number] = build_activity(context, resources, number)
     diagram = Diagram(context, activities, part_of(progress, 0.4, 0.9))
     source, begins = build_source(context, diagram.source_name)
+    source, run = with_run(context, source, begins)
     progress(0.95)
     model = Model(
         name=plain_stem(log.name),
         description="\n".join([f"Made from the event log {log.name}.", *limits, *map(str, context.remarks)]),
         time_unit=context.unit,
         start=(log.origin + timedelta(seconds=round(begins))).isoformat(timespec="minutes"),
-        run=Run(replications=5),
+        run=run,
         blocks=(source, *diagram.blocks),
         flows=tuple(diagram.flows),
         resources=tuple(resources.all),

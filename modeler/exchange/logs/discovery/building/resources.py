@@ -22,10 +22,13 @@ class Resources:
             first: context.found.attributes.new_label(f"handler {at or ''}") for at, first in enumerate(firsts)
         }
 
+    def name_of(self, pool: int) -> str:
+        return self._by_number[pool].name
+
     def requests(self, activity: int) -> tuple[Request, ...]:
         requests = []
         for need in self._staffing.needs.get(activity, ()):
-            names = tuple(self._by_number[pool].name for pool in need.pools if pool in self._by_number)
+            names = tuple(self.name_of(pool) for pool in need.pools if pool in self._by_number)
             if len(names) > 1:
                 requests.append(Request(any_of=names))
             elif names:

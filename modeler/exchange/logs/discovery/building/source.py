@@ -7,7 +7,6 @@ from modeler.exchange.logs.discovery.arrivals import Gaps, Profile, find_arrival
 from modeler.exchange.logs.discovery.attributes import Attribute
 from modeler.exchange.logs.discovery.building.context import Context
 from modeler.exchange.logs.discovery.calendars import DAY
-from modeler.exchange.logs.discovery.routes import arrival_times
 from modeler.expressions.spelling import format_number
 from modeler.model.elements.blocks import Rates, Source
 from modeler.model.fields import Pairs
@@ -16,12 +15,11 @@ from modeler.model.fields import Pairs
 def build_source(context: Context, name: str) -> tuple[Source, float]:
     """Returns the source, and the log's time at which the model starts. Call it once all else has used attributes."""
     found = context.found
-    times = arrival_times(found.log)
-    times = times[found.arrived] if found.arrived.any() else times
+    times = found.arrivals
     labels = Pairs({attribute.label: _drawn(context, attribute) for attribute in found.attributes.used})
     if len(labels) > 1:
         context.assume("Source", name, f"each of the labels {', '.join(labels)} is drawn regardless of the others.")
-    source = Source(name=name, limit=len(times), labels=labels)
+    source = Source(name=name, labels=labels)
     arrivals = find_arrivals(times, found.common, found.log.has_dates)
     if isinstance(arrivals, Gaps):
         return _by_gaps(context, source, arrivals), times.min() // 60 * 60

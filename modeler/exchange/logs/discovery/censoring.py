@@ -1,0 +1,26 @@
+"""Estimates a distribution from values that are known only within bounds."""
+
+import numpy as np
+
+from modeler.exchange.logs.log import Floats
+
+_ROUNDS = 60
+
+
+def uncensored(least: Floats, most: Floats, rounds: int = _ROUNDS) -> Floats:
+    """A sorted sample of a quantity, given the least and the most that each of its values can have been.
+
+    This is Turnbull's estimate for interval-censored values.
+    """
+    if not least.any() or np.array_equal(least, most):
+        return least
+    values = np.unique(least)
+    low, high = np.searchsorted(values, least), np.searchsorted(values, most, "right")
+    shares = np.full(len(values), 1 / len(values))
+    for _ in range(rounds):
+        up_to = np.append(0, shares.cumsum())
+        weights = 1 / np.maximum(up_to[high] - up_to[low], 1e-12)
+        changes = np.bincount(low, weights, len(up_to)) - np.bincount(high, weights, len(up_to))
+        shares = np.maximum(shares * changes.cumsum()[:-1] / len(least), 0)
+    levels = (np.arange(len(least)) + 0.5) / len(least) * shares.sum()
+    return np.asarray(values[np.searchsorted(shares.cumsum(), levels)])

@@ -1,0 +1,106 @@
+"""Finds changeovers: time that a unit takes before work of another kind than its last.
+
+A log has them as a pause between two pieces of work, or as part of the second.
+"""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from modeler.exchange.logs.discovery.arrays import members_by_key, share
+from modeler.exchange.logs.discovery.attributes import Attribute, Attributes
+from modeler.exchange.logs.discovery.jobs import Jobs
+from modeler.exchange.logs.log import Flags, Floats, Indexes
+
+_FEWEST = 10
+_MOSTLY_AT_ONCE, _NEARLY_ALWAYS_LATER = 0.8, 0.9
+_EXPLAINED, _STANDARD_ERRORS = 0.1, 5
+"""Changeovers within work must explain this share of its variance, and be so far beyond chance."""
+
+
+class Times(NamedTuple):
+    """The changeovers before a pool's jobs, with an entry for each job."""
+
+    seconds: Floats
+    """In working time. It is 0 where the key stays the same."""
+    is_measured: Flags
+    """Whether the log shows how long it took. The others are guesses."""
+    is_in_work: bool
+    evidence: float
+    """How well they explain the log, from 0 to 1."""
+
+
+class Changeovers(NamedTuple):
+    """What a pool's units are set up for."""
+
+    attribute: Attribute | None
+    """None if it is the activity."""
+    keys: Indexes
+    previous: Indexes
+    """For each job: the key of the same unit's job before, or -1."""
+    times: Times
+
+
+def find_changeovers(
+    jobs: Jobs, work: Floats, activity: Indexes, case: Indexes, attributes: Attributes, tolerance: float
+) -> Changeovers | None:
+    """Those by the activity, or by the category of an attribute, that best explain a pool's pauses or durations."""
+    order = np.lexsort((jobs.start, jobs.person))
+    before = np.full(len(order), -1)
+    before[order[1:]] = np.where(np.diff(jobs.person[order]) == 0, order[:-1], -1)
+    freed = np.where(before >= 0, jobs.end[before], -np.inf)
+    was_waiting, pauses = jobs.enabled < freed, jobs.start - np.maximum(jobs.enabled, freed)
+    best = None
+    for attribute, keys in _keys(activity, case, attributes):
+        previous = np.where(before >= 0, keys[before], -1)
+        changes = keys != previous
+        kinds = activity * (keys.max() + 1) + keys
+        times = _as_pauses(pauses, was_waiting, changes, tolerance) or _in_work(work, kinds, changes)
+        if times and (not best or times.evidence > best.times.evidence):
+            best = Changeovers(attribute, keys, previous, times)
+    if best and best.attribute:
+        attributes.use(best.attribute)
+    return best
+
+
+def _keys(activity: Indexes, case: Indexes, attributes: Attributes) -> Iterator[tuple[Attribute | None, Indexes]]:
+    if np.ptp(activity):
+        yield None, activity
+    yield from ((attribute, attribute.codes[case]) for attribute in attributes.all if attribute.categories)
+
+
+def _as_pauses(pauses: Floats, was_waiting: Flags, changes: Flags, tolerance: float) -> Times | None:
+    """Where a unit starts waiting work at once if that has the key of its last, and else later."""
+    at_once, later = pauses[was_waiting & ~changes] <= tolerance, pauses[was_waiting & changes] > tolerance
+    if (
+        min(len(at_once), len(later)) < _FEWEST
+        or share(at_once) < _MOSTLY_AT_ONCE
+        or share(later) < _NEARLY_ALWAYS_LATER
+    ):
+        return None
+    is_measured = was_waiting & changes & (pauses >= 0)
+    seconds = np.clip(pauses, 0, pauses[is_measured].max()) * changes
+    return Times(seconds, is_measured, False, share(np.append(at_once, later)))
+
+
+def _in_work(work: Floats, kinds: Indexes, changes: Flags) -> Times | None:
+    """Where work of one kind takes longer after a change of key. Each such time is set beside one of the same rank."""
+    groups = [
+        (rows[~changes[rows]], rows[changes[rows]])
+        for rows in members_by_key(kinds).values()
+        if _FEWEST <= changes[rows].sum() <= len(rows) - _FEWEST
+    ]
+    gains = np.array([work[changed].mean() - work[same].mean() for same, changed in groups])
+    weights = np.array([1 / (1 / len(same) + 1 / len(changed)) for same, changed in groups])
+    noise = sum(work[rows].var() * len(rows) for group in groups for rows in group)
+    effect, count = float(weights @ np.maximum(gains, 0) ** 2), sum(len(rows) for group in groups for rows in group)
+    chance = (_STANDARD_ERRORS**2 + len(groups)) * noise / max(count, 1)
+    if effect <= max(_EXPLAINED * (effect + noise), chance, 1e-3) or weights @ gains <= 0:
+        return None
+    seconds, is_measured = np.minimum(weights @ gains / weights.sum(), work) * changes, np.zeros(len(work), bool)
+    for same, changed in groups:
+        ranked = changed[np.argsort(work[changed])]
+        usual = np.quantile(work[same], (np.arange(len(ranked)) + 0.5) / len(ranked))
+        seconds[ranked], is_measured[ranked] = np.maximum(work[ranked] - usual, 0), True
+    return Times(seconds, is_measured, True, effect / (effect + noise))

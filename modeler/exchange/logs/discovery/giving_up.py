@@ -1,0 +1,126 @@
+"""Finds queues that cases leave because they have waited too long, and estimates their patience."""
+
+from collections.abc import Iterator
+from functools import partial
+
+import numpy as np
+from scipy import stats
+
+from modeler.exchange.logs.discovery.arrays import evenly, members_by_key, share
+from modeler.exchange.logs.discovery.censoring import uncensored
+from modeler.exchange.logs.discovery.priorities import Order
+from modeler.exchange.logs.discovery.routes import END, Node, Routes, Steps, Timeout
+from modeler.exchange.logs.discovery.staffing import StaffedPool, Staffing
+from modeler.exchange.logs.log import Floats, Indexes, Log
+
+_FEWEST, _MOST_CASES, _ROUNDS = 10, 20_000, 600
+_MOST_ARRIVALS = 0.8
+"""The share of an activity's work that must come from places from which cases also leave."""
+_RARER, _BY_CHANCE = 0.2, 0.001
+"""Without a queue, cases must leave at most this share as often as overall, with this chance of that being noise."""
+_JUST_OVER = 0.002
+_UNKNOWN = -1
+
+
+def add_timeouts(log: Log, routes: Routes, staffing: Staffing) -> None:
+    """Where cases go elsewhere than to an activity only if it has a queue, sends them there to time out."""
+    for queue, pool in _queues(staffing):
+        sources = [source for source, target in routes.steps if target == queue]
+        others = dict.fromkeys(target for source, target in routes.steps if source in sources and target != queue)
+        for target in others:
+            forks = [source for source in sources if (source, target) in routes.steps]
+            if (target == END or target.kind == "activity") and not _uses(staffing, target, pool):
+                patience = _patience(log, routes, staffing, pool, forks, queue, target)
+                if patience is not None:
+                    _reroute(routes, forks, queue, target, patience)
+                    break
+
+
+def _queues(staffing: Staffing) -> Iterator[tuple[Node, StaffedPool]]:
+    """Each activity whose work waits singly for one pool."""
+    for activity, needs in staffing.needs.items():
+        if len(needs) == 1 and len(needs[0].pools) == 1 and activity not in staffing.batches:
+            pool = staffing.pools[needs[0].pools[0]]
+            if pool.capacity.is_limit:
+                yield Node("activity", activity), pool
+
+
+def _uses(staffing: Staffing, node: Node, pool: StaffedPool) -> bool:
+    needs = staffing.needs.get(node.number, ()) if node.kind == "activity" else ()
+    return any(staffing.pools[number] is pool for need in needs for number in need.pools)
+
+
+def _rows(routes: Routes, sources: list[Node], target: Node) -> Indexes:
+    return np.concatenate([routes.steps[source, target].rows for source in sources])
+
+
+def _patience(
+    log: Log, routes: Routes, staffing: Staffing, pool: StaffedPool, forks: list[Node], queue: Node, target: Node
+) -> Floats | None:
+    """A sample of how long cases wait, in seconds, if those that go to `target` did so because of the queue.
+
+    One that was served would have waited longer. Of one that just ends, the log shows only that it did not wait as
+    long as it would have had to.
+    """
+    served, left = _rows(routes, forks, queue), _rows(routes, forks, target)
+    everyone = np.flatnonzero(log.activity == queue.number)
+    if min(len(served), len(left)) < _FEWEST or len(served) < _MOST_ARRIVALS * len(everyone):
+        return None
+    kept = min(1, _MOST_CASES / (len(served) + len(left)))
+    served, left = (rows[evenly(len(rows), int(kept * len(rows)) + 1)] for rows in (served, left))
+    offered_at = partial(_offered_waits, log, routes, pool, everyone)
+    came, alike = log.end[left] if target == END else routes.ready[left], _ranks(log, None)
+    faced = offered_at(alike, log.case[left], came), offered_at(alike, log.case[served], routes.ready[served])
+    if not _is_caused_by(*faced):
+        return None
+    least, most = np.zeros(len(left)), offered_at(_ranks(log, pool.order), log.case[left], came)
+    if target != END:
+        least, most = staffing.least_delay[left], staffing.most_delay[left]
+    waits = log.start[served] - routes.ready[served] + _JUST_OVER
+    return uncensored(np.append(least, waits), np.append(most, np.full(len(waits), np.inf)), _ROUNDS)
+
+
+def _offered_waits(
+    log: Log, routes: Routes, pool: StaffedPool, work: Indexes, ranks: Indexes, cases: Indexes, times: Floats
+) -> Floats:
+    """The longest that cases which came at these times would wait among `work`.
+
+    That is until a unit was idle, or until work started that came no sooner and had the same rank.
+    """
+    state, calendar = pool.capacity.occupancy, pool.hours.calendar
+    next_idle = np.minimum.accumulate(np.where(state.idle > 0, state.times, state.times[-1])[::-1])[::-1]
+    working = calendar.working(times)
+    idle = np.maximum(next_idle[np.maximum(np.searchsorted(state.times, working, "right") - 1, 0)], working)
+    begins = calendar.clock(idle, "right")
+    for rank, at in members_by_key(ranks[cases]).items():
+        peers = work[(ranks[log.case[work]] == rank) & (rank != _UNKNOWN)]
+        peers = peers[np.argsort(routes.ready[peers])]
+        next_start = np.append(np.minimum.accumulate(log.start[peers][::-1])[::-1], np.inf)
+        begins[at] = np.minimum(begins[at], next_start[np.searchsorted(routes.ready[peers], times[at])])
+    return np.asarray(np.maximum(begins - times, 0))
+
+
+def _ranks(log: Log, order: Order | None) -> Indexes:
+    """A number for each case, which those share that are served in turn."""
+    if order is None or order.rule == "fifo":
+        return np.zeros(len(log.firsts), np.int64)
+    if order.attribute is None or not order.attribute.categories:
+        return np.full(len(log.firsts), _UNKNOWN)
+    values = log.attributes[order.attribute.heading]
+    return np.where(values == "" if values.dtype == object else np.isnan(values), _UNKNOWN, order.attribute.codes)
+
+
+def _is_caused_by(of_leavers: Floats, of_served: Floats) -> bool:
+    """Whether those that left faced longer waits, and hardly any of them one of the shortest."""
+    shortest = np.percentile(np.append(of_leavers, of_served), 10) + _JUST_OVER
+    is_rare = share(of_leavers <= shortest) <= _RARER * share(of_served <= shortest)
+    return is_rare and bool(stats.mannwhitneyu(of_leavers, of_served, alternative="greater").pvalue < _BY_CHANCE)
+
+
+def _reroute(routes: Routes, forks: list[Node], queue: Node, target: Node, patience: Floats) -> None:
+    count = 0
+    for source in forks:
+        left, served = routes.steps.pop((source, target)), routes.steps[source, queue]
+        routes.steps[source, queue] = Steps(np.append(served.cases, left.cases), served.rows)
+        count += len(left.cases)
+    routes.timeouts[queue] = Timeout(target, patience, count)

@@ -1,0 +1,125 @@
+"""Giving up, changeovers and the length of the run, found again from a known model's log."""
+
+from dataclasses import replace
+
+import pytest
+
+import modeler
+from modeler.exchange.logs.discovery import discover
+from modeler.model.elements.blocks import Split
+from tests.benchmarks.what_ifs import write_log
+from tests.exchange.logs.discovery.known_models import activity, mean_minutes, plain_log, rediscovered, source, study
+from tests.exchange.logs.log_files import log_of
+
+
+def figures(model, **run):
+    return model.changed(replications=4, **run).run().statistics
+
+
+def with_units(model, name, units):
+    data = model.to_data()
+    next(resource for resource in data["resources"] if resource["name"] == name)["units"] = units
+    return modeler.build(data)
+
+
+def lost(blocks):
+    return blocks.get("Hang up", blocks.get("Gave up"))["input"] / blocks["Talk"]["input"]
+
+
+def call_centre(is_logged, patience, queue):
+    blocks = [source("exponential(1.6)", 6000, labels={"gold": "discrete(0, 6, 1, 4)"}), activity("Menu", 0.2)]
+    blocks += [activity("Talk", "gamma(3, 2)", "Agent", max_wait=patience), activity("Hang up", 0.01 * is_logged)]
+    flows = [("In", "Menu"), ("Menu", "Talk"), ("Talk", "Out"), ("Hang up", "Out")]
+    flows.append(("Talk", "Hang up", {"outlet": "timeout"}))
+    return study(blocks, flows, resources=[{"name": "Agent", "units": 3, "queue": queue}])
+
+
+@pytest.mark.parametrize("is_logged", [True, False], ids=["with an event", "the case just ends"])
+@pytest.mark.parametrize(
+    ("patience", "queue"), [("exponential(6)", "fifo"), (5, "fifo"), ("uniform(2, 8)", "ORDER BY gold DESC")]
+)
+def test_more_staff_lose_fewer_cases(tmp_path, is_logged, patience, queue):
+    true = call_centre(is_logged, patience, queue)
+    found = modeler.Study(rediscovered(true, tmp_path), tmp_path)
+    for units in (3, 4):
+        theirs, ours = (figures(with_units(each, "Agent", units))["blocks"] for each in (true, found))
+        assert lost(ours) == pytest.approx(lost(theirs), rel=0.15)
+        assert ours["Talk"]["wait"]["mean"] == pytest.approx(theirs["Talk"]["wait"]["mean"], rel=0.15)
+
+
+@pytest.mark.parametrize("every", ["exponential(1.6)", "exponential(1.3)"], ids=["busy", "overloaded"])
+def test_cases_that_leave_by_chance_do_not_give_up(tmp_path, every):
+    blocks = [source(every, 4000), activity("Menu", 0.2), activity("Talk", "gamma(3, 2)", "Agent")]
+    flows = [("In", "Menu"), ("Menu", "Talk", {"chance": 70}), ("Menu", "Out", {"chance": 30}), ("Talk", "Out")]
+    model = rediscovered(study(blocks, flows, resources=[{"name": "Agent", "units": 3}]), tmp_path)
+    assert model.by_name["Talk"].max_wait is None
+    assert sorted(flow.chance for flow in model.flows if flow.chance) == pytest.approx([30, 70], abs=2)
+
+
+def paint_shop(queue, units, changeover=10):
+    labels = {"colour": 'discrete("Red", 5, "Blue", 3, "White", 2)'}
+    paint = activity("Paint", "uniform(6, 10)", "Booth", setup={"by": "colour", "duration": changeover})
+    blocks = [source(f"exponential({17 / units})", 4000, labels=labels), activity("Mask", 1), paint]
+    return study(blocks, resources=[{"name": "Booth", "units": units, "queue": queue}])
+
+
+@pytest.mark.parametrize(("queue", "units"), [("fifo", 1), ("ORDER BY colour = previous DESC", 1), ("fifo", 2)])
+@pytest.mark.parametrize("is_pause", [False, True], ids=["within the work", "as a pause"])
+def test_changeovers(tmp_path, queue, units, is_pause):
+    log = plain_log(paint_shop(queue, units), tmp_path)
+    if is_pause:
+        log = replace(log, start=log.start + 600 * (log.end - log.start > 900))
+    model = discover(log).model
+    (booth,), paint = model.resources, model.by_name["Paint"]
+    assert (booth.units, booth.queue, booth.failures, paint.setup.by) == (units, queue, (), "colour")
+    assert mean_minutes(model, paint.setup.duration) == pytest.approx(10, rel=0.03)
+    assert mean_minutes(model, paint.duration) == pytest.approx(8, rel=0.03)
+    assert all(mean_minutes(model, flow.duration) < 0.3 for flow in model.flows)
+
+
+def test_changeovers_between_activities(tmp_path):
+    steps = [activity(name, "uniform(4, 6)", "Mill", setup={"by": f'"{name}"', "duration": 3}) for name in "AB"]
+    true = study([source("exponential(19)", 2000), activity("Fetch", 1), *steps], resources=[{"name": "Mill"}])
+    model = rediscovered(true, tmp_path)
+    for name in "AB":
+        setup = model.by_name[name].setup
+        assert (setup.by, mean_minutes(model, setup.duration)) == (f'"{name}"', pytest.approx(3, rel=0.03))
+
+
+def test_no_changeover_is_found_where_there_is_none(tmp_path):
+    assert rediscovered(paint_shop("fifo", 1, 0), tmp_path).by_name["Paint"].setup is None
+
+
+def test_utilization_is_that_of_the_process_in_operation(tmp_path):
+    """Cases stay on for a fifth of the log's length after the clerk is done with them."""
+    steps = activity("Receive", 1), activity("Review", 9, "Clerk"), activity("Cool off", 2000)
+    true = study([source("uniform(5, 15)", 1000), *steps], resources=[{"name": "Clerk"}])
+    found = modeler.Study(rediscovered(true, tmp_path), tmp_path)
+    assert figures(found)["resources"]["Clerk"]["utilization"] == pytest.approx(0.9, abs=0.02)
+    rows = write_log(found, tmp_path / "again.csv").read_text()
+    assert rows.count(",Receive,") == rows.count(",Cool off,") == pytest.approx(1000, rel=0.05)
+
+
+def test_a_short_log_is_a_job_of_so_many_cases(tmp_path):
+    model = rediscovered(study([source(1, 150), activity("Cure", 200)]), tmp_path)
+    assert (model.by_name["Arrivals"].limit, model.run.until) == (150, None)
+
+
+@pytest.mark.parametrize(("whole_cases", "rows"), [(False, 4), (True, 6)])
+def test_whole_cases_are_logged_without_the_later_ones_that_they_need(tmp_path, whole_cases, rows):
+    oven = activity("Bake", 1, collect={"type": "batch", "size": 4})
+    blocks = [source(10, None, first=0), oven, {"kind": "unbatch", "name": "Unload"}]
+    model = study(blocks, run={"until": 55, "whole_cases": whole_cases})
+    lines = write_log(model, tmp_path / "log.csv").read_text().splitlines()[1:]
+    assert [line.split(",")[0] for line in lines] == [str(case + 1) for case in range(rows)]
+
+
+def test_steps_in_either_order_with_others_between_are_not_parallel(tmp_path):
+    ways = ["AXBC"] * 3 + ["BYAC"] + ["AXC"] * 6
+    rows = [
+        f"{case},{name},{(time := 100 * case + 10 * place)},{time + 5 * (name != 'A')}"
+        for case in range(100)
+        for place, name in enumerate(ways[case % 10])
+    ]
+    model = discover(log_of(tmp_path, "\n".join(["case,activity,start,end", *rows]))).model
+    assert not any(isinstance(block, Split) for block in model.blocks)
