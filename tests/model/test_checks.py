@@ -167,6 +167,7 @@ def test_error(data, says):
     [
         work("weight - 5"),
         work("10 + uniform(-1, 1)"),
+        work("10 + 2 * uniform(-1, 1)"),
         work("max(0, normal(1, 1))"),
         work(1, "if(weight > 1, 'R', 'R')", shared={"resources": R}),
         work(capacity=1, queue="ORDER BY weight = previous DESC", setup={"by": "weight", "duration": "previous"}),
@@ -191,6 +192,8 @@ def test_no_problem(data):
 WARNINGS = [
     (work("normal(1, 1)"), "negative time"),
     (work("2 * normal(1, 1)"), "negative time"),
+    (work("10 + 2 * normal(1, 1)"), "negative time"),
+    (work("2 * uniform(-1, 1)"), "negative time"),
     (branches({"when": "chance(0.3)"}, {"when": "chance(0.7)"}), "each draw chance()"),
     (branches({"when": True}, {}, go_to="'Out'"), "chooses by a block's name"),
     (zone(max_content=1) | {"blocks": [IN | {"priority": 1}, *zone()["blocks"][1:]]}, "no queue strategy"),

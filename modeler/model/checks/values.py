@@ -107,6 +107,8 @@ def _draws_below_zero(tree: Tree) -> bool:
 
 
 def _is_bounded(tree: Tree) -> bool:
+    if isinstance(tree, Call) and tree.function in ("*", "/"):
+        return all(_is_bounded(part) or not _draws_below_zero(part) for part in tree.arguments)
     return isinstance(tree, Call) and tree.function in ("uniform", "randint", "triangular", "pert")
 
 
