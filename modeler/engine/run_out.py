@@ -31,6 +31,8 @@ from modeler.model.run_length import lets_cases_finish
 
 _LONGEST, _LONGEST_GAP, _SPARE_ACTIVATIONS = 20, 2, 200_000
 """It gives up after so many times the run's own activations, in all or since a case last ended, and these more."""
+_SPARE_CASES = 200
+"""It also gives up if, while no open case moves, as many later ones come to wait as the run made, and these more."""
 _ACTIVATIONS_PER_LOOK = 100
 
 
@@ -138,7 +140,14 @@ class RunOut:
         own, drain.last_case = kernel.fired, self._last_case
         drain.patience = max(drain.patience, kernel.fired)
         pause, left, last_ending = perf_counter() + seconds, self.open_cases, own
+        idle_from, most_waiting = -1, inf
         while self.open_cases and not kernel.finished and drain.goes_on():
+            # Each activation can take time in proportion to the queues, so their growth needs a bound of its own.
+            waiting = run.cases.content.current - kernel.event_list.size
+            if drain.idle_from < 0 or drain.idle_from != idle_from:
+                idle_from, most_waiting = drain.idle_from, waiting + self._last_case + _SPARE_CASES
+            if waiting > most_waiting:
+                return
             if self.open_cases < left:
                 left, last_ending = self.open_cases, kernel.fired
             drain.last_activation = min(_LONGEST * own, last_ending + _LONGEST_GAP * own) + _SPARE_ACTIVATIONS

@@ -105,6 +105,20 @@ def test_a_case_that_loops_for_ever_is_given_up():
     assert results(model(steps, [sink()], flows=ways, run={"until": 5})).all_cases.unfinished == 1
 
 
+def test_later_cases_do_not_pile_up_behind_one_that_cannot_end():
+    gate = activity("Gate", 0, collect={"type": "gate", "open": "size > 1"})
+    with start(line(block("source", "In", every=1, labels={"size": 1}), gate, until=50)) as simulation:
+        assert simulation.run().all_cases.unfinished == 50
+        assert simulation.context.cases.cases_made < 600
+
+
+def test_later_cases_that_are_under_way_are_waited_for():
+    steps = activity("Ship", 2000), activity("Pack", 0, collect={"type": "batch", "size": 4})
+    sources = block("source", "In", every=1), block("source", "Rush", rows=[{"time": 0}])
+    data = model([sources[0], *steps, sink()], [sources[1], "Pack"], run={"until": 2})
+    assert of_all(data, "cases.cycle_time.max", "cases.cycle_time.unfinished") == [2003, 0]
+
+
 def test_cases_that_are_not_meant_to_end_are_not_run_out():
     found = results(model([arrivals(0), activity("Run", 5), activity("Mend", 1), "Run"], run={"until": 20}))
     assert (
