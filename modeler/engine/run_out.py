@@ -143,9 +143,9 @@ class RunOut:
         idle_from, most_waiting = -1, inf
         while self.open_cases and not kernel.finished and drain.goes_on():
             # Each activation can take time in proportion to the queues, so their growth needs a bound of its own.
-            waiting = run.cases.content.current - kernel.event_list.size
+            waiting = run.cases.content.current - float(kernel.event_list.size)
             if drain.idle_from < 0 or drain.idle_from != idle_from:
-                idle_from, most_waiting = drain.idle_from, waiting + self._last_case + _SPARE_CASES
+                idle_from, most_waiting = drain.idle_from, waiting + int(self._last_case) + _SPARE_CASES
             if waiting > most_waiting:
                 return
             if self.open_cases < left:

@@ -301,3 +301,10 @@ def test_each_copy_of_a_process_pulls_from_its_own_store():
     )
     assert end_times(data) == [2, 3, 2, 3]
     assert figures(data, "blocks.Pick.pulled.count", "blocks.Call.content.current") == [2, 0]
+
+
+def test_a_token_that_is_pulled_from_the_queue_of_an_activity_is_not_done_there():
+    line = [parts(0, 0), activity("Saw", 5, capacity=1), sink("Sawn")]
+    with start(model(line, [arrivals(1, name="Orders"), pull(from_="Saw"), sink()])) as simulation:
+        simulation.finish()
+        assert [simulation.view.counts_at(simulation.view.block(name)).done for name in ("Saw", "Pick")] == [1, 1]

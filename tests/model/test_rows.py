@@ -243,6 +243,13 @@ def test_a_product_without_a_row_is_warned_of_where_the_products_are_known(produ
     assert ['no row whose product is "Desk"' in each for each in found] == ([True] if warns else [])
 
 
+def test_the_bill_of_a_flow_is_checked_too():
+    data = joinery("Stool", "Table", "Desk")
+    data["flows"][0]["consumes"] = data["blocks"][1].pop("consumes")
+    (found,) = problems(data)
+    assert 'no row whose product is "Desk"' in found
+
+
 def test_a_product_that_is_routed_past_the_bill_needs_no_row():
     data = joinery("Stool", "Table", "Desk")
     assert len(problems(data)) == 1

@@ -26,9 +26,10 @@ _CHOICES = {"series": slice(None), "discrete": slice(None, None, 2), "if": slice
 
 def problems(model: Model, expansion: Expansion, known: KnownNames) -> Iterator[Problem]:
     """Warns of rows that no token matches, and of tokens that match no row. The model must have no errors."""
-    for block in model.blocks:
+    owners: list[Block | Flow] = [*model.blocks, *model.flows]
+    for owner in owners:
         for side in ("consumes", "produces"):
-            portions: Sequence[Portion] = getattr(block, side, ())
+            portions: Sequence[Portion] = getattr(owner, side, ())
             for index, portion in enumerate(portions):
                 for sheet, column, label in _matches(portion, expansion):
                     if (by_block := _label_values(known, label)) is None:
@@ -36,12 +37,12 @@ def problems(model: Model, expansion: Expansion, known: KnownNames) -> Iterator[
                     path: Path = (side, index, "where")
                     every = set[Any]().union(*by_block.values())
                     for message in _stray_rows(sheet, column, label, every):
-                        yield warning(block, path, message)
-                    arriving = _arriving(known, block, label, by_block)
+                        yield warning(owner, path, message)
+                    arriving = _arriving(known, owner, label, by_block)
                     unlisted = sorted(map(as_text, _without_rows(arriving, label, portions, expansion, model)))
                     for value in unlisted[:_MOST_LISTED]:
                         message = f'The table "{sheet.name}" has no row whose {column} is "{value}", so work with that'
-                        yield warning(block, path, f"{message} {label} {side} nothing from it.")
+                        yield warning(owner, path, f"{message} {label} {side} nothing from it.")
 
 
 def _matches(portion: Portion, expansion: Expansion) -> Iterator[tuple[Sheet, str, str]]:
@@ -95,15 +96,17 @@ def _stray_rows(sheet: Sheet, column: str, label: str, values: set[Any]) -> Iter
         yield row.says([column], f'The label "{label}" is never "{cell}", so this row is never used.{advice}')
 
 
-def _arriving(known: KnownNames, block: Block, label: str, by_block: dict[str, set[Any]]) -> set[Any]:
-    """The label's values that come to a block. There are none if a flow on the way may turn some of them aside."""
+def _arriving(known: KnownNames, owner: Block | Flow, label: str, by_block: dict[str, set[Any]]) -> set[Any]:
+    """The label's values that come to a block or a flow. None do if a flow on the way may turn some aside."""
     model = known.model
-    upstream = set(reached([block.name], lambda name: (flow.from_ for flow in model.flows_to[name]))) - {block.name}
+    block = known.blocks[owner.from_] if isinstance(owner, Flow) else owner
+    upstream = set(reached([block.name], lambda name: (flow.from_ for flow in model.flows_to[name])))
+    upstream -= {block.name} if block is owner else set()
     if block.page is not None:
         upstream |= {each.name for each in model.blocks if each.page != block.page}
     for facts in known.facts:
         is_on_the_way = isinstance(facts.owner, Flow) and facts.owner.from_ in upstream
-        if is_on_the_way and any(label in use.usage.names for use in facts.uses):
+        if is_on_the_way and any(label in use.usage.names and use.path[0] != "consumes" for use in facts.uses):
             return set()
     setters = upstream & by_block.keys()
     latest = {name for name in setters if isinstance(known.blocks[name], Assign)} or setters
