@@ -22,6 +22,7 @@ _DOES = {
     "pass": "passes {}",
     "wait": "waits at {}",
     "start": "starts {}",
+    "set_up": "has had its changeover at {}",
     "finish": "finishes {}",
     "suspend": "is suspended at {}",
     "resume": "resumes {}",

@@ -82,7 +82,7 @@ class TokenHistory(Observer):
         self.note("arrive", token, flow.target.name)
 
     def note(self, event: str, token: Token, element: str) -> None:
-        if event in ("seize", "release", "enter", "exit"):
+        if event in ("seize", "release", "enter", "exit", "set_up"):
             return  # These come while the token is between two states, and its times cannot be read.
         if self._token is None and token.id == self.number:
             self._token, self._since = token, self._view.in_units(token.created)

@@ -52,7 +52,7 @@ class Trace(Observer):
         self.note("arrive", token, flow.target.name)
 
     def note(self, event: str, token: Token, element: str) -> None:
-        if event == "seize" or event == "release":
+        if event == "seize" or event == "release" or event == "set_up":
             return
         if self.time != self.kernel.now:
             self.time = self.kernel.now

@@ -50,7 +50,7 @@ class Observer:
         """Called when the token is about to arrive at `flow.target`."""
 
     def note(self, event: str, token: Token, element: str) -> None:
-        """Called for any event of the trace but `arrive`, and for the `seize` and `release` of a resource."""
+        """Called for any event of the trace but `arrive`, a resource's `seize` and `release`, and `set_up`."""
 
 
 class MoveWatcher:

@@ -22,6 +22,7 @@ from modeler.tables.times_of_day import kind_as_time
 USUAL_HEADINGS = ("case", "case id", "activity", "concept:name")
 
 _SAMPLE, _FEWEST_TIMED = 3000, 100
+_SELDOM_ONCE = 0.05
 _STANDARD_TIME = "time:timestamp"
 _HEADINGS = {
     "case": (
@@ -50,6 +51,8 @@ _HEADINGS = {
 }
 """What a heading may start with, the surest first. Each list begins with the name that XES gives, if there is one."""
 _NOT_EVENT_TIMES = re.compile(r"\b(due|deadline|plan|expected|target|promised|birth)")
+_NUMBERING = re.compile(r"(\b(id|no|nr|number|key|ref|reference)\.?|#)$")
+_ARRIVAL = re.compile(r"\b(arriv|offered|received)")
 _NO_IDENTIFIER = re.compile(r"|-?\d+[.,]0*[1-9]\d*|\[.*\]")
 _OF_OUR_OWN_LOG = {"resource": "unit", "group": "resource", "transition": "completed"}
 
@@ -122,12 +125,16 @@ class _Guess:
         if "resource" not in self.found and "group" in self.found:
             self.found["resource"] = self.found.pop("group")
         self.settle("transition", filter(self.is_lifecycle, sorted(self.others, key=lambda h: "lifecycle" not in h)))
-        repeating = [heading for heading in self.others if 1 < len(self.distinct[heading]) <= len(self.sheet) / 2]
+        repeating = [heading for heading in self.others if len(self.distinct[heading]) > 1 and self.recurs(heading)]
         names = [heading for heading in repeating if self.sheet.kind(heading) == "text" and self.varies(heading)]
         cases = sorted(filter(self.may_identify, repeating), key=lambda heading: -len(self.distinct[heading]))
         likely_case = self.found.get("case") or next(iter(cases), None)
         self.settle("activity", sorted(names, key=lambda heading: not self.varies(heading, likely_case)))
         self.settle("activity", self.named("activity", self.others))
+        numbers = [h for h in self.others if _NUMBERING.search(heading_key(h)) and self.may_identify(h)]
+        grouping = [h for h in numbers if len(self.distinct[h]) < len(self.sheet) and self.share_once(h) >= 0.5]
+        self.settle("case", sorted(grouping, key=lambda heading: -len(self.distinct[heading])))
+        self.settle("case", [heading for heading in (*cases, *numbers) if self.share_once(heading) >= _SELDOM_ONCE])
         self.settle("case", cases)
         self.settle("case", self.named("case", self.others))
         self.settle_duration()
@@ -148,6 +155,16 @@ class _Guess:
         """Whether a column has names, and not a number of its own for nearly each row."""
         return self.distinct[heading] != {""} and len(self.distinct[heading]) <= max(20, len(self.sheet) / 3)
 
+    def recurs(self, heading: str) -> bool:
+        """Whether its values come twice on average, in the first rows. The later ones of a sample are far apart."""
+        cells = self.sheet.columns[heading][:_SAMPLE]
+        return len(set(cells)) <= len(cells) / 2
+
+    def share_once(self, heading: str) -> float:
+        """The share of the rows that are the first of their activity among those with the same value in a column."""
+        activities = self.sheet.columns.get(self.found.get("activity", ""), [""] * len(self.sheet))
+        return len(set(zip(self.sheet.columns[heading], activities, strict=True))) / len(self.sheet)
+
     def varies(self, heading: str, case: str | None = None) -> bool:
         """Whether a column varies within a case, as an activity does and the case's own attributes do not."""
         if not (case := case or self.found.get("case")):
@@ -163,11 +180,10 @@ class _Guess:
     def likely_cases(self, named: list[str]) -> list[str]:
         """Those that are neither a kind of case, in which each activity would recur often, nor a number of the row."""
         sheet, sure = self.sheet, [h for h in named if re.match(_HEADINGS["case"][0], heading_key(h))]
-        activities = sheet.columns.get(self.found.get("activity", ""), [""] * len(sheet))
-        once = {h: len(set(zip(sheet.columns[h], activities, strict=True))) / len(sheet) for h in named}
+        once = {heading: self.share_once(heading) for heading in named}
         best = max(once.values(), default=0)
         grouping = [h for h in named if len(self.distinct[h]) < len(sheet) and once[h] >= 0.5]
-        plausible = [h for h in named if once[h] >= max(0.05, 0.3 * best)]
+        plausible = [h for h in named if once[h] >= max(_SELDOM_ONCE, 0.3 * best)]
         return sure + sorted(plausible, key=lambda h: bool(grouping) and len(self.distinct[h]) == len(sheet))
 
     def settle_times(self) -> None:
@@ -175,6 +191,8 @@ class _Guess:
         times = [h for h in self.times if not CASE_PREFIX.match(h)] or self.times
         times = ([h for h in times if self.varies(h)] if self.found.get("case") and self.dates else []) or times
         enabled = self.named("enabled", times) if len(times) > 1 else []
+        if not enabled and len(times) > 2:
+            enabled = [heading for heading in times if _ARRIVAL.search(heading_key(heading))]
         times = [heading for heading in times if heading not in enabled] or times
         starts = self.named("start", times)
         self.settle("end", [heading for heading in self.named("end", times) if heading not in starts])
@@ -266,6 +284,6 @@ def require_columns(sheet: Sheet, columns: LogColumns) -> tuple[str, str, str]:
     missing = "case" if not columns.case else "activity" if not columns.activity else "end"
     what = "the time" if missing == "end" else f"the {missing}"
     raise TableError(
-        f'{sheet.name}: which column holds {what} of each event? Choose it as "{missing}". '
+        f'{sheet.name}: which column holds {what} of each event? Choose it as "{missing}", or give --{missing}. '
         f"Its columns are: {sheet.listed_headings}."
     )

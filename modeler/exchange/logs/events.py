@@ -17,6 +17,7 @@ from modeler.exchange.logs.reading.lifecycle import Paired, Transition, paired, 
 from modeler.exchange.logs.reading.names import Coded, coded_exactly, coded_names
 from modeler.exchange.logs.reading.time_columns import EPOCH
 from modeler.exchange.logs.reading.times import Times, read_times
+from modeler.exchange.logs.reading.unserved import with_unserved_apart
 from modeler.model.elements.base import ReadAs
 from modeler.model.model import Model
 from modeler.tables.errors import TableError
@@ -105,7 +106,7 @@ def read_log(sheet: Sheet, columns: LogColumns, zone: str | None = None, progres
         has_dates=times.has_dates,
         remarks=[*remarks, *(_as_remark(sheet, note) for note in sheet.notes)],
     )
-    return log.only(np.ones(len(log), bool))
+    return with_unserved_apart(log.only(np.ones(len(log), bool)))
 
 
 def _first_replication(sheet: Sheet, case: str) -> Sheet:

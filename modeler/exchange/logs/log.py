@@ -69,6 +69,8 @@ class Log:
     has_dates: bool = True
     """False if the times are plain numbers or times of day, so that weekdays mean nothing."""
     remarks: list[Remark] = field(default_factory=list)
+    changeover: Floats | None = None
+    """In a simulated log: the seconds from each start to the end of its changeover."""
 
     def __len__(self) -> int:
         return len(self.case)
@@ -108,6 +110,7 @@ class Log:
             self,
             case=number[self.case[rows]],
             **{column: getattr(self, column)[rows] for column in _OF_WORK},
+            changeover=None if self.changeover is None else self.changeover[rows],
             case_names=[self.case_names[case] for case in cases.tolist()],
             is_open=self.is_open[cases],
             attributes={name: values[cases] for name, values in self.attributes.items()},

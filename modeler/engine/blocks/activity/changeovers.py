@@ -40,6 +40,7 @@ class Changeover(SideTask):
         self.activity.accrue_time(token)
         token.cost += self.helper.cost
         token.extras().side_task = None
+        self.activity.kernel.note("set_up", token, self.activity.name)
         self.activity.go_on(token)
         # The units could not be preempted until now.
         holding = token.holdings

@@ -54,9 +54,8 @@ def find_capacity(jobs: Jobs, tolerance: float, is_named: bool) -> Capacity:
 
     If that number varies for no reason, or nothing waits, they are the most that were on duty together.
     """
-    gap_after = wrap_up_after(jobs, tolerance) if is_named else np.zeros(len(jobs.end))
-    end = jobs.end + gap_after
-    clock_end = jobs.clock_end + gap_after
+    wrap_up, gap_after = (is_named and wrap_up_after(jobs, tolerance)) or (None, np.zeros(len(jobs.end)))
+    end, clock_end = jobs.end + gap_after, jobs.clock_end + gap_after
     busy = np.maximum(under_way(jobs.clock_start, clock_end - 1e-4, jobs.clock_start), 1)
     since_end = jobs.start - latest_up_to(np.zeros(len(end), np.int64), end, jobs.start + 1e-3)
     waited = jobs.enabled < jobs.start - np.minimum(since_end, 3 * tolerance) - tolerance
@@ -71,11 +70,11 @@ def find_capacity(jobs: Jobs, tolerance: float, is_named: bool) -> Capacity:
     if units is None:
         units = np.full(SLOTS_PER_WEEK, max(_on_duty(jobs), int(percentile(busy, 99))))
     state = occupancy(jobs, end + tolerance, units)
-    absences = find_absences(jobs, state, end + tolerance, tolerance) if is_limit and not gap_after.any() else None
+    absences = find_absences(jobs, state, end + tolerance, tolerance) if is_limit and not wrap_up else None
     return Capacity(
         units,
         is_limit,
-        Pauses(gap_after[gap_after > 0], None) if gap_after.any() else absences,
+        wrap_up or absences,
         state,
         jobs.enabled if absences else _full_since(jobs.start, state),
         _person_busy_since(jobs, end + tolerance),

@@ -16,14 +16,15 @@ from modeler.exchange.logs.log import Floats, Indexes, Log
 _FEWEST, _MOST_CASES, _ROUNDS = 10, 20_000, 600
 _MOST_ARRIVALS = 0.8
 """The share of an activity's work that must come from places from which cases also leave."""
-_RARER, _BY_CHANCE = 0.2, 0.001
-"""Without a queue, cases must leave at most this share as often as overall, with this chance of that being noise."""
+_RARER_STEP, _RARER_END, _BY_CHANCE = 0.2, 0.7, 0.001
+"""Without a queue, cases must go to a step, or end, at most this share as often, with this chance of it being noise."""
+_STRAY = 0.1
 _JUST_OVER = 0.002
 _UNKNOWN = -1
 
 
 def add_timeouts(log: Log, routes: Routes, staffing: Staffing) -> None:
-    """Where cases go elsewhere than to an activity only if it has a queue, sends them there to time out."""
+    """Where cases go elsewhere than to an activity mostly if it has a queue, sends them there to time out."""
     for queue, pool in _queues(staffing):
         sources = [source for source, target in routes.steps if target == queue]
         others = dict.fromkeys(target for source, target in routes.steps if source in sources and target != queue)
@@ -71,7 +72,7 @@ def _patience(
     offered_at = partial(_offered_waits, log, routes, pool, everyone)
     came, alike = log.end[left] if target == END else routes.ready[left], _ranks(log, None)
     faced = offered_at(alike, log.case[left], came), offered_at(alike, log.case[served], routes.ready[served])
-    if not _is_caused_by(*faced):
+    if not _is_caused_by(*faced, _RARER_END if target == END else _RARER_STEP):
         return None
     least, most = np.zeros(len(left)), offered_at(_ranks(log, pool.order), log.case[left], came)
     if target != END:
@@ -110,17 +111,22 @@ def _ranks(log: Log, order: Order | None) -> Indexes:
     return np.where(values == "" if values.dtype == object else np.isnan(values), _UNKNOWN, order.attribute.codes)
 
 
-def _is_caused_by(of_leavers: Floats, of_served: Floats) -> bool:
-    """Whether those that left faced longer waits, and hardly any of them one of the shortest."""
+def _is_caused_by(of_leavers: Floats, of_served: Floats, rarer: float) -> bool:
+    """Whether those that left faced longer waits, and few of them one of the shortest."""
     shortest = np.percentile(np.append(of_leavers, of_served), 10) + _JUST_OVER
-    is_rare = share(of_leavers <= shortest) <= _RARER * share(of_served <= shortest)
+    is_rare = share(of_leavers <= shortest) <= rarer * share(of_served <= shortest)
     return is_rare and bool(stats.mannwhitneyu(of_leavers, of_served, alternative="greater").pvalue < _BY_CHANCE)
 
 
 def _reroute(routes: Routes, forks: list[Node], queue: Node, target: Node, patience: Floats) -> None:
-    count = 0
+    """Cases without any patience would not have waited at all. Where they are not stray ones, they keep their way."""
+    leavers = len(_rows(routes, forks, target))
+    at_once = share(patience == 0) * (leavers + len(_rows(routes, forks, queue))) / leavers
+    kept_share, count = min(at_once, 1) * (at_once > _STRAY), 0
     for source in forks:
         left, served = routes.steps.pop((source, target)), routes.steps[source, queue]
-        routes.steps[source, queue] = Steps(np.append(served.cases, left.cases), served.rows)
-        count += len(left.cases)
-    routes.timeouts[queue] = Timeout(target, patience, count)
+        if len(kept := evenly(len(left.cases), int(kept_share * len(left.cases)))):
+            routes.steps[source, target] = Steps(left.cases[kept], left.rows[kept])
+        routes.steps[source, queue] = Steps(np.append(served.cases, np.delete(left.cases, kept)), served.rows)
+        count += len(left.cases) - len(kept)
+    routes.timeouts[queue] = Timeout(target, patience[patience > 0] if kept_share else patience, count)

@@ -20,17 +20,22 @@ class Pauses(NamedTuple):
     """The mean seconds of work between them, or None if there is one after each piece of work."""
 
 
-def wrap_up_after(jobs: Jobs, tolerance: float) -> Floats:
-    """The short pause after each job in which its resource turned to one that was waiting, where that is the custom."""
+def wrap_up_after(jobs: Jobs, tolerance: float) -> tuple[Pauses, Floats] | None:
+    """The short pauses before a resource turns to waiting work, where they are the custom, and that after each job.
+
+    Where no work waited, the log does not show the pause, and it is taken to be the usual one.
+    """
     order = np.lexsort((jobs.start, jobs.person))
     earlier, later = order[:-1], order[1:]
-    gaps, found = jobs.start[later] - jobs.end[earlier], np.zeros(len(order))
-    was_waiting = (jobs.person[earlier] == jobs.person[later]) & (jobs.enabled[later] < jobs.end[earlier])
+    gaps, is_same = jobs.start[later] - jobs.end[earlier], jobs.person[earlier] == jobs.person[later]
+    was_waiting = is_same & (jobs.enabled[later] < jobs.end[earlier])
     is_short = was_waiting & (gaps >= 0) & (gaps <= np.mean(jobs.end - jobs.start))
     is_usual = is_short.sum() >= max(_FEWEST, 0.8 * was_waiting.sum()) and share(gaps[is_short] > tolerance) > 0.5
-    if is_usual:
-        found[earlier[is_short]] = gaps[is_short]
-    return found
+    if not is_usual:
+        return None
+    found = np.full(len(order), usual := np.median(gaps[is_short]))
+    found[earlier[is_same]] = np.clip(gaps, 0, np.where(is_short, np.inf, usual))[is_same]
+    return Pauses(gaps[is_short & (gaps > 0)], None), found
 
 
 def find_absences(jobs: Jobs, state: Occupancy, freed: Floats, tolerance: float) -> Pauses | None:

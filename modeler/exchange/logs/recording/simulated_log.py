@@ -23,7 +23,7 @@ def simulated_log(
         simulation.observe([recorder])
         simulation.finish(lambda _: progress(simulation.fraction_done() or 0))
         open_cases = [int(token.case) for token in simulation.paused().tokens]
-    case, activity, enabled, start, end, completed = np.array(recorder.numbers, np.int64).reshape(-1, 6).T
+    case, activity, enabled, start, set_up, end, completed = np.array(recorder.numbers, np.int64).reshape(-1, 7).T
     numbers, case = np.unique(case, return_inverse=True)
     log = Log(
         name=snapshot.model.name,
@@ -43,6 +43,7 @@ def simulated_log(
         resource_names=[],
         group_names=[],
         is_open=np.isin(numbers, open_cases),
+        changeover=(set_up - start) / _TICKS_PER_SECOND,
     )
     return log.only(np.ones(len(log), bool))
 
@@ -52,10 +53,10 @@ class _Recorder(WorkObserver):
         super().__init__(simulation, set(activities))
         self._indexes = {name: index for index, name in enumerate(activities)}
         self.numbers = array("q")
-        """Six for each piece of work: its case, its activity, its three times, and whether it was completed."""
+        """Seven for each piece of work: its case, its activity, its four times, and whether it was completed."""
 
     def record(self, token: Token, work: Begun, cases: list[int], completed: bool) -> None:
         for case in cases:
             if case:
                 activity, now = self._indexes[work.activity], self._view.clock_ticks
-                self.numbers.extend((case, activity, work.enabled, work.start, now, completed))
+                self.numbers.extend((case, activity, work.enabled, work.start, work.set_up, now, completed))

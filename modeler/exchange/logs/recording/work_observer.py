@@ -28,6 +28,8 @@ class Begun(NamedTuple):
     enabled: int
     """When the token arrived at the activity."""
     start: int
+    set_up: int
+    """When its changeover ended, or else its start."""
 
 
 class WorkObserver(CaseObserver):
@@ -38,7 +40,8 @@ class WorkObserver(CaseObserver):
         self._usual_names = simulation.snapshot.copies.usual_labels
         self._under_way: dict[int, Begun] = {}
         self._arrivals: dict[int, int] = {}
-        """By each token's id: when it last moved."""
+        """By each token's id: when it last moved, other than by giving up a wait."""
+        self._timeouts = {flow.id for flow in simulation.snapshot.expanded.flows if flow.outlet == "timeout"}
         self._cases = BatchCases()
 
     def begin(self, token: Token) -> None:
@@ -52,8 +55,11 @@ class WorkObserver(CaseObserver):
         if event == "start":
             if (element := self._usual_names.get(element, element)) in self._activities:
                 now = self._view.clock_ticks
-                self._under_way[token.id] = Begun(element, self._arrivals.get(token.id, now), now)
+                self._under_way[token.id] = Begun(element, self._arrivals.get(token.id, now), now, now)
                 self.begin(token)
+        elif event == "set_up":
+            if (work := self._under_way.get(token.id)) and work.set_up == work.start:
+                self._under_way[token.id] = work._replace(set_up=self._view.clock_ticks)
         elif event == "pull":
             self._cases.forget(outermost_carrier(token), has_ended=True)
         elif event in _ENDINGS:
@@ -68,4 +74,5 @@ class WorkObserver(CaseObserver):
         if token.id in self._under_way and flow.id:
             self.record(token, self._under_way.pop(token.id), self._cases.of(token), False)
         self._cases.forget(token, has_ended=False)
-        self._arrivals[token.id] = self._view.clock_ticks
+        if flow.id not in self._timeouts:
+            self._arrivals[token.id] = self._view.clock_ticks

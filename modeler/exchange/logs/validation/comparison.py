@@ -68,7 +68,7 @@ def validate(
         matches=matches,
         only_in_log=[name for name in _activities_in(log) if name not in matches],
         only_in_model=only_in_model,
-        notes=[*_notes(recorded, real, runs), *map(str, log.remarks)],
+        notes=[*_notes(model, recorded, real, runs), *map(str, log.remarks)],
     )
 
 
@@ -134,10 +134,12 @@ def _runs(
         share = (1 - done) / max(left, 1)
 
 
-def _notes(recorded: Recorded, real: _Observed, runs: list[_Observed]) -> Iterator[str]:
+def _notes(model: Model, recorded: Recorded, real: _Observed, runs: list[_Observed]) -> Iterator[str]:
     since = "its first work is ready" if recorded.has_arrivals else "its first work starts"
     yield f"In both, a case lasts from when {since} until its last work ends, as that is all that the log shows."
     yield "A wait runs from the end of the case's previous work, and so includes delays and closed hours."
+    if any(isinstance(block, Activity) and block.setup for block in model.blocks):
+        yield "A changeover counts as work or as waiting, whichever is nearer to the log."
     if not recorded.has_starts.all():
         yield "Where the log has no starts, the wait includes the work itself."
     if real.unmeasured:

@@ -15,13 +15,19 @@ class Recorded:
     """For each activity that is compared: whether its work has starts."""
     has_arrivals: bool
     """Whether the log says when the first work of a case was ready, and not only when it started."""
+    durations: Floats
+    """The mean seconds of each activity that is compared."""
 
 
 def recorded_in(log: Log, compared: Indexes, count: int) -> Recorded:
     """`compared` has the index among the `count` compared activities of each activity of the log, or -1."""
     activity = compared[log.activity] + 1
-    started, done = (np.bincount(activity, weights, count + 1)[1:] for weights in (log.has_start, None))
-    return Recorded(started > done / 2, bool(np.isfinite(log.scheduled[log.firsts]).mean() > 0.9))
+    started, durations = (_means(activity, values, count + 1)[1:] for values in (log.has_start, log.end - log.start))
+    return Recorded(started > 0.5, bool(np.isfinite(log.scheduled[log.firsts]).mean() > 0.9), durations)
+
+
+def _means(groups: Indexes, values: Floats | Flags, count: int) -> Floats:
+    return np.asarray(np.bincount(groups, values, count) / np.maximum(np.bincount(groups, None, count), 1))
 
 
 @dataclass(frozen=True)
@@ -49,7 +55,15 @@ def pooled(runs: list[Measures]) -> Measures:
 
 
 def as_recorded(log: Log, compared: Indexes, recorded: Recorded) -> Log:
-    """The log without the starts of those activities for which the real one has none."""
+    """The log without the starts of those activities for which the real one has none.
+
+    Work starts after its changeover, for the activities whose durations are then nearer to the real ones.
+    """
+    if log.changeover is not None and log.changeover.any():
+        activity, real = compared[log.activity] + 1, np.append(np.inf, recorded.durations)
+        whole, changeover = (_means(activity, values, len(real)) for values in (log.end - log.start, log.changeover))
+        start = np.minimum(log.start + log.changeover * (real < whole - changeover / 2)[activity], log.end)
+        log = replace(log, start=start).only(np.ones(len(log), bool))
     is_kept = np.append(recorded.has_starts, recorded.has_starts.any() or not len(recorded.has_starts))
     is_kept = is_kept[compared[log.activity]]
     if (is_kept | (log.start == log.end)).all():

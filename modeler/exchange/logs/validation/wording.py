@@ -57,7 +57,7 @@ def headline(found: Validation) -> str:
     share = f"{count:,} of {len(found.figures):,} figures"
     text = {
         "close": f"The model is close to the log in all {count:,} figures",
-        "may be chance": f"The model is off in {share}, and the log is too short to tell whether that is chance",
+        "may be chance": f"The model is off in {share}, which may be chance",
         "differs": f"The model differs from the log in {share}",
     }[found.verdict]
     if missing := len(found.only_in_log):

@@ -35,7 +35,7 @@ def build_activity(context: Context, resources: Resources, number: int) -> Activ
     if timeout := context.found.routes.timeouts.get(Node("activity", number)):
         max_wait = context.distributions.time(timeout.patience, f"{name}, patience", CLOSELY).expression
         notes.append(f"Its max wait is estimated from those served, and from {timeout.cases:,} who gave up.")
-        context.assume("Activity", name, "cases give up waiting for it, as they go elsewhere only if it has a queue.")
+        context.assume("Activity", name, "cases give up waiting for it, as more go elsewhere when it has a queue.")
     return Activity(
         name=name,
         description=" ".join(notes),

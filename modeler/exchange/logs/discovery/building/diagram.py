@@ -33,6 +33,7 @@ class Diagram:
         self.source_name = context.names.take("Arrivals")
         self.blocks: list[AnyBlock] = []
         self.flows: list[Flow] = []
+        self._lost: Sink | None = None
         self._entries: dict[Node, str] = {}
         self._exits = {START: self.source_name}
         nodes = list(self._decisions)
@@ -78,14 +79,24 @@ class Diagram:
                 self._add_flow(self._exits[node], node, target, choice, 1)
 
     def _add_timeout(self, activity: str, target: Node) -> None:
-        if target == END:
-            self.blocks.append(Sink(name=self._context.names.take("Gave up")))
-        to = self.blocks[-1].name if target == END else self._entries[target]
+        to = self._sink_for_lost() if target == END else self._entries[target]
         self.flows.append(Flow(from_=activity, to=to, outlet="timeout"))
 
+    def _sink_for_lost(self) -> str:
+        if self._lost is None:
+            self._lost = Sink(name=self._context.names.take("Gave up"))
+            self.blocks.append(self._lost)
+        return self._lost.name
+
+    def _marks_giving_up(self, node: Node) -> bool:
+        """Whether it is a step that nobody does, and to which cases come only by giving up."""
+        is_timeout = any(timeout.target == node for timeout in self._routes.timeouts.values())
+        is_chosen = any(node in decision.targets for decision in self._decisions.values())
+        return is_timeout and not is_chosen and not self._activities[node.number].resources
+
     def _add_flow(self, from_: str, source: Node, target: Node, choice: Choice, count: Expression) -> None:
-        to, seconds = self._entries[target], self._delays.sample((source, target))
-        duration, text = None, ""
+        to = self._sink_for_lost() if target == END and self._marks_giving_up(source) else self._entries[target]
+        seconds, duration, text = self._delays.sample((source, target)), None, ""
         if len(seconds) and seconds.mean() > self._least_delay:
             duration, text = self._context.distributions.time(seconds, f"{from_} to {to}", CLOSELY)
             text = f"Waiting that no busy pool or closed hour explains. {text}"

@@ -38,7 +38,7 @@ class Distributions:
 
     def time(self, seconds: Floats, title: str, most_gap: float = np.inf) -> Drawn:
         """`most_gap` is how far a fit's quantiles may be from the sample's on average, as a share of the mean."""
-        name, size = next((name, size) for name, size, least in _UNITS if seconds.mean() >= least)
+        name, size = _unit_for(float(seconds.mean()))
         seconds = seconds.round(3)
         if (drawn := self._closed_form(seconds / size, most_gap)) is None:
             return self._tabulated(seconds / SECONDS_PER[self._unit], title)
@@ -46,8 +46,12 @@ class Distributions:
 
     def spelt(self, template: str, seconds: float) -> str:
         """An expression with one time in it, which goes where the template has {}."""
-        name, size = next((name, size) for name, size, least in _UNITS if seconds >= least)
+        name, size = _unit_for(seconds)
         return self._with_unit(template.format(format_number(seconds / size, 4)), name, size)
+
+    def in_words(self, seconds: float) -> str:
+        name, size = _unit_for(seconds)
+        return f"{format_number(seconds / size, 2)} {name}"
 
     def number(self, values: Floats, title: str) -> Drawn:
         return self._closed_form(values, np.inf) or self._tabulated(values, title)
@@ -89,6 +93,10 @@ class Distributions:
         self._columns[title] = np.diff(np.interp(edges, np.arange(len(sums)), sums)) / edges[1]
         expression = f"empirical({format_text(self._table_name)}, {format_text(title)})"
         return Drawn(expression, f"Drawn from {len(values):,} values in the log.")
+
+
+def _unit_for(seconds: float) -> tuple[str, int]:
+    return next((name, size) for name, size, least in _UNITS if seconds >= least)
 
 
 def _has_few_strays(values: Floats) -> bool:

@@ -55,8 +55,11 @@ class Resources:
             named = f"the log names {len(members):,}" if members else "the log names nobody"
             why = "work queues when so many are busy" if capacity.is_limit else "so much work goes on at once"
             context.assume("Resource", name, f"it has {most:,} unit{'s' * (most > 1)} where {named}, as {why}.")
-        if capacity.pauses:
-            context.assume("Resource", name, "its stop is the time for which the log has it idle although work waits.")
+        if pauses := capacity.pauses:
+            length = context.distributions.in_words(float(pauses.seconds.mean()))
+            when = "after each piece of work, as for wrap-up" if pauses.every is None else "now and then"
+            text = f"a unit is away for about {length} {when}, since the log has it idle for so long while work waits."
+            context.assume("Resource", name, f"{text} That is a stop, and not in its utilization.")
         schedule = context.schedules.name_of(calendar, name, capacity.units.clip(units) - units)
         return Resource(
             name=name,
