@@ -7,6 +7,7 @@ import pytest
 from modeler.exchange.logs.columns import LogColumns
 from modeler.exchange.logs.events import load_log
 from modeler.tables.errors import TableError
+from tests.exchange.logs.log_files import log_of
 
 CELLS = {
     "case": lambda case, step: f"C{case}",
@@ -111,3 +112,13 @@ def test_an_object_centric_log_is_named(tmp_path):
     )
     with pytest.raises(TableError, match="object-centric"):
         load_log(path)
+
+
+@pytest.mark.parametrize("heading", ["Visit No", "call_id", "Vorgang"])
+def test_the_case_of_a_long_log_is_found_under_any_heading(tmp_path, heading):
+    rows = [
+        f"{10 * case + step},V{case},{'AB'[case % 2]},{'XYZ'[step]},{10 * case + step}"
+        for case in range(4000)
+        for step in range(3)
+    ]
+    assert len(log_of(tmp_path, "\n".join([f"Event ID,{heading},Kind,Step,Time", *rows])).case_names) == 4000

@@ -8,7 +8,7 @@ from scipy import stats
 
 from modeler.exchange.logs.discovery.arrays import evenly, members_by_key, share
 from modeler.exchange.logs.discovery.censoring import uncensored
-from modeler.exchange.logs.discovery.priorities import Order
+from modeler.exchange.logs.discovery.priorities import OLDEST_FIRST, Order
 from modeler.exchange.logs.discovery.routes import END, Node, Routes, Steps, Timeout
 from modeler.exchange.logs.discovery.staffing import StaffedPool, Staffing
 from modeler.exchange.logs.log import Floats, Indexes, Log
@@ -70,11 +70,11 @@ def _patience(
     kept = min(1, _MOST_CASES / (len(served) + len(left)))
     served, left = (rows[evenly(len(rows), int(kept * len(rows)) + 1)] for rows in (served, left))
     offered_at = partial(_offered_waits, log, routes, pool, everyone)
-    came, alike = log.end[left] if target == END else routes.ready[left], _ranks(log, None)
-    faced = offered_at(alike, log.case[left], came), offered_at(alike, log.case[served], routes.ready[served])
+    came = log.end[left] if target == END else routes.ready[left]
+    faced = offered_at(None, log.case[left], came), offered_at(None, log.case[served], routes.ready[served])
     if not _is_caused_by(*faced, _RARER_END if target == END else _RARER_STEP):
         return None
-    least, most = np.zeros(len(left)), offered_at(_ranks(log, pool.order), log.case[left], came)
+    least, most = np.zeros(len(left)), offered_at(pool.order, log.case[left], came)
     if target != END:
         least, most = staffing.least_delay[left], staffing.most_delay[left]
     waits = log.start[served] - routes.ready[served] + _JUST_OVER
@@ -82,28 +82,30 @@ def _patience(
 
 
 def _offered_waits(
-    log: Log, routes: Routes, pool: StaffedPool, work: Indexes, ranks: Indexes, cases: Indexes, times: Floats
+    log: Log, routes: Routes, pool: StaffedPool, work: Indexes, order: Order | None, cases: Indexes, times: Floats
 ) -> Floats:
     """The longest that cases which came at these times would wait among `work`.
 
-    That is until a unit was idle, or until work started that came no sooner and had the same rank.
+    That is until a unit was idle, or until work started that had the same rank in `order`, and a later turn.
     """
     state, calendar = pool.capacity.occupancy, pool.hours.calendar
     next_idle = np.minimum.accumulate(np.where(state.idle > 0, state.times, state.times[-1])[::-1])[::-1]
     working = calendar.working(times)
     idle = np.maximum(next_idle[np.maximum(np.searchsorted(state.times, working, "right") - 1, 0)], working)
     begins = calendar.clock(idle, "right")
+    ranks = _ranks(log, order)
+    turns, own_turns = (log.case, cases) if order == OLDEST_FIRST else (routes.ready, times)
     for rank, at in members_by_key(ranks[cases]).items():
         peers = work[(ranks[log.case[work]] == rank) & (rank != _UNKNOWN)]
-        peers = peers[np.argsort(routes.ready[peers])]
+        peers = peers[np.argsort(turns[peers])]
         next_start = np.append(np.minimum.accumulate(log.start[peers][::-1])[::-1], np.inf)
-        begins[at] = np.minimum(begins[at], next_start[np.searchsorted(routes.ready[peers], times[at])])
+        begins[at] = np.minimum(begins[at], next_start[np.searchsorted(turns[peers], own_turns[at])])
     return np.asarray(np.maximum(begins - times, 0))
 
 
 def _ranks(log: Log, order: Order | None) -> Indexes:
     """A number for each case, which those share that are served in turn."""
-    if order is None or order.rule == "fifo":
+    if order is None or order.rule == "fifo" or order == OLDEST_FIRST:
         return np.zeros(len(log.firsts), np.int64)
     if order.attribute is None or not order.attribute.categories:
         return np.full(len(log.firsts), _UNKNOWN)

@@ -27,6 +27,9 @@ class Order(NamedTuple):
     attribute: Attribute | None = None
 
 
+OLDEST_FIRST = Order("of the oldest case first", "ORDER BY token.created")
+
+
 class Waiting(NamedTuple):
     """The work that went through a pool's queue."""
 
@@ -87,7 +90,7 @@ def _candidates(
             name, values = format_name(attribute.label), attribute.values[work.case]
             yield Order(f"with the highest {name} first", f"ORDER BY {name} DESC", attribute=attribute), values
             yield Order(f"with the lowest {name} first", f"ORDER BY {name}", attribute=attribute), -values
-    yield Order("of the oldest case first", "ORDER BY token.created"), -work.case
+    yield OLDEST_FIRST, -work.case
     yield Order("that came last first", "lifo"), work.enabled
 
 

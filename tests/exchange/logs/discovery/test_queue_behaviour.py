@@ -1,11 +1,14 @@
 """Giving up, changeovers and the length of the run, found again from a known model's log."""
 
+import csv
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 
 import modeler
 from modeler.exchange.logs.discovery import discover
+from modeler.exchange.logs.importing import model_from_log
 from modeler.model.elements.blocks import Split
 from tests.benchmarks.what_ifs import write_log
 from tests.exchange.logs.discovery.known_models import activity, mean_minutes, plain_log, rediscovered, source, study
@@ -22,29 +25,69 @@ def with_units(model, name, units):
     return modeler.build(data)
 
 
-def lost(blocks):
-    return blocks.get("Hang up", blocks.get("Gave up"))["input"] / blocks["Talk"]["input"]
+def assert_same_losses(true, model):
+    """With the agents that there are, and with one more."""
+    for units in (3, 4):
+        theirs, ours = (figures(with_units(each, "Agent", units)) for each in (true, modeler.Study(model, Path())))
+        lost = theirs["blocks"]["Hang up"]["input"] / theirs["blocks"]["Talk"]["input"]
+        assert ours["cases"]["lost"] / ours["blocks"]["Talk"]["input"] == pytest.approx(lost, rel=0.15)
+        waits = [each["blocks"]["Talk"]["wait"]["mean"] for each in (ours, theirs)]
+        assert waits[0] * model.unit_seconds / 60 == pytest.approx(waits[1], rel=0.15)
 
 
-def call_centre(is_logged, patience, queue):
-    blocks = [source("exponential(1.6)", 6000, labels={"gold": "discrete(0, 6, 1, 4)"}), activity("Menu", 0.2)]
+def call_centre(is_logged, patience="exponential(6)", queue="fifo", **agents):
+    blocks = [
+        source("exponential(1.6)", 6000, labels={"gold": "discrete(0, 6, 1, 4)"}),
+        activity("Menu", "uniform(0.1, 1)"),
+    ]
     blocks += [activity("Talk", "gamma(3, 2)", "Agent", max_wait=patience), activity("Hang up", 0.01 * is_logged)]
     flows = [("In", "Menu"), ("Menu", "Talk"), ("Talk", "Out"), ("Hang up", "Out")]
     flows.append(("Talk", "Hang up", {"outlet": "timeout"}))
-    return study(blocks, flows, resources=[{"name": "Agent", "units": 3, "queue": queue}])
+    return study(blocks, flows, resources=[{"name": "Agent", "units": 3, "queue": queue, **agents}])
 
 
 @pytest.mark.parametrize("is_logged", [True, False], ids=["with an event", "the case just ends"])
 @pytest.mark.parametrize(
-    ("patience", "queue"), [("exponential(6)", "fifo"), (5, "fifo"), ("uniform(2, 8)", "ORDER BY gold DESC")]
+    ("patience", "queue"),
+    [
+        ("exponential(6)", "fifo"),
+        (5, "fifo"),
+        ("exponential(3)", "ORDER BY token.created"),
+        ("uniform(2, 8)", "ORDER BY gold DESC"),
+    ],
 )
 def test_more_staff_lose_fewer_cases(tmp_path, is_logged, patience, queue):
     true = call_centre(is_logged, patience, queue)
-    found = modeler.Study(rediscovered(true, tmp_path), tmp_path)
-    for units in (3, 4):
-        theirs, ours = (figures(with_units(each, "Agent", units))["blocks"] for each in (true, found))
-        assert lost(ours) == pytest.approx(lost(theirs), rel=0.15)
-        assert ours["Talk"]["wait"]["mean"] == pytest.approx(theirs["Talk"]["wait"]["mean"], rel=0.15)
+    assert_same_losses(true, rediscovered(true, tmp_path))
+
+
+def test_giving_up_is_found_where_agents_wrap_up(tmp_path):
+    wrap_up = {"every": 1, "basis": "count", "repair": 1, "planned": True, "in_progress": "finish"}
+    true = call_centre(False, failures=[wrap_up])
+    assert_same_losses(true, rediscovered(true, tmp_path))
+
+
+def test_those_who_leave_anyway_are_told_from_those_who_give_up(tmp_path):
+    data = call_centre(False).to_data()
+    next(flow for flow in data["flows"] if flow["to"] == "Talk")["chance"] = 88
+    data["flows"].append({"from": "Menu", "to": "Out", "chance": 12})
+    model = rediscovered(true := modeler.build(data), tmp_path)
+    assert sorted(flow.chance for flow in model.flows if flow.chance) == pytest.approx([12, 88], abs=2)
+    assert_same_losses(true, model)
+
+
+@pytest.mark.parametrize("came", ["Queued at", "Arrived"])
+def test_an_export_with_a_row_for_each_call(tmp_path, came):
+    with write_log(true := call_centre(True), tmp_path / "run.csv").open(encoding="utf-8") as file:
+        calls = [row for row in csv.DictReader(file) if row["activity"] != "Menu"]
+    lines = [f"Call ID,Activity,{came},Answered at,Ended at,Agent,Outcome"]
+    for row in calls:
+        start, outcome = (row["start_timestamp"], "Answered") if row["unit"] else ("", "Abandoned")
+        times = f"{row['enabled_timestamp']},{start},{row['end_timestamp']}"
+        lines.append(f"C{row['case_id']},Talk,{times},{row['unit']},{outcome}")
+    imported = model_from_log(log_of(tmp_path, "\n".join(lines)))
+    assert (imported.model.by_name["Agent"].units, imported.validation.verdict) == (3, "close")
+    assert_same_losses(true, imported.model)
 
 
 @pytest.mark.parametrize("every", ["exponential(1.6)", "exponential(1.3)"], ids=["busy", "overloaded"])
@@ -69,7 +112,9 @@ def test_changeovers(tmp_path, queue, units, is_pause):
     log = plain_log(paint_shop(queue, units), tmp_path)
     if is_pause:
         log = replace(log, start=log.start + 600 * (log.end - log.start > 900))
-    model = discover(log).model
+    imported = model_from_log(log)
+    model, durations = imported.model, imported.validation.of("duration")
+    assert {figure.verdict for figure in durations} == {"close"}
     (booth,), paint = model.resources, model.by_name["Paint"]
     assert (booth.units, booth.queue, booth.failures, paint.setup.by) == (units, queue, (), "colour")
     assert mean_minutes(model, paint.setup.duration) == pytest.approx(10, rel=0.03)
