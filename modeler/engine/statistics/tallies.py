@@ -114,10 +114,8 @@ class Tally:
             distance = value - origin
             total += distance
             squares += distance * distance
-            if value < low:
-                low = value
-            if value > high:
-                high = value
+            if value < low or value > high:  # Seldom so. Without this test each turn would wait for the one before.
+                low, high = min(low, value), max(high, value)
         self.positive, self.negative = _with_numbers(self.positive, self.negative, buffer, low, high)
         self.sum += total
         self.squares += squares

@@ -5,7 +5,7 @@ from time import perf_counter, thread_time
 from PySide6.QtCore import QObject, Qt, QTimer
 
 _QUICKEST_MS, _SLOWEST_MS, _WAITING_MS = 16, 250, 100
-_SHARE_FLAT_OUT = 1 / 12
+_SHARE_FLAT_OUT = 1 / 20
 
 
 class FrameTimer(QTimer):
