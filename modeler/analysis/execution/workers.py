@@ -16,7 +16,8 @@ T = TypeVar("T")
 Progress = Callable[[float | None], None]
 """Takes the fraction that is done, or None if there is no telling. It may raise to give up."""
 
-_SECONDS_TO_JUDGE = 0.1
+_SECONDS_TO_JUDGE = 0.25
+"""Before then, importing and building the first run would make the whole job seem long."""
 _WORTH_SHARING = 1.5
 """The seconds of work from which workers are used. Starting them takes about a third of that."""
 _BATCH_SECONDS, _LARGEST_BATCH = 0.05, 64
