@@ -12,10 +12,12 @@ from modeler.exchange.logs.reading.attributes import CASE_PREFIX
 from modeler.exchange.logs.reading.lifecycle import Transition, transition_named
 from modeler.exchange.logs.reading.names import coded_exactly
 from modeler.exchange.logs.reading.time_columns import duration_column, time_column
-from modeler.tables.days import DURATION_WORDS, holds_only_dates
+from modeler.tables.dates import are_day_numbers
+from modeler.tables.days import DURATION_WORDS, first_cells, holds_only_dates
 from modeler.tables.durations import holds_durations
 from modeler.tables.errors import TableError
 from modeler.tables.header import heading_key
+from modeler.tables.numbers import read_numbers, shown_mark
 from modeler.tables.sheet import Sheet
 from modeler.tables.times_of_day import kind_as_time
 
@@ -94,6 +96,14 @@ def guess_columns(sheet: Sheet, chosen: LogColumns) -> LogColumns:
     return LogColumns(**{role: heading or None for role, heading in _Guess(sample, found).columns().items()})
 
 
+def _kind(sheet: Sheet, heading: str) -> str:
+    """As `kind_as_time`, but a spreadsheet's day numbers are dates under any heading."""
+    kind, cells = kind_as_time(sheet, heading), first_cells(sheet, heading)
+    numbers = read_numbers(cells, shown_mark(cells) or "point") if kind == "numbers" else []
+    known = [number for number in numbers if number is not None]
+    return "dates" if known and are_day_numbers(known) else kind
+
+
 class _Guess:
     """Guesses the columns from a sample of the rows."""
 
@@ -102,7 +112,7 @@ class _Guess:
         self.seconds = cache(lambda heading: time_column(sheet, heading).seconds)
         """The times in a column. Raises `TableError`."""
         self.distinct = {heading: set(cells) for heading, cells in sheet.columns.items()}
-        kinds = {heading: kind_as_time(sheet, heading) for heading in sheet.columns}
+        kinds = {heading: _kind(sheet, heading) for heading in sheet.columns}
         dates = [heading for heading in sheet.columns if kinds[heading] == "dates"]
         clocks = [heading for heading in sheet.columns if kinds[heading] == "clock"]
         clocks = [heading for heading in clocks if not DURATION_WORDS.search(heading_key(heading))]

@@ -122,3 +122,9 @@ def test_the_case_of_a_long_log_is_found_under_any_heading(tmp_path, heading):
         for step in range(3)
     ]
     assert len(log_of(tmp_path, "\n".join([f"Event ID,{heading},Kind,Step,Time", *rows])).case_names) == 4000
+
+
+def test_day_numbers_are_times_under_any_heading(tmp_path):
+    rows = [f"C{case},Talk,{45719.1875 + case},{45719.3125 + case},{45719.4375 + case}" for case in range(5)]
+    log = log_of(tmp_path, "\n".join(["Call ID,Activity,Queued At,Answered At,Ended At", *rows]))
+    assert (set(log.start - log.scheduled), set(log.end - log.start)) == ({10800}, {10800})

@@ -101,6 +101,6 @@ def _in_work(work: Floats, kinds: Indexes, changes: Flags) -> Times | None:
     seconds, is_measured = np.minimum(weights @ gains / weights.sum(), work) * changes, np.zeros(len(work), bool)
     for same, changed in groups:
         ranked = changed[np.argsort(work[changed])]
-        usual = np.quantile(work[same], (np.arange(len(ranked)) + 0.5) / len(ranked))
+        usual = np.sort(work[same])[(2 * np.arange(len(ranked)) + 1) * len(same) // (2 * len(ranked))]
         seconds[ranked], is_measured[ranked] = np.maximum(work[ranked] - usual, 0), True
     return Times(seconds, is_measured, True, effect / (effect + noise))
