@@ -65,11 +65,13 @@ def _patience(
     """
     served, left = _rows(routes, forks, queue), _rows(routes, forks, target)
     everyone = np.flatnonzero(log.activity == queue.number)
+    offered_at = partial(_offered_waits, log, routes, pool, everyone)
+    if target == END:  # Those whose turn had not come when the log ends may still be waiting.
+        left = left[log.end[left] + offered_at(pool.order, log.case[left], log.end[left]) <= log.start[everyone].max()]
     if min(len(served), len(left)) < _FEWEST or len(served) < _MOST_ARRIVALS * len(everyone):
         return None
     kept = min(1, _MOST_CASES / (len(served) + len(left)))
     served, left = (rows[evenly(len(rows), int(kept * len(rows)) + 1)] for rows in (served, left))
-    offered_at = partial(_offered_waits, log, routes, pool, everyone)
     came = log.end[left] if target == END else routes.ready[left]
     faced = offered_at(None, log.case[left], came), offered_at(None, log.case[served], routes.ready[served])
     if not _is_caused_by(*faced, _RARER_END if target == END else _RARER_STEP):

@@ -1,6 +1,7 @@
 """Which of a log's activities a model gets, and which cases the log cuts off."""
 
 import numpy as np
+from scipy.special import rel_entr
 
 from modeler.exchange.imported import Remark
 from modeler.exchange.logs.discovery.arrays import highest_before, members_by_key
@@ -9,6 +10,8 @@ from modeler.exchange.logs.log import NOBODY, Flags, Floats, Indexes, Log
 _MOST_ACTIVITIES, _FEW_ACTIVITIES, _RARE = 60, 12, 0.002
 _MOST_LISTED = 20
 _FEWEST_CASES = 20
+_FAR_COMMONER, _EVIDENCE = 4, 12
+"""The second is the logarithm of a likelihood ratio."""
 
 
 def markers_in(log: Log) -> dict[str, int]:
@@ -70,6 +73,7 @@ def _cut_off(case: Indexes, activity: Indexes, time: Floats) -> Flags:
     """Whether each case's last event is more likely to have a successor past the log's end than to have none.
 
     Both chances are taken from the earlier half of the same activity's events, which had the most time to go on.
+    A backlog waits longer than those did, and shows as too many of the latest events without a successor.
     """
     is_last = np.append(case[1:] != case[:-1], True)
     is_cut = np.zeros(int(case[-1]) + 1, bool)
@@ -81,4 +85,15 @@ def _cut_off(case: Indexes, activity: Indexes, time: Floats) -> Flags:
         gaps = np.sort(gap[early[~is_last[early]]])
         longer = len(gaps) - np.searchsorted(gaps, left[lasts], "right")
         is_cut[case[lasts]] = longer > len(early) - len(gaps)
+        latest = rows[np.argsort(left[rows], kind="stable")[: len(rows) - len(early)]]
+        backlog = latest[: _backlog_reach(is_last[latest], (len(early) - len(gaps) + 1) / (len(early) + 2))]
+        is_cut[case[backlog[is_last[backlog]]]] = True
     return is_cut
+
+
+def _backlog_reach(is_last: Flags, usual: float) -> int:
+    """Among how many of an activity's latest events, given latest first, a case's last is far commoner than usual."""
+    counts = np.arange(1, len(is_last) + 1)
+    shares = is_last.cumsum() / counts
+    evidence = counts * (rel_entr(shares, usual) + rel_entr(1 - shares, 1 - usual)) * (shares > _FAR_COMMONER * usual)
+    return int(evidence.argmax()) + 1 if evidence.max(initial=0) > _EVIDENCE else 0

@@ -99,6 +99,16 @@ def test_cases_that_leave_by_chance_do_not_give_up(tmp_path, every):
     assert sorted(flow.chance for flow in model.flows if flow.chance) == pytest.approx([30, 70], abs=2)
 
 
+@pytest.mark.parametrize("queue", ["fifo", "ORDER BY gold DESC"])
+def test_a_backlog_at_the_end_of_the_log_has_neither_given_up_nor_left(tmp_path, queue):
+    arrivals = source("exponential(10)", None, labels={"gold": "discrete(0, 6, 1, 4)"})
+    steps = activity("Receive", 1), activity("Review", "uniform(16, 32)", "Clerk")
+    true = study([arrivals, *steps], resources=[{"name": "Clerk", "units": 2, "queue": queue}], run={"until": 15000})
+    model = rediscovered(true, tmp_path)
+    assert model.by_name["Review"].max_wait is None
+    assert [flow.to for flow in model.flows if flow.from_ == "Receive"] == ["Review"]
+
+
 def paint_shop(queue, units, changeover=10):
     labels = {"colour": 'discrete("Red", 5, "Blue", 3, "White", 2)'}
     paint = activity("Paint", "uniform(6, 10)", "Booth", setup={"by": "colour", "duration": changeover})
