@@ -6,7 +6,7 @@ import pytest
 from modeler import load as load_study
 from modeler.exchange.logs.importing import model_from_log
 from modeler.model.loads.means import Means
-from modeler.model.storage.reading import from_data, load
+from modeler.model.storage.reading import from_data
 from modeler.model.storage.writing import save
 from modeler.tables.errors import TableError
 from tests.exchange.commands import modeler
@@ -120,7 +120,8 @@ def test_sample_logs_become_models_that_run(tmp_path, name, cases):
     mean, *_ = load_study(tmp_path / "m.pflow").validate(SAMPLES / "tables" / f"{name}.csv").of("cycle time")
     assert mean.simulated == pytest.approx(mean.logged, rel=0.25)
     assert "Limits of the method" in printed
-    assert load(tmp_path / "m.pflow").by_name["Arrivals"].limit == cases
+    created = load_study(tmp_path / "m.pflow").changed(warmup=0).run().statistics["cases"]["created"]
+    assert created == pytest.approx(cases, rel=0.1)
 
 
 @pytest.mark.parametrize(
