@@ -56,7 +56,7 @@ def make_drain(run: RunContext, may_yet_move: Callable[[], bool]) -> Drain:
     return drain
 
 
-class CaseObserver(Observer):
+class RunOutObserver(Observer):
     """An observer that goes on while open cases are run out, if the model logs whole cases."""
 
     last_case: float = inf
@@ -131,7 +131,7 @@ class RunOut:
             yield
         self._begun, self._last_case = self._count_begun(), run.cases.cases_made
         for observer in kernel.observers:
-            if isinstance(observer, CaseObserver):
+            if isinstance(observer, RunOutObserver):
                 observer.last_case = int(self._last_case)
         drain = make_drain(run, self._may_yet_move)
         drain.former_stock = self._former_stock

@@ -30,7 +30,7 @@ from modeler.engine.reporting.run_view import RunView
 from modeler.engine.reporting.spans import Span
 from modeler.engine.reporting.stuck_tokens import stuck_warnings, time_will_help
 from modeler.engine.run_control import Drain
-from modeler.engine.run_out import CaseObserver, RunOut, make_drain
+from modeler.engine.run_out import RunOut, RunOutObserver, make_drain
 from modeler.engine.statistics.history import History
 from modeler.engine.statistics.levels import Level
 from modeler.engine.statistics.tallies import Tally
@@ -185,7 +185,7 @@ class Simulation:
         results, run_out = self.results(figures=figures), RunOut(self.context, self.now())
         if run_out.open_cases and self.kernel.observers:
             follows = self.context.model.run.whole_cases
-            self.observe([each for each in self.kernel.observers if follows and isinstance(each, CaseObserver)])
+            self.observe([each for each in self.kernel.observers if follows and isinstance(each, RunOutObserver)])
         yield from run_out.steps(seconds)
         return replace(
             results, warnings=results.warnings + run_out.warnings, all_cases=run_out.figures(select, figures)

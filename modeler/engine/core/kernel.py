@@ -50,7 +50,7 @@ class Observer:
         """Called when the token is about to arrive at `flow.target`."""
 
     def note(self, event: str, token: Token, element: str) -> None:
-        """Called for any event of the trace but `arrive`, a resource's `seize` and `release`, and `set_up`."""
+        """Called for `seize`, `release` and `set_up` (a changeover's end), and for each trace event but `arrive`."""
 
 
 class MoveWatcher:

@@ -141,11 +141,8 @@ class _Guess:
         likely_case = self.found.get("case") or next(iter(cases), None)
         self.settle("activity", sorted(names, key=lambda heading: not self.varies(heading, likely_case)))
         self.settle("activity", self.named("activity", self.others))
-        numbers = [h for h in self.others if _NUMBERING.search(heading_key(h)) and self.may_identify(h)]
-        grouping = [h for h in numbers if len(self.distinct[h]) < len(self.sheet) and self.share_once(h) >= 0.5]
-        self.settle("case", sorted(grouping, key=lambda heading: -len(self.distinct[heading])))
-        self.settle("case", [heading for heading in (*cases, *numbers) if self.share_once(heading) >= _SELDOM_ONCE])
-        self.settle("case", cases)
+        if "case" not in self.found:
+            self.settle("case", self.unnamed_cases(cases))
         self.settle("case", self.named("case", self.others))
         self.settle_duration()
         self.settle("resource", filter(self.does_one_thing_at_a_time, filter(self.repeats, self.others)))
@@ -192,9 +189,20 @@ class _Guess:
         sheet, sure = self.sheet, [h for h in named if re.match(_HEADINGS["case"][0], heading_key(h))]
         once = {heading: self.share_once(heading) for heading in named}
         best = max(once.values(), default=0)
-        grouping = [h for h in named if len(self.distinct[h]) < len(sheet) and once[h] >= 0.5]
+        has_grouping = any(map(self.groups_rows, named))
         plausible = [h for h in named if once[h] >= max(_SELDOM_ONCE, 0.3 * best)]
-        return sure + sorted(plausible, key=lambda h: bool(grouping) and len(self.distinct[h]) == len(sheet))
+        return sure + sorted(plausible, key=lambda h: has_grouping and len(self.distinct[h]) == len(sheet))
+
+    def unnamed_cases(self, repeating: list[str]) -> list[str]:
+        """The columns that may be the case where no heading says so, the likeliest first."""
+        numbers = [h for h in self.others if _NUMBERING.search(heading_key(h)) and self.may_identify(h)]
+        grouping = sorted(filter(self.groups_rows, numbers), key=lambda heading: -len(self.distinct[heading]))
+        plausible = [heading for heading in (*repeating, *numbers) if self.share_once(heading) >= _SELDOM_ONCE]
+        return grouping + plausible + repeating
+
+    def groups_rows(self, heading: str) -> bool:
+        """Whether rows share its values, and mostly have different activities where they do, as in a case."""
+        return len(self.distinct[heading]) < len(self.sheet) and self.share_once(heading) >= 0.5
 
     def settle_times(self) -> None:
         """The times of the case as a whole serve only if there are no others."""

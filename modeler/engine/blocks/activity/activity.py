@@ -469,7 +469,7 @@ class Activity(WorkStation):
         for waiter in self.waiters_in(token):
             self._observe_wait(waiter, self.kernel.clock - waiter.arrived)
         super().hand_out(token)
-        self.visits.unserved += 1.0
+        self.visits.unserved += 1.0  # Its work was not done here.
 
     def relabel(self, token: Token) -> None:
         super().relabel(token)

@@ -8,7 +8,7 @@ _ROUNDS = 60
 
 
 def uncensored(least: Floats, most: Floats, rounds: int = _ROUNDS) -> Floats:
-    """A sorted sample of a quantity, given the least and the most that each of its values can have been.
+    """A sample of a quantity, given the least and the most that each of its values can have been.
 
     This is Turnbull's estimate for interval-censored values.
     """

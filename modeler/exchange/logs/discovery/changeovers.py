@@ -19,7 +19,7 @@ _EXPLAINED, _STANDARD_ERRORS = 0.1, 5
 """Changeovers within work must explain this share of its variance, and be so far beyond chance."""
 
 
-class Times(NamedTuple):
+class ChangeoverTimes(NamedTuple):
     """The changeovers before a pool's jobs, with an entry for each job."""
 
     seconds: Floats
@@ -39,16 +39,14 @@ class Changeovers(NamedTuple):
     keys: Indexes
     previous: Indexes
     """For each job: the key of the same unit's job before, or -1."""
-    times: Times
+    times: ChangeoverTimes
 
 
 def find_changeovers(
     jobs: Jobs, work: Floats, activity: Indexes, case: Indexes, attributes: Attributes, tolerance: float
 ) -> Changeovers | None:
     """Those by the activity, or by the category of an attribute, that best explain a pool's pauses or durations."""
-    order = np.lexsort((jobs.start, jobs.person))
-    before = np.full(len(order), -1)
-    before[order[1:]] = np.where(np.diff(jobs.person[order]) == 0, order[:-1], -1)
+    before = jobs.predecessors()
     freed = np.where(before >= 0, jobs.end[before], -np.inf)
     was_waiting, pauses = jobs.enabled < freed, jobs.start - np.maximum(jobs.enabled, freed)
     best = None
@@ -70,7 +68,7 @@ def _keys(activity: Indexes, case: Indexes, attributes: Attributes) -> Iterator[
     yield from ((attribute, attribute.codes[case]) for attribute in attributes.all if attribute.categories)
 
 
-def _as_pauses(pauses: Floats, was_waiting: Flags, changes: Flags, tolerance: float) -> Times | None:
+def _as_pauses(pauses: Floats, was_waiting: Flags, changes: Flags, tolerance: float) -> ChangeoverTimes | None:
     """Where a unit starts waiting work at once if that has the key of its last, and else later."""
     at_once, later = pauses[was_waiting & ~changes] <= tolerance, pauses[was_waiting & changes] > tolerance
     if (
@@ -81,10 +79,10 @@ def _as_pauses(pauses: Floats, was_waiting: Flags, changes: Flags, tolerance: fl
         return None
     is_measured = was_waiting & changes & (pauses >= 0)
     seconds = np.clip(pauses, 0, pauses[is_measured].max()) * changes
-    return Times(seconds, is_measured, False, share(np.append(at_once, later)))
+    return ChangeoverTimes(seconds, is_measured, False, share(np.append(at_once, later)))
 
 
-def _in_work(work: Floats, kinds: Indexes, changes: Flags) -> Times | None:
+def _in_work(work: Floats, kinds: Indexes, changes: Flags) -> ChangeoverTimes | None:
     """Where work of one kind takes longer after a change of key. Each such time is set beside one of the same rank."""
     groups = [
         (rows[~changes[rows]], rows[changes[rows]])
@@ -103,4 +101,4 @@ def _in_work(work: Floats, kinds: Indexes, changes: Flags) -> Times | None:
         ranked = changed[np.argsort(work[changed])]
         usual = np.sort(work[same])[(2 * np.arange(len(ranked)) + 1) * len(same) // (2 * len(ranked))]
         seconds[ranked], is_measured[ranked] = np.maximum(work[ranked] - usual, 0), True
-    return Times(seconds, is_measured, True, effect / (effect + noise))
+    return ChangeoverTimes(seconds, is_measured, True, effect / (effect + noise))

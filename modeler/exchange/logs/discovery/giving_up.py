@@ -19,7 +19,9 @@ _MOST_ARRIVALS = 0.8
 _RARER_STEP, _RARER_END, _BY_CHANCE = 0.2, 0.7, 0.001
 """Without a queue, cases must go to a step, or end, at most this share as often, with this chance of it being noise."""
 _STRAY = 0.1
+"""Up to this share of those who left may seem to have had no patience, and still count as giving up."""
 _JUST_OVER = 0.002
+"""The seconds by which the patience of a case that was served is at least longer than its wait."""
 _UNKNOWN = -1
 
 
@@ -123,7 +125,7 @@ def _is_caused_by(of_leavers: Floats, of_served: Floats, rarer: float) -> bool:
 
 
 def _reroute(routes: Routes, forks: list[Node], queue: Node, target: Node, patience: Floats) -> None:
-    """Cases without any patience would not have waited at all. Where they are not stray ones, they keep their way."""
+    """Sends those who left to the queue, which they leave by a timeout. Those without any patience keep their way."""
     leavers = len(_rows(routes, forks, target))
     at_once = share(patience == 0) * (leavers + len(_rows(routes, forks, queue))) / leavers
     kept_share, count = min(at_once, 1) * (at_once > _STRAY), 0

@@ -21,6 +21,13 @@ class Jobs(NamedTuple):
     person: Indexes
     calendar: Calendar
 
+    def predecessors(self) -> Indexes:
+        """For each job: the one that the same person started before it, or -1."""
+        order = np.lexsort((self.start, self.person))
+        found = np.full(len(order), -1)
+        found[order[1:]] = np.where(np.diff(self.person[order]) == 0, order[:-1], -1)
+        return found
+
     def begun_sooner(self, seconds: Floats) -> "Jobs":
         """The same jobs, each with so much working time added before its start."""
         start = self.start - seconds

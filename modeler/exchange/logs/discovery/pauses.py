@@ -25,16 +25,16 @@ def wrap_up_after(jobs: Jobs, tolerance: float) -> tuple[Pauses, Floats] | None:
 
     Where no work waited, the log does not show the pause, and it is taken to be the usual one.
     """
-    order = np.lexsort((jobs.start, jobs.person))
-    earlier, later = order[:-1], order[1:]
-    gaps, is_same = jobs.start[later] - jobs.end[earlier], jobs.person[earlier] == jobs.person[later]
-    was_waiting = is_same & (jobs.enabled[later] < jobs.end[earlier])
+    before = jobs.predecessors()
+    later = np.flatnonzero(before >= 0)
+    earlier = before[later]
+    gaps, was_waiting = jobs.start[later] - jobs.end[earlier], jobs.enabled[later] < jobs.end[earlier]
     is_short = was_waiting & (gaps >= 0) & (gaps <= np.mean(jobs.end - jobs.start))
     is_usual = is_short.sum() >= max(_FEWEST, 0.8 * was_waiting.sum()) and share(gaps[is_short] > tolerance) > 0.5
     if not is_usual:
         return None
-    found = np.full(len(order), usual := np.median(gaps[is_short]))
-    found[earlier[is_same]] = np.clip(gaps, 0, np.where(is_short, np.inf, usual))[is_same]
+    found = np.full(len(before), usual := np.median(gaps[is_short]))
+    found[earlier] = np.clip(gaps, 0, np.where(is_short, np.inf, usual))
     return Pauses(gaps[is_short & (gaps > 0)], None), found
 
 

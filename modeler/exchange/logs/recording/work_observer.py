@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from modeler.engine.core.flow import Flow
-from modeler.engine.run_out import CaseObserver
+from modeler.engine.run_out import RunOutObserver
 from modeler.engine.simulation import Simulation
 from modeler.engine.tokens.relations import outermost_carrier
 from modeler.engine.tokens.token import Token
@@ -32,7 +32,7 @@ class Begun(NamedTuple):
     """When its changeover ended, or else its start."""
 
 
-class WorkObserver(CaseObserver):
+class WorkObserver(RunOutObserver):
     """An observer that calls `begin` and `record` at the start and the end of each piece of work at `activities`."""
 
     def __init__(self, simulation: Simulation, activities: set[str]) -> None:
