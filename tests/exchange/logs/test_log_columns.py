@@ -128,3 +128,10 @@ def test_day_numbers_are_times_under_any_heading(tmp_path):
     rows = [f"C{case},Talk,{45719.1875 + case},{45719.3125 + case},{45719.4375 + case}" for case in range(5)]
     log = log_of(tmp_path, "\n".join(["Call ID,Activity,Queued At,Answered At,Ended At", *rows]))
     assert (set(log.start - log.scheduled), set(log.end - log.start)) == ({10800}, {10800})
+
+
+@pytest.mark.parametrize(("goes_on", "activities"), [(True, ["Check", "Pay"]), (False, ["Check", "Left before Check"])])
+def test_without_resources_a_missing_start_is_giving_up_only_where_the_case_ends(tmp_path, goes_on, activities):
+    rows = [f"{case},Check,{case},{case + 1 if case % 5 else ''},{case + 3}" for case in range(20)]
+    rows += [f"{case},Pay,{case + 3},{case + 4},{case + 5}" for case in range(20) if goes_on]
+    assert log_of(tmp_path, "\n".join(["case,activity,ready,start,end", *rows])).activity_names == activities

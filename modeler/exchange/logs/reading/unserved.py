@@ -11,9 +11,12 @@ from modeler.exchange.logs.log import NOBODY, Log
 def with_unserved_apart(log: Log) -> Log:
     """Work that was ready and has an end, but no start and nobody who did it, becomes an activity of its own.
 
-    That is only so for an activity that has starts otherwise.
+    That is only so for an activity that has starts otherwise. If it never names anybody, the case must also end there,
+    since the start may just be missing.
     """
-    is_unserved = np.isfinite(log.scheduled) & ~log.has_start & (log.resource == NOBODY)
+    is_named = log.resource != NOBODY
+    is_telling = np.isin(log.activity, log.activity[is_named]) | (np.diff(log.case, append=-1) != 0)
+    is_unserved = np.isfinite(log.scheduled) & ~log.has_start & ~is_named & is_telling
     activity, names, remarks = log.activity.copy(), list(log.activity_names), list(log.remarks)
     for number in np.intersect1d(log.activity[is_unserved], log.activity[log.has_start]).tolist():
         rows = np.flatnonzero(is_unserved & (log.activity == number))
