@@ -49,10 +49,6 @@ class Distributions:
         name, size = _unit_for(seconds)
         return self._with_unit(template.format(format_number(seconds / size, 4)), name, size)
 
-    def in_words(self, seconds: float) -> str:
-        name, size = _unit_for(seconds)
-        return f"{format_number(seconds / size, 2)} {name}"
-
     def number(self, values: Floats, title: str) -> Drawn:
         return self._closed_form(values, np.inf) or self._tabulated(values, title)
 

@@ -5,6 +5,8 @@ from modeler.exchange.logs.discovery.pauses import Pauses
 from modeler.exchange.logs.discovery.staffing import StaffedPool
 from modeler.model.elements.base import Request
 from modeler.model.elements.resources import Failure, Resource
+from modeler.model.model import Model
+from modeler.model.plain_words import format_duration
 
 _MOST_LISTED = 40
 
@@ -56,7 +58,7 @@ class Resources:
             why = "work queues when so many are busy" if capacity.is_limit else "so much work goes on at once"
             context.assume("Resource", name, f"it has {most:,} unit{'s' * (most > 1)} where {named}, as {why}.")
         if pauses := capacity.pauses:
-            length = context.distributions.in_words(float(pauses.seconds.mean()))
+            length = format_duration(Model(time_unit="seconds"), float(pauses.seconds.mean()))
             when = "after each piece of work, as for wrap-up" if pauses.every is None else "now and then"
             text = f"a unit is away for about {length} {when}, since the log has it idle for so long while work waits."
             context.assume("Resource", name, f"{text} That is a stop, and not in its utilization.")
