@@ -10,8 +10,10 @@ from modeler.engine.checkpoint import Checkpoint
 
 SHORTEST_GAP_SECONDS = 0.15
 """The least real time of running between two checkpoints."""
-_GAP_PER_COST = 10
-"""Running goes on for at least this many times as long as saving took."""
+_USUAL_GAP_PER_COST, _LEAST_GAP_PER_COST = 25, 8
+"""How many times as long as saving took, running goes on."""
+_QUICK_REPLAY_SECONDS = 0.75
+"""The longest gap that lets a step back answer within a second. Only the least gap goes past it."""
 _NEAR_GAP_SHARE = 0.1
 MOST_CHECKPOINTS, MOST_BYTES, MOST_TOKENS = 24, 300_000_000, 100_000
 _OBJECTS_AT_ONCE = 1000
@@ -46,7 +48,9 @@ class Checkpoints:
         if self._unfinished and self._unfinished.position.steps != steps:
             self._unfinished = None
         latest = max((each.seconds for each in self.saved if each.position.steps <= steps), default=0.0)
-        gap = max(SHORTEST_GAP_SECONDS, _GAP_PER_COST * self._cost) * (_NEAR_GAP_SHARE if is_near_goal else 1)
+        usual = min(_USUAL_GAP_PER_COST * self._cost, _QUICK_REPLAY_SECONDS)
+        gap = max(SHORTEST_GAP_SECONDS, usual, _LEAST_GAP_PER_COST * self._cost)
+        gap *= _NEAR_GAP_SHARE if is_near_goal else 1
         return self._unfinished is not None or seconds - latest > gap
 
     def save_some(self, begin: Callable[[], SavedRun]) -> None:

@@ -123,9 +123,9 @@ def _of_resource(resource: Resource, model: Model) -> list[Subject]:
     pools = [(*own, "allocations", each.lane) for each in resource.allocations[:3]] or [own]
     use = [_over_time(pool, "content", "on_shift", "request_content") for pool in pools]
     tiles: list[FigurePath] = [("utilization",)]
-    if resource.category == "machine" or resource.failures:
+    if resource.category == "machine" or resource.outages:
         # Utilization counts changeovers and blocking as busy, which would flatter a machine.
-        tiles = [("states", "processing"), *([("availability",)] if resource.failures else tiles)]
+        tiles = [("states", "processing"), *([("availability",)] if resource.outages else tiles)]
     elif resource.schedule and resource.at_shift_end != "suspend":
         tiles.append(("overtime",))
     return [*use, _over_time(own, "staytime", "request_staytime"), *(_one("tile", *own, *tile) for tile in tiles)]

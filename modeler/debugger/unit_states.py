@@ -82,7 +82,7 @@ def row_figures(playback: Playback, row: Row) -> dict[str, Any]:
 
 def possible_states(model: Model) -> list[str]:
     """The states that units of this model can be in, in the order in which they are shown."""
-    stops = {"maintenance" if stop.planned else "down" for resource in model.resources for stop in resource.failures}
+    stops = {stop.state for resource in model.resources for stop in resource.failures}
     activities = [block for block in model.blocks if isinstance(block, Activity)]
     acquires = any(isinstance(block, Acquire) for block in model.blocks)
     occurs = {

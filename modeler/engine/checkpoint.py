@@ -13,14 +13,13 @@ from sys import intern
 from types import BuiltinFunctionType, FunctionType, MethodType
 from typing import Any, Final, final
 
-from librt.vecs import vec
+from librt.vecs import append, vec
 from msgspec import Struct
 from mypy_extensions import i64
 
 from modeler.engine.evaluation.tables import Table
 
-_BYTES_PER_PART: Final = 24
-_NO_PARTS: Final[list[Any]] = []
+_BYTES_PER_PART: Final = 18
 _CONSTANT: Final[tuple[type, ...]] = (
     bytes, str, int, float, type, range, date, timedelta, Enum, BuiltinFunctionType, Struct, Table,
 )  # fmt: skip
@@ -176,8 +175,10 @@ class Checkpoint:
     def __init__(self, root: object) -> None:
         self.items: Final[list[object]] = []
         self.savers: Final[list[_Saver]] = []
-        self.contents: Final[list[list[Any]]] = []
-        """The parts of each of the items that have been saved so far."""
+        self.parts: Final[list[Any]] = []
+        """The parts of all the items that have been saved so far, in a row."""
+        self.starts = vec[i64]([0])
+        """Where in `parts` those of each item begin, and those of the last end."""
         self.seen: Final[set[int]] = set()
         self.size: i64 = 0
         """About how many bytes it takes."""
@@ -186,16 +187,18 @@ class Checkpoint:
     def save(self, most: i64) -> bool:
         """Saves at most so many more objects, and returns whether all are saved."""
         for _turn in range(most):
-            index = len(self.contents)
+            index = len(self.starts) - 1
             if index == len(self.items):
                 self.seen.clear()
                 return True
             saver = self.savers[index]
             parts = saver.parts(self.items[index])
-            self.contents.append(parts or _NO_PARTS)
-            self.size += _BYTES_PER_PART * (len(parts) + 4) + (len(parts[0]) if isinstance(saver, _Numbers) else 0)
+            self.parts.extend(parts)
+            self.starts = append(self.starts, len(self.parts))
+            self.size += _BYTES_PER_PART * (len(parts) + 2) + (len(parts[0]) if isinstance(saver, _Numbers) else 0)
             for part in parts:
-                if not (part is None or isinstance(part, (float, bool, int, str))):
+                kind = type(part)
+                if not (part is None or kind is float or kind is int or kind is bool):
                     self._note(part)
         return False
 
@@ -207,12 +210,12 @@ class Checkpoint:
             saver = _SAVERS[kind] = _saver_for(item)
         if saver is not None:
             count = len(self.seen)
-            self.seen.add(id(item))
+            self.seen.add(id(item) >> 4)  # Addresses are multiples of 16, which a set spreads badly.
             if len(self.seen) > count:
                 self.items.append(item)
                 self.savers.append(saver)
 
     def restore(self) -> None:
         """Writes the saved contents back. That can be done any number of times."""
-        for index, parts in enumerate(self.contents):
-            self.savers[index].write(self.items[index], parts)
+        for index, saver in enumerate(self.savers):
+            saver.write(self.items[index], self.parts[self.starts[index] : self.starts[index + 1]])

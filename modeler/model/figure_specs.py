@@ -10,6 +10,7 @@ CASE_TIME_PARTS = ("work", "resource_wait", "blocked", "inactive")
 STATE_TITLES = {
     "processing": "processing",
     "setup": "in changeovers",
+    "wrap_up": "in wrap-up",
     "travelling_loaded": "travelling loaded",
     "travelling_empty": "travelling empty",
     "blocked": "blocked",

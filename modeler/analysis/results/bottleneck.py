@@ -25,7 +25,7 @@ _MOSTLY = 0.75
 _UNEVEN_LOAD, _UNEVEN_QUEUE = 0.15, 3
 """A copy stands out if its load is that much above the others' mean or, without a load, its queue that many times."""
 _LEAST_REPAIR_WAIT, _LONG_REPAIR_WAIT, _VERY_LONG_REPAIR_WAIT = 0.02, 0.1, 0.25
-_AT_WORK = ("processing", "setup", "travelling_empty", "travelling_loaded")
+_AT_WORK = ("processing", "setup", "wrap_up", "travelling_empty", "travelling_loaded")
 _STOPPED = ("down", "maintenance")
 
 

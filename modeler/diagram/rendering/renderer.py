@@ -47,6 +47,7 @@ CASE_PART_INKS = dict(zip(CASE_TIME_PARTS, ("busy", "waiting", "blocked", "idle"
 STATE_INKS = {
     "processing": "busy",
     "setup": "series0",
+    "wrap_up": "series4",
     "travelling_loaded": "series1",
     "travelling_empty": "series6",
     "blocked": "series3",

@@ -79,7 +79,7 @@ def _attended(run: RunContext, name: str, of_work: dict[str, Hours]) -> set[Hour
     """The hours of the steps that an acquired machine goes through. It cannot go on for long without them."""
     resource = run.model.by_name[name]
     assert isinstance(resource, Resource)
-    is_machine = resource.category == "machine" or (resource.category is None and resource.failures)
+    is_machine = resource.category == "machine" or (resource.category is None and resource.outages)
     steps = run.features.acquired.activities_holding(name) if is_machine else ()
     return {of_work[step.name] for step in steps} - {_ALWAYS}
 

@@ -9,6 +9,7 @@ from modeler.engine.reporting.spans import Amount, Span, ratio
 from modeler.engine.resources.materials import Material
 from modeler.engine.resources.pools import Pool
 from modeler.engine.statistics.cost_accounts import OWN_COST, WHOLE_COST, CostAccount
+from modeler.engine.statistics.unit_states import WRAP_UP
 
 
 def wages(pool: Pool, span: Span) -> float:
@@ -44,9 +45,11 @@ def lane_cost(run: RunContext, lane: str) -> Amount:
         for allocation, pool in zip(resource.allocations, run.pools[resource.name][1:], strict=True)
         if allocation.lane == lane
     ]
-    return lambda span: (
-        of_blocks(span) + sum(wages(pool, span) - span.integral(pool.usage) * pool.wage_per_tick for pool in pools)
-    )
+
+    def wages_in_blocks(pool: Pool, span: Span) -> float:
+        return (span.integral(pool.usage) - span.integral(pool.in_state[WRAP_UP])) * pool.wage_per_tick
+
+    return lambda span: of_blocks(span) + sum(wages(pool, span) - wages_in_blocks(pool, span) for pool in pools)
 
 
 def cost_figures(run: RunContext) -> dict[str, Any]:

@@ -82,7 +82,7 @@ def use_figures(run: RunContext, resource: Resource, pools: list[Pool]) -> dict[
         figures["overtime"] = in_units(ticks("overtime"))
     if resource.wage or resource.overtime_wage:
         figures["wages"] = lambda span: sum(wages(pool, span) for pool in pools)
-    if resource.failures:
+    if resource.outages:
         stopped = ratio(ticks("down"), offered if resource.at_shift_end == "stay" else ticks("offered"))
         figures["breakdowns"] = lambda span: sum(span.count(pool.breakdowns) for pool in pools)
         figures["down_time"] = in_units(partial(_ticks_in_state, pools, DOWN))
@@ -92,7 +92,7 @@ def use_figures(run: RunContext, resource: Resource, pools: list[Pool]) -> dict[
         figures["waiting_for_repair"] = ratio(awaiting_repair, offered)
         if hours:
             figures["waiting_for_repair_when_open"] = when_open(figures["waiting_for_repair"], hours)
-    if any(failure.planned for failure in resource.failures):
+    if any(failure.planned for failure in resource.outages):
         figures["maintenance_stops"] = lambda span: sum(span.count(pool.maintenance_stops) for pool in pools)
         figures["maintenance_time"] = in_units(ticks("maintenance"))
     return figures

@@ -16,7 +16,9 @@ from modeler.engine.resources.requests import ResourceRequest
 from modeler.engine.resources.staffing import Staffing
 from modeler.engine.resources.supply import RequestItem, Supply
 from modeler.engine.resources.units import Unit, Units
+from modeler.engine.statistics.unit_states import DOWN, STATES, WRAP_UP
 from modeler.engine.tokens.token import NO_TOKEN, REQUESTING, Token
+from modeler.model.figure_specs import STATE_TITLES
 
 _MOST_REPAIRS_EXPLAINED = 50
 
@@ -165,7 +167,7 @@ def _awaited_by_repair(paused: PausedRun, unit: Unit) -> Wait | None:
 
 
 def _stop(unit: Unit) -> str:
-    return "which is in maintenance" if unit.stopped_by and unit.stopped_by.is_planned else "which is down"
+    return f"which is {STATE_TITLES[STATES[unit.stopped_by.state if unit.stopped_by else DOWN]]}"
 
 
 def _most_on_any_shift(staffing: Staffing, calendar: Calendar) -> int:
@@ -196,13 +198,14 @@ def _at_pool(paused: PausedRun, item: RequestItem, pool: Pool, amount: int, figu
         if staffing.late_breaks and staffing.late_breaks.taken:
             cause = f"{needs}, which is taking a break late"
         return Wait("shift", cause, elements, figures, up_to_holders=not staffing.varies(), up_to_time=timed)
-    down = pool.down.value() if unit is None else float(unit.stopped_by is not None)
+    down = pool.down.value() if unit is None else float(bool(unit.stopped_by and unit.stopped_by.state != WRAP_UP))
+    wrapping_up = pool.in_state[WRAP_UP].value()
     holder = unit and unit.holder()
     holders = paused.holders_of(pool) if unit is None or unit.is_idle() else [holder] if holder else []
     state = f"{format_amount(max(pool.room, 0))} of {format_amount(pool.capacity)} free"
-    state = state if unit is None or unit.is_idle() else _stop(unit) if down else "which is busy"
+    state = state if unit is None or unit.is_idle() else _stop(unit) if unit.stopped_by else "which is busy"
     maintained = pool.maintenance.value()
-    stops = ((down - maintained, "down"), (maintained, "in maintenance")) if unit is None else ()
+    stops = ((down - maintained, "down"), (maintained, "in maintenance"), (wrapping_up, "in wrap-up")) * (unit is None)
     too_few = amount > pool.capacity
     wait = Wait(
         "breakdown"
@@ -215,7 +218,7 @@ def _at_pool(paused: PausedRun, item: RequestItem, pool: Pool, amount: int, figu
         up_to_holders=not staffing.varies(),
         up_to_time=timed or any(not holder.id for holder in holders),
     )
-    if too_few or not down or pool.units is None:
+    if too_few or not (down or wrapping_up) or pool.units is None:
         return wait
     units = [unit] if unit else [each for each in pool.units.all if each.stopped_by and each.is_on_shift]
     return _with_repairs(paused, wait, units)

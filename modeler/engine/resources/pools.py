@@ -18,7 +18,7 @@ from modeler.engine.resources.supply import Supply
 from modeler.engine.resources.units import Units, absent_in
 from modeler.engine.statistics.levels import Level
 from modeler.engine.statistics.registry import Counter
-from modeler.engine.statistics.unit_states import DOWN, MAINTENANCE, PROCESSING
+from modeler.engine.statistics.unit_states import DOWN, MAINTENANCE, PROCESSING, WRAP_UP
 from modeler.engine.statistics.visits import VisitStatistics
 from modeler.engine.tokens.token import NO_TOKEN, Token
 
@@ -292,7 +292,9 @@ class Pool(Supply):
             self.units.fit(capacity)
             maintained = self.units.counts[MAINTENANCE] * ONE
             stopped = self.units.counts[DOWN] * ONE + maintained
-            self.room -= stopped
+            wrapping_up = self.units.counts[WRAP_UP] * ONE
+            self.room -= stopped + wrapping_up
+            self._count_wrap_up(float(wrapping_up))
             self.down.set(now, float(stopped))
             self.maintenance.set(now, float(maintained))
         self.offered.set(now, float(capacity - self.staying))
@@ -302,6 +304,17 @@ class Pool(Supply):
             queue.mark_candidate()
         self.staffed.notify()
         self.grew()
+
+    def _count_wrap_up(self, amount: float) -> None:
+        """Units in wrap-up are in `usage`, though no token holds them."""
+        level, now = self.in_state[WRAP_UP], self.kernel.clock
+        if amount > level.current:
+            self.usage.grow(now, amount - level.current)
+        elif amount < level.current:
+            self.usage.shrink(now, level.current - amount)
+        else:
+            return
+        level.set(now, amount)
 
     def close(self) -> None:
         self.staffing.close()

@@ -9,6 +9,7 @@ from mypy_extensions import i64, mypyc_attr
 from modeler.engine.resources.holdings import Holding
 from modeler.engine.resources.units import Unit, Units, absent_in
 from modeler.engine.resources.wear import Wear
+from modeler.engine.statistics.unit_states import WRAP_UP
 from modeler.engine.tokens.side_tasks import SideTask
 from modeler.engine.tokens.token import AWAITING_OUTPUT
 
@@ -42,7 +43,8 @@ def _start_stop(unit: Unit) -> bool:
                 worker.block.interrupt(worker, False)
             elif failure.in_progress == "scrap":
                 worker.block.scrap(worker, holding.kept)
-        (pool.maintenance_stops if failure.is_planned else pool.breakdowns).total += 1.0
+        if failure.state != WRAP_UP:
+            (pool.maintenance_stops if failure.is_planned else pool.breakdowns).total += 1.0
         unit.stopped_by = failure
         unit.set_awaits_repair(failure.needs_resources)
         _follow_stop(unit)

@@ -15,13 +15,12 @@ from modeler.engine.resources.setup_states import SetupState
 from modeler.engine.resources.unit_choice import best_unit
 from modeler.engine.resources.wear import Failure, Meters
 from modeler.engine.statistics.unit_states import (
-    DOWN,
     IDLE,
-    MAINTENANCE,
     OFF_SHIFT,
     SETUP,
     TRAVELLING_EMPTY,
     WAITING,
+    WRAP_UP,
     StateTimes,
 )
 from modeler.engine.tokens.token import NO_TOKEN, Token
@@ -111,9 +110,9 @@ class Unit(SetupState):
         if self.holding is None:
             self.meters.follow(is_up, False, 0)
         elif self.holding.kept:
-            self.meters.follow(is_up, state < DOWN, ENDLESS)
+            self.meters.follow(is_up, state < WRAP_UP, ENDLESS)
         else:
-            self.meters.follow(is_up, state <= SETUP or WAITING < state < DOWN, self.holding.holder.time)
+            self.meters.follow(is_up, state <= SETUP or WAITING < state < WRAP_UP, self.holding.holder.time)
 
     def set_awaits_repair(self, awaits: bool) -> None:
         """Like a stop, the wait for its repair is counted only while the unit is on shift."""
@@ -125,7 +124,7 @@ class Unit(SetupState):
 
     def _state(self) -> i64:
         if self.stopped_by is not None and self.is_on_shift:
-            return MAINTENANCE if self.stopped_by.is_planned else DOWN
+            return self.stopped_by.state
         if self.holding is None:
             return IDLE if self.is_on_shift else OFF_SHIFT
         if self.is_away or self.stopped_by is not None:

@@ -9,6 +9,7 @@ from mypy_extensions import i64
 
 from modeler.engine.core.activations import Event, EventHandler
 from modeler.engine.core.fixed_point import ENDLESS, ONE, capped_sum, whole
+from modeler.engine.statistics.unit_states import STATES
 from modeler.engine.tokens.token import NO_TOKEN, Token
 
 if TYPE_CHECKING:
@@ -30,6 +31,8 @@ class Failure:
         self.by_count: Final[bool] = fields.value("basis") == "count"
         self.by_clock: Final[bool] = fields.value("basis") == "clock"
         self.is_planned: Final[bool] = fields.value("planned")
+        self.state: Final[i64] = STATES.index(fields.value("state"))
+        """The state of a unit that it stops."""
         self.is_staggered: Final[bool] = fields.value("stagger")
         self.in_progress: Final[str] = fields.value("in_progress")
         self.needs_resources: Final[bool] = bool(fields.value("resources"))

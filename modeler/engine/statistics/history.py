@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Final, final
 
-from librt.vecs import append, vec
+from librt.vecs import append, extend, vec
 from mypy_extensions import i64
 
 if TYPE_CHECKING:
     from modeler.engine.core.kernel import Kernel
 
 MAX_POINTS: Final = 1024
+_MOST_RECENT: Final = 16
 
 # A point is this many floats.
 TIME: Final = 0
@@ -20,6 +21,7 @@ LAST: Final = 3
 SUM: Final = 4
 COUNT: Final = 5
 FIELDS: Final = 6
+_POINT_BYTES: Final = 8 * FIELDS
 
 
 @final
@@ -30,17 +32,20 @@ class History:
     """
 
     def __init__(self, kernel: Kernel) -> None:
-        self.kernel: Final = kernel
-        self.points = vec[float]()
-        """All points but the latest, which is in `time`, `low`, `high`, `last`, `sum` and `count`."""
-        self.width: float = 1.0
-        self.time: float = 0.0
         self.end: float = 0.0
         self.low: float = 0.0
         self.high: float = 0.0
         self.last: float = 0.0
         self.sum: float = 0.0
         self.count: float = 0.0
+        self.kernel: Final = kernel
+        self.time: float = 0.0
+        """The latest point is in this, `low`, `high`, `last`, `sum` and `count`. It lasts until `end`."""
+        self.width: float = 1.0
+        self.recent = vec[float]()
+        """The few points before the latest."""
+        self.earlier = b""
+        """The points before those. As bytes, they are shared by all checkpoints."""
 
     def record_now(self, value: float) -> None:
         self.record(self.kernel.clock, value)
@@ -55,11 +60,12 @@ class History:
         self.count += 1.0
 
     def _open(self, time: float, value: float) -> None:
-        self.points = self._with_latest(self.points)
+        self.recent = self._with_latest(self.recent)
         self.time = time
-        if len(self.points) >= MAX_POINTS * FIELDS:
-            self.width = max(2.0 * self.width, 2.0 * (self.time - self.points[TIME]) / MAX_POINTS)
-            self._merge()
+        if len(self.recent) >= _MOST_RECENT * FIELDS:
+            self.earlier, self.recent = self.earlier + bytes(memoryview(self.recent)), vec[float]()
+            if len(self.earlier) >= MAX_POINTS * _POINT_BYTES:
+                self._merge()
         self.end = max(time + 1.0, (self._stretch_of(time) + 1.0) * self.width)
         self.low = value
         self.high = value
@@ -77,7 +83,8 @@ class History:
         return float(int(time / self.width))
 
     def _merge(self) -> None:
-        points = self.points
+        points = self._earlier_points()
+        self.width = max(2.0 * self.width, 2.0 * (self.time - points[TIME]) / MAX_POINTS)
         kept: i64 = 0
         for at in range(i64(FIELDS), len(points), FIELDS):
             if self._stretch_of(points[at + TIME]) == self._stretch_of(points[kept + TIME]):
@@ -90,7 +97,10 @@ class History:
                 kept += FIELDS
                 for field in range(i64(FIELDS)):
                     points[kept + field] = points[at + field]
-        self.points = points[: kept + FIELDS]
+        self.earlier = bytes(memoryview(points[: kept + FIELDS]))
+
+    def _earlier_points(self) -> vec[float]:
+        return vec[float](memoryview(self.earlier).cast("d"))
 
     def copy(self) -> vec[float]:
-        return self._with_latest(self.points[:])
+        return self._with_latest(extend(self._earlier_points(), self.recent))

@@ -16,7 +16,9 @@ if TYPE_CHECKING:
     from modeler.engine.statistics.period_totals import PeriodTallies
     from modeler.engine.statistics.registry import Counter
 
-_BUFFER: Final = 4096
+_MOST_EXACT: Final = 4096
+_BUFFER: Final = 1024
+"""How many are binned at a time, after the first `_MOST_EXACT`."""
 _MOST_OUTSIDE: Final = 1_000_000
 _ALWAYS: Final = MeasuredPeriod()
 _EMPTY: Final = vec[float]()
@@ -96,11 +98,13 @@ class Tally:
         self.buffer[at] = scaled / self.scale
 
     def _make_room(self) -> None:
-        if len(self.buffer) < _BUFFER:
+        if not self.binned and len(self.buffer) < _MOST_EXACT:
             self.buffer = extend(self.buffer[:], vec[float]([0.0] * max(4, 3 * len(self.buffer))))
         else:
             self.fresh = 0
             self._bin(self.buffer)
+            if len(self.buffer) > _BUFFER:
+                self.buffer = self.buffer[:_BUFFER]
 
     def _unbinned(self) -> vec[float]:
         fresh = self.buffer[: self.fresh]

@@ -21,10 +21,11 @@ BLOCKED: Final = 2
 WAITING: Final = 3
 TRAVELLING_EMPTY: Final = 4
 TRAVELLING_LOADED: Final = 5
-DOWN: Final = 6
-MAINTENANCE: Final = 7
-IDLE: Final = 8
-OFF_SHIFT: Final = 9
+WRAP_UP: Final = 6
+DOWN: Final = 7
+MAINTENANCE: Final = 8
+IDLE: Final = 9
+OFF_SHIFT: Final = 10
 STATES: Final = (
     "processing",
     "setup",
@@ -32,13 +33,14 @@ STATES: Final = (
     "waiting",
     "travelling_empty",
     "travelling_loaded",
+    "wrap_up",
     "down",
     "maintenance",
     "idle",
 )
 """The names of the states of offered time, by index. Time off shift is not offered."""
 
-USES: Final = 10
+USES: Final = 11
 """The number of a unit's total of uses. Its other totals are numbered by state."""
 
 

@@ -69,7 +69,7 @@ class Allocation(Part, frozen=True, kw_only=True):
 
 
 class Failure(Part, frozen=True, kw_only=True):
-    """A way in which each unit stops: a breakdown, or planned maintenance."""
+    """A way in which each unit stops: a breakdown, planned maintenance, or wrap-up."""
 
     every: Annotated[
         Expression,
@@ -95,6 +95,13 @@ class Failure(Part, frozen=True, kw_only=True):
     ] = None
     planned: Annotated[
         bool, Quick, Help("It is maintenance, not a breakdown. By the clock, it is due at fixed intervals.")
+    ] = False
+    wrap_up: Annotated[
+        bool,
+        Help(
+            "It is work, such as notes after a call or cleaning a room. It counts as busy time, not down time.",
+            "Wrap-up",
+        ),
     ] = False
     in_progress: Annotated[
         Literal["wait", "move", "scrap", "finish"],
@@ -125,6 +132,11 @@ class Failure(Part, frozen=True, kw_only=True):
         Condition,
         Help("Picks the rows, before the run. It can read the resource's name: row.tool = name.", "Only where"),
     ] = None
+
+    @property
+    def state(self) -> str:
+        """The name of the state of a unit that it stops."""
+        return "wrap_up" if self.wrap_up else "maintenance" if self.planned else "down"
 
     @property
     def is_at_fixed_intervals(self) -> bool:
@@ -214,7 +226,9 @@ class Resource(SharedAsset, frozen=True, kw_only=True):
         Expression, Tokenless, _PER_HOUR, Tab("Costs"), Help("For each hour that a unit is busy.", "Cost per busy hour")
     ] = 0
     cost_per_use: Annotated[Expression, Tokenless, Money(), Tab("Costs"), Help("For each request that is granted.")] = 0
-    failures: Annotated[tuple[Failure, ...], Tab("Stops"), Help("Its breakdowns and maintenance.", "Stops")] = ()
+    failures: Annotated[
+        tuple[Failure, ...], Tab("Stops"), Help("Its breakdowns, maintenance and wrap-up.", "Stops")
+    ] = ()
     icon: Annotated[
         str | None, Picture, Tab("Looks"), Help(f"On its card, and for its units on the floor plan. {ANY_ICON}")
     ] = None
@@ -245,6 +259,11 @@ class Resource(SharedAsset, frozen=True, kw_only=True):
 
     def pool_for(self, lane: str | None) -> "Resource | Allocation":
         return next((allocation for allocation in self.allocations if allocation.lane == lane), self)
+
+    @property
+    def outages(self) -> tuple[Failure, ...]:
+        """Its breakdowns and maintenance: the stops that are not work."""
+        return tuple(stop for stop in self.failures if not stop.wrap_up)
 
     @property
     def own_units(self) -> Expression:

@@ -22,8 +22,11 @@ from modeler.ui.forms.draft import Place
 from modeler.ui.forms.wording import kind_title
 
 
-def usual_times(planned: bool, basis: str) -> dict[str, Any]:
-    """The `every` and `repair` that a stop of this kind starts with."""
+def usual_times(state: str, basis: str) -> dict[str, Any]:
+    """The `every` and `repair` that a stop starts with, by the state in which it puts a unit."""
+    if state == "wrap_up":
+        return {"every": 1 if basis == "count" else "1 h", "repair": "2 min"}
+    planned = state == "maintenance"
     every = 500 if basis == "count" else "7 d" if planned else "exponential(8 h)"
     return {"every": every, "repair": "2 h" if planned else "exponential(30 min)"}
 
@@ -32,7 +35,7 @@ _VALUES: dict[type[Part], dict[str, Any]] = {
     Batch: {"size": 2},
     Group: {"size": 2},
     Gate: {"open": True},
-    Failure: usual_times(planned=False, basis="busy"),
+    Failure: usual_times("down", "busy"),
     RegularOrder: {"every": "1 d", "quantity": 10},
     Shift: {"days": DAYS[5:], "from_": "08:00", "to": "12:00"},
 }

@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLabel, QWidget
 
 from modeler.model.elements.blocks import Source
-from modeler.model.elements.resources import Material, Resource
+from modeler.model.elements.resources import Failure, Material, Resource
 from modeler.model.elements.run_settings import Run
 from modeler.model.elements.zones import Zone
 from modeler.model.fields import Drawn, Field, Pairs, Part, Path, Quick, fields_of
@@ -20,6 +20,7 @@ from modeler.ui.forms.relevance import applies, is_set
 from modeler.ui.widgets.controls import column, label, row
 
 _TITLE_WIDTH = 132
+_IN_OTHER_EDITORS = {(Table, "columns"), (Failure, "wrap_up")}
 _ALSO_IN_DOCK: dict[type[Part], set[str]] = {
     Table: {"rows"},
     Zone: {"constraints"},
@@ -36,7 +37,9 @@ def form_fields(kind: type[Part], compact: bool = False) -> list[Field]:
     alternatives = ALTERNATIVES.get(kind)
     main = {option.fields[0] for option in alternatives.options} if alternatives else set()
     main |= _ALSO_IN_DOCK.get(kind, set())
-    offered = (field for field in fields_of(kind) if not field.has(Drawn) and (kind, field.name) != (Table, "columns"))
+    offered = (
+        field for field in fields_of(kind) if not field.has(Drawn) and (kind, field.name) not in _IN_OTHER_EDITORS
+    )
     return [field for field in offered if not compact or field.has(Quick) or field.name in main]
 
 

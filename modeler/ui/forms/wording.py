@@ -156,7 +156,7 @@ def column_title(field: Field, model: Model) -> str:
 def title_for(part: Part, title: str) -> str:
     """The title of one of a part's tabs or fields, in the words that suit that part."""
     if isinstance(part, Failure):
-        return {"Planned": "Kind", "Repair time": "Takes" if part.planned else title}.get(title, title)
+        return {"Planned": "Kind", "Repair time": "Takes" if part.state != "down" else title}.get(title, title)
     return _BY_CATEGORY.get(part.category, {}).get(title, title) if isinstance(part, Resource) else title
 
 

@@ -22,6 +22,7 @@ class StateLook(NamedTuple):
 
 _PATTERNS: dict[str, Callable[[int, int], bool]] = {
     "setup": lambda x, y: (x + y) % 6 < 2,
+    "wrap_up": lambda x, _y: x % 3 == 0,
     "travelling_loaded": lambda x, _y: x == 0,
     "travelling_empty": lambda x, y: x < 3 and y == 2,
     "blocked": lambda x, y: (x - y) % 6 < 2,

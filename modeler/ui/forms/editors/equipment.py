@@ -29,17 +29,28 @@ class StopChoice(Choice):
         place, draft = self.place, self.place.draft
         draft.flush()
         old: Failure = place.part
-        new = with_value(old, place.path[-1:], value)
-        before, after = usual_times(old.planned, old.basis), usual_times(new.planned, new.basis)
+        new = self.changed(old, value)
+        before, after = usual_times(old.state, old.basis), usual_times(new.state, new.basis)
         new = replace(new, **{name: after[name] for name in after if getattr(old, name) == before[name]})
         draft.edit("Change stop", lambda model: draft.with_value(model, place.path[:-1], new))
 
+    def changed(self, stop: Failure, value: Any) -> Failure:
+        return with_value(stop, self.place.path[-1:], value)
+
 
 class KindOfStop(StopChoice):
-    """Chooses whether a stop is a breakdown or planned maintenance."""
+    """Chooses whether a stop is a breakdown, planned maintenance or wrap-up."""
 
     def entries(self) -> Sequence[tuple[str, Any]]:
-        return [("Breakdown", False), ("Planned maintenance", True)]
+        return [("Breakdown", "down"), ("Planned maintenance", "maintenance"), ("Wrap-up", "wrap_up")]
+
+    def current(self) -> Any:
+        return self.place.part.state
+
+    def changed(self, stop: Failure, value: Any) -> Failure:
+        """Wrap-up starts as a stop after each piece of work."""
+        new = replace(stop, planned=value == "maintenance", wrap_up=value == "wrap_up")
+        return replace(new, basis="count", in_progress="finish") if new.wrap_up and not stop.wrap_up else new
 
 
 class SetUpChoice(Choice):

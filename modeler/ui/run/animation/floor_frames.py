@@ -38,6 +38,7 @@ _COLOURS: tuple[Colour, ...] = ("purple", "teal", "brown", "pink", "black", "ora
 _BADGES: dict[str, Shape] = {
     "processing": "disc",
     "setup": "diamond",
+    "wrap_up": "diamond",
     "blocked": "square",
     "waiting": "ring",
     "down": "paused",
