@@ -28,6 +28,10 @@ _CONSTANT: Final[tuple[type, ...]] = (
 class _Saver:
     """Reads and writes the objects of one type. This base is for those that cannot change, but hold some that can."""
 
+    def identity(self, item: Any) -> object:
+        """What stands for the item in a set."""
+        return id(item)
+
     def parts(self, item: Any) -> list[Any]:
         return list(item)
 
@@ -122,6 +126,9 @@ class _Compiled(_Saver):
         self.settable: Final = [name for name in names if _can_set(sample, name)]
         self.names: Final = self.settable + [name for name in names if name not in self.settable]
 
+    def identity(self, item: Any) -> object:
+        return item  # None of the engine's classes defines equality, and this is quicker than making a number.
+
     def parts(self, item: Any) -> list[Any]:
         return [getattr(item, name) for name in self.names]
 
@@ -179,7 +186,7 @@ class Checkpoint:
         """The parts of all the items that have been saved so far, in a row."""
         self.starts = vec[i64]([0])
         """Where in `parts` those of each item begin, and those of the last end."""
-        self.seen: Final[set[int]] = set()
+        self.seen: Final[set[object]] = set()
         self.size: i64 = 0
         """About how many bytes it takes."""
         self._note(root)
@@ -210,7 +217,7 @@ class Checkpoint:
             saver = _SAVERS[kind] = _saver_for(item)
         if saver is not None:
             count = len(self.seen)
-            self.seen.add(id(item) >> 4)  # Addresses are multiples of 16, which a set spreads badly.
+            self.seen.add(saver.identity(item))
             if len(self.seen) > count:
                 self.items.append(item)
                 self.savers.append(saver)

@@ -9,17 +9,20 @@ from modeler.expressions.units import without_workdays
 from modeler.model.elements.blocks import Activity
 from modeler.model.elements.run_settings import ServiceLevel
 from modeler.model.elements.schedules import Schedule
+from modeler.model.elements.zones import Zone
 from modeler.model.fixed_values import fixed
 from modeler.model.model import Model
 from modeler.model.opening_times import Stretch, joined
 from modeler.model.weekly_hours import stretches_of
 
 DAY_SECONDS = 86400
+WithWorkdays = Activity | ServiceLevel | Zone
+"""The elements whose expressions can be in workdays."""
 
 
 def workday_schedule(model: Model, owner: object) -> Schedule | None:
     """The schedule whose days are the workdays of an element's expressions, if there is one."""
-    found = model.by_name.get(owner.schedule or "") if isinstance(owner, Activity | ServiceLevel) else None
+    found = model.by_name.get(owner.schedule or "") if isinstance(owner, WithWorkdays) else None
     return found if isinstance(found, Schedule) else None
 
 

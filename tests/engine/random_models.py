@@ -60,7 +60,7 @@ class _Maker(random.Random):
     def __init__(self, seed):
         super().__init__(seed)
         self.blocks, self.flows, self.zones, self.processes = [], [], [], []
-        self.page = None
+        self.page, self.wraps_up = None, seed % 2
         self.has_events = seed % 3 == 2
         """Whether it has events, messages, and joins and Cancel blocks that work by process instance."""
         self.has_stores = seed % 5 == 4
@@ -416,7 +416,8 @@ class _Maker(random.Random):
             "basis": basis,
             "in_progress": self.choice(("wait", "wait", "move", "scrap", "finish")),
             **self.some(0.3 * (basis == "count"), amount="weight"),
-            **self.some(0.3, planned=True),
+            **(planned := self.some(0.3, planned=True)),
+            **({"wrap_up": True} if planned and self.wraps_up else {}),
             **self.some(0.3, first=self.randint(0, 6)),
             **self.some(0.3, stagger=True),
             **self.some(0.4, resources=[{"resource": "Fitter"}]),

@@ -92,7 +92,7 @@ def test_days_in_a_service_level_with_a_schedule():
 @pytest.mark.parametrize(
     ("made", "words"),
     [
-        (office(source={"every": "1 workday", "schedule": "Office"}), "only in an activity or a service level"),
+        (office(source={"every": "1 workday", "schedule": "Office"}), "only in an activity, zone or service level"),
         (office(activity("A", "-1 workday", schedule="Office")), "cannot be negative"),
         (office(activity("A", "uniform(1 workday, 7 h)", schedule="Office")), "min must not be above max"),
         (office(source=booking(no_show=10)), "For 10%, write 0.1"),

@@ -138,7 +138,7 @@ class Compiler:
             return SECONDS_IN[unit]
         model = self.run.model
         if (schedule := workday_schedule(model, model.by_id.get(self.site.element_id or ""))) is None:
-            raise self.site.error("Workdays can be used only in an activity or a service level that has a schedule.")
+            raise self.site.error("Workdays can be used only in an activity, zone or service level with a schedule.")
         self.workdays_of = self.run.calendars[schedule.name]
         return workday_seconds(model, schedule)
 

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from modeler.engine.core.kernel import Kernel
 
 MAX_POINTS: Final = 1024
-_MOST_RECENT: Final = 16
+_CHUNK: Final = 16
 
 # A point is this many floats.
 TIME: Final = 0
@@ -21,7 +21,6 @@ LAST: Final = 3
 SUM: Final = 4
 COUNT: Final = 5
 FIELDS: Final = 6
-_POINT_BYTES: Final = 8 * FIELDS
 
 
 @final
@@ -44,8 +43,8 @@ class History:
         self.width: float = 1.0
         self.recent = vec[float]()
         """The few points before the latest."""
-        self.earlier = b""
-        """The points before those. As bytes, they are shared by all checkpoints."""
+        self.chunks: list[bytes] = []
+        """The points before those, `_CHUNK` in each. As bytes, they are shared by all checkpoints."""
 
     def record_now(self, value: float) -> None:
         self.record(self.kernel.clock, value)
@@ -62,9 +61,9 @@ class History:
     def _open(self, time: float, value: float) -> None:
         self.recent = self._with_latest(self.recent)
         self.time = time
-        if len(self.recent) >= _MOST_RECENT * FIELDS:
-            self.earlier, self.recent = self.earlier + bytes(memoryview(self.recent)), vec[float]()
-            if len(self.earlier) >= MAX_POINTS * _POINT_BYTES:
+        if len(self.recent) == _CHUNK * FIELDS:
+            self._store(self.recent)
+            if len(self.chunks) * _CHUNK >= MAX_POINTS:
                 self._merge()
         self.end = max(time + 1.0, (self._stretch_of(time) + 1.0) * self.width)
         self.low = value
@@ -97,10 +96,18 @@ class History:
                 kept += FIELDS
                 for field in range(i64(FIELDS)):
                     points[kept + field] = points[at + field]
-        self.earlier = bytes(memoryview(points[: kept + FIELDS]))
+        self.chunks = []
+        self._store(points[: kept + FIELDS])
+
+    def _store(self, points: vec[float]) -> None:
+        """Adds as many of the points to the chunks as fill whole ones. The rest become `recent`."""
+        whole = len(points) - len(points) % (_CHUNK * FIELDS)
+        for at in range(i64(0), whole, _CHUNK * FIELDS):
+            self.chunks.append(bytes(memoryview(points[at : at + _CHUNK * FIELDS])))
+        self.recent = points[whole:]
 
     def _earlier_points(self) -> vec[float]:
-        return vec[float](memoryview(self.earlier).cast("d"))
+        return vec[float](memoryview(b"".join(self.chunks)).cast("d"))
 
     def copy(self) -> vec[float]:
         return self._with_latest(extend(self._earlier_points(), self.recent))

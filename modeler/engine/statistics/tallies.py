@@ -16,9 +16,7 @@ if TYPE_CHECKING:
     from modeler.engine.statistics.period_totals import PeriodTallies
     from modeler.engine.statistics.registry import Counter
 
-_MOST_EXACT: Final = 4096
-_BUFFER: Final = 1024
-"""How many are binned at a time, after the first `_MOST_EXACT`."""
+_BUFFER: Final = 4096
 _MOST_OUTSIDE: Final = 1_000_000
 _ALWAYS: Final = MeasuredPeriod()
 _EMPTY: Final = vec[float]()
@@ -28,6 +26,7 @@ class Tally:
     """A statistic of separate observations, such as waits: their count, moments and percentiles.
 
     The first few thousand are kept exactly, and after that they are binned. Reading a tally changes no result.
+    They are kept times `scale`, and divided only when they are read.
     """
 
     def __init__(self, scale: float) -> None:
@@ -81,7 +80,7 @@ class Tally:
         if len(self.outside) == _MOST_OUTSIDE:
             self.observe(scaled)
             return
-        self.outside = append(self.outside if len(self.outside) else vec[float](), scaled / self.scale)
+        self.outside = append(self.outside if len(self.outside) else vec[float](), scaled)
         if self.history is not None:
             self.history.record_now(scaled / self.scale)
 
@@ -95,16 +94,14 @@ class Tally:
             self._make_room()
             at = self.fresh
         self.fresh = at + 1
-        self.buffer[at] = scaled / self.scale
+        self.buffer[at] = scaled
 
     def _make_room(self) -> None:
-        if not self.binned and len(self.buffer) < _MOST_EXACT:
+        if len(self.buffer) < _BUFFER:
             self.buffer = extend(self.buffer[:], vec[float]([0.0] * max(4, 3 * len(self.buffer))))
         else:
             self.fresh = 0
             self._bin(self.buffer)
-            if len(self.buffer) > _BUFFER:
-                self.buffer = self.buffer[:_BUFFER]
 
     def _unbinned(self) -> vec[float]:
         fresh = self.buffer[: self.fresh]
@@ -156,11 +153,14 @@ class Tally:
             for at in range(len(leaves.counts)):
                 value = sign * value_in(leaves.firsts[at], leaves.shifts[at], 0.5)
                 found.append((min(max(value, self.low), self.high), leaves.counts[at]))
-        found.sort()
-        return found
+        return sorted([(value / self.scale, count) for value, count in found])
 
     def moments(self) -> tuple[float, float, float, float]:
         """Minimum, maximum, mean and standard deviation, of at least one observation."""
+        low, high, mean, stdev = self._scaled_moments()
+        return low / self.scale, high / self.scale, mean / self.scale, stdev / self.scale
+
+    def _scaled_moments(self) -> tuple[float, float, float, float]:
         count = float(self.count())
         unbinned = self._unbinned()
         origin = self.origin if self.binned else unbinned[0] if len(unbinned) else 0.0
@@ -183,7 +183,7 @@ class Tally:
             return self._exact_at(ranks)
         positive, negative = self._all_bins()
         below, above = negative or Bins(), positive or Bins()
-        falling, rising, (low, high, _mean, _stdev) = below.leaves(), above.leaves(), self.moments()
+        falling, rising, (low, high, _mean, _stdev) = below.leaves(), above.leaves(), self._scaled_moments()
         last_zero = self.count() - above.count
         found: list[float] = []
         for rank in ranks:
@@ -191,7 +191,7 @@ class Tally:
                 value = -falling.value_at(below.count - rank + 1)
             else:
                 value = 0.0 if rank <= last_zero else rising.value_at(rank - last_zero)
-            found.append(min(max(value, low), high))
+            found.append(min(max(value, low), high) / self.scale)
         return found
 
     def _exact_at(self, ranks: list[int]) -> list[float]:
@@ -202,7 +202,7 @@ class Tally:
         places = [
             rank - 1 if rank <= negatives else -1 if rank <= negatives + zeros else rank - zeros - 1 for rank in ranks
         ]
-        return [0.0 if place < 0 else float(numbers[place]) for place in places]
+        return [0.0 if place < 0 else float(numbers[place]) / self.scale for place in places]
 
 
 @final

@@ -89,6 +89,11 @@ class Log:
         return self.start[self.firsts]
 
     @cached_property
+    def arrivals(self) -> Floats:
+        """When each case arrived: when its first work was ready if the log says so, and else when that started."""
+        return np.minimum.reduceat(np.fmin(self.scheduled, self.start), self.firsts)
+
+    @cached_property
     def case_ends(self) -> Floats:
         return np.maximum.reduceat(self.end, self.firsts)
 

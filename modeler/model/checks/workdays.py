@@ -20,6 +20,7 @@ from modeler.model.model import Model
 from modeler.model.problems import Problem
 from modeler.model.workdays import (
     DAY_SECONDS,
+    WithWorkdays,
     open_seconds_by_day,
     with_workdays_resolved,
     workday_schedule,
@@ -42,15 +43,15 @@ def problems(known: KnownNames) -> Iterator[Problem]:
 
 
 def _workday_errors(model: Model, owner: Owner, use: Use) -> Iterator[Problem]:
-    if not isinstance(owner, Activity | ServiceLevel):
-        message = "Workdays can be used only in an activity or a service level that has a schedule. Give it in hours."
+    if not isinstance(owner, WithWorkdays):
+        message = "Workdays can be used only in an activity, zone or service level with a schedule. Give it in hours."
         yield error(owner, use.path, message)
     elif owner.schedule is None:
         staffed = {schedule: resource for resource, schedule in reversed(_staff_schedules(model, owner))}
         names = list(staffed) or [schedule.name for schedule in model.schedules]
         titles = {name: f'Use "{name}"' + (f', as "{staffed[name].name}" does' if staffed else "") for name in names}
         fixes = [setting(titles[name], {owner.id: {("schedule",): name}}) for name in names[:_MOST_OFFERED]]
-        kind = "activity" if isinstance(owner, Activity) else "service level"
+        kind = "service level" if isinstance(owner, ServiceLevel) else type(owner).__name__.lower()
         yield error(
             owner, use.path, f"Workdays need a schedule that says which hours count: give this {kind} one.", *fixes
         )
@@ -60,7 +61,7 @@ def _workday_errors(model: Model, owner: Owner, use: Use) -> Iterator[Problem]:
         yield from (error(owner, use.path, fault) for fault in faults if fault)
 
 
-def _staff_schedules(model: Model, owner: Activity | ServiceLevel) -> list[tuple[Resource, str]]:
+def _staff_schedules(model: Model, owner: WithWorkdays) -> list[tuple[Resource, str]]:
     """Each resource that an activity asks for and that has shifts, with the name of their schedule."""
     if not isinstance(owner, Activity):
         return []

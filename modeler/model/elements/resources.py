@@ -99,7 +99,7 @@ class Failure(Part, frozen=True, kw_only=True):
     wrap_up: Annotated[
         bool,
         Help(
-            "It is work, such as notes after a call or cleaning a room. It counts as busy time, not down time.",
+            "It is work, such as notes after a call. It counts as busy time, and not as down time.",
             "Wrap-up",
         ),
     ] = False

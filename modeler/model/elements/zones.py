@@ -14,6 +14,7 @@ from modeler.model.fields import (
     PerToken,
     QueueRule,
     Quick,
+    RefersTo,
     Tab,
     Tokenless,
     WaitedOn,
@@ -83,4 +84,11 @@ class Zone(SharedAsset, frozen=True, kw_only=True):
         Duration,
         Tab("Advanced"),
         Help("A member still inside after this long is taken out, and leaves by its Enter zone's expired outlet."),
+    ] = None
+    schedule: Annotated[
+        str | None,
+        RefersTo("schedules"),
+        Tokenless,
+        Tab("Advanced"),
+        Help("A max stay in workdays runs only while this is open.", "Workdays by"),
     ] = None

@@ -6,6 +6,7 @@ from modeler.model.elements.blocks import Activity, Conveyor, Pull, Sink, Source
 from modeler.model.elements.collections import Join
 from modeler.model.elements.flows import Flow
 from modeler.model.elements.resources import Failure, Resource
+from modeler.model.elements.zones import Zone
 from modeler.model.fields import Part, field_named
 from modeler.model.losses import loss_sinks
 from modeler.model.stock import feeds_store_or_pull
@@ -35,6 +36,8 @@ def applies(place: Place) -> bool:
         return part.every is not None or part.rates is not None
     if isinstance(part, Source) and name == "counted":
         return not place.compact or feeds_store_or_pull(place.draft.model, part)
+    if isinstance(part, Zone) and name == "schedule":
+        return part.max_stay is not None and bool(place.draft.model.schedules)
     if isinstance(part, Activity) and name == "leaves_zone":
         return bool(place.draft.model.zones)
     if name in ("place", "home", "distances") or (isinstance(part, Resource) and name == "speed"):

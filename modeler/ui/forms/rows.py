@@ -20,7 +20,7 @@ from modeler.ui.forms.relevance import applies, is_set
 from modeler.ui.widgets.controls import column, label, row
 
 _TITLE_WIDTH = 132
-_IN_OTHER_EDITORS = {(Table, "columns"), (Failure, "wrap_up")}
+_SET_ELSEWHERE = {(Table, "columns"), (Failure, "wrap_up")}
 _ALSO_IN_DOCK: dict[type[Part], set[str]] = {
     Table: {"rows"},
     Zone: {"constraints"},
@@ -37,9 +37,7 @@ def form_fields(kind: type[Part], compact: bool = False) -> list[Field]:
     alternatives = ALTERNATIVES.get(kind)
     main = {option.fields[0] for option in alternatives.options} if alternatives else set()
     main |= _ALSO_IN_DOCK.get(kind, set())
-    offered = (
-        field for field in fields_of(kind) if not field.has(Drawn) and (kind, field.name) not in _IN_OTHER_EDITORS
-    )
+    offered = (field for field in fields_of(kind) if not field.has(Drawn) and (kind, field.name) not in _SET_ELSEWHERE)
     return [field for field in offered if not compact or field.has(Quick) or field.name in main]
 
 

@@ -66,7 +66,7 @@ def read_point(text: str) -> Point:
 
 def _refuse_workdays(tree: Tree) -> None:
     if usage_of(tree).has_workdays:
-        raise ValueError("Workdays can be used only in an activity or a service level. Give it in days or weeks.")
+        raise ValueError("Workdays can be used only in an activity, zone or service level. Give it in days or weeks.")
 
 
 def read_field(field: Field, text: str, unit_seconds: int) -> Any:

@@ -33,6 +33,31 @@ def test_availability_is_up_time_over_up_and_repair_time(basis, in_progress, how
     assert down == pytest.approx(1 - available)
 
 
+@pytest.mark.parametrize("how", ["requested", "acquired"])
+def test_wrap_up_keeps_the_unit_busy_while_the_token_goes_on(how):
+    steps = [acquire("Get", "M"), activity("Work", 6), RELEASE] if how == "acquired" else [activity("Work", 6, "M")]
+    wrap_up = stop(1, 2, basis="count", wrap_up=True, in_progress="finish")
+    data = shop(arrivals(0, 1), *steps, stops=[wrap_up], until=20)
+    assert end_times(data) == [6, 14]
+    machine = results(data).statistics["resources"]["M"]
+    assert (machine["utilization"], machine["units"]["1"]["utilization"]) == (0.8, 0.8)
+    assert {state: share for state, share in machine["states"].items() if share} == pytest.approx(
+        {"processing": 0.6, "wrap_up": 0.2, "idle": 0.2}
+    )
+    assert not {"availability", "breakdowns", "maintenance_stops"} & machine.keys()
+
+
+def test_wrap_up_is_no_down_time_and_no_wear():
+    stops = [stop(1, 2, basis="count", wrap_up=True), stop(100, 4, first=7)]
+    data = shop(arrivals(0, 1), activity("Work", 6, "M"), stops=stops, until=20)
+    assert end_times(data) == [6, 18]
+    assert figures(data, "resources.M.availability", "resources.M.breakdowns", "resources.M.utilization") == [
+        0.8,
+        1,
+        0.8,
+    ]
+
+
 def test_work_frees_its_operator_to_repair_the_machine_that_it_keeps():
     stops = [stop(4, 3, resources=[need("Operator")], first=4) | {"every": 100}]
     data = shop(arrivals(0, 1), activity("Work", 6, "Operator", "M"), stops=stops, others=[pool("Operator")], until=20)

@@ -94,6 +94,16 @@ def test_a_stop_by_count_is_in_pieces_and_only_untouched_times_follow_its_kind(w
     assert window.document.model.by_id["Lathe"].failures == (stop,)
 
 
+def test_wrap_up_starts_as_a_stop_after_each_piece_of_work(window):
+    form = dialog_of(window, "Lathe")
+    press(form, "failures:add")
+    pick(form, "failures[1].planned", "Wrap-up")
+    assert field(form, "failures[1].planned").currentText() == "Wrap-up"
+    close(form)
+    wrap_up = Failure(every=1, repair="2 min", basis="count", wrap_up=True, in_progress="finish")
+    assert window.document.model.by_id["Lathe"].failures == (wrap_up,)
+
+
 CREW = [{"name": "Operator", "category": "people"}, {"name": "Lathe", "category": "machine"}, {"name": "Jig"}]
 BOTH = [{"resource": "Operator"}, {"resource": "Lathe"}]
 

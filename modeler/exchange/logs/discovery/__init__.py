@@ -9,9 +9,11 @@ from modeler.exchange.imported import Imported, Remark
 from modeler.exchange.logs.discovery.attributes import Attributes
 from modeler.exchange.logs.discovery.building.context import Findings
 from modeler.exchange.logs.discovery.building.model import build_model
-from modeler.exchange.logs.discovery.calendars import ALWAYS, with_holidays
+from modeler.exchange.logs.discovery.calendars import ALWAYS, Calendar, with_holidays
+from modeler.exchange.logs.discovery.deadlines import find_deadlines
 from modeler.exchange.logs.discovery.giving_up import add_timeouts
-from modeler.exchange.logs.discovery.routes import arrival_times, find_routes
+from modeler.exchange.logs.discovery.graph import Routes
+from modeler.exchange.logs.discovery.routes import find_routes
 from modeler.exchange.logs.discovery.selection import (
     begun_before,
     markers_in,
@@ -27,7 +29,7 @@ LIMITS = (
     "The next activity depends on the current one, and on at most one attribute of the case, not on earlier steps.",
     "Waiting that no busy pool or closed hour explains is a delay on the flow, which more staff does not shorten.",
     "A pool's members are alike, do one thing at a time, and do no work besides what the log shows.",
-    "Those who gave up are found only if they are in the log. Deadlines on whole cases and interruptions are not.",
+    "Those who gave up are found only if they are in the log. Preemption and limits on work in progress are not.",
     "The process is the same throughout the log, without trends or seasons, and starts empty.",
 )
 
@@ -35,23 +37,30 @@ LIMITS = (
 def discover(log: Log, progress: Progress = no_progress) -> Imported:
     """Makes a model of the process that wrote the log. Its remarks say what was assumed or left out."""
     markers = markers_in(log)
-    log, left_out = with_modelled_activities(_from_monday(log))
+    log = _from_monday(log)
+    common = _common_calendar(log)
+    log, left_out = with_modelled_activities(log, common)
     progress(0.05)
     is_unfinished = log.is_open if "end" in markers else unfinished_cases(log)
     is_late = np.zeros(len(log.firsts), bool) if "start" in markers else begun_before(log)
     progress(0.15)
-    routes = find_routes(log, is_unfinished, is_late)
+    routes = find_routes(log, is_unfinished, is_late, find_deadlines(log, common))
     progress(0.3)
     log, estimated = with_estimated_starts(log, routes.ready)
     progress(0.35)
-    common = calendar_of_work(log.start, log.end) if log.has_dates else ALWAYS
-    common = with_holidays(common, log.start[log.start <= log.case_starts.max()])
+    common = _common_calendar(log)  # Again, now that the work and its starts are settled.
     attributes = Attributes(log)
     progress(0.4)
     staffing = find_staffing(log, routes, common, attributes, part_of(progress, 0.4, 0.7))
     add_timeouts(log, routes, staffing)
-    remarks = [*log.remarks, *left_out, *estimated, *_on_cases(log, is_unfinished, is_late), *_on_first_waits(log)]
-    arrivals = arrival_times(log)[~is_late | is_late.all()]
+    remarks = [
+        *log.remarks,
+        *left_out,
+        *estimated,
+        *_on_cases(log, routes, is_unfinished, is_late),
+        *_on_first_waits(log),
+    ]
+    arrivals = log.arrivals[~is_late | is_late.all()]
     findings = Findings(log, routes, staffing, attributes, common, arrivals)
     imported = build_model(findings, remarks, LIMITS, part_of(progress, 0.7, 1))
     progress(1)
@@ -63,6 +72,12 @@ def _from_monday(log: Log) -> Log:
     shift = float(log.week_seconds(np.zeros(1))[0])
     times = {column: getattr(log, column) + shift for column in ("start", "end", "scheduled")}
     return replace(log, origin=log.origin - timedelta(seconds=shift), **times)
+
+
+def _common_calendar(log: Log) -> Calendar:
+    """When the process as a whole is at work."""
+    weekly = calendar_of_work(log.start, log.end) if log.has_dates else ALWAYS
+    return with_holidays(weekly, log.start[log.start <= log.case_starts.max()])
 
 
 def _on_first_waits(log: Log) -> list[Remark]:
@@ -78,11 +93,11 @@ def _on_first_waits(log: Log) -> list[Remark]:
     return [Remark("Assumed", "Arrivals", text)]
 
 
-def _on_cases(log: Log, is_unfinished: Flags, is_late: Flags) -> list[Remark]:
+def _on_cases(log: Log, routes: Routes, is_unfinished: Flags, is_late: Flags) -> list[Remark]:
     found = (
         (is_unfinished, "case", "still under way when the log ends. The work counts, but not as the end of a case."),
         (is_late, "case", "begun before the log does. The work counts, but not as an arrival."),
-        (log.aborted, "event", "given up part-way, and counted as work of that length."),
+        (log.aborted & ~routes.broken_off(log), "event", "given up part-way, and counted as work of that length."),
     )
     return [
         Remark("Assumed", f"{count:,} {noun}{'s' * (count > 1)}", text)

@@ -68,7 +68,7 @@ def find_capacity(jobs: Jobs, tolerance: float, is_named: bool) -> Capacity:
     )
     is_limit = units is not None
     if units is None:
-        units = np.full(SLOTS_PER_WEEK, max(_on_duty(jobs), int(percentile(busy, 99))))
+        units = np.full(SLOTS_PER_WEEK, _most_at_once(jobs, busy, tolerance))
     state = occupancy(jobs, end + tolerance, units)
     absences = find_absences(jobs, state, end + tolerance, tolerance) if is_limit and not wrap_up else None
     return Capacity(
@@ -76,7 +76,7 @@ def find_capacity(jobs: Jobs, tolerance: float, is_named: bool) -> Capacity:
         is_limit,
         wrap_up or absences,
         state,
-        jobs.enabled if absences else _full_since(jobs.start, state),
+        jobs.enabled if absences else state.full_since(jobs.start),
         _person_busy_since(jobs, end + tolerance),
         _attention(jobs, int(units.max())),
     )
@@ -106,6 +106,16 @@ def _commonest(counts: Indexes) -> int:
     return int(np.bincount(counts).argmax())
 
 
+def _most_at_once(jobs: Jobs, busy: Indexes, tolerance: float) -> int:
+    """The units of a pool without a queue.
+
+    A name under which work goes on side by side and never waits, such as a phone menu's, has all that it ever needed.
+    """
+    on_duty, usual = _on_duty(jobs), int(percentile(busy, 99))
+    never_waits = share((jobs.start - jobs.enabled <= tolerance)[busy > on_duty]) >= _PLAIN
+    return int(busy.max()) if never_waits else max(on_duty, usual)
+
+
 def _on_duty(jobs: Jobs) -> int:
     """How many are usually on duty together, each from their first work of a day to their last."""
     day = (jobs.clock_start // DAY).astype(np.int64)
@@ -114,13 +124,6 @@ def _on_duty(jobs: Jobs) -> int:
     come, go = jobs.clock_start[order[firsts]], np.maximum.reduceat(jobs.clock_end[order], firsts)
     go = np.minimum(go, (day[order[firsts]] + 1.0) * DAY)
     return max(1, int(percentile(under_way(come, go, jobs.clock_start), 90)))
-
-
-def _full_since(start: Floats, state: Occupancy) -> Floats:
-    is_full = state.idle == 0
-    since = np.maximum.accumulate(np.where(is_full & ~np.roll(is_full, 1), state.times, -np.inf))
-    before = np.searchsorted(state.times, start) - 1
-    return np.where(is_full[before] & (before >= 0), since[before], start)
 
 
 def _person_busy_since(jobs: Jobs, end: Floats) -> Floats:

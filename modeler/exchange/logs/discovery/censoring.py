@@ -24,3 +24,15 @@ def uncensored(least: Floats, most: Floats, rounds: int = _ROUNDS) -> Floats:
         shares = np.maximum(shares * changes.cumsum()[:-1] / len(least), 0)
     levels = (np.arange(len(least)) + 0.5) / len(least) * shares.sum()
     return np.asarray(values[np.searchsorted(shares.cumsum(), levels)])
+
+
+def with_tail(least: Floats, most: Floats) -> Floats:
+    """As `uncensored`, but values beyond all that were seen to end go on ending at the rate of the upper half."""
+    sample = np.sort(uncensored(least, most))
+    is_beyond = sample > least[np.isfinite(most)].max(initial=0)
+    upper = sample[~is_beyond][(~is_beyond).sum() // 2 :]
+    if not is_beyond.any() or not len(upper):
+        return sample
+    mean = (sample[sample >= upper[0]] - upper[0]).sum() / len(upper)
+    shares = (np.arange(is_beyond.sum()) + 0.5) / is_beyond.sum()
+    return np.append(sample[~is_beyond], sample[is_beyond] - mean * np.log1p(-shares))

@@ -4,8 +4,8 @@ import networkx as nx
 import numpy as np
 
 from modeler.exchange.logs.discovery.arrays import members_by_key, share
+from modeler.exchange.logs.discovery.graph import START, Node, Routes
 from modeler.exchange.logs.discovery.pools import Pool
-from modeler.exchange.logs.discovery.routes import START, Node, Routes
 from modeler.exchange.logs.log import Log
 
 _FEWEST, _NEARLY_ALWAYS, _BY_CHANCE = 20, 0.97, 0.75

@@ -8,7 +8,7 @@ import networkx as nx
 import numpy as np
 
 from modeler.exchange.logs.discovery.attributes import Attribute, Attributes, Division
-from modeler.exchange.logs.discovery.routes import END, START, Node, Routes
+from modeler.exchange.logs.discovery.graph import END, START, Node, Routes
 from modeler.exchange.logs.log import Floats
 
 _STRAY = 0.005
@@ -33,7 +33,7 @@ def find_decisions(routes: Routes, attributes: Attributes) -> dict[Node, Decisio
     edges = sorted(routes.steps, key=lambda edge: -len(routes.steps[edge].cases))
     graph: nx.DiGraph[Node] = nx.DiGraph(edges)
     targets = {node: list(graph[node])[::-1] for node in graph}
-    graph.add_edges_from((node, timeout.target) for node, timeout in routes.timeouts.items())
+    graph.add_edges_from(routes.early_exits())
     nodes = [node for node in nx.bfs_tree(graph, START) if node != END]
     decisions = {node: _decision(routes, node, targets[node], attributes) for node in nodes}
     in_loops = {node for part in nx.strongly_connected_components(graph) if len(part) > 1 for node in part}

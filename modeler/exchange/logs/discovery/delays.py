@@ -4,8 +4,8 @@ import numpy as np
 
 from modeler.exchange.logs.discovery.arrays import evenly, run_starts
 from modeler.exchange.logs.discovery.calendars import ALWAYS, Calendar
-from modeler.exchange.logs.discovery.censoring import uncensored
-from modeler.exchange.logs.discovery.routes import Edge, Node, Routes
+from modeler.exchange.logs.discovery.censoring import uncensored, with_tail
+from modeler.exchange.logs.discovery.graph import Edge, Node, Routes
 from modeler.exchange.logs.discovery.staffing import Staffing
 from modeler.exchange.logs.log import Floats, Indexes
 
@@ -27,15 +27,20 @@ class Delays:
         """Seconds that stand for the delay on an edge.
 
         Work that started while a unit was free shows its delay exactly. Work that came out of a queue only shows that
-        its delay ended while all were busy.
+        its delay ended while all were busy. A wait that a deadline ended shows only the least that it can have been.
         """
         rows, target = self._routes.steps[edge].rows, edge[1]
         if target.kind != "activity":
             return self._shared[rows] if target.kind == "split" and edge[0].kind != "branch" else np.zeros(0)
-        rows = rows[evenly(len(rows), _MOST_WAITS)]
+        cut = self._routes.cut_short.get(edge, np.zeros((0, 2)))
+        kept = min(1, _MOST_WAITS / max(len(rows) + len(cut), 1))
+        rows, cut = rows[evenly(len(rows), round(kept * len(rows)))], cut[evenly(len(cut), round(kept * len(cut)))]
         least, most = (
             each[rows] - self._shared[rows] for each in (self._staffing.least_delay, self._staffing.most_delay)
         )
+        if len(cut):
+            at_least = np.maximum(self._staffing.last_free(target.number, cut[:, 1]) - cut[:, 0], 0)
+            return with_tail(np.append(least, at_least), np.append(most, np.full(len(cut), np.inf)))
         delays = uncensored(least, most)
         return delays * _scale(delays, self._routes.ready[rows], least, self._staffing.calendar_of(target.number))
 

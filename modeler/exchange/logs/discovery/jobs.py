@@ -42,6 +42,13 @@ class Occupancy(NamedTuple):
     idle: Indexes
     waiting: Indexes
 
+    def full_since(self, times: Floats) -> Floats:
+        """Since when, up to each of these working times, no unit had been free."""
+        is_full = self.idle == 0
+        since = np.maximum.accumulate(np.where(is_full & ~np.roll(is_full, 1), self.times, -np.inf))
+        before = np.searchsorted(self.times, times) - 1
+        return np.where(is_full[before] & (before >= 0), since[before], times)
+
 
 def occupancy(jobs: Jobs, end: Floats, units: Indexes) -> Occupancy:
     """`end` is when each job freed its unit, and `units` has those on duty in each slot of the week."""

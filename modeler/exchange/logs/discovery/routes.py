@@ -1,12 +1,14 @@
 """Replays each case to find the process graph: what follows what, with splits and joins around parallel branches."""
 
-from dataclasses import dataclass, field
-from typing import Literal, NamedTuple
+from typing import Literal
 
 import networkx as nx
 import numpy as np
 
 from modeler.exchange.logs.discovery.arrays import highest_before, members_by_key, run_starts
+from modeler.exchange.logs.discovery.deadlines import Deadline
+from modeler.exchange.logs.discovery.expiry import add_deadlines
+from modeler.exchange.logs.discovery.graph import END, START, Node, Routes, Steps
 from modeler.exchange.logs.discovery.parallel import Branch, find_parallel_sections
 from modeler.exchange.logs.log import Flags, Floats, Indexes, Log
 
@@ -15,65 +17,19 @@ _MUCH_TIME = 0.003
 """An edge is kept, however rare, if the waits on it are this share of all cases' time."""
 
 
-class Node(NamedTuple):
-    """A place in the process graph. An activity's number is its index in the log."""
-
-    kind: Literal["start", "end", "activity", "split", "branch", "join"]
-    number: int = 0
-
-
-START, END = Node("start"), Node("end")
-Edge = tuple[Node, Node]
-
-
-class Steps(NamedTuple):
-    """The times that an edge was taken."""
-
-    cases: Indexes
-    rows: Indexes
-    """The work that they led to if the edge leads to an activity, or their cases' last work if it leads to the end."""
-
-
-class Timeout(NamedTuple):
-    """Where cases go that give up waiting for an activity."""
-
-    target: Node
-    patience: Floats
-    """A sample of the seconds for which they wait."""
-    cases: int
-    """How many of the log's gave up."""
-
-
-@dataclass
-class Routes:
-    """The process graph, and when each piece of work could have begun as far as the order of its case goes."""
-
-    ready: Floats
-    steps: dict[Edge, Steps] = field(default_factory=dict)
-    copies: dict[Node, Indexes] = field(default_factory=dict)
-    """For a branch that cases go through several times at once: how many times each did."""
-    timeouts: dict[Node, Timeout] = field(default_factory=dict)
-    rare_flows: int = 0
-    rare_share: float = 0
-
-
-def find_routes(log: Log, is_unfinished: Flags, began_before: Flags) -> Routes:
+def find_routes(log: Log, is_unfinished: Flags, began_before: Flags, deadlines: list[Deadline]) -> Routes:
     """The steps by which cases that the log cuts off seem to begin or end are not counted."""
     replay = _Replay(log)
     cases = np.arange(len(log.firsts))
-    replay.walk(np.arange(len(log)), log.case, cases, arrival_times(log), START, END)
+    replay.walk(np.arange(len(log)), log.case, cases, log.arrivals, START, END)
     routes = replay.routes
     for (source, target), steps in routes.steps.items():
         counts = ~(is_unfinished[steps.cases] & (target.kind in ("end", "join")))
         counts &= ~(began_before[steps.cases] & (source == START))
         routes.steps[source, target] = Steps(steps.cases[counts], steps.rows[counts])
+    add_deadlines(routes, log, deadlines)
     _drop_rare_edges(routes, log)
     return routes
-
-
-def arrival_times(log: Log) -> Floats:
-    """When each case arrived: when its first work was ready if the log says so, and else when that started."""
-    return np.minimum.reduceat(np.fmin(log.scheduled, log.start), log.firsts)
 
 
 class _Replay:
@@ -90,7 +46,9 @@ class _Replay:
         for section in find_parallel_sections(trace, activity, self.begin[rows], log.end[rows]):
             split = self._add("split")
             sections[split] = section, self._add("join")
-            enters[[each for branch in section for each in branch.activities]] = split
+            enters[activities := [each for branch in section for each in branch.activities]] = split
+            if entry == START:
+                self.routes.sections |= dict.fromkeys(self.nodes[split : split + 2], activities)
         # A visit is one piece of work, or one passage through a parallel section.
         is_work = enters[activity] == activity
         is_first = run_starts(trace, enters[activity]) | is_work
@@ -153,8 +111,10 @@ def _drop_rare_edges(routes: Routes, log: Log) -> None:
     counts = {edge: len(steps.cases) for edge, steps in routes.steps.items()}
     graph: nx.DiGraph[Node] = nx.DiGraph()
     graph.add_weighted_edges_from((*edge, 1 / (count or 1e-6)) for edge, count in counts.items())
+    graph.add_weighted_edges_from((*edge, 0) for edge in routes.early_exits() if not counts.get(edge))
     needed = {(way[-2], way[-1]) for way in nx.shortest_path(graph, START, weight="weight").values() if way[1:]}
     needed |= {(way[0], way[1]) for way in nx.shortest_path(graph, target=END, weight="weight").values() if way[1:]}
+    needed -= {edge for edge in routes.early_exits() if not counts.get(edge)}
     waits, whole = log.start - routes.ready, (log.case_ends - log.case_starts).sum()
     needed |= {
         edge

@@ -1,10 +1,14 @@
 """Which of a log's activities a model gets, and which cases the log cuts off."""
 
+from dataclasses import replace
+
 import numpy as np
 from scipy.special import rel_entr
 
 from modeler.exchange.imported import Remark
 from modeler.exchange.logs.discovery.arrays import highest_before, members_by_key
+from modeler.exchange.logs.discovery.calendars import Calendar
+from modeler.exchange.logs.discovery.deadlines import find_deadlines
 from modeler.exchange.logs.log import NOBODY, Flags, Floats, Indexes, Log
 
 _MOST_ACTIVITIES, _FEW_ACTIVITIES, _RARE = 60, 12, 0.002
@@ -25,12 +29,13 @@ def markers_in(log: Log) -> dict[str, int]:
     }
 
 
-def with_modelled_activities(log: Log) -> tuple[Log, list[Remark]]:
-    """Leaves out markers, timers and rare activities, and says which."""
-    size = len(log.activity_names)
-    counts, aborted, staffed = (
-        np.bincount(log.activity, flags, size) for flags in (np.ones(len(log)), log.aborted, log.resource != NOBODY)
-    )
+def with_modelled_activities(log: Log, common: Calendar) -> tuple[Log, list[Remark]]:
+    """Leaves out markers, rare activities and timers other than deadlines, and says which."""
+    size, timers = len(log.activity_names), _timers_in(log)
+    if timers:
+        steps = {each.step for each in find_deadlines(_as_instants(log, timers), common)}
+        log, timers = _as_instants(log, timers & steps), timers - steps
+    counts = np.bincount(log.activity, minlength=size)
     markers = markers_in(log)
     is_kept, kept, present = np.zeros(size, bool), 0, int(np.count_nonzero(counts))
     left_out: list[tuple[str, str]] = []
@@ -38,7 +43,7 @@ def with_modelled_activities(log: Log) -> tuple[Log, list[Remark]]:
         name, count = log.activity_names[activity], int(counts[activity])
         if activity in markers.values() and present > 2:
             left_out.append((name, "it only marks each case's beginning or end."))
-        elif aborted[activity] > count / 2 and not staffed[activity] and _runs_beside_others(log, activity):
+        elif activity in timers:
             left_out.append((name, "it runs beside other work, needs nobody and is mostly called off, like a timer."))
         elif kept >= (_FEW_ACTIVITIES if count < _RARE * len(log) else _MOST_ACTIVITIES):
             left_out.append((name, f"it is only {count:,} of {len(log):,} events."))
@@ -53,9 +58,21 @@ def with_modelled_activities(log: Log) -> tuple[Log, list[Remark]]:
     return log.only(is_kept[log.activity]), remarks
 
 
-def _runs_beside_others(log: Log, activity: int) -> bool:
+def _timers_in(log: Log) -> set[int]:
+    """The activities that need nobody, mostly run beside other work, and are mostly called off."""
     overlaps = log.start < highest_before(log.case, log.end)
-    return bool((overlaps | np.roll(overlaps, -1))[log.activity == activity].mean() > 0.5)
+    counts, aborted, staffed, beside = (
+        np.bincount(log.activity, flags)
+        for flags in (np.ones(len(log)), log.aborted, log.resource != NOBODY, overlaps | np.roll(overlaps, -1))
+    )
+    return set(np.flatnonzero((aborted > counts / 2) & (staffed == 0) & (beside > counts / 2)).tolist())
+
+
+def _as_instants(log: Log, timers: set[int]) -> Log:
+    """The log in which these timers have only an event of no length each time that they go off."""
+    is_timer = np.isin(log.activity, list(timers))
+    start, scheduled = np.where(is_timer, log.end, log.start), np.where(is_timer, np.nan, log.scheduled)
+    return replace(log, start=start, scheduled=scheduled).only(~(is_timer & log.aborted))
 
 
 def unfinished_cases(log: Log) -> Flags:

@@ -9,12 +9,13 @@ from modeler.exchange.logs.discovery.attributes import Attributes
 from modeler.exchange.logs.discovery.batches import Batching, find_batches
 from modeler.exchange.logs.discovery.calendars import ALWAYS, DAY, Calendar
 from modeler.exchange.logs.discovery.capacity import Capacity, find_capacity, tolerance_for
+from modeler.exchange.logs.discovery.censoring import with_tail
 from modeler.exchange.logs.discovery.changeovers import Changeovers, find_changeovers
 from modeler.exchange.logs.discovery.continuity import find_continuity
+from modeler.exchange.logs.discovery.graph import Routes
 from modeler.exchange.logs.discovery.jobs import Jobs
 from modeler.exchange.logs.discovery.pools import Need, Pool, find_pools
 from modeler.exchange.logs.discovery.priorities import Order, Waiting, find_order
-from modeler.exchange.logs.discovery.routes import Routes
 from modeler.exchange.logs.discovery.shifts import Hours, find_hours, working_seconds
 from modeler.exchange.logs.log import Flags, Floats, Indexes, Log, Progress
 
@@ -59,6 +60,16 @@ class Staffing:
         needs = self.needs.get(activity)
         return self.pools[needs[0].pools[0]].hours.calendar if needs else ALWAYS
 
+    def last_free(self, activity: int, times: Floats) -> Floats:
+        """The last time up to each of these at which work at an activity could have started, had it been there."""
+        for pool in (self.pools[number] for need in self.needs.get(activity, ()) for number in need.pools[:1]):
+            calendar = pool.hours.calendar
+            working = calendar.working(times)
+            if pool.is_resource or pool.waits_for_opening:
+                since = pool.capacity.occupancy.full_since(working) if pool.is_resource else working
+                times = calendar.clock(np.maximum(since, 0) - 1e-3, "left")
+        return times
+
 
 def find_staffing(log: Log, routes: Routes, common: Calendar, attributes: Attributes, progress: Progress) -> Staffing:
     """`common` is when the process as a whole is at work."""
@@ -79,30 +90,10 @@ def find_staffing(log: Log, routes: Routes, common: Calendar, attributes: Attrib
     for number, pool in enumerate(pools):
         progress(0.25 + 0.75 * done / sum(len(each.rows) for each in pools))
         done += len(pool.rows)
-        rows, person = pool.rows[is_job[pool.rows]], pool.person[is_job[pool.rows]]
-        since, start, end = enabled[rows], log.start[rows], log.end[rows]
-        hours = find_hours(since, start, end, common) if log.has_dates else Hours()
-        work = np.minimum(working_seconds(hours, start, end), active[rows])
-        calendar, is_suspended = hours.calendar, log.suspended[rows] > 0
-        end = np.where(is_suspended, start + work, end)
-        jobs = Jobs(
-            calendar.working(since), calendar.working(start), calendar.working(end), start, end, person, calendar
-        )
-        activity, case, tolerance = log.activity[rows], log.case[rows], tolerance_for(jobs, resolution)
-        changeovers = find_changeovers(jobs, work, activity, case, attributes, tolerance) if pool.members else None
-        if changeovers and changeovers.times.is_in_work:
-            work = work - changeovers.times.seconds
-        elif changeovers:
-            jobs = jobs.begun_sooner(changeovers.times.seconds)
-            taken[rows] = start = jobs.clock_start
-        capacity = find_capacity(jobs, tolerance, bool(pool.members))
-        order = (
-            find_order(Waiting(since, start, activity, case, changeovers), attributes) if capacity.is_limit else None
-        )
-        is_closed = ~calendar.contains(since)
-        waits_for_opening = share(start[is_closed] > since[is_closed]) > 0.5
-        staffed = StaffedPool(pool, rows, hours, capacity, changeovers, order, waits_for_opening)
+        staffed, jobs, work = _study(log, pool, is_job, enabled, active, common, attributes, resolution)
         staffing.pools.append(staffed)
+        rows, capacity = staffed.jobs, staffed.capacity
+        taken[rows] = np.minimum(taken[rows], jobs.clock_start)
         full_since = capacity.full_since if staffed.is_resource else jobs.start
         if pool.members and np.ptp(capacity.units) == 0 and len(pool.members) == capacity.units[0]:
             alone = [each for each, its in needs.items() if its == [Need((number,))] and each not in batches]
@@ -110,14 +101,48 @@ def find_staffing(log: Log, routes: Routes, common: Calendar, attributes: Attrib
             full_since = np.where(np.isin(log.activity[rows], list(found)), capacity.person_busy_since, full_since)
         np.minimum.at(staffing.work, rows, work * capacity.attention if staffed.is_resource else work)
         if staffed.is_resource or staffed.waits_for_opening:
-            np.minimum.at(free_until, rows, calendar.clock(full_since - 1e-3, "left"))
+            np.minimum.at(free_until, rows, jobs.calendar.clock(full_since - 1e-3, "left"))
     free_until = np.minimum(free_until, taken)
     is_explained = is_batched | (free_until <= enabled + resolution / 2)
     staffing.least_delay = np.where(is_explained, enabled, free_until) - ready
     is_known = is_batched | (is_explained & ~np.isnan(log.scheduled))
     staffing.most_delay = np.where(is_known, enabled, taken) - ready
     _add_suspensions(log, staffing)
+    _complete_work(log, staffing, routes.broken_off(log))
     return staffing
+
+
+def _study(
+    log: Log,
+    pool: Pool,
+    is_job: Flags,
+    enabled: Floats,
+    active: Floats,
+    common: Calendar,
+    attributes: Attributes,
+    resolution: float,
+) -> tuple[StaffedPool, Jobs, Floats]:
+    """How a pool works, its jobs from the start of any changeover, and the seconds of work in each.
+
+    `enabled` is when each piece of work of the log was ready, and `active` for how long it was not suspended.
+    """
+    rows, person = pool.rows[is_job[pool.rows]], pool.person[is_job[pool.rows]]
+    since, start, end = enabled[rows], log.start[rows], log.end[rows]
+    hours = find_hours(since, start, end, common) if log.has_dates else Hours()
+    work, calendar = np.minimum(working_seconds(hours, start, end), active[rows]), hours.calendar
+    end = np.where(log.suspended[rows] > 0, start + work, end)
+    jobs = Jobs(calendar.working(since), calendar.working(start), calendar.working(end), start, end, person, calendar)
+    activity, case, tolerance = log.activity[rows], log.case[rows], tolerance_for(jobs, resolution)
+    changeovers = find_changeovers(jobs, work, activity, case, attributes, tolerance) if pool.members else None
+    if changeovers and changeovers.times.is_in_work:
+        work = work - changeovers.times.seconds
+    elif changeovers:
+        jobs = jobs.begun_sooner(changeovers.times.seconds)
+    capacity, start = find_capacity(jobs, tolerance, bool(pool.members)), jobs.clock_start
+    order = find_order(Waiting(since, start, activity, case, changeovers), attributes) if capacity.is_limit else None
+    is_closed = ~calendar.contains(since)
+    waits_for_opening = share(start[is_closed] > since[is_closed]) > 0.5
+    return StaffedPool(pool, rows, hours, capacity, changeovers, order, waits_for_opening), jobs, work
 
 
 def _add_suspensions(log: Log, staffing: Staffing) -> None:
@@ -128,6 +153,15 @@ def _add_suspensions(log: Log, staffing: Staffing) -> None:
         rows = rows[log.suspended[rows] > 1.05 * closed]
         staffing.least_delay[rows] += log.suspended[rows]
         staffing.most_delay[rows] += log.suspended[rows]
+
+
+def _complete_work(log: Log, staffing: Staffing, is_broken_off: Flags) -> None:
+    """Work that a deadline broke off would have taken longer. Each piece keeps its rank among its activity's."""
+    for activity in np.unique(log.activity[is_broken_off]).tolist():
+        rows = np.flatnonzero(log.activity == activity)
+        rows = rows[np.argsort(staffing.work[rows])]
+        seen = staffing.work[rows]
+        staffing.work[rows] = with_tail(seen, np.where(is_broken_off[rows], np.inf, seen))
 
 
 def _resolution(log: Log) -> float:

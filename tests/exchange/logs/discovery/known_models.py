@@ -30,6 +30,12 @@ def study(blocks, flows=None, **fields):
     return modeler.build({"format": 1, "blocks": blocks, "flows": flows, **fields})
 
 
+def with_units(model, name, units):
+    data = model.to_data()
+    next(resource for resource in data["resources"] if resource["name"] == name)["units"] = units
+    return modeler.build(data)
+
+
 def plain_log(true, folder, without=(), keep=lambda row: True):
     """The model's log as a business has it: it says neither when work was ready nor to which pool a unit belongs."""
     with write_log(true, folder / "run.csv").open(encoding="utf-8") as file:

@@ -11,18 +11,20 @@ from modeler.exchange.logs.discovery import discover
 from modeler.exchange.logs.importing import model_from_log
 from modeler.model.elements.blocks import Split
 from tests.benchmarks.what_ifs import write_log
-from tests.exchange.logs.discovery.known_models import activity, mean_minutes, plain_log, rediscovered, source, study
+from tests.exchange.logs.discovery.known_models import (
+    activity,
+    mean_minutes,
+    plain_log,
+    rediscovered,
+    source,
+    study,
+    with_units,
+)
 from tests.exchange.logs.log_files import log_of
 
 
 def figures(model, **run):
     return model.changed(replications=4, **run).run().statistics
-
-
-def with_units(model, name, units):
-    data = model.to_data()
-    next(resource for resource in data["resources"] if resource["name"] == name)["units"] = units
-    return modeler.build(data)
 
 
 def assert_same_losses(true, model):
@@ -62,9 +64,19 @@ def test_more_staff_lose_fewer_cases(tmp_path, is_logged, patience, queue):
 
 
 def test_giving_up_is_found_where_agents_wrap_up(tmp_path):
-    wrap_up = {"every": 1, "basis": "count", "repair": 1, "planned": True, "in_progress": "finish"}
+    wrap_up = {"every": 1, "basis": "count", "repair": 1, "wrap_up": True, "in_progress": "finish"}
     true = call_centre(False, failures=[wrap_up])
-    assert_same_losses(true, rediscovered(true, tmp_path))
+    assert_same_losses(true, model := rediscovered(true, tmp_path))
+    theirs, ours = (figures(each)["resources"]["Agent"] for each in (true, modeler.Study(model, Path())))
+    assert ours["utilization"] == pytest.approx(theirs["utilization"], abs=0.02)
+    assert ours["states"]["wrap_up"] == pytest.approx(theirs["states"]["wrap_up"], abs=0.01)
+
+
+def test_a_phone_menu_that_has_a_name_makes_nobody_wait(tmp_path):
+    log = plain_log(study([source("exponential(1)", 3000), activity("Menu", "uniform(0.5, 2)")]), tmp_path)
+    model = discover(replace(log, resource=0 * log.resource, resource_names=["Phone menu"])).model
+    assert model.by_name["Menu"].resources[0].resource == "Phone menu"
+    assert figures(modeler.Study(model, Path()))["blocks"]["Menu"]["wait"]["mean"] * model.unit_seconds < 0.05
 
 
 def test_those_who_leave_anyway_are_told_from_those_who_give_up(tmp_path):
@@ -153,6 +165,13 @@ def test_utilization_is_that_of_the_process_in_operation(tmp_path):
     assert figures(found)["resources"]["Clerk"]["utilization"] == pytest.approx(0.9, abs=0.02)
     rows = write_log(found, tmp_path / "again.csv").read_text()
     assert rows.count(",Receive,") == rows.count(",Cool off,") == pytest.approx(1000, rel=0.05)
+
+
+def test_a_long_wait_at_the_end_of_a_short_log_does_not_dilute_utilization(tmp_path):
+    blocks = [source(10, 80), activity("Check", 8, "Clerk"), activity("File", 0.1)]
+    flows = [("In", "Check"), ("Check", "File", {"duration": "if(chance(0.1), 2000, 1)"}), ("File", "Out")]
+    model = rediscovered(study(blocks, flows, resources=[{"name": "Clerk"}]), tmp_path)
+    assert figures(modeler.Study(model, Path()))["resources"]["Clerk"]["utilization"] == pytest.approx(0.8, abs=0.02)
 
 
 def test_a_short_log_is_a_job_of_so_many_cases(tmp_path):

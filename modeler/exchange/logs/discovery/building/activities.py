@@ -4,7 +4,7 @@ from modeler.exchange.logs.discovery.arrays import members_by_key
 from modeler.exchange.logs.discovery.building.context import Context
 from modeler.exchange.logs.discovery.building.distributions import CLOSELY, Drawn
 from modeler.exchange.logs.discovery.building.resources import Resources
-from modeler.exchange.logs.discovery.routes import Node
+from modeler.exchange.logs.discovery.graph import Node
 from modeler.exchange.logs.log import Floats, Indexes
 from modeler.expressions.parser import format_name, format_text
 from modeler.model.elements.blocks import Activity, Setup

@@ -10,7 +10,7 @@ from modeler.exchange.logs.discovery.attributes import Attributes
 from modeler.exchange.logs.discovery.building.distributions import Distributions
 from modeler.exchange.logs.discovery.building.schedules import Schedules
 from modeler.exchange.logs.discovery.calendars import DAY, Calendar
-from modeler.exchange.logs.discovery.routes import Routes
+from modeler.exchange.logs.discovery.graph import Routes
 from modeler.exchange.logs.discovery.staffing import Staffing
 from modeler.exchange.logs.log import Floats, Log
 from modeler.model.model import TimeUnit

@@ -1,14 +1,16 @@
 """Writes the process graph as blocks and flows, with the outside delays on the flows."""
 
 import numpy as np
+from msgspec.structs import replace
 
 from modeler.exchange.imported import Remark
 from modeler.exchange.logs.discovery.building.choices import Choice, choices_of
 from modeler.exchange.logs.discovery.building.context import Context
+from modeler.exchange.logs.discovery.building.deadlines import DeadlineZones
 from modeler.exchange.logs.discovery.building.distributions import CLOSELY
 from modeler.exchange.logs.discovery.decisions import find_decisions
 from modeler.exchange.logs.discovery.delays import Delays
-from modeler.exchange.logs.discovery.routes import END, START, Node
+from modeler.exchange.logs.discovery.graph import END, START, Node, anchor_of
 from modeler.exchange.logs.log import Progress
 from modeler.model.elements.blocks import Activity, AnyBlock, Decide, Sink, Split, Unbatch
 from modeler.model.elements.collections import Batch, Join
@@ -33,18 +35,24 @@ class Diagram:
         self.source_name = context.names.take("Arrivals")
         self.blocks: list[AnyBlock] = []
         self.flows: list[Flow] = []
-        self._lost: Sink | None = None
+        self.zones = DeadlineZones(context, self.blocks, self.flows)
+        self._lost: dict[str, str] = {}
+        """The names of the sinks for lost cases, by their titles."""
         self._entries: dict[Node, str] = {}
         self._exits = {START: self.source_name}
         nodes = list(self._decisions)
         for node in [*nodes[1:], END]:
             self._add_blocks(node)
+        for zone, deadline in self.zones.deadlines.items():
+            if (anchor := anchor_of(deadline)) in self._exits:
+                expired_to = self._entries[Node("activity", deadline.step)]
+                self._exits[anchor] = self.zones.add_entrance(zone, self._exits[anchor], expired_to)
         for done, node in enumerate(nodes):
             progress(done / len(nodes))
             self._add_flows(node)
         for node, timeout in routes.timeouts.items():
             if node in self._entries:
-                self._add_timeout(self._entries[node], timeout.target)
+                self._add_timeout(node, timeout.target)
         self._remark()
 
     def _add_blocks(self, node: Node) -> None:
@@ -52,7 +60,8 @@ class Diagram:
         blocks: list[AnyBlock]
         match node.kind:
             case "activity":
-                blocks = [activity := self._activities[node.number]]
+                zone = self.zones.left_at_start_of(node.number)
+                blocks = [activity := replace(self._activities[node.number], leaves_zone=zone)]
                 if isinstance(activity.collect, Batch):
                     blocks.append(Unbatch(name=take(f"After {activity.name}")))
                     self.flows.append(Flow(from_=activity.name, to=blocks[1].name))
@@ -78,24 +87,27 @@ class Diagram:
             for target, choice in zip(targets, choices_of(self._decisions[node]), strict=True):
                 self._add_flow(self._exits[node], node, target, choice, 1)
 
-    def _add_timeout(self, activity: str, target: Node) -> None:
-        to = self._sink_for_lost() if target == END else self._entries[target]
-        self.flows.append(Flow(from_=activity, to=to, outlet="timeout"))
+    def _add_timeout(self, node: Node, target: Node) -> None:
+        to = self._sink_for_lost("Gave up") if target == END else self._entries[target]
+        to = self.zones.way_to(to, node, target, has_started=False)
+        self.flows.append(Flow(from_=self._entries[node], to=to, outlet="timeout"))
 
-    def _sink_for_lost(self) -> str:
-        if self._lost is None:
-            self._lost = Sink(name=self._context.names.take("Gave up"))
-            self.blocks.append(self._lost)
-        return self._lost.name
+    def _sink_for_lost(self, title: str) -> str:
+        if title not in self._lost:
+            self._lost[title] = self._context.names.take(title)
+            self.blocks.append(Sink(name=self._lost[title]))
+        return self._lost[title]
 
-    def _marks_giving_up(self, node: Node) -> bool:
-        """Whether it is a step that nobody does, and to which cases come only by giving up."""
-        is_timeout = any(timeout.target == node for timeout in self._routes.timeouts.values())
+    def _sink_after(self, node: Node) -> str:
+        """Cases are lost after a step that nobody does, if they come to it only by giving up or by being late."""
         is_chosen = any(node in decision.targets for decision in self._decisions.values())
-        return is_timeout and not is_chosen and not self._activities[node.number].resources
+        if node.kind != "activity" or is_chosen or self._activities[node.number].resources:
+            return self._entries[END]
+        has_expired = any(deadline.step == node.number for deadline in self._routes.deadlines)
+        return self._sink_for_lost("Expired" if has_expired else "Gave up")
 
     def _add_flow(self, from_: str, source: Node, target: Node, choice: Choice, count: Expression) -> None:
-        to = self._sink_for_lost() if target == END and self._marks_giving_up(source) else self._entries[target]
+        to = self.zones.way_to(self._sink_after(source) if target == END else self._entries[target], source, target)
         seconds, duration, text = self._delays.sample((source, target)), None, ""
         if len(seconds) and seconds.mean() > self._least_delay:
             duration, text = self._context.distributions.time(seconds, f"{from_} to {to}", CLOSELY)

@@ -10,6 +10,7 @@ from modeler.exchange.logs.log import Floats
 from modeler.expressions.parser import format_text, parse
 from modeler.expressions.printing import format_tree
 from modeler.expressions.spelling import format_number
+from modeler.expressions.tree import WORKDAYS
 from modeler.expressions.units import with_unit
 from modeler.model.model import SECONDS_PER, Table, TimeUnit
 
@@ -48,6 +49,10 @@ class Distributions:
         """An expression with one time in it, which goes where the template has {}."""
         name, size = _unit_for(seconds)
         return self._with_unit(template.format(format_number(seconds / size, 4)), name, size)
+
+    def workdays(self, days: Floats, title: str) -> Drawn:
+        drawn = self.number(days, f"{title}, workdays")
+        return drawn._replace(expression=format_tree(with_unit(parse(drawn.expression), WORKDAYS)))
 
     def number(self, values: Floats, title: str) -> Drawn:
         return self._closed_form(values, np.inf) or self._tabulated(values, title)

@@ -34,6 +34,7 @@ def build_model(found: Findings, remarks: list[Remark], limits: Sequence[str], p
         run=run,
         blocks=(source, *diagram.blocks),
         flows=tuple(diagram.flows),
+        zones=tuple(diagram.zones.all),
         resources=tuple(resources.all),
         schedules=tuple(context.schedules.all),
         tables=context.distributions.tables(),

@@ -59,9 +59,11 @@ class Resources:
             context.assume("Resource", name, f"it has {most:,} unit{'s' * (most > 1)} where {named}, as {why}.")
         if pauses := capacity.pauses:
             length = format_duration(Model(time_unit="seconds"), float(pauses.seconds.mean()))
-            when = "after each piece of work, as for wrap-up" if pauses.every is None else "now and then"
-            text = f"a unit is away for about {length} {when}, since the log has it idle for so long while work waits."
-            context.assume("Resource", name, f"{text} That is a stop, and not in its utilization.")
+            why = "since the log has it idle for so long while work waits"
+            text = f"a unit is away for about {length} now and then, {why}. That is a stop, and not in its utilization."
+            if pauses.every is None:
+                text = f"a unit wraps up for about {length} after each piece of work, {why}. That counts as busy time."
+            context.assume("Resource", name, text)
         schedule = context.schedules.name_of(calendar, name, capacity.units.clip(units) - units)
         return Resource(
             name=name,
@@ -77,5 +79,5 @@ class Resources:
         distributions = self._context.distributions
         length = distributions.time(pauses.seconds, f"{name} stop").expression
         if pauses.every is None:
-            return Failure(every=1, basis="count", repair=length, planned=True, in_progress="finish")
+            return Failure(every=1, basis="count", repair=length, wrap_up=True, in_progress="finish")
         return Failure(every=distributions.spelt("exponential({})", pauses.every), repair=length, in_progress="finish")

@@ -3,6 +3,7 @@
 import numpy as np
 from msgspec.structs import replace
 
+from modeler.exchange.logs.discovery.arrays import share
 from modeler.exchange.logs.discovery.building.context import Context
 from modeler.expressions.spelling import format_number
 from modeler.model.elements.blocks import Source
@@ -10,7 +11,10 @@ from modeler.model.elements.run_settings import Run
 from modeler.model.model import SECONDS_PER
 
 _REPLICATIONS = 5
-_FEWEST_CASES, _FEWEST_CYCLES = 100, 4
+_FEWEST_CASES, _MOST_LEFT = 20, 0.25
+"""A log is of a job if it has fewer cases, or more than this share of its work ends after the last has arrived."""
+_FEWEST_CYCLES = 4
+"""A run of fewer mean cycle times has no time to spare for a warm-up."""
 _SHORT = 0.02
 """A cycle time of less than this share of the run needs no warm-up."""
 
@@ -18,16 +22,17 @@ _SHORT = 0.02
 def with_run(context: Context, source: Source, begins: float) -> tuple[Source, Run]:
     """A process that is in operation runs for as long as cases arrived, so that no idle end dilutes its figures.
 
-    A log of few cases, or of cases that all arrive before many have ended, is a job that runs until they are done.
+    A log of few cases, or of cases that arrive before much is done, is a job that runs until they are done.
     """
     times, unit = context.found.arrivals, SECONDS_PER[context.unit]
     span = float(times.max()) - begins
-    if len(times) < _FEWEST_CASES or span < max(_FEWEST_CYCLES * context.cycle_time, unit):
+    if len(times) < _FEWEST_CASES or span < unit or share(context.found.log.end > times.max()) > _MOST_LEFT:
         text = (
-            f"the log is too short to show a process in steady operation, so the model makes its {len(times):,} cases"
-            " and runs until they are done. Utilization includes the quiet start and end."
+            f"the log shows one job of {len(times):,} cases, not a process in steady operation. The model makes as many"
+            " and runs until they are done, so utilization is that of the whole job."
         )
         context.assume("Source", source.name, text)
         return replace(source, limit=len(times)), Run(replications=_REPLICATIONS)
-    warmup = float(format_number(context.cycle_time / unit, 2)) if context.cycle_time > _SHORT * span else 0
+    has_warmup = _SHORT * span < context.cycle_time <= span / _FEWEST_CYCLES
+    warmup = float(format_number(context.cycle_time / unit, 2)) if has_warmup else 0
     return source, Run(until=float(np.ceil(span / unit)), warmup=warmup, replications=_REPLICATIONS, whole_cases=True)

@@ -1,0 +1,70 @@
+"""The process graph of a log: its nodes, and the steps that cases took between them."""
+
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from modeler.exchange.logs.discovery.deadlines import ARRIVAL, Deadline
+from modeler.exchange.logs.log import Flags, Floats, Indexes, Log
+
+
+class Node(NamedTuple):
+    """A place in the process graph. An activity's number is its index in the log."""
+
+    kind: Literal["start", "end", "activity", "split", "branch", "join"]
+    number: int = 0
+
+
+START, END = Node("start"), Node("end")
+Edge = tuple[Node, Node]
+
+
+class Steps(NamedTuple):
+    """The times that an edge was taken."""
+
+    cases: Indexes
+    rows: Indexes
+    """The work that they led to if the edge leads to an activity, or their cases' last work if it leads to the end."""
+
+
+class Timeout(NamedTuple):
+    """Where cases go that give up waiting for an activity."""
+
+    target: Node
+    patience: Floats
+    """A sample of the seconds for which they wait."""
+    cases: int
+    """How many of the log's gave up."""
+
+
+@dataclass
+class Routes:
+    """The process graph, and when each piece of work could have begun as far as the order of its case goes."""
+
+    ready: Floats
+    steps: dict[Edge, Steps] = field(default_factory=dict)
+    copies: dict[Node, Indexes] = field(default_factory=dict)
+    """For a branch that cases go through several times at once: how many times each did."""
+    sections: dict[Node, list[int]] = field(default_factory=dict)
+    """For the split and the join of each parallel section that is inside no other: its activities."""
+    deadlines: list[Deadline] = field(default_factory=list)
+    cut_short: dict[Edge, Floats] = field(default_factory=dict)
+    """For the waits on an edge that a deadline ended: a row each, with when it began and ended."""
+    timeouts: dict[Node, Timeout] = field(default_factory=dict)
+    rare_flows: int = 0
+    rare_share: float = 0
+
+    def broken_off(self, log: Log) -> Flags:
+        """For each piece of work: whether a deadline ended it."""
+        return np.asarray(np.any([np.zeros(len(log), bool), *(each.broke_off(log) for each in self.deadlines)], axis=0))
+
+    def early_exits(self) -> list[Edge]:
+        """The ways that cases take on giving up, and from the beginning of a deadline when that runs out."""
+        expiries = [(anchor_of(each), Node("activity", each.step)) for each in self.deadlines]
+        return [*((node, timeout.target) for node, timeout in self.timeouts.items()), *expiries]
+
+
+def anchor_of(deadline: Deadline) -> Node:
+    """The node on leaving which a deadline begins."""
+    return START if deadline.after == ARRIVAL else Node("activity", deadline.after)

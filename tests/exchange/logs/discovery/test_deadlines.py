@@ -1,0 +1,107 @@
+"""Deadlines on part of a process, found again from a known model's log."""
+
+from itertools import pairwise
+from pathlib import Path
+
+import pytest
+
+import modeler
+from modeler.exchange.logs.discovery import discover
+from modeler.exchange.logs.events import load_log
+from tests.benchmarks.what_ifs import EXAMPLES, write_log
+from tests.exchange.logs.discovery.known_models import (
+    OFFICE,
+    activity,
+    mean_minutes,
+    rediscovered,
+    source,
+    study,
+    with_units,
+)
+
+
+def claims(max_stay=120, met_at_start=False, reply=0, first=(), schedule=None):
+    """Claims lapse unless they are checked and assessed in time."""
+    blocks = [source("exponential(10.5)", 5000, schedule=schedule), activity("Receive", 0.01), *first]
+    blocks += [{"kind": "enter_zone", "name": "Start", "zone": "In time"}, activity("Check", "gamma(2, 9)", "Clerk")]
+    blocks += [activity("Assess", "gamma(2, 15)", "Assessor", leaves_zone="In time" if met_at_start else None)]
+    blocks += [{"kind": "exit_zone", "name": "Stop", "zone": "In time", "non_member": "ignore"}]
+    blocks += [activity("Pay", "exponential(60)")]
+    names = [block["name"] for block in blocks]
+    flows = [(one, other, {"duration": reply} if other == "Assess" else {}) for one, other in pairwise(names)]
+    flows += [("Pay", "Out"), ("Start", "Lapse", {"outlet": "expired"}), ("Lapse", "Out")]
+    staff = [{"name": name, "units": units, "schedule": schedule} for name, units in (("Clerk", 2), ("Assessor", 3))]
+    zones = [{"name": "In time", "max_stay": max_stay, "schedule": schedule}]
+    return study([*blocks, activity("Lapse", 0.01)], flows, resources=staff, zones=zones, schedules=[OFFICE])
+
+
+def lapsed_share(model):
+    blocks = model.changed(replications=4).run().statistics["blocks"]
+    return blocks["Lapse"]["input"] / blocks["Receive"]["input"]
+
+
+def assert_same_lapses(true, model, within=0.2):
+    """With the staff that there is, and with one more in each pool."""
+    for name, units in (("Clerk", 2), ("Clerk", 3), ("Assessor", 4)):
+        theirs, ours = (lapsed_share(with_units(each, name, units)) for each in (true, modeler.Study(model, Path())))
+        assert ours == pytest.approx(theirs, rel=within)
+
+
+def completed(row):
+    return row["completed"] == "true"
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {},
+        {"met_at_start": True},
+        {"met_at_start": True, "reply": "exponential(40)"},
+        {"first": [activity("Scan", "exponential(90)")]},
+        {"max_stay": "0.25 workdays", "schedule": "Office"},
+        {"max_stay": "uniform(116, 124)"},
+    ],
+    ids=["to the end of work", "to its start", "with an outside delay", "from a step", "in workdays", "roughly"],
+)
+def test_more_staff_let_fewer_cases_run_out_of_time(tmp_path, options):
+    true = claims(**options)
+    model = rediscovered(true, tmp_path)
+    assert len(model.zones) == 1
+    assert_same_lapses(true, model)
+
+
+def test_a_log_without_the_work_that_was_broken_off_gives_rough_shares(tmp_path):
+    assert_same_lapses(claims(), rediscovered(claims(), tmp_path, keep=completed), within=0.3)
+
+
+def test_a_timer_beside_parallel_work_is_a_deadline_and_the_work_is_not_taken_to_be_shorter(tmp_path):
+    true = modeler.load(EXAMPLES / "loan-process.pflow").changed(until=100 * 168)
+    model = discover(load_log(write_log(true, tmp_path / "log.csv"))[0]).model
+    assert model.zones[0].max_stay == "2 workdays"
+    assert mean_minutes(model, model.by_name["Ask the bureau"].duration) == pytest.approx(300, rel=0.04)
+    results = (each.changed(replications=4).run().statistics for each in (true, modeler.Study(model, Path())))
+    theirs, ours = (each["blocks"]["Expired"]["input"] / each["cases"]["finished"] for each in results)
+    assert ours == pytest.approx(theirs, rel=0.2)
+
+
+def test_the_model_says_where_the_deadline_begins_and_how_long_it_is(tmp_path):
+    true = claims("0.25 workdays", first=[activity("Scan", "exponential(90)")], schedule="Office")
+    model = rediscovered(true, tmp_path)
+    assert (model.zones[0].max_stay, model.zones[0].schedule) == ("0.25 workdays", "Working hours")
+    assert '"Lapse" comes a fixed time after "Scan"' in model.description
+    assert [flow.to for flow in model.flows_from["Lapse"]] == ["Expired"]
+
+
+@pytest.mark.parametrize("duration", [30, "normal(30, 1)", "gamma(40, 1)"])
+def test_a_step_after_regular_work_is_no_deadline(tmp_path, duration):
+    blocks = [source("exponential(50)", 1500), *(activity(name, duration) for name in ("Cut", "Weld", "Paint", "Pack"))]
+    flows = [("In", "Cut"), ("Cut", "Weld"), ("Weld", "Paint", {"chance": 30}), ("Weld", "Pack", {"chance": 70})]
+    assert not rediscovered(study(blocks, [*flows, ("Paint", "Out"), ("Pack", "Out")]), tmp_path).zones
+
+
+def test_a_reminder_that_interrupts_nothing_is_no_deadline(tmp_path):
+    blocks = [source("exponential(50)", 1500), activity("Remind", 0.01)]
+    blocks += [activity(name, "exponential(30)") for name in ("Check", "Assess", "Pay")]
+    flows = [("In", "Check"), ("Check", "Assess"), ("Assess", "Pay"), ("Pay", "Out"), ("Remind", "Out")]
+    flows.append(("In", "Remind", {"outlet": "event", "after": 90, "interrupts": False}))
+    assert not rediscovered(study(blocks, flows), tmp_path).zones
