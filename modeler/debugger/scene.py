@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
+from operator import attrgetter
 from typing import NamedTuple
 
 from modeler.debugger.playback import Playback
@@ -10,7 +11,8 @@ from modeler.engine.core.block import Block
 from modeler.engine.tokens.relations import members_of
 from modeler.engine.tokens.token import AWAITING_OUTPUT, CARRIED, PAUSED, RIDING, WORKING, Token
 
-MOST_QUEUED = 8
+MOST_QUEUED, MOST_INSIDE = 8, 12
+"""How many of a block's waiting tokens get markers, and how many of its others. So does the chosen one."""
 _MOST_AT_WORK = 1000
 _MOST_MEMBERS = 20
 _MOST_RIDING = 32
@@ -70,15 +72,22 @@ def occupancies(
             waiting, busy, done = map(sum, zip(*map(view.counts_at, blocks), strict=True))
             occupancy = result[key] = BlockOccupancy([], [], waiting, busy, done)
             riders = [rider for block in blocks for rider in view.riders(block, playback.time, _MOST_RIDING)]
+            inside = []
             for token in (token for block in blocks for token in found.get(block, ())):
                 if riders and token.state in (RIDING, AWAITING_OUTPUT):
                     if token.id == chosen and all(rider.token is not token for rider in riders):
                         riders.append(view.rider(token, playback.time))
                     continue
-                is_queued = token.awaits_start()
-                (occupancy.queue if is_queued else occupancy.inside).append(marker(token))
-                if token.extra and token.extra.gathered and not is_queued:
+                if token.awaits_start():
+                    occupancy.queue.append(marker(token))
+                    continue
+                inside.append(token)
+                if token.extra and token.extra.gathered:
                     occupancy.busy -= len(token.extra.gathered) - 1  # A batch is one marker.
+            inside.sort(key=attrgetter("id"))
+            occupancy.inside += (
+                marker(each) for at, each in enumerate(inside) if at < MOST_INSIDE or each.id == chosen
+            )
             occupancy.inside += (
                 marker(each.token)._replace(state=RIDING if each.is_moving else AWAITING_OUTPUT, progress=each.share)
                 for each in riders

@@ -18,7 +18,7 @@ from modeler.engine.blocks.stores.store import is_stored
 from modeler.engine.reporting.token_reports import active_activations, report_token, suspended_activations, times_of
 from modeler.engine.reporting.wait_reasons import why_waiting
 from modeler.engine.simulation import IS_COMPILED, Status
-from modeler.engine.statistics.unit_states import STATES
+from modeler.engine.statistics.unit_states import STATES, WRAP_UP
 from modeler.engine.tokens.relations import Relations, case_opened, outermost_carrier
 from modeler.engine.tokens.token import (
     AWAITING_OUTPUT,
@@ -100,7 +100,7 @@ class Timesheet:
             regular, stopped = pool.staffing.on_shift / 1e6, 0
             for unit in pool.units.all if pool.units else ():
                 if unit.stopped_by and unit.index < pool.capacity / 1e6:
-                    rates[pool.resource, "maintenance" if unit.stopped_by.is_planned else "down"] += 1
+                    rates[pool.resource, STATES[unit.stopped_by.state]] += 1
                     stopped += 1
                 is_in_use = unit.holding and not unit.is_away and not unit.stopped_by
                 rates[unit] += bool(unit.index < pool.capacity / 1e6 or is_in_use)
@@ -134,14 +134,15 @@ def check_pools(context, paused):
     for pool in (pool for pools in context.pools.values() for pool in pools):
         holdings = [(token, each) for token in paused.tokens for each in chain(token.holdings) if each.pool is pool]
         assert sum(each.amount - each.absent for _, each in holdings) == pool.busy
-        assert pool.room == pool.capacity - pool.busy + pool.leaving - pool.down.current
+        stopped = pool.down.current + pool.in_state[WRAP_UP].current
+        assert pool.room == pool.capacity - pool.busy + pool.leaving - stopped
         assert pool.overtime.current == max(-pool.room, 0) + pool.leaving + pool.staying
         for token, holding in holdings:
             check_holding(context, outermost_carrier(token), holding)
         for unit in pool.units.all if pool.units else ():
             assert not unit.is_idle() or not any(wear.is_due() and not wear.timer for wear in unit.meters.wears)
         if not pool.staffing.varies():
-            assert pool.busy <= pool.capacity - pool.down.current
+            assert pool.busy <= pool.capacity - stopped
         if pool.staffing.suspends and pool.room < 0:
             now = context.kernel.now
             assert not any(each.entry and token.time > now for token, each in holdings) or any(

@@ -468,8 +468,7 @@ class Activity(WorkStation):
     def hand_out(self, token: Token) -> None:
         for waiter in self.waiters_in(token):
             self._observe_wait(waiter, self.kernel.clock - waiter.arrived)
-        super().hand_out(token)
-        self.visits.unserved += 1.0  # Its work was not done here.
+        self.evict(token)  # It counts as unserved, since its work was not done here.
 
     def relabel(self, token: Token) -> None:
         super().relabel(token)

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from modeler.debugger.scene import MOST_QUEUED, BlockOccupancy, TokenMarker
+from modeler.debugger.scene import MOST_INSIDE, MOST_QUEUED, BlockOccupancy, TokenMarker
 from modeler.diagram.geometry import Box, Polyline, around
 from modeler.diagram.rendering.primitives import Mark, Rect, Text
 from modeler.diagram.rendering.shapes import CAPTION_SIZE, live_box
@@ -16,7 +16,7 @@ from modeler.ui.run.animation.motion import along
 from modeler.ui.run.state_looks import STATE_LOOKS
 
 _PITCH = 14
-_MOST_INSIDE, _MOST_AT_SMALL, _MOST_IN_CROWD, _MOST_ON_FLOW = 5, 5, 3, 12
+_MOST_IN_ROW, _MOST_AT_SMALL, _MOST_IN_CROWD = 5, 5, 3
 
 
 class TokenLayout:
@@ -38,7 +38,7 @@ class TokenLayout:
             if isinstance(shape, blocks.Conveyor):
                 self._put_riders(box, work, occupancy)
                 return
-            self._row(occupancy.inside, occupancy.busy, _MOST_INSIDE, (work.left + 6, work.centre[1]), "busy", "")
+            self._row(occupancy.inside, occupancy.busy, _MOST_IN_ROW, (work.left + 6, work.centre[1]), "busy", "")
             if occupancy.done and self._with_text:
                 self._say((work.right, work.centre[1]), f"✓ {_short(occupancy.done)}", "muted", "end")
             return
@@ -58,14 +58,14 @@ class TokenLayout:
         for marker in occupancy.inside:
             self._put(marker, (start + (belt.width - belt.height) * marker.progress, y))
             self.drifting.append(marker.token)
-        if occupancy.busy > _MOST_INSIDE:
+        if occupancy.busy > _MOST_IN_ROW:
             self.put_pill((box.right - 34, box.top), f"{_short(occupancy.busy)} on it", "busy")
 
     def put_flow(self, route: Polyline, occupancy: BlockOccupancy) -> None:
-        for marker in occupancy.inside[:_MOST_ON_FLOW]:
+        for marker in occupancy.inside[:MOST_INSIDE]:
             self._put(marker, along(route, marker.progress))
             self.drifting.append(marker.token)
-        if occupancy.busy > min(len(occupancy.inside), _MOST_ON_FLOW):
+        if occupancy.busy > min(len(occupancy.inside), MOST_INSIDE):
             x, y = along(route, 0.5)
             self._say((x, y + 13), f"{occupancy.busy:,}", "busy", "middle")
         self._row(
