@@ -31,7 +31,6 @@ from modeler.engine.reporting.spans import Span
 from modeler.engine.reporting.stuck_tokens import stuck_warnings, time_will_help
 from modeler.engine.run_control import Drain
 from modeler.engine.run_out import RunOut, RunOutObserver, make_drain
-from modeler.engine.statistics.history import History
 from modeler.engine.statistics.levels import Level
 from modeler.engine.statistics.tallies import Tally
 from modeler.engine.tokens.token import CARRIED, NO_TOKEN, Token
@@ -296,10 +295,6 @@ class Simulation:
         """Makes `advance` return after the present step. Meant to be called by an observer."""
         self.kernel.halted = True
 
-    def keep_history(self, level: Level) -> None:
-        """Has one level of a run that is not charted keep its `History`."""
-        level.record_in(History(self.kernel))
-
     def limit_histories(self, points: int, fewest_each: int) -> None:
         """Widens the points of all histories, so that together they would cover the run so far with about so many."""
         figures: list[Level | Tally] = [*self.context.registry.levels, *self.context.registry.tallies]
@@ -370,4 +365,4 @@ def _close(run: RunContext) -> None:
     for level in run.registry.levels:
         level.history = None
     for tally in run.registry.tallies:
-        tally.history = None
+        tally.history = tally.kernel = None

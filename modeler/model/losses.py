@@ -1,6 +1,6 @@
 """The sinks at which cases are lost, so that they don't count as output."""
 
-from modeler.model.elements.blocks import ProcessStart, Receive, Sink, Source, Store
+from modeler.model.elements.blocks import EnterZone, ProcessStart, Receive, Sink, Source, Store
 from modeler.model.elements.flows import Flow
 from modeler.model.messages import Messages
 from modeler.model.model import Model
@@ -26,7 +26,10 @@ def loss_sinks(model: Model) -> list[str]:
 
 def _cuts_short(model: Model, flow: Flow) -> bool:
     """Whether a flow is an early way out. Of events, only a timer that interrupts something else is."""
+    host = model.by_name.get(flow.from_)
+    if flow.outlet == "expired" and isinstance(host, EnterZone):
+        return getattr(model.by_name.get(host.zone), "interrupts", True)
     if flow.outlet != "event":
         return flow.outlet not in ("out", "dropped")
-    is_choice = isinstance(host := model.by_name.get(flow.from_), Receive) and not host.message
+    is_choice = isinstance(host, Receive) and not host.message
     return flow.interrupts and flow.after is not None and not is_choice

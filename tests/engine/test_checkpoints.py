@@ -29,8 +29,9 @@ def saved(simulation):
 def seen_after(simulation, steps):
     simulation.advance(steps)
     run = simulation.context
-    histories = [list(each.history.copy()) for each in (*run.registry.levels, *run.registry.tallies) if each.history]
-    changes = [unit.times.history.changes() for unit in run.units]
+    charted = [each for each in (*run.registry.levels, *run.registry.tallies) if each.history]
+    histories = [list(each.history.points(each.latest_point())) for each in charted]
+    changes = [unit.history.changes() for unit in run.units]
     return simulation.view.steps, simulation.results(), list(simulation.view.console), histories, changes
 
 

@@ -150,11 +150,13 @@ class Readings:
 
     def series_of(self, leaf: Level | Tally, time: float) -> Series:
         """The history of a level or a tally as a series. A level's series is extended to `time`."""
-        points = np.array(memoryview(leaf.history.copy()) if leaf.history else ()).reshape(-1, history.FIELDS)
+        numbers = memoryview(leaf.history.points(leaf.latest_point())) if leaf.history else ()
+        points = np.array(numbers).reshape(-1, history.FIELDS)
         ticks = self._view.ticks(1)
         times, lows, highs = points[:, history.TIME] / ticks, points[:, history.LOW], points[:, history.HIGH]
         if isinstance(leaf, Tally):
-            return Series(times, points[:, history.SUM] / points[:, history.COUNT], lows, highs)
+            means = points[:, history.SUM] / points[:, history.COUNT]
+            return Series(times, *(each / leaf.scale for each in (means, lows, highs)))
         columns = (np.append(each, [leaf.current] * 2) / leaf.scale for each in (points[:, history.LAST], lows, highs))
         changed = self._view.in_units(leaf.changed)
         return Series(np.append(times, [changed, max(time, changed)]), *columns)

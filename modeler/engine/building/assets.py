@@ -60,6 +60,7 @@ def make_zone(context: BuildContext, place: int) -> Zone:
     run, name, max_stay = context.run, context.element.name, context.optional("max_stay")
     figures = run.visits(name), run.requests(name)
     zone = Zone(name, ZONES + place, run.cases, *figures, max_stay, list(subsets.values()), stride, admission)
+    zone.interrupts = context.value("interrupts")
     admission.discipline.watch(zone)
     for formula in (max_content, custom and custom.formula, *(constraint.formula for constraint in constraints)):
         if formula:

@@ -66,6 +66,7 @@ def _flow(context: BuildContext, inlet: int) -> Flow:
             name="", duration=declared.duration or 0, **{name: context.value(name) for name in _WORK_FIELDS}
         )
         activity = run.timed_flows[declared.id] = make_hidden_activity(replace(context, part=work, hidden=True))
+        activity.is_wait = declared.is_wait
         activity.connect("out", flow)
         flow = Flow(declared.id, activity, destination, 0)
     flow.when = context.optional("when")

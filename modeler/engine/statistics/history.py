@@ -2,13 +2,10 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Final, final
+from typing import Final, final
 
 from librt.vecs import append, extend, vec
 from mypy_extensions import i64
-
-if TYPE_CHECKING:
-    from modeler.engine.core.kernel import Kernel
 
 MAX_POINTS: Final = 1024
 _CHUNK: Final = 16
@@ -22,59 +19,42 @@ SUM: Final = 4
 COUNT: Final = 5
 FIELDS: Final = 6
 
+Point = tuple[float, float, float, float, float]
+"""A point without its time. It is empty if its low is above its high."""
+
 
 @final
 class History:
     """The values of a figure over time, in a bounded number of points.
 
-    Each instant has its own point until there are too many. Then points cover stretches that widen as needed.
+    Each instant has its own point until there are too many. Then points cover stretches that widen as needed. The
+    level or tally sums up the latest point itself: in a large model, reaching another object for each value is slow.
     """
 
-    def __init__(self, kernel: Kernel) -> None:
-        self.end: float = 0.0
-        self.low: float = 0.0
-        self.high: float = 0.0
-        self.last: float = 0.0
-        self.sum: float = 0.0
-        self.count: float = 0.0
-        self.kernel: Final = kernel
+    def __init__(self) -> None:
         self.time: float = 0.0
-        """The latest point is in this, `low`, `high`, `last`, `sum` and `count`. It lasts until `end`."""
+        """When the latest point begins."""
         self.width: float = 1.0
         self.recent = vec[float]()
         """The few points before the latest."""
         self.chunks: list[bytes] = []
         """The points before those, `_CHUNK` in each. As bytes, they are shared by all checkpoints."""
 
-    def record_now(self, value: float) -> None:
-        self.record(self.kernel.clock, value)
-
-    def record(self, time: float, value: float) -> None:
-        if time >= self.end:
-            self._open(time, value)
-        self.low = min(self.low, value)
-        self.high = max(self.high, value)
-        self.last = value
-        self.sum += value
-        self.count += 1.0
-
-    def _open(self, time: float, value: float) -> None:
-        self.recent = self._with_latest(self.recent)
+    def begin_point(self, time: float, latest: Point) -> float:
+        """Keeps the point that was the latest, and returns when the one that begins at `time` ends."""
+        self.recent = self._with(self.recent, latest)
         self.time = time
         if len(self.recent) == _CHUNK * FIELDS:
             self._store(self.recent)
             if len(self.chunks) * _CHUNK >= MAX_POINTS:
                 self._merge()
-        self.end = max(time + 1.0, (self._stretch_of(time) + 1.0) * self.width)
-        self.low = value
-        self.high = value
-        self.sum = 0.0
-        self.count = 0.0
+        return max(time + 1.0, (self._stretch_of(time) + 1.0) * self.width)
 
-    def _with_latest(self, points: vec[float]) -> vec[float]:
-        if self.count:
-            points = append(append(append(points, self.time), self.low), self.high)
-            points = append(append(append(points, self.last), self.sum), self.count)
+    def _with(self, points: vec[float], latest: Point) -> vec[float]:
+        low, high, last, total, count = latest
+        if low <= high:
+            points = append(append(append(points, self.time), low), high)
+            points = append(append(append(points, last), total), count)
         return points
 
     def _stretch_of(self, time: float) -> float:
@@ -109,5 +89,5 @@ class History:
     def _earlier_points(self) -> vec[float]:
         return vec[float](memoryview(b"".join(self.chunks)).cast("d"))
 
-    def copy(self) -> vec[float]:
-        return self._with_latest(extend(self._earlier_points(), self.recent))
+    def points(self, latest: Point) -> vec[float]:
+        return self._with(extend(self._earlier_points(), self.recent), latest)

@@ -6,7 +6,7 @@ from math import inf
 from typing import TYPE_CHECKING, Final, final
 
 from modeler.engine.core.waiters import SETTLED, Signal, Waiter
-from modeler.engine.statistics.history import History
+from modeler.engine.statistics.history import History, Point
 
 if TYPE_CHECKING:
     from modeler.engine.core.kernel import Kernel
@@ -36,6 +36,11 @@ class Level(Signal):
         self.held_from: float = 0.0
         self.part_of: Level | None = None
         """The total over all copies of a process, which follows each change."""
+        self.point_end: float = 0.0
+        self.point_low: float = inf
+        self.point_high: float = -inf
+        self.point_last: float = 0.0
+        """These four are the latest point of its history."""
 
     def add(self, now: float, change: float) -> None:
         self._become(now, self.current + change)
@@ -81,14 +86,24 @@ class Level(Signal):
             if now != self.held_from:
                 self.least_held, self.most_held = min(self.least_held, self.current), max(self.most_held, self.current)
             if self.history is not None:
-                self.history.record(self.changed, self.current)
+                self._chart(self.changed, self.current)
         self.notify()
+
+    def _chart(self, since: float, value: float) -> None:
+        if since >= self.point_end and self.history is not None:
+            self.point_end = self.history.begin_point(since, self.latest_point())
+            self.point_low, self.point_high = inf, -inf
+        self.point_low, self.point_high = min(self.point_low, value), max(self.point_high, value)
+        self.point_last = value
+
+    def latest_point(self) -> Point:
+        return self.point_low, self.point_high, self.point_last, 0.0, 0.0
 
     def forget_extremes(self, now: float) -> None:
         self.least_held, self.most_held, self.held_from = inf, -inf, now
 
-    def record_in(self, history: History) -> None:
-        self.history = history
+    def keep_history(self) -> None:
+        self.history = History()
         self.is_followed = True
 
     def count_changes(self) -> None:

@@ -5,7 +5,6 @@ from __future__ import annotations
 from math import inf
 from typing import TYPE_CHECKING, Final, final
 
-from modeler.engine.statistics.history import History
 from modeler.engine.statistics.levels import Level, QueueMaxima
 from modeler.engine.statistics.measured_period import MeasuredPeriod, Totals
 from modeler.engine.statistics.period_totals import PeriodBreakdown
@@ -58,7 +57,7 @@ class StatisticsRegistry:
         self.levels.append(level)
         level.maxima = self.maxima
         if self.charted:
-            level.record_in(History(self.kernel))
+            level.keep_history()
         if self.periods is not None:
             self.periods.follow_level(level)
 
@@ -76,7 +75,7 @@ class StatisticsRegistry:
         self.tallies.append(tally)
         tally.period = self.period
         if self.charted:
-            tally.history = History(self.kernel)
+            tally.keep_history(self.kernel)
         tally.is_plain = tally.history is None and not self.period.is_bounded()
         if self.periods is not None:
             self.periods.follow_tally(tally)

@@ -9,10 +9,11 @@ from librt.vecs import append, extend, vec
 from mypy_extensions import i64
 
 from modeler.engine.statistics.bins import Bins, value_in
-from modeler.engine.statistics.history import History
+from modeler.engine.statistics.history import History, Point
 from modeler.engine.statistics.measured_period import MeasuredPeriod, Totals
 
 if TYPE_CHECKING:
+    from modeler.engine.core.kernel import Kernel
     from modeler.engine.statistics.period_totals import PeriodTallies
     from modeler.engine.statistics.registry import Counter
 
@@ -55,6 +56,28 @@ class Tally:
         """For the stay times of blocks that take no time, which are not observed: their numbers of visits."""
         self.part_of: Tally | None = None
         """The total over all copies of a process, which gets each observation too."""
+        self.kernel: Kernel | None = None
+        """Tells the time, if it has a history."""
+        self.point_end: float = 0.0
+        self.point_low: float = inf
+        self.point_high: float = -inf
+        self.point_sum: float = 0.0
+        self.point_count: float = 0.0
+        """These five are the latest point of its history, times `scale`."""
+
+    def keep_history(self, kernel: Kernel) -> None:
+        self.history, self.kernel = History(), kernel
+
+    def _chart(self, now: float, scaled: float) -> None:
+        if now >= self.point_end and self.history is not None:
+            self.point_end = self.history.begin_point(now, self.latest_point())
+            self.point_low, self.point_high, self.point_sum, self.point_count = inf, -inf, 0.0, 0.0
+        self.point_low, self.point_high = min(self.point_low, scaled), max(self.point_high, scaled)
+        self.point_sum += scaled
+        self.point_count += 1.0
+
+    def latest_point(self) -> Point:
+        return self.point_low, self.point_high, 0.0, self.point_sum, self.point_count
 
     def record(self, scaled: float, when: float, is_measured: bool) -> None:
         """Records an observation that belongs to the tick `when`, of something that began in the period or outside."""
@@ -69,8 +92,8 @@ class Tally:
 
     def observe(self, scaled: float) -> None:
         """Records an observation, given as its value times `scale`: in ticks, say, or millionths."""
-        if self.history is not None:
-            self.history.record_now(scaled / self.scale)
+        if self.kernel is not None:
+            self._chart(self.kernel.clock, scaled)
         self.take(scaled)
 
     def observe_outside(self, scaled: float) -> None:
@@ -81,8 +104,8 @@ class Tally:
             self.observe(scaled)
             return
         self.outside = append(self.outside if len(self.outside) else vec[float](), scaled)
-        if self.history is not None:
-            self.history.record_now(scaled / self.scale)
+        if self.kernel is not None:
+            self._chart(self.kernel.clock, scaled)
 
     def take(self, scaled: float) -> None:
         """Stores an observation. That is all there is to `record` if the tally `is_plain`."""

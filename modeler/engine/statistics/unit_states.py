@@ -8,11 +8,9 @@ from librt.vecs import vec
 from mypy_extensions import i64
 
 from modeler.engine.statistics.measured_period import Totals
-from modeler.engine.statistics.unit_history import UnitHistory
 
 if TYPE_CHECKING:
     from modeler.engine.statistics.registry import StatisticsRegistry
-    from modeler.engine.tokens.token import Token
 
 # A unit is busy in the states before DOWN.
 PROCESSING: Final = 0
@@ -54,15 +52,12 @@ class StateTimes(Totals):
         self.since: float = registry.kernel.clock
         self.uses: float = 0.0
         self.ticks: Final = vec[float]([0.0] * (OFF_SHIFT + 1))
-        self.history: Final = UnitHistory(registry.block_names) if registry.charted else None
         registry.keep_totals(self)
 
-    def enter(self, now: float, state: i64, holder: Token | None) -> None:
+    def enter(self, now: float, state: i64) -> None:
         before = self.state
         self.ticks[before] += now - self.since
         self.state, self.since = state, now
-        if self.history is not None:
-            self.history.record(now, state, holder)
 
     def ticks_in(self, state: i64, now: float) -> float:
         return self.ticks[state] + (now - self.since if state == self.state else 0.0)

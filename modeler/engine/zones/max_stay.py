@@ -1,4 +1,4 @@
-"""A zone's longest stay, after which a member is taken out."""
+"""A zone's longest stay, after which a member is taken out, or a copy is sent."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 @final
 class MaxStayHandler(EventHandler):
-    """Takes a member out of the zone, from wherever it is, and sends it from its entrance's `expired` outlet."""
+    """Sends a member, from wherever it is, or else a copy of it, from its entrance's `expired` outlet."""
 
     def __init__(self, zone: Zone, entrance: Block, entering: Token) -> None:
         super().__init__(entrance.name)
@@ -28,8 +28,14 @@ class MaxStayHandler(EventHandler):
         assert token is not None
         membership = zone.membership_of(token)
         assert membership is not None
-        zone.cases.free(token)
-        zone.exit(token, membership, False)
+        if zone.interrupts:
+            zone.cases.free(token)
+            zone.exit(token, membership, False)
+        else:
+            zone.kernel.cancel(membership.timer)
+            membership.timer = None
+            token = zone.cases.branch_off(token, self.entrance.site)
+            zone.kernel.note("create", token, self.entrance.name)
         move_to_call(token, self.call)
         token.block = self.entrance
         zone.kernel.lead(token, self.entrance.outlet("expired"))

@@ -67,6 +67,8 @@ class Zone(Waiter):
         self.requests: Final = requests
         self.roster: Roster | None = None
         self.max_stay: Final = max_stay
+        self.interrupts = True
+        """Whether a member leaves at its max stay. Otherwise a copy of it does."""
         self.subsets: Final = vec[Subset](subsets)
         self.stride = stride
         self.admission: Final = admission

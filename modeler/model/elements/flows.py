@@ -76,6 +76,11 @@ class Flow(Element, frozen=True, kw_only=True):
     duration: Annotated[Expression | None, PerToken, Duration, Quick, Tab("Task"), Help("How long the way takes.")] = (
         None
     )
+    is_wait: Annotated[
+        bool,
+        Tab("Task"),
+        Help("Its time counts as blocked and not as work, as when a reply is awaited.", "Count as waiting"),
+    ] = False
     cost: Cost = None
     resources: Requests = ()
     consumes: Consumes = ()

@@ -85,6 +85,11 @@ class Zone(SharedAsset, frozen=True, kw_only=True):
         Tab("Advanced"),
         Help("A member still inside after this long is taken out, and leaves by its Enter zone's expired outlet."),
     ] = None
+    interrupts: Annotated[
+        bool,
+        Tab("Advanced"),
+        Help("At its max stay a member leaves. Otherwise it goes on, and a copy takes the outlet, as for a reminder."),
+    ] = True
     schedule: Annotated[
         str | None,
         RefersTo("schedules"),

@@ -36,8 +36,8 @@ def applies(place: Place) -> bool:
         return part.every is not None or part.rates is not None
     if isinstance(part, Source) and name == "counted":
         return not place.compact or feeds_store_or_pull(place.draft.model, part)
-    if isinstance(part, Zone) and name == "schedule":
-        return part.max_stay is not None and bool(place.draft.model.schedules)
+    if isinstance(part, Zone) and name in ("interrupts", "schedule"):
+        return part.max_stay is not None and (name == "interrupts" or bool(place.draft.model.schedules))
     if isinstance(part, Activity) and name == "leaves_zone":
         return bool(place.draft.model.zones)
     if name in ("place", "home", "distances") or (isinstance(part, Resource) and name == "speed"):

@@ -60,6 +60,8 @@ class Activity(WorkStation):
         self.acts_at_start: bool = context.value("cost") is not None or context.value("leaves_zone") is not None
         self.follows_units: bool = context.run.features.follows_units
         self.has_travel = travel is not None
+        self.is_wait = False
+        """Whether its duration counts as blocked, and not as work."""
         self.interruptions: Interruptions | None = None
         self.calendar: Final[Calendar | None] = context.calendar()
         self.lane_work: Final[Counter | None] = None if context.lane is None else context.run.lane_work(context.lane)
@@ -479,6 +481,9 @@ class Activity(WorkStation):
 
     def _accrue_work(self, receiver: Token, token: Token) -> None:
         spent = worked = self.kernel.clock - token.since
+        if self.is_wait:
+            receiver.blocked += spent
+            return
         if self.calendar is not None:
             worked = min(spent, float(self.calendar.open_between(whole(token.since), self.kernel.now)))
             receiver.inactive += spent - worked
